@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test check fixtures verification benchmark
+
+demo: .venv/installed
+	$(BIN)/statwright demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q
+
+check: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs R with the packages that docs/development.md lists.
+fixtures:
+	cd tests/fixtures && for script in *.R; do Rscript $$script || exit 1; done
+
+verification: .venv/installed-dev
+	$(BIN)/python benchmarks/verification.py $(STUDIES)
+
+benchmark: .venv/installed .venv-bench/installed
+	cd benchmarks && for script in speed_*.py; do ../$(BIN)/python $$script || exit 1; done
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@ .venv/installed
+
+# The peers pin older libraries, so they live apart.
+.venv-bench/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --requirement benchmarks/peers.txt
+	touch $@

@@ -1,0 +1,60 @@
+"""Timing whole processes, beside their peers, in one run."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+STATWRIGHT = [sys.executable, "-m", "statwright"]
+PEER_PYTHON = os.environ.get("PEER_PYTHON", str(ROOT / ".venv-bench" / "bin" / "python"))
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_MEASURE = (
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+
+def measure(command: list[object], repeats: int = 3) -> Timing:
+    """The median wall time and the highest peak memory of a command."""
+    # fg-data-profiling reports its usage to its vendor unless this is set.
+    environment = os.environ | {"YDATA_PROFILING_NO_ANALYTICS": "1"}
+    line = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
+    times, peaks = [], []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        done = subprocess.run(line, capture_output=True, text=True, env=environment)
+        times.append(time.perf_counter() - start)
+        if done.returncode:
+            sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
+        peaks.append(int(done.stdout) / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+    return Timing(statistics.median(times), max(peaks))
+
+
+def peer(script: str, *arguments: object) -> list[object]:
+    """The command that runs a few lines of Python among the peer libraries."""
+    return [PEER_PYTHON, "-c", script, *arguments]
+
+
+def versus(work: str, ours: Timing, name: str, theirs: Timing, target: float) -> None:
+    ratio = theirs.seconds / ours.seconds
+    verdict = "met" if ratio >= target else "NOT MET"
+    print(f"{work}: {ours}; {name}: {theirs}; {ratio:.1f}× (target {target:g}×, {verdict})")
+
+
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="statwright-bench-")

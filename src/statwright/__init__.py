@@ -1,0 +1,70 @@
+"""Statwright takes a messy table to a defensible answer.
+
+Names load on first use, so that importing the package costs no numeric library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from statwright.core.errors import StatwrightError as StatwrightError
+    from statwright.core.findings import Finding as Finding
+    from statwright.core.result import Result as Result
+    from statwright.core.result import load as load
+    from statwright.table.table import Table as Table
+    from statwright.verbs.correlate import correlate as correlate
+    from statwright.verbs.crosstab import crosstab as crosstab
+    from statwright.verbs.describe import describe as describe
+    from statwright.verbs.head import head as head
+    from statwright.verbs.plot import plot as plot
+    from statwright.verbs.read import penguins as penguins
+    from statwright.verbs.read import read as read
+    from statwright.verbs.report import demo as demo
+    from statwright.verbs.report import report as report
+
+# Each public name, and the module that defines it. A module that has no attribute of that name
+# is itself the public object: a family of verbs.
+_HOMES = {
+    "Finding": "core.findings",
+    "Result": "core.result",
+    "StatwrightError": "core.errors",
+    "Table": "table.table",
+    "correlate": "verbs.correlate",
+    "crosstab": "verbs.crosstab",
+    "demo": "verbs.report",
+    "describe": "verbs.describe",
+    "head": "verbs.head",
+    "load": "core.result",
+    "penguins": "verbs.read",
+    "plot": "verbs.plot",
+    "read": "verbs.read",
+    "report": "verbs.report",
+    "adjust": "verbs.adjust",
+    "audit": "verbs.audit",
+    "bayes": "verbs.bayes",
+    "compare": "verbs.compare",
+    "dist": "verbs.dist",
+    "missing": "verbs.missing",
+    "outliers": "verbs.outliers",
+    "power": "verbs.power",
+    "predict": "verbs.predict",
+    "regress": "verbs.regress",
+    "simulate": "verbs.simulate",
+    "test": "verbs.test",
+}
+__all__ = list(_HOMES)
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'statwright' has no attribute {name!r}")
+        module = import_module(f"statwright.{_HOMES[name]}")
+        return getattr(module, name, module)

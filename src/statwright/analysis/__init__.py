@@ -1,0 +1,1 @@
+"""Analyses take a Table and return a Result. None imports another."""

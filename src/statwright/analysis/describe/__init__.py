@@ -1,0 +1,1 @@
+"""What a table holds: summaries, cross-tables, correlations, charts and the report."""

@@ -1,0 +1,215 @@
+"""How the figures of ``describe`` read."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from math import isnan
+from typing import Any
+
+from statwright.analysis.describe.rows import size_of
+from statwright.analysis.describe.summary import Conventions
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Text, cell
+from statwright.table.table import Table
+
+Record = Mapping[str, Any]
+Tables = Mapping[str, Sequence[Record]]
+
+LABELS = {
+    "n": "n",
+    "n_missing": "missing",
+    "n_distinct": "distinct",
+    "mean": "mean",
+    "trimmed_mean": "trimmed mean",
+    "geometric_mean": "geometric mean",
+    "mode": "mode",
+    "min": "min",
+    "q1": "Q1",
+    "median": "median",
+    "q3": "Q3",
+    "max": "max",
+    "range": "range",
+    "iqr": "IQR",
+    "sd": "SD",
+    "variance": "variance",
+    "population_sd": "population SD",
+    "population_variance": "population variance",
+    "std_error": "standard error",
+    "rms": "RMS",
+    "skewness": "skewness",
+    "kurtosis": "excess kurtosis",
+    "shape": "shape",
+    "sharpe_ratio": "Sharpe ratio",
+}
+_BRIEF = ("n", "n_missing", "mean", "sd", "min", "q1", "median", "q3", "max", "sharpe_ratio")
+_POSITIONS = ("mean", "trimmed_mean", "geometric_mean", "mode", "min", "q1", "median", "q3", "max")
+_PLURALS = {"category": "categories", "text": "text columns"}
+_MOST_SIDE_BY_SIDE, _MOST_LINES = 6, 60
+
+
+def figure(record: Record, field: str) -> str:
+    """One figure of a summary, with enough digits to tell it from the column's other values."""
+    value = record[field]
+    if field == "shape" and value and (record["n_modes"] or 0) > 1:
+        return f"{value}, {record['n_modes']} peaks"
+    if field in ("skewness", "kurtosis", "sharpe_ratio"):
+        return words.fixed(value)
+    if field not in _POSITIONS or not isinstance(value, float):
+        return cell(value)
+    shown = words.number(value, spread=record["sd"])
+    years = 1000 <= record["min"] <= record["max"] <= 2200 and record["range"] < 300
+    return shown.replace(",", "") if years else shown
+
+
+def type_counts(table: Table) -> str:
+    counts = Counter(table.types.values()).most_common()
+    nouns = {"text": "text column"}
+    return words.listing(words.counted(n, nouns.get(k, k), _PLURALS.get(k)) for k, n in counts)
+
+
+def conclusion(table: Table, records: Sequence[Record], duplicates: int, by: str | None) -> str:
+    first = records[0]
+    if all(record["name"] == first["name"] for record in records):
+        one = _about_groups(records, by) if by else _about_column(first)
+        if one:
+            return one
+    repeats = f"{words.counted(duplicates, 'row')} {words.agree(duplicates, 'repeats', 'repeat')}"
+    closing = f"{repeats} an earlier one." if duplicates else "No row repeats another."
+    return f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}. {closing}"
+
+
+def _about_column(record: Record) -> str:
+    name, values = record["name"], words.counted(record["n"], "value")
+    if not record["n"]:
+        return f"{name} has no values."
+    if record["type"] != "number":
+        return f"{name} has {values}, {record['n_distinct']:,} of them distinct."
+    mean, median, low, high = (figure(record, key) for key in ("mean", "median", "min", "max"))
+    if record["n_distinct"] == 1:
+        return f"{name} is {mean} in {'its only row' if record['n'] == 1 else f'all its {values}'}."
+    return (
+        f"{name} has a mean of {mean} (SD {figure(record, 'sd')}) and a median of {median}. "
+        f"Its {values} run from {low} to {high}."
+    )
+
+
+def _about_groups(records: Sequence[Record], by: str) -> str:
+    means = [record for record in records if record["type"] == "number" and record["n"]]
+    if len({record["mean"] for record in means}) < 2:
+        return ""
+    low, *_, high = sorted(means, key=lambda record: record["mean"])
+    return (
+        f"By {by}, mean {low['name']} runs from {figure(low, 'mean')} for {low['group']} "
+        f"to {figure(high, 'mean')} for {high['group']}."
+    )
+
+
+def body(tables: Tables, by: str | None, *, in_full: bool, all_levels: bool) -> list[Block]:
+    records = tables["columns"]
+    blocks: list[Block] = []
+    for kind in ("number", "date"):
+        chosen = [record for record in records if record["type"] == kind]
+        for part in _by_key(chosen, "name").values() if by else [chosen] * bool(chosen):
+            blocks += _capped(_figures(part, by, in_full=in_full))
+    levels = _by_key(tables["levels"], "column")
+    if others := [record for record in records if record["type"] not in ("number", "date")]:
+        blocks += _capped(_label_summaries(others, tables["levels"], by))
+    group = {"group": by} if by else {}
+    for name, counts in levels.items() if all_levels else ():
+        fields = {"level": name, "count": "count", "share": "share"}
+        blocks += _capped(Grid.of(counts, group | fields | {"cumulative_share": "cumulative"}))
+    if rows := tables.get("percentiles", ()):
+        fields = {"column": "column", **group, "percentile": "percentile", "value": "value"}
+        blocks += _capped(Grid.of(rows, fields, formats={"value": _precise}))
+    if rows := tables.get("percentile_ranks", ()):
+        fields = {"column": "column", **group, "value": "value", "percentile_rank": "rank (%)"}
+        blocks += _capped(Grid.of(rows, fields, formats={"value": _precise}))
+    return blocks
+
+
+def _precise(value: Any) -> str:
+    return words.number(value, 10) if isinstance(value, float) else cell(value)
+
+
+def _by_key(records: Iterable[Record], key: str) -> dict[str, list[Record]]:
+    return {name: list(rows) for name, rows in groupby(records, lambda record: record[key])}
+
+
+def _capped(grid: Grid) -> list[Block]:
+    """Leave a long table's end to the JSON. One that has a line for each column stays whole."""
+    if len(grid.rows) <= _MOST_LINES or grid.headers[0] in ("number", "date", "name"):
+        return [grid]
+    more = words.counted(len(grid.rows) - _MOST_LINES, "more line")
+    shown = Grid(grid.headers, grid.rows[:_MOST_LINES], grid.align, grid.title)
+    return [shown, Text(f"… and {more}, which --json gives.", "muted")]
+
+
+def _defined(value: Any) -> bool:
+    return value is not None and not (isinstance(value, float) and isnan(value))
+
+
+def _figures(records: Sequence[Record], by: str | None, *, in_full: bool) -> Grid:
+    first = records[0]
+    names = [record["group"] if by else _with_unit(record) for record in records]
+    title = _with_unit(first) if by else ""
+    known = [field for field in LABELS if any(_defined(record.get(field)) for record in records)]
+    if in_full and len(records) <= _MOST_SIDE_BY_SIDE:
+        rows = tuple((LABELS[f], *(figure(record, f) for record in records)) for f in known)
+        return Grid((by or "", *names), rows, "l" + "r" * len(names), title)
+    shown = known if in_full else [field for field in _BRIEF if field in known]
+    shown += ["shape"] if "shape" in known and not in_full else []
+    rows = tuple(
+        (name, *(figure(record, field) for field in shown))
+        for name, record in zip(names, records, strict=True)
+    )
+    align = "l" + "".join("l" if field == "shape" else "r" for field in shown)
+    return Grid((by or first["type"], *(LABELS[field] for field in shown)), rows, align, title)
+
+
+def _with_unit(record: Record) -> str:
+    return f"{record['name']} ({record['unit']})" if record["unit"] else record["name"]
+
+
+def _label_summaries(records: Sequence[Record], levels: Sequence[Record], by: str | None) -> Grid:
+    found: dict[tuple[str, str | None], list[Record]] = {}
+    for level in levels:
+        found.setdefault((level["column"], level.get("group")), []).append(level)
+
+    def commonest(record: Record) -> str:
+        rows = sorted(
+            found.get((record["name"], record.get("group")), []), key=lambda r: -r["count"]
+        )
+        parts = [
+            f"{words.shortened(r['level'], 16)} {words.percent(r['share'], 0)}" for r in rows[:3]
+        ]
+        return ", ".join(parts + ["…"] * (len(rows) > 3)) or cell(record["mode"])
+
+    shown = [{**record, "commonest": commonest(record)} for record in records]
+    fields = {"name": "name", **({"group": by} if by else {}), "type": "type"}
+    fields |= {field: LABELS[field] for field in ("n", "n_missing", "n_distinct")}
+    if any(record["type"] == "ordinal" for record in records):
+        fields["median"] = "median"
+    return Grid.of(shown, fields | {"commonest": "commonest"})
+
+
+def notes(
+    tables: Tables, conventions: Conventions, periods_per_year: float | None, *, in_full: bool
+) -> list[str]:
+    numbers = [record for record in tables["columns"] if record["type"] == "number"]
+    if not numbers:
+        return []
+    kind = conventions.quantile_type
+    rule = "medians of the halves" if kind == "halves" else f"type {kind}"
+    lines = [f"Quartiles are {rule}, and SD divides by n − 1."]
+    if in_full:
+        lines[0] += f" The trimmed mean cuts {words.percent(conventions.trim)} from each end."
+        if any((record["n_tied_modes"] or 0) > 1 for record in numbers):
+            lines.append("Where several values are equally common, the mode shown is the lowest.")
+    else:
+        lines[0] += " Name a column to see all of its figures."
+    if "percentile_ranks" in tables:
+        lines.append("A rank is the share of values below, plus half of those that are equal.")
+    if "sharpe_ratio" in numbers[0]:
+        basis = f"yearly, at {periods_per_year:g} rows a year" if periods_per_year else "per row"
+        lines.append(f"The Sharpe ratio is {basis}; the rate is per row, in the column's units.")
+    return lines

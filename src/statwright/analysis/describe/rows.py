@@ -1,0 +1,69 @@
+"""Rows of a table, as they were read."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from statwright.core import words
+from statwright.core.blocks import Grid
+from statwright.core.result import Result
+from statwright.table.series import label_of
+from statwright.table.table import Table
+
+
+def rows_at(
+    table: Table, names: Sequence[str], positions: Sequence[int]
+) -> tuple[list[dict[str, Any]], Grid]:
+    """The cases at these positions from 0: as records, and numbered for display."""
+    frame = table.engine.cases(positions, names)
+    align = "r" + "".join("r" if table.column(name).type == "number" else "l" for name in names)
+    cells = tuple(
+        (f"{position + 1:,}", *map(_cell, row))
+        for position, row in zip(positions, frame.iter_rows(), strict=True)
+    )
+    return frame.to_dicts(), Grid(("row", *names), cells, align)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return words.UNDEFINED
+    if isinstance(value, float):
+        return words.as_written(value)
+    return value.isoformat(" ") if isinstance(value, datetime) else words.shortened(label_of(value))
+
+
+def how_read(table: Table) -> str:
+    """A sentence on the format and whatever was found out about it."""
+    details = ", ".join(f"{name}: {value}" for name, value in table.source.details.items())
+    sentence = f"Read as {table.source.format}" + (f" ({details})." if details else ".")
+    if table.counts_in is not None:
+        rows = words.counted(table.engine.n_rows, "row")
+        sentence += f" The counts in {table.counts_in} make {rows} stand for {table.n:,}."
+    return sentence
+
+
+def size_of(table: Table) -> str:
+    return f"{words.counted(table.n, 'row')} and {words.counted(len(table.columns), 'column')}"
+
+
+def first_rows(table: Table, names: Sequence[str], n: int) -> Result:
+    records, grid = rows_at(table, names, range(min(n, table.n)))
+    columns = [table.column(name) for name in names]
+    types = ("", *(column.type for column in columns))
+    return Result(
+        method="head",
+        title=f"First rows of {table.name}",
+        conclusion=f"{words.opening(table.name)} has {size_of(table)}.",
+        values={
+            "n_rows": table.n,
+            "n_columns": len(table.columns),
+            "file_format": table.source.format,
+            **table.source.details,
+        },
+        tables={
+            "rows": records,
+            "columns": [{"name": c.name, "type": c.type, "unit": c.unit} for c in columns],
+        },
+        body=[Grid(grid.headers, (types, *grid.rows), grid.align)],
+        notes=[how_read(table)],
+    )

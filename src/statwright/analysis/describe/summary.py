@@ -1,0 +1,167 @@
+"""The figures that summarise one column."""
+
+from dataclasses import dataclass, fields, replace
+from math import exp, nan, sqrt
+from typing import Any
+
+import numpy as np
+
+from statwright.core import words
+from statwright.numerics.arrays import weighted_sum
+from statwright.numerics.density import count_peaks
+from statwright.numerics.quantiles import QuantileType, quantiles, trimmed_mean
+from statwright.numerics.tally import Tally
+from statwright.table.column import Column, ColumnType
+from statwright.table.series import label_of
+from statwright.table.table import Table
+
+Value = float | str | None
+_FIVE = ("min", "q1", "median", "q3", "max")
+_FEWEST_FOR_SHAPE = 8
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """The choices on which textbooks differ."""
+
+    quantile_type: QuantileType = 7
+    trim: float = 0.1
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One row of ``describe``. A figure that the column's type or size does not define is None.
+
+    ``mode`` is the lowest of the commonest values, and None if no value repeats. ``n_modes``
+    counts the peaks of the distribution.
+    """
+
+    name: str
+    type: ColumnType
+    unit: str | None
+    n: int
+    n_missing: int
+    n_distinct: int
+    mean: Value = None
+    trimmed_mean: float | None = None
+    geometric_mean: float | None = None
+    median: Value = None
+    mode: Value = None
+    mode_count: int | None = None
+    n_tied_modes: int | None = None
+    min: Value = None
+    q1: Value = None
+    q3: Value = None
+    max: Value = None
+    range: float | None = None
+    iqr: float | None = None
+    variance: float | None = None
+    sd: float | None = None
+    population_variance: float | None = None
+    population_sd: float | None = None
+    std_error: float | None = None
+    rms: float | None = None
+    skewness: float | None = None
+    kurtosis: float | None = None
+    shape: str | None = None
+    n_modes: int | None = None
+
+    def record(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+def summarise_column(table: Table, name: str, conventions: Conventions) -> Summary:
+    column = table.column(name)
+    if column.type not in ("text", "identifier"):
+        return summarise(column, table.tally(name), table.n, conventions)
+    found = table.engine.distinct(name, most=1 if column.type == "text" else 0)
+    summary = Summary(name, column.type, None, found.n, table.n - found.n, found.n_distinct)
+    for value, count in found.commonest:
+        if count > 1:
+            return replace(summary, mode=label_of(value), mode_count=count)
+    return summary
+
+
+def summarise(column: Column, tally: Tally, n_cases: int, conventions: Conventions) -> Summary:
+    """From the tally of a column in ``n_cases`` rows, which may be one group's."""
+    figures: dict[str, Any] = {}
+    if tally.n and column.type != "identifier":
+        figures |= _mode(column, tally)
+    if tally.n and column.type in ("number", "date", "ordinal"):
+        # Type 1 never interpolates, so each quartile of an ordinal is one of its levels.
+        kind = 1 if column.type == "ordinal" else conventions.quantile_type
+        five = quantiles(tally, [0, 0.25, 0.5, 0.75, 1], kind).tolist()
+        figures |= {name: value_of(column, v) for name, v in zip(_FIVE, five, strict=True)}
+        if column.type != "ordinal":
+            figures |= {"range": five[4] - five[0], "iqr": five[3] - five[1]}
+            figures["mean"] = value_of(column, tally.moments.mean)
+    if tally.n and column.type == "number":
+        figures |= _moments(tally, conventions.trim)
+    missing = n_cases - tally.n
+    return Summary(column.name, column.type, column.unit, tally.n, missing, len(tally), **figures)
+
+
+def value_of(column: Column, tallied: float) -> float | str:
+    """A tallied value as the user knows it: a number, an ISO date or a label."""
+    if column.type == "number":
+        return tallied
+    if column.type == "date":
+        return words.iso_date(tallied, with_time=column.has_time)
+    return column.levels[int(tallied)]
+
+
+def _mode(column: Column, tally: Tally) -> dict[str, Any]:
+    top = int(np.argmax(tally.counts))
+    count = int(tally.counts[top])
+    if count == 1 and tally.n > 1:
+        return {}
+    mode = value_of(column, float(tally.values[top]))
+    return {"mode": mode, "mode_count": count, "n_tied_modes": int(np.sum(tally.counts == count))}
+
+
+def _moments(tally: Tally, trim: float) -> dict[str, Any]:
+    spreads = ("variance", "sd", "population_variance", "population_sd", "std_error", "rms")
+    return {
+        **{name: getattr(tally.moments, name) for name in (*spreads, "skewness", "kurtosis")},
+        "trimmed_mean": trimmed_mean(tally, trim),
+        "geometric_mean": geometric_mean(tally),
+        "shape": _shape(tally),
+        "n_modes": count_peaks(tally),
+    }
+
+
+def geometric_mean(tally: Tally) -> float:
+    """In R: ``exp(mean(log(x)))``, which is 0 with a zero and undefined with a negative."""
+    if tally.values[0] <= 0:
+        return 0.0 if tally.values[0] == 0 else nan
+    if len(tally) == 1:
+        return float(tally.values[0])
+    return exp(weighted_sum(np.log(tally.values), tally.counts) / tally.n)
+
+
+def sharpe_ratio(tally: Tally, risk_free: float, periods_per_year: float | None) -> float:
+    """Mean return above the risk-free rate, in SDs; scaled by √periods to make it yearly."""
+    moments = tally.moments
+    if not moments.sd > 0:
+        return nan
+    return (moments.mean - risk_free) / moments.sd * sqrt(periods_per_year or 1)
+
+
+def _shape(tally: Tally) -> str | None:
+    """By skewness: under 0.5 in size is roughly symmetric, and over 2 is strongly skewed."""
+    if len(tally) <= 2 and tally.n > len(tally):
+        return "constant" if len(tally) == 1 else "two values"
+    if tally.n < _FEWEST_FOR_SHAPE:
+        return None
+    skewness = tally.moments.skewness
+    if abs(skewness) < 0.5:
+        return "roughly symmetric"
+    side = "right-skewed" if skewness > 0 else "left-skewed"
+    return f"strongly {side}" if abs(skewness) > 2 else side
+
+
+def count_duplicates(table: Table, summaries: list[Summary]) -> int:
+    """How many rows repeat an earlier one in every column."""
+    if any(summary.n_distinct == table.n for summary in summaries):
+        return 0
+    return table.n - table.engine.count_distinct_rows(table.names())

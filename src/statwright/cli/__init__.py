@@ -1,0 +1,1 @@
+"""The command: arguments, output, progress and exit status."""

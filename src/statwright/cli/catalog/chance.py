@@ -1,0 +1,5 @@
+"""Commands that work with probability."""
+
+from statwright.cli.catalog.command import Command
+
+COMMANDS: tuple[Command, ...] = ()

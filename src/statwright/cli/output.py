@@ -1,0 +1,64 @@
+"""Showing a result, and choosing the exit status."""
+
+import io
+import shutil
+import sys
+from pathlib import Path
+
+from statwright.cli.catalog.command import Command
+from statwright.core.findings import SEVERITIES, Severity
+from statwright.core.result import Result
+from statwright.render import terminal
+from statwright.render.safe import visible
+
+
+def default_path(command: Command, data: str | None) -> Path | None:
+    """Where a command that exists to write a file puts it: in the current folder."""
+    if not command.output:
+        return None
+    stem = Path(Path(data or "").name.removesuffix(".gz")).stem
+    plain = "".join(char for char in stem if char not in '*?[]<>:"|').strip("-. ")
+    return Path(command.output.format(plain or "table"))
+
+
+def deliver(
+    result: Result,
+    *,
+    json: bool = False,
+    output: Path | None = None,
+    static: bool = False,
+    quiet: bool = False,
+    fail_on: Severity | None = None,
+) -> int:
+    """Print the result, and return the exit status.
+
+    Parameters
+    ----------
+    json
+        Print the result as JSON, unrounded.
+    output
+        Save the result as .html, .md or .json, or its charts as .svg, .png or .pdf.
+    static
+        Embed a page's charts as SVG, so that they show without JavaScript.
+    quiet
+        Show no progress.
+    fail_on
+        Exit with status 1 if there is a finding this grave or graver.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    if json:
+        print(result.to_json())
+    elif sys.stdout.isatty():
+        from rich.console import Console
+
+        console = Console()
+        for text, style in terminal.lines(result, shutil.get_terminal_size().columns):
+            console.out(text, style=style, highlight=False)
+    else:
+        print(terminal.plain_text(result))
+    if output and not (json and quiet):
+        notice = f"Wrote {visible(str(output))}"
+        print(notice, file=sys.stderr) if json else print(f"\n{notice}")
+    grave = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on else ()
+    return int(any(finding.severity in grave for finding in result.findings))

@@ -1,0 +1,116 @@
+"""The pieces from which a result's display is built. Every renderer knows all of them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from statwright.core import words
+from statwright.core.charts import Chart, Panels
+from statwright.core.findings import Finding
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph. ``link`` is the anchor of the section that holds its evidence."""
+
+    text: str
+    style: Literal["plain", "muted", "formula", "point"] = "plain"
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Labelled figures."""
+
+    items: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of finished text. ``align`` has an "l" or an "r" for each column.
+
+    On a page, ``bars`` draws a bar of that share of the full width behind each row's first cell,
+    and ``links`` makes that cell lead to a section.
+    """
+
+    headers: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    align: str
+    title: str = ""
+    bars: tuple[float, ...] = ()
+    links: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        rows: Iterable[Mapping[str, Any]],
+        fields: Mapping[str, str] | None = None,
+        *,
+        title: str = "",
+        formats: Mapping[str, Callable[[Any], str]] | None = None,
+    ) -> "Grid":
+        """Show rows of a result's table. ``fields`` maps each shown field to its header."""
+        records = list(rows)
+        if fields is None:
+            fields = {name: name for name in (records[0] if records else ())}
+        show = {name: (formats or {}).get(name, _format_for(name)) for name in fields}
+        cells = tuple(tuple(show[name](row[name]) for name in fields) for row in records)
+        align = "".join(
+            "l" if any(isinstance(row[name], str | tuple | list) for row in records) else "r"
+            for name in fields
+        )
+        return cls(tuple(fields.values()), cells, align, title)
+
+
+def _format_for(field: str) -> Callable[[Any], str]:
+    if field in ("p_value", "p_adjusted"):
+        return words.p_value
+    return words.percent if field.endswith("share") else cell
+
+
+def cell(value: Any) -> str:
+    """Any value of a result as text."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple | list):
+        return ", ".join(map(cell, value))
+    return words.number(value)
+
+
+@dataclass(frozen=True)
+class Sparkline:
+    """A bare histogram for a card. Heights and tick positions are shares, from 0 to 1."""
+
+    heights: tuple[float, ...]
+    tips: tuple[str, ...]
+    ticks: tuple[tuple[float, str], ...]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """Blocks under a heading.
+
+    On a page, ``cards`` and ``gallery`` set their child sections side by side, narrow or wide,
+    and ``folded`` opens on a click. The terminal leaves out a section that is ``page_only``.
+    """
+
+    title: str
+    blocks: tuple["Block", ...]
+    layout: Literal["plain", "cards", "gallery", "card", "folded"] = "plain"
+    anchor: str = ""
+    tag: str = ""
+    page_only: bool = False
+
+
+Block = Text | Facts | Grid | Sparkline | Chart | Panels | Section | Finding
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Every block, those within sections too, in reading order."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from walk(block.blocks)

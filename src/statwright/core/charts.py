@@ -1,0 +1,78 @@
+"""Charts as data: a few marks on two axes, with no knowledge of how they are drawn.
+
+Analyses bin their data first, so that a chart's size does not grow with the rows.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Values = Collection[Any]
+Mark = Literal["bar", "cell", "line", "step", "area", "point", "rule", "tick", "arc", "text"]
+Tone = Literal["main", "accent", "ink", "muted"]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis or a legend. ``labels`` makes it discrete, in that order.
+
+    Dates are days since 1970. ``zero`` extends a number axis to zero, ``limits`` fixes its ends,
+    and ``hidden`` leaves out its ticks and grid.
+    """
+
+    title: str = ""
+    scale: Literal["linear", "whole", "percent", "log", "date"] = "linear"
+    labels: tuple[str, ...] = ()
+    zero: bool = False
+    limits: tuple[float, float] | None = None
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One kind of mark, with a sequence of equal length for each channel that it uses.
+
+    ``x2`` and ``y2`` give the far ends of a bar, cell, area or rule; a rule with only ``x`` or
+    only ``y`` crosses the chart. ``group`` colours marks by the chart's legend, and ``value``
+    shades them on the legend's number scale; otherwise they take the ``tone``. ``size`` sets a
+    point's area or an arc's angle. ``text`` is what a text mark shows, and any other's tooltip.
+    """
+
+    mark: Mark
+    x: Values | None = None
+    y: Values | None = None
+    x2: Values | None = None
+    y2: Values | None = None
+    group: Values | None = None
+    value: Values | None = None
+    size: Values | None = None
+    text: Values | None = None
+    tone: Tone = "main"
+    opacity: float | None = None
+    dashed: bool = False
+    side_by_side: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Layers on shared axes. The ``caption`` says in words what the chart shows."""
+
+    title: str
+    x: Axis
+    y: Axis
+    layers: tuple[Layer, ...]
+    legend: Axis = Axis()
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Panels:
+    """Small charts in a grid, filled row by row. They share one legend."""
+
+    title: str
+    charts: tuple[Chart, ...]
+    columns: int
+    caption: str = ""
+
+
+Figure = Chart | Panels

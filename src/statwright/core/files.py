@@ -1,0 +1,37 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from statwright.core.errors import StatwrightError
+
+
+def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a path that cannot be written, or that is one of the inputs."""
+    if path.is_dir():
+        raise StatwrightError(f"Cannot write {path}: it is a folder. Give a file name.")
+    if not path.parent.is_dir():
+        raise StatwrightError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise StatwrightError(f"Cannot write {path}: it is the input. Give another name.")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace the file in one step, so that a failure leaves the old one as it was."""
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise StatwrightError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)

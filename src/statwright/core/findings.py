@@ -1,0 +1,31 @@
+"""Things that a reader of a result should know about the data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Severity = Literal["problem", "caution", "note"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fact about the data, with its evidence and the next step in ``message``.
+
+    A ``problem`` makes an answer unsafe until it is dealt with. A finding with no ``columns``
+    concerns the whole table. ``count`` is how many cells or rows it touches, and ``rows`` holds
+    a few of them, counting data rows from 1.
+    """
+
+    code: str
+    severity: Severity
+    message: str
+    columns: tuple[str, ...] = ()
+    count: int | None = None
+    rows: tuple[int, ...] = ()
+
+
+def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The distinct findings by severity, keeping their order within one severity."""
+    distinct = dict.fromkeys(findings)
+    return tuple(sorted(distinct, key=lambda finding: SEVERITIES.index(finding.severity)))

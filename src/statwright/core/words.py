@@ -1,0 +1,147 @@
+"""Numbers and lists as they read in a sentence or a printed table."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+UNDEFINED = "–"
+_EPOCH = datetime(1970, 1, 1)
+
+
+def number(value: float | None, digits: int = 4, *, spread: float | None = None) -> str:
+    """Round to significant digits, but never round away part of the whole number.
+
+    With ``spread`` (an SD or an interval's width), keep enough decimals to show differences
+    of that size.
+
+    >>> number(4201.754), number(0.31554, 2), number(10000000.2, spread=0.1)
+    ('4,202', '0.32', '10,000,000.2')
+    """
+    if value is None or math.isnan(value):
+        return UNDEFINED
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if value == 0:
+        return "0"
+    decimals = digits - 1 - _exponent(value)
+    if spread and math.isfinite(spread):
+        decimals = min(max(decimals, 1 - _exponent(spread)), 14 - _exponent(value))
+    if not 1e-5 <= abs(value) < 1e15:
+        return f"{value:.{decimals + _exponent(value) + 1}g}"
+    text = f"{value:,.{max(decimals, 0)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _exponent(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def fixed(value: float | None, decimals: int = 2) -> str:
+    """A number with a set count of decimals, as for r or a test statistic."""
+    if value is None or not math.isfinite(value) or abs(value) >= 1e15:
+        return number(value)
+    return f"{value:z,.{decimals}f}"
+
+
+def as_written(value: float) -> str:
+    """A data value with all of its digits.
+
+    >>> as_written(2007.0), as_written(0.1 + 0.2)
+    ('2007', '0.3')
+    """
+    return f"{value:z.15g}"
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """A share as a percentage that never rounds to none or all.
+
+    >>> percent(0.5), percent(0.00001), percent(0.99999)
+    ('50%', '<0.1%', '>99.9%')
+    """
+    if share is None or math.isnan(share):
+        return UNDEFINED
+    step = 10.0**-decimals
+    shown = round(100 * share, decimals)
+    if shown == 0 and share > 0:
+        return f"<{step:g}%"
+    if shown == 100 and share < 1:
+        return f">{100 - step:g}%"
+    return f"{shown:zg}%"
+
+
+def p_value(p: float | None) -> str:
+    """A p-value for a table cell. It never rounds up to a usual threshold from below.
+
+    >>> p_value(0.0195), p_value(0.04996), p_value(1e-9)
+    ('0.019', '0.04996', '< 0.001')
+    """
+    if p is None or math.isnan(p):
+        return UNDEFINED
+    if p < 0.001:
+        return "< 0.001"
+    decimals = 3 if p < 0.1 else 2
+    while decimals < 8 and any(p < edge <= round(p, decimals) for edge in (0.01, 0.05, 0.1)):
+        decimals += 1
+    return f"{p:.{decimals}f}"
+
+
+def p_clause(p: float | None) -> str:
+    """A p-value for a sentence: "p = 0.019" or "p < 0.001"."""
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def confidence(level: float) -> str:
+    """The name of an interval: "95% CI"."""
+    return f"{100 * level:.10g}% CI"
+
+
+def iso_date(days: float, *, with_time: bool = False) -> str:
+    """Days since 1970 as an ISO date, with the time of day on request."""
+    if not with_time:
+        return (_EPOCH + timedelta(days=math.floor(days))).date().isoformat()
+    moment = _EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+    return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds")
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "category", "categories")
+    ('1 row', '1,200 categories')
+    """
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def agree(count: float, singular: str, plural: str) -> str:
+    """The word that agrees with a count: ``agree(n, "has", "have")``."""
+    return singular if count == 1 else plural
+
+
+def listing(items: Iterable[str], *, last: str = "and", most: int = 6) -> str:
+    """Items as prose.
+
+    >>> listing("abc"), listing("abcde", most=2)
+    ('a, b and c', 'a, b and 3 more')
+    """
+    parts = list(items)
+    if len(parts) > most + 1:
+        parts = [*parts[:most], f"{len(parts) - most:,} more"]
+    if len(parts) < 2:
+        return "".join(parts)
+    return f"{', '.join(parts[:-1])} {last} {parts[-1]}"
+
+
+def shortened(text: str, most: int = 60) -> str:
+    """Text cut to a length, with an ellipsis where it was cut."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    """A name or a cell, set off within a sentence."""
+    return f'"{shortened(text)}"'
+
+
+def opening(name: str) -> str:
+    """A table's name at the start of a sentence. A file's name keeps its case."""
+    return name.capitalize() if name in ("the table", "standard input") else name

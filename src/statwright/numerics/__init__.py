@@ -1,0 +1,1 @@
+"""Arithmetic on arrays. Nothing here reads a file or writes a sentence."""

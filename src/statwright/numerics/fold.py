@@ -1,0 +1,163 @@
+"""The interface in which each statistic is written once, whatever feeds it rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from statwright.numerics.arrays import Flags, Floats, Ints
+
+S = TypeVar("S")
+R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of some columns.
+
+    Numbers and dates are floats, NaN where missing. Labels are integer codes into the column's
+    levels, -1 where missing. ``weights`` says how many cases each row stands for, each at least
+    1, and is None when every row is one case. ``row_numbers`` count data rows from 1.
+    """
+
+    columns: Mapping[str, Any]
+    weights: Floats | None
+    row_numbers: Ints
+
+    def __getitem__(self, name: str) -> Any:
+        return self.columns[name]
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def n(self) -> int:
+        """The number of cases."""
+        return len(self) if self.weights is None else int(self.weights.sum())
+
+    def present(self, name: str) -> Flags:
+        """Which rows have a value in this column."""
+        values = self.columns[name]
+        return ~np.isnan(values) if values.dtype.kind == "f" else values >= 0
+
+    def take(self, rows: Flags | Ints | slice) -> "Batch":
+        """The chosen rows."""
+        return Batch(
+            {name: values[rows] for name, values in self.columns.items()},
+            None if self.weights is None else self.weights[rows],
+            self.row_numbers[rows],
+        )
+
+    def complete(self, *names: str) -> "Batch":
+        """These columns alone, in the rows that have all of them."""
+        narrow = Batch({name: self[name] for name in names}, self.weights, self.row_numbers)
+        keep = reduce(np.logical_and, map(self.present, names))
+        return narrow if keep.all() else narrow.take(np.flatnonzero(keep))
+
+
+class Fold(Protocol[S, R_co]):
+    """A statistic as three functions. However the rows are split, the result is the same.
+
+    ``step`` takes any batch, an empty one too, and honours its weights. ``merge`` is associative
+    and changes neither argument. A fold and its state hold only data, so both can travel to
+    another process.
+    """
+
+    @property
+    def columns(self) -> Sequence[str]: ...
+
+    def step(self, batch: Batch) -> S: ...
+
+    def merge(self, first: S, second: S) -> S: ...
+
+    def finish(self, state: S) -> R_co: ...
+
+
+def run(fold: Fold[S, R], batches: Iterable[Batch]) -> R:
+    """Fold over one or more batches."""
+    return fold.finish(reduce(fold.merge, map(fold.step, batches)))
+
+
+class Mergeable(Protocol):
+    def merge(self: S, other: S) -> S: ...
+
+
+M = TypeVar("M", bound=Mergeable)
+
+
+class Summarising(Generic[M]):
+    """Base of a fold whose state merges itself and is also its result."""
+
+    def merge(self, first: M, second: M) -> M:
+        return first.merge(second)
+
+    def finish(self, state: M) -> M:
+        return state
+
+
+class Summing:
+    """Base of a fold whose state is an array of sums."""
+
+    def merge(self, first: Floats, second: Floats) -> Floats:
+        return first + second
+
+    def finish(self, state: Floats) -> Floats:
+        return state
+
+
+@dataclass(frozen=True)
+class Fused:
+    """Several folds in one pass. The result lists theirs, in order."""
+
+    folds: Sequence[Fold[Any, Any]]
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return list(dict.fromkeys(name for fold in self.folds for name in fold.columns))
+
+    def step(self, batch: Batch) -> list[Any]:
+        return [fold.step(batch) for fold in self.folds]
+
+    def merge(self, first: list[Any], second: list[Any]) -> list[Any]:
+        return [fold.merge(a, b) for fold, a, b in zip(self.folds, first, second, strict=True)]
+
+    def finish(self, state: list[Any]) -> list[Any]:
+        return [fold.finish(part) for fold, part in zip(self.folds, state, strict=True)]
+
+
+@dataclass(frozen=True)
+class ByGroup(Generic[S, R]):
+    """A fold within each level of a label column. Rows with no level are left out.
+
+    The result maps the code of each level that occurs to its result, in level order.
+    """
+
+    fold: Fold[S, R]
+    by: str
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return list(dict.fromkeys([*self.fold.columns, self.by]))
+
+    def step(self, batch: Batch) -> dict[int, S]:
+        shifted = batch[self.by] + 1
+        sizes = np.bincount(shifted, minlength=1)
+        # NumPy's stable sort is a radix sort for keys of up to 16 bits.
+        order = np.argsort(shifted.astype(np.min_scalar_type(len(sizes))), kind="stable")
+        ends = np.cumsum(sizes)
+        needed = {name: batch[name] for name in self.fold.columns}
+        inner = Batch(needed, batch.weights, batch.row_numbers)
+        return {
+            code: self.fold.step(inner.take(order[ends[code] : ends[code + 1]]))
+            for code in np.flatnonzero(sizes[1:]).tolist()
+        }
+
+    def merge(self, first: dict[int, S], second: dict[int, S]) -> dict[int, S]:
+        both = {code: self.fold.merge(first[code], second[code]) for code in first.keys() & second}
+        return first | second | both
+
+    def finish(self, state: dict[int, S]) -> dict[int, R]:
+        return {code: self.fold.finish(state[code]) for code in sorted(state)}

@@ -1,0 +1,74 @@
+"""Quantiles and the other figures that depend on order."""
+
+from math import nan
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from statwright.numerics.arrays import Floats
+from statwright.numerics.moments import Moments
+from statwright.numerics.tally import Tally
+
+QuantileType = Literal[1, 2, 3, 4, 5, 6, 7, 8, 9, "halves"]
+QUANTILE_TYPES: tuple[QuantileType, ...] = get_args(QuantileType)
+
+# Hyndman and Fan's plotting positions: the k-th value stands at (k - a) / (n + 1 - a - b).
+_POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 7: (1, 1), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
+
+
+def quantiles(tally: Tally, shares: ArrayLike, kind: QuantileType = 7) -> Floats:
+    """In R: ``quantile(x, shares, type = kind)``.
+
+    "halves" gives the quartiles as medians of the values on each side of the median, which is
+    left out when n is odd. It defines no other share, so those follow type 2, its nearest kin.
+    """
+    p, n = np.asarray(shares, dtype=np.float64), tally.n
+    if not n:
+        return np.full(p.shape, nan)
+    if kind == "halves":
+        lower = (n // 2 + 1) / 2
+        quartile = _interpolate(tally, np.where(p < 0.5, lower, n + 1 - lower))
+        return np.where((p == 0.25) | (p == 0.75), quartile, quantiles(tally, p, 2))
+    if kind == 1:
+        return tally.nth(np.ceil(_snap(n * p)))
+    if kind == 2:
+        position = _snap(n * p)
+        return _interpolate(tally, (np.ceil(position) + np.floor(position) + 1) / 2)
+    if kind == 3:
+        return tally.nth(np.rint(_snap(2 * n * p) / 2))
+    a, b = _POSITIONS[kind]
+    return _interpolate(tally, _snap(a + p * (n + 1 - a - b)))
+
+
+def _snap(positions: Floats) -> Floats:
+    """Undo the rounding that makes 100 × 0.07 a little more than 7."""
+    nearest = np.rint(positions)
+    return np.where(abs(positions - nearest) <= 1e-15 * abs(positions), nearest, positions)
+
+
+def _interpolate(tally: Tally, positions: Floats) -> Floats:
+    below = np.floor(positions)
+    low, high, part = tally.nth(below), tally.nth(below + 1), positions - below
+    return np.where(low == high, low, (1 - part) * low + part * high)
+
+
+def median(tally: Tally) -> float:
+    return float(quantiles(tally, 0.5))
+
+
+def trimmed_mean(tally: Tally, trim: float = 0.1) -> float:
+    """The mean without a share of the cases at each end. In R: ``mean(x, trim = trim)``."""
+    cut = float(np.floor(_snap(np.asarray(tally.n * trim))))
+    if tally.n <= 2 * cut:
+        return median(tally)
+    kept = np.diff(np.clip(tally.cumulative, cut, tally.n - cut), prepend=cut)
+    first, last = np.searchsorted(tally.cumulative, [cut + 1, tally.n - cut])
+    return Moments.of(tally.values[first : last + 1], kept[first : last + 1]).mean
+
+
+def percentile_ranks(tally: Tally, values: ArrayLike) -> Floats:
+    """The percentage of cases below each value, counting half of those equal to it."""
+    if not tally.n:
+        return np.full(np.shape(values), nan)
+    return 50 * (tally.count_below(values) + tally.count_below(values, inclusive=True)) / tally.n

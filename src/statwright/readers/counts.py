@@ -1,0 +1,52 @@
+"""Tables with one row for each combination, and a column that counts its cases."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.readers import types
+from statwright.table.memory import MemoryEngine, Stored
+from statwright.table.table import Table
+
+_MOST_CASES = 2**53
+
+
+def with_counts(table: Table, name: str) -> Table:
+    """The table as if each row were written out as many times as ``name`` says."""
+    if name == table.counts_in:
+        return table
+    if table.counts_in is not None:
+        raise StatwrightError(f"{table.name} already takes its counts from {table.counts_in}.")
+    engine = table.as_numbers(name, purpose="use it for --counts-in").engine
+    assert isinstance(engine, MemoryEngine)
+    counts = engine.collect([name])[name]
+    if len(bad := np.flatnonzero(~((counts >= 0) & (counts == np.floor(counts))))):
+        found = "is empty" if np.isnan(counts[bad[0]]) else f"has {counts[bad[0]]:.15g}"
+        raise StatwrightError(
+            f"The counts in {words.quoted(name)} must be whole numbers from 0 up, "
+            f"but row {bad[0] + 1:,} {found}."
+        )
+    if not 0 < counts.sum() < _MOST_CASES:
+        raise StatwrightError(
+            f"The counts in {words.quoted(name)} add up to {counts.sum():g}. "
+            "The total must be at least 1 and under 9e15."
+        )
+    if len(table.columns) == 1:
+        raise StatwrightError(f"{table.name} has no column but the counts in {name}.")
+    engine = engine.weighted(counts)
+    assert engine.weights is not None
+    columns, stored = dict(table.columns), dict(engine.stored)
+    del columns[name]
+    # Types and levels were guessed from the rows, and must be those of the cases.
+    for other, column in columns.items():
+        series = stored[other].series
+        if not column.declared and series.dtype in (pl.String, pl.Enum):
+            series = series.cast(pl.String)
+            n_cases = int(engine.weights[series.is_not_null().to_numpy()].sum())
+            kind = types.guess(series, n_cases)
+            columns[other], series = types.build(series, kind, None, declared=False)
+            stored[other] = Stored(series)
+    return replace(table, columns=columns, engine=replace(engine, stored=stored), counts_in=name)

@@ -1,0 +1,1 @@
+"""A Result becomes terminal text, Markdown, a page or a picture."""

@@ -1,0 +1,66 @@
+"""A result as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from statwright.core.blocks import Block, Facts, Grid, Section, Text, walk
+from statwright.core.charts import Chart, Panels
+from statwright.core.findings import Finding
+from statwright.render.safe import visible
+
+if TYPE_CHECKING:
+    from statwright.core.result import Result
+
+# Markup anywhere, the starts of bare links, and what would begin a list at the start of a line.
+_ACTIVE = re.compile(
+    r"[\\`*\[\]<>|#~$&@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=](?![\d.])|(?<=^\d)[.)] "
+)
+
+
+def markdown(result: "Result") -> str:
+    """The text and tables. A chart leaves its caption."""
+    placed = {block for block in walk(result.blocks) if isinstance(block, Finding)}
+    parts = [
+        *([f"# {_text(result.title)}"] if result.title else []),
+        _text(result.conclusion),
+        *_blocks(result.blocks, depth=2),
+        *map(_text, result.notes),
+        *_blocks((finding for finding in result.findings if finding not in placed), depth=2),
+    ]
+    return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def _text(text: str) -> str:
+    return _ACTIVE.sub(lambda found: "\\" + found[0], visible(text).strip())
+
+
+def _blocks(blocks: Iterable[Block], depth: int) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Text(style="formula"):
+                lines = "\n".join(f"    {visible(line)}" for line in block.text.split("\n"))
+                # The comment ends any list above, within which this indent would not be code.
+                yield f"<!-- -->\n\n{lines}"
+            case Text():
+                yield ("- " if block.style == "point" else "") + _text(block.text)
+            case Facts():
+                yield "\n".join(f"- {_text(name)}: {_text(value)}" for name, value in block.items)
+            case Grid():
+                yield f"**{_text(block.title)}**" if block.title else ""
+                yield _grid(block)
+            case Finding():
+                yield f"> **{block.severity.capitalize()}:** {_text(block.message)}"
+            case Chart() | Panels():
+                yield _text(block.caption)
+            case Section():
+                tag = f" ({_text(block.tag)})" if block.tag else ""
+                yield f"{'#' * depth} {_text(block.title)}{tag}" if block.title else ""
+                yield from _blocks(block.blocks, depth + bool(block.title))
+
+
+def _grid(grid: Grid) -> str:
+    rule = [":--" if side == "l" else "--:" for side in grid.align]
+    headers = map(_text, grid.headers or [""] * len(rule))
+    rows = [headers, rule, *(map(_text, row) for row in grid.rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

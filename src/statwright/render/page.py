@@ -1,0 +1,93 @@
+"""A result as one offline HTML page, or as a fragment for a notebook."""
+
+import base64
+import hashlib
+import json
+from functools import cache
+from importlib.resources import files
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+from markupsafe import Markup
+
+from statwright import __version__
+from statwright.core import progress
+from statwright.core.blocks import Section, walk
+from statwright.core.charts import Figure, Panels
+from statwright.core.findings import Finding
+from statwright.render.safe import visible
+from statwright.render.vega import WIDTH, specification
+
+if TYPE_CHECKING:
+    from statwright.core.result import Result
+
+_WIDE = 720
+
+
+def page(result: "Result", *, static: bool) -> str:
+    """A whole document. Its policy lets it run its own scripts and fetch nothing."""
+    progress.announce("Writing the page")
+    scripts = [_asset("vega.js")] if result.charts and not static else []
+    scripts.append(_asset("page.js"))
+    digests = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
+    allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src {allowed}"
+    return _render("page.html", result, static=static, scripts=scripts, policy=policy)
+
+
+def notebook_view(result: "Result") -> str:
+    """Notebooks strip or sandbox scripts, so this has none."""
+    return _render("notebook.html", result, static=True)
+
+
+def _render(template: str, result: "Result", *, static: bool, **context: Any) -> str:
+    # Ids differ between results, so that two in one notebook do not share a clip path.
+    stamp = hashlib.sha256(ascii((result.title, result.conclusion)).encode()).hexdigest()[:8]
+    numbers = count(1)
+
+    def draw(figure: Figure, wide: bool) -> Markup:
+        spec = specification(figure, on_page=True, width=_WIDE if wide else WIDTH)
+        if not static:
+            data = jinja2.utils.htmlsafe_json_dumps(spec, json.dumps, separators=(",", ":"))
+            return Markup('<script type="application/json">{}</script>').format(data)
+        from statwright.render.pictures import inline_svg
+
+        number = next(numbers)
+        progress.announce(f"Drawing chart {number}")
+        return Markup(inline_svg(spec, f"chart-{stamp}-{number}"))
+
+    placed = {block for block in walk(result.blocks) if isinstance(block, Finding)}
+    return (
+        _templates()
+        .get_template(template)
+        .render(
+            result=result,
+            findings=[finding for finding in result.findings if finding not in placed],
+            contents=[b for b in result.blocks if isinstance(b, Section) and b.anchor],
+            draw=draw,
+            static=static,
+            **context,
+        )
+    )
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup(files("statwright.render").joinpath("assets", name).read_text("utf-8"))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("statwright.render", "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    environment.globals.update(asset=_asset, version=__version__)
+    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.tests["panels"] = lambda block: isinstance(block, Panels)
+    return environment

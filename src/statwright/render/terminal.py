@@ -1,0 +1,101 @@
+"""A result as lines of text."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+from statwright.core import words
+from statwright.core.blocks import Block, Facts, Grid, Section, Text
+from statwright.core.findings import Finding
+from statwright.render.safe import visible
+
+if TYPE_CHECKING:
+    from statwright.core.result import Result
+
+Line = tuple[str, str]
+"""Text and its Rich style. The text is never read as markup."""
+
+_BLANK: Line = ("", "")
+_STYLES = {"problem": "bold red", "caution": "yellow", "note": ""}
+_WIDEST_PROSE = 100
+
+
+def plain_text(result: "Result") -> str:
+    return "\n".join(text for text, _ in lines(result, shutil.get_terminal_size((100, 24))[0]))
+
+
+def lines(result: "Result", width: int) -> list[Line]:
+    """The conclusion, the body, then the notes and findings, with blank lines between."""
+    closing = [line for note in result.notes for line in _wrapped(note, width)]
+    for finding in result.findings:
+        closing += _finding(finding, width)
+    parts = [_wrapped(result.conclusion, width, "bold"), *_parts(result.blocks, width), closing]
+    return [line for part in parts if part for line in (_BLANK, *part)][1:]
+
+
+def _parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]:
+    for block in blocks:
+        match block:
+            case Text(style="formula"):
+                yield [(f"    {visible(line)}", "") for line in block.text.split("\n")]
+            case Text(style="point"):
+                yield _wrapped(f"- {block.text}", width, hang=2)
+            case Text():
+                yield _wrapped(block.text, width, "dim" if block.style == "muted" else "")
+            case Facts():
+                yield _grid(Grid((), block.items, "ll"), width)
+            case Grid():
+                yield _grid(block, width)
+            case Section(page_only=False):
+                first, *rest = list(_parts(block.blocks, width)) or [[]]
+                if first:
+                    yield _wrapped(block.title, width, "bold") + first
+                yield from rest
+
+
+def _finding(finding: Finding, width: int) -> list[Line]:
+    text = f"{finding.severity.capitalize()}: {finding.message}"
+    return _wrapped(text, width, _STYLES[finding.severity], hang=2)
+
+
+def _wrapped(text: str, width: int, style: str = "", hang: int = 0) -> list[Line]:
+    pieces = textwrap.wrap(
+        visible(text),
+        min(width, _WIDEST_PROSE),
+        subsequent_indent=" " * hang,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return [(piece, style) for piece in pieces]
+
+
+def _grid(grid: Grid, width: int) -> list[Line]:
+    """Columns that do not fit continue below, each part led by the first column again."""
+    every = [grid.headers, *grid.rows] if grid.headers else grid.rows
+    longest = max(40, width - 30) if len(grid.align) <= 3 else 40
+    rows = [[words.shortened(visible(cell), longest) for cell in row] for row in every]
+    sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    out = _wrapped(grid.title, width, "bold")
+    for number, part in enumerate(_fitting(sizes, width)):
+        out += [_BLANK] if number else []
+        for position, row in enumerate(rows):
+            text = "".join("  " + _padded(row[i], sizes[i], grid.align[i]) for i in part)
+            out.append((text.rstrip(), "dim" if grid.headers and not position else ""))
+    return out
+
+
+def _fitting(sizes: Sequence[int], width: int) -> list[list[int]]:
+    parts = [[0]] if sizes else []
+    for column in range(1, len(sizes)):
+        if len(parts[-1]) > 1 and sum(sizes[i] + 2 for i in (*parts[-1], column)) > width:
+            parts.append([0])
+        parts[-1].append(column)
+    return parts
+
+
+def _padded(text: str, size: int, align: str) -> str:
+    room = " " * (size - cell_len(text))
+    return room + text if align == "r" else text + room

@@ -1,0 +1,1 @@
+"""The Table that every analysis takes, and the engines that hold its rows."""

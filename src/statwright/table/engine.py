@@ -1,0 +1,69 @@
+"""What a Table asks of whatever holds its rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, Self, TypeVar
+
+import polars as pl
+
+from statwright.numerics.fold import Batch, Fold
+from statwright.numerics.tally import Tally
+
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """How many cases have a value, how many values there are, and the commonest with counts."""
+
+    n: int
+    n_distinct: int
+    commonest: tuple[tuple[Any, int], ...]
+
+
+class Engine(Protocol):
+    """An engine projects, groups, sorts and feeds batches. It computes no statistic.
+
+    Engines never change: a method that would change one returns another.
+    """
+
+    @property
+    def n(self) -> int:
+        """The number of cases, which for a table of counts is their sum."""
+
+    @property
+    def n_rows(self) -> int:
+        """The number of stored rows."""
+
+    def fold(self, fold: Fold[Any, R]) -> R:
+        """Run a fold over every row."""
+
+    def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:
+        """Run several folds in as few passes as the engine can, naming the work in progress."""
+
+    def tally(self, name: str) -> Tally:
+        """A number, date or label column's sorted distinct values."""
+
+    def ranked(self, names: Sequence[str], *, jointly: bool) -> Self:
+        """These columns as midranks: each alone, or ``jointly`` in the rows that have them all."""
+
+    def distinct(self, name: str, most: int) -> Distinct:
+        """Count any column's values. Ties among the ``most`` commonest go in sorted order."""
+
+    def distinct_values(self, name: str) -> pl.Series:
+        """Any column's distinct values, in no set order."""
+
+    def count_distinct_rows(self, names: Sequence[str]) -> int:
+        """How many different combinations these columns hold."""
+
+    def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
+        """Add or replace a column, by a row-wise function of another."""
+
+    def cases(self, positions: Sequence[int], names: Sequence[str]) -> pl.DataFrame:
+        """The cases at these positions from 0, as if a table of counts were expanded."""
+
+    def collect(self, names: Sequence[str]) -> Batch:
+        """All rows at once, for a method that cannot be folded."""
+
+    def to_polars(self, names: Sequence[str]) -> pl.DataFrame:
+        """The stored rows."""

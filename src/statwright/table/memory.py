@@ -1,0 +1,156 @@
+"""The engine for a table that fits in memory: whole columns, and one sort for each."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+from statwright.core.progress import in_threads
+from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.fold import Batch, Fold, run
+from statwright.numerics.tally import Tally, locate
+from statwright.table.engine import Distinct
+from statwright.table.series import to_array
+
+R = TypeVar("R")
+
+# Below this many rows, threads spend longer waiting for the interpreter than they save.
+THREADED_ROWS = 20_000
+
+
+class Stored:
+    """One column, with the array and the sort that were made from it."""
+
+    def __init__(self, series: pl.Series) -> None:
+        self.series = series
+        self._array: Any = None
+        self._located: tuple[Tally, Ints] | None = None
+
+    @property
+    def array(self) -> Any:
+        if self._array is None:
+            self._array = to_array(self.series)
+        return self._array
+
+    def located(self, weights: Floats | None) -> tuple[Tally, Ints]:
+        """The tally, and each row's place in it."""
+        if self._located is None:
+            if self.array.dtype.kind == "f":
+                self._located = locate(self.array, weights)
+            else:
+                tally = Tally.of(self.array, weights)
+                places = np.full(int(tally.values.max(initial=-1)) + 2, -1)
+                places[tally.values.astype(np.intp)] = np.arange(len(tally))
+                gapless = len(places) == len(tally) + 1
+                self._located = tally, self.array if gapless else places[self.array]
+        return self._located
+
+
+@dataclass(frozen=True, eq=False)
+class MemoryEngine:
+    """Polars columns, keyed by name and never selected by expression.
+
+    Polars would take a name such as ``*`` or ``^a$`` for a pattern. ``batch_rows`` feeds folds
+    in pieces of that size, as an engine beyond memory would.
+    """
+
+    stored: Mapping[str, Stored]
+    row_numbers: Ints
+    weights: Floats | None = None
+    batch_rows: int | None = field(default=None, kw_only=True)
+
+    @classmethod
+    def of(cls, columns: Sequence[pl.Series]) -> Self:
+        stored = {series.name: Stored(series) for series in columns}
+        return cls(stored, np.arange(1, len(columns[0]) + 1))
+
+    @cached_property
+    def n(self) -> int:
+        return self.n_rows if self.weights is None else int(self.weights.sum())
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.row_numbers)
+
+    def collect(self, names: Sequence[str]) -> Batch:
+        arrays = {name: self.stored[name].array for name in names}
+        return Batch(arrays, self.weights, self.row_numbers)
+
+    def fold(self, fold: Fold[Any, R]) -> R:
+        whole, size = self.collect(fold.columns), self.batch_rows
+        if size is None:
+            return run(fold, [whole])
+        starts = range(0, max(self.n_rows, 1), size)
+        return run(fold, (whole.take(slice(start, start + size)) for start in starts))
+
+    def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:
+        return in_threads(self.fold, folds, work, worthwhile=self.n_rows >= THREADED_ROWS)
+
+    def tally(self, name: str) -> Tally:
+        return self.stored[name].located(self.weights)[0]
+
+    def ranked(self, names: Sequence[str], *, jointly: bool) -> Self:
+        located = {name: self.stored[name].located(self.weights) for name in names}
+        gaps = [places < 0 for tally, places in located.values() if jointly and tally.n < self.n]
+        left_out = np.flatnonzero(reduce(np.logical_or, gaps)) if gaps else np.empty(0, np.intp)
+        stored = {}
+        for name, (tally, places) in located.items():
+            if len(left_out):
+                weights = None if self.weights is None else self.weights[left_out]
+                lost = count_codes(places[left_out], len(tally), weights)
+                tally = Tally(tally.values, tally.counts - lost)
+            ranks = np.append(tally.midranks, np.nan)[places]
+            ranks[left_out] = np.nan
+            stored[name] = Stored(pl.Series(name, ranks))
+        return replace(self, stored=stored)
+
+    def distinct(self, name: str, most: int) -> Distinct:
+        values = self.stored[name].series
+        present = len(values) - values.null_count()
+        if self.weights is None and values.drop_nulls().n_unique() == present:
+            first = values.drop_nulls().bottom_k(most).sort() if most else ()
+            return Distinct(present, present, tuple((value, 1) for value in first))
+        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        cases = pl.DataFrame({"value": values, "count": weights.astype(np.int64)}).drop_nulls()
+        counts = cases.group_by("value").sum()
+        top = counts.sort("count", "value", descending=[True, False]).head(most)
+        return Distinct(int(counts["count"].sum()), len(counts), tuple(top.iter_rows()))
+
+    def distinct_values(self, name: str) -> pl.Series:
+        return self.stored[name].series.drop_nulls().unique()
+
+    def count_distinct_rows(self, names: Sequence[str]) -> int:
+        if not self.n_rows:
+            return 0
+        frame = pl.DataFrame({str(i): self.stored[name].series for i, name in enumerate(names)})
+        # Equal rows hash alike, so only rows that share a hash need comparing cell by cell.
+        hashes = frame.hash_rows().to_numpy()
+        ordered = np.sort(hashes)
+        shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+        if not len(shared):
+            return self.n_rows
+        suspects = frame.filter(pl.Series(hashes).is_in(pl.Series(shared).implode()))
+        return self.n_rows - len(suspects) + suspects.n_unique()
+
+    def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
+        series = convert(self.stored[source].series).alias(name)
+        return replace(self, stored={**self.stored, name: Stored(series)})
+
+    def weighted(self, weights: Floats) -> Self:
+        """The same rows as a table of counts. Rows that stand for no case are left out."""
+        kept = np.flatnonzero(weights)
+        stored = {name: Stored(column.series.gather(kept)) for name, column in self.stored.items()}
+        numbers = self.row_numbers[kept]
+        return replace(self, stored=stored, row_numbers=numbers, weights=weights[kept])
+
+    def cases(self, positions: Sequence[int], names: Sequence[str]) -> pl.DataFrame:
+        rows = np.asarray(positions, dtype=np.intp)
+        if self.weights is not None:
+            rows = np.searchsorted(np.cumsum(self.weights), rows, side="right")
+        return pl.DataFrame({name: self.stored[name].series.gather(rows) for name in names})
+
+    def to_polars(self, names: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame({name: self.stored[name].series for name in names})

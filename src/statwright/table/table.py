@@ -1,0 +1,159 @@
+"""Typed columns, and what was learned while reading them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError, suggest
+from statwright.core.findings import Finding
+from statwright.core.progress import in_threads
+from statwright.numerics.fold import Fold
+from statwright.numerics.tally import Tally
+from statwright.table import series
+from statwright.table.column import Column, ColumnType
+from statwright.table.engine import Engine
+from statwright.table.memory import THREADED_ROWS
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a table came from. ``details`` say how it was read, such as the separator."""
+
+    name: str
+    format: str
+    details: Mapping[str, str] = field(default_factory=dict)
+    paths: tuple[Path, ...] = ()
+    credit: str = ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """A table as Statwright understood it. ``statwright.read`` makes one, and verbs take it.
+
+    With ``counts_in``, each stored row stands for that many cases, and the column of counts is
+    not among ``columns``.
+    """
+
+    source: Source
+    columns: Mapping[str, Column]
+    engine: Engine
+    findings: tuple[Finding, ...] = ()
+    counts_in: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def n(self) -> int:
+        """The number of cases."""
+        return self.engine.n
+
+    @property
+    def types(self) -> dict[str, ColumnType]:
+        return {name: column.type for name, column in self.columns.items()}
+
+    def __repr__(self) -> str:
+        size = f"{words.counted(self.n, 'row')}, {words.counted(len(self.columns), 'column')}"
+        kinds = (f"{name} ({kind})" for name, kind in self.types.items())
+        return f"<Table {self.name}: {size}: {words.listing(kinds, most=20)}>"
+
+    def column(self, name: str) -> Column:
+        """The column of that name, or an error that offers the likely slip."""
+        if name in self.columns:
+            return self.columns[name]
+        if name == self.counts_in:
+            raise StatwrightError(
+                f"{words.quoted(name)} holds the counts of {self.name}, so it cannot also be "
+                "analysed. Leave out --counts-in to use it as a number."
+            )
+        hint = suggest(str(name), self.columns, "columns")
+        raise StatwrightError(f"No column {words.quoted(str(name))} in {self.name}. {hint}")
+
+    def names(self, *types: ColumnType) -> list[str]:
+        """The names of the columns of these types, or of all columns."""
+        return [name for name, kind in self.types.items() if not types or kind in types]
+
+    def findings_on(self, names: Iterable[str]) -> tuple[Finding, ...]:
+        """The findings from reading that concern these columns or the whole table."""
+        used = {*names, self.counts_in}
+        return tuple(f for f in self.findings if not f.columns or used.intersection(f.columns))
+
+    def as_labels(self, *names: str) -> "Table":
+        """The table with these columns as categories, since the user groups by them."""
+        table = self
+        for name in names:
+            if not table.column(name).is_labelled:
+                table = table._labelled(name)
+        return table
+
+    def _labelled(self, name: str) -> "Table":
+        distinct = series.sorted_distinct(self.engine.distinct_values(name))
+        column = Column(name, "category", tuple(map(series.label_of, distinct)))
+        return self.derive(column, name, lambda values: series.to_labels(values, distinct)[0])
+
+    def as_numbers(self, *names: str, purpose: str) -> "Table":
+        """The table with these columns as numbers, or an error that starts "Cannot {purpose}".
+
+        Labels and identifiers serve if all of them are numbers. Otherwise an ordinal's levels
+        count 1, 2, 3 and so on.
+        """
+        table = self
+        for name in names:
+            if table.column(name).type != "number":
+                table = table._numbered(table.column(name), purpose)
+        return table
+
+    def _numbered(self, column: Column, purpose: str) -> "Table":
+        name, numbered = column.name, Column(column.name, "number")
+        labels = series.sorted_distinct(self.engine.distinct_values(name).cast(pl.String))
+        others = labels.filter(labels.cast(pl.Float64, strict=False).is_null())
+        if not len(others):
+            return self.derive(numbered, name, lambda v: v.cast(pl.String).cast(pl.Float64))
+        if column.type == "ordinal":
+            return self.derive(numbered, name, lambda v: v.to_physical().cast(pl.Int64) + 1)
+        raise StatwrightError(
+            f"Cannot {purpose}: {words.quoted(name)} is {column.kind}, with values such as "
+            f"{words.quoted(others[0])}, and a number is needed. "
+            + suggest("", self.names("number"), "number columns")
+        )
+
+    def derive(
+        self, column: Column, source: str, convert: Callable[[pl.Series], pl.Series]
+    ) -> "Table":
+        """Add or replace a column, by a row-wise function of the column ``source``."""
+        engine = self.engine.derive(column.name, source, convert)
+        return replace(self, columns={**self.columns, column.name: column}, engine=engine)
+
+    def ranked(self, *names: str, jointly: bool = True) -> "Table":
+        """These columns alone, as midranks: in the rows that have them all, if ``jointly``."""
+        columns = {name: Column(name, "number") for name in names}
+        return replace(self, columns=columns, engine=self.engine.ranked(names, jointly=jointly))
+
+    def fold(self, fold: Fold[Any, R]) -> R:
+        """Run a fold over every row."""
+        return self.engine.fold(fold)
+
+    def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:
+        """Run several folds together. ``work`` names them in the progress line."""
+        return self.engine.fold_each(folds, work)
+
+    def tally(self, name: str) -> Tally:
+        """A number, date or label column's distinct values in order, with their counts."""
+        return self.engine.tally(name)
+
+    def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
+        """Map over columns or pairs of them, in threads if the table is long enough to gain."""
+        return in_threads(function, items, work, worthwhile=self.engine.n_rows >= THREADED_ROWS)
+
+    def to_polars(self) -> pl.DataFrame:
+        """The typed rows, with the column of counts last if there is one."""
+        counts = [] if self.counts_in is None else [self.counts_in]
+        return self.engine.to_polars([*self.columns, *counts])

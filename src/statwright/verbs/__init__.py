@@ -1,0 +1,1 @@
+"""The public functions. Each opens the data, runs analyses and returns one Result."""

@@ -1,0 +1,33 @@
+"""The steps with which every verb on a table begins and ends."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from statwright.core.errors import StatwrightError
+from statwright.core.result import Result
+from statwright.table.table import Table
+from statwright.verbs.read import Data, read
+
+
+def opened(data: Data, counts_in: str | None, *named: str | None) -> Table:
+    """The table, checked to have each column that the user named."""
+    table = read(data, counts_in=counts_in)
+    for name in named:
+        if name is not None:
+            table.column(name)
+    return table
+
+
+def opened_for_inference(data: Data, counts_in: str | None, *named: str | None) -> Table:
+    """The same for a test or a model, which refuses a column that has an unsettled problem."""
+    table = opened(data, counts_in, *named)
+    for finding in table.findings:
+        if finding.severity == "problem" and set(finding.columns).intersection(named):
+            raise StatwrightError(finding.message)
+    return table
+
+
+def finished(result: Result, table: Table, used: Iterable[str | None]) -> Result:
+    """The result, with what reading found about the columns it used."""
+    carried = table.findings_on(name for name in used if name is not None)
+    return replace(result, findings=(*result.findings, *carried), inputs=table.source.paths)
