@@ -25,8 +25,16 @@ def attach(app: App, command: Command) -> None:
     """Make ``app`` run the command's verb. One that takes ``data`` gets the reading options."""
     verb: Any = reduce(getattr, command.name.replace("-", "_").split(), statwright)
     own = dict(inspect.signature(verb).parameters)
-    reading = _keywords(statwright.read) if "data" in own else {}
-    output = _keywords(deliver)
+    reading = _keywords(statwright.read) if own.keys() & {"data", "source"} else {}
+    if "counts_in" not in own:
+        reading.pop("counts_in", None)
+    # A verb with an output of its own writes a table there, in place of its result.
+    writes_table = "output" in own
+    output = {
+        name: parameter
+        for name, parameter in _keywords(deliver).items()
+        if not (writes_table and name in ("output", "static"))
+    }
     for name in reading.keys() & own.keys():
         del own[name]
     helps = (_helps(statwright.read) if reading else {}) | _helps(deliver) | _helps(verb)
@@ -39,14 +47,16 @@ def attach(app: App, command: Command) -> None:
     def run(*arguments: Any, **options: Any) -> int:
         delivery = {name: options.pop(name) for name in output if name in options}
         given = {name: options.pop(name) for name in reading if name in options}
-        data = arguments[0] if reading and arguments else None
+        at = _place_of_table(list(own), arguments)
+        data = arguments[at] if at < len(arguments) else None
         if path := delivery.setdefault("output", default_path(command, data)):
             check_output(path)
         with showing_progress(quiet=delivery.get("quiet", False)):
             if data is not None:
-                counts = {"counts_in": given.pop("counts_in", None)}
-                arguments = (statwright.read(data, **given), *arguments[1:])
-                options |= counts
+                if "counts_in" in given:
+                    options["counts_in"] = given.pop("counts_in")
+                table = statwright.read(data, **given)
+                arguments = (*arguments[:at], table, *arguments[at + 1 :])
             result = verb(*arguments, **options)
             if path:
                 result.save(path, static=delivery.get("static", False))
@@ -57,6 +67,13 @@ def attach(app: App, command: Command) -> None:
     app.help = _description(verb)
     app.help_epilogue = f"Example:\n  statwright {command.name} {command.example}"
     app.default(run)
+
+
+def _place_of_table(names: list[str], arguments: tuple[Any, ...]) -> int:
+    """A ``source`` names a distribution when it stands alone, and a table when a column follows."""
+    if "data" in names:
+        return names.index("data")
+    return 0 if names[:1] == ["source"] and any(arguments[1:]) else len(arguments)
 
 
 def _group_of(parameter: inspect.Parameter) -> Group:

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -21,6 +22,7 @@ def as_flag(parameter: inspect.Parameter, help_text: str, group: Group) -> inspe
 
     A list is typed with commas (``5,95``), a list of lists with semicolons too (``1,2;3,4``),
     and a mapping as ``NAME=VALUE``, once for each name. In a list that allows None, NA is a gap.
+    A number may be a fraction (``1/6``).
     A switch that is on by default is turned off with ``--no-``.
     """
     name, hint = parameter.name, parameter.annotation
@@ -36,8 +38,8 @@ def as_flag(parameter: inspect.Parameter, help_text: str, group: Group) -> inspe
         settings["show_default"] = False
         if parameter.default is True:
             settings["negative"] = _spelled(f"no_{name}")
-    elif name == "data" or kinds == [str]:
-        settings["allow_leading_hyphen"] = False
+    elif name in ("data", "source") or kinds == [str]:
+        settings["metavar"] = "NAME"
     elif get_origin(kinds[0]) is Mapping:
         shown = list[str]
         settings |= {"converter": _pairs(kinds[0], flag), "metavar": "NAME=VALUE"}
@@ -112,8 +114,8 @@ def _scalar(text: str, kind: type, flag: str, choices: list[str]) -> Any:
     if kind is str:
         return text
     try:
-        value = float(text)
-    except ValueError:
+        value = float(Fraction(text) if "/" in text else text)
+    except (ValueError, ArithmeticError):
         value = math.nan
     if kind is int and value.is_integer():
         return int(text) if text.isdecimal() else int(value)

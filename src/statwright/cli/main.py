@@ -52,7 +52,8 @@ def main(tokens: Sequence[str]) -> int:
         return _application(tokens)(tokens, exit_on_error=False, print_error=False) or 0
     except CycloptsError as error:
         asked = " ".join(["statwright", *(error.command_chain or ())])
-        print(f"{visible(str(error))}\nSee: {asked} --help", file=sys.stderr)
+        cause = error.__cause__ if isinstance(error.__cause__, StatwrightError) else error
+        print(f"{visible(str(cause))}\nSee: {asked} --help", file=sys.stderr)
     except StatwrightError as error:
         print(visible(str(error)), file=sys.stderr)
     except MemoryError:

@@ -114,3 +114,9 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Section):
             yield from walk(block.blocks)
+
+
+def unplaced(findings: Iterable[Finding], blocks: Iterable[Block]) -> list[Finding]:
+    """The findings that the blocks do not show, and which therefore follow them."""
+    placed = {block for block in walk(blocks) if isinstance(block, Finding)}
+    return [finding for finding in findings if finding not in placed]

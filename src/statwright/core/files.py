@@ -3,8 +3,10 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from statwright.core.errors import StatwrightError
 
@@ -19,19 +21,25 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise StatwrightError(f"Cannot write {path}: it is the input. Give another name.")
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the old one as it was."""
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the path's place once it is whole. A failure leaves the old one."""
     target = path.resolve()
     draft = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise StatwrightError(f"Cannot write {path}: {error.strerror}.") from error
+        raise StatwrightError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)

@@ -43,6 +43,17 @@ def fixed(value: float | None, decimals: int = 2) -> str:
     return f"{value:z,.{decimals}f}"
 
 
+def correlation(r: float | None) -> str:
+    """A correlation, with the digits to show that it is not quite perfect.
+
+    >>> correlation(0.8712), correlation(-0.9981), correlation(1.0)
+    ('0.87', '-0.998', '1.00')
+    """
+    if r is None or not 0.995 <= abs(r) < 1 - 1e-12:
+        return fixed(r)
+    return fixed(math.copysign(min(abs(r), 0.999), r), 3)
+
+
 def as_written(value: float) -> str:
     """A data value with all of its digits.
 

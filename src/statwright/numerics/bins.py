@@ -44,13 +44,11 @@ class Bins:
         return np.diff(below)
 
     def place(self, values: Floats) -> Ints:
-        """Each value's bin, or -1 for one that is missing or outside."""
-        edges = self.edges.copy()
-        if not self.step:
-            edges[-1] = np.nextafter(edges[-1], np.inf)
-        places = np.searchsorted(edges, values, side="right") - 1
-        places[places == len(self)] = -1
-        return places
+        """Each value's bin, or -1 for one that is missing or outside. The bins must be equal."""
+        low, high = self.drawn_edges[[0, -1]]
+        inside = (values >= low) & (values <= high)
+        places = (np.where(inside, values, low) / 2 - low / 2) / (high / 2 - low / 2) * len(self)
+        return np.where(inside, np.minimum(places.astype(np.intp), len(self) - 1), -1)
 
 
 def resolution(tally: Tally) -> float:
@@ -125,6 +123,19 @@ def counted_bins(tally: Tally, count: int) -> Bins:
         return round_bins(tally)
     edges = np.array([float(f"{edge:.14g}") for edge in np.linspace(low, high, count + 1)])
     return Bins(np.unique([low, *edges[1:-1].clip(low, high), high]))
+
+
+def fine_bins(tally: Tally, most: int) -> Bins:
+    """Equal bins for a grid of cells: as many as allowed, whether or not their width is round."""
+    low, high = float(tally.values[0]), float(tally.values[-1])
+    step = resolution(tally)
+    if not step:
+        return (
+            Bins(np.linspace(low / 2, high / 2, most + 1) * 2) if low < high else round_bins(tally)
+        )
+    steps = round((high - low) / step) + 1
+    each = math.ceil(steps / most)
+    return Bins(low + step * each * np.arange(math.ceil(steps / each) + 1.0), step)
 
 
 def calendar_bins(tally: Tally, most: int = 60) -> Bins:

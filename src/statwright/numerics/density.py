@@ -4,13 +4,13 @@ from math import pi, sqrt
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, count_codes
+from statwright.numerics.arrays import Floats
 from statwright.numerics.bins import without_far_tails
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
 FEWEST_FOR_PEAKS = 20
-_FINE_POINTS = 1024
+_MOST_UNPOOLED = 2000
 # A second peak must rise this far above the valley beside it: as a share of its own height,
 # and in standard errors. It must also reach a share of the highest peak.
 _DEPTH, _STANDARD_ERRORS, _HEIGHT = 0.25, 2.3, 0.08
@@ -24,19 +24,19 @@ def bandwidth(tally: Tally) -> float:
 
 
 def density(tally: Tally, at: Floats, width: float) -> Floats:
-    """The estimate at evenly spaced points, from values shared between two nearest fine points."""
-    reach = 6 * width
-    near = tally.between(at[0] - reach, at[-1] + reach)
-    values, counts = near.values, near.counts
-    if len(near) > _FINE_POINTS:
-        values, spacing = np.linspace(values[0], values[-1], _FINE_POINTS, retstep=True)
-        position = (near.values - values[0]) / spacing
-        below = np.minimum(position.astype(np.intp), _FINE_POINTS - 2)
-        upper = near.counts * (position - below)
-        counts = count_codes(below, _FINE_POINTS, near.counts - upper)
-        counts += count_codes(below + 1, _FINE_POINTS, upper)
-    distances = np.minimum(abs(at[:, None] - values), 30 * width) / width
-    return (np.exp(-0.5 * distances**2) * counts).sum(axis=1) / (tally.n * width * sqrt(2 * pi))
+    """The estimate at these points. Values within a 32nd of a bandwidth are taken at their mean."""
+    values, counts = tally.values, tally.counts
+    if len(tally) > _MOST_UNPOOLED:
+        slots = np.floor((values - values[0]) * (32 / width))
+        starts = np.flatnonzero(np.diff(slots, prepend=-1))
+        counts = np.add.reduceat(tally.counts, starts)
+        values = values[0] + np.add.reduceat((values - values[0]) * tally.counts, starts) / counts
+    firsts, lasts = (np.searchsorted(values, at + reach * width) for reach in (-9, 9))
+    heights = [
+        (np.exp(-0.5 * ((values[a:b] - x) / width) ** 2) * counts[a:b]).sum()
+        for x, a, b in zip(at, firsts, lasts, strict=True)
+    ]
+    return np.array(heights) / (tally.n * width * sqrt(2 * pi))
 
 
 def count_peaks(tally: Tally) -> int | None:
@@ -51,7 +51,7 @@ def count_peaks(tally: Tally) -> int | None:
     # A kernel narrower than the spacing of rounded values would make each of them a peak.
     spacing = float(np.median(np.diff(bulk.values))) if len(bulk) < 500 else 0.0
     width = max(bandwidth(bulk), 0.6 * spacing, 1 / 60)
-    heights = density(bulk, np.linspace(-0.02, 1.02, 128), width)
+    heights = density(bulk, np.linspace(-0.02, 1.02, 64), width)
     variance_per_height = 1 / (2 * sqrt(pi) * bulk.n * width)
     rises = np.diff(heights, prepend=0, append=0) > 0
     peaks = sorted(np.flatnonzero(rises[:-1] & ~rises[1:]).tolist(), key=lambda i: -heights[i])

@@ -132,11 +132,13 @@ class Fused:
 class ByGroup(Generic[S, R]):
     """A fold within each level of a label column. Rows with no level are left out.
 
-    The result maps the code of each level that occurs to its result, in level order.
+    The result maps the code of each level that occurs to its result, in level order. ``only``
+    limits the work to the levels with those codes.
     """
 
     fold: Fold[S, R]
     by: str
+    only: tuple[int, ...] | None = None
 
     @property
     def columns(self) -> Sequence[str]:
@@ -153,6 +155,7 @@ class ByGroup(Generic[S, R]):
         return {
             code: self.fold.step(inner.take(order[ends[code] : ends[code + 1]]))
             for code in np.flatnonzero(sizes[1:]).tolist()
+            if self.only is None or code in self.only
         }
 
     def merge(self, first: dict[int, S], second: dict[int, S]) -> dict[int, S]:

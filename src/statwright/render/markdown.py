@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from statwright.core.blocks import Block, Facts, Grid, Section, Text, walk
+from statwright.core.blocks import Block, Facts, Grid, Section, Text, unplaced
 from statwright.core.charts import Chart, Panels
 from statwright.core.findings import Finding
 from statwright.render.safe import visible
@@ -20,13 +20,12 @@ _ACTIVE = re.compile(
 
 def markdown(result: "Result") -> str:
     """The text and tables. A chart leaves its caption."""
-    placed = {block for block in walk(result.blocks) if isinstance(block, Finding)}
     parts = [
         *([f"# {_text(result.title)}"] if result.title else []),
         _text(result.conclusion),
         *_blocks(result.blocks, depth=2),
         *map(_text, result.notes),
-        *_blocks((finding for finding in result.findings if finding not in placed), depth=2),
+        *_blocks(unplaced(result.findings, result.blocks), depth=2),
     ]
     return "\n\n".join(part for part in parts if part) + "\n"
 

@@ -13,9 +13,8 @@ from markupsafe import Markup
 
 from statwright import __version__
 from statwright.core import progress
-from statwright.core.blocks import Section, walk
+from statwright.core.blocks import Section, unplaced
 from statwright.core.charts import Figure, Panels
-from statwright.core.findings import Finding
 from statwright.render.safe import visible
 from statwright.render.vega import WIDTH, specification
 
@@ -57,13 +56,12 @@ def _render(template: str, result: "Result", *, static: bool, **context: Any) ->
         progress.announce(f"Drawing chart {number}")
         return Markup(inline_svg(spec, f"chart-{stamp}-{number}"))
 
-    placed = {block for block in walk(result.blocks) if isinstance(block, Finding)}
     return (
         _templates()
         .get_template(template)
         .render(
             result=result,
-            findings=[finding for finding in result.findings if finding not in placed],
+            findings=unplaced(result.findings, result.blocks),
             contents=[b for b in result.blocks if isinstance(b, Section) and b.anchor],
             draw=draw,
             static=static,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from statwright.core import words
-from statwright.core.blocks import Block, Facts, Grid, Section, Text
+from statwright.core.blocks import Block, Facts, Grid, Section, Text, unplaced
 from statwright.core.findings import Finding
 from statwright.render.safe import visible
 
@@ -30,7 +30,7 @@ def plain_text(result: "Result") -> str:
 def lines(result: "Result", width: int) -> list[Line]:
     """The conclusion, the body, then the notes and findings, with blank lines between."""
     closing = [line for note in result.notes for line in _wrapped(note, width)]
-    for finding in result.findings:
+    for finding in unplaced(result.findings, result.blocks):
         closing += _finding(finding, width)
     parts = [_wrapped(result.conclusion, width, "bold"), *_parts(result.blocks, width), closing]
     return [line for part in parts if part for line in (_BLANK, *part)][1:]
@@ -45,6 +45,8 @@ def _parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]:
                 yield _wrapped(f"- {block.text}", width, hang=2)
             case Text():
                 yield _wrapped(block.text, width, "dim" if block.style == "muted" else "")
+            case Finding():
+                yield _finding(block, width)
             case Facts():
                 yield _grid(Grid((), block.items, "ll"), width)
             case Grid():

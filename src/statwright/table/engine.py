@@ -6,6 +6,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 import polars as pl
 
+from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.fold import Batch, Fold
 from statwright.numerics.tally import Tally
 
@@ -55,6 +56,9 @@ class Engine(Protocol):
 
     def count_distinct_rows(self, names: Sequence[str]) -> int:
         """How many different combinations these columns hold."""
+
+    def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
+        """Each combination of gaps as a row of flags, commonest first, and its count of cases."""
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         """Add or replace a column, by a row-wise function of another."""

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from statwright.core.progress import in_threads
-from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
 from statwright.numerics.fold import Batch, Fold, run
 from statwright.numerics.tally import Tally, locate
 from statwright.table.engine import Distinct
-from statwright.table.series import to_array
+from statwright.table.series import is_gap, to_array
 
 R = TypeVar("R")
 
@@ -134,6 +134,13 @@ class MemoryEngine:
             return self.n_rows
         suspects = frame.filter(pl.Series(hashes).is_in(pl.Series(shared).implode()))
         return self.n_rows - len(suspects) + suspects.n_unique()
+
+    def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
+        gaps = {str(i): is_gap(self.stored[name].series) for i, name in enumerate(names)}
+        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        counts = pl.DataFrame({**gaps, "count": weights}).group_by(*gaps).sum()
+        counts = counts.sort("count", *gaps, descending=True)
+        return counts.drop("count").to_numpy(), counts["count"].to_numpy()
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         series = convert(self.stored[source].series).alias(name)

@@ -23,6 +23,11 @@ def to_array(series: pl.Series) -> Floats | Ints:
     return np.where(infinite, np.nan, values) if infinite.any() else values
 
 
+def is_gap(series: pl.Series) -> pl.Series:
+    """Which cells count as missing."""
+    return ~series.is_finite().fill_null(False) if series.dtype.is_float() else series.is_null()
+
+
 def label_of(value: object) -> str:
     """How a value reads as a label."""
     if isinstance(value, bool):

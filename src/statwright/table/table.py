@@ -24,13 +24,17 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Source:
-    """Where a table came from. ``details`` say how it was read, such as the separator."""
+    """Where a table came from. ``details`` say how it was read, such as the separator.
+
+    ``cells`` reads the columns again as the file has them, for a verb that writes them back.
+    """
 
     name: str
     format: str
     details: Mapping[str, str] = field(default_factory=dict)
     paths: tuple[Path, ...] = ()
     credit: str = ""
+    cells: Callable[[], list[pl.Series]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,7 +3,7 @@
 from statwright.analysis.describe.rows import first_rows
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
-from statwright.verbs.common import finished, opened
+from statwright.verbs.common import finished, opened_as_stored
 from statwright.verbs.read import Data
 
 
@@ -27,6 +27,6 @@ def head(data: Data, *columns: str, n: int = 10, counts_in: str | None = None) -
     """
     if n < 0:
         raise StatwrightError(f"-n must be 0 or more, but it is {n}.")
-    table = opened(data, counts_in, *columns)
+    table = opened_as_stored(data, counts_in, *columns)
     names = list(dict.fromkeys(columns)) or table.names()
     return finished(first_rows(table, names, n), table, names)

@@ -1,0 +1,1 @@
+"""Charts of a Table, binned so that their size does not grow with the rows."""

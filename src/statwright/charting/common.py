@@ -1,0 +1,98 @@
+"""What the chart builders share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.charts import Axis, Figure
+from statwright.numerics.fold import ByGroup, Fold
+from statwright.numerics.tally import Tally, TallyOf
+from statwright.table.column import Column
+from statwright.table.table import Table
+
+T = TypeVar("T")
+MOST_COLOURS = 12
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A figure, the numbers in it as tables, and notes on whatever it leaves out."""
+
+    figure: Figure
+    tables: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Groups(Generic[T]):
+    """Something for each level of the column ``by``. With no ``by``, one part with no label."""
+
+    parts: Mapping[str, T]
+    by: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def legend(self) -> Axis:
+        return Axis(self.by, labels=tuple(self.parts)) if self.by else Axis()
+
+    def title(self, subject: str) -> str:
+        return f"{subject} by {self.by}" if self.by else subject
+
+    def key(self, label: str) -> dict[str, str]:
+        """The field that names the group in a row of a table."""
+        return {"group": label} if self.by else {}
+
+    def channel(self, rows: Iterable[Mapping[str, Any]]) -> list[str] | None:
+        """The colour channel for such rows."""
+        return [row["group"] for row in rows] if self.by else None
+
+
+def commonest(tally: Tally, most: int) -> list[int]:
+    """The codes of the commonest levels, in level order."""
+    chosen = np.sort(np.argsort(-tally.counts, kind="stable")[:most])
+    return [int(code) for code in tally.values[chosen]]
+
+
+def grouped(
+    table: Table, fold: Fold[Any, T], by: str | None, most: int = MOST_COLOURS
+) -> Groups[T]:
+    """A fold's result in each of the largest groups of a label column."""
+    if by is None:
+        return Groups({"": table.fold(fold)})
+    sizes, levels = table.tally(by), table.column(by).levels
+    codes = commonest(sizes, most)
+    found = table.fold(ByGroup(fold, by, only=tuple(codes)))
+    note = f"Only the {most} largest of the {words.counted(len(sizes), 'group')} are drawn."
+    return Groups({levels[code]: found[code] for code in codes}, by, (note,) * (len(sizes) > most))
+
+
+def tallies(table: Table, name: str, by: str | None, most: int = MOST_COLOURS) -> Groups[Tally]:
+    """A column's tally in each group that has any values."""
+    if by is None:
+        return Groups({"": table.tally(name)})
+    groups = grouped(table, TallyOf(name), by, most)
+    return Groups({label: t for label, t in groups.parts.items() if t.n}, by, groups.notes)
+
+
+def axis_of(
+    column: Column, *, whole: bool = False, limits: tuple[float, float] | None = None
+) -> Axis:
+    """The axis for a number or date column."""
+    if column.type == "date":
+        return Axis(column.heading, "date", limits=limits)
+    return Axis(column.heading, "whole" if whole else "linear", limits=limits)
+
+
+def shown(column: Column, value: float, spread: float | None = None) -> str:
+    """A number or a date of this column, for a sentence or a tooltip."""
+    if column.type == "date":
+        return words.iso_date(value, with_time=column.has_time).replace("T", " ")
+    text = words.number(value, spread=spread)
+    return text.replace(",", "") if abs(value) < 10_000 else text
+
+
+def pluck(rows: Iterable[Mapping[str, Any]], name: str) -> list[Any]:
+    return [row[name] for row in rows]

@@ -1,0 +1,165 @@
+"""Box plots, densities, cumulative distributions and Q-Q plots, from tallies."""
+
+from collections.abc import Callable
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from statwright.charting.common import Drawing, Groups, axis_of, pluck, shown
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.errors import StatwrightError
+from statwright.numerics import density as kernel
+from statwright.numerics.arrays import Floats
+from statwright.numerics.boxes import Box
+from statwright.numerics.quantiles import median, quantiles
+from statwright.numerics.tally import Tally
+from statwright.table.column import Column
+
+MOST_BOXES = 30
+_CURVE_POINTS = 200
+Row = dict[str, Any]
+
+
+def medians_in_words(column: Column, groups: Groups[Tally]) -> str:
+    medians = sorted((median(tally), label) for label, tally in groups.parts.items())
+    (low, lowest), (high, highest) = medians[0], medians[-1]
+    first, last = shown(column, low, high - low), shown(column, high, high - low)
+    if len(medians) == 1:
+        return f"The median of {column.name} is {first}."
+    if low == high:
+        return f"The median of {column.name} is {first} in each group of {groups.by}."
+    return (
+        f"By {groups.by}, median {column.name} runs from {first} for {words.shortened(lowest)} "
+        f"to {last} for {words.shortened(highest)}."
+    )
+
+
+def box(
+    column: Column,
+    groups: Groups[Tally],
+    percentiles: tuple[float, float] | None = None,
+    *,
+    mark_outliers: bool = True,
+) -> Drawing:
+    boxes = {label: Box.of(tally, percentiles) for label, tally in groups.parts.items()}
+    figures = ("low", "q1", "median", "q3", "high", "n_beyond")
+    rows: list[Row] = [
+        groups.key(label) | {"n": groups.parts[label].n} | {f: getattr(found, f) for f in figures}
+        for label, found in boxes.items()
+    ]
+    labels = [label if groups.by else " " for label in boxes]
+    low, q1, middle, q3, high = (pluck(rows, name) for name in figures[:5])
+    tips = [f"n = {row['n']:,}, median {shown(column, row['median'])}" for row in rows]
+    layers = [
+        Layer("rule", low + q3, labels * 2, q1 + high, tone="muted"),
+        Layer("bar", q1, labels, q3, text=tips, opacity=0.65),
+        Layer("tick", middle, labels, tone="ink"),
+    ]
+    beyond = [(v, label) for label, b in zip(labels, boxes.values(), strict=True) for v in b.marked]
+    if beyond and mark_outliers:
+        values, places = zip(*beyond, strict=True)
+        layers.append(Layer("point", values, places, tone="muted", opacity=0.55))
+    y = Axis(groups.by or "", labels=tuple(labels))
+    caption = medians_in_words(column, groups)
+    chart = Chart(groups.title(column.name), axis_of(column), y, tuple(layers), caption=caption)
+    reach = "the last values within 1.5 IQR of the box"
+    if percentiles:
+        reach = f"percentiles {percentiles[0]:g} and {percentiles[1]:g}"
+    note = f"Boxes span the quartiles, and whiskers end at {reach}."
+    return Drawing(chart, {"boxes": rows}, (note, *groups.notes))
+
+
+def density(column: Column, groups: Groups[Tally], bandwidth: float | None = None) -> Drawing:
+    """In R: ``density(x)``."""
+    rows: list[Row] = []
+    widths, flat = [], []
+    for label, tally in groups.parts.items():
+        if len(tally) < 2:
+            flat.append(label)
+            continue
+        width = bandwidth or kernel.bandwidth(tally)
+        ends = tally.values[0] - 3 * width, tally.values[-1] + 3 * width
+        # Half of the points follow the quantiles, so that a far outlier cannot hide the bulk.
+        follow = quantiles(tally, np.linspace(0, 1, _CURVE_POINTS // 2))
+        flanks = np.add.outer(quantiles(tally, [0, 0.01, 0.99, 1]), width * np.arange(-3, 4))
+        at = np.unique([*np.linspace(*ends, _CURVE_POINTS), *follow, *flanks.ravel()])
+        heights = kernel.density(tally, at, width)
+        rows += [
+            groups.key(label) | {"x": x, "density": y} for x, y in zip(at, heights, strict=True)
+        ]
+        widths.append(words.number(width, 3))
+    if not rows:
+        raise StatwrightError(f"Cannot draw a density of {column.name}: its values do not vary.")
+    x, y, group = pluck(rows, "x"), pluck(rows, "density"), groups.channel(rows)
+    layers = (Layer("area", x, y, group=group), Layer("line", x, y, group=group))
+    axes = axis_of(column, limits=(min(x), max(x))), Axis("Density", zero=True)
+    caption = medians_in_words(column, groups)
+    notes = (f"Gaussian kernel, with bandwidth {words.listing(dict.fromkeys(widths))}.",)
+    left_out = (f"No curve is drawn for {words.listing(flat)}: one value has none.",) * bool(flat)
+    chart = Chart(groups.title(column.name), *axes, layers, groups.legend, caption)
+    return Drawing(chart, {"curve": rows}, notes + left_out + groups.notes)
+
+
+def ecdf(column: Column, groups: Groups[Tally]) -> Drawing:
+    """Every corner is exact. With many distinct values, the corners are 0.5% of the rows apart."""
+    rows: list[Row] = []
+    for label, tally in groups.parts.items():
+        at = tally.values
+        if len(at) > 2 * _CURVE_POINTS:
+            by_rank = quantiles(tally, np.linspace(0, 1, _CURVE_POINTS + 1), 1)
+            by_value = tally.nth(tally.count_below(np.linspace(at[0], at[-1], _CURVE_POINTS)))
+            at = np.union1d(by_rank, by_value)
+        shares = tally.count_below(at, inclusive=True) / tally.n
+        corners = [(at[0], 0.0), *zip(at, shares, strict=True)]
+        rows += [groups.key(label) | {"x": x, "cumulative_share": y} for x, y in corners]
+    layer = Layer(
+        "step", pluck(rows, "x"), pluck(rows, "cumulative_share"), group=groups.channel(rows)
+    )
+    y, caption = Axis("Share at or below", "percent", zero=True), medians_in_words(column, groups)
+    chart = Chart(groups.title(column.name), axis_of(column), y, (layer,), groups.legend, caption)
+    return Drawing(chart, {"steps": [r for r in rows if r["cumulative_share"]]}, groups.notes)
+
+
+def normal_quantiles(shares: Floats) -> Floats:
+    return np.array([NormalDist().inv_cdf(share) for share in shares])
+
+
+def qq_points(tally: Tally, quantile: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
+    """Expected and observed order statistics, at R's ``ppoints``. Thinning spares the tails."""
+    n = tally.n
+    ranks = np.arange(1.0, min(n, 2 * _CURVE_POINTS) + 1)
+    if n > len(ranks):
+        tail = np.rint(np.geomspace(1, n / 2, _CURVE_POINTS // 2))
+        ranks = np.unique([*tail, *np.rint(np.linspace(1, n, _CURVE_POINTS)), *(n + 1 - tail)])
+    a = 3 / 8 if n <= 10 else 1 / 2
+    return quantile((ranks - a) / (n + 1 - 2 * a)), tally.nth(ranks)
+
+
+def qq(column: Column, groups: Groups[Tally]) -> Drawing:
+    """Against the normal, with a line through the quartiles. In R: ``qqnorm(x); qqline(x)``."""
+    rows: list[Row] = []
+    lines: list[Row] = []
+    quartile = NormalDist().inv_cdf(0.75)
+    for label, tally in groups.parts.items():
+        expected, observed = qq_points(tally, normal_quantiles)
+        key = groups.key(label)
+        rows += [
+            key | {"expected": x, "observed": y} for x, y in zip(expected, observed, strict=True)
+        ]
+        q1, q3 = quantiles(tally, [0.25, 0.75]).tolist()
+        ends = expected[[0, -1]].tolist()
+        lines += [key | {"x": z, "y": q1 + (q3 - q1) * (z / quartile + 1) / 2} for z in ends]
+    layers = (
+        Layer(
+            "line", pluck(lines, "x"), pluck(lines, "y"), group=groups.channel(lines), tone="muted"
+        ),
+        Layer(
+            "point", pluck(rows, "expected"), pluck(rows, "observed"), group=groups.channel(rows)
+        ),
+    )
+    caption = f"The points follow their line as far as {column.name} is normally distributed."
+    title = groups.title(f"Normal Q-Q plot of {column.name}")
+    chart = Chart(title, Axis("Normal quantile"), axis_of(column), layers, groups.legend, caption)
+    return Drawing(chart, {"points": rows}, groups.notes)

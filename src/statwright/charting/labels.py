@@ -1,0 +1,218 @@
+"""Charts of label columns: bars, Pareto charts, pies and shares within groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from statwright.charting.common import MOST_COLOURS, Drawing, Groups, grouped, pluck
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Layer, Panels
+from statwright.core.errors import StatwrightError
+from statwright.numerics.arrays import Floats, count_codes
+from statwright.numerics.fold import Batch, Summing
+from statwright.table.column import Column
+from statwright.table.table import Table
+
+Statistic = Literal["mean", "sum"]
+MOST_BARS, MOST_SLICES = 30, 8
+
+
+@dataclass(frozen=True)
+class _Totals(Summing):
+    """Each level's count of complete rows, above its sum of a number column if there is one."""
+
+    columns: Sequence[str]
+    size: int
+
+    def step(self, batch: Batch) -> Floats:
+        batch = batch.complete(*self.columns)
+        codes, weights = batch[self.columns[0]], batch.weights
+        counts = count_codes(codes, self.size, weights)
+        if len(self.columns) == 1:
+            return np.array([counts, counts])
+        values = batch[self.columns[1]] * (1.0 if weights is None else weights)
+        return np.array([counts, count_codes(codes, self.size, values)])
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """For each group, an amount for each label: NaN for the mean of nothing.
+
+    With ``pooled``, the last label stands for all the levels that did not fit.
+    """
+
+    column: Column
+    measure: str
+    labels: tuple[str, ...]
+    groups: Groups[Floats]
+    pooled: bool
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        name: str,
+        *,
+        number: str | None = None,
+        statistic: Statistic = "sum",
+        by: str | None = None,
+        most: int = MOST_BARS,
+        most_groups: int = MOST_COLOURS,
+    ) -> "Amounts":
+        """Rows for each level of ``name``, or the mean or sum of ``number``."""
+        column = table.column(name)
+        fold = _Totals([name, number] if number else [name], len(column.levels))
+        found = grouped(table, fold, by, most_groups)
+        parts = {label: part for label, part in found.parts.items() if part[0].any()}
+        counts, sums = sum(parts.values(), np.zeros((2, fold.size)))
+        used = np.flatnonzero(counts)
+        size = counts if statistic == "mean" else abs(sums)
+        kept = np.sort(used[np.argsort(-size[used], kind="stable")[: most - (len(used) > most)]])
+        rest = np.setdiff1d(used, kept)
+        labels = [column.levels[code] for code in kept]
+        labels += [f"({len(rest):,} others)"] * bool(len(rest))
+
+        def amounts(part: Floats) -> Floats:
+            n, total = np.column_stack([part[:, kept], part[:, rest].sum(axis=1)])[:, : len(labels)]
+            return total / np.where(n > 0, n, np.nan) if number and statistic == "mean" else total
+
+        measure = f"{'Mean' if statistic == 'mean' else 'Total'} {number}" if number else "Rows"
+        groups = Groups({label: amounts(part) for label, part in parts.items()}, by, found.notes)
+        return cls(column, measure, tuple(labels), groups, bool(len(rest)))
+
+    def rows(self) -> list[dict[str, str | float]]:
+        return [
+            {**self.groups.key(group), "level": label, "value": value}
+            for group, values in self.groups.parts.items()
+            for label, value in zip(self.labels, values.tolist(), strict=True)
+        ]
+
+    def largest(self) -> str:
+        """A sentence on the largest amount that belongs to one level."""
+        rows = [r for r in self.rows() if not (self.pooled and r["level"] == self.labels[-1])]
+        top = rows[int(np.nanargmax(pluck(rows, "value")))]
+        where = f"{self.column.name} {words.quoted(str(top['level']))}"
+        where += (
+            f" with {self.groups.by} {words.quoted(str(top['group']))}" if "group" in top else ""
+        )
+        amount = words.number(float(top["value"]))
+        if self.measure == "Rows":
+            return f"The most rows, {amount}, have {where}."
+        return f"{self.measure} is highest, at {amount}, for {where}."
+
+    def require_parts_of_a_whole(self, chart: str) -> None:
+        if any((part < 0).any() or not part.any() for part in self.groups.parts.values()):
+            raise StatwrightError(
+                f"Cannot draw a {chart} of {self.measure}: its parts must be 0 or more, with a "
+                "total above 0. Use --kind bar."
+            )
+
+
+def bars(amounts: Amounts, *, as_dots: bool = False) -> Drawing:
+    rows, groups, name = amounts.rows(), amounts.groups, amounts.column.name
+    layer = Layer(
+        "point" if as_dots else "bar",
+        pluck(rows, "value"),
+        pluck(rows, "level"),
+        group=groups.channel(rows),
+        text=[words.number(value) for value in pluck(rows, "value")],
+        side_by_side=not as_dots,
+        opacity=1,
+    )
+    counting = amounts.measure == "Rows"
+    x = Axis(amounts.measure, "whole" if counting else "linear", zero=counting or not as_dots)
+    title = groups.title(name if counting else f"{amounts.measure} for each {name}")
+    y = Axis(name, labels=amounts.labels)
+    chart = Chart(title, x, y, (layer,), groups.legend, amounts.largest())
+    return Drawing(chart, {"bars": rows}, groups.notes)
+
+
+def pareto(amounts: Amounts) -> Drawing:
+    """Bars and the running total share one axis, so that neither scale can mislead."""
+    amounts.require_parts_of_a_whole("Pareto chart")
+    (values,) = amounts.groups.parts.values()
+    ranked = len(values) - amounts.pooled
+    order = [*np.argsort(-values[:ranked], kind="stable"), *range(ranked, len(values))]
+    labels, values = [amounts.labels[i] for i in order], values[order]
+    shares, running = values / values.sum(), values.cumsum() / values.sum()
+    layers = (
+        Layer("bar", labels, shares, text=[words.number(value) for value in values]),
+        Layer("line", labels, running, tone="accent"),
+        Layer(
+            "point", labels, running, text=[*map(words.percent, running)], tone="accent", opacity=1
+        ),
+    )
+    needed = min(int(np.searchsorted(running, 0.8 - 1e-12)) + 1, ranked)
+    whole = amounts.measure[0].lower() + amounts.measure[1:]
+    top = "level" if needed == 1 else f"{needed} levels"
+    caption = (
+        f"The largest {top} of {amounts.column.name} {words.agree(needed, 'makes', 'make')} up "
+        f"{words.percent(running[needed - 1])} of {whole}."
+    )
+    axes = (
+        Axis(amounts.column.name, labels=tuple(labels)),
+        Axis(f"Share of {whole}", "percent", zero=True),
+    )
+    rows = [
+        {"level": label, "value": value, "share": share, "cumulative_share": so_far}
+        for label, value, share, so_far in zip(labels, values, shares, running, strict=True)
+    ]
+    chart = Chart(f"Pareto chart of {amounts.column.name}", *axes, layers, caption=caption)
+    return Drawing(chart, {"bars": rows})
+
+
+def pie(amounts: Amounts) -> Drawing:
+    amounts.require_parts_of_a_whole("pie")
+    groups, name = amounts.groups, amounts.column.name
+    charts = []
+    for group, values in groups.parts.items():
+        tips = [
+            f"{words.shortened(label, 18)}: {words.percent(value / values.sum())}"
+            for label, value in zip(amounts.labels, values, strict=True)
+        ]
+        # One pie has room for the shares in its legend; several share one legend.
+        keys = amounts.labels if groups.by or len(set(tips)) < len(tips) else tuple(tips)
+        layer = Layer("arc", group=keys, size=values, text=tips)
+        legend = Axis(name, labels=keys)
+        charts.append(Chart(group or name, Axis(), Axis(), (layer,), legend, amounts.largest()))
+    panels = Panels(groups.title(name), tuple(charts), min(3, len(charts)), amounts.largest())
+    return Drawing(panels if groups.by else charts[0], {"slices": amounts.rows()}, groups.notes)
+
+
+def shares_within(table: Table, name: str, by: str, most_groups: int = MOST_BARS) -> Drawing:
+    """One full bar for each level of ``by``, divided among the levels of ``name``."""
+    amounts = Amounts.of(table, name, by=by, most=MOST_SLICES, most_groups=most_groups)
+    groups = amounts.groups
+    counts = np.array(list(groups.parts.values()))
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    rows, ends = amounts.rows(), shares.cumsum(axis=1)
+    tips = [
+        f"{row['level']}: {words.percent(share)} ({row['value']:,.0f})"
+        for row, share in zip(rows, shares.ravel(), strict=True)
+    ]
+    starts, levels = (ends - shares).ravel(), pluck(rows, "level")
+    layer = Layer("bar", starts, pluck(rows, "group"), ends.ravel(), group=levels, text=tips)
+    x, y = Axis("Share of rows", "percent", limits=(0, 1)), Axis(by, labels=tuple(groups.parts))
+    caption = _widest_gap(amounts, counts, shares)
+    chart = Chart(f"{name} by {by}", x, y, (layer,), Axis(name, labels=amounts.labels), caption)
+    return Drawing(chart, {"bars": rows}, groups.notes)
+
+
+def _widest_gap(amounts: Amounts, counts: Floats, shares: Floats) -> str:
+    """The level whose share differs most between groups, small groups aside."""
+    sizes = counts.sum(axis=1)
+    solid = np.flatnonzero(sizes >= min(10, np.sort(sizes)[-2:][0]))
+    named = shares[solid, : len(amounts.labels) - amounts.pooled]
+    level = int(np.argmax(np.ptp(named, axis=0).round(12)))
+    low, high = solid[np.argmin(named[:, level])], solid[np.argmax(named[:, level])]
+    groups = [words.shortened(label) for label in amounts.groups.parts]
+    subject = f"{amounts.column.name} is {words.shortened(amounts.labels[level])} in"
+    most, least = (words.percent(shares[at, level], 0) for at in (high, low))
+    if low == high:
+        return f"{subject} {most} of the rows."
+    return (
+        f"{subject} {most} of the rows where {amounts.groups.by} is {groups[high]}, "
+        f"and in {least} where it is {groups[low]}."
+    )

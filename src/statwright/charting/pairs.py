@@ -1,0 +1,192 @@
+"""Charts of two or more number columns: scatter, line, pair plot and heat map."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from statwright.charting.common import Drawing, axis_of, grouped, pluck, shown, tallies
+from statwright.charting.histogram import histogram
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Layer, Panels
+from statwright.numerics.arrays import Floats
+from statwright.numerics.bins import fine_bins, without_far_tails
+from statwright.numerics.comoments import CoMoments, CoMomentsOf
+from statwright.numerics.joint import GridOf, PointsOf, TraceOf
+from statwright.table.table import Table
+
+MOST_POINTS, _MOST_STRETCHES, _MOST_LETTERED = 2000, 400, 14
+Row = dict[str, Any]
+
+
+def scatter(
+    table: Table,
+    x: str,
+    y: str,
+    by: str | None = None,
+    *,
+    fit: bool = True,
+    most_points: int = MOST_POINTS,
+    cells: int = 56,
+    zoom: bool = False,
+) -> Drawing:
+    """Each point, or past ``most_points`` rows the count in each cell of a grid.
+
+    ``zoom`` leaves far outliers off the grid, so that the bulk fills it.
+    """
+    columns = table.column(x), table.column(y)
+    spans = [without_far_tails(table.tally(n)) if zoom else table.tally(n) for n in (x, y)]
+    axes = [axis_of(c, whole=span.is_whole) for c, span in zip(columns, spans, strict=True)]
+    fits = grouped(table, CoMomentsOf((x, y)), by)
+    n = int(sum(part.n[0, 1] for part in fits.parts.values()))
+    notes, legend = fits.notes, fits.legend
+    rows: list[Row] = []
+    if n <= most_points:
+        for label, p in grouped(table, PointsOf((x, y)), by).parts.items():
+            rows += _points(fits.key(label), p.x, p.y, p.counts)
+        layer = _dots(rows, fits.channel(rows))
+    else:
+        side = cells if by is None else max(10, round(0.8 * cells / math.sqrt(len(fits.parts))))
+        across, up = fine_bins(spans[0], side), fine_bins(spans[1], round(0.65 * side))
+        for label, counts in grouped(table, GridOf((x, y), across, up), by).parts.items():
+            i, j = np.nonzero(counts)
+            rows += _points(fits.key(label), across.centres[i], up.centres[j], counts[i, j])
+        if by is None:
+            xs, ys = across.drawn_edges, up.drawn_edges
+            layer = Layer("cell", xs[i], ys[j], xs[i + 1], ys[j + 1], value=counts[i, j])
+            legend = Axis("Rows", "log")
+        else:
+            layer = _dots(rows, fits.channel(rows))
+        for at, bins in enumerate((across, up)):
+            axes[at] = replace(axes[at], limits=(bins.drawn_edges[0], bins.drawn_edges[-1]))
+        notes += ("Rows are counted on a grid.",)
+        if outside := n - sum(pluck(rows, "count")):
+            notes += (f"The chart leaves out {words.counted(outside, 'far-off row')}.",)
+    lines = [fits.key(label) | _line(part) for label, part in fits.parts.items()]
+    layers = [layer, *([_fitted(lines, rows, by)] if fit else [])]
+    caption = _slope_in_words(table, x, y, lines) if fit else f"{y} against {x}, in {n:,} rows."
+    chart = Chart(fits.title(f"{y} against {x}"), axes[0], axes[1], tuple(layers), legend, caption)
+    return Drawing(chart, {"points": rows, **({"lines": lines} if fit else {})}, notes)
+
+
+def _points(key: Row, x: Floats, y: Floats, counts: Floats) -> list[Row]:
+    found = zip(x.tolist(), y.tolist(), counts.tolist(), strict=True)
+    return [key | {"x": a, "y": b, "count": int(count)} for a, b, count in found]
+
+
+def _dots(rows: list[Row], group: list[str] | None) -> Layer:
+    counts = pluck(rows, "count")
+    size = counts if max(counts, default=0) > 3 else None
+    return Layer("point", pluck(rows, "x"), pluck(rows, "y"), group=group, size=size, opacity=0.6)
+
+
+def _line(part: CoMoments) -> Row:
+    intercept, slope = part.line()
+    r = part.correlation[0, 1]
+    return {"n": int(part.n[0, 1]), "intercept": intercept, "slope": slope, "correlation": r}
+
+
+def _fitted(lines: list[Row], points: list[Row], by: str | None) -> Layer:
+    """Each line, over the range of its own points."""
+    ends: list[Row] = []
+    for line in lines:
+        own = [point["x"] for point in points if point.get("group") == line.get("group")]
+        if own and math.isfinite(line["slope"]):
+            ends += [
+                line | {"x": x, "y": line["intercept"] + line["slope"] * x}
+                for x in (min(own), max(own))
+            ]
+    group = pluck(ends, "group") if by else None
+    return Layer("line", pluck(ends, "x"), pluck(ends, "y"), group=group, tone="accent")
+
+
+def _slope_in_words(table: Table, x: str, y: str, lines: list[Row]) -> str:
+    slopes = sorted(line["slope"] for line in lines if math.isfinite(line["slope"]))
+    if not slopes:
+        return f"No line can be fitted, since {x} does not vary."
+    unit = "day" if table.column(x).type == "date" else "unit"
+    low, high = words.number(slopes[0], 3), words.number(slopes[-1], 3)
+    change = f"a slope of {low}" if low == high else f"slopes from {low} to {high}"
+    subject = "line has" if len(slopes) == 1 else "lines have"
+    return f"The least-squares {subject} {change}, in {y} per {unit} of {x}."
+
+
+def line(table: Table, x: str | None, y: str, by: str | None = None) -> Drawing:
+    """The mean of y at each x, or along the rows; over stretches of x when there are many."""
+    at = np.arange(1.0, table.n + 1) if x is None else table.tally(x).values
+    starts = at
+    if binned := len(at) > _MOST_STRETCHES:
+        starts, width = np.linspace(at[0], at[-1], _MOST_STRETCHES, endpoint=False, retstep=True)
+        at = starts + width / 2
+    traces = grouped(table, TraceOf(x, y, starts), by)
+    rows = [
+        traces.key(label)
+        | {
+            "x": at[i],
+            "n": int(t.n[i]),
+            "mean": t.total[i] / t.n[i],
+            "min": t.low[i],
+            "max": t.high[i],
+        }
+        for label, t in traces.parts.items()
+        for i in np.flatnonzero(t.n)
+    ]
+    xs, means, group = pluck(rows, "x"), pluck(rows, "mean"), traces.channel(rows)
+    layers, notes = [Layer("line", xs, means, group=group)], traces.notes
+    if averaged := max(pluck(rows, "n")) > 1:
+        stretch = f"each of {_MOST_STRETCHES} equal stretches" if binned else "each value"
+        notes += (f"The line is the mean at {stretch} of {x or 'the rows'}.",)
+    if averaged and by is None:
+        layers.insert(0, Layer("area", xs, pluck(rows, "min"), y2=pluck(rows, "max")))
+        notes += ("The band runs from the least value to the greatest.",)
+    if len(rows) <= 60:
+        layers.append(Layer("point", xs, means, group=group, opacity=1))
+    column, along = table.column(y), x or "row"
+    low, high = (shown(column, end, max(means) - min(means)) for end in (min(means), max(means)))
+    caption = f"Along {along}, {'mean ' * averaged}{y} lies between {low} and {high}."
+    across = (
+        Axis("Row", "whole")
+        if x is None
+        else axis_of(table.column(x), whole=table.tally(x).is_whole)
+    )
+    title = traces.title(f"{y} over {along}")
+    chart = Chart(title, across, axis_of(column), tuple(layers), traces.legend, caption)
+    return Drawing(chart, {"points": rows}, notes)
+
+
+def pair_plot(table: Table, names: Sequence[str], by: str | None = None) -> Drawing:
+    """A scatter for each two columns, and each column's histogram on the diagonal."""
+    charts: list[Chart] = []
+    notes: dict[str, None] = {}
+    for y in names:
+        for x in names:
+            if x == y:
+                drawing = histogram(table.column(x), tallies(table, x, None))
+            else:
+                drawing = scatter(table, x, y, by, fit=False, most_points=500, cells=24)
+            chart = drawing.figure
+            assert isinstance(chart, Chart)
+            layers = tuple(replace(part, tone="muted") if by else part for part in chart.layers)
+            across = replace(chart.x, title=x if y == names[-1] else "")
+            up = replace(chart.y, title=y if x == names[0] else "", hidden=x == y)
+            legend = chart.legend if by else replace(chart.legend, hidden=True)
+            charts.append(Chart("", across, up, layers, legend))
+            notes |= dict.fromkeys(drawing.notes)
+    caption = f"Each pair of {words.listing(names)}, with histograms on the diagonal."
+    title = "Pair plot" + (f" by {by}" if by else "")
+    return Drawing(Panels(title, tuple(charts), len(names), caption), notes=tuple(notes))
+
+
+def heat_map(names: Sequence[str], matrix: Floats, measure: str, caption: str = "") -> Chart:
+    """Correlations as shaded cells. An undefined one is left blank."""
+    i, j = np.nonzero(~np.isnan(matrix))
+    x, y, values = [names[k] for k in j.tolist()], [names[k] for k in i.tolist()], matrix[i, j]
+    texts = [words.fixed(value) for value in values]
+    tips = [f"{a} and {b}: {text}" for a, b, text in zip(x, y, texts, strict=True)]
+    layers = [Layer("cell", x, y, value=values, text=tips)]
+    if len(names) <= _MOST_LETTERED:
+        layers.append(Layer("text", x, y, value=values, text=texts))
+    axis, legend = Axis(labels=tuple(names)), Axis(measure, limits=(-1, 1))
+    return Chart("Correlations", axis, axis, tuple(layers), legend, caption)

@@ -1,0 +1,92 @@
+"""Two number columns together: as distinct points, on a grid, or one along the other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from statwright.numerics.arrays import Floats, count_codes
+from statwright.numerics.bins import Bins
+from statwright.numerics.fold import Batch, Summarising, Summing
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Distinct pairs, sorted by x and then y, with the count of each."""
+
+    x: Floats
+    y: Floats
+    counts: Floats
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, weights: Floats | None = None) -> "Points":
+        (xs, across), (ys, up) = (np.unique(v + 0.0, return_inverse=True) for v in (x, y))
+        keys, places = np.unique(across * len(ys) + up, return_inverse=True)
+        across, up = np.divmod(keys, max(len(ys), 1))
+        return cls(xs[across], ys[up], count_codes(places, len(keys), weights))
+
+    def merge(self, other: "Points") -> "Points":
+        x, y = np.concatenate([self.x, other.x]), np.concatenate([self.y, other.y])
+        return Points.of(x, y, np.concatenate([self.counts, other.counts]))
+
+
+@dataclass(frozen=True)
+class PointsOf(Summarising[Points]):
+    """The fold that gives the distinct complete pairs. Its state grows with their number."""
+
+    columns: tuple[str, str]
+
+    def step(self, batch: Batch) -> Points:
+        batch = batch.complete(*self.columns)
+        return Points.of(batch[self.columns[0]], batch[self.columns[1]], batch.weights)
+
+
+@dataclass(frozen=True)
+class GridOf(Summing):
+    """The fold that counts the pairs in each cell of a grid of equal bins."""
+
+    columns: tuple[str, str]
+    across: Bins
+    up: Bins
+
+    def step(self, batch: Batch) -> Floats:
+        x, y = self.across.place(batch[self.columns[0]]), self.up.place(batch[self.columns[1]])
+        cells = np.where((x < 0) | (y < 0), -1, x * len(self.up) + y)
+        counts = count_codes(cells, len(self.across) * len(self.up), batch.weights)
+        return counts.reshape(len(self.across), len(self.up))
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """For each stretch of x: the count, and the sum, least and greatest of y."""
+
+    n: Floats
+    total: Floats
+    low: Floats
+    high: Floats
+
+    def merge(self, other: "Trace") -> "Trace":
+        ends = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        return Trace(self.n + other.n, self.total + other.total, *ends)
+
+
+@dataclass(frozen=True)
+class TraceOf(Summarising[Trace]):
+    """The fold that follows y along stretches that begin at ``starts``. No x means row number."""
+
+    x: str | None
+    y: str
+    starts: Floats
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.y,) if self.x is None else (self.x, self.y)
+
+    def step(self, batch: Batch) -> Trace:
+        batch = batch.complete(*self.columns)
+        x, y = batch.row_numbers if self.x is None else batch[self.x], batch[self.y]
+        places, size = np.searchsorted(self.starts, x, side="right") - 1, len(self.starts)
+        low, high = np.full(size, np.inf), np.full(size, -np.inf)
+        np.minimum.at(low, places, y)
+        np.maximum.at(high, places, y)
+        total = count_codes(places, size, y if batch.weights is None else y * batch.weights)
+        return Trace(count_codes(places, size, batch.weights), total, low, high)

@@ -1,0 +1,46 @@
+"""The ``crosstab`` verb."""
+
+from statwright.analysis.describe.crosstab import SHARES, Shares, cross
+from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.result import Result
+from statwright.verbs.common import finished, opened
+from statwright.verbs.read import Data
+
+
+def crosstab(
+    data: Data,
+    row: str,
+    column: str,
+    *,
+    within: str | None = None,
+    shares: Shares = "row",
+    counts_in: str | None = None,
+) -> Result:
+    """Count the combinations of two columns, with their shares and Cramér's V.
+
+    A missing value is no category: its row is counted and left out. In R: ``table``,
+    ``addmargins`` and ``prop.table``.
+
+    Parameters
+    ----------
+    row
+        The column whose values go down the side.
+    column
+        The column whose values go across the top.
+    within
+        Make one table for each value of this column.
+    shares
+        Which shares to print. The JSON always has all of them.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.crosstab(sw.penguins(), "species", "island").cramers_v, 4)
+    0.6598
+    """
+    require_choice(shares, SHARES, "--shares")
+    names = [row, column] if within is None else [row, column, within]
+    if len(set(names)) < len(names):
+        raise StatwrightError("A column is named twice. Name different columns to cross.")
+    table = opened(data, counts_in, *names)
+    return finished(cross(table.as_labels(*names), row, column, within, shares), table, names)
