@@ -5,17 +5,23 @@ from dataclasses import replace
 
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
+from statwright.readers.counts import with_evident_counts
 from statwright.table.table import Table
 from statwright.verbs.read import Data, read
 
 
-def opened(data: Data, counts_in: str | None, *named: str | None) -> Table:
-    """The table, checked to have each column that the user named."""
+def opened_as_stored(data: Data, counts_in: str | None, *named: str | None) -> Table:
+    """The table, checked to have each column that the user named. No counts are guessed."""
     table = read(data, counts_in=counts_in)
     for name in named:
         if name is not None:
             table.column(name)
     return table
+
+
+def opened(data: Data, counts_in: str | None, *named: str | None) -> Table:
+    """The same, with the counts of an evident table of counts applied unless they are named."""
+    return with_evident_counts(opened_as_stored(data, counts_in, *named), named)
 
 
 def opened_for_inference(data: Data, counts_in: str | None, *named: str | None) -> Table:
