@@ -8,7 +8,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.charts import Axis, Figure
-from statwright.numerics.fold import ByGroup, Fold
+from statwright.numerics.fold import Batch, ByGroup, Fold, Summarising
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.column import Column
 from statwright.table.table import Table
@@ -50,6 +50,16 @@ class Groups(Generic[T]):
         return [row["group"] for row in rows] if self.by else None
 
 
+@dataclass(frozen=True)
+class _CompleteRows(Summarising[Tally]):
+    """The tally of the first column, in the rows that have all the columns."""
+
+    columns: tuple[str, ...]
+
+    def step(self, batch: Batch) -> Tally:
+        return TallyOf(self.columns[0]).step(batch.complete(*self.columns))
+
+
 def commonest(tally: Tally, most: int) -> list[int]:
     """The codes of the commonest levels, in level order."""
     chosen = np.sort(np.argsort(-tally.counts, kind="stable")[:most])
@@ -63,6 +73,8 @@ def grouped(
     if by is None:
         return Groups({"": table.fold(fold)})
     sizes, levels = table.tally(by), table.column(by).levels
+    if len(sizes) > most:
+        sizes = table.fold(_CompleteRows((by, *fold.columns)))
     codes = commonest(sizes, most)
     found = table.fold(ByGroup(fold, by, only=tuple(codes)))
     note = f"Only the {most} largest of the {words.counted(len(sizes), 'group')} are drawn."

@@ -11,10 +11,13 @@ from statwright.core.findings import Finding
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph. ``link`` is the anchor of the section that holds its evidence."""
+    """A paragraph. ``link`` is the anchor of the section that holds its evidence.
+
+    A formula keeps its lines. So does a sketch, which stands in for a chart in the terminal.
+    """
 
     text: str
-    style: Literal["plain", "muted", "formula", "point"] = "plain"
+    style: Literal["plain", "muted", "formula", "sketch", "point"] = "plain"
     link: str = ""
 
 
@@ -65,7 +68,7 @@ class Grid:
 def _format_for(field: str) -> Callable[[Any], str]:
     if field in ("p_value", "p_adjusted"):
         return words.p_value
-    return words.percent if field.endswith("share") else cell
+    return words.share if field.endswith("share") else cell
 
 
 def cell(value: Any) -> str:

@@ -53,7 +53,8 @@ class Result:
     Each of ``values`` is also an attribute, so ``result.p_value`` is ``result.values["p_value"]``.
     ``notes`` are the lines under the tables: the method, the rows used and the checks. ``body``
     is how the numbers are displayed; without one, every value and table is shown as it is.
-    ``inputs`` are the files that were read, which ``save`` will not write over.
+    ``r_call`` reproduces the result in R. ``inputs`` are the files that were read, which ``save``
+    will not write over.
     """
 
     method: str
@@ -63,6 +64,7 @@ class Result:
     findings: Sequence[Finding] = ()
     notes: Sequence[str] = ()
     title: str = ""
+    r_call: str = ""
     body: Sequence[Block] | None = field(default=None, compare=False)
     inputs: Sequence[Path] = field(default=(), compare=False)
 
@@ -106,6 +108,7 @@ class Result:
             "tables": self.tables,
             "findings": [_plain(asdict(finding)) for finding in self.findings],
             "notes": self.notes,
+            "r_call": self.r_call,
         }
         return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1)
 
@@ -152,7 +155,7 @@ def load(path: str | PathLike[str]) -> Result:
                 f"format {FORMAT}. Upgrade Statwright to open it."
             )
         findings = [Finding(**_plain(finding)) for finding in stored["findings"]]
-        names = ("method", "conclusion", "values", "tables", "notes", "title")
+        names = ("method", "conclusion", "values", "tables", "notes", "title", "r_call")
         return Result(**{name: stored[name] for name in names}, findings=findings)
     except StatwrightError:
         raise

@@ -80,6 +80,12 @@ def percent(share: float | None, decimals: int = 1) -> str:
     return f"{shown:zg}%"
 
 
+def share(value: float | None) -> str:
+    """A percentage for a table, where the decimal points should line up."""
+    text = percent(value)
+    return text if "." in text or text == UNDEFINED else f"{text[:-1]}.0%"
+
+
 def p_value(p: float | None) -> str:
     """A p-value for a table cell. It never rounds up to a usual threshold from below.
 

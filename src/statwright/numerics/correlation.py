@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations
 from math import atanh, hypot, inf, nan, sqrt, tanh
 
 import numpy as np
@@ -166,7 +166,7 @@ def _null_sizes(x: tuple[int, ...], y: tuple[int, ...], method: str) -> Ints:
 
 @cache
 def _orderings(n: int) -> NDArray[np.int8]:
-    return np.fromiter(permutations(range(n)), np.dtype((np.int8, n))).T.copy()
+    return np.fromiter(chain.from_iterable(permutations(range(n))), np.int8).reshape(-1, n).T.copy()
 
 
 def _scores(x: NDArray[np.int16], ys: NDArray[np.int16], method: str) -> NDArray[np.int16]:

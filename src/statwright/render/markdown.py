@@ -26,6 +26,7 @@ def markdown(result: "Result") -> str:
         *_blocks(result.blocks, depth=2),
         *map(_text, result.notes),
         *_blocks(unplaced(result.findings, result.blocks), depth=2),
+        *_blocks([Text("In R:"), Text(result.r_call, "formula")] if result.r_call else [], depth=2),
     ]
     return "\n\n".join(part for part in parts if part) + "\n"
 
@@ -37,7 +38,7 @@ def _text(text: str) -> str:
 def _blocks(blocks: Iterable[Block], depth: int) -> Iterator[str]:
     for block in blocks:
         match block:
-            case Text(style="formula"):
+            case Text(style="formula" | "sketch"):
                 lines = "\n".join(f"    {visible(line)}" for line in block.text.split("\n"))
                 # The comment ends any list above, within which this indent would not be code.
                 yield f"<!-- -->\n\n{lines}"

@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -32,14 +33,28 @@ def lines(result: "Result", width: int) -> list[Line]:
     closing = [line for note in result.notes for line in _wrapped(note, width)]
     for finding in unplaced(result.findings, result.blocks):
         closing += _finding(finding, width)
+    if result.r_call:
+        # Never wrapped, since a break inside a name would spoil the pasted call.
+        closing.append((f"In R: {visible(result.r_call)}", "dim"))
     parts = [_wrapped(result.conclusion, width, "bold"), *_parts(result.blocks, width), closing]
     return [line for part in parts if part for line in (_BLANK, *part)][1:]
 
 
 def _parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]:
+    for listed, run in groupby(blocks, _is_listed):
+        parts = list(_separate_parts(run, width))
+        yield from [[line for part in parts for line in part]] if listed else parts
+
+
+def _is_listed(block: Block) -> bool:
+    """Points and findings follow each other without blank lines."""
+    return isinstance(block, Finding) or (isinstance(block, Text) and block.style == "point")
+
+
+def _separate_parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]:
     for block in blocks:
         match block:
-            case Text(style="formula"):
+            case Text(style="formula" | "sketch"):
                 yield [(f"    {visible(line)}", "") for line in block.text.split("\n")]
             case Text(style="point"):
                 yield _wrapped(f"- {block.text}", width, hang=2)
@@ -52,7 +67,7 @@ def _parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]:
             case Grid():
                 yield _grid(block, width)
             case Section(page_only=False):
-                first, *rest = list(_parts(block.blocks, width)) or [[]]
+                first, *rest = [part for part in _parts(block.blocks, width) if part] or [[]]
                 if first:
                     yield _wrapped(block.title, width, "bold") + first
                 yield from rest

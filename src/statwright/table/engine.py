@@ -45,8 +45,8 @@ class Engine(Protocol):
     def tally(self, name: str) -> Tally:
         """A number, date or label column's sorted distinct values."""
 
-    def ranked(self, names: Sequence[str], *, jointly: bool) -> Self:
-        """These columns as midranks: each alone, or ``jointly`` in the rows that have them all."""
+    def ranked(self, names: Sequence[str], within: Sequence[str]) -> Self:
+        """Replace these columns by their midranks among the rows that have all of ``within``."""
 
     def distinct(self, name: str, most: int) -> Distinct:
         """Count any column's values. Ties among the ``most`` commonest go in sorted order."""

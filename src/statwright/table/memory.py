@@ -22,11 +22,15 @@ THREADED_ROWS = 20_000
 
 
 class Stored:
-    """One column, with the array and the sort that were made from it."""
+    """One column, with the array and the sort that were made from it.
 
-    def __init__(self, series: pl.Series) -> None:
+    Before Python 3.12 ``cached_property`` locks all instances at once, which would stop threads.
+    """
+
+    def __init__(self, series: pl.Series, array: Any = None) -> None:
         self.series = series
-        self._array: Any = None
+        self._array = array
+        self._gaps: Ints | None = None
         self._located: tuple[Tally, Ints] | None = None
 
     @property
@@ -34,6 +38,14 @@ class Stored:
         if self._array is None:
             self._array = to_array(self.series)
         return self._array
+
+    @property
+    def gaps(self) -> Ints:
+        """The positions of the missing cells."""
+        if self._gaps is None:
+            floats = self.array.dtype.kind == "f"
+            self._gaps = np.flatnonzero(np.isnan(self.array) if floats else self.array < 0)
+        return self._gaps
 
     def located(self, weights: Floats | None) -> tuple[Tally, Ints]:
         """The tally, and each row's place in it."""
@@ -92,19 +104,19 @@ class MemoryEngine:
     def tally(self, name: str) -> Tally:
         return self.stored[name].located(self.weights)[0]
 
-    def ranked(self, names: Sequence[str], *, jointly: bool) -> Self:
-        located = {name: self.stored[name].located(self.weights) for name in names}
-        gaps = [places < 0 for tally, places in located.values() if jointly and tally.n < self.n]
-        left_out = np.flatnonzero(reduce(np.logical_or, gaps)) if gaps else np.empty(0, np.intp)
-        stored = {}
-        for name, (tally, places) in located.items():
+    def ranked(self, names: Sequence[str], within: Sequence[str]) -> Self:
+        stored = dict(self.stored)
+        for name in names:
+            tally, places = self.stored[name].located(self.weights)
+            others = [self.stored[other].gaps for other in within if other != name]
+            left_out = reduce(np.union1d, others) if others else np.empty(0, np.intp)
             if len(left_out):
                 weights = None if self.weights is None else self.weights[left_out]
                 lost = count_codes(places[left_out], len(tally), weights)
                 tally = Tally(tally.values, tally.counts - lost)
             ranks = np.append(tally.midranks, np.nan)[places]
             ranks[left_out] = np.nan
-            stored[name] = Stored(pl.Series(name, ranks))
+            stored[name] = Stored(pl.Series(name, ranks), ranks)
         return replace(self, stored=stored)
 
     def distinct(self, name: str, most: int) -> Distinct:

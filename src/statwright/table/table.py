@@ -136,10 +136,14 @@ class Table:
         engine = self.engine.derive(column.name, source, convert)
         return replace(self, columns={**self.columns, column.name: column}, engine=engine)
 
-    def ranked(self, *names: str, jointly: bool = True) -> "Table":
-        """These columns alone, as midranks: in the rows that have them all, if ``jointly``."""
-        columns = {name: Column(name, "number") for name in names}
-        return replace(self, columns=columns, engine=self.engine.ranked(names, jointly=jointly))
+    def ranked(self, *names: str, within: Sequence[str] | None = None) -> "Table":
+        """The table with these columns as midranks, among the rows that have all of ``within``.
+
+        By default those are the rows that have all the ranked columns. Other rows get no rank.
+        """
+        engine = self.engine.ranked(names, names if within is None else within)
+        ranks = {name: Column(name, "number") for name in names}
+        return replace(self, columns={**self.columns, **ranks}, engine=engine)
 
     def fold(self, fold: Fold[Any, R]) -> R:
         """Run a fold over every row."""

@@ -15,7 +15,7 @@ from statwright.core.charts import Chart
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.result import Result
-from statwright.numerics.multiple import adjust
+from statwright.numerics.multiplicity import adjusted
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -62,10 +62,10 @@ def pairs_among(table: Table, named: Sequence[str]) -> list[Pair]:
 
 def records_of(table: Table, pairs: Sequence[Pair], method: Method, level: float) -> list[Record]:
     found = correlations(table, pairs, method, level)
-    adjusted = adjust(np.array([one.p_value for one in found]), "holm").tolist()
+    holm = adjusted([one.p_value for one in found], "holm").tolist()
     return [
         {"x": x, "y": y, **vars(one), "p_adjusted": p, "n_dropped": table.n - one.n}
-        for (x, y), one, p in zip(pairs, found, adjusted, strict=True)
+        for (x, y), one, p in zip(pairs, found, holm, strict=True)
     ]
 
 
@@ -153,7 +153,8 @@ def _sentence(record: Record, method: Method, level: float, p: float) -> str:
     x, y, figures = record["x"], record["y"], _figures(record, method, level)
     if not p < 1 - level:
         rows = words.counted(record["n"], "row")
-        return f"For {x} and {y}, {figures}. These {rows} do not show whether one rises or falls with the other."
+        unsure = f"These {rows} do not show whether one rises or falls with the other."
+        return f"For {x} and {y}, {figures}. {unsure}"
     return f"Higher {x} goes with {'higher' if record['estimate'] > 0 else 'lower'} {y}: {figures}."
 
 
@@ -165,7 +166,8 @@ def overview(records: Sequence[Record], method: Method, level: float) -> str:
     top = (clear or ranked)[0]
     named = f"{top['x']} and {top['y']}: {_figures(top, method, level)}"
     if not clear:
-        return f"None of the {pairs} stands clear of chance, allowing for their number. The strongest is {named}."
+        verdict = f"None of the {pairs} stands clear of chance, allowing for their number."
+        return f"{verdict} The largest is for {named}."
     stand = words.agree(len(clear), "stands", "stand")
     return f"Of {pairs}, {len(clear):,} {stand} clear of chance. The strongest is {named}."
 

@@ -61,7 +61,9 @@ def cross(table: Table, row: str, column: str, within: str | None, shares: Share
             f"Cannot cross {row} and {column}: no row has all of {words.listing(names)}."
         )
     counts, labels = _count(table, names)
-    overall = _Crossing(counts if within is None else counts.sum(axis=0), *labels[-2:], {})
+    overall = _Crossing(
+        counts if within is None else counts.sum(axis=0), labels[-2], labels[-1], {}
+    )
     crossings = [overall]
     if within is not None:
         groups = zip(labels[0], counts, strict=True)
@@ -153,7 +155,7 @@ def _grids(
     }
     for kind, (title, total) in totals.items():
         if shares in (kind, "all"):
-            yield grid(title, counts / np.where(total > 0, total, np.nan), words.percent)
+            yield grid(title, counts / np.where(total > 0, total, np.nan), words.share)
 
 
 def _sparseness(crossings: Sequence[_Crossing]) -> list[Finding]:

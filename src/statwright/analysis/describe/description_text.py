@@ -144,7 +144,7 @@ def _capped(grid: Grid) -> list[Block]:
     return [shown, Text(f"… and {more}, which --json gives.", "muted")]
 
 
-def _defined(value: Any) -> bool:
+def is_defined(value: Any) -> bool:
     return value is not None and not (isinstance(value, float) and isnan(value))
 
 
@@ -152,7 +152,7 @@ def _figures(records: Sequence[Record], by: str | None, *, in_full: bool) -> Gri
     first = records[0]
     names = [record["group"] if by else _with_unit(record) for record in records]
     title = _with_unit(first) if by else ""
-    known = [field for field in LABELS if any(_defined(record.get(field)) for record in records)]
+    known = [field for field in LABELS if any(is_defined(record.get(field)) for record in records)]
     if in_full and len(records) <= _MOST_SIDE_BY_SIDE:
         rows = tuple((LABELS[f], *(figure(record, f) for record in records)) for f in known)
         return Grid((by or "", *names), rows, "l" + "r" * len(names), title)

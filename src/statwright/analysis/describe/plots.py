@@ -146,8 +146,6 @@ def _distribution(request: _Request) -> Drawn:
     used, column = request.usable(table), table.column(request.names[0])
     most = distribution.MOST_BOXES if request.kind == "box" else MOST_COLOURS
     groups = tallies(table, column.name, request.by, most)
-    if not groups.parts:
-        raise StatwrightError(f"Nothing to draw: the largest groups have no {column.name}.")
     builders: dict[Kind, Callable[[], Drawing]] = {
         "histogram": lambda: histogram.histogram(column, groups, style.bins, density=style.density),
         "dot": lambda: histogram.dots(column, groups),

@@ -1,0 +1,103 @@
+"""The report's sections, put together as one result."""
+
+from collections.abc import Sequence
+
+from statwright.analysis.describe.description_text import type_counts
+from statwright.analysis.describe.report import gaps as missing
+from statwright.analysis.describe.report import privacy, relationships_text
+from statwright.analysis.describe.report.cards import card
+from statwright.analysis.describe.report.opening import highlights
+from statwright.analysis.describe.report.relationships import search
+from statwright.analysis.describe.rows import how_read, rows_at, size_of
+from statwright.analysis.describe.summary import Conventions, count_duplicates, summarise_column
+from statwright.core import words
+from statwright.core.blocks import Block, Facts, Section, Text
+from statwright.core.findings import Finding, gravest_first
+from statwright.core.result import Result
+from statwright.table.table import Table
+
+_ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
+
+
+def table_report(table: Table, findings: Sequence[Finding], *, private: bool) -> Result:
+    """``findings`` come ranked from the audit. A ``private`` report is one to share."""
+    summaries = table.each(
+        lambda name: summarise_column(table, name, Conventions()), table.names(), "Summarising"
+    )
+    duplicates, gaps = count_duplicates(table, summaries), missing.Gaps.of(table, summaries)
+    findings, shown = gravest_first(findings), table
+    if private:
+        summaries = [privacy.shareable(summary) for summary in summaries]
+        findings, shown = privacy.without_examples(findings), privacy.without_rare_labels(table)
+    found = search(shown)
+    drawings = table.each(
+        lambda pair: relationships_text.draw(shown, pair, private=private),
+        found.charted,
+        "Charting",
+    )
+    cards = table.each(lambda summary: card(shown, summary, private=private), summaries, "Charting")
+    captions = [drawing.figure.caption for drawing in drawings]
+    points = highlights(table, summaries, findings, gaps, found, captions)
+    values = {
+        "n_rows": table.n,
+        "n_columns": len(table.columns),
+        "n_missing_cells": gaps.n_cells,
+        "n_complete_rows": gaps.n_complete,
+        "n_duplicate_rows": duplicates,
+        "n_pairs": found.n_pairs,
+    }
+    fields = ("x", "y", "measure", "estimate", "n")
+    return Result(
+        method="report",
+        title="Report on a table" if table.name == "the table" else words.opening(table.name),
+        conclusion=f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}.",
+        values=values,
+        tables={
+            "highlights": [{"text": point.text} for point in points],
+            "columns": [summary.record() for summary in summaries],
+            "missing_patterns": [{"columns": names, "count": n} for names, n in gaps.patterns],
+            "relationships": [{f: getattr(pair, f) for f in fields} for pair in found.strongest],
+        },
+        findings=findings,
+        body=[
+            *points,
+            _totals(table, values),
+            _checks(findings),
+            Section("Columns", tuple(cards), "cards", "columns", page_only=True),
+            missing.section(table, gaps),
+            relationships_text.section(found, drawings),
+            *([] if private else [_rows(table)]),
+        ],
+        notes=[
+            note
+            for note in (privacy.NOTE if private else how_read(table), table.source.credit)
+            if note
+        ],
+    )
+
+
+def _totals(table: Table, values: dict[str, int]) -> Section:
+    facts = {
+        "Rows": f"{table.n:,}",
+        "Columns": f"{values['n_columns']:,}",
+        "Missing cells": words.percent(values["n_missing_cells"] / table.n / values["n_columns"]),
+        "Complete rows": words.percent(values["n_complete_rows"] / table.n),
+        "Repeated rows": f"{values['n_duplicate_rows']:,}",
+    }
+    return Section("", (Facts(tuple(facts.items())),), page_only=True)
+
+
+def _checks(findings: Sequence[Finding]) -> Section:
+    first = max(_OPEN_FINDINGS, sum(finding.severity == "problem" for finding in findings[:20]))
+    blocks: list[Block] = [*findings[:first]] or [Text("The checks found nothing amiss.", "muted")]
+    if rest := tuple(findings[first:]):
+        blocks.append(Section(words.counted(len(rest), "more finding"), rest, "folded"))
+    return Section("Checks", tuple(blocks), anchor="checks", page_only=True)
+
+
+def _rows(table: Table) -> Section:
+    ends = {*range(_ROWS_AT_EACH_END), *range(table.n - _ROWS_AT_EACH_END, table.n)}
+    positions = sorted(position for position in ends if 0 <= position < table.n)
+    _, grid = rows_at(table, table.names(), positions)
+    which = "Every row." if len(positions) == table.n else "The first and the last rows."
+    return Section("Sample rows", (Text(which, "muted"), grid), anchor="rows", page_only=True)

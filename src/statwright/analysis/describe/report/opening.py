@@ -1,0 +1,111 @@
+"""The few sentences with which a report opens: what could mislead, then what stands out."""
+
+from collections.abc import Iterator, Sequence
+
+from statwright.analysis.describe.description_text import figure
+from statwright.analysis.describe.report.cards import anchor_of
+from statwright.analysis.describe.report.gaps import Gaps
+from statwright.analysis.describe.report.relationships import Search
+from statwright.analysis.describe.report.relationships_text import strength_of
+from statwright.analysis.describe.summary import Summary
+from statwright.core import words
+from statwright.core.blocks import Text
+from statwright.core.findings import Finding
+from statwright.table.table import Table
+
+MOST_POINTS = 5
+_NOTABLE, _COPY = 0.3, 0.9995
+
+
+def highlights(
+    table: Table,
+    summaries: Sequence[Summary],
+    findings: Sequence[Finding],
+    gaps: Gaps,
+    found: Search,
+    captions: Sequence[str],
+) -> list[Text]:
+    """``captions`` say what each charted relationship shows."""
+    missing, related = list(_gaps(table, gaps)), list(_relationships(found, captions))
+    heavy = gaps.n_complete < 0.9 * table.n
+    middle = missing + related if heavy else related + missing
+    points = [*_warnings(findings), *middle, *_shapes(table, summaries)]
+    return [Text(text, "point", link) for text, link in points[:MOST_POINTS]]
+
+
+Point = tuple[str, str]
+
+
+def _warnings(findings: Sequence[Finding]) -> Iterator[Point]:
+    """The gravest finding in full, since it bears on all that follows."""
+    problems = [finding for finding in findings if finding.severity == "problem"]
+    grave = problems or [
+        f for f in findings if f.severity == "caution" and f.code not in _SAID_BELOW
+    ]
+    if not grave:
+        return
+    kind = "problem" if problems else "caution"
+    lead = (
+        f"{words.counted(len(grave), kind)} to deal with first. The chief one: " if problems else ""
+    )
+    others = f" The checks list {len(grave) - 1:,} more." if len(grave) > 1 and not problems else ""
+    if len(problems) == 1:
+        lead = "A problem to deal with first: "
+    yield lead + grave[0].message + others, "checks"
+
+
+_SAID_BELOW = ("heavy_missingness",)
+
+
+def _gaps(table: Table, gaps: Gaps) -> Iterator[Point]:
+    if not gaps.columns:
+        return
+    worst, lacking = gaps.columns[0], table.n - gaps.n_complete
+    share = words.percent(worst.n_missing / table.n)
+    if len(gaps.columns) == 1:
+        yield f"Only {worst.name} has gaps: {words.counted(lacking, 'row')} ({share}).", "missing"
+        return
+    rows = f"{words.counted(lacking, 'row')} ({words.percent(lacking / table.n)})"
+    lack = words.agree(lacking, "lacks", "lack")
+    yield f"{rows} {lack} at least one value, most often {worst.name} ({share}).", "missing"
+
+
+def _relationships(found: Search, captions: Sequence[str]) -> Iterator[Point]:
+    """The strongest, then the strongest about two other columns. Mere copies come last."""
+    mentioned: set[str] = set()
+    charted = list(enumerate(zip(found.charted, captions, strict=True), 1))
+    telling = [item for item in charted if item[1][0].strength < _COPY] or charted
+    for number, (pair, caption) in telling:
+        if mentioned and (pair.strength < _NOTABLE or mentioned & {pair.x, pair.y}):
+            continue
+        text = f"{caption.removesuffix('.')} ({strength_of(pair)})."
+        if pair.strength < _NOTABLE:
+            text = f"No two columns are strongly related. The clearest pattern is weak: {text}"
+        yield text, f"pair-{number}"
+        if mentioned:
+            return
+        mentioned |= {pair.x, pair.y}
+    if not charted and found.n_pairs:
+        yield "No relationship between two columns stands clear of chance.", "relationships"
+
+
+def _shapes(table: Table, summaries: Sequence[Summary]) -> Iterator[Point]:
+    """Columns whose mean would mislead."""
+    measured = [s for s in summaries if s.type == "number" and s.shape and s.n_distinct > 20]
+    if skewed := [s for s in measured if s.shape and s.shape.startswith("strongly") and s.iqr]:
+        worst = max(skewed, key=_mean_from_median)
+        mean, median = (figure(worst.record(), field) for field in ("mean", "median"))
+        text = f"{worst.name} is {worst.shape}: its mean is {mean}, but its median is {median}."
+        if _mean_from_median(worst) > 0.2:
+            yield text, anchor_of(table, worst.name)
+    if peaked := [s.name for s in measured if (s.n_modes or 0) > 1]:
+        have = words.agree(len(peaked), "has", "have")
+        text = (
+            f"{words.listing(peaked, most=2)} {have} more than one peak, which a mean would hide."
+        )
+        yield text, anchor_of(table, peaked[0])
+
+
+def _mean_from_median(summary: Summary) -> float:
+    """In IQRs."""
+    return abs(float(summary.mean or 0) - float(summary.median or 0)) / (summary.iqr or 1)
