@@ -38,6 +38,13 @@ class Groups(Generic[T]):
     def legend(self) -> Axis:
         return Axis(self.by, labels=tuple(self.parts)) if self.by else Axis()
 
+    @property
+    def scope(self) -> str:
+        """How a sentence on these groups begins. ``notes`` say which groups were left out."""
+        return (
+            f"Among {len(self.parts)} large groups of {self.by}" if self.notes else f"By {self.by}"
+        )
+
     def title(self, subject: str) -> str:
         return f"{subject} by {self.by}" if self.by else subject
 

@@ -27,11 +27,12 @@ def medians_in_words(column: Column, groups: Groups[Tally]) -> str:
     (low, lowest), (high, highest) = medians[0], medians[-1]
     first, last = shown(column, low, high - low), shown(column, high, high - low)
     if len(medians) == 1:
-        return f"The median of {column.name} is {first}."
+        where = f" where {groups.by} is {words.shortened(lowest)}" if groups.by else ""
+        return f"The median of {column.name} is {first}{where}."
     if low == high:
-        return f"The median of {column.name} is {first} in each group of {groups.by}."
+        return f"{groups.scope}, median {column.name} is {first} in each."
     return (
-        f"By {groups.by}, median {column.name} runs from {first} for {words.shortened(lowest)} "
+        f"{groups.scope}, median {column.name} runs from {first} for {words.shortened(lowest)} "
         f"to {last} for {words.shortened(highest)}."
     )
 
@@ -41,8 +42,9 @@ def box(
     groups: Groups[Tally],
     percentiles: tuple[float, float] | None = None,
     *,
-    mark_outliers: bool = True,
+    mark_within: tuple[float, float] = (-np.inf, np.inf),
 ) -> Drawing:
+    """Values past the whiskers are marked if they lie in the range ``mark_within``."""
     boxes = {label: Box.of(tally, percentiles) for label, tally in groups.parts.items()}
     figures = ("low", "q1", "median", "q3", "high", "n_beyond")
     rows: list[Row] = [
@@ -58,12 +60,13 @@ def box(
         Layer("tick", middle, labels, tone="ink"),
     ]
     beyond = [(v, label) for label, b in zip(labels, boxes.values(), strict=True) for v in b.marked]
-    if beyond and mark_outliers:
+    if beyond := [mark for mark in beyond if mark_within[0] <= mark[0] <= mark_within[1]]:
         values, places = zip(*beyond, strict=True)
         layers.append(Layer("point", values, places, tone="muted", opacity=0.55))
+    x = axis_of(column, whole=all(tally.is_whole for tally in groups.parts.values()))
     y = Axis(groups.by or "", labels=tuple(labels))
     caption = medians_in_words(column, groups)
-    chart = Chart(groups.title(column.name), axis_of(column), y, tuple(layers), caption=caption)
+    chart = Chart(groups.title(column.name), x, y, tuple(layers), caption=caption)
     reach = "the last values within 1.5 IQR of the box"
     if percentiles:
         reach = f"percentiles {percentiles[0]:g} and {percentiles[1]:g}"

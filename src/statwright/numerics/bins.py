@@ -15,6 +15,7 @@ _CALENDAR = (
     *(("M", count) for count in (1, 3, 6)),
     *(("Y", count) for count in (1, 2, 5, 10, 20, 50, 100, 500)),
 )
+_MOST_HEAPED = 2000
 _DAYS_IN = {"s": 1 / 86_400, "D": 1.0, "M": 30.44, "Y": 365.25}
 
 
@@ -68,6 +69,16 @@ def resolution(tally: Tally) -> float:
     return 0.0
 
 
+def grain(tally: Tally) -> float:
+    """The least gap between the values that hold nine cases in ten: 1 if most are rounded to 1."""
+    if len(tally) > _MOST_HEAPED:
+        return 0.0
+    order = np.argsort(-tally.counts, kind="stable")
+    usual = np.sort(order[: np.searchsorted(tally.counts[order].cumsum(), 0.9 * tally.n) + 1])
+    values = tally.values[usual] if len(usual) > 3 else tally.values
+    return 2 * float(np.diff(values / 2).min()) if len(values) > 3 else 0.0
+
+
 def round_step(size: float) -> float:
     """The nearest 1, 2 or 5 times a power of ten that is at least ``size``."""
     exponent = math.floor(math.log10(size))
@@ -102,7 +113,7 @@ def round_bins(tally: Tally, most: int = 60) -> Bins:
     if step and half_range * 2 < min(most, 24) * step:
         width = step
     else:
-        least = max(-low, high) * 1e-13 or 1.0
+        least = max(max(-low, high) * 1e-13, grain(tally) * (1 - 1e-6)) or 1.0
         width = round_step(max(half_range / suggested_count(tally, most) * 2, least, 1e-300))
     if step and not math.isclose(width / step, round(width / step)):
         width = step * math.ceil(width / step)

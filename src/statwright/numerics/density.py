@@ -5,7 +5,7 @@ from math import pi, sqrt
 import numpy as np
 
 from statwright.numerics.arrays import Floats
-from statwright.numerics.bins import without_far_tails
+from statwright.numerics.bins import grain, without_far_tails
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
@@ -49,8 +49,7 @@ def count_peaks(tally: Tally) -> int | None:
         return None
     bulk = Tally((bulk.values - bulk.values[0]) / span / 2, bulk.counts)
     # A kernel narrower than the spacing of rounded values would make each of them a peak.
-    spacing = float(np.median(np.diff(bulk.values))) if len(bulk) < 500 else 0.0
-    width = max(bandwidth(bulk), 0.6 * spacing, 1 / 60)
+    width = max(bandwidth(bulk), 0.6 * (grain(bulk) if len(bulk) > 3 else 0.5), 1 / 30)
     heights = density(bulk, np.linspace(-0.02, 1.02, 64), width)
     variance_per_height = 1 / (2 * sqrt(pi) * bulk.n * width)
     rises = np.diff(heights, prepend=0, append=0) > 0

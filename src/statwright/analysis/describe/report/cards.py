@@ -18,7 +18,7 @@ from statwright.table.column import Column
 from statwright.table.series import label_of
 from statwright.table.table import Table
 
-_MOST_BINS, _SHOWN_LEVELS, _FOLDED_LEVELS = 40, 6, 40
+_MOST_BINS, _SHOWN_LEVELS, _FOLDED_LEVELS = 40, 7, 40
 _HEADLINE = ("mean", "sd", "iqr", "min", "median", "max")
 _FOLDED = (
     *("q1", "q3", "range", "variance", "mode", "trimmed_mean", "geometric_mean"),
@@ -81,9 +81,8 @@ def _levels(column: Column, tally: Tally) -> list[Block]:
 def _free_text(table: Table, summary: Summary) -> list[Block]:
     if summary.n_distinct == summary.n:
         found = table.engine.cases(range(min(table.n, 50)), [summary.name]).to_series().drop_nulls()
-        examples = tuple((words.shortened(label_of(value), 120),) for value in found.head(4))
-        grid = Grid((), examples, "l", bars=(0.0,) * len(examples))
-        return [Text("Every value is different."), *([grid] if examples else [])]
+        examples = words.listing(words.quoted(label_of(value)) for value in found.head(3))
+        return [Text("Every value is different" + (f", such as {examples}." if examples else "."))]
     commonest = table.engine.distinct(summary.name, _SHOWN_LEVELS - 1).commonest
     rows = [(label_of(value), float(count)) for value, count in commonest]
     return [Text("The commonest values:"), _frequencies(rows, summary.n, rows[0][1])]

@@ -14,7 +14,11 @@ from statwright.core.findings import Finding
 from statwright.table.table import Table
 
 MOST_POINTS = 5
-_NOTABLE, _COPY = 0.3, 0.9995
+_NOTABLE = 0.3
+# The sentence on gaps already says what these findings do.
+_SAID_BELOW = ("heavy_missingness",)
+Point = tuple[str, str]
+"""A sentence, and the anchor of its evidence."""
 
 
 def highlights(
@@ -27,13 +31,11 @@ def highlights(
 ) -> list[Text]:
     """``captions`` say what each charted relationship shows."""
     missing, related = list(_gaps(table, gaps)), list(_relationships(found, captions))
+    related += _near_copies(found)
     heavy = gaps.n_complete < 0.9 * table.n
     middle = missing + related if heavy else related + missing
     points = [*_warnings(findings), *middle, *_shapes(table, summaries)]
     return [Text(text, "point", link) for text, link in points[:MOST_POINTS]]
-
-
-Point = tuple[str, str]
 
 
 def _warnings(findings: Sequence[Finding]) -> Iterator[Point]:
@@ -54,9 +56,6 @@ def _warnings(findings: Sequence[Finding]) -> Iterator[Point]:
     yield lead + grave[0].message + others, "checks"
 
 
-_SAID_BELOW = ("heavy_missingness",)
-
-
 def _gaps(table: Table, gaps: Gaps) -> Iterator[Point]:
     if not gaps.columns:
         return
@@ -66,27 +65,37 @@ def _gaps(table: Table, gaps: Gaps) -> Iterator[Point]:
         yield f"Only {worst.name} has gaps: {words.counted(lacking, 'row')} ({share}).", "missing"
         return
     rows = f"{words.counted(lacking, 'row')} ({words.percent(lacking / table.n)})"
-    lack = words.agree(lacking, "lacks", "lack")
-    yield f"{rows} {lack} at least one value, most often {worst.name} ({share}).", "missing"
+    lack = (
+        f"{rows} {words.agree(lacking, 'lacks', 'lack')}" if gaps.n_complete else "Every row lacks"
+    )
+    yield f"{lack} at least one value, most often {worst.name} ({share}).", "missing"
 
 
 def _relationships(found: Search, captions: Sequence[str]) -> Iterator[Point]:
-    """The strongest, then the strongest about two other columns. Mere copies come last."""
+    """The strongest that is no near-copy, then the strongest between two other columns."""
     mentioned: set[str] = set()
-    charted = list(enumerate(zip(found.charted, captions, strict=True), 1))
-    telling = [item for item in charted if item[1][0].strength < _COPY] or charted
-    for number, (pair, caption) in telling:
-        if mentioned and (pair.strength < _NOTABLE or mentioned & {pair.x, pair.y}):
+    for number, (pair, caption) in enumerate(zip(found.charted, captions, strict=True), 1):
+        weak = pair.strength < _NOTABLE
+        if pair.is_near_copy or (mentioned and (weak or mentioned & {pair.x, pair.y})):
             continue
         text = f"{caption.removesuffix('.')} ({strength_of(pair)})."
-        if pair.strength < _NOTABLE:
+        if weak and found.strongest[0].strength < _NOTABLE:
             text = f"No two columns are strongly related. The clearest pattern is weak: {text}"
         yield text, f"pair-{number}"
         if mentioned:
             return
         mentioned |= {pair.x, pair.y}
-    if not charted and found.n_pairs:
+    if not found.strongest and found.n_pairs:
         yield "No relationship between two columns stands clear of chance.", "relationships"
+
+
+def _near_copies(found: Search) -> Iterator[Point]:
+    if copies := [f"{r.x} with {r.y}" for r in found.strongest if r.is_near_copy]:
+        more = ", among others" if len(copies) > 3 else ""
+        yield (
+            f"Some columns move almost in lockstep: {words.listing(copies[:3])}{more}.",
+            "relationships",
+        )
 
 
 def _shapes(table: Table, summaries: Sequence[Summary]) -> Iterator[Point]:

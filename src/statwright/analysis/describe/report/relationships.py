@@ -19,6 +19,7 @@ from statwright.table.table import Table
 Measure = Literal["spearman", "rank_epsilon", "cramers_v"]
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 20, 8
 MOST_COLUMNS = 1000
+_NEAR_COPY = 0.98
 _ERROR_RATE, _FEWEST_UNUSUAL, _MOST_CELLS = 0.05, 5, 1_000_000
 
 
@@ -36,6 +37,11 @@ class Relationship:
     @property
     def strength(self) -> float:
         return abs(self.estimate)
+
+    @property
+    def is_near_copy(self) -> bool:
+        """So strong that one column was probably worked out from the other."""
+        return self.strength >= _NEAR_COPY
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ def search(table: Table) -> Search:
         return sorted(kept, key=lambda r: (-round(r.strength, 9), place[r.x], place[r.y]))
 
     leaders = standing_out(screened)
-    varied = _spanning(leaders)
+    varied = _varied(table, leaders)
     wanted = list(dict.fromkeys([*leaders[:MOST_LISTED], *varied]))
     exact = standing_out(table.each(lambda r: _exact(table, r), wanted, "Measuring relationships"))
     pairs = {(r.x, r.y) for r in varied}
@@ -140,15 +146,22 @@ def _exact(table: Table, rough: Relationship) -> Relationship:
     return _mixed(x, y, table.ranked(y, within=[x]).fold(fold)[0])
 
 
-def _spanning(strongest_first: Sequence[Relationship]) -> list[Relationship]:
-    """Leave out a pair whose columns stronger pairs already link, so that charts do not repeat."""
+def _varied(table: Table, strongest_first: Sequence[Relationship]) -> list[Relationship]:
+    """The pairs worth a chart: none that stronger ones already link, and few near-copies."""
     linked: dict[str, set[str]] = {}
-    kept = []
+    kept, copies = list[Relationship](), list[Relationship]()
     for pair in strongest_first:
         a, b = (linked.setdefault(name, {name}) for name in (pair.x, pair.y))
-        if a is not b:
-            kept.append(pair)
-            linked |= dict.fromkeys(a | b, a | b)
+        if a is b or _is_scattered(table, pair.x) or _is_scattered(table, pair.y):
+            continue
+        (copies if pair.is_near_copy else kept).append(pair)
+        linked |= dict.fromkeys(a | b, a | b)
         if len(kept) == MOST_CHARTED:
             break
-    return kept
+    return [*copies[: max(2, MOST_CHARTED - len(kept))], *kept][:MOST_CHARTED]
+
+
+def _is_scattered(table: Table, name: str) -> bool:
+    """Whether even a label's commonest level has too small a share for a chart to stand for it."""
+    tally = table.tally(name)
+    return table.column(name).is_labelled and tally.counts.max() < 0.005 * tally.n

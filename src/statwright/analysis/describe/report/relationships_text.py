@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from statwright.analysis.describe.report.relationships import (
     MOST_COLUMNS,
     WEAKEST,
@@ -12,6 +14,7 @@ from statwright.charting import distribution, labels, pairs
 from statwright.charting.common import Drawing, Groups, tallies
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
+from statwright.numerics.bins import without_far_tails
 from statwright.numerics.quantiles import median
 from statwright.table.table import Table
 
@@ -42,7 +45,10 @@ def draw(table: Table, pair: Relationship, *, private: bool) -> Drawing:
     if pair.measure == "rank_epsilon":
         x, y = pair.x, pair.y
     if _is_discrete(table, y):
-        drawing = labels.shares_within(table.as_labels(x, y), y, x, _MOST_GROUPS)
+        many, few = sorted(
+            (x, y), key=lambda name: -max(len(table.tally(name)), labels.MOST_SLICES)
+        )
+        drawing = labels.shares_within(table.as_labels(x, y), few, many, _MOST_GROUPS)
     elif _is_discrete(table, x):
         drawing = _boxes(table, y, x, private=private)
     elif [table.column(x).type, table.column(y).type].count("date") == 1 and not private:
@@ -72,8 +78,12 @@ def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
         len(parts) < len(groups.parts)
     )
     groups = Groups(dict(items), by, groups.notes + small)
-    drawing = distribution.box(table.column(number), groups, mark_outliers=not private)
-    return replace(drawing, notes=groups.notes)
+    tally = table.tally(number)
+    bulk = without_far_tails(tally)
+    marked = (np.inf, -np.inf) if private else (bulk.values[0], bulk.values[-1])
+    drawing = distribution.box(table.column(number), groups, mark_within=marked)
+    cut = ("Far-off values are not marked.",) * (bulk.n < tally.n and not private)
+    return replace(drawing, notes=groups.notes + cut)
 
 
 def section(found: Search, drawings: list[Drawing]) -> Section:
@@ -102,6 +112,6 @@ def _scope(found: Search) -> str:
     if not found.strongest:
         return f"Of {tried}, none reaches a strength of {WEAKEST} clear of chance.{limit}"
     return (
-        f"The strongest of {tried} tried. A pair is not charted when stronger ones already link "
-        f"its columns.{limit}"
+        f"The strongest of {tried} tried. Charts leave out a pair that stronger ones already link, "
+        f"and most near-copies.{limit}"
     )
