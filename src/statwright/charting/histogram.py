@@ -90,7 +90,7 @@ def histogram(
         outside
     )
     fullest = labels[int(np.argmax(bins.counts(pooled) / widths))]
-    caption = f"The values of {column.name} lie thickest at {fullest}."
+    caption = f"The histogram of {column.name} is highest at {fullest}."
     title = groups.title(column.name)
     if len(bars) <= _MOST_OVERLAID:
         layers = tuple(replace(bar, opacity=0.55 if len(bars) > 1 else None) for bar in bars)

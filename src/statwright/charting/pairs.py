@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from statwright.charting.common import Drawing, axis_of, grouped, pluck, shown, tallies
+from statwright.charting.common import Drawing, Groups, axis_of, grouped, pluck, shown, tallies
 from statwright.charting.histogram import histogram
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Layer, Panels
+from statwright.core.charts import Axis, Chart, Figure, Layer, Panels
 from statwright.numerics.arrays import Floats
 from statwright.numerics.bins import fine_bins, without_far_tails
 from statwright.numerics.comoments import CoMoments, CoMomentsOf
 from statwright.numerics.joint import GridOf, PointsOf, TraceOf
 from statwright.table.table import Table
 
-MOST_POINTS, _MOST_STRETCHES, _MOST_LETTERED = 2000, 400, 14
+MOST_POINTS, _MOST_STRETCHES, _MOST_LETTERED = 2000, 600, 14
+_MOST_PAIRED_POINTS = 1000
 Row = dict[str, Any]
 
 
@@ -32,43 +33,52 @@ def scatter(
     cells: int = 56,
     zoom: bool = False,
 ) -> Drawing:
-    """Each point, or past ``most_points`` rows the count in each cell of a grid.
+    """Each point; or past ``most_points`` rows, the counts on a grid, with a panel for each group.
 
     ``zoom`` leaves far outliers off the grid, so that the bulk fills it.
     """
-    columns = table.column(x), table.column(y)
     spans = [without_far_tails(table.tally(n)) if zoom else table.tally(n) for n in (x, y)]
-    axes = [axis_of(c, whole=span.is_whole) for c, span in zip(columns, spans, strict=True)]
+    across, up = (
+        axis_of(table.column(name), whole=span.is_whole)
+        for name, span in zip((x, y), spans, strict=True)
+    )
     fits = grouped(table, CoMomentsOf((x, y)), by)
-    n = int(sum(part.n[0, 1] for part in fits.parts.values()))
-    notes, legend = fits.notes, fits.legend
-    rows: list[Row] = []
-    if n <= most_points:
-        for label, p in grouped(table, PointsOf((x, y)), by).parts.items():
-            rows += _points(fits.key(label), p.x, p.y, p.counts)
-        layer = _dots(rows, fits.channel(rows))
-    else:
-        side = cells if by is None else max(10, round(0.8 * cells / math.sqrt(len(fits.parts))))
-        across, up = fine_bins(spans[0], side), fine_bins(spans[1], round(0.65 * side))
-        for label, counts in grouped(table, GridOf((x, y), across, up), by).parts.items():
-            i, j = np.nonzero(counts)
-            rows += _points(fits.key(label), across.centres[i], up.centres[j], counts[i, j])
-        if by is None:
-            xs, ys = across.drawn_edges, up.drawn_edges
-            layer = Layer("cell", xs[i], ys[j], xs[i + 1], ys[j + 1], value=counts[i, j])
-            legend = Axis("Rows", "log")
-        else:
-            layer = _dots(rows, fits.channel(rows))
-        for at, bins in enumerate((across, up)):
-            axes[at] = replace(axes[at], limits=(bins.drawn_edges[0], bins.drawn_edges[-1]))
-        notes += ("Rows are counted on a grid.",)
-        if outside := n - sum(pluck(rows, "count")):
-            notes += (f"The chart leaves out {words.counted(outside, 'far-off row')}.",)
     lines = [fits.key(label) | _line(part) for label, part in fits.parts.items()]
-    layers = [layer, *([_fitted(lines, rows, by)] if fit else [])]
+    n = sum(pluck(lines, "n"))
     caption = _slope_in_words(table, x, y, lines) if fit else f"{y} against {x}, in {n:,} rows."
-    chart = Chart(fits.title(f"{y} against {x}"), axes[0], axes[1], tuple(layers), legend, caption)
-    return Drawing(chart, {"points": rows, **({"lines": lines} if fit else {})}, notes)
+    frame = Chart(fits.title(f"{y} against {x}"), across, up, (), fits.legend, caption)
+    tables, lines = ({"lines": lines}, lines) if fit else ({}, [])
+    if n <= most_points:
+        found = grouped(table, PointsOf((x, y)), by).parts.items()
+        rows = [row for label, p in found for row in _points(fits.key(label), p.x, p.y, p.counts)]
+        layers = (_dots(rows, fits.channel(rows)), *_fitted(lines, rows, coloured=by is not None))
+        return Drawing(replace(frame, layers=layers), {"points": rows, **tables}, fits.notes)
+    side = cells if by is None else round(0.55 * cells)
+    fold = GridOf((x, y), fine_bins(spans[0], side), fine_bins(spans[1], round(0.65 * side)))
+    figure, rows = _gridded(frame, fold, grouped(table, fold, by), lines)
+    notes = (*fits.notes, "Rows are counted on a grid.")
+    if outside := n - sum(pluck(rows, "count")):
+        notes += (f"The chart leaves out {words.counted(outside, 'far-off row')}.",)
+    return Drawing(figure, {"points": rows, **tables}, notes)
+
+
+def _gridded(
+    frame: Chart, fold: GridOf, grids: Groups[Floats], lines: list[Row]
+) -> tuple[Figure, list[Row]]:
+    xs, ys = fold.across.drawn_edges, fold.up.drawn_edges
+    x, y = replace(frame.x, limits=(xs[0], xs[-1])), replace(frame.y, limits=(ys[0], ys[-1]))
+    rows: list[Row] = []
+    charts = []
+    for label, counts in grids.parts.items():
+        i, j = np.nonzero(counts)
+        own = _points(grids.key(label), fold.across.centres[i], fold.up.centres[j], counts[i, j])
+        cells = Layer("cell", xs[i], ys[j], xs[i + 1], ys[j + 1], value=counts[i, j])
+        layers = (cells, *_fitted(lines, own, coloured=False))
+        charts.append(Chart(label or frame.title, x, y, layers, Axis("Rows", "log"), frame.caption))
+        rows += own
+    if grids.by is None:
+        return charts[0], rows
+    return Panels(frame.title, tuple(charts), min(3, len(charts)), frame.caption), rows
 
 
 def _points(key: Row, x: Floats, y: Floats, counts: Floats) -> list[Row]:
@@ -88,8 +98,8 @@ def _line(part: CoMoments) -> Row:
     return {"n": int(part.n[0, 1]), "intercept": intercept, "slope": slope, "correlation": r}
 
 
-def _fitted(lines: list[Row], points: list[Row], by: str | None) -> Layer:
-    """Each line, over the range of its own points."""
+def _fitted(lines: list[Row], points: list[Row], *, coloured: bool) -> list[Layer]:
+    """Each line that has points here, over their range."""
     ends: list[Row] = []
     for line in lines:
         own = [point["x"] for point in points if point.get("group") == line.get("group")]
@@ -98,8 +108,9 @@ def _fitted(lines: list[Row], points: list[Row], by: str | None) -> Layer:
                 line | {"x": x, "y": line["intercept"] + line["slope"] * x}
                 for x in (min(own), max(own))
             ]
-    group = pluck(ends, "group") if by else None
-    return Layer("line", pluck(ends, "x"), pluck(ends, "y"), group=group, tone="accent")
+    group = pluck(ends, "group") if coloured else None
+    layer = Layer("line", pluck(ends, "x"), pluck(ends, "y"), group=group, tone="accent")
+    return [layer] if ends else []
 
 
 def _slope_in_words(table: Table, x: str, y: str, lines: list[Row]) -> str:
@@ -160,12 +171,18 @@ def pair_plot(table: Table, names: Sequence[str], by: str | None = None) -> Draw
     """A scatter for each two columns, and each column's histogram on the diagonal."""
     charts: list[Chart] = []
     notes: dict[str, None] = {}
+    if by is not None and table.n > _MOST_PAIRED_POINTS:
+        limit = f"Past {_MOST_PAIRED_POINTS:,} rows colours would hide each other"
+        notes[f"{limit}, so {by} is not shown. Draw one scatter with --by to see it."] = None
+        by = None
     for y in names:
         for x in names:
             if x == y:
                 drawing = histogram(table.column(x), tallies(table, x, None))
             else:
-                drawing = scatter(table, x, y, by, fit=False, most_points=500, cells=24)
+                drawing = scatter(
+                    table, x, y, by, fit=False, most_points=_MOST_PAIRED_POINTS, cells=24
+                )
             chart = drawing.figure
             assert isinstance(chart, Chart)
             layers = tuple(replace(part, tone="muted") if by else part for part in chart.layers)

@@ -79,10 +79,10 @@ def grain(tally: Tally) -> float:
     return 2 * float(np.diff(values / 2).min()) if len(values) > 3 else 0.0
 
 
-def round_step(size: float) -> float:
-    """The nearest 1, 2 or 5 times a power of ten that is at least ``size``."""
+def round_step(size: float, digits: tuple[float, ...] = (1, 2, 5)) -> float:
+    """The least of these digits times a power of ten that is at least ``size``."""
     exponent = math.floor(math.log10(size))
-    steps = (float(f"{digit}e{exponent}") for digit in (1, 2, 5, 10))
+    steps = (float(f"{digit}e{exponent}") for digit in (*digits, 10))
     return next(step for step in steps if step >= size * (1 - 1e-9))
 
 
@@ -114,7 +114,8 @@ def round_bins(tally: Tally, most: int = 60) -> Bins:
         width = step
     else:
         least = max(max(-low, high) * 1e-13, grain(tally) * (1 - 1e-6)) or 1.0
-        width = round_step(max(half_range / suggested_count(tally, most) * 2, least, 1e-300))
+        size = max(half_range / suggested_count(tally, most) * 2, least, 1e-300)
+        width = round_step(size, (1, 2, 2.5, 5) if size > 5 * step else (1, 2, 5))
     if step and not math.isclose(width / step, round(width / step)):
         width = step * math.ceil(width / step)
     first, last = math.floor(low / width) - 1, math.floor(high / width) + 2

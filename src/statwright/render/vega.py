@@ -167,6 +167,7 @@ def _colour(layer: Layer, legend: Axis, fields: Spec, encoding: Spec) -> None:
     elif "value" in fields:
         diverging = legend.limits is not None and legend.limits[0] < 0
         shades: Spec = {"range": theme.DIVERGING if diverging else theme.SEQUENTIAL}
+        shades["interpolate"] = "rgb"
         if legend.limits:
             shades["domain"] = list(legend.limits)
         if legend.scale == "log":
@@ -200,6 +201,8 @@ def _shape(
         encoding[band]["sort"] = None
     if layer.mark == "bar" and band is None:
         mark["type"] = "rect"
+        if layer.x2 is not None and len(rows) <= (30 if small else 100):
+            mark["x2Offset"] = -1
         if layer.y2 is None:
             encoding["y2"] = {"datum": 0}
     if band and _dodged(layer):

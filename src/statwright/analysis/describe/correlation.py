@@ -168,8 +168,9 @@ def overview(records: Sequence[Record], method: Method, level: float) -> str:
     if not clear:
         verdict = f"None of the {pairs} stands clear of chance, allowing for their number."
         return f"{verdict} The largest is for {named}."
+    some = f"{len(clear):,} of the {pairs}" if len(clear) < len(records) else f"All {pairs}"
     stand = words.agree(len(clear), "stands", "stand")
-    return f"Of {pairs}, {len(clear):,} {stand} clear of chance. The strongest is {named}."
+    return f"{some} {stand} clear of chance. The strongest is {named}."
 
 
 def _grid(records: Sequence[Record], method: Method, level: float) -> Grid:
