@@ -16,6 +16,7 @@ from statwright.numerics.bins import fine_bins, without_far_tails
 from statwright.numerics.comoments import CoMoments, CoMomentsOf
 from statwright.numerics.joint import GridOf, PointsOf, TraceOf
 from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
 
 MOST_POINTS, _MOST_STRETCHES, _MOST_LETTERED = 2000, 600, 14
 _MOST_PAIRED_POINTS = 1000
@@ -42,22 +43,28 @@ def scatter(
         axis_of(table.column(name), whole=span.is_whole)
         for name, span in zip((x, y), spans, strict=True)
     )
-    fits = grouped(table, CoMomentsOf((x, y)), by)
-    lines = [fits.key(label) | _line(part) for label, part in fits.parts.items()]
-    n = sum(pluck(lines, "n"))
-    caption = _slope_in_words(table, x, y, lines) if fit else f"{y} against {x}, in {n:,} rows."
-    frame = Chart(fits.title(f"{y} against {x}"), across, up, (), fits.legend, caption)
-    tables, lines = ({"lines": lines}, lines) if fit else ({}, [])
+    lines, caption = [], f"The chart sets {y} against {x}."
+    if fit:
+        fits = grouped(table, CoMomentsOf((x, y)), by)
+        lines = [fits.key(label) | _line(part) for label, part in fits.parts.items()]
+        caption = _slope_in_words(table, x, y, lines)
+    tables = {"lines": lines} if fit else {}
+    n = RowsUsed.of(table, [x, y]).n
     if n <= most_points:
-        found = grouped(table, PointsOf((x, y)), by).parts.items()
-        rows = [row for label, p in found for row in _points(fits.key(label), p.x, p.y, p.counts)]
-        layers = (_dots(rows, fits.channel(rows)), *_fitted(lines, rows, coloured=by is not None))
-        return Drawing(replace(frame, layers=layers), {"points": rows, **tables}, fits.notes)
+        found = grouped(table, PointsOf((x, y)), by)
+        rows = [
+            r for g, p in found.parts.items() for r in _points(found.key(g), p.x, p.y, p.counts)
+        ]
+        layers = (_dots(rows, found.channel(rows)), *_fitted(lines, rows, coloured=bool(by)))
+        chart = Chart(found.title(f"{y} against {x}"), across, up, layers, found.legend, caption)
+        return Drawing(chart, {"points": rows, **tables}, found.notes)
     side = cells if by is None else round(0.55 * cells)
     fold = GridOf((x, y), fine_bins(spans[0], side), fine_bins(spans[1], round(0.65 * side)))
-    figure, rows = _gridded(frame, fold, grouped(table, fold, by), lines)
-    notes = (*fits.notes, "Rows are counted on a grid.")
-    if outside := n - sum(pluck(rows, "count")):
+    grids = grouped(table, fold, by)
+    frame = Chart(grids.title(f"{y} against {x}"), across, up, (), caption=caption)
+    figure, rows = _gridded(frame, fold, grids, lines)
+    notes = (*grids.notes, "Rows are counted on a grid.")
+    if zoom and (outside := n - sum(pluck(rows, "count"))):
         notes += (f"The chart leaves out {words.counted(outside, 'far-off row')}.",)
     return Drawing(figure, {"points": rows, **tables}, notes)
 

@@ -64,6 +64,8 @@ def main(tokens: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
+    # Idle OpenBLAS threads otherwise spin for a while, taking a core from the column threads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()

@@ -1,5 +1,6 @@
 """How closely a number follows a label, and whether chance could explain an association."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import erfc, nan, sqrt
 
@@ -28,50 +29,58 @@ class Explained:
 
 @dataclass(frozen=True)
 class RanksExplainedBy:
-    """The fold that sets each ranked column against one label column.
+    """The fold that sets each ranked column against each label column, given its level count.
 
     Plain sums are safe here, since ranks have no large common offset.
     """
 
     ranks: tuple[str, ...]
-    by: str
-    size: int
+    labels: Mapping[str, int]
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return (*self.ranks, self.by)
+        return (*self.ranks, *self.labels)
 
-    def step(self, batch: Batch) -> Floats:
-        """For each column, the counts and the sums by level. Slot 0 holds the sum of squares."""
-        slots, size, weights = batch[self.by] + 1, self.size + 1, batch.weights
-        everyone, unlabelled = np.bincount(slots, weights, size), np.flatnonzero(slots == 0)
-        state = np.empty((len(self.ranks), 2, size))
-        for name, (counts, sums) in zip(self.ranks, state, strict=True):
-            ranks = batch[name]
-            gaps = np.flatnonzero(np.isnan(ranks))
-            if len(gaps) or len(unlabelled):
-                ranks = ranks.copy()
-                ranks[gaps] = ranks[unlabelled] = 0
-            weighted = ranks if weights is None else ranks * weights
-            lost = np.bincount(slots[gaps], None if weights is None else weights[gaps], size)
-            counts[:], sums[:] = everyone - lost, np.bincount(slots, weighted, size)
-            sums[0] = np.einsum("i,i", weighted, ranks)
+    def step(self, batch: Batch) -> list[Floats]:
+        """For each label and ranked column: counts and sums by level, and the sum of squares."""
+        weights, groups, state = batch.weights, [], []
+        for label, size in self.labels.items():
+            codes, unlabelled = batch[label], np.flatnonzero(batch[label] < 0)
+            # Rows with no label go to a last slot, whose sum is then replaced by the squares.
+            slots = np.where(codes < 0, size, codes) if len(unlabelled) else codes
+            groups.append((slots, unlabelled, np.bincount(slots, weights, size + 1)))
+            state.append(np.empty((len(self.ranks), 2, size + 1)))
+        for at, name in enumerate(self.ranks):
+            gaps = np.flatnonzero(np.isnan(batch[name]))
+            ranks = np.fmax(batch[name], 0) if len(gaps) else batch[name]
+            weighted, lost = (ranks, None) if weights is None else (ranks * weights, weights[gaps])
+            squares = np.einsum("i,i", weighted, ranks)
+            for (slots, unlabelled, everyone), part in zip(groups, state, strict=True):
+                part[at, 0] = everyone - np.bincount(slots[gaps], lost, len(everyone))
+                part[at, 1] = np.bincount(slots, weighted, len(everyone))
+                part[at, 1, -1] = squares - weighted[unlabelled] @ ranks[unlabelled]
         return state
 
-    def merge(self, first: Floats, second: Floats) -> Floats:
-        return first + second
+    def merge(self, first: list[Floats], second: list[Floats]) -> list[Floats]:
+        return [a + b for a, b in zip(first, second, strict=True)]
 
-    def finish(self, state: Floats) -> list[Explained]:
-        counts, sums, squares = state[:, 0, 1:], state[:, 1, 1:], state[:, 1, 0]
-        n = counts.sum(axis=1)
-        level = sums.sum(axis=1) ** 2 / np.maximum(n, 1)
-        between = (sums**2 / np.maximum(counts, 1)).sum(axis=1) - level
-        varies = squares - level > 1e-12 * squares
-        shares = np.clip(between / np.where(varies, squares - level, np.inf), 0, 1)
-        found = zip(
-            n.tolist(), np.count_nonzero(counts, axis=1).tolist(), shares.tolist(), strict=True
-        )
-        return [Explained(int(rows), k, share) for rows, k, share in found]
+    def finish(self, state: list[Floats]) -> dict[tuple[str, str], Explained]:
+        """By the label's name and then the ranked column's."""
+        return {
+            (label, name): found
+            for label, part in zip(self.labels, state, strict=True)
+            for name, found in zip(self.ranks, _explained(part), strict=True)
+        }
+
+
+def _explained(state: Floats) -> list[Explained]:
+    counts, sums, squares = state[:, 0, :-1], state[:, 1, :-1], state[:, 1, -1]
+    n, k = counts.sum(axis=1), np.count_nonzero(counts, axis=1)
+    level = sums.sum(axis=1) ** 2 / np.maximum(n, 1)
+    between = (sums**2 / np.maximum(counts, 1)).sum(axis=1) - level
+    varies = squares - level > 1e-9 * squares
+    shares = np.clip(between / np.where(varies, squares - level, np.inf), 0, 1)
+    return list(map(Explained, map(int, n), k.tolist(), shares.tolist()))
 
 
 def likelihood_ratio(counts: Floats) -> float:

@@ -47,9 +47,14 @@ class Bins:
     def place(self, values: Floats) -> Ints:
         """Each value's bin, or -1 for one that is missing or outside. The bins must be equal."""
         low, high = self.drawn_edges[[0, -1]]
-        inside = (values >= low) & (values <= high)
-        places = (np.where(inside, values, low) / 2 - low / 2) / (high / 2 - low / 2) * len(self)
-        return np.where(inside, np.minimum(places.astype(np.intp), len(self) - 1), -1)
+        places = np.fmin(np.fmax(values, low), high)
+        outside = np.flatnonzero(places != values)
+        places /= 2
+        places -= low / 2
+        places *= len(self) * (1 - 1e-15) / (high / 2 - low / 2)
+        whole = places.astype(np.intp)
+        whole[outside] = -1
+        return whole
 
 
 def resolution(tally: Tally) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from statwright.numerics.arrays import Floats, power_of_two_above
 from statwright.numerics.fold import Batch, Summarising
 
-_BLOCK_CELLS = 1 << 17
+_BLOCK_CELLS = 1 << 16
 # A sum of squares that cancels to less than this share of its raw size has lost too many digits.
 _CANCELLED = 1e-4
 
@@ -104,28 +104,39 @@ def _centre_and_unit(values: Floats) -> tuple[float, float]:
     if not low < high:
         return (low, power_of_two_above(abs(low) or 1e-300)) if low == high else (0.0, 1e-300)
     unit = power_of_two_above(max(-low, high))
-    present = values[~np.isnan(values)] if np.isnan(values.min()) else values
-    return float((present / unit).mean()) * unit, unit
+    parts = (values[start : start + _BLOCK_CELLS] for start in range(0, len(values), _BLOCK_CELLS))
+    total = sum(float(np.nansum(part / unit)) for part in parts)
+    return total / (len(values) - np.count_nonzero(np.isnan(values))) * unit, unit
 
 
-def _raw_sums(arrays: list[Floats], weights: Floats | None, origin: Floats, unit: Floats) -> Floats:
-    """Counts, sums, sums of squares and sums of products, a cache-sized block at a time."""
+def _raw_sums(
+    arrays: list[Floats], weights: Floats | None, origin: Floats, unit: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Counts, sums, sums of squares and sums of products, a cache-sized block at a time.
+
+    The columns that have no gap share one mask, which is the last.
+    """
     width = len(arrays)
-    totals = np.zeros((4, width, width))
+    gappy = [at for at, values in enumerate(arrays) if np.isnan(values).any()]
+    mask_of = np.full(width, len(gappy))
+    mask_of[gappy] = np.arange(len(gappy))
+    counts = np.zeros((len(gappy) + 1, len(gappy) + 1))
+    sums, squares = np.zeros((2, width, len(gappy) + 1))
+    products = np.zeros((width, width))
     size = max(256, _BLOCK_CELLS // width)
     for start in range(0, len(arrays[0]), size):
         block = np.array([values[start : start + size] for values in arrays])
         block /= unit[:, None]
         block -= (origin / unit)[:, None]
-        gaps = np.isnan(block)
-        np.copyto(block, 0, where=gaps)
-        present = 1.0 - gaps
-        weight = 1.0 if weights is None else weights[start : start + size]
-        counted, weighted = (
-            (present, block) if weights is None else (present * weight, block * weight)
-        )
-        totals[0] += counted @ present.T
-        totals[1] += weighted @ present.T
-        totals[2] += (weighted * block) @ present.T
-        totals[3] += weighted @ block.T
-    return totals
+        masks = np.ones((len(gappy) + 1, block.shape[1]))
+        for mask, at in zip(masks, gappy, strict=False):
+            gaps = np.flatnonzero(np.isnan(block[at]))
+            mask[gaps] = block[at, gaps] = 0
+        weight = None if weights is None else weights[start : start + size]
+        counted = masks if weight is None else masks * weight
+        counts += counted @ masks.T
+        sums += block @ counted.T
+        products += (block if weight is None else block * weight) @ block.T
+        block *= block
+        squares += block @ counted.T
+    return counts[np.ix_(mask_of, mask_of)], sums[:, mask_of], squares[:, mask_of], products

@@ -5,7 +5,7 @@ from math import pi, sqrt
 import numpy as np
 
 from statwright.numerics.arrays import Floats
-from statwright.numerics.bins import grain, without_far_tails
+from statwright.numerics.bins import Bins, grain, without_far_tails
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
@@ -47,6 +47,10 @@ def count_peaks(tally: Tally) -> int | None:
     span = float(bulk.values[-1] / 2 - bulk.values[0] / 2)
     if len(bulk) < 3 or not 1e-300 < span < 1e300:
         return None
+    if len(bulk) > _MOST_UNPOOLED:
+        bins = Bins(np.linspace(bulk.values[0], bulk.values[-1], 513))
+        counts = bins.counts(bulk)
+        bulk = Tally(bins.edges[:-1][counts > 0], counts[counts > 0])
     bulk = Tally((bulk.values - bulk.values[0]) / span / 2, bulk.counts)
     # A kernel narrower than the spacing of rounded values would make each of them a peak.
     width = max(bandwidth(bulk), 0.6 * (grain(bulk) if len(bulk) > 3 else 0.5), 1 / 30)

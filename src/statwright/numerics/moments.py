@@ -43,10 +43,10 @@ class Moments:
         deviations -= origin
         offset = weighted_sum(deviations, weights) / n
         deviations -= offset
-        power = deviations if weights is None else deviations * weights
+        power = deviations.copy() if weights is None else deviations * weights
         sums = []
         for _ in range(3):
-            power = power * deviations
+            power *= deviations
             sums.append(float(power.sum()))
         return cls(n, origin * unit, offset * unit, unit, sums[0], sums[1], sums[2], low, high)
 

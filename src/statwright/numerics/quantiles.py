@@ -6,8 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from statwright.numerics.arrays import Floats
-from statwright.numerics.moments import Moments
+from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.tally import Tally
 
 QuantileType = Literal[1, 2, 3, 4, 5, 6, 7, 8, 9, "halves"]
@@ -62,9 +61,13 @@ def trimmed_mean(tally: Tally, trim: float = 0.1) -> float:
     cut = float(np.floor(_snap(np.asarray(tally.n * trim))))
     if tally.n <= 2 * cut:
         return median(tally)
-    kept = np.diff(np.clip(tally.cumulative, cut, tally.n - cut), prepend=cut)
     first, last = np.searchsorted(tally.cumulative, [cut + 1, tally.n - cut])
-    return Moments.of(tally.values[first : last + 1], kept[first : last + 1]).mean
+    shares = tally.counts[first : last + 1].copy()
+    shares[0] = tally.cumulative[first] - cut
+    shares[-1] -= tally.cumulative[last] - (tally.n - cut)
+    shares /= tally.n - 2 * cut
+    values = tally.values[first : last + 1]
+    return float(np.clip(weighted_sum(values, shares), values[0], values[-1]))
 
 
 def percentile_ranks(tally: Tally, values: ArrayLike) -> Floats:

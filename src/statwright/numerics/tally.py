@@ -1,11 +1,11 @@
 """A column's distinct values in order, with their counts: the one sort that all else shares."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
 from statwright.numerics.fold import Batch, Summarising
 from statwright.numerics.moments import Moments
@@ -15,6 +15,11 @@ def _starts_of_runs(ordered: Floats) -> Flags:
     starts = np.ones(len(ordered), dtype=np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts
+
+
+def _all_whole(values: Floats) -> bool:
+    """NaN passes. The first few values usually settle it."""
+    return not any((part > np.floor(part)).any() for part in (values[:64], values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,29 +53,31 @@ class Tally:
         """The number of distinct values."""
         return len(self.values)
 
-    @cached_property
+    @lazy
     def cumulative(self) -> Floats:
         """How many cases lie at or below each value."""
         return np.cumsum(self.counts)
 
-    @cached_property
+    @lazy
     def n(self) -> int:
         return int(self.counts.sum())
 
-    @cached_property
+    @lazy
     def moments(self) -> Moments:
         return Moments.of(self.values, self.counts)
 
-    @cached_property
+    @lazy
     def is_whole(self) -> bool:
         """Whether every value is a whole number."""
-        first = self.values[:64]
-        return all(np.array_equal(part, np.rint(part)) for part in (first, self.values))
+        return _all_whole(self.values)
 
     @property
     def midranks(self) -> Floats:
         """Each value's rank, with ties given their mean rank."""
-        return self.cumulative - (self.counts - 1) / 2
+        ranks = self.counts * -0.5
+        ranks += 0.5
+        ranks += self.cumulative
+        return ranks
 
     def nth(self, positions: ArrayLike) -> Floats:
         """The order statistics, counted from 1. Positions past either end give that end."""
@@ -88,19 +95,62 @@ class Tally:
         return Tally(self.values[part], self.counts[part])
 
 
-def locate(values: Floats, weights: Floats | None = None) -> tuple[Tally, Ints]:
+def locate(values: Floats | Ints, weights: Floats | None = None) -> tuple[Tally, Ints]:
     """The tally, and each row's place among its values: -1 where the row is missing."""
-    missing = np.isnan(values)
-    n_present = len(values) - int(missing.sum())
-    # NumPy's vectorised argsort is three times slower with NaN in the array.
-    order = np.argsort(np.where(missing, np.inf, values) if missing.any() else values)[:n_present]
-    ordered = values[order]
+    if values.dtype.kind != "f":
+        return _locate_codes(values.astype(np.intp, copy=False), weights)
+    numbers = values.astype(np.float64, copy=False)
+    missing = np.flatnonzero(np.isnan(numbers))
+    if len(missing) == len(numbers):
+        return Tally(np.empty(0), np.empty(0)), np.full(len(numbers), -1)
+    if _all_whole(numbers):
+        low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        if high / 2 - low / 2 < len(numbers):
+            steps = numbers - low
+            steps[missing] = -1
+            tally, places = _locate_codes(steps.astype(np.intp), weights)
+            return Tally(tally.values + low, tally.counts), places
+    return _locate_by_sorting(numbers, missing, weights)
+
+
+def _locate_codes(codes: Ints, weights: Floats | None) -> tuple[Tally, Ints]:
+    """Labels and whole numbers in a narrow range need counting, not sorting."""
+    tally = Tally.of(codes, weights)
+    places = np.full(int(tally.values.max(initial=-1)) + 2, -1)
+    places[tally.values.astype(np.intp)] = np.arange(len(tally))
+    return tally, codes if len(places) == len(tally) + 1 else places[codes]
+
+
+def _sorted_with_order(values: Floats, n_present: int) -> tuple[Floats, Ints]:
+    """Like argsort, in half the time: each value carries its position in its lowest bits."""
+    mask = (1 << len(values).bit_length()) - 1
+    keys = values.view(np.int64) & ~mask
+    keys |= np.arange(len(values))
+    keys.view(np.float64).sort()
+    keys &= mask
+    order = keys[:n_present]
+    ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():
+        # Values that differ only in those bits. A merge sort is quick on what is nearly in order.
+        mended = np.argsort(ordered, kind="stable")
+        return ordered.take(mended), order.take(mended)
+    return ordered, order
+
+
+def _locate_by_sorting(values: Floats, missing: Ints, weights: Floats | None) -> tuple[Tally, Ints]:
+    ordered, order = _sorted_with_order(values, len(values) - len(missing))
     starts = _starts_of_runs(ordered)
-    sorted_places = np.cumsum(starts) - 1
-    places = np.full(len(values), -1, dtype=np.intp)
-    places[order] = sorted_places
-    counts = np.bincount(sorted_places, None if weights is None else weights[order])
-    return Tally(ordered[starts] + 0.0, counts.astype(np.float64)), places
+    firsts = np.flatnonzero(starts)
+    starts[0] = False
+    places = np.empty(len(values), dtype=np.intp)
+    runs = starts.astype(np.intp)
+    places[order] = runs.cumsum(out=runs)
+    places[missing] = -1
+    if weights is None:
+        counts = np.diff(firsts, append=len(order)).astype(np.float64)
+    else:
+        counts = np.add.reduceat(weights[order], firsts)
+    return Tally(ordered.take(firsts) + 0.0, counts), places
 
 
 @dataclass(frozen=True)

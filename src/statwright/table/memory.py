@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
 
+from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
 from statwright.numerics.fold import Batch, Fold, run
@@ -22,42 +23,26 @@ THREADED_ROWS = 20_000
 
 
 class Stored:
-    """One column, with the array and the sort that were made from it.
+    """One column, with the array and the sort that were made from it."""
 
-    Before Python 3.12 ``cached_property`` locks all instances at once, which would stop threads.
-    """
-
-    def __init__(self, series: pl.Series, array: Any = None) -> None:
+    def __init__(self, series: pl.Series) -> None:
         self.series = series
-        self._array = array
-        self._gaps: Ints | None = None
         self._located: tuple[Tally, Ints] | None = None
 
-    @property
+    @lazy
     def array(self) -> Any:
-        if self._array is None:
-            self._array = to_array(self.series)
-        return self._array
+        return to_array(self.series)
 
-    @property
+    @lazy
     def gaps(self) -> Ints:
         """The positions of the missing cells."""
-        if self._gaps is None:
-            floats = self.array.dtype.kind == "f"
-            self._gaps = np.flatnonzero(np.isnan(self.array) if floats else self.array < 0)
-        return self._gaps
+        floats = self.array.dtype.kind == "f"
+        return np.flatnonzero(np.isnan(self.array) if floats else self.array < 0)
 
     def located(self, weights: Floats | None) -> tuple[Tally, Ints]:
         """The tally, and each row's place in it."""
         if self._located is None:
-            if self.array.dtype.kind == "f":
-                self._located = locate(self.array, weights)
-            else:
-                tally = Tally.of(self.array, weights)
-                places = np.full(int(tally.values.max(initial=-1)) + 2, -1)
-                places[tally.values.astype(np.intp)] = np.arange(len(tally))
-                gapless = len(places) == len(tally) + 1
-                self._located = tally, self.array if gapless else places[self.array]
+            self._located = locate(self.array, weights)
         return self._located
 
 
@@ -79,7 +64,7 @@ class MemoryEngine:
         stored = {series.name: Stored(series) for series in columns}
         return cls(stored, np.arange(1, len(columns[0]) + 1))
 
-    @cached_property
+    @lazy
     def n(self) -> int:
         return self.n_rows if self.weights is None else int(self.weights.sum())
 
@@ -105,8 +90,7 @@ class MemoryEngine:
         return self.stored[name].located(self.weights)[0]
 
     def ranked(self, names: Sequence[str], within: Sequence[str]) -> Self:
-        stored = dict(self.stored)
-        for name in names:
+        def rank(name: str) -> Stored:
             tally, places = self.stored[name].located(self.weights)
             others = [self.stored[other].gaps for other in within if other != name]
             left_out = reduce(np.union1d, others) if others else np.empty(0, np.intp)
@@ -114,10 +98,13 @@ class MemoryEngine:
                 weights = None if self.weights is None else self.weights[left_out]
                 lost = count_codes(places[left_out], len(tally), weights)
                 tally = Tally(tally.values, tally.counts - lost)
-            ranks = np.append(tally.midranks, np.nan)[places]
-            ranks[left_out] = np.nan
-            stored[name] = Stored(pl.Series(name, ranks), ranks)
-        return replace(self, stored=stored)
+            ranks = tally.midranks.take(places) if len(tally) else np.empty(len(places))
+            ranks[left_out] = ranks[self.stored[name].gaps] = np.nan
+            return Stored(pl.Series(name, ranks))
+
+        many = len(names) > 2 and self.n_rows >= THREADED_ROWS
+        ranks = in_threads(rank, names, "Ranking") if many else map(rank, names)
+        return replace(self, stored={**self.stored, **dict(zip(names, ranks, strict=True))})
 
     def distinct(self, name: str, most: int) -> Distinct:
         values = self.stored[name].series

@@ -101,10 +101,12 @@ def _ordered_pairs(ranks: Table, names: tuple[str, ...]) -> Iterator[Relationshi
 
 def _mixed_pairs(table: Table, ranks: Table, names: Sequence[str]) -> Iterator[Relationship]:
     numbers = tuple(name for name in names if not table.column(name).is_labelled)
-    groups = [name for name in names if table.column(name).type == "category"] if numbers else []
-    folds = [RanksExplainedBy(numbers, name, len(table.column(name).levels)) for name in groups]
-    for group, found in zip(groups, ranks.fold_each(folds, "Comparing groups"), strict=True):
-        for number, explained in zip(numbers, found, strict=True):
+    categories = [column for name in names if (column := table.column(name)).type == "category"]
+    sizes = {column.name: len(column.levels) for column in categories}
+    # A few folds, so that threads can share the work.
+    folds = [RanksExplainedBy(numbers[i::4], sizes) for i in range(4) if sizes and numbers[i::4]]
+    for found in ranks.fold_each(folds, "Comparing groups"):
+        for (group, number), explained in found.items():
             yield _mixed(group, number, explained)
 
 
@@ -142,8 +144,8 @@ def _exact(table: Table, rough: Relationship) -> Relationship:
         return rough
     if rough.measure == "spearman":
         return next(_ordered_pairs(table.ranked(x, y), (x, y)))
-    fold = RanksExplainedBy((y,), x, len(table.column(x).levels))
-    return _mixed(x, y, table.ranked(y, within=[x]).fold(fold)[0])
+    fold = RanksExplainedBy((y,), {x: len(table.column(x).levels)})
+    return _mixed(x, y, table.ranked(y, within=[x]).fold(fold)[x, y])
 
 
 def _varied(table: Table, strongest_first: Sequence[Relationship]) -> list[Relationship]:
