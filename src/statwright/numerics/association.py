@@ -83,6 +83,33 @@ def _explained(state: Floats) -> list[Explained]:
     return list(map(Explained, map(int, n), k.tolist(), shares.tolist()))
 
 
+@dataclass(frozen=True)
+class RankCorrelationOf:
+    """The fold that gives Spearman's rho and n from two columns that were ranked jointly.
+
+    Ranks have a known mean, which makes this several times quicker than ``CoMomentsOf``.
+    """
+
+    columns: tuple[str, str]
+
+    def step(self, batch: Batch) -> Floats:
+        x, y = (np.fmax(batch[name], 0) for name in self.columns)
+        if batch.weights is None:
+            n, wx, wy = np.count_nonzero(x), x, y
+        else:
+            n, wx, wy = batch.weights[x > 0].sum(), x * batch.weights, y * batch.weights
+        return np.array([n, *(np.einsum("i,i", a, b) for a, b in ((wx, x), (wy, y), (wx, y)))])
+
+    def merge(self, first: Floats, second: Floats) -> Floats:
+        return first + second
+
+    def finish(self, state: Floats) -> tuple[float, int]:
+        n = float(state[0])
+        xx, yy, xy = (state[1:] - n * ((n + 1) / 2) ** 2).tolist()
+        varies = min(xx, yy) > 1e-9 * state[1]
+        return max(-1.0, min(1.0, xy / sqrt(xx * yy))) if varies else nan, int(n)
+
+
 def likelihood_ratio(counts: Floats) -> float:
     """The G statistic of a two-way table, which one rare coincidence cannot make large."""
     counts = occupied(counts)

@@ -104,9 +104,10 @@ def _centre_and_unit(values: Floats) -> tuple[float, float]:
     if not low < high:
         return (low, power_of_two_above(abs(low) or 1e-300)) if low == high else (0.0, 1e-300)
     unit = power_of_two_above(max(-low, high))
-    parts = (values[start : start + _BLOCK_CELLS] for start in range(0, len(values), _BLOCK_CELLS))
-    total = sum(float(np.nansum(part / unit)) for part in parts)
-    return total / (len(values) - np.count_nonzero(np.isnan(values))) * unit, unit
+    # The origin need only lie near the mean, so evenly spread rows will do for a long column.
+    some = values[:: len(values) // _BLOCK_CELLS + 1]
+    some = some[~np.isnan(some)]
+    return float((some / unit).mean()) * unit if len(some) else low, unit
 
 
 def _raw_sums(

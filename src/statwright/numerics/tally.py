@@ -147,10 +147,14 @@ def _locate_by_sorting(values: Floats, missing: Ints, weights: Floats | None) ->
     places[order] = runs.cumsum(out=runs)
     places[missing] = -1
     if weights is None:
-        counts = np.diff(firsts, append=len(order)).astype(np.float64)
+        counts = np.empty(len(firsts))
+        np.subtract(firsts[1:], firsts[:-1], out=counts[:-1])
+        counts[-1] = len(order) - firsts[-1]
     else:
         counts = np.add.reduceat(weights[order], firsts)
-    return Tally(ordered.take(firsts) + 0.0, counts), places
+    distinct = ordered.take(firsts)
+    distinct += 0.0  # -0.0 becomes 0.0
+    return Tally(distinct, counts), places
 
 
 @dataclass(frozen=True)

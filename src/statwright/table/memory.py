@@ -100,7 +100,9 @@ class MemoryEngine:
                 tally = Tally(tally.values, tally.counts - lost)
             ranks = tally.midranks.take(places) if len(tally) else np.empty(len(places))
             ranks[left_out] = ranks[self.stored[name].gaps] = np.nan
-            return Stored(pl.Series(name, ranks))
+            stored = Stored(pl.Series(name, ranks))
+            stored.array = ranks
+            return stored
 
         many = len(names) > 2 and self.n_rows >= THREADED_ROWS
         ranks = in_threads(rank, names, "Ranking") if many else map(rank, names)

@@ -15,7 +15,8 @@ _MICROSECONDS_A_DAY = 86_400_000_000
 def to_array(series: pl.Series) -> Floats | Ints:
     """The column as a fold sees it. An infinite number counts as missing."""
     if isinstance(series.dtype, pl.Enum):
-        return series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        # A copy of NumPy's own, since bincount would copy a read-only array on every call.
+        return series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy().astype(np.intp)
     if series.dtype == pl.Datetime:
         return series.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROSECONDS_A_DAY
     values = series.to_physical().cast(pl.Float64).to_numpy()

@@ -8,6 +8,7 @@ from typing import Literal
 from statwright.numerics.arrays import Floats
 from statwright.numerics.association import (
     Explained,
+    RankCorrelationOf,
     RanksExplainedBy,
     likelihood_ratio,
     rough_tail,
@@ -17,7 +18,7 @@ from statwright.numerics.contingency import CountsOf, chi_square, cramers_v, occ
 from statwright.table.table import Table
 
 Measure = Literal["spearman", "rank_epsilon", "cramers_v"]
-WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 20, 8
+WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
 _NEAR_COPY = 0.98
 _ERROR_RATE, _FEWEST_UNUSUAL, _MOST_CELLS = 0.05, 5, 1_000_000
@@ -95,8 +96,11 @@ def _ordered_pairs(ranks: Table, names: tuple[str, ...]) -> Iterator[Relationshi
     sums = ranks.fold(CoMomentsOf(names))
     sizes, rhos = sums.n.tolist(), sums.correlation.tolist()
     for i, j in combinations(range(len(names)), 2):
-        rho, n = rhos[i][j], int(sizes[i][j])
-        yield Relationship(names[i], names[j], "spearman", rho, n, rough_tail((n - 1) * rho**2, 1))
+        yield _ordered(names[i], names[j], rhos[i][j], int(sizes[i][j]))
+
+
+def _ordered(x: str, y: str, rho: float, n: int) -> Relationship:
+    return Relationship(x, y, "spearman", rho, n, rough_tail((n - 1) * rho**2, 1))
 
 
 def _mixed_pairs(table: Table, ranks: Table, names: Sequence[str]) -> Iterator[Relationship]:
@@ -143,7 +147,7 @@ def _exact(table: Table, rough: Relationship) -> Relationship:
     if rough.measure == "cramers_v" or table.tally(x).n == table.tally(y).n == rough.n:
         return rough
     if rough.measure == "spearman":
-        return next(_ordered_pairs(table.ranked(x, y), (x, y)))
+        return _ordered(x, y, *table.ranked(x, y).fold(RankCorrelationOf((x, y))))
     fold = RanksExplainedBy((y,), {x: len(table.column(x).levels)})
     return _mixed(x, y, table.ranked(y, within=[x]).fold(fold)[x, y])
 
