@@ -2,4 +2,10 @@
 
 from statwright.cli.catalog.command import Command
 
-COMMANDS: tuple[Command, ...] = ()
+COMMANDS = (
+    Command(
+        "audit",
+        "Find what is wrong with a table, and run your own checks.",
+        "penguins.csv --range body_mass_g=2500,6500 --fail-on problem",
+    ),
+)

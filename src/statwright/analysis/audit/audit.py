@@ -1,0 +1,157 @@
+"""Everything that is wrong with a table, ranked by how much it can change an answer."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from statwright.analysis.audit import extremes, spellings, wording
+from statwright.analysis.audit.census import EXAMPLES, Census, rows_where
+from statwright.analysis.audit.redundancy import find_redundant
+from statwright.analysis.audit.repeats import counts_the_rows, find_repeats
+from statwright.core import words
+from statwright.core.findings import SEVERITIES, Finding
+from statwright.table.series import label_of
+from statwright.table.table import Table
+
+HEAVY_MISSING = 0.25
+# Outliers are a caution once they make up this share of the SD.
+_TELLING = 0.1
+_FEWEST_IN_OTHER_UNITS = 3
+_MOST_OUTLIER_FINDINGS = 8
+
+
+@dataclass(frozen=True)
+class Weighed:
+    """``impact`` runs from 0 to 1: the share of the cases, or of the SD, that is at stake."""
+
+    finding: Finding
+    impact: float = 0.0
+
+
+def audit_findings(table: Table) -> tuple[Finding, ...]:
+    """What reading and the audit find in the whole table, the gravest first."""
+    return tuple(item.finding for item in abridged(ranked(examine(table, table.names()))))
+
+
+def ranked(found: Iterable[Weighed]) -> list[Weighed]:
+    return sorted(found, key=lambda item: (SEVERITIES.index(item.finding.severity), -item.impact))
+
+
+def abridged(found: Sequence[Weighed]) -> list[Weighed]:
+    """The ranked findings, with the lesser outliers of a wide table told in one."""
+    lesser = [item for item in found if item.finding.code == "outliers"][_MOST_OUTLIER_FINDINGS:]
+    if len(lesser) < 2:
+        return list(found)
+    summary = Weighed(wording.further_outliers([item.finding for item in lesser]), lesser[0].impact)
+    dropped = set(lesser[1:])
+    return [summary if item is lesser[0] else item for item in found if item not in dropped]
+
+
+def by_count(finding: Finding, table: Table) -> Weighed:
+    """A finding weighed by the share of the cases that it touches."""
+    return Weighed(finding, min(1.0, (finding.count or 0) / table.n))
+
+
+def examine(table: Table, names: Sequence[str], also_read: Sequence[str] = ()) -> Iterator[Weighed]:
+    """The findings on these columns. Rows are compared only when all columns are examined.
+
+    Of the columns ``also_read``, only what reading found is given.
+    """
+    columns = table.each(lambda name: Census.of(table, name), names, "Auditing")
+    for finding in table.findings_on([*names, *also_read]):
+        if finding.code == "count_table":
+            yield Weighed(finding, 1.0)
+        else:
+            # A note that names no row is about the file's form, which changes no answer.
+            routine = finding.severity == "note" and not finding.rows
+            yield Weighed(finding) if routine else by_count(finding, table)
+    if len(names) == len(table.columns):
+        yield from (by_count(wording.repeats(r), table) for r in find_repeats(table, columns))
+    for census in columns:
+        yield from _values(table, census)
+        yield from _labels(table, census)
+    yield from _gaps(table, columns)
+    yield from (Weighed(wording.redundant(group)) for group in find_redundant(table, columns))
+    yield from _roles(table, columns)
+
+
+def _values(table: Table, census: Census) -> Iterator[Weighed]:
+    column, tally = census.column, census.tally
+    if tally is None or column.is_labelled:
+        return
+    is_number = column.type == "number"
+    code = extremes.stand_in(tally) if is_number else None
+    if code is not None:
+        yield _weighed_apart(table, census, code, "suspect_code")
+        tally = code.rest
+    mixed = extremes.mixed_units(tally, column.name) if is_number else None
+    if mixed is not None and len(mixed.values) >= _FEWEST_IN_OTHER_UNITS:
+        yield _weighed_apart(table, census, mixed, "unit_mixup")
+    elif far := extremes.detached(tally):
+        explained = mixed is not None and np.array_equal(mixed.values, far.values)
+        yield _weighed_apart(table, census, mixed if mixed and explained else far, "outliers")
+
+
+def _weighed_apart(table: Table, census: Census, apart: extremes.Apart, code: str) -> Weighed:
+    column, rest = census.column, apart.rest.moments
+    whole = rest.merge(apart.below.moments).merge(apart.above.moments)
+    low, high = whole.min, whole.max
+    rows = rows_where(
+        table,
+        column.name,
+        lambda x: ((x >= low) & (x < rest.min)) | ((x > rest.max) & (x <= high)),
+    )
+    impact = max(1 - rest.sd / whole.sd, apart.n / whole.n)
+    if code == "outliers":
+        telling = impact >= _TELLING or apart.conversion is not None
+        finding = wording.outliers(column, whole, apart, rows, "caution" if telling else "note")
+    else:
+        phrase = wording.unit_mixup if code == "unit_mixup" else wording.suspect_code
+        finding = phrase(column, whole, apart, rows)
+    return Weighed(finding, impact)
+
+
+def _labels(table: Table, census: Census) -> Iterator[Weighed]:
+    column, tally = census.column, census.tally
+    if tally is None or column.type != "category" or not 1 < len(tally) <= spellings.MOST_LEVELS:
+        return
+    codes = {column.levels[code]: code for code in map(int, tally.values.tolist())}
+    counts = dict(zip(codes, map(int, tally.counts.tolist()), strict=True))
+    if pairs := spellings.likely_variants(counts):
+        variants = [codes[variant] for variant, _ in pairs]
+        rows = rows_where(table, column.name, lambda x: np.isin(x, variants))
+        finding = wording.label_variants(column.name, pairs, counts, rows)
+        # A label that is split in two changes its own group by the share that is split off.
+        yield Weighed(finding, max(counts[a] / (counts[a] + counts[b]) for a, b in pairs))
+
+
+def _gaps(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
+    if empty := [census for census in columns if not census.n]:
+        yield Weighed(wording.empty(empty))
+    measured = (census for census in columns if census.tally is not None)
+    sparse = [census for census in measured if 0 < census.n <= (1 - HEAVY_MISSING) * table.n]
+    if sparse := sorted(sparse, key=lambda census: census.n):
+        worst = table.engine.collect([sparse[0].name])
+        rows = tuple(worst.row_numbers[~worst.present(sparse[0].name)][:EXAMPLES].tolist())
+        # Gaps are counted in every result, so they mislead less than wrong values do.
+        yield Weighed(wording.heavy_missing(sparse, table.n, rows), (1 - sparse[0].n / table.n) / 4)
+
+
+def _roles(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
+    """Columns that are no variables: constants and identifiers."""
+    if constants := [census for census in columns if census.n_distinct == 1 < census.n]:
+        yield Weighed(wording.constant({c.name: _only_value(table, c) for c in constants}))
+    varying = (census for census in columns if census.n_distinct > 1)
+    ids = [c for c in varying if c.column.type == "identifier" or counts_the_rows(table, c)]
+    shared = [c for c in ids if c.n >= 1.5 * c.n_distinct and table.counts_in is None]
+    if shared:
+        yield Weighed(wording.grouping_identifiers(shared), 1 - shared[0].n_distinct / shared[0].n)
+    if own := [census for census in ids if census not in shared]:
+        yield Weighed(wording.identifiers(own))
+
+
+def _only_value(table: Table, census: Census) -> str:
+    value = table.engine.distinct_values(census.name)[0]
+    text = words.quoted(value) if isinstance(value, str) else label_of(value)
+    return text if census.n == table.n else f"{text} or missing"

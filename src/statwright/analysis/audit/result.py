@@ -1,0 +1,116 @@
+"""The audit as a result: its findings in rank, their example rows, and the user's checks."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from statwright.analysis.audit import wording
+from statwright.analysis.audit.audit import Weighed, abridged, by_count, examine, ranked
+from statwright.analysis.audit.census import EXAMPLES, cells_at
+from statwright.analysis.audit.checks import Check, Outcome, run_check
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Section
+from statwright.core.findings import SEVERITIES, Finding
+from statwright.core.result import Result
+from statwright.table.series import label_of
+from statwright.table.table import Table
+
+Record = dict[str, Any]
+_EXAMPLE_COLUMNS = 6
+_MOST_WITH_EXAMPLES = 50
+
+
+def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> Result:
+    names = list(named) or table.names()
+    outcomes = [run_check(table, check) for check in checks]
+    failures = [by_count(_failure(table, o), table) for o in outcomes if o.n_failed]
+    checked = [name for check in checks for name in check.columns]
+    found = ranked([*failures, *examine(table, names, also_read=checked)])
+    found = found if named else abridged(found)
+    findings = [item.finding for item in found]
+    examples = [_examples(table, finding) for finding in findings[:_MOST_WITH_EXAMPLES]]
+    severities = Counter(finding.severity for finding in findings)
+    tables = {
+        "issues": [_issue(rank, item) for rank, item in enumerate(found, 1)],
+        "examples": [cell for rank, grid in enumerate(examples, 1) for cell in _cells(rank, grid)],
+        "checks": [_check_record(table, outcome) for outcome in outcomes],
+    }
+    return Result(
+        method="audit",
+        title=f"Audit of {table.name}",
+        conclusion=wording.verdict(table.name, findings, len(checks), len(failures)),
+        values={
+            "n_rows": table.n,
+            "n_columns": len(names),
+            **{f"n_{severity}s": severities[severity] for severity in SEVERITIES},
+            "n_checks_failed": len(failures),
+        },
+        tables=tables,
+        findings=findings,
+        body=list(_body(tables, findings, examples)),
+    )
+
+
+def _failure(table: Table, outcome: Outcome) -> Finding:
+    names, rows = outcome.check.columns, tuple(outcome.rows[:EXAMPLES])
+    cells = cells_at(table, names, rows[:3]).rows()
+    return wording.failed_check(outcome, rows, [list(map(_text, row)) for row in cells])
+
+
+def _text(value: object) -> str:
+    return words.UNDEFINED if value is None else words.shortened(label_of(value))
+
+
+def _issue(rank: int, item: Weighed) -> Record:
+    finding = item.finding
+    fields = ("severity", "code", "columns", "count", "rows")
+    return {"rank": rank, **{name: getattr(finding, name) for name in fields}}
+
+
+def _check_record(table: Table, outcome: Outcome) -> Record:
+    return {
+        "check": outcome.check.rule,
+        "passed": not outcome.n_failed,
+        "n": table.n - outcome.n_unchecked,
+        "n_failed": outcome.n_failed,
+        "n_dropped": outcome.n_unchecked,
+        "rows": outcome.rows,
+    }
+
+
+def _examples(table: Table, finding: Finding) -> Grid | None:
+    """The example rows that the table still holds: the finding's columns, then some others."""
+    held = table.engine.collect([]).row_numbers
+    rows = [row for row in finding.rows if row in held]
+    if not rows or finding.code == "total_row":
+        return None
+    own = [name for name in finding.columns if name in table.columns]
+    names = list(dict.fromkeys([*own, *table.columns]))[:_EXAMPLE_COLUMNS]
+    cells = cells_at(table, names, rows).rows()
+    lines = tuple((str(row), *map(_text, line)) for row, line in zip(rows, cells, strict=True))
+    align = "".join("r" if table.column(name).type == "number" else "l" for name in names)
+    return Grid(("row", *names), lines, "r" + align)
+
+
+def _cells(rank: int, grid: Grid | None) -> Iterator[Record]:
+    if grid is not None:
+        for row, *cells in grid.rows:
+            for name, cell in zip(grid.headers[1:], cells, strict=True):
+                value = None if cell == words.UNDEFINED else cell
+                yield {"rank": rank, "row": int(row), "column": name, "value": value}
+
+
+def _body(
+    tables: dict[str, list[Record]], findings: Sequence[Finding], examples: Sequence[Grid | None]
+) -> Iterator[Block]:
+    if checks := tables["checks"]:
+        fields = {"check": "check", "passed": "passed", "n": "checked", "n_failed": "failed"}
+        yield Grid.of(checks, fields | {"n_dropped": "missing"})
+    if len(findings) > 2:
+        fields = {"severity": "severity", "code": "finding", "columns": "columns", "count": "count"}
+        formats = {"code": lambda code: code.replace("_", " "), "columns": wording.subject}
+        yield Grid.of(tables["issues"], fields, formats=formats)
+    for finding, grid in zip(findings, [*examples, *[None] * len(findings)], strict=False):
+        yield finding
+        if grid is not None:
+            yield Section("Example rows", (grid,), "folded", page_only=True)

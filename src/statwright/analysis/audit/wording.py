@@ -1,0 +1,267 @@
+"""How each thing that the audit finds reads: the evidence, where to see it, and the fix."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from statwright.analysis.audit.census import Census
+from statwright.analysis.audit.checks import Outcome
+from statwright.analysis.audit.extremes import Apart
+from statwright.analysis.audit.redundancy import Redundant
+from statwright.analysis.audit.repeats import Repeats
+from statwright.core import words
+from statwright.core.findings import SEVERITIES, Finding, Severity
+from statwright.numerics.moments import Moments
+from statwright.table.column import Column
+
+Rows = tuple[int, ...]
+
+
+def shown(column: Column, value: float) -> str:
+    """A number or a date of this column."""
+    if column.type == "date":
+        return words.iso_date(value, with_time=column.has_time)
+    return words.as_written(round(value, 2) if abs(value) >= 1e5 else float(f"{value:.7g}"))
+
+
+def at_rows(rows: Sequence[int], count: int) -> str:
+    """Where to look: "rows 3 and 8", or "as in rows …" if there are more."""
+    numbers = words.listing(map(str, rows))
+    return f"{'as in ' * (count > len(rows))}{words.agree(len(rows), 'row', 'rows')} {numbers}"
+
+
+def _names(columns: Sequence[Census]) -> tuple[str, ...]:
+    return tuple(census.name for census in columns)
+
+
+def empty(columns: Sequence[Census]) -> Finding:
+    names, k = _names(columns), len(columns)
+    message = (
+        f"{words.listing(names)} {words.agree(k, 'has', 'have')} no values. Check the export, "
+        f"or leave {words.agree(k, 'it', 'them')} out."
+    )
+    return Finding("empty_column", "note", message, names)
+
+
+def constant(values: Mapping[str, str]) -> Finding:
+    each = (f"{name} is always {value}" for name, value in values.items())
+    message = (
+        f"{words.listing(each)}. A constant explains nothing: leave it out of comparisons and "
+        "models, or check whether the table was filtered."
+    )
+    return Finding("constant", "note", message, tuple(values))
+
+
+def heavy_missing(columns: Sequence[Census], n: int, rows: Rows) -> Finding:
+    worst, *others = columns
+    message = f"{worst.name} is missing in {words.percent(1 - worst.n / n, 0)} of rows"
+    if others:
+        shares = (f"{census.name} in {words.percent(1 - census.n / n, 0)}" for census in others)
+        message += f"; {words.listing(shares, most=4)}"
+    message += (
+        f". An analysis that uses {words.agree(len(columns), 'it', 'one of them')} drops those "
+        "rows, and may not hold for them: see how they differ with statwright missing."
+    )
+    return Finding("heavy_missing", "caution", message, _names(columns), n - worst.n, rows)
+
+
+def identifiers(columns: Sequence[Census]) -> Finding:
+    names, k = _names(columns), len(columns)
+    message = (
+        f"{words.listing(names)} {words.agree(k, 'tells', 'tell')} rows apart and "
+        f"{words.agree(k, 'measures', 'measure')} nothing. "
+        f"Leave {words.agree(k, 'it', 'them')} out of comparisons and models."
+    )
+    return Finding("identifier", "note", message, names)
+
+
+def grouping_identifiers(columns: Sequence[Census]) -> Finding:
+    each = (
+        f"{c.name} has {c.n_distinct:,} values with {words.number(c.n / c.n_distinct, 2)} rows "
+        "each on average"
+        for c in columns
+    )
+    message = (
+        f"{words.listing(each, most=3)}. Rows that share an identifier may not be independent, "
+        "which most tests assume: use a paired test, or summarise to one row for each."
+    )
+    return Finding("identifier", "note", message, _names(columns))
+
+
+def _span(column: Column, values: Sequence[float]) -> str:
+    return f"{shown(column, values[0])} to {shown(column, values[-1])}"
+
+
+def _strays(column: Column, apart: Apart) -> str:
+    if len(apart.values) <= 4:
+        return words.listing(shown(column, value) for value in apart.values)
+    sides = (side.values for side in (apart.below, apart.above) if len(side))
+    spans = (_span(column, [v[0], v[-1]]) if len(v) > 1 else shown(column, v[0]) for v in sides)
+    return " and ".join(spans)
+
+
+def _effect(column: Column, whole: Moments, rest: Moments) -> str:
+    """What the values do to the mean and SD, where that shows."""
+    if column.type != "number" or whole.sd < 1.05 * rest.sd:
+        return ""
+    means = [words.number(part.mean, 3, spread=rest.sd) for part in (rest, whole)]
+    sds = [words.number(part.sd, 3) for part in (rest, whole)]
+    mean = f"the mean is {means[0]}, not {means[1]}, and " if means[0] != means[1] else ""
+    them = words.agree(whole.n - rest.n, "it", "them")
+    return f" Without {them} {mean}the SD is {sds[0]}, not {sds[1]}."
+
+
+def _units(apart: Apart) -> str:
+    assert apart.conversion is not None
+    return apart.conversion.units or f"units {apart.conversion.factor:,.0f} times apart"
+
+
+def _lie_apart(column: Column, apart: Apart, rows: Rows) -> str:
+    count = words.counted(apart.n, "date" if column.type == "date" else "value")
+    each = "each " if apart.n > len(apart.values) == 1 else ""
+    return (
+        f"{column.name} has {count} far from the rest: {each}{_strays(column, apart)} "
+        f"({at_rows(rows, apart.n)}), where the others run from "
+        f"{_span(column, apart.rest.values[[0, -1]].tolist())}."
+    )
+
+
+def outliers(
+    column: Column, whole: Moments, apart: Apart, rows: Rows, severity: Severity
+) -> Finding:
+    them = words.agree(apart.n, "it", "them")
+    message = _lie_apart(column, apart, rows) + _effect(column, whole, apart.rest.moments)
+    if apart.conversion is not None:
+        message += f" A mix of {_units(apart)} would explain {them}."
+    message += f" Check {them} at the source: correct an error, but keep a real value."
+    return Finding("outliers", severity, message, (column.name,), apart.n, rows)
+
+
+def further_outliers(findings: Sequence[Finding]) -> Finding:
+    names = tuple(name for finding in findings for name in finding.columns)
+    message = (
+        f"{len(names):,} more columns have values far from the rest: {words.listing(names)}. "
+        "Name them to statwright audit to see those values."
+    )
+    return Finding("outliers", findings[0].severity, message, names)
+
+
+def unit_mixup(column: Column, whole: Moments, apart: Apart, rows: Rows) -> Finding:
+    message = (
+        f"{column.name} may mix {_units(apart)}: {apart.n:,} values are {_strays(column, apart)} "
+        f"({at_rows(rows, apart.n)}), and once converted they match the other {apart.rest.n:,}, "
+        f"which run from {_span(column, apart.rest.values[[0, -1]].tolist())}."
+        f"{_effect(column, whole, apart.rest.moments)} Check the source, and convert to one unit."
+    )
+    return Finding("unit_mixup", "caution", message, (column.name,), apart.n, rows)
+
+
+def suspect_code(column: Column, whole: Moments, apart: Apart, rows: Rows) -> Finding:
+    code = _strays(column, apart)
+    message = (
+        f"{column.name} is exactly {code} in {apart.n:,} rows ({at_rows(rows, apart.n)}), where "
+        f"the others run from {_span(column, apart.rest.values[[0, -1]].tolist())}."
+        f"{_effect(column, whole, apart.rest.moments)} If {code} stands for unknown or not "
+        "applicable, make it missing."
+    )
+    return Finding("suspect_code", "caution", message, (column.name,), apart.n, rows)
+
+
+def label_variants(
+    name: str, pairs: Sequence[tuple[str, str]], counts: Mapping[str, int], rows: Rows
+) -> Finding:
+    count = sum(counts[variant] for variant, _ in pairs)
+    each = (
+        f"{words.quoted(variant)} ({counts[variant]:,}) may mean {words.quoted(usual)} "
+        f"({counts[usual]:,})"
+        for variant, usual in pairs
+    )
+    message = (
+        f"In {name}, {words.listing(each, most=4)}; see {at_rows(rows, 0)}. They are kept as "
+        "separate groups: if they mean the same, spell them alike."
+    )
+    return Finding("label_variants", "caution", message, (name,), count, rows)
+
+
+def redundant(found: Redundant) -> Finding:
+    r = found.correlation
+    how = "their values match one to one"
+    nearly = r is not None and abs(r) < 1 - 1e-12
+    if r is not None:
+        how = "one is a linear function of the other"
+        how = f"their correlation is beyond {'-' * (r < 0)}0.999" if nearly else how
+    message = (
+        f"{words.listing(found.names)} hold {'nearly ' * nearly}the same "
+        f"information: {how}. A model cannot tell their effects apart, so use one of them."
+    )
+    return Finding("redundant", "note", message, found.names)
+
+
+def repeats(found: Repeats) -> Finding:
+    count, key = found.count, words.listing(found.key)
+    rows = tuple(row for row, _ in found.examples)
+    pairs = words.listing(f"row {row} repeats row {first}" for row, first in found.examples[:2])
+    repeat = f"{words.counted(count, 'row')} {words.agree(count, 'repeats', 'repeat')}"
+    if found.kind == "key":
+        message = (
+            f"{repeat} the {key} of an earlier row, but with other values ({pairs}), though most "
+            "rows have their own. Decide which is right, unless they are repeated measurements."
+        )
+        return Finding("duplicate_keys", "caution", message, found.key, count, rows)
+    if found.kind == "record":
+        message = (
+            f"{repeat} an earlier one in full, {key} included ({pairs}). A case that counts twice "
+            "shifts estimates and narrows intervals: remove the copies."
+        )
+        return Finding("duplicate_rows", "problem", message, found.key, count, rows)
+    if found.kind in ("copy", "twin"):
+        message = (
+            f"{repeat} an earlier one in every column{f' but {key}' * bool(key)} ({pairs}), which "
+            "is unlikely by chance. If they were entered twice, remove the copies."
+        )
+        severity: Severity = "note" if found.kind == "twin" else "caution"
+        return Finding("duplicate_rows", severity, message, (), count, rows)
+    message = (
+        f"{repeat} an earlier one in every column ({pairs}). Chance may explain that, so they "
+        "count as real cases; an identifier for each case would settle it."
+    )
+    return Finding("duplicate_rows", "note", message, (), count, rows)
+
+
+def failed_check(outcome: Outcome, rows: Rows, cells: Sequence[Sequence[str]]) -> Finding:
+    count, names = outcome.n_failed, tuple(outcome.check.columns)
+    labels = [f"{name} " for name in names] if len(names) > 1 else [""]
+    lines = (words.listing(map(str.__add__, labels, line)) for line in cells)
+    shown = (f"row {row} has {line}" for row, line in zip(rows, lines, strict=False))
+    message = (
+        f"{words.counted(count, 'row')} {words.agree(count, 'fails', 'fail')} the check that "
+        f"{words.shortened(outcome.check.rule, 200)}: {'; '.join(shown)}."
+    )
+    if outcome.n_undefined:
+        message += (
+            f" In {outcome.n_undefined:,}, the arithmetic has no answer, as when dividing by zero."
+        )
+    message += f" Correct {words.agree(count, 'it', 'them')} at the source, or change the check."
+    return Finding("check_failed", "problem", message, names, count, rows)
+
+
+def subject(names: Sequence[str]) -> str:
+    return words.listing(names, most=2) or "the whole table"
+
+
+def verdict(name: str, findings: Sequence[Finding], n_checks: int, n_failed: int) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    parts = [words.counted(counts[kind], kind) for kind in SEVERITIES if counts[kind]]
+    sentence = f"The audit found nothing wrong in {name}."
+    if counts["problem"]:
+        sentence = f"The audit found {words.listing(parts)} in {name}."
+    elif parts:
+        sentence = f"The audit found no problem in {name}, and has {words.listing(parts)}."
+    if n_checks == 1:
+        sentence += f" Your check {'fails' if n_failed else 'passes'}."
+    elif n_failed:
+        sentence += (
+            f" Of your {n_checks} checks, {n_failed} {words.agree(n_failed, 'fails', 'fail')}."
+        )
+    elif n_checks:
+        sentence += f" Your {n_checks} checks pass."
+    return sentence
