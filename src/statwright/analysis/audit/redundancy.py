@@ -69,10 +69,10 @@ def _lines(
     scores = np.array([_direction(sample[census.name]) for census in columns])
     proposed = np.triu(abs(scores @ scores.T) > _PROPOSED, 1)
     free = np.ones(len(columns), dtype=np.bool_)
-    for i in np.flatnonzero(proposed.any(axis=1)):
+    for i in np.flatnonzero(proposed.any(axis=1)).tolist():
         if not free[i]:
             continue
-        others = np.flatnonzero(proposed[i] & free)
+        others = np.flatnonzero(proposed[i] & free).tolist()
         # Each column is tried once, so that the passes over all rows do not grow as its square.
         free[others] = False
         found = {columns[j].name: _correlation(table, columns[i], columns[j]) for j in others}
