@@ -146,10 +146,8 @@ def test_a_record_entered_twice_is_a_problem():
 
 
 def test_equal_rows_without_an_identifier_are_no_problem():
-    assert (
-        only(pl.concat([people(), people()[3:5]]).drop("patient_id"), "duplicate_rows").severity
-        == "caution"
-    )
+    data = people().with_columns(patient_id=None, score=np.random.default_rng(1).random(200))
+    assert only(pl.concat([data, data[3:5]]), "duplicate_rows").severity == "caution"
     assert only({"a": list("xyxyxx"), "b": list("ppqqpp")}, "duplicate_rows").severity == "note"
 
 
