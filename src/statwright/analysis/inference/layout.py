@@ -1,0 +1,118 @@
+"""Which columns hold the outcome, the groups and the subjects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from statwright.analysis.inference import rcode
+from statwright.analysis.inference.records import Basis, Design
+from statwright.core import words
+from statwright.core.errors import StatwrightError, suggest
+from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
+
+MOST_GROUPS = 1000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Long data have one of ``columns`` and a column to group ``by``; wide data, one per group."""
+
+    columns: tuple[str, ...]
+    by: str | None = None
+    subject: str | None = None
+    paired: bool = False
+
+    def __post_init__(self) -> None:
+        if self.by is not None and len(self.columns) > 1:
+            raise StatwrightError(
+                f"Give one column with --by, or a column for each group without it; not "
+                f"{words.listing(map(words.quoted, self.columns))} with --by."
+            )
+        if self.subject is not None and self.by is None:
+            raise StatwrightError(
+                "--subject matches rows across the groups of --by, so it needs --by. When each "
+                "condition has its own column, name the columns and add --paired."
+            )
+        if self.paired and self.by is not None and self.subject is None:
+            raise StatwrightError(
+                "Pairs are never matched by row order. Name the column that says whose value "
+                "each row holds, with --subject."
+            )
+        if twice := [name for name in self.names if self.names.count(name) > 1]:
+            raise StatwrightError(f"{words.quoted(twice[0])} is named twice. Name it once.")
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for name in (*self.columns, self.by, self.subject) if name is not None)
+
+    @property
+    def is_matched(self) -> bool:
+        return self.paired or self.subject is not None
+
+    @property
+    def purpose(self) -> str:
+        """How an error goes on after "Cannot"."""
+        if self.by is not None:
+            return f"compare {self.columns[0]} by {self.by}"
+        return f"{'compare' if len(self.columns) > 1 else 'test'} {words.listing(self.columns)}"
+
+    def require_outcome(self, table: Table) -> None:
+        if not self.columns:
+            hint = suggest("", table.columns, "columns")
+            raise StatwrightError(f"Name the column of {table.name} to analyse. {hint}")
+        if self.paired and len(self.names) == 1:
+            raise StatwrightError("Paired data need a column for each condition, or --subject.")
+
+
+def basis_of(table: Table, names: Sequence[str], *r_setup: str) -> Basis:
+    """The rows that have all of these columns."""
+    used = RowsUsed.of(table, names)
+    if not used.n:
+        raise StatwrightError(f"No row of {table.name} has a value for {words.listing(names)}.")
+    return Basis(used.n, used.n_dropped, used.findings, (*expansion(table), *r_setup), (*names,))
+
+
+def expansion(table: Table) -> tuple[str, ...]:
+    """The R code that writes a table of counts out as rows."""
+    if table.counts_in is None:
+        return ()
+    return (f"d <- d[rep(seq_len(nrow(d)), d${rcode.name(table.counts_in)}), , drop = FALSE]",)
+
+
+def grouped_by(table: Table, by: str, purpose: str, most: int = MOST_GROUPS) -> Table:
+    """The table with ``by`` as labels, unless it has too many to be groups."""
+    column = table.column(by)
+    count = len(column.levels)
+    if not column.is_labelled or count > most:
+        count = len(table.engine.distinct_values(by))
+    if count > most:
+        hint = " For two numbers, use correlate or regress." * (column.type == "number")
+        raise StatwrightError(
+            f"Cannot {purpose}: {words.quoted(by)} has {count:,} different values, and at most "
+            f"{most:,} can be compared.{hint}"
+        )
+    return table.as_labels(by)
+
+
+def refusal(design: Design, reason: str) -> StatwrightError:
+    """An error that says what could not be done, and why."""
+    outcome = design.outcome.name
+    if outcome and design.by:
+        purpose = f"compare {outcome} by {design.by}"
+    elif len(design.labels) > 1:
+        purpose = f"compare {words.listing(design.labels)}"
+    else:
+        purpose = f"test {outcome or 'these figures'}"
+    return StatwrightError(f"Cannot {purpose}: {reason}")
+
+
+def require_groups(design: Design, test: str, fewest: int = 2, instead: str = "") -> None:
+    """Refuse too few groups, or more than two if there is a test to use ``instead``."""
+    count = len(design.labels)
+    found = f"{words.counted(count, 'group')} ({words.listing(map(words.quoted, design.labels))})"
+    if count < fewest:
+        if design.by:
+            raise refusal(design, f"the rows with a value form {found}, and {test} needs two.")
+        raise refusal(design, f"{test} needs two groups. Add --by, or give a second group.")
+    if instead and count > 2:
+        raise refusal(design, f"there are {found}, and {test} takes two. Use {instead}.")

@@ -1,0 +1,133 @@
+"""The phrases from which the tests build their sentences."""
+
+import math
+from collections.abc import Callable
+
+from statwright.analysis.inference.records import Asked, Bounded, Condition, Design, Hypotheses
+from statwright.core import words
+
+Show = Callable[[float], str]
+
+
+def to_precision(figure: Bounded) -> Show:
+    """Show numbers to the decimal at which this interval has two digits."""
+    reaches = [abs(end - figure.value) for end in (figure.low, figure.high) if math.isfinite(end)]
+    width = 2 * max(reaches, default=0.0)
+    if not 0 < width < math.inf:
+        return words.number
+    decimals = max(0, 1 - math.floor(math.log10(width)))
+
+    def show(value: float) -> str:
+        if decimals > 6 or not round(value, decimals):
+            return words.number(value, 1, spread=width)
+        return words.fixed(value, decimals)
+
+    return show
+
+
+def three_digits(value: float) -> str:
+    return words.number(value, 3)
+
+
+def term(value: float, spread: float | None = None) -> str:
+    """A number within a formula."""
+    text = words.number(value, 5, spread=spread and spread / 100)
+    return f"({text})" if value < 0 else text
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def label(text: str) -> str:
+    return words.shortened(text, 40)
+
+
+def group(design: Design, place: int) -> str:
+    """A group's name. A label that means nothing alone, such as 1 or yes, gets its column's."""
+    text = design.labels[place]
+    bare = not any(map(str.isalpha, text)) or text.casefold() in ("yes", "no", "true", "false")
+    return f"{design.by} = {label(text)}" if bare and design.by else label(text)
+
+
+def measure(design: Design, figure: str) -> str:
+    """Such as "mean weight", or "the mean" when the outcome has no name."""
+    return f"{figure} {design.outcome.name}" if design.outcome.name else f"the {figure}"
+
+
+def interval_name(asked: Asked) -> str:
+    return "one-sided " * (asked.alternative != "two-sided") + words.confidence(asked.level)
+
+
+def interval(figure: Bounded, asked: Asked, show: Show) -> str:
+    """Such as "95% CI 0.05 to 0.58"."""
+    low, high = math.isfinite(figure.low), math.isfinite(figure.high)
+    if low and high:
+        return f"{interval_name(asked)} {show(figure.low)} to {show(figure.high)}"
+    if low or high:
+        end = f"at least {show(figure.low)}" if low else f"at most {show(figure.high)}"
+        return f"{interval_name(asked)}: {end}"
+    return f"too few values for a {interval_name(asked)}"
+
+
+def with_interval(figure: Bounded, asked: Asked, show: Show | None = None) -> str:
+    show = show or to_precision(figure)
+    return f"{show(figure.value)} ({interval(figure, asked, show)})"
+
+
+def gap(
+    subject: str,
+    figure: Bounded,
+    design: Design,
+    asked: Asked,
+    *,
+    pair: tuple[int, int] = (0, 1),
+    unit: str = "",
+) -> str:
+    """A difference, first minus second, as a clause that says which group is higher."""
+    first, second = group(design, pair[0]), group(design, pair[1])
+    show = to_precision(figure)
+    if figure.value == 0:
+        ends = interval(figure, asked, show)
+        return f"{subject} is the same for {first} as for {second} in this sample ({ends})"
+    way, other = ("higher", "lower") if figure.value > 0 else ("lower", "higher")
+    size = figure if figure.value > 0 else -figure
+    ends = interval(size, asked, show)
+    if -math.inf < size.low < 0:
+        ends = f"{interval_name(asked)}: at most {show(-size.low)} {other}"
+        if size.high < math.inf:
+            ends = f"{interval_name(asked)} {show(-size.low)} {other} to {show(size.high)} {way}"
+    unit = unit or ("levels" if design.outcome.type == "ordinal" else design.outcome.unit or "")
+    amount = f"{show(size.value)} {'percentage points' if unit == '%' else unit}".strip()
+    return f"{subject} is {amount} {way} for {first} than for {second} ({ends})"
+
+
+def hypotheses(subject: str, design: Design, null: float, asked: Asked) -> Hypotheses:
+    """About one figure, or about its difference between two groups."""
+    value = words.as_written(null)
+    if len(design.labels) > 1:
+        first, second = group(design, 0), group(design, 1)
+        if not null:
+            claim = {
+                "two-sided": f"differs between {first} and {second}",
+                "less": f"is lower for {first} than for {second}",
+                "greater": f"is higher for {first} than for {second}",
+            }[asked.alternative]
+            same = f"{subject} is the same for {first} and {second}"
+            return Hypotheses(same, f"{subject} {claim}")
+        subject = f"{subject} for {first} minus that for {second}"
+    relation = {"two-sided": "differs from", "less": "is below", "greater": "is above"}
+    claim = f"{subject} {relation[asked.alternative]} {value}"
+    return Hypotheses(f"{subject} is {value}", claim)
+
+
+def all_alike(subject: str, design: Design) -> Hypotheses:
+    """About several groups."""
+    among = f"the levels of {design.by}" if design.by else words.listing(map(label, design.labels))
+    return Hypotheses(f"{subject} is the same across {among}", f"{subject} differs among {among}")
+
+
+def independence(design: Design) -> Condition:
+    if design.paired:
+        return Condition("The subjects are independent of each other.")
+    return Condition("The cases are independent, as in a random sample or a randomised trial.")

@@ -1,0 +1,82 @@
+"""R code. Names and labels from the user's table are quoted, so they stay text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from statwright.analysis.inference.records import Asked
+from statwright.table.column import Column
+
+_RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
+_CONSTANTS = re.compile(r"TRUE|FALSE|NULL|Inf|NaN|NA(_\w+_)?")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
+_MOST_LISTED = 12
+
+
+def _enclosed(text: str, mark: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace(mark, "\\" + mark)
+    return mark + re.sub(r"[\x01-\x1f\x7f]", lambda c: f"\\x{ord(c[0]):02x}", escaped) + mark
+
+
+def name(column: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9._]*", column)
+    if plain and column not in _RESERVED and not _CONSTANTS.fullmatch(column):
+        return column
+    return _enclosed(column, "`")
+
+
+def number(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+def numbers(values: Iterable[float]) -> str:
+    parts = list(map(number, values))
+    return parts[0] if len(parts) == 1 else f"c({', '.join(parts)})"
+
+
+def labels(levels: Sequence[str]) -> str:
+    """As ``read.csv`` would type them: logical, numeric or text."""
+    if {level.casefold() for level in levels} <= {"true", "false"} or {*levels} <= {"T", "F"}:
+        parts = ["TRUE" if level[0] in "tT" else "FALSE" for level in levels]
+    elif all(map(_NUMBER.fullmatch, levels)):
+        parts = list(levels)
+    else:
+        parts = [_enclosed(level, '"') for level in levels]
+    return parts[0] if len(parts) == 1 else f"c({', '.join(parts)})"
+
+
+def factor(column: str, levels: Sequence[str], frame: str = "") -> str:
+    """The column with its levels in our order, which R's depends on the locale to match."""
+    if len(levels) > _MOST_LISTED:
+        return f"factor({frame}{name(column)})"
+    if all(re.fullmatch(r"[a-z]+", level) for level in levels) and sorted(levels) == list(levels):
+        return frame + name(column)
+    return f"factor({frame}{name(column)}, {labels(levels)})"
+
+
+def scores(column: Column, frame: str = "") -> str:
+    """A number column, or the place of each label among the levels."""
+    values = frame + name(column.name)
+    return f"match({values}, {labels(column.levels)})" if column.levels else values
+
+
+def call(function: str, *arguments: str) -> str:
+    return f"{function}({', '.join(filter(None, arguments))})"
+
+
+def option(key: str, value: float, default: float = 0.0) -> str:
+    return "" if value == default else f"{key} = {number(value)}"
+
+
+def side(asked: Asked) -> str:
+    return "" if asked.alternative == "two-sided" else f'alternative = "{asked.alternative}"'
+
+
+def side_and_level(asked: Asked) -> str:
+    return ", ".join(filter(None, [side(asked), option("conf.level", asked.level, 0.95)]))
+
+
+def tail_area(function: str, statistic: str, asked: Asked, *more: str) -> str:
+    """The p-value from ``pnorm`` or ``pt``, for a test that R has no function for."""
+    if asked.alternative == "two-sided":
+        return "2 * " + call(function, f"-abs({statistic})", *more)
+    return call(function, statistic, *more, "lower.tail = FALSE" * (asked.alternative == "greater"))
