@@ -2,15 +2,62 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, get_args
 
-from statwright.table.column import ColumnType
+from statwright.core import words
+from statwright.core.errors import StatwrightError, require_choice, suggest
+from statwright.table.column import COLUMN_TYPES, ColumnType
+
+DecimalMark = Literal["point", "comma"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+BoundsRule = Literal["limit", "half", "missing"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """``statwright.read`` documents each of these."""
 
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     order: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    sheet: str | None = None
+    query: str | None = None
     separator: str | None = None
     encoding: str | None = None
+    skip_rows: int | None = None
+    header_rows: int | None = None
+    keep_rows: bool = False
+    decimal: DecimalMark | None = None
+    dates: DateOrder | None = None
+    bounds: BoundsRule | None = None
+    na: tuple[str, ...] = ()
+    not_na: tuple[str, ...] = ()
+    as_written: bool = False
+    as_written_in: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name, kind in self.types.items():
+            require_choice(kind, COLUMN_TYPES, f"--type for {name}")
+        for flag, choice, choices in (
+            ("--decimal", self.decimal, DecimalMark),
+            ("--dates", self.dates, DateOrder),
+            ("--bounds", self.bounds, BoundsRule),
+        ):
+            if choice is not None:
+                require_choice(choice, get_args(choices), flag)
+        for flag, count in (("--skip-rows", self.skip_rows), ("--header-rows", self.header_rows)):
+            if count is not None and count < 0:
+                raise StatwrightError(f"{flag} must be 0 or more, but it is {count}.")
+
+    def check_names(self, names: Sequence[str], table: str) -> None:
+        """Refuse an option for a column that the table lacks."""
+        aimed = (entry.rpartition("=")[0] for entry in (*self.na, *self.not_na))
+        for name in (*self.types, *self.order, *self.as_written_in, *filter(None, aimed)):
+            if name not in names:
+                hint = suggest(name, names, "columns")
+                raise StatwrightError(f"No column {words.quoted(name)} in {table}. {hint}")
+
+
+def values_for(name: str, entries: Sequence[str]) -> frozenset[str]:
+    """The values that apply to a column, of entries such as ``-99`` and ``age=0``."""
+    parts = (entry.rpartition("=") for entry in entries)
+    return frozenset(value.strip() for column, _, value in parts if column in ("", name))

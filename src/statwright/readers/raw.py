@@ -1,10 +1,12 @@
 """A table as a format's reader hands it over, before its columns have types."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from statwright.core import words
+from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.table.column import ColumnType
 from statwright.table.table import Source
@@ -14,8 +16,9 @@ from statwright.table.table import Source
 class RawTable:
     """Named columns of equal length.
 
-    ``typed`` says that the format stores types, so that its text columns are known to be text.
+    ``typed`` says that the format stores types, so that digits in a text column are codes.
     ``types`` holds those that the file's metadata declares; an Enum column declares its order.
+    ``separator`` is that of a text file, and is a clue to its decimal mark.
     """
 
     source: Source
@@ -23,6 +26,16 @@ class RawTable:
     typed: bool
     findings: tuple[Finding, ...] = ()
     types: Mapping[str, ColumnType] = field(default_factory=dict)
+    separator: str | None = None
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def noting(self, findings: Sequence[Finding] = (), /, **details: str) -> "RawTable":
+        """The same table, with more to say about how it was read."""
+        source = replace(self.source, details={**self.source.details, **details})
+        return replace(self, source=source, findings=(*findings, *self.findings))
 
 
 def distinct_names(headers: list[str]) -> tuple[list[str], tuple[Finding, ...]]:
@@ -38,5 +51,32 @@ def distinct_names(headers: list[str]) -> tuple[list[str], tuple[Finding, ...]]:
         names.append(name)
         if name != header:
             renamed.append(name)
-    message = "This column's header was blank or repeated, so it is named {}."
-    return names, tuple(Finding("renamed", "note", message.format(n), (n,)) for n in renamed)
+    # R and pandas leave the header over their row names blank, which is no news.
+    renamed = renamed[1:] if headers and not headers[0] else renamed
+    if not renamed:
+        return names, ()
+    message = f"Blank or repeated headers were named {words.listing(renamed)}."
+    return names, (Finding("renamed", "note", message, tuple(renamed), len(renamed)),)
+
+
+def chosen(wanted: str, names: Sequence[str], noun: str, file: str) -> int:
+    """The position of the sheet or table that ``--sheet`` gives, by name or by number from 1."""
+    for candidates in (list(names), [name.strip().casefold() for name in names]):
+        for key in (wanted, wanted.strip().casefold()):
+            if key in candidates:
+                return candidates.index(key)
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    hint = suggest(wanted, names, f"{noun}s")
+    raise StatwrightError(f"No {noun} {words.quoted(wanted)} in {file}. {hint}")
+
+
+def others_unread(read: str, names: Sequence[str], noun: str) -> tuple[Finding, ...]:
+    """A note that a file holds more than the table that was picked from it."""
+    others = [words.quoted(name) for name in names if name != read]
+    if not others:
+        return ()
+    message = (
+        f"Read the {noun} {words.quoted(read)}. --sheet picks {words.listing(others, last='or')}."
+    )
+    return (Finding("other_tables", "note", message, count=len(others)),)

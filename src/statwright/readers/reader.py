@@ -1,83 +1,99 @@
 """From whatever the user gave to a typed Table."""
 
-import gzip
-import sys
-import zlib
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from statwright.core import progress, words
-from statwright.core.errors import StatwrightError, require_choice, suggest
+from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.readers import types, values
-from statwright.readers.delimited import read_delimited
-from statwright.readers.frames import read_frame, read_parquet
+from statwright.readers.files import File, files_of
+from statwright.readers.formats.detect import read_file, refuse_unused
+from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
-from statwright.table.column import COLUMN_TYPES, Column
+from statwright.readers.several import stacked
+from statwright.readers.values.column import read_column
+from statwright.readers.values.notation import marks_in
+from statwright.readers.values.reading import Reading, Rules, notes_on
+from statwright.table.column import Column, ColumnType
 from statwright.table.memory import THREADED_ROWS, MemoryEngine
-from statwright.table.table import Source, Table
+from statwright.table.table import Table
 
 
 def read_table(data: Any, options: ReadOptions) -> Table:
-    raw = _read_file(data, options) if isinstance(data, str | PathLike) else read_frame(data)
-    if not raw.columns or not len(raw.columns[0]):
-        raise StatwrightError(f"{raw.source.name} is empty: it has no data rows.")
-    names = [series.name for series in raw.columns]
-    for name in (*options.types, *options.order):
-        if name not in names:
-            hint = suggest(name, names, "columns")
-            raise StatwrightError(f"No column {words.quoted(name)} in {raw.source.name}. {hint}")
-    typed = progress.in_threads(
-        lambda series: _typed(series, raw, options),
-        raw.columns,
-        "Finding column types",
-        worthwhile=len(raw.columns[0]) >= THREADED_ROWS,
+    load = _loader(data, options)
+    raw = load()
+    if not raw.n_rows:
+        raise StatwrightError(f"{words.opening(raw.source.name)} is empty: it has no data rows.")
+    options.check_names([series.name for series in raw.columns], raw.source.name)
+    typed = _typed(raw, options)
+    readings = [reading for _, reading in typed]
+    return Table(
+        replace(raw.source, cells=lambda: load().columns),
+        {column.name: column for column, _ in typed},
+        MemoryEngine.of([reading.values for reading in readings]),
+        (*raw.findings, *_findings(readings)),
     )
-    engine = MemoryEngine.of([series for _, series in typed])
-    findings = (*raw.findings, *(f for _, series in typed for f in _infinities(series)))
-    return Table(raw.source, {column.name: column for column, _ in typed}, engine, findings)
 
 
-def _read_file(given: str | PathLike[str], options: ReadOptions) -> RawTable:
-    path, piped = Path(given).expanduser(), given == "-"
-    name, paths = ("standard input", ()) if piped else (path.name, (path.absolute(),))
-    progress.announce(f"Reading {name}")
-    try:
-        content = sys.stdin.buffer.read() if piped else path.read_bytes()
-        if content.startswith(b"\x1f\x8b"):
-            content = gzip.decompress(content)
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise StatwrightError(f"Cannot open the file {given}: {reason}.") from error
-    if content.startswith(b"PAR1"):
-        return read_parquet(content, Source(name, "Parquet", paths=paths))
-    return read_delimited(content, Source(name, "CSV", paths=paths), options)
+def _loader(data: Any, options: ReadOptions) -> Callable[[], RawTable]:
+    """A function that gives the same untyped table each time, without holding a file's text."""
+    if isinstance(data, str) and re.match(r"postgres(ql)?(\+\w+)?://", data, re.IGNORECASE):
+        from statwright.readers.formats.sql import read_postgres
+
+        progress.announce("Reading from PostgreSQL")
+        return cache(partial(read_postgres, data, options))
+    if isinstance(data, str):
+        data = data.removeprefix("sqlite:///")
+    given = data if isinstance(data, list | tuple) else [data]
+    if given and all(isinstance(item, str | PathLike) for item in given):
+        found = [file for item in given for file in files_of(item)]
+        load = partial(_read_files, found, options)
+        return cache(load) if found[0].start.startswith(b"SQLite") else load
+    if hasattr(data, "read") and not hasattr(data, "columns") and not hasattr(data, "schema"):
+        content = data.read()
+        content = content.encode() if isinstance(content, str) else content
+        return partial(_read_files, [File.holding("the table", content)], options)
+    refuse_unused("--sheet", options.sheet, "a frame")
+    refuse_unused("--query", options.query, "a frame")
+    return cache(partial(read_frame, data))
 
 
-def _typed(series: pl.Series, raw: RawTable, options: ReadOptions) -> tuple[Column, pl.Series]:
-    name = series.name
-    order = options.order.get(name)
-    kind = options.types.get(name) or raw.types.get(name) or ("category" if order else None)
-    declared = kind is not None or series.dtype == pl.Enum
-    if kind is not None:
-        require_choice(kind, COLUMN_TYPES, f"--type for {name}")
-    if not raw.typed:
-        as_text = kind in ("text", "identifier")
-        series = values.blank_missing(series) if as_text else values.parse(series)
-    series = types.plain(series)
-    kind = kind or types.guess(series, len(series) - series.null_count())
-    return types.build(series, kind, order, declared=declared)
+def _read_files(files: list[File], options: ReadOptions) -> RawTable:
+    parts = []
+    for file in files:
+        progress.announce(f"Reading {file.name}")
+        raw = read_file(file, options)
+        parts.append(replace(raw, source=replace(raw.source, name=file.name)))
+    raw = parts[0] if len(parts) == 1 else stacked(parts)
+    paths = [file.path for file in files if file.path]
+    paths += [path for part in parts for path in part.source.paths]
+    return replace(raw, source=replace(raw.source, paths=tuple(paths)))
 
 
-def _infinities(series: pl.Series) -> list[Finding]:
-    if not series.dtype.is_float() or not len(rows := series.is_infinite().arg_true()):
-        return []
-    message = (
-        f"{series.name} has {words.counted(len(rows), 'infinite value')}, which every figure "
-        "treats as missing. Look for a division by zero where the data were made."
-    )
-    return [Finding("infinite", "caution", message, (series.name,), len(rows), (*rows[:5] + 1,))]
+def _typed(raw: RawTable, options: ReadOptions) -> list[tuple[Column, Reading]]:
+    marks = cache(partial(marks_in, raw.columns))
+
+    def read(series: pl.Series) -> tuple[Column, Reading]:
+        name = series.name
+        ordered: ColumnType | None = "category" if name in options.order else None
+        kind = options.types.get(name) or raw.types.get(name) or ordered
+        rules = Rules(name, options, kind, raw.separator, marks)
+        return read_column(series, rules, typed=raw.typed)
+
+    worthwhile = raw.n_rows >= THREADED_ROWS
+    return progress.in_threads(read, raw.columns, "Finding column types", worthwhile=worthwhile)
+
+
+def _findings(readings: list[Reading]) -> list[Finding]:
+    habits = [habit for reading in readings for habit in reading.habits]
+    # A program that wrote NA among the numbers wrote it among the labels too, which is no news.
+    standard = {habit.what for habit in habits if habit.code == "standard"}
+    notes = notes_on(habit for habit in habits if habit.what not in standard)
+    return [*(finding for reading in readings for finding in reading.findings), *notes]

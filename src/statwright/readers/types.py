@@ -1,6 +1,5 @@
 """Which of the six types a column has."""
 
-import json
 import re
 from collections.abc import Sequence
 
@@ -8,105 +7,148 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.readers import values
 from statwright.table.column import Column, ColumnType
 from statwright.table.series import label_of, sorted_distinct, to_labels
 
-_ID_WORDS = {"id", "uuid", "guid", "identifier", "rownames", "rowid", "pid", "seqn"}
+_NUMBERED = (
+    "account|acct|card|case|claim|client|contract|customer|employee|invoice|licen[cs]e|member|"
+    "order|participant|passport|patient|policy|record|ref|reference|registration|respondent|row|"
+    "security|serial|student|subject|ticket|tracking|transaction|user"
+)
+_KEY = re.compile(
+    r"^id( |$)|(^| )(id|uuid|guid|identifier|rownames?|rowid|seqn|ssn|mrn|iban|isbn|idno|idnum)$"
+    rf"|(^| )({_NUMBERED}|id) ?(id|no|nr|num|number|key)$|^unnamed$|^index level$"
+)
+# Each of these may also head a yes or no, or an amount, so the values must agree.
+_CONTACT = re.compile(
+    r"(^| )(zip|zipcode|postcode|postal|plz|(tele|cell)?phone|tel|mobile|fax|e ?mail|account|acct"
+    r"|ip|sku|upc|ean|barcode|imei|npi|pid)( (code|no|nr|num|number|address))?$"
+)
+_PERSONAL = re.compile(
+    r"(^| )((first|last|full|given|family|middle|user|patient|customer|employee|student) ?name"
+    r"|surname|address|street)$"
+)
 _FEW_LEVELS = 20
 _LONGEST_LABEL = 60
+_SMALLEST_CONTACT = 500
+
+
+def _words_of(name: str) -> str:
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def named_as_identifier(name: str) -> bool:
-    """Whether a name such as ``patient_id`` or ``OrderID`` says that its values are keys."""
-    parts = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return bool(parts) and (parts[-1] in _ID_WORDS or parts[0] == "id")
+    """Whether a name such as ``patient_id`` or ``OrderNo`` says that its values are keys."""
+    spoken = _words_of(name)
+    return bool(_KEY.search(spoken)) and (spoken != "unnamed" or name.endswith(" 0"))
 
 
-def plain(series: pl.Series) -> pl.Series:
-    """The series in one of the few dtypes that a Table stores."""
-    dtype = series.dtype
-    if dtype.is_float() or dtype.is_decimal():
-        # Through text, so that a Float32's 0.1 stays 0.1.
-        exact = series if dtype == pl.Float64 else series.cast(pl.String)
-        return exact.cast(pl.Float64).fill_nan(None)
-    if dtype == pl.Datetime:
-        series = series.dt.replace_time_zone(None).dt.cast_time_unit("us")
-        return series.dt.date() if (series == series.dt.truncate("1d")).all() else series
-    if dtype == pl.Duration:
-        return series.dt.total_microseconds() / 1e6
-    if dtype.is_integer() or dtype in (pl.Date, pl.String, pl.Enum):
-        return series
-    if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
-        cells = [None if v is None else json.dumps(v, default=str) for v in series.to_list()]
-        return pl.Series(series.name, cells, pl.String)
-    return series.cast(pl.String)
+def named_as_code(name: str) -> bool:
+    """The same, or a name such as ``zip`` or ``phone`` that may say so."""
+    return named_as_identifier(name) or bool(_CONTACT.search(_words_of(name)))
 
 
-def guess(series: pl.Series, n_cases: int) -> ColumnType:
+def holds(series: pl.Series, kind: ColumnType) -> bool:
+    """Whether the series stores the numbers or dates that this type needs."""
+    return series.dtype.is_numeric() if kind == "number" else series.dtype.is_temporal()
+
+
+def guess(series: pl.Series, n_cases: int, distinct: pl.Series | None = None) -> ColumnType:
     """The type that the values suggest. ``n_cases`` of them are present, counts included."""
-    dtype, keyed = series.dtype, named_as_identifier(series.name)
-    if dtype.is_temporal():
+    if series.dtype.is_temporal():
         return "date"
-    if dtype.is_numeric():
-        return "identifier" if keyed and (series == series.floor()).all() else "number"
-    if keyed:
+    if series.dtype.is_numeric():
+        return "identifier" if n_cases and _numbers_are_keys(series) else "number"
+    if named_as_identifier(series.name):
         return "identifier"
-    if dtype == pl.Enum or not n_cases:
+    if series.dtype == pl.Enum or not n_cases:
         return "category"
-    distinct = series.drop_nulls().unique()
+    return _kind_of_text(series.drop_nulls().unique() if distinct is None else distinct, n_cases)
+
+
+def _numbers_are_keys(series: pl.Series) -> bool:
+    name = series.name
+    if named_as_code(name):
+        large = named_as_identifier(name) or (series >= _SMALLEST_CONTACT).all()
+        return bool(large and (series == series.floor()).all())
+    # The row index that R and pandas write, under no name or under the one that they give it.
+    if name in ("column_1", "index", "...1", "level_0") and series.dtype.is_integer():
+        steps = series.diff().drop_nulls()
+        counting = series.n_unique() == len(series) > 2 and 2 * (steps == 1).sum() > len(steps)
+        return bool(counting and series[0] in range(100))
+    return False
+
+
+def _kind_of_text(distinct: pl.Series, n_cases: int) -> ColumnType:
+    def mostly(pattern: str) -> bool:
+        return bool(distinct.str.contains(pattern).sum() * 2 > len(distinct))
+
+    spoken = _words_of(distinct.name)
+    if (_CONTACT.search(spoken) and mostly("[0-9].*[0-9]")) or mostly(r"^\S+@\S+\.\w+$"):
+        return "identifier"
+    if _PERSONAL.search(spoken) and len(distinct) > 2:
+        return "text"
     if len(distinct) <= _FEW_LEVELS and len(distinct) < n_cases:
         return "category"
     if (distinct.str.len_chars() > _LONGEST_LABEL).sum() * 2 > len(distinct):
         return "text"
     if len(distinct) <= max(_FEW_LEVELS, n_cases / 2):
         return "category"
-    codes = len(distinct) >= 0.95 * n_cases and not distinct.str.contains(" ", literal=True).any()
-    return "identifier" if codes else "text"
+    if len(distinct) < 0.95 * n_cases or distinct.str.contains(" ", literal=True).any():
+        return "text"
+    # Times of day, and dates or numbers that could not be read, are no keys.
+    return "text" if mostly(r"^[0-9]{1,3}[:/.,]") else "identifier"
 
 
 def build(
-    series: pl.Series, kind: ColumnType, order: Sequence[str] | None, *, declared: bool
+    series: pl.Series,
+    kind: ColumnType,
+    order: Sequence[str] | None,
+    *,
+    declared: bool,
+    distinct: pl.Series | None = None,
 ) -> tuple[Column, pl.Series]:
-    """The column as that type, or an error that names a value which does not fit."""
+    """The column as that type. A number or a date must already be stored as one."""
     name = series.name
     if kind in ("category", "ordinal"):
-        labels, levels = _labels(series, kind, order)
+        labels, levels = _labels(series, kind, order, distinct)
         return Column(name, kind, levels, declared=declared), labels
-    if kind == "number" and not series.dtype.is_numeric():
-        series = _converted(series, values.as_numbers(series.cast(pl.String)), kind)
-    elif kind == "date" and not series.dtype.is_temporal():
-        series = _converted(series, values.as_dates(series.cast(pl.String)), kind)
-    elif kind == "text" or series.dtype == pl.Enum:
+    if kind == "text" or series.dtype == pl.Enum:
         series = series.cast(pl.String)
+    elif kind == "identifier" and series.dtype.is_float() and (series == series.floor()).all():
+        whole = series.cast(pl.Int64, strict=False)
+        series = whole if whole.null_count() == series.null_count() else series
     return Column(name, kind, has_time=series.dtype == pl.Datetime, declared=declared), series
 
 
-def _converted(series: pl.Series, converted: pl.Series | None, kind: str) -> pl.Series:
-    if converted is None:
-        raise StatwrightError(f"Cannot read {words.quoted(series.name)} as a {kind}.")
-    return plain(converted)
-
-
 def _labels(
-    series: pl.Series, kind: ColumnType, order: Sequence[str] | None
+    series: pl.Series, kind: ColumnType, order: Sequence[str] | None, distinct: pl.Series | None
 ) -> tuple[pl.Series, tuple[str, ...]]:
-    name = series.name
     if isinstance(series.dtype, pl.Enum):
         labels, levels = series, tuple(series.dtype.categories)
     else:
-        labels, levels = to_labels(series, sorted_distinct(series))
-        if kind == "ordinal" and order is None and series.dtype == pl.String:
+        distinct = sorted_distinct(series if distinct is None else distinct)
+        by_size = series.dtype != pl.String
+        if not by_size and not (sizes := distinct.cast(pl.Float64, strict=False)).null_count():
+            distinct, by_size = distinct.gather(sizes.to_numpy().argsort(kind="stable")), True
+        labels, levels = to_labels(series, distinct)
+        if kind == "ordinal" and order is None and not by_size:
             raise StatwrightError(
-                f"The ordinal column {words.quoted(name)} needs its levels from lowest to highest. "
-                f'Put them in order in --order "{name}={",".join(levels[:12])}".'
+                f"The ordinal column {words.quoted(series.name)} needs its levels from lowest to "
+                f'highest. Put them in order in --order "{series.name}={",".join(levels[:12])}".'
             )
-    if order is None:
-        return labels, levels
+    return (labels, levels) if order is None else _reordered(labels, order)
+
+
+def _reordered(labels: pl.Series, order: Sequence[str]) -> tuple[pl.Series, tuple[str, ...]]:
     wanted = tuple(dict.fromkeys(map(label_of, order)))
-    if absent := [label for label in labels.drop_nulls().unique().sort() if label not in wanted]:
+    # A column of whole numbers with gaps is often saved as 1.0, 2.0 and so on.
+    texts = labels.cast(pl.String).replace({f"{w}.0": w for w in wanted if f"{w}.0" not in wanted})
+    ordered = texts.cast(pl.Enum(wanted), strict=False)
+    if len(at := (ordered.is_null() & texts.is_not_null()).arg_true()):
+        absent = words.listing(map(words.quoted, texts.gather(at).unique(maintain_order=True)))
         raise StatwrightError(
-            f"--order for {words.quoted(name)} leaves out "
-            f"{words.listing(map(words.quoted, absent))}. List every level."
+            f"--order for {words.quoted(labels.name)} leaves out {absent} (first in row "
+            f"{at[0] + 1:,}). List every level."
         )
-    return labels.cast(pl.String).cast(pl.Enum(wanted)), wanted
+    return ordered, wanted

@@ -1,0 +1,99 @@
+"""Which format a file has, going by its content first and its name second."""
+
+import re
+from dataclasses import replace
+
+from statwright.core.errors import StatwrightError
+from statwright.readers import files
+from statwright.readers.files import File
+from statwright.readers.options import ReadOptions
+from statwright.readers.raw import RawTable
+from statwright.readers.text import decoded
+from statwright.table.table import Source
+
+_SIGNATURES = {
+    "Parquet": rb"PAR1[\x00-\x1f]",
+    "Arrow": rb"ARROW1\0|\xff\xff\xff\xff",
+    "SQLite": rb"SQLite format 3\0",
+    "zip": rb"PK(\x03\x04|\x05\x06)",
+    "xls": rb"\xd0\xcf\x11\xe0",
+    "SPSS": rb"\$FL[23]",
+    "Stata": rb"<stata_dta>",
+    "SAS": rb"\0{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{7}LIB",
+}
+_ENDINGS = {".dta": "Stata", ".por": "SPSS portable"}
+_WORKBOOKS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
+_HTML = re.compile(rb"<(!doctype html|html|body|head|meta)[\s>]|<tr[\s>].*<t[dh][\s>]", re.I | re.S)
+_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_MARKUP = re.compile(rb"\s*<([?!]|[A-Za-z][\w:.-]*(\s+[\w:]+=|\s*/?>\s*<))")
+
+
+def read_file(file: File, options: ReadOptions) -> RawTable:
+    file = files.decompressed(file)
+    found = (name for name, magic in _SIGNATURES.items() if re.match(magic, file.start))
+    kind = next(found, _ENDINGS.get(file.ending))
+    if kind == "SQLite":
+        from statwright.readers.formats.sql import read_sqlite
+
+        return read_sqlite(file, options)
+    refuse_unused("--query", options.query, file.name)
+    if kind is None:
+        return _read_text(file, options)
+    if kind in ("zip", "xls"):
+        return _read_container(file, kind, options)
+    refuse_unused("--sheet", options.sheet, file.name)
+    if kind in ("Parquet", "Arrow"):
+        from statwright.readers.formats.arrow import read_arrow_file
+
+        return read_arrow_file(file, Source(file.name, kind))
+    from statwright.readers.formats.statistical import read_statistical
+
+    return read_statistical(file, Source(file.name, kind), options)
+
+
+def refuse_unused(flag: str, value: object, name: str) -> None:
+    if value is not None:
+        raise StatwrightError(f"{flag} does not apply to {name}. Leave it out.")
+
+
+def _read_container(file: File, kind: str, options: ReadOptions) -> RawTable:
+    archive = None
+    if kind == "zip":
+        archive = files.archive_of(file)
+        members = set(archive.namelist())
+        kind = next((name for part, name in _WORKBOOKS.items() if part in members), kind)
+    if kind != "zip":
+        from statwright.readers.formats.workbook import read_workbook
+
+        return read_workbook(file, archive, Source(file.name, kind), options)
+    member, picked = files.member_of(archive, file.name, options.sheet)
+    if member.ending in (".zip", ".gz") or member.start.startswith(b"\x1f\x8b"):
+        raise StatwrightError(f"{file.name} holds another archive, {member.name}. Unpack it first.")
+    return read_file(member, replace(options, sheet=None) if picked else options)
+
+
+def _read_text(file: File, options: ReadOptions) -> RawTable:
+    content = file.load()
+    start = file.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    markup = bool(_MARKUP.match(start)) or file.ending in (".xml", ".html", ".htm")
+    if markup and (file.ending == ".xml" or not _HTML.search(start)) and "htm" not in file.ending:
+        from statwright.readers.formats.xml_records import read_xml
+
+        return read_xml(content, Source(file.name, "XML"), options)
+    text = decoded(content, file.name, options.encoding)
+    del content
+    if markup:
+        from statwright.readers.formats.html_tables import read_html
+
+        raw = read_html(text.content, Source(file.name, "HTML"), options)
+    elif _JSON.match(start) or file.ending in (".json", ".jsonl", ".ndjson"):
+        from statwright.readers.formats.json_records import read_json
+
+        raw = read_json(text.content, Source(file.name, "JSON"), options)
+    else:
+        from statwright.readers.formats.delimited import read_delimited
+
+        refuse_unused("--sheet", options.sheet, file.name)
+        raw = read_delimited(text.content, Source(file.name, "CSV"), options)
+    return raw.noting(text.findings, encoding=text.encoding)

@@ -1,0 +1,99 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from statwright.core.errors import StatwrightError
+from statwright.readers import limits
+from statwright.readers.formats.frames import from_columns
+from statwright.readers.formats.records import check_depth, from_records
+from statwright.readers.layout.grid import Grid, columns_of
+from statwright.readers.layout.table import table_in
+from statwright.readers.options import ReadOptions
+from statwright.readers.raw import RawTable, chosen, others_unread
+from statwright.readers.values.stored import text_of
+from statwright.table.table import Source
+
+_SPACE = re.compile(r"[\s\x1e]*")
+
+
+def read_json(content: bytes, source: Source, options: ReadOptions) -> RawTable:
+    documents = list(_documents(content.decode(errors="replace"), source.name))
+    if len(documents) != 1:
+        return _from_list(documents, replace(source, format="JSON Lines"), options)
+    (data,) = documents
+    if not isinstance(data, dict):
+        return _from_list(data if isinstance(data, list) else [data], source, options)
+    match data:
+        case {"columns": [str() | int(), *_] as names, "data": [[*_], *_] as rows}:
+            return _from_list([names, *rows], source, replace(options, header_rows=1, skip_rows=0))
+    if lists := dict(_lists_in(data, source.name)):
+        paths = sorted(lists, key=lambda path: (not path.startswith("data"), -len(lists[path])))
+        path = paths[chosen(options.sheet, paths, "list", source.name) if options.sheet else 0]
+        others = () if options.sheet else others_unread(path, paths, "list")
+        return _from_list(lists[path], source, options).noting(others, records=path)
+    return _from_object(data, source)
+
+
+def _documents(text: str, name: str) -> Iterator[Any]:
+    decoder, position = json.JSONDecoder(), 0
+    try:
+        while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+            document, position = decoder.raw_decode(text, position)
+            yield document
+    except json.JSONDecodeError as error:
+        raise StatwrightError(
+            f"Cannot read {name} as JSON: at line {error.lineno:,}, column {error.colno:,}, "
+            f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')}."
+        ) from error
+    except ValueError as error:
+        raise StatwrightError(f"Cannot read {name}: it has a number too long to hold.") from error
+    except RecursionError as error:
+        raise limits.too_deep(name) from error
+
+
+def _lists_in(data: dict[str, Any], name: str, *path: str) -> Iterator[tuple[str, list[Any]]]:
+    """Each list of records or rows within an object, with its path."""
+    if len(path) >= limits.NESTING:
+        raise limits.too_deep(name)
+    for key, value in data.items():
+        if isinstance(value, dict):
+            yield from _lists_in(value, name, *path, key)
+        elif isinstance(value, list) and value and isinstance(value[0], dict | list):
+            yield ".".join((*path, key)), value
+
+
+def _from_list(items: list[Any], source: Source, options: ReadOptions) -> RawTable:
+    if items and all(isinstance(item, list) for item in items):
+        check_depth(items, source.name)
+        limits.check_columns(max(map(len, items)), source.name)
+        cells = columns_of([list(map(text_of, item)) for item in items])
+        return table_in(Grid(source, cells), options)
+    records = (
+        item if isinstance(item, dict) else {} if item is None else {"value": item}
+        for item in items
+    )
+    return from_records(source, records, typed=False)
+
+
+def _from_object(data: dict[str, Any], source: Source) -> RawTable:
+    """An object with a list or an object for each column, or an object for each row, or one row."""
+    check_depth(data, source.name)
+    parts = list(data.values())
+    if parts and all(isinstance(part, list) for part in parts):
+        return from_columns(source, data, typed=False)
+    if not parts or not all(isinstance(part, dict) for part in parts):
+        return from_records(source, [data], typed=False)
+    inner = list(dict.fromkeys(key for part in parts for key in part))
+    one_kind = all(
+        len({isinstance(v, str) for v in p.values() if v is not None}) < 2 for p in parts
+    )
+    counted = all(map(str.isdecimal, inner))
+    if counted or (one_kind and len(inner) > len(parts) and not all(map(str.isdecimal, data))):
+        data = {key: {name: part.get(key) for name, part in data.items()} for key in inner}
+    if all(map(str.isdecimal, data)) and next(iter(data), "0") == "0":
+        return from_records(source, data.values(), typed=False)
+    return from_records(source, ({"": key, **row} for key, row in data.items()), typed=False)

@@ -1,0 +1,98 @@
+"""Cells as they lie in a text file, a sheet or a page."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+import polars as pl
+
+from statwright.readers.values import calendar, notation
+from statwright.readers.values.bounds import bound_in
+from statwright.readers.values.leftovers import is_gap
+from statwright.table.table import Source
+
+Row = Sequence[str]
+CellKind = Literal["gap", "number", "date", "word"]
+_CELLS_IN_VIEW = 60_000
+
+
+@dataclass(frozen=True)
+class Lines:
+    """For each row of a text file, the line on which it starts and how many cells it has."""
+
+    numbers: pl.Series
+    widths: pl.Series
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of text. ``measure`` is for a text file, and is called only when in doubt."""
+
+    source: Source
+    columns: list[pl.Series]
+    separator: str | None = None
+    measure: Callable[[], Lines] | None = None
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @property
+    def view(self) -> int:
+        """How many rows at each end are looked at one by one."""
+        return max(30, min(400, _CELLS_IN_VIEW // max(1, len(self.columns))))
+
+    @cached_property
+    def lines(self) -> Lines | None:
+        return self.measure() if self.measure else None
+
+    def rows(self, start: int, count: int) -> list[Row]:
+        """Trimmed cells, with empty text for none."""
+        cells = (column.slice(start, count).to_list() for column in self.columns)
+        return [[(cell or "").strip() for cell in row] for row in zip(*cells, strict=True)]
+
+    def place(self, row: int) -> str:
+        """Where the user will find the row at this position from 0."""
+        if self.lines is None:
+            return f"row {row + 1:,}"
+        return f"line {self.lines.numbers[row]:,}"
+
+
+def columns_of(rows: Sequence[Sequence[str | None]]) -> list[pl.Series]:
+    """Rows of any lengths as columns, with null for an empty cell."""
+    width = max(map(len, rows), default=0)
+    return [
+        pl.Series([(row[i] or None) if i < len(row) else None for row in rows], dtype=pl.String)
+        for i in range(width)
+    ]
+
+
+def filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def text_of(row: Row) -> str:
+    return " ".join(filter(None, row))
+
+
+@lru_cache(maxsize=4096)
+def kind_of(cell: str) -> CellKind:
+    if notation.is_number(cell):
+        return "number"
+    if not cell or is_gap(cell):
+        return "gap"
+    if not any(map(str.isdigit, cell)):
+        return "word"
+    return "number" if bound_in(cell) else "date" if calendar.is_date(cell) else "word"
+
+
+def valued_columns(rows: Sequence[Row]) -> dict[int, CellKind]:
+    """The columns in which most of these rows have a number, or most a date."""
+    found: dict[int, CellKind] = {}
+    for position, cells in enumerate(zip(*rows, strict=True)):
+        kinds = [kind for kind in map(kind_of, cells) if kind != "gap"]
+        for kind in ("number", "date"):
+            if 2 * kinds.count(kind) > len(kinds):
+                found[position] = kind
+    return found

@@ -1,0 +1,56 @@
+"""How large an input may be. docs/reading.md states the same figures."""
+
+from statwright.core.errors import StatwrightError
+
+COLUMNS = 100_000
+CELL_BYTES = 10_000_000
+NESTING = 64
+SHEET_CELLS = 200_000_000
+UNPACKED_BYTES = 4_000_000_000
+# Real tables shrink up to some tens of times, so a large file that shrank far more is no table.
+UNPACKED_RATIO = 200
+UNPACKED_FREELY = 250_000_000
+
+
+def check_columns(count: int, name: str) -> None:
+    if count > COLUMNS:
+        raise StatwrightError(
+            f"Cannot read {name}: it has {count:,} columns or more, and the limit is {COLUMNS:,}. "
+            "If its rows and columns are swapped, save it the other way round."
+        )
+
+
+def long_cell(place: str) -> StatwrightError:
+    return StatwrightError(
+        f"A cell in {place} is over the limit of {CELL_BYTES // 10**6} MB. "
+        "Look for a quotation mark that is not closed, or leave that column out."
+    )
+
+
+def too_deep(name: str) -> StatwrightError:
+    return StatwrightError(f"Cannot read {name}: it nests deeper than the limit, {NESTING} levels.")
+
+
+def check_unpacked(size: int, packed: int, name: str) -> None:
+    most = min(UNPACKED_BYTES, max(UNPACKED_FREELY, UNPACKED_RATIO * packed))
+    if size > most:
+        raise StatwrightError(
+            f"Cannot read {name}: it unpacks to more than {most / 1e6:,.0f} MB, the limit for a "
+            "file of its size. If it is a real table, unpack it first or save it as Parquet."
+        )
+
+
+def check_download(size: int, name: str) -> None:
+    if size > UNPACKED_BYTES:
+        raise StatwrightError(
+            f"{name} is over the limit of {UNPACKED_BYTES // 10**9} GB for a download. "
+            "Save it to disk first."
+        )
+
+
+def check_sheet(rows: int, columns: int, name: str) -> None:
+    if rows * columns > SHEET_CELLS:
+        raise StatwrightError(
+            f"Cannot read {name}: its cells span {rows:,} rows and {columns:,} columns, and the "
+            f"limit is {SHEET_CELLS:,} cells. Delete any stray cell far from the table."
+        )

@@ -1,0 +1,75 @@
+"""Bytes become text."""
+
+import codecs
+import re
+from dataclasses import dataclass
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
+
+# With ASCII among them, a plain file is called what it is, and is not scored as a language.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
+_NAMES = {"cp1252": "Windows-1252", "utf-8-sig": "UTF-8"}
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]{1,60}")
+
+
+@dataclass(frozen=True)
+class Text:
+    """Text in UTF-8, as Polars takes it, and the encoding that it had."""
+
+    content: bytes
+    encoding: str
+    findings: tuple[Finding, ...] = ()
+
+
+def decoded(content: bytes, name: str, given: str | None) -> Text:
+    import chardet
+
+    whole = len(content) + 1
+    found = (
+        given or chardet.detect(content, max_bytes=whole, include_encodings=_ENCODINGS)["encoding"]
+    )
+    if found is None:
+        raise not_text(name)
+    try:
+        codec = codecs.lookup(found).name
+        if given or codec not in ("ascii", "utf-8"):
+            content = content.decode(codec).encode().removeprefix(codecs.BOM_UTF8)
+    except LookupError as error:
+        raise StatwrightError(
+            f"--encoding takes a name such as utf-8 or cp1251, not {words.quoted(found)}."
+        ) from error
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise StatwrightError(
+            f"Cannot read {name}: line {line:,} is not valid {found}. Name the file's encoding "
+            "with --encoding, or save it as UTF-8."
+        ) from error
+    shown = (
+        "ASCII" if content.isascii() and "utf" not in codec else _NAMES.get(codec, codec.upper())
+    )
+    guessed = not given and not shown.startswith(("UTF", "ASCII"))
+    return Text(content, shown, (_guess_note(content, shown),) if guessed else ())
+
+
+def not_text(name: str) -> StatwrightError:
+    return StatwrightError(
+        f"The file {name} is not text, nor in a format that can be read. Save it as CSV, xlsx or "
+        "Parquet; if it is text, name its encoding with --encoding."
+    )
+
+
+def _guess_note(content: bytes, encoding: str) -> Finding:
+    size = 1 << 16
+    starts = (at for at in range(0, len(content), size) if not content[at : at + size].isascii())
+    start = max(0, next(starts) - 60)
+    found = (
+        word for word in _WORD.findall(content[start : start + 2 * size]) if not word.isascii()
+    )
+    samples = list(dict.fromkeys(word.decode(errors="ignore") for word in found))[:3]
+    message = (
+        f"Read the text as {encoding}, which gives {words.listing(map(words.quoted, samples))}. "
+        "If that is garbled, name the encoding with --encoding."
+    )
+    return Finding("encoding", "note", message)

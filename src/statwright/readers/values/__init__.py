@@ -1,0 +1,1 @@
+"""Cells become numbers, dates, labels or missing values, judged on the whole column."""

@@ -1,0 +1,94 @@
+"""Numbers such as -999 that stand for a missing value."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import polars as pl
+
+from statwright.core import words
+from statwright.readers.values.reading import Reading, Rules, blanked, flag
+
+_NINES = [10**digits - 1 for digits in range(2, 10)]
+_HIGH = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}
+_CODES = _HIGH | {-code for code in _HIGH} | {-9, -999.25, -32768}
+# Surveys set "refused" and "does not apply" beside their nines: 98, 97, 88 and 77.
+_BESIDE = {near for n in _NINES for near in (n - 1, n - 2, n - 3, n // 9 * 8, n // 9 * 7)}
+_ALL = sorted(_CODES | _BESIDE | {-code for code in _BESIDE} | {-8, -7})
+_MONEY = re.compile(r"price|cost|amount|fee\b|fare|msrp|preis|prix|precio|prezzo", re.IGNORECASE)
+_FEWEST_OTHERS = 3
+_MANY = 20
+
+
+def without_codes(reading: Reading, rules: Rules) -> Reading:
+    """The numbers without those that the user, or their distance from the rest, calls missing."""
+    values = reading.values
+    if rules.na and (named := _numbers(rules.na)):
+        at = values.cast(pl.Float64).is_in(named).arg_true()
+        values = blanked(values, at)
+    ends = [end for end in {values.min(), values.max()} if end in _CODES]
+    if not ends or rules.as_written:
+        return Reading(values).after(reading)
+    floats = values.cast(pl.Float64)
+    priced = bool(_MONEY.search(rules.name)) or reading.unit not in (None, "%")
+    found = {code for end in ends for code in _codes_at(end, floats, priced)}
+    if not (codes := sorted(found.difference(_numbers(rules.not_na)))):
+        return Reading(values).after(reading)
+    at = floats.is_in(codes).arg_true()
+    values = blanked(values, at)
+    written = [words.as_written(code) for code in codes]
+    ends_left: list[Any] = [values.min(), values.max()]
+    keep = flag("--not-na", ",".join(f"{rules.name}={code}" for code in written))
+    message = (
+        f"{rules.name} has {words.listing(written, last='or')} in {words.counted(len(at), 'row')}, "
+        f"and otherwise runs from {' to '.join(map(words.as_written, ends_left))}. "
+        f"Read as missing; if that is a real value, give {keep}."
+    )
+    finding = rules.finding("missing_code", "caution", message, at)
+    return Reading(values, findings=(finding,)).after(reading)
+
+
+def _numbers(texts: Collection[str]) -> list[float]:
+    values = pl.Series(list(texts), dtype=pl.String).cast(pl.Float64, strict=False)
+    return values.drop_nulls().to_list()
+
+
+def _codes_at(end: Any, values: pl.Series, priced: bool) -> list[float]:
+    """The codes at one end of a column, as far inward as they stand apart from the rest."""
+    values = values.filter(values.is_finite())
+    suspect = values.is_in([float(code) for code in _ALL])
+    rest = values.filter(~suspect)
+    if len(rest) < _FEWEST_OTHERS - (end < 0):
+        return []
+    low: Any = rest.min()
+    high: Any = rest.max()
+    counts = dict(values.filter(suspect).alias("code").value_counts().iter_rows())
+    beyond = [code for code in counts if (code < min(low, 0) if end < 0 else code > max(high, 0))]
+    beyond.sort(key=abs)
+    while beyond:
+        nearest, count = beyond[0], sum(counts[code] for code in beyond)
+        if end < 0 and _far_below(nearest, count, low, high, len(rest)):
+            break
+        if end > 0 and not priced and _far_above(nearest, count, low, high, rest):
+            break
+        low, high = min(low, nearest), max(high, nearest)
+        del beyond[0]
+    return beyond
+
+
+def _far_below(code: float, count: int, low: float, high: float, n: int) -> bool:
+    if code > -10:
+        return low >= 0 and count > 1 and n >= _MANY / 2
+    if low >= 0 and (count > 1 or n >= _MANY or code < -100):
+        return True
+    return code < 2 * low and low - code > (high - low) * (1 if count > 1 else 2)
+
+
+def _far_above(code: float, count: int, low: float, high: float, rest: pl.Series) -> bool:
+    if low == high or code < 2 * high:
+        return False
+    if code < 100:
+        # 99 is also an age, a score and a count, so only a short scale makes it a code.
+        return high <= (_MANY if count > 1 else 10) and low >= 0 and len(rest) >= _MANY / 4
+    like_prices = ((rest.floor() % 10 == 9).sum() * 2) > len(rest)
+    return not like_prices and code - high > (high - low) * (2 if count > 1 else 3)

@@ -1,0 +1,119 @@
+"""A column of text: its missing markers, and labels that are one label typed in several ways."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import polars as pl
+
+from statwright.core import words
+from statwright.readers import types
+from statwright.readers.values import markers
+from statwright.readers.values.reading import Reading, Rules, blanked, flag
+
+_LONGEST_MARKER = 8
+_CONTEXT = 1000
+_GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1)+", re.IGNORECASE)
+_INITIALS = set("mfwdxuoynjt")
+
+
+def read_labels(cells: pl.Series, rules: Rules) -> Reading:
+    """The column as text, changed by way of its distinct values."""
+    written = cells.drop_nulls().unique()
+    if rules.as_written:
+        return Reading(blanked(cells, (cells == "").arg_true()))
+    trimmed = written.str.strip_chars()
+    padded = trimmed.str.len_bytes().sum() < written.str.len_bytes().sum()
+    values = cells.str.strip_chars() if padded else cells
+    distinct = trimmed.unique() if padded else trimmed
+    gaps, habits = _gaps(distinct, rules), []
+    for gap in gaps:
+        at = (values == gap).arg_true()
+        values = blanked(values, at)
+        habits += [markers.habit(gap, len(at), rules)] if gap else []
+    if gaps:
+        distinct = distinct.filter(~distinct.is_in(gaps))
+    reading = Reading(values, habits=tuple(habits), distinct=distinct)
+    if rules.kind in ("text", "identifier"):
+        return reading
+    return _merged(cells, reading, padded, rules)
+
+
+def _gaps(distinct: pl.Series, rules: Rules) -> list[str]:
+    """The labels that stand for no value. In a long list, a part of the rest is context enough."""
+    if len(distinct) > _CONTEXT:
+        short = distinct.filter(distinct.str.len_bytes() <= _LONGEST_MARKER)
+        suspects = short.filter(short.str.contains(r"(?i)^(\W|$|n.?a|null)"))
+        distinct = pl.concat([suspects, distinct.bottom_k(_CONTEXT)]).unique()
+    labels = distinct.to_list()
+    found = set(markers.among_labels(labels, rules.name)) - rules.not_na
+    return sorted(found | {""}.intersection(labels))
+
+
+def _merged(cells: pl.Series, reading: Reading, padded: bool, rules: Rules) -> Reading:
+    values, distinct = reading.values, reading.distinct
+    assert distinct is not None
+    n_cases = len(values) - values.null_count()
+    if rules.kind is None and len(distinct) > max(_CONTEXT, 0.9 * n_cases):
+        return reading
+    spaced = distinct.str.normalize("NFC").str.replace_all(r"[\s\u200b\ufeff]+", " ")
+    spaced = spaced.str.strip_chars()
+    keys = spaced.str.to_lowercase()
+    if not padded and keys.n_unique() == len(keys):
+        return reading
+    if rules.kind is None and types.guess(keys.unique(), n_cases) != "category":
+        return reading
+    written = cells.filter(values.is_not_null()).alias("label").value_counts()
+    spellings = Counter(dict(sorted(written.iter_rows())))
+    tidy = dict(zip(distinct, spaced, strict=True))
+    usual = _usual_spellings(spellings, tidy, rules)
+    groups: dict[str, list[str]] = {}
+    for text, _ in spellings.most_common():
+        groups.setdefault(usual[tidy[text.strip()]], []).append(text)
+    if not (groups := {label: group for label, group in groups.items() if len(group) > 1}):
+        return reading
+    changes = {text: label for label, group in groups.items() for text in group if text != label}
+    at = cells.is_in(list(changes)).arg_true()
+    values = values.clone().scatter(at, cells.gather(at).replace(changes))
+    shown = (
+        f"{words.listing((words.quoted(t) for t in group if t != label), most=3)} "
+        f"as {words.quoted(label)}"
+        for label, group in list(groups.items())[:3]
+    )
+    more = f"; and {len(groups) - 3:,} more" if len(groups) > 3 else ""
+    message = (
+        f"{rules.name} has labels that differ only in case or spacing, in "
+        f"{words.counted(len(at), 'row')}. Read {'; '.join(shown)}{more}. "
+        f"{flag('--as-written-in', rules.name)} keeps them apart."
+    )
+    finding = rules.finding("label_variants", "note", message, at)
+    return replace(reading, values=values, findings=(finding,), distinct=None)
+
+
+def _usual_spellings(spellings: Counter[str], tidy: dict[str, str], rules: Rules) -> dict[str, str]:
+    """For each tidy label, the spelling that stands for it: the user's, or the commonest."""
+    cases: dict[str, Counter[str]] = {}
+    for text, count in spellings.items():
+        label = tidy[text.strip()]
+        cases.setdefault(label.lower(), Counter())[label] += count
+    declared = set(rules.options.order.get(rules.name, ()))
+    rivals = [group for group in cases.values() if len(group) > 1]
+    if any(len(declared & set(group)) > 1 or _case_matters(group, cases) for group in rivals):
+        return {label: label for group in cases.values() for label in group}
+    return {
+        label: max(group, key=lambda one: (one in declared, group[one], not one.isupper()))
+        for group in cases.values()
+        for label in group
+    }
+
+
+def _case_matters(group: Counter[str], cases: dict[str, Counter[str]]) -> bool:
+    """Whether these are different things: AA and Aa, mM and mm, or the codes aB3 and Ab3."""
+    label = next(iter(group))
+    if len(label) == 1:
+        slip = min(group.values()) < 0.1 * group.total()
+        return not slip and not _INITIALS.issuperset(cases)
+    if _GENOTYPE.fullmatch(label):
+        return True
+    odd = [t for t in group if t not in (t.lower(), t.upper(), t.title(), t.capitalize())]
+    return " " not in label and len(odd) > (len(label) > 3)
