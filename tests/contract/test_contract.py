@@ -1,5 +1,6 @@
 import pickle
 import pkgutil
+import re
 from contextlib import suppress
 from importlib import import_module
 
@@ -88,7 +89,7 @@ def test_degenerate_data_is_refused_or_claims_nothing(case, data):
     if (result := outcome(case, data)) is not None:
         p_value = result.values.get("p_value")
         assert p_value is None or p_value > 0.05
-        assert not {"nan", "None", "inf"} & set(str(result).replace(".", " ").split())
+        assert not re.search(r"\b(nan|inf|None(?! of))\b", str(result))
 
 
 @over(CASES)

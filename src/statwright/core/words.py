@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 
 UNDEFINED = "–"
 _EPOCH = datetime(1970, 1, 1)
+_FIRST_DAY = (datetime.min - _EPOCH).days
+_LAST_MOMENT = (datetime.max - _EPOCH).days + 1 - 1e-8
 
 
 def number(value: float | None, digits: int = 4, *, spread: float | None = None) -> str:
@@ -115,6 +117,8 @@ def confidence(level: float) -> str:
 
 def iso_date(days: float, *, with_time: bool = False) -> str:
     """Days since 1970 as an ISO date, with the time of day on request."""
+    # The edge of a chart's last bin can lie past the last day that Python knows.
+    days = min(max(days, _FIRST_DAY), _LAST_MOMENT)
     if not with_time:
         return (_EPOCH + timedelta(days=math.floor(days))).date().isoformat()
     moment = _EPOCH + timedelta(milliseconds=round(days * 86_400_000))

@@ -23,7 +23,7 @@ def report(data: Data, *, rows: bool = True, counts_in: str | None = None) -> Re
     --------
     >>> import statwright as sw
     >>> sw.report(sw.penguins()).tables["relationships"][0]["y"]
-    'body_mass_g'
+    'flipper_length_mm'
     """
     table = opened(data, counts_in)
     result = table_report(table, table.findings, private=not rows)

@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import pytest
+
+import statwright as sw
+from statwright.render.vega import specification
+
+COLUMNS = {
+    "histogram": "x", "density": "x", "ecdf": "x", "box": "x", "dot": "x", "qq": "x", "bar": "g",
+    "pareto": "g", "pie": "g", "line": "xy", "scatter": "xy", "pairs": "xy", "heatmap": "xy",
+}  # fmt: skip
+
+
+def table(n):
+    rng = np.random.default_rng(1)
+    labels = [f"group {code}" for code in rng.integers(0, n // 20, n)]
+    return sw.read({"x": rng.normal(size=n), "y": rng.lognormal(size=n), "g": labels})
+
+
+@pytest.fixture(scope="module")
+def long_table():
+    return table(100_000)
+
+
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_a_chart_stays_small(long_table, kind):
+    (chart,) = sw.plot(long_table, *COLUMNS[kind], kind=kind).charts
+    assert len(json.dumps(specification(chart, on_page=True))) < 150_000
+
+
+def bins(values, **options):
+    rows = sw.plot({"x": values}, "x", **options).tables["bins"]
+    return [(row["low"], row["count"]) for row in rows]
+
+
+def test_each_face_of_a_die_has_its_own_bin():
+    assert bins([1, 2, 2, 3, 4, 5, 6, 6]) == [(1, 1), (2, 2), (3, 1), (4, 1), (5, 1), (6, 2)]
+
+
+def test_square_root_and_given_counts_of_bins():
+    assert bins(list(range(16)), bins="sqrt") == [(0, 4), (4, 4), (8, 4), (12, 4)]
+    assert bins([0.1, 0.3, 0.4, 0.5], bins=2) == [(0.1, 1), (0.3, 3)]
+
+
+def test_unequal_bins_are_drawn_as_density_and_say_what_they_miss():
+    result = sw.plot({"x": [1, 2, 3, 7, 50]}, "x", bins=[0, 2, 10])
+    assert result.charts[0].y.title == "Density"
+    assert list(result.charts[0].layers[0].y) == pytest.approx([1 / 5 / 2, 3 / 5 / 8])
+    assert "The bins leave out 1 value." in result.notes
+
+
+def test_whiskers():
+    values = [*range(1, 10), 30]
+    fences = sw.plot({"x": values}, "x", kind="box").tables["boxes"][0]
+    assert (fences["low"], fences["high"], fences["n_beyond"]) == (1, 9, 1)
+    (percentiles,) = sw.plot({"x": range(101)}, "x", whiskers=[5, 95]).tables["boxes"]
+    assert (percentiles["low"], percentiles["high"], percentiles["n_beyond"]) == (5, 95, 10)
+
+
+def test_pareto_sums_a_number_and_runs_from_the_largest():
+    data = {"fault": ["a", "b", "a", "c"], "cost": [1, 6, 2, 1]}
+    rows = sw.plot(data, "fault", "cost", kind="pareto").tables["bars"]
+    assert [(r["level"], r["cumulative_share"]) for r in rows] == [("b", 0.6), ("a", 0.9), ("c", 1)]
+
+
+def test_levels_that_do_not_fit_are_pooled_and_not_lost(long_table):
+    rows = sw.plot(long_table, "g", kind="pie").tables["slices"]
+    assert rows[-1]["level"] == "(4,993 others)"
+    assert sum(row["value"] for row in rows) == 100_000
+
+
+def test_a_sentence_on_some_groups_says_so(long_table):
+    assert sw.plot(long_table, "x", "g").conclusion.startswith("Among 30 large groups of g")
+
+
+def test_a_grid_counts_every_row(long_table):
+    assert sum(row["count"] for row in sw.plot(long_table, "x", "y").tables["points"]) == 100_000
+
+
+def test_line_takes_the_mean_at_each_x():
+    rows = sw.plot({"t": [2, 1, 1], "y": [5, 1, 3]}, "t", "y", kind="line").tables["points"]
+    assert [(row["x"], row["mean"]) for row in rows] == [(1, 2), (2, 5)]
+
+
+@pytest.mark.parametrize(
+    ("ending", "start"),
+    [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF"), ("html", b"<!doc")],
+)
+def test_saved_formats(tmp_path, ending, start):
+    saved = sw.plot(sw.penguins(), "species").save(tmp_path / f"chart.{ending}")
+    assert saved.read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "message"),
+    [
+        (["species"], {"kind": "histogram"}, "a number is needed"),
+        (["year"], {"kind": "scatter"}, "two number columns"),
+        (["year"], {"kind": "box", "bins": 5}, "--bins is for --kind histogram"),
+        (["year"], {"bins": [3, 1]}, "rising edges"),
+        (["year"], {"whiskers": [40, 60]}, "outside the quartiles"),
+        (["island"], {"kind": "pareto", "by": "sex"}, "draws no groups"),
+    ],
+)
+def test_mistakes_are_named(columns, options, message):
+    with pytest.raises(sw.StatwrightError, match=message):
+        sw.plot(sw.penguins(), *columns, **options)
+
+
+def test_a_pie_refuses_negative_parts():
+    with pytest.raises(sw.StatwrightError, match="0 or more"):
+        sw.plot({"g": ["a", "b"], "x": [3, -1]}, "g", "x", kind="pie")
