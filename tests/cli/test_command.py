@@ -66,6 +66,12 @@ def test_report_names_its_file_after_the_input(command, tmp_path):
     assert "Sample rows" not in (tmp_path / "penguins-report.html").read_text("utf-8")
 
 
+def test_files_that_the_shell_listed_are_one_table(command, tmp_path):
+    shutil.copy(PENGUINS, tmp_path / "v1.2.csv")
+    assert command("report v1.2.csv penguins.csv --json").json["values"]["n_rows"] == 688
+    assert (tmp_path / "v1.2-report.html").exists()
+
+
 def test_standard_input(command, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(PENGUINS.read_bytes())))
     assert command("report - --json").json["values"]["n_rows"] == 344
@@ -84,6 +90,8 @@ def test_standard_input(command, monkeypatch, tmp_path):
         ("head penguins.csv --type year", "NAME=VALUE"),
         ("plot penguins.csv year --kind cloud", "takes histogram"),
         ("crosstab penguins.csv sex", "COLUMN"),
+        ("head penguins.csv --type sex=text --type sex=date", "twice"),
+        ("head penguins.csv -n 1 -n 2", "-n"),
         ("descibe", 'Did you mean "describe"?'),
     ],
 )

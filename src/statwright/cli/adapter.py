@@ -1,8 +1,10 @@
 """A verb's signature and docstring become its command, so the two cannot drift apart."""
 
 import inspect
+import os
 from collections.abc import Callable
 from functools import reduce
+from itertools import takewhile
 from typing import Any
 
 from cyclopts import App, Group
@@ -13,6 +15,7 @@ from statwright.cli.catalog.command import Command
 from statwright.cli.flags import as_flag
 from statwright.cli.output import default_path, deliver
 from statwright.cli.progress import showing_progress
+from statwright.core.errors import StatwrightError
 from statwright.render.save import check_output
 
 _ARGUMENTS = Group("Input", sort_key=0)
@@ -21,8 +24,11 @@ _READING = Group("Reading", sort_key=2)
 _OUTPUT = Group("Output", sort_key=3)
 
 
-def attach(app: App, command: Command) -> None:
-    """Make ``app`` run the command's verb. One that takes ``data`` gets the reading options."""
+def attach(app: App, command: Command, tokens: list[str]) -> list[str]:
+    """Make ``app`` run the command's verb, and return the tokens to run it with.
+
+    A verb that takes ``data`` gets the reading options.
+    """
     verb: Any = reduce(getattr, command.name.replace("-", "_").split(), statwright)
     own = dict(inspect.signature(verb).parameters)
     reading = _keywords(statwright.read) if own.keys() & {"data", "source"} else {}
@@ -47,18 +53,21 @@ def attach(app: App, command: Command) -> None:
     def run(*arguments: Any, **options: Any) -> int:
         delivery = {name: options.pop(name) for name in output if name in options}
         given = {name: options.pop(name) for name in reading if name in options}
-        at = _place_of_table(list(own), arguments)
-        data = arguments[at] if at < len(arguments) else None
-        if path := delivery.setdefault("output", default_path(command, data)):
-            check_output(path)
+        at, source = _place_of_table(list(own), arguments), ""
+        if delivery.get("output"):
+            check_output(delivery["output"])
         with showing_progress(quiet=delivery.get("quiet", False)):
-            if data is not None:
+            if at < len(arguments) and arguments[at] is not None:
                 if "counts_in" in given:
                     options["counts_in"] = given.pop("counts_in")
-                table = statwright.read(data, **given)
+                table = statwright.read(arguments[at], **given)
                 arguments = (*arguments[:at], table, *arguments[at + 1 :])
+                source = table.name
+            elif given:
+                flag = next(iter(given)).replace("_", "-")
+                raise StatwrightError(f"--{flag} says how to read a table, but none was given.")
             result = verb(*arguments, **options)
-            if path:
+            if path := delivery.setdefault("output", default_path(command, source)):
                 result.save(path, static=delivery.get("static", False))
         return deliver(result, **delivery)
 
@@ -67,6 +76,14 @@ def attach(app: App, command: Command) -> None:
     app.help = _description(verb)
     app.help_epilogue = f"Example:\n  statwright {command.name} {command.example}"
     app.default(run)
+    return _with_files_joined(tokens) if list(own)[:1] == ["data"] else tokens
+
+
+def _with_files_joined(tokens: list[str]) -> list[str]:
+    """The shell turns *.csv into several words, which the reader takes as one with commas."""
+    ending = os.path.splitext(tokens[0])[1] if tokens else ""
+    files = list(takewhile(lambda word: word.endswith(ending) and os.path.isfile(word), tokens))
+    return [",".join(files), *tokens[len(files) :]] if ending and files else tokens
 
 
 def _place_of_table(names: list[str], arguments: tuple[Any, ...]) -> int:

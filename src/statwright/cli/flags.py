@@ -22,6 +22,7 @@ def as_flag(parameter: inspect.Parameter, help_text: str, group: Group) -> inspe
 
     A list is typed with commas (``5,95``), a list of lists with semicolons too (``1,2;3,4``),
     and a mapping as ``NAME=VALUE``, once for each name. In a list that allows None, NA is a gap.
+    Free text (``list[str]``), which may hold commas, takes the flag once for each item.
     A number may be a fraction (``1/6``).
     A switch that is on by default is turned off with ``--no-``.
     """
@@ -40,13 +41,17 @@ def as_flag(parameter: inspect.Parameter, help_text: str, group: Group) -> inspe
             settings["negative"] = _spelled(f"no_{name}")
     elif name in ("data", "source") or kinds == [str]:
         settings["metavar"] = "NAME"
+    elif list[str] in kinds:
+        shown = list[str]
+        settings |= {"metavar": "TEXT", "allow_leading_hyphen": True}
     elif get_origin(kinds[0]) is Mapping:
         shown = list[str]
         settings |= {"converter": _pairs(kinds[0], flag), "metavar": "NAME=VALUE"}
     else:
         read = _reader(hint, flag)
         settings |= {
-            "converter": lambda _, tokens: read(tokens[-1].value),
+            "converter": lambda _, tokens: read(",".join(token.value for token in tokens)),
+            "allow_repeating": all(get_origin(kind) is Sequence for kind in kinds),
             "allow_leading_hyphen": parameter.kind is parameter.KEYWORD_ONLY,
             "metavar": _placeholder(kinds),
         }
@@ -80,7 +85,10 @@ def _pairs(hint: Any, flag: str) -> Callable[[Any, Sequence[Token]], dict[str, A
         for name, equals, _value in pairs:
             if not equals:
                 raise StatwrightError(f"{flag} takes NAME=VALUE, not {words.quoted(name)}.")
-        return {name: read(value) for name, _, value in pairs}
+        found = {name: read(value) for name, _, value in pairs}
+        if len(found) < len(pairs):
+            raise StatwrightError(f"{flag} names one column twice. Give it once.")
+        return found
 
     return convert
 

@@ -16,8 +16,8 @@ USER_ERROR = 2
 _INTERRUPTED = 130
 
 
-def _application(tokens: Sequence[str]) -> App:
-    """Every command is listed, but only the one that was typed is loaded."""
+def _application(tokens: list[str]) -> App:
+    """List every command, and load only the one that was typed, which may rewrite its tokens."""
     app = App(
         name="statwright",
         help="From a messy table to a defensible answer.",
@@ -36,10 +36,10 @@ def _application(tokens: Sequence[str]) -> App:
             if family and family[0] not in tokens[:1]:
                 continue
             child = App(name=name, help=command.summary, sort_key=place, version_flags=())
-            if command.example and list(tokens[: len(path)]) == path:
+            if command.example and tokens[: len(path)] == path:
                 from statwright.cli.adapter import attach
 
-                attach(child, command)
+                tokens[len(path) :] = attach(child, command, tokens[len(path) :])
             if not family:
                 child.group = group
             (app[family[0]] if family else app).command(child)
@@ -48,6 +48,7 @@ def _application(tokens: Sequence[str]) -> App:
 
 def main(tokens: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
+    tokens = list(tokens)
     try:
         return _application(tokens)(tokens, exit_on_error=False, print_error=False) or 0
     except CycloptsError as error:

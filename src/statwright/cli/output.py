@@ -1,6 +1,7 @@
 """Showing a result, and choosing the exit status."""
 
 import io
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -12,13 +13,16 @@ from statwright.render import terminal
 from statwright.render.safe import visible
 
 
-def default_path(command: Command, data: str | None) -> Path | None:
-    """Where a command that exists to write a file puts it: in the current folder."""
+def default_path(command: Command, source: str) -> Path | None:
+    """Where a command that exists to write a file puts it: in the current folder.
+
+    ``source`` is the table's name, which unlike a URL never holds a password.
+    """
     if not command.output:
         return None
-    stem = Path(Path(data or "").name.removesuffix(".gz")).stem
-    plain = "".join(char for char in stem if char not in '*?[]<>:"|').strip("-. ")
-    return Path(command.output.format(plain or "table"))
+    stem = re.sub(r"[^\w\s.-]", "", source)
+    stem = re.sub(r"(\.[A-Za-z]\w*)+( .*)?$", "", stem).strip("-. ")
+    return Path(command.output.format("table" if stem in ("", "standard input") else stem))
 
 
 def deliver(

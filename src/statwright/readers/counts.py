@@ -82,7 +82,7 @@ def with_counts(table: Table, name: str) -> Table:
     del columns[name]
     # Types and levels were guessed from the rows, and must be those of the cases.
     for other, column in columns.items():
-        series = stored[other].series
+        series = stored[other].series.alias(other)
         if not column.declared and series.dtype in (pl.String, pl.Enum):
             series = series.cast(pl.String)
             n_cases = int(engine.weights[series.is_not_null().to_numpy()].sum())

@@ -23,10 +23,13 @@ THREADED_ROWS = 20_000
 
 
 class Stored:
-    """One column, with the array and the sort that were made from it."""
+    """One column, with the array and the sort that were made from it.
+
+    The series has no name, since Polars takes one such as ``^a$`` for a pattern.
+    """
 
     def __init__(self, series: pl.Series) -> None:
-        self.series = series
+        self.series = series.alias("")
         self._located: tuple[Tally, Ints] | None = None
 
     @lazy
@@ -48,10 +51,9 @@ class Stored:
 
 @dataclass(frozen=True, eq=False)
 class MemoryEngine:
-    """Polars columns, keyed by name and never selected by expression.
+    """Polars columns, by name.
 
-    Polars would take a name such as ``*`` or ``^a$`` for a pattern. ``batch_rows`` feeds folds
-    in pieces of that size, as an engine beyond memory would.
+    ``batch_rows`` feeds folds in pieces of that size, as an engine beyond memory would.
     """
 
     stored: Mapping[str, Stored]
@@ -100,7 +102,7 @@ class MemoryEngine:
                 tally = Tally(tally.values, tally.counts - lost)
             ranks = tally.midranks.take(places) if len(tally) else np.empty(len(places))
             ranks[left_out] = ranks[self.stored[name].gaps] = np.nan
-            stored = Stored(pl.Series(name, ranks))
+            stored = Stored(pl.Series(ranks))
             stored.array = ranks
             return stored
 
@@ -144,7 +146,7 @@ class MemoryEngine:
         return counts.drop("count").to_numpy(), counts["count"].to_numpy()
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
-        series = convert(self.stored[source].series).alias(name)
+        series = convert(self.stored[source].series)
         return replace(self, stored={**self.stored, name: Stored(series)})
 
     def weighted(self, weights: Floats) -> Self:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from statwright.analysis.audit.audit import audit_findings
 from statwright.analysis.describe.report.assembly import table_report
 from statwright.core.result import Result
 from statwright.verbs.common import opened
@@ -26,7 +27,7 @@ def report(data: Data, *, rows: bool = True, counts_in: str | None = None) -> Re
     'flipper_length_mm'
     """
     table = opened(data, counts_in)
-    result = table_report(table, table.findings, private=not rows)
+    result = table_report(table, audit_findings(table), private=not rows)
     return replace(result, inputs=table.source.paths)
 
 

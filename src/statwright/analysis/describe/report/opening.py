@@ -16,7 +16,7 @@ from statwright.table.table import Table
 MOST_POINTS = 5
 _NOTABLE = 0.3
 # The sentence on gaps already says what these findings do.
-_SAID_BELOW = ("heavy_missingness",)
+_SAID_BELOW = ("heavy_missing",)
 Point = tuple[str, str]
 """A sentence, and the anchor of its evidence."""
 
