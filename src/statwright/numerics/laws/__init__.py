@@ -1,0 +1,1 @@
+"""Probability distributions, each described once for calculating, fitting and drawing."""

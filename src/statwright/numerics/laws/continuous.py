@@ -1,0 +1,296 @@
+"""Distributions with a density."""
+
+from dataclasses import dataclass
+from math import inf, log, nan, pi, sqrt
+
+import numpy as np
+
+from statwright.numerics import distributions as standard
+from statwright.numerics.arrays import Floats
+from statwright.numerics.distributions import special
+from statwright.numerics.laws.kernels import gamma_tail, log_binomial, log_poisson
+from statwright.numerics.laws.law import Law, Shape
+
+
+@dataclass(frozen=True)
+class Normal(Law):
+    mean: float = 0.0
+    sd: float = 1.0
+
+    support = (-inf, inf)
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.mean, self.sd * self.sd, 0.0, 0.0)
+
+    def _cdf(self, x: Floats) -> Floats:
+        return standard.Normal().cdf((x - self.mean) / self.sd)
+
+    def _sf(self, x: Floats) -> Floats:
+        return standard.Normal().sf((x - self.mean) / self.sd)
+
+    def _log_density(self, x: Floats) -> Floats:
+        return -(((x - self.mean) / self.sd) ** 2) / 2 - log(self.sd * sqrt(2 * pi))
+
+    def _cut(self, tail: Floats, *, upper: bool) -> Floats:
+        return self.mean + (-1 if upper else 1) * self.sd * standard.Normal().quantile(tail)
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return rng.normal(self.mean, self.sd, size)
+
+
+@dataclass(frozen=True)
+class StudentT(Law):
+    """Beyond ``_FAR`` a tail is a pure power, which serves where SciPy's functions overflow."""
+
+    df: float
+    location: float = 0.0
+    scale: float = 1.0
+
+    support = (-inf, inf)
+    _FAR = 1e15
+
+    @property
+    def shape(self) -> Shape:
+        df = self.df
+        variance = self.scale**2 * df / (df - 2) if df > 2 else inf if df > 1 else nan
+        kurtosis = 6 / (df - 4) if df > 4 else inf if df > 2 else nan
+        return Shape(self.location if df > 1 else nan, variance, 0.0 if df > 3 else nan, kurtosis)
+
+    @property
+    def _log_peak(self) -> float:
+        return log(special("poch", self.df / 2, 0.5) / sqrt(pi * self.df))
+
+    @property
+    def _log_tail_at_one(self) -> float:
+        return self._log_peak + (self.df - 1) / 2 * log(self.df)
+
+    def _below(self, t: Floats) -> Floats:
+        far = np.exp(self._log_tail_at_one - self.df * np.log(-t))
+        return np.where(t < -self._FAR, far, standard.StudentT(self.df).cdf(t))
+
+    def _cdf(self, x: Floats) -> Floats:
+        return self._below((x - self.location) / self.scale)
+
+    def _sf(self, x: Floats) -> Floats:
+        return self._below((self.location - x) / self.scale)
+
+    def _log_density(self, x: Floats) -> Floats:
+        t = (x - self.location) / self.scale
+        return self._log_peak - log(self.scale) - (self.df + 1) / 2 * np.log1p(t * t / self.df)
+
+    def _cut(self, tail: Floats, *, upper: bool) -> Floats:
+        far = np.exp((self._log_tail_at_one - np.log(tail)) / self.df)
+        t = np.where(far > self._FAR, far, standard.StudentT(self.df).upper_quantile(tail))
+        return self.location + (1 if upper else -1) * self.scale * t
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return self.location + self.scale * rng.standard_t(self.df, size)
+
+
+@dataclass(frozen=True)
+class ChiSquare(Law):
+    df: float
+
+    support = (0.0, inf)
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.df, 2 * self.df, sqrt(8 / self.df), 12 / self.df)
+
+    def _cdf(self, x: Floats) -> Floats:
+        return gamma_tail(self.df / 2, x / 2, upper=False)
+
+    def _sf(self, x: Floats) -> Floats:
+        return gamma_tail(self.df / 2, x / 2, upper=True)
+
+    def _log_density(self, x: Floats) -> Floats:
+        inside = log_poisson(self.df / 2, x / 2) + log(self.df / 2) - np.log(x)
+        return np.where(x > 0, inside, _log_density_at_end(self.df / 2, 0.5))
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return rng.chisquare(self.df, size)
+
+
+@dataclass(frozen=True)
+class FisherF(Law):
+    df1: float
+    df2: float
+
+    support = (0.0, inf)
+
+    @property
+    def shape(self) -> Shape:
+        m, n = self.df1, self.df2
+        both = m * (m + n - 2)
+        mean = n / (n - 2) if n > 2 else inf
+        variance = 2 * (mean / m) ** 2 * both / (n - 4) if n > 4 else inf if n > 2 else nan
+        skewness = (2 * m + n - 2) * sqrt(8 * (n - 4) / both) / (n - 6) if n > 6 else nan
+        tails = 5 * n - 22 + (n - 4) * (n - 2) ** 2 / both if n > 8 else nan
+        return Shape(mean, variance, skewness, 12 * tails / ((n - 6) * (n - 8) or nan))
+
+    def _cdf(self, x: Floats) -> Floats:
+        return standard.FisherF(self.df1, self.df2).cdf(x)
+
+    def _sf(self, x: Floats) -> Floats:
+        return standard.FisherF(self.df1, self.df2).sf(x)
+
+    def _log_density(self, x: Floats) -> Floats:
+        a, b = self.df1 / 2, self.df2 / 2
+        odds = x * a / b
+        kernel = log_binomial(a, b, odds / (1 + odds), 1 / (1 + odds))
+        return np.where(x > 0, kernel + log(a * b / (a + b)) - np.log(x), _log_density_at_end(a, 1))
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return rng.f(self.df1, self.df2, size)
+
+
+@dataclass(frozen=True)
+class Beta(Law):
+    alpha: float
+    beta: float
+
+    support = (0.0, 1.0)
+
+    @classmethod
+    def with_moments(cls, mean: float, sd: float) -> "Beta":
+        """The SD must be below √(mean × (1 − mean)).
+
+        >>> Beta.with_moments(0.5, 0.1)
+        Beta(alpha=12.0, beta=12.0)
+        """
+        total = mean * (1 - mean) / sd / sd - 1
+        return cls(*(float(f"{total * share:.14g}") for share in (mean, 1 - mean)))
+
+    @property
+    def shape(self) -> Shape:
+        a, b, n = self.alpha, self.beta, self.alpha + self.beta
+        skewness = 2 * (b - a) * sqrt((n + 1) / a / b) / (n + 2)
+        kurtosis = 6 * ((a - b) ** 2 * (n + 1) / a / b - n - 2) / ((n + 2) * (n + 3))
+        return Shape(a / n, a / n * b / n / (n + 1), skewness, kurtosis)
+
+    def _cdf(self, x: Floats) -> Floats:
+        return special("betainc", self.alpha, self.beta, x)
+
+    def _sf(self, x: Floats) -> Floats:
+        return special("betaincc", self.alpha, self.beta, x)
+
+    def _log_density(self, x: Floats) -> Floats:
+        a, b = self.alpha, self.beta
+        inside = log_binomial(a, b, x, 1 - x) + log(a / (a + b) * b) - np.log(x) - np.log1p(-x)
+        ends = np.where(x == 0, _log_density_at_end(a, b), _log_density_at_end(b, a))
+        return np.where((x > 0) & (x < 1), inside, ends)
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return rng.beta(self.alpha, self.beta, size)
+
+
+def _log_density_at_end(power: float, height: float) -> float:
+    """For a density that meets the end of its support as height × distance^(power − 1)."""
+    return log(height) if power == 1 else inf if power < 1 else -inf
+
+
+@dataclass(frozen=True)
+class Exponential(Law):
+    rate: float = 1.0
+
+    support = (0.0, inf)
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(1 / self.rate, 1 / self.rate / self.rate, 2.0, 6.0)
+
+    def _cdf(self, x: Floats) -> Floats:
+        return -np.expm1(-self.rate * x)
+
+    def _sf(self, x: Floats) -> Floats:
+        return np.exp(-self.rate * x)
+
+    def _log_density(self, x: Floats) -> Floats:
+        return log(self.rate) - self.rate * x
+
+    def _cut(self, tail: Floats, *, upper: bool) -> Floats:
+        return -(np.log(tail) if upper else np.log1p(-tail)) / self.rate
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return rng.exponential(1 / self.rate, size)
+
+
+@dataclass(frozen=True)
+class Uniform(Law):
+    low: float = 0.0
+    high: float = 1.0
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
+    def _width(self) -> float:
+        return self.high - self.low
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.low / 2 + self.high / 2, self._width * self._width / 12, 0.0, -1.2)
+
+    def _cdf(self, x: Floats) -> Floats:
+        return (x - self.low) / self._width
+
+    def _sf(self, x: Floats) -> Floats:
+        return (self.high - x) / self._width
+
+    def _log_density(self, x: Floats) -> Floats:
+        return np.full_like(x, -log(self._width))
+
+    def _cut(self, tail: Floats, *, upper: bool) -> Floats:
+        return self.high - tail * self._width if upper else self.low + tail * self._width
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return rng.uniform(self.low, self.high, size)
+
+
+@dataclass(frozen=True)
+class PowerLaw(Law):
+    """A density proportional to x^-exponent from ``minimum`` up: Pareto's, of shape exponent − 1.
+
+    The log of X / minimum is exponential, with that shape for its rate.
+    """
+
+    exponent: float
+    minimum: float = 1.0
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return self.minimum, inf
+
+    @property
+    def _of_logs(self) -> Exponential:
+        return Exponential(self.exponent - 1)
+
+    def _logs(self, x: Floats) -> Floats:
+        return np.log1p((x - self.minimum) / self.minimum)
+
+    @property
+    def shape(self) -> Shape:
+        a = self.exponent - 1
+        mean = self.minimum * a / (a - 1) if a > 1 else inf
+        variance = mean * mean / (a * (a - 2)) if a > 2 else inf if a > 1 else nan
+        skewness = 2 * (1 + a) / (a - 3) * sqrt(1 - 2 / a) if a > 3 else nan
+        kurtosis = 6 * (a**3 + a**2 - 6 * a - 2) / (a * (a - 3) * (a - 4)) if a > 4 else nan
+        return Shape(mean, variance, skewness, kurtosis)
+
+    def _cdf(self, x: Floats) -> Floats:
+        return self._of_logs.cdf(self._logs(x))
+
+    def _sf(self, x: Floats) -> Floats:
+        return self._of_logs.sf(self._logs(x))
+
+    def _log_density(self, x: Floats) -> Floats:
+        return self._of_logs.log_density(self._logs(x)) - np.log(x)
+
+    def _cut(self, tail: Floats, *, upper: bool) -> Floats:
+        return self.minimum * np.exp(self._of_logs.quantile(tail, upper=upper))
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        with np.errstate(over="ignore"):
+            return self.minimum * np.exp(self._of_logs.draw(rng, size))
