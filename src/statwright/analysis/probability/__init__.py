@@ -1,0 +1,1 @@
+"""Distributions, Bayes' rule, power and simulation."""

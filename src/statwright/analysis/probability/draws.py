@@ -1,0 +1,130 @@
+"""Plain draws, and how their running mean settles."""
+
+from dataclasses import replace
+from math import isfinite, sqrt
+
+import numpy as np
+
+from statwright.analysis.probability import checks, joint
+from statwright.analysis.probability.charts import POINTS, histogram
+from statwright.analysis.probability.runs import MOST_KEPT, Run, beside_theory, rows_of, value_text
+from statwright.analysis.probability.wording import first_rows, moment
+from statwright.core import words
+from statwright.core.blocks import Grid, Text
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.errors import StatwrightError
+from statwright.core.result import Result
+from statwright.numerics.arrays import Floats
+from statwright.numerics.laws.multivariate import MultivariateNormal
+from statwright.numerics.moments import Moments
+from statwright.numerics.sampling import checkpoints, running_means
+from statwright.numerics.tally import Tally
+
+_MOST_SHOWN, _MOST_POINTS = 100, 1000
+
+
+def draws(run: Run, n: int) -> Result:
+    source, n = run.source, checks.whole(n, "--n", 1, MOST_KEPT)
+    if isinstance(source.law, MultivariateNormal):
+        return _joint_draws(run, source.law, n)
+    values, shape = source.draw(run.rng, n), source.law.shape
+    tally = Tally.of(values)
+    found, shown = (
+        tally.moments,
+        value_text(values[: n if n <= _MOST_SHOWN else 20], tally.moments.sd),
+    )
+    conclusion = (
+        f"{n:,} draws from {source.label} have a mean of {moment(found.mean, found.sd)} and an SD "
+        f"of {words.number(found.sd)}."
+    )
+    more = f" … and {n - len(shown):,} more, which -o draws.csv saves." * (n > len(shown))
+    return run.result(
+        "draws",
+        "Random draws",
+        conclusion if n > 1 else f"One draw from {source.label} gave {shown[0]}.",
+        {"n": n, "mean": found.mean, "sd": found.sd, "true_mean": shape.mean, "true_sd": shape.sd},
+        {"draws": rows_of(value=values)},
+        [
+            Text(", ".join(shown) + more),
+            beside_theory(found, shape.mean, shape.sd, "SD"),
+            histogram(tally, words.counted(n, "draw"), source.name, source.law, "the distribution"),
+        ],
+        findings=run.heavy_tails("the draws' mean and SD are at the mercy of a few extreme ones"),
+    )
+
+
+def _joint_draws(run: Run, law: MultivariateNormal, n: int) -> Result:
+    names = joint.names_of(law)
+    if n * len(names) > 2 * MOST_KEPT:
+        raise StatwrightError(
+            f"With {len(names)} variables, --n can be at most {2 * MOST_KEPT // len(names):,}."
+        )
+    points = run.source.draw(run.rng, n)
+    rows = rows_of(**dict(zip(names, points.T, strict=True)))
+    found = [Moments.of(column) for column in points.T]
+    means = words.listing(moment(part.mean, sd) for part, sd in zip(found, law.sd, strict=True))
+    dots = Layer(
+        "point", points[:_MOST_POINTS, 0], points[:_MOST_POINTS, 1], tone="accent", opacity=0.5
+    )
+    chart = joint.contour_chart(law, names, [dots])
+    thinned = f" The first {_MOST_POINTS:,} draws are shown." * (n > _MOST_POINTS)
+    variables = [
+        {"variable": name, "mean": part.mean, "sd": part.sd}
+        for name, part in zip(names, found, strict=True)
+    ]
+    return run.result(
+        "draws",
+        "Random draws",
+        f"In {words.counted(n, 'draw')} from {run.source.label}, the means are {means}.",
+        {"n": n},
+        {"draws": rows, "variables": variables},
+        [*first_rows(Grid.of(rows[:10]), n), replace(chart, caption=chart.caption + thinned)],
+    )
+
+
+def large_numbers(run: Run, n: int) -> Result:
+    source, n = run.source, checks.whole(n, "--n", 2, MOST_KEPT)
+    shape, values = source.population.shape, source.draw(run.rng, n)
+    means, error = running_means(values), shape.sd / sqrt(n)
+    scale = error if isfinite(error) else None
+    conclusion = (
+        f"After {n:,} draws from {source.label}, the running mean is {moment(means[-1], scale)}"
+    )
+    if isfinite(shape.mean):
+        gap = words.number(abs(means[-1] - shape.mean), 2)
+        conclusion += f", which is {gap} from the true mean of {moment(shape.mean, scale)}."
+    else:
+        conclusion += ". There is no finite mean for it to settle on."
+    counts = np.unique([*(10 ** np.arange(len(str(n)))), n])
+    lines = tuple(
+        (f"{k:,}", moment(means[k - 1], scale), moment(shape.sd / sqrt(k))) for k in counts.tolist()
+    )
+    return run.result(
+        "large_numbers",
+        "The law of large numbers",
+        conclusion,
+        {"n": n, "estimate": means[-1], "std_error": error, "true_mean": shape.mean},
+        {"draws": rows_of(draw=np.arange(1, n + 1), value=values, running_mean=means)},
+        [
+            Grid(("draws", "running mean", "standard error"), lines, "rrr"),
+            running_chart(means, shape.mean, shape.sd, "The running mean", "the true mean"),
+        ],
+        ["The standard error is SD / √n: a hundred times the draws give one more digit."]
+        * isfinite(error),
+        run.heavy_tails("the running mean settles slowly or never, and jumps at each extreme draw"),
+    )
+
+
+def running_chart(means: Floats, centre: float, sd: float, title: str, target: str) -> Chart:
+    counts = checkpoints(len(means), 2 * POINTS)
+    counts = counts[counts >= 10] if len(means) > 1000 else counts
+    layers, caption = [Layer("line", counts, means[counts - 1])], ""
+    if isfinite(centre):
+        layers.insert(0, Layer("rule", y=[centre], tone="accent", dashed=True))
+        caption = f"The dashed line is {target}."
+    if isfinite(sd):
+        reach = 2 * sd / np.sqrt(counts)
+        layers.insert(0, Layer("area", counts, centre - reach, y2=centre + reach, tone="muted"))
+        caption += " The band reaches two standard errors from it."
+    across = Axis("draws", "log", limits=(int(counts[0]), len(means)))
+    return Chart(title, across, Axis("mean so far"), tuple(layers), caption=caption)

@@ -1,0 +1,184 @@
+"""Fitting a distribution to a column, and showing how well it fits."""
+
+from collections.abc import Mapping
+from functools import partial
+from math import inf, isfinite, isnan, sqrt
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.probability import checks
+from statwright.analysis.probability.charts import histogram, quantile_chart
+from statwright.analysis.probability.fit_rules import RULES, Family, Rule, fitted
+from statwright.analysis.probability.outcomes import Outcomes
+from statwright.analysis.probability.wording import (
+    between,
+    facts,
+    first_rows,
+    r,
+    r_column,
+)
+from statwright.charting.distribution import qq_points
+from statwright.core import words
+from statwright.core.blocks import Block, Grid
+from statwright.core.findings import Finding
+from statwright.core.result import Result, Row
+from statwright.numerics.arrays import weighted_sum
+from statwright.numerics.laws import fitting
+from statwright.numerics.laws.continuous import ChiSquare, PowerLaw
+from statwright.numerics.laws.discrete import Binomial, Finite, Poisson
+from statwright.numerics.laws.fitting import Fit, Fitted
+from statwright.numerics.tally import Tally
+from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
+
+_MOST_SHOWN = 30
+
+
+def fit_column(
+    table: Table, name: str, family: Family, level: float, options: Mapping[str, Any]
+) -> Result:
+    """``options`` holds those of trials, minimum and event that the user gave."""
+    rule, subject, extra, notes = RULES[family], name, dict(options), list[str]()
+    if family == "bernoulli":
+        outcomes = Outcomes.of(table, name, extra.pop("event", None))
+        table, tally, subject = outcomes.table, outcomes.tally(), outcomes.phrase
+    else:
+        table = table.as_numbers(name, purpose=f"fit a {rule.noun}")
+        tally = table.tally(name)
+    used = RowsUsed.of(table, [name])
+    if "minimum" in extra:
+        tally = tally.between(checks.positive(extra["minimum"], "--minimum"), inf)
+        notes.append(f"The fit leaves out {words.counted(used.n - tally.n, 'lower value')}.")
+    fit = fitted(tally, name, family, partial(rule.fit, level=level, **extra), extra.get("trials"))
+    rows: list[Row] = [
+        {"parameter": key, **found._asdict()} for key, found in fit.parameters.items()
+    ]
+    measures = _measures(fit, tally, len(rows) - (family == "discrete"))
+    expected, observed = qq_points(tally, fit.law.quantile)
+    values: dict[str, Any] = {"family": family, **used.values, "n": tally.n, **measures}
+    if family != "discrete":
+        values |= {key: found.estimate for key, found in fit.parameters.items()}
+    if family == "bernoulli":
+        values["event"] = outcomes.event
+    if family == "normal":
+        notes.append(
+            f"This SD divides by n. The sample SD, with n − 1, is {words.number(tally.moments.sd)}."
+        )
+    method = (
+        f"Fitted by maximum likelihood. The intervals are {rule.intervals}, and assume that the "
+        "family is right and the rows independent."
+    )
+    pairs = [{"expected": x, "observed": y} for x, y in zip(expected, observed, strict=True)]
+    body: list[Block] = [
+        *first_rows(_grid(rows[:_MOST_SHOWN], level), len(rows)),
+        facts({label: words.number(measures[key], spread=1) for key, label in _MEASURES.items()}),
+        quantile_chart(expected, observed, subject, logs=family == "power-law"),
+        histogram(tally, f"{subject} and its fitted {rule.noun}", subject, fit.law, "the fit"),
+    ]
+    return Result(
+        f"fit_{family.replace('-', '_')}",
+        _conclusion(rule, fit, subject, tally.n, level),
+        values,
+        {"parameters": rows, "quantiles": pairs},
+        [*used.findings, *_doubts(fit, tally, name, measures["ks_distance"])],
+        [method, *notes],
+        f"A {rule.noun} fitted to {subject}",
+        body=body,
+        r_call=_r_call(rule, fit, name),
+    )
+
+
+_MEASURES = {
+    "log_likelihood": "log-likelihood",
+    "aic": "AIC",
+    "ks_distance": "largest gap between CDFs",
+}
+
+
+def _measures(fit: Fit, tally: Tally, n_parameters: int) -> dict[str, float]:
+    logs = weighted_sum(fit.law.log_density(tally.values), tally.counts)
+    distance = fitting.largest_gap(fit.law, tally)
+    return {
+        "log_likelihood": logs,
+        "aic": 2 * (n_parameters - logs),
+        "ks_distance": distance * (distance > 1e-12),
+    }
+
+
+def _r_call(rule: Rule, fit: Fit, name: str) -> str:
+    if not rule.in_mass:
+        return ""
+    start = None
+    if rule.in_mass in ("chi-squared", "f", "beta"):
+        renamed = {"alpha": "shape1", "beta": "shape2"}
+        guesses = {renamed.get(k, k): float(f"{v.estimate:.2g}") for k, v in fit.parameters.items()}
+        start = r("list", **guesses)
+    return r("MASS::fitdistr", r("c", r("na.omit", r_column(name))), rule.in_mass, start=start)
+
+
+def _figure(found: Fitted) -> str:
+    width = found.conf_high - found.conf_low
+    return words.number(found.estimate, spread=width if isfinite(width) else None)
+
+
+def _conclusion(rule: Rule, fit: Fit, subject: str, n: int, level: float) -> str:
+    opening = f"The {rule.noun} that best fits {subject} ({words.counted(n, 'value')}) has"
+    if isinstance(fit.law, Finite):
+        shape = fit.law.shape
+        return f"{opening} mean {words.number(shape.mean)} and SD {words.number(shape.sd)}."
+    parts = [
+        f"{'SD' if key == 'sd' else key} {_figure(found)}"
+        + f" ({words.confidence(level)} {between(found.conf_low, found.conf_high)})"
+        * (not isnan(found.conf_low))
+        for key, found in fit.parameters.items()
+    ]
+    return f"{opening} {words.listing(parts)}."
+
+
+def _grid(rows: list[Row], level: float) -> Grid:
+    cells = tuple(
+        (
+            row["parameter"],
+            _figure(found := Fitted(*(row[field] for field in Fitted._fields))),
+            words.number(found.std_error),
+            words.UNDEFINED if isnan(found.conf_low) else between(found.conf_low, found.conf_high),
+        )
+        for row in rows
+    )
+    return Grid(("parameter", "estimate", "standard error", words.confidence(level)), cells, "lrrr")
+
+
+def _doubts(fit: Fit, tally: Tally, name: str, distance: float) -> list[Finding]:
+    law, n, found = fit.law, tally.n, []
+    # Sampling alone seldom leaves a gap above 1.5 / √n, and one under 0.02 seldom matters.
+    if distance > max(1.5 / sqrt(n), 0.02):
+        found.append(
+            (
+                "poor_fit",
+                f"The fit is poor: its CDF misses that of {name} by as much as "
+                f"{100 * distance:.0f} percentage points. See the Q-Q chart before using it.",
+            )
+        )
+    if isinstance(law, Poisson | Binomial) and law.support[1] > 1 and law.shape.variance and n > 1:
+        ratio = tally.moments.variance / law.shape.variance
+        if ratio > 1.2 and ChiSquare(n - 1).sf(ratio * (n - 1)) < 0.01:
+            found.append(
+                (
+                    "overdispersion",
+                    f"{name} has {words.number(ratio, 3)} times the variance that this family "
+                    "allows, so the interval is too narrow and extreme counts are likelier than "
+                    "the fit says.",
+                )
+            )
+    if isinstance(law, PowerLaw) and tally.is_whole and law.minimum < 100:
+        exponent = fitting.whole_power_law(tally, float(np.ceil(law.minimum)))
+        found.append(
+            (
+                "whole_numbers",
+                f"{name} holds whole numbers, for which a continuous power law overstates the "
+                "exponent. If they are counts, use that of the discrete power law: "
+                f"{words.number(exponent)}.",
+            )
+        )
+    return [Finding(code, "caution", message, (name,)) for code, message in found]

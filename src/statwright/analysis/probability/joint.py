@@ -1,0 +1,196 @@
+"""Questions about a multivariate normal distribution."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import inf, sqrt
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.probability import checks
+from statwright.analysis.probability.wording import SMALLEST, chance, level_of, r, typed
+from statwright.core import words
+from statwright.core.blocks import Grid
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.errors import StatwrightError
+from statwright.core.result import Result, Row
+from statwright.numerics.arrays import Floats
+from statwright.numerics.laws.continuous import ChiSquare
+from statwright.numerics.laws.multivariate import MOST_DIMENSIONS, MultivariateNormal
+
+Matrix = Sequence[Sequence[float]]
+_RINGS = (0.5, 0.8, 0.95)
+
+
+def multivariate_normal(
+    mean: checks.Numbers | None = None,
+    covariance: Matrix | None = None,
+    sd: checks.Numbers | None = None,
+    correlation: float | None = None,
+) -> MultivariateNormal:
+    checks.at_most_one(covariance=covariance, sd=sd)
+    checks.at_most_one(covariance=covariance, correlation=correlation)
+    centre = None if mean is None else checks.numbers(mean, "--mean")
+    if covariance is None:
+        spreads = np.ones(2 if centre is None else len(centre))
+        if sd is not None:
+            spreads = np.array([checks.positive(s, "--sd") for s in checks.numbers(sd, "--sd")])
+        shared = checks.number(correlation or 0, "--correlation", -1, 1)
+        matrix = np.outer(spreads, spreads) * np.where(np.eye(len(spreads)), 1, shared)
+    else:
+        matrix = checks.rows(covariance, "--covariance")
+        if matrix.shape[0] != matrix.shape[1]:
+            raise StatwrightError('--covariance must be square, such as "4,1;1,9".')
+    if not 2 <= len(matrix) <= MOST_DIMENSIONS:
+        raise StatwrightError(
+            f"A multivariate normal takes 2 to {MOST_DIMENSIONS} variables, not {len(matrix)}."
+        )
+    if not np.allclose(matrix, matrix.T, rtol=1e-9, atol=0):
+        raise StatwrightError("--covariance must be symmetric: its rows must equal its columns.")
+    centre = np.zeros(len(matrix)) if centre is None else centre
+    checks.same_length(
+        centre, matrix, f"--mean and --{'sd' if covariance is None else 'covariance'}"
+    )
+    law = MultivariateNormal(centre, matrix)
+    if not law.is_regular:
+        raise StatwrightError(
+            "These covariances are not positive definite, so they give no density. Each variance "
+            "must be above 0, and the correlations must be possible together and short of ±1."
+        )
+    return law
+
+
+def names_of(law: MultivariateNormal) -> list[str]:
+    return [f"x{i + 1}" for i in range(len(law.mean))]
+
+
+def label_of(law: MultivariateNormal) -> str:
+    return f"a multivariate normal distribution of {len(law.mean)} variables"
+
+
+def answer(
+    law: MultivariateNormal,
+    at: Sequence[float] | None,
+    below: Sequence[float] | None,
+    above: Sequence[float] | None,
+    middle: float | None,
+    seed: int,
+) -> Result:
+    names, rng = names_of(law), checks.generator(seed)
+    values: dict[str, Any] = {}
+    clauses, calls, notes, marks = [], [], [], []
+    if below is not None or above is not None:
+        low, high = _corner(law, above, "--above", -inf), _corner(law, below, "--below", inf)
+        if np.any(low >= high):
+            raise StatwrightError("Each number in --above must be less than its own in --below.")
+        p, error = law.chance(low, high, rng)
+        values |= {"probability": p, "std_error": error or None}
+        clauses.append(
+            f"the probability that {_box(names, low, high)} is {chance(p or SMALLEST / 2)}"
+        )
+        calls.append(r("mvtnorm::pmvnorm", low, high, law.mean, sigma=law.covariance))
+        if error:
+            notes.append(f"By quasi-Monte Carlo, with standard error {error:.1g} (seed {seed}).")
+        marks.append(_box_layer(law, low, high))
+    if at is not None:
+        point = checks.numbers(at, "--at")
+        checks.same_length(point, law.mean, "--at and --mean")
+        logarithm = float(law.log_density(point[None])[0])
+        distance = sqrt(law.squared_distance(point[None])[0])
+        with np.errstate(over="ignore"):
+            values |= {"density": np.exp(logarithm), "log_density": logarithm, "distance": distance}
+        height = words.number(values["density"]) if values["density"] else chance(SMALLEST / 2)
+        clauses.append(
+            f"the density at ({', '.join(map(typed, point))}) is {height}, at a Mahalanobis "
+            f"distance of {words.number(distance)} from the mean"
+        )
+        calls.append(r("mvtnorm::dmvnorm", point, law.mean, law.covariance))
+        marks.append(Layer("point", point[:1], point[1:2], tone="accent", opacity=1))
+    if middle is not None:
+        checks.probability(middle, "--middle", ends=False)
+        values["radius"] = sqrt(ChiSquare(len(names)).quantile(middle))
+        clauses.append(
+            f"{level_of(middle)} of values lie within a Mahalanobis distance of "
+            f"{words.number(values['radius'])} from the mean"
+        )
+        calls.append(r("sqrt", r("qchisq", middle, df=len(names))))
+    plain = f"x1 and x2 have a correlation of {words.number(law.correlation[0, 1])}"
+    return Result(
+        "dist_multivariate_normal",
+        f"For {label_of(law)}, {'; '.join(clauses) or plain}.",
+        values | {"dimensions": len(names)},
+        tables_of(law, names),
+        notes=notes,
+        r_call="; ".join(calls),
+        title="A multivariate normal distribution",
+        body=[grid_of(law, names), contour_chart(law, names, marks)],
+    )
+
+
+def _corner(
+    law: MultivariateNormal, given: Sequence[float] | None, option: str, end: float
+) -> Floats:
+    if given is None:
+        return np.full(len(law.mean), end)
+    corner = np.atleast_1d(np.asarray(given, np.float64))
+    checks.numbers(np.where(corner == end, 0, corner), option)
+    checks.same_length(corner, law.mean, f"{option} and --mean")
+    return corner
+
+
+def _box(names: Sequence[str], low: Floats, high: Floats) -> str:
+    parts = [
+        f"{name} > {typed(a)}"
+        if b == inf
+        else f"{typed(a)} < " * int(a > -inf) + f"{name} < {typed(b)}"
+        for name, a, b in zip(names, low, high, strict=True)
+        if (a, b) != (-inf, inf)
+    ]
+    return words.listing(parts) or "the variables take any values"
+
+
+def _box_layer(law: MultivariateNormal, low: Floats, high: Floats) -> Layer:
+    a, b = (ends.clip(law.mean - 3 * law.sd, law.mean + 3 * law.sd) for ends in (low, high))
+    return Layer("cell", a[:1], a[1:2], x2=b[:1], y2=b[1:2], tone="accent", opacity=0.25)
+
+
+def tables_of(law: MultivariateNormal, names: Sequence[str]) -> dict[str, list[Row]]:
+    variables: list[Row] = [
+        {"variable": name, "mean": mean, "sd": sd}
+        for name, mean, sd in zip(names, law.mean, law.sd, strict=True)
+    ]
+    pairs: list[Row] = [
+        {
+            "first": names[i],
+            "second": names[j],
+            "covariance": law.covariance[i, j],
+            "correlation": law.correlation[i, j],
+        }
+        for i, j in combinations(range(len(names)), 2)
+    ]
+    return {"variables": variables, "pairs": pairs}
+
+
+def grid_of(law: MultivariateNormal, names: Sequence[str]) -> Grid:
+    rows = tuple(
+        (name, words.number(mean, spread=sd), words.number(sd), *(words.fixed(x, 3) for x in row))
+        for name, mean, sd, row in zip(names, law.mean, law.sd, law.correlation, strict=True)
+    )
+    headers = ("variable", "mean", "SD", *(f"r with {name}" for name in names))
+    return Grid(headers, rows, "l" + "r" * (len(names) + 2))
+
+
+def contour_chart(law: MultivariateNormal, names: Sequence[str], marks: Sequence[Layer]) -> Chart:
+    """Ellipses for the first two variables."""
+    across, rho = -np.cos(np.linspace(0, np.pi, 60)), law.correlation[0, 1]
+    half = np.sqrt((1 - rho**2) * (1 - across**2))
+    rings = []
+    for radius in np.sqrt(ChiSquare(2).quantile(_RINGS)):
+        x = law.mean[0] + radius * law.sd[0] * across
+        top, bottom = (
+            law.mean[1] + radius * law.sd[1] * (rho * across + s * half) for s in (1, -1)
+        )
+        rings.append(Layer("area", x, top, y2=bottom, opacity=0.2))
+    caption = f"The ellipses hold {words.listing(map(level_of, _RINGS))} of the distribution."
+    title = f"{names[1]} against {names[0]}"
+    return Chart(title, Axis(names[0]), Axis(names[1]), (*rings, *marks), caption=caption)

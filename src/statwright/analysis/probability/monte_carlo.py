@@ -1,0 +1,117 @@
+"""Estimating an expected value or a probability from random draws."""
+
+from math import isfinite, isnan
+
+import numpy as np
+
+from statwright.analysis.probability import checks
+from statwright.analysis.probability.draws import running_chart
+from statwright.analysis.probability.formulas import Formula, Written, formula
+from statwright.analysis.probability.runs import Run, rows_of
+from statwright.analysis.probability.wording import between, facts
+from statwright.core import progress, words
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
+from statwright.core.result import Result
+from statwright.numerics.arrays import Floats
+from statwright.numerics.distributions import Estimate, StudentT
+from statwright.numerics.laws.fitting import Fitted, share
+from statwright.numerics.laws.multivariate import MultivariateNormal
+from statwright.numerics.moments import Moments
+from statwright.numerics.sampling import block_sizes, checkpoints, running_means, tail_index
+
+MOST_TRIALS = 10_000_000
+_FEW_HITS, _HEAVY_INDEX = 10, 2.2
+
+
+def estimate(run: Run, of: Written | None, n: int, level: float) -> Result:
+    n = checks.whole(n, "--n", 2, MOST_TRIALS)
+    given = Formula("x", 1, lambda draws: draws[0]) if of is None else formula(of, "--of")
+    joint = isinstance(run.source.law, MultivariateNormal)
+    if given.text == "x" and not joint and not isfinite(run.source.population.shape.mean):
+        raise StatwrightError(
+            "This distribution has no finite mean to estimate, as simulate large-numbers shows."
+        )
+    values, is_chance = _evaluated(run, given, n)
+    moments = Moments.of(values)
+    hits = int(values.sum()) if is_chance else None
+    if hits is None:
+        mean = Estimate(moments.mean, moments.std_error, StudentT(n - 1))
+        found, subject = (
+            Fitted(mean.value, mean.std_error, *mean.interval(level)),
+            f"mean of {given.text}",
+        )
+    else:
+        found = share(hits, n, level)
+        subject = f"probability that {given.text}{' holds' * callable(of)}"
+    figure = (
+        words.number(found.estimate, 2, spread=found.std_error)
+        if found.std_error > 0
+        else words.number(found.estimate)
+    )
+    interval = f" ({words.confidence(level)} {between(found.conf_low, found.conf_high)})" * (
+        not isnan(found.conf_low)
+    )
+    shown = {"estimate": figure, "Monte Carlo standard error": words.number(found.std_error, 2)}
+    shown |= {"trials": f"{n:,}"} | ({} if hits is None else {"in which it held": f"{hits:,}"})
+    means, counts = running_means(values), checkpoints(n, 100)
+    notes = ["The error is that of simulating: four times the trials halve it."]
+    notes += ["Each variable is its own independent draw."] * (given.count > 1 and not joint)
+    return run.result(
+        "estimate",
+        "A Monte Carlo estimate",
+        f"The {subject} is about {figure}{interval}, in {n:,} trials with {run.source.label}.",
+        {**found._asdict(), "level": level, "n": n, "successes": hits},
+        {"running": rows_of(n=counts, estimate=means[counts - 1])},
+        [
+            facts(shown),
+            running_chart(
+                means, found.estimate, moments.sd, "How the estimate settles", "the final estimate"
+            ),
+        ],
+        notes,
+        [] if is_chance else _doubts(values, moments),
+    )
+
+
+def _evaluated(run: Run, given: Formula, n: int) -> tuple[Floats, bool]:
+    """The formula's value in each trial, and whether those are truth values."""
+    source, parts = run.source, []
+    width = len(source.law.mean) if isinstance(source.law, MultivariateNormal) else given.count
+    if given.count > width:
+        raise StatwrightError(
+            f"--of uses {given.count} variables, but the distribution has {width}."
+        )
+    source.allow(n * width)
+    sizes = block_sizes(n, width)
+    for size in progress.track(sizes, "Simulating", len(sizes)):
+        joint = isinstance(source.law, MultivariateNormal)
+        points = source.draw(run.rng, size if joint else size * width).reshape(size, width)
+        part = given.evaluate(list(points.T[: given.count]))
+        if len(bad := points[~np.isfinite(part.astype(np.float64))]):
+            where = words.listing(map(words.number, bad[0][: given.count]))
+            raise StatwrightError(
+                f"--of has no finite value for some draws, such as {where}. Look for a division "
+                "by 0, or the log or root of a negative number."
+            )
+        parts.append(part)
+    values = checks.all_finite(np.concatenate(parts).astype(np.float64), "Some values of --of are")
+    return values, all(part.dtype == np.bool_ for part in parts)
+
+
+def _doubts(values: Floats, moments: Moments) -> list[Finding]:
+    if (varied := int(np.sum(values != np.median(values[:1001])))) < min(
+        _FEW_HITS, len(values) / 2
+    ):
+        message = (
+            f"Only {words.counted(varied, 'trial')} gave anything but the usual value. If rare "
+            "outcomes matter, the estimate and its error are unreliable: raise --n."
+        )
+        return [Finding("rare_outcomes", "caution", message)]
+    if moments.n >= 1000 and tail_index(values) < _HEAVY_INDEX:
+        message = (
+            "A few trials dominate, as when the variance or even the mean is infinite. The error "
+            "and the interval are then too small. See whether other seeds agree."
+        )
+        return [Finding("heavy_tails", "caution", message)]
+    return []

@@ -1,0 +1,175 @@
+"""Repeated samples: a statistic's sampling distribution, and how often intervals cover."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import isfinite, sqrt
+
+import numpy as np
+
+from statwright.analysis.probability import checks
+from statwright.analysis.probability.charts import histogram
+from statwright.analysis.probability.runs import MOST_KEPT, Run, beside_theory, rows_of
+from statwright.analysis.probability.wording import between, facts, level_of, moment
+from statwright.core import progress, words
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.errors import StatwrightError
+from statwright.core.result import Result
+from statwright.numerics import sampling
+from statwright.numerics.arrays import Flags, Floats
+from statwright.numerics.laws.continuous import Normal
+from statwright.numerics.laws.fitting import share
+from statwright.numerics.laws.law import Shape
+from statwright.numerics.quantiles import quantiles
+from statwright.numerics.tally import Tally
+
+_MOST_DRAWN = 100
+_NOUNS = {"sd": "SD", "min": "minimum", "max": "maximum"}
+_INTERVALS = {"t": "t", "z": "known-SD z", "wilson": "Wilson", "wald": "Wald"}
+
+
+def _each_sample(run: Run, n: int, repeats: int, compute: Callable[[Floats], Floats]) -> Floats:
+    run.source.allow(n * repeats)
+    sizes = sampling.block_sizes(repeats, n)
+    blocks = (run.source.draw(run.rng, size * n).reshape(size, n) for size in sizes)
+    return np.concatenate([*map(compute, progress.track(blocks, "Sampling", len(sizes)))])
+
+
+def _sizes(n: int, repeats: int, least: int) -> tuple[int, int]:
+    return checks.whole(n, "--n", least, MOST_KEPT), checks.whole(
+        repeats, "--repeats", 2, MOST_KEPT
+    )
+
+
+def _theory(statistic: str, shape: Shape, n: int) -> tuple[float | None, float | None]:
+    """The statistic's mean and standard error, where a formula gives them."""
+    if statistic in ("mean", "sum"):
+        factor = n if statistic == "sum" else 1
+        return shape.mean * factor, shape.sd / sqrt(n) * factor
+    if statistic == "variance":
+        relative = max(2 / (n - 1) + shape.kurtosis / n, 0) if shape.variance else 0
+        return shape.variance, shape.variance * sqrt(relative)
+    return None, None
+
+
+def sampling_distribution(run: Run, statistic: sampling.Statistic, n: int, repeats: int) -> Result:
+    source, (n, repeats) = run.source, _sizes(n, repeats, 1 + (statistic in ("sd", "variance")))
+    mean, error = _theory(statistic, source.population.shape, n)
+    values = _each_sample(run, n, repeats, lambda block: sampling.summarise(block, statistic))
+    tally = Tally.of(checks.all_finite(values, "Some statistics are"))
+    found, (low, high) = tally.moments, quantiles(tally, [0.025, 0.975]).tolist()
+    noun = (
+        "proportion"
+        if statistic == "mean" and source.is_binary
+        else _NOUNS.get(statistic, statistic)
+    )
+    limit = None
+    if statistic in ("mean", "sum") and mean is not None and error and isfinite(error):
+        limit = Normal(mean, error)
+    title = f"The sample {noun}, in samples of {n:,}"
+    return run.result(
+        "sampling",
+        "A sampling distribution",
+        f"In {repeats:,} samples of {n:,} from {source.label}, the sample {noun} averages "
+        f"{moment(found.mean, found.sd)} with a standard error of {words.number(found.sd)}. The "
+        f"middle 95% run from {between(low, high)}.",
+        {
+            "statistic_name": statistic,
+            "n": n,
+            "repeats": repeats,
+            "mean": found.mean,
+            "std_error": found.sd,
+            "monte_carlo_error": found.std_error,
+            "skewness": found.skewness,
+            "quantile_low": low,
+            "quantile_high": high,
+            "true_mean": mean,
+            "true_std_error": error,
+        },
+        {"samples": rows_of(**{statistic: values})},
+        [
+            beside_theory(found, mean, error, "standard error"),
+            facts(
+                {
+                    "skewness": words.fixed(found.skewness),
+                    "Monte Carlo error of the mean": words.number(found.std_error, 2),
+                }
+            ),
+            histogram(tally, title, f"sample {noun}", limit, "the central limit theorem"),
+        ],
+        ["A standard error is the SD of a statistic from one sample to the next."],
+        run.heavy_tails(
+            "the central limit theorem does not hold, and this standard error is unstable"
+        )
+        if statistic not in ("median", "min")
+        else [],
+    )
+
+
+def coverage(
+    run: Run, method: sampling.Interval | None, n: int, repeats: int, level: float
+) -> Result:
+    source, shape = run.source, run.source.population.shape
+    method = method or ("wilson" if source.is_binary else "t")
+    n, repeats = _sizes(n, repeats, 1 + (method == "t"))
+    if method in ("wilson", "wald") and not source.is_binary:
+        raise StatwrightError(f"--method {method} is for proportions, such as bernoulli --p 0.3.")
+    if not isfinite(shape.variance if method == "z" else shape.mean):
+        lacking = "SD" if isfinite(shape.mean) else "mean"
+        raise StatwrightError(
+            f"This distribution has no finite {lacking}, which the interval needs."
+        )
+    means, lows, highs = _each_sample(
+        run, n, repeats, lambda block: sampling.intervals(block, method, level, shape.sd)
+    ).T
+    covers = (lows <= shape.mean) & (shape.mean <= highs)
+    found = share(int(covers.sum()), repeats, 0.95)
+    target = f"true {'proportion' if source.is_binary else 'mean'}"
+    values = {
+        "coverage": found.estimate,
+        "std_error": found.std_error,
+        "conf_low": found.conf_low,
+        "conf_high": found.conf_high,
+        "level": level,
+        "too_low": np.mean(highs < shape.mean),
+        "too_high": np.mean(lows > shape.mean),
+        "mean_width": np.mean(highs - lows),
+        "true_mean": shape.mean,
+    }
+    verdict = "is consistent with"
+    if not found.conf_low <= level <= found.conf_high:
+        verdict = "is below" if found.estimate < level else "is above"
+    ends = " to ".join(words.percent(end, 2) for end in found[2:])
+    shown = {
+        "contain it": f"{covers.sum():,} of {repeats:,}",
+        "lie wholly below it": words.percent(values["too_low"], 2),
+        "lie wholly above it": words.percent(values["too_high"], 2),
+        "mean width": words.number(values["mean_width"]),
+    }
+    chart = _intervals_chart(lows, highs, covers, shape.mean, target)
+    return run.result(
+        "coverage",
+        "How often intervals cover",
+        f"{words.percent(found.estimate, 2)} of {repeats:,} {_INTERVALS[method]} intervals contain "
+        f"the {target} of {moment(shape.mean, shape.sd)} (Monte Carlo 95% CI {ends}), for samples "
+        f"of {n:,} from {source.label}. That {verdict} the stated {level_of(level)}.",
+        values | {"interval": method, "n": n, "repeats": repeats},
+        {"intervals": rows_of(estimate=means, conf_low=lows, conf_high=highs, covers=covers)},
+        [facts(shown), replace(chart, y=Axis(source.name))],
+        ["Even a right method's coverage falls outside the Monte Carlo interval in one run of 20."],
+    )
+
+
+def _intervals_chart(
+    lows: Floats, highs: Floats, covers: Flags, truth: float, target: str
+) -> Chart:
+    count, labels = min(len(lows), _MOST_DRAWN), ("contains it", "misses it")
+    places = np.arange(1, count + 1)
+    groups = [labels[not hit] for hit in covers[:count]]
+    layers = (
+        Layer("rule", places, lows[:count], y2=highs[:count], group=groups),
+        Layer("point", places, lows[:count] / 2 + highs[:count] / 2, group=groups),
+        Layer("rule", y=[truth], tone="ink", dashed=True),
+    )
+    title, caption = f"The first {count} intervals", f"The dashed line is the {target}."
+    across = Axis("sample", "whole", limits=(0, count + 1))
+    return Chart(title, across, Axis(), layers, Axis(labels=labels), caption)

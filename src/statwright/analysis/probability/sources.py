@@ -1,0 +1,124 @@
+"""What a simulation draws from: a named distribution, a CDF or a column."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.probability import checks, families, formulas, joint
+from statwright.analysis.probability.outcomes import Outcomes
+from statwright.analysis.probability.wording import typed
+from statwright.core import words
+from statwright.core.errors import StatwrightError, suggest
+from statwright.core.findings import Finding
+from statwright.numerics.arrays import Floats
+from statwright.numerics.laws.discrete import Discrete, Finite
+from statwright.numerics.laws.inverse import Inverted
+from statwright.numerics.laws.multivariate import MultivariateNormal
+from statwright.numerics.sampling import Population
+from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
+
+JOINT = "multivariate-normal"
+MOST_DRAWS, MOST_INVERTED = 100_000_000, 1_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """``label`` follows "draws from", and ``name`` is what an axis calls one draw."""
+
+    law: Population | MultivariateNormal
+    label: str
+    name: str = "value"
+    notes: Sequence[str] = ()
+    findings: Sequence[Finding] = ()
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def population(self) -> Population:
+        if isinstance(self.law, MultivariateNormal):
+            raise StatwrightError(f"Only simulate draws and simulate estimate take {JOINT}.")
+        return self.law
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether every draw is 0 or 1."""
+        law = self.law
+        if not isinstance(law, Discrete) or law.support[0] < 0 or law.support[1] > 1:
+            return False
+        return {*law.values_in(0, 1, 10).tolist()} <= {0, 1}
+
+    def allow(self, count: int) -> None:
+        """Refuse more draws in all than can be made in seconds."""
+        most = MOST_INVERTED if isinstance(self.law, Inverted) else MOST_DRAWS
+        if count > most:
+            raise StatwrightError(
+                f"That takes {count:,} draws in all, and the limit for this source is {most:,}. "
+                "Ask for fewer."
+            )
+
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return checks.all_finite(self.law.draw(rng, size), "Some draws are")
+
+
+def named(name: object, given: Mapping[str, Any]) -> Source:
+    """With no name, the options say which distribution is meant."""
+    for option, maker in (("cdf", formulas.from_cdf), ("cdf_points", formulas.from_points)):
+        if option in given and name is None:
+            return _inverted(families.build(maker, checks.flag(option), given))
+    name = "discrete" if name is None and "values" in given else name
+    if name == JOINT:
+        law = families.build(joint.multivariate_normal, JOINT, given)
+        return Source(law, joint.label_of(law))
+    if not isinstance(name, str) or name not in families.FAMILIES:
+        known = [*families.FAMILIES, JOINT]
+        found = (
+            f"There is no distribution {words.quoted(name)}."
+            if isinstance(name, str)
+            else "Name a distribution, or give --cdf."
+        )
+        raise StatwrightError(
+            f"{found} {suggest(name if isinstance(name, str) else '', known, 'distributions')} "
+            "To draw from a table, name its column after it."
+        )
+    if name == "binomial" and "trials" not in given:
+        raise StatwrightError("binomial needs --trials and --p. Here --n is the number of draws.")
+    one = families.build(families.FAMILIES[name], name, given)
+    return Source(one.law, one.label.removeprefix("a draw from "), notes=one.notes)
+
+
+def _inverted(law: Inverted) -> Source:
+    notes = ["Each draw is the least x at which the CDF reaches a uniform random number."]
+    findings = []
+    if (start := float(law.cdf(np.array([law.low]))[0])) > 1e-6:
+        message = (
+            f"The CDF is already {words.number(start)} at its lowest x, so {words.percent(start)} "
+            f"of draws are exactly {typed(law.low)}. If that is not meant, start it lower."
+        )
+        findings.append(Finding("mass_at_lowest", "caution", message))
+    return Source(law, "the given CDF", notes=notes, findings=findings)
+
+
+def of_column(table: Table, column: str, event: str | None) -> Source:
+    """The column's cases as a population. Two labels, or one ``event``, count as 1 and 0."""
+    notes = [
+        "Draws are made with replacement, as if the column's values were the whole population."
+    ]
+    values: dict[str, Any] = {}
+    name = column
+    if event is not None or table.column(column).type == "category":
+        outcomes = Outcomes.of(table, column, event)
+        table, tally, name = outcomes.table, outcomes.tally(), outcomes.phrase
+        notes.append(f"A draw is 1 if {name} and otherwise 0, so a mean is a proportion.")
+        values["event"] = outcomes.event
+    else:
+        table = table.as_numbers(column, purpose="draw from it")
+        tally = table.tally(column)
+    if not tally.n:
+        raise StatwrightError(f"{column} has no values.")
+    checks.number(float(abs(tally.values).max()), f"The size of each value in {column}", 0)
+    used = RowsUsed.of(table, [column])
+    values |= {"population_size": used.n, "n_dropped": used.n_dropped}
+    label = f"the {words.counted(used.n, 'value')} of {column}"
+    return Source(Finite.of(tally), label, name, notes, used.findings, values)

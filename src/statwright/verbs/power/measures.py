@@ -1,0 +1,189 @@
+"""The ``power`` verbs for measurements."""
+
+from collections.abc import Sequence
+from typing import Unpack, get_args
+
+from statwright.analysis.probability import checks, designs
+from statwright.analysis.probability.designs import Layout
+from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.result import Result
+from statwright.numerics.distributions import Alternative
+from statwright.verbs.power.goals import Goals, planned, ratios
+from statwright.verbs.shared_options import spelled_out
+
+_LARGEST = 100
+
+
+class MeanOptions(Goals, total=False):
+    """What a test of means takes besides.
+
+    Parameters
+    ----------
+    effect
+        Cohen's d: the difference over the SD.
+    difference
+        The difference in the data's units, with --sd.
+    sd
+        The SD within each group, or of the differences within pairs.
+    ratio
+        The second group's size as a multiple of the first's. By default, 1.
+    """
+
+    effect: float | None
+    difference: float | None
+    sd: float | None
+    ratio: float | None
+
+
+@spelled_out(MeanOptions, Goals)
+def t(
+    *,
+    design: Layout = "two-sample",
+    alternative: Alternative = "two-sided",
+    **options: Unpack[MeanOptions],
+) -> Result:
+    """Find the power, sample size or detectable effect of a t-test.
+
+    Give an effect for the sample size, --n for the detectable effect, or both for the power.
+    The data are taken as normal, with one SD. In R: ``power.t.test(strict = TRUE)``.
+
+    Parameters
+    ----------
+    design
+        Two independent groups, one sample against a set value, or pairs.
+    alternative
+        The test's direction. A positive effect is "greater".
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> sw.power.t(effect=0.5, power=0.8).n_per_group
+    64
+    """
+    return _means(designs.Means, design, alternative, options)
+
+
+@spelled_out(MeanOptions, Goals)
+def z(
+    *,
+    design: Layout = "two-sample",
+    alternative: Alternative = "two-sided",
+    **options: Unpack[MeanOptions],
+) -> Result:
+    """The same as power t for a known SD, which is how most textbooks work it by hand.
+
+    Give an effect for the sample size, --n for the detectable effect, or both for the power.
+    In R: ``pwr::pwr.norm.test``.
+
+    Parameters
+    ----------
+    design
+        Two independent groups, one sample against a set value, or pairs.
+    alternative
+        The test's direction. A positive effect is "greater".
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> sw.power.z(difference=3, sd=12).n_per_group
+    252
+    """
+    return _means(designs.KnownSigma, design, alternative, options)
+
+
+def _means(
+    kind: type[designs.Means], layout: Layout, alternative: Alternative, options: MeanOptions
+) -> Result:
+    require_choice(layout, get_args(Layout), "--design")
+    effect, difference, sd = options.get("effect"), options.get("difference"), options.get("sd")
+    if effect is not None and (difference is not None or sd is not None):
+        raise StatwrightError(
+            "--effect is already in SDs. For a difference in the data's units, give --difference "
+            "and --sd instead."
+        )
+    if sd is not None:
+        checks.positive(sd, "--sd")
+    if difference is not None:
+        if sd is None:
+            raise StatwrightError("--difference needs --sd. For one in SDs, give --effect.")
+        effect = checks.number(difference, "--difference") / sd
+    if effect is not None:
+        checks.number(effect, "The effect in SDs", -_LARGEST, _LARGEST)
+    ratio = options.get("ratio")
+    sizes = ratios(1 if ratio is None else ratio, two_groups=layout == "two-sample")
+    notes = ["For pairs, the SD is that of the differences within them."] * (layout == "paired")
+    return planned(
+        kind, effect, options, notes, layout=layout, sd=sd, alternative=alternative, ratios=sizes
+    )
+
+
+@spelled_out(Goals)
+def anova(
+    *,
+    groups: int | None = None,
+    effect: float | None = None,
+    means: Sequence[float] | None = None,
+    sd: float | None = None,
+    **goals: Unpack[Goals],
+) -> Result:
+    """Find the power, group size or detectable effect of a one-way ANOVA.
+
+    The groups are equal in size and SD, and the data normal. In R: ``pwr::pwr.anova.test``.
+
+    Parameters
+    ----------
+    groups
+        The number of groups.
+    effect
+        Cohen's f: the SD of the groups' means over the SD within groups.
+    means
+        Each group's mean, with --sd, in place of the effect.
+    sd
+        The SD within each group.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> sw.power.anova(groups=4, effect=0.25).n_per_group
+    45
+    """
+    checks.at_most_one(effect=effect, means=means)
+    if (means is None) != (sd is None):
+        raise StatwrightError("--means and --sd go together. Give both, or --groups and --effect.")
+    if means is not None:
+        centres = checks.numbers(means, "--means")
+        if groups not in (None, len(centres)):
+            raise StatwrightError(f"--groups is {groups}, but --means has {len(centres)}.")
+        groups, effect = len(centres), float(centres.std()) / checks.positive(sd, "--sd")
+    if groups is None:
+        raise StatwrightError("Give the number of --groups, or their --means and --sd.")
+    if effect is not None:
+        checks.number(effect, "The effect f", 0, _LARGEST)
+    sizes = (1.0,) * checks.whole(groups, "The number of groups", 2, 1000)
+    return planned(designs.Anova, effect, goals, [], ratios=sizes)
+
+
+@spelled_out(Goals)
+def correlation(
+    *, effect: float | None = None, alternative: Alternative = "two-sided", **goals: Unpack[Goals]
+) -> Result:
+    """Find the power, sample size or detectable effect of a test that a correlation is 0.
+
+    The two variables are taken as jointly normal. In R: ``pwr::pwr.r.test``.
+
+    Parameters
+    ----------
+    effect
+        The true correlation.
+    alternative
+        The test's direction.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> sw.power.correlation(effect=0.3).n
+    85
+    """
+    if effect is not None and abs(checks.number(effect, "--effect", -1, 1)) == 1:
+        raise StatwrightError("--effect must lie short of ±1: a perfect correlation needs no test.")
+    return planned(designs.Correlation, effect, goals, [], alternative=alternative)

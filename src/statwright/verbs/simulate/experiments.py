@@ -1,0 +1,193 @@
+"""The ``simulate`` verbs."""
+
+from typing import Unpack, get_args
+
+from statwright.analysis.probability import draws as drawing
+from statwright.analysis.probability import monte_carlo
+from statwright.analysis.probability import repeats as repeating
+from statwright.analysis.probability.formulas import Written
+from statwright.core.errors import require_choice, require_level
+from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.numerics.sampling import Interval, Statistic
+from statwright.verbs.read import Data
+from statwright.verbs.shared_options import spelled_out
+from statwright.verbs.simulate.origin import Origin, simulated
+
+
+@spelled_out(Origin)
+def draws(
+    source: Data | None = None,
+    column: str | None = None,
+    *,
+    n: int = 1000,
+    seed: int = DEFAULT_SEED,
+    **origin: Unpack[Origin],
+) -> Result:
+    """Draw at random from a distribution, from any CDF or from a column.
+
+    The draws are independent, and are kept in the table "draws". In R: ``rnorm`` and its kin, or
+    ``sample(x, n, replace = TRUE)``, whose generator gives other numbers.
+
+    Parameters
+    ----------
+    n
+        How many draws, up to a million.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> dice = sw.simulate.draws(values=[1, 2, 3, 4, 5, 6], n=5)
+    >>> [row["value"] for row in dice.tables["draws"]]
+    [4, 6, 1, 6, 2]
+    """
+    return simulated(lambda run: drawing.draws(run, n), source, column, seed, origin)
+
+
+@spelled_out(Origin)
+def estimate(
+    source: Data | None = None,
+    column: str | None = None,
+    *,
+    of: Written | None = None,
+    n: int = 100_000,
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    **origin: Unpack[Origin],
+) -> Result:
+    """Estimate a probability or an expected value by Monte Carlo, with its error.
+
+    The error of a mean assumes a finite variance, and the result warns when that is in doubt.
+    In R: ``mean(f(rnorm(n)))`` and the like.
+
+    Parameters
+    ----------
+    of
+        A SQL expression, or in Python a function, of independent draws x, y and z (also called
+        x1, x2, x3 and so on). A condition gives its probability. By default, x.
+    n
+        How many trials, up to ten million.
+    level
+        The confidence level.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> pi = sw.simulate.estimate("uniform", of=lambda x, y: 4.0 * (x * x + y * y < 1))
+    >>> pi.conf_low < 3.14159 < pi.conf_high
+    True
+    """
+    require_level(level)
+    return simulated(
+        lambda run: monte_carlo.estimate(run, of, n, level), source, column, seed, origin
+    )
+
+
+@spelled_out(Origin)
+def sampling(
+    source: Data | None = None,
+    column: str | None = None,
+    *,
+    statistic: Statistic = "mean",
+    n: int = 30,
+    repeats: int = 10_000,
+    seed: int = DEFAULT_SEED,
+    **origin: Unpack[Origin],
+) -> Result:
+    """Show how a statistic varies from sample to sample.
+
+    Samples are independent and drawn with replacement. A mean or a sum is set beside what the
+    central limit theorem gives. In R: ``replicate(repeats, mean(rexp(n)))`` and the like.
+
+    Parameters
+    ----------
+    statistic
+        What to compute from each sample.
+    n
+        The size of each sample.
+    repeats
+        How many samples, up to a million, and up to 100 million draws in all.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.simulate.sampling(sw.penguins(), "body_mass_g", n=25).true_std_error, 1)
+    160.2
+    """
+    require_choice(statistic, get_args(Statistic), "--statistic")
+    return simulated(
+        lambda run: repeating.sampling_distribution(run, statistic, n, repeats),
+        source,
+        column,
+        seed,
+        origin,
+    )
+
+
+@spelled_out(Origin)
+def large_numbers(
+    source: Data | None = None,
+    column: str | None = None,
+    *,
+    n: int = 10_000,
+    seed: int = DEFAULT_SEED,
+    **origin: Unpack[Origin],
+) -> Result:
+    """Watch a running mean settle on the true mean, as the law of large numbers says it must.
+
+    The law needs a finite mean: t with --df 1 shows it failing.
+    In R: ``cumsum(x) / seq_along(x)``.
+
+    Parameters
+    ----------
+    n
+        How many draws, up to a million.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.simulate.large_numbers("bernoulli", p=0.5).estimate, 1)
+    0.5
+    """
+    return simulated(lambda run: drawing.large_numbers(run, n), source, column, seed, origin)
+
+
+@spelled_out(Origin)
+def coverage(
+    source: Data | None = None,
+    column: str | None = None,
+    *,
+    method: Interval | None = None,
+    n: int = 30,
+    repeats: int = 10_000,
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    **origin: Unpack[Origin],
+) -> Result:
+    """Count how often confidence intervals for a mean or a proportion contain the true value.
+
+    In R: ``replicate(repeats, t.test(rnorm(n))$conf.int)`` and the like.
+
+    Parameters
+    ----------
+    method
+        The interval. By default t, or wilson when every draw is 0 or 1. z knows the true SD.
+    n
+        The size of each sample.
+    repeats
+        How many samples, up to a million, and up to 100 million draws in all.
+    level
+        The intervals' stated confidence level.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.simulate.coverage("normal", n=10, repeats=20_000).coverage, 2)
+    0.95
+    """
+    require_level(level)
+    if method is not None:
+        require_choice(method, get_args(Interval), "--method")
+    return simulated(
+        lambda run: repeating.coverage(run, method, n, repeats, level), source, column, seed, origin
+    )
