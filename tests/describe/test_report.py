@@ -55,6 +55,12 @@ def test_noise_seldom_shows_a_relationship():
     assert claims <= 4
 
 
+def test_one_coincidence_is_no_relationship():
+    pool = [0] * 99 + [500] + list(range(100))
+    feature = ["shed"] * 90 + ["garage"] * 9 + ["court"] + [None] * 100
+    assert not sw.report({"pool": pool, "feature": feature}).tables["relationships"]
+
+
 def test_missing_patterns():
     result = sw.report({"a": [None, None, 1, 2], "b": [None, "x", "y", "y"], "c": [1, 2, 3, 4]})
     patterns = {(r["columns"], r["count"]) for r in result.tables["missing_patterns"]}

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from functools import cache
 from importlib.resources import files
 from itertools import count
@@ -70,6 +71,13 @@ def _render(template: str, result: "Result", *, static: bool, **context: Any) ->
     )
 
 
+def _prose(text: str) -> Markup:
+    """Set the flags that a sentence names as code, which also keeps each on one line."""
+    parts = re.split(r"(?<!\S)(--[a-z][a-z-]{0,20})", visible(text))
+    flag = Markup('<code class="flag">{}</code>')
+    return Markup().join(flag.format(p) if at % 2 else p for at, p in enumerate(parts))
+
+
 @cache
 def _asset(name: str) -> Markup:
     return Markup(files("statwright.render").joinpath("assets", name).read_text("utf-8"))
@@ -87,5 +95,6 @@ def _templates() -> jinja2.Environment:
     )
     environment.globals.update(asset=_asset, version=__version__)
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["prose"] = _prose
     environment.tests["panels"] = lambda block: isinstance(block, Panels)
     return environment

@@ -103,7 +103,8 @@ def _measures(column: Column, tally: Tally, summary: Summary) -> list[Block]:
         ends = zip(
             ("first", "last", "median"), (summary.min, summary.max, summary.median), strict=True
         )
-        blocks.append(Facts(tuple((name, str(value)[:10]) for name, value in ends)))
+        span = ("span", words.counted(round(summary.range or 0), "day"))
+        blocks.append(Facts((*((name, str(value)[:10]) for name, value in ends), span)))
     else:
         blocks.append(facts(_HEADLINE))
     remarks = [figure(record, "shape").capitalize() + "."] if summary.shape else []

@@ -43,13 +43,11 @@ def section(table: Table, gaps: Gaps) -> Section:
     if not gaps.columns:
         blocks: list[Block] = [Text("No value is missing.", "muted")]
         return Section("Missing values", tuple(blocks), "gallery", "missing", page_only=True)
-    complete = f"{words.counted(gaps.n_complete, 'row')} of {table.n:,}"
-    have = words.agree(gaps.n_complete, "has", "have")
-    blocks = [
-        Text(
-            f"{complete} ({words.percent(gaps.n_complete / table.n)}) {have} every value.", "muted"
-        )
-    ]
+    rows_with_all = (
+        f"{words.counted(gaps.n_complete, 'row')} ({words.percent(gaps.n_complete / table.n)})"
+    )
+    have = f"{rows_with_all} {words.agree(gaps.n_complete, 'has', 'have')}"
+    blocks = [Text(f"{have if gaps.n_complete else 'No row has'} every value.", "muted")]
     by_column: list[Block] = [_by_column(table, gaps.columns[:_MOST_LISTED])]
     if rest := gaps.columns[_MOST_LISTED:]:
         title = words.counted(len(rest), "more column")

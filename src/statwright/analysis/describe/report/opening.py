@@ -1,6 +1,7 @@
 """The few sentences with which a report opens: what could mislead, then what stands out."""
 
 from collections.abc import Iterator, Sequence
+from math import isclose
 
 from statwright.analysis.describe.description_text import figure
 from statwright.analysis.describe.report.cards import anchor_of
@@ -116,5 +117,6 @@ def _shapes(table: Table, summaries: Sequence[Summary]) -> Iterator[Point]:
 
 
 def _mean_from_median(summary: Summary) -> float:
-    """In IQRs."""
-    return abs(float(summary.mean or 0) - float(summary.median or 0)) / (summary.iqr or 1)
+    """In IQRs; or 0 when the two differ by under a tenth, which would mislead nobody."""
+    mean, median = float(summary.mean or 0), float(summary.median or 0)
+    return 0.0 if isclose(mean, median, rel_tol=0.1) else abs(mean - median) / (summary.iqr or 1)

@@ -1,8 +1,9 @@
 """The strongest relationships between columns of any two types, on one scale from 0 to 1."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cache, partial
+from itertools import combinations, islice
 from typing import Literal
 
 from statwright.numerics.arrays import Floats
@@ -15,6 +16,7 @@ from statwright.numerics.association import (
 )
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.contingency import CountsOf, chi_square, cramers_v, occupied
+from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 
 Measure = Literal["spearman", "rank_epsilon", "cramers_v"]
@@ -57,7 +59,9 @@ class Search:
 
 def search(table: Table) -> Search:
     """Screen every pair with each column ranked once, then rank the leaders within their rows."""
-    fit = [n for n in table.names("number", "date", "ordinal", "category") if _varies(table, n)]
+    fit = [
+        n for n in table.names("number", "date", "ordinal", "category") if _varies(table.tally(n))
+    ]
     usable = fit[:MOST_COLUMNS]
     ordered = tuple(name for name in usable if table.column(name).type != "category")
     ranks = table.ranked(*ordered, within=())
@@ -76,18 +80,26 @@ def search(table: Table) -> Search:
         return sorted(kept, key=lambda r: (-round(r.strength, 9), place[r.x], place[r.y]))
 
     leaders = standing_out(screened)
-    varied = _varied(table, leaders)
-    wanted = list(dict.fromkeys([*leaders[:MOST_LISTED], *varied]))
+    is_broad = cache(partial(_is_broad, table))
+    varied = _varied(table, leaders, is_broad)
+    wanted = list(dict.fromkeys([*islice(filter(is_broad, leaders), MOST_LISTED), *varied]))
     exact = standing_out(table.each(lambda r: _exact(table, r), wanted, "Measuring relationships"))
     pairs = {(r.x, r.y) for r in varied}
     charted = [r for r in exact if (r.x, r.y) in pairs]
     return Search(exact, charted, len(screened), len(fit) - len(usable))
 
 
-def _varies(table: Table, name: str) -> bool:
+def _varies(tally: Tally, lost: int = 0) -> bool:
     """With fewer unusual values than this, one coincidence makes a perfect correlation."""
-    tally = table.tally(name)
-    return tally.n - tally.counts.max(initial=0) >= _FEWEST_UNUSUAL
+    return tally.n - lost - tally.counts.max(initial=0) >= _FEWEST_UNUSUAL
+
+
+def _is_broad(table: Table, pair: Relationship) -> bool:
+    """Whether both columns still vary in the rows that have both."""
+    names = pair.x, pair.y
+    if all(_varies(tally, tally.n - pair.n) for tally in map(table.tally, names)):
+        return True
+    return all(map(_varies, map(table.ranked(*names).tally, names)))
 
 
 def _ordered_pairs(ranks: Table, names: tuple[str, ...]) -> Iterator[Relationship]:
@@ -152,13 +164,20 @@ def _exact(table: Table, rough: Relationship) -> Relationship:
     return _mixed(x, y, table.ranked(y, within=[x]).fold(fold)[x, y])
 
 
-def _varied(table: Table, strongest_first: Sequence[Relationship]) -> list[Relationship]:
+def _varied(
+    table: Table, strongest_first: Sequence[Relationship], is_broad: Callable[[Relationship], bool]
+) -> list[Relationship]:
     """The pairs worth a chart: none that stronger ones already link, and few near-copies."""
     linked: dict[str, set[str]] = {}
     kept, copies = list[Relationship](), list[Relationship]()
     for pair in strongest_first:
         a, b = (linked.setdefault(name, {name}) for name in (pair.x, pair.y))
-        if a is b or _is_scattered(table, pair.x) or _is_scattered(table, pair.y):
+        if (
+            a is b
+            or _is_scattered(table, pair.x)
+            or _is_scattered(table, pair.y)
+            or not is_broad(pair)
+        ):
             continue
         (copies if pair.is_near_copy else kept).append(pair)
         linked |= dict.fromkeys(a | b, a | b)
