@@ -51,6 +51,11 @@ function enableSearch(input) {
   });
 }
 
+// A printout cannot be unfolded, so it gets the findings and lists that are folded on screen.
+addEventListener("beforeprint", () => {
+  for (const fold of document.querySelectorAll("details:not(.card *)")) fold.open = true;
+});
+
 const search = document.querySelector("nav input");
 if (search) enableSearch(search);
 drawCharts();
