@@ -31,7 +31,7 @@ from statwright.numerics.moments import Moments
 _POSTHOC_NAMES = {
     "games-howell": "Games–Howell",
     "tukey": "Tukey",
-    "holm": "Holm's p-values, Bonferroni's intervals",
+    "holm": display.HOLM,
     "bonferroni": "Bonferroni",
 }
 

@@ -3,20 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 from math import isfinite
 from typing import TypeVar
 
 from statwright.analysis.inference import phrases
-from statwright.analysis.inference.records import Asked, Bounded, Design, Row
+from statwright.analysis.inference.records import Asked, Bounded, Design, Row, Statistic
 from statwright.charting.common import Groups
 from statwright.charting.distribution import box
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.charts import Axis, Chart, Figure, Layer
+from statwright.numerics.multiplicity import adjusted
 from statwright.numerics.tally import Tally
+from statwright.table.column import Column
 
 F = TypeVar("F", bound=Figure)
-MOST_SHOWN, MOST_PAIRED = 30, 200
+HOLM = "Holm's p-values, Bonferroni's intervals"
+MOST_SHOWN = 30
 _MOST_PAIRS_SHOWN = 15
 
 
@@ -90,14 +94,30 @@ def pair_intervals(rows: Sequence[Row], x: Axis, asked: Asked) -> Chart:
     return intervals("Differences within subjects", x, figures, caption, 0.0)
 
 
-def boxes(design: Design, tallies: Sequence[Tally]) -> Figure:
+def spread_chart(design: Design, tallies: Sequence[Tally]) -> Figure:
+    """Box plots, or for an ordinal a bar for each group, divided among the levels."""
     shown = {design.labels[place]: tallies[place] for place in largest([t.n for t in tallies])}
-    name = design.outcome.name or "value"
-    if design.outcome.levels:
-        name = f"{name}, from 1 for {phrases.label(design.outcome.levels[0])}"
-    column = replace(design.outcome, name=name, type="number")
-    figure = box(column, Groups(shown, design.by or ("group" if len(shown) > 1 else None))).figure
+    column = replace(design.outcome, name=design.outcome.name or "value")
+    groups = Groups(shown, design.by or ("group" if len(shown) > 1 else None))
+    figure = _stacked(column, groups) if column.levels else box(column, groups).figure
     return noting_largest(figure, len(tallies))
+
+
+def _stacked(column: Column, groups: Groups[Tally]) -> Chart:
+    parts = [
+        ((end - count) / tally.n, label, end / tally.n, column.levels[int(score) - 1])
+        for label, tally in groups.parts.items()
+        for score, count, end in zip(tally.values, tally.counts, tally.cumulative, strict=True)
+    ]
+    starts, labels, ends, levels = zip(*parts, strict=True)
+    x = Axis("Share of cases", "percent", limits=(0, 1))
+    y, legend = (
+        Axis(groups.by or "", labels=tuple(groups.parts)),
+        Axis(column.name, labels=column.levels),
+    )
+    caption = "Each bar runs from the lowest level to the highest."
+    layer = Layer("bar", starts, labels, ends, group=levels, text=levels)
+    return Chart(groups.title(column.name), x, y, (layer,), legend, caption)
 
 
 def noting_largest(figure: F, count: int) -> F:
@@ -106,12 +126,27 @@ def noting_largest(figure: F, count: int) -> F:
     return replace(figure, title=f"{figure.title} (the {MOST_SHOWN} largest of {count:,} groups)")
 
 
-def pairs_left_out(design: Design) -> list[str]:
+def pairs_left_out(design: Design, most: int = 200) -> list[str]:
     """A note, if there are too many groups to compare in pairs."""
-    note = (
-        f"Pairs are compared for up to {MOST_PAIRED} groups, and here are {len(design.labels):,}."
-    )
-    return [note] if len(design.labels) > MOST_PAIRED else []
+    note = f"Pairs are compared for up to {most} groups, and here are {len(design.labels):,}."
+    return [note] if len(design.labels) > most else []
+
+
+def pair_rows(design: Design, figures: Sequence[Bounded], tests: Sequence[Statistic]) -> list[Row]:
+    """Each pair of groups, with its p-value corrected by Holm's method."""
+    holm = adjusted([test.p_value for test in tests]).tolist()
+    return [
+        {
+            "first": first,
+            "second": second,
+            **figure.fields,
+            "p_value": test.p_value,
+            "p_adjusted": p,
+        }
+        for (first, second), figure, test, p in zip(
+            combinations(design.labels, 2), figures, tests, holm, strict=True
+        )
+    ]
 
 
 def widest_gap(

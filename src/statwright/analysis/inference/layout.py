@@ -21,6 +21,7 @@ class Layout:
     by: str | None = None
     subject: str | None = None
     paired: bool = False
+    within: str | None = None
 
     def __post_init__(self) -> None:
         if self.by is not None and len(self.columns) > 1:
@@ -43,7 +44,8 @@ class Layout:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(name for name in (*self.columns, self.by, self.subject) if name is not None)
+        named = (*self.columns, self.by, self.subject, self.within)
+        return tuple(name for name in named if name is not None)
 
     @property
     def is_matched(self) -> bool:

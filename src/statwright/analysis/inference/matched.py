@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import polars as pl
@@ -65,6 +65,14 @@ class Wide:
     def summarise(self, summariser: Summariser[S], derive: Derive = list) -> tuple[S, ...]:
         return tuple(self.engine.fold(_Across(self.names, derive, summariser(""))))
 
+    def cases(self) -> list[Floats]:
+        """The complete rows themselves, sorted so that their stored order leaves no trace."""
+        batch = self.engine.collect(self.names).complete(*self.names)
+        rows = np.lexsort([batch[name] for name in self.names])
+        if batch.weights is not None:
+            rows = np.repeat(rows, batch.weights[rows].astype(np.intp))
+        return [batch[name][rows] for name in self.names]
+
 
 def match(table: Table, layout: Layout, outcomes: Sequence[Column]) -> tuple[Design, Wide]:
     """Line up the conditions. The table holds the ``outcomes`` as numbers."""
@@ -121,7 +129,7 @@ def _by_subject(
     return Design(outcome, by, labels, basis), wide
 
 
-def _first_repeat(cells: Ints, weights: Any) -> int:
+def _first_repeat(cells: Ints, weights: Floats | None) -> int:
     """The position of a row whose cell has more than one case, or -1."""
     repeated = np.flatnonzero(np.bincount(cells, weights)[cells] > 1)
     return int(repeated[0]) if len(repeated) else -1

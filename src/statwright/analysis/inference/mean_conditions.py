@@ -32,10 +32,7 @@ def require_spread(samples: Samples[Moments], test: str, *, pooled: bool = False
 
 
 def conditions(samples: Samples[Moments], *, pooled: bool = False) -> list[Condition]:
-    found = [phrases.independence(samples), _shape(samples)]
-    if levels := samples.outcome.levels:
-        text = f"The levels are scored 1 to {len(levels)}, as if they were evenly spaced."
-        found.append(Condition(text, "unchecked"))
+    found = [phrases.independence(samples), _shape(samples), *phrases.scoring(samples)]
     if pooled:
         found.append(_equal_spread(samples))
     elif not samples.paired:

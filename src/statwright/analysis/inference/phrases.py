@@ -18,7 +18,7 @@ def to_precision(figure: Bounded) -> Show:
     decimals = max(0, 1 - math.floor(math.log10(width)))
 
     def show(value: float) -> str:
-        if decimals > 6 or not round(value, decimals):
+        if decimals > 6 or not math.isfinite(value) or not round(value, decimals):
             return words.number(value, 1, spread=width)
         return words.fixed(value, decimals)
 
@@ -52,7 +52,9 @@ def group(design: Design, place: int) -> str:
 
 def measure(design: Design, figure: str) -> str:
     """Such as "mean weight", or "the mean" when the outcome has no name."""
-    return f"{figure} {design.outcome.name}" if design.outcome.name else f"the {figure}"
+    if not design.outcome.name:
+        return f"the {figure.removesuffix(' of')}" + " value" * (figure == "typical")
+    return f"{'the ' * figure.endswith(' of')}{figure} {design.outcome.name}"
 
 
 def interval_name(asked: Asked) -> str:
@@ -62,17 +64,33 @@ def interval_name(asked: Asked) -> str:
 def interval(figure: Bounded, asked: Asked, show: Show) -> str:
     """Such as "95% CI 0.05 to 0.58"."""
     low, high = math.isfinite(figure.low), math.isfinite(figure.high)
-    if low and high:
+    if (low and high) or ((low or high) and asked.alternative == "two-sided"):
         return f"{interval_name(asked)} {show(figure.low)} to {show(figure.high)}"
     if low or high:
         end = f"at least {show(figure.low)}" if low else f"at most {show(figure.high)}"
         return f"{interval_name(asked)}: {end}"
-    return f"too few values for a {interval_name(asked)}"
+    return f"the data give no {interval_name(asked)}"
 
 
 def with_interval(figure: Bounded, asked: Asked, show: Show | None = None) -> str:
     show = show or to_precision(figure)
-    return f"{show(figure.value)} ({interval(figure, asked, show)})"
+    return show(figure.value) + _bracketed(figure, interval(figure, asked, show))
+
+
+def _bracketed(figure: Bounded, ends: str) -> str:
+    return "" if math.isnan(figure.low) else f" ({ends})"
+
+
+def in_percent(figure: Bounded, asked: Asked) -> str:
+    """A share with its interval."""
+    points = figure.through(lambda share: 100 * share)
+    show = to_precision(points)
+
+    def percent(value: float) -> str:
+        text = show(value)
+        return f"{words.number(value, 1, spread=100 - value) if text == '100' else text}%"
+
+    return with_interval(points, asked, percent)
 
 
 def gap(
@@ -88,8 +106,8 @@ def gap(
     first, second = group(design, pair[0]), group(design, pair[1])
     show = to_precision(figure)
     if figure.value == 0:
-        ends = interval(figure, asked, show)
-        return f"{subject} is the same for {first} as for {second} in this sample ({ends})"
+        ends = _bracketed(figure, f"the difference has {interval(figure, asked, show)}")
+        return f"{subject} is the same for {first} as for {second} in this sample{ends}"
     way, other = ("higher", "lower") if figure.value > 0 else ("lower", "higher")
     size = figure if figure.value > 0 else -figure
     ends = interval(size, asked, show)
@@ -99,12 +117,14 @@ def gap(
             ends = f"{interval_name(asked)} {show(-size.low)} {other} to {show(size.high)} {way}"
     unit = unit or ("levels" if design.outcome.type == "ordinal" else design.outcome.unit or "")
     amount = f"{show(size.value)} {'percentage points' if unit == '%' else unit}".strip()
-    return f"{subject} is {amount} {way} for {first} than for {second} ({ends})"
+    return f"{subject} is {amount} {way} for {first} than for {second}{_bracketed(figure, ends)}"
 
 
-def hypotheses(subject: str, design: Design, null: float, asked: Asked) -> Hypotheses:
+def hypotheses(
+    subject: str, design: Design, null: float, asked: Asked, unit: str = ""
+) -> Hypotheses:
     """About one figure, or about its difference between two groups."""
-    value = words.as_written(null)
+    value = words.as_written(null) + unit
     if len(design.labels) > 1:
         first, second = group(design, 0), group(design, 1)
         if not null:
@@ -125,6 +145,12 @@ def all_alike(subject: str, design: Design) -> Hypotheses:
     """About several groups."""
     among = f"the levels of {design.by}" if design.by else words.listing(map(label, design.labels))
     return Hypotheses(f"{subject} is the same across {among}", f"{subject} differs among {among}")
+
+
+def scoring(design: Design) -> list[Condition]:
+    count = len(design.outcome.levels)
+    text = f"The levels are scored 1 to {count}, as if they were evenly spaced."
+    return [Condition(text, "unchecked")] if count else []
 
 
 def independence(design: Design) -> Condition:

@@ -5,7 +5,14 @@ import re
 from dataclasses import replace
 
 from statwright.analysis.inference import phrases
-from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Report, Statistic
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    Effect,
+    Outcomes,
+    Report,
+    Statistic,
+)
 from statwright.analysis.inference.steps import steps
 from statwright.core import words
 from statwright.core.findings import Finding
@@ -83,9 +90,16 @@ def _method(report: Report, asked: Asked) -> str:
             parts.append(f"{name} = {_shown(statistic)}")
         parts.append(words.p_clause(statistic.p_value) + _qualifier(statistic, asked))
     for effect in report.effects[:1]:
-        parts.append(f"{effect.symbol} = {phrases.with_interval(effect.size, asked)}")
+        parts.append(
+            f"{effect.symbol} = {phrases.with_interval(effect.size, asked, _digits(effect))}"
+        )
     line = f"{report.name}: {', '.join(parts)}." if parts else f"{report.name}."
     return f"{line} {report.reason}".strip()
+
+
+def _digits(effect: Effect) -> phrases.Show | None:
+    """A ratio's interval may span several powers of ten."""
+    return phrases.three_digits if effect.name.endswith("_ratio") else None
 
 
 def _shown(statistic: Statistic) -> str:

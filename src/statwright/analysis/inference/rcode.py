@@ -9,7 +9,6 @@ from statwright.table.column import Column
 _RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
 _CONSTANTS = re.compile(r"TRUE|FALSE|NULL|Inf|NaN|NA(_\w+_)?")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
-_MOST_LISTED = 12
 
 
 def _enclosed(text: str, mark: str) -> str:
@@ -44,9 +43,9 @@ def labels(levels: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else f"c({', '.join(parts)})"
 
 
-def factor(column: str, levels: Sequence[str], frame: str = "") -> str:
+def factor(column: str, levels: Sequence[str], frame: str = "", most: int = 12) -> str:
     """The column with its levels in our order, which R's depends on the locale to match."""
-    if len(levels) > _MOST_LISTED:
+    if len(levels) > most:
         return f"factor({frame}{name(column)})"
     if all(re.fullmatch(r"[a-z]+", level) for level in levels) and sorted(levels) == list(levels):
         return frame + name(column)

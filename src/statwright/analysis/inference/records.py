@@ -167,7 +167,11 @@ class Statistic:
 
     @property
     def fields(self) -> Row:
-        return {"statistic": self.value, **self.dfs, "p_value": self.p_value}
+        return {
+            "statistic": self.value if self.symbol else None,
+            **self.dfs,
+            "p_value": self.p_value,
+        }
 
 
 @dataclass(frozen=True)

@@ -124,9 +124,10 @@ def _bars(null: Outcomes) -> _Shape:
     likely = null.values[null.chances > 1e-5 * null.chances.max()]
     distinct = np.unique(likely)
     low, span = distinct[0], distinct[-1] - distinct[0]
-    step = max(np.diff(distinct).min(initial=span), 0.0) or 1.0
+    gaps = np.diff(distinct)
+    step = gaps[gaps > 1e-9 * span].min(initial=span) or 1.0
     # Each bar holds equally many of the values of a lattice.
-    width = step * np.ceil(span / step / _MOST_BARS or 1)
+    width = step * np.ceil((span / step + 1) / _MOST_BARS)
     places = np.floor((null.values - low + step / 2) / width)
     count = int((span + step / 2) / width) + 1
     kept = (places >= 0) & (places < count)
@@ -137,32 +138,43 @@ def _bars(null: Outcomes) -> _Shape:
     return _Shape(low + (width - step) / 2 + width * np.arange(count), heights, shaded)
 
 
-def _pictures(statistic: Statistic) -> list[Block]:
+def _shape(statistic: Statistic, points: int) -> _Shape:
     null = statistic.null
-    if null is None:
+    assert null is not None
+    return _bars(null) if isinstance(null, Outcomes) else _curve(null, statistic, points)
+
+
+def _name(statistic: Statistic) -> str:
+    return "z" if statistic.z is not None else statistic.symbol or "first count"
+
+
+def _pictures(statistic: Statistic) -> list[Block]:
+    if statistic.null is None:
         return []
-    if isinstance(null, Outcomes):
-        sketched = shape = _bars(null)
+    sketch = _sketch(_shape(statistic, _SKETCH_WIDTH), _place(statistic), _name(statistic))
+    return [Text(sketch, "sketch"), null_chart(statistic)]
+
+
+def null_chart(statistic: Statistic) -> Chart:
+    """The statistic's distribution under the null hypothesis, with the p-value shaded."""
+    shape, seen, name = _shape(statistic, _CURVE_POINTS), _place(statistic), _name(statistic)
+    if isinstance(statistic.null, Outcomes):
         half = 0.45 * (shape.at[1] - shape.at[0] if len(shape.at) > 1 else 1.0)
         layers = [
-            Layer("bar", shape.at - half, shape.heights, shape.at + half, tone="muted"),
+            Layer("bar", shape.at - half, shape.heights, shape.at + half, opacity=0.45),
             Layer("bar", shape.at - half, shape.shaded, shape.at + half, tone="accent"),
         ]
     else:
-        sketched, shape = (_curve(null, statistic, n) for n in (_SKETCH_WIDTH, _CURVE_POINTS))
         layers = [
             Layer("area", shape.at, shape.shaded, tone="accent", opacity=0.6),
             Layer("line", shape.at, shape.heights),
         ]
-    seen = _place(statistic)
-    shown = shape.at[0] <= seen <= shape.at[-1]
+    shown = abs(seen - shape.at.mean()) <= np.ptp(shape.at)
     layers += [Layer("rule", [seen], tone="ink", dashed=True)] * bool(shown)
-    name = "z" if statistic.z is not None else statistic.symbol or "count in the first cell"
     caption = f"The shaded part is the p-value. The observed {name} is {words.number(seen)}"
     caption += "." if shown else ", beyond the edge."
     axes = Axis(name), Axis("", zero=True, hidden=True)
-    chart = Chart(f"How {name} varies if H₀ holds", *axes, tuple(layers), caption=caption)
-    return [Text(_sketch(sketched, seen, name), "sketch"), chart]
+    return Chart(f"If H₀ holds: {name}", *axes, tuple(layers), caption=caption)
 
 
 def _sketch(shape: _Shape, seen: float, name: str) -> str:

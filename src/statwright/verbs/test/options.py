@@ -4,6 +4,7 @@ import inspect
 import textwrap
 from collections.abc import Callable, Mapping
 from math import isfinite
+from numbers import Integral
 from typing import Any, TypeVar
 
 from statwright.analysis.inference.layout import Layout
@@ -32,6 +33,7 @@ _HELP = {
     "table": "Typed counts in place of a file, with a semicolon between rows: 2,23;71,50.",
     "alternative": "Whether the first group, or the one sample, is claimed to be less or greater.",
     "level": "The confidence level of intervals. A p-value is judged against 1 minus this.",
+    "draws": "How many random resamples to draw.",
     "seed": "The seed of any random draws.",
     "steps": "Show the working: hypotheses, conditions, formula, shaded tail and decision.",
     "cite": "Give the result as a line in APA style.",
@@ -75,6 +77,12 @@ def require_finite(figures: Mapping[str, float]) -> None:
     for flag, figure in figures.items():
         if not isfinite(figure):
             raise StatwrightError(f"{flag} takes a finite number, not {figure}.")
+
+
+def require_seed(seed: int) -> int:
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise StatwrightError(f"--seed takes a whole number from 0 up, not {seed}.")
+    return seed
 
 
 def tested(

@@ -1,0 +1,64 @@
+"""The result of ``adjust``."""
+
+from math import isnan
+
+import numpy as np
+
+from statwright.analysis.inference import display, rcode
+from statwright.analysis.inference.records import Asked
+from statwright.core import words
+from statwright.core.blocks import Grid
+from statwright.core.result import Result
+from statwright.numerics.arrays import Floats
+from statwright.numerics.multiplicity import Correction, adjusted
+
+_FAMILY = "the chance of any false positive"
+_DISCOVERIES = "the expected share of false positives among those that hold"
+_DEPENDENCE = ", if the tests are independent or positively related"
+# The name in a sentence, the name in R, what is controlled, and on what condition.
+_METHODS = {
+    "holm": ("Holm's correction", "holm", _FAMILY, ""),
+    "bonferroni": ("Bonferroni's correction", "bonferroni", _FAMILY, ""),
+    "hochberg": ("Hochberg's correction", "hochberg", _FAMILY, _DEPENDENCE),
+    "bh": ("the Benjamini–Hochberg correction", "BH", _DISCOVERIES, _DEPENDENCE),
+    "by": ("the Benjamini–Yekutieli correction", "BY", _DISCOVERIES, ""),
+}
+_MOST_SHOWN = 50
+
+
+def adjustment(p_values: Floats, method: Correction, asked: Asked) -> Result:
+    corrected, (name, in_r, controlled, condition) = adjusted(p_values, method), _METHODS[method]
+    rows = [
+        {
+            "test": place,
+            "p_value": p,
+            "p_adjusted": q,
+            "rejected": None if isnan(p) else asked.rejects(q),
+        }
+        for place, (p, q) in enumerate(zip(p_values.tolist(), corrected.tolist(), strict=True), 1)
+    ]
+    gaps, after = int(np.isnan(p_values).sum()), sum(bool(row["rejected"]) for row in rows)
+    n, before = len(rows) - gaps, sum(map(asked.rejects, p_values.tolist()))
+    kept = [
+        rows[i] for i in display.largest(np.nan_to_num(-p_values, nan=-2).tolist(), _MOST_SHOWN)
+    ]
+    fields = {"test": "test", "p_value": "p", "p_adjusted": "adjusted p", "rejected": "holds"}
+    grid = Grid.of(kept, fields, formats={"p_value": words.number, "p_adjusted": words.number})
+    typed = ", ".join("NA" if isnan(p) else rcode.number(p) for p in p_values.tolist())
+    notes = [f"It keeps {controlled} to at most {words.percent(asked.alpha, 6)}{condition}."]
+    notes += [
+        f"{words.counted(gaps, 'gap')} {words.agree(gaps, 'counts', 'count')} as no test."
+    ] * bool(gaps)
+    return Result(
+        method=f"adjust_{method}",
+        title="Adjusted p-values",
+        conclusion=(
+            f"P-values at or below {asked.alpha:g}: {after:,} of {n:,} after {name}, and "
+            f"{before:,} before it."
+        ),
+        values={"n": n, "n_dropped": gaps, "n_rejected": after, "level": asked.level},
+        tables={"tests": rows},
+        body=[grid, *display.left_to_json(len(rows) - len(kept), "larger p-value")],
+        notes=notes,
+        r_call=f'p.adjust({f"c({typed})" if len(rows) <= _MOST_SHOWN else "p"}, "{in_r}")',
+    )

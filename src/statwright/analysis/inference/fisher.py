@@ -1,0 +1,163 @@
+"""Fisher's exact test: the chance, given the margins, of a table no likelier than this one."""
+
+from dataclasses import dataclass
+from math import exp, inf, nan, sqrt
+
+import numpy as np
+
+from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
+from statwright.core import progress
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.distributions import Alternative, special
+from statwright.numerics.roots import solve
+
+MOST_CASES, MOST_CELLS = 999_999_999, 5000
+_MOST_HELD, _MOST_WORK = 12_000_000, 40_000_000
+_TIE = 1e-7
+
+
+def _log_weights(table: Floats, centre: float) -> tuple[Floats, Floats]:
+    """The first cell's counts near ``centre``, and their log chances but for a constant."""
+    (a, b), (c, d) = table.tolist()
+    reach = int(40 * sqrt(min(a + b, c + d, a + c, b + d)) + 400)
+    first, last = max(a - min(a, d), int(centre) - reach), min(a + min(b, c), int(centre) + reach)
+    counts = np.arange(first, last + 1.0)
+    shift = counts[:-1] - a
+    steps = np.log((b - shift) * (c - shift) / ((a + shift + 1) * (d + shift + 1)))
+    return counts, np.concatenate([[0.0], np.cumsum(steps)])
+
+
+def _chances(log_weights: Floats) -> Floats:
+    weights = np.exp(log_weights - log_weights.max())
+    return weights / weights.sum()
+
+
+def two_by_two(table: Floats, tail: Alternative) -> Statistic:
+    """In R: ``fisher.test``."""
+    seen = float(table[0, 0])
+    counts, logs = _log_weights(table, table[0].sum() * table[:, 0].sum() / table.sum())
+    own = logs[counts == seen].max(initial=-inf)
+    sides = {"less": counts <= seen, "greater": counts >= seen, "two-sided": logs <= own + _TIE}
+    null = Outcomes(counts, _chances(logs), sides[tail])
+    return Statistic("", seen, null.p_value, null, tail)
+
+
+def conditional_odds_ratio(table: Floats, asked: Asked) -> Bounded:
+    """The odds ratio under which this first cell is the expected one, and its exact interval."""
+    seen = float(table[0, 0])
+    counts, logs = _log_weights(table, seen)
+    gaps, (below, above) = counts - seen, asked.tails
+
+    def where(weights: Floats | Flags, target: float) -> float:
+        return exp(
+            solve(lambda x: float(np.sum(_chances(logs + x * gaps) * weights)) - target, 0.0, 1.0)
+        )
+
+    least, most = gaps[0] == 0, gaps[-1] == 0
+    value = 0.0 if least else inf if most else where(gaps, 0.0)
+    low = 0.0 if least or not below else where(gaps >= 0, below)
+    high = inf if most or not above else where(gaps > 0, 1 - above)
+    return Bounded(value, low, high)
+
+
+def any_table(table: Floats, seed: int) -> Statistic:
+    """Exact if the tables can be listed in a second or two, and otherwise from seeded draws."""
+    # Only the margins matter, so sorting them makes the draws the same for any order of levels.
+    margins = (np.sort(table.sum(axis=axis)).astype(np.intp) for axis in (0, 1))
+    rows, columns = sorted(margins, key=lambda margin: (len(margin), margin.tolist()))
+    own = float(_log_factorial(table).sum())
+    edge = own - _TIE - 1e-14 * own
+    if (p_value := _enumerated(rows, columns, edge)) is not None:
+        return Statistic("", nan, min(p_value, 1.0))
+    draws = 100_000 if table.size <= 200 else 10_000 if table.size <= 2000 else 2000
+    rarer = np.count_nonzero(_drawn(rows, columns, draws, seed) >= edge)
+    return Statistic("", nan, (rarer + 1) / (draws + 1), draws=draws)
+
+
+def _log_factorial(counts: Floats | Ints) -> Floats:
+    return special("gammaln", np.add(counts, 1.0, dtype=np.float64))
+
+
+def _log_constant(rows: Floats | Ints, columns: Floats | Ints) -> float:
+    margins = _log_factorial(rows).sum() + _log_factorial(columns).sum()
+    return float(margins - special("gammaln", rows.sum() + 1.0))
+
+
+def chance_of(table: Floats) -> float:
+    """Of this very table, given its margins."""
+    return exp(_log_constant(table.sum(axis=1), table.sum(axis=0)) - _log_factorial(table).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class _Partial:
+    """Tables filled up to some cell: what each row has ``left``, and how many tables are alike.
+
+    A table's rarity is the sum of the log factorials of its cells, since its chance is a
+    constant over their product.
+    """
+
+    left: Ints
+    rarity: Floats
+    log_ways: Floats
+
+    def take(self, chosen: Ints) -> "_Partial":
+        return _Partial(self.left[chosen], self.rarity[chosen], self.log_ways[chosen])
+
+    def merged(self) -> "_Partial":
+        """Tables with the same rarity and the same remainders, in any order, go on alike."""
+        left = np.sort(self.left, axis=1)
+        keys = np.vstack([np.rint(self.rarity * 1e9), left.T])
+        order = np.lexsort(keys)
+        starts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
+        ways = np.logaddexp.reduceat(self.log_ways[order], starts)
+        return _Partial(left[order[starts]], self.rarity[order[starts]], ways)
+
+    def filled(self, total: int) -> "_Partial | None":
+        """Every way to share out the next column, or None if there are too many."""
+        tables, unplaced = self, np.full(len(self.log_ways), total)
+        for row in range(self.left.shape[1]):
+            low = np.maximum(0, unplaced - tables.left[:, row + 1 :].sum(axis=1))
+            choices = np.minimum(unplaced, tables.left[:, row]) - low + 1
+            if choices.sum() * (self.left.shape[1] + 2) > _MOST_HELD:
+                return None
+            parent = np.repeat(np.arange(len(choices)), choices)
+            cell = np.arange(len(parent)) - (np.cumsum(choices) - choices - low)[parent]
+            tables, unplaced = tables.take(parent), unplaced[parent] - cell
+            tables.left[:, row] -= cell
+            tables.rarity[:] += _log_factorial(cell)
+        return tables
+
+
+def _enumerated(rows: Ints, columns: Ints, edge: float) -> float | None:
+    """Fill in one column at a time, settling each partial table as soon as its end is certain."""
+    constant, tables = _log_constant(rows, columns), _Partial(rows[None], np.zeros(1), np.zeros(1))
+    p_value, work = 0.0, 0
+    for done, total in enumerate(columns[:-1].tolist(), 1):
+        grown = tables.merged().filled(total)
+        if grown is None or (work := work + grown.left.size * len(rows)) > _MOST_WORK:
+            return None
+        # All the ways to finish, taken together, are as likely as one table of this rarity.
+        rest = columns[done:]
+        spread = _log_factorial(rest).sum() - special("gammaln", rest.sum() + 1.0)
+        together = grown.rarity + _log_factorial(grown.left).sum(axis=1) + spread
+        rare = together >= edge
+        p_value += float(np.sum(np.exp(grown.log_ways[rare] + constant - together[rare])))
+        tables = grown.take(np.flatnonzero(~rare))
+        if not len(tables.log_ways):
+            break
+    return p_value
+
+
+def _drawn(rows: Ints, columns: Ints, draws: int, seed: int) -> Floats:
+    """The rarities of random tables with these margins, drawn a cell at a time."""
+    rng, left = np.random.default_rng(seed), np.repeat(rows[:, None], draws, axis=1)
+    rarity = np.zeros(draws)
+    for total in progress.track(columns[:-1].tolist(), "Drawing tables", len(columns) - 1):
+        unplaced, below = np.full(draws, total), left.sum(axis=0)
+        for row in left:
+            below -= row
+            cell = rng.hypergeometric(row, below, unplaced)
+            row -= cell
+            unplaced -= cell
+            rarity += _log_factorial(cell)
+    return rarity + _log_factorial(left).sum(axis=0)

@@ -1,0 +1,152 @@
+"""Reports of the Kruskal–Wallis and Friedman tests."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from statwright.analysis.inference import display, phrases, ranks, rcode, resampling
+from statwright.analysis.inference.anova import Squares
+from statwright.analysis.inference.layout import refusal, require_groups
+from statwright.analysis.inference.phrases import term
+from statwright.analysis.inference.ranks_text import (
+    median_blocks,
+    median_rows,
+    ranked_groups,
+    tendency,
+)
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    Condition,
+    Effect,
+    Report,
+    Row,
+    Statistic,
+)
+from statwright.analysis.inference.samples import Samples
+from statwright.core import words
+from statwright.core.blocks import cell
+from statwright.numerics.moments import MomentsOf
+from statwright.numerics.tally import Tally
+
+
+def kruskal(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
+    require_groups(samples, "the Kruskal–Wallis test")
+    if max(part.n for part in samples.parts) < 2:
+        raise refusal(samples, "every group has 1 value, so any values would give the same H.")
+    ranked = ranked_groups(samples)
+    (statistic, squares), n = ranks.kruskal_wallis(ranked), ranked.pooled.n
+    pairs = []
+    if not (notes := display.pairs_left_out(samples)):
+        gaps = [ranks.dunn(ranked, *pair) for pair in combinations(range(len(samples.parts)), 2)]
+        figures = [Bounded.of(gap, asked.shared_among(len(gaps))) for gap in gaps]
+        pairs = display.pair_rows(samples, figures, [Statistic.of(g, 0, "two-sided") for g in gaps])
+    shuffled = None
+    if n < ranks.EXACT_BELOW:
+        shuffled = resampling.of_group_ranks([ranks.expanded(g) for g in ranked.groups], seed)
+    rows = median_rows(samples, [group.moments.mean for group in ranked.groups])
+    report = Report(
+        method="kruskal_wallis",
+        name="Kruskal–Wallis test",
+        design=samples,
+        summary=_extent(samples, rows),
+        r_call=rcode.call("kruskal.test", samples.r_arguments),
+        statistic=statistic,
+        effects=[Effect("epsilon_squared", "ε²", squares.eta_squared(asked))],
+        working=_working("H = (n − 1)", n - 1, "Rank all the values together", squares, statistic),
+        tables={"groups": rows, "pairs": pairs},
+        body=[
+            *median_blocks(samples, rows),
+            *display.pair_grid(pairs, f"Pairs (Dunn's tests, {display.HOLM})", asked, "mean rank"),
+        ],
+        notes=notes,
+    )
+    return _with_permutation(report, samples, shuffled, asked)
+
+
+def friedman(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
+    require_groups(samples, "Friedman's test")
+    assert samples.wide is not None
+    within = samples.wide.summarise(MomentsOf, ranks.within_rows)
+    n, k = within[0].n, len(within)
+    if n < 2:
+        raise refusal(samples, "1 subject has every value, and Friedman's test needs 2.")
+    if all(part.min == part.max == (k + 1) / 2 for part in within):
+        raise refusal(samples, "each subject's values are constant, so there is nothing to rank.")
+    statistic, squares = ranks.friedman(within)
+    together = asked.shared_among(len(samples.gaps))
+    signed = [ranks.signed_rank(*ranks.by_sign(gap, 0.0), together) for gap in samples.gaps]
+    figures, tests = [one.rank_biserial for one in signed], [one.statistic for one in signed]
+    pairs, shuffled = display.pair_rows(samples, figures, tests), None
+    if n * k < ranks.EXACT_BELOW:
+        shuffled = resampling.of_subject_ranks(ranks.within_rows(samples.wide.cases()), seed)
+    rows = median_rows(samples, [part.mean for part in within])
+    title = f"Pairs (signed-rank tests, {display.HOLM})"
+    report = Report(
+        method="friedman",
+        name="Friedman's test",
+        design=samples,
+        summary=_extent(samples, rows),
+        r_call="friedman.test(m)",
+        statistic=statistic,
+        effects=[Effect("kendalls_w", "Kendall's W", squares.eta_squared(asked))],
+        working=_working(
+            "χ² = n(k − 1)", n * (k - 1), "Rank within each subject", squares, statistic
+        ),
+        tables={"groups": rows, "pairs": pairs},
+        body=[
+            *median_blocks(samples, rows),
+            *display.pair_grid(pairs, title, asked, "rank-biserial r"),
+        ],
+    )
+    return _with_permutation(report, samples, shuffled, asked)
+
+
+def _extent(samples: Samples[Tally], rows: Sequence[Row]) -> str:
+    low, *_, high = sorted(range(len(rows)), key=lambda place: round(rows[place]["mean_rank"], 9))
+    if rows[high]["mean_rank"] - rows[low]["mean_rank"] < 1e-9:
+        return "Every group has the same mean rank in this sample."
+    ends = (
+        f"{phrases.group(samples, at)} (median {cell(rows[at]['median'])})" for at in (low, high)
+    )
+    return (
+        f"{samples.outcome.name or 'The value'} ranks lowest for {' and highest for '.join(ends)}."
+    )
+
+
+def _working(start: str, factor: int, how: str, squares: Squares, found: Statistic) -> list[str]:
+    between, total = (
+        ss * squares.unit**2 for ss in (squares.between, squares.between + squares.within)
+    )
+    return [
+        f"{how}, giving ties their mean rank",
+        f"{start} × SS between / SS total, of the ranks"
+        f" = {factor:,} × {term(between)} / {term(total)} = {term(found.value)}",
+        f"df = k − 1 = {squares.df1:,}",
+    ]
+
+
+def _with_permutation(
+    report: Report, samples: Samples[Tally], shuffled: Statistic | None, asked: Asked
+) -> Report:
+    """On few values the chi-square curve is rough, so the ranks' own distribution is given too."""
+    conditions, values = [phrases.independence(samples)], {}
+    if shuffled is not None and report.statistic is not None:
+        source = f"from {shuffled.draws:,} seeded draws" if shuffled.draws else "exact"
+        p, values = (
+            f"{words.p_clause(shuffled.p_value)}, {source}",
+            {"p_permutation": shuffled.p_value},
+        )
+        if asked.rejects(shuffled.p_value) == asked.rejects(report.statistic.p_value):
+            conditions.append(
+                Condition(f"The values are few, but permuting the ranks agrees ({p}).", "met")
+            )
+        else:
+            text = (
+                "The values are too few for the chi-square approximation, and permuting the ranks "
+                f"gives another verdict ({p}). Go by that."
+            )
+            conditions.append(Condition(text, "unmet", "small_sample"))
+    return replace(
+        report, hypotheses=tendency(samples, asked), conditions=conditions, values=values
+    )

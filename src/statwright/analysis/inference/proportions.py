@@ -1,0 +1,131 @@
+"""One share, and the ways to compare two. A 2 × 2 table has a row for each group, events first."""
+
+from bisect import bisect_left
+from math import asin, exp, hypot, inf, log, nan, sqrt
+from typing import Literal, get_args
+
+import numpy as np
+
+from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
+from statwright.numerics.arrays import Floats
+from statwright.numerics.binomial import clopper_pearson, wilson
+from statwright.numerics.distributions import Alternative, Estimate, Normal, special
+from statwright.numerics.roots import solve
+
+Method = Literal["score", "wald", "exact"]
+METHODS: tuple[Method, ...] = get_args(Method)
+
+
+def share(successes: float, n: float, asked: Asked, method: Method = "score") -> Bounded:
+    p = successes / n
+    wald = Estimate(p, sqrt(p * (1 - p) / n))
+    if method == "wald":
+        low, high = wald.interval(asked.level, asked.alternative)
+    elif method == "exact":
+        low, high = clopper_pearson(int(successes), int(n), asked.tails)
+    else:
+        low, high = wilson(p, n, asked.tails)
+    return Bounded(p, max(low, 0.0), min(high, 1.0), wald.std_error)
+
+
+def binomial_test(successes: int, n: int, p: float, tail: Alternative) -> Statistic:
+    """Two-sided, it sums every count that is no likelier than this one. In R: ``binom.test``."""
+
+    def log_chance(k: Floats) -> Floats:
+        return (
+            k * log(p) + (n - k) * np.log1p(-p) - special("betaln", k + 1, n - k + 1) - log(n + 1)
+        )
+
+    below, above = (successes, n + 1) if tail == "less" else (-1, successes)
+    if tail == "two-sided":
+        edge, mode = log_chance(np.array([successes]))[0] + 1e-7 + 1e-15 * n, int((n + 1) * p)
+
+        def likelier(k: int) -> bool:
+            return bool(log_chance(np.array([k]))[0] > edge)
+
+        below = bisect_left(range(mode + 1), True, key=likelier) - 1
+        above = bisect_left(range(n + 1), True, mode, key=lambda k: not likelier(k))
+    lower = special("betaincc", below + 1, n - below, p) if 0 <= below < n else float(below >= n)
+    upper = special("betainc", above, n - above + 1, p) if 0 < above <= n else float(above <= 0)
+    reach = 5 * sqrt(n * p * (1 - p)) + 5
+    first, last = max(0, int(n * p - reach)), min(n, int(n * p + reach))
+    counts = np.arange(first, last + 1.0, (last - first) // 2000 + 1)
+    chances = np.exp(log_chance(counts))
+    null = Outcomes(counts, chances / chances.sum(), (counts <= below) | (counts >= above))
+    return Statistic("successes", successes, min(1.0, lower + upper), null, tail)
+
+
+def arcsine(p: float) -> float:
+    """The scale on which differences are Cohen's h."""
+    return 2 * asin(sqrt(p))
+
+
+def difference_error(table: Floats, *, pooled: bool) -> Estimate:
+    """The difference of the shares, with one share for both groups if ``pooled``."""
+    sizes = table.sum(axis=1)
+    shares = table[:, 0] / sizes
+    assumed = np.full(2, table[:, 0].sum() / sizes.sum()) if pooled else shares
+    return Estimate(float(shares[0] - shares[1]), sqrt(np.sum(assumed * (1 - assumed) / sizes)))
+
+
+def risk_difference(table: Floats, asked: Asked, method: Method = "score") -> Bounded:
+    """With Newcombe's interval, which joins the two Wilson intervals, or with Wald's."""
+    wald = difference_error(table, pooled=False)
+    low, high = wald.interval(asked.level, asked.alternative)
+    if method != "wald":
+        below, above = asked.tails
+        (a, b), (c, d) = table.tolist()
+        p1, p2 = a / (a + b), c / (c + d)
+        (l1, u1), (l2, u2) = wilson(p1, a + b, (below, above)), wilson(p2, c + d, (above, below))
+        low = wald.value - hypot(p1 - l1, u2 - p2) if below else -1.0
+        high = wald.value + hypot(u1 - p1, p2 - l2) if above else 1.0
+    return Bounded(wald.value, max(low, -1.0), min(high, 1.0), wald.std_error)
+
+
+def risk_ratio(table: Floats, asked: Asked) -> Bounded:
+    """With Katz's interval on the log scale. If a cell is 0, the interval adds ½ to each."""
+    (a, b), (c, d) = table.tolist()
+    value = _ratio(a * (c + d), c * (a + b))
+    (a, b), (c, d) = (table if table.all() else table + 0.5).tolist()
+    error = sqrt(b / a / (a + b) + d / c / (c + d))
+    return ratio_interval(value, Estimate(log(a * (c + d) / c / (a + b)), error), asked)
+
+
+def odds_ratio(table: Floats, asked: Asked) -> Bounded:
+    """With Woolf's interval on the log scale. If a cell is 0, the interval adds ½ to each."""
+    (a, b), (c, d) = table.tolist()
+    value = _ratio(a * d, b * c)
+    (a, b), (c, d) = (table if table.all() else table + 0.5).tolist()
+    error = sqrt(1 / a + 1 / b + 1 / c + 1 / d)
+    return ratio_interval(value, Estimate(log(a * d / b / c), error), asked)
+
+
+def _ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom else inf if top else nan
+
+
+def ratio_interval(value: float, logarithm: Estimate, asked: Asked) -> Bounded:
+    """A ratio of 0 or infinity is itself one end of its interval."""
+    low, high = map(exp, logarithm.interval(asked.level, asked.alternative))
+    return Bounded(value, min(low, value), max(high, value))
+
+
+def paired_difference(square: Floats, asked: Asked) -> Bounded:
+    """The first share minus the second, with Tango's interval, which inverts McNemar's test."""
+    n, b, c = float(square.sum()), float(square[0, 1]), float(square[1, 0])
+
+    def lower(b: float, c: float, tail: float) -> float:
+        if not tail or c == n:
+            return -1.0
+        z = Normal().upper_quantile(tail)
+
+        def excess(delta: float) -> float:
+            delta = min(max(delta, -1.0), 1.0)
+            w = (2 * n - b + c) * delta - b - c
+            q = (sqrt(max(0.0, w * w + 8 * n * c * delta * (1 - delta))) - w) / (4 * n)
+            return z * sqrt(max(0.0, n * (2 * q + delta * (1 - delta)))) - (b - c - n * delta)
+
+        return solve(excess, (b - c - 1e-3) / n, 1 / n)
+
+    error = sqrt(b + c - (b - c) ** 2 / n) / n
+    return Bounded((b - c) / n, lower(b, c, asked.tails[0]), -lower(c, b, asked.tails[1]), error)

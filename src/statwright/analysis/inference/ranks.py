@@ -1,0 +1,182 @@
+"""Rank tests, from tallies. Tied values share their mean rank."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import copysign, nan, sqrt
+
+import numpy as np
+
+from statwright.analysis.inference.anova import OneWay, Squares
+from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
+from statwright.numerics.arrays import Floats, count_codes
+from statwright.numerics.binomial import wilson
+from statwright.numerics.decimals import difference
+from statwright.numerics.distributions import Alternative, ChiSquare, Estimate, Normal, StudentT
+from statwright.numerics.moments import Moments
+from statwright.numerics.tally import Tally
+
+EXACT_BELOW = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """Each group's ranks among all the values, and those ranks pooled."""
+
+    groups: tuple[Tally, ...]
+    pooled: Tally
+
+    @classmethod
+    def of(cls, groups: Sequence[Tally]) -> "Ranked":
+        values = np.concatenate([group.values for group in groups])
+        order = np.argsort(values, kind="stable")
+        ordered = values[order]
+        # Neighbours that only rounding tells apart, like 0.1 + 0.2 and 0.3, are ties.
+        apart = ordered[1:] > ordered[:-1] + np.minimum(4e-16 * abs(ordered[1:]), 0.25)
+        places = np.empty(len(values), np.intp)
+        places[order] = np.cumsum(np.concatenate([[False], apart]))
+        weights = np.concatenate([group.counts for group in groups])
+        counts = count_codes(places, int(apart.sum()) + 1, weights)
+        ranks = Tally(counts, counts).midranks
+        each = np.split(ranks[places], np.cumsum([len(group) for group in groups[:-1]]))
+        parts = (Tally(own, group.counts) for own, group in zip(each, groups, strict=True))
+        return cls(tuple(parts), Tally(ranks, counts))
+
+    def sum(self, group: int) -> float:
+        return float(np.sum(self.groups[group].values * self.groups[group].counts))
+
+
+def expanded(tally: Tally) -> Floats:
+    return np.repeat(tally.values, tally.counts.astype(np.intp))
+
+
+def subset_sums(ranks: Floats, size: int | None = None) -> tuple[Floats, Floats]:
+    """Each sum that a subset of the ranks can have, and in how many ways: of this size, or any."""
+    doubled = np.rint(2 * ranks).astype(np.intp)
+    ways = np.zeros((len(ranks) + 1, doubled.sum() + 1))
+    ways[0, 0] = 1
+    for rank in doubled.tolist():
+        ways[1:, rank:] += ways[:-1, :-rank].copy()
+    chosen = ways.sum(axis=0) if size is None else ways[size]
+    possible = np.flatnonzero(chosen)
+    return possible / 2, chosen[possible]
+
+
+@dataclass(frozen=True)
+class RankSum:
+    """A sum of ranks, with its mean and SD if the null hypothesis holds.
+
+    ``share`` is the part of its greatest value that it reaches: the chance of being higher.
+    """
+
+    statistic: Statistic
+    centre: float
+    sd: float
+    share: Bounded
+
+    @property
+    def rank_biserial(self) -> Bounded:
+        return self.share.through(lambda share: 2 * share - 1)
+
+
+def _exact(
+    symbol: str, seen: float, centre: float, sums: tuple[Floats, Floats], tail: Alternative
+) -> Statistic:
+    null = Outcomes.beyond(*sums, seen, tail, centre)
+    return Statistic(symbol, seen, null.p_value, null, tail)
+
+
+def _normal(symbol: str, seen: float, centre: float, sd: float, tail: Alternative) -> Statistic:
+    gap = seen - centre
+    continuity = {"less": -0.5, "greater": 0.5, "two-sided": copysign(min(0.5, abs(gap)), gap)}
+    corrected = Estimate(gap - continuity[tail], sd)
+    return Statistic(
+        symbol, seen, corrected.p_value(0, tail), Normal(), tail, corrected.statistic()
+    )
+
+
+def _chance(share: float, variance: float, n: int, df: int, asked: Asked) -> Bounded:
+    """Cliff's interval: Wilson's, for the number of trials that would give this variance.
+
+    Samples that do not overlap show no variance, and then each case counts as one trial.
+    """
+    if df < 1:
+        return Bounded(share, 0.0, 1.0)
+    tail = max(asked.tails)
+    widening = StudentT(df).quantile(tail) / Normal().quantile(tail) if tail < 0.5 else 1.0
+    trials = share * (1 - share) / variance if variance > 0 else n
+    return Bounded(share, *wilson(share, trials / widening**2, asked.tails))
+
+
+def mann_whitney(ranked: Ranked, asked: Asked) -> RankSum:
+    """In R: ``wilcox.test(x, y)``, or ``coin::wilcox_test`` for the exact p-value with ties."""
+    (first, second), n = ranked.groups, ranked.pooled.n
+    least, pairs = first.n * (first.n + 1) / 2, first.n * second.n
+    w, sd = ranked.sum(0) - least, sqrt(pairs / n) * ranked.pooled.moments.sd
+    if n < EXACT_BELOW:
+        sums, ways = subset_sums(expanded(ranked.pooled), first.n)
+        statistic = _exact("W", w, pairs / 2, (sums - least, ways), asked.alternative)
+    else:
+        statistic = _normal("W", w, pairs / 2, sd, asked.alternative)
+    # A value's rank among all, less its rank in its own group, counts the others below it.
+    beaten = (Moments.of((g.values - g.midranks) / (n - g.n), g.counts) for g in ranked.groups)
+    variance = sum(part.std_error**2 for part in beaten)
+    df = n - 2 if min(first.n, second.n) > 1 else 0
+    return RankSum(statistic, pairs / 2, sd, _chance(min(w / pairs, 1.0), variance, n, df, asked))
+
+
+def by_sign(sample: Tally, mu: float) -> tuple[Tally, Tally]:
+    """The sizes of the differences from ``mu`` that are above zero, and of those below."""
+    gaps = difference(sample.values, mu) if mu else sample.values
+    above, below = gaps > 0, gaps < 0
+    return (
+        Tally(gaps[above], sample.counts[above]),
+        Tally(-gaps[below][::-1], sample.counts[below][::-1]),
+    )
+
+
+def signed_rank(above: Tally, below: Tally, asked: Asked) -> RankSum:
+    """In R: ``wilcox.test(x)``, or ``coin::wilcoxsign_test`` for the exact p-value with ties."""
+    n = above.n + below.n
+    if not n:
+        return RankSum(Statistic("V", 0.0, 1.0), 0.0, nan, Bounded(0.5))
+    ranked, total = Ranked.of([above, below]), n * (n + 1) / 2
+    v, sd = ranked.sum(0), sqrt(n) * ranked.pooled.moments.rms / 2
+    if n < EXACT_BELOW:
+        sums = subset_sums(expanded(ranked.pooled))
+        statistic = _exact("V", v, total / 2, sums, asked.alternative)
+    else:
+        statistic = _normal("V", v, total / 2, sd, asked.alternative)
+    # For each difference, how many of them all would add up with it to more than zero.
+    up, down = (group.values - group.midranks for group in ranked.groups)
+    partners = np.concatenate([above.n + up, above.n - down]) / n
+    variance = 4 * Moments.of(partners, np.concatenate([above.counts, below.counts])).std_error ** 2
+    return RankSum(
+        statistic, total / 2, sd, _chance(min(v / total, 1.0), variance, n, n - 1, asked)
+    )
+
+
+def kruskal_wallis(ranked: Ranked) -> tuple[Statistic, Squares]:
+    """ANOVA on the ranks, which allows for ties. In R: ``kruskal.test``."""
+    squares = OneWay.of([group.moments for group in ranked.groups]).squares
+    h = (ranked.pooled.n - 1) * squares.share
+    return Statistic.upper("H", h, ChiSquare(squares.df1)), squares
+
+
+def dunn(ranked: Ranked, first: int, second: int) -> Estimate:
+    """The difference of two groups' mean ranks among all the groups."""
+    a, b = ranked.groups[first].moments, ranked.groups[second].moments
+    return Estimate(a.mean_minus(b), ranked.pooled.moments.sd * sqrt(1 / a.n + 1 / b.n))
+
+
+def within_rows(columns: Sequence[Floats]) -> list[Floats]:
+    """Each condition's rank within its subject."""
+    middle = (len(columns) + 1) / 2
+    signs = ([np.sign(difference(own, other)) for other in columns] for own in columns)
+    return [middle + np.sum(own, axis=0) / 2 for own in signs]
+
+
+def friedman(ranks: Sequence[Moments]) -> tuple[Statistic, Squares]:
+    """From each condition's ranks within subjects. In R: ``friedman.test``."""
+    n, k, squares = ranks[0].n, len(ranks), OneWay.of(ranks).squares
+    squares = replace(squares, df2=(n - 1) * (k - 1))
+    return Statistic.upper("χ²", n * (k - 1) * squares.share, ChiSquare(k - 1)), squares

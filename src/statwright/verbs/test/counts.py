@@ -1,0 +1,358 @@
+"""Tests of proportions and of counts."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from statwright.analysis.inference import (
+    counts_text,
+    crosses,
+    paired_counts_text,
+    proportions_text,
+    strata_text,
+)
+from statwright.analysis.inference.crosses import Cross
+from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.printer import present
+from statwright.analysis.inference.proportions import METHODS, Method
+from statwright.analysis.inference.records import Asked, Report
+from statwright.analysis.inference.samples import listed
+from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.numerics.distributions import Alternative
+from statwright.table.table import Table
+from statwright.verbs.read import Data
+from statwright.verbs.test.options import documented, is_typed, require_seed, tested
+
+Counts = Sequence[Sequence[int]] | None
+
+
+def _crossed(table: Table, layout: Layout, event: str | None, within: str | None = None) -> Cross:
+    """Two columns are the rows and the columns of a table, in level order as in R."""
+    if layout.by is not None:
+        return crosses.cross_of(table, layout.columns[0], layout.by, within=within, event=event)
+    if len(layout.columns) != 2:
+        raise StatwrightError("Name two columns, or one column and another with --by.")
+    rows, columns = layout.columns
+    return crosses.cross_of(table, columns, rows, within=within, event=event, event_first=False)
+
+
+def _on_cross(
+    test: Callable[[Cross, Asked], Report],
+    data: Data | None,
+    counts_in: str | None,
+    layout: Layout,
+    asked: Asked,
+    table: Counts,
+    event: str | None,
+) -> Result:
+    if is_typed(data, layout, table=table) and table is not None:
+        return present(test(crosses.typed_cross(table), asked), asked)
+    return tested(data, counts_in, layout, asked, lambda t: test(_crossed(t, layout, event), asked))
+
+
+@documented
+def proportion(
+    data: Data | None = None,
+    *columns: str,
+    by: str | None = None,
+    event: str | None = None,
+    successes: int | Sequence[int] | None = None,
+    n: int | Sequence[int] | None = None,
+    p: float | None = None,
+    method: Method = "score",
+    alternative: Alternative = "two-sided",
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test one share, or compare two by their difference, risk ratio and odds ratio.
+
+    Cases must be independent. More than two groups get the chi-square test. In R:
+    ``prop.test(correct = FALSE)``, whose X-squared is the square of this z, and ``binom.test``.
+
+    Parameters
+    ----------
+    columns
+        The column of labels.
+    successes
+        The typed count of successes, or one for each group, in place of a table.
+    p
+        The share under test, for one sample. By default 0.5.
+    method
+        The score test with Wilson's interval, Wald's test and interval, or the exact ones.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> print(sw.test.proportion(successes=370, n=1000).conclusion)
+    The share of successes is 37.0% (95% CI 34.1% to 40.0%). There is evidence that the share of
+    successes differs from 50% (p < 0.001).
+    """
+    require_choice(method, METHODS, "--method")
+    if p is not None and not 0 < p < 1:
+        raise StatwrightError(f"--p is a share between 0 and 1, but it is {p:g}.")
+    layout, asked = Layout(columns, by), Asked(alternative, level, steps, cite)
+
+    def test(cross: Cross) -> Report:
+        if len(cross.levels) > 2:
+            raise crosses.too_many_levels(cross.outcome)
+        if len(cross.labels) == 1 and not cross.by:
+            return proportions_text.one_proportion(cross, asked, p or 0.5, method)
+        if p is not None:
+            raise StatwrightError("--p is for one sample. Groups are tested against each other.")
+        if method == "exact":
+            return counts_text.fisher_exact(cross, asked, DEFAULT_SEED)
+        if len(cross.labels) <= 2:
+            return proportions_text.two_proportions(cross, asked, method)
+        asked.require_two_sided("for more than two groups")
+        if method == "wald":
+            raise StatwrightError("--method wald is for one or two groups.")
+        return counts_text.independence(cross, asked)
+
+    def counted(table: Table) -> Report:
+        if len(columns) > 1:
+            raise StatwrightError(
+                "Name one column, with --by for groups. For pairs, use test mcnemar."
+            )
+        if by is None:
+            return test(crosses.frequencies_of(table, columns[0], event=event, binary=True))
+        return test(_crossed(table, layout, event))
+
+    if is_typed(data, layout, successes=successes, n=n) and successes is not None and n is not None:
+        return present(test(crosses.typed_successes(successes, n)), asked)
+    return tested(data, counts_in, layout, asked, counted)
+
+
+@documented
+def fit(
+    data: Data | None = None,
+    column: str | None = None,
+    *,
+    counts: Sequence[int] | None = None,
+    proportions: Sequence[float] | None = None,
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether categories occur in stated shares: the chi-square test of goodness of fit.
+
+    Cases must be independent, and each expected count at least 5. In R: ``chisq.test(x, p)``.
+
+    Parameters
+    ----------
+    column
+        The column of labels.
+    counts
+        Typed counts, one for each category, in place of a table.
+    proportions
+        The stated shares in level order, or a ratio such as 9,3,3,1. By default they are equal.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.fit(counts=[315, 108, 101, 32], proportions=[9, 3, 3, 1]).statistic, 2)
+    0.47
+    """
+    layout = Layout(() if column is None else (column,))
+    asked = Asked(level=level, steps=steps, cite=cite)
+    stated = None if proportions is None else listed(proportions, "--proportions")
+    test = partial(counts_text.fit, asked=asked, proportions=stated)
+    if is_typed(data, layout, counts=counts) and counts is not None:
+        return present(test(crosses.typed_frequencies(counts)), asked)
+    return tested(
+        data, counts_in, layout, asked, lambda t: test(crosses.frequencies_of(t, layout.columns[0]))
+    )
+
+
+@documented
+def independence(
+    data: Data | None = None,
+    *columns: str,
+    by: str | None = None,
+    event: str | None = None,
+    table: Counts = None,
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether two columns of labels are associated: Pearson's chi-square test.
+
+    Cases must be independent, and each expected count at least 5. In R:
+    ``chisq.test(x, correct = FALSE)``.
+
+    Parameters
+    ----------
+    columns
+        The table's rows and its columns; or the outcome alone, with its groups in by.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.independence(table=[[2, 23, 36], [71, 50, 37]]).statistic, 2)
+    40.13
+    """
+    layout, asked = Layout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    return _on_cross(counts_text.independence, data, counts_in, layout, asked, table, event)
+
+
+@documented
+def fisher(
+    data: Data | None = None,
+    *columns: str,
+    by: str | None = None,
+    event: str | None = None,
+    table: Counts = None,
+    alternative: Alternative = "two-sided",
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether two columns of labels are associated, however small the counts.
+
+    Cases must be independent. When the tables with these margins are too many to list, the p-value
+    comes from seeded draws and says so. In R: ``fisher.test``.
+
+    Parameters
+    ----------
+    columns
+        The table's rows and its columns; or the outcome alone, with its groups in by.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.fisher(table=[[3, 1], [1, 3]]).p_value, 4)
+    0.4857
+    """
+    layout, asked = Layout(columns, by), Asked(alternative, level, steps, cite)
+    test = partial(counts_text.fisher_exact, seed=require_seed(seed))
+    return _on_cross(test, data, counts_in, layout, asked, table, event)
+
+
+@documented
+def mcnemar(
+    data: Data | None = None,
+    *columns: str,
+    by: str | None = None,
+    subject: str | None = None,
+    event: str | None = None,
+    table: Counts = None,
+    exact: bool = False,
+    alternative: Alternative = "two-sided",
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether a share changes between two measurements of the same subjects.
+
+    Only subjects whose label changes count. With more than two labels it is Bowker's test of
+    symmetry. In R: ``mcnemar.test(x, correct = FALSE)``.
+
+    Parameters
+    ----------
+    table
+        Typed counts: rows for the first measurement and columns for the second, as 20,5;12,30.
+    exact
+        Use the binomial distribution, which holds however few subjects change.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.mcnemar(table=[[794, 150], [86, 570]]).estimate, 3)
+    0.04
+    """
+    asked = Asked(alternative, level, steps, cite)
+    test = partial(paired_counts_text.mcnemar, asked=asked, exact=exact)
+    layout = Layout(columns, by, subject, paired=data is not None)
+    if is_typed(data, layout, table=table) and table is not None:
+        return present(test(crosses.typed_pairs(table)), asked)
+    return tested(
+        data, counts_in, layout, asked, lambda t: test(crosses.matched_cross(t, layout, event))
+    )
+
+
+@documented
+def cochran(
+    data: Data,
+    *columns: str,
+    by: str | None = None,
+    subject: str | None = None,
+    event: str | None = None,
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether a share changes among several measurements of the same subjects: Cochran's Q.
+
+    With more than two labels it tests whether their mix changes. In R: ``friedman.test`` on zeros
+    and ones, or ``coin::mh_test``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> passed = {"a": [1, 1, 1, 1, 0], "b": [1, 0, 1, 0, 0], "c": [0, 0, 1, 0, 0]}
+    >>> round(sw.test.cochran(passed, "a", "b", "c").statistic, 2)
+    4.67
+    """
+    layout, asked = Layout(columns, by, subject, True), Asked(level=level, steps=steps, cite=cite)
+
+    def test(table: Table) -> Report:
+        return paired_counts_text.cochran(crosses.matched_cross(table, layout, event), asked)
+
+    return tested(data, counts_in, layout, asked, test)
+
+
+@documented
+def mantel_haenszel(
+    data: Data | None = None,
+    *columns: str,
+    by: str | None = None,
+    within: str | None = None,
+    event: str | None = None,
+    table: Counts = None,
+    alternative: Alternative = "two-sided",
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether two columns of labels are associated once a third is held fixed.
+
+    The common odds ratio of 2 × 2 tables is a fair summary only if the strata share it, which is
+    checked. In R: ``mantelhaen.test(x, correct = FALSE)``.
+
+    Parameters
+    ----------
+    columns
+        The table's rows and its columns; or the outcome alone, with its groups in by.
+    within
+        The column whose levels are the strata.
+    table
+        Typed counts: each stratum's 2 × 2 table row by row, as a,b,c,d;a,b,c,d.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.mantel_haenszel(table=[[10, 5, 4, 8], [6, 9, 3, 12]]).odds_ratio, 2)
+    3.27
+    """
+    layout, asked = Layout(columns, by, within=within), Asked(alternative, level, steps, cite)
+    if is_typed(data, layout, table=table) and table is not None:
+        cross, names = crosses.typed_strata(table), [str(place + 1) for place in range(len(table))]
+        return present(strata_text.mantel_haenszel(cross, asked, "stratum", names), asked)
+    if within is None:
+        raise StatwrightError("Name the column to hold fixed with --within.")
+
+    def test(opened: Table) -> Report:
+        opened = opened.as_labels(within)
+        cross, names = _crossed(opened, layout, event, within), opened.column(within).levels
+        return strata_text.mantel_haenszel(cross, asked, within, names)
+
+    return tested(data, counts_in, layout, asked, test)

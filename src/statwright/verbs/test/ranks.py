@@ -1,0 +1,213 @@
+"""Rank tests, and tests of shape."""
+
+from collections.abc import Callable
+from functools import partial
+
+from statwright.analysis.inference import many_ranks_text, ranks_text, shape_text
+from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.records import Asked, Report
+from statwright.analysis.inference.samples import Samples, samples_of
+from statwright.analysis.inference.shape import Centre
+from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.numerics.distributions import Alternative
+from statwright.numerics.tally import Tally, TallyOf
+from statwright.verbs.read import Data
+from statwright.verbs.test.options import documented, require_finite, require_seed, tested
+
+
+def _on_tallies(
+    test: Callable[[Samples[Tally], Asked], Report],
+    data: Data,
+    counts_in: str | None,
+    layout: Layout,
+    asked: Asked,
+) -> Result:
+    return tested(
+        data, counts_in, layout, asked, lambda t: test(samples_of(t, layout, TallyOf), asked)
+    )
+
+
+@documented
+def mann_whitney(
+    data: Data,
+    *columns: str,
+    by: str | None = None,
+    alternative: Alternative = "two-sided",
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether values tend to be higher in one of two independent groups.
+
+    It needs only an order, so it suits ordinals and outliers. It is exact under 50 values in all,
+    ties included. In R: ``wilcox.test(y ~ g)``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> sw.test.mann_whitney({"a": [5, 7, 8, 9], "b": [1, 2, 3, 6]}, "a", "b").rank_biserial
+    0.875
+    """
+    layout, asked = Layout(columns, by), Asked(alternative, level, steps, cite)
+    return _on_tallies(ranks_text.mann_whitney, data, counts_in, layout, asked)
+
+
+@documented
+def wilcoxon(
+    data: Data,
+    *columns: str,
+    by: str | None = None,
+    subject: str | None = None,
+    paired: bool = False,
+    mu: float = 0.0,
+    alternative: Alternative = "two-sided",
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether paired values, or one sample against mu, tend to differ: the signed-rank test.
+
+    The differences must be symmetric. Zeros are left out, and it is exact under 50 others, ties
+    included. For independent groups, use mann-whitney. In R: ``wilcox.test(paired = TRUE)``.
+
+    Parameters
+    ----------
+    columns
+        One column, or the two of a pair.
+    paired
+        Two columns are paired in this test with or without it.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> sw.test.wilcoxon({"a": [3, 5, 6, 9, 9], "b": [2, 3, 3, 5, 4]}, "a", "b").p_value
+    0.0625
+    """
+    require_finite({"--mu": mu})
+    if by is not None and subject is None:
+        raise StatwrightError(
+            "This test is for pairs, which are never matched by row order. Add --subject, or for "
+            "independent groups use test mann-whitney."
+        )
+    layout = Layout(columns, by, subject, paired or len(columns) > 1)
+    asked = Asked(alternative, level, steps, cite)
+    return _on_tallies(partial(ranks_text.wilcoxon, mu=mu), data, counts_in, layout, asked)
+
+
+@documented
+def kruskal(
+    data: Data,
+    *columns: str,
+    by: str | None = None,
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether values tend to be higher in some of several independent groups.
+
+    Dunn's tests compare the pairs. Under 50 values, the permutation p-value stands beside the usual
+    chi-square one. In R: ``kruskal.test``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.kruskal(sw.penguins(), "body_mass_g", by="species").statistic, 1)
+    217.6
+    """
+    layout, asked = Layout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    test = partial(many_ranks_text.kruskal, seed=require_seed(seed))
+    return _on_tallies(test, data, counts_in, layout, asked)
+
+
+@documented
+def friedman(
+    data: Data,
+    *columns: str,
+    by: str | None = None,
+    subject: str | None = None,
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether the same subjects tend to score higher under some of several conditions.
+
+    Signed-rank tests compare the pairs. Under 50 values, the permutation p-value stands beside the
+    usual chi-square one. In R: ``friedman.test``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> scores = {"a": [1, 2, 1, 3], "b": [2, 4, 5, 4], "c": [3, 5, 4, 6]}
+    >>> round(sw.test.friedman(scores, "a", "b", "c").statistic, 2)
+    6.5
+    """
+    layout, asked = Layout(columns, by, subject, True), Asked(level=level, steps=steps, cite=cite)
+    test = partial(many_ranks_text.friedman, seed=require_seed(seed))
+    return _on_tallies(test, data, counts_in, layout, asked)
+
+
+@documented
+def shapiro(
+    data: Data,
+    *columns: str,
+    by: str | None = None,
+    subject: str | None = None,
+    paired: bool = False,
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether a column, each of its groups or its paired differences are normal.
+
+    Cases must be independent. Over 5,000 values it runs on a seeded sample. In R: ``shapiro.test``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.shapiro(sw.penguins(), "body_mass_g").statistic, 3)
+    0.959
+    """
+    layout, asked = Layout(columns, by, subject, paired), Asked(level=level, steps=steps, cite=cite)
+    test = partial(shape_text.shapiro, seed=require_seed(seed))
+    return _on_tallies(test, data, counts_in, layout, asked)
+
+
+@documented
+def levene(
+    data: Data,
+    *columns: str,
+    by: str | None = None,
+    center: Centre = "median",
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether independent groups differ in spread.
+
+    In R: ``car::leveneTest``.
+
+    Parameters
+    ----------
+    center
+        What distances are measured from. The median (Brown and Forsythe) holds for skewed data.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.levene(sw.penguins(), "body_mass_g", by="species").statistic, 2)
+    5.12
+    """
+    require_choice(center, ("median", "mean"), "--center")
+    layout, asked = Layout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    return _on_tallies(partial(shape_text.levene, centre=center), data, counts_in, layout, asked)
