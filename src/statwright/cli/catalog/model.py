@@ -2,4 +2,16 @@
 
 from statwright.cli.catalog.command import Command
 
-COMMANDS: tuple[Command, ...] = ()
+COMMANDS = (
+    Command(
+        "regress",
+        "Fit a linear, logistic, Poisson, multinomial or ordinal model.",
+        'penguins.csv "body_mass_g ~ flipper_length_mm + sex" --save mass.model',
+    ),
+    Command(
+        "predict",
+        "Apply a saved model to new rows.",
+        "mass.model penguins.csv -o predicted.csv",
+    ),
+    Command("missing", "Show the gaps, and how the rows that have them differ.", "penguins.csv"),
+)

@@ -1,0 +1,1 @@
+"""Missing values: their patterns, who they leave out, and imputing them."""

@@ -1,0 +1,209 @@
+"""Charts of a fit, of each effect, of the coefficients and of each check."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from statwright.analysis.regression.checks import HIGH_COOKS, HIGH_VIF, Check, inflations
+from statwright.analysis.regression.design import term_label
+from statwright.analysis.regression.fit import Fit
+from statwright.analysis.regression.residuals import Influence, Residuals
+from statwright.analysis.regression.rows import Block
+from statwright.charting.distribution import normal_quantiles, qq_points
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.numerics.arrays import Floats
+from statwright.numerics.fold import Batch
+from statwright.numerics.tally import Tally
+
+MOST_POINTS, _MOST_BARS, _MOST_CURVED = 1500, 30, 3
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """The rows that a fit's charts show: all of them, or an even sample of a long table."""
+
+    fit: Fit
+
+    @property
+    def share(self) -> float:
+        return MOST_POINTS / self.fit.problem.rows.table.engine.n_rows
+
+    @cached_property
+    def batch(self) -> Batch:
+        return self.fit.problem.rows.sample(self.share)
+
+    @cached_property
+    def block(self) -> Block:
+        return self.fit.problem.rows.encoder.encode(self.batch)
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        """With AR(1) errors, those that are left once the correlation is taken out."""
+        given, working = self.fit.problem.rows.given, self.fit.working
+        assert working is not None
+        step = max(1, round(1 / self.share))
+        return working.residuals(self.block if given is None else given.take(slice(0, None, step)))
+
+    def caption(self, text: str) -> str:
+        return text + f" Drawn from a sample of {len(self.batch):,} rows." * (self.share < 1)
+
+
+def dots(x: Floats, y: Floats, counts: Floats | None, group: list[str] | None = None) -> Layer:
+    size = counts if counts is not None and counts.max(initial=0) > 3 else None
+    return Layer("point", x, y, size=size, group=group, opacity=0.55 if len(x) < 300 else 0.3)
+
+
+def _binned(x: Floats, y: Floats, counts: Floats | None, most: int = 10) -> tuple[Floats, Floats]:
+    """Means of x and y in bins of x that hold about as many rows each."""
+    edges = np.unique(np.quantile(x, np.linspace(0, 1, max(2, min(most, len(x) // 8)) + 1)[1:-1]))
+    places, counts = np.searchsorted(edges, x), np.ones(len(x)) if counts is None else counts
+    n, across, up = (np.bincount(places, counts * values) for values in (1, x, y))
+    return across[n > 0] / n[n > 0], up[n > 0] / n[n > 0]
+
+
+def fit_chart(drawn: Drawn) -> Chart:
+    model, block = drawn.fit.model, drawn.block
+    name, levels = model.outcome.expression.label, model.outcome.levels
+    eta = block.shifted(model.coefficients @ block.x)
+    if not levels:
+        fitted = eta[0] if model.family == "linear" else model.response(eta)[0]
+        ends = [fitted.min(), fitted.max()]
+        layers = dots(fitted, block.y, block.counts), Layer("line", ends, ends, tone="accent")
+        caption = drawn.caption("The nearer the points are to the line, the better the fit.")
+        return Chart(
+            "Observed and predicted", Axis(f"Predicted {name}"), Axis(name), layers, caption=caption
+        )
+    xs, ys, group = list[float](), list[float](), list[str]()
+    for code, shares in list(enumerate(model.response(eta)))[len(levels) == 2 :]:
+        across, up = _binned(shares, (block.y == code).astype(np.float64), block.counts)
+        xs, ys, group = [*xs, *across], [*ys, *up], group + [levels[code]] * len(up)
+    ends = [0, max(xs + ys)]
+    layers = (
+        Layer("line", ends, ends, tone="muted", dashed=True),
+        Layer("point", xs, ys, group=group),
+    )
+    return Chart(
+        "Observed and predicted",
+        Axis("Predicted probability", "percent"),
+        Axis("Observed share", "percent"),
+        layers,
+        Axis(name, labels=tuple(dict.fromkeys(group))),
+        drawn.caption(
+            "Rows are grouped by their prediction. Points near the line are well judged."
+        ),
+    )
+
+
+def check_charts(drawn: Drawn, checks: Sequence[Check]) -> Iterator[Chart]:
+    fit, names = drawn.fit, {check.name for check in checks}
+    if fit.working is not None and len(drawn.batch):
+        found = drawn.residuals
+        if not fit.problem.request.ar1 and len(fit.kept) > 1:
+            yield _residuals(drawn, found.fitted, "the prediction")
+        curved = [c.terms[0][0] for c in checks if c.name == "curvature" and c.flagged and c.terms]
+        for factor in curved[:_MOST_CURVED]:
+            yield _residuals(drawn, factor.evaluate(drawn.batch.columns), factor.label)
+        if names & {"breusch_pagan", "overdispersion"}:
+            yield _spread(drawn)
+        if "jarque_bera" in names:
+            yield _normality(drawn)
+        yield _influence(drawn)
+    if "proportional_odds" in names and len(drawn.batch):
+        yield _thresholds(drawn)
+    if "vif" in names:
+        yield _inflation(fit)
+
+
+def _residuals(drawn: Drawn, x: Floats, along: str) -> Chart:
+    found, binary = drawn.residuals, drawn.fit.model.family == "logistic"
+    y, counts = found.block.y - found.fitted if binary else found.pearson, found.block.counts
+    means = _binned(x, y, counts)
+    layers = (
+        dots(*means, None) if binary else dots(x, y, counts),
+        Layer("rule", y=[0], tone="muted", dashed=True),
+        Layer("line", *means, tone="accent"),
+    )
+    up = Axis("Observed minus predicted share" if binary else "Residual, in SDs")
+    caption = drawn.caption(
+        "The line joins the mean residuals. A bend shows a curve that the model lacks."
+    )
+    return Chart(
+        f"Residuals along {along}", Axis(along.removeprefix("the ")), up, layers, caption=caption
+    )
+
+
+def _spread(drawn: Drawn) -> Chart:
+    found = drawn.residuals
+    across, variances = _binned(found.fitted, found.pearson**2, found.block.counts)
+    layers = (
+        dots(found.fitted, abs(found.pearson), found.block.counts),
+        Layer("rule", y=[1], tone="muted", dashed=True),
+        Layer("line", across, np.sqrt(variances), tone="accent"),
+    )
+    caption = drawn.caption(
+        "The line is the residuals' spread, which the model takes to be 1 throughout."
+    )
+    up = Axis("Size of residual, in the model's SDs", zero=True)
+    return Chart("Spread of the residuals", Axis("prediction"), up, layers, caption=caption)
+
+
+def _normality(drawn: Drawn) -> Chart:
+    found = drawn.residuals
+    expected, observed = qq_points(Tally.of(found.pearson, found.block.counts), normal_quantiles)
+    ends = expected[[0, -1]]
+    layers = Layer("line", ends, ends, tone="muted"), Layer("point", expected, observed)
+    caption = drawn.caption("The points follow the line as far as the residuals are normal.")
+    axes = Axis("Normal quantile"), Axis("Residual, in SDs")
+    return Chart("Normal Q-Q plot of the residuals", *axes, layers, caption=caption)
+
+
+def _influence(drawn: Drawn) -> Chart:
+    found = drawn.residuals
+    top = dict(zip(Influence.FIELDS, drawn.fit.sums["influence"].top, strict=True))
+    leverage, cooks = top["leverage"], top["cooks_distance"]
+    rows = [f"row {row:,.0f}" for row in top["row"]]
+    layers = [
+        dots(found.leverage, found.cooks, None),
+        Layer("point", leverage, cooks, text=rows, tone="accent"),
+        Layer("text", leverage[:1], cooks[:1] * 1.06, text=rows[:1], tone="ink"),
+    ]
+    if cooks.max(initial=0) > HIGH_COOKS / 2:
+        layers.append(Layer("rule", y=[HIGH_COOKS], tone="muted", dashed=True))
+    caption = drawn.caption(
+        "Rows to the right have unusual predictors, and high ones move the fit. The ten highest "
+        f"are marked; above {HIGH_COOKS} is cause to look."
+    )
+    axes = Axis("Leverage", zero=True), Axis("Cook's distance", zero=True)
+    return Chart("Leverage and influence", *axes, tuple(layers), caption=caption)
+
+
+def _thresholds(drawn: Drawn) -> Chart:
+    model, block = drawn.fit.model, drawn.block
+    score = block.shifted(model.coefficients[0] @ block.x)
+    xs, ys, group = list[float](), list[float](), list[str]()
+    for code, label in enumerate(model.outcome.levels[:-1]):
+        across, share = _binned(score, (block.y > code).astype(np.float64), block.counts, 6)
+        inside = (share > 0) & (share < 1)
+        xs += across[inside].tolist()
+        ys += np.log(share[inside] / (1 - share[inside])).tolist()
+        group += [label] * int(inside.sum())
+    layers = Layer("line", xs, ys, group=group), Layer("point", xs, ys, group=group)
+    caption = drawn.caption("Proportional odds make these lines parallel.")
+    axes = Axis("Linear predictor"), Axis("Observed log odds")
+    legend = Axis("Above", labels=model.outcome.levels[:-1])
+    return Chart("Odds at each threshold", *axes, layers, legend, caption)
+
+
+def _inflation(fit: Fit) -> Chart:
+    highest = sorted(inflations(fit).items(), key=lambda item: -item[1])[:_MOST_BARS]
+    labels, factors = [term_label(term) for term, _ in highest], [factor for _, factor in highest]
+    layers = Layer("bar", factors, labels), Layer("rule", [HIGH_VIF], tone="muted", dashed=True)
+    caption = (
+        "How many times the other predictors multiply each estimate's variance; "
+        f"the most is {words.number(factors[0], 3)}."
+    )
+    axes = Axis("VIF", zero=True), Axis(labels=tuple(labels))
+    return Chart("Variance inflation", *axes, layers, caption=caption)

@@ -1,0 +1,160 @@
+"""Tests of a fit's conditions, from the sums over its residuals.
+
+A check is flagged only when the departure is both clear and large enough to matter, since on a
+long table every model is detectably wrong.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from statwright.analysis.regression.fit import Fit
+from statwright.analysis.regression.records import Inflation
+from statwright.analysis.regression.residuals import Influence, curved_columns
+from statwright.numerics.estimates import JointTest
+from statwright.numerics.multiplicity import adjusted
+from statwright.table.formula.terms import Term
+
+CLEAR, HIGH_VIF, HIGH_COOKS = 0.01, 10.0, 0.5
+_CURVED_SHARE, _UNEQUAL_SHARE, _SKEWED, _HEAVY_TAILED, _OVERDISPERSED = 0.02, 0.02, 1.0, 2.0, 1.2
+
+
+@dataclass(frozen=True)
+class Check:
+    """``size`` measures the departure, and ``terms`` are where it lies."""
+
+    name: str
+    test: JointTest
+    size: float
+    flagged: bool
+    terms: tuple[Term, ...] = ()
+    p_adjusted: float = nan
+
+
+def run_checks(fit: Fit) -> list[Check]:
+    sums, family, checks = fit.sums, fit.model.family, list[Check]()
+    if "curvature" in sums and not fit.separating:
+        checks += _curvature(fit)
+    if "variance" in sums:
+        checks += _breusch_pagan(fit)
+    if "powers" in sums and family == "linear":
+        checks.append(_normality(fit))
+    if "powers" in sums and family == "poisson":
+        test = JointTest(sums["powers"][1], fit.problem.n - len(fit.kept))
+        ratio = fit.model.dispersion
+        checks.append(
+            Check("overdispersion", test, ratio, test.p_value < CLEAR and ratio > _OVERDISPERSED)
+        )
+    if parallel := sums.get("proportional_odds"):
+        share = parallel.statistic / fit.figures["deviance"]
+        flagged = parallel.p_value < CLEAR and share > _CURVED_SHARE / 4
+        checks.append(Check("proportional_odds", parallel, share, flagged))
+    checks += _inflation(fit)
+    if "influence" in sums and sums["influence"].top.size:
+        highest = influence_records(fit)[0]["cooks_distance"]
+        checks.append(
+            Check(
+                "cooks_distance",
+                JointTest(highest, nan),
+                highest,
+                highest > HIGH_COOKS * excess_variance(fit),
+            )
+        )
+    return checks
+
+
+def excess_variance(fit: Fit) -> float:
+    """Overdispersed counts make every statistic on their residuals this much too large."""
+    return max(1.0, fit.model.dispersion) if fit.model.family == "poisson" else 1.0
+
+
+def _curvature(fit: Fit) -> Iterator[Check]:
+    """Would a square help? For a linear model, the tests of ``car::residualPlots``, squared.
+
+    The last square is that of the fit itself: Tukey's test, which also sees interactions.
+    """
+    design, sums, n = fit.model.design, fit.sums["curvature"], fit.problem.n
+    own = sums[:, -1]
+    left = own - np.sum(sums[:, :-2] ** 2, axis=1)
+    gains = sums[:, -2] ** 2 / np.where(left > 1e-9 * own, left, nan)
+    df, linear = n - len(fit.kept), fit.model.family == "linear"
+    if linear:
+        shares = np.minimum(gains / df, 1 - 1e-12)
+        tests = [JointTest((df - 1) * share / (1 - share), 1, df - 1) for share in shares]
+    else:
+        shares = gains / max(fit.figures["deviance"], 1e-300)
+        tests = [JointTest(gain / excess_variance(fit), 1) for gain in gains]
+    terms = [(design.regressors[index].term,) for index in curved_columns(design, fit.kept)]
+    # With one predictor, the square of the fit is the square of that predictor again.
+    terms += [()] * (len(terms) != 1 or len(fit.kept) > 2)  # type: ignore[list-item]
+    p_values = adjusted([test.p_value for test in tests[: len(terms)]])
+    for term, test, share, p in zip(terms, tests, shares.tolist(), p_values.tolist(), strict=False):
+        if df > 1 and not np.isnan(share):
+            yield Check("curvature", test, share, p < CLEAR and share > _CURVED_SHARE, term, p)
+
+
+def _breusch_pagan(fit: Fit) -> Iterator[Check]:
+    """Koenker's form: n R² of the squared residuals on the design. In R: ``lmtest::bptest``."""
+    sums, n = fit.sums["variance"], fit.problem.n
+    centred = (sums - np.outer(sums[0], sums[0]) / n)[1:, 1:]
+    lengths = np.sqrt(np.diag(sums)[1:-1])
+    sizes, directions = np.linalg.eigh(centred[:-1, :-1] / np.outer(lengths, lengths))
+    varying = sizes > 1e-10
+    if varying.any() and centred[-1, -1] > 1e-10 * sums[-1, -1]:
+        effects = (centred[-1, :-1] / lengths) @ directions[:, varying]
+        share = float(np.sum(effects**2 / sizes[varying]) / centred[-1, -1])
+        test = JointTest(n * share, int(varying.sum()))
+        yield Check("breusch_pagan", test, share, test.p_value < CLEAR and share > _UNEQUAL_SHARE)
+
+
+def residual_shape(fit: Fit) -> tuple[float, float]:
+    """The residuals' skewness and excess kurtosis."""
+    mean, second, third, fourth = (fit.sums["powers"] / fit.problem.n).tolist()
+    variance = max(second - mean**2, 1e-100)
+    skew = third - 3 * mean * second + 2 * mean**3
+    tails = fourth - 4 * mean * third + 6 * mean**2 * second - 3 * mean**4
+    return skew / variance**1.5, tails / variance**2 - 3
+
+
+def _normality(fit: Fit) -> Check:
+    skewness, kurtosis = residual_shape(fit)
+    test = JointTest(fit.problem.n * (skewness**2 / 6 + kurtosis**2 / 24), 2)
+    large = abs(skewness) > _SKEWED or kurtosis > _HEAVY_TAILED
+    return Check("jarque_bera", test, skewness, test.p_value < CLEAR and large)
+
+
+def inflations(fit: Fit) -> dict[Term, float]:
+    """Each term's VIF for one degree of freedom.
+
+    A term that shares a column with another, as x does with x² or x:g, is left out, since its
+    factor depends on where 0 is and says nothing about the data.
+    """
+    inflation, terms = Inflation(fit), fit.model.design.terms
+    names = [name for term in terms for factor in term for name in factor.names]
+    once = {name for name in names if names.count(name) == 1}
+    return {
+        term: inflation.of(columns) ** (1 / len(columns))
+        for term in terms
+        if (columns := fit.columns_of(term))
+        and inflation.places
+        and all(once.issuperset(factor.names) for factor in term)
+    }
+
+
+def _inflation(fit: Fit) -> Iterator[Check]:
+    factors = inflations(fit)
+    if factors and len(fit.model.design.terms) > 1 and not fit.separating:
+        highest = max(factors.values())
+        high = tuple(term for term, factor in factors.items() if factor > HIGH_VIF)
+        yield Check("vif", JointTest(highest, nan), highest, bool(high), high)
+
+
+def influence_records(fit: Fit) -> list[dict[str, float]]:
+    if "influence" not in fit.sums:
+        return []
+    records = [dict(zip(Influence.FIELDS, row, strict=True)) for row in fit.sums["influence"].top.T]
+    if fit.problem.request.ar1:
+        records = [record | {"observed": nan, "fitted": nan} for record in records]
+    return [record | {"row": int(record["row"])} for record in records]

@@ -1,0 +1,178 @@
+"""The columns of a design matrix, and how each is made from a table's columns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations, product
+from math import prod
+from typing import Any, Literal
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.numerics.arrays import Floats
+from statwright.table.formula.arithmetic import Expression
+from statwright.table.formula.terms import Formula, Term
+
+MOST_COEFFICIENTS = 2000
+Columns = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column that the model reads. A category's first level is its reference.
+
+    ``typical`` is the mean, or the code of the commonest level.
+    """
+
+    name: str
+    type: Literal["number", "date", "category"]
+    levels: tuple[str, ...] = ()
+    low: float = 0.0
+    high: float = 0.0
+    typical: float = 0.0
+    unit: str | None = None
+    whole: bool = False
+
+    def show(self, value: float) -> str:
+        if self.levels:
+            return self.levels[int(value)]
+        if self.type == "date":
+            return words.iso_date(min(max(value, -719_000), 2_900_000))
+        text = words.number(value, spread=(self.high - self.low) / 10)
+        return text.replace(",", "") if abs(value) < 10_000 else text
+
+
+@dataclass(frozen=True)
+class Regressor:
+    """A product of numbers and of indicators of levels, less a ``shift``. The intercept is empty.
+
+    Each part is a factor with the code of its level, or with None if it is a number.
+    """
+
+    parts: tuple[tuple[Expression, int | None], ...]
+    shift: float = 0.0
+
+    @property
+    def term(self) -> Term:
+        return tuple(factor for factor, _ in self.parts)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for factor in self.term for name in factor.names))
+
+
+@dataclass(frozen=True)
+class Design:
+    variables: Mapping[str, Variable]
+    regressors: tuple[Regressor, ...]
+    offsets: tuple[Expression, ...] = field(default=())
+
+    def __len__(self) -> int:
+        return len(self.regressors)
+
+    @property
+    def intercept(self) -> bool:
+        return not self.regressors[0].parts
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [
+            ":".join(self.part_label(*part) for part in regressor.parts) or "Intercept"
+            for regressor in self.regressors
+        ]
+
+    def part_label(self, factor: Expression, level: int | None) -> str:
+        if level is None:
+            return factor.label
+        return f"{factor.label}[{self.variables[factor.name].levels[level]}]"
+
+    @cached_property
+    def terms(self) -> dict[Term, list[int]]:
+        """The positions of each term's columns. The intercept is no term."""
+        found: dict[Term, list[int]] = {}
+        for index, regressor in enumerate(self.regressors):
+            if regressor.parts:
+                found.setdefault(regressor.term, []).append(index)
+        return found
+
+    @cached_property
+    def shifts(self) -> Floats:
+        return np.array([regressor.shift for regressor in self.regressors])
+
+    def matrix(self, columns: Columns, n: int) -> Floats:
+        """A row for each regressor, and a column for each of the ``n`` rows of data."""
+        x, values = np.empty((len(self), n)), dict[Expression, Any]()
+        for row, regressor in zip(x, self.regressors, strict=True):
+            row[:] = 1 if not regressor.parts else self._part(*regressor.parts[0], columns, values)
+            for part in regressor.parts[1:]:
+                row *= self._part(*part, columns, values)
+            if regressor.shift:
+                row -= regressor.shift
+        return x
+
+    def _part(
+        self, factor: Expression, level: int | None, columns: Columns, known: dict[Expression, Any]
+    ) -> Any:
+        if factor.name:
+            return columns[factor.name] if level is None else columns[factor.name] == level
+        if factor not in known:
+            known[factor] = factor.evaluate(columns)
+        return known[factor]
+
+    def offset(self, columns: Columns) -> Any:
+        return sum(offset.evaluate(columns) for offset in self.offsets)
+
+    def typical(self, changes: Columns | None = None) -> dict[str, Floats]:
+        """Rows in which every variable is typical, but for the changes."""
+        values = {name: v.typical for name, v in self.variables.items()} | dict(changes or {})
+        n = max(map(np.size, values.values()), default=1)
+        return {name: np.full(n, value, dtype=np.float64) for name, value in values.items()}
+
+    def is_shared(self, factor: Expression) -> bool:
+        """Whether another factor reads one of its columns, as x² does beside x."""
+        others = {other for term in self.terms for other in term} - {factor}
+        return any(name in factor.names for other in others for name in other.names)
+
+
+def term_label(term: Term) -> str:
+    return ":".join(factor.label for factor in term)
+
+
+def exact_shift(low: float, high: float) -> float:
+    """A middle value if the values are far from 0, where subtracting it rounds nothing.
+
+    Sterbenz's lemma makes x − c exact when each is within twice the other.
+    """
+    near, far = sorted((abs(low), abs(high)))
+    return low / 2 + high / 2 if low * high > 0 and far <= 2 * near else 0.0
+
+
+def build_design(
+    formula: Formula, variables: Mapping[str, Variable], shifts: Mapping[Expression, float]
+) -> Design:
+    """Treatment coding. A category keeps its first level where no earlier term covers it."""
+    regressors = [Regressor(())] if formula.intercept else []
+    covered: set[frozenset[Expression]] = {frozenset()} if formula.intercept else set()
+    for term in formula.terms:
+        whole = frozenset(term)
+        sizes = {f: len(variables[f.name].levels) if f.name else 0 for f in term}
+        full = [factor for factor in term if sizes[factor] and whole - {factor} not in covered]
+        choices = [range(f not in full, sizes[f]) if sizes[f] else [None] for f in term]
+        if len(regressors) + prod(map(len, choices)) > MOST_COEFFICIENTS:
+            raise StatwrightError(
+                f"With {term_label(term)}, which needs {prod(map(len, choices)):,}, the model has "
+                f"more than {MOST_COEFFICIENTS:,} coefficients. Leave it out, or merge levels."
+            )
+        covered.update(whole.difference(left_out) for left_out in _subsets(full))
+        shift = shifts.get(term[0], 0.0) if formula.intercept and len(term) == 1 else 0.0
+        # The first factor's level changes fastest, as in R.
+        for levels in product(*reversed(choices)):
+            regressors.append(Regressor(tuple(zip(term, reversed(levels), strict=True)), shift))
+    return Design(variables, tuple(regressors), formula.offsets)
+
+
+def _subsets(factors: Sequence[Expression]) -> Iterator[tuple[Expression, ...]]:
+    for size in range(len(factors) + 1):
+        yield from combinations(factors, size)

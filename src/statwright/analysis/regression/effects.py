@@ -1,0 +1,123 @@
+"""Charts of what a model says: its prediction along each predictor, and its coefficients."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.regression.charts import Drawn, dots
+from statwright.analysis.regression.design import Variable
+from statwright.analysis.regression.fit import Fit
+from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.records import places
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.numerics.moments import Moments
+
+_MOST_EFFECTS, _MOST_LEVELS, _MOST_COLOURS, _POINTS = 12, 30, 6, 41
+
+
+def effect_charts(model: Model, drawn: Drawn | None, level: float) -> Iterator[Chart]:
+    names = dict.fromkeys(name for regressor in model.design.regressors for name in regressor.names)
+    variables = [model.design.variables[name] for name in names]
+    for variable in [v for v in variables if len(v.levels) <= _MOST_LEVELS][:_MOST_EFFECTS]:
+        yield _effect(model, variable, drawn, level)
+
+
+def _partner(model: Model, name: str) -> Variable | None:
+    """The first small category with which the variable interacts."""
+    design = model.design
+    others = (other for r in design.regressors if name in r.names for other in r.names)
+    found = (design.variables[other] for other in others if other != name)
+    return next((v for v in found if 0 < len(v.levels) <= _MOST_COLOURS), None)
+
+
+def _effect(model: Model, variable: Variable, drawn: Drawn | None, level: float) -> Chart:
+    name, outcome, several = variable.name, model.outcome, len(model.coefficients) > 1
+    grid = np.linspace(variable.low, variable.high, _POINTS)
+    grid = np.arange(len(variable.levels), dtype=np.float64) if variable.levels else grid
+    partner = None if several else _partner(model, name)
+    labels = outcome.levels if several else partner.levels if partner else ()
+    lines = max(len(labels), 1)
+    group = [label for label in labels for _ in grid] or None
+    low = high = None
+    if several:
+        eta = model.linear_predictors(model.design.typical({name: grid}), len(grid))[0]
+        middle = model.response(eta).ravel()
+    else:
+        changes = {name: np.tile(grid, lines)}
+        changes |= (
+            {partner.name: np.repeat(np.arange(lines, dtype=np.float64), len(grid))}
+            if partner
+            else {}
+        )
+        middle, low, high = model.band(model.design.typical(changes), lines * len(grid), level)
+    held = set(model.design.variables) - {name, partner.name if partner else name}
+    if variable.levels:
+        rows = list(variable.levels) * lines
+        layers = [Layer("point", middle, rows, group=group, side_by_side=True, opacity=1)]
+        layers += (
+            [] if low is None else [Layer("rule", low, rows, high, group=group, side_by_side=True)]
+        )
+    else:
+        along = np.tile(grid, lines)
+        layers = [] if low is None else [Layer("area", along, low, y2=high, group=group)]
+        if drawn is not None and not held and not outcome.levels:
+            colours = (
+                [partner.levels[code] for code in drawn.batch[partner.name]] if partner else None
+            )
+            observed = outcome.undo(drawn.block.y)
+            layers.append(dots(drawn.batch[name], observed, drawn.block.counts, colours))
+        layers.append(Layer("line", along, middle, group=group, tone="accent"))
+    predicted = _predicted_axis(model)
+    own = Axis(name, "date" if variable.type == "date" else "linear", variable.levels)
+    caption = f"The prediction{'' if several else f' and its {words.confidence(level)}'}"
+    caption += ", with the other predictors at typical values." if held else "."
+    legend = Axis(partner.name if partner else outcome.name, labels=labels)
+    axes = (predicted, own) if variable.levels else (own, predicted)
+    return Chart(f"Predicted {outcome.name} by {name}", *axes, tuple(layers), legend, caption)
+
+
+def _predicted_axis(model: Model) -> Axis:
+    outcome = model.outcome
+    if model.family == "logistic":
+        return Axis(f"Probability that {outcome.name} is {outcome.levels[1]}", "percent", zero=True)
+    return Axis("Probability", "percent", zero=True) if outcome.levels else Axis(outcome.name)
+
+
+def coefficient_chart(
+    fit: Fit, records: Sequence[Mapping[str, Any]], drawn: Drawn | None
+) -> Iterator[Chart]:
+    """Numbers are put per standard deviation, so that their lengths can be compared."""
+    design, rows = fit.model.design, list[tuple[Any, ...]]()
+    for (index, _), record in zip(places(fit), records, strict=True):
+        parts = design.regressors[index].parts
+        if not parts or not isfinite(record["conf_high"] - record["conf_low"]):
+            continue
+        label, size = record["term"], 1.0
+        if drawn is not None and any(level is None for _, level in parts):
+            size = Moments.of(drawn.block.x[index], drawn.block.counts).sd
+            size = float(f"{size:.2g}") if size > 0 else 1.0
+            label += f" (per {words.number(size)})"
+        ends = (size * record[field] for field in ("estimate", "conf_low", "conf_high"))
+        rows.append((label, record.get("outcome"), *ends))
+    if not rows or len({row[0] for row in rows}) > _MOST_LEVELS * 2:
+        return
+    labels, outcomes, middle, low, high = zip(*rows, strict=True)
+    group = outcomes if outcomes[0] is not None else None
+    layers = (
+        Layer("rule", [0], tone="muted", dashed=True),
+        Layer("rule", low, labels, high, group=group, side_by_side=True),
+        Layer("point", middle, labels, group=group, side_by_side=True, opacity=1),
+    )
+    scales = {"linear": fit.model.outcome.expression.label, "poisson": "log rate"}
+    across = Axis(f"Difference in {scales.get(fit.model.family, 'log odds')}")
+    caption = (
+        f"Each coefficient with its {words.confidence(fit.problem.request.level)}. "
+        "A number's is multiplied by about one standard deviation of it."
+    )
+    legend = Axis(fit.model.outcome.name, labels=fit.model.outcome.levels[1:])
+    yield Chart(
+        "Coefficients", across, Axis(labels=tuple(dict.fromkeys(labels))), layers, legend, caption
+    )

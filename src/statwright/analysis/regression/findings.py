@@ -1,0 +1,212 @@
+"""What a reader must know before trusting a fit."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from statwright.analysis.regression.checks import (
+    HIGH_COOKS,
+    Check,
+    excess_variance,
+    influence_records,
+    residual_shape,
+)
+from statwright.analysis.regression.design import term_label
+from statwright.analysis.regression.errors import n_clusters
+from statwright.analysis.regression.fit import Fit
+from statwright.core import words
+from statwright.core.findings import Finding, Severity
+from statwright.table.formula.terms import Term
+
+_FEW_CLUSTERS, _FEW_EVENTS, _SMALL_SAMPLE = 30, 5, 50
+
+
+def _columns(terms: Iterable[Term]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for term in terms for factor in term for name in factor.names))
+
+
+def _named(terms: Iterable[Term]) -> str:
+    return words.listing(map(term_label, terms))
+
+
+def fit_findings(fit: Fit) -> Iterator[Finding]:
+    """Those that concern what could be estimated."""
+    model, problem = fit.model, fit.problem
+    yield from _aliased(fit)
+    if fit.method.startswith("firth"):
+        together = " together" * (len(fit.separating) > 1)
+        message = (
+            f"{_named(fit.separating) or 'The model'}{together} can tell some values of "
+            f"{model.outcome.name} from the rest without error (separation), so ordinary estimates "
+            "are infinite. This fit uses Firth's penalised likelihood, which keeps them finite: "
+            "trust their direction more than their size, and check that no predictor restates "
+            "the outcome."
+        )
+        yield Finding("separation", "caution", message, _columns(fit.separating))
+    if model.family == "linear" and not model.dispersion:
+        message = (
+            f"The model gives {model.outcome.name} exactly, so there is no error to estimate and "
+            "nothing to test. Check that the outcome was not computed from the predictors."
+        )
+        yield Finding("exact_fit", "caution", message, model.outcome.expression.names)
+    if 0 < (groups := n_clusters(problem)) < _FEW_CLUSTERS:
+        message = (
+            f"{problem.request.cluster} has only {groups} clusters. With fewer than about "
+            f"{_FEW_CLUSTERS}, clustered intervals tend to be too narrow."
+        )
+        yield Finding("few_clusters", "caution", message, (problem.request.cluster or "",))
+    slopes = len(fit.kept) - model.design.intercept
+    if model.family in ("logistic", "multinomial") and problem.totals.min() < _FEW_EVENTS * slopes:
+        rarest = int(np.argmin(problem.totals))
+        message = (
+            f"{model.outcome.name} is {model.outcome.levels[rarest]} in only "
+            f"{words.counted(problem.totals[rarest], 'row')}, for "
+            f"{words.counted(slopes, 'slope')}. With fewer than {_FEW_EVENTS} for each, "
+            "odds ratios tend to be exaggerated."
+        )
+        yield Finding("few_events", "caution", message, model.outcome.expression.names)
+    if abs(fit.figures.get("autocorrelation", 0)) > 0.98:
+        message = (
+            "The errors are so persistent that they may be a random walk, and then the intervals "
+            "are too narrow. Model the changes from each time to the next instead."
+        )
+        yield Finding("random_walk", "caution", message, model.outcome.expression.names)
+
+
+def _aliased(fit: Fit) -> Iterator[Finding]:
+    design, kept = fit.model.design, set(fit.kept.tolist())
+    lost = [index for index in range(len(design)) if index not in kept]
+    relation_of = dict(zip(lost, fit.model.relations, strict=True))
+    for term, columns in design.terms.items():
+        if not (gone := [index for index in columns if index in relation_of]):
+            continue
+        involved = np.any([relation_of[index] for index in gone], axis=0)
+        others = [
+            other for other, at in design.terms.items() if other != term and involved[at].any()
+        ]
+        if others:
+            cause = f"{words.agree(len(gone), 'is', 'are')} determined by {_named(others)}"
+            advice = "What they share is credited to the terms that come first."
+        elif len(term) > 1:
+            cause, advice = "would need combinations that no rows have", "Merge rare levels."
+        else:
+            cause, advice = "is the same in every row used", "Leave it out."
+        message = (
+            f"{words.listing(design.labels[index] for index in gone)} {cause}, and so "
+            f"{words.agree(len(gone), 'gets', 'get')} no estimate. {advice}"
+        )
+        yield Finding("collinear", "caution", message, _columns([term, *others]))
+
+
+def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
+    flagged = [check for check in checks if check.flagged]
+    if curved := [check for check in flagged if check.name == "curvature"]:
+        yield _curved(fit, curved)
+    for check in flagged:
+        if check.name in _EXPLAINERS:
+            yield _EXPLAINERS[check.name](fit, check)
+    if (influence := fit.sums.get("influence")) and (alone := influence.n_alone):
+        guard = " HC3 errors use the residual variance there." * (fit.errors == "hc3")
+        message = (
+            f"The model passes through {words.counted(alone, 'row')} whatever the outcome "
+            f"(leverage 1), such as row {influence.alone[0]:,}, so some estimates rest on one row."
+            f"{guard} Look for a level that only one row has."
+        )
+        yield Finding("leverage_one", "note", message, count=alone, rows=influence.alone)
+
+
+def _curved(fit: Fit, checks: Sequence[Check]) -> Finding:
+    named = [check for check in checks if check.terms]
+    worst, terms = max(named or checks, key=lambda c: c.size), [c.terms[0] for c in named]
+    gain = f"would explain {words.percent(min(worst.size, 1), 0)} of what is left"
+    gain += f" ({words.p_clause(worst.p_adjusted)})"
+    if not named:
+        message = (
+            f"The residuals bend along the fit: its square {gain}. Try an interaction, or "
+            f"another scale for {fit.model.outcome.name}."
+        )
+        return Finding("nonlinear", "caution", message, fit.model.outcome.expression.names)
+    factor = worst.terms[0][0]
+    message = (
+        f"The relation with {_named(terms)} is curved, so one slope misdescribes it: "
+        f"adding I({factor.text}**2) {gain}."
+    )
+    return Finding("nonlinear", "caution", message, _columns(terms))
+
+
+def _allowed_for(fit: Fit) -> tuple[Severity, str]:
+    if fit.errors == "classical":
+        return "caution", "Classical errors do not allow for this: use --errors hc3."
+    return "note", "The robust errors allow for this."
+
+
+def _unequal(fit: Fit, check: Check) -> Finding:
+    severity, advice = _allowed_for(fit)
+    message = (
+        f"The residuals' spread changes with the predictors (Breusch–Pagan "
+        f"{words.p_clause(check.test.p_value)}). {advice} Prediction intervals assume one spread."
+    )
+    return Finding("unequal_variance", severity, message, fit.model.outcome.expression.names)
+
+
+def _non_normal(fit: Fit, check: Check) -> Finding:
+    skewness, kurtosis = residual_shape(fit)
+    small = fit.problem.n < _SMALL_SAMPLE
+    effect = (
+        "With so few rows the intervals are rough" if small else "Prediction intervals are rough"
+    )
+    rest = "" if small else "; those of the coefficients depend little on it with this many rows"
+    message = (
+        f"The residuals are far from normal (skewness {words.fixed(skewness, 1)}, excess kurtosis "
+        f"{words.fixed(kurtosis, 1)}). {effect}{rest}."
+    )
+    names = fit.model.outcome.expression.names
+    return Finding("non_normal_residuals", "caution" if small else "note", message, names)
+
+
+def _overdispersed(fit: Fit, check: Check) -> Finding:
+    severity, advice = _allowed_for(fit)
+    message = (
+        f"The counts vary {words.number(check.size, 3)} times as much as a Poisson model expects. "
+        f"{advice} The deviance, AIC and BIC favour too many terms."
+    )
+    return Finding("overdispersion", severity, message, fit.model.outcome.expression.names)
+
+
+def _not_parallel(fit: Fit, check: Check) -> Finding:
+    message = (
+        f"The odds ratios differ between thresholds ({words.p_clause(check.test.p_value)}), "
+        "so each one here is an average. Compare with --family multinomial."
+    )
+    return Finding("non_proportional_odds", "caution", message, fit.model.outcome.expression.names)
+
+
+def _inflated(fit: Fit, check: Check) -> Finding:
+    message = (
+        f"{_named(check.terms)} can nearly be worked out from the other predictors (VIF up to "
+        f"{words.number(check.size, 3)}), so the data say little about each one's own part. "
+        "Predictions are not harmed."
+    )
+    return Finding("nearly_collinear", "caution", message, _columns(check.terms))
+
+
+def _influential(fit: Fit, check: Check) -> Finding:
+    limit = HIGH_COOKS * excess_variance(fit)
+    rows = tuple(int(r["row"]) for r in influence_records(fit) if r["cooks_distance"] > limit)
+    message = (
+        f"The fit leans on {words.agree(len(rows), 'row', 'rows')} "
+        f"{words.listing(f'{row:,}' for row in rows)} (Cook's distance up to "
+        f"{words.number(check.size, 2)}). Check the values there, and see whether the conclusion "
+        f"holds without {words.agree(len(rows), 'it', 'them')}."
+    )
+    return Finding("influential", "caution", message, tuple(fit.problem.names), len(rows), rows)
+
+
+_EXPLAINERS = {
+    "breusch_pagan": _unequal,
+    "jarque_bera": _non_normal,
+    "overdispersion": _overdispersed,
+    "proportional_odds": _not_parallel,
+    "vif": _inflated,
+    "cooks_distance": _influential,
+}

@@ -1,0 +1,112 @@
+"""What every way of fitting a model hands back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from math import log
+from typing import Any, Protocol
+
+import numpy as np
+
+from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.problem import Problem
+from statwright.analysis.regression.residuals import Working
+from statwright.analysis.regression.rows import Block
+from statwright.core import words
+from statwright.core.progress import announce
+from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.estimates import Estimates, JointTest
+from statwright.numerics.least_squares import independent_columns, invert, stacked, triangle, upper
+from statwright.table.formula.terms import Term
+
+
+class Ratios(Protocol):
+    """Tests and intervals from the likelihood itself, by fitting again under constraints."""
+
+    def test(self, contrasts: Floats, ignoring: Floats | None = None) -> JointTest: ...
+
+    def interval(self, contrast: Floats, level: float) -> tuple[float, float]: ...
+
+
+@dataclass(frozen=True)
+class Fit:
+    """``kept`` are the design's columns that are not aliased, and ``figures`` the fit's values.
+
+    ``ratios`` is there when likelihood ratios stand in for Wald's tests of terms, and
+    ``profiled`` says that they give the coefficients' intervals too. ``sums`` are those that
+    the checks need.
+    """
+
+    method: str
+    problem: Problem
+    model: Model
+    classical: Estimates
+    errors: str
+    kept: Ints
+    figures: Mapping[str, Any]
+    working: Working | None = None
+    sums: Mapping[str, Any] = field(default_factory=dict)
+    ratios: Ratios | None = None
+    profiled: bool = False
+    separating: tuple[Term, ...] = ()
+
+    def columns_of(self, *terms: Term) -> list[int]:
+        """Where these terms' estimated columns stand in the design."""
+        kept = set(self.kept.tolist())
+        return [index for term in terms for index in self.model.design.terms[term] if index in kept]
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The QR decomposition of the kept columns, with the outcome as one more column."""
+
+    kept: Ints
+    relations: Floats
+    factor: Floats
+    magnitudes: Floats
+
+    @classmethod
+    def of(cls, problem: Problem, y_shift: float = 0.0) -> "Basis":
+        announce("Factoring the design")
+        factor = problem.rows.fold(partial(_triangle_of, y_shift), stacked)
+        if not np.isfinite(factor).all():
+            raise problem.refuse("a term is undefined or too large in some rows.")
+        shifts = np.append(problem.design.shifts, y_shift)
+        magnitudes = np.linalg.norm(factor, axis=0) + abs(shifts * factor[0, 0])
+        kept, relations = independent_columns(factor[:, :-1], magnitudes[:-1])
+        if not len(kept):
+            raise problem.refuse("every term is 0 in every row.")
+        if problem.n <= len(kept):
+            raise problem.refuse(
+                f"it has {words.counted(len(problem.design), 'coefficient')} and only "
+                f"{words.counted(problem.n, 'complete row')}. A model needs more rows than that."
+            )
+        if len(relations):
+            factor = upper(factor[:, [*kept, -1]])
+        return cls(kept, relations, factor, magnitudes)
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    def transform(self) -> Floats:
+        """The matrix that makes the design orthonormal. An aliased column's row is 0."""
+        matrix = np.zeros((len(self.magnitudes) - 1, self.rank))
+        matrix[self.kept] = invert(self.factor[:-1, :-1])
+        return matrix
+
+
+def _triangle_of(y_shift: float, block: Block) -> Floats:
+    y = block.y - y_shift
+    with np.errstate(all="ignore"):
+        columns = np.vstack([block.x, y if block.offset is None else y - block.offset])
+        return triangle(columns if block.mass is None else columns * np.sqrt(block.mass))
+
+
+def criteria(log_likelihood: float, n_parameters: int, n: int) -> dict[str, float]:
+    """In R: ``logLik``, ``AIC`` and ``BIC``."""
+    return {
+        "log_likelihood": log_likelihood,
+        "aic": 2 * n_parameters - 2 * log_likelihood,
+        "bic": log(n) * n_parameters - 2 * log_likelihood,
+    }

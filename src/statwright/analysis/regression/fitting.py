@@ -1,0 +1,49 @@
+"""Fitting a prepared model by the method that suits it, on one table or on several imputed ones."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+
+from statwright.analysis.regression.autoregressive import fit_autoregressive
+from statwright.analysis.regression.fit import Fit
+from statwright.analysis.regression.generalised import fit_generalised
+from statwright.analysis.regression.linear import fit_linear
+from statwright.analysis.regression.problem import Problem
+from statwright.numerics.estimates import Pooled
+from statwright.table.table import Table
+
+# Likelihoods of imputed tables cannot be averaged or compared.
+_AVERAGED = ("r_squared", "adj_r_squared", "pseudo_r_squared", "residual_sd", "dispersion")
+
+
+def fit_model(problem: Problem, *, checked: bool = False) -> Fit:
+    """A fit that is ``checked`` gathers what the checks and the finer tests need."""
+    if problem.request.ar1:
+        return fit_autoregressive(problem, checked=checked)
+    return (fit_linear if problem.family == "linear" else fit_generalised)(problem, checked=checked)
+
+
+def fit_pooled(problem: Problem, tables: Iterable[Table]) -> Fit:
+    """Rubin's rules over a fit to each table. In R: ``mice::pool``."""
+    fits = [replace(fit_model(problem.on(table)), problem=problem, sums={}) for table in tables]
+    first = max(fits, key=lambda fit: len(fit.separating))
+    for fit in fits:
+        if len(lost := np.setxor1d(fit.kept, first.kept)):
+            raise problem.refuse(
+                f"{problem.design.labels[lost[0]]} can be estimated in only some imputations, "
+                "so it would rest on imputed values alone. Merge rare levels, or leave it out."
+            )
+    model = replace(
+        first.model,
+        estimates=Pooled.of([fit.model.estimates for fit in fits]),
+        dispersion=fmean(fit.model.dispersion for fit in fits),
+    )
+    figures = {
+        name: fmean(fit.figures[name] for fit in fits)
+        for name in _AVERAGED
+        if name in first.figures
+    }
+    classical = Pooled.of([fit.classical for fit in fits])
+    return replace(first, model=model, classical=classical, figures=figures, working=None)

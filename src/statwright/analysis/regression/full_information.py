@@ -1,0 +1,139 @@
+"""A linear model from every value that was observed, taking its columns as jointly normal.
+
+In R: ``lavaan::sem(missing = "ml", fixed.x = FALSE)``.
+"""
+
+from dataclasses import replace
+from math import nan, sqrt
+
+import numpy as np
+
+from statwright.analysis.regression.fit import Fit
+from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.problem import Problem
+from statwright.numerics.arrays import Floats
+from statwright.numerics.estimates import Estimates, root_of
+from statwright.numerics.incomplete import (
+    MOST_COLUMNS,
+    NormalFit,
+    Patterns,
+    Unfittable,
+    fit_normal,
+    pattern_sums,
+    rows_by_pattern,
+)
+from statwright.numerics.moments import Moments
+
+
+def fit_full_information(problem: Problem) -> Fit:
+    _require_plain(problem)
+    design, (values, counts) = problem.design, _values(problem)
+    labels = [*design.labels[1:], problem.outcome.expression.label]
+    moments = [Moments.of(v[~np.isnan(v)], counts[~np.isnan(v)]) for v in values]
+    for label, found in zip(labels, moments, strict=True):
+        if not found.sd > 0:
+            raise problem.refuse(f"{label} does not vary in the rows that have it.")
+    centres, scales = np.array([(found.mean, found.sd) for found in moments]).T
+    values = (values - centres[:, None]) / scales[:, None]
+    try:
+        normal = fit_normal(Patterns.of(pattern_sums(values, counts)))
+    except Unfittable as fault:
+        subject = "" if fault.column is None else f"{labels[fault.column]} "
+        raise problem.refuse(f"{subject}{fault}. Use fewer terms.") from fault
+    beta, slopes = _regression(normal)
+    influence, covariance = _influence(problem, normal, slopes)
+    # Back from standard units: slopes first, then the intercept that goes with them.
+    back = np.diag(scales[-1] / np.append(1, scales[:-1]))
+    back[0, 1:] = -centres[:-1] * np.diag(back)[1:]
+    estimate = back @ beta + np.eye(len(beta))[0] * centres[-1]
+    estimates = classical = Estimates(estimate, back @ root_of(covariance))
+    if robust := problem.request.errors is None:
+        estimates = Estimates(
+            estimate, back @ root_of(_sandwich(normal, influence, values, counts))
+        )
+    total = normal.covariance[-1, -1]
+    left = total - beta[1:] @ normal.covariance[:-1, -1]
+    sd, n = sqrt(left) * scales[-1], int(normal.patterns.n.sum())
+    relations = np.empty((0, len(design)))
+    model = Model(
+        "linear", problem.formula.text, problem.outcome, design, estimates, relations, sd**2
+    )
+    used = replace(problem.used, n=n, n_dropped=problem.used.n_dropped + problem.n - n)
+    if n < problem.n:
+        used = replace(used, gaps=(*used.gaps, ("value in the model's columns", problem.n - n)))
+    return Fit(
+        "fiml_linear",
+        replace(problem, used=used),
+        model,
+        classical,
+        "sandwich" if robust else "classical",
+        np.arange(len(design)),
+        {"r_squared": 1 - left / total, "residual_sd": sd},
+    )
+
+
+def _require_plain(problem: Problem) -> None:
+    request, design = problem.request, problem.design
+    obstacles = {
+        f"a {problem.family} model": problem.family != "linear",
+        "weights, clusters, offsets or --ar1": request.columns or request.ar1 or design.offsets,
+        "a model with no intercept": not design.intercept,
+        "HC3 errors": request.errors == "hc3",
+        f"more than {MOST_COLUMNS} coefficients": len(design) > MOST_COLUMNS,
+    }
+    for obstacle, found in obstacles.items():
+        if found:
+            raise problem.refuse(f"--missing ml cannot deal with {obstacle}. Use --missing impute.")
+
+
+def _values(problem: Problem) -> tuple[Floats, Floats]:
+    """The design without its intercept, over the outcome, with NaN at each gap; and the counts."""
+    batch = problem.rows.sample(1.0)
+    block = problem.rows.encoder.encode(batch)
+    for row, regressor in zip(block.x, problem.design.regressors, strict=True):
+        for name in regressor.names:
+            row[~batch.present(name)] = nan
+    counts = np.ones(len(block)) if block.counts is None else block.counts
+    return np.vstack([block.x[1:], block.y]), counts
+
+
+def _regression(normal: NormalFit) -> tuple[Floats, Floats]:
+    """The last column's coefficients on the others, and their slopes in the mean and covariance."""
+    mean, covariance = normal.mean, normal.covariance
+    inverse = np.linalg.inv(covariance[:-1, :-1])
+    beta = inverse @ covariance[:-1, -1]
+    residual = np.append(-beta, 1)
+    by_covariance = np.kron(np.pad(inverse, ((0, 0), (0, 1))), residual)
+    intercept = np.concatenate([residual, -mean[:-1] @ by_covariance])
+    slopes = np.vstack([intercept, np.pad(by_covariance, ((0, 0), (len(mean), 0)))])
+    return np.append(residual @ mean, beta), slopes
+
+
+def _influence(problem: Problem, normal: NormalFit, slopes: Floats) -> tuple[Floats, Floats]:
+    """How each coefficient moves with the score, and the coefficients' classical covariance."""
+    size = len(normal.mean)
+    i, j = np.triu_indices(size)
+    tied = np.zeros((size + size**2, size + len(i)))
+    tied[np.arange(size), np.arange(size)] = 1
+    for a, b in ((i, j), (j, i)):
+        tied[size + a * size + b, size + np.arange(len(i))] = 1
+    information, slopes = tied.T @ normal.information() @ tied, slopes @ tied
+    sizes = np.linalg.eigvalsh(information)
+    if not normal.patterns.pairs.any(axis=0).all() or sizes[0] <= 1e-14 * sizes[-1]:
+        raise problem.refuse("some of its columns are too seldom observed together.")
+    influence = np.linalg.solve(information, slopes.T).T
+    return influence @ tied.T, influence @ slopes.T
+
+
+def _sandwich(normal: NormalFit, influence: Floats, values: Floats, counts: Floats) -> Floats:
+    """Huber and White's covariance, from each row's own score."""
+    size, rows_of = len(normal.mean), rows_by_pattern(values)
+    by_mean, by_covariance = influence[:, :size], influence[:, size:].reshape(-1, size, size)
+    total = np.zeros((len(influence), len(influence)))
+    for key, precision in zip(normal.patterns.keys, normal.precisions, strict=True):
+        rows = rows_of[key]
+        pull = precision @ np.nan_to_num(values[:, rows] - normal.mean[:, None])
+        squares = [np.sum(pull * (w @ pull), axis=0) - np.sum(w * precision) for w in by_covariance]
+        moves = by_mean @ pull + np.array(squares) / 2
+        total += (moves * counts[rows]) @ moves.T
+    return total

@@ -1,0 +1,110 @@
+"""Ordinary and weighted least squares. In R: ``lm``."""
+
+from functools import partial
+from math import log, nan, pi, sqrt
+
+import numpy as np
+
+from statwright.analysis.regression.design import exact_shift
+from statwright.analysis.regression.errors import residual_sums, sandwich
+from statwright.analysis.regression.fit import Basis, Fit, criteria
+from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.problem import Problem
+from statwright.analysis.regression.residuals import Working
+from statwright.analysis.regression.rows import Block
+from statwright.core.progress import announce
+from statwright.numerics.arrays import Floats, weighted_sum
+from statwright.numerics.estimates import Estimates
+from statwright.numerics.least_squares import (
+    add_exactly,
+    condition,
+    exact_gradient,
+    exact_residuals,
+)
+
+# Extra precision costs forty times a plain pass, so a long table gets it only when it needs it.
+_ALWAYS_REFINED_CELLS, _ILL_CONDITIONED, _MOST_REFINEMENTS = 1_000_000, 1e3, 4
+_ROUNDING = 1e-15
+
+
+def outcome_shift(problem: Problem) -> float:
+    span = problem.survey.spans[problem.outcome.expression]
+    shiftable = problem.design.intercept and not problem.request.ar1
+    return exact_shift(span.low, span.high) if shiftable else 0.0
+
+
+def fit_linear(problem: Problem, *, checked: bool) -> Fit:
+    shift, design = outcome_shift(problem), problem.design
+    basis = Basis.of(problem, shift)
+    transform, df = basis.transform(), problem.n - basis.rank
+    beta, rss = transform @ basis.factor[:-1, -1], float(basis.factor[-1, -1] ** 2)
+    small = checked and problem.n * len(design) <= _ALWAYS_REFINED_CELLS
+    if small or not rss or condition(basis.factor) > _ILL_CONDITIONED:
+        beta, rss = _refined(problem, transform, beta, shift)
+    if sqrt(rss) <= _ROUNDING * (basis.magnitudes @ np.append(abs(beta), 1)):
+        rss = 0.0
+    sd, values = sqrt(rss / df), beta.copy()
+    values[0] += shift
+    classical = Estimates(values, sd * transform, df)
+    working = Working(beta, transform, scale=sd, shift=shift) if rss else None
+    sums = residual_sums(problem, working, basis.kept, checked=checked) if working else {}
+    request = problem.request
+    model = Model(
+        "linear",
+        problem.formula.text,
+        problem.outcome,
+        design,
+        sandwich(problem, classical, sums),
+        basis.relations,
+        sd**2,
+        request.weights,
+    )
+    effects = basis.factor[:-1, :-1] @ beta[basis.kept]
+    figures = _figures(problem, float(np.sum(effects[design.intercept :] ** 2)), rss, basis.rank)
+    method, errors = (
+        "weighted_linear" if request.weights else "linear",
+        request.errors_for("linear"),
+    )
+    return Fit(method, problem, model, classical, errors, basis.kept, figures, working, sums)
+
+
+def _refined(
+    problem: Problem, transform: Floats, beta: Floats, shift: float
+) -> tuple[Floats, float]:
+    """Solve RᵀRδ = Xᵀr with r and Xᵀr in extra precision, until δ changes nothing."""
+    announce("Refining the solution")
+    for _ in range(_MOST_REFINEMENTS):
+        sums = problem.rows.fold(partial(_exact_sums, beta, shift), add_exactly).sum(axis=0)
+        effects = transform.T @ sums[:-1]
+        step = transform @ effects
+        beta = beta + step
+        if np.all(abs(step) <= 1e-14 * abs(beta)) or effects @ effects <= 1e-28 * sums[-1]:
+            break
+    return beta, max(float(sums[-1] - effects @ effects), 0.0)
+
+
+def _exact_sums(beta: Floats, shift: float, block: Block) -> Floats:
+    y = block.y - shift
+    found = exact_residuals(block.x, y if block.offset is None else y - block.offset, beta)
+    return exact_gradient(np.vstack([block.x, found[0]]), found, block.mass)
+
+
+def _log_weights(block: Block) -> float:
+    return 0.0 if block.weights is None else weighted_sum(np.log(block.weights), block.counts)
+
+
+def _figures(problem: Problem, explained: float, rss: float, rank: int) -> dict[str, float]:
+    n, total = problem.n, explained + rss
+    log_weights = problem.rows.fold(_log_weights) if problem.request.weights else 0.0
+    log_likelihood = (log_weights - n * (log(2 * pi * rss / n) + 1)) / 2 if rss else nan
+    unexplained = rss / total if total else nan
+    return {
+        "r_squared": explained / total if total else nan,
+        "adj_r_squared": 1 - unexplained * (n - problem.design.intercept) / (n - rank),
+        "residual_sd": sqrt(rss / (n - rank)),
+        "ss_model": explained,
+        "ss_residual": rss,
+        "ss_total": total,
+        "deviance": rss,
+        **criteria(log_likelihood, rank + 1, n),
+    }

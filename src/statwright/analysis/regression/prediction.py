@@ -1,0 +1,71 @@
+"""A model's predictions for new rows, with their intervals."""
+
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.regression.design import Columns
+from statwright.analysis.regression.model import Model
+from statwright.core import words
+from statwright.core.findings import Finding
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.distributions import special
+
+
+def predictions(model: Model, columns: Columns, n: int, level: float) -> dict[str, Any]:
+    """``conf_`` limits bound the mean or the probability, and ``predicted_`` ones a new row."""
+    eta, x = model.linear_predictors(columns, n)
+    with np.errstate(all="ignore"):
+        expected, found = model.response(eta), {}
+        if levels := model.outcome.levels:
+            likeliest = np.where(np.isnan(eta[0]), len(levels), np.argmax(expected, axis=0))
+            found["predicted"] = np.array([*levels, None], dtype=object)[likeliest]
+            found |= {f"probability_{label}": p for label, p in zip(levels, expected, strict=True)}
+        if model.family in ("multinomial", "ordinal"):
+            return found
+        error, critical = model.std_errors(x), model.critical(level)
+        if model.family == "linear":
+            weights = 1.0 if model.weights is None else columns.get(model.weights, nan)
+            margin = critical * np.sqrt(error**2 + model.dispersion / weights)
+            low, high = (model.response(eta + side * margin)[0] for side in (-1, 1))
+        elif model.family == "poisson":
+            low, high = _count_limits(expected[0], error, model.dispersion, level)
+        if not levels:
+            found = {"predicted": expected[0], "predicted_low": low, "predicted_high": high}
+        low, high = (model.response(eta + side * critical * error)[-1] for side in (-1, 1))
+    return found | {"conf_low": low, "conf_high": high}
+
+
+def _count_limits(mean: Floats, error: Floats, dispersion: float, level: float) -> Floats:
+    """Quantiles of a negative binomial with the counts' dispersion and the mean's uncertainty."""
+    ratio = max(dispersion, 1 + 1e-6) + mean * error**2
+    size, tail = mean / (ratio - 1), (1 - level) / 2
+    limits = [special("btdtrib", size, share, 1 / ratio) for share in (tail, 1 - tail)]
+    return np.maximum(np.ceil(np.array(limits) - 1), 0) + 0.0
+
+
+def extrapolation(
+    model: Model, columns: Columns, row_numbers: Ints
+) -> tuple[Flags, tuple[Finding, ...]]:
+    """The rows that lie outside the range fitted, and a finding for each column where they do."""
+    in_terms = {name for regressor in model.design.regressors for name in regressor.names}
+    anywhere, findings = np.zeros(max(map(len, columns.values()), default=0), dtype=np.bool_), []
+    for name, variable in model.design.variables.items():
+        if variable.levels or name not in in_terms:
+            continue
+        values = columns[name]
+        outside = (values < variable.low) | (values > variable.high)
+        if not (count := int(outside.sum())):
+            continue
+        anywhere |= outside
+        farthest = values[outside][np.argmax(abs(values[outside] - variable.typical))]
+        rows = tuple(row_numbers[outside][:5].tolist()) if len(row_numbers) > 1 else ()
+        where = f"In {words.counted(count, 'row')}, {name}" if rows else name
+        message = (
+            f"{where} lies outside the range that the model was fitted on "
+            f"({variable.show(variable.low)} to {variable.show(variable.high)}), as far as "
+            f"{variable.show(farthest)}. Nothing shows that the model holds there."
+        )
+        findings.append(Finding("extrapolation", "caution", message, (name,), count, rows))
+    return anywhere, tuple(findings)

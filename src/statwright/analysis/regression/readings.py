@@ -1,0 +1,198 @@
+"""Each coefficient as a sentence in the data's units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import exp, expm1, floor, isfinite, log, log10
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.regression.design import Design, Regressor, Variable
+from statwright.analysis.regression.model import LOG_BASES, Model
+from statwright.core import words
+from statwright.numerics.arrays import Floats
+from statwright.table.formula.arithmetic import Expression
+
+Part = tuple[Expression, int | None]
+Interval = tuple[float, float, float]
+_YEAR = 365.25
+
+
+@dataclass(frozen=True)
+class Step:
+    """A change in one factor: how it reads, and by how much it moves the factor."""
+
+    phrase: str
+    size: float
+
+
+def natural_step(variable: Variable) -> Step:
+    """One unit, or a power of ten if one unit is a sliver or most of the variable's range."""
+    span, name = variable.high - variable.low, variable.name
+    if variable.type == "date":
+        unit, days = ("year", _YEAR) if span > 2 * _YEAR else ("day", 1.0)
+        return Step(f"With {name} a {unit} later", days)
+    size = 1.0
+    if span > 200 or (0 < span < 1.5 and not variable.whole):
+        size = 10.0 ** floor(log10(span / 5))
+    amount = words.number(size) + (f" {variable.unit}" if variable.unit else "")
+    return Step(f"With {name} higher by {amount}", size)
+
+
+def _step(design: Design, factor: Expression, level: int | None, *, elastic: bool) -> Step:
+    if level is not None:
+        levels = design.variables[factor.name].levels
+        return Step(f"With {factor.name} {levels[level]} rather than {levels[0]}", 1.0)
+    if factor.name:
+        return natural_step(design.variables[factor.name])
+    if factor.operation in LOG_BASES:
+        percent = 1 if elastic else 10
+        size = log(1 + percent / 100) / LOG_BASES[factor.operation]
+        return Step(f"With {factor.parts[0].label} {percent}% higher", size)
+    return Step(f"With {factor.label} higher by 1", 1.0)
+
+
+def _log_base(model: Model) -> float | None:
+    """The natural log of the base in which the linear predictor is a logarithm, if it is one."""
+    return LOG_BASES.get(model.outcome.expression.operation) if model.family == "linear" else 1.0
+
+
+def _subject(model: Model, predictor: int) -> str:
+    outcome = model.outcome
+    name, levels = outcome.expression.label, outcome.levels
+    if model.family == "logistic":
+        return f"the odds that {name} is {levels[1]} are"
+    if model.family == "multinomial":
+        return f"the odds that {name} is {levels[predictor + 1]} rather than {levels[0]} are"
+    if model.family == "ordinal":
+        return f"the odds of a higher {name} are"
+    if model.family == "poisson":
+        return f"the {'rate' if model.design.offsets else 'expected count'} of {name} is"
+    return f"predicted {outcome.name if _log_base(model) else name} is"
+
+
+def _higher_or_lower(values: Interval, level: float, suffix: str, unit: str = "") -> str:
+    """ "0.3 lower (95% CI 0.1 to 0.5)". The interval names directions only if it has both."""
+    estimate, low, high = values
+    shown, near, far = (words.number(abs(v), 3, spread=high - low) + suffix for v in values)
+    text = f"{shown}{unit} {'lower' if estimate < 0 else 'higher'}"
+    if not isfinite(high - low):
+        return text
+    if low < 0 < high:
+        return f"{text} ({words.confidence(level)} {near} lower to {far} higher)"
+    near, far = (far, near) if estimate < 0 else (near, far)
+    return f"{text} ({words.confidence(level)} {near} to {far})"
+
+
+def _change(model: Model, values: Interval, level: float, predictor: int = 0) -> str:
+    """A difference in the linear predictor, as it shows in the outcome."""
+    subject, base = _subject(model, predictor), _log_base(model)
+    if base is None:
+        plain = model.outcome.unit and model.outcome.expression.name
+        unit = f" {model.outcome.unit}" if plain else ""
+        return f"{subject} {_higher_or_lower(values, level, '', unit)}"
+    a, b, c = (min(value * base, 700.0) for value in values)
+    if model.family in ("linear", "poisson") and a < 1:
+        shares = 100 * expm1(a), 100 * expm1(b), 100 * expm1(c)
+        return f"{subject} {_higher_or_lower(shares, level, '%')}"
+    ratio, low, high = (words.number(exp(v), 3, spread=exp(c) - exp(b)) for v in (a, b, c))
+    interval = f" ({words.confidence(level)} {low} to {high})" if isfinite(c - b) else ""
+    return f"{subject} {ratio} times as high{interval}"
+
+
+def _probabilities(model: Model, start: Mapping[str, Any], move: Floats, predictor: int) -> str:
+    """What a move in the linear predictors does to the outcome's chance in a typical row."""
+    if not model.outcome.levels:
+        return ""
+    eta = model.linear_predictors(model.design.typical(start), 1)[0]
+    at = predictor + 1 if model.family == "multinomial" else -1
+    before, after = model.response(np.hstack([eta, eta + move[:, None]]))[at].tolist()
+    if not isfinite(before + after):
+        return ""
+    decimals = 0 if abs(after - before) > 0.05 else 1 if abs(after - before) > 0.003 else 2
+    return (
+        f"; in a typical row the probability of {model.outcome.levels[at]} goes from "
+        f"{words.percent(before, decimals)} to {words.percent(after, decimals)}"
+    )
+
+
+def _is_contrast(design: Design, regressor: Regressor, position: int) -> bool:
+    """Whether this part is a number or a level set against its reference, and not a condition."""
+    siblings = (design.regressors[index] for index in design.terms[regressor.term])
+    return all(sibling.parts[position][1] != 0 for sibling in siblings)
+
+
+def _is(design: Design, factor: Expression, level: int | None) -> str:
+    levels = design.variables[factor.name].levels if factor.name else ()
+    return f"{factor.label} is {levels[level or 0] if levels else 0}"
+
+
+def reading(
+    model: Model, index: int, predictor: int, record: Mapping[str, Any], level: float
+) -> str | None:
+    design = model.design
+    regressor = design.regressors[index]
+    values = record["estimate"], record["conf_low"], record["conf_high"]
+    if not regressor.parts or not isfinite(values[0]):
+        return None
+    parts = list(enumerate(regressor.parts))
+    active = [part for at, part in parts if _is_contrast(design, regressor, at)]
+    fixed = [part for _, part in parts if part not in active]
+    wider = [term for term in design.terms if set(regressor.term) < set(term)]
+    fixed += [
+        (f, None) for f in dict.fromkeys(f for t in wider for f in t if f not in regressor.term)
+    ]
+    where = words.listing(_is(design, *part) for part in fixed)
+    if not active:
+        return f"This is the model's baseline where {where}, in place of an intercept."
+    where = f", where {where}" if where else ""
+    if len(active) > 1:
+        return f"{_interaction(model, active, values, level)}{where}."
+    factor, code = active[0]
+    if design.is_shared(factor):
+        return f"This is part of a curve in {words.listing(factor.names)}, and is not read alone."
+    elastic = model.family in ("linear", "poisson") and _log_base(model) is not None
+    step = _step(design, factor, code, elastic=elastic)
+    scaled = step.size * values[0], step.size * values[1], step.size * values[2]
+    text = f"{step.phrase}, {_change(model, scaled, level, predictor)}{where}"
+    if elastic and factor.operation in LOG_BASES:
+        elasticity = values[0] * (_log_base(model) or 1) / LOG_BASES[factor.operation]
+        text += f": an elasticity of {words.number(elasticity, 3)}"
+    if not where:
+        start = {} if code is None else {factor.name: 0}
+        text += _probabilities(model, start, step.size * model.coefficients[:, index], predictor)
+    return f"{text}."
+
+
+def _interaction(model: Model, active: list[Part], values: Interval, level: float) -> str:
+    design = model.design
+    *others, last = sorted(active, key=lambda part: part[1] is not None)
+    step = _step(design, *last, elastic=False)
+    scaled = step.size * values[0], step.size * values[1], step.size * values[2]
+    label = ":".join(design.part_label(*part) for part in others)
+    noun = "slope" if len(others) == 1 and others[0][1] is None else "coefficient"
+    scale = {"linear": "", "poisson": " on the log scale"}.get(model.family, " in log odds")
+    return f"{step.phrase}, the {noun} of {label} is {_higher_or_lower(scaled, level, '')}{scale}"
+
+
+def typical_reading(model: Model, name: str, level: float) -> str | None:
+    """One variable's part through all of its terms, with the others at typical values."""
+    design = model.design
+    variable = design.variables[name]
+    if variable.levels:
+        step, ends = _step(design, Expression.column(name), 1, elastic=False), [0.0, 1.0]
+    else:
+        step = natural_step(variable)
+        ends = [variable.typical, variable.typical + step.size]
+    eta, x = model.linear_predictors(design.typical({name: ends}), 2)
+    if not np.isfinite(eta).all():
+        return None
+    found = model.estimates.estimate(model.contrast(x[:, 1] - x[:, 0]))
+    partners = (n for r in design.regressors if name in r.names for n in r.names if n != name)
+    held = [design.variables[other] for other in dict.fromkeys(partners)]
+    where = words.listing(f"{v.name} is {v.show(v.typical)}" for v in held)
+    start = "" if variable.levels else f" from its mean of {variable.show(variable.typical)}"
+    return (
+        f"{step.phrase}{start}, {_change(model, (found.value, *found.interval(level)), level)}"
+        f"{f', where {where}' if where else ''}; the model lets this differ at other values."
+    )

@@ -1,0 +1,203 @@
+"""The pass after a fit: the sums behind robust errors and behind every check."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.regression.design import Design
+from statwright.analysis.regression.rows import Block, Rows
+from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.least_squares import invert
+from statwright.numerics.likelihoods import Likelihood
+
+MOST_INFLUENTIAL = 10
+_LEVERAGE_ONE = 1 - 1e-9
+
+
+@dataclass(frozen=True)
+class Working:
+    """A fit of one linear predictor as a weighted least-squares problem.
+
+    ``transform`` makes the weighted design orthonormal. ``scale`` is a linear model's residual
+    SD, and ``shift`` what was taken off its outcome.
+    """
+
+    coefficients: Floats
+    transform: Floats
+    likelihood: Likelihood | None = None
+    scale: float = 1.0
+    shift: float = 0.0
+
+    def centre(self, kept: Ints) -> Floats:
+        """The weighted mean of each column, in a design whose first is the intercept."""
+        first = np.zeros(len(self.transform))
+        first[kept] = invert(self.transform[kept])[0]
+        return first / first[0]
+
+    def residuals(self, block: Block) -> "Residuals":
+        eta = self.coefficients @ block.x
+        if self.likelihood is None:
+            root = None if block.weights is None else np.sqrt(block.weights)
+            raw = (block.y - self.shift - block.shifted(eta)) / self.scale
+            return Residuals(self, block, eta, root, raw if root is None else raw * root)
+        found = self.likelihood.derivatives(block.shifted(eta)[None], block.y)
+        root = np.sqrt(np.maximum(found.curvature[0, 0], 1e-30))
+        return Residuals(self, block, eta, root, found.slope[0] / root)
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """One block's Pearson residuals, in units of the scale. ``eta`` leaves out the offset."""
+
+    working: Working
+    block: Block
+    eta: Floats
+    root_weights: Floats | None
+    pearson: Floats
+
+    def weighted(self, values: Floats) -> Floats:
+        return values if self.root_weights is None else values * self.root_weights
+
+    @cached_property
+    def z(self) -> Floats:
+        z = self.working.transform.T @ self.block.x
+        return z if self.root_weights is None else np.multiply(z, self.root_weights, out=z)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return np.einsum("ij,ij->j", self.z, self.z)
+
+    @cached_property
+    def left_out(self) -> Floats:
+        """The residual from a fit without the row; NaN where the row alone fixes its fit."""
+        return self.pearson / np.where(self.leverage < _LEVERAGE_ONE, 1 - self.leverage, np.nan)
+
+    @property
+    def cooks(self) -> Floats:
+        return self.left_out**2 * self.leverage / len(self.z)
+
+    @property
+    def fitted(self) -> Floats:
+        eta, likelihood = self.block.shifted(self.eta), self.working.likelihood
+        return (
+            eta + self.working.shift if likelihood is None else likelihood.expected(eta[None])[-1]
+        )
+
+
+Sum = Callable[[Residuals], Any]
+
+
+def gather(rows: Rows, working: Working, sums: Mapping[str, Sum], at_least: int) -> dict[str, Any]:
+    """Each of the sums over all rows, in one pass."""
+    if not sums:
+        return {}
+    return rows.fold(partial(_each, working, sums), _add_each, at_least=at_least)
+
+
+def _each(working: Working, sums: Mapping[str, Sum], block: Block) -> dict[str, Any]:
+    residuals = working.residuals(block)
+    return {name: function(residuals) for name, function in sums.items()}
+
+
+def _add_each(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    return {name: value + second[name] for name, value in first.items()}
+
+
+def hc3_meat(found: Residuals) -> Floats:
+    """A row of leverage 1 has no residual to show its variance, so it gets the model's."""
+    spread = np.nan_to_num(found.left_out, nan=1.0)
+    counts = found.block.counts
+    scores = found.z * (spread if counts is None else spread * np.sqrt(counts))
+    return scores @ scores.T
+
+
+def sum_by_cluster(scores: Floats, block: Block, n_clusters: int) -> Floats:
+    assert block.cluster is not None
+    return np.array([count_codes(block.cluster, n_clusters, row) for row in block.counted(scores)])
+
+
+def cluster_scores(n_clusters: int, found: Residuals) -> Floats:
+    return sum_by_cluster(found.z * found.pearson, found.block, n_clusters)
+
+
+def powers(found: Residuals) -> Floats:
+    """The sums of the residuals' first four powers."""
+    first, squares = found.block.counted(found.pearson), found.pearson**2
+    second = first * found.pearson
+    return np.array([first.sum(), second.sum(), first @ squares, second @ squares])
+
+
+def variance_sums(found: Residuals) -> Floats:
+    """Cross-products of 1, the unweighted design and the squared residuals."""
+    block = found.block
+    z = found.z if found.root_weights is None else found.z / found.root_weights
+    columns = np.vstack([np.ones(len(block)), z, found.pearson**2])
+    if block.counts is not None:
+        columns *= np.sqrt(block.counts)
+    return columns @ columns.T
+
+
+def curved_columns(design: Design, kept: Ints) -> list[int]:
+    """The numbers that enter as one straight line."""
+    return [
+        index
+        for index in kept.tolist()
+        if len(parts := design.regressors[index].parts) == 1
+        and parts[0][1] is None
+        and not design.is_shared(parts[0][0])
+    ]
+
+
+def curvature_sums(columns: list[int], centre: Floats, found: Residuals) -> Floats:
+    """For the square of each column and of the fit: its products with z, r and itself."""
+    squares = np.empty((len(columns) + 1, len(found.block)))
+    np.take(found.block.x, columns, axis=0, out=squares[:-1], mode="clip")
+    squares[:-1] -= centre[columns, None]
+    squares[-1] = (found.eta - found.working.coefficients @ centre) / found.working.scale
+    np.square(squares, out=squares)
+    if found.root_weights is not None:
+        squares *= found.root_weights
+    counted = found.block.counted(squares)
+    own = np.einsum("ij,ij->i", counted, squares)
+    return np.column_stack([counted @ found.z.T, counted @ found.pearson, own])
+
+
+@dataclass(frozen=True)
+class Influence:
+    """The rows of greatest Cook's distance, and the cases whose leverage is 1.
+
+    ``top`` has a row of each of these fields.
+    """
+
+    FIELDS = ("row", "observed", "fitted", "std_residual", "leverage", "cooks_distance")
+
+    top: Floats
+    max_leverage: float
+    n_alone: int
+    alone: tuple[int, ...]
+
+    @classmethod
+    def of(cls, found: Residuals) -> "Influence":
+        cooks, block = found.cooks, found.block
+        alone = block.row_numbers[np.isnan(cooks)]
+        cooks = np.nan_to_num(cooks, nan=-1.0)
+        at = np.argpartition(-cooks, MOST_INFLUENTIAL) if len(cooks) > MOST_INFLUENTIAL else None
+        at = np.arange(len(cooks)) if at is None else at[:MOST_INFLUENTIAL]
+        at = at[cooks[at] >= 0]
+        leverage = found.leverage[at]
+        residual = found.pearson[at] / np.sqrt(1 - leverage)
+        top = [block.row_numbers[at], block.y[at], found.fitted[at], residual, leverage, cooks[at]]
+        highest = float(found.leverage.max(initial=0))
+        return cls(_greatest(np.array(top)), highest, len(alone), tuple(alone[:5].tolist()))
+
+    def __add__(self, other: "Influence") -> "Influence":
+        top = _greatest(np.hstack([self.top, other.top]))
+        highest, alone = max(self.max_leverage, other.max_leverage), self.alone + other.alone
+        return Influence(top, highest, self.n_alone + other.n_alone, alone[:5])
+
+
+def _greatest(top: Floats) -> Floats:
+    return top[:, np.lexsort((top[0], -top[-1]))[:MOST_INFLUENTIAL]]

@@ -1,0 +1,195 @@
+"""Asking a model questions: its prediction at given values, and the value that gives a target."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from math import isfinite, nan
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.regression.design import Variable
+from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.prediction import extrapolation, predictions
+from statwright.core import words
+from statwright.core.errors import StatwrightError, suggest
+from statwright.core.findings import Finding
+from statwright.numerics.arrays import Floats
+from statwright.numerics.roots import solve
+from statwright.table.series import label_of
+
+_REACH, _POINTS = 1e4, 4001
+Curve = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Question:
+    """``statwright.regress`` documents each of these."""
+
+    at: Mapping[str, Any] = field(default_factory=dict)
+    solve_for: str | None = None
+    target: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.solve_for is None) != (self.target is None):
+            raise StatwrightError("Give --solve-for and --target together.")
+        if self.solve_for in self.at:
+            raise StatwrightError(f"{self.solve_for} cannot be both solved for and set by --at.")
+
+
+@dataclass(frozen=True)
+class Answer:
+    sentence: str = ""
+    tables: Mapping[str, list[dict[str, Any]]] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+
+
+def answer(model: Model, question: Question, level: float) -> Answer:
+    given = {name: _value(_variable(model, name), v) for name, v in question.at.items()}
+    if question.solve_for is not None and question.target is not None:
+        return _solved(model, _variable(model, question.solve_for), question.target, given, level)
+    return _predicted(model, given, level) if given else Answer()
+
+
+def _variable(model: Model, name: str) -> Variable:
+    if name not in model.design.variables:
+        hint = suggest(name, model.design.variables, "predictors")
+        raise StatwrightError(f"The model has no predictor {words.quoted(name)}. {hint}")
+    return model.design.variables[name]
+
+
+def _value(variable: Variable, given: Any) -> float:
+    text = label_of(given)
+    if variable.levels:
+        if text not in variable.levels:
+            hint = suggest(text, variable.levels, "levels")
+            raise StatwrightError(f"{variable.name} has no level {words.quoted(text)}. {hint}")
+        return variable.levels.index(text)
+    try:
+        if variable.type == "date":
+            moment = datetime.fromisoformat(text).replace(tzinfo=None)
+            return (moment - datetime(1970, 1, 1)).total_seconds() / 86_400
+        if isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    wanted = "a date such as 2024-03-31" if variable.type == "date" else "a number"
+    raise StatwrightError(f"--at {variable.name} takes {wanted}, not {words.quoted(text)}.")
+
+
+def _setting(model: Model, given: Mapping[str, float], without: str = "") -> str:
+    held = [v for v in model.design.variables.values() if v.name != without]
+    shown = words.listing(f"{v.name} is {v.show(given.get(v.name, v.typical))}" for v in held)
+    return f"Where {shown}, " if shown else "By this model, "
+
+
+def _subject(model: Model) -> str:
+    outcome = model.outcome
+    if model.family == "logistic":
+        return f"the probability that {outcome.name} is {outcome.levels[1]}"
+    return f"predicted {outcome.name}"
+
+
+def _predicted(model: Model, given: Mapping[str, float], level: float) -> Answer:
+    columns = model.design.typical(given)
+    record = {
+        name: values.tolist()[0] for name, values in predictions(model, columns, 1, level).items()
+    }
+    label, interval = record["predicted"], words.confidence(level)
+    if label is None or (isinstance(label, float) and not isfinite(label)):
+        raise StatwrightError(f"{_setting(model, given)}the model has no prediction.")
+    if model.family == "logistic":
+        shares = (
+            record[f"probability_{model.outcome.levels[1]}"],
+            record["conf_low"],
+            record["conf_high"],
+        )
+        middle, low, high = map(words.percent, shares)
+        said = f"{_subject(model)} is {middle} ({interval} {low} to {high})"
+    elif model.outcome.levels:
+        share = words.percent(record[f"probability_{label}"])
+        said = f"the likeliest {model.outcome.name} is {label}, with a probability of {share}"
+    else:
+        width = record["conf_high"] - record["conf_low"]
+        shown = {name: words.number(value, 3, spread=width) for name, value in record.items()}
+        said = f"{_subject(model)} is {shown['predicted']} "
+        said += f"({interval} {shown['conf_low']} to {shown['conf_high']}"
+        if isfinite(record["predicted_low"]):
+            said += f"; for one new row, {shown['predicted_low']} to {shown['predicted_high']}"
+        said += ")"
+    findings = extrapolation(model, columns, np.ones(1, dtype=np.intp))[1]
+    return Answer(f"{_setting(model, given)}{said}.", {"prediction": [record]}, findings)
+
+
+def _crossings(curve: Curve, grid: Floats) -> list[float]:
+    """Where the curve is 0, among the intervals of the grid."""
+    heights = curve(grid)
+    with np.errstate(invalid="ignore"):
+        turns = np.flatnonzero(np.isfinite(np.diff(heights)) & np.diff(heights > 0))
+
+    def root(at: int) -> float:
+        sign = 1 if heights[at + 1] > 0 else -1
+        rising = lambda x: sign * float(curve(np.array([x]))[0])  # noqa: E731
+        return solve(rising, float(grid[at]), float(grid[at + 1] - grid[at]))
+
+    return [root(at) for at in turns[:20].tolist()]
+
+
+def _solved(
+    model: Model, variable: Variable, target: float, given: Mapping[str, float], level: float
+) -> Answer:
+    """Each solution, with the values around it whose confidence interval holds the target."""
+    name, span = variable.name, variable.high - variable.low
+    if variable.levels or len(model.coefficients) > 1:
+        raise StatwrightError(
+            "--solve-for needs a number predictor in a linear, logistic or Poisson model."
+        )
+    if not isfinite(target) or (model.family == "logistic" and not 0 < target < 1):
+        raise StatwrightError(
+            f"--target is a finite number, or for a logistic model a probability, not {target:g}."
+        )
+
+    def gap(part: int) -> Curve:
+        def curve(values: Floats) -> Floats:
+            columns = model.design.typical({**given, name: values})
+            return model.band(columns, len(values), level)[part] - target
+
+        return curve
+
+    # The grid is fine over the data and widens beyond them; it closes in on 0 for logarithms.
+    grid = variable.typical + span * np.sinh(np.linspace(-1, 1, _POINTS) * np.arcsinh(_REACH))
+    grid = np.union1d(grid, span * np.geomspace(1e-9, 1, 40))
+    roots, edges = _crossings(gap(0), grid), _crossings(gap(1), grid) + _crossings(gap(2), grid)
+    records = [
+        {
+            "column": name,
+            "target": target,
+            "estimate": root,
+            "conf_low": max((edge for edge in edges if edge <= root), default=nan),
+            "conf_high": min((edge for edge in edges if edge >= root), default=nan),
+            "extrapolated": not variable.low <= root <= variable.high,
+        }
+        for root in roots
+    ]
+    wanted = words.percent(target) if model.family == "logistic" else words.number(target, 10)
+    opening = _setting(model, given, name)
+    if not records:
+        return Answer(
+            f"{opening}no value of {name} makes {_subject(model)} {wanted}.", {"solutions": []}
+        )
+    found = words.listing((_solution(variable, record, level) for record in records), last="or")
+    columns = model.design.typical({**given, name: roots})
+    findings = extrapolation(model, columns, np.empty(0, dtype=np.intp))[1]
+    sentence = f"{opening}{_subject(model)} is {wanted} when {name} is {found}."
+    return Answer(sentence, {"solutions": records}, findings)
+
+
+def _solution(variable: Variable, record: Mapping[str, Any], level: float) -> str:
+    low, high = (
+        variable.show(v) if isfinite(v) else None for v in (record["conf_low"], record["conf_high"])
+    )
+    interval = (
+        f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less"
+    )
+    interval = interval if low or high else "without bounds"
+    return f"{variable.show(record['estimate'])} ({words.confidence(level)} {interval})"

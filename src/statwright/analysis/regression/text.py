@@ -1,0 +1,215 @@
+"""How a fit reads: its conclusion, its printed tables and the notes under them."""
+
+from collections.abc import Mapping, Sequence
+from math import isfinite
+from typing import Any
+
+from statwright.analysis.regression.checks import Check
+from statwright.analysis.regression.design import term_label
+from statwright.analysis.regression.errors import n_clusters
+from statwright.analysis.regression.fit import Fit
+from statwright.analysis.regression.readings import typical_reading
+from statwright.analysis.regression.records import places, ratio_name
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Text
+
+Record = Mapping[str, Any]
+Tables = Mapping[str, Sequence[Record]]
+
+_MOST_READINGS, _MOST_LINES = 12, 60
+_METHODS = {
+    "linear": "Linear regression",
+    "weighted_linear": "Weighted linear regression",
+    "ar1_linear": "Generalised least squares with AR(1) errors, by REML",
+    "fiml_linear": "Linear regression by full-information maximum likelihood",
+    "logistic": "Logistic regression",
+    "poisson": "Poisson regression",
+    "multinomial": "Multinomial logistic regression",
+    "ordinal": "Ordinal logistic regression with proportional odds",
+}
+_CHECKED = {
+    "curvature": "curvature",
+    "breusch_pagan": "unequal variance",
+    "jarque_bera": "non-normal residuals",
+    "overdispersion": "overdispersion",
+    "proportional_odds": "non-proportional odds",
+    "vif": "collinearity",
+    "cooks_distance": "influential rows",
+}
+_FIGURES = {
+    "r_squared": "R²",
+    "adj_r_squared": "adjusted R²",
+    "pseudo_r_squared": "share of deviance explained",
+    "residual_sd": "residual SD",
+    "autocorrelation": "autocorrelation",
+    "aic": "AIC",
+    "bic": "BIC",
+}
+
+
+def test_in_words(test: Record) -> str:
+    """ "F(2, 30) = 4.1, p = 0.027", or nothing if there is no test."""
+    if not isfinite(test["statistic"]):
+        return ""
+    name = f"χ²({test['df']})"
+    if isfinite(test["df_residual"]):
+        name = f"F({test['df']}, {min(round(test['df_residual'], 1), 10**9):.10g})"
+    return f"{name} = {words.number(test['statistic'], 3)}, {words.p_clause(test['p_value'])}"
+
+
+def conclusion(fit: Fit, tables: Tables, checks: Sequence[Check]) -> str:
+    """The reading of the first term, or of the clearest if a dot chose them; then the fit."""
+    model, terms = fit.model, dict(zip(fit.model.design.terms, tables["terms"], strict=True))
+    estimated = [term for term in terms if fit.columns_of(term)]
+    if not estimated:
+        first = tables["coefficients"][0]
+        return (
+            f"With no predictor, the model's {first['term']} is {words.number(first['estimate'])}."
+        )
+    lead = estimated[0]
+    if fit.problem.formula.has_dot:
+        lead = min(estimated, key=lambda t: (terms[t]["p_value"], -terms[t]["statistic"]))
+    names = [name for factor in lead for name in factor.names]
+    own = [
+        r
+        for (i, _), r in zip(places(fit), tables["coefficients"], strict=True)
+        if i in fit.columns_of(lead)
+    ]
+    simple = all(r.term == lead or not set(names) & set(r.names) for r in model.design.regressors)
+    opening = None
+    if len(own) == 1 and simple:
+        opening = own[0]["reading"]
+    elif len(own) == 1 and len(names) == 1:
+        opening = typical_reading(model, names[0], fit.problem.request.level)
+    elif len(own) == 2 and simple and model.design.intercept and not model.outcome.levels:
+        opening = " ".join(record["reading"] for record in own)
+    sentences = [opening or _term_in_words(fit, term_label(lead), terms[lead])]
+    in_terms = (name for regressor in model.design.regressors for name in regressor.names)
+    if others := [name for name in dict.fromkeys(in_terms) if name not in names]:
+        sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
+    if any(c.flagged and c.name == "curvature" and lead in c.terms for c in checks):
+        sentences.append("The relation is curved, so this is only its average slope.")
+    if fit.method.startswith("firth"):
+        sentences.append("The data are separated, so the estimates are Firth's.")
+    if isfinite(share := fit.figures.get("r_squared", float("nan"))) and model.design.intercept:
+        name = model.outcome.expression.label
+        sentences.append(
+            f"The model accounts for {words.percent(share, 0)} of the variance in {name}."
+        )
+    return " ".join(sentences)
+
+
+def _term_in_words(fit: Fit, label: str, test: Record) -> str:
+    name = fit.model.outcome.name
+    if not isfinite(test["p_value"]) or not fit.model.design.intercept:
+        return f"The table gives the part of {label} in predicting {name}."
+    if test["p_value"] < 1 - fit.problem.request.level:
+        return f"{name} differs with {label} ({test_in_words(test)})."
+    return f"The data leave open whether {name} differs with {label} ({test_in_words(test)})."
+
+
+def _capped(grid: Grid) -> list[Block]:
+    if len(grid.rows) <= _MOST_LINES:
+        return [grid]
+    more = words.counted(len(grid.rows) - _MOST_LINES, "more line")
+    shown = Grid(grid.headers, grid.rows[:_MOST_LINES], grid.align, grid.title)
+    return [shown, Text(f"… and {more}, which --json gives.", "muted")]
+
+
+def body(fit: Fit, tables: Tables) -> list[Block]:
+    coefficients, terms = tables["coefficients"], tables["terms"]
+    blocks = _capped(_coefficient_grid(fit, coefficients))
+    readings = list(dict.fromkeys(r["reading"] for r in coefficients if r["reading"]))
+    if len(coefficients) > 2 and len(readings) <= _MOST_READINGS:
+        blocks += [Text(reading, "point") for reading in readings]
+    if any(record["df"] > 1 for record in terms) or any(len(t) > 1 for t in fit.model.design.terms):
+        squares = {"sum_of_squares": "sum of squares"} if "sum_of_squares" in terms[0] else {}
+        fields = {"term": "term", **squares, "df": "df", **_test_fields(terms)}
+        kind = "likelihood ratio" if fit.ratios else "Wald" if not squares else ""
+        blocks += _capped(Grid.of(terms, fields, title=f"Type II {kind} tests".replace("  ", " ")))
+    if models := tables.get("models"):
+        fields = {"formula": "model", "n_coefficients": "coefficients"}
+        fields |= {
+            name: _FIGURES[name] for name in ("adj_r_squared", "aic", "bic") if name in models[0]
+        }
+        fields |= {"df": "df", **_test_fields(models)}
+        formats = dict.fromkeys(("aic", "bic"), lambda value: words.fixed(value, 1))
+        title = "Models of the same rows, each tested against the first"
+        blocks.append(Grid.of(models, fields, title=title, formats=formats))
+    return blocks
+
+
+def _test_fields(records: Sequence[Record]) -> dict[str, str]:
+    is_f = any(isfinite(record["df_residual"]) for record in records)
+    return {"statistic": "F" if is_f else "χ²", "p_value": "p"}
+
+
+def _coefficient_grid(fit: Fit, records: Sequence[Record]) -> Grid:
+    interval, ratio = words.confidence(fit.problem.request.level), ratio_name(fit)
+    low, high = (f"{ratio}_low", f"{ratio}_high") if ratio else ("conf_low", "conf_high")
+    shown = [
+        {
+            **record,
+            "estimate": words.number(record["estimate"], spread=record["std_error"]),
+            "interval": _between(record[low], record[high]),
+        }
+        for record in records
+    ]
+    fields = {"outcome": fit.model.outcome.name} if "outcome" in records[0] else {}
+    fields |= {"term": "term", "estimate": "estimate", "std_error": "SE"}
+    fields |= {"std_error_classical": "classical SE"} if fit.errors != "classical" else {}
+    fields |= {ratio: ratio.replace("_", " ")} if ratio else {}
+    fields |= {"interval": interval, "p_value": "p"}
+    if "missing_information" in records[0]:
+        fields["missing_information"] = "FMI"
+    if "estimate_complete_rows" in records[0]:
+        fields["estimate_complete_rows"] = "complete rows"
+    formats: dict[str, Any] = dict.fromkeys(
+        ("std_error", "std_error_classical"), lambda v: words.number(v, 3)
+    )
+    formats["missing_information"] = lambda share: words.percent(share, 0)
+    formats[ratio or ""] = lambda value: words.number(value, spread=abs(value - 1))
+    grid = Grid.of(shown, fields, formats=formats)
+    align = "".join("l" if name in ("outcome", "term") else "r" for name in fields)
+    return Grid(grid.headers, grid.rows, align)
+
+
+def _between(low: float, high: float) -> str:
+    if not isfinite(low):
+        return words.UNDEFINED
+    return " to ".join(words.number(end, 3, spread=high - low) for end in (low, high))
+
+
+def _method(fit: Fit) -> str:
+    cluster = fit.problem.request.cluster
+    errors = {
+        "hc3": "HC3 errors, which allow for unequal variance",
+        "classical": "classical errors",
+        "clustered": f"errors in {n_clusters(fit.problem):,} clusters of {cluster}",
+        "sandwich": "sandwich errors",
+    }[fit.errors]
+    if fit.method.startswith("firth"):
+        errors = f"Firth's penalty, {errors} and {'profile' if fit.profiled else 'Wald'} intervals"
+    method, formula = _METHODS[fit.method.removeprefix("firth_")], fit.model.formula
+    return f"{method}: {words.shortened(formula, 200)}, on {fit.problem.n:,} rows, with {errors}."
+
+
+def _figure(name: str, value: float) -> str:
+    return words.fixed(value, 1) if name in ("aic", "bic") else words.number(value, 3)
+
+
+def notes(fit: Fit, values: Record, checks: Sequence[Check], checked_rows: int) -> list[str]:
+    model, lines = fit.model, [_method(fit)]
+    known = [name for name in _FIGURES if name in values and isfinite(values[name])]
+    figures = ", ".join(f"{_FIGURES[name]} {_figure(name, values[name])}" for name in known)
+    test = test_in_words(values)
+    lines.append(f"Fit: {figures}." + (f" All terms together: {test}." if test else ""))
+    if "r_squared" in values and not model.design.intercept:
+        lines.append("With no intercept, R² is measured from 0 and not from the mean, as in R.")
+    if model.outcome.levels and model.design.terms:
+        lines.append("A typical row has the mean of each number and each commonest level.")
+    flagged = {check.name for check in checks if check.flagged}
+    if passed := list(dict.fromkeys(_CHECKED[c.name] for c in checks if c.name not in flagged)):
+        among = f" on the {checked_rows:,} complete rows" if checked_rows != values["n"] else ""
+        lines.append(f"Checks{among} found no clear sign of {words.listing(passed, last='or')}.")
+    return lines

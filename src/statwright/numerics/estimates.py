@@ -1,0 +1,157 @@
+"""Several estimates with their covariance: contrasts, Wald tests, and Rubin's rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf, isfinite, nan, sqrt
+
+import numpy as np
+
+from statwright.numerics.arrays import Floats
+from statwright.numerics.distributions import (
+    ChiSquare,
+    Estimate,
+    FisherF,
+    Normal,
+    StudentT,
+    Symmetric,
+)
+from statwright.numerics.least_squares import invert, upper
+
+_SINGULAR = 1e-13
+
+
+@dataclass(frozen=True)
+class JointTest:
+    """An F statistic, or a chi-square one where ``df_residual`` is infinite."""
+
+    statistic: float
+    df: float
+    df_residual: float = inf
+
+    @property
+    def p_value(self) -> float:
+        if not self.df or np.isnan(self.statistic):
+            return nan
+        if isfinite(self.df_residual):
+            return FisherF(self.df, self.df_residual).sf(self.statistic)
+        return ChiSquare(self.df).sf(self.statistic)
+
+
+def reference_for(df: float) -> Symmetric:
+    return StudentT(df) if isfinite(df) else Normal()
+
+
+def root_of(covariance: Floats, floor: float = 0.0) -> Floats:
+    """A matrix that times its transpose gives this one, with no eigenvalue under ``floor``."""
+    sizes, directions = np.linalg.eigh(covariance)
+    sizes[sizes < _SINGULAR * sizes.max(initial=0)] = 0
+    return directions * np.sqrt(np.maximum(sizes, floor))
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """``values`` whose covariance is ``root @ root.T``, estimated on ``df`` degrees of freedom.
+
+    The root keeps twice the digits that the covariance would when predictors are nearly alike.
+    """
+
+    values: Floats
+    root: Floats
+    df: float = inf
+
+    def std_errors(self, contrasts: Floats) -> Floats:
+        return np.linalg.norm(contrasts @ self.root, axis=-1)
+
+    def estimate(self, contrast: Floats) -> Estimate:
+        """One weighted sum of the values."""
+        error = float(self.std_errors(contrast))
+        return Estimate(float(contrast @ self.values), error, reference_for(self.df_of(contrast)))
+
+    def df_of(self, contrast: Floats) -> float:
+        return self.df
+
+    def whitened(self, contrasts: Floats) -> Floats | None:
+        """Uncorrelated contrasts of variance 1, each built from itself and those before it."""
+        spread = contrasts @ self.root
+        if len(contrasts) > spread.shape[1]:
+            return None
+        factor = upper(spread.T)
+        if np.any(abs(np.diag(factor)) <= _SINGULAR * np.linalg.norm(spread, axis=1)):
+            return None
+        return invert(factor).T @ contrasts
+
+    def test(self, contrasts: Floats, ignoring: Floats | None = None) -> JointTest:
+        """Wald's test that the contrasts are all 0, in the model that lacks those ``ignoring``.
+
+        This is the type II test of ``car::Anova``.
+        """
+        size = len(contrasts)
+        white = self.whitened(contrasts if ignoring is None else np.vstack([ignoring, contrasts]))
+        return (
+            JointTest(nan, size, self.df)
+            if white is None or not size
+            else self._wald(white[-size:])
+        )
+
+    def _wald(self, white: Floats) -> JointTest:
+        total = float(np.sum((white @ self.values) ** 2))
+        return JointTest(total / len(white) if isfinite(self.df) else total, len(white), self.df)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pooled(Estimates):
+    """Estimates over imputations. ``df`` is what complete data would have. In R: ``mice::pool``."""
+
+    within: Estimates
+    between: Floats
+
+    @classmethod
+    def of(cls, fits: Sequence[Estimates]) -> "Pooled":
+        m, values = len(fits), np.array([fit.values for fit in fits])
+        mean, df = values.mean(axis=0), min(fit.df for fit in fits)
+        within = _narrowed(np.hstack([fit.root for fit in fits]) / sqrt(m))
+        between = (values - mean).T * sqrt((1 + 1 / m) / (m - 1))
+        total = _narrowed(np.hstack([within, between]))
+        return cls(mean, total, df, within=Estimates(mean, within, df), between=between)
+
+    @property
+    def m(self) -> int:
+        return self.between.shape[1]
+
+    def share_between(self, contrast: Floats) -> float:
+        """The share of the variance that comes from the gaps."""
+        total = float(self.std_errors(contrast))
+        return (float(np.linalg.norm(contrast @ self.between)) / total) ** 2 if total else 0.0
+
+    def df_of(self, contrast: Floats) -> float:
+        return self._barnard_rubin(self.share_between(contrast), self.m - 1)
+
+    def _barnard_rubin(self, share: float, df_between: float) -> float:
+        observed = (self.df + 1) / (self.df + 3) * self.df if isfinite(self.df) else inf
+        inverse = share**2 / df_between + 1 / (observed * max(1 - share, 1e-12))
+        return 1 / inverse if inverse > 1e-15 else inf
+
+    def missing_information(self, contrast: Floats) -> float:
+        """The fraction of the information on this contrast that the gaps have cost."""
+        share = self.share_between(contrast)
+        return share + (1 - share) * 2 / (self.df_of(contrast) + 3)
+
+    def whitened(self, contrasts: Floats) -> Floats | None:
+        return self.within.whitened(contrasts)
+
+    def _wald(self, white: Floats) -> JointTest:
+        """Li, Raghunathan and Rubin's D1, with its df bounded as Barnard and Rubin bound a t's."""
+        k, t = len(white), len(white) * (self.m - 1)
+        increase = max(float(np.sum((white @ self.between) ** 2)) / k, 1e-12)
+        statistic = float(np.sum((white @ self.values) ** 2)) / k / (1 + increase)
+        share = increase / (1 + increase)
+        if k == 1 or t <= 4:
+            df_between = t * (1 + 1 / k) / 2
+        else:
+            df_between = (4 + (t - 4) * (1 + (1 - 2 / t) / increase) ** 2) * share**2
+        return JointTest(statistic, k, min(self._barnard_rubin(share, df_between), 1e15))
+
+
+def _narrowed(root: Floats) -> Floats:
+    """A root of the same covariance with no more columns than rows."""
+    return upper(root.T).T

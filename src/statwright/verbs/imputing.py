@@ -1,0 +1,45 @@
+"""What the verbs that take ``--missing impute`` share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from statwright.analysis.missing.imputation import Imputations
+from statwright.analysis.missing.imputation_text import with_delta, with_imputations
+from statwright.analysis.missing.sensitivity import Analysis, Shift
+from statwright.analysis.missing.sheet import Plan
+from statwright.core.errors import StatwrightError
+from statwright.core.result import Result
+
+
+@dataclass(frozen=True)
+class Imputing:
+    """The options of an analysis that imputes. ``statwright.regress`` documents them."""
+
+    plan: Plan
+    delta: str | None = None
+    delta_in: Mapping[str, str] = field(default_factory=dict)
+
+    def require(self, *, imputed: bool) -> None:
+        """Refuse options that would be ignored."""
+        if self.delta_in and self.delta is None:
+            raise StatwrightError("--delta-in needs --delta COLUMN.")
+        plan = replace(self.plan, seed=Plan.seed, auxiliary=tuple(self.plan.auxiliary))
+        if not imputed and (plan != Plan() or self.delta is not None):
+            raise StatwrightError(
+                "--imputations, --imputer, --iterations, --auxiliary and --delta need "
+                "--missing impute."
+            )
+
+    def described(
+        self,
+        result: Result,
+        imputations: Imputations,
+        analyse: Analysis,
+        most_missing: float,
+        level: float,
+    ) -> Result:
+        """The pooled result, with its imputations and any delta shift."""
+        result = with_imputations(result, imputations, most_missing)
+        if self.delta is None:
+            return result
+        return with_delta(result, Shift(imputations, self.delta, self.delta_in), analyse, level)

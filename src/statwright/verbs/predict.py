@@ -1,0 +1,118 @@
+"""The ``predict`` verb."""
+
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from statwright.analysis.regression import stored
+from statwright.analysis.regression.applying import Predicted, apply_model
+from statwright.analysis.regression.model import Model
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Text
+from statwright.core.errors import StatwrightError, require_level
+from statwright.core.result import Result
+from statwright.table.table import Table
+from statwright.verbs.common import finished, opened_as_stored
+from statwright.verbs.model_file import FAULTS, Fitted, damaged, load_model
+from statwright.verbs.read import Data
+from statwright.writers.beside import free_names, write_beside
+from statwright.writers.writer import check_table_output
+
+_SHOWN, _MOST_IN_RESULT = 10, 1_000_000
+
+
+def predict(
+    model: str | PathLike[str] | Result,
+    data: Data,
+    *,
+    output: str | Path | None = None,
+    level: float = 0.95,
+) -> Result:
+    """Apply a fitted model to new rows, with confidence and prediction intervals.
+
+    The new rows are taken to come from the same population as the fitted ones. A row outside the
+    fitted ranges is flagged, and a level that the model never saw is refused. In R: ``predict``.
+
+    Parameters
+    ----------
+    model
+        A file from regress --save. In Python, also the result of regress.
+    output
+        Write the table with its predictions, as .csv, .tsv, .parquet, .xlsx or .jsonl.
+    level
+        The intervals' confidence level.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> fit = sw.regress(sw.penguins(), "body_mass_g ~ flipper_length_mm")
+    >>> round(sw.predict(fit, {"flipper_length_mm": [200]}).tables["predictions"][0]["predicted"])
+    4156
+    """
+    require_level(level)
+    inputs = list(model.inputs) if isinstance(model, Result) else [Path(model).expanduser()]
+    fitted = _model(model)
+    table = opened_as_stored(data, None, *fitted.design.variables)
+    for finding in table.findings:
+        if finding.severity == "problem" and fitted.design.variables.keys() & finding.columns:
+            raise StatwrightError(finding.message)
+    path = None if output is None else Path(output).expanduser()
+    if path is not None:
+        check_table_output(path, [*inputs, *table.source.paths])
+    elif table.engine.n_rows > _MOST_IN_RESULT:
+        raise StatwrightError(f"For more than {_MOST_IN_RESULT:,} rows, name a file with -o.")
+    found = apply_model(fitted, table, level)
+    names = free_names(table, found.frame.columns)
+    if path is not None:
+        added = pl.DataFrame(dict(zip(names, found.frame.get_columns(), strict=True)))
+        write_beside(table, added, path, inputs)
+    return finished(_result(table, found, path, names[0]), table, found.used)
+
+
+def _model(given: str | PathLike[str] | Result) -> Model:
+    if isinstance(given, Fitted):
+        kind, document = given.kind, given.model
+    elif isinstance(given, Result):
+        raise StatwrightError("This result holds no model. Give one from regress, or its file.")
+    else:
+        kind, document = load_model(Path(given).expanduser())
+    if kind != stored.KIND:
+        raise StatwrightError(
+            f"{given} holds a model of the kind {words.quoted(kind)}, which this version cannot "
+            "apply. Upgrade Statwright to open it."
+        )
+    try:
+        return stored.from_document(document)
+    except FAULTS as error:
+        raise damaged(given, error) from error
+
+
+def _result(table: Table, found: Predicted, path: Path | None, column: str) -> Result:
+    """With a file to hold every row, the result holds only the first few."""
+    frame, total = found.frame, len(found.frame)
+    kept = frame.head(_SHOWN) if path else frame
+    numbers = table.engine.collect([]).row_numbers[: len(kept)]
+    rows = pl.DataFrame({"row": numbers}).hstack(kept).to_dicts()
+    n = total - frame["predicted"].null_count()
+    share = words.counted(n, "row") if n == total else f"{n:,} of {total:,} rows"
+    written = f", and wrote {path}" if path else ""
+    body: list[Block] = [Grid.of(rows[:_SHOWN])]
+    if total > _SHOWN:
+        where = f"in {path}" if path else "which -o or --json gives"
+        body.append(Text(f"… and {words.counted(total - _SHOWN, 'more row')}, {where}.", "muted"))
+    notes = list(found.notes)
+    if path and column != "predicted":
+        notes.append(
+            f"The table has columns of these names, so the new ones are {column} and so on."
+        )
+    return Result(
+        method="predict",
+        title=f"Predictions for {table.name}",
+        conclusion=f"Predicted {found.outcome} for {share} of {table.name}{written}.",
+        values={"n": n, "n_dropped": total - n, "n_extrapolated": frame["extrapolated"].sum()},
+        tables={"predictions": rows},
+        findings=found.findings,
+        notes=notes,
+        body=body,
+    )

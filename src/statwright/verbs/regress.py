@@ -1,0 +1,184 @@
+"""The ``regress`` verb."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Literal, get_args
+
+from statwright.analysis.missing.sheet import Imputer, Plan
+from statwright.analysis.regression import stored
+from statwright.analysis.regression.request import Errors, Family, Request
+from statwright.analysis.regression.solving import Question
+from statwright.core import words
+from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.files import check_destination
+from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.table.formula.terms import Formula, parse_formula
+from statwright.table.table import Table
+from statwright.verbs.common import finished, opened, opened_as_stored, opened_for_inference
+from statwright.verbs.imputing import Imputing
+from statwright.verbs.model_file import Fitted, save_model
+from statwright.verbs.read import Data
+from statwright.verbs.regress_missing import by_full_information, by_imputation, on_complete_rows
+
+Missing = Literal["drop", "impute", "ml"]
+
+
+def regress(
+    data: Data,
+    formula: str,
+    *rivals: str,
+    family: Family | None = None,
+    event: str | None = None,
+    reference: Mapping[str, str] | None = None,
+    errors: Errors | None = None,
+    cluster: str | None = None,
+    weights: str | None = None,
+    exposure: str | None = None,
+    ar1: bool = False,
+    time: str | None = None,
+    level: float = 0.95,
+    at: Mapping[str, str | float] | None = None,
+    solve_for: str | None = None,
+    target: float | None = None,
+    save: str | Path | None = None,
+    missing: Missing = "drop",
+    imputations: int = 20,
+    imputer: Imputer = "pmm",
+    iterations: int | None = None,
+    auxiliary: Sequence[str] = (),
+    delta: str | None = None,
+    delta_in: Mapping[str, str] | None = None,
+    seed: int = DEFAULT_SEED,
+    counts_in: str | None = None,
+) -> Fitted:
+    """Model an outcome from predictors, check the fit, and read it in the data's units.
+
+    Rows are taken to be independent, unless --cluster or --ar1 says otherwise. A coefficient is
+    an association with the other terms held fixed, and not by itself a cause. In R: ``lm``,
+    ``glm``, ``nnet::multinom``, ``MASS::polr`` or ``nlme::gls``, with ``sandwich::vcovHC`` and
+    ``car::Anova``.
+
+    Parameters
+    ----------
+    formula
+        Such as "y ~ x + log(z) + g * x + I(x**2)". A dot is every other column.
+    rivals
+        Further formulas, to compare with the first on the same rows.
+    family
+        By default, linear for a number, logistic for two values, else multinomial or ordinal.
+    event
+        The outcome's value whose odds a logistic model gives.
+    reference
+        The level of a category that its others are compared with. By default, the first.
+    errors
+        By default, hc3 for linear and Poisson models, and classical for the others.
+    cluster
+        The column that groups related rows, for clustered errors.
+    weights
+        The column that gives each row's precision, for weighted least squares.
+    exposure
+        The column of time or size at risk, for a Poisson model of rates.
+    ar1
+        Let each row's error carry over to the next, as in a time series.
+    time
+        The column that orders the rows for --ar1. By default, they are in order.
+    level
+        The intervals' confidence level.
+    at
+        Predict with a predictor at this value. Those not given are at typical values.
+    solve_for
+        Find the value of this predictor at which the prediction is --target.
+    target
+        The wanted prediction: in the outcome's units, or a probability.
+    save
+        Write the model to this file, for predict.
+    missing
+        Drop incomplete rows, impute their gaps, or use full-information maximum likelihood.
+    imputations
+        How many times to impute.
+    imputer
+        For numbers: predictive mean matching, Bayesian linear draws, or a joint normal.
+    iterations
+        Rounds in each chain of imputations. By default, 10 or more as the gaps need.
+    auxiliary
+        Columns outside the model that help to predict the gaps.
+    delta
+        Shift this column's imputed values, to see what would change the conclusion.
+    delta_in
+        Shift them only in the rows that have this level.
+    seed
+        The seed of the imputations.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> fit = sw.regress(sw.penguins(), "body_mass_g ~ flipper_length_mm + sex")
+    >>> round(fit.tables["coefficients"][1]["estimate"], 2), round(fit.r_squared, 3)
+    (46.98, 0.806)
+    """
+    require_choice(missing, get_args(Missing), "--missing")
+    request = Request(
+        family, event, reference or {}, errors, cluster, weights, exposure, ar1, time, level
+    )
+    question = Question(at or {}, solve_for, target)
+    auxiliary = [auxiliary] if isinstance(auxiliary, str) else auxiliary
+    imputing = Imputing(
+        Plan(imputer, imputations, iterations, seed, auxiliary), delta, delta_in or {}
+    )
+    imputing.require(imputed=missing == "impute")
+    if rivals and missing != "drop":
+        raise StatwrightError("Models are compared on complete rows, so leave out --missing.")
+    table, formulas, used = _opened(
+        data, counts_in, [formula, *rivals], [*request.columns, *auxiliary]
+    )
+    path = None if save is None else Path(save).expanduser()
+    if path is not None:
+        check_destination(path, table.source.paths)
+    if missing == "drop":
+        fit, result = on_complete_rows(table, formulas, request, question)
+    elif missing == "ml":
+        fit, result = by_full_information(table, formulas[0], request, question)
+    else:
+        fit, result = by_imputation(table, formulas[0], request, question, imputing)
+    notes = [*result.notes, *_dot_note(table, formulas[0], used)]
+    notes += [f"Saved the model as {path}."] if path else []
+    result = finished(replace(result, notes=notes), table, used)
+    model = replace(fit.model, cautions=tuple(dict.fromkeys(f.code for f in result.findings)))
+    parts = {field.name: getattr(result, field.name) for field in fields(Result)}
+    fitted = Fitted(**parts, kind=stored.KIND, model=stored.to_document(model))
+    if path is not None:
+        save_model(fitted, path)
+    return fitted
+
+
+def _opened(
+    data: Data, counts_in: str | None, sources: Sequence[str], options: Sequence[str]
+) -> tuple[Table, list[Formula], list[str]]:
+    """The table, the formulas with their dots filled in, and every column that is used."""
+    table = opened_as_stored(data, counts_in)
+    # A dot must not make a column of counts look named, so formulas are first read without it.
+    bare = [parse_formula(source, ["."]) for source in sources]
+    table = opened(table, None, *(name for name in _columns(bare) if name != "."), *options)
+    rest = [n for n in table.names("number", "category", "ordinal", "date") if n not in options]
+    formulas = [parse_formula(source, rest) for source in sources]
+    for rival in formulas[1:]:
+        if rival.outcome != formulas[0].outcome:
+            raise StatwrightError(
+                f"Models can be compared only on one outcome, and these have "
+                f"{formulas[0].outcome.label} and {rival.outcome.label}."
+            )
+    used = [*_columns(formulas), *options]
+    return opened_for_inference(table, None, *used), formulas, used
+
+
+def _columns(formulas: Sequence[Formula]) -> list[str]:
+    return [name for formula in formulas for name in (*formula.outcome.names, *formula.predictors)]
+
+
+def _dot_note(table: Table, formula: Formula, used: Sequence[str]) -> list[str]:
+    passed = [name for name in table.names("text", "identifier") if name not in used]
+    if not (formula.has_dot and passed):
+        return []
+    return [f"The dot leaves out text and identifiers: {words.listing(passed)}."]

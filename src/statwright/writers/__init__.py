@@ -1,0 +1,1 @@
+"""Tables become files here: CSV, Parquet, xlsx and JSON Lines."""

@@ -1,0 +1,101 @@
+"""Excel workbooks. Every cell is written by its type, so text is never taken for a formula."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from math import isfinite
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.writers.text import as_text
+
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
+# Excel keeps 15 digits of a number that is edited, and its calendar is wrong before March 1900.
+_LARGEST_WHOLE, _FIRST_DATE, _LAST_DATE = 1e15, date(1900, 3, 1), date(9999, 12, 31)
+Write = Callable[[int, int, Any], object]
+
+
+class _Exact(float):
+    """XlsxWriter formats a number with 16 digits, and some need 17."""
+
+    def __format__(self, specification: str) -> str:
+        return float.__repr__(self).removesuffix(".0").upper()
+
+
+def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
+    import xlsxwriter
+
+    _require_room(frame.height, _MOST_ROWS, "rows")
+    _require_room(frame.width, _MOST_COLUMNS, "columns")
+    frame = pl.DataFrame([s if _is_native(s) else as_text(s) for s in frame.get_columns()])
+    for series in (pl.Series("the header", frame.columns), *frame.get_columns()):
+        if series.dtype == pl.String:
+            longest = series.str.len_chars().fill_null(0).to_numpy().max(initial=0)
+            _require_room(longest, _LONGEST_TEXT, f"characters in a cell of {series.name}")
+    with TemporaryDirectory() as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        book = xlsxwriter.Workbook(file, options)
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(frame.columns):
+            sheet.set_column(column, column, min(max(len(name) + 2, 12), 40))
+            _text(sheet, 0, column, name)
+        writers = [_writer(book, sheet, column, kind) for column, kind in enumerate(frame.dtypes)]
+        for row, cells in enumerate(frame.iter_rows(), 1):
+            for column, cell in enumerate(cells):
+                if cell is not None:
+                    writers[column](row, column, cell)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error
+
+
+def _require_room(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise StatwrightError(
+            f"A sheet holds at most {most:,} {words.shortened(things)}, and this table has "
+            f"{count:,}. Write .csv or .parquet instead."
+        )
+
+
+def _is_native(series: pl.Series) -> bool:
+    """Whether a sheet has a kind of cell that holds each value exactly."""
+    dtype = series.dtype
+    if dtype.is_integer():
+        return not (series.cast(pl.Float64).abs() >= _LARGEST_WHOLE).any()
+    if isinstance(dtype, pl.Datetime):
+        whole_seconds = (series.dt.nanosecond() == 0).all()
+        return dtype.time_zone is None and whole_seconds and _is_native(series.dt.date())
+    if dtype == pl.Date:
+        return series.is_between(_FIRST_DATE, _LAST_DATE).all()
+    return dtype.is_float() or dtype == pl.Boolean
+
+
+def _writer(book: Any, sheet: Any, column: int, dtype: pl.DataType) -> Write:
+    if dtype.is_numeric():
+        return partial(_number, sheet)
+    if dtype.is_temporal():
+        pattern = "yyyy-mm-dd" if dtype == pl.Date else "yyyy-mm-dd hh:mm:ss"
+        sheet.set_column(column, column, len(pattern) + 2)
+        return partial(sheet.write_datetime, cell_format=book.add_format({"num_format": pattern}))
+    return sheet.write_boolean if dtype == pl.Boolean else partial(_text, sheet)
+
+
+def _number(sheet: Any, row: int, column: int, value: float) -> None:
+    if isfinite(value):
+        sheet.write_number(row, column, _Exact(value))
+    elif value == value:
+        sheet.write_string(row, column, str(value))
+
+
+def _text(sheet: Any, row: int, column: int, text: str) -> None:
+    # XlsxWriter copies text of this form into the file as markup, unless it comes in pieces.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text)
