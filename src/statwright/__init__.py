@@ -14,13 +14,25 @@ if TYPE_CHECKING:
     from statwright.core.result import Result as Result
     from statwright.core.result import load as load
     from statwright.table.table import Table as Table
+    from statwright.verbs import bayes as bayes
+    from statwright.verbs import dist as dist
+    from statwright.verbs import power as power
+    from statwright.verbs import simulate as simulate
+    from statwright.verbs import test as test
+    from statwright.verbs.adjust import adjust as adjust
+    from statwright.verbs.audit import audit as audit
+    from statwright.verbs.compare import compare as compare
     from statwright.verbs.correlate import correlate as correlate
     from statwright.verbs.crosstab import crosstab as crosstab
     from statwright.verbs.describe import describe as describe
     from statwright.verbs.head import head as head
+    from statwright.verbs.missing import missing as missing
+    from statwright.verbs.outliers import outliers as outliers
     from statwright.verbs.plot import plot as plot
+    from statwright.verbs.predict import predict as predict
     from statwright.verbs.read import penguins as penguins
     from statwright.verbs.read import read as read
+    from statwright.verbs.regress import regress as regress
     from statwright.verbs.report import demo as demo
     from statwright.verbs.report import report as report
 
@@ -31,26 +43,26 @@ _HOMES = {
     "Result": "core.result",
     "StatwrightError": "core.errors",
     "Table": "table.table",
-    "correlate": "verbs.correlate",
-    "crosstab": "verbs.crosstab",
-    "demo": "verbs.report",
-    "describe": "verbs.describe",
-    "head": "verbs.head",
-    "load": "core.result",
-    "penguins": "verbs.read",
-    "plot": "verbs.plot",
-    "read": "verbs.read",
-    "report": "verbs.report",
     "adjust": "verbs.adjust",
     "audit": "verbs.audit",
     "bayes": "verbs.bayes",
     "compare": "verbs.compare",
+    "correlate": "verbs.correlate",
+    "crosstab": "verbs.crosstab",
+    "demo": "verbs.report",
+    "describe": "verbs.describe",
     "dist": "verbs.dist",
+    "head": "verbs.head",
+    "load": "core.result",
     "missing": "verbs.missing",
     "outliers": "verbs.outliers",
+    "penguins": "verbs.read",
+    "plot": "verbs.plot",
     "power": "verbs.power",
     "predict": "verbs.predict",
+    "read": "verbs.read",
     "regress": "verbs.regress",
+    "report": "verbs.report",
     "simulate": "verbs.simulate",
     "test": "verbs.test",
 }

@@ -1,7 +1,7 @@
 """The pieces from which a result's display is built. Every renderer knows all of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from statwright.core import words
@@ -63,6 +63,14 @@ class Grid:
             for name in fields
         )
         return cls(tuple(fields.values()), cells, align, title)
+
+    def capped(self, most: int = 60) -> "list[Block]":
+        """The start of a long grid, and a line that leaves the rest to the JSON."""
+        if len(self.rows) <= most:
+            return [self]
+        more = words.counted(len(self.rows) - most, "more line")
+        rest = Text(f"… and {more}, which --json gives.", "muted")
+        return [replace(self, rows=self.rows[:most]), rest]
 
 
 def _format_for(field: str) -> Callable[[Any], str]:

@@ -98,6 +98,10 @@ class Summarising(Generic[M]):
         return state
 
 
+class Piecewise:
+    """Base of a fold that gains nothing from whole columns, so that none is made for it."""
+
+
 class Summing:
     """Base of a fold whose state is an array of sums."""
 

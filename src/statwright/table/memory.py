@@ -1,6 +1,6 @@
 """The engine for a table that fits in memory: whole columns, and one sort for each."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any, Self, TypeVar
@@ -11,7 +11,7 @@ import polars as pl
 from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
-from statwright.numerics.fold import Batch, Fold, run
+from statwright.numerics.fold import Batch, Fold, Piecewise, run
 from statwright.numerics.tally import Tally, locate
 from statwright.table.engine import Distinct
 from statwright.table.series import is_gap, to_array
@@ -20,6 +20,7 @@ R = TypeVar("R")
 
 # Below this many rows, threads spend longer waiting for the interpreter than they save.
 THREADED_ROWS = 20_000
+_PIECE_ROWS = 262_144
 
 
 class Stored:
@@ -78,7 +79,20 @@ class MemoryEngine:
         arrays = {name: self.stored[name].array for name in names}
         return Batch(arrays, self.weights, self.row_numbers)
 
+    def _pieces(self, names: Sequence[str]) -> Iterator[Batch]:
+        """Batches that share the memory of the columns' chunks, which whole arrays would copy."""
+        lengths, start = self.stored[names[0]].series.chunk_lengths(), 0
+        if len(lengths) == 1 or len(lengths) * THREADED_ROWS > self.n_rows:
+            lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
+        for length in lengths:
+            rows, start = slice(start, start + length), start + length
+            arrays = {name: to_array(self.stored[name].series[rows]) for name in names}
+            weights = None if self.weights is None else self.weights[rows]
+            yield Batch(arrays, weights, self.row_numbers[rows])
+
     def fold(self, fold: Fold[Any, R]) -> R:
+        if isinstance(fold, Piecewise) and self.n_rows > 2 * _PIECE_ROWS and fold.columns:
+            return run(fold, self._pieces(fold.columns))
         whole, size = self.collect(fold.columns), self.batch_rows
         if size is None:
             return run(fold, [whole])

@@ -10,7 +10,7 @@ import numpy as np
 from statwright.analysis.describe.pairwise import Method, Pair, correlations
 from statwright.charting.pairs import heat_map, scatter
 from statwright.core import words
-from statwright.core.blocks import Block, Grid, Text
+from statwright.core.blocks import Grid
 from statwright.core.charts import Chart
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
@@ -74,10 +74,7 @@ def correlate_columns(table: Table, pairs: Sequence[Pair], method: Method, level
     if len(records) == 1:
         return _one_pair(table, records[0], method, level)
     defined = _ranked(records, method)
-    body: list[Block] = [_grid(defined[:_MOST_LISTED], method, level)] if defined else []
-    if len(defined) > _MOST_LISTED:
-        more = words.counted(len(defined) - _MOST_LISTED, "weaker pair")
-        body.append(Text(f"… and {more}, which --json gives.", "muted"))
+    body = _grid(defined, method, level).capped(_MOST_LISTED) if defined else []
     if method != "covariance" and defined and len({x for x, _ in pairs}) in range(2, MOST_MAPPED):
         body.append(matrix_chart(records, method))
     return Result(

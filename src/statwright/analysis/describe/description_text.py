@@ -9,7 +9,7 @@ from typing import Any
 from statwright.analysis.describe.rows import size_of
 from statwright.analysis.describe.summary import Conventions
 from statwright.core import words
-from statwright.core.blocks import Block, Grid, Text, cell
+from statwright.core.blocks import Block, Grid, cell
 from statwright.table.table import Table
 
 Record = Mapping[str, Any]
@@ -44,7 +44,7 @@ LABELS = {
 _BRIEF = ("n", "n_missing", "mean", "sd", "min", "q1", "median", "q3", "max", "sharpe_ratio")
 _POSITIONS = ("mean", "trimmed_mean", "geometric_mean", "mode", "min", "q1", "median", "q3", "max")
 _PLURALS = {"category": "categories", "text": "text columns"}
-_MOST_SIDE_BY_SIDE, _MOST_LINES = 6, 60
+_MOST_SIDE_BY_SIDE = 6
 
 
 def figure(record: Record, field: str) -> str:
@@ -110,20 +110,22 @@ def body(tables: Tables, by: str | None, *, in_full: bool, all_levels: bool) -> 
     for kind in ("number", "date"):
         chosen = [record for record in records if record["type"] == kind]
         for part in _by_key(chosen, "name").values() if by else [chosen] * bool(chosen):
-            blocks += _capped(_figures(part, by, in_full=in_full))
+            grid = _figures(part, by, in_full=in_full)
+            blocks += grid.capped() if by else [grid]
     levels = _by_key(tables["levels"], "column")
     if others := [record for record in records if record["type"] not in ("number", "date")]:
-        blocks += _capped(_label_summaries(others, tables["levels"], by))
+        grid = _label_summaries(others, tables["levels"], by)
+        blocks += grid.capped() if by else [grid]
     group = {"group": by} if by else {}
     for name, counts in levels.items() if all_levels else ():
         fields = {"level": name, "count": "count", "share": "share"}
-        blocks += _capped(Grid.of(counts, group | fields | {"cumulative_share": "cumulative"}))
+        blocks += Grid.of(counts, group | fields | {"cumulative_share": "cumulative"}).capped()
     if rows := tables.get("percentiles", ()):
         fields = {"column": "column", **group, "percentile": "percentile", "value": "value"}
-        blocks += _capped(Grid.of(rows, fields, formats={"value": _precise}))
+        blocks += Grid.of(rows, fields, formats={"value": _precise}).capped()
     if rows := tables.get("percentile_ranks", ()):
         fields = {"column": "column", **group, "value": "value", "percentile_rank": "rank (%)"}
-        blocks += _capped(Grid.of(rows, fields, formats={"value": _precise}))
+        blocks += Grid.of(rows, fields, formats={"value": _precise}).capped()
     return blocks
 
 
@@ -133,15 +135,6 @@ def _precise(value: Any) -> str:
 
 def _by_key(records: Iterable[Record], key: str) -> dict[str, list[Record]]:
     return {name: list(rows) for name, rows in groupby(records, lambda record: record[key])}
-
-
-def _capped(grid: Grid) -> list[Block]:
-    """Leave a long table's end to the JSON. One that has a line for each column stays whole."""
-    if len(grid.rows) <= _MOST_LINES or grid.headers[0] in ("number", "date", "name"):
-        return [grid]
-    more = words.counted(len(grid.rows) - _MOST_LINES, "more line")
-    shown = Grid(grid.headers, grid.rows[:_MOST_LINES], grid.align, grid.title)
-    return [shown, Text(f"… and {more}, which --json gives.", "muted")]
 
 
 def is_defined(value: Any) -> bool:
