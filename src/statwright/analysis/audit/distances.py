@@ -1,0 +1,196 @@
+"""Outliers in several columns together: rows far from the data's centre, or from every group."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from statwright.analysis.audit.fences import robust_sd
+from statwright.core.progress import track
+from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.bins import resolution
+from statwright.numerics.distributions import ChiSquare
+from statwright.numerics.ellipsoid import Ellipsoid, draw_cases, nearest, robust_ellipsoid
+from statwright.numerics.kmeans import Clusters, assign, kmeans
+from statwright.numerics.mixture import Mixture, fit_mixture
+from statwright.numerics.quantiles import median
+from statwright.numerics.tally import Tally
+
+MOST_FITTED = 5000
+MOST_GROUPS = 6
+# A group must hold this share of the cases. Fewer than that are outliers, however close together.
+LEAST_SHARE = 0.05
+_FARTHEST = 1e100
+_BORROWED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Complete rows in robust SDs from each column's median, and the sample that is fitted.
+
+    The sample's ``points`` are distinct and sorted, so no fit depends on the order of the rows.
+    ``rounding`` is the variance that rounding gave each column, below which no group can shrink.
+    ``axes`` span the directions in which the rows vary at all.
+    """
+
+    rows: Floats
+    weights: Floats
+    points: Floats
+    counts: Floats
+    rounding: Floats
+    axes: Floats
+
+    @classmethod
+    def of(cls, columns: list[Floats], weights: Floats, rng: np.random.Generator) -> "Cloud":
+        drawn = draw_cases(weights, MOST_FITTED, rng)
+        chosen = np.flatnonzero(drawn)
+        rows, rounding = np.empty((len(weights), len(columns)), order="F"), []
+        for j, values in enumerate(columns):
+            tally = Tally.of(values[chosen], drawn[chosen])
+            tally = tally if len(tally) > 1 else Tally.of(values, weights)
+            spread = robust_sd(tally)[0]
+            with np.errstate(over="ignore"):
+                rows[:, j] = np.clip((values - median(tally)) / spread, -_FARTHEST, _FARTHEST)
+            rounding.append(min(resolution(tally) / spread, 3) ** 2 / 12 + 1e-10)
+        points, place = np.unique(rows[chosen], axis=0, return_inverse=True)
+        counts = count_codes(place, len(points), drawn[chosen])
+        return cls(rows, weights, points, counts, np.array(rounding), _axes(rows))
+
+    @property
+    def rank(self) -> int:
+        return self.axes.shape[1]
+
+    @property
+    def ridge(self) -> Floats:
+        return (self.axes.T * self.rounding) @ self.axes
+
+
+def _axes(rows: Floats) -> Floats:
+    """Each row is cut to length 1, so that one far row cannot make the others look flat."""
+    lengths = np.maximum(abs(rows).max(axis=1), 1)
+    units = (rows - rows[np.argmin(lengths)]) / lengths[:, None]
+    spreads, directions = np.linalg.eigh(units.T @ units)
+    varied = spreads > 1e-13 * spreads[-1]
+    return np.eye(rows.shape[1]) if varied.all() else directions[:, varied]
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """Each row's ``score``, and its nearest of the groups that have these ``centres``.
+
+    A group's ``precision`` is the inverse of its covariance, or of its spread.
+    """
+
+    scores: Floats
+    groups: Ints
+    centres: Floats
+    precisions: Floats
+
+    def oddest_columns(self, cloud: Cloud, chosen: Ints) -> Ints:
+        """For these rows, the column that is least like what the other columns predict."""
+        oddest = np.zeros(len(chosen), dtype=np.intp)
+        for group, precision in enumerate(self.precisions):
+            members = self.groups[chosen] == group
+            deviations = cloud.rows[chosen[members]] - self.centres[group]
+            residuals = deviations @ precision / np.sqrt(precision.diagonal() + 1e-300)
+            oddest[members] = np.argmax(abs(residuals), axis=1)
+        return oddest
+
+
+def _from_ellipsoids(cloud: Cloud, fits: tuple[Ellipsoid, ...]) -> Distances:
+    rows = cloud.rows @ cloud.axes
+    squares = np.array([fit.squared_distances(rows) for fit in fits])
+    # The rows lie on a plane through any one of them, which need not hold the medians.
+    off_plane = cloud.points[0] - cloud.axes @ (cloud.points[0] @ cloud.axes)
+    centres = np.array([cloud.axes @ fit.centre + off_plane for fit in fits])
+    whitenings = [cloud.axes @ fit.whitening for fit in fits]
+    precisions = np.array([whitening @ whitening.T for whitening in whitenings])
+    return Distances(squares.min(axis=0), squares.argmin(axis=0), centres, precisions)
+
+
+def classical_distances(cloud: Cloud) -> Distances:
+    """Squared distances. In R: ``mahalanobis(x, colMeans(x), cov(x))``."""
+    no_ridge = np.zeros((cloud.rank, cloud.rank))
+    fit = Ellipsoid.of(cloud.rows @ cloud.axes, cloud.weights, no_ridge)
+    return _from_ellipsoids(cloud, (fit,))
+
+
+def robust_distances(cloud: Cloud, rng: np.random.Generator) -> Distances:
+    """Squared distances from a centre and covariance that the outliers had no part in."""
+    fit = robust_ellipsoid(cloud.points @ cloud.axes, cloud.counts, cloud.ridge, rng)
+    return _from_ellipsoids(cloud, (fit,))
+
+
+def _fewest(cloud: Cloud) -> float:
+    return max(LEAST_SHARE * float(cloud.counts.sum()), 4)
+
+
+def _clusterings(cloud: Cloud, k: int | None, rng: np.random.Generator) -> Iterator[Clusters]:
+    """Trimmed k-means for each number of clusters to try, where none is too small to count.
+
+    If the number is given, more is trimmed until the outliers no longer take a cluster.
+    """
+    sizes = [k] if k else range(1, MOST_GROUPS + 1)
+    for size in track(sizes, "Fitting groups", len(sizes)):
+        for trim in (LEAST_SHARE, 0.15, 0.25) if k else (LEAST_SHARE,):
+            fit = kmeans(cloud.points, cloud.counts, size, rng, trim=trim, starts=6)
+            if len(fit.sizes) == size and fit.sizes.min() >= _fewest(cloud):
+                yield fit
+                break
+
+
+def mixture_distances(cloud: Cloud, k: int | None, rng: np.random.Generator) -> Distances | None:
+    """Squared distances from the nearest normal group, of ``k`` or of as many as BIC prefers."""
+    tried = (_mixture(cloud, clusters) for clusters in _clusterings(cloud, k, rng))
+    fits = [fit for fit in tried if fit is not None]
+    if not fits:
+        return None
+    best = min(fits, key=lambda fit: fit.bic)
+    widened = (
+        component.scaled(_prediction_factor(share * best.n, cloud.rank))
+        for component, share in zip(best.components, best.shares, strict=True)
+    )
+    return _from_ellipsoids(cloud, tuple(widened))
+
+
+def _prediction_factor(n: float, p: int) -> float:
+    """A covariance fitted to few cases is too tight for another. This is the mean of T² / p."""
+    return (n + 1) / (n - p - 2)
+
+
+def _mixture(cloud: Cloud, clusters: Clusters) -> Mixture | None:
+    k = len(clusters.centres)
+    labels, squares = assign(cloud.points, clusters.centres)
+    kept = nearest(squares, cloud.counts, float(clusters.sizes.sum()))
+    points, members = cloud.points @ cloud.axes, [kept * (labels == j) for j in range(k)]
+    if min(part.sum() for part in members) < 2:
+        return None
+    start = [Ellipsoid.of(points, part, cloud.ridge) for part in members]
+    # In few dimensions a box around the data is so dense that it would take ordinary cases.
+    extent = np.ptp(points, axis=0) + 4 * np.sqrt(cloud.ridge.diagonal())
+    log_noise = -float(np.log(extent).sum()) - max(0.0, 4 - cloud.rank / 2)
+    fewest = max(_fewest(cloud), (cloud.rank + 2) * (2 if k > 1 else 1))
+    return fit_mixture(points, cloud.counts, start, cloud.ridge, log_noise=log_noise, fewest=fewest)
+
+
+def cluster_distances(cloud: Cloud, k: int | None, rng: np.random.Generator) -> Distances | None:
+    """The distance from the nearest k-means centre, over the median of that in its cluster."""
+    if not (fits := list(_clusterings(cloud, k, rng))):
+        return None
+    centres = max(fits, key=lambda fit: fit.separation).centres
+    labels, squares = assign(cloud.points, centres)
+    members = (labels == j for j in range(len(centres)))
+    usual = np.array([median(Tally.of(squares[m], cloud.counts[m])) for m in members])
+    # The median of a small cluster is unsteady, so it borrows from that of all the cases.
+    own = count_codes(labels, len(centres), cloud.counts)
+    usual = (own * usual + _BORROWED * median(Tally.of(squares, cloud.counts))) / (own + _BORROWED)
+    usual = np.maximum(usual, cloud.rounding.sum())
+    groups, squares = assign(cloud.rows, centres)
+    precisions = np.array([np.eye(centres.shape[1]) / spread for spread in usual])
+    return Distances(np.sqrt(squares / usual[groups]), groups, centres, precisions)
+
+
+def cluster_threshold(p: int) -> float:
+    """The ratio that 1 in 1,000 cases of a round normal cluster passes, and at least 3."""
+    return max(3.0, round(sqrt(ChiSquare(p).quantile(0.999) / ChiSquare(p).quantile(0.5)), 1))

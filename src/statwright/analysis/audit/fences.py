@@ -1,0 +1,106 @@
+"""Outliers in one column at a time: the values beyond two fences."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import pi, sqrt
+
+import numpy as np
+
+from statwright.numerics.arrays import Floats
+from statwright.numerics.fold import Batch
+from statwright.numerics.quantiles import median, percentile_ranks, quantiles
+from statwright.numerics.tally import Tally
+
+_MAD_TO_SD = 1.4826
+
+
+@dataclass(frozen=True)
+class Fences:
+    """A value on a fence is inside it. ``flat`` says that the method's usual spread was 0."""
+
+    low: float
+    high: float
+    score: Callable[[Floats], Floats]
+    flat: bool = False
+
+
+def _around(low: float, high: float, spread: float, reach: float, *, flat: bool = False) -> Fences:
+    """Fences ``reach`` spreads out from ``low`` and ``high``, and scores counted from those."""
+
+    def score(values: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return (values - np.clip(values, low, high)) / (spread or np.nan)
+
+    return Fences(low - reach * spread, high + reach * spread, score, flat)
+
+
+def robust_sd(tally: Tally) -> tuple[float, bool]:
+    """The MAD, scaled to estimate a normal SD, and whether it was 0. In R: ``mad(x)``.
+
+    When over half of the values are equal it is 0, and the mean absolute deviation serves.
+    """
+    deviations = Tally.of(abs(tally.values - median(tally)), tally.counts)
+    if mad := median(deviations):
+        return _MAD_TO_SD * mad, False
+    return sqrt(pi / 2) * deviations.moments.mean, True
+
+
+def z_fences(tally: Tally, threshold: float) -> Fences:
+    """In R: ``abs(scale(x)) > threshold``."""
+    return _around(tally.moments.mean, tally.moments.mean, tally.moments.sd, threshold)
+
+
+def mad_fences(tally: Tally, threshold: float) -> Fences:
+    """Iglewicz and Hoaglin's modified z. In R: ``abs(x - median(x)) / mad(x) > threshold``."""
+    spread, flat = robust_sd(tally)
+    return _around(median(tally), median(tally), spread, threshold, flat=flat)
+
+
+def iqr_fences(tally: Tally, threshold: float) -> Fences:
+    """Tukey's fences, on quartiles of type 7."""
+    q1, q3 = quantiles(tally, [0.25, 0.75]).tolist()
+    return _around(q1, q3, q3 - q1, threshold, flat=q1 == q3)
+
+
+def percentile_fences(tally: Tally, threshold: float) -> Fences:
+    low, high = quantiles(tally, [threshold / 100, 1 - threshold / 100]).tolist()
+    return Fences(low, high, lambda values: percentile_ranks(tally, values))
+
+
+FENCES: dict[str, Callable[[Tally, float], Fences]] = {
+    "mad": mad_fences,
+    "z": z_fences,
+    "iqr": iqr_fences,
+    "percentile": percentile_fences,
+}
+
+
+def inside(fences: Fences) -> tuple[float, float]:
+    """The fences, widened by the rounding that could put a value on one just outside it."""
+    slack = min(1e-15 * max(abs(fences.low), abs(fences.high)) * 4, fences.high - fences.low)
+    return fences.low - slack, fences.high + slack
+
+
+@dataclass(frozen=True)
+class Beyond:
+    """The fold that gives the number, value and weight of each row beyond two limits."""
+
+    column: str
+    low: float
+    high: float
+
+    @property
+    def columns(self) -> tuple[str]:
+        return (self.column,)
+
+    def step(self, batch: Batch) -> Floats:
+        values = batch[self.column]
+        rows = batch.take(np.flatnonzero((values < self.low) | (values > self.high)))
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+        return np.array([rows.row_numbers, rows[self.column], weights])
+
+    def merge(self, first: Floats, second: Floats) -> Floats:
+        return np.hstack([first, second])
+
+    def finish(self, state: Floats) -> Floats:
+        return state

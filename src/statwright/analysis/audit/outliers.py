@@ -1,0 +1,219 @@
+"""The result of ``outliers``, by fences in each column or by distances in several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.audit import distances, outliers_charts, outliers_text
+from statwright.analysis.audit.distances import Cloud, Distances
+from statwright.analysis.audit.fences import FENCES, Beyond, inside, mad_fences
+from statwright.analysis.audit.outliers_text import Rule
+from statwright.core.findings import Finding
+from statwright.core.result import Result
+from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.distributions import ChiSquare
+from statwright.numerics.tally import Tally
+from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
+
+Method = Literal["mad", "z", "iqr", "percentile", "mahalanobis", "mixture", "cluster"]
+THRESHOLDS = {"mad": 3.5, "z": 3.0, "iqr": 1.5, "percentile": 1.0}
+ALPHA = 0.001
+MOST_JOINT_COLUMNS = 100
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    """``statwright.outliers`` documents each of these."""
+
+    method: Method
+    threshold: float | None
+    alpha: float | None
+    classical: bool
+    clusters: int | None
+    log: bool
+    most: int
+    seed: int
+
+
+def on_scale(table: Table, names: Sequence[str], *, log: bool) -> Table:
+    """The table with these columns as their logarithms, on request."""
+    for name in names if log else ():
+        tally = table.tally(name)
+        if n_low := tally.between(-np.inf, 0).n:
+            raise outliers_text.no_logarithm(name, n_low)
+        table = table.derive(table.column(name), name, lambda v: v.cast(pl.Float64).log())
+    return table
+
+
+def _records(table: Table, names: Sequence[str], flagged: Floats) -> list[Record]:
+    """``flagged`` has a row number, a place among ``names``, a score and a count in each line."""
+    batch = table.engine.collect(names)
+    places = np.searchsorted(batch.row_numbers, flagged[:, 0]).tolist()
+    return [
+        {
+            "row": int(row),
+            "column": names[int(j)],
+            "value": float(batch[names[int(j)]][place]),
+            "score": score,
+            "count": int(count),
+        }
+        for place, (row, j, score, count) in zip(places, flagged.tolist(), strict=True)
+    ]
+
+
+def by_fences(table: Table, names: Sequence[str], request: Request) -> Result:
+    threshold = THRESHOLDS[request.method] if request.threshold is None else request.threshold
+    rule = Rule(request.method, threshold, request.log)
+    scaled = on_scale(table, names, log=request.log)
+    parts = table.each(lambda name: _fenced(scaled, name, rule), names, "Finding outliers")
+    columns = [record for record, _, _ in parts]
+    flagged = np.vstack([np.insert(rows, 1, j, axis=1) for j, (_, rows, _) in enumerate(parts)])
+    first = np.unique(flagged[:, 0], return_index=True)[1]
+    extremity = np.nan_to_num(abs(flagged[:, 2] - 50 * (rule.method == "percentile")))
+    order = np.lexsort((flagged[:, 0], -extremity))[: request.most]
+    records = _records(table, names, flagged[order])
+    used = RowsUsed.of(table, names) if len(names) == 1 else None
+    values = {
+        "n_outliers": int(flagged[:, 3].sum()),
+        "n_outlying_rows": int(flagged[first, 3].sum()),
+        "threshold": threshold,
+        **(used.values if used else {"n": table.n, "n_dropped": 0}),
+    }
+    if used:
+        values |= {end: columns[0][end] for end in ("lower_fence", "upper_fence")}
+    chart = outliers_charts.fenced(table, columns, log=request.log)
+    return Result(
+        method=f"outliers_{rule.method}",
+        title=f"Outliers in {table.name}",
+        conclusion=outliers_text.fences_conclusion(rule, columns, records, values),
+        values=values,
+        tables={"outliers": records, "columns": columns},
+        findings=[*(used.findings if used else ()), *(f for *_, found in parts for f in found)],
+        body=[*outliers_text.grids(rule, records, columns, len(flagged)), chart],
+        notes=outliers_text.notes(rule, len(records), len(flagged)),
+    )
+
+
+def _fenced(table: Table, name: str, rule: Rule) -> tuple[Record, Floats, list[Finding]]:
+    """A column's record, its flagged rows as number, score and count, and its cautions."""
+    tally = table.tally(name)
+    fences = FENCES[rule.method](tally, rule.threshold)
+    low, high = inside(fences)
+    numbers, values, counts = table.fold(Beyond(name, low, high))
+    with np.errstate(over="ignore"):
+        lower, upper = (np.exp if rule.log else np.asarray)([fences.low, fences.high]).tolist()
+    record = {
+        "name": name,
+        "n": tally.n,
+        "n_missing": table.n - tally.n,
+        "lower_fence": lower,
+        "upper_fence": upper,
+        "n_low": int(counts[values < low].sum()),
+        "n_high": int(counts[values > high].sum()),
+    }
+    n_masked = _masked(tally, low, high) if rule.method == "z" else 0
+    positive = not rule.log and bool(tally.values[0] > 0)
+    cautions = outliers_text.cautions(rule, record, fences.flat, n_masked, positive)
+    return record, np.column_stack([numbers, fences.score(values), counts]), cautions
+
+
+def _masked(tally: Tally, low: float, high: float) -> int:
+    """How many cases between these limits are over 5 robust SDs from the median."""
+    robust, passed = mad_fences(tally, 5), tally.between(low, high)
+    return 0 if robust.flat else passed.n - passed.between(robust.low, robust.high).n
+
+
+def by_distances(table: Table, names: Sequence[str], request: Request) -> Result:
+    used = RowsUsed.of(table, names)
+    batch = on_scale(table, names, log=request.log).engine.collect(names).complete(*names)
+    if len(names) > MOST_JOINT_COLUMNS or used.n < 2 * len(names) + 4:
+        raise outliers_text.wrong_shape(request.method, len(names), MOST_JOINT_COLUMNS, used)
+    if same := [name for name in names if batch[name].min() == batch[name].max()]:
+        raise outliers_text.no_spread(same[0], "the complete rows")
+    weights = np.ones(len(batch)) if batch.weights is None else batch.weights
+    rng = np.random.default_rng(request.seed)
+    cloud = Cloud.of([batch[name] for name in names], weights, rng)
+    found = _distances(cloud, request, rng)
+    rule = _distance_rule(cloud, request, len(found.centres))
+    chosen = np.flatnonzero(found.scores > rule.threshold)
+    chosen = chosen[np.argsort(-found.scores[chosen], kind="stable")]
+    listed = chosen[: request.most]
+    oddest = found.oddest_columns(cloud, listed)
+    flagged = np.column_stack(
+        [batch.row_numbers[listed], oddest, found.scores[listed], weights[listed]]
+    )
+    records = _records(table, names, flagged)
+    if rule.alpha is not None:
+        chances = ChiSquare(cloud.rank).sf(found.scores[listed]).tolist()
+        records = [record | {"p_value": p} for record, p in zip(records, chances, strict=True)]
+    n_outliers = int(weights[chosen].sum())
+    values = {
+        "n_outliers": n_outliers,
+        "n_outlying_rows": n_outliers,
+        "threshold": rule.threshold,
+        **({"alpha": rule.alpha, "df": cloud.rank} if rule.alpha else {}),
+        **({} if request.method == "mahalanobis" else {"n_clusters": rule.n_groups}),
+        "n_fitted": rule.n_fitted or used.n,
+        **used.values,
+    }
+    charts = [outliers_charts.scores(Tally.of(found.scores, batch.weights), rule)]
+    if len(names) > 1:
+        pair = _telling_pair(cloud, oddest)
+        charts.insert(0, outliers_charts.scatter(table, names, pair, chosen, log=request.log))
+    return Result(
+        method=f"outliers_{rule.method}",
+        title=f"Outliers in {table.name}",
+        conclusion=outliers_text.distances_conclusion(rule, names, records, values),
+        values=values,
+        tables={"outliers": records},
+        findings=[*used.findings, *outliers_text.joint_cautions(rule, names, n_outliers, used.n)],
+        body=[*outliers_text.grids(rule, records, [], len(chosen)), *charts],
+        notes=outliers_text.notes(rule, len(records), len(chosen)),
+    )
+
+
+def _distances(cloud: Cloud, request: Request, rng: np.random.Generator) -> Distances:
+    if request.classical:
+        return distances.classical_distances(cloud)
+    if request.method == "mahalanobis":
+        return distances.robust_distances(cloud, rng)
+    fit = (
+        distances.mixture_distances if request.method == "mixture" else distances.cluster_distances
+    )
+    if (found := fit(cloud, request.clusters, rng)) is None:
+        raise outliers_text.no_groups(request.clusters, distances.LEAST_SHARE)
+    return found
+
+
+def _distance_rule(cloud: Cloud, request: Request, n_groups: int) -> Rule:
+    alpha = None if request.method == "cluster" else request.alpha or ALPHA
+    if alpha is None:
+        threshold = request.threshold or distances.cluster_threshold(cloud.rank)
+    else:
+        threshold = ChiSquare(cloud.rank).upper_quantile(alpha)
+    sampled = not request.classical and cloud.counts.sum() < cloud.weights.sum()
+    return Rule(
+        request.method,
+        threshold,
+        request.log,
+        alpha=alpha,
+        df=cloud.rank,
+        classical=request.classical,
+        n_groups=n_groups,
+        groups_chosen=request.clusters is None,
+        n_fitted=int(cloud.counts.sum()) if sampled else None,
+    )
+
+
+def _telling_pair(cloud: Cloud, oddest: Ints) -> tuple[int, int]:
+    """The column that is oddest most often, and the one that follows it most closely."""
+    first = int(np.argmax(np.bincount(oddest, minlength=1)))
+    clipped = np.clip(cloud.points, -3, 3)
+    closeness = abs(clipped.T @ clipped[:, first]) / (np.linalg.norm(clipped, axis=0) + 1e-300)
+    closeness[first] = -1
+    return int(np.argmax(closeness)), first
