@@ -117,7 +117,9 @@ def _is_cut_off(value: float, rest: Tally, centre: float) -> bool:
         body, scaled = Moments.of(np.log(rest.values[positive]), rest.counts[positive]), log(value)
     score = abs(scaled - body.mean) / body.sd if body.n > 4 and body.sd else 0.0
     bell_shaped = len(rest) > 3 and abs(body.skewness) < 1 and body.kurtosis < 1
-    if bell_shaped and score > _score_limit(body.n):
+    # A sample from a bell may look otherwise by chance, but not enough to excuse any score.
+    leeway = 1 if bell_shaped else 2.5 if len(rest) > 3 and body.kurtosis < 5 else inf
+    if body.n and score > leeway * _score_limit(body.n):
         return True
     # A short sample says little about its tail, so a skewed one is given a lognormal's.
     if inner.n < 30 and scaled != value and rest.moments.skewness > 0.5 and score < 3.5:

@@ -186,8 +186,9 @@ def cautions(
         )
         found.append(Finding("masking", "caution", message, (name,)))
     elif n_masked:
+        verb = words.agree(n_masked, "passes", "pass")
         message = (
-            f"{words.counted(n_masked, 'value')} of {name} {words.agree(n_masked, 'passes', 'pass')}"
+            f"{words.counted(n_masked, 'value')} of {name} {verb}"
             " although over 5 robust SDs from the median, as extreme values inflate the SD. "
             "Use --method mad."
         )
