@@ -167,6 +167,27 @@ def test_subjects_rightly_repeat_in_long_format():
     assert only(long_format().drop("visit"), "duplicate_rows").severity == "note"
 
 
+def test_the_same_coarse_answer_every_time_is_no_problem():
+    data = long_format().drop("visit").with_columns(pain=pl.col("subject_id") % 2)
+    assert only(data, "duplicate_rows").severity == "note"
+
+
+def test_equal_rows_that_lack_their_identifier_are_no_problem():
+    data = {"id": [*range(20), None, None], "x": [*range(20, 0, -1), 4, 4]}
+    assert sw.audit(data).n_problems == 0
+
+
+@pytest.mark.parametrize("values", [[0, 1] * 50 + [11], [5] * 70 + [4] * 20 + [3] * 5 + [55]])
+def test_a_slip_of_the_finger_among_codes(values):
+    assert only({"answer": values}, "outliers").rows == (len(values),)
+
+
+def test_temperatures_on_two_scales():
+    celsius = np.random.default_rng(0).normal(37, 0.5, 50)
+    mixed = np.where(np.arange(50) < 40, celsius, celsius * 1.8 + 32).round(1)
+    assert "Fahrenheit" in only({"temp": mixed}, "unit_mixup").message
+
+
 def test_a_visit_that_repeats_in_long_format():
     data = long_format()
     copied = only(pl.concat([data, data[:1]]), "duplicate_rows")

@@ -44,6 +44,16 @@ def test_checks_find_their_rows_from_python_and_the_command(command, write, chec
     assert command(f"audit t.csv {flags} --fail-on problem").status == int(any(rows))
 
 
+def test_require_may_be_given_more_than_once(command, write):
+    write(VISITS)
+    assert (
+        command("audit t.csv --require 'age > 0' --require 'due > 0' --json").json["values"][
+            "n_checks_failed"
+        ]
+        == 2
+    )
+
+
 def test_a_failed_check_leads_with_its_values_and_counts_what_it_could_not_check(write):
     result = sw.audit(write(VISITS), range={"age": (0, 120)})
     first, (check,) = result.findings[0], result.tables["checks"]

@@ -8,7 +8,7 @@ import numpy as np
 from statwright.numerics.arrays import Floats
 from statwright.numerics.ellipsoid import Ellipsoid
 
-_MOST_STEPS, _TOLERANCE = 200, 1e-5
+_MOST_STEPS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,13 @@ def fit_mixture(
     *,
     log_noise: float = -np.inf,
     fewest: float = 0.0,
+    tolerance: float = 1e-9,
 ) -> Mixture | None:
     """Each component has a covariance of its own. In R: ``mclust::Mclust(x, k, "VVV")``.
 
     ``log_noise`` is the log density of a flat background, which takes up the cases that belong
     to no component (Banfield and Raftery, 1993). There is no fit if a component shrinks to
-    ``fewest`` cases.
+    ``fewest`` cases. It stops when a step gains less than ``tolerance`` in log-likelihood a case.
     """
     n, components = float(weights.sum()), tuple(start)
     shares, before = np.append(np.full(len(start), 0.95 / len(start)), 0.05), -np.inf
@@ -51,7 +52,7 @@ def fit_mixture(
         joint = np.exp(joint - top)
         total = joint.sum(axis=0)
         log_likelihood = float(weights @ (top + np.log(total)))
-        if abs(log_likelihood - before) < _TOLERANCE * n:
+        if abs(log_likelihood - before) < tolerance * n:
             break
         memberships, before = joint * (weights / total), log_likelihood
         shares = np.maximum(memberships.sum(axis=1) / n, 1e-300)

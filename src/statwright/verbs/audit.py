@@ -7,6 +7,7 @@ from statwright.analysis.audit.checks import Check, Holds, InRange, OneOf, Uniqu
 from statwright.analysis.audit.result import audit_table
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
+from statwright.table.column import Column
 from statwright.table.sql_tokens import statements
 from statwright.table.table import Table
 from statwright.verbs.common import opened, opened_as_stored
@@ -50,11 +51,13 @@ def audit(
     (315,)
     """
     table = opened_as_stored(data, counts_in, *columns)
+    # Knowing the column of counts lets a condition on it be refused for the right reason.
+    counts = {name: Column(name, "number") for name in [table.counts_in] if name is not None}
     checks: list[Check] = [
         *(InRange.of(table.column(name), ends) for name, ends in (range or {}).items()),
         *(OneOf(table.column(name), _listed(one)) for name, one in (allowed or {}).items()),
         *_keys(table, unique),
-        *(Holds.of(text, table.columns) for text in _conditions(require)),
+        *(Holds.of(text, {**table.columns, **counts}) for text in _conditions(require)),
     ]
     # Uniqueness is a claim about the stored rows, so it leaves a table of counts unexpanded.
     named = table.names() if unique else [name for check in checks for name in check.columns]

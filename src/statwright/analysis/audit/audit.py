@@ -144,7 +144,7 @@ def _roles(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
         yield Weighed(wording.constant({c.name: _only_value(table, c) for c in constants}))
     varying = (census for census in columns if census.n_distinct > 1)
     ids = [c for c in varying if c.column.type == "identifier" or counts_the_rows(table, c)]
-    shared = [c for c in ids if c.n >= 1.5 * c.n_distinct and table.counts_in is None]
+    shared = [c for c in ids if c.n > 1.34 * c.n_distinct and table.counts_in is None]
     if shared:
         yield Weighed(wording.grouping_identifiers(shared), 1 - shared[0].n_distinct / shared[0].n)
     if own := [census for census in ids if census not in shared]:

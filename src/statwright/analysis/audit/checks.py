@@ -3,7 +3,7 @@
 As with a database's CHECK, a missing value breaks none of them. It is counted as unchecked.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import reduce
@@ -58,7 +58,12 @@ class InRange:
     @classmethod
     def of(cls, column: Column, ends: Sequence[Value | None]) -> "InRange":
         name = column.name
-        if not isinstance(ends, list | tuple) or len(ends) != 2 or all(e is None for e in ends):
+        if (
+            isinstance(ends, str)
+            or not isinstance(ends, Sized)
+            or len(ends) != 2
+            or all(e is None for e in ends)
+        ):
             raise StatwrightError(
                 f"--range needs two ends, as in {name}=0,120. Leave one out for no limit: {name}=0,"
             )

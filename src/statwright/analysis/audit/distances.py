@@ -171,7 +171,9 @@ def _mixture(cloud: Cloud, clusters: Clusters) -> Mixture | None:
     extent = np.ptp(points, axis=0) + 4 * np.sqrt(cloud.ridge.diagonal())
     log_noise = -float(np.log(extent).sum()) - max(0.0, 4 - cloud.rank / 2)
     fewest = max(_fewest(cloud), (cloud.rank + 2) * (2 if k > 1 else 1))
-    return fit_mixture(points, cloud.counts, start, cloud.ridge, log_noise=log_noise, fewest=fewest)
+    return fit_mixture(
+        points, cloud.counts, start, cloud.ridge, log_noise=log_noise, fewest=fewest, tolerance=1e-5
+    )
 
 
 def cluster_distances(cloud: Cloud, k: int | None, rng: np.random.Generator) -> Distances | None:

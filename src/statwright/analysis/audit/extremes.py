@@ -78,7 +78,7 @@ class Apart:
 
 def detached(tally: Tally) -> Apart | None:
     """The few values at either end that a gap cuts off from the rest."""
-    if tally.n < _FEWEST_CASES or len(tally) < 4 or not _is_tame(tally):
+    if tally.n < _FEWEST_CASES or len(tally) < 3 or not _is_tame(tally):
         return None
     most = int(max(_MOST_DETACHED_SHARE * tally.n, min(3, tally.n // 8)))
     centre = median(tally)
@@ -98,7 +98,7 @@ def _beyond_gap(values: Floats, counts: Floats, centre: float, most: int) -> int
     """How many of the leading values, which run from one end inwards, lie beyond a gap."""
     outwards = np.sign(values[0] - values[-1])
     distances = (values[: most + 1] - centre) * outwards
-    doubled = np.flatnonzero((distances[:-1] >= 2 * distances[1:]) & (distances[1:] > 0))
+    doubled = np.flatnonzero((distances[:-1] >= 2 * distances[1:]) & (distances[:-1] > 0))
     for last in doubled[::-1][:8].tolist():
         if counts[: last + 1].sum() <= most:
             rest = Tally(values[:last:-1], counts[:last:-1])
@@ -111,20 +111,29 @@ def _is_cut_off(value: float, rest: Tally, centre: float) -> bool:
     """``rest`` runs towards the value, so it descends if the value is a low one."""
     outwards = (rest.values - centre) * np.sign(value - centre)
     inner = Tally(outwards[outwards > 0], rest.counts[outwards > 0])
+    if inner.n < 3 or len(rest) < 4:
+        return _dwarfs_range(value, rest)
     body, scaled = rest.moments, value
     if value > centre and body.min >= 0:
         positive = rest.values > 0
         body, scaled = Moments.of(np.log(rest.values[positive]), rest.counts[positive]), log(value)
     score = abs(scaled - body.mean) / body.sd if body.n > 4 and body.sd else 0.0
-    bell_shaped = len(rest) > 3 and abs(body.skewness) < 1 and body.kurtosis < 1
+    bell_shaped = abs(body.skewness) < 1 and body.kurtosis < 1
     # A sample from a bell may look otherwise by chance, but not enough to excuse any score.
-    leeway = 1 if bell_shaped else 2.5 if len(rest) > 3 and body.kurtosis < 5 else inf
+    leeway = 1 if bell_shaped else 2.5 if body.kurtosis < 5 else inf
     if body.n and score > leeway * _score_limit(body.n):
         return True
     # A short sample says little about its tail, so a skewed one is given a lognormal's.
     if inner.n < 30 and scaled != value and rest.moments.skewness > 0.5 and score < 3.5:
         return False
     return _outruns_tail(abs(value - centre), inner)
+
+
+def _dwarfs_range(value: float, rest: Tally) -> bool:
+    """For a column with no tail to judge by, such as ratings that crowd at the top."""
+    span, varying = abs(rest.values[-1] - rest.values[0]), rest.n - rest.counts.max()
+    times = 5 if varying >= max(5, rest.n / 10) else 100
+    return bool(0 < times * span < abs(value - rest.values[-1]))
 
 
 def _score_limit(n: int) -> float:
@@ -138,8 +147,6 @@ def _outruns_tail(distance: float, inner: Tally) -> bool:
     In an exponential tail the last step is distributed as the mean excess of the tail, and in a
     Pareto tail the same holds for logarithms (Rényi's representation).
     """
-    if inner.n < 3:
-        return False
     edge, moments = float(inner.values[-1]), inner.moments
     size = min(inner.n, max(12, sqrt(inner.n)))
     limit = size * (_CHANCE ** (-1 / size) - 1)
@@ -166,7 +173,7 @@ def mixed_units(tally: Tally, name: str) -> Apart | None:
     q1, q3 = np.log(quantiles(rest, [0.25, 0.75]))
     width = log(rest.values[-1]) - log(rest.values[0])
     spread = max((q3 - q1) / 1.35, width / 10)
-    if log(upper.values[0]) - log(lower.values[-1]) < 2.5 * spread:
+    if log(upper.values[0]) - log(lower.values[-1]) < max(2.5 * spread, 0.4 * width):
         return None
     for conversion in _CONVERSIONS:
         if re.search(conversion.subject, name, re.IGNORECASE):
@@ -194,8 +201,10 @@ def _overlays(moved: Tally, rest: Tally, spread: float) -> bool:
     low, high = np.log(rest.values[[0, -1]])
     within = log(moved.values[0]) > low - 2 * spread and log(moved.values[-1]) < high + 2 * spread
     shift = abs(log(median(moved)) - log(median(rest)))
-    as_tight = not Moments.of(np.log(moved.values), moved.counts).sd > spread * (1.4 + 1 / moved.n)
-    return bool(within) and as_tight and shift < spread * (0.5 + 2 / sqrt(moved.n))
+    as_tight = not Moments.of(np.log(moved.values), moved.counts).sd > spread * (
+        1.3 + 2 / sqrt(moved.n)
+    )
+    return bool(within) and as_tight and shift < spread * (0.6 + 2.5 / sqrt(moved.n))
 
 
 def stand_in(tally: Tally) -> Apart | None:
@@ -206,10 +215,10 @@ def stand_in(tally: Tally) -> Apart | None:
     if count < 3 or count > tally.n / 2:
         return None
     apart = Apart.outside(tally, tally.values[1], inf)
-    q1, middle, q3 = quantiles(apart.rest, [0.25, 0.5, 0.75])
+    lowest, q1, middle, q3 = quantiles(apart.rest, [0.01, 0.25, 0.5, 0.75])
     if code == 0:
-        lone = middle > max(8 * (middle - q1), 2.5 * (q3 - q1)) and count < tally.n / 5
-        lone = lone and count > 3 * apart.rest.between(0, middle / 3).n
+        lone = middle > max(8 * (middle - q1), 2.5 * (q3 - q1)) and count < 0.15 * tally.n
+        lone = lone and lowest > middle / 2 and count > 3 * apart.rest.between(0, middle / 3).n
     else:
         lone = count > 3 * tally.counts[1:4].max() or tally.values[1] - code > middle / 4 + 2
     return apart if lone else None

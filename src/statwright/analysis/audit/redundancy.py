@@ -12,7 +12,7 @@ from statwright.table.series import to_array
 from statwright.table.table import Table
 
 MOST_NUMBER_COLUMNS = 2000
-_SAMPLE, _FEWEST_CASES, _MOST_CODES = 256, 12, 1000
+_SAMPLE, _FEWEST_CASES, _MOST_CODES = 256, 8, 1000
 _PROPOSED, _CONFIRMED = 0.998, 0.9995
 
 

@@ -12,7 +12,8 @@ import polars as pl
 from statwright.analysis.audit.census import EXAMPLES, Census
 from statwright.table.table import Table
 
-_NEARLY_ALL = 0.9
+Kind = Literal["record", "key", "copy", "twin", "chance"]
+_NEARLY_ALL = 0.8
 _OCCASION = re.compile(
     r"visit|time|wave|session|occasion|period|year|month|week|day|date|trial|round|phase|item|^age",
     re.IGNORECASE,
@@ -30,46 +31,50 @@ class Repeats:
     identifier of its own, and ``chance`` is a repeat that needs no explaining.
     """
 
-    kind: Literal["record", "key", "copy", "twin", "chance"]
+    kind: Kind
     key: tuple[str, ...]
     count: int
     examples: tuple[tuple[int, int], ...]
 
 
 def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
-    n = table.n
-    varying = [c for c in columns if c.n_distinct + (c.n < n) > 1]
-    if table.counts_in is not None or len(columns) < 2 or not varying:
-        return []
-    serials = [c.name for c in varying if _is_serial(table, c)]
+    varying = [c for c in columns if c.n_distinct + (c.n < table.n) > 1]
+    serials = tuple(c.name for c in varying if _is_serial(table, c))
     rest = sorted((c for c in varying if c.name not in serials), key=lambda c: -c.n_distinct)
-    names = [c.name for c in rest]
-    if not names:
+    if table.counts_in is not None or len(columns) < 2 or not rest:
         return []
-    n_distinct = _count_distinct(table, rest)
-    keyed = any(not _ROW_NUMBERS.fullmatch(name) for name in serials)
-    key = () if keyed else _find_key(table, rest, n_distinct)
-    clashes = _clashes(table, key, names) if key else []
-    # Names and times pass for identifiers, and are expected to clash now and then.
-    if clashes and not _KEY_NAME.search(key[0]) and len(clashes) > max(1, n / 100):
-        key, clashes = (), []
-    found = []
-    if n_distinct < n:
-        unlikely = _beyond_chance(table, rest, n - n_distinct)
-        examples = repeated_rows(table, names) if key or unlikely or not serials else ()
-        ids = (c.name for c in rest if c.column.type == "identifier")
-        named = key or tuple(filter(_KEY_NAME.search, ids))[:1]
-        if key or (unlikely and named and not keyed):
-            found.append(Repeats("record", named, n - n_distinct, examples))
-        elif unlikely:
-            found.append(
-                Repeats("twin" if keyed else "copy", tuple(serials), n - n_distinct, examples)
-            )
-        elif not serials:
-            found.append(Repeats("chance", (), n - n_distinct, examples))
-    if clashes:
-        found.append(Repeats("key", key, len(clashes), tuple(clashes[:EXAMPLES])))
+    n_records = _count_distinct(table, rest)
+    own_ids = any(not _ROW_NUMBERS.fullmatch(name) for name in serials)
+    key = () if own_ids else _find_key(table, rest, n_records)
+    found = _under_key(table, key, [census.name for census in rest]) if key else []
+    if n_records < table.n and not any(repeats.kind == "record" for repeats in found):
+        found += _without_key(table, rest, table.n - n_records, serials, own_ids=own_ids)
     return found
+
+
+def _under_key(table: Table, key: tuple[str, ...], names: Sequence[str]) -> list[Repeats]:
+    (subject,) = table.engine.to_polars(key[:1])
+    rows = _hashed(table, key=key, all=names).filter(subject.is_not_null())
+    copies = _later("record", key, rows, "all")
+    clashes = _later("key", key, rows.filter(pl.col("all").is_first_distinct()), "key")
+    # Names and times pass for identifiers, and are expected to clash now and then.
+    if clashes.count > max(1, table.n / 100) and not _KEY_NAME.search(key[0]):
+        return []
+    return [repeats for repeats in (copies, clashes) if repeats.count]
+
+
+def _without_key(
+    table: Table, columns: Sequence[Census], count: int, serials: tuple[str, ...], *, own_ids: bool
+) -> list[Repeats]:
+    ids = [c.name for c in columns if c.column.type == "identifier" and c.n == table.n]
+    shared = tuple(filter(_KEY_NAME.search, ids))[:1]
+    unlikely = _beyond_chance(table, columns, count)
+    if serials and not unlikely:
+        return []
+    kind: Kind = "twin" if own_ids else "record" if shared else "copy"
+    kind = kind if unlikely else "chance"
+    rows = _hashed(table, all=[census.name for census in columns])
+    return [_later(kind, shared if kind == "record" else serials, rows, "all")]
 
 
 def _is_serial(table: Table, census: Census) -> bool:
@@ -86,8 +91,9 @@ def counts_the_rows(table: Table, census: Census) -> bool:
         return False
     if tally.values[0] not in (0, 1) or _OCCASION.search(census.name) or census.column.declared:
         return False
-    return np.array_equal(table.engine.collect([census.name])[census.name], tally.values) and bool(
-        tally.is_whole and tally.values[-1] - tally.values[0] == table.n - 1
+    stepping = tally.is_whole and bool(tally.values[-1] - tally.values[0] == table.n - 1)
+    return stepping and np.array_equal(
+        table.engine.collect([census.name])[census.name], tally.values
     )
 
 
@@ -107,8 +113,12 @@ def _find_key(table: Table, columns: Sequence[Census], n_records: int) -> tuple[
     if not ids or len(columns) < 2:
         return ()
     subject = ids[0]
-    if subject.n_distinct + table.n - subject.n >= min(_NEARLY_ALL * n_records, n_records - 1):
-        return (subject.name,) if 2 * subject.n_distinct >= table.n - 1 or n_records > 20 else ()
+    n_ids = subject.n_distinct + table.n - subject.n
+    if n_ids >= min(_NEARLY_ALL * n_records, n_records - 1):
+        # Where most rows repeat, a subject may just give the same coarse answer every time.
+        measured = any(2 * c.n_distinct >= n_records for c in columns if c is not subject)
+        copied = measured and n_ids == n_records >= 5
+        return (subject.name,) if copied or 1.5 * n_ids >= table.n else ()
     rows_each = n_records / subject.n_distinct
     others = (c for c in reversed(columns) if c is not subject and c.n == table.n)
     occasions = [c for c in others if c.column.type == "date" or _OCCASION.search(c.name)]
@@ -134,23 +144,18 @@ def _beyond_chance(table: Table, finest_first: Sequence[Census], count: int) -> 
     return near <= 1.25 * count
 
 
-def _hashes(table: Table, names: Sequence[str]) -> pl.Series:
-    columns = table.engine.to_polars(names)
-    return pl.DataFrame({str(i): column for i, column in enumerate(columns)}).hash_rows()
+def _hashed(table: Table, **groups: Sequence[str]) -> pl.DataFrame:
+    """Each row's number, and a hash of each of these groups of columns."""
+    hashes = {}
+    for label, names in groups.items():
+        columns = table.engine.to_polars(names)
+        hashes[label] = pl.DataFrame({str(i): c for i, c in enumerate(columns)}).hash_rows()
+    return pl.DataFrame({"row": table.engine.collect([]).row_numbers, **hashes})
 
 
-def repeated_rows(table: Table, names: Sequence[str]) -> tuple[tuple[int, int], ...]:
-    """The first few rows that repeat an earlier one in these columns, each with that one."""
-    hashes, numbers = _hashes(table, names), table.engine.collect([]).row_numbers
-    later = (~hashes.is_first_distinct()).arg_true().head(EXAMPLES)
-    return tuple((int(numbers[i]), int(numbers[hashes.index_of(hashes[i])])) for i in later)
-
-
-def _clashes(table: Table, key: Sequence[str], names: Sequence[str]) -> list[tuple[int, int]]:
-    """Rows that have the key of an earlier row but other values, each with that row."""
-    numbers = table.engine.collect([]).row_numbers
-    rows = pl.DataFrame({"key": _hashes(table, key), "all": _hashes(table, names), "row": numbers})
-    (subject,) = table.engine.to_polars(key[:1])
-    records = rows.filter(subject.is_not_null() & rows["all"].is_first_distinct())
-    paired = records.select("row", first=pl.col("row").min().over("key"))
-    return paired.filter(pl.col("row") != pl.col("first")).rows()
+def _later(kind: Kind, key: tuple[str, ...], rows: pl.DataFrame, by: str) -> Repeats:
+    """The rows whose hash ``by`` an earlier row has."""
+    later = rows.filter(~rows[by].is_first_distinct())
+    examples = later.head(EXAMPLES).select("row", by).rows()
+    pairs = tuple((row, rows["row"].filter(rows[by] == hashed)[0]) for row, hashed in examples)
+    return Repeats(kind, key, len(later), pairs)

@@ -67,7 +67,7 @@ def heavy_missing(columns: Sequence[Census], n: int, rows: Rows) -> Finding:
 def identifiers(columns: Sequence[Census]) -> Finding:
     names, k = _names(columns), len(columns)
     message = (
-        f"{words.listing(names)} {words.agree(k, 'tells', 'tell')} rows apart and "
+        f"{words.listing(names)} {words.agree(k, 'labels', 'label')} the rows and "
         f"{words.agree(k, 'measures', 'measure')} nothing. "
         f"Leave {words.agree(k, 'it', 'them')} out of comparisons and models."
     )
@@ -131,7 +131,7 @@ def outliers(
     them = words.agree(apart.n, "it", "them")
     message = _lie_apart(column, apart, rows) + _effect(column, whole, apart.rest.moments)
     if apart.conversion is not None:
-        message += f" A mix of {_units(apart)} would explain {them}."
+        message += f" A mix of {_units(apart)} could explain {them}."
     message += f" Check {them} at the source: correct an error, but keep a real value."
     return Finding("outliers", severity, message, (column.name,), apart.n, rows)
 
@@ -252,10 +252,9 @@ def verdict(name: str, findings: Sequence[Finding], n_checks: int, n_failed: int
     counts = Counter(finding.severity for finding in findings)
     parts = [words.counted(counts[kind], kind) for kind in SEVERITIES if counts[kind]]
     sentence = f"The audit found nothing wrong in {name}."
-    if counts["problem"]:
-        sentence = f"The audit found {words.listing(parts)} in {name}."
-    elif parts:
-        sentence = f"The audit found no problem in {name}, and has {words.listing(parts)}."
+    if parts:
+        found = parts if counts["problem"] else ["no problem", *parts]
+        sentence = f"The audit of {name} found {words.listing(found)}."
     if n_checks == 1:
         sentence += f" Your check {'fails' if n_failed else 'passes'}."
     elif n_failed:
