@@ -129,6 +129,8 @@ def test_loose_label_variants_are_suggested_and_not_merged(counts, variant):
         {"AA": 40, "Aa": 20, "aa": 2},
         {"Iran": 30, "Iraq": 25, "Zambia": 90, "Gambia": 2},
         {"Male": 90, "Female": 3},
+        {"Norm": 900, "RRAn": 50, "RRNn": 2},
+        {"Other": 900, "Stone": 50, "Store": 9},
         {"North": 50, "Northeast": 2},
         {"A": 9, "B": 9, "C": 9, "D": 9, "Dropped": 3},
         {"1.5 mg": 40, "15 mg": 2},

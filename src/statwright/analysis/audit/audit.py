@@ -15,10 +15,10 @@ from statwright.table.series import label_of
 from statwright.table.table import Table
 
 HEAVY_MISSING = 0.25
-# Outliers are a caution once they make up this share of the SD.
+# Outliers are a caution once they make up this share of the SD, or lie a whole range away.
 _TELLING = 0.1
 _FEWEST_IN_OTHER_UNITS = 3
-_MOST_OUTLIER_FINDINGS = 8
+_FAR, _MOST_OUTLIER_FINDINGS = ("outliers", "suspect_code", "unit_mixup"), 8
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def ranked(found: Iterable[Weighed]) -> list[Weighed]:
 
 def abridged(found: Sequence[Weighed]) -> list[Weighed]:
     """The ranked findings, with the lesser outliers of a wide table told in one."""
-    lesser = [item for item in found if item.finding.code == "outliers"][_MOST_OUTLIER_FINDINGS:]
+    lesser = [item for item in found if item.finding.code in _FAR][_MOST_OUTLIER_FINDINGS:]
     if len(lesser) < 2:
         return list(found)
     summary = Weighed(wording.further_outliers([item.finding for item in lesser]), lesser[0].impact)
@@ -104,7 +104,8 @@ def _weighed_apart(table: Table, census: Census, apart: extremes.Apart, code: st
     )
     impact = max(1 - rest.sd / whole.sd, apart.n / whole.n)
     if code == "outliers":
-        telling = impact >= _TELLING or apart.conversion is not None
+        far = max(rest.min - low, high - rest.max) > rest.max - rest.min
+        telling = impact >= _TELLING or far or apart.conversion is not None
         finding = wording.outliers(column, whole, apart, rows, "caution" if telling else "note")
     else:
         phrase = wording.unit_mixup if code == "unit_mixup" else wording.suspect_code

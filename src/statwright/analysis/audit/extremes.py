@@ -32,6 +32,13 @@ class Conversion:
     subject: str = ""
     offset: float = 0.0
 
+    def is_credible(self, name: str, spread: float, gap: float) -> bool:
+        """With a wide spread or a narrow gap, in logarithms, some factor would fit by chance."""
+        if not re.search(self.subject, name, re.IGNORECASE):
+            return False
+        size = log(self.factor)
+        return bool(self.offset) or (spread < size / 7 and (gap > min(size / 2, 2) or size < 2))
+
 
 _LENGTH, _MASS = "height|length|stature|waist|^ht", "weight|mass|^wt"
 _CONVERSIONS = (
@@ -173,15 +180,16 @@ def mixed_units(tally: Tally, name: str) -> Apart | None:
     q1, q3 = np.log(quantiles(rest, [0.25, 0.75]))
     width = log(rest.values[-1]) - log(rest.values[0])
     spread = max((q3 - q1) / 1.35, width / 10)
-    if log(upper.values[0]) - log(lower.values[-1]) < max(2.5 * spread, 0.4 * width):
+    gap = log(upper.values[0]) - log(lower.values[-1])
+    if gap < max(2.5 * spread, 0.4 * width):
         return None
+    # Two groups this far apart need not match closely, as they may come from different places.
+    slack = 2 * spread if gap > 10 * spread else spread
     for conversion in _CONVERSIONS:
-        if re.search(conversion.subject, name, re.IGNORECASE):
+        if conversion.is_credible(name, spread, gap):
             factor, offset = conversion.factor, conversion.offset
             moved = few.values * factor + offset if few is lower else (few.values - offset) / factor
-            # Within a wide spread, some factor or other would fit by chance.
-            telling = offset or spread < log(factor) / 7
-            if telling and moved[0] > 0 and _overlays(Tally(moved, few.counts), rest, spread):
+            if moved[0] > 0 and _overlays(Tally(moved, few.counts), rest, slack):
                 none = tally.between(inf, inf)
                 below, above = (few, none) if few is lower else (none, few)
                 return Apart(below, rest, above, conversion)

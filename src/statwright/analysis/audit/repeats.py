@@ -53,8 +53,7 @@ def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
 
 
 def _under_key(table: Table, key: tuple[str, ...], names: Sequence[str]) -> list[Repeats]:
-    (subject,) = table.engine.to_polars(key[:1])
-    rows = _hashed(table, key=key, all=names).filter(subject.is_not_null())
+    rows = _sharing(table, key, names).filter("known")
     copies = _later("record", key, rows, "all")
     clashes = _later("key", key, rows.filter(pl.col("all").is_first_distinct()), "key")
     # Names and times pass for identifiers, and are expected to clash now and then.
@@ -73,7 +72,8 @@ def _without_key(
         return []
     kind: Kind = "twin" if own_ids else "record" if shared else "copy"
     kind = kind if unlikely else "chance"
-    rows = _hashed(table, all=[census.name for census in columns])
+    names = [census.name for census in columns]
+    rows = _sharing(table, names[:3], names)
     return [_later(kind, shared if kind == "record" else serials, rows, "all")]
 
 
@@ -144,13 +144,17 @@ def _beyond_chance(table: Table, finest_first: Sequence[Census], count: int) -> 
     return near <= 1.25 * count
 
 
-def _hashed(table: Table, **groups: Sequence[str]) -> pl.DataFrame:
-    """Each row's number, and a hash of each of these groups of columns."""
-    hashes = {}
-    for label, names in groups.items():
-        columns = table.engine.to_polars(names)
-        hashes[label] = pl.DataFrame({str(i): c for i, c in enumerate(columns)}).hash_rows()
-    return pl.DataFrame({"row": table.engine.collect([]).row_numbers, **hashes})
+def _sharing(table: Table, key: Sequence[str], names: Sequence[str]) -> pl.DataFrame:
+    """The rows that share ``key`` with another: their numbers, and hashes of it and ``names``."""
+
+    def stored(chosen: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame({str(i): c for i, c in enumerate(table.engine.to_polars(chosen))})
+
+    keys = stored(key)
+    hashes, numbers = keys.hash_rows(), table.engine.collect([]).row_numbers
+    rows = pl.DataFrame({"row": numbers, "key": hashes, "known": keys["0"].is_not_null()})
+    shared = hashes.is_duplicated()
+    return rows.filter(shared).with_columns(all=stored(names).filter(shared).hash_rows())
 
 
 def _later(kind: Kind, key: tuple[str, ...], rows: pl.DataFrame, by: str) -> Repeats:

@@ -17,7 +17,7 @@ _SYNONYMS = (
     ("united states", "usa", "us", "united states of america"),
     ("united kingdom", "uk"),
 )
-_MEANINGFUL_CASE = 3
+_MEANINGFUL_CASE, _ODDS_IF_RECURRING = 3, 15
 _FEW_LEVELS, _LONGEST = 12, 40
 # Marks within or after a word. Beside a digit, or as in "A-", they carry meaning.
 _MARKS = re.compile(r"(?<=[^\W\d_])(?:[ ._'’-]+(?=[^\W\d_])|\.$)|[\u0300-\u036f]")
@@ -96,7 +96,9 @@ def _typos(counts: Counts) -> Iterator[Pair]:
     for label in rare if near else ():
         matches = (near.get(shorter) for shorter in _deletions(label[: _LONGEST + 2]))
         for usual in sorted(set(filter(None, matches))):
-            if counts[usual] >= odds * counts[label] and _is_slip(label, usual):
+            # The same slip seldom recurs, so one that does must be all the rarer.
+            needed = odds if counts[label] <= 2 else max(odds, _ODDS_IF_RECURRING)
+            if counts[usual] >= needed * counts[label] and _is_slip(label, usual):
                 yield label, usual
 
 
@@ -112,7 +114,8 @@ def _is_slip(label: str, usual: str) -> bool:
     if len(ours) != len(theirs) or len(changed) != 1:
         return False
     ((slip, word),) = changed
-    if not (slip + word).isalpha() or len(word) < 4 or (word.isupper() and len(word) < 6):
+    coded = len(word) < 6 if word.isupper() else word[1:] != word[1:].lower()
+    if coded or not (slip + word).isalpha() or len(word) < 4:
         return False
     slip, word = slip.casefold(), word.casefold()
     differing = sum(a != b for a, b in zip(slip, word, strict=False))

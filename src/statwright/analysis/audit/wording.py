@@ -137,7 +137,7 @@ def outliers(
 
 
 def further_outliers(findings: Sequence[Finding]) -> Finding:
-    names = tuple(name for finding in findings for name in finding.columns)
+    names = tuple(dict.fromkeys(name for finding in findings for name in finding.columns))
     message = (
         f"{len(names):,} more columns have values far from the rest: {words.listing(names)}. "
         "Name them to statwright audit to see those values."
