@@ -51,7 +51,7 @@ def test_the_sentence_names_both_groups_and_the_direction():
 
 def test_a_large_p_value_claims_no_equality():
     conclusion = sw.test.t(mean=[5, 5.1], sd=[1, 1], n=[9, 9]).conclusion
-    assert "0.9 higher to 1.1 lower" in conclusion
+    assert "0.90 higher to 1.10 lower" in conclusion
     assert "too little evidence" in conclusion
 
 

@@ -115,7 +115,10 @@ def _of_labels(cross: Cross, asked: Asked, seed: int) -> tuple[Report, str]:
         return paired_counts_text.mcnemar(cross, asked, exact=few), ", with few changes" * few
     if is_sparse(expected_counts(cross.counts)):
         because = f", with an expected count under {FEWEST_EXPECTED}"
-        return counts_text.fisher_exact(cross, asked, seed), because
+        report = counts_text.fisher_exact(cross, asked, seed)
+        # The estimate is the difference of the shares whichever test the counts call for.
+        sizes = {effect.name: effect.size for effect in report.effects}
+        return replace(report, estimate=sizes.get("risk_difference")), because
     if asked.alternative != "two-sided":
         return proportions_text.two_proportions(cross, asked, "score"), ""
     return counts_text.independence(cross, asked), ""

@@ -36,7 +36,9 @@ def in_points(figure: Bounded) -> Bounded:
 def percent(value: float) -> str:
     """With more decimals near 0 and 100%, where they are all that differs."""
     nearest = min(value, 1 - value)
-    return words.percent(value, 1 if nearest < 1e-12 else max(1, -int(np.log10(nearest))))
+    if 1e-12 < nearest < 0.01:
+        return words.percent(value, -int(np.log10(nearest)))
+    return words.share(value)
 
 
 def share_gap(cross: Cross, difference: Bounded, asked: Asked) -> str:
@@ -106,7 +108,7 @@ def tenths(value: float) -> str:
 def ratio_facts(effects: Sequence[Effect], asked: Asked) -> Facts:
     return Facts(
         tuple(
-            (e.name.replace("_", " "), phrases.with_interval(e.size, asked, phrases.three_digits))
+            (e.name.replace("_", " "), phrases.with_interval(e.size, asked, phrases.ratio))
             for e in effects
         )
     )

@@ -157,7 +157,10 @@ def fisher_exact(cross: Cross, asked: Asked, seed: int) -> Report:
         _association(cross, asked, exact=True),
         method="fisher_exact",
         name="Fisher's exact test",
-        conditions=[phrases.independence(cross), Condition("The margins are taken as given.")],
+        conditions=[
+            phrases.independence(cross),
+            Condition("This test needs no least count.", "met"),
+        ],
         working=[
             "P(table) = Π(row total)! Π(column total)! / (n! Π(count)!)",
             f"P(this table) = {term(fisher.chance_of(table))}",
@@ -189,9 +192,7 @@ def _fisher_two_by_two(report: Report, cross: Cross, asked: Asked) -> Report:
         f"{shown.percent(row['share'])} for {phrases.group(cross, place)}"
         for place, row in enumerate(report.tables["groups"])
     )
-    ratio = (
-        f"{phrases.three_digits(odds.value)}, {phrases.interval(odds, asked, phrases.three_digits)}"
-    )
+    ratio = f"{phrases.ratio(odds.value)}, {phrases.interval(odds, asked, phrases.ratio)}"
     return replace(
         report,
         summary=f"{phrases.capital(subject)} is {' and '.join(shares)} (odds ratio {ratio}).",

@@ -96,7 +96,8 @@ def _outcome(
     in_r = rcode.factor(column.name, levels, "d$", most=MOST_GROUPS)
     if event is not None and len(levels) != 2:
         counts = np.stack([counts[..., 0], counts[..., 1:].sum(axis=-1)], axis=-1)
-        in_r = f"factor(d${rcode.name(column.name)} == {rcode.labels(levels[:1])}, c(TRUE, FALSE))"
+        values = rcode.labelled(column.name, levels[:1], "d$")
+        in_r = f"factor({values} == {rcode.labels(levels[:1])}, c(TRUE, FALSE))"
         levels = (levels[0], f"not {levels[0]}")
     return replace(column, levels=levels, unit=None, type="category"), counts, in_r
 
@@ -206,7 +207,9 @@ def typed_pairs(table: Sequence[Sequence[float]]) -> Cross:
     if square.shape[0] != square.shape[1]:
         raise StatwrightError("--table must be square for paired counts, such as 20,5;12,30.")
     cross = _typed(
-        square, ["the rows", "the columns"], [f"category {j + 1}" for j in range(len(square))]
+        square,
+        ["measurement 1", "measurement 2"],
+        [f"category {j + 1}" for j in range(len(square))],
     )
     margins, basis = np.array([square.sum(axis=1), square.sum(axis=0)]), cross.basis
     return replace(cross, basis=replace(basis, n_subjects=basis.n), counts=margins, pairs=(square,))

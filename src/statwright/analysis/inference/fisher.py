@@ -5,14 +5,14 @@ from math import exp, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
+from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic, summed
 from statwright.core import progress
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.distributions import Alternative, special
 from statwright.numerics.roots import solve
 
 MOST_CASES, MOST_CELLS = 999_999_999, 5000
-_MOST_HELD, _MOST_WORK = 12_000_000, 40_000_000
+_MOST_HELD, _MOST_WORK = 24_000_000, 60_000_000
 _TIE = 1e-7
 
 
@@ -68,7 +68,7 @@ def any_table(table: Floats, seed: int) -> Statistic:
     own = float(_log_factorial(table).sum())
     edge = own - _TIE - 1e-14 * own
     if (p_value := _enumerated(rows, columns, edge)) is not None:
-        return Statistic("", nan, min(p_value, 1.0))
+        return Statistic("", nan, summed(p_value))
     draws = 100_000 if table.size <= 200 else 10_000 if table.size <= 2000 else 2000
     rarer = np.count_nonzero(_drawn(rows, columns, draws, seed) >= edge)
     return Statistic("", nan, (rarer + 1) / (draws + 1), draws=draws)
@@ -100,6 +100,13 @@ class _Partial:
     rarity: Floats
     log_ways: Floats
 
+    @classmethod
+    def empty(cls, left: Ints) -> "_Partial":
+        return cls(left, np.zeros(len(left)), np.zeros(len(left)))
+
+    def __len__(self) -> int:
+        return len(self.left)
+
     def take(self, chosen: Ints) -> "_Partial":
         return _Partial(self.left[chosen], self.rarity[chosen], self.log_ways[chosen])
 
@@ -112,39 +119,59 @@ class _Partial:
         ways = np.logaddexp.reduceat(self.log_ways[order], starts)
         return _Partial(left[order[starts]], self.rarity[order[starts]], ways)
 
-    def filled(self, total: int) -> "_Partial | None":
-        """Every way to share out the next column, or None if there are too many."""
-        tables, unplaced = self, np.full(len(self.log_ways), total)
+    def filled(self, total: int) -> "tuple[_Partial, Ints] | None":
+        """Every way to share out the next column, and the table it grew from; None if too many."""
+        tables, unplaced, origin = self, np.full(len(self), total), np.arange(len(self))
         for row in range(self.left.shape[1]):
             low = np.maximum(0, unplaced - tables.left[:, row + 1 :].sum(axis=1))
             choices = np.minimum(unplaced, tables.left[:, row]) - low + 1
-            if choices.sum() * (self.left.shape[1] + 2) > _MOST_HELD:
+            if choices.sum() * (self.left.shape[1] + 4) > _MOST_HELD:
                 return None
             parent = np.repeat(np.arange(len(choices)), choices)
             cell = np.arange(len(parent)) - (np.cumsum(choices) - choices - low)[parent]
-            tables, unplaced = tables.take(parent), unplaced[parent] - cell
+            tables, unplaced, origin = tables.take(parent), unplaced[parent] - cell, origin[parent]
             tables.left[:, row] -= cell
             tables.rarity[:] += _log_factorial(cell)
-        return tables
+        return tables, origin
 
 
 def _enumerated(rows: Ints, columns: Ints, edge: float) -> float | None:
     """Fill in one column at a time, settling each partial table as soon as its end is certain."""
-    constant, tables = _log_constant(rows, columns), _Partial(rows[None], np.zeros(1), np.zeros(1))
+    constant, tables = _log_constant(rows, columns), _Partial.empty(rows[None])
     p_value, work = 0.0, 0
-    for done, total in enumerate(columns[:-1].tolist(), 1):
-        grown = tables.merged().filled(total)
-        if grown is None or (work := work + grown.left.size * len(rows)) > _MOST_WORK:
+    for done, total in enumerate(columns[:-2].tolist(), 1):
+        grown = tables.filled(total)
+        if grown is None or (work := work + grown[0].left.size * len(rows)) > _MOST_WORK:
             return None
         # All the ways to finish, taken together, are as likely as one table of this rarity.
-        rest = columns[done:]
+        tables, rest = grown[0], columns[done:]
         spread = _log_factorial(rest).sum() - special("gammaln", rest.sum() + 1.0)
-        together = grown.rarity + _log_factorial(grown.left).sum(axis=1) + spread
+        together = tables.rarity + _log_factorial(tables.left).sum(axis=1) + spread
         rare = together >= edge
-        p_value += float(np.sum(np.exp(grown.log_ways[rare] + constant - together[rare])))
-        tables = grown.take(np.flatnonzero(~rare))
-        if not len(tables.log_ways):
-            break
+        p_value += float(np.sum(np.exp(tables.log_ways[rare] + constant - together[rare])))
+        if rare.all():
+            return p_value
+        tables = tables.take(np.flatnonzero(~rare)).merged()
+    rest_of_it = _finished(tables, int(columns[-2]), edge, constant)
+    return None if rest_of_it is None else p_value + rest_of_it
+
+
+def _finished(tables: _Partial, total: int, edge: float, constant: float) -> float | None:
+    """The last two columns are listed once for all the tables that have the same remainders."""
+    starts = np.flatnonzero(np.diff(tables.left, axis=0, prepend=-1).any(axis=1))
+    if (grown := _Partial.empty(tables.left[starts]).filled(total)) is None:
+        return None
+    endings, origin = grown
+    rarities = endings.rarity + _log_factorial(endings.left).sum(axis=1)
+    each = np.split(rarities, np.flatnonzero(np.diff(origin)) + 1)
+    p_value = 0.0
+    for alike, ends in zip(np.split(np.arange(len(tables)), starts[1:]), each, strict=True):
+        rarest_first = np.sort(-ends)
+        so_far = np.logaddexp.accumulate(np.append(-inf, rarest_first))
+        rare = so_far[np.searchsorted(rarest_first, tables.rarity[alike] - edge, side="right")]
+        p_value += float(
+            np.exp(constant + tables.log_ways[alike] - tables.rarity[alike] + rare).sum()
+        )
     return p_value
 
 

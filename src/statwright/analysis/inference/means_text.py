@@ -210,7 +210,7 @@ def mean_rows(samples: Samples[Moments], asked: Asked, sigmas: Sequence[float] =
 
 
 def mean_grid(samples: Samples[Moments], rows: Sequence[Row]) -> list[Block]:
-    reaches = (min(2 * row["std_error"], row["sd"] / 20) for row in rows if row["sd"] > 0)
+    reaches = (min(2 * row["std_error"], row["sd"] / 10) for row in rows if row["sd"] > 0)
     reach = min(reaches, default=0.0)
     show = phrases.to_precision(Bounded(0.0, -reach, reach))
     return display.group_grid(

@@ -9,13 +9,13 @@ from statwright.core import words
 Show = Callable[[float], str]
 
 
-def to_precision(figure: Bounded) -> Show:
-    """Show numbers to the decimal at which this interval has two digits."""
-    reaches = [abs(end - figure.value) for end in (figure.low, figure.high) if math.isfinite(end)]
-    width = 2 * max(reaches, default=0.0)
+def to_precision(figure: Bounded, least: int = 0) -> Show:
+    """Show numbers to the decimal at which the interval's reach has two digits."""
+    reaches = [abs(end - figure.value) for end in figure.ends if math.isfinite(end)]
+    width = max(reaches, default=0.0)
     if not 0 < width < math.inf:
         return words.number
-    decimals = max(0, 1 - math.floor(math.log10(width)))
+    decimals = max(least, 1 - math.floor(math.log10(width)))
 
     def show(value: float) -> str:
         if decimals > 6 or not math.isfinite(value) or not round(value, decimals):
@@ -27,6 +27,11 @@ def to_precision(figure: Bounded) -> Show:
 
 def three_digits(value: float) -> str:
     return words.number(value, 3)
+
+
+def ratio(value: float) -> str:
+    """The ends of a ratio's interval may lie several powers of ten apart."""
+    return words.fixed(value) if 0.1 <= value < 10 else words.number(value, 2 if value < 1 else 3)
 
 
 def term(value: float, spread: float | None = None) -> str:
@@ -87,8 +92,8 @@ def in_percent(figure: Bounded, asked: Asked) -> str:
     show = to_precision(points)
 
     def percent(value: float) -> str:
-        text = show(value)
-        return f"{words.number(value, 1, spread=100 - value) if text == '100' else text}%"
+        rounds_to_all = value < 100 and show(value) == show(100)
+        return f"{words.number(value, 1, spread=100 - value) if rounds_to_all else show(value)}%"
 
     return with_interval(points, asked, percent)
 

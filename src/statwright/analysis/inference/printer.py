@@ -97,9 +97,8 @@ def _method(report: Report, asked: Asked) -> str:
     return f"{line} {report.reason}".strip()
 
 
-def _digits(effect: Effect) -> phrases.Show | None:
-    """A ratio's interval may span several powers of ten."""
-    return phrases.three_digits if effect.name.endswith("_ratio") else None
+def _digits(effect: Effect) -> phrases.Show:
+    return phrases.ratio if effect.name.endswith("_ratio") else phrases.to_precision(effect.size, 2)
 
 
 def _shown(statistic: Statistic) -> str:
@@ -150,7 +149,7 @@ def citation(report: Report, asked: Asked) -> str:
         effect = report.effects[0]
         text = f"{effect.symbol} = {_bracketed(effect.size, asked, words.fixed)}"
         parts.append(_without_zeros(text) if effect.symbol in _AT_MOST_ONE else text)
-    elif report.estimate:
+    elif report.estimate and not statistic:
         show = phrases.to_precision(report.estimate)
         parts.append(f"estimate = {_bracketed(report.estimate, asked, show)}")
     return ", ".join(parts)

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
+from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic, summed
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson, wilson
 from statwright.numerics.distributions import Alternative, Estimate, Normal, special
@@ -52,7 +52,7 @@ def binomial_test(successes: int, n: int, p: float, tail: Alternative) -> Statis
     counts = np.arange(first, last + 1.0, (last - first) // 2000 + 1)
     chances = np.exp(log_chance(counts))
     null = Outcomes(counts, chances / chances.sum(), (counts <= below) | (counts >= above))
-    return Statistic("successes", successes, min(1.0, lower + upper), null, tail)
+    return Statistic("successes", successes, summed(lower + upper), null, tail)
 
 
 def arcsine(p: float) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import copysign, nan, sqrt
+from math import copysign, inf, nan, sqrt
 
 import numpy as np
 
@@ -94,16 +94,17 @@ def _normal(symbol: str, seen: float, centre: float, sd: float, tail: Alternativ
     )
 
 
-def _chance(share: float, variance: float, n: int, df: int, asked: Asked) -> Bounded:
+def _chance(share: float, variance: float, null_sd: float, df: float, asked: Asked) -> Bounded:
     """Cliff's interval: Wilson's, for the number of trials that would give this variance.
 
-    Samples that do not overlap show no variance, and then each case counts as one trial.
+    Samples that barely overlap show too little variance, so the trials count for at most a third
+    more than they would under the null hypothesis.
     """
     if df < 1:
         return Bounded(share, 0.0, 1.0)
     tail = max(asked.tails)
     widening = StudentT(df).quantile(tail) / Normal().quantile(tail) if tail < 0.5 else 1.0
-    trials = share * (1 - share) / variance if variance > 0 else n
+    trials = min(share * (1 - share) / variance if variance > 1e-24 else inf, 1 / (3 * null_sd**2))
     return Bounded(share, *wilson(share, trials / widening**2, asked.tails))
 
 
@@ -120,8 +121,10 @@ def mann_whitney(ranked: Ranked, asked: Asked) -> RankSum:
     # A value's rank among all, less its rank in its own group, counts the others below it.
     beaten = (Moments.of((g.values - g.midranks) / (n - g.n), g.counts) for g in ranked.groups)
     variance = sum(part.std_error**2 for part in beaten)
-    df = n - 2 if min(first.n, second.n) > 1 else 0
-    return RankSum(statistic, pairs / 2, sd, _chance(min(w / pairs, 1.0), variance, n, df, asked))
+    df = 4 * pairs / n - 2 if min(first.n, second.n) > 1 else 0
+    return RankSum(
+        statistic, pairs / 2, sd, _chance(min(w / pairs, 1.0), variance, sd / pairs, df, asked)
+    )
 
 
 def by_sign(sample: Tally, mu: float) -> tuple[Tally, Tally]:
@@ -151,7 +154,7 @@ def signed_rank(above: Tally, below: Tally, asked: Asked) -> RankSum:
     partners = np.concatenate([above.n + up, above.n - down]) / n
     variance = 4 * Moments.of(partners, np.concatenate([above.counts, below.counts])).std_error ** 2
     return RankSum(
-        statistic, total / 2, sd, _chance(min(v / total, 1.0), variance, n, n - 1, asked)
+        statistic, total / 2, sd, _chance(min(v / total, 1.0), variance, sd / total, n - 1, asked)
     )
 
 

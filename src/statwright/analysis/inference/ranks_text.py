@@ -82,7 +82,7 @@ def mann_whitney(samples: Samples[Tally], asked: Asked) -> Report:
     coarse = shifts.coarsened(samples.parts)
     shift = None if samples.outcome.levels else shifts.shift(coarse[0], coarse[1], asked)
     if n < ranks.EXACT_BELOW and len(ranked.pooled) < n:
-        formula = "{} ~ factor({})".format(*samples.in_r[1:])
+        formula = f"{samples.in_r[1]} ~ {rcode.as_factor(samples.in_r[2])}"
         r_call = rcode.call(
             "coin::wilcox_test", formula, rcode.side(asked), 'distribution = "exact"'
         )

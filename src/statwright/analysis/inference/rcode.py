@@ -32,9 +32,13 @@ def numbers(values: Iterable[float]) -> str:
     return parts[0] if len(parts) == 1 else f"c({', '.join(parts)})"
 
 
+def _are_logical(levels: Sequence[str]) -> bool:
+    return {level.casefold() for level in levels} <= {"true", "false"} or {*levels} <= {"T", "F"}
+
+
 def labels(levels: Sequence[str]) -> str:
-    """As ``read.csv`` would type them: logical, numeric or text."""
-    if {level.casefold() for level in levels} <= {"true", "false"} or {*levels} <= {"T", "F"}:
+    """As R holds them: logical, numeric or text."""
+    if _are_logical(levels):
         parts = ["TRUE" if level[0] in "tT" else "FALSE" for level in levels]
     elif all(map(_NUMBER.fullmatch, levels)):
         parts = list(levels)
@@ -43,19 +47,30 @@ def labels(levels: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else f"c({', '.join(parts)})"
 
 
+def labelled(column: str, levels: Sequence[str], frame: str = "") -> str:
+    """A column that can be matched with ``labels``. ``read.csv`` leaves "true" as text."""
+    values = frame + name(column)
+    return f"as.logical({values})" if _are_logical(levels) else values
+
+
 def factor(column: str, levels: Sequence[str], frame: str = "", most: int = 12) -> str:
     """The column with its levels in our order, which R's depends on the locale to match."""
     if len(levels) > most:
         return f"factor({frame}{name(column)})"
     if all(re.fullmatch(r"[a-z]+", level) for level in levels) and sorted(levels) == list(levels):
         return frame + name(column)
-    return f"factor({frame}{name(column)}, {labels(levels)})"
+    return f"factor({labelled(column, levels, frame)}, {labels(levels)})"
+
+
+def as_factor(groups: str) -> str:
+    return groups if groups.startswith("factor(") else f"factor({groups})"
 
 
 def scores(column: Column, frame: str = "") -> str:
     """A number column, or the place of each label among the levels."""
-    values = frame + name(column.name)
-    return f"match({values}, {labels(column.levels)})" if column.levels else values
+    if not column.levels:
+        return frame + name(column.name)
+    return f"match({labelled(column.name, column.levels, frame)}, {labels(column.levels)})"
 
 
 def call(function: str, *arguments: str) -> str:

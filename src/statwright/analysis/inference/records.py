@@ -106,6 +106,11 @@ class Effect:
         return {name: size.value, f"{name}_low": size.low, f"{name}_high": size.high}
 
 
+def summed(chance: float) -> float:
+    """A sum of chances without its rounding error, which would put 1/20 to one side of 0.05."""
+    return min(1.0, float(f"{chance:.12g}"))
+
+
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """The values that a statistic can take, their chances, and which count towards the p-value."""
@@ -128,7 +133,7 @@ class Outcomes:
 
     @property
     def p_value(self) -> float:
-        return 1.0 if self.extreme.all() else min(1.0, float(self.chances[self.extreme].sum()))
+        return summed(float(self.chances[self.extreme].sum()))
 
 
 @dataclass(frozen=True)

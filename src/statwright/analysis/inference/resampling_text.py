@@ -115,7 +115,7 @@ def permutation(cases: Cases, asked: Asked, mu: float, draws: int, seed: int) ->
         estimate=figure,
         conditions=[phrases.independence(design), Condition(f"If H₀ holds, {needs}.")],
         working=[
-            f"Observed {statistic.symbol} = {term(statistic.value)}",
+            f"Observed {statistic.symbol} = {words.number(statistic.value)}",
             f"In each arrangement {how}",
             f"p = as extreme / all = {extreme:,} / {total:,} = {term(p)}",
         ],
@@ -185,7 +185,9 @@ def bootstrap(cases: Cases, asked: Asked, kind: Interval, draws: int, seed: int)
     error = (inner.std_error or 0.0) * cases.unit
     figure = replace(inner.through(lambda value: value * cases.unit), std_error=error)
     shares = " and ".join(words.percent(share, 2) for share in found.shares(asked, kind))
-    corrections = f"bias z₀ = {term(found.bias)}, acceleration a = {term(found.acceleration)}"
+    corrections = (
+        f"bias z₀ = {words.number(found.bias)}, acceleration a = {words.number(found.acceleration)}"
+    )
     resamples = Groups({"": Tally.of(found.resampled * cases.unit)})
     column = Column(f"{cases.subject} in the resamples", "number")
     return Report(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from statwright.analysis.inference import display, phrases, shape
+from statwright.analysis.inference import display, phrases, rcode, shape
 from statwright.analysis.inference.anova import OneWay
 from statwright.analysis.inference.anova_text import ratio_of_squares
 from statwright.analysis.inference.layout import refusal, require_groups
@@ -39,7 +39,8 @@ def shapiro(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
     where = f" for {phrases.group(samples, worst)}, the least normal group" * several
     drawn = dict([*parts.items()][place] for place in display.largest(sizes, MOST_COLOURS))
     groups = Groups(drawn, (samples.by or "group") if several else None)
-    fields = {"skewness": "skewness", "kurtosis": "kurtosis", "statistic": "W", "p_adjusted": "p"}
+    fields = {"skewness": "skewness", "kurtosis": "kurtosis", "statistic": "W", "p_value": "p"}
+    fields |= {"p_adjusted": "adjusted p"} if several else {}
     sampled = max(sizes) > shape.MOST_VALUES
     return Report(
         method="shapiro_wilk",
@@ -65,7 +66,7 @@ def shapiro(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
         ],
         notes=[
             *[_SAMPLED] * sampled,
-            *["The p-values allow for the number of groups, by Holm's method."] * several,
+            *["The test's p-value allows for the number of groups, by Holm's method."] * several,
             _NOT_A_GATE,
         ],
     )
@@ -116,7 +117,7 @@ def levene(samples: Samples[Tally], asked: Asked, centre: shape.Centre) -> Repor
         summary=display.extent(
             phrases.measure(samples, "SD of"), [part.moments.sd for part in samples.parts], samples
         ),
-        r_call=f"car::leveneTest({values}, factor({groups}), center = {centre})",
+        r_call=f"car::leveneTest({values}, {rcode.as_factor(groups)}, center = {centre})",
         hypotheses=phrases.all_alike(phrases.measure(samples, "spread of"), samples),
         statistic=squares.test(),
         effects=[Effect("eta_squared", "η²", squares.eta_squared(asked))],

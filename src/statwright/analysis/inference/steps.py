@@ -24,8 +24,8 @@ def steps(report: Report, asked: Asked) -> tuple[list[Row], Section]:
     parts: dict[str, list[Block]] = {}
     if statistic:
         parts["Hypotheses"] = [
-            Text(f"H₀: {report.hypotheses.null}."),
-            Text(f"Hₐ: {report.hypotheses.claim}."),
+            Text(f"H₀: {report.hypotheses.null}.", "point"),
+            Text(f"Hₐ: {report.hypotheses.claim}.", "point"),
         ]
     conditions = (f"{_STATUS[c.status]}: {c.text}" for c in report.conditions)
     parts["Conditions"] = [Text(text, "point") for text in conditions]

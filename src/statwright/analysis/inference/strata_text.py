@@ -10,7 +10,7 @@ from statwright.analysis.inference import count_display as shown
 from statwright.analysis.inference import counts, display, phrases, proportions, rcode
 from statwright.analysis.inference.crosses import Cross
 from statwright.analysis.inference.layout import refusal
-from statwright.analysis.inference.phrases import term, three_digits
+from statwright.analysis.inference.phrases import ratio, term
 from statwright.analysis.inference.records import (
     Asked,
     Bounded,
@@ -83,7 +83,7 @@ def mantel_haenszel(cross: Cross, asked: Asked, within: str, names: Sequence[str
         ],
         tables={"cells": shown.cell_rows(pooled, expected=expected)},
         body=[
-            *shown.count_grid(pooled, expected, three_digits, f"expected, given {within}"),
+            *shown.count_grid(pooled, expected, shown.tenths, f"expected, given {within}"),
             shown.shaded_counts(pooled, pooled.counts - expected, legend, caption),
         ],
     )
@@ -102,8 +102,8 @@ def _two_by_two(
     event = subject.removeprefix("the share ").partition(" ")[2]
     summary = (
         f"At the same {within}, the odds ratio of {event} for {first} against {second} is "
-        f"{phrases.with_interval(odds, asked, three_digits)}. Ignoring {within}, it is "
-        f"{three_digits(crude.value)}."
+        f"{phrases.with_interval(odds, asked, ratio)}. Ignoring {within}, it is "
+        f"{ratio(crude.value)}."
     )
     stated = phrases.hypotheses(subject, cross, 0.0, asked)
     p_equal, rows = counts.equal_odds_ratios(strata, odds.value), _strata_rows(cross, names, asked)
@@ -167,7 +167,7 @@ def _strata_blocks(
 ) -> list[Block]:
     kept = [rows[place] for place in display.largest([row["n"] for row in rows])]
     fields = {"stratum": within, "n": "n", "first_share": groups[0], "second_share": groups[1]}
-    grid = Grid.of(kept, fields | {"estimate": "odds ratio"}, formats={"estimate": three_digits})
+    grid = Grid.of(kept, fields | {"estimate": "odds ratio"}, formats={"estimate": ratio})
     figures = {f"{within} {row['stratum']}": display.estimate_in(row) for row in kept} | common
     drawn = {name: f for name, f in figures.items() if f.low > 0 and f.high < inf}
     caption = f"Each line is a {words.confidence(asked.level)}. Ratios of 0 or ∞ are not drawn."
