@@ -62,6 +62,16 @@ def test_a_failed_check_leads_with_its_values_and_counts_what_it_could_not_check
     assert (check["n"], check["n_failed"], check["n_dropped"]) == (3, 2, 1)
 
 
+@pytest.mark.parametrize("name", ["^a$", "*", "_0", "it's 1"])
+def test_any_column_name_can_be_checked(name):
+    data = {name: [*range(1, 12), 900, 900], "id": [*range(12), 11], "n": [2] * 13}
+    checks = {"range": {name: (0, 20)}, "allowed": {name: range(12)}, "unique": name}
+    found = failing(data, **checks, require=f'"{name}" + 1 < 20')
+    assert found == [[12, 13], [12, 13], [13], [12, 13]]
+    assert sw.outliers(data, name, log=True).n_outliers == 2
+    assert sw.describe({name: [0, 1, 2], "freq": [5, 3, 1]}).n_rows == 9
+
+
 def test_a_last_day_lasts_until_midnight(write):
     path = write("at,x\n2024-01-31 23:59:00,1\n2024-02-01 00:00:00,2\n")
     assert failing(path, range={"at": ("2024-01-01", "2024-01-31")}) == [[2]]

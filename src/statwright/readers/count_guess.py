@@ -79,7 +79,7 @@ def _could_count(table: Table, name: str) -> bool:
 
 
 def _numbers_the_rows(table: Table, name: str, fewest: int = 2) -> bool:
-    (values,) = table.engine.to_polars([name])
+    values = table.engine.to_polars([name]).to_series().alias("")
     if not values.dtype.is_numeric() or values.null_count() or len(values) < fewest:
         return False
     return values[0] in (0, 1) and bool((values.diff()[1:] == 1).all())

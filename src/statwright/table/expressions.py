@@ -81,7 +81,7 @@ class _Steps:
         self.kept: dict[str, pl.Series] = {}
         self.faults = np.zeros(self.n, dtype=np.bool_)
         self.operands = {
-            name: self.keep(_comparable(rows.get_column(name), column))
+            name: self.keep(_comparable(rows.get_column(name).alias(""), column))
             for name, column in expression.columns.items()
         }
 

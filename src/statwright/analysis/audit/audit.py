@@ -107,6 +107,7 @@ def _weighed_apart(table: Table, census: Census, apart: extremes.Apart, code: st
         far = max(rest.min - low, high - rest.max) > rest.max - rest.min
         telling = impact >= _TELLING or far or apart.conversion is not None
         finding = wording.outliers(column, whole, apart, rows, "caution" if telling else "note")
+        impact = max(impact, _TELLING * telling)
     else:
         phrase = wording.unit_mixup if code == "unit_mixup" else wording.suspect_code
         finding = phrase(column, whole, apart, rows)
@@ -136,7 +137,9 @@ def _gaps(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
         worst = table.engine.collect([sparse[0].name])
         rows = tuple(worst.row_numbers[~worst.present(sparse[0].name)][:EXAMPLES].tolist())
         # Gaps are counted in every result, so they mislead less than wrong values do.
-        yield Weighed(wording.heavy_missing(sparse, table.n, rows), (1 - sparse[0].n / table.n) / 4)
+        yield Weighed(
+            wording.heavy_missing(sparse, table.n, rows), _TELLING * (1 - sparse[0].n / table.n)
+        )
 
 
 def _roles(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:

@@ -73,7 +73,12 @@ def rows_where(table: Table, name: str, wanted: Callable[[Any], Flags]) -> tuple
     return table.fold(_FirstRows(name, wanted))
 
 
+def stored(table: Table, names: Sequence[str]) -> pl.DataFrame:
+    """These columns, named "0", "1" and so on, since Polars takes ``^a$`` for a pattern."""
+    return pl.DataFrame({str(i): column for i, column in enumerate(table.engine.to_polars(names))})
+
+
 def cells_at(table: Table, names: Sequence[str], rows: Sequence[int]) -> pl.DataFrame:
     """These columns in the rows of these numbers, which count from 1."""
     places = np.searchsorted(table.engine.collect([]).row_numbers, rows)
-    return pl.DataFrame([column.gather(places) for column in table.engine.to_polars(names)])
+    return stored(table, names)[places]

@@ -14,6 +14,7 @@ from typing import Protocol, SupportsFloat
 import numpy as np
 import polars as pl
 
+from statwright.analysis.audit.census import stored
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Flags
@@ -38,6 +39,8 @@ class Verdicts:
 
 
 class Check(Protocol):
+    """``judge`` takes its ``columns`` as ``stored`` gives them."""
+
     @property
     def columns(self) -> Sequence[str]: ...
 
@@ -80,7 +83,7 @@ class InRange:
         return f"{self.column.name} is {f'from {low} to {high}' if low and high else limits}"
 
     def judge(self, rows: pl.DataFrame) -> Verdicts:
-        values = _ordered(rows.get_column(self.column.name), self.column)
+        values = _ordered(rows["0"], self.column)
         low, high = self._end(self.low), self._end(self.high, closing=True)
         if low is not None and high is not None and low > high:
             raise StatwrightError(f"--range for {self.column.name} must give its lower end first.")
@@ -146,7 +149,7 @@ class OneOf:
         return f"{self.column.name} is {words.listing(map(label_of, self.allowed), last='or')}"
 
     def judge(self, rows: pl.DataFrame) -> Verdicts:
-        values = rows.get_column(self.column.name)
+        values = rows["0"]
         if self.column.type in ("number", "date"):
             values = _ordered(values, self.column)
             positions = [_position(value, self.column, "--allowed") for value in self.allowed]
@@ -169,10 +172,9 @@ class Unique:
         return f"{names} {'is unique' if len(self.columns) == 1 else 'are unique together'}"
 
     def judge(self, rows: pl.DataFrame) -> Verdicts:
-        key = pl.DataFrame({str(i): column for i, column in enumerate(rows)})
         complete = pl.all_horizontal(pl.all().is_not_null())
         first = pl.when(complete).then(pl.struct(pl.all()).is_first_distinct())
-        return Verdicts(key.select(first).to_series())
+        return Verdicts(rows.select(first).to_series())
 
 
 @dataclass(frozen=True)
@@ -195,7 +197,7 @@ class Holds:
         return self.condition.text
 
     def judge(self, rows: pl.DataFrame) -> Verdicts:
-        found = self.condition.evaluate(rows)
+        found = self.condition.evaluate(pl.DataFrame(dict(zip(self.columns, rows, strict=True))))
         if found.values.dtype != pl.Boolean:
             raise refusal(self.rule, "a check must be true or false in each row, as in age >= 18.")
         return Verdicts(found.values.set(pl.Series(found.undefined), False), found.undefined)
@@ -213,7 +215,7 @@ class Outcome:
 
 
 def run_check(table: Table, check: Check) -> Outcome:
-    verdicts = check.judge(table.engine.to_polars(check.columns))
+    verdicts = check.judge(stored(table, check.columns))
     batch = table.engine.collect([])
     unchecked = verdicts.passes.is_null().to_numpy()
     failed = ~verdicts.passes.fill_null(True).to_numpy()

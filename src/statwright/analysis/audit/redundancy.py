@@ -33,7 +33,7 @@ def find_redundant(table: Table, columns: Sequence[Census]) -> list[Redundant]:
     rng = np.random.default_rng(DEFAULT_SEED)
     positions = np.sort(rng.choice(table.n, min(table.n, _SAMPLE), replace=False)).tolist()
     cases = table.engine.cases(positions, [census.name for census in usable])
-    sample = {column.name: to_array(column).astype(np.float64) for column in cases}
+    sample = {column.name: to_array(column.alias("")).astype(np.float64) for column in cases}
     recoded = list(_recodings(table, usable, sample))
     taken = {name for group in recoded for name in group.names}
     numbers = [c for c in usable if c.column.type == "number" and c.name not in taken]

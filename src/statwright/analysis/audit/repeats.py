@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from statwright.analysis.audit.census import EXAMPLES, Census
+from statwright.analysis.audit.census import EXAMPLES, Census, stored
 from statwright.table.table import Table
 
 Kind = Literal["record", "key", "copy", "twin", "chance"]
@@ -146,15 +146,11 @@ def _beyond_chance(table: Table, finest_first: Sequence[Census], count: int) -> 
 
 def _sharing(table: Table, key: Sequence[str], names: Sequence[str]) -> pl.DataFrame:
     """The rows that share ``key`` with another: their numbers, and hashes of it and ``names``."""
-
-    def stored(chosen: Sequence[str]) -> pl.DataFrame:
-        return pl.DataFrame({str(i): c for i, c in enumerate(table.engine.to_polars(chosen))})
-
-    keys = stored(key)
+    keys = stored(table, key)
     hashes, numbers = keys.hash_rows(), table.engine.collect([]).row_numbers
     rows = pl.DataFrame({"row": numbers, "key": hashes, "known": keys["0"].is_not_null()})
     shared = hashes.is_duplicated()
-    return rows.filter(shared).with_columns(all=stored(names).filter(shared).hash_rows())
+    return rows.filter(shared).with_columns(all=stored(table, names).filter(shared).hash_rows())
 
 
 def _later(kind: Kind, key: tuple[str, ...], rows: pl.DataFrame, by: str) -> Repeats:
