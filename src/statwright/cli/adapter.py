@@ -27,11 +27,13 @@ _OUTPUT = Group("Output", sort_key=3)
 def attach(app: App, command: Command, tokens: list[str]) -> list[str]:
     """Make ``app`` run the command's verb, and return the tokens to run it with.
 
-    A verb that takes ``data`` gets the reading options.
+    A verb that takes ``data`` gets the reading options. One that ends in ``**reading`` is handed
+    them with its path unread, since its file may be no table.
     """
     verb: Any = reduce(getattr, command.name.replace("-", "_").split(), statwright)
     own = dict(inspect.signature(verb).parameters)
     reading = _keywords(statwright.read) if own.keys() & {"data", "source"} else {}
+    reads_for_itself = own.pop("reading", None) is not None
     if "counts_in" not in own:
         reading.pop("counts_in", None)
     # A verb with an output of its own writes a table there, in place of its result.
@@ -57,7 +59,9 @@ def attach(app: App, command: Command, tokens: list[str]) -> list[str]:
         if delivery.get("output"):
             check_output(delivery["output"])
         with showing_progress(quiet=delivery.get("quiet", False)):
-            if at < len(arguments) and arguments[at] is not None:
+            if reads_for_itself:
+                options |= given
+            elif at < len(arguments) and arguments[at] is not None:
                 if "counts_in" in given:
                     options["counts_in"] = given.pop("counts_in")
                 table = statwright.read(arguments[at], **given)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, time
 from os import PathLike
@@ -33,7 +33,7 @@ class _Frozen(dict[str, Any]):
 
 def _plain(value: Any) -> Any:
     """The value as JSON holds it: no NumPy scalar, no NaN or infinity, dates as ISO text."""
-    if value is None or type(value) in (str, int, bool):
+    if value is None or type(value) in (str, int, bool, _Frozen):
         return value
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
@@ -44,6 +44,14 @@ def _plain(value: Any) -> Any:
     if isinstance(value, date | time):
         return value.isoformat()
     return _plain(value.tolist())
+
+
+def plain_rows(columns: Mapping[str, Iterable[Any]]) -> list[Row]:
+    """A long table's rows, from columns that hold only what JSON does, with tuples for lists.
+
+    A result takes these as they are, where it would otherwise go over every cell.
+    """
+    return [_Frozen(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 @dataclass(frozen=True, repr=False)

@@ -84,9 +84,11 @@ class MemoryEngine:
         lengths, start = self.stored[names[0]].series.chunk_lengths(), 0
         if len(lengths) == 1 or len(lengths) * THREADED_ROWS > self.n_rows:
             lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
+        # Freeing one large block makes glibc keep smaller ones, and not map each afresh.
+        np.empty(_PIECE_ROWS * 8)
         for length in lengths:
+            arrays = {n: to_array(self.stored[n].series.slice(start, length)) for n in names}
             rows, start = slice(start, start + length), start + length
-            arrays = {name: to_array(self.stored[name].series[rows]) for name in names}
             weights = None if self.weights is None else self.weights[rows]
             yield Batch(arrays, weights, self.row_numbers[rows])
 

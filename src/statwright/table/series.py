@@ -19,7 +19,8 @@ def to_array(series: pl.Series) -> Floats | Ints:
         return series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy().astype(np.intp)
     if series.dtype == pl.Datetime:
         return series.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROSECONDS_A_DAY
-    values = series.to_physical().cast(pl.Float64).to_numpy()
+    floats = series if series.dtype == pl.Float64 else series.to_physical().cast(pl.Float64)
+    values = floats.to_numpy()
     infinite = np.isinf(values)
     return np.where(infinite, np.nan, values) if infinite.any() else values
 
