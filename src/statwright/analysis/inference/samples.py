@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,9 +15,10 @@ from statwright.analysis.inference.records import Basis, Design
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.fold import ByGroup
+from statwright.numerics.fold import ByGroup, Fold
+from statwright.numerics.group_tallies import TalliesBy
 from statwright.numerics.moments import Moments
-from statwright.numerics.tally import Tally
+from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -83,7 +84,10 @@ def samples_of(table: Table, layout: Layout, summariser: Summariser[S]) -> Sampl
         return Samples(outcome, "", (outcome.name,), basis, (whole,), ("", values, ""))
     table = grouped_by(table, by, layout.purpose)
     basis = basis_of(table, layout.names)
-    found = table.fold(ByGroup(summariser(outcome.name), by))
+    fold: Fold[Any, Any] = ByGroup(summariser(outcome.name), by)
+    if isinstance(summariser(outcome.name), TallyOf) and table.counts_in is None:
+        fold = TalliesBy(outcome.name, by)
+    found = table.fold(fold)
     groups = {table.column(by).levels[code]: part for code, part in found.items() if part.n}
     labels = tuple(groups)
     formula = f"{rcode.scores(outcome)} ~ {rcode.factor(by, labels)}"

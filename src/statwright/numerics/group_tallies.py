@@ -1,0 +1,55 @@
+"""A number's tally in each group of a long table, with one copy of the values and no more."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from statwright.core.progress import in_threads
+from statwright.numerics.arrays import Floats
+from statwright.numerics.fold import Batch, Piecewise
+from statwright.numerics.tally import Tally
+
+_THREADED_VALUES = 100_000
+Pieces = dict[int, list[Floats]]
+
+
+@dataclass(frozen=True)
+class TalliesBy(Piecewise):
+    """What ``ByGroup(TallyOf(column), by)`` gives, for rows that are single cases.
+
+    Rows are dealt to their groups a cache-sized piece at a time, and each group is sorted once.
+    """
+
+    column: str
+    by: str
+
+    @property
+    def columns(self) -> tuple[str, str]:
+        return self.column, self.by
+
+    def step(self, batch: Batch) -> Pieces:
+        assert batch.weights is None
+        shifted = batch[self.by] + 1
+        sizes = np.bincount(shifted, minlength=1)
+        order = np.argsort(shifted.astype(np.min_scalar_type(len(sizes))), kind="stable")
+        dealt = np.split(batch[self.column][order], np.cumsum(sizes))[1:]
+        return {code: [values] for code, values in enumerate(dealt) if len(values)}
+
+    def merge(self, first: Pieces, second: Pieces) -> Pieces:
+        return {code: first.get(code, []) + second.get(code, []) for code in first | second}
+
+    def finish(self, state: Pieces) -> dict[int, Tally]:
+        codes = sorted(state)
+        long = sum(len(piece) for pieces in state.values() for piece in pieces) > _THREADED_VALUES
+        tallies = in_threads(_tally, [state[code] for code in codes], "Sorting", worthwhile=long)
+        return dict(zip(codes, tallies, strict=True))
+
+
+def _tally(pieces: list[Floats]) -> Tally:
+    values = np.concatenate(pieces)
+    values.sort()
+    values = values[: np.searchsorted(values, np.nan)]
+    if np.all(values[1:] != values[:-1]):
+        return Tally(values, np.broadcast_to(1.0, len(values)))
+    ends = np.append(np.flatnonzero(values[1:] != values[:-1]), len(values) - 1)
+    return Tally(values[ends] + 0.0, np.diff(ends, prepend=-1.0))
