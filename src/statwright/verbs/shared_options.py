@@ -35,9 +35,9 @@ def spelled_out(*options: type) -> Callable[[Callable[P, R]], Callable[P, R]]:
             return verb(*arguments, **keywords)
 
         checked.__signature__ = signature  # type: ignore[attr-defined]
-        checked.__doc__ = (inspect.getdoc(verb) or "").replace(
-            _EXAMPLES, f"\n{explained}{_EXAMPLES}"
-        )
+        text = inspect.getdoc(verb) or ""
+        opening = "\n" if _PARAMETERS in text else f"\n\n{_PARAMETERS}"
+        checked.__doc__ = text.replace(_EXAMPLES, opening + explained + _EXAMPLES)
         return checked
 
     return decorate

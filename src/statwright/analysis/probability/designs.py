@@ -39,6 +39,16 @@ class Design(ABC):
         return "observation"
 
     @property
+    def is_balanced(self) -> bool:
+        return len(set(self.ratios)) == 1
+
+    @property
+    def size_name(self) -> str:
+        if len(self.ratios) == 1:
+            return "pairs" if self.unit == "pair" else "n"
+        return "n per group" if self.is_balanced else "n in the first group"
+
+    @property
     def _side(self) -> Alternative:
         return self.alternative or "two-sided"
 

@@ -1,5 +1,6 @@
 """Plain draws, and how their running mean settles."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import isfinite, sqrt
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from statwright.analysis.probability import checks, joint
 from statwright.analysis.probability.charts import POINTS, histogram
-from statwright.analysis.probability.runs import MOST_KEPT, Run, beside_theory, rows_of, value_text
+from statwright.analysis.probability.runs import MOST_KEPT, Run, beside_theory, rows_of
 from statwright.analysis.probability.wording import first_rows, moment
 from statwright.core import words
 from statwright.core.blocks import Grid, Text
@@ -20,24 +21,24 @@ from statwright.numerics.moments import Moments
 from statwright.numerics.sampling import checkpoints, running_means
 from statwright.numerics.tally import Tally
 
-_MOST_SHOWN, _MOST_POINTS = 100, 1000
+_MOST_SHOWN, _MOST_POINTS, _MOST_LEVELS = 100, 1000, 20
 
 
 def draws(run: Run, n: int) -> Result:
     source, n = run.source, checks.whole(n, "--n", 1, MOST_KEPT)
     if isinstance(source.law, MultivariateNormal):
         return _joint_draws(run, source.law, n)
+    if source.levels:
+        return _label_draws(run, n)
     values, shape = source.draw(run.rng, n), source.law.shape
     tally = Tally.of(values)
-    found, shown = (
-        tally.moments,
-        value_text(values[: n if n <= _MOST_SHOWN else 20], tally.moments.sd),
-    )
+    found = tally.moments
+    shown = [words.number(x, spread=found.sd / 10).replace(",", "") for x in values[:_MOST_SHOWN]]
     conclusion = (
         f"{n:,} draws from {source.label} have a mean of {moment(found.mean, found.sd)} and an SD "
         f"of {words.number(found.sd)}."
     )
-    more = f" … and {n - len(shown):,} more, which -o draws.csv saves." * (n > len(shown))
+
     return run.result(
         "draws",
         "Random draws",
@@ -45,11 +46,52 @@ def draws(run: Run, n: int) -> Result:
         {"n": n, "mean": found.mean, "sd": found.sd, "true_mean": shape.mean, "true_sd": shape.sd},
         {"draws": rows_of(value=values)},
         [
-            Text(", ".join(shown) + more),
+            _listed(shown, n),
             beside_theory(found, shape.mean, shape.sd, "SD"),
             histogram(tally, words.counted(n, "draw"), source.name, source.law, "the distribution"),
         ],
         findings=run.heavy_tails("the draws' mean and SD are at the mercy of a few extreme ones"),
+    )
+
+
+def _listed(first: Sequence[str], n: int) -> Text:
+    if n <= _MOST_SHOWN:
+        return Text(", ".join(first))
+    return Text(f"{', '.join(first[:20])} … and {n - 20:,} more, which -o draws.csv saves.")
+
+
+def _label_draws(run: Run, n: int) -> Result:
+    source, levels = run.source, np.array(run.source.levels, dtype=object)
+    codes = source.draw(run.rng, n).astype(np.intp)
+    counts = np.bincount(codes, minlength=len(levels))
+    true = np.diff(source.population.cdf(np.arange(len(levels))), prepend=0)
+    rows = rows_of(level=levels, count=counts, share=counts / n, true_share=true)
+    shown = sorted(rows, key=lambda row: -row["count"])[:_MOST_LEVELS]
+    labels, top = tuple(row["level"] for row in shown), shown[0]
+    layers = (
+        Layer("bar", [row["share"] for row in shown], labels),
+        Layer("tick", [row["true_share"] for row in shown], labels, tone="accent"),
+    )
+    axes = Axis("share", "percent", zero=True), Axis(source.name, labels=labels)
+    caption = "Orange marks show each level's share of the column."
+    fields = {
+        "level": source.name,
+        "count": "drawn",
+        "share": "share",
+        "true_share": "in the column",
+    }
+    return run.result(
+        "draws",
+        "Random draws",
+        f"Of {words.counted(n, 'draw')} from {source.label}, {top['count']:,} gave {top['level']} "
+        f"({words.percent(top['share'])}, against {words.percent(top['true_share'])} overall).",
+        {"n": n},
+        {"draws": rows_of(value=levels[codes]), "levels": rows},
+        [
+            _listed(levels[codes[:_MOST_SHOWN]].tolist(), n),
+            *first_rows(Grid.of(shown, fields), len(rows)),
+            Chart(words.counted(n, "draw"), *axes, layers, caption=caption),
+        ],
     )
 
 

@@ -114,7 +114,13 @@ def _r_call(rule: Rule, fit: Fit, name: str) -> str:
         renamed = {"alpha": "shape1", "beta": "shape2"}
         guesses = {renamed.get(k, k): float(f"{v.estimate:.2g}") for k, v in fit.parameters.items()}
         start = r("list", **guesses)
-    return r("MASS::fitdistr", r("c", r("na.omit", r_column(name))), rule.in_mass, start=start)
+    return r(
+        "MASS::fitdistr",
+        r("c", r("na.omit", r_column(name))),
+        rule.in_mass,
+        start=start,
+        method=start and "BFGS",
+    )
 
 
 def _figure(found: Fitted) -> str:

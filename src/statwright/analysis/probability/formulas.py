@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from inspect import Parameter, signature
-from math import inf
+from math import inf, log
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.wording import typed
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Floats
@@ -123,11 +122,10 @@ def _checked(function: Cdf, low: float, high: float, option: str, hint: str) -> 
         "it has still not reached 1": (x == x[-1]) & (shares < 1 - 1e-6),
         "it has still not come down to 0": (x == x[0]) & (shares > 1e-6) & (low == -inf),
     }
-    for fault, where in faults.items():
-        if where.any():
-            at = x[where][len(x[where]) // 2]
-            raise StatwrightError(
-                f"{option} must rise from 0 to 1, but {fault} at x = {typed(float(f'{at:.4g}'))}. "
-                f"{hint}".strip()
-            )
+    # Of all the places where it goes wrong, name the one that is easiest to check by hand.
+    places = [(at, fault) for fault, where in faults.items() for at in x[where].tolist()]
+    if places:
+        at, fault = min(places, key=lambda place: abs(log(abs(place[0]) or 0.5)))
+        found = f"{option} must rise from 0 to 1, but {fault} at x = {words.number(at)}."
+        raise StatwrightError(f"{found} {hint}".strip())
     return law

@@ -85,9 +85,8 @@ def answer(
             raise StatwrightError("Each number in --above must be less than its own in --below.")
         p, error = law.chance(low, high, rng)
         values |= {"probability": p, "std_error": error or None}
-        clauses.append(
-            f"the probability that {_box(names, low, high)} is {chance(p or SMALLEST / 2)}"
-        )
+        text = chance(p or SMALLEST / 2) if p < 1 - 1e-8 else "above 0.99999999"
+        clauses.append(f"the probability that {_box(names, low, high)} is {text}")
         calls.append(r("mvtnorm::pmvnorm", low, high, law.mean, sigma=law.covariance))
         if error:
             notes.append(f"By quasi-Monte Carlo, with standard error {error:.1g} (seed {seed}).")
@@ -173,7 +172,12 @@ def tables_of(law: MultivariateNormal, names: Sequence[str]) -> dict[str, list[R
 
 def grid_of(law: MultivariateNormal, names: Sequence[str]) -> Grid:
     rows = tuple(
-        (name, words.number(mean, spread=sd), words.number(sd), *(words.fixed(x, 3) for x in row))
+        (
+            name,
+            words.number(mean, spread=sd),
+            words.number(sd),
+            *(words.correlation(x) for x in row),
+        )
         for name, mean, sd, row in zip(names, law.mean, law.sd, law.correlation, strict=True)
     )
     headers = ("variable", "mean", "SD", *(f"r with {name}" for name in names))

@@ -35,43 +35,48 @@ def estimate(run: Run, of: Written | None, n: int, level: float) -> Result:
     values, is_chance = _evaluated(run, given, n)
     moments = Moments.of(values)
     hits = int(values.sum()) if is_chance else None
-    if hits is None:
-        mean = Estimate(moments.mean, moments.std_error, StudentT(n - 1))
-        found, subject = (
-            Fitted(mean.value, mean.std_error, *mean.interval(level)),
-            f"mean of {given.text}",
-        )
-    else:
-        found = share(hits, n, level)
+    mean = Estimate(moments.mean, moments.std_error, StudentT(n - 1))
+    found = Fitted(mean.value, mean.std_error, *mean.interval(level))
+    found = found if hits is None else share(hits, n, level)
+    subject = f"mean of {given.text}"
+    if is_chance:
         subject = f"probability that {given.text}{' holds' * callable(of)}"
-    figure = (
-        words.number(found.estimate, 2, spread=found.std_error)
-        if found.std_error > 0
-        else words.number(found.estimate)
-    )
-    interval = f" ({words.confidence(level)} {between(found.conf_low, found.conf_high)})" * (
-        not isnan(found.conf_low)
-    )
-    shown = {"estimate": figure, "Monte Carlo standard error": words.number(found.std_error, 2)}
+    shown = {
+        "estimate": _figure(found),
+        "Monte Carlo standard error": words.number(found.std_error, 2),
+    }
     shown |= {"trials": f"{n:,}"} | ({} if hits is None else {"in which it held": f"{hits:,}"})
     means, counts = running_means(values), checkpoints(n, 100)
+    chart = running_chart(means, found.estimate, moments.sd, "How it settles", "the final estimate")
     notes = ["The error is that of simulating: four times the trials halve it."]
     notes += ["Each variable is its own independent draw."] * (given.count > 1 and not joint)
     return run.result(
         "estimate",
         "A Monte Carlo estimate",
-        f"The {subject} is about {figure}{interval}, in {n:,} trials with {run.source.label}.",
+        f"The {subject} {_verdict(found, level, hits, n)} drawn from {run.source.label}.",
         {**found._asdict(), "level": level, "n": n, "successes": hits},
         {"running": rows_of(n=counts, estimate=means[counts - 1])},
-        [
-            facts(shown),
-            running_chart(
-                means, found.estimate, moments.sd, "How the estimate settles", "the final estimate"
-            ),
-        ],
+        [facts(shown), chart],
         notes,
         [] if is_chance else _doubts(values, moments),
     )
+
+
+def _figure(found: Fitted) -> str:
+    """To the digits that its error leaves meaningful."""
+    if found.std_error > 0:
+        return words.number(found.estimate, 2, spread=found.std_error)
+    return words.number(found.estimate)
+
+
+def _verdict(found: Fitted, level: float, hits: int | None, n: int) -> str:
+    if isnan(found.conf_low):
+        return f"is {_figure(found)} in all {n:,} trials"
+    ends = between(found.conf_low, found.conf_high)
+    if hits in (0, n):
+        held = "all" if hits else "none"
+        return f"has a {words.confidence(level)} of {ends}: it held in {held} of {n:,} trials"
+    return f"is about {_figure(found)} ({words.confidence(level)} {ends}), in {n:,} trials"
 
 
 def _evaluated(run: Run, given: Formula, n: int) -> tuple[Floats, bool]:

@@ -1,6 +1,7 @@
 """Finding whichever of power, sample size and effect is not given."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, exp, log
 from typing import Literal
 
@@ -15,18 +16,19 @@ from statwright.numerics.roots import solve
 
 MOST_N = 1_000_000_000
 USUAL_POWER = 0.8
+_NOTABLE_GAP = 0.03
 
 
 @dataclass(frozen=True)
 class Plan:
-    """``exact_n`` is the sample size before rounding up, when that was the ``unknown``."""
+    """``unrounded_n`` is the sample size before rounding up, when that was the ``unknown``."""
 
     design: Design
     unknown: Literal["power", "n", "effect"]
     effect: float
     n: int
     target: float | None = None
-    exact_n: float | None = None
+    unrounded_n: float | None = None
 
     @property
     def sizes(self) -> Sizes:
@@ -35,6 +37,26 @@ class Plan:
     @property
     def rejection(self) -> Rejection:
         return self.design.rejection(self.effect, self.sizes)
+
+    @cached_property
+    def exact_power(self) -> float | None:
+        return self.design.exact_power(self.effect, self.sizes)
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether the exact power is known, and far from the approximate one."""
+        exact = self.exact_power
+        return exact is not None and abs(exact - self.rejection.power) > _NOTABLE_GAP
+
+    def exact_n(self) -> int | None:
+        """A larger size whose exact power meets the target, if a rough plan falls short of it."""
+        if self.target is None or not self.is_rough or (self.exact_power or 0) >= self.target:
+            return None
+        for n in np.unique(np.geomspace(self.n + 1, 10 * self.n + 10, 120).astype(int)).tolist():
+            reached = self.design.exact_power(self.effect, whole_sizes(self.design, n))
+            if (reached or 0) >= self.target:
+                return int(n)
+        return None
 
     def curve(self) -> list[tuple[int, float]]:
         """The power at sample sizes up to at least twice the plan's."""

@@ -110,7 +110,9 @@ def _chart(laws: Mapping[str, Beta], interval: Span, null: float | None) -> Char
     places = np.unique(np.linspace(0, len(labels) - 1, _MOST_DRAWN).round().astype(int))
     drawn = {labels[i]: laws[labels[i]] for i in places}
     last = laws[labels[-1]]
-    ends = span_of([last], 2)
+    ends, close = span_of(list(drawn.values()), 0.05), span_of([last], 2)
+    # Show the whole prior, unless that would squeeze the posterior into a spike.
+    ends = close if ends[1] - ends[0] > 5 * (close[1] - close[0]) else ends
     marks = shaded(last, interval, ends, "muted")
     if null is not None and ends[0] <= null <= ends[1]:
         marks.append(Layer("rule", [null], tone="ink", dashed=True))

@@ -15,7 +15,6 @@ from statwright.core import words
 from statwright.core.blocks import Block, Grid
 from statwright.core.findings import Finding
 from statwright.core.result import Result, Row
-from statwright.numerics.arrays import Floats
 from statwright.numerics.moments import Moments
 
 MOST_KEPT = 1_000_000
@@ -82,7 +81,3 @@ def beside_theory(found: Moments, mean: float | None, sd: float | None, spread: 
     theory = moment(mean, scale and scale * 10), words.UNDEFINED if sd is None else moment(sd)
     cells = tuple((*row, known) for row, known in zip(rows, theory, strict=True))
     return Grid(("", "simulated", "in theory"), cells, "lrr")
-
-
-def value_text(values: Floats, sd: float) -> list[str]:
-    return [words.number(value, spread=sd / 10).replace(",", "") for value in values.tolist()]

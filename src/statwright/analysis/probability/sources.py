@@ -26,7 +26,10 @@ MOST_DRAWS, MOST_INVERTED = 100_000_000, 1_000_000
 
 @dataclass(frozen=True)
 class Source:
-    """``label`` follows "draws from", and ``name`` is what an axis calls one draw."""
+    """``label`` follows "draws from", and ``name`` is what an axis calls one draw.
+
+    With ``levels``, a draw is a position among them.
+    """
 
     law: Population | MultivariateNormal
     label: str
@@ -34,6 +37,7 @@ class Source:
     notes: Sequence[str] = ()
     findings: Sequence[Finding] = ()
     values: Mapping[str, Any] = field(default_factory=dict)
+    levels: Sequence[str] = ()
 
     @property
     def population(self) -> Population:
@@ -89,7 +93,10 @@ def named(name: object, given: Mapping[str, Any]) -> Source:
 
 
 def _inverted(law: Inverted) -> Source:
-    notes = ["Each draw is the least x at which the CDF reaches a uniform random number."]
+    notes = [
+        "Each draw is the least x at which the CDF reaches a uniform random number. Its moments in "
+        "theory are by numerical integration."
+    ]
     findings = []
     if (start := float(law.cdf(np.array([law.low]))[0])) > 1e-6:
         message = (
@@ -100,14 +107,16 @@ def _inverted(law: Inverted) -> Source:
     return Source(law, "the given CDF", notes=notes, findings=findings)
 
 
-def of_column(table: Table, column: str, event: str | None) -> Source:
-    """The column's cases as a population. Two labels, or one ``event``, count as 1 and 0."""
+def of_column(table: Table, column: str, event: str | None, *, keep_labels: bool) -> Source:
+    """The column's cases as a population. Unless labels are kept, they count as 1 and 0."""
     notes = [
         "Draws are made with replacement, as if the column's values were the whole population."
     ]
     values: dict[str, Any] = {}
-    name = column
-    if event is not None or table.column(column).type == "category":
+    name, levels = column, table.column(column).levels if keep_labels and event is None else ()
+    if levels:
+        tally = table.tally(column)
+    elif event is not None or table.column(column).type == "category":
         outcomes = Outcomes.of(table, column, event)
         table, tally, name = outcomes.table, outcomes.tally(), outcomes.phrase
         notes.append(f"A draw is 1 if {name} and otherwise 0, so a mean is a proportion.")
@@ -121,4 +130,4 @@ def of_column(table: Table, column: str, event: str | None) -> Source:
     used = RowsUsed.of(table, [column])
     values |= {"population_size": used.n, "n_dropped": used.n_dropped}
     label = f"the {words.counted(used.n, 'value')} of {column}"
-    return Source(Finite.of(tally), label, name, notes, used.findings, values)
+    return Source(Finite.of(tally), label, name, notes, used.findings, values, levels)

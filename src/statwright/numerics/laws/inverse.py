@@ -79,4 +79,5 @@ class Inverted:
         )
         with np.errstate(all="ignore"):
             moments = Finite(values, chances).shape
+        moments = moments._replace(mean=moments.mean * (abs(moments.mean) > 1e-12 * moments.sd))
         return Shape(*(m if there else nan for m, there in zip(moments, exists, strict=True)))

@@ -27,32 +27,26 @@ class MeanOptions(Goals, total=False):
         The SD within each group, or of the differences within pairs.
     ratio
         The second group's size as a multiple of the first's. By default, 1.
+    design
+        Two independent groups (the default), one sample against a set value, or pairs.
+    alternative
+        The test's direction, by default two-sided. A positive effect is "greater".
     """
 
     effect: float | None
     difference: float | None
     sd: float | None
     ratio: float | None
+    design: Layout | None
+    alternative: Alternative | None
 
 
 @spelled_out(MeanOptions, Goals)
-def t(
-    *,
-    design: Layout = "two-sample",
-    alternative: Alternative = "two-sided",
-    **options: Unpack[MeanOptions],
-) -> Result:
+def t(**options: Unpack[MeanOptions]) -> Result:
     """Find the power, sample size or detectable effect of a t-test.
 
     Give an effect for the sample size, --n for the detectable effect, or both for the power.
     The data are taken as normal, with one SD. In R: ``power.t.test(strict = TRUE)``.
-
-    Parameters
-    ----------
-    design
-        Two independent groups, one sample against a set value, or pairs.
-    alternative
-        The test's direction. A positive effect is "greater".
 
     Examples
     --------
@@ -60,27 +54,15 @@ def t(
     >>> sw.power.t(effect=0.5, power=0.8).n_per_group
     64
     """
-    return _means(designs.Means, design, alternative, options)
+    return _means(designs.Means, options)
 
 
 @spelled_out(MeanOptions, Goals)
-def z(
-    *,
-    design: Layout = "two-sample",
-    alternative: Alternative = "two-sided",
-    **options: Unpack[MeanOptions],
-) -> Result:
+def z(**options: Unpack[MeanOptions]) -> Result:
     """The same as power t for a known SD, which is how most textbooks work it by hand.
 
     Give an effect for the sample size, --n for the detectable effect, or both for the power.
     In R: ``pwr::pwr.norm.test``.
-
-    Parameters
-    ----------
-    design
-        Two independent groups, one sample against a set value, or pairs.
-    alternative
-        The test's direction. A positive effect is "greater".
 
     Examples
     --------
@@ -88,12 +70,11 @@ def z(
     >>> sw.power.z(difference=3, sd=12).n_per_group
     252
     """
-    return _means(designs.KnownSigma, design, alternative, options)
+    return _means(designs.KnownSigma, options)
 
 
-def _means(
-    kind: type[designs.Means], layout: Layout, alternative: Alternative, options: MeanOptions
-) -> Result:
+def _means(kind: type[designs.Means], options: MeanOptions) -> Result:
+    layout = options.get("design") or "two-sample"
     require_choice(layout, get_args(Layout), "--design")
     effect, difference, sd = options.get("effect"), options.get("difference"), options.get("sd")
     if effect is not None and (difference is not None or sd is not None):
@@ -113,7 +94,14 @@ def _means(
     sizes = ratios(1 if ratio is None else ratio, two_groups=layout == "two-sample")
     notes = ["For pairs, the SD is that of the differences within them."] * (layout == "paired")
     return planned(
-        kind, effect, options, notes, layout=layout, sd=sd, alternative=alternative, ratios=sizes
+        kind,
+        effect,
+        options,
+        notes,
+        layout=layout,
+        sd=sd,
+        alternative=options.get("alternative") or "two-sided",
+        ratios=sizes,
     )
 
 

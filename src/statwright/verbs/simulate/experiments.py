@@ -1,6 +1,10 @@
 """The ``simulate`` verbs."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Unpack, get_args
+
+import polars as pl
 
 from statwright.analysis.probability import draws as drawing
 from statwright.analysis.probability import monte_carlo
@@ -13,6 +17,9 @@ from statwright.numerics.sampling import Interval, Statistic
 from statwright.verbs.read import Data
 from statwright.verbs.shared_options import spelled_out
 from statwright.verbs.simulate.origin import Origin, simulated
+from statwright.writers.writer import write_table
+
+_TABLE_ENDINGS = (".csv", ".tsv", ".parquet", ".xlsx", ".jsonl")
 
 
 @spelled_out(Origin)
@@ -21,6 +28,8 @@ def draws(
     column: str | None = None,
     *,
     n: int = 1000,
+    output: str | Path | None = None,
+    static: bool = False,
     seed: int = DEFAULT_SEED,
     **origin: Unpack[Origin],
 ) -> Result:
@@ -33,6 +42,11 @@ def draws(
     ----------
     n
         How many draws, up to a million.
+    output
+        Save the draws as .csv, .tsv, .parquet, .xlsx or .jsonl, the result as .html, .md or
+        .json, or its chart as .svg, .png or .pdf.
+    static
+        Embed a page's chart as SVG, so that it shows without JavaScript.
 
     Examples
     --------
@@ -41,7 +55,18 @@ def draws(
     >>> [row["value"] for row in dice.tables["draws"]]
     [4, 6, 1, 6, 2]
     """
-    return simulated(lambda run: drawing.draws(run, n), source, column, seed, origin)
+    result = simulated(
+        lambda run: drawing.draws(run, n), source, column, seed, origin, keep_labels=True
+    )
+    return result if output is None else _saved(result, Path(output).expanduser(), static)
+
+
+def _saved(result: Result, path: Path, static: bool) -> Result:
+    if path.suffix.lower() in _TABLE_ENDINGS:
+        write_table(pl.DataFrame(list(result.tables["draws"])), path, result.inputs)
+    else:
+        result.save(path, static=static)
+    return replace(result, notes=(*result.notes, f"Wrote {path}."))
 
 
 @spelled_out(Origin)

@@ -92,6 +92,8 @@ def simulated(
     column: str | None,
     seed: int,
     origin: Origin,
+    *,
+    keep_labels: bool = False,
 ) -> Result:
     given = {name: value for name, value in origin.items() if value is not None}
     if source is None or column is None:
@@ -101,5 +103,5 @@ def simulated(
             f"A column has its own distribution. Leave out {words.listing(extra)}."
         )
     table = opened_for_inference(source, origin.get("counts_in"), column)
-    run = Run(sources.of_column(table, column, origin.get("event")), seed)
+    run = Run(sources.of_column(table, column, origin.get("event"), keep_labels=keep_labels), seed)
     return finished(experiment(run), table, [column])

@@ -1,0 +1,99 @@
+"""The ``dist`` verbs for distributions of separate values."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from statwright.analysis.probability import families
+from statwright.analysis.probability.distribution import answer
+from statwright.core.result import Result
+from statwright.verbs.dist.question import Question
+from statwright.verbs.shared_options import spelled_out
+
+
+@spelled_out(Question)
+def bernoulli(*, p: float, **asked: Unpack[Question]) -> Result:
+    """The distribution of one trial, which gives 1 for success and 0 for failure.
+
+    In R: ``dbinom(x, 1, p)``.
+
+    Parameters
+    ----------
+    p
+        The chance of success.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> sw.dist.bernoulli(p=0.25).variance
+    0.1875
+    """
+    return answer("dist_bernoulli", families.bernoulli(p), asked)
+
+
+@spelled_out(Question)
+def binomial(*, n: int, p: float, **asked: Unpack[Question]) -> Result:
+    """Exact probabilities for the number of successes in independent trials.
+
+    Every trial has the same chance of success. The normal approximation is shown beside the
+    exact value. In R: ``pbinom``, ``qbinom`` and ``dbinom``.
+
+    Parameters
+    ----------
+    n
+        The number of trials.
+    p
+        The chance of success in each.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.dist.binomial(n=10, p=0.5, at=7).probability, 4)
+    0.1172
+    """
+    return answer("dist_binomial", families.binomial(n, p, "--n"), asked)
+
+
+@spelled_out(Question)
+def poisson(*, mean: float, **asked: Unpack[Question]) -> Result:
+    """Probabilities for a count of independent events that come at a steady rate.
+
+    In R: ``ppois``, ``qpois`` and ``dpois``.
+
+    Parameters
+    ----------
+    mean
+        The expected count, often written λ.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.dist.poisson(mean=3, at_least=5).probability, 4)
+    0.1847
+    """
+    return answer("dist_poisson", families.poisson(mean), asked)
+
+
+@spelled_out(Question)
+def discrete(*, values: Sequence[float], chances: Sequence[float] | None = None, sum_of: int | None = None, mean_of: int | None = None, **asked: Unpack[Question]) -> Result:
+    """The expected value, variance and probabilities of a distribution that you list.
+
+    Sums and means of independent draws, such as two dice, are exact.
+
+    Parameters
+    ----------
+    values
+        The possible values.
+    chances
+        The chance of each, or whole-number weights. By default, all are equally likely.
+    sum_of
+        Ask about the sum of this many independent draws.
+    mean_of
+        Ask about the mean of this many independent draws.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.dist.discrete(values=[1, 2, 3, 4, 5, 6], sum_of=2, at=7).probability, 4)
+    0.1667
+    """
+    return answer("dist_discrete", families.repeated(families.listed(values, chances), sum_of, mean_of), asked)
