@@ -10,7 +10,14 @@ from statwright.verbs.shared_options import spelled_out
 
 
 @spelled_out(Question)
-def normal(*, mean: float = 0, sd: float = 1, sum_of: int | None = None, mean_of: int | None = None, **asked: Unpack[Question]) -> Result:
+def normal(
+    *,
+    mean: float = 0,
+    sd: float = 1,
+    sum_of: int | None = None,
+    mean_of: int | None = None,
+    **asked: Unpack[Question],
+) -> Result:
     """Probabilities, quantiles and z-scores of a normal distribution.
 
     In R: ``pnorm``, ``qnorm`` and ``dnorm``.
@@ -32,7 +39,9 @@ def normal(*, mean: float = 0, sd: float = 1, sum_of: int | None = None, mean_of
     >>> round(sw.dist.normal(mean=100, sd=15, above=130).probability, 4)
     0.0228
     """
-    return answer("dist_normal", families.repeated(families.normal(mean, sd), sum_of, mean_of), asked)
+    return answer(
+        "dist_normal", families.repeated(families.normal(mean, sd), sum_of, mean_of), asked
+    )
 
 
 @spelled_out(Question)
@@ -124,7 +133,9 @@ def beta(*, alpha: float, beta: float, **asked: Unpack[Question]) -> Result:
 
 
 @spelled_out(Question)
-def exponential(*, rate: float | None = None, mean: float | None = None, **asked: Unpack[Question]) -> Result:
+def exponential(
+    *, rate: float | None = None, mean: float | None = None, **asked: Unpack[Question]
+) -> Result:
     """Probabilities and quantiles of the wait for an event that comes at a steady rate.
 
     In R: ``pexp``, ``qexp`` and ``dexp``.

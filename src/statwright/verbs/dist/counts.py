@@ -74,7 +74,14 @@ def poisson(*, mean: float, **asked: Unpack[Question]) -> Result:
 
 
 @spelled_out(Question)
-def discrete(*, values: Sequence[float], chances: Sequence[float] | None = None, sum_of: int | None = None, mean_of: int | None = None, **asked: Unpack[Question]) -> Result:
+def discrete(
+    *,
+    values: Sequence[float],
+    chances: Sequence[float] | None = None,
+    sum_of: int | None = None,
+    mean_of: int | None = None,
+    **asked: Unpack[Question],
+) -> Result:
     """The expected value, variance and probabilities of a distribution that you list.
 
     Sums and means of independent draws, such as two dice, are exact.
@@ -96,4 +103,6 @@ def discrete(*, values: Sequence[float], chances: Sequence[float] | None = None,
     >>> round(sw.dist.discrete(values=[1, 2, 3, 4, 5, 6], sum_of=2, at=7).probability, 4)
     0.1667
     """
-    return answer("dist_discrete", families.repeated(families.listed(values, chances), sum_of, mean_of), asked)
+    return answer(
+        "dist_discrete", families.repeated(families.listed(values, chances), sum_of, mean_of), asked
+    )
