@@ -12,7 +12,7 @@ import numpy as np
 
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.estimates import JointTest
-from statwright.numerics.fold import Batch
+from statwright.numerics.fold import Batch, Piecewise
 
 MOST_COLUMNS, _MOST_CELLS = 50, 5_000_000
 _MOST_STEPS, _SETTLED, _SINGULAR = 5000, 1e-12, 1e-9
@@ -52,7 +52,7 @@ def pattern_sums(values: Floats, weights: Floats | None) -> dict[int, Floats]:
 
 
 @dataclass(frozen=True)
-class PatternSumsOf:
+class PatternSumsOf(Piecewise):
     """The fold that gives each pattern's sums, after each column is standardised."""
 
     columns: Sequence[str]

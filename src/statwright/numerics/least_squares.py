@@ -38,12 +38,22 @@ def triangle(x: Floats) -> Floats:
 
 
 def _by_cholesky(x: Floats) -> Floats | None:
-    """Six times as fast as Householder's method, and only as good when columns are distinct."""
+    """Five times as fast as Householder's method, and as good only when columns are distinct.
+
+    The first column is projected out beforehand, since an intercept is seldom distinct.
+    """
+    length = float(np.linalg.norm(x[0]))
+    if not length or len(x) == 1:
+        return None
+    factor, first = np.zeros((len(x), len(x))), x[0] / length
+    factor[0] = x @ first
+    rest = np.multiply.outer(factor[0, 1:], -first)
+    rest += x[1:]
     try:
-        found = cholesky(x @ x.T)
+        factor[1:, 1:] = cholesky(rest @ rest.T)
     except np.linalg.LinAlgError:
         return None
-    return found if condition(found) < _WELL_CONDITIONED else None
+    return factor if condition(factor[1:, 1:]) < _WELL_CONDITIONED else None
 
 
 def stacked(first: Floats, second: Floats) -> Floats:
@@ -53,7 +63,8 @@ def stacked(first: Floats, second: Floats) -> Floats:
 
 def condition(factor: Floats) -> float:
     """The condition number once every column has length 1."""
-    return float(np.linalg.cond(factor / np.linalg.norm(factor, axis=0)))
+    scaled = factor / np.linalg.norm(factor, axis=0)
+    return float(np.linalg.cond(scaled)) if np.isfinite(scaled).all() else np.inf
 
 
 def invert(factor: Floats) -> Floats:

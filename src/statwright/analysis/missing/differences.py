@@ -13,7 +13,7 @@ from statwright.core.findings import Finding
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.contingency import chi_square, occupied
 from statwright.numerics.distributions import ChiSquare, Estimate, StudentT
-from statwright.numerics.fold import Batch, Summing
+from statwright.numerics.fold import Batch, Piecewise, Summing
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.multiplicity import adjusted
 from statwright.table.table import Table
@@ -52,7 +52,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class _SumsByGap(Summing):
+class _SumsByGap(Summing, Piecewise):
     """A row for each gap and then for all rows: of the numbers' counts, sums and squares, and
     of the labels' counts. Numbers are standardised by their ``moments``."""
 

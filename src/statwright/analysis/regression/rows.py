@@ -10,7 +10,7 @@ import numpy as np
 
 from statwright.analysis.regression.design import Design
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.fold import Batch
+from statwright.numerics.fold import Batch, Piecewise
 from statwright.table.formula.arithmetic import Expression
 from statwright.table.table import Table
 
@@ -97,7 +97,7 @@ def _slices(n: int, size: int) -> Iterator[slice]:
 
 
 @dataclass(frozen=True)
-class _Blockwise(Generic[S]):
+class _Blockwise(Piecewise, Generic[S]):
     """A function of a block, as a fold over batches."""
 
     encoder: Encoder
@@ -121,7 +121,7 @@ class _Blockwise(Generic[S]):
 
 
 @dataclass(frozen=True)
-class _Sample:
+class _Sample(Piecewise):
     """The fold that keeps a ``share`` of the rows, spread evenly by the golden ratio."""
 
     columns: Sequence[str]

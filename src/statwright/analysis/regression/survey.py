@@ -10,7 +10,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Floats, count_codes, weighted_sum
-from statwright.numerics.fold import Batch, Summarising
+from statwright.numerics.fold import Batch, Piecewise, Summarising
 from statwright.table.formula.arithmetic import Expression
 
 _BLOCK_ROWS = 65_536
@@ -70,7 +70,7 @@ class Survey:
 
 
 @dataclass(frozen=True)
-class SurveyOf(Summarising[Survey]):
+class SurveyOf(Summarising[Survey], Piecewise):
     """The fold over the rows that have every ``required`` column. ``sizes`` counts levels."""
 
     required: Sequence[str]
