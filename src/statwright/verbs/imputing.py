@@ -19,12 +19,18 @@ class Imputing:
     delta: str | None = None
     delta_in: Mapping[str, str] = field(default_factory=dict)
 
-    def require(self, *, imputed: bool) -> None:
+    @classmethod
+    def of(cls, missing: str, plan: Plan, delta: str | None, delta_in: Mapping[str, str] | None) -> "Imputing":
+        auxiliary = [plan.auxiliary] if isinstance(plan.auxiliary, str) else plan.auxiliary
+        imputing = cls(replace(plan, auxiliary=tuple(auxiliary)), delta, delta_in or {})
+        imputing._require(imputed=missing == "impute")
+        return imputing
+
+    def _require(self, *, imputed: bool) -> None:
         """Refuse options that would be ignored."""
         if self.delta_in and self.delta is None:
             raise StatwrightError("--delta-in needs --delta COLUMN.")
-        plan = replace(self.plan, seed=Plan.seed, auxiliary=tuple(self.plan.auxiliary))
-        if not imputed and (plan != Plan() or self.delta is not None):
+        if not imputed and (self.plan != Plan(seed=self.plan.seed) or self.delta is not None):
             raise StatwrightError(
                 "--imputations, --imputer, --iterations, --auxiliary and --delta need "
                 "--missing impute."

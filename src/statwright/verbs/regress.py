@@ -123,15 +123,12 @@ def regress(
         family, event, reference or {}, errors, cluster, weights, exposure, ar1, time, level
     )
     question = Question(at or {}, solve_for, target)
-    auxiliary = [auxiliary] if isinstance(auxiliary, str) else auxiliary
-    imputing = Imputing(
-        Plan(imputer, imputations, iterations, seed, auxiliary), delta, delta_in or {}
-    )
-    imputing.require(imputed=missing == "impute")
+    plan = Plan(imputer, imputations, iterations, seed, auxiliary)
+    imputing = Imputing.of(missing, plan, delta, delta_in)
     if rivals and missing != "drop":
         raise StatwrightError("Models are compared on complete rows, so leave out --missing.")
     table, formulas, used = _opened(
-        data, counts_in, [formula, *rivals], [*request.columns, *auxiliary]
+        data, counts_in, [formula, *rivals], [*request.columns, *imputing.plan.auxiliary]
     )
     path = None if save is None else Path(save).expanduser()
     if path is not None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 from numpy.random import Generator
 
 from statwright.analysis.missing import draws
@@ -14,8 +13,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import track
 from statwright.numerics.arrays import Floats, Ints
-from statwright.table.memory import MemoryEngine
-from statwright.table.series import from_codes
+from statwright.table.arrays import table_of
 from statwright.table.table import Table
 
 
@@ -48,14 +46,7 @@ class Imputations:
 
     def table_of(self, values: Mapping[str, Any]) -> Table:
         table = self.sheet.table
-        columns = {name: table.column(name) for name in values}
-        series = [
-            from_codes(values[name], column.levels).alias(name)
-            if column.is_labelled
-            else pl.Series(name, values[name])
-            for name, column in columns.items()
-        ]
-        return replace(table, columns=columns, engine=MemoryEngine.of(series), counts_in=None)
+        return table_of(table, {name: table.column(name) for name in values}, values)
 
     def tables(self) -> Iterator[Table]:
         """Each completed table in turn, so that only one is held."""

@@ -9,12 +9,12 @@ import polars as pl
 from statwright.analysis.regression.design import Variable
 from statwright.analysis.regression.model import Model
 from statwright.analysis.regression.prediction import extrapolation, predictions
-from statwright.analysis.regression.problem import with_levels
 from statwright.analysis.regression.rows import BLOCK_ROWS
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.numerics.fold import Batch
+from statwright.table.arrays import with_levels
 from statwright.table.table import Table
 
 _RELAYED = {

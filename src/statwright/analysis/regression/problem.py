@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from statwright.analysis.regression.design import (
     MOST_COEFFICIENTS,
@@ -21,6 +20,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.progress import announce
 from statwright.numerics.arrays import Floats
+from statwright.table.arrays import with_levels
 from statwright.table.events import event_of
 from statwright.table.formula.arithmetic import Expression
 from statwright.table.formula.terms import Formula
@@ -119,15 +119,6 @@ def prepare(
     problem = Problem(formula, request, family, outcome, totals, Rows(table, encoder), used, survey)
     _require_sound(problem)
     return problem
-
-
-def with_levels(table: Table, name: str, levels: Sequence[str]) -> Table:
-    """The label column with these levels in this order. Any other label becomes a gap."""
-    column, kind = table.column(name), pl.Enum(levels)
-    if column.levels == tuple(levels):
-        return table
-    recoded = replace(column, levels=tuple(levels))
-    return table.derive(recoded, name, lambda v: v.cast(pl.String).cast(kind, strict=False))
 
 
 def _typed(table: Table, formula: Formula, request: Request, also: Sequence[str]) -> Table:

@@ -16,7 +16,7 @@ from statwright.core.blocks import Block, Grid, Text
 Record = Mapping[str, Any]
 Tables = Mapping[str, Sequence[Record]]
 
-_MOST_READINGS, _MOST_LINES = 12, 60
+_MOST_READINGS = 12
 _METHODS = {
     "linear": "Linear regression",
     "weighted_linear": "Weighted linear regression",
@@ -108,25 +108,17 @@ def _term_in_words(fit: Fit, label: str, test: Record) -> str:
     return f"The data leave open whether {name} differs with {label} ({test_in_words(test)})."
 
 
-def _capped(grid: Grid) -> list[Block]:
-    if len(grid.rows) <= _MOST_LINES:
-        return [grid]
-    more = words.counted(len(grid.rows) - _MOST_LINES, "more line")
-    shown = Grid(grid.headers, grid.rows[:_MOST_LINES], grid.align, grid.title)
-    return [shown, Text(f"… and {more}, which --json gives.", "muted")]
-
-
 def body(fit: Fit, tables: Tables) -> list[Block]:
     coefficients, terms = tables["coefficients"], tables["terms"]
-    blocks = _capped(_coefficient_grid(fit, coefficients))
+    blocks = _coefficient_grid(fit, coefficients).capped()
     readings = list(dict.fromkeys(r["reading"] for r in coefficients if r["reading"]))
     if len(coefficients) > 2 and len(readings) <= _MOST_READINGS:
         blocks += [Text(reading, "point") for reading in readings]
     if any(record["df"] > 1 for record in terms) or any(len(t) > 1 for t in fit.model.design.terms):
         squares = {"sum_of_squares": "sum of squares"} if "sum_of_squares" in terms[0] else {}
         fields = {"term": "term", **squares, "df": "df", **_test_fields(terms)}
-        kind = "likelihood ratio" if fit.ratios else "Wald" if not squares else ""
-        blocks += _capped(Grid.of(terms, fields, title=f"Type II {kind} tests".replace("  ", " ")))
+        kind = "likelihood ratio " if fit.ratios else "" if squares else "Wald "
+        blocks += Grid.of(terms, fields, title=f"Type II {kind}tests").capped()
     if models := tables.get("models"):
         fields = {"formula": "model", "n_coefficients": "coefficients"}
         fields |= {
