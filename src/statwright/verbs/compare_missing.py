@@ -11,12 +11,21 @@ from statwright.analysis.inference.imputed_text import differences, pooled_repor
 from statwright.analysis.inference.layout import Layout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Row
+from statwright.analysis.missing.differences import who_is_left_out
 from statwright.analysis.missing.imputation import impute
 from statwright.analysis.missing.sheet import Needs
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 from statwright.table.table import Table
 from statwright.verbs.imputing import Imputing
+
+
+def with_who_is_left_out(result: Result, table: Table, layout: Layout) -> Result:
+    """The result of complete rows, with a finding if the dropped ones are unlike them."""
+    if layout.subject is not None or (layout.by is None and not layout.paired):
+        return result
+    found = who_is_left_out(table, layout.names, result.n_dropped)
+    return replace(result, findings=[*result.findings, *found])
 
 
 def compare_imputed(

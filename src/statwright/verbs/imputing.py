@@ -20,7 +20,9 @@ class Imputing:
     delta_in: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, missing: str, plan: Plan, delta: str | None, delta_in: Mapping[str, str] | None) -> "Imputing":
+    def of(
+        cls, missing: str, plan: Plan, delta: str | None, delta_in: Mapping[str, str] | None
+    ) -> "Imputing":
         auxiliary = [plan.auxiliary] if isinstance(plan.auxiliary, str) else plan.auxiliary
         imputing = cls(replace(plan, auxiliary=tuple(auxiliary)), delta, delta_in or {})
         imputing._require(imputed=missing == "impute")

@@ -10,6 +10,7 @@ from statwright.writers.text import Dialect
 from statwright.writers.writer import DELIMITED, write_table
 
 _SEPARATORS = {"semicolon": ";", "bar": "|"}
+_SAMPLED = 10_000
 
 
 def free_names(table: Table, wanted: Sequence[str]) -> list[str]:
@@ -31,14 +32,20 @@ def write_beside(
         own = table.source.cells()
     if path.suffix.lower() not in DELIMITED:
         own = [_typed_if_plain(cells, typed.get(cells.name, cells)) for cells in own]
-    details = table.source.details
-    dialect = Dialect(
-        _SEPARATORS.get(details.get("separator", ""), ","),
-        details.get("decimal") == "comma",
-        table.names("number"),
-    )
+    separator = _SEPARATORS.get(table.source.details.get("separator", ""), ",")
+    numbers = table.names("number")
+    written = [(c, typed[c.name]) for c in own if c.name in numbers and c.dtype == pl.String]
+    points, commas = (any(_shows(mark, *pair) for pair in written) for mark in ".,")
+    dialect = Dialect(separator, not points and (commas or separator == ";"), numbers)
     frame = pl.DataFrame([*own, *added.get_columns()])
     write_table(frame, path, [*table.source.paths, *inputs], dialect)
+
+
+def _shows(mark: str, cells: pl.Series, numbers: pl.Series) -> bool:
+    """Whether the column was read with this decimal mark, which the new columns must then use."""
+    text = cells.head(_SAMPLED).str.strip_chars()
+    read = text.str.replace(mark, ".", literal=True).cast(pl.Float64, strict=False)
+    return (text.str.contains(mark, literal=True) & (read == numbers.head(_SAMPLED))).any()
 
 
 def _typed_if_plain(cells: pl.Series, typed: pl.Series) -> pl.Series:

@@ -56,7 +56,10 @@ def _means(grouping: Grouping, table: Table) -> _Means:
     sizes = np.array([part.shape[1] for part in parts], dtype=np.float64)
     if sizes.min() < 2:
         raise refusal(grouping.design, "each group needs two values.")
-    own = (np.kron(np.diag(at), _covariance(p)) for at, p in zip(np.diag(1 / sizes), parts, strict=True))
+    own = (
+        np.kron(np.diag(at), _covariance(p))
+        for at, p in zip(np.diag(1 / sizes), parts, strict=True)
+    )
     null = covariance = np.sum(list(own), axis=0)
     if grouping.kind == "category":
         # With the variance of all groups together, the joint test is Pearson's chi-square.

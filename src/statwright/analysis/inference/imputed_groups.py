@@ -66,7 +66,9 @@ def grouping(
         basis = Basis(used.n, used.n_dropped, used.findings, columns=layout.names)
         table, by = _widened(table, layout, auxiliary), None
         names = tuple(table.columns)[: len(labels)]
-    design = Design(outcome, layout.by or "", labels, replace(basis, n_subjects=None if by else table.n))
+    design = Design(
+        outcome, layout.by or "", labels, replace(basis, n_subjects=None if by else table.n)
+    )
     require_groups(design, "a comparison")
     counted = _counted(table, names, event) if kind == "category" else ()
     return Grouping(table, design, kind, names, by, counted)
@@ -78,8 +80,13 @@ def _on_shared_levels(table: Table, names: Sequence[str]) -> Table:
     every = (level for name in names for level in table.column(name).levels)
     seen = {label for name in names for label in table.engine.distinct_values(name)}
     levels = tuple(level for level in dict.fromkeys(every) if level in seen)
-    if table.column(names[0]).type == "ordinal" and len({table.column(n).levels for n in names}) > 1:
-        raise StatwrightError(f"The levels of {words.listing(names)} differ. Give each one --order.")
+    if (
+        table.column(names[0]).type == "ordinal"
+        and len({table.column(n).levels for n in names}) > 1
+    ):
+        raise StatwrightError(
+            f"The levels of {words.listing(names)} differ. Give each one --order."
+        )
     for name in names:
         table = with_levels(table, name, levels)
     return table
@@ -101,7 +108,9 @@ def _counted(table: Table, names: Sequence[str], event: Event) -> tuple[int, ...
 def _widened(table: Table, layout: Layout, auxiliary: Sequence[str]) -> Table:
     """One row for each subject. A condition that a subject has no row for becomes a gap."""
     name, by, subject = layout.names[:3]
-    table = table.as_labels(*(n for n in auxiliary if table.column(n).type in ("text", "identifier")))
+    table = table.as_labels(
+        *(n for n in auxiliary if table.column(n).type in ("text", "identifier"))
+    )
     batch = table.engine.collect([name, by, subject, *auxiliary])
     batch = batch.take(batch.present(by) & batch.present(subject))
     who, rows = np.unique(batch[subject], return_inverse=True)
@@ -117,7 +126,9 @@ def _widened(table: Table, layout: Layout, auxiliary: Sequence[str]) -> Table:
         values = np.full(len(who), -1 if table.column(source).is_labelled else np.nan)
         values[rows[chosen]] = batch[source][chosen]
         if np.any(values[rows[chosen]] != batch[source][chosen]):
-            raise StatwrightError(f"An --auxiliary column needs one value for each {subject}, and {source} has more.")
+            raise StatwrightError(
+                f"An --auxiliary column needs one value for each {subject}, and {source} has more."
+            )
         return values
 
     parts = [(name, f"{name}[{label}]", batch[by] == code) for code, label in enumerate(labels)]

@@ -30,7 +30,11 @@ def _subject(found: Comparison) -> tuple[str, float, str]:
         return f"the mean percentile of {name or 'the values'}", 100, "points"
     if len(grouping.counted) > 1:
         return f"the distribution of {name or 'the labels'}", 100, "%"
-    return f"the share with {f'{name} = ' * bool(name)}{grouping.levels[grouping.counted[0]]}", 100, "%"
+    return (
+        f"the share with {f'{name} = ' * bool(name)}{grouping.levels[grouping.counted[0]]}",
+        100,
+        "%",
+    )
 
 
 def differences(found: Comparison, asked: Asked) -> list[Row]:
@@ -139,6 +143,9 @@ def _body(found: Comparison, groups: list[Row], pairs: list[Row], asked: Asked) 
     if len(pairs) > 1:
         blocks += display.pair_grid(pairs, "Pairs (Bonferroni intervals, Holm p-values)", asked)
     figures = {row["group"]: display.estimate_in(row) for row in groups}
-    title, axis = phrases.capital(_subject(found)[0]), Axis(name, "linear" if kind == "number" else "percent")
+    title, axis = (
+        phrases.capital(_subject(found)[0]),
+        Axis(name, "linear" if kind == "number" else "percent"),
+    )
     caption = f"Each line is a {words.confidence(asked.level)}, pooled over the imputations."
     return [*blocks, display.intervals(title, axis, figures, caption)]

@@ -1,7 +1,7 @@
 """Multiple imputation: by chained equations, or by joint-normal data augmentation."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np

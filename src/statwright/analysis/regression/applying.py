@@ -1,7 +1,9 @@
 """A stored model applied to a new table."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -15,6 +17,7 @@ from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.numerics.fold import Batch
 from statwright.table.arrays import with_levels
+from statwright.table.series import label_of
 from statwright.table.table import Table
 
 _RELAYED = {
@@ -58,7 +61,7 @@ def _conformed(table: Table, variable: Variable) -> Table:
     """The table with this column as the model knew it."""
     name, column = variable.name, table.column(variable.name)
     if variable.levels:
-        table = table.as_labels(name)
+        table = _respelled(table.as_labels(name), variable)
         labels, known = table.column(name).levels, set(variable.levels)
         seen = [labels[int(code)] for code in table.tally(name).values]
         if unseen := [label for label in seen if label not in known]:
@@ -83,6 +86,27 @@ def _conformed(table: Table, variable: Variable) -> Table:
             f"Cannot predict: {name} is in {column.unit}, and the model's was in {variable.unit}."
         )
     return table if column.type == variable.type else table.as_numbers(name, purpose="predict")
+
+
+def _respelled(table: Table, variable: Variable) -> Table:
+    """A few new rows may be read unlike the fitted ones: "1.0" as the number 1, or "YES" unmerged."""
+
+    def key(label: str) -> str:
+        with suppress(ValueError):
+            return label_of(float(label)) if len(label) < 16 else label
+        return label.casefold()
+
+    spellings = Counter(map(key, variable.levels))
+    known = {key(level): level for level in variable.levels if spellings[key(level)] == 1}
+    column = table.column(variable.name)
+    labels = [known.get(key(label), label) for label in column.levels]
+    if labels == list(column.levels):
+        return table
+    merged = replace(column, levels=tuple(dict.fromkeys(labels)))
+    kind = pl.Enum(merged.levels)
+    return table.derive(
+        merged, column.name, lambda v: v.replace_strict(column.levels, labels, return_dtype=kind)
+    )
 
 
 def _frame(model: Model, batch: Batch, level: float) -> pl.DataFrame:

@@ -21,7 +21,7 @@ from statwright.numerics.likelihoods import Poisson
 from statwright.numerics.newton import Maximum
 from statwright.table.formula.terms import Term
 
-_WARM_ROWS = 100_000
+_WARM_ROWS, _LONG = 30_000, 100_000
 # Refitting for each term, or along each coefficient's profile, is allowed this much work.
 _REFIT_WORK, _PROFILE_WORK, _WORK_OF_A_PASS = 2e7, 4e5, 3000
 
@@ -80,7 +80,7 @@ def _objective(problem: Problem, basis: Basis) -> Objective:
         shared = np.tile(np.eye(rank)[:, 1:], (size, 1))
         free = np.hstack([free[:, ::rank], shared])
     # A long table is spared a last pass, which would change no error in its seventh digit.
-    tolerance = 1e-14 * problem.n if problem.n > _WARM_ROWS else 1e-21
+    tolerance = 1e-14 * problem.n if problem.n > _LONG else 1e-21
     likelihood = LIKELIHOODS[problem.family]
     return Objective(problem.rows, likelihood, basis.transform(), start.ravel(), free, tolerance)
 
