@@ -72,7 +72,7 @@ class Poisson:
     def derivatives(self, eta: Floats, y: Floats) -> Derivatives:
         mean = self.expected(eta)[0]
         # Written with expm1, so that large counts near their means keep their digits.
-        gap = np.minimum(eta[0], _LARGEST_LOG) - np.log(np.maximum(y, 1))
+        gap = np.minimum(eta[0], _LARGEST_LOG) - np.log(np.where(y > 0, y, 1))
         log_likelihood = np.where(y > 0, y * (gap - np.expm1(gap)), -mean)
         return Derivatives(log_likelihood, (y - mean)[None], {(0, 0): mean})
 

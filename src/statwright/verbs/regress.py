@@ -142,6 +142,7 @@ def regress(
     notes = [*result.notes, *_dot_note(table, formulas[0], used)]
     notes += [f"Saved the model as {path}."] if path else []
     result = finished(replace(result, notes=notes), table, used)
+    result = replace(result, inputs=[*result.inputs, *([path] if path else [])])
     model = replace(fit.model, cautions=tuple(dict.fromkeys(f.code for f in result.findings)))
     parts = {field.name: getattr(result, field.name) for field in fields(Result)}
     fitted = Fitted(**parts, kind=stored.KIND, model=stored.to_document(model))

@@ -42,8 +42,8 @@ def conclusion(
         return f"{opening} The gaps are not completely at random: {_difference(table, clear[0])}."
     if _rejected(values):
         test = words.p_clause(values["p_value"])
-        return f"{opening} Little's test suggests that they are not completely at random ({test})."
-    return f"{opening} Those rows do not clearly differ from the rest, which proves no mechanism."
+        return f"{opening} Little's test suggests that gaps are not completely at random ({test})."
+    return f"{opening} No gap is clearly tied to another column, but that cannot prove it random."
 
 
 def _difference(table: Table, found: Difference) -> str:
@@ -61,7 +61,7 @@ def findings(
     if clear or _rejected(values):
         names = tuple(dict.fromkeys(difference.gap[0] for difference in clear))
         message = (
-            f"The rows that lack {words.listing(names, last='or') or 'a value'} are unlike the "
+            f"The rows that lack {words.listing(names, last='or') or 'a value'} look unlike the "
             f"rest of {table.name}, so a result from complete rows may be biased. Use --missing "
             "impute, with the columns that differ in the model or in --auxiliary."
         )

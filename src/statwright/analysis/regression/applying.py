@@ -89,7 +89,7 @@ def _conformed(table: Table, variable: Variable) -> Table:
 
 
 def _respelled(table: Table, variable: Variable) -> Table:
-    """A few new rows may be read unlike the fitted ones: "1.0" as the number 1, or "YES" unmerged."""
+    """A few new rows may be read unlike the fitted ones: "1.0" as 1, or "YES" left as it is."""
 
     def key(label: str) -> str:
         with suppress(ValueError):

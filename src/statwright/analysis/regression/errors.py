@@ -11,7 +11,11 @@ from statwright.analysis.regression import residuals
 from statwright.analysis.regression.problem import Problem
 from statwright.core.progress import announce
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.contingency import CountsOf
 from statwright.numerics.estimates import Estimates, root_of
+from statwright.table.formula.arithmetic import Expression
+
+FEWEST_CLUSTERS_EACH, _MOST_CELLS = 5, 20_000_000
 
 
 def cluster_codes(problem: Problem) -> int:
@@ -23,6 +27,22 @@ def cluster_codes(problem: Problem) -> int:
 def n_clusters(problem: Problem) -> int:
     name = problem.request.cluster
     return 0 if name is None else int(np.count_nonzero(problem.survey.levels[name]))
+
+
+def thinly_clustered(problem: Problem) -> list[str]:
+    """The categories and two-valued numbers that have a value in only a few of the clusters."""
+    cluster, table, thin = problem.request.cluster, problem.rows.table, []
+    if cluster is None:
+        return []
+    for name in problem.design.variables:
+        span = problem.survey.spans.get(Expression.column(name))
+        if name != cluster and (span is None or span.few):
+            coded = table.as_labels(name)
+            sizes = len(coded.column(name).levels), cluster_codes(problem)
+            if sizes[0] * sizes[1] <= _MOST_CELLS:
+                spread = np.count_nonzero(coded.fold(CountsOf((name, cluster), sizes)), axis=1)
+                thin += [name] * bool(spread[spread > 0].min() < FEWEST_CLUSTERS_EACH)
+    return thin
 
 
 def residual_sums(

@@ -12,7 +12,7 @@ from statwright.analysis.regression.checks import (
     residual_shape,
 )
 from statwright.analysis.regression.design import term_label
-from statwright.analysis.regression.errors import n_clusters
+from statwright.analysis.regression.errors import FEWEST_CLUSTERS_EACH, n_clusters, thinly_clustered
 from statwright.analysis.regression.fit import Fit
 from statwright.core import words
 from statwright.core.findings import Finding, Severity
@@ -55,6 +55,13 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
             f"{_FEW_CLUSTERS}, clustered intervals tend to be too narrow."
         )
         yield Finding("few_clusters", "caution", message, (problem.request.cluster or "",))
+    if thin := thinly_clustered(problem):
+        message = (
+            f"A value of {words.listing(thin, last='or')} occurs in fewer than "
+            f"{FEWEST_CLUSTERS_EACH} clusters. Its clustered interval can be far too narrow, since "
+            "so few cannot show how clusters vary."
+        )
+        yield Finding("few_clusters", "caution", message, tuple(thin))
     slopes = len(fit.kept) - model.design.intercept
     if model.family in ("logistic", "multinomial") and problem.totals.min() < _FEW_EVENTS * slopes:
         rarest = int(np.argmin(problem.totals))

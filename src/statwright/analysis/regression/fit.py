@@ -70,7 +70,10 @@ class Basis:
         announce("Factoring the design")
         factor = problem.rows.fold(partial(_triangle_of, y_shift), stacked)
         if not np.isfinite(factor).all():
-            raise problem.refuse("a term is undefined or too large in some rows.")
+            raise problem.refuse(
+                "a term is undefined or too large in some rows. If those were imputed, "
+                "--imputer pmm keeps to values that occur."
+            )
         shifts = np.append(problem.design.shifts, y_shift)
         magnitudes = np.linalg.norm(factor, axis=0) + abs(shifts * factor[0, 0])
         kept, relations = independent_columns(factor[:, :-1], magnitudes[:-1])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from math import copysign, inf, nan, sqrt
+from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from statwright.numerics.estimates import JointTest
 from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.likelihoods import Canonical, Derivatives, Likelihood, information
 from statwright.numerics.newton import Maximum, Surface, maximise
-from statwright.numerics.roots import solve
+
+_MOST_PROFILE_FITS = 40
 
 
 @dataclass(frozen=True)
@@ -121,9 +122,11 @@ class LikelihoodRatios:
     best: Maximum
     root: Floats
 
-    def _highest(self, start: Floats, constraints: Floats) -> float:
-        quick = replace(self.objective, tolerance=max(self.objective.tolerance, 1e-12))
-        return quick.maximise(start, constraints).surface.value
+    def _highest(self, start: Floats, constraints: Floats) -> Maximum:
+        """Only the height matters here, and it settles sooner than the point."""
+        enough = 1e-8 if self.objective.penalised else 1e-12
+        quick = replace(self.objective, tolerance=max(self.objective.tolerance, enough))
+        return quick.maximise(start, constraints)
 
     def _with_zeros(self, constraints: Floats) -> float:
         if not len(constraints):
@@ -131,7 +134,7 @@ class LikelihoodRatios:
         start = self.objective.start
         if np.any(constraints @ self.objective.to_design(start)):
             start = np.zeros_like(start)
-        return self._highest(start, constraints)
+        return self._highest(start, constraints).surface.value
 
     def test(self, contrasts: Floats, ignoring: Floats | None = None) -> JointTest:
         if not len(contrasts):
@@ -144,13 +147,28 @@ class LikelihoodRatios:
         """The values at which the profile has fallen by half a chi-square quantile."""
         spread = contrast @ self.objective.to_design(self.root)
         error, edge = float(np.linalg.norm(spread)), Normal().upper_quantile((1 - level) / 2)
-        stride, centre = self.root @ spread / error, self.best.point
-
-        def beyond(side: float, steps: float) -> float:
-            value = self._highest(centre + side * steps * stride, contrast[None])
-            gap = copysign(sqrt(max(2 * (self.best.surface.value - value), 0)), steps) - edge
-            return gap if abs(gap) > 1e-10 else 0.0
-
-        estimate = float(contrast @ self.objective.to_design(centre))
-        low, high = (side * solve(partial(beyond, side), edge, 0.5) for side in (-1.0, 1.0))
+        stride = self.root @ spread / error
+        estimate = float(contrast @ self.objective.to_design(self.best.point))
+        low, high = (side * self._reach(contrast, side * stride, edge) for side in (-1, 1))
         return estimate + low * error, estimate + high * error
+
+    def _reach(self, contrast: Floats, stride: Floats, edge: float) -> float:
+        """How many strides it takes for the root of twice the fall to reach the edge.
+
+        That root is nearly straight in the strides, and the gradient gives its slope, so Newton's
+        method needs few fits. Each starts on the line through the last.
+        """
+        near, far, steps, heading = 0.0, inf, edge, stride
+        for _ in range(_MOST_PROFILE_FITS):
+            found = self._highest(self.best.point + steps * heading, contrast[None])
+            root = sqrt(max(2 * (self.best.surface.value - found.surface.value), 0))
+            if abs(root - edge) < 1e-6 or far - near < 1e-6 * near:
+                return steps
+            near, far = (steps, far) if root < edge else (near, steps)
+            falling, guess = -float(found.surface.gradient @ stride), inf
+            if isfinite(root):
+                heading = (found.point - self.best.point) / steps
+                guess = steps + (edge - root) * root / falling if falling > 0 else inf
+            limit = min(far, 3 * steps)
+            steps = guess if near < guess < limit else (near + limit) / 2
+        return inf

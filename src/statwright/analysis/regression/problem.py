@@ -133,6 +133,8 @@ def _typed(table: Table, formula: Formula, request: Request, also: Sequence[str]
     if family in ("multinomial", "ordinal"):
         _require_order(table, formula, family)
         labels.add(outcome.name)
+    elif outcome.name and request.event is not None and family in (None, "logistic"):
+        labels.add(outcome.name)
     elif outcome.name and (family in ("linear", "poisson") or request.exposure is not None):
         numbers.add(outcome.name)
     if outcome.name and table.column(outcome.name).type == "date":

@@ -11,6 +11,7 @@ from statwright.analysis.regression.design import Design, Regressor, Variable
 from statwright.analysis.regression.model import LOG_BASES, Model
 from statwright.core import words
 from statwright.numerics.arrays import Floats
+from statwright.numerics.likelihoods import expit
 from statwright.table.formula.arithmetic import Expression
 
 Part = tuple[Expression, int | None]
@@ -110,10 +111,15 @@ def _probabilities(model: Model, start: Mapping[str, Any], move: Floats, predict
     if not isfinite(before + after):
         return ""
     decimals = 0 if abs(after - before) > 0.05 else 1 if abs(after - before) > 0.003 else 2
-    return (
-        f"; in a typical row the probability of {model.outcome.levels[at]} goes from "
-        f"{words.percent(before, decimals)} to {words.percent(after, decimals)}"
+    label, first, second = (
+        model.outcome.levels[at],
+        *(words.percent(p, decimals) for p in (before, after)),
     )
+    if first != second:
+        return f"; in a typical row the probability of {label} goes from {first} to {second}"
+    if model.family != "logistic":
+        return ""
+    return f"; a probability of 50% would become {words.percent(float(expit(move)[0]))}"
 
 
 def _is_contrast(design: Design, regressor: Regressor, position: int) -> bool:

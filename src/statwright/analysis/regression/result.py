@@ -38,7 +38,7 @@ def regression_result(
     return Result(
         method=fit.method,
         title=f"Regression of {model.outcome.name}",
-        conclusion=answered.sentence or text.conclusion(fit, tables, checks),
+        conclusion=answered.sentence or text.conclusion(fit, values, tables, checks),
         values=values,
         tables=tables,
         findings=[*findings, *answered.findings, *problem.used.findings],

@@ -57,7 +57,7 @@ def test_in_words(test: Record) -> str:
     return f"{name} = {words.number(test['statistic'], 3)}, {words.p_clause(test['p_value'])}"
 
 
-def conclusion(fit: Fit, tables: Tables, checks: Sequence[Check]) -> str:
+def conclusion(fit: Fit, values: Record, tables: Tables, checks: Sequence[Check]) -> str:
     """The reading of the first term, or of the clearest if a dot chose them; then the fit."""
     model, terms = fit.model, dict(zip(fit.model.design.terms, tables["terms"], strict=True))
     estimated = [term for term in terms if fit.columns_of(term)]
@@ -67,8 +67,11 @@ def conclusion(fit: Fit, tables: Tables, checks: Sequence[Check]) -> str:
             f"With no predictor, the model's {first['term']} is {words.number(first['estimate'])}."
         )
     lead = estimated[0]
-    if fit.problem.formula.has_dot:
-        lead = min(estimated, key=lambda t: (terms[t]["p_value"], -terms[t]["statistic"]))
+    if searched := fit.problem.formula.has_dot and len(estimated) > 1:
+        # The clearest of many terms looks clear by chance, so they must first pass together.
+        if values["p_value"] >= 1 - fit.problem.request.level:
+            return _term_in_words(fit, f"any of the {len(estimated):,} terms", values)
+        lead = min(estimated, key=lambda term: _clarity(terms[term]))
     names = [name for factor in lead for name in factor.names]
     own = [
         r
@@ -84,7 +87,11 @@ def conclusion(fit: Fit, tables: Tables, checks: Sequence[Check]) -> str:
     elif len(own) == 2 and simple and model.design.intercept and not model.outcome.levels:
         opening = " ".join(record["reading"] for record in own)
     sentences = [opening or _term_in_words(fit, term_label(lead), terms[lead])]
-    in_terms = (name for regressor in model.design.regressors for name in regressor.names)
+    if searched:
+        sentences.append(f"That is the clearest of {len(estimated):,} terms.")
+    in_terms = (
+        name for index in fit.kept.tolist() for name in model.design.regressors[index].names
+    )
     if others := [name for name in dict.fromkeys(in_terms) if name not in names]:
         sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
     if any(c.flagged and c.name == "curvature" and lead in c.terms for c in checks):
@@ -97,6 +104,11 @@ def conclusion(fit: Fit, tables: Tables, checks: Sequence[Check]) -> str:
             f"The model accounts for {words.percent(share, 0)} of the variance in {name}."
         )
     return " ".join(sentences)
+
+
+def _clarity(test: Record) -> tuple[float, float]:
+    """Clearest first. P-values too small to hold tie at 0."""
+    return (test["p_value"], -test["statistic"]) if isfinite(test["p_value"]) else (2, 0)
 
 
 def _term_in_words(fit: Fit, label: str, test: Record) -> str:

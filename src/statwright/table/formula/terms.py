@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from statwright.core import words
 from statwright.table.formula.arithmetic import Expression, read_operand, read_sum
 from statwright.table.formula.tokens import Tokens
 
@@ -83,8 +84,9 @@ class _Parser:
         terms = [term for term in terms if not (in_offsets - self.written).intersection(term)]
         if not all(part.names for part in (outcome, *(f for term in terms for f in term))):
             tokens.refuse("the outcome and every term must name a column.")
-        if (outcome,) in terms:
-            tokens.refuse(f"{outcome.label} is on both sides.")
+        read = {name for term in terms for factor in term for name in factor.names}
+        if read.issuperset(outcome.names):
+            tokens.refuse(f"{words.listing(outcome.names)} would be on both sides.")
         for name in (name for factor in self.written for name in factor.names):
             if name in self.categories:
                 tokens.refuse(f"{name} stands both inside C() and outside it.")

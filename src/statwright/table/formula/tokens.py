@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 _SPELLINGS = {"^": "**", "−": "-"}
 _DEEPEST, _LONGEST = 30, 100_000
 BACK_QUOTES = "Put a name that has spaces or signs in back quotes, as in `net income`."
+_HINTS = {"|": "There are no random effects; for rows in groups, use --cluster."}
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class Tokens:
             found = _TOKEN.match(self.source, position)
             if found is None:
                 rest = words.quoted(self.source[position:].strip())
-                self.refuse(f"it makes no sense from {rest} on. {BACK_QUOTES}")
+                hint = _HINTS.get(rest[1], BACK_QUOTES)
+                self.refuse(f"it makes no sense from {rest} on. {hint}")
             tokens.append(_token(found))
             depth += (tokens[-1] == Token("sign", "(")) - (tokens[-1] == Token("sign", ")"))
             if depth > _DEEPEST:
