@@ -152,3 +152,21 @@ def test_commands_take_typed_figures(command):
         in command("test equivalence --mean 0 --sd 1 --n 9 --margin -1,2").out
     )
     assert "F(2, 24)" in command("test anova --mean 1,2,3 --sd 1,1,1 --n 9,9,9 --equal-var").out
+
+
+def test_equal_means_leave_room_for_an_effect():
+    result = sw.test.anova(mean=[5, 5, 5], sd=[1, 1, 1], n=[6, 6, 6])
+    assert (result.p_value, result.eta_squared) == (1, 0)
+    assert result.eta_squared_high > 0.2
+
+
+def test_many_small_groups_do_not_fool_the_conclusion():
+    rng = np.random.default_rng(8)
+    results = [
+        sw.test.anova(
+            {"y": rng.normal(size=120), "g": np.arange(120) // 3}, "y", by="g", posthoc="none"
+        )
+        for _ in range(30)
+    ]
+    assert sum(result.p_value < 0.05 for result in results) > 10
+    assert sum("There is evidence" in result.conclusion for result in results) < 5

@@ -41,6 +41,15 @@ def f_limit(f: float, df1: float, df2: float, share_below: float) -> float:
     return 0.0 if excess(0.0) >= 0 else solve(excess, root, 1.0) ** 2
 
 
+def f_interval(f: float, df1: float, df2: float, alpha: float) -> tuple[float, float]:
+    """Both limits. The upper one is never less than that of a typical F under the null hypothesis.
+
+    An F that is small by chance would otherwise give 0 to 0, and claim that there is no effect.
+    """
+    typical = ChiSquare(df1).quantile(0.5) / df1
+    return f_limit(f, df1, df2, alpha / 2), f_limit(max(f, typical), df1, df2, 1 - alpha / 2)
+
+
 def _approximate(t: float, df: float, share_below: float) -> float:
     """The errors of the numerator and of the estimated SD, added in quadrature."""
     z = Normal().quantile(share_below)

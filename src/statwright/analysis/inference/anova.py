@@ -14,11 +14,12 @@ from statwright.numerics.arrays import Floats, power_of_two_above
 from statwright.numerics.distributions import FisherF, special
 from statwright.numerics.moments import Moments
 from statwright.numerics.multiplicity import adjusted
-from statwright.numerics.noncentral import f_limit
+from statwright.numerics.noncentral import f_interval
 from statwright.numerics.studentized import StudentizedRange
 
 Posthoc = Literal["games-howell", "tukey", "holm", "bonferroni", "none"]
 POSTHOCS: tuple[Posthoc, ...] = get_args(Posthoc)
+_DRAWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,10 @@ class Squares:
             return Bounded(1.0)
         error = self.within / self.df2
         noise = noise or Noise(error * self.df1, self.df1, self.df2)
-        f, tail = self.between / noise.expected, asked.alpha / 2
-        shifts = (f_limit(f, noise.df1, noise.df2, share) for share in (tail, 1 - tail))
+        shifts = f_interval(self.between / noise.expected, noise.df1, noise.df2, asked.alpha)
         squares = (shift * noise.expected / noise.df1 for shift in shifts)
-        return Bounded(self.share, *(part / (part + self.within) for part in squares))
+        low, high = (part / (part + self.within) for part in squares)
+        return Bounded(self.share, low, max(high, self.share))
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class OneWay:
     def of(cls, groups: Sequence[Moments]) -> "OneWay":
         means = np.array([group.mean_minus(groups[0]) for group in groups])
         sds = np.array([0.0 if is_constant(group) else group.sd for group in groups])
-        unit = power_of_two_above(max(sds.max(), 1e-100 * abs(means).max()))
+        unit = power_of_two_above(max(sds.max(), 1e-40 * abs(means).max()))
         sizes = np.array([group.n for group in groups], dtype=np.float64)
         return cls(sizes, means / unit, (sds / unit) ** 2, unit)
 
@@ -106,6 +107,24 @@ class OneWay:
         k, (between, lam) = len(self.n), self.welch_terms()
         f = between / (1 + 2 * (k - 2) * lam / (k * k - 1))
         return Statistic.upper("F", f, FisherF(k - 1, (k * k - 1) / (3 * lam)))
+
+    @property
+    def welch_is_liberal(self) -> bool:
+        """With many small groups, Welch's F rejects a true null hypothesis far too often."""
+        k = len(self.n)
+        return bool(k > 4 and np.sum((self.n - 1) ** -2) > 0.03 * sqrt(k))
+
+    def simulated_welch(self, seed: int) -> Statistic:
+        """The parametric bootstrap of Krishnamoorthy, Lu and Mathew, which holds there."""
+        rng, order = np.random.default_rng(seed), np.lexsort([self.variances, self.n])
+        df, errors = self.n[order] - 1, (self.variances / self.n)[order]
+        means = rng.normal(size=(_DRAWS, len(df))) * np.sqrt(errors)
+        weights = df / (errors * rng.chisquare(df, means.shape))
+        means -= np.average(means, axis=1, weights=weights, keepdims=True)
+        seen, drawn = self.welch_terms()[0], np.sum(weights * means**2, axis=1) / (len(df) - 1)
+        return Statistic(
+            "", seen, (np.count_nonzero(drawn >= seen) + 1) / (_DRAWS + 1), draws=_DRAWS
+        )
 
     @property
     def unequal_noise(self) -> Noise:

@@ -17,17 +17,19 @@ from statwright.analysis.inference.anova import (
 )
 from statwright.analysis.inference.layout import refusal, require_groups
 from statwright.analysis.inference.mean_conditions import conditions, require_spread
-from statwright.analysis.inference.means import is_constant, welch
+from statwright.analysis.inference.means import welch
 from statwright.analysis.inference.means_text import mean_chart, mean_grid, mean_rows
 from statwright.analysis.inference.phrases import term
 from statwright.analysis.inference.records import Asked, Condition, Effect, Report, Row
 from statwright.analysis.inference.samples import Samples
+from statwright.analysis.inference.second_opinion import second_opinion
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis
 from statwright.core.errors import StatwrightError
 from statwright.numerics.moments import Moments
 
+_FEWEST_FOR_PAIRS = 6
 _POSTHOC_NAMES = {
     "games-howell": "Games–Howell",
     "tukey": "Tukey",
@@ -37,7 +39,11 @@ _POSTHOC_NAMES = {
 
 
 def anova(
-    samples: Samples[Moments], asked: Asked, equal_var: bool = False, posthoc: Posthoc | None = None
+    samples: Samples[Moments],
+    asked: Asked,
+    seed: int,
+    equal_var: bool = False,
+    posthoc: Posthoc | None = None,
 ) -> Report:
     require_groups(samples, "ANOVA")
     if samples.paired:
@@ -48,13 +54,28 @@ def anova(
     else:
         _require_each_spread(samples, "Games–Howell" if equal_var else "Welch's ANOVA")
     common, groups = _common(samples, asked, equal_var, posthoc), OneWay.of(samples.parts)
-    return (_classic if equal_var else _welch)(samples, groups, common, asked)
+    if equal_var:
+        return _classic(samples, groups, common, asked)
+    report = _welch(samples, groups, common, asked)
+    if not groups.welch_is_liberal:
+        return report
+    if report.tables["pairs"] and posthoc == "games-howell" and min(groups.n) < _FEWEST_FOR_PAIRS:
+        text = (
+            f"With groups of under {_FEWEST_FOR_PAIRS}, Games–Howell finds too many gaps. "
+            "If the spreads are alike, test anova --equal-var is sounder."
+        )
+        report = replace(
+            report, conditions=[*report.conditions, Condition(text, "unmet", "small_sample")]
+        )
+    return second_opinion(
+        report, groups.simulated_welch(seed), "p_simulated", "simulating F", asked
+    )
 
 
 def _require_each_spread(samples: Samples[Moments], test: str) -> None:
     require_spread(samples, test)
-    for label, part in zip(samples.labels, samples.parts, strict=True):
-        if is_constant(part):
+    for label, variance in zip(samples.labels, OneWay.of(samples.parts).variances, strict=True):
+        if variance < 1e-100:
             raise refusal(
                 samples,
                 f"the group {words.quoted(label)} is constant, and {test} needs some spread in "

@@ -47,8 +47,8 @@ def _rank_check(report: Report, samples: Samples[Tally], asked: Asked) -> tuple[
     assert report.statistic is not None
     p_value, direction = _rank_test(samples, asked)
     ours, theirs = asked.rejects(report.statistic.p_value), asked.rejects(p_value)
-    name = "A rank test"
-    if sum(map(len, samples.tested)) > shifts.MOST_VALUES and len(samples.gaps) < 2:
+    name, within_subjects = "A rank test", samples.paired and len(samples.labels) > 2
+    if sum(map(len, samples.tested)) > shifts.MOST_VALUES and not within_subjects:
         name += f" on about {shifts.MOST_VALUES:,} bins"
     p = words.p_clause(p_value)
     if theirs and report.estimate and report.estimate.value * direction < 0:

@@ -17,7 +17,7 @@ from statwright.analysis.inference.counts import FEWEST_EXPECTED, is_sparse
 from statwright.analysis.inference.crosses import Cross, Event, cross_of, matched_cross
 from statwright.analysis.inference.layout import Layout, require_groups
 from statwright.analysis.inference.records import Asked, Design, Report
-from statwright.analysis.inference.samples import Samples, samples_of
+from statwright.analysis.inference.samples import Samples, moments_of, samples_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.contingency import expected_counts
@@ -88,15 +88,19 @@ def run(found: Summaries, kind: Kind, asked: Asked, seed: int) -> Report:
     elif kind == "ordinal":
         report = _of_ranks(found, asked, seed)
     else:
-        report = _of_means(found, asked)
+        report = _of_means(found, asked, seed)
+    if isinstance(found, Cross) and len(found.levels) > 2 and found.outcome.name:
+        name = found.outcome.name
+        hint = f'If its labels have an order, add --type "{name}=ordinal" --order "{name}=…".'
+        report = replace(report, notes=[*report.notes, hint])
     return replace(report, reason=f"Chosen for {_described(found, kind)}{because}.")
 
 
-def _of_means(samples: Samples[Tally], asked: Asked) -> Report:
-    moments = samples.map(lambda tally: tally.moments)
+def _of_means(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
+    moments = moments_of(samples)
     if len(samples.labels) == 2:
         return means_text.t_test(moments, asked, 0.0)
-    return anova_text.anova(moments, asked)
+    return anova_text.anova(moments, asked, seed)
 
 
 def _of_ranks(samples: Samples[Tally], asked: Asked, seed: int) -> Report:

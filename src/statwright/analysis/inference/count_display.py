@@ -37,7 +37,7 @@ def percent(value: float) -> str:
     """With more decimals near 0 and 100%, where they are all that differs."""
     nearest = min(value, 1 - value)
     if 1e-12 < nearest < 0.01:
-        return words.percent(value, -int(np.log10(nearest)))
+        return words.percent(value, 1 - int(np.log10(nearest)))
     return words.share(value)
 
 
@@ -108,7 +108,10 @@ def tenths(value: float) -> str:
 def ratio_facts(effects: Sequence[Effect], asked: Asked) -> Facts:
     return Facts(
         tuple(
-            (e.name.replace("_", " "), phrases.with_interval(e.size, asked, phrases.ratio))
+            (
+                e.name.replace("_", " "),
+                phrases.with_interval(e.size, asked, phrases.for_ratio(e.size)),
+            )
             for e in effects
         )
     )

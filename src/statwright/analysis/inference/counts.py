@@ -10,7 +10,7 @@ from statwright.analysis.inference.records import Asked, Bounded, Statistic
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contingency import chi_square, expected_counts
 from statwright.numerics.distributions import ChiSquare, Estimate
-from statwright.numerics.noncentral import f_limit
+from statwright.numerics.noncentral import f_interval
 
 FEWEST_EXPECTED = 5
 
@@ -43,9 +43,9 @@ def adjusted_residuals(counts: Floats) -> Floats:
 
 def root_mean_square(statistic: Statistic, per: float, asked: Asked, most: float = 1.0) -> Bounded:
     """√(χ² / per), which is Cramér's V or Cohen's w, with its noncentral interval."""
-    df, tail = statistic.dfs["df"], asked.alpha / 2
-    shifts = (f_limit(statistic.value / df, df, inf, share) for share in (tail, 1 - tail))
-    return Bounded(statistic.value, *shifts).through(lambda shift: min(most, sqrt(shift / per)))
+    df, value = statistic.dfs["df"], statistic.value
+    low, high = f_interval(value / df, df, inf, asked.alpha)
+    return Bounded(value, low, max(high, value)).through(lambda shift: min(most, sqrt(shift / per)))
 
 
 def symmetry(square: Floats) -> Statistic:
@@ -101,13 +101,17 @@ def general_association(strata: Floats) -> Statistic:
 
 
 def common_odds_ratio(strata: Floats, asked: Asked) -> Bounded:
-    """Mantel and Haenszel's, with the interval of Robins, Breslow and Greenland."""
+    """Mantel and Haenszel's, with the interval of Robins, Breslow and Greenland.
+
+    A ratio of 0 or infinity gets its other limit from the counts with ½ added to each.
+    """
     a, b, c, d = strata.reshape(-1, 4).T
     n = a + b + c + d
     r, s, p = a * d / n, b * c / n, (a + d) / n
     top, bottom = float(r.sum()), float(s.sum())
     if not (top and bottom):
-        return Bounded(inf if top else 0.0)
+        padded, value = common_odds_ratio(strata + 0.5, asked), inf if top else 0.0
+        return Bounded(value, min(padded.low, value), max(padded.high, value))
     mixed = np.sum(p * s + (1 - p) * r) / (top * bottom)
     variance = (np.sum(p * r) / top**2 + mixed + np.sum((1 - p) * s) / bottom**2) / 2
     return ratio_interval(top / bottom, Estimate(log(top / bottom), sqrt(variance)), asked)

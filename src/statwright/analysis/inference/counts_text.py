@@ -159,7 +159,7 @@ def fisher_exact(cross: Cross, asked: Asked, seed: int) -> Report:
         name="Fisher's exact test",
         conditions=[
             phrases.independence(cross),
-            Condition("This test needs no least count.", "met"),
+            Condition("The test holds however small the counts.", "met"),
         ],
         working=[
             "P(table) = Π(row total)! Π(column total)! / (n! Π(count)!)",
@@ -192,7 +192,8 @@ def _fisher_two_by_two(report: Report, cross: Cross, asked: Asked) -> Report:
         f"{shown.percent(row['share'])} for {phrases.group(cross, place)}"
         for place, row in enumerate(report.tables["groups"])
     )
-    ratio = f"{phrases.ratio(odds.value)}, {phrases.interval(odds, asked, phrases.ratio)}"
+    show = phrases.for_ratio(odds)
+    ratio = f"{show(odds.value)}, {phrases.interval(odds, asked, show)}"
     return replace(
         report,
         summary=f"{phrases.capital(subject)} is {' and '.join(shares)} (odds ratio {ratio}).",

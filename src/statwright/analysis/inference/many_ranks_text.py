@@ -7,6 +7,7 @@ from itertools import combinations
 from statwright.analysis.inference import display, phrases, ranks, rcode, resampling
 from statwright.analysis.inference.anova import Squares
 from statwright.analysis.inference.layout import refusal, require_groups
+from statwright.analysis.inference.matched import Wide, differences
 from statwright.analysis.inference.phrases import term
 from statwright.analysis.inference.ranks_text import (
     median_blocks,
@@ -17,17 +18,18 @@ from statwright.analysis.inference.ranks_text import (
 from statwright.analysis.inference.records import (
     Asked,
     Bounded,
-    Condition,
     Effect,
     Report,
     Row,
     Statistic,
 )
 from statwright.analysis.inference.samples import Samples
-from statwright.core import words
+from statwright.analysis.inference.second_opinion import second_opinion
 from statwright.core.blocks import cell
 from statwright.numerics.moments import MomentsOf
-from statwright.numerics.tally import Tally
+from statwright.numerics.tally import Tally, TallyOf
+
+_MOST_PAIRED = 20
 
 
 def kruskal(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
@@ -74,10 +76,8 @@ def friedman(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
     if all(part.min == part.max == (k + 1) / 2 for part in within):
         raise refusal(samples, "each subject's values are constant, so there is nothing to rank.")
     statistic, squares = ranks.friedman(within)
-    together = asked.shared_among(len(samples.gaps))
-    signed = [ranks.signed_rank(*ranks.by_sign(gap, 0.0), together) for gap in samples.gaps]
-    figures, tests = [one.rank_biserial for one in signed], [one.statistic for one in signed]
-    pairs, shuffled = display.pair_rows(samples, figures, tests), None
+    notes, shuffled = display.pairs_left_out(samples, _MOST_PAIRED), None
+    pairs = [] if notes else _signed_pairs(samples, samples.wide, asked)
     if n * k < ranks.EXACT_BELOW:
         shuffled = resampling.of_subject_ranks(ranks.within_rows(samples.wide.cases()), seed)
     rows = median_rows(samples, [part.mean for part in within])
@@ -98,8 +98,17 @@ def friedman(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
             *median_blocks(samples, rows),
             *display.pair_grid(pairs, title, asked, "rank-biserial r"),
         ],
+        notes=notes,
     )
     return _with_permutation(report, samples, shuffled, asked)
+
+
+def _signed_pairs(samples: Samples[Tally], wide: Wide, asked: Asked) -> list[Row]:
+    gaps = wide.summarise(TallyOf, differences)
+    together = asked.shared_among(len(gaps))
+    signed = [ranks.signed_rank(*ranks.by_sign(gap, 0.0), together) for gap in gaps]
+    figures, tests = [one.rank_biserial for one in signed], [one.statistic for one in signed]
+    return display.pair_rows(samples, figures, tests)
 
 
 def _extent(samples: Samples[Tally], rows: Sequence[Row]) -> str:
@@ -130,23 +139,9 @@ def _with_permutation(
     report: Report, samples: Samples[Tally], shuffled: Statistic | None, asked: Asked
 ) -> Report:
     """On few values the chi-square curve is rough, so the ranks' own distribution is given too."""
-    conditions, values = [phrases.independence(samples)], {}
-    if shuffled is not None and report.statistic is not None:
-        source = f"from {shuffled.draws:,} seeded draws" if shuffled.draws else "exact"
-        p, values = (
-            f"{words.p_clause(shuffled.p_value)}, {source}",
-            {"p_permutation": shuffled.p_value},
-        )
-        if asked.rejects(shuffled.p_value) == asked.rejects(report.statistic.p_value):
-            conditions.append(
-                Condition(f"The values are few, but permuting the ranks agrees ({p}).", "met")
-            )
-        else:
-            text = (
-                "The values are too few for the chi-square approximation, and permuting the ranks "
-                f"gives another verdict ({p}). Go by that."
-            )
-            conditions.append(Condition(text, "unmet", "small_sample"))
-    return replace(
-        report, hypotheses=tendency(samples, asked), conditions=conditions, values=values
+    report = replace(
+        report, hypotheses=tendency(samples, asked), conditions=[phrases.independence(samples)]
     )
+    if shuffled is None:
+        return report
+    return second_opinion(report, shuffled, "p_permutation", "permuting the ranks", asked)

@@ -24,15 +24,34 @@ def require_spread(samples: Samples[Moments], test: str, *, pooled: bool = False
     if lone and (not pooled or len(lone) == len(tested)):
         names = words.listing(map(words.quoted, lone), most=4)
         which = f"group {names} has" if len(lone) == 1 else f"groups {names} each have"
-        raise refusal(samples, f"the {which} 1 value, and {test} needs 2.")
+        raise refusal(
+            samples, f"the {which} 1 value, and {test} needs 2.{_remedy(samples, len(lone))}"
+        )
     if all(map(is_constant, tested)):
         what = "the difference within subjects" if samples.paired else outcome
         where = " within each group" * (len(tested) > 1 and not samples.paired)
         raise refusal(samples, f"{what} is constant{where}, so there is no spread to test against.")
 
 
+def _remedy(samples: Samples[Moments], n_lone: int) -> str:
+    if n_lone == len(samples.parts):
+        return " If each row sums up a group, type its figures into test t or test proportion."
+    if len(samples.parts) == 2:
+        return ""
+    if 2 * n_lone > len(samples.parts):
+        return f" If {samples.by or 'the grouping'} is a measurement, use correlate or regress."
+    return " Merge such groups, or use test kruskal or test anova --equal-var."
+
+
 def conditions(samples: Samples[Moments], *, pooled: bool = False) -> list[Condition]:
     found = [phrases.independence(samples), _shape(samples), *phrases.scoring(samples)]
+    sizes = [part.n for part in samples.tested]
+    if not pooled and min(sizes) < 4 and max(sizes) > 2 * min(sizes):
+        text = (
+            f"One group has {min(sizes)} values, too few to show its spread, so the p-value tends "
+            "to be too small. Gather more, or use a rank test."
+        )
+        found.append(Condition(text, "unmet", "small_sample"))
     if pooled:
         found.append(_equal_spread(samples))
     elif not samples.paired:
@@ -46,6 +65,11 @@ def conditions(samples: Samples[Moments], *, pooled: bool = False) -> list[Condi
     return found
 
 
+def is_skewed(moments: Moments) -> bool:
+    """Strongly, and by more than chance would give normal values."""
+    return abs(moments.skewness) > max(1, 2.3 * sqrt(6 / (moments.n + 4)))
+
+
 def _shape(samples: Samples[Moments]) -> Condition:
     """Cochran's rule: a mean is near enough to normal once n passes 25 times skewness squared."""
     tested = samples.tested
@@ -55,7 +79,7 @@ def _shape(samples: Samples[Moments]) -> Condition:
     size = f"n = {fewest:,}" if one else f"the smallest group has {fewest:,}"
     if any(isnan(part.m3) for part in tested):
         return Condition(f"The values are near normal, or many and not very skewed ({size}).")
-    skewed = [p for p in tested if abs(p.skewness) > max(1, 2.3 * sqrt(6 / (p.n + 4)))]
+    skewed = list(filter(is_skewed, tested))
     if short := [part for part in skewed if part.n < 25 * part.skewness**2]:
         worst = max(short, key=lambda part: part.skewness**2 / part.n)
         where = "" if one else f" for {phrases.group(samples, tested.index(worst))}"

@@ -1,6 +1,7 @@
 """The phrases from which the tests build their sentences."""
 
 import math
+import unicodedata
 from collections.abc import Callable
 
 from statwright.analysis.inference.records import Asked, Bounded, Condition, Design, Hypotheses
@@ -32,6 +33,11 @@ def three_digits(value: float) -> str:
 def ratio(value: float) -> str:
     """The ends of a ratio's interval may lie several powers of ten apart."""
     return words.fixed(value) if 0.1 <= value < 10 else words.number(value, 2 if value < 1 else 3)
+
+
+def for_ratio(figure: Bounded) -> Show:
+    """A narrow interval needs more decimals than ``ratio`` gives."""
+    return to_precision(figure, 2) if figure.high < 1.1 * figure.low else ratio
 
 
 def term(value: float, spread: float | None = None) -> str:
@@ -115,13 +121,15 @@ def gap(
         return f"{subject} is the same for {first} as for {second} in this sample{ends}"
     way, other = ("higher", "lower") if figure.value > 0 else ("lower", "higher")
     size = figure if figure.value > 0 else -figure
-    ends = interval(size, asked, show)
+    ends = interval(size, asked, show) + f" {way}" * (asked.alternative != "two-sided")
     if -math.inf < size.low < 0:
         ends = f"{interval_name(asked)}: at most {show(-size.low)} {other}"
         if size.high < math.inf:
             ends = f"{interval_name(asked)} {show(-size.low)} {other} to {show(size.high)} {way}"
     unit = unit or ("levels" if design.outcome.type == "ordinal" else design.outcome.unit or "")
     amount = f"{show(size.value)} {'percentage points' if unit == '%' else unit}".strip()
+    if len(unit) == 1 and unicodedata.category(unit) == "Sc":
+        amount = unit + show(size.value)
     return f"{subject} is {amount} {way} for {first} than for {second}{_bracketed(figure, ends)}"
 
 

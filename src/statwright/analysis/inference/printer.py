@@ -68,10 +68,11 @@ def _title(report: Report) -> str:
 
 
 def _verdict(report: Report, asked: Asked) -> str:
-    if report.statistic is None:
+    if (statistic := report.overruling or report.statistic) is None:
         return ""
-    p, claim = words.p_clause(report.statistic.p_value), report.hypotheses.claim
-    if not asked.rejects(report.statistic.p_value):
+    p, claim = words.p_clause(statistic.p_value), report.hypotheses.claim
+    p += f", {statistic.source}" if report.overruling else ""
+    if not asked.rejects(statistic.p_value):
         return f"There is too little evidence to say that {claim} ({p})."
     return "" if report.speaks_for_itself else f"There is evidence that {claim} ({p})."
 
@@ -98,7 +99,11 @@ def _method(report: Report, asked: Asked) -> str:
 
 
 def _digits(effect: Effect) -> phrases.Show:
-    return phrases.ratio if effect.name.endswith("_ratio") else phrases.to_precision(effect.size, 2)
+    return (
+        phrases.for_ratio(effect.size)
+        if effect.name.endswith("_ratio")
+        else phrases.to_precision(effect.size, 2)
+    )
 
 
 def _shown(statistic: Statistic) -> str:
@@ -110,7 +115,7 @@ def _shown(statistic: Statistic) -> str:
 def _qualifier(statistic: Statistic, asked: Asked) -> str:
     marks = ["one-sided"] * (asked.alternative != "two-sided")
     if statistic.draws:
-        marks.append(f"Monte Carlo, from {statistic.draws:,} seeded draws")
+        marks.append(f"Monte Carlo, {statistic.source}")
     elif isinstance(statistic.null, Outcomes) and statistic.symbol:
         marks.append("exact")
     return f" ({'; '.join(marks)})" if marks else ""

@@ -104,7 +104,10 @@ def _chance(share: float, variance: float, null_sd: float, df: float, asked: Ask
         return Bounded(share, 0.0, 1.0)
     tail = max(asked.tails)
     widening = StudentT(df).quantile(tail) / Normal().quantile(tail) if tail < 0.5 else 1.0
-    trials = min(share * (1 - share) / variance if variance > 1e-24 else inf, 1 / (3 * null_sd**2))
+    trials = min(
+        share * (1 - share) / variance if variance > 1e-24 and 0 < share < 1 else inf,
+        1 / (3 * null_sd**2),
+    )
     return Bounded(share, *wilson(share, trials / widening**2, asked.tails))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from statwright.analysis.inference import display, phrases, ranks, rcode, shifts
 from statwright.analysis.inference.layout import refusal, require_groups
+from statwright.analysis.inference.mean_conditions import is_skewed
 from statwright.analysis.inference.phrases import term
 from statwright.analysis.inference.ranks import Ranked, RankSum
 from statwright.analysis.inference.records import (
@@ -141,7 +142,6 @@ def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Report:
     else:
         r_call = _r_wilcox(samples, found, asked, with_shift=bool(shift and not mu), data="x")
     hypotheses = phrases.hypotheses(phrases.measure(samples, "typical"), samples, mu, asked)
-    symmetric = f"The {'differences' if samples.paired else 'values'} are spread symmetrically."
     report = Report(
         method="wilcoxon",
         name="Wilcoxon signed-rank test",
@@ -149,7 +149,11 @@ def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Report:
         summary=_signs(samples, above.n, below.n, mu),
         r_call=f"x <- {_r_differences(samples, mu)}; {r_call}",
         hypotheses=tendency(samples, asked) if samples.paired and not mu else hypotheses,
-        conditions=[phrases.independence(samples), Condition(symmetric), *phrases.scoring(samples)],
+        conditions=[
+            phrases.independence(samples),
+            _symmetry(samples, mu),
+            *phrases.scoring(samples),
+        ],
         working=[
             f"Rank the {n:,} differences that are not 0 by their size",
             f"V = the sum of the ranks of the {above.n:,} above 0 = {_full(found.statistic.value)}",
@@ -160,6 +164,18 @@ def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Report:
         notes=[f"The test leaves out {words.counted(zeros, 'difference')} of 0."] * bool(zeros),
     )
     return _with_rank_sum(report, samples, found, shift, asked, coarse is not samples.tested, mu)
+
+
+def _symmetry(samples: Samples[Tally], mu: float) -> Condition:
+    """If paired conditions are alike their differences are symmetric, so skew there is no fault."""
+    what, moments = "differences" if samples.paired else "values", samples.tested[0].moments
+    if (samples.paired and not mu) or not is_skewed(moments):
+        return Condition(f"The {what} are spread symmetrically.")
+    text = (
+        f"The {what} are skewed (skewness {words.fixed(moments.skewness, 1)}), so this is no test "
+        "of their median. For that, use test bootstrap --statistic median."
+    )
+    return Condition(text, "unmet", "skewed")
 
 
 def _full(rank_sum: float) -> str:

@@ -178,6 +178,10 @@ class Statistic:
             "p_value": self.p_value,
         }
 
+    @property
+    def source(self) -> str:
+        return f"from {self.draws:,} seeded draws" if self.draws else "exact"
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -234,6 +238,7 @@ class Report:
 
     ``summary`` gives the estimate and its interval. One that ``speaks_for_itself`` needs no
     verdict when the null is rejected. ``working`` holds the formulas with these numbers in them.
+    ``overruling`` is a sounder p-value that gives another verdict than the statistic's own.
     ``interval_level`` is set where the intervals are not at the level of the test.
     """
 
@@ -254,4 +259,5 @@ class Report:
     body: Sequence[Block] = ()
     notes: Sequence[str] = ()
     reason: str = ""
+    overruling: Statistic | None = None
     interval_level: float | None = None

@@ -71,7 +71,7 @@ def _shuffled(values: Floats, figure: Figure, draws: int, seed: int) -> Floats:
 def between_groups(
     groups: Sequence[Floats], centre: Figure, tail: Alternative, draws: int, seed: int
 ) -> Statistic:
-    """For two groups, the difference of their centres; for more, the squares between them."""
+    """For two groups, the difference of their centres; for more, the SD of them."""
     pooled, sizes = np.sort(np.concatenate(groups)), [len(group) for group in groups]
     # Dealing to the smallest group first keeps the draws the same in any order of levels.
     order = np.argsort(sizes, kind="stable")
@@ -80,7 +80,8 @@ def between_groups(
         centres = np.array([centre(group) for group in dealt])
         if len(dealt) == 2:
             return centres[0] - centres[1]
-        return np.dot(sizes, (centres - np.average(centres, axis=0, weights=sizes)) ** 2)
+        squares = (centres - np.average(centres, axis=0, weights=sizes)) ** 2
+        return np.sqrt(np.average(squares, axis=0, weights=sizes))
 
     def of_rows(rows: Floats) -> Floats:
         dealt = np.split(rows, np.cumsum(sorted(sizes)[:-1]), axis=1)

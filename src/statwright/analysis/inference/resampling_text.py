@@ -1,7 +1,7 @@
 """Reports of permutation tests and bootstrap intervals."""
 
 from dataclasses import replace
-from math import sqrt
+from math import isfinite, sqrt
 
 import numpy as np
 
@@ -24,7 +24,9 @@ from statwright.charting.common import Groups
 from statwright.charting.histogram import histogram
 from statwright.core import words
 from statwright.core.blocks import Block
+from statwright.core.charts import Chart, Layer
 from statwright.core.errors import StatwrightError
+from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
@@ -140,7 +142,7 @@ def _permuted(cases: Cases, asked: Asked, mu: float, draws: int, seed: int) -> S
         groups = [difference(sample * scale, origin) / scale for sample in samples]
         found = resampling.between_groups(groups, centre, *options)
     if len(samples) > 2:
-        symbol, scale = "SS between", scale * scale
+        symbol = f"SD of the {cases.measure}s"
     assert isinstance(found.null, Outcomes)
     null = replace(found.null, values=found.null.values * scale)
     return replace(found, symbol=symbol, value=found.value * scale, null=null)
@@ -188,8 +190,6 @@ def bootstrap(cases: Cases, asked: Asked, kind: Interval, draws: int, seed: int)
     corrections = (
         f"bias z₀ = {words.number(found.bias)}, acceleration a = {words.number(found.acceleration)}"
     )
-    resamples = Groups({"": Tally.of(found.resampled * cases.unit)})
-    column = Column(f"{cases.subject} in the resamples", "number")
     return Report(
         method=f"bootstrap_{kind}",
         name=f"Bootstrap {kind.replace('bca', 'BCa')} interval, from {draws:,} seeded resamples",
@@ -209,7 +209,27 @@ def bootstrap(cases: Cases, asked: Asked, kind: Interval, draws: int, seed: int)
             "n_draws": draws,
         },
         tables={"groups": rows},
-        body=[*grid, histogram(column, resamples).figure],
+        body=[
+            *grid,
+            _histogram(
+                ("the difference in " * (len(design.labels) > 1)) + cases.subject,
+                found.resampled * cases.unit,
+                figure,
+            ),
+        ],
+    )
+
+
+def _histogram(subject: str, resampled: Floats, figure: Bounded) -> Chart:
+    chart = histogram(Column(subject, "number"), Groups({"": Tally.of(resampled)})).figure
+    assert isinstance(chart, Chart)
+    ends = Layer("rule", list(filter(isfinite, figure.ends)), tone="accent", dashed=True)
+    return replace(
+        chart,
+        title=f"{phrases.capital(subject)} in the resamples",
+        y=replace(chart.y, title="Resamples"),
+        layers=(*chart.layers, ends),
+        caption="The dashed lines are the ends of the interval.",
     )
 
 

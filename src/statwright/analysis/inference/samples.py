@@ -1,6 +1,6 @@
 """A number's summary in each group, from a table or from figures that were typed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any, Generic, TypeVar
@@ -17,13 +17,12 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.numerics.fold import ByGroup, Fold
 from statwright.numerics.group_tallies import TalliesBy
-from statwright.numerics.moments import Moments
+from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.column import Column
 from statwright.table.table import Table
 
 S = TypeVar("S", Moments, Tally)
-T = TypeVar("T", Moments, Tally)
 _STACKED = ("values ~ ind", "d$values", "d$ind")
 
 
@@ -44,11 +43,6 @@ class Samples(Design, Generic[S]):
     def tested(self) -> tuple[S, ...]:
         """The samples that are independent of each other, or the differences within pairs."""
         return self.gaps or self.parts
-
-    def map(self, convert: Callable[[S], T]) -> "Samples[T]":
-        parts, gaps = tuple(map(convert, self.parts)), tuple(map(convert, self.gaps))
-        design = (self.outcome, self.by, self.labels, self.basis)
-        return Samples(*design, parts, self.in_r, gaps, self.wide)
 
     @property
     def r_arguments(self) -> str:
@@ -73,7 +67,10 @@ def samples_of(table: Table, layout: Layout, summariser: Summariser[S]) -> Sampl
     table, outcomes = scored(table, layout)
     if layout.is_matched:
         design, wide = match(table, layout, outcomes)
-        parts, gaps = wide.summarise(summariser), wide.summarise(summariser, differences)
+        # A tally for every pair of many conditions would outgrow the table.
+        wanted = len(design.labels) == 2 or isinstance(summariser(""), MomentsOf)
+        parts = wide.summarise(summariser)
+        gaps = wide.summarise(summariser, differences) if wanted else ()
         return Samples(**vars(design), parts=parts, gaps=gaps, wide=wide)
     if len(outcomes) > 1:
         return _from_columns(table, outcomes, summariser)
@@ -93,6 +90,15 @@ def samples_of(table: Table, layout: Layout, summariser: Summariser[S]) -> Sampl
     formula = f"{rcode.scores(outcome)} ~ {rcode.factor(by, labels)}"
     in_r = (formula, values, rcode.factor(by, labels, "d$"))
     return Samples(outcome, by, labels, basis, tuple(groups.values()), in_r)
+
+
+def moments_of(samples: Samples[Tally]) -> Samples[Moments]:
+    gaps = tuple(gap.moments for gap in samples.gaps)
+    if samples.wide is not None and not gaps:
+        gaps = samples.wide.summarise(MomentsOf, differences)
+    parts = tuple(part.moments for part in samples.parts)
+    design = (samples.outcome, samples.by, samples.labels, samples.basis)
+    return Samples(*design, parts, samples.in_r, gaps, samples.wide)
 
 
 def scored(table: Table, layout: Layout) -> tuple[Table, list[Column]]:
@@ -183,7 +189,7 @@ def require_one_each(**lists: Sequence[float]) -> None:
 
 
 def group_labels(count: int) -> tuple[str, ...]:
-    return tuple(f"group {place}" for place in range(1, count + 1))
+    return ("sample",) if count == 1 else tuple(f"group {place}" for place in range(1, count + 1))
 
 
 def typed_samples(mean: Figures, sd: Figures, n: Figures) -> Samples[Moments]:

@@ -87,7 +87,10 @@ def _distribution(statistic: Statistic) -> str:
 
 
 def _decision(report: Report, statistic: Statistic, asked: Asked) -> str:
+    statistic = report.overruling or statistic
     p, alpha = words.p_clause(statistic.p_value), f"α = {asked.alpha:g}"
+    if report.overruling:
+        p = f"That curve is too rough here. The sounder {p} ({statistic.source})"
     if asked.rejects(statistic.p_value):
         claim = report.hypotheses.claim
         return f"{p} is not above {alpha}, so reject H₀: there is evidence that {claim}."
@@ -174,7 +177,7 @@ def null_chart(statistic: Statistic) -> Chart:
     caption = f"The shaded part is the p-value. The observed {name} is {words.number(seen)}"
     caption += "." if shown else ", beyond the edge."
     axes = Axis(name), Axis("", zero=True, hidden=True)
-    return Chart(f"If H₀ holds: {name}", *axes, tuple(layers), caption=caption)
+    return Chart(f"Distribution of {name} if H₀ holds", *axes, tuple(layers), caption=caption)
 
 
 def _sketch(shape: _Shape, seen: float, name: str) -> str:

@@ -102,7 +102,7 @@ def _two_by_two(
     event = subject.removeprefix("the share ").partition(" ")[2]
     summary = (
         f"At the same {within}, the odds ratio of {event} for {first} against {second} is "
-        f"{phrases.with_interval(odds, asked, ratio)}. Ignoring {within}, it is "
+        f"{phrases.with_interval(odds, asked, phrases.for_ratio(odds))}. Ignoring {within}, it is "
         f"{ratio(crude.value)}."
     )
     stated = phrases.hypotheses(subject, cross, 0.0, asked)

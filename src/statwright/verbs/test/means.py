@@ -12,10 +12,11 @@ from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.samples import Samples, listed, samples_of, typed_samples
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.distributions import Alternative
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.verbs.read import Data
-from statwright.verbs.test.options import documented, is_typed, require_finite, tested
+from statwright.verbs.test.options import documented, is_typed, require_finite, require_seed, tested
 
 Numbers = float | Sequence[float] | None
 Sizes = int | Sequence[int] | None
@@ -189,6 +190,7 @@ def anova(
     equal_var: bool = False,
     posthoc: Posthoc | None = None,
     level: float = 0.95,
+    seed: int = DEFAULT_SEED,
     steps: bool = False,
     cite: bool = False,
     counts_in: str | None = None,
@@ -216,6 +218,6 @@ def anova(
     """
     if posthoc is not None:
         require_choice(posthoc, POSTHOCS, "--posthoc")
-    test = partial(anova_text.anova, equal_var=equal_var, posthoc=posthoc)
+    test = partial(anova_text.anova, seed=require_seed(seed), equal_var=equal_var, posthoc=posthoc)
     layout, asked = Layout(columns, by, subject, paired), Asked(level=level, steps=steps, cite=cite)
     return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)
