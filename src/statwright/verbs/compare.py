@@ -1,14 +1,20 @@
 """The ``compare`` verb."""
 
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
 from statwright.analysis.inference import checks, choice
 from statwright.analysis.inference.layout import Layout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked
-from statwright.core.errors import StatwrightError
+from statwright.analysis.missing.sheet import Imputer, Plan
+from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.distributions import Alternative
 from statwright.verbs.common import finished, opened_for_inference
+from statwright.verbs.compare_missing import compare_imputed, with_who_is_left_out
+from statwright.verbs.imputing import Imputing
 from statwright.verbs.read import Data
 from statwright.verbs.test.options import documented, require_seed
 
@@ -24,6 +30,13 @@ def compare(
     event: str | None = None,
     alternative: Alternative = "two-sided",
     level: float = 0.95,
+    missing: Literal["drop", "impute"] = "drop",
+    imputations: int = 20,
+    imputer: Imputer = "pmm",
+    iterations: int | None = None,
+    auxiliary: Sequence[str] = (),
+    delta: str | None = None,
+    delta_in: Mapping[str, str] | None = None,
     seed: int = DEFAULT_SEED,
     steps: bool = False,
     cite: bool = False,
@@ -41,6 +54,20 @@ def compare(
         The columns are measurements of the same cases, row by row. This is the default for them.
     independent
         The columns are separate groups, and what shares a row has nothing in common.
+    missing
+        Drop incomplete rows, or impute their gaps and pool the comparisons.
+    imputations
+        How many times to impute.
+    imputer
+        For numbers: predictive mean matching, Bayesian linear draws, or a joint normal.
+    iterations
+        Rounds in each chain of imputations. By default, 10 or more as the gaps need.
+    auxiliary
+        Other columns that help to predict the gaps.
+    delta
+        Shift this column's imputed values, to see what would change the conclusion.
+    delta_in
+        Shift them only in the rows that have this level.
 
     Examples
     --------
@@ -54,13 +81,21 @@ def compare(
         raise StatwrightError("--independent rules out --paired and --subject. Give one of them.")
     layout = Layout(columns, by, subject, paired or (len(columns) > 1 and not independent))
     asked = Asked(alternative, level, steps, cite)
-    table = opened_for_inference(data, counts_in, *layout.names)
+    require_choice(missing, ("drop", "impute"), "--missing")
+    plan = Plan(imputer, imputations, iterations, require_seed(seed), auxiliary)
+    imputing = Imputing.of(missing, plan, delta, delta_in)
+    used = [*layout.names, *imputing.plan.auxiliary]
+    table = opened_for_inference(data, counts_in, *used)
     layout.require_outcome(table)
     if len(layout.names) == 1:
         raise StatwrightError("Name the groups with --by, or give a column for each group.")
 
     kind = choice.outcome_kind(table, layout, event)
+    if missing == "impute" and (
+        pooled := compare_imputed(table, layout, kind, event, asked, imputing)
+    ):
+        return finished(pooled, table, used)
     summaries = choice.summarise(table, layout, kind, event)
-    report = choice.run(summaries, kind, asked, require_seed(seed))
+    report = choice.run(summaries, kind, asked, seed)
     report = checks.checked(report, summaries, kind, table, layout, asked)
-    return finished(present(report, asked), table, layout.names)
+    return finished(with_who_is_left_out(present(report, asked), table, layout), table, used)
