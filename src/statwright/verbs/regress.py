@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, SupportsFloat, get_args
 
 from statwright.analysis.missing.sheet import Imputer, Plan
 from statwright.analysis.regression import stored
@@ -39,7 +39,7 @@ def regress(
     ar1: bool = False,
     time: str | None = None,
     level: float = 0.95,
-    at: Mapping[str, str | float] | None = None,
+    at: Mapping[str, str | SupportsFloat] | None = None,
     solve_for: str | None = None,
     target: float | None = None,
     save: str | Path | None = None,

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from statwright.table.table import Table
-from statwright.writers.text import Dialect
+from statwright.writers.text import Dialect, each_column
 from statwright.writers.writer import DELIMITED, write_table
 
 _SEPARATORS = {"semicolon": ";", "bar": "|"}
@@ -26,18 +26,19 @@ def write_beside(
     table: Table, added: pl.DataFrame, path: Path, inputs: Iterable[Path] = ()
 ) -> None:
     """Write the table with these columns at its right, one value for each stored row."""
-    typed = {series.name: series for series in table.to_polars().get_columns()}
-    own = list(typed.values())
+    own = typed = each_column(table.to_polars())
     if table.source.cells is not None and table.counts_in is None:
-        own = table.source.cells()
+        own = each_column(pl.DataFrame(table.source.cells()))
     if path.suffix.lower() not in DELIMITED:
-        own = [_typed_if_plain(cells, typed.get(cells.name, cells)) for cells in own]
+        own = {name: _typed_if_plain(cells, typed.get(name, cells)) for name, cells in own.items()}
     separator = _SEPARATORS.get(table.source.details.get("separator", ""), ",")
     numbers = table.names("number")
-    written = [(c, typed[c.name]) for c in own if c.name in numbers and c.dtype == pl.String]
+    written = [
+        (c, typed[name]) for name, c in own.items() if name in numbers and c.dtype == pl.String
+    ]
     points, commas = (any(_shows(mark, *pair) for pair in written) for mark in ".,")
     dialect = Dialect(separator, not points and (commas or separator == ";"), numbers)
-    frame = pl.DataFrame([*own, *added.get_columns()])
+    frame = pl.DataFrame(own | each_column(added))
     write_table(frame, path, [*table.source.paths, *inputs], dialect)
 
 

@@ -22,11 +22,16 @@ class Dialect:
     numbers: Collection[str] = ()
 
 
+def each_column(frame: pl.DataFrame) -> dict[str, pl.Series]:
+    """The columns without their names, since Polars takes one such as ``^a$`` for a pattern."""
+    return {series.name: series.alias("") for series in frame.get_columns()}
+
+
 def as_text(series: pl.Series) -> pl.Series:
     """Any column as text: lists and records as JSON, and times in ISO form."""
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary):
         cells = (None if v is None else json.dumps(v, default=str) for v in series.to_list())
-        return pl.Series(series.name, cells, pl.String)
+        return pl.Series(cells, dtype=pl.String)
     return series.dt.to_string("iso") if series.dtype.is_temporal() else series.cast(pl.String)
 
 
@@ -37,7 +42,7 @@ def _inert(cells: pl.Series, *, numbers: bool = False) -> pl.Series:
         risky &= ~cells.str.contains(_SIGNED_NUMBER)
     if not risky.any():
         return cells
-    return ("'" + cells).zip_with(risky.fill_null(False), cells).alias(cells.name)
+    return ("'" + cells).zip_with(risky.fill_null(False), cells)
 
 
 def write_delimited(frame: pl.DataFrame, file: BinaryIO, dialect: Dialect, *, tabs: bool) -> None:
@@ -45,8 +50,8 @@ def write_delimited(frame: pl.DataFrame, file: BinaryIO, dialect: Dialect, *, ta
     columns = {
         header: series
         if series.dtype.is_numeric()
-        else _inert(as_text(series), numbers=series.name in dialect.numbers)
-        for header, series in zip(headers, frame.get_columns(), strict=True)
+        else _inert(as_text(series), numbers=name in dialect.numbers)
+        for header, (name, series) in zip(headers, each_column(frame).items(), strict=True)
     }
     separator = "\t" if tabs else dialect.separator
     # In a table of one column an empty cell would be a blank line, which readers skip.
@@ -58,10 +63,10 @@ def write_delimited(frame: pl.DataFrame, file: BinaryIO, dialect: Dialect, *, ta
 
 def write_json_lines(frame: pl.DataFrame, file: BinaryIO) -> None:
     """JSON has no infinity, so a column that holds one is written as text."""
-    columns = [
-        as_text(series)
+    columns = {
+        name: as_text(series)
         if series.dtype == pl.Binary or (series.dtype.is_float() and series.is_infinite().any())
         else series
-        for series in frame.get_columns()
-    ]
+        for name, series in each_column(frame).items()
+    }
     pl.DataFrame(columns).write_ndjson(file)

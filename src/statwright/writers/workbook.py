@@ -11,7 +11,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.writers.text import as_text
+from statwright.writers.text import as_text, each_column
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 # Excel keeps 15 digits of a number that is edited, and its calendar is wrong before March 1900.
@@ -31,11 +31,12 @@ def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
 
     _require_room(frame.height, _MOST_ROWS, "rows")
     _require_room(frame.width, _MOST_COLUMNS, "columns")
-    frame = pl.DataFrame([s if _is_native(s) else as_text(s) for s in frame.get_columns()])
-    for series in (pl.Series("the header", frame.columns), *frame.get_columns()):
+    columns = {n: s if _is_native(s) else as_text(s) for n, s in each_column(frame).items()}
+    frame = pl.DataFrame(columns)
+    for name, series in (("the header", pl.Series(frame.columns)), *columns.items()):
         if series.dtype == pl.String:
             longest = series.str.len_chars().fill_null(0).to_numpy().max(initial=0)
-            _require_room(longest, _LONGEST_TEXT, f"characters in a cell of {series.name}")
+            _require_room(longest, _LONGEST_TEXT, f"characters in a cell of {name}")
     with TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(file, options)

@@ -122,17 +122,25 @@ def _residuals(drawn: Drawn, x: Floats, along: str) -> Chart:
     y, counts = found.block.y - found.fitted if binary else found.pearson, found.block.counts
     means = _binned(x, y, counts)
     layers = (
-        dots(*means, None) if binary else dots(x, y, counts),
+        _chance_band(x, found.fitted, counts) if binary else dots(x, y, counts),
         Layer("rule", y=[0], tone="muted", dashed=True),
         Layer("line", *means, tone="accent"),
     )
     up = Axis("Observed minus predicted share" if binary else "Residual, in SDs")
     caption = drawn.caption(
         "The line joins the mean residuals. A bend shows a curve that the model lacks."
+        + " Chance alone keeps it mostly within the band." * binary
     )
     return Chart(
         f"Residuals along {along}", Axis(along.removeprefix("the ")), up, layers, caption=caption
     )
+
+
+def _chance_band(x: Floats, shares: Floats, counts: Floats | None) -> Layer:
+    """Two standard errors either side of 0, for the mean residual of a bin."""
+    across, variances = _binned(x, shares * (1 - shares), counts)
+    reach = 2 * np.sqrt(variances * len(across) / (len(x) if counts is None else counts.sum()))
+    return Layer("area", across, -reach, y2=reach, tone="muted")
 
 
 def _spread(drawn: Drawn) -> Chart:

@@ -103,7 +103,7 @@ def prepare(
     gaps = tuple((name, n) for name, n in zip(required, lacking, strict=True) if n)
     used = RowsUsed(table.n - dropped, dropped, gaps)
     _require_values(formula, survey, used)
-    for name in request.reference.keys() - set(names):
+    for name in request.reference.keys() - {*names, *also}:
         hint = suggest(name, names, "columns of the formula")
         raise StatwrightError(f"--reference names {words.quoted(name)}. {hint}")
     references = {**formula.categories, **request.reference}
@@ -128,7 +128,7 @@ def _typed(table: Table, formula: Formula, request: Request, also: Sequence[str]
     computed = [part for part in (*formula.factors, outcome) if not part.name]
     numbers = {name for part in (*computed, *formula.offsets) for name in part.names}
     numbers |= {name for name in (request.weights, request.time) if name is not None}
-    labels = {*formula.categories, *request.reference}
+    labels = {*formula.categories, *request.reference.keys() & {*plain, outcome.name}}
     labels |= {name for name in plain if table.column(name).type not in ("number", "date")}
     if family in ("multinomial", "ordinal"):
         _require_order(table, formula, family)

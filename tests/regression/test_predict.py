@@ -1,0 +1,154 @@
+import json
+
+import polars as pl
+import pytest
+from helpers import FIXTURES, codes
+
+import statwright as sw
+from statwright.verbs.model_file import _checksum
+
+TRAINING = FIXTURES / "regression.csv"
+STORED = FIXTURES / "format-1.model"
+DATA = pl.read_csv(TRAINING)
+
+
+def predicted(model, data, field="predicted"):
+    return [row[field] for row in sw.predict(model, data).tables["predictions"]]
+
+
+def test_a_model_of_format_1_still_opens():
+    """In R: predict(lm(y ~ x + z + g, d), new, interval = "prediction")."""
+    wanted = json.loads((FIXTURES / "regression.json").read_text())["prediction intervals"]
+    new = {"x": [8, 13], "z": [1, 2], "g": ["c", "a"]}
+    for field in ("predicted", "predicted_low", "conf_high"):
+        assert predicted(STORED, new, field) == pytest.approx(
+            wanted["expected"][f"predictions.{field}"]
+        )
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("log(y) ~ x * g + sqrt(z)", {"weights": "w"}),
+        ("won ~ C(grade, 3)", {}),
+        ("visits ~ x", {"exposure": "w"}),
+        ("pick ~ x", {}),
+        ("grade ~ x", {"family": "ordinal"}),
+        ("y ~ 1", {}),
+    ],
+)
+def test_the_file_predicts_as_the_fit_does(tmp_path, formula, options):
+    fit = sw.regress(DATA, formula, save=tmp_path / "m", **options)
+    result = sw.predict(tmp_path / "m", DATA)
+    assert result.tables == sw.predict(fit, DATA).tables
+    assert (result.n, result.n_extrapolated) == (150, 0)
+
+
+def test_the_file_holds_no_training_cell(tmp_path):
+    data = DATA.with_columns(pl.col("x", "y") + 0.000123)
+    sw.regress(data, "y ~ x", save=tmp_path / "m")
+    text = (tmp_path / "m").read_text()
+    assert not [cell for cell in (*data["x"], *data["y"]) if f"{cell:.6f}" in text]
+
+
+def test_a_logged_outcome_is_predicted_in_its_own_units():
+    """By hand: the geometric means of 1, 4, 16 and of 10, 100, 1000."""
+    fit = sw.regress({"y": [1, 4, 16, 10, 100, 1000], "g": list("aaabbb")}, "log(y) ~ g")
+    assert predicted(fit, {"g": ["a", "b"]}) == pytest.approx([4, 100])
+
+
+def test_limits_for_a_count_are_poisson_quantiles_when_the_mean_is_known():
+    """In R: qpois(c(0.025, 0.975), 10) is 4 and 17."""
+    fit = sw.regress({"y": [9, 10, 11], "k": [10**6] * 3}, "y ~ 1", family="poisson", counts_in="k")
+    (row,) = sw.predict(fit, {"x": [0]}).tables["predictions"]
+    assert (row["predicted_low"], row["predicted_high"]) == (4, 17)
+
+
+def test_rows_with_gaps_or_far_values_are_marked():
+    result = sw.predict(STORED, {"x": [10, None, 99, 10], "z": [1] * 4, "g": ["a", "a", "a", None]})
+    rows = result.tables["predictions"]
+    assert [row["predicted"] is None for row in rows] == [False, True, False, True]
+    assert [row["extrapolated"] for row in rows] == [False, False, True, False]
+    assert {"extrapolation", "rows_dropped"} <= set(codes(result))
+
+
+def test_a_combination_that_was_never_fitted_gets_no_prediction():
+    fit = sw.regress(DATA.filter((pl.col("g") != "c") | (pl.col("h") != "q")), "y ~ g * h")
+    result = sw.predict(fit, {"g": ["c", "c"], "h": ["p", "q"]})
+    assert [row["predicted"] is None for row in result.tables["predictions"]] == [False, True]
+    assert "not_estimable" in codes(result)
+
+
+def test_labels_match_however_the_new_file_is_typed(write):
+    fit = sw.regress({"y": [1, 2, 3, 5, 6, 7], "g": ["1.0"] * 3 + ["Rest"] * 3}, "y ~ g")
+    assert predicted(fit, write("g,x\n1.0,1\n")) == pytest.approx([2])
+    assert predicted(fit, write("g,x\nREST,1\n")) == pytest.approx([6])
+
+
+def test_the_cells_of_the_input_come_back_unchanged(command, write, tmp_path):
+    lines = ["code,x,z,g,predicted,note", "007,10.50,1,a,mine,N/A", '008,-1,2,b,,"a, b"']
+    write("\n".join(lines) + "\n")
+    assert command(f"predict {STORED} t.csv -o out.csv").status == 0
+    written = (tmp_path / "out.csv").read_text().splitlines()
+    assert all(new.startswith(f"{old},") for old, new in zip(lines, written, strict=True))
+    assert "predicted_2" in written[0]
+    assert command(f"predict {STORED} t.csv -o out.parquet").status == 0
+    frame = pl.read_parquet(tmp_path / "out.parquet")
+    assert (frame["code"].to_list(), frame["x"].to_list()) == (["007", "008"], [10.5, -1])
+
+
+def test_a_file_with_decimal_commas_keeps_them(write, tmp_path):
+    path = write("x;z;g;pay\n10,5;1;a;1.250\n9,25;2;b;2.300,5\n")
+    result = sw.predict(STORED, path, output=tmp_path / "out.csv")
+    back = sw.read(tmp_path / "out.csv").to_polars()
+    assert back["pay"].to_list() == [1250, 2300.5]
+    assert back["predicted"].to_list() == [row["predicted"] for row in result.tables["predictions"]]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("predict m.json new.csv -o out.csv", '"d" (see row 2)'),
+        ("predict m.json t.csv -o t.csv", "it is the input"),
+        ("predict m.json t.csv -o m.json", "it is the input"),
+        ("predict m.json t.csv -o out.html", "must end in"),
+        ("predict t.csv t.csv", "not a Statwright model"),
+        ("predict absent t.csv", "Cannot open"),
+        ("regress t.csv 'x ~ z' --save t.csv", "it is the input"),
+    ],
+)
+def test_refusals_write_nothing(command, write, tmp_path, line, said):
+    write(STORED.read_bytes(), "m.json")
+    write("x,z,g\n10,1,a\n11,2,b\n9,4,a\n")
+    write("x,z,g\n10,1,a\n10,1,d\n", "new.csv")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    ran = command(line)
+    assert (ran.status, said in ran.err) == (2, True), ran.err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def rewritten(**changes):
+    document = json.loads(STORED.read_text())
+    document["model"] |= changes
+    return json.dumps(document | {"sha256": _checksum(document["model"])})
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (STORED.read_text()[:900], "breaks off"),
+        (STORED.read_text().replace('"df": 145', '"df": 14'), "checksum"),
+        (STORED.read_text().replace('"format": 1', '"format": 2'), "Upgrade"),
+        (STORED.read_text().replace('"regression"', '"oracle"'), "Upgrade"),
+        (rewritten(coefficients=[1.0]), "wrong size"),
+        (rewritten(family="gamma"), "unknown family"),
+        (rewritten(variables=[]), "a column that it lacks"),
+        (rewritten(regressors=[{"parts": [["g", 7]], "shift": 0}]), "does not suit"),
+        (rewritten(offsets=["open('f')"]), "not a function"),
+        (rewritten(outcome={}), "no field"),
+    ],
+    ids=range(10),
+)
+def test_a_damaged_model_is_refused_with_the_cause(write, text, said):
+    with pytest.raises(sw.StatwrightError, match=said):
+        sw.predict(write(text, "m"), DATA)
