@@ -60,10 +60,6 @@ def _paths(text: str) -> list[Path]:
     """A file of exactly that name, or else those that a pattern or a list with commas gives."""
     try:
         path = Path(text).expanduser()
-        if path.is_dir():
-            raise StatwrightError(
-                f'{text} is a folder. Name a file, or give a pattern such as "{path}/*.csv".'
-            )
         if path.exists():
             return [path]
         if "," in text and all(Path(part).expanduser().is_file() for part in text.split(",")):
@@ -83,6 +79,10 @@ def _paths(text: str) -> list[Path]:
 
 def _opened(given: Path) -> File:
     path = given.absolute()
+    if path.is_dir():
+        raise StatwrightError(
+            f'{given} is a folder. Name a file, or give a pattern such as "{given}/*.csv".'
+        )
 
     def load(size: int = -1) -> bytes:
         try:
@@ -181,6 +181,17 @@ def extracted(archive: Any, member: str, name: str) -> bytes:
         return archive.read(member)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, EOFError, ValueError) as error:
         raise damaged(name, error) from error
+
+
+def repacked(archive: Any, member: str, content: bytes, name: str) -> bytes:
+    """The archive with other content for one member."""
+    import zipfile
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as copy:
+        for other in archive.namelist():
+            copy.writestr(other, content if other == member else extracted(archive, other, name))
+    return packed.getvalue()
 
 
 def member_of(archive: Any, name: str, wanted: str | None) -> tuple[File, bool]:

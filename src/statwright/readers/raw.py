@@ -18,7 +18,8 @@ class RawTable:
 
     ``typed`` says that the format stores types, so that digits in a text column are codes.
     ``types`` holds those that the file's metadata declares; an Enum column declares its order.
-    ``separator`` is that of a text file, and is a clue to its decimal mark.
+    ``separator`` is that of a text file, and is a clue to its decimal mark. ``units`` are
+    those that stood under the header.
     """
 
     source: Source
@@ -27,6 +28,7 @@ class RawTable:
     findings: tuple[Finding, ...] = ()
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     separator: str | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def n_rows(self) -> int:

@@ -85,7 +85,10 @@ def _typed(raw: RawTable, options: ReadOptions) -> list[tuple[Column, Reading]]:
         ordered: ColumnType | None = "category" if name in options.order else None
         kind = options.types.get(name) or raw.types.get(name) or ordered
         rules = Rules(name, options, kind, raw.separator, marks)
-        return read_column(series, rules, typed=raw.typed)
+        column, reading = read_column(series, rules, typed=raw.typed)
+        if column.type == "number" and name in raw.units:
+            column = replace(column, unit=column.unit or raw.units[name])
+        return column, reading
 
     worthwhile = raw.n_rows >= THREADED_ROWS
     return progress.in_threads(read, raw.columns, "Finding column types", worthwhile=worthwhile)

@@ -7,6 +7,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.readers.layout.grid import AS_TYPED
 from statwright.readers.raw import RawTable
 from statwright.readers.values.stored import plain
 
@@ -25,7 +26,7 @@ def stacked(parts: list[RawTable]) -> RawTable:
         names = {key: names.get(key) or columns[key].name for key in (*names, *columns)}
     findings, joined = _findings(full), []
     for key, name in names.items():
-        pieces = [columns.get(key) for columns in keyed]
+        pieces = [columns[key].alias("") if key in columns else None for columns in keyed]
         lacking = [part for part, piece in zip(full, pieces, strict=True) if piece is None]
         joined.append(_joined(pieces, [part.n_rows for part in full]).alias(name))
         if lacking:
@@ -55,7 +56,7 @@ def stacked(parts: list[RawTable]) -> RawTable:
         typed=all(part.typed for part in full),
         findings=tuple(findings),
         types={name: kind for name, kind in first.types.items() if name in kept},
-        separator=first.separator if len({part.separator for part in full}) == 1 else "\t",
+        separator=first.separator if len({part.separator for part in full}) == 1 else AS_TYPED,
     )
 
 

@@ -55,7 +55,7 @@ def decoded(content: bytes, name: str, given: str | None) -> Text:
 
 def not_text(name: str) -> StatwrightError:
     return StatwrightError(
-        f"The file {name} is not text, nor in a format that can be read. Save it as CSV, xlsx or "
+        f"Cannot read {name}: it is not text, nor in a known format. Save it as CSV, xlsx or "
         "Parquet; if it is text, name its encoding with --encoding."
     )
 

@@ -28,6 +28,7 @@ _PERSONAL = re.compile(
     r"(^| )((first|last|full|given|family|middle|user|patient|customer|employee|student) ?name"
     r"|surname|address|street)$"
 )
+_DATE = re.compile(r"^(date|fecha)( |$)|(?<!to)(^| )(date|datum|dob)$")
 _FEW_LEVELS = 20
 _LONGEST_LABEL = 60
 _SMALLEST_CONTACT = 500
@@ -48,26 +49,27 @@ def named_as_code(name: str) -> bool:
     return named_as_identifier(name) or bool(_CONTACT.search(_words_of(name)))
 
 
-def holds(series: pl.Series, kind: ColumnType) -> bool:
-    """Whether the series stores the numbers or dates that this type needs."""
-    return series.dtype.is_numeric() if kind == "number" else series.dtype.is_temporal()
+def named_as_date(name: str) -> bool:
+    spoken = _words_of(name)
+    return bool(_DATE.search(spoken)) and not named_as_identifier(name)
 
 
 def guess(series: pl.Series, n_cases: int, distinct: pl.Series | None = None) -> ColumnType:
     """The type that the values suggest. ``n_cases`` of them are present, counts included."""
+    name, series = series.name, series.alias("")
     if series.dtype.is_temporal():
         return "date"
     if series.dtype.is_numeric():
-        return "identifier" if n_cases and _numbers_are_keys(series) else "number"
-    if named_as_identifier(series.name):
+        return "identifier" if n_cases and _numbers_are_keys(name, series) else "number"
+    if named_as_identifier(name):
         return "identifier"
     if series.dtype == pl.Enum or not n_cases:
         return "category"
-    return _kind_of_text(series.drop_nulls().unique() if distinct is None else distinct, n_cases)
+    distinct = series.drop_nulls().unique() if distinct is None else distinct
+    return _kind_of_text(name, distinct, n_cases)
 
 
-def _numbers_are_keys(series: pl.Series) -> bool:
-    name = series.name
+def _numbers_are_keys(name: str, series: pl.Series) -> bool:
     if named_as_code(name):
         large = named_as_identifier(name) or (series >= _SMALLEST_CONTACT).all()
         return bool(large and (series == series.floor()).all())
@@ -79,11 +81,11 @@ def _numbers_are_keys(series: pl.Series) -> bool:
     return False
 
 
-def _kind_of_text(distinct: pl.Series, n_cases: int) -> ColumnType:
+def _kind_of_text(name: str, distinct: pl.Series, n_cases: int) -> ColumnType:
     def mostly(pattern: str) -> bool:
         return bool(distinct.str.contains(pattern).sum() * 2 > len(distinct))
 
-    spoken = _words_of(distinct.name)
+    spoken = _words_of(name)
     if (_CONTACT.search(spoken) and mostly("[0-9].*[0-9]")) or mostly(r"^\S+@\S+\.\w+$"):
         return "identifier"
     if _PERSONAL.search(spoken) and len(distinct) > 2:
@@ -109,20 +111,26 @@ def build(
     distinct: pl.Series | None = None,
 ) -> tuple[Column, pl.Series]:
     """The column as that type. A number or a date must already be stored as one."""
-    name = series.name
+    # Polars would take a name such as ^a$ for a pattern.
+    name, series = series.name, series.alias("")
     if kind in ("category", "ordinal"):
-        labels, levels = _labels(series, kind, order, distinct)
-        return Column(name, kind, levels, declared=declared), labels
+        labels, levels = _labels(name, series, kind, order, distinct)
+        return Column(name, kind, levels, declared=declared), labels.alias(name)
     if kind == "text" or series.dtype == pl.Enum:
         series = series.cast(pl.String)
     elif kind == "identifier" and series.dtype.is_float() and (series == series.floor()).all():
         whole = series.cast(pl.Int64, strict=False)
         series = whole if whole.null_count() == series.null_count() else series
-    return Column(name, kind, has_time=series.dtype == pl.Datetime, declared=declared), series
+    column = Column(name, kind, has_time=series.dtype == pl.Datetime, declared=declared)
+    return column, series.alias(name)
 
 
 def _labels(
-    series: pl.Series, kind: ColumnType, order: Sequence[str] | None, distinct: pl.Series | None
+    name: str,
+    series: pl.Series,
+    kind: ColumnType,
+    order: Sequence[str] | None,
+    distinct: pl.Series | None,
 ) -> tuple[pl.Series, tuple[str, ...]]:
     if isinstance(series.dtype, pl.Enum):
         labels, levels = series, tuple(series.dtype.categories)
@@ -134,13 +142,15 @@ def _labels(
         labels, levels = to_labels(series, distinct)
         if kind == "ordinal" and order is None and not by_size:
             raise StatwrightError(
-                f"The ordinal column {words.quoted(series.name)} needs its levels from lowest to "
-                f'highest. Put them in order in --order "{series.name}={",".join(levels[:12])}".'
+                f"The ordinal column {words.quoted(name)} needs its levels from lowest to "
+                f'highest. Put them in order in --order "{name}={",".join(levels[:12])}".'
             )
-    return (labels, levels) if order is None else _reordered(labels, order)
+    return (labels, levels) if order is None else _reordered(name, labels, order)
 
 
-def _reordered(labels: pl.Series, order: Sequence[str]) -> tuple[pl.Series, tuple[str, ...]]:
+def _reordered(
+    name: str, labels: pl.Series, order: Sequence[str]
+) -> tuple[pl.Series, tuple[str, ...]]:
     wanted = tuple(dict.fromkeys(map(label_of, order)))
     # A column of whole numbers with gaps is often saved as 1.0, 2.0 and so on.
     texts = labels.cast(pl.String).replace({f"{w}.0": w for w in wanted if f"{w}.0" not in wanted})
@@ -148,7 +158,7 @@ def _reordered(labels: pl.Series, order: Sequence[str]) -> tuple[pl.Series, tupl
     if len(at := (ordered.is_null() & texts.is_not_null()).arg_true()):
         absent = words.listing(map(words.quoted, texts.gather(at).unique(maintain_order=True)))
         raise StatwrightError(
-            f"--order for {words.quoted(labels.name)} leaves out {absent} (first in row "
+            f"--order for {words.quoted(name)} leaves out {absent} (first in row "
             f"{at[0] + 1:,}). List every level."
         )
     return ordered, wanted

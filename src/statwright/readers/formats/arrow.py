@@ -1,13 +1,12 @@
-"""Parquet and Arrow. Polars forgets a dictionary's order, so arro3 reads that."""
+"""Parquet and Arrow. Polars forgets a dictionary's order, so pyarrow reads what has one."""
 
-import ctypes
 import io
+import json
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from statwright.core.errors import StatwrightError
 from statwright.readers import files, limits
 from statwright.readers.files import File
 from statwright.readers.formats.records import table_of
@@ -16,99 +15,99 @@ from statwright.table.column import ColumnType
 from statwright.table.series import label_of, sorted_distinct
 from statwright.table.table import Source
 
-_POLARS_ENUM = b"_PL_ENUM"
+_POLARS_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+
+
+def read_parquet(file: File, source: Source) -> RawTable:
+    def opened() -> Any:
+        return file.path or io.BytesIO(file.load())
+
+    try:
+        scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
+        limits.check_columns(len(scan.collect_schema()), source.name)
+        frame = scan.collect()
+    except _POLARS_FAULTS as error:
+        raise files.damaged(file.name, error) from error
+    raw = table_of(source, frame.columns, frame.get_columns(), typed=True)
+    if coded := [series.name for series in frame if series.dtype == pl.Categorical]:
+        import pyarrow.parquet
+
+        with pyarrow.parquet.ParquetFile(opened()) as parquet:
+            raw = _with_levels(raw, parquet.read(coded), parquet.schema_arrow.metadata)
+    return _with_numbered_levels(raw, pl.read_parquet_metadata(opened()).get("pandas"))
+
+
+def _with_numbered_levels(raw: RawTable, pandas: str | None) -> RawTable:
+    """Parquet stores a categorical of numbers as plain numbers, and only pandas' note tells."""
+    try:
+        stated = {
+            column["field_name"]: column["metadata"]["ordered"]
+            for column in json.loads(pandas or "{}").get("columns", ())
+            if column["pandas_type"] == "categorical"
+        }
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return raw
+    types: dict[str, ColumnType] = {
+        name: "ordinal" if ordered else "category" for name, ordered in stated.items()
+    }
+    numbered = {series.name for series in raw.columns if series.dtype.is_numeric()}
+    return replace(raw, types={**raw.types, **{n: types[n] for n in numbered & types.keys()}})
 
 
 def read_arrow_file(file: File, source: Source) -> RawTable:
-    def opened() -> Any:
-        return str(file.path) if file.path else io.BytesIO(file.load())
+    import pyarrow as pa
 
+    opened = pa.ipc.open_file if file.start.startswith(b"ARROW1") else pa.ipc.open_stream
     try:
-        if source.format == "Parquet":
-            return _read_parquet(opened, source)
-        from arro3.io import read_ipc, read_ipc_stream
-
-        read = read_ipc if file.start.startswith(b"ARROW1") else read_ipc_stream
-        return read_arrow_stream(read(opened()), source)
-    except (StatwrightError, MemoryError):
-        raise
-    # arro3 raises bare Exceptions.
-    except (Exception, pl.exceptions.PanicException) as error:
+        table = opened(file.load()).read_all()
+        table.validate(full=True)
+    except (pa.ArrowException, OSError) as error:
         raise files.damaged(file.name, error) from error
-
-
-def _read_parquet(opened: Any, source: Source) -> RawTable:
-    scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
-    limits.check_columns(len(scan.collect_schema()), source.name)
-    frame = scan.collect()
-    raw = table_of(source, frame.columns, frame.get_columns(), typed=True)
-    if pl.Categorical not in frame.dtypes:
-        pandas = pl.read_parquet_metadata(opened()).get("pandas", "")
-        if '"categorical"' not in pandas:
-            return raw
-    from arro3.io import read_parquet
-
-    reader = read_parquet(opened())
-    return _with_levels(raw, reader.schema, next(iter(reader), None))
+    return read_arrow_stream(table, source)
 
 
 def read_arrow_stream(data: Any, source: Source) -> RawTable:
-    from arro3.core import Table
+    import pyarrow as pa
 
-    table = Table.from_arrow(data)
-    limits.check_columns(table.num_columns, source.name)
-    columns = [pl.Series(_decoded(c)) for c in table.columns]
+    table = pa.table(data)
+    columns = (pl.Series(_decoded(column)) for column in table.columns)
     raw = table_of(source, table.column_names, columns, typed=True)
-    return _with_levels(raw, table.schema, next(iter(table.to_batches()), None))
+    named = table.rename_columns([series.name for series in raw.columns])
+    return _with_levels(raw, named, table.schema.metadata)
 
 
 def _decoded(column: Any) -> Any:
     """Polars refuses the index that pandas leaves under a dictionary's null."""
-    from arro3.core import DataType
+    import pyarrow as pa
 
-    return column.cast(column.type.value_type) if DataType.is_dictionary(column.type) else column
+    if not pa.types.is_dictionary(column.type):
+        return column
+    values = column.type.value_type
+    if pa.types.is_string_view(values):
+        values = pa.large_string()
+        column = column.cast(pa.dictionary(column.type.index_type, values))
+    return column.cast(values)
 
 
-def _with_levels(raw: RawTable, schema: Any, batch: Any) -> RawTable:
+def _with_levels(raw: RawTable, table: Any, metadata: dict[bytes, bytes] | None) -> RawTable:
     """The table with the levels that its dictionaries declare.
 
     A dictionary that is not ordered is mere compression, unless it is a factor of R or pandas.
+    Polars marks each Enum as ordered, though it is just as often a plain category.
     """
-    from arro3.core import DataType, dictionary_dictionary
-
-    columns, types = list(raw.columns), dict[str, ColumnType]()
-    factors = not {b"pandas", b"r"}.isdisjoint(schema.metadata)
-    for position, series in enumerate(raw.columns if batch is not None else ()):
-        field = schema.field(position)
-        if not DataType.is_dictionary(field.type) or series.dtype == pl.Enum:
+    columns, types = {series.name: series for series in raw.columns}, dict[str, ColumnType]()
+    factors = not {b"pandas", b"r"}.isdisjoint(metadata or ())
+    for field, coded in zip(table.schema, table.columns, strict=True):
+        if not hasattr(field.type, "ordered") or not (field.type.ordered or factors):
             continue
-        if not ((ordered := _is_ordered(field)) or factors):
-            continue
-        present = sorted_distinct(
-            series.cast(pl.String) if series.dtype == pl.Categorical else series
-        )
-        stated = dictionary_dictionary(batch.column(position)).to_pylist()
-        if series.dtype.is_numeric() and raw.source.format == "Parquet":
-            stated = []
+        series = columns[field.name].alias("")
+        series = series.cast(pl.String) if series.dtype == pl.Categorical else series
+        present = sorted_distinct(series)
+        stated = [value for chunk in coded.chunks for value in chunk.dictionary.to_pylist()]
         levels = dict.fromkeys(label_of(v) for v in (*stated, *present) if v is not None)
-        labels = list(map(label_of, present))
-        columns[position] = series.cast(present.dtype).replace_strict(
-            present, labels, default=None, return_dtype=pl.Enum(list(levels))
-        )
-        is_enum = any(key.startswith(_POLARS_ENUM) for key in field.metadata)
-        types[series.name] = "ordinal" if ordered and not is_enum else "category"
-    return replace(raw, columns=columns, types=types)
-
-
-class _Schema(ctypes.Structure):
-    """The start of the Arrow C data interface's ArrowSchema, whose layout is frozen."""
-
-    _fields_ = (("format_name_metadata", ctypes.c_void_p * 3), ("flags", ctypes.c_int64))
-
-
-def _is_ordered(field: Any) -> bool:
-    """arro3 keeps this flag but has no accessor for it."""
-    capsule = field.__arrow_c_schema__()
-    signature = ctypes.PYFUNCTYPE(ctypes.POINTER(_Schema), ctypes.py_object, ctypes.c_char_p)
-    pointer = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"arrow_schema")
-    return bool(pointer.contents.flags & 1)
+        labels, dtype = list(map(label_of, present)), pl.Enum(list(levels))
+        series = series.replace_strict(present, labels, default=None, return_dtype=dtype)
+        columns[field.name] = series.alias(field.name)
+        is_enum = any(key.startswith(b"_PL_ENUM") for key in field.metadata or ())
+        types[field.name] = "ordinal" if field.type.ordered and not is_enum else "category"
+    return replace(raw, columns=list(columns.values()), types=types)

@@ -33,7 +33,10 @@ _SEP_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 def read_delimited(content: bytes, source: Source, options: ReadOptions) -> RawTable:
     """The table in UTF-8 text."""
     if b"\0" in content:
-        raise not_text(source.name)
+        # Databases leave a few in their exports. UTF-16 with no mark at its start has many.
+        if content.rstrip(b"\0").count(b"\0") > len(content) / 10:
+            raise not_text(source.name)
+        content = content.replace(b"\0", b"")
     content = _with_newlines(content.removesuffix(b"\x1a"))
     separator = options.separator and separators.named(options.separator)
     if declared := _SEP_LINE.match(content):
@@ -48,8 +51,8 @@ def read_delimited(content: bytes, source: Source, options: ReadOptions) -> RawT
     limits.check_columns(width, source.name)
     details = {"separator": separators.NAMES.get(separator, separator)}
     grid = Grid(replace(source, details=details), [], separator)
-    padded = separator == " " or f'{separator} "' in sample
-    grid = (None if padded else _split(content, grid, width)) or _split_leniently(content, grid)
+    loose = separator == " " or f'{separator} "' in sample or _escapes(sample, separator)
+    grid = (None if loose else _split(content, grid, width)) or _split_leniently(content, grid)
     if quoted := b'"' in content:
         _check_quoted_lines(grid, content)
     if quoted or b"'" in content:
@@ -143,11 +146,10 @@ def _split_leniently(content: bytes, grid: Grid) -> Grid:
 def _records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line. Loose quoting is taken as typed, as long as it stays on one line."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
-    escaped = re.search(rf'\\"[^{re.escape(separator)}\r\n]', text)
     dialect: dict[str, Any] = {
         "delimiter": separator,
         "skipinitialspace": True,
-        "escapechar": "\\" if escaped else None,
+        "escapechar": "\\" if _escapes(text, separator) else None,
     }
     lines = io.StringIO(text, newline="").readlines()
     if separator == " ":
@@ -163,6 +165,11 @@ def _records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[s
             if reader.line_num > start + 1 or len(rows) < 2:
                 raise _unclosed(name, f"line {start + 1:,}") from error
             yield start + 1, rows[0]
+
+
+def _escapes(text: str, separator: str) -> bool:
+    """Whether a backslash, and not a second quotation mark, keeps one from closing its cell."""
+    return bool(re.search(rf'\\"[^{re.escape(separator)}"\r\n]', text))
 
 
 def _unclosed(name: str, place: str) -> StatwrightError:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from statwright.core.errors import StatwrightError
 from statwright.readers import files
 from statwright.readers.files import File
+from statwright.readers.layout.grid import AS_TYPED
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
 from statwright.readers.text import decoded
@@ -26,7 +27,7 @@ _ENDINGS = {".dta": "Stata", ".por": "SPSS portable"}
 _WORKBOOKS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _HTML = re.compile(rb"<(!doctype html|html|body|head|meta)[\s>]|<tr[\s>].*<t[dh][\s>]", re.I | re.S)
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
-_MARKUP = re.compile(rb"\s*<([?!]|[A-Za-z][\w:.-]*(\s+[\w:]+=|\s*/?>\s*<))")
+_MARKUP = re.compile(rb"\s*<([?!]|[A-Za-z][\w:.-]*(\s+[\w:]+=|\s*/?>[^<\n]*\s*<))")
 
 
 def read_file(file: File, options: ReadOptions) -> RawTable:
@@ -44,9 +45,11 @@ def read_file(file: File, options: ReadOptions) -> RawTable:
         return _read_container(file, kind, options)
     refuse_unused("--sheet", options.sheet, file.name)
     if kind in ("Parquet", "Arrow"):
-        from statwright.readers.formats.arrow import read_arrow_file
+        from statwright.readers.formats.arrow import read_arrow_file, read_parquet
 
-        return read_arrow_file(file, Source(file.name, kind))
+        return (read_parquet if kind == "Parquet" else read_arrow_file)(
+            file, Source(file.name, kind)
+        )
     from statwright.readers.formats.statistical import read_statistical
 
     return read_statistical(file, Source(file.name, kind), options)
@@ -77,7 +80,12 @@ def _read_text(file: File, options: ReadOptions) -> RawTable:
     content = file.load()
     start = file.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
     markup = bool(_MARKUP.match(start)) or file.ending in (".xml", ".html", ".htm")
-    if markup and (file.ending == ".xml" or not _HTML.search(start)) and "htm" not in file.ending:
+    if (
+        markup
+        and start.strip()
+        and (file.ending == ".xml" or not _HTML.search(start))
+        and "htm" not in file.ending
+    ):
         from statwright.readers.formats.xml_records import read_xml
 
         return read_xml(content, Source(file.name, "XML"), options)
@@ -91,6 +99,7 @@ def _read_text(file: File, options: ReadOptions) -> RawTable:
         from statwright.readers.formats.json_records import read_json
 
         raw = read_json(text.content, Source(file.name, "JSON"), options)
+        raw = replace(raw, separator=AS_TYPED)
     else:
         from statwright.readers.formats.delimited import read_delimited
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers import limits
 from statwright.readers.formats.frames import from_columns
@@ -45,9 +46,14 @@ def _documents(text: str, name: str) -> Iterator[Any]:
             document, position = decoder.raw_decode(text, position)
             yield document
     except json.JSONDecodeError as error:
+        found = text[error.pos :][:20].partition("\n")[0]
+        if found[:1] in ("]", "}") and text[: error.pos].rstrip().endswith(","):
+            fault = f"a comma before {found[0]}, which JSON does not allow"
+        else:
+            fault = f"{words.quoted(found) if found else 'an early end'} ({error.msg})"
         raise StatwrightError(
-            f"Cannot read {name} as JSON: at line {error.lineno:,}, column {error.colno:,}, "
-            f"{error.msg[0].lower()}{error.msg[1:].removesuffix(' at')}."
+            f"Cannot read {name} as JSON: line {error.lineno:,}, column {error.colno:,} "
+            f"has {fault}."
         ) from error
     except ValueError as error:
         raise StatwrightError(f"Cannot read {name}: it has a number too long to hold.") from error

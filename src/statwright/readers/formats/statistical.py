@@ -55,7 +55,7 @@ def read_statistical(file: File, source: Source, options: ReadOptions) -> RawTab
     columns, findings, types = [], list[Finding](), dict[str, ColumnType]()
     for name, cells in data.items():
         rules = Rules(name, options, options.types.get(name))
-        values = _stored(cells, meta.readstat_variable_types.get(name)).alias(name)
+        values = _stored(cells, meta.readstat_variable_types.get(name))
         values, found = _without_declared(values, meta.missing_ranges.get(name, ()), rules)
         measure = meta.variable_measure.get(name)
         if (

@@ -4,9 +4,7 @@ A cell that shows 45% stores 0.45, and one that shows 01067 stores 1067. Both ar
 so that a workbook gives the same table as the CSV that is saved from it.
 """
 
-import io
 import re
-import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,7 +15,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.readers import limits
-from statwright.readers.files import extracted
+from statwright.readers.files import extracted, repacked
 from statwright.readers.formats.xml_records import parsed
 from statwright.readers.options import ReadOptions
 
@@ -82,14 +80,9 @@ class Sheet:
         if b"> " not in self.xml and b" </v>" not in self.xml:
             return None
         xml, count = _PADDED.subn(lambda m: b"<v>%b</v>" % (m[1] or m[2]), self.xml)
-        if not count:
-            return None
-        archive, content = self.package.archive, io.BytesIO()
-        with zipfile.ZipFile(content, "w") as copy:
-            for member in archive.namelist():
-                kept = extracted(archive, member, self.package.name)
-                copy.writestr(member, xml if member == self.member else kept)
-        return content.getvalue()
+        return (
+            repacked(self.package.archive, self.member, xml, self.package.name) if count else None
+        )
 
     def as_shown(
         self, columns: list[pl.Series], options: ReadOptions
@@ -99,8 +92,8 @@ class Sheet:
             if 0 <= position - left < len(columns):
                 column = columns[position - left]
                 at = [row for row in rows if row < len(column)]
-                shown = [_shown(text, code) for text in column.gather(at).to_list()]
-                column.scatter(at, pl.Series(shown, dtype=pl.String))
+                texts = [shown(text, code) for text in column.gather(at).to_list()]
+                column.scatter(at, pl.Series(texts, dtype=pl.String))
         merged = self._filled_down(columns, left) if not options.as_written else 0
         message = (
             f"Gave {words.counted(merged, 'merged cell')} the value at the top of their block. "
@@ -150,7 +143,7 @@ def _column(letters: bytes) -> int:
     return position - 1
 
 
-def _shown(text: str | None, code: str) -> str | None:
+def shown(text: str | None, code: str) -> str | None:
     if text is None or not re.fullmatch(r"-?[\d.]+(e[-+]?\d+)?", text):
         return text
     if "%" in code:

@@ -13,7 +13,8 @@ from statwright.readers.values.reading import spread
 
 _NOTE = re.compile(
     r"[*†‡©¹²³]|#\s|[(\[]\w{1,2}[)\]]\s+\w|\d/\s|[^:]{3,40}:(\s|$)|\(?\d+ (rows?|records?)\b"
-    r"|(foot)?notes?\b|sources?\b|quelle\b|fuente\b|end of\b|(generated|exported|printed) ",
+    r"|(foot)?notes?\b|sources?\b|quelle\b|fuente\b|end of\b|(generated|exported|printed) "
+    r"|```|[-=_]{4}",
     re.IGNORECASE,
 )
 _SUM = (
@@ -75,7 +76,7 @@ def _may_be_note(row: Row, valued: dict[int, CellKind], typical: int) -> bool:
     """A note has one cell, or is a sentence or a setting that separators have cut up."""
     cells = [cell for cell in row if cell]
     if len(cells) < 2:
-        return not cells or kind_of(cells[0]) == "word"
+        return not cells or kind_of(cells[0]) == "word" or bool(re.match("[-_]{4}", cells[0]))
     if cells[0].endswith(":") and len(cells) == 2:
         return not _TOTAL.fullmatch(cells[0])
     if not _NOTE.match(cells[0]):

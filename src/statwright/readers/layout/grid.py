@@ -14,6 +14,8 @@ from statwright.table.table import Source
 
 Row = Sequence[str]
 CellKind = Literal["gap", "number", "date", "word"]
+# The separator that says nothing of the decimal mark, for cells that people typed elsewhere.
+AS_TYPED = "\t"
 _CELLS_IN_VIEW = 60_000
 
 

@@ -7,11 +7,12 @@ from itertools import groupby, pairwise
 from statistics import median_high
 
 from statwright.readers.layout.grid import CellKind, Row, filled, kind_of, valued_columns
+from statwright.readers.values.units import is_unit
 
 _BODY_SAMPLE = 15
 _MOST_HEADER_ROWS = 3
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
-_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_RULE = re.compile(r"[-=:+ ]*[-=]{2}[-=:+ ]*")
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ def find_header(rows: Sequence[Row], *, at_top: bool, height: int | None) -> Hea
     end = start + 1
     while end < min(start + _MOST_HEADER_ROWS, len(rows) - 1) and _continues(rows, end, valued):
         end += 1
-    if above and not _is_complete(rows[start], body):
-        start -= 1
+    if above:
+        own = [b * (b != a) for a, b in zip(rows[start - 1], rows[start], strict=True)]
+        start -= not _is_complete(own, body)
     return Header(start, end, valued)
 
 
@@ -125,10 +127,10 @@ def _past_remarks(rows: Sequence[Row], start: int, valued: dict[int, CellKind]) 
     def reach(row: Row) -> int:
         return max((i for i, cell in enumerate(row) if cell), default=0)
 
-    furthest = reach(rows[start])
+    furthest = -1 if rows[start][0].startswith("# ") else reach(rows[start])
     for position in range(start + 1, len(rows) - 1):
         row = rows[position]
-        if reach(row) > furthest:
+        if any(row) and reach(row) > furthest and not row[0].startswith("#"):
             return position if is_naming(row, valued) else start
     return start
 
@@ -179,15 +181,35 @@ def _continues(rows: Sequence[Row], position: int, valued: dict[int, CellKind]) 
     labels = [i for i, cell in enumerate(row) if cell and i not in valued]
     if not any(row) or any(row[i] == other[i] for i in labels for other in body):
         return False
+    if _is_rule(row) or (cells and are_units(row)):
+        return True
     spanning = not _is_complete(["-", *upper[1:]], body)
     if is_naming(row, valued):
-        units = all(map(_BRACKETED.fullmatch, cells))
         blank_beside = len(valued) < filled(upper) and not labels
-        return spanning or units or blank_beside or len(set(cells)) > 1
+        new_label = any(3 * len({other[i] for other in body}) < len(body) for i in labels)
+        # The label of a rare group may come first, but it has values beside it.
+        stray = len(cells) == 1 and " " in cells[0]
+        return spanning or len(set(cells)) > 1 or ((blank_beside or new_label) and not stray)
     # Years under the name of what they measure.
     years = [cell for cell in cells if kind_of(cell) != "word"]
     unlike = not any(_YEAR.fullmatch(other[i]) for other in body for i in valued)
     return spanning and len(years) > 1 and all(map(_YEAR.fullmatch, years)) and unlike
+
+
+def _is_rule(row: Row) -> bool:
+    """Whether a row is the line that a database or Markdown draws under a header."""
+    return all(_RULE.fullmatch(cell) for cell in row if cell) and "---" in "".join(row)
+
+
+def are_units(row: Row) -> bool:
+    cells = [cell for cell in row if kind_of(cell) != "gap"]
+    return bool(cells) and all(kind_of(cell) == "word" and is_unit(cell) for cell in cells)
+
+
+def _describes(lower: Row, upper: Row) -> bool:
+    """Whether the lower row says more about the upper one's names: units, or questions."""
+    units = 2 * sum(map(is_unit, lower)) >= filled(lower)
+    return units or sum(map(len, lower)) > 2 * sum(map(len, upper))
 
 
 def names_in(rows: Sequence[Row]) -> list[str]:
@@ -196,11 +218,13 @@ def names_in(rows: Sequence[Row]) -> list[str]:
     A row that names every column is enough. Otherwise each column takes its own cells and those
     that span it from the left.
     """
+    rows = [rows[0], *(row for row in rows[1:] if not _is_rule(row))]
     rows = [[re.sub(r"\s*[\r\n]\s*", " ", cell) for cell in row] for row in rows]
+    # A cell that spans rows names its column once.
+    rows[1:] = ([b * (b != a) for a, b in zip(*pair, strict=True)] for pair in pairwise(rows))
     used = [i for i, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
-    for row in rows:
-        if len({row[i] for i in used} - {""}) == len(used):
-            return list(row)
+    if whole := [row for row in rows if len({row[i] for i in used} - {""}) == len(used)]:
+        return list(whole[0] if _describes(whole[-1], whole[0]) else whole[-1])
     parts: list[list[str]] = [[] for _ in rows[0]]
     for depth, row in enumerate(rows):
         spanning = ""

@@ -10,8 +10,8 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Severity
 from statwright.readers import limits
 from statwright.readers.layout import footer
-from statwright.readers.layout.grid import Grid, Row, filled, text_of
-from statwright.readers.layout.header import Header, find_header, names_in
+from statwright.readers.layout.grid import Grid, Row, filled, kind_of, text_of
+from statwright.readers.layout.header import Header, are_units, find_header, names_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable, distinct_names
 
@@ -69,7 +69,13 @@ def table_in(grid: Grid, options: ReadOptions) -> RawTable:
     names, renamed = distinct_names([headers[i] for i in kept])
     columns = [body.columns[i].alias(name) for i, name in zip(kept, names, strict=True)]
     findings = (*body.findings, *(renamed if header_rows else ()))
-    return RawTable(grid.source, columns, False, findings, separator=grid.separator)
+    under = next(filter(are_units, header_rows[1:]), [""] * len(headers))
+    units = {
+        name: under[i].strip("()[]")
+        for i, name in zip(kept, names, strict=True)
+        if kind_of(under[i]) != "gap"
+    }
+    return RawTable(grid.source, columns, False, findings, separator=grid.separator, units=units)
 
 
 def _has_text(cells: pl.Series) -> pl.Series:
@@ -141,12 +147,23 @@ def _drop_second_table(body: _Body, gap: int) -> None:
 
 
 def _drop_blank(body: _Body, blank: pl.Series, lone: bool) -> None:
-    """In a table of one column, a blank row among the others is a missing value."""
+    """Drop blank rows, except those that are cases with every value missing."""
     ranks = pl.int_range(len(blank), eager=True)
     closing = blank.cast(pl.Int64) - ranks == len(body.positions) - len(blank)
-    if not lone and (count := int((~closing & (blank != ranks)).sum())):
+    if lone:
+        blank = blank.filter(closing)
+    elif not closing.all() and _has_gaps_throughout(body, len(blank)):
+        if lines := body.grid.lines:
+            closing |= lines.widths.gather(body.positions.gather(blank)) < 2
+        blank = blank.filter(closing)
+    elif count := int((~closing & (blank != ranks)).sum()):
         body.note("blank_rows", f"Left out {words.counted(count, 'blank row')}. {_KEEP}", count)
-    body.drop(blank.filter(closing) if lone else blank)
+    body.drop(blank)
+
+
+def _has_gaps_throughout(body: _Body, n_blank: int) -> bool:
+    """Whether every column has gaps in other rows too, so that a row may well lack them all."""
+    return all(column.null_count() > n_blank for column in body.columns)
 
 
 def _drop_repeated(body: _Body, header_rows: Sequence[Row]) -> None:
@@ -159,7 +176,7 @@ def _drop_repeated(body: _Body, header_rows: Sequence[Row]) -> None:
         at = named[-1][0].str.contains(named[-1][1], literal=True).arg_true()
         for column, cell in named:
             if len(at):
-                at = at.filter(column.gather(at).str.strip_chars(' \t\r\ufeff"') == cell)
+                at = at.filter(column.gather(at).str.strip_chars(" \t\r\ufeff") == cell)
         count += len(at)
         body.drop(at)
     if count:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from statwright.core import words
-from statwright.readers.values.reading import Reading, Rules, blanked, flag
+from statwright.readers.values.reading import Habit, Reading, Rules, blanked, flag
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _HIGH = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}
@@ -20,20 +21,32 @@ _FEWEST_OTHERS = 3
 _MANY = 20
 
 
-def without_codes(reading: Reading, rules: Rules) -> Reading:
-    """The numbers without those that the user, or their distance from the rest, calls missing."""
+def without_named(reading: Reading, rules: Rules) -> Reading:
+    """The values without those that ``--na`` names."""
     values = reading.values
-    if rules.na and (named := _numbers(rules.na)):
-        at = values.cast(pl.Float64).is_in(named).arg_true()
-        values = blanked(values, at)
+    if not rules.na:
+        return reading
+    if values.dtype.is_numeric():
+        at = values.cast(pl.Float64).is_in(_numbers(rules.na)).arg_true()
+    else:
+        at = values.cast(pl.String).str.strip_chars().is_in(list(rules.na)).arg_true()
+    if not len(at):
+        return reading
+    habit = Habit("missing_marker", "what --na lists as missing", "", rules.name, len(at))
+    return replace(reading, values=blanked(values, at), habits=(*reading.habits, habit))
+
+
+def without_codes(reading: Reading, rules: Rules) -> Reading:
+    """The numbers without the conventional codes that lie far from the rest."""
+    values = reading.values
     ends = [end for end in {values.min(), values.max()} if end in _CODES]
     if not ends or rules.as_written:
-        return Reading(values).after(reading)
+        return reading
     floats = values.cast(pl.Float64)
     priced = bool(_MONEY.search(rules.name)) or reading.unit not in (None, "%")
     found = {code for end in ends for code in _codes_at(end, floats, priced)}
     if not (codes := sorted(found.difference(_numbers(rules.not_na)))):
-        return Reading(values).after(reading)
+        return reading
     at = floats.is_in(codes).arg_true()
     values = blanked(values, at)
     written = [words.as_written(code) for code in codes]
@@ -90,5 +103,9 @@ def _far_above(code: float, count: int, low: float, high: float, rest: pl.Series
     if code < 100:
         # 99 is also an age, a score and a count, so only a short scale makes it a code.
         return high <= (_MANY if count > 1 else 10) and low >= 0 and len(rest) >= _MANY / 4
+    # The largest value of a long tail is far from the next by nature.
+    middle: Any = rest.median()
+    if count == 1 and 0 < 10 * middle < high and code < 10 * high:
+        return False
     like_prices = ((rest.floor() % 10 == 9).sum() * 2) > len(rest)
     return not like_prices and code - high > (high - low) * (2 if count > 1 else 3)

@@ -1,38 +1,30 @@
 """One column, from what the format gave to what a Table stores."""
 
 import math
-import re
 from dataclasses import replace
 
 import polars as pl
 
 from statwright.core import words
 from statwright.readers import limits, types
-from statwright.readers.values import codes, dates, labels, numbers
-from statwright.readers.values.reading import Reading, Rules, blanked, spread
+from statwright.readers.values import codes, dates, labels, numbers, units
+from statwright.readers.values.reading import Reading, Rules, spread
 from statwright.readers.values.stored import plain
 from statwright.table.column import Column
 
-_NAMED_AS_DATE = re.compile(r"(?<![a-z])(date|datum|fecha|dob)(?![a-z])|Date|DATE")
-
 
 def read_column(series: pl.Series, rules: Rules, *, typed: bool) -> tuple[Column, Reading]:
-    reading = plain(series)
-    if rules.na and not reading.values.dtype.is_numeric():
-        at = reading.values.cast(pl.String).str.strip_chars().is_in(list(rules.na)).arg_true()
-        reading = replace(reading, values=blanked(reading.values, at))
-    if reading.values.dtype == pl.String and not (reading.kind and rules.kind is None):
-        reading = _from_text(reading.values, rules, typed).after(reading)
-    elif rules.kind in ("number", "date") and not types.holds(reading.values, rules.kind):
-        reading = _from_text(reading.values.cast(pl.String), rules, False)
-    if rules.kind is None and _are_compact_dates(reading.values, rules.name):
-        reading = replace(reading, values=reading.values.cast(pl.String).str.to_date("%Y%m%d"))
+    reading = _parsed(series.alias(""), rules, typed)
     values = reading.values
     n_cases = len(values) - values.null_count()
-    kind = rules.kind or reading.kind or types.guess(values, n_cases, reading.distinct)
+    kind = (
+        rules.kind
+        or reading.kind
+        or types.guess(values.alias(rules.name), n_cases, reading.distinct)
+    )
     if values.dtype.is_numeric():
-        only_named = replace(rules, options=replace(rules.options, as_written=True))
-        reading = codes.without_codes(reading, rules if kind == "number" else only_named)
+        reading = codes.without_named(reading, rules)
+        reading = codes.without_codes(reading, rules) if kind == "number" else reading
     elif values.dtype.is_temporal():
         reading = dates.without_open_end(reading, rules)
         reading = plain(reading.values).after(reading)
@@ -45,18 +37,46 @@ def read_column(series: pl.Series, rules: Rules, *, typed: bool) -> tuple[Column
     return replace(column, unit=unit), _with_infinities(replace(reading, values=values), rules)
 
 
-def _from_text(cells: pl.Series, rules: Rules, typed: bool) -> Reading:
-    sample = spread(cells)
-    if rules.kind == "number":
+def _parsed(series: pl.Series, rules: Rules, typed: bool) -> Reading:
+    reading = plain(series)
+    if not reading.values.dtype.is_numeric():
+        reading = codes.without_named(reading, rules)
+    values = reading.values
+    if rules.kind == "date" and not values.dtype.is_temporal():
+        if numbered := dates.from_numbers(values, rules):
+            return numbered.after(reading)
+        cells = values.cast(pl.String)
+        return dates.read_dates(cells, spread(cells), rules).after(reading)
+    if rules.kind == "number" and not values.dtype.is_numeric():
+        return _as_numbers(values.cast(pl.String), spread(values.cast(pl.String)), rules).after(
+            reading
+        )
+    if values.dtype == pl.String and not (reading.kind and rules.kind is None):
+        reading = _from_text(values, rules, typed).after(reading)
+    if rules.kind is None and reading.values.dtype.is_numeric() and types.named_as_date(rules.name):
+        return dates.from_numbers(reading.values, rules) or reading
+    return reading
+
+
+def _as_numbers(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
+    unit = None if numbers.likely(sample) else units.common_unit(sample)
+    if unit is None:
         return numbers.read_numbers(cells, sample, rules)
-    if rules.kind == "date":
-        cells = cells.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "${1}-${2}-${3}")
-        cells = cells.str.replace(r"^(\d{4})$", "${1}-01-01")
-        return dates.read_dates(cells, spread(cells), rules)
+    bare = units.without_unit(cells, unit)
+    reading = numbers.read_numbers(bare, spread(bare), rules)
+    if reading.values.dtype == pl.String:
+        return replace(reading, values=cells)
+    habit = numbers.unit_habit(unit, int((bare != cells).sum()), rules)
+    return reading.after(Reading(cells, unit, habits=(habit,)))
+
+
+def _from_text(cells: pl.Series, rules: Rules, typed: bool) -> Reading:
     tried = Reading(cells)
     if rules.kind is None and cells.null_count() < len(cells):
-        if numbers.likely(sample) and not _are_codes(cells, sample, typed):
-            tried = numbers.read_numbers(cells, sample, rules)
+        sample = spread(cells)
+        numeric = numbers.likely(sample) or units.common_unit(sample)
+        if numeric and not _are_codes(cells, sample, rules.name, typed):
+            tried = _as_numbers(cells, sample, rules)
         if tried.values.dtype == pl.String and not tried.findings and dates.likely(sample):
             tried = dates.read_dates(cells, sample, rules).after(tried)
     if tried.values.dtype != pl.String:
@@ -66,30 +86,20 @@ def _from_text(cells: pl.Series, rules: Rules, typed: bool) -> Reading:
     return labels.read_labels(cells, rules).after(tried)
 
 
-def _are_codes(cells: pl.Series, sample: list[str], typed: bool) -> bool:
+def _are_codes(cells: pl.Series, sample: list[str], name: str, typed: bool) -> bool:
     """Whether digits are there to be matched and not measured."""
     if typed and all(map(str.isdecimal, sample)):
         return bool(cells.str.contains("^[0-9]+$").all())
-    return types.named_as_code(cells.name) and bool(
+    return types.named_as_code(name) and bool(
         cells.str.contains(r"[0-9][^0-9.,\s]|[0-9] [0-9]|[^0-9.,\s-][0-9]|^0[0-9]").any()
     )
-
-
-def _are_compact_dates(values: pl.Series, name: str) -> bool:
-    """Whether a column named as a date holds only numbers such as 20240131."""
-    if not values.dtype.is_integer() or not _NAMED_AS_DATE.search(name):
-        return False
-    if types.named_as_identifier(name) or not values.is_between(18000101, 21991231).all():
-        return False
-    days = values.cast(pl.String).str.to_date("%Y%m%d", strict=False)
-    return days.null_count() == values.null_count() < len(values)
 
 
 def _with_infinities(reading: Reading, rules: Rules) -> Reading:
     values = reading.values
     if not values.dtype.is_float() or math.isfinite(numbers.largest(values)):
         return reading
-    at = values.is_infinite().arg_true()
+    at = values.alias("").is_infinite().arg_true()
     message = (
         f"{rules.name} has {words.counted(len(at), 'infinite value')}, which every figure "
         "treats as missing. Look for a division by zero where the data were made."

@@ -1,7 +1,7 @@
 """Whether a column of text is dates, and which."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 
 import polars as pl
 
@@ -15,6 +15,9 @@ from statwright.readers.values.reading import Habit, Reading, Rules, blanked, fl
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
 _SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+# Spreadsheets count days from this one. The numbers taken for such days run from 1968 to 2064.
+_DAY_ZERO = datetime(1899, 12, 30)
+_DAY_NUMBERS = (25_000, 60_000)
 _OPEN_END = date(9999, 12, 31)
 
 
@@ -41,6 +44,32 @@ def read_dates(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
             return settled
         reading = settled.after(reading)
     return reading
+
+
+def from_numbers(values: pl.Series, rules: Rules) -> Reading | None:
+    """Dates that are written as 20240131, as a spreadsheet's day numbers or, if asked, as years."""
+    numbers = values.cast(pl.String).cast(pl.Float64, strict=False)
+    if not values.null_count() == numbers.null_count() < len(values):
+        return None
+    whole = numbers.cast(pl.Int64, strict=False)
+    if numbers.is_between(*_DAY_NUMBERS).all():
+        seconds = (numbers * 86_400).round().cast(pl.Int64)
+        days = (seconds * 10**6).cast(pl.Duration("us")) + _DAY_ZERO
+        what = "a spreadsheet's day numbers as dates"
+    elif not (whole == numbers).all():
+        return None
+    elif numbers.is_between(18000101, 21991231).all():
+        days, what = whole.cast(pl.String).str.to_date("%Y%m%d", strict=False), "digits as dates"
+    elif rules.kind == "date" and numbers.is_between(1000, 2999).all():
+        days, what = (whole * 10_000 + 101).cast(pl.String).str.to_date("%Y%m%d"), "years as dates"
+    else:
+        return None
+    if days.null_count() > values.null_count():
+        return None
+    example = f"{values.drop_nulls()[0]} is {days.drop_nulls().cast(pl.Date)[0]}"
+    count = len(days) - days.null_count()
+    habit = Habit("date_format", what, "--type NAME=number keeps them.", rules.name, count, example)
+    return Reading(days, habits=(habit,))
 
 
 def without_open_end(reading: Reading, rules: Rules) -> Reading:

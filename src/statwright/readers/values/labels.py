@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from unicodedata import normalize
 
 import polars as pl
 
@@ -58,19 +59,24 @@ def _merged(cells: pl.Series, reading: Reading, padded: bool, rules: Rules) -> R
         return reading
     spaced = distinct.str.normalize("NFC").str.replace_all(r"[\s\u200b\ufeff]+", " ")
     spaced = spaced.str.strip_chars()
-    keys = spaced.str.to_lowercase()
+    keys = spaced.str.normalize("NFKC").str.to_lowercase()
     if not padded and keys.n_unique() == len(keys):
         return reading
-    if rules.kind is None and types.guess(keys.unique(), n_cases) != "category":
+    if rules.kind is None and types.guess(keys.unique().alias(rules.name), n_cases) != "category":
         return reading
     written = cells.filter(values.is_not_null()).alias("label").value_counts()
-    spellings = Counter(dict(sorted(written.iter_rows())))
+    spellings = Counter(dict(sorted(written.iter_rows(), key=lambda row: (len(row[0]), row[0]))))
     tidy = dict(zip(distinct, spaced, strict=True))
     usual = _usual_spellings(spellings, tidy, rules)
     groups: dict[str, list[str]] = {}
     for text, _ in spellings.most_common():
         groups.setdefault(usual[tidy[text.strip()]], []).append(text)
-    if not (groups := {label: group for label, group in groups.items() if len(group) > 1}):
+    groups = {
+        next(text.strip() for text in group if tidy[text.strip()] == label): group
+        for label, group in groups.items()
+        if len(group) > 1
+    }
+    if not groups:
         return reading
     changes = {text: label for label, group in groups.items() for text in group if text != label}
     at = cells.is_in(list(changes)).arg_true()
@@ -95,13 +101,13 @@ def _usual_spellings(spellings: Counter[str], tidy: dict[str, str], rules: Rules
     cases: dict[str, Counter[str]] = {}
     for text, count in spellings.items():
         label = tidy[text.strip()]
-        cases.setdefault(label.lower(), Counter())[label] += count
+        cases.setdefault(normalize("NFKC", label).lower(), Counter())[label] += count
     declared = set(rules.options.order.get(rules.name, ()))
     rivals = [group for group in cases.values() if len(group) > 1]
     if any(len(declared & set(group)) > 1 or _case_matters(group, cases) for group in rivals):
         return {label: label for group in cases.values() for label in group}
     return {
-        label: max(group, key=lambda one: (one in declared, group[one], not one.isupper()))
+        label: max(sorted(group), key=lambda one: (one in declared, group[one], not one.isupper()))
         for group in cases.values()
         for label in group
     }

@@ -63,7 +63,7 @@ def shown_mark(texts: Iterable[str]) -> str | None:
 
 def marks_in(columns: Iterable[pl.Series]) -> frozenset[str]:
     """The decimal marks that a table's number columns show."""
-    samples = (spread(cells) for cells in columns if cells.dtype == pl.String)
+    samples = (spread(cells.alias("")) for cells in columns if cells.dtype == pl.String)
     shown = (shown_mark(s) for s in samples if 2 * sum(map(is_number, s)) > len(s))
     return frozenset(filter(None, shown))
 
@@ -86,16 +86,27 @@ def decimal_mark(cells: pl.Series, sample: list[str], rules: Rules) -> str | Non
     commas = triples.str.contains(",", literal=True)
     if commas.all():
         return _mark_beside_commas(cells, triples, rules)
-    return None if commas.any() else _mark_beside_points(triples, rules)
+    return None if commas.any() else _mark_beside_points(cells, triples, rules)
 
 
-def _mark_beside_points(triples: pl.Series, rules: Rules) -> str | None:
-    if rules.separator is None:
-        return None if "€" in triples[0] else "."
+def has_only_triples(cells: pl.Series) -> bool:
+    """Whether the column has numbers such as 1.234, and none that shows its decimal mark."""
+    return not shown_mark(spread(cells)) and bool(cells.str.contains(TRIPLE).any())
+
+
+def _has_hundreds(cells: pl.Series) -> bool:
+    """776 beside 1,158 looks like a count on either side of a thousand."""
+    return bool(cells.str.contains(r"^[^0-9.,]*[0-9]{3}[^0-9.,]*$").any())
+
+
+def _mark_beside_points(cells: pl.Series, triples: pl.Series, rules: Rules) -> str | None:
+    if rules.separator is None and "€" not in triples[0]:
+        return "."
     others = rules.marks()
     if others == {","}:
         return None if rules.separator == "," else ","
-    doubtful = rules.separator == ";" or "€" in triples[0]
+    counts = rules.separator != "," and _has_hundreds(cells)
+    doubtful = counts or rules.separator == ";" or "€" in triples[0]
     return None if doubtful and others != {"."} else "."
 
 
@@ -104,9 +115,8 @@ def _mark_beside_commas(cells: pl.Series, triples: pl.Series, rules: Rules) -> s
         return min(others)
     if rules.separator == "," or re.search("[$£¥₹]", triples[0]):
         return "."
-    # Semicolons separate cells where the comma is the decimal mark. But 776 beside 1,158 looks
-    # like a count on either side of a thousand.
-    hundreds = cells.str.contains(r"^[^0-9.,]*[0-9]{3}[^0-9.,]*$").any()
+    # Semicolons separate cells where the comma is the decimal mark.
+    hundreds = _has_hundreds(cells)
     if rules.separator == ";":
         return None if hundreds else ","
     return "." if hundreds or triples.str.contains("00[^0-9]*$").all() else None

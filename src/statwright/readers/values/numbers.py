@@ -16,6 +16,8 @@ from statwright.readers.values.reading import Habit, Reading, Rules, flag, witho
 EXACT_WHOLE = 2**53
 _WHOLE = re.compile(r"[-+]?[0-9]+")
 _CODE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w./-]+|[0-9]+(,[0-9]+){2,}|[0-9]+-[0-9-]+")
+_FULL_WIDTH = re.compile(r"[-－]?[０-９]+([.．][０-９]+)?")
+_SLIPS = 0.05
 _MOST_LEVELS = 30
 _LARGEST_SCORE = 20
 
@@ -44,11 +46,11 @@ def read_numbers(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
         reading = _with_leftovers(cells, reading.values, mark, rules)
     if reading.values.dtype == pl.String:
         return reading
-    if not any(mark in text for text in sample) and _all_whole(reading.values):
-        if codes := _as_codes(cells, reading.values, rules):
-            return codes
-        if largest(reading.values) < EXACT_WHOLE:
-            reading = replace(reading, values=reading.values.cast(pl.Int64))
+    if codes := _as_codes(cells, reading.values, rules):
+        return codes
+    whole = not any(mark in text for text in sample) and _all_whole(reading.values)
+    if whole and largest(reading.values) < EXACT_WHOLE:
+        reading = replace(reading, values=reading.values.cast(pl.Int64))
     return _with_notation(cells, reading, dressed, mark, rules)
 
 
@@ -66,7 +68,7 @@ def largest(values: pl.Series) -> float:
 
 
 def _as_codes(cells: pl.Series, values: pl.Series, rules: Rules) -> Reading | None:
-    """The cells, if whole numbers would lose their leading zeros or their last digits."""
+    """The cells, if numbers would lose their leading zeros or their last digits."""
     if rules.kind == "number":
         return None
     if largest(values) >= EXACT_WHOLE:
@@ -74,8 +76,13 @@ def _as_codes(cells: pl.Series, values: pl.Series, rules: Rules) -> Reading | No
         if written.str.contains(r"^\s*-?[0-9]{16,}\s*$").sum() * 2 > len(written):
             return Reading(cells, kind="identifier")
     # Only a cell that sorts before "1" can start with a zero, and few do.
-    padded = cells.filter(cells < "1").str.contains(r"^\s*0[0-9]+\s*$")
-    return Reading(cells) if padded.any() else None
+    low = cells.filter(cells < "1")
+    if not low.str.contains(r"^\s*0[0-9]+(\.[0-9]+)?\s*$").any():
+        return None
+    # An instrument pads its readings to one width, as in 05.2 and 11.0. Codes such as 01.1 vary.
+    decimals = cells.filter(values.is_not_null()).str.extract(r"(\.[0-9]+)").str.len_bytes()
+    readings = not decimals.null_count() and decimals.n_unique() == 1
+    return None if readings and "code" not in rules.name.lower() else Reading(cells)
 
 
 def _unsafe(cells: pl.Series, code: str, message: str, at: pl.Series, rules: Rules) -> Reading:
@@ -101,11 +108,18 @@ def _with_leftovers(cells: pl.Series, values: pl.Series, mark: str, rules: Rules
     left = Leftovers.of(cells, values, rules)
     if others := [text for text in left.strays if notation.is_number(text)]:
         # People who type mix 1.5 and 2,5. That is safe until a cell could be read both ways.
-        if not rules.options.decimal and _has_triples(cells):
-            return _ambiguous(cells, rules)
         at = left.at(others)
+        slips = len(at) <= _SLIPS * int(cells.str.contains(mark, literal=True).sum())
+        if not (rules.options.decimal or slips) and _has_triples(cells):
+            return _ambiguous(cells, rules)
         values = values.scatter(at, notation.numbers_of(cells.gather(at), notation.OTHER[mark])[0])
         left = left.without(set(others))
+    if wide := [text for text in left.strays if _FULL_WIDTH.fullmatch(text)]:
+        at = left.at(wide)
+        values = values.scatter(
+            at, notation.numbers_of(cells.gather(at).str.normalize("NFKC"), ".")[0]
+        )
+        left = left.without(set(wide))
     limits = {text: bound for text in left.strays if (bound := bounds.bound_in(text))}
     if rules.kind != "number" and (
         not values.is_finite().any() or _are_labels(values, left, limits)
@@ -158,11 +172,16 @@ def _with_notation(
     if refusal := _unfit_units(cells, values, texts, units, rules):
         return refusal
     if units:
-        note(f"the unit {units[0]}", "--type NAME=text keeps the sign.", dressed)
+        habits.append(unit_habit(units[0], len(dressed), rules))
     else:
         other = "comma" if mark == "." else "point"
         note("digit groups or signs", f"If that is wrong, give --decimal {other}.", dressed)
     return replace(reading, unit=units[0] if units else None, habits=(*reading.habits, *habits))
+
+
+def unit_habit(unit: str, count: int, rules: Rules) -> Habit:
+    remedy = "--type NAME=text keeps them as they are."
+    return Habit("number_format", f"numbers with the unit {unit}", remedy, rules.name, count)
 
 
 def _unfit_units(

@@ -87,7 +87,7 @@ def notes_on(habits: Iterable[Habit]) -> Iterator[Finding]:
         columns = tuple(habit.column for habit in group)
         where = f"{words.counted(count, 'cell')} of {words.listing(columns, most=3)}"
         example = f": {first.example}" if first.example else ""
-        message = f"Read {first.what} in {where}{example}. {first.remedy}"
+        message = f"Read {first.what} in {where}{example}. {first.remedy}".strip()
         yield Finding(first.code, "note", message, columns, count)
 
 
