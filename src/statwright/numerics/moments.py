@@ -1,12 +1,16 @@
 """Mean, variance, skewness and kurtosis."""
 
 from dataclasses import dataclass
+from functools import reduce
 from math import hypot, inf, nan, sqrt
 
 import numpy as np
 
 from statwright.numerics.arrays import Floats, power_of_two_above, weighted_sum
 from statwright.numerics.fold import Batch, Summarising
+
+# Temporary arrays of this many values stay in the cache.
+_CACHED = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,10 @@ class Moments:
         """From finite values, by the corrected two-pass method."""
         if not len(values):
             return cls()
+        if len(values) > _CACHED:
+            parts = (slice(start, start + _CACHED) for start in range(0, len(values), _CACHED))
+            each = (cls.of(values[at], None if weights is None else weights[at]) for at in parts)
+            return reduce(Moments.merge, each)
         n = len(values) if weights is None else int(weights.sum())
         low, high = float(values.min()), float(values.max())
         if low == high:

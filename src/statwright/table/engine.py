@@ -57,6 +57,9 @@ class Engine(Protocol):
     def count_distinct_rows(self, names: Sequence[str]) -> int:
         """How many different combinations these columns hold."""
 
+    def count_gaps(self, names: Sequence[str]) -> list[int]:
+        """How many cases lack each of these columns, and last how many lack any."""
+
     def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
         """Each combination of gaps as a row of flags, commonest first, and its count of cases."""
 

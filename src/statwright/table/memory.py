@@ -154,6 +154,13 @@ class MemoryEngine:
         suspects = frame.filter(pl.Series(hashes).is_in(pl.Series(shared).implode()))
         return self.n_rows - len(suspects) + suspects.n_unique()
 
+    def count_gaps(self, names: Sequence[str]) -> list[int]:
+        gaps = [is_gap(self.stored[name].series) for name in names]
+        gaps.append(reduce(pl.Series.__or__, gaps))
+        if self.weights is None:
+            return [int(gap.sum()) for gap in gaps]
+        return [int(self.weights[gap.to_numpy()].sum()) for gap in gaps]
+
     def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
         gaps = {str(i): is_gap(self.stored[name].series) for i, name in enumerate(names)}
         weights = np.ones(self.n_rows) if self.weights is None else self.weights

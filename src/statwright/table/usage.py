@@ -3,29 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from statwright.core import words
 from statwright.core.findings import Finding, Severity
-from statwright.numerics.arrays import Floats
-from statwright.numerics.fold import Batch, Summing
 from statwright.table.table import Table
 
 _HEAVY_LOSS = 0.1
-
-
-@dataclass(frozen=True)
-class _Gaps(Summing):
-    """Counts the cases that lack each column, and then those that lack any."""
-
-    columns: Sequence[str]
-
-    def step(self, batch: Batch) -> Floats:
-        gaps = [~batch.present(name) for name in self.columns]
-        gaps.append(np.logical_or.reduce(gaps))
-        weights = batch.weights
-        counts = (np.count_nonzero(gap) if weights is None else weights[gap].sum() for gap in gaps)
-        return np.fromiter(counts, np.float64)
 
 
 @dataclass(frozen=True)
@@ -39,7 +21,7 @@ class RowsUsed:
     @classmethod
     def of(cls, table: Table, names: Sequence[str]) -> "RowsUsed":
         names = list(dict.fromkeys(names))
-        *lacking, dropped = map(int, table.fold(_Gaps(names)))
+        *lacking, dropped = table.engine.count_gaps(names)
         gaps = tuple((name, count) for name, count in zip(names, lacking, strict=True) if count)
         return cls(table.n - dropped, dropped, gaps)
 
