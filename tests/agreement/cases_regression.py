@@ -42,6 +42,7 @@ CHECKS = [
     Check("variance inflation", fit(PLAIN)),
     Check("Breusch-Pagan test", fit(PLAIN)),
     Check("curvature tests", fit(PLAIN)),
+    Check("autocorrelation", fit("series ~ t + x")),
     Check("residual normality", fit(PLAIN)),
     Check("leverage and Cook's distance", fit(PLAIN)),
     Check("prediction intervals", predicted(PLAIN, errors="classical")),

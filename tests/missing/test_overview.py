@@ -36,6 +36,13 @@ def test_chance_gaps_seldom_raise_an_alarm():
     assert sum("dropped_rows_differ" in codes(sw.regress(t, "y ~ x")) for t in tables) <= 4
 
 
+def test_one_wild_value_among_a_few_gaps_is_no_difference():
+    x = np.random.default_rng(2).normal(size=2000)
+    x[0] = 25
+    result = sw.missing({"x": x, "y": [None] * 8 + list(range(1992))})
+    assert row(result, "differences", column="x")["p_value"] > 0.05
+
+
 def test_a_model_says_when_dropping_rows_changes_who_is_in_it():
     (found,) = [f for f in sw.regress(GAPPED, "y ~ x").findings if f.code == "dropped_rows_differ"]
     assert (found.columns, found.count) == (("x", "y"), len(GAPPED) - len(GAPPED.drop_nulls()))

@@ -174,6 +174,12 @@ def test_solving_inverts_the_prediction_and_its_interval():
     assert "no value of x" in fit("y ~ x + x^2", data=curve, solve_for="x", target=-5).conclusion
 
 
+def test_a_series_fitted_as_independent_rows_is_flagged():
+    result = fit("series ~ t + x", data=DATA.sample(fraction=1, shuffle=True, seed=1))
+    assert "--ar1 --time t" in finding(result, "autocorrelated").message
+    assert "autocorrelated" not in codes(fit("y ~ t + x + g"))
+
+
 def test_months_are_evenly_spaced_for_ar1_whatever_the_row_order():
     months = [date(2000 + t // 12, t % 12 + 1, 1) for t in DATA["t"]]
     dated = DATA.with_columns(month=pl.Series(months)).sample(fraction=1, shuffle=True, seed=1)

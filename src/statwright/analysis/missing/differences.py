@@ -20,6 +20,8 @@ from statwright.table.table import Table
 
 _FEWEST, _MOST_LEVELS, _MOST_COLUMNS, _BLOCK_ROWS = 5, 50, 100, 16_384
 _LARGE, _CLEAR, _NOTICEABLE_LOSS = 0.2, 0.05, 0.02
+# Tests cap values at this many SDs, so that one wild value among a few gaps proves nothing.
+_CAP = 3
 Gap = tuple[str, ...]
 """The rows that lack any of these columns."""
 
@@ -53,8 +55,11 @@ class Difference:
 
 @dataclass(frozen=True)
 class _SumsByGap(Summing, Piecewise):
-    """A row for each gap and then for all rows: of the numbers' counts, sums and squares, and
-    of the labels' counts. Numbers are standardised by their ``moments``."""
+    """A row for each gap, and then one for all cases.
+
+    A label gives its counts. A number, standardised by its ``moments``, gives its count and sum,
+    and the sum and squares of its capped values.
+    """
 
     gaps: Sequence[Gap]
     moments: Mapping[str, Moments]
@@ -78,7 +83,8 @@ class _SumsByGap(Summing, Piecewise):
         parts = []
         for name, moments in self.moments.items():
             values = np.nan_to_num((batch[name] - moments.mean) / moments.sd)
-            parts.append(flags @ np.array([batch.present(name), values, values**2]).T)
+            capped = values.clip(-_CAP, _CAP)
+            parts.append(flags @ np.array([batch.present(name), values, capped, capped**2]).T)
         for name, size in self.sizes.items():
             parts.append(np.array([count_codes(batch[name], size, row) for row in flags]))
         return np.hstack(parts)
@@ -94,7 +100,7 @@ def differences(table: Table, gaps: Sequence[Gap], names: Sequence[str]) -> list
     sizes = {column.name: len(column.levels) for column in labelled}
     if not gaps or not (moments or sizes):
         return []
-    widths = np.cumsum([3] * len(moments) + list(sizes.values()))
+    widths = np.cumsum([4] * len(moments) + list(sizes.values()))
     parts = np.split(table.fold(_SumsByGap(gaps, moments, sizes)), widths[:-1], axis=1)
     every: list[Difference] = []
     for name, sums in zip([*moments, *sizes], parts, strict=True):
@@ -111,13 +117,13 @@ def differences(table: Table, gaps: Sequence[Gap], names: Sequence[str]) -> list
 
 def _in_means(gap: Gap, name: str, sums: Floats, moments: Moments) -> Iterator[Difference]:
     """The variance is pooled, since gaps that fall by chance leave both sides one distribution."""
-    n, totals, squares = sums.T
+    n, raw, totals, squares = sums.T
     if n.min() < _FEWEST:
         return
     means, df = totals / n, n.sum() - 2
     sd = sqrt(max((squares - totals * means).sum() / df, 1e-12))
     estimate = Estimate(means[0] - means[1], sd * sqrt((1 / n).sum()), StudentT(df))
-    own, rest = (moments.mean + means * moments.sd).tolist()
+    own, rest = (moments.mean + raw / n * moments.sd).tolist()
     yield Difference(gap, name, None, int(n[0]), own, rest, estimate.value / sd, estimate.p_value())
 
 

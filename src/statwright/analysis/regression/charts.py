@@ -19,6 +19,7 @@ from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
 
 MOST_POINTS, _MOST_BARS, _MOST_CURVED = 1500, 30, 3
+_ALONG = ("curvature", "autocorrelation")
 
 
 @dataclass(frozen=True)
@@ -103,8 +104,8 @@ def check_charts(drawn: Drawn, checks: Sequence[Check]) -> Iterator[Chart]:
         found = drawn.residuals
         if not fit.problem.request.ar1 and len(fit.kept) > 1:
             yield _residuals(drawn, found.fitted, "the prediction")
-        curved = [c.terms[0][0] for c in checks if c.name == "curvature" and c.flagged and c.terms]
-        for factor in curved[:_MOST_CURVED]:
+        curved = [c.terms[0][0] for c in checks if c.name in _ALONG and c.flagged and c.terms]
+        for factor in list(dict.fromkeys(curved))[:_MOST_CURVED]:
             yield _residuals(drawn, factor.evaluate(drawn.batch.columns), factor.label)
         if names & {"breusch_pagan", "overdispersion"}:
             yield _spread(drawn)

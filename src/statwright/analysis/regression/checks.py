@@ -4,6 +4,7 @@ A check is flagged only when the departure is both clear and large enough to mat
 long table every model is detectably wrong.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import nan
@@ -15,10 +16,13 @@ from statwright.analysis.regression.records import Inflation
 from statwright.analysis.regression.residuals import Influence, curved_columns
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.multiplicity import adjusted
+from statwright.table.formula.arithmetic import Expression
 from statwright.table.formula.terms import Term
 
 CLEAR, HIGH_VIF, HIGH_COOKS = 0.01, 10.0, 0.5
 _CURVED_SHARE, _UNEQUAL_SHARE, _SKEWED, _HEAVY_TAILED, _OVERDISPERSED = 0.02, 0.02, 1.0, 2.0, 1.2
+_ALIKE, _LONGEST_SERIES = 0.1, 500_000
+_TIME = re.compile("t|time|period|year|quarter|month|week|day|date|hour", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ def run_checks(fit: Fit) -> list[Check]:
     if "curvature" in sums and not fit.separating:
         checks += _curvature(fit)
     if "variance" in sums:
-        checks += _breusch_pagan(fit)
+        checks += [*_breusch_pagan(fit), *_autocorrelation(fit)]
     if "powers" in sums and family == "linear":
         checks.append(_normality(fit))
     if "powers" in sums and family == "poisson":
@@ -107,6 +111,21 @@ def _breusch_pagan(fit: Fit) -> Iterator[Check]:
         share = float(np.sum(effects**2 / sizes[varying]) / centred[-1, -1])
         test = JointTest(n * share, int(varying.sum()))
         yield Check("breusch_pagan", test, share, test.p_value < CLEAR and share > _UNEQUAL_SHARE)
+
+
+def _autocorrelation(fit: Fit) -> Iterator[Check]:
+    """Box and Pierce's test at lag 1, along a predictor that is a time and has one row at each."""
+    problem, variables = fit.problem, fit.model.design.variables.values()
+    times = [v.name for v in variables if v.type == "date" or _TIME.fullmatch(v.name)]
+    if not times or fit.working is None or problem.request.cluster or problem.n > _LONGEST_SERIES:
+        return
+    batch = problem.rows.sample(1.0)
+    residuals = fit.working.residuals(problem.rows.encoder.encode(batch)).pearson
+    for name in [name for name in times if len(np.unique(batch[name])) == problem.n][:1]:
+        ordered = residuals[np.argsort(batch[name])]
+        r = float(ordered[1:] @ ordered[:-1] / (ordered @ ordered))
+        test, term = JointTest(problem.n * r**2, 1), (Expression.column(name),)
+        yield Check("autocorrelation", test, r, test.p_value < CLEAR and r > _ALIKE, (term,))
 
 
 def residual_shape(fit: Fit) -> tuple[float, float]:

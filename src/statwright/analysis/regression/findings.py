@@ -34,9 +34,8 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
     model, problem = fit.model, fit.problem
     yield from _aliased(fit)
     if fit.method.startswith("firth"):
-        together = " together" * (len(fit.separating) > 1)
         message = (
-            f"{_named(fit.separating) or 'The model'}{together} can tell some values of "
+            f"{_named(fit.separating) or 'The model'} can tell some values of "
             f"{model.outcome.name} from the rest without error (separation), so ordinary estimates "
             "are infinite. This fit uses Firth's penalised likelihood, which keeps them finite: "
             "trust their direction more than their size, and check that no predictor restates "
@@ -188,6 +187,15 @@ def _not_parallel(fit: Fit, check: Check) -> Finding:
     return Finding("non_proportional_odds", "caution", message, fit.model.outcome.expression.names)
 
 
+def _autocorrelated(fit: Fit, check: Check) -> Finding:
+    (name,) = _columns(check.terms)
+    message = (
+        f"Residuals next to each other in {name} are alike (correlation "
+        f"{words.fixed(check.size)}), so the intervals are too narrow. Add --ar1 --time {name}."
+    )
+    return Finding("autocorrelated", "caution", message, (name,))
+
+
 def _inflated(fit: Fit, check: Check) -> Finding:
     message = (
         f"{_named(check.terms)} can nearly be worked out from the other predictors (VIF up to "
@@ -214,6 +222,7 @@ _EXPLAINERS = {
     "jarque_bera": _non_normal,
     "overdispersion": _overdispersed,
     "proportional_odds": _not_parallel,
+    "autocorrelation": _autocorrelated,
     "vif": _inflated,
     "cooks_distance": _influential,
 }

@@ -12,6 +12,7 @@ from statwright.analysis.regression.readings import typical_reading
 from statwright.analysis.regression.records import places, ratio_name
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Text
+from statwright.table.formula.terms import Term
 
 Record = Mapping[str, Any]
 Tables = Mapping[str, Sequence[Record]]
@@ -33,6 +34,7 @@ _CHECKED = {
     "jarque_bera": "non-normal residuals",
     "overdispersion": "overdispersion",
     "proportional_odds": "non-proportional odds",
+    "autocorrelation": "autocorrelation",
     "vif": "collinearity",
     "cooks_distance": "influential rows",
 }
@@ -59,51 +61,51 @@ def test_in_words(test: Record) -> str:
 
 def conclusion(fit: Fit, values: Record, tables: Tables, checks: Sequence[Check]) -> str:
     """The reading of the first term, or of the clearest if a dot chose them; then the fit."""
-    model, terms = fit.model, dict(zip(fit.model.design.terms, tables["terms"], strict=True))
-    estimated = [term for term in terms if fit.columns_of(term)]
+    model, tests = fit.model, dict(zip(fit.model.design.terms, tables["terms"], strict=True))
+    estimated = [term for term in tests if fit.columns_of(term)]
     if not estimated:
         first = tables["coefficients"][0]
-        return (
-            f"With no predictor, the model's {first['term']} is {words.number(first['estimate'])}."
-        )
-    lead = estimated[0]
-    if searched := fit.problem.formula.has_dot and len(estimated) > 1:
-        # The clearest of many terms looks clear by chance, so they must first pass together.
-        if values["p_value"] >= 1 - fit.problem.request.level:
-            return _term_in_words(fit, f"any of the {len(estimated):,} terms", values)
-        lead = min(estimated, key=lambda term: _clarity(terms[term]))
-    names = [name for factor in lead for name in factor.names]
-    own = [
-        r
-        for (i, _), r in zip(places(fit), tables["coefficients"], strict=True)
-        if i in fit.columns_of(lead)
-    ]
-    simple = all(r.term == lead or not set(names) & set(r.names) for r in model.design.regressors)
-    opening = None
-    if len(own) == 1 and simple:
-        opening = own[0]["reading"]
-    elif len(own) == 1 and len(names) == 1:
-        opening = typical_reading(model, names[0], fit.problem.request.level)
-    elif len(own) == 2 and simple and model.design.intercept and not model.outcome.levels:
-        opening = " ".join(record["reading"] for record in own)
-    sentences = [opening or _term_in_words(fit, term_label(lead), terms[lead])]
+        return f"With no predictor, {first['term']} is {words.number(first['estimate'])}."
+    searched = fit.problem.formula.has_dot and len(estimated) > 1
+    # The clearest of many terms looks clear by chance, so they must first pass together.
+    if searched and values["p_value"] >= 1 - fit.problem.request.level:
+        return _term_in_words(fit, f"any of the {len(estimated):,} terms", values)
+    lead = min(estimated, key=lambda term: _clarity(tests[term])) if searched else estimated[0]
+    sentences = [_opening(fit, lead, tests[lead], tables["coefficients"])]
     if searched:
         sentences.append(f"That is the clearest of {len(estimated):,} terms.")
-    in_terms = (
-        name for index in fit.kept.tolist() for name in model.design.regressors[index].names
-    )
-    if others := [name for name in dict.fromkeys(in_terms) if name not in names]:
+    own = {name for factor in lead for name in factor.names}
+    in_terms = (name for term in estimated for factor in term for name in factor.names)
+    if others := [name for name in dict.fromkeys(in_terms) if name not in own]:
         sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
-    if any(c.flagged and c.name == "curvature" and lead in c.terms for c in checks):
+    flagged = [check for check in checks if check.flagged]
+    if any(check.name == "curvature" and lead in check.terms for check in flagged):
         sentences.append("The relation is curved, so this is only its average slope.")
+    if any(check.name == "autocorrelation" for check in flagged):
+        sentences.append("The rows are not independent, so the interval is too narrow.")
     if fit.method.startswith("firth"):
         sentences.append("The data are separated, so the estimates are Firth's.")
-    if isfinite(share := fit.figures.get("r_squared", float("nan"))) and model.design.intercept:
-        name = model.outcome.expression.label
-        sentences.append(
-            f"The model accounts for {words.percent(share, 0)} of the variance in {name}."
-        )
+    if "r_squared" in values and isfinite(values["r_squared"]) and model.design.intercept:
+        share, name = words.percent(values["r_squared"], 0), model.outcome.expression.label
+        sentences.append(f"The model accounts for {share} of the variance in {name}.")
     return " ".join(sentences)
+
+
+def _opening(fit: Fit, term: Term, test: Record, coefficients: Sequence[Record]) -> str:
+    """One coefficient is read out, and several are tested together."""
+    design, columns = fit.model.design, set(fit.columns_of(term))
+    own = [row for (at, _), row in zip(places(fit), coefficients, strict=True) if at in columns]
+    names, level = {name for factor in term for name in factor.names}, fit.problem.request.level
+    alone = all(r.term == term or names.isdisjoint(r.names) for r in design.regressors)
+    tested = _term_in_words(fit, term_label(term), test)
+    if len(own) == 1 and alone:
+        return own[0]["reading"]
+    if len(own) == 1 and len(names) == 1:
+        return typical_reading(fit.model, names.pop(), level) or tested
+    if alone and design.intercept and len(term) == 1 and test["p_value"] < 1 - level:
+        largest = max(own, key=lambda row: abs(row["estimate"]))["reading"]
+        return f"{tested} The largest contrast: {largest[0].lower()}{largest[1:]}"
+    return tested
 
 
 def _clarity(test: Record) -> tuple[float, float]:
