@@ -137,6 +137,7 @@ def test_strata_that_cannot_speak_change_nothing():
         ("proportion --successes 3 --n 20 --p 50", "between 0 and 1"),
         ("proportion --successes 0 --n 20 --method wald", "no Wald interval"),
         ("proportion --successes 0,0 --n 20,20", "constant"),
+        ("proportion --successes 5 --n 1e12 --method exact", "up to 1,000,000,000"),
         ("fit --counts 3,4 --proportions 0.5,0.3", "add up to 0.8"),
         ("fit --counts 3,4 --proportions 1,0", "above 0"),
         ("fit --counts 3,4 --proportions 0.2,0.3,0.5", "needs one for each"),

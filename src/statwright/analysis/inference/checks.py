@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from statwright.analysis.inference import display, ranks, shifts
+from statwright.analysis.inference import display
+from statwright.analysis.inference.arithmetic import ranks, shifts
 from statwright.analysis.inference.choice import Kind, Summaries
 from statwright.analysis.inference.layout import Layout
 from statwright.analysis.inference.records import Asked, Condition, Report

@@ -3,7 +3,11 @@
 from dataclasses import replace
 from typing import Literal
 
-from statwright.analysis.inference import (
+from statwright.analysis.inference.arithmetic.counts import FEWEST_EXPECTED, is_sparse
+from statwright.analysis.inference.crosses import Cross, Event, cross_of, matched_cross
+from statwright.analysis.inference.layout import Layout, require_groups
+from statwright.analysis.inference.records import Asked, Design, Report
+from statwright.analysis.inference.reports import (
     anova_text,
     counts_text,
     many_ranks_text,
@@ -12,11 +16,7 @@ from statwright.analysis.inference import (
     proportions_text,
     ranks_text,
 )
-from statwright.analysis.inference.count_display import require_variation
-from statwright.analysis.inference.counts import FEWEST_EXPECTED, is_sparse
-from statwright.analysis.inference.crosses import Cross, Event, cross_of, matched_cross
-from statwright.analysis.inference.layout import Layout, require_groups
-from statwright.analysis.inference.records import Asked, Design, Report
+from statwright.analysis.inference.reports.count_display import require_variation
 from statwright.analysis.inference.samples import Samples, moments_of, samples_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError

@@ -6,10 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from statwright.analysis.inference import count_display, crosses, phrases, resampling
+from statwright.analysis.inference import crosses, phrases
+from statwright.analysis.inference.arithmetic import resampling
+from statwright.analysis.inference.arithmetic.ranks import expanded
 from statwright.analysis.inference.layout import Layout, refusal, require_groups
-from statwright.analysis.inference.ranks import expanded
 from statwright.analysis.inference.records import Design
+from statwright.analysis.inference.reports import count_display
 from statwright.analysis.inference.samples import Samples, samples_of
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Floats, Ints, power_of_two_above

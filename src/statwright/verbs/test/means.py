@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal
 
-from statwright.analysis.inference import anova_text, means_text
-from statwright.analysis.inference.anova import POSTHOCS, Posthoc
+from statwright.analysis.inference.arithmetic.anova import POSTHOCS, Posthoc
 from statwright.analysis.inference.layout import Layout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
+from statwright.analysis.inference.reports import anova_text, means_text
 from statwright.analysis.inference.samples import Samples, listed, samples_of, typed_samples
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result

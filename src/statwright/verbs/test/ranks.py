@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from statwright.analysis.inference import many_ranks_text, ranks_text, shape_text
+from statwright.analysis.inference.arithmetic.shape import Centre
 from statwright.analysis.inference.layout import Layout
 from statwright.analysis.inference.records import Asked, Report
+from statwright.analysis.inference.reports import many_ranks_text, ranks_text, shape_text
 from statwright.analysis.inference.samples import Samples, samples_of
-from statwright.analysis.inference.shape import Centre
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED

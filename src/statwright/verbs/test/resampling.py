@@ -3,11 +3,11 @@
 from numbers import Integral
 from typing import Literal, get_args
 
-from statwright.analysis.inference import resampling_text
+from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
 from statwright.analysis.inference.layout import Layout
 from statwright.analysis.inference.records import Asked, Report
+from statwright.analysis.inference.reports import resampling_text
 from statwright.analysis.inference.resampled import Measure, cases_of
-from statwright.analysis.inference.resampling import DRAWS, Interval
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED

@@ -5,9 +5,9 @@ from dataclasses import replace
 from math import hypot, sqrt
 from typing import Literal
 
-from statwright.analysis.inference import display, means, phrases, rcode
+from statwright.analysis.inference import display, phrases, rcode
+from statwright.analysis.inference.arithmetic import means
 from statwright.analysis.inference.layout import require_groups
-from statwright.analysis.inference.mean_conditions import conditions, require_spread
 from statwright.analysis.inference.phrases import term
 from statwright.analysis.inference.records import (
     Asked,
@@ -19,6 +19,7 @@ from statwright.analysis.inference.records import (
     Row,
     Statistic,
 )
+from statwright.analysis.inference.reports.mean_conditions import conditions, require_spread
 from statwright.analysis.inference.samples import Samples
 from statwright.core import words
 from statwright.core.blocks import Block

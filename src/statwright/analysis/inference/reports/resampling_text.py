@@ -5,7 +5,9 @@ from math import isfinite, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference import count_display, display, phrases, rcode, resampling
+from statwright.analysis.inference import display, phrases, rcode
+from statwright.analysis.inference.arithmetic import resampling
+from statwright.analysis.inference.arithmetic.resampling import Bootstrap, Interval
 from statwright.analysis.inference.layout import refusal, require_groups
 from statwright.analysis.inference.phrases import term
 from statwright.analysis.inference.records import (
@@ -17,8 +19,8 @@ from statwright.analysis.inference.records import (
     Row,
     Statistic,
 )
+from statwright.analysis.inference.reports import count_display
 from statwright.analysis.inference.resampled import FIGURES, Cases
-from statwright.analysis.inference.resampling import Bootstrap, Interval
 from statwright.analysis.inference.steps import null_chart
 from statwright.charting.common import Groups
 from statwright.charting.histogram import histogram

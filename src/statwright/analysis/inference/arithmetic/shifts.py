@@ -6,7 +6,7 @@ from math import floor, inf, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.ranks import EXACT_BELOW, subset_sums
+from statwright.analysis.inference.arithmetic.ranks import EXACT_BELOW, subset_sums
 from statwright.analysis.inference.records import Asked, Bounded
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.decimals import difference

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic, summed
+from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson, wilson
 from statwright.numerics.distributions import Alternative, Estimate, Normal, special
@@ -14,6 +15,7 @@ from statwright.numerics.roots import solve
 
 Method = Literal["score", "wald", "exact"]
 METHODS: tuple[Method, ...] = get_args(Method)
+_MOST_TRIALS = 10**9
 
 
 def share(successes: float, n: float, asked: Asked, method: Method = "score") -> Bounded:
@@ -30,6 +32,10 @@ def share(successes: float, n: float, asked: Asked, method: Method = "score") ->
 
 def binomial_test(successes: int, n: int, p: float, tail: Alternative) -> Statistic:
     """Two-sided, it sums every count that is no likelier than this one. In R: ``binom.test``."""
+    if n > _MOST_TRIALS:
+        raise StatwrightError(
+            f"The exact test takes up to {_MOST_TRIALS:,} trials. The default test holds beyond."
+        )
 
     def log_chance(k: Floats) -> Floats:
         return (

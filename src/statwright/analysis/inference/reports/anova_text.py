@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from statwright.analysis.inference import display, phrases, rcode
-from statwright.analysis.inference.anova import (
+from statwright.analysis.inference.arithmetic.anova import (
     Noise,
     OneWay,
     Posthoc,
@@ -15,14 +15,14 @@ from statwright.analysis.inference.anova import (
     pooled_pairs,
     repeated,
 )
+from statwright.analysis.inference.arithmetic.means import welch
 from statwright.analysis.inference.layout import refusal, require_groups
-from statwright.analysis.inference.mean_conditions import conditions, require_spread
-from statwright.analysis.inference.means import welch
-from statwright.analysis.inference.means_text import mean_chart, mean_grid, mean_rows
 from statwright.analysis.inference.phrases import term
 from statwright.analysis.inference.records import Asked, Condition, Effect, Report, Row
+from statwright.analysis.inference.reports.mean_conditions import conditions, require_spread
+from statwright.analysis.inference.reports.means_text import mean_chart, mean_grid, mean_rows
+from statwright.analysis.inference.reports.second_opinion import second_opinion
 from statwright.analysis.inference.samples import Samples
-from statwright.analysis.inference.second_opinion import second_opinion
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis

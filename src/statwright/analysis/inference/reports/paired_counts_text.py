@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from statwright.analysis.inference import count_display as shown
-from statwright.analysis.inference import counts, display, phrases, proportions, rcode
+from statwright.analysis.inference import display, phrases, rcode
+from statwright.analysis.inference.arithmetic import counts, proportions
 from statwright.analysis.inference.crosses import Cross
 from statwright.analysis.inference.layout import refusal, require_groups
 from statwright.analysis.inference.phrases import term
-from statwright.analysis.inference.proportions_text import difference_effect
 from statwright.analysis.inference.records import (
     Asked,
     Bounded,
@@ -19,6 +18,8 @@ from statwright.analysis.inference.records import (
     Report,
     Statistic,
 )
+from statwright.analysis.inference.reports import count_display as shown
+from statwright.analysis.inference.reports.proportions_text import difference_effect
 from statwright.core import words
 from statwright.core.charts import Axis
 from statwright.numerics.arrays import Floats

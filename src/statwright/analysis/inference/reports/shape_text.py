@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from statwright.analysis.inference import display, phrases, rcode, shape
-from statwright.analysis.inference.anova import OneWay
-from statwright.analysis.inference.anova_text import ratio_of_squares
+from statwright.analysis.inference import display, phrases, rcode
+from statwright.analysis.inference.arithmetic import shape
+from statwright.analysis.inference.arithmetic.anova import OneWay
+from statwright.analysis.inference.arithmetic.means import is_constant
 from statwright.analysis.inference.layout import refusal, require_groups
-from statwright.analysis.inference.means import is_constant
 from statwright.analysis.inference.phrases import term
 from statwright.analysis.inference.records import Asked, Condition, Effect, Hypotheses, Report
+from statwright.analysis.inference.reports.anova_text import ratio_of_squares
 from statwright.analysis.inference.samples import Samples
 from statwright.charting.common import MOST_COLOURS, Groups
 from statwright.charting.distribution import qq

@@ -12,7 +12,7 @@ from statwright.numerics.distributions import Alternative, special
 from statwright.numerics.roots import solve
 
 MOST_CASES, MOST_CELLS = 999_999_999, 5000
-_MOST_HELD, _MOST_WORK = 24_000_000, 60_000_000
+_MOST_HELD, _MOST_WORK = 24_000_000, 100_000_000
 _TIE = 1e-7
 
 
@@ -141,7 +141,7 @@ def _enumerated(rows: Ints, columns: Ints, edge: float) -> float | None:
     p_value, work = 0.0, 0
     for done, total in enumerate(columns[:-2].tolist(), 1):
         grown = tables.filled(total)
-        if grown is None or (work := work + grown[0].left.size * len(rows)) > _MOST_WORK:
+        if grown is None or (work := work + len(grown[0]) * (len(rows) + 2) ** 2) > _MOST_WORK:
             return None
         # All the ways to finish, taken together, are as likely as one table of this rarity.
         tables, rest = grown[0], columns[done:]

@@ -6,11 +6,11 @@ from math import floor, log10
 
 import numpy as np
 
-from statwright.analysis.inference import display, phrases, ranks, rcode, shifts
+from statwright.analysis.inference import display, phrases, rcode
+from statwright.analysis.inference.arithmetic import ranks, shifts
+from statwright.analysis.inference.arithmetic.ranks import Ranked, RankSum
 from statwright.analysis.inference.layout import refusal, require_groups
-from statwright.analysis.inference.mean_conditions import is_skewed
 from statwright.analysis.inference.phrases import term
-from statwright.analysis.inference.ranks import Ranked, RankSum
 from statwright.analysis.inference.records import (
     Asked,
     Bounded,
@@ -21,6 +21,7 @@ from statwright.analysis.inference.records import (
     Report,
     Row,
 )
+from statwright.analysis.inference.reports.mean_conditions import is_skewed
 from statwright.analysis.inference.samples import Samples
 from statwright.core import words
 from statwright.core.blocks import Block

@@ -4,12 +4,12 @@ from math import sqrt
 
 import numpy as np
 
-from statwright.analysis.inference import count_display as shown
-from statwright.analysis.inference import phrases, proportions, rcode
+from statwright.analysis.inference import phrases, rcode
+from statwright.analysis.inference.arithmetic import proportions
+from statwright.analysis.inference.arithmetic.proportions import Method
 from statwright.analysis.inference.crosses import Cross
 from statwright.analysis.inference.layout import refusal
 from statwright.analysis.inference.phrases import term
-from statwright.analysis.inference.proportions import Method
 from statwright.analysis.inference.records import (
     Asked,
     Bounded,
@@ -18,6 +18,7 @@ from statwright.analysis.inference.records import (
     Report,
     Statistic,
 )
+from statwright.analysis.inference.reports import count_display as shown
 from statwright.core import words
 from statwright.numerics.contingency import expected_counts
 from statwright.numerics.distributions import Estimate

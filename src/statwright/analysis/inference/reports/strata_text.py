@@ -6,8 +6,8 @@ from math import inf, isnan
 
 import numpy as np
 
-from statwright.analysis.inference import count_display as shown
-from statwright.analysis.inference import counts, display, phrases, proportions, rcode
+from statwright.analysis.inference import display, phrases, rcode
+from statwright.analysis.inference.arithmetic import counts, proportions
 from statwright.analysis.inference.crosses import Cross
 from statwright.analysis.inference.layout import refusal
 from statwright.analysis.inference.phrases import ratio, term
@@ -21,6 +21,7 @@ from statwright.analysis.inference.records import (
     Row,
     Statistic,
 )
+from statwright.analysis.inference.reports import count_display as shown
 from statwright.core import words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis

@@ -5,7 +5,7 @@ from math import inf, log, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.proportions import ratio_interval
+from statwright.analysis.inference.arithmetic.proportions import ratio_interval
 from statwright.analysis.inference.records import Asked, Bounded, Statistic
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contingency import chi_square, expected_counts

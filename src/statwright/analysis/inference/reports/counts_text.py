@@ -6,16 +6,11 @@ from itertools import combinations
 
 import numpy as np
 
-from statwright.analysis.inference import count_display as shown
-from statwright.analysis.inference import counts, display, fisher, phrases, proportions, rcode
+from statwright.analysis.inference import display, phrases, rcode
+from statwright.analysis.inference.arithmetic import counts, fisher, proportions
 from statwright.analysis.inference.crosses import Cross
 from statwright.analysis.inference.layout import refusal
 from statwright.analysis.inference.phrases import term
-from statwright.analysis.inference.proportions_text import (
-    difference_effect,
-    ratio_effects,
-    zero_cell_note,
-)
 from statwright.analysis.inference.records import (
     Asked,
     Condition,
@@ -24,6 +19,12 @@ from statwright.analysis.inference.records import (
     Report,
     Row,
     Statistic,
+)
+from statwright.analysis.inference.reports import count_display as shown
+from statwright.analysis.inference.reports.proportions_text import (
+    difference_effect,
+    ratio_effects,
+    zero_cell_note,
 )
 from statwright.core import words
 from statwright.core.blocks import Grid

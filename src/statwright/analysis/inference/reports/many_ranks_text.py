@@ -4,17 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from statwright.analysis.inference import display, phrases, ranks, rcode, resampling
-from statwright.analysis.inference.anova import Squares
+from statwright.analysis.inference import display, phrases, rcode
+from statwright.analysis.inference.arithmetic import ranks, resampling
+from statwright.analysis.inference.arithmetic.anova import Squares
 from statwright.analysis.inference.layout import refusal, require_groups
 from statwright.analysis.inference.matched import Wide, differences
 from statwright.analysis.inference.phrases import term
-from statwright.analysis.inference.ranks_text import (
-    median_blocks,
-    median_rows,
-    ranked_groups,
-    tendency,
-)
 from statwright.analysis.inference.records import (
     Asked,
     Bounded,
@@ -23,8 +18,14 @@ from statwright.analysis.inference.records import (
     Row,
     Statistic,
 )
+from statwright.analysis.inference.reports.ranks_text import (
+    median_blocks,
+    median_rows,
+    ranked_groups,
+    tendency,
+)
+from statwright.analysis.inference.reports.second_opinion import second_opinion
 from statwright.analysis.inference.samples import Samples
-from statwright.analysis.inference.second_opinion import second_opinion
 from statwright.core.blocks import cell
 from statwright.numerics.moments import MomentsOf
 from statwright.numerics.tally import Tally, TallyOf

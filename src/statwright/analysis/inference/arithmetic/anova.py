@@ -8,7 +8,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from statwright.analysis.inference.means import TEstimate, is_constant, one_sample, pooled_sd
+from statwright.analysis.inference.arithmetic.means import (
+    TEstimate,
+    is_constant,
+    one_sample,
+    pooled_sd,
+)
 from statwright.analysis.inference.records import Asked, Bounded, Row, Statistic
 from statwright.numerics.arrays import Floats, power_of_two_above
 from statwright.numerics.distributions import FisherF, special

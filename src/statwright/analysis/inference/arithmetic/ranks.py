@@ -6,7 +6,7 @@ from math import copysign, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.anova import OneWay, Squares
+from statwright.analysis.inference.arithmetic.anova import OneWay, Squares
 from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.binomial import wilson

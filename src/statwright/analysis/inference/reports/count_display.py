@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from statwright.analysis.inference import display, phrases
-from statwright.analysis.inference.counts import FEWEST_EXPECTED, is_sparse
+from statwright.analysis.inference.arithmetic.counts import FEWEST_EXPECTED, is_sparse
+from statwright.analysis.inference.arithmetic.proportions import Method, share
 from statwright.analysis.inference.crosses import Cross
 from statwright.analysis.inference.layout import refusal, require_groups
-from statwright.analysis.inference.proportions import Method, share
 from statwright.analysis.inference.records import Asked, Bounded, Condition, Effect, Row
 from statwright.core import words
 from statwright.core.blocks import Block, Facts, Grid

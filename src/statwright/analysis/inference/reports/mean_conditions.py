@@ -3,8 +3,8 @@
 from math import isnan, sqrt
 
 from statwright.analysis.inference import phrases
+from statwright.analysis.inference.arithmetic.means import is_constant
 from statwright.analysis.inference.layout import refusal
-from statwright.analysis.inference.means import is_constant
 from statwright.analysis.inference.records import Condition
 from statwright.analysis.inference.samples import Samples
 from statwright.core import words

@@ -1,0 +1,1 @@
+"""Each family's Report: its sentences, conditions, working, tables and R call."""

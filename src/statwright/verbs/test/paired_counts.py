@@ -1,0 +1,90 @@
+"""Tests of labels that were measured more than once on the same subjects."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from statwright.analysis.inference import crosses
+from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.printer import present
+from statwright.analysis.inference.records import Asked, Report
+from statwright.analysis.inference.reports import paired_counts_text
+from statwright.core.result import Result
+from statwright.numerics.distributions import Alternative
+from statwright.table.table import Table
+from statwright.verbs.read import Data
+from statwright.verbs.test.options import documented, is_typed, tested
+
+
+@documented
+def mcnemar(
+    data: Data | None = None,
+    *columns: str,
+    by: str | None = None,
+    subject: str | None = None,
+    event: str | None = None,
+    table: Sequence[Sequence[int]] | None = None,
+    exact: bool = False,
+    alternative: Alternative = "two-sided",
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether a share changes between two measurements of the same subjects.
+
+    Only subjects whose label changes count. With more than two labels it is Bowker's test of
+    symmetry. In R: ``mcnemar.test(x, correct = FALSE)``.
+
+    Parameters
+    ----------
+    table
+        Typed counts: rows for the first measurement and columns for the second, as 20,5;12,30.
+    exact
+        Use the binomial distribution, which holds however few subjects change.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.mcnemar(table=[[794, 150], [86, 570]]).estimate, 3)
+    0.04
+    """
+    asked = Asked(alternative, level, steps, cite)
+    test = partial(paired_counts_text.mcnemar, asked=asked, exact=exact)
+    layout = Layout(columns, by, subject, paired=data is not None)
+    if is_typed(data, layout, table=table) and table is not None:
+        return present(test(crosses.typed_pairs(table)), asked)
+    return tested(
+        data, counts_in, layout, asked, lambda t: test(crosses.matched_cross(t, layout, event))
+    )
+
+
+@documented
+def cochran(
+    data: Data,
+    *columns: str,
+    by: str | None = None,
+    subject: str | None = None,
+    event: str | None = None,
+    level: float = 0.95,
+    steps: bool = False,
+    cite: bool = False,
+    counts_in: str | None = None,
+) -> Result:
+    """Test whether a share changes among several measurements of the same subjects: Cochran's Q.
+
+    With more than two labels it tests whether their mix changes. In R: ``friedman.test`` on zeros
+    and ones, or ``coin::mh_test``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> passed = {"a": [1, 1, 1, 1, 0], "b": [1, 0, 1, 0, 0], "c": [0, 0, 1, 0, 0]}
+    >>> round(sw.test.cochran(passed, "a", "b", "c").statistic, 2)
+    4.67
+    """
+    layout, asked = Layout(columns, by, subject, True), Asked(level=level, steps=steps, cite=cite)
+
+    def test(table: Table) -> Report:
+        return paired_counts_text.cochran(crosses.matched_cross(table, layout, event), asked)
+
+    return tested(data, counts_in, layout, asked, test)
