@@ -145,6 +145,13 @@ def test_overdispersion_is_graver_under_classical_errors():
         assert finding(result, "overdispersion").severity == severity
 
 
+def test_one_event_cannot_give_a_narrow_robust_interval():
+    result = fit("y ~ x", data={"x": X, "y": [3] + [0] * 399}, family="poisson")
+    slope = row(result, "coefficients", term="x")
+    assert slope["std_error"] >= slope["std_error_classical"] * (1 - 1e-9)
+    assert "few_events" in codes(result)
+
+
 def test_clustered_errors_warn_of_a_treatment_in_one_cluster():
     site = np.arange(400) // 10
     data = {"y": NOISE, "site": site, "treated": 1 * (site == 0)}

@@ -51,9 +51,13 @@ def predict(
     4156
     """
     require_level(level)
+    if not isinstance(model, str | PathLike | Result):
+        raise StatwrightError("Give the model first: the result of regress, or its saved file.")
     inputs = list(model.inputs) if isinstance(model, Result) else [Path(model).expanduser()]
     fitted = _model(model)
     table = opened_as_stored(data, None, *fitted.design.variables)
+    if table.counts_in is not None:
+        raise StatwrightError("Each row gets one prediction, so read the table without counts_in.")
     for finding in table.findings:
         if finding.severity == "problem" and fitted.design.variables.keys() & finding.columns:
             raise StatwrightError(finding.message)

@@ -155,6 +155,8 @@ def _opened(
     data: Data, counts_in: str | None, sources: Sequence[str], options: Sequence[str]
 ) -> tuple[Table, list[Formula], list[str]]:
     """The table, the formulas with their dots filled in, and every column that is used."""
+    if not all(isinstance(source, str) for source in sources):
+        raise StatwrightError('A formula is one piece of text, such as "y ~ x + group".')
     table = opened_as_stored(data, counts_in)
     # A dot must not make a column of counts look named, so formulas are first read without it.
     bare = [parse_formula(source, ["."]) for source in sources]

@@ -15,7 +15,7 @@ from statwright.numerics.contingency import CountsOf
 from statwright.numerics.estimates import Estimates, root_of
 from statwright.table.formula.arithmetic import Expression
 
-FEWEST_CLUSTERS_EACH, _MOST_CELLS = 5, 20_000_000
+FEW_EVENTS, FEWEST_CLUSTERS_EACH, _MOST_CELLS = 5, 5, 20_000_000
 
 
 def cluster_codes(problem: Problem) -> int:
@@ -57,6 +57,8 @@ def residual_sums(
         sums["scores"] = partial(residuals.cluster_scores, cluster_codes(problem))
     if checked or problem.family == "poisson":
         sums["powers"] = residuals.powers
+    if problem.family == "poisson":
+        sums["positive"] = residuals.count_positive
     if checked:
         sums["influence"] = residuals.Influence.of
     if checked and not problem.request.ar1:
@@ -75,7 +77,7 @@ def sandwich(
     """In R: ``sandwich::vcovHC(fit)`` or ``sandwich::vcovCL(fit, cluster)``.
 
     The sums are in coordinates where the classical covariance is the identity. Separated rows
-    have no residuals, so a penalised fit's errors are ``floored`` at the classical ones.
+    and rare events leave almost no residuals, so their errors are ``floored`` at the classical.
     """
     meat: Floats | None = sums.get("meat")
     df, correction = classical.df, 1.0

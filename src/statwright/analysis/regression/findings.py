@@ -12,13 +12,18 @@ from statwright.analysis.regression.checks import (
     residual_shape,
 )
 from statwright.analysis.regression.design import term_label
-from statwright.analysis.regression.errors import FEWEST_CLUSTERS_EACH, n_clusters, thinly_clustered
+from statwright.analysis.regression.errors import (
+    FEW_EVENTS,
+    FEWEST_CLUSTERS_EACH,
+    n_clusters,
+    thinly_clustered,
+)
 from statwright.analysis.regression.fit import Fit
 from statwright.core import words
 from statwright.core.findings import Finding, Severity
 from statwright.table.formula.terms import Term
 
-_FEW_CLUSTERS, _FEW_EVENTS, _SMALL_SAMPLE = 30, 5, 50
+_FEW_CLUSTERS, _SMALL_SAMPLE = 30, 50
 
 
 def _columns(terms: Iterable[Term]) -> tuple[str, ...]:
@@ -31,7 +36,7 @@ def _named(terms: Iterable[Term]) -> str:
 
 def fit_findings(fit: Fit) -> Iterator[Finding]:
     """Those that concern what could be estimated."""
-    model, problem = fit.model, fit.problem
+    model = fit.model
     yield from _aliased(fit)
     if fit.method.startswith("firth"):
         message = (
@@ -48,6 +53,18 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
             "nothing to test. Check that the outcome was not computed from the predictors."
         )
         yield Finding("exact_fit", "caution", message, model.outcome.expression.names)
+    yield from _few_clusters(fit)
+    yield from _few_events(fit)
+    if abs(fit.figures.get("autocorrelation", 0)) > 0.98:
+        message = (
+            "The errors are so persistent that they may be a random walk, and then the intervals "
+            "are too narrow. Model the changes from each time to the next instead."
+        )
+        yield Finding("random_walk", "caution", message, model.outcome.expression.names)
+
+
+def _few_clusters(fit: Fit) -> Iterator[Finding]:
+    problem = fit.problem
     if 0 < (groups := n_clusters(problem)) < _FEW_CLUSTERS:
         message = (
             f"{problem.request.cluster} has only {groups} clusters. With fewer than about "
@@ -61,22 +78,22 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
             "so few cannot show how clusters vary."
         )
         yield Finding("few_clusters", "caution", message, tuple(thin))
-    slopes = len(fit.kept) - model.design.intercept
-    if model.family in ("logistic", "multinomial") and problem.totals.min() < _FEW_EVENTS * slopes:
-        rarest = int(np.argmin(problem.totals))
+
+
+def _few_events(fit: Fit) -> Iterator[Finding]:
+    outcome, totals = fit.model.outcome, fit.problem.totals
+    slopes = len(fit.kept) - fit.model.design.intercept
+    if fit.model.family in ("logistic", "multinomial"):
+        value, count = outcome.levels[int(np.argmin(totals))], totals.min()
+    else:
+        value, count = "above 0", fit.sums.get("positive", np.inf)
+    if count < FEW_EVENTS * slopes:
         message = (
-            f"{model.outcome.name} is {model.outcome.levels[rarest]} in only "
-            f"{words.counted(problem.totals[rarest], 'row')}, for "
-            f"{words.counted(slopes, 'slope')}. With fewer than {_FEW_EVENTS} for each, "
-            "odds ratios tend to be exaggerated."
+            f"{outcome.name} is {value} in only {words.counted(count, 'row')}, for "
+            f"{words.counted(slopes, 'slope')}. With fewer than {FEW_EVENTS} for each, ratios "
+            "tend to be exaggerated and their intervals cannot be trusted."
         )
-        yield Finding("few_events", "caution", message, model.outcome.expression.names)
-    if abs(fit.figures.get("autocorrelation", 0)) > 0.98:
-        message = (
-            "The errors are so persistent that they may be a random walk, and then the intervals "
-            "are too narrow. Model the changes from each time to the next instead."
-        )
-        yield Finding("random_walk", "caution", message, model.outcome.expression.names)
+        yield Finding("few_events", "caution", message, outcome.expression.names)
 
 
 def _aliased(fit: Fit) -> Iterator[Finding]:

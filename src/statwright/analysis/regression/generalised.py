@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from math import log, nan
+from math import inf, log, nan
 
 import numpy as np
 
-from statwright.analysis.regression.errors import cluster_codes, residual_sums, sandwich
+from statwright.analysis.regression.errors import FEW_EVENTS, cluster_codes, residual_sums, sandwich
 from statwright.analysis.regression.fit import Basis, Fit, criteria
 from statwright.analysis.regression.likelihood import LikelihoodRatios, Objective
 from statwright.analysis.regression.model import LIKELIHOODS, Model
@@ -46,7 +46,8 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     if checked and family == "ordinal" and (parallel := _parallel(objective, best)):
         sums["proportional_odds"] = parallel
     size, errors = free.shape[1], problem.request.errors_for(family)
-    estimates = sandwich(problem, classical, sums, floored=objective.penalised)
+    sparse = sums.get("positive", inf) < FEW_EVENTS * (size - problem.design.intercept)
+    estimates = sandwich(problem, classical, sums, floored=objective.penalised or sparse)
     dispersion = sums["powers"][1] / (problem.n - size) if family == "poisson" else nan
     text, design = problem.formula.text, problem.design
     model = Model(family, text, problem.outcome, design, estimates, basis.relations, dispersion)

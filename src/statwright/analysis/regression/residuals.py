@@ -130,6 +130,10 @@ def powers(found: Residuals) -> Floats:
     return np.array([first.sum(), second.sum(), first @ squares, second @ squares])
 
 
+def count_positive(found: Residuals) -> float:
+    return float(found.block.counted(1.0 * (found.block.y > 0)).sum())
+
+
 def variance_sums(found: Residuals) -> Floats:
     """Cross-products of 1, the unweighted design and the squared residuals."""
     block = found.block
