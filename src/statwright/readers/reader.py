@@ -34,8 +34,9 @@ def read_table(data: Any, options: ReadOptions) -> Table:
     options.check_names([series.name for series in raw.columns], raw.source.name)
     typed = _typed(raw, options)
     readings = [reading for _, reading in typed]
+    given = {name: v for name, v in vars(options).items() if v != getattr(ReadOptions(), name)}
     return Table(
-        replace(raw.source, cells=lambda: load().columns),
+        replace(raw.source, options=given, cells=lambda: load().columns),
         {column.name: column for column, _ in typed},
         MemoryEngine.of([reading.values for reading in readings]),
         (*raw.findings, *_findings(readings)),

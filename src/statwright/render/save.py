@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from statwright.core.result import Result
 
 _PICTURES = (".svg", ".png", ".pdf")
-_ENDINGS = (".html", ".md", ".json", *_PICTURES)
+ENDINGS = (".html", ".md", ".json", *_PICTURES)
 
 
 def check_output(path: Path) -> None:
     """Refuse a path that no result could be saved to, before any work is done."""
-    if path.suffix.lower() not in _ENDINGS:
-        offered = words.listing(_ENDINGS, last="or", most=len(_ENDINGS))
+    if path.suffix.lower() not in ENDINGS:
+        offered = words.listing(ENDINGS, last="or", most=len(ENDINGS))
         raise StatwrightError(f"Cannot save as {path.name}: the name must end in {offered}.")
     check_destination(path)
 

@@ -128,6 +128,8 @@ def _position(name: str, axis: Axis, *, small: bool) -> Spec:
         guide |= {"labels": False, "ticks": False, "grid": False, "domain": name == "x"}
     if axis.labels:
         crowded = name == "x" and len(axis.labels) * (max(map(len, axis.labels)) + 1) > 44
+        if name == "y" and not small and _read_alike(axis.labels):
+            guide["labelLimit"] = 280
         guide |= {"labelAngle": -40 if crowded else 0, "ticks": False, "grid": False}
         return channel | {"type": "nominal", "scale": {"domain": list(map(_label, axis.labels))}}
     scale: Spec = {"zero": axis.zero}
@@ -144,6 +146,11 @@ def _position(name: str, axis: Axis, *, small: bool) -> Spec:
     else:
         guide["labelExpr"] = _tick_labels(axis)
     return channel | {"type": "quantitative", "scale": scale, "stack": None}
+
+
+def _read_alike(labels: tuple[str, ...]) -> bool:
+    """Whether two labels would look the same when cut to the usual length."""
+    return len({label[:18] for label in labels}) < len(labels)
 
 
 def _tick_labels(axis: Axis) -> str:

@@ -26,7 +26,8 @@ R = TypeVar("R")
 class Source:
     """Where a table came from. ``details`` say how it was read, such as the separator.
 
-    ``cells`` reads the columns again as the file has them, for a verb that writes them back.
+    ``options`` are the reading options that the user gave. ``cells`` reads the columns again as
+    the file has them, for a verb that writes them back.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Source:
     details: Mapping[str, str] = field(default_factory=dict)
     paths: tuple[Path, ...] = ()
     credit: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)
     cells: Callable[[], list[pl.Series]] | None = field(default=None, compare=False)
 
 
