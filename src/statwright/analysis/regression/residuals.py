@@ -131,7 +131,7 @@ def powers(found: Residuals) -> Floats:
 
 
 def count_positive(found: Residuals) -> float:
-    return float(found.block.counted(1.0 * (found.block.y > 0)).sum())
+    return float(found.block.counted(np.sign(found.block.y)).sum())
 
 
 def variance_sums(found: Residuals) -> Floats:
