@@ -92,6 +92,7 @@ def test_a_number_that_fits_both_marks_stays_text_until_the_user_picks():
     assert finding(table, "ambiguous_numbers").severity == "problem"
     assert cells(one_column(written, separator=";", decimal="comma"))["x"] == [1250, 776]
     assert cells(one_column(written, separator=";", decimal="point"))["x"] == [1.25, 776]
+    assert cells(one_column(["1,2", "2,3"], decimal="point"))["x"] == ["1,2", "2,3"]
 
 
 @pytest.mark.parametrize("written", [["$5", "€7"], ["45%", "0.3"]])
@@ -268,6 +269,7 @@ def test_dates_that_fit_both_orders_stay_text_until_the_user_picks():
     with pytest.raises(sw.StatwrightError, match='"13/04/2021" in row 3'):
         one_column([*written, "13/04/2021"], dates="mdy")
     assert "ambiguous_dates" in codes(one_column(["13/01/2021", "01/13/2021"]))
+    assert "ambiguous_dates" in codes(one_column(["10-12-14", "22-11-30"]))
 
 
 def test_an_impossible_date_and_the_open_end_are_missing_and_reported():
@@ -314,6 +316,7 @@ def test_types_can_be_overridden():
         return table
 
     assert cells(typed(["007", "8"], "number"))["x"] == [7, 8]
+    assert cells(typed(["TRUE", "FALSE"], "number"))["x"] == [1, 0]
     assert cells(typed(["$5", "1.50"], "text"))["x"] == ["$5", "1.50"]
     assert typed(["10", "9"], "ordinal").column("x").levels == ("9", "10")
     assert typed(["L", "S"], "ordinal", order={"x": ["S", "L"]}).column("x").levels == ("S", "L")

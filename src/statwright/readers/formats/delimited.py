@@ -65,7 +65,8 @@ def _with_newlines(content: bytes) -> bytes:
     start = content[:_SAMPLE_BYTES]
     if b"\r\r\n" in start:
         return content.replace(b"\r\r\n", b"\n")
-    if start.count(b"\r") > 2 * start.count(b"\n"):
+    lone = start.removesuffix(b"\r").count(b"\r") - start.count(b"\r\n")
+    if lone > start.count(b"\n") or (lone and b'"' not in content):
         return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content
 
@@ -98,34 +99,39 @@ def _split(content: bytes, grid: Grid, width: int) -> Grid | None:
                 missing_columns="insert",
             )
         except pl.exceptions.PolarsError:
-            widest: Any = measure().widths.max()
+            lines = measure()
+            widest: Any = lines.widths(pl.int_range(len(lines.numbers), eager=True)).max()
             limits.check_columns(widest, grid.source.name)
             if widest <= width:
                 return None
             width = widest
         else:
-            return replace(grid, columns=frame.get_columns(), measure=measure)
+            return replace(grid, columns=frame.get_columns(), measure=partial(measure, len(frame)))
 
 
-def _measure(content: bytes, separator: str, quoted: bool) -> Lines:
-    schema = {"text": pl.String}
+def _measure(content: bytes, separator: str, quoted: bool, height: int | None = None) -> Lines:
+    """``height`` is the number of rows, if known. More lines than that mean quoted line breaks."""
     frame = pl.read_csv(
         content,
         has_header=False,
         separator="\0",
         quote_char=None,
-        schema=schema,
-        encoding="utf8-lossy",
+        schema={"text": pl.String},
+        encoding="utf8" if height else "utf8-lossy",
     )
-    lines, text = frame.with_row_index("number", 1).fill_null(""), pl.col("text")
-    if quoted:
+    lines, text = frame.with_row_index("number", 1), pl.col("text").fill_null("")
+    if quoted and len(lines) != height:
         quotes = text.str.count_matches('"', literal=True)
         opens = (quotes.cum_sum() - quotes) % 2 == 0
-        if not lines.select(opens.all()).item():
-            rows = lines.group_by(opens.cum_sum().alias("row"), maintain_order=True)
-            lines = rows.agg(pl.col("number").first(), text.str.join(" "))
-        lines = lines.with_columns(text.str.replace_all('"[^"]*"', ""))
-    return Lines(lines["number"], lines["text"].str.count_matches(separator, literal=True) + 1)
+        rows = lines.group_by(opens.cum_sum().alias("row"), maintain_order=True)
+        lines = rows.agg(pl.col("number").first(), text.str.join(" "))
+
+    def widths(at: pl.Series) -> pl.Series:
+        texts = lines["text"].gather(at).fill_null("")
+        texts = texts.str.replace_all('"[^"]*"', "") if quoted else texts
+        return texts.str.count_matches(separator, literal=True) + 1
+
+    return Lines(lines["number"], widths)
 
 
 def _split_leniently(content: bytes, grid: Grid) -> Grid:
@@ -139,7 +145,7 @@ def _split_leniently(content: bytes, grid: Grid) -> Grid:
         batches.append(pl.DataFrame({str(i): column for i, column in enumerate(columns)}))
     columns = pl.concat(batches, how="diagonal").get_columns()
     return replace(
-        grid, columns=columns, measure=lambda: Lines(pl.Series(numbers), pl.Series(widths))
+        grid, columns=columns, measure=lambda: Lines(pl.Series(numbers), pl.Series(widths).gather)
     )
 
 

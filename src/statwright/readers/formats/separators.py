@@ -64,10 +64,11 @@ def _score(lines: list[str], mark: str) -> float:
 
 
 def _is_one_column(lines: list[str]) -> bool:
-    """Whether the commas are those within numbers or dates, under a header that has none."""
+    """Whether the commas are those within numbers, dates or names, under a header that has none."""
     split = [line.strip() for line in lines if "," in line]
     within = all(notation.is_number(line) or calendar.is_date(line) for line in split)
-    return "," not in lines[0] and within
+    names = not any(re.search(r",\S|[0-9]", line) for line in split) and " " not in lines[0]
+    return "," not in lines[0] and (within or names)
 
 
 def _is_spaced(lines: list[str]) -> bool:

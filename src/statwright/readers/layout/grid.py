@@ -21,10 +21,13 @@ _CELLS_IN_VIEW = 60_000
 
 @dataclass(frozen=True)
 class Lines:
-    """For each row of a text file, the line on which it starts and how many cells it has."""
+    """For each row of a text file, the line on which it starts and how many cells it has.
+
+    Counting cells is slow, so ``widths`` takes the positions of the rows to count.
+    """
 
     numbers: pl.Series
-    widths: pl.Series
+    widths: Callable[[pl.Series], pl.Series]
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import groupby, pairwise
 from statistics import median_high
 
 from statwright.readers.layout.grid import CellKind, Row, filled, kind_of, valued_columns
+from statwright.readers.values.bounds import bound_in
+from statwright.readers.values.notation import is_number
 from statwright.readers.values.units import is_unit
 
 _BODY_SAMPLE = 15
@@ -158,13 +161,18 @@ def _is_data(row: Row, later: Sequence[Row], valued: dict[int, CellKind]) -> boo
 
 
 def _are_headings(cells: list[str]) -> bool:
-    """Whether numbers run as column names do: years in order, or 0, 1, 2."""
-    if not cells or not all(cell.isdecimal() and len(cell) < 9 for cell in cells):
+    """Whether numbers run as column names do: years in order, even steps or a long rise."""
+    if any(map(bound_in, cells)) and not any(map(is_number, cells)):
+        return True
+    if not cells or not all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell) for cell in cells):
         return False
-    steps = {int(b) - int(a) for a, b in pairwise(cells)}
+    steps = {Decimal(b) - Decimal(a) for a, b in pairwise(cells)}
+    rising = all(step > 0 for step in steps)
     if all(map(_YEAR.fullmatch, cells)):
-        return all(step > 0 for step in steps) or all(step < 0 for step in steps)
-    return steps == {1} and (cells[0] == "0" or (cells[0] == "1" and len(cells) > 2))
+        return rising or all(step < 0 for step in steps)
+    return rising and (
+        len(cells) > 5 or (len(steps) == 1 and (len(cells) > 2 or cells == ["0", "1"]))
+    )
 
 
 def _is_complete(row: Row, body: Sequence[Row]) -> bool:
@@ -185,11 +193,9 @@ def _continues(rows: Sequence[Row], position: int, valued: dict[int, CellKind]) 
         return True
     spanning = not _is_complete(["-", *upper[1:]], body)
     if is_naming(row, valued):
-        blank_beside = len(valued) < filled(upper) and not labels
-        new_label = any(3 * len({other[i] for other in body}) < len(body) for i in labels)
-        # The label of a rare group may come first, but it has values beside it.
-        stray = len(cells) == 1 and " " in cells[0]
-        return spanning or len(set(cells)) > 1 or ((blank_beside or new_label) and not stray)
+        # Under a whole header, a word or two are likelier a case that was not measured.
+        several = len(set(cells)) == len(cells) > 1 + bool(labels)
+        return spanning or several or all(re.search(r"\w_\w", cell) for cell in cells)
     # Years under the name of what they measure.
     years = [cell for cell in cells if kind_of(cell) != "word"]
     unlike = not any(_YEAR.fullmatch(other[i]) for other in body for i in valued)

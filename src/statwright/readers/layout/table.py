@@ -12,6 +12,7 @@ from statwright.readers import limits
 from statwright.readers.layout import footer
 from statwright.readers.layout.grid import Grid, Row, filled, kind_of, text_of
 from statwright.readers.layout.header import Header, are_units, find_header, names_in
+from statwright.readers.layout.totals import totals_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable, distinct_names
 
@@ -154,7 +155,7 @@ def _drop_blank(body: _Body, blank: pl.Series, lone: bool) -> None:
         blank = blank.filter(closing)
     elif not closing.all() and _has_gaps_throughout(body, len(blank)):
         if lines := body.grid.lines:
-            closing |= lines.widths.gather(body.positions.gather(blank)) < 2
+            closing |= lines.widths(body.positions.gather(blank)) < 2
         blank = blank.filter(closing)
     elif count := int((~closing & (blank != ranks)).sum()):
         body.note("blank_rows", f"Left out {words.counted(count, 'blank row')}. {_KEEP}", count)
@@ -185,10 +186,17 @@ def _drop_repeated(body: _Body, header_rows: Sequence[Row]) -> None:
 
 
 def _drop_totals(body: _Body, header: Header) -> None:
-    if not (totals := footer.totals(body.columns, header.valued)):
+    if not (totals := totals_in(body.columns, header.valued)):
+        return
+    if doubted := [total for total in totals if total.evidence == "against"]:
+        message = (
+            f"The last row is named {words.quoted(doubted[0].label)}, but it is no sum of the "
+            "others, so it is read as data. If it sums them up, delete it."
+        )
+        body.note("total_row", message, 1, "caution")
         return
     labels = dict.fromkeys(words.quoted(t.label) if t.label else "the last" for t in totals)
-    proven = all(total.proven for total in totals)
+    proven = all(total.evidence == "sums" for total in totals)
     rows = words.counted(len(totals), "total row")
     doubt = "" if proven else ", though the other rows do not add up to it"
     message = f"Left out {rows} ({words.listing(labels, most=3)}){doubt}. {_KEEP}"
@@ -202,9 +210,9 @@ def _fitted(body: _Body, headers: list[str], header_at: range) -> list[str]:
     beyond = [i for i in range(named + 1, len(headers)) if _has_text(body.columns[i]).any()]
     if not (beyond or body.columns[named].null_count()) or grid.lines is None:
         return headers
-    width = max(grid.lines.widths[position] for position in header_at)
-    widths = grid.lines.widths.gather(body.positions)
+    width = max(grid.lines.widths(pl.Series(header_at)))
     if over := [i for i in beyond if i >= width]:
+        widths = grid.lines.widths(body.positions)
         if over == [width] and (widths == width + 1).all() and _are_row_names(body):
             return ["", *headers[:-1]]
         row = min(_has_text(body.columns[i]).arg_true()[0] for i in over)
@@ -213,7 +221,8 @@ def _fitted(body: _Body, headers: list[str], header_at: range) -> list[str]:
             f"but the header has {width}. Put quotation marks around a value that holds the "
             "separator, or add the missing header."
         )
-    if len(at := (widths <= named).arg_true()):
+    at = body.columns[named].is_null().arg_true()
+    if len(at := at.filter(grid.lines.widths(body.positions.gather(at)) <= named)):
         message = (
             f"{words.counted(len(at), 'row')} {words.agree(len(at), 'has', 'have')} fewer cells "
             f"than the header, first on {grid.place(body.positions[at[0]])}. The last cells are "

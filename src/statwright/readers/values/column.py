@@ -12,6 +12,10 @@ from statwright.readers.values.reading import Reading, Rules, spread
 from statwright.readers.values.stored import plain
 from statwright.table.column import Column
 
+_TRUTHS = dict.fromkeys(("true", "True", "TRUE"), "1") | dict.fromkeys(
+    ("false", "False", "FALSE"), "0"
+)
+
 
 def read_column(series: pl.Series, rules: Rules, *, typed: bool) -> tuple[Column, Reading]:
     reading = _parsed(series.alias(""), rules, typed)
@@ -48,9 +52,8 @@ def _parsed(series: pl.Series, rules: Rules, typed: bool) -> Reading:
         cells = values.cast(pl.String)
         return dates.read_dates(cells, spread(cells), rules).after(reading)
     if rules.kind == "number" and not values.dtype.is_numeric():
-        return _as_numbers(values.cast(pl.String), spread(values.cast(pl.String)), rules).after(
-            reading
-        )
+        cells = values.cast(pl.String).replace(_TRUTHS)
+        return _as_numbers(cells, spread(cells), rules).after(reading)
     if values.dtype == pl.String and not (reading.kind and rules.kind is None):
         reading = _from_text(values, rules, typed).after(reading)
     if rules.kind is None and reading.values.dtype.is_numeric() and types.named_as_date(rules.name):

@@ -133,8 +133,8 @@ def _order(days: pl.Series, texts: list[str], rules: Rules) -> DateOrder | Readi
         return f"{words.quoted(text)} in row {(days == text).arg_true()[0] + 1:,}"
 
     if given := rules.options.dates:
-        for text in (*only["dmy"], *only["mdy"]):
-            if not calendar.day_of(text, given):
+        for text, pair in pairs.items():
+            if any(pair) and not calendar.day_of(text, given):
                 raise StatwrightError(
                     f"{rules.name} has {placed(text)}, which cannot be {_ORDERS[given]} as "
                     f"--dates {given} says. Mend the file, or give "
@@ -146,7 +146,14 @@ def _order(days: pl.Series, texts: list[str], rules: Rules) -> DateOrder | Readi
         unread = [text for text, pair in pairs.items() if not any(pair)]
         if 2 * sum(bool(calendar.day_of(text, "ymd")) for text in unread) > len(texts):
             return "ymd"
-    if only["dmy"] and only["mdy"]:
+    dashed = [text for text in texts if re.fullmatch(r"\d\d-\d\d-\d\d", text)]
+    if dashed and only["dmy"] and all(calendar.day_of(text, "ymd") for text in dashed):
+        both = dashed
+        message = (
+            f"{rules.name} stays text: {words.quoted(dashed[0])} may begin with the day or the "
+            "year. Give --dates dmy for day first, or --dates ymd for year first."
+        )
+    elif only["dmy"] and only["mdy"]:
         both += only["dmy"] + only["mdy"]
         message = (
             f"{rules.name} stays text: {placed(only['dmy'][0])} has the day first, and "

@@ -10,7 +10,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers.values import markers
-from statwright.readers.values.reading import Habit, Reading, Rules, flag
+from statwright.readers.values.reading import BLANKS, Habit, Reading, Rules, flag
 
 _STRAY_SHARE = 0.1
 _VALUES_FOR_ONE_STRAY = 4
@@ -36,7 +36,7 @@ class Leftovers:
     @classmethod
     def of(cls, cells: pl.Series, values: pl.Series, rules: Rules) -> Self:
         positions = (values.is_null() & cells.is_not_null()).arg_true()
-        texts = cells.gather(positions).str.strip_chars()
+        texts = cells.gather(positions).str.strip_chars(BLANKS)
         strays, habits, kept = Counter[str](), [], rules.not_na
         for text, count in sorted(texts.alias("text").value_counts().iter_rows()):
             if text in markers.STANDARD and text not in kept:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from statwright.readers.values.reading import Rules, spread
+from statwright.readers.values.reading import BLANKS, Rules, spread
 
 MARKS = {"point": ".", "comma": ","}
 OTHER = {".": ",", ",": "."}
@@ -80,10 +80,13 @@ def decimal_mark(cells: pl.Series, sample: list[str], rules: Rules) -> str | Non
         return mark
     if not triple.any():
         return "," if marked.str.contains(",", literal=True).any() else "."
-    if rules.options.decimal:
-        return MARKS[rules.options.decimal]
     triples = marked.filter(triple)
     commas = triples.str.contains(",", literal=True)
+    # A workbook's or a database's own numbers come with a point, whatever its text cells have.
+    if rules.separator is None and not triples.str.contains("[,€]").any():
+        return "."
+    if rules.options.decimal:
+        return MARKS[rules.options.decimal]
     if commas.all():
         return _mark_beside_commas(cells, triples, rules)
     return None if commas.any() else _mark_beside_points(cells, triples, rules)
@@ -100,8 +103,6 @@ def _has_hundreds(cells: pl.Series) -> bool:
 
 
 def _mark_beside_points(cells: pl.Series, triples: pl.Series, rules: Rules) -> str | None:
-    if rules.separator is None and "€" not in triples[0]:
-        return "."
     others = rules.marks()
     if others == {","}:
         return None if rules.separator == "," else ","
@@ -126,7 +127,7 @@ def plain_numbers(cells: pl.Series, mark: str) -> pl.Series:
     """The cells that are bare numbers with this decimal mark, and null for the others."""
     if mark == ".":
         return cells.cast(pl.Float64, strict=False)
-    values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    values = cells.str.replace_all(",", ".", literal=True).cast(pl.Float64, strict=False)
     pointed = cells.str.contains(".", literal=True)
     return values.scatter(pointed.arg_true(), None) if pointed.any() else values
 
@@ -152,7 +153,7 @@ def numbers_of(cells: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
         at = (values.is_null() & cells.is_not_null()).arg_true()
         texts = cells if len(at) == len(cells) else cells.gather(at)
         if step is plain_numbers:
-            trimmed = texts.str.strip_chars()
+            trimmed = texts.str.strip_chars(BLANKS)
             if trimmed.str.len_bytes().sum() == texts.str.len_bytes().sum():
                 continue
             texts = trimmed

@@ -38,8 +38,8 @@ def read_numbers(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
     mark = notation.decimal_mark(cells, sample, rules)
     if mark is None:
         return _ambiguous(cells, rules)
-    if rules.options.decimal and _has_triples(cells):
-        mark = notation.MARKS[rules.options.decimal]
+    # Plain 2.5 is a number whatever the user says of commas, since programs write it so.
+    mark = "." if rules.options.decimal == "point" else mark
     values, dressed = notation.numbers_of(cells, mark)
     reading = Reading(without_nan(values))
     if reading.values.null_count() > cells.null_count():
@@ -106,7 +106,8 @@ def _ambiguous(cells: pl.Series, rules: Rules) -> Reading:
 
 def _with_leftovers(cells: pl.Series, values: pl.Series, mark: str, rules: Rules) -> Reading:
     left = Leftovers.of(cells, values, rules)
-    if others := [text for text in left.strays if notation.is_number(text)]:
+    others = [text for text in left.strays if notation.is_number(text)]
+    if others and rules.options.decimal != "point":
         # People who type mix 1.5 and 2,5. That is safe until a cell could be read both ways.
         at = left.at(others)
         slips = len(at) <= _SLIPS * int(cells.str.contains(mark, literal=True).sum())

@@ -12,6 +12,8 @@ from statwright.core.findings import Finding, Severity
 from statwright.readers.options import ReadOptions, values_for
 from statwright.table.column import ColumnType
 
+# Text that is copied from a page brings invisible characters along.
+BLANKS = " \t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\ufeff"
 _SAMPLE = 60
 _EXAMPLE_ROWS = 5
 
@@ -99,7 +101,7 @@ def spread(cells: pl.Series) -> list[str]:
     texts = picked.to_list()
     if not any(texts):
         texts = cells.drop_nulls().head(_SAMPLE).to_list()
-    return [text for cell in texts if cell and (text := cell.strip())]
+    return [text for cell in texts if cell and (text := cell.strip(BLANKS))]
 
 
 @lru_cache(maxsize=8)

@@ -14,7 +14,7 @@ _MEASURE = (
 )
 _UNIT = rf"{_MEASURE}(?:/{_MEASURE})?"
 _SUFFIXED = re.compile(rf"(.*[0-9])\s?({_UNIT})")
-_HEADING = re.compile(rf"[(\[].*[)\]]|{_UNIT}|{notation.UNIT}|\S{{1,6}}/\S{{1,4}}")
+_HEADING = re.compile(rf"[(\[].*[)\]]|{_UNIT}|{notation.UNIT}|\S{{1,6}}/[^\W\d]\S{{0,3}}")
 _FEW_LEVELS = 12
 
 
