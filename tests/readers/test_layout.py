@@ -45,6 +45,7 @@ SAME_TABLE = {
     "footnote with commas": (CLEAN + "\nNote: wet, cold, and late, again\n", ["footnotes"]),
     "row count": (CLEAN + "(3 rows)\n", ["footnotes"]),
     "total": (CLEAN + "Total,65,8\n", ["total_row"]),
+    "opening total": ("site,n,kg\nTotal,65,8\n" + ROWS, ["total_row"]),
     "named total": (CLEAN + "All sites,65,\n", ["total_row"]),
     "unnamed total": (CLEAN + ",65,8\n", ["total_row"]),
     "total and mean": (CLEAN + "\nSum,65,8\nMean,21.7,2.67\n", ["blank_rows", "total_row"]),

@@ -54,6 +54,12 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(pack, monkeypatch):
         read(pack(b"1\n" * 10**6))
 
 
+def test_an_open_file_counts_as_an_input(write):
+    with write(TEXT).open() as file:
+        table = sw.read(file)
+    assert (cells(table), table.source.paths[0].name) == (WANTED, "t.csv")
+
+
 def test_standard_input(command, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(TEXT))))
     assert command("head - --json").json["values"]["n_rows"] == 2

@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -24,12 +24,16 @@ _NOT_DATA = re.compile(r"(^|/)(\.|__MACOSX|readme|licen[cs]e)|/$|\.(md|pdf|docx?
 
 @dataclass(frozen=True)
 class File:
-    """Bytes that can be loaded again. ``path`` is set while they are those of a file on disk."""
+    """Bytes that can be loaded again. ``path`` is set while they are those of a file on disk.
+
+    ``origin`` is the file behind an open stream, which no output may replace either.
+    """
 
     name: str
     load: Callable[[], bytes]
     start: bytes
     path: Path | None = None
+    origin: Path | None = None
 
     @classmethod
     def holding(cls, name: str, content: bytes) -> "File":
@@ -54,6 +58,15 @@ def files_of(given: str | PathLike[str]) -> list[File]:
             "https://, http://, postgresql:// or sqlite:///."
         )
     return [_opened(path) for path in _paths(text)]
+
+
+def streamed(stream: IO[Any]) -> File:
+    """What is left to read of an open file."""
+    content, name = stream.read(), getattr(stream, "name", None)
+    content = content.encode() if isinstance(content, str) else content
+    if not isinstance(name, str) or not Path(name).is_file():
+        return File.holding("the table", content)
+    return replace(File.holding(Path(name).name, content), origin=Path(name).absolute())
 
 
 def _paths(text: str) -> list[Path]:

@@ -12,7 +12,7 @@ import polars as pl
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.readers.files import File, files_of
+from statwright.readers.files import File, files_of, streamed
 from statwright.readers.formats.detect import read_file, refuse_unused
 from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
@@ -43,24 +43,36 @@ def read_table(data: Any, options: ReadOptions) -> Table:
     )
 
 
+def files_in(data: Any) -> list[File]:
+    """The files that the data are in, if they are in any. These may be given in its place."""
+    if _is_postgres(data):
+        return []
+    if isinstance(data, str):
+        data = data.removeprefix("sqlite:///")
+    given = data if isinstance(data, list | tuple) else [data]
+    if all(isinstance(item, File) for item in given):
+        return list(given)
+    if all(isinstance(item, str | PathLike) for item in given):
+        return [file for item in given for file in files_of(item)]
+    if hasattr(data, "read") and not hasattr(data, "columns") and not hasattr(data, "schema"):
+        return [streamed(data)]
+    return []
+
+
+def _is_postgres(data: Any) -> bool:
+    return isinstance(data, str) and bool(re.match(r"(?i)postgres(ql)?(\+\w+)?://", data))
+
+
 def _loader(data: Any, options: ReadOptions) -> Callable[[], RawTable]:
     """A function that gives the same untyped table each time, without holding a file's text."""
-    if isinstance(data, str) and re.match(r"postgres(ql)?(\+\w+)?://", data, re.IGNORECASE):
+    if _is_postgres(data):
         from statwright.readers.formats.sql import read_postgres
 
         progress.announce("Reading from PostgreSQL")
         return cache(partial(read_postgres, data, options))
-    if isinstance(data, str):
-        data = data.removeprefix("sqlite:///")
-    given = data if isinstance(data, list | tuple) else [data]
-    if given and all(isinstance(item, str | PathLike) for item in given):
-        found = [file for item in given for file in files_of(item)]
+    if found := files_in(data):
         load = partial(_read_files, found, options)
         return cache(load) if found[0].start.startswith(b"SQLite") else load
-    if hasattr(data, "read") and not hasattr(data, "columns") and not hasattr(data, "schema"):
-        content = data.read()
-        content = content.encode() if isinstance(content, str) else content
-        return partial(_read_files, [File.holding("the table", content)], options)
     refuse_unused("--sheet", options.sheet, "a frame")
     refuse_unused("--query", options.query, "a frame")
     return cache(partial(read_frame, data))
@@ -73,7 +85,7 @@ def _read_files(files: list[File], options: ReadOptions) -> RawTable:
         raw = read_file(file, options)
         parts.append(replace(raw, source=replace(raw.source, name=file.name)))
     raw = parts[0] if len(parts) == 1 else stacked(parts)
-    paths = [file.path for file in files if file.path]
+    paths = [path for file in files if (path := file.path or file.origin)]
     paths += [path for part in parts for path in part.source.paths]
     return replace(raw, source=replace(raw.source, paths=tuple(paths)))
 

@@ -23,24 +23,42 @@ _SIGNATURES = {
     "SAS": rb"\0{12}\xc2\xea\x81\x60",
     "SAS transport": rb"HEADER RECORD\*{7}LIB",
 }
-_ENDINGS = {".dta": "Stata", ".por": "SPSS portable"}
+_ENDINGS = {
+    ".dta": "Stata",
+    ".por": "SPSS portable",
+    ".xml": "XML",
+    ".html": "HTML",
+    ".htm": "HTML",
+}
+_ENDINGS |= dict.fromkeys((".json", ".jsonl", ".ndjson"), "JSON")
 _WORKBOOKS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _HTML = re.compile(rb"<(!doctype html|html|body|head|meta)[\s>]|<tr[\s>].*<t[dh][\s>]", re.I | re.S)
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _MARKUP = re.compile(rb"\s*<([?!]|[A-Za-z][\w:.-]*(\s+[\w:]+=|\s*/?>[^<\n]*\s*<))")
 
 
+def _format_of(file: File) -> str:
+    for name, magic in _SIGNATURES.items():
+        if re.match(magic, file.start):
+            return name
+    # Without these bytes, the start of UTF-16 text reads as ASCII.
+    start = file.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    named = _ENDINGS.get(file.ending, "CSV") if start.strip() else "CSV"
+    if named not in ("XML", "HTML") and _MARKUP.match(start):
+        return "HTML" if _HTML.search(start) else "XML"
+    return "JSON" if _JSON.match(start) else named
+
+
 def read_file(file: File, options: ReadOptions) -> RawTable:
     file = files.decompressed(file)
-    found = (name for name, magic in _SIGNATURES.items() if re.match(magic, file.start))
-    kind = next(found, _ENDINGS.get(file.ending))
+    kind = _format_of(file)
     if kind == "SQLite":
         from statwright.readers.formats.sql import read_sqlite
 
         return read_sqlite(file, options)
     refuse_unused("--query", options.query, file.name)
-    if kind is None:
-        return _read_text(file, options)
+    if kind in ("CSV", "JSON", "XML", "HTML"):
+        return _read_text(file, kind, options)
     if kind in ("zip", "xls"):
         return _read_container(file, kind, options)
     refuse_unused("--sheet", options.sheet, file.name)
@@ -53,6 +71,14 @@ def read_file(file: File, options: ReadOptions) -> RawTable:
     from statwright.readers.formats.statistical import read_statistical
 
     return read_statistical(file, Source(file.name, kind), options)
+
+
+def plain_text_in(file: File, options: ReadOptions) -> File | None:
+    """The file, unpacked, if it is lines of text and in no other format."""
+    if file.ending == ".zip":
+        file, _ = files.member_of(files.archive_of(file), file.name, options.sheet)
+    file = files.decompressed(file)
+    return file if _format_of(file) == "CSV" else None
 
 
 def refuse_unused(flag: str, value: object, name: str) -> None:
@@ -76,33 +102,24 @@ def _read_container(file: File, kind: str, options: ReadOptions) -> RawTable:
     return read_file(member, replace(options, sheet=None) if picked else options)
 
 
-def _read_text(file: File, options: ReadOptions) -> RawTable:
-    content = file.load()
-    start = file.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
-    markup = bool(_MARKUP.match(start)) or file.ending in (".xml", ".html", ".htm")
-    if (
-        markup
-        and start.strip()
-        and (file.ending == ".xml" or not _HTML.search(start))
-        and "htm" not in file.ending
-    ):
+def _read_text(file: File, kind: str, options: ReadOptions) -> RawTable:
+    source = Source(file.name, kind)
+    if kind == "XML":
         from statwright.readers.formats.xml_records import read_xml
 
-        return read_xml(content, Source(file.name, "XML"), options)
-    text = decoded(content, file.name, options.encoding)
-    del content
-    if markup:
+        return read_xml(file.load(), source, options)
+    text = decoded(file.load(), file.name, options.encoding)
+    if kind == "HTML":
         from statwright.readers.formats.html_tables import read_html
 
-        raw = read_html(text.content, Source(file.name, "HTML"), options)
-    elif _JSON.match(start) or file.ending in (".json", ".jsonl", ".ndjson"):
+        raw = read_html(text.content, source, options)
+    elif kind == "JSON":
         from statwright.readers.formats.json_records import read_json
 
-        raw = read_json(text.content, Source(file.name, "JSON"), options)
-        raw = replace(raw, separator=AS_TYPED)
+        raw = replace(read_json(text.content, source, options), separator=AS_TYPED)
     else:
         from statwright.readers.formats.delimited import read_delimited
 
         refuse_unused("--sheet", options.sheet, file.name)
-        raw = read_delimited(text.content, Source(file.name, "CSV"), options)
+        raw = read_delimited(text.content, source, options)
     return raw.noting(text.findings, encoding=text.encoding)

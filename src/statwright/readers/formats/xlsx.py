@@ -18,6 +18,7 @@ from statwright.readers import limits
 from statwright.readers.files import extracted, repacked
 from statwright.readers.formats.xml_records import parsed
 from statwright.readers.options import ReadOptions
+from statwright.readers.values.notation import is_number
 
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
 _FILLED = rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"%b[^>/]*>(?!</)'
@@ -96,8 +97,8 @@ class Sheet:
                 column.scatter(at, pl.Series(texts, dtype=pl.String))
         merged = self._filled_down(columns, left) if not options.as_written else 0
         message = (
-            f"Gave {words.counted(merged, 'merged cell')} the value at the top of their block. "
-            "--as-written leaves them empty."
+            f"Filled {words.counted(merged, 'merged cell')} from the top of the block. "
+            "--as-written leaves merged cells empty."
         )
         return columns, [Finding("merged_cells", "note", message, count=merged)] * bool(merged)
 
@@ -128,7 +129,7 @@ class Sheet:
             cells = columns[position].to_list()
             for top, bottom in spans:
                 covered = range(top, min(bottom, len(cells)))
-                numbered = (str(c[top - 1] or "")[:1].isdigit() for c in columns if covered)
+                numbered = (is_number(c[top - 1] or "") for c in columns if covered)
                 count += len(covered) * (bool(covered) and bool(cells[top - 1]) and any(numbered))
                 for row in covered:
                     cells[row] = cells[row] or cells[top - 1]

@@ -229,7 +229,9 @@ def _fitted(body: _Body, headers: list[str], header_at: range) -> list[str]:
             "read as missing; check that none was lost further left."
         )
         rows = tuple(position + 1 for position in at.head(5))
-        body.findings.append(Finding("short_rows", "caution", message, (), len(at), rows))
+        unused = body.columns[named].null_count() == len(body.positions)
+        severity: Severity = "note" if unused else "caution"
+        body.findings.append(Finding("short_rows", severity, message, (), len(at), rows))
     return headers
 
 

@@ -55,7 +55,7 @@ class _Claim:
 
 
 def totals_in(columns: list[pl.Series], valued: dict[int, CellKind]) -> list[Total]:
-    """The closing total or mean rows, and subtotals that add up."""
+    """The closing total or mean rows, and subtotals and an opening total that add up."""
     numbered = [columns[i] for i, kind in valued.items() if kind == "number"][:_CHECKED_COLUMNS]
     if not numbered or len(columns[0]) < 3:
         return []
@@ -75,18 +75,25 @@ def totals_in(columns: list[pl.Series], valued: dict[int, CellKind]) -> list[Tot
             large = (not (c.parts > c.stated).any() for c in _claims(numbered, above, position))
             likely = not all(row) or "%" in "".join(row) or any(large)
             found.append(Total(position, label, "size" if likely else "against"))
+    opening = _label_of(columns, 0)
+    if TOTAL.fullmatch(opening) and _sums_up(opening, _claims(numbered, slice(1, end or None), 0)):
+        found.append(Total(0, opening, "sums"))
     sure = [total for total in found if total.evidence != "against"]
     return sure or found
+
+
+def _label_of(columns: list[pl.Series], position: int) -> str:
+    cells = ((column[position] or "").strip() for column in columns)
+    return next((cell for cell in cells if kind_of(cell) == "word"), "")
 
 
 def _closing(columns: list[pl.Series], known: set[int]) -> dict[int, str]:
     """The last rows whose label, or lack of one, could be that of a summary."""
     height, closing = len(columns[0]), dict[int, str]()
     for position in range(height - 1, max(1, height - 4), -1):
-        row = [(column[position] or "").strip() for column in columns]
-        label = next((cell for cell in row if kind_of(cell) == "word"), "")
+        label, first = _label_of(columns, position), (columns[0][position] or "").strip()
         named = _SUMMING.search(label) or _MEAN.search(label)
-        if position in known or not (named or not (label or closing or row[0])):
+        if position in known or not (named or not (label or closing or first)):
             break
         closing[position] = label
     return closing

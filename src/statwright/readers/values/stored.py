@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import polars as pl
 
 from statwright.readers.values.numbers import EXACT_WHOLE, largest
@@ -51,6 +52,10 @@ def text_of(value: object) -> str | None:
         return value
     if isinstance(value, bytes | memoryview):
         return value.hex()
+    if isinstance(value, np.ndarray):
+        return text_of(value.tolist())
+    if isinstance(value, set | frozenset):
+        return text_of(sorted(value, key=str))
     if isinstance(value, bool | list | tuple | dict):
         return json.dumps(value, default=str, ensure_ascii=False, skipkeys=True)
     return str(value)
