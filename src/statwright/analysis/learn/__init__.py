@@ -1,0 +1,1 @@
+"""Predictive models with honest scores, and the scoring of any predictions."""

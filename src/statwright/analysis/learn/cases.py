@@ -1,0 +1,223 @@
+"""A table as the cases that learners take: the features, the target, and what goes together."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.learn.copies import cell_hashes, evident_copies, joined
+from statwright.analysis.learn.leaks import Leak, leaks_among
+from statwright.analysis.learn.preparation import most_width
+from statwright.analysis.learn.request import FOR_CLASSES, Request
+from statwright.analysis.learn.splits import Layout
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.progress import announce
+from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
+from statwright.numerics.ellipsoid import draw_cases
+from statwright.table.column import Column
+from statwright.table.events import event_of
+from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
+
+FEWEST_ROWS, FEWEST_IN_CLASS, MOST_CLASSES = 20, 5, 50
+_MOST_COLUMNS, _MOST_CELLS, _MOST_SCREENED = 5_000, 10_000_000, 20_000
+_FEWEST_SUBJECTS = 10
+_SUBJECT = re.compile(r"subject|patient|participant|person|respondent|user|customer", re.IGNORECASE)
+Reason = Literal["identifier", "text", "constant", "leak"]
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Rows in a seeded random order, which the order of the table does not affect.
+
+    ``y`` holds numbers, or codes of ``classes``, of which the second of two is the event.
+    ``rows`` are their numbers in the table. ``rare`` classes had too few cases to be kept, and
+    the units are those of the column ``grouped_by`` and of ``n_copies`` repeated rows.
+    """
+
+    target: Column
+    classes: tuple[str, ...]
+    features: tuple[Column, ...]
+    raw: Floats
+    y: Any
+    layout: Layout
+    rows: Ints
+    used: RowsUsed
+    rare: dict[str, int]
+    left_out: dict[str, Reason]
+    leaks: tuple[Leak, ...]
+    grouped_by: str | None
+    n_copies: int
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Ints) -> "Cases":
+        layout = self.layout.take(rows)
+        return replace(
+            self, raw=self.raw[rows], y=self.y[rows], layout=layout, rows=self.rows[rows]
+        )
+
+
+def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
+    """The usable rows, or a sample of them, screened for identifiers and leaks.
+
+    This is also how to find a table's leaks without fitting a model.
+    """
+    table, used = _typed(table, request), RowsUsed.of(table, request.roles)
+    if used.n < FEWEST_ROWS:
+        have = f"{words.counted(used.n, 'row')} {words.agree(used.n, 'has', 'have')}"
+        raise _cannot(
+            request, f"{have} {words.listing(request.roles)}, and {FEWEST_ROWS} are needed"
+        )
+    names, left_out = _candidates(table, request)
+    width = most_width([table.column(name) for name in names])
+    most_rows = min(most_rows, request.most_rows or max(_MOST_CELLS // max(width, 1), 1_000))
+    rng = np.random.default_rng(request.seed)
+    rows, classes, rare = _sampled(table, request, most_rows, rng)
+    codes = {name: _codes(table, name, rows) for name in table.columns}
+    subjects = [name for name in table.columns if _identifies(table, name, codes[name], request)]
+    left_out |= {name: "identifier" for name in subjects if name in names and not request.features}
+    grouped_by = request.group or _repeated_subject(subjects, codes, request)
+    cells = cell_hashes([codes[name] for name in codes if name not in subjects])
+    groups = codes[grouped_by] if grouped_by else np.zeros(len(rows), np.intp)
+    order = np.lexsort((groups, np.sum(cells, axis=0)))[rng.permutation(len(rows))]
+    copies, groups = evident_copies([column[order] for column in cells]), groups[order]
+    # Code 0 is a gap, and rows without an identifier are not one subject.
+    units = joined(copies, np.where(groups > 0, groups, groups.max() + 1 + np.arange(len(rows))))
+    batch = table.engine.collect([*names, *request.roles]).take(rows[order])
+    y = _outcomes(table, request, batch[request.target], classes)
+    left_out |= {n: "constant" for n in names if n not in left_out and np.ptp(codes[n]) == 0}
+    features = [table.column(name) for name in names if name not in left_out]
+    raw = np.array([np.where(batch.present(c.name), batch[c.name], np.nan) for c in features])
+    raw = raw.reshape(len(features), len(y)).T
+    announce("Looking for leaks")
+    leaks = leaks_among(features, raw[:_MOST_SCREENED], y[:_MOST_SCREENED])
+    if not request.features:
+        left_out |= {name: "leak" for leak in leaks if leak.certain for name in leak.columns}
+    kept = [column.name not in left_out for column in features]
+    times = None if request.time is None else batch[request.time].astype(np.float64)
+    return Cases(
+        target=table.column(request.target),
+        classes=classes,
+        features=tuple(column for column in features if column.name not in left_out),
+        raw=raw[:, kept],
+        y=y,
+        layout=Layout(y if classes else np.zeros(len(y), np.intp), units, times),
+        rows=batch.row_numbers,
+        used=used,
+        rare=rare,
+        left_out=left_out,
+        leaks=tuple(leaks),
+        grouped_by=grouped_by,
+        n_copies=len(y) - len(np.unique(copies)),
+    )
+
+
+def _cannot(request: Request, cause: str) -> StatwrightError:
+    return StatwrightError(f"Cannot learn {words.quoted(request.target)}: {cause}.")
+
+
+def has_classes(table: Table, request: Request) -> bool:
+    """A number is a class if it has two values, or if a model for classes is asked for."""
+    if table.column(request.target).type != "number":
+        return True
+    size = table.engine.distinct(request.target, 0).n_distinct
+    asked = request.event is not None or not set(request.models).isdisjoint(FOR_CLASSES)
+    return (size <= 2 and "linear" not in request.models) or (asked and size <= MOST_CLASSES)
+
+
+def _typed(table: Table, request: Request) -> Table:
+    if len(table.columns) > _MOST_COLUMNS:
+        raise _cannot(request, f"the table has over {_MOST_COLUMNS:,} columns")
+    if table.column(request.target).type == "date":
+        raise _cannot(request, "it is a date, and a class or a number is needed")
+    if has_classes(table, request):
+        if (size := table.engine.distinct(request.target, 0).n_distinct) > 20 * MOST_CLASSES:
+            raise _cannot(request, f"it has {size:,} labels, and the limit is {MOST_CLASSES}")
+        table = table.as_labels(request.target)
+    if request.time and table.column(request.time).type not in ("date", "ordinal"):
+        table = table.as_numbers(request.time, purpose="order the rows in time")
+    for name in request.features:
+        if table.column(name).type in ("identifier", "text"):
+            table = table.as_labels(name)
+    return table.as_labels(request.group) if request.group else table
+
+
+def _candidates(table: Table, request: Request) -> tuple[list[str], dict[str, Reason]]:
+    """The columns that may be features, and those that their type rules out."""
+    if request.features:
+        return [name for name in request.features if name not in request.exclude], {}
+    offered = [name for name in table.columns if name not in (*request.roles, *request.exclude)]
+    unfit: dict[str, Any] = {
+        name: kind
+        for name in offered
+        if (kind := table.column(name).type) in ("identifier", "text")
+    }
+    return [name for name in offered if name not in unfit], unfit
+
+
+def _sampled(
+    table: Table, request: Request, most_rows: int, rng: np.random.Generator
+) -> tuple[Ints, tuple[str, ...], dict[str, int]]:
+    """The stored row of each case, the classes, and the sizes of those too rare to keep."""
+    batch, levels = table.engine.collect(request.roles), table.column(request.target).levels
+    usable: Flags = np.logical_and.reduce([batch.present(name) for name in request.roles])
+    weights = np.where(usable, 1.0 if batch.weights is None else batch.weights, 0.0)
+    drawn, y = draw_cases(weights, most_rows, rng).astype(np.intp), batch[request.target]
+    if not levels:
+        return np.repeat(np.arange(len(batch)), drawn), (), {}
+    counts, totals = (count_codes(y, len(levels), w.astype(np.float64)) for w in (drawn, weights))
+    kept = np.flatnonzero(counts >= FEWEST_IN_CLASS)
+    rare = {levels[code]: int(totals[code]) for code in np.flatnonzero(totals) if code not in kept}
+    if len(kept) < 2 or counts[kept].sum() < max(FEWEST_ROWS, 0.8 * counts.sum()):
+        sizes = (f"{words.quoted(levels[c])} has {counts[c]:,.0f}" for c in np.flatnonzero(totals))
+        where = f" in a sample of {most_rows:,} (see --most-rows)" * bool(weights.sum() > most_rows)
+        cause = f"it needs two or more classes with {FEWEST_IN_CLASS} rows each, but{where}"
+        raise _cannot(request, f"{cause} {words.listing(sizes)}")
+    if len(kept) > MOST_CLASSES:
+        raise _cannot(request, f"it has {len(kept):,} classes, and the limit is {MOST_CLASSES}")
+    classes = [levels[code] for code in kept]
+    if len(classes) == 2:
+        event = event_of(classes, totals[kept].tolist(), request.event, request.target)
+        classes = [classes[1 - event], classes[event]]
+    return np.repeat(np.arange(len(batch)), drawn * np.isin(y, kept)), tuple(classes), rare
+
+
+def _outcomes(table: Table, request: Request, values: Any, classes: tuple[str, ...]) -> Any:
+    if classes:
+        levels = table.column(request.target).levels
+        return np.array([classes.index(x) if x in classes else -1 for x in levels])[values]
+    if not 1e-60 < np.ptp(values) < 1e60:
+        cause = "it has only one value" if np.ptp(values) == 0 else "its units are too extreme"
+        raise _cannot(request, cause)
+    return values
+
+
+def _codes(table: Table, name: str, rows: Ints) -> Ints:
+    """Any column's values as their ranks from 1, with 0 for a gap."""
+    values = table.engine.to_polars([name]).to_series().alias("").gather(rows)
+    return values.to_physical().rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
+
+
+def _identifies(table: Table, name: str, codes: Ints, request: Request) -> bool:
+    if name in (request.target, request.time):
+        return False
+    column = table.column(name)
+    named = _SUBJECT.fullmatch(name) and not column.declared and codes.max() >= _FEWEST_SUBJECTS
+    return column.type == "identifier" or bool(named)
+
+
+def _repeated_subject(names: list[str], codes: dict[str, Ints], request: Request) -> str | None:
+    """The finest identifier that repeats. In time order, a subject's past may fairly be used."""
+    sizes = {name: np.bincount(codes[name])[1:] for name in names}
+    repeated = [
+        name
+        for name, size in sizes.items()
+        if len(size) >= _FEWEST_SUBJECTS and 1 < size.max() <= len(codes[name]) / 4
+    ]
+    finest = max(repeated, key=lambda name: len(sizes[name]), default=None)
+    return None if request.time else finest

@@ -1,0 +1,66 @@
+"""Rows that are copies of one case, as against rows that merely coincide."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from statwright.numerics.arrays import Flags, Ints
+
+Hashes = NDArray[np.uint64]
+# Equal rows are copies when they are this many times commoner than chance would make them.
+_BEYOND_CHANCE = 5
+_FEWEST_KINDS = 10
+
+
+def cell_hashes(columns: Sequence[Ints]) -> list[Hashes]:
+    """A number for each cell, such that their sums are equal only for equal rows."""
+    rng = np.random.default_rng(0)
+    return [rng.integers(2**64, size=codes.max() + 1, dtype=np.uint64)[codes] for codes in columns]
+
+
+def evident_copies(cells: Sequence[Hashes]) -> Ints:
+    """A number for each row, which it shares only with its evident copies."""
+    rows = np.sum(cells, axis=0)
+    _, first, kind, counts = np.unique(rows, True, True, True)
+    # A heap of equal rows, such as blank forms, is a common answer and not one case.
+    plain = counts[kind] <= max(10, len(rows) / 20)
+    own = np.arange(len(rows))
+    if len(np.unique(kind[plain])) < _FEWEST_KINDS or not _beyond_chance(rows, cells, plain):
+        return own
+    return np.where(plain, first[kind], own)
+
+
+def _pairs(keys: Hashes) -> float:
+    counts = np.unique(keys, return_counts=True)[1].astype(np.float64)
+    return float(np.sum(counts * (counts - 1)) / 2)
+
+
+def _beyond_chance(rows: Hashes, cells: Sequence[Hashes], among: Flags) -> bool:
+    """Chance is judged as if the columns were independent, and by rows that differ in one cell.
+
+    Related columns make equal rows common, but they make nearly equal rows commoner still.
+    """
+    rows, cells = rows[among], [column[among] for column in cells]
+    equal, pairs = _pairs(rows), len(rows) * (len(rows) - 1) / 2
+    if not equal:
+        return False
+    agreements = [(_pairs(column) - equal + 0.5) / (pairs - equal + 0.5) for column in cells]
+    by_near_misses = sum(
+        (_pairs(rows - column) - equal) * agreement / (1 - agreement)
+        for column, agreement in zip(cells, agreements, strict=True)
+        if agreement < 1
+    )
+    return equal > _BEYOND_CHANCE * max(pairs * prod(agreements), by_near_misses)
+
+
+def joined(first: Ints, second: Ints) -> Ints:
+    """Units such that rows which share either number are in one."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    offset = first.max() + 1
+    size = offset + second.max() + 1
+    links = coo_array((np.ones(len(first)), (first, second + offset)), shape=(size, size))
+    return connected_components(links, directed=False)[1][first].astype(np.intp)

@@ -1,0 +1,179 @@
+"""Columns that give the target away: they restate it, define it, or are filled in after it.
+
+A strong predictor errs now and then, and a leak next to never.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.tally import locate
+from statwright.table.column import Column
+
+# The share of the baseline's errors that a leak may leave. Copied labels are allowed a few slips.
+_LEFT_BY_NUMBER, _LEFT_BY_LABEL, _LEFT_BY_SUSPECT = 0.01, 0.025, 0.1
+# The share of a number's variance that is left by a restatement, a formula and a suspect.
+_RESTATED, _FORMULA, _NEARLY_RESTATED = 1e-3, 1e-5, 0.01
+# With fewer cases than this to get wrong, a merely strong predictor is often faultless.
+_EVIDENCE = 20
+_MOST_BANDS, _MOST_TERMS = 20, 200
+
+
+@dataclass(frozen=True)
+class Leak:
+    """``share`` is how much of the target the ``columns`` account for.
+
+    They ``decide`` its class, ``restate`` it, cut it into ``bands`` or give it by a ``formula``;
+    or the rows where one is ``filled``, ``empty`` or ``nonzero`` are of the class ``code``.
+    One that is not ``certain`` is only a suspect.
+    """
+
+    columns: tuple[str, ...]
+    how: Literal["decide", "restate", "bands", "formula", "filled", "empty", "nonzero"]
+    share: float
+    certain: bool = True
+    code: int = 0
+
+
+def leaks_among(features: Sequence[Column], raw: Floats, y: Any) -> list[Leak]:
+    """``y`` holds codes of classes, or numbers."""
+    test = _of_number if y.dtype.kind == "f" else _of_classes
+    found = [leak for pair in zip(features, raw.T, strict=True) if (leak := test(*pair, y))]
+    if y.dtype.kind == "f":
+        gone = {leak.columns[0] for leak in found if leak.certain}
+        columns = {
+            column.name: values
+            for column, values in zip(features, raw.T, strict=True)
+            if column.name not in gone
+            if not column.is_labelled and np.isnan(values).mean() < 0.2
+        }
+        found += _formulas(columns, y)
+    named = {name for leak in found if leak.certain for name in leak.columns}
+    return [leak for leak in found if leak.certain or leak.columns[0] not in named]
+
+
+def _of_classes(column: Column, values: Floats, y: Ints) -> Leak | None:
+    gaps, baseline = np.isnan(values), len(y) - np.bincount(y).max()
+    labelled = column.is_labelled or len(np.unique(values)) <= y.max() + 2
+    errors = _errors_by_label(values, y) if labelled else _errors_by_cuts(values, y, y.max() + 3)
+    allowed, needed = (_LEFT_BY_LABEL, 5) if labelled else (_LEFT_BY_NUMBER, _EVIDENCE)
+    deciding = errors <= allowed * baseline and baseline >= needed
+    if not deciding:
+        sides: dict[Any, Flags] = {"filled": ~gaps, "empty": gaps}
+        if not labelled:
+            sides["nonzero"] = ~gaps & (values != 0)
+        for how, rows in sides.items():
+            if (code := _only_class(y, rows, whole=how == "nonzero")) is not None:
+                return Leak((column.name,), how, float(np.mean(y[rows] == code)), code=code)
+    if errors <= _LEFT_BY_SUSPECT * baseline and baseline >= 5:
+        return Leak((column.name,), "decide", 1 - errors / len(y), bool(deciding))
+    return None
+
+
+def _only_class(y: Ints, rows: Flags, *, whole: bool) -> int | None:
+    """The class that these rows have, where chance would have given them many of another.
+
+    With ``whole`` they must have no other, and be nearly all of that class.
+    """
+    if rows.all() or not rows.any():
+        return None
+    code = int(np.bincount(y[rows]).argmax())
+    expected, others = rows.sum() * np.mean(y != code), np.sum(y[rows] != code)
+    pure = others <= (0 if whole else 0.04 * expected)
+    # That some rows lack a rare class is a weak hint, unless the other rows are mostly of it.
+    telling = np.mean(y == code) < 0.75 or np.mean(y[~rows] != code) > 0.5
+    covering = not whole or rows[y == code].mean() >= 0.9
+    return code if expected >= _EVIDENCE and pure and covering and telling else None
+
+
+def _errors_by_label(values: Floats, y: Ints) -> int:
+    """The errors in giving each case the commonest class among the others with its label."""
+    label = np.unique(values, return_inverse=True)[1]
+    counts = np.zeros((label.max() + 1, y.max() + 1))
+    np.add.at(counts, (label, y), 1)
+    ordered = np.sort(counts, axis=1)
+    top, second = ordered[:, -1], ordered[:, -2]
+    # A label that occurs once says nothing, so its case gets the commonest class of all.
+    alone = (counts.sum(axis=1) == 1) & (counts.argmax(axis=1) == np.bincount(y).argmax())
+    return len(y) - int(top[top - 1 > second].sum() + alone.sum())
+
+
+def _errors_by_cuts(values: Floats, y: Ints, pieces: int) -> int:
+    """The errors left by cutting a number into a few ranges, gaps being the last."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    order = np.unique(values, return_inverse=True)[1][:, None]
+    tree = DecisionTreeClassifier(max_leaf_nodes=int(pieces), random_state=0).fit(order, y)
+    return int(np.sum(tree.predict(order) != y))
+
+
+def _of_number(column: Column, values: Floats, y: Floats) -> Leak | None:
+    present = ~np.isnan(values)
+    values, y, size = values[present], y[present], len(np.unique(values[present]))
+    if len(y) < max(_EVIDENCE, len(present) / 10) or size < 2 or np.ptp(y) == 0:
+        return None
+    if size <= _MOST_BANDS and _are_bands(np.unique(values, return_inverse=True)[1], y):
+        return Leak((column.name,), "bands", 1.0)
+    if column.is_labelled:
+        label = np.unique(values, return_inverse=True)[1]
+        if 2 * size > len(y):
+            return None
+        within = y - (np.bincount(label, y) / np.bincount(label))[label]
+        left = float(within.var() / y.var()) * len(y) / (len(y) - size)
+    else:
+        by_rank = 1 - np.corrcoef(_ranks(values), _ranks(y))[0, 1] ** 2
+        by_value = 1 - np.corrcoef(values / abs(values).max(), y / abs(y).max())[0, 1] ** 2
+        # A few huge values can make a line look perfect, so the ranks must nearly agree too.
+        left = float(min(by_rank, max(by_value, by_rank / 50)))
+    if left > _NEARLY_RESTATED:
+        return None
+    return Leak((column.name,), "restate", 1 - left, left <= _RESTATED)
+
+
+def _ranks(values: Floats) -> Floats:
+    tally, places = locate(values)
+    return tally.midranks[places]
+
+
+def _are_bands(label: Ints, y: Floats) -> bool:
+    """Whether each label has a range of the target, and the ranges touch.
+
+    Groups that truly differ, such as mice and horses by weight, leave room between them.
+    """
+    if len(y) - np.bincount(label).max() < _EVIDENCE:
+        return False
+    ranges = np.array(sorted((y[label == c].min(), y[label == c].max()) for c in set(label)))
+    room, steps = ranges[1:, 0] - ranges[:-1, 1], np.diff(np.unique(y))
+    widths = np.diff(ranges, axis=1)[:, 0]
+    touching = room <= np.maximum(np.maximum(widths[1:], widths[:-1]) / 20, 1.001 * steps.min())
+    return bool(np.all(room >= 0) and touching.mean() >= 0.5)
+
+
+def _formulas(columns: dict[str, Floats], y: Floats) -> Iterator[Leak]:
+    """A target that is a weighted sum of columns, or a product of their powers."""
+    if not 2 <= len(columns) <= _MOST_TERMS:
+        return
+    leak = _sum_of(columns, y)
+    if leak is None and y.min() > 0:
+        logs = {name: np.log(v) for name, v in columns.items() if np.nanmin(v) > 0}
+        leak = _sum_of(logs, np.log(y)) if len(logs) > 1 else None
+    if leak:
+        yield leak
+
+
+def _sum_of(columns: dict[str, Floats], y: Floats) -> Leak | None:
+    data = np.column_stack([*columns.values(), y])
+    data = data[~np.isnan(data).any(axis=1)]
+    if len(data) < len(columns) + _EVIDENCE or np.ptp(data[:, -1]) == 0:
+        return None
+    data -= data.mean(axis=0)
+    data /= np.where(data.any(axis=0), abs(data).max(axis=0), 1)
+    x, target = data[:, :-1], data[:, -1]
+    slopes = np.linalg.lstsq(x, target)[0]
+    left = float(np.var(target - x @ slopes) / target.var())
+    parts = abs(slopes) * x.std(axis=0) / target.std()
+    needed = tuple(np.array(list(columns))[parts > max(3 * left**0.5, 1e-6)].tolist())
+    return Leak(needed, "formula", 1 - left) if left <= _FORMULA and needed else None

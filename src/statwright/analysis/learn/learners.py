@@ -1,0 +1,202 @@
+"""The kinds of model, and how scikit-learn fits each. It is imported only when one is fitted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.learn import export
+from statwright.analysis.learn.predictors import Neighbours, Predictor, Trees
+from statwright.analysis.learn.splits import Layout
+from statwright.numerics.arrays import Floats
+
+_TREES = 100
+_MOST_BOOSTED_TREES = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Prepared rows with a standardised number, or with codes in which every class occurs."""
+
+    x: Floats
+    y: Any
+    n_classes: int
+    layout: Layout
+    seed: int
+
+
+@dataclass(frozen=True)
+class Learner:
+    """``settings`` are the values of ``parameter`` that are tried, from the simplest model up.
+
+    ``most_rows`` is how many rows of an ordinary width it trains on by default.
+    """
+
+    title: str
+    parameter: str
+    settings: tuple[float, ...]
+    most_rows: int
+    estimator: Callable[[Lesson, Any], Any]
+    plain: Callable[[Any, Lesson], Predictor]
+
+    def fit(self, lesson: Lesson, setting: float) -> Predictor:
+        return self.plain(self.estimator(lesson, setting).fit(lesson.x, lesson.y), lesson)
+
+    def path(self, lesson: Lesson, settings: Sequence[float]) -> list[Predictor]:
+        """A model for each setting. Fewer or shallower trees are parts of the largest fit."""
+        if self.parameter not in ("depth", "rounds"):
+            return [self.fit(lesson, setting) for setting in settings]
+        whole = self.fit(lesson, settings[-1])
+        assert isinstance(whole, Trees)
+        if self.parameter == "depth":
+            return [replace(whole, depth=int(depth)) for depth in settings]
+        return [replace(whole, roots=whole.roots[: int(n) * len(whole.base)]) for n in settings]
+
+    def settings_for(self, n: int, n_classes: int) -> tuple[float, ...]:
+        """Boosting grows a tree a round for each class, and few rows bear only so many."""
+        rounds = min(max(n // 2, 50), _MOST_BOOSTED_TREES // max(n_classes, 1))
+        most = {"k": max(n // 3, 1), "rounds": rounds}
+        return tuple(s for s in self.settings if s <= most.get(self.parameter, s))
+
+
+def _linear(lesson: Lesson, penalty: float) -> Any:
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+    return LogisticRegression(C=penalty, max_iter=300) if lesson.n_classes else Ridge(penalty)
+
+
+def _lda(lesson: Lesson, _: float) -> Any:
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    return LinearDiscriminantAnalysis()
+
+
+def _naive_bayes(lesson: Lesson, smoothing: float) -> Any:
+    from sklearn.naive_bayes import GaussianNB
+
+    return GaussianNB(var_smoothing=smoothing / max(lesson.x.var(axis=0).max(), 1e-12))
+
+
+def _tree(lesson: Lesson, depth: int) -> Any:
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    kind = DecisionTreeClassifier if lesson.n_classes else DecisionTreeRegressor
+    return kind(max_depth=depth, min_samples_leaf=_leaf(lesson, 5), random_state=lesson.seed)
+
+
+def _leaf(lesson: Lesson, most: int) -> int:
+    return min(most, max(1, len(lesson.y) // 12))
+
+
+def _knn(lesson: Lesson, k: int) -> Any:
+    from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+    kind = KNeighborsClassifier if lesson.n_classes else KNeighborsRegressor
+    return kind(min(k, len(lesson.y)), algorithm="brute")
+
+
+def _neighbours(estimator: Any, lesson: Lesson) -> Neighbours:
+    outcomes = np.eye(lesson.n_classes)[lesson.y] if lesson.n_classes else lesson.y[:, None]
+    return Neighbours(lesson.x, outcomes, estimator.n_neighbors)
+
+
+def _svm(lesson: Lesson, cost: float) -> Any:
+    from sklearn.calibration import CalibratedClassifierCV
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.svm import SVC, SVR
+
+    gamma = 1 / max(float(np.minimum(lesson.x.var(axis=0), 1).sum()), 1)
+    if not lesson.n_classes:
+        return SVR(C=cost, gamma=gamma)
+    splits = Layout(lesson.y, lesson.layout.units).folds(3)
+    if not splits or any(len(np.unique(lesson.y[rows])) < lesson.n_classes for rows, _ in splits):
+        splits = [(np.arange(len(lesson.y)), np.arange(len(lesson.y)))]
+    machines = OneVsRestClassifier(SVC(C=cost, gamma=gamma))
+    return CalibratedClassifierCV(machines, cv=splits, ensemble=False)
+
+
+def _forest(lesson: Lesson, depth: int) -> Any:
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    kind = RandomForestClassifier if lesson.n_classes else RandomForestRegressor
+    return kind(
+        _TREES,
+        max_depth=depth,
+        max_features="sqrt" if lesson.n_classes else 1 / 3,
+        min_samples_leaf=_leaf(lesson, 2),
+        random_state=lesson.seed,
+    )
+
+
+def _bagging(lesson: Lesson, depth: int) -> Any:
+    """A forest whose every split may use every column."""
+    return _forest(lesson, depth).set_params(max_features=None)
+
+
+def _boosting(lesson: Lesson, rounds: int) -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    kind = HistGradientBoostingClassifier if lesson.n_classes else HistGradientBoostingRegressor
+    return kind(
+        max_iter=rounds,
+        max_leaf_nodes=min(max(len(lesson.y) // 200, 6), 31),
+        min_samples_leaf=_leaf(lesson, 20),
+        l2_regularization=1.0,
+        # Its own early stopping would split the rows without regard to units or time.
+        early_stopping=False,
+        random_state=lesson.seed,
+    )
+
+
+def _network(lesson: Lesson, decay: float) -> Any:
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+    kind = MLPClassifier if lesson.n_classes else MLPRegressor
+    return kind(
+        hidden_layer_sizes=(16,),
+        solver="lbfgs",
+        alpha=decay,
+        max_iter=150,
+        random_state=lesson.seed,
+    )
+
+
+def _by(convert: Callable[[Any], Predictor]) -> Callable[[Any, Lesson], Predictor]:
+    return lambda estimator, _: convert(estimator)
+
+
+_LINEAR, _GROWN = _by(export.linear), _by(export.trees)
+_DEPTHS = (2, 4, 6, 9, 13, 20)
+LEARNERS = {
+    "linear": Learner(
+        "linear regression", "penalty", (1e4, 1e3, 100, 10, 1, 0.01), 200_000, _linear, _LINEAR
+    ),
+    "logistic": Learner(
+        "logistic regression", "C", (0.001, 0.01, 0.1, 1, 10, 100), 200_000, _linear, _LINEAR
+    ),
+    "lda": Learner("linear discriminant analysis", "", (0,), 200_000, _lda, _LINEAR),
+    "naive-bayes": Learner(
+        "naive Bayes", "smoothing", (1, 0.1, 0.01, 1e-4), 200_000, _naive_bayes, _by(export.normals)
+    ),
+    "tree": Learner("a decision tree", "depth", (1, 2, 3, 4, 5, 6, 8, 11), 100_000, _tree, _GROWN),
+    "knn": Learner(
+        "nearest neighbours", "k", (101, 51, 25, 11, 5, 3, 1), 10_000, _knn, _neighbours
+    ),
+    "svm": Learner(
+        "a support vector machine",
+        "C",
+        (0.1, 1, 10),
+        3_000,
+        _svm,
+        lambda estimator, lesson: export.kernel(estimator, lesson.x),
+    ),
+    "forest": Learner("a random forest", "depth", _DEPTHS, 10_000, _forest, _GROWN),
+    "bagging": Learner("bagged trees", "depth", _DEPTHS, 5_000, _bagging, _GROWN),
+    "boosting": Learner(
+        "boosted trees", "rounds", (5, 12, 25, 50, 100, 200), 50_000, _boosting, _by(export.boosted)
+    ),
+    "network": Learner(
+        "a neural network", "decay", (30, 10, 3, 0.3), 20_000, _network, _by(export.network)
+    ),
+}

@@ -1,0 +1,78 @@
+"""The whole of ``learn``: screen the table, validate the procedure, and apply it to all rows."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from statwright.analysis.learn import validation
+from statwright.analysis.learn.cases import Cases, cases_of, has_classes
+from statwright.analysis.learn.model import Model
+from statwright.analysis.learn.request import Request
+from statwright.analysis.learn.selection import Choice, Plan, Trainer, choose, training_error
+from statwright.analysis.learn.splits import Split
+from statwright.analysis.learn.validation import Validation
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.numerics.scores import squared_errors
+from statwright.table.table import Table
+
+_REASONS = {"identifier": "an identifier", "text": "free text", "leak": "a leak"}
+
+
+class Setup(NamedTuple):
+    request: Request
+    cases: Cases
+    plan: Plan
+    splits: list[Split]
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """``growth`` has sizes of training set, each with its error in training and in testing."""
+
+    cases: Cases
+    request: Request
+    plan: Plan
+    validation: Validation
+    choice: Choice
+    model: Model
+    growth: list[tuple[int, float, float]]
+
+
+def set_up(table: Table, request: Request) -> Setup:
+    """Everything that is settled before a model is fitted."""
+    _, learners = validation.models_for(request, classes=has_classes(table, request))
+    cases = cases_of(table, request, validation.rows_wanted(request, learners))
+    target = words.quoted(request.target)
+    for flag, given in (("--event", request.event), ("--threshold", request.threshold)):
+        if given is not None and len(cases.classes) != 2:
+            raise StatwrightError(f"{flag} needs a target with two classes, which {target} is not.")
+    if not cases.features:
+        reasons = [f"{name} is {_REASONS.get(why, why)}" for name, why in cases.left_out.items()]
+        cause = f": {words.listing(reasons)}. Name a column in --features to use it anyway"
+        raise StatwrightError(f"No column is left to predict {target}{cause * bool(reasons)}.")
+    plan = validation.plan_for(cases, request)
+    return Setup(request, cases, plan, validation.outer_splits(cases, request))
+
+
+def learn_from(setup: Setup) -> Learned:
+    request, cases, plan, splits = setup
+    jobs = validation.fold_jobs(cases, plan, splits)
+    with validation.workers(len(cases)) as run:
+        choice, *folds = run([partial(choose, cases, plan, curves=True), *jobs], "Fitting in folds")
+        train, test = splits[-1]
+        most = min(len(train), max(plan.most_rows[name] for name in choice.chosen.settings))
+        sizes = [most // part for part in (1, 2, 4, 8) if most // part >= 10]
+        steps = [partial(_grown, cases, plan, choice, (train[:size], test)) for size in sizes]
+        final = partial(Trainer(cases, plan).fit, choice.chosen.settings)
+        model, *growth = run([final, *steps], "Fitting the chosen model")
+    return Learned(cases, request, plan, Validation(cases, request, folds), choice, model, growth)
+
+
+def _grown(cases: Cases, plan: Plan, choice: Choice, split: Split) -> tuple[int, float, float]:
+    training, test = cases.take(split[0]), split[1][:5_000]
+    model = Trainer(training, plan).fit(choice.chosen.settings)
+    error = np.mean(squared_errors(cases.y[test], model.predict(cases.raw[test])))
+    return len(training), training_error(model, training), float(error)

@@ -1,0 +1,103 @@
+"""Charts of what a model learned, and of how its error depends on complexity and on rows."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from statwright.analysis.learn.cases import Cases
+from statwright.analysis.learn.learners import LEARNERS
+from statwright.analysis.learn.learning import Learned
+from statwright.analysis.learn.model import called
+from statwright.analysis.learn.scorecard import Record
+from statwright.charting.common import MOST_COLOURS, axis_of, pluck
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Layer, Values
+
+_PARTS = ("training", "validation")
+_MOST_BARS, _CELLS, _MOST_DOTS = 15, 40, 400
+
+
+def error_name(cases: Cases) -> str:
+    return "Brier score" if cases.classes else "MSE"
+
+
+def _errors(title: str, x: Axis, places: Values, errors: Values, y: str, caption: str) -> Chart:
+    """``errors`` holds those in training, and then those in validation."""
+    across, parts = [*places] * 2, [part for part in _PARTS for _ in places]
+    layers = Layer("line", across, errors, group=parts), Layer("point", across, errors, group=parts)
+    return Chart(title, x, Axis(y, zero=True), layers, Axis(labels=_PARTS), caption)
+
+
+def curve_charts(learned: Learned) -> Iterator[Chart]:
+    name, setting = next(iter(learned.choice.chosen.settings.items()))
+    learner, error = LEARNERS[name], error_name(learned.cases)
+    curve = next(c.curve for c in learned.choice.candidates if c.name == name)
+    if len(curve) > 1:
+        settings, training, validation = zip(*curve, strict=True)
+        labels = tuple(f"{value:g}" for value in settings)
+        axis = Axis(f"{learner.parameter} of {learner.title} (simpler to the left)", labels=labels)
+        caption = f"Where the lines part, the model is learning noise. {setting:g} was chosen."
+        yield _errors("Error by complexity", axis, labels, training + validation, error, caption)
+    if len(learned.growth) > 1:
+        sizes, training, validation = zip(*learned.growth, strict=True)
+        axis = Axis("training rows", "whole", zero=True)
+        caption = "On one fold. If the validation error is still falling, more rows would help."
+        yield _errors("Learning curve", axis, sizes, training + validation, error, caption)
+
+
+def importance_chart(records: Sequence[Record], error: str) -> Chart:
+    top = records[:_MOST_BARS]
+    names = pluck(top, "name")
+    return Chart(
+        "Permutation importance",
+        Axis(f"rise in {error} when the column is shuffled", zero=True),
+        Axis(labels=tuple(names)),
+        (
+            Layer("bar", pluck(top, "estimate"), names),
+            Layer("rule", pluck(top, "conf_low"), names, pluck(top, "conf_high"), tone="ink"),
+        ),
+        caption="What the model leans on in held-out rows, which need not be what causes the "
+        "outcome. Related columns share their importance.",
+    )
+
+
+def boundary_chart(learned: Learned, ranked: Sequence[str]) -> Iterator[Chart]:
+    """The predictions over the two most important number columns."""
+    cases, names = learned.cases, [column.name for column in learned.cases.features]
+    varied = (j for j in map(names.index, ranked) if cases.features[j].type == "number")
+    pair = [j for j in varied if np.nanmin(cases.raw[:, j]) < np.nanmax(cases.raw[:, j])][:2]
+    if len(pair) < 2 or len(cases.classes) > MOST_COLOURS:
+        return
+    ends = [(np.nanmin(cases.raw[:, j]), np.nanmax(cases.raw[:, j])) for j in pair]
+    edges = [np.linspace(*limits, _CELLS + 1) for limits in ends]
+    x, y = (grid.ravel() for grid in np.meshgrid(edges[0][:-1], edges[1][:-1]))
+    x2, y2 = (grid.ravel() for grid in np.meshgrid(edges[0][1:], edges[1][1:]))
+    raw = np.tile(_typical(cases), (len(x), 1))
+    raw[:, pair] = np.column_stack([x / 2 + x2 / 2, y / 2 + y2 / 2])
+    predicted, dots = learned.model.predict(raw), cases.raw[:_MOST_DOTS, pair].T
+    if cases.classes:
+        labels = np.array(cases.classes, object)
+        regions = labels[called(predicted, learned.request.threshold)]
+        cells = Layer("cell", x, y, x2, y2, group=regions, opacity=0.22)
+        points = Layer("point", dots[0], dots[1], group=labels[cases.y[:_MOST_DOTS]])
+    else:
+        cells = Layer("cell", x, y, x2, y2, value=predicted[:, 0])
+        points = Layer("point", dots[0], dots[1], tone="ink", opacity=0.3)
+    held = " Other columns are held at their median or commonest value." * (len(names) > 2)
+    across, up = (axis_of(cases.features[j], limits=e) for j, e in zip(pair, ends, strict=True))
+    yield Chart(
+        "Decision boundary" if cases.classes else "Predicted surface",
+        across,
+        up,
+        (cells, points),
+        Axis(cases.target.name, labels=cases.classes),
+        f"Shading is the prediction, and dots are {words.counted(dots.shape[1], 'case')}.{held}",
+    )
+
+
+def _typical(cases: Cases) -> list[float]:
+    present = (values[~np.isnan(values)] for values in cases.raw.T)
+    return [
+        float(np.bincount(values.astype(np.intp)).argmax() if c.is_labelled else np.median(values))
+        for c, values in zip(cases.features, present, strict=True)
+    ]

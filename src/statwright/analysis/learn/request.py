@@ -1,0 +1,48 @@
+"""What the user asked ``learn`` for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from statwright.numerics.arrays import DEFAULT_SEED
+
+# From the simplest to the most complex, which is the order of preference among equals.
+ModelName = Literal[
+    "linear",
+    "logistic",
+    "lda",
+    "naive-bayes",
+    "tree",
+    "knn",
+    "svm",
+    "forest",
+    "bagging",
+    "boosting",
+    "network",
+    "consensus",
+    "all",
+]
+FOR_CLASSES = ("logistic", "lda", "naive-bayes")
+
+
+@dataclass(frozen=True)
+class Request:
+    """With no ``models``, the default few are compared. ``most_rows`` bounds the work."""
+
+    target: str
+    features: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    event: str | None = None
+    threshold: float | None = None
+    folds: int = 5
+    holdout: float | None = None
+    group: str | None = None
+    time: str | None = None
+    most_rows: int | None = None
+    level: float = 0.95
+    seed: int = DEFAULT_SEED
+
+    @property
+    def roles(self) -> list[str]:
+        """The columns that a row must have to be used."""
+        return [name for name in (self.target, self.group, self.time) if name is not None]

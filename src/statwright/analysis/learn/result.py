@@ -1,0 +1,210 @@
+"""What ``learn`` found, as a Result."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from statwright.analysis.learn import model_charts, score_charts, scorecard, tree_view
+from statwright.analysis.learn.findings import model_findings, screening_findings
+from statwright.analysis.learn.learners import LEARNERS
+from statwright.analysis.learn.learning import Learned
+from statwright.analysis.learn.model import called
+from statwright.analysis.learn.scorecard import TITLES, Calls, Record, shown, span, stated
+from statwright.analysis.learn.selection import Settings, uncertainty
+from statwright.analysis.learn.validation import MOST_PERMUTED, scores_of
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Section
+from statwright.core.charts import Chart
+from statwright.core.result import Result
+from statwright.numerics.scores import ratio
+
+_UNSHOWN = ("negative_predictive_value", "false_positive_rate", "false_negative_rate", "mse")
+
+
+def learning_result(learned: Learned) -> Result:
+    cases, request, tested = learned.cases, learned.request, learned.validation
+    scores = scorecard.score_records(tested.scores, tested.uncertainty, tested.baselines)
+    chosen, lost = learned.choice.chosen, sum(cases.rare.values())
+    values: Record = {
+        "target": request.target,
+        "model": chosen.name,
+        "n": cases.used.n - lost,
+        "n_dropped": cases.used.n_dropped + lost,
+        "n_sampled": len(cases),
+        "n_tested": len(tested.y),
+        "features": [column.name for column in cases.features],
+        "beats_baseline": tested.beats_baseline,
+        **scorecard.score_values(scores),
+    }
+    tables: dict[str, list[Record]] = {
+        "scores": list(scores.values()),
+        "models": list(_model_records(learned)),
+        "importance": _importance(learned),
+        "left_out": [{"name": name, "reason": why} for name, why in cases.left_out.items()],
+        "tree": tree_view.tree_records(learned),
+    }
+    body: list[Block] = [scorecard.score_grid(scores, request.level, _UNSHOWN)]
+    findings, calls = [*screening_findings(cases), *model_findings(learned)], None
+    if cases.classes:
+        labels = called(tested.predicted, request.threshold)
+        calls = Calls(cases.classes, tested.y, labels, tested.uncertainty)
+        values, tables = values | calls.values, tables | calls.tables
+        body += calls.grids()
+        advice = ", and move --threshold to trade one for the other" * (len(cases.classes) == 2)
+        findings += calls.imbalance(request.target, advice)
+    if len(tables["models"]) > 1:
+        body.append(_model_grid(learned, tables["models"]))
+    if tables["tree"]:
+        body.append(tree_view.tree_sketch(tables["tree"]))
+    for title, charts in (
+        ("How well it predicts", _score_charts(learned, calls)),
+        ("What it learned", _model_charts(learned, tables)),
+    ):
+        body.append(Section(title, tuple(charts), "gallery", page_only=True))
+    return Result(
+        method="learn",
+        title=f"Predicting {request.target}",
+        conclusion=_conclusion(learned, scores, calls),
+        values=values,
+        tables=tables,
+        findings=findings,
+        notes=list(_notes(learned, tables["importance"])),
+        body=body,
+    )
+
+
+def _setting(name: str, value: float) -> str:
+    return f"{parameter} = {value:g}" if (parameter := LEARNERS[name].parameter) else ""
+
+
+def titled(settings: Settings, *, tuned: bool = False) -> str:
+    """A model's name within a sentence."""
+    titles = [
+        LEARNERS[name].title + (f" ({text})" if tuned and (text := _setting(name, value)) else "")
+        for name, value in settings.items()
+    ]
+    return f"a consensus of {words.listing(titles)}" if titles[1:] else titles[0]
+
+
+def _model_records(learned: Learned) -> Iterator[Record]:
+    """From the inner splits of all the rows: the figures that made the choice."""
+    choice, wins = learned.choice, Counter(fold.name for fold in learned.validation.folds)
+    chance = uncertainty(learned.cases, choice.tested, learned.request.level)
+    y = learned.cases.y[choice.tested]
+    for candidate, margin in zip(choice.candidates, choice.margins, strict=True):
+        name, settings = candidate.name, candidate.settings
+        lead = next(iter(scores_of(y, candidate.predicted, None).items()))
+        yield {
+            "model": name,
+            "setting": _setting(name, settings[name]) if name in settings else ", ".join(settings),
+            **scorecard.score_record(*lead, chance),
+            "squared_error": candidate.errors.mean(),
+            "std_error": margin,
+            "chosen": candidate is choice.chosen,
+            "folds_chosen": wins[name],
+        }
+
+
+def _model_grid(learned: Learned, records: Sequence[Record]) -> Grid:
+    score, interval = records[0]["score"], words.confidence(learned.request.level)
+    rows = tuple(
+        (
+            row["model"] + " (chosen)" * row["chosen"],
+            row["setting"],
+            shown(score, row["estimate"]),
+            span(row),
+            words.number(row["squared_error"]),
+            words.number(row["std_error"], 2) if row["std_error"] else "best",
+        )
+        for row in records
+    )
+    error = model_charts.error_name(learned.cases)
+    headers = ("model", "setting", TITLES[score], interval, error, "SE from best")
+    return Grid(headers, rows, "llrrrr", "Scores that made the choice, and so run a little high")
+
+
+def _importance(learned: Learned) -> list[Record]:
+    tested = learned.validation
+    harm = np.vstack([fold.harm for fold in tested.folds])
+    chance = tested.uncertainty_of(np.concatenate([f.rows[: len(f.harm)] for f in tested.folds]))
+    records = []
+    for column, rises in zip(learned.cases.features, harm.T, strict=False):
+        rise = ratio(rises, chance.weights, chance.weights, "gain")
+        low, high = chance.interval(rise)
+        records.append(
+            {"name": column.name, "estimate": rise.value, "conf_low": low, "conf_high": high}
+        )
+    return sorted(records, key=lambda record: -record["estimate"])
+
+
+def _score_charts(learned: Learned, calls: Calls | None) -> Iterator[Chart]:
+    tested, threshold = learned.validation, learned.request.threshold or 0.5
+    if calls is None:
+        yield score_charts.agreement_chart(learned.request.target, tested.y, tested.predicted[:, 0])
+        return
+    given = calls.classes, tested.y, tested.predicted, tested.uncertainty.weights
+    yield score_charts.confusion_chart(calls)
+    yield from score_charts.ranking_charts(*given, threshold)
+    yield from score_charts.calibration_chart(*given)
+
+
+def _model_charts(learned: Learned, tables: dict[str, list[Record]]) -> Iterator[Chart]:
+    if ranked := tables["importance"]:
+        yield model_charts.importance_chart(ranked, model_charts.error_name(learned.cases))
+    if tables["tree"]:
+        yield tree_view.tree_chart(tables["tree"])
+    yield from model_charts.boundary_chart(learned, [record["name"] for record in ranked])
+    yield from model_charts.curve_charts(learned)
+
+
+def _conclusion(learned: Learned, scores: dict[str, Record], calls: Calls | None) -> str:
+    name, lead = next(iter(scores.items()))
+    model, target = titled(learned.choice.chosen.settings), learned.request.target
+    score = (
+        f"an {TITLES[name]} of {stated(lead, learned.request.level)}, against "
+        f"{shown(name, lead['baseline'])} for {'guessing' if calls else 'guessing the mean'}"
+    )
+    text = f"On held-out rows, {target} is predicted by {model} with {score}."
+    if not learned.validation.beats_baseline:
+        text = f"Predictions of {target} do not clearly beat the baseline: {model} gave {score}."
+    if calls:
+        right, usual = (shown("accuracy", scores["accuracy"][f]) for f in ("estimate", "baseline"))
+        text += f" Accuracy is {right}, against {usual} for the commonest class"
+        text += f", and it finds {calls.found(1)}." if len(calls.classes) == 2 else "."
+    if leaks := [name for name, why in learned.cases.left_out.items() if why == "leak"]:
+        text += f" Left out for giving the answer away: {words.listing(leaks)}."
+    return text
+
+
+def _notes(learned: Learned, importance: Sequence[Record]) -> Iterator[str]:
+    cases, request, folds = learned.cases, learned.request, learned.validation.folds
+    model = f"Model: {titled(learned.choice.chosen.settings, tuned=True)}"
+    several = len(learned.plan.offered) > 1
+    yield model + ", the simplest within one standard error of the best" * several + "."
+    design = f"{len(folds)} folds"
+    if request.holdout:
+        design = f"a hold-out set of {words.counted(len(folds[0].rows), 'row')}"
+    if request.time:
+        design += f", later in {request.time} than the rows that trained for them"
+    elif cases.grouped_by:
+        design += f", with the rows of each {cases.grouped_by} kept together"
+    elif cases.classes:
+        design += f", stratified by {request.target}"
+    steps = "prepared, tuned and chosen" if several else "prepared and tuned"
+    yield f"Tested on {design}. For each test the model was {steps} afresh, without those rows."
+    if (
+        len(wins := Counter(fold.name for fold in folds)) > 1
+        or learned.choice.chosen.name not in wins
+    ):
+        tally = words.listing(f"{name} in {count}" for name, count in wins.most_common())
+        yield f"The scores are those of this way of choosing, which in the tests took {tally}."
+    names = [column.name for column in cases.features]
+    yield f"Learned from {words.counted(len(cases), 'row')} of {words.listing(names, most=12)}."
+    if leading := [record["name"] for record in importance if record["conf_low"] > 0]:
+        yield f"It leans most on {words.listing(leading[:3])}."
+    if len(names) > MOST_PERMUTED:
+        yield f"Importance is not measured for over {MOST_PERMUTED} columns."
+    if len(cases.classes) == 2:
+        event, threshold = words.quoted(cases.classes[1]), request.threshold or 0.5
+        yield f"A case is called {event} when its chance is {threshold:g} or more."

@@ -1,0 +1,140 @@
+"""Charts of how predictions compare with what happened."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from statwright.analysis.learn.scorecard import Calls
+from statwright.charting.common import MOST_COLOURS
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.scores import tallied
+
+_POINTS, _MOST_DOTS = 200, 1_500
+_DIAGONAL = Layer("line", x=(0, 1), y=(0, 1), tone="muted", dashed=True)
+
+
+def _share(title: str) -> Axis:
+    return Axis(title, "percent", limits=(0, 1))
+
+
+def confusion_chart(calls: Calls) -> Chart:
+    labels, counts = tuple(calls.classes), calls.counts
+    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).ravel()
+    x, y = labels * len(labels), [label for label in labels for _ in labels]
+    text = [f"{count:,.0f}" for count in counts.ravel()]
+    marks = [Layer("cell", x, y, value=shares, text=text)]
+    if len(labels) <= MOST_COLOURS:
+        marks.append(Layer("text", x, y, value=shares, text=text))
+    return Chart(
+        "Confusion matrix",
+        Axis("predicted", labels=labels),
+        Axis("actual", labels=labels),
+        tuple(marks),
+        _share("share of row"),
+        "Cases on the diagonal were predicted rightly.",
+    )
+
+
+def _sweep(events: Flags, scores: Floats, weights: Floats) -> dict[str, Floats]:
+    """The rates at each threshold, from the highest down, thinned to what a chart can show."""
+    values, _, hits, others = tallied(events, scores, weights)
+    tp, fp = np.cumsum(hits[::-1]), np.cumsum(others[::-1])
+    travelled = tp / tp[-1] + fp / fp[-1]
+    kept = np.unique(np.searchsorted(travelled, np.linspace(0, 2, _POINTS)))
+    rates = {
+        "threshold": values[::-1],
+        "sensitivity": tp / tp[-1],
+        "false positive rate": fp / fp[-1],
+        "specificity": 1 - fp / fp[-1],
+        "precision": tp / (tp + fp),
+    }
+    return {name: rate[kept] for name, rate in rates.items()}
+
+
+def _lines(curves: dict[str, tuple[Floats, Floats]]) -> Layer:
+    xs, ys = zip(*curves.values(), strict=True)
+    groups = [label for label, x in zip(curves, xs, strict=True) for _ in x]
+    # A line joins its points in order of x, so those that share one are set a hair apart.
+    apart = [x + 1e-9 * np.ptp(x) * np.arange(len(x)) for x in xs]
+    group = groups if len(curves) > 1 else None
+    return Layer("line", np.concatenate(apart), np.concatenate(ys), group=group)
+
+
+def ranking_charts(
+    classes: Sequence[str], actual: Ints, scores: Floats, weights: Floats, threshold: float | None
+) -> Iterator[Chart]:
+    """``scores`` has a column for each class. With over two, each is set against the rest."""
+    sweeps = {
+        classes[code]: _sweep(actual == code, scores[:, code], weights)
+        for code in _drawn(actual, len(classes), weights)
+    }
+    if not sweeps:
+        return
+    legend = Axis("class", labels=tuple(sweeps))
+    roc = {
+        label: (np.append(0, s["false positive rate"]), np.append(0, s["sensitivity"]))
+        for label, s in sweeps.items()
+    }
+    caption = "Each point is a threshold. Guessing would follow the dashed line."
+    axes = _share("false positive rate"), _share("sensitivity")
+    yield Chart("ROC curve", *axes, (_DIAGONAL, _lines(roc)), legend, caption)
+    layers = [_lines({label: (s["sensitivity"], s["precision"]) for label, s in sweeps.items()})]
+    if len(classes) == 2:
+        prevalence = sweeps[classes[1]]["precision"][-1]
+        layers.append(Layer("rule", y=[prevalence], tone="muted", dashed=True))
+    axes = _share("sensitivity (recall)"), _share("precision")
+    caption = "Finding more of the cases usually costs more false alarms."
+    yield Chart("Precision and recall", *axes, tuple(layers), legend, caption)
+    if len(classes) == 2:
+        yield _trade_off(classes[1], sweeps[classes[1]], threshold)
+
+
+def _drawn(actual: Ints, size: int, weights: Floats) -> list[int]:
+    counts = np.bincount(actual, weights, size)
+    codes = np.sort(np.argsort(-counts, kind="stable")[:MOST_COLOURS]) if size > 2 else [1]
+    return [code for code in codes if 0 < counts[code] < counts.sum()]
+
+
+def _trade_off(event: str, sweep: dict[str, Floats], threshold: float | None) -> Chart:
+    names = ("sensitivity", "specificity", "precision")
+    layers = [_lines({name: (sweep["threshold"], sweep[name]) for name in names})]
+    if threshold is not None:
+        layers.append(Layer("rule", x=[threshold], tone="muted", dashed=True))
+    caption = f"A case is called {words.quoted(event)} when its score reaches the threshold."
+    axes = Axis("threshold"), _share("")
+    return Chart("The threshold's trade-off", *axes, tuple(layers), Axis(labels=names), caption)
+
+
+def calibration_chart(
+    classes: Sequence[str], actual: Ints, chances: Floats, weights: Floats
+) -> Iterator[Chart]:
+    curves, count = {}, int(np.clip(weights.sum() // 30, 3, 10))
+    for code in _drawn(actual, len(classes), weights):
+        values, _, hits, others = tallied(actual == code, chances[:, code], weights)
+        sizes = hits + others
+        bins = ((np.cumsum(sizes) - sizes / 2) * count / sizes.sum()).astype(np.intp)
+        n, given, seen = (np.bincount(bins, part) for part in (sizes, sizes * values, hits))
+        curves[classes[code]] = given[n > 0] / n[n > 0], seen[n > 0] / n[n > 0]
+    if curves:
+        line = _lines(curves)
+        yield Chart(
+            "Calibration",
+            _share("predicted chance"),
+            _share("share that happened"),
+            (_DIAGONAL, line, Layer("point", line.x, line.y, group=line.group)),
+            Axis("class", labels=tuple(curves)),
+            "Chances that can be taken at face value lie on the dashed line.",
+        )
+
+
+def agreement_chart(name: str, actual: Floats, predicted: Floats) -> Chart:
+    step = -(-len(actual) // _MOST_DOTS)
+    x, y = predicted[::step], actual[::step]
+    ends = min(x.min(), y.min()), max(x.max(), y.max())
+    caption = "Exact predictions would lie on the dashed line."
+    caption += f" One row in {step:,} is drawn." * (step > 1)
+    layers = Layer("point", x, y, opacity=0.5), Layer("line", ends, ends, tone="ink", dashed=True)
+    axes = Axis(f"predicted {name}"), Axis(f"actual {name}")
+    return Chart("Actual against predicted", *axes, layers, caption=caption)

@@ -1,0 +1,166 @@
+"""Scores and confusion matrices as records and grids, for both ``learn`` and ``evaluate``."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.blocks import Block, Grid
+from statwright.core.findings import Finding
+from statwright.core.lazy import lazy
+from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.scores import Score, Uncertainty, event_scores
+
+Record = dict[str, Any]
+_RARE, _MOST_ACROSS = 0.2, 8
+_SHARES = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "sensitivity": "sensitivity (recall)",
+    "specificity": "specificity",
+    "precision": "precision",
+    "negative_predictive_value": "negative predictive value",
+    "false_positive_rate": "false positive rate",
+    "false_negative_rate": "false negative rate",
+    "mean_relative_error": "mean relative error",
+    "skill": "squared error removed",
+}
+_INDICES = {"auc": "AUC", "f1": "F1", "r_squared": "R²"}
+_LOSSES = {
+    "log_loss": "log loss",
+    "brier": "Brier score",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "mse": "MSE",
+}
+TITLES = _SHARES | _INDICES | _LOSSES | {"bias": "bias"}
+
+
+def shown(name: str, value: float) -> str:
+    if name in _SHARES:
+        return words.share(value) if abs(value) < 1e4 else words.UNDEFINED
+    return words.fixed(value, 3) if name in _INDICES else words.number(value, 3)
+
+
+def span(record: Record) -> str:
+    low, high = (shown(record["score"], record[end]) for end in ("conf_low", "conf_high"))
+    return words.UNDEFINED if low == high == words.UNDEFINED else f"{low} to {high}"
+
+
+def stated(record: Record, level: float) -> str:
+    """A score with its interval, for a sentence."""
+    value, ends = shown(record["score"], record["estimate"]), span(record)
+    return value if ends == words.UNDEFINED else f"{value} ({words.confidence(level)} {ends})"
+
+
+def score_record(name: str, score: Score, chance: Uncertainty) -> Record:
+    low, high = chance.interval(score)
+    return {"score": name, "estimate": score.value, "conf_low": low, "conf_high": high}
+
+
+def score_records(
+    scores: Mapping[str, Score], chance: Uncertainty, baselines: Mapping[str, float]
+) -> dict[str, Record]:
+    return {
+        name: score_record(name, score, chance) | {"baseline": baselines.get(name, nan)}
+        for name, score in scores.items()
+    }
+
+
+def score_values(records: Mapping[str, Record]) -> Record:
+    """``auc``, ``auc_low``, ``auc_high``, ``auc_baseline``, and so on."""
+    endings = {"estimate": "", "conf_low": "_low", "conf_high": "_high", "baseline": "_baseline"}
+    return {name + end: row[f] for name, row in records.items() for f, end in endings.items()}
+
+
+def score_grid(records: Mapping[str, Record], level: float, hidden: Sequence[str] = ()) -> Grid:
+    rows = tuple(
+        (TITLES[name], shown(name, row["estimate"]), span(row), shown(name, row["baseline"]))
+        for name, row in records.items()
+        if name not in hidden
+    )
+    return Grid(("score", "estimate", words.confidence(level), "baseline"), rows, "lrrr")
+
+
+@dataclass(frozen=True, eq=False)
+class Calls:
+    """Each row's actual and predicted class. The second of two ``classes`` is the event."""
+
+    classes: Sequence[str]
+    actual: Ints
+    called: Ints
+    chance: Uncertainty
+
+    @lazy
+    def counts(self) -> Floats:
+        """A row for each actual class, and a column for each predicted one."""
+        size = len(self.classes)
+        cells = count_codes(self.actual * size + self.called, size * size, self.chance.weights)
+        return cells.reshape(size, size)
+
+    @property
+    def values(self) -> Record:
+        if len(self.classes) > 2:
+            return {}
+        cells = zip(("tn", "fp", "fn", "tp"), map(int, self.counts.ravel()), strict=True)
+        return {"event": self.classes[1], **dict(cells)}
+
+    @lazy
+    def tables(self) -> dict[str, list[Record]]:
+        confusion = [
+            {"actual": self.classes[i], "predicted": self.classes[j], "count": int(count)}
+            for (i, j), count in np.ndenumerate(self.counts)
+        ]
+        return {"confusion": confusion, "classes": list(map(self._of, range(len(self.classes))))}
+
+    def _of(self, code: int) -> Record:
+        scores = event_scores(self.actual == code, self.called == code, self.chance.weights)
+        record: Record = {"class": self.classes[code], "n": int(self.counts[code].sum())}
+        for name in ("sensitivity", "precision", "f1"):
+            low, high = self.chance.interval(scores[name])
+            record |= {name: scores[name].value, f"{name}_low": low, f"{name}_high": high}
+        return record
+
+    def grids(self) -> Iterator[Block]:
+        names = [words.shortened(label, 24) for label in self.classes]
+        if len(names) <= _MOST_ACROSS:
+            rows = tuple(
+                (f"actual {name}", *(f"{count:,.0f}" for count in counts))
+                for name, counts in zip(names, self.counts, strict=True)
+            )
+            yield Grid(("", *(f"predicted {name}" for name in names)), rows, "l" + "r" * len(names))
+        if len(names) > 2:
+            rows = tuple(
+                (name, f"{row['n']:,}", *(_ranged(row, s) for s in ("sensitivity", "precision")))
+                for name, row in zip(names, self.tables["classes"], strict=True)
+            )
+            yield Grid(("class", "n", "sensitivity", "precision"), rows, "lrrr")
+
+    def found(self, code: int) -> str:
+        """How many of a class were picked out, for a sentence."""
+        hits, total = self.counts[code, code], self.counts[code].sum()
+        share = f"{hits:,.0f} of the" if hits else "none of the"
+        return f"{share} {words.counted(total, 'case')} of {words.quoted(self.classes[code])}"
+
+    def imbalance(self, column: str | None, advice: str) -> Iterator[Finding]:
+        sizes = self.counts.sum(axis=1)
+        code = int(np.where(sizes > 0, sizes, np.inf).argmin())
+        if sizes[code] < 2 * _RARE * sizes.sum() / len(sizes):
+            commonest = words.quoted(self.classes[sizes.argmax()])
+            message = (
+                f"Only {words.percent(sizes[code] / sizes.sum())} of the cases are "
+                f"{words.quoted(self.classes[code])}, so always saying {commonest} is "
+                f"{words.percent(sizes.max() / sizes.sum())} accurate. The predictions find "
+                f"{self.found(code)}. Judge them by sensitivity and precision{advice}."
+            )
+            missed = 2 * self.counts[code, code] < sizes[code]
+            columns = () if column is None else (column,)
+            yield Finding("imbalance", "caution" if missed else "note", message, columns)
+
+
+def _ranged(row: Record, name: str) -> str:
+    value, low, high = (words.share(row[name + end]) for end in ("", "_low", "_high"))
+    return value if value == words.UNDEFINED else f"{value} ({low} to {high})"

@@ -1,0 +1,1 @@
+"""Structure without a target: components and factors of columns, and clusters of rows."""

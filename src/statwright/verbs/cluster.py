@@ -1,0 +1,80 @@
+"""The ``cluster`` verb."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from statwright.analysis.structure.clustering import Linkage, Method, clustered
+from statwright.analysis.structure.clustering_text import clustering_result
+from statwright.analysis.structure.measures import Measures, for_each_row
+from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.verbs.common import finished, opened
+from statwright.verbs.features import measurements, require_at_least
+from statwright.verbs.read import Data
+from statwright.verbs.row_output import checked, delivered
+
+_MOST_CLUSTERS = 100
+
+
+def cluster(
+    data: Data,
+    *columns: str,
+    method: Method = "kmeans",
+    k: int | None = None,
+    linkage: Linkage | None = None,
+    scale: bool = True,
+    output: str | Path | None = None,
+    seed: int = DEFAULT_SEED,
+    counts_in: str | None = None,
+) -> Result:
+    """Divide the rows into groups that are alike, and profile each group.
+
+    K-means suits round clusters of like size, and a mixture suits elliptical ones. Any rows can be
+    divided, so the result says whether the clusters lie clearly apart. In R: ``kmeans(scale(x),
+    k)``, ``hclust(dist(scale(x)), "ward.D2")`` and ``mclust::Mclust(x, k, "VVV")``.
+
+    Parameters
+    ----------
+    columns
+        The number columns to compare rows by. By default, all that vary.
+    method
+        K-means, a tree of merges, or a Gaussian mixture.
+    k
+        The number of clusters. By default the best of up to 8: by silhouette, or a mixture's BIC.
+    linkage
+        For hierarchical, the distance between clusters. By default ward.
+    scale
+        Standardise the columns. Without it, each counts by its variance.
+    output
+        Write the table with its clusters (.csv, .tsv, .parquet, .xlsx, .jsonl), or the result
+        (.html, .md, .json, .svg, .png, .pdf).
+    seed
+        The seed for random starts and samples.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> found = sw.cluster(sw.penguins(), "bill_depth_mm", "flipper_length_mm")
+    >>> found.k, found.tables["clusters"][1]["description"]
+    (2, 'high flipper_length_mm, low bill_depth_mm')
+    """
+    require_choice(method, get_args(Method), "--method")
+    require_choice(linkage or "ward", get_args(Linkage), "--linkage")
+    require_at_least(2, k=k)
+    require_at_least(0, seed=seed)
+    if k and k > _MOST_CLUSTERS:
+        raise StatwrightError(f"-k takes at most {_MOST_CLUSTERS}, not {k}.")
+    if linkage and method != "hierarchical":
+        raise StatwrightError(f"--linkage goes with --method hierarchical, not {method}.")
+    source = opened(data, counts_in, *columns)
+    path = checked(output, source)
+    table, names, left_out = measurements(source, columns, "cluster the rows", 1)
+    measures = Measures.of(table, names, "cluster the rows", scaled=scale)
+    found = clustered(measures, method, k, linkage or "ward", seed)
+    result = clustering_result(found)
+    result = finished(replace(result, findings=(*result.findings, *left_out)), table, names)
+    chances = {} if found.chances is None else {"cluster_probability": found.chances}
+    added = for_each_row({"cluster": found.labels + 1} | chances, found.complete)
+    return delivered(result, source, added, path)

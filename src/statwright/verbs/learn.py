@@ -1,0 +1,160 @@
+"""The ``learn`` verb."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from statwright.analysis.learn import stored
+from statwright.analysis.learn.learning import Learned, learn_from, set_up
+from statwright.analysis.learn.request import ModelName, Request
+from statwright.analysis.learn.result import learning_result, titled
+from statwright.core import words
+from statwright.core.errors import StatwrightError, require_choice, require_level
+from statwright.core.files import check_destination
+from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.verbs.common import finished, opened_for_inference
+from statwright.verbs.features import (
+    listed,
+    require_at_least,
+    require_settled,
+    with_row_numbers_as_identifiers,
+)
+from statwright.verbs.model_file import Fitted, save_model
+from statwright.verbs.read import Data
+
+_MOST_FOLDS = 20
+
+
+def learn(
+    data: Data,
+    *,
+    target: str,
+    features: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    model: Sequence[ModelName] | ModelName = (),
+    event: str | None = None,
+    threshold: float | None = None,
+    folds: int = 5,
+    holdout: float | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    most_rows: int | None = None,
+    save: str | Path | None = None,
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    counts_in: str | None = None,
+) -> Fitted:
+    """Predict a class or a number from the other columns, and say how well that works on new rows.
+
+    Gaps, labels and dates are prepared for you. Identifiers, and columns that give the target
+    away, are left out. Models are tuned and chosen within each training fold, so the scores come
+    from rows that had no part in either. The scores hold for new rows like these: use --group if
+    rows share a subject, and --time to predict the future. In R: ``tune::tune_grid`` within
+    ``rsample::nested_cv``.
+
+    Parameters
+    ----------
+    target
+        The column to predict.
+    features
+        The columns to predict from, which are used even if they look like leaks. By default, all.
+    exclude
+        Columns not to predict from, such as those that would not be known in time.
+    model
+        One model, or several to compare. By default linear or logistic, tree, forest and boosting.
+    event
+        Which of two classes is positive. By default the yes-like label, else 1, else the rarer.
+    threshold
+        The chance from which the event is predicted. By default 0.5.
+    folds
+        The number of test folds.
+    holdout
+        Test once on this share of the rows, such as 0.25, in place of folds.
+    group
+        Keep the rows that share a value of this column on one side of each split.
+    time
+        Test only on rows that are later in this column than the training rows.
+    most_rows
+        Work on a random sample of at most this many rows. By default, it depends on the model.
+    save
+        Write the model to this file, for predict.
+    level
+        The intervals' confidence level.
+    seed
+        The seed for the folds, the sample and the models.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> fit = sw.learn(sw.penguins(), target="sex", model="logistic")
+    >>> round(fit.auc, 1), fit.beats_baseline
+    (1.0, True)
+    """
+    names = listed(features), listed(exclude), listed(model)
+    request = Request(
+        target, *names, event, threshold, folds, holdout, group, time, most_rows, level, seed
+    )
+    _check(request)
+    named = [*request.roles, *request.features]
+    table = opened_for_inference(data, counts_in, *named)
+    for name in request.exclude:
+        table.column(name)
+    path = None if save is None else Path(save).expanduser()
+    if path is not None:
+        check_destination(path, table.source.paths)
+    setup = set_up(with_row_numbers_as_identifiers(table, named), request)
+    used = [column.name for column in setup.cases.features]
+    require_settled(table, used)
+    learned = learn_from(setup)
+    result = finished(learning_result(learned), table, [*named, *used])
+    parts = {field.name: getattr(result, field.name) for field in fields(Result)}
+    fitted = Fitted(**parts, kind=stored.KIND, model=stored.to_document(_saved(learned)))
+    if path is not None:
+        save_model(fitted, path)
+    return fitted
+
+
+def _saved(learned: Learned) -> stored.Saved:
+    cases = learned.cases
+    ranges = {
+        column.name: (float(np.nanmin(values)), float(np.nanmax(values)))
+        for column, values in zip(cases.features, cases.raw.T, strict=True)
+    }
+    return stored.Saved(
+        learned.model,
+        cases.target.name,
+        cases.classes,
+        learned.request.threshold,
+        ranges,
+        titled(learned.choice.chosen.settings, tuned=True),
+        learned.validation.beats_baseline,
+    )
+
+
+def _check(request: Request) -> None:
+    require_level(request.level)
+    require_at_least(0, seed=request.seed)
+    require_at_least(2, folds=request.folds)
+    require_at_least(50, most_rows=request.most_rows)
+    for name in request.models:
+        require_choice(name, get_args(ModelName), "--model")
+    for flag, share in (("--threshold", request.threshold), ("--holdout", request.holdout)):
+        if share is not None and not 0 < share < 1:
+            raise StatwrightError(f"{flag} must lie between 0 and 1, but it is {share:g}.")
+    if request.folds > _MOST_FOLDS:
+        raise StatwrightError(f"--folds takes at most {_MOST_FOLDS}, not {request.folds}.")
+    if request.holdout and request.folds != Request.folds:
+        raise StatwrightError("Give --holdout or --folds, not both.")
+    if request.group and request.time:
+        raise StatwrightError(
+            "Give --group to predict new groups or --time for later rows, not both."
+        )
+    if request.target in (*request.features, request.group, request.time):
+        target = words.quoted(request.target)
+        raise StatwrightError(
+            f"{target} is the target, so it cannot also be a feature, group or time."
+        )

@@ -1,0 +1,31 @@
+from dataclasses import replace
+from functools import partial
+
+import statwright as sw
+from contract import Case
+
+learn = partial(sw.learn, features=["x", "z", "g", "h"], exclude="subject", folds=3)
+
+
+def without_rows(verb, data, **options):
+    """The table of rows follows their order."""
+    result = verb(data, "x", "y", "z", **options)
+    return replace(result, tables={**result.tables, "rows": []})
+
+
+reduce, cluster = partial(without_rows, sw.reduce), partial(without_rows, sw.cluster)
+CASES = [
+    Case("learn classes", partial(learn, target="u", model="lda"), unitless=("auc", "brier")),
+    Case("learn a number", partial(learn, target="y", model="linear"), unitless=("r_squared",)),
+    Case("evaluate labels", lambda data, **o: sw.evaluate(data, "u", predicted="v", **o)),
+    Case("evaluate scores", lambda data, **o: sw.evaluate(data, "u", score="x", **o), ("auc",)),
+    Case(
+        "evaluate numbers",
+        lambda data, **o: sw.evaluate(data, "x", predicted="y", **o),
+        unitless=("r_squared", "mean_relative_error"),
+    ),
+    Case("reduce pca", reduce, unitless=("variance_share",)),
+    Case("cluster kmeans", partial(cluster, k=3), unitless=("explained_share", "silhouette")),
+    Case("cluster hierarchical", partial(cluster, method="hierarchical"), ("silhouette",)),
+    Case("cluster mixture", partial(cluster, method="mixture", k=2), unitless=("silhouette",)),
+]
