@@ -6,12 +6,13 @@ from typing import get_args
 
 from statwright.analysis.audit import outliers_text
 from statwright.analysis.audit.census import Census
-from statwright.analysis.audit.outliers import THRESHOLDS, Method, Request, by_distances, by_fences
+from statwright.analysis.audit.outliers import Method, Request, by_distances, by_fences
 from statwright.analysis.audit.repeats import counts_the_rows
 from statwright.core import words
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.numerics.fences import THRESHOLDS
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened
 from statwright.verbs.read import Data

@@ -6,12 +6,12 @@ from math import sqrt
 
 import numpy as np
 
-from statwright.analysis.audit.fences import robust_sd
 from statwright.core.progress import track
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.bins import resolution
 from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.ellipsoid import Ellipsoid, draw_cases, nearest, robust_ellipsoid
+from statwright.numerics.fences import robust_sd
 from statwright.numerics.kmeans import Clusters, assign, kmeans
 from statwright.numerics.mixture import Mixture, fit_mixture
 from statwright.numerics.quantiles import median

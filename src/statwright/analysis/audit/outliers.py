@@ -9,18 +9,17 @@ import polars as pl
 
 from statwright.analysis.audit import distances, outliers_charts, outliers_text
 from statwright.analysis.audit.distances import Cloud, Distances
-from statwright.analysis.audit.fences import FENCES, Beyond, inside, mad_fences
 from statwright.analysis.audit.outliers_text import Rule
 from statwright.core.findings import Finding
 from statwright.core.result import Result
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.distributions import ChiSquare
+from statwright.numerics.fences import FENCES, THRESHOLDS, Beyond, inside, mad_fences
 from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 Method = Literal["mad", "z", "iqr", "percentile", "mahalanobis", "mixture", "cluster"]
-THRESHOLDS = {"mad": 3.5, "z": 3.0, "iqr": 1.5, "percentile": 1.0}
 ALPHA = 0.001
 MOST_JOINT_COLUMNS = 100
 Record = dict[str, Any]

@@ -11,6 +11,7 @@ from statwright.numerics.fold import Batch
 from statwright.numerics.quantiles import median, percentile_ranks, quantiles
 from statwright.numerics.tally import Tally
 
+THRESHOLDS = {"mad": 3.5, "z": 3.0, "iqr": 1.5, "percentile": 1.0}
 _MAD_TO_SD = 1.4826
 
 
