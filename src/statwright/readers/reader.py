@@ -22,6 +22,7 @@ from statwright.readers.values.column import read_column
 from statwright.readers.values.notation import marks_in
 from statwright.readers.values.reading import Reading, Rules, notes_on
 from statwright.table.column import Column, ColumnType
+from statwright.table.design import design_columns, design_findings
 from statwright.table.memory import THREADED_ROWS, MemoryEngine
 from statwright.table.table import Table
 
@@ -39,7 +40,7 @@ def read_table(data: Any, options: ReadOptions) -> Table:
         replace(raw.source, options=given, cells=lambda: load().columns),
         {column.name: column for column, _ in typed},
         MemoryEngine.of([reading.values for reading in readings]),
-        (*raw.findings, *_findings(readings)),
+        (*raw.findings, *_findings(readings), *design_findings([c.name for c, _ in typed])),
     )
 
 
@@ -92,11 +93,14 @@ def _read_files(files: list[File], options: ReadOptions) -> RawTable:
 
 def _typed(raw: RawTable, options: ReadOptions) -> list[tuple[Column, Reading]]:
     marks = cache(partial(marks_in, raw.columns))
+    # A sample's weights are no predictors, and a stratum of 999 rows is no missing code.
+    design = design_columns([series.name for series in raw.columns])
+    types: dict[str, Any] = {**raw.types, **dict.fromkeys(design, "identifier"), **options.types}
 
     def read(series: pl.Series) -> tuple[Column, Reading]:
         name = series.name
         ordered: ColumnType | None = "category" if name in options.order else None
-        kind = options.types.get(name) or raw.types.get(name) or ordered
+        kind = types.get(name) or ordered
         rules = Rules(name, options, kind, raw.separator, marks)
         column, reading = read_column(series, rules, typed=raw.typed)
         if column.type == "number" and name in raw.units:

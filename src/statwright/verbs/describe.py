@@ -1,13 +1,19 @@
 """The ``describe`` verb."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf, isfinite
 
 from statwright.analysis.describe.description import Extras, describe_table
 from statwright.analysis.describe.summary import Conventions
-from statwright.core.errors import StatwrightError, require_choice
+from statwright.analysis.survey.design import Design, Roles
+from statwright.analysis.survey.estimates import MOST_LEVELS, estimates
+from statwright.analysis.survey.text import with_estimates
+from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.result import Result
 from statwright.numerics.quantiles import QUANTILE_TYPES, QuantileType
+from statwright.table.design import design_columns
+from statwright.table.table import Table
 from statwright.verbs.common import finished, opened
 from statwright.verbs.read import Data
 
@@ -23,12 +29,21 @@ def describe(
     frequencies: bool = False,
     risk_free: float | None = None,
     periods_per_year: float | None = None,
+    weights: str | None = None,
+    strata: str | None = None,
+    cluster: str | None = None,
+    population: str | None = None,
+    design: bool = True,
+    level: float = 0.95,
     counts_in: str | None = None,
 ) -> Result:
     """Summarise each column: its centre, spread, shape and gaps.
 
     Every figure is exact, and describes these rows without assuming a distribution. Missing
     values are counted and left out. In R: ``summary``, ``sd``, ``quantile`` and ``table``.
+
+    For a table from sample, or a survey whose design you name, it also estimates the population's
+    means and shares. In R: ``survey::svymean``.
 
     Parameters
     ----------
@@ -50,6 +65,18 @@ def describe(
         Give the Sharpe ratio for this risk-free return per row, in the column's units.
     periods_per_year
         Make the Sharpe ratio yearly: 12 for monthly returns.
+    weights
+        A survey's column of weights: how many of the population each row stands for.
+    strata
+        A survey's column of strata.
+    cluster
+        A survey's column of primary sampling units.
+    population
+        A survey's column that counts the clusters, or else the rows, in each stratum's population.
+    design
+        Use the design that a table from sample carries.
+    level
+        The confidence level of the estimates for a population.
 
     Examples
     --------
@@ -66,8 +93,35 @@ def describe(
         raise StatwrightError("--rank-of and --risk-free take finite numbers.")
     if periods_per_year is not None and (risk_free is None or not 0 < periods_per_year < inf):
         raise StatwrightError("--periods-per-year must be above 0, and needs --risk-free.")
-    table = opened(data, counts_in, *columns, by)
+    require_level(level)
+    table = opened(data, counts_in, *columns, by, weights, strata, cluster, population)
     named = list(dict.fromkeys(columns))
+    roles = Roles(weights, strata, [(cluster, None, population)])
+    found = roles if roles.names else Roles.carried(table) if design else None
+    # The design's own columns describe no case.
+    aside = set(design_columns(table.columns)) - {*named, by}
+    shown = replace(table, columns={n: c for n, c in table.columns.items() if n not in aside})
+    shown = shown if shown.columns else table
     extras = Extras(tuple(percentiles), tuple(rank_of), frequencies, risk_free, periods_per_year)
-    result = describe_table(table, named, by, Conventions(quantile_type, trim), extras)
-    return finished(result, table, [*named, by] if named else table.columns)
+    result = describe_table(shown, named, by, Conventions(quantile_type, trim), extras)
+    if found:
+        result = _estimated(result, table, found, named, by, level)
+        table = replace(
+            table, findings=tuple(f for f in table.findings if f.code != "survey_design")
+        )
+    return finished(result, table, [*named, by, *roles.names] if named else table.columns)
+
+
+def _estimated(
+    result: Result, table: Table, roles: Roles, named: list[str], by: str | None, level: float
+) -> Result:
+    unasked = () if named else (by, *roles.names)
+    fitting = [
+        column.name
+        for column in map(table.column, named or table.columns)
+        if column.type == "number"
+        or (column.levels and (named or len(column.levels) <= MOST_LEVELS))
+    ]
+    design = Design.of(table, roles)
+    records = estimates(table, design, [name for name in fitting if name not in unasked], by, level)
+    return with_estimates(result, design, records, by, level)

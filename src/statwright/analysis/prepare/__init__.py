@@ -1,0 +1,1 @@
+"""Recipes that prepare a table, and samples drawn from one."""

@@ -1,0 +1,137 @@
+"""One column's cells, turned into text, labels, numbers or dates without losing any."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.prepare.shapes import Cell
+from statwright.numerics.arrays import Flags, Floats
+from statwright.table.series import label_of, sorted_distinct, to_labels
+
+EXACT_WHOLE = 2.0**53
+_FEW_LEVELS = 20
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    """The cells as they read as labels, so that 2 and 2.0 are alike."""
+    if values.dtype.is_float() or values.dtype == pl.Datetime:
+        values = to_labels(values, sorted_distinct(values))[0]
+    return values.cast(pl.String)
+
+
+def as_labels(values: pl.Series) -> pl.Series:
+    """The cells as a category, in default level order unless they have one."""
+    if values.dtype == pl.Enum:
+        return values
+    distinct = sorted_distinct(values)
+    if values.dtype == pl.String and not (sizes := parsed_numbers(distinct)).null_count():
+        distinct = distinct.gather(sizes.to_numpy().argsort(kind="stable"))
+    return to_labels(values, distinct)[0]
+
+
+def as_labels_if_few(text: pl.Series) -> pl.Series:
+    return as_labels(text) if text.n_unique() <= max(_FEW_LEVELS, len(text) / 2) else text
+
+
+def levels_of(labels: pl.Series) -> pl.Series:
+    assert isinstance(labels.dtype, pl.Enum)
+    return labels.dtype.categories.alias("")
+
+
+def levels_used(values: pl.Series) -> list[str]:
+    return as_labels(values).drop_nulls().unique().sort().to_list()
+
+
+def recast(labels: pl.Series, levels: Iterable[str]) -> pl.Series:
+    """The labels with these levels. Any other becomes missing."""
+    own = levels_of(labels).cast(pl.Enum(list(levels)), strict=False)
+    return own.gather(labels.to_physical())
+
+
+def parsed_numbers(text: pl.Series) -> pl.Series:
+    """Missing where the text is not a finite number."""
+    text = text.cast(pl.String).str.strip_chars()
+    whole, numbers = text.cast(pl.Int64, strict=False), text.cast(pl.Float64, strict=False)
+    if whole.null_count() == numbers.null_count():
+        return whole
+    return numbers.set(~numbers.is_finite().fill_null(True), None)
+
+
+def parsed_dates(text: pl.Series, pattern: str | None = None) -> pl.Series:
+    """Missing where the text does not fit the pattern, which by default is ISO's."""
+    text = text.cast(pl.String).str.strip_chars()
+    if pattern is None:
+        pattern = "%Y-%m-%dT%H:%M:%S%.f"
+        text = text.str.extract(r"^(\d{4}-.*)").str.replace(" ", "T")
+        text = text.str.replace(r"^([\d-]+)$", "${1}T00:00").str.replace(r"(T..:..)$", "${1}:00")
+    moments = text.str.to_datetime(pattern, time_unit="us", strict=False).dt.replace_time_zone(None)
+    return days_if_whole(moments)
+
+
+def days_if_whole(moments: pl.Series) -> pl.Series:
+    days = moments.dt.date()
+    return days if (days.cast(pl.Datetime("us")) == moments).all() else moments
+
+
+def whole_if_exact(numbers: pl.Series) -> pl.Series:
+    exact = ((numbers == numbers.floor()) & (numbers.abs() < EXACT_WHOLE)).all()
+    return numbers.cast(pl.Int64) if exact else numbers
+
+
+def like(given: Sequence[Cell | None], values: pl.Series) -> pl.Series:
+    """A recipe's values in the kind of this column; missing where one cannot be of that kind."""
+    text = pl.Series([None if cell is None else label_of(cell) for cell in given], dtype=pl.String)
+    if values.dtype.is_numeric():
+        return parsed_numbers(text)
+    return parsed_dates(text) if values.dtype.is_temporal() else text
+
+
+def together(*parts: pl.Series) -> list[pl.Series]:
+    """The columns in one type that holds them all, which is text if they are of unlike kinds."""
+    full = [part for part in parts if part.null_count() < len(part)] or [parts[0]]
+    dtypes = [part.dtype for part in full]
+    dtype: pl.DataType = dtypes[0]
+    if all(other == dtype for other in dtypes):
+        return [_cast(part, dtype) for part in parts]
+    if all(other.is_integer() for other in dtypes):
+        dtype = pl.Int64()
+    elif all(other.is_numeric() for other in dtypes):
+        dtype = pl.Float64()
+    elif all(other.is_temporal() for other in dtypes):
+        dtype = pl.Datetime("us")
+    elif dtype == pl.Enum:
+        labels = [as_labels(part) for part in parts]
+        levels = dict.fromkeys(level for part in labels for level in levels_of(part))
+        return [recast(part, levels) for part in labels]
+    else:
+        return [as_text(part) for part in parts]
+    return [_cast(part, dtype) for part in parts]
+
+
+def _cast(values: pl.Series, dtype: pl.DataType) -> pl.Series:
+    empty = values.null_count() == len(values)
+    return (
+        pl.Series(dtype=dtype).extend_constant(None, len(values)) if empty else values.cast(dtype)
+    )
+
+
+def filled(values: pl.Series, fills: pl.Series) -> pl.Series:
+    """The values, with each gap taken from ``fills``, which may be a single value."""
+    values, fills = together(values, fills)
+    return values.zip_with(values.is_not_null(), fills)
+
+
+def from_floats(numbers: Floats) -> pl.Series:
+    return pl.Series(numbers, nan_to_null=True)
+
+
+def indicator(flags: Flags | pl.Series) -> pl.Series:
+    return pl.Series(flags).cast(pl.Int8)
+
+
+def lost(before: pl.Series, after: pl.Series) -> Flags:
+    """Which cells had a value and now have none."""
+    if before.null_count() == after.null_count() == 0:
+        return np.zeros(len(before), dtype=np.bool_)
+    return (before.is_not_null() & after.is_null()).to_numpy()

@@ -1,0 +1,143 @@
+"""How a run of a recipe reads."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.prepare.changes import Change, Example
+from statwright.analysis.prepare.plan import Run
+from statwright.analysis.prepare.sheet import Sheet, shown
+from statwright.analysis.prepare.step import EachColumn, Step
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Text
+from statwright.core.findings import Finding
+from statwright.core.result import Result
+
+Record = dict[str, Any]
+_SHOWN_EXAMPLES = 2
+
+
+def size_of(sheet: Sheet) -> str:
+    return f"{words.counted(len(sheet), 'row')} and {words.counted(len(sheet.columns), 'column')}"
+
+
+def reported(
+    name: str, start: Sheet, steps: Sequence[Step[Any]], run: Run, *, replayed: bool
+) -> Result:
+    end, numbered = run.sheet, list(enumerate(zip(steps, run.changes, strict=True), 1))
+    learned = [
+        {"step": number, "column": column, "name": figure, "value": value}
+        for number, (step, known) in enumerate(zip(steps, run.learned, strict=True), 1)
+        if isinstance(step, EachColumn)
+        for column, one in known.items()
+        for figure, value in step.figures(one).items()
+    ]
+    columns = [
+        {"name": c.name, "type": c.type, "unit": c.unit, "n_missing": end[c.name].null_count()}
+        for c in end.columns.values()
+    ]
+    conclusion = f"{words.opening(name)} has {size_of(end)} as read, and no case was dropped."
+    if steps:
+        did = f"{'Replaying' if replayed else 'Running'} {words.counted(len(steps), 'step')}"
+        conclusion = f"{did} took {name} from {size_of(start)} to {size_of(end)}."
+    body = list(_body(steps, run, learned))
+    fields = {"name": "column", "type": "type", "unit": "unit", "n_missing": "missing"}
+    none = Finding("no_rows", "problem", "No rows are left. See which step removed them.")
+    return Result(
+        method="clean",
+        title=f"Preparation of {name}",
+        conclusion=conclusion,
+        values={
+            "n_rows_before": len(start),
+            "n_rows": len(end),
+            "n_columns_before": len(start.columns),
+            "n_columns": len(end.columns),
+            "n_steps": len(steps),
+            "n_cells_changed": sum(sum(change.cells.values()) for change in run.changes),
+        },
+        tables={
+            "steps": [_record(number, *pair) for number, pair in numbered],
+            "examples": [{"step": i, **vars(e)} for i, (_, c) in numbered for e in c.examples],
+            "learned": learned,
+            "columns": columns,
+        },
+        findings=[*run.findings, *([] if len(end) else [none])],
+        notes=["Nothing was learned from this table: every figure is the fitted one."] * replayed,
+        body=body or Grid.of(columns, fields).capped(),
+    )
+
+
+def _record(number: int, step: Step[Any], change: Change) -> Record:
+    return {
+        "step": number,
+        "do": step.do,
+        "summary": _summary(change),
+        "n_rows": change.rows_after,
+        "n_rows_removed": change.n_removed,
+        "n_rows_added": change.n_added,
+        "n_cells_changed": sum(change.cells.values()),
+        "n_cells_made_missing": change.n_blanked,
+        "columns_changed": list(change.cells),
+        "columns_added": [*change.added, *change.renamed.values()],
+        "columns_removed": [*change.removed, *change.renamed],
+    }
+
+
+def _summary(change: Change) -> str:
+    parts, before = [], words.counted(change.rows_before, "row")
+    if change.n_added == change.rows_after > 0:
+        parts.append(f"made {words.counted(change.rows_after, 'row')} from {before}")
+    else:
+        parts += [f"removed {change.n_removed:,} of {before}"] * bool(change.n_removed)
+        parts += [f"added {words.counted(change.n_added, 'row')}"] * bool(change.n_added)
+    parts += [f"moved {change.n_moved:,} of {before}"] * bool(change.n_moved)
+    if change.cells:
+        count = words.counted(sum(change.cells.values()), "cell")
+        blanked = f", making {change.n_blanked:,} missing" * bool(change.n_blanked)
+        parts.append(f"changed {count} of {words.listing(change.cells)}{blanked}")
+    gaps = f", with {words.counted(change.n_new_gaps, 'gap')}" * bool(change.n_new_gaps)
+    for verb, names, more in (
+        ("set the type or levels of", change.retyped, ""),
+        ("renamed", [f"{old} to {new}" for old, new in change.renamed.items()], ""),
+        ("added", change.added, gaps),
+        ("removed", change.removed, ""),
+    ):
+        parts += [f"{verb} {words.listing(names)}{more}"] * bool(names)
+    return "; ".join(parts) or "changed nothing"
+
+
+def _body(steps: Sequence[Step[Any]], run: Run, learned: list[Record]) -> Iterator[Block]:
+    examples = []
+    for number, (step, change) in enumerate(zip(steps, run.changes, strict=True), 1):
+        method = f" ({step.options['method']})" if "method" in step.options else ""
+        yield Text(f"Step {number}, {step.do}{method}: {_summary(change)}.", "point")
+        # One example from each of the first columns says more than several from one.
+        firsts = list({example.column: example for example in change.examples[::-1]}.values())
+        chosen = firsts[::-1] if len(firsts) > 1 else change.examples
+        examples += [(str(number), *_example(one, change)) for one in chosen[:_SHOWN_EXAMPLES]]
+    if examples:
+        headers = ("step", "row", "column", "before", "after")
+        yield from Grid(headers, tuple(examples), "rrlll", "Examples").capped()
+    if learned:
+        yield from Grid.of(learned, title="Learned", formats={"value": _value}).capped(20)
+
+
+def _example(example: Example, change: Change) -> tuple[str, ...]:
+    row = f"{example.row:,}"
+    if example.column is not None:
+        before = _value(example.before) if example.column in change.cells else ""
+        return row, example.column, before, _value(example.after)
+    if example.before is None:
+        return row, "(new row)", "", _value(example.after)
+    return row, "(removed row)", _value(example.before), ""
+
+
+def _value(value: Any) -> str:
+    if value is None:
+        return "missing"
+    if isinstance(value, list | np.ndarray):
+        return words.shortened(", ".join(map(_value, value)), 36)
+    if isinstance(value, float) and value % 1:
+        return words.number(value, 6).replace(",", "")
+    return shown(words.shortened(value, 30) if isinstance(value, str) else value)

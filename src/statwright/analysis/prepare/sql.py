@@ -1,0 +1,42 @@
+"""A step's SQL expression, worked out on a sheet."""
+
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.prepare.sheet import NoColumn, Sheet
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.progress import in_threads
+from statwright.table.expressions import Evaluated, Expression
+
+Undefined = Literal["refuse", "missing"]
+# Each step of arithmetic makes several passes, which are quick while the rows fit in the cache.
+_BATCH = 65_536
+
+
+def evaluated(sheet: Sheet, text: str, undefined: Undefined) -> tuple[Sheet, pl.Series]:
+    """The sheet with any finding, and the expression's value in each row."""
+    try:
+        expression = Expression.parse(text, sheet.columns)
+    except StatwrightError as error:
+        raise NoColumn(str(error)) from error
+    used = {name: sheet[name] for name in expression.columns}
+    frame = pl.DataFrame(used or {"": sheet.rows})
+
+    def batch(start: int) -> Evaluated:
+        return expression.evaluate(frame.slice(start, _BATCH))
+
+    parts = in_threads(batch, range(0, max(len(sheet), 1), _BATCH), "Calculating")
+    wrong = np.concatenate([part.undefined for part in parts])
+    why = "has no finite value, as after a division by zero or an overflow"
+    if undefined == "refuse" and wrong.any():
+        at = int(wrong.argmax())
+        raise StatwrightError(
+            f"{words.quoted(text)} {why}, in {words.counted(int(wrong.sum()), 'row')}; the first "
+            f'is row {sheet.rows[at]:,}. Guard it with CASE, or set undefined = "missing".'
+        )
+    message = f"{words.quoted(text)} {why}, and counts as missing."
+    values = pl.concat([part.values for part in parts], rechunk=True)
+    return sheet.noting("undefined", "caution", list(used), wrong, message), values

@@ -1,0 +1,160 @@
+"""What a step is: a record of options that learns from one table and can be applied to any.
+
+The one declaration serves the TOML entry, the method of ``Recipe`` and the fitted file. The
+fields' types validate the options, and the return type of ``fit`` validates what was saved.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
+from typing import Any, ClassVar, Generic, TypeVar, dataclass_transform
+
+from statwright.analysis.prepare.shapes import conformed, hints_of
+from statwright.analysis.prepare.sheet import Sheet
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.progress import in_threads
+from statwright.table.column import ColumnType
+from statwright.table.memory import THREADED_ROWS
+
+L = TypeVar("L")
+Names = Sequence[str]
+STEPS: dict[str, type["Step[Any]"]] = {}
+"""Each step by its name in a recipe, which is that of its class in snake case."""
+
+
+@dataclass_transform(frozen_default=True)
+class Step(Generic[L]):
+    """A subclass is a frozen dataclass. ``L`` is what it learns: plain data, or records of it."""
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+    do: ClassVar[str]
+    goes_with: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """The options that only some values of ``method`` use."""
+    open_ended: ClassVar[bool] = False
+    """Whether the columns that it leaves depend on the data."""
+
+    def __init_subclass__(cls, *, base: bool = False) -> None:
+        super().__init_subclass__()
+        dataclass(frozen=True)(cls)
+        if not base:
+            cls.do = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
+            STEPS[cls.do] = cls
+
+    def __post_init__(self) -> None:
+        for name, hint in hints_of(type(self)).items():
+            if name in self.options:
+                given = getattr(self, name)
+                # An empty list of columns would otherwise stand for all of them.
+                require(not isinstance(given, list) or bool(given), f"{name} is empty.")
+                value = conformed(given, hint, name)
+                if hint == Names and len(set(value)) < len(value):
+                    raise StatwrightError(f"{name} has the same entry twice.")
+                object.__setattr__(self, name, value)
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if option.default is MISSING and isinstance(value, str | tuple | dict) and not value:
+                raise StatwrightError(f"{option.name} is empty.")
+        for name, users in self.goes_with.items():
+            if name in self.given and self.options["method"] not in users:
+                offered = words.listing(users, last="or", most=len(users))
+                raise StatwrightError(f"{name} goes with the method {offered}.")
+        self.check()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in fields(self)}
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        defaults = {option.name: option.default for option in fields(self)}
+        return {
+            name: value
+            for name, value in self.options.items()
+            if type(value) is not type(defaults[name]) or value != defaults[name]
+        }
+
+    @property
+    def moves_rows(self) -> bool:
+        """Whether it may drop, add or reorder rows."""
+        return False
+
+    @property
+    def needs_cases(self) -> bool:
+        """Whether a table of counts must first be written out with a row for each case."""
+        return False
+
+    @classmethod
+    def learned_type(cls) -> Any:
+        return None.__class__ if cls.fit is Step.fit else hints_of(cls.fit)["return"]
+
+    def check(self) -> None:
+        """Refuse options that no table could satisfy."""
+
+    def fit(self, sheet: Sheet) -> L:
+        return None  # type: ignore[return-value]
+
+    def apply(self, sheet: Sheet, learned: L) -> Sheet:
+        raise NotImplementedError
+
+
+class EachColumn(Step[Mapping[str, L]], base=True):
+    """A step that takes its columns one at a time: by default, all that have one of ``types``."""
+
+    types: ClassVar[tuple[ColumnType, ...]] = ("number",)
+    columns: Names = ()
+
+    @classmethod
+    def learned_type(cls) -> Any:
+        each = None.__class__ if cls.learn is EachColumn.learn else hints_of(cls.learn)["return"]
+        return Mapping[str, each]  # type: ignore[valid-type]
+
+    def chosen(self, sheet: Sheet) -> list[str]:
+        names = [sheet.column(name).name for name in self.columns] or sheet.names(*self.types)
+        if not names:
+            kinds = words.listing(self.types, last="or")
+            raise StatwrightError(f"it names no columns, and none has the type {kinds}.")
+        return names
+
+    def fit(self, sheet: Sheet) -> Mapping[str, L]:
+        names, long = self.chosen(sheet), len(sheet) >= THREADED_ROWS
+        found = in_threads(lambda n: self.learn(sheet, n), names, "Fitting", worthwhile=long)
+        return dict(zip(names, found, strict=True))
+
+    def apply(self, sheet: Sheet, learned: Mapping[str, L]) -> Sheet:
+        for name, known in learned.items():
+            sheet = self.change(sheet, name, known)
+        return sheet
+
+    def learn(self, sheet: Sheet, name: str) -> L:
+        return None  # type: ignore[return-value]
+
+    def change(self, sheet: Sheet, name: str, learned: L) -> Sheet:
+        raise NotImplementedError
+
+    def figures(self, learned: L) -> Mapping[str, Any]:
+        """What the report shows of what was learned for one column."""
+        found = vars(learned) if is_dataclass(learned) else {}
+        return {name: value for name, value in found.items() if isinstance(value, float)}
+
+
+class InPlace(EachColumn[L], base=True):
+    """It replaces each column, unless a ``suffix`` asks for a new one beside it."""
+
+    suffix: str = field(default="", kw_only=True)
+
+    def apply(self, sheet: Sheet, learned: Mapping[str, L]) -> Sheet:
+        for name in learned if self.suffix else ():
+            sheet = sheet.copied(name + self.suffix, sheet, name)
+        return super().apply(sheet, {name + self.suffix: one for name, one in learned.items()})
+
+
+def methods(**options: str) -> Mapping[str, Sequence[str]]:
+    """For ``goes_with``: each option's methods, with spaces between them."""
+    return {option: names.split() for option, names in options.items()}
+
+
+def require(holds: bool, message: str) -> None:
+    if not holds:
+        raise StatwrightError(message)

@@ -1,0 +1,18 @@
+"""The steps of a recipe, by kind. Importing a module registers its steps."""
+
+from statwright.analysis.prepare.steps import (  # noqa: F401
+    bins,
+    columns,
+    combine,
+    dates,
+    embed,
+    encode,
+    features,
+    gaps,
+    labels,
+    noise,
+    reshape,
+    rows,
+    scale,
+    text,
+)

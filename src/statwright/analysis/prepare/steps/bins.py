@@ -1,0 +1,92 @@
+"""Cutting numbers into bins."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+
+from statwright.analysis.prepare.sheet import Sheet
+from statwright.analysis.prepare.step import InPlace, Names, require
+from statwright.core import words
+from statwright.core.findings import Finding
+from statwright.numerics import reshaping
+from statwright.numerics.arrays import Floats, Ints
+from statwright.table.series import from_codes, label_of
+
+MOST_BINS = 1000
+EDGES = {
+    "width": reshaping.equal_width_edges,
+    "depth": reshaping.equal_depth_edges,
+    "kmeans": reshaping.kmeans_edges,
+}
+
+
+def placed(
+    sheet: Sheet, name: str, edges: Floats, wanted: int | None, *, right: bool = False
+) -> tuple[Sheet, Ints]:
+    """Each row's bin, or -1. ``wanted`` is how many were to be learned, if the edges were."""
+    numbers = sheet.numbers(name)
+    outside = (numbers < edges[0]) | (numbers > edges[-1])
+    if wanted is None:
+        sheet.refuse(name, outside, "which is outside the edges. An edge may be inf or -inf.")
+    elif len(edges) <= wanted:
+        message = f"{name} has too many ties for {wanted} bins, and got {len(edges) - 1}."
+        sheet = sheet.finding(Finding("fewer_bins", "note", message, (name,)))
+    message = f"{name} lies outside the fitted range, and is put in the nearest bin."
+    places = np.searchsorted(edges[1:-1], numbers, side="left" if right else "right")
+    places[np.isnan(numbers)] = -1
+    return sheet.noting("out_of_range", "note", [name], outside, message), places
+
+
+class Bin(InPlace[Floats]):
+    """Make an ordinal of ``bins`` of equal width or depth, by k-means, or at given ``edges``.
+
+    A bin holds its lower edge, or its upper one if ``closed`` is "right". The ends hold both.
+    """
+
+    _: KW_ONLY
+    method: Literal["width", "depth", "kmeans"] = "width"
+    bins: int | None = None
+    edges: Sequence[float] = ()
+    closed: Literal["left", "right"] = "left"
+    labels: Names = ()
+
+    def check(self) -> None:
+        require((self.bins is None) == bool(self.edges), "it needs either bins or edges.")
+        require(self.bins is None or self.closed == "left", "closed goes with edges.")
+        require(self.bins is not None or self.method == "width", "method goes with bins.")
+        count = len(self.edges) - 1 if self.bins is None else self.bins
+        require(1 <= count <= MOST_BINS, f"it makes from 1 to {MOST_BINS:,} bins.")
+        require(all(a < b for a, b in pairwise(self.edges)), "edges must rise.")
+        require(len(self.labels) in (0, count), f"labels needs one for each of the {count} bins.")
+
+    def learn(self, sheet: Sheet, name: str) -> Floats:
+        if self.bins is None:
+            return np.array(self.edges)
+        edges = EDGES[self.method](sheet.tally(name), self.bins)
+        enough = len(self.labels) in (0, len(edges) - 1)
+        require(enough, f"{name} has too many ties for {self.bins} bins, so the labels do not fit.")
+        return edges
+
+    def change(self, sheet: Sheet, name: str, learned: Floats) -> Sheet:
+        right = self.closed == "right"
+        sheet, places = placed(sheet, name, learned, self.bins, right=right)
+        labels = self.labels or _intervals(learned, right=right)
+        return sheet.put(name, from_codes(places, labels), type="ordinal", declared=True)
+
+    def figures(self, learned: Floats) -> Mapping[str, Any]:
+        return {} if self.edges else {"edges": learned}
+
+
+def _intervals(edges: Floats, *, right: bool) -> list[str]:
+    """In six digits, or in all of them where fewer would make two edges alike."""
+    ends = [words.as_written(float(f"{edge:.6g}") if edge % 1 else edge) for edge in edges.tolist()]
+    if len(set(ends)) < len(set(edges)):
+        ends = list(map(label_of, edges.tolist()))
+    last = len(ends) - 2
+    return [
+        f"{'(' if right and i else '['}{low}, {high}{']' if right or i == last else ')'}"
+        for i, (low, high) in enumerate(pairwise(ends))
+    ]

@@ -1,0 +1,149 @@
+"""Steps that make numbers from dates."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from datetime import date
+from typing import Any, Literal
+
+import polars as pl
+
+from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.sheet import Sheet
+from statwright.analysis.prepare.step import EachColumn, Step, require
+from statwright.core.errors import StatwrightError
+
+Part = Literal[
+    "year", "quarter", "month", "week", "day", "weekday", "day_of_year", "weekend",
+    "hour", "minute", "second",
+]  # fmt: skip
+Span = Literal["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
+_SECONDS = {"milliseconds": 1e-3, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
+_MICROSECONDS = {span: 1e6 * size for span, size in (_SECONDS | {"weeks": 604_800}).items()}
+
+
+def in_utc(sheet: Sheet, name: str) -> pl.Series:
+    """A date column's moments. The table holds the time on the clock, and the zone as its unit."""
+    clock, zone = sheet.dates(name).cast(pl.Datetime("us")), sheet.column(name).unit or "UTC"
+    if offset := re.fullmatch(r"UTC([-+])(\d\d):(\d\d)", zone):
+        return clock.dt.offset_by(f"{'-' * (offset[1] == '+')}{offset[2]}h{offset[3]}m")
+    zoned = clock.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
+    why = f"which a change of the clocks in {zone} makes ambiguous. Give the column in UTC."
+    sheet.refuse(name, cells.lost(clock, zoned), why)
+    return zoned.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+
+
+def _spans(microseconds: pl.Series, unit: Span) -> pl.Series:
+    return cells.whole_if_exact(cells.from_floats(microseconds.to_numpy() / _MICROSECONDS[unit]))
+
+
+class DateParts(EachColumn[None]):
+    """Add NAME_year and so on. Weeks are ISO's, and weekdays run from 1 on Monday."""
+
+    types = ("date",)
+    _: KW_ONLY
+    parts: Sequence[Part] = ("year", "month", "day", "weekday")
+
+    def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
+        dates = sheet.dates(name)
+        return sheet.add(((f"{name}_{part}", _part(dates, part)) for part in self.parts), name)
+
+
+def _part(dates: pl.Series, part: Part) -> pl.Series:
+    if part == "weekend":
+        return cells.indicator(dates.dt.weekday() > 5)
+    dates = dates.cast(pl.Datetime("us")) if part in ("hour", "minute", "second") else dates
+    return getattr(dates.dt, "ordinal_day" if part == "day_of_year" else part)().cast(pl.Int64)
+
+
+class Epoch(EachColumn[None]):
+    """Add NAME_epoch, the time since 1970 began in UTC. A time with no zone is taken as UTC."""
+
+    types = ("date",)
+    _: KW_ONLY
+    unit: Span = "seconds"
+
+    def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
+        since = _spans(in_utc(sheet, name).dt.epoch("us"), self.unit)
+        return sheet.add([(f"{name}_epoch", since)], after=name)
+
+
+class DateDifference(Step[None]):
+    """Add the time from ``start`` to ``end``, each a column or an ISO date.
+
+    Months and years count those completed on the calendar, as an age does.
+    """
+
+    name: str
+    _: KW_ONLY
+    start: str
+    end: str
+    unit: Span | Literal["months", "years"] = "days"
+
+    def apply(self, sheet: Sheet, learned: None) -> Sheet:
+        start, end = (self._moments(sheet, one) for one in (self.start, self.end))
+        if self.unit == "months" or self.unit == "years":
+            months = _whole_months(start, end).zip_with(end >= start, -_whole_months(end, start))
+            spans = months.sign() * (months.abs() // (12 if self.unit == "years" else 1))
+        else:
+            spans = _spans((end - start).dt.total_microseconds(), self.unit)
+        backwards = (end < start).fill_null(False).to_numpy()
+        message = f"{self.end} is before {self.start}."
+        return sheet.add([(self.name, spans)]).noting("backwards", "note", [], backwards, message)
+
+    def _moments(self, sheet: Sheet, given: str) -> pl.Series:
+        fixed = cells.parsed_dates(pl.Series([given])).cast(pl.Datetime("us"))
+        if given not in sheet.columns and not fixed.has_nulls():
+            return fixed.new_from_index(0, len(sheet))
+        ends = [sheet.columns.get(one) for one in (self.start, self.end)]
+        if all(column and column.unit and column.has_time for column in ends):
+            return in_utc(sheet, given)
+        return sheet.dates(given).cast(pl.Datetime("us"))
+
+
+def _whole_months(start: pl.Series, end: pl.Series) -> pl.Series:
+    months = 12 * (end.dt.year() - start.dt.year()) + end.dt.month() - start.dt.month()
+    into_start, into_end = (moments - moments.dt.truncate("1mo") for moments in (start, end))
+    return months.cast(pl.Int64) - (into_end < into_start).cast(pl.Int64)
+
+
+class Holiday(EachColumn[None]):
+    """Add NAME_holiday, which is 1 on a public holiday of ``country``, and on any of ``dates``."""
+
+    types = ("date",)
+    _: KW_ONLY
+    country: str | None = None
+    subdivision: str | None = None
+    dates: Sequence[str] = ()
+
+    def check(self) -> None:
+        require(bool(self.country or self.dates), "it needs country or dates.")
+        require(bool(self.country or not self.subdivision), "subdivision goes with country.")
+        require(not self._own.has_nulls(), "dates takes dates such as 2024-12-25.")
+        if self.country:
+            self._calendar([])
+
+    @property
+    def _own(self) -> pl.Series:
+        return cells.parsed_dates(pl.Series(self.dates, dtype=pl.String)).cast(pl.Date)
+
+    def _calendar(self, years: list[int]) -> Any:
+        from holidays import country_holidays
+
+        try:
+            return country_holidays(str(self.country).upper(), self.subdivision, years)
+        except NotImplementedError as error:
+            hint = 'Give ISO codes, such as country = "US" and subdivision = "CA".'
+            raise StatwrightError(f"there is no such calendar ({error}). {hint}") from error
+
+    def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
+        days, listed = sheet.dates(name).cast(pl.Date), list[date](self._own)
+        if self.country:
+            years = days.dt.year()
+            calendar = self._calendar(years.drop_nulls().unique().to_list())
+            first, last = calendar.start_year, calendar.end_year
+            unknown = (~years.is_between(first, last)).fill_null(False).to_numpy()
+            sheet.refuse(name, unknown, f"and the calendar runs from {first} to {last}.")
+            listed.extend(calendar)
+        flags = days.is_in(pl.Series(listed, dtype=pl.Date).implode())
+        return sheet.add([(f"{name}_holiday", cells.indicator(flags))], after=name)

@@ -1,0 +1,36 @@
+"""The columns in which a sample carries its design. They are a stored format."""
+
+import re
+from collections.abc import Collection
+
+from statwright.core.findings import Finding
+
+KIND, WEIGHT, STRATUM = "design_kind", "design_weight", "design_stratum"
+UNIT, DRAWN, FROM = "design_unit_{}", "design_drawn_{}", "design_from_{}"
+"""For each stage from 1: a row's cluster, how many were drawn with it, and out of how many."""
+
+
+def is_design_name(name: str) -> bool:
+    return bool(re.fullmatch(r"design_(kind|weight|stratum|(unit|drawn|from)_\d+)", name))
+
+
+def design_columns(names: Collection[str]) -> list[str]:
+    """The names that describe a design, if the table has one."""
+    if WEIGHT not in names or DRAWN.format(1) not in names:
+        return []
+    return list(filter(is_design_name, names))
+
+
+def design_findings(names: Collection[str]) -> list[Finding]:
+    """What every analysis that does not use the design has to say."""
+    if not design_columns(names):
+        return []
+    plain = STRATUM not in names and UNIT.format(1) not in names
+    message = (
+        "This table is a sample that carries its design, and only describe uses that. Other "
+        "figures take the rows as independent and equally weighted"
+    )
+    if plain:
+        return [Finding("survey_design", "note", f"{message}, from an endless population.")]
+    message += ", so estimates may be biased and standard errors wrong for the population."
+    return [Finding("survey_design", "caution", message)]

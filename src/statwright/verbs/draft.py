@@ -1,0 +1,95 @@
+"""A first recipe, from what the audit finds. What calls for judgement is commented out."""
+
+from collections.abc import Iterator
+from textwrap import wrap
+from typing import Any
+
+from statwright.analysis.audit import extremes, spellings
+from statwright.analysis.audit.audit import examine, ranked
+from statwright.analysis.prepare.stored import FORMAT, toml_entry
+from statwright.core.findings import Finding
+from statwright.table.table import Table
+
+Entry = dict[str, Any]
+
+
+def draft_of(table: Table) -> tuple[str, int, int]:
+    """The recipe's text, how many steps it runs, and how many more it offers."""
+    findings = [item.finding for item in ranked(examine(table, table.names()))]
+    fixes = [(found, *fix) for found in findings for fix in _fixes(table, found)]
+    # Columns go last, so that no step meets one that is already dropped.
+    fixes.sort(key=lambda fix: (fix[1]["do"] == "drop", fix[1].get("what") == "columns"))
+    parts = [
+        _comment(f"Suggested for {table.name}. Check each step; remove its # marks to use one.")
+        + f"format = {FORMAT}\n"
+    ]
+    for finding, entry, active in fixes:
+        lines = toml_entry(entry).split("\n")[:-1]
+        step = "".join(f"{'' if active else '# '}{line}\n" for line in lines)
+        parts.append(_comment(finding.message) + step)
+    n_active = sum(active for *_, active in fixes)
+    return "\n".join(parts), n_active, len(fixes) - n_active
+
+
+def _comment(text: str) -> str:
+    printable = "".join(char if char.isprintable() else " " for char in text)
+    return "".join(f"## {line}\n" for line in wrap(printable, 96))
+
+
+def _fixes(table: Table, finding: Finding) -> Iterator[tuple[Entry, bool]]:
+    """Each step that would deal with a finding, and whether it is safe enough to run."""
+    names = [name for name in finding.columns if name in table.columns]
+    match finding.code:
+        case "duplicate_rows":
+            serials = [] if names else table.names("identifier")
+            compared = (
+                {"columns": [n for n in table.columns if n not in serials]} if serials else {}
+            )
+            yield {"do": "deduplicate", **compared}, finding.severity == "problem"
+        case "duplicate_keys":
+            yield {"do": "deduplicate", "columns": names}, False
+        case "empty_column":
+            yield {"do": "drop", "columns": names}, len(names) < len(table.columns)
+        case "constant":
+            yield {"do": "drop", "columns": names}, False
+        case "redundant":
+            yield {"do": "drop", "columns": names[1:]}, False
+        case "heavy_missing":
+            yield {"do": "flag_missing", "columns": names}, False
+        case "label_variants" if finding.severity != "note":
+            levels, tally = table.column(names[0]).levels, table.tally(names[0])
+            counts = {
+                levels[int(c)]: int(n) for c, n in zip(tally.values, tally.counts, strict=True)
+            }
+            if pairs := dict(spellings.likely_variants(counts)):
+                values = {variant: pairs.get(usual, usual) for variant, usual in pairs.items()}
+                yield {"do": "recode", "columns": names, "values": values}, True
+        case "suspect_code":
+            codes = [float(table.tally(names[0]).values[0])]
+            yield {"do": "mark_missing", "columns": names, "codes": codes}, True
+        case "outliers" | "unit_mixup" if table.column(names[0]).type == "number":
+            yield from ((entry, False) for entry in _far(table, names[0], finding.code))
+
+
+def _far(table: Table, name: str, code: str) -> Iterator[Entry]:
+    tally = table.tally(name)
+    tally = coded.rest if (coded := extremes.stand_in(tally)) else tally
+    apart = extremes.mixed_units(tally, name) if code == "unit_mixup" else extremes.detached(tally)
+    if apart is None:
+        return
+    low, high = apart.rest.values[[0, -1]].tolist()
+    if apart.conversion is None:
+        limits = {"below": low} if len(apart.below) else {}
+        limits |= {"above": high} if len(apart.above) else {}
+        yield {"do": "mark_missing", "columns": [name], **limits}
+        return
+    x, factor, offset = (
+        '"' + name.replace('"', '""') + '"',
+        apart.conversion.factor,
+        apart.conversion.offset,
+    )
+    if len(apart.below):
+        mended = f"{x} < {low!r} then {x} * {factor}" + f" + {offset}" * bool(offset)
+    else:
+        mended = f"{x} > {high!r} then {f'({x} - {offset})' if offset else x} / {factor}"
+    yield {"do": "derive", "name": name, "expression": f"case when {mended} else {x} end"}

@@ -1,0 +1,243 @@
+"""``Recipe``: the steps of ``clean`` as a chain of methods, and as a scikit-learn transformer."""
+
+import inspect
+import warnings
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Self
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.prepare import stored
+from statwright.analysis.prepare.plan import Fit, Run, blaming
+from statwright.analysis.prepare.step import Step, require
+from statwright.analysis.prepare.steps import (
+    bins,
+    columns,
+    combine,
+    dates,
+    embed,
+    encode,
+    features,
+    gaps,
+    labels,
+    noise,
+    reshape,
+    rows,
+    scale,
+    text,
+)
+from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.files import check_destination, write_atomically
+from statwright.verbs.preparing import frame_of, paths_of, ran
+from statwright.verbs.read import Data
+
+P = ParamSpec("P")
+
+
+def _chained(kind: Callable[P, Step[Any]]) -> "Callable[Concatenate[Recipe, P], Recipe]":
+    """The method that adds this kind of step, with the step's own signature and docstring."""
+
+    def method(self: "Recipe", /, *arguments: P.args, **options: P.kwargs) -> "Recipe":
+        with blaming(len(self.steps) + 1, do):
+            return Recipe((*self.steps, kind(*arguments, **options)))
+
+    do: str = kind.do  # type: ignore[attr-defined]
+    own = inspect.signature(kind).parameters.values()
+    first = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    method.__signature__ = inspect.Signature([first, *own])  # type: ignore[attr-defined]
+    method.__name__, method.__qualname__, method.__doc__ = do, f"Recipe.{do}", kind.__doc__
+    return method
+
+
+class Recipe:
+    """Steps that prepare a table. Each method gives a new, unfitted recipe with one more step.
+
+    ``statwright.clean`` runs a recipe and reports what it changed. Once fitted, a recipe is
+    replayed with what it learned, and learns nothing from later tables. In R: ``recipes``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> recipe = sw.Recipe().impute("x", method="median").scale("x", method="minmax")
+    >>> recipe.fit({"x": [10, 20, 50]}).transform({"x": [30, None]})["x"].to_list()
+    [0.5, 0.25]
+    """
+
+    def __init__(self, steps: Iterable[Step[Any]] = ()) -> None:
+        self.steps = tuple(steps)
+        self.fitted: Fit | None = None
+        self.paths: tuple[Path, ...] = ()
+        self._names: list[str] = []
+        self._container: str | None = None
+
+    select = _chained(columns.Select)
+    drop = _chained(columns.Drop)
+    rename = _chained(columns.Rename)
+    derive = _chained(columns.Derive)
+    convert = _chained(columns.Convert)
+    filter = _chained(rows.Filter)
+    sort = _chained(rows.Sort)
+    deduplicate = _chained(rows.Deduplicate)
+    stack = _chained(combine.Stack)
+    join = _chained(combine.Join)
+    pivot = _chained(reshape.Pivot)
+    unpivot = _chained(reshape.Unpivot)
+    aggregate = _chained(reshape.Aggregate)
+    subtotals = _chained(reshape.Subtotals)
+    trim = _chained(text.Trim)
+    case = _chained(text.Case)
+    strip = _chained(text.Strip)
+    ascii = _chained(text.Ascii)
+    mojibake = _chained(text.Mojibake)
+    split = _chained(text.Split)
+    extract = _chained(text.Extract)
+    recode = _chained(labels.Recode)
+    group_levels = _chained(labels.GroupLevels)
+    order_levels = _chained(labels.OrderLevels)
+    mark_missing = _chained(labels.MarkMissing)
+    drop_missing = _chained(gaps.DropMissing)
+    flag_missing = _chained(gaps.FlagMissing)
+    impute = _chained(gaps.Impute)
+    outliers = _chained(noise.Outliers)
+    smooth = _chained(noise.Smooth)
+    round = _chained(scale.Round)
+    transform_values = _chained(scale.Transform)
+    scale = _chained(scale.Scale)
+    bin = _chained(bins.Bin)
+    encode = _chained(encode.Encode)
+    embed = _chained(embed.Embed)
+    interact = _chained(features.Interact)
+    row_statistic = _chained(features.RowStatistic)
+    distance = _chained(features.Distance)
+    date_parts = _chained(dates.DateParts)
+    epoch = _chained(dates.Epoch)
+    date_difference = _chained(dates.DateDifference)
+    holiday = _chained(dates.Holiday)
+
+    def __repr__(self) -> str:
+        names = ", ".join(step.do for step in self.steps) or "no steps"
+        return f"<Recipe{', fitted' if self.fitted else ''}: {names}>"
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Open a TOML recipe, or a fitted one."""
+        source = Path(path).expanduser()
+        steps, fit = stored.load(source)
+        recipe = cls(steps)
+        recipe.fitted = fit
+        return recipe
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write the steps as .toml, or with what they learned as .json."""
+        target = Path(path).expanduser()
+        check_destination(target, [*self.paths, *paths_of(self.steps)])
+        require_choice(target.suffix.lower(), (".toml", ".json"), "A recipe's ending")
+        if target.suffix.lower() == ".toml":
+            content = stored.as_toml(self.steps, target)
+        else:
+            content = stored.as_json(self.steps, self._fit(), target)
+        write_atomically(target, content.encode())
+        return target
+
+    def _fit(self) -> Fit:
+        if self.fitted is None:
+            raise StatwrightError("This recipe has not been fitted. Call fit on a table first.")
+        return self.fitted
+
+    def fit(self, data: Data, y: object = None) -> Self:
+        """Learn from this table, in place of anything learned before."""
+        self._run(data, None, y)
+        return self
+
+    def transform(self, data: Data) -> Any:
+        """Replay the fitted steps. A pandas frame gives a pandas frame, and all else Polars."""
+        return self._output(data, self._run(data, self._fit(), None))
+
+    def fit_transform(self, data: Data, y: object = None) -> Any:
+        """Fit, and give the rows that the fitting made."""
+        return self._output(data, self._run(data, None, y))
+
+    def _run(self, data: Any, fit: Fit | None, y: object) -> Run:
+        for number, step in enumerate(self.steps if y is not None else (), 1):
+            with blaming(number, step.do):
+                why = "it may drop, add or move rows, which would part them from y."
+                require(not step.moves_rows, f"{why} Run it first, with clean.")
+        if isinstance(data, np.ndarray) and data.ndim == 2:
+            data = {f"x{place}": values for place, values in enumerate(data.T)}
+        elif hasattr(data, "iloc"):
+            data = data.reset_index(drop=True)
+        # Rows that come one fold at a time must not be taken for a table of counts.
+        counts = None if getattr(data, "counts_in", None) else "none"
+        table, _, run, self.fitted = ran(self.steps, fit, data, counts)
+        self._names = list(run.sheet.columns)
+        self.paths = self.paths if fit else table.source.paths
+        for finding in (*table.findings, *run.findings):
+            if finding.severity != "note" and finding.code != "single_imputation":
+                warnings.warn(finding.message, stacklevel=3)
+        return run
+
+    def _output(self, data: Any, run: Run) -> Any:
+        frame, indexed = frame_of(run.sheet), hasattr(data, "iloc")
+        if (self._container or ("pandas" if indexed else "polars")) == "polars":
+            return frame
+        import pandas as pd
+
+        result = pd.DataFrame({one.name: _for_pandas(one) for one in frame.get_columns()})
+        if indexed and not any(change.n_added for change in run.changes):
+            result.index = data.index[run.sheet.rows - 1]
+        return result
+
+    def get_feature_names_out(self, input_features: object = None) -> Any:
+        """The columns that the last run made."""
+        require(bool(self._names), "This recipe has not been run, so its columns are not known.")
+        return np.array(self._names, dtype=object)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The steps, and each one's options under names such as ``step1__method``."""
+        each = enumerate(self.steps if deep else (), 1)
+        options = {f"step{i}__{k}": v for i, step in each for k, v in step.options.items()}
+        return {"steps": self.steps, **options}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change what ``get_params`` lists, as a search over a grid does."""
+        self.steps, self.fitted = tuple(params.pop("steps", self.steps)), None
+        options = [step.options for step in self.steps]
+        for name, value in params.items():
+            require_choice(name, self.get_params(), "set_params")
+            step, _, option = name.partition("__")
+            options[int(step.removeprefix("step")) - 1][option] = value
+        self.steps = tuple(type(s)(**given) for s, given in zip(self.steps, options, strict=True))
+        return self
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Have ``transform`` give "pandas" or "polars", whatever it is given."""
+        if transform is not None:
+            self._container = None if transform == "default" else transform
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(self.steps).set_output(transform=self._container)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self.fitted is not None
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
+        taken = InputTags(allow_nan=True, string=True, categorical=True)
+        return Tags(None, TargetTags(False), TransformerTags(), input_tags=taken)
+
+
+def _for_pandas(values: pl.Series) -> Any:
+    """Polars' own conversion needs pyarrow."""
+    import pandas as pd
+
+    if isinstance(values.dtype, pl.Enum):
+        codes = values.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        return pd.Categorical.from_codes(codes, values.dtype.categories.to_list())
+    if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
+        return pd.to_datetime(values.to_numpy(), utc=True).tz_convert(values.dtype.time_zone)
+    return values.to_numpy()

@@ -1,0 +1,26 @@
+import statwright as sw
+from contract import Case
+
+START = sw.Recipe()
+RECIPES = {
+    "scale": START.impute("x", method="median", by="h").scale(["x", "y"]),
+    "transform": START.outliers("z", action="cap").transform_values("z", method="boxcox"),
+    "bin": START.smooth("y", bins=4).bin("z", method="depth", bins=3).group_levels("h", top=1),
+    "fill": START.impute("x", method="em", using=["y", "z"]).impute("g", method="knn", using="y"),
+    "aggregate": START.subtotals(["g", "h"], {"x": ["mean", "sd"], "u": "mode"}),
+}
+
+
+def cleaned(recipe):
+    return lambda data, **options: sw.describe(sw.clean(data, recipe=recipe, **options).table)
+
+
+def survey(data, **options):
+    return sw.describe(data, "x", "u", weights="z", strata="visit", cluster="h", **options)
+
+
+CASES = [
+    *(Case(f"clean: {name}", cleaned(recipe)) for name, recipe in RECIPES.items()),
+    Case("sample", lambda data, **options: sw.sample(data, strata="h", n=12, **options)),
+    Case("describe a survey", survey),
+]
