@@ -1,7 +1,10 @@
 """The pieces from which a result's display is built. Every renderer knows all of them."""
 
+import math
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, Literal
 
 from statwright.core import words
@@ -33,7 +36,9 @@ class Grid:
     """A table of finished text. ``align`` has an "l" or an "r" for each column.
 
     On a page, ``bars`` draws a bar of that share of the full width behind each row's first cell,
-    and ``links`` makes that cell lead to a section.
+    and ``links`` makes that cell lead to a section. With ``keys``, which holds the unrounded
+    number behind each cell or else None, the grid is one to explore: a page scrolls it and sorts
+    it by any column, and the terminal shows only its start.
     """
 
     headers: tuple[str, ...]
@@ -42,6 +47,7 @@ class Grid:
     title: str = ""
     bars: tuple[float, ...] = ()
     links: tuple[str, ...] = ()
+    keys: tuple[tuple[float | None, ...], ...] = ()
 
     @classmethod
     def of(
@@ -51,6 +57,7 @@ class Grid:
         *,
         title: str = "",
         formats: Mapping[str, Callable[[Any], str]] | None = None,
+        sortable: bool = False,
     ) -> "Grid":
         """Show rows of a result's table. ``fields`` maps each shown field to its header."""
         records = list(rows)
@@ -62,7 +69,8 @@ class Grid:
             "l" if any(isinstance(row[name], str | tuple | list) for row in records) else "r"
             for name in fields
         )
-        return cls(tuple(fields.values()), cells, align, title)
+        keys = tuple(tuple(_key(row[name]) for name in fields) for row in records if sortable)
+        return cls(tuple(fields.values()), cells, align, title, keys=keys)
 
     def capped(self, most: int = 60) -> "list[Block]":
         """The start of a long grid, and a line that leaves the rest to the JSON."""
@@ -71,6 +79,13 @@ class Grid:
         more = words.counted(len(self.rows) - most, "more line")
         rest = Text(f"… and {more}, which --json gives.", "muted")
         return [replace(self, rows=self.rows[:most]), rest]
+
+
+def _key(value: Any) -> float | None:
+    """JSON has no infinity, so the largest number stands in for it."""
+    if not isinstance(value, Real) or math.isnan(value):
+        return None
+    return max(-sys.float_info.max, min(float(value), sys.float_info.max))
 
 
 def _format_for(field: str) -> Callable[[Any], str]:

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 Values = Collection[Any]
-Mark = Literal["bar", "cell", "line", "step", "area", "point", "rule", "tick", "arc", "text"]
+Mark = Literal[
+    "bar", "cell", "line", "step", "area", "point", "rule", "tick", "arc", "text", "label"
+]
 Tone = Literal["main", "accent", "ink", "muted"]
 
 
@@ -35,7 +37,8 @@ class Layer:
     ``x2`` and ``y2`` give the far ends of a bar, cell, area or rule; a rule with only ``x`` or
     only ``y`` crosses the chart. ``group`` colours marks by the chart's legend, and ``value``
     shades them on the legend's number scale; otherwise they take the ``tone``. ``size`` sets a
-    point's area or an arc's angle. ``text`` is what a text mark shows, and any other's tooltip.
+    point's area or an arc's angle. ``text`` is what a text mark shows at its place and a label
+    beside it, and any other mark's tooltip.
     """
 
     mark: Mark
@@ -55,7 +58,10 @@ class Layer:
 
 @dataclass(frozen=True)
 class Chart:
-    """Layers on shared axes. The ``caption`` says in words what the chart shows."""
+    """Layers on shared axes. The ``caption`` says in words what the chart shows.
+
+    ``height``, in pixels, is for a chart that needs more room than its axes tell.
+    """
 
     title: str
     x: Axis
@@ -63,6 +69,7 @@ class Chart:
     layers: tuple[Layer, ...]
     legend: Axis = Axis()
     caption: str = ""
+    height: int | None = None
 
 
 @dataclass(frozen=True)

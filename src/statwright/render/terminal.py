@@ -22,6 +22,7 @@ Line = tuple[str, str]
 _BLANK: Line = ("", "")
 _STYLES = {"problem": "bold red", "caution": "yellow", "note": ""}
 _WIDEST_PROSE = 100
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 30, 7
 
 
 def plain_text(result: "Result") -> str:
@@ -64,6 +65,8 @@ def _separate_parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]
                 yield _finding(block, width)
             case Facts():
                 yield _grid(Grid((), block.items, "ll"), width)
+            case Grid() if block.keys:
+                yield _preview(block, width)
             case Grid():
                 yield _grid(block, width)
             case Section(page_only=False):
@@ -102,6 +105,16 @@ def _grid(grid: Grid, width: int) -> list[Line]:
             text = "".join("  " + _padded(row[i], sizes[i], grid.align[i]) for i in part)
             out.append((text.rstrip(), "dim" if grid.headers and not position else ""))
     return out
+
+
+def _preview(grid: Grid, width: int) -> list[Line]:
+    """The first rows and columns of a grid that is made for a page."""
+    kept = slice(_PREVIEW_COLUMNS)
+    rows = tuple(row[kept] for row in grid.rows[:_PREVIEW_ROWS])
+    shown = _grid(Grid(grid.headers[kept], rows, grid.align[kept], grid.title), width)
+    more = ["rows"] * (len(grid.rows) > len(rows)) + ["columns"] * (grid.align[kept] != grid.align)
+    rest = f"  … and more {words.listing(more)}, which -o and --json give."
+    return [*shown, (rest, "dim")] if more else shown
 
 
 def _fitting(sizes: Sequence[int], width: int) -> list[list[int]]:

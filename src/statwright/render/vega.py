@@ -29,6 +29,7 @@ _MARKS: dict[str, Spec] = {
     "tick": {"type": "tick", "thickness": 2, "opacity": 1},
     "arc": {"type": "arc"},
     "text": {"type": "text", "fontSize": 11},
+    "label": {"type": "text", "fontSize": 12},
 }
 
 
@@ -48,7 +49,7 @@ def specification(figure: Figure, *, on_page: bool, width: int = WIDTH) -> Spec:
         ]
         spec: Spec = {"concat": titled, "columns": figure.columns, "spacing": 14}
     else:
-        spec = _chart(figure, ink, width, _height(figure, width), small=False)
+        spec = _chart(figure, ink, width, figure.height or _height(figure, width), small=False)
         spec["autosize"] = {"type": "fit-x", "contains": "padding"}
     spec["config"] = theme.configuration(ink)
     spec["background"] = "transparent" if on_page else "white"
@@ -91,14 +92,16 @@ def _layer(layer: Layer, chart: Chart, ink: str, *, small: bool) -> Spec:
             encoding[name] = _position(name, axes[name], small=small)
         if f"{name}2" in fields:
             encoding[f"{name}2"] = {"field": f"{name}2"}
+    if chart.x.hidden and chart.y.hidden:
+        encoding["x"]["axis"] = encoding["y"]["axis"] = None
     if layer.opacity is not None:
         mark["opacity"] = layer.opacity
     if layer.dashed:
         mark["strokeDash"] = [5, 4]
-    if (chart.x.limits or chart.y.limits) and layer.mark not in ("point", "text"):
+    if (chart.x.limits or chart.y.limits) and layer.mark not in ("point", "text", "label"):
         mark["clip"] = True
     if "text" in fields:
-        encoding["text" if layer.mark == "text" else "tooltip"] = {"field": "text"}
+        encoding["text" if mark["type"] == "text" else "tooltip"] = {"field": "text"}
     _colour(layer, chart.legend, fields, encoding)
     _shape(layer, chart, rows, mark, encoding, small=small)
     return {"data": {"values": rows}, "mark": mark, "encoding": encoding}
@@ -204,6 +207,14 @@ def _shape(
         encoding["size"] = {"field": "size", "type": "quantitative", "scale": scale, "legend": None}
     elif layer.mark == "point" and small:
         mark["size"] = 12
+    if layer.mark == "label":
+        # Each points towards the middle, where there is room.
+        places = [row["x"] for row in rows]
+        right = f"datum.x > {(min(places) + max(places)) / 2:.6g}"
+        mark |= {
+            "align": {"expr": f"{right} ? 'right' : 'left'"},
+            "dx": {"expr": f"{right} ? -13 : 13"},
+        }
     if layer.mark in ("line", "step", "area") and band:
         encoding[band]["sort"] = None
     if layer.mark == "bar" and band is None:

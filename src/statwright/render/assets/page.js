@@ -27,8 +27,8 @@ async function drawCharts() {
 function enableSearch(input) {
   const status = document.getElementById("matches");
   const sections = [...document.querySelectorAll("main > section")];
-  const items = [...document.querySelectorAll(".card, main > section :is(.finding, .bars tbody tr):not(.card *)")];
-  const wordsOf = (item) => [...item.querySelectorAll("h3, .tag, td:first-child, span:not(.ticks *)")]
+  const items = [...document.querySelectorAll(".card, main > section :is(.finding, .bars tbody tr, .sortable tbody tr):not(.card *)")];
+  const wordsOf = (item) => [...item.querySelectorAll("h3, .tag, td:first-child, .sortable td:not(.r), span:not(.ticks *)")]
     .map((part) => part.textContent).join(" ").toLowerCase();
   const texts = items.map(wordsOf);
   input.hidden = false;
@@ -51,6 +51,30 @@ function enableSearch(input) {
   });
 }
 
+// A first click puts numbers in falling order and text in rising order. Gaps always go last.
+function enableSorting(table) {
+  const headers = [...table.tHead.rows[0].cells];
+  const rows = [...table.tBodies[0].rows].map((row) => ({ row, keys: JSON.parse(row.dataset.keys) }));
+  const byText = new Intl.Collator(undefined, { numeric: true }).compare;
+  headers.forEach((header, at) => {
+    const numeric = rows.some(({ keys }) => keys[at] !== null);
+    const button = document.createElement("button");
+    button.append(...header.childNodes);
+    header.append(button);
+    button.addEventListener("click", () => {
+      const was = header.getAttribute("aria-sort");
+      const sign = (was ? was === "ascending" : numeric) ? -1 : 1;
+      for (const other of headers) other.removeAttribute("aria-sort");
+      header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      const order = numeric
+        ? (a, b) => (a.keys[at] === null) - (b.keys[at] === null) || sign * (a.keys[at] - b.keys[at])
+        : (a, b) => sign * byText(a.row.cells[at].textContent, b.row.cells[at].textContent);
+      table.tBodies[0].replaceChildren(...[...rows].sort(order).map(({ row }) => row));
+      table.parentElement.scrollTop = 0;
+    });
+  });
+}
+
 // A printout cannot be unfolded, so it gets the findings and lists that are folded on screen.
 addEventListener("beforeprint", () => {
   for (const fold of document.querySelectorAll("details:not(.card *)")) fold.open = true;
@@ -58,4 +82,5 @@ addEventListener("beforeprint", () => {
 
 const search = document.querySelector("nav input");
 if (search) enableSearch(search);
+document.querySelectorAll(".sortable table").forEach(enableSorting);
 drawCharts();
