@@ -2,4 +2,10 @@
 
 from statwright.cli.catalog.command import Command
 
-COMMANDS: tuple[Command, ...] = ()
+COMMANDS = (
+    Command(
+        "rules",
+        "Find the items that go together in baskets, beyond chance.",
+        "orders.csv --basket order --item product -o rules.html",
+    ),
+)

@@ -1,0 +1,153 @@
+"""What was found, in sentences and grids."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from statwright.analysis.rules.search import Found, Request
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Section, Text
+from statwright.core.result import Row
+from statwright.table.baskets import NamedBaskets
+
+_SENTENCES, _PAGE_ROWS = 50, 2000
+_FORMATS: dict[str, Callable[[Any], str]] = {
+    **dict.fromkeys(("confidence", "conf_low", "conf_high"), words.share),
+    "support": lambda share: f"{share:.2%}" if share >= 1e-4 else words.percent(share, 2),
+    "lift": words.fixed,
+    "leverage": lambda value: words.fixed(value, 4),
+    "conviction": words.fixed,
+}
+
+
+def threshold(data: NamedBaskets, least: int) -> str:
+    share = words.number(100 * least / data.baskets.n, 3)
+    return f"at least {words.counted(least, data.noun)} ({share}%)"
+
+
+def all_of(data: NamedBaskets) -> str:
+    return f"the {words.counted(data.baskets.n, data.noun)} of {data.source.name}"
+
+
+def sentence(rule: Row, data: NamedBaskets) -> str:
+    left, right = (words.listing(rule[side], most=20) for side in ("antecedent", "consequent"))
+    usual = rule["consequent_count"] / data.baskets.n
+    return (
+        f"{_percent(rule['confidence'])} of the {rule['antecedent_count']:,} {data.noun}s with "
+        f"{left} have {right}, against {_percent(usual)} of all."
+    )
+
+
+def _percent(share: float) -> str:
+    return words.percent(share, 0 if 0.1 <= share < 0.95 else 1)
+
+
+def one_way(rules: Sequence[Row]) -> list[Row]:
+    """Of a rule and its reverse, the one that is listed first, which is the more confident."""
+    firsts: dict[frozenset[tuple[str, ...]], Row] = {}
+    for rule in rules:
+        firsts.setdefault(frozenset((rule["antecedent"], rule["consequent"])), rule)
+    return list(firsts.values())
+
+
+def sentences(supported: Sequence[Row], data: NamedBaskets) -> list[Block]:
+    rules = one_way(supported)
+    blocks: list[Block] = [Text(sentence(rule, data), "point") for rule in rules[:_SENTENCES]]
+    left = []
+    if len(rules) > _SENTENCES:
+        left.append(f"{len(rules) - _SENTENCES:,} with less leverage")
+    if reverses := len(supported) - len(rules):
+        left.append(
+            f"{reverses:,} that only {words.agree(reverses, 'reverses', 'reverse')} another"
+        )
+    return blocks + [
+        Text(f"Also supported: {words.listing(left)}. -o rules.csv and --json give all.", "muted")
+    ] * bool(left)
+
+
+def _as_shown(row: Row) -> Row:
+    """A rule that never fails has infinite conviction, which a result stores as null."""
+    unfailing = row.get("confidence") == 1 and row["lift"] > 1
+    return {**row, "conviction": math.inf} if unfailing else row
+
+
+def _listed(rows: Sequence[Row], fields: dict[str, str], noun: str) -> list[Block]:
+    grid = Grid.of(map(_as_shown, rows[:_PAGE_ROWS]), fields, formats=_FORMATS, sortable=True)
+    rest = (
+        f"These are the first {_PAGE_ROWS:,} of {len(rows):,}. -o {noun}.csv and --json give all."
+    )
+    cut = Section("", (Text(rest, "muted"),), page_only=True)
+    return [grid, cut] if len(rows) > _PAGE_ROWS else [grid]
+
+
+def rule_grid(rules: Sequence[Row], level: float) -> list[Block]:
+    fields = {"antecedent": "if", "consequent": "then", "supported": "supported", "count": "count"}
+    fields |= {"support": "support", "confidence": "confidence", "lift": "lift"}
+    fields |= {"conf_low": f"{words.confidence(level)} from", "conf_high": "to"}
+    fields |= {name: name for name in ("leverage", "conviction")}
+    return _listed(rules, fields | {"p_adjusted": "adjusted p"}, "rules")
+
+
+def itemset_grid(itemsets: Sequence[Row]) -> list[Block]:
+    return _listed(itemsets, {name: name for name in ("items", "count", "support")}, "itemsets")
+
+
+def recommendation_grid(rows: Sequence[Row]) -> list[Block]:
+    fields = {"item": "item", "antecedent": "because of"}
+    fields |= {name: name for name in ("supported", "count", "confidence", "lift")}
+    return _listed(rows, fields, "recommendations")
+
+
+def filtered(request: Request) -> str:
+    named = request.containing or request.antecedent or request.consequent or request.without
+    sized = request.min_length > 1 or request.max_length or request.max_consequent
+    return ", within your filters" if named or sized or request.min_lift else ""
+
+
+def verdict(
+    data: NamedBaskets, request: Request, least: int, n_rules: int, n_supported: int
+) -> str:
+    confidence = f"a confidence of {words.number(100 * request.min_confidence)}% or more"
+    size = words.counted(n_rules, "rule") if n_rules else "no rule"
+    found = (
+        f"In {all_of(data)}, {size} {'hold' if n_rules > 1 else 'holds'} in "
+        f"{threshold(data, least)} with {confidence}{filtered(request)}."
+    )
+    if not n_rules:
+        return f"{found} Lower --min-count or --min-confidence."
+    if not n_supported:
+        found += " Rules of lower confidence may do better." * (request.min_confidence > 0.1)
+        return f"No rule is supported: none clearly beats both chance and simpler rules. {found}"
+    they = words.agree(n_supported, "is supported: it beats", "are supported: they beat")
+    return f"{words.counted(n_supported, 'rule')} {they} chance and any simpler rule. {found}"
+
+
+def advice(data: NamedBaskets, basket: list[int], rows: Sequence[Row]) -> str:
+    given = f"a {data.noun} with {words.listing(data.items[at] for at in basket)}"
+    if not rows:
+        return f"No rule with a lift above 1 applies to {given}. Try a lower --min-count."
+    if not (items := [row["item"] for row in rows if row["supported"]]):
+        return (
+            f"No supported rule applies to {given}. The items below may owe their place to chance."
+        )
+    return f"For {given}, supported rules point to {words.listing(items, most=5)}."
+
+
+def choice(data: NamedBaskets, found: Found, request: Request) -> str:
+    note = f"No threshold was given, so the search took {threshold(data, found.least)}"
+    if found.longest == request.max_length:
+        return f"{note}. --min-count or --min-support sets another."
+    return (
+        f"{note} and rules of up to {found.longest} items, to keep their number in hand. "
+        "--min-count or --min-support sets another threshold, and lifts the bound on length."
+    )
+
+
+def method(data: NamedBaskets, alpha: float) -> str:
+    sized = "" if data.layout == "table" else ", overall and among baskets of like size,"
+    return (
+        f"In a supported rule each item adds to the link{sized} by Fisher's test, after allowing "
+        f"for every rule that {words.counted(data.baskets.n_held, 'item')} could form. The risk "
+        f"that chance gives any is {100 * alpha:g}% at most, if the {data.noun}s are independent. "
+        "Intervals make no such allowance, and items that go together need not cause each other."
+    )

@@ -1,0 +1,191 @@
+"""Which layout the data have. One that is in doubt is refused, with the flags that settle it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.readers.baskets import tables
+from statwright.readers.baskets.lines import from_lists, read_lines, wander
+from statwright.readers.counts import with_counts, with_evident_counts
+from statwright.readers.options import ReadOptions
+from statwright.readers.reader import files_in
+from statwright.table.baskets import Layout, NamedBaskets
+from statwright.table.column import ColumnType
+from statwright.table.table import Source, Table
+
+_BASKET = re.compile(
+    r"(?i)^(order|basket|cart|invoice|receipt|bill|ticket|session|trans\w*|tid|txn)s?$"
+)
+_ITEM = re.compile(r"(?i)item|product|article|artikel|sku|description|goods")
+_SAMPLE_ROWS, _MANY_LABELS = 2000, 30
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the user said about the layout. ``statwright.rules`` documents each of these."""
+
+    layout: Layout | None
+    basket: tuple[str, ...]
+    item: str | None
+    columns: tuple[str, ...]
+    bins: int
+    counts_in: str | None
+
+    def __post_init__(self) -> None:
+        implied = "orders" if self.basket else "list" if self.item else None
+        if self.layout in ("orders", "list") and not (self.item or self.basket):
+            needed = "--basket and --item" if self.layout == "orders" else "--item"
+            raise StatwrightError(f"--layout {self.layout} needs {needed} to name the columns.")
+        if implied and (self.columns or self.layout not in (None, implied)):
+            given = "--columns" if self.columns else f"--layout {self.layout}"
+            flag = "--basket" if self.basket else "--item without --basket"
+            raise StatwrightError(f"{given} does not go with {flag}. Leave out one of them.")
+        if self.item in self.basket:
+            raise StatwrightError("--basket and --item must name different columns.")
+
+    @property
+    def types(self) -> dict[str, ColumnType]:
+        """Order 9999 and product 999 are no missing codes, and 007 is not 7."""
+        types: dict[str, ColumnType] = dict.fromkeys(self.basket, "identifier")
+        return types | ({self.item: "category" if self.basket else "text"} if self.item else {})
+
+
+def read_baskets(
+    data: Any, shape: Shape, options: ReadOptions, as_table: Callable[[Any], Table]
+) -> NamedBaskets:
+    """``as_table`` reads data that are a table after all."""
+    named = shape.basket or shape.item or shape.columns or shape.counts_in not in (None, "none")
+    hint = ""
+    if not named and shape.layout in (None, "lines"):
+        if isinstance(data, Iterator) and not hasattr(data, "read"):
+            data = list(data)
+        if isinstance(data, list | tuple) and data and all(map(_is_collection, data)):
+            return from_lists(data, Source("the list", "Python"), options)
+        if files := files_in(data):
+            if found := read_lines(files, options, sure=shape.layout == "lines"):
+                return found
+            data = files
+            hint = " If it has a basket on each line, give --layout lines." * (not shape.layout)
+    try:
+        table = as_table(data)
+    except StatwrightError as error:
+        raise StatwrightError(f"{error}{hint}") from error
+    if shape.counts_in is not None:
+        table = with_counts(table, shape.counts_in)
+    if shape.basket:
+        return tables.from_orders(table, shape.basket, shape.item or _other(table, shape.basket))
+    table = with_evident_counts(table, (shape.item, *shape.columns))
+    # The reader has used the options that name columns.
+    options = ReadOptions(as_written=options.as_written, as_written_in=options.as_written_in)
+    if shape.item:
+        return tables.from_list_column(table, table.column(shape.item).name, options)
+    names = [table.column(name).name for name in dict.fromkeys(shape.columns)]
+    if not names and shape.layout is None and (listed := _list_column(table)):
+        return tables.from_list_column(table, listed, options)
+    return _from_columns(table, names, shape, options)
+
+
+def _is_collection(row: Any) -> bool:
+    return isinstance(row, list | tuple | set | frozenset) or getattr(row, "ndim", 0) == 1
+
+
+def _other(table: Table, keys: Sequence[str]) -> str:
+    others = [name for name in table.columns if name not in {table.column(k).name for k in keys}]
+    if len(others) != 1:
+        raise StatwrightError("Name the column that holds the items with --item.")
+    return others[0]
+
+
+def _list_column(table: Table) -> str | None:
+    """The one column that holds lists: within brackets, or with nothing but keys beside it."""
+    texts = table.names("category", "text", "identifier")
+    lists = [name for name in texts if tables.holds_lists(table, name)]
+    evident = len(lists) == 1
+    if not lists and len(table.names("category", "ordinal")) <= 2:
+        lists = [name for name in texts if _has_bare_lists(table, name)]
+        evident = len(lists) == 1 and {*table.columns} <= {*lists, *table.names("identifier")}
+    if lists and not evident:
+        raise _in_doubt(table, "a basket in each cell of a column", f'--item "{lists[0]}"')
+    return next(iter(lists), None)
+
+
+def _has_bare_lists(table: Table, name: str) -> bool:
+    """Unlike "Bibb, Alabama" and its kin, lists differ in length."""
+    marks = table.engine.distinct_values(name).cast(pl.String).str.count_matches("[,;|]")
+    return marks.n_unique() > 1 and 3 * (marks > 0).sum() > len(marks)
+
+
+def _from_columns(
+    table: Table, names: list[str], shape: Shape, options: ReadOptions
+) -> NamedBaskets:
+    left_out = [] if names else _keys(table, shape.layout)
+    names = names or [name for name in table.columns if name not in left_out]
+    layout = shape.layout
+    if layout is None and names and all(tables.is_flag(table, name) for name in names):
+        layout = "matrix"
+    elif layout is None and not shape.columns:
+        _refuse_other_layouts(table, names)
+    if not names:
+        raise StatwrightError(
+            f"{words.opening(table.name)} has only identifiers and free text. Name the columns "
+            "to use with --columns, or give --layout lines for a basket on each line."
+        )
+    if layout == "lines":
+        found = tables.from_spread(table, names, options)
+    elif layout == "matrix":
+        found = tables.from_matrix(table, names)
+    else:
+        found = tables.from_values(table, names, shape.bins)
+    if not left_out:
+        return found
+    note = f" Left out {words.listing(left_out)}, as identifiers or free text; see --columns."
+    return replace(found, reading=found.reading + note)
+
+
+def _keys(table: Table, layout: Layout | None) -> list[str]:
+    """Identifiers, free text, and a first column that names each row."""
+    keys = table.names("identifier") + ([] if layout == "lines" else table.names("text"))
+    first, *others = table.columns
+    own_name = table.engine.distinct(first, 0).n_distinct == table.engine.n_rows > 2
+    if own_name and first not in keys and others and layout != "table":
+        flags = all(tables.is_flag(table, name) for name in others)
+        keys += [first] * (flags or bool(_BASKET.match(first)))
+    return keys
+
+
+def _refuse_other_layouts(table: Table, names: list[str]) -> None:
+    """Read as column=value items, these would give rules that mean nothing."""
+    sizes = {name: table.engine.distinct(name, 0) for name in table.columns}
+    paired = len(sizes) == 2 and max(size.n_distinct for size in sizes.values()) > _MANY_LABELS
+    paired = paired and all(table.tally(name).is_whole for name in table.names("number"))
+    for name, column in table.columns.items():
+        keylike = column.type == "identifier" or _BASKET.match(name)
+        if (
+            (keylike or paired)
+            and len(sizes) > 1
+            and sizes[name].n_distinct < 0.9 * table.engine.n_rows
+        ):
+            item = next((n for n in table.columns if n != name and _ITEM.search(n)), "COLUMN")
+            raise _in_doubt(table, "order lines", f'--basket "{name}" --item "{item}"')
+    labels = table.names("category", "text")
+    sample = table.engine.cases(range(min(table.n, _SAMPLE_ROWS)), labels).rows() if labels else []
+    if len(labels) >= len(names) > 1 and wander([[cell or "" for cell in row] for row in sample]):
+        raise _in_doubt(table, "a basket in each row, one item to a cell", "--layout lines")
+    if len(names) > 2 and all(table.column(name).type == "number" for name in names):
+        tallies = [table.tally(name) for name in names]
+        if 2 * sum(t.counts[t.values > 0].sum() for t in tallies) < table.n * len(names) and all(
+            t.values.min(initial=0) >= 0 for t in tallies
+        ):
+            raise _in_doubt(table, "a matrix of quantities", "--layout matrix")
+
+
+def _in_doubt(table: Table, seeming: str, flags: str) -> StatwrightError:
+    return StatwrightError(
+        f"{words.opening(table.name)} may hold {seeming}. If so, give {flags}. To take each row "
+        "as column=value items, give --layout table."
+    )
