@@ -13,7 +13,7 @@ from cyclopts import Group, Parameter, Token
 from statwright.core import words
 from statwright.core.errors import StatwrightError, require_choice
 
-_ALIASES = {"output": "-o", "n": "-n", "quiet": "-q", "types": "--type"}
+_ALIASES = {"output": "-o", "n": "-n", "k": "-k", "quiet": "-q", "types": "--type"}
 Reader = Callable[[str], Any]
 
 
