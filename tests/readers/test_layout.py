@@ -34,6 +34,10 @@ SAME_TABLE = {
     "comments": ("# made by x, y, z\n# on Monday\n" + CLEAN, ["title_rows"]),
     "settings": ("Station,Kew\nYear,2024\n\n" + CLEAN, ["title_rows"]),
     "settings with no gap": ("Station,Kew\nYear,2024\n" + CLEAN, ["title_rows"]),
+    "scattered words": (
+        "Words,,\nall,,over\n,the,top\n" + CLEAN + ",,thanks\n",
+        ["title_rows", "footnotes"],
+    ),
     "spanning header": (",Measured,\n" + CLEAN, ["title_rows"]),
     "units row": ("site,n,kg\n,-,(kg)\n" + ROWS, ["header_rows"]),
     "markdown": (
@@ -81,6 +85,8 @@ def test_a_layout_gives_the_clean_table_and_says_what_it_left_out(case):
         ("0,1\n5.5,7\n6.5,9\n", {"0": [5.5, 6.5], "1": [7, 9]}),
         ("a,a,\n1,2,3\n", {"a": [1], "a_2": [2], "column_3": [3]}),
         ('"x" "y"\n"a" 1 2\n"b" 3 4\n', {"column_1": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
+        ('"x","y"\n"a",1.5,2\n', {"column_1": ["a"], "x": [1.5], "y": [2]}),
+        ("g,n\nNew\u00a0York,1\n", {"g": ["New York"], "n": [1]}),
         ("id,tags\n1,a;b\n2,c;d\n", {"id": [1, 2], "tags": ["a;b", "c;d"]}),
         ('size,n\n5" nail,1\n2" nail,2\n', {"size": ['5" nail', '2" nail'], "n": [1, 2]}),
         ('size,n\n5" nail,1\n"a,b",2\n', {"size": ['5" nail', "a,b"], "n": [1, 2]}),

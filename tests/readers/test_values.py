@@ -158,7 +158,7 @@ def test_labels_that_differ_in_case_or_spacing_merge_into_the_commonest():
     assert cells(table)["x"] == ["Male"] * 4 + ["New York"] * 2
     merged = finding(table, "label_variants")
     assert (merged.count, merged.rows) == (3, (2, 4, 5))
-    assert one_column(["m", "M", "M", "F", "f", "F"]).column("x").levels == ("F", "M")
+    assert one_column(["m", "M", "M", "F", "f", "F", "other"]).column("x").levels[:2] == ("F", "M")
     assert one_column(["LOW", "LOW", "low"], order={"x": ["low"]}).column("x").levels == ("low",)
 
 
@@ -276,6 +276,7 @@ def test_an_impossible_date_and_the_open_end_are_missing_and_reported():
     table = one_column([*(f"2024-01-0{day}" for day in range(1, 6)), "2024-02-30", "9999-12-31"])
     assert cells(table)["x"][-2:] == [None, None]
     assert codes(table) == ["mixed_types", "missing_code"]
+    assert cells(one_column(["9999-12-31 24:00"], as_written=True))["x"] == [None]
 
 
 @pytest.mark.parametrize(

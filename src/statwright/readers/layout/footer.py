@@ -56,7 +56,8 @@ def first_note(rows: Sequence[Row], valued: dict[int, CellKind]) -> int:
                 len(text) > max(20 if text[-1] == "." else 40, 2 * longest) and text.count(" ") > 2
             )
             marked = bool(_NOTE.match(row[lead])) and not any(map(_NOTE.match, labels))
-            noted = lead == 0 and (out_of_place or marked or prose)
+            adrift = lead > 0 and len(valued) > 1 and all(labels)
+            noted = adrift or (lead == 0 and (out_of_place or marked or prose))
             noted = noted or (apart and text not in labels and kind_of(row[lead]) == "word")
         if noted and (valued or filled(row) == 1) and not TOTAL.fullmatch(text):
             return position
@@ -70,6 +71,8 @@ def _may_be_note(row: Row, valued: dict[int, CellKind], typical: int) -> bool:
         return not cells or kind_of(cells[0]) == "word" or bool(re.match("[-_]{4}", cells[0]))
     if cells[0].endswith(":") and len(cells) == 2:
         return not TOTAL.fullmatch(cells[0])
+    if not row[0] and 2 * len(cells) < typical and all(kind_of(cell) == "word" for cell in cells):
+        return True
     if not _NOTE.match(cells[0]):
         return False
     return len(cells) < typical or not any(kind_of(row[i]) == kind for i, kind in valued.items())

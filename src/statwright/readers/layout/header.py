@@ -125,11 +125,16 @@ def is_naming(row: Row, valued: dict[int, CellKind]) -> bool:
 
 
 def _past_remarks(rows: Sequence[Row], start: int, valued: dict[int, CellKind]) -> int:
-    """A later row is the header if it names the columns and all before it stop short of it."""
+    """A later row is the header if it names the columns, and those before it have fewer cells."""
 
     def reach(row: Row) -> int:
         return max((i for i, cell in enumerate(row) if cell), default=0)
 
+    values = (i for i in range(start, len(rows)) if _any_value([rows[i][c] for c in valued]))
+    if (last := next(values, 0) - 1) > start and is_naming(rows[last], valued):
+        scattered = all(filled(row) < filled(rows[last]) for row in rows[start:last])
+        if scattered and last > start + 1:
+            return last
     furthest = -1 if rows[start][0].startswith("# ") else reach(rows[start])
     for position in range(start + 1, len(rows) - 1):
         row = rows[position]

@@ -237,8 +237,11 @@ def _fitted(body: _Body, headers: list[str], header_at: range) -> list[str]:
 
 def _are_row_names(body: _Body) -> bool:
     """R's write.table puts no header over them. With commas, a cut decimal looks the same."""
-    first = body.columns[0]
+    first, second, *_ = body.columns
+    if first.n_unique() < len(first) or second.str.starts_with(" ").any():
+        return False
+    if body.grid.separator != ",":
+        return True
     counted = first.to_list() == [str(row) for row in range(1, len(first) + 1)]
-    if body.grid.separator == ",":
-        return counted and not body.columns[-1].str.contains("^[0-9]+$").all()
-    return first.n_unique() == len(first)
+    pointed = any(column.str.contains(r"^-?[0-9]+\.[0-9]+$").any() for column in body.columns)
+    return pointed or (counted and not body.columns[-1].str.contains("^[0-9]+$").all())

@@ -75,12 +75,15 @@ def from_numbers(values: pl.Series, rules: Rules) -> Reading | None:
 def without_open_end(reading: Reading, rules: Rules) -> Reading:
     """The dates without the last day of 9999, which databases write for "not yet"."""
     days = reading.values.cast(pl.Date)
-    if days.max() != _OPEN_END or rules.as_written or str(_OPEN_END) in rules.not_na:
+    kept = rules.as_written or str(_OPEN_END) in rules.not_na
+    # No date before the year 1 or after 9999 can be shown.
+    within = days.is_between(date.min, _OPEN_END, closed="both" if kept else "left")
+    if within.all():
         return reading
-    at = (days == _OPEN_END).arg_true()
+    at = (~within).arg_true()
     message = (
-        f"{rules.name} has {_OPEN_END} in {words.counted(len(at), 'row')}. Read as missing; "
-        f"--not-na {_OPEN_END} keeps it."
+        f"{rules.name} has {_OPEN_END}, or a date beyond the calendar, in "
+        f"{words.counted(len(at), 'row')}. Read as missing; --not-na {_OPEN_END} keeps that day."
     )
     finding = rules.finding("missing_code", "caution", message, at)
     return Reading(blanked(reading.values, at), findings=(finding,)).after(reading)
@@ -96,8 +99,7 @@ def _iso(cells: pl.Series, sample: list[str]) -> Reading | None:
     else:
         values = cells.str.to_date("%Y-%m-%d", strict=False, cache=False)
     # Polars would take the 01 of 01-02-03 for a year.
-    earliest = values.min()
-    if not isinstance(earliest, date) or earliest.year < 100:
+    if values.null_count() == len(values) or (values.cast(pl.Date) < date(100, 1, 1)).any():
         return None
     unread = values.null_count() > cells.null_count()
     if unread and cells.filter(values.is_null()).str.contains("[0-9]").any():

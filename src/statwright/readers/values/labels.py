@@ -8,9 +8,10 @@ from unicodedata import normalize
 import polars as pl
 
 from statwright.core import words
+from statwright.core.findings import Finding
 from statwright.readers import types
 from statwright.readers.values import markers
-from statwright.readers.values.reading import Reading, Rules, blanked, flag
+from statwright.readers.values.reading import BLANKS, Reading, Rules, blanked, flag
 
 _LONGEST_MARKER = 8
 _CONTEXT = 1000
@@ -23,9 +24,9 @@ def read_labels(cells: pl.Series, rules: Rules) -> Reading:
     written = cells.drop_nulls().unique()
     if rules.as_written:
         return Reading(blanked(cells, (cells == "").arg_true()))
-    trimmed = written.str.strip_chars()
+    trimmed = _trimmed(written)
     padded = trimmed.str.len_bytes().sum() < written.str.len_bytes().sum()
-    values = cells.str.strip_chars() if padded else cells
+    values = _trimmed(cells) if padded else cells
     distinct = trimmed.unique() if padded else trimmed
     gaps, habits = _gaps(distinct, rules), []
     for gap in gaps:
@@ -38,6 +39,11 @@ def read_labels(cells: pl.Series, rules: Rules) -> Reading:
     if rules.kind in ("text", "identifier"):
         return reading
     return _merged(cells, reading, padded, rules)
+
+
+def _trimmed(cells: pl.Series) -> pl.Series:
+    """No-break spaces look like plain ones, and nobody could type them in an option."""
+    return cells.str.strip_chars(BLANKS).str.replace_all("\u00a0", " ", literal=True)
 
 
 def _gaps(distinct: pl.Series, rules: Rules) -> list[str]:
@@ -64,26 +70,36 @@ def _merged(cells: pl.Series, reading: Reading, padded: bool, rules: Rules) -> R
         return reading
     if rules.kind is None and types.guess(keys.unique().alias(rules.name), n_cases) != "category":
         return reading
-    written = cells.filter(values.is_not_null()).alias("label").value_counts()
+    tidied = dict(zip(distinct, spaced, strict=True))
+    if not (groups := _variants(cells.filter(values.is_not_null()), tidied, rules)):
+        return reading
+    changes = {text: label for label, group in groups.items() for text in group}
+    at = cells.is_in(list(changes)).arg_true()
+    values = values.clone().scatter(at, cells.gather(at).replace(changes))
+    return replace(reading, values=values, findings=(_note(groups, at, rules),), distinct=None)
+
+
+def _variants(cells: pl.Series, tidied: dict[str, str], rules: Rules) -> dict[str, list[str]]:
+    """For each label that is written in several ways, its other spellings."""
+    written = cells.alias("label").value_counts()
     spellings = Counter(dict(sorted(written.iter_rows(), key=lambda row: (len(row[0]), row[0]))))
-    tidy = dict(zip(distinct, spaced, strict=True))
+    trimmed = dict(zip(written["label"], _trimmed(written["label"]), strict=True))
+    tidy = {text: tidied[trimmed[text]] for text in spellings}
     usual = _usual_spellings(spellings, tidy, rules)
     groups: dict[str, list[str]] = {}
     for text, _ in spellings.most_common():
-        groups.setdefault(usual[tidy[text.strip()]], []).append(text)
-    groups = {
-        next(text.strip() for text in group if tidy[text.strip()] == label): group
-        for label, group in groups.items()
-        if len(group) > 1
-    }
-    if not groups:
-        return reading
-    changes = {text: label for label, group in groups.items() for text in group if text != label}
-    at = cells.is_in(list(changes)).arg_true()
-    values = values.clone().scatter(at, cells.gather(at).replace(changes))
+        groups.setdefault(usual[tidy[text]], []).append(text)
+    variants = {}
+    for key, group in groups.items():
+        if len(group) > 1:
+            label = next(trimmed[text] for text in group if tidy[text] == key)
+            variants[label] = [text for text in group if text != label]
+    return variants
+
+
+def _note(groups: dict[str, list[str]], at: pl.Series, rules: Rules) -> Finding:
     shown = (
-        f"{words.listing((words.quoted(t) for t in group if t != label), most=3)} "
-        f"as {words.quoted(label)}"
+        f"{words.listing(map(words.quoted, group), most=3)} as {words.quoted(label)}"
         for label, group in list(groups.items())[:3]
     )
     more = f"; and {len(groups) - 3:,} more" if len(groups) > 3 else ""
@@ -92,15 +108,14 @@ def _merged(cells: pl.Series, reading: Reading, padded: bool, rules: Rules) -> R
         f"{words.counted(len(at), 'row')}. Read {'; '.join(shown)}{more}. "
         f"{flag('--as-written-in', rules.name)} keeps them apart."
     )
-    finding = rules.finding("label_variants", "note", message, at)
-    return replace(reading, values=values, findings=(finding,), distinct=None)
+    return rules.finding("label_variants", "note", message, at)
 
 
 def _usual_spellings(spellings: Counter[str], tidy: dict[str, str], rules: Rules) -> dict[str, str]:
     """For each tidy label, the spelling that stands for it: the user's, or the commonest."""
     cases: dict[str, Counter[str]] = {}
     for text, count in spellings.items():
-        label = tidy[text.strip()]
+        label = tidy[text]
         cases.setdefault(normalize("NFKC", label).lower(), Counter())[label] += count
     declared = set(rules.options.order.get(rules.name, ()))
     rivals = [group for group in cases.values() if len(group) > 1]
@@ -118,7 +133,7 @@ def _case_matters(group: Counter[str], cases: dict[str, Counter[str]]) -> bool:
     label = next(iter(group))
     if len(label) == 1:
         slip = min(group.values()) < 0.1 * group.total()
-        return not slip and not _INITIALS.issuperset(cases)
+        return not slip and not _INITIALS.issuperset(key for key in cases if len(key) == 1)
     if _GENOTYPE.fullmatch(label):
         return True
     odd = [t for t in group if t not in (t.lower(), t.upper(), t.title(), t.capitalize())]
