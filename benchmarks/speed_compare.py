@@ -17,9 +17,11 @@ d = d.dropna()
 TWO = "a, b = (part for _, part in d.groupby(g)[y])\nprint(pg.ttest(a, b, correction=True))\n"
 MANY = "print(pg.welch_anova(d, y, g), pg.pairwise_gameshowell(d, y, g))\n"
 SUMMARIES = "print(d.groupby(g)[y].describe(), d.groupby(g)[y].skew())\n"
+# pingouin's own Mann–Whitney test lists every pair of values, and runs out of memory.
+RANKS = "from scipy import stats; print(stats.mannwhitneyu(a, b))"
 # What is compared, the peer's bare test, and what it needs besides to give all that compare does.
 WORK = {
-    "a number in two groups": (("amount", "arm"), TWO, SUMMARIES + "print(pg.mwu(a, b))"),
+    "a number in two groups": (("amount", "arm"), TWO, SUMMARIES + RANKS),
     "a number in five groups": (("amount", "site"), MANY, SUMMARIES + "print(pg.kruskal(d, y, g))"),
     "a category in five groups": (("arm", "site"), "print(pg.chi2_independence(d, g, y))\n", ""),
 }

@@ -20,6 +20,9 @@ share of conclusions that claim evidence when the null hypothesis holds, and sho
 for the effect size. For many groups, "covers" means that the intervals of all pairs hold at once.
 "Cautioned" is the share of results that carry a caution. Chance alone moves a rate by about
 ±{196 * sqrt(0.05 * 0.95 / RUNS):.1f} points.
+
+Three lines show where a method fails, and most of their results carry a caution: a t-test on few,
+very skewed values; Games–Howell's intervals for many tiny groups; and the bootstrap of 10 values.
 """
 Rng = np.random.Generator
 
