@@ -53,6 +53,14 @@ def test_every_format_reads_back_alike(tmp_path, ending):
     )
 
 
+def test_the_hour_that_clocks_show_twice_is_told_apart():
+    moments = pl.Series([1603585800, 1603589400]) * 10**6
+    paris = moments.cast(pl.Datetime("us", "UTC")).dt.convert_time_zone("Europe/Paris")
+    got = sw.clean({"t": paris}, recipe=R.epoch().date_parts(parts="hour")).to_polars()
+    assert got["t"].equals(paris)
+    assert (got["t_epoch"].to_list(), got["t_hour"].to_list()) == ([1603585800, 1603589400], [2, 2])
+
+
 def test_a_table_of_counts_keeps_its_rows_and_weighs_what_is_learned(write, tmp_path):
     result = sw.clean(write(COUNTS), output=tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == COUNTS
@@ -158,10 +166,17 @@ def test_a_bad_recipe_is_refused_with_its_step_and_cause(command, write, text, m
     assert message in ran.err
 
 
+def test_a_replay_merges_the_spellings_that_the_fit_did():
+    recipe = R.encode().fit({"sex": ["male", "male", "MALE", "female"]})
+    assert recipe.transform({"sex": ["Male"]}).rows() == [(0, 1)]
+
+
 def test_a_misspelt_column_is_found_before_the_whole_table_is_worked_on():
     data = {"x": [1] * 9000 + [0]}
     with pytest.raises(sw.StatwrightError, match=r"Step 2 \(drop\)"):
-        sw.clean(data, recipe=R.transform_values(method="log").drop("y"))
+        sw.clean(data, recipe=R.transform_values("x", method="log").drop("y"))
+    late = {"x": range(9000), "y": [None] * 8998 + [1, 2]}
+    assert sw.clean(late, recipe=R.scale(suffix="_z").select("y_z")).n_columns == 1
 
 
 def test_an_edited_or_cut_fitted_recipe_is_refused(write):

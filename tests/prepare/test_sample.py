@@ -129,6 +129,7 @@ def test_no_standard_error_is_made_up():
         ("--arms a,b --ratio 1", "a number for each arm"),
         ("--arms a,b --name sex", "that name is taken"),
         ("--arms a,b --cluster island --blocks species", "within one group"),
+        ("--undersample sex", "sex has no value in row 4"),
         ("--test 1", "leaves a part empty"),
         ("--test 0.5 -o a.csv --test-output a.csv", "another name"),
         (f"-n 3 -o {PENGUINS}", "it is the input"),

@@ -62,7 +62,7 @@ def likeliest_power(tally: Tally, *, signed: bool) -> float:
 def equal_width_edges(tally: Tally, bins: int) -> Floats:
     """Without the rounding that would put 0.3 below the third of ten edges from 0 to 1."""
     low, high = tally.values[[0, -1]]
-    inner = np.linspace(low, high, bins + 1)[1:-1]
+    inner = 2 * np.linspace(low / 2, high / 2, bins + 1)[1:-1]
     decimals = 14 - int(np.floor(np.log10(max(abs(low), abs(high)) or 1)))
     tidy = np.clip([round(edge, decimals) for edge in inner.tolist()], low, high)
     return np.append(np.unique([low, *tidy[tidy < high]]), high)

@@ -57,7 +57,7 @@ class Expression:
         """The value in each of these rows, which may be any batch of the table."""
         steps = _Steps(self, rows)
         try:
-            values = steps.run(steps.joined(steps.parts(None, 0)))
+            values = steps.run(steps.keep(steps.run(steps.joined(steps.parts(None, 0)))).sql)
         except pl.exceptions.PolarsError as error:
             reason = re.sub(r"\b_\d+\b", steps.name_of, str(error).partition("\n")[0])
             raise refusal(self.text, f"{reason.rstrip('.')}.") from error

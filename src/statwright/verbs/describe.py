@@ -96,8 +96,10 @@ def describe(
     require_level(level)
     table = opened(data, counts_in, *columns, by, weights, strata, cluster, population)
     named = list(dict.fromkeys(columns))
+    found = Roles.carried(table) if design else None
     roles = Roles(weights, strata, [(cluster, None, population)])
-    found = roles if roles.names else Roles.carried(table) if design else None
+    if roles.names:
+        found = replace(roles, weight=weights or (found.weight if found else None))
     # The design's own columns describe no case.
     aside = set(design_columns(table.columns)) - {*named, by}
     shown = replace(table, columns={n: c for n, c in table.columns.items() if n not in aside})
@@ -115,7 +117,7 @@ def describe(
 def _estimated(
     result: Result, table: Table, roles: Roles, named: list[str], by: str | None, level: float
 ) -> Result:
-    unasked = () if named else (by, *roles.names)
+    unasked = () if named else (by, roles.weight, *roles.stages[0])
     fitting = [
         column.name
         for column in map(table.column, named or table.columns)

@@ -1,24 +1,27 @@
 """What ``clean``, ``Recipe`` and ``sample`` share: opening a table, running steps, and writing."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells, plan
 from statwright.analysis.prepare.plan import Fit, Input, Run, blaming
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import require
-from statwright.analysis.prepare.steps.dates import in_utc
+from statwright.analysis.prepare.steps.dates import in_utc, unambiguous
 from statwright.analysis.prepare.stored import Steps, files_of
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.core.result import Result
-from statwright.readers.counts import with_counts
+from statwright.readers.counts import NO_COUNTS, with_counts
 from statwright.table.table import Source, Table
 from statwright.verbs.common import opened
 from statwright.verbs.read import Data, read
@@ -67,7 +70,21 @@ def opened_whole(data: Data, counts_in: str | None, named: Iterable[str]) -> tup
     """The table, and every stored row of it, those that count no case too."""
     stored = read(data)
     table = opened(stored, counts_in, *(name for name in named if name in stored.columns))
-    return table, Sheet.of(stored, table.counts_in)
+    sheet = Sheet.of(table if counts_in == NO_COUNTS else stored, table.counts_in)
+    return table, replace(sheet, repeated_hours=dict(_repeated_hours(stored, sheet)))
+
+
+def _repeated_hours(table: Table, sheet: Sheet) -> Iterator[tuple[tuple[int, datetime], datetime]]:
+    """A Table holds only the time on the clock, so the file must say which of two it was."""
+    for name, column in sheet.columns.items():
+        zone, clock = column.unit or "UTC", sheet[name]
+        if column.has_time and not zone.startswith("UTC") and table.source.cells:
+            at = np.flatnonzero(cells.lost(clock, unambiguous(clock, zone)))
+            for raw in table.source.cells() if len(at) else ():
+                if raw.name == name and raw.dtype == pl.Datetime:
+                    moments = raw.gather(sheet.rows[at] - 1).dt.convert_time_zone("UTC")
+                    keys = zip(sheet.rows[at].tolist(), clock.gather(at), strict=True)
+                    yield from zip(keys, moments.dt.replace_time_zone(None), strict=True)
 
 
 def paths_of(steps: Steps) -> list[Path]:
@@ -84,8 +101,10 @@ def paths_of(steps: Steps) -> list[Path]:
     return paths
 
 
-def _other(file: Any, sheet: str | None) -> Table:
-    return read(Path(file).expanduser().absolute() if isinstance(file, str) else file, sheet=sheet)
+def _opener() -> Callable[[Any, str | None], Table]:
+    """It reads each file once, though a rehearsal asks for it too."""
+    from_file = cache(lambda file, sheet: read(Path(file).expanduser().absolute(), sheet=sheet))
+    return lambda file, sheet: from_file(file, sheet) if isinstance(file, str) else read(file)
 
 
 def ran(
@@ -101,7 +120,13 @@ def ran(
         if re.search(rf"(?i)(?<![\w\\]){re.escape(n)}(?!\w)", text)
     )
     table, sheet = opened_whole(stored, counts_in, named)
-    run = plan.run(steps, replace(sheet, open=_other), fit)
+    if sheet.counts is None and (guessed := opened(stored, counts_in).counts_in):
+        message = (
+            f"{guessed} seems to count cases, but the recipe names it, so each row is taken as one "
+            f"case. To weigh the rows by it, give --counts-in {words.quoted(guessed)}."
+        )
+        sheet = sheet.finding(Finding("count_table", "caution", message))
+    run = plan.run(steps, replace(sheet, open=_opener()), fit)
     return table, sheet, run, fit or Fit(_inputs(stored, sheet), run.learned)
 
 
@@ -112,7 +137,10 @@ def _named_in(options: dict[str, Any]) -> list[Any]:
 
 
 def _inputs(table: Table, sheet: Sheet) -> dict[str, Input]:
-    coded = {name for f in table.findings if f.code == "missing_code" for name in f.columns}
+    coded, merged = (
+        {name for found in table.findings if found.code == code for name in found.columns}
+        for code in ("missing_code", "label_variants")
+    )
     reread = table.source.cells if coded and table.counts_in is None else None
     codes = {
         raw.name: cells.parsed_numbers(raw.filter(sheet[raw.name].is_null())).drop_nulls().unique()
@@ -123,7 +151,7 @@ def _inputs(table: Table, sheet: Sheet) -> dict[str, Input]:
         name: Input(
             column.type,
             column.unit,
-            column.levels if column.type == "ordinal" else (),
+            column.levels if column.type == "ordinal" or name in merged else (),
             sorted(map(float, codes.get(name, ()))),
         )
         for name, column in sheet.columns.items()

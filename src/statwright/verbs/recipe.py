@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self
@@ -32,7 +33,7 @@ from statwright.analysis.prepare.steps import (
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.files import check_destination, write_atomically
 from statwright.verbs.preparing import frame_of, paths_of, ran
-from statwright.verbs.read import Data
+from statwright.verbs.read import Data, read
 
 P = ParamSpec("P")
 
@@ -170,8 +171,10 @@ class Recipe:
         elif hasattr(data, "iloc"):
             data = data.reset_index(drop=True)
         # Rows that come one fold at a time must not be taken for a table of counts.
-        counts = None if getattr(data, "counts_in", None) else "none"
-        table, _, run, self.fitted = ran(self.steps, fit, data, counts)
+        table = read(data)
+        numbers = {n: replace(table.column(n), declared=True) for n in table.names("number")}
+        table = replace(table, columns={**table.columns, **numbers})
+        table, _, run, self.fitted = ran(self.steps, fit, table, None)
         self._names = list(run.sheet.columns)
         self.paths = self.paths if fit else table.source.paths
         for finding in (*table.findings, *run.findings):

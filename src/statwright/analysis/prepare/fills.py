@@ -103,7 +103,7 @@ class Predictor:
     @classmethod
     def all_of(cls, sheet: Sheet, name: str, *, skip_first: bool) -> list[Self]:
         if not sheet.column(name).is_labelled:
-            moments = sheet.tally(name).moments
+            moments = sheet.moments(name)
             return [cls(name, None, moments.mean, moments.sd)] if moments.sd > 0 else []
         # Two different levels then lie one unit apart, as far as one SD of a number.
         levels = cells.levels_used(sheet[name])[skip_first:]
@@ -116,8 +116,7 @@ class Predictor:
 
 
 def _predictors(sheet: Sheet, name: str, using: Names, *, skip_first: bool) -> list[Predictor]:
-    others = [one for one in using or sheet.names("number") if one != name]
-    usable = [one for one in others if sheet[one].null_count() < len(sheet)]
+    usable = [one for one in using or sheet.filled("number") if one != name]
     found = [p for one in usable for p in Predictor.all_of(sheet, one, skip_first=skip_first)]
     require(bool(found), f"no column varies from which to predict {name}. Name some in using.")
     most = incomplete.MOST_COLUMNS - 1
@@ -140,7 +139,7 @@ class Regression:
 
     @classmethod
     def of(cls, sheet: Sheet, name: str, using: Names, *, em: bool) -> Self:
-        moments = sheet.tally(name).moments
+        moments = sheet.moments(name)
         target = Predictor(name, None, moments.mean, moments.sd if moments.sd > 0 else 1.0)
         predictors = _predictors(sheet, name, using, skip_first=True)
         values = _matrix(sheet, [target, *predictors])

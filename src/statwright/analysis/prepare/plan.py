@@ -1,5 +1,6 @@
 """A recipe's steps with what they learned, and running them on a table."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,8 +12,9 @@ import polars as pl
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.changes import Change
 from statwright.analysis.prepare.sheet import NoColumn, Sheet
-from statwright.analysis.prepare.step import Step, require
+from statwright.analysis.prepare.step import EachColumn, Step, require
 from statwright.analysis.prepare.steps.labels import MarkMissing
+from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.progress import announce, listening
@@ -25,7 +27,8 @@ _REHEARSED_ROWS = 500
 class Input:
     """How a column of the fitted table was read, with the ``codes`` that counted as missing.
 
-    A few new rows may give the reader too little to guess the same.
+    A few new rows may give the reader too little to guess the same. ``levels`` are those of an
+    ordinal, or of a category in which the reader merged spellings.
     """
 
     type: ColumnType
@@ -39,14 +42,18 @@ class Input:
             raise StatwrightError(
                 f"{name} is in {column.unit}, but the recipe was fitted on it in {self.unit}."
             )
+        if self.levels:
+            sheet = relabelled(sheet.put(name, cells.as_labels(values)), name, self._respelled)
         if self.type == "ordinal":
-            labels = cells.as_labels(values)
+            labels = sheet[name] if self.levels else cells.as_labels(values)
             values = cells.recast(labels, dict.fromkeys([*self.levels, *cells.levels_used(labels)]))
             sheet = sheet.put(name, values, type="ordinal", declared=True)
         elif self.type != column.type and self.type in ("number", "date"):
             parse = cells.parsed_numbers if self.type == "number" else cells.parsed_dates
             parsed = parse(cells.as_text(values))
-            sheet.refuse(name, cells.lost(values, parsed), f"but was fitted as a {self.type}.")
+            option = "--decimal" if self.type == "number" else "--dates"
+            why = f"but was fitted as a {self.type}. Mend it, or say how to read it with {option}."
+            sheet.refuse(name, cells.lost(values, parsed), why)
             sheet = sheet.put(name, parsed)
         elif self.type == "category" != column.type:
             sheet = sheet.put(name, cells.as_labels(values))
@@ -56,6 +63,11 @@ class Input:
         message = f"{name} has a code that meant missing in the fitted table, and is read so here."
         gone = cells.lost(sheet[name], marked[name])
         return marked.noting("missing_code", "note", [name], gone, message)
+
+    def _respelled(self, labels: pl.Series) -> pl.Series:
+        usual = {level.lower(): level for level in self.levels}
+        others = labels.filter(~labels.is_in(list(self.levels)))
+        return labels.replace({s: usual.get(" ".join(s.lower().split()), s) for s in others})
 
 
 @dataclass(frozen=True)
@@ -97,7 +109,7 @@ def run(steps: Sequence[Step[Any]], sheet: Sheet, fit: Fit | None) -> Run:
     if len(sheet) > 10 * _REHEARSED_ROWS:
         _rehearse(steps, sheet, fit)
     learned, changes = [], []
-    findings = [replace(f, message=f.message[0].upper() + f.message[1:]) for f in sheet.findings]
+    findings = [replace(f, message=re.sub("^in ", "In ", f.message)) for f in sheet.findings]
     for number, step in enumerate(steps, 1):
         announce(f"Step {number} of {len(steps)}: {step.do}")
         with blaming(number, step.do), listening(lambda _: None):
@@ -130,7 +142,9 @@ def _one(step: Step[Any], sheet: Sheet, fit: Fit | None, number: int) -> tuple[A
 
 def _rehearse(steps: Sequence[Step[Any]], sheet: Sheet, fit: Fit | None) -> None:
     """Find a misspelt column on a few rows, before a long table is worked on."""
-    sheet = replace(sheet.take(np.arange(_REHEARSED_ROWS)), counts=None)
+    sheet = sheet.take(np.arange(_REHEARSED_ROWS))
+    if sheet.counts:
+        sheet = sheet.put(sheet.counts, pl.ones(len(sheet), eager=True))
     for number, step in enumerate(steps, 1):
         try:
             with blaming(number, step.do), listening(lambda _: None):
@@ -139,5 +153,5 @@ def _rehearse(steps: Sequence[Step[Any]], sheet: Sheet, fit: Fit | None) -> None
             raise
         except StatwrightError:
             return
-        if step.open_ended and fit is None:
+        if fit is None and (step.open_ended or (isinstance(step, EachColumn) and not step.columns)):
             return

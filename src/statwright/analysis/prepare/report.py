@@ -117,27 +117,25 @@ def _body(steps: Sequence[Step[Any]], run: Run, learned: list[Record]) -> Iterat
         chosen = firsts[::-1] if len(firsts) > 1 else change.examples
         examples += [(str(number), *_example(one, change)) for one in chosen[:_SHOWN_EXAMPLES]]
     if examples:
-        headers = ("step", "row", "column", "before", "after")
-        yield from Grid(headers, tuple(examples), "rrlll", "Examples").capped()
+        headers = ("step", "row", "column", "value")
+        yield from Grid(headers, tuple(examples), "rrll", "Examples").capped()
     if learned:
         yield from Grid.of(learned, title="Learned", formats={"value": _value}).capped(20)
 
 
 def _example(example: Example, change: Change) -> tuple[str, ...]:
-    row = f"{example.row:,}"
+    row, before, after = f"{example.row:,}", _value(example.before), _value(example.after)
     if example.column is not None:
-        before = _value(example.before) if example.column in change.cells else ""
-        return row, example.column, before, _value(example.after)
-    if example.before is None:
-        return row, "(new row)", "", _value(example.after)
-    return row, "(removed row)", _value(example.before), ""
+        changed = example.column in change.cells
+        return row, example.column, f"{before} → {after}" if changed else after
+    return (row, "(new row)", after) if example.before is None else (row, "(removed row)", before)
 
 
 def _value(value: Any) -> str:
     if value is None:
         return "missing"
     if isinstance(value, list | np.ndarray):
-        return words.shortened(", ".join(map(_value, value)), 36)
+        return words.shortened(", ".join(map(_value, value)), 56)
     if isinstance(value, float) and value % 1:
         return words.number(value, 6).replace(",", "")
     return shown(words.shortened(value, 30) if isinstance(value, str) else value)

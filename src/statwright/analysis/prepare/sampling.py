@@ -63,6 +63,9 @@ def drawn(sheet: Sheet, request: Request) -> Drawn:
         "This table already has the columns of a design, which a second sample would make wrong. "
         "Draw from the whole table, or drop those columns with clean.",
     )
+    for name in request.strata if request.kind in ("undersample", "oversample") else ():
+        why = "so it is in no class. Drop or fill such rows first, with clean."
+        sheet.refuse(name, sheet[name].is_null().to_numpy(), why)
     draw = _oversampled if request.kind == "oversample" else _in_stages
     at, columns, n_short = draw(sheet, strata, request, rng)
     stratum = {design.STRATUM: strata[at] + 1} if request.strata else {}

@@ -57,8 +57,9 @@ def _conformed(value: Any, hint: Any) -> Any:
                 return _conformed(value, part)
             except TypeError:
                 continue
-    elif origin is Sequence and not isinstance(value, Mapping):
-        several = isinstance(value, Iterable) and not isinstance(value, str)
+    elif origin is Sequence:
+        single = isinstance(value, str | Mapping) or hasattr(value, "columns")
+        several = isinstance(value, Iterable) and not single
         return tuple(_conformed(item, parts[0]) for item in (value if several else [value]))
     elif origin is Mapping and isinstance(value, Mapping):
         return {label_of(key): _conformed(item, parts[1]) for key, item in value.items()}

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +14,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding, Severity
 from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.moments import Moments
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column, ColumnType
 from statwright.table.design import design_columns, design_findings
@@ -22,6 +25,8 @@ from statwright.table.table import Source, Table
 
 MOST_ROWS, MOST_NEW_COLUMNS = 50_000_000, 2000
 EXAMPLES = 3
+# Arithmetic that makes several passes is quick while its rows fit in the cache.
+BATCH = 65_536
 
 
 class NoColumn(StatwrightError):
@@ -35,6 +40,8 @@ class Sheet:
     ``rows`` numbers each row as its file does. ``origin`` is its position before the current step,
     -1 if it is new, and None if the step has moved no row. ``counts`` names the column that says
     how many cases a row stands for. ``open`` reads a further table, such as one to join.
+    ``repeated_hours`` gives the moment in UTC for a row's number and its time on the clock, where
+    that was shown twice as the clocks went back.
     """
 
     columns: Mapping[str, Column]
@@ -44,6 +51,7 @@ class Sheet:
     origin: Ints | None = None
     findings: tuple[Finding, ...] = ()
     open: Callable[[Any, str | None], Table] | None = field(default=None, kw_only=True)
+    repeated_hours: Mapping[tuple[int, datetime], datetime] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Table, counts: str | None = None) -> Self:
@@ -72,6 +80,10 @@ class Sheet:
         aside = self.bookkeeping
         fitting = (c.name for c in self.columns.values() if not types or c.type in types)
         return [name for name in fitting if name not in aside]
+
+    def filled(self, *types: ColumnType) -> list[str]:
+        """Those of ``names`` that have a value."""
+        return [name for name in self.names(*types) if self[name].null_count() < len(self)]
 
     def numbers(self, name: str) -> Floats:
         """The column as finite floats, with NaN in the gaps. Labels serve if all are numbers."""
@@ -103,10 +115,26 @@ class Sheet:
 
     def tally(self, name: str) -> Tally:
         """The values from which a step learns."""
-        tally = Tally.of(self.numbers(name), self.weights)
-        if not tally.n:
+        return Tally.of(*self._observed(name))
+
+    def moments(self, name: str) -> Moments:
+        """The same, for a step that needs no sort."""
+        values, weights = self._observed(name)
+        starts = range(0, len(values), BATCH)
+        pieces = (slice(start, start + BATCH) for start in starts)
+        parts = (Moments.of(values[at], None if weights is None else weights[at]) for at in pieces)
+        return reduce(Moments.merge, parts)
+
+    def _observed(self, name: str) -> tuple[Floats, Floats | None]:
+        values, weights = self.numbers(name), self.weights
+        if weights is not None:
+            known = ~np.isnan(values) & (weights > 0)
+            values, weights = values[known], weights[known]
+        elif self[name].has_nulls():
+            values = values[~np.isnan(values)]
+        if not len(values):
             raise StatwrightError(f"{name} has no values to learn from.")
-        return Tally(tally.values[tally.counts > 0], tally.counts[tally.counts > 0])
+        return values, weights
 
     def groups(self, names: Sequence[str]) -> Ints:
         return group_codes([self[name] for name in names], len(self))
@@ -135,7 +163,7 @@ class Sheet:
         self, code: str, severity: Severity, names: Sequence[str], at: Flags, message: str
     ) -> Self:
         """With a finding on the rows ``at``, if there are any. Its message follows their count."""
-        if not (count := int(at.sum())):
+        if not (count := int(np.count_nonzero(at))):
             return self
         rows = tuple(self.rows[np.flatnonzero(at)[:EXAMPLES]].tolist())
         where = f"{words.agree(count, 'row', 'rows')} {words.listing(map(str, rows))}"
@@ -203,20 +231,31 @@ class Sheet:
         """The rows at these positions. Position -1 gives a new row with no values."""
         new = np.flatnonzero(positions < 0)
         index = pl.Series(positions).scatter(new, None).cast(pl.UInt32)
-        frame = pl.DataFrame({str(i): values for i, values in enumerate(self.values.values())})
-        taken = frame.select(pl.all().gather(index)).get_columns()
-        values = {name: one.alias("") for name, one in zip(self.values, taken, strict=True)}
         rows = np.append(self.rows, 0)[positions]
         rows[new] = self.rows.max(initial=0) + 1 + np.arange(len(new))
         origin = positions if self.origin is None else np.append(self.origin, -1)[positions]
-        return replace(self, values=values, rows=rows, origin=origin)
+        return self._moved(self.frame().select(pl.all().gather(index)), rows, origin)
 
     def keep(self, flags: Flags) -> Self:
-        return self if flags.all() else self.take(np.flatnonzero(flags))
+        if flags.all():
+            return self
+        origin = np.flatnonzero(flags) if self.origin is None else self.origin[flags]
+        frame = self.frame().filter(flags) if self.values else self.frame()
+        return self._moved(frame, self.rows[flags], origin)
+
+    def frame(self) -> pl.DataFrame:
+        """The columns under numbers for names, so that Polars can work on them side by side."""
+        return pl.DataFrame({str(i): values for i, values in enumerate(self.values.values())})
+
+    def _moved(self, frame: pl.DataFrame, rows: Ints, origin: Ints) -> Self:
+        taken = (values.alias("") for values in frame.get_columns())
+        values = dict(zip(self.values, taken, strict=True))
+        return replace(self, values=values, rows=rows, origin=origin)
 
     def renumbered(self) -> Self:
         """The same rows as those of a new table."""
-        return replace(self, rows=np.arange(1, len(self) + 1), origin=np.full(len(self), -1))
+        rows, origin = np.arange(1, len(self) + 1), np.full(len(self), -1)
+        return replace(self, rows=rows, origin=origin, repeated_hours={})
 
     def to_table(self, source: Source, findings: Iterable[Finding]) -> Table:
         """The rows as a verb takes them. A level that no row has is kept only if declared."""

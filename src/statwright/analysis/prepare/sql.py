@@ -5,15 +5,13 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from statwright.analysis.prepare.sheet import NoColumn, Sheet
+from statwright.analysis.prepare.sheet import BATCH, NoColumn, Sheet
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import in_threads
 from statwright.table.expressions import Evaluated, Expression
 
 Undefined = Literal["refuse", "missing"]
-# Each step of arithmetic makes several passes, which are quick while the rows fit in the cache.
-_BATCH = 65_536
 
 
 def evaluated(sheet: Sheet, text: str, undefined: Undefined) -> tuple[Sheet, pl.Series]:
@@ -26,9 +24,9 @@ def evaluated(sheet: Sheet, text: str, undefined: Undefined) -> tuple[Sheet, pl.
     frame = pl.DataFrame(used or {"": sheet.rows})
 
     def batch(start: int) -> Evaluated:
-        return expression.evaluate(frame.slice(start, _BATCH))
+        return expression.evaluate(frame.slice(start, BATCH))
 
-    parts = in_threads(batch, range(0, max(len(sheet), 1), _BATCH), "Calculating")
+    parts = in_threads(batch, range(0, max(len(sheet), 1), BATCH), "Calculating")
     wrong = np.concatenate([part.undefined for part in parts])
     why = "has no finite value, as after a division by zero or an overflow"
     if undefined == "refuse" and wrong.any():

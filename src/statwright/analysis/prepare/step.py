@@ -46,7 +46,10 @@ class Step(Generic[L]):
             if name in self.options:
                 given = getattr(self, name)
                 # An empty list of columns would otherwise stand for all of them.
-                require(not isinstance(given, list) or bool(given), f"{name} is empty.")
+                require(
+                    name != "columns" or not isinstance(given, list) or bool(given),
+                    "columns is empty.",
+                )
                 value = conformed(given, hint, name)
                 if hint == Names and len(set(value)) < len(value):
                     raise StatwrightError(f"{name} has the same entry twice.")
@@ -111,11 +114,7 @@ class EachColumn(Step[Mapping[str, L]], base=True):
         return Mapping[str, each]  # type: ignore[valid-type]
 
     def chosen(self, sheet: Sheet) -> list[str]:
-        names = [sheet.column(name).name for name in self.columns] or sheet.names(*self.types)
-        if not names:
-            kinds = words.listing(self.types, last="or")
-            raise StatwrightError(f"it names no columns, and none has the type {kinds}.")
-        return names
+        return [sheet.column(name).name for name in self.columns] or sheet.filled(*self.types)
 
     def fit(self, sheet: Sheet) -> Mapping[str, L]:
         names, long = self.chosen(sheet), len(sheet) >= THREADED_ROWS

@@ -107,7 +107,8 @@ def _entries(steps: Steps, path: Path, *, in_full: bool) -> list[dict[str, Any]]
     entries = []
     for number, step in enumerate(steps, 1):
         with blaming(number, step.do):
-            options = {k: v for k, v in step.options.items() if v != ()} if in_full else step.given
+            given = step.given
+            options = {k: v for k, v in step.options.items() if k in given or (in_full and v != ())}
             moved = _relocated(
                 options, lambda f: os.path.relpath(os.path.expanduser(f), path.parent)
             )
@@ -116,7 +117,7 @@ def _entries(steps: Steps, path: Path, *, in_full: bool) -> list[dict[str, Any]]
 
 
 def as_json(steps: Steps, fit: Fit, path: Path) -> str:
-    """Every option is spelled out, so that a change of a default cannot change a replay."""
+    """Defaults are spelled out, so that a change of a default cannot change a replay."""
     entries = _entries(steps, path, in_full=True)
     parts = plain({"columns": fit.inputs, "steps": entries, "learned": fit.learned})
     document = {"type": _MARK, "format": FORMAT, "sha256": _checksum(parts), **parts}

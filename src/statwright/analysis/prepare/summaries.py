@@ -35,12 +35,14 @@ _OF_ANY = {
 
 
 def summarised(sheet: Sheet, name: str, statistic: Statistic, groups: Ints | None) -> pl.Series:
-    """One value for each group, or one in all. Of tied modes it gives the lowest."""
-    values = sheet[name]
+    """One value for each group, or one in all. Of tied modes or middle ranks, the lowest."""
+    values, wanted = sheet[name], (_OF_NUMBERS | _OF_ANY)[statistic]
     whole = statistic == "sum" and values.dtype.is_integer()
-    if statistic in _OF_NUMBERS:
+    if statistic == "median" and sheet.column(name).type in ("ordinal", "date"):
+        wanted = _PRESENT.sort().head((_VALUE.count() + 1) // 2).last()
+    elif statistic in _OF_NUMBERS:
         values = values.cast(pl.Int128) if whole else cells.from_floats(sheet.numbers(name))
-    frame, wanted = pl.DataFrame({"value": values}), (_OF_NUMBERS | _OF_ANY)[statistic]
+    frame = pl.DataFrame({"value": values})
     if groups is None:
         found = frame.select(wanted).to_series()
     else:
@@ -48,7 +50,9 @@ def summarised(sheet: Sheet, name: str, statistic: Statistic, groups: Ints | Non
             frame.with_columns(group=groups).group_by("group").agg(wanted).sort("group")["value"]
         )
     result = found.cast(pl.Int64, strict=False) if whole else found
-    overflown = statistic in _OF_NUMBERS and not result.cast(pl.Float64).is_finite().all()
+    overflown = (
+        statistic in _OF_NUMBERS and result.dtype.is_float() and not result.is_finite().all()
+    )
     if overflown or np.any(cells.lost(found, result)):
         raise StatwrightError(f"the {statistic} of {name} is too large to hold.")
     return result

@@ -13,6 +13,7 @@ from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.numerics import reshaping
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.tally import Tally
 from statwright.table.series import from_codes, label_of
 
 MOST_BINS = 1000
@@ -65,7 +66,12 @@ class Bin(InPlace[Floats]):
     def learn(self, sheet: Sheet, name: str) -> Floats:
         if self.bins is None:
             return np.array(self.edges)
-        edges = EDGES[self.method](sheet.tally(name), self.bins)
+        if self.method == "width":
+            whole = sheet.moments(name)
+            tally = Tally.of(np.array([whole.min, whole.max]))
+        else:
+            tally = sheet.tally(name)
+        edges = EDGES[self.method](tally, self.bins)
         enough = len(self.labels) in (0, len(edges) - 1)
         require(enough, f"{name} has too many ties for {self.bins} bins, so the labels do not fit.")
         return edges
@@ -73,16 +79,19 @@ class Bin(InPlace[Floats]):
     def change(self, sheet: Sheet, name: str, learned: Floats) -> Sheet:
         right = self.closed == "right"
         sheet, places = placed(sheet, name, learned, self.bins, right=right)
-        labels = self.labels or _intervals(learned, right=right)
+        labels = self.labels or _intervals(learned, 15 if self.edges else 6, right=right)
         return sheet.put(name, from_codes(places, labels), type="ordinal", declared=True)
 
     def figures(self, learned: Floats) -> Mapping[str, Any]:
         return {} if self.edges else {"edges": learned}
 
 
-def _intervals(edges: Floats, *, right: bool) -> list[str]:
-    """In six digits, or in all of them where fewer would make two edges alike."""
-    ends = [words.as_written(float(f"{edge:.6g}") if edge % 1 else edge) for edge in edges.tolist()]
+def _intervals(edges: Floats, digits: int, *, right: bool) -> list[str]:
+    """In so many digits, or in all of them where fewer would make two edges alike."""
+    ends = [
+        words.as_written(float(f"{edge:.{digits}g}") if edge % 1 else edge)
+        for edge in edges.tolist()
+    ]
     if len(set(ends)) < len(set(edges)):
         ends = list(map(label_of, edges.tolist()))
     last = len(ends) - 2

@@ -1,5 +1,6 @@
 """Steps that choose, name, calculate and convert columns."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, replace
 from typing import Literal
@@ -59,7 +60,9 @@ class Derive(Step[None]):
             values = values.cast(pl.Int64)
         elif values.dtype == pl.Datetime:
             values = values.dt.replace_time_zone(None).dt.cast_time_unit("us")
-        elif values.dtype not in (pl.Date, pl.Enum):
+        elif values.dtype == pl.Enum:
+            return sheet.put(self.name, values, type="ordinal", declared=True)
+        elif values.dtype != pl.Date:
             values = cells.as_labels_if_few(values.cast(pl.String))
         return sheet.put(self.name, values)
 
@@ -88,6 +91,7 @@ class Convert(InPlace[None]):
             new, unit = values, sheet.column(name).unit
         else:
             new = self._parsed(cells.as_text(values))
+            unit = "UTC" if re.search("%[:#]*z", self.format or "") else None
         wrong = cells.lost(values, new)
         if self.invalid == "refuse":
             hint = "Give its format" if self.to == "date" else "Use strip or recode first"

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY
 from datetime import date
 from typing import Any, Literal
 
+import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
@@ -27,9 +28,18 @@ def in_utc(sheet: Sheet, name: str) -> pl.Series:
     clock, zone = sheet.dates(name).cast(pl.Datetime("us")), sheet.column(name).unit or "UTC"
     if offset := re.fullmatch(r"UTC([-+])(\d\d):(\d\d)", zone):
         return clock.dt.offset_by(f"{'-' * (offset[1] == '+')}{offset[2]}h{offset[3]}m")
-    zoned = clock.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
+    moments = unambiguous(clock, zone)
+    if len(at := np.flatnonzero(cells.lost(clock, moments))):
+        keys = zip(sheet.rows[at].tolist(), clock.gather(at), strict=True)
+        moments.scatter(at, pl.Series(map(sheet.repeated_hours.get, keys), dtype=clock.dtype))
     why = f"which a change of the clocks in {zone} makes ambiguous. Give the column in UTC."
-    sheet.refuse(name, cells.lost(clock, zoned), why)
+    sheet.refuse(name, cells.lost(clock, moments), why)
+    return moments
+
+
+def unambiguous(clock: pl.Series, zone: str) -> pl.Series:
+    """Times on the clock in UTC, but for those that the clock showed twice or never."""
+    zoned = clock.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
     return zoned.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
 
 

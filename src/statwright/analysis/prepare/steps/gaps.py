@@ -123,7 +123,7 @@ class Impute(EachColumn[Filler]):
     def chosen(self, sheet: Sheet) -> list[str]:
         if self.columns or self.method not in ("mode", "random", "hotdeck", "previous"):
             return super().chosen(sheet)
-        return sheet.names("number", "category", "ordinal")
+        return sheet.filled("number", "category", "ordinal")
 
     def learn(self, sheet: Sheet, name: str) -> Filler:
         if self.method in ("constant", "interpolate", "previous"):
@@ -167,7 +167,9 @@ class Impute(EachColumn[Filler]):
             return interpolated(sheet, name, self.along, self.by, hold=hold), fell_back
         if self.value is not None:
             return self._constant(sheet, name, self.value), fell_back
-        rows = sheet.take(at)
+        if filler.typical and not self.by:
+            return cells.like(filler.typical.values, sheet[name]), fell_back
+        rows = sheet.keep(gaps)
         if filler.typical:
             fills, fell_back[at] = filler.typical.fills(rows, name, self.by)
         elif filler.deck:
@@ -198,7 +200,8 @@ def _reported(sheet: Sheet, name: str, gaps: Flags, fell_back: Flags, method: st
     sheet = sheet.noting("still_missing", "note", [name], left, message)
     message = f"{name} had no group or predictor to go by, and was filled from all fitted rows."
     sheet = sheet.noting("filled_from_all", "note", [name], fell_back, message)
-    if not (count := int(np.sum((gaps & ~left) * (1 if sheet.weights is None else sheet.weights)))):
+    done, weights = gaps & ~left, sheet.weights
+    if not (count := int(np.count_nonzero(done) if weights is None else weights[done].sum())):
         return sheet
     message = (
         f"{words.counted(count, 'gap')} in {name} got a single fill ({method}). That understates "

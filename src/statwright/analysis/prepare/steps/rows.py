@@ -69,7 +69,7 @@ class Deduplicate(Step[None]):
     moves_rows = needs_cases = True
 
     def apply(self, sheet: Sheet, learned: None) -> Sheet:
-        keys = [sheet[name] for name in self.columns or sheet.columns]
+        keys = sheet.only(self.columns or sheet.columns).frame()
         row = pl.struct(pl.all())
         kept = {
             "first": row.is_first_distinct(),
@@ -79,5 +79,10 @@ class Deduplicate(Step[None]):
         if self.columns:
             # Two rows that lack their key are not thereby the same case.
             kept |= pl.all_horizontal(pl.all().is_null())
-        frame = pl.DataFrame({str(place): values for place, values in enumerate(keys)})
-        return sheet.keep(frame.select(kept).to_series().to_numpy())
+        # Sorting hashes is much quicker than comparing rows, which only those that share one need.
+        hashes = keys.hash_rows()
+        ordered = np.sort(hashes.to_numpy())
+        shared = hashes.is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode())
+        flags = ~shared.to_numpy()
+        flags[~flags] = keys.filter(shared).select(kept).to_series().to_numpy()
+        return sheet.keep(flags)

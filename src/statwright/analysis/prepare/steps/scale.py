@@ -38,14 +38,14 @@ class Scale(InPlace[Standard]):
         require(rising, "range takes a low and a high end, such as [-1, 1].")
 
     def learn(self, sheet: Sheet, name: str) -> Standard:
-        tally = sheet.tally(name)
-        low, high = tally.values[[0, -1]].tolist()
+        moments = sheet.moments(name)
+        low, high = moments.min, moments.max
         if self.method == "zscore":
-            centre, scale = tally.moments.mean, tally.moments.sd if high > low else 0.0
+            centre, scale = moments.mean, moments.sd if high > low else 0.0
         elif self.method == "minmax":
             centre, scale = low, high - low
         elif self.method == "robust":
-            q1, centre, q3 = quantiles(tally, [0.25, 0.5, 0.75]).tolist()
+            q1, centre, q3 = quantiles(sheet.tally(name), [0.25, 0.5, 0.75]).tolist()
             scale = q3 - q1
         else:
             digits = Decimal(repr(max(-low, high))).adjusted() + 1
@@ -58,7 +58,8 @@ class Scale(InPlace[Standard]):
             spread = "an IQR of 0" if self.method == "robust" else "only one value"
             message = f"{name} had {spread} when fitted, so it is only shifted, and not divided."
             sheet = sheet.finding(Finding("no_spread", "caution", message, (name,)))
-        scaled = (sheet.numbers(name) - learned.centre) / (learned.scale or 1)
+        scaled = sheet.numbers(name) - learned.centre
+        scaled /= learned.scale or 1
         if self.method == "minmax":
             message = f"{name} lies outside the fitted range, and so outside the new one."
             sheet = sheet.noting("out_of_range", "note", [name], abs(scaled - 0.5) > 0.5, message)
