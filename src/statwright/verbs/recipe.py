@@ -11,25 +11,10 @@ from typing import Any, Concatenate, ParamSpec, Self
 import numpy as np
 import polars as pl
 
+from statwright.analysis.prepare import steps as kinds
 from statwright.analysis.prepare import stored
 from statwright.analysis.prepare.plan import Fit, Run, blaming
 from statwright.analysis.prepare.step import Step, require
-from statwright.analysis.prepare.steps import (
-    bins,
-    columns,
-    combine,
-    dates,
-    embed,
-    encode,
-    features,
-    gaps,
-    labels,
-    noise,
-    reshape,
-    rows,
-    scale,
-    text,
-)
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.files import check_destination, write_atomically
 from statwright.verbs.preparing import frame_of, paths_of, ran
@@ -74,49 +59,49 @@ class Recipe:
         self._names: list[str] = []
         self._container: str | None = None
 
-    select = _chained(columns.Select)
-    drop = _chained(columns.Drop)
-    rename = _chained(columns.Rename)
-    derive = _chained(columns.Derive)
-    convert = _chained(columns.Convert)
-    filter = _chained(rows.Filter)
-    sort = _chained(rows.Sort)
-    deduplicate = _chained(rows.Deduplicate)
-    stack = _chained(combine.Stack)
-    join = _chained(combine.Join)
-    pivot = _chained(reshape.Pivot)
-    unpivot = _chained(reshape.Unpivot)
-    aggregate = _chained(reshape.Aggregate)
-    subtotals = _chained(reshape.Subtotals)
-    trim = _chained(text.Trim)
-    case = _chained(text.Case)
-    strip = _chained(text.Strip)
-    ascii = _chained(text.Ascii)
-    mojibake = _chained(text.Mojibake)
-    split = _chained(text.Split)
-    extract = _chained(text.Extract)
-    recode = _chained(labels.Recode)
-    group_levels = _chained(labels.GroupLevels)
-    order_levels = _chained(labels.OrderLevels)
-    mark_missing = _chained(labels.MarkMissing)
-    drop_missing = _chained(gaps.DropMissing)
-    flag_missing = _chained(gaps.FlagMissing)
-    impute = _chained(gaps.Impute)
-    outliers = _chained(noise.Outliers)
-    smooth = _chained(noise.Smooth)
-    round = _chained(scale.Round)
-    transform_values = _chained(scale.Transform)
-    scale = _chained(scale.Scale)
-    bin = _chained(bins.Bin)
-    encode = _chained(encode.Encode)
-    embed = _chained(embed.Embed)
-    interact = _chained(features.Interact)
-    row_statistic = _chained(features.RowStatistic)
-    distance = _chained(features.Distance)
-    date_parts = _chained(dates.DateParts)
-    epoch = _chained(dates.Epoch)
-    date_difference = _chained(dates.DateDifference)
-    holiday = _chained(dates.Holiday)
+    select = _chained(kinds.columns.Select)
+    drop = _chained(kinds.columns.Drop)
+    rename = _chained(kinds.columns.Rename)
+    derive = _chained(kinds.columns.Derive)
+    convert = _chained(kinds.columns.Convert)
+    filter = _chained(kinds.rows.Filter)
+    sort = _chained(kinds.rows.Sort)
+    deduplicate = _chained(kinds.rows.Deduplicate)
+    stack = _chained(kinds.combine.Stack)
+    join = _chained(kinds.combine.Join)
+    pivot = _chained(kinds.reshape.Pivot)
+    unpivot = _chained(kinds.reshape.Unpivot)
+    aggregate = _chained(kinds.reshape.Aggregate)
+    subtotals = _chained(kinds.reshape.Subtotals)
+    trim = _chained(kinds.text.Trim)
+    case = _chained(kinds.text.Case)
+    strip = _chained(kinds.text.Strip)
+    ascii = _chained(kinds.text.Ascii)
+    mojibake = _chained(kinds.text.Mojibake)
+    split = _chained(kinds.text.Split)
+    extract = _chained(kinds.text.Extract)
+    recode = _chained(kinds.labels.Recode)
+    group_levels = _chained(kinds.labels.GroupLevels)
+    order_levels = _chained(kinds.labels.OrderLevels)
+    mark_missing = _chained(kinds.labels.MarkMissing)
+    drop_missing = _chained(kinds.gaps.DropMissing)
+    flag_missing = _chained(kinds.gaps.FlagMissing)
+    impute = _chained(kinds.gaps.Impute)
+    outliers = _chained(kinds.noise.Outliers)
+    smooth = _chained(kinds.noise.Smooth)
+    round = _chained(kinds.scale.Round)
+    transform_values = _chained(kinds.scale.Transform)
+    scale = _chained(kinds.scale.Scale)
+    bin = _chained(kinds.bins.Bin)
+    encode = _chained(kinds.encode.Encode)
+    embed = _chained(kinds.embed.Embed)
+    interact = _chained(kinds.features.Interact)
+    row_statistic = _chained(kinds.features.RowStatistic)
+    distance = _chained(kinds.features.Distance)
+    date_parts = _chained(kinds.dates.DateParts)
+    epoch = _chained(kinds.dates.Epoch)
+    date_difference = _chained(kinds.dates.DateDifference)
+    holiday = _chained(kinds.dates.Holiday)
 
     def __repr__(self) -> str:
         names = ", ".join(step.do for step in self.steps) or "no steps"
