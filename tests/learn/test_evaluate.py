@@ -35,6 +35,7 @@ def test_labels_are_matched_by_name_and_not_by_position():
 
 def test_zeros_and_ones_are_classes_and_other_numbers_are_not():
     assert sw.evaluate({"y": [0, 1, 1], "p": [0.0, 1.0, 0.0]}, "y", predicted="p").fn == 1
+    assert codes(sw.evaluate({"y": [0, 1], "p": [0.2, 0.7]}, "y", predicted="p")) == ["few_values"]
     found = sw.evaluate({"y": [0, 2, 4], "p": [1, 2, 6]}, "y", predicted="p")
     assert (found.mae, found.r_squared, found.mean_relative_error) == (1, 1 - 5 / 8, None)
 

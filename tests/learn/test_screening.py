@@ -60,9 +60,20 @@ def test_a_leak_of_a_number_is_left_out(columns, leaks):
         CLASSES | {"c": [f"k{at // 2}" for at in range(N)]},
         BASE | {"y": SIZE, "c": SIZE + 0.15 * rng.normal(size=N)},
         BASE | {"y": SIZE + 50 * (B > 0), "c": np.where(B > 0, "horse", "mouse")},
+        BASE | {"y": np.where(ILL, 0, np.exp(B) * (A > -1)), "c": np.where(ILL, "p", "q")},
+        {"c": pl.Series(range(N)).cast(pl.Date), "y": np.cumsum(np.arange(N) * np.exp(B))},
         {"c": np.arange(24.0) ** 2, "y": ["no"] * 12 + ["yes"] * 12},
     ],
-    ids=["number", "label", "many labels", "r = 0.99", "groups far apart", "few rows"],
+    ids=[
+        "number",
+        "label",
+        "many labels",
+        "r = 0.99",
+        "groups far apart",
+        "zeros",
+        "trend",
+        "few rows",
+    ],
 )
 def test_a_strong_predictor_stays(data):
     assert "c" not in setup(data).cases.left_out
@@ -73,7 +84,7 @@ def test_features_overrides_a_leak_and_says_so():
     (leak,) = [finding for finding in fit.findings if finding.code == "leak"]
     assert (fit.features, leak.columns) == (("a", "c"), ("c",))
     assert "kept" in leak.message
-    with pytest.raises(sw.StatwrightError, match="c is a leak"):
+    with pytest.raises(sw.StatwrightError, match=r"No column is left.* c alone gives y"):
         setup({"c": SIZE, "y": ILL})
 
 

@@ -53,8 +53,8 @@ def load_model(path: Path) -> tuple[str, Mapping[str, Any]]:
             # A table that is given in the model's place may be huge.
             if _MARK.encode() not in start:
                 raise StatwrightError(
-                    f"{path} is not a Statwright model. Make one with regress --save, and name "
-                    "it before the table."
+                    f"{path} is not a Statwright model. Make one with regress --save or learn "
+                    "--save, and name it before the table."
                 )
             document = json.loads(start + file.read())
         if document["format"] != FORMAT:

@@ -1,19 +1,24 @@
 """The ``predict`` verb."""
 
+from collections.abc import Callable
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import polars as pl
 
+from statwright.analysis.learn import stored as learners
+from statwright.analysis.learn.applying import apply_learner
 from statwright.analysis.regression import stored
-from statwright.analysis.regression.applying import Predicted, apply_model
-from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.applying import apply_model
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.errors import StatwrightError, require_level
 from statwright.core.result import Result
+from statwright.table.predicted import Predicted
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_as_stored
+from statwright.verbs.features import require_settled
 from statwright.verbs.model_file import FAULTS, Fitted, damaged, load_model
 from statwright.verbs.read import Data
 from statwright.writers.beside import free_names, write_beside
@@ -29,19 +34,20 @@ def predict(
     output: str | Path | None = None,
     level: float = 0.95,
 ) -> Result:
-    """Apply a fitted model to new rows, with confidence and prediction intervals.
+    """Apply a fitted model to new rows, with intervals or class probabilities.
 
     The new rows are taken to come from the same population as the fitted ones. A row outside the
-    fitted ranges is flagged, and a level that the model never saw is refused. In R: ``predict``.
+    fitted ranges is flagged. A level that the model never saw is refused by a regression, and
+    flagged by a learner. In R: ``predict``.
 
     Parameters
     ----------
     model
-        A file from regress --save. In Python, also the result of regress.
+        A file from regress --save or learn --save. In Python, also the result of either.
     output
         Write the table with its predictions, as .csv, .tsv, .parquet, .xlsx or .jsonl.
     level
-        The intervals' confidence level.
+        The confidence level of a regression's intervals.
 
     Examples
     --------
@@ -52,21 +58,19 @@ def predict(
     """
     require_level(level)
     if not isinstance(model, str | PathLike | Result):
-        raise StatwrightError("Give the model first: the result of regress, or its saved file.")
+        raise StatwrightError("Give the model first: a result of regress or learn, or its file.")
     inputs = list(model.inputs) if isinstance(model, Result) else [Path(model).expanduser()]
-    fitted = _model(model)
-    table = opened_as_stored(data, None, *fitted.design.variables)
+    needed, apply = _model(model, level)
+    table = opened_as_stored(data, None, *needed)
     if table.counts_in is not None:
         raise StatwrightError("Each row gets one prediction, so read the table without counts_in.")
-    for finding in table.findings:
-        if finding.severity == "problem" and fitted.design.variables.keys() & finding.columns:
-            raise StatwrightError(finding.message)
+    require_settled(table, needed)
     path = None if output is None else Path(output).expanduser()
     if path is not None:
         check_table_output(path, [*inputs, *table.source.paths])
     elif table.engine.n_rows > _MOST_IN_RESULT:
         raise StatwrightError(f"For more than {_MOST_IN_RESULT:,} rows, name a file with -o.")
-    found = apply_model(fitted, table, level)
+    found = apply(table)
     names = free_names(table, found.frame.columns)
     if path is not None:
         added = pl.DataFrame(dict(zip(names, found.frame.get_columns(), strict=True)))
@@ -74,20 +78,27 @@ def predict(
     return finished(_result(table, found, path, names[0]), table, found.used)
 
 
-def _model(given: str | PathLike[str] | Result) -> Model:
+def _model(
+    given: str | PathLike[str] | Result, level: float
+) -> tuple[list[str], Callable[[Table], Predicted]]:
+    """The columns that the model needs, and the function that applies it."""
     if isinstance(given, Fitted):
         kind, document = given.kind, given.model
     elif isinstance(given, Result):
-        raise StatwrightError("This result holds no model. Give one from regress, or its file.")
+        raise StatwrightError("This result holds no model. Give one from regress or learn.")
     else:
         kind, document = load_model(Path(given).expanduser())
-    if kind != stored.KIND:
+    if kind not in (stored.KIND, learners.KIND):
         raise StatwrightError(
             f"{given} holds a model of the kind {words.quoted(kind)}, which this version cannot "
             "apply. Upgrade Statwright to open it."
         )
     try:
-        return stored.from_document(document)
+        if kind == learners.KIND:
+            saved = learners.from_document(document)
+            return [e.column.name for e in saved.model.encoders], partial(apply_learner, saved)
+        fitted = stored.from_document(document)
+        return list(fitted.design.variables), partial(apply_model, fitted, level=level)
     except FAULTS as error:
         raise damaged(given, error) from error
 

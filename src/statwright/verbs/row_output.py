@@ -7,12 +7,12 @@ import polars as pl
 
 from statwright.core.files import check_destination
 from statwright.core.result import Result
+from statwright.render.save import ENDINGS
 from statwright.table.table import Table
 from statwright.writers.beside import free_names, write_beside
 from statwright.writers.writer import check_table_output
 
 _MOST_IN_RESULT = 100_000
-_RESULT_ENDINGS = (".html", ".md", ".json", ".svg", ".png", ".pdf")
 
 
 def checked(output: str | Path | None, table: Table) -> Path | None:
@@ -20,14 +20,14 @@ def checked(output: str | Path | None, table: Table) -> Path | None:
     if output is None:
         return None
     path = Path(output).expanduser()
-    check = check_destination if path.suffix.lower() in _RESULT_ENDINGS else check_table_output
+    check = check_destination if path.suffix.lower() in ENDINGS else check_table_output
     check(path, table.source.paths)
     return path
 
 
 def delivered(result: Result, table: Table, added: pl.DataFrame, path: Path | None) -> Result:
     """The new columns go beside the rows in a table's file, or if few enough in the result."""
-    if path is not None and path.suffix.lower() not in _RESULT_ENDINGS:
+    if path is not None and path.suffix.lower() not in ENDINGS:
         names = free_names(table, added.columns)
         write_beside(table, added.rename(dict(zip(added.columns, names, strict=True))), path)
         return replace(result, notes=(*result.notes, f"Wrote {path}, adding {', '.join(names)}."))

@@ -1,13 +1,11 @@
 """A table as the cases that learners take: the features, the target, and what goes together."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
-import polars as pl
 
-from statwright.analysis.learn.copies import cell_hashes, evident_copies, joined
+from statwright.analysis.learn.kinship import kinship_of
 from statwright.analysis.learn.leaks import Leak, leaks_among
 from statwright.analysis.learn.preparation import most_width
 from statwright.analysis.learn.request import FOR_CLASSES, Request
@@ -24,8 +22,6 @@ from statwright.table.usage import RowsUsed
 
 FEWEST_ROWS, FEWEST_IN_CLASS, MOST_CLASSES = 20, 5, 50
 _MOST_COLUMNS, _MOST_CELLS, _MOST_SCREENED = 5_000, 10_000_000, 20_000
-_FEWEST_SUBJECTS = 10
-_SUBJECT = re.compile(r"subject|patient|participant|person|respondent|user|customer", re.IGNORECASE)
 Reason = Literal["identifier", "text", "constant", "leak"]
 
 
@@ -78,19 +74,12 @@ def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
     most_rows = min(most_rows, request.most_rows or max(_MOST_CELLS // max(width, 1), 1_000))
     rng = np.random.default_rng(request.seed)
     rows, classes, rare = _sampled(table, request, most_rows, rng)
-    codes = {name: _codes(table, name, rows) for name in table.columns}
-    subjects = [name for name in table.columns if _identifies(table, name, codes[name], request)]
-    left_out |= {name: "identifier" for name in subjects if name in names and not request.features}
-    grouped_by = request.group or _repeated_subject(subjects, codes, request)
-    cells = cell_hashes([codes[name] for name in codes if name not in subjects])
-    groups = codes[grouped_by] if grouped_by else np.zeros(len(rows), np.intp)
-    order = np.lexsort((groups, np.sum(cells, axis=0)))[rng.permutation(len(rows))]
-    copies, groups = evident_copies([column[order] for column in cells]), groups[order]
-    # Code 0 is a gap, and rows without an identifier are not one subject.
-    units = joined(copies, np.where(groups > 0, groups, groups.max() + 1 + np.arange(len(rows))))
-    batch = table.engine.collect([*names, *request.roles]).take(rows[order])
+    kinship = kinship_of(table, request, rows, rng)
+    if not request.features:
+        left_out |= {name: "identifier" for name in kinship.identifiers if name in names}
+    batch = table.engine.collect([*names, *request.roles]).take(kinship.rows)
     y = _outcomes(table, request, batch[request.target], classes)
-    left_out |= {n: "constant" for n in names if n not in left_out and np.ptp(codes[n]) == 0}
+    left_out |= {name: "constant" for name in kinship.constants if name in names}
     features = [table.column(name) for name in names if name not in left_out]
     raw = np.array([np.where(batch.present(c.name), batch[c.name], np.nan) for c in features])
     raw = raw.reshape(len(features), len(y)).T
@@ -106,14 +95,14 @@ def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
         features=tuple(column for column in features if column.name not in left_out),
         raw=raw[:, kept],
         y=y,
-        layout=Layout(y if classes else np.zeros(len(y), np.intp), units, times),
+        layout=Layout(y if classes else np.zeros(len(y), np.intp), kinship.units, times),
         rows=batch.row_numbers,
         used=used,
         rare=rare,
         left_out=left_out,
         leaks=tuple(leaks),
-        grouped_by=grouped_by,
-        n_copies=len(y) - len(np.unique(copies)),
+        grouped_by=kinship.grouped_by,
+        n_copies=kinship.n_copies,
     )
 
 
@@ -195,29 +184,3 @@ def _outcomes(table: Table, request: Request, values: Any, classes: tuple[str, .
         cause = "it has only one value" if np.ptp(values) == 0 else "its units are too extreme"
         raise _cannot(request, cause)
     return values
-
-
-def _codes(table: Table, name: str, rows: Ints) -> Ints:
-    """Any column's values as their ranks from 1, with 0 for a gap."""
-    values = table.engine.to_polars([name]).to_series().alias("").gather(rows)
-    return values.to_physical().rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
-
-
-def _identifies(table: Table, name: str, codes: Ints, request: Request) -> bool:
-    if name in (request.target, request.time):
-        return False
-    column = table.column(name)
-    named = _SUBJECT.fullmatch(name) and not column.declared and codes.max() >= _FEWEST_SUBJECTS
-    return column.type == "identifier" or bool(named)
-
-
-def _repeated_subject(names: list[str], codes: dict[str, Ints], request: Request) -> str | None:
-    """The finest identifier that repeats. In time order, a subject's past may fairly be used."""
-    sizes = {name: np.bincount(codes[name])[1:] for name in names}
-    repeated = [
-        name
-        for name, size in sizes.items()
-        if len(size) >= _FEWEST_SUBJECTS and 1 < size.max() <= len(codes[name]) / 4
-    ]
-    finest = max(repeated, key=lambda name: len(sizes[name]), default=None)
-    return None if request.time else finest

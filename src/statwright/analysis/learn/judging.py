@@ -1,6 +1,6 @@
 """Reading actual and predicted columns as numbers, or as classes that match each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from statwright.analysis.learn.evaluation import Judged, classes_result, numbers_result
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.core.result import Result
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch
@@ -16,7 +17,7 @@ from statwright.table.predicted import respelled
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-_MOST_CLASSES = 200
+_MOST_CLASSES, _FEW_VALUES = 200, 10
 # Chances are often saved with few decimals.
 _ROUNDING = 0.02
 
@@ -33,6 +34,8 @@ def evaluate_columns(
     labels = [actual] if predicted is None else [actual, predicted]
     table = table.as_numbers(*score, purpose="use it as a score")
     rows = RowsUsed.of(table, [*labels, *score])
+    if table.column(actual).type == "date":
+        raise _cannot(f"{words.quoted(actual)} is a date, and a class or a number is needed")
     if not rows.n:
         raise _cannot(f"no row has {words.listing([*labels, *score])}")
     if predicted and not score and event is None and _are_numbers(table, actual, predicted):
@@ -41,6 +44,7 @@ def evaluate_columns(
         if max(abs(batch[name]).max() for name in labels) > 1e70:
             raise _cannot("the numbers are too large to square. Change their units")
         result = numbers_result(actual, batch[actual], batch[predicted], _weights(batch), level)
+        result = replace(result, findings=list(_perhaps_classes(table, actual, predicted)))
     else:
         for name in labels:
             if (size := table.engine.distinct(name, 0).n_distinct) > _MOST_CLASSES:
@@ -71,6 +75,16 @@ def _are_numbers(table: Table, actual: str, predicted: str) -> bool:
     if table.column(predicted).type != "number":
         return len(table.tally(actual)) > 2
     return len(np.union1d(table.tally(actual).values, table.tally(predicted).values)) > 2
+
+
+def _perhaps_classes(table: Table, actual: str, predicted: str) -> Iterator[Finding]:
+    real, said = table.tally(actual), table.tally(predicted)
+    if len(real) == 2 or (len(real) <= _FEW_VALUES and real.is_whole and said.is_whole):
+        advice = f"If they are classes, give --type {actual}=category."
+        if not said.is_whole:
+            advice = f"If {predicted} is the probability of a class, give it as --score."
+        message = f"{actual} has only {len(real)} values, and was scored as a number. {advice}"
+        yield Finding("few_values", "caution", message, (actual,))
 
 
 def _judged(

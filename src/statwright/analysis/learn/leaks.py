@@ -124,13 +124,29 @@ def _of_number(column: Column, values: Floats, y: Floats) -> Leak | None:
         within = y - (np.bincount(label, y) / np.bincount(label))[label]
         left = float(within.var() / y.var()) * len(y) / (len(y) - size)
     else:
-        by_rank = 1 - np.corrcoef(_ranks(values), _ranks(y))[0, 1] ** 2
-        by_value = 1 - np.corrcoef(values / abs(values).max(), y / abs(y).max())[0, 1] ** 2
+        by_rank = _unexplained(_ranks(values), _ranks(y))
         # A few huge values can make a line look perfect, so the ranks must nearly agree too.
-        left = float(min(by_rank, max(by_value, by_rank / 50)))
+        if by_rank > 0.05:
+            return None
+        left = min(_unexplained(a, b) for a in _scales(values) for b in _scales(y))
+        # Anything that only grows is in the order of its dates.
+        if column.type != "date":
+            left = 0.0 if by_rank < 1e-12 else min(left, _unexplained(values, _ranks(y)))
     if left > _NEARLY_RESTATED:
         return None
     return Leak((column.name,), "restate", 1 - left, left <= _RESTATED)
+
+
+def _unexplained(x: Floats, y: Floats) -> float:
+    return float(1 - np.corrcoef(x / abs(x).max(), y / abs(y).max())[0, 1] ** 2)
+
+
+def _scales(values: Floats) -> list[Floats]:
+    """The forms in which one amount is often kept twice."""
+    if values.min() < 0:
+        return [values]
+    scales = [values, np.sqrt(values), np.log(values + (values.min() == 0))]
+    return [scale for scale in scales if np.ptp(scale) > 0]
 
 
 def _ranks(values: Floats) -> Floats:
@@ -149,7 +165,9 @@ def _are_bands(label: Ints, y: Floats) -> bool:
     room, steps = ranges[1:, 0] - ranges[:-1, 1], np.diff(np.unique(y))
     widths = np.diff(ranges, axis=1)[:, 0]
     touching = room <= np.maximum(np.maximum(widths[1:], widths[:-1]) / 20, 1.001 * steps.min())
-    return bool(np.all(room >= 0) and touching.mean() >= 0.5)
+    # Rounding can put one value on both sides of a cut, but a heap of zeros is no range.
+    apart = (room > 0) | ((room == 0) & (widths[1:] > 0) & (widths[:-1] > 0))
+    return bool(apart.all() and touching.mean() >= 0.5)
 
 
 def _formulas(columns: dict[str, Floats], y: Floats) -> Iterator[Leak]:

@@ -10,6 +10,7 @@ from statwright.analysis.learn import validation
 from statwright.analysis.learn.cases import Cases, cases_of, has_classes
 from statwright.analysis.learn.model import Model
 from statwright.analysis.learn.request import Request
+from statwright.analysis.learn.screening_text import screening_findings
 from statwright.analysis.learn.selection import Choice, Plan, Trainer, choose, training_error
 from statwright.analysis.learn.splits import Split
 from statwright.analysis.learn.validation import Validation
@@ -17,8 +18,6 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.scores import squared_errors
 from statwright.table.table import Table
-
-_REASONS = {"identifier": "an identifier", "text": "free text", "leak": "a leak"}
 
 
 class Setup(NamedTuple):
@@ -50,9 +49,8 @@ def set_up(table: Table, request: Request) -> Setup:
         if given is not None and len(cases.classes) != 2:
             raise StatwrightError(f"{flag} needs a target with two classes, which {target} is not.")
     if not cases.features:
-        reasons = [f"{name} is {_REASONS.get(why, why)}" for name, why in cases.left_out.items()]
-        cause = f": {words.listing(reasons)}. Name a column in --features to use it anyway"
-        raise StatwrightError(f"No column is left to predict {target}{cause * bool(reasons)}.")
+        reasons = [finding.message for finding in screening_findings(cases) if finding.columns]
+        raise StatwrightError(" ".join([f"No column is left to predict {target}.", *reasons]))
     plan = validation.plan_for(cases, request)
     return Setup(request, cases, plan, validation.outer_splits(cases, request))
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from statwright.analysis.learn import model_charts, score_charts, scorecard, tree_view
-from statwright.analysis.learn.findings import model_findings, screening_findings
+from statwright.analysis.learn.findings import model_findings
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
 from statwright.analysis.learn.model import called
 from statwright.analysis.learn.scorecard import TITLES, Calls, Record, shown, span, stated
+from statwright.analysis.learn.screening_text import screening_findings
 from statwright.analysis.learn.selection import Settings, uncertainty
 from statwright.analysis.learn.validation import MOST_PERMUTED, scores_of
 from statwright.core import words
@@ -28,7 +29,7 @@ def learning_result(learned: Learned) -> Result:
     chosen, lost = learned.choice.chosen, sum(cases.rare.values())
     values: Record = {
         "target": request.target,
-        "model": chosen.name,
+        "chosen_model": chosen.name,
         "n": cases.used.n - lost,
         "n_dropped": cases.used.n_dropped + lost,
         "n_sampled": len(cases),
@@ -121,7 +122,7 @@ def _model_grid(learned: Learned, records: Sequence[Record]) -> Grid:
     )
     error = model_charts.error_name(learned.cases)
     headers = ("model", "setting", TITLES[score], interval, error, "SE from best")
-    return Grid(headers, rows, "llrrrr", "Scores that made the choice, and so run a little high")
+    return Grid(headers, rows, "llrrrr", "Scores that made the choice, and so may flatter it")
 
 
 def _importance(learned: Learned) -> list[Record]:
@@ -174,6 +175,8 @@ def _conclusion(learned: Learned, scores: dict[str, Record], calls: Calls | None
         text += f", and it finds {calls.found(1)}." if len(calls.classes) == 2 else "."
     if leaks := [name for name, why in learned.cases.left_out.items() if why == "leak"]:
         text += f" Left out for giving the answer away: {words.listing(leaks)}."
+    elif kept := [name for leak in learned.cases.leaks if leak.certain for name in leak.columns]:
+        text += f" This rests on {words.listing(kept)}, which may give the answer away."
     return text
 
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
 
@@ -169,14 +169,25 @@ class Validation:
     def scores(self) -> dict[str, Score]:
         errors = (squared_errors(self.y, each) for each in (self.predicted, self.baseline))
         skill = scores.skill(next(errors), next(errors), self.uncertainty.weights)
-        return scores_of(self.y, self.predicted, self.request.threshold) | {"skill": skill}
+        found = scores_of(self.y, self.predicted, self.request.threshold) | {"skill": skill}
+        return found | (
+            {"auc": self._auc_in_periods()} if self.request.time and "auc" in found else {}
+        )
+
+    def _auc_in_periods(self) -> Score:
+        """Across periods, a class that merely grows commoner would pass for one foreseen."""
+        sizes = np.array([len(fold.rows) for fold in self.folds], np.float64)
+        period, areas = np.repeat(np.arange(len(sizes)), sizes.astype(np.intp)), []
+        for at in range(len(sizes)):
+            area = scores.chance_scores(self.y, self.predicted, 1.0 * (period == at))["auc"]
+            areas.append(replace(area, influence=area.influence * (period == at)))
+        return scores.average(areas, sizes)
 
     @lazy
     def baselines(self) -> dict[str, float]:
         found = scores_of(self.y, self.baseline, None)
         values = {name: score.value for name, score in found.items()} | {"skill": 0.0}
-        # The folds' shares of a class differ a little, which says nothing unless they drift.
-        return values | ({"auc": max(values["auc"], 0.5)} if "auc" in values else {})
+        return values | ({"auc": 0.5} if "auc" in values else {})
 
     @property
     def beats_baseline(self) -> bool:

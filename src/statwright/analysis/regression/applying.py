@@ -1,9 +1,7 @@
 """A stored model applied to a new table."""
 
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -17,7 +15,7 @@ from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.numerics.fold import Batch
 from statwright.table.arrays import with_levels
-from statwright.table.series import label_of
+from statwright.table.predicted import Predicted, conformed, respelled
 from statwright.table.table import Table
 
 _RELAYED = {
@@ -27,17 +25,6 @@ _RELAYED = {
     "separation": "separation",
     "influential": "a few rows of great influence",
 }
-
-
-@dataclass(frozen=True)
-class Predicted:
-    """New columns with a value for each stored row, and what to know about them."""
-
-    frame: pl.DataFrame
-    outcome: str
-    used: tuple[str, ...]
-    findings: tuple[Finding, ...]
-    notes: tuple[str, ...]
 
 
 def apply_model(model: Model, table: Table, level: float) -> Predicted:
@@ -59,7 +46,7 @@ def apply_model(model: Model, table: Table, level: float) -> Predicted:
 
 def _conformed(table: Table, variable: Variable) -> Table:
     """The table with this column as the model knew it."""
-    name, column = variable.name, table.column(variable.name)
+    name = variable.name
     if variable.levels:
         table = _respelled(table.as_labels(name), variable)
         labels, known = table.column(name).levels, set(variable.levels)
@@ -73,33 +60,12 @@ def _conformed(table: Table, variable: Variable) -> Table:
                 + suggest(unseen[0], variable.levels, "model's levels")
             )
         return with_levels(table, name, variable.levels)
-    if variable.type == "date" and column.type != "date" and table.engine.distinct(name, 0).n:
-        raise StatwrightError(
-            f"Cannot predict: the model needs dates in {name}, which is {column.kind}."
-        )
-    if (
-        variable.type == "number"
-        and None not in (column.unit, variable.unit)
-        and column.unit != variable.unit
-    ):
-        raise StatwrightError(
-            f"Cannot predict: {name} is in {column.unit}, and the model's was in {variable.unit}."
-        )
-    return table if column.type == variable.type else table.as_numbers(name, purpose="predict")
+    return conformed(table, name, variable.type, variable.unit)
 
 
 def _respelled(table: Table, variable: Variable) -> Table:
-    """A few new rows may be read unlike the fitted ones: "1.0" as 1, or "YES" left as it is."""
-
-    def key(label: str) -> str:
-        with suppress(ValueError):
-            return label_of(float(label)) if len(label) < 16 else label
-        return label.casefold()
-
-    spellings = Counter(map(key, variable.levels))
-    known = {key(level): level for level in variable.levels if spellings[key(level)] == 1}
     column = table.column(variable.name)
-    labels = [known.get(key(label), label) for label in column.levels]
+    labels = respelled(column.levels, variable.levels)
     if labels == list(column.levels):
         return table
     merged = replace(column, levels=tuple(dict.fromkeys(labels)))

@@ -78,8 +78,8 @@ def clustered(
         partitions = [part for each in work if (part := fit(fitted, counts, each, seed))]
     if not partitions:
         raise StatwrightError(
-            f"Cannot fit a mixture of {ks[0]}: each cluster needs over "
-            f"{words.counted(points.shape[1] + 1, 'row')}. Use a lower -k, or --method kmeans."
+            f"Cannot fit the mixture: each cluster needs over "
+            f"{words.counted(points.shape[1] + 1, 'row')}. Use fewer columns or clusters."
         )
     some, their = _sample(fitted, counts, MOST_COMPARED, rng)
     distances = cdist(some, some)

@@ -51,13 +51,18 @@ def clustering_result(found: Clustering) -> Result:
         "bic": found.bic,
         "n_sampled": found.n_fitted,
     }
+    explained = sizes @ z**2 / (sizes.sum() - 1)
     return Result(
         method=found.method,
         title=f"Clusters in {measures.table.name}",
         conclusion=_conclusion(found, sizes, share, clear=clear),
         values=measures.used.values | values,
         tables=tables,
-        findings=[*_findings(found, sizes, clear=clear), *measures.findings()],
+        findings=[
+            *_findings(found, sizes, clear=clear),
+            *_following(measures.names, explained),
+            *measures.findings(),
+        ],
         notes=list(_notes(found)),
         body=[*_grids(found, tables), *_charts(found, z)],
     )
@@ -117,6 +122,17 @@ def _findings(found: Clustering, sizes: Floats, *, clear: bool) -> Iterator[Find
             f"{fitted * (found.n_fitted < n)}Silhouettes are from {MOST_COMPARED:,} random rows."
         )
         yield Finding("sampled", "note", message, count=found.n_fitted)
+
+
+def _following(names: Sequence[str], explained: Floats) -> Iterator[Finding]:
+    if fixed := tuple(
+        name for name, share in zip(names, explained, strict=True) if share > 1 - 1e-9
+    ):
+        message = (
+            f"Each cluster has a single value of {words.listing(fixed)}. A column with few values "
+            "splits any rows cleanly, so try the others without it."
+        )
+        yield Finding("few_values", "caution", message, fixed)
 
 
 def _notes(found: Clustering) -> Iterator[str]:

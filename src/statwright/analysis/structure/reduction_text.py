@@ -27,7 +27,8 @@ def reduction_result(found: Reduction, scores: Floats) -> Result:
     summary = values | {"variance_share": share, "rotation": found.rotation} | _test(found)
     tables = _tables(found)
     kind = words.counted(k, "factor" if found.fit else "component")
-    leading = np.argsort(-abs(found.standard_loadings[:, 0]), kind="stable")[:3]
+    sizes = abs(found.standard_loadings[:, 0])
+    leading = [j for j in np.argsort(-sizes, kind="stable")[:3] if sizes[j] >= sizes.max() / 2]
     loads = (f"{measures.names[j]} ({words.fixed(found.standard_loadings[j, 0])})" for j in leading)
     return Result(
         method="factor" if found.fit else "pca",

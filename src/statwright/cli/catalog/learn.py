@@ -21,6 +21,6 @@ COMMANDS = (
     Command(
         "cluster",
         "Divide the rows into groups, and profile each.",
-        "penguins.csv bill_length_mm flipper_length_mm -o groups.csv",
+        "penguins.csv bill_length_mm flipper_length_mm -k 3 -o groups.csv",
     ),
 )
