@@ -109,3 +109,23 @@ def test_thresholds_and_filters_do_not_change_a_p_value():
         sw.rules(lists(held), min_count=30, without="c,d", containing="a"), "rules", **sides
     )
     assert wide["p_adjusted"] == narrow["p_adjusted"] < 1
+
+
+def test_p_value_within_basket_sizes():
+    """The tables are counted here basket by basket, by the number of other items."""
+    held = noise(500)
+    held[:, 1] |= held[:, 0] & coin(len(held), 0.3)
+    held = held[held.any(axis=1)]
+
+    def tail(item, side, strata):
+        parts = [held[strata == stratum] for stratum in np.unique(strata)]
+        counts = [
+            (len(p), *p[:, [item, side]].sum(axis=0), p[:, :2].all(axis=1).sum()) for p in parts
+        ]
+        return exact_tail(Tables(*np.array(counts).T))
+
+    sized = [tail(item, 1 - item, held.sum(axis=1) - held[:, item]) for item in (0, 1)]
+    wanted = 66 * 2 * max(2 * max(sized), tail(0, 1, np.zeros(len(held))))
+    rule = row(sw.rules(lists(held)), "rules", antecedent=("a",), consequent=("b",))
+    assert 1e-4 < wanted < 1
+    assert rule["p_adjusted"] == pytest.approx(wanted)
