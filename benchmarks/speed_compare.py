@@ -45,7 +45,7 @@ def main(rows: int = 10_000_000) -> None:
         path = Path(folder) / "trial.parquet"
         trial(rows).write_parquet(path)
         for work, ((outcome, by), test, checks) in WORK.items():
-            ours = measure([*STATWRIGHT, "compare", path, outcome, "--by", by])
+            ours = measure([*STATWRIGHT, "compare", path, outcome, "--by", by, "--no-challenge"])
             label = f"compare, {work}, {rows:,} rows"
             bare = measure(peer(READ + test, path, outcome, by))
             versus(label, ours, "pandas with pingouin, the test alone", bare, TARGET)

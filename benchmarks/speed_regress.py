@@ -54,7 +54,7 @@ def main(rows: int, births: str | None) -> None:
         for work, path, script, target in zip(
             ("linear", "logistic"), paths, (LINEAR, LOGISTIC), (5, 2.5), strict=True
         ):
-            ours = measure([*STATWRIGHT, "regress", path, "y ~ .", "--json"])
+            ours = measure([*STATWRIGHT, "regress", path, "y ~ .", "--json", "--no-challenge"])
             theirs = measure(peer(script, path), repeats=1)
             versus(f"{work}, {rows:,} × {PREDICTORS + 1}", ours, "statsmodels", theirs, target)
             ratio = theirs.megabytes / ours.megabytes
@@ -62,7 +62,7 @@ def main(rows: int, births: str | None) -> None:
     if births:
         formula = "weight ~ habit + weeks + fage + gained"
         options = ["--missing", "impute", "--iterations", 10, "--auxiliary", AUXILIARY, "--json"]
-        ours = measure([*STATWRIGHT, "regress", births, formula, *options])
+        ours = measure([*STATWRIGHT, "regress", births, formula, *options, "--no-challenge"])
         theirs = measure(["Rscript", "-e", MICE.strip().replace("\n", "; "), births])
         versus("20 imputations of ncbirths, 10 rounds each", ours, "mice", theirs, 3)
 

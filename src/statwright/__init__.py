@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from statwright.verbs import test as test
     from statwright.verbs.adjust import adjust as adjust
     from statwright.verbs.audit import audit as audit
+    from statwright.verbs.combine import combine as combine
     from statwright.verbs.compare import compare as compare
     from statwright.verbs.correlate import correlate as correlate
     from statwright.verbs.crosstab import crosstab as crosstab
@@ -49,6 +50,7 @@ _HOMES = {
     "bayes": "verbs.bayes",
     "clean": "verbs.clean",
     "cluster": "verbs.cluster",
+    "combine": "verbs.combine",
     "compare": "verbs.compare",
     "correlate": "verbs.correlate",
     "crosstab": "verbs.crosstab",

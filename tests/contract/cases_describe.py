@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import statwright as sw
@@ -6,6 +7,16 @@ from contract import Case
 
 def on(verb, *columns, **fixed):
     return lambda data, **options: verb(data, *columns, **fixed, **options)
+
+
+FORMAL = ("checksums", "commands", "highlights")
+
+
+def on_target(data, **options):
+    """Without what tells one form of a table from another: rows that repeat are news."""
+    result = sw.report(data, target="y", predict=False, **options)
+    tables = {k: v for k, v in result.tables.items() if k not in FORMAL}
+    return replace(result, values={**result.values, "methods": ""}, tables=tables)
 
 
 TESTED = ("p_value", "n")
@@ -39,4 +50,5 @@ CASES = [
     Case("heatmap", on(sw.plot, kind="heatmap")),
     Case("report", sw.report, unitless=("n_pairs",)),
     Case("report to share", partial(sw.report, rows=False)),
+    Case("report on a target", on_target, unitless=("n_tried", "n_supported")),
 ]

@@ -12,6 +12,8 @@ from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.distributions import Alternative
+from statwright.table.table import Table
+from statwright.verbs.challenge.comparison import challenged_comparison
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.compare_missing import compare_imputed, with_who_is_left_out
 from statwright.verbs.imputing import Imputing
@@ -37,6 +39,8 @@ def compare(
     auxiliary: Sequence[str] = (),
     delta: str | None = None,
     delta_in: Mapping[str, str] | None = None,
+    randomized: bool = False,
+    challenge: bool = True,
     seed: int = DEFAULT_SEED,
     steps: bool = False,
     cite: bool = False,
@@ -68,6 +72,11 @@ def compare(
         Shift this column's imputed values, to see what would change the conclusion.
     delta_in
         Shift them only in the rows that have this level.
+    randomized
+        The groups were assigned at random. Word the result as their effect, and check that the
+        other columns are balanced.
+    challenge
+        Try to break the result: by other columns, single rows, ranks and gaps.
 
     Examples
     --------
@@ -91,11 +100,19 @@ def compare(
         raise StatwrightError("Name the groups with --by, or give a column for each group.")
 
     kind = choice.outcome_kind(table, layout, event)
-    if missing == "impute" and (
-        pooled := compare_imputed(table, layout, kind, event, asked, imputing)
-    ):
-        return finished(pooled, table, used)
-    summaries = choice.summarise(table, layout, kind, event)
-    report = choice.run(summaries, kind, asked, seed)
-    report = checks.checked(report, summaries, kind, table, layout, asked)
-    return finished(with_who_is_left_out(present(report, asked), table, layout), table, used)
+
+    def on_complete_rows(rows: Table) -> Result:
+        summaries = choice.summarise(rows, layout, kind, event)
+        report = choice.run(summaries, kind, asked, seed)
+        return present(checks.checked(report, summaries, kind, rows, layout, asked), asked)
+
+    pooled = None
+    if missing == "impute":
+        pooled = compare_imputed(table, layout, kind, event, asked, imputing)
+    result = pooled or with_who_is_left_out(on_complete_rows(table), table, layout)
+    if challenge or randomized:
+        rerun = None if pooled else on_complete_rows
+        result = challenged_comparison(
+            result, table, layout, kind, rerun, seed, challenge=challenge, randomized=randomized
+        )
+    return finished(result, table, used)

@@ -2,8 +2,10 @@
 
 from statwright.analysis.describe.correlation import correlate_columns, numeric, pairs_among
 from statwright.analysis.describe.pairwise import METHODS, Method
-from statwright.core.errors import require_choice, require_level
+from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.verbs.challenge.correlation import challenged_correlation
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.read import Data
 
@@ -13,6 +15,9 @@ def correlate(
     *columns: str,
     method: Method = "pearson",
     level: float = 0.95,
+    randomized: bool = False,
+    challenge: bool = True,
+    seed: int = DEFAULT_SEED,
     counts_in: str | None = None,
 ) -> Result:
     """Measure how number columns move together, with an interval and a p-value for each pair.
@@ -28,6 +33,13 @@ def correlate(
         The measure.
     level
         The confidence level of the intervals.
+    randomized
+        The first of two columns was assigned at random. Word the result as its effect, and check
+        that the other columns are balanced.
+    challenge
+        Try to break the result for two columns: by other columns, single rows, ranks and gaps.
+    seed
+        The seed of the challenges' imputations, and of their sample of a long table.
 
     Examples
     --------
@@ -40,5 +52,12 @@ def correlate(
     table = opened_for_inference(data, counts_in, *columns)
     pairs = pairs_among(table, columns)
     used = list(dict.fromkeys(name for pair in pairs for name in pair))
-    result = correlate_columns(numeric(table, used, "correlate"), pairs, method, level)
+    if randomized and len(columns) != 2:
+        raise StatwrightError("With --randomized, name the assigned column and then the outcome.")
+    table = numeric(table, used, "correlate")
+    result = correlate_columns(table, pairs, method, level)
+    if len(pairs) == 1 and (challenge or randomized):
+        result = challenged_correlation(
+            result, table, method, seed, challenge=challenge, randomized=randomized
+        )
     return finished(result, table, used)

@@ -16,6 +16,7 @@ from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.table.formula.terms import Formula, parse_formula
 from statwright.table.table import Table
+from statwright.verbs.challenge.regression import challenged_regression
 from statwright.verbs.common import finished, opened, opened_as_stored, opened_for_inference
 from statwright.verbs.imputing import Imputing
 from statwright.verbs.model_file import Fitted, save_model
@@ -50,6 +51,8 @@ def regress(
     auxiliary: Sequence[str] = (),
     delta: str | None = None,
     delta_in: Mapping[str, str] | None = None,
+    randomized: bool = False,
+    challenge: bool = True,
     seed: int = DEFAULT_SEED,
     counts_in: str | None = None,
 ) -> Fitted:
@@ -108,8 +111,13 @@ def regress(
         Shift this column's imputed values, to see what would change the conclusion.
     delta_in
         Shift them only in the rows that have this level.
+    randomized
+        The first term was assigned at random. Word the result as its effect, and check that the
+        other columns are balanced.
+    challenge
+        Try to break the leading terms: by other columns, single rows, ranks and gaps.
     seed
-        The seed of the imputations.
+        The seed of the imputations, and of the sample in which a long table is challenged.
 
     Examples
     --------
@@ -139,6 +147,15 @@ def regress(
         fit, result = by_full_information(table, formulas[0], request, question)
     else:
         fit, result = by_imputation(table, formulas[0], request, question, imputing)
+    if challenge or randomized:
+        result = challenged_regression(
+            result,
+            fit,
+            seed,
+            complete=missing == "drop",
+            challenge=challenge,
+            randomized=randomized,
+        )
     notes = [*result.notes, *_dot_note(table, formulas[0], used)]
     notes += [f"Saved the model as {path}."] if path else []
     result = finished(replace(result, notes=notes), table, used)

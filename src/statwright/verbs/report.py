@@ -1,38 +1,82 @@
 """The ``report`` and ``demo`` verbs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from statwright.analysis.audit.audit import audit_findings
+from statwright.analysis.challenge.claim import analysable
 from statwright.analysis.describe.report.assembly import table_report
+from statwright.analysis.describe.report.relationships import Reversed
+from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
-from statwright.verbs.common import opened
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.table.relations import Relationship
+from statwright.table.table import Table
+from statwright.verbs.challenge.pairs import reversals_among
+from statwright.verbs.common import opened, opened_for_inference
 from statwright.verbs.read import Data, penguins
 
+_MOST_SEARCHED = 5_000
 
-def report(data: Data, *, rows: bool = True, counts_in: str | None = None) -> Result:
-    """Report on a whole table: what matters most, each column, the gaps and the relationships.
 
-    Every figure is computed from all the rows. Saved as HTML, the report is one file that works
-    offline, and the same input always gives the same bytes.
+def report(
+    data: Data,
+    *,
+    target: str | None = None,
+    rows: bool = True,
+    predict: bool = True,
+    seed: int = DEFAULT_SEED,
+    counts_in: str | None = None,
+) -> Result:
+    """Report on a whole table, or with --target on what goes with one column, the answer first.
+
+    A link is shown only if chance is unlikely to explain it, allowing for all that were tried,
+    and the leading ones are searched for reversals. Saved as HTML, the report is one file that
+    works offline, and the same input always gives the same bytes.
 
     Parameters
     ----------
+    target
+        The column to explain: its associations, a model, prediction, limits and methods.
     rows
         Show sample rows, identifiers, free text and rare labels. Turn it off for a page to share.
+    predict
+        Test how well the target can be predicted, which takes a few seconds.
+    seed
+        The seed of the samples in which a long table is searched, and of the prediction.
 
     Examples
     --------
     >>> import statwright as sw
     >>> sw.report(sw.penguins()).tables["relationships"][0]["y"]
     'flipper_length_mm'
+    >>> sw.report(sw.penguins(), target="sex", predict=False).tables["associations"][0]["column"]
+    'body_mass_g'
     """
+    if seed < 0:
+        raise StatwrightError(f"--seed must be 0 or more, but it is {seed}.")
+    if target is not None:
+        # Models and learners load SciPy, which the plain report does without.
+        from statwright.verbs.report_target import report_on_target
+
+        table = opened_for_inference(data, counts_in, target)
+        result = report_on_target(table, target, seed, private=not rows, predict=predict)
+        return replace(result, inputs=table.source.paths)
+
+    def reversals(shown: Table, pairs: Sequence[Relationship]) -> tuple[list[Reversed], str]:
+        named, others = [(pair.y, pair.x) for pair in pairs], analysable(shown)
+        found, scope = reversals_among(shown, named, others, _MOST_SEARCHED, seed, private=not rows)
+        both = zip(pairs, found, strict=True)
+        undone = [Reversed(pair, o.clause, o.finding, o.evidence) for pair, o in both if o]
+        return sorted(undone, key=lambda one: not one.clause.startswith("reverses")), scope
+
     table = opened(data, counts_in)
-    result = table_report(table, audit_findings(table), private=not rows)
+    result = table_report(table, audit_findings(table), reversals, private=not rows)
     return replace(result, inputs=table.source.paths)
 
 
 def demo() -> Result:
-    """Report on the Palmer penguins, which come with Statwright.
+    """Report on what goes with the body mass of the Palmer penguins, which come with Statwright.
 
     Examples
     --------
@@ -40,4 +84,4 @@ def demo() -> Result:
     >>> sw.demo().n_rows
     344
     """
-    return report(penguins())
+    return report(penguins(), target="body_mass_g")

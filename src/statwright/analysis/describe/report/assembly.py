@@ -7,7 +7,7 @@ from statwright.analysis.describe.report import gaps as missing
 from statwright.analysis.describe.report import privacy, relationships_text
 from statwright.analysis.describe.report.cards import card
 from statwright.analysis.describe.report.opening import highlights
-from statwright.analysis.describe.report.relationships import search
+from statwright.analysis.describe.report.relationships import Reversals, search
 from statwright.analysis.describe.rows import how_read, rows_at, size_of
 from statwright.analysis.describe.summary import Conventions, count_duplicates, summarise_column
 from statwright.core import words
@@ -19,7 +19,9 @@ from statwright.table.table import Table
 _ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
 
 
-def table_report(table: Table, findings: Sequence[Finding], *, private: bool) -> Result:
+def table_report(
+    table: Table, findings: Sequence[Finding], reversals: Reversals, *, private: bool
+) -> Result:
     """``findings`` come ranked from the audit. A ``private`` report is one to share."""
     summaries = table.each(
         lambda name: summarise_column(table, name, Conventions()), table.names(), "Summarising"
@@ -29,7 +31,7 @@ def table_report(table: Table, findings: Sequence[Finding], *, private: bool) ->
     if private:
         summaries = [privacy.shareable(summary) for summary in summaries]
         findings, shown = privacy.without_examples(findings), privacy.without_rare_labels(table)
-    found = search(shown)
+    found = search(shown, reversals)
     drawings = table.each(
         lambda pair: relationships_text.draw(shown, pair, private=private),
         found.charted,
@@ -58,7 +60,7 @@ def table_report(table: Table, findings: Sequence[Finding], *, private: bool) ->
             "missing_patterns": [{"columns": names, "count": n} for names, n in gaps.patterns],
             "relationships": [{f: getattr(pair, f) for f in fields} for pair in found.strongest],
         },
-        findings=findings,
+        findings=[*findings, *(one.finding for one in found.reversed)],
         body=[
             *points,
             _totals(table, values),

@@ -32,6 +32,7 @@ def highlights(
 ) -> list[Text]:
     """``captions`` say what each charted relationship shows."""
     missing, related = list(_gaps(table, gaps)), list(_relationships(found, captions))
+    related += list(_reversal(found, related))
     related += _near_copies(found)
     heavy = gaps.n_complete < 0.9 * table.n
     middle = missing + related if heavy else related + missing
@@ -82,12 +83,20 @@ def _relationships(found: Search, captions: Sequence[str]) -> Iterator[Point]:
         text = f"{caption.removesuffix('.')} ({strength_of(pair)})."
         if weak and found.strongest[0].strength < _NOTABLE:
             text = f"No two columns are strongly related. The clearest pattern is weak: {text}"
+        text += "".join(f" But that {one.clause}." for one in found.reversed if one.pair == pair)
         yield text, f"pair-{number}"
         if mentioned:
             return
         mentioned |= {pair.x, pair.y}
     if not found.strongest and found.n_pairs:
         yield "No relationship between two columns stands clear of chance.", "relationships"
+
+
+def _reversal(found: Search, told: Sequence[Point]) -> Iterator[Point]:
+    """The first, unless a point has told it."""
+    for one in found.reversed[:1]:
+        if one.pair not in found.charted or not any(one.clause in text for text, _ in told):
+            yield f"The link between {one.pair.x} and {one.pair.y} {one.clause}.", "reversal-1"
 
 
 def _near_copies(found: Search) -> Iterator[Point]:

@@ -8,6 +8,7 @@ import numpy as np
 from statwright.analysis.describe.summary import Summary
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.table.arrays import with_levels
 from statwright.table.series import from_codes, to_array
 from statwright.table.table import Table
 
@@ -23,6 +24,16 @@ def without_rare_labels(table: Table) -> Table:
     """Pool rare levels before anything is drawn, so that no chart or sentence can name one."""
     for name in table.names("category", "ordinal"):
         table = _pooled(table, name)
+    return table
+
+
+def for_models(table: Table) -> Table:
+    """The same, but a pool that is itself rare becomes a gap: its mean would be a row's value."""
+    table = without_rare_labels(table)
+    for name in table.names("category"):
+        levels, tally = table.column(name).levels, table.tally(name)
+        if levels[-1:] == (RARE,) and len(tally) and tally.counts[-1] < FEWEST_SHOWN:
+            table = with_levels(table, name, levels[:-1])
     return table
 
 

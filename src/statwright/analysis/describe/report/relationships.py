@@ -4,47 +4,31 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import combinations, islice
-from typing import Literal
 
-from statwright.numerics.arrays import Floats
-from statwright.numerics.association import (
-    Explained,
-    RankCorrelationOf,
-    RanksExplainedBy,
-    likelihood_ratio,
-    rough_tail,
-)
+from statwright.core.blocks import Block
+from statwright.core.findings import Finding
+from statwright.numerics.association import RanksExplainedBy
 from statwright.numerics.comoments import CoMomentsOf
-from statwright.numerics.contingency import CountsOf, chi_square, cramers_v, occupied
-from statwright.numerics.tally import Tally
+from statwright.table.relations import Relationship, can_cross, counts_of, guarded, relate, varies
 from statwright.table.table import Table
 
-Measure = Literal["spearman", "rank_epsilon", "cramers_v"]
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
-_NEAR_COPY = 0.98
-_ERROR_RATE, _FEWEST_UNUSUAL, _MOST_CELLS = 0.05, 5, 1_000_000
+_ERROR_RATE = 0.05
 
 
 @dataclass(frozen=True)
-class Relationship:
-    """``estimate`` has a sign only for Spearman's. ``chance`` is a rough, unadjusted p-value."""
+class Reversed:
+    """A pair that does not survive another column: a clause that says so, and the evidence."""
 
-    x: str
-    y: str
-    measure: Measure
-    estimate: float
-    n: int
-    chance: float
+    pair: Relationship
+    clause: str
+    finding: Finding
+    charts: tuple[Block, ...]
 
-    @property
-    def strength(self) -> float:
-        return abs(self.estimate)
 
-    @property
-    def is_near_copy(self) -> bool:
-        """So strong that one column was probably worked out from the other."""
-        return self.strength >= _NEAR_COPY
+Reversals = Callable[[Table, Sequence[Relationship]], tuple[list[Reversed], str]]
+"""The search for those among some pairs, which also gives a sentence on its scope."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +39,14 @@ class Search:
     charted: list[Relationship]
     n_pairs: int
     n_unsearched: int
+    reversed: list[Reversed]
+    scope: str
 
 
-def search(table: Table) -> Search:
+def search(table: Table, reversals: Reversals) -> Search:
     """Screen every pair with each column ranked once, then rank the leaders within their rows."""
     fit = [
-        n for n in table.names("number", "date", "ordinal", "category") if _varies(table.tally(n))
+        n for n in table.names("number", "date", "ordinal", "category") if varies(table.tally(n))
     ]
     usable = fit[:MOST_COLUMNS]
     ordered = tuple(name for name in usable if table.column(name).type != "category")
@@ -86,20 +72,16 @@ def search(table: Table) -> Search:
     exact = standing_out(table.each(lambda r: _exact(table, r), wanted, "Measuring relationships"))
     pairs = {(r.x, r.y) for r in varied}
     charted = [r for r in exact if (r.x, r.y) in pairs]
-    return Search(exact, charted, len(screened), len(fit) - len(usable))
-
-
-def _varies(tally: Tally, lost: int = 0) -> bool:
-    """With fewer unusual values than this, one coincidence makes a perfect correlation."""
-    return tally.n - lost - tally.counts.max(initial=0) >= _FEWEST_UNUSUAL
+    doubted = reversals(table, [pair for pair in exact if not pair.is_near_copy])
+    return Search(exact, charted, len(screened), len(fit) - len(usable), *doubted)
 
 
 def _is_broad(table: Table, pair: Relationship) -> bool:
     """Whether both columns still vary in the rows that have both."""
     names = pair.x, pair.y
-    if all(_varies(tally, tally.n - pair.n) for tally in map(table.tally, names)):
+    if all(varies(tally, tally.n - pair.n) for tally in map(table.tally, names)):
         return True
-    return all(map(_varies, map(table.ranked(*names).tally, names)))
+    return all(map(varies, map(table.ranked(*names).tally, names)))
 
 
 def _ordered_pairs(ranks: Table, names: tuple[str, ...]) -> Iterator[Relationship]:
@@ -108,11 +90,7 @@ def _ordered_pairs(ranks: Table, names: tuple[str, ...]) -> Iterator[Relationshi
     sums = ranks.fold(CoMomentsOf(names))
     sizes, rhos = sums.n.tolist(), sums.correlation.tolist()
     for i, j in combinations(range(len(names)), 2):
-        yield _ordered(names[i], names[j], rhos[i][j], int(sizes[i][j]))
-
-
-def _ordered(x: str, y: str, rho: float, n: int) -> Relationship:
-    return Relationship(x, y, "spearman", rho, n, rough_tail((n - 1) * rho**2, 1))
+        yield Relationship.ordered(names[i], names[j], rhos[i][j], int(sizes[i][j]))
 
 
 def _mixed_pairs(table: Table, ranks: Table, names: Sequence[str]) -> Iterator[Relationship]:
@@ -123,45 +101,26 @@ def _mixed_pairs(table: Table, ranks: Table, names: Sequence[str]) -> Iterator[R
     folds = [RanksExplainedBy(numbers[i::4], sizes) for i in range(4) if sizes and numbers[i::4]]
     for found in ranks.fold_each(folds, "Comparing groups"):
         for (group, number), explained in found.items():
-            yield _mixed(group, number, explained)
-
-
-def _mixed(group: str, number: str, found: Explained) -> Relationship:
-    chance = rough_tail((found.n - 1) * found.share, max(found.k - 1, 1))
-    return Relationship(group, number, "rank_epsilon", found.epsilon, found.n, chance)
+            yield Relationship.mixed(group, number, explained)
 
 
 def _label_pairs(table: Table, names: Sequence[str]) -> Iterator[Relationship]:
-    """Two ordinals are an ordered pair, and a table with more cells than rows says nothing."""
+    """Two ordinals are an ordered pair."""
     columns = [column for name in names if (column := table.column(name)).is_labelled]
-    most = min(max(table.n, 100), _MOST_CELLS)
     folds = [
-        CountsOf((a.name, b.name), (len(a.levels), len(b.levels)))
+        counts_of(table, a.name, b.name)
         for a, b in combinations(columns, 2)
-        if "category" in (a.type, b.type) and len(a.levels) * len(b.levels) <= most
+        if "category" in (a.type, b.type) and can_cross(table, a.name, b.name)
     ]
     for fold, counts in zip(folds, table.fold_each(folds, "Crossing labels"), strict=True):
-        yield _crossed(fold.columns[0], fold.columns[1], counts)
-
-
-def _crossed(x: str, y: str, counts: Floats) -> Relationship:
-    v, chance = cramers_v(counts, corrected=True), 1.0
-    if v >= WEAKEST:
-        rows, columns = occupied(counts).shape
-        statistic = min(chi_square(counts), likelihood_ratio(counts))
-        chance = rough_tail(statistic, (rows - 1) * (columns - 1))
-    return Relationship(x, y, "cramers_v", v, int(counts.sum()), chance)
+        yield Relationship.crossed(fold.columns[0], fold.columns[1], counts, WEAKEST)
 
 
 def _exact(table: Table, rough: Relationship) -> Relationship:
     """The screening figure is already exact unless one column's gaps removed ranks of the other."""
     x, y = rough.x, rough.y
-    if rough.measure == "cramers_v" or table.tally(x).n == table.tally(y).n == rough.n:
-        return rough
-    if rough.measure == "spearman":
-        return _ordered(x, y, *table.ranked(x, y).fold(RankCorrelationOf((x, y))))
-    fold = RanksExplainedBy((y,), {x: len(table.column(x).levels)})
-    return _mixed(x, y, table.ranked(y, within=[x]).fold(fold)[x, y])
+    exact = rough.measure == "cramers_v" or table.tally(x).n == table.tally(y).n == rough.n
+    return guarded(table, rough if exact else relate(table, x, y))
 
 
 def _varied(

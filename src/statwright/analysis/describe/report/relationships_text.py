@@ -4,22 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from statwright.analysis.describe.report.relationships import (
-    MOST_COLUMNS,
-    WEAKEST,
-    Relationship,
-    Search,
-)
+from statwright.analysis.describe.report.relationships import MOST_COLUMNS, WEAKEST, Search
 from statwright.charting import distribution, labels, pairs
 from statwright.charting.common import Drawing, Groups, tallies
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.numerics.bins import without_far_tails
 from statwright.numerics.quantiles import median
+from statwright.table.relations import SYMBOLS, Relationship
 from statwright.table.table import Table
 
-_SYMBOLS = {"spearman": "ρ", "rank_epsilon": "ε", "cramers_v": "V"}
-_MOST_GROUPS, _FEW_VALUES, _SOLID_GROUP = 10, 8, 5
+_MOST_GROUPS, _FEW_VALUES, _SOLID_GROUP, _MOST_SECOND_LOOKS = 10, 8, 5, 2
 _METHOD = (
     "Strength runs from 0 to 1: Spearman's ρ for two ordered columns, the correlation ratio ε of "
     "ranks for a number and a category, and Cramér's V for two categories. Each pair uses the rows "
@@ -29,7 +24,7 @@ _METHOD = (
 
 
 def strength_of(pair: Relationship) -> str:
-    return f"{_SYMBOLS[pair.measure]} = {words.correlation(pair.estimate)}"
+    return f"{SYMBOLS[pair.measure]} = {words.correlation(pair.estimate)}"
 
 
 def trend(table: Table, pair: Relationship) -> str:
@@ -94,14 +89,30 @@ def section(found: Search, drawings: list[Drawing]) -> Section:
         content = (Text(drawing.figure.caption), figure)
         title = f"{pair.x} and {pair.y}"
         blocks.append(Section(title, content, "card", f"pair-{number}", strength_of(pair)))
+    blocks += _second_looks(found)
     if len(found.strongest) > len(found.charted):
         rows = tuple((f"{r.x} and {r.y}", strength_of(r), f"{r.n:,}") for r in found.strongest)
         bars = tuple(pair.strength for pair in found.strongest)
         grid = Grid(("pair", "strength", "rows"), rows, "lrr", bars=bars)
         blocks.append(Section(f"The strongest {len(rows)} pairs as a list", (grid,), "folded"))
     if found.strongest:
-        blocks.append(Text(_METHOD, "muted"))
+        blocks.append(Text(f"{_METHOD} {found.scope}".strip(), "muted"))
     return Section("Relationships", tuple(blocks), "gallery", "relationships", page_only=True)
+
+
+def _second_looks(found: Search) -> list[Block]:
+    first, rest = found.reversed[:_MOST_SECOND_LOOKS], found.reversed[_MOST_SECOND_LOOKS:]
+    blocks: list[Block] = [
+        Section(
+            f"A second look at {one.pair.x} and {one.pair.y}",
+            (one.finding, *one.charts),
+            "card",
+            f"reversal-{number}",
+        )
+        for number, one in enumerate(first, 1)
+    ]
+    title = f"{words.counted(len(rest), 'more link')} that another column undoes"
+    return blocks + [Section(title, tuple(one.finding for one in rest), "folded")] * bool(rest)
 
 
 def _scope(found: Search) -> str:

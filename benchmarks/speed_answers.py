@@ -1,0 +1,42 @@
+"""What the challenges add to each verb's time, and the target report to the plain one's."""
+
+from pathlib import Path
+
+import tables
+from harness import STATWRIGHT, measure, scratch
+
+VERBS = {
+    "long": (
+        ("compare", "x0", "--by", "c0"),
+        ("correlate", "x0", "x1"),
+        ("regress", "x0 ~ x1 + x8 + c1"),
+    ),
+    "wide": (
+        ("compare", "v0", "--by", "v4"),
+        ("correlate", "v0", "v1"),
+        ("regress", "v0 ~ v1 + v2 + v3"),
+    ),
+}
+
+
+def against(work, command, plain, most):
+    ours, base = measure([*STATWRIGHT, *command]), measure([*STATWRIGHT, *plain])
+    ratio = ours.seconds / base.seconds
+    verdict = "met" if ratio <= most else "NOT MET"
+    print(f"{work}: {ours}, against {base}; {ratio:.2f}× (at most {most}×, {verdict})", flush=True)
+
+
+with scratch() as folder:
+    paths = {
+        "long": tables.saved(tables.mixed(1_000_000), Path(folder, "long.csv")),
+        "wide": tables.saved(tables.wide(2000, 500), Path(folder, "wide.csv")),
+    }
+    for shape, lines in VERBS.items():
+        for verb, *arguments in lines:
+            line = [verb, paths[shape], *arguments]
+            against(f"{verb}, {shape}", line, [*line, "--no-challenge"], most=2)
+    plain = ["report", paths["long"], "-o", Path(folder, "page.html")]
+    for target in ("x0", "c0"):
+        line = [*plain, "--target", target]
+        against(f"report --target {target}, 1M × 20", [*line, "--no-predict"], plain, most=3)
+    print(f"with its prediction: {measure([*STATWRIGHT, *line], repeats=1)}")

@@ -1,0 +1,209 @@
+"""False alarms and misses in the reports and in the challenges."""
+
+import sys
+
+import numpy as np
+
+import statwright as sw
+
+TITLE = "Answers"
+METHOD = """
+Each row is 1,000 tables, each from its own seed. A table has 60, 120 or 250 rows (twice that for a
+reversal of two groups) and, besides what is planted, eight columns of noise. Noise is normal; or
+skewed (log-normal, Pareto, counts, and amounts that are 85% zeros); or gappy (5% to 40% missing);
+or has rare levels (down to 1%); or is a mixture of all. The target is a number or a label in turn,
+and of the same kind as the noise. A claim is a supported association or a listed relationship.
+Reports are made without their prediction.
+
+In a table with plain effects, three columns and two that are correlated at 0.5 each add to the
+target. A planted reversal has three groups or a number that moves x and y together, against a
+correlation of -0.45 within. A planted confounder leaves none within. A planted leak is the target
+in other units, cut into bands, relabelled, or a column filled in only after the event. A missing
+code is -999, -99, 999 or 9999 in 2% to 10% of a column of ages. A single row lies 8 to 15 SDs out
+on both of two unrelated columns of 20 to 60 rows.
+"""
+TABLES = 1000
+KINDS = ("normal", "skewed", "gappy", "rare levels")
+
+
+def label(rng, n, shares):
+    return rng.choice(list("abcdefgh"[: len(shares)]), n, p=shares).tolist()
+
+
+def column(rng, n, kind, index):
+    if kind == "mixed":
+        kind = rng.choice(KINDS)
+    if kind == "skewed":
+        amounts = rng.lognormal(size=n) * (rng.random(n) < 0.15)
+        return (rng.lognormal(0, 1.5, n), rng.pareto(1.5, n), rng.poisson(0.4, n), amounts)[
+            index % 4
+        ]
+    if kind == "rare levels":
+        shares = ([0.9, 0.1], [0.7, 0.2, 0.06, 0.03, 0.01], [0.85, 0.05, 0.05, 0.05])
+        return label(rng, n, shares[index % 3]) if index % 4 else rng.poisson(0.2, n)
+    values = rng.normal(size=n).tolist() if index % 3 else label(rng, n, [0.4, 0.3, 0.3])
+    lost = rng.random(n) < rng.uniform(0.05, 0.4) * (kind == "gappy")
+    return [None if gone else value for value, gone in zip(values, lost, strict=True)]
+
+
+def noise(rng, n, kind="mixed"):
+    return {f"v{index}": column(rng, n, kind, index) for index in range(8)}
+
+
+def size(seed):
+    return (60, 120, 250)[seed % 3]
+
+
+def report(data, target="y"):
+    return sw.report(data, target=target, predict=False)
+
+
+def has(result, code, name=None):
+    return any(f.code == code and (name is None or name in f.columns) for f in result.findings)
+
+
+def yes_no(flags):
+    return np.where(flags, "yes", "no").tolist()
+
+
+def target_claims(kind):
+    def trial(rng, seed):
+        n = size(seed)
+        while True:
+            y = column(rng, n, kind, seed // 3)
+            try:
+                result = report(noise(rng, n, kind) | {"y": y})
+            except sw.StatwrightError:
+                continue  # The target hardly varies.
+            return result.n_supported > 0 or has(result, "leak")
+
+    return trial
+
+
+def plain_claims(kind):
+    return lambda rng, seed: bool(sw.report(noise(rng, size(seed), kind)).tables["relationships"])
+
+
+def plain_effects(rng, seed):
+    n = size(seed)
+    a, b, c = rng.normal(size=(3, n))
+    c = 0.5 * b + 0.75**0.5 * c
+    group, skewed = rng.random(n) < 0.5, rng.lognormal(0, 0.7, n)
+    y = 0.7 * a + 0.5 * b + 0.5 * c + 0.9 * group + 0.4 * skewed + rng.normal(size=n)
+    planted = {"a": a, "b": b, "c": c, "g": yes_no(group), "s": skewed}
+    return noise(rng, n) | planted | {"y": yes_no(y > np.median(y)) if seed % 2 else y}
+
+
+def wolf(run, *codes):
+    def trial(rng, seed):
+        result = run(plain_effects(rng, seed))
+        return any(has(result, code) for code in codes)
+
+    return trial
+
+
+def confounded(rng, seed, within):
+    n = size(seed)
+    z = rng.integers(0, 3, n) - 1.0 if seed % 2 else rng.normal(0, 0.8, n)
+    own = rng.normal(size=n)
+    y = 2.2 * z + within * own + rng.normal(size=n)
+    held = [f"site {value + 2:.0f}" for value in z] if seed % 2 else z
+    return noise(rng, n) | {"x": 2.2 * z + own, "z": held, "y": y}
+
+
+def reversal(run, within=-0.5):
+    return lambda rng, seed: has(run(confounded(rng, seed, within)), "simpson", "z")
+
+
+def reversal_of_groups(rng, seed):
+    n = 2 * size(seed)
+    z = rng.random(n) < 0.5
+    arm = rng.random(n) < np.where(z, 0.85, 0.15)
+    data = {"arm": yes_no(arm), "z": yes_no(z), "y": 3.5 * z - arm + rng.normal(size=n)}
+    return has(sw.compare(noise(rng, n) | data, "y", by="arm"), "simpson", "z")
+
+
+def leak(rng, seed):
+    data, kind = plain_effects(rng, seed), seed // 2 % 2
+    y = np.array(data["y"])
+    if seed % 2:
+        after = [
+            value if event else None for value, event in zip(data["s"], y == "yes", strict=True)
+        ]
+        data["later"] = after if kind else np.where(y == "yes", "closed", "open").tolist()
+    else:
+        bands = np.array(["low", "middle", "high"])[np.digitize(y, np.quantile(y, [0.3, 0.7]))]
+        data["later"] = bands.tolist() if kind else (2.2 * y + 3).round(2)
+    return has(report(data), "leak", "later")
+
+
+def missing_code(rng, seed):
+    data, n = plain_effects(rng, seed), size(seed)
+    age = rng.integers(18, 80, n)
+    lost = rng.choice(n, round(n * rng.uniform(0.02, 0.1)), replace=False)
+    age[lost] = code = rng.choice([-999, -99, 999, 9999])
+    findings = report(data | {"age": age}).findings
+    return any("age" in f.columns and f"{code}" in f.message.replace(",", "") for f in findings)
+
+
+def single_row(run):
+    def trial(rng, seed):
+        x, y = rng.normal(size=(2, (20, 40, 60)[seed % 3]))
+        x[3], y[3] = rng.uniform(8, 15, 2)
+        return any(f.code == "fragile" and 4 in f.rows for f in run({"x": x, "y": y}).findings)
+
+    return trial
+
+
+def correlate(data):
+    return sw.correlate(data, "x", "y")
+
+
+def regress(data):
+    return sw.regress(data, "y ~ x")
+
+
+def compare(data):
+    return sw.compare(data, "y", by="g")
+
+
+def model(data):
+    return sw.regress(data, "y ~ b + a")
+
+
+RARELY, MOSTLY = "at most 6.5%", "at least 90%"
+TARGET, PLAIN, ALL = "report --target", "report", (*KINDS, "mixed")
+LINES = [
+    *((f"Noise, {kind}", TARGET, "any claim", RARELY, target_claims(kind)) for kind in ALL),
+    *((f"Noise, {kind}", PLAIN, "any claim", RARELY, plain_claims(kind)) for kind in ALL),
+    ("Plain effects", TARGET, "simpson or leak", RARELY, wolf(report, "simpson", "leak")),
+    ("Plain effects", PLAIN, "simpson", RARELY, wolf(sw.report, "simpson")),
+    ("Plain effects", "compare", "simpson or fragile", RARELY, wolf(compare, "simpson", "fragile")),
+    ("Plain effects", "regress", "simpson or fragile", RARELY, wolf(model, "simpson", "fragile")),
+    ("Reversal", TARGET, "simpson", MOSTLY, reversal(report)),
+    ("Reversal", PLAIN, "simpson", MOSTLY, reversal(sw.report)),
+    ("Reversal", "correlate", "simpson", MOSTLY, reversal(correlate)),
+    ("Reversal", "regress", "simpson", MOSTLY, reversal(regress)),
+    ("Reversal of two groups", "compare", "simpson", MOSTLY, reversal_of_groups),
+    ("Confounder", "correlate", "simpson", "none set", reversal(correlate, within=0)),
+    ("Leak", TARGET, "leak", MOSTLY, leak),
+    ("Missing code", TARGET, "the code, named", MOSTLY, missing_code),
+    ("Single row", "correlate", "fragile, naming it", MOSTLY, single_row(correlate)),
+    ("Single row", "regress", "fragile, naming it", MOSTLY, single_row(regress)),
+]
+
+
+def line(number, tables=TABLES):
+    planted, command, counted, goal, trial = LINES[number]
+    hits = sum(trial(np.random.default_rng([number, seed]), seed) for seed in range(tables))
+    share = f"{hits / tables:.1%}"
+    return {"Tables": planted, "Command": command, "Counted": counted, "Share": share, "Goal": goal}
+
+
+def run():
+    return [line(number) for number in range(len(LINES))]
+
+
+if __name__ == "__main__":
+    for number in map(int, sys.argv[2:] or range(len(LINES))):
+        print(number, *line(number, int(sys.argv[1])).values(), sep=" | ", flush=True)

@@ -1,0 +1,67 @@
+"""What the challenges found, as it is added to a result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from statwright.core import words
+from statwright.core.blocks import Block
+from statwright.core.findings import Finding
+from statwright.core.result import Result
+
+R = TypeVar("R", bound=Result)
+
+
+@dataclass(frozen=True)
+class Objection:
+    """A sentence for the conclusion, with the finding and the chart behind it.
+
+    A reversal also has a ``clause``, such as "reverses once age is held fixed".
+    """
+
+    sentence: str
+    finding: Finding
+    evidence: tuple[Block, ...] = ()
+    clause: str = ""
+
+
+@dataclass
+class Trial:
+    """``tried`` and ``skipped`` are phrases, and ``remarks`` are sentences for the conclusion.
+
+    A trial ``is_open`` if a challenge neither overturned the result nor left it standing.
+    """
+
+    objections: list[Objection] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    tried: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    is_open: bool = False
+
+    def add(self, objection: Objection | None, tried: str = "") -> None:
+        self.objections += [objection] if objection else []
+        self.tried += [tried] if tried else []
+
+    def applied(self, result: R, *, clear: bool) -> R:
+        """The result with its values and tables untouched. A ``clear`` one claims something."""
+        # A note is about the result as it stands, so it comes before any "but".
+        ordered = sorted(self.objections, key=lambda o: o.finding.severity != "note")
+        sentences = [objection.sentence for objection in ordered]
+        if clear and self.tried and not (sentences or self.is_open):
+            sentences.append("No challenge overturned it.")
+        evidence = [block for objection in self.objections for block in objection.evidence]
+        lines = [*_line("Challenged by", self.tried), *_line("Not tried:", self.skipped)]
+        return replace(
+            result,
+            conclusion=" ".join(
+                dict.fromkeys(filter(None, [result.conclusion, *sentences, *self.remarks]))
+            ),
+            findings=[*(objection.finding for objection in self.objections), *result.findings],
+            notes=[*result.notes, *filter(None, [" ".join(lines)]), *self.notes],
+            body=[*result.blocks, *evidence],
+        )
+
+
+def _line(opening: str, phrases: Sequence[str]) -> list[str]:
+    return [f"{opening} {words.listing(dict.fromkeys(phrases))}."] if phrases else []

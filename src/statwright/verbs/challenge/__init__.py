@@ -1,0 +1,1 @@
+"""How ``compare``, ``correlate``, ``regress`` and ``report`` put their conclusions on trial."""
