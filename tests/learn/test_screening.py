@@ -123,7 +123,7 @@ def test_rows_that_coincide_are_separate_cases():
 
 @pytest.mark.parametrize(("name", "options"), [("patient_id", {}), ("ward", {"group": "ward"})])
 def test_a_subjects_rows_stay_together(name, options):
-    subjects = rng.integers(0, 40, N)
+    subjects = rng.integers(0, 8, N)
     found = setup(CLASSES | {name: subjects}, **options)
     assert not straddles(found, subjects)
     assert name not in [column.name for column in found.cases.features]

@@ -12,9 +12,10 @@ from statwright.numerics.arrays import Ints
 from statwright.table.series import is_gap
 from statwright.table.table import Table
 
-_FEWEST_SUBJECTS = 10
+# A few shops or school subjects are a category. A few people are still not independent rows.
+_FEWEST_GROUPS, _FEWEST_PEOPLE = 10, 5
 _SUBJECT = re.compile(r"subject|patient|participant|person|respondent|user|customer", re.IGNORECASE)
-_PLACE = re.compile(r"zip|post|plz", re.IGNORECASE)
+_NO_SUBJECT = re.compile(r"zip|post_? ?(al|code)|plz|^design_(?!unit)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ def _identifies(table: Table, name: str, codes: Ints, request: Request) -> bool:
     if name in (request.target, request.time):
         return False
     column = table.column(name)
-    named = _SUBJECT.fullmatch(name) and not column.declared and codes.max() >= _FEWEST_SUBJECTS
+    named = _SUBJECT.fullmatch(name) and not column.declared and codes.max() >= _FEWEST_GROUPS
     return column.type == "identifier" or bool(named)
 
 
@@ -66,8 +67,8 @@ def _repeated_subject(names: list[str], codes: dict[str, Ints], request: Request
     repeated = [
         name
         for name, size in sizes.items()
-        if len(size) >= _FEWEST_SUBJECTS and 1 < size.max() <= len(codes[name]) / 4
-        if not _PLACE.search(name)
+        if len(size) >= (_FEWEST_PEOPLE if _SUBJECT.search(name) else _FEWEST_GROUPS)
+        if 1 < size.max() <= len(codes[name]) / 2 and not _NO_SUBJECT.search(name)
     ]
     finest = max(repeated, key=lambda name: len(sizes[name]), default=None)
     return None if request.time else finest
