@@ -21,21 +21,29 @@ if TYPE_CHECKING:
     from statwright.verbs import test as test
     from statwright.verbs.adjust import adjust as adjust
     from statwright.verbs.audit import audit as audit
+    from statwright.verbs.clean import clean as clean
+    from statwright.verbs.cluster import cluster as cluster
     from statwright.verbs.combine import combine as combine
     from statwright.verbs.compare import compare as compare
     from statwright.verbs.correlate import correlate as correlate
     from statwright.verbs.crosstab import crosstab as crosstab
     from statwright.verbs.describe import describe as describe
+    from statwright.verbs.evaluate import evaluate as evaluate
     from statwright.verbs.head import head as head
+    from statwright.verbs.learn import learn as learn
     from statwright.verbs.missing import missing as missing
     from statwright.verbs.outliers import outliers as outliers
     from statwright.verbs.plot import plot as plot
     from statwright.verbs.predict import predict as predict
     from statwright.verbs.read import penguins as penguins
     from statwright.verbs.read import read as read
+    from statwright.verbs.recipe import Recipe as Recipe
+    from statwright.verbs.reduce import reduce as reduce
     from statwright.verbs.regress import regress as regress
     from statwright.verbs.report import demo as demo
     from statwright.verbs.report import report as report
+    from statwright.verbs.rules import rules as rules
+    from statwright.verbs.sample import sample as sample
 
 # Each public name, and the module that defines it. A module that has no attribute of that name
 # is itself the public object: a family of verbs.

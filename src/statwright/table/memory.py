@@ -54,26 +54,32 @@ class Stored:
 class MemoryEngine:
     """Polars columns, by name.
 
-    ``batch_rows`` feeds folds in pieces of that size, as an engine beyond memory would.
+    ``kept_rows`` numbers the rows if some were left out. ``batch_rows`` feeds folds in pieces of that size, as an engine beyond memory would.
     """
 
     stored: Mapping[str, Stored]
-    row_numbers: Ints
+    n_rows: int
+    kept_rows: Ints | None = None
     weights: Floats | None = None
     batch_rows: int | None = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, columns: Sequence[pl.Series]) -> Self:
         stored = {series.name: Stored(series) for series in columns}
-        return cls(stored, np.arange(1, len(columns[0]) + 1))
+        return cls(stored, len(columns[0]))
 
     @lazy
     def n(self) -> int:
         return self.n_rows if self.weights is None else int(self.weights.sum())
 
-    @property
-    def n_rows(self) -> int:
-        return len(self.row_numbers)
+    @lazy
+    def row_numbers(self) -> Ints:
+        return self._numbers_of(slice(0, self.n_rows))
+
+    def _numbers_of(self, rows: slice) -> Ints:
+        if self.kept_rows is not None:
+            return self.kept_rows[rows]
+        return np.arange(rows.start + 1, min(rows.stop, self.n_rows) + 1)
 
     def collect(self, names: Sequence[str]) -> Batch:
         arrays = {name: self.stored[name].array for name in names}
@@ -90,7 +96,7 @@ class MemoryEngine:
             arrays = {n: to_array(self.stored[n].series.slice(start, length)) for n in names}
             rows, start = slice(start, start + length), start + length
             weights = None if self.weights is None else self.weights[rows]
-            yield Batch(arrays, weights, self.row_numbers[rows])
+            yield Batch(arrays, weights, self._numbers_of(rows))
 
     def fold(self, fold: Fold[Any, R]) -> R:
         if isinstance(fold, Piecewise) and self.n_rows > 2 * _PIECE_ROWS and fold.columns:
@@ -177,7 +183,9 @@ class MemoryEngine:
         kept = np.flatnonzero(weights)
         stored = {name: Stored(column.series.gather(kept)) for name, column in self.stored.items()}
         numbers = self.row_numbers[kept]
-        return replace(self, stored=stored, row_numbers=numbers, weights=weights[kept])
+        return replace(
+            self, stored=stored, n_rows=len(kept), kept_rows=numbers, weights=weights[kept]
+        )
 
     def cases(self, positions: Sequence[int], names: Sequence[str]) -> pl.DataFrame:
         rows = np.asarray(positions, dtype=np.intp)

@@ -103,7 +103,7 @@ def read(
     """
     options = ReadOptions(
         types=types or {},
-        order={name: _texts(levels) for name, levels in (order or {}).items()},
+        order={name: as_texts(levels) for name, levels in (order or {}).items()},
         sheet=None if sheet is None else str(sheet),
         query=query,
         separator=separator,
@@ -114,10 +114,10 @@ def read(
         decimal=decimal,
         dates=dates,
         bounds=bounds,
-        na=_texts(na),
-        not_na=_texts(not_na),
+        na=as_texts(na),
+        not_na=as_texts(not_na),
         as_written=as_written,
-        as_written_in=_texts(as_written_in),
+        as_written_in=as_texts(as_written_in),
     )
     if not isinstance(data, Table):
         data = read_table(data, options)
@@ -126,10 +126,10 @@ def read(
     return data if counts_in is None else with_counts(data, counts_in)
 
 
-def _texts(values: Any) -> tuple[str, ...]:
+def as_texts(values: Any) -> tuple[str, ...]:
     """In Python, a number or one value alone is a natural way to give a list of text."""
     alone = isinstance(values, str) or not isinstance(values, Iterable)
-    return tuple(map(label_of, [values] if alone else values))
+    return () if values is None else tuple(map(label_of, [values] if alone else values))
 
 
 def penguins() -> Table:

@@ -25,9 +25,8 @@ from statwright.readers.baskets.layouts import Shape, read_baskets
 from statwright.readers.options import ReadOptions
 from statwright.render.save import check_output
 from statwright.table.baskets import Layout, NamedBaskets
-from statwright.table.series import label_of
 from statwright.table.table import Table
-from statwright.verbs.read import Data, read
+from statwright.verbs.read import Data, as_texts, read
 from statwright.writers.writer import DELIMITED, check_table_output, write_table
 
 _FOR_TEXT = ("sheet", "query", "separator", "encoding", "skip_rows", "header_rows", "as_written")
@@ -161,14 +160,14 @@ def rules(
     path = None if output is None else Path(output).expanduser()
     as_table = path is not None and _is_for_a_table(path)
     found = _opened(
-        data, Shape(layout, _texts(basket), item, _texts(columns), bins, counts_in), reading
+        data, Shape(layout, as_texts(basket), item, as_texts(columns), bins, counts_in), reading
     )
     if path is not None:
         check_destination(path, found.source.paths)
-    lists = [found.positions(_texts(it)) for it in (containing, antecedent, consequent, without)]
+    lists = [found.positions(as_texts(it)) for it in (containing, antecedent, consequent, without)]
     lengths = min_length, max_length, max_consequent
     request = Request(kind, limit, min_confidence, min_lift, *lengths, *lists)
-    given = found.positions(_texts(recommend), whole_columns=False)
+    given = found.positions(as_texts(recommend), whole_columns=False)
     least = min_count if min_support is None else count_for(min_support, found.baskets.n)
     mined = Mined.of(found, least, request)
     result = itemsets_result(mined) if kind else rules_result(mined, level, alpha)
@@ -219,11 +218,6 @@ def _require_fit(
         raise StatwrightError(f"--max-length is {longest}, but at least {fewest} items are needed.")
 
 
-def _texts(given: Any) -> tuple[str, ...]:
-    alone = isinstance(given, str) or not isinstance(given, Iterable)
-    return () if given is None else tuple(map(label_of, [given] if alone else given))
-
-
 def _opened(data: Any, shape: Shape, reading: dict[str, Any]) -> NamedBaskets:
     inspect.signature(read).bind(data, **reading)
 
@@ -233,7 +227,7 @@ def _opened(data: Any, shape: Shape, reading: dict[str, Any]) -> NamedBaskets:
         return read(source, **typed)
 
     options: dict[str, Any] = {name: reading[name] for name in _FOR_TEXT if name in reading}
-    options |= {name: _texts(reading.get(name)) for name in ("na", "not_na", "as_written_in")}
+    options |= {name: as_texts(reading.get(name)) for name in ("na", "not_na", "as_written_in")}
     found = read_baskets(data, shape, ReadOptions(**options), as_table)
     if not found.baskets.n_held:
         raise StatwrightError(f"There are no items in {found.source.name}. {found.reading}")

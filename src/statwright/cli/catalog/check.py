@@ -13,4 +13,5 @@ COMMANDS = (
         "List the values or rows that lie far from the rest.",
         "penguins.csv --method mixture -o outliers.html",
     ),
+    Command("missing", "Show the gaps, and how the rows that have them differ.", "penguins.csv"),
 )

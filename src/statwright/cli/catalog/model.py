@@ -13,5 +13,4 @@ COMMANDS = (
         "Apply a saved model to new rows.",
         "mass.model penguins.csv -o predicted.csv",
     ),
-    Command("missing", "Show the gaps, and how the rows that have them differ.", "penguins.csv"),
 )
