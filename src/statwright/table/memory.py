@@ -54,7 +54,8 @@ class Stored:
 class MemoryEngine:
     """Polars columns, by name.
 
-    ``kept_rows`` numbers the rows if some were left out. ``batch_rows`` feeds folds in pieces of that size, as an engine beyond memory would.
+    ``kept_rows`` numbers the rows if some were left out. ``batch_rows`` feeds folds in pieces of
+    that size, as an engine beyond memory would.
     """
 
     stored: Mapping[str, Stored]
