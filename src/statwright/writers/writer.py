@@ -38,7 +38,8 @@ def write_table(
             if ending in DELIMITED:
                 write_delimited(frame, file, dialect or Dialect(), tabs=ending == ".tsv")
             elif ending == ".parquet":
-                frame.write_parquet(file)
+                # A third of the time of the default, zstd, for a file a tenth larger.
+                frame.write_parquet(file, compression="snappy")
             elif ending == ".xlsx":
                 write_workbook(frame, file)
             else:
