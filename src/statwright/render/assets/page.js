@@ -28,7 +28,7 @@ function enableSearch(input) {
   const status = document.getElementById("matches");
   const sections = [...document.querySelectorAll("main > section")];
   const items = [...document.querySelectorAll(".card, main > section :is(.finding, .bars tbody tr, .sortable tbody tr):not(.card *)")];
-  const wordsOf = (item) => [...item.querySelectorAll("h3, .tag, td:first-child, .sortable td:not(.r), span:not(.ticks *)")]
+  const wordsOf = (item) => [...item.querySelectorAll("header, td:first-child, .sortable td:not(.r), span:not(.ticks *)")]
     .map((part) => part.textContent).join(" ").toLowerCase();
   const texts = items.map(wordsOf);
   input.hidden = false;
