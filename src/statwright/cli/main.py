@@ -1,5 +1,6 @@
 """The ``statwright`` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -67,6 +68,8 @@ def main(tokens: Sequence[str]) -> int:
 def run() -> NoReturn:
     # Idle OpenBLAS threads otherwise spin for a while, taking a core from the column threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # Imports make most of the objects, and the work is in arrays, so collecting often finds little.
+    gc.set_threshold(200_000)
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()
@@ -74,4 +77,5 @@ def run() -> NoReturn:
         # The reader of a pipe has seen enough. Python would complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
+    gc.freeze()
     sys.exit(status)

@@ -19,7 +19,8 @@ class RawTable:
     ``typed`` says that the format stores types, so that digits in a text column are codes.
     ``types`` holds those that the file's metadata declares; an Enum column declares its order.
     ``separator`` is that of a text file, and is a clue to its decimal mark. ``units`` are
-    those that stood under the header.
+    those that stood under the header. The ``packed`` columns are text, held as Enums only
+    because that was quicker to read.
     """
 
     source: Source
@@ -29,6 +30,14 @@ class RawTable:
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     separator: str | None = None
     units: Mapping[str, str] = field(default_factory=dict)
+    packed: frozenset[str] = frozenset()
+
+    def unpacked(self) -> "RawTable":
+        columns = [
+            c.alias("").cast(pl.String).alias(c.name) if c.name in self.packed else c
+            for c in self.columns
+        ]
+        return replace(self, columns=columns, packed=frozenset())
 
     @property
     def n_rows(self) -> int:

@@ -18,6 +18,7 @@ from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
 from statwright.readers.several import stacked
+from statwright.readers.types import guess
 from statwright.readers.values.column import read_column
 from statwright.readers.values.notation import marks_in
 from statwright.readers.values.reading import Reading, Rules, notes_on
@@ -37,7 +38,7 @@ def read_table(data: Any, options: ReadOptions) -> Table:
     readings = [reading for _, reading in typed]
     given = {name: v for name, v in vars(options).items() if v != getattr(ReadOptions(), name)}
     return Table(
-        replace(raw.source, options=given, cells=lambda: load().columns),
+        replace(raw.source, options=given, cells=lambda: load().unpacked().columns),
         {column.name: column for column, _ in typed},
         MemoryEngine.of([reading.values for reading in readings]),
         (*raw.findings, *_findings(readings), *design_findings([c.name for c, _ in typed])),
@@ -85,7 +86,7 @@ def _read_files(files: list[File], options: ReadOptions) -> RawTable:
         progress.announce(f"Reading {file.name}")
         raw = read_file(file, options)
         parts.append(replace(raw, source=replace(raw.source, name=file.name)))
-    raw = parts[0] if len(parts) == 1 else stacked(parts)
+    raw = parts[0] if len(parts) == 1 else stacked([part.unpacked() for part in parts])
     paths = [path for file in files if (path := file.path or file.origin)]
     paths += [path for part in parts for path in part.source.paths]
     return replace(raw, source=replace(raw.source, paths=tuple(paths)))
@@ -101,6 +102,12 @@ def _typed(raw: RawTable, options: ReadOptions) -> list[tuple[Column, Reading]]:
         name = series.name
         ordered: ColumnType | None = "category" if name in options.order else None
         kind = types.get(name) or ordered
+        if name in raw.packed:
+            levels = series.dtype.categories  # type: ignore[attr-defined]
+            n_cases = len(series) - series.null_count()
+            if not (kind or options.na) and guess(levels.alias(name), n_cases) == "category":
+                return Column(name, "category", tuple(levels)), Reading(series)
+            series = series.alias("").cast(pl.String).alias(name)
         rules = Rules(name, options, kind, raw.separator, marks)
         column, reading = read_column(series, rules, typed=raw.typed)
         if column.type == "number" and name in raw.units:

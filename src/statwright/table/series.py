@@ -16,7 +16,9 @@ def to_array(series: pl.Series) -> Floats | Ints:
     """The column as a fold sees it. An infinite number counts as missing."""
     if isinstance(series.dtype, pl.Enum):
         # A copy of NumPy's own, since bincount would copy a read-only array on every call.
-        return series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy().astype(np.intp)
+        codes = series.to_physical()
+        codes = codes.cast(pl.Int32).fill_null(-1) if codes.null_count() else codes
+        return codes.to_numpy().astype(np.intp)
     if series.dtype == pl.Datetime:
         return series.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROSECONDS_A_DAY
     floats = series if series.dtype == pl.Float64 else series.to_physical().cast(pl.Float64)

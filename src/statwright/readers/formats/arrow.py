@@ -11,10 +11,12 @@ from statwright.readers import files, limits
 from statwright.readers.files import File
 from statwright.readers.formats.records import table_of
 from statwright.readers.raw import RawTable
+from statwright.readers.values.column import are_plain
 from statwright.table.column import ColumnType
 from statwright.table.series import label_of, sorted_distinct
 from statwright.table.table import Source
 
+_FIRST_ROWS, _MOST_PACKED = 50_000, 300
 _POLARS_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
@@ -25,16 +27,36 @@ def read_parquet(file: File, source: Source) -> RawTable:
     try:
         scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
         limits.check_columns(len(scan.collect_schema()), source.name)
-        frame = scan.collect()
+        frame, packed = _collected(scan)
     except _POLARS_FAULTS as error:
         raise files.damaged(file.name, error) from error
     raw = table_of(source, frame.columns, frame.get_columns(), typed=True)
+    raw = replace(raw, packed=frozenset(raw.columns[at].name for at in packed))
     if coded := [series.name for series in frame if series.dtype == pl.Categorical]:
         import pyarrow.parquet
 
         with pyarrow.parquet.ParquetFile(opened()) as parquet:
             raw = _with_levels(raw, parquet.read(coded), parquet.schema_arrow.metadata)
     return _with_numbered_levels(raw, pl.read_parquet_metadata(opened()).get("pandas"))
+
+
+def _collected(scan: pl.LazyFrame) -> tuple[pl.DataFrame, list[int]]:
+    """The rows, and the positions of the text columns that were read as Enums.
+
+    Given its labels, Polars reads a column straight from the file's dictionary, several times
+    faster than it builds the strings. A label that the first rows lack rules that out.
+    """
+    first = scan.head(_FIRST_ROWS).collect()
+    if len(first) < _FIRST_ROWS:
+        return first, []
+    texts = {at: c.alias("") for at, c in enumerate(first) if c.dtype == pl.String}
+    few = {at: sorted_distinct(c) for at, c in texts.items() if c.n_unique() <= _MOST_PACKED}
+    plain = {at: labels for at, labels in few.items() if are_plain(labels.to_list())}
+    casts = [pl.nth(at).cast(pl.Enum(labels)) for at, labels in plain.items()]
+    try:
+        return scan.with_columns(casts).collect(), list(plain)
+    except pl.exceptions.InvalidOperationError:
+        return scan.collect(), []
 
 
 def _with_numbered_levels(raw: RawTable, pandas: str | None) -> RawTable:

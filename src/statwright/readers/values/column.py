@@ -73,6 +73,16 @@ def _as_numbers(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
     return reading.after(Reading(cells, unit, habits=(habit,)))
 
 
+def are_plain(texts: list[str]) -> bool:
+    """Whether reading would leave these labels as they are, however often each occurs."""
+    tidy = all(
+        t.isascii() and t.isprintable() and 0 < len(t) < 100 and t == " ".join(t.split())
+        for t in texts
+    )
+    distinct = 0 < len({text.lower() for text in texts}) == len(texts)
+    return tidy and distinct and not any(numbers.likely([t]) or dates.likely([t]) for t in texts)
+
+
 def _from_text(cells: pl.Series, rules: Rules, typed: bool) -> Reading:
     tried = Reading(cells)
     if rules.kind is None and cells.null_count() < len(cells):
