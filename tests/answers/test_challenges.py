@@ -239,3 +239,10 @@ def test_a_column_too_entangled_to_separate_is_no_clean_bill():
     result = sw.compare({"y": y, "new": new, "severe": severe}, "y", by="new")
     assert "severe" in result.conclusion
     assert "No challenge" not in result.conclusion
+
+
+def test_a_column_that_is_known_in_only_one_group_is_passed_over():
+    y, dose = np.random.default_rng(1).normal(size=(2, 60))
+    arm = np.repeat([0, 1], [40, 20])
+    data = {"y": y + 2 * arm, "arm": arm, "dose": np.where(arm, np.nan, dose)}
+    assert "simpson" not in codes(sw.compare(data, "y", by="arm"))

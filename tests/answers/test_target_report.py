@@ -193,3 +193,12 @@ def test_a_link_that_the_strongest_column_masks_is_shown_and_modelled():
     assert not row(result, "associations", column="x")["supported"]
     assert [f.columns for f in result.findings if f.code == "masked"] == [("y", "x", "strong")]
     assert result.formula == "y ~ strong + x"
+
+
+def test_what_was_done_tells_mended_faults_from_those_left_in():
+    y = np.random.default_rng(1).normal(size=60) + np.repeat([0, 3], 30)
+    merged = quick({"y": y, "sex": ["male"] * 28 + ["MALE"] * 2 + ["female"] * 30})
+    apart = quick({"y": y, "sex": ["Male"] * 24 + ["M"] * 6 + ["Female"] * 30})
+    assert "label_variants" in set(codes(merged)) & set(codes(apart))
+    assert "were kept apart" not in merged.to_markdown()
+    assert "were kept apart" in apart.to_markdown()

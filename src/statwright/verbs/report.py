@@ -60,6 +60,10 @@ def report(
         from statwright.verbs.report_target import report_on_target
 
         table = opened_for_inference(data, counts_in, target)
+        if counts_in is not None and table.counts_in is None:
+            # The printed commands must also be told that the table holds no counts.
+            options = {**table.source.options, "counts_in": counts_in}
+            table = replace(table, source=replace(table.source, options=options))
         result = report_on_target(table, target, seed, private=not rows, predict=predict)
         return replace(result, inputs=table.source.paths)
 

@@ -130,7 +130,7 @@ def _held(
     kept, among = strata.codes[usable] >= 0, usable & (strata.codes >= 0)
     if not kept.all():
         rows, weights = rows[:, kept], pooled.weights[kept]
-        if weights.sum() < max(_FEWEST_CASES, pooled.n / 2):
+        if weights.sum() < max(_FEWEST_CASES, pooled.n / 2) or not np.ptp(rows[:2], 1).all():
             return None
         pooled = Slope.of(rows, weights)
     if strata.trend is not None:
@@ -190,7 +190,7 @@ def _is_real(found: Reversal, needed: float) -> bool:
 def _is_in_doubt(found: Reversal) -> bool:
     """Whether a clear slope loses half its size and its support, if not beyond doubt."""
     pooled, within = found.pooled, found.within
-    if not (abs(pooled.statistic) >= CLEAR and within.x_squares > 1e-6 * pooled.x_squares):
+    if not (within.x_squares > 1e-6 * pooled.x_squares and abs(pooled.statistic) >= CLEAR):
         return False
     supported = found.left > 0 and abs(within.statistic) >= CLEAR
     return found.left < 0.5 and not supported and within.short_of(pooled) >= CLEAR

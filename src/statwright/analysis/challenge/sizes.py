@@ -47,7 +47,7 @@ def objection(size: Size | None, columns: Sequence[str], *, clear: bool) -> Obje
         advice = "There are rows enough to rule out a larger one."
     else:
         code = "inconclusive"
-        sentence = f"That does not show there is none: the data still allow {size.allowed}."
+        sentence = f"An effect is not ruled out: the data still allow {size.allowed}."
         advice = "There is too little data to tell. The power command says how many rows it takes."
     message = f"The interval allows {size.allowed}. {advice}"
     return Objection(sentence, Finding(code, "note", message, tuple(columns)))
@@ -59,9 +59,6 @@ def _ends(values: Mapping[str, Any], name: str) -> tuple[float, float]:
 
 
 def _span(low: float, high: float, unit: float = 1) -> str:
-    if low == -inf or high == inf:
-        end = words.number(unit * min(low, high, key=abs), 2)
-        return f"of {end} or {'less' if low == -inf else 'more'}"
     return f"from {words.number(unit * low, 2)} to {words.number(unit * high, 2)}"
 
 
@@ -70,7 +67,10 @@ def _ratio_reach(low: float, high: float) -> float:
 
 
 def of_comparison(result: Result) -> Size | None:
+    """A one-sided interval is open at one end, so it bounds no size."""
     values = result.values
+    if values["alternative"] != "two-sided":
+        return None
     shares = "event" in values or "risk_difference" in values
     unit, points = (100, " percentage points") if shares else (1, "")
     name = next((name for name in _BOUNDS if name in values), None)

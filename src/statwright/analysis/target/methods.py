@@ -20,6 +20,8 @@ from statwright.table.table import Table
 _STAND_IN = "data.csv"
 # A report to share must not quote cells, as these reading options can.
 _QUOTING = ("--query=", "--order=", "--na=", "--not-na=")
+# These do not apply to the table once it is saved afresh.
+_OF_THE_FILE = ("--sheet", "--query", "--separator", "--encoding", "--skip-rows", "--header-rows")
 _MEASURES = (
     "Association was measured by Spearman's ρ for two ordered columns, by the correlation ratio of "
     "ranks for an ordered column and a category, and by Cramér's V for two categories, the last "
@@ -97,6 +99,8 @@ def _reading(evidence: Evidence) -> list[str]:
             flags.append(flag)
         else:
             flags.append(f"{flag}={','.join(value) if isinstance(value, tuple) else value}")
+    if not files:
+        flags = [flag for flag in flags if not flag.startswith(_OF_THE_FILE)]
     return [re.sub(r"^-", "./-", ",".join(files) or _STAND_IN), *flags]
 
 

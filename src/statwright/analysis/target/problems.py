@@ -18,7 +18,7 @@ _DONE = {
     "label_variants": "The labels were kept apart.",
     "heavy_missing": "Each figure uses the rows that have its columns.",
     "rows_dropped": "Those rows were left out.",
-    "redundant": "Each was tested, and the model takes at most one.",
+    "redundant": "Nothing was removed, but the model avoids columns that are alike.",
     "identifier": "It was not tested, and rows were taken to be independent.",
     "constant": "It was not tested.",
     "empty_column": "It was not tested.",
@@ -33,12 +33,20 @@ _IN_BRIEF = {
 }
 
 
+def _from_reading(evidence: Evidence, finding: Finding) -> bool:
+    """Reading mends what it reports, and the audit does not, though they share some codes."""
+    read = ((f.code, f.severity, f.columns) for f in evidence.table.findings)
+    return (finding.code, finding.severity, finding.columns) in read
+
+
 def _done(evidence: Evidence, finding: Finding) -> str:
-    if finding.code in _DONE:
+    if finding.code in _DONE and not _from_reading(evidence, finding):
         return _DONE[finding.code]
     if finding.severity == "problem" and set(finding.columns) & evidence.set_aside.keys():
         return "The column was set aside."
-    return "That is how it was read, and every figure here follows from it."
+    if _from_reading(evidence, finding):
+        return "That is how it was read, and every figure here follows from it."
+    return "Nothing was changed."
 
 
 def bearing(evidence: Evidence) -> list[Finding]:
@@ -63,7 +71,8 @@ def pressing(evidence: Evidence) -> str:
             [name for name in finding.columns if name in leading] or finding.columns
         )
         close = leading.intersection(finding.columns) or finding.code.startswith("duplicate")
-        if finding.code in _IN_BRIEF and finding.severity != "note" and close:
+        unmended = finding.code in _IN_BRIEF and not _from_reading(evidence, finding)
+        if unmended and finding.severity != "note" and close:
             return f"Check the data first: {_IN_BRIEF[finding.code].format(names)}."
         if finding.severity == "problem":
             return f"Check the data first: {finding.message}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from math import nan
+from math import inf, nan
 from typing import Any
 
 import numpy as np
@@ -98,6 +98,12 @@ def _columns(design: Design, which: list[int], batch: Batch) -> Floats:
         return design.matrix(batch.columns, len(batch))[which]
 
 
+def _clarity(coefficient: _Coefficient) -> float:
+    """By the classical error, since the robust one of a tiny group can be far too small."""
+    record = coefficient.record
+    return round(abs(record["estimate"]) / (record["std_error_classical"] or inf), 6)
+
+
 def _readable(fit: Fit, result: Result) -> Iterator[_Coefficient]:
     """The clearest coefficient of each term that stands alone, in the formula's order."""
     design = fit.model.design
@@ -113,7 +119,7 @@ def _readable(fit: Fit, result: Result) -> Iterator[_Coefficient]:
         )
         own = [coefficient for coefficient in every if coefficient.index in columns]
         if own and len(term) == 1 and not shared:
-            yield max(own, key=lambda c: round(abs(c.verdict.estimate / c.verdict.std_error), 6))
+            yield max(own, key=_clarity)
 
 
 def challenged_regression(
