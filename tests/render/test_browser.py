@@ -46,7 +46,7 @@ def visit(browser, tmp_path):
 
 
 def test_charts_draw(visit):
-    report = sw.demo()
+    report = sw.report(sw.penguins())
     with visit(report) as page:
         charts = page.locator(".chart svg").all()
         assert len(charts) == len(report.charts) > 3
@@ -72,15 +72,15 @@ def test_hostile_text_stays_text(visit, static, bypass_csp):
 
 @pytest.mark.parametrize("static", [False, True])
 def test_reads_without_javascript(visit, static):
-    with visit(sw.demo(), static=static, java_script_enabled=False) as page:
+    with visit(sw.report(sw.penguins()), static=static, java_script_enabled=False) as page:
         assert "4,202" in page.locator("#column-6").inner_text()
         assert page.locator("#rows td", has_text="Torgersen").first.is_visible()
-        assert page.locator(".chart svg").count() == static * len(sw.demo().charts)
+        assert page.locator(".chart svg").count() == static * len(sw.report(sw.penguins()).charts)
         assert not page.locator("nav input").is_visible()
 
 
 def test_search_finds_columns_by_name_and_label(visit):
-    with visit(sw.demo()) as page:
+    with visit(sw.report(sw.penguins())) as page:
         titles = page.locator("#columns .card:visible h3")
         page.fill("nav input", "BILL")
         assert titles.all_inner_texts() == ["bill_length_mm", "bill_depth_mm"]
@@ -101,7 +101,7 @@ def test_dark_on_screen_and_light_in_print(visit):
         colour = page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{style}")
         return int(colour.removeprefix("rgb(").split(",")[0])
 
-    with visit(sw.demo(), color_scheme="dark") as page:
+    with visit(sw.report(sw.penguins()), color_scheme="dark") as page:
         assert brightness("body", "backgroundColor") < 60
         assert brightness(".chart text", "color") > 200
         page.emulate_media(media="print")

@@ -50,8 +50,8 @@ def report(
     >>> import statwright as sw
     >>> sw.report(sw.penguins()).tables["relationships"][0]["y"]
     'flipper_length_mm'
-    >>> sw.report(sw.penguins(), target="sex", predict=False).tables["associations"][0]["column"]
-    'body_mass_g'
+    >>> sw.report(sw.penguins(), target="sex", predict=False).n_tried
+    7
     """
     if seed < 0:
         raise StatwrightError(f"--seed must be 0 or more, but it is {seed}.")
