@@ -123,4 +123,4 @@ def test_a_report_says_what_it_is_doing():
     lines = []
     with progress.listening(lines.append):
         sw.report(PENGUINS)
-    assert {"Reading penguins.csv", "Summarising: 8 of 8"} <= set(lines)
+    assert {"Reading penguins.csv", "Sorting: 8 of 8"} <= set(lines)

@@ -19,6 +19,12 @@ def on_target(data, **options):
     return replace(result, values={**result.values, "methods": ""}, tables=tables)
 
 
+def without_opening(data, **options):
+    """The opening rightly warns of repeated rows when they are written out, but not of counts."""
+    result = sw.report(data, **options)
+    return replace(result, tables={**result.tables, "highlights": []})
+
+
 TESTED = ("p_value", "n")
 PLOTS = {
     "histogram": ("x",),
@@ -48,7 +54,7 @@ CASES = [
     *(Case(kind, on(sw.plot, *columns, kind=kind, by="g")) for kind, columns in PLOTS.items()),
     Case("pareto", on(sw.plot, "h", "z", kind="pareto")),
     Case("heatmap", on(sw.plot, kind="heatmap")),
-    Case("report", sw.report, unitless=("n_pairs",)),
-    Case("report to share", partial(sw.report, rows=False)),
+    Case("report", without_opening, unitless=("n_pairs",)),
+    Case("report to share", partial(without_opening, rows=False)),
     Case("report on a target", on_target, unitless=("n_tried", "n_supported")),
 ]

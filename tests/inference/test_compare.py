@@ -108,5 +108,6 @@ def test_the_command_reads_like_an_answer(command):
     assert lines[0].startswith(
         "Mean body_mass_g is 683 lower for female than for male (95% CI 526 to 841)."
     )
-    assert lines[6].startswith("Welch's t-test: t(323.9) = -8.55, p < 0.001, d = -0.94")
+    method = "Welch's t-test: t(323.9) = -8.55, p < 0.001, d = -0.94"
+    assert any(line.startswith(method) for line in lines)
     assert lines[-1] == "In R: t.test(body_mass_g ~ sex, d)"

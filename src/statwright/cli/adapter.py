@@ -45,7 +45,10 @@ def attach(app: App, command: Command, tokens: list[str]) -> list[str]:
     }
     for name in reading.keys() & own.keys():
         del own[name]
-    helps = (_helps(statwright.read) if reading else {}) | _helps(deliver) | _helps(verb)
+    helps: dict[str, str] = {}
+    if {"--help", "-h"}.intersection(tokens):
+        helps = (_helps(statwright.read) if reading else {}) | _helps(deliver) | _helps(verb)
+        app.help = _description(verb)
     flags = [
         as_flag(parameter, helps.get(name, ""), group or _group_of(parameter))
         for parameters, group in ((own, None), (reading, _READING), (output, _OUTPUT))
@@ -77,7 +80,6 @@ def attach(app: App, command: Command, tokens: list[str]) -> list[str]:
 
     run.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
     run.__annotations__ = {flag.name: flag.annotation for flag in flags}
-    app.help = _description(verb)
     app.help_epilogue = f"Example:\n  statwright {command.name} {command.example}"
     app.default(run)
     return _with_files_joined(tokens) if list(own)[:1] == ["data"] else tokens

@@ -9,6 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from statwright import __version__
+from statwright.cli import process
 from statwright.cli.catalog import STAGES
 from statwright.core.errors import StatwrightError
 from statwright.render.safe import visible
@@ -66,10 +67,7 @@ def main(tokens: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    # Idle OpenBLAS threads otherwise spin for a while, taking a core from the column threads.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
-    # Imports make most of the objects, and the work is in arrays, so collecting often finds little.
-    gc.set_threshold(200_000)
+    process.tune()
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()
@@ -77,5 +75,6 @@ def run() -> NoReturn:
         # The reader of a pipe has seen enough. Python would complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
+    # Nothing need be collected on the way out.
     gc.freeze()
     sys.exit(status)

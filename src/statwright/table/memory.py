@@ -35,6 +35,9 @@ class Stored:
 
     @lazy
     def array(self) -> Any:
+        if self.series.dtype == pl.Float64 and not self.series.has_nulls():
+            # In one piece, the series and the array share their memory.
+            self.series = self.series.rechunk()
         return to_array(self.series)
 
     @lazy

@@ -75,7 +75,7 @@ def report(
         return sorted(undone, key=lambda one: not one.clause.startswith("reverses")), scope
 
     table = opened(data, counts_in)
-    result = table_report(table, audit_findings(table), reversals, private=not rows)
+    result = table_report(table, lambda: audit_findings(table), reversals, private=not rows)
     return replace(result, inputs=table.source.paths)
 
 

@@ -14,6 +14,7 @@ from statwright.readers.values.leftovers import Leftovers, is_gap
 from statwright.readers.values.reading import Habit, Reading, Rules, flag, without_nan
 
 EXACT_WHOLE = 2**53
+_LONGEST_STORED_KEY = 1e21
 _WHOLE = re.compile(r"[-+]?[0-9]+")
 _CODE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w./-]+|[0-9]+(,[0-9]+){2,}|[0-9]+-[0-9-]+")
 _FULL_WIDTH = re.compile(r"[-－]?[０-９]+([.．][０-９]+)?")
@@ -71,10 +72,8 @@ def _as_codes(cells: pl.Series, values: pl.Series, rules: Rules) -> Reading | No
     """The cells, if numbers would lose their leading zeros or their last digits."""
     if rules.kind == "number":
         return None
-    if largest(values) >= EXACT_WHOLE:
-        written = cells.filter(values.is_not_null())
-        if written.str.contains(r"^\s*-?[0-9]{16,}\s*$").sum() * 2 > len(written):
-            return Reading(cells, kind="identifier")
+    if largest(values) >= EXACT_WHOLE and _are_long_keys(cells, values):
+        return Reading(cells, kind="identifier")
     # Only a cell that sorts before "1" can start with a zero, and few do.
     low = cells.filter(cells < "1")
     if not low.str.contains(r"^\s*0[0-9]+(\.[0-9]+)?\s*$").any():
@@ -83,6 +82,17 @@ def _as_codes(cells: pl.Series, values: pl.Series, rules: Rules) -> Reading | No
     decimals = cells.filter(values.is_not_null()).str.extract(r"(\.[0-9]+)").str.len_bytes()
     readings = not decimals.null_count() and decimals.n_unique() == 1
     return None if readings and "code" not in rules.name.lower() else Reading(cells)
+
+
+def _are_long_keys(cells: pl.Series, values: pl.Series) -> bool:
+    long = cells.str.contains(r"^\s*-?[0-9]{16,}\s*$").arg_true()
+    if 2 * len(long) <= len(values) - values.null_count():
+        return False
+    # A workbook's 2e30 arrives spelled out in full, and then no digit is lost as a number.
+    some = zip(cells.gather(long[:100]), values.gather(long[:100]), strict=True)
+    return largest(values) < _LONGEST_STORED_KEY or any(
+        value is None or len(text) > 400 or int(text) != value for text, value in some
+    )
 
 
 def _unsafe(cells: pl.Series, code: str, message: str, at: pl.Series, rules: Rules) -> Reading:

@@ -1,15 +1,24 @@
 """The report's sections, put together as one result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import call
+from typing import Any
 
 from statwright.analysis.describe.description_text import type_counts
 from statwright.analysis.describe.report import gaps as missing
 from statwright.analysis.describe.report import privacy, relationships_text
 from statwright.analysis.describe.report.cards import card
 from statwright.analysis.describe.report.opening import highlights
-from statwright.analysis.describe.report.relationships import Reversals, search
+from statwright.analysis.describe.report.relationships import Reversals, Search, search
 from statwright.analysis.describe.rows import how_read, rows_at, size_of
-from statwright.analysis.describe.summary import Conventions, count_duplicates, summarise_column
+from statwright.analysis.describe.summary import (
+    Conventions,
+    Summary,
+    count_duplicates,
+    summarise_column,
+)
+from statwright.charting.common import Drawing
 from statwright.core import words
 from statwright.core.blocks import Block, Facts, Section, Text
 from statwright.core.findings import Finding, gravest_first
@@ -20,24 +29,20 @@ _ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
 
 
 def table_report(
-    table: Table, findings: Sequence[Finding], reversals: Reversals, *, private: bool
+    table: Table, audit: Callable[[], Sequence[Finding]], reversals: Reversals, *, private: bool
 ) -> Result:
-    """``findings`` come ranked from the audit. A ``private`` report is one to share."""
-    summaries = table.each(
-        lambda name: summarise_column(table, name, Conventions()), table.names(), "Summarising"
-    )
-    duplicates, gaps = count_duplicates(table, summaries), missing.Gaps.of(table, summaries)
-    findings, shown = gravest_first(findings), table
-    if private:
-        summaries = [privacy.shareable(summary) for summary in summaries]
-        findings, shown = privacy.without_examples(findings), privacy.without_rare_labels(table)
-    found = search(shown, reversals)
-    drawings = table.each(
-        lambda pair: relationships_text.draw(shown, pair, private=private),
-        found.charted,
-        "Charting",
-    )
-    cards = table.each(lambda summary: card(shown, summary, private=private), summaries, "Charting")
+    """``audit`` gives the ranked findings. A ``private`` report is one to share."""
+    table.each(table.tally, table.names("number", "date", "category", "ordinal"), "Sorting")
+    shown = privacy.without_rare_labels(table) if private else table
+    # Each part has stretches that use one core, so they run side by side.
+    parts: list[Callable[[], Any]] = [
+        partial(_relationships, shown, reversals, private),
+        partial(_columns, table, shown, private),
+        audit,
+    ]
+    (found, drawings), (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
+    duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
+    findings = privacy.without_examples(findings) if private else findings
     captions = [drawing.figure.caption for drawing in drawings]
     points = highlights(table, summaries, findings, gaps, found, captions)
     values = {
@@ -76,6 +81,23 @@ def table_report(
             if note
         ],
     )
+
+
+def _relationships(
+    shown: Table, reversals: Reversals, private: bool
+) -> tuple[Search, list[Drawing]]:
+    found = search(shown, reversals)
+    draw = partial(relationships_text.draw, shown, private=private)
+    return found, shown.each(draw, found.charted, "Charting")
+
+
+def _columns(
+    table: Table, shown: Table, private: bool
+) -> tuple[list[Summary], list[Section], missing.Gaps]:
+    summaries = [summarise_column(table, name, Conventions()) for name in table.columns]
+    summaries = [privacy.shareable(s) for s in summaries] if private else summaries
+    cards = [card(shown, summary, private=private) for summary in summaries]
+    return summaries, cards, missing.Gaps.of(table, summaries)
 
 
 def _totals(table: Table, values: dict[str, int]) -> Section:

@@ -1,0 +1,35 @@
+"""Settings that suit a process which lives for one command. The library leaves its host alone."""
+
+import ctypes
+import gc
+import mmap
+import os
+import sys
+
+_TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
+_HEAP_BYTES = 1 << 30
+
+
+def tune() -> None:
+    """Call this before NumPy and Polars load, since they read the environment once."""
+    # Imports make most of the objects and the work is in arrays, so collecting finds little.
+    gc.set_threshold(200_000)
+    # Idle OpenBLAS threads otherwise spin for a while, taking a core from the column threads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
+        os.environ.setdefault("POLARS_THP", "1")
+        os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
+        _keep_one_heap_of_huge_pages()
+
+
+def _keep_one_heap_of_huge_pages() -> None:
+    """By default glibc maps each large array afresh, and page faults take a fifth of a report."""
+    libc = ctypes.CDLL(None)
+    for option, value in ((_MMAP_MAX, 0), (_ARENA_MAX, 1), (_TRIM_THRESHOLD, 2**31 - 1)):
+        libc.mallopt(option, value)
+    libc.malloc.restype = ctypes.c_void_p
+    # This only reserves addresses: no page is used until it is written.
+    if start := libc.malloc(ctypes.c_size_t(_HEAP_BYTES)):
+        page = ctypes.c_void_p(start - start % mmap.PAGESIZE)
+        libc.madvise(page, ctypes.c_size_t(_HEAP_BYTES), mmap.MADV_HUGEPAGE)
+        libc.free(ctypes.c_void_p(start))
