@@ -23,6 +23,7 @@ verification: .venv/installed-dev
 	$(BIN)/python benchmarks/verification.py $(STUDIES)
 
 benchmark: .venv/installed .venv-bench/installed
+	$(BIN)/python -m compileall -q src
 	cd benchmarks && for script in speed_*.py; do ../$(BIN)/python $$script || exit 1; done
 
 $(BIN)/pip:
@@ -30,10 +31,12 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m compileall -q src
 	touch $@ .venv/installed
 
 # The peers pin older libraries, so they live apart.

@@ -19,7 +19,7 @@ _INTERRUPTED = 130
 
 
 def _application(tokens: list[str]) -> App:
-    """List every command, and load only the one that was typed, which may rewrite its tokens."""
+    """Load the command that was typed, which may rewrite its tokens; or else list them all."""
     app = App(
         name="statwright",
         help="From a messy table to a defensible answer.",
@@ -31,11 +31,12 @@ def _application(tokens: list[str]) -> App:
         suppress_keyboard_interrupt=False,
     )
     app["--help"].group = app["--version"].group = Group("About", sort_key=len(STAGES))
+    known = any(command.name in tokens[:1] for stage in STAGES.values() for command in stage)
     for rank, (stage, commands) in enumerate(STAGES.items()):
         group = Group(stage, sort_key=rank)
         for place, command in enumerate(commands):
             *family, name = path = command.name.split()
-            if family and family[0] not in tokens[:1]:
+            if path[0] not in tokens[:1] and (family or known):
                 continue
             child = App(name=name, help=command.summary, sort_key=place, version_flags=())
             if command.example and tokens[: len(path)] == path:
@@ -67,7 +68,7 @@ def main(tokens: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    process.tune()
+    process.tune(sys.argv[1:])
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()

@@ -10,14 +10,15 @@ _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
 _HEAP_BYTES = 1 << 30
 
 
-def tune() -> None:
+def tune(tokens: list[str]) -> None:
     """Call this before NumPy and Polars load, since they read the environment once."""
     # Imports make most of the objects and the work is in arrays, so collecting finds little.
     gc.set_threshold(200_000)
     # Idle OpenBLAS threads otherwise spin for a while, taking a core from the column threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
-        os.environ.setdefault("POLARS_THP", "1")
+        # Huge pages make Polars quicker for up to a tenth more memory, which regress keeps low.
+        os.environ.setdefault("POLARS_THP", "0" if tokens[:1] == ["regress"] else "1")
         os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
         _keep_one_heap_of_huge_pages()
 

@@ -99,7 +99,12 @@ class Summarising(Generic[M]):
 
 
 class Piecewise:
-    """Base of a fold that gains nothing from whole columns, so that none is made for it."""
+    """Base of a fold that gains nothing from whole columns, so that none is made for it.
+
+    Its pieces run in threads. If it ``multiplies_matrices``, BLAS is kept to one thread meanwhile.
+    """
+
+    multiplies_matrices = True
 
 
 class Summing:

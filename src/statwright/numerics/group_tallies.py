@@ -22,6 +22,7 @@ class TalliesBy(Piecewise):
 
     column: str
     by: str
+    multiplies_matrices = False
 
     @property
     def columns(self) -> tuple[str, str]:

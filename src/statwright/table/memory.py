@@ -1,8 +1,10 @@
 """The engine for a table that fits in memory: whole columns, and one sort for each."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import accumulate, pairwise
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -21,6 +23,12 @@ R = TypeVar("R")
 # Below this many rows, threads spend longer waiting for the interpreter than they save.
 THREADED_ROWS = 20_000
 _PIECE_ROWS = 262_144
+
+
+def _one_blas_thread() -> AbstractContextManager[Any]:
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
 
 
 class Stored:
@@ -89,22 +97,31 @@ class MemoryEngine:
         arrays = {name: self.stored[name].array for name in names}
         return Batch(arrays, self.weights, self.row_numbers)
 
-    def _pieces(self, names: Sequence[str]) -> Iterator[Batch]:
-        """Batches that share the memory of the columns' chunks, which whole arrays would copy."""
-        lengths, start = self.stored[names[0]].series.chunk_lengths(), 0
+    def _fold_pieces(self, fold: Fold[Any, R], *, multiplies: bool) -> R:
+        """In threads, on batches that share the columns' chunks, which whole arrays would copy."""
+        lengths = self.stored[fold.columns[0]].series.chunk_lengths()
         if len(lengths) == 1 or len(lengths) * THREADED_ROWS > self.n_rows:
             lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
+
+        def step(ends: tuple[int, int]) -> Any:
+            rows, length = slice(*ends), ends[1] - ends[0]
+            arrays = {
+                n: to_array(self.stored[n].series.slice(ends[0], length)) for n in fold.columns
+            }
+            weights = None if self.weights is None else self.weights[rows]
+            return fold.step(Batch(arrays, weights, self._numbers_of(rows)))
+
         # Freeing one large block makes glibc keep smaller ones, and not map each afresh.
         np.empty(_PIECE_ROWS * 8)
-        for length in lengths:
-            arrays = {n: to_array(self.stored[n].series.slice(start, length)) for n in names}
-            rows, start = slice(start, start + length), start + length
-            weights = None if self.weights is None else self.weights[rows]
-            yield Batch(arrays, weights, self._numbers_of(rows))
+        with _one_blas_thread() if multiplies else nullcontext():
+            states = in_threads(
+                step, list(pairwise(accumulate(lengths, initial=0))), "Going over the rows"
+            )
+        return fold.finish(reduce(fold.merge, states))
 
     def fold(self, fold: Fold[Any, R]) -> R:
         if isinstance(fold, Piecewise) and self.n_rows > 2 * _PIECE_ROWS and fold.columns:
-            return run(fold, self._pieces(fold.columns))
+            return self._fold_pieces(fold, multiplies=fold.multiplies_matrices)
         whole, size = self.collect(fold.columns), self.batch_rows
         if size is None:
             return run(fold, [whole])

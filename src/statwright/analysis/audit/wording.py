@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from statwright.analysis.audit.census import Census
-from statwright.analysis.audit.checks import Outcome
 from statwright.analysis.audit.extremes import Apart
 from statwright.analysis.audit.redundancy import Redundant
 from statwright.analysis.audit.repeats import Repeats
@@ -12,6 +12,9 @@ from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding, Severity
 from statwright.numerics.moments import Moments
 from statwright.table.column import Column
+
+if TYPE_CHECKING:
+    from statwright.analysis.audit.checks import Outcome
 
 Rows = tuple[int, ...]
 
@@ -227,7 +230,7 @@ def repeats(found: Repeats) -> Finding:
     return Finding("duplicate_rows", "note", message, (), count, rows)
 
 
-def failed_check(outcome: Outcome, rows: Rows, cells: Sequence[Sequence[str]]) -> Finding:
+def failed_check(outcome: "Outcome", rows: Rows, cells: Sequence[Sequence[str]]) -> Finding:
     count, names = outcome.n_failed, tuple(outcome.check.columns)
     labels = [f"{name} " for name in names] if len(names) > 1 else [""]
     lines = (words.listing(map(str.__add__, labels, line)) for line in cells)
