@@ -13,7 +13,8 @@ reversal of two groups) and, besides what is planted, eight columns of noise. No
 skewed (log-normal, Pareto, counts, and amounts that are 85% zeros); or gappy (5% to 40% missing);
 or has rare levels (down to 1%); or is a mixture of all. The target is a number or a label in turn,
 and of the same kind as the noise. A claim is a supported association or a listed relationship.
-Reports are made without their prediction.
+Reports are made without their prediction. A few thresholds of the challenges were adjusted after
+trials on the first 100 seeds, so those tables are not an independent test.
 
 In a table with plain effects, three columns and two that are correlated at 0.5 each add to the
 target. A planted reversal has three groups or a number that moves x and y together, against a

@@ -19,7 +19,8 @@ OPENING = """# Verification
 
 `make verification` writes this page from the checks in `tests/agreement` and the studies in
 `benchmarks`. R's answers come from the scripts in `tests/fixtures`. "Digits" is the fewest
-significant digits on which any figure of that check agrees with R, counted up to 14."""
+significant digits on which any figure of that check agrees with R, counted up to 14. Checks
+that rest on random draws, or that R solves by a loose search, agree on few digits."""
 
 
 def table(rows: list[dict[str, object]]) -> str:

@@ -6,6 +6,8 @@ import mmap
 import os
 import sys
 
+from statwright.core import heap
+
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
 _HEAP_BYTES = 1 << 30
 
@@ -33,4 +35,7 @@ def _keep_one_heap_of_huge_pages() -> None:
     if start := libc.malloc(ctypes.c_size_t(_HEAP_BYTES)):
         page = ctypes.c_void_p(start - start % mmap.PAGESIZE)
         libc.madvise(page, ctypes.c_size_t(_HEAP_BYTES), mmap.MADV_HUGEPAGE)
+        # A block above the reserve keeps trimming from unmapping it, and so losing that advice.
+        libc.malloc(ctypes.c_size_t(1 << 22))
         libc.free(ctypes.c_void_p(start))
+    heap.releasers.append(lambda: libc.malloc_trim(ctypes.c_size_t(0)))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from statwright.core import heap
 from statwright.core.errors import StatwrightError
 from statwright.readers import files
 from statwright.readers.files import File
@@ -109,6 +110,7 @@ def _read_text(file: File, kind: str, options: ReadOptions) -> RawTable:
 
         return read_xml(file.load(), source, options)
     text = decoded(file.load(), file.name, options.encoding)
+    heap.release()
     if kind == "HTML":
         from statwright.readers.formats.html_tables import read_html
 
