@@ -19,9 +19,11 @@ def tune(tokens: list[str]) -> None:
     # Idle OpenBLAS threads otherwise spin for a while, taking a core from the column threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
-        # Huge pages make Polars quicker for up to a tenth more memory, which regress keeps low.
-        os.environ.setdefault("POLARS_THP", "0" if tokens[:1] == ["regress"] else "1")
-        os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:200,muzzy_decay_ms:0")
+        # Huge pages, and holding freed ones a while, make Polars quicker for about a tenth more
+        # memory. A regression holds little but its table, so there that tenth would set the peak.
+        huge, hold_ms = ("0", 20) if tokens[:1] == ["regress"] else ("1", 200)
+        os.environ.setdefault("POLARS_THP", huge)
+        os.environ.setdefault("_RJEM_MALLOC_CONF", f"dirty_decay_ms:{hold_ms},muzzy_decay_ms:0")
         _keep_one_heap_of_huge_pages()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from statwright.core import heap, progress, words
+from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.readers.files import File, files_of, streamed
@@ -34,7 +34,6 @@ def read_table(data: Any, options: ReadOptions) -> Table:
     if not raw.n_rows:
         raise StatwrightError(f"{words.opening(raw.source.name)} is empty: it has no data rows.")
     options.check_names([series.name for series in raw.columns], raw.source.name)
-    heap.release()
     typed = _typed(raw, options)
     readings = [reading for _, reading in typed]
     given = {name: v for name, v in vars(options).items() if v != getattr(ReadOptions(), name)}

@@ -110,7 +110,8 @@ def _read_text(file: File, kind: str, options: ReadOptions) -> RawTable:
 
         return read_xml(file.load(), source, options)
     text = decoded(file.load(), file.name, options.encoding)
-    heap.release()
+    size = len(text.content)
+    heap.release(size)
     if kind == "HTML":
         from statwright.readers.formats.html_tables import read_html
 
@@ -124,4 +125,7 @@ def _read_text(file: File, kind: str, options: ReadOptions) -> RawTable:
 
         refuse_unused("--sheet", options.sheet, file.name)
         raw = read_delimited(text.content, source, options)
-    return raw.noting(text.findings, encoding=text.encoding)
+    raw = raw.noting(text.findings, encoding=text.encoding)
+    del text
+    heap.release(size)
+    return raw
