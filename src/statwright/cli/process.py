@@ -23,7 +23,10 @@ def tune(tokens: list[str]) -> None:
         # memory. A regression holds little but its table, so there that tenth would set the peak.
         huge, hold_ms = ("0", 20) if tokens[:1] == ["regress"] else ("1", 200)
         os.environ.setdefault("POLARS_THP", huge)
-        os.environ.setdefault("_RJEM_MALLOC_CONF", f"dirty_decay_ms:{hold_ms},muzzy_decay_ms:0")
+        # Any parent process that imported Polars has set this one, so it is added to.
+        ours = f"dirty_decay_ms:{hold_ms},muzzy_decay_ms:0"
+        inherited = os.environ.get("_RJEM_MALLOC_CONF")
+        os.environ["_RJEM_MALLOC_CONF"] = f"{inherited},{ours}" if inherited else ours
         _keep_one_heap_of_huge_pages()
 
 
