@@ -3,9 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
+import cloudpickle
 import pytest
 
 import statwright as sw
+from statwright.core.budget import Budget
+from statwright.numerics.parted.disk import Disk
+from statwright.numerics.parted.parts import Parts
+from statwright.table.memory import MemoryEngine, Stored
+from statwright.table.parted import engine_of
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PENGUINS = Path(sw.__file__).parent / "data" / "penguins.csv"
@@ -21,10 +27,63 @@ def codes(result):
     return [finding.code for finding in result.findings]
 
 
-def in_batches(data, rows=7):
-    """The table, with its folds fed a few rows at a time."""
+def _copy(value):
+    return cloudpickle.loads(cloudpickle.dumps(value))
+
+
+class Apart(Disk):
+    """A backend that, like a cluster, works on copies of the functions that it is given."""
+
+    def store(self, parts, width, work):
+        return super().store(self._sent(parts), width, work)
+
+    def shuffle(self, parts, count, work):
+        return super().shuffle(self._sent(parts), count, work)
+
+    def reduce(self, parts, merge, only, work):
+        return super().reduce(self._sent(parts).map(_copy), _copy(merge), only, work)
+
+    def stream(self, parts, work):
+        return super().stream(self._sent(parts).map(_copy), work)
+
+    def _sent(self, parts):
+        return replace(parts, make=_copy(parts.make))
+
+
+def tiny_budget(rows=7, room=1 << 24):
+    """Parts of that many rows, and long tallies for columns with more different values."""
+    return Budget(1 << 30, 2, cells=8 * rows, block=2 * rows, short=max(rows, 12), room=room)
+
+
+def in_parts(data, backend, rows):
+    """The table as it was read in memory, but held by the backend in parts of that many rows."""
     table = sw.read(data)
-    return replace(table, engine=replace(table.engine, batch_rows=rows))
+    whole = table.engine
+    series = {name: stored.series for name, stored in whole.stored.items()}
+    numbers, weights, count = whole.row_numbers, whole.weights, -(-whole.n_rows // rows)
+
+    def piece(at):
+        own = slice(at * rows, (at + 1) * rows)
+        stored = {name: Stored(values[own]) for name, values in series.items()}
+        counts = None if weights is None else weights[own]
+        return MemoryEngine(stored, len(numbers[own]), numbers[own], counts)
+
+    engine = engine_of(Parts.made(backend, count, piece), list(series))
+    cells = table.source.cells
+    if cells is not None:
+        (raw,) = cells.gather()
+        cells = Parts.made(backend, count, lambda at: [c.slice(at * rows, rows) for c in raw])
+    return replace(table, engine=engine, source=replace(table.source, cells=cells))
+
+
+def in_batches(data, rows=7, room=1 << 24):
+    """The table beyond memory. Gathering over ``room`` bytes of it in one place is refused."""
+    return in_parts(data, Apart(tiny_budget(rows, room)), rows)
+
+
+def held_like(table, data):
+    """The data, in batches if the table is."""
+    return sw.read(data) if isinstance(table.engine, MemoryEngine) else in_batches(data)
 
 
 def assert_same(got, wanted, tolerance=1e-9, path=""):

@@ -1,5 +1,5 @@
 import polars as pl
-from helpers import in_batches
+from helpers import held_like
 
 import statwright as sw
 from contract import Case
@@ -35,9 +35,7 @@ def on_a_scale(*columns, **fixed):
             types=dict.fromkeys(columns, "ordinal"),
             order=dict.fromkeys(columns, ("low", "mid", "high")),
         )
-        return sw.compare(
-            in_batches(scaled) if table.engine.batch_rows else scaled, *columns, **fixed, **options
-        )
+        return sw.compare(held_like(table, scaled), *columns, **fixed, **options)
 
     return Case(f"compare ordinal {columns} {fixed}", run)
 

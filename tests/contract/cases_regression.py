@@ -1,7 +1,7 @@
 from dataclasses import fields
 
 import polars as pl
-from helpers import in_batches
+from helpers import held_like
 
 import statwright as sw
 from contract import Case
@@ -27,7 +27,7 @@ def changed(run, **columns):
         table = sw.read(data)
         frame = table.to_polars().with_columns(**columns)
 
-        return run(in_batches(frame, table.engine.batch_rows), **options)
+        return run(held_like(table, frame), **options)
 
     return on_changed
 

@@ -69,7 +69,7 @@ def test_a_spreadsheet_finds_no_formula(tmp_path):
 def test_any_text_survives_csv(tmp_path_factory, cells):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     write_table(pl.DataFrame({"text": cells, "n": range(len(cells))}), path)
-    assert sw.read(path, separator=",").source.cells()[0].to_list() == cells
+    assert sw.read(path, separator=",").source.cells.gather()[0][0].to_list() == cells
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

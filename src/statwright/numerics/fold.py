@@ -27,6 +27,16 @@ class Batch:
     weights: Floats | None
     row_numbers: Ints
 
+    @classmethod
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+        """The rows of one or more batches, in turn."""
+        first = batches[0]
+        return cls(
+            {name: np.concatenate([batch[name] for batch in batches]) for name in first.columns},
+            None if first.weights is None else np.concatenate([b.weights for b in batches]),
+            np.concatenate([batch.row_numbers for batch in batches]),
+        )
+
     def __getitem__(self, name: str) -> Any:
         return self.columns[name]
 

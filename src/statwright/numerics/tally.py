@@ -1,14 +1,19 @@
 """A column's distinct values in order, with their counts: the one sort that all else shares."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import add
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from statwright.core.lazy import lazy
-from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
+from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, weighted_sum
 from statwright.numerics.fold import Batch, Summarising
 from statwright.numerics.moments import Moments
+
+T = TypeVar("T")
 
 
 def _starts_of_runs(ordered: Floats) -> Flags:
@@ -22,12 +27,40 @@ def _all_whole(values: Floats) -> bool:
     return not any((part > np.floor(part)).any() for part in (values[:64], values))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Commonest:
+    """The lowest of the commonest values, its count, and how many values have that count."""
+
+    value: float
+    count: int
+    n_tied: int
+
+    def merge(self, higher: "Commonest") -> "Commonest":
+        if self.count == higher.count:
+            return Commonest(self.value, self.count, self.n_tied + higher.n_tied)
+        return self if self.count > higher.count else higher
+
+
+@dataclass(eq=False)
 class Tally:
-    """Ascending distinct ``values``, and how many cases have each. Labels tally as their codes."""
+    """Ascending distinct ``values``, and how many cases have each. Labels tally as their codes.
+
+    Beyond memory, a number or date column may get a LongTally. Code that could meet one uses the
+    methods, and leaves ``values``, ``counts``, ``cumulative`` and ``midranks`` to short tallies.
+    """
 
     values: Floats
     counts: Floats
+
+    @classmethod
+    def empty(cls) -> "Tally":
+        return Tally(np.empty(0), np.empty(0))
+
+    @classmethod
+    def joined(cls, tallies: Sequence["Tally"]) -> "Tally":
+        """Several short tallies as one."""
+        values = np.concatenate([tally.values for tally in tallies])
+        return Tally.of(values, np.concatenate([tally.counts for tally in tallies]))
 
     @classmethod
     def of(cls, values: Floats | Ints, weights: Floats | None = None) -> "Tally":
@@ -46,8 +79,19 @@ class Tally:
         return cls(ordered[starts] + 0.0, np.diff(starts, append=len(ordered)).astype(np.float64))
 
     def merge(self, other: "Tally") -> "Tally":
-        values = np.concatenate([self.values, other.values])
-        return Tally.of(values, np.concatenate([self.counts, other.counts]))
+        return Tally.joined([self, other]) if type(other) is Tally else other.merge(self)
+
+    def mapped(self, function: Callable[[Floats], Floats]) -> "Tally":
+        """The tally of a function of the values."""
+        return Tally.of(function(self.values), self.counts)
+
+    def over_blocks(self, step: Callable[["Tally", float], T], merge: Callable[[T, T], T]) -> T:
+        """Fold over short tallies that follow one another, each with the cases before it."""
+        return step(self, 0.0)
+
+    def sum(self, function: Callable[[Floats], Floats]) -> float:
+        """A function of the value, added up over the cases."""
+        return self.over_blocks(lambda b, _: weighted_sum(function(b.values), b.counts), add)
 
     def __len__(self) -> int:
         """The number of distinct values."""
@@ -71,6 +115,22 @@ class Tally:
         """Whether every value is a whole number."""
         return _all_whole(self.values)
 
+    @lazy
+    def commonest(self) -> Commonest:
+        if not len(self):
+            return Commonest(np.nan, 0, 0)
+        top = int(np.argmax(self.counts))
+        tied = np.count_nonzero(self.counts == self.counts[top])
+        return Commonest(float(self.values[top]), int(self.counts[top]), int(tied))
+
+    @property
+    def low(self) -> float:
+        return float(self.values[0])
+
+    @property
+    def high(self) -> float:
+        return float(self.values[-1])
+
     @property
     def midranks(self) -> Floats:
         """Each value's rank, with ties given their mean rank."""
@@ -84,9 +144,17 @@ class Tally:
         places = np.searchsorted(self.cumulative, positions)
         return self.values[np.minimum(places, len(self) - 1)]
 
+    def value_at(self, places: ArrayLike) -> Floats:
+        """The distinct values at these places from 0. Negative places count from the end."""
+        return self.values[np.asarray(places, dtype=np.intp)]
+
+    def places_below(self, limits: ArrayLike, *, inclusive: bool = False) -> Ints:
+        """How many distinct values lie below each limit."""
+        return np.searchsorted(self.values, limits, side="right" if inclusive else "left")
+
     def count_below(self, limits: ArrayLike, *, inclusive: bool = False) -> Floats:
         """How many cases lie below each limit."""
-        places = np.searchsorted(self.values, limits, side="right" if inclusive else "left")
+        places = self.places_below(limits, inclusive=inclusive)
         return np.where(places > 0, self.cumulative[places - 1], 0.0)
 
     def between(self, low: float, high: float) -> "Tally":
@@ -102,7 +170,7 @@ def locate(values: Floats | Ints, weights: Floats | None = None) -> tuple[Tally,
     numbers = values.astype(np.float64, copy=False)
     missing = np.flatnonzero(np.isnan(numbers))
     if len(missing) == len(numbers):
-        return Tally(np.empty(0), np.empty(0)), np.full(len(numbers), -1)
+        return Tally.empty(), np.full(len(numbers), -1)
     if _all_whole(numbers):
         low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
         if high / 2 - low / 2 < len(numbers):

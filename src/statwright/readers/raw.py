@@ -8,6 +8,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.numerics.parted.parts import Parts
 from statwright.table.column import ColumnType
 from statwright.table.table import Source
 
@@ -47,6 +48,23 @@ class RawTable:
         """The same table, with more to say about how it was read."""
         source = replace(self.source, details={**self.source.details, **details})
         return replace(self, source=source, findings=(*findings, *self.findings))
+
+
+@dataclass(frozen=True)
+class RawParts:
+    """The same for a table that is not read into memory. ``sizes`` counts each part's rows.
+
+    Each column is stored, or quick to make from what is, and has one dtype in all its parts.
+    """
+
+    source: Source
+    columns: Mapping[str, Parts[pl.Series]]
+    sizes: Sequence[int]
+    typed: bool
+    findings: tuple[Finding, ...] = ()
+    types: Mapping[str, ColumnType] = field(default_factory=dict)
+    separator: str | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
 
 
 def distinct_names(headers: list[str]) -> tuple[list[str], tuple[Finding, ...]]:

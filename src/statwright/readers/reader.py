@@ -12,6 +12,7 @@ import polars as pl
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.numerics.parted.parts import IN_MEMORY, Parts
 from statwright.readers.files import File, files_of, streamed
 from statwright.readers.formats.detect import read_file, refuse_unused
 from statwright.readers.formats.frames import read_frame
@@ -37,8 +38,9 @@ def read_table(data: Any, options: ReadOptions) -> Table:
     typed = _typed(raw, options)
     readings = [reading for _, reading in typed]
     given = {name: v for name, v in vars(options).items() if v != getattr(ReadOptions(), name)}
+    cells = Parts.made(IN_MEMORY, 1, lambda _: load().unpacked().columns)
     return Table(
-        replace(raw.source, options=given, cells=lambda: load().unpacked().columns),
+        replace(raw.source, options=given, cells=cells),
         {column.name: column for column, _ in typed},
         MemoryEngine.of([reading.values for reading in readings]),
         (*raw.findings, *_findings(readings), *design_findings([c.name for c, _ in typed])),

@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 import polars as pl
 
-from statwright.numerics.arrays import Flags, Floats
+from statwright.core.budget import Budget
+from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.fold import Batch, Fold
+from statwright.numerics.parted.parts import Parts
 from statwright.numerics.tally import Tally
 
+if TYPE_CHECKING:
+    from statwright.table.memory import MemoryEngine
+
+T = TypeVar("T")
 R = TypeVar("R")
 
 
@@ -20,6 +26,12 @@ class Distinct:
     n: int
     n_distinct: int
     commonest: tuple[tuple[Any, int], ...]
+
+    @staticmethod
+    def top(counts: pl.DataFrame, most: int) -> pl.DataFrame:
+        """The commonest rows of a frame of "value" and "count"."""
+        first = counts.top_k(most, by=["count", "value"], reverse=[False, True])
+        return first.sort("count", "value", descending=[True, False])
 
 
 class Engine(Protocol):
@@ -36,6 +48,16 @@ class Engine(Protocol):
     def n_rows(self) -> int:
         """The number of stored rows."""
 
+    @property
+    def budget(self) -> Budget:
+        """The sizes that work on this table keeps to."""
+
+    def pieces(self, names: Sequence[str]) -> "Parts[MemoryEngine]":
+        """These columns a part at a time, with their row numbers and weights."""
+
+    def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
+        """Map a function that makes passes of its own, side by side where that gains."""
+
     def fold(self, fold: Fold[Any, R]) -> R:
         """Run a fold over every row."""
 
@@ -44,6 +66,12 @@ class Engine(Protocol):
 
     def tally(self, name: str) -> Tally:
         """A number, date or label column's sorted distinct values."""
+
+    def tallies(self, names: Sequence[str]) -> list[Tally]:
+        """The same for several columns, which are sorted together."""
+
+    def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:
+        """For each column, its tally in each level of ``by`` that occurs, in level order."""
 
     def ranked(self, names: Sequence[str], within: Sequence[str]) -> Self:
         """Replace these columns by their midranks among the rows that have all of ``within``."""
@@ -66,11 +94,11 @@ class Engine(Protocol):
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         """Add or replace a column, by a row-wise function of another."""
 
-    def cases(self, positions: Sequence[int], names: Sequence[str]) -> pl.DataFrame:
+    def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
         """The cases at these positions from 0, as if a table of counts were expanded."""
 
     def collect(self, names: Sequence[str]) -> Batch:
-        """All rows at once, for a method that cannot be folded."""
+        """All rows at once, for a method that cannot be folded. Refused if there is no room."""
 
     def to_polars(self, names: Sequence[str]) -> pl.DataFrame:
-        """The stored rows."""
+        """The stored rows. Refused if there is no room."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import accumulate, pairwise
 from typing import Any, Self, TypeVar
@@ -10,14 +10,18 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import polars as pl
 
+from statwright.core.budget import Budget
 from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
-from statwright.numerics.fold import Batch, Fold, Piecewise, run
-from statwright.numerics.tally import Tally, locate
+from statwright.numerics.fold import Batch, ByGroup, Fold, Piecewise, run
+from statwright.numerics.group_tallies import TalliesBy
+from statwright.numerics.parted.parts import IN_MEMORY, Parts
+from statwright.numerics.tally import Tally, TallyOf, locate
 from statwright.table.engine import Distinct
 from statwright.table.series import is_gap, to_array
 
+T = TypeVar("T")
 R = TypeVar("R")
 
 # Below this many rows, threads spend longer waiting for the interpreter than they save.
@@ -25,7 +29,7 @@ THREADED_ROWS = 20_000
 _PIECE_ROWS = 262_144
 
 
-def _one_blas_thread() -> AbstractContextManager[Any]:
+def one_blas_thread() -> AbstractContextManager[Any]:
     from threadpoolctl import threadpool_limits
 
     return threadpool_limits(1)
@@ -65,15 +69,15 @@ class Stored:
 class MemoryEngine:
     """Polars columns, by name.
 
-    ``kept_rows`` numbers the rows if some were left out. ``batch_rows`` feeds folds in pieces of
-    that size, as an engine beyond memory would.
+    ``kept_rows`` numbers the rows if some were left out, and otherwise they count from
+    ``first_row``.
     """
 
     stored: Mapping[str, Stored]
     n_rows: int
     kept_rows: Ints | None = None
     weights: Floats | None = None
-    batch_rows: int | None = field(default=None, kw_only=True)
+    first_row: int = 1
 
     @classmethod
     def of(cls, columns: Sequence[pl.Series]) -> Self:
@@ -91,7 +95,17 @@ class MemoryEngine:
     def _numbers_of(self, rows: slice) -> Ints:
         if self.kept_rows is not None:
             return self.kept_rows[rows]
-        return np.arange(rows.start + 1, min(rows.stop, self.n_rows) + 1)
+        return np.arange(self.first_row + rows.start, self.first_row + min(rows.stop, self.n_rows))
+
+    @property
+    def budget(self) -> Budget:
+        return IN_MEMORY.budget
+
+    def pieces(self, names: Sequence[str]) -> "Parts[MemoryEngine]":
+        return Parts.whole(self)
+
+    def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
+        return in_threads(function, items, work, worthwhile=self.n_rows >= THREADED_ROWS)
 
     def collect(self, names: Sequence[str]) -> Batch:
         arrays = {name: self.stored[name].array for name in names}
@@ -113,7 +127,7 @@ class MemoryEngine:
 
         # Freeing one large block makes glibc keep smaller ones, and not map each afresh.
         np.empty(_PIECE_ROWS * 8)
-        with _one_blas_thread() if multiplies else nullcontext():
+        with one_blas_thread() if multiplies else nullcontext():
             states = in_threads(
                 step, list(pairwise(accumulate(lengths, initial=0))), "Going over the rows"
             )
@@ -122,17 +136,25 @@ class MemoryEngine:
     def fold(self, fold: Fold[Any, R]) -> R:
         if isinstance(fold, Piecewise) and self.n_rows > 2 * _PIECE_ROWS and fold.columns:
             return self._fold_pieces(fold, multiplies=fold.multiplies_matrices)
-        whole, size = self.collect(fold.columns), self.batch_rows
-        if size is None:
-            return run(fold, [whole])
-        starts = range(0, max(self.n_rows, 1), size)
-        return run(fold, (whole.take(slice(start, start + size)) for start in starts))
+        return run(fold, [self.collect(fold.columns)])
 
     def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:
-        return in_threads(self.fold, folds, work, worthwhile=self.n_rows >= THREADED_ROWS)
+        return self.each(self.fold, folds, work)
 
     def tally(self, name: str) -> Tally:
         return self.stored[name].located(self.weights)[0]
+
+    def tallies(self, names: Sequence[str]) -> list[Tally]:
+        return self.each(self.tally, names, "Sorting")
+
+    def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:
+        if (
+            self.weights is None
+            and len(names) == 1
+            and self.stored[names[0]].series.dtype != pl.Enum
+        ):
+            return [self.fold(TalliesBy(names[0], by))]
+        return self.fold_each([ByGroup(TallyOf(name), by) for name in names], "Sorting groups")
 
     def ranked(self, names: Sequence[str], within: Sequence[str]) -> Self:
         def rank(name: str) -> Stored:
@@ -159,11 +181,19 @@ class MemoryEngine:
         if self.weights is None and values.drop_nulls().n_unique() == present:
             first = values.drop_nulls().bottom_k(most).sort() if most else ()
             return Distinct(present, present, tuple((value, 1) for value in first))
-        weights = np.ones(self.n_rows) if self.weights is None else self.weights
-        cases = pl.DataFrame({"value": values, "count": weights.astype(np.int64)}).drop_nulls()
-        counts = cases.group_by("value").sum()
-        top = counts.sort("count", "value", descending=[True, False]).head(most)
+        counts = self.value_counts(name)
+        top = Distinct.top(counts, most)
         return Distinct(int(counts["count"].sum()), len(counts), tuple(top.iter_rows()))
+
+    def value_counts(self, name: str) -> pl.DataFrame:
+        """Each "value" and its "count" of cases, in no set order."""
+        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        cases = pl.DataFrame({"value": self.stored[name].series, "count": weights.astype(np.int64)})
+        return cases.drop_nulls().group_by("value").sum()
+
+    def numbered_frame(self, names: Sequence[str]) -> pl.DataFrame:
+        """These columns, named "0", "1" and so on, since Polars takes ``^a$`` for a pattern."""
+        return pl.DataFrame({str(i): self.stored[name].series for i, name in enumerate(names)})
 
     def distinct_values(self, name: str) -> pl.Series:
         return self.stored[name].series.drop_nulls().unique()
@@ -171,7 +201,7 @@ class MemoryEngine:
     def count_distinct_rows(self, names: Sequence[str]) -> int:
         if not self.n_rows:
             return 0
-        frame = pl.DataFrame({str(i): self.stored[name].series for i, name in enumerate(names)})
+        frame = self.numbered_frame(names)
         # Equal rows hash alike, so only rows that share a hash need comparing cell by cell.
         hashes = frame.hash_rows().to_numpy()
         ordered = np.sort(hashes)
@@ -189,10 +219,17 @@ class MemoryEngine:
         return [int(self.weights[gap.to_numpy()].sum()) for gap in gaps]
 
     def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
+        return self.in_order(self.gap_counts(names))
+
+    def gap_counts(self, names: Sequence[str]) -> pl.DataFrame:
+        """A flag for each column, and last the "count" of cases with those gaps."""
         gaps = {str(i): is_gap(self.stored[name].series) for i, name in enumerate(names)}
         weights = np.ones(self.n_rows) if self.weights is None else self.weights
-        counts = pl.DataFrame({**gaps, "count": weights}).group_by(*gaps).sum()
-        counts = counts.sort("count", *gaps, descending=True)
+        return pl.DataFrame({**gaps, "count": weights}).group_by(*gaps).sum()
+
+    @staticmethod
+    def in_order(gap_counts: pl.DataFrame) -> tuple[Flags, Floats]:
+        counts = gap_counts.sort("count", *gap_counts.columns[:-1], descending=True)
         return counts.drop("count").to_numpy(), counts["count"].to_numpy()
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
@@ -208,7 +245,7 @@ class MemoryEngine:
             self, stored=stored, n_rows=len(kept), kept_rows=numbers, weights=weights[kept]
         )
 
-    def cases(self, positions: Sequence[int], names: Sequence[str]) -> pl.DataFrame:
+    def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
         rows = np.asarray(positions, dtype=np.intp)
         if self.weights is not None:
             rows = np.searchsorted(np.cumsum(self.weights), rows, side="right")

@@ -10,13 +10,13 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
-from statwright.core.progress import in_threads
 from statwright.numerics.fold import Fold
+from statwright.numerics.parted.parts import Parts
 from statwright.numerics.tally import Tally
 from statwright.table import series
 from statwright.table.column import Column, ColumnType
 from statwright.table.engine import Engine
-from statwright.table.memory import THREADED_ROWS
+from statwright.table.memory import MemoryEngine
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,7 +27,7 @@ class Source:
     """Where a table came from. ``details`` say how it was read, such as the separator.
 
     ``options`` are the reading options that the user gave. ``cells`` reads the columns again as
-    the file has them, for a verb that writes them back.
+    the file has them, in the same parts as the table, for a verb that writes them back.
     """
 
     name: str
@@ -36,7 +36,7 @@ class Source:
     paths: tuple[Path, ...] = ()
     credit: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
-    cells: Callable[[], list[pl.Series]] | None = field(default=None, compare=False)
+    cells: Parts[list[pl.Series]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,9 +159,27 @@ class Table:
         """A number, date or label column's distinct values in order, with their counts."""
         return self.engine.tally(name)
 
+    def tallies(self, names: Sequence[str]) -> list[Tally]:
+        """The same for several columns, which are sorted together."""
+        return self.engine.tallies(names)
+
     def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
-        """Map over columns or pairs of them, in threads if the table is long enough to gain."""
-        return in_threads(function, items, work, worthwhile=self.engine.n_rows >= THREADED_ROWS)
+        """Map over columns or pairs of them, side by side if the engine gains by that."""
+        return self.engine.each(function, items, work)
+
+    def pieces(self, names: Sequence[str] | None = None) -> "Parts[Table]":
+        """These columns, or all, as tables that each fit in memory. One that fits is one piece.
+
+        A piece has the row numbers and the counts of its rows, and may be empty.
+        """
+        counts = [] if self.counts_in is None or names is not None else [self.counts_in]
+        columns = {name: self.columns[name] for name in (self.columns if names is None else names)}
+        source, counts_in = replace(self.source, cells=None), self.counts_in
+
+        def piece(engine: MemoryEngine) -> Table:
+            return Table(source, columns, engine, (), counts_in)
+
+        return self.engine.pieces([*columns, *counts]).map(piece)
 
     def to_polars(self) -> pl.DataFrame:
         """The typed rows, with the column of counts last if there is one."""

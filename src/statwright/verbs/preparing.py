@@ -80,7 +80,7 @@ def _repeated_hours(table: Table, sheet: Sheet) -> Iterator[tuple[tuple[int, dat
         zone, clock = column.unit or "UTC", sheet[name]
         if column.has_time and not zone.startswith("UTC") and table.source.cells:
             at = np.flatnonzero(cells.lost(clock, unambiguous(clock, zone)))
-            for raw in table.source.cells() if len(at) else ():
+            for raw in table.source.cells.gather()[0] if len(at) else ():
                 if raw.name == name and raw.dtype == pl.Datetime:
                     moments = raw.gather(sheet.rows[at] - 1).dt.convert_time_zone("UTC")
                     keys = zip(sheet.rows[at].tolist(), clock.gather(at), strict=True)
@@ -144,7 +144,7 @@ def _inputs(table: Table, sheet: Sheet) -> dict[str, Input]:
     reread = table.source.cells if coded and table.counts_in is None else None
     codes = {
         raw.name: cells.parsed_numbers(raw.filter(sheet[raw.name].is_null())).drop_nulls().unique()
-        for raw in (reread() if reread else ())
+        for raw in (reread.gather()[0] if reread else ())
         if raw.name in coded and sheet[raw.name].dtype.is_numeric()
     }
     return {

@@ -28,7 +28,7 @@ def write_beside(
     """Write the table with these columns at its right, one value for each stored row."""
     own = typed = each_column(table.to_polars())
     if table.source.cells is not None and table.counts_in is None:
-        own = each_column(pl.DataFrame(table.source.cells()))
+        own = each_column(pl.DataFrame(table.source.cells.gather()[0]))
     if path.suffix.lower() not in DELIMITED:
         own = {name: _typed_if_plain(cells, typed.get(name, cells)) for name, cells in own.items()}
     separator = _SEPARATORS.get(table.source.details.get("separator", ""), ",")

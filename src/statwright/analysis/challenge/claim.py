@@ -127,7 +127,7 @@ class Cases:
         if table.engine.n_rows <= size:
             return cls(table, table.engine.collect(names))
         positions = np.sort(np.random.default_rng(seed).choice(table.n, size, False))
-        drawn = table.engine.cases(positions, names)  # type: ignore[arg-type]
+        drawn = table.engine.cases(positions, names)
         arrays = {series.name: to_array(series.alias("")) for series in drawn.get_columns()}
         return cls(table, Batch(arrays, None, positions + 1))
 

@@ -1,0 +1,184 @@
+"""A numbered sequence of values that need not fit in memory together, and what holds them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import count
+from operator import add
+from typing import Any, Generic, Protocol, TypeVar
+
+from statwright.core.budget import Budget
+from statwright.core.progress import in_threads
+
+T = TypeVar("T")
+U = TypeVar("U")
+T_co = TypeVar("T_co", covariant=True)
+Loaded = Mapping[int, Any]
+PASS = "Going over the rows"
+_ANY = 1 << 62
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """One stored value for each part. The backend frees ``held`` when no field refers to it."""
+
+    held: Any
+    id: int = field(default_factory=count().__next__)
+
+
+class Backend(Protocol):
+    """Where parts are kept and worked on: memory, a disk or a cluster. It knows no statistics."""
+
+    @property
+    def budget(self) -> Budget: ...
+
+    def store(
+        self, parts: "Parts[Iterable[Sequence[Any]]]", width: int, work: str
+    ) -> tuple[int, list[Field]]:
+        """Keep all that the parts yield, in order, as new parts of ``width`` fields each."""
+
+    def shuffle(self, parts: "Parts[Iterable[tuple[int, Any]]]", count: int, work: str) -> Field:
+        """For each number below ``count``, keep the list of what was dealt to it, in order."""
+
+    def reduce(
+        self, parts: "Parts[T]", merge: Callable[[T, T], T], only: Sequence[int], work: str
+    ) -> T:
+        """Merge the values of these parts, in order."""
+
+    def stream(self, parts: "Parts[T]", work: str) -> Iterator[T]:
+        """Bring the values here, one at a time."""
+
+    def each(self, function: Callable[[T], U], items: Sequence[T], work: str) -> list[U]:
+        """Map a function that makes passes of its own, in the way that costs the fewest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Parts(Generic[T_co]):
+    """``count`` values, each made from its number and its stored ``fields`` whenever it is needed.
+
+    A function that is given to a method may run in another process, and more than once. It must
+    not change its argument, nor refer to a whole Table, a LongTally or other Parts.
+    """
+
+    backend: Backend
+    count: int
+    fields: tuple[Field, ...]
+    make: Callable[[int, Loaded], T_co]
+
+    @staticmethod
+    def made(backend: Backend, count: int, make: Callable[[int], T]) -> "Parts[T]":
+        """Parts that depend on their number alone, such as ranges of a file."""
+        return Parts(backend, count, (), lambda at, _: make(at))
+
+    @staticmethod
+    def whole(value: T) -> "Parts[T]":
+        """One part, which is in memory."""
+        return Parts.made(IN_MEMORY, 1, lambda _: value)
+
+    @staticmethod
+    def of_field(backend: Backend, count: int, stored: Field) -> "Parts[Any]":
+        key = stored.id
+        return Parts(backend, count, (stored,), lambda _, loaded: loaded[key])
+
+    def __reduce__(self) -> Any:
+        raise TypeError("A function that runs on each part cannot refer to all the parts.")
+
+    def map(self, function: Callable[[T_co], U]) -> "Parts[U]":
+        return self.map_numbered(lambda _, value: function(value))
+
+    def map_numbered(self, function: Callable[[int, T_co], U]) -> "Parts[U]":
+        make = self.make
+        return Parts(
+            self.backend, self.count, self.fields, lambda at, loaded: function(at, make(at, loaded))
+        )
+
+    def beside(self, *others: "Parts[Any]") -> "Parts[tuple[Any, ...]]":
+        """Each part together with the same part of the others."""
+        every: list[Parts[Any]] = [self, *others]
+        assert all(parts.count == self.count for parts in others)
+        makers = [parts.make for parts in every]
+        fields = tuple(dict.fromkeys(stored for parts in every for stored in parts.fields))
+        return Parts(
+            self.backend, self.count, fields, lambda at, got: tuple(m(at, got) for m in makers)
+        )
+
+    def stored(self, work: str = PASS) -> "Parts[T_co]":
+        """The same values, worked out once."""
+        return self.map(lambda value: [value]).stored_apart(1, work)[0]
+
+    def stored_apart(
+        self: "Parts[Sequence[Any]]", width: int, work: str = PASS
+    ) -> "list[Parts[Any]]":
+        """Work out values of ``width`` items, such as columns, that can then be loaded singly."""
+        return self.map(lambda items: [items]).flattened(width, work)
+
+    def flattened(
+        self: "Parts[Iterable[Sequence[Any]]]", width: int, work: str = PASS
+    ) -> "list[Parts[Any]]":
+        """The same where each part yields any number of new parts, one at a time."""
+        count, fields = self.backend.store(self, width, work)
+        return [Parts.of_field(self.backend, count, stored) for stored in fields]
+
+    def shuffled(
+        self: "Parts[Iterable[tuple[int, U]]]", count: int, work: str = PASS
+    ) -> "Parts[list[U]]":
+        """Each part yields pairs of a new part's number and a piece. That part lists its pieces."""
+        return Parts.of_field(self.backend, count, self.backend.shuffle(self, count, work))
+
+    def reduce(
+        self: "Parts[T]",
+        merge: Callable[[T, T], T],
+        work: str = PASS,
+        only: Sequence[int] | None = None,
+    ) -> T:
+        """One pass. ``merge`` is associative, and ``only`` is ascending and not empty."""
+        return self.backend.reduce(self, merge, range(self.count) if only is None else only, work)
+
+    def gather(self, work: str = PASS, only: Sequence[int] | None = None) -> list[T_co]:
+        """The values, which must be small."""
+        listed: Parts[list[T_co]] = self.map(lambda value: [value])
+        wanted = self.count if only is None else len(only)
+        if not wanted:
+            return []
+        return self.backend.reduce(listed, add, range(wanted) if only is None else only, work)
+
+    def stream(self, work: str = PASS) -> Iterator[T_co]:
+        """The values one at a time, to be written to a file."""
+        return self.backend.stream(self, work)
+
+
+class InMemory:
+    """The backend of a table that fits in memory, and so is a single part."""
+
+    budget = Budget(_ANY, 1, _ANY, _ANY, _ANY, _ANY)
+
+    def store(
+        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str
+    ) -> tuple[int, list[Field]]:
+        made = [items for some in self.stream(parts, work) for items in some]
+        return len(made), [Field([items[at] for items in made]) for at in range(width)]
+
+    def shuffle(self, parts: Parts[Iterable[tuple[int, Any]]], count: int, work: str) -> Field:
+        dealt: list[list[Any]] = [[] for _ in range(count)]
+        for pieces in self.stream(parts, work):
+            for at, piece in pieces:
+                dealt[at].append(piece)
+        return Field(dealt)
+
+    def reduce(
+        self, parts: Parts[T], merge: Callable[[T, T], T], only: Sequence[int], work: str
+    ) -> T:
+        return reduce(merge, (_value(parts, at) for at in only))
+
+    def stream(self, parts: Parts[T], work: str) -> Iterator[T]:
+        return (_value(parts, at) for at in range(parts.count))
+
+    def each(self, function: Callable[[T], U], items: Sequence[T], work: str) -> list[U]:
+        return in_threads(function, items, work)
+
+
+def _value(parts: Parts[T], at: int) -> T:
+    return parts.make(at, {stored.id: stored.held[at] for stored in parts.fields})
+
+
+IN_MEMORY = InMemory()
