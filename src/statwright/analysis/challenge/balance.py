@@ -19,8 +19,9 @@ def _pairs(table: Table, arm: str, outcome: str, others: Sequence[str]) -> Itera
     levels = ("known", "missing")
     lost = Column(outcome, "category", levels)
     table = table.derive(lost, outcome, lambda v: from_codes(is_gap(v).to_numpy() * 1, levels))
-    for name in (*others, outcome):
-        if varies(table.tally(name)) and can_cross(table, arm, name):
+    names = [*others, outcome]
+    for name, tally in zip(names, table.tallies(names), strict=True):
+        if varies(tally) and can_cross(table, arm, name):
             pair = guarded(table, relate(table, arm, name))
             if pair.strength >= 0:
                 yield pair

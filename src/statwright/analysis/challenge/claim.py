@@ -11,6 +11,7 @@ from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.fold import Batch
 from statwright.numerics.slopes import midranks
+from statwright.table.few_rows import gathered
 from statwright.table.formula.arithmetic import Expression
 from statwright.table.series import to_array
 from statwright.table.table import Table
@@ -125,7 +126,7 @@ class Cases:
         names = list(dict.fromkeys(names))
         size = min(max(_MOST_CELLS // (len(names) * width), _FEWEST_CASES), most)
         if table.engine.n_rows <= size:
-            return cls(table, table.engine.collect(names))
+            return cls(table, gathered(table, names).engine.collect(names))
         positions = np.sort(np.random.default_rng(seed).choice(table.n, size, False))
         drawn = table.engine.cases(positions, names)
         arrays = {series.name: to_array(series.alias("")) for series in drawn.get_columns()}

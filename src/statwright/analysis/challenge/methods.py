@@ -14,7 +14,8 @@ from statwright.numerics.slopes import Slope
 from statwright.table.relations import relate
 from statwright.table.table import Table
 
-_MOST_HELPERS, _MOST_SCREENED, _MOST_LEVELS, _HELPFUL = 4, 40, 12, 0.2
+MOST_SCREENED = 40
+_MOST_HELPERS, _MOST_LEVELS, _HELPFUL = 4, 12, 0.2
 
 
 def _slope(claim: Claim, batch: Batch) -> Slope | None:
@@ -53,7 +54,7 @@ def helpers(table: Table, gapped: Sequence[str], others: Sequence[str]) -> list[
     """The few nearly complete columns that best predict those with gaps."""
     strengths = {
         name: max(np.nan_to_num(relate(table, name, gap).strength) for gap in gapped[:3])
-        for name in others[:_MOST_SCREENED]
+        for name in others[:MOST_SCREENED]
         if len(table.column(name).levels) <= _MOST_LEVELS and table.tally(name).n >= 0.9 * table.n
     }
     best = sorted(strengths, key=lambda name: -round(strengths[name], 9))[:_MOST_HELPERS]

@@ -1,14 +1,15 @@
 """Whether a conclusion rests on a few rows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
 
 from statwright.analysis.challenge.claim import Cases, Claim, Verdict, weights_of
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch, Piecewise
+from statwright.table.few_rows import count_cases, with_gaps
 from statwright.table.table import Table
 
 _MOST_ROWS, _FEWEST_CASES, _KEPT, _MOST_RETESTS = 5, 6, 200, 2
@@ -45,7 +46,7 @@ class _Farthest(Piecewise):
         weights = weights_of(batch) * usable
         wy, wx = weights * y, weights * x
         sums = np.array([weights.sum(), wy.sum(), wx.sum(), wy @ y, wx @ x, wx @ y])
-        at = _largest(x * x + y * y)
+        at = _largest(np.where(usable, x * x + y * y, -1.0))
         at = at[usable[at]]
         return sums, np.array([y[at], x[at], weights[at], batch.row_numbers[at]])
 
@@ -58,8 +59,14 @@ class _Farthest(Piecewise):
         return state[0], kept[:, np.lexsort((kept[3], -(kept[0] ** 2 + kept[1] ** 2)))]
 
 
-def _largest(sizes: Floats) -> np.ndarray:
-    return np.argpartition(-sizes, _KEPT)[:_KEPT] if len(sizes) > _KEPT else np.arange(len(sizes))
+def _largest(sizes: Floats) -> Ints:
+    """Their places in order. The earlier of equals is kept, however the rows are split."""
+    if len(sizes) <= _KEPT:
+        return np.arange(len(sizes))
+    least = np.partition(sizes, -_KEPT)[-_KEPT]
+    at = np.flatnonzero(sizes >= least)
+    tied = sizes[at] == least
+    return at[~tied | (np.cumsum(tied) <= _KEPT - np.count_nonzero(~tied))]
 
 
 def _line(sums: Floats) -> tuple[Floats, Floats, Floats]:
@@ -89,7 +96,8 @@ def _suspects(cases: Cases, claim: Claim) -> Iterator[tuple[float, tuple[int, ..
         return
     centre = np.average(rows, 1, weights)[:, None]
     spread = np.average(abs(rows - centre), 1, weights)[:, None]
-    full, (y, x, w, numbers) = cases.table.fold(_Farthest(claim, centre, spread))
+    farthest = _Farthest(replace(claim, covariates=None), centre, spread)
+    full, (y, x, w, numbers) = cases.table.fold(farthest)
     parts = w * np.array([np.ones(len(w)), y, x, y * y, x * x, x * y])
     most = min(max(full[0] // 10, 1), _MOST_ROWS)
     for by_pull in (True, False):
@@ -120,7 +128,8 @@ def reliance(
     sets += [tuple(sorted(suspected))] if suspected else []
     sets += [rows for rows in moves if len(rows) == 1]
     for rows in list(dict.fromkeys(sets))[:_MOST_RETESTS]:
-        table, n_cases = _without(cases.table, claim.y.expression.names[0], rows)
+        n_cases = count_cases(cases.table, rows)
+        table = with_gaps(cases.table, claim.y.expression.names[0], rows)
         if n_cases > _MOST_ROWS or (rest := retest(table)) is None:
             continue
         shift = abs(full.estimate - rest.estimate)
@@ -137,11 +146,3 @@ def disagree(first: Verdict, second: Verdict, alpha: float) -> bool:
     if high < alpha:
         return first.estimate * second.estimate < 0
     return (low < alpha and high >= 3 * alpha) or (low < alpha / 10 and high >= alpha * 2)
-
-
-def _without(table: Table, outcome: str, rows: Sequence[int]) -> tuple[Table, float]:
-    """The table with no outcome in these rows, and how many cases they stand for."""
-    batch = table.engine.collect([])
-    at = np.searchsorted(batch.row_numbers, rows)
-    blanked = table.derive(table.column(outcome), outcome, lambda v: v.clone().scatter(at, None))
-    return blanked, len(rows) if batch.weights is None else float(batch.weights[at].sum())

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import isnan
 
+import numpy as np
+
 from statwright.analysis.challenge import fragile_text, methods, reversal_text, reversals, rows
 from statwright.analysis.challenge.claim import Cases, Claim, Verdict, analysable
 from statwright.analysis.challenge.trial import Trial
@@ -12,6 +14,8 @@ from statwright.analysis.missing.sheet import Needs, Plan
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.numerics.fold import Batch
+from statwright.table.few_rows import gathered
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -43,7 +47,7 @@ class Challenge:
     @classmethod
     def bare(cls, table: Table, level: float) -> "Challenge":
         """For a design whose rows are not its cases, so that no other column can be tried."""
-        return cls(Cases(table, table.engine.collect([])), [], 1 - level)
+        return cls(Cases(table, Batch({}, None, np.empty(0, np.intp))), [], 1 - level)
 
     def skip_columns(self, count: int) -> None:
         if count:
@@ -104,6 +108,7 @@ class Challenge:
         if table.n * (width + 4) > _MOST_IMPUTED_CELLS or width > _MOST_IMPUTED_COLUMNS:
             self.trial.skipped.append("imputing the gaps, which takes long on a table this large")
             return
+        table = gathered(table, [*claim.columns, *self.others[: methods.MOST_SCREENED]])
         gapped = [name for name, _ in RowsUsed.of(table, claim.columns).gaps]
         auxiliary = methods.helpers(table, gapped, self.others) if gapped else []
         if not auxiliary and not claim.held:

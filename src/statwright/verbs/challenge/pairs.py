@@ -52,6 +52,7 @@ def masked_by(
 
     Two of many labels would be a choice made by the data, so such columns are not tried.
     """
+    table.tallies([n for n in names if table.column(n).type == "category"])
     tried = [n for n in names if table.column(n).type != "category" or len(table.tally(n)) == 2]
     many = table.column(target).type == "category" and len(table.tally(target)) > 2
     if many or not (tried := tried[:_MOST_COLUMNS]):
@@ -65,8 +66,8 @@ def masked_by(
 
 
 def _event(table: Table, name: str) -> int | None:
-    column, tally = table.column(name), table.tally(name)
-    if column.type != "category" or len(tally) != 2:
+    column = table.column(name)
+    if column.type != "category" or len(tally := table.tally(name)) != 2:
         return None
     labels = [column.levels[int(code)] for code in tally.values]
     return int(tally.values[event_of(labels, tally.counts.tolist(), None, name)])
