@@ -8,11 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
+from statwright.numerics.parted.parts import Parts
 from statwright.writers import workbook, writer
-from statwright.writers.writer import write_table
 
 ENDINGS = ["csv", "tsv", "parquet", "xlsx", "jsonl"]
 RISKY = ["=1+1", "+A1", "-A1", "@LEN(A1)", "'=kept", "''-x", "it's", "<r>a</r>", "a\nb", 'q"r']
+
+
+def write_table(frame, *where):
+    writer.write_table(Parts.whole(frame), *where)
 
 
 def round_trip(frame, path):
@@ -89,7 +93,7 @@ def test_a_name_that_looks_like_a_pattern_is_only_a_name(tmp_path, ending):
 
 
 def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
-    def fail(frame, file):
+    def fail(frames, file, work):
         file.write(b"half")
         raise OSError(28, "No space left on device")
 

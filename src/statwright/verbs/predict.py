@@ -15,6 +15,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.errors import StatwrightError, require_level
 from statwright.core.result import Result
+from statwright.numerics.parted.parts import Parts
 from statwright.table.predicted import Predicted
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_as_stored
@@ -74,7 +75,7 @@ def predict(
     names = free_names(table, found.frame.columns)
     if path is not None:
         added = pl.DataFrame(dict(zip(names, found.frame.get_columns(), strict=True)))
-        write_beside(table, added, path, inputs)
+        write_beside(table, Parts.whole(added), path, inputs)
     return finished(_result(table, found, path, names[0]), table, found.used)
 
 

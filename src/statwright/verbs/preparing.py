@@ -21,6 +21,7 @@ from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.core.result import Result
+from statwright.numerics.parted.parts import Parts
 from statwright.readers.counts import NO_COUNTS, with_counts
 from statwright.table.table import Source, Table
 from statwright.verbs.common import opened
@@ -187,7 +188,7 @@ def with_unit_columns(sheet: Sheet) -> Sheet:
 
 def written(sheet: Sheet, path: Path, inputs: Iterable[Path]) -> list[str]:
     """Write the rows, and say so, with what the file cannot hold."""
-    write_table(frame_of(sheet), path, inputs)
+    write_table(Parts.whole(frame_of(sheet)), path, inputs)
     notes = [f"Wrote {path}."]
     if units := _units(sheet):
         each = (f"{name} is in {unit}" for name, unit in units.items())

@@ -7,6 +7,7 @@ import polars as pl
 
 from statwright.core.files import check_destination
 from statwright.core.result import Result
+from statwright.numerics.parted.parts import Parts
 from statwright.render.save import ENDINGS
 from statwright.table.table import Table
 from statwright.writers.beside import free_names, write_beside
@@ -29,7 +30,9 @@ def delivered(result: Result, table: Table, added: pl.DataFrame, path: Path | No
     """The new columns go beside the rows in a table's file, or if few enough in the result."""
     if path is not None and path.suffix.lower() not in ENDINGS:
         names = free_names(table, added.columns)
-        write_beside(table, added.rename(dict(zip(added.columns, names, strict=True))), path)
+        write_beside(
+            table, Parts.whole(added.rename(dict(zip(added.columns, names, strict=True)))), path
+        )
         return replace(result, notes=(*result.notes, f"Wrote {path}, adding {', '.join(names)}."))
     if len(added) <= _MOST_IN_RESULT:
         rows = pl.DataFrame({"row": table.engine.collect([]).row_numbers}).hstack(added)

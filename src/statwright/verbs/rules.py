@@ -21,6 +21,7 @@ from statwright.core.errors import StatwrightError, require_choice, require_leve
 from statwright.core.files import check_destination
 from statwright.core.result import Result
 from statwright.numerics.itemsets import Kind
+from statwright.numerics.parted.parts import Parts
 from statwright.readers.baskets.layouts import Shape, read_baskets
 from statwright.readers.options import ReadOptions
 from statwright.render.save import check_output
@@ -256,4 +257,4 @@ def _write_rows(result: Result, path: Path) -> None:
             columns.append(pl.Series(field, [*map(" + ".join, values)], pl.String))
         else:
             columns.append(pl.Series(field, values, pl.List(pl.String) if kind is list else kind))
-    write_table(pl.DataFrame(columns), path, result.inputs)
+    write_table(Parts.whole(pl.DataFrame(columns)), path, result.inputs)

@@ -1,14 +1,17 @@
 """New columns beside a table's own cells, which stay as their file has them."""
 
 from collections.abc import Iterable, Sequence
+from operator import and_
 from pathlib import Path
 
 import polars as pl
 
+from statwright.numerics.parted.parts import Parts
 from statwright.table.table import Table
 from statwright.writers.text import Dialect, each_column
-from statwright.writers.writer import DELIMITED, write_table
+from statwright.writers.writer import DELIMITED, made_once, write_table
 
+Columns = dict[str, pl.Series]
 _SEPARATORS = {"semicolon": ";", "bar": "|"}
 _SAMPLED = 10_000
 
@@ -23,40 +26,62 @@ def free_names(table: Table, wanted: Sequence[str]) -> list[str]:
 
 
 def write_beside(
-    table: Table, added: pl.DataFrame, path: Path, inputs: Iterable[Path] = ()
+    table: Table, added: Parts[pl.DataFrame], path: Path, inputs: Iterable[Path] = ()
 ) -> None:
-    """Write the table with these columns at its right, one value for each stored row."""
-    own = typed = each_column(table.to_polars())
-    if table.source.cells is not None and table.counts_in is None:
-        own = each_column(pl.DataFrame(table.source.cells.gather()[0]))
-    if path.suffix.lower() not in DELIMITED:
-        own = {name: _typed_if_plain(cells, typed.get(name, cells)) for name, cells in own.items()}
+    """Write the table with these columns at its right. They come in the parts of its pieces."""
+    typed = table.pieces().map(lambda piece: each_column(piece.to_polars()))
+    own, dialect, plain = typed, Dialect(), set[str]()
+    as_written = table.source.cells is not None and table.counts_in is None
+    if table.source.cells is not None and as_written:
+        own = made_once(table.source.cells.map(lambda cells: each_column(pl.DataFrame(cells))))
+    if path.suffix.lower() in DELIMITED:
+        dialect = _dialect(table, own.beside(typed))
+    elif as_written:
+        plain = own.beside(typed).map(_plain_columns).reduce(and_, f"Writing {path.name}")
+
+    def joined(part: tuple[Columns, ...]) -> pl.DataFrame:
+        cells, new, *values = part
+        return pl.DataFrame(cells | {name: values[0][name] for name in plain} | new)
+
+    frames = own.beside(added.map(each_column), *([typed] if plain else [])).map(joined)
+    write_table(frames, path, [*table.source.paths, *inputs], dialect)
+
+
+def _dialect(table: Table, pairs: Parts[tuple[Columns, ...]]) -> Dialect:
+    """The new columns use the decimal mark that the first rows of the others were read with."""
     separator = _SEPARATORS.get(table.source.details.get("separator", ""), ",")
     numbers = table.names("number")
-    written = [
-        (c, typed[name]) for name, c in own.items() if name in numbers and c.dtype == pl.String
-    ]
-    points, commas = (any(_shows(mark, *pair) for pair in written) for mark in ".,")
-    dialect = Dialect(separator, not points and (commas or separator == ";"), numbers)
-    frame = pl.DataFrame(own | each_column(added))
-    write_table(frame, path, [*table.source.paths, *inputs], dialect)
+
+    def heads(pair: tuple[Columns, ...]) -> list[tuple[pl.Series, pl.Series]]:
+        written = [n for n, cells in pair[0].items() if n in numbers and cells.dtype == pl.String]
+        return [(pair[0][name].head(_SAMPLED), pair[1][name].head(_SAMPLED)) for name in written]
+
+    left, marks = _SAMPLED, set[str]()
+    for part in pairs.map(heads).stream():
+        marks |= {m for m in ".," for c, n in part if _shows(m, c.head(left), n.head(left))}
+        if not part or (left := left - len(part[0][0])) <= 0:
+            break
+    return Dialect(separator, "." not in marks and ("," in marks or separator == ";"), numbers)
 
 
 def _shows(mark: str, cells: pl.Series, numbers: pl.Series) -> bool:
-    """Whether the column was read with this decimal mark, which the new columns must then use."""
-    text = cells.head(_SAMPLED).str.strip_chars()
+    text = cells.str.strip_chars()
     read = text.str.replace(mark, ".", literal=True).cast(pl.Float64, strict=False)
-    return (text.str.contains(mark, literal=True) & (read == numbers.head(_SAMPLED))).any()
+    return (text.str.contains(mark, literal=True) & (read == numbers)).any()
 
 
-def _typed_if_plain(cells: pl.Series, typed: pl.Series) -> pl.Series:
+def _plain_columns(pair: tuple[Columns, ...]) -> set[str]:
+    return {name for name, cells in pair[0].items() if _is_plain(cells, pair[1].get(name, cells))}
+
+
+def _is_plain(cells: pl.Series, typed: pl.Series) -> bool:
     """A format that stores types gets numbers and dates, where the text says nothing more."""
     if cells.dtype != pl.String or not (typed.dtype.is_numeric() or typed.dtype.is_temporal()):
-        return cells
+        return False
     text = cells.str.strip_chars()
     if typed.dtype.is_numeric():
         same = (text.cast(typed.dtype, strict=False) == typed) & ~text.str.contains(r"^0\d")
     else:
         same = typed.is_not_null() & text.str.contains(r"^\d{4}-\d\d-\d\d([ T][\d:.]+)?$")
     blank = typed.is_null() & (text.is_null() | text.is_in(["", "NA"]))
-    return typed if (same.fill_null(False) | blank).all() else cells
+    return (same.fill_null(False) | blank).all()

@@ -3,9 +3,13 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
+from operator import or_
 from typing import BinaryIO
 
 import polars as pl
+
+from statwright.numerics.parted.parts import Parts
 
 # A spreadsheet runs a cell that starts with one of these. Apostrophes before one are counted
 # in, so that taking one off always gives back what was written.
@@ -45,28 +49,45 @@ def _inert(cells: pl.Series, *, numbers: bool = False) -> pl.Series:
     return ("'" + cells).zip_with(risky.fill_null(False), cells)
 
 
-def write_delimited(frame: pl.DataFrame, file: BinaryIO, dialect: Dialect, *, tabs: bool) -> None:
-    headers = _inert(pl.Series(frame.columns, dtype=pl.String))
-    columns = {
-        header: series
-        if series.dtype.is_numeric()
-        else _inert(as_text(series), numbers=name in dialect.numbers)
-        for header, (name, series) in zip(headers, each_column(frame).items(), strict=True)
-    }
-    separator = "\t" if tabs else dialect.separator
-    # In a table of one column an empty cell would be a blank line, which readers skip.
-    gap = "NA" if len(columns) == 1 else ""
-    pl.DataFrame(columns).write_csv(
-        file, separator=separator, decimal_comma=dialect.decimal_comma, null_value=gap
-    )
+def write_delimited(
+    frames: Parts[pl.DataFrame], file: BinaryIO, dialect: Dialect, work: str
+) -> None:
+    def spelled(frame: pl.DataFrame) -> pl.DataFrame:
+        headers = _inert(pl.Series(frame.columns, dtype=pl.String))
+        columns = {
+            header: series
+            if series.dtype.is_numeric()
+            else _inert(as_text(series), numbers=name in dialect.numbers)
+            for header, (name, series) in zip(headers, each_column(frame).items(), strict=True)
+        }
+        return pl.DataFrame(columns)
+
+    for at, frame in enumerate(frames.map(spelled).stream(work)):
+        frame.write_csv(
+            file,
+            include_header=not at,
+            separator=dialect.separator,
+            decimal_comma=dialect.decimal_comma,
+            # In a table of one column an empty cell would be a blank line, which readers skip.
+            null_value="NA" if frame.width == 1 else "",
+        )
 
 
-def write_json_lines(frame: pl.DataFrame, file: BinaryIO) -> None:
+def write_json_lines(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> None:
     """JSON has no infinity, so a column that holds one is written as text."""
-    columns = {
-        name: as_text(series)
-        if series.dtype == pl.Binary or (series.dtype.is_float() and series.is_infinite().any())
-        else series
+    worded = frames.map(_not_for_json).reduce(or_, work)
+    for frame in frames.map(partial(with_text, worded)).stream(work):
+        frame.write_ndjson(file)
+
+
+def _not_for_json(frame: pl.DataFrame) -> set[str]:
+    return {
+        name
         for name, series in each_column(frame).items()
+        if series.dtype == pl.Binary or (series.dtype.is_float() and series.is_infinite().any())
     }
-    pl.DataFrame(columns).write_ndjson(file)
+
+
+def with_text(names: Collection[str], frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame with these columns as text."""
+    return pl.DataFrame({n: as_text(s) if n in names else s for n, s in each_column(frame).items()})

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import date
 from functools import partial
+from itertools import chain
 from math import isfinite
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -11,7 +12,8 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.writers.text import as_text, each_column
+from statwright.numerics.parted.parts import Parts
+from statwright.writers.text import as_text, each_column, with_text
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 # Excel keeps 15 digits of a number that is edited, and its calendar is wrong before March 1900.
@@ -26,17 +28,15 @@ class _Exact(float):
         return float.__repr__(self).removesuffix(".0").upper()
 
 
-def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
+def write_workbook(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> None:
     import xlsxwriter
 
-    _require_room(frame.height, _MOST_ROWS, "rows")
-    _require_room(frame.width, _MOST_COLUMNS, "columns")
-    columns = {n: s if _is_native(s) else as_text(s) for n, s in each_column(frame).items()}
-    frame = pl.DataFrame(columns)
-    for name, series in (("the header", pl.Series(frame.columns)), *columns.items()):
-        if series.dtype == pl.String:
-            longest = series.str.len_chars().fill_null(0).to_numpy().max(initial=0)
-            _require_room(longest, _LONGEST_TEXT, f"characters in a cell of {name}")
+    n_rows, worded = 0, set[str]()
+    for height, names in frames.map(_checked).stream(work):
+        n_rows, worded = n_rows + height, worded | names
+        _require_room(n_rows, _MOST_ROWS, "rows", so_far=frames.count > 1)
+    stream = frames.map(partial(with_text, worded)).stream(work)
+    frame = next(stream)
     with TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(file, options)
@@ -46,7 +46,8 @@ def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
             sheet.set_column(column, column, min(max(len(name) + 2, 12), 40))
             _text(sheet, 0, column, name)
         writers = [_writer(book, sheet, column, kind) for column, kind in enumerate(frame.dtypes)]
-        for row, cells in enumerate(frame.iter_rows(), 1):
+        rows = chain.from_iterable(part.iter_rows() for part in chain([frame], stream))
+        for row, cells in enumerate(rows, 1):
             for column, cell in enumerate(cells):
                 if cell is not None:
                     writers[column](row, column, cell)
@@ -56,11 +57,23 @@ def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
             raise error.args[0] from error
 
 
-def _require_room(count: int, most: int, things: str) -> None:
+def _checked(frame: pl.DataFrame) -> tuple[int, set[str]]:
+    """The number of rows, and the columns that a sheet can hold only as text."""
+    _require_room(frame.width, _MOST_COLUMNS, "columns")
+    if frame.height > _MOST_ROWS:
+        return frame.height, set()
+    texts = {n: as_text(s) for n, s in each_column(frame).items() if not _is_native(s)}
+    for name, series in (("the header", pl.Series(frame.columns, dtype=pl.String)), *texts.items()):
+        longest = series.str.len_chars().fill_null(0).to_numpy().max(initial=0)
+        _require_room(longest, _LONGEST_TEXT, f"characters in a cell of {name}")
+    return frame.height, set(texts)
+
+
+def _require_room(count: int, most: int, things: str, *, so_far: bool = False) -> None:
     if count > most:
         raise StatwrightError(
             f"A sheet holds at most {most:,} {words.shortened(things)}, and this table has "
-            f"{count:,}. Write .csv or .parquet instead."
+            f"{'at least ' if so_far else ''}{count:,}. Write .csv or .parquet instead."
         )
 
 

@@ -1,7 +1,9 @@
 """Writing a table whole or not at all, and never over an input."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 import polars as pl
 
@@ -9,9 +11,11 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.files import check_destination, replacing
 from statwright.core.progress import announce
+from statwright.numerics.parted.parts import IN_MEMORY, Parts
 from statwright.writers.text import Dialect, write_delimited, write_json_lines
 from statwright.writers.workbook import write_workbook
 
+T = TypeVar("T")
 DELIMITED = (".csv", ".tsv")
 _ENDINGS = (*DELIMITED, ".parquet", ".xlsx", ".jsonl", ".ndjson")
 
@@ -27,22 +31,47 @@ def check_table_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def write_table(
-    frame: pl.DataFrame, path: Path, inputs: Iterable[Path] = (), dialect: Dialect | None = None
+    frames: Parts[pl.DataFrame],
+    path: Path,
+    inputs: Iterable[Path] = (),
+    dialect: Dialect | None = None,
 ) -> None:
-    """Write the frame in the format that the path's ending names."""
+    """Write the frames, which have one schema, in the format that the path's ending names."""
     check_table_output(path, inputs)
-    announce(f"Writing {path.name}")
-    ending = path.suffix.lower()
+    announce(work := f"Writing {path.name}")
+    ending, dialect, frames = path.suffix.lower(), dialect or Dialect(), made_once(frames)
     try:
         with replacing(path) as file:
             if ending in DELIMITED:
-                write_delimited(frame, file, dialect or Dialect(), tabs=ending == ".tsv")
+                separator = "\t" if ending == ".tsv" else dialect.separator
+                write_delimited(frames, file, replace(dialect, separator=separator), work)
             elif ending == ".parquet":
-                # A third of the time of the default, zstd, for a file a tenth larger.
-                frame.write_parquet(file, compression="snappy")
+                _write_parquet(frames, file, work)
             elif ending == ".xlsx":
-                write_workbook(frame, file)
+                write_workbook(frames, file, work)
             else:
-                write_json_lines(frame, file)
+                write_json_lines(frames, file, work)
     except pl.exceptions.PolarsError as error:
         raise StatwrightError(f"Cannot write {path}: {error}") from error
+
+
+def made_once(parts: Parts[T]) -> Parts[T]:
+    """A single part is kept, since a writer may go over its parts twice."""
+    return parts.stored() if parts.backend is IN_MEMORY else parts
+
+
+def _write_parquet(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> None:
+    """Snappy takes a third of the time of zstd, for a file a tenth larger."""
+    stream = frames.stream(work)
+    if frames.count == 1:
+        next(stream).write_parquet(file, compression="snappy")
+        return
+    from pyarrow.parquet import ParquetWriter
+
+    tables = (frame.to_arrow() for frame in stream)
+    table = next(tables)
+    repeating = [field.name for field in table.schema if field.type != "double"]
+    with ParquetWriter(file, table.schema, compression="snappy", use_dictionary=repeating) as out:
+        out.write_table(table)
+        for table in filter(len, tables):
+            out.write_table(table)

@@ -13,6 +13,7 @@ from statwright.analysis.probability.formulas import Written
 from statwright.core.errors import require_choice, require_level
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.numerics.parted.parts import Parts
 from statwright.numerics.sampling import Interval, Statistic
 from statwright.verbs.read import Data
 from statwright.verbs.shared_options import spelled_out
@@ -63,7 +64,7 @@ def draws(
 
 def _saved(result: Result, path: Path, static: bool) -> Result:
     if path.suffix.lower() in _TABLE_ENDINGS:
-        write_table(pl.DataFrame(list(result.tables["draws"])), path, result.inputs)
+        write_table(Parts.whole(pl.DataFrame(list(result.tables["draws"]))), path, result.inputs)
     else:
         result.save(path, static=static)
     return replace(result, notes=(*result.notes, f"Wrote {path}."))
