@@ -34,8 +34,8 @@ def _copy(value):
 class Apart(Disk):
     """A backend that, like a cluster, works on copies of the functions that it is given."""
 
-    def store(self, parts, width, work):
-        return super().store(self._sent(parts), width, work)
+    def store(self, parts, width, work, *, single):
+        return super().store(self._sent(parts), width, work, single=single)
 
     def shuffle(self, parts, count, work):
         return super().shuffle(self._sent(parts), count, work)

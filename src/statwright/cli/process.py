@@ -5,8 +5,9 @@ import gc
 import mmap
 import os
 import sys
+import warnings
 
-from statwright.core import heap
+from statwright.core import budget, heap
 
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
 _HEAP_BYTES = 1 << 30
@@ -18,6 +19,7 @@ def tune(tokens: list[str]) -> None:
     gc.set_threshold(200_000)
     # Idle OpenBLAS threads otherwise spin for a while, taking a core from the column threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
         # Huge pages, and holding freed ones a while, make Polars quicker for about a tenth more
         # memory. A regression holds little but its table, so there that tenth would set the peak.
@@ -37,7 +39,7 @@ def _keep_one_heap_of_huge_pages() -> None:
         libc.mallopt(option, value)
     libc.malloc.restype = ctypes.c_void_p
     # This only reserves addresses: no page is used until it is written.
-    if start := libc.malloc(ctypes.c_size_t(_HEAP_BYTES)):
+    if not budget.process_limits() and (start := libc.malloc(ctypes.c_size_t(_HEAP_BYTES))):
         page = ctypes.c_void_p(start - start % mmap.PAGESIZE)
         libc.madvise(page, ctypes.c_size_t(_HEAP_BYTES), mmap.MADV_HUGEPAGE)
         # A block above the reserve keeps trimming from unmapping it, and so losing that advice.

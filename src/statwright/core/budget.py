@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -35,11 +36,11 @@ class Budget:
     room: int
 
     @classmethod
-    def of(cls, memory: str | int | None) -> "Budget":
+    def of(cls, memory: str | int | None, workers: int = 0) -> "Budget":
         """From a size such as "1GB", a number of bytes, or else this machine's memory."""
         total = machine_share() if memory is None else bytes_in(memory)
         working = _working(total)
-        workers = max(1, min(os.cpu_count() or 1, 8, working // 50_000_000))
+        workers = workers or max(1, min(os.cpu_count() or 1, 8, working // 50_000_000))
         each = working // workers
         cells, block = min(each // 128, 1 << 23), min(each // 256, 1 << 20)
         room = max(working // 6, 1 << 24)
@@ -90,7 +91,18 @@ def machine_share() -> int:
     """Half of the machine's memory, or three quarters of a container's limit if that is less."""
     import psutil
 
-    return min([psutil.virtual_memory().total // 2, *(n * 3 // 4 for n in container_limits())])
+    halved = [psutil.virtual_memory().total, *process_limits()]
+    return min([*(n // 2 for n in halved), *(n * 3 // 4 for n in container_limits())])
+
+
+def process_limits() -> list[int]:
+    """What ``ulimit -v`` and ``ulimit -d`` allow. They count addresses that hold nothing, too."""
+    if sys.platform == "win32":
+        return []
+    import resource
+
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return [limit for limit in limits if limit != resource.RLIM_INFINITY]
 
 
 def container_limits(root: Path = Path("/")) -> Iterator[int]:

@@ -185,3 +185,12 @@ class Table:
         """The typed rows, with the column of counts last if there is one."""
         counts = [] if self.counts_in is None else [self.counts_in]
         return self.engine.to_polars([*self.columns, *counts])
+
+    def to_spark(self) -> Any:
+        """The same as a Spark DataFrame, for a table that is on Spark. No row passes the driver."""
+        frames = self.pieces().map(Table.to_polars)
+        if not hasattr(frames.backend, "frame_of"):
+            raise StatwrightError(
+                f'{words.opening(self.name)} is not on Spark. Read it with engine="spark".'
+            )
+        return frames.backend.frame_of(frames)

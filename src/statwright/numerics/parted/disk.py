@@ -78,7 +78,7 @@ class Disk:
         self._pool = ThreadPoolExecutor(budget.workers)
 
     def store(
-        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str
+        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str, *, single: bool
     ) -> tuple[int, list[Field]]:
         spill, stopped = _Spill(), threading.Event()
 

@@ -33,9 +33,12 @@ class Backend(Protocol):
     def budget(self) -> Budget: ...
 
     def store(
-        self, parts: "Parts[Iterable[Sequence[Any]]]", width: int, work: str
+        self, parts: "Parts[Iterable[Sequence[Any]]]", width: int, work: str, *, single: bool
     ) -> tuple[int, list[Field]]:
-        """Keep all that the parts yield, in order, as new parts of ``width`` fields each."""
+        """Keep all that the parts yield, in order, as new parts of ``width`` fields each.
+
+        ``single`` promises that each yields one, which saves a cluster from counting them.
+        """
 
     def shuffle(self, parts: "Parts[Iterable[tuple[int, Any]]]", count: int, work: str) -> Field:
         """For each number below ``count``, keep the list of what was dealt to it, in order."""
@@ -110,13 +113,14 @@ class Parts(Generic[T_co]):
         self: "Parts[Sequence[Any]]", width: int, work: str = PASS
     ) -> "list[Parts[Any]]":
         """Work out values of ``width`` items, such as columns, that can then be loaded singly."""
-        return self.map(lambda items: [items]).flattened(width, work)
+        _, fields = self.backend.store(self.map(lambda items: [items]), width, work, single=True)
+        return [Parts.of_field(self.backend, self.count, stored) for stored in fields]
 
     def flattened(
         self: "Parts[Iterable[Sequence[Any]]]", width: int, work: str = PASS
     ) -> "list[Parts[Any]]":
         """The same where each part yields any number of new parts, one at a time."""
-        count, fields = self.backend.store(self, width, work)
+        count, fields = self.backend.store(self, width, work, single=False)
         return [Parts.of_field(self.backend, count, stored) for stored in fields]
 
     def shuffled(
@@ -153,7 +157,7 @@ class InMemory:
     budget = Budget(_ANY, 1, _ANY, _ANY, _ANY, _ANY)
 
     def store(
-        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str
+        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str, *, single: bool
     ) -> tuple[int, list[Field]]:
         made = [items for some in self.stream(parts, work) for items in some]
         return len(made), [Field([items[at] for items in made]) for at in range(width)]

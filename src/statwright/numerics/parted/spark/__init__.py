@@ -1,0 +1,1 @@
+"""Parts on a Spark cluster. Nothing here is imported unless Spark is asked for."""
