@@ -73,7 +73,7 @@ def _new_session(master: str | None) -> Any:
         )
     announce("Starting Spark")
     quiet = Path(__file__).parent.parent / "data" / "spark-log.properties"
-    settings = {
+    settings: dict[str, Any] = {
         "spark.ui.showConsoleProgress": "false",
         "spark.driver.extraJavaOptions": f"-Dlog4j2.configurationFile={quiet.as_uri()}",
     }

@@ -26,13 +26,13 @@ _CAUSES = {
         "Spark ran out of memory ({0}). Give it more, or lower --memory to make smaller parts."
     ),
     r"(CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND|Checkpoint block \S+ not found)": (
-        "An executor was lost with a part of the table. Run this again, with dynamic allocation off."
+        "An executor was lost with a part of the table. Turn dynamic allocation off, and run again."
     ),
 }
 Task = Callable[[Iterable[Any]], Iterable[Any]]
 
 
-def guarded(task: Task) -> Task:
+def guarded(task: Task) -> Callable[[Iterable[Any]], Iterator[Any]]:
     """The task, with a user's mistake marked so that it can be found in Spark's own error."""
     expected, mark = {name: version(name) for name in _SHARED}, _MARK
 
