@@ -10,6 +10,7 @@ from statwright.core import words
 from statwright.core.charts import Axis, Figure
 from statwright.numerics.fold import Batch, ByGroup, Fold, Summarising
 from statwright.numerics.tally import Tally, TallyOf
+from statwright.table.arrays import with_levels
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -79,21 +80,30 @@ def grouped(
     """A fold's result in each of the largest groups of a label column."""
     if by is None:
         return Groups({"": table.fold(fold)})
-    sizes, levels = table.tally(by), table.column(by).levels
-    if len(sizes) > most:
-        sizes = table.fold(_CompleteRows((by, *fold.columns)))
-    codes = commonest(sizes, most)
+    levels, (codes, notes) = table.column(by).levels, _largest(table, fold.columns, by, most)
     found = table.fold(ByGroup(fold, by, only=tuple(codes)))
+    return Groups({levels[code]: found[code] for code in codes}, by, notes)
+
+
+def _largest(
+    table: Table, names: Sequence[str], by: str, most: int
+) -> tuple[list[int], tuple[str, ...]]:
+    """The codes of the groups to draw, and a note if there are others."""
+    sizes = table.tally(by)
+    if len(sizes) > most:
+        sizes = table.fold(_CompleteRows((by, *names)))
     note = f"Only the {most} largest of the {words.counted(len(sizes), 'group')} are drawn."
-    return Groups({levels[code]: found[code] for code in codes}, by, (note,) * (len(sizes) > most))
+    return commonest(sizes, most), (note,) * (len(sizes) > most)
 
 
 def tallies(table: Table, name: str, by: str | None, most: int = MOST_COLOURS) -> Groups[Tally]:
     """A column's tally in each group that has any values."""
     if by is None:
         return Groups({"": table.tally(name)})
-    groups = grouped(table, TallyOf(name), by, most)
-    return Groups({label: t for label, t in groups.parts.items() if t.n}, by, groups.notes)
+    codes, notes = _largest(table, [name], by, most)
+    labels = [table.column(by).levels[code] for code in codes]
+    [found] = with_levels(table, by, labels).engine.tallies_by([name], by)
+    return Groups({labels[code]: t for code, t in found.items() if t.n}, by, notes)
 
 
 def axis_of(

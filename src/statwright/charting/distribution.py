@@ -83,7 +83,7 @@ def density(column: Column, groups: Groups[Tally], bandwidth: float | None = Non
             flat.append(label)
             continue
         width = bandwidth or kernel.bandwidth(tally)
-        ends = tally.values[0] - 3 * width, tally.values[-1] + 3 * width
+        ends = tally.low - 3 * width, tally.high + 3 * width
         # Half of the points follow the quantiles, so that a far outlier cannot hide the bulk.
         follow = quantiles(tally, np.linspace(0, 1, _CURVE_POINTS // 2))
         flanks = np.add.outer(quantiles(tally, [0, 0.01, 0.99, 1]), width * np.arange(-3, 4))
@@ -109,10 +109,12 @@ def ecdf(column: Column, groups: Groups[Tally]) -> Drawing:
     """Every corner is exact. With many distinct values, the corners are 0.5% of the rows apart."""
     rows: list[Row] = []
     for label, tally in groups.parts.items():
-        at = tally.values
-        if len(at) > 2 * _CURVE_POINTS:
+        if len(tally) <= 2 * _CURVE_POINTS:
+            at = tally.loaded().values
+        else:
             by_rank = quantiles(tally, np.linspace(0, 1, _CURVE_POINTS + 1), 1)
-            by_value = tally.nth(tally.count_below(np.linspace(at[0], at[-1], _CURVE_POINTS)))
+            evenly = np.linspace(tally.low, tally.high, _CURVE_POINTS)
+            by_value = tally.nth(tally.count_below(evenly))
             at = np.union1d(by_rank, by_value)
         shares = tally.count_below(at, inclusive=True) / tally.n
         corners = [(at[0], 0.0), *zip(at, shares, strict=True)]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -14,6 +13,7 @@ from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Panels
 from statwright.core.errors import StatwrightError
 from statwright.numerics.bins import Bins, calendar_bins, counted_bins, fine_bins, round_bins
+from statwright.numerics.parted import sorting
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
@@ -56,7 +56,8 @@ def bin_labels(column: Column, bins: Bins) -> list[str]:
 
 
 def _pooled(groups: Groups[Tally]) -> Tally:
-    return reduce(Tally.merge, groups.parts.values())
+    first, *others = groups.parts.values()
+    return sorting.pooled([first, *others]) if others else first
 
 
 def histogram(

@@ -38,7 +38,7 @@ def scatter(
 
     ``zoom`` leaves far outliers off the grid, so that the bulk fills it.
     """
-    spans = [without_far_tails(table.tally(n)) if zoom else table.tally(n) for n in (x, y)]
+    spans = [without_far_tails(tally) if zoom else tally for tally in map(table.tally, (x, y))]
     across, up = (
         axis_of(table.column(name), whole=span.is_whole)
         for name, span in zip((x, y), spans, strict=True)
@@ -133,11 +133,13 @@ def _slope_in_words(table: Table, x: str, y: str, lines: list[Row]) -> str:
 
 def line(table: Table, x: str | None, y: str, by: str | None = None) -> Drawing:
     """The mean of y at each x, or along the rows; over stretches of x when there are many."""
-    at = np.arange(1.0, table.n + 1) if x is None else table.tally(x).values
-    starts = at
-    if binned := len(at) > _MOST_STRETCHES:
-        starts, width = np.linspace(at[0], at[-1], _MOST_STRETCHES, endpoint=False, retstep=True)
+    tally = None if x is None else table.tally(x)
+    if binned := (table.n if tally is None else len(tally)) > _MOST_STRETCHES:
+        first, last = (1.0, table.n) if tally is None else (tally.low, tally.high)
+        starts, width = np.linspace(first, last, _MOST_STRETCHES, endpoint=False, retstep=True)
         at = starts + width / 2
+    else:
+        at = starts = np.arange(1.0, table.n + 1) if tally is None else tally.loaded().values
     traces = grouped(table, TraceOf(x, y, starts), by)
     rows = [
         traces.key(label)

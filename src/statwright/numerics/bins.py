@@ -16,6 +16,8 @@ _CALENDAR = (
     *(("Y", count) for count in (1, 2, 5, 10, 20, 50, 100, 500)),
 )
 _MOST_HEAPED = 2000
+# The fewest decimals that write some values, and their common divisor in the last of those.
+Step = tuple[int, int] | None
 _DAYS_IN = {"s": 1 / 86_400, "D": 1.0, "M": 30.44, "Y": 365.25}
 
 
@@ -39,10 +41,8 @@ class Bins:
         return self.drawn_edges[:-1] / 2 + self.drawn_edges[1:] / 2
 
     def counts(self, tally: Tally) -> Floats:
-        below = tally.count_below(self.edges)
-        if not self.step:
-            below[-1] = tally.count_below(self.edges[-1], inclusive=True)
-        return np.diff(below)
+        top = self.edges[-1] if self.step else np.nextafter(self.edges[-1], np.inf)
+        return np.diff(tally.count_below(np.append(self.edges[:-1], top)))
 
     def place(self, values: Floats) -> Ints:
         """Each value's bin, or -1 for one that is missing or outside. The bins must be equal."""
@@ -59,25 +59,40 @@ class Bins:
 
 def resolution(tally: Tally) -> float:
     """The step on which all values lie, such as 1, 25 or 0.1; or 0 if there is none."""
+    if not len(tally) or _decimal_step(np.array([tally.low, tally.high])) is None:
+        return 0.0
+    found = tally.over_blocks(lambda block, _: _decimal_step(block.values), _common_step)
+    if found is None or max(-tally.low, tally.high) > 10.0 ** (13 - found[0]):
+        return 0.0
+    # Two or three values have a large common divisor by chance.
+    return float((found[1] if len(tally) > 3 else 1) / 10 ** found[0])
+
+
+def _decimal_step(ordered: Floats) -> Step:
     for decimals in range(5):
-        for values in (tally.values[:: max(1, len(tally) // 64)], tally.values):
-            if not len(values) or max(-values[0], values[-1]) > 10.0 ** (13 - decimals):
-                return 0.0
-            scaled = values * 10**decimals
-            whole = np.rint(scaled)
+        if max(-ordered[0], ordered[-1]) > 10.0 ** (13 - decimals):
+            break
+        for values in (ordered[:: max(1, len(ordered) // 64)], ordered):
+            whole = np.rint(values * 10**decimals)
             if not np.array_equal(whole / 10**decimals, values):
                 break
         else:
-            # Two or three values have a large common divisor by chance.
-            divisor = np.gcd.reduce(whole.astype(np.int64)) if len(tally) > 3 else 1
-            return int(divisor) / 10**decimals
-    return 0.0
+            return decimals, abs(int(np.gcd.reduce(whole.astype(np.int64))))
+    return None
+
+
+def _common_step(first: Step, second: Step) -> Step:
+    if first is None or second is None:
+        return None
+    decimals = max(first[0], second[0])
+    return decimals, math.gcd(*(size * 10 ** (decimals - own) for own, size in (first, second)))
 
 
 def grain(tally: Tally) -> float:
     """The least gap between the values that hold nine cases in ten: 1 if most are rounded to 1."""
     if len(tally) > _MOST_HEAPED:
         return 0.0
+    tally = tally.loaded()
     order = np.argsort(-tally.counts, kind="stable")
     usual = np.sort(order[: np.searchsorted(tally.counts[order].cumsum(), 0.9 * tally.n) + 1])
     values = tally.values[usual] if len(usual) > 3 else tally.values
@@ -105,14 +120,14 @@ def _multiples(width: float, first: int, last: int) -> Floats:
 def suggested_count(tally: Tally, most: int) -> int:
     """The larger of Freedman and Diaconis's number of bins and Sturges's."""
     q1, q3 = quantiles(tally, [0.25, 0.75]).tolist()
-    half_range = float(tally.values[-1] / 2 - tally.values[0] / 2)
+    half_range = tally.high / 2 - tally.low / 2
     by_spread = half_range / (q3 - q1) * tally.n ** (1 / 3) if q3 > q1 else most
     return math.ceil(min(most, max(1.5 * by_spread, math.log2(tally.n) + 1)))
 
 
 def round_bins(tally: Tally, most: int = 60) -> Bins:
     """Equal bins of a round width, each with room for equally many of the possible values."""
-    low, high = float(tally.values[0]), float(tally.values[-1])
+    low, high = tally.low, tally.high
     step = resolution(tally)
     half_range = high / 2 - low / 2
     if step and half_range * 2 < min(most, 24) * step:
@@ -132,7 +147,7 @@ def round_bins(tally: Tally, most: int = 60) -> Bins:
 
 def counted_bins(tally: Tally, count: int) -> Bins:
     """This many equal bins. Whole numbers get the nearest whole width that needs no more."""
-    low, high = float(tally.values[0]), float(tally.values[-1])
+    low, high = tally.low, tally.high
     if tally.is_whole and max(-low, high) < 1e15:
         width = math.ceil((high - low + 1) / count)
         return Bins(low + width * np.arange(math.ceil((high - low + 1) / width) + 1.0), 1.0)
@@ -144,7 +159,7 @@ def counted_bins(tally: Tally, count: int) -> Bins:
 
 def fine_bins(tally: Tally, most: int) -> Bins:
     """Equal bins for a grid of cells: as many as allowed, whether or not their width is round."""
-    low, high = float(tally.values[0]), float(tally.values[-1])
+    low, high = tally.low, tally.high
     step = resolution(tally)
     if not step:
         return (
@@ -157,9 +172,12 @@ def fine_bins(tally: Tally, most: int) -> Bins:
 
 def calendar_bins(tally: Tally, most: int = 60) -> Bins:
     """Bins of whole hours, days, weeks, months or years, for dates held as days since 1970."""
-    low, high = float(tally.values[0]), float(tally.values[-1])
+    low, high = tally.low, tally.high
     # Bins narrower than the usual gap between dates would be empty by turns.
-    gap = float(np.median(np.diff(tally.values))) if len(tally) > 1 else 1.0
+    # Among many dates that gap is narrower than any bin.
+    gap = 1.0 if len(tally) == 1 else 0.0
+    if 1 < len(tally) <= 2 * most:
+        gap = float(np.median(np.diff(tally.loaded().values)))
     wanted = max((high - low) / min(most, 2 * suggested_count(tally, most)), 0.95 * gap)
     unit, count = next(((u, c) for u, c in _CALENDAR if c * _DAYS_IN[u] >= wanted), _CALENDAR[-1])
     ends = np.rint(np.array([low, high]) * 86_400_000).astype(np.int64).astype("datetime64[ms]")
@@ -176,7 +194,7 @@ def without_far_tails(tally: Tally) -> Tally:
         return tally
     share = max(0.01, 1 / (tally.n - 1))
     low, high = (quantiles(tally, [share, 1 - share]) / 4).tolist()
-    first, last = (tally.values[[0, -1]] / 4).tolist()
+    first, last = tally.low / 4, tally.high / 4
     if low == high or high - low > (last - first) / 4:
         return tally
     margin = (high - low) / 4

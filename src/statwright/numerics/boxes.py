@@ -30,21 +30,22 @@ class Box:
         if percentiles is None:
             # The slack keeps a value that lies on a fence as written inside it.
             reach = 1.5 * (q3 - q1) * (1 + 1e-12)
-            within = tally.between(q1 - reach, q3 + reach).values
-            low, high = min(float(within[0]), q1), max(float(within[-1]), q3)
+            within = tally.between(q1 - reach, q3 + reach)
+            low, high = min(within.low, q1), max(within.high, q3)
         else:
             low, high = quantiles(tally, np.divide(percentiles, 100)).tolist()
-        values = tally.values
-        tails = (
-            values[: np.searchsorted(values, low)],
-            values[np.searchsorted(values, high, "right") :],
-        )
-        marked = np.concatenate([_thinned(tail) for tail in tails])
-        return cls(low, q1, median, q3, high, tally.n - tally.between(low, high).n, marked)
+        limits = [low, np.nextafter(high, np.inf)]
+        start, stop = tally.places_below(limits).tolist()
+        n_within = int(np.diff(tally.count_below(limits))[0])
+        marked = _thinned(tally, [range(start), range(stop, len(tally))])
+        return cls(low, q1, median, q3, high, tally.n - n_within, marked)
 
 
-def _thinned(values: Floats) -> Floats:
-    if len(values) <= _MOST_MARKED:
-        return values
-    places = np.searchsorted(values, np.linspace(values[0], values[-1], _MOST_MARKED))
-    return values[np.unique(np.minimum(places, len(values) - 1))]
+def _thinned(tally: Tally, tails: list[range]) -> Floats:
+    """The values at these places, or for a long tail those next to evenly spaced points."""
+    places = [place for tail in tails if len(tail) <= _MOST_MARKED for place in tail]
+    if ends := [(tail[0], tail[-1]) for tail in tails if len(tail) > _MOST_MARKED]:
+        first, last = tally.value_at(ends).T
+        found = tally.places_below(np.linspace(first, last, _MOST_MARKED))
+        places += np.minimum(found, [end for _, end in ends]).ravel().tolist()
+    return tally.value_at(sorted(set(places)))

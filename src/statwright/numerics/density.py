@@ -6,7 +6,7 @@ import numpy as np
 
 from statwright.numerics.arrays import Floats
 from statwright.numerics.bins import Bins, grain, without_far_tails
-from statwright.numerics.quantiles import quantiles
+from statwright.numerics.quantiles import median, quantiles
 from statwright.numerics.tally import Tally
 
 FEWEST_FOR_PEAKS = 20
@@ -25,18 +25,36 @@ def bandwidth(tally: Tally) -> float:
 
 def density(tally: Tally, at: Floats, width: float) -> Floats:
     """The estimate at these points. Values within a 32nd of a bandwidth are taken at their mean."""
-    values, counts = tally.values, tally.counts
-    if len(tally) > _MOST_UNPOOLED:
-        slots = np.floor((values - values[0]) * (32 / width))
-        starts = np.flatnonzero(np.diff(slots, prepend=-1))
-        counts = np.add.reduceat(tally.counts, starts)
-        values = values[0] + np.add.reduceat((values - values[0]) * tally.counts, starts) / counts
+    scale = tally.n * width * sqrt(2 * pi)
+    if len(tally) <= _MOST_UNPOOLED:
+        return _kernel_sums(tally.loaded().values, tally.loaded().counts, at, width) / scale
+    origin = median(tally)
+
+    def step(block: Tally, _: float) -> tuple[Floats, Floats]:
+        """The first and last slot may run on into other blocks, so they wait."""
+        offsets = block.values - origin
+        slots = _pooled(np.floor(offsets * (32 / width)), block.counts, offsets * block.counts)
+        _slot, counts, sums = slots[:, 1:-1]
+        ends = slots[:, sorted({0, slots.shape[1] - 1})]
+        return _kernel_sums(origin + sums / counts, counts, at, width), ends
+
+    inner, ends = tally.over_blocks(step, lambda a, b: (a[0] + b[0], np.hstack([a[1], b[1]])))
+    _, counts, sums = _pooled(*ends)
+    return (inner + _kernel_sums(origin + sums / counts, counts, at, width)) / scale
+
+
+def _pooled(slots: Floats, counts: Floats, sums: Floats) -> Floats:
+    starts = np.flatnonzero(np.diff(slots, prepend=np.nan))
+    return np.array([slots[starts], *(np.add.reduceat(x, starts) for x in (counts, sums))])
+
+
+def _kernel_sums(values: Floats, counts: Floats, at: Floats, width: float) -> Floats:
     firsts, lasts = (np.searchsorted(values, at + reach * width) for reach in (-9, 9))
     heights = [
         (np.exp(-0.5 * ((values[a:b] - x) / width) ** 2) * counts[a:b]).sum()
         for x, a, b in zip(at, firsts, lasts, strict=True)
     ]
-    return np.array(heights) / (tally.n * width * sqrt(2 * pi))
+    return np.array(heights)
 
 
 def count_peaks(tally: Tally) -> int | None:
@@ -44,14 +62,15 @@ def count_peaks(tally: Tally) -> int | None:
     if tally.n < FEWEST_FOR_PEAKS or len(tally) < 3:
         return None
     bulk = without_far_tails(tally)
-    span = float(bulk.values[-1] / 2 - bulk.values[0] / 2)
+    span = bulk.high / 2 - bulk.low / 2
     if len(bulk) < 3 or not 1e-300 < span < 1e300:
         return None
     if len(bulk) > _MOST_UNPOOLED:
-        bins = Bins(np.linspace(bulk.values[0], bulk.values[-1], 513))
+        bins = Bins(np.linspace(bulk.low, bulk.high, 513))
         counts = bins.counts(bulk)
         bulk = Tally(bins.edges[:-1][counts > 0], counts[counts > 0])
-    bulk = Tally((bulk.values - bulk.values[0]) / span / 2, bulk.counts)
+    bulk = bulk.loaded()
+    bulk = Tally((bulk.values - bulk.low) / span / 2, bulk.counts)
     # A kernel narrower than the spacing of rounded values would make each of them a peak.
     width = max(bandwidth(bulk), 0.6 * (grain(bulk) if len(bulk) > 3 else 0.5), 1 / 30)
     heights = density(bulk, np.linspace(-0.02, 1.02, 64), width)

@@ -6,13 +6,14 @@ from math import pi, sqrt
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch
 from statwright.numerics.quantiles import median, percentile_ranks, quantiles
 from statwright.numerics.tally import Tally
 
 THRESHOLDS = {"mad": 3.5, "z": 3.0, "iqr": 1.5, "percentile": 1.0}
 _MAD_TO_SD = 1.4826
+_PROBES = 1024
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,31 @@ def robust_sd(tally: Tally) -> tuple[float, bool]:
 
     When over half of the values are equal it is 0, and the mean absolute deviation serves.
     """
-    deviations = Tally.of(abs(tally.values - median(tally)), tally.counts)
-    if mad := median(deviations):
+    centre, n = median(tally), tally.n
+    low, high = _nth_distances(tally, centre, np.array([(n + 1) // 2, n // 2 + 1])).tolist()
+    if mad := low if low == high else low / 2 + high / 2:
         return _MAD_TO_SD * mad, False
-    return sqrt(pi / 2) * deviations.moments.mean, True
+    return sqrt(pi / 2) * tally.sum(lambda values: abs(values - centre) / n), True
+
+
+def _nth_distances(tally: Tally, centre: float, ranks: Ints) -> Floats:
+    """Order statistics of the distance from ``centre``, with no second sort.
+
+    The k nearest cases are neighbours in order. So this searches for the run of k cases at which
+    the upper end becomes the further one.
+    """
+    if not tally.n:
+        return np.full(len(ranks), np.nan)
+    first, last, each = np.ones(len(ranks)), tally.n + 1.0 - ranks, np.arange(len(ranks))
+    while True:
+        probes = int(min((last - first).max() + 1, _PROBES))
+        starts = np.rint(np.linspace(first, last, probes))
+        lower, upper = tally.nth([starts, starts + ranks - 1])
+        down, up = centre - lower, upper - centre
+        if (last - first).max() < probes:
+            return np.asarray(np.maximum(down, up).min(axis=0))
+        turn = (up < down).sum(axis=0)
+        first, last = (starts[at.clip(0, probes - 1), each] for at in (turn - 1, turn))
 
 
 def z_fences(tally: Tally, threshold: float) -> Fences:

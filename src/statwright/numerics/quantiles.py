@@ -1,6 +1,7 @@
 """Quantiles and the other figures that depend on order."""
 
 from math import nan
+from operator import add
 from typing import Literal, get_args
 
 import numpy as np
@@ -48,7 +49,7 @@ def _snap(positions: Floats) -> Floats:
 
 def _interpolate(tally: Tally, positions: Floats) -> Floats:
     below = np.floor(positions)
-    low, high, part = tally.nth(below), tally.nth(below + 1), positions - below
+    (low, high), part = tally.nth([below, below + 1]), positions - below
     return np.where(low == high, low, (1 - part) * low + part * high)
 
 
@@ -61,17 +62,27 @@ def trimmed_mean(tally: Tally, trim: float = 0.1) -> float:
     cut = float(np.floor(_snap(np.asarray(tally.n * trim))))
     if tally.n <= 2 * cut:
         return median(tally)
-    first, last = np.searchsorted(tally.cumulative, [cut + 1, tally.n - cut])
-    shares = tally.counts[first : last + 1].copy()
-    shares[0] = tally.cumulative[first] - cut
-    shares[-1] -= tally.cumulative[last] - (tally.n - cut)
-    shares /= tally.n - 2 * cut
-    values = tally.values[first : last + 1]
-    return float(np.clip(weighted_sum(values, shares), values[0], values[-1]))
+    stop, kept = tally.n - cut, tally.n - 2 * cut
+
+    def part(block: Tally, before: float) -> float:
+        start, end = max(cut - before, 0), min(stop - before, block.n)
+        if start >= end:
+            return 0.0
+        first, last = np.searchsorted(block.cumulative, [start + 1, end])
+        shares = block.counts[first : last + 1].copy()
+        shares[0] = block.cumulative[first] - start
+        shares[-1] -= block.cumulative[last] - end
+        shares /= kept
+        return weighted_sum(block.values[first : last + 1], shares)
+
+    low, high = tally.nth([cut + 1, stop])
+    return float(np.clip(tally.over_blocks(part, add), low, high))
 
 
 def percentile_ranks(tally: Tally, values: ArrayLike) -> Floats:
     """The percentage of cases below each value, counting half of those equal to it."""
     if not tally.n:
         return np.full(np.shape(values), nan)
-    return 50 * (tally.count_below(values) + tally.count_below(values, inclusive=True)) / tally.n
+    limits = np.asarray(values, dtype=np.float64)
+    below, up_to = tally.count_below(np.array([limits, np.nextafter(limits, np.inf)]))
+    return np.asarray(50 * (below + up_to) / tally.n)

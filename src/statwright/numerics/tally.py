@@ -85,6 +85,10 @@ class Tally:
         """The tally of a function of the values."""
         return Tally.of(function(self.values), self.counts)
 
+    def loaded(self) -> "Tally":
+        """The same as a short tally, for a caller who knows that it has few values."""
+        return self
+
     def over_blocks(self, step: Callable[["Tally", float], T], merge: Callable[[T, T], T]) -> T:
         """Fold over short tallies that follow one another, each with the cases before it."""
         return step(self, 0.0)

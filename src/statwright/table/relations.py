@@ -78,7 +78,7 @@ class Relationship:
 
 def varies(tally: Tally, lost: int = 0) -> bool:
     """With fewer unusual values than this, one coincidence makes a perfect correlation."""
-    return tally.n - lost - tally.counts.max(initial=0) >= FEWEST_UNUSUAL
+    return tally.n - lost - tally.commonest.count >= FEWEST_UNUSUAL
 
 
 def can_cross(table: Table, x: str, y: str) -> bool:
@@ -110,14 +110,14 @@ def guarded(table: Table, pair: Relationship) -> Relationship:
     """
     tallies = {name: table.tally(name) for name in (pair.x, pair.y)}
     ordered = [name for name in tallies if table.column(name).type != "category"]
-    unusual = {name: 1 - t.counts.max() / t.n for name, t in tallies.items()}
+    unusual = {name: 1 - t.commonest.count / t.n for name, t in tallies.items()}
     if pair.measure == "cramers_v" or any(unusual[name] > 0.4 for name in ordered):
         return pair
     shares = (unusual[n] if n in ordered else t.counts.min() / t.n for n, t in tallies.items())
     if pair.n * np.prod(list(shares)) >= _SOLID_CELL:
         return pair
     for name in ordered:
-        mode = tallies[name].values[np.argmax(tallies[name].counts)]
+        mode = tallies[name].commonest.value
         table = binned(table, name, np.array([np.nextafter(mode, -np.inf), mode]))
     coarse = Relationship.crossed(pair.x, pair.y, table.fold(counts_of(table, pair.x, pair.y)))
     if coarse.chance <= pair.chance:
@@ -140,5 +140,5 @@ def binned(table: Table, name: str, cuts: Floats, into: str | None = None) -> Ta
 def even_cuts(tally: Tally, bins: int) -> Floats:
     """Cuts that give bins of nearly equal counts, and fewer where values are tied."""
     cuts = np.unique(tally.nth(np.arange(1, bins) * tally.n / bins))
-    cuts = cuts[cuts < tally.values[-1]]
-    return cuts if len(cuts) else tally.values[-2:-1]
+    cuts = cuts[cuts < tally.high]
+    return cuts if len(cuts) else tally.value_at([-2] if len(tally) > 1 else [])

@@ -74,13 +74,20 @@ class LongTally(Tally):
     def _lows(self) -> Floats:
         return np.array([entry.moments.min for entry in self.entries])
 
+    def loaded(self) -> Tally:
+        return self._whole
+
     @lazy
-    def _loaded(self) -> Tally:
-        self.blocks.backend.budget.afford(16 * len(self), f"all {len(self):,} different values")
+    def _whole(self) -> Tally:
         blocks = self.over_blocks(lambda block, _: [block], lambda a, b: a + b)
         return Tally(
             *map(np.concatenate, zip(*((b.values, b.counts) for b in blocks), strict=True))
         )
+
+    @property
+    def _loaded(self) -> Tally:
+        self.blocks.backend.budget.afford(16 * len(self), f"all {len(self):,} different values")
+        return self._whole
 
     @property
     def values(self) -> Floats:  # type: ignore[override]
