@@ -42,13 +42,20 @@ def _require_few(patterns: int, size: int) -> None:
         raise Unfittable(f"the gaps fall in more than {_MOST_CELLS // size**2:,} patterns")
 
 
-def pattern_sums(values: Floats, weights: Floats | None) -> dict[int, Floats]:
+def pattern_sums(values: Floats, weights: Floats | None) -> Sums:
     groups, sums = rows_by_pattern(values), {}
     _require_few(len(groups), len(values))
     for key, rows in groups.items():
         part = np.vstack([np.ones(len(rows)), np.nan_to_num(values[:, rows])])
         sums[key] = (part if weights is None else part * weights[rows]) @ part.T
     return sums
+
+
+def merged_sums(first: Sums, second: Sums) -> Sums:
+    merged = {**first, **second} | {key: first[key] + second[key] for key in first.keys() & second}
+    for sums in list(merged.values())[:1]:
+        _require_few(len(merged), len(sums) - 1)
+    return merged
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ class PatternSumsOf(Piecewise):
         return pattern_sums((values - self.centres[:, None]) / self.scales[:, None], batch.weights)
 
     def merge(self, first: Sums, second: Sums) -> Sums:
-        return {key: first.get(key, 0.0) + second.get(key, 0.0) for key in {*first, *second}}  # type: ignore[misc]
+        return merged_sums(first, second)
 
     def finish(self, state: Sums) -> "Patterns":
         return Patterns.of(state)

@@ -1,6 +1,6 @@
 """Finding a maximum by Newton's method, or finding that there is none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from math import inf, isfinite
 
@@ -29,14 +29,39 @@ class Maximum:
     escape: Floats | None = None
 
 
+Search = Generator[Floats, Surface, Maximum]
+"""It yields each point at which it needs the surface, and is sent that."""
+
+
+def maximise_each(
+    evaluate: Callable[[list[Floats]], list[Surface]], searches: Sequence[Search]
+) -> list[Maximum]:
+    """Run searches in step, so that one pass over the data serves a point of each."""
+    points, found = dict(enumerate(map(next, searches))), {}
+    while points:
+        for at, surface in zip(list(points), evaluate(list(points.values())), strict=True):
+            try:
+                points[at] = searches[at].send(surface)
+            except StopIteration as ended:
+                found[at] = ended.value
+                del points[at]
+    return [found[at] for at in range(len(searches))]
+
+
 def maximise(
-    evaluate: Callable[[Floats], Surface],
+    evaluate: Callable[[Floats], Surface], start: Floats, *, tolerance: float = 1e-18
+) -> Maximum:
+    search = climb(start, tolerance=tolerance)
+    return maximise_each(lambda points: list(map(evaluate, points)), [search])[0]
+
+
+def climb(
     start: Floats,
     free: Floats | None = None,
     *,
-    tolerance: float = 1e-18,
+    tolerance: float,
     approximate: bool = False,
-) -> Maximum:
+) -> Search:
     """Climb from ``start`` along the columns of ``free``, halving any step that falls.
 
     ``tolerance`` bounds the last step's squared length in standard errors. An information that is
@@ -45,7 +70,7 @@ def maximise(
     must be ones in which a step of 0.1 matters.
     """
     free = np.eye(len(start)) if free is None else free
-    point, surface = start, evaluate(start)
+    point, surface = start, (yield start)
     history: list[tuple[Floats, Floats]] = []
     step, last_length, last_gain = np.zeros(len(start)), inf, inf
     for _ in range(_MOST_STEPS):
@@ -60,7 +85,7 @@ def maximise(
             return Maximum(point + step, surface)
         slack = 1e-12 * (1 + abs(surface.value))
         for halvings in range(_MOST_HALVINGS):
-            trial = evaluate(point + step / 2**halvings)
+            trial = yield point + step / 2**halvings
             if isfinite(trial.value) and trial.value >= surface.value - slack:
                 break
         else:

@@ -24,6 +24,7 @@ from statwright.core.findings import Finding
 from statwright.core.result import Result
 from statwright.table.formula.terms import Formula
 from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
 from statwright.verbs.imputing import Imputing
 
 
@@ -52,6 +53,10 @@ def _complete_fit(table: Table, formula: Formula, problem: Problem) -> Fit | Non
     return None
 
 
+def _gapped(table: Table, names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(name for name, _ in RowsUsed.of(table, names).gaps) if names else ()
+
+
 def by_full_information(
     table: Table, formula: Formula, request: Request, question: Question
 ) -> tuple[Fit, Result]:
@@ -64,7 +69,7 @@ def by_full_information(
     )
     names = {name for regressor in uneven for name in regressor.names}
     names |= {name for name, variable in design.variables.items() if variable.levels}
-    if gapped := tuple(sorted(n for n in names if table.engine.distinct(n, 0).n < table.n)):
+    if gapped := _gapped(table, sorted(names)):
         message = (
             f"Maximum likelihood treats the terms of {words.listing(gapped)} as normal where they "
             "are missing, which categories, powers and products are not. Compare with "
@@ -81,8 +86,7 @@ def by_imputation(
     problem = prepare(table, formula, request, keep_gaps=True)
     if request.ar1:
         raise problem.refuse("--missing impute treats rows as independent, and --ar1 does not.")
-    complete = all(table.engine.distinct(name, 0).n == table.n for name in problem.names)
-    if complete and imputing.delta is None:
+    if not _gapped(table, problem.names) and imputing.delta is None:
         fit, result = on_complete_rows(table, [formula], request, question)
         return fit, replace(result, notes=[*result.notes, "The model has no gaps to impute."])
     imputations = impute(problem.rows.table, _needs(problem), imputing.plan)

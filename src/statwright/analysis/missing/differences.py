@@ -16,6 +16,7 @@ from statwright.numerics.distributions import ChiSquare, Estimate, StudentT
 from statwright.numerics.fold import Batch, Piecewise, Summing
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.multiplicity import adjusted
+from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
 _FEWEST, _MOST_LEVELS, _MOST_COLUMNS, _BLOCK_ROWS = 5, 50, 100, 16_384
@@ -153,7 +154,7 @@ def who_is_left_out(table: Table, gapped: Sequence[str], n_dropped: int) -> tupl
     """A finding if the rows that lack one of these columns are unlike those that have them all."""
     if n_dropped < max(_FEWEST, _NOTICEABLE_LOSS * table.n):
         return ()
-    table = table.as_labels(*(n for n in gapped if table.column(n).type in ("text", "identifier")))
+    table = with_presence(table, *gapped)
     clear = [d for d in differences(table, [tuple(gapped)], table.names()) if d.is_clear]
     if not clear:
         return ()

@@ -1,35 +1,97 @@
 """Least squares with AR(1) errors. In R: ``nlme::gls(correlation = corAR1())``, by REML."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 from math import log, nan, pi, tanh
 
 import numpy as np
 
 from statwright.analysis.regression.fit import Basis, Fit, criteria
 from statwright.analysis.regression.linear import fit_linear
+from statwright.analysis.regression.neighbours import UNEVEN, Stretch, stretches, time_step
 from statwright.analysis.regression.problem import Problem
 from statwright.analysis.regression.rows import Block
 from statwright.core import words
-from statwright.numerics.arrays import Floats
-from statwright.numerics.least_squares import triangle
+from statwright.core.budget import Budget
+from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.least_squares import stacked, triangle
 from statwright.numerics.roots import solve
 
 _FARTHEST, _NUDGE = 6.0, 1e-4
-# Months differ by a tenth in length.
-_UNEVEN = 0.15
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """All that the likelihood needs of the rows: the ``first``, and for each lag its pairs.
+
+    These are a count, and a factor with the cross-products of the earlier row beside the change.
+    ``tied`` are the first two rows at one time.
+    """
+
+    first: tuple[Floats, ...] = ()
+    lags: Mapping[float, tuple[int, Floats]] = field(default_factory=dict)
+    tied: tuple[int, ...] = ()
+    uneven: bool = False
+
+    @classmethod
+    def of(cls, kept: Ints, step: float, stretch: Stretch) -> "_Pairs":
+        columns, steps = stretch.columns[[*kept, -1]], np.diff(stretch.times) / step
+        if not steps.all():
+            return cls(tied=tuple(stretch.row_numbers[int(np.argmin(steps)) :][:2].tolist()))
+        lags, pairs, found = np.rint(steps), np.vstack([columns[:, :-1], np.diff(columns)]), {}
+        for lag in np.unique(lags).tolist():
+            own = pairs[:, lags == lag]
+            found[lag] = own.shape[1], triangle(own) if own.shape[1] > len(own) else own.T
+        uneven = bool(np.any(abs(steps - lags) > UNEVEN * np.sqrt(lags)))
+        return cls((columns[:, 0].copy(),) * stretch.opens, found, (), uneven)
+
+    def merge(self, other: "_Pairs", budget: Budget) -> "_Pairs":
+        lags = {**self.lags, **other.lags}
+        for lag in self.lags.keys() & other.lags:
+            (n, a), (m, b) = self.lags[lag], other.lags[lag]
+            lags[lag] = n + m, stacked(a, b)
+        size = sum(factor.nbytes for _, factor in lags.values())
+        budget.afford(size, f"sums for {len(lags):,} lengths of gap in time")
+        tied, uneven = self.tied or other.tied, self.uneven or other.uneven
+        return _Pairs(self.first + other.first, lags, tied, uneven)
+
+    def whitened(self, correlation: float) -> tuple[Floats, float]:
+        """Columns like the transformed rows', and the log determinant of the correlations."""
+        counts, factors = zip(*self.lags.values(), strict=True)
+        lags = np.array(list(self.lags))
+        earlier, change = np.split(np.vstack(factors).T, 2)
+        white = _fresh(earlier, change, correlation ** np.repeat(lags, list(map(len, factors))))
+        log_determinant = float(np.log(1 - correlation ** (2 * lags)) @ counts)
+        return np.column_stack([*self.first, white]), log_determinant
+
+
+def _fresh(earlier: Floats, change: Floats, carried: Floats) -> Floats:
+    """Prais and Winsten's transform."""
+    return (change + (1 - carried) * earlier) / np.sqrt(1 - carried**2)
+
+
+def _whitened(step: float, correlation: float, some: Iterable[Stretch]) -> Iterator[Block]:
+    for stretch in some:
+        columns, lags = stretch.columns, np.rint(np.diff(stretch.times) / step)
+        white = _fresh(columns[:, :-1], np.diff(columns), correlation**lags)
+        white = np.hstack([columns[:, :1], white]) if stretch.opens else white
+        yield Block(white[:-1], white[-1], stretch.row_numbers[not stretch.opens :])
 
 
 def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
-    block, lags = _in_time_order(problem)
+    series, name = stretches(problem), problem.request.time
+    step = 1.0 if name is None else time_step(problem.rows.table.tally(name))
     kept = Basis.of(problem).kept
     df = problem.n - len(kept)
-    y = block.y if block.offset is None else block.y - block.offset
-    columns = np.vstack([block.x, y])
-    estimable = columns[[*kept, -1]]
+    pairs_of = partial(_Pairs.of, kept, step)
+    merge = partial(_Pairs.merge, budget=problem.rows.table.engine.budget)
+    pairs = series.map(lambda some: reduce(merge, map(pairs_of, some), _Pairs())).reduce(merge)
+    _require_regular(problem, pairs, step)
 
     def deviance(angle: float) -> float:
         """Minus twice the restricted log-likelihood when the correlation is tanh(angle)."""
-        white, log_determinant = _whitened(estimable, lags, tanh(angle))
+        white, log_determinant = pairs.whitened(tanh(angle))
         *diagonal, residual = np.maximum(abs(np.diag(triangle(white))), 1e-150).tolist()
         fixed = 2 * sum(map(log, diagonal))
         return df * (log(2 * pi * residual**2 / df) + 1) + log_determinant + fixed
@@ -42,8 +104,7 @@ def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
 
     guess = min(np.linspace(-3, 3, 13).tolist(), key=deviance)
     angle = float(np.clip(solve(slope, guess, 0.25), -_FARTHEST, _FARTHEST))
-    white = _whitened(columns, lags, tanh(angle))[0]
-    rows = problem.rows.holding(Block(white[:-1], white[-1], block.row_numbers))
+    rows = replace(problem.rows, given=series.map(partial(_whitened, step, tanh(angle))))
     fit = fit_linear(replace(problem, rows=rows), checked=checked)
     sd = fit.figures["residual_sd"]
     figures = {
@@ -54,38 +115,16 @@ def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
     return replace(fit, method="ar1_linear", figures=figures)
 
 
-def _whitened(columns: Floats, lags: Floats, correlation: float) -> tuple[Floats, float]:
-    """Prais and Winsten's transform, and the log determinant of the errors' correlations."""
-    carried = correlation**lags
-    fresh = 1 - carried**2
-    white = columns.copy()
-    white[:, 1:] = (columns[:, 1:] - carried * columns[:, :-1]) / np.sqrt(fresh)
-    return white, float(np.log(fresh).sum())
-
-
-def _in_time_order(problem: Problem) -> tuple[Block, Floats]:
-    """The rows, and the steps from each to the next. A row that was left out leaves its gap."""
-    block, name, table = problem.rows.whole(), problem.request.time, problem.rows.table
-    if block.counts is not None and block.counts.max() > 1:
-        raise problem.refuse("--ar1 needs one row for each time, and --counts-in repeats rows.")
-    if name is None:
-        return block, np.diff(block.row_numbers).astype(np.float64)
-    every = table.engine.collect([name])
-    times = every[name][np.searchsorted(every.row_numbers, block.row_numbers)]
-    order = np.argsort(times)
-    gaps, block = np.diff(times[order]), block.take(order)
-    if not gaps.all():
-        first, second = sorted(block.row_numbers[int(np.argmin(gaps)) :][:2].tolist())
+def _require_regular(problem: Problem, pairs: _Pairs, step: float) -> None:
+    name = problem.request.time
+    if pairs.tied:
+        first, second = sorted(pairs.tied)
         raise problem.refuse(
             f"--ar1 needs one row for each time, but rows {first:,} and {second:,} have the same "
             f"{name}. For several series, use --cluster."
         )
-    known = np.diff(table.tally(name).values)
-    step = known[known < known.min() * (1 + _UNEVEN)].mean() if len(known) else 1.0
-    lags = np.rint(gaps / step)
-    if np.any(abs(gaps / step - lags) > _UNEVEN * np.sqrt(lags)):
+    if pairs.uneven:
         raise problem.refuse(
             f"--ar1 needs evenly spaced times, and the gaps in {name} are not multiples of "
             f"{words.number(step)}."
         )
-    return block, lags

@@ -17,8 +17,9 @@ from statwright.core.charts import Axis, Chart, Layer
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
+from statwright.numerics.thinning import evenly_spread
 
-MOST_POINTS, _MOST_BARS, _MOST_CURVED = 1500, 30, 3
+_MOST_BARS, _MOST_CURVED = 30, 3
 _ALONG = ("curvature", "autocorrelation")
 
 
@@ -30,7 +31,7 @@ class Drawn:
 
     @property
     def share(self) -> float:
-        return MOST_POINTS / self.fit.problem.rows.table.engine.n_rows
+        return self.fit.problem.drawn_share
 
     @cached_property
     def batch(self) -> Batch:
@@ -43,10 +44,12 @@ class Drawn:
     @cached_property
     def residuals(self) -> Residuals:
         """With AR(1) errors, those that are left once the correlation is taken out."""
-        given, working = self.fit.problem.rows.given, self.fit.working
+        rows, working, share = self.fit.problem.rows, self.fit.working, self.share
         assert working is not None
-        step = max(1, round(1 / self.share))
-        return working.residuals(self.block if given is None else given.take(slice(0, None, step)))
+        if rows.given is None:
+            return working.residuals(self.block)
+        blocks = rows.fold(lambda block: [block.take(evenly_spread(block.row_numbers, share))])
+        return working.residuals(Block.joined(blocks))
 
     def caption(self, text: str) -> str:
         return text + f" Drawn from a sample of {len(self.batch):,} rows." * (self.share < 1)

@@ -8,13 +8,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import nan
+from operator import add
 
 import numpy as np
 
 from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.records import Inflation
 from statwright.analysis.regression.residuals import Influence, curved_columns
+from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import JointTest
+from statwright.numerics.fold import Batch
 from statwright.numerics.multiplicity import adjusted
 from statwright.table.formula.arithmetic import Expression
 from statwright.table.formula.terms import Term
@@ -119,10 +122,16 @@ def _autocorrelation(fit: Fit) -> Iterator[Check]:
     times = [v.name for v in variables if v.type == "date" or _TIME.fullmatch(v.name)]
     if not times or fit.working is None or problem.request.cluster or problem.n > _LONGEST_SERIES:
         return
-    batch = problem.rows.sample(1.0)
-    residuals = fit.working.residuals(problem.rows.encoder.encode(batch)).pearson
-    for name in [name for name in times if len(np.unique(batch[name])) == problem.n][:1]:
-        ordered = residuals[np.argsort(batch[name])]
+    encoder, working = problem.rows.encoder, fit.working
+
+    def timed(batch: Batch) -> list[Floats]:
+        residuals = working.residuals(encoder.encode(batch)).pearson
+        return [np.vstack([residuals, *(batch[name] for name in times)])]
+
+    residuals, *columns = np.hstack(problem.rows.fold_batches(timed, add))
+    found = zip(times, columns, strict=True)
+    for name, values in [(n, v) for n, v in found if len(np.unique(v)) == problem.n][:1]:
+        ordered = residuals[np.argsort(values)]
         r = float(ordered[1:] @ ordered[:-1] / (ordered @ ordered))
         test, term = JointTest(problem.n * r**2, 1), (Expression.column(name),)
         yield Check("autocorrelation", test, r, test.p_value < CLEAR and r > _ALIKE, (term,))

@@ -11,11 +11,10 @@ from statwright.analysis.regression.checks import (
     influence_records,
     residual_shape,
 )
+from statwright.analysis.regression.clusters import FEWEST_CLUSTERS_EACH
 from statwright.analysis.regression.design import term_label
 from statwright.analysis.regression.errors import (
     FEW_EVENTS,
-    FEWEST_CLUSTERS_EACH,
-    n_clusters,
     thinly_clustered,
 )
 from statwright.analysis.regression.fit import Fit
@@ -65,7 +64,7 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
 
 def _few_clusters(fit: Fit) -> Iterator[Finding]:
     problem = fit.problem
-    if 0 < (groups := n_clusters(problem)) < _FEW_CLUSTERS:
+    if 0 < (groups := problem.n_clusters) < _FEW_CLUSTERS:
         message = (
             f"{problem.request.cluster} has only {groups} clusters. With fewer than about "
             f"{_FEW_CLUSTERS}, clustered intervals tend to be too narrow."

@@ -1,6 +1,6 @@
 """What every way of fitting a model hands back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from math import log
@@ -24,6 +24,8 @@ class Ratios(Protocol):
     """Tests and intervals from the likelihood itself, by fitting again under constraints."""
 
     def test(self, contrasts: Floats, ignoring: Floats | None = None) -> JointTest: ...
+
+    def tests(self, pairs: Sequence[tuple[Floats, Floats]]) -> list[JointTest]: ...
 
     def interval(self, contrast: Floats, level: float) -> tuple[float, float]: ...
 
@@ -66,9 +68,10 @@ class Basis:
     magnitudes: Floats
 
     @classmethod
-    def of(cls, problem: Problem, y_shift: float = 0.0) -> "Basis":
+    def of(cls, problem: Problem, y_shift: float = 0.0, *, sample: float = 0.0) -> "Basis":
+        """Its pass also draws a ``sample`` of that share."""
         announce("Factoring the design")
-        factor = problem.rows.fold(partial(_triangle_of, y_shift), stacked)
+        factor = problem.rows.fold(partial(_triangle_of, y_shift), stacked, sample=sample)
         if not np.isfinite(factor).all():
             raise problem.refuse(
                 "a term is undefined or too large in some rows. If those were imputed, "

@@ -3,40 +3,54 @@
 In R: ``lavaan::sem(missing = "ml", fixed.x = FALSE)``.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import nan, sqrt
+from operator import add
+from typing import TypeVar
 
 import numpy as np
 
 from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.model import Model
 from statwright.analysis.regression.problem import Problem
+from statwright.analysis.regression.rows import Encoder, Rows
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, root_of
+from statwright.numerics.fold import Batch
 from statwright.numerics.incomplete import (
     MOST_COLUMNS,
     NormalFit,
     Patterns,
     Unfittable,
     fit_normal,
+    merged_sums,
     pattern_sums,
     rows_by_pattern,
 )
 from statwright.numerics.moments import Moments
 
+S = TypeVar("S")
+# Each block pays for every pattern of gaps, so blocks are long.
+_BLOCK_ROWS = 262_144
+
 
 def fit_full_information(problem: Problem) -> Fit:
     _require_plain(problem)
-    design, (values, counts) = problem.design, _values(problem)
+    design, rows = problem.design, problem.rows
     labels = [*design.labels[1:], problem.outcome.expression.label]
-    moments = [Moments.of(v[~np.isnan(v)], counts[~np.isnan(v)]) for v in values]
+    moments = _fold(rows, _moments, lambda a, b: list(map(Moments.merge, a, b)))
     for label, found in zip(labels, moments, strict=True):
         if not found.sd > 0:
             raise problem.refuse(f"{label} does not vary in the rows that have it.")
     centres, scales = np.array([(found.mean, found.sd) for found in moments]).T
-    values = (values - centres[:, None]) / scales[:, None]
+
+    def standard(step: Callable[[Floats, Floats], S], merge: Callable[[S, S], S]) -> S:
+        return _fold(rows, lambda v, n: step((v - centres[:, None]) / scales[:, None], n), merge)
+
     try:
-        normal = fit_normal(Patterns.of(pattern_sums(values, counts)))
+        normal = fit_normal(Patterns.of(standard(pattern_sums, merged_sums)))
     except Unfittable as fault:
         subject = "" if fault.column is None else f"{labels[fault.column]} "
         raise problem.refuse(f"{subject}{fault}. Use fewer terms.") from fault
@@ -48,9 +62,8 @@ def fit_full_information(problem: Problem) -> Fit:
     estimate = back @ beta + np.eye(len(beta))[0] * centres[-1]
     estimates = classical = Estimates(estimate, back @ root_of(covariance))
     if robust := problem.request.errors is None:
-        estimates = Estimates(
-            estimate, back @ root_of(_sandwich(normal, influence, values, counts))
-        )
+        meat = standard(partial(_sandwich, normal, influence), add)
+        estimates = Estimates(estimate, back @ root_of(meat))
     total = normal.covariance[-1, -1]
     left = total - beta[1:] @ normal.covariance[:-1, -1]
     sd, n = sqrt(left) * scales[-1], int(normal.patterns.n.sum())
@@ -86,11 +99,19 @@ def _require_plain(problem: Problem) -> None:
             raise problem.refuse(f"--missing ml cannot deal with {obstacle}. Use --missing impute.")
 
 
-def _values(problem: Problem) -> tuple[Floats, Floats]:
+def _fold(rows: Rows, step: Callable[[Floats, Floats], S], merge: Callable[[S, S], S]) -> S:
+    encoder = rows.encoder
+    return rows.fold_batches(lambda batch: step(*_values(encoder, batch)), merge, _BLOCK_ROWS)
+
+
+def _moments(values: Floats, counts: Floats) -> list[Moments]:
+    return [Moments.of(v[~np.isnan(v)], counts[~np.isnan(v)]) for v in values]
+
+
+def _values(encoder: Encoder, batch: Batch) -> tuple[Floats, Floats]:
     """The design without its intercept, over the outcome, with NaN at each gap; and the counts."""
-    batch = problem.rows.sample(1.0)
-    block = problem.rows.encoder.encode(batch)
-    for row, regressor in zip(block.x, problem.design.regressors, strict=True):
+    block = encoder.encode(batch)
+    for row, regressor in zip(block.x, encoder.design.regressors, strict=True):
         for name in regressor.names:
             row[~batch.present(name)] = nan
     counts = np.ones(len(block)) if block.counts is None else block.counts
@@ -131,7 +152,8 @@ def _sandwich(normal: NormalFit, influence: Floats, values: Floats, counts: Floa
     by_mean, by_covariance = influence[:, :size], influence[:, size:].reshape(-1, size, size)
     total = np.zeros((len(influence), len(influence)))
     for key, precision in zip(normal.patterns.keys, normal.precisions, strict=True):
-        rows = rows_of[key]
+        if (rows := rows_of.get(key)) is None:
+            continue
         pull = precision @ np.nan_to_num(values[:, rows] - normal.mean[:, None])
         squares = [np.sum(pull * (w @ pull), axis=0) - np.sum(w * precision) for w in by_covariance]
         moves = by_mean @ pull + np.array(squares) / 2

@@ -6,32 +6,33 @@ from math import inf, log, nan
 
 import numpy as np
 
-from statwright.analysis.regression.errors import FEW_EVENTS, cluster_codes, residual_sums, sandwich
+from statwright.analysis.regression.errors import FEW_EVENTS, residual_sums, sandwich
 from statwright.analysis.regression.fit import Basis, Fit, criteria
 from statwright.analysis.regression.likelihood import LikelihoodRatios, Objective
 from statwright.analysis.regression.model import LIKELIHOODS, Model
 from statwright.analysis.regression.problem import Problem
 from statwright.analysis.regression.residuals import Working
-from statwright.analysis.regression.rows import Block
 from statwright.core import words
-from statwright.numerics.arrays import Floats, weighted_sum
+from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, JointTest
 from statwright.numerics.least_squares import cholesky, invert
-from statwright.numerics.likelihoods import Poisson
 from statwright.numerics.newton import Maximum
 from statwright.table.formula.terms import Term
 
-_WARM_ROWS, _LONG = 30_000, 100_000
+_WARM_ROWS, _MOST_WARM, _LONG = 30_000, 0.2, 100_000
 # Refitting for each term, or along each coefficient's profile, is allowed this much work.
 _REFIT_WORK, _PROFILE_WORK, _WORK_OF_A_PASS = 2e7, 4e5, 3000
 
 
 def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
-    family, basis = problem.family, Basis.of(problem)
+    family, warm = problem.family, _WARM_ROWS / problem.rows.table.engine.n_rows
+    held = warm <= _MOST_WARM and problem.rows.has_room(warm)
+    basis = Basis.of(problem, sample=warm if held else problem.drawn_share * checked)
     objective = _objective(problem, basis)
-    best = objective.maximise(_warm_start(problem, objective))
+    best, null = _with_null(problem, objective, _warm_start(objective, warm))
     separating: tuple[Term, ...] = ()
     if best.escape is not None:
+        objective = replace(objective, rows=replace(objective.rows, near=True))
         separating = _separating(problem, objective, basis, best.escape)
         objective, best = _penalised(problem, objective, separating)
     free = objective.free
@@ -42,7 +43,7 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
         working = Working(classical.values, classical.root, objective.likelihood)
         sums = residual_sums(problem, working, basis.kept, checked=checked)
     elif problem.request.cluster is not None:
-        sums = {"scores": inner.T @ objective.cluster_scores(best.point, cluster_codes(problem))}
+        sums = {"meat": inner.T @ objective.cluster_meat(best.point, problem.n_clusters) @ inner}
     if checked and family == "ordinal" and (parallel := _parallel(objective, best)):
         sums["proportional_odds"] = parallel
     size, errors = free.shape[1], problem.request.errors_for(family)
@@ -58,7 +59,7 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
         classical,
         errors,
         basis.kept,
-        _figures(problem, objective, best)
+        _figures(problem, objective, best, null, sums.get("saturated", 0.0))
         | ({"dispersion": dispersion} if dispersion >= 0 else {}),
         working,
         sums,
@@ -97,14 +98,23 @@ def _intercepts(problem: Problem) -> Floats:
     return np.log(totals[1:] / totals[0]) - offset
 
 
-def _warm_start(problem: Problem, objective: Objective) -> Floats:
+def _warm_start(objective: Objective, share: float) -> Floats:
     """A fit to a sample saves half of the passes over a long table."""
-    rows = problem.rows
-    if (share := _WARM_ROWS / rows.table.engine.n_rows) > 0.2:
+    if share > _MOST_WARM:
         return objective.start
-    sample = rows.holding(rows.encoder.encode(rows.sample(share)))
-    best = replace(objective, rows=sample, tolerance=1e-3).maximise(objective.start)
+    sampled = replace(objective, rows=objective.rows.thinned(share), tolerance=1e-3)
+    best = sampled.maximise(objective.start)
     return objective.start if best.escape is not None else best.point
+
+
+def _with_null(problem: Problem, objective: Objective, start: Floats) -> tuple[Maximum, float]:
+    """The fit, and the log-likelihood with no slopes, which may need a fit beside it."""
+    design, totals = problem.design, problem.totals
+    if totals.sum() == problem.n and design.intercept and not design.offsets:
+        return objective.maximise(start), float(totals @ np.log(totals / problem.n))
+    slopes = _in_every_predictor(problem, range(design.intercept, len(design)))
+    best, null = objective.maximise_each([(start, None), (objective.start, slopes)])
+    return best, null.surface.value
 
 
 def _separating(
@@ -119,12 +129,12 @@ def _separating(
     if len(moving) < 2 or problem.n * len(design) * size * len(moving) > _REFIT_WORK:
         return tuple(moving)
 
-    def runs_off(term: Term) -> bool:
+    def alone(term: Term) -> tuple[Floats, Floats]:
         others = [i for i in basis.kept if design.regressors[i].term not in (term, ())]
-        constraints = _in_every_predictor(problem, others)
-        return objective.maximise(objective.start, constraints).escape is not None
+        return objective.start, _in_every_predictor(problem, others)
 
-    return tuple(filter(runs_off, moving)) or tuple(moving)
+    fits = zip(moving, objective.maximise_each(list(map(alone, moving))), strict=True)
+    return tuple(term for term, fit in fits if fit.escape is not None) or tuple(moving)
 
 
 def _in_every_predictor(problem: Problem, columns: Iterable[int]) -> Floats:
@@ -158,19 +168,11 @@ def _parallel(objective: Objective, best: Maximum) -> JointTest | None:
     return JointTest(2 * (loose.surface.value - best.surface.value), size - n_free)
 
 
-def _saturated(block: Block) -> float:
-    return weighted_sum(Poisson().saturated(block.y), block.counts)
-
-
-def _figures(problem: Problem, objective: Objective, best: Maximum) -> dict[str, float]:
-    plain, design, totals = replace(objective, penalised=False), problem.design, problem.totals
-    value = plain.evaluate(best.point).value if objective.penalised else best.surface.value
-    if totals.sum() == problem.n and design.intercept and not design.offsets:
-        null = float(totals @ np.log(totals / problem.n))
-    else:
-        slopes = _in_every_predictor(problem, range(design.intercept, len(design)))
-        null = plain.maximise(objective.start, slopes).surface.value
-    perfect = problem.rows.fold(_saturated) if problem.family == "poisson" else 0.0
+def _figures(
+    problem: Problem, objective: Objective, best: Maximum, null: float, perfect: float
+) -> dict[str, float]:
+    plain = replace(objective, penalised=False)
+    value = plain.evaluate([best.point])[0].value if objective.penalised else best.surface.value
     return {
         "deviance": -2 * value,
         "null_deviance": -2 * null,

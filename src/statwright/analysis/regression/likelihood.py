@@ -1,11 +1,15 @@
 """A model's log-likelihood as a function of its parameters, with or without Firth's penalty."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
+from hashlib import blake2b
 from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
+from statwright.analysis.regression.clusters import cluster_meat
 from statwright.analysis.regression.residuals import sum_by_cluster
 from statwright.analysis.regression.rows import Block, Rows
 from statwright.core.progress import announce
@@ -14,52 +18,62 @@ from statwright.numerics.distributions import Normal
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.likelihoods import Canonical, Derivatives, Likelihood, information
-from statwright.numerics.newton import Maximum, Surface, maximise
+from statwright.numerics.newton import Maximum, Search, Surface, climb, maximise_each
 
 _MOST_PROFILE_FITS = 40
+# Fits that share passes hold an information matrix each, with this many cells in all.
+_SHARED_CELLS = 250_000
 
 
 @dataclass(frozen=True)
-class _At:
-    """The likelihood at one point, as functions of a block."""
+class _OnBlock:
+    """The likelihood at some points, as functions of a block."""
 
     likelihood: Likelihood
     transform: Floats
-    point: Floats
 
-    def _predictors(self, block: Block) -> tuple[Floats, Floats]:
-        z = self.transform.T @ block.x
-        return z, block.shifted(self.point.reshape(-1, len(z)) @ z)
+    def _derivatives(self, point: Floats, z: Floats, block: Block) -> Derivatives:
+        return self.likelihood.derivatives(_predictors(point, z, block), block.y)
 
-    def _derivatives(self, block: Block) -> tuple[Floats, Derivatives]:
-        z, eta = self._predictors(block)
-        return z, self.likelihood.derivatives(eta, block.y)
+    def surfaces(self, points: Sequence[Floats], block: Block) -> list[Surface]:
+        z, surfaces = self.transform.T @ block.x, []
+        for point in points:
+            # Threads do not inherit the caller's handling of errors.
+            with np.errstate(over="ignore", invalid="ignore"):
+                found = self._derivatives(point, z, block)
+                gradient = (block.counted(found.slope) @ z.T).ravel()
+                value = weighted_sum(found.log_likelihood, block.counts)
+                surfaces.append(Surface(value, gradient, information(z, found, block.counts)))
+        return surfaces
 
-    def surface(self, block: Block) -> Surface:
-        z, found = self._derivatives(block)
-        gradient = (block.counted(found.slope) @ z.T).ravel()
-        value = weighted_sum(found.log_likelihood, block.counts)
-        return Surface(value, gradient, information(z, found, block.counts))
-
-    def penalty_gradient(self, covariance: Floats, block: Block) -> Floats:
+    def penalty_gradients(self, given: Sequence[tuple[Floats, Floats]], block: Block) -> Floats:
+        """A row for each point, which comes with the inverse of its information."""
         assert isinstance(self.likelihood, Canonical)
-        z, eta = self._predictors(block)
-        size, rank = len(eta), len(z)
-        halfway = (covariance.reshape(-1, rank) @ z).reshape(size, rank, size, -1)
-        spread = np.einsum("kjmn,jn->kmn", halfway, z)
-        return (block.counted(self.likelihood.leverage_slope(eta, spread)) @ z.T).ravel() / 2
+        z, rows = self.transform.T @ block.x, []
+        for point, covariance in given:
+            eta = _predictors(point, z, block)
+            size, rank = len(eta), len(z)
+            halfway = (covariance.reshape(-1, rank) @ z).reshape(size, rank, size, len(block))
+            slope = self.likelihood.leverage_slope(eta, np.einsum("kjmn,jn->kmn", halfway, z))
+            rows.append((block.counted(slope) @ z.T).ravel() / 2)
+        return np.array(rows)
 
-    def cluster_scores(self, n_clusters: int, block: Block) -> Floats:
-        z, found = self._derivatives(block)
-        return np.vstack([sum_by_cluster(z * slope, block, n_clusters) for slope in found.slope])
+    def cluster_scores(self, point: Floats, n_clusters: int, block: Block) -> Floats:
+        z = self.transform.T @ block.x
+        slopes = self._derivatives(point, z, block).slope
+        return np.vstack([sum_by_cluster(z * slope, block, n_clusters) for slope in slopes])
 
 
-def _add(first: Surface, second: Surface) -> Surface:
-    return Surface(
-        first.value + second.value,
-        first.gradient + second.gradient,
-        first.information + second.information,
-    )
+def _predictors(point: Floats, z: Floats, block: Block) -> Floats:
+    return block.shifted(point.reshape(-1, len(z)) @ z)
+
+
+def _add(first: list[Surface], second: list[Surface]) -> list[Surface]:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return [
+            Surface(a.value + b.value, a.gradient + b.gradient, a.information + b.information)
+            for a, b in zip(first, second, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -79,36 +93,53 @@ class Objective:
         parts = np.split(parameters, len(parameters) // self.transform.shape[1])
         return np.concatenate([self.transform @ part for part in parts])
 
-    def evaluate(self, point: Floats) -> Surface:
+    @property
+    def _on_block(self) -> _OnBlock:
+        return _OnBlock(self.likelihood, self.transform)
+
+    def evaluate(self, points: Sequence[Floats]) -> list[Surface]:
         """Firth's penalty is half the log determinant of the information."""
-        at = _At(self.likelihood, self.transform, point)
-        with np.errstate(over="ignore", invalid="ignore"):
-            surface = self.rows.fold(at.surface, _add)
+        size = len(self.start) // self.transform.shape[1]
+        surfaces = self.rows.fold(partial(self._on_block.surfaces, points), _add, width=size**2)
         if not self.penalised:
-            return surface
-        try:
-            factor = cholesky(surface.information)
-        except np.linalg.LinAlgError:
-            return replace(surface, value=-inf)
-        penalty, root = float(np.log(np.diag(factor)).sum()), invert(factor)
-        pull = self.rows.fold(partial(at.penalty_gradient, root @ root.T))
-        return Surface(surface.value + penalty, surface.gradient + pull, surface.information)
+            return surfaces
+        factors = {}
+        for at, surface in enumerate(surfaces):
+            with suppress(np.linalg.LinAlgError):
+                factors[at] = cholesky(surface.information)
+        given = [(points[at], (root := invert(factor)) @ root.T) for at, factor in factors.items()]
+        gradients = partial(self._on_block.penalty_gradients, given)
+        pulls = self.rows.fold(gradients, width=size * len(self.start)) if given else ()
+        found = [replace(surface, value=-inf) for surface in surfaces]
+        for (at, factor), pull in zip(factors.items(), pulls, strict=True):
+            own, penalty = surfaces[at], float(np.log(np.diag(factor)).sum())
+            found[at] = Surface(own.value + penalty, own.gradient + pull, own.information)
+        return found
 
     def maximise(self, start: Floats, constraints: Floats | None = None) -> Maximum:
         """The contrasts in ``constraints`` keep the values that they have at the start."""
+        return next(self.maximise_each([(start, constraints)]))
+
+    def maximise_each(self, fits: Sequence[tuple[Floats, Floats | None]]) -> Iterator[Maximum]:
+        """The same from several starts, each with its constraints, in passes that they share."""
         announce("Maximising the likelihood")
+        most = max(_SHARED_CELLS // len(self.start) ** 2, 1)
+        for at in range(0, len(fits), most):
+            searches = [self._search(*fit) for fit in fits[at : at + most]]
+            yield from maximise_each(self.evaluate, searches)
+
+    def _search(self, start: Floats, constraints: Floats | None) -> Search:
         free = self.free
         if constraints is not None and len(constraints):
             fixed = constraints @ self.to_design(free)
             lengths = np.linalg.norm(fixed, axis=1, keepdims=True)
             _, sizes, directions = np.linalg.svd(fixed / np.where(lengths > 0, lengths, 1))
             free = free @ directions[np.count_nonzero(sizes > 1e-13) :].T
-        tolerance = self.tolerance
-        return maximise(self.evaluate, start, free, tolerance=tolerance, approximate=self.penalised)
+        return climb(start, free, tolerance=self.tolerance, approximate=self.penalised)
 
-    def cluster_scores(self, point: Floats, n_clusters: int) -> Floats:
-        at = _At(self.likelihood, self.transform, point)
-        return self.rows.fold(partial(at.cluster_scores, n_clusters), at_least=n_clusters)
+    def cluster_meat(self, point: Floats, n_clusters: int) -> Floats:
+        scores = partial(self._on_block.cluster_scores, point)
+        return cluster_meat(self.rows, scores, len(point), n_clusters)
 
 
 @dataclass(frozen=True)
@@ -121,27 +152,35 @@ class LikelihoodRatios:
     objective: Objective
     best: Maximum
     root: Floats
+    _heights: dict[bytes, float] = field(default_factory=dict, init=False)
 
-    def _highest(self, start: Floats, constraints: Floats) -> Maximum:
+    @property
+    def _quick(self) -> Objective:
         """Only the height matters here, and it settles sooner than the point."""
         enough = 1e-8 if self.objective.penalised else 1e-12
-        quick = replace(self.objective, tolerance=max(self.objective.tolerance, enough))
-        return quick.maximise(start, constraints)
+        return replace(self.objective, tolerance=max(self.objective.tolerance, enough))
 
-    def _with_zeros(self, constraints: Floats) -> float:
-        if not len(constraints):
-            return self.best.surface.value
-        start = self.objective.start
-        if np.any(constraints @ self.objective.to_design(start)):
-            start = np.zeros_like(start)
-        return self._highest(start, constraints).surface.value
+    def _with_zeros(self, constraints: Sequence[Floats]) -> list[float]:
+        start, known = self.objective.start, self._heights
+        keys = [blake2b(each.tobytes()).digest() for each in constraints]
+        new = {k: c for k, c in zip(keys, constraints, strict=True) if len(c) and k not in known}
+        at_start = self.objective.to_design(start)
+        fits = [(np.zeros_like(start) if np.any(c @ at_start) else start, c) for c in new.values()]
+        for key, found in zip(new, self._quick.maximise_each(fits), strict=True):
+            known[key] = found.surface.value
+        return [known.get(key, self.best.surface.value) for key in keys]
 
     def test(self, contrasts: Floats, ignoring: Floats | None = None) -> JointTest:
-        if not len(contrasts):
-            return JointTest(nan, 0)
-        ignoring = contrasts[:0] if ignoring is None else ignoring
-        drop = self._with_zeros(ignoring) - self._with_zeros(np.vstack([ignoring, contrasts]))
-        return JointTest(max(2 * drop, 0.0), len(contrasts))
+        return self.tests([(contrasts, contrasts[:0] if ignoring is None else ignoring)])[0]
+
+    def tests(self, pairs: Sequence[tuple[Floats, Floats]]) -> list[JointTest]:
+        """Each pair has the contrasts to test, and those that are 0 on both sides."""
+        both = [c for tested, ignored in pairs for c in (ignored, np.vstack([ignored, tested]))]
+        heights = self._with_zeros(both)
+        return [
+            JointTest(max(2 * (larger - smaller), 0.0) if len(tested) else nan, len(tested))
+            for (tested, _), larger, smaller in zip(pairs, heights[::2], heights[1::2], strict=True)
+        ]
 
     def interval(self, contrast: Floats, level: float) -> tuple[float, float]:
         """The values at which the profile has fallen by half a chi-square quantile."""
@@ -160,7 +199,7 @@ class LikelihoodRatios:
         """
         near, far, steps, heading = 0.0, inf, edge, stride
         for _ in range(_MOST_PROFILE_FITS):
-            found = self._highest(self.best.point + steps * heading, contrast[None])
+            found = self._quick.maximise(self.best.point + steps * heading, contrast[None])
             root = sqrt(max(2 * (self.best.surface.value - found.surface.value), 0))
             if abs(root - edge) < 1e-6 or far - near < 1e-6 * near:
                 return steps

@@ -13,7 +13,7 @@ from statwright.analysis.regression.problem import Problem
 from statwright.analysis.regression.residuals import Working
 from statwright.analysis.regression.rows import Block
 from statwright.core.progress import announce
-from statwright.numerics.arrays import Floats, weighted_sum
+from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import (
     add_exactly,
@@ -35,7 +35,7 @@ def outcome_shift(problem: Problem) -> float:
 
 def fit_linear(problem: Problem, *, checked: bool) -> Fit:
     shift, design = outcome_shift(problem), problem.design
-    basis = Basis.of(problem, shift)
+    basis = Basis.of(problem, shift, sample=problem.drawn_share * checked)
     transform, df = basis.transform(), problem.n - basis.rank
     beta, rss = transform @ basis.factor[:-1, -1], float(basis.factor[-1, -1] ** 2)
     small = checked and problem.n * len(design) <= _ALWAYS_REFINED_CELLS
@@ -60,7 +60,8 @@ def fit_linear(problem: Problem, *, checked: bool) -> Fit:
         request.weights,
     )
     effects = basis.factor[:-1, :-1] @ beta[basis.kept]
-    figures = _figures(problem, float(np.sum(effects[design.intercept :] ** 2)), rss, basis.rank)
+    explained = float(np.sum(effects[design.intercept :] ** 2))
+    figures = _figures(problem, explained, rss, basis.rank, sums.get("log_weights", 0.0))
     method, errors = (
         "weighted_linear" if request.weights else "linear",
         request.errors_for("linear"),
@@ -74,7 +75,8 @@ def _refined(
     """Solve RᵀRδ = Xᵀr with r and Xᵀr in extra precision, until δ changes nothing."""
     announce("Refining the solution")
     for _ in range(_MOST_REFINEMENTS):
-        sums = problem.rows.fold(partial(_exact_sums, beta, shift), add_exactly).sum(axis=0)
+        step_of = partial(_exact_sums, beta, shift)
+        sums = problem.rows.fold(step_of, add_exactly, width=3 * len(beta)).sum(axis=0)
         effects = transform.T @ sums[:-1]
         step = transform @ effects
         beta = beta + step
@@ -89,13 +91,10 @@ def _exact_sums(beta: Floats, shift: float, block: Block) -> Floats:
     return exact_gradient(np.vstack([block.x, found[0]]), found, block.mass)
 
 
-def _log_weights(block: Block) -> float:
-    return 0.0 if block.weights is None else weighted_sum(np.log(block.weights), block.counts)
-
-
-def _figures(problem: Problem, explained: float, rss: float, rank: int) -> dict[str, float]:
+def _figures(
+    problem: Problem, explained: float, rss: float, rank: int, log_weights: float
+) -> dict[str, float]:
     n, total = problem.n, explained + rss
-    log_weights = problem.rows.fold(_log_weights) if problem.request.weights else 0.0
     log_likelihood = (log_weights - n * (log(2 * pi * rss / n) + 1)) / 2 if rss else nan
     unexplained = rss / total if total else nan
     return {

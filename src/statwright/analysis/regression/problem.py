@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from statwright.analysis.regression.clusters import count_clusters, with_clusters
 from statwright.analysis.regression.design import (
     MOST_COEFFICIENTS,
     Design,
@@ -18,17 +19,20 @@ from statwright.analysis.regression.rows import Encoder, Rows
 from statwright.analysis.regression.survey import Span, Survey, SurveyOf
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.lazy import lazy
 from statwright.core.progress import announce
 from statwright.numerics.arrays import Floats
 from statwright.table.arrays import with_levels
 from statwright.table.events import event_of
 from statwright.table.formula.arithmetic import Expression
 from statwright.table.formula.terms import Formula
+from statwright.table.presence import with_presence
 from statwright.table.series import label_of
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 _MOST_OUTCOME_LEVELS, _FEWEST_FOR_BINARY = 30, 10
+_MOST_DRAWN = 1500
 _SMALLEST, _LARGEST = 1e-60, 1e60
 
 
@@ -63,6 +67,18 @@ class Problem:
         """The columns of the formula, the outcome's first."""
         return list(dict.fromkeys([*self.formula.outcome.names, *self.formula.predictors]))
 
+    @property
+    def drawn_share(self) -> float:
+        """The share of the rows that charts show, which is 1 or more for a short table."""
+        return _MOST_DRAWN / self.rows.table.engine.n_rows
+
+    @lazy
+    def n_clusters(self) -> int:
+        if (name := self.request.cluster) is None:
+            return 0
+        counts = self.survey.levels.get(name)
+        return count_clusters(self.rows) if counts is None else int(np.count_nonzero(counts))
+
     def on(self, table: Table) -> "Problem":
         """The same model of a table that has the same columns and levels, and no gaps."""
         return replace(self, rows=Rows(table, replace(self.rows.encoder, gapped=())))
@@ -95,10 +111,13 @@ def prepare(
     if request.exposure is not None:
         formula = replace(formula, offsets=(*formula.offsets, _logarithm(request.exposure)))
     table = _typed(table, formula, request, also)
+    if request.cluster is not None:
+        table = with_clusters(table, request.cluster, listed=keep_gaps)
     names = list(dict.fromkeys([*formula.outcome.names, *formula.predictors]))
     fixed = [*request.columns, *(name for offset in formula.offsets for name in offset.names)]
     required = list(dict.fromkeys(fixed if keep_gaps else [*names, *fixed, *also]))
-    survey = table.fold(_survey_of(table, formula, request, names, required))
+    fold = _survey_of(table, formula, request, names, required)
+    survey = with_presence(table, request.cluster).fold(fold)
     *lacking, dropped = map(int, survey.gaps)
     gaps = tuple((name, n) for name, n in zip(required, lacking, strict=True) if n)
     used = RowsUsed(table.n - dropped, dropped, gaps)
@@ -145,10 +164,8 @@ def _typed(table: Table, formula: Formula, request: Request, also: Sequence[str]
     table = table.as_numbers(*numbered, purpose=f"fit {words.shortened(formula.text, 80)}")
     others = [*outcome.names, *also]
     labels |= {name for name in others if table.column(name).type in ("text", "identifier")}
-    if request.cluster is not None:
-        if request.cluster in {*numbers, *plain, outcome.name} - labels:
-            raise _cannot(formula, f"{request.cluster} cannot be both a number and the cluster.")
-        labels.add(request.cluster)
+    if request.cluster is not None and request.cluster in {*numbers, *plain, outcome.name} - labels:
+        raise _cannot(formula, f"{request.cluster} cannot be both a number and the cluster.")
     if request.weights is not None:
         column = table.column(request.weights)
         table = table.derive(column, column.name, lambda values: values.replace(0, None))
@@ -296,5 +313,5 @@ def _require_sound(problem: Problem) -> None:
         raise problem.refuse("an ordinal model needs its thresholds, so leave out the - 1.")
     if family == "multinomial" and problem.formula.offsets:
         raise problem.refuse("a multinomial model takes no offset.")
-    if request.cluster and np.count_nonzero(problem.survey.levels[request.cluster]) < 2:
+    if request.cluster and problem.n_clusters < 2:
         raise problem.refuse(f"clustered errors need two clusters, and {request.cluster} has one.")

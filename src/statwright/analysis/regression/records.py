@@ -107,11 +107,12 @@ def _contrasts(fit: Fit, term: Term) -> tuple[Floats, Floats]:
 def term_records(fit: Fit) -> list[Record]:
     """Type II tests: each term after all others but its own interactions. In R: ``car::Anova``."""
     records, inflation = [], Inflation(fit)
-    for term in fit.model.design.terms:
+    terms = fit.model.design.terms
+    ratios = fit.ratios.tests([_contrasts(fit, term) for term in terms]) if fit.ratios else []
+    for at, term in enumerate(terms):
         contrasts = _contrasts(fit, term)
-        record = {"term": term_label(term)} | _tested(
-            (fit.ratios or fit.model.estimates).test(*contrasts)
-        )
+        test = ratios[at] if ratios else fit.model.estimates.test(*contrasts)
+        record = {"term": term_label(term)} | _tested(test)
         if (residual := fit.figures.get("ss_residual")) is not None:
             classical = fit.classical.test(*contrasts)
             squares = classical.statistic * classical.df * fit.model.dispersion

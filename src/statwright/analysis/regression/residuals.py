@@ -9,9 +9,9 @@ import numpy as np
 
 from statwright.analysis.regression.design import Design
 from statwright.analysis.regression.rows import Block, Rows
-from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.arrays import Floats, Ints, count_codes, weighted_sum
 from statwright.numerics.least_squares import invert
-from statwright.numerics.likelihoods import Likelihood
+from statwright.numerics.likelihoods import Likelihood, Poisson
 
 MOST_INFLUENTIAL = 10
 _LEVERAGE_ONE = 1 - 1e-9
@@ -134,6 +134,16 @@ def count_positive(found: Residuals) -> float:
     return float(found.block.counted(np.sign(found.block.y)).sum())
 
 
+def log_weights(found: Residuals) -> float:
+    block = found.block
+    return 0.0 if block.weights is None else weighted_sum(np.log(block.weights), block.counts)
+
+
+def saturated(found: Residuals) -> float:
+    """The log-likelihood of a perfect fit to counts."""
+    return weighted_sum(Poisson().saturated(found.block.y), found.block.counts)
+
+
 def variance_sums(found: Residuals) -> Floats:
     """Cross-products of 1, the unweighted design and the squared residuals."""
     block = found.block
@@ -188,20 +198,36 @@ class Influence:
         cooks, block = found.cooks, found.block
         alone = block.row_numbers[np.isnan(cooks)]
         cooks = np.nan_to_num(cooks, nan=-1.0)
-        at = np.argpartition(-cooks, MOST_INFLUENTIAL) if len(cooks) > MOST_INFLUENTIAL else None
-        at = np.arange(len(cooks)) if at is None else at[:MOST_INFLUENTIAL]
+        at = _leading(_rounded(cooks), block.row_numbers)
         at = at[cooks[at] >= 0]
         leverage = found.leverage[at]
         residual = found.pearson[at] / np.sqrt(1 - leverage)
         top = [block.row_numbers[at], block.y[at], found.fitted[at], residual, leverage, cooks[at]]
         highest = float(found.leverage.max(initial=0))
-        return cls(_greatest(np.array(top)), highest, len(alone), tuple(alone[:5].tolist()))
+        return cls(
+            _greatest(np.array(top)), highest, len(alone), tuple(np.sort(alone)[:5].tolist())
+        )
 
     def __add__(self, other: "Influence") -> "Influence":
         top = _greatest(np.hstack([self.top, other.top]))
         highest, alone = max(self.max_leverage, other.max_leverage), self.alone + other.alone
-        return Influence(top, highest, self.n_alone + other.n_alone, alone[:5])
+        return Influence(top, highest, self.n_alone + other.n_alone, tuple(sorted(alone)[:5]))
+
+
+def _rounded(cooks: Floats) -> Any:
+    """Equal rows must tie, wherever in a block they fall and however that rounds them."""
+    return cooks.astype(np.float32)
+
+
+def _leading(cooks: Floats, row_numbers: Ints) -> Ints:
+    """The places of the greatest few, in no order. Of those that tie, the first rows lead."""
+    if len(cooks) <= MOST_INFLUENTIAL:
+        return np.arange(len(cooks))
+    least = np.partition(cooks, -MOST_INFLUENTIAL)[-MOST_INFLUENTIAL]
+    above, tied = np.flatnonzero(cooks > least), np.flatnonzero(cooks == least)
+    first = np.argsort(row_numbers[tied], kind="stable")[: MOST_INFLUENTIAL - len(above)]
+    return np.append(above, tied[first])
 
 
 def _greatest(top: Floats) -> Floats:
-    return top[:, np.lexsort((top[0], -top[-1]))[:MOST_INFLUENTIAL]]
+    return top[:, np.lexsort((top[0], -_rounded(top[-1])))[:MOST_INFLUENTIAL]]

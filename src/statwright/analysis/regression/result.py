@@ -9,7 +9,6 @@ from statwright.analysis.regression.charts import Drawn, check_charts, fit_chart
 from statwright.analysis.regression.checks import Check, influence_records, run_checks
 from statwright.analysis.regression.design import term_label
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
-from statwright.analysis.regression.errors import n_clusters
 from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.readings import reading
@@ -68,7 +67,7 @@ def _values(fit: Fit, complete: Fit | None) -> records.Record:
         "errors": fit.errors,
         **problem.used.values,
         **({"event": model.outcome.levels[1]} if model.family == "logistic" else {}),
-        **({"n_clusters": n_clusters(problem)} if problem.request.cluster else {}),
+        **({"n_clusters": problem.n_clusters} if problem.request.cluster else {}),
         **fit.figures,
         **records.overall(fit),
     }

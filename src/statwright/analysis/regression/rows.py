@@ -1,21 +1,26 @@
 """A table's rows as blocks of the design matrix, which is never built whole unless it is small."""
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property, reduce
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial, reduce
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from statwright.analysis.regression.design import Design
+from statwright.core.budget import Budget
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch, Piecewise
+from statwright.numerics.parted.parts import IN_MEMORY, Parts
+from statwright.numerics.thinning import evenly_spread
 from statwright.table.formula.arithmetic import Expression
+from statwright.table.memory import one_blas_thread
+from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
 S = TypeVar("S")
-BLOCK_ROWS, MOST_HELD_CELLS = 8192, 1_000_000
+BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 8192, 256, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class Block:
     weights: Floats | None = None
     offset: Floats | None = None
     cluster: Ints | None = None
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Block"]) -> "Block":
+        arrays = [block._arrays() for block in blocks]
+        return cls(**{name: np.hstack([own[name] for own in arrays]) for name in arrays[0]})
 
     def __len__(self) -> int:
         return len(self.y)
@@ -73,10 +83,11 @@ class Encoder:
         every = [*self.design.variables, *self.outcome.names, *named, *self.gapped]
         return list(dict.fromkeys(every))
 
+    def complete_places(self, batch: Batch) -> Ints:
+        return np.flatnonzero(reduce(np.logical_and, map(batch.present, self.gapped)))
+
     def complete(self, batch: Batch) -> Batch:
-        if not self.gapped:
-            return batch
-        return batch.take(np.flatnonzero(reduce(np.logical_and, map(batch.present, self.gapped))))
+        return batch.take(self.complete_places(batch)) if self.gapped else batch
 
     def encode(self, batch: Batch) -> Block:
         batch = self.complete(batch)
@@ -92,94 +103,146 @@ class Encoder:
         )
 
 
+def rows_in_block(budget: Budget, width: int, wanted: int = BLOCK_ROWS) -> int:
+    """As many as are wanted, unless a few arrays of that ``width`` would then strain the budget."""
+    return min(wanted, max(budget.cells // (2 * width), _FEWEST_ROWS))
+
+
 def _slices(n: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, max(n, 1), size))
 
 
-@dataclass(frozen=True)
-class _Blockwise(Piecewise, Generic[S]):
-    """A function of a block, as a fold over batches."""
+def sliced(batch: Batch, size: int) -> Iterator[Batch]:
+    """At least one batch, even if it is empty."""
+    return map(batch.take, _slices(len(batch), size))
 
-    encoder: Encoder
-    on_block: Callable[[Block], S]
+
+def _thinned(batch: Batch, share: float) -> Batch:
+    return batch if share >= 1 else batch.take(evenly_spread(batch.row_numbers, share))
+
+
+@dataclass(frozen=True)
+class _Sliced(Piecewise, Generic[S]):
+    """A function of a few rows, as a fold over a ``share`` of them. It also keeps a ``sample``."""
+
+    columns: Sequence[str]
+    on_rows: Callable[[Batch], S]
     combine: Callable[[S, S], S]
     size: int
+    share: float
+    sample: float
 
-    @property
-    def columns(self) -> list[str]:
-        return self.encoder.columns
+    def step(self, batch: Batch) -> tuple[S, list[Batch]]:
+        slices = sliced(_thinned(batch, self.share), self.size)
+        kept = [_thinned(batch, self.sample)] if self.sample else []
+        return reduce(self.combine, map(self.on_rows, slices)), kept
 
-    def step(self, batch: Batch) -> S:
-        blocks = (self.encoder.encode(batch.take(rows)) for rows in _slices(len(batch), self.size))
-        return reduce(self.combine, map(self.on_block, blocks))
+    def merge(
+        self, first: tuple[S, list[Batch]], second: tuple[S, list[Batch]]
+    ) -> tuple[S, list[Batch]]:
+        return self.combine(first[0], second[0]), first[1] + second[1]
 
-    def merge(self, first: S, second: S) -> S:
-        return self.combine(first, second)
-
-    def finish(self, state: S) -> S:
+    def finish(self, state: tuple[S, list[Batch]]) -> tuple[S, list[Batch]]:
         return state
 
 
-@dataclass(frozen=True)
-class _Sample(Piecewise):
-    """The fold that keeps a ``share`` of the rows, spread evenly by the golden ratio."""
-
-    columns: Sequence[str]
-    share: float
-
-    def step(self, batch: Batch) -> list[Batch]:
-        if self.share >= 1:
-            return [batch]
-        parts = (batch.take(rows) for rows in _slices(len(batch), 32 * BLOCK_ROWS))
-        return [part.take(self._chosen(part.row_numbers)) for part in parts]
-
-    def _chosen(self, numbers: Ints) -> Ints:
-        return np.flatnonzero(numbers.astype(np.uint32) * 2_654_435_769 < self.share * 2**32)
-
-    def merge(self, first: list[Batch], second: list[Batch]) -> list[Batch]:
-        return first + second
-
-    def finish(self, state: list[Batch]) -> Batch:
-        columns = {name: np.concatenate([part[name] for part in state]) for name in self.columns}
-        weights = [part.weights for part in state if part.weights is not None]
-        numbers = np.concatenate([part.row_numbers for part in state])
-        return Batch(columns, np.concatenate(weights) if weights else None, numbers)
+def _encoded(encoder: Encoder, on_block: Callable[[Block], S], batch: Batch) -> S:
+    return on_block(encoder.encode(batch))
 
 
 @dataclass(frozen=True)
 class Rows:
-    """The rows of a model: those of the table, or the ones ``given`` in their place."""
+    """The rows of a model: a ``share`` of the table's, or the blocks ``given`` in their place.
+
+    Rows that are ``near`` are brought here if there is room, to spare many passes.
+    """
 
     table: Table
     encoder: Encoder
-    given: Block | None = None
+    given: Parts[Iterable[Block]] | None = None
+    share: float = 1.0
+    near: bool = False
+    _samples: dict[float, Batch] = field(default_factory=dict, init=False, compare=False)
+
+    def block_rows(self, width: int = 0, at_least: int = 0) -> int:
+        width = max(width, len(self.encoder.design))
+        return rows_in_block(self.table.engine.budget, width, max(BLOCK_ROWS, at_least))
+
+    def has_room(self, share: float) -> bool:
+        """Whether this share of the rows can be held here, with their design."""
+        width = len(self.encoder.design) + len(self.encoder.columns)
+        return 8 * share * self.table.engine.n_rows * width <= self.table.engine.budget.room
 
     @cached_property
     def _held(self) -> Block | None:
-        small = self.table.engine.n_rows * len(self.encoder.design) <= MOST_HELD_CELLS
-        return self.whole() if self.given is None and small else self.given
+        engine = self.table.engine
+        small = self.share < 1 or engine.n_rows * len(self.encoder.design) <= MOST_HELD_CELLS
+        near = self.near or engine.budget is IN_MEMORY.budget
+        if small and near and self.has_room(self.share):
+            return self.encoder.encode(self.sample(self.share))
+        return None
 
     def fold(
         self,
         on_block: Callable[[Block], S],
         combine: Callable[[S, S], S] = operator.add,
         *,
+        width: int = 0,
         at_least: int = 0,
+        sample: float = 0.0,
     ) -> S:
-        """Combine a function of each block. ``at_least`` asks for blocks of that many rows."""
-        size, held = max(BLOCK_ROWS, at_least), self._held
+        """Combine a function of each block, which makes arrays of ``width`` numbers to a row.
+
+        ``at_least`` asks for blocks of that many rows. The pass also draws a ``sample`` for later.
+        """
+        if self.given is not None:
+            return _over_blocks(self.given, on_block, combine)
+        size, held = self.block_rows(width, at_least), self._held
         if held is None:
-            return self.table.fold(_Blockwise(self.encoder, on_block, combine, size))
+            return self._pass(partial(_encoded, self.encoder, on_block), combine, size, sample)
         if len(held) <= size:
             return on_block(held)
         return reduce(combine, (on_block(held.take(rows)) for rows in _slices(len(held), size)))
 
-    def whole(self) -> Block:
-        return self.encoder.encode(self.table.fold(_Sample(self.encoder.columns, 1.0)))
+    def fold_batches(
+        self, on_batch: Callable[[Batch], S], combine: Callable[[S, S], S], at_least: int = 0
+    ) -> S:
+        """The same for the table's own columns in the complete rows."""
+        complete, size = self.encoder.complete, self.block_rows(0, at_least)
+        return self._pass(lambda batch: on_batch(complete(batch)), combine, size, 0.0)
+
+    def _pass(
+        self, on_rows: Callable[[Batch], S], combine: Callable[[S, S], S], size: int, sample: float
+    ) -> S:
+        fold = _Sliced(self.encoder.columns, on_rows, combine, size, self.share, sample)
+        found, kept = with_presence(self.table, self.encoder.cluster).fold(fold)
+        if kept:
+            self._samples[sample] = self.encoder.complete(Batch.joined(kept))
+        return found
 
     def sample(self, share: float) -> Batch:
         """About this share of the complete rows."""
-        return self.encoder.complete(self.table.fold(_Sample(self.encoder.columns, share)))
+        share = min(share, 1.0)
+        if share > max(self._samples, default=0):
+            self._pass(len, operator.add, self.table.engine.n_rows + 1, share)
+        return _thinned(self._samples[max(self._samples)], share)
 
-    def holding(self, block: Block) -> "Rows":
-        return replace(self, given=block)
+    def thinned(self, share: float) -> "Rows":
+        some = replace(self, share=share, near=True)
+        some._samples.update(self._samples)
+        return some
+
+
+def _over_blocks(
+    given: Parts[Iterable[Block]], on_block: Callable[[Block], S], combine: Callable[[S, S], S]
+) -> S:
+    """A part may have no block, so each state is a list of at most one."""
+
+    def merge(first: list[S], second: list[S]) -> list[S]:
+        return [combine(*first, *second)] if first and second else first + second
+
+    def step(blocks: Iterable[Block]) -> list[S]:
+        return reduce(merge, ([on_block(block)] for block in blocks), [])
+
+    with one_blas_thread():
+        return given.map(step).reduce(merge)[0]

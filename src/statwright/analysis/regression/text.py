@@ -6,7 +6,6 @@ from typing import Any
 
 from statwright.analysis.regression.checks import Check
 from statwright.analysis.regression.design import term_label
-from statwright.analysis.regression.errors import n_clusters
 from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.readings import typical_reading
 from statwright.analysis.regression.records import places, ratio_name
@@ -191,7 +190,7 @@ def _method(fit: Fit) -> str:
     errors = {
         "hc3": "HC3 errors, which allow for unequal variance",
         "classical": "classical errors",
-        "clustered": f"errors in {n_clusters(fit.problem):,} clusters of {cluster}",
+        "clustered": f"errors in {fit.problem.n_clusters:,} clusters of {cluster}",
         "sandwich": "sandwich errors",
     }[fit.errors]
     if fit.method.startswith("firth"):

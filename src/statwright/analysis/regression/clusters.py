@@ -1,0 +1,125 @@
+"""Sums within clusters, also where the clusters are too many to list in one place."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from operator import add
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.regression.rows import Block, Encoder, Rows, sliced
+from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.fold import Batch
+from statwright.numerics.parted.parts import Parts
+from statwright.table import hashing
+from statwright.table.presence import with_presence
+from statwright.table.table import Table
+
+FEWEST_CLUSTERS_EACH, _ALWAYS_LISTED = 5, 1000
+_WORK = "Summing within clusters"
+# The cluster may be a predictor too, so its codes within a bucket take a name of their own.
+_CODES = "\0cluster"
+Scores = Callable[[int, Block], Floats]
+"""From a number of cluster codes and a block, a column of summed scores for each code."""
+
+
+def with_clusters(table: Table, name: str, *, listed: bool) -> Table:
+    """The column as labels; or as an identifier, if it need not be ``listed`` and they are many."""
+    column, most = table.column(name), max(table.engine.budget.short, _ALWAYS_LISTED)
+    few = listed or column.is_labelled or table.engine.n_rows <= most
+    if few or table.engine.distinct(name, 0).n_distinct <= most:
+        return table.as_labels(name)
+    return replace(table, columns={**table.columns, name: replace(column, type="identifier")})
+
+
+def _complete(encoder: Encoder, piece: Table) -> tuple[Batch, pl.Series]:
+    """A piece's complete rows, and the cluster of each as the table has it."""
+    name = str(encoder.cluster)
+    batch = with_presence(piece, name).engine.collect(piece.names())
+    keys = piece.engine.to_polars([name]).to_series().alias("key").to_physical()
+    if not encoder.gapped:
+        return batch, keys
+    kept = encoder.complete_places(batch)
+    return batch.take(kept), keys.gather(kept)
+
+
+def _pieces(rows: Rows, *names: str) -> Parts[Table]:
+    return rows.table.pieces([*names, *rows.encoder.gapped, str(rows.encoder.cluster)])
+
+
+def count_clusters(rows: Rows) -> int:
+    encoder = rows.encoder
+    keys = _pieces(rows).map(lambda p: _complete(encoder, p)[1].to_frame())
+    return hashing.count_distinct(keys, rows.table.engine.n_rows, 1)
+
+
+def in_few_clusters(rows: Rows, names: Sequence[str]) -> list[str]:
+    """Those of these columns that have a value in only a few of the clusters."""
+    encoder = rows.encoder
+
+    def some(pairs: pl.DataFrame) -> pl.DataFrame:
+        return pairs.unique().group_by("value").head(FEWEST_CLUSTERS_EACH)
+
+    def step(piece: Table) -> list[pl.DataFrame]:
+        batch, keys = _complete(encoder, piece)
+        pairs = (pl.DataFrame({"value": batch[name], "key": keys}) for name in names)
+        return [some(own.filter(batch.present(n))) for n, own in zip(names, pairs, strict=True)]
+
+    def merge(first: list[pl.DataFrame], second: list[pl.DataFrame]) -> list[pl.DataFrame]:
+        return [some(pl.concat(both)) for both in zip(first, second, strict=True)]
+
+    found = _pieces(rows, *names).map(step).reduce(merge, _WORK) if names else []
+    return [
+        name
+        for name, pairs in zip(names, found, strict=True)
+        if len(pairs) < FEWEST_CLUSTERS_EACH * pairs["value"].n_unique()
+    ]
+
+
+def listed_codes(rows: Rows, width: int) -> int:
+    """The number of cluster codes if each block can return ``width`` sums for each, or else 0."""
+    size = len(rows.table.column(str(rows.encoder.cluster)).levels)
+    return size if 4 * size * width <= rows.table.engine.budget.cells else 0
+
+
+def cluster_meat(rows: Rows, scores: Scores, width: int, n_clusters: int) -> Floats:
+    """The cross-products of the clusters' ``width`` summed scores."""
+    if size := listed_codes(rows, width):
+        sums = rows.fold(partial(scores, size), at_least=size)
+        return sums @ sums.T
+    pieces = rows.table.pieces(rows.encoder.columns)
+    n_sums = min(rows.table.engine.n_rows, n_clusters * pieces.count)
+    count = hashing.buckets_for(pieces, 2 * n_sums * (width + 1))
+    dealt = pieces.map(partial(_dealt, rows.encoder, scores, rows.block_rows(width), count))
+    return dealt.shuffled(count, _WORK).map(partial(_meat, width)).reduce(add, _WORK)
+
+
+def _coded(keys: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct keys, and each one's place among them."""
+    codes = keys.rank("dense").to_numpy().astype(np.intp) - 1
+    places = np.empty(codes.max() + 1, np.intp)
+    places[codes] = np.arange(len(codes))
+    return keys.gather(places), codes
+
+
+def _dealt(
+    encoder: Encoder, scores: Scores, size: int, count: int, piece: Table
+) -> Iterator[tuple[int, tuple[pl.Series, Floats]]]:
+    """Sums travel and not rows, so a huge cluster burdens no bucket."""
+    batch, keys = _complete(encoder, piece)
+    for bucket, own in hashing.dealt(keys.to_frame().with_row_index("at"), ["key"], count):
+        if len(own):
+            (distinct, codes), some = _coded(own["key"]), batch.take(own["at"].to_numpy())
+            some = replace(some, columns={**some.columns, _CODES: codes})
+            blocks = map(replace(encoder, cluster=_CODES).encode, sliced(some, size))
+            yield bucket, (distinct, reduce(add, (scores(len(distinct), b) for b in blocks)))
+
+
+def _meat(width: int, pieces: Sequence[tuple[pl.Series, Floats]]) -> Floats:
+    if not pieces:
+        return np.zeros((width, width))
+    distinct, codes = _coded(pl.concat([keys for keys, _ in pieces]))
+    scores = np.hstack([some for _, some in pieces])
+    sums = np.array([count_codes(codes, len(distinct), row) for row in scores])
+    return sums @ sums.T

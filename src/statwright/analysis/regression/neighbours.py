@@ -1,0 +1,109 @@
+"""A model's rows in the order of time, each beside the one before it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, pairwise
+from math import inf
+from operator import add
+from typing import TypeVar
+
+import numpy as np
+
+from statwright.analysis.regression.problem import Problem
+from statwright.analysis.regression.rows import Encoder
+from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.fold import Batch
+from statwright.numerics.parted.parts import Parts
+from statwright.numerics.tally import Tally
+
+T = TypeVar("T")
+# Months differ by a tenth in length.
+UNEVEN = 0.15
+_WORK = "Ordering the rows in time"
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Rows that follow one another, with the design over the outcome in ``columns``.
+
+    The first row was also the last of the stretch before, unless this one ``opens`` the series.
+    """
+
+    columns: Floats
+    row_numbers: Ints
+    times: Floats
+    opens: bool
+
+
+def stretches(problem: Problem) -> Parts[Iterator[Stretch]]:
+    """Without a column of times, a row's time is its number, so one left out leaves its gap."""
+    rows, name = problem.rows, problem.request.time
+    encoder, size = rows.encoder, rows.block_rows(2 * len(problem.design))
+    names = list(dict.fromkeys([*encoder.columns, *filter(None, [name])]))
+    batches = rows.table.pieces(names).map(lambda p: encoder.complete(p.engine.collect(names)))
+    if name is not None:
+        batches = _sorted(batches, name, rows.table.tally(name))
+    ends = batches.map(lambda batch: (batch.take(np.arange(len(batch))[-1:]), batch.n > len(batch)))
+    lasts, repeated = zip(*ends.gather(_WORK), strict=True)
+    if any(repeated):
+        raise problem.refuse("--ar1 needs one row for each time, and --counts-in repeats rows.")
+    nothing = lasts[0].take(slice(0))
+    before = list(accumulate(lasts, lambda old, new: new if len(new) else old, initial=nothing))
+    return batches.map_numbered(lambda at, batch: _cut(encoder, name, size, before[at], batch))
+
+
+def _cut(
+    encoder: Encoder, name: str | None, size: int, before: Batch, batch: Batch
+) -> Iterator[Stretch]:
+    for start in range(0, len(batch), size):
+        some = Batch.joined([before, batch.take(slice(start, start + size))])
+        block = encoder.encode(some)
+        y = block.y if block.offset is None else block.y - block.offset
+        times = some.row_numbers.astype(np.float64) if name is None else some[name]
+        yield Stretch(np.vstack([block.x, y]), some.row_numbers, times, not len(before))
+        before = some.take(slice(-1, None))
+
+
+def _sorted(batches: Parts[Batch], name: str, times: Tally) -> Parts[Batch]:
+    count = batches.count
+    cuts = times.nth(np.arange(1, count) * times.n // count + 1)
+
+    def dealt(batch: Batch) -> Iterator[tuple[int, Batch]]:
+        order = np.argsort(batch[name], kind="stable")
+        ordered = batch[name][order]
+        # Two rows at one time are enough to refuse by, and more could overfill a part.
+        batch = batch.take(np.append(order[:2], order[2:][ordered[2:] > ordered[:-2]]))
+        ends = [0, *np.searchsorted(batch[name], cuts).tolist(), len(batch)]
+        return enumerate(batch.take(slice(*pair)) for pair in pairwise(ends))
+
+    def ordered(pieces: list[Batch]) -> Batch:
+        if len(pieces) == 1:
+            return pieces[0]
+        batch = Batch.joined(pieces)
+        return batch.take(np.argsort(batch[name], kind="stable"))
+
+    return batches.map(dealt).shuffled(count, _WORK).map(ordered)
+
+
+def time_step(times: Tally) -> float:
+    """The mean of the gaps between times that are about the shortest."""
+    if len(times) < 2:
+        return 1.0
+    limit = (1 + UNEVEN) * _over_gaps(times, lambda gaps: float(gaps.min(initial=inf)), min)
+    total, count = _over_gaps(times, partial(_total_below, limit), add)
+    return float(total / count)
+
+
+def _total_below(limit: float, gaps: Floats) -> Floats:
+    return np.array([gaps[gaps < limit].sum(), np.count_nonzero(gaps < limit)])
+
+
+def _over_gaps(tally: Tally, step: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
+    def own(block: Tally, _: float) -> tuple[float, T, float]:
+        return block.low, step(np.diff(block.values)), block.high
+
+    def both(a: tuple[float, T, float], b: tuple[float, T, float]) -> tuple[float, T, float]:
+        return a[0], merge(merge(a[1], step(np.array([b[0] - a[2]]))), b[1]), b[2]
+
+    return tally.over_blocks(own, both)[1]

@@ -1,0 +1,22 @@
+"""Text and identifiers in a fold, which needs to know only where they have gaps."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from statwright.table.series import is_gap
+from statwright.table.table import Table
+
+
+def with_presence(table: Table, *names: str | None) -> Table:
+    """The table in which each of these that is text or an identifier reads 0, or has a gap."""
+    engine = table.engine
+    for name in names:
+        if name is not None and table.column(name).type in ("text", "identifier"):
+            engine = engine.derive(name, name, _presence)
+    return replace(table, engine=engine)
+
+
+def _presence(values: pl.Series) -> pl.Series:
+    return pl.Series(np.where(is_gap(values).to_numpy(), np.nan, 0.0))
