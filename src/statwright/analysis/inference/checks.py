@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from statwright.analysis.inference import display
 from statwright.analysis.inference.arithmetic import ranks, shifts
+from statwright.analysis.inference.arithmetic.ranking import Ranked
 from statwright.analysis.inference.choice import Kind, Summaries
 from statwright.analysis.inference.layout import Layout
 from statwright.analysis.inference.records import Asked, Condition, Report
 from statwright.analysis.inference.samples import Samples
 from statwright.core import words
 from statwright.numerics.moments import MomentsOf
+from statwright.numerics.parted.abreast import merged, pieces_of
 from statwright.numerics.tally import Tally
 from statwright.table.series import label_of
 from statwright.table.table import Table
@@ -34,10 +36,10 @@ def _rank_test(samples: Samples[Tally], asked: Asked) -> tuple[float, float]:
     if samples.wide is not None and len(samples.labels) > 2:
         return ranks.friedman(samples.wide.summarise(MomentsOf, ranks.within_rows))[0].p_value, 0.0
     if samples.paired:
-        above, below = shifts.coarsened(ranks.by_sign(samples.gaps[0], 0.0))
-        found = ranks.signed_rank(above, below, asked)
+        sizes = merged(ranks.by_sign(pieces_of(samples.gaps)).map(lambda signed: signed[0]))
+        found = ranks.signed_rank(Ranked.of(shifts.coarsened(sizes)), asked)
     else:
-        ranked = ranks.Ranked.of(shifts.coarsened(samples.parts))
+        ranked = Ranked.of(shifts.coarsened(samples.parts))
         if len(samples.labels) > 2:
             return ranks.kruskal_wallis(ranked)[0].p_value, 0.0
         found = ranks.mann_whitney(ranked, asked)
@@ -49,7 +51,7 @@ def _rank_check(report: Report, samples: Samples[Tally], asked: Asked) -> tuple[
     p_value, direction = _rank_test(samples, asked)
     ours, theirs = asked.rejects(report.statistic.p_value), asked.rejects(p_value)
     name, within_subjects = "A rank test", samples.paired and len(samples.labels) > 2
-    if sum(map(len, samples.tested)) > shifts.MOST_VALUES and not within_subjects:
+    if shifts.needs_grid(samples.tested) and not within_subjects:
         name += f" on about {shifts.MOST_VALUES:,} bins"
     p = words.p_clause(p_value)
     if theirs and report.estimate and report.estimate.value * direction < 0:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from statwright.analysis.inference.arithmetic.counts import FEWEST_EXPECTED, is_sparse
 from statwright.analysis.inference.crosses import Cross, Event, cross_of, matched_cross
-from statwright.analysis.inference.layout import Layout, require_groups
+from statwright.analysis.inference.layout import Layout, require_groups, some_values
 from statwright.analysis.inference.records import Asked, Design, Report
 from statwright.analysis.inference.reports import (
     anova_text,
@@ -62,7 +62,7 @@ def _kind(table: Table, column: Column, layout: Layout) -> Kind:
 def _is_binary(table: Table, name: str) -> bool:
     """The first cases nearly always settle it, without a pass over a long table."""
     first = table.engine.cases(range(min(table.n, _FIRST_CASES)), [name]).to_series()
-    return {*first} <= {0, 1, None} and {*table.engine.distinct_values(name)} <= {0, 1}
+    return {*first} <= {0, 1, None} and {*some_values(table, name, 3)} <= {0, 1}
 
 
 def summarise(table: Table, layout: Layout, kind: Kind, event: Event) -> Summaries:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.records import Basis, Design
 from statwright.core import words
@@ -86,14 +88,28 @@ def grouped_by(table: Table, by: str, purpose: str, most: int = MOST_GROUPS) -> 
     column = table.column(by)
     count = len(column.levels)
     if not column.is_labelled or count > most:
-        count = len(table.engine.distinct_values(by))
+        count = len(some_values(table, by, most + 1))
     if count > most:
+        count = table.engine.distinct(by, 0).n_distinct
         hint = " For two numbers, use correlate or regress." * (column.type == "number")
         raise StatwrightError(
             f"Cannot {purpose}: {words.quoted(by)} has {count:,} different values, and at most "
             f"{most:,} can be compared.{hint}"
         )
     return table.as_labels(by)
+
+
+def some_values(table: Table, name: str, most: int) -> pl.Series:
+    """The column's different values, or any ``most`` of them if it has more."""
+    budget, what = table.engine.budget, f"the different values of {words.quoted(name)}"
+
+    def merge(first: pl.Series, second: pl.Series) -> pl.Series:
+        both = pl.concat([first, second]).unique().head(most)
+        budget.afford(both.estimated_size(), what)
+        return both
+
+    found = table.engine.pieces([name]).map(lambda piece: piece.distinct_values(name).head(most))
+    return found.reduce(merge)
 
 
 def refusal(design: Design, reason: str) -> StatwrightError:

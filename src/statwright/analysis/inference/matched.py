@@ -2,25 +2,26 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Generic, TypeVar
 
 import numpy as np
-import polars as pl
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.layout import Layout, basis_of, grouped_by
 from statwright.analysis.inference.records import Design
+from statwright.analysis.inference.subjects import Subjects
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
 from statwright.numerics.fold import Batch, Fold
+from statwright.numerics.parted.abreast import Family
+from statwright.numerics.parted.parts import Parts
+from statwright.numerics.tally import TallyOf
 from statwright.table.column import Column
 from statwright.table.engine import Engine
-from statwright.table.memory import MemoryEngine
-from statwright.table.series import label_of
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -50,9 +51,13 @@ class _Across(Generic[S]):
         return state
 
 
-def differences(columns: Sequence[Floats]) -> Iterable[Floats]:
-    """For each pair of conditions, the first minus the second."""
-    return (difference(first, second) for first, second in combinations(columns, 2))
+def differences(columns: Sequence[Floats], pairs: slice = slice(None)) -> Iterable[Floats]:
+    """For each pair of conditions, or these of them, the first minus the second."""
+    return (difference(first, second) for first, second in [*combinations(columns, 2)][pairs])
+
+
+def with_differences(columns: Sequence[Floats]) -> Iterable[Floats]:
+    return chain(columns, differences(columns))
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,19 @@ class Wide:
     names: tuple[str, ...]
 
     def summarise(self, summariser: Summariser[S], derive: Derive = list) -> tuple[S, ...]:
+        """For summaries that stay small, such as moments or the tallies of labels."""
         return tuple(self.engine.fold(_Across(self.names, derive, summariser(""))))
 
+    def pieces(self, derive: Derive) -> Parts[Family]:
+        """Each part's tally of each derived column."""
+        fold = _Across(self.names, derive, TallyOf(""))
+        return self.engine.pieces(self.names).map(lambda piece: piece.fold(fold))
+
     def cases(self) -> list[Floats]:
-        """The complete rows themselves, sorted so that their stored order leaves no trace."""
-        batch = self.engine.collect(self.names).complete(*self.names)
+        """The complete rows, if known to be few, sorted so that their order leaves no trace."""
+        names = self.names
+        complete = self.engine.pieces(names).map(lambda p: p.collect(names).complete(*names))
+        batch = Batch.joined(complete.gather())
         rows = np.lexsort([batch[name] for name in self.names])
         if batch.weights is not None:
             rows = np.repeat(rows, batch.weights[rows].astype(np.intp))
@@ -91,48 +104,32 @@ def _by_subject(
     table: Table, outcome: Column, by: str, subject: str, purpose: str
 ) -> tuple[Design, Wide]:
     table = grouped_by(table, by, purpose, MOST_CONDITIONS)
-    names = table.engine.to_polars([subject]).to_series()
-    numbered = names.rank("dense").cast(pl.Int64).fill_null(0).to_numpy() - 1
-    batch = table.engine.collect([outcome.name, by])
-    batch = replace(batch, columns={**batch.columns, subject: numbered})
-    rows = np.flatnonzero(batch.present(by) & batch.present(subject) & batch.present(outcome.name))
-    used = np.flatnonzero(np.bincount(batch[by][rows]))
-    labels = tuple(table.column(by).levels[code] for code in used)
-    cells = numbered[rows] * len(used) + np.searchsorted(used, batch[by][rows])
-    if (
-        repeat := _first_repeat(cells, None if batch.weights is None else batch.weights[rows])
-    ) >= 0:
+    levels = table.column(by).levels
+    subjects = Subjects(table.engine, outcome.name, by, subject, len(levels))
+    for repeat in subjects.census.repeats:
         raise StatwrightError(
-            f"Cannot {purpose}: {subject} {words.quoted(label_of(names[int(rows[repeat])]))} has "
-            f"more than one row where {by} is {words.quoted(labels[cells[repeat] % len(used)])}. "
+            f"Cannot {purpose}: {subject} {words.quoted(repeat.subject)} has more than one row "
+            f"where {by} is {words.quoted(levels[repeat.level])}. "
             "Each subject needs one value for each condition: average or remove the repeats."
         )
-    grid = np.full((int(numbered.max(initial=-1)) + 1, len(used)), np.nan)
-    grid.ravel()[cells] = batch[outcome.name][rows]
-    grid = grid[~np.isnan(grid).any(axis=1)]
-    if not grid.size:
+    used, n_complete = np.flatnonzero(subjects.census.counts), int(subjects.census.counts.sum())
+    labels = tuple(levels[code] for code in used)
+    if not labels or not (wide := Wide(*subjects.lined_up(used))).engine.n:
         raise StatwrightError(
             f"Cannot {purpose}: no {subject} has a value for every level of {by}. If the groups "
             "hold different subjects, leave out --subject."
         )
     cell = f"list(d${rcode.name(subject)}, {rcode.factor(by, labels, 'd$')})"
     setup = f"m <- na.omit(tapply({rcode.scores(outcome, 'd$')}, {cell}, mean, na.rm = TRUE))"
+    n = wide.engine.n * len(labels)
     basis = replace(
         basis_of(table, [outcome.name, by], setup),
-        n=grid.size,
-        n_dropped=table.n - grid.size,
-        findings=_unmatched(table, grid.size, batch.take(rows).n, (outcome.name, by, subject)),
-        n_subjects=len(grid),
+        n=n,
+        n_dropped=table.n - n,
+        findings=_unmatched(table, n, n_complete, (outcome.name, by, subject)),
+        n_subjects=wide.engine.n,
     )
-    columns = [pl.Series(str(place), values) for place, values in enumerate(grid.T)]
-    wide = Wide(MemoryEngine.of(columns), tuple(column.name for column in columns))
     return Design(outcome, by, labels, basis), wide
-
-
-def _first_repeat(cells: Ints, weights: Floats | None) -> int:
-    """The position of a row whose cell has more than one case, or -1."""
-    repeated = np.flatnonzero(np.bincount(cells, weights)[cells] > 1)
-    return int(repeated[0]) if len(repeated) else -1
 
 
 def _unmatched(

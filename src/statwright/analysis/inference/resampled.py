@@ -8,7 +8,7 @@ import numpy as np
 
 from statwright.analysis.inference import crosses, phrases
 from statwright.analysis.inference.arithmetic import resampling
-from statwright.analysis.inference.arithmetic.ranks import expanded
+from statwright.analysis.inference.arithmetic.ranking import expanded
 from statwright.analysis.inference.layout import Layout, refusal, require_groups
 from statwright.analysis.inference.records import Design
 from statwright.analysis.inference.reports import count_display
@@ -24,7 +24,7 @@ FIGURES: dict[str, resampling.Figure] = {
     "median": lambda rows: np.median(rows, axis=-1),
     "sd": lambda rows: np.std(rows, axis=-1, ddof=1),
 }
-_MOST_WORK = 2_000_000_000
+_MOST_WORK, _BYTES_A_VALUE = 2_000_000_000, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,8 @@ def cases_of(
             f"{draws:,} resamples of {table.n:,} rows would take too long: their product can be at "
             f"most {_MOST_WORK:,}. Give fewer --draws, or use test t, which holds at this size."
         )
+    needed = _BYTES_A_VALUE * table.n * len(layout.columns)
+    table.engine.budget.afford(needed, f"all {table.n:,} cases to resample")
     if measure == "correlation":
         return _paired_columns(table, layout)
     if event is not None or table.column(layout.columns[0]).type == "category":

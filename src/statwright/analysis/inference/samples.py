@@ -10,14 +10,20 @@ import polars as pl
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.layout import Layout, basis_of, expansion, grouped_by
-from statwright.analysis.inference.matched import Summariser, Wide, differences, match
+from statwright.analysis.inference.matched import (
+    Summariser,
+    Wide,
+    differences,
+    match,
+    with_differences,
+)
 from statwright.analysis.inference.records import Basis, Design
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.fold import ByGroup, Fold
-from statwright.numerics.group_tallies import TalliesBy
+from statwright.numerics.fold import ByGroup
 from statwright.numerics.moments import Moments, MomentsOf
+from statwright.numerics.parted.abreast import merged
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.column import Column
 from statwright.table.table import Table
@@ -67,29 +73,44 @@ def samples_of(table: Table, layout: Layout, summariser: Summariser[S]) -> Sampl
     table, outcomes = scored(table, layout)
     if layout.is_matched:
         design, wide = match(table, layout, outcomes)
-        # A tally for every pair of many conditions would outgrow the table.
-        wanted = len(design.labels) == 2 or isinstance(summariser(""), MomentsOf)
-        parts = wide.summarise(summariser)
-        gaps = wide.summarise(summariser, differences) if wanted else ()
-        return Samples(**vars(design), parts=parts, gaps=gaps, wide=wide)
+        found, k = _of_conditions(wide, summariser), len(design.labels)
+        return Samples(**vars(design), parts=found[:k], gaps=found[k:], wide=wide)
     if len(outcomes) > 1:
         return _from_columns(table, outcomes, summariser)
     outcome, by = outcomes[0], layout.by
     values = rcode.scores(outcome, "d$")
     if by is None:
-        basis, whole = basis_of(table, layout.names), table.fold(summariser(outcome.name))
-        return Samples(outcome, "", (outcome.name,), basis, (whole,), ("", values, ""))
+        basis, whole = basis_of(table, layout.names), _of_columns(table, layout.names, summariser)
+        return Samples(outcome, "", (outcome.name,), basis, whole, ("", values, ""))
     table = grouped_by(table, by, layout.purpose)
     basis = basis_of(table, layout.names)
-    fold: Fold[Any, Any] = ByGroup(summariser(outcome.name), by)
-    if isinstance(summariser(outcome.name), TallyOf) and table.counts_in is None:
-        fold = TalliesBy(outcome.name, by)
-    found = table.fold(fold)
-    groups = {table.column(by).levels[code]: part for code, part in found.items() if part.n}
+    by_code = _of_groups(table, outcome.name, by, summariser).items()
+    groups = {table.column(by).levels[code]: part for code, part in by_code if part.n}
     labels = tuple(groups)
     formula = f"{rcode.scores(outcome)} ~ {rcode.factor(by, labels)}"
     in_r = (formula, values, rcode.factor(by, labels, "d$"))
     return Samples(outcome, by, labels, basis, tuple(groups.values()), in_r)
+
+
+def _of_conditions(wide: Wide, summariser: Summariser[Any]) -> tuple[Any, ...]:
+    """Each condition's summary, and then those of the differences within pairs."""
+    if summariser is not TallyOf:
+        return wide.summarise(summariser, with_differences)
+    # A tally for every pair of many conditions would outgrow the table.
+    return merged(wide.pieces(with_differences if len(wide.names) == 2 else list))
+
+
+def _of_columns(table: Table, names: Sequence[str], summariser: Summariser[Any]) -> tuple[Any, ...]:
+    folds = [summariser(name) for name in names]
+    if summariser is not TallyOf:
+        return tuple(table.fold_each(folds, "Summarising"))
+    return merged(table.pieces(names).map(lambda piece: piece.fold_each(folds, "Sorting")))
+
+
+def _of_groups(table: Table, name: str, by: str, summariser: Summariser[Any]) -> dict[int, Any]:
+    if summariser is not TallyOf:
+        return table.fold(ByGroup(summariser(name), by))
+    return table.engine.tallies_by([name], by)[0]
 
 
 def moments_of(samples: Samples[Tally]) -> Samples[Moments]:
@@ -140,7 +161,7 @@ def _is_scale(column: Column) -> bool:
 def _from_columns(table: Table, outcomes: list[Column], summariser: Summariser[S]) -> Samples[S]:
     """Each column is a group, and its cells are the cases."""
     names = tuple(column.name for column in outcomes)
-    parts = tuple(table.fold_each([summariser(name) for name in names], "Summarising"))
+    parts = _of_columns(table, names, summariser)
     empty = {name: table.n - part.n for name, part in zip(names, parts, strict=True)}
     if blank := [name for name in names if empty[name] == table.n]:
         raise StatwrightError(f"The column {words.quoted(blank[0])} has no values.")

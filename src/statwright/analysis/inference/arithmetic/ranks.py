@@ -1,4 +1,4 @@
-"""Rank tests, from tallies. Tied values share their mean rank."""
+"""Rank tests, from the ranks of each group."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,46 +7,16 @@ from math import copysign, inf, nan, sqrt
 import numpy as np
 
 from statwright.analysis.inference.arithmetic.anova import OneWay, Squares
+from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, Ranked, ranked_each
 from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
-from statwright.numerics.arrays import Floats, count_codes
+from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import wilson
 from statwright.numerics.decimals import difference
 from statwright.numerics.distributions import Alternative, ChiSquare, Estimate, Normal, StudentT
 from statwright.numerics.moments import Moments
+from statwright.numerics.parted.abreast import Family, pieces_of
+from statwright.numerics.parted.parts import Parts
 from statwright.numerics.tally import Tally
-
-EXACT_BELOW = 50
-
-
-@dataclass(frozen=True, eq=False)
-class Ranked:
-    """Each group's ranks among all the values, and those ranks pooled."""
-
-    groups: tuple[Tally, ...]
-    pooled: Tally
-
-    @classmethod
-    def of(cls, groups: Sequence[Tally]) -> "Ranked":
-        values = np.concatenate([group.values for group in groups])
-        order = np.argsort(values, kind="stable")
-        ordered = values[order]
-        # Neighbours that only rounding tells apart, like 0.1 + 0.2 and 0.3, are ties.
-        apart = ordered[1:] > ordered[:-1] + np.minimum(4e-16 * abs(ordered[1:]), 0.25)
-        places = np.empty(len(values), np.intp)
-        places[order] = np.cumsum(np.concatenate([[False], apart]))
-        weights = np.concatenate([group.counts for group in groups])
-        counts = count_codes(places, int(apart.sum()) + 1, weights)
-        ranks = Tally(counts, counts).midranks
-        each = np.split(ranks[places], np.cumsum([len(group) for group in groups[:-1]]))
-        parts = (Tally(own, group.counts) for own, group in zip(each, groups, strict=True))
-        return cls(tuple(parts), Tally(ranks, counts))
-
-    def sum(self, group: int) -> float:
-        return float(np.sum(self.groups[group].values * self.groups[group].counts))
-
-
-def expanded(tally: Tally) -> Floats:
-    return np.repeat(tally.values, tally.counts.astype(np.intp))
 
 
 def subset_sums(ranks: Floats, size: int | None = None) -> tuple[Floats, Floats]:
@@ -115,23 +85,30 @@ def mann_whitney(ranked: Ranked, asked: Asked) -> RankSum:
     """In R: ``wilcox.test(x, y)``, or ``coin::wilcox_test`` for the exact p-value with ties."""
     (first, second), n = ranked.groups, ranked.pooled.n
     least, pairs = first.n * (first.n + 1) / 2, first.n * second.n
-    w, sd = ranked.sum(0) - least, sqrt(pairs / n) * ranked.pooled.moments.sd
+    w, sd = ranked.sums[0] - least, sqrt(pairs / n) * ranked.pooled.sd
     if n < EXACT_BELOW:
-        sums, ways = subset_sums(expanded(ranked.pooled), first.n)
+        sums, ways = subset_sums(np.concatenate(ranked.listed), first.n)
         statistic = _exact("W", w, pairs / 2, (sums - least, ways), asked.alternative)
     else:
         statistic = _normal("W", w, pairs / 2, sd, asked.alternative)
-    # A value's rank among all, less its rank in its own group, counts the others below it.
-    beaten = (Moments.of((g.values - g.midranks) / (n - g.n), g.counts) for g in ranked.groups)
-    variance = sum(part.std_error**2 for part in beaten)
+    others = zip(ranked.placements, (second, first), strict=True)
+    variance = sum((beaten.std_error / other.n) ** 2 for beaten, other in others)
     df = 4 * pairs / n - 2 if min(first.n, second.n) > 1 else 0
     return RankSum(
         statistic, pairs / 2, sd, _chance(min(w / pairs, 1.0), variance, sd / pairs, df, asked)
     )
 
 
-def by_sign(sample: Tally, mu: float) -> tuple[Tally, Tally]:
-    """The sizes of the differences from ``mu`` that are above zero, and of those below."""
+def by_sign(samples: Parts[Family], mu: float = 0.0) -> Parts[list[Family]]:
+    """For each sample, the sizes of its differences from ``mu`` above zero, and of those below."""
+    return samples.map(lambda pieces: [_by_sign(piece, mu) for piece in pieces])
+
+
+def signed_ranks(sample: Tally, mu: float) -> Ranked:
+    return ranked_each(by_sign(pieces_of([sample]), mu))[0]
+
+
+def _by_sign(sample: Tally, mu: float) -> Family:
     gaps = difference(sample.values, mu) if mu else sample.values
     above, below = gaps > 0, gaps < 0
     return (
@@ -140,22 +117,20 @@ def by_sign(sample: Tally, mu: float) -> tuple[Tally, Tally]:
     )
 
 
-def signed_rank(above: Tally, below: Tally, asked: Asked) -> RankSum:
+def signed_rank(ranked: Ranked, asked: Asked) -> RankSum:
     """In R: ``wilcox.test(x)``, or ``coin::wilcoxsign_test`` for the exact p-value with ties."""
-    n = above.n + below.n
+    n = ranked.pooled.n
     if not n:
         return RankSum(Statistic("V", 0.0, 1.0), 0.0, nan, Bounded(0.5))
-    ranked, total = Ranked.of([above, below]), n * (n + 1) / 2
-    v, sd = ranked.sum(0), sqrt(n) * ranked.pooled.moments.rms / 2
+    total = n * (n + 1) / 2
+    v, sd = ranked.sums[0], sqrt(n) * ranked.pooled.rms / 2
     if n < EXACT_BELOW:
-        sums = subset_sums(expanded(ranked.pooled))
+        sums = subset_sums(np.concatenate(ranked.listed))
         statistic = _exact("V", v, total / 2, sums, asked.alternative)
     else:
         statistic = _normal("V", v, total / 2, sd, asked.alternative)
-    # For each difference, how many of them all would add up with it to more than zero.
-    up, down = (group.values - group.midranks for group in ranked.groups)
-    partners = np.concatenate([above.n + up, above.n - down]) / n
-    variance = 4 * Moments.of(partners, np.concatenate([above.counts, below.counts])).std_error ** 2
+    # But for a constant, these count the differences that add up with each to more than zero.
+    variance = 4 * (Moments.merge(*ranked.placements).std_error / n) ** 2
     return RankSum(
         statistic, total / 2, sd, _chance(min(v / total, 1.0), variance, sd / total, n - 1, asked)
     )
@@ -163,15 +138,15 @@ def signed_rank(above: Tally, below: Tally, asked: Asked) -> RankSum:
 
 def kruskal_wallis(ranked: Ranked) -> tuple[Statistic, Squares]:
     """ANOVA on the ranks, which allows for ties. In R: ``kruskal.test``."""
-    squares = OneWay.of([group.moments for group in ranked.groups]).squares
+    squares = OneWay.of(ranked.groups).squares
     h = (ranked.pooled.n - 1) * squares.share
     return Statistic.upper("H", h, ChiSquare(squares.df1)), squares
 
 
 def dunn(ranked: Ranked, first: int, second: int) -> Estimate:
     """The difference of two groups' mean ranks among all the groups."""
-    a, b = ranked.groups[first].moments, ranked.groups[second].moments
-    return Estimate(a.mean_minus(b), ranked.pooled.moments.sd * sqrt(1 / a.n + 1 / b.n))
+    a, b = ranked.groups[first], ranked.groups[second]
+    return Estimate(a.mean_minus(b), ranked.pooled.sd * sqrt(1 / a.n + 1 / b.n))
 
 
 def within_rows(columns: Sequence[Floats]) -> list[Floats]:

@@ -22,7 +22,7 @@ def shapiro_wilk(sample: Tally, seed: int) -> Statistic:
     positions = np.arange(min(sample.n, MOST_VALUES))
     if sample.n > MOST_VALUES:
         positions = np.random.default_rng(seed).choice(sample.n, MOST_VALUES, replace=False)
-    values = (sample.nth(positions + 1) - sample.moments.origin) / sample.moments.sd
+    values = (sample.nth(positions + 1) - sample.moments.mean) / sample.moments.sd
     if not np.ptp(values):
         raise StatwrightError("Nearly all the values are the same, so they are far from normal.")
     w, p_value = shapiro(values)
@@ -32,4 +32,7 @@ def shapiro_wilk(sample: Tally, seed: int) -> Statistic:
 def distances(sample: Tally, centre: Centre) -> Moments:
     """Of the values from their centre. Levene's test is the ANOVA of these."""
     middle = median(sample) if centre == "median" else sample.moments.mean
-    return Moments.of(abs(difference(sample.values, middle)), sample.counts)
+    return sample.over_blocks(
+        lambda block, _: Moments.of(abs(difference(block.values, middle)), block.counts),
+        Moments.merge,
+    )

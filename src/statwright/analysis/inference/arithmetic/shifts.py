@@ -6,25 +6,46 @@ from math import floor, inf, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.arithmetic.ranks import EXACT_BELOW, subset_sums
+from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW
+from statwright.analysis.inference.arithmetic.ranks import subset_sums
 from statwright.analysis.inference.records import Asked, Bounded
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.decimals import difference
 from statwright.numerics.distributions import Normal
+from statwright.numerics.parted.abreast import merged, pieces_of
+from statwright.numerics.parted.in_step import in_step
 from statwright.numerics.tally import Tally
 
 MOST_VALUES = 50_000
+_MOST_GROUPS_GATHERED = 10
+
+
+def needs_grid(groups: Sequence[Tally]) -> bool:
+    return sum(map(len, groups)) > MOST_VALUES
 
 
 def coarsened(groups: Sequence[Tally]) -> Sequence[Tally]:
-    """The same groups if their values are few; else with each value raised to a shared grid."""
-    total = sum(map(len, groups))
-    if total <= MOST_VALUES:
-        return groups
-    stride = -(-total // MOST_VALUES)
-    grid = np.unique(np.concatenate([group.values[::-stride] for group in groups]))
-    counts = (np.diff(group.count_below(grid, inclusive=True), prepend=0) for group in groups)
-    return [Tally(grid[count > 0], count[count > 0]) for count in counts]
+    """The same groups if their values are few; else with each value raised to a shared grid.
+
+    A few groups come back as short tallies, wherever they were held.
+    """
+    if not needs_grid(groups):
+        return in_step(lambda group: group.loaded(), groups)
+    stride = -(-sum(map(len, groups)) // MOST_VALUES)
+    marks = in_step(lambda group: group.value_at(np.arange(len(group) - 1, -1, -stride)), groups)
+    grid = np.unique(np.concatenate(marks))
+
+    def raised(block: Tally) -> Tally:
+        if not len(block):
+            return block
+        first, last = np.searchsorted(grid, [block.low, block.high])
+        own = grid[first : last + 1]
+        counts = np.diff(block.count_below(own, inclusive=True), prepend=0)
+        return Tally(own[counts > 0], counts[counts > 0])
+
+    if len(groups) > _MOST_GROUPS_GATHERED:
+        return merged(pieces_of(groups).map(lambda pieces: list(map(raised, pieces))))
+    return in_step(lambda group: group.over_blocks(lambda b, _: raised(b), Tally.merge), groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,13 +116,14 @@ def shift(first: Tally, second: Tally, asked: Asked) -> Bounded:
     """The median of all differences between the groups. In R: ``wilcox.test(conf.int = TRUE)``."""
     pairs, n = first.n * second.n, first.n + second.n
     exact = subset_sums(np.arange(1.0, n + 1), first.n) if n < EXACT_BELOW else None
+    first, second = coarsened([first, second])
     sums = _Sums(first, Tally(-second.values[::-1], second.counts[::-1]))
     return _median_of(sums, pairs, sqrt(pairs * (n + 1) / 12), exact, asked)
 
 
 def pseudomedian(sample: Tally, asked: Asked) -> Bounded:
     """The median of the means of all pairs of values. Unlike R's, it keeps zeros."""
-    n = sample.n
+    (sample,), n = coarsened([sample]), sample.n
     exact = subset_sums(np.arange(1.0, n + 1)) if n < EXACT_BELOW else None
     sd = sqrt(n * (n + 1) * (2 * n + 1) / 24)
     return _median_of(_Sums(sample, sample, diagonal=True), n * (n + 1) // 2, sd, exact, asked)

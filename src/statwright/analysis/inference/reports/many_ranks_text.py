@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from statwright.analysis.inference import display, phrases, rcode
 from statwright.analysis.inference.arithmetic import ranks, resampling
 from statwright.analysis.inference.arithmetic.anova import Squares
+from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, ranked_each
 from statwright.analysis.inference.layout import refusal, require_groups
 from statwright.analysis.inference.matched import Wide, differences
 from statwright.analysis.inference.phrases import term
@@ -28,9 +30,9 @@ from statwright.analysis.inference.reports.second_opinion import second_opinion
 from statwright.analysis.inference.samples import Samples
 from statwright.core.blocks import cell
 from statwright.numerics.moments import MomentsOf
-from statwright.numerics.tally import Tally, TallyOf
+from statwright.numerics.tally import Tally
 
-_MOST_PAIRED = 20
+_MOST_PAIRED, _PAIRS_AT_ONCE = 20, 21
 
 
 def kruskal(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
@@ -45,9 +47,9 @@ def kruskal(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
         figures = [Bounded.of(gap, asked.shared_among(len(gaps))) for gap in gaps]
         pairs = display.pair_rows(samples, figures, [Statistic.of(g, 0, "two-sided") for g in gaps])
     shuffled = None
-    if n < ranks.EXACT_BELOW:
-        shuffled = resampling.of_group_ranks([ranks.expanded(g) for g in ranked.groups], seed)
-    rows = median_rows(samples, [group.moments.mean for group in ranked.groups])
+    if n < EXACT_BELOW:
+        shuffled = resampling.of_group_ranks(ranked.listed, seed)
+    rows = median_rows(samples, [group.mean for group in ranked.groups])
     report = Report(
         method="kruskal_wallis",
         name="Kruskal–Wallis test",
@@ -79,7 +81,7 @@ def friedman(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
     statistic, squares = ranks.friedman(within)
     notes, shuffled = display.pairs_left_out(samples, _MOST_PAIRED), None
     pairs = [] if notes else _signed_pairs(samples, samples.wide, asked)
-    if n * k < ranks.EXACT_BELOW:
+    if n * k < EXACT_BELOW:
         shuffled = resampling.of_subject_ranks(ranks.within_rows(samples.wide.cases()), seed)
     rows = median_rows(samples, [part.mean for part in within])
     title = f"Pairs (signed-rank tests, {display.HOLM})"
@@ -105,9 +107,11 @@ def friedman(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
 
 
 def _signed_pairs(samples: Samples[Tally], wide: Wide, asked: Asked) -> list[Row]:
-    gaps = wide.summarise(TallyOf, differences)
-    together = asked.shared_among(len(gaps))
-    signed = [ranks.signed_rank(*ranks.by_sign(gap, 0.0), together) for gap in gaps]
+    count, signed = len(wide.names) * (len(wide.names) - 1) // 2, []
+    for start in range(0, count, _PAIRS_AT_ONCE):
+        gaps = wide.pieces(partial(differences, pairs=slice(start, start + _PAIRS_AT_ONCE)))
+        for ranked in ranked_each(ranks.by_sign(gaps)):
+            signed.append(ranks.signed_rank(ranked, asked.shared_among(count)))
     figures, tests = [one.rank_biserial for one in signed], [one.statistic for one in signed]
     return display.pair_rows(samples, figures, tests)
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from statwright.analysis.inference import display, phrases, rcode
 from statwright.analysis.inference.arithmetic import ranks, shifts
-from statwright.analysis.inference.arithmetic.ranks import Ranked, RankSum
+from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, Ranked
+from statwright.analysis.inference.arithmetic.ranks import RankSum
 from statwright.analysis.inference.layout import refusal, require_groups
 from statwright.analysis.inference.phrases import term
 from statwright.analysis.inference.records import (
@@ -25,6 +26,7 @@ from statwright.analysis.inference.reports.mean_conditions import is_skewed
 from statwright.analysis.inference.samples import Samples
 from statwright.core import words
 from statwright.core.blocks import Block
+from statwright.numerics.parted.in_step import in_step
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
@@ -32,8 +34,9 @@ from statwright.numerics.tally import Tally
 def median_rows(samples: Samples[Tally], mean_ranks: Sequence[float] = ()) -> list[Row]:
     """An ordinal's quartiles are its levels."""
     rows, levels = [], samples.outcome.levels
+    every = in_step(lambda t: quantiles(t, [0.5, 0.25, 0.75], 1 if levels else 7), samples.parts)
     for place, (label, part) in enumerate(zip(samples.labels, samples.parts, strict=True)):
-        found = quantiles(part, [0.5, 0.25, 0.75], 1 if levels else 7).tolist()
+        found = every[place].tolist()
         found = [levels[int(score) - 1] for score in found] if levels else found
         rank = {"mean_rank": mean_ranks[place]} if mean_ranks else {}
         quartiles = dict(zip(("median", "q1", "q3"), found, strict=True))
@@ -51,7 +54,7 @@ def median_blocks(samples: Samples[Tally], rows: Sequence[Row]) -> list[Block]:
 
 def ranked_groups(samples: Samples[Tally]) -> Ranked:
     ranked = Ranked.of(samples.parts)
-    if len(ranked.pooled) < 2:
+    if ranked.n_distinct < 2:
         name = samples.outcome.name or "the value"
         raise refusal(samples, f"{name} is constant, so there is nothing to rank.")
     return ranked
@@ -74,16 +77,17 @@ def mann_whitney(samples: Samples[Tally], asked: Asked) -> Report:
     require_groups(samples, "the Mann–Whitney test", instead="test kruskal")
     ranked = ranked_groups(samples)
     found, n1, n = ranks.mann_whitney(ranked, asked), samples.parts[0].n, ranked.pooled.n
-    rows = median_rows(samples, [group.moments.mean for group in ranked.groups])
+    rows = median_rows(samples, [group.mean for group in ranked.groups])
     first, second = phrases.group(samples, 0), phrases.group(samples, 1)
     chance = phrases.in_percent(found.share, asked)
     summary = (
         f"The chance that a case from {first} has a higher {samples.outcome.name or 'value'} than "
-        f"one from {second} is {chance}{', counting ties as half' * (len(ranked.pooled) < n)}."
+        f"one from {second} is {chance}{', counting ties as half' * ranked.has_ties}."
     )
-    coarse = shifts.coarsened(samples.parts)
-    shift = None if samples.outcome.levels else shifts.shift(coarse[0], coarse[1], asked)
-    if n < ranks.EXACT_BELOW and len(ranked.pooled) < n:
+    shift = None
+    if not samples.outcome.levels:
+        shift = shifts.shift(samples.parts[0], samples.parts[1], asked)
+    if n < EXACT_BELOW and ranked.has_ties:
         formula = f"{samples.in_r[1]} ~ {rcode.as_factor(samples.in_r[2])}"
         r_call = rcode.call(
             "coin::wilcox_test", formula, rcode.side(asked), 'distribution = "exact"'
@@ -99,15 +103,15 @@ def mann_whitney(samples: Samples[Tally], asked: Asked) -> Report:
         hypotheses=tendency(samples, asked),
         conditions=[phrases.independence(samples), *_similar_spread(samples)],
         working=[
-            f"R₁ = the sum of the ranks for {first} = {_full(ranked.sum(0))}",
-            f"W = R₁ − n₁(n₁ + 1)/2 = {_full(ranked.sum(0))} − {n1:,} × {n1 + 1:,} / 2"
+            f"R₁ = the sum of the ranks for {first} = {_full(ranked.sums[0])}",
+            f"W = R₁ − n₁(n₁ + 1)/2 = {_full(ranked.sums[0])} − {n1:,} × {n1 + 1:,} / 2"
             f" = {_full(found.statistic.value)}",
         ],
         values={"superiority": found.share.value},
         tables={"groups": rows},
         body=median_blocks(samples, rows),
     )
-    return _with_rank_sum(report, samples, found, shift, asked, coarse is not samples.parts)
+    return _with_rank_sum(report, samples, found, shift, asked)
 
 
 def _similar_spread(samples: Samples[Tally]) -> list[Condition]:
@@ -115,7 +119,7 @@ def _similar_spread(samples: Samples[Tally]) -> list[Condition]:
     small, large = sorted(samples.parts, key=lambda part: part.n)
     if small.n < 10 or large.n < 1.5 * small.n:
         return []
-    wide, narrow = (float(np.ptp(quantiles(part, [0.25, 0.75]))) for part in (small, large))
+    wide, narrow = in_step(lambda t: float(np.ptp(quantiles(t, [0.25, 0.75]))), [small, large])
     if not wide > 2.5 * narrow > 0:
         return []
     text = (
@@ -129,15 +133,15 @@ def _similar_spread(samples: Samples[Tally]) -> list[Condition]:
 def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Report:
     if samples.paired:
         require_groups(samples, "Wilcoxon's test", instead="test friedman")
-    above, below = ranks.by_sign(samples.tested[0], mu)
-    n = above.n + below.n
+    ranked = ranks.signed_ranks(samples.tested[0], mu)
+    (above, below), n = ranked.groups, ranked.pooled.n
     if not n:
         what = "the difference within pairs" if samples.paired else samples.outcome.name
         raise refusal(samples, f"{what} is constant at {words.as_written(mu)}, so it has no sign.")
-    found, rows = ranks.signed_rank(above, below, asked), median_rows(samples)
-    coarse, zeros = shifts.coarsened(samples.tested), samples.tested[0].n - n
-    shift = None if samples.outcome.levels else shifts.pseudomedian(coarse[0], asked)
-    if n < ranks.EXACT_BELOW and (zeros or len(Ranked.of([above, below]).pooled) < n):
+    found, rows = ranks.signed_rank(ranked, asked), median_rows(samples)
+    zeros = samples.tested[0].n - n
+    shift = None if samples.outcome.levels else shifts.pseudomedian(samples.tested[0], asked)
+    if n < EXACT_BELOW and (zeros or ranked.has_ties):
         options = (rcode.side(asked), 'zero.method = "Wilcoxon"', 'distribution = "exact"')
         r_call = rcode.call("coin::wilcoxsign_test", "x ~ I(0 * x)", *options)
     else:
@@ -164,7 +168,7 @@ def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Report:
         body=median_blocks(samples, rows),
         notes=[f"The test leaves out {words.counted(zeros, 'difference')} of 0."] * bool(zeros),
     )
-    return _with_rank_sum(report, samples, found, shift, asked, coarse is not samples.tested, mu)
+    return _with_rank_sum(report, samples, found, shift, asked, mu)
 
 
 def _symmetry(samples: Samples[Tally], mu: float) -> Condition:
@@ -200,7 +204,7 @@ def _signs(samples: Samples[Tally], above: int, below: int, mu: float) -> str:
 def _r_differences(samples: Samples[Tally], mu: float) -> str:
     """R takes 2.8 − 2.7 and 3.2 − 3.1 for different numbers, unless they are rounded."""
     gaps = "m[, 1] - m[, 2]" if samples.paired else f"na.omit({samples.in_r[1]})"
-    largest = max(abs(mu), *(abs(part.values[[0, -1]]).max() for part in samples.parts))
+    largest = max(abs(mu), *(max(-part.low, part.high) for part in samples.parts))
     decimals = max(0, 13 - floor(log10(largest)))
     return f"round({gaps}{f' - {rcode.number(mu)}' * bool(mu)}, {decimals})"
 
@@ -222,7 +226,6 @@ def _with_rank_sum(
     found: RankSum,
     shift: Bounded | None,
     asked: Asked,
-    coarse: bool,
     mu: float = 0.0,
 ) -> Report:
     """What both tests share. The shift leads the sentence unless ties hold it at zero."""
@@ -238,7 +241,8 @@ def _with_rank_sum(
         pairs = (
             "differences between the groups" if len(samples.tested) == 2 else "means of two values"
         )
-        grid = f", found on a grid of about {shifts.MOST_VALUES:,} values" * coarse
+        grid = f", found on a grid of about {shifts.MOST_VALUES:,} values"
+        grid *= shifts.needs_grid(samples.tested)
         notes.append(f"The estimate is Hodges and Lehmann's: the median of all {pairs}{grid}.")
     symbol, centre = statistic.symbol, _full(found.centre)
     last = f"Over all the ways to deal out the ranks, the mean of {symbol} is {centre}"

@@ -15,6 +15,7 @@ from statwright.charting.common import MOST_COLOURS, Groups
 from statwright.charting.distribution import qq
 from statwright.core import words
 from statwright.numerics.multiplicity import adjusted
+from statwright.numerics.parted.in_step import in_step
 from statwright.numerics.tally import Tally
 
 _NOT_A_GATE = "Choose no test by this one: it misses much in few values, and flags trifles in many."
@@ -25,7 +26,7 @@ def shapiro(samples: Samples[Tally], asked: Asked, seed: int) -> Report:
     """Each group is tested on its own, and the clearest departure leads."""
     name = "the difference" if samples.paired else samples.outcome.name or "the value"
     parts, several = _testable(samples, name), len(samples.tested) > 1
-    tests = [shape.shapiro_wilk(part, seed) for part in parts.values()]
+    tests = in_step(lambda part: shape.shapiro_wilk(part, seed), list(parts.values()))
     holm = adjusted([test.p_value for test in tests]).tolist()
     rows = [
         {"group": label, "n": part.n}
@@ -101,7 +102,7 @@ def levene(samples: Samples[Tally], asked: Asked, centre: shape.Centre) -> Repor
         label = words.quoted(samples.labels[sizes.index(min(sizes))])
         found = words.counted(min(sizes), "value")
         raise refusal(samples, f"the group {label} has {found}, and Levene's test needs 3.")
-    distances = [shape.distances(part, centre) for part in samples.parts]
+    distances = in_step(lambda part: shape.distances(part, centre), samples.parts)
     if all(map(is_constant, distances)):
         raise refusal(samples, f"the distance from the {centre} is constant within each group.")
     squares = OneWay.of(distances).squares

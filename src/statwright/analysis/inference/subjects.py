@@ -1,0 +1,108 @@
+"""Long data lined up by subject. Beyond memory, each subject's rows are first brought together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.parted.parts import Parts
+from statwright.table import hashing
+from statwright.table.engine import Engine
+from statwright.table.memory import MemoryEngine
+from statwright.table.parted import engine_of
+from statwright.table.series import label_of
+
+_WORK = "Matching subjects"
+_CELLS_A_ROW = 16
+
+
+@dataclass(frozen=True, order=True)
+class Repeat:
+    """A row whose subject has another case in the same level."""
+
+    row: int
+    subject: str
+    level: int
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    """How many complete cases each level has, and the first row that is repeated, if any is."""
+
+    counts: Floats
+    repeats: Sequence[Repeat]
+
+    def merge(self, other: "Census") -> "Census":
+        return Census(self.counts + other.counts, sorted([*self.repeats, *other.repeats])[:1])
+
+
+@dataclass(frozen=True, eq=False)
+class _Bucket:
+    """All the complete rows of some subjects, which are numbered from 0."""
+
+    subjects: Ints
+    levels: Ints
+    values: Floats
+    census: Census
+
+    @classmethod
+    def of(cls, n_levels: int, frames: Sequence[pl.DataFrame]) -> "_Bucket":
+        rows = pl.concat(frames)
+        subjects = rows["subject"].rank("dense").to_numpy().astype(np.intp) - 1
+        levels, weights = rows["level"].to_numpy(), rows["count"].to_numpy()
+        counts = count_codes(levels, n_levels, weights)
+        cells = subjects * np.count_nonzero(counts) + (np.cumsum(counts > 0) - 1)[levels]
+        repeated = np.flatnonzero(np.bincount(cells, weights)[cells] > 1)[:1].tolist()
+        repeats = [
+            Repeat(rows["row"][at], label_of(rows["subject"][at]), int(levels[at]))
+            for at in repeated
+        ]
+        return cls(subjects, levels, rows["value"].to_numpy(), Census(counts, repeats))
+
+    def lined_up(self, used: Ints) -> MemoryEngine:
+        grid = np.full((len(used), int(self.subjects.max(initial=-1)) + 1), np.nan)
+        grid[np.searchsorted(used, self.levels), self.subjects] = self.values
+        grid = grid.compress(~np.isnan(grid).any(axis=0), axis=1)
+        return MemoryEngine.of([pl.Series(str(at), values) for at, values in enumerate(grid)])
+
+
+class Subjects:
+    """The rows that have an outcome, a level of ``by`` and a subject."""
+
+    def __init__(self, engine: Engine, outcome: str, by: str, subject: str, n_levels: int) -> None:
+        frames = engine.pieces([outcome, by, subject]).map(partial(_rows, outcome, by, subject))
+        together: Parts[list[pl.DataFrame]] = frames.map(lambda frame: [frame])
+        if frames.count > 1:
+            count = hashing.buckets_for(frames, _CELLS_A_ROW * engine.n_rows)
+            together = frames.map(partial(_dealt, count)).shuffled(count, _WORK)
+        self._buckets = together.map(partial(_Bucket.of, n_levels)).stored(_WORK)
+        self.census = self._buckets.map(lambda bucket: bucket.census).reduce(Census.merge, _WORK)
+
+    def lined_up(self, used: Ints) -> tuple[Engine, tuple[str, ...]]:
+        """A row for each subject that has all these levels, and the name of each one's column."""
+        names = tuple(map(str, range(len(used))))
+        pieces = self._buckets.map(lambda bucket: bucket.lined_up(used))
+        return engine_of(pieces, names, _WORK), names
+
+
+def _rows(outcome: str, by: str, subject: str, piece: MemoryEngine) -> pl.DataFrame:
+    batch, names = piece.collect([outcome, by]), piece.to_polars([subject]).to_series()
+    columns = {
+        "subject": names,
+        "level": batch[by],
+        "value": batch[outcome],
+        "row": batch.row_numbers,
+        "count": np.ones(len(batch)) if batch.weights is None else batch.weights,
+    }
+    kept = batch.present(outcome) & batch.present(by) & names.is_not_null().to_numpy()
+    return pl.DataFrame(columns).filter(kept)
+
+
+def _dealt(count: int, rows: pl.DataFrame) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Repeats travel as one row, so that a column with few subjects cannot overfill a bucket."""
+    cells = rows.group_by("subject", "level", maintain_order=True)
+    once = cells.agg(pl.col("value", "row").first(), pl.col("count").sum())
+    return hashing.dealt(once, ["subject"], count)
