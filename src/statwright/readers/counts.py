@@ -11,6 +11,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.readers import types
 from statwright.readers.count_guess import guess_counts, named_as_counts, obstacle
+from statwright.readers.values.cells import Cells
 from statwright.table.memory import MemoryEngine, Stored
 from statwright.table.table import Table
 
@@ -86,7 +87,7 @@ def with_counts(table: Table, name: str) -> Table:
         if not column.declared and series.dtype in (pl.String, pl.Enum):
             series = series.cast(pl.String)
             n_cases = int(engine.weights[series.is_not_null().to_numpy()].sum())
-            kind = types.guess(series, n_cases)
-            columns[other], series = types.build(series, kind, None, declared=False)
-            stored[other] = Stored(series)
+            kind = types.guess(other, cells := Cells.of(series), n_cases)
+            columns[other], built = types.build(other, cells, kind, None, declared=False)
+            stored[other] = Stored(built.gathered("values"))
     return replace(table, columns=columns, engine=replace(engine, stored=stored), counts_in=name)

@@ -9,7 +9,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.readers.layout.grid import AS_TYPED
 from statwright.readers.raw import RawTable
-from statwright.readers.values.stored import plain
+from statwright.readers.values.stored import as_text
 
 
 def stacked(parts: list[RawTable]) -> RawTable:
@@ -96,5 +96,5 @@ def _joined(pieces: list[pl.Series | None], heights: list[int]) -> pl.Series:
     for piece, height in zip(pieces, heights, strict=True):
         if piece is None or piece.null_count() == height:
             piece = pl.repeat(None, height, dtype=dtype, eager=True)
-        columns.append(plain(piece).values.cast(pl.String).cast(dtype) if mixed else piece)
+        columns.append(as_text(piece).cast(dtype) if mixed else piece)
     return pl.concat(columns)

@@ -7,6 +7,8 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.readers.values.cells import MOST_LEVELS, Cells
+from statwright.readers.values.steps import Steps
 from statwright.table.column import Column, ColumnType
 from statwright.table.series import label_of, sorted_distinct, to_labels
 
@@ -54,92 +56,96 @@ def named_as_date(name: str) -> bool:
     return bool(_DATE.search(spoken)) and not named_as_identifier(name)
 
 
-def guess(series: pl.Series, n_cases: int, distinct: pl.Series | None = None) -> ColumnType:
-    """The type that the values suggest. ``n_cases`` of them are present, counts included."""
-    name, series = series.name, series.alias("")
-    if series.dtype.is_temporal():
+def guess(
+    name: str, cells: Cells, n_cases: int | None = None, distinct: Cells | None = None
+) -> ColumnType:
+    """The type that the values suggest. ``n_cases`` of them are present, if each counts several."""
+    if cells.dtype.is_temporal():
         return "date"
-    if series.dtype.is_numeric():
-        return "identifier" if n_cases and _numbers_are_keys(name, series) else "number"
+    if cells.dtype.is_numeric():
+        return "identifier" if _numbers_are_keys(name, cells) and cells.n_present else "number"
     if named_as_identifier(name):
         return "identifier"
-    if series.dtype == pl.Enum or not n_cases:
+    if cells.dtype == pl.Enum or not (n_cases := cells.n_present if n_cases is None else n_cases):
         return "category"
-    distinct = series.drop_nulls().unique() if distinct is None else distinct
-    return _kind_of_text(name, distinct, n_cases)
+    return _kind_of_text(name, cells.distinct() if distinct is None else distinct, n_cases)
 
 
-def _numbers_are_keys(name: str, series: pl.Series) -> bool:
+def _numbers_are_keys(name: str, cells: Cells) -> bool:
     if named_as_code(name):
-        large = named_as_identifier(name) or (series >= _SMALLEST_CONTACT).all()
-        return bool(large and (series == series.floor()).all())
+        large = named_as_identifier(name) or (cells.ends()[0] or 0) >= _SMALLEST_CONTACT
+        return large and (cells.dtype.is_integer() or cells.is_whole().all())
     # The row index that R and pandas write, under no name or under the one that they give it.
-    if name in ("column_1", "index", "...1", "level_0") and series.dtype.is_integer():
-        steps = series.diff().drop_nulls()
-        counting = series.n_unique() == len(series) > 2 and 2 * (steps == 1).sum() > len(steps)
-        return bool(counting and series[0] in range(100))
+    if name in ("column_1", "index", "...1", "level_0") and cells.dtype.is_integer():
+        steps, n = cells.fold(Steps.of, Steps.merge), len(cells)
+        if n <= 2 or 2 * steps.n_ones <= steps.n or cells.first() not in range(100):
+            return False
+        return steps.n_rising == n - 1 or len(cells.distinct()) + (cells.null_count() > 0) == n
     return False
 
 
-def _kind_of_text(name: str, distinct: pl.Series, n_cases: int) -> ColumnType:
-    def mostly(pattern: str) -> bool:
-        return bool(distinct.str.contains(pattern).sum() * 2 > len(distinct))
+def _kind_of_text(name: str, distinct: Cells, n_cases: int) -> ColumnType:
+    def mostly(flags: Cells) -> bool:
+        return 2 * flags.sum() > len(distinct)
 
     spoken = _words_of(name)
-    if (_CONTACT.search(spoken) and mostly("[0-9].*[0-9]")) or mostly(r"^\S+@\S+\.\w+$"):
+    digits, emails = distinct.contains("[0-9].*[0-9]"), distinct.contains(r"^\S+@\S+\.\w+$")
+    long = distinct.map(lambda part: part.str.len_chars() > _LONGEST_LABEL)
+    spaces, clocks = distinct.contains(" ", literal=True), distinct.contains(r"^[0-9]{1,3}[:/.,]")
+    if (_CONTACT.search(spoken) and mostly(digits)) or mostly(emails):
         return "identifier"
     if _PERSONAL.search(spoken) and len(distinct) > 2:
         return "text"
     if len(distinct) <= _FEW_LEVELS and len(distinct) < n_cases:
         return "category"
-    if (distinct.str.len_chars() > _LONGEST_LABEL).sum() * 2 > len(distinct):
+    if mostly(long):
         return "text"
-    if len(distinct) <= max(_FEW_LEVELS, n_cases / 2):
+    if len(distinct) <= min(max(_FEW_LEVELS, n_cases / 2), MOST_LEVELS):
         return "category"
-    if len(distinct) < 0.95 * n_cases or distinct.str.contains(" ", literal=True).any():
+    if len(distinct) < 0.95 * n_cases or spaces.any():
         return "text"
     # Times of day, and dates or numbers that could not be read, are no keys.
-    return "text" if mostly(r"^[0-9]{1,3}[:/.,]") else "identifier"
+    return "text" if mostly(clocks) else "identifier"
 
 
 def build(
-    series: pl.Series,
+    name: str,
+    cells: Cells,
     kind: ColumnType,
     order: Sequence[str] | None,
     *,
     declared: bool,
-    distinct: pl.Series | None = None,
-) -> tuple[Column, pl.Series]:
+    distinct: Cells | None = None,
+) -> tuple[Column, Cells]:
     """The column as that type. A number or a date must already be stored as one."""
-    # Polars would take a name such as ^a$ for a pattern.
-    name, series = series.name, series.alias("")
     if kind in ("category", "ordinal"):
-        labels, levels = _labels(name, series, kind, order, distinct)
-        return Column(name, kind, levels, declared=declared), labels.alias(name)
-    if kind == "text" or series.dtype == pl.Enum:
-        series = series.cast(pl.String)
-    elif kind == "identifier" and series.dtype.is_float() and (series == series.floor()).all():
-        whole = series.cast(pl.Int64, strict=False)
-        series = whole if whole.null_count() == series.null_count() else series
-    column = Column(name, kind, has_time=series.dtype == pl.Datetime, declared=declared)
-    return column, series.alias(name)
+        labels, levels = _labels(name, cells, kind, order, distinct)
+        return Column(name, kind, levels, declared=declared), labels
+    if kind == "text" or cells.dtype == pl.Enum:
+        cells = cells.cast(pl.String)
+    elif kind == "identifier" and cells.dtype.is_float():
+        whole = cells.cast(pl.Int64, strict=False)
+        if cells.is_whole().all() and whole.null_count() == cells.null_count():
+            cells = whole
+    return Column(name, kind, has_time=cells.dtype == pl.Datetime, declared=declared), cells
 
 
 def _labels(
-    name: str,
-    series: pl.Series,
-    kind: ColumnType,
-    order: Sequence[str] | None,
-    distinct: pl.Series | None,
-) -> tuple[pl.Series, tuple[str, ...]]:
-    if isinstance(series.dtype, pl.Enum):
-        labels, levels = series, tuple(series.dtype.categories)
+    name: str, cells: Cells, kind: ColumnType, order: Sequence[str] | None, found: Cells | None
+) -> tuple[Cells, tuple[str, ...]]:
+    if isinstance(cells.dtype, pl.Enum):
+        labels, levels = cells, tuple(cells.dtype.categories)
     else:
-        distinct = sorted_distinct(series if distinct is None else distinct)
-        by_size = series.dtype != pl.String
+        found = cells.distinct() if found is None else found
+        distinct = sorted_distinct(found.gathered(f"levels of {words.quoted(name)}"))
+        by_size = cells.dtype != pl.String
         if not by_size and not (sizes := distinct.cast(pl.Float64, strict=False)).null_count():
             distinct, by_size = distinct.gather(sizes.to_numpy().argsort(kind="stable")), True
-        labels, levels = to_labels(series, distinct)
+        levels = tuple(distinct if cells.dtype == pl.String else map(label_of, distinct))
+        if cells.dtype == pl.String:
+            labels = cells.cast(pl.Enum(distinct))
+        else:
+            labels = cells.map(lambda part: to_labels(part, distinct)[0])
         if kind == "ordinal" and order is None and not by_size:
             raise StatwrightError(
                 f"The ordinal column {words.quoted(name)} needs its levels from lowest to "
@@ -148,17 +154,18 @@ def _labels(
     return (labels, levels) if order is None else _reordered(name, labels, order)
 
 
-def _reordered(
-    name: str, labels: pl.Series, order: Sequence[str]
-) -> tuple[pl.Series, tuple[str, ...]]:
+def _reordered(name: str, labels: Cells, order: Sequence[str]) -> tuple[Cells, tuple[str, ...]]:
     wanted = tuple(dict.fromkeys(map(label_of, order)))
     # A column of whole numbers with gaps is often saved as 1.0, 2.0 and so on.
-    texts = labels.cast(pl.String).replace({f"{w}.0": w for w in wanted if f"{w}.0" not in wanted})
-    ordered = texts.cast(pl.Enum(wanted), strict=False)
-    if len(at := (ordered.is_null() & texts.is_not_null()).arg_true()):
-        absent = words.listing(map(words.quoted, texts.gather(at).unique(maintain_order=True)))
+    whole = {f"{level}.0": level for level in wanted if f"{level}.0" not in wanted}
+    texts = labels.map(lambda part: part.cast(pl.String).replace(whole))
+    ordered = texts.cast(pl.Enum(wanted), strict=False).kept()
+    at = ordered.map(lambda kept, text: (kept.is_null() & text.is_not_null()).arg_true(), texts)
+    if len(at):
+        absent = texts.gather(at).all_counts(f"levels of {words.quoted(name)}")
+        listed = words.listing(map(words.quoted, absent))
         raise StatwrightError(
-            f"--order for {words.quoted(name)} leaves out {absent} (first in row "
-            f"{at[0] + 1:,}). List every level."
+            f"--order for {words.quoted(name)} leaves out {listed} "
+            f"(first in row {at.rows()[0]:,}). List every level."
         )
     return ordered, wanted

@@ -15,6 +15,7 @@ from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.baskets import Baskets, ranges
 from statwright.readers.formats.records import series_of
 from statwright.readers.options import ReadOptions
+from statwright.readers.values.cells import Cells
 from statwright.readers.values.column import read_column
 from statwright.readers.values.reading import Rules, notes_on
 from statwright.table.baskets import Layout, NamedBaskets
@@ -64,10 +65,14 @@ def _tidied(
     cells: pl.Series, options: ReadOptions
 ) -> tuple[Ints, tuple[str, ...], tuple[Finding, ...]]:
     """Items are tidied as any column of labels is."""
-    column, tidy = read_column(cells.alias("item"), Rules("item", options, "category"), typed=True)
+    column, tidy = read_column(Cells.of(cells), Rules("item", options, "category"), typed=True)
     found = (*tidy.findings, *notes_on(tidy.habits))
     findings = tuple(replace(finding, columns=(), rows=()) for finding in found)
-    return to_array(tidy.values).astype(np.intp, copy=False), column.levels, findings
+    return (
+        to_array(tidy.values.gathered("items")).astype(np.intp, copy=False),
+        column.levels,
+        findings,
+    )
 
 
 def from_codes(rows: Ints, codes: Ints, n: int, n_items: int) -> Baskets:

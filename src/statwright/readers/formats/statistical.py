@@ -17,7 +17,8 @@ from statwright.readers.files import File
 from statwright.readers.formats.records import series_of, table_of
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
-from statwright.readers.values.reading import Rules, blanked, flag
+from statwright.readers.values.cells import Cells, blanked
+from statwright.readers.values.reading import Rules, flag
 from statwright.table.column import ColumnType
 from statwright.table.series import label_of
 from statwright.table.table import Source
@@ -104,7 +105,7 @@ def _without_declared(
         f"{words.counted(len(at), 'row')}, which the file declares missing. "
         f"{flag('--not-na', f'{rules.name}={label_of(codes[0])}')} keeps a code."
     )
-    return blanked(values, at), [rules.finding("missing_code", "note", message, at)]
+    return blanked(values, at), [rules.finding("missing_code", "note", message, Cells.of(at))]
 
 
 def _labelled(

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers.values import notation
-from statwright.readers.values.leftovers import Leftovers
-from statwright.readers.values.reading import Reading
+from statwright.readers.values.cells import Cells
+from statwright.readers.values.leftovers import Strays
+from statwright.readers.values.reading import Reading, Rules
 
 _BELOW = re.compile(r"(?:<=?|≤|less than|under|below|up to)\s*(.+)|(.+?) or (?:less|fewer|under)")
 _ABOVE = re.compile(
@@ -38,25 +40,32 @@ def bound_in(text: str) -> Bound | None:
     return Bound(None, True) if _UNSTATED.fullmatch(lowered) else None
 
 
-def settled(values: pl.Series, bounds: dict[str, Bound], left: Leftovers, mark: str) -> Reading:
+def _limits(texts: pl.Series, mark: str, *, halved: bool) -> pl.Series:
+    bounds = {text: bound for text in texts.unique() if (bound := bound_in(text))}
+    if not bounds:
+        return pl.Series(dtype=pl.Float64)
+    written = pl.Series([bound.limit for bound in bounds.values()], dtype=pl.String)
+    limits = notation.numbers_of(written, mark)[0]
+    limits = limits.fill_null(notation.numbers_of(written, notation.OTHER[mark])[0])
+    if halved:
+        limits /= pl.Series([2 if bound.below else 1 for bound in bounds.values()])
+    return texts.replace_strict(list(bounds), limits, return_dtype=pl.Float64)
+
+
+def settled(values: Cells, bounds: Strays, mark: str, rules: Rules) -> Reading:
     """The numbers with the user's rule applied to the bounds, or with a problem if none is."""
-    rules, rule = left.rules, left.rules.options.bounds
-    at = left.at(bounds)
-    unstated = [text for text, bound in bounds.items() if bound.limit is None]
-    if unstated and rule in ("limit", "half"):
-        raise StatwrightError(
-            f"--bounds {rule} needs a number in each bound of {words.quoted(rules.name)}, but "
-            f"{left.first(unstated)}. Write the limit in the file, as in <0.5."
-        )
+    rule, at = rules.options.bounds, bounds.at
+    if rule in ("limit", "half"):
+        unstated, _ = bounds.split(lambda text: bound_in(text) == Bound(None, True))
+        if unstated:
+            raise StatwrightError(
+                f"--bounds {rule} needs a number in each bound of {words.quoted(rules.name)}, but "
+                f"{unstated.first()}. Write the limit in the file, as in <0.5."
+            )
     if rule != "missing":
-        written = pl.Series([bound.limit for bound in bounds.values()], dtype=pl.String)
-        limits = notation.numbers_of(written, mark)[0]
-        limits = limits.fill_null(notation.numbers_of(written, notation.OTHER[mark])[0])
-        if rule == "half":
-            limits /= pl.Series([2 if bound.below else 1 for bound in bounds.values()])
-        texts = left.texts.filter(left.texts.is_in(list(bounds)))
-        values = values.scatter(at, texts.replace_strict(list(bounds), limits))
-    found = f"{rules.name} has {words.counted(len(at), 'bound')}: {left.listed(bounds)}."
+        limits = bounds.texts.map(partial(_limits, mark=mark, halved=rule == "half"))
+        values = values.scatter(at, limits)
+    found = f"{rules.name} has {words.counted(len(at), 'bound')}: {bounds.listed()}."
     if rule is None:
         message = (
             f"{found} Leaving them out would bias the mean, and so does any stand-in. Pick a rule: "

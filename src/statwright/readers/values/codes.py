@@ -1,14 +1,15 @@
 """Numbers such as -999 that stand for a missing value."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from statwright.core import words
-from statwright.readers.values.reading import Habit, Reading, Rules, blanked, flag
+from statwright.readers.values.cells import Cells
+from statwright.readers.values.reading import Habit, Reading, Rules, flag
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _HIGH = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}
@@ -27,19 +28,19 @@ def without_named(reading: Reading, rules: Rules) -> Reading:
     if not rules.na:
         return reading
     if values.dtype.is_numeric():
-        at = values.cast(pl.Float64).is_in(_numbers(rules.na)).arg_true()
+        at = values.cast(pl.Float64).is_in(_numbers(rules.na)).where()
     else:
-        at = values.cast(pl.String).str.strip_chars().is_in(list(rules.na)).arg_true()
+        at = values.cast(pl.String).map(lambda part: part.str.strip_chars()).is_in(rules.na).where()
     if not len(at):
         return reading
     habit = Habit("missing_marker", "what --na lists as missing", "", rules.name, len(at))
-    return replace(reading, values=blanked(values, at), habits=(*reading.habits, habit))
+    return replace(reading, values=values.blanked(at), habits=(*reading.habits, habit))
 
 
 def without_codes(reading: Reading, rules: Rules) -> Reading:
     """The numbers without the conventional codes that lie far from the rest."""
     values = reading.values
-    ends = [end for end in {values.min(), values.max()} if end in _CODES]
+    ends = [end for end in set(values.ends()) if end in _CODES]
     if not ends or rules.as_written:
         return reading
     floats = values.cast(pl.Float64)
@@ -47,14 +48,13 @@ def without_codes(reading: Reading, rules: Rules) -> Reading:
     found = {code for end in ends for code in _codes_at(end, floats, priced)}
     if not (codes := sorted(found.difference(_numbers(rules.not_na)))):
         return reading
-    at = floats.is_in(codes).arg_true()
-    values = blanked(values, at)
+    at = floats.is_in(codes).where()
+    values = values.blanked(at)
     written = [words.as_written(code) for code in codes]
-    ends_left: list[Any] = [values.min(), values.max()]
     keep = flag("--not-na", ",".join(f"{rules.name}={code}" for code in written))
     message = (
         f"{rules.name} has {words.listing(written, last='or')} in {words.counted(len(at), 'row')}, "
-        f"and otherwise runs from {' to '.join(map(words.as_written, ends_left))}. "
+        f"and otherwise runs from {' to '.join(map(words.as_written, values.ends()))}. "
         f"Read as missing; if that is a real value, give {keep}."
     )
     finding = rules.finding("missing_code", "caution", message, at)
@@ -66,16 +66,15 @@ def _numbers(texts: Collection[str]) -> list[float]:
     return values.drop_nulls().to_list()
 
 
-def _codes_at(end: Any, values: pl.Series, priced: bool) -> list[float]:
+def _codes_at(end: Any, values: Cells, priced: bool) -> list[float]:
     """The codes at one end of a column, as far inward as they stand apart from the rest."""
-    values = values.filter(values.is_finite())
+    values = values.map(lambda part: part.filter(part.is_finite()))
     suspect = values.is_in([float(code) for code in _ALL])
-    rest = values.filter(~suspect)
+    rest = values.without(suspect)
+    counts = dict(values.filter(suspect).counts(len(_ALL)) or {})
     if len(rest) < _FEWEST_OTHERS - (end < 0):
         return []
-    low: Any = rest.min()
-    high: Any = rest.max()
-    counts = dict(values.filter(suspect).alias("code").value_counts().iter_rows())
+    low, high = rest.ends()
     beyond = [code for code in counts if (code < min(low, 0) if end < 0 else code > max(high, 0))]
     beyond.sort(key=abs)
     while beyond:
@@ -97,15 +96,26 @@ def _far_below(code: float, count: int, low: float, high: float, n: int) -> bool
     return code < 2 * low and low - code > (high - low) * (1 if count > 1 else 2)
 
 
-def _far_above(code: float, count: int, low: float, high: float, rest: pl.Series) -> bool:
+def _far_above(code: float, count: int, low: float, high: float, rest: Cells) -> bool:
     if low == high or code < 2 * high:
         return False
     if code < 100:
         # 99 is also an age, a score and a count, so only a short scale makes it a code.
         return high <= (_MANY if count > 1 else 10) and low >= 0 and len(rest) >= _MANY / 4
+    nines = rest.map(lambda part: part.floor() % 10 == 9)
     # The largest value of a long tail is far from the next by nature.
-    middle: Any = rest.median()
-    if count == 1 and 0 < 10 * middle < high and code < 10 * high:
+    tests = (lambda middle: middle > 0), (lambda middle: 10 * middle < high)
+    if count == 1 and code < 10 * high and all(_median_passes(rest, test) for test in tests):
         return False
-    like_prices = ((rest.floor() % 10 == 9).sum() * 2) > len(rest)
+    like_prices = 2 * nines.sum() > len(rest)
     return not like_prices and code - high > (high - low) * (2 if count > 1 else 3)
+
+
+def _median_passes(values: Cells, test: Callable[[Any], Any]) -> bool:
+    """For a test of which side of a limit a number lies on, counting takes the place of a sort."""
+    flags = values.map(test)
+    passed, failed = values.filter(flags), values.without(flags)
+    if 2 * flags.sum() != len(values):
+        return 2 * flags.sum() > len(values)
+    _, below, above, _ = sorted([*passed.ends(), *failed.ends()])
+    return bool(test((below + above) / 2))

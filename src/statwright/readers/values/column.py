@@ -8,6 +8,7 @@ import polars as pl
 from statwright.core import words
 from statwright.readers import limits, types
 from statwright.readers.values import codes, dates, labels, numbers, units
+from statwright.readers.values.cells import Cells
 from statwright.readers.values.reading import Reading, Rules, spread
 from statwright.readers.values.stored import plain
 from statwright.table.column import Column
@@ -17,15 +18,10 @@ _TRUTHS = dict.fromkeys(("true", "True", "TRUE"), "1") | dict.fromkeys(
 )
 
 
-def read_column(series: pl.Series, rules: Rules, *, typed: bool) -> tuple[Column, Reading]:
-    reading = _parsed(series.alias(""), rules, typed)
+def read_column(cells: Cells, rules: Rules, *, typed: bool) -> tuple[Column, Reading]:
+    reading = _parsed(cells, rules, typed)
     values = reading.values
-    n_cases = len(values) - values.null_count()
-    kind = (
-        rules.kind
-        or reading.kind
-        or types.guess(values.alias(rules.name), n_cases, reading.distinct)
-    )
+    kind = rules.kind or reading.kind or types.guess(rules.name, values, None, reading.distinct)
     if values.dtype.is_numeric():
         reading = codes.without_named(reading, rules)
         reading = codes.without_codes(reading, rules) if kind == "number" else reading
@@ -33,16 +29,16 @@ def read_column(series: pl.Series, rules: Rules, *, typed: bool) -> tuple[Column
         reading = dates.without_open_end(reading, rules)
         reading = plain(reading.values).after(reading)
     order = rules.options.order.get(rules.name)
-    declared = rules.kind is not None or series.dtype == pl.Enum
+    declared = rules.kind is not None or cells.dtype == pl.Enum
     column, values = types.build(
-        reading.values.alias(rules.name), kind, order, declared=declared, distinct=reading.distinct
+        rules.name, reading.values, kind, order, declared=declared, distinct=reading.distinct
     )
     unit = reading.unit if kind in ("number", "date") else None
     return replace(column, unit=unit), _with_infinities(replace(reading, values=values), rules)
 
 
-def _parsed(series: pl.Series, rules: Rules, typed: bool) -> Reading:
-    reading = plain(series)
+def _parsed(given: Cells, rules: Rules, typed: bool) -> Reading:
+    reading = plain(given)
     if not reading.values.dtype.is_numeric():
         reading = codes.without_named(reading, rules)
     values = reading.values
@@ -52,7 +48,7 @@ def _parsed(series: pl.Series, rules: Rules, typed: bool) -> Reading:
         cells = values.cast(pl.String)
         return dates.read_dates(cells, spread(cells), rules).after(reading)
     if rules.kind == "number" and not values.dtype.is_numeric():
-        cells = values.cast(pl.String).replace(_TRUTHS)
+        cells = values.cast(pl.String).map(lambda part: part.replace(_TRUTHS))
         return _as_numbers(cells, spread(cells), rules).after(reading)
     if values.dtype == pl.String and not (reading.kind and rules.kind is None):
         reading = _from_text(values, rules, typed).after(reading)
@@ -61,7 +57,7 @@ def _parsed(series: pl.Series, rules: Rules, typed: bool) -> Reading:
     return reading
 
 
-def _as_numbers(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
+def _as_numbers(cells: Cells, sample: list[str], rules: Rules) -> Reading:
     unit = None if numbers.likely(sample) else units.common_unit(sample)
     if unit is None:
         return numbers.read_numbers(cells, sample, rules)
@@ -69,7 +65,7 @@ def _as_numbers(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
     reading = numbers.read_numbers(bare, spread(bare), rules)
     if reading.values.dtype == pl.String:
         return replace(reading, values=cells)
-    habit = numbers.unit_habit(unit, int((bare != cells).sum()), rules)
+    habit = numbers.unit_habit(unit, bare.map(pl.Series.__ne__, cells).sum(), rules)
     return reading.after(Reading(cells, unit, habits=(habit,)))
 
 
@@ -83,7 +79,7 @@ def are_plain(texts: list[str]) -> bool:
     return tidy and distinct and not any(numbers.likely([t]) or dates.likely([t]) for t in texts)
 
 
-def _from_text(cells: pl.Series, rules: Rules, typed: bool) -> Reading:
+def _from_text(cells: Cells, rules: Rules, typed: bool) -> Reading:
     tried = Reading(cells)
     if rules.kind is None and cells.null_count() < len(cells):
         sample = spread(cells)
@@ -94,25 +90,25 @@ def _from_text(cells: pl.Series, rules: Rules, typed: bool) -> Reading:
             tried = dates.read_dates(cells, sample, rules).after(tried)
     if tried.values.dtype != pl.String:
         return tried
-    if (cells.str.len_bytes() > limits.CELL_BYTES).any():
+    written = cells.distinct()
+    if written.map(lambda part: part.str.len_bytes() > limits.CELL_BYTES).any():
         raise limits.long_cell(f"the column {words.quoted(rules.name)}")
-    return labels.read_labels(cells, rules).after(tried)
+    return labels.read_labels(cells, written, rules).after(tried)
 
 
-def _are_codes(cells: pl.Series, sample: list[str], name: str, typed: bool) -> bool:
+def _are_codes(cells: Cells, sample: list[str], name: str, typed: bool) -> bool:
     """Whether digits are there to be matched and not measured."""
     if typed and all(map(str.isdecimal, sample)):
-        return bool(cells.str.contains("^[0-9]+$").all())
-    return types.named_as_code(name) and bool(
-        cells.str.contains(r"[0-9][^0-9.,\s]|[0-9] [0-9]|[^0-9.,\s-][0-9]|^0[0-9]").any()
-    )
+        return cells.contains("^[0-9]+$").all()
+    unlike_numbers = r"[0-9][^0-9.,\s]|[0-9] [0-9]|[^0-9.,\s-][0-9]|^0[0-9]"
+    return types.named_as_code(name) and cells.contains(unlike_numbers).any()
 
 
 def _with_infinities(reading: Reading, rules: Rules) -> Reading:
     values = reading.values
     if not values.dtype.is_float() or math.isfinite(numbers.largest(values)):
         return reading
-    at = values.alias("").is_infinite().arg_true()
+    at = values.map(pl.Series.is_infinite).where()
     message = (
         f"{rules.name} has {words.counted(len(at), 'infinite value')}, which every figure "
         "treats as missing. Look for a division by zero where the data were made."

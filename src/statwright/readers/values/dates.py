@@ -1,20 +1,25 @@
 """Whether a column of text is dates, and which."""
 
 import re
-from datetime import date, datetime
+from collections import Counter
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from functools import partial
 
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers.options import DateOrder
-from statwright.readers.values import calendar
+from statwright.readers.values import calendar, clocks
+from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, is_gap
-from statwright.readers.values.reading import Habit, Reading, Rules, blanked, flag
+from statwright.readers.values.reading import Habit, Reading, Rules, flag
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
+_DASHED = re.compile(r"\d\d-\d\d-\d\d")
 _SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")
-_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 # Spreadsheets count days from this one. The numbers taken for such days run from 1968 to 2064.
 _DAY_ZERO = datetime(1899, 12, 30)
 _DAY_NUMBERS = (25_000, 60_000)
@@ -30,7 +35,7 @@ def likely(sample: list[str]) -> bool:
     return 2 * len(dated) >= len(telling) and not len(seasons) == len(dated) > 0
 
 
-def read_dates(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
+def read_dates(cells: Cells, sample: list[str], rules: Rules) -> Reading:
     """The column as dates, or its cells with the reason why not."""
     reading = _iso(cells, sample) or _spelled(cells, rules)
     values = reading.values
@@ -46,84 +51,109 @@ def read_dates(cells: pl.Series, sample: list[str], rules: Rules) -> Reading:
     return reading
 
 
-def from_numbers(values: pl.Series, rules: Rules) -> Reading | None:
+def from_numbers(values: Cells, rules: Rules) -> Reading | None:
     """Dates that are written as 20240131, as a spreadsheet's day numbers or, if asked, as years."""
-    numbers = values.cast(pl.String).cast(pl.Float64, strict=False)
-    if not values.null_count() == numbers.null_count() < len(values):
-        return None
+    numbers = values.map(lambda part: part.cast(pl.String).cast(pl.Float64, strict=False))
     whole = numbers.cast(pl.Int64, strict=False)
-    if numbers.is_between(*_DAY_NUMBERS).all():
-        seconds = (numbers * 86_400).round().cast(pl.Int64)
-        days = (seconds * 10**6).cast(pl.Duration("us")) + _DAY_ZERO
-        what = "a spreadsheet's day numbers as dates"
-    elif not (whole == numbers).all():
+    exact, unordered = whole.map(pl.Series.__eq__, numbers), numbers.map(pl.Series.is_nan)
+    if not values.null_count() == numbers.null_count() < len(values) or unordered.any():
         return None
-    elif numbers.is_between(18000101, 21991231).all():
-        days, what = whole.cast(pl.String).str.to_date("%Y%m%d", strict=False), "digits as dates"
-    elif rules.kind == "date" and numbers.is_between(1000, 2999).all():
-        days, what = (whole * 10_000 + 101).cast(pl.String).str.to_date("%Y%m%d"), "years as dates"
+
+    def between(low: int, high: int) -> bool:
+        return all(low <= end <= high for end in numbers.ends())
+
+    if between(*_DAY_NUMBERS):
+        days, what = numbers.map(_from_day_numbers), "a spreadsheet's day numbers as dates"
+    elif not exact.all():
+        return None
+    elif between(18000101, 21991231):
+        days, what = whole.map(_from_digits), "digits as dates"
+    elif rules.kind == "date" and between(1000, 2999):
+        days, what = whole.map(lambda years: _from_digits(years * 10_000 + 101)), "years as dates"
     else:
         return None
+    given = (values if values.dtype.is_numeric() else values.cast(pl.String)).present()
+    read = days.present().map(lambda part: part.head(1).cast(pl.Date).cast(pl.String))
     if days.null_count() > values.null_count():
         return None
-    example = f"{values.drop_nulls()[0]} is {days.drop_nulls().cast(pl.Date)[0]}"
-    count = len(days) - days.null_count()
+    example, count = f"{given.first()} is {read.first()}", days.n_present
     habit = Habit("date_format", what, "--type NAME=number keeps them.", rules.name, count, example)
     return Reading(days, habits=(habit,))
 
 
+def _from_day_numbers(numbers: pl.Series) -> pl.Series:
+    seconds = (numbers * 86_400).round().cast(pl.Int64)
+    return (seconds * 10**6).cast(pl.Duration("us")) + _DAY_ZERO
+
+
+def _from_digits(numbers: pl.Series) -> pl.Series:
+    return numbers.cast(pl.String).str.to_date("%Y%m%d", strict=False)
+
+
 def without_open_end(reading: Reading, rules: Rules) -> Reading:
     """The dates without the last day of 9999, which databases write for "not yet"."""
-    days = reading.values.cast(pl.Date)
     kept = rules.as_written or str(_OPEN_END) in rules.not_na
     # No date before the year 1 or after 9999 can be shown.
-    within = days.is_between(date.min, _OPEN_END, closed="both" if kept else "left")
-    if within.all():
+    last = _OPEN_END if kept else _OPEN_END - timedelta(1)
+    at = reading.values.map(lambda part: ~part.cast(pl.Date).is_between(date.min, last)).where()
+    if not len(at):
         return reading
-    at = (~within).arg_true()
     message = (
         f"{rules.name} has {_OPEN_END}, or a date beyond the calendar, in "
         f"{words.counted(len(at), 'row')}. Read as missing; --not-na {_OPEN_END} keeps that day."
     )
     finding = rules.finding("missing_code", "caution", message, at)
-    return Reading(blanked(reading.values, at), findings=(finding,)).after(reading)
+    return Reading(reading.values.blanked(at), findings=(finding,)).after(reading)
 
 
-def _iso(cells: pl.Series, sample: list[str]) -> Reading | None:
+def _iso(cells: Cells, sample: list[str]) -> Reading | None:
     """The usual case, in one pass: every date has the same ISO form."""
     if not (match := next(filter(None, map(_ISO.fullmatch, sample)), None)):
         return None
-    if match[1]:
-        form = f"%Y-%m-%d{match[1]}%H:%M:%S%.f{match[2]}"
-        values = cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-    else:
-        values = cells.str.to_date("%Y-%m-%d", strict=False, cache=False)
+    form = match[1] and f"%Y-%m-%d{match[1]}%H:%M:%S%.f{match[2]}"
+    values = cells.map(partial(_parsed, form)).kept()
     # Polars would take the 01 of 01-02-03 for a year.
-    if values.null_count() == len(values) or (values.cast(pl.Date) < date(100, 1, 1)).any():
+    ancient = values.map(lambda part: part.cast(pl.Date) < date(100, 1, 1))
+    digits = cells.filter(values.map(pl.Series.is_null)).contains("[0-9]")
+    if values.null_count() == len(values) or ancient.any():
         return None
-    unread = values.null_count() > cells.null_count()
-    if unread and cells.filter(values.is_null()).str.contains("[0-9]").any():
+    if values.null_count() > cells.null_count() and digits.any():
         return None
     return Reading(values, "UTC" if match[2] else None)
 
 
-def _spelled(cells: pl.Series, rules: Rules) -> Reading:
+def _parsed(form_with_time: str | None, cells: pl.Series) -> pl.Series:
+    if form_with_time:
+        return cells.str.to_datetime(form_with_time, time_unit="us", strict=False, cache=False)
+    return cells.str.to_date("%Y-%m-%d", strict=False, cache=False)
+
+
+def _spelled(cells: Cells, rules: Rules) -> Reading:
     """Days and times are read apart, since even a long column has few of each."""
-    days, times = cells.str.strip_chars(), None
-    if days.str.contains(calendar.TIME).any():
-        days, whole = days.str.replace(calendar.TIME, ""), days
-        times = whole.str.slice(days.str.len_chars())
-    texts = days.drop_nulls().unique(maintain_order=True).to_list()
-    order = _order(days, texts, rules)
+    days, times = cells.map(lambda part: part.str.strip_chars()), None
+    if days.contains(calendar.TIME).any():
+        days, times = days.map_to_two(_days_and_times)
+    counts = days.counts_among(_may_be_day, f"different days in {words.quoted(rules.name)}")
+    order = _order(days, counts, rules)
     if isinstance(order, Reading):
         return Reading(cells).after(order)
-    dated = {text: day for text in texts if (day := calendar.day_of(text, order))}
-    values = days.replace_strict(dated, default=None, return_dtype=pl.Date)
-    reading = Reading(values) if times is None else _at_times(values, times)
-    return reading.after(_on_spelling(days, dated, order, rules))
+    dated = {text: day for text in counts if (day := calendar.day_of(text, order))}
+    values = days.map(lambda part: part.replace_strict(dated, default=None, return_dtype=pl.Date))
+    reading = Reading(values) if times is None else clocks.at_times(values, times)
+    reading.values.kept()
+    return replace(reading, habits=_on_spelling(counts, dated, order, rules))
 
 
-def _order(days: pl.Series, texts: list[str], rules: Rules) -> DateOrder | Reading:
+def _days_and_times(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+    days = cells.str.replace(calendar.TIME, "")
+    return days, cells.str.slice(days.str.len_chars())
+
+
+def _may_be_day(text: str) -> bool:
+    return bool(_DASHED.fullmatch(text)) or any(calendar.day_of(text, o) for o in _ORDERS)
+
+
+def _order(days: Cells, texts: Counter[str], rules: Rules) -> DateOrder | Reading:
     """The order that the column's dates need, or a finding if they do not settle it."""
     pairs = {text: (calendar.day_of(text, "dmy"), calendar.day_of(text, "mdy")) for text in texts}
     only: dict[DateOrder, list[str]] = {
@@ -132,7 +162,7 @@ def _order(days: pl.Series, texts: list[str], rules: Rules) -> DateOrder | Readi
     }
 
     def placed(text: str) -> str:
-        return f"{words.quoted(text)} in row {(days == text).arg_true()[0] + 1:,}"
+        return f"{words.quoted(text)} in row {days.is_in([text]).where().rows()[0]:,}"
 
     if given := rules.options.dates:
         for text, pair in pairs.items():
@@ -146,9 +176,10 @@ def _order(days: pl.Series, texts: list[str], rules: Rules) -> DateOrder | Readi
     both = [text for text, (dmy, mdy) in pairs.items() if dmy and mdy and dmy != mdy]
     if not both and not (only["dmy"] and only["mdy"]):
         unread = [text for text, pair in pairs.items() if not any(pair)]
-        if 2 * sum(bool(calendar.day_of(text, "ymd")) for text in unread) > len(texts):
+        year_first = sum(bool(calendar.day_of(text, "ymd")) for text in unread)
+        if 2 * year_first > len(texts) and 2 * year_first > len(days.distinct()):
             return "ymd"
-    dashed = [text for text in texts if re.fullmatch(r"\d\d-\d\d-\d\d", text)]
+    dashed = [text for text in texts if _DASHED.fullmatch(text)]
     if dashed and only["dmy"] and all(calendar.day_of(text, "ymd") for text in dashed):
         both = dashed
         message = (
@@ -171,13 +202,13 @@ def _order(days: pl.Series, texts: list[str], rules: Rules) -> DateOrder | Readi
         )
     if rules.kind == "date":
         raise StatwrightError(message.replace("stays text", "cannot be read as dates", 1))
-    at = days.is_in(both).arg_true()
+    at = days.is_in(both).where()
     return Reading(days, findings=(rules.finding("ambiguous_dates", "caution", message, at),))
 
 
 def _on_spelling(
-    days: pl.Series, dated: dict[str, date], order: DateOrder, rules: Rules
-) -> Reading:
+    counts: Counter[str], dated: dict[str, date], order: DateOrder, rules: Rules
+) -> tuple[Habit, ...]:
     """Notes on what was assumed: the order of day and month, and the century."""
     habits = []
     ordered = [text for text in dated if dated[text] != calendar.day_of(text, _swapped(order))]
@@ -188,27 +219,11 @@ def _on_spelling(
         (short, century, "For others, save the file with four digits."),
     ):
         if texts:
-            count = int(days.is_in(texts).sum())
+            count = sum(counts[text] for text in texts)
             example = f"{words.quoted(texts[0])} is {dated[texts[0]]}"
             habits.append(Habit("date_format", what, remedy, rules.name, count, example))
-    return Reading(days, habits=tuple(habits))
+    return tuple(habits)
 
 
 def _swapped(order: DateOrder) -> DateOrder:
     return "mdy" if order == "dmy" else "dmy"
-
-
-def _at_times(days: pl.Series, times: pl.Series) -> Reading:
-    """One time zone is kept as the unit. Several are brought to UTC."""
-    texts = times.drop_nulls().unique().to_list()
-    clocks = {text: clock for text in texts if (clock := calendar.clock_of(text))}
-    zones = {ahead for _, ahead in clocks.values() if ahead is not None}
-    several = len(zones) > 1
-    since = {text: us - several * (ahead or 0) * 60 * 10**6 for text, (us, ahead) in clocks.items()}
-    elapsed = times.replace_strict({"": 0, **since}, default=None, return_dtype=pl.Int64)
-    values = days.cast(pl.Datetime("us")) + elapsed.cast(pl.Duration("us"))
-    if not zones:
-        return Reading(values)
-    ahead = 0 if several else zones.pop()
-    offset = f"{'-' if ahead < 0 else '+'}{abs(ahead) // 60:02}:{abs(ahead) % 60:02}"
-    return Reading(values, f"UTC{offset}" if ahead else "UTC")

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import partial
+from operator import eq
 from unicodedata import normalize
 
 import polars as pl
@@ -11,30 +13,30 @@ from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.readers import types
 from statwright.readers.values import markers
-from statwright.readers.values.reading import BLANKS, Reading, Rules, blanked, flag
+from statwright.readers.values.cells import MOST_LEVELS, Cells
+from statwright.readers.values.reading import BLANKS, Reading, Rules, flag
 
 _LONGEST_MARKER = 8
 _CONTEXT = 1000
+_SUSPECT = r"(?i)^([\W_]*|#[a-z/]+0?[!?]?|\W?(n.?a[nt.]?|n|null|blank)\W?)$"
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1)+", re.IGNORECASE)
 _INITIALS = set("mfwdxuoynjt")
 
 
-def read_labels(cells: pl.Series, rules: Rules) -> Reading:
-    """The column as text, changed by way of its distinct values."""
-    written = cells.drop_nulls().unique()
+def read_labels(cells: Cells, written: Cells, rules: Rules) -> Reading:
+    """The column as text, changed by way of its distinct cells, which are ``written``."""
     if rules.as_written:
-        return Reading(blanked(cells, (cells == "").arg_true()))
-    trimmed = _trimmed(written)
-    padded = trimmed.str.len_bytes().sum() < written.str.len_bytes().sum()
-    values = _trimmed(cells) if padded else cells
-    distinct = trimmed.unique() if padded else trimmed
-    gaps, habits = _gaps(distinct, rules), []
-    for gap in gaps:
-        at = (values == gap).arg_true()
-        values = blanked(values, at)
-        habits += [markers.habit(gap, len(at), rules)] if gap else []
+        return Reading(cells.blanked(cells.map(partial(eq, "")).where()))
+    trimmed = written.map(_trimmed)
+    padded = trimmed.map(pl.Series.__ne__, written).any()
+    values = cells.map(_trimmed) if padded else cells
+    distinct = trimmed.distinct() if padded else written
+    gaps = {gap: values.map(partial(eq, gap)).where() for gap in _gaps(distinct, rules)}
+    for at in gaps.values():
+        values = values.blanked(at)
     if gaps:
-        distinct = distinct.filter(~distinct.is_in(gaps))
+        distinct = distinct.without(distinct.is_in(gaps))
+    habits = [markers.habit(gap, len(at), rules) for gap, at in gaps.items() if gap]
     reading = Reading(values, habits=tuple(habits), distinct=distinct)
     if rules.kind in ("text", "identifier"):
         return reading
@@ -46,45 +48,54 @@ def _trimmed(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars(BLANKS).str.replace_all("\u00a0", " ", literal=True)
 
 
-def _gaps(distinct: pl.Series, rules: Rules) -> list[str]:
+def _gaps(distinct: Cells, rules: Rules) -> list[str]:
     """The labels that stand for no value. In a long list, a part of the rest is context enough."""
-    if len(distinct) > _CONTEXT:
-        short = distinct.filter(distinct.str.len_bytes() <= _LONGEST_MARKER)
-        suspects = short.filter(short.str.contains(r"(?i)^(\W|$|n.?a|null)"))
-        distinct = pl.concat([suspects, distinct.bottom_k(_CONTEXT)]).unique()
-    labels = distinct.to_list()
+    labels = distinct.fold(_telling, lambda a, b: _telling(pl.concat([a, b]))).to_list()
     found = set(markers.among_labels(labels, rules.name)) - rules.not_na
     return sorted(found | {""}.intersection(labels))
 
 
-def _merged(cells: pl.Series, reading: Reading, padded: bool, rules: Rules) -> Reading:
+def _telling(labels: pl.Series) -> pl.Series:
+    """Those that may mark a gap, and the first of all in sorted order."""
+    if len(labels) <= _CONTEXT:
+        return labels
+    short = labels.filter(labels.str.len_bytes() <= _LONGEST_MARKER)
+    suspects = short.filter(short.str.contains(_SUSPECT))
+    return pl.concat([suspects, labels.bottom_k(_CONTEXT)]).unique()
+
+
+def _spaced(labels: pl.Series) -> pl.Series:
+    return labels.str.normalize("NFC").str.replace_all(r"[\s\u200b\ufeff]+", " ").str.strip_chars()
+
+
+def _merged(cells: Cells, reading: Reading, padded: bool, rules: Rules) -> Reading:
     values, distinct = reading.values, reading.distinct
     assert distinct is not None
-    n_cases = len(values) - values.null_count()
-    if rules.kind is None and len(distinct) > max(_CONTEXT, 0.9 * n_cases):
+    n_cases = values.n_present
+    if rules.kind is None and len(distinct) > min(max(_CONTEXT, 0.9 * n_cases), MOST_LEVELS):
         return reading
-    spaced = distinct.str.normalize("NFC").str.replace_all(r"[\s\u200b\ufeff]+", " ")
-    spaced = spaced.str.strip_chars()
-    keys = spaced.str.normalize("NFKC").str.to_lowercase()
-    if not padded and keys.n_unique() == len(keys):
+    folded = distinct.map(lambda part: _spaced(part).str.normalize("NFKC").str.to_lowercase())
+    keys = folded.distinct()
+    if not padded and len(keys) == len(distinct):
         return reading
-    if rules.kind is None and types.guess(keys.unique().alias(rules.name), n_cases) != "category":
+    if rules.kind is None and types.guess(rules.name, keys, n_cases, keys) != "category":
         return reading
-    tidied = dict(zip(distinct, spaced, strict=True))
-    if not (groups := _variants(cells.filter(values.is_not_null()), tidied, rules)):
+    labels = cells.filter(values.map(pl.Series.is_not_null))
+    written = labels.all_counts(f"spellings in {words.quoted(rules.name)}")
+    if not (groups := _variants(written, rules)):
         return reading
     changes = {text: label for label, group in groups.items() for text in group}
-    at = cells.is_in(list(changes)).arg_true()
-    values = values.clone().scatter(at, cells.gather(at).replace(changes))
+    at = cells.is_in(changes).where()
+    values = values.scatter(at, cells.gather(at).map(lambda part: part.replace(changes)))
     return replace(reading, values=values, findings=(_note(groups, at, rules),), distinct=None)
 
 
-def _variants(cells: pl.Series, tidied: dict[str, str], rules: Rules) -> dict[str, list[str]]:
+def _variants(written: Counter[str], rules: Rules) -> dict[str, list[str]]:
     """For each label that is written in several ways, its other spellings."""
-    written = cells.alias("label").value_counts()
-    spellings = Counter(dict(sorted(written.iter_rows(), key=lambda row: (len(row[0]), row[0]))))
-    trimmed = dict(zip(written["label"], _trimmed(written["label"]), strict=True))
-    tidy = {text: tidied[trimmed[text]] for text in spellings}
+    spellings = Counter(dict(sorted(written.items(), key=lambda row: (len(row[0]), row[0]))))
+    labels = _trimmed(pl.Series(list(spellings), dtype=pl.String))
+    trimmed = dict(zip(spellings, labels, strict=True))
+    tidy = dict(zip(spellings, _spaced(labels), strict=True))
     usual = _usual_spellings(spellings, tidy, rules)
     groups: dict[str, list[str]] = {}
     for text, _ in spellings.most_common():
@@ -97,7 +108,7 @@ def _variants(cells: pl.Series, tidied: dict[str, str], rules: Rules) -> dict[st
     return variants
 
 
-def _note(groups: dict[str, list[str]], at: pl.Series, rules: Rules) -> Finding:
+def _note(groups: dict[str, list[str]], at: Cells, rules: Rules) -> Finding:
     shown = (
         f"{words.listing(map(words.quoted, group), most=3)} as {words.quoted(label)}"
         for label, group in list(groups.items())[:3]

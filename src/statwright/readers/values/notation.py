@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from statwright.readers.values.cells import Cells
 from statwright.readers.values.reading import BLANKS, Rules, spread
 
 MARKS = {"point": ".", "comma": ","}
@@ -61,29 +62,27 @@ def shown_mark(texts: Iterable[str]) -> str | None:
     return max(".,", key=votes.__getitem__) if votes else None
 
 
-def marks_in(columns: Iterable[pl.Series]) -> frozenset[str]:
+def marks_in(columns: Iterable[Cells]) -> frozenset[str]:
     """The decimal marks that a table's number columns show."""
-    samples = (spread(cells.alias("")) for cells in columns if cells.dtype == pl.String)
+    samples = (spread(cells) for cells in columns if cells.dtype == pl.String)
     shown = (shown_mark(s) for s in samples if 2 * sum(map(is_number, s)) > len(s))
     return frozenset(filter(None, shown))
 
 
-def decimal_mark(cells: pl.Series, sample: list[str], rules: Rules) -> str | None:
+def decimal_mark(cells: Cells, sample: list[str], rules: Rules) -> str | None:
     """The column's decimal mark, or None if both fit and would give different numbers."""
     if mark := shown_mark(sample[:20]):
         return mark
-    marked = cells.filter(cells.str.contains("[0-9][.,]|[.,][0-9]"))
-    triple = marked.str.contains(TRIPLE)
-    telling = marked.filter(~triple)
-    fitting = telling.str.contains(_GRAMMARS["."]) | telling.str.contains(_GRAMMARS[","])
-    if mark := shown_mark(spread(telling.filter(fitting))):
+    marked = cells.filter(cells.contains("[0-9][.,]|[.,][0-9]"))
+    triple, any_commas = marked.contains(TRIPLE), marked.contains(",", literal=True)
+    telling, triples = marked.without(triple).map(_fitting_either), marked.filter(triple)
+    commas, foreign = triples.contains(",", literal=True), triples.contains("[,€]")
+    if len(telling) and (mark := shown_mark(spread(telling))):
         return mark
     if not triple.any():
-        return "," if marked.str.contains(",", literal=True).any() else "."
-    triples = marked.filter(triple)
-    commas = triples.str.contains(",", literal=True)
+        return "," if any_commas.any() else "."
     # A workbook's or a database's own numbers come with a point, whatever its text cells have.
-    if rules.separator is None and not triples.str.contains("[,€]").any():
+    if rules.separator is None and not foreign.any():
         return "."
     if rules.options.decimal:
         return MARKS[rules.options.decimal]
@@ -92,35 +91,41 @@ def decimal_mark(cells: pl.Series, sample: list[str], rules: Rules) -> str | Non
     return None if commas.any() else _mark_beside_points(cells, triples, rules)
 
 
+def _fitting_either(texts: pl.Series) -> pl.Series:
+    if not len(texts):
+        return texts
+    return texts.filter(texts.str.contains(_GRAMMARS["."]) | texts.str.contains(_GRAMMARS[","]))
+
+
 def has_only_triples(cells: pl.Series) -> bool:
     """Whether the column has numbers such as 1.234, and none that shows its decimal mark."""
     return not shown_mark(spread(cells)) and bool(cells.str.contains(TRIPLE).any())
 
 
-def _has_hundreds(cells: pl.Series) -> bool:
+def _has_hundreds(cells: Cells) -> bool:
     """776 beside 1,158 looks like a count on either side of a thousand."""
-    return bool(cells.str.contains(r"^[^0-9.,]*[0-9]{3}[^0-9.,]*$").any())
+    return cells.contains(r"^[^0-9.,]*[0-9]{3}[^0-9.,]*$").any()
 
 
-def _mark_beside_points(cells: pl.Series, triples: pl.Series, rules: Rules) -> str | None:
+def _mark_beside_points(cells: Cells, triples: Cells, rules: Rules) -> str | None:
     others = rules.marks()
     if others == {","}:
         return None if rules.separator == "," else ","
     counts = rules.separator != "," and _has_hundreds(cells)
-    doubtful = counts or rules.separator == ";" or "€" in triples[0]
+    doubtful = counts or rules.separator == ";" or "€" in triples.first()
     return None if doubtful and others != {"."} else "."
 
 
-def _mark_beside_commas(cells: pl.Series, triples: pl.Series, rules: Rules) -> str | None:
+def _mark_beside_commas(cells: Cells, triples: Cells, rules: Rules) -> str | None:
     if len(others := rules.marks()) == 1:
         return min(others)
-    if rules.separator == "," or re.search("[$£¥₹]", triples[0]):
+    if rules.separator == "," or re.search("[$£¥₹]", triples.first()):
         return "."
     # Semicolons separate cells where the comma is the decimal mark.
     hundreds = _has_hundreds(cells)
     if rules.separator == ";":
         return None if hundreds else ","
-    return "." if hundreds or triples.str.contains("00[^0-9]*$").all() else None
+    return "." if hundreds or triples.contains("00[^0-9]*$").all() else None
 
 
 def plain_numbers(cells: pl.Series, mark: str) -> pl.Series:
@@ -162,10 +167,10 @@ def numbers_of(cells: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
     return values, at.filter(found.is_not_null())
 
 
-def units_of(texts: pl.Series) -> list[str]:
+def units_of(texts: Cells) -> list[str]:
     """The first two different units among these numbers."""
     units: list[str] = []
-    while len(units) < 2 and len(texts := texts.filter(texts.str.contains(UNIT))):
-        units.append(re.findall(UNIT, texts[0])[0])
-        texts = texts.filter(~texts.str.contains(units[-1], literal=True))
+    while len(units) < 2 and len(texts := texts.filter(texts.contains(UNIT))):
+        units.append(re.findall(UNIT, texts.first())[0])
+        texts = texts.without(texts.contains(units[-1], literal=True))
     return units

@@ -3,19 +3,17 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import polars as pl
 
 from statwright.core import words
 from statwright.core.findings import Finding, Severity
 from statwright.readers.options import ReadOptions, values_for
+from statwright.readers.values.cells import SAMPLE, Cells
 from statwright.table.column import ColumnType
 
 # Text that is copied from a page brings invisible characters along.
 BLANKS = " \t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\ufeff"
-_SAMPLE = 60
-_EXAMPLE_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -40,10 +38,9 @@ class Rules:
     def not_na(self) -> frozenset[str]:
         return values_for(self.name, self.options.not_na)
 
-    def finding(self, code: str, severity: Severity, message: str, at: pl.Series) -> Finding:
-        """A finding on this column's cells at these positions from 0."""
-        rows = tuple(position + 1 for position in at.head(_EXAMPLE_ROWS).to_list())
-        return Finding(code, severity, message, (self.name,), len(at), rows)
+    def finding(self, code: str, severity: Severity, message: str, at: Cells) -> Finding:
+        """A finding on this column's cells at these positions."""
+        return Finding(code, severity, message, (self.name,), len(at), at.rows())
 
 
 @dataclass(frozen=True)
@@ -62,12 +59,12 @@ class Habit:
 class Reading:
     """A column's values. Text values mean that it was not read as numbers or dates."""
 
-    values: pl.Series
+    values: Cells
     unit: str | None = None
     findings: tuple[Finding, ...] = ()
     habits: tuple[Habit, ...] = ()
     kind: ColumnType | None = None
-    distinct: pl.Series | None = None
+    distinct: Cells | None = None
 
     def after(self, earlier: "Reading") -> "Reading":
         """This reading, with what an earlier step found."""
@@ -93,26 +90,14 @@ def notes_on(habits: Iterable[Habit]) -> Iterator[Finding]:
         yield Finding(first.code, "note", message, columns, count)
 
 
-def spread(cells: pl.Series) -> list[str]:
+def spread(column: Cells | pl.Series) -> list[str]:
     """A few cells from all along a column. They choose what to try, and prove nothing."""
+    cells = column if isinstance(column, Cells) else Cells.of(column)
     if 2 * cells.null_count() > len(cells):
-        cells = cells.drop_nulls()
-    picked = cells[_places(len(cells))] if len(cells) > _SAMPLE else cells
-    texts = picked.to_list()
-    if not any(texts):
-        texts = cells.drop_nulls().head(_SAMPLE).to_list()
+        cells = cells.present()
+    if not any(texts := cells.picks()):
+        texts = cells.present().head(SAMPLE)
     return [text for cell in texts if cell and (text := cell.strip(BLANKS))]
-
-
-@lru_cache(maxsize=8)
-def _places(height: int) -> pl.Series:
-    """Steps of the golden ratio do not fall in with a column that repeats itself."""
-    return pl.Series([int(i * 0.6180339887 % 1 * height) for i in range(_SAMPLE)], dtype=pl.UInt32)
-
-
-def blanked(values: pl.Series, at: pl.Series) -> pl.Series:
-    """A copy with the values at these positions missing."""
-    return values.clone().scatter(at, None) if len(at) else values
 
 
 def without_nan(values: pl.Series) -> pl.Series:

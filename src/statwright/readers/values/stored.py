@@ -5,45 +5,54 @@ import json
 import numpy as np
 import polars as pl
 
+from statwright.readers.values.cells import Cells
 from statwright.readers.values.numbers import EXACT_WHOLE, largest
 from statwright.readers.values.reading import Reading, without_nan
 
 
-def plain(series: pl.Series) -> Reading:
-    dtype = series.dtype
+def plain(cells: Cells) -> Reading:
+    dtype = cells.dtype
     if dtype in (pl.String, pl.Enum, pl.Date):
-        return Reading(series)
+        return Reading(cells)
     if dtype.is_integer() or (isinstance(dtype, pl.Decimal) and not dtype.scale):
-        return _whole(series)
+        return _whole(cells)
+    if dtype == pl.Float64:
+        values = cells.map(without_nan)
+        return Reading(cells if values.null_count() == cells.null_count() else values)
     if dtype.is_numeric():
         # Through text, so that a Float32's 0.1 stays 0.1.
-        exact = series if dtype == pl.Float64 else series.cast(pl.String)
-        return Reading(without_nan(exact.cast(pl.Float64)))
+        return Reading(cells.map(lambda s: without_nan(s.cast(pl.String).cast(pl.Float64))).kept())
     if isinstance(dtype, pl.Datetime):
-        moments = series.dt.replace_time_zone(None).dt.cast_time_unit("us")
-        days = moments.dt.date()
-        whole_days = (moments == days.cast(pl.Datetime("us"))).all()
+        moments = cells
+        if dtype != pl.Datetime("us"):
+            moments = cells.map(lambda s: s.dt.replace_time_zone(None).dt.cast_time_unit("us"))
+        days = moments.map(lambda part: part.dt.date())
+        whole_days = moments.map(lambda m, d: m == d.cast(pl.Datetime("us")), days).all()
         return Reading(days if whole_days else moments, dtype.time_zone)
     if dtype == pl.Duration:
-        return Reading(series.dt.total_seconds(fractional=True), "s")
+        return Reading(cells.map(lambda part: part.dt.total_seconds(fractional=True)), "s")
     if dtype == pl.Time:
-        return Reading(series.dt.to_string("%H:%M:%S%.f"))
+        return Reading(cells.map(lambda part: part.dt.to_string("%H:%M:%S%.f")))
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
-        return Reading(
-            pl.Series(series.name, map(text_of, series.to_list()), pl.String), kind="text"
-        )
-    return Reading(series.cast(pl.String))
+        texts = cells.map(lambda part: pl.Series("", map(text_of, part.to_list()), pl.String))
+        return Reading(texts.kept(), kind="text")
+    return Reading(cells.cast(pl.String))
 
 
-def _whole(series: pl.Series) -> Reading:
+def as_text(series: pl.Series) -> pl.Series:
+    """A column of any type as cells of text."""
+    return plain(Cells.of(series)).values.cast(pl.String).gathered("cells").alias(series.name)
+
+
+def _whole(cells: Cells) -> Reading:
     """Whole numbers too long for arithmetic to keep are keys, unless they are the exception."""
-    if largest(series) < EXACT_WHOLE:
-        return Reading(series.cast(pl.Int64))
-    n_long = (series.cast(pl.Float64).abs() >= EXACT_WHOLE).sum()
-    if 2 * n_long > len(series) - series.null_count():
-        return Reading(series.cast(pl.String), kind="identifier")
-    exact = series.cast(pl.Int64, strict=False)
-    return Reading(exact if exact.null_count() == series.null_count() else series.cast(pl.Float64))
+    if largest(cells) < EXACT_WHOLE:
+        return Reading(cells.cast(pl.Int64))
+    long = cells.map(lambda part: part.cast(pl.Float64).abs() >= EXACT_WHOLE)
+    exact = cells.cast(pl.Int64, strict=False)
+    if 2 * long.sum() > cells.n_present:
+        return Reading(cells.cast(pl.String), kind="identifier")
+    return Reading(exact if exact.null_count() == cells.null_count() else cells.cast(pl.Float64))
 
 
 def text_of(value: object) -> str | None:

@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 
-import polars as pl
-
 from statwright.readers.values import notation
+from statwright.readers.values.cells import Cells
 
 _MEASURE = (
     r"(?:[kmµμunc]?[gm]|[mdµμu]?[lL]|lbs?|oz|ft|mi|[mµμn]?s|secs?|mins?|h|hrs?|[kMGT]i?B|[kMG]?Hz"
@@ -37,6 +36,6 @@ def common_unit(sample: list[str]) -> str | None:
     return unit if 2 * count > len(sample) else None
 
 
-def without_unit(cells: pl.Series, unit: str) -> pl.Series:
+def without_unit(cells: Cells, unit: str) -> Cells:
     plural = re.escape(unit.removesuffix("s")) + "s?" if len(unit) > 2 else re.escape(unit)
-    return cells.str.replace(rf"([0-9])\s?{plural}\s*$", "${1}")
+    return cells.map(lambda part: part.str.replace(rf"([0-9])\s?{plural}\s*$", "${1}")).kept()

@@ -1,0 +1,108 @@
+"""From a table's untyped columns to the Table, in memory or in parts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import polars as pl
+
+from statwright.core import progress, words
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
+from statwright.numerics.parted.parts import Parts
+from statwright.readers.options import ReadOptions
+from statwright.readers.raw import RawParts, RawTable
+from statwright.readers.types import guess
+from statwright.readers.values.cells import Cells, Whole
+from statwright.readers.values.column import read_column
+from statwright.readers.values.notation import marks_in
+from statwright.readers.values.reading import Reading, Rules, notes_on
+from statwright.table.column import Column, ColumnType
+from statwright.table.design import design_columns, design_findings
+from statwright.table.engine import Engine
+from statwright.table.memory import THREADED_ROWS, MemoryEngine
+from statwright.table.table import Table
+
+Typed = tuple[Column, Reading]
+
+
+def table_of(raw: RawTable, options: ReadOptions, cells: Parts[list[pl.Series]]) -> Table:
+    """The table in memory. ``cells`` reads its columns again."""
+    check(raw, [series.name for series in raw.columns], raw.n_rows, options)
+    columns = {series.name: Cells.of(series) for series in raw.columns}
+    for column in columns.values():
+        # Threads share these, so they must not be left to work themselves out.
+        len(column)
+    read, kinds = reader_for(raw, columns, options), _given_types(raw, list(columns), options)
+
+    def typed(name: str) -> tuple[Typed, pl.Series]:
+        given: Whole = columns[name]
+        if name in raw.packed:
+            levels = given.dtype.categories  # type: ignore[attr-defined]
+            untouched = not (name in kinds or options.na)
+            if untouched and guess(name, Cells.of(levels), given.n_present) == "category":
+                return (Column(name, "category", tuple(levels)), Reading(given)), given.series
+            given = given.cast(pl.String)
+        column, reading = read(name, given)
+        return (column, reading), reading.values.gathered("values")
+
+    worthwhile = raw.n_rows >= THREADED_ROWS
+    found = progress.in_threads(typed, list(columns), "Finding column types", worthwhile=worthwhile)
+    engine = MemoryEngine.of([values.alias(column.name) for (column, _), values in found])
+    return assembled(raw, options, [one for one, _ in found], engine, cells)
+
+
+def check(
+    raw: RawTable | RawParts, names: Sequence[str], n_rows: int, options: ReadOptions
+) -> None:
+    if not n_rows:
+        raise StatwrightError(f"{words.opening(raw.source.name)} is empty: it has no data rows.")
+    options.check_names(names, raw.source.name)
+
+
+def _given_types(
+    raw: RawTable | RawParts, names: Sequence[str], options: ReadOptions
+) -> dict[str, ColumnType]:
+    ordered: dict[str, Any] = dict.fromkeys(options.order, "category")
+    # A sample's weights are no predictors, and a stratum of 999 rows is no missing code.
+    design = dict.fromkeys(design_columns(names), "identifier")
+    return {**ordered, **raw.types, **design, **options.types}
+
+
+def reader_for(
+    raw: RawTable | RawParts, columns: Mapping[str, Cells], options: ReadOptions
+) -> Callable[[str, Cells], Typed]:
+    """The function that types one of these columns."""
+    marks = cache(partial(marks_in, columns.values()))
+    kinds = _given_types(raw, list(columns), options)
+
+    def read(name: str, cells: Cells) -> Typed:
+        rules = Rules(name, options, kinds.get(name), raw.separator, marks)
+        column, reading = read_column(cells, rules, typed=raw.typed)
+        if column.type == "number" and name in raw.units:
+            column = replace(column, unit=column.unit or raw.units[name])
+        return column, reading
+
+    return read
+
+
+def assembled(
+    raw: RawTable | RawParts,
+    options: ReadOptions,
+    typed: Sequence[Typed],
+    engine: Engine,
+    cells: Parts[list[pl.Series]],
+) -> Table:
+    columns = {column.name: column for column, _ in typed}
+    given = {name: v for name, v in vars(options).items() if v != getattr(ReadOptions(), name)}
+    found = (*raw.findings, *_findings([r for _, r in typed]), *design_findings(list(columns)))
+    return Table(replace(raw.source, options=given, cells=cells), columns, engine, found)
+
+
+def _findings(readings: list[Reading]) -> list[Finding]:
+    habits = [habit for reading in readings for habit in reading.habits]
+    # A program that wrote NA among the numbers wrote it among the labels too, which is no news.
+    standard = {habit.what for habit in habits if habit.code == "standard"}
+    notes = notes_on(habit for habit in habits if habit.what not in standard)
+    return [*(finding for reading in readings for finding in reading.findings), *notes]
