@@ -79,6 +79,19 @@ def test_a_shift_from_many_values_says_that_it_used_a_grid():
     assert "grid" in result.notes[1]
 
 
+def test_the_grid_keeps_a_heavy_tie_in_its_place():
+    amounts = np.linspace(50, 60, 60_001)
+    result = sw.test.mann_whitney(long(amounts, [-1.0] + [0.0] * 9000 + [70.0]), "y", by="g")
+    # By hand: nearly every difference is an amount minus 0.
+    assert result.estimate == pytest.approx(55, abs=1e-3)
+
+
+def test_the_grid_keeps_a_small_group_that_lies_apart():
+    result = sw.test.mann_whitney(long([100, 200, 900], np.linspace(-1, 1, 200_001)), "y", by="g")
+    # By hand: the middle of the one group minus the middle of the other.
+    assert result.estimate == pytest.approx(200, abs=1e-3)
+
+
 def test_groups_that_do_not_overlap_still_get_a_wide_interval():
     result = sw.test.mann_whitney(long([2001, 2002, 2003], np.arange(1000)), "y", by="g")
     assert result.rank_biserial == 1

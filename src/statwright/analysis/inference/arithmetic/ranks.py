@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from math import copysign, inf, nan, sqrt
 
 import numpy as np
@@ -151,9 +152,12 @@ def dunn(ranked: Ranked, first: int, second: int) -> Estimate:
 
 def within_rows(columns: Sequence[Floats]) -> list[Floats]:
     """Each condition's rank within its subject."""
-    middle = (len(columns) + 1) / 2
-    signs = ([np.sign(difference(own, other)) for other in columns] for own in columns)
-    return [middle + np.sum(own, axis=0) / 2 for own in signs]
+    ranks = [np.full(len(own), (len(columns) + 1) / 2) for own in columns]
+    for first, second in combinations(range(len(columns)), 2):
+        lead = np.sign(difference(columns[first], columns[second])) / 2
+        ranks[first] += lead
+        ranks[second] -= lead
+    return ranks
 
 
 def friedman(ranks: Sequence[Moments]) -> tuple[Statistic, Squares]:

@@ -25,27 +25,32 @@ def needs_grid(groups: Sequence[Tally]) -> bool:
 
 
 def coarsened(groups: Sequence[Tally]) -> Sequence[Tally]:
-    """The same groups if their values are few; else with each value raised to a shared grid.
+    """The same groups if their values are few; else with each value rounded to a shared grid.
 
+    The grid holds even quantiles of each group, so neither a heavy tie nor a small group is moved.
     A few groups come back as short tallies, wherever they were held.
     """
     if not needs_grid(groups):
         return in_step(lambda group: group.loaded(), groups)
-    stride = -(-sum(map(len, groups)) // MOST_VALUES)
-    marks = in_step(lambda group: group.value_at(np.arange(len(group) - 1, -1, -stride)), groups)
-    grid = np.unique(np.concatenate(marks))
+    share = -(-MOST_VALUES // len(groups))
 
-    def raised(block: Tally) -> Tally:
+    def marks(group: Tally) -> Floats:
+        return group.nth(np.rint(np.linspace(1, group.n, min(share, group.n))))
+
+    grid = np.unique(np.concatenate(in_step(marks, groups)))
+    limits = np.append(grid[:-1] / 2 + grid[1:] / 2, inf)
+
+    def rounded(block: Tally) -> Tally:
         if not len(block):
             return block
-        first, last = np.searchsorted(grid, [block.low, block.high])
-        own = grid[first : last + 1]
-        counts = np.diff(block.count_below(own, inclusive=True), prepend=0)
-        return Tally(own[counts > 0], counts[counts > 0])
+        first, last = np.searchsorted(limits, [block.low, block.high])
+        own = slice(first, last + 1)
+        counts = np.diff(block.count_below(limits[own], inclusive=True), prepend=0)
+        return Tally(grid[own][counts > 0], counts[counts > 0])
 
     if len(groups) > _MOST_GROUPS_GATHERED:
-        return merged(pieces_of(groups).map(lambda pieces: list(map(raised, pieces))))
-    return in_step(lambda group: group.over_blocks(lambda b, _: raised(b), Tally.merge), groups)
+        return merged(pieces_of(groups).map(lambda pieces: list(map(rounded, pieces))))
+    return in_step(lambda group: group.over_blocks(lambda b, _: rounded(b), Tally.merge), groups)
 
 
 @dataclass(frozen=True, eq=False)

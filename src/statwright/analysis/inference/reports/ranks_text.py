@@ -241,7 +241,7 @@ def _with_rank_sum(
         pairs = (
             "differences between the groups" if len(samples.tested) == 2 else "means of two values"
         )
-        grid = f", found on a grid of about {shifts.MOST_VALUES:,} values"
+        grid = f", found on a grid of about {shifts.MOST_VALUES:,} quantiles"
         grid *= shifts.needs_grid(samples.tested)
         notes.append(f"The estimate is Hodges and Lehmann's: the median of all {pairs}{grid}.")
     symbol, centre = statistic.symbol, _full(found.centre)
