@@ -1,11 +1,13 @@
-"""Finding the bytes: paths, patterns, standard input, web addresses and archives."""
+"""Finding the bytes: paths, patterns, standard input and web addresses."""
 
 import glob
 import io
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from os import PathLike, fspath
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -13,107 +15,150 @@ from typing import IO, Any
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers import limits
-from statwright.readers.raw import chosen
+from statwright.readers.room import Memory, holds
+from statwright.readers.spool import Spool
 
-_BLOCK = 1 << 22
+BLOCK = 1 << 22
 _WAIT_SECONDS = 30
-_PACKERS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\xfd7zXZ\x00": "lzma"}
-_PACKERS |= {b"BZh%d1AY" % level: "bz2" for level in range(1, 9)}
-_NOT_DATA = re.compile(r"(^|/)(\.|__MACOSX|readme|licen[cs]e)|/$|\.(md|pdf|docx?)$", re.IGNORECASE)
+_PART = re.compile(r"^part[-.]|\.(parquet|parq|pq)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class File:
-    """Bytes that can be loaded again. ``path`` is set while they are those of a file on disk.
+    """Bytes that can be opened again. ``path`` is set while they are those of a file on disk.
 
     ``origin`` is the file behind an open stream, which no output may replace either.
     """
 
     name: str
-    load: Callable[[], bytes]
+    open: Callable[[], IO[bytes]]
     start: bytes
+    size: int
     path: Path | None = None
     origin: Path | None = None
 
     @classmethod
     def holding(cls, name: str, content: bytes) -> "File":
-        return cls(name, lambda: content, content[:1024])
+        return cls(name, partial(io.BytesIO, content), content[:1024], len(content))
+
+    @classmethod
+    def spooled(cls, name: str, blocks: Iterable[bytes], *, shared: bool = False) -> "File":
+        spool = Spool(blocks, name, shared=shared)
+        with spool() as stream:
+            return cls(name, spool, stream.read(1024), spool.size)
+
+    def load(self, start: int = 0, end: int | None = None) -> bytes:
+        with self.open() as stream:
+            stream.seek(start)
+            return stream.read(-1 if end is None else end - start)
+
+    def blocks(self, size: int = BLOCK) -> Iterator[bytes]:
+        with self.open() as stream:
+            yield from iter(partial(stream.read, size), b"")
 
     @property
     def ending(self) -> str:
         return PurePosixPath(self.name.lower()).suffix
 
 
-def files_of(given: str | PathLike[str]) -> list[File]:
+def files_of(given: str | PathLike[str], memory: Memory = None) -> list[File]:
     text = fspath(given)
     if text == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise StatwrightError("Nothing is piped to standard input. Give a file in place of -.")
-        return [File.holding("standard input", sys.stdin.buffer.read())]
+        return [_drained("standard input", _blocks(sys.stdin.buffer), memory)]
     if re.match("https?://", text, re.IGNORECASE):
-        return [_downloaded(text)]
+        return [_downloaded(text, memory)]
     if scheme := re.match(r"([\w+]{2,}):/[/\w]", text):
         raise StatwrightError(
             f"Cannot read a {scheme[1]}:// address. Give a path, or an address that starts with "
             "https://, http://, postgresql:// or sqlite:///."
         )
-    return [_opened(path) for path in _paths(text)]
+    return [_opened(path, memory) for path in _paths(text)]
 
 
-def streamed(stream: IO[Any]) -> File:
+def streamed(stream: IO[Any], memory: Memory = None) -> File:
     """What is left to read of an open file."""
-    content, name = stream.read(), getattr(stream, "name", None)
-    content = content.encode() if isinstance(content, str) else content
+    name = getattr(stream, "name", None)
     if not isinstance(name, str) or not Path(name).is_file():
-        return File.holding("the table", content)
-    return replace(File.holding(Path(name).name, content), origin=Path(name).absolute())
+        return _drained("the table", _blocks(stream), memory)
+    return replace(_drained(Path(name).name, _blocks(stream), memory), origin=Path(name).absolute())
+
+
+def _blocks(stream: IO[Any]) -> Iterator[bytes]:
+    while block := stream.read(BLOCK):
+        yield block.encode() if isinstance(block, str) else block
+
+
+def _drained(name: str, blocks: Iterator[bytes], memory: Memory) -> File:
+    """What can be read only once, kept in memory or else in a temporary file."""
+    content = io.BytesIO()
+    for block in blocks:
+        content.write(block)
+        if not holds(content.tell(), memory):
+            return File.spooled(name, chain([content.getvalue()], blocks))
+    return File.holding(name, content.getvalue())
 
 
 def _paths(text: str) -> list[Path]:
     """A file of exactly that name, or else those that a pattern or a list with commas gives."""
     try:
         path = Path(text).expanduser()
-        if path.exists():
-            return [path]
-        if "," in text and all(Path(part).expanduser().is_file() for part in text.split(",")):
+        exists = path.exists()
+        if (
+            not exists
+            and "," in text
+            and all(Path(part).expanduser().is_file() for part in text.split(","))
+        ):
             return [Path(part).expanduser() for part in text.split(",")]
     except (OSError, ValueError, RuntimeError) as error:
         raise StatwrightError(
             f"Cannot open the file {words.quoted(text)}: it is no path."
         ) from error
+    if exists:
+        return _parts_in(path) if path.is_dir() else [path]
     if not re.search(r"[*?\[]", text):
         return [path]
     # Excel keeps a file named ~$… beside each workbook that is open.
     found = [Path(match) for match in glob.glob(str(path), recursive=True)]
     if not (found := [p for p in found if p.is_file() and not p.name.startswith("~$")]):
         raise StatwrightError(f"No file matches the pattern {text}.")
-    return sorted(found, key=lambda p: re.sub(r"\d+", lambda m: m[0].zfill(20), str(p)))
+    return sorted(found, key=_by_number)
 
 
-def _opened(given: Path) -> File:
-    path = given.absolute()
-    if path.is_dir():
+def _by_number(path: Path) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
+
+
+def _parts_in(folder: Path) -> list[Path]:
+    """The files of a table that was saved as a folder, without the writer's marks and sums."""
+    found = [path for path in folder.iterdir() if not path.name.startswith(("_", "."))]
+    if not found or not all(path.is_file() and _PART.search(path.name) for path in found):
         raise StatwrightError(
-            f'{given} is a folder. Name a file, or give a pattern such as "{given}/*.csv".'
+            f'{folder} is a folder. Name a file, or give a pattern such as "{folder}/*.csv".'
         )
-
-    def load(size: int = -1) -> bytes:
-        try:
-            with path.open("rb") as file:
-                return file.read(size)
-        except OSError as error:
-            shown = re.sub(r"(?i)(password\s*=|:[^/\\]*@).*", "…", str(given))
-            raise StatwrightError(f"Cannot open the file {shown}: {error.strerror}.") from None
-
-    # A pipe, such as the shell's <(…), can be read only once.
-    return (
-        File(path.name, load, load(1024), path)
-        if path.is_file()
-        else File.holding(path.name, load())
-    )
+    return sorted(found, key=_by_number)
 
 
-def _downloaded(address: str) -> File:
+def _opened(given: Path, memory: Memory) -> File:
+    path = given.absolute()
+    opener = partial(_open, path, str(given))
+    with opener() as stream:
+        # A pipe, such as the shell's <(…), can be read only once.
+        if not path.is_file():
+            return _drained(path.name, _blocks(stream), memory)
+        return File(path.name, opener, stream.read(1024), path.stat().st_size, path)
+
+
+def _open(path: Path, given: str) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        shown = re.sub(r"(?i)(password\s*=|:[^/\\]*@).*", "…", given)
+        raise StatwrightError(f"Cannot open the file {shown}: {error.strerror}.") from None
+
+
+def _downloaded(address: str, memory: Memory) -> File:
     """Neither the user and password nor the query, which may hold a key, is ever shown."""
     from base64 import b64encode
     from http.client import HTTPException
@@ -135,7 +180,7 @@ def _downloaded(address: str) -> File:
     try:
         with urlopen(request, timeout=_WAIT_SECONDS) as response:
             limits.check_download(response.length or 0, name)
-            content = _drained(response, lambda size: limits.check_download(size, name))
+            file = _drained(name, _within_limit(response, name), memory)
             reason = "the connection closed early" if response.length else None
     except (OSError, HTTPException, UnicodeError) as error:
         reason = str(
@@ -143,79 +188,15 @@ def _downloaded(address: str) -> File:
         )
     if reason:
         raise StatwrightError(f"Cannot download {name} from {host}: {reason}.")
-    return File.holding(name, content)
+    return file
 
 
-def _drained(stream: IO[bytes], check: Callable[[int], None]) -> bytes:
-    content = io.BytesIO()
-    while block := stream.read(_BLOCK):
-        content.write(block)
-        check(content.tell())
-    return content.getvalue()
-
-
-def decompressed(file: File) -> File:
-    """What a gzip, bzip2 or xz file holds. Any other file is itself."""
-    module = next((name for magic, name in _PACKERS.items() if file.start.startswith(magic)), None)
-    if module is None:
-        return file
-    import lzma
-    import zlib
-    from importlib import import_module
-
-    packed = file.load()
-    try:
-        with import_module(module).open(io.BytesIO(packed)) as stream:
-            content = _drained(stream, lambda n: limits.check_unpacked(n, len(packed), file.name))
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise damaged(file.name, error) from error
-    return File.holding(re.sub(r"(?i)\.(gz|bz2|xz)$", "", file.name), content)
-
-
-def archive_of(file: File) -> Any:
-    """The file as a ZipFile, refused if it would unpack past the limit."""
-    import zipfile
-
-    content = file.load()
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(content))
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-        raise damaged(file.name, error) from error
-    size = sum(member.file_size for member in archive.infolist())
-    limits.check_unpacked(size, len(content), file.name)
-    return archive
-
-
-def extracted(archive: Any, member: str, name: str) -> bytes:
-    import zipfile
-    import zlib
-
-    try:
-        return archive.read(member)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, EOFError, ValueError) as error:
-        raise damaged(name, error) from error
-
-
-def repacked(archive: Any, member: str, content: bytes, name: str) -> bytes:
-    """The archive with other content for one member."""
-    import zipfile
-
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as copy:
-        for other in archive.namelist():
-            copy.writestr(other, content if other == member else extracted(archive, other, name))
-    return packed.getvalue()
-
-
-def member_of(archive: Any, name: str, wanted: str | None) -> tuple[File, bool]:
-    """The one table in a zip file or the one that ``--sheet`` names, and whether it named it."""
-    members = [member for member in archive.namelist() if not _NOT_DATA.search(member)]
-    picked = len(members) != 1
-    if picked and wanted is None:
-        held = words.listing(map(words.quoted, members)) or "no table"
-        raise StatwrightError(f"{name} holds {held}." + " Pick one with --sheet." * bool(members))
-    member = members[chosen(wanted, members, "file", name) if picked and wanted else 0]
-    return File.holding(PurePosixPath(member).name, extracted(archive, member, name)), picked
+def _within_limit(response: IO[bytes], name: str) -> Iterator[bytes]:
+    size = 0
+    for block in _blocks(response):
+        size += len(block)
+        limits.check_download(size, name)
+        yield block
 
 
 def damaged(name: str, error: BaseException) -> StatwrightError:

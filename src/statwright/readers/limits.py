@@ -31,8 +31,10 @@ def too_deep(name: str) -> StatwrightError:
     return StatwrightError(f"Cannot read {name}: it nests deeper than the limit, {NESTING} levels.")
 
 
-def check_unpacked(size: int, packed: int, name: str) -> None:
-    most = min(UNPACKED_BYTES, max(UNPACKED_FREELY, UNPACKED_RATIO * packed))
+def check_unpacked(size: int, packed: int, name: str, *, held: bool = True) -> None:
+    """What is not ``held`` in memory may have any size, if it shrank as a table does."""
+    most = max(UNPACKED_FREELY, UNPACKED_RATIO * packed)
+    most = min(most, UNPACKED_BYTES) if held else most
     if size > most:
         raise StatwrightError(
             f"Cannot read {name}: it unpacks to more than {most / 1e6:,.0f} MB, the limit for a "

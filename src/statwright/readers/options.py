@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from statwright.core import words
+from statwright.core.budget import bytes_in
 from statwright.core.errors import StatwrightError, require_choice, suggest
 from statwright.table.column import COLUMN_TYPES, ColumnType
 
@@ -33,8 +34,11 @@ class ReadOptions:
     not_na: tuple[str, ...] = ()
     as_written: bool = False
     as_written_in: tuple[str, ...] = ()
+    memory: str | int | None = None
 
     def __post_init__(self) -> None:
+        if self.memory is not None:
+            bytes_in(self.memory)
         for name, kind in self.types.items():
             require_choice(kind, COLUMN_TYPES, f"--type for {name}")
         for flag, choice, choices in (

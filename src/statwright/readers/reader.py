@@ -7,24 +7,53 @@ from functools import cache, partial
 from os import PathLike
 from typing import Any
 
+import polars as pl
+
 from statwright.core import progress
-from statwright.numerics.parted.parts import IN_MEMORY, Parts
+from statwright.core.budget import Budget
+from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
 from statwright.readers.columns import table_of
 from statwright.readers.files import File, files_of, streamed
 from statwright.readers.formats.detect import read_file, refuse_unused
 from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
+from statwright.readers.parted.inputs import Input, collected, fit_in_memory
 from statwright.readers.raw import RawTable
+from statwright.readers.room import Memory
 from statwright.readers.several import stacked
 from statwright.table.table import Table
 
 
 def read_table(data: Any, options: ReadOptions) -> Table:
+    data = files_in(data, options.memory) or data
+    if isinstance(data, pl.LazyFrame):
+        whole = collected(data, options.memory)
+        data = data if whole is None else whole
+    if _is_too_large(data, options):
+        return read_in_parts(data, options)
     load = _loader(data, options)
     return table_of(load(), options, Parts.made(IN_MEMORY, 1, lambda _: load().unpacked().columns))
 
 
-def files_in(data: Any) -> list[File]:
+def _is_too_large(data: Any, options: ReadOptions) -> bool:
+    inputs = [Input.of(file, options) for file in files_in(data)]
+    return isinstance(data, pl.LazyFrame) or not fit_in_memory(inputs, options.memory)
+
+
+def read_in_parts(data: Any, options: ReadOptions, backend: Backend | None = None) -> Table:
+    """Files or a lazy frame, whatever their size, on the backend or else on this disk."""
+    from statwright.numerics.parted.disk import Disk
+    from statwright.readers.parted.sources import parts_of_files, parts_of_frame
+    from statwright.readers.parted.typed import table_of_parts
+
+    backend = backend or Disk(Budget.of(options.memory))
+    if files := files_in(data, options.memory):
+        return table_of_parts(parts_of_files(files, options, backend), options)
+    _refuse_for_frame(options)
+    return table_of_parts(parts_of_frame(data, backend), options)
+
+
+def files_in(data: Any, memory: Memory = None) -> list[File]:
     """The files that the data are in, if they are in any. These may be given in its place."""
     if _is_postgres(data):
         return []
@@ -34,9 +63,9 @@ def files_in(data: Any) -> list[File]:
     if all(isinstance(item, File) for item in given):
         return list(given)
     if all(isinstance(item, str | PathLike) for item in given):
-        return [file for item in given for file in files_of(item)]
+        return [file for item in given for file in files_of(item, memory)]
     if hasattr(data, "read") and not hasattr(data, "columns") and not hasattr(data, "schema"):
-        return [streamed(data)]
+        return [streamed(data, memory)]
     return []
 
 
@@ -54,9 +83,13 @@ def _loader(data: Any, options: ReadOptions) -> Callable[[], RawTable]:
     if found := files_in(data):
         load = partial(_read_files, found, options)
         return cache(load) if found[0].start.startswith(b"SQLite") else load
+    _refuse_for_frame(options)
+    return cache(partial(read_frame, data))
+
+
+def _refuse_for_frame(options: ReadOptions) -> None:
     refuse_unused("--sheet", options.sheet, "a frame")
     refuse_unused("--query", options.query, "a frame")
-    return cache(partial(read_frame, data))
 
 
 def _read_files(files: list[File], options: ReadOptions) -> RawTable:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import as_file, files
 from os import PathLike
-from typing import IO, Any, Protocol
+from typing import IO, Any, Protocol, SupportsInt
 
 from statwright.core.errors import StatwrightError
 from statwright.readers.counts import with_counts
@@ -46,6 +46,7 @@ def read(
     not_na: Sequence[str] = (),
     as_written: bool = False,
     as_written_in: Sequence[str] = (),
+    memory: str | SupportsInt | None = None,
 ) -> Table:
     """Read a table as people save it, and find the type of each column.
 
@@ -92,6 +93,9 @@ def read(
         Change no value: keep missing codes and markers, label variants and stray words.
     as_written_in
         The same, in these columns only.
+    memory
+        How much memory to use, such as 4GB. A larger CSV or Parquet table is worked on in parts,
+        through temporary files. The default is half of the machine's memory.
 
     Examples
     --------
@@ -118,6 +122,7 @@ def read(
         not_na=as_texts(not_na),
         as_written=as_written,
         as_written_in=as_texts(as_written_in),
+        memory=memory if memory is None or isinstance(memory, str) else int(memory),
     )
     if not isinstance(data, Table):
         data = read_table(data, options)

@@ -15,8 +15,9 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.readers import limits
+from statwright.readers.archives import decompressed
 from statwright.readers.baskets.items import in_cells, in_lists
-from statwright.readers.files import File, decompressed
+from statwright.readers.files import File
 from statwright.readers.formats import separators
 from statwright.readers.formats.detect import plain_text_in, refuse_unused
 from statwright.readers.options import ReadOptions

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +18,15 @@ from statwright.table.series import label_of, sorted_distinct
 from statwright.table.table import Source
 
 _FIRST_ROWS, _MOST_PACKED = 50_000, 300
-_POLARS_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+POLARS_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+
+
+def footer_of(file: File) -> io.BytesIO:
+    """A Parquet file without its pages, which is enough to tell its columns and its rows."""
+    ending = file.load(max(0, file.size - 8))
+    length = int.from_bytes(ending[:4], "little") + 8
+    whole = ending.endswith(b"PAR1") and length <= file.size - 4
+    return io.BytesIO(b"PAR1" + (file.load(file.size - length) if whole else ending))
 
 
 def read_parquet(file: File, source: Source) -> RawTable:
@@ -28,7 +37,7 @@ def read_parquet(file: File, source: Source) -> RawTable:
         scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
         limits.check_columns(len(scan.collect_schema()), source.name)
         frame, packed = _collected(scan)
-    except _POLARS_FAULTS as error:
+    except POLARS_FAULTS as error:
         raise files.damaged(file.name, error) from error
     raw = table_of(source, frame.columns, frame.get_columns(), typed=True)
     raw = replace(raw, packed=frozenset(raw.columns[at].name for at in packed))
@@ -37,7 +46,7 @@ def read_parquet(file: File, source: Source) -> RawTable:
 
         with pyarrow.parquet.ParquetFile(opened()) as parquet:
             raw = _with_levels(raw, parquet.read(coded), parquet.schema_arrow.metadata)
-    return _with_numbered_levels(raw, pl.read_parquet_metadata(opened()).get("pandas"))
+    return with_numbered_levels(raw, pl.read_parquet_metadata(opened()).get("pandas"))
 
 
 def _collected(scan: pl.LazyFrame) -> tuple[pl.DataFrame, list[int]]:
@@ -59,7 +68,7 @@ def _collected(scan: pl.LazyFrame) -> tuple[pl.DataFrame, list[int]]:
         return scan.collect(), []
 
 
-def _with_numbered_levels(raw: RawTable, pandas: str | None) -> RawTable:
+def with_numbered_levels(raw: RawTable, pandas: str | None) -> RawTable:
     """Parquet stores a categorical of numbers as plain numbers, and only pandas' note tells."""
     try:
         stated = {
@@ -92,13 +101,13 @@ def read_arrow_stream(data: Any, source: Source) -> RawTable:
     import pyarrow as pa
 
     table = pa.table(data)
-    columns = (pl.Series(_decoded(column)) for column in table.columns)
+    columns = (pl.Series(decoded(column)) for column in table.columns)
     raw = table_of(source, table.column_names, columns, typed=True)
     named = table.rename_columns([series.name for series in raw.columns])
     return _with_levels(raw, named, table.schema.metadata)
 
 
-def _decoded(column: Any) -> Any:
+def decoded(column: Any) -> Any:
     """Polars refuses the index that pandas leaves under a dictionary's null."""
     import pyarrow as pa
 
@@ -111,25 +120,34 @@ def _decoded(column: Any) -> Any:
     return column.cast(values)
 
 
-def _with_levels(raw: RawTable, table: Any, metadata: dict[bytes, bytes] | None) -> RawTable:
-    """The table with the levels that its dictionaries declare.
+def declared_type(field: Any, metadata: dict[bytes, bytes] | None) -> ColumnType | None:
+    """What a field's dictionary declares, given the schema's metadata.
 
     A dictionary that is not ordered is mere compression, unless it is a factor of R or pandas.
     Polars marks each Enum as ordered, though it is just as often a plain category.
     """
-    columns, types = {series.name: series for series in raw.columns}, dict[str, ColumnType]()
     factors = not {b"pandas", b"r"}.isdisjoint(metadata or ())
+    if not hasattr(field.type, "ordered") or not (field.type.ordered or factors):
+        return None
+    is_enum = any(key.startswith(b"_PL_ENUM") for key in field.metadata or ())
+    return "ordinal" if field.type.ordered and not is_enum else "category"
+
+
+def _with_levels(raw: RawTable, table: Any, metadata: dict[bytes, bytes] | None) -> RawTable:
+    """The table with the levels that its dictionaries declare."""
+    columns, types = {series.name: series for series in raw.columns}, dict[str, ColumnType]()
     for field, coded in zip(table.schema, table.columns, strict=True):
-        if not hasattr(field.type, "ordered") or not (field.type.ordered or factors):
-            continue
-        series = columns[field.name].alias("")
-        series = series.cast(pl.String) if series.dtype == pl.Categorical else series
-        present = sorted_distinct(series)
-        stated = [value for chunk in coded.chunks for value in chunk.dictionary.to_pylist()]
-        levels = dict.fromkeys(label_of(v) for v in (*stated, *present) if v is not None)
-        labels, dtype = list(map(label_of, present)), pl.Enum(list(levels))
-        series = series.replace_strict(present, labels, default=None, return_dtype=dtype)
-        columns[field.name] = series.alias(field.name)
-        is_enum = any(key.startswith(b"_PL_ENUM") for key in field.metadata or ())
-        types[field.name] = "ordinal" if field.type.ordered and not is_enum else "category"
+        if kind := declared_type(field, metadata):
+            stated = [value for chunk in coded.chunks for value in chunk.dictionary.to_pylist()]
+            columns[field.name] = as_levels(columns[field.name], stated).alias(field.name)
+            types[field.name] = kind
     return replace(raw, columns=list(columns.values()), types=types)
+
+
+def as_levels(series: pl.Series, stated: Iterable[Any]) -> pl.Series:
+    series = series.alias("")
+    series = series.cast(pl.String) if series.dtype == pl.Categorical else series
+    present = sorted_distinct(series)
+    levels = dict.fromkeys(label_of(v) for v in (*stated, *present) if v is not None)
+    labels, dtype = list(map(label_of, present)), pl.Enum(list(levels))
+    return series.replace_strict(present, labels, default=None, return_dtype=dtype)

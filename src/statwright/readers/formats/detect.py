@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from statwright.core import heap
 from statwright.core.errors import StatwrightError
-from statwright.readers import files
+from statwright.readers import archives
 from statwright.readers.files import File
 from statwright.readers.layout.grid import AS_TYPED
 from statwright.readers.options import ReadOptions
@@ -38,7 +39,7 @@ _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _MARKUP = re.compile(rb"\s*<([?!]|[A-Za-z][\w:.-]*(\s+[\w:]+=|\s*/?>[^<\n]*\s*<))")
 
 
-def _format_of(file: File) -> str:
+def format_of(file: File) -> str:
     for name, magic in _SIGNATURES.items():
         if re.match(magic, file.start):
             return name
@@ -51,8 +52,8 @@ def _format_of(file: File) -> str:
 
 
 def read_file(file: File, options: ReadOptions) -> RawTable:
-    file = files.decompressed(file)
-    kind = _format_of(file)
+    file = archives.decompressed(file)
+    kind = format_of(file)
     if kind == "SQLite":
         from statwright.readers.formats.sql import read_sqlite
 
@@ -77,9 +78,9 @@ def read_file(file: File, options: ReadOptions) -> RawTable:
 def plain_text_in(file: File, options: ReadOptions) -> File | None:
     """The file, unpacked, if it is lines of text and in no other format."""
     if file.ending == ".zip":
-        file, _ = files.member_of(files.archive_of(file), file.name, options.sheet)
-    file = files.decompressed(file)
-    return file if _format_of(file) == "CSV" else None
+        file = archives.member_of(archives.archive_of(file), file, options.sheet)[0].unpacked()
+    file = archives.decompressed(file)
+    return file if format_of(file) == "CSV" else None
 
 
 def refuse_unused(flag: str, value: object, name: str) -> None:
@@ -87,19 +88,28 @@ def refuse_unused(flag: str, value: object, name: str) -> None:
         raise StatwrightError(f"{flag} does not apply to {name}. Leave it out.")
 
 
+def workbook_in(archive: Any) -> str | None:
+    members = set(archive.namelist())
+    return next((name for part, name in _WORKBOOKS.items() if part in members), None)
+
+
+def refuse_nested(file: File, member: File) -> None:
+    if member.ending in (".zip", ".gz") or member.start.startswith(b"\x1f\x8b"):
+        raise StatwrightError(f"{file.name} holds another archive, {member.name}. Unpack it first.")
+
+
 def _read_container(file: File, kind: str, options: ReadOptions) -> RawTable:
     archive = None
     if kind == "zip":
-        archive = files.archive_of(file)
-        members = set(archive.namelist())
-        kind = next((name for part, name in _WORKBOOKS.items() if part in members), kind)
+        archive = archives.archive_of(file)
+        kind = workbook_in(archive) or kind
     if kind != "zip":
         from statwright.readers.formats.workbook import read_workbook
 
         return read_workbook(file, archive, Source(file.name, kind), options)
-    member, picked = files.member_of(archive, file.name, options.sheet)
-    if member.ending in (".zip", ".gz") or member.start.startswith(b"\x1f\x8b"):
-        raise StatwrightError(f"{file.name} holds another archive, {member.name}. Unpack it first.")
+    packed, picked = archives.member_of(archive, file, options.sheet)
+    member = packed.unpacked()
+    refuse_nested(file, member)
     return read_file(member, replace(options, sheet=None) if picked else options)
 
 

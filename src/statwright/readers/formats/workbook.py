@@ -8,7 +8,7 @@ import fastexcel
 import polars as pl
 
 from statwright.core.errors import StatwrightError
-from statwright.readers import files
+from statwright.readers import archives, files
 from statwright.readers.files import File
 from statwright.readers.formats.choice import picked_table
 from statwright.readers.formats.xlsx import Package, shown
@@ -61,8 +61,8 @@ def _with_percent_signs(archive: Any, name: str) -> bytes | None:
         text = shown(match[1].decode().lower(), "0%") or ""
         return b'office:value-type="string" office:string-value="%b"' % text.encode()
 
-    xml, count = _PERCENTAGE.subn(as_text, files.extracted(archive, "content.xml", name))
-    return files.repacked(archive, "content.xml", xml, name) if count else None
+    xml, count = _PERCENTAGE.subn(as_text, archives.extracted(archive, "content.xml", name))
+    return archives.repacked(archive, "content.xml", xml, name) if count else None
 
 
 def _grid(book: fastexcel.ExcelReader, name: str, source: Source) -> Grid:

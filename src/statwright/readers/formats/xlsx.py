@@ -15,7 +15,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.readers import limits
-from statwright.readers.files import extracted, repacked
+from statwright.readers.archives import extracted, repacked
 from statwright.readers.formats.xml_records import parsed
 from statwright.readers.options import ReadOptions
 from statwright.readers.values.notation import is_number

@@ -1,0 +1,113 @@
+"""From files or a lazy frame to untyped parts, on any backend."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from statwright.core import progress
+from statwright.core.budget import Budget
+from statwright.numerics.parted.disk import Disk
+from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
+from statwright.readers.files import File
+from statwright.readers.formats.detect import read_file, refuse_unused
+from statwright.readers.formats.frames import read_frame
+from statwright.readers.options import ReadOptions
+from statwright.readers.parted.inputs import Input
+from statwright.readers.parted.parquet import plan_of_parquet
+from statwright.readers.parted.plan import Columns, Plan, Run, part_bytes, stored
+from statwright.readers.raw import RawParts, RawTable
+from statwright.readers.several import Outline
+
+_FRAME_ROWS = 50_000
+
+
+def parts_of_files(files: Sequence[File], options: ReadOptions, backend: Backend) -> RawParts:
+    """The backend's workers open each file by its path, and read ranges of it.
+
+    What has no such ranges is first copied to a temporary file: a stream, a large packed file,
+    and text that is not plain UTF-8.
+    """
+    budget, shared = backend.budget, _is_elsewhere(backend)
+    inputs = [Input.of(_reachable(file, shared), options) for file in files]
+    for one in inputs:
+        one.refuse_if_too_large(budget.total)
+    # Among many files, a pass for each would cost far more than its rows do.
+    light = [at for at, one in enumerate(inputs) if len(files) > 1 and _is_light(one, budget)]
+    own = [inputs[at] for at in light]
+    planned = Parts.made(backend, len(own), lambda at: _light_plan(own[at], options, budget))
+    known = dict(zip(light, planned.gather("Opening the files"), strict=True))
+    plans = [known.get(at) or _plan(one, options, backend) for at, one in enumerate(inputs)]
+    raw = stored(plans, backend)
+    paths = [path for file in files if (path := file.path or file.origin)]
+    paths += [path for plan in plans for path in plan.outline.table.source.paths]
+    return replace(raw, source=replace(raw.source, paths=tuple(paths)))
+
+
+def parts_of_frame(frame: pl.LazyFrame, backend: Backend) -> RawParts:
+    """The query runs once, in batches, on one of the backend's workers."""
+    head = read_frame(frame.head(1).collect())
+    rows = min(_FRAME_ROWS, backend.budget.rows(len(head.columns)))
+
+    def read() -> Iterator[Columns]:
+        return (batch.get_columns() for batch in frame.collect_batches(chunk_size=rows))
+
+    return stored([Plan(Outline.of(head), [Run(rows, read)])], backend)
+
+
+def _is_elsewhere(backend: Backend) -> bool:
+    """Whether the work is done in other processes."""
+    return type(backend) is not Disk
+
+
+def _reachable(file: File, shared: bool) -> File:
+    if file.path or not shared:
+        return file
+    return File.spooled(file.name, file.blocks(), shared=True)
+
+
+def _is_light(one: Input, budget: Budget) -> bool:
+    if one.file.path is None:
+        return False
+    return (one.kind == "Parquet" and not one.packed) or one.bounds[1] <= part_bytes(budget)
+
+
+def _light_plan(one: Input, options: ReadOptions, budget: Budget) -> Plan:
+    if one.kind == "Parquet" and not one.packed:
+        _refuse_unused(one)
+        return plan_of_parquet(one.file, IN_MEMORY, budget)
+    return _whole_plan(one.file, options)
+
+
+def _plan(one: Input, options: ReadOptions, backend: Backend) -> Plan:
+    progress.announce(f"Reading {one.file.name}")
+    if one.kind != "Parquet":
+        return _whole_plan(one.file, options)
+    file, shared = one.file, _is_elsewhere(backend)
+    _refuse_unused(one)
+    if one.packed:
+        file = File.spooled(one.packed.name, one.packed.blocks(held=False), shared=shared)
+    plan = plan_of_parquet(file, backend, backend.budget)
+    table = _named(plan.outline.table, one.file)
+    return replace(plan, outline=replace(plan.outline, table=table))
+
+
+def _refuse_unused(one: Input) -> None:
+    name = (one.packed or one.file).name
+    refuse_unused("--query", one.unpacked_options.query, name)
+    refuse_unused("--sheet", one.unpacked_options.sheet, name)
+
+
+def _whole_plan(file: File, options: ReadOptions) -> Plan:
+    """A file that is read in memory: now for its outline, and again for its rows."""
+    outline = Outline.of(_named(read_file(file, options).unpacked(), file))
+    return Plan(outline, [Run(outline.n_rows, partial(_whole, file, options))])
+
+
+def _whole(file: File, options: ReadOptions) -> list[Columns]:
+    return [read_file(file, options).unpacked().columns]
+
+
+def _named(raw: RawTable, file: File) -> RawTable:
+    return replace(raw, source=replace(raw.source, name=file.name))
