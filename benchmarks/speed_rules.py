@@ -69,7 +69,7 @@ def ours(baskets, least):
 
     numbering, data = timed(lambda: from_lists(baskets, Source("", ""), ReadOptions()), 3)
     # A copy, so that no repeat finds the counts of an earlier one.
-    search, found = timed(lambda: mine(replace(data.baskets), least, limit=10**7), 3)
+    search, found = timed(lambda: mine(replace(data.baskets.whole), least, limit=10**7), 3)
     seconds, names = {"mlxtend": search, "pyfim": numbering + search}, data.items
     rows = (row for members in found.members for row in found.items[members].tolist())
     return seconds, zip(([names[at] for at in row] for row in rows), found.counts, strict=True)

@@ -1,7 +1,7 @@
 """Which items each basket holds, as pairs of numbers and as sets of bits."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -43,14 +43,26 @@ class Baskets:
         """How many baskets hold each item."""
         return np.bincount(self.items, minlength=self.n_items)
 
-    @property
-    def n_held(self) -> int:
-        """How many of the items are in any basket."""
-        return int(np.count_nonzero(self.counts))
-
     @lazy
     def sizes(self) -> Ints:
         return np.bincount(self.rows, minlength=self.n)
+
+    @lazy
+    def starts(self) -> Ints:
+        """Where each basket's pairs begin."""
+        return np.cumsum(self.sizes) - self.sizes
+
+    @lazy
+    def by_item(self) -> Ints:
+        """The places of the pairs, in order of their items."""
+        # The narrowest type lets NumPy sort by radix.
+        return self.items.astype(np.min_scalar_type(self.n_items)).argsort(kind="stable")
+
+    def between(self, rows: slice) -> Self:
+        """A run of the baskets."""
+        own = slice(*self.rows.searchsorted([rows.start, rows.stop]))
+        n = rows.stop - rows.start
+        return replace(self, rows=self.rows[own] - rows.start, items=self.items[own], n=n)
 
     def only(self, items: Ints) -> Self:
         """The baskets with just these items, numbered in this order."""

@@ -4,6 +4,7 @@ Items are taken rarest first. The search is depth first over batches of itemsets
 processor's cache, so that each NumPy call serves thousands of them and memory stays small.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -23,6 +24,7 @@ from statwright.numerics.baskets import (
     run_starts,
     spans,
 )
+from statwright.numerics.itemset_counts import partners
 
 Kind = Literal["frequent", "closed", "maximal"]
 _BATCH = 1 << 17
@@ -37,7 +39,7 @@ class Itemsets:
     """``members`` has a matrix for each length that occurs, shortest first, with a row for each
     itemset. It holds positions in ``items``, ascending. ``counts`` runs over all the rows.
 
-    Frequent itemsets of one length are in dictionary order.
+    Itemsets of one length are in dictionary order.
     """
 
     items: Ints
@@ -49,7 +51,7 @@ class Itemsets:
 
 
 @dataclass(frozen=True, eq=False)
-class _Batch:
+class Batch:
     """Some itemsets, and each frequent way to add an item to one of them.
 
     Itemset ``owners[i]`` with ``items[i]`` is in the ``counts[i]`` baskets ``bits[i]``.
@@ -72,51 +74,80 @@ def mine(
     superset, of any length. The search for maximal itemsets visits the closed ones, and it is
     those that ``limit`` then bounds.
     """
-    items = np.argsort(baskets.counts, kind="stable")
-    items = items[baskets.counts[items] >= least]
-    search = _Search(baskets.only(items), least, kind, longest or len(items), limit)
-    levels = [level for _, level in sorted(search.run().items())]
-    return Itemsets(
-        items,
-        [np.concatenate([members for members, _ in level]) for level in levels],
-        np.concatenate([np.empty(0, np.intp), *(c for level in levels for _, c in level)]),
-    )
+    items = frequent_items(baskets.counts, least)
+    search = _InMemory(baskets.counts[items], least, kind, longest, limit, baskets.only(items))
+    return search.run(items)
+
+
+def frequent_items(counts: Ints, least: int) -> Ints:
+    """The rarest first."""
+    items = np.argsort(counts, kind="stable")
+    return items[counts[items] >= least]
 
 
 @dataclass
-class _Search:
-    baskets: Baskets
+class Search(ABC):
+    """The walk over itemsets, whichever way they are counted. ``counts`` are the items'."""
+
+    counts: Ints
     least: int
     kind: Kind
-    longest: int
+    max_length: int | None
     limit: int
-    visited: int = 0
-    found: dict[int, list[tuple[Ints, Ints]]] = field(default_factory=dict)
+    visited: int = field(default=0, init=False)
+    found: dict[int, list[tuple[Ints, Ints]]] = field(default_factory=dict, init=False)
 
-    def run(self) -> dict[int, list[tuple[Ints, Ints]]]:
-        singles: Any = np.arange(self.baskets.n_items, dtype=np.int32)[:, None]
+    @abstractmethod
+    def _pairs(self, singles: Ints) -> Iterator[Batch]:
+        """Each item's extensions: by later items, or for closed itemsets by all."""
+
+    @abstractmethod
+    def _joined(
+        self, batch: Batch, itemsets: Ints, places: Ints, starts: Ints, lengths: Ints
+    ) -> Iterator[Batch]:
+        """Intersect the extension at each place, which is that itemset, with a range of others."""
+
+    @property
+    def longest(self) -> int:
+        return min(self.max_length or len(self.counts), len(self.counts))
+
+    def run(self, items: Ints) -> Itemsets:
+        singles: Any = np.arange(len(items), dtype=np.int32)[:, None]
         step = self._extended if self.kind == "frequent" else self._closed
         if self.kind == "frequent":
             self._visit(len(singles))
-            self._keep(singles, self.baskets.counts)
+            self._keep(singles, self.counts)
         stack = [self._pairs(singles)] if self.longest > len(self.found) else []
         while stack:
             if (batch := next(stack[-1], None)) is None:
                 stack.pop()
             else:
                 stack.append(step(batch))
-        return self.found
+        levels = [self._level(length) for length in sorted(self.found)]
+        counts = np.concatenate([np.empty(0, np.intp), *(counts for _, counts in levels)])
+        return Itemsets(items, [members for members, _ in levels], counts)
+
+    def _level(self, length: int) -> tuple[Ints, Ints]:
+        members, counts = map(np.concatenate, zip(*self.found.pop(length), strict=True))
+        if self.kind == "frequent":
+            return members, counts
+        # Closures are met in an order that depends on the size of the batches.
+        order = np.lexsort(members.T[::-1].astype(np.min_scalar_type(len(self.counts)), "C"))
+        return members[order], counts[order]
+
+    def _check(self, count: int) -> None:
+        if self.visited + count > self.limit:
+            raise TooMany("frequent itemsets" if self.kind == "frequent" else "closed itemsets")
 
     def _visit(self, count: int) -> None:
+        self._check(count)
         self.visited += count
-        if self.visited > self.limit:
-            raise TooMany("frequent itemsets" if self.kind == "frequent" else "closed itemsets")
 
     def _keep(self, members: Ints, counts: Ints) -> None:
         if len(counts):
             self.found.setdefault(members.shape[1], []).append((members, counts))
 
-    def _extended(self, batch: _Batch) -> Iterator[_Batch]:
+    def _extended(self, batch: Batch) -> Iterator[Batch]:
         """Keep each extension, and join it with the later ones of the same itemset."""
         longer = np.column_stack([batch.itemsets.take(batch.owners, axis=0), batch.items])
         self._visit(len(longer))
@@ -126,13 +157,13 @@ class _Search:
             ends = np.bincount(batch.owners).cumsum()[batch.owners]
             yield from self._joined(batch, longer, places, places + 1, ends - places - 1)
 
-    def _closed(self, batch: _Batch) -> Iterator[_Batch]:
+    def _closed(self, batch: Batch) -> Iterator[Batch]:
         """Add to each itemset the items that all its baskets hold, as Uno and others' LCM does.
 
         If one of those comes before the itemset's newest item, which stands last, the same
         closure is reached from there, and this branch ends. So each closed itemset is met once.
         """
-        owners, size, filler = batch.owners, len(batch.itemsets), self.baskets.n_items
+        owners, size, filler = batch.owners, len(batch.itemsets), len(self.counts)
         always = batch.counts == batch.totals[owners]
         earlier = batch.items < batch.itemsets[owners, -1]
         gained = np.bincount(owners[always], minlength=size)
@@ -161,10 +192,14 @@ class _Search:
             starts = np.cumsum(others) - others
             yield from self._joined(left, longer, active, starts[parents], others[parents])
 
+
+@dataclass
+class _InMemory(Search):
+    baskets: Baskets
+
     def _joined(
-        self, batch: _Batch, itemsets: Ints, places: Ints, starts: Ints, lengths: Ints
-    ) -> Iterator[_Batch]:
-        """Intersect the extension at each place, which is that itemset, with a range of others."""
+        self, batch: Batch, itemsets: Ints, places: Ints, starts: Ints, lengths: Ints
+    ) -> Iterator[Batch]:
         for span in spans(lengths, _BATCH // batch.bits.shape[1]):
             owners = np.repeat(np.arange(span.stop - span.start), lengths[span])
             others = ranges(starts[span], lengths[span])
@@ -172,7 +207,7 @@ class _Search:
             bits &= batch.bits.take(places[span][owners], axis=0)
             counts = bit_counts(bits)
             if len(kept := np.flatnonzero(counts >= self.least)):
-                yield _Batch(
+                yield Batch(
                     itemsets[span],
                     batch.counts[places[span]],
                     owners[kept],
@@ -181,26 +216,22 @@ class _Search:
                     counts[kept],
                 )
 
-    def _pairs(self, singles: Ints) -> Iterator[_Batch]:
+    def _pairs(self, singles: Ints) -> Iterator[Batch]:
         """Each item's extensions, by whichever takes fewer steps: all bits, or what occurs."""
         baskets, m = self.baskets, self.baskets.n_items
         if m * m * (baskets.n // WORD + 1) > np.square(baskets.sizes).sum():
             return self._pairs_that_occur(singles)
         bits = bit_sets(baskets.items, baskets.rows, m, baskets.n)
         places = np.arange(m)
-        root = _Batch(singles[:1, :0], places[:0], places * 0, singles[:, 0], bits, baskets.counts)
+        root = Batch(singles[:1, :0], places[:0], places * 0, singles[:, 0], bits, self.counts)
         starts = places + 1 if self.kind == "frequent" else places * 0
         return self._joined(root, singles, places, starts, m - starts)
 
-    def _pairs_that_occur(self, singles: Ints) -> Iterator[_Batch]:
+    def _pairs_that_occur(self, singles: Ints) -> Iterator[Batch]:
         """On sparse data, an item's branch gets a bit only for each basket that holds the item."""
-        baskets, counts = self.baskets, self.baskets.counts
-        # The narrowest type lets NumPy sort by radix.
-        order = baskets.items.astype(np.min_scalar_type(len(singles))).argsort(kind="stable")
-        rows, firsts = baskets.rows.take(order), np.concatenate([[0], np.cumsum(counts)])
-        ends = np.cumsum(baskets.sizes).take(rows)
-        starts = order + 1 if self.kind == "frequent" else ends - baskets.sizes[rows]
-        lengths = ends - starts
+        baskets, counts = self.baskets, self.counts
+        starts, lengths = partners(baskets, later=self.kind == "frequent")
+        firsts = np.concatenate([[0], np.cumsum(counts)])
         costs = np.add.reduceat(lengths, firsts[:-1])
         # The items of a batch share one width, so their counts stay within a factor of two.
         widths = run_starts(np.frexp((counts - 1) // WORD)[1])
@@ -210,7 +241,7 @@ class _Search:
                 held = slice(firsts[some.start], firsts[some.stop])
                 yield self._tallied(singles[some], counts[some], starts[held], lengths[held])
 
-    def _tallied(self, singles: Ints, totals: Ints, starts: Ints, lengths: Ints) -> _Batch:
+    def _tallied(self, singles: Ints, totals: Ints, starts: Ints, lengths: Ints) -> Batch:
         """Sort each sighting of a pair by its owner, its other item and the owner's basket."""
         item_bits, row_bits = self.baskets.n_items.bit_length(), int(totals[-1]).bit_length()
         kind = fitting(len(totals) << (item_bits + row_bits))
@@ -227,4 +258,4 @@ class _Search:
         rows = keys.take(ranges(firsts, counts)) & ((1 << row_bits) - 1)
         bits = bit_sets(np.repeat(np.arange(len(kept)), counts), rows, len(kept), int(totals[-1]))
         owners, items = np.divmod(keys[firsts] >> row_bits, 1 << item_bits)
-        return _Batch(singles, totals, owners, items.astype(np.int32), bits, counts)
+        return Batch(singles, totals, owners, items.astype(np.int32), bits, counts)

@@ -58,9 +58,13 @@ class Lattice:
             itemsets = self.plus(itemsets, items)
         return itemsets
 
+    def union(self, *parts: Ints) -> Ints:
+        """The number of the itemset with all the items in each row of these matrices."""
+        return self.find(np.sort(np.column_stack(parts), axis=1))
+
     def count(self, *parts: Ints) -> Ints:
-        """How many baskets hold all the items in each row of these matrices."""
-        return self.counts[self.find(np.sort(np.column_stack(parts), axis=1))]
+        """How many baskets hold each such union."""
+        return self.counts[self.union(*parts)]
 
     def lift(self, rules: Rules) -> Floats:
         """Whole numbers until the one division, so that a lift of exactly 1 or 1.2 is that."""

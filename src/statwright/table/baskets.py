@@ -7,8 +7,8 @@ from typing import Literal
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.words import quoted
-from statwright.numerics.baskets import Baskets
-from statwright.numerics.rule_tests import Unknown
+from statwright.numerics.basket_parts import BasketParts
+from statwright.numerics.rule_tables import Unknown
 from statwright.table.table import Source
 
 Layout = Literal["lines", "orders", "matrix", "list", "table"]
@@ -22,7 +22,7 @@ class NamedBaskets:
     """
 
     source: Source
-    baskets: Baskets
+    baskets: BasketParts
     items: tuple[str, ...]
     layout: Layout
     reading: str

@@ -77,7 +77,10 @@ def report_on_target(
 
 def _typed(table: Table, target: str) -> Table:
     """A target with two values is an event or its absence, however it is written."""
-    column, size = table.column(target), table.engine.distinct(target, 0).n_distinct
+    column = table.column(target)
+    if column.type in ("number", "date") and len(table.tally(target)) > 2:
+        return table
+    size = table.engine.distinct(target, 0).n_distinct
     if column.type in ("identifier", "text") or (
         column.type == "category" and size > _MOST_CLASSES
     ):

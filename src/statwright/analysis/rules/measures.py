@@ -12,7 +12,7 @@ from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import tail_shares
 from statwright.numerics.rule_search import Lattice
-from statwright.numerics.rule_tests import adjusted_p_values
+from statwright.numerics.rule_tables import adjusted_p_values
 from statwright.table.baskets import NamedBaskets
 
 FIELDS: dict[str, dict[str, Any]] = {}

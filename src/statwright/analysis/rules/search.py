@@ -9,8 +9,9 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import announce
 from statwright.numerics.arrays import Flags
-from statwright.numerics.baskets import Baskets
-from statwright.numerics.itemsets import Itemsets, Kind, TooMany, mine
+from statwright.numerics.basket_parts import BasketParts
+from statwright.numerics.itemset_passes import Miner
+from statwright.numerics.itemsets import Itemsets, Kind, TooMany
 from statwright.numerics.rule_search import Lattice, Rules, rules_of
 
 AUTO_RESULTS, AUTO_LENGTH = 20_000, 3
@@ -59,30 +60,32 @@ def marked(items: list[int], size: int) -> Flags:
     return np.isin(np.arange(size), items)
 
 
-def search(baskets: Baskets, least: int | None, request: Request) -> Found:
+def search(baskets: BasketParts, least: int | None, request: Request) -> Found:
     if request.without:
-        kept = ~marked(request.without, baskets.n_items)[baskets.items]
-        baskets = replace(baskets, rows=baskets.rows[kept], items=baskets.items[kept])
-    if least is None:
-        return _at_a_chosen_threshold(baskets, request)
+        baskets = baskets.without(marked(request.without, baskets.n_items))
+    miner = Miner(baskets)
+    return _at_a_chosen_threshold(miner, request) if least is None else _at(miner, least, request)
+
+
+def _at(miner: Miner, least: int, request: Request) -> Found:
     try:
-        return _attempt(baskets, least, request, request.limit)
+        return _attempt(miner, least, request, request.limit)
     except TooMany as error:
-        raise _refusal(baskets, least, request, str(error)) from None
+        raise _refusal(miner, least, request, str(error)) from None
 
 
-def _attempt(baskets: Baskets, least: int, request: Request, most: int) -> Found:
+def _attempt(miner: Miner, least: int, request: Request, most: int) -> Found:
     announce(f"Finding what {least:,} or more baskets share")
     # Itemsets that only lead to rules are not listed, so they cost far less than those that are.
     room = most if request.kind else min(5 * most, request.limit)
     kind, longest = request.kind or "frequent", request.max_length
-    itemsets = mine(baskets, least, kind=kind, longest=longest, limit=room)
+    baskets, itemsets = miner.baskets, miner.mine(least, kind=kind, longest=longest, limit=room)
     none = replace(itemsets, members=[], counts=itemsets.counts[:0])
     lattice = Lattice(none if request.kind else itemsets, baskets.n)
     return Found(least, longest, itemsets, lattice, _rules(lattice, baskets, request, most))
 
 
-def _rules(lattice: Lattice, baskets: Baskets, request: Request, most: int) -> Rules:
+def _rules(lattice: Lattice, baskets: BasketParts, request: Request, most: int) -> Rules:
     def holding(items: list[int]) -> Flags:
         if not items:
             return np.ones(len(lattice.counts), np.bool_)
@@ -104,28 +107,29 @@ def _rules(lattice: Lattice, baskets: Baskets, request: Request, most: int) -> R
     )
 
 
-def _at_a_chosen_threshold(baskets: Baskets, request: Request) -> Found:
+def _at_a_chosen_threshold(miner: Miner, request: Request) -> Found:
     """Short rules that rest on fewer baskets are worth more than long ones of common items."""
+    baskets = miner.baskets
     least = min(max(2, count_for(_AUTO_SUPPORT, baskets.n)), _AUTO_COUNT, baskets.n)
     most = min(AUTO_RESULTS, request.limit)
     try:
-        return _attempt(baskets, least, request, most)
+        return _attempt(miner, least, request, most)
     except TooMany:
         if request.kind is None and request.max_length is None:
             request = replace(request, max_length=max(AUTO_LENGTH, request.min_length))
-    found = _fitting(baskets, least, request, most)
-    return found or search(baskets, int(baskets.counts.max()), request)
+    found = _fitting(miner, least, request, most)
+    return found or _at(miner, int(baskets.counts.max()), request)
 
 
-def _fitting(baskets: Baskets, least: int, request: Request, most: int) -> Found | None:
+def _fitting(miner: Miner, least: int, request: Request, most: int) -> Found | None:
     """Bisect the round thresholds from ``least`` up, for one that uses half the room or more."""
-    top, best = int(baskets.counts.max()), None
+    top, best = int(miner.baskets.counts.max()), None
     steps = {int(float(f"{count:.2g}")) for count in np.geomspace(least, top, 128)}
     ladder = sorted({least, top, *(count for count in steps if least < count < top)})
     while ladder:
         middle = len(ladder) // 2
         try:
-            best = _attempt(baskets, ladder[middle], request, most)
+            best = _attempt(miner, ladder[middle], request, most)
         except TooMany:
             ladder = ladder[middle + 1 :]
         else:
@@ -134,15 +138,15 @@ def _fitting(baskets: Baskets, least: int, request: Request, most: int) -> Found
     return best
 
 
-def _refusal(baskets: Baskets, least: int, request: Request, what: str) -> StatwrightError:
+def _refusal(miner: Miner, least: int, request: Request, what: str) -> StatwrightError:
     others = ["lower --max-length"]
     others += ["raise --min-confidence"] if what == "rules" else []
     others += ["list --closed itemsets"] if request.kind == "frequent" else []
     advice = f"{words.listing([*others, 'raise --limit'], last='or')}."
-    if found := _fitting(baskets, least, request, request.limit):
+    if found := _fitting(miner, least, request, request.limit):
         size = words.counted(len(found.itemsets), "itemset")
         size += f" and {words.counted(len(found.rules), 'rule')}" * (request.kind is None)
-        support = words.percent(found.least / baskets.n, 3)
+        support = words.percent(found.least / miner.baskets.n, 3)
         advice = f"--min-count {found.least} ({support}) gives {size}. Or {advice}"
     else:
         advice = (

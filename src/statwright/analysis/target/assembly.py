@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from statwright.analysis.target import associations_text, limits, methods, opening, problems
+from statwright.analysis.target.checksums import checksums
 from statwright.analysis.target.evidence import Evidence, Step
 from statwright.core.blocks import Block, Section, Text, unplaced
 from statwright.core.result import Result
@@ -17,7 +18,7 @@ _CHOSEN = (
 def target_report(evidence: Evidence, options: Sequence[str], seed: int, original: Table) -> Result:
     """``options`` are those of the command that makes this report, from the ``original`` table."""
     table, model, learned = evidence.table, evidence.model.result, evidence.prediction.result
-    points, sums = opening.points(evidence), methods.checksums(original)
+    points, sums = opening.points(evidence), checksums(original)
     paragraph = methods.paragraph(evidence, sums, seed)
     commands = list(methods.commands(evidence, options))
     doubts = [doubt.finding for doubt in evidence.doubts.values()]

@@ -80,6 +80,7 @@ def associations(
     table: Table, target: str, names: Sequence[str]
 ) -> tuple[list[Association], dict[str, str]]:
     """The supported ones first, each kind strongest first; and why any column was not tested."""
+    table.tallies([target, *names])
     found = table.each(lambda name: _measured(table, target, name), names, "Measuring associations")
     tested = [one for one in found if isinstance(one, Association)]
     holm = adjusted([one.p_value for one in tested]).tolist()

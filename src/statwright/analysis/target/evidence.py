@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import add
 
 from statwright.analysis.target.associations import Association
 from statwright.analysis.target.profiles import Profile
 from statwright.core.blocks import Block
 from statwright.core.findings import Finding
+from statwright.core.lazy import lazy
 from statwright.core.result import Result
 from statwright.table.table import Table
 
@@ -65,11 +67,12 @@ class Evidence:
     def doubt_anchor(self, name: str) -> str:
         return f"second-look-{list(self.doubts).index(name) + 1}"
 
-    @property
+    @lazy
     def ceiling(self) -> float:
         """How far a target that is mostly one value holds strengths down, against an even split."""
-        shares = self.table.tally(self.target).counts / self.n
-        ceiling = float((1 - (shares**3).sum()) / 0.75) ** 0.5
+        n, tally = self.n, self.table.tally(self.target)
+        cubes = tally.over_blocks(lambda block, _: ((block.counts / n) ** 3).sum(), add)
+        ceiling = float((1 - cubes) / 0.75) ** 0.5
         return ceiling if ceiling < 0.9 else 1.0
 
     @property

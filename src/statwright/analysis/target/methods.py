@@ -1,6 +1,5 @@
 """The methods paragraph, and the commands that make the figures again."""
 
-import hashlib
 import platform
 import re
 import shlex
@@ -29,21 +28,6 @@ _MEASURES = (
     "that bends. Each was tested by its chi-square approximation on complete pairs, and Holm's "
     "method held the chance of any false finding to 5%."
 )
-
-
-def checksums(table: Table) -> dict[str, str]:
-    """The SHA-256 of each file; or, if there is none, of the table as it was read."""
-    found = {}
-    for path in dict.fromkeys(table.source.paths):
-        if path.is_file():
-            with path.open("rb") as file:
-                found[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
-    if found:
-        return found
-    digest, frame = hashlib.sha256(), table.to_polars()
-    for part in frame.iter_slices(100_000):
-        digest.update(part.write_csv().encode())
-    return {"the table as read": digest.hexdigest()}
 
 
 def _versions() -> str:

@@ -45,7 +45,7 @@ def formula_for(table: Table, target: str, chosen: Sequence[Association]) -> str
     def spelled(name: str) -> str:
         text, tally = Expression.column(name).text, table.tally(name)
         is_long = table.column(name).type == "number" and tally.moments.skewness > _SKEWED
-        return f"log({text})" if is_long and tally.values[0] > 0 and len(tally) > 20 else text
+        return f"log({text})" if is_long and tally.low > 0 and len(tally) > 20 else text
 
     terms = []
     for one in chosen:

@@ -50,7 +50,7 @@ def profile(table: Table, target: str, association: Association) -> Profile:
         points = [_share(label, tally, codes) for label, tally in parts.items()]
         return Profile(association, "share", level, points, cut)
     # A long tail sways a mean, but a median says little of a column that is mostly one value.
-    if abs(whole.moments.skewness) > _SKEWED and whole.counts.max() < 0.2 * whole.n:
+    if abs(whole.moments.skewness) > _SKEWED and whole.commonest.count < 0.2 * whole.n:
         return Profile(association, "median", "", [_median(*part) for part in parts.items()], cut)
     return Profile(association, "mean", "", [_mean(*part) for part in parts.items()], cut)
 
@@ -59,8 +59,8 @@ def _in_bins(table: Table, name: str) -> tuple[Table, dict[str, str]]:
     column, tally = table.column(name), table.tally(name)
     bins = int(np.clip(tally.n // (2 * _FEWEST_IN_GROUP), 2, BINS))
     cuts = tally.values[:-1] if len(tally) <= bins + 1 else even_cuts(tally, bins)
-    starts = tally.values[[0, *np.searchsorted(tally.values, cuts, side="right")]]
-    ends = np.append(cuts, tally.values[-1])
+    starts = np.append(tally.low, tally.value_at(tally.places_below(cuts, inclusive=True)))
+    ends = np.append(cuts, tally.high)
     spread = float(np.diff(ends).min())
     labels = {
         str(at): " to ".join(dict.fromkeys(shown(column, v, spread) for v in span))

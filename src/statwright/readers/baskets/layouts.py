@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import polars as pl
-
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.readers.baskets import tables
+from statwright.readers.baskets import cells, tables
 from statwright.readers.baskets.lines import from_lists, read_lines, wander
 from statwright.readers.counts import with_counts, with_evident_counts
 from statwright.readers.options import ReadOptions
@@ -78,15 +76,15 @@ def read_baskets(
     if shape.counts_in is not None:
         table = with_counts(table, shape.counts_in)
     if shape.basket:
-        return tables.from_orders(table, shape.basket, shape.item or _other(table, shape.basket))
+        return cells.from_orders(table, shape.basket, shape.item or _other(table, shape.basket))
     table = with_evident_counts(table, (shape.item, *shape.columns))
     # The reader has used the options that name columns.
     options = ReadOptions(as_written=options.as_written, as_written_in=options.as_written_in)
     if shape.item:
-        return tables.from_list_column(table, table.column(shape.item).name, options)
+        return cells.from_list_column(table, table.column(shape.item).name, options)
     names = [table.column(name).name for name in dict.fromkeys(shape.columns)]
     if not names and shape.layout is None and (listed := _list_column(table)):
-        return tables.from_list_column(table, listed, options)
+        return cells.from_list_column(table, listed, options)
     return _from_columns(table, names, shape, options)
 
 
@@ -103,21 +101,15 @@ def _other(table: Table, keys: Sequence[str]) -> str:
 
 def _list_column(table: Table) -> str | None:
     """The one column that holds lists: within brackets, or with nothing but keys beside it."""
-    texts = table.names("category", "text", "identifier")
-    lists = [name for name in texts if tables.holds_lists(table, name)]
+    signs = cells.signs_of_lists(table, table.names("category", "text", "identifier"))
+    lists = [name for name in signs if signs[name].bracketed]
     evident = len(lists) == 1
     if not lists and len(table.names("category", "ordinal")) <= 2:
-        lists = [name for name in texts if _has_bare_lists(table, name)]
+        lists = [name for name in signs if signs[name].bare]
         evident = len(lists) == 1 and {*table.columns} <= {*lists, *table.names("identifier")}
     if lists and not evident:
         raise _in_doubt(table, "a basket in each cell of a column", f'--item "{lists[0]}"')
     return next(iter(lists), None)
-
-
-def _has_bare_lists(table: Table, name: str) -> bool:
-    """Unlike "Bibb, Alabama" and its kin, lists differ in length."""
-    marks = table.engine.distinct_values(name).cast(pl.String).str.count_matches("[,;|]")
-    return marks.n_unique() > 1 and 3 * (marks > 0).sum() > len(marks)
 
 
 def _from_columns(
@@ -126,7 +118,7 @@ def _from_columns(
     left_out = [] if names else _keys(table, shape.layout)
     names = names or [name for name in table.columns if name not in left_out]
     layout = shape.layout
-    if layout is None and names and all(tables.is_flag(table, name) for name in names):
+    if layout is None and names and tables.are_flags(table, names):
         layout = "matrix"
     elif layout is None and not shape.columns:
         _refuse_other_layouts(table, names)
@@ -136,7 +128,7 @@ def _from_columns(
             "to use with --columns, or give --layout lines for a basket on each line."
         )
     if layout == "lines":
-        found = tables.from_spread(table, names, options)
+        found = cells.from_spread(table, names, options)
     elif layout == "matrix":
         found = tables.from_matrix(table, names)
     else:
@@ -151,36 +143,40 @@ def _keys(table: Table, layout: Layout | None) -> list[str]:
     """Identifiers, free text, and a first column that names each row."""
     keys = table.names("identifier") + ([] if layout == "lines" else table.names("text"))
     first, *others = table.columns
-    own_name = table.engine.distinct(first, 0).n_distinct == table.engine.n_rows > 2
-    if own_name and first not in keys and others and layout != "table":
-        flags = all(tables.is_flag(table, name) for name in others)
-        keys += [first] * (flags or bool(_BASKET.match(first)))
-    return keys
+    if first in keys or not others or layout == "table":
+        return keys
+    apart = bool(_BASKET.match(first)) or tables.are_flags(table, others)
+    return keys + [first] * (apart and _n_distinct(table, first) == table.engine.n_rows > 2)
+
+
+def _n_distinct(table: Table, name: str) -> int:
+    return table.engine.distinct(name, 0).n_distinct
 
 
 def _refuse_other_layouts(table: Table, names: list[str]) -> None:
     """Read as column=value items, these would give rules that mean nothing."""
-    sizes = {name: table.engine.distinct(name, 0) for name in table.columns}
-    paired = len(sizes) == 2 and max(size.n_distinct for size in sizes.values()) > _MANY_LABELS
+    width = len(table.columns)
+    paired = width == 2 and any(_n_distinct(table, name) > _MANY_LABELS for name in table.columns)
     paired = paired and all(table.tally(name).is_whole for name in table.names("number"))
     for name, column in table.columns.items():
         keylike = column.type == "identifier" or _BASKET.match(name)
         if (
             (keylike or paired)
-            and len(sizes) > 1
-            and sizes[name].n_distinct < 0.9 * table.engine.n_rows
+            and width > 1
+            and _n_distinct(table, name) < 0.9 * table.engine.n_rows
         ):
             item = next((n for n in table.columns if n != name and _ITEM.search(n)), "COLUMN")
             raise _in_doubt(table, "order lines", f'--basket "{name}" --item "{item}"')
     labels = table.names("category", "text")
-    sample = table.engine.cases(range(min(table.n, _SAMPLE_ROWS)), labels).rows() if labels else []
+    sample = (
+        table.engine.cases(range(min(table.n, _SAMPLE_ROWS)), labels).rows() if labels[1:] else []
+    )
     if len(labels) >= len(names) > 1 and wander([[cell or "" for cell in row] for row in sample]):
         raise _in_doubt(table, "a basket in each row, one item to a cell", "--layout lines")
     if len(names) > 2 and all(table.column(name).type == "number" for name in names):
-        tallies = [table.tally(name) for name in names]
-        if 2 * sum(t.counts[t.values > 0].sum() for t in tallies) < table.n * len(names) and all(
-            t.values.min(initial=0) >= 0 for t in tallies
-        ):
+        tallies = [tally for tally in table.tallies(names) if tally.n]
+        positive = (tally.n - tally.count_below(0, inclusive=True) for tally in tallies)
+        if all(tally.low >= 0 for tally in tallies) and 2 * sum(positive) < table.n * len(names):
             raise _in_doubt(table, "a matrix of quantities", "--layout matrix")
 
 

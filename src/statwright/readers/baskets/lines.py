@@ -9,14 +9,17 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.numerics.parted.parts import Parts
 from statwright.readers import limits
 from statwright.readers.archives import decompressed
-from statwright.readers.baskets.items import in_cells, in_lists
+from statwright.readers.baskets.items import Written, in_cells, in_lists
+from statwright.readers.baskets.leading import leading
 from statwright.readers.files import File
 from statwright.readers.formats import separators
 from statwright.readers.formats.detect import plain_text_in, refuse_unused
@@ -29,7 +32,6 @@ from statwright.table.table import Source
 
 Rows = list[list[str]]
 _SAMPLE_LINES = 3000
-_FEWEST_TO_NUMBER = 20
 _JSON_LISTS = re.compile(rb'\s*\[\s*[\["\d]')
 
 
@@ -71,7 +73,7 @@ def read_lines(files: list[File], options: ReadOptions, *, sure: bool) -> NamedB
     if not sum(map(len, parts)):
         raise StatwrightError(f"{words.opening(name)} is empty: it has no baskets.")
     refuse_unused("--query", options.query, name)
-    found = _baskets(pl.concat(parts), source, separator, options)
+    found = _baskets(Parts.whole(_filled(pl.concat(parts))), source, separator, options)
     return replace(found, findings=(*findings, *found.findings))
 
 
@@ -198,32 +200,23 @@ def _are_baskets(rows: Rows, name: str) -> bool:
     )
 
 
-def _baskets(rows: pl.Series, source: Source, separator: str, options: ReadOptions) -> NamedBaskets:
+def _baskets(
+    rows: Parts[pl.Series], source: Source, separator: str, options: ReadOptions
+) -> NamedBaskets:
     mark = separators.NAMES.get(separator, words.quoted(separator))
     reading = "Read one basket from each line that is not blank"
     if separator != separators.NONE:
         reading += f", with a {mark} between items"
-    rows = rows.list.eval(pl.element().str.strip_chars()).list.filter(pl.element() != "")
-    rows = rows.filter(rows.list.len() > 0)
-    if not options.as_written and (what := _leading(rows)):
-        rows = rows.list.slice(1)
+    if not options.as_written and (what := leading(rows)):
+        rows = rows.map(lambda own: own.list.slice(1))
         reading += f", leaving out its first cell, which {what} (--as-written keeps it)"
-    sizes = rows.list.len().to_numpy().astype(int)
-    return in_cells(rows.explode().drop_nulls(), sizes, options).named(
-        source, "lines", f"{reading}."
-    )
+    return in_cells(rows.map(_cells), options).named(source, "lines", f"{reading}.")
 
 
-def _leading(rows: pl.Series) -> str | None:
-    """What the first cell of each line is, if it is no item."""
-    first, others = rows.list.first(), rows.list.len() - 1
-    if len(rows) < _FEWEST_TO_NUMBER or (others == 0).any():
-        return None
-    numbers = first.cast(pl.Int64, strict=False)
-    if (numbers == others).all(ignore_nulls=False):
-        return "counts the items"
-    if first.n_unique() < len(first):
-        return None
-    counting = (numbers.diff()[1:] == 1).all(ignore_nulls=False)
-    alone = not rows.list.slice(1).explode().is_in(first.implode()).any()
-    return "names the basket" if counting or alone else None
+def _filled(rows: pl.Series) -> pl.Series:
+    rows = rows.list.eval(pl.element().str.strip_chars()).list.filter(pl.element() != "")
+    return rows.filter(rows.list.len() > 0)
+
+
+def _cells(rows: pl.Series) -> Written:
+    return Written(rows.explode().drop_nulls(), rows.list.len().to_numpy().astype(np.intp))
