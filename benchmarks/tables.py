@@ -1,5 +1,6 @@
 """Seeded tables for the benchmarks."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,4 +52,32 @@ def saved(frame: pl.DataFrame, path: Path) -> Path:
         frame.write_parquet(path)
     else:
         frame.write_csv(path)
+    return path
+
+
+def seven_columns(rows: int, seed: int) -> pl.DataFrame:
+    """Three numbers that are all different (one with gaps), two with ties, and two categories."""
+    rng = np.random.default_rng(seed)
+    x1, x2, x3 = rng.normal(50, 10, rows), rng.lognormal(3, 1, rows).round(2), rng.poisson(4, rows)
+    group, won = rng.integers(0, 5, rows), (x1 - 50) / 10 + rng.logistic(size=rows) > 0
+    columns = {
+        "y": 3 + x1 / 2 + x2 / 50 + x3 + group + rng.normal(0, 5, rows),
+        "x1": pl.Series(x1).scatter(np.flatnonzero(rng.random(rows) < 0.02), None),
+        "x2": x2,
+        "x3": x3,
+        "x4": rng.random(rows),
+        "g": pl.Series(list("abcde")).gather(group),
+        "won": pl.Series(["no", "yes"]).gather(won.astype(np.int64)),
+    }
+    return pl.DataFrame(columns)
+
+
+def saved_long(rows: int, path: Path) -> Path:
+    """Write that many rows of the seven columns as CSV or Parquet, a million at a time."""
+    parts = (
+        pl.defer(partial(seven_columns, 1_000_000, seed), schema=seven_columns(1, 0).schema)
+        for seed in range(rows // 1_000_000)
+    )
+    whole = pl.concat(parts)
+    (whole.sink_parquet if path.suffix == ".parquet" else whole.sink_csv)(path)
     return path
