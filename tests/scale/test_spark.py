@@ -1,4 +1,7 @@
-"""Real Spark, bound to loopback. SPARK_TEST_MASTER=local-cluster[2,1,1024] gives executors of their own."""
+"""Real Spark, bound to loopback.
+
+SPARK_TEST_MASTER="local-cluster[2,1,1024]" runs the executors in processes of their own.
+"""
 
 import os
 import pkgutil

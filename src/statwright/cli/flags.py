@@ -39,8 +39,8 @@ def as_flag(parameter: inspect.Parameter, help_text: str, group: Group) -> inspe
         settings["show_default"] = False
         if parameter.default is True:
             settings["negative"] = _spelled(f"no_{name}")
-    elif name in ("data", "source") or kinds == [str]:
-        settings["metavar"] = "NAME"
+    elif name in ("data", "source", "memory") or kinds == [str]:
+        settings["metavar"] = "SIZE" if name == "memory" else "NAME"
     elif list[str] in kinds:
         shown = list[str]
         settings |= {"metavar": "TEXT", "allow_leading_hyphen": True}

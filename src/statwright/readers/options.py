@@ -11,6 +11,7 @@ from statwright.table.column import COLUMN_TYPES, ColumnType
 
 DecimalMark = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+EngineName = Literal["local", "spark"]
 BoundsRule = Literal["limit", "half", "missing"]
 
 
@@ -35,16 +36,21 @@ class ReadOptions:
     as_written: bool = False
     as_written_in: tuple[str, ...] = ()
     memory: str | int | None = None
+    engine: EngineName | None = None
+    master: str | None = None
 
     def __post_init__(self) -> None:
         if self.memory is not None:
             bytes_in(self.memory)
+        if self.master is not None and self.engine != "spark":
+            raise StatwrightError("--master says where Spark runs. Give --engine spark with it.")
         for name, kind in self.types.items():
             require_choice(kind, COLUMN_TYPES, f"--type for {name}")
         for flag, choice, choices in (
             ("--decimal", self.decimal, DecimalMark),
             ("--dates", self.dates, DateOrder),
             ("--bounds", self.bounds, BoundsRule),
+            ("--engine", self.engine, EngineName),
         ):
             if choice is not None:
                 require_choice(choice, get_args(choices), flag)

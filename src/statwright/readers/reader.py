@@ -11,7 +11,9 @@ import polars as pl
 
 from statwright.core import progress
 from statwright.core.budget import Budget
+from statwright.core.errors import StatwrightError
 from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
+from statwright.readers import spark
 from statwright.readers.columns import table_of
 from statwright.readers.files import File, files_of, streamed
 from statwright.readers.formats.detect import read_file, refuse_unused
@@ -25,7 +27,15 @@ from statwright.table.table import Table
 
 
 def read_table(data: Any, options: ReadOptions) -> Table:
+    if spark.is_frame(data):
+        return _read_spark_frame(data, options)
     data = files_in(data, options.memory) or data
+    if options.engine == "spark":
+        if not files_in(data):
+            raise StatwrightError(
+                "--engine spark reads files. Read anything else with Spark, and give its DataFrame."
+            )
+        return read_in_parts(data, options)
     if isinstance(data, pl.LazyFrame):
         whole = collected(data, options.memory)
         data = data if whole is None else whole
@@ -41,16 +51,35 @@ def _is_too_large(data: Any, options: ReadOptions) -> bool:
 
 
 def read_in_parts(data: Any, options: ReadOptions, backend: Backend | None = None) -> Table:
-    """Files or a lazy frame, whatever their size, on the backend or else on this disk."""
-    from statwright.numerics.parted.disk import Disk
+    """Files or a lazy frame, whatever their size, on the backend or else where the options say."""
     from statwright.readers.parted.sources import parts_of_files, parts_of_frame
     from statwright.readers.parted.typed import table_of_parts
 
-    backend = backend or Disk(Budget.of(options.memory))
+    backend = backend or backend_for(options)
     if files := files_in(data, options.memory):
         return table_of_parts(parts_of_files(files, options, backend), options)
     _refuse_for_frame(options)
     return table_of_parts(parts_of_frame(data, backend), options)
+
+
+def backend_for(options: ReadOptions) -> Backend:
+    """Where a table in parts is held."""
+    from statwright.numerics.parted.disk import Disk
+
+    if options.engine == "spark":
+        return spark.started(options.master, options.memory)
+    return Disk(Budget.of(options.memory))
+
+
+def _read_spark_frame(frame: Any, options: ReadOptions) -> Table:
+    from statwright.readers.parted.typed import table_of_parts
+
+    _refuse_for_frame(options)
+    if options.engine == "local" or options.master:
+        raise StatwrightError(
+            "A Spark frame stays on its session. Leave out --engine and --master."
+        )
+    return table_of_parts(spark.parts_of(frame, options.memory), options)
 
 
 def files_in(data: Any, memory: Memory = None) -> list[File]:

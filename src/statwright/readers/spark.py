@@ -13,7 +13,6 @@ from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import announce
-from statwright.numerics.parted.disk import spill_folder
 from statwright.readers import limits
 from statwright.readers.raw import RawParts, distinct_names
 from statwright.table.table import Source
@@ -27,11 +26,11 @@ _DRIVER_ROOM = 1 << 24
 _OLDEST = (4, 1)
 
 
-def is_spark_frame(data: Any) -> bool:
+def is_frame(data: Any) -> bool:
     return type(data).__module__.startswith("pyspark.") and hasattr(data, "mapInArrow")
 
 
-def read_spark_frame(frame: Any, memory: str | int | None) -> RawParts:
+def parts_of(frame: Any, memory: str | int | None) -> RawParts:
     source = Source("the table", "Spark")
     if frame.isStreaming:
         raise StatwrightError("Cannot read a stream, which has no last row. Give a batch frame.")
@@ -62,6 +61,7 @@ def started(master: str | None, memory: str | int | None) -> "Spark":
 def _new_session(master: str | None) -> Any:
     from pyspark.sql import SparkSession
 
+    from statwright.numerics.parted.disk import spill_folder
     from statwright.numerics.parted.spark.failures import explained
 
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):

@@ -8,7 +8,7 @@ from typing import IO, Any, Protocol, SupportsInt
 
 from statwright.core.errors import StatwrightError
 from statwright.readers.counts import with_counts
-from statwright.readers.options import BoundsRule, DateOrder, DecimalMark, ReadOptions
+from statwright.readers.options import BoundsRule, DateOrder, DecimalMark, EngineName, ReadOptions
 from statwright.readers.reader import read_table
 from statwright.table.column import ColumnType
 from statwright.table.series import label_of
@@ -16,7 +16,7 @@ from statwright.table.table import Table
 
 
 class Frame(Protocol):
-    """A pandas, Polars or Arrow frame."""
+    """A pandas, Polars, Arrow or Spark frame."""
 
     @property
     def columns(self) -> Any: ...
@@ -47,6 +47,8 @@ def read(
     as_written: bool = False,
     as_written_in: Sequence[str] = (),
     memory: str | SupportsInt | None = None,
+    engine: EngineName | None = None,
+    master: str | None = None,
 ) -> Table:
     """Read a table as people save it, and find the type of each column.
 
@@ -96,6 +98,10 @@ def read(
     memory
         How much memory to use, such as 4GB. A larger CSV or Parquet table is worked on in parts,
         through temporary files. The default is half of the machine's memory.
+    engine
+        Where a file is worked on: in this process, or on Spark.
+    master
+        Spark's master, such as yarn or spark://host:7077. The default is this machine's cores.
 
     Examples
     --------
@@ -123,6 +129,8 @@ def read(
         as_written=as_written,
         as_written_in=as_texts(as_written_in),
         memory=memory if memory is None or isinstance(memory, str) else int(memory),
+        engine=engine,
+        master=master,
     )
     if not isinstance(data, Table):
         data = read_table(data, options)
