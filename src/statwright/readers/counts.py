@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -12,10 +13,14 @@ from statwright.core.findings import Finding
 from statwright.readers import types
 from statwright.readers.count_guess import guess_counts, named_as_counts, obstacle
 from statwright.readers.values.cells import Cells
+from statwright.readers.values.rounds import Rounds
+from statwright.table.column import Column
 from statwright.table.memory import MemoryEngine, Stored
+from statwright.table.parted import Held, PartedEngine, engine_of
 from statwright.table.table import Table
 
 _MOST_CASES = 2**53
+_WORK = "Applying the counts"
 NO_COUNTS = "none"
 
 
@@ -62,32 +67,57 @@ def with_counts(table: Table, name: str) -> Table:
     if name == NO_COUNTS and name not in table.columns:
         return _as_single_cases(table)
     engine = table.as_numbers(name, purpose="use it for --counts-in").engine
-    assert isinstance(engine, MemoryEngine)
-    counts = engine.collect([name])[name]
-    if len(bad := np.flatnonzero(~((counts >= 0) & (counts == np.floor(counts))))):
-        found = "is empty" if np.isnan(counts[bad[0]]) else f"has {counts[bad[0]]:.15g}"
+    checked = engine.pieces([name]).map(partial(_total_and_fault, name))
+    total, fault = checked.reduce(lambda a, b: (a[0] + b[0], a[1] or b[1]), _WORK)
+    if fault:
         raise StatwrightError(
-            f"The counts in {words.quoted(name)} must be whole numbers from 0 up, "
-            f"but row {bad[0] + 1:,} {found}."
+            f"The counts in {words.quoted(name)} must be whole numbers from 0 up, but {fault}."
         )
-    if not 0 < counts.sum() < _MOST_CASES:
+    if not 0 < total < _MOST_CASES:
         raise StatwrightError(
-            f"The counts in {words.quoted(name)} add up to {counts.sum():g}. "
+            f"The counts in {words.quoted(name)} add up to {total:g}. "
             "The total must be at least 1 and under 9e15."
         )
     if len(table.columns) == 1:
         raise StatwrightError(f"{table.name} has no column but the counts in {name}.")
-    engine = engine.weighted(counts)
-    assert engine.weights is not None
-    columns, stored = dict(table.columns), dict(engine.stored)
-    del columns[name]
-    # Types and levels were guessed from the rows, and must be those of the cases.
-    for other, column in columns.items():
-        series = stored[other].series.alias(other)
-        if not column.declared and series.dtype in (pl.String, pl.Enum):
-            series = series.cast(pl.String)
-            n_cases = int(engine.weights[series.is_not_null().to_numpy()].sum())
-            kind = types.guess(other, cells := Cells.of(series), n_cases)
-            columns[other], built = types.build(other, cells, kind, None, declared=False)
-            stored[other] = Stored(built.gathered("values"))
-    return replace(table, columns=columns, engine=replace(engine, stored=stored), counts_in=name)
+    names = list(table.columns)
+    weighted = engine.pieces(names).map(lambda piece: piece.weighted(piece.stored[name].array))
+    columns = {other: column for other, column in table.columns.items() if other != name}
+    engine = engine_of(weighted, names, _WORK)
+    return _guessed_again(replace(table, columns=columns, engine=engine, counts_in=name))
+
+
+def _total_and_fault(name: str, piece: MemoryEngine) -> tuple[float, str | None]:
+    counts = piece.stored[name].array
+    if not len(bad := np.flatnonzero(~((counts >= 0) & (counts == np.floor(counts))))):
+        return float(counts.sum()), None
+    found = "is empty" if np.isnan(counts[bad[0]]) else f"has {counts[bad[0]]:.15g}"
+    return 0.0, f"row {piece.row_numbers[bad[0]]:,} {found}"
+
+
+def _guessed_again(table: Table) -> Table:
+    """Types and levels were guessed from the rows, and must be those of the cases."""
+    engine, labelled = table.engine, table.names("category", "ordinal", "text", "identifier")
+    if not (names := [name for name in labelled if not table.column(name).declared]):
+        return table
+    n_gaps = dict(zip(names, engine.count_gaps(names), strict=False))
+
+    def guessed(name: str, cells: Cells) -> tuple[Column, Cells]:
+        if cells.dtype not in (pl.String, pl.Enum):
+            return table.column(name), cells
+        distinct = (texts := cells.cast(pl.String)).distinct()
+        kind = types.guess(name, texts, table.n - n_gaps[name], distinct)
+        return types.build(name, texts, kind, None, declared=False, distinct=distinct)
+
+    if isinstance(engine, PartedEngine):
+        rounds = Rounds({name: engine.held[name].parts for name in names}, engine.sizes)
+        found = rounds.each(guessed)
+        held = zip(names, map(Held, rounds.stored([cells for _, cells in found])), strict=True)
+        engine = replace(engine, held={**engine.held, **dict(held)})
+    else:
+        assert isinstance(engine, MemoryEngine)
+        found = [guessed(name, Cells.of(engine.stored[name].series)) for name in names]
+        stored = {column.name: Stored(cells.gathered("values")) for column, cells in found}
+        engine = replace(engine, stored={**engine.stored, **stored})
+    columns = {column.name: column for column, _ in found}
+    return replace(table, columns={**table.columns, **columns}, engine=engine)
