@@ -70,6 +70,7 @@ class _CompleteRows(Summarising[Tally]):
 
 def commonest(tally: Tally, most: int) -> list[int]:
     """The codes of the commonest levels, in level order."""
+    tally = tally.loaded()
     chosen = np.sort(np.argsort(-tally.counts, kind="stable")[:most])
     return [int(code) for code in tally.values[chosen]]
 

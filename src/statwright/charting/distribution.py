@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from statistics import NormalDist
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,17 +13,23 @@ from statwright.core.errors import StatwrightError
 from statwright.numerics import density as kernel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.boxes import Box
+from statwright.numerics.parted.in_step import in_step
 from statwright.numerics.quantiles import median, quantiles
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
+T = TypeVar("T")
 MOST_BOXES = 30
 _CURVE_POINTS = 200
 Row = dict[str, Any]
 
 
+def _each(function: Callable[[Tally], T], groups: Groups[Tally]) -> dict[str, T]:
+    return dict(zip(groups.parts, in_step(function, list(groups.parts.values())), strict=True))
+
+
 def medians_in_words(column: Column, groups: Groups[Tally]) -> str:
-    medians = sorted((median(tally), label) for label, tally in groups.parts.items())
+    medians = sorted((value, label) for label, value in _each(median, groups).items())
     (low, lowest), (high, highest) = medians[0], medians[-1]
     first, last = shown(column, low, high - low), shown(column, high, high - low)
     if len(medians) == 1:
@@ -45,7 +51,7 @@ def box(
     mark_within: tuple[float, float] = (-np.inf, np.inf),
 ) -> Drawing:
     """Values past the whiskers are marked if they lie in the range ``mark_within``."""
-    boxes = {label: Box.of(tally, percentiles) for label, tally in groups.parts.items()}
+    boxes = _each(lambda tally: Box.of(tally, percentiles), groups)
     figures = ("low", "q1", "median", "q3", "high", "n_beyond")
     rows: list[Row] = [
         groups.key(label) | {"n": groups.parts[label].n} | {f: getattr(found, f) for f in figures}
@@ -147,13 +153,13 @@ def qq(column: Column, groups: Groups[Tally]) -> Drawing:
     rows: list[Row] = []
     lines: list[Row] = []
     quartile = NormalDist().inv_cdf(0.75)
-    for label, tally in groups.parts.items():
-        expected, observed = qq_points(tally, normal_quantiles)
+    found = _each(lambda t: (*qq_points(t, normal_quantiles), quantiles(t, [0.25, 0.75])), groups)
+    for label, (expected, observed, quartiles) in found.items():
         key = groups.key(label)
         rows += [
             key | {"expected": x, "observed": y} for x, y in zip(expected, observed, strict=True)
         ]
-        q1, q3 = quantiles(tally, [0.25, 0.75]).tolist()
+        q1, q3 = quartiles.tolist()
         ends = expected[[0, -1]].tolist()
         lines += [key | {"x": z, "y": q1 + (q3 - q1) * (z / quartile + 1) / 2} for z in ends]
     layers = (

@@ -38,7 +38,7 @@ def scatter(
 
     ``zoom`` leaves far outliers off the grid, so that the bulk fills it.
     """
-    spans = [without_far_tails(tally) if zoom else tally for tally in map(table.tally, (x, y))]
+    spans = [without_far_tails(tally) if zoom else tally for tally in table.tallies([x, y])]
     across, up = (
         axis_of(table.column(name), whole=span.is_whole)
         for name, span in zip((x, y), spans, strict=True)
@@ -178,6 +178,7 @@ def line(table: Table, x: str | None, y: str, by: str | None = None) -> Drawing:
 
 def pair_plot(table: Table, names: Sequence[str], by: str | None = None) -> Drawing:
     """A scatter for each two columns, and each column's histogram on the diagonal."""
+    table.tallies(names)
     charts: list[Chart] = []
     notes: dict[str, None] = {}
     if by is not None and table.n > _MOST_PAIRED_POINTS:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.distributions import ChiSquare, Normal, StudentT
 from statwright.numerics.joint import Points
-from statwright.numerics.tally import Tally
+from statwright.numerics.tally import locate
 
 MOST_ENUMERATED = 9
 _MOST_EXACT_UNTIED = 49
@@ -19,7 +19,10 @@ _MOST_EXACT_UNTIED = 49
 
 @dataclass(frozen=True)
 class Correlation:
-    """One pair's figures. ``exact`` says that the p-value counts permutations of the ranks."""
+    """One pair's figures. ``exact`` says that the p-value counts permutations of the ranks.
+
+    With ``n_sampled``, all figures but ``n`` are those of a sample of that size.
+    """
 
     n: int
     estimate: float = nan
@@ -29,6 +32,7 @@ class Correlation:
     df: float = nan
     p_value: float = nan
     exact: bool = False
+    n_sampled: int | None = None
 
 
 @cache
@@ -73,28 +77,29 @@ def covariance(value: float, r: float, sd_product: float, n: int, level: float) 
     return Correlation(n, value, low * sd_product, high * sd_product, *_t_test(r, n))
 
 
-def spearman(rho: float, n: int, level: float, ranks: Points | None) -> Correlation:
-    """With Bonett and Wright's interval. Given the ``ranks`` of a few rows, the p-value is exact.
+def spearman(rho: float, n: int, level: float, points: Points | None) -> Correlation:
+    """With Bonett and Wright's interval. Given the ``points`` of a few rows, the p-value is exact.
 
     In R: ``cor.test(x, y, method = "spearman", exact = FALSE)``.
     """
     if np.isnan(rho):
         return Correlation(n)
     interval = _fisher_interval(rho, (1 + rho**2 / 2) / (n - 3), level) if n > 3 else (nan, nan)
-    if ranks is None or n < 3:
+    if points is None or n < 3:
         return Correlation(n, rho, *interval, *_t_test(rho, n))
-    return Correlation(n, rho, *interval, p_value=_enumerated(ranks, "spearman"), exact=True)
+    return Correlation(n, rho, *interval, p_value=_enumerated(points, "spearman"), exact=True)
 
 
-def kendall(ranks: Points, level: float) -> Correlation:
+def kendall(points: Points, level: float) -> Correlation:
     """Tau-b, with Fieller's interval. In R: ``cor.test(x, y, method = "kendall")``."""
-    n = int(ranks.counts.sum())
-    t, u = (Tally.of(values, ranks.counts).counts for values in (ranks.x, ranks.y))
+    n = int(points.counts.sum())
+    (across, _), (up, places) = (locate(v, points.counts) for v in (points.x, points.y))
+    t, u = across.counts, up.counts
     if min(len(t), len(u)) < 2:
         return Correlation(n)
     pairs, x_ties, y_ties = _pairs(np.array([float(n)])), _pairs(t), _pairs(u)
-    untied = pairs - x_ties - y_ties + _pairs(ranks.counts)
-    score = untied - 2 * _discordant(np.unique(ranks.y, return_inverse=True)[1], ranks.counts)
+    untied = pairs - x_ties - y_ties + _pairs(points.counts)
+    score = untied - 2 * _discordant(places, points.counts)
     tau = max(-1.0, min(1.0, score / sqrt((pairs - x_ties) * (pairs - y_ties))))
     interval = _fisher_interval(tau, 0.437 / (n - 4), level) if n > 4 else (nan, nan)
     if n < 3:
@@ -103,7 +108,7 @@ def kendall(ranks: Points, level: float) -> Correlation:
         tail = _inversion_chances(n)[: round((pairs - abs(score)) / 2) + 1].sum()
         return Correlation(n, tau, *interval, p_value=min(1.0, 2 * tail), exact=True)
     if n <= MOST_ENUMERATED:
-        return Correlation(n, tau, *interval, p_value=_enumerated(ranks, "kendall"), exact=True)
+        return Correlation(n, tau, *interval, p_value=_enumerated(points, "kendall"), exact=True)
     z = score / sqrt(_score_variance(n, t, u))
     return Correlation(n, tau, *interval, z, nan, 2 * Normal().sf(abs(z)))
 
@@ -146,8 +151,9 @@ def _inversion_chances(n: int) -> Floats:
     return chances
 
 
-def _enumerated(ranks: Points, method: str) -> float:
+def _enumerated(points: Points, method: str) -> float:
     """The share of all orderings of y that are at least as extreme as the one seen."""
+    ranks = points.ranked()
     counts = ranks.counts.astype(np.intp)
     # Doubled and centred, midranks are small whole numbers, so that ties in the score are exact.
     x, y = (

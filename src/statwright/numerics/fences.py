@@ -1,6 +1,6 @@
 """Outliers in one column at a time: the values beyond two fences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from math import pi, sqrt
 
@@ -104,26 +104,53 @@ def inside(fences: Fences) -> tuple[float, float]:
     return fences.low - slack, fences.high + slack
 
 
+@dataclass(frozen=True, eq=False)
+class Flagged:
+    """Cells beyond their fences: how many are stored, and the cases in rows that have any.
+
+    ``farthest`` has, for each side of each column in turn, some rows' numbers, values and weights.
+    """
+
+    n_cells: int
+    n_cases: int
+    farthest: list[Floats]
+
+
 @dataclass(frozen=True)
 class Beyond:
-    """The fold that gives the number, value and weight of each row beyond two limits."""
+    """The fold that finds them. Each side keeps its ``most`` farthest rows.
 
-    column: str
-    low: float
-    high: float
+    In a column that is ``unscored``, none is farther than another, and the first rows are kept.
+    """
+
+    limits: Mapping[str, tuple[float, float]]
+    unscored: Collection[str]
+    most: int
 
     @property
-    def columns(self) -> tuple[str]:
-        return (self.column,)
+    def columns(self) -> list[str]:
+        return list(self.limits)
 
-    def step(self, batch: Batch) -> Floats:
-        values = batch[self.column]
-        rows = batch.take(np.flatnonzero((values < self.low) | (values > self.high)))
-        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
-        return np.array([rows.row_numbers, rows[self.column], weights])
+    def step(self, batch: Batch) -> Flagged:
+        weights = np.ones(len(batch)) if batch.weights is None else batch.weights
+        flagged, sides = np.zeros(len(batch), dtype=np.bool_), []
+        for name, (low, high) in self.limits.items():
+            for at in map(np.flatnonzero, (batch[name] < low, batch[name] > high)):
+                flagged[at] = True
+                sides.append(np.array([batch.row_numbers[at], batch[name][at], weights[at]]))
+        n_cells = sum(side.shape[1] for side in sides)
+        return Flagged(n_cells, int(weights[flagged].sum()), self._kept(sides))
 
-    def merge(self, first: Floats, second: Floats) -> Floats:
-        return np.hstack([first, second])
+    def merge(self, first: Flagged, second: Flagged) -> Flagged:
+        sides = self._kept(map(np.hstack, zip(first.farthest, second.farthest, strict=True)))
+        return Flagged(first.n_cells + second.n_cells, first.n_cases + second.n_cases, sides)
 
-    def finish(self, state: Floats) -> Floats:
+    def _kept(self, sides: Iterable[Floats]) -> list[Floats]:
+        inwards = (sign * (name not in self.unscored) for name in self.limits for sign in (1, -1))
+        return [
+            side[:, np.lexsort((side[0], sign * side[1]))[: self.most]]
+            for sign, side in zip(inwards, sides, strict=True)
+        ]
+
+    def finish(self, state: Flagged) -> Flagged:
         return state

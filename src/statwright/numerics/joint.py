@@ -7,6 +7,7 @@ import numpy as np
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.bins import Bins
 from statwright.numerics.fold import Batch, Summarising, Summing
+from statwright.numerics.tally import locate
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,12 @@ class Points:
         across, up = np.divmod(keys, max(len(ys), 1))
         return cls(xs[across], ys[up], count_codes(places, len(keys), weights))
 
+    def ranked(self) -> "Points":
+        """With midranks for values."""
+        located = (locate(values, self.counts) for values in (self.x, self.y))
+        x, y = (tally.midranks[places] for tally, places in located)
+        return Points(x, y, self.counts)
+
     def merge(self, other: "Points") -> "Points":
         x, y = np.concatenate([self.x, other.x]), np.concatenate([self.y, other.y])
         return Points.of(x, y, np.concatenate([self.counts, other.counts]))
@@ -38,6 +45,23 @@ class PointsOf(Summarising[Points]):
     def step(self, batch: Batch) -> Points:
         batch = batch.complete(*self.columns)
         return Points.of(batch[self.columns[0]], batch[self.columns[1]], batch.weights)
+
+
+@dataclass(frozen=True)
+class FewPointsOf:
+    """The same, but None if there are over ``most``."""
+
+    columns: tuple[str, str]
+    most: int
+
+    def step(self, batch: Batch) -> Points | None:
+        return self.finish(PointsOf(self.columns).step(batch))
+
+    def merge(self, first: Points | None, second: Points | None) -> Points | None:
+        return None if first is None or second is None else self.finish(first.merge(second))
+
+    def finish(self, state: Points | None) -> Points | None:
+        return None if state is None or len(state.x) > self.most else state
 
 
 @dataclass(frozen=True)

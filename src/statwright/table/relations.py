@@ -113,7 +113,9 @@ def guarded(table: Table, pair: Relationship) -> Relationship:
     unusual = {name: 1 - t.commonest.count / t.n for name, t in tallies.items()}
     if pair.measure == "cramers_v" or any(unusual[name] > 0.4 for name in ordered):
         return pair
-    shares = (unusual[n] if n in ordered else t.counts.min() / t.n for n, t in tallies.items())
+    shares = (
+        unusual[n] if n in ordered else t.loaded().counts.min() / t.n for n, t in tallies.items()
+    )
     if pair.n * np.prod(list(shares)) >= _SOLID_CELL:
         return pair
     for name in ordered:

@@ -39,7 +39,7 @@ def correlate(
     challenge
         Try to break the result for two columns: by other columns, single rows, ranks and gaps.
     seed
-        The seed of the challenges' imputations, and of their sample of a long table.
+        The seed of the challenges, and of a sample for Kendall's tau on a table beyond memory.
 
     Examples
     --------
@@ -55,7 +55,7 @@ def correlate(
     if randomized and len(columns) != 2:
         raise StatwrightError("With --randomized, name the assigned column and then the outcome.")
     table = numeric(table, used, "correlate")
-    result = correlate_columns(table, pairs, method, level)
+    result = correlate_columns(table, pairs, method, level, seed)
     if len(pairs) == 1 and (challenge or randomized):
         result = challenged_correlation(
             result, table, method, seed, challenge=challenge, randomized=randomized

@@ -74,8 +74,8 @@ def outliers(
     _check(request)
     table = opened(data, counts_in, *columns).as_numbers(*columns, purpose="find outliers")
     names = list(dict.fromkeys(columns)) or _measurements(table)
-    for name in names:
-        if (n := table.tally(name).n) < _FEWEST_VALUES:
+    for name, tally in zip(names, table.tallies(names), strict=True):
+        if (n := tally.n) < _FEWEST_VALUES:
             raise StatwrightError(
                 f"Cannot find outliers in {words.quoted(name)}: it has "
                 f"{words.counted(n, 'value')}, and {_FEWEST_VALUES} are needed."
@@ -88,7 +88,7 @@ def outliers(
 
 def _measurements(table: Table) -> list[str]:
     """The number columns, less codes such as 0 and 1 and any that numbers the rows."""
-    numbers = table.each(lambda name: Census.of(table, name), table.names("number"), "Sorting")
+    numbers = Census.of_each(table, table.names("number"))
     varied = [c for c in numbers if c.n_distinct > 2 and not counts_the_rows(table, c)]
     if not numbers:
         raise StatwrightError(f"Cannot find outliers: {table.name} has no number column.")

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from statwright.analysis.audit import extremes, spellings, wording
-from statwright.analysis.audit.census import EXAMPLES, Census, rows_where
+from statwright.analysis.audit.census import Census, rows_where
 from statwright.analysis.audit.redundancy import find_redundant
 from statwright.analysis.audit.repeats import counts_the_rows, find_repeats
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding
+from statwright.numerics.parted.long_tally import each_tally
 from statwright.table.series import label_of
 from statwright.table.table import Table
 
 HEAVY_MISSING = 0.25
 # Outliers are a caution once they make up this share of the SD, or lie a whole range away.
 _TELLING = 0.1
-_FEWEST_IN_OTHER_UNITS = 3
 _FAR, _MOST_OUTLIER_FINDINGS = ("outliers", "suspect_code", "unit_mixup"), 8
 
 
@@ -58,7 +59,7 @@ def examine(table: Table, names: Sequence[str], also_read: Sequence[str] = ()) -
 
     Of the columns ``also_read``, only what reading found is given.
     """
-    columns = table.each(lambda name: Census.of(table, name), names, "Auditing")
+    columns = Census.of_each(table, names)
     for finding in table.findings_on([*names, *also_read]):
         if finding.code == "count_table":
             yield Weighed(finding, 1.0)
@@ -68,34 +69,27 @@ def examine(table: Table, names: Sequence[str], also_read: Sequence[str] = ()) -
             yield Weighed(finding) if routine else by_count(finding, table)
     if len(names) == len(table.columns):
         yield from (by_count(wording.repeats(r), table) for r in find_repeats(table, columns))
-    for census in columns:
-        yield from _values(table, census)
-        yield from _labels(table, census)
+    yield from _within_columns(table, columns)
     yield from _gaps(table, columns)
     yield from (Weighed(wording.redundant(group)) for group in find_redundant(table, columns))
     yield from _roles(table, columns)
 
 
-def _values(table: Table, census: Census) -> Iterator[Weighed]:
-    column, tally = census.column, census.tally
-    if tally is None or column.is_labelled:
-        return
-    is_number = column.type == "number"
-    code = extremes.stand_in(tally) if is_number else None
-    if code is not None:
-        yield _weighed_apart(table, census, code, "suspect_code")
-        tally = code.rest
-    mixed = extremes.mixed_units(tally, column.name) if is_number else None
-    if mixed is not None and len(mixed.values) >= _FEWEST_IN_OTHER_UNITS:
-        yield _weighed_apart(table, census, mixed, "unit_mixup")
-    elif far := extremes.detached(tally):
-        explained = mixed is not None and np.array_equal(mixed.values, far.values)
-        yield _weighed_apart(table, census, mixed if mixed and explained else far, "outliers")
+def _within_columns(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
+    tallies = {c.name: c.tally for c in columns if c.tally is not None and not c.column.is_labelled}
+    kinds = {name: table.column(name) for name in tallies}
+    apart = each_tally(lambda name, t: extremes.values_apart(kinds[name], t), tallies, table.each)
+
+    def found(census: Census) -> list[Weighed]:
+        far = (_weighed_apart(table, census, *one) for one in apart.get(census.name, ()))
+        return [*far, *_labels(table, census)]
+
+    return chain.from_iterable(table.each(found, columns, "Auditing"))
 
 
-def _weighed_apart(table: Table, census: Census, apart: extremes.Apart, code: str) -> Weighed:
-    column, rest = census.column, apart.rest.moments
-    whole = rest.merge(apart.below.moments).merge(apart.above.moments)
+def _weighed_apart(table: Table, census: Census, code: str, apart: extremes.Strays) -> Weighed:
+    column, rest = census.column, apart.rest
+    whole = rest.merge(apart.below).merge(apart.above)
     low, high = whole.min, whole.max
     rows = rows_where(
         table,
@@ -118,6 +112,7 @@ def _labels(table: Table, census: Census) -> Iterator[Weighed]:
     column, tally = census.column, census.tally
     if tally is None or column.type != "category" or not 1 < len(tally) <= spellings.MOST_LEVELS:
         return
+    tally = tally.loaded()
     codes = {column.levels[code]: code for code in map(int, tally.values.tolist())}
     counts = dict(zip(codes, map(int, tally.counts.tolist()), strict=True))
     if pairs := spellings.likely_variants(counts):
@@ -134,8 +129,9 @@ def _gaps(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
     measured = (census for census in columns if census.tally is not None)
     sparse = [census for census in measured if 0 < census.n <= (1 - HEAVY_MISSING) * table.n]
     if sparse := sorted(sparse, key=lambda census: census.n):
-        worst = table.engine.collect([sparse[0].name])
-        rows = tuple(worst.row_numbers[~worst.present(sparse[0].name)][:EXAMPLES].tolist())
+        rows = rows_where(
+            table, sparse[0].name, lambda x: np.isnan(x) if x.dtype.kind == "f" else x < 0
+        )
         # Gaps are counted in every result, so they mislead less than wrong values do.
         yield Weighed(
             wording.heavy_missing(sparse, table.n, rows), _TELLING * (1 - sparse[0].n / table.n)

@@ -1,20 +1,22 @@
 """The counts that every part of the audit starts from, and the rows that serve as examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from operator import add
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from statwright.numerics.arrays import Flags
+from statwright.core.lazy import lazy
+from statwright.numerics.arrays import Flags, Ints
 from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
+from statwright.table.memory import MemoryEngine
 from statwright.table.table import Table
 
 EXAMPLES = 5
+Cells = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -35,16 +37,22 @@ class Census:
         tally = table.tally(name)
         return cls(column, tally.n, len(tally), tally)
 
+    @classmethod
+    def of_each(cls, table: Table, names: Sequence[str]) -> "list[Census]":
+        table.tallies([n for n in names if table.column(n).type not in ("text", "identifier")])
+        return table.each(lambda name: cls.of(table, name), names, "Counting values")
+
     @property
     def name(self) -> str:
         return self.column.name
 
-    @cached_property
+    @lazy
     def agreement(self) -> float:
         """The chance that two cases have the same value."""
         if self.tally is None or not self.n:
             return 1 / max(self.n_distinct, 1)
-        return float(np.sum(self.tally.counts**2)) / self.n**2
+        squares = self.tally.over_blocks(lambda block, _: float(np.sum(block.counts**2)), add)
+        return squares / self.n**2
 
 
 @dataclass(frozen=True)
@@ -73,12 +81,22 @@ def rows_where(table: Table, name: str, wanted: Callable[[Any], Flags]) -> tuple
     return table.fold(_FirstRows(name, wanted))
 
 
-def stored(table: Table, names: Sequence[str]) -> pl.DataFrame:
-    """These columns, named "0", "1" and so on, since Polars takes ``^a$`` for a pattern."""
-    return pl.DataFrame({str(i): column for i, column in enumerate(table.engine.to_polars(names))})
+def cells_at(table: Table, names: Sequence[str], rows: Collection[int]) -> dict[int, Cells]:
+    """These columns in the rows of these numbers, which count from 1, if the table holds them."""
+    wanted = np.array(sorted(rows), dtype=np.intp)
 
+    def held(piece: MemoryEngine) -> tuple[int, Ints, Ints]:
+        """The piece's cases, its wanted rows, and how many of its cases come before each."""
+        numbers = piece.row_numbers
+        places = np.searchsorted(numbers, wanted)
+        places = places[places < len(numbers)]
+        places = places[numbers[places] == wanted[: len(places)]]
+        before = places if piece.weights is None else np.append(0, piece.weights.cumsum())[places]
+        return piece.n, numbers[places], before.astype(np.intp)
 
-def cells_at(table: Table, names: Sequence[str], rows: Sequence[int]) -> pl.DataFrame:
-    """These columns in the rows of these numbers, which count from 1."""
-    places = np.searchsorted(table.engine.collect([]).row_numbers, rows)
-    return stored(table, names)[places]
+    if not len(wanted):
+        return {}
+    sizes, numbers, offsets = zip(*table.engine.pieces([]).map(held).gather(), strict=True)
+    positions = np.concatenate(list(map(add, np.cumsum([0, *sizes]), offsets)))
+    cells = table.engine.cases(positions, names).iter_rows(named=True)
+    return dict(zip(np.concatenate(numbers).tolist(), cells, strict=True))

@@ -6,7 +6,7 @@ As with a database's CHECK, a missing value breaks none of them. It is counted a
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import reduce
+from functools import partial, reduce
 from math import isnan
 from operator import and_
 from typing import Protocol, SupportsFloat
@@ -14,16 +14,18 @@ from typing import Protocol, SupportsFloat
 import numpy as np
 import polars as pl
 
-from statwright.analysis.audit.census import stored
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
 from statwright.table.expressions import Expression
+from statwright.table.memory import MemoryEngine
+from statwright.table.repeated import Rows
 from statwright.table.series import label_of
 from statwright.table.sql_tokens import refusal
 from statwright.table.table import Table
 
+MOST_LISTED = 10_000
 Value = str | date | SupportsFloat
 
 
@@ -38,8 +40,8 @@ class Verdicts:
     undefined: Flags | None = None
 
 
-class Check(Protocol):
-    """``judge`` takes its ``columns`` as ``stored`` gives them."""
+class RowCheck(Protocol):
+    """``judge`` takes any batch of its ``columns``, named "0", "1" and so on."""
 
     @property
     def columns(self) -> Sequence[str]: ...
@@ -171,11 +173,6 @@ class Unique:
         names = words.listing(self.columns)
         return f"{names} {'is unique' if len(self.columns) == 1 else 'are unique together'}"
 
-    def judge(self, rows: pl.DataFrame) -> Verdicts:
-        complete = pl.all_horizontal(pl.all().is_not_null())
-        first = pl.when(complete).then(pl.struct(pl.all()).is_first_distinct())
-        return Verdicts(rows.select(first).to_series())
-
 
 @dataclass(frozen=True)
 class Holds:
@@ -203,23 +200,45 @@ class Holds:
         return Verdicts(found.values.set(pl.Series(found.undefined), False), found.undefined)
 
 
+Check = RowCheck | Unique
+
+
 @dataclass(frozen=True)
 class Outcome:
-    """Counts of cases, and the numbers of the rows that fail."""
+    """Counts of cases, and the numbers of the first rows that fail."""
 
     check: Check
     n_failed: int
     n_unchecked: int
     n_undefined: int
-    rows: Sequence[int]
+    rows: list[int]
+
+    def merge(self, later: "Outcome") -> "Outcome":
+        return Outcome(
+            self.check,
+            self.n_failed + later.n_failed,
+            self.n_unchecked + later.n_unchecked,
+            self.n_undefined + later.n_undefined,
+            self.rows + later.rows[: MOST_LISTED - len(self.rows)],
+        )
 
 
 def run_check(table: Table, check: Check) -> Outcome:
-    verdicts = check.judge(stored(table, check.columns))
-    batch = table.engine.collect([])
+    names = check.columns
+    if not isinstance(check, Unique):
+        outcomes = table.engine.pieces(names).map(partial(_judged, check))
+        return outcomes.reduce(Outcome.merge, "Checking")
+    found, _ = Rows.of(table, names, needed=len(names)).repeats(len(names), MOST_LISTED)
+    n_unchecked = table.engine.count_gaps(names)[-1]
+    return Outcome(check, found.count, n_unchecked, 0, [row for row, _ in found.pairs])
+
+
+def _judged(check: RowCheck, piece: MemoryEngine) -> Outcome:
+    verdicts, batch = check.judge(piece.numbered_frame(check.columns)), piece.collect([])
     unchecked = verdicts.passes.is_null().to_numpy()
     failed = ~verdicts.passes.fill_null(True).to_numpy()
     undefined = np.zeros_like(failed) if verdicts.undefined is None else verdicts.undefined
     counts = (batch.take(chosen).n for chosen in (failed, unchecked, undefined))
     n_failed, n_unchecked, n_undefined = counts
-    return Outcome(check, n_failed, n_unchecked, n_undefined, batch.row_numbers[failed].tolist())
+    rows = batch.row_numbers[failed][:MOST_LISTED].tolist()
+    return Outcome(check, n_failed, n_unchecked, n_undefined, rows)

@@ -4,16 +4,19 @@ A long tail is no defect. Values count only when a gap cuts them off from the re
 is wider than a tail like that of the rest would leave.
 """
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import expm1, inf, log, sqrt
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats
+from statwright.analysis.audit.conversions import CONVERSIONS, Conversion
+from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.moments import Moments
+from statwright.numerics.neighbours import neighbours
 from statwright.numerics.quantiles import median, quantiles
 from statwright.numerics.tally import Tally
+from statwright.table.column import Column
 
 _FEWEST_CASES = 8
 _MOST_DETACHED_SHARE = 0.05
@@ -21,42 +24,7 @@ _CHANCE = 0.002
 # Distances from the median vary by 0.76 of their mean in a normal tail, and 1 in an exponential.
 _LIGHT_TAIL = 0.9
 _GRID = 2048
-
-
-@dataclass(frozen=True)
-class Conversion:
-    """A value in the small unit is ``factor`` times that in the large one, plus ``offset``."""
-
-    factor: float
-    units: str = ""
-    subject: str = ""
-    offset: float = 0.0
-
-    def is_credible(self, name: str, spread: float, gap: float) -> bool:
-        """With a wide spread or a narrow gap, in logarithms, some factor would fit by chance."""
-        if not re.search(self.subject, name, re.IGNORECASE):
-            return False
-        size = log(self.factor)
-        return bool(self.offset) or (spread < size / 7 and (gap > min(size / 2, 2) or size < 2))
-
-
-_LENGTH, _MASS = "height|length|stature|waist|^ht", "weight|mass|^wt"
-_CONVERSIONS = (
-    Conversion(100, "metres and centimetres", _LENGTH),
-    Conversion(2.54, "inches and centimetres", _LENGTH),
-    Conversion(30.48, "feet and centimetres", _LENGTH),
-    Conversion(39.37, "metres and inches", _LENGTH),
-    Conversion(12, "feet and inches", _LENGTH),
-    Conversion(1000, "kilograms and grams", _MASS),
-    Conversion(2.2046, "kilograms and pounds", _MASS),
-    Conversion(453.6, "pounds and grams", _MASS),
-    Conversion(1.8, "Celsius and Fahrenheit", "temp", offset=32),
-    Conversion(1, "Celsius and kelvin", "temp", offset=273.15),
-    Conversion(12, "years and months", r"(^|[\W_])age|income|salary"),
-    Conversion(60, "minutes and seconds, or hours and minutes", "time|duration"),
-    Conversion(18, "mmol/L and mg/dL", "gluc"),
-    *(Conversion(factor) for factor in (10, 100, 1000, 1_000_000)),
-)
+_MOST_LISTED, _FEWEST_IN_OTHER_UNITS = 4, 3
 
 
 @dataclass(frozen=True)
@@ -69,18 +37,53 @@ class Apart:
     conversion: Conversion | None = None
 
     @classmethod
-    def outside(cls, tally: Tally, low: float, high: float) -> "Apart":
-        below = tally.between(-inf, np.nextafter(low, -inf))
-        above = tally.between(np.nextafter(high, inf), inf)
-        return cls(below, tally.between(low, high), above)
+    def outside(cls, tally: Tally, rest: Tally, conversion: Conversion | None = None) -> "Apart":
+        return cls(_below(tally, rest.low), rest, _above(tally, rest.high), conversion)
 
-    @property
-    def values(self) -> Floats:
-        return np.concatenate([self.below.values, self.above.values])
+
+@dataclass(frozen=True)
+class Strays:
+    """The figures of the same, which are small enough to travel. ``values`` lists a few."""
+
+    below: Moments
+    rest: Moments
+    above: Moments
+    values: tuple[float, ...]
+    conversion: Conversion | None
+
+    @classmethod
+    def of(cls, apart: Apart) -> "Strays":
+        below, above = apart.below, apart.above
+        listed = (below, above) if len(below) + len(above) <= _MOST_LISTED else ()
+        values = tuple(value for side in listed for value in side.loaded().values.tolist())
+        return cls(below.moments, apart.rest.moments, above.moments, values, apart.conversion)
 
     @property
     def n(self) -> int:
         return self.below.n + self.above.n
+
+
+def _below(tally: Tally, value: float) -> Tally:
+    return tally.between(-inf, np.nextafter(value, -inf))
+
+
+def _above(tally: Tally, value: float) -> Tally:
+    return tally.between(np.nextafter(value, inf), inf)
+
+
+def values_apart(column: Column, tally: Tally) -> list[tuple[str, Strays]]:
+    """What stands apart in a number or date column, each with the code of its finding."""
+    found, is_number = [], column.type == "number"
+    if is_number and (code := stand_in(tally)):
+        found.append(("suspect_code", code))
+        tally = code.rest
+    mixed = mixed_units(tally, column.name) if is_number else None
+    if mixed is not None and len(tally) - len(mixed.rest) >= _FEWEST_IN_OTHER_UNITS:
+        found.append(("unit_mixup", mixed))
+    elif far := detached(tally):
+        same = mixed is not None and (mixed.below.n, mixed.above.n) == (far.below.n, far.above.n)
+        found.append(("outliers", mixed if mixed and same else far))
+    return [(kind, Strays.of(apart)) for kind, apart in found]
 
 
 def detached(tally: Tally) -> Apart | None:
@@ -89,41 +92,44 @@ def detached(tally: Tally) -> Apart | None:
         return None
     most = int(max(_MOST_DETACHED_SHARE * tally.n, min(3, tally.n // 8)))
     centre = median(tally)
-    n_high = _beyond_gap(tally.values[::-1], tally.counts[::-1], centre, most)
-    kept = slice(len(tally) - n_high)
-    n_low = _beyond_gap(tally.values[kept], tally.counts[kept], centre, most)
-    if not n_low + n_high:
-        return None
-    return Apart.outside(tally, tally.values[n_low], tally.values[-1 - n_high])
+    rest = _within_gap(_within_gap(tally, centre, most, 1), centre, most, -1)
+    return Apart.outside(tally, rest) if len(rest) < len(tally) else None
 
 
 def _is_tame(tally: Tally) -> bool:
-    return 1e-100 < max(-tally.values[0], tally.values[-1]) < 1e300
+    return 1e-100 < max(-tally.low, tally.high) < 1e300
 
 
-def _beyond_gap(values: Floats, counts: Floats, centre: float, most: int) -> int:
-    """How many of the leading values, which run from one end inwards, lie beyond a gap."""
-    outwards = np.sign(values[0] - values[-1])
-    distances = (values[: most + 1] - centre) * outwards
-    doubled = np.flatnonzero((distances[:-1] >= 2 * distances[1:]) & (distances[:-1] > 0))
-    for last in doubled[::-1][:8].tolist():
-        if counts[: last + 1].sum() <= most:
-            rest = Tally(values[:last:-1], counts[:last:-1])
-            if _is_cut_off(float(values[last]), rest, centre):
-                return last + 1
-    return 0
+def _within_gap(tally: Tally, centre: float, most: int, outwards: int) -> Tally:
+    """Without what lies beyond a gap at the top, or at the bottom if ``outwards`` is -1."""
+
+    def doubling(lower: Floats, upper: Floats) -> Ints:
+        near, far = ((values - centre) * outwards for values in (lower, upper)[::outwards])
+        return np.flatnonzero((far >= 2 * near) & (far > 0))
+
+    reach = min(most, len(tally) - 1)
+    innermost = float(tally.value_at(-1 - reach if outwards > 0 else reach))
+    end = tally.between(*sorted([innermost, outwards * inf]))
+    for value in neighbours(end, doubling)[int(outwards > 0), ::outwards][:8].tolist():
+        rest = (_below if outwards > 0 else _above)(tally, value)
+        if tally.n - rest.n <= most and _is_cut_off(value, rest, centre):
+            return rest
+    return tally
+
+
+def _log_moments(tally: Tally, scale: Callable[[Floats], Floats] = np.asarray) -> Moments:
+    return tally.over_blocks(
+        lambda block, _: Moments.of(np.log(scale(block.values)), block.counts), Moments.merge
+    )
 
 
 def _is_cut_off(value: float, rest: Tally, centre: float) -> bool:
-    """``rest`` runs towards the value, so it descends if the value is a low one."""
-    outwards = (rest.values - centre) * np.sign(value - centre)
-    inner = Tally(outwards[outwards > 0], rest.counts[outwards > 0])
+    inner = (_above if value > centre else _below)(rest, centre)
     if inner.n < 3 or len(rest) < 4:
         return _dwarfs_range(value, rest)
     body, scaled = rest.moments, value
     if value > centre and body.min >= 0:
-        positive = rest.values > 0
-        body, scaled = Moments.of(np.log(rest.values[positive]), rest.counts[positive]), log(value)
+        body, scaled = _log_moments(_above(rest, 0)), log(value)
     score = abs(scaled - body.mean) / body.sd if body.n > 4 and body.sd else 0.0
     bell_shaped = abs(body.skewness) < 1 and body.kurtosis < 1
     # A sample from a bell may look otherwise by chance, but not enough to excuse any score.
@@ -133,14 +139,14 @@ def _is_cut_off(value: float, rest: Tally, centre: float) -> bool:
     # A short sample says little about its tail, so a skewed one is given a lognormal's.
     if inner.n < 30 and scaled != value and rest.moments.skewness > 0.5 and score < 3.5:
         return False
-    return _outruns_tail(abs(value - centre), inner)
+    return _outruns_tail(value, inner, centre)
 
 
 def _dwarfs_range(value: float, rest: Tally) -> bool:
     """For a column with no tail to judge by, such as ratings that crowd at the top."""
-    span, varying = abs(rest.values[-1] - rest.values[0]), rest.n - rest.counts.max()
+    span, varying = rest.high - rest.low, rest.n - rest.commonest.count
     times = 5 if varying >= max(5, rest.n / 10) else 100
-    return bool(0 < times * span < abs(value - rest.values[-1]))
+    return 0 < times * span < max(value - rest.high, rest.low - value)
 
 
 def _score_limit(n: int) -> float:
@@ -148,22 +154,30 @@ def _score_limit(n: int) -> float:
     return sqrt(n * expm1(2 * log(n / _CHANCE) / n))
 
 
-def _outruns_tail(distance: float, inner: Tally) -> bool:
-    """Whether the step out to ``distance`` is too long for the tail of the ``inner`` distances.
+def _outruns_tail(value: float, inner: Tally, centre: float) -> bool:
+    """Whether the step out to the value is too long for the tail of ``inner``, which is its side.
 
     In an exponential tail the last step is distributed as the mean excess of the tail, and in a
     Pareto tail the same holds for logarithms (Rényi's representation).
     """
-    edge, moments = float(inner.values[-1]), inner.moments
     size = min(inner.n, max(12, sqrt(inner.n)))
     limit = size * (_CHANCE ** (-1 / size) - 1)
-    start = float(inner.nth(inner.n - size)) if inner.n > size else 0.0
-    tail = inner.between(start, inf)
-    step = float(np.diff(inner.values[-8:], prepend=0).min())
-    if moments.sd < _LIGHT_TAIL * moments.mean:
+    depth, outermost = int(size) + 1, np.arange(min(len(inner), 8))
+    if value > centre:
+        first = float(inner.nth(inner.n + 1 - depth))
+        far, last = inner.between(first, inf), inner.value_at(-1 - outermost)
+    else:
+        first = float(inner.nth(depth))
+        far, last = inner.between(-inf, first), inner.value_at(outermost)
+    # From here on, all are distances from the centre.
+    tail, distances = far.loaded().mapped(lambda v: abs(v - centre)), abs(last[::-1] - centre)
+    distance, edge = abs(value - centre), tail.high
+    start = tail.low if inner.n > size else 0.0
+    if inner.moments.sd < _LIGHT_TAIL * abs(inner.moments.mean - centre):
+        step = float(np.diff(distances, prepend=0).min())
         return distance - edge > limit * max(tail.moments.mean - start, step / 2)
     # The shift keeps the logarithm steady where the tail reaches in to the centre.
-    shift = median(inner)
+    shift = abs(median(inner) - centre)
     logs = np.log((tail.values + shift) / (start + shift))
     mean_excess = max(float(np.average(logs, weights=tail.counts)), 0.15)
     return log((distance + shift) / (edge + shift)) > limit * mean_excess
@@ -171,62 +185,63 @@ def _outruns_tail(distance: float, inner: Tally) -> bool:
 
 def mixed_units(tally: Tally, name: str) -> Apart | None:
     """Two separate groups of values that a usual change of units would lay over each other."""
-    if tally.n < _FEWEST_CASES or len(tally) < 6 or tally.values[0] <= 0 or not _is_tame(tally):
+    if tally.n < _FEWEST_CASES or len(tally) < 6 or tally.low <= 0 or not _is_tame(tally):
         return None
     lower, upper = _split_at_widest_ratio(tally)
     rest, few = (lower, upper) if lower.n >= upper.n else (upper, lower)
     if len(rest) < 5:
         return None
     q1, q3 = np.log(quantiles(rest, [0.25, 0.75]))
-    width = log(rest.values[-1]) - log(rest.values[0])
+    width = log(rest.high) - log(rest.low)
     spread = max((q3 - q1) / 1.35, width / 10)
-    gap = log(upper.values[0]) - log(lower.values[-1])
+    gap = log(upper.low) - log(lower.high)
     if gap < max(2.5 * spread, 0.4 * width):
         return None
     # Two groups this far apart need not match closely, as they may come from different places.
     slack = 2 * spread if gap > 10 * spread else spread
-    for conversion in _CONVERSIONS:
-        if conversion.is_credible(name, spread, gap):
-            factor, offset = conversion.factor, conversion.offset
-            moved = few.values * factor + offset if few is lower else (few.values - offset) / factor
-            if moved[0] > 0 and _overlays(Tally(moved, few.counts), rest, slack):
-                none = tally.between(inf, inf)
-                below, above = (few, none) if few is lower else (none, few)
-                return Apart(below, rest, above, conversion)
+    for conversion in CONVERSIONS:
+        move = conversion.to_small if few is lower else conversion.to_large
+        if conversion.is_credible(name, spread, gap) and _overlays(few, move, rest, slack):
+            return Apart.outside(tally, rest, conversion)
     return None
 
 
 def _split_at_widest_ratio(tally: Tally) -> tuple[Tally, Tally]:
     """A coarse grid finds the stretch, which spares a logarithm of every value."""
     grid = np.append(np.arange(0, len(tally) - 1, len(tally) // _GRID + 1), len(tally) - 1)
-    widest = int(np.argmax(np.diff(np.log(tally.values[grid]))))
-    stretch = tally.values[grid[widest] : grid[widest + 1] + 1]
-    last = int(np.argmax(np.diff(np.log(stretch))))
-    return tally.between(-inf, stretch[last]), tally.between(stretch[last + 1], inf)
+    values = tally.value_at(grid)
+    (widest,) = _widest(values[:-1], values[1:])
+    (last,), (first,) = neighbours(tally.between(values[widest], values[widest + 1]), _widest)
+    return tally.between(-inf, last), tally.between(first, inf)
 
 
-def _overlays(moved: Tally, rest: Tally, spread: float) -> bool:
-    low, high = np.log(rest.values[[0, -1]])
-    within = log(moved.values[0]) > low - 2 * spread and log(moved.values[-1]) < high + 2 * spread
-    shift = abs(log(median(moved)) - log(median(rest)))
-    as_tight = not Moments.of(np.log(moved.values), moved.counts).sd > spread * (
-        1.3 + 2 / sqrt(moved.n)
-    )
-    return bool(within) and as_tight and shift < spread * (0.6 + 2.5 / sqrt(moved.n))
+def _widest(lower: Floats, upper: Floats) -> Ints:
+    return np.argmax(np.log(upper) - np.log(lower), keepdims=True)
+
+
+def _overlays(few: Tally, move: Callable[[Floats], Floats], rest: Tally, spread: float) -> bool:
+    moved = move(np.array([few.low, median(few), few.high]))
+    if moved[0] <= 0:
+        return False
+    low, middle, high = np.log(moved).tolist()
+    within = low > log(rest.low) - 2 * spread and high < log(rest.high) + 2 * spread
+    close = abs(middle - log(median(rest))) < spread * (0.6 + 2.5 / sqrt(few.n))
+    return within and close and not _log_moments(few, move).sd > spread * (1.3 + 2 / sqrt(few.n))
 
 
 def stand_in(tally: Tally) -> Apart | None:
     """A pile of 0, -1 or -9 that the shape of the other values does not lead down to."""
-    if len(tally) < 10 or tally.values[0] not in (0, -1, -9) or tally.values[1] < 0:
+    if len(tally) < 10 or tally.low not in (0, -1, -9):
         return None
-    code, count = float(tally.values[0]), float(tally.counts[0])
-    if count < 3 or count > tally.n / 2:
+    code, rest = tally.low, _above(tally, tally.low)
+    count = tally.n - rest.n
+    if rest.low < 0 or count < 3 or count > tally.n / 2:
         return None
-    apart = Apart.outside(tally, tally.values[1], inf)
-    lowest, q1, middle, q3 = quantiles(apart.rest, [0.01, 0.25, 0.5, 0.75])
+    lowest, q1, middle, q3 = quantiles(rest, [0.01, 0.25, 0.5, 0.75])
     if code == 0:
         lone = middle > max(8 * (middle - q1), 2.5 * (q3 - q1)) and count < 0.15 * tally.n
-        lone = lone and lowest > middle / 2 and count > 3 * apart.rest.between(0, middle / 3).n
+        lone = lone and lowest > middle / 2 and count > 3 * rest.between(0, middle / 3).n
     else:
-        lone = count > 3 * tally.counts[1:4].max() or tally.values[1] - code > middle / 4 + 2
-    return apart if lone else None
+        next_few = rest.between(0, float(rest.value_at(2)))
+        lone = count > 3 * next_few.commonest.count or rest.low - code > middle / 4 + 2
+    return Apart.outside(tally, rest) if lone else None

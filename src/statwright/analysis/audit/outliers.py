@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.audit import distances, outliers_charts, outliers_text
+from statwright.analysis.audit.census import cells_at
 from statwright.analysis.audit.distances import Cloud, Distances
 from statwright.analysis.audit.outliers_text import Rule
 from statwright.core.findings import Finding
 from statwright.core.result import Result
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.distributions import ChiSquare
-from statwright.numerics.fences import FENCES, THRESHOLDS, Beyond, inside, mad_fences
+from statwright.numerics.fences import FENCES, THRESHOLDS, Beyond, Fences, inside, mad_fences
 from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
@@ -51,17 +52,17 @@ def on_scale(table: Table, names: Sequence[str], *, log: bool) -> Table:
 
 def _records(table: Table, names: Sequence[str], flagged: Floats) -> list[Record]:
     """``flagged`` has a row number, a place among ``names``, a score and a count in each line."""
-    batch = table.engine.collect(names)
-    places = np.searchsorted(batch.row_numbers, flagged[:, 0]).tolist()
+    rows, own = flagged[:, 0].astype(int).tolist(), [names[int(j)] for j in flagged[:, 1]]
+    cells = cells_at(table, list(dict.fromkeys(own)), set(rows))
     return [
         {
-            "row": int(row),
-            "column": names[int(j)],
-            "value": float(batch[names[int(j)]][place]),
+            "row": row,
+            "column": name,
+            "value": float(cells[row][name]),
             "score": score,
             "count": int(count),
         }
-        for place, (row, j, score, count) in zip(places, flagged.tolist(), strict=True)
+        for row, name, (score, count) in zip(rows, own, flagged[:, 2:].tolist(), strict=True)
     ]
 
 
@@ -69,17 +70,26 @@ def by_fences(table: Table, names: Sequence[str], request: Request) -> Result:
     threshold = THRESHOLDS[request.method] if request.threshold is None else request.threshold
     rule = Rule(request.method, threshold, request.log)
     scaled = on_scale(table, names, log=request.log)
+    scaled.tallies(names)
     parts = table.each(lambda name: _fenced(scaled, name, rule), names, "Finding outliers")
     columns = [record for record, _, _ in parts]
-    flagged = np.vstack([np.insert(rows, 1, j, axis=1) for j, (_, rows, _) in enumerate(parts)])
-    first = np.unique(flagged[:, 0], return_index=True)[1]
+    fences = {name: own for name, (_, own, _) in zip(names, parts, strict=True)}
+    unscored = [name for name, own in fences.items() if np.isnan(own.score(np.array([own.low])))]
+    beyond = scaled.fold(Beyond({n: inside(f) for n, f in fences.items()}, unscored, request.most))
+
+    def lines(j: int) -> Floats:
+        rows, values, counts = np.hstack(beyond.farthest[2 * j : 2 * j + 2])
+        scores = fences[names[j]].score(values)
+        return np.column_stack([rows, np.full(len(rows), j), scores, counts])
+
+    flagged = np.vstack(table.each(lines, range(len(names)), "Finding outliers"))
     extremity = np.nan_to_num(abs(flagged[:, 2] - 50 * (rule.method == "percentile")))
     order = np.lexsort((flagged[:, 0], -extremity))[: request.most]
     records = _records(table, names, flagged[order])
     used = RowsUsed.of(table, names) if len(names) == 1 else None
     values = {
-        "n_outliers": int(flagged[:, 3].sum()),
-        "n_outlying_rows": int(flagged[first, 3].sum()),
+        "n_outliers": sum(column["n_low"] + column["n_high"] for column in columns),
+        "n_outlying_rows": beyond.n_cases,
         "threshold": threshold,
         **(used.values if used else {"n": table.n, "n_dropped": 0}),
     }
@@ -93,17 +103,17 @@ def by_fences(table: Table, names: Sequence[str], request: Request) -> Result:
         values=values,
         tables={"outliers": records, "columns": columns},
         findings=[*(used.findings if used else ()), *(f for *_, found in parts for f in found)],
-        body=[*outliers_text.grids(rule, records, columns, len(flagged)), chart],
-        notes=outliers_text.notes(rule, len(records), len(flagged)),
+        body=[*outliers_text.grids(rule, records, columns, beyond.n_cells), chart],
+        notes=outliers_text.notes(rule, len(records), beyond.n_cells),
     )
 
 
-def _fenced(table: Table, name: str, rule: Rule) -> tuple[Record, Floats, list[Finding]]:
-    """A column's record, its flagged rows as number, score and count, and its cautions."""
+def _fenced(table: Table, name: str, rule: Rule) -> tuple[Record, Fences, list[Finding]]:
+    """A column's record, its fences and its cautions."""
     tally = table.tally(name)
     fences = FENCES[rule.method](tally, rule.threshold)
     low, high = inside(fences)
-    numbers, values, counts = table.fold(Beyond(name, low, high))
+    n_low, n_up_to = map(int, tally.count_below([low, np.nextafter(high, np.inf)]))
     with np.errstate(over="ignore"):
         lower, upper = (np.exp if rule.log else np.asarray)([fences.low, fences.high]).tolist()
     record = {
@@ -112,13 +122,13 @@ def _fenced(table: Table, name: str, rule: Rule) -> tuple[Record, Floats, list[F
         "n_missing": table.n - tally.n,
         "lower_fence": lower,
         "upper_fence": upper,
-        "n_low": int(counts[values < low].sum()),
-        "n_high": int(counts[values > high].sum()),
+        "n_low": n_low,
+        "n_high": tally.n - n_up_to,
     }
     n_masked = _masked(tally, low, high) if rule.method == "z" else 0
-    positive = not rule.log and bool(tally.values[0] > 0)
+    positive = not rule.log and tally.low > 0
     cautions = outliers_text.cautions(rule, record, fences.flat, n_masked, positive)
-    return record, np.column_stack([numbers, fences.score(values), counts]), cautions
+    return record, fences, cautions
 
 
 def _masked(tally: Tally, low: float, high: float) -> int:

@@ -25,9 +25,7 @@ def fenced(table: Table, columns: Sequence[Mapping[str, Any]], *, log: bool) -> 
     charts = []
     for column in shown:
         name, tally = column["name"], table.tally(column["name"])
-        low = np.searchsorted(tally.cumulative, column["n_low"], side="right")
-        high = np.searchsorted(tally.cumulative, tally.n - column["n_high"], side="right")
-        beyond = np.concatenate([tally.values[:low], tally.values[high:]])
+        beyond = _beyond(tally, column["n_low"], column["n_high"], log)
         layers = _histogram(tally, [column["lower_fence"], column["upper_fence"]], beyond, log)
         axis = Axis(table.column(name).heading, "log" if log else "linear")
         title = f"Outliers in {name}" if len(shown) == 1 else ""
@@ -39,6 +37,23 @@ def fenced(table: Table, columns: Sequence[Mapping[str, Any]], *, log: bool) -> 
     return Panels(
         "Outliers in each column", tuple(charts), 2 if len(shown) in (2, 4) else 3, caption
     )
+
+
+def _beyond(tally: Tally, n_low: int, n_high: int, log: bool) -> Floats:
+    """Of the values of that many cases at each end, enough to mark where they all lie."""
+    if not n_low + n_high:
+        return np.empty(0)
+    last, first = tally.nth([n_low, tally.n + 1 - n_high]).tolist()
+    last, first = last if n_low else -np.inf, first if n_high else np.inf
+    ends = [tally.low if n_low else first, tally.high if n_high else last]
+
+    def thinned(block: Tally, _: float) -> Floats:
+        sides = block.between(-np.inf, last), block.between(first, np.inf)
+        values = np.concatenate([ends, *(side.values for side in sides)])
+        # With the ends, each block has the same grid.
+        return values[_distinct_cells([np.log(values) if log else values], _ALONG)]
+
+    return np.unique(tally.over_blocks(thinned, np.append))
 
 
 def scores(tally: Tally, rule: Rule) -> Chart:
@@ -56,10 +71,10 @@ def scores(tally: Tally, rule: Rule) -> Chart:
 
 
 def _histogram(tally: Tally, fences: list[float], beyond: Floats, log: bool) -> tuple[Layer, ...]:
-    first, last = tally.values[[0, -1]].tolist()
+    first, last = tally.low, tally.high
     bins = round_bins(tally)
     if log:
-        count = suggested_count(Tally(np.log(tally.values), tally.counts), _LOG_BINS)
+        count = suggested_count(tally.mapped(np.log), _LOG_BINS)
         ends = (first, last) if first < last else (first / 1.1, last * 1.1)
         bins = Bins(np.geomspace(*ends, count + 1))
     edges = bins.drawn_edges

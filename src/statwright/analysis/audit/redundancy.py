@@ -7,6 +7,7 @@ import numpy as np
 
 from statwright.analysis.audit.census import Census
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
+from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.moments import Moments
 from statwright.table.series import to_array
 from statwright.table.table import Table
@@ -49,7 +50,7 @@ def _recodings(
         coded = census.column.is_labelled or census.n_distinct <= _MOST_CODES
         if census.tally is not None and coded and 2 * census.n_distinct <= census.n:
             _, first, place = np.unique(sample[census.name], True, True)
-            pattern = np.sort(census.tally.counts).tobytes(), first[place].tobytes()
+            pattern = np.sort(census.tally.loaded().counts).tobytes(), first[place].tobytes()
             alike.setdefault(pattern, []).append(census)
     for group in alike.values():
         # Two numbers can match one to one and still differ in a model, as x and x² do.
@@ -75,7 +76,7 @@ def _lines(
         others = np.flatnonzero(proposed[i] & free).tolist()
         # Each column is tried once, so that the passes over all rows do not grow as its square.
         free[others] = False
-        found = {columns[j].name: _correlation(table, columns[i], columns[j]) for j in others}
+        found = _correlations(table, columns[i], [columns[j] for j in others])
         if close := {name: r for name, r in found.items() if abs(r) > _CONFIRMED}:
             yield Redundant((columns[i].name, *close), min(close.values(), key=abs))
 
@@ -88,11 +89,11 @@ def _direction(values: Floats) -> Floats:
     return np.nan_to_num((values - moments.mean) / moments.sd) / np.sqrt(moments.n - 1)
 
 
-def _correlation(table: Table, first: Census, second: Census) -> float:
-    both = table.engine.collect([first.name, second.name]).complete(first.name, second.name)
-    if both.n < 0.99 * max(first.n, second.n):
-        return 0.0
-    x, y = (_direction(both[census.name]) for census in (first, second))
-    covariance = np.cov(x, y, aweights=both.weights)
-    scale = float(np.sqrt(covariance[0, 0] * covariance[1, 1]))
-    return float(covariance[0, 1]) / scale if scale else 0.0
+def _correlations(table: Table, first: Census, others: Sequence[Census]) -> dict[str, float]:
+    """With those of the others that have their values in nearly the same rows."""
+    folds = [CoMomentsOf((first.name, other.name)) for other in others]
+    return {
+        other.name: float(sums.correlation[0, 1])
+        for other, sums in zip(others, table.fold_each(folds, "Comparing columns"), strict=True)
+        if sums.n[0, 1] >= 0.99 * max(first.n, other.n)
+    }

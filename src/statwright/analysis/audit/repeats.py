@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
+from math import nan, prod
+from operator import add
 from typing import Literal
 
 import numpy as np
-import polars as pl
 
-from statwright.analysis.audit.census import EXAMPLES, Census, stored
+from statwright.analysis.audit.census import EXAMPLES, Census
+from statwright.table.repeated import Repeated, Rows
 from statwright.table.table import Table
 
 Kind = Literal["record", "key", "copy", "twin", "chance"]
@@ -36,6 +37,10 @@ class Repeats:
     count: int
     examples: tuple[tuple[int, int], ...]
 
+    @classmethod
+    def of(cls, kind: Kind, key: tuple[str, ...], found: Repeated) -> "Repeats":
+        return cls(kind, key, found.count, tuple(found.pairs))
+
 
 def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
     varying = [c for c in columns if c.n_distinct + (c.n < table.n) > 1]
@@ -53,9 +58,10 @@ def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
 
 
 def _under_key(table: Table, key: tuple[str, ...], names: Sequence[str]) -> list[Repeats]:
-    rows = _sharing(table, key, names).filter("known")
-    copies = _later("record", key, rows, "all")
-    clashes = _later("key", key, rows.filter(pl.col("all").is_first_distinct()), "key")
+    names = list(dict.fromkeys([*key, *names]))
+    whole, records = Rows.of(table, names, needed=1).repeats(len(names), EXAMPLES)
+    copies = Repeats.of("record", key, whole)
+    clashes = Repeats.of("key", key, records.repeats(len(key), EXAMPLES)[0])
     # Names and times pass for identifiers, and are expected to clash now and then.
     if clashes.count > max(1, table.n / 100) and not _KEY_NAME.search(key[0]):
         return []
@@ -73,8 +79,8 @@ def _without_key(
     kind: Kind = "twin" if own_ids else "record" if shared else "copy"
     kind = kind if unlikely else "chance"
     names = [census.name for census in columns]
-    rows = _sharing(table, names[:3], names)
-    return [_later(kind, shared if kind == "record" else serials, rows, "all")]
+    found, _ = Rows.of(table, names).repeats(len(names), EXAMPLES)
+    return [Repeats.of(kind, shared if kind == "record" else serials, found)]
 
 
 def _is_serial(table: Table, census: Census) -> bool:
@@ -89,12 +95,17 @@ def counts_the_rows(table: Table, census: Census) -> bool:
     tally = census.tally
     if tally is None or census.column.type != "number" or not 20 <= len(tally) == table.n:
         return False
-    if tally.values[0] not in (0, 1) or _OCCASION.search(census.name) or census.column.declared:
+    if tally.low not in (0, 1) or _OCCASION.search(census.name) or census.column.declared:
         return False
-    stepping = tally.is_whole and bool(tally.values[-1] - tally.values[0] == table.n - 1)
-    return stepping and np.array_equal(
-        table.engine.collect([census.name])[census.name], tally.values
-    )
+    if not tally.is_whole or tally.high - tally.low != table.n - 1:
+        return False
+    name = census.name
+
+    def ends(piece: Table) -> list[float]:
+        values = piece.engine.collect([name])[name]
+        return [*values[:1], *values[-1:]] if (np.diff(values) > 0).all() else [nan, nan]
+
+    return bool((np.diff(table.pieces([name]).map(ends).reduce(add)) >= 0).all())
 
 
 def _count_distinct(table: Table, finest_first: Sequence[Census]) -> int:
@@ -142,20 +153,3 @@ def _beyond_chance(table: Table, finest_first: Sequence[Census], count: int) -> 
     without_one = ([*names[:i], *names[i + 1 :]] for i in left_out)
     near = max(n - table.engine.count_distinct_rows(others) for others in without_one)
     return near <= 1.25 * count
-
-
-def _sharing(table: Table, key: Sequence[str], names: Sequence[str]) -> pl.DataFrame:
-    """The rows that share ``key`` with another: their numbers, and hashes of it and ``names``."""
-    keys = stored(table, key)
-    hashes, numbers = keys.hash_rows(), table.engine.collect([]).row_numbers
-    rows = pl.DataFrame({"row": numbers, "key": hashes, "known": keys["0"].is_not_null()})
-    shared = hashes.is_duplicated()
-    return rows.filter(shared).with_columns(all=stored(table, names).filter(shared).hash_rows())
-
-
-def _later(kind: Kind, key: tuple[str, ...], rows: pl.DataFrame, by: str) -> Repeats:
-    """The rows whose hash ``by`` an earlier row has."""
-    later = rows.filter(~rows[by].is_first_distinct())
-    examples = later.head(EXAMPLES).select("row", by).rows()
-    pairs = tuple((row, rows["row"].filter(rows[by] == hashed)[0]) for row, hashed in examples)
-    return Repeats(kind, key, len(later), pairs)

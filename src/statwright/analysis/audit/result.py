@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from statwright.analysis.audit import wording
 from statwright.analysis.audit.audit import Weighed, abridged, by_count, examine, ranked
-from statwright.analysis.audit.census import EXAMPLES, cells_at
+from statwright.analysis.audit.census import EXAMPLES, Cells, cells_at
 from statwright.analysis.audit.checks import Check, Outcome, run_check
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section
@@ -22,13 +24,13 @@ _MOST_WITH_EXAMPLES = 50
 
 def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> Result:
     names = list(named) or table.names()
-    outcomes = [run_check(table, check) for check in checks]
+    outcomes = table.each(partial(run_check, table), checks, "Checking")
     failures = [by_count(_failure(table, o), table) for o in outcomes if o.n_failed]
     checked = [name for check in checks for name in check.columns]
     found = ranked([*failures, *examine(table, names, also_read=checked)])
     found = found if named else abridged(found)
     findings = [item.finding for item in found]
-    examples = [_examples(table, finding) for finding in findings[:_MOST_WITH_EXAMPLES]]
+    examples = _examples(table, findings[:_MOST_WITH_EXAMPLES])
     severities = Counter(finding.severity for finding in findings)
     tables = {
         "issues": [_issue(rank, item) for rank, item in enumerate(found, 1)],
@@ -53,8 +55,8 @@ def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> 
 
 def _failure(table: Table, outcome: Outcome) -> Finding:
     names, rows = outcome.check.columns, tuple(outcome.rows[:EXAMPLES])
-    cells = cells_at(table, names, rows[:3]).rows()
-    return wording.failed_check(outcome, rows, [list(map(_text, row)) for row in cells])
+    cells = cells_at(table, names, rows[:3]).values()
+    return wording.failed_check(outcome, rows, [list(map(_text, row.values())) for row in cells])
 
 
 def _text(value: object) -> str:
@@ -78,16 +80,26 @@ def _check_record(table: Table, outcome: Outcome) -> Record:
     }
 
 
-def _examples(table: Table, finding: Finding) -> Grid | None:
-    """The example rows that the table still holds: the finding's columns, then some others."""
-    held = table.engine.collect([]).row_numbers
-    rows = [row for row in finding.rows if row in held]
-    if not rows or finding.code == "total_row":
+def _examples(table: Table, findings: Sequence[Finding]) -> list[Grid | None]:
+    """The example rows that the table still holds: each finding's columns, then some others."""
+
+    def shown(finding: Finding) -> list[str]:
+        own = [name for name in finding.columns if name in table.columns]
+        return list(dict.fromkeys([*own, *table.columns]))[:_EXAMPLE_COLUMNS]
+
+    rows = [() if finding.code == "total_row" else finding.rows for finding in findings]
+    names = [shown(finding) if own else [] for finding, own in zip(findings, rows, strict=True)]
+    cells = cells_at(table, list(dict.fromkeys(chain(*names))), set(chain(*rows)))
+    return [_grid(table, *own, cells) for own in zip(names, rows, strict=True)]
+
+
+def _grid(
+    table: Table, names: Sequence[str], rows: Sequence[int], cells: dict[int, Cells]
+) -> Grid | None:
+    held = [row for row in rows if row in cells]
+    if not held:
         return None
-    own = [name for name in finding.columns if name in table.columns]
-    names = list(dict.fromkeys([*own, *table.columns]))[:_EXAMPLE_COLUMNS]
-    cells = cells_at(table, names, rows).rows()
-    lines = tuple((str(row), *map(_text, line)) for row, line in zip(rows, cells, strict=True))
+    lines = tuple((str(row), *(_text(cells[row][name]) for name in names)) for row in held)
     align = "".join("r" if table.column(name).type == "number" else "l" for name in names)
     return Grid(("row", *names), lines, "r" + align)
 

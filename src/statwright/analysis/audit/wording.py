@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from statwright.analysis.audit.census import Census
-from statwright.analysis.audit.extremes import Apart
+from statwright.analysis.audit.extremes import Strays
 from statwright.analysis.audit.redundancy import Redundant
 from statwright.analysis.audit.repeats import Repeats
 from statwright.core import words
@@ -90,16 +90,15 @@ def grouping_identifiers(columns: Sequence[Census]) -> Finding:
     return Finding("identifier", "note", message, _names(columns))
 
 
-def _span(column: Column, values: Sequence[float]) -> str:
-    return f"{shown(column, values[0])} to {shown(column, values[-1])}"
+def _span(column: Column, values: Moments) -> str:
+    first, last = shown(column, values.min), shown(column, values.max)
+    return f"{first} to {last}" if values.min < values.max else first
 
 
-def _strays(column: Column, apart: Apart) -> str:
-    if len(apart.values) <= 4:
+def _strays(column: Column, apart: Strays) -> str:
+    if apart.values:
         return words.listing(shown(column, value) for value in apart.values)
-    sides = (side.values for side in (apart.below, apart.above) if len(side))
-    spans = (_span(column, [v[0], v[-1]]) if len(v) > 1 else shown(column, v[0]) for v in sides)
-    return " and ".join(spans)
+    return " and ".join(_span(column, side) for side in (apart.below, apart.above) if side.n)
 
 
 def _effect(column: Column, whole: Moments, rest: Moments) -> str:
@@ -113,26 +112,26 @@ def _effect(column: Column, whole: Moments, rest: Moments) -> str:
     return f" Without {them} {mean}the SD is {sds[0]}, not {sds[1]}."
 
 
-def _units(apart: Apart) -> str:
+def _units(apart: Strays) -> str:
     assert apart.conversion is not None
     return apart.conversion.units or f"units {apart.conversion.factor:,.0f} times apart"
 
 
-def _lie_apart(column: Column, apart: Apart, rows: Rows) -> str:
+def _lie_apart(column: Column, apart: Strays, rows: Rows) -> str:
     count = words.counted(apart.n, "date" if column.type == "date" else "value")
     each = "each " if apart.n > len(apart.values) == 1 else ""
     return (
         f"{column.name} has {count} far from the rest: {each}{_strays(column, apart)} "
         f"({at_rows(rows, apart.n)}), where the others run from "
-        f"{_span(column, apart.rest.values[[0, -1]].tolist())}."
+        f"{_span(column, apart.rest)}."
     )
 
 
 def outliers(
-    column: Column, whole: Moments, apart: Apart, rows: Rows, severity: Severity
+    column: Column, whole: Moments, apart: Strays, rows: Rows, severity: Severity
 ) -> Finding:
     them = words.agree(apart.n, "it", "them")
-    message = _lie_apart(column, apart, rows) + _effect(column, whole, apart.rest.moments)
+    message = _lie_apart(column, apart, rows) + _effect(column, whole, apart.rest)
     if apart.conversion is not None:
         message += f" A mix of {_units(apart)} could explain {them}."
     message += f" Check {them} at the source: correct an error, but keep a real value."
@@ -148,22 +147,22 @@ def further_outliers(findings: Sequence[Finding]) -> Finding:
     return Finding("outliers", findings[0].severity, message, names)
 
 
-def unit_mixup(column: Column, whole: Moments, apart: Apart, rows: Rows) -> Finding:
+def unit_mixup(column: Column, whole: Moments, apart: Strays, rows: Rows) -> Finding:
     message = (
         f"{column.name} may mix {_units(apart)}: {apart.n:,} values are {_strays(column, apart)} "
         f"({at_rows(rows, apart.n)}), and once converted they match the other {apart.rest.n:,}, "
-        f"which run from {_span(column, apart.rest.values[[0, -1]].tolist())}."
-        f"{_effect(column, whole, apart.rest.moments)} Check the source, and convert to one unit."
+        f"which run from {_span(column, apart.rest)}."
+        f"{_effect(column, whole, apart.rest)} Check the source, and convert to one unit."
     )
     return Finding("unit_mixup", "caution", message, (column.name,), apart.n, rows)
 
 
-def suspect_code(column: Column, whole: Moments, apart: Apart, rows: Rows) -> Finding:
+def suspect_code(column: Column, whole: Moments, apart: Strays, rows: Rows) -> Finding:
     code = _strays(column, apart)
     message = (
         f"{column.name} is exactly {code} in {apart.n:,} rows ({at_rows(rows, apart.n)}), where "
-        f"the others run from {_span(column, apart.rest.values[[0, -1]].tolist())}."
-        f"{_effect(column, whole, apart.rest.moments)} If {code} stands for unknown or not "
+        f"the others run from {_span(column, apart.rest)}."
+        f"{_effect(column, whole, apart.rest)} If {code} stands for unknown or not "
         "applicable, make it missing."
     )
     return Finding("suspect_code", "caution", message, (column.name,), apart.n, rows)

@@ -15,6 +15,7 @@ from statwright.core.charts import Chart
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.result import Result
+from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.multiplicity import adjusted
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
@@ -60,17 +61,24 @@ def pairs_among(table: Table, named: Sequence[str]) -> list[Pair]:
     return pairs
 
 
-def records_of(table: Table, pairs: Sequence[Pair], method: Method, level: float) -> list[Record]:
-    found = correlations(table, pairs, method, level)
+def records_of(
+    table: Table, pairs: Sequence[Pair], method: Method, level: float, seed: int = DEFAULT_SEED
+) -> list[Record]:
+    found = correlations(table, pairs, method, level, seed)
     holm = adjusted([one.p_value for one in found], "holm").tolist()
-    return [
+    records = [
         {"x": x, "y": y, **vars(one), "p_adjusted": p, "n_dropped": table.n - one.n}
         for (x, y), one, p in zip(pairs, found, holm, strict=True)
     ]
+    for record in records if all(one.n_sampled is None for one in found) else ():
+        del record["n_sampled"]
+    return records
 
 
-def correlate_columns(table: Table, pairs: Sequence[Pair], method: Method, level: float) -> Result:
-    records = records_of(table, pairs, method, level)
+def correlate_columns(
+    table: Table, pairs: Sequence[Pair], method: Method, level: float, seed: int
+) -> Result:
+    records = records_of(table, pairs, method, level, seed)
     if len(records) == 1:
         return _one_pair(table, records[0], method, level)
     defined = _ranked(records, method)
@@ -111,7 +119,9 @@ def _one_pair(table: Table, record: Record, method: Method, level: float) -> Res
     used = RowsUsed.of(table, [x, y])
     if isnan(record["estimate"]):
         cause = f"only {words.counted(used.n, 'row')} {words.agree(used.n, 'has', 'have')} both"
-        if used.n >= 2:
+        if record.get("n_sampled") is not None:
+            cause = "one is constant in the sample that fits in memory. Use --method spearman"
+        elif used.n >= 2:
             ranks = table.ranked(x, y)
             cause = f"{x if len(ranks.tally(x)) < 2 else y} is constant in the rows that have both"
         raise StatwrightError(f"Cannot correlate {x} and {y}: {cause}.")
@@ -123,7 +133,7 @@ def _one_pair(table: Table, record: Record, method: Method, level: float) -> Res
         conclusion=_sentence(record, method, level, record["p_value"]),
         values={k: v for k, v in record.items() if k != "p_adjusted"} | {"level": level},
         tables={"pairs": [record]},
-        findings=used.findings,
+        findings=[*used.findings, *_sampled([record])],
         body=[_grid([record], method, level), drawing.figure],
         notes=[_READINGS[method] + exact],
     )
@@ -143,13 +153,15 @@ def _figures(record: Record, method: Method, level: float) -> str:
     text = f"{_NAMES[method]} = {_figure(record['estimate'], method)}"
     if not isnan(record["conf_low"]):
         text += f" ({words.confidence(level)} {_interval(record, method)})"
+    if size := record.get("n_sampled"):
+        text += f" in a random sample of {words.counted(size, 'row')}"
     return text
 
 
 def _sentence(record: Record, method: Method, level: float, p: float) -> str:
     x, y, figures = record["x"], record["y"], _figures(record, method, level)
     if not p < 1 - level:
-        rows = words.counted(record["n"], "row")
+        rows = words.counted(record.get("n_sampled") or record["n"], "row")
         unsure = f"These {rows} do not show whether one rises or falls with the other."
         return f"For {x} and {y}, {figures}. {unsure}"
     return f"Higher {x} goes with {'higher' if record['estimate'] > 0 else 'lower'} {y}: {figures}."
@@ -188,8 +200,22 @@ def matrix_chart(records: Sequence[Record], method: Method, caption: str = "") -
     return heat_map(list(place), matrix, _NAMES[method], caption)
 
 
+def _sampled(records: Sequence[Record]) -> list[Finding]:
+    sizes = sorted(r["n_sampled"] for r in records if r.get("n_sampled") is not None)
+    if not sizes:
+        return []
+    span = f"{sizes[0]:,}" + (f" to {sizes[-1]:,}" if sizes[-1] > sizes[0] else "")
+    which = f" for {len(sizes):,} of the {len(records):,} pairs" * (len(sizes) < len(records))
+    message = (
+        f"Kendall's τ needs every different pair of values in memory at once, so{which} it was "
+        f"worked out on a random sample of {span} rows. The interval and the p-value are those of "
+        "the sample. For all rows, raise --memory or use --method spearman."
+    )
+    return [Finding("sampled", "note", message, count=sizes[0])]
+
+
 def pair_findings(records: Sequence[Record]) -> list[Finding]:
-    findings = []
+    findings = _sampled(records)
     if most := max(record["n_dropped"] for record in records):
         sizes = sorted({record["n"] for record in records})
         span = f"{sizes[0]:,}" + (f" to {sizes[-1]:,}" if len(sizes) > 1 else "")

@@ -1,7 +1,8 @@
 """The tables of ``describe``: summaries, frequencies and percentiles, overall or by group."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -9,21 +10,24 @@ import numpy as np
 
 from statwright.analysis.describe import description_text as text
 from statwright.analysis.describe.summary import (
+    FREE,
     Conventions,
     Summary,
     count_duplicates,
+    each_column,
     sharpe_ratio,
     summarise,
-    summarise_column,
+    summarise_free,
+    summarise_free_by,
     value_of,
 )
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 from statwright.numerics.bins import calendar_bins, round_bins
-from statwright.numerics.fold import ByGroup
 from statwright.numerics.quantiles import percentile_ranks, quantiles
-from statwright.numerics.tally import Tally, TallyOf
+from statwright.numerics.tally import Tally
+from statwright.table.by_group import Key, each_group
 from statwright.table.column import Column
 from statwright.table.series import label_of
 from statwright.table.table import Table
@@ -47,35 +51,59 @@ class Extras:
 
 @dataclass(frozen=True)
 class _Part:
-    """One column, in one group or overall. ``group`` is empty or holds the field of that name."""
+    """What one column gives in one group or overall: its summary, and its rows of each table."""
 
-    column: Column
-    group: Record
     summary: Summary
-    tally: Tally | None
+    rows: dict[str, list[Record]]
+
+    @classmethod
+    def free(cls, summary: Summary, group: Record, extras: Extras) -> "_Part":
+        ratio = {} if extras.risk_free is None else {"sharpe_ratio": None}
+        return cls(
+            summary, {"columns": [{"name": summary.name, **group, **summary.record(), **ratio}]}
+        )
+
+    @classmethod
+    def of(
+        cls,
+        column: Column,
+        tally: Tally,
+        *,
+        group: Record,
+        size: int,
+        conventions: Conventions,
+        extras: Extras,
+    ) -> "_Part":
+        """``group`` is empty or holds the field of that name. It has ``size`` cases."""
+        part = cls.free(summarise(column, tally, size, conventions), group, extras)
+        if extras.risk_free is not None and column.type == "number":
+            ratio = sharpe_ratio(tally, extras.risk_free, extras.periods_per_year)
+            part.rows["columns"][0]["sharpe_ratio"] = ratio
+        for table, rows in (
+            ("levels", _frequencies(column, tally, extras.frequencies)),
+            ("percentiles", _percentiles(column, tally, extras.percentiles, conventions)),
+            ("percentile_ranks", _ranks(column, tally, extras.rank_of)),
+        ):
+            part.rows[table] = [{"column": column.name, **group, **row} for row in rows]
+        return part
 
 
 def describe_table(
     table: Table, named: Sequence[str], by: str | None, conventions: Conventions, extras: Extras
 ) -> Result:
     names = list(named) or [name for name in table.columns if name != by]
-    if by is None:
-        parts = table.each(lambda name: _whole(table, name, conventions), names, "Summarising")
-    else:
-        parts = _grouped(table, names, by, conventions)
-    tables: dict[str, list[Record]] = {
-        "columns": [_summary(part, extras) for part in parts],
-        "levels": [row for part in parts for row in _frequencies(part, extras.frequencies)],
-    }
-    numbers = [part for part in parts if part.column.type == "number"]
-    if (extras.rank_of or extras.risk_free is not None) and not numbers:
+    if (extras.rank_of or extras.risk_free is not None) and not {*names} & {*table.names("number")}:
         raise StatwrightError("--rank-of and --risk-free need a number column, and there is none.")
-    if extras.percentiles:
-        wanted = [row for p in parts for row in _percentiles(p, extras.percentiles, conventions)]
-        tables["percentiles"] = wanted
-    if extras.rank_of:
-        tables["percentile_ranks"] = [row for p in numbers for row in _ranks(p, extras.rank_of)]
-    used = None if by is None else RowsUsed.of(table.as_labels(by), [by])
+    if by is None:
+        parts, used = _whole(table, names, conventions, extras), None
+    else:
+        coded = table.as_labels(by)
+        parts, used = _grouped(coded, names, by, conventions, extras), RowsUsed.of(coded, [by])
+    asked = {"percentiles": extras.percentiles, "percentile_ranks": extras.rank_of}
+    tables = {
+        name: [row for part in parts for row in part.rows.get(name, ())]
+        for name in ("columns", "levels", *filter(asked.get, asked))
+    }
     values = {
         "n_rows": table.n,
         "n_columns": len(table.columns),
@@ -95,64 +123,58 @@ def describe_table(
     )
 
 
-def _whole(table: Table, name: str, conventions: Conventions) -> _Part:
-    column = table.column(name)
-    tally = None if column.type in ("text", "identifier") else table.tally(name)
-    return _Part(column, {}, summarise_column(table, name, conventions), tally)
+def _whole(table: Table, names: list[str], conventions: Conventions, extras: Extras) -> list[_Part]:
+    of = partial(_Part.of, group={}, size=table.n, conventions=conventions, extras=extras)
+    parts = each_column(table, names, of)
+    free = [name for name in names if name not in parts]
+    for summary in table.each(partial(summarise_free, table), free, "Summarising"):
+        parts[summary.name] = _Part.free(summary, {}, extras)
+    return [parts[name] for name in names]
 
 
-def _grouped(table: Table, names: list[str], by: str, conventions: Conventions) -> list[_Part]:
+def _grouped(
+    table: Table, names: list[str], by: str, conventions: Conventions, extras: Extras
+) -> list[_Part]:
     if by in names or not names:
         raise StatwrightError(f"Name a column other than {words.quoted(by)} to describe by it.")
-    free = [name for name in names if table.column(name).type in ("text", "identifier")]
-    coded = table.as_labels(by, *free)
-    groups, labels = coded.tally(by), coded.column(by).levels
+    groups, labels = table.tally(by), table.column(by).levels
     if not 0 < len(groups) <= MOST_GROUPS:
         raise StatwrightError(
             f"Cannot describe by {words.quoted(by)}: it has {words.counted(len(groups), 'value')}, "
             f"and --by takes 1 to {MOST_GROUPS:,} groups."
         )
-    sizes = dict(zip(groups.values.tolist(), map(int, groups.counts), strict=True))
-    tallies = coded.fold_each([ByGroup(TallyOf(name), by) for name in names], "Sorting groups")
+    sizes = dict(zip(map(int, groups.values), map(int, groups.counts), strict=True))
+    columns = {n: column for n in names if (column := table.column(n)).type not in FREE}
 
-    def part(item: tuple[str, int, Tally]) -> _Part:
-        name, code, tally = item
-        column = replace(coded.column(name), type=table.column(name).type)
-        summary = summarise(column, tally, sizes[code], conventions)
-        return _Part(column, {"group": labels[code]}, summary, None if name in free else tally)
+    def part(key: Key, tally: Tally) -> _Part:
+        name, code = key
+        group, size = {"group": labels[code]}, sizes[code]
+        return _Part.of(
+            columns[name], tally, group=group, size=size, conventions=conventions, extras=extras
+        )
 
-    items = [(n, *pair) for n, found in zip(names, tallies, strict=True) for pair in found.items()]
-    return table.each(part, items, "Summarising")
-
-
-def _summary(part: _Part, extras: Extras) -> Record:
-    record = {"name": part.column.name, **part.group, **part.summary.record()}
-    if extras.risk_free is not None:
-        record["sharpe_ratio"] = None
-        if part.tally is not None and part.column.type == "number":
-            ratio = sharpe_ratio(part.tally, extras.risk_free, extras.periods_per_year)
-            record["sharpe_ratio"] = ratio
-    return record
+    parts = each_group(table, list(columns), by, part)
+    for name in (name for name in names if name not in columns):
+        for code, summary in zip(sizes, summarise_free_by(table, name, by, sizes), strict=True):
+            parts[name, code] = _Part.free(summary, {"group": labels[code]}, extras)
+    return [parts[name, code] for name in names for code in sizes]
 
 
-def _frequencies(part: _Part, of_numbers: bool) -> Iterator[Record]:
-    column, tally = part.column, part.tally
-    if tally is None or not tally.n or not (column.is_labelled or of_numbers):
+def _frequencies(column: Column, tally: Tally, of_numbers: bool) -> Iterator[Record]:
+    if not tally.n or not (column.is_labelled or of_numbers):
         return
     if column.is_labelled or len(tally) <= _MOST_UNBINNED:
-        labels = [_label(column, value) for value in tally.values.tolist()]
-        counts = tally.counts
+        labels = [_label(column, value) for value in tally.loaded().values.tolist()]
+        counts = tally.loaded().counts
     else:
         bins = round_bins(tally, 20) if column.type == "number" else calendar_bins(tally, 20)
         edges = [_label(column, edge) for edge in bins.edges.tolist()]
         labels = [f"[{low}, {high})" for low, high in pairwise(edges)]
-        if tally.values[-1] == bins.edges[-1]:
+        if tally.high == bins.edges[-1]:
             labels[-1] = labels[-1][:-1] + "]"
         counts = bins.counts(tally)
     for label, count, so_far in zip(labels, counts.tolist(), counts.cumsum().tolist(), strict=True):
         yield {
-            "column": column.name,
-            **part.group,
             "level": label,
             "count": int(count),
             "share": count / tally.n,
@@ -164,22 +186,19 @@ def _label(column: Column, tallied: float) -> str:
     return label_of(value_of(column, tallied))
 
 
-def _percentiles(part: _Part, wanted: Sequence[float], conventions: Conventions) -> list[Record]:
-    column = part.column
-    if part.tally is None or column.type == "category":
+def _percentiles(
+    column: Column, tally: Tally, wanted: Sequence[float], conventions: Conventions
+) -> list[Record]:
+    if not wanted or column.type == "category":
         return []
     kind = 1 if column.type == "ordinal" else conventions.quantile_type
-    found = quantiles(part.tally, np.divide(wanted, 100), kind).tolist()
-    values = [value_of(column, value) if part.tally.n else None for value in found]
-    return [
-        {"column": column.name, **part.group, "percentile": percentile, "value": value}
-        for percentile, value in zip(wanted, values, strict=True)
-    ]
+    found = quantiles(tally, np.divide(wanted, 100), kind).tolist()
+    values = [value_of(column, value) if tally.n else None for value in found]
+    return [{"percentile": p, "value": value} for p, value in zip(wanted, values, strict=True)]
 
 
-def _ranks(part: _Part, values: Sequence[float]) -> list[Record]:
-    assert part.tally is not None
-    return [
-        {"column": part.column.name, **part.group, "value": value, "percentile_rank": rank}
-        for value, rank in zip(values, percentile_ranks(part.tally, values), strict=True)
-    ]
+def _ranks(column: Column, tally: Tally, values: Sequence[float]) -> list[Record]:
+    if not values or column.type != "number":
+        return []
+    ranks = percentile_ranks(tally, values)
+    return [{"value": v, "percentile_rank": rank} for v, rank in zip(values, ranks, strict=True)]

@@ -1,29 +1,35 @@
 """Correlations of pairs of columns, each pair in the rows that have both."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import ior
 from typing import Literal, get_args
+
+import numpy as np
 
 from statwright.core.progress import track
 from statwright.numerics import correlation
+from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.correlation import Correlation
-from statwright.numerics.joint import PointsOf
+from statwright.numerics.fold import Fused
+from statwright.numerics.joint import FewPointsOf, Points, PointsOf
+from statwright.table.series import to_array
 from statwright.table.table import Table
 
 Method = Literal["pearson", "spearman", "kendall", "covariance"]
 METHODS: tuple[Method, ...] = get_args(Method)
 Pair = tuple[str, str]
+_BYTES_A_POINT, _MOST_SAMPLED = 64, 500_000
 
 
 def correlations(
-    table: Table, pairs: Sequence[Pair], method: Method, level: float
+    table: Table, pairs: Sequence[Pair], method: Method, level: float, seed: int = DEFAULT_SEED
 ) -> list[Correlation]:
+    """``seed`` draws the sample for a Kendall's tau that does not fit in memory."""
     if method == "kendall":
-
-        def tau(pair: Pair) -> Correlation:
-            return correlation.kendall(table.ranked(*pair).fold(PointsOf(pair)), level)
-
-        return table.each(tau, pairs, "Correlating")
+        return _kendall(table, pairs, level, seed)
     names = tuple(dict.fromkeys(name for pair in pairs for name in pair))
     if method == "spearman":
         return _spearman(table, names, pairs, level)
@@ -43,21 +49,63 @@ def correlations(
 def _spearman(
     table: Table, names: Sequence[str], pairs: Sequence[Pair], level: float
 ) -> list[Correlation]:
-    """Columns without gaps are ranked once. A pair with gaps is ranked again within its rows."""
-    tallies = table.each(table.tally, names, "Sorting")
-    whole = tuple(name for name, tally in zip(names, tallies, strict=True) if tally.n == table.n)
-    place = {name: at for at, name in enumerate(whole)}
-    shared = table.ranked(*whole).fold(CoMomentsOf(whole)).correlation.tolist() if whole else []
+    """A pair is ranked within its rows, so pairs that lack the same rows are ranked together."""
+    gappy = {n for n, gaps in zip(names, table.engine.count_gaps(names), strict=False) if gaps}
+    alike: dict[tuple[str, ...], list[Pair]] = {}
+    for pair in pairs:
+        alike.setdefault(tuple(sorted(gappy.intersection(pair))), []).append(pair)
 
-    def one(pair: Pair) -> Correlation:
-        if pair[0] in place and pair[1] in place:
-            rho, n = shared[place[pair[0]]][place[pair[1]]], table.n
+    def within(lacking: tuple[str, ...]) -> dict[Pair, Correlation]:
+        own = tuple(dict.fromkeys(name for pair in alike[lacking] for name in pair))
+        groups = alike[lacking] if lacking else [own]
+        found = table.ranked(*own, within=lacking).fold(Fused([*map(CoMomentsOf, groups)]))
+        if lacking:
+            rhos = [float(sums.correlation[0, 1]) for sums in found]
         else:
-            sums = table.ranked(*pair).fold(CoMomentsOf(pair))
-            rho, n = float(sums.correlation[0, 1]), int(sums.n[0, 1])
+            place, matrix = {name: at for at, name in enumerate(own)}, found[0].correlation
+            rhos = [float(matrix[place[x], place[y]]) for x, y in alike[lacking]]
+        n = int(found[0].n[0, 1])
         few = n <= correlation.MOST_ENUMERATED
-        return correlation.spearman(
-            rho, n, level, table.ranked(*pair).fold(PointsOf(pair)) if few else None
-        )
+        return {
+            pair: correlation.spearman(rho, n, level, table.fold(PointsOf(pair)) if few else None)
+            for pair, rho in zip(alike[lacking], rhos, strict=True)
+        }
 
-    return table.each(one, pairs, "Correlating")
+    if table.pieces([]).count == 1:
+        # In memory every ranking of a column shares one sort, which threads would each repeat.
+        table.tallies(names)
+    found = reduce(ior, table.each(within, list(alike), "Correlating"), dict[Pair, Correlation]())
+    return [found[pair] for pair in pairs]
+
+
+def _kendall(table: Table, pairs: Sequence[Pair], level: float, seed: int) -> list[Correlation]:
+    """Counting the discordant pairs needs all distinct points at once. Else a sample serves."""
+    most = table.engine.budget.room // _BYTES_A_POINT
+    if table.engine.n_rows > most:
+        table.tallies(list(dict.fromkeys(name for pair in pairs for name in pair)))
+
+    def tau(pair: Pair) -> Correlation:
+        points = None
+        if table.engine.n_rows <= most or _fewest_points(table, pair) <= most:
+            points = table.fold(FewPointsOf(pair, most))
+        if points is not None:
+            return correlation.kendall(points, level)
+        found = correlation.kendall(_sample(table, pair, min(most, _MOST_SAMPLED), seed), level)
+        return replace(found, n=table.n - table.engine.count_gaps(pair)[-1], n_sampled=found.n)
+
+    if table.engine.n_rows * len(pairs) <= most:
+        return table.each(tau, pairs, "Correlating")
+    return [tau(pair) for pair in track(pairs, "Correlating", len(pairs))]
+
+
+def _fewest_points(table: Table, pair: Pair) -> int:
+    x, y = table.tallies(pair)
+    return max(len(x) - (table.n - y.n), len(y) - (table.n - x.n))
+
+
+def _sample(table: Table, pair: Pair, size: int, seed: int) -> Points:
+    """The complete pairs among about ``size`` cases, any set of which is as likely as another."""
+    positions = np.unique(np.random.default_rng(seed).integers(table.n, size=size))
+    x, y = (to_array(column.alias("")) for column in table.engine.cases(positions, pair))
+    both = ~(np.isnan(x) | np.isnan(y))
+    return Points.of(x[both].astype(np.float64), y[both].astype(np.float64))

@@ -1,20 +1,24 @@
 """The figures that summarise one column."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from math import exp, nan, sqrt
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from statwright.core import words
-from statwright.numerics.arrays import weighted_sum
 from statwright.numerics.density import count_peaks
+from statwright.numerics.parted.long_tally import each_tally
 from statwright.numerics.quantiles import QuantileType, quantiles, trimmed_mean
 from statwright.numerics.tally import Tally
+from statwright.table.by_group import distinct_by
 from statwright.table.column import Column, ColumnType
 from statwright.table.series import label_of
 from statwright.table.table import Table
 
+T = TypeVar("T")
+FREE = ("text", "identifier")
 Value = float | str | None
 _FIVE = ("min", "q1", "median", "q3", "max")
 _FEWEST_FOR_SHAPE = 8
@@ -70,10 +74,18 @@ class Summary:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
-def summarise_column(table: Table, name: str, conventions: Conventions) -> Summary:
+def each_column(
+    table: Table, names: Sequence[str], function: Callable[[Column, Tally], T]
+) -> dict[str, T]:
+    """A function of each of these columns that has a tally. It may run in another process."""
+    columns = {n: column for n in names if (column := table.column(n)).type not in FREE}
+    tallies = dict(zip(columns, table.tallies(list(columns)), strict=True))
+    return each_tally(lambda name, tally: function(columns[name], tally), tallies, table.each)
+
+
+def summarise_free(table: Table, name: str) -> Summary:
+    """Text or an identifier, which has no tally."""
     column = table.column(name)
-    if column.type not in ("text", "identifier"):
-        return summarise(column, table.tally(name), table.n, conventions)
     found = table.engine.distinct(name, most=1 if column.type == "text" else 0)
     summary = Summary(name, column.type, None, found.n, table.n - found.n, found.n_distinct)
     for value, count in found.commonest:
@@ -82,11 +94,23 @@ def summarise_column(table: Table, name: str, conventions: Conventions) -> Summa
     return summary
 
 
+def summarise_free_by(table: Table, name: str, by: str, sizes: Mapping[int, int]) -> list[Summary]:
+    """The same in each of the groups that have these codes and sizes."""
+    column, found = table.column(name), distinct_by(table, name, by)
+
+    def one(size: int, own: Mapping[str, Any]) -> Summary:
+        summary = Summary(name, column.type, None, own["n"], size - own["n"], own["n_distinct"])
+        if column.type == "identifier" or not own["n"] or own["count"] == 1 < own["n"]:
+            return summary
+        mode = label_of(own["value"])
+        return replace(summary, mode=mode, mode_count=own["count"], n_tied_modes=own["n_tied"])
+
+    return [one(size, found.get(code, {"n": 0, "n_distinct": 0})) for code, size in sizes.items()]
+
+
 def summarise(column: Column, tally: Tally, n_cases: int, conventions: Conventions) -> Summary:
     """From the tally of a column in ``n_cases`` rows, which may be one group's."""
-    figures: dict[str, Any] = {}
-    if tally.n and column.type != "identifier":
-        figures |= _mode(column, tally)
+    figures = _mode(column, tally) if tally.n else {}
     if tally.n and column.type in ("number", "date", "ordinal"):
         # Type 1 never interpolates, so each quartile of an ordinal is one of its levels.
         kind = 1 if column.type == "ordinal" else conventions.quantile_type
@@ -111,12 +135,11 @@ def value_of(column: Column, tallied: float) -> float | str:
 
 
 def _mode(column: Column, tally: Tally) -> dict[str, Any]:
-    top = int(np.argmax(tally.counts))
-    count = int(tally.counts[top])
-    if count == 1 and tally.n > 1:
+    top = tally.commonest
+    if top.count == 1 and tally.n > 1:
         return {}
-    mode = value_of(column, float(tally.values[top]))
-    return {"mode": mode, "mode_count": count, "n_tied_modes": int(np.sum(tally.counts == count))}
+    mode = value_of(column, top.value)
+    return {"mode": mode, "mode_count": top.count, "n_tied_modes": top.n_tied}
 
 
 def _moments(tally: Tally, trim: float) -> dict[str, Any]:
@@ -132,11 +155,11 @@ def _moments(tally: Tally, trim: float) -> dict[str, Any]:
 
 def geometric_mean(tally: Tally) -> float:
     """In R: ``exp(mean(log(x)))``, which is 0 with a zero and undefined with a negative."""
-    if tally.values[0] <= 0:
-        return 0.0 if tally.values[0] == 0 else nan
+    if tally.low <= 0:
+        return 0.0 if tally.low == 0 else nan
     if len(tally) == 1:
-        return float(tally.values[0])
-    return exp(weighted_sum(np.log(tally.values), tally.counts) / tally.n)
+        return tally.low
+    return exp(tally.sum(np.log) / tally.n)
 
 
 def sharpe_ratio(tally: Tally, risk_free: float, periods_per_year: float | None) -> float:
@@ -160,7 +183,7 @@ def _shape(tally: Tally) -> str | None:
     return f"strongly {side}" if abs(skewness) > 2 else side
 
 
-def count_duplicates(table: Table, summaries: list[Summary]) -> int:
+def count_duplicates(table: Table, summaries: Sequence[Summary]) -> int:
     """How many rows repeat an earlier one in every column."""
     if any(summary.n_distinct == table.n for summary in summaries):
         return 0

@@ -58,8 +58,8 @@ class Difference:
 class _SumsByGap(Summing, Piecewise):
     """A row for each gap, and then one for all cases.
 
-    A label gives its counts. A number, standardised by its ``moments``, gives its count and sum,
-    and the sum and squares of its capped values.
+    A label gives its counts. A number, standardised by its ``moments``, gives its count, the sum
+    and squares of its capped values, and its plain sums in SDs with and without the gap.
     """
 
     gaps: Sequence[Gap]
@@ -81,11 +81,13 @@ class _SumsByGap(Summing, Piecewise):
         lacking = [~np.logical_and.reduce([*map(batch.present, gap)]) for gap in self.gaps]
         flags = np.array([*lacking, np.ones(len(batch))], dtype=np.float64)
         flags *= 1 if batch.weights is None else batch.weights
-        parts = []
+        parts, others = [], flags[-1] - flags
         for name, moments in self.moments.items():
-            values = np.nan_to_num((batch[name] - moments.mean) / moments.sd)
-            capped = values.clip(-_CAP, _CAP)
-            parts.append(flags @ np.array([batch.present(name), values, capped, capped**2]).T)
+            # Centring on a mean that a wild value has moved would cost the others their digits.
+            values = np.nan_to_num(batch[name] / moments.sd)
+            capped = np.nan_to_num((batch[name] - moments.mean) / moments.sd).clip(-_CAP, _CAP)
+            sums = flags @ np.array([batch.present(name), capped, capped**2, values]).T
+            parts.append(np.column_stack([sums, others @ values]))
         for name, size in self.sizes.items():
             parts.append(np.array([count_codes(batch[name], size, row) for row in flags]))
         return np.hstack(parts)
@@ -101,7 +103,7 @@ def differences(table: Table, gaps: Sequence[Gap], names: Sequence[str]) -> list
     sizes = {column.name: len(column.levels) for column in labelled}
     if not gaps or not (moments or sizes):
         return []
-    widths = np.cumsum([4] * len(moments) + list(sizes.values()))
+    widths = np.cumsum([5] * len(moments) + list(sizes.values()))
     parts = np.split(table.fold(_SumsByGap(gaps, moments, sizes)), widths[:-1], axis=1)
     every: list[Difference] = []
     for name, sums in zip([*moments, *sizes], parts, strict=True):
@@ -118,13 +120,13 @@ def differences(table: Table, gaps: Sequence[Gap], names: Sequence[str]) -> list
 
 def _in_means(gap: Gap, name: str, sums: Floats, moments: Moments) -> Iterator[Difference]:
     """The variance is pooled, since gaps that fall by chance leave both sides one distribution."""
-    n, raw, totals, squares = sums.T
+    n, totals, squares = sums.T[:3]
     if n.min() < _FEWEST:
         return
     means, df = totals / n, n.sum() - 2
     sd = sqrt(max((squares - totals * means).sum() / df, 1e-12))
     estimate = Estimate(means[0] - means[1], sd * sqrt((1 / n).sum()), StudentT(df))
-    own, rest = (moments.mean + raw / n * moments.sd).tolist()
+    own, rest = (sums[0, 3:] / n * moments.sd).tolist()
     yield Difference(gap, name, None, int(n[0]), own, rest, estimate.value / sd, estimate.p_value())
 
 

@@ -12,6 +12,7 @@ from statwright.analysis.missing.differences import Difference, differences
 from statwright.analysis.missing.normal import NormalEstimates, normal_estimates
 from statwright.core.result import Result
 from statwright.numerics.moments import Moments, MomentsOf
+from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
 Record = dict[str, Any]
@@ -28,7 +29,7 @@ def overview(table: Table, names: Sequence[str]) -> Result:
     gapped = sorted((name for name in names if lacking[name]), key=lambda name: -lacking[name])
     free = [name for name in gapped if table.column(name).type in ("text", "identifier")]
     compared = differences(
-        table.as_labels(*free),
+        with_presence(table, *free),
         [(name,) for name in gapped[:_MOST_GAPS]],
         [name for name in names if name not in free],
     )

@@ -19,6 +19,7 @@ from statwright.numerics.tally import Commonest, Tally
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 Blocks = Parts[Mapping[Any, Tally]]
+Each = Callable[[Callable[[Any], Any], Sequence[Any], str], list[Any]]
 _WORK = "Going over sorted values"
 
 
@@ -212,8 +213,17 @@ class LongTally(Tally):
         return sorted_tallies(pieces)[0]
 
 
-def each_tally(function: Callable[[K, Tally], T], tallies: Mapping[K, Tally]) -> dict[K, T]:
-    """Map over many tallies. Those of a single block are worked on where they lie, in one pass."""
+def _in_turn(function: Callable[[K], T], items: Sequence[K], _: str) -> list[T]:
+    return [function(item) for item in items]
+
+
+def each_tally(
+    function: Callable[[K, Tally], T], tallies: Mapping[K, Tally], each: Each = _in_turn
+) -> dict[K, T]:
+    """Map over many tallies. Those of a single block are worked on where they lie, in one pass.
+
+    The others are mapped by ``each``, such as a table's, which lets them share their passes.
+    """
     single: dict[Blocks, dict[int, list[tuple[K, Hashable, tuple[float, float]]]]] = {}
     for name, tally in tallies.items():
         if isinstance(tally, LongTally) and len(tally.entries) == 1:
@@ -228,4 +238,8 @@ def each_tally(function: Callable[[K, Tally], T], tallies: Mapping[K, Tally]) ->
             }
 
         found |= blocks.map_numbered(step).reduce(or_, _WORK, sorted(wanted))
-    return {k: found[k] if k in found else function(k, tally) for k, tally in tallies.items()}
+    rest = [name for name in tallies if name not in found]
+    found.update(
+        zip(rest, each(lambda k: function(k, tallies[k]), rest, "Summarising"), strict=True)
+    )
+    return {name: found[name] for name in tallies}

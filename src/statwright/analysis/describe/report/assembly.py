@@ -8,7 +8,7 @@ from typing import Any
 from statwright.analysis.describe.description_text import type_counts
 from statwright.analysis.describe.report import gaps as missing
 from statwright.analysis.describe.report import privacy, relationships_text
-from statwright.analysis.describe.report.cards import card
+from statwright.analysis.describe.report.cards import card, measures
 from statwright.analysis.describe.report.opening import highlights
 from statwright.analysis.describe.report.relationships import Reversals, Search, search
 from statwright.analysis.describe.rows import how_read, rows_at, size_of
@@ -16,13 +16,17 @@ from statwright.analysis.describe.summary import (
     Conventions,
     Summary,
     count_duplicates,
-    summarise_column,
+    each_column,
+    summarise,
+    summarise_free,
 )
 from statwright.charting.common import Drawing
 from statwright.core import words
 from statwright.core.blocks import Block, Facts, Section, Text
 from statwright.core.findings import Finding, gravest_first
 from statwright.core.result import Result
+from statwright.numerics.tally import Tally
+from statwright.table.column import Column
 from statwright.table.table import Table
 
 _ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
@@ -32,8 +36,9 @@ def table_report(
     table: Table, audit: Callable[[], Sequence[Finding]], reversals: Reversals, *, private: bool
 ) -> Result:
     """``audit`` gives the ranked findings. A ``private`` report is one to share."""
-    table.each(table.tally, table.names("number", "date", "category", "ordinal"), "Sorting")
+    table.tallies(table.names("number", "date", "category", "ordinal"))
     shown = privacy.without_rare_labels(table) if private else table
+    shown.tallies(shown.names("category"))
     # Each part has stretches that use one core, so they run side by side.
     parts: list[Callable[[], Any]] = [
         partial(_relationships, shown, reversals, private),
@@ -94,9 +99,22 @@ def _relationships(
 def _columns(
     table: Table, shown: Table, private: bool
 ) -> tuple[list[Summary], list[Section], missing.Gaps]:
-    summaries = [summarise_column(table, name, Conventions()) for name in table.columns]
-    summaries = [privacy.shareable(s) for s in summaries] if private else summaries
-    cards = [card(shown, summary, private=private) for summary in summaries]
+    n = table.n
+
+    def measured(column: Column, tally: Tally) -> tuple[Summary, list[Block]]:
+        summary = summarise(column, tally, n, Conventions())
+        summary = privacy.shareable(summary) if private else summary
+        return summary, [] if column.is_labelled else measures(column, tally, summary, private)
+
+    def free(name: str) -> tuple[Summary, list[Block]]:
+        summary = summarise_free(table, name)
+        return privacy.shareable(summary) if private else summary, []
+
+    found = each_column(table, table.names(), measured)
+    others = [name for name in table.columns if name not in found]
+    found.update(zip(others, table.each(free, others, "Summarising"), strict=True))
+    summaries = [found[name][0] for name in table.columns]
+    cards = [card(shown, *found[name], private=private) for name in table.columns]
     return summaries, cards, missing.Gaps.of(table, summaries)
 
 

@@ -31,7 +31,8 @@ def anchor_of(table: Table, name: str) -> str:
     return f"column-{list(table.columns).index(name) + 1}"
 
 
-def card(table: Table, summary: Summary, *, private: bool) -> Section:
+def card(table: Table, summary: Summary, measured: Sequence[Block], *, private: bool) -> Section:
+    """``measured`` is what ``measures`` gave for a number or a date."""
     column = table.column(summary.name)
     content: list[Block] = [Text(_counts(summary), "muted")]
     if not summary.n:
@@ -39,11 +40,9 @@ def card(table: Table, summary: Summary, *, private: bool) -> Section:
     elif column.type in ("text", "identifier"):
         content += [Text("Its values are not shown.")] if private else _free_text(table, summary)
     elif column.is_labelled:
-        content += _levels(column, table.tally(column.name))
-    elif private and summary.n < FEWEST_SHOWN:
-        content.append(Text("Too few values to show."))
+        content += _levels(column, table.tally(column.name).loaded())
     else:
-        content += _measures(column, table.tally(column.name), summary)
+        content += measured
     return Section(
         column.heading, tuple(content), "card", anchor_of(table, column.name), column.type
     )
@@ -88,7 +87,10 @@ def _free_text(table: Table, summary: Summary) -> list[Block]:
     return [Text("The commonest values:"), _frequencies(rows, summary.n, rows[0][1])]
 
 
-def _measures(column: Column, tally: Tally, summary: Summary) -> list[Block]:
+def measures(column: Column, tally: Tally, summary: Summary, private: bool) -> list[Block]:
+    """The histogram and figures of a number or a date."""
+    if summary.n < (FEWEST_SHOWN if private else 1):
+        return [Text("Too few values to show.")]
     record = summary.record()
     if len(tally) == 1:
         return [Text(f"Always {label_of(summary.min)}.")]
@@ -130,9 +132,9 @@ def _ticks(column: Column, bins: Bins, tally: Tally) -> tuple[tuple[float, str],
     low, high = bins.drawn_edges[[0, -1]].tolist()
     if column.type == "date":
         column = replace(column, has_time=high - low < 3)
-        return (0.0, shown(column, tally.values[0])[:16]), (
+        return (0.0, shown(column, tally.low)[:16]), (
             1.0,
-            shown(column, tally.values[-1])[:16],
+            shown(column, tally.high)[:16],
         )
     longest = max(len(shown(column, end, high - low)) for end in (low, high))
     if len(bins) <= 6 and bins.step == bins.edges[1] - bins.edges[0] and longest < 7:

@@ -7,6 +7,7 @@ from statwright.analysis.describe.report.cards import anchor_of
 from statwright.analysis.describe.summary import Summary
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
+from statwright.table.patterns import commonest_gaps
 from statwright.table.table import Table
 
 _MOST_LISTED = 10
@@ -26,13 +27,10 @@ class Gaps:
         columns = sorted((s for s in summaries if s.n_missing), key=lambda s: -s.n_missing)
         if not columns:
             return cls([], [], 0, table.n)
-        flags, counts = table.engine.gap_patterns([summary.name for summary in columns])
-        gappy = flags.any(axis=1)
-        patterns = [
-            ([s.name for s, gap in zip(columns, row, strict=True) if gap], int(count))
-            for row, count in zip(flags[gappy][:_MOST_LISTED], counts[gappy], strict=False)
-        ]
-        return cls(columns, patterns, int(gappy.sum()), int(counts[~gappy].sum()))
+        n_patterns, commonest = commonest_gaps(table, [s.name for s in columns], _MOST_LISTED + 1)
+        patterns = [(names, count) for names, count in commonest if names][:_MOST_LISTED]
+        n_complete = table.n - table.engine.count_gaps([s.name for s in columns])[-1]
+        return cls(columns, patterns, n_patterns - bool(n_complete), n_complete)
 
     @property
     def n_cells(self) -> int:

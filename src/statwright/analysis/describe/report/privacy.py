@@ -38,7 +38,7 @@ def for_models(table: Table) -> Table:
 
 
 def _pooled(table: Table, name: str) -> Table:
-    column, tally = table.column(name), table.tally(name)
+    column, tally = table.column(name), table.tally(name).loaded()
     common = [
         int(c) for c in tally.values[tally.counts >= FEWEST_SHOWN] if column.levels[int(c)] != RARE
     ]

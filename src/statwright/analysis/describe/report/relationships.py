@@ -1,15 +1,14 @@
 """The strongest relationships between columns of any two types, on one scale from 0 to 1."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import combinations, islice
+from itertools import islice
 
+from statwright.analysis.describe.report.screening import every_pair
 from statwright.core.blocks import Block
 from statwright.core.findings import Finding
-from statwright.numerics.association import RanksExplainedBy
-from statwright.numerics.comoments import CoMomentsOf
-from statwright.table.relations import Relationship, can_cross, counts_of, guarded, relate, varies
+from statwright.table.relations import Relationship, guarded, relate, varies
 from statwright.table.table import Table
 
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
@@ -49,14 +48,7 @@ def search(table: Table, reversals: Reversals) -> Search:
         n for n in table.names("number", "date", "ordinal", "category") if varies(table.tally(n))
     ]
     usable = fit[:MOST_COLUMNS]
-    ordered = tuple(name for name in usable if table.column(name).type != "category")
-    ranks = table.ranked(*ordered, within=())
-    screened = [
-        *_ordered_pairs(ranks, ordered),
-        *_mixed_pairs(table, ranks, usable),
-        *_label_pairs(table, usable),
-    ]
-    del ranks
+    screened = every_pair(table, usable, WEAKEST)
     place = {name: at for at, name in enumerate(usable)}
 
     def standing_out(found: Sequence[Relationship]) -> list[Relationship]:
@@ -82,38 +74,6 @@ def _is_broad(table: Table, pair: Relationship) -> bool:
     if all(varies(tally, tally.n - pair.n) for tally in map(table.tally, names)):
         return True
     return all(map(varies, map(table.ranked(*names).tally, names)))
-
-
-def _ordered_pairs(ranks: Table, names: tuple[str, ...]) -> Iterator[Relationship]:
-    if len(names) < 2:
-        return
-    sums = ranks.fold(CoMomentsOf(names))
-    sizes, rhos = sums.n.tolist(), sums.correlation.tolist()
-    for i, j in combinations(range(len(names)), 2):
-        yield Relationship.ordered(names[i], names[j], rhos[i][j], int(sizes[i][j]))
-
-
-def _mixed_pairs(table: Table, ranks: Table, names: Sequence[str]) -> Iterator[Relationship]:
-    numbers = tuple(name for name in names if not table.column(name).is_labelled)
-    categories = [column for name in names if (column := table.column(name)).type == "category"]
-    sizes = {column.name: len(column.levels) for column in categories}
-    # A few folds, so that threads can share the work.
-    folds = [RanksExplainedBy(numbers[i::4], sizes) for i in range(4) if sizes and numbers[i::4]]
-    for found in ranks.fold_each(folds, "Comparing groups"):
-        for (group, number), explained in found.items():
-            yield Relationship.mixed(group, number, explained)
-
-
-def _label_pairs(table: Table, names: Sequence[str]) -> Iterator[Relationship]:
-    """Two ordinals are an ordered pair."""
-    columns = [column for name in names if (column := table.column(name)).is_labelled]
-    folds = [
-        counts_of(table, a.name, b.name)
-        for a, b in combinations(columns, 2)
-        if "category" in (a.type, b.type) and can_cross(table, a.name, b.name)
-    ]
-    for fold, counts in zip(folds, table.fold_each(folds, "Crossing labels"), strict=True):
-        yield Relationship.crossed(fold.columns[0], fold.columns[1], counts, WEAKEST)
 
 
 def _exact(table: Table, rough: Relationship) -> Relationship:
@@ -148,4 +108,4 @@ def _varied(
 def _is_scattered(table: Table, name: str) -> bool:
     """Whether even a label's commonest level has too small a share for a chart to stand for it."""
     tally = table.tally(name)
-    return table.column(name).is_labelled and tally.counts.max() < 0.005 * tally.n
+    return table.column(name).is_labelled and tally.commonest.count < 0.005 * tally.n

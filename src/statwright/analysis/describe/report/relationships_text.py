@@ -75,7 +75,7 @@ def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
     groups = Groups(dict(items), by, groups.notes + small)
     tally = table.tally(number)
     bulk = without_far_tails(tally)
-    marked = (np.inf, -np.inf) if private else (bulk.values[0], bulk.values[-1])
+    marked = (np.inf, -np.inf) if private else (bulk.low, bulk.high)
     drawing = distribution.box(table.column(number), groups, mark_within=marked)
     cut = ("Far-off values are not marked.",) * (bulk.n < tally.n and not private)
     return replace(drawing, notes=groups.notes + cut)

@@ -1,0 +1,49 @@
+"""The usual changes of units, and the columns in which each is credible."""
+
+import re
+from dataclasses import dataclass
+from math import log
+
+from statwright.numerics.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """A value in the small unit is ``factor`` times that in the large one, plus ``offset``."""
+
+    factor: float
+    units: str = ""
+    subject: str = ""
+    offset: float = 0.0
+
+    def to_small(self, values: Floats) -> Floats:
+        return values * self.factor + self.offset
+
+    def to_large(self, values: Floats) -> Floats:
+        return (values - self.offset) / self.factor
+
+    def is_credible(self, name: str, spread: float, gap: float) -> bool:
+        """With a wide spread or a narrow gap, in logarithms, some factor would fit by chance."""
+        if not re.search(self.subject, name, re.IGNORECASE):
+            return False
+        size = log(self.factor)
+        return bool(self.offset) or (spread < size / 7 and (gap > min(size / 2, 2) or size < 2))
+
+
+_LENGTH, _MASS = "height|length|stature|waist|^ht", "weight|mass|^wt"
+CONVERSIONS = (
+    Conversion(100, "metres and centimetres", _LENGTH),
+    Conversion(2.54, "inches and centimetres", _LENGTH),
+    Conversion(30.48, "feet and centimetres", _LENGTH),
+    Conversion(39.37, "metres and inches", _LENGTH),
+    Conversion(12, "feet and inches", _LENGTH),
+    Conversion(1000, "kilograms and grams", _MASS),
+    Conversion(2.2046, "kilograms and pounds", _MASS),
+    Conversion(453.6, "pounds and grams", _MASS),
+    Conversion(1.8, "Celsius and Fahrenheit", "temp", offset=32),
+    Conversion(1, "Celsius and kelvin", "temp", offset=273.15),
+    Conversion(12, "years and months", r"(^|[\W_])age|income|salary"),
+    Conversion(60, "minutes and seconds, or hours and minutes", "time|duration"),
+    Conversion(18, "mmol/L and mg/dL", "gluc"),
+    *(Conversion(factor) for factor in (10, 100, 1000, 1_000_000)),
+)

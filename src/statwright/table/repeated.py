@@ -1,0 +1,98 @@
+"""Rows that repeat an earlier one in some columns, found exactly wherever they are held."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from statwright.numerics.parted.parts import Parts
+from statwright.table import hashing
+from statwright.table.memory import MemoryEngine
+from statwright.table.series import is_gap
+from statwright.table.table import Table
+
+_TELLING, _WORK = 3, "Looking for repeats"
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """How many cases lie in rows that repeat another, and the first few with what they repeat."""
+
+    count: int
+    pairs: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Frames of the columns "0", "1" and so on, then each "row"'s number, rising, and its "cases".
+
+    Comparing is quickest if the first few columns tell most rows apart.
+    """
+
+    frames: Parts[pl.DataFrame]
+    n_rows: int
+
+    @classmethod
+    def of(cls, table: Table, names: Sequence[str], needed: int = 0) -> Self:
+        """The rows that have the first ``needed`` of these columns."""
+
+        def frame(piece: MemoryEngine) -> pl.DataFrame:
+            cases = pl.lit(1) if piece.weights is None else pl.Series(piece.weights)
+            rows = piece.numbered_frame(names).with_columns(
+                row=pl.Series(piece.row_numbers), cases=cases.cast(pl.Int64)
+            )
+            known = [~is_gap(rows[:, at]) for at in range(needed)]
+            return rows.filter(*known) if known else rows
+
+        return cls(table.engine.pieces(names).map(frame), table.engine.n_rows)
+
+    def repeats(self, width: int, most: int) -> tuple[Repeated, "Rows"]:
+        """Those that repeat another in the first ``width`` columns, and the rows without them."""
+        keys, frames = [str(at) for at in range(width)], self.frames
+        if frames.count > 1:
+            count = hashing.buckets_for(frames, 2 * self.n_rows * (width + 2))
+            dealt = frames.map(lambda rows: hashing.dealt(_thinned(rows, keys, most), keys, count))
+            frames = dealt.shuffled(count, _WORK).map(lambda some: pl.concat(some).sort("row"))
+
+        def merge(first: Repeated, second: Repeated) -> Repeated:
+            return Repeated(first.count + second.count, sorted(first.pairs + second.pairs)[:most])
+
+        found = frames.map(partial(_repeated, keys=keys, most=most)).reduce(merge, _WORK)
+        firsts = frames.map(lambda rows: rows.filter(~_is_later(rows, keys)))
+        return found, Rows(firsts, self.n_rows)
+
+
+def _suspects(rows: pl.DataFrame, keys: list[str]) -> pl.Series:
+    """Equal rows hash alike, so only rows that share a hash need comparing cell by cell."""
+    return rows.select(keys[:_TELLING]).hash_rows().is_duplicated()
+
+
+def _is_later(rows: pl.DataFrame, keys: list[str]) -> pl.Series:
+    suspects = _suspects(rows, keys)
+    later = suspects.to_numpy().copy()
+    later[later] = (
+        ~rows.filter(suspects).select(pl.struct(keys).is_first_distinct())[:, 0].to_numpy()
+    )
+    return pl.Series(later)
+
+
+def _thinned(rows: pl.DataFrame, keys: list[str], most: int) -> pl.DataFrame:
+    """A row that repeats a million times must not travel so often. One takes the others' cases."""
+    later = _is_later(rows, keys).to_numpy()
+    places, cases = np.flatnonzero(later), rows["cases"].to_numpy().copy()
+    if len(places) <= most:
+        return rows
+    cases[places[0]] += cases[places[most:]].sum()
+    kept = ~later
+    kept[places[:most]] = True
+    return rows.with_columns(cases=pl.Series(cases)).filter(pl.Series(kept))
+
+
+def _repeated(rows: pl.DataFrame, keys: list[str], most: int) -> Repeated:
+    rows = rows.filter(_suspects(rows, keys))
+    both = rows.select("row", "cases", first=pl.col("row").first().over(keys))
+    later = both.filter(pl.col("row") != pl.col("first"))
+    return Repeated(int(later["cases"].sum()), later.head(most).select("row", "first").rows())
