@@ -1,4 +1,7 @@
+import polars as pl
+
 import statwright as sw
+from scale import sales
 
 LINEAR = "spend ~ before + visits * member + region"
 
@@ -21,9 +24,34 @@ def drawn(result):
 
 
 def fit(*formulas, **options):
-    return lambda t, _: drawn(sw.regress(t, *formulas, challenge=False, **options))
+    return lambda t, _: drawn(sw.regress(t, *formulas, **options))
 
 
+def predicted(model):
+    """A model of the first rows, so that others lie outside its ranges."""
+
+    def run(table, folder):
+        result = sw.predict(model(sales().head(150)), table, output=folder / "out.parquet")
+        written = pl.read_parquet(folder / "out.parquet").drop("day").rows()
+        return drawn(result) | {"written": written}
+
+    return run
+
+
+def evaluated(actual, formula, **options):
+    def run(table, _):
+        model = sw.regress(sales().head(300), formula, challenge=False)
+        return drawn(sw.evaluate(sw.predict(model, table).table, actual, **options))
+
+    return run
+
+
+def reduced(table, folder):
+    result = sw.reduce(table, "spend", "before", "after", "visits", output=folder / "out.parquet")
+    return drawn(result) | {"written": pl.read_parquet(folder / "out.parquet").drop("day").rows()}
+
+
+REGIONS = [f"probability_{region}" for region in ("east", "north", "south", "west")]
 CASES = {
     "regress": fit(LINEAR),
     "regress rivals": fit(LINEAR, "spend ~ before", errors="classical"),
@@ -37,5 +65,19 @@ CASES = {
     "regress poisson": fit("visits ~ spend + member", exposure="chance", cluster="day"),
     "regress multinomial": fit("region ~ before", cluster="remark"),
     "regress ordinal": fit("visits ~ spend", family="ordinal"),
+    "predict": predicted(lambda rows: sw.regress(rows, "spend ~ after + region", challenge=False)),
+    "predict learner": predicted(
+        lambda rows: sw.learn(rows, target="bought", features=["spend", "region"], model="tree")
+    ),
+    "evaluate chances": lambda t, _: drawn(sw.evaluate(t, "bought", score="chance")),
+    "evaluate tied and wild scores": lambda t, _: drawn(
+        sw.evaluate(t, "bought", score="refund", threshold=2)
+    ),
+    "evaluate labels": lambda t, _: drawn(sw.evaluate(t, "bought", predicted="member")),
+    "evaluate numbers": lambda t, _: drawn(sw.evaluate(t, "spend", predicted="after")),
+    "evaluate classes": evaluated("region", "region ~ spend", score=REGIONS),
+    "reduce": reduced,
+    "reduce by default": lambda t, _: drawn(sw.reduce(t, rotation="varimax")),
+    "learn": lambda t, _: drawn(sw.learn(t, target="bought", model="logistic", most_rows=300)),
 }
-ON_SPARK = ["regress", "regress logistic"]
+ON_SPARK = ["regress", "regress logistic", "predict", "evaluate chances", "reduce"]

@@ -3,32 +3,38 @@
 Classes are codes, and ``chances`` have a column for each class. ``weights`` count cases.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import exp, nan, sqrt
 from typing import Literal
 
 import numpy as np
 
-from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
+from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, weighted_sum
 from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import Normal, StudentT
+from statwright.numerics.least_squares import stacked, triangle
+from statwright.numerics.moments import Moments
+from statwright.numerics.sweeps import Sweep
 
 # The least chance that log loss gives credit for, since one of 0 would make it infinite.
 LEAST_CHANCE = 1e-15
+Kind = Literal["share", "loss", "skill", "gain"]
 
 
 @dataclass(frozen=True, eq=False)
 class Score:
     """The squares of ``influence`` add up to the variance. ``n`` cases are behind the value.
 
-    ``kind`` is its range: 0 to 1, above 0, below 1, or any.
+    ``kind`` is its range: 0 to 1, above 0, below 1, or any. A ``condensed`` influence has those
+    squares in a few numbers, and not one for each row.
     """
 
     value: float
     influence: Floats
     n: float
-    kind: Literal["share", "loss", "skill", "gain"]
+    kind: Kind
+    condensed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +51,8 @@ class Uncertainty:
 
     def std_error(self, score: Score) -> float:
         if self.units is None:
-            return sqrt(self.inflation * float(np.sum(self.weights * score.influence**2)))
+            weights = None if score.condensed else self.weights
+            return sqrt(self.inflation * weighted_sum(score.influence**2, weights))
         sums = np.bincount(self.units, self.weights * score.influence)
         return sqrt(self.inflation * float(np.sum(sums**2)) * len(sums) / max(len(sums) - 1, 1))
 
@@ -71,17 +78,47 @@ class Uncertainty:
 
 
 def ratio(
-    above: Floats | Flags,
-    below: Floats | Flags,
-    weights: Floats,
-    kind: Literal["share", "loss", "gain"] = "share",
+    above: Floats | Flags, below: Floats | Flags, weights: Floats, kind: Kind = "share"
 ) -> Score:
     """One sum over another, with the delta method's influence."""
-    total = float(np.sum(weights * below))
+    return _ratio(
+        float(np.sum(weights * above)), float(np.sum(weights * below)), above, below, kind
+    )
+
+
+def _ratio(
+    top: float, total: float, above: Floats | Flags, below: Floats | Flags, kind: Kind
+) -> Score:
     if not total > 0:
-        return Score(nan, np.zeros(len(weights)), 0, kind)
-    value = float(np.sum(weights * above)) / total
-    return Score(value, (above - value * below) / total, total, kind)
+        return Score(nan, np.zeros(len(above)), 0, kind)
+    return Score(top / total, (above - top / total * below) / total, total, kind)
+
+
+@dataclass(frozen=True, eq=False)
+class RatioSums:
+    """A ratio over rows in parts: its two ``totals``, and two rows with their cross-products."""
+
+    totals: Floats
+    factor: Floats
+
+    @classmethod
+    def of(cls, above: Floats, below: Floats, weights: Floats | None) -> "RatioSums":
+        totals = np.array([weighted_sum(below, weights), weighted_sum(above, weights)])
+        if not np.isfinite(totals).all():
+            return cls(totals, np.zeros((2, 2)))
+        both = np.array([below, above])
+        return cls(totals, triangle(both if weights is None else both * np.sqrt(weights)))
+
+    def merge(self, other: "RatioSums") -> "RatioSums":
+        return RatioSums(self.totals + other.totals, stacked(self.factor, other.factor))
+
+    def score(self, kind: Kind) -> Score:
+        (total, top), (below, above) = self.totals.tolist(), self.factor.T
+        return replace(_ratio(top, total, above, below, kind), condensed=True)
+
+
+def merged(first: Mapping[str, RatioSums], second: Mapping[str, RatioSums]) -> dict[str, RatioSums]:
+    return {name: sums.merge(second[name]) for name, sums in first.items()}
 
 
 def mean_loss(losses: Floats, weights: Floats) -> Score:
@@ -90,8 +127,11 @@ def mean_loss(losses: Floats, weights: Floats) -> Score:
 
 def skill(losses: Floats, baseline: Floats, weights: Floats) -> Score:
     """The share of the baseline's loss that is removed."""
-    left = ratio(losses, baseline, weights, "loss")
-    return Score(1 - left.value, -left.influence, left.n, "skill")
+    return _removed(ratio(losses, baseline, weights, "loss"))
+
+
+def _removed(left: Score) -> Score:
+    return replace(left, value=1 - left.value, influence=-left.influence, kind="skill")
 
 
 def average(scores: Sequence[Score], shares: Floats | None = None) -> Score:
@@ -106,28 +146,13 @@ def average(scores: Sequence[Score], shares: Floats | None = None) -> Score:
     return Score(value, influence, sum(score.n for score in kept), "share")
 
 
-def tallied(events: Flags, scores: Floats, weights: Floats) -> tuple[Floats, Ints, Floats, Floats]:
-    """The distinct scores, each row's place among them, and the events and others at each."""
-    values, places = np.unique(scores, return_inverse=True)
-    hits, others = (count_codes(places, len(values), weights * side) for side in (events, ~events))
-    return values, places, hits, others
-
-
 def auc(events: Flags, scores: Floats, weights: Floats) -> Score:
-    """The chance that an event outscores another case, ties counting half.
-
-    The influence gives the variance of DeLong, DeLong and Clarke-Pearson (1988).
-    """
-    _, places, hits, others = tallied(events, scores, weights)
-    m, n = float(hits.sum()), float(others.sum())
-    if not (m and n):
+    """The chance that an event outscores another case, ties counting half."""
+    sweep, places = Sweep.of_rows(events, scores, weights)
+    if not all(sweep.total):
         return Score(nan, np.zeros(len(scores)), 0, "share")
-    beaten = (np.cumsum(others) - others / 2) / n
-    beating = 1 - (np.cumsum(hits) - hits / 2) / m
-    value = float(np.sum(hits * beaten)) / m
-    of_event = (beaten - value) / sqrt(m * max(m - 1, 1))
-    of_other = (beating - value) / sqrt(n * max(n - 1, 1))
-    return Score(value, np.where(events, of_event[places], of_other[places]), min(m, n), "share")
+    of_event, of_other = sweep.influences(area := sweep.area())[:, places]
+    return Score(area, np.where(events, of_event, of_other), min(sweep.total), "share")
 
 
 def event_scores(events: Flags, called: Flags, weights: Floats) -> dict[str, Score]:
@@ -146,7 +171,8 @@ def event_scores(events: Flags, called: Flags, weights: Floats) -> dict[str, Sco
 
 def label_scores(actual: Ints, called: Ints, size: int, weights: Floats) -> dict[str, Score]:
     """Of two classes, the second is the event. With more, F1 is the mean over the classes."""
-    each = [event_scores(actual == code, called == code, weights) for code in range(size)]
+    every = (event_scores(actual == code, called == code, weights) for code in range(size))
+    each = [own if size == 2 else {n: own[n] for n in ("sensitivity", "f1")} for own in every]
     found = {
         "accuracy": ratio(actual == called, np.ones(len(actual)), weights),
         "balanced_accuracy": average([scores["sensitivity"] for scores in each]),
@@ -159,12 +185,13 @@ def chance_scores(actual: Ints, chances: Floats, weights: Floats) -> dict[str, S
     size = chances.shape[1]
     codes = range(size) if size > 2 else [1]
     areas = [auc(actual == code, chances[:, code], weights) for code in codes]
+    losses = {name: mean_loss(own, weights) for name, own in chance_losses(actual, chances).items()}
+    return {"auc": average(areas, count_codes(actual, size, weights)[codes]), **losses}
+
+
+def chance_losses(actual: Ints, chances: Floats) -> dict[str, Floats]:
     given = np.maximum(chances[np.arange(len(actual)), actual], LEAST_CHANCE)
-    return {
-        "auc": average(areas, count_codes(actual, size, weights)[codes]),
-        "log_loss": mean_loss(-np.log(given), weights),
-        "brier": mean_loss(squared_errors(actual, chances), weights),
-    }
+    return {"log_loss": -np.log(given), "brier": squared_errors(actual, chances)}
 
 
 def squared_errors(actual: Ints | Floats, predicted: Floats) -> Floats:
@@ -176,18 +203,34 @@ def squared_errors(actual: Ints | Floats, predicted: Floats) -> Floats:
     return errors / 2 if size == 2 else errors
 
 
-def number_scores(actual: Floats, predicted: Floats, weights: Floats) -> dict[str, Score]:
-    """The relative error is undefined if any actual value is 0."""
-    errors = abs(actual - predicted)
-    mse = mean_loss(errors**2, weights)
+def number_terms(
+    actual: Floats, predicted: Floats, moments: Moments
+) -> dict[str, tuple[Floats, Floats]]:
+    """What each row adds above and below the line of some ratios. The ``moments`` are all rows'.
+
+    The relative error is undefined if any actual value is 0.
+    """
+    errors, ones = abs(actual - predicted), np.ones(len(actual))
+    return {
+        "mae": (errors, ones),
+        "unexplained": (errors**2, (actual - moments.origin - moments.offset) ** 2),
+        "mse": (errors**2, ones),
+        "mean_relative_error": (errors / np.where(actual == 0, nan, abs(actual)), ones),
+    }
+
+
+def from_number_terms(ratios: Mapping[str, Score]) -> dict[str, Score]:
+    mse = ratios["mse"]
     root = sqrt(mse.value)
-    shifted = actual - actual[0]
-    spread = (shifted - np.average(shifted, weights=weights)) ** 2
-    relative = errors / abs(actual) if actual.all() else np.full(len(actual), nan)
     return {
         "rmse": replace(mse, value=root, influence=mse.influence / (2 * root or 1)),
-        "mae": mean_loss(errors, weights),
-        "r_squared": skill(errors**2, spread, weights),
+        "mae": ratios["mae"],
+        "r_squared": _removed(ratios["unexplained"]),
         "mse": mse,
-        "mean_relative_error": mean_loss(relative, weights),
+        "mean_relative_error": ratios["mean_relative_error"],
     }
+
+
+def number_scores(actual: Floats, predicted: Floats, weights: Floats) -> dict[str, Score]:
+    terms = number_terms(actual, predicted, Moments.of(actual, weights))
+    return from_number_terms({name: ratio(*own, weights, "loss") for name, own in terms.items()})

@@ -13,7 +13,7 @@ from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
 from statwright.verbs.features import measurements, require_at_least
 from statwright.verbs.read import Data
-from statwright.verbs.row_output import checked, delivered
+from statwright.verbs.row_output import checked, delivered, in_parts_of
 
 _MOST_CLUSTERS = 100
 
@@ -71,10 +71,12 @@ def cluster(
     source = opened(data, counts_in, *columns)
     path = checked(output, source)
     table, names, left_out = measurements(source, columns, "cluster the rows", 1)
+    size = 8 * table.engine.n_rows * (len(names) + 1)
+    table.engine.budget.afford(size, f"all {table.engine.n_rows:,} rows that are to be clustered")
     measures = Measures.of(table, names, "cluster the rows", scaled=scale)
     found = clustered(measures, method, k, linkage or "ward", seed)
     result = clustering_result(found)
     result = finished(replace(result, findings=(*result.findings, *left_out)), table, names)
     chances = {} if found.chances is None else {"cluster_probability": found.chances}
     added = for_each_row({"cluster": found.labels + 1} | chances, found.complete)
-    return delivered(result, source, added, path)
+    return delivered(result, source, in_parts_of(source, added), added.columns, path)

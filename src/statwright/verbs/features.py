@@ -8,6 +8,7 @@ from statwright.analysis.audit.repeats import counts_the_rows
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.numerics.moments import MomentsOf
 from statwright.table.table import Table
 
 
@@ -31,10 +32,10 @@ def require_settled(table: Table, names: Collection[str]) -> None:
 
 
 def with_row_numbers_as_identifiers(table: Table, named: Collection[str]) -> Table:
-    columns = dict(table.columns)
-    for name in table.names("number"):
-        starts = table.n and table.engine.cases([0], [name]).item() in (0, 1)
-        if starts and name not in named and counts_the_rows(table, Census.of(table, name)):
+    columns, numbers = dict(table.columns), [n for n in table.names("number") if n not in named]
+    starts = table.engine.cases([0, 1], numbers).rows() if numbers and table.n > 1 else [(), ()]
+    for name, *first in zip(numbers, *starts, strict=False):
+        if first in ([0, 1], [1, 2]) and counts_the_rows(table, Census.of(table, name)):
             columns[name] = replace(columns[name], type="identifier")
     return replace(table, columns=columns)
 
@@ -46,8 +47,13 @@ def measurements(
     table = with_row_numbers_as_identifiers(table.as_numbers(*named, purpose=purpose), named)
     names, findings = list(listed(named)), []
     if not names:
-        tallies = {name: table.tally(name) for name in table.names("number")}
-        names = [name for name, t in tallies.items() if len(t) > 1 and 2 * t.n >= table.n]
+        numbers = table.names("number")
+        found = zip(
+            numbers,
+            table.fold_each(list(map(MomentsOf, numbers)), "Looking at the columns"),
+            strict=True,
+        )
+        names = [name for name, m in found if m.min < m.max and 2 * m.n >= table.n]
         if others := tuple(name for name in table.columns if name not in names):
             message = (
                 f"Left out {words.listing(others)}: only number columns that vary and are mostly "

@@ -1,11 +1,10 @@
 """The ``predict`` verb."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
 from pathlib import Path
-
-import polars as pl
 
 from statwright.analysis.learn import stored as learners
 from statwright.analysis.learn.applying import apply_learner
@@ -14,18 +13,34 @@ from statwright.analysis.regression.applying import apply_model
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.errors import StatwrightError, require_level
+from statwright.core.findings import Finding
+from statwright.core.lazy import lazy
 from statwright.core.result import Result
-from statwright.numerics.parted.parts import Parts
 from statwright.table.predicted import Predicted
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_as_stored
 from statwright.verbs.features import require_settled
 from statwright.verbs.model_file import FAULTS, Fitted, damaged, load_model
 from statwright.verbs.read import Data
-from statwright.writers.beside import free_names, write_beside
+from statwright.verbs.row_output import MOST_IN_RESULT, first_records, write_added
+from statwright.writers.beside import free_names
 from statwright.writers.writer import check_table_output
 
-_SHOWN, _MOST_IN_RESULT = 10, 1_000_000
+_SHOWN, _MOST_IN_RESULT, _BYTES_A_VALUE = 10, 1_000_000, 100
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Predictions(Result):
+    """A result that also has every row with its predictions, as a ``table`` that any verb takes."""
+
+    make_table: Callable[[], Table] = field(kw_only=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and self.to_dict() == other.to_dict()
+
+    @lazy
+    def table(self) -> Table:
+        return self.make_table()
 
 
 def predict(
@@ -34,12 +49,13 @@ def predict(
     *,
     output: str | Path | None = None,
     level: float = 0.95,
-) -> Result:
+) -> Predictions:
     """Apply a fitted model to new rows, with intervals or class probabilities.
 
     The new rows are taken to come from the same population as the fitted ones. A row outside the
     fitted ranges is flagged. A level that the model never saw is refused by a regression, and
-    flagged by a learner. In R: ``predict``.
+    flagged by a learner. In Python, the result's ``table`` has every row with its predictions. In
+    R: ``predict``.
 
     Parameters
     ----------
@@ -69,14 +85,12 @@ def predict(
     path = None if output is None else Path(output).expanduser()
     if path is not None:
         check_table_output(path, [*inputs, *table.source.paths])
-    elif table.engine.n_rows > _MOST_IN_RESULT:
-        raise StatwrightError(f"For more than {_MOST_IN_RESULT:,} rows, name a file with -o.")
     found = apply(table)
-    names = free_names(table, found.frame.columns)
+    names = free_names(table, found.columns)
     if path is not None:
-        added = pl.DataFrame(dict(zip(names, found.frame.get_columns(), strict=True)))
-        write_beside(table, Parts.whole(added), path, inputs)
-    return finished(_result(table, found, path, names[0]), table, found.used)
+        write_added(table, found.frames, names, path, inputs)
+    result = finished(_result(table, found, path, names[0]), table, found.used)
+    return Predictions(**vars(result), make_table=partial(found.beside, table, names))
 
 
 def _model(
@@ -106,16 +120,22 @@ def _model(
 
 def _result(table: Table, found: Predicted, path: Path | None, column: str) -> Result:
     """With a file to hold every row, the result holds only the first few."""
-    frame, total = found.frame, len(found.frame)
-    kept = frame.head(_SHOWN) if path else frame
-    numbers = table.engine.collect([]).row_numbers[: len(kept)]
-    rows = pl.DataFrame({"row": numbers}).hstack(kept).to_dicts()
-    n = total - frame["predicted"].null_count()
+    n, total = found.n, table.engine.n_rows
+    room = table.engine.budget.room // (_BYTES_A_VALUE * (len(found.columns) + 1))
+    most = min(max(room, MOST_IN_RESULT), _MOST_IN_RESULT)
+    rows = first_records(table, found.frames, _SHOWN if path or total > most else total)
+    findings = list(found.findings)
+    if not path and total > most:
+        message = (
+            f"The result lists only the first {_SHOWN} of {total:,} rows, since it holds up to "
+            f"{most:,}. Name a file with -o for them all, or in Python use the result's table."
+        )
+        findings.append(Finding("rows_not_listed", "caution", message))
     share = words.counted(n, "row") if n == total else f"{n:,} of {total:,} rows"
     written = f", and wrote {path}" if path else ""
     body: list[Block] = [Grid.of(rows[:_SHOWN])]
     if total > _SHOWN:
-        where = f"in {path}" if path else "which -o or --json gives"
+        where = f"in {path}" if path else f"which -o{' or --json' * (total <= most)} gives"
         body.append(Text(f"… and {words.counted(total - _SHOWN, 'more row')}, {where}.", "muted"))
     notes = list(found.notes)
     if path and column != "predicted":
@@ -126,9 +146,9 @@ def _result(table: Table, found: Predicted, path: Path | None, column: str) -> R
         method="predict",
         title=f"Predictions for {table.name}",
         conclusion=f"Predicted {found.outcome} for {share} of {table.name}{written}.",
-        values={"n": n, "n_dropped": total - n, "n_extrapolated": frame["extrapolated"].sum()},
+        values={"n": n, "n_dropped": total - n, "n_extrapolated": found.n_extrapolated},
         tables={"predictions": rows},
-        findings=found.findings,
+        findings=findings,
         notes=notes,
         body=body,
     )

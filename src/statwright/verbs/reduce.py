@@ -69,9 +69,8 @@ def reduce(
     table, names, left_out = measurements(source, columns, "reduce the table", 2)
     measures = Measures.of(table, names, "reduce the table", scaled=scale)
     found = reduced(measures, method, components, rotation, seed)
-    points, _, complete = measures.points()
-    scores = points @ found.weights
+    scores, labels = measures.projected(found.weights), found.labels
     result = reduction_result(found, scores)
     result = finished(replace(result, findings=(*result.findings, *left_out)), table, names)
-    added = for_each_row(dict(zip(found.labels, scores.T, strict=True)), complete)
-    return delivered(result, source, added, path)
+    added = scores.map(lambda s: for_each_row(dict(zip(labels, s[0].T, strict=True)), s[1]))
+    return delivered(result, source, added, labels, path)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from statwright.analysis.learn.drawing import drawn
 from statwright.analysis.learn.kinship import kinship_of
 from statwright.analysis.learn.leaks import Leak, leaks_among
 from statwright.analysis.learn.preparation import most_width
@@ -13,8 +14,7 @@ from statwright.analysis.learn.splits import Layout
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import announce
-from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
-from statwright.numerics.ellipsoid import draw_cases
+from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.table.column import Column
 from statwright.table.events import event_of
 from statwright.table.table import Table
@@ -73,7 +73,11 @@ def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
     width = most_width([table.column(name) for name in names])
     most_rows = min(most_rows, request.most_rows or max(_MOST_CELLS // max(width, 1), 1_000))
     rng = np.random.default_rng(request.seed)
-    rows, classes, rare = _sampled(table, request, most_rows, rng)
+    if (cells := min(most_rows, used.n) * width) > _MOST_CELLS and request.most_rows:
+        table.engine.budget.afford(8 * cells, f"{min(most_rows, used.n):,} rows for --most-rows")
+    found = drawn(table, request.roles, most_rows, rng)
+    table = found.sample
+    rows, classes, rare = _kept(table, found.totals, request)
     kinship = kinship_of(table, request, rows, rng)
     if not request.features:
         left_out |= {name: "identifier" for name in kinship.identifiers if name in names}
@@ -114,6 +118,9 @@ def has_classes(table: Table, request: Request) -> bool:
     """A number is a class if it has two values, or if a model for classes is asked for."""
     if table.column(request.target).type != "number":
         return True
+    first = table.engine.cases(np.arange(min(table.n, 1_000)), [request.target]).to_series()
+    if first.alias("").drop_nulls().n_unique() > MOST_CLASSES:
+        return False
     size = table.engine.distinct(request.target, 0).n_distinct
     asked = request.event is not None or not set(request.models).isdisjoint(FOR_CLASSES)
     return (size <= 2 and "linear" not in request.models) or (asked and size <= MOST_CLASSES)
@@ -149,22 +156,19 @@ def _candidates(table: Table, request: Request) -> tuple[list[str], dict[str, Re
     return [name for name in offered if name not in unfit], unfit
 
 
-def _sampled(
-    table: Table, request: Request, most_rows: int, rng: np.random.Generator
+def _kept(
+    sample: Table, totals: Floats, request: Request
 ) -> tuple[Ints, tuple[str, ...], dict[str, int]]:
-    """The stored row of each case, the classes, and the sizes of those too rare to keep."""
-    batch, levels = table.engine.collect(request.roles), table.column(request.target).levels
-    usable: Flags = np.logical_and.reduce([batch.present(name) for name in request.roles])
-    weights = np.where(usable, 1.0 if batch.weights is None else batch.weights, 0.0)
-    drawn, y = draw_cases(weights, most_rows, rng).astype(np.intp), batch[request.target]
-    if not levels:
-        return np.repeat(np.arange(len(batch)), drawn), (), {}
-    counts, totals = (count_codes(y, len(levels), w.astype(np.float64)) for w in (drawn, weights))
+    """The sample's rows to use, the classes, and the sizes of those too rare to keep."""
+    if not (levels := sample.column(request.target).levels):
+        return np.arange(sample.n), (), {}
+    y = sample.engine.collect([request.target])[request.target]
+    counts = count_codes(y, len(levels))
     kept = np.flatnonzero(counts >= FEWEST_IN_CLASS)
     rare = {levels[code]: int(totals[code]) for code in np.flatnonzero(totals) if code not in kept}
     if len(kept) < 2 or counts[kept].sum() < max(FEWEST_ROWS, 0.8 * counts.sum()):
         sizes = (f"{words.quoted(levels[c])} has {counts[c]:,.0f}" for c in np.flatnonzero(totals))
-        where = f" in a sample of {most_rows:,} (see --most-rows)" * bool(weights.sum() > most_rows)
+        where = f" in a sample of {sample.n:,} (see --most-rows)" * bool(totals.sum() > sample.n)
         cause = f"it needs two or more classes with {FEWEST_IN_CLASS} rows each, but{where}"
         raise _cannot(request, f"{cause} {words.listing(sizes)}")
     if len(kept) > MOST_CLASSES:
@@ -173,7 +177,7 @@ def _sampled(
     if len(classes) == 2:
         event = event_of(classes, totals[kept].tolist(), request.event, request.target)
         classes = [classes[1 - event], classes[event]]
-    return np.repeat(np.arange(len(batch)), drawn * np.isin(y, kept)), tuple(classes), rare
+    return np.flatnonzero(np.isin(y, kept)), tuple(classes), rare
 
 
 def _outcomes(table: Table, request: Request, values: Any, classes: tuple[str, ...]) -> Any:

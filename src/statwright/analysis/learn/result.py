@@ -19,6 +19,7 @@ from statwright.core.blocks import Block, Grid, Section
 from statwright.core.charts import Chart
 from statwright.core.result import Result
 from statwright.numerics.scores import ratio
+from statwright.numerics.sweeps import Sweep, ranked_classes
 
 _UNSHOWN = ("negative_predictive_value", "false_positive_rate", "false_negative_rate", "mse")
 
@@ -142,12 +143,18 @@ def _importance(learned: Learned) -> list[Record]:
 def _score_charts(learned: Learned, calls: Calls | None) -> Iterator[Chart]:
     tested, threshold = learned.validation, learned.request.threshold or 0.5
     if calls is None:
-        yield score_charts.agreement_chart(learned.request.target, tested.y, tested.predicted[:, 0])
+        step = score_charts.dot_step(len(tested.y))
+        dots = tested.y[::step], tested.predicted[::step, 0]
+        yield from score_charts.agreement_chart(learned.request.target, *dots, step)
         return
-    given = calls.classes, tested.y, tested.predicted, tested.uncertainty.weights
+    y, chances, weights = tested.y, tested.predicted, tested.uncertainty.weights
+    curves = {
+        code: Sweep.of_rows(y == code, chances[:, code], weights)[0].curve()
+        for code in ranked_classes(calls.counts.sum(axis=1))
+    }
     yield score_charts.confusion_chart(calls)
-    yield from score_charts.ranking_charts(*given, threshold)
-    yield from score_charts.calibration_chart(*given)
+    yield from score_charts.ranking_charts(calls.classes, curves, threshold)
+    yield from score_charts.calibration_chart(calls.classes, curves)
 
 
 def _model_charts(learned: Learned, tables: dict[str, list[Record]]) -> Iterator[Chart]:

@@ -1,6 +1,6 @@
 """Charts of how predictions compare with what happened."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -8,10 +8,10 @@ from statwright.analysis.learn.scorecard import Calls
 from statwright.charting.common import MOST_COLOURS
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
-from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.scores import tallied
+from statwright.numerics.arrays import Floats
+from statwright.numerics.sweeps import Curve
 
-_POINTS, _MOST_DOTS = 200, 1_500
+_MOST_DOTS = 1_500
 _DIAGONAL = Layer("line", x=(0, 1), y=(0, 1), tone="muted", dashed=True)
 
 
@@ -37,20 +37,15 @@ def confusion_chart(calls: Calls) -> Chart:
     )
 
 
-def _sweep(events: Flags, scores: Floats, weights: Floats) -> dict[str, Floats]:
-    """The rates at each threshold, from the highest down, thinned to what a chart can show."""
-    values, _, hits, others = tallied(events, scores, weights)
-    tp, fp = np.cumsum(hits[::-1]), np.cumsum(others[::-1])
-    travelled = tp / tp[-1] + fp / fp[-1]
-    kept = np.unique(np.searchsorted(travelled, np.linspace(0, 2, _POINTS)))
-    rates = {
-        "threshold": values[::-1],
+def _rates(curve: Curve) -> dict[str, Floats]:
+    thresholds, tp, fp = curve.points
+    return {
+        "threshold": thresholds,
         "sensitivity": tp / tp[-1],
         "false positive rate": fp / fp[-1],
         "specificity": 1 - fp / fp[-1],
         "precision": tp / (tp + fp),
     }
-    return {name: rate[kept] for name, rate in rates.items()}
 
 
 def _lines(curves: dict[str, tuple[Floats, Floats]]) -> Layer:
@@ -63,13 +58,10 @@ def _lines(curves: dict[str, tuple[Floats, Floats]]) -> Layer:
 
 
 def ranking_charts(
-    classes: Sequence[str], actual: Ints, scores: Floats, weights: Floats, threshold: float | None
+    classes: Sequence[str], curves: Mapping[int, Curve], threshold: float | None
 ) -> Iterator[Chart]:
-    """``scores`` has a column for each class. With over two, each is set against the rest."""
-    sweeps = {
-        classes[code]: _sweep(actual == code, scores[:, code], weights)
-        for code in _drawn(actual, len(classes), weights)
-    }
+    """With over two classes, each is set against the rest."""
+    sweeps = {classes[code]: _rates(curves[code]) for code in _drawn(curves)}
     if not sweeps:
         return
     legend = Axis("class", labels=tuple(sweeps))
@@ -91,10 +83,9 @@ def ranking_charts(
         yield _trade_off(classes[1], sweeps[classes[1]], threshold)
 
 
-def _drawn(actual: Ints, size: int, weights: Floats) -> list[int]:
-    counts = np.bincount(actual, weights, size)
-    codes = np.sort(np.argsort(-counts, kind="stable")[:MOST_COLOURS]) if size > 2 else [1]
-    return [code for code in codes if 0 < counts[code] < counts.sum()]
+def _drawn(curves: Mapping[int, Curve]) -> list[int]:
+    """The commonest classes."""
+    return sorted(sorted(curves, key=lambda code: -curves[code].bins[2].sum())[:MOST_COLOURS])
 
 
 def _trade_off(event: str, sweep: dict[str, Floats], threshold: float | None) -> Chart:
@@ -107,34 +98,35 @@ def _trade_off(event: str, sweep: dict[str, Floats], threshold: float | None) ->
     return Chart("The threshold's trade-off", *axes, tuple(layers), Axis(labels=names), caption)
 
 
-def calibration_chart(
-    classes: Sequence[str], actual: Ints, chances: Floats, weights: Floats
-) -> Iterator[Chart]:
-    curves, count = {}, int(np.clip(weights.sum() // 30, 3, 10))
-    for code in _drawn(actual, len(classes), weights):
-        values, _, hits, others = tallied(actual == code, chances[:, code], weights)
-        sizes = hits + others
-        bins = ((np.cumsum(sizes) - sizes / 2) * count / sizes.sum()).astype(np.intp)
-        n, given, seen = (np.bincount(bins, part) for part in (sizes, sizes * values, hits))
-        curves[classes[code]] = given[n > 0] / n[n > 0], seen[n > 0] / n[n > 0]
-    if curves:
-        line = _lines(curves)
+def calibration_chart(classes: Sequence[str], curves: Mapping[int, Curve]) -> Iterator[Chart]:
+    lines = {}
+    for code in _drawn(curves):
+        n, given, seen = curves[code].bins
+        lines[classes[code]] = given[n > 0] / n[n > 0], seen[n > 0] / n[n > 0]
+    if lines:
+        line = _lines(lines)
         yield Chart(
             "Calibration",
             _share("predicted chance"),
             _share("share that happened"),
             (_DIAGONAL, line, Layer("point", line.x, line.y, group=line.group)),
-            Axis("class", labels=tuple(curves)),
+            Axis("class", labels=tuple(lines)),
             "Chances that can be taken at face value lie on the dashed line.",
         )
 
 
-def agreement_chart(name: str, actual: Floats, predicted: Floats) -> Chart:
-    step = -(-len(actual) // _MOST_DOTS)
-    x, y = predicted[::step], actual[::step]
+def dot_step(n_rows: int) -> int:
+    """One row in this many is drawn."""
+    return -(-n_rows // _MOST_DOTS)
+
+
+def agreement_chart(name: str, y: Floats, x: Floats, step: int) -> Iterator[Chart]:
+    """From the actual and the predicted values in one row of every ``step``."""
+    if not len(x):
+        return
     ends = min(x.min(), y.min()), max(x.max(), y.max())
     caption = "Exact predictions would lie on the dashed line."
-    caption += f" One row in {step:,} is drawn." * (step > 1)
+    caption += f" Drawn from a sample of {len(x):,} rows." * (step > 1)
     layers = Layer("point", x, y, opacity=0.5), Layer("line", ends, ends, tone="ink", dashed=True)
     axes = Axis(f"predicted {name}"), Axis(f"actual {name}")
-    return Chart("Actual against predicted", *axes, layers, caption=caption)
+    yield Chart("Actual against predicted", *axes, layers, caption=caption)

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.regression.design import Variable
 from statwright.analysis.regression.model import Model
-from statwright.analysis.regression.prediction import extrapolation, predictions
-from statwright.analysis.regression.rows import BLOCK_ROWS
+from statwright.analysis.regression.prediction import extrapolations, outside, predictions
+from statwright.analysis.regression.rows import rows_in_block, sliced
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.numerics.arrays import Flags
 from statwright.numerics.fold import Batch
 from statwright.table.arrays import with_levels
-from statwright.table.predicted import Predicted, conformed, respelled
+from statwright.table.predicted import Marked, Marks, Predicted, conformed, respelled
 from statwright.table.table import Table
 
 _RELAYED = {
@@ -34,14 +36,32 @@ def apply_model(model: Model, table: Table, level: float) -> Predicted:
     if model.weights is not None and model.weights in table.columns:
         table = table.as_numbers(model.weights, purpose="use it as the weight")
         names.append(model.weights)
-    batch = table.engine.collect(names)
-    blocks = (batch.take(slice(at, at + BLOCK_ROWS)) for at in range(0, len(batch), BLOCK_ROWS))
-    frame = pl.concat(_frame(model, block, level) for block in blocks)
-    outside, findings = extrapolation(model, batch.columns, batch.row_numbers)
-    frame = frame.with_columns(extrapolated=pl.Series(outside) if len(outside) else pl.lit(False))
-    findings += (*_unpredicted(model, batch, frame), *_relayed(model))
-    notes = tuple(_notes(model, level, weighted=model.weights in names))
-    return Predicted(frame, model.outcome.name, tuple(names), findings, notes)
+    size = rows_in_block(table.engine.budget, len(model.design))
+    found = Predicted.of(table.pieces(names), partial(_predict, model, level, names, size))
+    findings = extrapolations(model, found.marks, numbered=table.engine.n_rows > 1)
+    return replace(
+        found,
+        outcome=model.outcome.name,
+        levels=model.outcome.levels,
+        used=tuple(names),
+        findings=(*findings, *_unpredicted(model, found.marks), *_relayed(model)),
+        notes=tuple(_notes(model, level, weighted=model.weights in names)),
+    )
+
+
+def _predict(
+    model: Model, level: float, names: list[str], size: int, piece: Table
+) -> tuple[pl.DataFrame, Marks]:
+    batch = piece.engine.collect(names)
+    frame = pl.concat(_frame(model, block, level) for block in sliced(batch, size))
+    flags, marks = outside(model, batch.columns, batch.row_numbers)
+    gaps = {("gap", name): ~batch.present(name) for name in model.design.variables}
+    lacking = np.logical_or.reduce([np.zeros(len(batch), np.bool_), *gaps.values()])
+    undefined = frame["predicted"].is_null().to_numpy() & ~lacking
+    reasons = dict[tuple[str, ...], Flags](gaps.items())
+    reasons |= {("rows_dropped",): lacking, ("not_estimable",): undefined}
+    marks = {**marks, **{key: Marked.of(rows, batch.row_numbers) for key, rows in reasons.items()}}
+    return frame.with_columns(extrapolated=pl.Series(flags)), marks
 
 
 def _conformed(table: Table, variable: Variable) -> Table:
@@ -50,10 +70,9 @@ def _conformed(table: Table, variable: Variable) -> Table:
     if variable.levels:
         table = _respelled(table.as_labels(name), variable)
         labels, known = table.column(name).levels, set(variable.levels)
-        seen = [labels[int(code)] for code in table.tally(name).values]
-        if unseen := [label for label in seen if label not in known]:
-            codes = table.engine.collect([name])
-            row = codes.row_numbers[np.argmax(codes[name] == labels.index(unseen[0]))]
+        seen = [] if known.issuperset(labels) else table.tally(name).values.astype(int).tolist()
+        if unseen := [labels[code] for code in seen if labels[code] not in known]:
+            row = _first_row(table, name, labels.index(unseen[0]))
             raise StatwrightError(
                 f"Cannot predict: {name} has {words.listing(map(words.quoted, unseen))} (see row "
                 f"{row:,}), which the model was not fitted on. "
@@ -61,6 +80,12 @@ def _conformed(table: Table, variable: Variable) -> Table:
             )
         return with_levels(table, name, variable.levels)
     return conformed(table, name, variable.type, variable.unit)
+
+
+def _first_row(table: Table, name: str, code: int) -> int:
+    batches = table.pieces([name]).map(lambda piece: piece.engine.collect([name]))
+    marked = batches.map(lambda batch: Marked.of(batch[name] == code, batch.row_numbers))
+    return marked.reduce(Marked.merge).rows[0]
 
 
 def _respelled(table: Table, variable: Variable) -> Table:
@@ -89,29 +114,32 @@ def _frame(model: Model, batch: Batch, level: float) -> pl.DataFrame:
     )
 
 
-def _unpredicted(model: Model, batch: Batch, frame: pl.DataFrame) -> Iterator[Finding]:
-    empty, names = frame["predicted"].is_null().to_numpy(), tuple(model.design.variables)
-    gaps = {name: gap for name in names if (gap := ~batch.present(name)).any()}
-    lacking = np.logical_or.reduce([np.zeros(len(batch), np.bool_), *gaps.values()])
+def _unpredicted(model: Model, marks: Marks) -> Iterator[Finding]:
+    names = tuple(model.design.variables)
+    gaps = tuple(name for name in names if marks["gap", name].count)
     reasons = (
-        ("rows_dropped", lacking, tuple(gaps), f"for want of {words.listing(gaps, last='or')}"),
+        ("rows_dropped", gaps, f"for want of {words.listing(gaps, last='or')}"),
         (
             "not_estimable",
-            empty & ~lacking,
             names,
             "since a term is undefined there, or the values combine in a way that the fitted rows "
             "say nothing about",
         ),
     )
-    for code, rows, columns, reason in reasons:
-        if count := int(rows.sum()):
-            first = tuple(batch.row_numbers[rows][:5].tolist())
+    for code, columns, reason in reasons:
+        count, first = marks[code,].count, marks[code,].rows
+        if count:
             message = (
                 f"{words.counted(count, 'row')} {words.agree(count, 'has', 'have')} no prediction, "
                 f"{reason}; see row {first[0]:,}."
             )
             yield Finding(
-                code, "note" if rows is lacking else "caution", message, columns, count, first
+                code,
+                "note" if code == "rows_dropped" else "caution",
+                message,
+                columns,
+                count,
+                first,
             )
 
 

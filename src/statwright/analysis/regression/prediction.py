@@ -1,5 +1,6 @@
 """A model's predictions for new rows, with their intervals."""
 
+from collections.abc import Iterator
 from math import nan
 from typing import Any
 
@@ -11,6 +12,7 @@ from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.distributions import special
+from statwright.table.predicted import Marked, Marks
 
 
 def predictions(model: Model, columns: Columns, n: int, level: float) -> dict[str, Any]:
@@ -45,27 +47,29 @@ def _count_limits(mean: Floats, error: Floats, dispersion: float, level: float) 
     return np.maximum(np.ceil(np.array(limits) - 1), 0) + 0.0
 
 
-def extrapolation(
-    model: Model, columns: Columns, row_numbers: Ints
-) -> tuple[Flags, tuple[Finding, ...]]:
-    """The rows that lie outside the range fitted, and a finding for each column where they do."""
+def outside(model: Model, columns: Columns, row_numbers: Ints) -> tuple[Flags, Marks]:
+    """The rows that lie outside the range fitted: in any column, and in each."""
     in_terms = {name for regressor in model.design.regressors for name in regressor.names}
-    anywhere, findings = np.zeros(max(map(len, columns.values()), default=0), dtype=np.bool_), []
+    anywhere, marks = np.zeros(len(row_numbers), dtype=np.bool_), dict[tuple[str, ...], Marked]()
     for name, variable in model.design.variables.items():
-        if variable.levels or name not in in_terms:
-            continue
-        values = columns[name]
-        outside = (values < variable.low) | (values > variable.high)
-        if not (count := int(outside.sum())):
-            continue
-        anywhere |= outside
-        farthest = values[outside][np.argmax(abs(values[outside] - variable.typical))]
-        rows = tuple(row_numbers[outside][:5].tolist()) if len(row_numbers) > 1 else ()
-        where = f"In {words.counted(count, 'row')}, {name}" if rows else name
-        message = (
-            f"{where} lies outside the range that the model was fitted on "
-            f"({variable.show(variable.low)} to {variable.show(variable.high)}), as far as "
-            f"{variable.show(farthest)}. Nothing shows that the model holds there."
-        )
-        findings.append(Finding("extrapolation", "caution", message, (name,), count, rows))
-    return anywhere, tuple(findings)
+        if not variable.levels and name in in_terms:
+            values = columns[name]
+            flags = (values < variable.low) | (values > variable.high)
+            anywhere |= flags
+            marked = Marked.of(flags, row_numbers)
+            marks["outside", name] = marked.with_farthest(values[flags], variable.typical)
+    return anywhere, marks
+
+
+def extrapolations(model: Model, marks: Marks, *, numbered: bool) -> Iterator[Finding]:
+    """A finding for each column that is outside its range. Only several rows are ``numbered``."""
+    for name, variable in model.design.variables.items():
+        if (marked := marks.get(("outside", name))) and marked.count:
+            where = f"In {words.counted(marked.count, 'row')}, {name}" if numbered else name
+            message = (
+                f"{where} lies outside the range that the model was fitted on "
+                f"({variable.show(variable.low)} to {variable.show(variable.high)}), as far as "
+                f"{variable.show(marked.farthest[1])}. Nothing shows that the model holds there."
+            )
+            rows = marked.rows if numbered else ()
+            yield Finding("extrapolation", "caution", message, (name,), marked.count, rows)

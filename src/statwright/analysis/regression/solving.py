@@ -10,7 +10,7 @@ import numpy as np
 
 from statwright.analysis.regression.design import Variable
 from statwright.analysis.regression.model import Model
-from statwright.analysis.regression.prediction import extrapolation, predictions
+from statwright.analysis.regression.prediction import extrapolations, outside, predictions
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
@@ -90,6 +90,10 @@ def _subject(model: Model) -> str:
     return f"predicted {outcome.name}"
 
 
+def _extrapolations(model: Model, columns: Mapping[str, Floats], n: int) -> tuple[Finding, ...]:
+    return tuple(extrapolations(model, outside(model, columns, np.arange(n))[1], numbered=False))
+
+
 def _predicted(model: Model, given: Mapping[str, float], level: float) -> Answer:
     columns = model.design.typical(given)
     record = {
@@ -117,7 +121,7 @@ def _predicted(model: Model, given: Mapping[str, float], level: float) -> Answer
         if isfinite(record["predicted_low"]):
             said += f"; for one new row, {shown['predicted_low']} to {shown['predicted_high']}"
         said += ")"
-    findings = extrapolation(model, columns, np.ones(1, dtype=np.intp))[1]
+    findings = _extrapolations(model, columns, 1)
     return Answer(f"{_setting(model, given)}{said}.", {"prediction": [record]}, findings)
 
 
@@ -179,7 +183,7 @@ def _solved(
         )
     found = words.listing((_solution(variable, record, level) for record in records), last="or")
     columns = model.design.typical({**given, name: roots})
-    findings = extrapolation(model, columns, np.empty(0, dtype=np.intp))[1]
+    findings = _extrapolations(model, columns, len(roots))
     sentence = f"{opening}{_subject(model)} is {wanted} when {name} is {found}."
     return Answer(sentence, {"solutions": records}, findings)
 

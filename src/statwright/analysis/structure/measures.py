@@ -10,9 +10,10 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.arrays import Flags, Floats
+from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.comoments import CoMoments, CoMomentsOf
 from statwright.numerics.fold import Batch, Summarising
+from statwright.numerics.parted.parts import Parts
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -64,10 +65,24 @@ class Measures:
     def points(self) -> tuple[Floats, Floats, Flags]:
         """The complete rows, centred and on that scale; their weights; and which rows they are."""
         batch = self.table.engine.collect(self.names)
-        values = np.column_stack([batch[name] for name in self.names])
-        complete = ~np.isnan(values).any(axis=1)
-        weights = np.ones(len(batch)) if batch.weights is None else batch.weights
-        return (values[complete] - self.means) / self.units, weights[complete], complete
+        points, complete = _points(batch, self.names, self.means, self.units)
+        return (
+            points,
+            (np.ones(len(batch)) if batch.weights is None else batch.weights)[complete],
+            complete,
+        )
+
+    def projected(self, weights: Floats) -> Parts[tuple[Floats, Flags, Ints]]:
+        """In each part: those points times the weights, which rows they are, and their numbers."""
+        names, means, units = self.names, self.means, self.units
+
+        def project(piece: Table) -> tuple[Floats, Flags, Ints]:
+            batch = piece.engine.collect(names)
+            points, complete = _points(batch, names, means, units)
+            return points @ weights, complete, batch.row_numbers[complete]
+
+        parts = self.table.pieces(names).map(project)
+        return parts.stored() if parts.count == 1 else parts
 
     def findings(self) -> Iterator[Finding]:
         shares = (self.sds / self.sds.max()) ** 2
@@ -84,6 +99,14 @@ class Measures:
     def scale_note(self) -> str:
         how = "each standardised" if self.scaled else "in their own units"
         return f"Columns: {words.listing(self.names, most=12)}, {how}."
+
+
+def _points(
+    batch: Batch, names: Sequence[str], means: Floats, units: Floats
+) -> tuple[Floats, Flags]:
+    values = np.column_stack([batch[name] for name in names])
+    complete = ~np.isnan(values).any(axis=1)
+    return (values[complete] - means) / units, complete
 
 
 def for_each_row(columns: Mapping[str, Any], complete: Flags) -> pl.DataFrame:

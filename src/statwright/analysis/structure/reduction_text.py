@@ -12,15 +12,17 @@ from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding
 from statwright.core.result import Result
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.factors import LEAST_UNIQUENESS, factor_df
+from statwright.numerics.parted.parts import Parts
+from statwright.numerics.thinning import evenly_spread
 
 Record = dict[str, Any]
 _SHOWN, _MOST_ARROWS, _MOST_DOTS, _MOST_SCREE = 8, 12, 1_000, 30
 
 
-def reduction_result(found: Reduction, scores: Floats) -> Result:
+def reduction_result(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> Result:
     measures, k = found.measures, len(found.labels)
     share = float(found.variances.sum() / found.eigenvalues.sum())
     values = {**measures.used.values, "n_components": k, "n_above_noise": found.n_clear}
@@ -153,11 +155,14 @@ def _scree(found: Reduction) -> Chart:
     return Chart("Scree", *axes, tuple(layers), caption=f"The variance of each component.{caption}")
 
 
-def _biplot(found: Reduction, scores: Floats) -> Iterator[Chart]:
+def _biplot(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> Iterator[Chart]:
     if len(found.labels) < 2:
         return
-    step = -(-len(scores) // _MOST_DOTS)
-    dots, loadings = scores[::step, :2], found.loadings[:, :2]
+    share = _MOST_DOTS / min(found.measures.used.n, found.measures.table.engine.n_rows)
+    drawn = scores.map(lambda part: part[0][evenly_spread(part[2], share), :2])
+    dots, loadings = np.vstack(drawn.gather()), found.loadings[:, :2]
+    if not len(dots):
+        return
     longest = np.argsort(-np.linalg.norm(loadings, axis=1), kind="stable")[:_MOST_ARROWS]
     tips = loadings[longest] * 0.8 * abs(dots).max() / abs(loadings).max()
     names, origin = [found.measures.names[j] for j in longest], np.zeros(len(tips))
@@ -169,9 +174,8 @@ def _biplot(found: Reduction, scores: Floats) -> Iterator[Chart]:
         Layer("text", 1.08 * tips[:, 0], _apart(1.08 * tips, dots), text=names, tone="ink"),
     )
     caption = "Dots are rows, and lines are loadings: columns that point one way go together."
-    yield Chart(
-        "Biplot", x, y, layers, caption=caption + f" One row in {step:,} is drawn." * (step > 1)
-    )
+    caption += f" Drawn from a sample of {len(dots):,} rows." * (share < 1)
+    yield Chart("Biplot", x, y, layers, caption=caption)
 
 
 def _apart(places: Floats, dots: Floats) -> Floats:

@@ -1,0 +1,107 @@
+"""Scores for predictions of a number that were made elsewhere."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from statwright.analysis.learn import score_charts, scorecard
+from statwright.analysis.learn.scorecard import shown, stated
+from statwright.core.errors import StatwrightError
+from statwright.core.result import Result
+from statwright.numerics import scores
+from statwright.numerics.arrays import Floats
+from statwright.numerics.fold import Batch, Piecewise, Summarising
+from statwright.numerics.moments import Moments
+from statwright.numerics.scores import RatioSums, Uncertainty
+from statwright.numerics.thinning import evenly_spread
+from statwright.table.table import Table
+
+_LARGEST = 1e70
+
+
+@dataclass(frozen=True)
+class _Extent:
+    """The actual values' moments, and of both columns the greatest size and the stored rows."""
+
+    actual: Moments
+    largest: float
+    n_rows: int
+
+    def merge(self, other: "_Extent") -> "_Extent":
+        largest = max(self.largest, other.largest)
+        return _Extent(self.actual.merge(other.actual), largest, self.n_rows + other.n_rows)
+
+
+@dataclass(frozen=True)
+class _ExtentOf(Summarising[_Extent], Piecewise):
+    columns: tuple[str, str]
+
+    def step(self, batch: Batch) -> _Extent:
+        batch = batch.complete(*self.columns)
+        largest = max(float(abs(batch[name]).max(initial=0)) for name in self.columns)
+        return _Extent(Moments.of(batch[self.columns[0]], batch.weights), largest, len(batch))
+
+
+@dataclass(frozen=True)
+class _Errors:
+    """The sums of the predictions' errors and of the mean's, and the pairs that a chart shows."""
+
+    own: Mapping[str, RatioSums]
+    guessed: Mapping[str, RatioSums]
+    dots: Floats
+
+    def merge(self, other: "_Errors") -> "_Errors":
+        own, guessed = map(scores.merged, (self.own, self.guessed), (other.own, other.guessed))
+        return _Errors(own, guessed, np.hstack([self.dots, other.dots]))
+
+
+@dataclass(frozen=True)
+class _ErrorsOf(Summarising[_Errors], Piecewise):
+    columns: tuple[str, str]
+    moments: Moments
+    share: float
+
+    def step(self, batch: Batch) -> _Errors:
+        batch = batch.complete(*self.columns)
+        actual, predicted = (batch[name] for name in self.columns)
+        own = scores.number_terms(actual, predicted, self.moments)
+        own["bias"] = predicted - actual, np.ones(len(batch))
+        guessed = scores.number_terms(actual, np.full(len(batch), self.moments.mean), self.moments)
+        drawn = evenly_spread(batch.row_numbers, self.share)
+        return _Errors(
+            {name: RatioSums.of(*terms, batch.weights) for name, terms in own.items()},
+            {name: RatioSums.of(*terms, batch.weights) for name, terms in guessed.items()},
+            np.array([actual[drawn], predicted[drawn]]),
+        )
+
+
+def numbers_result(table: Table, name: str, predicted: str, level: float) -> Result:
+    extent = table.fold(_ExtentOf((name, predicted)))
+    if extent.largest > _LARGEST:
+        raise StatwrightError(
+            "Cannot evaluate: the numbers are too large to square. Change their units."
+        )
+    n, step = extent.actual.n, score_charts.dot_step(extent.n_rows)
+    errors = table.fold(_ErrorsOf((name, predicted), extent.actual, 1 / step))
+    found, guessed = (
+        scores.from_number_terms({key: sums.score("loss") for key, sums in each.items()})
+        for each in (errors.own, errors.guessed)
+    )
+    found["bias"] = errors.own["bias"].score("gain")
+    guess = {key: score.value for key, score in guessed.items()} | {"bias": 0.0}
+    records = scorecard.score_records(found, Uncertainty(np.array([float(n)]), level), guess)
+    notes = ["Bias is the mean of predicted less actual. R² is 1 − MSE ÷ the baseline's MSE."]
+    if np.isnan(found["mean_relative_error"].value):
+        notes.append(f"The relative error is undefined, since {name} is sometimes 0.")
+    charts = score_charts.agreement_chart(name, errors.dots[0], errors.dots[1], step)
+    return Result(
+        method="evaluate",
+        title=f"Predictions of {name}",
+        conclusion=f"The predictions of {name} have an RMSE of {stated(records['rmse'], level)}, "
+        f"against {shown('rmse', guess['rmse'])} for always saying the mean.",
+        values={"n": n, "n_dropped": 0, **scorecard.score_values(records)},
+        tables={"scores": list(records.values())},
+        notes=notes,
+        body=[scorecard.score_grid(records, level), *charts],
+    )
