@@ -64,19 +64,20 @@ def trimmed_mean(tally: Tally, trim: float = 0.1) -> float:
         return median(tally)
     stop, kept = tally.n - cut, tally.n - 2 * cut
 
-    def part(block: Tally, before: float) -> float:
+    def part(block: Tally, before: float) -> list[tuple[float, float, float]]:
+        """Its share of the mean, and its least and greatest value that is kept."""
         start, end = max(cut - before, 0), min(stop - before, block.n)
         if start >= end:
-            return 0.0
+            return []
         first, last = np.searchsorted(block.cumulative, [start + 1, end])
-        shares = block.counts[first : last + 1].copy()
+        shares, values = block.counts[first : last + 1].copy(), block.values[first : last + 1]
         shares[0] = block.cumulative[first] - start
         shares[-1] -= block.cumulative[last] - end
         shares /= kept
-        return weighted_sum(block.values[first : last + 1], shares)
+        return [(weighted_sum(values, shares), values[0], values[-1])]
 
-    low, high = tally.nth([cut + 1, stop])
-    return float(np.clip(tally.over_blocks(part, add), low, high))
+    sums, lows, highs = zip(*tally.over_blocks(part, add), strict=True)
+    return float(np.clip(sum(sums), lows[0], highs[-1]))
 
 
 def percentile_ranks(tally: Tally, values: ArrayLike) -> Floats:

@@ -93,6 +93,13 @@ class Tally:
         """Fold over short tallies that follow one another, each with the cases before it."""
         return step(self, 0.0)
 
+    def over_places(
+        self, places: range, step: Callable[["Tally"], T], merge: Callable[[T, T], T]
+    ) -> T:
+        """Fold over the distinct values at these places alone, of which there is at least one."""
+        part = slice(max(places.start, 0), places.stop)
+        return step(Tally(self.values[part], self.counts[part]))
+
     def sum(self, function: Callable[[Floats], Floats]) -> float:
         """A function of the value, added up over the cases."""
         return self.over_blocks(lambda b, _: weighted_sum(function(b.values), b.counts), add)

@@ -107,10 +107,9 @@ def _within_gap(tally: Tally, centre: float, most: int, outwards: int) -> Tally:
         near, far = ((values - centre) * outwards for values in (lower, upper)[::outwards])
         return np.flatnonzero((far >= 2 * near) & (far > 0))
 
-    reach = min(most, len(tally) - 1)
-    innermost = float(tally.value_at(-1 - reach if outwards > 0 else reach))
-    end = tally.between(*sorted([innermost, outwards * inf]))
-    for value in neighbours(end, doubling)[int(outwards > 0), ::outwards][:8].tolist():
+    size = min(most + 1, len(tally))
+    end = range(len(tally) - size, len(tally)) if outwards > 0 else range(size)
+    for value in neighbours(tally, end, doubling)[int(outwards > 0), ::outwards][:8].tolist():
         rest = (_below if outwards > 0 else _above)(tally, value)
         if tally.n - rest.n <= most and _is_cut_off(value, rest, centre):
             return rest
@@ -187,32 +186,33 @@ def mixed_units(tally: Tally, name: str) -> Apart | None:
     """Two separate groups of values that a usual change of units would lay over each other."""
     if tally.n < _FEWEST_CASES or len(tally) < 6 or tally.low <= 0 or not _is_tame(tally):
         return None
-    lower, upper = _split_at_widest_ratio(tally)
-    rest, few = (lower, upper) if lower.n >= upper.n else (upper, lower)
-    if len(rest) < 5:
+    last, first = _widest_ratio(tally)
+    few_are_lower = tally.nth((tally.n + 1) // 2) > last
+    low, high = (first, tally.high) if few_are_lower else (tally.low, last)
+    gap, width = log(first) - log(last), log(high) - log(low)
+    if gap < 0.4 * width or len(rest := tally.between(low, high)) < 5:
         return None
     q1, q3 = np.log(quantiles(rest, [0.25, 0.75]))
-    width = log(rest.high) - log(rest.low)
     spread = max((q3 - q1) / 1.35, width / 10)
-    gap = log(upper.low) - log(lower.high)
-    if gap < max(2.5 * spread, 0.4 * width):
+    if gap < 2.5 * spread:
         return None
+    few = _below(tally, first) if few_are_lower else _above(tally, last)
     # Two groups this far apart need not match closely, as they may come from different places.
     slack = 2 * spread if gap > 10 * spread else spread
     for conversion in CONVERSIONS:
-        move = conversion.to_small if few is lower else conversion.to_large
+        move = conversion.to_small if few_are_lower else conversion.to_large
         if conversion.is_credible(name, spread, gap) and _overlays(few, move, rest, slack):
             return Apart.outside(tally, rest, conversion)
     return None
 
 
-def _split_at_widest_ratio(tally: Tally) -> tuple[Tally, Tally]:
+def _widest_ratio(tally: Tally) -> tuple[float, float]:
     """A coarse grid finds the stretch, which spares a logarithm of every value."""
     grid = np.append(np.arange(0, len(tally) - 1, len(tally) // _GRID + 1), len(tally) - 1)
     values = tally.value_at(grid)
     (widest,) = _widest(values[:-1], values[1:])
-    (last,), (first,) = neighbours(tally.between(values[widest], values[widest + 1]), _widest)
-    return tally.between(-inf, last), tally.between(first, inf)
+    (last,), (first,) = neighbours(tally, range(grid[widest], grid[widest + 1] + 1), _widest)
+    return last, first
 
 
 def _widest(lower: Floats, upper: Floats) -> Ints:

@@ -131,6 +131,19 @@ class LongTally(Tally):
         steps = self.pieces().map_numbered(lambda at, block: step(block, before[at]))
         return steps.reduce(merge, _WORK, list(before))
 
+    def over_places(
+        self, places: range, step: Callable[[Tally], T], merge: Callable[[T, T], T]
+    ) -> T:
+        own = {
+            entry.at: range(places.start - before, places.stop - before)
+            for entry, before in zip(self.entries, self._places.tolist(), strict=False)
+            if places.start - entry.length < before < places.stop
+        }
+        steps = self.pieces().map_numbered(
+            lambda at, block: block.over_places(own[at], step, merge)
+        )
+        return steps.reduce(merge, _WORK, list(own))
+
     def _looked_up(
         self,
         question: str,
