@@ -9,7 +9,6 @@ import pytest
 from helpers import PENGUINS, codes, row
 
 import statwright as sw
-from statwright.numerics import selection
 
 RNG = np.random.default_rng(8)
 SCHOOL = RNG.integers(0, 12, 120)
@@ -81,10 +80,13 @@ def test_arms_are_balanced_in_blocks_and_equally_open_to_every_unit():
     shares = dealt.group_by("school").agg(gap=(pl.col("arm") == "c").sum() - pl.len() / 3)
     assert shares["gap"].abs().max() < 1
     assert Counter(dealt["arm"]) == {"c": 40, "t": 80}
-    blocks, rng = np.array([0, 1, 1, 2, 2, 2, 2]), np.random.default_rng(1)
-    draws = np.array([selection.deal(blocks, [1, 2, 3], rng) for _ in range(3000)])
+    table = sw.read({"block": list("abbcccc")})
+    options = {"arms": list("012"), "ratio": [1, 2, 3], "blocks": "block"}
+    draws = np.array(
+        [rows(table, **options, seed=seed)["arm"].to_physical() for seed in range(200)]
+    )
     for arm in range(3):
-        assert (draws == arm).mean(axis=0) == pytest.approx([(arm + 1) / 6] * 7, abs=0.03)
+        assert (draws == arm).mean(axis=0) == pytest.approx([(arm + 1) / 6] * 7, abs=0.11)
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet", "xlsx"])

@@ -1,11 +1,35 @@
 """Single best guesses for the gaps of one column, from the other columns of each row."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.incomplete import rows_by_pattern
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The number of rows, their mean, and their cross-products about it."""
+
+    n: int
+    mean: Floats
+    products: Floats
+
+    @classmethod
+    def of_complete(cls, values: Floats) -> "Scatter":
+        """From the rows with no gap. ``values`` has a row for each variable."""
+        complete = values[:, ~np.isnan(values).any(axis=0)]
+        mean = complete.sum(axis=1) / max(complete.shape[1], 1)
+        complete -= mean[:, None]
+        return cls(complete.shape[1], mean, complete @ complete.T)
+
+    def merge(self, other: "Scatter") -> "Scatter":
+        n, gap = self.n + other.n, other.mean - self.mean
+        share = other.n / max(n, 1)
+        between = np.outer(gap, gap) * self.n * share
+        return Scatter(n, self.mean + gap * share, self.products + other.products + between)
 
 
 def _patterns(predictors: Floats) -> Iterator[tuple[Ints, Ints]]:

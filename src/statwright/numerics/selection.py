@@ -4,28 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from statwright.numerics.arrays import Ints
+from statwright.numerics.arrays import Flags, Floats, Ints
 
 
-def draw_within(groups: Ints, wanted: Ints, rng: np.random.Generator) -> Ints:
-    """The positions, in order, of a simple random sample of ``wanted[g]`` from each group g."""
-    shuffled = rng.permutation(len(groups))
-    order = shuffled[np.argsort(groups[shuffled], kind="stable")]
-    sizes = np.bincount(groups, minlength=len(wanted))
-    rank = np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.sort(order[rank < np.repeat(wanted, sizes)])
+def uniforms(seed: Sequence[int], first: int, n: int) -> Floats:
+    """The numbers from 0 to 1 at ``n`` places in a seed's stream, however that is divided."""
+    return np.random.Generator(np.random.PCG64(seed).advance(first)).random(n)
 
 
-def draw_with_replacement(groups: Ints, wanted: Ints, rng: np.random.Generator) -> Ints:
-    sizes = np.bincount(groups, minlength=len(wanted))
-    starts = np.repeat(np.cumsum(sizes) - sizes, wanted)
-    places = starts + rng.integers(np.repeat(sizes, wanted))
-    return np.sort(np.argsort(groups, kind="stable")[places])
+def evenly_spaced(positions: Ints, n: int, size: int, start: int) -> Flags:
+    """Whether each is among n evenly spaced positions below ``size``.
+
+    With a random ``start`` below ``size``, each has the same chance.
+    """
+    wide = positions.astype(np.int64 if (n + 1) * size < 2**63 else object)
+    return np.asarray((wide * n + start) % size < n, dtype=np.bool_)
 
 
-def draw_systematic(size: int, n: int, rng: np.random.Generator) -> Ints:
-    """Every (size / n)-th position from a random start. Each has the same chance."""
-    return (np.arange(n) * size + rng.integers(size)) // n
+def highest_draw(wanted: Ints, sizes: Ints) -> Floats:
+    """A bound on the ``wanted`` lowest of ``sizes`` uniform numbers.
+
+    By Chernoff's inequality, it fails with a chance under exp(-50).
+    """
+    return (wanted + 10 * np.sqrt(wanted) + 100) / sizes
 
 
 def allocate(sizes: Ints, n: int) -> Ints:
@@ -41,18 +42,21 @@ def allocate(sizes: Ints, n: int) -> Ints:
     return counts
 
 
-def deal(blocks: Ints, ratio: Sequence[int], rng: np.random.Generator) -> Ints:
-    """An arm for each unit, in that ratio within each block and overall, as nearly as can be.
+def block_starts(sizes: Ints, rng: np.random.Generator) -> Ints:
+    """Where each block starts when they are laid end to end in a random order."""
+    order, starts = rng.permutation(len(sizes)), np.empty_like(sizes)
+    starts[order] = np.cumsum(sizes[order]) - sizes[order]
+    return starts
 
-    Shuffled blocks of shuffled units are laid along an evenly mixed cycle of the arms, from a
-    random start, so every unit has exactly the ratio's chances.
+
+def cycle_of_arms(ratio: Sequence[int], rng: np.random.Generator) -> Ints:
+    """The arms in that ratio, evenly mixed, from a random start.
+
+    Shuffled blocks of shuffled units are laid along it. So the ratio holds within each block and
+    overall as nearly as can be, and every unit has exactly the ratio's chances.
     """
     parts = np.array(ratio) // np.gcd.reduce(ratio)
     arms = np.repeat(np.arange(len(parts)), parts)
     places = np.concatenate([(np.arange(part) + 0.5) / part for part in parts])
     cycle = arms[np.lexsort((rng.permutation(len(parts))[arms], places))]
-    shuffled = rng.permutation(len(blocks))
-    order = shuffled[np.argsort(rng.permutation(blocks.max() + 1)[blocks[shuffled]], kind="stable")]
-    dealt = np.empty(len(blocks), dtype=np.intp)
-    dealt[order] = cycle[(np.arange(len(blocks)) + rng.integers(len(cycle))) % len(cycle)]
-    return dealt
+    return np.roll(cycle, rng.integers(len(cycle)))

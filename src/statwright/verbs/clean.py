@@ -79,7 +79,7 @@ def clean(
     if saved:
         notes.append(f"Saved the fitted recipe as {fitted.save(saved)}.")
     if out:
-        notes += written(with_unit_columns(start) if recipe is None else run.sheet, out, inputs)
+        notes += written(run.sheets, out, inputs, with_unit_columns if recipe is None else None)
     if drafted:
         from statwright.verbs.draft import draft_of
 
@@ -89,7 +89,7 @@ def clean(
         notes.append(f"Wrote {drafted}, with {steps}. Edit it, and run it with --recipe.")
     notes += ["No table was written; -o names a file for it."] * (not out and not drafted)
     return Cleaned(
-        **prepared(replace(result, notes=notes), table, run.sheet, inputs), recipe=fitted
+        **prepared(replace(result, notes=notes), table, run.sheets, inputs), recipe=fitted
     )
 
 

@@ -65,7 +65,7 @@ def _fixes(table: Table, finding: Finding) -> Iterator[tuple[Entry, bool]]:
                 values = {variant: pairs.get(usual, usual) for variant, usual in pairs.items()}
                 yield {"do": "recode", "columns": names, "values": values}, True
         case "suspect_code":
-            codes = [float(table.tally(names[0]).values[0])]
+            codes = [table.tally(names[0]).low]
             yield {"do": "mark_missing", "columns": names, "codes": codes}, True
         case "outliers" | "unit_mixup" if table.column(names[0]).type == "number":
             yield from ((entry, False) for entry in _far(table, names[0], finding.code))
@@ -77,7 +77,7 @@ def _far(table: Table, name: str, code: str) -> Iterator[Entry]:
     apart = extremes.mixed_units(tally, name) if code == "unit_mixup" else extremes.detached(tally)
     if apart is None:
         return
-    low, high = apart.rest.values[[0, -1]].tolist()
+    low, high = apart.rest.low, apart.rest.high
     if apart.conversion is None:
         limits = {"below": low} if len(apart.below) else {}
         limits |= {"above": high} if len(apart.above) else {}

@@ -1,10 +1,11 @@
 """What ``clean``, ``Recipe`` and ``sample`` share: opening a table, running steps, and writing."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells, plan
-from statwright.analysis.prepare.plan import Fit, Input, Run, blaming
+from statwright.analysis.prepare.passes import blaming
+from statwright.analysis.prepare.plan import Fit, Input, Run
 from statwright.analysis.prepare.sheet import Sheet
+from statwright.analysis.prepare.sheets import Opened, Sheets
 from statwright.analysis.prepare.step import require
 from statwright.analysis.prepare.steps.dates import in_utc, unambiguous
 from statwright.analysis.prepare.stored import Steps, files_of
@@ -21,19 +24,22 @@ from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.core.result import Result
-from statwright.numerics.parted.parts import Parts
+from statwright.numerics.arrays import Ints
+from statwright.numerics.parted.parts import IN_MEMORY
 from statwright.readers.counts import NO_COUNTS, with_counts
 from statwright.table.table import Source, Table
 from statwright.verbs.common import opened
 from statwright.verbs.read import Data, read
 from statwright.writers.writer import write_table
 
+Hours = dict[tuple[int, datetime], datetime]
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Prepared(Result):
     """A result that also has the new rows, as a ``table`` that any verb takes."""
 
-    sheet: Sheet = field(kw_only=True)
+    sheets: Sheets = field(kw_only=True)
     source: Source = field(kw_only=True)
 
     def __eq__(self, other: object) -> bool:
@@ -43,21 +49,21 @@ class Prepared(Result):
     def table(self) -> Table:
         """Its findings are those that still bear on an analysis, such as that gaps were filled."""
         lasting = (f for f in self.findings if f.columns and f.code != "count_table")
-        table = self.sheet.to_table(self.source, (replace(f, rows=()) for f in lasting))
-        counted = self.sheet.counts in table.columns
-        return with_counts(table, str(self.sheet.counts)) if counted else table
+        table = self.sheets.to_table(self.source, (replace(f, rows=()) for f in lasting))
+        counts = self.sheets.blank.counts
+        return with_counts(table, str(counts)) if counts in table.columns else table
 
     def to_polars(self) -> pl.DataFrame:
-        """The new rows as a Polars frame."""
-        return frame_of(self.sheet)
+        """The new rows as a Polars frame, if they fit in memory."""
+        return frame_of(self.sheets.gathered())
 
 
-def prepared(result: Result, table: Table, sheet: Sheet, paths: Sequence[Path]) -> dict[str, Any]:
+def prepared(result: Result, table: Table, sheets: Sheets, paths: Sequence[Path]) -> dict[str, Any]:
     """The fields of a ``Prepared``, with what reading found and the steps did not settle."""
-    found = [f for f in table.findings if not _settled(f, table, sheet)]
+    found = [f for f in table.findings if not _settled(f, table, sheets.blank)]
     source = replace(table.source, paths=tuple(paths), cells=None)
     added = {"findings": (*result.findings, *found), "inputs": source.paths, "source": source}
-    return vars(result) | added | {"sheet": replace(sheet, open=None)}
+    return vars(result) | added | {"sheets": replace(sheets, open=None)}
 
 
 def _settled(finding: Finding, table: Table, sheet: Sheet) -> bool:
@@ -67,25 +73,45 @@ def _settled(finding: Finding, table: Table, sheet: Sheet) -> bool:
     return finding.severity == "problem" and bool(own) and not any(left)
 
 
-def opened_whole(data: Data, counts_in: str | None, named: Iterable[str]) -> tuple[Table, Sheet]:
+def opened_whole(data: Data, counts_in: str | None, named: Iterable[str]) -> tuple[Table, Sheets]:
     """The table, and every stored row of it, those that count no case too."""
     stored = read(data)
     table = opened(stored, counts_in, *(name for name in named if name in stored.columns))
-    sheet = Sheet.of(table if counts_in == NO_COUNTS else stored, table.counts_in)
-    return table, replace(sheet, repeated_hours=dict(_repeated_hours(stored, sheet)))
+    sheets = Sheets.of_table(table if counts_in == NO_COUNTS else stored, table.counts_in)
+    if not (hours := _repeated_hours(stored, sheets)):
+        return table, sheets
+    return table, sheets.mapped(lambda sheet: replace(sheet, repeated_hours=hours))
 
 
-def _repeated_hours(table: Table, sheet: Sheet) -> Iterator[tuple[tuple[int, datetime], datetime]]:
+def _repeated_hours(table: Table, sheets: Sheets) -> Hours:
     """A Table holds only the time on the clock, so the file must say which of two it was."""
-    for name, column in sheet.columns.items():
-        zone, clock = column.unit or "UTC", sheet[name]
-        if column.has_time and not zone.startswith("UTC") and table.source.cells:
-            at = np.flatnonzero(cells.lost(clock, unambiguous(clock, zone)))
-            for raw in table.source.cells.gather()[0] if len(at) else ():
-                if raw.name == name and raw.dtype == pl.Datetime:
-                    moments = raw.gather(sheet.rows[at] - 1).dt.convert_time_zone("UTC")
-                    keys = zip(sheet.rows[at].tolist(), clock.gather(at), strict=True)
-                    yield from zip(keys, moments.dt.replace_time_zone(None), strict=True)
+    timed = (column for column in sheets.columns.values() if column.has_time)
+    zones = {c.name: c.unit for c in timed if c.unit and not c.unit.startswith("UTC")}
+    if not zones or table.source.cells is None or table.counts_in is not None:
+        return {}
+    budget = sheets.budget
+
+    def doubtful(sheet: Sheet) -> dict[str, Ints]:
+        lost = {n: cells.lost(sheet[n], unambiguous(sheet[n], zone)) for n, zone in zones.items()}
+        return {name: np.flatnonzero(flags) for name, flags in lost.items() if flags.any()}
+
+    def found(both: tuple[Any, ...]) -> Hours:
+        (sheet, written), hours = both, Hours()
+        places = doubtful(sheet)
+        for raw in written:
+            if (at := places.get(raw.name)) is not None and raw.dtype == pl.Datetime:
+                moments = raw.gather(at).dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+                keys = zip(sheet.rows[at].tolist(), sheet[raw.name].gather(at), strict=True)
+                hours.update(zip(keys, moments, strict=True))
+        return hours
+
+    def merged(first: Hours, later: Hours) -> Hours:
+        budget.afford(200 * (len(first) + len(later)), "the times that the clocks showed twice")
+        return first | later
+
+    if not sheets.reduce(lambda sheet: bool(doubtful(sheet)), or_):
+        return {}
+    return sheets.parts.beside(table.source.cells).map(found).reduce(merged)
 
 
 def paths_of(steps: Steps) -> list[Path]:
@@ -102,15 +128,29 @@ def paths_of(steps: Steps) -> list[Path]:
     return paths
 
 
-def _opener() -> Callable[[Any, str | None], Table]:
-    """It reads each file once, though a rehearsal asks for it too."""
-    from_file = cache(lambda file, sheet: read(Path(file).expanduser().absolute(), sheet=sheet))
-    return lambda file, sheet: from_file(file, sheet) if isinstance(file, str) else read(file)
+def _opener(table: Table) -> Callable[[Any, str | None], Opened]:
+    """It reads each file once, though a rehearsal asks for it too, within the table's budget."""
+    budget = table.engine.budget
+    memory = None if budget is IN_MEMORY.budget else budget.total
+
+    def opened(other: Table) -> Opened:
+        found = [
+            replace(f, message=f"in {other.name}: {f.message}", rows=()) for f in other.findings
+        ]
+        return Opened(Sheets.of_table(other), other.name, found)
+
+    @cache
+    def from_file(file: str, sheet: str | None) -> Opened:
+        return opened(read(Path(file).expanduser().absolute(), sheet=sheet, memory=memory))
+
+    return lambda file, sheet: (
+        from_file(file, sheet) if isinstance(file, str) else opened(read(file))
+    )
 
 
 def ran(
     steps: Steps, fit: Fit | None, data: Data, counts_in: str | None
-) -> tuple[Table, Sheet, Run, Fit]:
+) -> tuple[Table, Sheets, Run, Fit]:
     """The table, its rows before the steps and after, and what was learned or replayed."""
     paths_of(steps)
     stored = read(data)
@@ -120,15 +160,15 @@ def ran(
         for n in stored.names("number")
         if re.search(rf"(?i)(?<![\w\\]){re.escape(n)}(?!\w)", text)
     )
-    table, sheet = opened_whole(stored, counts_in, named)
-    if sheet.counts is None and (guessed := opened(stored, counts_in).counts_in):
+    table, sheets = opened_whole(stored, counts_in, named)
+    run = plan.run(steps, replace(sheets, open=_opener(stored)), fit)
+    if sheets.blank.counts is None and (guessed := opened(stored, counts_in).counts_in):
         message = (
             f"{guessed} seems to count cases, but the recipe names it, so each row is taken as one "
             f"case. To weigh the rows by it, give --counts-in {words.quoted(guessed)}."
         )
-        sheet = sheet.finding(Finding("count_table", "caution", message))
-    run = plan.run(steps, replace(sheet, open=_opener()), fit)
-    return table, sheet, run, fit or Fit(_inputs(stored, sheet), run.learned)
+        run = replace(run, findings=[Finding("count_table", "caution", message), *run.findings])
+    return table, sheets, run, fit or Fit(_inputs(stored, sheets), run.learned)
 
 
 def _named_in(options: dict[str, Any]) -> list[Any]:
@@ -137,17 +177,26 @@ def _named_in(options: dict[str, Any]) -> list[Any]:
     return [list(v) if isinstance(v, dict) else v for k, v in options.items() if k not in unnamed]
 
 
-def _inputs(table: Table, sheet: Sheet) -> dict[str, Input]:
+def _inputs(table: Table, sheets: Sheets) -> dict[str, Input]:
     coded, merged = (
         {name for found in table.findings if found.code == code for name in found.columns}
         for code in ("missing_code", "label_variants")
     )
-    reread = table.source.cells if coded and table.counts_in is None else None
-    codes = {
-        raw.name: cells.parsed_numbers(raw.filter(sheet[raw.name].is_null())).drop_nulls().unique()
-        for raw in (reread.gather()[0] if reread else ())
-        if raw.name in coded and sheet[raw.name].dtype.is_numeric()
-    }
+
+    def written(both: tuple[Any, ...]) -> dict[str, set[float]]:
+        sheet, columns = both
+        return {
+            raw.name: {
+                *cells.parsed_numbers(raw.filter(sheet[raw.name].is_null())).drop_nulls().unique()
+            }
+            for raw in columns
+            if raw.name in coded and sheet[raw.name].dtype.is_numeric()
+        }
+
+    codes = {}
+    if coded and table.counts_in is None and table.source.cells is not None:
+        each = sheets.parts.beside(table.source.cells).map(written)
+        codes = each.reduce(lambda first, later: {n: own | later[n] for n, own in first.items()})
     return {
         name: Input(
             column.type,
@@ -155,7 +204,7 @@ def _inputs(table: Table, sheet: Sheet) -> dict[str, Input]:
             column.levels if column.type == "ordinal" or name in merged else (),
             sorted(map(float, codes.get(name, ()))),
         )
-        for name, column in sheet.columns.items()
+        for name, column in sheets.columns.items()
     }
 
 
@@ -186,9 +235,13 @@ def with_unit_columns(sheet: Sheet) -> Sheet:
     return sheet
 
 
-def written(sheet: Sheet, path: Path, inputs: Iterable[Path]) -> list[str]:
-    """Write the rows, and say so, with what the file cannot hold."""
-    write_table(Parts.whole(frame_of(sheet)), path, inputs)
+def written(
+    sheets: Sheets, path: Path, inputs: Iterable[Path], shaped: Callable[[Sheet], Sheet] | None
+) -> list[str]:
+    """Write the rows, each piece ``shaped`` first, and say so, with what the file cannot hold."""
+    pieces = sheets.parts if shaped is None else sheets.parts.map(shaped)
+    write_table(pieces.map(frame_of), path, inputs)
+    sheet = sheets.blank if shaped is None else shaped(sheets.blank)
     notes = [f"Wrote {path}."]
     if units := _units(sheet):
         each = (f"{name} is in {unit}" for name, unit in units.items())

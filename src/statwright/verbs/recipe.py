@@ -13,7 +13,8 @@ import polars as pl
 
 from statwright.analysis.prepare import steps as kinds
 from statwright.analysis.prepare import stored
-from statwright.analysis.prepare.plan import Fit, Run, blaming
+from statwright.analysis.prepare.passes import blaming
+from statwright.analysis.prepare.plan import Fit, Run
 from statwright.analysis.prepare.step import Step, require
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.files import check_destination, write_atomically
@@ -68,7 +69,7 @@ class Recipe:
     sort = _chained(kinds.rows.Sort)
     deduplicate = _chained(kinds.rows.Deduplicate)
     stack = _chained(kinds.combine.Stack)
-    join = _chained(kinds.combine.Join)
+    join = _chained(kinds.join.Join)
     pivot = _chained(kinds.reshape.Pivot)
     unpivot = _chained(kinds.reshape.Unpivot)
     aggregate = _chained(kinds.reshape.Aggregate)
@@ -160,7 +161,7 @@ class Recipe:
         numbers = {n: replace(table.column(n), declared=True) for n in table.names("number")}
         table = replace(table, columns={**table.columns, **numbers})
         table, _, run, self.fitted = ran(self.steps, fit, table, None)
-        self._names = list(run.sheet.columns)
+        self._names = list(run.sheets.columns)
         self.paths = self.paths if fit else table.source.paths
         for finding in (*table.findings, *run.findings):
             if finding.severity != "note" and finding.code != "single_imputation":
@@ -168,14 +169,15 @@ class Recipe:
         return run
 
     def _output(self, data: Any, run: Run) -> Any:
-        frame, indexed = frame_of(run.sheet), hasattr(data, "iloc")
+        sheet = run.sheets.gathered()
+        frame, indexed = frame_of(sheet), hasattr(data, "iloc")
         if (self._container or ("pandas" if indexed else "polars")) == "polars":
             return frame
         import pandas as pd
 
         result = pd.DataFrame({one.name: _for_pandas(one) for one in frame.get_columns()})
         if indexed and not any(change.n_added for change in run.changes):
-            result.index = data.index[run.sheet.rows - 1]
+            result.index = data.index[sheet.rows - 1]
         return result
 
     def get_feature_names_out(self, input_features: object = None) -> Any:

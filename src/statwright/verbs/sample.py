@@ -1,14 +1,16 @@
 """The ``sample`` verb."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace as with_fields
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from statwright.analysis.prepare.sampling import Kind, Request, drawn
+from statwright.analysis.prepare.request import Kind, Request
+from statwright.analysis.prepare.sampling import drawn
 from statwright.analysis.prepare.sampling_text import sample_result
 from statwright.analysis.prepare.shapes import conformed, hints_of
-from statwright.analysis.prepare.sheet import MOST_ROWS
+from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import require
 from statwright.core import words
 from statwright.numerics.arrays import DEFAULT_SEED
@@ -22,6 +24,7 @@ from statwright.verbs.preparing import (
 from statwright.verbs.read import Data, read
 from statwright.writers.writer import check_table_output
 
+_MOST_DRAWN = 10**12
 # Each design: the option that asks for it, those that it may also take, and those of which it
 # needs just one.
 _DESIGNS: dict[Kind, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
@@ -132,22 +135,26 @@ def sample(
     require(test_output is None or apart, "--test-output needs -o with another name.")
     whole = whole.cases()
     found = drawn(whole, request)
-    result, parts = sample_result(table.name, whole, found, request), [found.sheet]
+    result, files = sample_result(table.name, whole, found, request), stored.source.paths
+    shapes: list[Callable[[Sheet], Sheet]] = [with_unit_columns]
     if apart:
-        held = (found.sheet[request.name] == "test").to_numpy()
-        parts = [whole.keep(~held), whole.keep(held)]
+        shapes = [partial(_part, request.name, own) for own in ("train", "test")]
     notes = [
         note
-        for part, path in zip(parts, paths, strict=False)
-        for note in written(with_unit_columns(part), path, stored.source.paths)
+        for shaped, path in zip(shapes, paths, strict=False)
+        for note in written(found.sheets, path, files, shaped)
     ]
     notes = [
         *result.notes,
         *dict.fromkeys(notes or ["No table was written; -o names a file for it."]),
     ]
     return Prepared(
-        **prepared(with_fields(result, notes=notes), table, found.sheet, stored.source.paths)
+        **prepared(with_fields(result, notes=notes), table, found.sheets, stored.source.paths)
     )
+
+
+def _part(name: str, label: str, sheet: Sheet) -> Sheet:
+    return with_unit_columns(sheet.without([name]).keep((sheet[name] == label).to_numpy()))
 
 
 def _flag(name: str) -> str:
@@ -173,7 +180,7 @@ def _request(options: dict[str, Any]) -> Request:
     require(seed >= 0, "--seed must be 0 or more.")
     for name in given.keys() & {"n", "per_stratum", "clusters", "per_cluster", "ratio"}:
         counts = given[name] if isinstance(given[name], tuple) else [given[name]]
-        most = 1000 if name == "ratio" else MOST_ROWS
+        most = 1000 if name == "ratio" else _MOST_DRAWN
         require(all(0 < one <= most for one in counts), f"{_flag(name)} runs from 1 to {most:,}.")
     for name in given.keys() & {"fraction", "test"}:
         require(0 < given[name] <= 1, f"{_flag(name)} is a share from 0 to 1, such as 0.2.")

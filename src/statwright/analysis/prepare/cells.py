@@ -1,6 +1,7 @@
 """One column's cells, turned into text, labels, numbers or dates without losing any."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ from statwright.numerics.arrays import Flags, Floats
 from statwright.table.series import label_of, sorted_distinct, to_labels
 
 EXACT_WHOLE = 2.0**53
-_FEW_LEVELS = 20
+_FEW_LEVELS, MOST_LEVELS = 20, 10_000
 
 
 def as_text(values: pl.Series) -> pl.Series:
@@ -30,8 +31,13 @@ def as_labels(values: pl.Series) -> pl.Series:
     return to_labels(values, distinct)[0]
 
 
-def as_labels_if_few(text: pl.Series) -> pl.Series:
-    return as_labels(text) if text.n_unique() <= max(_FEW_LEVELS, len(text) / 2) else text
+def in_default_order(levels: Iterable[str]) -> list[str]:
+    return levels_of(as_labels(pl.Series(list(levels), dtype=pl.String))).to_list()
+
+
+def most_levels(n_rows: int) -> int:
+    """How many different values new text may have, and still become a category."""
+    return max(_FEW_LEVELS, min(n_rows // 2, MOST_LEVELS))
 
 
 def levels_of(labels: pl.Series) -> pl.Series:
@@ -87,10 +93,17 @@ def like(given: Sequence[Cell | None], values: pl.Series) -> pl.Series:
     return parsed_dates(text) if values.dtype.is_temporal() else text
 
 
-def together(*parts: pl.Series) -> list[pl.Series]:
-    """The columns in one type that holds them all, which is text if they are of unlike kinds."""
-    full = [part for part in parts if part.null_count() < len(part)] or [parts[0]]
-    dtypes = [part.dtype for part in full]
+def has_values(values: pl.Series) -> bool:
+    return values.null_count() < len(values)
+
+
+def together(*parts: pl.Series, full: Sequence[bool] | None = None) -> list[pl.Series]:
+    """The columns in one type that holds them all, which is text if they are of unlike kinds.
+
+    Only those that have values count. For pieces of longer columns, ``full`` says which do.
+    """
+    full = list(map(has_values, parts)) if full is None else full
+    dtypes = [part.dtype for part in compress(parts, full)] or [parts[0].dtype]
     dtype: pl.DataType = dtypes[0]
     if all(other == dtype for other in dtypes):
         return [_cast(part, dtype) for part in parts]
@@ -118,7 +131,8 @@ def _cast(values: pl.Series, dtype: pl.DataType) -> pl.Series:
 
 def filled(values: pl.Series, fills: pl.Series) -> pl.Series:
     """The values, with each gap taken from ``fills``, which may be a single value."""
-    values, fills = together(values, fills)
+    typed = has_values(values) or (values.dtype == pl.Enum and len(levels_of(values)) > 0)
+    values, fills = together(values, fills, full=[typed, has_values(fills)])
     return values.zip_with(values.is_not_null(), fills)
 
 

@@ -1,14 +1,15 @@
 """What a step changed, found by comparing the table before it with the table after."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.sheet import EXAMPLES, Sheet
+from statwright.analysis.prepare.notes import EXAMPLES
+from statwright.analysis.prepare.sheet import Sheet
 from statwright.numerics.arrays import Flags, Ints
 
 _SHOWN_COLUMNS = 4
@@ -25,65 +26,111 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Change:
-    """``cells`` counts the changed cells of each column, ``n_blanked`` of which became missing.
+class Cells:
+    """How many of a column's cells, or of the rows, are concerned, and the first of them."""
 
-    ``n_new_gaps`` counts the missing cells of the columns that were ``added``.
+    count: int = 0
+    examples: Sequence[Example] = ()
+
+    def merge(self, later: "Cells") -> "Cells":
+        return Cells(self.count + later.count, [*self.examples, *later.examples][:EXAMPLES])
+
+
+@dataclass(frozen=True)
+class Change:
+    """``changed`` has the changed cells of each column, ``n_blanked`` of which became missing.
+
+    ``new`` has the first cells of each added column, and counts its gaps.
     """
 
     rows_before: int
     rows_after: int
-    n_removed: int
-    n_added: int
+    gone: Cells
+    fresh: Cells
     n_moved: int
-    cells: Mapping[str, int]
+    changed: Mapping[str, Cells]
     n_blanked: int
-    n_new_gaps: int
-    added: Sequence[str]
+    new: Mapping[str, Cells]
     removed: Sequence[str]
     renamed: Mapping[str, str]
     retyped: Sequence[str]
-    examples: Sequence[Example]
 
     @classmethod
     def between(cls, before: Sheet, after: Sheet) -> Self:
         gone = {id(before[name]): name for name in before.columns if name not in after.columns}
         new = [name for name in after.columns if name not in before.columns]
         renamed = {gone[id(after[name])]: name for name in new if id(after[name]) in gone}
-        added = [name for name in new if name not in renamed.values()]
         shared = [name for name in after.columns if name in before.columns]
         removed, fresh, n_moved = _rows_changed(len(before), after.origin)
-        examples = [
+        went = [
             Example(int(before.rows[i]), None, _row(before, i), None) for i in removed[:EXAMPLES]
         ]
-        if len(fresh) == len(after) > 0:
-            examples = []
-        examples += [
-            Example(int(after.rows[i]), None, None, _row(after, i)) for i in fresh[:EXAMPLES]
-        ]
-        counts, n_blanked = {}, 0
+        came = [Example(int(after.rows[i]), None, None, _row(after, i)) for i in fresh[:EXAMPLES]]
+        changed, n_blanked = dict.fromkeys(shared, Cells()), 0
         for name in shared if after.origin is None else ():
             if before[name] is not after[name] and (flags := _differ(before, after, name)).any():
-                counts[name] = int(np.count_nonzero(flags))
+                shown = _cells(before, after, name, np.flatnonzero(flags)[:EXAMPLES].tolist())
+                changed[name] = Cells(int(np.count_nonzero(flags)), shown)
                 n_blanked += int(np.count_nonzero(cells.lost(before[name], after[name])))
-                examples += _cells(before, after, name, np.flatnonzero(flags)[:EXAMPLES].tolist())
-        for name in added[:EXAMPLES] if len(after) > len(fresh) else ():
-            examples += _cells(None, after, name, range(min(len(after), EXAMPLES)))
+        added: dict[str, Cells] = {}
+        for name in (name for name in new if name not in renamed.values()):
+            firsts = range(min(len(after), EXAMPLES) if len(added) < EXAMPLES else 0)
+            added[name] = Cells(after[name].null_count(), _cells(None, after, name, firsts))
         return cls(
             rows_before=len(before),
             rows_after=len(after),
-            n_removed=len(removed),
-            n_added=len(fresh),
+            gone=Cells(len(removed), went),
+            fresh=Cells(len(fresh), came),
             n_moved=n_moved,
-            cells=counts,
+            changed=changed,
             n_blanked=n_blanked,
-            n_new_gaps=sum(after[name].null_count() for name in added),
-            added=added,
+            new=added,
             removed=[name for name in gone.values() if name not in renamed],
             renamed=renamed,
-            retyped=[n for n in shared if n not in counts and _retyped(before, after, n)],
-            examples=examples,
+            retyped=[n for n in shared if not changed[n].count and _retyped(before, after, n)],
         )
+
+    def merge(self, later: Self) -> Self:
+        """The change to two pieces of a table."""
+        return replace(
+            self,
+            rows_before=self.rows_before + later.rows_before,
+            rows_after=self.rows_after + later.rows_after,
+            gone=self.gone.merge(later.gone),
+            fresh=self.fresh.merge(later.fresh),
+            changed={name: own.merge(later.changed[name]) for name, own in self.changed.items()},
+            n_blanked=self.n_blanked + later.n_blanked,
+            new={name: own.merge(later.new[name]) for name, own in self.new.items()},
+            retyped=[name for name in self.retyped if name in later.retyped],
+        )
+
+    @property
+    def n_added(self) -> int:
+        return self.fresh.count
+
+    @property
+    def n_removed(self) -> int:
+        return self.rows_before + self.n_added - self.rows_after
+
+    @property
+    def cells(self) -> dict[str, int]:
+        """The number of changed cells in each column that has some."""
+        return {name: own.count for name, own in self.changed.items() if own.count}
+
+    @property
+    def added(self) -> list[str]:
+        return list(self.new)
+
+    @property
+    def n_new_gaps(self) -> int:
+        return sum(own.count for own in self.new.values())
+
+    @property
+    def examples(self) -> list[Example]:
+        anew = self.n_added == self.rows_after
+        gone, new = [] if anew and self.n_added else [self.gone], () if anew else self.new.values()
+        every = [*gone, self.fresh, *self.changed.values(), *new]
+        return [example for some in every for example in some.examples]
 
 
 def _rows_changed(n: int, origin: Ints | None) -> tuple[Ints, Ints, int]:

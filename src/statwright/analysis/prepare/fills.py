@@ -1,6 +1,7 @@
 """What each way of filling gaps learns, and the values that it then gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,14 +9,18 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.grouping import grouped
+from statwright.analysis.prepare.learning import Facts, Sampled
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet
+from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Names, require
 from statwright.analysis.prepare.summaries import Statistic, summarised
 from statwright.core.errors import StatwrightError
 from statwright.numerics import incomplete
 from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.filling import conditional_means, neighbours
+from statwright.numerics.filling import Scatter, conditional_means, neighbours
+from statwright.numerics.quantiles import median
 from statwright.table.groups import first_rows
 from statwright.table.series import to_array
 
@@ -50,19 +55,33 @@ class Typical:
     values: Cells
 
     @classmethod
-    def of(cls, sheet: Sheet, name: str, statistic: Statistic, by: Names) -> Self:
-        overall = _stored(summarised(sheet, name, statistic, None))
+    def each_of(cls, sheets: Sheets, names: Names, statistic: Statistic, by: Names) -> list[Self]:
+        overall = _overall(sheets, names, statistic)
         if not by:
-            return cls((), overall)
-        groups, keys = _keys(sheet, by)
-        found = summarised(sheet, name, statistic, groups)
-        known = [key for key, has in zip(keys, found.is_not_null(), strict=True) if has]
-        return cls(known, [*_stored(found.drop_nulls()), *overall])
+            return [cls((), one) for one in overall]
+        wanted = [(name, statistic) for name in names]
+        groups = grouped(sheets, by, wanted).gathered(f"a {statistic} for every group")
+        found = []
+        for at, last in enumerate(overall):
+            own = groups.drop_nulls(str(at))
+            labels = (cells.as_text(keys).to_list() for keys in own.get_columns()[: len(by)])
+            found.append(cls(list(zip(*labels, strict=True)), [*_stored(own[str(at)]), *last]))
+        return found
 
     def fills(self, gaps: Sheet, name: str, by: Names) -> tuple[pl.Series, Flags]:
         """A value for each of these rows, and which of them fell back on all rows."""
         places = _places(gaps, by, self.groups)
         return cells.like(self.values, gaps[name]).gather(places), (places < 0) & bool(by)
+
+
+def _overall(sheets: Sheets, names: Names, statistic: Statistic) -> list[Cells]:
+    numbers = all(sheets.column(name).type == "number" for name in names)
+    if statistic == "median" and numbers and not sheets.in_memory:
+        # Number columns can share one sort.
+        facts = Facts(sheets, names)
+        return [[median(facts.tally(name))] for name in names]
+    found = grouped(sheets, (), [(name, statistic) for name in names]).gathered("one row")
+    return [_stored(found[str(at)]) for at in range(len(names))]
 
 
 @dataclass(frozen=True)
@@ -72,16 +91,16 @@ class Deck:
     groups: Sequence[Key]
     sizes: Sequence[int]
     donors: Cells
+    sampled: Sampled | None = None
 
     @classmethod
-    def of(cls, sheet: Sheet, name: str, whole_in: Names, by: Names) -> Self:
+    def of(cls, facts: Facts, name: str, whole_in: Names, by: Names) -> Self:
         """The donors have all of ``whole_in``, so those columns' decks lie in the same order."""
-        complete = np.logical_and.reduce([sheet[one].is_not_null().to_numpy() for one in whole_in])
-        require(bool(complete.any()), "no row has all of the columns, so none can be a donor.")
-        sheet = sheet.only([*whole_in, *by]).keep(complete)
+        sheet, sampled = facts.donors(whole_in, by)
+        require(len(sheet) > 0, "no row has all of the columns, so none can be a donor.")
         groups, keys = _keys(sheet, by)
         donors = sheet[name].gather(np.argsort(groups, kind="stable"))
-        return cls(keys, np.bincount(groups).tolist(), _stored(donors))
+        return cls(keys, np.bincount(groups).tolist(), _stored(donors), sampled)
 
     def fills(self, gaps: Sheet, name: str, by: Names, draws: Floats) -> tuple[pl.Series, Flags]:
         places = _places(gaps, by, self.groups)
@@ -101,12 +120,12 @@ class Predictor:
     scale: float
 
     @classmethod
-    def all_of(cls, sheet: Sheet, name: str, *, skip_first: bool) -> list[Self]:
-        if not sheet.column(name).is_labelled:
-            moments = sheet.moments(name)
+    def all_of(cls, facts: Facts, name: str, *, skip_first: bool) -> list[Self]:
+        if not facts.sheets.column(name).is_labelled:
+            moments = facts.moments(name)
             return [cls(name, None, moments.mean, moments.sd)] if moments.sd > 0 else []
         # Two different levels then lie one unit apart, as far as one SD of a number.
-        levels = cells.levels_used(sheet[name])[skip_first:]
+        levels = facts.levels_used(name)[skip_first:]
         return [cls(name, level, 0.0, 2**0.5) for level in levels]
 
     def values(self, sheet: Sheet) -> Floats:
@@ -115,9 +134,12 @@ class Predictor:
         return to_array(cells.as_text(sheet[self.column]) == self.level) / self.scale
 
 
-def _predictors(sheet: Sheet, name: str, using: Names, *, skip_first: bool) -> list[Predictor]:
-    usable = [one for one in using or sheet.filled("number") if one != name]
-    found = [p for one in usable for p in Predictor.all_of(sheet, one, skip_first=skip_first)]
+def _predictors(facts: Facts, name: str, using: Names, *, skip_first: bool) -> list[Predictor]:
+    usable = [one for one in using or facts.sheets.filled("number") if one != name]
+    labelled, found = {one: facts.sheets.column(one).is_labelled for one in usable}, []
+    for one in usable:
+        alike = facts.about(other for other in usable if labelled[other] == labelled[one])
+        found += Predictor.all_of(alike, one, skip_first=skip_first)
     require(bool(found), f"no column varies from which to predict {name}. Name some in using.")
     most = incomplete.MOST_COLUMNS - 1
     require(len(found) <= most, f"it takes at most {most} predictors. Name fewer in using.")
@@ -138,32 +160,49 @@ class Regression:
     covariance: Floats
 
     @classmethod
-    def of(cls, sheet: Sheet, name: str, using: Names, *, em: bool) -> Self:
-        moments = sheet.moments(name)
+    def of(cls, facts: Facts, name: str, using: Names, *, em: bool) -> Self:
+        moments = facts.moments(name)
         target = Predictor(name, None, moments.mean, moments.sd if moments.sd > 0 else 1.0)
-        predictors = _predictors(sheet, name, using, skip_first=True)
-        values = _matrix(sheet, [target, *predictors])
+        predictors = _predictors(facts, name, using, skip_first=True)
+        every = [target, *predictors]
         if em:
-            try:
-                patterns = incomplete.Patterns.of(incomplete.pattern_sums(values, None))
+
+            def sums(sheet: Sheet) -> incomplete.Sums:
+                with _fittable(every):
+                    return incomplete.pattern_sums(_matrix(sheet, every), None)
+
+            with _fittable(every):
+                patterns = incomplete.Patterns.of(facts.sheets.reduce(sums, _added))
                 fit = incomplete.fit_normal(patterns)
-            except incomplete.Unfittable as error:
-                column = "" if error.column is None else [target, *predictors][error.column].column
-                reason = f"{column} {error}".strip()
-                raise StatwrightError(f"{reason}. Name fewer columns in using.") from error
             return cls(target, predictors, fit.mean, fit.covariance)
-        complete = values[:, ~np.isnan(values).any(axis=0)]
+        scatter = facts.sheets.reduce(
+            lambda s: Scatter.of_complete(_matrix(s, every)), Scatter.merge
+        )
         require(
-            complete.shape[1] >= len(values),
+            scatter.n >= len(every),
             f"too few rows have {name} and all its predictors. Name fewer in using.",
         )
-        return cls(target, predictors, complete.mean(axis=1), np.cov(complete))
+        return cls(target, predictors, scatter.mean, scatter.products / (scatter.n - 1))
 
     def fills(self, gaps: Sheet) -> tuple[pl.Series, Flags]:
         values = _matrix(gaps, self.predictors)
         guesses = conditional_means(values, self.mean, self.covariance)
         fills = self.target.centre + self.target.scale * guesses
         return pl.Series(fills), np.logical_and.reduce(np.isnan(values))
+
+
+def _added(first: incomplete.Sums, later: incomplete.Sums) -> incomplete.Sums:
+    return {**first, **later} | {key: first[key] + later[key] for key in first.keys() & later}
+
+
+@contextmanager
+def _fittable(variables: Sequence[Predictor]) -> Iterator[None]:
+    try:
+        yield
+    except incomplete.Unfittable as error:
+        column = "" if error.column is None else variables[error.column].column
+        reason = f"{column} {error}".strip()
+        raise StatwrightError(f"{reason}. Name fewer columns in using.") from error
 
 
 @dataclass(frozen=True)
@@ -174,16 +213,18 @@ class Neighbours:
     points: Floats
     donors: Cells
     typical: Typical
+    sampled: Sampled | None = None
 
     @classmethod
-    def of(cls, sheet: Sheet, name: str, using: Names) -> Self:
-        predictors = _predictors(sheet, name, using, skip_first=False)
-        typical = Typical.of(sheet, name, _pooling(sheet, name), ())
-        sheet = sheet.keep(sheet[name].is_not_null().to_numpy())
+    def of(cls, facts: Facts, name: str, using: Names) -> Self:
+        predictors = _predictors(facts, name, using, skip_first=False)
+        (typical,) = Typical.each_of(facts.sheets, [name], _pooling(facts.sheets.blank, name), ())
+        sheet, sampled = facts.donors([name], [predictor.column for predictor in predictors])
         points = _matrix(sheet, predictors)
         # In an order of their own, so that the order of the rows cannot settle a tie.
         order = np.lexsort([sheet.groups([name]), *points])
-        return cls(predictors, points[:, order], _stored(sheet[name].gather(order)), typical)
+        donors = _stored(sheet[name].gather(order))
+        return cls(predictors, points[:, order], donors, typical, sampled)
 
     def fills(self, gaps: Sheet, name: str, k: int) -> tuple[pl.Series, Flags]:
         near = neighbours(_matrix(gaps, self.predictors), self.points, min(k, len(self.donors)))
@@ -198,22 +239,3 @@ class Neighbours:
 
 def _pooling(sheet: Sheet, name: str) -> Statistic:
     return "mean" if sheet.column(name).type == "number" else "mode"
-
-
-def interpolated(sheet: Sheet, name: str, along: str | None, by: Names, *, hold: bool) -> pl.Series:
-    """The line between the values around each gap, or with ``hold`` the last value before it."""
-    if along is None:
-        x: Floats | Ints = np.arange(len(sheet))
-    else:
-        x = to_array(sheet[along]) if sheet[along].dtype.is_temporal() else sheet.numbers(along)
-        sheet.refuse(along, np.isnan(x), "so the row has no place in the series.")
-    values = sheet[name] if hold else cells.from_floats(sheet.numbers(name))
-    frame = pl.DataFrame({"value": values, "x": x, "group": sheet.groups(by)}).with_row_index()
-    value, place = pl.col("value"), pl.when(pl.col("value").is_not_null()).then("x")
-    guess = value.forward_fill()
-    if not hold:
-        start, end = place.forward_fill(), place.backward_fill()
-        part = pl.when(start == end).then(0.5).otherwise((pl.col("x") - start) / (end - start))
-        guess += (value.backward_fill() - guess) * part
-    ordered = frame.sort("x", maintain_order=True).with_columns(guess.over("group"))
-    return ordered.sort("index")["value"]

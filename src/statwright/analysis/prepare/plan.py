@@ -1,9 +1,10 @@
 """A recipe's steps with what they learned, and running them on a table."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.changes import Change
+from statwright.analysis.prepare.passes import NO_ROWS, Stage, blaming, passed
 from statwright.analysis.prepare.sheet import NoColumn, Sheet
-from statwright.analysis.prepare.step import EachColumn, Step, require
+from statwright.analysis.prepare.sheets import Opened, Sheets
+from statwright.analysis.prepare.step import EachColumn, Spread, Step, require
 from statwright.analysis.prepare.steps.labels import MarkMissing
 from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core.errors import StatwrightError
@@ -20,7 +23,7 @@ from statwright.core.findings import Finding
 from statwright.core.progress import announce, listening
 from statwright.table.column import ColumnType
 
-_REHEARSED_ROWS = 500
+_REHEARSED_ROWS, _MANY_COLUMNS = 500, 16
 
 
 @dataclass(frozen=True)
@@ -80,78 +83,112 @@ class Fit:
 
 @dataclass(frozen=True)
 class Run:
-    sheet: Sheet
+    sheets: Sheets
     learned: Sequence[Any]
     changes: Sequence[Change]
     findings: Sequence[Finding]
 
 
-@contextmanager
-def blaming(number: int, do: str) -> Iterator[None]:
-    """Name the step in any refusal."""
-    step = f"Step {number} ({do})" if do else f"Step {number}"
-    try:
-        yield
-    except StatwrightError as error:
-        raise type(error)(f"{step}: {_within_sentence(str(error))}") from error
-    except pl.exceptions.PolarsError as error:
-        raise StatwrightError(f"{step}: {str(error).partition(chr(10))[0]}") from error
+class _Runner:
+    """Beyond memory, steps wait to share a pass until one needs to see the table as it then is."""
+
+    def __init__(self, sheets: Sheets, fit: Fit | None) -> None:
+        self.sheets, self.fit = sheets, fit
+        self.learned: list[Any] = []
+        self.changes: list[Change] = []
+        self.findings: list[Finding] = []
+        self._waiting: list[Stage] = []
+        self._spread: Spread | None = None
+
+    def impose(self, inputs: Mapping[str, Input]) -> None:
+        def imposed(sheet: Sheet) -> Sheet:
+            for name, column in inputs.items():
+                sheet = column.imposed(sheet, name) if name in sheet.columns else sheet
+            return sheet
+
+        self._wait(Stage(0, "", imposed))
+
+    def take(self, number: int, step: Step[Any]) -> None:
+        fitting, by_piece = self.fit is None, step.by_piece(self.sheets)
+        if (fitting and step.learns) or step.needs_cases or not by_piece:
+            self.catch_up()
+        with blaming(number, step.do), np.errstate(all="ignore"):
+            if step.needs_cases and (cases := self.sheets.cases()) is not self.sheets:
+                counts = self.sheets.blank.counts
+                message = f"the counts in {counts} were first written out as {len(cases):,} rows."
+                self._found(number, step.do, Finding("counts_expanded", "note", message))
+                self.sheets = cases
+            require(len(self.sheets) > 0 or not fitting or bool(self._waiting), NO_ROWS)
+            known = step.fit(self.sheets) if self.fit is None else self.fit.learned[number - 1]
+            if not by_piece:
+                self._spread = step.spread(self.sheets, known)
+        if (n_new := step.n_new_columns(known)) > _MANY_COLUMNS:
+            self.catch_up()
+            self.sheets = self.sheets.split(
+                self.sheets.budget.rows(len(self.sheets.columns) + n_new)
+            )
+        self.learned.append(known)
+        apply = partial(step.without_tables().apply, learned=known) if by_piece else None
+        self._wait(Stage(number, step.do, apply, needs_rows=fitting))
+
+    def _wait(self, stage: Stage) -> None:
+        self._waiting.append(stage)
+        if self.sheets.in_memory:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        if not self._waiting:
+            return
+        self.sheets, done = passed(self.sheets, self._spread, self._waiting)
+        for stage, one in zip(self._waiting, done, strict=True):
+            self.changes += [one.change] * bool(stage.number)
+            for found in filter(None, (note.finding() for note in one.notes)):
+                self._found(stage.number, stage.do, found)
+        self._waiting, self._spread = [], None
+
+    def _found(self, number: int, do: str, found: Finding) -> None:
+        said = found.message
+        said = f"Step {number} ({do}): {said}" if number else re.sub("^in ", "In ", said)
+        self.findings.append(replace(found, message=said))
 
 
-def _within_sentence(text: str) -> str:
-    return "c" + text[1:] if text.startswith("Cannot ") else text
-
-
-def run(steps: Sequence[Step[Any]], sheet: Sheet, fit: Fit | None) -> Run:
+def run(steps: Sequence[Step[Any]], sheets: Sheets, fit: Fit | None) -> Run:
     """Fit each step and apply it, or with a ``fit`` only apply it."""
-    for name, column in fit.inputs.items() if fit else ():
-        sheet = column.imposed(sheet, name) if name in sheet.columns else sheet
-    if len(sheet) > 10 * _REHEARSED_ROWS:
-        _rehearse(steps, sheet, fit)
-    learned, changes = [], []
-    findings = [replace(f, message=re.sub("^in ", "In ", f.message)) for f in sheet.findings]
+    runner = _Runner(sheets, fit)
+    if fit:
+        runner.impose(fit.inputs)
+    if steps and len(sheets) > 10 * _REHEARSED_ROWS:
+        _rehearse(steps, sheets, fit)
     for number, step in enumerate(steps, 1):
         announce(f"Step {number} of {len(steps)}: {step.do}")
-        with blaming(number, step.do), listening(lambda _: None):
-            before = replace(_as_needed(step, sheet), origin=None)
-            known, sheet = _one(step, before, fit, number)
-        learned.append(known)
-        changes.append(Change.between(before, sheet))
-        prefix = f"Step {number} ({step.do}): "
-        findings += [replace(found, message=prefix + found.message) for found in sheet.findings]
-    return Run(sheet, learned, changes, findings)
+        with listening(lambda _: None) if sheets.in_memory else nullcontext():
+            runner.take(number, step)
+    runner.catch_up()
+    return Run(runner.sheets, runner.learned, runner.changes, runner.findings)
 
 
-def _as_needed(step: Step[Any], sheet: Sheet) -> Sheet:
-    sheet = replace(sheet, findings=())
-    if not step.needs_cases or (cases := sheet.cases()) is sheet:
-        return sheet
-    message = f"the counts in {sheet.counts} were first written out as {len(cases):,} rows."
-    return cases.finding(Finding("counts_expanded", "note", message))
-
-
-def _one(step: Step[Any], sheet: Sheet, fit: Fit | None, number: int) -> tuple[Any, Sheet]:
-    require(len(sheet) > 0 or fit is not None, "the steps before it left no rows.")
-    # Each step looks for results that are not finite, and names the cell.
-    with np.errstate(all="ignore"):
-        learned = step.fit(sheet) if fit is None else fit.learned[number - 1]
-        sheet = step.apply(sheet, learned)
-    require(bool(sheet.columns), "it leaves no columns.")
-    return learned, sheet
-
-
-def _rehearse(steps: Sequence[Step[Any]], sheet: Sheet, fit: Fit | None) -> None:
+def _rehearse(steps: Sequence[Step[Any]], sheets: Sheets, fit: Fit | None) -> None:
     """Find a misspelt column on a few rows, before a long table is worked on."""
-    sheet = sheet.take(np.arange(_REHEARSED_ROWS))
+
+    def opened(file: Any, part: str | None) -> Opened:
+        assert sheets.open is not None
+        other = sheets.open(file, part)
+        return replace(other, sheets=other.sheets.head(_REHEARSED_ROWS))
+
+    sheet = sheets.head(_REHEARSED_ROWS).gathered()
     if sheet.counts:
         sheet = sheet.put(sheet.counts, pl.ones(len(sheet), eager=True))
-    for number, step in enumerate(steps, 1):
-        try:
-            with blaming(number, step.do), listening(lambda _: None):
-                sheet = _one(step, sheet, fit, number)[1]
-        except NoColumn:
-            raise
-        except StatwrightError:
-            return
-        if fit is None and (step.open_ended or (isinstance(step, EachColumn) and not step.columns)):
-            return
+    runner = _Runner(replace(Sheets.whole(sheet), open=opened), fit)
+    try:
+        with listening(lambda _: None):
+            if fit:
+                runner.impose(fit.inputs)
+            for number, step in enumerate(steps, 1):
+                runner.take(number, step)
+                unnamed = isinstance(step, EachColumn) and not step.columns
+                if fit is None and (step.open_ended or unnamed):
+                    return
+    except NoColumn:
+        raise
+    except StatwrightError:
+        return

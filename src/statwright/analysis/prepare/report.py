@@ -7,7 +7,8 @@ import numpy as np
 
 from statwright.analysis.prepare.changes import Change, Example
 from statwright.analysis.prepare.plan import Run
-from statwright.analysis.prepare.sheet import Sheet, shown
+from statwright.analysis.prepare.sheet import shown
+from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import EachColumn, Step
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Text
@@ -18,14 +19,14 @@ Record = dict[str, Any]
 _SHOWN_EXAMPLES = 2
 
 
-def size_of(sheet: Sheet) -> str:
+def size_of(sheet: Sheets) -> str:
     return f"{words.counted(len(sheet), 'row')} and {words.counted(len(sheet.columns), 'column')}"
 
 
 def reported(
-    name: str, start: Sheet, steps: Sequence[Step[Any]], run: Run, *, replayed: bool
+    name: str, start: Sheets, steps: Sequence[Step[Any]], run: Run, *, replayed: bool
 ) -> Result:
-    end, numbered = run.sheet, list(enumerate(zip(steps, run.changes, strict=True), 1))
+    end, numbered = run.sheets, list(enumerate(zip(steps, run.changes, strict=True), 1))
     learned = [
         {"step": number, "column": column, "name": figure, "value": value}
         for number, (step, known) in enumerate(zip(steps, run.learned, strict=True), 1)
@@ -34,7 +35,7 @@ def reported(
         for figure, value in step.figures(one).items()
     ]
     columns = [
-        {"name": c.name, "type": c.type, "unit": c.unit, "n_missing": end[c.name].null_count()}
+        {"name": c.name, "type": c.type, "unit": c.unit, "n_missing": end.n_gaps(c.name)}
         for c in end.columns.values()
     ]
     conclusion = f"{words.opening(name)} has {size_of(end)} as read, and no case was dropped."

@@ -1,110 +1,176 @@
-"""Samples that carry their design, and random divisions of a table."""
+"""Samples that carry their design."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from operator import add
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from statwright.analysis.prepare.assigning import assigned
+from statwright.analysis.prepare.drawing import (
+    looked_up,
+    shuffled_ranks,
+    units_of,
+    with_replacement,
+)
+from statwright.analysis.prepare.frames import Frame, Frames, copies_in_runs
+from statwright.analysis.prepare.grouping import grouped, key_columns
+from statwright.analysis.prepare.request import Request
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
-from statwright.analysis.prepare.step import Names, require
+from statwright.analysis.prepare.sheets import Sheets
+from statwright.analysis.prepare.step import require
 from statwright.core import words
 from statwright.numerics import selection
 from statwright.numerics.arrays import Ints
+from statwright.numerics.parted.parts import IN_MEMORY, Parts
 from statwright.table import design
-from statwright.table.groups import first_rows, nested
+from statwright.table.groups import group_codes
 from statwright.table.series import from_codes
-
-Kind = Literal[
-    "simple", "systematic", "stratified", "cluster", "multistage",
-    "undersample", "oversample", "split", "assignment",
-]  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Request:
-    """``statwright.sample`` documents these. ``strata`` also holds classes and blocks."""
-
-    kind: Kind
-    strata: Names
-    cluster: Names
-    clusters: Sequence[int]
-    n: int | None
-    fraction: float | None
-    per_group: int | None
-    equal: bool
-    replace: bool
-    arms: Names
-    ratio: Sequence[int]
-    test: float | None
-    name: str
-    seed: int
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """The new rows, and the stratum of each old one. ``n_short`` groups were taken whole."""
+    """The new rows. ``strata`` has the keys of each old stratum, and last its size "n".
 
-    sheet: Sheet
-    strata: Ints
-    positions: Ints
+    ``n_clusters`` were drawn at each stage, and ``n_short`` groups were taken whole. ``arms``
+    counts the rows that each stratum gave to each arm.
+    """
+
+    sheets: Sheets
+    strata: Frame
+    n_clusters: Sequence[int] = ()
     n_short: int = 0
+    arms: Ints | None = None
 
 
-def drawn(sheet: Sheet, request: Request) -> Drawn:
-    rng, strata = np.random.default_rng(request.seed), sheet.groups(request.strata)
-    if request.kind in ("split", "assignment"):
-        arms = _dealt(sheet, strata, request, rng)
-        labelled = sheet.add([(request.name, arms)]).put(request.name, arms, declared=True)
-        return Drawn(labelled, strata, np.arange(len(sheet)))
+def drawn(sheets: Sheets, request: Request) -> Drawn:
+    dealing = request.kind in ("split", "assignment")
     require(
-        not any(map(design.is_design_name, sheet.columns)),
+        dealing or not any(map(design.is_design_name, sheets.columns)),
         "This table already has the columns of a design, which a second sample would make wrong. "
         "Draw from the whole table, or drop those columns with clean.",
     )
-    for name in request.strata if request.kind in ("undersample", "oversample") else ():
+    if request.kind in ("undersample", "oversample") and sheets.n_gaps(name := request.strata[0]):
         why = "so it is in no class. Drop or fill such rows first, with clean."
-        sheet.refuse(name, sheet[name].is_null().to_numpy(), why)
+        sheets.reduce(lambda s: s.refuse(name, s[name].is_null().to_numpy(), why), lambda *_: None)
+    strata = grouped(sheets, request.strata, []).gathered("a row for each stratum")
+    rows = Frames.stored(sheets.parts.map(partial(_narrow, request, strata.drop("n"))))
+    if dealing:
+        dealt, arms = assigned(sheets, rows, strata, request)
+        return Drawn(dealt, strata, arms=arms)
     draw = _oversampled if request.kind == "oversample" else _in_stages
-    at, columns, n_short = draw(sheet, strata, request, rng)
-    stratum = {design.STRATUM: strata[at] + 1} if request.strata else {}
-    kind = from_codes(np.zeros(len(at), dtype=np.intp), [request.kind])
-    new = {design.KIND: kind, design.WEIGHT: columns.pop(design.WEIGHT), **stratum, **columns}
-    sample = sheet.take(at).add((name, pl.Series(values)) for name, values in new.items())
-    return Drawn(sample, strata, at, n_short)
+    chosen, n_clusters, n_short = draw(rows, strata["n"].to_numpy(), request)
+    most = sheets.budget.rows(len(sheets.columns) + 8)
+
+    def taken(both: tuple[Any, ...]) -> Iterator[Sheet]:
+        sheet, found = both
+        for own in copies_in_runs(found["copies"].to_numpy(), most):
+            kind = from_codes(np.zeros(len(own), dtype=np.intp), [request.kind])
+            new = found.select(filter(design.is_design_name, found.columns))[own]
+            piece = sheet.take(found["at"].to_numpy()[own] - sheet.first)
+            yield piece.add([(design.KIND, kind), *new.to_dict().items()])
+
+    sample = sheets.replaced(sheets.parts.beside(chosen).map(taken))
+    return Drawn(sample, strata, n_clusters, n_short)
 
 
-def _in_stages(
-    sheet: Sheet, strata: Ints, request: Request, rng: np.random.Generator
-) -> tuple[Ints, dict[str, Any], int]:
+def _narrow(request: Request, strata: Frame, sheet: Sheet) -> Frame:
+    """Each row's position "at", its stratum as its "parent", and the keys of its clusters."""
+    keys = (pl.concat([own, sheet[n]]) for own, n in zip(strata, request.strata, strict=True))
+    parents = group_codes(list(keys), len(strata) + len(sheet))[len(strata) :]
+    clusters = key_columns(sheet, request.cluster)
+    return pl.DataFrame({"at": sheet.positions, "parent": parents, **clusters})
+
+
+def _begun(request: Request, rows: Frames) -> Frames:
+    stratum = {design.STRATUM: pl.col("parent") + 1} if request.strata else {}
+    return rows.viewed(lambda frame: frame.with_columns(**{design.WEIGHT: pl.lit(1.0)}, **stratum))
+
+
+def _in_stages(rows: Frames, sizes: Ints, request: Request) -> tuple[Parts[Frame], list[int], int]:
     """Draw clusters within the last stage's clusters, and then rows if they are asked for."""
-    stages: list[tuple[str | None, int | None]] = [
-        *zip(request.cluster, request.clusters, strict=True)
-    ]
-    if not request.cluster or request.per_group:
-        stages.append((None, request.per_group))
-    at, parents, n_short = np.arange(len(sheet)), strata, 0
-    columns: dict[str, Any] = {design.WEIGHT: np.ones(len(sheet))}
-    for stage, (name, count) in enumerate(stages, 1):
-        units = np.arange(len(at)) if name is None else nested(parents, sheet.groups([name])[at])
-        owners = parents[first_rows(units)]
-        sizes = np.bincount(owners)
-        asked = _asked(sizes, request) if count is None else np.full(len(sizes), count)
-        wanted = asked if request.replace else np.minimum(asked, sizes)
-        n_short += int(np.sum(wanted < asked))
+    rows, n_clusters, n_short = _begun(request, rows), list[int](), 0
+    if not request.cluster:
+        return _from_strata(rows, sizes, request)
+    for stage, count in enumerate(request.clusters, 1):
+        keys = ["parent", f"key{stage - 1}"]
+        units = units_of(rows, keys)
         if stage == 1 and len(sizes) == 1:
-            what = "rows" if name is None else f"clusters of {name}"
-            require(not n_short, f"Cannot draw {asked[0]:,} {what}: there are only {sizes[0]:,}.")
-        chosen = _chosen(owners, wanted, request, rng)
-        kept = chosen if name is None else np.flatnonzero(np.isin(units, chosen))
-        columns[design.WEIGHT] *= (sizes / wanted)[parents]
-        columns |= {} if name is None else {design.UNIT.format(stage): units + 1}
-        columns[design.DRAWN.format(stage)] = wanted[parents]
-        columns |= {} if request.replace else {design.FROM.format(stage): sizes[parents]}
-        columns = {key: values[kept] for key, values in columns.items()}
-        at, parents = at[kept], nested(parents[kept], units[kept])
-    return at, columns, n_short
+            what = f"clusters of {request.cluster[0]}"
+            require(
+                count <= len(units), f"Cannot draw {count:,} {what}: there are only {len(units):,}."
+            )
+        units, short = _lowest(units, count, [request.seed, stage])
+        n_clusters, n_short = [*n_clusters, len(units)], n_short + short
+        rows = Frames.stored(looked_up(rows, units, keys).map(partial(_staged, stage)))
+    if request.per_group:
+        stage = len(request.cluster) + 1
+        rows, short = _lowest(rows, request.per_group, [request.seed, stage])
+        rows, n_short = rows.viewed(partial(_staged, stage)), n_short + short
+    return rows.parts.map(lambda frame: frame.with_columns(copies=1)), n_clusters, n_short
+
+
+def _lowest(units: Frames, count: int, seed: Sequence[int]) -> tuple[Frames, int]:
+    """Up to ``count`` of each parent's units, and how many parents had fewer."""
+
+    def drawn(frame: Frame) -> Frame:
+        wanted = pl.col("size").clip(upper_bound=count)
+        return frame.filter(pl.col("rank") < count).with_columns(wanted=wanted)
+
+    def n_short(frame: Frame) -> int:
+        return len(frame.filter(pl.col("rank") == 0, pl.col("size") < count))
+
+    kept = Frames.stored(shuffled_ranks(units, seed).map(drawn))
+    return kept, kept.parts.map(n_short).reduce(add)
+
+
+def _staged(stage: int, frame: Frame, *, replace: bool = False) -> Frame:
+    """With the design's columns for a stage at which "wanted" were drawn out of "size"."""
+    new = {design.WEIGHT: pl.col(design.WEIGHT) * (pl.col("size") / pl.col("wanted"))}
+    if "unit" in frame.columns:
+        new |= {design.UNIT.format(stage): pl.col("unit") + 1, "parent": pl.col("unit")}
+    new[design.DRAWN.format(stage)] = pl.col("wanted")
+    new |= {} if replace else {design.FROM.format(stage): pl.col("size")}
+    return frame.with_columns(**new).drop("unit", "rank", "size", "wanted", strict=False)
+
+
+def _from_strata(
+    rows: Frames, sizes: Ints, request: Request
+) -> tuple[Parts[Frame], list[int], int]:
+    each = request.per_group
+    asked = _asked(sizes, request) if each is None else np.full(len(sizes), each)
+    wanted = asked if request.replace else np.minimum(asked, sizes)
+    n_short, total = int(np.sum(wanted < asked)), len(rows)
+    if len(sizes) == 1:
+        require(not n_short, f"Cannot draw {asked[0]:,} rows: there are only {total:,}.")
+    _require_room(int(wanted.sum()), total)
+    if request.replace:
+        counted = with_replacement(rows, sizes, wanted, [request.seed, 1])
+    elif request.kind == "systematic":
+        start = int(np.random.default_rng(request.seed).integers(total))
+        spaced = partial(selection.evenly_spaced, n=int(wanted[0]), size=total, start=start)
+        counted = rows.parts.map(lambda f: f.with_columns(copies=1 * spaced(f["at"].to_numpy())))
+    else:
+        counted = _once_each(rows, sizes, wanted, request.seed)
+
+    def finished(frame: Frame) -> Frame:
+        frame = frame.filter(pl.col("copies") > 0)
+        parents = frame["parent"].to_numpy()
+        frame = frame.with_columns(size=sizes[parents], wanted=wanted[parents])
+        return _staged(1, frame, replace=request.replace)
+
+    return counted.map(finished), [], n_short
+
+
+def _once_each(rows: Frames, sizes: Ints, wanted: Ints, seed: int) -> Parts[Frame]:
+    """The rows, with 1 for "copies" in a simple random sample of ``wanted`` from each stratum."""
+    ranked = shuffled_ranks(rows, [seed, 1], selection.highest_draw(wanted, sizes))
+    return ranked.map(
+        lambda f: f.with_columns(copies=1 * (f["rank"].to_numpy() < wanted[f["parent"].to_numpy()]))
+    )
 
 
 def _asked(sizes: Ints, request: Request) -> Ints:
@@ -122,47 +188,24 @@ def _asked(sizes: Ints, request: Request) -> Ints:
     return selection.allocate(np.ones_like(sizes) if request.equal else sizes, n)
 
 
-def _chosen(owners: Ints, wanted: Ints, request: Request, rng: np.random.Generator) -> Ints:
-    _require_room(int(wanted.sum()), len(owners))
-    if request.kind == "systematic":
-        return selection.draw_systematic(len(owners), int(wanted[0]), rng)
-    draw = selection.draw_with_replacement if request.replace else selection.draw_within
-    return draw(owners, wanted, rng)
-
-
 def _require_room(n: int, present: int) -> None:
     require(n <= max(MOST_ROWS, present), f"That is {n:,} rows, and the limit is {MOST_ROWS:,}.")
 
 
 def _oversampled(
-    sheet: Sheet, classes: Ints, request: Request, rng: np.random.Generator
-) -> tuple[Ints, dict[str, Any], int]:
+    rows: Frames, sizes: Ints, request: Request
+) -> tuple[Parts[Frame], list[int], int]:
     """Every row stays. Its copies are a cluster and share its weight, so they add no evidence."""
-    sizes = np.bincount(classes)
     most = int(sizes.max())
-    _require_room(most * len(sizes), len(sheet))
-    copies = (most // sizes)[classes]
-    copies[selection.draw_within(classes, most % sizes, rng)] += 1
-    at = np.repeat(np.arange(len(sheet)), copies)
-    whole = dict.fromkeys((design.DRAWN.format(1), design.FROM.format(1)), sizes[classes[at]])
-    return at, {design.WEIGHT: 1 / copies[at], design.UNIT.format(1): at + 1, **whole}, 0
+    _require_room(
+        most * len(sizes), len(rows) * (1 if rows.parts.backend is IN_MEMORY else len(sizes))
+    )
 
+    def finished(frame: Frame) -> Frame:
+        own = sizes[frame["parent"].to_numpy()]
+        copies = most // own + frame["copies"].to_numpy()
+        whole = dict.fromkeys((design.DRAWN.format(1), design.FROM.format(1)), own)
+        new = {design.WEIGHT: 1 / copies, design.UNIT.format(1): pl.col("at") + 1, **whole}
+        return frame.with_columns(copies=copies, **new)
 
-def _dealt(sheet: Sheet, blocks: Ints, request: Request, rng: np.random.Generator) -> pl.Series:
-    """Each row's arm or part. The rows of a cluster stay together."""
-    units = sheet.groups(request.cluster) if request.cluster else np.arange(len(sheet))
-    firsts = first_rows(units)
-    for name in request.strata if request.cluster else ():
-        levels = sheet.groups([name])
-        why = "unlike an earlier row of its cluster. A cluster must lie within one group."
-        sheet.refuse(name, levels[firsts][units] != levels, why)
-    n, what = len(firsts), "clusters" if request.cluster else "rows"
-    arms, ratio = request.arms, request.ratio or [1] * len(request.arms)
-    if request.test is not None:
-        held = int(n * request.test + 0.5)
-        require(
-            0 < held < n, f"A test share of {request.test:g} of {n:,} {what} leaves a part empty."
-        )
-        arms, ratio = ["train", "test"], [n - held, held]
-    require(n >= len(arms), f"{len(arms)} arms need as many {what}, but there are {n:,}.")
-    return from_codes(selection.deal(blocks[firsts], ratio, rng)[units], arms)
+    return _once_each(_begun(request, rows), sizes, most % sizes, request.seed).map(finished), [], 0

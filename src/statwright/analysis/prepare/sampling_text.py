@@ -1,20 +1,22 @@
 """How a sample reads."""
 
 from collections.abc import Iterator
+from operator import add, or_
 from typing import Any
 
 import numpy as np
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.sampling import Drawn, Request
+from statwright.analysis.prepare.request import Request
+from statwright.analysis.prepare.sampling import Drawn
 from statwright.analysis.prepare.sheet import Sheet
+from statwright.analysis.prepare.sheets import Sheets
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.findings import Finding
 from statwright.core.result import Result
+from statwright.numerics.arrays import Floats
 from statwright.table import design
-from statwright.table.groups import first_rows
-from statwright.table.series import to_array
 
 Record = dict[str, Any]
 _NOTES = {
@@ -26,9 +28,9 @@ _NOTES = {
 }
 
 
-def sample_result(name: str, whole: Sheet, drawn: Drawn, request: Request) -> Result:
+def sample_result(name: str, whole: Sheets, drawn: Drawn, request: Request) -> Result:
     dealt = request.kind in ("split", "assignment")
-    labels = _labels(whole, drawn, request)
+    labels = _labels(drawn)
     records = _arms(drawn, request, labels) if dealt else _strata(drawn, labels)
     group = {"group": ", ".join(request.strata)} if request.strata else {}
     fields = {"arm": request.name} if dealt else {"n_population": "in the table"}
@@ -40,7 +42,7 @@ def sample_result(name: str, whole: Sheet, drawn: Drawn, request: Request) -> Re
         method=f"sample_{request.kind}",
         title=f"Sample of {name}",
         conclusion=_conclusion(name, len(whole), drawn, request, len(labels)),
-        values={"n": len(drawn.sheet), "n_population": len(whole), "seed": request.seed},
+        values={"n": len(drawn.sheets), "n_population": len(whole), "seed": request.seed},
         tables={"groups": records},
         findings=list(_findings(whole, drawn, request)),
         notes=[*notes, *([_NOTES[request.kind]] if request.kind in _NOTES else [])],
@@ -48,35 +50,41 @@ def sample_result(name: str, whole: Sheet, drawn: Drawn, request: Request) -> Re
     )
 
 
-def _labels(whole: Sheet, drawn: Drawn, request: Request) -> list[str | None]:
-    firsts = first_rows(drawn.strata)
-    parts = [cells.as_text(whole[n].gather(firsts)).fill_null("(missing)") for n in request.strata]
+def _labels(drawn: Drawn) -> list[str | None]:
+    parts = [cells.as_text(keys).fill_null("(missing)") for keys in drawn.strata.drop("n")]
     return [", ".join(labels) for labels in zip(*parts, strict=True)] or [None]
 
 
 def _strata(drawn: Drawn, labels: list[str | None]) -> list[Record]:
-    own = drawn.strata[drawn.positions]
-    sizes, counts = np.bincount(drawn.strata), np.bincount(own)
-    weights = np.bincount(own, drawn.sheet.numbers(design.WEIGHT)) / counts
+    count = len(labels)
+
+    def sums(sheet: Sheet) -> Floats:
+        stratified = design.STRATUM in sheet.columns
+        own = sheet[design.STRATUM].to_numpy() - 1 if stratified else np.zeros(len(sheet), np.intp)
+        return np.array([np.bincount(own, w, count) for w in (None, sheet.numbers(design.WEIGHT))])
+
+    figures = zip(labels, drawn.strata["n"], *drawn.sheets.reduce(sums, add), strict=True)
     return [
-        {"group": label, "n_population": sizes[i], "n": counts[i], "weight": weights[i]}
-        for i, label in enumerate(labels)
+        {"group": label, "n_population": size, "n": int(n), "weight": weights / n}
+        for label, size, n, weights in figures
     ]
 
 
 def _arms(drawn: Drawn, request: Request, labels: list[str | None]) -> list[Record]:
-    arms = drawn.sheet.column(request.name).levels
-    codes = drawn.strata * len(arms) + to_array(drawn.sheet[request.name]).astype(np.intp)
-    counts = iter(np.bincount(codes, minlength=len(labels) * len(arms)).tolist())
-    return [{"group": label, "arm": arm, "n": next(counts)} for label in labels for arm in arms]
+    assert drawn.arms is not None
+    return [
+        {"group": label, "arm": arm, "n": n}
+        for label, counts in zip(labels, drawn.arms.tolist(), strict=True)
+        for arm, n in zip(drawn.sheets.column(request.name).levels, counts, strict=True)
+    ]
 
 
 def _conclusion(name: str, total: int, drawn: Drawn, request: Request, n_strata: int) -> str:
-    sheet, strata = drawn.sheet, words.listing(request.strata)
+    sheet, strata = drawn.sheets, words.listing(request.strata)
     rows = words.counted(len(sheet), "row")
-    if request.kind in ("split", "assignment"):
-        counts = sheet[request.name].alias("arm").value_counts().sort("arm").iter_rows()
-        parts = words.listing(f"{count:,} to {arm}" for arm, count in counts)
+    if drawn.arms is not None:
+        counts = zip(sheet.column(request.name).levels, drawn.arms.sum(axis=0), strict=True)
+        parts = words.listing(f"{count:,} to {arm}" for arm, count in counts if count)
         within = f", within each {strata}" * bool(strata)
         together = f", keeping each {words.listing(request.cluster)} together" * bool(
             request.cluster
@@ -87,8 +95,7 @@ def _conclusion(name: str, total: int, drawn: Drawn, request: Request, n_strata:
         how = "repeating" if request.kind == "oversample" else "leaving out"
         return f"Balanced {name} by {how} rows at random: {total:,} became {len(sheet):,}, {each}."
     details = [f"within {words.counted(n_strata, 'stratum', 'strata')} of {strata}"] * bool(strata)
-    for stage, column in enumerate(request.cluster, 1):
-        count = sheet[design.UNIT.format(stage)].n_unique()
+    for column, count in zip(request.cluster, drawn.n_clusters, strict=True):
         details.append(f"in {words.counted(count, 'cluster')} of {column}")
     details += ["with replacement"] * request.replace
     kind = "simple random" if request.kind == "simple" else request.kind
@@ -97,9 +104,9 @@ def _conclusion(name: str, total: int, drawn: Drawn, request: Request, n_strata:
     )
 
 
-def _findings(whole: Sheet, drawn: Drawn, request: Request) -> Iterator[Finding]:
+def _findings(whole: Sheets, drawn: Drawn, request: Request) -> Iterator[Finding]:
     for name in (*request.strata, *request.cluster):
-        if count := whole[name].null_count():
+        if count := whole.n_gaps(name):
             message = (
                 f"{name} is missing in {words.counted(count, 'row')}, taken as one more group."
             )
@@ -107,11 +114,13 @@ def _findings(whole: Sheet, drawn: Drawn, request: Request) -> Iterator[Finding]
     if drawn.n_short:
         message = f"{words.counted(drawn.n_short, 'group')} had fewer than asked for, and gave all."
         yield Finding("small_group", "note", message)
-    first = design.DRAWN.format(1)
-    if request.kind not in ("split", "assignment") and not request.replace:
-        lone = (drawn.sheet[first] == 1) & (drawn.sheet[design.FROM.format(1)] > 1)
-        if lone.any():
-            unit = "cluster" if request.cluster else "row"
-            where = " in some stratum" * bool(request.strata)
-            message = f"Only one {unit} was drawn{where}. A sound standard error needs two or more."
-            yield Finding("single_unit", "caution", message)
+    first, out_of = design.DRAWN.format(1), design.FROM.format(1)
+
+    def lone(sheet: Sheet) -> bool:
+        return ((sheet[first] == 1) & (sheet[out_of] > 1)).any()
+
+    if drawn.arms is None and not request.replace and drawn.sheets.reduce(lone, or_):
+        unit = "cluster" if request.cluster else "row"
+        where = " in some stratum" * bool(request.strata)
+        message = f"Only one {unit} was drawn{where}. A sound standard error needs two or more."
+        yield Finding("single_unit", "caution", message)

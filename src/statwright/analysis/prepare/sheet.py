@@ -1,30 +1,28 @@
-"""The table as the steps of a recipe pass it on."""
+"""A table in memory, or a piece of a larger one, as the steps of a recipe pass it on."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import reduce
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.notes import EXAMPLES, Fixed, Note, OnRows, Refusal
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding, Severity
 from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.moments import Moments
-from statwright.numerics.tally import Tally
 from statwright.table.column import Column, ColumnType
-from statwright.table.design import design_columns, design_findings
+from statwright.table.design import design_columns
 from statwright.table.groups import group_codes
-from statwright.table.memory import MemoryEngine
 from statwright.table.series import label_of
-from statwright.table.table import Source, Table
+from statwright.table.table import Table
 
 MOST_ROWS, MOST_NEW_COLUMNS = 50_000_000, 2000
-EXAMPLES = 3
 # Arithmetic that makes several passes is quick while its rows fit in the cache.
 BATCH = 65_536
 
@@ -39,7 +37,8 @@ class Sheet:
 
     ``rows`` numbers each row as its file does. ``origin`` is its position before the current step,
     -1 if it is new, and None if the step has moved no row. ``counts`` names the column that says
-    how many cases a row stands for. ``open`` reads a further table, such as one to join.
+    how many cases a row stands for. A ``partial`` sheet is a piece of a table, with ``first`` rows
+    before it. ``guessed`` names its columns that are labels only if the whole table has few.
     ``repeated_hours`` gives the moment in UTC for a row's number and its time on the clock, where
     that was shown twice as the clocks went back.
     """
@@ -49,12 +48,15 @@ class Sheet:
     rows: Ints
     counts: str | None = None
     origin: Ints | None = None
-    findings: tuple[Finding, ...] = ()
-    open: Callable[[Any, str | None], Table] | None = field(default=None, kw_only=True)
+    notes: tuple[Note, ...] = ()
+    partial: bool = False
+    first: int = 0
+    guessed: frozenset[str] = frozenset()
     repeated_hours: Mapping[tuple[int, datetime], datetime] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Table, counts: str | None = None) -> Self:
+        """From a table in memory."""
         values = {series.name: series.alias("") for series in table.to_polars().get_columns()}
         columns = {name: table.columns.get(name) or Column(name, "number") for name in values}
         return cls(columns, values, table.engine.collect([]).row_numbers, table.counts_in or counts)
@@ -80,10 +82,6 @@ class Sheet:
         aside = self.bookkeeping
         fitting = (c.name for c in self.columns.values() if not types or c.type in types)
         return [name for name in fitting if name not in aside]
-
-    def filled(self, *types: ColumnType) -> list[str]:
-        """Those of ``names`` that have a value."""
-        return [name for name in self.names(*types) if self[name].null_count() < len(self)]
 
     def numbers(self, name: str) -> Floats:
         """The column as finite floats, with NaN in the gaps. Labels serve if all are numbers."""
@@ -113,66 +111,53 @@ class Sheet:
         self.refuse(self.counts, ~whole, "but it holds the counts, which must be whole numbers.")
         return counts
 
-    def tally(self, name: str) -> Tally:
-        """The values from which a step learns."""
-        return Tally.of(*self._observed(name))
-
-    def moments(self, name: str) -> Moments:
-        """The same, for a step that needs no sort."""
-        values, weights = self._observed(name)
-        starts = range(0, len(values), BATCH)
-        pieces = (slice(start, start + BATCH) for start in starts)
-        parts = (Moments.of(values[at], None if weights is None else weights[at]) for at in pieces)
-        return reduce(Moments.merge, parts)
-
-    def _observed(self, name: str) -> tuple[Floats, Floats | None]:
+    def observed(self, name: str) -> tuple[Floats, Floats | None]:
+        """The values from which a step learns, and their counts."""
         values, weights = self.numbers(name), self.weights
         if weights is not None:
             known = ~np.isnan(values) & (weights > 0)
             values, weights = values[known], weights[known]
         elif self[name].has_nulls():
             values = values[~np.isnan(values)]
-        if not len(values):
-            raise StatwrightError(f"{name} has no values to learn from.")
         return values, weights
 
     def groups(self, names: Sequence[str]) -> Ints:
         return group_codes([self[name] for name in names], len(self))
 
-    def cases(self) -> Self:
-        """A table of counts with a row for each case. Any other table as it is."""
-        if (weights := self.weights) is None:
-            return self
-        if weights.sum() > MOST_ROWS:
-            raise StatwrightError(
-                f"this needs a row for each case, and {self.counts} counts {weights.sum():,.0f}, "
-                f"which is over {MOST_ROWS:,}. To work on the rows, give --counts-in none."
-            )
-        single = replace(self.without([str(self.counts)]), counts=None)
-        return single.take(np.repeat(np.arange(len(self)), weights.astype(np.intp)))
-
     def refuse(self, name: str, wrong: Flags, why: str) -> None:
         """Stop at the first of the ``wrong`` cells."""
         if wrong.any():
-            at, others = int(wrong.argmax()), int(wrong.sum()) - 1
-            more = f" (and {words.counted(others, 'more row')} like it)" if others else ""
-            found = shown(self[name][at])
-            raise StatwrightError(f"{name} has {found} in row {self.rows[at]:,}{more}, {why}")
+            at, key = int(wrong.argmax()), (name, why)
+            say = partial(
+                _wrong, f"{name} has {shown(self[name][at])} in row {self.rows[at]:,}", why
+            )
+            raise Refusal.of(key, say, Counter({key: int(wrong.sum())}))
+
+    def on_rows(
+        self, code: str, severity: Severity, names: Sequence[str], at: Flags, message: str
+    ) -> OnRows:
+        count = int(np.count_nonzero(at))
+        rows = self.rows[np.flatnonzero(at)[:EXAMPLES]].tolist() if count else ()
+        return OnRows(code, severity, tuple(names), count, tuple(rows), message)
 
     def noting(
         self, code: str, severity: Severity, names: Sequence[str], at: Flags, message: str
     ) -> Self:
         """With a finding on the rows ``at``, if there are any. Its message follows their count."""
-        if not (count := int(np.count_nonzero(at))):
-            return self
-        rows = tuple(self.rows[np.flatnonzero(at)[:EXAMPLES]].tolist())
-        where = f"{words.agree(count, 'row', 'rows')} {words.listing(map(str, rows))}"
-        where = f"such as {where}" if count > EXAMPLES else where
-        text = f"in {words.counted(count, 'row')} ({where}), {message}"
-        return self.finding(Finding(code, severity, text, tuple(names), count, rows))
+        return self.noted(self.on_rows(code, severity, names, at, message))
 
     def finding(self, *found: Finding) -> Self:
-        return replace(self, findings=(*self.findings, *found))
+        return self.noted(*map(Fixed, found))
+
+    def noted(self, *notes: Note) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def labelled_if_few(self, name: str) -> Self:
+        """With a text column as a category, if the table has few different values in it."""
+        most = cells.MOST_LEVELS if self.partial else cells.most_levels(len(self))
+        if self[name].drop_nulls().n_unique() > most:
+            return self
+        return replace(self.put(name, cells.as_labels(self[name])), guessed=self.guessed | {name})
 
     def put(self, name: str, values: pl.Series, **known: Any) -> Self:
         """Add or replace a column. Its type follows the values, unless ``known`` says more."""
@@ -227,12 +212,14 @@ class Sheet:
         gone = {self.column(name).name for name in names}
         return self.only(name for name in self.columns if name not in gone)
 
-    def take(self, positions: Ints) -> Self:
-        """The rows at these positions. Position -1 gives a new row with no values."""
+    def take(self, positions: Ints, last_row: int | None = None) -> Self:
+        """The rows at these positions. -1 gives one with no values, numbered after ``last_row``."""
         new = np.flatnonzero(positions < 0)
         index = pl.Series(positions).scatter(new, None).cast(pl.UInt32)
         rows = np.append(self.rows, 0)[positions]
-        rows[new] = self.rows.max(initial=0) + 1 + np.arange(len(new))
+        rows[new] = (
+            (self.rows.max(initial=0) if last_row is None else last_row) + 1 + np.arange(len(new))
+        )
         origin = positions if self.origin is None else np.append(self.origin, -1)[positions]
         return self._moved(self.frame().select(pl.all().gather(index)), rows, origin)
 
@@ -247,30 +234,33 @@ class Sheet:
         """The columns under numbers for names, so that Polars can work on them side by side."""
         return pl.DataFrame({str(i): values for i, values in enumerate(self.values.values())})
 
-    def _moved(self, frame: pl.DataFrame, rows: Ints, origin: Ints) -> Self:
+    def holding(self, frame: pl.DataFrame, rows: Ints) -> Self:
+        """The same columns with other rows, from the first columns of a frame."""
         taken = (values.alias("") for values in frame.get_columns())
-        values = dict(zip(self.values, taken, strict=True))
-        return replace(self, values=values, rows=rows, origin=origin)
+        values = dict(zip(self.values, taken, strict=False))
+        return replace(self, values=values, rows=rows, origin=None)
 
-    def renumbered(self) -> Self:
-        """The same rows as those of a new table."""
-        rows, origin = np.arange(1, len(self) + 1), np.full(len(self), -1)
+    def _moved(self, frame: pl.DataFrame, rows: Ints, origin: Ints) -> Self:
+        return replace(self.holding(frame, rows), origin=origin)
+
+    def head(self, n: int) -> Self:
+        values = {name: own.head(n) if n else own.clear() for name, own in self.values.items()}
+        return replace(self, values=values, rows=self.rows[:n].copy(), origin=None)
+
+    @property
+    def positions(self) -> Ints:
+        """Where the rows lie in the whole table."""
+        return np.arange(self.first, self.first + len(self))
+
+    def renumbered(self, first: int = 0) -> Self:
+        """The same rows as those of a new table, which has ``first`` rows before them."""
+        rows, origin = np.arange(first + 1, first + len(self) + 1), np.full(len(self), -1)
         return replace(self, rows=rows, origin=origin, repeated_hours={})
 
-    def to_table(self, source: Source, findings: Iterable[Finding]) -> Table:
-        """The rows as a verb takes them. A level that no row has is kept only if declared."""
-        sheet, design = self, design_columns(self.columns)
-        for name, column in self.columns.items():
-            if name in design:
-                values = cells.as_text(self[name]) if column.is_labelled else self[name]
-                sheet = sheet.put(name, values, type="identifier")
-            elif column.type == "category" and not column.declared:
-                used = cells.levels_used(self[name])
-                if len(used) < len(column.levels):
-                    sheet = sheet.rewrite(name, cells.recast(self[name], used))
-        engine = MemoryEngine.of([values.alias(name) for name, values in sheet.values.items()])
-        found = dict.fromkeys([*findings, *design_findings(self.columns)])
-        return Table(source, sheet.columns, engine, tuple(found))
+
+def _wrong(found: str, why: str, count: int) -> str:
+    more = f" (and {words.counted(count - 1, 'more row')} like it)" if count > 1 else ""
+    return f"{found}{more}, {why}"
 
 
 def _type_of(values: pl.Series) -> ColumnType:

@@ -1,10 +1,13 @@
 """A step's SQL expression, worked out on a sheet."""
 
+from collections import Counter
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
+from statwright.analysis.prepare.notes import Refusal
 from statwright.analysis.prepare.sheet import BATCH, NoColumn, Sheet
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -30,11 +33,15 @@ def evaluated(sheet: Sheet, text: str, undefined: Undefined) -> tuple[Sheet, pl.
     wrong = np.concatenate([part.undefined for part in parts])
     why = "has no finite value, as after a division by zero or an overflow"
     if undefined == "refuse" and wrong.any():
-        at = int(wrong.argmax())
-        raise StatwrightError(
-            f"{words.quoted(text)} {why}, in {words.counted(int(wrong.sum()), 'row')}; the first "
-            f'is row {sheet.rows[at]:,}. Guard it with CASE, or set undefined = "missing".'
-        )
+        say = partial(_undefined, f"{words.quoted(text)} {why}", int(sheet.rows[wrong.argmax()]))
+        raise Refusal.of(text, say, Counter({text: int(wrong.sum())}))
     message = f"{words.quoted(text)} {why}, and counts as missing."
     values = pl.concat([part.values for part in parts], rechunk=True)
     return sheet.noting("undefined", "caution", list(used), wrong, message), values
+
+
+def _undefined(fault: str, row: int, count: int) -> str:
+    return (
+        f"{fault}, in {words.counted(count, 'row')}; the first is row {row:,}. Guard it with "
+        'CASE, or set undefined = "missing".'
+    )

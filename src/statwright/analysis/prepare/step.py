@@ -6,14 +6,18 @@ fields' types validate the options, and the return type of ``fit`` validates wha
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
-from typing import Any, ClassVar, Generic, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 
+from statwright.analysis.prepare.learning import Facts
 from statwright.analysis.prepare.shapes import conformed, hints_of
 from statwright.analysis.prepare.sheet import Sheet
+from statwright.analysis.prepare.sheets import Sheets
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import in_threads
+from statwright.numerics.parted.parts import Parts
 from statwright.table.column import ColumnType
 from statwright.table.memory import THREADED_ROWS
 
@@ -21,6 +25,20 @@ L = TypeVar("L")
 Names = Sequence[str]
 STEPS: dict[str, type["Step[Any]"]] = {}
 """Each step by its name in a recipe, which is that of its class in snake case."""
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Each piece before a step and after it. ``n_moved`` rows changed places between pieces."""
+
+    pairs: Parts[tuple[Sheet, Sheet]]
+    n_moved: int = 0
+
+    @classmethod
+    def anew(cls, before: Sheets, after: Parts[Sheet]) -> "Spread":
+        """Where no piece stems from one that there was."""
+        blank = before.blank
+        return cls(after.map(lambda sheet: (blank, sheet)))
 
 
 @dataclass_transform(frozen_default=True)
@@ -88,6 +106,13 @@ class Step(Generic[L]):
         """Whether a table of counts must first be written out with a row for each case."""
         return False
 
+    def without_tables(self) -> Self:
+        """A copy to send to each piece, which must not bring whole tables along."""
+        bare = copy(self)
+        for name in self.options.keys() & {"file", "files"}:
+            object.__setattr__(bare, name, None)
+        return bare
+
     @classmethod
     def learned_type(cls) -> Any:
         return None.__class__ if cls.fit is Step.fit else hints_of(cls.fit)["return"]
@@ -95,11 +120,34 @@ class Step(Generic[L]):
     def check(self) -> None:
         """Refuse options that no table could satisfy."""
 
-    def fit(self, sheet: Sheet) -> L:
+    @property
+    def learns(self) -> bool:
+        """Whether ``fit`` looks at the table. If not, it may be given one from an earlier step."""
+        return type(self).fit is not Step.fit
+
+    def fit(self, sheets: Sheets) -> L:
         return None  # type: ignore[return-value]
+
+    def n_new_columns(self, learned: L) -> int:
+        """About how many it adds, where that may be many."""
+        return 0
+
+    def by_piece(self, sheets: Sheets) -> bool:
+        """Whether ``apply`` serves for each piece of this table. Otherwise ``spread`` is used."""
+        return True
 
     def apply(self, sheet: Sheet, learned: L) -> Sheet:
         raise NotImplementedError
+
+    def spread(self, sheets: Sheets, learned: L) -> Spread:
+        raise NotImplementedError
+
+
+class Across(Step[L], base=True):
+    """A step that always takes the table as a whole."""
+
+    def by_piece(self, sheets: Sheets) -> bool:
+        return False
 
 
 class EachColumn(Step[Mapping[str, L]], base=True):
@@ -113,12 +161,22 @@ class EachColumn(Step[Mapping[str, L]], base=True):
         each = None.__class__ if cls.learn is EachColumn.learn else hints_of(cls.learn)["return"]
         return Mapping[str, each]  # type: ignore[valid-type]
 
-    def chosen(self, sheet: Sheet) -> list[str]:
-        return [sheet.column(name).name for name in self.columns] or sheet.filled(*self.types)
+    @property
+    def learns(self) -> bool:
+        return not self.columns or self.learns_from_cells
 
-    def fit(self, sheet: Sheet) -> Mapping[str, L]:
-        names, long = self.chosen(sheet), len(sheet) >= THREADED_ROWS
-        found = in_threads(lambda n: self.learn(sheet, n), names, "Fitting", worthwhile=long)
+    @property
+    def learns_from_cells(self) -> bool:
+        return type(self).learn is not EachColumn.learn
+
+    def chosen(self, sheets: Sheets) -> list[str]:
+        return list(self.columns) or sheets.filled(*self.types)
+
+    def fit(self, sheets: Sheets) -> Mapping[str, L]:
+        names = self.chosen(sheets)
+        facts = Facts(sheets, [sheets.column(name).name for name in names if self.learns])
+        long = sheets.in_memory and len(sheets) >= THREADED_ROWS
+        found = in_threads(lambda n: self.learn(facts, n), names, "Fitting", worthwhile=long)
         return dict(zip(names, found, strict=True))
 
     def apply(self, sheet: Sheet, learned: Mapping[str, L]) -> Sheet:
@@ -126,7 +184,7 @@ class EachColumn(Step[Mapping[str, L]], base=True):
             sheet = self.change(sheet, name, known)
         return sheet
 
-    def learn(self, sheet: Sheet, name: str) -> L:
+    def learn(self, facts: Facts, name: str) -> L:
         return None  # type: ignore[return-value]
 
     def change(self, sheet: Sheet, name: str, learned: L) -> Sheet:

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import statwright.analysis.prepare.steps  # noqa: F401
-from statwright.analysis.prepare.plan import Fit, Input, blaming
+from statwright.analysis.prepare.passes import blaming
+from statwright.analysis.prepare.plan import Fit, Input
 from statwright.analysis.prepare.shapes import conformed, plain, record
 from statwright.analysis.prepare.step import STEPS, Step, require
 from statwright.core import words

@@ -14,7 +14,7 @@ from statwright.table import design
 from statwright.table.groups import first_rows, group_codes, nested
 from statwright.table.table import Table
 
-_MOST_CASES = 20_000_000
+_MOST_CASES, _WORKING_COLUMNS = 20_000_000, 2
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,12 @@ class Design:
 
     @classmethod
     def of(cls, table: Table, roles: Roles) -> Self:
+        if table.n * 8 * (len(roles.names) + _WORKING_COLUMNS) > table.engine.budget.room:
+            raise StatwrightError(
+                f"Estimates by a design need all {table.n:,} rows of {table.name} in memory at "
+                "once. Raise --memory, or describe the rows as they are: give --no-design, and no "
+                "--weights, --strata or --cluster."
+            )
         n_rows, counts = table.engine.n_rows, table.engine.collect([]).weights
         if table.n > max(_MOST_CASES, n_rows):
             raise StatwrightError(f"A design takes counts of up to {_MOST_CASES:,} cases in all.")

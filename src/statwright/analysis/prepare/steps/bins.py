@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from statwright.analysis.prepare.learning import Facts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, Names, require
 from statwright.core import words
@@ -63,14 +64,18 @@ class Bin(InPlace[Floats]):
         require(all(a < b for a, b in pairwise(self.edges)), "edges must rise.")
         require(len(self.labels) in (0, count), f"labels needs one for each of the {count} bins.")
 
-    def learn(self, sheet: Sheet, name: str) -> Floats:
+    @property
+    def learns_from_cells(self) -> bool:
+        return self.bins is not None
+
+    def learn(self, facts: Facts, name: str) -> Floats:
         if self.bins is None:
             return np.array(self.edges)
         if self.method == "width":
-            whole = sheet.moments(name)
+            whole = facts.moments(name)
             tally = Tally.of(np.array([whole.min, whole.max]))
         else:
-            tally = sheet.tally(name)
+            tally = facts.tally(name)
         edges = EDGES[self.method](tally, self.bins)
         enough = len(self.labels) in (0, len(edges) - 1)
         require(enough, f"{name} has too many ties for {self.bins} bins, so the labels do not fit.")

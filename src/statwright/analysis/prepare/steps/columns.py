@@ -63,7 +63,7 @@ class Derive(Step[None]):
         elif values.dtype == pl.Enum:
             return sheet.put(self.name, values, type="ordinal", declared=True)
         elif values.dtype != pl.Date:
-            values = cells.as_labels_if_few(values.cast(pl.String))
+            return sheet.put(self.name, values.cast(pl.String)).labelled_if_few(self.name)
         return sheet.put(self.name, values)
 
 

@@ -1,29 +1,34 @@
-"""Steps that bring in other tables."""
+"""Bringing in other tables, and appending their rows."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, replace
+from dataclasses import KW_ONLY
+from functools import partial
+from itertools import accumulate, compress
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.sheet import MOST_ROWS, NoColumn, Sheet
-from statwright.analysis.prepare.step import Names, Step, require
+from statwright.analysis.prepare.frames import chained
+from statwright.analysis.prepare.sheet import NoColumn, Sheet
+from statwright.analysis.prepare.sheets import Opened, Sheets
+from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.arrays import Ints
-from statwright.table.groups import group_codes
+from statwright.numerics.parted.parts import Parts
 
 
-def opened(sheet: Sheet, file: object, part: str | None = None) -> tuple[Sheet, Sheet, str]:
-    """The sheet with what reading found in another table, and that table and its name."""
-    assert sheet.open is not None
-    table = sheet.open(file, part)
-    found = (replace(f, message=f"in {table.name}: {f.message}", rows=()) for f in table.findings)
-    return sheet.finding(*found), Sheet.of(table), table.name
+def opened(sheets: Sheets, file: object, part: str | None = None) -> Opened:
+    assert sheets.open is not None
+    return sheets.open(file, part)
+
+
+def side_by_side(*tables: Sheets) -> list[Sheets]:
+    """The tables, all held in parts if any is."""
+    parted = next((one for one in tables if not one.in_memory), None)
+    return [one if parted is None else one.on(parted.held.backend) for one in tables]
 
 
 def columns_of(other: Sheet, names: Names, title: str) -> list[pl.Series]:
@@ -33,13 +38,17 @@ def columns_of(other: Sheet, names: Names, title: str) -> list[pl.Series]:
         raise StatwrightError(f"in {title}, {error}") from error
 
 
-def concatenated(sheet: Sheet, name: str, parts: Sequence[tuple[Sheet, str]]) -> Sheet:
-    """The sheet with these columns end to end under one name, if they are in the same unit."""
-    full = [(part, one) for part, one in parts if part[one].null_count() < len(part)] or parts
-    columns = [part.column(one) for part, one in full]
+def concatenated(
+    sheet: Sheet, name: str, parts: Sequence[tuple[Sheet, str]], full: Sequence[bool]
+) -> Sheet:
+    """The sheet with these columns end to end under one name, if they are in the same unit.
+
+    ``full`` says which of them have a value in some row of their table.
+    """
+    columns = [part.column(one) for part, one in list(compress(parts, full)) or parts]
     units = sorted({column.unit for column in columns if column.unit})
     require(len(units) < 2, f"{name} would mix the units {words.listing(units)}.")
-    values = pl.concat(cells.together(*(part[one] for part, one in parts)))
+    values = pl.concat(cells.together(*(part[one] for part, one in parts), full=full))
     first = columns[0]
     if all(column.type == first.type for column in columns):
         unit = units[0] if units else None
@@ -54,7 +63,7 @@ def concatenated(sheet: Sheet, name: str, parts: Sequence[tuple[Sheet, str]]) ->
     return sheet.put(name, values)
 
 
-class Stack(Step[None]):
+class Stack(Across[None]):
     """Append the rows of other files, matching columns by name.
 
     ``source`` names a new column that says where each appended row came from.
@@ -66,120 +75,53 @@ class Stack(Step[None]):
 
     moves_rows = open_ended = True
 
-    def apply(self, sheet: Sheet, learned: None) -> Sheet:
-        parts, titles = [sheet], ["the input"]
-        for file in self.files:
-            sheet, other, title = opened(sheet, file)
-            shared = sheet.columns.keys() & other.columns.keys()
-            require(bool(shared), f"{title} has no column in common with the table.")
-            parts.append(other)
-            titles.append(Path(title).name)
+    def spread(self, sheets: Sheets, learned: None) -> Spread:
+        files = [opened(sheets, file) for file in self.files]
+        for file in files:
+            shared = sheets.columns.keys() & file.sheets.columns.keys()
+            require(bool(shared), f"{file.title} has no column in common with the table.")
+        tables = side_by_side(sheets, *(file.sheets for file in files))
+        titles = ["the input", *(Path(file.title).name for file in files)]
+        full = [set(filter(table.has_values, table.columns)) for table in tables]
+        blanks, found = [t.blank for t in tables], [f for file in files for f in file.findings]
+        step = self.without_tables()
+        lasts = list(accumulate(map(len, tables[1:]), initial=sheets.last_row()))
+
+        def stacked(parts: Sequence[Sheet], last_row: int) -> tuple[Sheet, Sheet]:
+            parts = [parts[0].finding(*found), *parts[1:]]
+            return parts[0], step._stacked(parts, titles, full, last_row)
+
+        def alone(own: tuple[int, Sheet]) -> tuple[Sheet, Sheet]:
+            at, sheet = own
+            return stacked([*blanks[:at], sheet, *blanks[at + 1 :]], lasts[at - 1] + sheet.first)
+
+        if tables[0].in_memory:
+            return Spread(Parts.whole(stacked([table.gathered() for table in tables], lasts[0])))
+        numbered = (table.parts.map(partial(_numbered, at)) for at, table in enumerate(tables))
+        return Spread(chained(*numbered).map(alone))
+
+    def _stacked(
+        self, parts: Sequence[Sheet], titles: Names, full: Sequence[set[str]], last_row: int
+    ) -> Sheet:
         sizes = [len(part) for part in parts]
         owner = np.repeat(np.arange(len(parts)), sizes)
-        whole = sheet.only([]).take(np.where(owner, -1, np.arange(len(owner))))
+        whole = parts[0].only([]).take(np.where(owner, -1, np.arange(len(owner))), last_row)
         for name in dict.fromkeys(name for part in parts for name in part.columns):
             padded = [
                 (part if name in part.columns else _blank(part, name), name) for part in parts
             ]
             absent = np.array([name not in part.columns for part in parts])[owner]
             message = f"{name} is missing, since their table does not have it."
-            whole = concatenated(whole, name, padded)
+            whole = concatenated(whole, name, padded, [name in own for own in full])
             whole = whole.noting("absent_column", "caution", [name], absent, message)
         if self.source is None:
             return whole
         return whole.add([(self.source, cells.as_labels(pl.Series(titles)).gather(owner))])
 
 
+def _numbered(at: int, sheet: Sheet) -> tuple[int, Sheet]:
+    return at, sheet
+
+
 def _blank(sheet: Sheet, name: str) -> Sheet:
     return sheet.put(name, pl.repeat(None, len(sheet), dtype=pl.String, eager=True))
-
-
-class Join(Step[None]):
-    """Add the columns of another file, in the rows that match. A missing key matches nothing.
-
-    ``to`` gives the other file's names for the keys, where they differ.
-    """
-
-    file: str | object
-    _: KW_ONLY
-    on: Names
-    to: Names = ()
-    how: Literal["left", "inner", "right", "full", "semi", "anti"] = "left"
-    multiple: Literal["keep", "refuse"] = "keep"
-    suffix: str = "_right"
-    sheet: str | None = None
-
-    @property
-    def moves_rows(self) -> bool:
-        return self.how != "left" or self.multiple == "keep"
-
-    def check(self) -> None:
-        require(len(self.to) in (0, len(self.on)), "to needs as many columns as on.")
-
-    def apply(self, sheet: Sheet, learned: None) -> Sheet:
-        sheet, other, title = opened(sheet, self.file, self.sheet)
-        keys = self.to or self.on
-        pairs = zip((sheet[name] for name in self.on), columns_of(other, keys, title), strict=True)
-        stacked = [pl.concat(cells.together(*pair)) for pair in pairs]
-        ours, theirs = np.split(_key_codes(stacked), [len(sheet)])
-        size = len(sheet) + len(other) + 1
-        matches = np.bincount(theirs, minlength=size)[ours]
-        unused = np.flatnonzero(np.bincount(ours, minlength=size)[theirs] == 0)
-        sheet = self._reported(sheet, matches, len(unused), title)
-        if self.how in ("semi", "anti"):
-            return sheet.keep((matches > 0) == (self.how == "semi"))
-        left, right = self._paired(ours, theirs, matches, unused)
-        joined = sheet if np.array_equal(left, np.arange(len(sheet))) else sheet.take(left)
-        other = other.take(right)
-        for name, key in zip(self.on, keys, strict=True) if (left < 0).any() else ():
-            joined = joined.rewrite(name, cells.filled(joined[name], other[key]))
-        for name in other.without(keys).columns:
-            joined = joined.copied(name + self.suffix * (name in sheet.columns), other, name)
-        return joined
-
-    def _paired(self, ours: Ints, theirs: Ints, matches: Ints, unused: Ints) -> tuple[Ints, Ints]:
-        """Each joined row's position in the two tables, -1 where it has none."""
-        copies = matches if self.how in ("inner", "right") else np.maximum(matches, 1)
-        total = int(copies.sum())
-        require(
-            total <= max(MOST_ROWS, len(ours)),
-            f"the keys repeat so often that it would make {total:,} rows.",
-        )
-        left = np.repeat(np.arange(len(ours)), copies)
-        order = np.argsort(theirs, kind="stable")
-        nth = np.arange(total) - (np.cumsum(copies) - copies)[left]
-        places = np.searchsorted(theirs[order], ours)[left] + nth
-        right = np.append(order, -1)[np.where(matches[left] > 0, places, -1)]
-        if self.how in ("right", "full"):
-            return np.append(left, np.full(len(unused), -1)), np.append(right, unused)
-        return left, right
-
-    def _reported(self, sheet: Sheet, matches: Ints, n_unused: int, title: str) -> Sheet:
-        if self.how in ("semi", "anti"):
-            return sheet
-        key = words.listing(self.on)
-        if self.multiple == "refuse":
-            sheet.refuse(self.on[0], matches > 1, f"which matches several rows of {title}.")
-        fate = "are kept, with gaps" if self.how in ("left", "full") else "are dropped"
-        message = f"{key} matches no row of {title}. Such rows {fate}."
-        sheet = sheet.noting("unmatched_rows", "caution", self.on, matches == 0, message)
-        message = (
-            f"{key} matches several rows of {title}, so {int(matches[matches > 1].sum()):,} rows "
-            "stand in their place. Deduplicate that file if each case should count once."
-        )
-        sheet = sheet.noting("multiplied_rows", "caution", self.on, matches > 1, message)
-        if not n_unused:
-            return sheet
-        fate = "added" if self.how in ("right", "full") else "left out"
-        message = f"{words.counted(n_unused, 'row')} of {title} had no match here: {fate}."
-        return sheet.finding(Finding("unused_rows", "note", message, tuple(self.on), n_unused))
-
-
-def _key_codes(keys: Sequence[pl.Series]) -> Ints:
-    """A number for each distinct key, and one of its own for each key that has a gap."""
-    codes = group_codes(keys, len(keys[0]))
-    gaps = np.logical_or.reduce([key.is_null().to_numpy() for key in keys])
-    if not gaps.any():
-        return codes
-    codes[gaps] = len(codes) + np.arange(gaps.sum())
-    return group_codes([pl.Series(codes)], len(codes))

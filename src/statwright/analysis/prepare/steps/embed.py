@@ -1,6 +1,6 @@
 """Turning free text into a few dense number columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.learning import Facts, Sampled
 from statwright.analysis.prepare.sentences import SentenceModel
 from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet
 from statwright.analysis.prepare.step import EachColumn, methods, require
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
 
-_MOST_WORDS = 20_000
+_MOST_WORDS, _USUAL_DIMENSIONS = 20_000, 768
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Topics:
     words: Sequence[str]
     idf: Floats
     loadings: Floats
+    sampled: Sampled | None = None
 
 
 @dataclass(frozen=True)
@@ -66,14 +68,18 @@ class Embed(EachColumn[Embedding]):
         most = MOST_NEW_COLUMNS
         require(0 < self.dimensions <= most, f"dimensions runs from 1 to {most:,}.")
 
-    def learn(self, sheet: Sheet, name: str) -> Embedding:
+    def n_new_columns(self, learned: Mapping[str, Embedding]) -> int:
+        return len(learned) * (_USUAL_DIMENSIONS if self.model else self.dimensions)
+
+    def learn(self, facts: Facts, name: str) -> Embedding:
         if self.model:
             return Embedding(sha256=SentenceModel.named(self.model).sha256)
         from scipy.sparse.linalg import svds
 
+        sheet, sampled = Facts(facts.sheets.cases()).donors([name], ())
         counter = _counter(max_features=_MOST_WORDS)
         try:
-            counts = counter.fit_transform(cells.as_text(sheet.cases()[name]).drop_nulls())
+            counts = counter.fit_transform(cells.as_text(sheet[name]))
         except ValueError as error:
             raise StatwrightError(f"{name} has no words to learn from.") from error
         most = min(counts.shape) - 1
@@ -83,12 +89,16 @@ class Embed(EachColumn[Embedding]):
         loadings = loadings[np.argsort(-sizes)]
         largest = np.take_along_axis(loadings, abs(loadings).argmax(axis=1)[:, None], axis=1)
         known = counter.get_feature_names_out().tolist()
-        return Embedding(Topics(known, idf, loadings * np.sign(largest)))
+        return Embedding(Topics(known, idf, loadings * np.sign(largest), sampled))
 
     def change(self, sheet: Sheet, name: str, learned: Embedding) -> Sheet:
         labels = cells.as_labels(sheet[name])
         texts, codes = cells.levels_of(labels).to_list() or [""], labels.to_physical()
         if topics := learned.topics:
+            if topics.sampled:
+                sheet = sheet.finding(
+                    topics.sampled.finding(name, "the words and topics come from")
+                )
             counts = _counter(vocabulary=topics.words).transform(texts)
             vectors = _tf_idf(counts, topics.idf) @ topics.loadings.T
             blank = pl.Series(np.diff(counts.indptr) == 0).gather(codes).fill_null(False)

@@ -1,16 +1,37 @@
 """Turning labels into numbers."""
 
-from collections.abc import Sequence
-from dataclasses import KW_ONLY
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal, Self
 from zlib import crc32
 
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.notes import OnRows
 from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet, require_few
 from statwright.analysis.prepare.step import EachColumn, methods, require
 from statwright.core import words
+
+_NAMED_LEVELS = 5
+
+
+def _first(levels: Iterable[str]) -> list[str]:
+    return sorted(set(levels))[: _NAMED_LEVELS + 1]
+
+
+@dataclass(frozen=True)
+class _Unseen(OnRows):
+    levels: Sequence[str]
+
+    def merge(self, later: Self) -> Self:
+        return replace(super().merge(later), levels=_first([*self.levels, *later.levels]))
+
+    def said(self) -> str:
+        named = [*map(words.quoted, self.levels[:_NAMED_LEVELS])]
+        levels = words.listing(named + ["others"] * (len(self.levels) > len(named)), most=10)
+        return f"{self.names[0]} has {levels}, which the fitted table did not. {self.message}"
 
 
 class Encode(EachColumn[Sequence[str]]):
@@ -32,11 +53,20 @@ class Encode(EachColumn[Sequence[str]]):
     def check(self) -> None:
         require(1 < self.buckets <= MOST_NEW_COLUMNS, f"buckets runs from 2 to {MOST_NEW_COLUMNS}.")
 
-    def learn(self, sheet: Sheet, name: str) -> Sequence[str]:
+    def n_new_columns(self, learned: Mapping[str, Sequence[str]]) -> int:
+        widths = (len(levels) or self.buckets for levels in learned.values())
+        # Flags take a fraction of the room of numbers.
+        return 0 if self.method == "ordinal" else sum(widths) // 4
+
+    @property
+    def learns_from_cells(self) -> bool:
+        return self.method != "hash"
+
+    def learn(self, facts: Facts, name: str) -> Sequence[str]:
         if self.method == "hash":
             return ()
-        column = sheet.column(name)
-        levels = column.levels if column.type == "ordinal" else cells.levels_used(sheet[name])
+        column = facts.sheets.column(name)
+        levels = column.levels if column.type == "ordinal" else facts.levels_used(name)
         require(bool(levels), f"{name} has no values to learn from.")
         if self.method != "ordinal":
             require_few(len(levels), f"without group_levels or hashing, {name}")
@@ -61,11 +91,11 @@ class Encode(EachColumn[Sequence[str]]):
         unseen = cells.lost(sheet[name], codes)
         if self.unseen == "refuse":
             sheet.refuse(name, unseen, "which the fitted table did not have.")
-        levels = words.listing(map(words.quoted, cells.levels_used(sheet[name].filter(unseen))))
+        levels = _first(cells.as_text(sheet[name].filter(unseen).unique()))
         fate = {
             "onehot": "Such rows have 0 in every new column.",
             "dummy": f"Such rows have 0 in every new column, as {words.quoted(first)} does.",
             "ordinal": "Such rows get no rank, and count as missing.",
         }[self.method]
-        message = f"{name} has {levels}, which the fitted table did not. {fate}"
-        return sheet.noting("unseen_levels", "caution", [name], unseen, message)
+        rows = sheet.on_rows("unseen_levels", "caution", [name], unseen, fate)
+        return sheet.noted(_Unseen(**vars(rows), levels=levels))

@@ -11,6 +11,7 @@ import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.sheet import Sheet, require_few
+from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Names, Step, require
 from statwright.analysis.prepare.steps.combine import columns_of, opened
 from statwright.numerics.arrays import Floats
@@ -30,7 +31,10 @@ class Interact(Step[None]):
 
     def check(self) -> None:
         require(2 <= self.degree <= len(self.columns), "degree runs from 2 to the columns' number.")
-        require_few(sum(comb(len(self.columns), n) for n in range(2, self.degree + 1)), "it")
+        require_few(self.n_new_columns(None), "it")
+
+    def n_new_columns(self, learned: None) -> int:
+        return sum(comb(len(self.columns), n) for n in range(2, self.degree + 1))
 
     def apply(self, sheet: Sheet, learned: None) -> Sheet:
         sets = (one for n in range(2, self.degree + 1) for one in combinations(self.columns, n))
@@ -111,10 +115,13 @@ class Distance(Step[Places]):
             on_earth = len(point) == 2 and abs(point[0]) <= 90 and abs(point[1]) <= 360
             require(on_earth, f"the place {name} needs [latitude, longitude], in degrees.")
 
-    def fit(self, sheet: Sheet) -> Places:
+    learns = False
+
+    def fit(self, sheets: Sheets) -> Places:
         if self.places:
             return Places(list(self.places), *np.array(list(self.places.values())).T)
-        _, other, title = opened(sheet, self.file)
+        file = opened(sheets, self.file)
+        other, title = file.sheets.gathered(), file.title
         needed = columns_of(other, [self.label, self.latitude, self.longitude], title)
         require(not any(one.has_nulls() for one in needed), f"a place in {title} has a gap.")
         return Places(cells.as_text(needed[0]).to_list(), *self._degrees(other))

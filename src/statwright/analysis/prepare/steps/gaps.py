@@ -1,21 +1,28 @@
 """Steps that drop, mark and fill missing values."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from dataclasses import KW_ONLY, dataclass, replace
+from operator import add
+from typing import Any, Literal, Self
 from zlib import crc32
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.fills import Deck, Neighbours, Regression, Typical, interpolated
+from statwright.analysis.prepare.fills import Deck, Neighbours, Regression, Typical
+from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.series import Series
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet, shown
-from statwright.analysis.prepare.step import EachColumn, Names, Step, methods, require
+from statwright.analysis.prepare.sheets import Sheets
+from statwright.analysis.prepare.step import EachColumn, Names, Spread, Step, methods, require
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.numerics.arrays import DEFAULT_SEED, Flags, Floats
+from statwright.numerics.selection import uniforms
+
+_OF_SERIES = ("interpolate", "previous")
 
 
 class DropMissing(Step[Sequence[str]]):
@@ -40,13 +47,23 @@ class DropMissing(Step[Sequence[str]]):
         require(self.over is None or 0 <= self.over < 1, "over is a share from 0 to below 1.")
         require(self.over is None or self.how == "any", "it takes how or over, but not both.")
 
-    def fit(self, sheet: Sheet) -> Sequence[str]:
+    @property
+    def learns(self) -> bool:
+        return not self.columns or self.what == "columns"
+
+    def fit(self, sheets: Sheets) -> Sequence[str]:
         """The columns to look in, or those to drop."""
-        names = self.columns or sheet.names()
+        names = self.columns or sheets.names()
         if self.what == "rows":
             return names
-        gaps = (sheet[name].is_null().to_numpy() for name in names)
-        shares = np.array([np.average(gap, weights=sheet.weights) for gap in gaps])
+
+        def cases(sheet: Sheet) -> Floats:
+            weights = np.ones(len(sheet)) if sheet.weights is None else sheet.weights
+            gaps = (weights[sheet[name].is_null().to_numpy()].sum() for name in names)
+            return np.array([*gaps, weights.sum()])
+
+        counts = sheets.reduce(cases, add)
+        shares = counts[:-1] / counts[-1]
         return [name for name, drop in zip(names, self._past(shares), strict=True) if drop]
 
     def apply(self, sheet: Sheet, learned: Sequence[str]) -> Sheet:
@@ -66,8 +83,8 @@ class FlagMissing(EachColumn[None]):
 
     open_ended = True
 
-    def chosen(self, sheet: Sheet) -> list[str]:
-        return list(self.columns) or [name for name in sheet.names() if sheet[name].has_nulls()]
+    def chosen(self, sheets: Sheets) -> list[str]:
+        return list(self.columns) or list(filter(sheets.n_gaps, sheets.names()))
 
     def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
         return sheet.add([(f"{name}_missing", cells.indicator(sheet[name].is_null()))], after=name)
@@ -120,51 +137,82 @@ class Impute(EachColumn[Filler]):
         require(self.k > 0, "k must be 1 or more.")
         require(self.seed >= 0, "seed must be 0 or more.")
 
-    def chosen(self, sheet: Sheet) -> list[str]:
-        if self.columns or self.method not in ("mode", "random", "hotdeck", "previous"):
-            return super().chosen(sheet)
-        return sheet.filled("number", "category", "ordinal")
+    @property
+    def learns_from_cells(self) -> bool:
+        return self.method not in ("constant", *_OF_SERIES)
 
-    def learn(self, sheet: Sheet, name: str) -> Filler:
-        if self.method in ("constant", "interpolate", "previous"):
-            return Filler()
-        require(sheet[name].null_count() < len(sheet), f"{name} has no values to learn from.")
-        sheet = sheet.cases()
-        match self.method:
-            case "random" | "hotdeck":
-                together = self.chosen(sheet) if self.method == "hotdeck" else [name]
-                return Filler(deck=Deck.of(sheet, name, together, self.by))
-            case "regression" | "em":
-                fit = Regression.of(sheet, name, self.using, em=self.method == "em")
-                return Filler(regression=fit)
-            case "knn":
-                return Filler(neighbours=Neighbours.of(sheet, name, self.using))
-        return Filler(typical=Typical.of(sheet, name, self.method, self.by))
+    def chosen(self, sheets: Sheets) -> list[str]:
+        if self.columns or self.method not in ("mode", "random", "hotdeck", "previous"):
+            return super().chosen(sheets)
+        return sheets.filled("number", "category", "ordinal")
+
+    def fit(self, sheets: Sheets) -> Mapping[str, Filler]:
+        names = self.chosen(sheets)
+        if not self.learns_from_cells or not names:
+            return dict.fromkeys(names, Filler())
+        cases = sheets.cases()
+        for name in names:
+            require(cases.has_values(name), f"{name} has no values to learn from.")
+        if self.method == "mean" or self.method == "median" or self.method == "mode":
+            each = Typical.each_of(cases, names, self.method, self.by)
+            return {name: Filler(typical) for name, typical in zip(names, each, strict=True)}
+        return super().fit(cases)
+
+    def learn(self, facts: Facts, name: str) -> Filler:
+        if self.method in ("random", "hotdeck"):
+            together = facts.among if self.method == "hotdeck" else [name]
+            return Filler(deck=Deck.of(facts, name, together, self.by))
+        if self.method == "knn":
+            return Filler(neighbours=Neighbours.of(facts, name, self.using))
+        return Filler(regression=Regression.of(facts, name, self.using, em=self.method == "em"))
+
+    def by_piece(self, sheets: Sheets) -> bool:
+        return self.method not in _OF_SERIES
+
+    def spread(self, sheets: Sheets, learned: Mapping[str, Filler]) -> Spread:
+        names = list(filter(sheets.n_gaps, learned))
+        if not names:
+            return Spread(sheets.parts.map(lambda sheet: (sheet, sheet)))
+
+        def filled(both: tuple[Any, ...]) -> tuple[Sheet, Sheet]:
+            before, fills = both
+            after, none = before, np.zeros(len(before), dtype=np.bool_)
+            for at, name in enumerate(names):
+                after = self._filled(after, name, fills[str(at)], none)
+            return before, after
+
+        series = Series(names, self.along, self.by, hold=self.method == "previous")
+        return Spread(sheets.parts.beside(series.fills(sheets)).map(filled))
 
     def apply(self, sheet: Sheet, learned: Mapping[str, Filler]) -> Sheet:
         """Each column is filled from what was observed, and never from another's fills."""
         observed = sheet
         for name, filler in learned.items():
-            values, gaps = observed[name], observed[name].is_null().to_numpy()
-            if gaps.any():
-                fills, fell_back = self._fills(observed, name, filler, gaps)
-                if values.dtype.is_integer() and fills.dtype.is_float():
-                    fills = cells.whole_if_exact(fills)
-                sheet = sheet.rewrite(name, cells.filled(values, fills))
-                sheet = _reported(sheet, name, gaps, fell_back, self.method)
+            if (donors := filler.deck or filler.neighbours) and donors.sampled:
+                sheet = sheet.finding(donors.sampled.finding(name, "the donors are"))
+            if observed[name].has_nulls():
+                sheet = self._filled(sheet, name, *self._fills(observed, name, filler))
+            else:
+                none = np.zeros(len(sheet), dtype=np.bool_)
+                sheet = _reported(sheet, name, none, none, self.method)
         return sheet
+
+    def _filled(self, sheet: Sheet, name: str, fills: pl.Series, fell_back: Flags) -> Sheet:
+        values = sheet[name]
+        if values.dtype.is_integer() and fills.dtype.is_float():
+            # The rounding in a mean or a fit must not decide whether the column stays whole.
+            near = ((fills - fills.round()).abs() < 1e-9).fill_null(False)
+            fills = cells.whole_if_exact(fills.round().zip_with(near, fills))
+        sheet = sheet.rewrite(name, cells.filled(values, fills))
+        return _reported(sheet, name, values.is_null().to_numpy(), fell_back, self.method)
 
     def figures(self, learned: Filler) -> Mapping[str, Any]:
         return {self.method: learned.typical.values[-1]} if learned.typical and not self.by else {}
 
-    def _fills(
-        self, sheet: Sheet, name: str, filler: Filler, gaps: Flags
-    ) -> tuple[pl.Series, Flags]:
+    def _fills(self, sheet: Sheet, name: str, filler: Filler) -> tuple[pl.Series, Flags]:
         """A value for every row or one for all, and the rows that got one meant for any row."""
+        gaps = sheet[name].is_null().to_numpy()
         at, fell_back = np.flatnonzero(gaps), np.zeros(len(sheet), dtype=np.bool_)
-        if self.method in ("interpolate", "previous"):
-            hold = self.method == "previous"
-            return interpolated(sheet, name, self.along, self.by, hold=hold), fell_back
         if self.value is not None:
             return self._constant(sheet, name, self.value), fell_back
         if filler.typical and not self.by:
@@ -175,7 +223,7 @@ class Impute(EachColumn[Filler]):
         elif filler.deck:
             # With the same draws in every column, a row takes all that it lacks from one donor.
             stream = crc32(name.encode()) if self.method == "random" else 0
-            draws = np.random.default_rng([self.seed, stream]).random(len(sheet))[at]
+            draws = uniforms([self.seed, stream], sheet.first, len(sheet))[at]
             fills, fell_back[at] = filler.deck.fills(rows, name, self.by, draws)
         elif filler.regression:
             fills, fell_back[at] = filler.regression.fills(rows)
@@ -185,9 +233,10 @@ class Impute(EachColumn[Filler]):
         return fills.gather(np.maximum(np.cumsum(gaps) - 1, 0)), fell_back
 
     def _constant(self, sheet: Sheet, name: str, value: Cell) -> pl.Series:
-        if sheet[name].null_count() == len(sheet) and not isinstance(value, str):
-            return pl.Series([value])
         fill, column = cells.like([value], sheet[name]), sheet.column(name)
+        typed = cells.has_values(sheet[name]) or column.levels or column.type == "date"
+        if not typed and not isinstance(value, str):
+            return pl.Series([value])
         require(not fill.has_nulls(), f"{name} is {column.kind}, and {shown(value)} is not.")
         ranked = column.type != "ordinal" or fill[0] in column.levels
         require(ranked, f"{name} is an ordinal, and {shown(value)} is none of its levels.")
@@ -201,11 +250,25 @@ def _reported(sheet: Sheet, name: str, gaps: Flags, fell_back: Flags, method: st
     message = f"{name} had no group or predictor to go by, and was filled from all fitted rows."
     sheet = sheet.noting("filled_from_all", "note", [name], fell_back, message)
     done, weights = gaps & ~left, sheet.weights
-    if not (count := int(np.count_nonzero(done) if weights is None else weights[done].sum())):
-        return sheet
-    message = (
-        f"{words.counted(count, 'gap')} in {name} got a single fill ({method}). That understates "
-        "uncertainty, as later analyses take such values for observed ones. For intervals that "
-        "allow for the gaps, leave them and use regress --missing impute."
-    )
-    return sheet.finding(Finding("single_imputation", "caution", message, (name,), count))
+    count = int(np.count_nonzero(done) if weights is None else weights[done].sum())
+    return sheet.noted(_Filled(name, method, count))
+
+
+@dataclass(frozen=True)
+class _Filled:
+    name: str
+    method: str
+    count: int
+
+    def merge(self, later: Self) -> Self:
+        return replace(self, count=self.count + later.count)
+
+    def finding(self) -> Finding | None:
+        if not self.count:
+            return None
+        message = (
+            f"{words.counted(self.count, 'gap')} in {self.name} got a single fill ({self.method}). "
+            "That understates uncertainty, as later analyses take such values for observed ones. "
+            "For intervals that allow for the gaps, leave them and use regress --missing impute."
+        )
+        return Finding("single_imputation", "caution", message, (self.name,), self.count)

@@ -1,21 +1,21 @@
 """Steps that change what values stand for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY
-from typing import Literal
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.learning import Facts
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, require
 from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core import words
 from statwright.core.findings import Finding
-from statwright.numerics.arrays import count_codes
-from statwright.table.series import label_of, to_array
+from statwright.table.series import label_of
 
 
 def _spelled(given: Sequence[Cell], values: pl.Series) -> list[str]:
@@ -30,12 +30,24 @@ def _spelled(given: Sequence[Cell], values: pl.Series) -> list[str]:
     return [own or text for own, text in zip(cells.as_text(typed), texts, strict=True)]
 
 
+@dataclass(frozen=True)
+class _Absent:
+    name: str
+    values: Sequence[str]
+
+    def merge(self, later: Self) -> Self:
+        return replace(self, values=list(filter(set(later.values).__contains__, self.values)))
+
+    def finding(self) -> Finding | None:
+        if not self.values:
+            return None
+        absent = words.listing(map(words.quoted, self.values), last="or")
+        return Finding("absent_value", "note", f"{self.name} has no {absent}.", (self.name,))
+
+
 def _noting_absent(sheet: Sheet, name: str, wanted: Sequence[str]) -> Sheet:
     found = pl.Series(wanted).is_in(cells.as_text(sheet[name].unique()).implode())
-    if found.all():
-        return sheet
-    absent = words.listing(map(words.quoted, pl.Series(wanted).filter(~found)), last="or")
-    return sheet.finding(Finding("absent_value", "note", f"{name} has no {absent}.", (name,)))
+    return sheet.noted(_Absent(name, pl.Series(wanted).filter(~found).to_list()))
 
 
 def _replaced(sheet: Sheet, name: str, new: Mapping[str, str], other: str | None) -> Sheet:
@@ -94,12 +106,14 @@ class GroupLevels(InPlace[Sequence[str]]):
         members = [label_of(old) for group in (self.groups or {}).values() for old in group]
         require(len(set(members)) == len(members), "a level is in two of the groups.")
 
-    def learn(self, sheet: Sheet, name: str) -> Sequence[str]:
+    @property
+    def learns_from_cells(self) -> bool:
+        return not self.groups
+
+    def learn(self, facts: Facts, name: str) -> Sequence[str]:
         if self.groups:
             return ()
-        labels = cells.as_labels(sheet[name])
-        levels = cells.levels_of(labels)
-        counts = count_codes(to_array(labels).astype(np.intp), len(levels), sheet.weights)
+        levels, counts = facts.level_counts(name)
         commonest = np.argsort(-counts, kind="stable")[: self.top]
         return levels.gather(commonest[counts[commonest] >= (self.min_count or 1)]).to_list()
 
@@ -128,12 +142,12 @@ class OrderLevels(InPlace[Sequence[str]]):
     def check(self) -> None:
         require(bool(self.levels) != bool(self.by), "it needs either levels or by.")
 
-    def learn(self, sheet: Sheet, name: str) -> Sequence[str]:
+    def learn(self, facts: Facts, name: str) -> Sequence[str]:
         if self.by == "frequency":
-            return GroupLevels(min_count=1).learn(sheet, name)
+            return GroupLevels(min_count=1).learn(facts, name)
         if self.by == "alphabet":
-            return cells.levels_used(cells.as_text(sheet[name]))
-        return list(dict.fromkeys(_spelled(self.levels, sheet[name])))
+            return cells.in_default_order(facts.levels_used(name))
+        return list(dict.fromkeys(_spelled(self.levels, facts.sheets.blank[name])))
 
     def change(self, sheet: Sheet, name: str, learned: Sequence[str]) -> Sheet:
         labels = cells.as_labels(sheet[name])

@@ -8,14 +8,14 @@ import numpy as np
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.fills import Regression
+from statwright.analysis.prepare.learning import Facts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import EachColumn, InPlace, Names, methods, require
 from statwright.analysis.prepare.steps.bins import EDGES, MOST_BINS, placed
 from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
 from statwright.numerics.fences import FENCES, THRESHOLDS
-from statwright.numerics.quantiles import median
-from statwright.numerics.tally import Tally
+from statwright.numerics.reshaping import bin_ends
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,14 @@ class Outliers(EachColumn[Limits]):
         } & self.given.keys()
         require(not both, "it takes a method or fences of your own, but not both.")
 
-    def learn(self, sheet: Sheet, name: str) -> Limits:
-        if (self.lower, self.upper) != (-inf, inf):
+    @property
+    def learns_from_cells(self) -> bool:
+        return (self.lower, self.upper) == (-inf, inf)
+
+    def learn(self, facts: Facts, name: str) -> Limits:
+        if not self.learns_from_cells:
             return Limits(self.lower, self.upper)
-        fences = FENCES[self.method](sheet.tally(name), self.threshold or THRESHOLDS[self.method])
+        fences = FENCES[self.method](facts.tally(name), self.threshold or THRESHOLDS[self.method])
         require(
             not fences.flat,
             f"over half of {name} is one value, so {self.method} would take most others for "
@@ -118,22 +122,13 @@ class Smooth(InPlace[Smoother]):
         )
         require(bool(apart), "it needs columns, none of which is also in using.")
 
-    def learn(self, sheet: Sheet, name: str) -> Smoother:
+    def learn(self, facts: Facts, name: str) -> Smoother:
         if self.method == "regression":
-            return Smoother(regression=Regression.of(sheet.cases(), name, self.using, em=False))
-        tally = sheet.tally(name)
+            cases = Facts(facts.sheets.cases())
+            return Smoother(regression=Regression.of(cases, name, self.using, em=False))
+        tally = facts.tally(name)
         edges = EDGES[self.binning](tally, self.bins)
-        cuts = np.searchsorted(tally.values, edges[1:-1])
-        parts = map(Tally, np.split(tally.values, cuts), np.split(tally.counts, cuts))
-        ends = [self._ends(part, edges[i : i + 2]) for i, part in enumerate(parts)]
-        return Smoother(bins=Levelled(edges, *np.array(ends).T))
-
-    def _ends(self, part: Tally, edges: Floats) -> Floats:
-        """A bin that was empty when fitted goes by its edges."""
-        part = part if len(part) else Tally.of(edges)
-        if self.method == "boundary":
-            return part.values[[0, -1]]
-        return np.full(2, part.moments.mean if self.method == "mean" else median(part))
+        return Smoother(bins=Levelled(edges, *bin_ends(tally, edges, self.method)))
 
     def change(self, sheet: Sheet, name: str, learned: Smoother) -> Sheet:
         numbers = sheet.numbers(name)

@@ -1,24 +1,36 @@
 """Steps that make a table of another shape."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
-from itertools import combinations
+from functools import partial
+from itertools import combinations, pairwise
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.frames import Frames, chained, reduced
+from statwright.analysis.prepare.grouping import grouped
+from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.ordering import arranged, starts_of_groups
 from statwright.analysis.prepare.sheet import Sheet, require_few
-from statwright.analysis.prepare.step import Names, Step, require
+from statwright.analysis.prepare.sheets import Sheets
+from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import concatenated
-from statwright.analysis.prepare.summaries import Statistic, summarised
-from statwright.table.groups import first_rows, nested
+from statwright.analysis.prepare.steps.rows import kept_in_parts
+from statwright.analysis.prepare.summaries import Statistic
+from statwright.numerics.parted.parts import Parts
 from statwright.table.series import to_array
 
 _MOST_CROSSED = 8
+_SLOT = "\0slot"
 
 
-class Pivot(Step[Sequence[str]]):
+def _neither(first: None, later: None) -> None:
+    """Merges the outcomes of a pass that only looks for cells to refuse."""
+
+
+class Pivot(Across[Sequence[str]]):
     """Make a column for each level of ``names``, and a row for each combination of ``by``.
 
     By default ``by`` is all other columns. Several rows for one cell need a ``statistic``.
@@ -33,34 +45,53 @@ class Pivot(Step[Sequence[str]]):
 
     moves_rows = needs_cases = open_ended = True
 
-    def fit(self, sheet: Sheet) -> Sequence[str]:
-        levels = cells.levels_used(sheet[self.names])
+    def fit(self, sheets: Sheets) -> Sequence[str]:
+        levels = Facts(sheets).levels_used(self.names)
         require_few(len(levels), f"the levels of {self.names}")
         return levels
 
-    def apply(self, sheet: Sheet, learned: Sequence[str]) -> Sheet:
-        by = self.by or list(sheet.without([self.names, self.values]).columns)
-        places = to_array(cells.recast(cells.as_labels(sheet[self.names]), learned))
-        sheet.refuse(self.names, places < 0, "for which there is no column.")
-        groups = sheet.groups(by)
-        slots = nested(groups, places.astype(np.intp))
-        firsts = first_rows(slots)
-        if self.statistic is None:
+    def spread(self, sheets: Sheets, learned: Sequence[str]) -> Spread:
+        by = self.by or list(sheets.blank.without([self.names, self.values]).columns)
+
+        def slotted(sheet: Sheet) -> Sheet:
+            labels = cells.recast(cells.as_labels(sheet[self.names]), learned)
+            sheet.refuse(self.names, labels.is_null().to_numpy(), "for which there is no column.")
+            return sheet.only([*by, self.names, self.values]).put(_SLOT, labels)
+
+        narrow = sheets.mapped(slotted)
+        long = grouped(narrow, [*by, _SLOT], [(self.values, self.statistic or "first")])
+        if self.statistic is None and len(long) < len(sheets):
             why = "as does an earlier row of its group. Give a statistic, or more columns in by."
-            sheet.refuse(self.names, firsts[slots] != np.arange(len(sheet)), why)
-        values = summarised(sheet, self.values, self.statistic or "first", slots)
-        wide = sheet.only(by).take(first_rows(groups)).renumbered()
-        grid = np.full((len(learned), len(wide)), len(values))
-        grid[places[firsts].astype(np.intp), groups[firsts]] = np.arange(len(values))
-        none = 0 if self.statistic in ("count", "distinct") else None
-        values = values.extend_constant(none, 1)
-        return wide.add(
-            (self.prefix + level, values.gather(at))
-            for level, at in zip(learned, grid, strict=True)
+            flagged = narrow.parts.beside(kept_in_parts(narrow, [*by, _SLOT], "first"))
+            reduced(flagged.map(lambda both: both[0].refuse(self.names, ~both[1], why)), _neither)
+        keys, kept = long.blank.columns[: len(by)], sheets.blank.only(by)
+        rows = sheets.budget.rows(len(by) + len(learned))
+
+        def widened(frame: pl.DataFrame) -> Iterator[Sheet]:
+            starts = np.flatnonzero(starts_of_groups(frame, keys))[rows::rows].tolist()
+            for start, stop in pairwise([0, *starts, len(frame)]):
+                yield self._wide(kept, frame[start:stop], learned)
+
+        self._wide(kept, long.blank, learned)
+        whole = long.parts if long.parts.count == 1 else arranged(long, keys)
+        wide = sheets.replaced(whole.map(widened))
+        return Spread.anew(sheets, wide.parts.map(lambda sheet: sheet.renumbered(sheet.first)))
+
+    def _wide(self, kept: Sheet, long: pl.DataFrame, levels: Sequence[str]) -> Sheet:
+        """From a row for each cell, in order: its keys, its level, its size and its value."""
+        *keys, slot, _, value = long.columns
+        starts = starts_of_groups(long, keys)
+        grid = np.full((len(levels), int(starts.sum())), len(long))
+        grid[to_array(long[slot]).astype(np.intp), np.cumsum(starts) - 1] = np.arange(len(long))
+        values = long[value].extend_constant(
+            0 if self.statistic in ("count", "distinct") else None, 1
+        )
+        return kept.holding(long.filter(starts), np.flatnonzero(starts)).add(
+            (self.prefix + level, values.gather(at)) for level, at in zip(levels, grid, strict=True)
         )
 
 
-class Unpivot(Step[None]):
+class Unpivot(Across[None]):
     """Turn columns into rows: their names go in ``names``, and their cells in ``values``."""
 
     columns: Names
@@ -70,18 +101,25 @@ class Unpivot(Step[None]):
 
     moves_rows = True
 
-    def apply(self, sheet: Sheet, learned: None) -> Sheet:
+    def spread(self, sheets: Sheets, learned: None) -> Spread:
+        full = list(map(sheets.has_values, self.columns))
+        n_cells = len(self.columns) * (len(sheets.columns) - len(self.columns) + 2)
+        pieces = sheets.split(sheets.budget.rows(n_cells)).parts
+        return Spread.anew(sheets, pieces.map(partial(self._long, full)))
+
+    def _long(self, full: Sequence[bool], sheet: Sheet) -> Sheet:
         n, width = len(sheet), len(self.columns)
         row, column = np.divmod(np.arange(n * width), width)
-        stacked = concatenated(sheet.only([]), self.values, [(sheet, c) for c in self.columns])
+        parts = [(sheet, name) for name in self.columns]
+        stacked = concatenated(sheet.only([]), self.values, parts, full)
         stacked = stacked.rewrite(self.values, stacked[self.values].gather(column * n + row))
-        long = sheet.without(self.columns).take(row).renumbered()
+        long = sheet.without(self.columns).take(row).renumbered(sheet.first * width)
         names = pl.Series(self.columns, dtype=pl.Enum(self.columns)).gather(column)
         long = long.add([(self.names, names)]).copied(self.values, stacked, self.values)
-        return long.finding(*stacked.findings[len(sheet.findings) :])
+        return long.noted(*stacked.notes)
 
 
-class Aggregate(Step[None]):
+class Aggregate(Across[None]):
     """Make a row for each group, with its size ``n`` and statistics as ``{kg = ["mean"]}``."""
 
     by: Names = ()
@@ -91,20 +129,20 @@ class Aggregate(Step[None]):
 
     moves_rows = needs_cases = True
 
-    def apply(self, sheet: Sheet, learned: None) -> Sheet:
-        return self._grouped(sheet, self.by)
+    def spread(self, sheets: Sheets, learned: None) -> Spread:
+        return Spread.anew(sheets, self._grouped(sheets, self.by))
 
-    def _grouped(self, sheet: Sheet, by: Names) -> Sheet:
-        groups = sheet.groups(by)
-        result = sheet.only(by).take(first_rows(groups)).renumbered()
-        sizes = pl.Series(np.bincount(groups))
-        # Declared, so that no verb takes the groups for a table of counts.
-        result = result.add([(self.count, sizes)]).put(self.count, sizes, declared=True)
-        return result.add(
-            (f"{name}_{statistic}", summarised(sheet, name, statistic, groups))
-            for name, statistics in (self.statistics or {}).items()
-            for statistic in statistics
-        )
+    def _grouped(self, sheets: Sheets, by: Names) -> Parts[Sheet]:
+        wanted = [(name, one) for name, some in (self.statistics or {}).items() for one in some]
+        kept = sheets.blank.only(by)
+
+        def named(first: int, frame: pl.DataFrame) -> Sheet:
+            result, sizes = kept.holding(frame, np.arange(len(frame))).renumbered(first), frame["n"]
+            # Declared, so that no verb takes the groups for a table of counts.
+            result = result.add([(self.count, sizes)]).put(self.count, sizes, declared=True)
+            return result.add(("_".join(one), frame[str(at)]) for at, one in enumerate(wanted))
+
+        return grouped(sheets, by, wanted).placed(named)
 
 
 class Subtotals(Aggregate):
@@ -120,26 +158,38 @@ class Subtotals(Aggregate):
     def check(self) -> None:
         require(0 < len(self.by) <= _MOST_CROSSED, f"by needs 1 to {_MOST_CROSSED} columns.")
 
-    def apply(self, sheet: Sheet, learned: None) -> Sheet:
-        levels = {}
-        for name in self.by:
-            labels = cells.as_labels(sheet[name])
-            taken = (labels.cast(pl.String) == self.label).fill_null(False).to_numpy()
-            sheet.refuse(name, taken, "which is the label of the totals. Give another label.")
-            levels[name] = [*cells.levels_used(labels), self.label]
+    def spread(self, sheets: Sheets, learned: None) -> Spread:
+        facts = Facts(sheets, self.by)
+        levels = {name: [*facts.levels_used(name), self.label] for name in self.by}
+        if any(self.label in known[:-1] for known in levels.values()):
+            sheets.reduce(self._refuse_label, _neither)
         sizes = range(len(self.by), -1, -1)
         subsets = [subset for size in sizes for subset in combinations(self.by, size)]
         parts = [
-            self._labelled(self._grouped(sheet, subset), levels)
+            self._grouped(sheets, subset).map(partial(self._labelled, levels=levels))
             for subset in subsets
             if self.cube or subset == self.by[: len(subset)]
         ]
-        whole = parts[0].only([]).take(np.full(sum(map(len, parts)), -1))
-        for name in parts[0].columns:
-            whole = concatenated(whole, name, [(part, name) for part in parts])
-        totals = [whole[name].cast(pl.String).eq_missing(self.label) for name in self.by]
-        keys = [k for n, t in zip(self.by, totals, strict=True) for k in (t, whole.groups([n]))]
-        return whole.take(np.lexsort(np.array(keys)[::-1])).renumbered()
+        blank = Sheets.of(parts[0]).blank
+
+        def framed(sheet: Sheet) -> pl.DataFrame:
+            keys = {}
+            for place, name in enumerate(self.by):
+                keys[f"total{place}"] = sheet[name].eq_missing(self.label)
+                keys[f"key{place}"] = sheet[name]
+            return sheet.only(blank.columns).frame().with_columns(**keys)
+
+        def restored(first: int, frame: pl.DataFrame) -> Sheet:
+            return blank.holding(frame, np.arange(len(frame))).renumbered(first)
+
+        rows = Frames.stored(chained(*(some.map(framed) for some in parts)))
+        rows = Frames.stored(arranged(rows, rows.blank.columns[len(blank.columns) :]))
+        return Spread.anew(sheets, rows.placed(restored))
+
+    def _refuse_label(self, sheet: Sheet) -> None:
+        for name in self.by:
+            taken = (cells.as_text(sheet[name]) == self.label).fill_null(False).to_numpy()
+            sheet.refuse(name, taken, "which is the label of the totals. Give another label.")
 
     def _labelled(self, part: Sheet, levels: Mapping[str, Sequence[str]]) -> Sheet:
         total = pl.repeat(self.label, len(part), eager=True)

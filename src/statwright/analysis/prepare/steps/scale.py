@@ -1,7 +1,7 @@
 """Steps that rescale, round and transform numbers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from decimal import Decimal
 from math import isfinite
 from typing import Any, Literal
@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.learning import Facts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, methods, require
 from statwright.core import words
@@ -37,15 +38,15 @@ class Scale(InPlace[Standard]):
         rising = len(self.range) == 2 and self.range[0] < self.range[1]
         require(rising, "range takes a low and a high end, such as [-1, 1].")
 
-    def learn(self, sheet: Sheet, name: str) -> Standard:
-        moments = sheet.moments(name)
+    def learn(self, facts: Facts, name: str) -> Standard:
+        moments = facts.moments(name)
         low, high = moments.min, moments.max
         if self.method == "zscore":
             centre, scale = moments.mean, moments.sd if high > low else 0.0
         elif self.method == "minmax":
             centre, scale = low, high - low
         elif self.method == "robust":
-            q1, centre, q3 = quantiles(sheet.tally(name), [0.25, 0.5, 0.75]).tolist()
+            q1, centre, q3 = quantiles(facts.tally(name), [0.25, 0.5, 0.75]).tolist()
             scale = q3 - q1
         else:
             digits = Decimal(repr(max(-low, high))).adjusted() + 1
@@ -108,13 +109,20 @@ class Transform(InPlace[float | None]):
         usable = self.base is None or (0 < self.base < np.inf and self.base != 1)
         require(usable, "base must be above 0, and not 1.")
 
-    def learn(self, sheet: Sheet, name: str) -> float | None:
-        if self.power is not None or self.method in ("log", "sqrt"):
+    @property
+    def learns_from_cells(self) -> bool:
+        return self.power is None and self.method not in ("log", "sqrt")
+
+    def learn(self, facts: Facts, name: str) -> float | None:
+        if not self.learns_from_cells:
             return self.power
-        tally = sheet.put(name, cells.from_floats(self._in_domain(sheet, name))).tally(name)
+        shifted = facts.sheets.held.map(
+            lambda sheet: sheet.put(name, cells.from_floats(self._in_domain(sheet, name)))
+        )
+        tally = Facts(replace(facts.sheets, held=shifted)).tally(name)
         require(len(tally) > 1, f"{name} has only one value, from which no λ can be learned.")
         power = likeliest_power(tally, signed=self.method == "yeojohnson")
-        low, high = self._applied(tally.values[[0, -1]], power).tolist()
+        low, high = self._applied(np.array([tally.low, tally.high]), power).tolist()
         require(
             high - low > 1e-9 * max(-low, high),
             f"with λ = {words.number(power)}, rounding would make the values of {name} all but "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import KW_ONLY
+from functools import reduce
 from typing import Literal
 
 import polars as pl
@@ -103,7 +104,7 @@ class Mojibake(_Mend):
 def _with_parts(sheet: Sheet, column: str, into: Names, parts: pl.Series, why: str) -> Sheet:
     pieces = [_without_blanks(part.str.strip_chars()) for part in parts.struct.unnest()]
     sheet = sheet.noting("no_match", "note", [column], cells.lost(sheet[column], pieces[-1]), why)
-    return sheet.add(zip(into, map(cells.as_labels_if_few, pieces), strict=True), after=column)
+    return reduce(Sheet.labelled_if_few, into, sheet.add(zip(into, pieces, strict=True), column))
 
 
 class Split(Step[None]):

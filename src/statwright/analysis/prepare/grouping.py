@@ -1,0 +1,151 @@
+"""Statistics within the groups of a whole table, exact however large a group is and however many.
+
+Beyond memory, each piece gives a few partial rows for each of its groups, and those are merged.
+Medians, modes and distinct counts take theirs from a sort of the counts of each group's values.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.prepare.frames import Frame, Frames, chained
+from statwright.analysis.prepare.ordering import aggregated, merged, totals, with_ranks
+from statwright.analysis.prepare.sheet import Sheet
+from statwright.analysis.prepare.sheets import Sheets
+from statwright.analysis.prepare.summaries import Statistic, formula, held, operand, summarised
+from statwright.core.progress import in_threads
+from statwright.numerics.parted.parts import Parts
+from statwright.table.groups import first_rows
+from statwright.table.memory import THREADED_ROWS
+
+Wanted = Sequence[tuple[str, Statistic]]
+_BY_SORTING = ("median", "mode", "distinct")
+_N = pl.col("n")
+
+
+@dataclass(frozen=True)
+class _Figure:
+    """A wanted statistic. Its partial columns have names that start with ``key``."""
+
+    key: str
+    name: str
+    statistic: Statistic
+    blank: Sheet
+
+    def _column(self, part: str = "") -> pl.Expr:
+        return pl.col(self.key + part)
+
+    def _formula(self) -> pl.Expr:
+        return formula(self.blank, self.name, self.statistic, self._column()).alias(self.key)
+
+    def partials(self) -> Iterator[pl.Expr]:
+        if self.statistic not in ("mean", "sd", "variance"):
+            yield self._formula()
+            return
+        # Counted from one of the values, so that digits which all share are not lost.
+        value, origin = self._column(), self._column().drop_nulls().first()
+        yield origin.alias(self.key)
+        yield value.count().cast(pl.Float64).alias(f"{self.key}n")
+        yield (value - origin).mean().alias(f"{self.key}offset")
+        yield (value - origin).var(ddof=0).alias(f"{self.key}spread")
+
+    def from_counts(self, keys: Sequence[str], ranked: Frame) -> Frame:
+        """Partial rows from each "value" with its count "n", in order within its group."""
+        value = pl.col("value")
+        if self.statistic == "median":
+            before, size = pl.col("before"), pl.col("size")
+            middle = (before <= size // 2) & (before + _N > (size - 1) // 2)
+            return ranked.filter(middle).select(*keys, value.alias(self.key))
+        if self.statistic == "distinct":
+            return aggregated(ranked, keys, [pl.len().cast(pl.Int64).alias(self.key)])
+        commonest = _commonest(value, _N).alias(self.key)
+        return aggregated(ranked, keys, [commonest, _N.max().alias(f"{self.key}n")])
+
+    def merger(self) -> pl.Expr:
+        if self.statistic in ("count", "distinct"):
+            return self._column().sum()
+        if self.statistic == "mode":
+            return _commonest(self._column(), self._column("n"))
+        if self.statistic not in ("mean", "sd", "variance"):
+            return self._formula()
+        origin, n = self._column().drop_nulls().first(), self._column("n")
+        offsets = self._column() - origin + self._column("offset")
+        offset = (offsets * (n / n.sum())).sum()
+        if self.statistic == "mean":
+            return (origin + offset).alias(self.key)
+        squares = (n * (self._column("spread") + (offsets - offset) ** 2)).sum()
+        variance = pl.when(n.sum() > 1).then(squares / (n.sum() - 1))
+        return (variance.sqrt() if self.statistic == "sd" else variance).alias(self.key)
+
+
+def _commonest(value: pl.Expr, count: pl.Expr) -> pl.Expr:
+    return value.filter(count == count.max()).sort().first()
+
+
+def key_columns(sheet: Sheet, by: Sequence[str]) -> dict[str, pl.Series]:
+    return {f"key{place}": sheet[name] for place, name in enumerate(by)}
+
+
+def grouped(sheets: Sheets, by: Sequence[str], wanted: Wanted) -> Frames:
+    """A row for each group, in order: its keys, its size "n", and the statistics from "0" on."""
+    if sheets.in_memory:
+        return Frames.stored(sheets.parts.map(partial(_in_memory, by, wanted)))
+    keys = list(key_columns(sheets.blank, by))
+    figures = [_Figure(str(at), *one, sheets.blank) for at, one in enumerate(wanted)]
+    plain = [figure for figure in figures if figure.statistic not in _BY_SORTING]
+
+    def partials(sheet: Sheet) -> Frame:
+        operands = {one.key: operand(sheet, one.name, one.statistic) for one in plain}
+        frame = pl.DataFrame({**key_columns(sheet, by), **operands, "n": np.ones(len(sheet), int)})
+        return aggregated(frame, keys, [_N.sum(), *(e for one in plain for e in one.partials())])
+
+    sources = [Frames.stored(sheets.parts.map(partials))]
+    sources += [_sorted(sheets, by, one) for one in figures if one.statistic in _BY_SORTING]
+    blank = pl.concat([source.blank for source in sources], how="diagonal")
+    parts = chained(*(source.parts for source in sources))
+    padded = parts.map(lambda frame: pl.concat([blank, frame], how="diagonal"))
+    every = replace(
+        sources[0], parts=padded, sizes=[n for one in sources for n in one.sizes], blank=blank
+    )
+
+    def checked(frame: Frame) -> Frame:
+        return frame.with_columns(
+            held(frame[f.key], f.name, f.statistic).alias(f.key) for f in figures
+        )
+
+    return Frames.stored(
+        merged(every, keys, [_N.sum(), *(f.merger() for f in figures)]).map(checked)
+    )
+
+
+def _sorted(sheets: Sheets, by: Sequence[str], figure: _Figure) -> Frames:
+    def values(sheet: Sheet) -> Frame:
+        value = operand(sheet, figure.name, figure.statistic)
+        frame = pl.DataFrame({**key_columns(sheet, by), "value": value}).drop_nulls("value")
+        return frame.with_columns(n=np.ones(len(frame), np.int64))
+
+    keys = list(key_columns(sheets.blank, by))
+    counts = totals(sheets.parts.map(values), [*keys, "value"], _N.sum())
+    ranked: Parts[Frame] = (
+        with_ranks(counts, keys) if figure.statistic == "median" else counts.parts
+    )
+    return Frames.stored(ranked.map(partial(figure.from_counts, keys)))
+
+
+def _in_memory(by: Sequence[str], wanted: Wanted, sheet: Sheet) -> Frame:
+    groups = sheet.groups(by) if by else None
+    found = in_threads(
+        lambda one: summarised(sheet, *one, groups),
+        wanted,
+        "Summarising",
+        worthwhile=len(sheet) >= THREADED_ROWS,
+    )
+    figures = {str(at): values for at, values in enumerate(found)}
+    if groups is None:
+        return pl.DataFrame({"n": [len(sheet)], **figures}).head(min(len(sheet), 1))
+    firsts = first_rows(groups)
+    keys = {key: values.gather(firsts) for key, values in key_columns(sheet, by).items()}
+    return pl.DataFrame({**keys, "n": np.bincount(groups), **figures})

@@ -1,0 +1,239 @@
+"""A whole table as the steps of a recipe pass it on: one sheet in memory, or many in parts."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from operator import add
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.prepare import cells, frames
+from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
+from statwright.core.budget import Budget
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
+from statwright.core.lazy import lazy
+from statwright.numerics.arrays import Ints
+from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
+from statwright.table.column import Column, ColumnType
+from statwright.table.design import design_columns, design_findings
+from statwright.table.memory import MemoryEngine
+from statwright.table.parted import engine_of
+from statwright.table.table import Source, Table
+
+T = TypeVar("T")
+# Text takes several times the room of numbers.
+_WELL_WITHIN = 8
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The columns as a ``blank`` sheet, the rows of each piece, and the gaps of each column."""
+
+    blank: Sheet
+    sizes: list[int]
+    gaps: Mapping[str, int]
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> "Outline":
+        gaps = {name: values.null_count() for name, values in sheet.values.items()}
+        return cls(_afresh(sheet.head(0), 0, partial=sheet.partial), [len(sheet)], gaps)
+
+    def merge(self, later: "Outline") -> "Outline":
+        gaps = {name: count + later.gaps.get(name, 0) for name, count in self.gaps.items()}
+        return Outline(self.blank, self.sizes + later.sizes, gaps)
+
+
+def _afresh(sheet: Sheet, first: int, *, partial: bool) -> Sheet:
+    return replace(sheet, origin=None, notes=(), guessed=frozenset(), first=first, partial=partial)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheets:
+    """Pieces that agree on their columns. ``open`` reads a further table, such as one to join."""
+
+    held: Parts[Sheet]
+    outline: Outline
+    open: "Callable[[Any, str | None], Opened] | None" = field(default=None, kw_only=True)
+
+    @classmethod
+    def of(cls, parts: Parts[Sheet]) -> Self:
+        return cls(parts, frames.reduced(parts.map(Outline.of), Outline.merge))
+
+    @classmethod
+    def whole(cls, sheet: Sheet) -> Self:
+        return cls(Parts.whole(sheet), Outline.of(sheet))
+
+    @classmethod
+    def of_table(cls, table: Table, counts: str | None = None) -> Self:
+        pieces = table.pieces().map(lambda piece: Sheet.of(piece, counts))
+        return cls.of(pieces.stored() if pieces.backend is IN_MEMORY else pieces)
+
+    def replaced(self, parts: Parts[Iterable[Sheet]]) -> Self:
+        """With the pieces that these parts yield, stored."""
+        held, outline = frames.kept(parts, Outline.of, Outline.merge)
+        return replace(self, held=held, outline=outline)
+
+    def mapped(self, function: Callable[[Sheet], Sheet]) -> Self:
+        """The function must give every piece the same columns."""
+        return self.replaced(self.parts.map(lambda sheet: [function(sheet)]))
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    @lazy
+    def starts(self) -> Ints:
+        """How many rows come before each piece, and last how many there are."""
+        return np.cumsum([0, *self.outline.sizes])
+
+    @lazy
+    def parts(self) -> Parts[Sheet]:
+        starts, partial = self.starts, not self.in_memory
+        return self.held.map_numbered(lambda at, s: _afresh(s, int(starts[at]), partial=partial))
+
+    @property
+    def in_memory(self) -> bool:
+        return self.held.backend is IN_MEMORY
+
+    @property
+    def budget(self) -> Budget:
+        return self.held.backend.budget
+
+    @property
+    def blank(self) -> Sheet:
+        return replace(self.outline.blank, partial=not self.in_memory)
+
+    @property
+    def columns(self) -> Mapping[str, Column]:
+        return self.outline.blank.columns
+
+    def column(self, name: str) -> Column:
+        return self.outline.blank.column(name)
+
+    def n_gaps(self, name: str) -> int:
+        return self.outline.gaps[self.column(name).name]
+
+    def has_values(self, name: str) -> bool:
+        return self.n_gaps(name) < len(self)
+
+    def names(self, *types: ColumnType) -> list[str]:
+        return self.outline.blank.names(*types)
+
+    def filled(self, *types: ColumnType) -> list[str]:
+        """Those of ``names`` that have a value."""
+        return list(filter(self.has_values, self.names(*types)))
+
+    def reduce(self, step: Callable[[Sheet], T], merge: Callable[[T, T], T]) -> T:
+        return frames.reduced(self.parts.map(step), merge)
+
+    def last_row(self) -> int:
+        return self.reduce(lambda sheet: int(sheet.rows.max(initial=0)), max)
+
+    def head(self, n: int) -> "Sheets":
+        """Up to that many of the first piece's rows, in memory."""
+        return Sheets.whole(self.parts.map(lambda sheet: sheet.head(n)).gather(only=[0])[0])
+
+    def gathered(self) -> Sheet:
+        """All rows at once, if there is room."""
+        self.budget.afford(_bytes_of(self), f"all {len(self):,} rows")
+        return end_to_end(self.parts.gather())
+
+    def split(self, rows: int) -> Self:
+        """In pieces of at most that many rows."""
+        if max(self.outline.sizes) <= rows:
+            return self
+        return self.repeated(lambda sheet: (sheet, np.ones(len(sheet), np.intp)), rows)
+
+    def repeated(self, copies: Callable[[Sheet], tuple[Sheet, Ints]], rows: int) -> Self:
+        return self.replaced(self.parts.map(copies).map(lambda both: copied(*both, rows)))
+
+    def cases(self) -> Self:
+        """A table of counts with a row for each case. Any other table as it is."""
+        if (counts := self.blank.counts) is None or counts not in self.columns:
+            return self
+        if (total := self.reduce(lambda sheet: np.sum(np.asarray(sheet.weights)), add)) > MOST_ROWS:
+            raise StatwrightError(
+                f"this needs a row for each case, and {counts} counts {total:,.0f}, "
+                f"which is over {MOST_ROWS:,}. To work on the rows, give --counts-in none."
+            )
+
+        def copies(sheet: Sheet) -> tuple[Sheet, Ints]:
+            single = replace(sheet.without([counts]), counts=None)
+            return single, sheet.numbers(counts).astype(np.intp)
+
+        return self.repeated(copies, self.budget.rows(len(self.columns)))
+
+    def on(self, backend: Backend) -> Self:
+        """The same rows, held where another table is."""
+        if type(backend) is type(self.held.backend):
+            return replace(self, held=replace(self.held, backend=backend))
+        whole, rows = self.gathered(), backend.budget.rows(len(self.columns))
+
+        def piece(at: int) -> Sheet:
+            return whole.take(np.arange(at * rows, min((at + 1) * rows, len(whole))))
+
+        made = Parts.made(backend, max(-(-len(whole) // rows), 1), piece)
+        return self.replaced(made.map(lambda sheet: [sheet]))
+
+    def to_table(self, source: Source, findings: Iterable[Finding]) -> Table:
+        """The rows as a verb takes them, in memory if they are few.
+
+        A level that no row has is kept only if declared.
+        """
+        if not self.in_memory and _bytes_of(self) <= self.budget.room / _WELL_WITHIN:
+            return Sheets.whole(self.gathered()).to_table(source, findings)
+        design = design_columns(self.columns)
+        loose = [c.name for c in self.columns.values() if c.type == "category" and not c.declared]
+        used = self.reduce(
+            lambda sheet: [set(cells.levels_used(sheet[name])) for name in loose],
+            lambda first, later: [a | b for a, b in zip(first, later, strict=True)],
+        )
+        levels = {
+            name: [level for level in self.column(name).levels if level in own]
+            for name, own in zip(loose, used, strict=True)
+            if len(own) < len(self.column(name).levels) and name not in design
+        }
+
+        def finished(sheet: Sheet) -> Sheet:
+            for name in design:
+                labelled = sheet.column(name).is_labelled
+                values = cells.as_text(sheet[name]) if labelled else sheet[name]
+                sheet = sheet.put(name, values, type="identifier")
+            for name, own in levels.items():
+                sheet = sheet.rewrite(name, cells.recast(sheet[name], own))
+            return sheet
+
+        def engine(sheet: Sheet) -> MemoryEngine:
+            columns = [values.alias(name) for name, values in finished(sheet).values.items()]
+            return replace(MemoryEngine.of(columns), first_row=sheet.first + 1)
+
+        found = tuple(dict.fromkeys([*findings, *design_findings(self.columns)]))
+        held = engine_of(self.parts.map(engine), list(self.columns))
+        return Table(source, finished(self.blank).columns, held, found)
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A further table, with its name and what reading found in it."""
+
+    sheets: Sheets
+    title: str
+    findings: Sequence[Finding]
+
+
+def _bytes_of(sheets: Sheets) -> int:
+    return 8 * len(sheets) * (len(sheets.columns) + 1)
+
+
+def copied(sheet: Sheet, copies: Ints, rows: int) -> Iterable[Sheet]:
+    """Each row that many times, in pieces of at most ``rows``."""
+    return map(sheet.take, frames.copies_in_runs(copies, rows))
+
+
+def end_to_end(pieces: Sequence[Sheet]) -> Sheet:
+    whole = pieces[0]
+    if len(pieces) > 1:
+        frame = pl.concat([piece.frame() for piece in pieces])
+        whole = whole.holding(frame, np.concatenate([piece.rows for piece in pieces]))
+    return _afresh(whole, 0, partial=False)

@@ -1,0 +1,203 @@
+"""Joining another table by keys."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
+from typing import Literal, Self
+
+import numpy as np
+import polars as pl
+
+from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.frames import Frames, afford, chained, delivered
+from statwright.analysis.prepare.matching import Meeting
+from statwright.analysis.prepare.notes import OnRows
+from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
+from statwright.analysis.prepare.sheets import Sheets
+from statwright.analysis.prepare.step import Across, Names, Spread, require
+from statwright.analysis.prepare.steps.combine import columns_of, opened, side_by_side
+from statwright.core import words
+from statwright.core.findings import Finding
+from statwright.numerics.arrays import Ints
+from statwright.numerics.parted.parts import Parts
+from statwright.table.groups import group_codes
+
+
+@dataclass(frozen=True)
+class _Multiplied(OnRows):
+    n_made: int
+
+    def merge(self, later: Self) -> Self:
+        return replace(super().merge(later), n_made=self.n_made + later.n_made)
+
+    def said(self) -> str:
+        return (
+            f"{self.message}, so {self.n_made:,} rows stand in their place. Deduplicate that file "
+            "if each case should count once."
+        )
+
+
+class Join(Across[None]):
+    """Add the columns of another file, in the rows that match. A missing key matches nothing.
+
+    ``to`` gives the other file's names for the keys, where they differ.
+    """
+
+    file: str | object
+    _: KW_ONLY
+    on: Names
+    to: Names = ()
+    how: Literal["left", "inner", "right", "full", "semi", "anti"] = "left"
+    multiple: Literal["keep", "refuse"] = "keep"
+    suffix: str = "_right"
+    sheet: str | None = None
+
+    @property
+    def moves_rows(self) -> bool:
+        return self.how != "left" or self.multiple == "keep"
+
+    def check(self) -> None:
+        require(len(self.to) in (0, len(self.on)), "to needs as many columns as on.")
+
+    def spread(self, sheets: Sheets, learned: None) -> Spread:
+        file = opened(sheets, self.file, self.sheet)
+        for name in self.on:
+            sheets.column(name)
+        columns_of(file.sheets.blank, self.to or self.on, file.title)
+        ours, theirs = side_by_side(sheets, file.sheets)
+        title, found, last_row = file.title, file.findings, sheets.last_row()
+        step = self.without_tables()
+        if ours.in_memory:
+            pairs, n_unused = ours.parts.beside(theirs.parts), None
+        else:
+            pairs, n_unused = self._in_parts(ours, theirs)
+
+        def joined(pair: tuple[Sheet, ...]) -> tuple[Sheet, Sheet]:
+            sheet, other = pair[0].finding(*found), pair[1]
+            return sheet, step._joined(sheet, other, title, n_unused, last_row + other.first)
+
+        return Spread(pairs.map(joined))
+
+    def _in_parts(self, ours: Sheets, theirs: Sheets) -> tuple[Parts[tuple[Sheet, ...]], int]:
+        """Each piece with the rows that match its own, then any unmatched ones that are to stay."""
+        keys, blank, filtering = self.to or self.on, ours.blank, self.how in ("semi", "anti")
+        kept = theirs.blank.only(keys) if filtering else theirs.blank
+        dtypes = [
+            _common(blank[a].dtype, kept[b].dtype) for a, b in zip(self.on, keys, strict=True)
+        ]
+
+        def offered(sheet: Sheet) -> pl.DataFrame:
+            own = _comparable(keys, dtypes, sheet).with_columns(at=sheet.positions)
+            # A key with a gap gets a value of its own, so that it matches none and crowds no part.
+            apart = pl.when(pl.any_horizontal(pl.all().is_null())).then(pl.col("at") + 1)
+            own = own.with_columns(apart=apart.otherwise(0))
+            frame = sheet.only(kept.columns).frame().hstack(own).with_columns(row=sheet.rows)
+            return frame.unique(own.drop("at").columns) if filtering else frame
+
+        def restored(frame: pl.DataFrame) -> Sheet:
+            frame = frame.sort("at")
+            return kept.holding(frame, frame["row"].to_numpy())
+
+        rows = Frames(theirs.parts.map(offered), theirs.outline.sizes, offered(theirs.blank))
+        asked = partial(_comparable, self.on, dtypes)
+        meeting = Meeting.of(ours.parts.map(asked), len(ours), rows, asked(blank).columns)
+        made, n_unused = meeting.counts()
+        width, sizes = len(blank.columns) + len(kept.columns), np.array(ours.outline.sizes)
+        if not filtering:
+            _require_room(int(made.sum()), max(len(ours), len(theirs)))
+        growth = np.max(made / np.maximum(sizes, 1))
+        if not filtering and made.max() > 2 * (most := ours.budget.rows(width)):
+            ours = ours.split(max(int(most / growth), 1))
+            meeting = Meeting.of(ours.parts.map(asked), len(ours), rows, meeting.keys)
+            afford(ours.budget, meeting.counts()[0].max() * width, "all the matches of a few rows")
+        pairs = ours.parts.beside(meeting.answers().map(restored))
+        if self.how in ("right", "full") and n_unused:
+            unused = Sheets.of(delivered(meeting.unused(), theirs.starts).map(restored))
+            pairs = chained(pairs, unused.parts.map(lambda other: (blank, other)))
+        return pairs, n_unused
+
+    def _joined(
+        self, sheet: Sheet, other: Sheet, title: str, n_unused: int | None, last_row: int
+    ) -> Sheet:
+        keys = self.to or self.on
+        pairs = zip((sheet[name] for name in self.on), (other[key] for key in keys), strict=True)
+        stacked = [pl.concat(cells.together(*pair)) for pair in pairs]
+        ours, theirs = np.split(_key_codes(stacked), [len(sheet)])
+        size = len(sheet) + len(other) + 1
+        matches = np.bincount(theirs, minlength=size)[ours]
+        unused = np.flatnonzero(np.bincount(ours, minlength=size)[theirs] == 0)
+        sheet = self._reported(sheet, matches, len(unused) if n_unused is None else n_unused, title)
+        if self.how in ("semi", "anti"):
+            return sheet.keep((matches > 0) == (self.how == "semi"))
+        left, right = self._paired(ours, theirs, matches, unused)
+        joined = (
+            sheet if np.array_equal(left, np.arange(len(sheet))) else sheet.take(left, last_row)
+        )
+        other = other.take(right)
+        for name, key in zip(self.on, keys, strict=True) if (left < 0).any() else ():
+            joined = joined.rewrite(name, cells.filled(joined[name], other[key]))
+        for name in other.without(keys).columns:
+            joined = joined.copied(name + self.suffix * (name in sheet.columns), other, name)
+        return joined
+
+    def _paired(self, ours: Ints, theirs: Ints, matches: Ints, unused: Ints) -> tuple[Ints, Ints]:
+        """Each joined row's position in the two tables, -1 where it has none."""
+        copies = matches if self.how in ("inner", "right") else np.maximum(matches, 1)
+        total = int(copies.sum())
+        _require_room(total, len(ours))
+        left = np.repeat(np.arange(len(ours)), copies)
+        order = np.argsort(theirs, kind="stable")
+        nth = np.arange(total) - (np.cumsum(copies) - copies)[left]
+        places = np.searchsorted(theirs[order], ours)[left] + nth
+        right = np.append(order, -1)[np.where(matches[left] > 0, places, -1)]
+        if self.how in ("right", "full"):
+            return np.append(left, np.full(len(unused), -1)), np.append(right, unused)
+        return left, right
+
+    def _reported(self, sheet: Sheet, matches: Ints, n_unused: int, title: str) -> Sheet:
+        if self.how in ("semi", "anti"):
+            return sheet
+        key = words.listing(self.on)
+        if self.multiple == "refuse":
+            sheet.refuse(self.on[0], matches > 1, f"which matches several rows of {title}.")
+        fate = "are kept, with gaps" if self.how in ("left", "full") else "are dropped"
+        message = f"{key} matches no row of {title}. Such rows {fate}."
+        sheet = sheet.noting("unmatched_rows", "caution", self.on, matches == 0, message)
+        message = f"{key} matches several rows of {title}"
+        rows = sheet.on_rows("multiplied_rows", "caution", self.on, matches > 1, message)
+        sheet = sheet.noted(_Multiplied(**vars(rows), n_made=int(matches[matches > 1].sum())))
+        if not n_unused:
+            return sheet
+        fate = "added" if self.how in ("right", "full") else "left out"
+        message = f"{words.counted(n_unused, 'row')} of {title} had no match here: {fate}."
+        return sheet.finding(Finding("unused_rows", "note", message, tuple(self.on), n_unused))
+
+
+def _key_codes(keys: Sequence[pl.Series]) -> Ints:
+    """A number for each distinct key, and one of its own for each key that has a gap."""
+    codes = group_codes(keys, len(keys[0]))
+    gaps = np.logical_or.reduce([key.is_null().to_numpy() for key in keys])
+    if not gaps.any():
+        return codes
+    codes[gaps] = len(codes) + np.arange(gaps.sum())
+    return group_codes([pl.Series(codes)], len(codes))
+
+
+def _require_room(n_made: int, n_given: int) -> None:
+    message = f"the keys repeat so often that it would make {n_made:,} rows."
+    require(n_made <= max(MOST_ROWS, n_given), message)
+
+
+def _common(ours: pl.DataType, theirs: pl.DataType) -> pl.DataType:
+    """The type in which two keys are equal if they are so to ``cells.together``."""
+    blanks = pl.Series(dtype=ours), pl.Series(dtype=theirs)
+    dtype = cells.together(*blanks, full=[True, True])[0].dtype
+    return pl.String() if dtype == pl.Enum else dtype
+
+
+def _comparable(names: Names, dtypes: Sequence[pl.DataType], sheet: Sheet) -> pl.DataFrame:
+    keys = {
+        f"key{place}": cells.as_text(sheet[name]) if dtype == pl.String else sheet[name].cast(dtype)
+        for place, (name, dtype) in enumerate(zip(names, dtypes, strict=True))
+    }
+    return pl.DataFrame({**keys, "apart": np.zeros(len(sheet), np.int64)})
