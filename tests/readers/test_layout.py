@@ -71,44 +71,44 @@ def test_a_layout_gives_the_clean_table_and_says_what_it_left_out(case):
     assert codes(table) == expected
 
 
-@pytest.mark.parametrize(
-    ("text", "wanted"),
-    [
-        ("x\n1,5\n2,25\n3\n", {"x": [1.5, 2.25, 3]}),
-        ("x\n1\n\n3\n\n", {"x": [1, None, 3]}),
-        ("Heights of my class\nx\n1\n2\n", {"x": [1, 2]}),
-        ("body mass\n1\n2\n", {"body mass": [1, 2]}),
-        ("city\nNew York\nRome\nSan Jose\n", {"city": ["New York", "Rome", "San Jose"]}),
-        ("1,5;2,5\n3,5;4\n", {"column_1": [1.5, 3.5], "column_2": [2.5, 4]}),
-        ("a,7\nb,8\na,9\n", {"column_1": ["a", "b", "a"], "column_2": [7, 8, 9]}),
-        ("land,2019,2020\nA,1,2\nB,3,4\n", {"land": ["A", "B"], "2019": [1, 3], "2020": [2, 4]}),
-        ("0,1\n5.5,7\n6.5,9\n", {"0": [5.5, 6.5], "1": [7, 9]}),
-        ("a,a,\n1,2,3\n", {"a": [1], "a_2": [2], "column_3": [3]}),
-        ('"x" "y"\n"a" 1 2\n"b" 3 4\n', {"column_1": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
-        ('"x","y"\n"a",1.5,2\n', {"column_1": ["a"], "x": [1.5], "y": [2]}),
-        ("g,n\nNew\u00a0York,1\n", {"g": ["New York"], "n": [1]}),
-        ("id,tags\n1,a;b\n2,c;d\n", {"id": [1, 2], "tags": ["a;b", "c;d"]}),
-        ('size,n\n5" nail,1\n2" nail,2\n', {"size": ['5" nail', '2" nail'], "n": [1, 2]}),
-        ('size,n\n5" nail,1\n"a,b",2\n', {"size": ['5" nail', "a,b"], "n": [1, 2]}),
-        ('say,n\n"a \\"b\\" c",1\nd,2\n', {"say": ['a "b" c', "d"], "n": [1, 2]}),
-        ("'=a,b\n'=1+1,1\n''@x,2\n'q,3\n", {"=a": ["=1+1", "'@x", "'q"], "b": [1, 2, 3]}),
-        ('zip,n\n="01067",1\n="10115",2\n', {"zip": ["01067", "10115"], "n": [1, 2]}),
-        ("^a.*$,*\n1.5,x\n-,X \n", {"^a.*$": [1.5, None], "*": ["x", "x"]}),
-        ("land,n\nA,1\nB,2\nZimbabwe,\n", {"land": ["A", "B", "Zimbabwe"], "n": [1, 2, None]}),
-        ("g,n\nA,1\nB,2\nC,3\n", {"g": ["A", "B", "C"], "n": [1, 2, 3]}),
-        ("g,n\nA,1\nB,2\nAll Blacks,3\n", {"g": ["A", "B", "All Blacks"], "n": [1, 2, 3]}),
-        ("g,n\nBP,10\nEni,30\nTotal,22\n", {"g": ["BP", "Eni", "Total"], "n": [10, 30, 22]}),
-        ("g,n\nLow,1\nTop,3\nAverage,2\n", {"g": ["Low", "Top", "Average"], "n": [1, 3, 2]}),
-        ("x,y\n1,1\n2,1\n3,2\n,4\n", {"x": [1, 2, 3, None], "y": [1, 1, 2, 4]}),
-        ("g,n\nUp,1\nRocky: The End,\n", {"g": ["Up", "Rocky: The End"], "n": [1, None]}),
-        ("g,n\nA,ill\nB,2\nB,3\nB,4\nB,5\n", {"g": list("ABBBB"), "n": [None, 2, 3, 4, 5]}),
-        ("name\nOrr, Al\nNye, Bo\n", {"name": ["Orr, Al", "Nye, Bo"]}),
-        ("g,10,20,30\nx,1,5,2\n", {"g": ["x"], "10": [1], "20": [5], "30": [2]}),
-        ("x,y\r\n1,2\n3,4\r5,6\n", {"x": [1, 3, 5], "y": [2, 4, 6]}),
-        ("g,n\nA,N/A\nB,2\n", {"g": ["A", "B"], "n": [None, 2]}),
-        ("a,b\n1,\n,\n,2\n3,4\n", {"a": [1, None, None, 3], "b": [None, None, 2, 4]}),
-    ],
-)
+ONLY_MESSY = [
+    ("x\n1,5\n2,25\n3\n", {"x": [1.5, 2.25, 3]}),
+    ("x\n1\n\n3\n\n", {"x": [1, None, 3]}),
+    ("Heights of my class\nx\n1\n2\n", {"x": [1, 2]}),
+    ("body mass\n1\n2\n", {"body mass": [1, 2]}),
+    ("city\nNew York\nRome\nSan Jose\n", {"city": ["New York", "Rome", "San Jose"]}),
+    ("1,5;2,5\n3,5;4\n", {"column_1": [1.5, 3.5], "column_2": [2.5, 4]}),
+    ("a,7\nb,8\na,9\n", {"column_1": ["a", "b", "a"], "column_2": [7, 8, 9]}),
+    ("land,2019,2020\nA,1,2\nB,3,4\n", {"land": ["A", "B"], "2019": [1, 3], "2020": [2, 4]}),
+    ("0,1\n5.5,7\n6.5,9\n", {"0": [5.5, 6.5], "1": [7, 9]}),
+    ("a,a,\n1,2,3\n", {"a": [1], "a_2": [2], "column_3": [3]}),
+    ('"x" "y"\n"a" 1 2\n"b" 3 4\n', {"column_1": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
+    ('"x","y"\n"a",1.5,2\n', {"column_1": ["a"], "x": [1.5], "y": [2]}),
+    ("g,n\nNew\u00a0York,1\n", {"g": ["New York"], "n": [1]}),
+    ("id,tags\n1,a;b\n2,c;d\n", {"id": [1, 2], "tags": ["a;b", "c;d"]}),
+    ('size,n\n5" nail,1\n2" nail,2\n', {"size": ['5" nail', '2" nail'], "n": [1, 2]}),
+    ('size,n\n5" nail,1\n"a,b",2\n', {"size": ['5" nail', "a,b"], "n": [1, 2]}),
+    ('say,n\n"a \\"b\\" c",1\nd,2\n', {"say": ['a "b" c', "d"], "n": [1, 2]}),
+    ("'=a,b\n'=1+1,1\n''@x,2\n'q,3\n", {"=a": ["=1+1", "'@x", "'q"], "b": [1, 2, 3]}),
+    ('zip,n\n="01067",1\n="10115",2\n', {"zip": ["01067", "10115"], "n": [1, 2]}),
+    ("^a.*$,*\n1.5,x\n-,X \n", {"^a.*$": [1.5, None], "*": ["x", "x"]}),
+    ("land,n\nA,1\nB,2\nZimbabwe,\n", {"land": ["A", "B", "Zimbabwe"], "n": [1, 2, None]}),
+    ("g,n\nA,1\nB,2\nC,3\n", {"g": ["A", "B", "C"], "n": [1, 2, 3]}),
+    ("g,n\nA,1\nB,2\nAll Blacks,3\n", {"g": ["A", "B", "All Blacks"], "n": [1, 2, 3]}),
+    ("g,n\nBP,10\nEni,30\nTotal,22\n", {"g": ["BP", "Eni", "Total"], "n": [10, 30, 22]}),
+    ("g,n\nLow,1\nTop,3\nAverage,2\n", {"g": ["Low", "Top", "Average"], "n": [1, 3, 2]}),
+    ("x,y\n1,1\n2,1\n3,2\n,4\n", {"x": [1, 2, 3, None], "y": [1, 1, 2, 4]}),
+    ("g,n\nUp,1\nRocky: The End,\n", {"g": ["Up", "Rocky: The End"], "n": [1, None]}),
+    ("g,n\nA,ill\nB,2\nB,3\nB,4\nB,5\n", {"g": list("ABBBB"), "n": [None, 2, 3, 4, 5]}),
+    ("name\nOrr, Al\nNye, Bo\n", {"name": ["Orr, Al", "Nye, Bo"]}),
+    ("g,10,20,30\nx,1,5,2\n", {"g": ["x"], "10": [1], "20": [5], "30": [2]}),
+    ("x,y\r\n1,2\n3,4\r5,6\n", {"x": [1, 3, 5], "y": [2, 4, 6]}),
+    ("g,n\nA,N/A\nB,2\n", {"g": ["A", "B"], "n": [None, 2]}),
+    ("a,b\n1,\n,\n,2\n3,4\n", {"a": [1, None, None, 3], "b": [None, None, 2, 4]}),
+]
+
+
+@pytest.mark.parametrize(("text", "wanted"), ONLY_MESSY)
 def test_tables_that_only_look_messy(text, wanted):
     assert cells(read(text)) == wanted
 
@@ -132,22 +132,21 @@ def test_short_rows_are_padded_and_reported():
     assert "line 3" in short.message
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("a,b\n1,2\n3,4\n5,6,7\n", "line 4 has 3 cells"),
-        ('a,b\n"x\ny",2\n3,4\n5,6,7\n', "line 5 has 3 cells"),
-        ("a,b\n" + "1,2\n" * 30_000 + "5,6,7\n", "line 30,002 has 3 cells"),
-        ("g,x\na,1,5\nb,2,5\nc,3,5\n", "line 2 has 3 cells"),
-        ('a,b\n1,2\n3,"open\n5,6\n', "quotation mark on line 3"),
-        ('a,b,c\nx,1,2\n",3,4\n",5,6\ny,7,8\n', "quotation mark on line 3"),
-        ("", "empty"),
-        (" \n\n", "empty"),
-        ("a,b\n", "no data rows"),
-        (bytes(range(256)) * 9, "not text"),
-    ],
-    ids=lambda value: repr(value[:20]),
-)
+REFUSED = [
+    ("a,b\n1,2\n3,4\n5,6,7\n", "line 4 has 3 cells"),
+    ('a,b\n"x\ny",2\n3,4\n5,6,7\n', "line 5 has 3 cells"),
+    ("a,b\n" + "1,2\n" * 30_000 + "5,6,7\n", "line 30,002 has 3 cells"),
+    ("g,x\na,1,5\nb,2,5\nc,3,5\n", "line 2 has 3 cells"),
+    ('a,b\n1,2\n3,"open\n5,6\n', "quotation mark on line 3"),
+    ('a,b,c\nx,1,2\n",3,4\n",5,6\ny,7,8\n', "quotation mark on line 3"),
+    ("", "empty"),
+    (" \n\n", "empty"),
+    ("a,b\n", "no data rows"),
+    (bytes(range(256)) * 9, "not text"),
+]
+
+
+@pytest.mark.parametrize(("text", "cause"), REFUSED, ids=lambda value: repr(value[:20]))
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(text, cause):
     with pytest.raises(sw.StatwrightError, match=cause):
         read(text)

@@ -2,7 +2,10 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -11,6 +14,7 @@ from statwright.core.findings import Finding
 # With ASCII among them, a plain file is called what it is, and is not scored as a language.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
 _NAMES = {"cp1252": "Windows-1252", "utf-8-sig": "UTF-8"}
+NOTE_BYTES = 1 << 16
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{1,60}")
 
 
@@ -24,6 +28,17 @@ class Text:
 
 
 def decoded(content: bytes, name: str, given: str | None) -> Text:
+    found = encoding_of(content, name, given)
+    codec = codecs.lookup(found).name
+    if given or codec not in ("ascii", "utf-8"):
+        try:
+            content = content.decode(codec).encode().removeprefix(codecs.BOM_UTF8)
+        except UnicodeError as error:
+            raise _invalid(error, 0, found, name) from error
+    return described(content, codec, given)
+
+
+def encoding_of(content: bytes, name: str, given: str | None) -> str:
     import chardet
 
     whole = len(content) + 1
@@ -33,19 +48,42 @@ def decoded(content: bytes, name: str, given: str | None) -> Text:
     if found is None:
         raise not_text(name)
     try:
-        codec = codecs.lookup(found).name
-        if given or codec not in ("ascii", "utf-8"):
-            content = content.decode(codec).encode().removeprefix(codecs.BOM_UTF8)
+        with suppress(UnicodeError):
+            "a".encode(found)
     except LookupError as error:
         raise StatwrightError(
             f"--encoding takes a name such as utf-8 or cp1251, not {words.quoted(found)}."
         ) from error
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise StatwrightError(
-            f"Cannot read {name}: line {line:,} is not valid {found}. Name the file's encoding "
-            "with --encoding, or save it as UTF-8."
-        ) from error
+    return found
+
+
+def transcoded(blocks: Iterator[bytes], found: str, name: str) -> Iterator[bytes]:
+    """The same as ``decoded`` gives, a block at a time."""
+    first, codec, lines, opened = next(blocks, b""), codecs.lookup(found).name, 0, False
+    # Unlike bytes.decode, a stream of these is not taken as little-endian without its mark.
+    if codec in ("utf-16", "utf-32") and b"\xff" not in first[:4]:
+        codec += "-le"
+    decoder = codecs.getincrementaldecoder(codec)()
+    for block in chain([first], blocks, [b""]):
+        try:
+            content = decoder.decode(block, final=not block).encode()
+        except UnicodeError as error:
+            raise _invalid(error, lines, found, name) from error
+        yield content if opened else content.removeprefix(codecs.BOM_UTF8)
+        lines, opened = lines + block.count(b"\n"), opened or bool(content)
+
+
+def _invalid(error: UnicodeError, lines: int, found: str, name: str) -> StatwrightError:
+    if isinstance(error, UnicodeDecodeError):
+        lines += error.object.count(b"\n", 0, error.start)
+    return StatwrightError(
+        f"Cannot read {name}: line {lines + 1:,} is not valid {found}. Name the file's encoding "
+        "with --encoding, or save it as UTF-8."
+    )
+
+
+def described(content: bytes, codec: str, given: str | None) -> Text:
+    """Text that is now UTF-8, or the stretch of it around its first letter beyond ASCII."""
     shown = (
         "ASCII" if content.isascii() and "utf" not in codec else _NAMES.get(codec, codec.upper())
     )
@@ -61,7 +99,7 @@ def not_text(name: str) -> StatwrightError:
 
 
 def _guess_note(content: bytes, encoding: str) -> Finding:
-    size = 1 << 16
+    size = NOTE_BYTES
     starts = (at for at in range(0, len(content), size) if not content[at : at + size].isascii())
     start = max(0, next(starts) - 60)
     found = (

@@ -7,7 +7,7 @@ that do not, and finds the line at fault in those that cannot be read.
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -17,76 +17,72 @@ import polars as pl
 
 from statwright.core.errors import StatwrightError
 from statwright.readers import limits
-from statwright.readers.formats import separators
+from statwright.readers.formats import line_ends, separators
 from statwright.readers.layout.grid import Grid, Lines, columns_of
 from statwright.readers.layout.table import table_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
-from statwright.readers.text import not_text
 from statwright.table.table import Source
 
 _SAMPLE_BYTES = 1 << 16
 _BATCH_ROWS = 50_000
-_SEP_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 
 
 def read_delimited(content: bytes, source: Source, options: ReadOptions) -> RawTable:
     """The table in UTF-8 text."""
-    if b"\0" in content:
-        # Databases leave a few in their exports. UTF-16 with no mark at its start has many.
-        if content.rstrip(b"\0").count(b"\0") > len(content) / 10:
-            raise not_text(source.name)
-        content = content.replace(b"\0", b"")
-    content = _with_newlines(content.removesuffix(b"\x1a"))
-    separator = options.separator and separators.named(options.separator)
-    if declared := _SEP_LINE.match(content):
-        separator = separator or declared[1].decode()
-        content = b"\n" + content[declared.end() :]
-    sample = _sample(content)
-    lines = separators.lines_of(sample)
-    if not lines:
+    content, declared = line_ends.plain_lines(content, source.name)
+    shape = shape_of(sample_of(lambda size: content[:size]), source, options, declared)
+    if shape is None:
         return RawTable(source, [], typed=False)
-    separator = separator or separators.detected(lines)
-    width = 1 + max(line.count(separator) for line in lines)
-    limits.check_columns(width, source.name)
-    details = {"separator": separators.NAMES.get(separator, separator)}
-    grid = Grid(replace(source, details=details), [], separator)
-    loose = separator == " " or f'{separator} "' in sample or _escapes(sample, separator)
-    grid = (None if loose else _split(content, grid, width)) or _split_leniently(content, grid)
-    if quoted := b'"' in content:
-        _check_quoted_lines(grid, content)
-    if quoted or b"'" in content:
-        grid = replace(grid, columns=list(map(_unescaped, grid.columns)))
-    return table_in(grid, options)
-
-
-def _with_newlines(content: bytes) -> bytes:
-    """Old Macs end lines with CR alone, and Python on Windows may write CR CR LF."""
-    start = content[:_SAMPLE_BYTES]
-    if b"\r\r\n" in start:
-        return content.replace(b"\r\r\n", b"\n")
-    lone = start.removesuffix(b"\r").count(b"\r") - start.count(b"\r\n")
-    if lone > start.count(b"\n") or (lone and b'"' not in content):
-        return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return content
-
-
-def _sample(content: bytes) -> str:
-    """Whole lines from the start: at least twenty, unless they are very long."""
-    end = _SAMPLE_BYTES
-    while content.count(b"\n", 0, end) < 20 and end < min(len(content), limits.CELL_BYTES):
-        end *= 4
-    if end < len(content):
-        end = content.rfind(b"\n", 0, end) + 1 or end
-    return content[:end].decode(errors="ignore")
-
-
-def _split(content: bytes, grid: Grid, width: int) -> Grid | None:
-    separator = grid.separator or ""
+    empty, width, loose = shape
+    separator = empty.separator or ""
     # Where no cell opens with a quotation mark, one is only a sign for inches.
     quoted = b'"' in content and (
         content.startswith(b'"') or f'{separator}"'.encode() in content or b'\n"' in content
     )
+    grid = None if loose else split(content, empty, width, quoted)
+    grid = grid or split_leniently(content, empty, _escapes(content, separator))
+    return table_in(unquoted(grid, content), options)
+
+
+def sample_of(first: Callable[[int], bytes]) -> bytes:
+    """Whole lines from the start: at least twenty, unless they are very long.
+
+    ``first`` gives that many of the text's first bytes.
+    """
+    end = _SAMPLE_BYTES
+    while len(start := first(end + 1)) > end:
+        if start.count(b"\n", 0, end) >= 20 or end >= limits.CELL_BYTES:
+            return start[: start.rfind(b"\n", 0, end) + 1 or end]
+        end *= 4
+    return start
+
+
+def shape_of(
+    sample: bytes, source: Source, options: ReadOptions, declared: str | None
+) -> tuple[Grid, int, bool] | None:
+    """A grid without columns, their likely number, and whether Polars cannot split them."""
+    separator = separators.named(options.separator) if options.separator else declared
+    if not (lines := separators.lines_of(sample.decode(errors="ignore"))):
+        return None
+    separator = separator or separators.detected(lines)
+    width = 1 + max(line.count(separator) for line in lines)
+    limits.check_columns(width, source.name)
+    details = {"separator": separators.NAMES.get(separator, separator)}
+    loose = separator == " " or f'{separator} "'.encode() in sample or _escapes(sample, separator)
+    return Grid(replace(source, details=details), [], separator), width, loose
+
+
+def unquoted(grid: Grid, content: bytes) -> Grid:
+    if quoted := b'"' in content:
+        _check_quoted_lines(grid, content)
+    if quoted or b"'" in content:
+        return replace(grid, columns=list(map(_unescaped, grid.columns)))
+    return grid
+
+
+def split(content: bytes, grid: Grid, width: int, quoted: bool) -> Grid | None:
+    separator = grid.separator or ""
     measure = partial(_measure, content, separator, quoted)
     while True:
         try:
@@ -134,10 +130,12 @@ def _measure(content: bytes, separator: str, quoted: bool, height: int | None = 
     return Lines(lines["number"], widths)
 
 
-def _split_leniently(content: bytes, grid: Grid) -> Grid:
-    records = _records(content.decode(errors="replace"), grid.separator or "", grid.source.name)
-    batches, numbers, widths = [], list[int](), list[int]()
-    while batch := list(islice(records, _BATCH_ROWS)):
+def split_leniently(content: bytes, grid: Grid, escapes: bool, width: int = 1) -> Grid:
+    lines = io.StringIO(content.decode(errors="replace"), newline="")
+    found = records(lines, grid.separator or "", escapes, grid.source.name)
+    batches = [pl.DataFrame(schema=dict.fromkeys(map(str, range(width)), pl.String))]
+    numbers, widths = list[int](), list[int]()
+    while batch := list(islice(found, _BATCH_ROWS)):
         numbers += [number for number, _ in batch]
         widths += [len(row) for _, row in batch]
         limits.check_columns(max(widths[-len(batch) :]), grid.source.name)
@@ -149,33 +147,42 @@ def _split_leniently(content: bytes, grid: Grid) -> Grid:
     )
 
 
-def _records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def records(
+    lines: Iterable[str], separator: str, escapes: bool, name: str
+) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line. Loose quoting is taken as typed, as long as it stays on one line."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
     dialect: dict[str, Any] = {
         "delimiter": separator,
         "skipinitialspace": True,
-        "escapechar": "\\" if _escapes(text, separator) else None,
+        "escapechar": "\\" if escapes else None,
     }
-    lines = io.StringIO(text, newline="").readlines()
-    if separator == " ":
-        lines = [line.strip() + "\n" for line in lines]
-    reader = csv.reader(lines, strict=True, **dialect)
-    while (start := reader.line_num) < len(lines):
+    last = ""
+
+    def taken() -> Iterator[str]:
+        nonlocal last
+        for line in lines:
+            yield (last := line.strip() + "\n" if separator == " " else line)
+
+    reader = csv.reader(taken(), strict=True, **dialect)
+    while True:
+        start = reader.line_num
         try:
             yield start + 1, next(reader)
+        except StopIteration:
+            return
         except csv.Error as error:
             if "limit" in str(error):
                 raise limits.long_cell(f"line {start + 1:,} of {name}") from error
-            rows = list(csv.reader([lines[start], "end"], **dialect))
+            rows = list(csv.reader([last, "end"], **dialect))
             if reader.line_num > start + 1 or len(rows) < 2:
                 raise _unclosed(name, f"line {start + 1:,}") from error
             yield start + 1, rows[0]
 
 
-def _escapes(text: str, separator: str) -> bool:
+def _escapes(content: bytes, separator: str) -> bool:
     """Whether a backslash, and not a second quotation mark, keeps one from closing its cell."""
-    return bool(re.search(rf'\\"[^{re.escape(separator)}"\r\n]', text))
+    return bool(re.search(rf'\\"[^{re.escape(separator)}"\r\n]'.encode(), content))
 
 
 def _unclosed(name: str, place: str) -> StatwrightError:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from statwright.readers.layout.grid import CellKind, Grid, Row, filled, kind_of, text_of
+from statwright.readers.layout.grid import AnyGrid, CellKind, Row, filled, kind_of, text_of
 from statwright.readers.layout.header import is_naming
 from statwright.readers.layout.totals import TOTAL
 
@@ -16,7 +16,9 @@ _NOTE = re.compile(
 )
 
 
-def second_table(grid: Grid, blank: list[int], valued: dict[int, CellKind], own: Row) -> int | None:
+def second_table(
+    grid: AnyGrid, blank: list[int], valued: dict[int, CellKind], own: Row
+) -> int | None:
     """The first blank row after which another header and its data follow."""
     for position in blank[: grid.view]:
         below = [row for row in grid.rows(position + 1, 6) if filled(row) > 1]

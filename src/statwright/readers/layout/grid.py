@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, Protocol
 
 import polars as pl
 
+from statwright.core.lazy import lazy
 from statwright.readers.values import calendar, notation
 from statwright.readers.values.bounds import bound_in
 from statwright.readers.values.leftovers import is_gap
@@ -30,6 +31,29 @@ class Lines:
     widths: Callable[[pl.Series], pl.Series]
 
 
+class AnyGrid(Protocol):
+    """What the layout's rules ask of a grid, whether or not it is in memory. See ``Grid``."""
+
+    @property
+    def source(self) -> Source: ...
+    @property
+    def separator(self) -> str | None: ...
+    @property
+    def height(self) -> int: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def view(self) -> int: ...
+    def rows(self, start: int, count: int) -> list[Row]: ...
+    def widths(self, rows: range) -> list[int]: ...
+    def place(self, row: int) -> str: ...
+
+
+def view_of(width: int) -> int:
+    """How many rows at each end are looked at one by one."""
+    return max(30, min(400, _CELLS_IN_VIEW // max(1, width)))
+
+
 @dataclass(frozen=True)
 class Grid:
     """Columns of text. ``measure`` is for a text file, and is called only when in doubt."""
@@ -44,13 +68,20 @@ class Grid:
         return len(self.columns[0]) if self.columns else 0
 
     @property
-    def view(self) -> int:
-        """How many rows at each end are looked at one by one."""
-        return max(30, min(400, _CELLS_IN_VIEW // max(1, len(self.columns))))
+    def width(self) -> int:
+        return len(self.columns)
 
-    @cached_property
+    @property
+    def view(self) -> int:
+        return view_of(self.width)
+
+    @lazy
     def lines(self) -> Lines | None:
         return self.measure() if self.measure else None
+
+    def widths(self, rows: range) -> list[int]:
+        """How many cells a text file gives each of these rows. Other grids tell nothing."""
+        return self.lines.widths(pl.Series(rows)).to_list() if self.lines else []
 
     def rows(self, start: int, count: int) -> list[Row]:
         """Trimmed cells, with empty text for none."""

@@ -14,9 +14,10 @@ from statwright.readers.files import File
 from statwright.readers.formats.detect import read_file, refuse_unused
 from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
-from statwright.readers.parted.inputs import Input
+from statwright.readers.parted.inputs import IN_PARTS, Input
 from statwright.readers.parted.parquet import plan_of_parquet
 from statwright.readers.parted.plan import Columns, Plan, Run, part_bytes, stored
+from statwright.readers.parted.text_files import plan_of_csv
 from statwright.readers.raw import RawParts, RawTable
 from statwright.readers.several import Outline
 
@@ -82,13 +83,16 @@ def _light_plan(one: Input, options: ReadOptions, budget: Budget) -> Plan:
 
 def _plan(one: Input, options: ReadOptions, backend: Backend) -> Plan:
     progress.announce(f"Reading {one.file.name}")
-    if one.kind != "Parquet":
+    if one.kind not in IN_PARTS:
         return _whole_plan(one.file, options)
     file, shared = one.file, _is_elsewhere(backend)
     _refuse_unused(one)
     if one.packed:
         file = File.spooled(one.packed.name, one.packed.blocks(held=False), shared=shared)
-    plan = plan_of_parquet(file, backend, backend.budget)
+    if one.kind == "CSV":
+        plan = plan_of_csv(file, options, backend, shared=shared)
+    else:
+        plan = plan_of_parquet(file, backend, backend.budget)
     table = _named(plan.outline.table, one.file)
     return replace(plan, outline=replace(plan.outline, table=table))
 

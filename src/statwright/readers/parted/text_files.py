@@ -1,0 +1,77 @@
+"""A text file beyond memory, read by the rules for one in memory.
+
+It takes three passes: over the bytes, over the cells to find the table, and to store them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from statwright.numerics.parted.parts import Backend, Parts
+from statwright.readers.files import File
+from statwright.readers.formats import delimited
+from statwright.readers.layout.table import laid_out
+from statwright.readers.options import ReadOptions
+from statwright.readers.parted.chunks import Cut, SplitAgain, Splitter, lenient_cuts, strict_cuts
+from statwright.readers.parted.long_grid import LongBody, LongGrid, Piece
+from statwright.readers.parted.plan import Columns, Plan, Run
+from statwright.readers.parted.tidy import Tidy, tidy
+from statwright.readers.raw import RawTable
+from statwright.readers.several import Outline
+from statwright.table.table import Source
+
+
+def plan_of_csv(file: File, options: ReadOptions, backend: Backend, *, shared: bool) -> Plan:
+    text, source = tidy(file, options.encoding, backend, shared=shared), Source(file.name, "CSV")
+    sample = delimited.sample_of(lambda size: text.file.load(text.start, text.start + size))
+    plan = _no_rows(source)
+    if shape := delimited.shape_of(sample, source, options, text.declared):
+        empty, width, lenient = shape
+        mark = ord(empty.separator or "")
+        quoted = not text.scan.before_quotes.isdisjoint([mark, ord("\n")])
+        escapes = bool(text.scan.after_escapes - {mark, *b'"\r\n'})
+        splitter = Splitter(text.file, empty, width, quoted, escapes, lenient)
+        plan = _settled(text, splitter, options, backend)
+    table = plan.outline.table.noting(text.read_as.findings, encoding=text.read_as.encoding)
+    return replace(plan, outline=replace(plan.outline, table=table))
+
+
+def _no_rows(source: Source) -> Plan:
+    return Plan(Outline.of(RawTable(source, [], typed=False)), [])
+
+
+def _settled(text: Tidy, splitter: Splitter, options: ReadOptions, backend: Backend) -> Plan:
+    """The file's start suggests how to split it, and any chunk may show that to be wrong."""
+    budget, start = backend.budget, text.start
+    while not splitter.lenient and (cuts := strict_cuts(text, splitter, budget)):
+        try:
+            return _plan(splitter, cuts, options, backend)
+        except SplitAgain as fault:
+            splitter = replace(splitter, width=fault.width, lenient=not fault.width)
+    found = Parts.made(backend, 1, lambda _: lenient_cuts(splitter, start, budget))
+    ((cuts, width),) = found.gather(f"Finding the rows of {text.file.name}")
+    return _plan(replace(splitter, width=width, lenient=True), cuts, options, backend)
+
+
+def _plan(splitter: Splitter, cuts: Sequence[Cut], options: ReadOptions, backend: Backend) -> Plan:
+    grid = LongGrid(splitter, cuts)
+    layout = laid_out(grid, partial(LongBody, grid, backend), options)
+    if layout is None:
+        return _no_rows(grid.source)
+    body, places = layout.body, list(layout.names)
+    table = layout.table([pl.Series(dtype=pl.String)] * grid.width)
+    nulls = body.null_counts()
+    blank = frozenset(name for at, name in layout.names.items() if nulls[at] == len(body))
+    runs = [
+        Run(size, partial(_columns, splitter, piece, places))
+        for piece, size in zip(body.pieces, body.sizes, strict=True)
+        if size and places
+    ]
+    return Plan(Outline(table, sum(run.n_rows for run in runs), blank), runs)
+
+
+def _columns(splitter: Splitter, piece: Piece, places: Sequence[int]) -> list[Columns]:
+    columns = piece.rows(splitter.grid).columns
+    return [[columns[at] for at in places]]
