@@ -162,3 +162,15 @@ def test_groups_share_their_passes():
     found = in_step(lambda t: t.between(median(t), np.inf).sum(np.square), list(groups.values()))
     assert found == pytest.approx([np.sum(own[own > np.median(own)] ** 2) for own in values])
     assert backend.passes == 3
+
+
+@pytest.mark.parametrize("verb", [sw.test.kruskal, sw.test.levene, sw.test.shapiro])
+def test_passes_do_not_grow_with_the_groups(verb):
+    def passes(count):
+        backend = Counting(tiny_budget(50))
+        values = np.random.default_rng(7).standard_t(2, 150 * count)
+        table = in_parts({"y": values, "g": np.arange(len(values)) % count}, backend, 150)
+        verb(table, "y", by="g")
+        return backend.passes
+
+    assert passes(6) <= passes(2) + 2

@@ -16,7 +16,7 @@ from statwright.table.parted import engine_of
 from statwright.table.series import label_of
 
 _WORK = "Matching subjects"
-_CELLS_A_ROW = 16
+_CELLS_A_ROW = 5
 
 
 @dataclass(frozen=True, order=True)
