@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,23 +43,24 @@ class Extensions:
     items: Ints
 
     def counted(self, baskets: Baskets) -> Ints:
-        counts = np.zeros(self.lengths.sum(), np.intp)
+        counts, m = np.zeros(self.lengths.sum(), np.intp), baskets.n_items
         firsts = np.cumsum(self.lengths) - self.lengths
-        for owners, rows in self._branches(baskets):
-            lengths = self.lengths[owners]
-            others = self.items[ranges(self.starts[owners], lengths)]
-            places = np.full(baskets.n_items, -1, fitting(baskets.n_items))
-            places[others] = places[self.itemsets[owners]] = 0
+        for owners, branch, held in self._branches(baskets):
+            # Each branch has sets of its own for the items that it needs.
+            lengths, itemsets = self.lengths[owners], self.itemsets[owners] + m * branch[:, None]
+            others = self.items[ranges(self.starts[owners], lengths)] + m * branch.repeat(lengths)
+            places = np.full(m * len(held.heights), -1, fitting(m))
+            places[others] = places[itemsets] = 0
             needed = np.flatnonzero(places == 0)
             places[needed] = np.arange(len(needed))
-            itemsets, others = places[self.itemsets[owners]], places[others]
-            for stretch in _stretches(len(rows), len(needed)):
-                bits = _bits(baskets, rows[stretch], places, len(needed))
-                counts[ranges(firsts[owners], lengths)] += _shared(bits, itemsets, lengths, others)
+            own, itemsets, others = ranges(firsts[owners], lengths), places[itemsets], places[others]
+            for stretch in _stretches(int(held.heights.max()), len(needed)):
+                bits = held.bits(baskets, stretch, places, len(needed))
+                counts[own] += _shared(bits, itemsets, lengths, others)
         return counts
 
-    def _branches(self, baskets: Baskets) -> Iterator[tuple[Ints, Ints]]:
-        """Groups of the itemsets, with the baskets that can hold them.
+    def _branches(self, baskets: Baskets) -> Iterator[tuple[Ints, Ints, "_Branches"]]:
+        """Some of the itemsets, the branch of each, and the baskets of those branches.
 
         On sparse data, itemsets are counted among the baskets that hold their rarest item.
         """
@@ -66,23 +68,37 @@ class Extensions:
         rarest = self.itemsets[owners].min(axis=1)
         order = rarest.argsort(kind="stable")
         owners, starts = owners[order], run_starts(rarest[order])
-        rarest = rarest[order[starts]]
-        gathered = baskets.counts[rarest].sum() * len(baskets.items) / max(baskets.n, 1)
-        if self.lengths.sum() * baskets.n / WORD <= _GATHERING * gathered:
-            yield owners, np.arange(baskets.n)
+        rarest, sizes = rarest[order[starts]], np.diff(starts, append=len(owners))
+        heights = baskets.counts[rarest]
+        gathered = heights * (len(baskets.items) // max(baskets.n, 1) + 1)
+        if self.lengths.sum() * baskets.n / WORD <= _GATHERING * gathered.sum():
+            every = _Branches(np.arange(baskets.n), np.zeros(1, np.intp), np.array([baskets.n]))
+            yield owners, owners * 0, every
             return
-        rows, ends = baskets.rows.take(baskets.by_item), np.cumsum(baskets.counts)
-        for item, own in zip(rarest.tolist(), np.split(owners, starts[1:]), strict=True):
-            if count := baskets.counts[item]:
-                yield own, rows[ends[item] - count : ends[item]]
+        rows, firsts = baskets.rows.take(baskets.by_item), baskets.counts.cumsum() - baskets.counts
+        for span in spans(gathered + baskets.n_items // 4, _BATCH):
+            branch = np.arange(span.stop - span.start).repeat(sizes[span])
+            held = _Branches(rows, firsts[rarest[span]], heights[span])
+            yield owners[starts[span.start] :][: len(branch)], branch, held
 
 
-def _bits(baskets: Baskets, rows: Ints, places: Ints, n_sets: int) -> Bits:
-    """For each item that has a place, which of these baskets hold it."""
-    sizes = baskets.sizes[rows]
-    sets = places.take(baskets.items.take(ranges(baskets.starts[rows], sizes)))
-    kept = np.flatnonzero(sets >= 0)
-    return bit_sets(sets[kept], np.repeat(np.arange(len(rows)), sizes)[kept], n_sets, len(rows))
+class _Branches(NamedTuple):
+    """Each branch has ``heights`` of the baskets listed in ``rows``, from ``firsts`` on."""
+
+    rows: Ints
+    firsts: Ints
+    heights: Ints
+
+    def bits(self, baskets: Baskets, stretch: slice, places: Ints, n_sets: int) -> Bits:
+        """For each branch's item that has a place, which of a stretch of its baskets hold it."""
+        heights = self.heights.clip(stretch.start, stretch.stop) - stretch.start
+        rows = self.rows.take(ranges(self.firsts + stretch.start, heights))
+        sizes, offsets = baskets.sizes.take(rows), np.arange(len(heights)) * baskets.n_items
+        items = baskets.items.take(ranges(baskets.starts.take(rows), sizes))
+        sets = places.take(items + offsets.repeat(heights).repeat(sizes))
+        kept = np.flatnonzero(sets >= 0)
+        members = ranges(heights * 0, heights).repeat(sizes)
+        return bit_sets(sets[kept], members[kept], n_sets, stretch.stop - stretch.start)
 
 
 def _shared(bits: Bits, itemsets: Ints, lengths: Ints, others: Ints) -> Ints:
