@@ -14,5 +14,7 @@ CASES = {
     "rules of an item in each cell": lambda t, _: sw.rules(
         t, columns=["region", "visits"], layout="lines"
     ),
+    "report on a target": lambda t, _: sw.report(t, target="spend", predict=False),
+    "report on a yes-or-no target": lambda t, _: sw.report(t, target="bought", rows=False, predict=False),
 }
-ON_SPARK = ["rules of a table", "rules of order lines"]
+ON_SPARK = ["rules of a table", "rules of order lines", "report on a target"]
