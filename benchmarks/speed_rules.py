@@ -63,7 +63,7 @@ def timed(work, repeats):
 
 def ours(baskets, least):
     from statwright.numerics.itemsets import mine
-    from statwright.readers.baskets.lines import from_lists
+    from statwright.readers.baskets.lists import from_lists
     from statwright.readers.options import ReadOptions
     from statwright.table.table import Source
 

@@ -15,6 +15,8 @@ CASES = {
         t, columns=["region", "visits"], layout="lines"
     ),
     "report on a target": lambda t, _: sw.report(t, target="spend", predict=False),
-    "report on a yes-or-no target": lambda t, _: sw.report(t, target="bought", rows=False, predict=False),
+    "report on a yes-or-no target": lambda t, _: sw.report(
+        t, target="bought", rows=False, predict=False
+    ),
 }
 ON_SPARK = ["rules of a table", "rules of order lines", "report on a target"]

@@ -1,3 +1,5 @@
+import gzip
+import json
 from collections import Counter
 from itertools import combinations
 
@@ -13,6 +15,7 @@ from statwright.numerics.baskets import Baskets
 from statwright.numerics.itemset_passes import Miner
 from statwright.numerics.itemsets import TooMany, mine
 from statwright.numerics.parted.parts import Parts
+from statwright.readers.baskets import texts
 
 
 def same(parted, whole):
@@ -128,3 +131,74 @@ def test_the_usual_spelling_is_that_of_all_the_parts():
     found = both(data, rows=20, itemsets=True)
     assert found.tables["itemsets"][0]["items"] == ("Tea",)
     assert codes(found) == ["label_variants", "missing_marker"]
+
+
+def lines(mark=",", first=lambda at, basket: []):
+    baskets = (basket for basket in shopping(200) if basket)
+    return "".join(mark.join([*first(at, b), *b]) + "\n" for at, b in enumerate(baskets))
+
+
+TEXTS = {
+    "plain": (lines().encode(), {}),
+    "no last line end": (lines("\t").strip().encode(), {}),
+    "windows": (("sep=;\n" + lines(";") + "café;tea\n").replace("\n", "\r\n").encode("cp1252"), {}),
+    "old mac": (lines().replace("\n", "\r").encode("utf-16"), {}),
+    "late quotes": ((lines() + '"salt, coarse", Tea\n\n,\n').encode("utf-8-sig"), {}),
+    "packed": (gzip.compress(lines().encode()), {}),
+    "skipped": (lines().encode(), {"skip_rows": 90, "header_rows": 30, "layout": "lines"}),
+    "numbered": (lines(first=lambda at, _: [str(at + 7)]).encode(), {"layout": "lines"}),
+    "named": (lines(first=lambda at, _: [f"b{at}"]).encode(), {"layout": "lines"}),
+    "named twice": (lines(first=lambda at, _: [f"b{at % 150}"]).encode(), {"layout": "lines"}),
+    "counted": (lines(first=lambda _, basket: [str(len(basket))]).encode(), {}),
+    "json": ("\n".join(map(json.dumps, shopping(200)[1:])).encode(), {"layout": "lines"}),
+}
+
+
+@pytest.fixture
+def in_stretches(monkeypatch):
+    """Mine a file as if it were too long, and count the backends that this took."""
+    backends = []
+
+    def backend(_):
+        backends.append(Apart(tiny_budget(rows=100)))
+        return backends[-1]
+
+    def rules(path, **options):
+        monkeypatch.setattr(texts, "holds", lambda *_: False)
+        monkeypatch.setattr(texts, "backend_for", backend)
+        found = sw.rules(path, **options)
+        assert backends
+        return found
+
+    monkeypatch.setattr(texts, "_SAMPLE_BYTES", 800)
+    return rules
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_basket_on_each_line(name, tmp_path, in_stretches):
+    content, options = TEXTS[name]
+    (path := tmp_path / "baskets.txt").write_bytes(content)
+    options = {"itemsets": True, "min_count": 1, "max_length": 2, "layout": "lines", **options}
+    whole = sw.rules(path, **options)
+    found = same(in_stretches(path, **options), whole)
+    assert ("first cell" in found.notes[0]) == (name in ("numbered", "named", "counted"))
+    assert found.n_items == {"windows": 13, "late quotes": 13, "named twice": 162}.get(name, 12)
+
+
+def test_several_long_files_are_told_from_tables(tmp_path, in_stretches):
+    paths = [tmp_path / name for name in ("a.txt", "empty.txt", "b.txt")]
+    for path in paths:
+        path.write_text("" if path.stem == "empty" else lines())
+    whole = sw.rules(paths)
+    same(in_stretches(paths), whole)
+    matrix().write_csv(table := tmp_path / "matrix.csv")
+    assert in_stretches(table).layout == "matrix"
+
+
+def test_json_that_cannot_be_read_in_parts(tmp_path, in_stretches):
+    (path := tmp_path / "baskets.json").write_text(json.dumps(shopping() * 10))
+    with pytest.raises(sw.StatwrightError, match="Save a basket on each line"):
+        sw.rules(path, memory="1MB")
+    path.write_text('["tea", "jam"]\n' * 500 + "tea\n")
+    with pytest.raises(sw.StatwrightError, match="no JSON list"):
+        in_stretches(path, layout="lines")

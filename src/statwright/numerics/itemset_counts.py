@@ -53,7 +53,11 @@ class Extensions:
             places[others] = places[itemsets] = 0
             needed = np.flatnonzero(places == 0)
             places[needed] = np.arange(len(needed))
-            own, itemsets, others = ranges(firsts[owners], lengths), places[itemsets], places[others]
+            own, itemsets, others = (
+                ranges(firsts[owners], lengths),
+                places[itemsets],
+                places[others],
+            )
             for stretch in _stretches(int(held.heights.max()), len(needed)):
                 bits = held.bits(baskets, stretch, places, len(needed))
                 counts[own] += _shared(bits, itemsets, lengths, others)

@@ -31,6 +31,7 @@ from statwright.verbs.read import Data, as_texts, read
 from statwright.writers.writer import DELIMITED, check_table_output, write_table
 
 _FOR_TEXT = ("sheet", "query", "separator", "encoding", "skip_rows", "header_rows", "as_written")
+_FOR_WORK = ("memory", "engine", "master")
 
 
 def rules(
@@ -227,7 +228,9 @@ def _opened(data: Any, shape: Shape, reading: dict[str, Any]) -> NamedBaskets:
         typed: dict[str, Any] = {**reading, "types": {**types, **(reading.get("types") or {})}}
         return read(source, **typed)
 
-    options: dict[str, Any] = {name: reading[name] for name in _FOR_TEXT if name in reading}
+    options: dict[str, Any] = {
+        name: reading[name] for name in _FOR_TEXT + _FOR_WORK if name in reading
+    }
     options |= {name: as_texts(reading.get(name)) for name in ("na", "not_na", "as_written_in")}
     found = read_baskets(data, shape, ReadOptions(**options), as_table)
     if not found.baskets.n_held:

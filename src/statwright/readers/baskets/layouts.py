@@ -8,7 +8,9 @@ from typing import Any
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers.baskets import cells, tables
-from statwright.readers.baskets.lines import from_lists, read_lines, wander
+from statwright.readers.baskets.lines import read_lines
+from statwright.readers.baskets.lists import from_lists
+from statwright.readers.baskets.signs import wander
 from statwright.readers.counts import with_counts, with_evident_counts
 from statwright.readers.options import ReadOptions
 from statwright.readers.reader import files_in
@@ -64,7 +66,7 @@ def read_baskets(
             data = list(data)
         if isinstance(data, list | tuple) and data and all(map(_is_collection, data)):
             return from_lists(data, Source("the list", "Python"), options)
-        if files := files_in(data):
+        if files := files_in(data, options.memory):
             if found := read_lines(files, options, sure=shape.layout == "lines"):
                 return found
             data = files

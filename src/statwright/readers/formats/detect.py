@@ -75,14 +75,6 @@ def read_file(file: File, options: ReadOptions) -> RawTable:
     return read_statistical(file, Source(file.name, kind), options)
 
 
-def plain_text_in(file: File, options: ReadOptions) -> File | None:
-    """The file, unpacked, if it is lines of text and in no other format."""
-    if file.ending == ".zip":
-        file = archives.member_of(archives.archive_of(file), file, options.sheet)[0].unpacked()
-    file = archives.decompressed(file)
-    return file if format_of(file) == "CSV" else None
-
-
 def refuse_unused(flag: str, value: object, name: str) -> None:
     if value is not None:
         raise StatwrightError(f"{flag} does not apply to {name}. Leave it out.")

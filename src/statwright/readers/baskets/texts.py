@@ -1,0 +1,104 @@
+"""A text file as stretches of whole lines, which any worker can read. A short file is one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import polars as pl
+
+from statwright.core.findings import Finding
+from statwright.numerics.parted.disk import Disk
+from statwright.numerics.parted.parts import IN_MEMORY, Backend
+from statwright.readers.files import File
+from statwright.readers.formats.line_ends import plain_lines
+from statwright.readers.options import ReadOptions
+from statwright.readers.parted.inputs import Input
+from statwright.readers.reader import backend_for
+from statwright.readers.room import holds
+from statwright.readers.text import decoded
+
+SAMPLE_LINES = 3000
+_SAMPLE_BYTES, _FEWEST_LINES = 1 << 20, 20
+_BLOCKS_JOINED = 2
+# As lists of text, and then as numbers, a line takes up to this many times its bytes.
+_GROWTH = 4
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Bytes of UTF-8. The first lines are ``skipped``, and then ``headers`` that are not blank."""
+
+    file: File
+    start: int
+    end: int
+    skipped: int = 0
+    headers: int = 0
+
+    def content(self) -> bytes:
+        return self.file.load(self.start, self.end)
+
+    def lines(self) -> pl.Series:
+        """Those that are not blank, however they end."""
+        if b"\r" in (content := self.content()):
+            content = re.sub(rb"\r+\n|\r", b"\n", content)
+        lines = pl.Series([content.decode()]).str.split("\n")[0][self.skipped :]
+        return lines.filter(lines.str.strip_chars() != "")[self.headers :]
+
+
+@dataclass(frozen=True)
+class Text:
+    """The first stretch holds the ``sample`` of lines. A sep= line has ``declared`` a separator."""
+
+    stretches: Sequence[Stretch]
+    sample: pl.Series
+    declared: str | None
+    findings: tuple[Finding, ...]
+
+
+def backend_of(inputs: Sequence[Input], options: ReadOptions) -> Backend:
+    small = options.engine != "spark" and holds(sum(i.bounds[1] for i in inputs), options.memory)
+    return IN_MEMORY if small else backend_for(options)
+
+
+def text_of(one: Input, options: ReadOptions, backend: Backend) -> Text:
+    file, name = one.file, one.file.name
+    if backend is IN_MEMORY:
+        read = decoded(
+            (one.packed.unpacked() if one.packed else file).load(), name, options.encoding
+        )
+        content, declared = plain_lines(read.content, name)
+        file, cuts = File.holding(name, content), [0, len(content)]
+    else:
+        from statwright.readers.parted.tidy import tidy
+
+        shared = type(backend) is not Disk
+        if one.packed or (shared and not file.path):
+            blocks = one.packed.blocks(held=False) if one.packed else file.blocks()
+            file = File.spooled(name, blocks, shared=shared)
+        long = tidy(file, options.encoding, backend, shared=shared)
+        file, read, declared = long.file, long.read_as, long.declared
+        ends = [block.every.end for block in long.scan.blocks if block.every.count]
+        cuts = [long.start, *ends[_BLOCKS_JOINED - 1 : -1 : _BLOCKS_JOINED], file.size]
+        longest = max(end - start for start, end in pairwise(cuts))
+        ordinary = (_BLOCKS_JOINED + 1) * backend.budget.cells
+        backend.budget.afford(_GROWTH * (longest - ordinary), f"the longest line of {name}")
+    first, sample = _opening(file, cuts, options)
+    later = pairwise(cut for cut in cuts if cut >= first.end)
+    return Text([first, *(Stretch(file, *ends) for ends in later)], sample, declared, read.findings)
+
+
+def _opening(file: File, cuts: list[int], options: ReadOptions) -> tuple[Stretch, pl.Series]:
+    """The first stretch, which is long enough for the headers and the sample; and that sample."""
+    size, headers = _SAMPLE_BYTES // 8, options.header_rows or 0
+    whole = Stretch(file, cuts[0], cuts[-1], options.skip_rows or 0)
+    while True:
+        start = file.load(whole.start, whole.start + size)
+        ended = whole.start + size >= whole.end
+        end = whole.end if ended else whole.start + start.rfind(b"\n") + 1
+        lines = replace(whole, end=end).lines()
+        n_short = int((lines.str.len_bytes().cum_sum() <= _SAMPLE_BYTES).sum())
+        wanted = min(max(n_short, _FEWEST_LINES), SAMPLE_LINES)
+        if ended or len(lines) > max(wanted, headers):
+            return replace(whole, end=next(cut for cut in cuts[1:] if cut >= end)), lines[:wanted]
+        size *= 4
