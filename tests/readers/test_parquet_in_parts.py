@@ -12,6 +12,7 @@ import pytest
 from helpers import Apart, tiny_budget
 
 import statwright as sw
+from readers import cells
 from readers.parted import assert_read_alike, in_parts
 from statwright.readers.parted.sources import parts_of_frame
 
@@ -80,6 +81,17 @@ def test_a_folder_of_parts_is_one_table(tmp_path):
     (folder / "_SUCCESS").touch()
     (folder / ".part-00000.snappy.parquet.crc").write_bytes(b"crc")
     assert sum(assert_read_alike(folder).sizes) == sw.read(folder).n == 19
+
+
+def test_the_keys_of_folders_are_columns(tmp_path):
+    keys = ["year=2023/site=a%2Fb", "year=2024/site=007", "year=__HIVE_DEFAULT_PARTITION__/site=c"]
+    for at, key in enumerate(keys):
+        (folder := tmp_path / "sales" / key).mkdir(parents=True)
+        pq.write_table(pa.table({"x": [at]}), folder / "part-0.parquet")
+    assert_read_alike(tmp_path / "sales")
+    table = sw.read(tmp_path / "sales")
+    wanted = {"x": [0, 1, 2], "year": [2023, 2024, None], "site": ["a/b", "007", "c"]}
+    assert (table.name, cells(table)) == ("sales", wanted)
 
 
 def test_packed_and_damaged_files(tmp_path, write):

@@ -27,7 +27,8 @@ _PART = re.compile(r"^part[-.]|\.(parquet|parq|pq)$", re.IGNORECASE)
 class File:
     """Bytes that can be opened again. ``path`` is set while they are those of a file on disk.
 
-    ``origin`` is the file behind an open stream, which no output may replace either.
+    ``origin`` is the file behind an open stream, which no output may replace either. ``folder``
+    holds a table of which this file is a part.
     """
 
     name: str
@@ -36,6 +37,7 @@ class File:
     size: int
     path: Path | None = None
     origin: Path | None = None
+    folder: Path | None = None
 
     @classmethod
     def holding(cls, name: str, content: bytes) -> "File":
@@ -74,7 +76,11 @@ def files_of(given: str | PathLike[str], memory: Memory = None) -> list[File]:
             f"Cannot read a {scheme[1]}:// address. Give a path, or an address that starts with "
             "https://, http://, postgresql:// or sqlite:///."
         )
-    return [_opened(path, memory) for path in _paths(text)]
+    paths = _paths(text)
+    if paths[0].is_dir():
+        folder = paths[0].absolute()
+        return [replace(_opened(path, memory), folder=folder) for path in _parts_in(paths[0])]
+    return [_opened(path, memory) for path in paths]
 
 
 def streamed(stream: IO[Any], memory: Memory = None) -> File:
@@ -115,9 +121,7 @@ def _paths(text: str) -> list[Path]:
         raise StatwrightError(
             f"Cannot open the file {words.quoted(text)}: it is no path."
         ) from error
-    if exists:
-        return _parts_in(path) if path.is_dir() else [path]
-    if not re.search(r"[*?\[]", text):
+    if exists or not re.search(r"[*?\[]", text):
         return [path]
     # Excel keeps a file named ~$… beside each workbook that is open.
     found = [Path(match) for match in glob.glob(str(path), recursive=True)]
@@ -132,7 +136,16 @@ def _by_number(path: Path) -> str:
 
 def _parts_in(folder: Path) -> list[Path]:
     """The files of a table that was saved as a folder, without the writer's marks and sums."""
-    found = [path for path in folder.iterdir() if not path.name.startswith(("_", "."))]
+
+    def below(parent: Path) -> Iterator[Path]:
+        for path in parent.iterdir():
+            if not path.name.startswith(("_", ".")):
+                yield from below(path) if "=" in path.name and path.is_dir() else [path]
+
+    try:
+        found = list(below(folder))
+    except OSError as error:
+        raise StatwrightError(f"Cannot open the folder {folder}: {error.strerror}.") from None
     if not found or not all(path.is_file() and _PART.search(path.name) for path in found):
         raise StatwrightError(
             f'{folder} is a folder. Name a file, or give a pattern such as "{folder}/*.csv".'

@@ -16,6 +16,7 @@ from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
 from statwright.readers import spark
 from statwright.readers.columns import table_of
 from statwright.readers.files import File, files_of, streamed
+from statwright.readers.folders import located, placed
 from statwright.readers.formats.detect import read_file, refuse_unused
 from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
@@ -125,9 +126,7 @@ def _read_files(files: list[File], options: ReadOptions) -> RawTable:
     parts = []
     for file in files:
         progress.announce(f"Reading {file.name}")
-        raw = read_file(file, options)
-        parts.append(replace(raw, source=replace(raw.source, name=file.name)))
+        parts.append(placed(read_file(file, options), file))
     raw = parts[0] if len(parts) == 1 else stacked([part.unpacked() for part in parts])
-    paths = [path for file in files if (path := file.path or file.origin)]
-    paths += [path for part in parts for path in part.source.paths]
-    return replace(raw, source=replace(raw.source, paths=tuple(paths)))
+    beside = [path for part in parts for path in part.source.paths]
+    return replace(raw, source=located(raw.source, files, beside))

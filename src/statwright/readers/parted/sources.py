@@ -11,6 +11,7 @@ from statwright.core.budget import Budget
 from statwright.numerics.parted.disk import Disk
 from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
 from statwright.readers.files import File
+from statwright.readers.folders import keys_of, located, placed
 from statwright.readers.formats.detect import read_file, refuse_unused
 from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
@@ -18,7 +19,7 @@ from statwright.readers.parted.inputs import IN_PARTS, Input
 from statwright.readers.parted.parquet import plan_of_parquet
 from statwright.readers.parted.plan import Columns, Plan, Run, part_bytes, stored
 from statwright.readers.parted.text_files import plan_of_csv
-from statwright.readers.raw import RawParts, RawTable
+from statwright.readers.raw import RawParts
 from statwright.readers.several import Outline
 
 _FRAME_ROWS = 50_000
@@ -40,10 +41,9 @@ def parts_of_files(files: Sequence[File], options: ReadOptions, backend: Backend
     planned = Parts.made(backend, len(own), lambda at: _light_plan(own[at], options, budget))
     known = dict(zip(light, planned.gather("Opening the files"), strict=True))
     plans = [known.get(at) or _plan(one, options, backend) for at, one in enumerate(inputs)]
-    raw = stored(plans, backend)
-    paths = [path for file in files if (path := file.path or file.origin)]
-    paths += [path for plan in plans for path in plan.outline.table.source.paths]
-    return replace(raw, source=replace(raw.source, paths=tuple(paths)))
+    raw = stored(list(map(_placed, plans, files)), backend)
+    beside = [path for plan in plans for path in plan.outline.table.source.paths]
+    return replace(raw, source=located(raw.source, files, beside))
 
 
 def parts_of_frame(frame: pl.LazyFrame, backend: Backend) -> RawParts:
@@ -90,11 +90,8 @@ def _plan(one: Input, options: ReadOptions, backend: Backend) -> Plan:
     if one.packed:
         file = File.spooled(one.packed.name, one.packed.blocks(held=False), shared=shared)
     if one.kind == "CSV":
-        plan = plan_of_csv(file, options, backend, shared=shared)
-    else:
-        plan = plan_of_parquet(file, backend, backend.budget)
-    table = _named(plan.outline.table, one.file)
-    return replace(plan, outline=replace(plan.outline, table=table))
+        return plan_of_csv(file, options, backend, shared=shared)
+    return plan_of_parquet(file, backend, backend.budget)
 
 
 def _refuse_unused(one: Input) -> None:
@@ -105,13 +102,22 @@ def _refuse_unused(one: Input) -> None:
 
 def _whole_plan(file: File, options: ReadOptions) -> Plan:
     """A file that is read in memory: now for its outline, and again for its rows."""
-    outline = Outline.of(_named(read_file(file, options).unpacked(), file))
-    return Plan(outline, [Run(outline.n_rows, partial(_whole, file, options))])
+    outline = Outline.of(read_file(file, options).unpacked())
+    run = Run(outline.n_rows, partial(_whole, file, options))
+    return Plan(outline, [run] if run.n_rows else [])
 
 
 def _whole(file: File, options: ReadOptions) -> list[Columns]:
     return [read_file(file, options).unpacked().columns]
 
 
-def _named(raw: RawTable, file: File) -> RawTable:
-    return replace(raw, source=replace(raw.source, name=file.name))
+def _placed(plan: Plan, file: File) -> Plan:
+    keys = keys_of(plan.outline.table, file)
+    blank = plan.outline.blank | {key.name for key in keys if key.null_count()}
+    outline = Outline(placed(plan.outline.table, file), plan.outline.n_rows, blank)
+    return Plan(outline, [Run(run.n_rows, partial(_with_keys, run, keys)) for run in plan.runs])
+
+
+def _with_keys(run: Run, keys: Columns) -> Iterator[Columns]:
+    for columns in run.read():
+        yield [*columns, *(key.new_from_index(0, len(columns[0])) for key in keys)]
