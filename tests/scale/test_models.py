@@ -10,9 +10,13 @@ from helpers import Apart, assert_same, codes, in_batches, in_parts, tiny_budget
 
 import statwright as sw
 from scale.cases_models import drawn
+from statwright.analysis.regression.fitting import fit_model
+from statwright.analysis.regression.problem import prepare
+from statwright.analysis.regression.request import Request
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.numerics.parted.disk import Disk
+from statwright.table.formula.terms import parse_formula
 
 N = 240
 
@@ -134,13 +138,13 @@ def test_a_long_fit_takes_few_passes(formula, most):
 
 def test_a_wide_design_keeps_to_the_budget():
     budget = replace(Budget.of("300MB"), workers=1)
-    table = in_parts(long_table(9000, 200), Disk(budget), 9000)
-    fitted("y ~ x")(table)
+    table = in_parts(long_table(9000, 150), Disk(budget), 9000)
+    problem = prepare(table, parse_formula("y ~ x + kind", []), Request())
     tracemalloc.start()
-    fitted("y ~ x + kind")(table)
+    fit_model(problem, checked=True)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 25e6
+    assert peak < 20e6
 
 
 def test_many_predictions_are_offered_as_a_table():

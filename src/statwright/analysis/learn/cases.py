@@ -22,6 +22,8 @@ from statwright.table.usage import RowsUsed
 
 FEWEST_ROWS, FEWEST_IN_CLASS, MOST_CLASSES = 20, 5, 50
 _MOST_COLUMNS, _MOST_CELLS, _MOST_SCREENED = 5_000, 10_000_000, 20_000
+# Folds that are fitted side by side each hold copies of the sample.
+_BYTES_A_CELL, _ALWAYS_AFFORDED = 48, 10_000
 Reason = Literal["identifier", "text", "constant", "leak"]
 
 
@@ -72,9 +74,8 @@ def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
     names, left_out = _candidates(table, request)
     width = most_width([table.column(name) for name in names])
     most_rows = min(most_rows, request.most_rows or max(_MOST_CELLS // max(width, 1), 1_000))
+    most_rows = _within_budget(table, request, min(most_rows, used.n), width)
     rng = np.random.default_rng(request.seed)
-    if (cells := min(most_rows, used.n) * width) > _MOST_CELLS and request.most_rows:
-        table.engine.budget.afford(8 * cells, f"{min(most_rows, used.n):,} rows for --most-rows")
     found = drawn(table, request.roles, most_rows, rng)
     table = found.sample
     rows, classes, rare = _kept(table, found.totals, request)
@@ -110,6 +111,15 @@ def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
     )
 
 
+def _within_budget(table: Table, request: Request, n_rows: int, width: int) -> int:
+    """A default sample shrinks to fit. One whose size was asked for is refused."""
+    budget, each = table.engine.budget, _BYTES_A_CELL * (width + len(table.columns))
+    most = max(budget.room // each, _ALWAYS_AFFORDED)
+    if request.most_rows and n_rows > most:
+        budget.afford(n_rows * each, f"the {n_rows:,} rows of --most-rows")
+    return min(n_rows, most)
+
+
 def _cannot(request: Request, cause: str) -> StatwrightError:
     return StatwrightError(f"Cannot learn {words.quoted(request.target)}: {cause}.")
 
@@ -131,7 +141,8 @@ def _typed(table: Table, request: Request) -> Table:
         raise _cannot(request, f"the table has over {_MOST_COLUMNS:,} columns")
     if table.column(request.target).type == "date":
         raise _cannot(request, "it is a date, and a class or a number is needed")
-    if has_classes(table, request):
+    few_labels = 0 < len(table.column(request.target).levels) <= 20 * MOST_CLASSES
+    if not few_labels and has_classes(table, request):
         if (size := table.engine.distinct(request.target, 0).n_distinct) > 20 * MOST_CLASSES:
             raise _cannot(request, f"it has {size:,} labels, and the limit is {MOST_CLASSES}")
         table = table.as_labels(request.target)
