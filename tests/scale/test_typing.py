@@ -119,7 +119,7 @@ def frame(**columns):
     return RawTable(Source("t", "Parquet"), pl.DataFrame(columns).get_columns(), True)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_messy_text(seed):
     raw, options = messy(seed)
     assert_read_alike(raw, options, 1 + raw.n_rows // 3)

@@ -57,7 +57,9 @@ class Outline:
     firsts: tuple[tuple[int, Any], ...]
 
     @staticmethod
-    def of(at: int, part: pl.Series) -> "Outline":
+    def of(at: int, part: Any) -> "Outline":
+        if not isinstance(part, pl.Series):
+            return Outline(0, 0, 0, (), ())
         dtype, n, n_null = part.dtype, len(part), part.null_count()
         n_true = int(part.sum()) if dtype == pl.Boolean else 0
         ends = (part.min(), part.max()) if dtype.is_numeric() and n_null < n else ()
@@ -81,23 +83,31 @@ class PartedCells(Cells):
     """They are ``stored``, or else made by ``function`` from ``inputs``. With neither, they are
     the counts of their one input, to be dealt so that equal values meet.
 
-    ``empty`` is a part with no rows, and ``column`` is shared by all that stem from one column.
+    ``column`` is shared by all that stem from one column.
     """
 
     def __init__(
         self,
         passes: Passes,
         column: int,
-        empty: Any,
         function: Callable[..., Any] | None = None,
         inputs: Sequence["PartedCells"] = (),
     ) -> None:
-        self.passes_over, self.column, self.empty = passes, column, empty
+        self.passes_over, self.column = passes, column
         self.function, self.inputs = function, inputs
         self.stored: Parts[Any] | None = None
         self.to_keep, self.open = False, list[Question[Any]]()
-        if isinstance(empty, pl.Series):
-            self._outline = self._asked(Outline.of, Outline.merge)
+        self._outline = self._asked(Outline.of, Outline.merge)
+
+    @lazy
+    def empty(self) -> Any:
+        """A part with no rows."""
+        assert self.function is not None
+        return self.function(*(cells.empty for cells in self.inputs))
+
+    def store(self, parts: Parts[Any]) -> None:
+        """Take the parts from here, and let go of what they were made from."""
+        self.stored, self.empty, self.function, self.inputs = parts, self.empty, None, ()
 
     def _asked(self, step: Callable[[int, Any], T], merge: Callable[[T, T], T]) -> Question[T]:
         self.open.append(question := Question(step, merge))
@@ -115,8 +125,7 @@ class PartedCells(Cells):
 
     def map(self, function: Callable[..., Any], *others: Cells) -> Self:
         inputs: list[Any] = [self, *others]
-        empty = function(*(cells.empty for cells in inputs))
-        return type(self)(self.passes_over, self.column, empty, function, inputs)
+        return type(self)(self.passes_over, self.column, function, inputs)
 
     def fold(self, step: Callable[[Any], T], merge: Callable[[T, T], T]) -> T:
         return self._answer(self._asked(lambda _, part: step(part), merge))
@@ -176,8 +185,8 @@ class PartedCells(Cells):
     def _dealt(self) -> "PartedCells":
         """Frames of counts in which each value has one row of one part."""
         empty = counting.counted(self.empty)
-        pieces = PartedCells(self.passes_over, self.column, [], inputs=[self])
-        self.passes_over.note(pieces)
+        pieces = PartedCells(self.passes_over, self.column, inputs=[self])
+        pieces.empty = []
         return pieces.map(lambda some: pl.concat([empty, *some]).group_by("value").sum())
 
     def distinct(self) -> Cells:

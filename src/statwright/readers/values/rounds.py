@@ -26,8 +26,10 @@ from statwright.table import hashing
 
 T = TypeVar("T")
 _WORK = "Finding column types"
-_COLUMNS_IN_STEP = 512
-_COLUMNS_WITH_FULL_ROOM = 16
+_FEWEST_IN_STEP, _MOST_IN_STEP = 64, 512
+# Polars keeps compiled patterns for each thread.
+_BYTES_A_THREAD = 400_000
+_COLUMNS_WITH_FULL_ROOM, _FEWEST_COUNTED = 16, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,8 @@ class Rounds:
     def __init__(self, columns: Mapping[str, Parts[pl.Series]], sizes: Sequence[int]) -> None:
         first, *rest = columns.values()
         self.budget, self.before = first.backend.budget, np.cumsum([0, *sizes])
-        self.few = self.budget.short // -(-len(columns) // _COLUMNS_WITH_FULL_ROOM)
+        share = self.budget.short // -(-len(columns) // _COLUMNS_WITH_FULL_ROOM)
+        self.few = max(share, min(self.budget.short, _FEWEST_COUNTED))
         # Cells that no rule refers to any more are not worked out.
         self._noted: WeakValueDictionary[int, PartedCells] = WeakValueDictionary()
         self._numbers, self._stopped = count(), False
@@ -55,8 +58,9 @@ class Rounds:
         empties = first.beside(*rest).map(lambda parts: [part.clear().alias("") for part in parts])
         self.cells: dict[str, PartedCells] = {}
         for name, empty in zip(columns, empties.gather(_WORK, [0])[0], strict=True):
-            self.cells[name] = cells = PartedCells(self, len(self.cells), empty)
-            cells.stored, cells.before = columns[name].map(_nameless), self.before
+            self.cells[name] = cells = PartedCells(self, len(self.cells))
+            cells.empty, cells.before = empty, self.before
+            cells.store(columns[name].map(_nameless))
 
     def note(self, cells: PartedCells) -> None:
         self._noted[next(self._numbers)] = cells
@@ -71,8 +75,9 @@ class Rounds:
     def each(self, rule: Callable[[str, Cells], T]) -> list[T]:
         """Apply the rule to every column. The error of the first that fails is raised."""
         names, found = list(self.cells), list[T]()
-        for start in range(0, len(names), _COLUMNS_IN_STEP):
-            found += self._in_step(rule, names[start : start + _COLUMNS_IN_STEP])
+        most = min(max(self.budget.room // _BYTES_A_THREAD, _FEWEST_IN_STEP), _MOST_IN_STEP)
+        for start in range(0, len(names), most):
+            found += self._in_step(rule, names[start : start + most])
         return found
 
     def stored(self, columns: Sequence[Cells]) -> list[Parts[pl.Series]]:
@@ -117,7 +122,7 @@ class Rounds:
             apart = results.map(lambda found: [found[:n_asked], *found[n_asked:]])
             results, *stored = apart.stored_apart(1 + len(kept), _WORK)
             for cells, parts in zip(kept, stored, strict=True):
-                cells.stored, cells.function, cells.inputs = parts, None, ()
+                cells.store(parts)
         answers = results.reduce(partial(_merged, [q.merge for _, q in asked]), _WORK)
         for (cells, question), answer in zip(asked, answers, strict=True):
             question.answers, cells.open = (answer,), []
@@ -177,7 +182,7 @@ def _deal(waiting: Sequence[PartedCells]) -> None:
     buckets = min(counts.count, hashing.buckets_for(counts, n_cells))
     dealt = counts.map(partial(_pieces, buckets)).shuffled(counts.count, _WORK)
     for place, cells in enumerate(waiting):
-        cells.stored, cells.inputs = dealt.map(partial(_own_pieces, place)), ()
+        cells.store(dealt.map(partial(_own_pieces, place)))
 
 
 def _pieces(buckets: int, counts: list[pl.DataFrame]) -> Iterator[tuple[int, list[pl.DataFrame]]]:
