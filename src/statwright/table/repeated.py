@@ -1,12 +1,13 @@
 """Rows that repeat an earlier one in some columns, found exactly wherever they are held."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from statwright.numerics.parted.parts import Parts
 from statwright.table import hashing
@@ -14,6 +15,7 @@ from statwright.table.memory import MemoryEngine
 from statwright.table.series import is_gap
 from statwright.table.table import Table
 
+Hashes = NDArray[np.uint64]
 _TELLING, _WORK = 3, "Looking for repeats"
 
 
@@ -42,20 +44,55 @@ class Rows:
         def frame(piece: MemoryEngine) -> pl.DataFrame:
             cases = pl.lit(1) if piece.weights is None else pl.Series(piece.weights)
             rows = piece.numbered_frame(names).with_columns(
-                row=pl.Series(piece.row_numbers), cases=cases.cast(pl.Int64)
+                pl.all().to_physical(), row=pl.Series(piece.row_numbers), cases=cases.cast(pl.Int64)
             )
             known = [~is_gap(rows[:, at]) for at in range(needed)]
             return rows.filter(*known) if known else rows
 
         return cls(table.engine.pieces(names).map(frame), table.engine.n_rows)
 
+    def sharing(self, width: int) -> "Rows":
+        """Without most rows that are alone in their first ``width`` columns. Only hashes travel.
+
+        If too many hashes are shared to list them, all rows stay.
+        """
+        keys, frames = [str(at) for at in range(width)], self.frames
+        if frames.count == 1:
+            return Rows(frames.map(lambda r: r.filter(_suspects(r, keys))).stored(), self.n_rows)
+        count, most = hashing.buckets_for(frames, 4 * self.n_rows), frames.backend.budget.block
+
+        def dealt(rows: pl.DataFrame) -> Iterator[tuple[int, Hashes]]:
+            hashes, counts = np.unique(rows.select(keys).hash_rows().to_numpy(), return_counts=True)
+            cuts = np.arange(1, count, dtype=np.uint64) * np.uint64((1 << 64) // count - 1)
+            both = np.array([hashes, counts.astype(np.uint64)])
+            return enumerate(np.hsplit(both, np.searchsorted(hashes, cuts)))
+
+        def shared(pieces: list[Hashes]) -> tuple[Hashes, int]:
+            hashes, counts = np.hstack(pieces)
+            distinct, places = np.unique(hashes, return_inverse=True)
+            totals = np.bincount(places, counts)
+            return distinct[totals > 1][: most + 1], int(totals[totals > 1].sum())
+
+        def merge(first: tuple[Hashes, int], second: tuple[Hashes, int]) -> tuple[Hashes, int]:
+            return np.append(first[0], second[0])[: most + 1], first[1] + second[1]
+
+        hashes, n_rows = frames.map(dealt).shuffled(count, _WORK).map(shared).reduce(merge, _WORK)
+        if len(hashes) > most:
+            return self
+
+        def kept(rows: pl.DataFrame) -> pl.DataFrame:
+            return rows.filter(rows.select(keys).hash_rows().is_in(pl.Series(hashes).implode()))
+
+        return Rows(frames.map(kept), n_rows)
+
     def repeats(self, width: int, most: int) -> tuple[Repeated, "Rows"]:
         """Those that repeat another in the first ``width`` columns, and the rows without them."""
-        keys, frames = [str(at) for at in range(width)], self.frames
+        keys = [str(at) for at in range(width)]
+        frames = self.frames.map(lambda rows: rows.select(*keys, "row", "cases"))
         if frames.count > 1:
             count = hashing.buckets_for(frames, 2 * self.n_rows * (width + 2))
             dealt = frames.map(lambda rows: hashing.dealt(_thinned(rows, keys, most), keys, count))
-            frames = dealt.shuffled(count, _WORK).map(lambda some: pl.concat(some).sort("row"))
+            frames = dealt.shuffled(count, _WORK).map(_joined)
 
         def merge(first: Repeated, second: Repeated) -> Repeated:
             return Repeated(first.count + second.count, sorted(first.pairs + second.pairs)[:most])
@@ -63,6 +100,10 @@ class Rows:
         found = frames.map(partial(_repeated, keys=keys, most=most)).reduce(merge, _WORK)
         firsts = frames.map(lambda rows: rows.filter(~_is_later(rows, keys)))
         return found, Rows(firsts, self.n_rows)
+
+
+def _joined(pieces: list[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(pieces).rechunk().sort("row")
 
 
 def _suspects(rows: pl.DataFrame, keys: list[str]) -> pl.Series:

@@ -228,7 +228,8 @@ def run_check(table: Table, check: Check) -> Outcome:
     if not isinstance(check, Unique):
         outcomes = table.engine.pieces(names).map(partial(_judged, check))
         return outcomes.reduce(Outcome.merge, "Checking")
-    found, _ = Rows.of(table, names, needed=len(names)).repeats(len(names), MOST_LISTED)
+    rows = Rows.of(table, names, needed=len(names)).sharing(len(names))
+    found, _ = rows.repeats(len(names), MOST_LISTED)
     n_unchecked = table.engine.count_gaps(names)[-1]
     return Outcome(check, found.count, n_unchecked, 0, [row for row, _ in found.pairs])
 

@@ -59,7 +59,7 @@ def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
 
 def _under_key(table: Table, key: tuple[str, ...], names: Sequence[str]) -> list[Repeats]:
     names = list(dict.fromkeys([*key, *names]))
-    whole, records = Rows.of(table, names, needed=1).repeats(len(names), EXAMPLES)
+    whole, records = Rows.of(table, names, needed=1).sharing(len(key)).repeats(len(names), EXAMPLES)
     copies = Repeats.of("record", key, whole)
     clashes = Repeats.of("key", key, records.repeats(len(key), EXAMPLES)[0])
     # Names and times pass for identifiers, and are expected to clash now and then.
@@ -79,7 +79,7 @@ def _without_key(
     kind: Kind = "twin" if own_ids else "record" if shared else "copy"
     kind = kind if unlikely else "chance"
     names = [census.name for census in columns]
-    found, _ = Rows.of(table, names).repeats(len(names), EXAMPLES)
+    found, _ = Rows.of(table, names).sharing(len(names)).repeats(len(names), EXAMPLES)
     return [Repeats.of(kind, shared if kind == "record" else serials, found)]
 
 
