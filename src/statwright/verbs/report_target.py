@@ -14,7 +14,7 @@ from statwright.analysis.target.assembly import target_report
 from statwright.analysis.target.associations import Association, associations
 from statwright.analysis.target.evidence import Doubt, Evidence, Step
 from statwright.analysis.target.profiles import profile
-from statwright.core import words
+from statwright.core import heap, words
 from statwright.core.blocks import Facts, Grid, Text
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, gravest_first
@@ -50,18 +50,20 @@ def report_on_target(
     found, untested = associations(shown, target, names)
     leading = [one for one in found if one.supported][:_MOST_CHARTED]
     doubts, searched = _doubts(shown, target, found, leaks, seed, private=private)
-    prediction = Step(reason="Left out, as --no-predict asks.")
-    if predict:
-        prediction = _prediction(shown, target, [one.column for one in found], seed)
     # The model takes the supported columns, and those that the strongest had masked.
     usable = [one for one in found if one.supported or one.column in doubts]
     fitted = _model(shown, target, usable, seed, private=private)
+    profiles = shown.each(lambda one: profile(shown, target, one), leading, "Charting")
+    # Last, so that the learners' libraries are not in memory during the passes over all rows.
+    prediction = Step(reason="Left out, as --no-predict asks.")
+    if predict:
+        prediction = _prediction(shown, target, [one.column for one in found], seed)
     evidence = Evidence(
         table=shown,
         target=target,
         associations=found,
         set_aside=aside | untested,
-        profiles=shown.each(lambda one: profile(shown, target, one), leading, "Charting"),
+        profiles=profiles,
         doubts=doubts,
         problems=problems,
         leaks=leaks,
@@ -188,6 +190,7 @@ def _prediction(table: Table, target: str, ranked: Sequence[str], seed: int) -> 
         f"To keep it quick, this compares only a {models[0]} model and boosting, on at most "
         f"{most:,} rows. The command learn tries more."
     )
+    heap.release(8 * table.engine.n_rows * len(table.columns))
     quiet = _only(table, table.names())
     try:
         result = learn(

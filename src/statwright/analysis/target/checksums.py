@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -16,11 +17,13 @@ _BLOCK_CELLS = 1 << 16
 
 def checksums(table: Table) -> dict[str, str]:
     """The SHA-256 of each file; or, if there is none, of the table as it was read."""
-    found = {}
-    for path in dict.fromkeys(table.source.paths):
-        if path.is_file():
-            with path.open("rb") as file:
-                found[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    found, files = {}, [path for path in dict.fromkeys(table.source.paths) if path.is_file()]
+    # Files in different folders may have one name.
+    base = os.path.commonpath([path.parent for path in files]) if files else ""
+    for path in files:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
+        found[path.relative_to(base).as_posix()] = digest.hexdigest()
     return found or {"the table as read": _of_rows(table)}
 
 

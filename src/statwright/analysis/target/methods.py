@@ -72,7 +72,8 @@ def paragraph(evidence: Evidence, sums: Mapping[str, str], seed: int) -> str:
 def _reading(evidence: Evidence) -> list[str]:
     """The table's file and the options with which it was read, as the command takes them."""
     table = evidence.table
-    files = [path.name for path in dict.fromkeys(table.source.paths) if path.is_file()]
+    paths = dict.fromkeys(table.source.paths)
+    files = [path.name for path in paths if path.exists() and paths.keys().isdisjoint(path.parents)]
     flags = [f"--counts-in={table.counts_in}"] if table.counts_in else []
     for name, value in table.source.options.items():
         flag = "--" + name.replace("_", "-")

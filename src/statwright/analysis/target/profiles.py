@@ -1,13 +1,16 @@
 """The target's typical value in each group or bin of another column."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from statwright.analysis.target.associations import BINS, Association
-from statwright.charting.common import shown, tallies
+from statwright.charting.common import Groups, shown, tallies
 from statwright.numerics.distributions import Estimate, StudentT
+from statwright.numerics.fold import ByGroup
+from statwright.numerics.moments import Moments, MomentsOf
+from statwright.numerics.parted.in_step import in_step
 from statwright.numerics.quantiles import median
 from statwright.numerics.tally import Tally
 from statwright.table.events import event_of
@@ -42,17 +45,31 @@ def profile(table: Table, target: str, association: Association) -> Profile:
     labels = dict[str, str]()
     if not table.column(name).is_labelled:
         table, labels = _in_bins(table, name)
-    groups = tallies(table, target, name, _MOST_GROUPS)
+    whole = table.tally(target)
+    # A long tail sways a mean, but a median says little of a column that is mostly one value.
+    is_long = abs(whole.moments.skewness) > _SKEWED and whole.commonest.count < 0.2 * whole.n
+    summarise = tallies if column.is_labelled or is_long else _moments
+    groups: Groups[Any] = summarise(table, target, name, _MOST_GROUPS)
     parts = {labels.get(k, k): t for k, t in groups.parts.items() if t.n >= _FEWEST_IN_GROUP}
-    cut, whole = bool(groups.notes) or len(parts) < len(groups.parts), table.tally(target)
+    cut = bool(groups.notes) or len(parts) < len(groups.parts)
     if column.is_labelled:
         codes, level = _event(table, target, list(parts.values()))
         points = [_share(label, tally, codes) for label, tally in parts.items()]
         return Profile(association, "share", level, points, cut)
-    # A long tail sways a mean, but a median says little of a column that is mostly one value.
-    if abs(whole.moments.skewness) > _SKEWED and whole.commonest.count < 0.2 * whole.n:
-        return Profile(association, "median", "", [_median(*part) for part in parts.items()], cut)
+    if is_long:
+        found = zip(parts.items(), in_step(_median, list(parts.values())), strict=True)
+        points = [Point(label, tally.n, *figures) for (label, tally), figures in found]
+        return Profile(association, "median", "", points, cut)
     return Profile(association, "mean", "", [_mean(*part) for part in parts.items()], cut)
+
+
+def _moments(table: Table, target: str, by: str, most: int) -> Groups[Moments]:
+    """As ``tallies`` chooses the groups. Where all are shown, the target needs no sorting."""
+    if len(levels := table.column(by).levels) > most:
+        groups = tallies(table, target, by, most)
+        return Groups({label: t.moments for label, t in groups.parts.items()}, by, groups.notes)
+    found = table.fold(ByGroup(MomentsOf(target), by))
+    return Groups({levels[code]: moments for code, moments in found.items() if moments.n}, by)
 
 
 def _in_bins(table: Table, name: str) -> tuple[Table, dict[str, str]]:
@@ -96,15 +113,15 @@ def _share(label: str, tally: Tally, codes: list[float]) -> Point:
     return Point(label, n, count / n, centre - margin, centre + margin)
 
 
-def _mean(label: str, tally: Tally) -> Point:
-    moments = tally.moments
-    found = Estimate(moments.mean, moments.sd / tally.n**0.5, StudentT(tally.n - 1))
+def _mean(label: str, moments: Moments) -> Point:
+    n = int(moments.n)
+    found = Estimate(moments.mean, moments.sd / n**0.5, StudentT(n - 1))
     ends = found.interval() if moments.sd else (moments.mean, moments.mean)
-    return Point(label, tally.n, moments.mean, *ends)
+    return Point(label, n, moments.mean, *ends)
 
 
-def _median(label: str, tally: Tally) -> Point:
+def _median(tally: Tally) -> tuple[float, float, float]:
     """With the interval from order statistics."""
     rank = max(np.floor((tally.n + 1 - _Z * tally.n**0.5) / 2), 1)
     low, high = tally.nth([rank, tally.n + 1 - rank]).tolist()
-    return Point(label, tally.n, median(tally), low, high)
+    return median(tally), low, high
