@@ -193,4 +193,7 @@ def test_a_plain_file_is_called_ascii_and_another_code_page_needs_its_name():
 
 def test_the_cells_as_the_file_has_them_line_up_with_the_table(write):
     table = sw.read(write("Title\ncode,cost\n007,$5\n\n8,N/A\n"))
-    assert [column.to_list() for column in table.source.cells()] == [["007", "8"], ["$5", "N/A"]]
+    assert [column.to_list() for column in table.source.cells.gather()[0]] == [
+        ["007", "8"],
+        ["$5", "N/A"],
+    ]

@@ -29,7 +29,7 @@ def test_reads_as_the_same_frame_does(tmp_path, name, usual, last, options):
     got, wanted = sw.read(path, **options), sw.read(frame, **options)
     assert (got.columns, got.findings) == (wanted.columns, wanted.findings)
     assert got.to_polars()[name].to_list() == wanted.to_polars()[name].to_list()
-    assert got.source.cells()[0].dtype == pl.String
+    assert got.source.cells.gather()[0][0].dtype == pl.String
 
 
 def test_files_with_different_labels_stack(tmp_path):
