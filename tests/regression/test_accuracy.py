@@ -37,7 +37,10 @@ def test_polynomials_keep_twelve_digits(x, degree, noise):
     y = np.round(x**degree + noise * np.random.default_rng(1).normal(size=len(x)), 3)
     formula = "y ~ " + " + ".join(f"x^{power}" for power in range(1, degree + 1))
     wanted = exact_least_squares([x**power for power in range(degree + 1)], y)
-    assert estimates(sw.regress({"x": x, "y": y}, formula)) == pytest.approx(wanted, rel=1e-12)
+    intercept, *slopes = estimates(sw.regress({"x": x, "y": y}, formula))
+    assert slopes == pytest.approx(wanted[1:], rel=1e-12)
+    # The intercept is a difference of terms as large as y, and carries their rounding.
+    assert intercept == pytest.approx(wanted[0], rel=1e-12, abs=2 * np.spacing(abs(y).max()))
 
 
 def test_values_far_from_zero_lose_nothing():

@@ -43,11 +43,13 @@ def test_order_statistics_are_exact(values, share, limit):
 
 
 @settings(max_examples=25)
-@given(st.lists(st.tuples(awkward, awkward), min_size=20, max_size=90))
-def test_ranks_are_those_of_the_complete_rows(pairs):
+@given(st.lists(st.tuples(awkward, awkward), min_size=20, max_size=90), st.booleans())
+def test_ranks_are_those_of_the_complete_rows(pairs, sorted_before):
     pairs = [*pairs, (0.5, 0.25)]
     x, y = np.array(pairs, dtype=float).T
-    ranks = parted({"x": x, "y": y}).ranked("x", "y").engine.collect(["x", "y"])
+    table = parted({"x": x, "y": y})
+    table.tallies(["x", "y"] * sorted_before)
+    ranks = table.ranked("x", "y").engine.collect(["x", "y"])
     both = ~np.isnan(x) & ~np.isnan(y)
     for name, values in (("x", x), ("y", y)):
         assert ranks[name][both].tolist() == rankdata(values[both]).tolist()

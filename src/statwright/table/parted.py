@@ -16,6 +16,7 @@ from statwright.core.budget import Budget
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.fold import Batch, ByGroup, Fold, Fused
+from statwright.numerics.parted.long_tally import LongTally
 from statwright.numerics.parted.parts import IN_MEMORY, PASS, Backend, Parts
 from statwright.numerics.parted.sorting import midranks, sorted_tallies
 from statwright.numerics.tally import Tally, TallyOf
@@ -127,7 +128,12 @@ class PartedEngine:
         found = {name: self.held[name].ranks.get(keys[name]) for name in names}
         if new := [name for name, held in found.items() if held is None]:
             batches = self._batches([*new, *gappy]).map(partial(_blanked, new, gappy))
-            for name, ranks in zip(new, midranks(batches, new), strict=True):
+            known = {name: self.held[name].tally for name in new}
+            known = {
+                name: tally if isinstance(tally, LongTally) or not keys[name] else None
+                for name, tally in known.items()
+            }
+            for name, ranks in zip(new, midranks(batches, known), strict=True):
                 found[name] = made = Held(ranks.map(pl.Series))
                 # Each takes a column's worth of disk, so one for other rows gives way.
                 kept = {key: held for key, held in self.held[name].ranks.items() if not key}

@@ -153,14 +153,27 @@ def pooled(tallies: Sequence[Tally]) -> Tally:
     return sorted_tallies(long[0].blocks.map_numbered(piece))[0]
 
 
-def midranks(batches: Parts[Batch], names: Sequence[str]) -> list[Parts[Floats]]:
-    """Each row's midrank in each of these columns, and NaN where it has no value."""
+def midranks(batches: Parts[Batch], known: Mapping[str, Tally | None]) -> list[Parts[Floats]]:
+    """Each row's midrank in each ``known`` column, and NaN where it has no value.
 
-    def tallies(batch: Batch) -> dict[str, Tally]:
-        return {name: Tally.of(batch[name], batch.weights) for name in names}
+    A column's tally, if given, saves a pass. A long one only lends its cuts, so it may have more
+    rows than the batches do.
+    """
 
-    pieces = batches.map(tallies)
-    short, layout = _planned(pieces)
+    def tallies(names: Sequence[str]) -> Parts[dict[str, Tally]]:
+        return batches.map(lambda b: {name: Tally.of(b[name], b.weights) for name in names})
+
+    names, new = list(known), [name for name, tally in known.items() if tally is None]
+    short, layout = _planned(tallies(new)) if new else ({}, Layout(0, {}))
+    for name, tally in known.items():
+        if isinstance(tally, LongTally):
+            cuts = np.array([entry.moments.min for entry in tally.entries[1:]])
+            layout = Layout(
+                layout.count + len(cuts) + 1, {**layout.cuts, name: (layout.count, cuts)}
+            )
+        elif tally is not None:
+            short[name] = tally
+    pieces = tallies(list(layout.cuts))
     answers = batches.map(lambda _: list[Any]())
     if layout.cuts:
         signed = pieces.map_numbered(lambda at, t: ((to, (at, p)) for to, p in layout.dealt(t)))
