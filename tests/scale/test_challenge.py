@@ -61,3 +61,8 @@ def test_gaps_are_imputed_in_a_short_table():
     frame = confounded(200).with_columns(y=pl.when(pl.int_range(200) % 5 > 0).then("y"))
     found = both(frame, lambda t: sw.correlate(t, "x", "y"), rows=90)
     assert "imputing the gaps" in " ".join(found.notes).partition("Not tried")[0]
+
+
+def test_uneven_arms_are_found_in_parts():
+    found = both(confounded(400), lambda t: sw.compare(t, "y", by="arm", randomized=True), rows=150)
+    assert "imbalance" in codes(found)

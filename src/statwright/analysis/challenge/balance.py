@@ -1,6 +1,6 @@
 """Whether the arms of an experiment look alike, and what may then be said of cause."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from statwright.analysis.challenge.trial import Objection, Trial
 from statwright.core import words
@@ -14,24 +14,23 @@ from statwright.table.table import Table
 _ERROR_RATE, _MOST_COLUMNS = 0.05, 200
 
 
-def _pairs(table: Table, arm: str, outcome: str, others: Sequence[str]) -> Iterator[Relationship]:
+def _pairs(table: Table, arm: str, outcome: str, others: Sequence[str]) -> list[Relationship]:
     """The arm against each other column, and against whether the outcome is missing."""
     levels = ("known", "missing")
     lost = Column(outcome, "category", levels)
     table = table.derive(lost, outcome, lambda v: from_codes(is_gap(v).to_numpy() * 1, levels))
     names = [*others, outcome]
-    for name, tally in zip(names, table.tallies(names), strict=True):
-        if varies(tally) and can_cross(table, arm, name):
-            pair = guarded(table, relate(table, arm, name))
-            if pair.strength >= 0:
-                yield pair
+    tallies = dict(zip(names, table.tallies([*names, arm]), strict=False))
+    tested = [name for name in names if varies(tallies[name]) and can_cross(table, arm, name)]
+    pairs = table.each(lambda n: guarded(table, relate(table, arm, n)), tested, "Checking balance")
+    return [pair for pair in pairs if pair.strength >= 0]
 
 
 def randomized(
     trial: Trial, table: Table, arm: str, outcome: str, others: Sequence[str], *, clear: bool
 ) -> None:
     """Add the causal reading, and the check of balance on which it depends."""
-    pairs = list(_pairs(table, arm, outcome, others[:_MOST_COLUMNS]))
+    pairs = _pairs(table, arm, outcome, others[:_MOST_COLUMNS])
     holm = adjusted([pair.p_value for pair in pairs]).tolist()
     uneven = {
         pair.y if pair.x == arm else pair.x: (pair, p)
