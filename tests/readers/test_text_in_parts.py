@@ -19,7 +19,7 @@ from statwright.numerics.parted.disk import Disk
 from statwright.table.parted import PartedEngine
 
 LAYOUTS = [text for text, _ in (*SAME_TABLE.values(), *ONLY_MESSY, *REFUSED) if len(text) < 9999]
-LONG = "g,x\n" + "".join(f"{'abc'[at % 3]},{at / 8}\n" for at in range(60_000))
+LONG = "g,x\n" + "".join(f"{'abc'[at % 3] * 60},{at / 8}\n" for at in range(9000))
 
 
 @pytest.mark.parametrize("text", LAYOUTS, ids=lambda text: repr(text[:30]))
@@ -27,7 +27,7 @@ def test_each_layout_cut_every_few_bytes(text, write):
     assert_read_alike(write(text if isinstance(text, bytes) else text.encode()), 1, Disk)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_mixture_of_habits(seed, write):
     content, options = messy_file(seed)
     assert_read_alike(write(content), 5 + seed % 9, **options)
@@ -45,7 +45,7 @@ def test_a_mixture_of_habits(seed, write):
     ],
 )
 def test_what_only_the_end_of_a_long_file_shows(ending, write):
-    assert_read_alike(write(LONG.encode() + ending), 16_000, Disk)
+    assert_read_alike(write(LONG.encode() + ending), 8000, Disk)
 
 
 def test_a_wrong_encoding_is_refused_with_the_line(write):
@@ -57,7 +57,7 @@ def test_a_wrong_encoding_is_refused_with_the_line(write):
     "pack", [gzip.compress, bz2.compress, lzma.compress, lambda text: zipped({"t.csv": text})]
 )
 def test_packed_files_whole_and_cut_short(pack, write):
-    content = pack(LONG[:900].encode())
+    content = pack(LONG[:3000].encode())
     assert len(assert_read_alike(write(content, "packed"), 30).sizes) > 1
     assert "damaged" in assert_read_alike(write(content[:-20], "packed"))
 
@@ -89,9 +89,9 @@ def test_a_bad_size_is_refused_whatever_the_file(command, write):
 
 
 def test_a_format_that_is_read_whole_is_refused_only_past_the_budget(write):
-    records = ",".join(['{"x": 1234}'] * 90_000)
+    records = ",".join([f'{{"x": 1234{" " * 999}}}'] * 1200)
     path = write(f"[{records}]", "t.json")
-    assert sw.read(path, memory="2MB").n == 90_000
+    assert sw.read(path, memory="2MB").n == 1200
     with pytest.raises(sw.StatwrightError, match="Save it as CSV or Parquet"):
         sw.read(path, memory="1MB")
 

@@ -25,7 +25,7 @@ from statwright.readers.raw import RawTable
 from statwright.table.table import Source
 
 _SAMPLE_BYTES = 1 << 16
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 5_000
 
 
 def read_delimited(content: bytes, source: Source, options: ReadOptions) -> RawTable:
@@ -131,7 +131,7 @@ def _measure(content: bytes, separator: str, quoted: bool, height: int | None = 
 
 
 def split_leniently(content: bytes, grid: Grid, escapes: bool, width: int = 1) -> Grid:
-    lines = io.StringIO(content.decode(errors="replace"), newline="")
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", "replace", newline="")
     found = records(lines, grid.separator or "", escapes, grid.source.name)
     batches = [pl.DataFrame(schema=dict.fromkeys(map(str, range(width)), pl.String))]
     numbers, widths = list[int](), list[int]()
@@ -141,7 +141,7 @@ def split_leniently(content: bytes, grid: Grid, escapes: bool, width: int = 1) -
         limits.check_columns(max(widths[-len(batch) :]), grid.source.name)
         columns = columns_of([row or [""] for _, row in batch])
         batches.append(pl.DataFrame({str(i): column for i, column in enumerate(columns)}))
-    columns = pl.concat(batches, how="diagonal").get_columns()
+    columns = pl.concat(batches, how="diagonal", rechunk=True).get_columns()
     return replace(
         grid, columns=columns, measure=lambda: Lines(pl.Series(numbers), pl.Series(widths).gather)
     )

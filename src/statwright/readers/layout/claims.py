@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
+import numpy as np
 import polars as pl
 
 from statwright.readers.layout.body import Body, Rows
@@ -15,7 +16,7 @@ _NEAR_ROWS = 20
 
 @dataclass(frozen=True)
 class Numbers:
-    """``some`` are the three greatest different values.
+    """``some`` are the greatest value and two others, if that many differ.
 
     ``doubtful`` says that other cells could be numbers with the other decimal mark.
     """
@@ -64,13 +65,14 @@ def _numbers(rows: Rows, column: int, mark: str) -> Numbers:
     read = notation.numbers_of(cells, mark)[0].cast(pl.Float64)
     others = cells.filter(read.is_null()) if read.null_count() > cells.null_count() else None
     doubtful = others is not None and others.str.contains("[0-9][.,]|[.,][0-9]").any()
-    values = read.drop_nans().drop_nulls().to_numpy()
-    some, rest = list[float](), values
-    while len(rest) and len(some) < 3:
-        some.append(float(rest.max()))
-        rest = rest[rest < some[-1]]
-    total = float(read.drop_nans().sum())
-    return Numbers(len(values), int((values != 0).sum()), total, frozenset(some), bool(doubtful))
+    present = read.drop_nans().drop_nulls()
+    values = present.to_numpy()
+    some = set(values[:_NEAR_ROWS].tolist())
+    if len(some) < 3:
+        some = set(np.unique(values)[-3:].tolist())
+    some = {*some, float(values.max())} if some else some
+    count, total = int(np.count_nonzero(values)), float(present.sum())
+    return Numbers(len(values), count, total, frozenset(some), bool(doubtful))
 
 
 def claims(body: Body, columns: Sequence[int], above: Sequence[range], row: int) -> Iterator[Claim]:

@@ -16,8 +16,8 @@ from statwright.readers.options import ReadOptions
 from statwright.readers.room import Memory, holds
 
 _SAMPLE_BYTES = 1 << 16
-# Text in Parquet seldom shrinks more than this.
-_MOST_SHRUNK = 30
+# Text in Parquet seldom takes more than this many times its packed size.
+_MOST_SHRUNK = 6
 IN_PARTS = ("CSV", "Parquet")
 
 
@@ -119,6 +119,7 @@ def fit_in_memory(inputs: Sequence[Input], memory: Memory) -> bool:
     if len(inputs) == 1 and inputs[0].kind not in IN_PARTS:
         return True
     least, most = (sum(one.bounds[end] for one in inputs) for end in (0, 1))
-    return holds(most, memory) or (
-        holds(least, memory) and holds(sum(one.in_memory for one in inputs), memory)
-    )
+    # The default budget leaves half of the machine spare, so it can bear text that shrank more.
+    if memory is None and holds(most, memory):
+        return True
+    return holds(least, memory) and holds(sum(one.in_memory for one in inputs), memory)
