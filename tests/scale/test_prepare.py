@@ -13,6 +13,7 @@ from statwright.analysis.prepare.shapes import plain
 R = sw.Recipe()
 _ = None
 UNEVEN = [
+    (R.convert("x", to="category").outliers("x", action="cap", upper=3), {"x": [1, 2, 3, 9]}),
     (R.derive("y", "x / 2").derive("z", "y * 2"), {"x": [2, 4, 6, 7]}),
     (R.convert("x", to="category").sort("x"), {"x": [10, 30, 2, 10, _, _]}),
     (R.convert("x", to="date"), {"x": ["2024-01-01", "2024-01-02", "2024-01-02 10:00"]}),

@@ -75,7 +75,7 @@ class Outliers(EachColumn[Limits]):
             learned.upper + 4e-15 * abs(learned.upper),
         )
         outside = (numbers < low) | (numbers > high)
-        if self.action == "drop" or not outside.any():
+        if self.action == "drop" or (sheet[name].dtype.is_numeric() and not outside.any()):
             return sheet.keep(~outside)
         tamed = np.clip(numbers, learned.lower, learned.upper) if self.action == "cap" else np.nan
         values = cells.from_floats(np.where(outside, tamed, numbers))
