@@ -45,6 +45,14 @@ class Prepared(Result):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self.to_dict() == other.to_dict()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the rows themselves, so they must fit in memory."""
+        state = {name: value for name, value in vars(self).items() if name != "table"}
+        return state | {"sheets": self.sheets.gathered()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, sheets=Sheets.whole(state["sheets"]))
+
     @lazy
     def table(self) -> Table:
         """Its findings are those that still bear on an analysis, such as that gaps were filled."""

@@ -87,7 +87,7 @@ class Recipe:
     mark_missing = _chained(kinds.labels.MarkMissing)
     drop_missing = _chained(kinds.gaps.DropMissing)
     flag_missing = _chained(kinds.gaps.FlagMissing)
-    impute = _chained(kinds.gaps.Impute)
+    impute = _chained(kinds.impute.Impute)
     outliers = _chained(kinds.noise.Outliers)
     smooth = _chained(kinds.noise.Smooth)
     round = _chained(kinds.scale.Round)

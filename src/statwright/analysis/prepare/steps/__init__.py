@@ -9,6 +9,7 @@ from statwright.analysis.prepare.steps import (  # noqa: F401
     encode,
     features,
     gaps,
+    impute,
     join,
     labels,
     noise,
