@@ -4,13 +4,16 @@ import ctypes
 import gc
 import mmap
 import os
+import re
 import sys
 import warnings
+from contextlib import suppress
 
 from statwright.core import budget, heap
 
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
 _HEAP_BYTES = 1 << 30
+_MOSTLY_ARITHMETIC = {"regress", "learn", "predict", "simulate"}
 
 
 def tune(tokens: list[str]) -> None:
@@ -20,6 +23,8 @@ def tune(tokens: list[str]) -> None:
     # Idle OpenBLAS threads otherwise spin for a while, taking a core from the column threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    if sys.platform == "linux" and not _MOSTLY_ARITHMETIC.intersection(tokens[:1]) and _is_zen_4():
+        os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR")
     if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
         # Huge pages, and holding freed ones a while, make Polars quicker for about a tenth more
         # memory. A regression holds little but its table, so there that tenth would set the peak.
@@ -30,6 +35,13 @@ def tune(tokens: list[str]) -> None:
         inherited = os.environ.get("_RJEM_MALLOC_CONF")
         os.environ["_RJEM_MALLOC_CONF"] = f"{inherited},{ours}" if inherited else ours
         _keep_one_heap_of_huge_pages()
+
+
+def _is_zen_4() -> bool:
+    """There NumPy's AVX-512 sort takes seven times as long as its AVX2 one, though exp gains."""
+    with suppress(OSError), open("/proc/cpuinfo") as described:
+        return bool(re.search(r"AuthenticAMD\ncpu family\s*: 25\n", described.read(200)))
+    return False
 
 
 def _keep_one_heap_of_huge_pages() -> None:
