@@ -1,14 +1,18 @@
 """How closely a number follows a label, and whether chance could explain an association."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from math import erfc, nan, sqrt
+from math import erfc, nan, prod, sqrt
+from typing import Any
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.contingency import expected_counts, occupied
 from statwright.numerics.fold import Batch
+
+# Sums by this many combinations still fit in the cache.
+_MOST_JOINT = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -43,23 +47,23 @@ class RanksExplainedBy:
 
     def step(self, batch: Batch) -> list[Floats]:
         """For each label and ranked column: counts and sums by level, and the sum of squares."""
-        weights, groups, state = batch.weights, [], []
-        for label, size in self.labels.items():
-            codes, unlabelled = batch[label], np.flatnonzero(batch[label] < 0)
-            # Rows with no label go to a last slot, whose sum is then replaced by the squares.
-            slots = np.where(codes < 0, size, codes) if len(unlabelled) else codes
-            groups.append((slots, unlabelled, np.bincount(slots, weights, size + 1)))
-            state.append(np.empty((len(self.ranks), 2, size + 1)))
+        weights, most = batch.weights, min(_MOST_JOINT, len(batch) // 16)
+        joints = [_Joint.of(batch, some) for some in _packed(self.labels, most)]
+        everyone = [joint.sums(weights) for joint in joints]
+        unlabelled = {label: np.flatnonzero(batch[label] < 0) for label in self.labels}
+        state = {name: np.empty((len(self.ranks), 2, k + 1)) for name, k in self.labels.items()}
         for at, name in enumerate(self.ranks):
             gaps = np.flatnonzero(np.isnan(batch[name]))
             ranks = np.fmax(batch[name], 0) if len(gaps) else batch[name]
             weighted, lost = (ranks, None) if weights is None else (ranks * weights, weights[gaps])
             squares = np.einsum("i,i", weighted, ranks)
-            for (slots, unlabelled, everyone), part in zip(groups, state, strict=True):
-                part[at, 0] = everyone - np.bincount(slots[gaps], lost, len(everyone))
-                part[at, 1] = np.bincount(slots, weighted, len(everyone))
-                part[at, 1, -1] = squares - weighted[unlabelled] @ ranks[unlabelled]
-        return state
+            for joint, counts in zip(joints, everyone, strict=True):
+                found = np.array([counts - joint.sums(lost, gaps), joint.sums(weighted)])
+                for label, margin in joint.margins(found):
+                    state[label][at], rows = margin, unlabelled[label]
+                    # The last slot's sum is of no use, so it holds the squares.
+                    state[label][at, 1, -1] = squares - weighted[rows] @ ranks[rows]
+        return list(state.values())
 
     def merge(self, first: list[Floats], second: list[Floats]) -> list[Floats]:
         return [a + b for a, b in zip(first, second, strict=True)]
@@ -71,6 +75,44 @@ class RanksExplainedBy:
             for label, part in zip(self.labels, state, strict=True)
             for name, found in zip(self.ranks, _explained(part), strict=True)
         }
+
+
+def _packed(labels: Mapping[str, int], most: int) -> list[dict[str, int]]:
+    """The labels in sets of up to ``most`` combinations, each label with a slot for its gaps."""
+    sets: list[dict[str, int]] = []
+    for name in sorted(labels, key=labels.__getitem__):
+        if not sets or prod(sets[-1].values()) * (labels[name] + 1) > most:
+            sets.append({})
+        sets[-1][name] = labels[name] + 1
+    return sets
+
+
+@dataclass(frozen=True)
+class _Joint:
+    """Each row's combination of a few labels, so that one count over the rows serves them all."""
+
+    slots: Mapping[str, int]
+    codes: Ints
+
+    @classmethod
+    def of(cls, batch: Batch, slots: Mapping[str, int]) -> "_Joint":
+        codes: Any = None
+        for name, size in slots.items():
+            own = batch[name]
+            own = np.where(own < 0, size - 1, own) if own.min(initial=0) < 0 else own
+            codes = own if codes is None else codes * size + own
+        return cls(slots, codes)
+
+    def sums(self, weights: Floats | None, rows: Ints | slice = slice(None)) -> Floats:
+        found: Any = np.bincount(self.codes[rows], weights, prod(self.slots.values()))
+        return found
+
+    def margins(self, sums: Floats) -> Iterator[tuple[str, Floats]]:
+        """From rows of sums by combination, those by each label."""
+        before = 1
+        for name, size in self.slots.items():
+            yield name, sums.reshape(len(sums), before, size, -1).sum(axis=(1, 3))
+            before *= size
 
 
 def _explained(state: Floats) -> list[Explained]:

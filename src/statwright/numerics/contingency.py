@@ -30,7 +30,8 @@ class CountsOf(Summing):
 
 def occupied(counts: Floats) -> Floats:
     """A two-way table without its empty rows and columns."""
-    return counts[counts.sum(axis=1) > 0][:, counts.sum(axis=0) > 0]
+    rows, columns = counts.sum(axis=1) > 0, counts.sum(axis=0) > 0
+    return counts if rows.all() and columns.all() else counts[rows][:, columns]
 
 
 def expected_counts(counts: Floats) -> Floats:
@@ -42,7 +43,10 @@ def chi_square(counts: Floats) -> float:
     """Pearson's statistic. In R: ``chisq.test(counts, correct = FALSE)``."""
     counts = occupied(counts)
     expected = expected_counts(counts)
-    return float(np.sum((counts - expected) ** 2 / expected))
+    terms = counts - expected
+    terms *= terms
+    terms /= expected
+    return float(terms.sum())
 
 
 def cramers_v(counts: Floats, *, corrected: bool = False) -> float:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations, product
 from math import prod
+from operator import mul
 from typing import Any, Literal
 
 import numpy as np
@@ -105,11 +106,8 @@ class Design:
         """A row for each regressor, and a column for each of the ``n`` rows of data."""
         x, values = np.empty((len(self), n)), dict[Expression, Any]()
         for row, regressor in zip(x, self.regressors, strict=True):
-            row[:] = 1 if not regressor.parts else self._part(*regressor.parts[0], columns, values)
-            for part in regressor.parts[1:]:
-                row *= self._part(*part, columns, values)
-            if regressor.shift:
-                row -= regressor.shift
+            parts = [self._part(*part, columns, values) for part in regressor.parts]
+            np.subtract(reduce(mul, parts) if parts else 1, regressor.shift, out=row)
         return x
 
     def _part(

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from statwright.readers.values.cells import Cells
+from statwright.readers.values.cells import SAMPLE, Cells
 from statwright.readers.values.reading import BLANKS, Rules, spread
 
 MARKS = {"point": ".", "comma": ","}
@@ -137,8 +137,16 @@ def plain_numbers(cells: pl.Series, mark: str) -> pl.Series:
     return values.scatter(pointed.arg_true(), None) if pointed.any() else values
 
 
+def _all_with_one_sign(texts: pl.Series, mark: str) -> bool:
+    """The usual case, such as 12,5 € or $3, which is read three times as fast."""
+    bare = rf"[0-9]+(?:[{mark}][0-9]+)?"
+    return texts.str.contains(rf"^(?:{bare} ?[€$£%]|[€$£] ?{bare})$").all()
+
+
 def dressed_numbers(texts: pl.Series, mark: str) -> pl.Series:
     """The same for numbers with digit groups, units or the signs of accounting."""
+    if _all_with_one_sign(texts.head(SAMPLE), mark) and _all_with_one_sign(texts, mark):
+        return texts.str.strip_chars(" €$£%").str.replace(mark, ".", literal=True).cast(pl.Float64)
     digits = texts.str.replace_all(rf"kr\.|Rs\.|[^0-9{mark}]+", "")
     if mark == ",":
         digits = digits.str.replace(",", ".", literal=True)
