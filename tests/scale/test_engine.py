@@ -77,7 +77,16 @@ def test_groups():
     assert median(pooled(list(groups.values()))) == pytest.approx(known["spend"].median())
 
 
-@pytest.mark.parametrize("names", [["remark"], ["region", "visits"], ["day", "region", "after"]])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["remark"],
+        ["region", "visits"],
+        ["day", "region", "after"],
+        ["day", "visits"],
+        ["before", "day"],
+    ],
+)
 def test_distinct_rows(names):
     engine = in_batches(sales(), PART_ROWS, ROOM).engine
     assert engine.count_distinct_rows(names) == sales().select(names).n_unique()

@@ -10,9 +10,11 @@ import warnings
 from contextlib import suppress
 
 from statwright.core import budget, heap
+from statwright.core.errors import StatwrightError
 
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
 _HEAP_BYTES = 1 << 30
+_AMPLE = 1_000_000_000
 _MOSTLY_ARITHMETIC = {"regress", "learn", "predict", "simulate"}
 
 
@@ -28,13 +30,23 @@ def tune(tokens: list[str]) -> None:
     if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
         # Huge pages, and holding freed ones a while, make Polars quicker for about a tenth more
         # memory. A regression holds little but its table, so there that tenth would set the peak.
-        huge, hold_ms = ("0", 20) if tokens[:1] == ["regress"] else ("1", 200)
+        tight = _is_tight(tokens)
+        huge, hold_ms = ("0", 20) if tight or tokens[:1] == ["regress"] else ("1", 200)
         os.environ.setdefault("POLARS_THP", huge)
         # Any parent process that imported Polars has set this one, so it is added to.
         ours = f"dirty_decay_ms:{hold_ms},muzzy_decay_ms:0"
         inherited = os.environ.get("_RJEM_MALLOC_CONF")
         os.environ["_RJEM_MALLOC_CONF"] = f"{inherited},{ours}" if inherited else ours
-        _keep_one_heap_of_huge_pages()
+        _keep_one_heap(huge_pages=not tight)
+
+
+def _is_tight(tokens: list[str]) -> bool:
+    """Whether the memory that huge pages may waste would count, or addresses are limited."""
+    limits = list(budget.container_limits())
+    if given := re.search(r"(?:^|\0)--memory[=\0]([^\0]+)", "\0".join(tokens)):
+        with suppress(StatwrightError):
+            limits.append(budget.bytes_in(given[1]))
+    return bool(budget.process_limits()) or min(limits, default=_AMPLE) < _AMPLE
 
 
 def _is_zen_4() -> bool:
@@ -44,14 +56,14 @@ def _is_zen_4() -> bool:
     return False
 
 
-def _keep_one_heap_of_huge_pages() -> None:
+def _keep_one_heap(*, huge_pages: bool) -> None:
     """By default glibc maps each large array afresh, and page faults take a fifth of a report."""
     libc = ctypes.CDLL(None)
     for option, value in ((_MMAP_MAX, 0), (_ARENA_MAX, 1), (_TRIM_THRESHOLD, 2**31 - 1)):
         libc.mallopt(option, value)
     libc.malloc.restype = ctypes.c_void_p
     # This only reserves addresses: no page is used until it is written.
-    if not budget.process_limits() and (start := libc.malloc(ctypes.c_size_t(_HEAP_BYTES))):
+    if huge_pages and (start := libc.malloc(ctypes.c_size_t(_HEAP_BYTES))):
         page = ctypes.c_void_p(start - start % mmap.PAGESIZE)
         libc.madvise(page, ctypes.c_size_t(_HEAP_BYTES), mmap.MADV_HUGEPAGE)
         # A block above the reserve keeps trimming from unmapping it, and so losing that advice.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from operator import add
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -48,13 +49,40 @@ def distinct(counts: Parts[pl.DataFrame], n_rows: int, most: int) -> Distinct:
 
 
 def count_distinct(frames: Parts[pl.DataFrame], n_rows: int, n_columns: int) -> int:
-    """Equal rows hash alike, so the rows themselves travel only if two hashes agree."""
+    """Equal rows hash alike, so only those that share a hash need travel and be compared."""
     # Labels travel as codes, or every piece would carry all their levels.
     frames = frames.map(lambda frame: frame.select(pl.all().to_physical()))
-    hashes = frames.map(lambda frame: frame.hash_rows().to_frame("0"))
-    if n_columns > 1 and _count(hashes, 2 * n_rows) == n_rows:
-        return n_rows
-    return _count(frames, _cells(frames, 2 * n_rows * n_columns))
+    n_alone, shared = _shared_hashes(frames, n_rows) if n_columns > 1 else (0, None)
+    if shared is None:
+        return _count(frames, _cells(frames, 4 * n_rows * n_columns))
+    if shared.is_empty():
+        return n_alone
+    suspects = frames.map(lambda frame: frame.filter(frame.hash_rows().is_in(shared.implode())))
+    return n_alone + _count(suspects, 4 * min(len(shared) * frames.count, n_rows) * n_columns)
+
+
+def _shared_hashes(frames: Parts[pl.DataFrame], n_rows: int) -> tuple[int, pl.Series | None]:
+    """How many rows have a hash to themselves, and the other hashes unless they are many."""
+    count = buckets_for(frames, 4 * n_rows)
+    most = frames.backend.budget.room // 64 // count
+
+    def sorted_out(frame: pl.DataFrame) -> Iterator[tuple[int, Any]]:
+        hashes = np.sort(frame.hash_rows().to_numpy())
+        # Twice is enough to show that a hash is shared.
+        hashes = np.delete(hashes, 2 + np.flatnonzero(hashes[2:] == hashes[:-2]))
+        cuts = np.arange(1, count, dtype=np.uint64) * np.uint64((2**64 - 1) // count)
+        return enumerate(np.split(hashes, np.searchsorted(hashes, cuts)))
+
+    def summary(pieces: list[Any]) -> tuple[int, Any]:
+        hashes = np.sort(np.concatenate(pieces))
+        repeats = hashes[1:][hashes[1:] == hashes[:-1]]
+        shared = np.unique(repeats)
+        return len(hashes) - len(repeats) - len(shared), shared if len(shared) <= most else None
+
+    found = frames.map(sorted_out).shuffled(count, _WORK).map(summary).gather(_WORK)
+    alone, shared = zip(*found, strict=True)
+    few = all(some is not None for some in shared)
+    return sum(alone), pl.Series(np.concatenate(shared)) if few else None
 
 
 def _count(frames: Parts[pl.DataFrame], n_cells: int) -> int:
