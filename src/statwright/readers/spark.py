@@ -46,7 +46,7 @@ def parts_of(frame: Any, memory: str | int | None) -> RawParts:
 def started(master: str | None, memory: str | int | None) -> "Spark":
     """The backend on the program's own session, or else on a new one."""
     if find_spec("pyspark") is None:
-        raise StatwrightError('--engine spark needs the spark extra: pip install ".[spark]".')
+        raise StatwrightError('--engine spark needs an extra: pip install "statwright[spark]".')
     from pyspark.sql import SparkSession
 
     session = SparkSession.getActiveSession() or _new_session(master)
