@@ -14,6 +14,7 @@ PROFILING = """
 import sys, pandas, data_profiling
 data_profiling.ProfileReport(pandas.read_csv(sys.argv[1]), progress_bar=False).to_file(sys.argv[2])
 """
+POLARS = "import sys, polars; polars.read_csv(sys.argv[1], try_parse_dates=True)"
 
 with scratch() as folder:
     page = Path(folder, "page.html")
@@ -24,6 +25,8 @@ with scratch() as folder:
     long = tables.saved(tables.mixed(1_000_000), Path(folder, "long.csv"))
     ours = report(long)
     versus("report, 1M × 20", ours, "skrub", measure(peer(SKRUB, long, page)), target=4)
+    parsing = measure([sys.executable, "-c", POLARS, long], repeats=5)
+    print(f"  {ours.seconds / parsing.seconds:.1f} times Polars' parsing alone (aim 2): {parsing}")
     if "--quick" not in sys.argv:
         theirs = measure(peer(PROFILING, long, page), repeats=1)
         versus("report, 1M × 20", ours, "fg-data-profiling", theirs, target=25)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 LEVELS = (2, 5, 12, 50, 500, 20_000)
+SEVEN_FORMULA = "y ~ x1 + x2 + x3 + x4 + g"
 
 
 def mixed(rows: int, seed: int = 1) -> pl.DataFrame:
