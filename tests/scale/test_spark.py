@@ -12,6 +12,7 @@ from importlib import import_module
 import polars as pl
 import pytest
 from helpers import assert_same, assert_same_numbers, in_parts, tiny_budget
+from polars.testing import assert_frame_equal
 
 import scale
 import statwright as sw
@@ -83,6 +84,31 @@ def test_a_frame_is_read_as_in_memory_and_handed_back(spark):
     assert table.findings[0].code == "missing_code"
     back = pl.DataFrame(table.to_spark().toArrow())
     assert back.equals(whole.to_polars().cast({pl.Enum: pl.String}))
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        lambda table: sw.clean(table, recipe=sw.Recipe().filter("visits > 2")),
+        lambda table: sw.clean(table, recipe=sw.Recipe().filter("visits < 0")),
+        lambda table: sw.sample(table, n=5, seed=1),
+        lambda table: sw.predict(sw.regress(sales(), "spend ~ visits", challenge=False), table),
+    ],
+    ids=["clean", "no rows", "sample", "predict"],
+)
+def test_a_small_result_is_handed_back_too(spark, made):
+    back = pl.DataFrame(made(frame_of(spark, sales())).table.to_spark().toArrow())
+    assert_frame_equal(back, made(sales()).table.to_polars().cast({pl.Enum: pl.String}))
+
+
+def test_a_time_that_is_sent_keeps_its_clock_time(spark):
+    # Berlin's clocks skipped this half hour.
+    rows = pl.select(at=pl.datetime(2024, 3, 31, 2, 30))
+    spark.conf.set("spark.sql.session.timeZone", "Europe/Berlin")
+    try:
+        assert pl.DataFrame(sw.read(rows).to_spark().toArrow()).equals(rows)
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", "UTC")
 
 
 def test_the_table_reaches_neither_the_driver_nor_one_partition(spark, monkeypatch):

@@ -1,5 +1,6 @@
 """Typed columns, and what was learned while reading them."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -187,10 +188,19 @@ class Table:
         return self.engine.to_polars([*self.columns, *counts])
 
     def to_spark(self) -> Any:
-        """The same as a Spark DataFrame, for a table that is on Spark. No row passes the driver."""
+        """The same as a Spark DataFrame. Of a table that is on Spark, no row passes the driver.
+
+        Any other, such as a small sample of one, is sent to the program's session.
+        """
         frames = self.pieces().map(Table.to_polars)
-        if not hasattr(frames.backend, "frame_of"):
+        if hasattr(frames.backend, "frame_of"):
+            return frames.backend.frame_of(frames)
+        sql = sys.modules.get("pyspark.sql")
+        if not (session := sql and sql.SparkSession.getActiveSession()):
             raise StatwrightError(
-                f'{words.opening(self.name)} is not on Spark. Read it with engine="spark".'
+                f"{words.opening(self.name)} is not on Spark, and no Spark session is running. "
+                'Start one, or read the table with engine="spark".'
             )
-        return frames.backend.frame_of(frames)
+        from statwright.numerics.parted.spark.frames import sent
+
+        return sent(self.to_polars(), session)

@@ -12,13 +12,13 @@ import polars as pl
 from pyspark import StorageLevel, TaskContext
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sf
-from pyspark.sql.pandas.types import from_arrow_schema
 
 from statwright.core.budget import Budget
 from statwright.core.progress import announce
 from statwright.numerics.parted.parts import Field, Loaded, Parts
 from statwright.numerics.parted.spark import tasks
 from statwright.numerics.parted.spark.failures import explained, guarded
+from statwright.numerics.parted.spark.frames import as_arrow, spark_types
 from statwright.numerics.parted.spark.fusing import Fuser
 
 T = TypeVar("T")
@@ -68,15 +68,10 @@ class Spark:
 
     def frame_of(self, parts: Parts[pl.DataFrame]) -> DataFrame:
         """The rows as an ordinary Spark frame, with labels as text."""
-
-        def arrow(frame: pl.DataFrame) -> Any:
-            plain = frame.cast({pl.Enum: pl.String}, strict=False)
-            return plain.to_arrow(compat_level=pl.CompatLevel.oldest())
-
-        tables = parts.map(arrow)
+        tables = parts.map(as_arrow)
         (schema,) = tables.map(lambda table: table.schema).gather(only=[0])
         make, lists = tables.make, _lists(parts.fields)
-        kinds = from_arrow_schema(schema, prefer_timestamp_ntz=True)
+        kinds = spark_types(schema)
 
         def task(batches: tasks.Batches) -> tasks.Batches:
             for part in tasks.loaded(batches, lists):
