@@ -22,7 +22,7 @@ fixtures:
 verification: .venv/installed-dev
 	$(BIN)/python benchmarks/verification.py $(STUDIES)
 
-benchmark: .venv/installed .venv-bench/installed
+benchmark: .venv/installed-dev .venv-bench/installed
 	$(BIN)/python -m compileall -q src
 	cd benchmarks && for script in speed_*.py; do ../$(BIN)/python $$script || exit 1; done
 
