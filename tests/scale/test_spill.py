@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -31,9 +32,12 @@ def started(path, spill, limit=""):
 def spills(process, folder):
     if sys.platform != "linux":
         pytest.skip("needs /proc to see files that have no name")
-    opened = f"/proc/{process.pid}/fd"
-    links = (os.path.realpath(f"{opened}/{number}") for number in os.listdir(opened))
-    return [link for link in links if link.startswith(str(folder))]
+    opened, links = f"/proc/{process.pid}/fd", []
+    for number in os.listdir(opened):
+        # The process may have closed a file since it was listed.
+        with suppress(FileNotFoundError):
+            links.append(os.readlink(f"{opened}/{number}"))
+    return [link for link in links if link.startswith(str(folder)) and link.endswith("(deleted)")]
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15)])
