@@ -13,7 +13,7 @@ from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Panels
 from statwright.core.errors import StatwrightError
 from statwright.numerics.bins import Bins, calendar_bins, counted_bins, fine_bins, round_bins
-from statwright.numerics.parted import sorting
+from statwright.numerics.parted import abreast
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
@@ -57,7 +57,7 @@ def bin_labels(column: Column, bins: Bins) -> list[str]:
 
 def _pooled(groups: Groups[Tally]) -> Tally:
     first, *others = groups.parts.values()
-    return sorting.pooled([first, *others]) if others else first
+    return abreast.pooled([first, *others]) if others else first
 
 
 def histogram(

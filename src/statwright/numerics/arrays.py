@@ -20,6 +20,22 @@ def count_codes(codes: Ints, size: int, weights: Floats | None = None) -> Floats
     return np.bincount(codes + 1, weights, minlength=size + 1)[1:].astype(np.float64)
 
 
+def summed_by_run(keys: Floats, *columns: Floats) -> Floats:
+    """The key of each run of equal ones, over each column's sum in that run."""
+    starts = np.flatnonzero(np.diff(keys, prepend=np.nan))
+    return np.array([keys[starts], *(np.add.reduceat(column, starts) for column in columns)])
+
+
+def places_of_greatest(values: Floats, count: int, row_numbers: Ints) -> Ints:
+    """In no order. Of those that tie, the first rows are kept, however the rows are split."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    least = np.partition(values, -count)[-count]
+    above, tied = np.flatnonzero(values > least), np.flatnonzero(values == least)
+    first = np.argsort(row_numbers[tied], kind="stable")[: count - len(above)]
+    return np.append(above, tied[first])
+
+
 def power_of_two_above(size: float) -> float:
     """A unit that brings values of this size near 1 without rounding them."""
     return float(np.ldexp(1.0, min(int(np.frexp(size)[1]), 1023)))

@@ -4,7 +4,7 @@ from math import pi, sqrt
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, summed_by_run
 from statwright.numerics.bins import Bins, grain, without_far_tails
 from statwright.numerics.quantiles import median, quantiles
 from statwright.numerics.tally import Tally
@@ -33,19 +33,15 @@ def density(tally: Tally, at: Floats, width: float) -> Floats:
     def step(block: Tally, _: float) -> tuple[Floats, Floats]:
         """The first and last slot may run on into other blocks, so they wait."""
         offsets = block.values - origin
-        slots = _pooled(np.floor(offsets * (32 / width)), block.counts, offsets * block.counts)
+        keys = np.floor(offsets * (32 / width))
+        slots = summed_by_run(keys, block.counts, offsets * block.counts)
         _slot, counts, sums = slots[:, 1:-1]
         ends = slots[:, sorted({0, slots.shape[1] - 1})]
         return _kernel_sums(origin + sums / counts, counts, at, width), ends
 
     inner, ends = tally.over_blocks(step, lambda a, b: (a[0] + b[0], np.hstack([a[1], b[1]])))
-    _, counts, sums = _pooled(*ends)
+    _, counts, sums = summed_by_run(*ends)
     return (inner + _kernel_sums(origin + sums / counts, counts, at, width)) / scale
-
-
-def _pooled(slots: Floats, counts: Floats, sums: Floats) -> Floats:
-    starts = np.flatnonzero(np.diff(slots, prepend=np.nan))
-    return np.array([slots[starts], *(np.add.reduceat(x, starts) for x in (counts, sums))])
 
 
 def _kernel_sums(values: Floats, counts: Floats, at: Floats, width: float) -> Floats:

@@ -12,10 +12,10 @@ import numpy as np
 
 from statwright.numerics.arrays import Floats, Ints, weighted_sum
 from statwright.numerics.parted.parts import Parts
+from statwright.numerics.parted.sorting import SAMPLES_A_BLOCK
 from statwright.numerics.scores import Score, average
 from statwright.numerics.sweeps import Curve, Sweep, ranked_classes
 
-_SAMPLES_A_BLOCK = 64
 _WORK = "Ranking the scores"
 Piece = tuple[int, Floats]
 """A part's number, and its scores over their events and their others."""
@@ -89,10 +89,10 @@ def _cuts(rows: Parts[Scored], codes: Sequence[int], n_rows: int) -> dict[int, F
 
     def sample(at: int, some: Scored) -> Floats:
         draws = np.random.default_rng(at).random(len(some.actual))
-        return some.scores[draws < _SAMPLES_A_BLOCK / block]
+        return some.scores[draws < SAMPLES_A_BLOCK / block]
 
     drawn = np.sort(np.vstack(rows.map_numbered(sample).gather(_WORK)), axis=0)
-    return {code: np.unique(drawn[_SAMPLES_A_BLOCK::_SAMPLES_A_BLOCK, code]) for code in codes}
+    return {code: np.unique(drawn[SAMPLES_A_BLOCK::SAMPLES_A_BLOCK, code]) for code in codes}
 
 
 def _dealt(cuts: Mapping[int, Floats], part: int, some: Scored) -> Iterator[tuple[int, Piece]]:

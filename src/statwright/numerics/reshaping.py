@@ -5,7 +5,7 @@ from operator import or_
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, weighted_sum
+from statwright.numerics.arrays import Floats, summed_by_run, weighted_sum
 from statwright.numerics.filling import Scatter
 from statwright.numerics.moments import Moments
 from statwright.numerics.parted.long_tally import LongTally
@@ -109,17 +109,15 @@ def _pooled(tally: Tally) -> Floats:
     lengths = tally.over_blocks(lambda block, before: {before: len(block)}, or_)
     firsts = dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False))
 
-    def by_cell(cells: Floats, *columns: Floats) -> Floats:
-        starts = np.flatnonzero(np.diff(cells, prepend=-1))
-        return np.array([cells[starts], *(np.add.reduceat(one, starts) for one in columns)])
-
     def step(block: Tally, before: float) -> Floats:
         points, places = (block.values - low) / span, firsts[before] + np.arange(len(block))
         many = length > 2 * _CELLS
         cells = np.floor(points * _CELLS) + places * _CELLS // length if many else places * 1.0
-        return by_cell(cells, block.counts, points * block.counts)
+        return summed_by_run(cells, block.counts, points * block.counts)
 
-    return tally.over_blocks(step, lambda first, later: by_cell(*np.hstack([first, later])))[1:]
+    return tally.over_blocks(step, lambda first, later: summed_by_run(*np.hstack([first, later])))[
+        1:
+    ]
 
 
 def kmeans_edges(tally: Tally, bins: int) -> Floats:

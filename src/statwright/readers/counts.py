@@ -10,13 +10,14 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.numerics.parted.parts import Parts
 from statwright.readers import types
 from statwright.readers.count_guess import guess_counts, named_as_counts, obstacle
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.rounds import Rounds
 from statwright.table.column import Column
-from statwright.table.memory import MemoryEngine, Stored
-from statwright.table.parted import Held, PartedEngine, engine_of
+from statwright.table.memory import MemoryEngine
+from statwright.table.parted import PartedEngine, engine_of
 from statwright.table.table import Table
 
 _MOST_CASES = 2**53
@@ -112,12 +113,11 @@ def _guessed_again(table: Table) -> Table:
     if isinstance(engine, PartedEngine):
         rounds = Rounds({name: engine.held[name].parts for name in names}, engine.sizes)
         found = rounds.each(guessed)
-        held = zip(names, map(Held, rounds.stored([cells for _, cells in found])), strict=True)
-        engine = replace(engine, held={**engine.held, **dict(held)})
+        parts = rounds.stored([cells for _, cells in found])
     else:
         assert isinstance(engine, MemoryEngine)
         found = [guessed(name, Cells.of(engine.stored[name].series)) for name in names]
-        stored = {column.name: Stored(cells.gathered("values")) for column, cells in found}
-        engine = replace(engine, stored={**engine.stored, **stored})
+        parts = [Parts.whole(cells.gathered("values")) for _, cells in found]
+    engine = engine.with_columns(dict(zip(names, parts, strict=True)))
     columns = {column.name: column for column, _ in found}
     return replace(table, columns={**table.columns, **columns}, engine=engine)

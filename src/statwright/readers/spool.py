@@ -10,7 +10,13 @@ from typing import IO, Any
 
 from statwright.core.budget import shown
 from statwright.core.errors import StatwrightError
-from statwright.numerics.parted.disk import spill_folder
+from statwright.numerics.parted.disk import Disk, spill_folder
+from statwright.numerics.parted.parts import Backend
+
+
+def is_elsewhere(backend: Backend) -> bool:
+    """Whether the work is done in other processes, which need a ``shared`` copy."""
+    return type(backend) is not Disk
 
 
 class Spool:

@@ -1,6 +1,6 @@
 """What a Table asks of whatever holds its rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
@@ -93,6 +93,9 @@ class Engine(Protocol):
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         """Add or replace a column, by a row-wise function of another."""
+
+    def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
+        """Add or replace columns, which come in the parts of ``pieces``."""
 
     def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
         """The cases at these positions from 0, as if a table of counts were expanded."""

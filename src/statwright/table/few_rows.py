@@ -10,7 +10,6 @@ import polars as pl
 from statwright.numerics.arrays import Ints
 from statwright.numerics.fold import Batch
 from statwright.table.memory import MemoryEngine, Stored
-from statwright.table.parted import Held, PartedEngine
 from statwright.table.table import Table
 
 
@@ -44,7 +43,5 @@ def with_gaps(table: Table, name: str, rows: Sequence[int]) -> Table:
     def blanked(piece: MemoryEngine) -> pl.Series:
         return piece.stored[name].series.clone().scatter(_places(piece, rows), None)
 
-    engine, parts = table.engine, table.engine.pieces([name]).map(blanked)
-    if isinstance(engine, PartedEngine):
-        return replace(table, engine=replace(engine, held={**engine.held, name: Held(parts)}))
-    return table.derive(table.column(name), name, lambda _: parts.gather()[0])
+    parts = table.engine.pieces([name]).map(blanked)
+    return replace(table, engine=table.engine.with_columns({name: parts}))

@@ -1,6 +1,6 @@
 """Exact counts of different values and rows in parts, by dealing equal ones to the same place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import add
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from statwright.numerics.arrays import Ints
 from statwright.numerics.parted.parts import Parts
 from statwright.table.engine import Distinct
 
@@ -24,10 +25,24 @@ def _cells(frames: Parts[pl.DataFrame], least: int) -> int:
     return max(least, (frames.count - 1) * frames.backend.budget.cells // 2)
 
 
+def buckets_of(frame: pl.DataFrame, keys: Sequence[str], count: int) -> Ints:
+    """Each row's bucket, by the hash of its keys. Keys need plain names."""
+    hashes = frame.select(pl.col(keys).to_physical()).hash_rows().to_numpy()
+    return (hashes % np.uint64(count)).astype(np.intp)
+
+
+def share_a_hash(frame: pl.DataFrame) -> pl.Series:
+    """Equal rows hash alike, so only these rows need comparing cell by cell."""
+    hashes = frame.hash_rows()
+    ordered = np.sort(hashes.to_numpy())
+    if not len(shared := np.unique(ordered[1:][ordered[1:] == ordered[:-1]])):
+        return pl.repeat(False, len(frame), eager=True)
+    return hashes.is_in(pl.Series(shared).implode())
+
+
 def dealt(frame: pl.DataFrame, keys: list[str], count: int) -> Iterator[tuple[int, pl.DataFrame]]:
-    """The rows in order, each to the bucket of its keys' hash. Keys need plain names."""
-    buckets = frame.select(pl.col(keys).to_physical()).hash_rows().to_numpy() % np.uint64(count)
-    buckets = buckets.astype(np.min_scalar_type(count))
+    """The rows in order, each to its bucket."""
+    buckets = buckets_of(frame, keys, count).astype(np.min_scalar_type(count))
     ordered, start = frame[np.argsort(buckets, kind="stable")], 0
     for at, size in enumerate(np.bincount(buckets, minlength=count).tolist()):
         # An empty piece too, so that every bucket knows the columns.
@@ -52,7 +67,8 @@ def count_distinct(frames: Parts[pl.DataFrame], n_rows: int, n_columns: int) -> 
     """Equal rows hash alike, so only those that share a hash need travel and be compared."""
     # Labels travel as codes, or every piece would carry all their levels.
     frames = frames.map(lambda frame: frame.select(pl.all().to_physical()))
-    n_alone, shared = _shared_hashes(frames, n_rows) if n_columns > 1 else (0, None)
+    most = frames.backend.budget.room // 64
+    n_alone, shared = shared_hashes(frames, n_rows, most) if n_columns > 1 else (0, None)
     if shared is None:
         return _count(frames, _cells(frames, 4 * n_rows * n_columns))
     if shared.is_empty():
@@ -61,10 +77,11 @@ def count_distinct(frames: Parts[pl.DataFrame], n_rows: int, n_columns: int) -> 
     return n_alone + _count(suspects, 4 * min(len(shared) * frames.count, n_rows) * n_columns)
 
 
-def _shared_hashes(frames: Parts[pl.DataFrame], n_rows: int) -> tuple[int, pl.Series | None]:
-    """How many rows have a hash to themselves, and the other hashes unless they are many."""
+def shared_hashes(
+    frames: Parts[pl.DataFrame], n_rows: int, most: int
+) -> tuple[int, pl.Series | None]:
+    """How many rows have a hash to themselves, and the other hashes if they are up to ``most``."""
     count = buckets_for(frames, 4 * n_rows)
-    most = frames.backend.budget.room // 64 // count
 
     def sorted_out(frame: pl.DataFrame) -> Iterator[tuple[int, Any]]:
         hashes = np.sort(frame.hash_rows().to_numpy())
@@ -77,12 +94,14 @@ def _shared_hashes(frames: Parts[pl.DataFrame], n_rows: int) -> tuple[int, pl.Se
         hashes = np.sort(np.concatenate(pieces))
         repeats = hashes[1:][hashes[1:] == hashes[:-1]]
         shared = np.unique(repeats)
-        return len(hashes) - len(repeats) - len(shared), shared if len(shared) <= most else None
+        return len(hashes) - len(repeats) - len(shared), shared[: most + 1]
 
-    found = frames.map(sorted_out).shuffled(count, _WORK).map(summary).gather(_WORK)
-    alone, shared = zip(*found, strict=True)
-    few = all(some is not None for some in shared)
-    return sum(alone), pl.Series(np.concatenate(shared)) if few else None
+    def merge(first: tuple[int, Any], second: tuple[int, Any]) -> tuple[int, Any]:
+        return first[0] + second[0], np.append(first[1], second[1])[: most + 1]
+
+    buckets = frames.map(sorted_out).shuffled(count, _WORK)
+    n_alone, shared = buckets.map(summary).reduce(merge, _WORK)
+    return n_alone, pl.Series(shared) if len(shared) <= most else None
 
 
 def _count(frames: Parts[pl.DataFrame], n_cells: int) -> int:

@@ -19,6 +19,7 @@ from statwright.numerics.group_tallies import TalliesBy
 from statwright.numerics.parted.parts import IN_MEMORY, Parts
 from statwright.numerics.tally import Tally, TallyOf, locate
 from statwright.table.engine import Distinct
+from statwright.table.hashing import share_a_hash
 from statwright.table.series import is_gap, to_array
 
 T = TypeVar("T")
@@ -202,13 +203,7 @@ class MemoryEngine:
         if not self.n_rows:
             return 0
         frame = self.numbered_frame(names)
-        # Equal rows hash alike, so only rows that share a hash need comparing cell by cell.
-        hashes = frame.hash_rows().to_numpy()
-        ordered = np.sort(hashes)
-        shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-        if not len(shared):
-            return self.n_rows
-        suspects = frame.filter(pl.Series(hashes).is_in(pl.Series(shared).implode()))
+        suspects = frame.filter(share_a_hash(frame))
         return self.n_rows - len(suspects) + suspects.n_unique()
 
     def count_gaps(self, names: Sequence[str]) -> list[int]:
@@ -235,6 +230,10 @@ class MemoryEngine:
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         series = convert(self.stored[source].series)
         return replace(self, stored={**self.stored, name: Stored(series)})
+
+    def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
+        stored = {name: Stored(parts.gather()[0]) for name, parts in columns.items()}
+        return replace(self, stored={**self.stored, **stored})
 
     def weighted(self, weights: Floats) -> Self:
         """The same rows as a table of counts. Rows that stand for no case are left out."""

@@ -188,7 +188,10 @@ class PartedEngine:
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         parts = self.held[source].parts.map(lambda series: convert(series.alias("")))
-        return replace(self, held={**self.held, name: Held(parts)})
+        return self.with_columns({name: parts})
+
+    def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
+        return replace(self, held={**self.held, **{n: Held(p) for n, p in columns.items()}})
 
     def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
         wanted, before = np.asarray(positions, dtype=np.int64), np.cumsum([0, *self.counts])

@@ -14,8 +14,6 @@ from statwright.core.findings import Finding
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.parted.parts import Parts
 from statwright.table.column import Column
-from statwright.table.memory import MemoryEngine, Stored
-from statwright.table.parted import Held, PartedEngine
 from statwright.table.series import label_of
 from statwright.table.table import Table
 
@@ -91,15 +89,8 @@ class Predicted:
             labels = levels.get(own, ())
             columns[name] = Column(name, "category" if labels else "number", labels, declared=True)
             added[name] = self.frames.map(partial(_column, own, labels))
-        engine = table.engine
-        if isinstance(engine, PartedEngine):
-            engine = replace(engine, held={**engine.held, **{n: Held(p) for n, p in added.items()}})
-        elif isinstance(engine, MemoryEngine):
-            stored = {name: Stored(parts.gather()[0]) for name, parts in added.items()}
-            engine = replace(engine, stored={**engine.stored, **stored})
-        return replace(
-            table, source=replace(table.source, cells=None), columns=columns, engine=engine
-        )
+        source, engine = replace(table.source, cells=None), table.engine.with_columns(added)
+        return replace(table, source=source, columns=columns, engine=engine)
 
 
 _Summary = tuple[Sequence[str], int, int, Marks]

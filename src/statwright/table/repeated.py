@@ -1,13 +1,12 @@
 """Rows that repeat an earlier one in some columns, found exactly wherever they are held."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from statwright.numerics.parted.parts import Parts
 from statwright.table import hashing
@@ -15,7 +14,6 @@ from statwright.table.memory import MemoryEngine
 from statwright.table.series import is_gap
 from statwright.table.table import Table
 
-Hashes = NDArray[np.uint64]
 _TELLING, _WORK = 3, "Looking for repeats"
 
 
@@ -59,31 +57,15 @@ class Rows:
         keys, frames = [str(at) for at in range(width)], self.frames
         if frames.count == 1:
             return Rows(frames.map(lambda r: r.filter(_suspects(r, keys))).stored(), self.n_rows)
-        count, most = hashing.buckets_for(frames, 4 * self.n_rows), frames.backend.budget.block
-
-        def dealt(rows: pl.DataFrame) -> Iterator[tuple[int, Hashes]]:
-            hashes, counts = np.unique(rows.select(keys).hash_rows().to_numpy(), return_counts=True)
-            cuts = np.arange(1, count, dtype=np.uint64) * np.uint64((1 << 64) // count - 1)
-            both = np.array([hashes, counts.astype(np.uint64)])
-            return enumerate(np.hsplit(both, np.searchsorted(hashes, cuts)))
-
-        def shared(pieces: list[Hashes]) -> tuple[Hashes, int]:
-            hashes, counts = np.hstack(pieces)
-            distinct, places = np.unique(hashes, return_inverse=True)
-            totals = np.bincount(places, counts)
-            return distinct[totals > 1][: most + 1], int(totals[totals > 1].sum())
-
-        def merge(first: tuple[Hashes, int], second: tuple[Hashes, int]) -> tuple[Hashes, int]:
-            return np.append(first[0], second[0])[: most + 1], first[1] + second[1]
-
-        hashes, n_rows = frames.map(dealt).shuffled(count, _WORK).map(shared).reduce(merge, _WORK)
-        if len(hashes) > most:
+        keyed, most = frames.map(lambda rows: rows.select(keys)), frames.backend.budget.block
+        n_alone, hashes = hashing.shared_hashes(keyed, self.n_rows, most)
+        if hashes is None:
             return self
 
         def kept(rows: pl.DataFrame) -> pl.DataFrame:
-            return rows.filter(rows.select(keys).hash_rows().is_in(pl.Series(hashes).implode()))
+            return rows.filter(rows.select(keys).hash_rows().is_in(hashes.implode()))
 
-        return Rows(frames.map(kept), n_rows)
+        return Rows(frames.map(kept), self.n_rows - n_alone)
 
     def repeats(self, width: int, most: int) -> tuple[Repeated, "Rows"]:
         """Those that repeat another in the first ``width`` columns, and the rows without them."""
@@ -107,8 +89,7 @@ def _joined(pieces: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 def _suspects(rows: pl.DataFrame, keys: list[str]) -> pl.Series:
-    """Equal rows hash alike, so only rows that share a hash need comparing cell by cell."""
-    return rows.select(keys[:_TELLING]).hash_rows().is_duplicated()
+    return hashing.share_a_hash(rows.select(keys[:_TELLING]))
 
 
 def _is_later(rows: pl.DataFrame, keys: list[str]) -> pl.Series:

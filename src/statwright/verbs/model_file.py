@@ -9,22 +9,18 @@ from typing import Any
 
 from statwright.core.errors import StatwrightError
 from statwright.core.files import write_atomically
-from statwright.core.result import Result
+from statwright.verbs.carrying import Carrying
 
 FORMAT = 1
 _MARK = "statwright model"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Fitted(Result):
+class Fitted(Carrying):
     """A result that carries its model as plain data, so that ``statwright.predict`` takes it."""
 
     kind: str = field(default="", kw_only=True)
     model: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
-
-    def __eq__(self, other: object) -> bool:
-        """The model is no part of a saved result, which equals this one all the same."""
-        return isinstance(other, Result) and self.to_dict() == other.to_dict()
 
 
 def _checksum(model: Any) -> str:

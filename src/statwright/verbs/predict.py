@@ -18,6 +18,7 @@ from statwright.core.lazy import lazy
 from statwright.core.result import Result
 from statwright.table.predicted import Predicted
 from statwright.table.table import Table
+from statwright.verbs.carrying import Carrying
 from statwright.verbs.common import finished, opened_as_stored
 from statwright.verbs.features import require_settled
 from statwright.verbs.model_file import FAULTS, Fitted, damaged, load_model
@@ -30,13 +31,10 @@ _SHOWN, _MOST_IN_RESULT, _BYTES_A_VALUE = 10, 1_000_000, 100
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Predictions(Result):
+class Predictions(Carrying):
     """A result that also has every row with its predictions, as a ``table`` that any verb takes."""
 
     make_table: Callable[[], Table] = field(kw_only=True)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Result) and self.to_dict() == other.to_dict()
 
     @lazy
     def table(self) -> Table:

@@ -28,6 +28,7 @@ from statwright.numerics.arrays import Ints
 from statwright.numerics.parted.parts import IN_MEMORY
 from statwright.readers.counts import NO_COUNTS, with_counts
 from statwright.table.table import Source, Table
+from statwright.verbs.carrying import Carrying
 from statwright.verbs.common import opened
 from statwright.verbs.read import Data, read
 from statwright.writers.writer import write_table
@@ -36,14 +37,11 @@ Hours = dict[tuple[int, datetime], datetime]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Prepared(Result):
+class Prepared(Carrying):
     """A result that also has the new rows, as a ``table`` that any verb takes."""
 
     sheets: Sheets = field(kw_only=True)
     source: Source = field(kw_only=True)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Result) and self.to_dict() == other.to_dict()
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the rows themselves, so they must fit in memory."""

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from statwright.analysis.challenge.claim import Cases, Claim, Verdict, weights_of
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Floats, Ints, places_of_greatest
 from statwright.numerics.fold import Batch, Piecewise
 from statwright.table.few_rows import count_cases, with_gaps
 from statwright.table.table import Table
@@ -60,13 +60,7 @@ class _Farthest(Piecewise):
 
 
 def _largest(sizes: Floats) -> Ints:
-    """Their places in order. The earlier of equals is kept, however the rows are split."""
-    if len(sizes) <= _KEPT:
-        return np.arange(len(sizes))
-    least = np.partition(sizes, -_KEPT)[-_KEPT]
-    at = np.flatnonzero(sizes >= least)
-    tied = sizes[at] == least
-    return at[~tied | (np.cumsum(tied) <= _KEPT - np.count_nonzero(~tied))]
+    return np.sort(places_of_greatest(sizes, _KEPT, np.arange(len(sizes))))
 
 
 def _line(sums: Floats) -> tuple[Floats, Floats, Floats]:

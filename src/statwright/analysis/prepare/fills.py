@@ -171,8 +171,12 @@ class Regression:
                 with _fittable(every):
                     return incomplete.pattern_sums(_matrix(sheet, every), None)
 
+            def merged(first: incomplete.Sums, later: incomplete.Sums) -> incomplete.Sums:
+                with _fittable(every):
+                    return incomplete.merged_sums(first, later)
+
             with _fittable(every):
-                patterns = incomplete.Patterns.of(facts.sheets.reduce(sums, _added))
+                patterns = incomplete.Patterns.of(facts.sheets.reduce(sums, merged))
                 fit = incomplete.fit_normal(patterns)
             return cls(target, predictors, fit.mean, fit.covariance)
         scatter = facts.sheets.reduce(
@@ -189,10 +193,6 @@ class Regression:
         guesses = conditional_means(values, self.mean, self.covariance)
         fills = self.target.centre + self.target.scale * guesses
         return pl.Series(fills), np.logical_and.reduce(np.isnan(values))
-
-
-def _added(first: incomplete.Sums, later: incomplete.Sums) -> incomplete.Sums:
-    return {**first, **later} | {key: first[key] + later[key] for key in first.keys() & later}
 
 
 @contextmanager

@@ -11,11 +11,7 @@ import polars as pl
 from statwright.analysis.prepare.frames import Frame, Frames, afford, dealt
 from statwright.numerics.arrays import Ints
 from statwright.numerics.parted.parts import Parts
-
-
-def buckets_of(frame: Frame, keys: Sequence[str], count: int) -> Ints:
-    hashes = frame.select(pl.col(keys).to_physical()).hash_rows().to_numpy()
-    return (hashes % np.uint64(count)).astype(np.intp)
+from statwright.table.hashing import buckets_of
 
 
 def by_hash(parts: Parts[Frame], keys: Sequence[str], count: int) -> Parts[Frame]:

@@ -108,9 +108,9 @@ def term_records(fit: Fit) -> list[Record]:
     """Type II tests: each term after all others but its own interactions. In R: ``car::Anova``."""
     records, inflation = [], Inflation(fit)
     terms = fit.model.design.terms
-    ratios = fit.ratios.tests([_contrasts(fit, term) for term in terms]) if fit.ratios else []
-    for at, term in enumerate(terms):
-        contrasts = _contrasts(fit, term)
+    every = [_contrasts(fit, term) for term in terms]
+    ratios = fit.ratios.tests(every) if fit.ratios else []
+    for at, (term, contrasts) in enumerate(zip(terms, every, strict=True)):
         test = ratios[at] if ratios else fit.model.estimates.test(*contrasts)
         record = {"term": term_label(term)} | _tested(test)
         if (residual := fit.figures.get("ss_residual")) is not None:

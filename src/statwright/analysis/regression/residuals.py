@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.analysis.regression.design import Design
 from statwright.analysis.regression.rows import Block, Rows
-from statwright.numerics.arrays import Floats, Ints, count_codes, weighted_sum
+from statwright.numerics.arrays import Floats, Ints, count_codes, places_of_greatest, weighted_sum
 from statwright.numerics.least_squares import invert
 from statwright.numerics.likelihoods import Likelihood, Poisson
 
@@ -198,7 +198,7 @@ class Influence:
         cooks, block = found.cooks, found.block
         alone = block.row_numbers[np.isnan(cooks)]
         cooks = np.nan_to_num(cooks, nan=-1.0)
-        at = _leading(_rounded(cooks), block.row_numbers)
+        at = places_of_greatest(_rounded(cooks), MOST_INFLUENTIAL, block.row_numbers)
         at = at[cooks[at] >= 0]
         leverage = found.leverage[at]
         residual = found.pearson[at] / np.sqrt(1 - leverage)
@@ -217,16 +217,6 @@ class Influence:
 def _rounded(cooks: Floats) -> Any:
     """Equal rows must tie, wherever in a block they fall and however that rounds them."""
     return cooks.astype(np.float32)
-
-
-def _leading(cooks: Floats, row_numbers: Ints) -> Ints:
-    """The places of the greatest few, in no order. Of those that tie, the first rows lead."""
-    if len(cooks) <= MOST_INFLUENTIAL:
-        return np.arange(len(cooks))
-    least = np.partition(cooks, -MOST_INFLUENTIAL)[-MOST_INFLUENTIAL]
-    above, tied = np.flatnonzero(cooks > least), np.flatnonzero(cooks == least)
-    first = np.argsort(row_numbers[tied], kind="stable")[: MOST_INFLUENTIAL - len(above)]
-    return np.append(above, tied[first])
 
 
 def _greatest(top: Floats) -> Floats:

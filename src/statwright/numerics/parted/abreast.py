@@ -10,11 +10,10 @@ import numpy as np
 from statwright.numerics.arrays import Floats
 from statwright.numerics.parted.long_tally import LongTally
 from statwright.numerics.parted.parts import IN_MEMORY, Parts
-from statwright.numerics.parted.sorting import sorted_tallies
+from statwright.numerics.parted.sorting import cuts_from, packed, sampled, sorted_tallies
 from statwright.numerics.tally import Tally
 
 Family = Sequence[Tally]
-_SAMPLES_A_BLOCK = 64
 
 
 def merged(pieces: Parts[Family]) -> tuple[Tally, ...]:
@@ -42,6 +41,11 @@ def pieces_of(tallies: Family) -> Parts[Family]:
     return blocks.map_numbered(piece)
 
 
+def pooled(tallies: Family) -> Tally:
+    """All their cases as one tally. Long ones must come from one sort, as a table's groups do."""
+    return merged(pieces_of(tallies).map(lambda pieces: [Tally.joined(pieces)]))[0]
+
+
 def aligned(pieces: Parts[Sequence[Family]]) -> tuple[list[int], Parts[Family]]:
     """Cut all the tallies of a family at the same values, where each part has a piece of each.
 
@@ -51,16 +55,15 @@ def aligned(pieces: Parts[Sequence[Family]]) -> tuple[list[int], Parts[Family]]:
         (whole,) = pieces.gather()
         return list(range(len(whole))), Parts.made(IN_MEMORY, len(whole), whole.__getitem__)
     block = pieces.backend.budget.block
-    stride = max(1, block // _SAMPLES_A_BLOCK)
 
-    def sampled(at: int, families: Sequence[Family]) -> list[tuple[int, Floats]]:
-        chosen = slice(int(at * 0.6180339887 % 1 * stride), None, stride)
-        return [(len(f), np.concatenate([t.values for t in f])[chosen].copy()) for f in families]
+    def samples(at: int, families: Sequence[Family]) -> list[tuple[int, Floats]]:
+        values = (np.concatenate([tally.values for tally in family]) for family in families)
+        return [(len(f), sampled(v, at, block)) for f, v in zip(families, values, strict=True)]
 
-    widths, cuts, each = [], [], block // stride
-    for found in zip(*pieces.map_numbered(sampled).gather("Ranking"), strict=True):
+    widths, cuts = [], []
+    for found in zip(*pieces.map_numbered(samples).gather("Ranking"), strict=True):
         widths.append(found[0][0])
-        cuts.append(np.unique(np.sort(np.concatenate([some for _, some in found]))[each::each]))
+        cuts.append(cuts_from(np.concatenate([some for _, some in found]), block))
     owners = [family for family, own in enumerate(cuts) for _ in range(len(own) + 1)]
 
     def joined(at: int, dealt: Sequence[Mapping[int, tuple[Floats, Any]]]) -> Family:
@@ -88,7 +91,7 @@ def _dealt(
         for place, given in enumerate(family):
             if len(given):
                 tally = _tallied(given.values, given.counts)
-                counts = tally.counts.astype(np.min_scalar_type(int(tally.counts.max())))
+                counts = packed(tally.counts)
                 ends = [0, *np.searchsorted(tally.values, own).tolist(), len(tally)]
                 for at, (a, b) in enumerate(pairwise(ends), first):
                     if a < b:

@@ -215,7 +215,7 @@ class LongTally(Tally):
         return LongTally(self.blocks, self.key, entries, limits) if entries else Tally.empty()
 
     def merge(self, other: Tally) -> Tally:
-        from statwright.numerics.parted.sorting import pooled
+        from statwright.numerics.parted.abreast import pooled
 
         return pooled([self, other])
 

@@ -6,7 +6,7 @@ sample of the parts' distinct values, so wild outliers do not unbalance the bloc
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -20,7 +20,7 @@ from statwright.numerics.tally import Tally, locate
 
 K = TypeVar("K", bound=Hashable)
 Packed = tuple[Floats, Any]
-_SAMPLES_A_BLOCK = 64
+SAMPLES_A_BLOCK = 64
 _SHORT_TALLIES = 16
 _WORK = "Sorting"
 
@@ -34,12 +34,25 @@ class _Survey:
     short: Tally | None
 
 
-def _surveyed(at: int, tallies: Mapping[K, Tally], stride: int, most: int) -> dict[K, _Survey]:
-    start = int(at * 0.6180339887 % 1 * stride)
-    return _within(
-        {key: _Survey(len(t), t.values[start::stride].copy(), t) for key, t in tallies.items()},
-        most,
-    )
+def _stride(block: int) -> int:
+    return max(1, block // SAMPLES_A_BLOCK)
+
+
+def sampled(values: Floats, at: int, block: int) -> Floats:
+    """Evenly spaced values of the part with this number. Each part starts at another place."""
+    stride = _stride(block)
+    return values[int(at * 0.6180339887 % 1 * stride) :: stride].copy()
+
+
+def cuts_from(sample: Floats, block: int) -> Floats:
+    """Where blocks of about that many values start, given all that the parts ``sampled``."""
+    each = block // _stride(block)
+    return np.unique(np.sort(sample)[each::each])
+
+
+def _surveyed(at: int, tallies: Mapping[K, Tally], block: int, most: int) -> dict[K, _Survey]:
+    surveys = {key: _Survey(len(t), sampled(t.values, at, block), t) for key, t in tallies.items()}
+    return _within(surveys, most)
 
 
 def _merged(first: dict[K, _Survey], second: dict[K, _Survey], most: int) -> dict[K, _Survey]:
@@ -76,29 +89,27 @@ class Layout:
             if key in self.cuts:
                 first, cuts = self.cuts[key]
                 ends = [0, *np.searchsorted(tally.values, cuts).tolist(), len(tally)]
-                counts = _packed(tally.counts)
+                counts = packed(tally.counts)
                 for at, (a, b) in enumerate(pairwise(ends), first):
                     pieces.setdefault(at, {})[key] = tally.values[a:b], counts[a:b]
         return iter(pieces.items())
 
 
-def _packed(counts: Floats) -> Any:
+def packed(counts: Floats) -> Any:
     return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
 
 
 def _planned(pieces: Parts[Mapping[K, Tally]]) -> tuple[dict[K, Tally], Layout]:
     """The tallies that are short enough to hold here, and blocks for the others."""
     budget = pieces.backend.budget
-    stride, most = max(1, budget.block // _SAMPLES_A_BLOCK), budget.short
-    steps = pieces.map_numbered(partial(_surveyed, stride=stride, most=most))
-    surveys = steps.reduce(partial(_merged, most=most), _WORK)
+    steps = pieces.map_numbered(partial(_surveyed, block=budget.block, most=budget.short))
+    surveys = steps.reduce(partial(_merged, most=budget.short), _WORK)
     cuts, at, filled = {}, 0, 0
     for key, survey in surveys.items():
         if survey.short is None:
             if filled and filled + survey.length > budget.block:
                 at, filled = at + 1, 0
-            each = budget.block // stride
-            own = np.unique(np.sort(survey.sample)[each::each])
+            own = cuts_from(survey.sample, budget.block)
             cuts[key] = at, own
             at, filled = at + len(own), filled + survey.length
     short = {key: s.short for key, s in surveys.items() if s.short is not None}
@@ -115,7 +126,7 @@ def _by_key(pieces: Sequence[Mapping[K, Packed]]) -> Iterator[tuple[K, Floats, F
 
 def _block(pieces: Sequence[Mapping[K, Packed]]) -> dict[K, Packed]:
     tallies = ((key, Tally.of(values, counts)) for key, values, counts in _by_key(pieces))
-    return {key: (tally.values, _packed(tally.counts)) for key, tally in tallies if len(tally)}
+    return {key: (tally.values, packed(tally.counts)) for key, tally in tallies if len(tally)}
 
 
 def _unpacked(block: Mapping[K, Packed]) -> dict[K, Tally]:
@@ -135,22 +146,6 @@ def sorted_tallies(pieces: Parts[Mapping[K, Tally]]) -> dict[K, Tally]:
         for key, entry in listed:
             entries[key].append(entry)
     return found | {k: LongTally(blocks, k, e) if e else Tally.empty() for k, e in entries.items()}
-
-
-def pooled(tallies: Sequence[Tally]) -> Tally:
-    """All their cases as one tally. Long ones must come from one sort, as a table's groups do."""
-    long = [tally for tally in tallies if isinstance(tally, LongTally)]
-    short = reduce(Tally.merge, (t for t in tallies if not isinstance(t, LongTally)), Tally.empty())
-    if not long:
-        return short
-    assert all(tally.blocks is long[0].blocks for tally in long)
-    spans = [(tally.key, tally.limits) for tally in long]
-
-    def piece(at: int, held: Mapping[Any, Tally]) -> dict[int, Tally]:
-        own = [held[key].between(*ends) for key, ends in spans if key in held]
-        return {0: Tally.joined([*own, Tally.empty() if at else short])}
-
-    return sorted_tallies(long[0].blocks.map_numbered(piece))[0]
 
 
 def midranks(batches: Parts[Batch], known: Mapping[str, Tally | None]) -> list[Parts[Floats]]:

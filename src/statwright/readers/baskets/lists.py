@@ -54,8 +54,7 @@ def read_json_lists(
             f"Cannot read {source.name}: one JSON list is read whole, which would take about "
             f"{shown(_GROWTH * one.size)}. Save a basket on each line, or raise --memory."
         )
-    content = (one.packed.unpacked() if one.packed else one.file).load()
-    lists = _baskets(_parsed(content), source, sure)
+    lists = _baskets(_parsed(one.content()), source, sure)
     return from_lists(lists, source, options) if lists else None
 
 

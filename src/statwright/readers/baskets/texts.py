@@ -8,7 +8,6 @@ from itertools import pairwise
 import polars as pl
 
 from statwright.core.findings import Finding
-from statwright.numerics.parted.disk import Disk
 from statwright.numerics.parted.parts import IN_MEMORY, Backend
 from statwright.readers.files import File
 from statwright.readers.formats.line_ends import plain_lines
@@ -16,6 +15,7 @@ from statwright.readers.options import ReadOptions
 from statwright.readers.parted.inputs import Input
 from statwright.readers.reader import backend_for
 from statwright.readers.room import holds
+from statwright.readers.spool import is_elsewhere
 from statwright.readers.text import decoded
 
 SAMPLE_LINES = 3000
@@ -64,19 +64,17 @@ def backend_of(inputs: Sequence[Input], options: ReadOptions) -> Backend:
 def text_of(one: Input, options: ReadOptions, backend: Backend) -> Text:
     file, name = one.file, one.file.name
     if backend is IN_MEMORY:
-        read = decoded(
-            (one.packed.unpacked() if one.packed else file).load(), name, options.encoding
-        )
+        read = decoded(one.content(), name, options.encoding)
         content, declared = plain_lines(read.content, name)
         file, cuts = File.holding(name, content), [0, len(content)]
     else:
         from statwright.readers.parted.tidy import tidy
 
-        shared = type(backend) is not Disk
+        shared = is_elsewhere(backend)
         if one.packed or (shared and not file.path):
             blocks = one.packed.blocks(held=False) if one.packed else file.blocks()
             file = File.spooled(name, blocks, shared=shared)
-        long = tidy(file, options.encoding, backend, shared=shared)
+        long = tidy(file, options.encoding, backend)
         file, read, declared = long.file, long.read_as, long.declared
         ends = [block.every.end for block in long.scan.blocks if block.every.count]
         cuts = [long.start, *ends[_BLOCKS_JOINED - 1 : -1 : _BLOCKS_JOINED], file.size]

@@ -54,6 +54,10 @@ class Input:
         kind = "compressed" if archives.compressed(inner) else detect.format_of(inner)
         return cls(file, packed, kind, start[:_SAMPLE_BYTES], size, options)
 
+    def content(self) -> bytes:
+        """All of it, unpacked."""
+        return (self.packed.unpacked() if self.packed else self.file).load()
+
     @cached_property
     def bounds(self) -> tuple[float, float]:
         """The least and the most bytes that the table is likely to take in memory."""

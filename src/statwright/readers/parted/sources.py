@@ -8,7 +8,6 @@ import polars as pl
 
 from statwright.core import progress
 from statwright.core.budget import Budget
-from statwright.numerics.parted.disk import Disk
 from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
 from statwright.readers.files import File
 from statwright.readers.folders import keys_of, located, placed
@@ -21,6 +20,7 @@ from statwright.readers.parted.plan import Columns, Plan, Run, part_bytes, store
 from statwright.readers.parted.text_files import plan_of_csv
 from statwright.readers.raw import RawParts
 from statwright.readers.several import Outline
+from statwright.readers.spool import is_elsewhere
 
 _FRAME_ROWS = 50_000
 
@@ -31,7 +31,7 @@ def parts_of_files(files: Sequence[File], options: ReadOptions, backend: Backend
     What has no such ranges is first copied to a temporary file: a stream, a large packed file,
     and text that is not plain UTF-8.
     """
-    budget, shared = backend.budget, _is_elsewhere(backend)
+    budget, shared = backend.budget, is_elsewhere(backend)
     inputs = [Input.of(_reachable(file, shared), options) for file in files]
     for one in inputs:
         one.refuse_if_too_large(budget.total)
@@ -57,11 +57,6 @@ def parts_of_frame(frame: pl.LazyFrame, backend: Backend) -> RawParts:
     return stored([Plan(Outline.of(head), [Run(rows, read)])], backend)
 
 
-def _is_elsewhere(backend: Backend) -> bool:
-    """Whether the work is done in other processes."""
-    return type(backend) is not Disk
-
-
 def _reachable(file: File, shared: bool) -> File:
     if file.path or not shared:
         return file
@@ -85,12 +80,12 @@ def _plan(one: Input, options: ReadOptions, backend: Backend) -> Plan:
     progress.announce(f"Reading {one.file.name}")
     if one.kind not in IN_PARTS:
         return _whole_plan(one.file, options)
-    file, shared = one.file, _is_elsewhere(backend)
+    file, shared = one.file, is_elsewhere(backend)
     _refuse_unused(one)
     if one.packed:
         file = File.spooled(one.packed.name, one.packed.blocks(held=False), shared=shared)
     if one.kind == "CSV":
-        return plan_of_csv(file, options, backend, shared=shared)
+        return plan_of_csv(file, options, backend)
     return plan_of_parquet(file, backend, backend.budget)
 
 

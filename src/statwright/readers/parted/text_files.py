@@ -23,8 +23,8 @@ from statwright.readers.several import Outline
 from statwright.table.table import Source
 
 
-def plan_of_csv(file: File, options: ReadOptions, backend: Backend, *, shared: bool) -> Plan:
-    text, source = tidy(file, options.encoding, backend, shared=shared), Source(file.name, "CSV")
+def plan_of_csv(file: File, options: ReadOptions, backend: Backend) -> Plan:
+    text, source = tidy(file, options.encoding, backend), Source(file.name, "CSV")
     sample = delimited.sample_of(lambda size: text.file.load(text.start, text.start + size))
     plan = _no_rows(source)
     if shape := delimited.shape_of(sample, source, options, text.declared):

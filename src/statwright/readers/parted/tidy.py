@@ -10,6 +10,7 @@ from statwright.readers import text
 from statwright.readers.files import BLOCK, File
 from statwright.readers.formats import line_ends
 from statwright.readers.parted.scan import Scan, edge, scanned
+from statwright.readers.spool import is_elsewhere
 
 _START_BYTES = 1 << 18
 
@@ -25,7 +26,7 @@ class Tidy:
     declared: str | None = None
 
 
-def tidy(file: File, given: str | None, backend: Backend, *, shared: bool) -> Tidy:
+def tidy(file: File, given: str | None, backend: Backend) -> Tidy:
     start = len(codecs.BOM_UTF8) * file.start.startswith(codecs.BOM_UTF8)
     scan, declared = scanned(file, start, backend), None
     found = text.encoding_of(_evidence(file, scan) if not given else b"", file.name, given)
@@ -45,7 +46,8 @@ def tidy(file: File, given: str | None, backend: Backend, *, shared: bool) -> Ti
         mends = line_ends.to_mend(head, lambda: quoted)
         head, blocks = _opening(_mended(chain([head], blocks), mends))
         head, declared = line_ends.without_sep_line(head)
-        file, start = File.spooled(file.name, chain([head], blocks), shared=shared), 0
+        file = File.spooled(file.name, chain([head], blocks), shared=is_elsewhere(backend))
+        start = 0
         scan = scanned(file, start, backend)
     excerpt = b""
     if scan.first_foreign is not None:

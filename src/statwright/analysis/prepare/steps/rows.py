@@ -16,6 +16,7 @@ from statwright.analysis.prepare.sql import Undefined, evaluated
 from statwright.analysis.prepare.step import Names, Spread, Step, require
 from statwright.numerics.arrays import Flags
 from statwright.numerics.parted.parts import Parts
+from statwright.table.hashing import share_a_hash
 
 _ROW = pl.struct(pl.all())
 _KEPT = {
@@ -115,10 +116,7 @@ class Deduplicate(Step[None]):
 
 
 def _kept(keys: pl.DataFrame, rule: pl.Expr) -> Flags:
-    # Sorting hashes is much quicker than comparing rows, which only those that share one need.
-    hashes = keys.hash_rows()
-    ordered = np.sort(hashes.to_numpy())
-    shared = hashes.is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode())
+    shared = share_a_hash(keys)
     flags = ~shared.to_numpy()
     flags[~flags] = keys.filter(shared).select(rule).to_series().to_numpy()
     return flags
