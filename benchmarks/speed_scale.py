@@ -11,7 +11,7 @@ from pathlib import Path
 import tables
 from harness import STATWRIGHT, Timing, measure, scratch
 
-from statwright.numerics.parted.disk import spill_folder
+from statwright.engine.disk import spill_folder
 
 SIZES, BUDGET_MB, MOST_GROWTH = (3_000_000, 30_000_000), 1000, 13
 CAP_MB = 800

@@ -14,7 +14,7 @@ from harness import scratch
 from pyspark.sql.classic.dataframe import DataFrame
 
 import statwright as sw
-from statwright.numerics.parted.spark.backend import Spark
+from statwright.engine.spark.backend import Spark
 
 SIZES = (3_000_000, 12_000_000)
 tally = Counter()

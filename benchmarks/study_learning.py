@@ -13,7 +13,7 @@ from harness import peer, scratch
 import statwright as sw
 from statwright.analysis.learn import validation
 from statwright.analysis.learn.learning import set_up
-from statwright.analysis.learn.request import Request
+from statwright.analysis.learn.request import LearningRequest
 from statwright.numerics.scores import auc
 
 TITLE = "Learning"
@@ -51,7 +51,7 @@ numpy.save(sys.argv[2], found[:, 1])
 
 def validated(data, target):
     """The part of ``learn`` that gives its scores, without the final fit and the charts."""
-    request, cases, plan, splits = set_up(sw.read(data), Request(target))
+    request, cases, plan, splits = set_up(sw.read(data), LearningRequest(target))
     with validation.workers(0) as run:
         folds = run(validation.fold_jobs(cases, plan, splits), "")
     return validation.Validation(cases, request, folds)

@@ -8,10 +8,10 @@ import pytest
 
 import statwright as sw
 from statwright.core.budget import Budget
-from statwright.numerics.parted.disk import Disk
-from statwright.numerics.parted.parts import Parts
-from statwright.table.memory import MemoryEngine, Stored
-from statwright.table.parted import engine_of
+from statwright.engine.disk import Disk
+from statwright.engine.memory import MemoryEngine, Stored
+from statwright.engine.parted import engine_of
+from statwright.engine.parts import Parts
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PENGUINS = Path(sw.__file__).parent / "data" / "penguins.csv"

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.table.expressions import Expression
+from statwright.table.expressions import SqlExpression
 
 TABLE = sw.read(
     pl.DataFrame(
@@ -30,7 +30,7 @@ TABLE = sw.read(
 
 
 def evaluated(text, table=TABLE):
-    return Expression.parse(text, table.columns).evaluate(table.to_polars())
+    return SqlExpression.parse(text, table.columns).evaluate(table.to_polars())
 
 
 @pytest.mark.parametrize(

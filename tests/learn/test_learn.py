@@ -5,7 +5,7 @@ from helpers import PENGUINS, codes, row
 
 import statwright as sw
 from statwright.analysis.learn import learning, selection, validation
-from statwright.analysis.learn.request import Request
+from statwright.analysis.learn.request import LearningRequest
 from statwright.numerics.scores import Uncertainty, mean_loss
 
 rng = np.random.default_rng(0)
@@ -55,7 +55,7 @@ def test_no_test_row_takes_part_in_preparing_or_tuning(monkeypatch):
         seen.append(frozenset(cases.rows.tolist()))
         start(self, cases, plan)
 
-    _, cases, plan, splits = learning.set_up(sw.read(SIGNAL), Request("y", models=("knn",)))
+    _, cases, plan, splits = learning.set_up(sw.read(SIGNAL), LearningRequest("y", models=("knn",)))
     monkeypatch.setattr(selection.Trainer, "__init__", spy)
     validation.run_fold(cases, plan, splits[0], 5)
     assert len(seen) == 4

@@ -11,11 +11,11 @@ import pytest
 from helpers import FIXTURES, PENGUINS, codes
 
 import statwright as sw
-from statwright.analysis.learn import stored
 from statwright.analysis.learn.learners import LEARNERS, Lesson
 from statwright.analysis.learn.request import FOR_CLASSES
-from statwright.analysis.learn.splits import Layout
-from statwright.verbs.model_file import Fitted, save_model
+from statwright.analysis.learn.splits import SplitRules
+from statwright.models.learned import stored
+from statwright.models.storage import Fitted, save_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 PAIRS = [
@@ -31,7 +31,7 @@ def lesson_of(size):
     x = rng.normal(size=(150, 4))
     y = x[:, 0] + x[:, 1] * x[:, 2] + rng.normal(0, 0.5, 150)
     y = np.digitize(y, [-0.5, 0.5][: size - 1]) if size else y
-    layout = Layout(np.zeros(150, int), np.arange(150))
+    layout = SplitRules(np.zeros(150, int), np.arange(150))
     return Lesson(x, y, size, layout, 1), rng.normal(0, 1.5, (80, 4))
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import statwright as sw
 from statwright.analysis.learn.learning import set_up
-from statwright.analysis.learn.request import Request
+from statwright.analysis.learn.request import LearningRequest
 
 N = 400
 rng = np.random.default_rng(0)
@@ -18,7 +18,7 @@ CLASSES = BASE | {"y": np.where(ILL, "yes", "no")}
 
 
 def setup(data, **options):
-    return set_up(sw.read(data), Request("y", **options))
+    return set_up(sw.read(data), LearningRequest("y", **options))
 
 
 @pytest.mark.parametrize(

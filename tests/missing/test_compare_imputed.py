@@ -6,7 +6,7 @@ from helpers import FIXTURES, codes
 import statwright as sw
 from statwright.analysis.inference.imputed import Comparison
 from statwright.analysis.inference.imputed_groups import grouping
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.layout import GroupLayout
 
 DATA = pl.read_csv(FIXTURES / "regression.csv")
 RNG = np.random.default_rng(6)
@@ -14,7 +14,7 @@ RNG = np.random.default_rng(6)
 
 def unimputed(kind, *columns, by=None):
     """The same table twice has no variance between imputations."""
-    groups = grouping(sw.read(DATA), Layout(columns, by, paired=by is None), kind, None, ())
+    groups = grouping(sw.read(DATA), GroupLayout(columns, by, paired=by is None), kind, None, ())
     return Comparison.of(groups, [groups.table] * 2)
 
 

@@ -8,10 +8,10 @@ import statwright as sw
 from statwright.numerics.laws import continuous, discrete
 
 TRUTHS = {
-    "normal": continuous.Normal(5, 2),
-    "t": continuous.StudentT(3, 1e6, 0.01),
-    "chi2": continuous.ChiSquare(0.4),
-    "f": continuous.FisherF(4, 9),
+    "normal": continuous.NormalLaw(5, 2),
+    "t": continuous.StudentTLaw(3, 1e6, 0.01),
+    "chi2": continuous.ChiSquareLaw(0.4),
+    "f": continuous.FisherFLaw(4, 9),
     "beta": continuous.Beta(0.3, 400),
     "exponential": continuous.Exponential(3),
     "poisson": discrete.Poisson(2),

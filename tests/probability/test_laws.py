@@ -16,13 +16,13 @@ from statwright.numerics.tally import Tally
 
 LISTED = np.array([-2.0, 1.0, 7.0]), np.array([0.2, 0.5, 0.3])
 PAIRS = [
-    (continuous.Normal(3, 2), stats.norm(3, 2)),
-    (continuous.StudentT(6.5, 1, 2), stats.t(6.5, 1, 2)),
-    (continuous.ChiSquare(1), stats.chi2(1)),
-    (continuous.ChiSquare(2), stats.chi2(2)),
-    (continuous.ChiSquare(90), stats.chi2(90)),
-    (continuous.FisherF(2, 11), stats.f(2, 11)),
-    (continuous.FisherF(70, 95), stats.f(70, 95)),
+    (continuous.NormalLaw(3, 2), stats.norm(3, 2)),
+    (continuous.StudentTLaw(6.5, 1, 2), stats.t(6.5, 1, 2)),
+    (continuous.ChiSquareLaw(1), stats.chi2(1)),
+    (continuous.ChiSquareLaw(2), stats.chi2(2)),
+    (continuous.ChiSquareLaw(90), stats.chi2(90)),
+    (continuous.FisherFLaw(2, 11), stats.f(2, 11)),
+    (continuous.FisherFLaw(70, 95), stats.f(70, 95)),
     (continuous.Beta(0.5, 3), stats.beta(0.5, 3)),
     (continuous.Beta(120, 45), stats.beta(120, 45)),
     (continuous.Exponential(0.25), stats.expon(scale=4)),

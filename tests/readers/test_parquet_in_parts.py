@@ -15,7 +15,7 @@ import statwright as sw
 from readers import cells
 from readers.parted import assert_read_alike, in_parts
 from statwright.readers.options import ReadOptions
-from statwright.readers.parted.inputs import Input, fit_in_memory
+from statwright.readers.parted.inputs import InputFile, fit_in_memory
 from statwright.readers.parted.sources import parts_of_frame
 from statwright.readers.reader import files_in
 
@@ -75,7 +75,7 @@ def test_long_text_makes_parts_of_fewer_rows(tmp_path):
 def test_text_that_shrank_well_counts_at_its_true_size(tmp_path):
     texts = [f"{at:x>2000}" for at in range(2000)]
     pq.write_table(pa.table({"t": texts}), path := tmp_path / "t.parquet", compression="zstd")
-    inputs = [Input.of(file, ReadOptions()) for file in files_in(path)]
+    inputs = [InputFile.of(file, ReadOptions()) for file in files_in(path)]
     assert [fit_in_memory(inputs, memory) for memory in ("20MB", "1GB")] == [False, True]
 
 

@@ -15,8 +15,8 @@ from readers.messy import messy_file
 from readers.parted import assert_read_alike
 from readers.test_layout import ONLY_MESSY, REFUSED, SAME_TABLE
 from readers.test_sources import zipped
-from statwright.numerics.parted.disk import Disk
-from statwright.table.parted import PartedEngine
+from statwright.engine.disk import Disk
+from statwright.engine.parted import PartedEngine
 
 LAYOUTS = [text for text, _ in (*SAME_TABLE.values(), *ONLY_MESSY, *REFUSED) if len(text) < 9999]
 LONG = "g,x\n" + "".join(f"{'abc'[at % 3] * 60},{at / 8}\n" for at in range(9000))

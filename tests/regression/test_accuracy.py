@@ -8,7 +8,7 @@ import pytest
 from helpers import FIXTURES, assert_same_numbers, in_batches
 
 import statwright as sw
-from statwright.analysis.regression import generalised, rows, survey
+from statwright.analysis.regression import first_pass, generalised, rows
 from statwright.numerics.least_squares import triangle
 
 DATA = pl.read_csv(FIXTURES / "regression.csv")
@@ -75,7 +75,7 @@ def test_a_streamed_design_gives_what_a_held_one_does(monkeypatch, formula, opti
     held = sw.regress(data, formula, **options)
     monkeypatch.setattr(rows, "MOST_HELD_CELLS", 0)
     monkeypatch.setattr(rows, "BLOCK_ROWS", 23)
-    monkeypatch.setattr(survey, "_BLOCK_ROWS", 17)
+    monkeypatch.setattr(first_pass, "_BLOCK_ROWS", 17)
     monkeypatch.setattr(generalised, "_WARM_ROWS", 25)
     assert_same_numbers(sw.regress(in_batches(data, 60), formula, **options), held, 1e-7)
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.table.formula.arithmetic import parse_expression
-from statwright.table.formula.terms import parse_formula
+from statwright.models.formula.arithmetic import parse_expression
+from statwright.models.formula.terms import parse_formula
 
 FACTORS = st.sampled_from(["a", "b", "c", "d", "log(e)", "`f g`"])
 SIDES = st.recursive(

@@ -5,7 +5,7 @@ import pytest
 from helpers import FIXTURES, codes
 
 import statwright as sw
-from statwright.verbs.model_file import _checksum
+from statwright.models.storage import _checksum
 
 TRAINING = FIXTURES / "regression.csv"
 STORED = FIXTURES / "format-1.model"

@@ -2,8 +2,8 @@ import numpy as np
 import polars as pl
 
 import statwright as sw
+from statwright.engine.series import from_codes
 from statwright.table.column import Column
-from statwright.table.series import from_codes
 
 NUMBERS = ("spend", "before", "after", "visits", "refund")
 

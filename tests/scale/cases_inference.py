@@ -1,8 +1,8 @@
 from functools import partial
 
 import statwright as sw
+from statwright.engine.series import from_codes
 from statwright.table.column import Column
-from statwright.table.series import from_codes
 
 test = sw.test
 GRADES = ("low", "fair", "good", "high")

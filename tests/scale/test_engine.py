@@ -10,8 +10,8 @@ from scipy.stats import rankdata
 
 import statwright as sw
 from scale import PART_ROWS, ROOM, sales
-from statwright.numerics.parted.abreast import pooled
-from statwright.numerics.parted.long_tally import LongTally, each_tally
+from statwright.engine.abreast import pooled
+from statwright.engine.long_tally import LongTally, each_tally
 from statwright.numerics.quantiles import median, quantiles
 
 awkward = st.one_of(

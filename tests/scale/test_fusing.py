@@ -3,8 +3,8 @@ from threading import Barrier
 
 import pytest
 
-from statwright.numerics.parted.spark import fusing
-from statwright.numerics.parted.spark.fusing import Fuser
+from statwright.engine.spark import fusing
+from statwright.engine.spark.fusing import Fuser
 
 
 def asked_together(fuser, requests):

@@ -11,7 +11,7 @@ from scipy import stats
 import statwright as sw
 from scale import PART_ROWS, ROOM, sales
 from statwright.analysis.inference.arithmetic import shifts
-from statwright.numerics.parted.in_step import in_step
+from statwright.engine.in_step import in_step
 from statwright.numerics.quantiles import median
 
 awkward = st.one_of(st.integers(-40, 40).map(float), st.sampled_from([0.0, -0.0, 1e300, -1e12]))

@@ -5,9 +5,9 @@ import pytest
 from helpers import in_batches
 from scipy import stats
 
+from statwright.engine.long_tally import LongTally
 from statwright.numerics import bins, density, fences
 from statwright.numerics.boxes import Box
-from statwright.numerics.parted.long_tally import LongTally
 from statwright.numerics.quantiles import percentile_ranks, trimmed_mean
 from statwright.numerics.tally import Tally
 

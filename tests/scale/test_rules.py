@@ -9,13 +9,14 @@ import pytest
 from helpers import Apart, codes, in_batches, tiny_budget
 
 import statwright as sw
-from statwright.numerics import basket_parts, itemset_counts
-from statwright.numerics.basket_parts import BasketParts
+from statwright.analysis.rules.itemset_passes import Miner
+from statwright.engine.parts import Parts
+from statwright.numerics import itemset_counts
 from statwright.numerics.baskets import Baskets
-from statwright.numerics.itemset_passes import Miner
 from statwright.numerics.itemsets import TooMany, mine
-from statwright.numerics.parted.parts import Parts
 from statwright.readers.baskets import texts
+from statwright.table import basket_parts
+from statwright.table.basket_parts import BasketParts
 
 
 def same(parted, whole):

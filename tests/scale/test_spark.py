@@ -56,7 +56,7 @@ def spark():
 
 @pytest.fixture(scope="module")
 def backend(spark):
-    from statwright.numerics.parted.spark.backend import Spark
+    from statwright.engine.spark.backend import Spark
 
     return Spark(spark, tiny_budget(PART_ROWS, ROOM))
 

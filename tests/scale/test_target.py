@@ -7,7 +7,7 @@ import pytest
 from helpers import assert_same_numbers, in_batches
 
 import statwright as sw
-from statwright.analysis.target import checksums
+from statwright.reports.target import checksums
 
 
 def costs(n=600):

@@ -10,7 +10,7 @@ import pytest
 from helpers import Apart, tiny_budget
 
 from statwright.core.errors import StatwrightError
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.parts import Parts
 from statwright.readers.columns import table_of
 from statwright.readers.options import ReadOptions
 from statwright.readers.parted.typed import table_of_parts

@@ -7,7 +7,7 @@ from helpers import in_batches
 
 import statwright as sw
 from scale import sales
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.parts import Parts
 from statwright.writers import workbook, writer
 from statwright.writers.beside import write_beside
 

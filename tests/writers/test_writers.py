@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.parts import Parts
 from statwright.writers import workbook, writer
 
 ENDINGS = ["csv", "tsv", "parquet", "xlsx", "jsonl"]

@@ -103,7 +103,7 @@ def tallies(table: Table, name: str, by: str | None, most: int = MOST_COLOURS) -
         return Groups({"": table.tally(name)})
     codes, notes = _largest(table, [name], by, most)
     labels = [table.column(by).levels[code] for code in codes]
-    [found] = with_levels(table, by, labels).engine.tallies_by([name], by)
+    [found] = with_levels(table, by, labels).tallies_by([name], by)
     return Groups({labels[code]: t for code, t in found.items() if t.n}, by, notes)
 
 

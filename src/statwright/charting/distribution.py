@@ -10,10 +10,10 @@ from statwright.charting.common import Drawing, Groups, axis_of, pluck, shown
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
+from statwright.engine.in_step import in_step
 from statwright.numerics import density as kernel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.boxes import Box
-from statwright.numerics.parted.in_step import in_step
 from statwright.numerics.quantiles import median, quantiles
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column

@@ -12,8 +12,8 @@ from statwright.charting.common import Drawing, Groups, axis_of, pluck, shown
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Panels
 from statwright.core.errors import StatwrightError
+from statwright.engine import abreast
 from statwright.numerics.bins import Bins, calendar_bins, counted_bins, fine_bins, round_bins
-from statwright.numerics.parted import abreast
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 UNDEFINED = "–"
 _EPOCH = datetime(1970, 1, 1)
@@ -63,6 +63,16 @@ def as_written(value: float) -> str:
     ('2007', '0.3')
     """
     return f"{value:z.15g}"
+
+
+def label_of(value: object) -> str:
+    """How a value reads as a label."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        short = as_written(value)
+        return short if float(short) == value else repr(value)
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def percent(share: float | None, decimals: int = 1) -> str:

@@ -51,7 +51,7 @@ class Itemsets:
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class ItemsetBatch:
     """Some itemsets, and each frequent way to add an item to one of them.
 
     Itemset ``owners[i]`` with ``items[i]`` is in the ``counts[i]`` baskets ``bits[i]``.
@@ -86,7 +86,7 @@ def frequent_items(counts: Ints, least: int) -> Ints:
 
 
 @dataclass
-class Search(ABC):
+class ItemsetSearch(ABC):
     """The walk over itemsets, whichever way they are counted. ``counts`` are the items'."""
 
     counts: Ints
@@ -98,13 +98,13 @@ class Search(ABC):
     found: dict[int, list[tuple[Ints, Ints]]] = field(default_factory=dict, init=False)
 
     @abstractmethod
-    def _pairs(self, singles: Ints) -> Iterator[Batch]:
+    def _pairs(self, singles: Ints) -> Iterator[ItemsetBatch]:
         """Each item's extensions: by later items, or for closed itemsets by all."""
 
     @abstractmethod
     def _joined(
-        self, batch: Batch, itemsets: Ints, places: Ints, starts: Ints, lengths: Ints
-    ) -> Iterator[Batch]:
+        self, batch: ItemsetBatch, itemsets: Ints, places: Ints, starts: Ints, lengths: Ints
+    ) -> Iterator[ItemsetBatch]:
         """Intersect the extension at each place, which is that itemset, with a range of others."""
 
     @property
@@ -147,7 +147,7 @@ class Search(ABC):
         if len(counts):
             self.found.setdefault(members.shape[1], []).append((members, counts))
 
-    def _extended(self, batch: Batch) -> Iterator[Batch]:
+    def _extended(self, batch: ItemsetBatch) -> Iterator[ItemsetBatch]:
         """Keep each extension, and join it with the later ones of the same itemset."""
         longer = np.column_stack([batch.itemsets.take(batch.owners, axis=0), batch.items])
         self._visit(len(longer))
@@ -157,7 +157,7 @@ class Search(ABC):
             ends = np.bincount(batch.owners).cumsum()[batch.owners]
             yield from self._joined(batch, longer, places, places + 1, ends - places - 1)
 
-    def _closed(self, batch: Batch) -> Iterator[Batch]:
+    def _closed(self, batch: ItemsetBatch) -> Iterator[ItemsetBatch]:
         """Add to each itemset the items that all its baskets hold, as Uno and others' LCM does.
 
         If one of those comes before the itemset's newest item, which stands last, the same
@@ -194,12 +194,12 @@ class Search(ABC):
 
 
 @dataclass
-class _InMemory(Search):
+class _InMemory(ItemsetSearch):
     baskets: Baskets
 
     def _joined(
-        self, batch: Batch, itemsets: Ints, places: Ints, starts: Ints, lengths: Ints
-    ) -> Iterator[Batch]:
+        self, batch: ItemsetBatch, itemsets: Ints, places: Ints, starts: Ints, lengths: Ints
+    ) -> Iterator[ItemsetBatch]:
         for span in spans(lengths, _BATCH // batch.bits.shape[1]):
             owners = np.repeat(np.arange(span.stop - span.start), lengths[span])
             others = ranges(starts[span], lengths[span])
@@ -207,7 +207,7 @@ class _InMemory(Search):
             bits &= batch.bits.take(places[span][owners], axis=0)
             counts = bit_counts(bits)
             if len(kept := np.flatnonzero(counts >= self.least)):
-                yield Batch(
+                yield ItemsetBatch(
                     itemsets[span],
                     batch.counts[places[span]],
                     owners[kept],
@@ -216,18 +216,20 @@ class _InMemory(Search):
                     counts[kept],
                 )
 
-    def _pairs(self, singles: Ints) -> Iterator[Batch]:
+    def _pairs(self, singles: Ints) -> Iterator[ItemsetBatch]:
         """Each item's extensions, by whichever takes fewer steps: all bits, or what occurs."""
         baskets, m = self.baskets, self.baskets.n_items
         if m * m * (baskets.n // WORD + 1) > np.square(baskets.sizes).sum():
             return self._pairs_that_occur(singles)
         bits = bit_sets(baskets.items, baskets.rows, m, baskets.n)
         places = np.arange(m)
-        root = Batch(singles[:1, :0], places[:0], places * 0, singles[:, 0], bits, self.counts)
+        root = ItemsetBatch(
+            singles[:1, :0], places[:0], places * 0, singles[:, 0], bits, self.counts
+        )
         starts = places + 1 if self.kind == "frequent" else places * 0
         return self._joined(root, singles, places, starts, m - starts)
 
-    def _pairs_that_occur(self, singles: Ints) -> Iterator[Batch]:
+    def _pairs_that_occur(self, singles: Ints) -> Iterator[ItemsetBatch]:
         """On sparse data, an item's branch gets a bit only for each basket that holds the item."""
         baskets, counts = self.baskets, self.counts
         starts, lengths = partners(baskets, later=self.kind == "frequent")
@@ -241,7 +243,7 @@ class _InMemory(Search):
                 held = slice(firsts[some.start], firsts[some.stop])
                 yield self._tallied(singles[some], counts[some], starts[held], lengths[held])
 
-    def _tallied(self, singles: Ints, totals: Ints, starts: Ints, lengths: Ints) -> Batch:
+    def _tallied(self, singles: Ints, totals: Ints, starts: Ints, lengths: Ints) -> ItemsetBatch:
         """Sort each sighting of a pair by its owner, its other item and the owner's basket."""
         item_bits, row_bits = self.baskets.n_items.bit_length(), int(totals[-1]).bit_length()
         kind = fitting(len(totals) << (item_bits + row_bits))
@@ -258,4 +260,4 @@ class _InMemory(Search):
         rows = keys.take(ranges(firsts, counts)) & ((1 << row_bits) - 1)
         bits = bit_sets(np.repeat(np.arange(len(kept)), counts), rows, len(kept), int(totals[-1]))
         owners, items = np.divmod(keys[firsts] >> row_bits, 1 << item_bits)
-        return Batch(singles, totals, owners, items.astype(np.int32), bits, counts)
+        return ItemsetBatch(singles, totals, owners, items.astype(np.int32), bits, counts)

@@ -66,7 +66,7 @@ class Logistic:
 
 
 @dataclass(frozen=True)
-class Poisson:
+class PoissonLikelihood:
     """In R: ``glm(family = poisson)``."""
 
     def derivatives(self, eta: Floats, y: Floats) -> Derivatives:
@@ -141,7 +141,7 @@ class Cumulative:
         return np.diff(expit(-eta), axis=0, prepend=0, append=1)
 
 
-Canonical = Logistic | Poisson | Multinomial
+Canonical = Logistic | PoissonLikelihood | Multinomial
 """The likelihoods to which Firth's penalty is applied."""
 
 

@@ -11,7 +11,7 @@ from statwright.numerics.itemsets import Itemsets, TooMany
 
 
 @dataclass(frozen=True, eq=False)
-class Rules:
+class FoundRules:
     """Each rule as three itemsets of a lattice."""
 
     whole: Ints
@@ -21,8 +21,8 @@ class Rules:
     def __len__(self) -> int:
         return len(self.whole)
 
-    def take(self, which: Ints | Flags) -> "Rules":
-        return Rules(self.whole[which], self.antecedent[which], self.consequent[which])
+    def take(self, which: Ints | Flags) -> "FoundRules":
+        return FoundRules(self.whole[which], self.antecedent[which], self.consequent[which])
 
 
 class Lattice:
@@ -66,7 +66,7 @@ class Lattice:
         """How many baskets hold each such union."""
         return self.counts[self.union(*parts)]
 
-    def lift(self, rules: Rules) -> Floats:
+    def lift(self, rules: FoundRules) -> Floats:
         """Whole numbers until the one division, so that a lift of exactly 1 or 1.2 is that."""
         expected = self.counts[rules.antecedent] * self.counts[rules.consequent]
         return self.counts[rules.whole] * self.counts[0] / expected
@@ -85,14 +85,14 @@ def rules_of(
     antecedents: Flags,
     consequents: Flags,
     limit: int,
-) -> Rules:
+) -> FoundRules:
     """Every confident rule whose three itemsets are allowed. In R: ``arules::ruleInduction``.
 
     Items cross to the consequent one at a time, in order. That can only lower the confidence, so
     a rule that fails is taken no further. The same must hold of the allowed sides.
     """
     whole = np.flatnonzero(wholes)
-    rules, next_place = Rules(whole, whole, whole * 0), whole * 0
+    rules, next_place = FoundRules(whole, whole, whole * 0), whole * 0
     found, total = [rules.take(whole[:0])], 0
     for moved in count():
         steps, lengths = [], lattice.lengths[rules.antecedent]
@@ -100,7 +100,7 @@ def rules_of(
             some = rules.take((next_place <= place) & (place < lengths) & (lengths > 1))
             item = lattice.members[some.whole, place + moved]
             left = lattice.without[some.antecedent, place]
-            longer = Rules(some.whole, left, lattice.plus(some.consequent, item))
+            longer = FoundRules(some.whole, left, lattice.plus(some.consequent, item))
             # One correctly rounded division, so that 7 of 100 equals 0.07.
             confident = lattice.counts[longer.whole] / lattice.counts[left] >= min_confidence
             steps.append(
@@ -115,5 +115,7 @@ def rules_of(
     return _joined(found)
 
 
-def _joined(parts: list[Rules]) -> Rules:
-    return Rules(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+def _joined(parts: list[FoundRules]) -> FoundRules:
+    return FoundRules(
+        *map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True))
+    )

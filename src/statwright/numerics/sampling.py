@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.distributions import Normal, StudentT
 from statwright.numerics.laws.fitting import share
-from statwright.numerics.laws.law import Shape
+from statwright.numerics.laws.law import LawMoments
 
 Statistic = Literal["mean", "median", "sum", "sd", "variance", "min", "max"]
 Interval = Literal["t", "z", "wilson", "wald"]
@@ -31,7 +31,7 @@ class Population(Protocol):
     """What can be drawn from."""
 
     @property
-    def shape(self) -> Shape: ...
+    def shape(self) -> LawMoments: ...
 
     def cdf(self, x: ArrayLike) -> Floats: ...
 

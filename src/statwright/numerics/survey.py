@@ -10,7 +10,7 @@ from statwright.numerics.arrays import Floats, Ints, weighted_sum
 
 
 @dataclass(frozen=True)
-class Stage:
+class SamplingStage:
     """Each row's unit, and each unit's group: its stratum, or its unit of the stage before.
 
     For each group, ``drawn`` units were taken, which was that ``fraction`` of those in it.
@@ -32,7 +32,7 @@ class SurveyMean:
     design_effect: float
 
 
-def total_variance(scores: Floats, rows: Ints, stages: Sequence[Stage]) -> float:
+def total_variance(scores: Floats, rows: Ints, stages: Sequence[SamplingStage]) -> float:
     """The variance of the sum of these rows' scores. Every other row, seen or not, scores 0.
 
     A stage adds the spread of its units' totals, in the share that earlier stages leave out. A
@@ -50,7 +50,9 @@ def total_variance(scores: Floats, rows: Ints, stages: Sequence[Stage]) -> float
     return variance
 
 
-def survey_mean(values: Floats, rows: Ints, weights: Floats, stages: Sequence[Stage]) -> SurveyMean:
+def survey_mean(
+    values: Floats, rows: Ints, weights: Floats, stages: Sequence[SamplingStage]
+) -> SurveyMean:
     """The mean in the domain that these rows stand for. In R: ``svymean(~x, subset(design, …))``.
 
     Its degrees of freedom are the domain's units less its strata, in the first stage that left

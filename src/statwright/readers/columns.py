@@ -10,18 +10,18 @@ import polars as pl
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.interface import Engine
+from statwright.engine.memory import THREADED_ROWS, MemoryEngine
+from statwright.engine.parts import Parts
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawParts, RawTable
 from statwright.readers.types import guess
 from statwright.readers.values.cells import Cells, Whole
 from statwright.readers.values.column import read_column
 from statwright.readers.values.notation import marks_in
-from statwright.readers.values.reading import Reading, Rules, notes_on
+from statwright.readers.values.reading import ColumnRules, Reading, notes_on
 from statwright.table.column import Column, ColumnType
-from statwright.table.design import design_columns, design_findings
-from statwright.table.engine import Engine
-from statwright.table.memory import THREADED_ROWS, MemoryEngine
+from statwright.table.survey_columns import design_columns, design_findings
 from statwright.table.table import Table
 
 Typed = tuple[Column, Reading]
@@ -78,7 +78,7 @@ def reader_for(
     kinds = _given_types(raw, list(columns), options)
 
     def read(name: str, cells: Cells) -> Typed:
-        rules = Rules(name, options, kinds.get(name), raw.separator, marks)
+        rules = ColumnRules(name, options, kinds.get(name), raw.separator, marks)
         column, reading = read_column(cells, rules, typed=raw.typed)
         if column.type == "number" and name in raw.units:
             column = replace(column, unit=column.unit or raw.units[name])

@@ -14,9 +14,9 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Floats
 from statwright.readers.values.steps import Steps
-from statwright.table.memory import MemoryEngine
 from statwright.table.table import Table
 
 # A column of these names is rarely anything but a tally, so less is asked of the other columns.
@@ -161,7 +161,7 @@ def _judge(
 
     def distinct_by(names: list[str]) -> bool:
         possible = bool(names) and prod(float(most_values(name)) for name in names) >= table.n
-        return possible and table.engine.count_distinct_rows(names) == table.n
+        return possible and table.count_distinct_rows(names) == table.n
 
     if any(_UNIT.fullmatch(_spoken(name)) for name in margins) and not tally_name:
         return None

@@ -10,14 +10,14 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.memory import MemoryEngine
+from statwright.engine.parted import PartedEngine, engine_of
+from statwright.engine.parts import Parts
 from statwright.readers import types
 from statwright.readers.count_guess import guess_counts, named_as_counts, obstacle
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.rounds import Rounds
 from statwright.table.column import Column
-from statwright.table.memory import MemoryEngine
-from statwright.table.parted import PartedEngine, engine_of
 from statwright.table.table import Table
 
 _MOST_CASES = 2**53

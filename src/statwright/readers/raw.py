@@ -8,7 +8,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.parts import Parts
 from statwright.table.column import ColumnType
 from statwright.table.table import Source
 

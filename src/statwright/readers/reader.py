@@ -12,7 +12,7 @@ import polars as pl
 from statwright.core import progress
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
-from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
+from statwright.engine.parts import IN_MEMORY, Backend, Parts
 from statwright.readers import spark
 from statwright.readers.columns import table_of
 from statwright.readers.files import File, files_of, streamed
@@ -20,7 +20,7 @@ from statwright.readers.folders import located, placed
 from statwright.readers.formats.detect import read_file, refuse_unused
 from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
-from statwright.readers.parted.inputs import Input, collected, fit_in_memory
+from statwright.readers.parted.inputs import InputFile, collected, fit_in_memory
 from statwright.readers.raw import RawTable
 from statwright.readers.room import Memory
 from statwright.readers.several import stacked
@@ -47,7 +47,7 @@ def read_table(data: Any, options: ReadOptions) -> Table:
 
 
 def _is_too_large(data: Any, options: ReadOptions) -> bool:
-    inputs = [Input.of(file, options) for file in files_in(data)]
+    inputs = [InputFile.of(file, options) for file in files_in(data)]
     return isinstance(data, pl.LazyFrame) or not fit_in_memory(inputs, options.memory)
 
 
@@ -65,7 +65,7 @@ def read_in_parts(data: Any, options: ReadOptions, backend: Backend | None = Non
 
 def backend_for(options: ReadOptions) -> Backend:
     """Where a table in parts is held."""
-    from statwright.numerics.parted.disk import Disk
+    from statwright.engine.disk import Disk
 
     if options.engine == "spark":
         return spark.started(options.master, options.memory)

@@ -14,7 +14,7 @@ from statwright.readers.values.stored import as_text
 
 
 @dataclass(frozen=True)
-class Outline:
+class FileOutline:
     """A file's table without its rows. The ``blank`` columns have no value in any row."""
 
     table: RawTable
@@ -22,7 +22,7 @@ class Outline:
     blank: frozenset[str]
 
     @classmethod
-    def of(cls, raw: RawTable) -> "Outline":
+    def of(cls, raw: RawTable) -> "FileOutline":
         blank = frozenset(c.name for c in raw.columns if c.null_count() == len(c))
         return cls(replace(raw, columns=[c.clear() for c in raw.columns]), raw.n_rows, blank)
 
@@ -32,7 +32,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Fit:
+class ColumnMatch:
     """Where a file has each column of the whole, and whether files differ in its dtype."""
 
     places: Sequence[int | None]
@@ -51,7 +51,7 @@ class Fit:
 
 def stacked(parts: list[RawTable]) -> RawTable:
     """The rows of each in turn."""
-    whole, fits = stacking(list(map(Outline.of, parts)))
+    whole, fits = stacking(list(map(FileOutline.of, parts)))
     fitted = [fit(parts[at].columns) for at, fit in fits.items()]
     joined = [
         pl.concat([columns[at] for columns in fitted] or [series]).alias(series.name)
@@ -60,7 +60,7 @@ def stacked(parts: list[RawTable]) -> RawTable:
     return replace(whole, columns=joined)
 
 
-def stacking(parts: list[Outline]) -> tuple[RawTable, dict[int, Fit]]:
+def stacking(parts: list[FileOutline]) -> tuple[RawTable, dict[int, ColumnMatch]]:
     """The one table, without rows, and how each file that has rows fits into it.
 
     Columns match by name, whatever its case and spacing.
@@ -116,7 +116,7 @@ def stacking(parts: list[Outline]) -> tuple[RawTable, dict[int, Fit]]:
         separator=first.separator if len(separators) == 1 else AS_TYPED,
     )
     with_rows = (at for at, part in enumerate(parts) if part.n_rows)
-    fits = (Fit(list(map(own.get, names)), dtypes) for own in valued)
+    fits = (ColumnMatch(list(map(own.get, names)), dtypes) for own in valued)
     return whole, dict(zip(with_rows, fits, strict=False))
 
 
@@ -126,7 +126,7 @@ def _by_key(part: RawTable) -> dict[str, int]:
     return loose if len(loose) == len(names) else {name: at for at, name in enumerate(names)}
 
 
-def _findings(parts: list[Outline]) -> list[Finding]:
+def _findings(parts: list[FileOutline]) -> list[Finding]:
     """One finding of each kind, with the files that have it, and its rows in the whole table."""
     groups: dict[tuple[str, tuple[str, ...]], list[tuple[str, Finding]]] = {}
     before = 0

@@ -18,7 +18,7 @@ from statwright.readers.raw import RawParts, distinct_names
 from statwright.table.table import Source
 
 if TYPE_CHECKING:
-    from statwright.numerics.parted.spark.backend import Spark
+    from statwright.engine.spark.backend import Spark
 
 _EACH_WORKER = "1GB"
 # The driver takes states and samples, and never a table.
@@ -61,8 +61,8 @@ def started(master: str | None, memory: str | int | None) -> "Spark":
 def _new_session(master: str | None) -> Any:
     from pyspark.sql import SparkSession
 
-    from statwright.numerics.parted.disk import spill_folder
-    from statwright.numerics.parted.spark.failures import explained
+    from statwright.engine.disk import spill_folder
+    from statwright.engine.spark.failures import explained
 
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         raise StatwrightError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
@@ -98,7 +98,7 @@ def _new_session(master: str | None) -> Any:
 
 
 def _backend(session: Any, memory: str | int | None) -> "Spark":
-    from statwright.numerics.parted.spark.backend import Spark
+    from statwright.engine.spark.backend import Spark
 
     if tuple(map(int, re.findall(r"\d+", session.version)[:2])) < _OLDEST:
         raise StatwrightError(f"Statwright needs Spark 4.1 or later, not {session.version}.")

@@ -10,8 +10,8 @@ from typing import IO, Any
 
 from statwright.core.budget import shown
 from statwright.core.errors import StatwrightError
-from statwright.numerics.parted.disk import Disk, spill_folder
-from statwright.numerics.parted.parts import Backend
+from statwright.engine.disk import Disk, spill_folder
+from statwright.engine.parts import Backend
 
 
 def is_elsewhere(backend: Backend) -> bool:

@@ -19,7 +19,7 @@ _WORD = re.compile(rb"[A-Za-z\x80-\xff]{1,60}")
 
 
 @dataclass(frozen=True)
-class Text:
+class DecodedText:
     """Text in UTF-8, as Polars takes it, and the encoding that it had."""
 
     content: bytes
@@ -27,7 +27,7 @@ class Text:
     findings: tuple[Finding, ...] = ()
 
 
-def decoded(content: bytes, name: str, given: str | None) -> Text:
+def decoded(content: bytes, name: str, given: str | None) -> DecodedText:
     found = encoding_of(content, name, given)
     codec = codecs.lookup(found).name
     if given or codec not in ("ascii", "utf-8"):
@@ -82,13 +82,13 @@ def _invalid(error: UnicodeError, lines: int, found: str, name: str) -> Statwrig
     )
 
 
-def described(content: bytes, codec: str, given: str | None) -> Text:
+def described(content: bytes, codec: str, given: str | None) -> DecodedText:
     """Text that is now UTF-8, or the stretch of it around its first letter beyond ASCII."""
     shown = (
         "ASCII" if content.isascii() and "utf" not in codec else _NAMES.get(codec, codec.upper())
     )
     guessed = not given and not shown.startswith(("UTF", "ASCII"))
-    return Text(content, shown, (_guess_note(content, shown),) if guessed else ())
+    return DecodedText(content, shown, (_guess_note(content, shown),) if guessed else ())
 
 
 def not_text(name: str) -> StatwrightError:

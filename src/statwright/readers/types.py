@@ -7,10 +7,10 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.engine.series import sorted_distinct, to_labels
 from statwright.readers.values.cells import MOST_LEVELS, Cells
 from statwright.readers.values.steps import Steps
 from statwright.table.column import Column, ColumnType
-from statwright.table.series import label_of, sorted_distinct, to_labels
 
 _NUMBERED = (
     "account|acct|card|case|claim|client|contract|customer|employee|invoice|licen[cs]e|member|"
@@ -141,7 +141,7 @@ def _labels(
         by_size = cells.dtype != pl.String
         if not by_size and not (sizes := distinct.cast(pl.Float64, strict=False)).null_count():
             distinct, by_size = distinct.gather(sizes.to_numpy().argsort(kind="stable")), True
-        levels = tuple(distinct if cells.dtype == pl.String else map(label_of, distinct))
+        levels = tuple(distinct if cells.dtype == pl.String else map(words.label_of, distinct))
         if cells.dtype == pl.String:
             labels = cells.cast(pl.Enum(distinct))
         else:
@@ -155,7 +155,7 @@ def _labels(
 
 
 def _reordered(name: str, labels: Cells, order: Sequence[str]) -> tuple[Cells, tuple[str, ...]]:
-    wanted = tuple(dict.fromkeys(map(label_of, order)))
+    wanted = tuple(dict.fromkeys(map(words.label_of, order)))
     # A column of whole numbers with gaps is often saved as 1.0, 2.0 and so on.
     whole = {f"{level}.0": level for level in wanted if f"{level}.0" not in wanted}
     texts = labels.map(lambda part: part.cast(pl.String).replace(whole))

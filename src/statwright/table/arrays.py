@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from statwright.engine.memory import MemoryEngine
+from statwright.engine.series import from_codes
 from statwright.table.column import Column
-from statwright.table.memory import MemoryEngine
-from statwright.table.series import from_codes
 from statwright.table.table import Table
 
 

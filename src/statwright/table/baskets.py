@@ -7,8 +7,7 @@ from typing import Literal
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.words import quoted
-from statwright.numerics.basket_parts import BasketParts
-from statwright.numerics.rule_tables import Unknown
+from statwright.table.basket_parts import BasketParts, Unknown
 from statwright.table.table import Source
 
 Layout = Literal["lines", "orders", "matrix", "list", "table"]

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
+from statwright.engine import hashing
+from statwright.engine.long_tally import each_tally
 from statwright.numerics.arrays import Ints
 from statwright.numerics.fold import Batch, ByGroup
-from statwright.numerics.parted.long_tally import each_tally
 from statwright.numerics.tally import Tally, TallyOf
-from statwright.table import hashing
 from statwright.table.arrays import with_levels
 from statwright.table.table import Table
 
@@ -33,7 +33,7 @@ def each_group(
     if not names:
         return {}
     sizes, levels, pieces = table.tally(by), table.column(by).levels, table.pieces([*names, by])
-    codes, half = sizes.values.astype(np.intp), table.engine.budget.rows(len(names) + 1) // 2
+    codes, half = sizes.values.astype(np.intp), table.budget.rows(len(names) + 1) // 2
     short = (sizes.counts <= half) & (pieces.count > 1 and len(sizes) > _FEW_GROUPS)
     found: dict[Key, T] = {}
     if short.any():
@@ -43,9 +43,7 @@ def each_group(
         dealt = pieces.map(partial(_dealt, by=by, buckets=buckets)).shuffled(count, _WORK)
         found = dealt.map(partial(_within, names, by, function)).reduce(or_, _WORK)
     if long := codes[~short].tolist():
-        grouped = with_levels(table, by, [levels[code] for code in long]).engine.tallies_by(
-            names, by
-        )
+        grouped = with_levels(table, by, [levels[code] for code in long]).tallies_by(names, by)
         tallies = {
             (name, long[at]): tally
             for name, own in zip(names, grouped, strict=True)
@@ -56,7 +54,7 @@ def each_group(
 
 
 def _dealt(piece: Table, by: str, buckets: Ints) -> Iterator[tuple[int, Batch]]:
-    batch = piece.engine.collect(piece.names())
+    batch = piece.collect(piece.names())
     own = buckets[batch[by]]
     order = np.argsort(own, kind="stable")
     present, starts = np.unique(own[order], return_index=True)
@@ -97,7 +95,7 @@ def distinct_by(table: Table, name: str, by: str) -> dict[int, dict[str, Any]]:
         return _summed(counts.with_columns(n="count", n_distinct=one, n_tied=one))
 
     counts = table.engine.pieces([name, by]).map(counted)
-    count = hashing.buckets_for(counts, 8 * table.engine.n_rows)
+    count = hashing.buckets_for(counts, 8 * table.n_rows)
     dealt = counts.map(partial(hashing.dealt, keys=["group", "value"], count=count))
     summaries = dealt.shuffled(count, _WORK).map(summary)
     whole = summaries.reduce(lambda first, second: _summed(pl.concat([first, second])), _WORK)

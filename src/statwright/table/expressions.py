@@ -16,7 +16,7 @@ import polars as pl
 
 from statwright.numerics.arrays import Flags, Floats
 from statwright.table.column import Column
-from statwright.table.sql_tokens import DEEPEST, NUMBER_FUNCTIONS, Token, refusal, tokenise
+from statwright.table.sql_tokens import DEEPEST, NUMBER_FUNCTIONS, SqlToken, refusal, tokenise
 
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "*": operator.mul,
@@ -40,11 +40,11 @@ class Evaluated:
 
 
 @dataclass(frozen=True)
-class Expression:
+class SqlExpression:
     """One SQL expression over the cells of a row."""
 
     text: str
-    tokens: tuple[Token, ...]
+    tokens: tuple[SqlToken, ...]
     columns: Mapping[str, Column]
 
     @classmethod
@@ -75,7 +75,7 @@ _Part = _Operand | str
 class _Steps:
     """Works from the innermost brackets out, keeping each result as a column named _0, _1, …"""
 
-    def __init__(self, expression: Expression, rows: pl.DataFrame) -> None:
+    def __init__(self, expression: SqlExpression, rows: pl.DataFrame) -> None:
         self.expression, self.n = expression, len(rows)
         self.tokens = iter(expression.tokens)
         self.kept: dict[str, pl.Series] = {}
@@ -130,7 +130,7 @@ class _Steps:
             raise refusal(self.expression.text, f"a closing {closer.upper()} is missing.")
         return self.worked_out(parts)
 
-    def operand(self, token: Token) -> _Operand:
+    def operand(self, token: SqlToken) -> _Operand:
         if token.kind == "column":
             return self.operands[token.text]
         dated = any(column.type == "date" for column in self.expression.columns.values())

@@ -7,9 +7,9 @@ from operator import add
 import numpy as np
 import polars as pl
 
+from statwright.engine.memory import MemoryEngine, Stored
 from statwright.numerics.arrays import Ints
 from statwright.numerics.fold import Batch
-from statwright.table.memory import MemoryEngine, Stored
 from statwright.table.table import Table
 
 
@@ -31,7 +31,7 @@ def _places(piece: MemoryEngine, rows: Sequence[int]) -> Ints:
 
 def count_cases(table: Table, rows: Sequence[int]) -> int:
     """How many cases the rows with these numbers stand for."""
-    if table.n == table.engine.n_rows:
+    if table.n == table.n_rows:
         return len(rows)
     counts = table.engine.pieces([]).map(lambda p: p.collect([]).take(_places(p, rows)).n)
     return counts.reduce(add)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from statwright.engine.series import sorted_distinct
 from statwright.numerics.arrays import Ints
 from statwright.numerics.tally import locate
-from statwright.table.series import sorted_distinct
 
 
 def level_codes(values: pl.Series) -> Ints:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from statwright.table import hashing
-from statwright.table.memory import MemoryEngine
+from statwright.engine import hashing
+from statwright.engine.memory import MemoryEngine
 from statwright.table.table import Table
 
 
@@ -30,5 +30,5 @@ def commonest_gaps(
         return [name for name, has in zip(names, present, strict=False) if not has]
 
     counts = table.engine.pieces(names).map(packed)
-    found = hashing.distinct(counts, min(table.engine.n_rows, counts.count << len(names)), most)
+    found = hashing.distinct(counts, min(table.n_rows, counts.count << len(names)), most)
     return found.n_distinct, [(lacking(value), count) for value, count in found.commonest]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from statwright.table.series import is_gap
+from statwright.engine.series import is_gap
 from statwright.table.table import Table
 
 

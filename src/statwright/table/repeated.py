@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from statwright.numerics.parted.parts import Parts
-from statwright.table import hashing
-from statwright.table.memory import MemoryEngine
-from statwright.table.series import is_gap
+from statwright.engine import hashing
+from statwright.engine.memory import MemoryEngine
+from statwright.engine.parts import Parts
+from statwright.engine.series import is_gap
 from statwright.table.table import Table
 
 _TELLING, _WORK = 3, "Looking for repeats"
@@ -26,7 +26,7 @@ class Repeated:
 
 
 @dataclass(frozen=True)
-class Rows:
+class NumberedRows:
     """Frames of the columns "0", "1" and so on, then each "row"'s number, rising, and its "cases".
 
     Comparing is quickest if the first few columns tell most rows apart.
@@ -47,16 +47,18 @@ class Rows:
             known = [~is_gap(rows[:, at]) for at in range(needed)]
             return rows.filter(*known) if known else rows
 
-        return cls(table.engine.pieces(names).map(frame), table.engine.n_rows)
+        return cls(table.engine.pieces(names).map(frame), table.n_rows)
 
-    def sharing(self, width: int) -> "Rows":
+    def sharing(self, width: int) -> "NumberedRows":
         """Without most rows that are alone in their first ``width`` columns. Only hashes travel.
 
         If too many hashes are shared to list them, all rows stay.
         """
         keys, frames = [str(at) for at in range(width)], self.frames
         if frames.count == 1:
-            return Rows(frames.map(lambda r: r.filter(_suspects(r, keys))).stored(), self.n_rows)
+            return NumberedRows(
+                frames.map(lambda r: r.filter(_suspects(r, keys))).stored(), self.n_rows
+            )
         keyed, most = frames.map(lambda rows: rows.select(keys)), frames.backend.budget.block
         n_alone, hashes = hashing.shared_hashes(keyed, self.n_rows, most)
         if hashes is None:
@@ -65,9 +67,9 @@ class Rows:
         def kept(rows: pl.DataFrame) -> pl.DataFrame:
             return rows.filter(rows.select(keys).hash_rows().is_in(hashes.implode()))
 
-        return Rows(frames.map(kept), self.n_rows - n_alone)
+        return NumberedRows(frames.map(kept), self.n_rows - n_alone)
 
-    def repeats(self, width: int, most: int) -> tuple[Repeated, "Rows"]:
+    def repeats(self, width: int, most: int) -> tuple[Repeated, "NumberedRows"]:
         """Those that repeat another in the first ``width`` columns, and the rows without them."""
         keys = [str(at) for at in range(width)]
         frames = self.frames.map(lambda rows: rows.select(*keys, "row", "cases"))
@@ -81,7 +83,7 @@ class Rows:
 
         found = frames.map(partial(_repeated, keys=keys, most=most)).reduce(merge, _WORK)
         firsts = frames.map(lambda rows: rows.filter(~_is_later(rows, keys)))
-        return found, Rows(firsts, self.n_rows)
+        return found, NumberedRows(firsts, self.n_rows)
 
 
 def _joined(pieces: list[pl.DataFrame]) -> pl.DataFrame:

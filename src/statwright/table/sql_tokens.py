@@ -43,7 +43,7 @@ _TOKEN = re.compile(
 
 
 @dataclass(frozen=True)
-class Token:
+class SqlToken:
     """A ``column`` holds its name. A ``function`` or a ``mark`` is in lower case."""
 
     kind: Literal["column", "literal", "function", "mark"]
@@ -60,11 +60,11 @@ def refusal(text: str, reason: str) -> StatwrightError:
     return StatwrightError(f"Cannot use the expression {words.quoted(text)}: {reason}")
 
 
-def tokenise(text: str, names: Collection[str]) -> list[Token]:
+def tokenise(text: str, names: Collection[str]) -> list[SqlToken]:
     """The tokens, with each column found among ``names``."""
     if len(text) > LONGEST:
         raise refusal(text, f"it is longer than {LONGEST:,} characters.")
-    tokens, position, end = list[Token](), 0, len(text.rstrip())
+    tokens, position, end = list[SqlToken](), 0, len(text.rstrip())
     while position < end:
         found = _TOKEN.match(text, position)
         if found is None or found["symbol"] == ";":
@@ -79,23 +79,23 @@ def tokenise(text: str, names: Collection[str]) -> list[Token]:
     return tokens
 
 
-def _tokens_of(found: re.Match[str], text: str, names: Collection[str]) -> Iterator[Token]:
+def _tokens_of(found: re.Match[str], text: str, names: Collection[str]) -> Iterator[SqlToken]:
     lowered = found[0].strip().lower()
     if found["literal"]:
-        yield Token("literal", found["literal"])
+        yield SqlToken("literal", found["literal"])
     elif quoted := found["quoted"]:
-        yield Token("column", _column(quoted[1:-1].replace('""', '"'), text, names))
+        yield SqlToken("column", _column(quoted[1:-1].replace('""', '"'), text, names))
     elif found["phrase"] and "(" in lowered:
-        yield from (Token("function", "extract"), Token("mark", "("))
-        yield Token("mark", lowered.partition("(")[2])
+        yield from (SqlToken("function", "extract"), SqlToken("mark", "("))
+        yield SqlToken("mark", lowered.partition("(")[2])
     elif not found["word"] or lowered in _KEYWORDS:
-        yield Token("mark", lowered)
+        yield SqlToken("mark", lowered)
     elif lowered in ("select", "from", "over", "exists") and found["word"] not in names:
         raise refusal(text, "it must work on one row at a time, with no subquery or window.")
     elif found["called"] is None:
-        yield Token("column", _column(found["word"], text, names))
+        yield SqlToken("column", _column(found["word"], text, names))
     elif lowered in FUNCTIONS:
-        yield Token("function", lowered)
+        yield SqlToken("function", lowered)
     else:
         hint = suggest(lowered, FUNCTIONS, "functions")
         raise refusal(text, f"{lowered} is not a function of one row. {hint}")

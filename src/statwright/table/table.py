@@ -9,15 +9,17 @@ from typing import Any, TypeVar
 import polars as pl
 
 from statwright.core import words
+from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
-from statwright.numerics.fold import Fold
-from statwright.numerics.parted.parts import Parts
+from statwright.engine import series
+from statwright.engine.interface import Distinct, Engine
+from statwright.engine.memory import MemoryEngine
+from statwright.engine.parts import Parts
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.fold import Batch, Fold
 from statwright.numerics.tally import Tally
-from statwright.table import series
 from statwright.table.column import Column, ColumnType
-from statwright.table.engine import Engine
-from statwright.table.memory import MemoryEngine
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -64,6 +66,15 @@ class Table:
         return self.engine.n
 
     @property
+    def n_rows(self) -> int:
+        """The number of stored rows, which in a table of counts is fewer than the cases."""
+        return self.engine.n_rows
+
+    @property
+    def budget(self) -> Budget:
+        return self.engine.budget
+
+    @property
     def types(self) -> dict[str, ColumnType]:
         return {name: column.type for name, column in self.columns.items()}
 
@@ -103,7 +114,7 @@ class Table:
 
     def _labelled(self, name: str) -> "Table":
         distinct = series.sorted_distinct(self.engine.distinct_values(name))
-        column = Column(name, "category", tuple(map(series.label_of, distinct)))
+        column = Column(name, "category", tuple(map(words.label_of, distinct)))
         return self.derive(column, name, lambda values: series.to_labels(values, distinct)[0])
 
     def as_numbers(self, *names: str, purpose: str) -> "Table":
@@ -164,6 +175,32 @@ class Table:
         """The same for several columns, which are sorted together."""
         return self.engine.tallies(names)
 
+    # Engine documents the next few.
+
+    def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:
+        return self.engine.tallies_by(names, by)
+
+    def distinct(self, name: str, most: int) -> Distinct:
+        return self.engine.distinct(name, most)
+
+    def distinct_values(self, name: str) -> pl.Series:
+        return self.engine.distinct_values(name)
+
+    def count_distinct_rows(self, names: Sequence[str]) -> int:
+        return self.engine.count_distinct_rows(names)
+
+    def count_gaps(self, names: Sequence[str]) -> list[int]:
+        return self.engine.count_gaps(names)
+
+    def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
+        return self.engine.gap_patterns(names)
+
+    def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
+        return self.engine.cases(positions, names)
+
+    def collect(self, names: Sequence[str]) -> Batch:
+        return self.engine.collect(names)
+
     def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
         """Map over columns or pairs of them, side by side if the engine gains by that."""
         return self.engine.each(function, items, work)
@@ -201,6 +238,6 @@ class Table:
                 f"{words.opening(self.name)} is not on Spark, and no Spark session is running. "
                 'Start one, or read the table with engine="spark".'
             )
-        from statwright.numerics.parted.spark.frames import sent
+        from statwright.engine.spark.frames import sent
 
         return sent(self.to_polars(), session)

@@ -21,7 +21,7 @@ class RowsUsed:
     @classmethod
     def of(cls, table: Table, names: Sequence[str]) -> "RowsUsed":
         names = list(dict.fromkeys(names))
-        *lacking, dropped = table.engine.count_gaps(names)
+        *lacking, dropped = table.count_gaps(names)
         gaps = tuple((name, count) for name, count in zip(names, lacking, strict=True) if count)
         return cls(table.n - dropped, dropped, gaps)
 

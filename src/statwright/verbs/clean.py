@@ -81,7 +81,7 @@ def clean(
     if out:
         notes += written(run.sheets, out, inputs, with_unit_columns if recipe is None else None)
     if drafted:
-        from statwright.verbs.draft import draft_of
+        from statwright.reports.draft import draft_of
 
         text, n_active, n_offered = draft_of(table)
         write_atomically(drafted, text.encode())

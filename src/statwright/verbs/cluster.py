@@ -4,16 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from statwright.analysis.structure.clustering import Linkage, Method, clustered
-from statwright.analysis.structure.clustering_text import clustering_result
-from statwright.analysis.structure.measures import Measures, for_each_row
+from statwright.analysis.multivariate.clustering import Linkage, Method, clustered
+from statwright.analysis.multivariate.clustering_text import clustering_result
+from statwright.analysis.multivariate.measures import Measures, for_each_row
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
+from statwright.methods.features import measurements, require_at_least
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
-from statwright.verbs.features import measurements, require_at_least
 from statwright.verbs.read import Data
-from statwright.verbs.row_output import checked, delivered, in_parts_of
+from statwright.writers.row_output import checked, delivered, in_parts_of
 
 _MOST_CLUSTERS = 100
 
@@ -71,8 +71,8 @@ def cluster(
     source = opened(data, counts_in, *columns)
     path = checked(output, source)
     table, names, left_out = measurements(source, columns, "cluster the rows", 1)
-    size = 8 * table.engine.n_rows * (len(names) + 1)
-    table.engine.budget.afford(size, f"all {table.engine.n_rows:,} rows that are to be clustered")
+    size = 8 * table.n_rows * (len(names) + 1)
+    table.budget.afford(size, f"all {table.n_rows:,} rows that are to be clustered")
     measures = Measures.of(table, names, "cluster the rows", scaled=scale)
     found = clustered(measures, method, k, linkage or "ward", seed)
     result = clustering_result(found)

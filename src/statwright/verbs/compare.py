@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from statwright.analysis.inference import checks, choice
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.challenge import challenged_comparison
+from statwright.analysis.inference.gaps import compare_imputed, with_who_is_left_out
+from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked
-from statwright.analysis.missing.sheet import Imputer, Plan
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
+from statwright.methods.imputation.cases import ImputationPlan, Imputer
+from statwright.methods.imputation.request import Imputing
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.distributions import Alternative
 from statwright.table.table import Table
-from statwright.verbs.challenge.comparison import challenged_comparison
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.compare_missing import compare_imputed, with_who_is_left_out
-from statwright.verbs.imputing import Imputing
 from statwright.verbs.read import Data
 from statwright.verbs.test.options import documented, require_seed
 
@@ -88,10 +88,10 @@ def compare(
     """
     if independent and (paired or subject is not None):
         raise StatwrightError("--independent rules out --paired and --subject. Give one of them.")
-    layout = Layout(columns, by, subject, paired or (len(columns) > 1 and not independent))
+    layout = GroupLayout(columns, by, subject, paired or (len(columns) > 1 and not independent))
     asked = Asked(alternative, level, steps, cite)
     require_choice(missing, ("drop", "impute"), "--missing")
-    plan = Plan(imputer, imputations, iterations, require_seed(seed), auxiliary)
+    plan = ImputationPlan(imputer, imputations, iterations, require_seed(seed), auxiliary)
     imputing = Imputing.of(missing, plan, delta, delta_in)
     used = [*layout.names, *imputing.plan.auxiliary]
     table = opened_for_inference(data, counts_in, *used)

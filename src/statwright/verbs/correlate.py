@@ -1,11 +1,11 @@
 """The ``correlate`` verb."""
 
 from statwright.analysis.describe.correlation import correlate_columns, numeric, pairs_among
+from statwright.analysis.describe.correlation_challenge import challenged_correlation
 from statwright.analysis.describe.pairwise import METHODS, Method
 from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.verbs.challenge.correlation import challenged_correlation
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.read import Data
 

@@ -6,13 +6,13 @@ from math import inf, isfinite
 
 from statwright.analysis.describe.description import Extras, describe_table
 from statwright.analysis.describe.summary import Conventions
-from statwright.analysis.survey.design import Design, Roles
-from statwright.analysis.survey.estimates import MOST_LEVELS, estimates
-from statwright.analysis.survey.text import with_estimates
 from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.result import Result
+from statwright.methods.survey.design import Roles, SurveyDesign
+from statwright.methods.survey.estimates import MOST_LEVELS, estimates
+from statwright.methods.survey.text import with_estimates
 from statwright.numerics.quantiles import QUANTILE_TYPES, QuantileType
-from statwright.table.design import design_columns
+from statwright.table.survey_columns import design_columns
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened
 from statwright.verbs.read import Data
@@ -124,6 +124,6 @@ def _estimated(
         if column.type == "number"
         or (column.levels and (named or len(column.levels) <= MOST_LEVELS))
     ]
-    design = Design.of(table, roles)
+    design = SurveyDesign.of(table, roles)
     records = estimates(table, design, [name for name in fitting if name not in unasked], by, level)
     return with_estimates(result, design, records, by, level)

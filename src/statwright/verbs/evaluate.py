@@ -8,8 +8,8 @@ from statwright.analysis.learn.judging import evaluate_columns
 from statwright.core import words
 from statwright.core.errors import StatwrightError, require_level
 from statwright.core.result import Result
+from statwright.methods.features import listed
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.features import listed
 from statwright.verbs.read import Data
 
 

@@ -7,23 +7,23 @@ from typing import get_args
 
 import numpy as np
 
-from statwright.analysis.learn import stored
 from statwright.analysis.learn.learning import Learned, learn_from, set_up
-from statwright.analysis.learn.request import ModelName, Request
+from statwright.analysis.learn.request import LearningRequest, ModelName
 from statwright.analysis.learn.result import learning_result, titled
 from statwright.core import words
 from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.files import check_destination
 from statwright.core.result import Result
-from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.features import (
+from statwright.methods.features import (
     listed,
     require_at_least,
     require_settled,
     with_row_numbers_as_identifiers,
 )
-from statwright.verbs.model_file import Fitted, save_model
+from statwright.models.learned import stored
+from statwright.models.storage import Fitted, save_model
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.read import Data
 
 _MOST_FOLDS = 20
@@ -95,7 +95,7 @@ def learn(
     (1.0, True)
     """
     names = listed(features), listed(exclude), listed(model)
-    request = Request(
+    request = LearningRequest(
         target, *names, event, threshold, folds, holdout, group, time, most_rows, level, seed
     )
     _check(request)
@@ -135,7 +135,7 @@ def _saved(learned: Learned) -> stored.Saved:
     )
 
 
-def _check(request: Request) -> None:
+def _check(request: LearningRequest) -> None:
     require_level(request.level)
     require_at_least(0, seed=request.seed)
     require_at_least(2, folds=request.folds)
@@ -147,7 +147,7 @@ def _check(request: Request) -> None:
             raise StatwrightError(f"{flag} must lie between 0 and 1, but it is {share:g}.")
     if request.folds > _MOST_FOLDS:
         raise StatwrightError(f"--folds takes at most {_MOST_FOLDS}, not {request.folds}.")
-    if request.holdout and request.folds != Request.folds:
+    if request.holdout and request.folds != LearningRequest.folds:
         raise StatwrightError("Give --holdout or --folds, not both.")
     if request.group and request.time:
         raise StatwrightError(

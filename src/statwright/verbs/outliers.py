@@ -5,12 +5,11 @@ from math import inf
 from typing import get_args
 
 from statwright.analysis.audit import outliers_text
-from statwright.analysis.audit.census import Census
-from statwright.analysis.audit.outliers import Method, Request, by_distances, by_fences
-from statwright.analysis.audit.repeats import counts_the_rows
+from statwright.analysis.audit.outliers import Method, OutlierRequest, by_distances, by_fences
 from statwright.core import words
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
+from statwright.methods.census import Census, counts_the_rows
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.fences import THRESHOLDS
 from statwright.table.table import Table
@@ -70,7 +69,7 @@ def outliers(
     >>> found.tables["outliers"][0]["row"], found.upper_fence
     (9, 10.0)
     """
-    request = Request(method, threshold, alpha, classical, clusters, log, most, seed)
+    request = OutlierRequest(method, threshold, alpha, classical, clusters, log, most, seed)
     _check(request)
     table = opened(data, counts_in, *columns).as_numbers(*columns, purpose="find outliers")
     names = list(dict.fromkeys(columns)) or _measurements(table)
@@ -95,7 +94,7 @@ def _measurements(table: Table) -> list[str]:
     return [census.name for census in varied or numbers]
 
 
-def _check(request: Request) -> None:
+def _check(request: OutlierRequest) -> None:
     method = request.method
     require_choice(method, get_args(Method), "--method")
     for flag, given, methods in (

@@ -6,8 +6,6 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from statwright.analysis.learn import stored as learners
-from statwright.analysis.learn.applying import apply_learner
 from statwright.analysis.regression import stored
 from statwright.analysis.regression.applying import apply_model
 from statwright.core import words
@@ -16,15 +14,17 @@ from statwright.core.errors import StatwrightError, require_level
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.core.result import Result
-from statwright.table.predicted import Predicted
+from statwright.methods.features import require_settled
+from statwright.models.learned import stored as learners
+from statwright.models.learned.applying import apply_learner
+from statwright.models.predicted import Predicted
+from statwright.models.storage import FAULTS, Fitted, damaged, load_model
 from statwright.table.table import Table
 from statwright.verbs.carrying import Carrying
 from statwright.verbs.common import finished, opened_as_stored
-from statwright.verbs.features import require_settled
-from statwright.verbs.model_file import FAULTS, Fitted, damaged, load_model
 from statwright.verbs.read import Data
-from statwright.verbs.row_output import MOST_IN_RESULT, first_records, write_added
 from statwright.writers.beside import free_names
+from statwright.writers.row_output import MOST_IN_RESULT, first_records, write_added
 from statwright.writers.writer import check_table_output
 
 _SHOWN, _MOST_IN_RESULT, _BYTES_A_VALUE = 10, 1_000_000, 100
@@ -118,8 +118,8 @@ def _model(
 
 def _result(table: Table, found: Predicted, path: Path | None, column: str) -> Result:
     """With a file to hold every row, the result holds only the first few."""
-    n, total = found.n, table.engine.n_rows
-    room = table.engine.budget.room // (_BYTES_A_VALUE * (len(found.columns) + 1))
+    n, total = found.n, table.n_rows
+    room = table.budget.room // (_BYTES_A_VALUE * (len(found.columns) + 1))
     most = min(max(room, MOST_IN_RESULT), _MOST_IN_RESULT)
     rows = first_records(table, found.frames, _SHOWN if path or total > most else total)
     findings = list(found.findings)

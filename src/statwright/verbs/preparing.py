@@ -14,7 +14,7 @@ import polars as pl
 
 from statwright.analysis.prepare import cells, plan
 from statwright.analysis.prepare.passes import blaming
-from statwright.analysis.prepare.plan import Fit, Input, Run
+from statwright.analysis.prepare.plan import FittedColumn, FittedSteps, RecipeRun
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Opened, Sheets
 from statwright.analysis.prepare.step import require
@@ -24,8 +24,8 @@ from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.core.result import Result
+from statwright.engine.parts import IN_MEMORY
 from statwright.numerics.arrays import Ints
-from statwright.numerics.parted.parts import IN_MEMORY
 from statwright.readers.counts import NO_COUNTS, with_counts
 from statwright.table.table import Source, Table
 from statwright.verbs.carrying import Carrying
@@ -136,7 +136,7 @@ def paths_of(steps: Steps) -> list[Path]:
 
 def _opener(table: Table) -> Callable[[Any, str | None], Opened]:
     """It reads each file once, though a rehearsal asks for it too, within the table's budget."""
-    budget = table.engine.budget
+    budget = table.budget
     memory = None if budget is IN_MEMORY.budget else budget.total
 
     def opened(other: Table) -> Opened:
@@ -155,8 +155,8 @@ def _opener(table: Table) -> Callable[[Any, str | None], Opened]:
 
 
 def ran(
-    steps: Steps, fit: Fit | None, data: Data, counts_in: str | None
-) -> tuple[Table, Sheets, Run, Fit]:
+    steps: Steps, fit: FittedSteps | None, data: Data, counts_in: str | None
+) -> tuple[Table, Sheets, RecipeRun, FittedSteps]:
     """The table, its rows before the steps and after, and what was learned or replayed."""
     paths_of(steps)
     stored = read(data)
@@ -174,7 +174,7 @@ def ran(
             f"case. To weigh the rows by it, give --counts-in {words.quoted(guessed)}."
         )
         run = replace(run, findings=[Finding("count_table", "caution", message), *run.findings])
-    return table, sheets, run, fit or Fit(_inputs(stored, sheets), run.learned)
+    return table, sheets, run, fit or FittedSteps(_inputs(stored, sheets), run.learned)
 
 
 def _named_in(options: dict[str, Any]) -> list[Any]:
@@ -183,7 +183,7 @@ def _named_in(options: dict[str, Any]) -> list[Any]:
     return [list(v) if isinstance(v, dict) else v for k, v in options.items() if k not in unnamed]
 
 
-def _inputs(table: Table, sheets: Sheets) -> dict[str, Input]:
+def _inputs(table: Table, sheets: Sheets) -> dict[str, FittedColumn]:
     coded, merged = (
         {name for found in table.findings if found.code == code for name in found.columns}
         for code in ("missing_code", "label_variants")
@@ -204,7 +204,7 @@ def _inputs(table: Table, sheets: Sheets) -> dict[str, Input]:
         each = sheets.parts.beside(table.source.cells).map(written)
         codes = each.reduce(lambda first, later: {n: own | later[n] for n, own in first.items()})
     return {
-        name: Input(
+        name: FittedColumn(
             column.type,
             column.unit,
             column.levels if column.type == "ordinal" or name in merged else (),

@@ -6,12 +6,12 @@ from importlib.resources import as_file, files
 from os import PathLike
 from typing import IO, Any, Protocol, SupportsInt
 
+from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers.counts import with_counts
 from statwright.readers.options import BoundsRule, DateOrder, DecimalMark, EngineName, ReadOptions
 from statwright.readers.reader import read_table
 from statwright.table.column import ColumnType
-from statwright.table.series import label_of
 from statwright.table.table import Table
 
 
@@ -142,7 +142,7 @@ def read(
 def as_texts(values: Any) -> tuple[str, ...]:
     """In Python, a number or one value alone is a natural way to give a list of text."""
     alone = isinstance(values, str) or not isinstance(values, Iterable)
-    return () if values is None else tuple(map(label_of, [values] if alone else values))
+    return () if values is None else tuple(map(words.label_of, [values] if alone else values))
 
 
 def penguins() -> Table:

@@ -14,7 +14,7 @@ import polars as pl
 from statwright.analysis.prepare import steps as kinds
 from statwright.analysis.prepare import stored
 from statwright.analysis.prepare.passes import blaming
-from statwright.analysis.prepare.plan import Fit, Run
+from statwright.analysis.prepare.plan import FittedSteps, RecipeRun
 from statwright.analysis.prepare.step import Step, require
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.files import check_destination, write_atomically
@@ -55,7 +55,7 @@ class Recipe:
 
     def __init__(self, steps: Iterable[Step[Any]] = ()) -> None:
         self.steps = tuple(steps)
-        self.fitted: Fit | None = None
+        self.fitted: FittedSteps | None = None
         self.paths: tuple[Path, ...] = ()
         self._names: list[str] = []
         self._container: str | None = None
@@ -129,7 +129,7 @@ class Recipe:
         write_atomically(target, content.encode())
         return target
 
-    def _fit(self) -> Fit:
+    def _fit(self) -> FittedSteps:
         if self.fitted is None:
             raise StatwrightError("This recipe has not been fitted. Call fit on a table first.")
         return self.fitted
@@ -147,7 +147,7 @@ class Recipe:
         """Fit, and give the rows that the fitting made."""
         return self._output(data, self._run(data, None, y))
 
-    def _run(self, data: Any, fit: Fit | None, y: object) -> Run:
+    def _run(self, data: Any, fit: FittedSteps | None, y: object) -> RecipeRun:
         for number, step in enumerate(self.steps if y is not None else (), 1):
             with blaming(number, step.do):
                 why = "it may drop, add or move rows, which would part them from y."
@@ -168,7 +168,7 @@ class Recipe:
                 warnings.warn(finding.message, stacklevel=3)
         return run
 
-    def _output(self, data: Any, run: Run) -> Any:
+    def _output(self, data: Any, run: RecipeRun) -> Any:
         sheet = run.sheets.gathered()
         frame, indexed = frame_of(sheet), hasattr(data, "iloc")
         if (self._container or ("pandas" if indexed else "polars")) == "polars":

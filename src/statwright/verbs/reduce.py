@@ -4,16 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from statwright.analysis.structure.measures import Measures, for_each_row
-from statwright.analysis.structure.reduction import Method, Rotation, reduced
-from statwright.analysis.structure.reduction_text import reduction_result
+from statwright.analysis.multivariate.measures import Measures, for_each_row
+from statwright.analysis.multivariate.reduction import Method, Rotation, reduced
+from statwright.analysis.multivariate.reduction_text import reduction_result
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
+from statwright.methods.features import measurements, require_at_least
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
-from statwright.verbs.features import measurements, require_at_least
 from statwright.verbs.read import Data
-from statwright.verbs.row_output import checked, delivered
+from statwright.writers.row_output import checked, delivered
 
 
 def reduce(

@@ -5,23 +5,23 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Literal, SupportsFloat, get_args
 
-from statwright.analysis.missing.sheet import Imputer, Plan
 from statwright.analysis.regression import stored
-from statwright.analysis.regression.request import Errors, Family, Request
-from statwright.analysis.regression.solving import Question
+from statwright.analysis.regression.challenge import challenged_regression
+from statwright.analysis.regression.gaps import by_full_information, by_imputation, on_complete_rows
+from statwright.analysis.regression.request import Errors, Family, RegressionRequest
+from statwright.analysis.regression.solving import ModelQuestion
 from statwright.core import words
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.files import check_destination
 from statwright.core.result import Result
+from statwright.methods.imputation.cases import ImputationPlan, Imputer
+from statwright.methods.imputation.request import Imputing
+from statwright.models.formula.terms import Formula, parse_formula
+from statwright.models.storage import Fitted, save_model
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.table.formula.terms import Formula, parse_formula
 from statwright.table.table import Table
-from statwright.verbs.challenge.regression import challenged_regression
 from statwright.verbs.common import finished, opened, opened_as_stored, opened_for_inference
-from statwright.verbs.imputing import Imputing
-from statwright.verbs.model_file import Fitted, save_model
 from statwright.verbs.read import Data
-from statwright.verbs.regress_missing import by_full_information, by_imputation, on_complete_rows
 
 Missing = Literal["drop", "impute", "ml"]
 
@@ -127,11 +127,11 @@ def regress(
     (46.98, 0.806)
     """
     require_choice(missing, get_args(Missing), "--missing")
-    request = Request(
+    request = RegressionRequest(
         family, event, reference or {}, errors, cluster, weights, exposure, ar1, time, level
     )
-    question = Question(at or {}, solve_for, target)
-    plan = Plan(imputer, imputations, iterations, seed, auxiliary)
+    question = ModelQuestion(at or {}, solve_for, target)
+    plan = ImputationPlan(imputer, imputations, iterations, seed, auxiliary)
     imputing = Imputing.of(missing, plan, delta, delta_in)
     if rivals and missing != "drop":
         raise StatwrightError("Models are compared on complete rows, so leave out --missing.")

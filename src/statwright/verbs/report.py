@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from statwright.analysis.audit.audit import audit_findings
-from statwright.analysis.challenge.claim import analysable
-from statwright.analysis.describe.report.assembly import table_report
-from statwright.analysis.describe.report.relationships import Reversed
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
+from statwright.methods.association import Relationship
+from statwright.methods.challenge.claim import analysable
+from statwright.methods.challenge.pairs import reversals_among
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.table.relations import Relationship
+from statwright.reports.table.assembly import table_report
+from statwright.reports.table.relationships import Reversed
 from statwright.table.table import Table
-from statwright.verbs.challenge.pairs import reversals_among
 from statwright.verbs.common import opened, opened_for_inference
 from statwright.verbs.read import Data, penguins
 
@@ -57,7 +57,7 @@ def report(
         raise StatwrightError(f"--seed must be 0 or more, but it is {seed}.")
     if target is not None:
         # Models and learners load SciPy, which the plain report does without.
-        from statwright.verbs.report_target import report_on_target
+        from statwright.reports.target.gathering import report_on_target
 
         table = opened_for_inference(data, counts_in, target)
         if counts_in is not None and table.counts_in is None:

@@ -15,14 +15,14 @@ from statwright.analysis.rules.result import (
     rules_result,
     with_recommendations,
 )
-from statwright.analysis.rules.search import Request, count_for
+from statwright.analysis.rules.search import MiningRequest, count_for
 from statwright.core import words
 from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.files import check_destination
 from statwright.core.result import Result
+from statwright.engine.parts import Parts
 from statwright.numerics.itemsets import Kind
-from statwright.numerics.parted.parts import Parts
-from statwright.readers.baskets.layouts import Shape, read_baskets
+from statwright.readers.baskets.layouts import LayoutRequest, read_baskets
 from statwright.readers.options import ReadOptions
 from statwright.render.save import check_output
 from statwright.table.baskets import Layout, NamedBaskets
@@ -162,13 +162,15 @@ def rules(
     path = None if output is None else Path(output).expanduser()
     as_table = path is not None and _is_for_a_table(path)
     found = _opened(
-        data, Shape(layout, as_texts(basket), item, as_texts(columns), bins, counts_in), reading
+        data,
+        LayoutRequest(layout, as_texts(basket), item, as_texts(columns), bins, counts_in),
+        reading,
     )
     if path is not None:
         check_destination(path, found.source.paths)
     lists = [found.positions(as_texts(it)) for it in (containing, antecedent, consequent, without)]
     lengths = min_length, max_length, max_consequent
-    request = Request(kind, limit, min_confidence, min_lift, *lengths, *lists)
+    request = MiningRequest(kind, limit, min_confidence, min_lift, *lengths, *lists)
     given = found.positions(as_texts(recommend), whole_columns=False)
     least = min_count if min_support is None else count_for(min_support, found.baskets.n)
     mined = Mined.of(found, least, request)
@@ -220,7 +222,7 @@ def _require_fit(
         raise StatwrightError(f"--max-length is {longest}, but at least {fewest} items are needed.")
 
 
-def _opened(data: Any, shape: Shape, reading: dict[str, Any]) -> NamedBaskets:
+def _opened(data: Any, shape: LayoutRequest, reading: dict[str, Any]) -> NamedBaskets:
     inspect.signature(read).bind(data, **reading)
 
     def as_table(source: Any) -> Table:

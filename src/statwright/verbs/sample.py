@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from statwright.analysis.prepare.request import Kind, Request
+from statwright.analysis.prepare.request import Kind, SampleRequest
 from statwright.analysis.prepare.sampling import drawn
 from statwright.analysis.prepare.sampling_text import sample_result
 from statwright.analysis.prepare.shapes import conformed, hints_of
@@ -173,7 +173,7 @@ def _kind(given: Mapping[str, Any]) -> Kind:
     return kind
 
 
-def _request(options: dict[str, Any]) -> Request:
+def _request(options: dict[str, Any]) -> SampleRequest:
     seed = options.pop("seed")
     given = {k: v for k, v in options.items() if v is not None and v is not False and v != ()}
     kind = _kind(given)
@@ -195,7 +195,7 @@ def _request(options: dict[str, Any]) -> Request:
         )
         kind = "multistage" if len(cluster) > 1 or "per_cluster" in given else kind
     classes = [given[kind]] if kind in ("undersample", "oversample") else []
-    return Request(
+    return SampleRequest(
         kind=kind,
         strata=[*options["strata"], *options["blocks"], *classes],
         per_group=options["per_stratum"] or options["per_cluster"],

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.parts import Parts
 from statwright.table.table import Table
 from statwright.writers.text import Dialect, each_column
 from statwright.writers.writer import DELIMITED, made_once, write_table

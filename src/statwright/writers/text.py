@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.parts import Parts
 
 # A spreadsheet runs a cell that starts with one of these. Apostrophes before one are counted
 # in, so that taking one off always gives back what was written.

@@ -12,7 +12,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.parts import Parts
 from statwright.writers.text import as_text, each_column, with_text
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767

@@ -11,7 +11,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.files import check_destination, replacing
 from statwright.core.progress import announce
-from statwright.numerics.parted.parts import IN_MEMORY, Parts
+from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.writers.text import Dialect, write_delimited, write_json_lines
 from statwright.writers.workbook import write_workbook
 

@@ -7,13 +7,12 @@ from itertools import chain
 import numpy as np
 
 from statwright.analysis.audit import extremes, spellings, wording
-from statwright.analysis.audit.census import Census, rows_where
 from statwright.analysis.audit.redundancy import find_redundant
-from statwright.analysis.audit.repeats import counts_the_rows, find_repeats
+from statwright.analysis.audit.repeats import find_repeats
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding
-from statwright.numerics.parted.long_tally import each_tally
-from statwright.table.series import label_of
+from statwright.engine.long_tally import each_tally
+from statwright.methods.census import Census, counts_the_rows, rows_where
 from statwright.table.table import Table
 
 HEAVY_MISSING = 0.25
@@ -87,7 +86,9 @@ def _within_columns(table: Table, columns: Sequence[Census]) -> Iterator[Weighed
     return chain.from_iterable(table.each(found, columns, "Auditing"))
 
 
-def _weighed_apart(table: Table, census: Census, code: str, apart: extremes.Strays) -> Weighed:
+def _weighed_apart(
+    table: Table, census: Census, code: str, apart: extremes.StrayFigures
+) -> Weighed:
     column, rest = census.column, apart.rest
     whole = rest.merge(apart.below).merge(apart.above)
     low, high = whole.min, whole.max
@@ -152,6 +153,6 @@ def _roles(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
 
 
 def _only_value(table: Table, census: Census) -> str:
-    value = table.engine.distinct_values(census.name)[0]
-    text = words.quoted(value) if isinstance(value, str) else label_of(value)
+    value = table.distinct_values(census.name)[0]
+    text = words.quoted(value) if isinstance(value, str) else words.label_of(value)
     return text if census.n == table.n else f"{text} or missing"

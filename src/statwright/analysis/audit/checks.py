@@ -16,12 +16,11 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
-from statwright.table.expressions import Expression
-from statwright.table.memory import MemoryEngine
-from statwright.table.repeated import Rows
-from statwright.table.series import label_of
+from statwright.table.expressions import SqlExpression
+from statwright.table.repeated import NumberedRows
 from statwright.table.sql_tokens import refusal
 from statwright.table.table import Table
 
@@ -80,7 +79,7 @@ class InRange:
 
     @property
     def rule(self) -> str:
-        low, high = (None if end is None else label_of(end) for end in (self.low, self.high))
+        low, high = (None if end is None else words.label_of(end) for end in (self.low, self.high))
         limits = f"at most {high}" if low is None else f"at least {low}"
         return f"{self.column.name} is {f'from {low} to {high}' if low and high else limits}"
 
@@ -97,7 +96,7 @@ class InRange:
             return None
         position = _position(end, self.column, "--range")
         # A last day with no time given lasts until its midnight.
-        whole_day = closing and self.column.type == "date" and ":" not in label_of(end)
+        whole_day = closing and self.column.type == "date" and ":" not in words.label_of(end)
         return position + (86_400_000_000 - 1 if whole_day else 0)
 
 
@@ -120,7 +119,7 @@ def _ordered(values: pl.Series, column: Column) -> pl.Series:
 
 def _position(value: Value, column: Column, flag: str) -> float:
     """A number as it is, a date in microseconds, and an ordinal's level by its place."""
-    text = label_of(value)
+    text = words.label_of(value)
     try:
         if column.type == "date":
             moment = datetime.fromisoformat(text).replace(tzinfo=None)
@@ -148,7 +147,9 @@ class OneOf:
 
     @property
     def rule(self) -> str:
-        return f"{self.column.name} is {words.listing(map(label_of, self.allowed), last='or')}"
+        return (
+            f"{self.column.name} is {words.listing(map(words.label_of, self.allowed), last='or')}"
+        )
 
     def judge(self, rows: pl.DataFrame) -> Verdicts:
         values = rows["0"]
@@ -158,7 +159,7 @@ class OneOf:
             allowed = pl.Series(positions, dtype=values.dtype)
         else:
             values = values.cast(pl.String)
-            allowed = pl.Series(list(map(label_of, self.allowed)), dtype=pl.String)
+            allowed = pl.Series(list(map(words.label_of, self.allowed)), dtype=pl.String)
         return Verdicts(values.is_in(allowed.implode()))
 
 
@@ -176,11 +177,11 @@ class Unique:
 
 @dataclass(frozen=True)
 class Holds:
-    condition: Expression
+    condition: SqlExpression
 
     @classmethod
     def of(cls, text: str, columns: Mapping[str, Column]) -> "Holds":
-        condition = Expression.parse(text, columns)
+        condition = SqlExpression.parse(text, columns)
         if not condition.columns:
             raise refusal(text, 'it names no column. Names go in "double" quotes or none.')
         return cls(condition)
@@ -204,7 +205,7 @@ Check = RowCheck | Unique
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckOutcome:
     """Counts of cases, and the numbers of the first rows that fail."""
 
     check: Check
@@ -213,8 +214,8 @@ class Outcome:
     n_undefined: int
     rows: list[int]
 
-    def merge(self, later: "Outcome") -> "Outcome":
-        return Outcome(
+    def merge(self, later: "CheckOutcome") -> "CheckOutcome":
+        return CheckOutcome(
             self.check,
             self.n_failed + later.n_failed,
             self.n_unchecked + later.n_unchecked,
@@ -223,18 +224,18 @@ class Outcome:
         )
 
 
-def run_check(table: Table, check: Check) -> Outcome:
+def run_check(table: Table, check: Check) -> CheckOutcome:
     names = check.columns
     if not isinstance(check, Unique):
         outcomes = table.engine.pieces(names).map(partial(_judged, check))
-        return outcomes.reduce(Outcome.merge, "Checking")
-    rows = Rows.of(table, names, needed=len(names)).sharing(len(names))
+        return outcomes.reduce(CheckOutcome.merge, "Checking")
+    rows = NumberedRows.of(table, names, needed=len(names)).sharing(len(names))
     found, _ = rows.repeats(len(names), MOST_LISTED)
-    n_unchecked = table.engine.count_gaps(names)[-1]
-    return Outcome(check, found.count, n_unchecked, 0, [row for row, _ in found.pairs])
+    n_unchecked = table.count_gaps(names)[-1]
+    return CheckOutcome(check, found.count, n_unchecked, 0, [row for row, _ in found.pairs])
 
 
-def _judged(check: RowCheck, piece: MemoryEngine) -> Outcome:
+def _judged(check: RowCheck, piece: MemoryEngine) -> CheckOutcome:
     verdicts, batch = check.judge(piece.numbered_frame(check.columns)), piece.collect([])
     unchecked = verdicts.passes.is_null().to_numpy()
     failed = ~verdicts.passes.fill_null(True).to_numpy()
@@ -242,4 +243,4 @@ def _judged(check: RowCheck, piece: MemoryEngine) -> Outcome:
     counts = (batch.take(chosen).n for chosen in (failed, unchecked, undefined))
     n_failed, n_unchecked, n_undefined = counts
     rows = batch.row_numbers[failed][:MOST_LISTED].tolist()
-    return Outcome(check, n_failed, n_unchecked, n_undefined, rows)
+    return CheckOutcome(check, n_failed, n_unchecked, n_undefined, rows)

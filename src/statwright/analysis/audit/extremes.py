@@ -42,7 +42,7 @@ class Apart:
 
 
 @dataclass(frozen=True)
-class Strays:
+class StrayFigures:
     """The figures of the same, which are small enough to travel. ``values`` lists a few."""
 
     below: Moments
@@ -52,7 +52,7 @@ class Strays:
     conversion: Conversion | None
 
     @classmethod
-    def of(cls, apart: Apart) -> "Strays":
+    def of(cls, apart: Apart) -> "StrayFigures":
         below, above = apart.below, apart.above
         listed = (below, above) if len(below) + len(above) <= _MOST_LISTED else ()
         values = tuple(value for side in listed for value in side.loaded().values.tolist())
@@ -71,7 +71,7 @@ def _above(tally: Tally, value: float) -> Tally:
     return tally.between(np.nextafter(value, inf), inf)
 
 
-def values_apart(column: Column, tally: Tally) -> list[tuple[str, Strays]]:
+def values_apart(column: Column, tally: Tally) -> list[tuple[str, StrayFigures]]:
     """What stands apart in a number or date column, each with the code of its finding."""
     found, is_number = [], column.type == "number"
     if is_number and (code := stand_in(tally)):
@@ -83,7 +83,7 @@ def values_apart(column: Column, tally: Tally) -> list[tuple[str, Strays]]:
     elif far := detached(tally):
         same = mixed is not None and (mixed.below.n, mixed.above.n) == (far.below.n, far.above.n)
         found.append(("outliers", mixed if mixed and same else far))
-    return [(kind, Strays.of(apart)) for kind, apart in found]
+    return [(kind, StrayFigures.of(apart)) for kind, apart in found]
 
 
 def detached(tally: Tally) -> Apart | None:

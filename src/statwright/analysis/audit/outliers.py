@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.audit import distances, outliers_charts, outliers_text
-from statwright.analysis.audit.census import cells_at
 from statwright.analysis.audit.distances import Cloud, Distances
-from statwright.analysis.audit.outliers_text import Rule
+from statwright.analysis.audit.outliers_text import OutlierRule
 from statwright.core.findings import Finding
 from statwright.core.result import Result
+from statwright.methods.census import cells_at
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.fences import FENCES, THRESHOLDS, Beyond, Fences, inside, mad_fences
@@ -27,7 +27,7 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Request:
+class OutlierRequest:
     """``statwright.outliers`` documents each of these."""
 
     method: Method
@@ -66,9 +66,9 @@ def _records(table: Table, names: Sequence[str], flagged: Floats) -> list[Record
     ]
 
 
-def by_fences(table: Table, names: Sequence[str], request: Request) -> Result:
+def by_fences(table: Table, names: Sequence[str], request: OutlierRequest) -> Result:
     threshold = THRESHOLDS[request.method] if request.threshold is None else request.threshold
-    rule = Rule(request.method, threshold, request.log)
+    rule = OutlierRule(request.method, threshold, request.log)
     scaled = on_scale(table, names, log=request.log)
     scaled.tallies(names)
     parts = table.each(lambda name: _fenced(scaled, name, rule), names, "Finding outliers")
@@ -108,7 +108,7 @@ def by_fences(table: Table, names: Sequence[str], request: Request) -> Result:
     )
 
 
-def _fenced(table: Table, name: str, rule: Rule) -> tuple[Record, Fences, list[Finding]]:
+def _fenced(table: Table, name: str, rule: OutlierRule) -> tuple[Record, Fences, list[Finding]]:
     """A column's record, its fences and its cautions."""
     tally = table.tally(name)
     fences = FENCES[rule.method](tally, rule.threshold)
@@ -137,9 +137,9 @@ def _masked(tally: Tally, low: float, high: float) -> int:
     return 0 if robust.flat else passed.n - passed.between(robust.low, robust.high).n
 
 
-def by_distances(table: Table, names: Sequence[str], request: Request) -> Result:
+def by_distances(table: Table, names: Sequence[str], request: OutlierRequest) -> Result:
     used = RowsUsed.of(table, names)
-    batch = on_scale(table, names, log=request.log).engine.collect(names).complete(*names)
+    batch = on_scale(table, names, log=request.log).collect(names).complete(*names)
     if len(names) > MOST_JOINT_COLUMNS or used.n < 2 * len(names) + 4:
         raise outliers_text.wrong_shape(request.method, len(names), MOST_JOINT_COLUMNS, used)
     if same := [name for name in names if batch[name].min() == batch[name].max()]:
@@ -186,7 +186,7 @@ def by_distances(table: Table, names: Sequence[str], request: Request) -> Result
     )
 
 
-def _distances(cloud: Cloud, request: Request, rng: np.random.Generator) -> Distances:
+def _distances(cloud: Cloud, request: OutlierRequest, rng: np.random.Generator) -> Distances:
     if request.classical:
         return distances.classical_distances(cloud)
     if request.method == "mahalanobis":
@@ -199,14 +199,14 @@ def _distances(cloud: Cloud, request: Request, rng: np.random.Generator) -> Dist
     return found
 
 
-def _distance_rule(cloud: Cloud, request: Request, n_groups: int) -> Rule:
+def _distance_rule(cloud: Cloud, request: OutlierRequest, n_groups: int) -> OutlierRule:
     alpha = None if request.method == "cluster" else request.alpha or ALPHA
     if alpha is None:
         threshold = request.threshold or distances.cluster_threshold(cloud.rank)
     else:
         threshold = ChiSquare(cloud.rank).upper_quantile(alpha)
     sampled = not request.classical and cloud.counts.sum() < cloud.weights.sum()
-    return Rule(
+    return OutlierRule(
         request.method,
         threshold,
         request.log,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.audit.outliers_text import Rule
+from statwright.analysis.audit.outliers_text import OutlierRule
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, Layer, Panels
 from statwright.numerics.arrays import Floats, Ints
@@ -56,7 +56,7 @@ def _beyond(tally: Tally, n_low: int, n_high: int, log: bool) -> Floats:
     return np.unique(tally.over_blocks(thinned, np.append))
 
 
-def scores(tally: Tally, rule: Rule) -> Chart:
+def scores(tally: Tally, rule: OutlierRule) -> Chart:
     """Squared distances are drawn as their roots, which spread more evenly."""
     power = 0.5 if rule.alpha else 1.0
     beyond = tally.values[tally.values > rule.threshold] ** power
@@ -103,7 +103,7 @@ def scatter(
     table: Table, names: Sequence[str], pair: tuple[int, int], flagged: Ints, *, log: bool
 ) -> Chart:
     """Two of the columns. ``flagged`` are places among the complete rows."""
-    batch = table.engine.collect(names).complete(*names)
+    batch = table.collect(names).complete(*names)
     across, up = (names[j] for j in pair)
     others = np.ones(len(batch), dtype=np.bool_)
     others[flagged] = False

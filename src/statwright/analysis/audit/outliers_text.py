@@ -25,7 +25,7 @@ _SCORES = {
 
 
 @dataclass(frozen=True)
-class Rule:
+class OutlierRule:
     """What was asked of each value or row. ``n_fitted`` is set if only a sample was fitted."""
 
     method: str
@@ -43,7 +43,7 @@ class Rule:
         return _SCORES[self.method]
 
 
-def _limit(rule: Rule) -> str:
+def _limit(rule: OutlierRule) -> str:
     t = f"{rule.threshold:g}"
     limits = {
         "mad": f"more than {t} robust SDs from the median",
@@ -63,7 +63,7 @@ def _fence(record: Record, end: str) -> str:
 
 
 def fences_conclusion(
-    rule: Rule, columns: Sequence[Record], records: Sequence[Record], values: Record
+    rule: OutlierRule, columns: Sequence[Record], records: Sequence[Record], values: Record
 ) -> str:
     count, first = values["n_outliers"], columns[0]
     lie = f"{words.agree(count or 1, 'lies', 'lie')} {_limit(rule)}"
@@ -84,7 +84,7 @@ def fences_conclusion(
 
 
 def distances_conclusion(
-    rule: Rule, names: Sequence[str], records: Sequence[Record], values: Record
+    rule: OutlierRule, names: Sequence[str], records: Sequence[Record], values: Record
 ) -> str:
     count = values["n_outliers"]
     groups = f"the nearest of {rule.n_groups} fitted clusters"
@@ -102,7 +102,9 @@ def distances_conclusion(
     return f"{sentence} {lead} row {top['row']:,}, {why}."
 
 
-def grids(rule: Rule, records: Sequence[Record], columns: Sequence[Record], n: int) -> list[Block]:
+def grids(
+    rule: OutlierRule, records: Sequence[Record], columns: Sequence[Record], n: int
+) -> list[Block]:
     blocks: list[Block] = []
     if len(columns) > 1:
         ends = ("lower_fence", "upper_fence")
@@ -123,7 +125,7 @@ def grids(rule: Rule, records: Sequence[Record], columns: Sequence[Record], n: i
     return blocks
 
 
-def _method(rule: Rule) -> str:
+def _method(rule: OutlierRule) -> str:
     cutoff = (
         f"Squared distances above {words.number(rule.threshold)} are flagged: chi-square with "
         f"{rule.df} df leaves {words.percent(rule.alpha, 6)} of normal data there."
@@ -147,7 +149,7 @@ def _method(rule: Rule) -> str:
     }[rule.method]
 
 
-def notes(rule: Rule, n_listed: int, n_flagged: int) -> list[str]:
+def notes(rule: OutlierRule, n_listed: int, n_flagged: int) -> list[str]:
     lines = [_method(rule) + " Values are taken as logarithms." * rule.log]
     if rule.n_fitted:
         lines.append(f"Fitted to a random sample of {rule.n_fitted:,} rows; all were then scored.")
@@ -161,7 +163,7 @@ def notes(rule: Rule, n_listed: int, n_flagged: int) -> list[str]:
 
 
 def cautions(
-    rule: Rule, record: Record, flat: bool, n_masked: int, positive: bool
+    rule: OutlierRule, record: Record, flat: bool, n_masked: int, positive: bool
 ) -> list[Finding]:
     """What makes the rule a poor fit for this column."""
     name, n, low, high = (record[field] for field in ("name", "n", "n_low", "n_high"))
@@ -196,7 +198,7 @@ def cautions(
     return found
 
 
-def joint_cautions(rule: Rule, names: Sequence[str], count: int, n: int) -> list[Finding]:
+def joint_cautions(rule: OutlierRule, names: Sequence[str], count: int, n: int) -> list[Finding]:
     if rule.classical and (n - 1) ** 2 / n <= rule.threshold:
         message = (
             f"Among {n} rows, no classical squared distance can pass {(n - 1) ** 2 / n:.1f}, "

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statwright.analysis.audit.census import Census
+from statwright.engine.series import to_array
+from statwright.methods.census import Census
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.moments import Moments
-from statwright.table.series import to_array
 from statwright.table.table import Table
 
 MOST_NUMBER_COLUMNS = 2000
@@ -33,7 +33,7 @@ def find_redundant(table: Table, columns: Sequence[Census]) -> list[Redundant]:
         return []
     rng = np.random.default_rng(DEFAULT_SEED)
     positions = np.sort(rng.choice(table.n, min(table.n, _SAMPLE), replace=False)).tolist()
-    cases = table.engine.cases(positions, [census.name for census in usable])
+    cases = table.cases(positions, [census.name for census in usable])
     sample = {column.name: to_array(column.alias("")).astype(np.float64) for column in cases}
     recoded = list(_recodings(table, usable, sample))
     taken = {name for group in recoded for name in group.names}
@@ -57,7 +57,7 @@ def _recodings(
         head, *others = sorted(group, key=lambda census: not census.column.is_labelled)
         if head.column.is_labelled:
             size = head.n_distinct + (head.n < table.n)
-            count = table.engine.count_distinct_rows
+            count = table.count_distinct_rows
             if same := [c.name for c in others if count([head.name, c.name]) == size]:
                 yield Redundant((head.name, *same))
 

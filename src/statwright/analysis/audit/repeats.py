@@ -3,22 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import nan, prod
-from operator import add
+from math import prod
 from typing import Literal
 
-import numpy as np
-
-from statwright.analysis.audit.census import EXAMPLES, Census
-from statwright.table.repeated import Repeated, Rows
+from statwright.methods.census import EXAMPLES, OCCASION, Census, counts_the_rows
+from statwright.table.repeated import NumberedRows, Repeated
 from statwright.table.table import Table
 
 Kind = Literal["record", "key", "copy", "twin", "chance"]
 _NEARLY_ALL = 0.8
-_OCCASION = re.compile(
-    r"visit|time|wave|session|occasion|period|year|month|week|day|date|trial|round|phase|item|^age",
-    re.IGNORECASE,
-)
 _KEY_NAME = re.compile(r"id|key|code|number|no$", re.IGNORECASE)
 _ROW_NUMBERS = re.compile(r"row ?_?(names?|id|number)?|column_1|unnamed: 0|index", re.IGNORECASE)
 
@@ -59,7 +52,9 @@ def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
 
 def _under_key(table: Table, key: tuple[str, ...], names: Sequence[str]) -> list[Repeats]:
     names = list(dict.fromkeys([*key, *names]))
-    whole, records = Rows.of(table, names, needed=1).sharing(len(key)).repeats(len(names), EXAMPLES)
+    whole, records = (
+        NumberedRows.of(table, names, needed=1).sharing(len(key)).repeats(len(names), EXAMPLES)
+    )
     copies = Repeats.of("record", key, whole)
     clashes = Repeats.of("key", key, records.repeats(len(key), EXAMPLES)[0])
     # Names and times pass for identifiers, and are expected to clash now and then.
@@ -79,7 +74,7 @@ def _without_key(
     kind: Kind = "twin" if own_ids else "record" if shared else "copy"
     kind = kind if unlikely else "chance"
     names = [census.name for census in columns]
-    found, _ = Rows.of(table, names).sharing(len(names)).repeats(len(names), EXAMPLES)
+    found, _ = NumberedRows.of(table, names).sharing(len(names)).repeats(len(names), EXAMPLES)
     return [Repeats.of(kind, shared if kind == "record" else serials, found)]
 
 
@@ -90,32 +85,14 @@ def _is_serial(table: Table, census: Census) -> bool:
     return census.column.type == "identifier" or counts_the_rows(table, census)
 
 
-def counts_the_rows(table: Table, census: Census) -> bool:
-    """Whether a number column runs 1, 2, 3 down the rows, with no name that makes it a time."""
-    tally = census.tally
-    if tally is None or census.column.type != "number" or not 20 <= len(tally) == table.n:
-        return False
-    if tally.low not in (0, 1) or _OCCASION.search(census.name) or census.column.declared:
-        return False
-    if not tally.is_whole or tally.high - tally.low != table.n - 1:
-        return False
-    name = census.name
-
-    def ends(piece: Table) -> list[float]:
-        values = piece.engine.collect([name])[name]
-        return [*values[:1], *values[-1:]] if (np.diff(values) > 0).all() else [nan, nan]
-
-    return bool((np.diff(table.pieces([name]).map(ends).reduce(add)) >= 0).all())
-
-
 def _count_distinct(table: Table, finest_first: Sequence[Census]) -> int:
     """The finest few columns usually tell all rows apart, which spares reading the others."""
     names = [census.name for census in finest_first]
     if finest_first[0].n_distinct == table.n:
         return table.n
-    if len(names) > 3 and table.engine.count_distinct_rows(names[:3]) == table.n:
+    if len(names) > 3 and table.count_distinct_rows(names[:3]) == table.n:
         return table.n
-    return table.engine.count_distinct_rows(names)
+    return table.count_distinct_rows(names)
 
 
 def _find_key(table: Table, columns: Sequence[Census], n_records: int) -> tuple[str, ...]:
@@ -132,10 +109,10 @@ def _find_key(table: Table, columns: Sequence[Census], n_records: int) -> tuple[
         return (subject.name,) if copied or 1.5 * n_ids >= table.n else ()
     rows_each = n_records / subject.n_distinct
     others = (c for c in reversed(columns) if c is not subject and c.n == table.n)
-    occasions = [c for c in others if c.column.type == "date" or _OCCASION.search(c.name)]
+    occasions = [c for c in others if c.column.type == "date" or OCCASION.search(c.name)]
     for occasion in occasions[:3]:
         key = (subject.name, occasion.name)
-        clashes = n_records - table.engine.count_distinct_rows(key)
+        clashes = n_records - table.count_distinct_rows(key)
         by_chance = n_records * (rows_each - 1) / 2 * occasion.agreement
         if clashes <= min(by_chance / 10, n_records / 20) and by_chance >= 3:
             return key
@@ -151,5 +128,5 @@ def _beyond_chance(table: Table, finest_first: Sequence[Census], count: int) -> 
     names = [census.name for census in finest_first]
     left_out = range(min(len(names), 20 if n <= 20_000 else 2))
     without_one = ([*names[:i], *names[i + 1 :]] for i in left_out)
-    near = max(n - table.engine.count_distinct_rows(others) for others in without_one)
+    near = max(n - table.count_distinct_rows(others) for others in without_one)
     return near <= 1.25 * count

@@ -8,13 +8,12 @@ from typing import Any
 
 from statwright.analysis.audit import wording
 from statwright.analysis.audit.audit import Weighed, abridged, by_count, examine, ranked
-from statwright.analysis.audit.census import EXAMPLES, Cells, cells_at
-from statwright.analysis.audit.checks import Check, Outcome, run_check
+from statwright.analysis.audit.checks import Check, CheckOutcome, run_check
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section
 from statwright.core.findings import SEVERITIES, Finding
 from statwright.core.result import Result
-from statwright.table.series import label_of
+from statwright.methods.census import EXAMPLES, Cells, cells_at
 from statwright.table.table import Table
 
 Record = dict[str, Any]
@@ -53,14 +52,14 @@ def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> 
     )
 
 
-def _failure(table: Table, outcome: Outcome) -> Finding:
+def _failure(table: Table, outcome: CheckOutcome) -> Finding:
     names, rows = outcome.check.columns, tuple(outcome.rows[:EXAMPLES])
     cells = cells_at(table, names, rows[:3]).values()
     return wording.failed_check(outcome, rows, [list(map(_text, row.values())) for row in cells])
 
 
 def _text(value: object) -> str:
-    return words.UNDEFINED if value is None else words.shortened(label_of(value))
+    return words.UNDEFINED if value is None else words.shortened(words.label_of(value))
 
 
 def _issue(rank: int, item: Weighed) -> Record:
@@ -69,7 +68,7 @@ def _issue(rank: int, item: Weighed) -> Record:
     return {"rank": rank, **{name: getattr(finding, name) for name in fields}}
 
 
-def _check_record(table: Table, outcome: Outcome) -> Record:
+def _check_record(table: Table, outcome: CheckOutcome) -> Record:
     return {
         "check": outcome.check.rule,
         "passed": not outcome.n_failed,

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from statwright.analysis.audit.census import Census
-from statwright.analysis.audit.extremes import Strays
+from statwright.analysis.audit.extremes import StrayFigures
 from statwright.analysis.audit.redundancy import Redundant
 from statwright.analysis.audit.repeats import Repeats
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding, Severity
+from statwright.methods.census import Census
 from statwright.numerics.moments import Moments
 from statwright.table.column import Column
 
 if TYPE_CHECKING:
-    from statwright.analysis.audit.checks import Outcome
+    from statwright.analysis.audit.checks import CheckOutcome
 
 Rows = tuple[int, ...]
 
@@ -95,7 +95,7 @@ def _span(column: Column, values: Moments) -> str:
     return f"{first} to {last}" if values.min < values.max else first
 
 
-def _strays(column: Column, apart: Strays) -> str:
+def _strays(column: Column, apart: StrayFigures) -> str:
     if apart.values:
         return words.listing(shown(column, value) for value in apart.values)
     return " and ".join(_span(column, side) for side in (apart.below, apart.above) if side.n)
@@ -112,12 +112,12 @@ def _effect(column: Column, whole: Moments, rest: Moments) -> str:
     return f" Without {them} {mean}the SD is {sds[0]}, not {sds[1]}."
 
 
-def _units(apart: Strays) -> str:
+def _units(apart: StrayFigures) -> str:
     assert apart.conversion is not None
     return apart.conversion.units or f"units {apart.conversion.factor:,.0f} times apart"
 
 
-def _lie_apart(column: Column, apart: Strays, rows: Rows) -> str:
+def _lie_apart(column: Column, apart: StrayFigures, rows: Rows) -> str:
     count = words.counted(apart.n, "date" if column.type == "date" else "value")
     each = "each " if apart.n > len(apart.values) == 1 else ""
     return (
@@ -128,7 +128,7 @@ def _lie_apart(column: Column, apart: Strays, rows: Rows) -> str:
 
 
 def outliers(
-    column: Column, whole: Moments, apart: Strays, rows: Rows, severity: Severity
+    column: Column, whole: Moments, apart: StrayFigures, rows: Rows, severity: Severity
 ) -> Finding:
     them = words.agree(apart.n, "it", "them")
     message = _lie_apart(column, apart, rows) + _effect(column, whole, apart.rest)
@@ -147,7 +147,7 @@ def further_outliers(findings: Sequence[Finding]) -> Finding:
     return Finding("outliers", findings[0].severity, message, names)
 
 
-def unit_mixup(column: Column, whole: Moments, apart: Strays, rows: Rows) -> Finding:
+def unit_mixup(column: Column, whole: Moments, apart: StrayFigures, rows: Rows) -> Finding:
     message = (
         f"{column.name} may mix {_units(apart)}: {apart.n:,} values are {_strays(column, apart)} "
         f"({at_rows(rows, apart.n)}), and once converted they match the other {apart.rest.n:,}, "
@@ -157,7 +157,7 @@ def unit_mixup(column: Column, whole: Moments, apart: Strays, rows: Rows) -> Fin
     return Finding("unit_mixup", "caution", message, (column.name,), apart.n, rows)
 
 
-def suspect_code(column: Column, whole: Moments, apart: Strays, rows: Rows) -> Finding:
+def suspect_code(column: Column, whole: Moments, apart: StrayFigures, rows: Rows) -> Finding:
     code = _strays(column, apart)
     message = (
         f"{column.name} is exactly {code} in {apart.n:,} rows ({at_rows(rows, apart.n)}), where "
@@ -229,7 +229,7 @@ def repeats(found: Repeats) -> Finding:
     return Finding("duplicate_rows", "note", message, (), count, rows)
 
 
-def failed_check(outcome: "Outcome", rows: Rows, cells: Sequence[Sequence[str]]) -> Finding:
+def failed_check(outcome: "CheckOutcome", rows: Rows, cells: Sequence[Sequence[str]]) -> Finding:
     count, names = outcome.n_failed, tuple(outcome.check.columns)
     labels = [f"{name} " for name in names] if len(names) > 1 else [""]
     lines = (words.listing(map(str.__add__, labels, line)) for line in cells)

@@ -29,7 +29,6 @@ from statwright.numerics.quantiles import percentile_ranks, quantiles
 from statwright.numerics.tally import Tally
 from statwright.table.by_group import Key, each_group
 from statwright.table.column import Column
-from statwright.table.series import label_of
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -183,7 +182,7 @@ def _frequencies(column: Column, tally: Tally, of_numbers: bool) -> Iterator[Rec
 
 
 def _label(column: Column, tallied: float) -> str:
-    return label_of(value_of(column, tallied))
+    return words.label_of(value_of(column, tallied))
 
 
 def _percentiles(

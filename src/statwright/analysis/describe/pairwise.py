@@ -9,13 +9,13 @@ from typing import Literal, get_args
 import numpy as np
 
 from statwright.core.progress import track
+from statwright.engine.series import to_array
 from statwright.numerics import correlation
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.correlation import Correlation
 from statwright.numerics.fold import Fused
 from statwright.numerics.joint import FewPointsOf, Points, PointsOf
-from statwright.table.series import to_array
 from statwright.table.table import Table
 
 Method = Literal["pearson", "spearman", "kendall", "covariance"]
@@ -50,7 +50,7 @@ def _spearman(
     table: Table, names: Sequence[str], pairs: Sequence[Pair], level: float
 ) -> list[Correlation]:
     """A pair is ranked within its rows, so pairs that lack the same rows are ranked together."""
-    gappy = {n for n, gaps in zip(names, table.engine.count_gaps(names), strict=False) if gaps}
+    gappy = {n for n, gaps in zip(names, table.count_gaps(names), strict=False) if gaps}
     alike: dict[tuple[str, ...], list[Pair]] = {}
     for pair in pairs:
         alike.setdefault(tuple(sorted(gappy.intersection(pair))), []).append(pair)
@@ -80,20 +80,20 @@ def _spearman(
 
 def _kendall(table: Table, pairs: Sequence[Pair], level: float, seed: int) -> list[Correlation]:
     """Counting the discordant pairs needs all distinct points at once. Else a sample serves."""
-    most = table.engine.budget.room // _BYTES_A_POINT
-    if table.engine.n_rows > most:
+    most = table.budget.room // _BYTES_A_POINT
+    if table.n_rows > most:
         table.tallies(list(dict.fromkeys(name for pair in pairs for name in pair)))
 
     def tau(pair: Pair) -> Correlation:
         points = None
-        if table.engine.n_rows <= most or _fewest_points(table, pair) <= most:
+        if table.n_rows <= most or _fewest_points(table, pair) <= most:
             points = table.fold(FewPointsOf(pair, most))
         if points is not None:
             return correlation.kendall(points, level)
         found = correlation.kendall(_sample(table, pair, min(most, _MOST_SAMPLED), seed), level)
-        return replace(found, n=table.n - table.engine.count_gaps(pair)[-1], n_sampled=found.n)
+        return replace(found, n=table.n - table.count_gaps(pair)[-1], n_sampled=found.n)
 
-    if table.engine.n_rows * len(pairs) <= most:
+    if table.n_rows * len(pairs) <= most:
         return table.each(tau, pairs, "Correlating")
     return [tau(pair) for pair in track(pairs, "Correlating", len(pairs))]
 
@@ -106,6 +106,6 @@ def _fewest_points(table: Table, pair: Pair) -> int:
 def _sample(table: Table, pair: Pair, size: int, seed: int) -> Points:
     """The complete pairs among about ``size`` cases, any set of which is as likely as another."""
     positions = np.unique(np.random.default_rng(seed).integers(table.n, size=size))
-    x, y = (to_array(column.alias("")) for column in table.engine.cases(positions, pair))
+    x, y = (to_array(column.alias("")) for column in table.cases(positions, pair))
     both = ~(np.isnan(x) | np.isnan(y))
     return Points.of(x[both].astype(np.float64), y[both].astype(np.float64))

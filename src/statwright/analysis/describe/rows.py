@@ -7,7 +7,6 @@ from typing import Any
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.result import Result
-from statwright.table.series import label_of
 from statwright.table.table import Table
 
 
@@ -15,7 +14,7 @@ def rows_at(
     table: Table, names: Sequence[str], positions: Sequence[int]
 ) -> tuple[list[dict[str, Any]], Grid]:
     """The cases at these positions from 0: as records, and numbered for display."""
-    frame = table.engine.cases(positions, names)
+    frame = table.cases(positions, names)
     align = "r" + "".join("r" if table.column(name).type == "number" else "l" for name in names)
     cells = tuple(
         (f"{position + 1:,}", *map(_cell, row))
@@ -29,7 +28,11 @@ def _cell(value: Any) -> str:
         return words.UNDEFINED
     if isinstance(value, float):
         return words.as_written(value)
-    return value.isoformat(" ") if isinstance(value, datetime) else words.shortened(label_of(value))
+    return (
+        value.isoformat(" ")
+        if isinstance(value, datetime)
+        else words.shortened(words.label_of(value))
+    )
 
 
 def how_read(table: Table) -> str:
@@ -37,7 +40,7 @@ def how_read(table: Table) -> str:
     details = ", ".join(f"{name}: {value}" for name, value in table.source.details.items())
     sentence = f"Read as {table.source.format}" + (f" ({details})." if details else ".")
     if table.counts_in is not None:
-        rows = words.counted(table.engine.n_rows, "row")
+        rows = words.counted(table.n_rows, "row")
         sentence += f" The counts in {table.counts_in} make {rows} stand for {table.n:,}."
     return sentence
 

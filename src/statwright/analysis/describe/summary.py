@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from statwright.core import words
+from statwright.engine.long_tally import each_tally
 from statwright.numerics.density import count_peaks
-from statwright.numerics.parted.long_tally import each_tally
 from statwright.numerics.quantiles import QuantileType, quantiles, trimmed_mean
 from statwright.numerics.tally import Tally
 from statwright.table.by_group import distinct_by
 from statwright.table.column import Column, ColumnType
-from statwright.table.series import label_of
 from statwright.table.table import Table
 
 T = TypeVar("T")
@@ -86,11 +85,11 @@ def each_column(
 def summarise_free(table: Table, name: str) -> Summary:
     """Text or an identifier, which has no tally."""
     column = table.column(name)
-    found = table.engine.distinct(name, most=1 if column.type == "text" else 0)
+    found = table.distinct(name, most=1 if column.type == "text" else 0)
     summary = Summary(name, column.type, None, found.n, table.n - found.n, found.n_distinct)
     for value, count in found.commonest:
         if count > 1:
-            return replace(summary, mode=label_of(value), mode_count=count)
+            return replace(summary, mode=words.label_of(value), mode_count=count)
     return summary
 
 
@@ -102,7 +101,7 @@ def summarise_free_by(table: Table, name: str, by: str, sizes: Mapping[int, int]
         summary = Summary(name, column.type, None, own["n"], size - own["n"], own["n_distinct"])
         if column.type == "identifier" or not own["n"] or own["count"] == 1 < own["n"]:
             return summary
-        mode = label_of(own["value"])
+        mode = words.label_of(own["value"])
         return replace(summary, mode=mode, mode_count=own["count"], n_tied_modes=own["n_tied"])
 
     return [one(size, found.get(code, {"n": 0, "n_distinct": 0})) for code, size in sizes.items()]
@@ -187,4 +186,4 @@ def count_duplicates(table: Table, summaries: Sequence[Summary]) -> int:
     """How many rows repeat an earlier one in every column."""
     if any(summary.n_distinct == table.n for summary in summaries):
         return 0
-    return table.n - table.engine.count_distinct_rows(table.names())
+    return table.n - table.count_distinct_rows(table.names())

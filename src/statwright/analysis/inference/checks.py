@@ -6,21 +6,20 @@ from statwright.analysis.inference import display
 from statwright.analysis.inference.arithmetic import ranks, shifts
 from statwright.analysis.inference.arithmetic.ranking import Ranked
 from statwright.analysis.inference.choice import Kind, Summaries
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.records import Asked, Condition, Report
 from statwright.analysis.inference.samples import Samples
 from statwright.core import words
+from statwright.engine.abreast import merged, pieces_of
 from statwright.numerics.moments import MomentsOf
-from statwright.numerics.parted.abreast import merged, pieces_of
 from statwright.numerics.tally import Tally
-from statwright.table.series import label_of
 from statwright.table.table import Table
 
 _MOST_ROWS_SEARCHED = 1_000_000
 
 
 def checked(
-    report: Report, found: Summaries, kind: Kind, table: Table, layout: Layout, asked: Asked
+    report: Report, found: Summaries, kind: Kind, table: Table, layout: GroupLayout, asked: Asked
 ) -> Report:
     conditions, body, values = [*report.conditions], [*report.body], dict(report.values)
     if isinstance(found, Samples) and kind == "number":
@@ -66,16 +65,16 @@ def _rank_check(report: Report, samples: Samples[Tally], asked: Asked) -> tuple[
     return p_value, Condition(f"{name} {verdict} ({p}).", "unchecked")
 
 
-def _repeated_subjects(table: Table, layout: Layout) -> list[Condition]:
+def _repeated_subjects(table: Table, layout: GroupLayout) -> list[Condition]:
     """An identifier that repeats says that the rows may not be independent cases."""
-    if table.engine.n_rows > _MOST_ROWS_SEARCHED or table.counts_in:
+    if table.n_rows > _MOST_ROWS_SEARCHED or table.counts_in:
         return []
     for name in table.names("identifier"):
-        found = table.engine.distinct(name, most=1)
+        found = table.distinct(name, most=1)
         if name not in layout.names and found.n_distinct <= 0.9 * found.n > 0:
             value, count = found.commonest[0]
             text = (
-                f"{name} repeats ({words.quoted(label_of(value))} has {count:,} rows), and this "
+                f"{name} repeats ({words.quoted(words.label_of(value))} has {count:,} rows), and this "
                 "analysis takes every row as an independent case. If the same subjects are in "
                 f"each group, add --subject {name}; if not, reduce them to one row each."
             )

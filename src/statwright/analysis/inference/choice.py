@@ -5,8 +5,8 @@ from typing import Literal
 
 from statwright.analysis.inference.arithmetic.counts import FEWEST_EXPECTED, is_sparse
 from statwright.analysis.inference.crosses import Cross, Event, cross_of, matched_cross
-from statwright.analysis.inference.layout import Layout, require_groups, some_values
-from statwright.analysis.inference.records import Asked, Design, Report
+from statwright.analysis.inference.layout import GroupLayout, require_groups, some_values
+from statwright.analysis.inference.records import Asked, Comparison, Report
 from statwright.analysis.inference.reports import (
     anova_text,
     counts_text,
@@ -30,7 +30,7 @@ Summaries = Samples[Tally] | Cross
 _FIRST_CASES = 1000
 
 
-def outcome_kind(table: Table, layout: Layout, event: Event) -> Kind:
+def outcome_kind(table: Table, layout: GroupLayout, event: Event) -> Kind:
     """Zeros and ones are a category, and so is any outcome with a named ``event``."""
     kinds = {name: _kind(table, table.column(name), layout) for name in layout.columns}
     if event is not None:
@@ -46,7 +46,7 @@ def outcome_kind(table: Table, layout: Layout, event: Event) -> Kind:
     )
 
 
-def _kind(table: Table, column: Column, layout: Layout) -> Kind:
+def _kind(table: Table, column: Column, layout: GroupLayout) -> Kind:
     if column.type == "ordinal" or column.type == "category":
         return column.type
     if column.type in ("date", "text"):
@@ -61,11 +61,11 @@ def _kind(table: Table, column: Column, layout: Layout) -> Kind:
 
 def _is_binary(table: Table, name: str) -> bool:
     """The first cases nearly always settle it, without a pass over a long table."""
-    first = table.engine.cases(range(min(table.n, _FIRST_CASES)), [name]).to_series()
+    first = table.cases(range(min(table.n, _FIRST_CASES)), [name]).to_series()
     return {*first} <= {0, 1, None} and {*some_values(table, name, 3)} <= {0, 1}
 
 
-def summarise(table: Table, layout: Layout, kind: Kind, event: Event) -> Summaries:
+def summarise(table: Table, layout: GroupLayout, kind: Kind, event: Event) -> Summaries:
     if kind != "category":
         return samples_of(table, layout, TallyOf)
     if layout.is_matched:
@@ -128,7 +128,7 @@ def _of_labels(cross: Cross, asked: Asked, seed: int) -> tuple[Report, str]:
     return counts_text.independence(cross, asked), ""
 
 
-def _described(design: Design, kind: Kind) -> str:
+def _described(design: Comparison, kind: Kind) -> str:
     outcome = {"number": "a number", "ordinal": "an ordinal", "category": "a category"}[kind]
     count = {2: "two", 3: "three"}.get(len(design.labels), f"{len(design.labels):,}")
     if not design.paired:

@@ -8,9 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.layout import MOST_GROUPS, Layout, basis_of, grouped_by
+from statwright.analysis.inference.layout import MOST_GROUPS, GroupLayout, basis_of, grouped_by
 from statwright.analysis.inference.matched import match
-from statwright.analysis.inference.records import Basis, Design
+from statwright.analysis.inference.records import CaseCount, Comparison
 from statwright.analysis.inference.samples import (
     Figures,
     counts_listed,
@@ -25,7 +25,6 @@ from statwright.numerics.contingency import CountsOf
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.column import Column
 from statwright.table.events import event_of
-from statwright.table.series import label_of
 from statwright.table.table import Table
 
 _MOST_CELLS, _MOST_PAIRED_LEVELS = 5_000_000, 50
@@ -33,7 +32,7 @@ Event = str | int | bool | None
 
 
 @dataclass(frozen=True, eq=False)
-class Cross(Design):
+class Cross(Comparison):
     """``counts`` has a row for each group and a column for each of the outcome's levels.
 
     With strata it has a layer for each of them first. For paired data the rows are conditions,
@@ -55,7 +54,7 @@ def _ordered(column: Column, totals: Floats, event: Event, event_first: bool) ->
         return used
     known = used if event is None else list(range(len(column.levels)))
     labels = [column.levels[code] for code in known]
-    wanted = None if event is None else label_of(event)
+    wanted = None if event is None else words.label_of(event)
     first = known[event_of(labels, totals[known].tolist(), wanted, column.name or "The outcome")]
     return [first, *(code for code in used if code != first)]
 
@@ -125,7 +124,7 @@ def too_many_levels(column: Column) -> StatwrightError:
     )
 
 
-def matched_cross(table: Table, layout: Layout, event: Event = None) -> Cross:
+def matched_cross(table: Table, layout: GroupLayout, event: Event = None) -> Cross:
     """The same subjects' labels under each condition."""
     for name in layout.columns:
         table = grouped_by(table, name, layout.purpose, _MOST_PAIRED_LEVELS)
@@ -174,7 +173,7 @@ def typed_counts(rows: Sequence[Sequence[float]], flag: str = "--table") -> Floa
 
 def _typed(counts: Floats, labels: Sequence[str], levels: Sequence[str]) -> Cross:
     setup = f"x <- {rcode.call('rbind', *map(rcode.numbers, counts))}"
-    basis = Basis(int(counts.sum()), r_setup=(setup,))
+    basis = CaseCount(int(counts.sum()), r_setup=(setup,))
     return Cross(Column("", "category", tuple(levels)), "", tuple(labels), basis, counts)
 
 

@@ -8,7 +8,7 @@ from math import isfinite
 from typing import TypeVar
 
 from statwright.analysis.inference import phrases
-from statwright.analysis.inference.records import Asked, Bounded, Design, Row, Statistic
+from statwright.analysis.inference.records import Asked, Bounded, Comparison, Row, Statistic
 from statwright.charting.common import Groups
 from statwright.charting.distribution import box
 from statwright.core import words
@@ -35,7 +35,7 @@ def left_to_json(count: int, noun: str) -> list[Block]:
 
 
 def group_grid(
-    design: Design,
+    design: Comparison,
     rows: Sequence[Row],
     fields: Mapping[str, str],
     formats: Mapping[str, phrases.Show] | None = None,
@@ -94,7 +94,7 @@ def pair_intervals(rows: Sequence[Row], x: Axis, asked: Asked) -> Chart:
     return intervals("Differences within subjects", x, figures, caption, 0.0)
 
 
-def spread_chart(design: Design, tallies: Sequence[Tally]) -> Figure:
+def spread_chart(design: Comparison, tallies: Sequence[Tally]) -> Figure:
     """Box plots, or for an ordinal a bar for each group, divided among the levels."""
     shown = {design.labels[place]: tallies[place] for place in largest([t.n for t in tallies])}
     column = replace(design.outcome, name=design.outcome.name or "value")
@@ -126,13 +126,15 @@ def noting_largest(figure: F, count: int) -> F:
     return replace(figure, title=f"{figure.title} (the {MOST_SHOWN} largest of {count:,} groups)")
 
 
-def pairs_left_out(design: Design, most: int = 200) -> list[str]:
+def pairs_left_out(design: Comparison, most: int = 200) -> list[str]:
     """A note, if there are too many groups to compare in pairs."""
     note = f"Pairs are compared for up to {most} groups, and here are {len(design.labels):,}."
     return [note] if len(design.labels) > most else []
 
 
-def pair_rows(design: Design, figures: Sequence[Bounded], tests: Sequence[Statistic]) -> list[Row]:
+def pair_rows(
+    design: Comparison, figures: Sequence[Bounded], tests: Sequence[Statistic]
+) -> list[Row]:
     """Each pair of groups, with its p-value corrected by Holm's method."""
     holm = adjusted([test.p_value for test in tests]).tolist()
     return [
@@ -152,7 +154,7 @@ def pair_rows(design: Design, figures: Sequence[Bounded], tests: Sequence[Statis
 def widest_gap(
     subject: str,
     pairs: Sequence[Row],
-    design: Design,
+    design: Comparison,
     asked: Asked,
     scale: float = 1,
     unit: str = "",
@@ -168,7 +170,7 @@ def widest_gap(
 
 
 def extent(
-    subject: str, figures: Sequence[float], design: Design, show: phrases.Show | None = None
+    subject: str, figures: Sequence[float], design: Comparison, show: phrases.Show | None = None
 ) -> str:
     """The sentence on the lowest group and the highest."""
     low, high = min(figures), max(figures)

@@ -29,7 +29,7 @@ class _Means:
 
 def _scores(grouping: Grouping, table: Table) -> Floats:
     """Scores by column, by score and by row. An ordinal's is its rank as a share of all values."""
-    batch = table.engine.collect(grouping.names)
+    batch = table.collect(grouping.names)
     values = np.array([batch[name] for name in grouping.names], dtype=np.float64)
     if grouping.kind == "category":
         return 1.0 * (values[:, None] == np.array(grouping.counted)[:, None])
@@ -51,7 +51,7 @@ def _means(grouping: Grouping, table: Table) -> _Means:
             raise refusal(grouping.design, "there are too few subjects.")
         covariance = _covariance(every) / table.n
         return _Means(every.mean(axis=1), covariance, covariance, np.full(count, float(table.n)))
-    codes = table.engine.collect([grouping.by])[grouping.by]
+    codes = table.collect([grouping.by])[grouping.by]
     parts = [scores[0][:, codes == code] for code in range(count)]
     sizes = np.array([part.shape[1] for part in parts], dtype=np.float64)
     if sizes.min() < 2:

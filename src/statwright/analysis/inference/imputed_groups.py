@@ -8,14 +8,13 @@ import numpy as np
 
 from statwright.analysis.inference.choice import Kind
 from statwright.analysis.inference.crosses import Event
-from statwright.analysis.inference.layout import Layout, grouped_by, require_groups
-from statwright.analysis.inference.records import Basis, Design
+from statwright.analysis.inference.layout import GroupLayout, grouped_by, require_groups
+from statwright.analysis.inference.records import CaseCount, Comparison
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Flags
 from statwright.table.arrays import table_of, with_levels
 from statwright.table.events import event_of
-from statwright.table.series import label_of
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -30,7 +29,7 @@ class Grouping:
     """
 
     table: Table
-    design: Design
+    design: Comparison
     kind: Kind
     names: tuple[str, ...]
     by: str | None
@@ -42,7 +41,7 @@ class Grouping:
 
 
 def grouping(
-    table: Table, layout: Layout, kind: Kind, event: Event, auxiliary: Sequence[str]
+    table: Table, layout: GroupLayout, kind: Kind, event: Event, auxiliary: Sequence[str]
 ) -> Grouping:
     if layout.by is None and not layout.paired:
         raise StatwrightError(
@@ -54,7 +53,7 @@ def grouping(
     else:
         table = _on_shared_levels(table, layout.columns)
     names, by, outcome = layout.columns, layout.by, table.column(layout.columns[0])
-    labels, basis = names, Basis(table.n, columns=layout.names)
+    labels, basis = names, CaseCount(table.n, columns=layout.names)
     if by is None:
         outcome = replace(outcome, name="")
     else:
@@ -63,10 +62,10 @@ def grouping(
     if by is not None and layout.subject is not None:
         table = table.as_labels(layout.subject)
         used = RowsUsed.of(table, [by, layout.subject])
-        basis = Basis(used.n, used.n_dropped, used.findings, columns=layout.names)
+        basis = CaseCount(used.n, used.n_dropped, used.findings, columns=layout.names)
         table, by = _widened(table, layout, auxiliary), None
         names = tuple(table.columns)[: len(labels)]
-    design = Design(
+    design = Comparison(
         outcome, layout.by or "", labels, replace(basis, n_subjects=None if by else table.n)
     )
     require_groups(design, "a comparison")
@@ -78,7 +77,7 @@ def _on_shared_levels(table: Table, names: Sequence[str]) -> Table:
     """The columns as labels, with the levels that occur in any of them."""
     table = table.as_labels(*names)
     every = (level for name in names for level in table.column(name).levels)
-    seen = {label for name in names for label in table.engine.distinct_values(name)}
+    seen = {label for name in names for label in table.distinct_values(name)}
     levels = tuple(level for level in dict.fromkeys(every) if level in seen)
     if (
         table.column(names[0]).type == "ordinal"
@@ -101,17 +100,17 @@ def _counted(table: Table, names: Sequence[str], event: Event) -> tuple[int, ...
     counts = np.zeros(len(levels))
     for tally in map(table.tally, names):
         counts[tally.values.astype(np.intp)] += tally.counts
-    wanted = None if event is None else label_of(event)
+    wanted = None if event is None else words.label_of(event)
     return (event_of(levels, counts.tolist(), wanted, words.listing(names)),)
 
 
-def _widened(table: Table, layout: Layout, auxiliary: Sequence[str]) -> Table:
+def _widened(table: Table, layout: GroupLayout, auxiliary: Sequence[str]) -> Table:
     """One row for each subject. A condition that a subject has no row for becomes a gap."""
     name, by, subject = layout.names[:3]
     table = table.as_labels(
         *(n for n in auxiliary if table.column(n).type in ("text", "identifier"))
     )
-    batch = table.engine.collect([name, by, subject, *auxiliary])
+    batch = table.collect([name, by, subject, *auxiliary])
     batch = batch.take(batch.present(by) & batch.present(subject))
     who, rows = np.unique(batch[subject], return_inverse=True)
     labels = table.column(by).levels

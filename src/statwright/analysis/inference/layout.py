@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.records import Basis, Design
+from statwright.analysis.inference.records import CaseCount, Comparison
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.table.table import Table
@@ -16,7 +16,7 @@ MOST_GROUPS = 1000
 
 
 @dataclass(frozen=True)
-class Layout:
+class GroupLayout:
     """Long data have one of ``columns`` and a column to group ``by``; wide data, one per group."""
 
     columns: tuple[str, ...]
@@ -68,12 +68,14 @@ class Layout:
             raise StatwrightError("Paired data need a column for each condition, or --subject.")
 
 
-def basis_of(table: Table, names: Sequence[str], *r_setup: str) -> Basis:
+def basis_of(table: Table, names: Sequence[str], *r_setup: str) -> CaseCount:
     """The rows that have all of these columns."""
     used = RowsUsed.of(table, names)
     if not used.n:
         raise StatwrightError(f"No row of {table.name} has a value for {words.listing(names)}.")
-    return Basis(used.n, used.n_dropped, used.findings, (*expansion(table), *r_setup), (*names,))
+    return CaseCount(
+        used.n, used.n_dropped, used.findings, (*expansion(table), *r_setup), (*names,)
+    )
 
 
 def expansion(table: Table) -> tuple[str, ...]:
@@ -90,7 +92,7 @@ def grouped_by(table: Table, by: str, purpose: str, most: int = MOST_GROUPS) -> 
     if not column.is_labelled or count > most:
         count = len(some_values(table, by, most + 1))
     if count > most:
-        count = table.engine.distinct(by, 0).n_distinct
+        count = table.distinct(by, 0).n_distinct
         hint = " For two numbers, use correlate or regress." * (column.type == "number")
         raise StatwrightError(
             f"Cannot {purpose}: {words.quoted(by)} has {count:,} different values, and at most "
@@ -101,7 +103,7 @@ def grouped_by(table: Table, by: str, purpose: str, most: int = MOST_GROUPS) -> 
 
 def some_values(table: Table, name: str, most: int) -> pl.Series:
     """The column's different values, or any ``most`` of them if it has more."""
-    budget, what = table.engine.budget, f"the different values of {words.quoted(name)}"
+    budget, what = table.budget, f"the different values of {words.quoted(name)}"
 
     def merge(first: pl.Series, second: pl.Series) -> pl.Series:
         both = pl.concat([first, second]).unique().head(most)
@@ -112,7 +114,7 @@ def some_values(table: Table, name: str, most: int) -> pl.Series:
     return found.reduce(merge)
 
 
-def refusal(design: Design, reason: str) -> StatwrightError:
+def refusal(design: Comparison, reason: str) -> StatwrightError:
     """An error that says what could not be done, and why."""
     outcome = design.outcome.name
     if outcome and design.by:
@@ -124,7 +126,7 @@ def refusal(design: Design, reason: str) -> StatwrightError:
     return StatwrightError(f"Cannot {purpose}: {reason}")
 
 
-def require_groups(design: Design, test: str, fewest: int = 2, instead: str = "") -> None:
+def require_groups(design: Comparison, test: str, fewest: int = 2, instead: str = "") -> None:
     """Refuse too few groups, or more than two if there is a test to use ``instead``."""
     count = len(design.labels)
     found = f"{words.counted(count, 'group')} ({words.listing(map(words.quoted, design.labels))})"

@@ -8,20 +8,20 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.layout import Layout, basis_of, grouped_by
-from statwright.analysis.inference.records import Design
+from statwright.analysis.inference.layout import GroupLayout, basis_of, grouped_by
+from statwright.analysis.inference.records import Comparison
 from statwright.analysis.inference.subjects import Subjects
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.engine.abreast import Family
+from statwright.engine.interface import Engine
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
 from statwright.numerics.fold import Batch, Fold
-from statwright.numerics.parted.abreast import Family
-from statwright.numerics.parted.parts import Parts
 from statwright.numerics.tally import TallyOf
 from statwright.table.column import Column
-from statwright.table.engine import Engine
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -69,7 +69,7 @@ class Wide:
 
     def summarise(self, summariser: Summariser[S], derive: Derive = list) -> tuple[S, ...]:
         """For summaries that stay small, such as moments or the tallies of labels."""
-        return tuple(self.engine.fold(_Across(self.names, derive, summariser(""))))
+        return tuple(self.fold(_Across(self.names, derive, summariser(""))))
 
     def pieces(self, derive: Derive) -> Parts[Family]:
         """Each part's tally of each derived column."""
@@ -87,7 +87,7 @@ class Wide:
         return [batch[name][rows] for name in self.names]
 
 
-def match(table: Table, layout: Layout, outcomes: Sequence[Column]) -> tuple[Design, Wide]:
+def match(table: Table, layout: GroupLayout, outcomes: Sequence[Column]) -> tuple[Comparison, Wide]:
     """Line up the conditions. The table holds the ``outcomes`` as numbers."""
     if layout.by is not None and layout.subject is not None:
         return _by_subject(table, outcomes[0], layout.by, layout.subject, layout.purpose)
@@ -96,13 +96,13 @@ def match(table: Table, layout: Layout, outcomes: Sequence[Column]) -> tuple[Des
     bound = rcode.call("cbind", *(rcode.scores(column, "d$") for column in outcomes))
     basis = basis_of(table, layout.columns, f"m <- na.omit({bound})")
     unnamed = replace(outcomes[0], name="", unit=None)
-    design = Design(unnamed, "", layout.columns, replace(basis, n_subjects=basis.n))
+    design = Comparison(unnamed, "", layout.columns, replace(basis, n_subjects=basis.n))
     return design, Wide(table.engine, layout.columns)
 
 
 def _by_subject(
     table: Table, outcome: Column, by: str, subject: str, purpose: str
-) -> tuple[Design, Wide]:
+) -> tuple[Comparison, Wide]:
     table = grouped_by(table, by, purpose, MOST_CONDITIONS)
     levels = table.column(by).levels
     subjects = Subjects(table.engine, outcome.name, by, subject, len(levels))
@@ -114,22 +114,22 @@ def _by_subject(
         )
     used, n_complete = np.flatnonzero(subjects.census.counts), int(subjects.census.counts.sum())
     labels = tuple(levels[code] for code in used)
-    if not labels or not (wide := Wide(*subjects.lined_up(used))).engine.n:
+    if not labels or not (wide := Wide(*subjects.lined_up(used))).n:
         raise StatwrightError(
             f"Cannot {purpose}: no {subject} has a value for every level of {by}. If the groups "
             "hold different subjects, leave out --subject."
         )
     cell = f"list(d${rcode.name(subject)}, {rcode.factor(by, labels, 'd$')})"
     setup = f"m <- na.omit(tapply({rcode.scores(outcome, 'd$')}, {cell}, mean, na.rm = TRUE))"
-    n = wide.engine.n * len(labels)
+    n = wide.n * len(labels)
     basis = replace(
         basis_of(table, [outcome.name, by], setup),
         n=n,
         n_dropped=table.n - n,
         findings=_unmatched(table, n, n_complete, (outcome.name, by, subject)),
-        n_subjects=wide.engine.n,
+        n_subjects=wide.n,
     )
-    return Design(outcome, by, labels, basis), wide
+    return Comparison(outcome, by, labels, basis), wide
 
 
 def _unmatched(

@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Callable
 
-from statwright.analysis.inference.records import Asked, Bounded, Condition, Design, Hypotheses
+from statwright.analysis.inference.records import Asked, Bounded, Comparison, Condition, Hypotheses
 from statwright.core import words
 
 Show = Callable[[float], str]
@@ -54,14 +54,14 @@ def label(text: str) -> str:
     return words.shortened(text, 40)
 
 
-def group(design: Design, place: int) -> str:
+def group(design: Comparison, place: int) -> str:
     """A group's name. A label that means nothing alone, such as 1 or yes, gets its column's."""
     text = design.labels[place]
     bare = not any(map(str.isalpha, text)) or text.casefold() in ("yes", "no", "true", "false")
     return f"{design.by} = {label(text)}" if bare and design.by else label(text)
 
 
-def measure(design: Design, figure: str) -> str:
+def measure(design: Comparison, figure: str) -> str:
     """Such as "mean weight", or "the mean" when the outcome has no name."""
     if not design.outcome.name:
         return f"the {figure.removesuffix(' of')}" + " value" * (figure == "typical")
@@ -107,7 +107,7 @@ def in_percent(figure: Bounded, asked: Asked) -> str:
 def gap(
     subject: str,
     figure: Bounded,
-    design: Design,
+    design: Comparison,
     asked: Asked,
     *,
     pair: tuple[int, int] = (0, 1),
@@ -134,7 +134,7 @@ def gap(
 
 
 def hypotheses(
-    subject: str, design: Design, null: float, asked: Asked, unit: str = ""
+    subject: str, design: Comparison, null: float, asked: Asked, unit: str = ""
 ) -> Hypotheses:
     """About one figure, or about its difference between two groups."""
     value = words.as_written(null) + unit
@@ -154,19 +154,19 @@ def hypotheses(
     return Hypotheses(f"{subject} is {value}", claim)
 
 
-def all_alike(subject: str, design: Design) -> Hypotheses:
+def all_alike(subject: str, design: Comparison) -> Hypotheses:
     """About several groups."""
     among = f"the levels of {design.by}" if design.by else words.listing(map(label, design.labels))
     return Hypotheses(f"{subject} is the same across {among}", f"{subject} differs among {among}")
 
 
-def scoring(design: Design) -> list[Condition]:
+def scoring(design: Comparison) -> list[Condition]:
     count = len(design.outcome.levels)
     text = f"The levels are scored 1 to {count}, as if they were evenly spaced."
     return [Condition(text, "unchecked")] if count else []
 
 
-def independence(design: Design) -> Condition:
+def independence(design: Comparison) -> Condition:
     if design.paired:
         return Condition("The subjects are independent of each other.")
     return Condition("The cases are independent, as in a random sample or a randomised trial.")

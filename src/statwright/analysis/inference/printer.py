@@ -9,7 +9,7 @@ from statwright.analysis.inference.records import (
     Asked,
     Bounded,
     Effect,
-    Outcomes,
+    NullDistribution,
     Report,
     Statistic,
 )
@@ -116,7 +116,7 @@ def _qualifier(statistic: Statistic, asked: Asked) -> str:
     marks = ["one-sided"] * (asked.alternative != "two-sided")
     if statistic.draws:
         marks.append(f"Monte Carlo, {statistic.source}")
-    elif isinstance(statistic.null, Outcomes) and statistic.symbol:
+    elif isinstance(statistic.null, NullDistribution) and statistic.symbol:
         marks.append("exact")
     return f" ({'; '.join(marks)})" if marks else ""
 

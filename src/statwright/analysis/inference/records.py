@@ -112,7 +112,7 @@ def summed(chance: float) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes:
+class NullDistribution:
     """The values that a statistic can take, their chances, and which count towards the p-value."""
 
     values: Floats
@@ -122,7 +122,7 @@ class Outcomes:
     @classmethod
     def beyond(
         cls, values: Floats, weights: Floats, seen: float, tail: Alternative, centre: float = 0.0
-    ) -> "Outcomes":
+    ) -> "NullDistribution":
         """Values at least as far out as the one seen. One that is equal but for rounding counts."""
         away, far = values - centre, seen - centre
         slack = 1e-11 * abs(away).max()
@@ -147,7 +147,7 @@ class Statistic:
     symbol: str
     value: float
     p_value: float
-    null: Reference | Outcomes | None = None
+    null: Reference | NullDistribution | None = None
     tail: Alternative = "greater"
     z: float | None = None
     draws: int = 0
@@ -166,7 +166,7 @@ class Statistic:
     def dfs(self) -> dict[str, float]:
         if isinstance(self.null, FisherF):
             return {"df1": self.null.df1, "df2": self.null.df2}
-        if self.null is None or isinstance(self.null, Normal | Outcomes):
+        if self.null is None or isinstance(self.null, Normal | NullDistribution):
             return {}
         return {"df": self.null.df}
 
@@ -204,7 +204,7 @@ class Hypotheses:
 
 
 @dataclass(frozen=True)
-class Basis:
+class CaseCount:
     """The cases behind a result. ``r_setup`` prepares the R data frame ``d`` for the call."""
 
     n: int
@@ -216,7 +216,7 @@ class Basis:
 
 
 @dataclass(frozen=True)
-class Design:
+class Comparison:
     """What is compared, and between which groups.
 
     The outcome has no name when each group is a column, or when the figures were typed.
@@ -225,7 +225,7 @@ class Design:
     outcome: Column
     by: str
     labels: tuple[str, ...]
-    basis: Basis
+    basis: CaseCount
 
     @property
     def paired(self) -> bool:
@@ -242,7 +242,7 @@ class Report:
     ``interval_level`` is set where the intervals are not at the level of the test.
     """
 
-    design: Design
+    design: Comparison
     summary: str
     method: str = ""
     name: str = ""

@@ -9,8 +9,8 @@ import numpy as np
 from statwright.analysis.inference import crosses, phrases
 from statwright.analysis.inference.arithmetic import resampling
 from statwright.analysis.inference.arithmetic.ranking import expanded
-from statwright.analysis.inference.layout import Layout, refusal, require_groups
-from statwright.analysis.inference.records import Design
+from statwright.analysis.inference.layout import GroupLayout, refusal, require_groups
+from statwright.analysis.inference.records import Comparison
 from statwright.analysis.inference.reports import count_display
 from statwright.analysis.inference.samples import Samples, samples_of
 from statwright.core.errors import StatwrightError
@@ -28,13 +28,13 @@ _MOST_WORK, _BYTES_A_VALUE = 2_000_000_000, 16
 
 
 @dataclass(frozen=True, eq=False)
-class Cases:
+class ResampledCases:
     """Sorted samples in multiples of ``unit``; for a correlation, its two columns side by side.
 
     ``subject`` names the figure in a sentence. In R the samples are the list ``r_list``.
     """
 
-    design: Design
+    design: Comparison
     measure: Measure
     subject: str
     samples: Sequence[Floats]
@@ -58,8 +58,8 @@ class Cases:
 
 
 def cases_of(
-    table: Table, layout: Layout, measure: Measure, event: crosses.Event, draws: int
-) -> Cases:
+    table: Table, layout: GroupLayout, measure: Measure, event: crosses.Event, draws: int
+) -> ResampledCases:
     """A column with two labels is resampled as zeros and ones, whose mean is a share."""
     if table.n * draws > _MOST_WORK:
         raise StatwrightError(
@@ -67,7 +67,7 @@ def cases_of(
             f"most {_MOST_WORK:,}. Give fewer --draws, or use test t, which holds at this size."
         )
     needed = _BYTES_A_VALUE * table.n * len(layout.columns)
-    table.engine.budget.afford(needed, f"all {table.n:,} cases to resample")
+    table.budget.afford(needed, f"all {table.n:,} cases to resample")
     if measure == "correlation":
         return _paired_columns(table, layout)
     if event is not None or table.column(layout.columns[0]).type == "category":
@@ -78,7 +78,7 @@ def cases_of(
         require_groups(samples, "resampling of pairs", instead="test friedman")
     arrays = [expanded(part) for part in samples.tested]
     unit, subject = _unit(arrays), phrases.measure(samples, "SD of" if measure == "sd" else measure)
-    return Cases(
+    return ResampledCases(
         samples, measure, subject, [array / unit for array in arrays], unit, samples.r_list
     )
 
@@ -87,7 +87,9 @@ def _unit(arrays: Sequence[Floats]) -> float:
     return power_of_two_above(max(float(abs(array).max()) for array in arrays))
 
 
-def _shares(table: Table, layout: Layout, measure: Measure, event: crosses.Event) -> Cases:
+def _shares(
+    table: Table, layout: GroupLayout, measure: Measure, event: crosses.Event
+) -> ResampledCases:
     name = layout.columns[0]
     if measure != "mean" or layout.is_matched or len(layout.columns) > 1:
         raise StatwrightError(
@@ -103,12 +105,12 @@ def _shares(table: Table, layout: Layout, measure: Measure, event: crosses.Event
         raise crosses.too_many_levels(cross.outcome)
     arrays = [expanded(Tally(np.array([0.0, 1.0]), row[::-1])) for row in cross.counts]
     r_list = "lapply(seq_len(nrow(x)), function(i) rep(1:0, x[i, ]))"
-    return Cases(
+    return ResampledCases(
         cross, measure, count_display.event_share(cross), arrays, 1.0, r_list, is_share=True
     )
 
 
-def _paired_columns(table: Table, layout: Layout) -> Cases:
+def _paired_columns(table: Table, layout: GroupLayout) -> ResampledCases:
     if len(layout.columns) != 2:
         raise StatwrightError("--statistic correlation takes two number columns.")
     samples: Samples[Tally] = samples_of(table, replace(layout, paired=True), TallyOf)
@@ -117,6 +119,6 @@ def _paired_columns(table: Table, layout: Layout) -> Cases:
         if len(part) < 2:
             raise refusal(samples, f"{name} is constant, so it has no correlation.")
     subject = "the correlation of {} and {}".format(*layout.columns)
-    design = Design(samples.outcome, "", (subject,), samples.basis)
+    design = Comparison(samples.outcome, "", (subject,), samples.basis)
     columns = [column / _unit([column]) for column in samples.wide.cases()]
-    return Cases(design, "correlation", subject, columns, 1.0, "m")
+    return ResampledCases(design, "correlation", subject, columns, 1.0, "m")

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.layout import Layout, basis_of, expansion, grouped_by
+from statwright.analysis.inference.layout import GroupLayout, basis_of, expansion, grouped_by
 from statwright.analysis.inference.matched import (
     Summariser,
     Wide,
@@ -17,13 +17,13 @@ from statwright.analysis.inference.matched import (
     match,
     with_differences,
 )
-from statwright.analysis.inference.records import Basis, Design
+from statwright.analysis.inference.records import CaseCount, Comparison
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.engine.abreast import merged
 from statwright.numerics.fold import ByGroup
 from statwright.numerics.moments import Moments, MomentsOf
-from statwright.numerics.parted.abreast import merged
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.column import Column
 from statwright.table.table import Table
@@ -33,7 +33,7 @@ _STACKED = ("values ~ ind", "d$values", "d$ind")
 
 
 @dataclass(frozen=True)
-class Samples(Design, Generic[S]):
+class Samples(Comparison, Generic[S]):
     """One of ``parts`` for each label. Paired data also have the ``gaps`` within each pair of them.
 
     An outcome with levels was scored 1, 2, 3 and so on. ``in_r`` is a formula, then the values
@@ -67,7 +67,7 @@ class Samples(Design, Generic[S]):
         return f"Filter(length, lapply(split({self.in_r[1]}, {self.in_r[2]}), na.omit))"
 
 
-def samples_of(table: Table, layout: Layout, summariser: Summariser[S]) -> Samples[S]:
+def samples_of(table: Table, layout: GroupLayout, summariser: Summariser[S]) -> Samples[S]:
     """Summarise the outcome in each group, with ``MomentsOf`` or ``TallyOf``."""
     layout.require_outcome(table)
     table, outcomes = scored(table, layout)
@@ -110,7 +110,7 @@ def _of_columns(table: Table, names: Sequence[str], summariser: Summariser[Any])
 def _of_groups(table: Table, name: str, by: str, summariser: Summariser[Any]) -> dict[int, Any]:
     if summariser is not TallyOf:
         return table.fold(ByGroup(summariser(name), by))
-    return table.engine.tallies_by([name], by)[0]
+    return table.tallies_by([name], by)[0]
 
 
 def moments_of(samples: Samples[Tally]) -> Samples[Moments]:
@@ -122,7 +122,7 @@ def moments_of(samples: Samples[Tally]) -> Samples[Moments]:
     return Samples(*design, parts, samples.in_r, gaps, samples.wide)
 
 
-def scored(table: Table, layout: Layout) -> tuple[Table, list[Column]]:
+def scored(table: Table, layout: GroupLayout) -> tuple[Table, list[Column]]:
     """The table with its outcomes as numbers, and the outcomes: with levels if they were scored."""
     columns = [table.column(name) for name in layout.columns]
     scales = {column.levels if _is_scale(column) else () for column in columns}
@@ -172,7 +172,7 @@ def _from_columns(table: Table, outcomes: list[Column], summariser: Summariser[S
     vectors = (f"g{i} = {rcode.scores(column, 'd$')}" for i, column in enumerate(outcomes, 1))
     setup = (*expansion(table), f"d <- stack({rcode.call('list', *vectors)})")
     n = sum(part.n for part in parts)
-    basis = Basis(n, sum(gaps.values()), (finding,) if gaps else (), setup, names)
+    basis = CaseCount(n, sum(gaps.values()), (finding,) if gaps else (), setup, names)
     return Samples(replace(outcomes[0], name="", unit=None), "", names, basis, parts, _STACKED)
 
 
@@ -225,5 +225,5 @@ def typed_samples(mean: Figures, sd: Figures, n: Figures) -> Samples[Moments]:
         + f" + {rcode.number(spread)} * c(scale(1:{size}))" * (size > 1)
         for place, (centre, spread, size) in enumerate(zip(means, sds, sizes, strict=True), 1)
     ]
-    basis = Basis(sum(sizes), r_setup=(f"d <- stack({rcode.call('list', *vectors)})",))
+    basis = CaseCount(sum(sizes), r_setup=(f"d <- stack({rcode.call('list', *vectors)})",))
     return Samples(Column("", "number"), "", group_labels(len(parts)), basis, parts, _STACKED)

@@ -6,7 +6,7 @@ from typing import TypeGuard
 import numpy as np
 
 from statwright.analysis.inference.phrases import term
-from statwright.analysis.inference.records import Asked, Outcomes, Report, Row, Statistic
+from statwright.analysis.inference.records import Asked, NullDistribution, Report, Row, Statistic
 from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
@@ -57,7 +57,7 @@ def _area(statistic: Statistic, asked: Asked) -> str:
             f"Among {statistic.draws:,} seeded draws under H₀ and the observed result itself, the "
             f"share that is at least as extreme is p {p}."
         )
-    if null is None or isinstance(null, Outcomes):
+    if null is None or isinstance(null, NullDistribution):
         return f"If H₀ holds, the chance of a result at least as extreme as this one is p {p}."
     symbol = {Normal: "Z", StudentT: "T", ChiSquare: "χ²", FisherF: "F"}[type(null)]
     at = _place(statistic)
@@ -123,7 +123,7 @@ def _curve(null: Reference, statistic: Statistic, points: int) -> _Shape:
     return _Shape(at, heights, heights * _in_tail(at, statistic))
 
 
-def _bars(null: Outcomes) -> _Shape:
+def _bars(null: NullDistribution) -> _Shape:
     likely = null.values[null.chances > 1e-5 * null.chances.max()]
     distinct = np.unique(likely)
     low, span = distinct[0], distinct[-1] - distinct[0]
@@ -144,7 +144,7 @@ def _bars(null: Outcomes) -> _Shape:
 def _shape(statistic: Statistic, points: int) -> _Shape:
     null = statistic.null
     assert null is not None
-    return _bars(null) if isinstance(null, Outcomes) else _curve(null, statistic, points)
+    return _bars(null) if isinstance(null, NullDistribution) else _curve(null, statistic, points)
 
 
 def _name(statistic: Statistic) -> str:
@@ -161,7 +161,7 @@ def _pictures(statistic: Statistic) -> list[Block]:
 def null_chart(statistic: Statistic) -> Chart:
     """The statistic's distribution under the null hypothesis, with the p-value shaded."""
     shape, seen, name = _shape(statistic, _CURVE_POINTS), _place(statistic), _name(statistic)
-    if isinstance(statistic.null, Outcomes):
+    if isinstance(statistic.null, NullDistribution):
         half = 0.45 * (shape.at[1] - shape.at[0] if len(shape.at) > 1 else 1.0)
         layers = [
             Layer("bar", shape.at - half, shape.heights, shape.at + half, opacity=0.45),

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from statwright.core import words
+from statwright.engine import hashing
+from statwright.engine.interface import Engine
+from statwright.engine.memory import MemoryEngine
+from statwright.engine.parted import engine_of
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats, Ints, count_codes
-from statwright.numerics.parted.parts import Parts
-from statwright.table import hashing
-from statwright.table.engine import Engine
-from statwright.table.memory import MemoryEngine
-from statwright.table.parted import engine_of
-from statwright.table.series import label_of
 
 _WORK = "Matching subjects"
 _CELLS_A_ROW = 5
@@ -29,14 +29,16 @@ class Repeat:
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
+class SubjectCounts:
     """How many complete cases each level has, and the first row that is repeated, if any is."""
 
     counts: Floats
     repeats: Sequence[Repeat]
 
-    def merge(self, other: "Census") -> "Census":
-        return Census(self.counts + other.counts, sorted([*self.repeats, *other.repeats])[:1])
+    def merge(self, other: "SubjectCounts") -> "SubjectCounts":
+        return SubjectCounts(
+            self.counts + other.counts, sorted([*self.repeats, *other.repeats])[:1]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ class _Bucket:
     subjects: Ints
     levels: Ints
     values: Floats
-    census: Census
+    census: SubjectCounts
 
     @classmethod
     def of(cls, n_levels: int, frames: Sequence[pl.DataFrame]) -> "_Bucket":
@@ -57,10 +59,10 @@ class _Bucket:
         cells = subjects * np.count_nonzero(counts) + (np.cumsum(counts > 0) - 1)[levels]
         repeated = np.flatnonzero(np.bincount(cells, weights)[cells] > 1)[:1].tolist()
         repeats = [
-            Repeat(rows["row"][at], label_of(rows["subject"][at]), int(levels[at]))
+            Repeat(rows["row"][at], words.label_of(rows["subject"][at]), int(levels[at]))
             for at in repeated
         ]
-        return cls(subjects, levels, rows["value"].to_numpy(), Census(counts, repeats))
+        return cls(subjects, levels, rows["value"].to_numpy(), SubjectCounts(counts, repeats))
 
     def lined_up(self, used: Ints) -> MemoryEngine:
         grid = np.full((len(used), int(self.subjects.max(initial=-1)) + 1), np.nan)
@@ -79,7 +81,9 @@ class Subjects:
             count = hashing.buckets_for(frames, _CELLS_A_ROW * engine.n_rows)
             together = frames.map(partial(_dealt, count)).shuffled(count, _WORK)
         self._buckets = together.map(partial(_Bucket.of, n_levels)).stored(_WORK)
-        self.census = self._buckets.map(lambda bucket: bucket.census).reduce(Census.merge, _WORK)
+        self.census = self._buckets.map(lambda bucket: bucket.census).reduce(
+            SubjectCounts.merge, _WORK
+        )
 
     def lined_up(self, used: Ints) -> tuple[Engine, tuple[str, ...]]:
         """A row for each subject that has all these levels, and the name of each one's column."""

@@ -8,12 +8,12 @@ import numpy as np
 from statwright.analysis.learn.drawing import drawn
 from statwright.analysis.learn.kinship import kinship_of
 from statwright.analysis.learn.leaks import Leak, leaks_among
-from statwright.analysis.learn.preparation import most_width
-from statwright.analysis.learn.request import FOR_CLASSES, Request
-from statwright.analysis.learn.splits import Layout
+from statwright.analysis.learn.request import FOR_CLASSES, LearningRequest
+from statwright.analysis.learn.splits import SplitRules
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import announce
+from statwright.models.learned.preparation import most_width
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.table.column import Column
 from statwright.table.events import event_of
@@ -28,7 +28,7 @@ Reason = Literal["identifier", "text", "constant", "leak"]
 
 
 @dataclass(frozen=True, eq=False)
-class Cases:
+class LearningCases:
     """Rows in a seeded random order, which the order of the table does not affect.
 
     ``y`` holds numbers, or codes of ``classes``, of which the second of two is the event.
@@ -41,7 +41,7 @@ class Cases:
     features: tuple[Column, ...]
     raw: Floats
     y: Any
-    layout: Layout
+    layout: SplitRules
     rows: Ints
     used: RowsUsed
     rare: dict[str, int]
@@ -53,14 +53,14 @@ class Cases:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: Ints) -> "Cases":
+    def take(self, rows: Ints) -> "LearningCases":
         layout = self.layout.take(rows)
         return replace(
             self, raw=self.raw[rows], y=self.y[rows], layout=layout, rows=self.rows[rows]
         )
 
 
-def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
+def cases_of(table: Table, request: LearningRequest, most_rows: int) -> LearningCases:
     """The usable rows, or a sample of them, screened for identifiers and leaks.
 
     This is also how to find a table's leaks without fitting a model.
@@ -82,7 +82,7 @@ def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
     kinship = kinship_of(table, request, rows, rng)
     if not request.features:
         left_out |= {name: "identifier" for name in kinship.identifiers if name in names}
-    batch = table.engine.collect([*names, *request.roles]).take(kinship.rows)
+    batch = table.collect([*names, *request.roles]).take(kinship.rows)
     y = _outcomes(table, request, batch[request.target], classes)
     left_out |= {name: "constant" for name in kinship.constants if name in names}
     features = [table.column(name) for name in names if name not in left_out]
@@ -94,13 +94,13 @@ def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
         left_out |= {name: "leak" for leak in leaks if leak.certain for name in leak.columns}
     kept = [column.name not in left_out for column in features]
     times = None if request.time is None else batch[request.time].astype(np.float64)
-    return Cases(
+    return LearningCases(
         target=table.column(request.target),
         classes=classes,
         features=tuple(column for column in features if column.name not in left_out),
         raw=raw[:, kept],
         y=y,
-        layout=Layout(y if classes else np.zeros(len(y), np.intp), kinship.units, times),
+        layout=SplitRules(y if classes else np.zeros(len(y), np.intp), kinship.units, times),
         rows=batch.row_numbers,
         used=used,
         rare=rare,
@@ -111,39 +111,39 @@ def cases_of(table: Table, request: Request, most_rows: int) -> Cases:
     )
 
 
-def _within_budget(table: Table, request: Request, n_rows: int, width: int) -> int:
+def _within_budget(table: Table, request: LearningRequest, n_rows: int, width: int) -> int:
     """A default sample shrinks to fit. One whose size was asked for is refused."""
-    budget, each = table.engine.budget, _BYTES_A_CELL * (width + len(table.columns))
+    budget, each = table.budget, _BYTES_A_CELL * (width + len(table.columns))
     most = max(budget.room // each, _ALWAYS_AFFORDED)
     if request.most_rows and n_rows > most:
         budget.afford(n_rows * each, f"the {n_rows:,} rows of --most-rows")
     return min(n_rows, most)
 
 
-def _cannot(request: Request, cause: str) -> StatwrightError:
+def _cannot(request: LearningRequest, cause: str) -> StatwrightError:
     return StatwrightError(f"Cannot learn {words.quoted(request.target)}: {cause}.")
 
 
-def has_classes(table: Table, request: Request) -> bool:
+def has_classes(table: Table, request: LearningRequest) -> bool:
     """A number is a class if it has two values, or if a model for classes is asked for."""
     if table.column(request.target).type != "number":
         return True
-    first = table.engine.cases(np.arange(min(table.n, 1_000)), [request.target]).to_series()
+    first = table.cases(np.arange(min(table.n, 1_000)), [request.target]).to_series()
     if first.alias("").drop_nulls().n_unique() > MOST_CLASSES:
         return False
-    size = table.engine.distinct(request.target, 0).n_distinct
+    size = table.distinct(request.target, 0).n_distinct
     asked = request.event is not None or not set(request.models).isdisjoint(FOR_CLASSES)
     return (size <= 2 and "linear" not in request.models) or (asked and size <= MOST_CLASSES)
 
 
-def _typed(table: Table, request: Request) -> Table:
+def _typed(table: Table, request: LearningRequest) -> Table:
     if len(table.columns) > _MOST_COLUMNS:
         raise _cannot(request, f"the table has over {_MOST_COLUMNS:,} columns")
     if table.column(request.target).type == "date":
         raise _cannot(request, "it is a date, and a class or a number is needed")
     few_labels = 0 < len(table.column(request.target).levels) <= 20 * MOST_CLASSES
     if not few_labels and has_classes(table, request):
-        if (size := table.engine.distinct(request.target, 0).n_distinct) > 20 * MOST_CLASSES:
+        if (size := table.distinct(request.target, 0).n_distinct) > 20 * MOST_CLASSES:
             raise _cannot(request, f"it has {size:,} labels, and the limit is {MOST_CLASSES}")
         table = table.as_labels(request.target)
     if request.time and table.column(request.time).type not in ("date", "ordinal"):
@@ -154,7 +154,7 @@ def _typed(table: Table, request: Request) -> Table:
     return table.as_labels(request.group) if request.group else table
 
 
-def _candidates(table: Table, request: Request) -> tuple[list[str], dict[str, Reason]]:
+def _candidates(table: Table, request: LearningRequest) -> tuple[list[str], dict[str, Reason]]:
     """The columns that may be features, and those that their type rules out."""
     if request.features:
         return [name for name in request.features if name not in request.exclude], {}
@@ -168,12 +168,12 @@ def _candidates(table: Table, request: Request) -> tuple[list[str], dict[str, Re
 
 
 def _kept(
-    sample: Table, totals: Floats, request: Request
+    sample: Table, totals: Floats, request: LearningRequest
 ) -> tuple[Ints, tuple[str, ...], dict[str, int]]:
     """The sample's rows to use, the classes, and the sizes of those too rare to keep."""
     if not (levels := sample.column(request.target).levels):
         return np.arange(sample.n), (), {}
-    y = sample.engine.collect([request.target])[request.target]
+    y = sample.collect([request.target])[request.target]
     counts = count_codes(y, len(levels))
     kept = np.flatnonzero(counts >= FEWEST_IN_CLASS)
     rare = {levels[code]: int(totals[code]) for code in np.flatnonzero(totals) if code not in kept}
@@ -191,7 +191,7 @@ def _kept(
     return np.flatnonzero(np.isin(y, kept)), tuple(classes), rare
 
 
-def _outcomes(table: Table, request: Request, values: Any, classes: tuple[str, ...]) -> Any:
+def _outcomes(table: Table, request: LearningRequest, values: Any, classes: tuple[str, ...]) -> Any:
     if classes:
         levels = table.column(request.target).levels
         return np.array([classes.index(x) if x in classes else -1 for x in levels])[values]

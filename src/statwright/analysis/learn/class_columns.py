@@ -7,15 +7,15 @@ from math import inf
 import numpy as np
 
 from statwright.analysis.learn.evaluation import Judged
-from statwright.analysis.learn.model import called
+from statwright.analysis.learn.ranked_scores import Scored, ranking
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.models.learned.model import called
+from statwright.models.predicted import respelled
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.fold import Batch, Summarising
-from statwright.numerics.ranking import Scored, ranking
 from statwright.numerics.scores import RatioSums, chance_losses, merged
 from statwright.table.events import event_of
-from statwright.table.predicted import respelled
 from statwright.table.table import Table
 
 # Chances are often saved with few decimals.
@@ -145,7 +145,7 @@ def _scored(
     names, size, threshold = survey.columns, len(judged.classes), judged.threshold
 
     def scored(piece: Table) -> Scored:
-        batch = piece.engine.collect(names).complete(*names)
+        batch = piece.collect(names).complete(*names)
         lone = batch[survey.score[0]]
         scores = [batch[columns[c]] if c in columns else 1 - lone for c in judged.classes]
         weights = np.ones(len(batch)) if batch.weights is None else batch.weights
@@ -159,7 +159,7 @@ def _scored(
         return _confusion(some.actual, said.astype(np.intp), (size, size), some.weights), sums
 
     rows = table.pieces(names).map(scored)
-    area, curves = ranking(rows, judged.counts, table.engine.n_rows)
+    area, curves = ranking(rows, judged.counts, table.n_rows)
     judged = replace(judged, scores={"auc": area}, curves=curves)
     if not judged.chances and threshold is None:
         return judged

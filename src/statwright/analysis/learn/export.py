@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.learn.predictors import Kernel, Layers, Normals, Trees
+from statwright.models.learned.predictors import Kernel, Layers, Normals, Trees
 from statwright.numerics.arrays import Floats
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.predictors import holds_rows
 from statwright.analysis.learn.scorecard import TITLES, shown
 from statwright.analysis.learn.validation import scores_of
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.models.learned.predictors import holds_rows
 from statwright.numerics.scores import squared_errors
 
 # As shares of the baseline's error: a training error this far below the tested one is overfitting.

@@ -55,7 +55,7 @@ def evaluate_columns(
 def _require_few_values(table: Table, name: str) -> None:
     if 0 < len(table.column(name).levels) <= _MOST_CLASSES:
         return
-    if (size := table.engine.distinct(name, 0).n_distinct) > _MOST_CLASSES:
+    if (size := table.distinct(name, 0).n_distinct) > _MOST_CLASSES:
         hint = "Probabilities go in --score, and numbers in --predicted"
         raise cannot(f"{words.quoted(name)} has {size:,} values, too many for classes. {hint}")
 

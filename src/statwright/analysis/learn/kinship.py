@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.learn.copies import cell_hashes, evident_copies, joined
-from statwright.analysis.learn.request import Request
+from statwright.analysis.learn.request import LearningRequest
+from statwright.engine.series import is_gap
 from statwright.numerics.arrays import Ints
-from statwright.table.series import is_gap
 from statwright.table.table import Table
 
 # A few shops or school subjects are a category. A few people are still not independent rows.
@@ -30,7 +30,9 @@ class Kinship:
     constants: list[str]
 
 
-def kinship_of(table: Table, request: Request, rows: Ints, rng: np.random.Generator) -> Kinship:
+def kinship_of(
+    table: Table, request: LearningRequest, rows: Ints, rng: np.random.Generator
+) -> Kinship:
     """Copies are equal in every column but the identifiers, whether it is a feature or not."""
     codes, n = {name: _codes(table, name, rows) for name in table.columns}, len(rows)
     identifiers = [name for name in codes if _identifies(table, name, codes[name], request)]
@@ -53,7 +55,7 @@ def _codes(table: Table, name: str, rows: Ints) -> Ints:
     return ranks.scatter(is_gap(values).arg_true(), 0).to_numpy()
 
 
-def _identifies(table: Table, name: str, codes: Ints, request: Request) -> bool:
+def _identifies(table: Table, name: str, codes: Ints, request: LearningRequest) -> bool:
     if name in (request.target, request.time):
         return False
     column = table.column(name)
@@ -61,7 +63,9 @@ def _identifies(table: Table, name: str, codes: Ints, request: Request) -> bool:
     return column.type == "identifier" or bool(named)
 
 
-def _repeated_subject(names: list[str], codes: dict[str, Ints], request: Request) -> str | None:
+def _repeated_subject(
+    names: list[str], codes: dict[str, Ints], request: LearningRequest
+) -> str | None:
     """The finest identifier that repeats. In time order, a subject's past may fairly be used."""
     sizes = {name: np.bincount(codes[name])[1:] for name in names if name not in request.features}
     repeated = [

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.learn import export
-from statwright.analysis.learn.predictors import Neighbours, Predictor, Trees
-from statwright.analysis.learn.splits import Layout
+from statwright.analysis.learn.splits import SplitRules
+from statwright.models.learned.predictors import NearestPoints, Predictor, Trees
 from statwright.numerics.arrays import Floats
 
 _TREES = 100
@@ -22,7 +22,7 @@ class Lesson:
     x: Floats
     y: Any
     n_classes: int
-    layout: Layout
+    layout: SplitRules
     seed: int
 
 
@@ -96,9 +96,9 @@ def _knn(lesson: Lesson, k: int) -> Any:
     return kind(min(k, len(lesson.y)), algorithm="brute")
 
 
-def _neighbours(estimator: Any, lesson: Lesson) -> Neighbours:
+def _neighbours(estimator: Any, lesson: Lesson) -> NearestPoints:
     outcomes = np.eye(lesson.n_classes)[lesson.y] if lesson.n_classes else lesson.y[:, None]
-    return Neighbours(lesson.x, outcomes, estimator.n_neighbors)
+    return NearestPoints(lesson.x, outcomes, estimator.n_neighbors)
 
 
 def _svm(lesson: Lesson, cost: float) -> Any:
@@ -109,7 +109,7 @@ def _svm(lesson: Lesson, cost: float) -> Any:
     gamma = 1 / max(float(np.minimum(lesson.x.var(axis=0), 1).sum()), 1)
     if not lesson.n_classes:
         return SVR(C=cost, gamma=gamma)
-    splits = Layout(lesson.y, lesson.layout.units).folds(3)
+    splits = SplitRules(lesson.y, lesson.layout.units).folds(3)
     if not splits or any(len(np.unique(lesson.y[rows])) < lesson.n_classes for rows, _ in splits):
         splits = [(np.arange(len(lesson.y)), np.arange(len(lesson.y)))]
     machines = OneVsRestClassifier(SVC(C=cost, gamma=gamma))

@@ -7,23 +7,23 @@ from typing import NamedTuple
 import numpy as np
 
 from statwright.analysis.learn import validation
-from statwright.analysis.learn.cases import Cases, cases_of, has_classes
-from statwright.analysis.learn.model import Model
-from statwright.analysis.learn.request import Request
+from statwright.analysis.learn.cases import LearningCases, cases_of, has_classes
+from statwright.analysis.learn.request import LearningRequest
 from statwright.analysis.learn.screening_text import screening_findings
-from statwright.analysis.learn.selection import Choice, Plan, Trainer, choose, training_error
+from statwright.analysis.learn.selection import Candidates, Choice, Trainer, choose, training_error
 from statwright.analysis.learn.splits import Split
 from statwright.analysis.learn.validation import Validation
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.models.learned.model import LearnedModel
 from statwright.numerics.scores import squared_errors
 from statwright.table.table import Table
 
 
 class Setup(NamedTuple):
-    request: Request
-    cases: Cases
-    plan: Plan
+    request: LearningRequest
+    cases: LearningCases
+    plan: Candidates
     splits: list[Split]
 
 
@@ -31,16 +31,16 @@ class Setup(NamedTuple):
 class Learned:
     """``growth`` has sizes of training set, each with its error in training and in testing."""
 
-    cases: Cases
-    request: Request
-    plan: Plan
+    cases: LearningCases
+    request: LearningRequest
+    plan: Candidates
     validation: Validation
     choice: Choice
-    model: Model
+    model: LearnedModel
     growth: list[tuple[int, float, float]]
 
 
-def set_up(table: Table, request: Request) -> Setup:
+def set_up(table: Table, request: LearningRequest) -> Setup:
     """Everything that is settled before a model is fitted."""
     _, learners = validation.models_for(request, classes=has_classes(table, request))
     cases = cases_of(table, request, validation.rows_wanted(request, learners))
@@ -69,7 +69,9 @@ def learn_from(setup: Setup) -> Learned:
     return Learned(cases, request, plan, Validation(cases, request, folds), choice, model, growth)
 
 
-def _grown(cases: Cases, plan: Plan, choice: Choice, split: Split) -> tuple[int, float, float]:
+def _grown(
+    cases: LearningCases, plan: Candidates, choice: Choice, split: Split
+) -> tuple[int, float, float]:
     training, test = cases.take(split[0]), split[1][:5_000]
     model = Trainer(training, plan).fit(choice.chosen.settings)
     error = np.mean(squared_errors(cases.y[test], model.predict(cases.raw[test])))

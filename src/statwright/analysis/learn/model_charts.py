@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from statwright.analysis.learn.cases import Cases
+from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.model import called
 from statwright.analysis.learn.scorecard import Record
 from statwright.charting.common import MOST_COLOURS, axis_of, pluck
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Values
+from statwright.models.learned.model import called
 
 _PARTS = ("training", "validation")
 _MOST_BARS, _CELLS, _MOST_DOTS = 15, 40, 400
 
 
-def error_name(cases: Cases) -> str:
+def error_name(cases: LearningCases) -> str:
     return "Brier score" if cases.classes else "MSE"
 
 
@@ -95,7 +95,7 @@ def boundary_chart(learned: Learned, ranked: Sequence[str]) -> Iterator[Chart]:
     )
 
 
-def _typical(cases: Cases) -> list[float]:
+def _typical(cases: LearningCases) -> list[float]:
     present = (values[~np.isnan(values)] for values in cases.raw.T)
     return [
         float(np.bincount(values.astype(np.intp)).argmax() if c.is_labelled else np.median(values))

@@ -25,7 +25,7 @@ FOR_CLASSES = ("logistic", "lda", "naive-bayes")
 
 
 @dataclass(frozen=True)
-class Request:
+class LearningRequest:
     """With no ``models``, the default few are compared. ``most_rows`` bounds the work."""
 
     target: str

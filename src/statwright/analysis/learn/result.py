@@ -9,7 +9,6 @@ from statwright.analysis.learn import model_charts, score_charts, scorecard, tre
 from statwright.analysis.learn.findings import model_findings
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.model import called
 from statwright.analysis.learn.scorecard import TITLES, Calls, Record, shown, span, stated
 from statwright.analysis.learn.screening_text import screening_findings
 from statwright.analysis.learn.selection import Settings, uncertainty
@@ -18,6 +17,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section
 from statwright.core.charts import Chart
 from statwright.core.result import Result
+from statwright.models.learned.model import called
 from statwright.numerics.scores import ratio
 from statwright.numerics.sweeps import Sweep, ranked_classes
 

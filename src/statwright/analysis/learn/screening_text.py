@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from statwright.analysis.learn.cases import FEWEST_IN_CLASS, Cases
+from statwright.analysis.learn.cases import FEWEST_IN_CLASS, LearningCases
 from statwright.analysis.learn.leaks import Leak
-from statwright.analysis.learn.preparation import MOST_LEVELS
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.models.learned.preparation import MOST_LEVELS
 
 _LEFT_OUT = {
     "identifier": (
@@ -18,7 +18,7 @@ _LEFT_OUT = {
 }
 
 
-def screening_findings(cases: Cases) -> Iterator[Finding]:
+def screening_findings(cases: LearningCases) -> Iterator[Finding]:
     for leak in cases.leaks:
         yield _leak(cases, leak)
     for reason, (code, why) in _LEFT_OUT.items():
@@ -48,7 +48,7 @@ def screening_findings(cases: Cases) -> Iterator[Finding]:
     yield from cases.used.findings
 
 
-def _leak(cases: Cases, leak: Leak) -> Finding:
+def _leak(cases: LearningCases, leak: Leak) -> Finding:
     names, target, share = words.listing(leak.columns), cases.target.name, words.percent(leak.share)
     if leak.how in ("filled", "empty", "nonzero"):
         state = {"filled": "has a value", "empty": "is missing", "nonzero": "is not 0"}[leak.how]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from statwright.analysis.learn.cases import Cases
+from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS, Lesson
-from statwright.analysis.learn.model import Model
-from statwright.analysis.learn.predictors import Average, Layers, Predictor
-from statwright.analysis.learn.preparation import encoders_for, prepared
+from statwright.models.learned.model import LearnedModel
+from statwright.models.learned.predictors import Average, Layers, Predictor
+from statwright.models.learned.preparation import encoders_for, prepared
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.scores import Uncertainty, mean_loss, squared_errors
 
@@ -20,7 +20,7 @@ Settings = Mapping[str, float]
 
 
 @dataclass(frozen=True)
-class Plan:
+class Candidates:
     """The models on offer, simplest first, and the most rows that each learner trains on."""
 
     offered: tuple[str, ...]
@@ -31,7 +31,7 @@ class Plan:
 class Trainer:
     """Fits learners to one set of cases, which it prepares once."""
 
-    def __init__(self, cases: Cases, plan: Plan) -> None:
+    def __init__(self, cases: LearningCases, plan: Candidates) -> None:
         self.cases, self.plan = cases, plan
         encoders = encoders_for(cases.features, cases.raw)
         self.x = prepared(encoders, cases.raw)
@@ -39,11 +39,13 @@ class Trainer:
             present, self.y = np.unique(cases.y, return_inverse=True)
             shares = np.bincount(self.y) / len(cases)
             size, places = len(cases.classes), tuple(present.tolist())
-            self.baseline = Model(encoders, self._constant(shares), size, places)
+            self.baseline = LearnedModel(encoders, self._constant(shares), size, places)
         else:
             centre, scale = float(cases.y.mean()), float(cases.y.std()) or 1.0
             self.y = (cases.y - centre) / scale
-            self.baseline = Model(encoders, self._constant(np.zeros(1)), 1, (0,), centre, scale)
+            self.baseline = LearnedModel(
+                encoders, self._constant(np.zeros(1)), 1, (0,), centre, scale
+            )
 
     def _constant(self, values: Floats) -> Layers:
         return Layers((np.zeros((self.x.shape[1], len(values))),), (values,), "identity")
@@ -63,10 +65,10 @@ class Trainer:
             return [self.baseline.predictor] * len(settings)
         return LEARNERS[name].path(lesson, settings)
 
-    def path(self, name: str, settings: Sequence[float]) -> list[Model]:
+    def path(self, name: str, settings: Sequence[float]) -> list[LearnedModel]:
         return [replace(self.baseline, predictor=found) for found in self._path(name, settings)]
 
-    def fit(self, settings: Settings) -> Model:
+    def fit(self, settings: Settings) -> LearnedModel:
         members = tuple(self._path(name, [setting])[0] for name, setting in settings.items())
         return replace(self.baseline, predictor=Average(members) if members[1:] else members[0])
 
@@ -101,7 +103,7 @@ class Choice:
     tested: Ints
 
 
-def choose(cases: Cases, plan: Plan, *, curves: bool = False) -> Choice:
+def choose(cases: LearningCases, plan: Candidates, *, curves: bool = False) -> Choice:
     """The simplest model whose squared error is within one standard error of the best."""
     splits = cases.layout.inner()
     trials = [(Trainer(cases.take(train), plan), cases.raw[test]) for train, test in splits]
@@ -140,12 +142,14 @@ def _tuned(
     return Candidate(name, {name: settings[best]}, predicted[best], errors[best], tuple(curve))
 
 
-def training_error(model: Model, cases: Cases) -> float:
+def training_error(model: LearnedModel, cases: LearningCases) -> float:
     rows = slice(_ROWS_CHECKED)
     return float(squared_errors(cases.y[rows], model.predict(cases.raw[rows])).mean())
 
 
-def uncertainty(cases: Cases, rows: Ints, level: float = 0.95, n_splits: int = 1) -> Uncertainty:
+def uncertainty(
+    cases: LearningCases, rows: Ints, level: float = 0.95, n_splits: int = 1
+) -> Uncertainty:
     """For scores on these rows. Neighbours in time err alike, so periods are then the units.
 
     Folds share training rows, for which Nadeau and Bengio (2003) multiply the variance by

@@ -16,16 +16,16 @@ _PLENTY = 4_000
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class SplitRules:
     """What a split respects: the shares of ``strata``, whole ``units``, the order of ``times``."""
 
     strata: Ints
     units: Ints
     times: Floats | None = None
 
-    def take(self, rows: Ints) -> "Layout":
+    def take(self, rows: Ints) -> "SplitRules":
         times = None if self.times is None else self.times[rows]
-        return Layout(self.strata[rows], self.units[rows], times)
+        return SplitRules(self.strata[rows], self.units[rows], times)
 
     def folds(self, k: int) -> list[Split]:
         """In time, each of the last k of k + 1 periods is tested on what came before it."""
@@ -52,7 +52,7 @@ class Layout:
         return (
             found
             or self.folds(_INNER_FOLDS)
-            or Layout(self.strata, self.units).folds(_INNER_FOLDS)
+            or SplitRules(self.strata, self.units).folds(_INNER_FOLDS)
             or [(np.arange(n), np.arange(n))]
         )
 

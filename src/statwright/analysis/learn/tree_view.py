@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.model import called
-from statwright.analysis.learn.predictors import Trees
-from statwright.analysis.learn.preparation import Encoder, prepared
 from statwright.analysis.learn.scorecard import Record
 from statwright.charting.common import shown
 from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.models.learned.model import called
+from statwright.models.learned.predictors import Trees
+from statwright.models.learned.preparation import FeatureEncoder, prepared
 from statwright.numerics.arrays import Ints
 
 _DRAWN_DEPTH = 3
@@ -52,7 +52,7 @@ def tree_records(learned: Learned) -> list[Record]:
     return list(walk(0, 1, "all rows", np.arange(len(cases))))
 
 
-def _rules(encoder: Encoder, at: int, threshold: float) -> tuple[str, str]:
+def _rules(encoder: FeatureEncoder, at: int, threshold: float) -> tuple[str, str]:
     """What is true of the rows that go left, and of those that go right."""
     name, part = encoder.column.name, encoder.parts[at]
     if part == "label":

@@ -9,17 +9,17 @@ from typing import Any, get_args
 
 import numpy as np
 
-from statwright.analysis.learn.cases import Cases
+from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS
-from statwright.analysis.learn.model import Model, called
-from statwright.analysis.learn.preparation import most_width, prepared
-from statwright.analysis.learn.request import FOR_CLASSES, ModelName, Request
-from statwright.analysis.learn.selection import Plan, Trainer, choose, uncertainty
+from statwright.analysis.learn.request import FOR_CLASSES, LearningRequest, ModelName
+from statwright.analysis.learn.selection import Candidates, Trainer, choose, uncertainty
 from statwright.analysis.learn.splits import Split
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
+from statwright.models.learned.model import LearnedModel, called
+from statwright.models.learned.preparation import most_width, prepared
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.scores import Score, Uncertainty, squared_errors
@@ -30,7 +30,7 @@ _PERMUTED_CELLS = 50_000
 _THREADED_ROWS = 1_000
 
 
-def models_for(request: Request, *, classes: bool) -> tuple[list[str], list[str]]:
+def models_for(request: LearningRequest, *, classes: bool) -> tuple[list[str], list[str]]:
     """The models on offer, simplest first, and the learners to fit. A consensus needs several."""
     few = ["logistic" if classes else "linear", "tree", "forest", "boosting"]
     asked = request.models or few
@@ -49,12 +49,12 @@ def models_for(request: Request, *, classes: bool) -> tuple[list[str], list[str]
     return offered, fitted
 
 
-def rows_wanted(request: Request, learners: Sequence[str]) -> int:
+def rows_wanted(request: LearningRequest, learners: Sequence[str]) -> int:
     most = max(LEARNERS[name].most_rows for name in learners)
     return request.most_rows or (min(most, _ROWS_COMPARED) if learners[1:] else max(most, 10_000))
 
 
-def plan_for(cases: Cases, request: Request) -> Plan:
+def plan_for(cases: LearningCases, request: LearningRequest) -> Candidates:
     """Wide rows and many classes cost more, so learners then take fewer rows."""
     offered, fitted = models_for(request, classes=bool(cases.classes))
     cost = max(1, most_width(cases.features) / _ORDINARY_WIDTH) * max(1, len(cases.classes) / 4)
@@ -62,10 +62,10 @@ def plan_for(cases: Cases, request: Request) -> Plan:
         name: request.most_rows or max(int(LEARNERS[name].most_rows / cost), _FEWEST_SAMPLED)
         for name in fitted
     }
-    return Plan(tuple(offered), most, request.seed % 2**32)
+    return Candidates(tuple(offered), most, request.seed % 2**32)
 
 
-def outer_splits(cases: Cases, request: Request) -> list[Split]:
+def outer_splits(cases: LearningCases, request: LearningRequest) -> list[Split]:
     layout = cases.layout
     splits = layout.holdout(request.holdout) if request.holdout else layout.folds(request.folds)
     if request.time:
@@ -118,7 +118,7 @@ class Tested:
     harm: Floats
 
 
-def run_fold(cases: Cases, plan: Plan, split: Split, n_splits: int) -> Tested:
+def run_fold(cases: LearningCases, plan: Candidates, split: Split, n_splits: int) -> Tested:
     training, test = cases.take(split[0]), split[1]
     chosen, trainer = choose(training, plan).chosen, Trainer(training, plan)
     model = trainer.fit(chosen.settings)
@@ -129,7 +129,7 @@ def run_fold(cases: Cases, plan: Plan, split: Split, n_splits: int) -> Tested:
     return Tested(chosen.name, test, model.predict_prepared(x), baseline, harm)
 
 
-def _harm(model: Model, x: Floats, y: Floats) -> Floats:
+def _harm(model: LearnedModel, x: Floats, y: Floats) -> Floats:
     """The rows are in random order, so each can take its neighbour's value as a shuffled one."""
     if len(model.encoders) > MOST_PERMUTED:
         return np.empty((len(x), 0))
@@ -154,7 +154,9 @@ def scores_of(y: Any, predicted: Floats, threshold: float | None) -> dict[str, S
 class Validation:
     """The predictions of all the folds, scored beside the baseline's."""
 
-    def __init__(self, cases: Cases, request: Request, folds: Sequence[Tested]) -> None:
+    def __init__(
+        self, cases: LearningCases, request: LearningRequest, folds: Sequence[Tested]
+    ) -> None:
         self.cases, self.request, self.folds = cases, request, folds
         self.rows = np.concatenate([fold.rows for fold in folds])
         self.y = cases.y[self.rows]
@@ -196,5 +198,7 @@ class Validation:
         return bool(self.uncertainty.interval(self.scores[name])[0] > self.baselines[name])
 
 
-def fold_jobs(cases: Cases, plan: Plan, splits: Sequence[Split]) -> list[Callable[[], Tested]]:
+def fold_jobs(
+    cases: LearningCases, plan: Candidates, splits: Sequence[Split]
+) -> list[Callable[[], Tested]]:
     return [partial(run_fold, cases, plan, split, len(splits)) for split in splits]

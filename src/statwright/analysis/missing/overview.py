@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.missing import overview_text as text
-from statwright.analysis.missing.differences import Difference, differences
 from statwright.analysis.missing.normal import NormalEstimates, normal_estimates
 from statwright.core.result import Result
+from statwright.methods.missingness import Difference, differences
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
@@ -20,7 +20,7 @@ _MOST_PATTERNS, _MOST_GAPS = 200, 50
 
 
 def overview(table: Table, names: Sequence[str]) -> Result:
-    flags, counts = table.engine.gap_patterns(names)
+    flags, counts = table.gap_patterns(names)
     lacking = dict(zip(names, (counts @ flags).astype(np.int64).tolist(), strict=True))
     numbers = [name for name in names if table.column(name).type == "number"]
     found = table.fold_each([MomentsOf(name) for name in numbers], "Summarising")

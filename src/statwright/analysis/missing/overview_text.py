@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from math import isfinite
 from typing import Any
 
-from statwright.analysis.missing.differences import Difference
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding
+from statwright.methods.missingness import Difference
 from statwright.table.table import Table
 
 Record = Mapping[str, Any]

@@ -8,17 +8,19 @@ import numpy as np
 
 from statwright.analysis.prepare.drawing import looked_up, shuffled_ranks, units_of
 from statwright.analysis.prepare.frames import Frame, Frames
-from statwright.analysis.prepare.request import Request
+from statwright.analysis.prepare.request import SampleRequest
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import require
+from statwright.engine.series import from_codes
 from statwright.numerics import selection
 from statwright.numerics.arrays import Ints
 from statwright.table.groups import group_codes
-from statwright.table.series import from_codes
 
 
-def assigned(sheets: Sheets, rows: Frames, blocks: Frame, request: Request) -> tuple[Sheets, Ints]:
+def assigned(
+    sheets: Sheets, rows: Frames, blocks: Frame, request: SampleRequest
+) -> tuple[Sheets, Ints]:
     """The table with each row's arm or part, and the rows of each block in each of those.
 
     ``rows`` has each row's block as its "parent", and the keys of its cluster, which stays whole.
@@ -60,7 +62,7 @@ def assigned(sheets: Sheets, rows: Frames, blocks: Frame, request: Request) -> t
 
 
 def _pattern(
-    n: int, request: Request, rng: np.random.Generator
+    n: int, request: SampleRequest, rng: np.random.Generator
 ) -> tuple[Sequence[str], Callable[[Ints], Ints]]:
     """The arms, and the arm at each place in a line of ``n`` shuffled units."""
     what, arms = "clusters" if request.cluster else "rows", request.arms

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare.shapes import Cell
+from statwright.core import words
+from statwright.engine.series import sorted_distinct, to_labels
 from statwright.numerics.arrays import Flags, Floats
-from statwright.table.series import label_of, sorted_distinct, to_labels
 
 EXACT_WHOLE = 2.0**53
 _FEW_LEVELS, MOST_LEVELS = 20, 10_000
@@ -87,7 +88,9 @@ def whole_if_exact(numbers: pl.Series) -> pl.Series:
 
 def like(given: Sequence[Cell | None], values: pl.Series) -> pl.Series:
     """A recipe's values in the kind of this column; missing where one cannot be of that kind."""
-    text = pl.Series([None if cell is None else label_of(cell) for cell in given], dtype=pl.String)
+    text = pl.Series(
+        [None if cell is None else words.label_of(cell) for cell in given], dtype=pl.String
+    )
     if values.dtype.is_numeric():
         return parsed_numbers(text)
     return parsed_dates(text) if values.dtype.is_temporal() else text

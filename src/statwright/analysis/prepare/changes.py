@@ -26,14 +26,14 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Cells:
+class CellsTouched:
     """How many of a column's cells, or of the rows, are concerned, and the first of them."""
 
     count: int = 0
     examples: Sequence[Example] = ()
 
-    def merge(self, later: "Cells") -> "Cells":
-        return Cells(self.count + later.count, [*self.examples, *later.examples][:EXAMPLES])
+    def merge(self, later: "CellsTouched") -> "CellsTouched":
+        return CellsTouched(self.count + later.count, [*self.examples, *later.examples][:EXAMPLES])
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ class Change:
 
     rows_before: int
     rows_after: int
-    gone: Cells
-    fresh: Cells
+    gone: CellsTouched
+    fresh: CellsTouched
     n_moved: int
-    changed: Mapping[str, Cells]
+    changed: Mapping[str, CellsTouched]
     n_blanked: int
-    new: Mapping[str, Cells]
+    new: Mapping[str, CellsTouched]
     removed: Sequence[str]
     renamed: Mapping[str, str]
     retyped: Sequence[str]
@@ -66,21 +66,21 @@ class Change:
             Example(int(before.rows[i]), None, _row(before, i), None) for i in removed[:EXAMPLES]
         ]
         came = [Example(int(after.rows[i]), None, None, _row(after, i)) for i in fresh[:EXAMPLES]]
-        changed, n_blanked = dict.fromkeys(shared, Cells()), 0
+        changed, n_blanked = dict.fromkeys(shared, CellsTouched()), 0
         for name in shared if after.origin is None else ():
             if before[name] is not after[name] and (flags := _differ(before, after, name)).any():
                 shown = _cells(before, after, name, np.flatnonzero(flags)[:EXAMPLES].tolist())
-                changed[name] = Cells(int(np.count_nonzero(flags)), shown)
+                changed[name] = CellsTouched(int(np.count_nonzero(flags)), shown)
                 n_blanked += int(np.count_nonzero(cells.lost(before[name], after[name])))
-        added: dict[str, Cells] = {}
+        added: dict[str, CellsTouched] = {}
         for name in (name for name in new if name not in renamed.values()):
             firsts = range(min(len(after), EXAMPLES) if len(added) < EXAMPLES else 0)
-            added[name] = Cells(after[name].null_count(), _cells(None, after, name, firsts))
+            added[name] = CellsTouched(after[name].null_count(), _cells(None, after, name, firsts))
         return cls(
             rows_before=len(before),
             rows_after=len(after),
-            gone=Cells(len(removed), went),
-            fresh=Cells(len(fresh), came),
+            gone=CellsTouched(len(removed), went),
+            fresh=CellsTouched(len(fresh), came),
             n_moved=n_moved,
             changed=changed,
             n_blanked=n_blanked,

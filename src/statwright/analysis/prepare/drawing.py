@@ -12,8 +12,8 @@ import polars as pl
 from statwright.analysis.prepare.frames import Frame, Frames, delivered
 from statwright.analysis.prepare.matching import Meeting
 from statwright.analysis.prepare.ordering import arranged, totals, with_ranks
+from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.parted.parts import IN_MEMORY, Parts
 from statwright.numerics.selection import uniforms
 
 _UNDRAWN = np.iinfo(np.int64).max

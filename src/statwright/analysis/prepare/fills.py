@@ -10,19 +10,19 @@ import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.grouping import grouped
-from statwright.analysis.prepare.learning import Facts, Sampled
+from statwright.analysis.prepare.learning import Sampled, TableFacts
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Names, require
 from statwright.analysis.prepare.summaries import Statistic, summarised
 from statwright.core.errors import StatwrightError
+from statwright.engine.series import to_array
 from statwright.numerics import incomplete
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.filling import Scatter, conditional_means, neighbours
 from statwright.numerics.quantiles import median
 from statwright.table.groups import first_rows
-from statwright.table.series import to_array
 
 Cells = Sequence[Cell | None]
 Key = Sequence[str | None]
@@ -78,7 +78,7 @@ def _overall(sheets: Sheets, names: Names, statistic: Statistic) -> list[Cells]:
     numbers = all(sheets.column(name).type == "number" for name in names)
     if statistic == "median" and numbers and not sheets.in_memory:
         # Number columns can share one sort.
-        facts = Facts(sheets, names)
+        facts = TableFacts(sheets, names)
         return [[median(facts.tally(name))] for name in names]
     found = grouped(sheets, (), [(name, statistic) for name in names]).gathered("one row")
     return [_stored(found[str(at)]) for at in range(len(names))]
@@ -94,7 +94,7 @@ class Deck:
     sampled: Sampled | None = None
 
     @classmethod
-    def of(cls, facts: Facts, name: str, whole_in: Names, by: Names) -> Self:
+    def of(cls, facts: TableFacts, name: str, whole_in: Names, by: Names) -> Self:
         """The donors have all of ``whole_in``, so those columns' decks lie in the same order."""
         sheet, sampled = facts.donors(whole_in, by)
         require(len(sheet) > 0, "no row has all of the columns, so none can be a donor.")
@@ -120,7 +120,7 @@ class Predictor:
     scale: float
 
     @classmethod
-    def all_of(cls, facts: Facts, name: str, *, skip_first: bool) -> list[Self]:
+    def all_of(cls, facts: TableFacts, name: str, *, skip_first: bool) -> list[Self]:
         if not facts.sheets.column(name).is_labelled:
             moments = facts.moments(name)
             return [cls(name, None, moments.mean, moments.sd)] if moments.sd > 0 else []
@@ -134,7 +134,7 @@ class Predictor:
         return to_array(cells.as_text(sheet[self.column]) == self.level) / self.scale
 
 
-def _predictors(facts: Facts, name: str, using: Names, *, skip_first: bool) -> list[Predictor]:
+def _predictors(facts: TableFacts, name: str, using: Names, *, skip_first: bool) -> list[Predictor]:
     usable = [one for one in using or facts.sheets.filled("number") if one != name]
     labelled, found = {one: facts.sheets.column(one).is_labelled for one in usable}, []
     for one in usable:
@@ -160,7 +160,7 @@ class Regression:
     covariance: Floats
 
     @classmethod
-    def of(cls, facts: Facts, name: str, using: Names, *, em: bool) -> Self:
+    def of(cls, facts: TableFacts, name: str, using: Names, *, em: bool) -> Self:
         moments = facts.moments(name)
         target = Predictor(name, None, moments.mean, moments.sd if moments.sd > 0 else 1.0)
         predictors = _predictors(facts, name, using, skip_first=True)
@@ -206,7 +206,7 @@ def _fittable(variables: Sequence[Predictor]) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Neighbours:
+class NearestDonors:
     """The donors' values and standardised predictors, and the value for a row with neither."""
 
     predictors: Sequence[Predictor]
@@ -216,7 +216,7 @@ class Neighbours:
     sampled: Sampled | None = None
 
     @classmethod
-    def of(cls, facts: Facts, name: str, using: Names) -> Self:
+    def of(cls, facts: TableFacts, name: str, using: Names) -> Self:
         predictors = _predictors(facts, name, using, skip_first=False)
         (typical,) = Typical.each_of(facts.sheets, [name], _pooling(facts.sheets.blank, name), ())
         sheet, sampled = facts.donors([name], [predictor.column for predictor in predictors])

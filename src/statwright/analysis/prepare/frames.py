@@ -13,8 +13,8 @@ from statwright.analysis.prepare.notes import first_error
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
+from statwright.engine.parts import IN_MEMORY, Loaded, Parts
 from statwright.numerics.arrays import Ints
-from statwright.numerics.parted.parts import IN_MEMORY, Loaded, Parts
 
 T = TypeVar("T")
 S = TypeVar("S")

@@ -17,9 +17,9 @@ from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.summaries import Statistic, formula, held, operand, summarised
 from statwright.core.progress import in_threads
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.memory import THREADED_ROWS
+from statwright.engine.parts import Parts
 from statwright.table.groups import first_rows
-from statwright.table.memory import THREADED_ROWS
 
 Wanted = Sequence[tuple[str, Statistic]]
 _BY_SORTING = ("median", "mode", "distinct")

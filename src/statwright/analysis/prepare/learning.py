@@ -16,11 +16,11 @@ from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.engine.series import to_array
+from statwright.engine.sorting import sorted_tallies
 from statwright.numerics.arrays import DEFAULT_SEED, Flags, Floats, count_codes
 from statwright.numerics.moments import Moments
-from statwright.numerics.parted.sorting import sorted_tallies
 from statwright.numerics.tally import Tally
-from statwright.table.series import to_array
 
 T = TypeVar("T")
 MOST_SAMPLED = 100_000
@@ -42,14 +42,14 @@ class Sampled:
 
 
 @dataclass(frozen=True)
-class Facts:
+class TableFacts:
     """Beyond memory, what is asked of one column is found for all of ``among``."""
 
     sheets: Sheets
     among: Sequence[str] = ()
     known: dict[tuple[Any, ...], Any] = field(default_factory=dict)
 
-    def about(self, names: Iterable[str]) -> "Facts":
+    def about(self, names: Iterable[str]) -> "TableFacts":
         return replace(self, among=list(names))
 
     def _found(self, what: str, name: str, find: Callable[[list[str]], Sequence[T]]) -> T:

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare.frames import Frame, Frames, afford, dealt
+from statwright.engine.hashing import buckets_of
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Ints
-from statwright.numerics.parted.parts import Parts
-from statwright.table.hashing import buckets_of
 
 
 def by_hash(parts: Parts[Frame], keys: Sequence[str], count: int) -> Parts[Frame]:

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare.frames import Frame, Frames, dealt
+from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.numerics.arrays import Flags, Ints
-from statwright.numerics.parted.parts import IN_MEMORY, Parts
 from statwright.table.groups import level_codes
 
 _SAMPLES_A_PART = 64

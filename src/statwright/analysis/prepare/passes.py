@@ -16,7 +16,7 @@ from statwright.analysis.prepare.changes import Change
 from statwright.analysis.prepare.kinds import Kind
 from statwright.analysis.prepare.notes import Note, first_error
 from statwright.analysis.prepare.sheet import Sheet
-from statwright.analysis.prepare.sheets import Outline, Sheets
+from statwright.analysis.prepare.sheets import SheetOutline, Sheets
 from statwright.analysis.prepare.step import Spread, require
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
@@ -42,7 +42,7 @@ def _within_sentence(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Stage:
+class PieceStep:
     """A step as a function of one piece, or None if a Spread has applied it.
 
     Number 0 comes before the steps, and is not reported as a change.
@@ -74,7 +74,7 @@ class _Trace:
     """The stages that were done, and then the error of the next or else the last one's outline."""
 
     done: list[Done] = field(default_factory=list)
-    end: Outline | StatwrightError | None = None
+    end: SheetOutline | StatwrightError | None = None
 
 
 def _merged(budget: Budget, first: _Trace, later: _Trace) -> _Trace:
@@ -87,12 +87,12 @@ def _merged(budget: Budget, first: _Trace, later: _Trace) -> _Trace:
     errors = [end for end in ends if isinstance(end, StatwrightError)]
     if errors:
         return _Trace(done, first_error(*errors) if len(errors) > 1 else errors[0])
-    assert isinstance(first.end, Outline)
-    assert isinstance(later.end, Outline)
+    assert isinstance(first.end, SheetOutline)
+    assert isinstance(later.end, SheetOutline)
     return _Trace(done, first.end.merge(later.end))
 
 
-def _applied(stage: Stage, pair: Pair) -> tuple[Pair, Done]:
+def _applied(stage: PieceStep, pair: Pair) -> tuple[Pair, Done]:
     before, after = pair
     if stage.apply is not None:
         before = replace(after, origin=None, notes=(), guessed=frozenset())
@@ -105,7 +105,9 @@ def _applied(stage: Stage, pair: Pair) -> tuple[Pair, Done]:
     return (after, after), Done(change, after.notes, kinds)
 
 
-def _traced(stages: Sequence[Stage], pair: Pair | StatwrightError) -> tuple[Sheet | None, _Trace]:
+def _traced(
+    stages: Sequence[PieceStep], pair: Pair | StatwrightError
+) -> tuple[Sheet | None, _Trace]:
     if isinstance(pair, StatwrightError):
         return None, _Trace([], pair)
     done: list[Done] = []
@@ -114,11 +116,11 @@ def _traced(stages: Sequence[Stage], pair: Pair | StatwrightError) -> tuple[Shee
             return None, _Trace(done, found)
         pair = found[0]
         done.append(found[1])
-    return replace(pair[1], origin=None), _Trace(done, Outline.of(pair[1]))
+    return replace(pair[1], origin=None), _Trace(done, SheetOutline.of(pair[1]))
 
 
 def passed(
-    sheets: Sheets, spread: Spread | None, stages: Sequence[Stage]
+    sheets: Sheets, spread: Spread | None, stages: Sequence[PieceStep]
 ) -> tuple[Sheets, list[Done]]:
     """The table after the stages, of which the first is that of ``spread`` if there is one."""
     pairs = sheets.parts.map(lambda sheet: (sheet, sheet)) if spread is None else spread.pairs
@@ -137,7 +139,7 @@ def passed(
 
 
 def _first_unsettled(
-    sheets: Sheets, stages: Sequence[Stage], trace: _Trace, budget: Budget
+    sheets: Sheets, stages: Sequence[PieceStep], trace: _Trace, budget: Budget
 ) -> tuple[int, list[Kind]] | None:
     """The first stage on whose columns the pieces must yet agree. Until then, raise any error."""
     n_rows, columns = len(sheets), dict(sheets.columns)

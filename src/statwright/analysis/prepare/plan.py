@@ -12,7 +12,7 @@ import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.changes import Change
-from statwright.analysis.prepare.passes import NO_ROWS, Stage, blaming, passed
+from statwright.analysis.prepare.passes import NO_ROWS, PieceStep, blaming, passed
 from statwright.analysis.prepare.sheet import NoColumn, Sheet
 from statwright.analysis.prepare.sheets import Opened, Sheets
 from statwright.analysis.prepare.step import EachColumn, Spread, Step, require
@@ -27,7 +27,7 @@ _REHEARSED_ROWS, _MANY_COLUMNS = 500, 16
 
 
 @dataclass(frozen=True)
-class Input:
+class FittedColumn:
     """How a column of the fitted table was read, with the ``codes`` that counted as missing.
 
     A few new rows may give the reader too little to guess the same. ``levels`` are those of an
@@ -74,15 +74,15 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Fit:
+class FittedSteps:
     """The fitted table's columns, and what each step learned."""
 
-    inputs: Mapping[str, Input]
+    inputs: Mapping[str, FittedColumn]
     learned: Sequence[Any]
 
 
 @dataclass(frozen=True)
-class Run:
+class RecipeRun:
     sheets: Sheets
     learned: Sequence[Any]
     changes: Sequence[Change]
@@ -92,21 +92,21 @@ class Run:
 class _Runner:
     """Beyond memory, steps wait to share a pass until one needs to see the table as it then is."""
 
-    def __init__(self, sheets: Sheets, fit: Fit | None) -> None:
+    def __init__(self, sheets: Sheets, fit: FittedSteps | None) -> None:
         self.sheets, self.fit = sheets, fit
         self.learned: list[Any] = []
         self.changes: list[Change] = []
         self.findings: list[Finding] = []
-        self._waiting: list[Stage] = []
+        self._waiting: list[PieceStep] = []
         self._spread: Spread | None = None
 
-    def impose(self, inputs: Mapping[str, Input]) -> None:
+    def impose(self, inputs: Mapping[str, FittedColumn]) -> None:
         def imposed(sheet: Sheet) -> Sheet:
             for name, column in inputs.items():
                 sheet = column.imposed(sheet, name) if name in sheet.columns else sheet
             return sheet
 
-        self._wait(Stage(0, "", imposed))
+        self._wait(PieceStep(0, "", imposed))
 
     def take(self, number: int, step: Step[Any]) -> None:
         fitting, by_piece = self.fit is None, step.by_piece(self.sheets)
@@ -129,9 +129,9 @@ class _Runner:
             )
         self.learned.append(known)
         apply = partial(step.without_tables().apply, learned=known) if by_piece else None
-        self._wait(Stage(number, step.do, apply, needs_rows=fitting))
+        self._wait(PieceStep(number, step.do, apply, needs_rows=fitting))
 
-    def _wait(self, stage: Stage) -> None:
+    def _wait(self, stage: PieceStep) -> None:
         self._waiting.append(stage)
         if self.sheets.in_memory:
             self.catch_up()
@@ -152,7 +152,7 @@ class _Runner:
         self.findings.append(replace(found, message=said))
 
 
-def run(steps: Sequence[Step[Any]], sheets: Sheets, fit: Fit | None) -> Run:
+def run(steps: Sequence[Step[Any]], sheets: Sheets, fit: FittedSteps | None) -> RecipeRun:
     """Fit each step and apply it, or with a ``fit`` only apply it."""
     runner = _Runner(sheets, fit)
     if fit:
@@ -164,10 +164,10 @@ def run(steps: Sequence[Step[Any]], sheets: Sheets, fit: Fit | None) -> Run:
         with listening(lambda _: None) if sheets.in_memory else nullcontext():
             runner.take(number, step)
     runner.catch_up()
-    return Run(runner.sheets, runner.learned, runner.changes, runner.findings)
+    return RecipeRun(runner.sheets, runner.learned, runner.changes, runner.findings)
 
 
-def _rehearse(steps: Sequence[Step[Any]], sheets: Sheets, fit: Fit | None) -> None:
+def _rehearse(steps: Sequence[Step[Any]], sheets: Sheets, fit: FittedSteps | None) -> None:
     """Find a misspelt column on a few rows, before a long table is worked on."""
 
     def opened(file: Any, part: str | None) -> Opened:

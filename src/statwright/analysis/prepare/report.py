@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.prepare.changes import Change, Example
-from statwright.analysis.prepare.plan import Run
+from statwright.analysis.prepare.plan import RecipeRun
 from statwright.analysis.prepare.sheet import shown
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import EachColumn, Step
@@ -24,7 +24,7 @@ def size_of(sheet: Sheets) -> str:
 
 
 def reported(
-    name: str, start: Sheets, steps: Sequence[Step[Any]], run: Run, *, replayed: bool
+    name: str, start: Sheets, steps: Sequence[Step[Any]], run: RecipeRun, *, replayed: bool
 ) -> Result:
     end, numbered = run.sheets, list(enumerate(zip(steps, run.changes, strict=True), 1))
     learned = [
@@ -108,7 +108,7 @@ def _summary(change: Change) -> str:
     return "; ".join(parts) or "changed nothing"
 
 
-def _body(steps: Sequence[Step[Any]], run: Run, learned: list[Record]) -> Iterator[Block]:
+def _body(steps: Sequence[Step[Any]], run: RecipeRun, learned: list[Record]) -> Iterator[Block]:
     examples = []
     for number, (step, change) in enumerate(zip(steps, run.changes, strict=True), 1):
         method = f" ({step.options['method']})" if "method" in step.options else ""

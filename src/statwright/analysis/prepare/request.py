@@ -13,7 +13,7 @@ Kind = Literal[
 
 
 @dataclass(frozen=True)
-class Request:
+class SampleRequest:
     """``statwright.sample`` documents these. ``strata`` also holds classes and blocks."""
 
     kind: Kind

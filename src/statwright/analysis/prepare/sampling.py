@@ -18,21 +18,21 @@ from statwright.analysis.prepare.drawing import (
 )
 from statwright.analysis.prepare.frames import Frame, Frames, copies_in_runs
 from statwright.analysis.prepare.grouping import grouped, key_columns
-from statwright.analysis.prepare.request import Request
+from statwright.analysis.prepare.request import SampleRequest
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import require
 from statwright.core import words
+from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.engine.series import from_codes
 from statwright.numerics import selection
 from statwright.numerics.arrays import Ints
-from statwright.numerics.parted.parts import IN_MEMORY, Parts
-from statwright.table import design
+from statwright.table import survey_columns
 from statwright.table.groups import group_codes
-from statwright.table.series import from_codes
 
 
 @dataclass(frozen=True)
-class Drawn:
+class DrawnSample:
     """The new rows. ``strata`` has the keys of each old stratum, and last its size "n".
 
     ``n_clusters`` were drawn at each stage, and ``n_short`` groups were taken whole. ``arms``
@@ -46,10 +46,10 @@ class Drawn:
     arms: Ints | None = None
 
 
-def drawn(sheets: Sheets, request: Request) -> Drawn:
+def drawn(sheets: Sheets, request: SampleRequest) -> DrawnSample:
     dealing = request.kind in ("split", "assignment")
     require(
-        dealing or not any(map(design.is_design_name, sheets.columns)),
+        dealing or not any(map(survey_columns.is_design_name, sheets.columns)),
         "This table already has the columns of a design, which a second sample would make wrong. "
         "Draw from the whole table, or drop those columns with clean.",
     )
@@ -60,7 +60,7 @@ def drawn(sheets: Sheets, request: Request) -> Drawn:
     rows = Frames.stored(sheets.parts.map(partial(_narrow, request, strata.drop("n"))))
     if dealing:
         dealt, arms = assigned(sheets, rows, strata, request)
-        return Drawn(dealt, strata, arms=arms)
+        return DrawnSample(dealt, strata, arms=arms)
     draw = _oversampled if request.kind == "oversample" else _in_stages
     chosen, n_clusters, n_short = draw(rows, strata["n"].to_numpy(), request)
     most = sheets.budget.rows(len(sheets.columns) + 8)
@@ -69,15 +69,15 @@ def drawn(sheets: Sheets, request: Request) -> Drawn:
         sheet, found = both
         for own in copies_in_runs(found["copies"].to_numpy(), most):
             kind = from_codes(np.zeros(len(own), dtype=np.intp), [request.kind])
-            new = found.select(filter(design.is_design_name, found.columns))[own]
+            new = found.select(filter(survey_columns.is_design_name, found.columns))[own]
             piece = sheet.take(found["at"].to_numpy()[own] - sheet.first)
-            yield piece.add([(design.KIND, kind), *new.to_dict().items()])
+            yield piece.add([(survey_columns.KIND, kind), *new.to_dict().items()])
 
     sample = sheets.replaced(sheets.parts.beside(chosen).map(taken))
-    return Drawn(sample, strata, n_clusters, n_short)
+    return DrawnSample(sample, strata, n_clusters, n_short)
 
 
-def _narrow(request: Request, strata: Frame, sheet: Sheet) -> Frame:
+def _narrow(request: SampleRequest, strata: Frame, sheet: Sheet) -> Frame:
     """Each row's position "at", its stratum as its "parent", and the keys of its clusters."""
     keys = (pl.concat([own, sheet[n]]) for own, n in zip(strata, request.strata, strict=True))
     parents = group_codes(list(keys), len(strata) + len(sheet))[len(strata) :]
@@ -85,12 +85,16 @@ def _narrow(request: Request, strata: Frame, sheet: Sheet) -> Frame:
     return pl.DataFrame({"at": sheet.positions, "parent": parents, **clusters})
 
 
-def _begun(request: Request, rows: Frames) -> Frames:
-    stratum = {design.STRATUM: pl.col("parent") + 1} if request.strata else {}
-    return rows.viewed(lambda frame: frame.with_columns(**{design.WEIGHT: pl.lit(1.0)}, **stratum))
+def _begun(request: SampleRequest, rows: Frames) -> Frames:
+    stratum = {survey_columns.STRATUM: pl.col("parent") + 1} if request.strata else {}
+    return rows.viewed(
+        lambda frame: frame.with_columns(**{survey_columns.WEIGHT: pl.lit(1.0)}, **stratum)
+    )
 
 
-def _in_stages(rows: Frames, sizes: Ints, request: Request) -> tuple[Parts[Frame], list[int], int]:
+def _in_stages(
+    rows: Frames, sizes: Ints, request: SampleRequest
+) -> tuple[Parts[Frame], list[int], int]:
     """Draw clusters within the last stage's clusters, and then rows if they are asked for."""
     rows, n_clusters, n_short = _begun(request, rows), list[int](), 0
     if not request.cluster:
@@ -129,16 +133,18 @@ def _lowest(units: Frames, count: int, seed: Sequence[int]) -> tuple[Frames, int
 
 def _staged(stage: int, frame: Frame, *, replace: bool = False) -> Frame:
     """With the design's columns for a stage at which "wanted" were drawn out of "size"."""
-    new = {design.WEIGHT: pl.col(design.WEIGHT) * (pl.col("size") / pl.col("wanted"))}
+    new = {
+        survey_columns.WEIGHT: pl.col(survey_columns.WEIGHT) * (pl.col("size") / pl.col("wanted"))
+    }
     if "unit" in frame.columns:
-        new |= {design.UNIT.format(stage): pl.col("unit") + 1, "parent": pl.col("unit")}
-    new[design.DRAWN.format(stage)] = pl.col("wanted")
-    new |= {} if replace else {design.FROM.format(stage): pl.col("size")}
+        new |= {survey_columns.UNIT.format(stage): pl.col("unit") + 1, "parent": pl.col("unit")}
+    new[survey_columns.DRAWN.format(stage)] = pl.col("wanted")
+    new |= {} if replace else {survey_columns.FROM.format(stage): pl.col("size")}
     return frame.with_columns(**new).drop("unit", "rank", "size", "wanted", strict=False)
 
 
 def _from_strata(
-    rows: Frames, sizes: Ints, request: Request
+    rows: Frames, sizes: Ints, request: SampleRequest
 ) -> tuple[Parts[Frame], list[int], int]:
     each = request.per_group
     asked = _asked(sizes, request) if each is None else np.full(len(sizes), each)
@@ -173,7 +179,7 @@ def _once_each(rows: Frames, sizes: Ints, wanted: Ints, seed: int) -> Parts[Fram
     )
 
 
-def _asked(sizes: Ints, request: Request) -> Ints:
+def _asked(sizes: Ints, request: SampleRequest) -> Ints:
     """How many rows each stratum is to give."""
     if request.kind == "undersample":
         return np.full(len(sizes), sizes.min())
@@ -193,7 +199,7 @@ def _require_room(n: int, present: int) -> None:
 
 
 def _oversampled(
-    rows: Frames, sizes: Ints, request: Request
+    rows: Frames, sizes: Ints, request: SampleRequest
 ) -> tuple[Parts[Frame], list[int], int]:
     """Every row stays. Its copies are a cluster and share its weight, so they add no evidence."""
     most = int(sizes.max())
@@ -204,8 +210,12 @@ def _oversampled(
     def finished(frame: Frame) -> Frame:
         own = sizes[frame["parent"].to_numpy()]
         copies = most // own + frame["copies"].to_numpy()
-        whole = dict.fromkeys((design.DRAWN.format(1), design.FROM.format(1)), own)
-        new = {design.WEIGHT: 1 / copies, design.UNIT.format(1): pl.col("at") + 1, **whole}
+        whole = dict.fromkeys((survey_columns.DRAWN.format(1), survey_columns.FROM.format(1)), own)
+        new = {
+            survey_columns.WEIGHT: 1 / copies,
+            survey_columns.UNIT.format(1): pl.col("at") + 1,
+            **whole,
+        }
         return frame.with_columns(copies=copies, **new)
 
     return _once_each(_begun(request, rows), sizes, most % sizes, request.seed).map(finished), [], 0

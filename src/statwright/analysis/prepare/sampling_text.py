@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.request import Request
-from statwright.analysis.prepare.sampling import Drawn
+from statwright.analysis.prepare.request import SampleRequest
+from statwright.analysis.prepare.sampling import DrawnSample
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.core import words
@@ -16,7 +16,7 @@ from statwright.core.blocks import Grid
 from statwright.core.findings import Finding
 from statwright.core.result import Result
 from statwright.numerics.arrays import Floats
-from statwright.table import design
+from statwright.table import survey_columns
 
 Record = dict[str, Any]
 _NOTES = {
@@ -28,7 +28,7 @@ _NOTES = {
 }
 
 
-def sample_result(name: str, whole: Sheets, drawn: Drawn, request: Request) -> Result:
+def sample_result(name: str, whole: Sheets, drawn: DrawnSample, request: SampleRequest) -> Result:
     dealt = request.kind in ("split", "assignment")
     labels = _labels(drawn)
     records = _arms(drawn, request, labels) if dealt else _strata(drawn, labels)
@@ -50,18 +50,24 @@ def sample_result(name: str, whole: Sheets, drawn: Drawn, request: Request) -> R
     )
 
 
-def _labels(drawn: Drawn) -> list[str | None]:
+def _labels(drawn: DrawnSample) -> list[str | None]:
     parts = [cells.as_text(keys).fill_null("(missing)") for keys in drawn.strata.drop("n")]
     return [", ".join(labels) for labels in zip(*parts, strict=True)] or [None]
 
 
-def _strata(drawn: Drawn, labels: list[str | None]) -> list[Record]:
+def _strata(drawn: DrawnSample, labels: list[str | None]) -> list[Record]:
     count = len(labels)
 
     def sums(sheet: Sheet) -> Floats:
-        stratified = design.STRATUM in sheet.columns
-        own = sheet[design.STRATUM].to_numpy() - 1 if stratified else np.zeros(len(sheet), np.intp)
-        return np.array([np.bincount(own, w, count) for w in (None, sheet.numbers(design.WEIGHT))])
+        stratified = survey_columns.STRATUM in sheet.columns
+        own = (
+            sheet[survey_columns.STRATUM].to_numpy() - 1
+            if stratified
+            else np.zeros(len(sheet), np.intp)
+        )
+        return np.array(
+            [np.bincount(own, w, count) for w in (None, sheet.numbers(survey_columns.WEIGHT))]
+        )
 
     figures = zip(labels, drawn.strata["n"], *drawn.sheets.reduce(sums, add), strict=True)
     return [
@@ -70,7 +76,7 @@ def _strata(drawn: Drawn, labels: list[str | None]) -> list[Record]:
     ]
 
 
-def _arms(drawn: Drawn, request: Request, labels: list[str | None]) -> list[Record]:
+def _arms(drawn: DrawnSample, request: SampleRequest, labels: list[str | None]) -> list[Record]:
     assert drawn.arms is not None
     return [
         {"group": label, "arm": arm, "n": n}
@@ -79,7 +85,9 @@ def _arms(drawn: Drawn, request: Request, labels: list[str | None]) -> list[Reco
     ]
 
 
-def _conclusion(name: str, total: int, drawn: Drawn, request: Request, n_strata: int) -> str:
+def _conclusion(
+    name: str, total: int, drawn: DrawnSample, request: SampleRequest, n_strata: int
+) -> str:
     sheet, strata = drawn.sheets, words.listing(request.strata)
     rows = words.counted(len(sheet), "row")
     if drawn.arms is not None:
@@ -104,7 +112,7 @@ def _conclusion(name: str, total: int, drawn: Drawn, request: Request, n_strata:
     )
 
 
-def _findings(whole: Sheets, drawn: Drawn, request: Request) -> Iterator[Finding]:
+def _findings(whole: Sheets, drawn: DrawnSample, request: SampleRequest) -> Iterator[Finding]:
     for name in (*request.strata, *request.cluster):
         if count := whole.n_gaps(name):
             message = (
@@ -114,7 +122,7 @@ def _findings(whole: Sheets, drawn: Drawn, request: Request) -> Iterator[Finding
     if drawn.n_short:
         message = f"{words.counted(drawn.n_short, 'group')} had fewer than asked for, and gave all."
         yield Finding("small_group", "note", message)
-    first, out_of = design.DRAWN.format(1), design.FROM.format(1)
+    first, out_of = survey_columns.DRAWN.format(1), survey_columns.FROM.format(1)
 
     def lone(sheet: Sheet) -> bool:
         return ((sheet[first] == 1) & (sheet[out_of] > 1)).any()

@@ -12,9 +12,9 @@ from statwright.analysis.prepare.grouping import key_columns
 from statwright.analysis.prepare.ordering import arranged, starts_of_groups
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
+from statwright.engine.parts import Parts
+from statwright.engine.series import to_array
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.parted.parts import Parts
-from statwright.table.series import to_array
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ import numpy as np
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.numerics.arrays import Floats
-from statwright.table.series import label_of
 
 T = TypeVar("T")
 Cell = str | int | float
@@ -62,7 +61,7 @@ def _conformed(value: Any, hint: Any) -> Any:
         several = isinstance(value, Iterable) and not single
         return tuple(_conformed(item, parts[0]) for item in (value if several else [value]))
     elif origin is Mapping and isinstance(value, Mapping):
-        return {label_of(key): _conformed(item, parts[1]) for key, item in value.items()}
+        return {words.label_of(key): _conformed(item, parts[1]) for key, item in value.items()}
     elif origin is Literal and isinstance(value, str) and value in parts:
         return value
     elif isinstance(hint, type) and is_dataclass(hint) and isinstance(value, Mapping):

@@ -17,9 +17,8 @@ from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding, Severity
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.table.column import Column, ColumnType
-from statwright.table.design import design_columns
 from statwright.table.groups import group_codes
-from statwright.table.series import label_of
+from statwright.table.survey_columns import design_columns
 from statwright.table.table import Table
 
 MOST_ROWS, MOST_NEW_COLUMNS = 50_000_000, 2000
@@ -59,7 +58,7 @@ class Sheet:
         """From a table in memory."""
         values = {series.name: series.alias("") for series in table.to_polars().get_columns()}
         columns = {name: table.columns.get(name) or Column(name, "number") for name in values}
-        return cls(columns, values, table.engine.collect([]).row_numbers, table.counts_in or counts)
+        return cls(columns, values, table.collect([]).row_numbers, table.counts_in or counts)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -275,7 +274,7 @@ def shown(value: object) -> str:
     """A cell within a sentence."""
     if value is None:
         return "no value"
-    return words.quoted(value) if isinstance(value, str) else label_of(value)
+    return words.quoted(value) if isinstance(value, str) else words.label_of(value)
 
 
 def require_few(count: int, what: str) -> None:

@@ -14,12 +14,12 @@ from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
+from statwright.engine.memory import MemoryEngine
+from statwright.engine.parted import engine_of
+from statwright.engine.parts import IN_MEMORY, Backend, Parts
 from statwright.numerics.arrays import Ints
-from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
 from statwright.table.column import Column, ColumnType
-from statwright.table.design import design_columns, design_findings
-from statwright.table.memory import MemoryEngine
-from statwright.table.parted import engine_of
+from statwright.table.survey_columns import design_columns, design_findings
 from statwright.table.table import Source, Table
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ _WELL_WITHIN = 8
 
 
 @dataclass(frozen=True)
-class Outline:
+class SheetOutline:
     """The columns as a ``blank`` sheet, the rows of each piece, and the gaps of each column."""
 
     blank: Sheet
@@ -36,13 +36,13 @@ class Outline:
     gaps: Mapping[str, int]
 
     @classmethod
-    def of(cls, sheet: Sheet) -> "Outline":
+    def of(cls, sheet: Sheet) -> "SheetOutline":
         gaps = {name: values.null_count() for name, values in sheet.values.items()}
         return cls(_afresh(sheet.head(0), 0, partial=sheet.partial), [len(sheet)], gaps)
 
-    def merge(self, later: "Outline") -> "Outline":
+    def merge(self, later: "SheetOutline") -> "SheetOutline":
         gaps = {name: count + later.gaps.get(name, 0) for name, count in self.gaps.items()}
-        return Outline(self.blank, self.sizes + later.sizes, gaps)
+        return SheetOutline(self.blank, self.sizes + later.sizes, gaps)
 
 
 def _afresh(sheet: Sheet, first: int, *, partial: bool) -> Sheet:
@@ -54,16 +54,16 @@ class Sheets:
     """Pieces that agree on their columns. ``open`` reads a further table, such as one to join."""
 
     held: Parts[Sheet]
-    outline: Outline
+    outline: SheetOutline
     open: "Callable[[Any, str | None], Opened] | None" = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, parts: Parts[Sheet]) -> Self:
-        return cls(parts, frames.reduced(parts.map(Outline.of), Outline.merge))
+        return cls(parts, frames.reduced(parts.map(SheetOutline.of), SheetOutline.merge))
 
     @classmethod
     def whole(cls, sheet: Sheet) -> Self:
-        return cls(Parts.whole(sheet), Outline.of(sheet))
+        return cls(Parts.whole(sheet), SheetOutline.of(sheet))
 
     @classmethod
     def of_table(cls, table: Table, counts: str | None = None) -> Self:
@@ -72,7 +72,7 @@ class Sheets:
 
     def replaced(self, parts: Parts[Iterable[Sheet]]) -> Self:
         """With the pieces that these parts yield, stored."""
-        held, outline = frames.kept(parts, Outline.of, Outline.merge)
+        held, outline = frames.kept(parts, SheetOutline.of, SheetOutline.merge)
         return replace(self, held=held, outline=outline)
 
     def mapped(self, function: Callable[[Sheet], Sheet]) -> Self:

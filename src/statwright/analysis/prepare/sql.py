@@ -12,7 +12,7 @@ from statwright.analysis.prepare.sheet import BATCH, NoColumn, Sheet
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import in_threads
-from statwright.table.expressions import Evaluated, Expression
+from statwright.table.expressions import Evaluated, SqlExpression
 
 Undefined = Literal["refuse", "missing"]
 
@@ -20,7 +20,7 @@ Undefined = Literal["refuse", "missing"]
 def evaluated(sheet: Sheet, text: str, undefined: Undefined) -> tuple[Sheet, pl.Series]:
     """The sheet with any finding, and the expression's value in each row."""
     try:
-        expression = Expression.parse(text, sheet.columns)
+        expression = SqlExpression.parse(text, sheet.columns)
     except StatwrightError as error:
         raise NoColumn(str(error)) from error
     used = {name: sheet[name] for name in expression.columns}

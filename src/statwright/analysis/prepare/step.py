@@ -10,16 +10,16 @@ from copy import copy
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 
-from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.shapes import conformed, hints_of
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import in_threads
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.memory import THREADED_ROWS
+from statwright.engine.parts import Parts
 from statwright.table.column import ColumnType
-from statwright.table.memory import THREADED_ROWS
 
 L = TypeVar("L")
 Names = Sequence[str]
@@ -174,7 +174,7 @@ class EachColumn(Step[Mapping[str, L]], base=True):
 
     def fit(self, sheets: Sheets) -> Mapping[str, L]:
         names = self.chosen(sheets)
-        facts = Facts(sheets, [sheets.column(name).name for name in names if self.learns])
+        facts = TableFacts(sheets, [sheets.column(name).name for name in names if self.learns])
         long = sheets.in_memory and len(sheets) >= THREADED_ROWS
         found = in_threads(lambda n: self.learn(facts, n), names, "Fitting", worthwhile=long)
         return dict(zip(names, found, strict=True))
@@ -184,7 +184,7 @@ class EachColumn(Step[Mapping[str, L]], base=True):
             sheet = self.change(sheet, name, known)
         return sheet
 
-    def learn(self, facts: Facts, name: str) -> L:
+    def learn(self, facts: TableFacts, name: str) -> L:
         return None  # type: ignore[return-value]
 
     def change(self, sheet: Sheet, name: str, learned: L) -> Sheet:

@@ -14,7 +14,7 @@ from typing import Any
 
 import statwright.analysis.prepare.steps  # noqa: F401
 from statwright.analysis.prepare.passes import blaming
-from statwright.analysis.prepare.plan import Fit, Input
+from statwright.analysis.prepare.plan import FittedColumn, FittedSteps
 from statwright.analysis.prepare.shapes import conformed, plain, record
 from statwright.analysis.prepare.step import STEPS, Step, require
 from statwright.core import words
@@ -42,7 +42,7 @@ def _relocated(options: Mapping[str, Any], move: Callable[[str], str]) -> dict[s
     return {k: moved(v) if k in ("file", "files") else v for k, v in options.items()}
 
 
-def load(path: Path) -> tuple[Steps, Fit | None]:
+def load(path: Path) -> tuple[Steps, FittedSteps | None]:
     try:
         with path.open("rb") as file:
             content = file.read(_LONGEST_TOML)
@@ -91,7 +91,7 @@ def _checksum(document: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, separators=(",", ":")).encode()).hexdigest()
 
 
-def _fitted(document: Mapping[str, Any], path: Path) -> tuple[Steps, Fit]:
+def _fitted(document: Mapping[str, Any], path: Path) -> tuple[Steps, FittedSteps]:
     require(document.get("type") == _MARK, "It is JSON, but not a fitted recipe from clean --save.")
     _require_format(document)
     intact = document.get("sha256") == _checksum(document)
@@ -101,7 +101,9 @@ def _fitted(document: Mapping[str, Any], path: Path) -> tuple[Steps, Fit]:
     for number, (step, part) in enumerate(zip(steps, parts, strict=True), 1):
         with blaming(number, step.do):
             learned.append(conformed(part, step.learned_type(), "learned"))
-    return steps, Fit(conformed(document.get("columns"), Mapping[str, Input], "columns"), learned)
+    return steps, FittedSteps(
+        conformed(document.get("columns"), Mapping[str, FittedColumn], "columns"), learned
+    )
 
 
 def _entries(steps: Steps, path: Path, *, in_full: bool) -> list[dict[str, Any]]:
@@ -117,7 +119,7 @@ def _entries(steps: Steps, path: Path, *, in_full: bool) -> list[dict[str, Any]]
     return entries
 
 
-def as_json(steps: Steps, fit: Fit, path: Path) -> str:
+def as_json(steps: Steps, fit: FittedSteps, path: Path) -> str:
     """Defaults are spelled out, so that a change of a default cannot change a replay."""
     entries = _entries(steps, path, in_full=True)
     parts = plain({"columns": fit.inputs, "steps": entries, "learned": fit.learned})

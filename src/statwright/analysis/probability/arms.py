@@ -19,7 +19,7 @@ MOST_ARMS = 10
 
 
 def compare_arms(
-    prior: Beta, groups: Sequence[belief.Counts], level: float, subject: str
+    prior: Beta, groups: Sequence[belief.Successes], level: float, subject: str
 ) -> Result:
     if not 2 <= len(groups) <= MOST_ARMS:
         raise StatwrightError(

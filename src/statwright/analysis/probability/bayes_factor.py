@@ -19,7 +19,7 @@ _GRADES = ((100, "extreme"), (30, "very strong"), (10, "strong"), (3, "moderate"
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PointNullEvidence:
     """What the counts say about a point null, against the alternative that the prior describes."""
 
     prior: Beta

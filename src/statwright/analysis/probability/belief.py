@@ -10,7 +10,7 @@ import numpy as np
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import POINTS, window
 from statwright.analysis.probability.families import MOST, shape_parameter
-from statwright.analysis.probability.outcomes import Outcomes
+from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.wording import (
     between,
     level_of,
@@ -29,7 +29,7 @@ _MOST_STEPS = 1000
 
 
 @dataclass(frozen=True)
-class Counts:
+class Successes:
     label: str
     successes: int
     n: int
@@ -38,7 +38,7 @@ class Counts:
         return Beta(prior.alpha + self.successes, prior.beta + (self.n - self.successes))
 
 
-def typed_counts(successes: object, n: object, names: Sequence[str] | None) -> list[Counts]:
+def typed_counts(successes: object, n: object, names: Sequence[str] | None) -> list[Successes]:
     wins, sizes = checks.numbers(successes, "--successes"), checks.numbers(n, "--n")
     sizes = np.repeat(sizes, len(wins)) if len(sizes) == 1 else sizes
     checks.same_length(wins, sizes, "--successes and --n")
@@ -48,18 +48,18 @@ def typed_counts(successes: object, n: object, names: Sequence[str] | None) -> l
     if len(set(labels)) < len(labels):
         raise StatwrightError("Each group needs a name of its own.")
     return [
-        Counts(
+        Successes(
             label, checks.whole(k, "--successes", 0, checks.whole(size, "--n", 0, MOST)), int(size)
         )
         for label, k, size in zip(labels, wins, sizes, strict=True)
     ]
 
 
-def column_counts(outcomes: Outcomes, by: str | None) -> list[Counts]:
+def column_counts(outcomes: BinaryColumn, by: str | None) -> list[Successes]:
     """One for each group that has cases, in level order. ``by`` must be a label column."""
     if by is None:
         tally = outcomes.tally()
-        return [Counts("", int(tally.values @ tally.counts), tally.n)]
+        return [Successes("", int(tally.values @ tally.counts), tally.n)]
     table = outcomes.table
     labels = table.column(by).levels
     shape = len(labels), len(outcomes.is_event)
@@ -67,7 +67,7 @@ def column_counts(outcomes: Outcomes, by: str | None) -> list[Counts]:
         raise StatwrightError(f"{by} and {outcomes.column} have too many values to cross.")
     counts = table.fold(CountsOf((by, outcomes.column), shape))
     return [
-        Counts(label, int(row[list(outcomes.is_event)].sum()), int(row.sum()))
+        Successes(label, int(row[list(outcomes.is_event)].sum()), int(row.sum()))
         for label, row in zip(labels, counts, strict=True)
         if row.any()
     ]
@@ -97,7 +97,7 @@ def name_of(law: Beta) -> str:
     return f"Beta({first}, {second})"
 
 
-def summary(counts: Counts, law: Beta, level: float) -> dict[str, Any]:
+def summary(counts: Successes, law: Beta, level: float) -> dict[str, Any]:
     low, high = (float(law.quantile((1 - level) / 2, upper=upper)) for upper in (False, True))
     figures = {"estimate": law.shape.mean, "sd": law.shape.sd, "conf_low": low, "conf_high": high}
     return {
@@ -140,7 +140,7 @@ def prior_note(prior: Beta) -> str:
     return f"The prior {name_of(prior)}{flat} {weight}. {assumed}"
 
 
-def conflicts(prior: Beta, counts: Counts) -> list[Finding]:
+def conflicts(prior: Beta, counts: Successes) -> list[Finding]:
     """A caution if the prior gives next to no chance to any proportion that the data allow."""
     alone = counts.update(Beta(0.5, 0.5))
     low, high = alone.quantile([0.001, 0.999]).tolist()

@@ -9,7 +9,7 @@ from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Tone
 from statwright.numerics.arrays import Floats
 from statwright.numerics.bins import Bins, resolution, round_bins, without_far_tails
-from statwright.numerics.laws.continuous import Normal
+from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.discrete import Binomial, Discrete
 from statwright.numerics.laws.law import Law, Span
 from statwright.numerics.sampling import Population
@@ -83,7 +83,7 @@ def _bars(
     ]
     if isinstance(law, Binomial) and law.n > 1 and law.shape.variance >= 0.5:
         layers.append(
-            Layer("line", *curve(Normal(law.shape.mean, law.shape.sd), *limits), tone="ink")
+            Layer("line", *curve(NormalLaw(law.shape.mean, law.shape.sd), *limits), tone="ink")
         )
         caption += " The curve is the normal approximation."
     across = Axis("x", "linear" if np.any(values % 1) else "whole", limits=limits)

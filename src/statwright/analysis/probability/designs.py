@@ -16,7 +16,7 @@ _MOST_ENUMERATED = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Design(ABC):
+class Study(ABC):
     """``ratios`` holds each group's size as a multiple of n. An ``alternative`` is None if the
     test has no direction."""
 
@@ -80,7 +80,7 @@ class Design(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Means(Design):
+class Means(Study):
     """The effect is Cohen's d. With an ``sd``, it is also given in the data's units."""
 
     layout: Layout
@@ -137,7 +137,7 @@ class KnownSigma(Means):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Proportions(Design):
+class Proportions(Study):
     """The effect is the first proportion itself. With one group, ``baseline`` is the null value."""
 
     baseline: float
@@ -195,7 +195,7 @@ class Proportions(Design):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Anova(Design):
+class Anova(Study):
     """The effect is Cohen's f: the SD of the groups' means over the SD within them."""
 
     method, statistic = "power_anova", "F"
@@ -219,7 +219,7 @@ class Anova(Design):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Counts(Design):
+class CountStudy(Study):
     """The effect is Cohen's w."""
 
     df: int
@@ -244,7 +244,7 @@ class Counts(Design):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Correlation(Design):
+class CorrelationStudy(Study):
     method, statistic, least_n = "power_correlation", "z", 4
     basis = "Fisher's z approximation, for jointly normal data"
 

@@ -22,7 +22,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Grid
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result, Row
-from statwright.numerics.laws.continuous import Normal
+from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.discrete import Binomial, Discrete, Finite
 from statwright.numerics.laws.law import Law, Span
 
@@ -52,7 +52,7 @@ def answer(method: str, named: Named, options: Mapping[str, Any]) -> Result:
     shown = {label: text for part in parts for label, text in part.shown.items()}
     for name, x in zip(_Z_NAMES.get(len(marks), ()), marks, strict=False):
         values[name] = _z_score(law, x)
-        if isfinite(values[name]) and isinstance(law, Normal | Binomial):
+        if isfinite(values[name]) and isinstance(law, NormalLaw | Binomial):
             shown[f"z-score of {_value(law, x)}"] = words.number(values[name])
     call = "; ".join(part.r_call for part in parts) if named.stem else ""
     values |= {**named.parameters, **law.shape._asdict(), "sd": law.shape.sd, "median": median}

@@ -8,7 +8,7 @@ import numpy as np
 
 from statwright.analysis.probability import checks, joint
 from statwright.analysis.probability.charts import POINTS, histogram
-from statwright.analysis.probability.runs import MOST_KEPT, Run, beside_theory, rows_of
+from statwright.analysis.probability.runs import MOST_KEPT, Simulation, beside_theory, rows_of
 from statwright.analysis.probability.wording import first_rows, moment
 from statwright.core import words
 from statwright.core.blocks import Grid, Text
@@ -24,7 +24,7 @@ from statwright.numerics.tally import Tally
 _MOST_SHOWN, _MOST_POINTS, _MOST_LEVELS = 100, 1000, 20
 
 
-def draws(run: Run, n: int) -> Result:
+def draws(run: Simulation, n: int) -> Result:
     source, n = run.source, checks.whole(n, "--n", 1, MOST_KEPT)
     if isinstance(source.law, MultivariateNormal):
         return _joint_draws(run, source.law, n)
@@ -60,7 +60,7 @@ def _listed(first: Sequence[str], n: int) -> Text:
     return Text(f"{', '.join(first[:20])} … and {n - 20:,} more, which -o draws.csv saves.")
 
 
-def _label_draws(run: Run, n: int) -> Result:
+def _label_draws(run: Simulation, n: int) -> Result:
     source, levels = run.source, np.array(run.source.levels, dtype=object)
     codes = source.draw(run.rng, n).astype(np.intp)
     counts = np.bincount(codes, minlength=len(levels))
@@ -95,7 +95,7 @@ def _label_draws(run: Run, n: int) -> Result:
     )
 
 
-def _joint_draws(run: Run, law: MultivariateNormal, n: int) -> Result:
+def _joint_draws(run: Simulation, law: MultivariateNormal, n: int) -> Result:
     names = joint.names_of(law)
     if n * len(names) > 2 * MOST_KEPT:
         raise StatwrightError(
@@ -124,7 +124,7 @@ def _joint_draws(run: Run, law: MultivariateNormal, n: int) -> Result:
     )
 
 
-def large_numbers(run: Run, n: int) -> Result:
+def large_numbers(run: Simulation, n: int) -> Result:
     source, n = run.source, checks.whole(n, "--n", 2, MOST_KEPT)
     shape, values = source.population.shape, source.draw(run.rng, n)
     means, error = running_means(values), shape.sd / sqrt(n)

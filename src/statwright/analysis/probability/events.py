@@ -9,7 +9,7 @@ from statwright.analysis.probability import checks
 from statwright.analysis.probability.families import Named
 from statwright.analysis.probability.wording import SMALLEST, typed
 from statwright.core.errors import StatwrightError
-from statwright.numerics.laws.continuous import Normal
+from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.discrete import Finite
 from statwright.numerics.laws.law import Law, Span
 
@@ -85,7 +85,7 @@ class Event:
 
     def normal_approximation(self, law: Law, *, corrected: bool) -> float:
         """For counts. The continuity correction widens each count by a half on either side."""
-        normal = Normal(law.shape.mean, law.shape.sd)
+        normal = NormalLaw(law.shape.mean, law.shape.sd)
         cuts = (_whole_cuts(span) for span in self.spans)
         spans = [Span(low + 0.5, high + 0.5) for low, high in cuts] if corrected else self.spans
         return sum(map(normal.chance, spans))

@@ -52,7 +52,7 @@ def shape_parameter(value: object, option: str) -> float:
 
 
 def normal(mean: float = 0, sd: float = 1) -> Named:
-    law = continuous.Normal(checks.number(mean, "--mean"), checks.positive(sd, "--sd"))
+    law = continuous.NormalLaw(checks.number(mean, "--mean"), checks.positive(sd, "--sd"))
     if (mean, sd) == (0, 1):
         return Named(law, "the standard normal distribution", stem="norm")
     return Named(law, _with("a normal", mean=mean, SD=sd), {}, "norm", {"mean": mean, "sd": sd})
@@ -60,7 +60,7 @@ def normal(mean: float = 0, sd: float = 1) -> Named:
 
 def t(df: float, location: float = 0, scale: float = 1) -> Named:
     place = checks.number(location, "--location"), checks.positive(scale, "--scale")
-    law = continuous.StudentT(shape_parameter(df, "--df"), *place)
+    law = continuous.StudentTLaw(shape_parameter(df, "--df"), *place)
     label, parameters = f"a t {_degrees(df)}", {"df": df, "location": location, "scale": scale}
     if place == (0, 1):
         return Named(law, label, parameters, "t", {"df": df})
@@ -68,12 +68,12 @@ def t(df: float, location: float = 0, scale: float = 1) -> Named:
 
 
 def chi2(df: float) -> Named:
-    law = continuous.ChiSquare(shape_parameter(df, "--df"))
+    law = continuous.ChiSquareLaw(shape_parameter(df, "--df"))
     return Named(law, f"a chi-square {_degrees(df)}", {"df": df}, "chisq", {"df": df})
 
 
 def f(df1: float, df2: float) -> Named:
-    law = continuous.FisherF(shape_parameter(df1, "--df1"), shape_parameter(df2, "--df2"))
+    law = continuous.FisherFLaw(shape_parameter(df1, "--df1"), shape_parameter(df2, "--df2"))
     both = {"df1": df1, "df2": df2}
     return Named(law, f"an F {_degrees(df1, df2)}", both, "f", both)
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import histogram, quantile_chart
-from statwright.analysis.probability.fit_rules import RULES, Family, Rule, fitted
-from statwright.analysis.probability.outcomes import Outcomes
+from statwright.analysis.probability.fit_rules import RULES, Family, FittingRule, fitted
+from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.wording import (
     between,
     facts,
@@ -25,9 +25,9 @@ from statwright.core.findings import Finding
 from statwright.core.result import Result, Row
 from statwright.numerics.arrays import weighted_sum
 from statwright.numerics.laws import fitting
-from statwright.numerics.laws.continuous import ChiSquare, PowerLaw
+from statwright.numerics.laws.continuous import ChiSquareLaw, PowerLaw
 from statwright.numerics.laws.discrete import Binomial, Finite, Poisson
-from statwright.numerics.laws.fitting import Fit, Fitted
+from statwright.numerics.laws.fitting import FittedLaw, FittedParameter
 from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
@@ -41,7 +41,7 @@ def fit_column(
     """``options`` holds those of trials, minimum and event that the user gave."""
     rule, subject, extra, notes = RULES[family], name, dict(options), list[str]()
     if family == "bernoulli":
-        outcomes = Outcomes.of(table, name, extra.pop("event", None))
+        outcomes = BinaryColumn.of(table, name, extra.pop("event", None))
         table, tally, subject = outcomes.table, outcomes.tally(), outcomes.phrase
     else:
         table = table.as_numbers(name, purpose=f"fit a {rule.noun}")
@@ -96,7 +96,7 @@ _MEASURES = {
 }
 
 
-def _measures(fit: Fit, tally: Tally, n_parameters: int) -> dict[str, float]:
+def _measures(fit: FittedLaw, tally: Tally, n_parameters: int) -> dict[str, float]:
     logs = weighted_sum(fit.law.log_density(tally.values), tally.counts)
     distance = fitting.largest_gap(fit.law, tally)
     return {
@@ -106,7 +106,7 @@ def _measures(fit: Fit, tally: Tally, n_parameters: int) -> dict[str, float]:
     }
 
 
-def _r_call(rule: Rule, fit: Fit, name: str) -> str:
+def _r_call(rule: FittingRule, fit: FittedLaw, name: str) -> str:
     if not rule.in_mass:
         return ""
     start = None
@@ -123,12 +123,12 @@ def _r_call(rule: Rule, fit: Fit, name: str) -> str:
     )
 
 
-def _figure(found: Fitted) -> str:
+def _figure(found: FittedParameter) -> str:
     width = found.conf_high - found.conf_low
     return words.number(found.estimate, spread=width if isfinite(width) else None)
 
 
-def _conclusion(rule: Rule, fit: Fit, subject: str, n: int, level: float) -> str:
+def _conclusion(rule: FittingRule, fit: FittedLaw, subject: str, n: int, level: float) -> str:
     opening = f"The {rule.noun} that best fits {subject} ({words.counted(n, 'value')}) has"
     if isinstance(fit.law, Finite):
         shape = fit.law.shape
@@ -146,7 +146,7 @@ def _grid(rows: list[Row], level: float) -> Grid:
     cells = tuple(
         (
             row["parameter"],
-            _figure(found := Fitted(*(row[field] for field in Fitted._fields))),
+            _figure(found := FittedParameter(*(row[field] for field in FittedParameter._fields))),
             words.number(found.std_error),
             words.UNDEFINED if isnan(found.conf_low) else between(found.conf_low, found.conf_high),
         )
@@ -155,7 +155,7 @@ def _grid(rows: list[Row], level: float) -> Grid:
     return Grid(("parameter", "estimate", "standard error", words.confidence(level)), cells, "lrrr")
 
 
-def _doubts(fit: Fit, tally: Tally, name: str, distance: float) -> list[Finding]:
+def _doubts(fit: FittedLaw, tally: Tally, name: str, distance: float) -> list[Finding]:
     law, n, found = fit.law, tally.n, []
     # Sampling alone seldom leaves a gap above 1.5 / √n, and one under 0.02 seldom matters.
     if distance > max(1.5 / sqrt(n), 0.02):
@@ -168,7 +168,7 @@ def _doubts(fit: Fit, tally: Tally, name: str, distance: float) -> list[Finding]
         )
     if isinstance(law, Poisson | Binomial) and law.support[1] > 1 and law.shape.variance and n > 1:
         ratio = tally.moments.variance / law.shape.variance
-        if ratio > 1.2 and ChiSquare(n - 1).sf(ratio * (n - 1)) < 0.01:
+        if ratio > 1.2 and ChiSquareLaw(n - 1).sf(ratio * (n - 1)) < 0.01:
             found.append(
                 (
                     "overdispersion",

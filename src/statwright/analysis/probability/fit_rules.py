@@ -16,7 +16,7 @@ from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.laws import fitting
 from statwright.numerics.laws.discrete import Finite
-from statwright.numerics.laws.fitting import Fit
+from statwright.numerics.laws.fitting import FittedLaw
 from statwright.numerics.tally import Tally
 
 Family = Literal[
@@ -38,11 +38,11 @@ _MOST_LISTED = 200
 
 
 @dataclass(frozen=True)
-class Rule:
+class FittingRule:
     """How to fit a family, which values it allows, and what its intervals are."""
 
     noun: str
-    fit: Callable[..., Fit]
+    fit: Callable[..., FittedLaw]
     intervals: str
     allows: Callable[[Floats], Flags] = np.isfinite
     allowed: str = ""
@@ -54,26 +54,28 @@ def _counts(x: Floats) -> Flags:
     return (x >= 0) & (x % 1 == 0) & (x <= MOST)
 
 
-def _each_value(tally: Tally, level: float) -> Fit:
+def _each_value(tally: Tally, level: float) -> FittedLaw:
     pairs = zip(tally.values.tolist(), tally.counts.tolist(), strict=True)
     shares = {f"P(X = {words.as_written(x)})": fitting.share(k, tally.n, level) for x, k in pairs}
-    return Fit(Finite.of(tally), shares)
+    return FittedLaw(Finite.of(tally), shares)
 
 
 _EXACT, _WALD, _WILSON = "exact for this family", "Wald's, which suit large samples", "Wilson's"
 _POSITIVE: tuple[Callable[[Floats], Flags], str] = (lambda x: x > 0, "numbers above 0")
 _COUNTS = (_counts, "whole numbers from 0 to 1e12")
-RULES: Mapping[str, Rule] = {
-    "normal": Rule("normal distribution", fitting.normal, _EXACT, in_mass="normal"),
-    "t": Rule("t distribution", fitting.student_t, _WALD, fewest_distinct=4, in_mass="t"),
-    "chi2": Rule(
+RULES: Mapping[str, FittingRule] = {
+    "normal": FittingRule("normal distribution", fitting.normal, _EXACT, in_mass="normal"),
+    "t": FittingRule("t distribution", fitting.student_t, _WALD, fewest_distinct=4, in_mass="t"),
+    "chi2": FittingRule(
         "chi-square distribution", fitting.chi_square, _WALD, *_POSITIVE, 1, "chi-squared"
     ),
-    "f": Rule("F distribution", fitting.fisher_f, _WALD, *_POSITIVE, 3, "f"),
-    "bernoulli": Rule("Bernoulli distribution", fitting.binomial, _WILSON, fewest_distinct=1),
-    "binomial": Rule("binomial distribution", fitting.binomial, _WILSON, *_COUNTS, 1),
-    "poisson": Rule("Poisson distribution", fitting.poisson, _EXACT, *_COUNTS, 1, "Poisson"),
-    "beta": Rule(
+    "f": FittingRule("F distribution", fitting.fisher_f, _WALD, *_POSITIVE, 3, "f"),
+    "bernoulli": FittingRule(
+        "Bernoulli distribution", fitting.binomial, _WILSON, fewest_distinct=1
+    ),
+    "binomial": FittingRule("binomial distribution", fitting.binomial, _WILSON, *_COUNTS, 1),
+    "poisson": FittingRule("Poisson distribution", fitting.poisson, _EXACT, *_COUNTS, 1, "Poisson"),
+    "beta": FittingRule(
         "beta distribution",
         fitting.beta,
         _WALD,
@@ -82,7 +84,7 @@ RULES: Mapping[str, Rule] = {
         2,
         "beta",
     ),
-    "exponential": Rule(
+    "exponential": FittingRule(
         "exponential distribution",
         fitting.exponential,
         _EXACT,
@@ -91,15 +93,15 @@ RULES: Mapping[str, Rule] = {
         2,
         "exponential",
     ),
-    "uniform": Rule("uniform distribution", fitting.uniform, _EXACT),
-    "power-law": Rule("power law", fitting.power_law, _EXACT, *_POSITIVE),
-    "discrete": Rule("discrete distribution", _each_value, _WILSON, fewest_distinct=1),
+    "uniform": FittingRule("uniform distribution", fitting.uniform, _EXACT),
+    "power-law": FittingRule("power law", fitting.power_law, _EXACT, *_POSITIVE),
+    "discrete": FittingRule("discrete distribution", _each_value, _WILSON, fewest_distinct=1),
 }
 
 
 def fitted(
-    tally: Tally, name: str, family: Family, fit: Callable[[Tally], Fit], trials: int | None
-) -> Fit:
+    tally: Tally, name: str, family: Family, fit: Callable[[Tally], FittedLaw], trials: int | None
+) -> FittedLaw:
     rule = RULES[family]
     cannot = f"Cannot fit the {rule.noun} to {name}"
     allowed, wanted = rule.allows(tally.values), rule.allowed

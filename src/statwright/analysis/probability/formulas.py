@@ -16,7 +16,7 @@ from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.inverse import Cdf, Inverted
 from statwright.numerics.laws.multivariate import MOST_DIMENSIONS
 from statwright.table.column import Column
-from statwright.table.expressions import Expression
+from statwright.table.expressions import SqlExpression
 
 Written = str | Callable[..., Any]
 _PLACES = {"x": 0, "y": 1, "z": 2} | {f"x{i + 1}": i for i in range(MOST_DIMENSIONS)}
@@ -24,7 +24,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Formula:
+class DrawFormula:
     """``evaluate`` takes ``count`` arrays of draws, and gives numbers or truth values."""
 
     text: str
@@ -32,14 +32,14 @@ class Formula:
     evaluate: Callable[[Sequence[Floats]], Any]
 
 
-def formula(written: Written, option: str) -> Formula:
+def formula(written: Written, option: str) -> DrawFormula:
     return _from_sql(written, option) if isinstance(written, str) else _from_python(written, option)
 
 
-def _from_sql(text: str, option: str) -> Formula:
+def _from_sql(text: str, option: str) -> DrawFormula:
     if "^" in text or "**" in text:
         raise StatwrightError(f"{option} is a SQL expression, so write a power as power(x, 2).")
-    expression = Expression.parse(text, {name: Column(name, "number") for name in _PLACES})
+    expression = SqlExpression.parse(text, {name: Column(name, "number") for name in _PLACES})
     places = {name: _PLACES[name] for name in expression.columns}
     if not places:
         raise StatwrightError(f"{option} must depend on x, but it is {words.quoted(text)}.")
@@ -52,10 +52,10 @@ def _from_sql(text: str, option: str) -> Formula:
         whole_truth = values.dtype == pl.Boolean and not values.null_count()
         return (values if whole_truth else values.cast(pl.Float64)).to_numpy()
 
-    return Formula(words.shortened(text.strip(), 80), max(places.values()) + 1, evaluate)
+    return DrawFormula(words.shortened(text.strip(), 80), max(places.values()) + 1, evaluate)
 
 
-def _from_python(function: Callable[..., Any], option: str) -> Formula:
+def _from_python(function: Callable[..., Any], option: str) -> DrawFormula:
     if not callable(function):
         raise StatwrightError(f"{option} takes a function or a SQL expression, not {function!r}.")
 
@@ -70,7 +70,7 @@ def _from_python(function: Callable[..., Any], option: str) -> Formula:
             # It was written for one number at a time, with ``if`` or ``math``.
             return np.array([function(*row) for row in zip(*draws, strict=True)])
 
-    return Formula("the function", _arity(function), evaluate)
+    return DrawFormula("the function", _arity(function), evaluate)
 
 
 def _arity(function: Callable[..., Any]) -> int:

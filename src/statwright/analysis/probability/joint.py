@@ -15,7 +15,7 @@ from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result, Row
 from statwright.numerics.arrays import Floats
-from statwright.numerics.laws.continuous import ChiSquare
+from statwright.numerics.laws.continuous import ChiSquareLaw
 from statwright.numerics.laws.multivariate import MOST_DIMENSIONS, MultivariateNormal
 
 Matrix = Sequence[Sequence[float]]
@@ -107,7 +107,7 @@ def answer(
         marks.append(Layer("point", point[:1], point[1:2], tone="accent", opacity=1))
     if middle is not None:
         checks.probability(middle, "--middle", ends=False)
-        values["radius"] = sqrt(ChiSquare(len(names)).quantile(middle))
+        values["radius"] = sqrt(ChiSquareLaw(len(names)).quantile(middle))
         clauses.append(
             f"{level_of(middle)} of values lie within a Mahalanobis distance of "
             f"{words.number(values['radius'])} from the mean"
@@ -189,7 +189,7 @@ def contour_chart(law: MultivariateNormal, names: Sequence[str], marks: Sequence
     across, rho = -np.cos(np.linspace(0, np.pi, 60)), law.correlation[0, 1]
     half = np.sqrt((1 - rho**2) * (1 - across**2))
     rings = []
-    for radius in np.sqrt(ChiSquare(2).quantile(_RINGS)):
+    for radius in np.sqrt(ChiSquareLaw(2).quantile(_RINGS)):
         x = law.mean[0] + radius * law.sd[0] * across
         top, bottom = (
             law.mean[1] + radius * law.sd[1] * (rho * across + s * half) for s in (1, -1)

@@ -15,7 +15,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.result import Result, Row
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.distributions import Estimate, StudentT
-from statwright.numerics.laws.continuous import ChiSquare
+from statwright.numerics.laws.continuous import ChiSquareLaw
 from statwright.numerics.laws.multivariate import MOST_DIMENSIONS, MultivariateNormal
 from statwright.numerics.tally import Tally
 from statwright.table.table import Table
@@ -27,7 +27,7 @@ def fit_columns(table: Table, names: Sequence[str], level: float) -> Result:
     if not 2 <= size <= MOST_DIMENSIONS:
         raise StatwrightError(f"{cannot}: it takes 2 to {MOST_DIMENSIONS} columns, not {size}.")
     table = table.as_numbers(*names, purpose=cannot.removeprefix("Cannot "))
-    used, batch = RowsUsed.of(table, names), table.engine.collect(names).complete(*names)
+    used, batch = RowsUsed.of(table, names), table.collect(names).complete(*names)
     if (n := used.n) <= size:
         raise StatwrightError(f"{cannot}: it needs {size + 1} complete rows, and has {n}.")
     points = np.column_stack([batch[name] for name in names])
@@ -39,7 +39,7 @@ def fit_columns(table: Table, names: Sequence[str], level: float) -> Result:
         why = f"{flat[0]} is constant" if flat else "one column is a linear function of the others"
         raise StatwrightError(f"{cannot}: {why}. Leave it out.")
     distances = Tally.of(law.squared_distance(points), batch.weights)
-    expected, observed = qq_points(distances, ChiSquare(size).quantile)
+    expected, observed = qq_points(distances, ChiSquareLaw(size).quantile)
     logs = n * (float(law.log_density(law.mean[None])[0]) - size / 2)
     aic = size * (size + 3) - 2 * logs
     tables = _with_errors(tables_of(law, names), n, level)

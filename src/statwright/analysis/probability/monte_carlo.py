@@ -6,8 +6,8 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.draws import running_chart
-from statwright.analysis.probability.formulas import Formula, Written, formula
-from statwright.analysis.probability.runs import Run, rows_of
+from statwright.analysis.probability.formulas import DrawFormula, Written, formula
+from statwright.analysis.probability.runs import Simulation, rows_of
 from statwright.analysis.probability.wording import between, facts
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
@@ -15,7 +15,7 @@ from statwright.core.findings import Finding
 from statwright.core.result import Result
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Estimate, StudentT
-from statwright.numerics.laws.fitting import Fitted, share
+from statwright.numerics.laws.fitting import FittedParameter, share
 from statwright.numerics.laws.multivariate import MultivariateNormal
 from statwright.numerics.moments import Moments
 from statwright.numerics.sampling import block_sizes, checkpoints, running_means, tail_index
@@ -24,9 +24,9 @@ MOST_TRIALS = 10_000_000
 _FEW_HITS, _HEAVY_INDEX = 10, 2.2
 
 
-def estimate(run: Run, of: Written | None, n: int, level: float) -> Result:
+def estimate(run: Simulation, of: Written | None, n: int, level: float) -> Result:
     n = checks.whole(n, "--n", 2, MOST_TRIALS)
-    given = Formula("x", 1, lambda draws: draws[0]) if of is None else formula(of, "--of")
+    given = DrawFormula("x", 1, lambda draws: draws[0]) if of is None else formula(of, "--of")
     joint = isinstance(run.source.law, MultivariateNormal)
     if given.text == "x" and not joint and not isfinite(run.source.population.shape.mean):
         raise StatwrightError(
@@ -36,7 +36,7 @@ def estimate(run: Run, of: Written | None, n: int, level: float) -> Result:
     moments = Moments.of(values)
     hits = int(values.sum()) if is_chance else None
     mean = Estimate(moments.mean, moments.std_error, StudentT(n - 1))
-    found = Fitted(mean.value, mean.std_error, *mean.interval(level))
+    found = FittedParameter(mean.value, mean.std_error, *mean.interval(level))
     found = found if hits is None else share(hits, n, level)
     subject = f"mean of {given.text}"
     if is_chance:
@@ -62,14 +62,14 @@ def estimate(run: Run, of: Written | None, n: int, level: float) -> Result:
     )
 
 
-def _figure(found: Fitted) -> str:
+def _figure(found: FittedParameter) -> str:
     """To the digits that its error leaves meaningful."""
     if found.std_error > 0:
         return words.number(found.estimate, 2, spread=found.std_error)
     return words.number(found.estimate)
 
 
-def _verdict(found: Fitted, level: float, hits: int | None, n: int) -> str:
+def _verdict(found: FittedParameter, level: float, hits: int | None, n: int) -> str:
     if isnan(found.conf_low):
         return f"is {_figure(found)} in all {n:,} trials"
     ends = between(found.conf_low, found.conf_high)
@@ -79,7 +79,7 @@ def _verdict(found: Fitted, level: float, hits: int | None, n: int) -> str:
     return f"is about {_figure(found)} ({words.confidence(level)} {ends}), in {n:,} trials"
 
 
-def _evaluated(run: Run, given: Formula, n: int) -> tuple[Floats, bool]:
+def _evaluated(run: Simulation, given: DrawFormula, n: int) -> tuple[Floats, bool]:
     """The formula's value in each trial, and whether those are truth values."""
     source, parts = run.source, []
     width = len(source.law.mean) if isinstance(source.law, MultivariateNormal) else given.count

@@ -8,12 +8,11 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.tally import Tally
 from statwright.table.events import event_of
-from statwright.table.series import label_of
 from statwright.table.table import Table
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class BinaryColumn:
     """``table`` has the column as labels, and ``is_event`` says which of its levels succeed."""
 
     table: Table
@@ -22,8 +21,8 @@ class Outcomes:
     is_event: tuple[bool, ...]
 
     @classmethod
-    def of(cls, table: Table, column: str, event: str | None) -> "Outcomes":
-        table, event = table.as_labels(column), None if event is None else label_of(event)
+    def of(cls, table: Table, column: str, event: str | None) -> "BinaryColumn":
+        table, event = table.as_labels(column), None if event is None else words.label_of(event)
         levels, tally = table.column(column).levels, table.tally(column)
         seen = [levels[int(code)] for code in tally.values]
         if not seen:

@@ -4,14 +4,14 @@ from math import inf
 
 import numpy as np
 
-from statwright.analysis.probability.planning import Plan
+from statwright.analysis.probability.planning import StudyPlan
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.result import Row
 from statwright.numerics.bisection import first_where
 from statwright.numerics.power import Rejection
 
 
-def curve_chart(plan: Plan, curve: list[Row]) -> Chart:
+def curve_chart(plan: StudyPlan, curve: list[Row]) -> Chart:
     power = plan.rejection.power
     layers = (
         Layer("rule", y=[plan.target or power], tone="muted", dashed=True),

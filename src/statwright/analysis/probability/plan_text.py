@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from statwright.analysis.probability.designs import Counts, Design
+from statwright.analysis.probability.designs import CountStudy, Study
 from statwright.analysis.probability.plan_charts import curve_chart, errors_chart
-from statwright.analysis.probability.planning import Plan, faces_away, whole_sizes
+from statwright.analysis.probability.planning import StudyPlan, faces_away, whole_sizes
 from statwright.analysis.probability.wording import SMALLEST, chance, facts, typed, uncertain
 from statwright.core import words
 from statwright.core.blocks import Facts, Grid
@@ -12,7 +12,7 @@ from statwright.core.findings import Finding
 from statwright.core.result import Result, Row
 
 
-def result_of(plan: Plan, notes: list[str]) -> Result:
+def result_of(plan: StudyPlan, notes: list[str]) -> Result:
     design, values = plan.design, _values(plan)
     curve: list[Row] = [{"n": n, "power": value} for n, value in plan.curve()]
     basis = (
@@ -35,7 +35,7 @@ def result_of(plan: Plan, notes: list[str]) -> Result:
     )
 
 
-def _values(plan: Plan) -> dict[str, Any]:
+def _values(plan: StudyPlan) -> dict[str, Any]:
     design, sizes, power = plan.design, plan.sizes, plan.rejection.power
     return {
         "power": power,
@@ -75,7 +75,7 @@ def _power(power: float) -> str:
     return "above 0.9999" if power > 0.9999 else chance(max(power, SMALLEST / 2))
 
 
-def _sample(design: Design, n: int) -> str:
+def _sample(design: Study, n: int) -> str:
     sizes = whole_sizes(design, n)
     if len(sizes) == 1:
         return words.counted(n, design.unit)
@@ -83,7 +83,7 @@ def _sample(design: Design, n: int) -> str:
     return f"{groups} ({sum(sizes):,} in all)"
 
 
-def _conclusion(plan: Plan, values: Row) -> str:
+def _conclusion(plan: StudyPlan, values: Row) -> str:
     design, side = plan.design, plan.design.alternative
     sides = {None: "", "two-sided": "two-sided "}.get(side, f"one-sided ({side}) ")
     test = f"a {sides}{design.test} at α = {typed(design.alpha)}"
@@ -106,7 +106,7 @@ def _conclusion(plan: Plan, values: Row) -> str:
     )
 
 
-def _doubts(plan: Plan) -> list[Finding]:
+def _doubts(plan: StudyPlan) -> list[Finding]:
     found = []
     if faces_away(plan.design, plan.effect):
         message = (
@@ -120,7 +120,7 @@ def _doubts(plan: Plan) -> list[Finding]:
             "rises unevenly with n: check the size that you settle on with --n."
         )
         found.append(Finding("rough_approximation", "caution", message))
-    if isinstance(design := plan.design, Counts) and plan.n < 5 * (design.df + 1):
+    if isinstance(design := plan.design, CountStudy) and plan.n < 5 * (design.df + 1):
         message = (
             f"With {plan.n:,} observations in at least {design.df + 1:,} cells, some expected "
             "counts are under 5, so neither the test nor this power is reliable. Plan for more."
@@ -129,7 +129,7 @@ def _doubts(plan: Plan) -> list[Finding]:
     return found
 
 
-def _nearby(plan: Plan) -> Grid:
+def _nearby(plan: StudyPlan) -> Grid:
     counts = sorted({max(round(plan.n * x), plan.design.least_n) for x in (0.25, 0.5, 1, 1.5, 2)})
     rows = tuple(
         (f"{n:,}", f"{sum(whole_sizes(plan.design, n)):,}", uncertain(plan.power_at(n)))

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.designs import Design, Sizes
+from statwright.analysis.probability.designs import Sizes, Study
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.power import Rejection
@@ -20,10 +20,10 @@ _NOTABLE_GAP = 0.03
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     """``unrounded_n`` is the sample size before rounding up, when that was the ``unknown``."""
 
-    design: Design
+    design: Study
     unknown: Literal["power", "n", "effect"]
     effect: float
     n: int
@@ -68,11 +68,11 @@ class Plan:
         return self.design.rejection(self.effect, whole_sizes(self.design, n)).power
 
 
-def whole_sizes(design: Design, n: int) -> Sizes:
+def whole_sizes(design: Study, n: int) -> Sizes:
     return tuple(ceil(n * ratio * (1 - 1e-12)) for ratio in design.ratios)
 
 
-def plan(design: Design, effect: float | None, n: int | None, target: float | None) -> Plan:
+def plan(design: Study, effect: float | None, n: int | None, target: float | None) -> StudyPlan:
     if checks.probability(design.alpha, "--alpha", ends=False) >= 0.5 or design.alpha < 1e-15:
         raise StatwrightError(
             f"--alpha is the chance of a false alarm, such as 0.05, so it must be from 1e-15 to "
@@ -83,7 +83,7 @@ def plan(design: Design, effect: float | None, n: int | None, target: float | No
     if effect is not None and n is not None:
         if target is not None:
             raise StatwrightError("Leave out one of the effect, --n and --power, to have it found.")
-        return Plan(design, "power", effect, n)
+        return StudyPlan(design, "power", effect, n)
     target = checks.probability(USUAL_POWER if target is None else target, "--power", ends=False)
     if not design.alpha < target <= 0.999999:
         raise StatwrightError(
@@ -97,16 +97,16 @@ def plan(design: Design, effect: float | None, n: int | None, target: float | No
             "Give an effect to find the sample size, --n to find the detectable effect, or both to "
             "find the power."
         )
-    return Plan(design, "effect", _detectable(design, n, target), n, target)
+    return StudyPlan(design, "effect", _detectable(design, n, target), n, target)
 
 
-def faces_away(design: Design, effect: float) -> bool:
+def faces_away(design: Study, effect: float) -> bool:
     """Whether a one-sided test looks in the other direction from the effect."""
     gap = effect - design.effects[1]
     return design.alternative == ("less" if gap > 0 else "greater") and gap != 0
 
 
-def _size(design: Design, effect: float, target: float) -> Plan:
+def _size(design: Study, effect: float, target: float) -> StudyPlan:
     def shortfall(log_n: float) -> float:
         sizes = tuple(max(exp(log_n), design.least_n) * ratio for ratio in design.ratios)
         return design.rejection(effect, tuple(max(size, 1) for size in sizes)).power - target
@@ -124,10 +124,10 @@ def _size(design: Design, effect: float, target: float) -> Plan:
     start = log(design.least_n)
     exact = None if shortfall(start) >= 0 else exp(solve(shortfall, start, 1.0))
     n = design.least_n if exact is None else ceil(exact * (1 - 1e-12))
-    return Plan(design, "n", effect, n, target, exact)
+    return StudyPlan(design, "n", effect, n, target, exact)
 
 
-def _detectable(design: Design, n: int, target: float) -> float:
+def _detectable(design: Study, n: int, target: float) -> float:
     lowest, none, highest = design.effects
     reach = (lowest if design.alternative == "less" else highest) - none
 

@@ -8,9 +8,9 @@ from math import isnan
 import numpy as np
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.bayes_factor import Evidence
+from statwright.analysis.probability.bayes_factor import PointNullEvidence
 from statwright.analysis.probability.belief import (
-    Counts,
+    Successes,
     conflicts,
     curves,
     grid_of,
@@ -38,14 +38,14 @@ _MOST_SHOWN, _MOST_DRAWN = 30, 5
 
 
 def one_proportion(
-    prior: Beta, batches: Sequence[Counts], null: float | None, level: float, subject: str
+    prior: Beta, batches: Sequence[Successes], null: float | None, level: float, subject: str
 ) -> Result:
     """The batches update the prior in turn. ``subject`` names the proportion in a sentence."""
     laws = list(accumulate(batches, lambda law, counts: counts.update(law), initial=prior))
     steps = [
-        summary(c, law, level) for c, law in zip([Counts("", 0, 0), *batches], laws, strict=True)
+        summary(c, law, level) for c, law in zip([Successes("", 0, 0), *batches], laws, strict=True)
     ]
-    total = Counts("", sum(c.successes for c in batches), sum(c.n for c in batches))
+    total = Successes("", sum(c.successes for c in batches), sum(c.n for c in batches))
     law, values = laws[-1], summary(total, laws[-1], level)
     shortest = highest_density_interval(law, level)
     peaked = min(law.alpha, law.beta) >= 1 and law.alpha + law.beta > 2
@@ -72,7 +72,7 @@ def one_proportion(
         shown[f"shortest {level_of(level)} interval"] = between(*shortest)
     notes = [prior_note(prior), "The credible interval leaves equal tails of the posterior."]
     if null is not None:
-        evidence = Evidence(prior, law, checks.probability(null, "--p", ends=False))
+        evidence = PointNullEvidence(prior, law, checks.probability(null, "--p", ends=False))
         values, shown = values | evidence.values, shown | evidence.shown
         conclusion += f" {evidence.sentence}"
         notes.append(evidence.note)

@@ -8,7 +8,7 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import histogram
-from statwright.analysis.probability.runs import MOST_KEPT, Run, beside_theory, rows_of
+from statwright.analysis.probability.runs import MOST_KEPT, Simulation, beside_theory, rows_of
 from statwright.analysis.probability.wording import between, facts, level_of, moment
 from statwright.core import progress, words
 from statwright.core.charts import Axis, Chart, Layer
@@ -16,9 +16,9 @@ from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 from statwright.numerics import sampling
 from statwright.numerics.arrays import Flags, Floats
-from statwright.numerics.laws.continuous import Normal
+from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.fitting import share
-from statwright.numerics.laws.law import Shape
+from statwright.numerics.laws.law import LawMoments
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
@@ -27,7 +27,9 @@ _NOUNS = {"sd": "SD", "min": "minimum", "max": "maximum"}
 _INTERVALS = {"t": "t", "z": "known-SD z", "wilson": "Wilson", "wald": "Wald"}
 
 
-def _each_sample(run: Run, n: int, repeats: int, compute: Callable[[Floats], Floats]) -> Floats:
+def _each_sample(
+    run: Simulation, n: int, repeats: int, compute: Callable[[Floats], Floats]
+) -> Floats:
     run.source.allow(n * repeats)
     sizes = sampling.block_sizes(repeats, n)
     blocks = (run.source.draw(run.rng, size * n).reshape(size, n) for size in sizes)
@@ -40,7 +42,7 @@ def _sizes(n: int, repeats: int, least: int) -> tuple[int, int]:
     )
 
 
-def _theory(statistic: str, shape: Shape, n: int) -> tuple[float | None, float | None]:
+def _theory(statistic: str, shape: LawMoments, n: int) -> tuple[float | None, float | None]:
     """The statistic's mean and standard error, where a formula gives them."""
     if statistic in ("mean", "sum"):
         factor = n if statistic == "sum" else 1
@@ -51,7 +53,9 @@ def _theory(statistic: str, shape: Shape, n: int) -> tuple[float | None, float |
     return None, None
 
 
-def sampling_distribution(run: Run, statistic: sampling.Statistic, n: int, repeats: int) -> Result:
+def sampling_distribution(
+    run: Simulation, statistic: sampling.Statistic, n: int, repeats: int
+) -> Result:
     source, (n, repeats) = run.source, _sizes(n, repeats, 1 + (statistic in ("sd", "variance")))
     mean, error = _theory(statistic, source.population.shape, n)
     values = _each_sample(run, n, repeats, lambda block: sampling.summarise(block, statistic))
@@ -64,7 +68,7 @@ def sampling_distribution(run: Run, statistic: sampling.Statistic, n: int, repea
     )
     limit = None
     if statistic in ("mean", "sum") and mean is not None and error and isfinite(error):
-        limit = Normal(mean, error)
+        limit = NormalLaw(mean, error)
     title = f"The sample {noun}, in samples of {n:,}"
     return run.result(
         "sampling",
@@ -106,7 +110,7 @@ def sampling_distribution(run: Run, statistic: sampling.Statistic, n: int, repea
 
 
 def coverage(
-    run: Run, method: sampling.Interval | None, n: int, repeats: int, level: float
+    run: Simulation, method: sampling.Interval | None, n: int, repeats: int, level: float
 ) -> Result:
     source, shape = run.source, run.source.population.shape
     method = method or ("wilson" if source.is_binary else "t")

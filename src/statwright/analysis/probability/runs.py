@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.sources import Source
+from statwright.analysis.probability.sources import DrawSource
 from statwright.analysis.probability.wording import moment
 from statwright.core import words
 from statwright.core.blocks import Block, Grid
@@ -21,8 +21,8 @@ MOST_KEPT = 1_000_000
 
 
 @dataclass(frozen=True)
-class Run:
-    source: Source
+class Simulation:
+    source: DrawSource
     seed: int
 
     @cached_property

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.probability import checks, families, formulas, joint
-from statwright.analysis.probability.outcomes import Outcomes
+from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.wording import typed
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
@@ -25,7 +25,7 @@ MOST_DRAWS, MOST_INVERTED = 100_000_000, 1_000_000
 
 
 @dataclass(frozen=True)
-class Source:
+class DrawSource:
     """``label`` follows "draws from", and ``name`` is what an axis calls one draw.
 
     With ``levels``, a draw is a position among them.
@@ -66,7 +66,7 @@ class Source:
         return checks.all_finite(self.law.draw(rng, size), "Some draws are")
 
 
-def named(name: object, given: Mapping[str, Any]) -> Source:
+def named(name: object, given: Mapping[str, Any]) -> DrawSource:
     """With no name, the options say which distribution is meant."""
     for option, maker in (("cdf", formulas.from_cdf), ("cdf_points", formulas.from_points)):
         if option in given and name is None:
@@ -74,7 +74,7 @@ def named(name: object, given: Mapping[str, Any]) -> Source:
     name = "discrete" if name is None and "values" in given else name
     if name == JOINT:
         law = families.build(joint.multivariate_normal, JOINT, given)
-        return Source(law, joint.label_of(law))
+        return DrawSource(law, joint.label_of(law))
     if not isinstance(name, str) or name not in families.FAMILIES:
         known = [*families.FAMILIES, JOINT]
         found = (
@@ -89,10 +89,10 @@ def named(name: object, given: Mapping[str, Any]) -> Source:
     if name == "binomial" and "trials" not in given:
         raise StatwrightError("binomial needs --trials and --p. Here --n is the number of draws.")
     one = families.build(families.FAMILIES[name], name, given)
-    return Source(one.law, one.label.removeprefix("a draw from "), notes=one.notes)
+    return DrawSource(one.law, one.label.removeprefix("a draw from "), notes=one.notes)
 
 
-def _inverted(law: Inverted) -> Source:
+def _inverted(law: Inverted) -> DrawSource:
     notes = [
         "Each draw is the least x at which the CDF reaches a uniform random number. Its moments in "
         "theory are by numerical integration."
@@ -104,10 +104,10 @@ def _inverted(law: Inverted) -> Source:
             f"of draws are exactly {typed(law.low)}. If that is not meant, start it lower."
         )
         findings.append(Finding("mass_at_lowest", "caution", message))
-    return Source(law, "the given CDF", notes=notes, findings=findings)
+    return DrawSource(law, "the given CDF", notes=notes, findings=findings)
 
 
-def of_column(table: Table, column: str, event: str | None, *, keep_labels: bool) -> Source:
+def of_column(table: Table, column: str, event: str | None, *, keep_labels: bool) -> DrawSource:
     """The column's cases as a population. Unless labels are kept, they count as 1 and 0."""
     notes = [
         "Draws are made with replacement, as if the column's values were the whole population."
@@ -117,7 +117,7 @@ def of_column(table: Table, column: str, event: str | None, *, keep_labels: bool
     if levels:
         tally = table.tally(column)
     elif event is not None or table.column(column).type == "category":
-        outcomes = Outcomes.of(table, column, event)
+        outcomes = BinaryColumn.of(table, column, event)
         table, tally, name = outcomes.table, outcomes.tally(), outcomes.phrase
         notes.append(f"A draw is 1 if {name} and otherwise 0, so a mean is a proportion.")
         values["event"] = outcomes.event
@@ -130,4 +130,4 @@ def of_column(table: Table, column: str, event: str | None, *, keep_labels: bool
     used = RowsUsed.of(table, [column])
     values |= {"population_size": used.n, "n_dropped": used.n_dropped}
     label = f"the {words.counted(used.n, 'value')} of {column}"
-    return Source(Finite.of(tally), label, name, notes, used.findings, values, levels)
+    return DrawSource(Finite.of(tally), label, name, notes, used.findings, values, levels)

@@ -8,16 +8,16 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.regression.design import Variable
-from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.prediction import extrapolations, outside, predictions
 from statwright.analysis.regression.rows import rows_in_block, sliced
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.models.predicted import Marked, Marks, Predicted, conformed, respelled
 from statwright.numerics.arrays import Flags
 from statwright.numerics.fold import Batch
 from statwright.table.arrays import with_levels
-from statwright.table.predicted import Marked, Marks, Predicted, conformed, respelled
 from statwright.table.table import Table
 
 _RELAYED = {
@@ -29,16 +29,16 @@ _RELAYED = {
 }
 
 
-def apply_model(model: Model, table: Table, level: float) -> Predicted:
+def apply_model(model: RegressionModel, table: Table, level: float) -> Predicted:
     names = list(model.design.variables)
     for variable in model.design.variables.values():
         table = _conformed(table, variable)
     if model.weights is not None and model.weights in table.columns:
         table = table.as_numbers(model.weights, purpose="use it as the weight")
         names.append(model.weights)
-    size = rows_in_block(table.engine.budget, len(model.design))
+    size = rows_in_block(table.budget, len(model.design))
     found = Predicted.of(table.pieces(names), partial(_predict, model, level, names, size))
-    findings = extrapolations(model, found.marks, numbered=table.engine.n_rows > 1)
+    findings = extrapolations(model, found.marks, numbered=table.n_rows > 1)
     return replace(
         found,
         outcome=model.outcome.name,
@@ -50,9 +50,9 @@ def apply_model(model: Model, table: Table, level: float) -> Predicted:
 
 
 def _predict(
-    model: Model, level: float, names: list[str], size: int, piece: Table
+    model: RegressionModel, level: float, names: list[str], size: int, piece: Table
 ) -> tuple[pl.DataFrame, Marks]:
-    batch = piece.engine.collect(names)
+    batch = piece.collect(names)
     frame = pl.concat(_frame(model, block, level) for block in sliced(batch, size))
     flags, marks = outside(model, batch.columns, batch.row_numbers)
     gaps = {("gap", name): ~batch.present(name) for name in model.design.variables}
@@ -83,7 +83,7 @@ def _conformed(table: Table, variable: Variable) -> Table:
 
 
 def _first_row(table: Table, name: str, code: int) -> int:
-    batches = table.pieces([name]).map(lambda piece: piece.engine.collect([name]))
+    batches = table.pieces([name]).map(lambda piece: piece.collect([name]))
     marked = batches.map(lambda batch: Marked.of(batch[name] == code, batch.row_numbers))
     return marked.reduce(Marked.merge).rows[0]
 
@@ -100,7 +100,7 @@ def _respelled(table: Table, variable: Variable) -> Table:
     )
 
 
-def _frame(model: Model, batch: Batch, level: float) -> pl.DataFrame:
+def _frame(model: RegressionModel, batch: Batch, level: float) -> pl.DataFrame:
     variables, columns = model.design.variables, dict(batch.columns)
     if model.weights in columns and model.weights not in variables:
         columns[model.weights] = np.where(batch[model.weights] > 0, batch[model.weights], np.nan)
@@ -114,7 +114,7 @@ def _frame(model: Model, batch: Batch, level: float) -> pl.DataFrame:
     )
 
 
-def _unpredicted(model: Model, marks: Marks) -> Iterator[Finding]:
+def _unpredicted(model: RegressionModel, marks: Marks) -> Iterator[Finding]:
     names = tuple(model.design.variables)
     gaps = tuple(name for name in names if marks["gap", name].count)
     reasons = (
@@ -143,7 +143,7 @@ def _unpredicted(model: Model, marks: Marks) -> Iterator[Finding]:
             )
 
 
-def _relayed(model: Model) -> Iterator[Finding]:
+def _relayed(model: RegressionModel) -> Iterator[Finding]:
     if faults := [_RELAYED[code] for code in model.cautions if code in _RELAYED]:
         message = (
             f"The model's checks found {words.listing(faults)}, so its predictions or their "
@@ -152,7 +152,7 @@ def _relayed(model: Model) -> Iterator[Finding]:
         yield Finding("model_checks", "caution", message)
 
 
-def _notes(model: Model, level: float, *, weighted: bool) -> Iterator[str]:
+def _notes(model: RegressionModel, level: float, *, weighted: bool) -> Iterator[str]:
     outcome, share = model.outcome, words.percent(level, 4)
     yield f"Model: {words.shortened(model.formula, 200)} ({model.family})."
     if outcome.levels:

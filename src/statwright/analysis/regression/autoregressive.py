@@ -7,11 +7,11 @@ from math import log, nan, pi, tanh
 
 import numpy as np
 
-from statwright.analysis.regression.fit import Basis, Fit, criteria
+from statwright.analysis.regression.fit import Decomposition, Fit, criteria
 from statwright.analysis.regression.linear import fit_linear
-from statwright.analysis.regression.neighbours import UNEVEN, Stretch, stretches, time_step
+from statwright.analysis.regression.neighbours import UNEVEN, ConsecutiveRows, stretches, time_step
 from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.rows import Block
+from statwright.analysis.regression.rows import DesignBlock
 from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.numerics.arrays import Floats, Ints
@@ -35,7 +35,7 @@ class _Pairs:
     uneven: bool = False
 
     @classmethod
-    def of(cls, kept: Ints, step: float, stretch: Stretch) -> "_Pairs":
+    def of(cls, kept: Ints, step: float, stretch: ConsecutiveRows) -> "_Pairs":
         columns, steps = stretch.columns[[*kept, -1]], np.diff(stretch.times) / step
         if not steps.all():
             return cls(tied=tuple(stretch.row_numbers[int(np.argmin(steps)) :][:2].tolist()))
@@ -71,21 +71,23 @@ def _fresh(earlier: Floats, change: Floats, carried: Floats) -> Floats:
     return (change + (1 - carried) * earlier) / np.sqrt(1 - carried**2)
 
 
-def _whitened(step: float, correlation: float, some: Iterable[Stretch]) -> Iterator[Block]:
+def _whitened(
+    step: float, correlation: float, some: Iterable[ConsecutiveRows]
+) -> Iterator[DesignBlock]:
     for stretch in some:
         columns, lags = stretch.columns, np.rint(np.diff(stretch.times) / step)
         white = _fresh(columns[:, :-1], np.diff(columns), correlation**lags)
         white = np.hstack([columns[:, :1], white]) if stretch.opens else white
-        yield Block(white[:-1], white[-1], stretch.row_numbers[not stretch.opens :])
+        yield DesignBlock(white[:-1], white[-1], stretch.row_numbers[not stretch.opens :])
 
 
 def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
     series, name = stretches(problem), problem.request.time
     step = 1.0 if name is None else time_step(problem.rows.table.tally(name))
-    kept = Basis.of(problem).kept
+    kept = Decomposition.of(problem).kept
     df = problem.n - len(kept)
     pairs_of = partial(_Pairs.of, kept, step)
-    merge = partial(_Pairs.merge, budget=problem.rows.table.engine.budget)
+    merge = partial(_Pairs.merge, budget=problem.rows.table.budget)
     pairs = series.map(lambda some: reduce(merge, map(pairs_of, some), _Pairs())).reduce(merge)
     _require_regular(problem, pairs, step)
 

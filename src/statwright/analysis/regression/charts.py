@@ -10,7 +10,7 @@ from statwright.analysis.regression.checks import HIGH_COOKS, HIGH_VIF, Check, i
 from statwright.analysis.regression.design import term_label
 from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.residuals import Influence, Residuals
-from statwright.analysis.regression.rows import Block
+from statwright.analysis.regression.rows import DesignBlock
 from statwright.charting.distribution import normal_quantiles, qq_points
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
@@ -24,7 +24,7 @@ _ALONG = ("curvature", "autocorrelation")
 
 
 @dataclass(frozen=True)
-class Drawn:
+class ChartedRows:
     """The rows that a fit's charts show: all of them, or an even sample of a long table."""
 
     fit: Fit
@@ -38,7 +38,7 @@ class Drawn:
         return self.fit.problem.rows.sample(self.share)
 
     @cached_property
-    def block(self) -> Block:
+    def block(self) -> DesignBlock:
         return self.fit.problem.rows.encoder.encode(self.batch)
 
     @cached_property
@@ -49,7 +49,7 @@ class Drawn:
         if rows.given is None:
             return working.residuals(self.block)
         blocks = rows.fold(lambda block: [block.take(evenly_spread(block.row_numbers, share))])
-        return working.residuals(Block.joined(blocks))
+        return working.residuals(DesignBlock.joined(blocks))
 
     def caption(self, text: str) -> str:
         return text + f" Drawn from a sample of {len(self.batch):,} rows." * (self.share < 1)
@@ -68,7 +68,7 @@ def _binned(x: Floats, y: Floats, counts: Floats | None, most: int = 10) -> tupl
     return across[n > 0] / n[n > 0], up[n > 0] / n[n > 0]
 
 
-def fit_chart(drawn: Drawn) -> Chart:
+def fit_chart(drawn: ChartedRows) -> Chart:
     model, block = drawn.fit.model, drawn.block
     name, levels = model.outcome.expression.label, model.outcome.levels
     eta = block.shifted(model.coefficients @ block.x)
@@ -101,7 +101,7 @@ def fit_chart(drawn: Drawn) -> Chart:
     )
 
 
-def check_charts(drawn: Drawn, checks: Sequence[Check]) -> Iterator[Chart]:
+def check_charts(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]:
     fit, names = drawn.fit, {check.name for check in checks}
     if fit.working is not None and len(drawn.batch):
         found = drawn.residuals
@@ -121,7 +121,7 @@ def check_charts(drawn: Drawn, checks: Sequence[Check]) -> Iterator[Chart]:
         yield _inflation(fit)
 
 
-def _residuals(drawn: Drawn, x: Floats, along: str) -> Chart:
+def _residuals(drawn: ChartedRows, x: Floats, along: str) -> Chart:
     found, binary = drawn.residuals, drawn.fit.model.family == "logistic"
     y, counts = found.block.y - found.fitted if binary else found.pearson, found.block.counts
     means = _binned(x, y, counts)
@@ -147,7 +147,7 @@ def _chance_band(x: Floats, shares: Floats, counts: Floats | None) -> Layer:
     return Layer("area", across, -reach, y2=reach, tone="muted")
 
 
-def _spread(drawn: Drawn) -> Chart:
+def _spread(drawn: ChartedRows) -> Chart:
     found = drawn.residuals
     across, variances = _binned(found.fitted, found.pearson**2, found.block.counts)
     layers = (
@@ -162,7 +162,7 @@ def _spread(drawn: Drawn) -> Chart:
     return Chart("Spread of the residuals", Axis("prediction"), up, layers, caption=caption)
 
 
-def _normality(drawn: Drawn) -> Chart:
+def _normality(drawn: ChartedRows) -> Chart:
     found = drawn.residuals
     expected, observed = qq_points(Tally.of(found.pearson, found.block.counts), normal_quantiles)
     ends = expected[[0, -1]]
@@ -172,7 +172,7 @@ def _normality(drawn: Drawn) -> Chart:
     return Chart("Normal Q-Q plot of the residuals", *axes, layers, caption=caption)
 
 
-def _influence(drawn: Drawn) -> Chart:
+def _influence(drawn: ChartedRows) -> Chart:
     found = drawn.residuals
     top = dict(zip(Influence.FIELDS, drawn.fit.sums["influence"].top, strict=True))
     leverage, cooks = top["leverage"], top["cooks_distance"]
@@ -192,7 +192,7 @@ def _influence(drawn: Drawn) -> Chart:
     return Chart("Leverage and influence", *axes, tuple(layers), caption=caption)
 
 
-def _thresholds(drawn: Drawn) -> Chart:
+def _thresholds(drawn: ChartedRows) -> Chart:
     model, block = drawn.fit.model, drawn.block
     score = block.shifted(model.coefficients[0] @ block.x)
     xs, ys, group = list[float](), list[float](), list[str]()

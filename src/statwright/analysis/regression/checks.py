@@ -15,12 +15,12 @@ import numpy as np
 from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.records import Inflation
 from statwright.analysis.regression.residuals import Influence, curved_columns
+from statwright.models.formula.arithmetic import Expression
+from statwright.models.formula.terms import Term
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.fold import Batch
 from statwright.numerics.multiplicity import adjusted
-from statwright.table.formula.arithmetic import Expression
-from statwright.table.formula.terms import Term
 
 CLEAR, HIGH_VIF, HIGH_COOKS = 0.01, 10.0, 0.5
 _CURVED_SHARE, _UNEQUAL_SHARE, _SKEWED, _HEAVY_TAILED, _OVERDISPERSED = 0.02, 0.02, 1.0, 2.0, 1.2

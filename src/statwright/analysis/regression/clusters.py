@@ -8,11 +8,11 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from statwright.analysis.regression.rows import Block, Encoder, Rows, sliced
+from statwright.analysis.regression.rows import BlockEncoder, DesignBlock, ModelRows, sliced
+from statwright.engine import hashing
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.fold import Batch
-from statwright.numerics.parted.parts import Parts
-from statwright.table import hashing
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
@@ -20,23 +20,23 @@ FEWEST_CLUSTERS_EACH, _ALWAYS_LISTED = 5, 1000
 _WORK = "Summing within clusters"
 # The cluster may be a predictor too, so its codes within a bucket take a name of their own.
 _CODES = "\0cluster"
-Scores = Callable[[int, Block], Floats]
+Scores = Callable[[int, DesignBlock], Floats]
 """From a number of cluster codes and a block, a column of summed scores for each code."""
 
 
 def with_clusters(table: Table, name: str, *, listed: bool) -> Table:
     """The column as labels; or as an identifier, if it need not be ``listed`` and they are many."""
-    column, most = table.column(name), max(table.engine.budget.short, _ALWAYS_LISTED)
-    few = listed or column.is_labelled or table.engine.n_rows <= most
-    if few or table.engine.distinct(name, 0).n_distinct <= most:
+    column, most = table.column(name), max(table.budget.short, _ALWAYS_LISTED)
+    few = listed or column.is_labelled or table.n_rows <= most
+    if few or table.distinct(name, 0).n_distinct <= most:
         return table.as_labels(name)
     return replace(table, columns={**table.columns, name: replace(column, type="identifier")})
 
 
-def _complete(encoder: Encoder, piece: Table) -> tuple[Batch, pl.Series]:
+def _complete(encoder: BlockEncoder, piece: Table) -> tuple[Batch, pl.Series]:
     """A piece's complete rows, and the cluster of each as the table has it."""
     name = str(encoder.cluster)
-    batch = with_presence(piece, name).engine.collect(piece.names())
+    batch = with_presence(piece, name).collect(piece.names())
     keys = piece.engine.to_polars([name]).to_series().alias("key").to_physical()
     if not encoder.gapped:
         return batch, keys
@@ -44,17 +44,17 @@ def _complete(encoder: Encoder, piece: Table) -> tuple[Batch, pl.Series]:
     return batch.take(kept), keys.gather(kept)
 
 
-def _pieces(rows: Rows, *names: str) -> Parts[Table]:
+def _pieces(rows: ModelRows, *names: str) -> Parts[Table]:
     return rows.table.pieces([*names, *rows.encoder.gapped, str(rows.encoder.cluster)])
 
 
-def count_clusters(rows: Rows) -> int:
+def count_clusters(rows: ModelRows) -> int:
     encoder = rows.encoder
     keys = _pieces(rows).map(lambda p: _complete(encoder, p)[1].to_frame())
-    return hashing.count_distinct(keys, rows.table.engine.n_rows, 1)
+    return hashing.count_distinct(keys, rows.table.n_rows, 1)
 
 
-def in_few_clusters(rows: Rows, names: Sequence[str]) -> list[str]:
+def in_few_clusters(rows: ModelRows, names: Sequence[str]) -> list[str]:
     """Those of these columns that have a value in only a few of the clusters."""
     encoder = rows.encoder
 
@@ -77,19 +77,19 @@ def in_few_clusters(rows: Rows, names: Sequence[str]) -> list[str]:
     ]
 
 
-def listed_codes(rows: Rows, width: int) -> int:
+def listed_codes(rows: ModelRows, width: int) -> int:
     """The number of cluster codes if each block can return ``width`` sums for each, or else 0."""
     size = len(rows.table.column(str(rows.encoder.cluster)).levels)
-    return size if 4 * size * width <= rows.table.engine.budget.cells else 0
+    return size if 4 * size * width <= rows.table.budget.cells else 0
 
 
-def cluster_meat(rows: Rows, scores: Scores, width: int, n_clusters: int) -> Floats:
+def cluster_meat(rows: ModelRows, scores: Scores, width: int, n_clusters: int) -> Floats:
     """The cross-products of the clusters' ``width`` summed scores."""
     if size := listed_codes(rows, width):
         sums = rows.fold(partial(scores, size), at_least=size)
         return sums @ sums.T
     pieces = rows.table.pieces(rows.encoder.columns)
-    n_sums = min(rows.table.engine.n_rows, n_clusters * pieces.count)
+    n_sums = min(rows.table.n_rows, n_clusters * pieces.count)
     count = hashing.buckets_for(pieces, 2 * n_sums * (width + 1))
     dealt = pieces.map(partial(_dealt, rows.encoder, scores, rows.block_rows(width), count))
     return dealt.shuffled(count, _WORK).map(partial(_meat, width)).reduce(add, _WORK)
@@ -104,7 +104,7 @@ def _coded(keys: pl.Series) -> tuple[pl.Series, Ints]:
 
 
 def _dealt(
-    encoder: Encoder, scores: Scores, size: int, count: int, piece: Table
+    encoder: BlockEncoder, scores: Scores, size: int, count: int, piece: Table
 ) -> Iterator[tuple[int, tuple[pl.Series, Floats]]]:
     """Sums travel and not rows, so a huge cluster burdens no bucket."""
     batch, keys = _complete(encoder, piece)

@@ -12,9 +12,9 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.models.formula.arithmetic import Expression
+from statwright.models.formula.terms import Formula, Term
 from statwright.numerics.arrays import Floats
-from statwright.table.formula.arithmetic import Expression
-from statwright.table.formula.terms import Formula, Term
 
 MOST_COEFFICIENTS = 2000
 Columns = Mapping[str, Any]
@@ -65,7 +65,7 @@ class Regressor:
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     variables: Mapping[str, Variable]
     regressors: tuple[Regressor, ...]
     offsets: tuple[Expression, ...] = field(default=())
@@ -149,7 +149,7 @@ def exact_shift(low: float, high: float) -> float:
 
 def build_design(
     formula: Formula, variables: Mapping[str, Variable], shifts: Mapping[Expression, float]
-) -> Design:
+) -> DesignMatrix:
     """Treatment coding. A category keeps its first level where no earlier term covers it."""
     regressors = [Regressor(())] if formula.intercept else []
     covered: set[frozenset[Expression]] = {frozenset()} if formula.intercept else set()
@@ -168,7 +168,7 @@ def build_design(
         # The first factor's level changes fastest, as in R.
         for levels in product(*reversed(choices)):
             regressors.append(Regressor(tuple(zip(term, reversed(levels), strict=True)), shift))
-    return Design(variables, tuple(regressors), formula.offsets)
+    return DesignMatrix(variables, tuple(regressors), formula.offsets)
 
 
 def _subsets(factors: Sequence[Expression]) -> Iterator[tuple[Expression, ...]]:

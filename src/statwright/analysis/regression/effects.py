@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.charts import Drawn, dots
+from statwright.analysis.regression.charts import ChartedRows, dots
 from statwright.analysis.regression.design import Variable
 from statwright.analysis.regression.fit import Fit
-from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.records import places
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
@@ -18,14 +18,16 @@ from statwright.numerics.moments import Moments
 _MOST_EFFECTS, _MOST_LEVELS, _MOST_COLOURS, _POINTS = 12, 30, 6, 41
 
 
-def effect_charts(model: Model, drawn: Drawn | None, level: float) -> Iterator[Chart]:
+def effect_charts(
+    model: RegressionModel, drawn: ChartedRows | None, level: float
+) -> Iterator[Chart]:
     names = dict.fromkeys(name for regressor in model.design.regressors for name in regressor.names)
     variables = [model.design.variables[name] for name in names]
     for variable in [v for v in variables if len(v.levels) <= _MOST_LEVELS][:_MOST_EFFECTS]:
         yield _effect(model, variable, drawn, level)
 
 
-def _partner(model: Model, name: str) -> Variable | None:
+def _partner(model: RegressionModel, name: str) -> Variable | None:
     """The first small category with which the variable interacts."""
     design = model.design
     others = (other for r in design.regressors if name in r.names for other in r.names)
@@ -33,7 +35,9 @@ def _partner(model: Model, name: str) -> Variable | None:
     return next((v for v in found if 0 < len(v.levels) <= _MOST_COLOURS), None)
 
 
-def _effect(model: Model, variable: Variable, drawn: Drawn | None, level: float) -> Chart:
+def _effect(
+    model: RegressionModel, variable: Variable, drawn: ChartedRows | None, level: float
+) -> Chart:
     name, outcome, several = variable.name, model.outcome, len(model.coefficients) > 1
     grid = np.linspace(variable.low, variable.high, _POINTS)
     grid = np.arange(len(variable.levels), dtype=np.float64) if variable.levels else grid
@@ -79,7 +83,7 @@ def _effect(model: Model, variable: Variable, drawn: Drawn | None, level: float)
     return Chart(f"Predicted {outcome.name} by {name}", *axes, tuple(layers), legend, caption)
 
 
-def _predicted_axis(model: Model) -> Axis:
+def _predicted_axis(model: RegressionModel) -> Axis:
     outcome = model.outcome
     if model.family == "logistic":
         return Axis(f"Probability that {outcome.name} is {outcome.levels[1]}", "percent", zero=True)
@@ -87,7 +91,7 @@ def _predicted_axis(model: Model) -> Axis:
 
 
 def coefficient_chart(
-    fit: Fit, records: Sequence[Mapping[str, Any]], drawn: Drawn | None
+    fit: Fit, records: Sequence[Mapping[str, Any]], drawn: ChartedRows | None
 ) -> Iterator[Chart]:
     """Numbers are put per standard deviation, so that their lengths can be compared."""
     design, rows = fit.model.design, list[tuple[Any, ...]]()

@@ -9,11 +9,11 @@ import numpy as np
 
 from statwright.analysis.regression import clusters, residuals
 from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.rows import Block
+from statwright.analysis.regression.rows import DesignBlock
 from statwright.core.progress import announce
+from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates, root_of
-from statwright.table.formula.arithmetic import Expression
 
 FEW_EVENTS = 5
 
@@ -64,7 +64,7 @@ def residual_sums(
     return found
 
 
-def _cluster_scores(working: residuals.Working, size: int, block: Block) -> Floats:
+def _cluster_scores(working: residuals.Working, size: int, block: DesignBlock) -> Floats:
     return residuals.cluster_scores(size, working.residuals(block))
 
 

@@ -20,7 +20,7 @@ from statwright.analysis.regression.errors import (
 from statwright.analysis.regression.fit import Fit
 from statwright.core import words
 from statwright.core.findings import Finding, Severity
-from statwright.table.formula.terms import Term
+from statwright.models.formula.terms import Term
 
 _FEW_CLUSTERS, _SMALL_SAMPLE = 30, 50
 

@@ -8,16 +8,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.problem import Problem
 from statwright.analysis.regression.residuals import Working
-from statwright.analysis.regression.rows import Block
+from statwright.analysis.regression.rows import DesignBlock
 from statwright.core import words
 from statwright.core.progress import announce
+from statwright.models.formula.terms import Term
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates, JointTest
 from statwright.numerics.least_squares import independent_columns, invert, stacked, triangle, upper
-from statwright.table.formula.terms import Term
 
 
 class Ratios(Protocol):
@@ -41,7 +41,7 @@ class Fit:
 
     method: str
     problem: Problem
-    model: Model
+    model: RegressionModel
     classical: Estimates
     errors: str
     kept: Ints
@@ -59,7 +59,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Basis:
+class Decomposition:
     """The QR decomposition of the kept columns, with the outcome as one more column."""
 
     kept: Ints
@@ -68,7 +68,7 @@ class Basis:
     magnitudes: Floats
 
     @classmethod
-    def of(cls, problem: Problem, y_shift: float = 0.0, *, sample: float = 0.0) -> "Basis":
+    def of(cls, problem: Problem, y_shift: float = 0.0, *, sample: float = 0.0) -> "Decomposition":
         """Its pass also draws a ``sample`` of that share."""
         announce("Factoring the design")
         factor = problem.rows.fold(partial(_triangle_of, y_shift), stacked, sample=sample)
@@ -102,7 +102,7 @@ class Basis:
         return matrix
 
 
-def _triangle_of(y_shift: float, block: Block) -> Floats:
+def _triangle_of(y_shift: float, block: DesignBlock) -> Floats:
     y = block.y - y_shift
     with np.errstate(all="ignore"):
         columns = np.vstack([block.x, y if block.offset is None else y - block.offset])

@@ -13,9 +13,9 @@ from typing import TypeVar
 import numpy as np
 
 from statwright.analysis.regression.fit import Fit
-from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.rows import Encoder, Rows
+from statwright.analysis.regression.rows import BlockEncoder, ModelRows
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, root_of
 from statwright.numerics.fold import Batch
@@ -68,7 +68,7 @@ def fit_full_information(problem: Problem) -> Fit:
     left = total - beta[1:] @ normal.covariance[:-1, -1]
     sd, n = sqrt(left) * scales[-1], int(normal.patterns.n.sum())
     relations = np.empty((0, len(design)))
-    model = Model(
+    model = RegressionModel(
         "linear", problem.formula.text, problem.outcome, design, estimates, relations, sd**2
     )
     used = replace(problem.used, n=n, n_dropped=problem.used.n_dropped + problem.n - n)
@@ -99,7 +99,7 @@ def _require_plain(problem: Problem) -> None:
             raise problem.refuse(f"--missing ml cannot deal with {obstacle}. Use --missing impute.")
 
 
-def _fold(rows: Rows, step: Callable[[Floats, Floats], S], merge: Callable[[S, S], S]) -> S:
+def _fold(rows: ModelRows, step: Callable[[Floats, Floats], S], merge: Callable[[S, S], S]) -> S:
     encoder = rows.encoder
     return rows.fold_batches(lambda batch: step(*_values(encoder, batch)), merge, _BLOCK_ROWS)
 
@@ -108,7 +108,7 @@ def _moments(values: Floats, counts: Floats) -> list[Moments]:
     return [Moments.of(v[~np.isnan(v)], counts[~np.isnan(v)]) for v in values]
 
 
-def _values(encoder: Encoder, batch: Batch) -> tuple[Floats, Floats]:
+def _values(encoder: BlockEncoder, batch: Batch) -> tuple[Floats, Floats]:
     """The design without its intercept, over the outcome, with NaN at each gap; and the counts."""
     block = encoder.encode(batch)
     for row, regressor in zip(block.x, encoder.design.regressors, strict=True):

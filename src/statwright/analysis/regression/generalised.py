@@ -7,17 +7,17 @@ from math import inf, log, nan
 import numpy as np
 
 from statwright.analysis.regression.errors import FEW_EVENTS, residual_sums, sandwich
-from statwright.analysis.regression.fit import Basis, Fit, criteria
+from statwright.analysis.regression.fit import Decomposition, Fit, criteria
 from statwright.analysis.regression.likelihood import LikelihoodRatios, Objective
-from statwright.analysis.regression.model import LIKELIHOODS, Model
+from statwright.analysis.regression.model import LIKELIHOODS, RegressionModel
 from statwright.analysis.regression.problem import Problem
 from statwright.analysis.regression.residuals import Working
 from statwright.core import words
+from statwright.models.formula.terms import Term
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, JointTest
 from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.newton import Maximum
-from statwright.table.formula.terms import Term
 
 _WARM_ROWS, _MOST_WARM, _LONG = 30_000, 0.2, 100_000
 # Refitting for each term, or along each coefficient's profile, is allowed this much work.
@@ -25,9 +25,9 @@ _REFIT_WORK, _PROFILE_WORK, _WORK_OF_A_PASS = 2e7, 4e5, 3000
 
 
 def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
-    family, warm = problem.family, _WARM_ROWS / problem.rows.table.engine.n_rows
+    family, warm = problem.family, _WARM_ROWS / problem.rows.table.n_rows
     held = warm <= _MOST_WARM and problem.rows.has_room(warm)
-    basis = Basis.of(problem, sample=warm if held else problem.drawn_share * checked)
+    basis = Decomposition.of(problem, sample=warm if held else problem.drawn_share * checked)
     objective = _objective(problem, basis)
     best, null = _with_null(problem, objective, _warm_start(objective, warm))
     separating: tuple[Term, ...] = ()
@@ -51,7 +51,9 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     estimates = sandwich(problem, classical, sums, floored=objective.penalised or sparse)
     dispersion = sums["powers"][1] / (problem.n - size) if family == "poisson" else nan
     text, design = problem.formula.text, problem.design
-    model = Model(family, text, problem.outcome, design, estimates, basis.relations, dispersion)
+    model = RegressionModel(
+        family, text, problem.outcome, design, estimates, basis.relations, dispersion
+    )
     fit = Fit(
         f"firth_{family}" if objective.penalised else family,
         problem,
@@ -72,7 +74,7 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     return replace(fit, ratios=LikelihoodRatios(objective, best, inner), profiled=profiled)
 
 
-def _objective(problem: Problem, basis: Basis) -> Objective:
+def _objective(problem: Problem, basis: Decomposition) -> Objective:
     """Parameters are the coefficients of the orthonormal design, which start at the null model."""
     size, rank = problem.n_predictors, basis.rank
     start, free = np.zeros((size, rank)), np.eye(size * rank)
@@ -118,7 +120,7 @@ def _with_null(problem: Problem, objective: Objective, start: Floats) -> tuple[M
 
 
 def _separating(
-    problem: Problem, objective: Objective, basis: Basis, escape: Floats
+    problem: Problem, objective: Objective, basis: Decomposition, escape: Floats
 ) -> tuple[Term, ...]:
     """The terms that separate the outcome alone, or else all that the fit runs off along."""
     design, size = problem.design, problem.n_predictors

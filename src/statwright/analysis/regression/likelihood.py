@@ -11,7 +11,7 @@ import numpy as np
 
 from statwright.analysis.regression.clusters import cluster_meat
 from statwright.analysis.regression.residuals import sum_by_cluster
-from statwright.analysis.regression.rows import Block, Rows
+from statwright.analysis.regression.rows import DesignBlock, ModelRows
 from statwright.core.progress import announce
 from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.distributions import Normal
@@ -32,10 +32,10 @@ class _OnBlock:
     likelihood: Likelihood
     transform: Floats
 
-    def _derivatives(self, point: Floats, z: Floats, block: Block) -> Derivatives:
+    def _derivatives(self, point: Floats, z: Floats, block: DesignBlock) -> Derivatives:
         return self.likelihood.derivatives(_predictors(point, z, block), block.y)
 
-    def surfaces(self, points: Sequence[Floats], block: Block) -> list[Surface]:
+    def surfaces(self, points: Sequence[Floats], block: DesignBlock) -> list[Surface]:
         z, surfaces = self.transform.T @ block.x, []
         for point in points:
             # Threads do not inherit the caller's handling of errors.
@@ -46,7 +46,9 @@ class _OnBlock:
                 surfaces.append(Surface(value, gradient, information(z, found, block.counts)))
         return surfaces
 
-    def penalty_gradients(self, given: Sequence[tuple[Floats, Floats]], block: Block) -> Floats:
+    def penalty_gradients(
+        self, given: Sequence[tuple[Floats, Floats]], block: DesignBlock
+    ) -> Floats:
         """A row for each point, which comes with the inverse of its information."""
         assert isinstance(self.likelihood, Canonical)
         z, rows = self.transform.T @ block.x, []
@@ -58,13 +60,13 @@ class _OnBlock:
             rows.append((block.counted(slope) @ z.T).ravel() / 2)
         return np.array(rows)
 
-    def cluster_scores(self, point: Floats, n_clusters: int, block: Block) -> Floats:
+    def cluster_scores(self, point: Floats, n_clusters: int, block: DesignBlock) -> Floats:
         z = self.transform.T @ block.x
         slopes = self._derivatives(point, z, block).slope
         return np.vstack([sum_by_cluster(z * slope, block, n_clusters) for slope in slopes])
 
 
-def _predictors(point: Floats, z: Floats, block: Block) -> Floats:
+def _predictors(point: Floats, z: Floats, block: DesignBlock) -> Floats:
     return block.shifted(point.reshape(-1, len(z)) @ z)
 
 
@@ -80,7 +82,7 @@ def _add(first: list[Surface], second: list[Surface]) -> list[Surface]:
 class Objective:
     """Parameters weigh the design after ``transform``, and move along the columns of ``free``."""
 
-    rows: Rows
+    rows: ModelRows
     likelihood: Likelihood
     transform: Floats
     start: Floats

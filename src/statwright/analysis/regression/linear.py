@@ -7,11 +7,11 @@ import numpy as np
 
 from statwright.analysis.regression.design import exact_shift
 from statwright.analysis.regression.errors import residual_sums, sandwich
-from statwright.analysis.regression.fit import Basis, Fit, criteria
-from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.fit import Decomposition, Fit, criteria
+from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.problem import Problem
 from statwright.analysis.regression.residuals import Working
-from statwright.analysis.regression.rows import Block
+from statwright.analysis.regression.rows import DesignBlock
 from statwright.core.progress import announce
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates
@@ -35,7 +35,7 @@ def outcome_shift(problem: Problem) -> float:
 
 def fit_linear(problem: Problem, *, checked: bool) -> Fit:
     shift, design = outcome_shift(problem), problem.design
-    basis = Basis.of(problem, shift, sample=problem.drawn_share * checked)
+    basis = Decomposition.of(problem, shift, sample=problem.drawn_share * checked)
     transform, df = basis.transform(), problem.n - basis.rank
     beta, rss = transform @ basis.factor[:-1, -1], float(basis.factor[-1, -1] ** 2)
     small = checked and problem.n * len(design) <= _ALWAYS_REFINED_CELLS
@@ -49,7 +49,7 @@ def fit_linear(problem: Problem, *, checked: bool) -> Fit:
     working = Working(beta, transform, scale=sd, shift=shift) if rss else None
     sums = residual_sums(problem, working, basis.kept, checked=checked) if working else {}
     request = problem.request
-    model = Model(
+    model = RegressionModel(
         "linear",
         problem.formula.text,
         problem.outcome,
@@ -85,7 +85,7 @@ def _refined(
     return beta, max(float(sums[-1] - effects @ effects), 0.0)
 
 
-def _exact_sums(beta: Floats, shift: float, block: Block) -> Floats:
+def _exact_sums(beta: Floats, shift: float, block: DesignBlock) -> Floats:
     y = block.y - shift
     found = exact_residuals(block.x, y if block.offset is None else y - block.offset, beta)
     return exact_gradient(np.vstack([block.x, found[0]]), found, block.mass)

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import Columns, Design
+from statwright.analysis.regression.design import Columns, DesignMatrix
 from statwright.analysis.regression.request import Family
+from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.estimates import Estimates, reference_for
 from statwright.numerics.likelihoods import (
@@ -15,13 +16,12 @@ from statwright.numerics.likelihoods import (
     Likelihood,
     Logistic,
     Multinomial,
-    Poisson,
+    PoissonLikelihood,
 )
-from statwright.table.formula.arithmetic import Expression
 
 LIKELIHOODS: dict[Family, Likelihood] = {
     "logistic": Logistic(),
-    "poisson": Poisson(),
+    "poisson": PoissonLikelihood(),
     "multinomial": Multinomial(),
     "ordinal": Cumulative(),
 }
@@ -59,7 +59,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Model:
+class RegressionModel:
     """``estimates`` run over the design's shifted columns, for each linear predictor in turn.
 
     An aliased column's estimate is 0, and ``relations`` has a row for each: a combination of
@@ -71,7 +71,7 @@ class Model:
     family: Family
     formula: str
     outcome: Outcome
-    design: Design
+    design: DesignMatrix
     estimates: Estimates
     relations: Floats
     dispersion: float = nan

@@ -11,10 +11,10 @@ from typing import TypeVar
 import numpy as np
 
 from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.rows import Encoder
+from statwright.analysis.regression.rows import BlockEncoder
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch
-from statwright.numerics.parted.parts import Parts
 from statwright.numerics.tally import Tally
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ _WORK = "Ordering the rows in time"
 
 
 @dataclass(frozen=True)
-class Stretch:
+class ConsecutiveRows:
     """Rows that follow one another, with the design over the outcome in ``columns``.
 
     The first row was also the last of the stretch before, unless this one ``opens`` the series.
@@ -36,12 +36,12 @@ class Stretch:
     opens: bool
 
 
-def stretches(problem: Problem) -> Parts[Iterator[Stretch]]:
+def stretches(problem: Problem) -> Parts[Iterator[ConsecutiveRows]]:
     """Without a column of times, a row's time is its number, so one left out leaves its gap."""
     rows, name = problem.rows, problem.request.time
     encoder, size = rows.encoder, rows.block_rows(2 * len(problem.design))
     names = list(dict.fromkeys([*encoder.columns, *filter(None, [name])]))
-    batches = rows.table.pieces(names).map(lambda p: encoder.complete(p.engine.collect(names)))
+    batches = rows.table.pieces(names).map(lambda p: encoder.complete(p.collect(names)))
     if name is not None:
         batches = _sorted(batches, name, rows.table.tally(name))
     ends = batches.map(lambda batch: (batch.take(np.arange(len(batch))[-1:]), batch.n > len(batch)))
@@ -54,14 +54,14 @@ def stretches(problem: Problem) -> Parts[Iterator[Stretch]]:
 
 
 def _cut(
-    encoder: Encoder, name: str | None, size: int, before: Batch, batch: Batch
-) -> Iterator[Stretch]:
+    encoder: BlockEncoder, name: str | None, size: int, before: Batch, batch: Batch
+) -> Iterator[ConsecutiveRows]:
     for start in range(0, len(batch), size):
         some = Batch.joined([before, batch.take(slice(start, start + size))])
         block = encoder.encode(some)
         y = block.y if block.offset is None else block.y - block.offset
         times = some.row_numbers.astype(np.float64) if name is None else some[name]
-        yield Stretch(np.vstack([block.x, y]), some.row_numbers, times, not len(before))
+        yield ConsecutiveRows(np.vstack([block.x, y]), some.row_numbers, times, not len(before))
         before = some.take(slice(-1, None))
 
 

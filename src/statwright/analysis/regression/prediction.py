@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.regression.design import Columns
-from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.model import RegressionModel
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.models.predicted import Marked, Marks
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.distributions import special
-from statwright.table.predicted import Marked, Marks
 
 
-def predictions(model: Model, columns: Columns, n: int, level: float) -> dict[str, Any]:
+def predictions(model: RegressionModel, columns: Columns, n: int, level: float) -> dict[str, Any]:
     """``conf_`` limits bound the mean or the probability, and ``predicted_`` ones a new row."""
     eta, x = model.linear_predictors(columns, n)
     with np.errstate(all="ignore"):
@@ -47,7 +47,7 @@ def _count_limits(mean: Floats, error: Floats, dispersion: float, level: float) 
     return np.maximum(np.ceil(np.array(limits) - 1), 0) + 0.0
 
 
-def outside(model: Model, columns: Columns, row_numbers: Ints) -> tuple[Flags, Marks]:
+def outside(model: RegressionModel, columns: Columns, row_numbers: Ints) -> tuple[Flags, Marks]:
     """The rows that lie outside the range fitted: in any column, and in each."""
     in_terms = {name for regressor in model.design.regressors for name in regressor.names}
     anywhere, marks = np.zeros(len(row_numbers), dtype=np.bool_), dict[tuple[str, ...], Marked]()
@@ -61,7 +61,7 @@ def outside(model: Model, columns: Columns, row_numbers: Ints) -> tuple[Flags, M
     return anywhere, marks
 
 
-def extrapolations(model: Model, marks: Marks, *, numbered: bool) -> Iterator[Finding]:
+def extrapolations(model: RegressionModel, marks: Marks, *, numbered: bool) -> Iterator[Finding]:
     """A finding for each column that is outside its range. Only several rows are ``numbered``."""
     for name, variable in model.design.variables.items():
         if (marked := marks.get(("outside", name))) and marked.count:

@@ -8,26 +8,25 @@ import numpy as np
 from statwright.analysis.regression.clusters import count_clusters, with_clusters
 from statwright.analysis.regression.design import (
     MOST_COEFFICIENTS,
-    Design,
+    DesignMatrix,
     Variable,
     build_design,
     exact_shift,
 )
+from statwright.analysis.regression.first_pass import NumberRange, Survey, SurveyOf
 from statwright.analysis.regression.model import Outcome
-from statwright.analysis.regression.request import Family, Request
-from statwright.analysis.regression.rows import Encoder, Rows
-from statwright.analysis.regression.survey import Span, Survey, SurveyOf
+from statwright.analysis.regression.request import Family, RegressionRequest
+from statwright.analysis.regression.rows import BlockEncoder, ModelRows
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.lazy import lazy
 from statwright.core.progress import announce
+from statwright.models.formula.arithmetic import Expression
+from statwright.models.formula.terms import Formula
 from statwright.numerics.arrays import Floats
 from statwright.table.arrays import with_levels
 from statwright.table.events import event_of
-from statwright.table.formula.arithmetic import Expression
-from statwright.table.formula.terms import Formula
 from statwright.table.presence import with_presence
-from statwright.table.series import label_of
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -41,16 +40,16 @@ class Problem:
     """``totals`` counts the cases at each of the outcome's levels, if it has levels."""
 
     formula: Formula
-    request: Request
+    request: RegressionRequest
     family: Family
     outcome: Outcome
     totals: Floats
-    rows: Rows
+    rows: ModelRows
     used: RowsUsed
     survey: Survey
 
     @property
-    def design(self) -> Design:
+    def design(self) -> DesignMatrix:
         return self.rows.encoder.design
 
     @property
@@ -70,7 +69,7 @@ class Problem:
     @property
     def drawn_share(self) -> float:
         """The share of the rows that charts show, which is 1 or more for a short table."""
-        return _MOST_DRAWN / self.rows.table.engine.n_rows
+        return _MOST_DRAWN / self.rows.table.n_rows
 
     @lazy
     def n_clusters(self) -> int:
@@ -81,7 +80,7 @@ class Problem:
 
     def on(self, table: Table) -> "Problem":
         """The same model of a table that has the same columns and levels, and no gaps."""
-        return replace(self, rows=Rows(table, replace(self.rows.encoder, gapped=())))
+        return replace(self, rows=ModelRows(table, replace(self.rows.encoder, gapped=())))
 
     def refuse(self, reason: str) -> StatwrightError:
         return _cannot(self.formula, reason)
@@ -98,7 +97,7 @@ def _logarithm(name: str) -> Expression:
 def prepare(
     table: Table,
     formula: Formula,
-    request: Request,
+    request: RegressionRequest,
     *,
     also: Sequence[str] = (),
     keep_gaps: bool = False,
@@ -134,13 +133,17 @@ def prepare(
     shifts = {number: exact_shift(span.low, span.high) for number, span in survey.spans.items()}
     design = build_design(formula, {name: variables[name] for name in formula.predictors}, shifts)
     gapped = tuple(name for name, _ in gaps)
-    encoder = Encoder(design, formula.outcome, event, request.weights, request.cluster, gapped)
-    problem = Problem(formula, request, family, outcome, totals, Rows(table, encoder), used, survey)
+    encoder = BlockEncoder(design, formula.outcome, event, request.weights, request.cluster, gapped)
+    problem = Problem(
+        formula, request, family, outcome, totals, ModelRows(table, encoder), used, survey
+    )
     _require_sound(problem)
     return problem
 
 
-def _typed(table: Table, formula: Formula, request: Request, also: Sequence[str]) -> Table:
+def _typed(
+    table: Table, formula: Formula, request: RegressionRequest, also: Sequence[str]
+) -> Table:
     """Each column as the numbers or labels that its place in the formula needs."""
     outcome, family = formula.outcome, request.family
     plain = [factor.name for factor in formula.factors if factor.name]
@@ -186,7 +189,11 @@ def _require_order(table: Table, formula: Formula, family: Family) -> None:
 
 
 def _survey_of(
-    table: Table, formula: Formula, request: Request, names: list[str], required: list[str]
+    table: Table,
+    formula: Formula,
+    request: RegressionRequest,
+    names: list[str],
+    required: list[str],
 ) -> SurveyOf:
     labelled = [
         name for name in (*names, request.cluster) if name and table.column(name).is_labelled
@@ -221,7 +228,7 @@ def _variable(table: Table, name: str, survey: Survey, reference: str | None) ->
     counts = dict(zip(column.levels, survey.levels[name].tolist(), strict=True))
     levels = [level for level, count in counts.items() if count]
     if reference is not None:
-        if (reference := label_of(reference)) not in levels:
+        if (reference := words.label_of(reference)) not in levels:
             hint = suggest(reference, levels, "levels in the rows used")
             raise StatwrightError(f"{name} has no level {words.quoted(reference)}. {hint}")
         levels.sort(key=lambda level: level != reference)
@@ -230,7 +237,11 @@ def _variable(table: Table, name: str, survey: Survey, reference: str | None) ->
 
 
 def _outcome(
-    table: Table, formula: Formula, request: Request, survey: Survey, variables: dict[str, Variable]
+    table: Table,
+    formula: Formula,
+    request: RegressionRequest,
+    survey: Survey,
+    variables: dict[str, Variable],
 ) -> tuple[Family, Outcome, float | None, Floats]:
     """The family, the outcome, the value that is its event, and the cases at each level."""
     expression, name = formula.outcome, formula.outcome.label
@@ -259,7 +270,7 @@ def _outcome(
     if not labels or (len(labels) > 2 and request.event is None):
         hint = " Name the one to predict with --event." if labels else ""
         raise _cannot(formula, f"a logistic model needs two values, and {name} has more.{hint}")
-    wanted = None if request.event is None else label_of(request.event)
+    wanted = None if request.event is None else words.label_of(request.event)
     at = event_of(labels, counts.tolist(), wanted, name)
     if wanted is None and name in request.reference:
         at = 1
@@ -281,7 +292,7 @@ def _outcome_levels(
     if outcome in survey.spans:
         few = survey.spans[outcome].few or {}
         values = sorted(few)
-        return values, list(map(label_of, values)), np.array([few[value] for value in values])
+        return values, list(map(words.label_of, values)), np.array([few[value] for value in values])
     levels = variables[outcome.name].levels
     counts = dict(zip(table.column(outcome.name).levels, survey.levels[outcome.name], strict=True))
     return list(range(len(levels))), list(levels), np.array([counts[level] for level in levels])
@@ -294,7 +305,7 @@ def _require_sound(problem: Problem) -> None:
         if len(variable.levels) == 1:
             only = words.quoted(variable.levels[0])
             raise problem.refuse(f"{variable.name} is {only} in every row used. Leave it out.")
-    span = spans.get(problem.outcome.expression, Span())
+    span = spans.get(problem.outcome.expression, NumberRange())
     if family == "poisson" and (span.low < 0 or not span.whole):
         raise problem.refuse(
             f"a Poisson model needs counts, and {name} has "

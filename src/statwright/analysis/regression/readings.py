@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import Design, Regressor, Variable
-from statwright.analysis.regression.model import LOG_BASES, Model
+from statwright.analysis.regression.design import DesignMatrix, Regressor, Variable
+from statwright.analysis.regression.model import LOG_BASES, RegressionModel
 from statwright.core import words
+from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats
 from statwright.numerics.likelihoods import expit
-from statwright.table.formula.arithmetic import Expression
 
 Part = tuple[Expression, int | None]
 Interval = tuple[float, float, float]
@@ -20,45 +20,47 @@ _YEAR = 365.25
 
 
 @dataclass(frozen=True)
-class Step:
+class FactorChange:
     """A change in one factor: how it reads, and by how much it moves the factor."""
 
     phrase: str
     size: float
 
 
-def natural_step(variable: Variable) -> Step:
+def natural_step(variable: Variable) -> FactorChange:
     """One unit, or a power of ten if one unit is a sliver or most of the variable's range."""
     span, name = variable.high - variable.low, variable.name
     if variable.type == "date":
         unit, days = ("year", _YEAR) if span > 2 * _YEAR else ("day", 1.0)
-        return Step(f"With {name} a {unit} later", days)
+        return FactorChange(f"With {name} a {unit} later", days)
     size = 1.0
     if span > 200 or (0 < span < 1.5 and not variable.whole):
         size = 10.0 ** floor(log10(span / 5))
     amount = words.number(size) + (f" {variable.unit}" if variable.unit else "")
-    return Step(f"With {name} higher by {amount}", size)
+    return FactorChange(f"With {name} higher by {amount}", size)
 
 
-def _step(design: Design, factor: Expression, level: int | None, *, elastic: bool) -> Step:
+def _step(
+    design: DesignMatrix, factor: Expression, level: int | None, *, elastic: bool
+) -> FactorChange:
     if level is not None:
         levels = design.variables[factor.name].levels
-        return Step(f"With {factor.name} {levels[level]} rather than {levels[0]}", 1.0)
+        return FactorChange(f"With {factor.name} {levels[level]} rather than {levels[0]}", 1.0)
     if factor.name:
         return natural_step(design.variables[factor.name])
     if factor.operation in LOG_BASES:
         percent = 1 if elastic else 10
         size = log(1 + percent / 100) / LOG_BASES[factor.operation]
-        return Step(f"With {factor.parts[0].label} {percent}% higher", size)
-    return Step(f"With {factor.label} higher by 1", 1.0)
+        return FactorChange(f"With {factor.parts[0].label} {percent}% higher", size)
+    return FactorChange(f"With {factor.label} higher by 1", 1.0)
 
 
-def _log_base(model: Model) -> float | None:
+def _log_base(model: RegressionModel) -> float | None:
     """The natural log of the base in which the linear predictor is a logarithm, if it is one."""
     return LOG_BASES.get(model.outcome.expression.operation) if model.family == "linear" else 1.0
 
 
-def _subject(model: Model, predictor: int) -> str:
+def _subject(model: RegressionModel, predictor: int) -> str:
     outcome = model.outcome
     name, levels = outcome.expression.label, outcome.levels
     if model.family == "logistic":
@@ -85,7 +87,7 @@ def _higher_or_lower(values: Interval, level: float, suffix: str, unit: str = ""
     return f"{text} ({words.confidence(level)} {near} to {far})"
 
 
-def _change(model: Model, values: Interval, level: float, predictor: int = 0) -> str:
+def _change(model: RegressionModel, values: Interval, level: float, predictor: int = 0) -> str:
     """A difference in the linear predictor, as it shows in the outcome."""
     subject, base = _subject(model, predictor), _log_base(model)
     if base is None:
@@ -101,7 +103,9 @@ def _change(model: Model, values: Interval, level: float, predictor: int = 0) ->
     return f"{subject} {ratio} times as high{interval}"
 
 
-def _probabilities(model: Model, start: Mapping[str, Any], move: Floats, predictor: int) -> str:
+def _probabilities(
+    model: RegressionModel, start: Mapping[str, Any], move: Floats, predictor: int
+) -> str:
     """What a move in the linear predictors does to the outcome's chance in a typical row."""
     if not model.outcome.levels:
         return ""
@@ -122,19 +126,19 @@ def _probabilities(model: Model, start: Mapping[str, Any], move: Floats, predict
     return f"; a probability of 50% would become {words.percent(float(expit(move)[0]))}"
 
 
-def _is_contrast(design: Design, regressor: Regressor, position: int) -> bool:
+def _is_contrast(design: DesignMatrix, regressor: Regressor, position: int) -> bool:
     """Whether this part is a number or a level set against its reference, and not a condition."""
     siblings = (design.regressors[index] for index in design.terms[regressor.term])
     return all(sibling.parts[position][1] != 0 for sibling in siblings)
 
 
-def _is(design: Design, factor: Expression, level: int | None) -> str:
+def _is(design: DesignMatrix, factor: Expression, level: int | None) -> str:
     levels = design.variables[factor.name].levels if factor.name else ()
     return f"{factor.label} is {levels[level or 0] if levels else 0}"
 
 
 def reading(
-    model: Model, index: int, predictor: int, record: Mapping[str, Any], level: float
+    model: RegressionModel, index: int, predictor: int, record: Mapping[str, Any], level: float
 ) -> str | None:
     design = model.design
     regressor = design.regressors[index]
@@ -170,7 +174,7 @@ def reading(
     return f"{text}."
 
 
-def _interaction(model: Model, active: list[Part], values: Interval, level: float) -> str:
+def _interaction(model: RegressionModel, active: list[Part], values: Interval, level: float) -> str:
     design = model.design
     *others, last = sorted(active, key=lambda part: part[1] is not None)
     step = _step(design, *last, elastic=False)
@@ -181,7 +185,7 @@ def _interaction(model: Model, active: list[Part], values: Interval, level: floa
     return f"{step.phrase}, the {noun} of {label} is {_higher_or_lower(scaled, level, '')}{scale}"
 
 
-def typical_reading(model: Model, name: str, level: float) -> str | None:
+def typical_reading(model: RegressionModel, name: str, level: float) -> str | None:
     """One variable's part through all of its terms, with the others at typical values."""
     design = model.design
     variable = design.variables[name]

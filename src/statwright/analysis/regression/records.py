@@ -8,10 +8,10 @@ import numpy as np
 
 from statwright.analysis.regression.design import term_label
 from statwright.analysis.regression.fit import Fit
+from statwright.models.formula.terms import Term
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import JointTest, Pooled
 from statwright.numerics.least_squares import invert, upper
-from statwright.table.formula.terms import Term
 
 Record = dict[str, Any]
 RATIOS = {"linear": None, "poisson": "rate_ratio"}

@@ -12,7 +12,7 @@ FAMILIES: tuple[Family, ...] = get_args(Family)
 
 
 @dataclass(frozen=True)
-class Request:
+class RegressionRequest:
     """``statwright.regress`` documents each of these."""
 
     family: Family | None = None

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import Design
-from statwright.analysis.regression.rows import Block, Rows
+from statwright.analysis.regression.design import DesignMatrix
+from statwright.analysis.regression.rows import DesignBlock, ModelRows
 from statwright.numerics.arrays import Floats, Ints, count_codes, places_of_greatest, weighted_sum
 from statwright.numerics.least_squares import invert
-from statwright.numerics.likelihoods import Likelihood, Poisson
+from statwright.numerics.likelihoods import Likelihood, PoissonLikelihood
 
 MOST_INFLUENTIAL = 10
 _LEVERAGE_ONE = 1 - 1e-9
@@ -37,7 +37,7 @@ class Working:
         first[kept] = invert(self.transform[kept])[0]
         return first / first[0]
 
-    def residuals(self, block: Block) -> "Residuals":
+    def residuals(self, block: DesignBlock) -> "Residuals":
         eta = self.coefficients @ block.x
         if self.likelihood is None:
             root = None if block.weights is None else np.sqrt(block.weights)
@@ -53,7 +53,7 @@ class Residuals:
     """One block's Pearson residuals, in units of the scale. ``eta`` leaves out the offset."""
 
     working: Working
-    block: Block
+    block: DesignBlock
     eta: Floats
     root_weights: Floats | None
     pearson: Floats
@@ -90,14 +90,16 @@ class Residuals:
 Sum = Callable[[Residuals], Any]
 
 
-def gather(rows: Rows, working: Working, sums: Mapping[str, Sum], at_least: int) -> dict[str, Any]:
+def gather(
+    rows: ModelRows, working: Working, sums: Mapping[str, Sum], at_least: int
+) -> dict[str, Any]:
     """Each of the sums over all rows, in one pass."""
     if not sums:
         return {}
     return rows.fold(partial(_each, working, sums), _add_each, at_least=at_least)
 
 
-def _each(working: Working, sums: Mapping[str, Sum], block: Block) -> dict[str, Any]:
+def _each(working: Working, sums: Mapping[str, Sum], block: DesignBlock) -> dict[str, Any]:
     residuals = working.residuals(block)
     return {name: function(residuals) for name, function in sums.items()}
 
@@ -114,7 +116,7 @@ def hc3_meat(found: Residuals) -> Floats:
     return scores @ scores.T
 
 
-def sum_by_cluster(scores: Floats, block: Block, n_clusters: int) -> Floats:
+def sum_by_cluster(scores: Floats, block: DesignBlock, n_clusters: int) -> Floats:
     assert block.cluster is not None
     return np.array([count_codes(block.cluster, n_clusters, row) for row in block.counted(scores)])
 
@@ -141,7 +143,7 @@ def log_weights(found: Residuals) -> float:
 
 def saturated(found: Residuals) -> float:
     """The log-likelihood of a perfect fit to counts."""
-    return weighted_sum(Poisson().saturated(found.block.y), found.block.counts)
+    return weighted_sum(PoissonLikelihood().saturated(found.block.y), found.block.counts)
 
 
 def variance_sums(found: Residuals) -> Floats:
@@ -154,7 +156,7 @@ def variance_sums(found: Residuals) -> Floats:
     return columns @ columns.T
 
 
-def curved_columns(design: Design, kept: Ints) -> list[int]:
+def curved_columns(design: DesignMatrix, kept: Ints) -> list[int]:
     """The numbers that enter as one straight line."""
     return [
         index

@@ -5,20 +5,20 @@ from math import nan
 from typing import Any
 
 from statwright.analysis.regression import records, text
-from statwright.analysis.regression.charts import Drawn, check_charts, fit_chart
+from statwright.analysis.regression.charts import ChartedRows, check_charts, fit_chart
 from statwright.analysis.regression.checks import Check, influence_records, run_checks
 from statwright.analysis.regression.design import term_label
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
 from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.readings import reading
-from statwright.analysis.regression.solving import Question, answer
+from statwright.analysis.regression.solving import ModelQuestion, answer
 from statwright.core.blocks import Block, Section
 from statwright.core.result import Result
 
 
 def regression_result(
-    fit: Fit, complete: Fit | None, rivals: Sequence[Fit], question: Question
+    fit: Fit, complete: Fit | None, rivals: Sequence[Fit], question: ModelQuestion
 ) -> Result:
     """``complete`` is the checked fit to the complete rows: ``fit``, unless gaps were kept."""
     model, problem = fit.model, fit.problem
@@ -90,7 +90,7 @@ def _check_record(check: Check) -> records.Record:
 def _charts(
     fit: Fit, complete: Fit | None, coefficients: Sequence[records.Record], checks: Sequence[Check]
 ) -> list[Block]:
-    drawn = Drawn(complete) if complete else None
+    drawn = ChartedRows(complete) if complete else None
     drawn = drawn if drawn and len(drawn.batch) > 1 else None
     # The complete rows may lack a level, and then their codes are not the model's.
     alike = complete is not None and complete.model.design.labels == fit.model.design.labels

@@ -8,14 +8,14 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from statwright.analysis.regression.design import Design
+from statwright.analysis.regression.design import DesignMatrix
 from statwright.core.budget import Budget
+from statwright.engine.memory import one_blas_thread
+from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch, Piecewise
-from statwright.numerics.parted.parts import IN_MEMORY, Parts
 from statwright.numerics.thinning import evenly_spread
-from statwright.table.formula.arithmetic import Expression
-from statwright.table.memory import one_blas_thread
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
@@ -24,7 +24,7 @@ BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 8192, 256, 1_000_000
 
 
 @dataclass(frozen=True)
-class Block:
+class DesignBlock:
     """Some rows of a model. ``x`` has a row for each regressor. ``counts`` are cases per row."""
 
     x: Floats
@@ -36,7 +36,7 @@ class Block:
     cluster: Ints | None = None
 
     @classmethod
-    def joined(cls, blocks: Sequence["Block"]) -> "Block":
+    def joined(cls, blocks: Sequence["DesignBlock"]) -> "DesignBlock":
         arrays = [block._arrays() for block in blocks]
         return cls(**{name: np.hstack([own[name] for own in arrays]) for name in arrays[0]})
 
@@ -59,18 +59,18 @@ class Block:
     def _arrays(self) -> dict[str, Any]:
         return {f.name: v for f in fields(self) if (v := getattr(self, f.name)) is not None}
 
-    def take(self, rows: slice | Ints) -> "Block":
-        return Block(**{name: values[..., rows] for name, values in self._arrays().items()})
+    def take(self, rows: slice | Ints) -> "DesignBlock":
+        return DesignBlock(**{name: values[..., rows] for name, values in self._arrays().items()})
 
 
 @dataclass(frozen=True)
-class Encoder:
+class BlockEncoder:
     """Makes blocks from batches. Rows that lack one of ``gapped`` are left out.
 
     With an ``event``, the outcome is 1 where it has that value or code, and otherwise 0.
     """
 
-    design: Design
+    design: DesignMatrix
     outcome: Expression
     event: float | None = None
     weights: str | None = None
@@ -89,10 +89,10 @@ class Encoder:
     def complete(self, batch: Batch) -> Batch:
         return batch.take(self.complete_places(batch)) if self.gapped else batch
 
-    def encode(self, batch: Batch) -> Block:
+    def encode(self, batch: Batch) -> DesignBlock:
         batch = self.complete(batch)
         y = self.outcome.evaluate(batch.columns)
-        return Block(
+        return DesignBlock(
             self.design.matrix(batch.columns, len(batch)),
             np.asarray(y if self.event is None else y == self.event, dtype=np.float64),
             batch.row_numbers,
@@ -146,35 +146,35 @@ class _Sliced(Piecewise, Generic[S]):
         return state
 
 
-def _encoded(encoder: Encoder, on_block: Callable[[Block], S], batch: Batch) -> S:
+def _encoded(encoder: BlockEncoder, on_block: Callable[[DesignBlock], S], batch: Batch) -> S:
     return on_block(encoder.encode(batch))
 
 
 @dataclass(frozen=True)
-class Rows:
+class ModelRows:
     """The rows of a model: a ``share`` of the table's, or the blocks ``given`` in their place.
 
     Rows that are ``near`` are brought here if there is room, to spare many passes.
     """
 
     table: Table
-    encoder: Encoder
-    given: Parts[Iterable[Block]] | None = None
+    encoder: BlockEncoder
+    given: Parts[Iterable[DesignBlock]] | None = None
     share: float = 1.0
     near: bool = False
     _samples: dict[float, Batch] = field(default_factory=dict, init=False, compare=False)
 
     def block_rows(self, width: int = 0, at_least: int = 0) -> int:
         width = max(width, len(self.encoder.design))
-        return rows_in_block(self.table.engine.budget, width, max(BLOCK_ROWS, at_least))
+        return rows_in_block(self.table.budget, width, max(BLOCK_ROWS, at_least))
 
     def has_room(self, share: float) -> bool:
         """Whether this share of the rows can be held here, with their design."""
         width = len(self.encoder.design) + len(self.encoder.columns)
-        return 8 * share * self.table.engine.n_rows * width <= self.table.engine.budget.room
+        return 8 * share * self.table.n_rows * width <= self.table.budget.room
 
     @cached_property
-    def _held(self) -> Block | None:
+    def _held(self) -> DesignBlock | None:
         engine = self.table.engine
         small = self.share < 1 or engine.n_rows * len(self.encoder.design) <= MOST_HELD_CELLS
         near = self.near or engine.budget is IN_MEMORY.budget
@@ -184,7 +184,7 @@ class Rows:
 
     def fold(
         self,
-        on_block: Callable[[Block], S],
+        on_block: Callable[[DesignBlock], S],
         combine: Callable[[S, S], S] = operator.add,
         *,
         width: int = 0,
@@ -224,24 +224,26 @@ class Rows:
         """About this share of the complete rows."""
         share = min(share, 1.0)
         if share > max(self._samples, default=0):
-            self._pass(len, operator.add, self.table.engine.n_rows + 1, share)
+            self._pass(len, operator.add, self.table.n_rows + 1, share)
         return _thinned(self._samples[max(self._samples)], share)
 
-    def thinned(self, share: float) -> "Rows":
+    def thinned(self, share: float) -> "ModelRows":
         some = replace(self, share=share, near=True)
         some._samples.update(self._samples)
         return some
 
 
 def _over_blocks(
-    given: Parts[Iterable[Block]], on_block: Callable[[Block], S], combine: Callable[[S, S], S]
+    given: Parts[Iterable[DesignBlock]],
+    on_block: Callable[[DesignBlock], S],
+    combine: Callable[[S, S], S],
 ) -> S:
     """A part may have no block, so each state is a list of at most one."""
 
     def merge(first: list[S], second: list[S]) -> list[S]:
         return [combine(*first, *second)] if first and second else first + second
 
-    def step(blocks: Iterable[Block]) -> list[S]:
+    def step(blocks: Iterable[DesignBlock]) -> list[S]:
         return reduce(merge, ([on_block(block)] for block in blocks), [])
 
     with one_blas_thread():

@@ -9,21 +9,20 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.regression.design import Variable
-from statwright.analysis.regression.model import Model
+from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.prediction import extrapolations, outside, predictions
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.numerics.arrays import Floats
 from statwright.numerics.roots import solve
-from statwright.table.series import label_of
 
 _REACH, _POINTS = 1e4, 4001
 Curve = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
-class Question:
+class ModelQuestion:
     """``statwright.regress`` documents each of these."""
 
     at: Mapping[str, Any] = field(default_factory=dict)
@@ -44,14 +43,14 @@ class Answer:
     findings: tuple[Finding, ...] = ()
 
 
-def answer(model: Model, question: Question, level: float) -> Answer:
+def answer(model: RegressionModel, question: ModelQuestion, level: float) -> Answer:
     given = {name: _value(_variable(model, name), v) for name, v in question.at.items()}
     if question.solve_for is not None and question.target is not None:
         return _solved(model, _variable(model, question.solve_for), question.target, given, level)
     return _predicted(model, given, level) if given else Answer()
 
 
-def _variable(model: Model, name: str) -> Variable:
+def _variable(model: RegressionModel, name: str) -> Variable:
     if name not in model.design.variables:
         hint = suggest(name, model.design.variables, "predictors")
         raise StatwrightError(f"The model has no predictor {words.quoted(name)}. {hint}")
@@ -59,7 +58,7 @@ def _variable(model: Model, name: str) -> Variable:
 
 
 def _value(variable: Variable, given: Any) -> float:
-    text = label_of(given)
+    text = words.label_of(given)
     if variable.levels:
         if text not in variable.levels:
             hint = suggest(text, variable.levels, "levels")
@@ -77,24 +76,26 @@ def _value(variable: Variable, given: Any) -> float:
     raise StatwrightError(f"--at {variable.name} takes {wanted}, not {words.quoted(text)}.")
 
 
-def _setting(model: Model, given: Mapping[str, float], without: str = "") -> str:
+def _setting(model: RegressionModel, given: Mapping[str, float], without: str = "") -> str:
     held = [v for v in model.design.variables.values() if v.name != without]
     shown = words.listing(f"{v.name} is {v.show(given.get(v.name, v.typical))}" for v in held)
     return f"Where {shown}, " if shown else "By this model, "
 
 
-def _subject(model: Model) -> str:
+def _subject(model: RegressionModel) -> str:
     outcome = model.outcome
     if model.family == "logistic":
         return f"the probability that {outcome.name} is {outcome.levels[1]}"
     return f"predicted {outcome.name}"
 
 
-def _extrapolations(model: Model, columns: Mapping[str, Floats], n: int) -> tuple[Finding, ...]:
+def _extrapolations(
+    model: RegressionModel, columns: Mapping[str, Floats], n: int
+) -> tuple[Finding, ...]:
     return tuple(extrapolations(model, outside(model, columns, np.arange(n))[1], numbered=False))
 
 
-def _predicted(model: Model, given: Mapping[str, float], level: float) -> Answer:
+def _predicted(model: RegressionModel, given: Mapping[str, float], level: float) -> Answer:
     columns = model.design.typical(given)
     record = {
         name: values.tolist()[0] for name, values in predictions(model, columns, 1, level).items()
@@ -140,7 +141,11 @@ def _crossings(curve: Curve, grid: Floats) -> list[float]:
 
 
 def _solved(
-    model: Model, variable: Variable, target: float, given: Mapping[str, float], level: float
+    model: RegressionModel,
+    variable: Variable,
+    target: float,
+    given: Mapping[str, float],
+    level: float,
 ) -> Answer:
     """Each solution, with the values around it whose confidence interval holds the target."""
     name, span = variable.name, variable.high - variable.low

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import Design, Regressor, Variable
-from statwright.analysis.regression.model import Model, Outcome
+from statwright.analysis.regression.design import DesignMatrix, Regressor, Variable
+from statwright.analysis.regression.model import Outcome, RegressionModel
 from statwright.analysis.regression.request import FAMILIES
+from statwright.models.formula.arithmetic import Expression, parse_expression
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, Pooled
-from statwright.table.formula.arithmetic import Expression, parse_expression
 
 KIND = "regression"
 Document = Mapping[str, Any]
 
 
-def to_document(model: Model) -> dict[str, Any]:
+def to_document(model: RegressionModel) -> dict[str, Any]:
     design, estimates, outcome = model.design, model.estimates, model.outcome
     df = estimates.df
     if isinstance(estimates, Pooled):
@@ -59,7 +59,7 @@ def _variable_document(variable: Variable) -> dict[str, Any]:
     return document | {"range": [min(below, low), max(above, high)], "unit": variable.unit}
 
 
-def from_document(document: Document) -> Model:
+def from_document(document: Document) -> RegressionModel:
     """Raises ValueError, with the cause, if the parts do not make a model."""
     family, stored = document["family"], document["outcome"]
     _require(family in FAMILIES, f"it has an unknown family, {family!r}")
@@ -75,7 +75,7 @@ def from_document(document: Document) -> Model:
     _require(bool(levels) or dispersion >= 0, "its dispersion is negative")
     estimates = Estimates(_numbers(document, "coefficients", (size,)), root, df or inf)
     relations = _numbers(document, "relations", (len(document["relations"]), len(design)))
-    model = Model(family, str(document["formula"]), outcome, design, estimates, relations)
+    model = RegressionModel(family, str(document["formula"]), outcome, design, estimates, relations)
     weights = document["weights"] and str(document["weights"])
     dispersion = nan if dispersion is None else float(dispersion)
     return replace(
@@ -114,7 +114,7 @@ def _variable(stored: Document) -> Variable:
     return Variable(name, kind, (), low, high, low / 2 + high / 2, stored["unit"])
 
 
-def _design(document: Document) -> Design:
+def _design(document: Document) -> DesignMatrix:
     variables = {variable.name: variable for variable in map(_variable, document["variables"])}
 
     def part(text: str, level: int | None) -> tuple[Expression, int | None]:
@@ -130,4 +130,6 @@ def _design(document: Document) -> Design:
         for stored in document["regressors"]
     )
     _require(bool(regressors), "it has no terms")
-    return Design(variables, regressors, tuple(part(text, None)[0] for text in document["offsets"]))
+    return DesignMatrix(
+        variables, regressors, tuple(part(text, None)[0] for text in document["offsets"])
+    )

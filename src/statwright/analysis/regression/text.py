@@ -11,7 +11,7 @@ from statwright.analysis.regression.readings import typical_reading
 from statwright.analysis.regression.records import places, ratio_name
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Text
-from statwright.table.formula.terms import Term
+from statwright.models.formula.terms import Term
 
 Record = Mapping[str, Any]
 Tables = Mapping[str, Sequence[Record]]

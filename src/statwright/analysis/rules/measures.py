@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.rules.search import Found, Request, marked
+from statwright.analysis.rules.rule_tables import adjusted_p_values
+from statwright.analysis.rules.search import Found, MiningRequest, marked
 from statwright.core.progress import announce
 from statwright.core.result import Row, plain_rows
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import tail_shares
 from statwright.numerics.rule_search import Lattice
-from statwright.numerics.rule_tables import adjusted_p_values
 from statwright.table.baskets import NamedBaskets
 
 FIELDS: dict[str, dict[str, Any]] = {}
@@ -31,7 +31,7 @@ def _named(members: Ints, names: Sequence[str]) -> list[tuple[str, ...]]:
     return list(zip(*np.array(names, object)[np.sort(members, axis=1).T].tolist(), strict=True))
 
 
-def itemset_rows(data: NamedBaskets, found: Found, request: Request) -> list[Row]:
+def itemset_rows(data: NamedBaskets, found: Found, request: MiningRequest) -> list[Row]:
     """The commonest first, and of those the shortest."""
     named, kept = list[tuple[str, ...]](), [np.empty(0, np.bool_)]
     for positions in found.itemsets.members:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from statwright.analysis.rules import charts, measures, text
-from statwright.analysis.rules.search import Found, Request, search
+from statwright.analysis.rules.search import Found, MiningRequest, search
 from statwright.core import words
 from statwright.core.blocks import Block, Facts, Section
 from statwright.core.result import Result, Row
@@ -18,12 +18,12 @@ class Mined:
     """A finished search. ``chosen`` means that the user gave no threshold."""
 
     data: NamedBaskets
-    request: Request
+    request: MiningRequest
     found: Found
     chosen: bool
 
     @classmethod
-    def of(cls, data: NamedBaskets, least: int | None, request: Request) -> "Mined":
+    def of(cls, data: NamedBaskets, least: int | None, request: MiningRequest) -> "Mined":
         return cls(data, request, search(data.baskets, least, request), least is None)
 
     @property

@@ -5,21 +5,21 @@ from math import ceil
 
 import numpy as np
 
+from statwright.analysis.rules.itemset_passes import Miner
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import announce
 from statwright.numerics.arrays import Flags
-from statwright.numerics.basket_parts import BasketParts
-from statwright.numerics.itemset_passes import Miner
 from statwright.numerics.itemsets import Itemsets, Kind, TooMany
-from statwright.numerics.rule_search import Lattice, Rules, rules_of
+from statwright.numerics.rule_search import FoundRules, Lattice, rules_of
+from statwright.table.basket_parts import BasketParts
 
 AUTO_RESULTS, AUTO_LENGTH = 20_000, 3
 _AUTO_COUNT, _AUTO_SUPPORT = 20, 0.01
 
 
 @dataclass(frozen=True)
-class Request:
+class MiningRequest:
     """``statwright.rules`` documents these. With a ``kind``, itemsets are wanted and no rules."""
 
     kind: Kind | None
@@ -43,7 +43,7 @@ class Found:
     longest: int | None
     itemsets: Itemsets
     lattice: Lattice
-    rules: Rules
+    rules: FoundRules
 
 
 def count_for(support: float, n: int) -> int:
@@ -60,21 +60,21 @@ def marked(items: list[int], size: int) -> Flags:
     return np.isin(np.arange(size), items)
 
 
-def search(baskets: BasketParts, least: int | None, request: Request) -> Found:
+def search(baskets: BasketParts, least: int | None, request: MiningRequest) -> Found:
     if request.without:
         baskets = baskets.without(marked(request.without, baskets.n_items))
     miner = Miner(baskets)
     return _at_a_chosen_threshold(miner, request) if least is None else _at(miner, least, request)
 
 
-def _at(miner: Miner, least: int, request: Request) -> Found:
+def _at(miner: Miner, least: int, request: MiningRequest) -> Found:
     try:
         return _attempt(miner, least, request, request.limit)
     except TooMany as error:
         raise _refusal(miner, least, request, str(error)) from None
 
 
-def _attempt(miner: Miner, least: int, request: Request, most: int) -> Found:
+def _attempt(miner: Miner, least: int, request: MiningRequest, most: int) -> Found:
     announce(f"Finding what {least:,} or more baskets share")
     # Itemsets that only lead to rules are not listed, so they cost far less than those that are.
     room = most if request.kind else min(5 * most, request.limit)
@@ -85,7 +85,7 @@ def _attempt(miner: Miner, least: int, request: Request, most: int) -> Found:
     return Found(least, longest, itemsets, lattice, _rules(lattice, baskets, request, most))
 
 
-def _rules(lattice: Lattice, baskets: BasketParts, request: Request, most: int) -> Rules:
+def _rules(lattice: Lattice, baskets: BasketParts, request: MiningRequest, most: int) -> FoundRules:
     def holding(items: list[int]) -> Flags:
         if not items:
             return np.ones(len(lattice.counts), np.bool_)
@@ -107,7 +107,7 @@ def _rules(lattice: Lattice, baskets: BasketParts, request: Request, most: int) 
     )
 
 
-def _at_a_chosen_threshold(miner: Miner, request: Request) -> Found:
+def _at_a_chosen_threshold(miner: Miner, request: MiningRequest) -> Found:
     """Short rules that rest on fewer baskets are worth more than long ones of common items."""
     baskets = miner.baskets
     least = min(max(2, count_for(_AUTO_SUPPORT, baskets.n)), _AUTO_COUNT, baskets.n)
@@ -121,7 +121,7 @@ def _at_a_chosen_threshold(miner: Miner, request: Request) -> Found:
     return found or _at(miner, int(baskets.counts.max()), request)
 
 
-def _fitting(miner: Miner, least: int, request: Request, most: int) -> Found | None:
+def _fitting(miner: Miner, least: int, request: MiningRequest, most: int) -> Found | None:
     """Bisect the round thresholds from ``least`` up, for one that uses half the room or more."""
     top, best = int(miner.baskets.counts.max()), None
     steps = {int(float(f"{count:.2g}")) for count in np.geomspace(least, top, 128)}
@@ -138,7 +138,7 @@ def _fitting(miner: Miner, least: int, request: Request, most: int) -> Found | N
     return best
 
 
-def _refusal(miner: Miner, least: int, request: Request, what: str) -> StatwrightError:
+def _refusal(miner: Miner, least: int, request: MiningRequest, what: str) -> StatwrightError:
     others = ["lower --max-length"]
     others += ["raise --min-confidence"] if what == "rules" else []
     others += ["list --closed itemsets"] if request.kind == "frequent" else []

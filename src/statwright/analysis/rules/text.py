@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from statwright.analysis.rules.search import Found, Request
+from statwright.analysis.rules.search import Found, MiningRequest
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.result import Row
@@ -98,14 +98,14 @@ def recommendation_grid(rows: Sequence[Row]) -> list[Block]:
     return _listed(rows, fields, "recommendations")
 
 
-def filtered(request: Request) -> str:
+def filtered(request: MiningRequest) -> str:
     named = request.containing or request.antecedent or request.consequent or request.without
     sized = request.min_length > 1 or request.max_length or request.max_consequent
     return ", within your filters" if named or sized or request.min_lift else ""
 
 
 def verdict(
-    data: NamedBaskets, request: Request, least: int, n_rules: int, n_supported: int
+    data: NamedBaskets, request: MiningRequest, least: int, n_rules: int, n_supported: int
 ) -> str:
     confidence = f"a confidence of {words.number(100 * request.min_confidence)}% or more"
     size = words.counted(n_rules, "rule") if n_rules else "no rule"
@@ -133,7 +133,7 @@ def advice(data: NamedBaskets, basket: list[int], rows: Sequence[Row]) -> str:
     return f"For {given}, supported rules point to {words.listing(items, most=5)}."
 
 
-def choice(data: NamedBaskets, found: Found, request: Request) -> str:
+def choice(data: NamedBaskets, found: Found, request: MiningRequest) -> str:
     note = f"No threshold was given, so the search took {threshold(data, found.least)}"
     if found.longest == request.max_length:
         return f"{note}. --min-count or --min-support sets another."

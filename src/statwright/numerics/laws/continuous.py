@@ -9,19 +9,19 @@ from statwright.numerics import distributions as standard
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import special
 from statwright.numerics.laws.kernels import gamma_tail, log_binomial, log_poisson
-from statwright.numerics.laws.law import Law, Shape
+from statwright.numerics.laws.law import Law, LawMoments
 
 
 @dataclass(frozen=True)
-class Normal(Law):
+class NormalLaw(Law):
     mean: float = 0.0
     sd: float = 1.0
 
     support = (-inf, inf)
 
     @property
-    def shape(self) -> Shape:
-        return Shape(self.mean, self.sd * self.sd, 0.0, 0.0)
+    def shape(self) -> LawMoments:
+        return LawMoments(self.mean, self.sd * self.sd, 0.0, 0.0)
 
     def _cdf(self, x: Floats) -> Floats:
         return standard.Normal().cdf((x - self.mean) / self.sd)
@@ -40,7 +40,7 @@ class Normal(Law):
 
 
 @dataclass(frozen=True)
-class StudentT(Law):
+class StudentTLaw(Law):
     """Beyond ``_FAR`` a tail is a pure power, which serves where SciPy's functions overflow."""
 
     df: float
@@ -51,11 +51,13 @@ class StudentT(Law):
     _FAR = 1e15
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> LawMoments:
         df = self.df
         variance = self.scale**2 * df / (df - 2) if df > 2 else inf if df > 1 else nan
         kurtosis = 6 / (df - 4) if df > 4 else inf if df > 2 else nan
-        return Shape(self.location if df > 1 else nan, variance, 0.0 if df > 3 else nan, kurtosis)
+        return LawMoments(
+            self.location if df > 1 else nan, variance, 0.0 if df > 3 else nan, kurtosis
+        )
 
     @property
     def _log_peak(self) -> float:
@@ -89,14 +91,14 @@ class StudentT(Law):
 
 
 @dataclass(frozen=True)
-class ChiSquare(Law):
+class ChiSquareLaw(Law):
     df: float
 
     support = (0.0, inf)
 
     @property
-    def shape(self) -> Shape:
-        return Shape(self.df, 2 * self.df, sqrt(8 / self.df), 12 / self.df)
+    def shape(self) -> LawMoments:
+        return LawMoments(self.df, 2 * self.df, sqrt(8 / self.df), 12 / self.df)
 
     def _cdf(self, x: Floats) -> Floats:
         return gamma_tail(self.df / 2, x / 2, upper=False)
@@ -113,21 +115,21 @@ class ChiSquare(Law):
 
 
 @dataclass(frozen=True)
-class FisherF(Law):
+class FisherFLaw(Law):
     df1: float
     df2: float
 
     support = (0.0, inf)
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> LawMoments:
         m, n = self.df1, self.df2
         both = m * (m + n - 2)
         mean = n / (n - 2) if n > 2 else inf
         variance = 2 * (mean / m) ** 2 * both / (n - 4) if n > 4 else inf if n > 2 else nan
         skewness = (2 * m + n - 2) * sqrt(8 * (n - 4) / both) / (n - 6) if n > 6 else nan
         tails = 5 * n - 22 + (n - 4) * (n - 2) ** 2 / both if n > 8 else nan
-        return Shape(mean, variance, skewness, 12 * tails / ((n - 6) * (n - 8) or nan))
+        return LawMoments(mean, variance, skewness, 12 * tails / ((n - 6) * (n - 8) or nan))
 
     def _cdf(self, x: Floats) -> Floats:
         return standard.FisherF(self.df1, self.df2).cdf(x)
@@ -163,11 +165,11 @@ class Beta(Law):
         return cls(*(float(f"{total * share:.14g}") for share in (mean, 1 - mean)))
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> LawMoments:
         a, b, n = self.alpha, self.beta, self.alpha + self.beta
         skewness = 2 * (b - a) * sqrt((n + 1) / a / b) / (n + 2)
         kurtosis = 6 * ((a - b) ** 2 * (n + 1) / a / b - n - 2) / ((n + 2) * (n + 3))
-        return Shape(a / n, a / n * b / n / (n + 1), skewness, kurtosis)
+        return LawMoments(a / n, a / n * b / n / (n + 1), skewness, kurtosis)
 
     def _cdf(self, x: Floats) -> Floats:
         return special("betainc", self.alpha, self.beta, x)
@@ -197,8 +199,8 @@ class Exponential(Law):
     support = (0.0, inf)
 
     @property
-    def shape(self) -> Shape:
-        return Shape(1 / self.rate, 1 / self.rate / self.rate, 2.0, 6.0)
+    def shape(self) -> LawMoments:
+        return LawMoments(1 / self.rate, 1 / self.rate / self.rate, 2.0, 6.0)
 
     def _cdf(self, x: Floats) -> Floats:
         return -np.expm1(-self.rate * x)
@@ -230,8 +232,8 @@ class Uniform(Law):
         return self.high - self.low
 
     @property
-    def shape(self) -> Shape:
-        return Shape(self.low / 2 + self.high / 2, self._width * self._width / 12, 0.0, -1.2)
+    def shape(self) -> LawMoments:
+        return LawMoments(self.low / 2 + self.high / 2, self._width * self._width / 12, 0.0, -1.2)
 
     def _cdf(self, x: Floats) -> Floats:
         return (x - self.low) / self._width
@@ -271,13 +273,13 @@ class PowerLaw(Law):
         return np.log1p((x - self.minimum) / self.minimum)
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> LawMoments:
         a = self.exponent - 1
         mean = self.minimum * a / (a - 1) if a > 1 else inf
         variance = mean * mean / (a * (a - 2)) if a > 2 else inf if a > 1 else nan
         skewness = 2 * (1 + a) / (a - 3) * sqrt(1 - 2 / a) if a > 3 else nan
         kurtosis = 6 * (a**3 + a**2 - 6 * a - 2) / (a * (a - 3) * (a - 4)) if a > 4 else nan
-        return Shape(mean, variance, skewness, kurtosis)
+        return LawMoments(mean, variance, skewness, kurtosis)
 
     def _cdf(self, x: Floats) -> Floats:
         return self._of_logs.cdf(self._logs(x))

@@ -9,7 +9,7 @@ import numpy as np
 from statwright.numerics.arrays import Floats, Ints, weighted_sum
 from statwright.numerics.distributions import special
 from statwright.numerics.laws.kernels import gamma_tail, log_binomial, log_poisson
-from statwright.numerics.laws.law import Law, Shape, Span
+from statwright.numerics.laws.law import Law, LawMoments, Span
 from statwright.numerics.tally import Tally
 
 MOST_PAIRS = 10_000_000
@@ -41,11 +41,11 @@ class Binomial(Discrete):
         return float(self.n * (self.p == 1)), float(self.n * (self.p > 0))
 
     @property
-    def shape(self) -> Shape:
+    def shape(self) -> LawMoments:
         pq = self.p * (1 - self.p)
         spread = self.n * pq or nan
         skewness, kurtosis = (1 - 2 * self.p) / sqrt(spread), (1 - 6 * pq) / spread
-        return Shape(self.n * self.p, self.n * pq, skewness, kurtosis)
+        return LawMoments(self.n * self.p, self.n * pq, skewness, kurtosis)
 
     def _cdf(self, x: Floats) -> Floats:
         return special("betaincc", np.floor(x) + 1, self.n - np.floor(x), self.p)
@@ -69,8 +69,8 @@ class Poisson(Discrete):
         return 0.0, inf if self.mean else 0.0
 
     @property
-    def shape(self) -> Shape:
-        return Shape(self.mean, self.mean, 1 / sqrt(self.mean or nan), 1 / (self.mean or nan))
+    def shape(self) -> LawMoments:
+        return LawMoments(self.mean, self.mean, 1 / sqrt(self.mean or nan), 1 / (self.mean or nan))
 
     def _cdf(self, x: Floats) -> Floats:
         return gamma_tail(self._next(x), self.mean, upper=True)
@@ -107,7 +107,7 @@ class Finite(Discrete):
         return float(self.values[0]), float(self.values[-1])
 
     @cached_property
-    def shape(self) -> Shape:
+    def shape(self) -> LawMoments:
         unit = max(map(abs, self.support)) or 1.0
         mean = weighted_sum(self.values, self.chances)
         mean += weighted_sum(self.values - mean, self.chances)
@@ -115,10 +115,10 @@ class Finite(Discrete):
         mean *= abs(mean) > 1e-15 * weighted_sum(abs(self.values), self.chances)
         spread = sqrt(weighted_sum(((self.values - mean) / unit) ** 2, self.chances)) * unit
         if len(self.values) == 1 or not spread:
-            return Shape(mean, 0.0, nan, nan)
+            return LawMoments(mean, 0.0, nan, nan)
         z = (self.values - mean) / spread
         third, fourth = (weighted_sum(z * z, self.chances * power) for power in (z, z * z))
-        return Shape(mean, spread * spread, third * (abs(third) > 1e-12), fourth - 3)
+        return LawMoments(mean, spread * spread, third * (abs(third) > 1e-12), fourth - 3)
 
     @cached_property
     def _tails(self) -> tuple[Floats, Floats]:

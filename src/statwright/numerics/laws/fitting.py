@@ -24,7 +24,7 @@ from statwright.numerics.tally import Tally
 _LOG_BOUND = log(1e6)
 
 
-class Fitted(NamedTuple):
+class FittedParameter(NamedTuple):
     """One parameter. What it does not have is NaN."""
 
     estimate: float
@@ -34,9 +34,9 @@ class Fitted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fit:
+class FittedLaw:
     law: Law
-    parameters: Mapping[str, Fitted]
+    parameters: Mapping[str, FittedParameter]
 
 
 class NoMaximumError(ArithmeticError):
@@ -52,72 +52,74 @@ def _mean(tally: Tally, values: Floats) -> float:
 
 def _gamma_ends(lower_shape: float, upper_shape: float, level: float) -> tuple[float, float]:
     tail = (1 - level) / 2
-    low = continuous.ChiSquare(2 * lower_shape).quantile(tail) if lower_shape else 0.0
+    low = continuous.ChiSquareLaw(2 * lower_shape).quantile(tail) if lower_shape else 0.0
     return float(low) / 2, float(
-        continuous.ChiSquare(2 * upper_shape).quantile(tail, upper=True)
+        continuous.ChiSquareLaw(2 * upper_shape).quantile(tail, upper=True)
     ) / 2
 
 
-def normal(tally: Tally, level: float) -> Fit:
+def normal(tally: Tally, level: float) -> FittedLaw:
     """In R: ``MASS::fitdistr(x, "normal")``."""
     moments, n = tally.moments, tally.n
     mean, sd = moments.mean, moments.population_sd
     around = Estimate(mean, moments.std_error, standard.StudentT(n - 1)).interval(level)
     high, low = (sd * sqrt(n / 2 / end) for end in _gamma_ends((n - 1) / 2, (n - 1) / 2, level))
     parameters = {
-        "mean": Fitted(mean, sd / sqrt(n), *around),
-        "sd": Fitted(sd, sd / sqrt(2 * n), low, high),
+        "mean": FittedParameter(mean, sd / sqrt(n), *around),
+        "sd": FittedParameter(sd, sd / sqrt(2 * n), low, high),
     }
-    return Fit(continuous.Normal(mean, sd), parameters)
+    return FittedLaw(continuous.NormalLaw(mean, sd), parameters)
 
 
-def exponential(tally: Tally, level: float) -> Fit:
+def exponential(tally: Tally, level: float) -> FittedLaw:
     """In R: ``MASS::fitdistr(x, "exponential")``."""
     n, rate = tally.n, 1 / tally.moments.mean
     low, high = (rate * end / n for end in _gamma_ends(n, n, level))
-    return Fit(continuous.Exponential(rate), {"rate": Fitted(rate, rate / sqrt(n), low, high)})
+    return FittedLaw(
+        continuous.Exponential(rate), {"rate": FittedParameter(rate, rate / sqrt(n), low, high)}
+    )
 
 
-def poisson(tally: Tally, level: float) -> Fit:
+def poisson(tally: Tally, level: float) -> FittedLaw:
     """In R: ``poisson.test(sum(x), length(x))``."""
     n, total = tally.n, weighted_sum(tally.values, tally.counts)
     low, high = (end / n for end in _gamma_ends(total, total + 1, level))
-    fitted = Fitted(total / n, sqrt(total) / n or nan, low, high)
-    return Fit(discrete.Poisson(total / n), {"mean": fitted})
+    fitted = FittedParameter(total / n, sqrt(total) / n or nan, low, high)
+    return FittedLaw(discrete.Poisson(total / n), {"mean": fitted})
 
 
-def share(successes: float, trials: float, level: float) -> Fitted:
+def share(successes: float, trials: float, level: float) -> FittedParameter:
     """A proportion with Wilson's interval. In R: ``prop.test(correct = FALSE)``."""
     p, tail = successes / trials, (1 - level) / 2
-    return Fitted(p, sqrt(p * (1 - p) / trials) or nan, *wilson(p, trials, (tail, tail)))
+    return FittedParameter(p, sqrt(p * (1 - p) / trials) or nan, *wilson(p, trials, (tail, tail)))
 
 
-def binomial(tally: Tally, level: float, trials: int = 1) -> Fit:
+def binomial(tally: Tally, level: float, trials: int = 1) -> FittedLaw:
     fitted = share(weighted_sum(tally.values, tally.counts), trials * tally.n, level)
-    return Fit(discrete.Binomial(trials, fitted.estimate), {"p": fitted})
+    return FittedLaw(discrete.Binomial(trials, fitted.estimate), {"p": fitted})
 
 
-def uniform(tally: Tally, level: float) -> Fit:
+def uniform(tally: Tally, level: float) -> FittedLaw:
     """The likelihood peaks at a corner, so there is no standard error, but intervals are exact."""
     low, high = float(tally.values[0]), float(tally.values[-1])
     reach = (high - low) * ((1 - level) ** (-1 / (tally.n - 1)) - 1)
     ends = {
-        "low": Fitted(low, nan, low - reach, low),
-        "high": Fitted(high, nan, high, high + reach),
+        "low": FittedParameter(low, nan, low - reach, low),
+        "high": FittedParameter(high, nan, high, high + reach),
     }
-    return Fit(continuous.Uniform(low, high), ends)
+    return FittedLaw(continuous.Uniform(low, high), ends)
 
 
-def power_law(tally: Tally, level: float, minimum: float | None = None) -> Fit:
+def power_law(tally: Tally, level: float, minimum: float | None = None) -> FittedLaw:
     """Hill's estimator. Without a ``minimum``, the least value is its estimate."""
     n, start = tally.n, float(tally.values[0]) if minimum is None else minimum
     shape = 1 / _mean(tally, np.log(tally.values / start))
     free = n - (minimum is None)
     low, high = (1 + shape * end / n for end in _gamma_ends(free, free, level))
-    parameters = {"exponent": Fitted(1 + shape, shape / sqrt(n), low, high)}
+    parameters = {"exponent": FittedParameter(1 + shape, shape / sqrt(n), low, high)}
     if minimum is None:
-        parameters["minimum"] = Fitted(start)
-    return Fit(continuous.PowerLaw(1 + shape, start), parameters)
+        parameters["minimum"] = FittedParameter(start)
+    return FittedLaw(continuous.PowerLaw(1 + shape, start), parameters)
 
 
 def whole_power_law(tally: Tally, minimum: float) -> float:
@@ -137,7 +139,7 @@ def whole_power_law(tally: Tally, minimum: float) -> float:
         return nan
 
 
-def chi_square(tally: Tally, level: float) -> Fit:
+def chi_square(tally: Tally, level: float) -> FittedLaw:
     """In R: ``MASS::fitdistr(x, "chi-squared", start)``."""
     mean_log = _mean(tally, np.log(tally.values / 2))
 
@@ -146,10 +148,10 @@ def chi_square(tally: Tally, level: float) -> Fit:
         return half * (mean_log - special("digamma", half))
 
     (df,) = _positive(*_climb(score, [log(2 * exp(mean_log) + 1)], tally.n), level)
-    return Fit(continuous.ChiSquare(df.estimate), {"df": df})
+    return FittedLaw(continuous.ChiSquareLaw(df.estimate), {"df": df})
 
 
-def beta(tally: Tally, level: float) -> Fit:
+def beta(tally: Tally, level: float) -> FittedLaw:
     """In R: ``MASS::fitdistr(x, "beta", start)``."""
     mean_logs = np.array(
         [_mean(tally, np.log(tally.values)), _mean(tally, np.log1p(-tally.values))]
@@ -162,10 +164,10 @@ def beta(tally: Tally, level: float) -> Fit:
     guess = continuous.Beta.with_moments(tally.moments.mean, tally.moments.population_sd)
     start = np.log(np.maximum([guess.alpha, guess.beta], 1e-3))
     a, b = _positive(*_climb(score, list(start), tally.n), level)
-    return Fit(continuous.Beta(a.estimate, b.estimate), {"alpha": a, "beta": b})
+    return FittedLaw(continuous.Beta(a.estimate, b.estimate), {"alpha": a, "beta": b})
 
 
-def fisher_f(tally: Tally, level: float) -> Fit:
+def fisher_f(tally: Tally, level: float) -> FittedLaw:
     """In R: ``MASS::fitdistr(x, "f", start)``."""
     x, mean_log = tally.values, _mean(tally, np.log(tally.values))
 
@@ -181,10 +183,10 @@ def fisher_f(tally: Tally, level: float) -> Fit:
         return halves * common + [a * (log(a / b) + mean_log) - pull, pull]
 
     df1, df2 = _positive(*_climb(score, [log(5), log(5)], tally.n), level)
-    return Fit(continuous.FisherF(df1.estimate, df2.estimate), {"df1": df1, "df2": df2})
+    return FittedLaw(continuous.FisherFLaw(df1.estimate, df2.estimate), {"df1": df1, "df2": df2})
 
 
-def student_t(tally: Tally, level: float) -> Fit:
+def student_t(tally: Tally, level: float) -> FittedLaw:
     """Location, scale and degrees of freedom together. In R: ``MASS::fitdistr(x, "t")``."""
     q1, middle, q3 = quantiles(tally, [0.25, 0.5, 0.75]).tolist()
     unit = (q3 - q1) / 2 or tally.moments.sd
@@ -204,9 +206,9 @@ def student_t(tally: Tally, level: float) -> Fit:
     point, errors = _climb(score, [0.0, 0.0, log(4)], tally.n)
     centre = Estimate(middle + unit * point[0], unit * errors[0])
     scale, df = _positive(point[1:] + np.log([unit, 1]), errors[1:], level)
-    location = Fitted(centre.value, centre.std_error, *centre.interval(level))
-    law = continuous.StudentT(df.estimate, centre.value, scale.estimate)
-    return Fit(law, {"location": location, "scale": scale, "df": df})
+    location = FittedParameter(centre.value, centre.std_error, *centre.interval(level))
+    law = continuous.StudentTLaw(df.estimate, centre.value, scale.estimate)
+    return FittedLaw(law, {"location": location, "scale": scale, "df": df})
 
 
 def _climb(score: Callable[[Floats], Floats], start: list[float], n: int) -> tuple[Floats, Floats]:
@@ -229,11 +231,13 @@ def _climb(score: Callable[[Floats], Floats], start: list[float], n: int) -> tup
     raise NoMaximumError
 
 
-def _positive(logs: Floats, errors: Floats, level: float) -> list[Fitted]:
+def _positive(logs: Floats, errors: Floats, level: float) -> list[FittedParameter]:
     """Parameters from their logs and the standard errors of those."""
     with np.errstate(over="ignore"):
         return [
-            Fitted(exp(value), exp(value) * error, *np.exp(Estimate(value, error).interval(level)))
+            FittedParameter(
+                exp(value), exp(value) * error, *np.exp(Estimate(value, error).interval(level))
+            )
             for value, error in zip(logs.tolist(), errors.tolist(), strict=True)
         ]
 

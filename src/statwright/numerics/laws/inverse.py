@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.bisection import first_where
 from statwright.numerics.laws.discrete import Finite
-from statwright.numerics.laws.law import Shape, unit_grid
+from statwright.numerics.laws.law import LawMoments, unit_grid
 
 Cdf = Callable[[Floats], Floats]
 _NEGLIGIBLE = 1e-15
@@ -61,7 +61,7 @@ class Inverted:
         return self.quantile(1 - rng.random(size))
 
     @cached_property
-    def shape(self) -> Shape:
+    def shape(self) -> LawMoments:
         """By integrating the quantile function. A moment is NaN if far tails still add to it."""
         p, weights = unit_grid(10_001)
         x = self.quantile(p)
@@ -80,4 +80,4 @@ class Inverted:
         with np.errstate(all="ignore"):
             moments = Finite(values, chances).shape
         moments = moments._replace(mean=moments.mean * (abs(moments.mean) > 1e-12 * moments.sd))
-        return Shape(*(m if there else nan for m, there in zip(moments, exists, strict=True)))
+        return LawMoments(*(m if there else nan for m, there in zip(moments, exists, strict=True)))

@@ -12,7 +12,7 @@ from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.bisection import first_where
 
 
-class Shape(NamedTuple):
+class LawMoments(NamedTuple):
     """A distribution's moments, with kurtosis as the excess. One that does not exist is NaN."""
 
     mean: float
@@ -55,7 +55,7 @@ class Law(ABC):
 
     @property
     @abstractmethod
-    def shape(self) -> Shape: ...
+    def shape(self) -> LawMoments: ...
 
     @abstractmethod
     def _cdf(self, x: Floats) -> Floats: ...

@@ -14,15 +14,15 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.engine import hashing
+from statwright.engine.memory import MemoryEngine
+from statwright.engine.series import is_gap
 from statwright.numerics.arrays import Ints
-from statwright.numerics.basket_parts import BasketParts
 from statwright.numerics.baskets import Baskets, ranges
 from statwright.readers.baskets.items import READING, Written, in_cells
 from statwright.readers.options import ReadOptions
-from statwright.table import hashing
+from statwright.table.basket_parts import BasketParts
 from statwright.table.baskets import NamedBaskets
-from statwright.table.memory import MemoryEngine
-from statwright.table.series import is_gap
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -36,7 +36,7 @@ def from_orders(table: Table, keys: Sequence[str], item: str) -> NamedBaskets:
     lines = table.engine.pieces(names).map(partial(_order_lines, names))
     if lines.count > 1:
         # The lines of one basket may lie in any parts.
-        count = hashing.buckets_for(lines, 4 * table.engine.n_rows)
+        count = hashing.buckets_for(lines, 4 * table.n_rows)
         dealt = lines.map(lambda own: hashing.dealt(own.unique(), own.columns[:-1], count))
         lines = dealt.shuffled(count, READING).map(lambda pieces: pl.concat(pieces))
     baskets = BasketParts(lines.map(partial(_orders, len(levels))).stored(READING))

@@ -10,19 +10,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.engine.series import to_array
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.basket_parts import BasketParts
 from statwright.numerics.baskets import Baskets, ranges
-from statwright.numerics.parted.parts import IN_MEMORY, Parts
 from statwright.readers.formats.records import series_of
 from statwright.readers.options import ReadOptions
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.column import read_column
-from statwright.readers.values.reading import Rules, notes_on
+from statwright.readers.values.reading import ColumnRules, notes_on
+from statwright.table.basket_parts import BasketParts
 from statwright.table.baskets import Layout, NamedBaskets
-from statwright.table.series import label_of, to_array
 from statwright.table.table import Source
 
 MOST_ENTRIES = 200_000_000
@@ -41,11 +42,13 @@ class Written(NamedTuple):
     def of_lists(cls, lists: Iterable[Sequence[Any]]) -> "Written":
         """Python's values as text, each on its own, so that it reads the same in any part."""
         sizes, places, values = _numbered(list(lists))
-        texts = [None if value is None or value != value else label_of(value) for value in values]
+        texts = [
+            None if value is None or value != value else words.label_of(value) for value in values
+        ]
         return cls(pl.Series(texts, dtype=pl.String).gather(places), sizes)
 
 
-class Rows(NamedTuple):
+class BasketViews(NamedTuple):
     """One or more views of the same rows as baskets, and how many cases each row stands for."""
 
     views: Sequence[Baskets]
@@ -68,9 +71,9 @@ def in_cells(written: Parts[Written], options: ReadOptions, *, weighted: bool = 
     labels, names, findings = _tidied(cells, options)
     n_items = len(names)
 
-    def rows(part: tuple[Any, ...]) -> Rows:
+    def rows(part: tuple[Any, ...]) -> BasketViews:
         values, (sizes, weights) = part
-        return Rows([_from_codes(to_array(values), sizes, n_items)], weights)
+        return BasketViews([_from_codes(to_array(values), sizes, n_items)], weights)
 
     (baskets,) = repeated(labels.beside(shapes).map(rows), 1, weighted=weighted)
     return Items(BasketParts(baskets), names, findings)
@@ -102,7 +105,7 @@ def _numbered(lists: Sequence[Any]) -> tuple[Ints, Ints, list[Any]]:
 
 def _tidied(cells: Parts[pl.Series], options: ReadOptions) -> Tidied:
     """Items are tidied as any column of labels is."""
-    rules = Rules("item", options, "category")
+    rules = ColumnRules("item", options, "category")
     if cells.backend is IN_MEMORY:
         column, tidy = read_column(Cells.of(cells.gather()[0]), rules, typed=True)
         labels = Parts.whole(tidy.values.gathered("items"))
@@ -124,7 +127,7 @@ def _from_codes(codes: Any, sizes: Ints, n_items: int) -> Baskets:
     return Baskets.of(rows, codes, len(sizes), n_items)
 
 
-def repeated(rows: Parts[Rows], n_views: int, *, weighted: bool) -> list[Parts[Baskets]]:
+def repeated(rows: Parts[BasketViews], n_views: int, *, weighted: bool) -> list[Parts[Baskets]]:
     """Each view, stored, with each basket as many times as a table of counts says."""
     if not weighted:
         return rows.map(lambda own: own.views).stored_apart(n_views, READING)
@@ -137,11 +140,11 @@ def repeated(rows: Parts[Rows], n_views: int, *, weighted: bool) -> list[Parts[B
     return rows.map(lambda own: _written_out(own, most)).flattened(n_views, READING)
 
 
-def _n_entries(rows: Rows) -> float:
+def _n_entries(rows: BasketViews) -> float:
     return float(np.sum(rows.weights * np.maximum(rows.views[0].sizes, 1)))
 
 
-def _written_out(rows: Rows, most: int) -> Iterator[list[Baskets]]:
+def _written_out(rows: BasketViews, most: int) -> Iterator[list[Baskets]]:
     """In parts of about that many items."""
     ends = np.cumsum(rows.weights, dtype=np.intp)  # type: ignore[arg-type]
     n, step = int(ends.max(initial=0)), max(most // rows.views[0].sizes.max(initial=1), 1)

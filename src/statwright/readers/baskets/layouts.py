@@ -26,7 +26,7 @@ _SAMPLE_ROWS, _MANY_LABELS = 2000, 30
 
 
 @dataclass(frozen=True)
-class Shape:
+class LayoutRequest:
     """What the user said about the layout. ``statwright.rules`` documents each of these."""
 
     layout: Layout | None
@@ -56,7 +56,7 @@ class Shape:
 
 
 def read_baskets(
-    data: Any, shape: Shape, options: ReadOptions, as_table: Callable[[Any], Table]
+    data: Any, shape: LayoutRequest, options: ReadOptions, as_table: Callable[[Any], Table]
 ) -> NamedBaskets:
     """``as_table`` reads data that are a table after all."""
     named = shape.basket or shape.item or shape.columns or shape.counts_in not in (None, "none")
@@ -115,7 +115,7 @@ def _list_column(table: Table) -> str | None:
 
 
 def _from_columns(
-    table: Table, names: list[str], shape: Shape, options: ReadOptions
+    table: Table, names: list[str], shape: LayoutRequest, options: ReadOptions
 ) -> NamedBaskets:
     left_out = [] if names else _keys(table, shape.layout)
     names = names or [name for name in table.columns if name not in left_out]
@@ -148,11 +148,11 @@ def _keys(table: Table, layout: Layout | None) -> list[str]:
     if first in keys or not others or layout == "table":
         return keys
     apart = bool(_BASKET.match(first)) or tables.are_flags(table, others)
-    return keys + [first] * (apart and _n_distinct(table, first) == table.engine.n_rows > 2)
+    return keys + [first] * (apart and _n_distinct(table, first) == table.n_rows > 2)
 
 
 def _n_distinct(table: Table, name: str) -> int:
-    return table.engine.distinct(name, 0).n_distinct
+    return table.distinct(name, 0).n_distinct
 
 
 def _refuse_other_layouts(table: Table, names: list[str]) -> None:
@@ -162,17 +162,11 @@ def _refuse_other_layouts(table: Table, names: list[str]) -> None:
     paired = paired and all(table.tally(name).is_whole for name in table.names("number"))
     for name, column in table.columns.items():
         keylike = column.type == "identifier" or _BASKET.match(name)
-        if (
-            (keylike or paired)
-            and width > 1
-            and _n_distinct(table, name) < 0.9 * table.engine.n_rows
-        ):
+        if (keylike or paired) and width > 1 and _n_distinct(table, name) < 0.9 * table.n_rows:
             item = next((n for n in table.columns if n != name and _ITEM.search(n)), "COLUMN")
             raise _in_doubt(table, "order lines", f'--basket "{name}" --item "{item}"')
     labels = table.names("category", "text")
-    sample = (
-        table.engine.cases(range(min(table.n, _SAMPLE_ROWS)), labels).rows() if labels[1:] else []
-    )
+    sample = table.cases(range(min(table.n, _SAMPLE_ROWS)), labels).rows() if labels[1:] else []
     if len(labels) >= len(names) > 1 and wander([[cell or "" for cell in row] for row in sample]):
         raise _in_doubt(table, "a basket in each row, one item to a cell", "--layout lines")
     if len(names) > 2 and all(table.column(name).type == "number" for name in names):

@@ -5,8 +5,8 @@ from operator import or_
 
 import polars as pl
 
-from statwright.numerics.parted.parts import Parts
-from statwright.table import hashing
+from statwright.engine import hashing
+from statwright.engine.parts import Parts
 
 _FEWEST_LINES = 20
 

@@ -9,18 +9,18 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
+from statwright.engine.parts import IN_MEMORY, Backend, Parts
 from statwright.readers import limits
 from statwright.readers.baskets import signs
 from statwright.readers.baskets.items import Written, in_cells
 from statwright.readers.baskets.leading import leading
 from statwright.readers.baskets.lists import read_json_lists
-from statwright.readers.baskets.texts import Stretch, backend_of, text_of
+from statwright.readers.baskets.texts import LineStretch, backend_of, text_of
 from statwright.readers.files import File
 from statwright.readers.formats import separators
 from statwright.readers.formats.detect import refuse_unused
 from statwright.readers.options import ReadOptions
-from statwright.readers.parted.inputs import Input
+from statwright.readers.parted.inputs import InputFile
 from statwright.table.baskets import NamedBaskets
 from statwright.table.table import Source
 
@@ -29,12 +29,12 @@ def read_lines(files: list[File], options: ReadOptions, *, sure: bool) -> NamedB
     """The baskets, or None if the files hold a table. ``sure`` means that the user said not."""
     name = files[0].name + f" and {words.counted(len(files) - 1, 'more file')}" * (len(files) > 1)
     source = Source(name, "text", paths=tuple(file.path for file in files if file.path))
-    inputs = [Input.of(file, options) for file in files]
+    inputs = [InputFile.of(file, options) for file in files]
     if len(files) == 1 and (found := read_json_lists(inputs[0], source, options, sure=sure)):
         return found
     if any(one.kind != "CSV" for one in inputs):
         return None
-    backend, runs = backend_of(inputs, options), list[tuple[Stretch, str]]()
+    backend, runs = backend_of(inputs, options), list[tuple[LineStretch, str]]()
     findings, separator, filled = list[Finding](), separators.NONE, False
     for one in inputs:
         if not len((text := text_of(one, options, backend)).sample):
@@ -61,7 +61,7 @@ def read_lines(files: list[File], options: ReadOptions, *, sure: bool) -> NamedB
     return replace(found, findings=(*findings, *found.findings))
 
 
-def _rows(runs: list[tuple[Stretch, str]], backend: Backend, name: str) -> Parts[pl.Series]:
+def _rows(runs: list[tuple[LineStretch, str]], backend: Backend, name: str) -> Parts[pl.Series]:
     """Each line's items, as a list."""
 
     def read(at: int) -> pl.Series:

@@ -8,12 +8,12 @@ from typing import Any
 
 from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
-from statwright.numerics.parted.parts import IN_MEMORY, Parts
+from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.readers.baskets.items import Items, Written, in_cells, in_lists
 from statwright.readers.baskets.signs import are_baskets
-from statwright.readers.baskets.texts import SAMPLE_LINES, Stretch, backend_of, text_of
+from statwright.readers.baskets.texts import SAMPLE_LINES, LineStretch, backend_of, text_of
 from statwright.readers.options import ReadOptions
-from statwright.readers.parted.inputs import Input
+from statwright.readers.parted.inputs import InputFile
 from statwright.readers.room import holds
 from statwright.table.baskets import NamedBaskets
 from statwright.table.table import Source
@@ -37,7 +37,7 @@ def _named(found: Items, lists: Sequence[Any], source: Source) -> NamedBaskets:
 
 
 def read_json_lists(
-    one: Input, source: Source, options: ReadOptions, *, sure: bool
+    one: InputFile, source: Source, options: ReadOptions, *, sure: bool
 ) -> NamedBaskets | None:
     """A list on each line, or else one list of lists, which is read whole. None for a table."""
     if not _LISTS.match(one.start):
@@ -73,7 +73,7 @@ def _baskets(lists: list[list[Any]] | None, source: Source, sure: bool) -> list[
     return lists if sure or (sample and are_baskets(sample, source.name)) else None
 
 
-def _written(stretch: Stretch) -> Written:
+def _written(stretch: LineStretch) -> Written:
     if (lists := _parsed(stretch.content())) is None:
         raise StatwrightError(
             f"Cannot read {stretch.file.name}: between its bytes {stretch.start:,} and "

@@ -9,17 +9,15 @@ import numpy as np
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.basket_parts import BasketParts
 from statwright.numerics.baskets import Baskets
 from statwright.numerics.quantiles import quantiles
-from statwright.numerics.rule_tables import Unknown
 from statwright.numerics.tally import Tally
-from statwright.readers.baskets.items import Rows, repeated
+from statwright.readers.baskets.items import BasketViews, repeated
+from statwright.table.basket_parts import BasketParts, Unknown
 from statwright.table.baskets import Layout, NamedBaskets
 from statwright.table.column import Column
-from statwright.table.memory import MemoryEngine
-from statwright.table.series import label_of
 from statwright.table.table import Table
 
 _YES = frozenset({"true", "t", "yes", "y", "1", "x", "✓", "ja", "wahr", "oui", "vrai", "si", "sí"})
@@ -126,7 +124,9 @@ def _distinctly(values: set[float], column: Column) -> dict[float, str]:
     if column.type == "date":
         return {value: words.iso_date(value, with_time=column.has_time) for value in values}
     short = {value: words.number(value, 6).replace(",", "") for value in values}
-    return short if len({*short.values()}) == len(values) else {v: label_of(v) for v in values}
+    return (
+        short if len({*short.values()}) == len(values) else {v: words.label_of(v) for v in values}
+    )
 
 
 def _by_rows(table: Table, givers: list[_Giver], layout: Layout, reading: str) -> NamedBaskets:
@@ -150,7 +150,7 @@ def _by_rows(table: Table, givers: list[_Giver], layout: Layout, reading: str) -
     return NamedBaskets(table.source, baskets, items, layout, reading, findings, unknown=unknown)
 
 
-def _rows(givers: list[_Giver], piece: MemoryEngine) -> Rows:
+def _rows(givers: list[_Giver], piece: MemoryEngine) -> BasketViews:
     """The baskets, and beside them the columns in which each has a gap."""
     batch, held, gaps, first = piece.collect([g.name for g in givers]), [], [], 0
     for at, giver in enumerate(givers):
@@ -164,4 +164,4 @@ def _rows(givers: list[_Giver], piece: MemoryEngine) -> Rows:
         rows, items = map(np.concatenate, zip(*pairs, strict=True))
         return Baskets.of(rows, items, piece.n_rows, n_items)
 
-    return Rows((joined(held, first), joined(gaps, len(givers))), piece.weights)
+    return BasketViews((joined(held, first), joined(gaps, len(givers))), piece.weights)

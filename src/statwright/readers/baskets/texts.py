@@ -8,11 +8,11 @@ from itertools import pairwise
 import polars as pl
 
 from statwright.core.findings import Finding
-from statwright.numerics.parted.parts import IN_MEMORY, Backend
+from statwright.engine.parts import IN_MEMORY, Backend
 from statwright.readers.files import File
 from statwright.readers.formats.line_ends import plain_lines
 from statwright.readers.options import ReadOptions
-from statwright.readers.parted.inputs import Input
+from statwright.readers.parted.inputs import InputFile
 from statwright.readers.reader import backend_for
 from statwright.readers.room import holds
 from statwright.readers.spool import is_elsewhere
@@ -26,7 +26,7 @@ _GROWTH = 4
 
 
 @dataclass(frozen=True)
-class Stretch:
+class LineStretch:
     """Bytes of UTF-8. The first lines are ``skipped``, and then ``headers`` that are not blank."""
 
     file: File
@@ -47,21 +47,21 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Text:
+class BasketText:
     """The first stretch holds the ``sample`` of lines. A sep= line has ``declared`` a separator."""
 
-    stretches: Sequence[Stretch]
+    stretches: Sequence[LineStretch]
     sample: pl.Series
     declared: str | None
     findings: tuple[Finding, ...]
 
 
-def backend_of(inputs: Sequence[Input], options: ReadOptions) -> Backend:
+def backend_of(inputs: Sequence[InputFile], options: ReadOptions) -> Backend:
     small = options.engine != "spark" and holds(sum(i.bounds[1] for i in inputs), options.memory)
     return IN_MEMORY if small else backend_for(options)
 
 
-def text_of(one: Input, options: ReadOptions, backend: Backend) -> Text:
+def text_of(one: InputFile, options: ReadOptions, backend: Backend) -> BasketText:
     file, name = one.file, one.file.name
     if backend is IN_MEMORY:
         read = decoded(one.content(), name, options.encoding)
@@ -83,13 +83,15 @@ def text_of(one: Input, options: ReadOptions, backend: Backend) -> Text:
         backend.budget.afford(_GROWTH * (longest - ordinary), f"the longest line of {name}")
     first, sample = _opening(file, cuts, options)
     later = pairwise(cut for cut in cuts if cut >= first.end)
-    return Text([first, *(Stretch(file, *ends) for ends in later)], sample, declared, read.findings)
+    return BasketText(
+        [first, *(LineStretch(file, *ends) for ends in later)], sample, declared, read.findings
+    )
 
 
-def _opening(file: File, cuts: list[int], options: ReadOptions) -> tuple[Stretch, pl.Series]:
+def _opening(file: File, cuts: list[int], options: ReadOptions) -> tuple[LineStretch, pl.Series]:
     """The first stretch, which is long enough for the headers and the sample; and that sample."""
     size, headers = _SAMPLE_BYTES // 8, options.header_rows or 0
-    whole = Stretch(file, cuts[0], cuts[-1], options.skip_rows or 0)
+    whole = LineStretch(file, cuts[0], cuts[-1], options.skip_rows or 0)
     while True:
         start = file.load(whole.start, whole.start + size)
         ended = whole.start + size >= whole.end

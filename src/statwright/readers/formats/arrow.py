@@ -8,13 +8,14 @@ from typing import Any
 
 import polars as pl
 
+from statwright.core import words
+from statwright.engine.series import sorted_distinct
 from statwright.readers import files, limits
 from statwright.readers.files import File
 from statwright.readers.formats.records import table_of
 from statwright.readers.raw import RawTable
 from statwright.readers.values.column import are_plain
 from statwright.table.column import ColumnType
-from statwright.table.series import label_of, sorted_distinct
 from statwright.table.table import Source
 
 _FIRST_ROWS, _MOST_PACKED = 50_000, 300
@@ -148,6 +149,6 @@ def as_levels(series: pl.Series, stated: Iterable[Any]) -> pl.Series:
     series = series.alias("")
     series = series.cast(pl.String) if series.dtype == pl.Categorical else series
     present = sorted_distinct(series)
-    levels = dict.fromkeys(label_of(v) for v in (*stated, *present) if v is not None)
-    labels, dtype = list(map(label_of, present)), pl.Enum(list(levels))
+    levels = dict.fromkeys(words.label_of(v) for v in (*stated, *present) if v is not None)
+    labels, dtype = list(map(words.label_of, present)), pl.Enum(list(levels))
     return series.replace_strict(present, labels, default=None, return_dtype=dtype)

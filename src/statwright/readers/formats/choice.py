@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from statwright.core.errors import StatwrightError
-from statwright.readers.layout.grid import Grid, valued_columns
+from statwright.readers.layout.grid import TextGrid, valued_columns
 from statwright.readers.raw import RawTable, chosen, others_unread
 
 _ABOUT = re.compile(
@@ -52,4 +52,4 @@ def _holds_data(raw: RawTable) -> bool:
     if raw.n_rows < 2 or (len(raw.columns) > 2 or raw.n_rows >= _MANY_ROWS):
         return raw.n_rows >= 2
     headed = all(finding.code != "no_header" for finding in raw.findings)
-    return headed and bool(valued_columns(Grid(raw.source, raw.columns).rows(0, _MANY_ROWS)))
+    return headed and bool(valued_columns(TextGrid(raw.source, raw.columns).rows(0, _MANY_ROWS)))

@@ -18,7 +18,7 @@ import polars as pl
 from statwright.core.errors import StatwrightError
 from statwright.readers import limits
 from statwright.readers.formats import line_ends, separators
-from statwright.readers.layout.grid import Grid, Lines, columns_of
+from statwright.readers.layout.grid import Lines, TextGrid, columns_of
 from statwright.readers.layout.table import table_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
@@ -60,7 +60,7 @@ def sample_of(first: Callable[[int], bytes]) -> bytes:
 
 def shape_of(
     sample: bytes, source: Source, options: ReadOptions, declared: str | None
-) -> tuple[Grid, int, bool] | None:
+) -> tuple[TextGrid, int, bool] | None:
     """A grid without columns, their likely number, and whether Polars cannot split them."""
     separator = separators.named(options.separator) if options.separator else declared
     if not (lines := separators.lines_of(sample.decode(errors="ignore"))):
@@ -70,10 +70,10 @@ def shape_of(
     limits.check_columns(width, source.name)
     details = {"separator": separators.NAMES.get(separator, separator)}
     loose = separator == " " or f'{separator} "'.encode() in sample or _escapes(sample, separator)
-    return Grid(replace(source, details=details), [], separator), width, loose
+    return TextGrid(replace(source, details=details), [], separator), width, loose
 
 
-def unquoted(grid: Grid, content: bytes) -> Grid:
+def unquoted(grid: TextGrid, content: bytes) -> TextGrid:
     if quoted := b'"' in content:
         _check_quoted_lines(grid, content)
     if quoted or b"'" in content:
@@ -81,7 +81,7 @@ def unquoted(grid: Grid, content: bytes) -> Grid:
     return grid
 
 
-def split(content: bytes, grid: Grid, width: int, quoted: bool) -> Grid | None:
+def split(content: bytes, grid: TextGrid, width: int, quoted: bool) -> TextGrid | None:
     separator = grid.separator or ""
     measure = partial(_measure, content, separator, quoted)
     while True:
@@ -130,7 +130,7 @@ def _measure(content: bytes, separator: str, quoted: bool, height: int | None = 
     return Lines(lines["number"], widths)
 
 
-def split_leniently(content: bytes, grid: Grid, escapes: bool, width: int = 1) -> Grid:
+def split_leniently(content: bytes, grid: TextGrid, escapes: bool, width: int = 1) -> TextGrid:
     lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", "replace", newline="")
     found = records(lines, grid.separator or "", escapes, grid.source.name)
     batches = [pl.DataFrame(schema=dict.fromkeys(map(str, range(width)), pl.String))]
@@ -192,7 +192,7 @@ def _unclosed(name: str, place: str) -> StatwrightError:
     )
 
 
-def _check_quoted_lines(grid: Grid, content: bytes) -> None:
+def _check_quoted_lines(grid: TextGrid, content: bytes) -> None:
     """Refuse a cell that holds whole rows, as when two ditto marks pair up as quotes."""
     if len(grid.columns) < 2 or content.count(b"\n") <= grid.height:
         return

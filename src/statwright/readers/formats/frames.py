@@ -9,10 +9,10 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.engine.series import from_codes
 from statwright.readers.formats.records import from_records, series_of, table_of
 from statwright.readers.raw import RawTable
 from statwright.table.column import ColumnType
-from statwright.table.series import from_codes, label_of
 from statwright.table.table import Source
 
 _NAME = "the table"
@@ -109,4 +109,4 @@ def _pandas_column(values: Any) -> pl.Series:
 
 
 def _level(level: Any) -> str:
-    return label_of(level).removesuffix("T00:00:00")
+    return words.label_of(level).removesuffix("T00:00:00")

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from statwright.core.errors import StatwrightError
 from statwright.readers import limits
 from statwright.readers.formats.choice import picked_table
-from statwright.readers.layout.grid import AS_TYPED, Grid, columns_of
+from statwright.readers.layout.grid import AS_TYPED, TextGrid, columns_of
 from statwright.readers.layout.table import table_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
@@ -114,7 +114,7 @@ def read_html(content: bytes, source: Source, options: ReadOptions) -> RawTable:
 
     def read(position: int) -> RawTable:
         table = tables[position]
-        grid = Grid(source, columns_of(_laid_out(table, source.name)), AS_TYPED)
+        grid = TextGrid(source, columns_of(_laid_out(table, source.name)), AS_TYPED)
         return table_in(grid, _with_marked_header(table, options))
 
     names = [str(i) if t.name.isdecimal() else t.name for i, t in enumerate(tables, 1)]

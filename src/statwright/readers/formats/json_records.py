@@ -11,7 +11,7 @@ from statwright.core.errors import StatwrightError
 from statwright.readers import limits
 from statwright.readers.formats.frames import from_columns
 from statwright.readers.formats.records import check_depth, from_records
-from statwright.readers.layout.grid import Grid, columns_of
+from statwright.readers.layout.grid import TextGrid, columns_of
 from statwright.readers.layout.table import table_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable, chosen, others_unread
@@ -77,7 +77,7 @@ def _from_list(items: list[Any], source: Source, options: ReadOptions) -> RawTab
         check_depth(items, source.name)
         limits.check_columns(max(map(len, items)), source.name)
         cells = columns_of([list(map(text_of, item)) for item in items])
-        return table_in(Grid(source, cells), options)
+        return table_in(TextGrid(source, cells), options)
     records = (
         item if isinstance(item, dict) else {} if item is None else {"value": item}
         for item in items

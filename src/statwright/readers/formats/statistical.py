@@ -18,9 +18,8 @@ from statwright.readers.formats.records import series_of, table_of
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
 from statwright.readers.values.cells import Cells, blanked
-from statwright.readers.values.reading import Rules, flag
+from statwright.readers.values.reading import ColumnRules, flag
 from statwright.table.column import ColumnType
-from statwright.table.series import label_of
 from statwright.table.table import Source
 
 _READERS = {
@@ -55,7 +54,7 @@ def read_statistical(file: File, source: Source, options: ReadOptions) -> RawTab
     labels |= meta.variable_value_labels
     columns, findings, types = [], list[Finding](), dict[str, ColumnType]()
     for name, cells in data.items():
-        rules = Rules(name, options, options.types.get(name))
+        rules = ColumnRules(name, options, options.types.get(name))
         values = _stored(cells, meta.readstat_variable_types.get(name))
         values, found = _without_declared(values, meta.missing_ranges.get(name, ()), rules)
         measure = meta.variable_measure.get(name)
@@ -91,19 +90,19 @@ def _stored(cells: Sequence[Any], storage: str | None) -> pl.Series:
 
 
 def _without_declared(
-    values: pl.Series, ranges: Sequence[Mapping[str, Any]], rules: Rules
+    values: pl.Series, ranges: Sequence[Mapping[str, Any]], rules: ColumnRules
 ) -> tuple[pl.Series, list[Finding]]:
     if not ranges or rules.as_written or values.dtype.is_temporal():
         return values, []
     present = values.drop_nulls().unique().sort().to_list()
     codes = [v for v in present if any(span["lo"] <= v <= span["hi"] for span in ranges)]
-    if not (codes := [code for code in codes if label_of(code) not in rules.not_na]):
+    if not (codes := [code for code in codes if words.label_of(code) not in rules.not_na]):
         return values, []
     at = values.is_in(codes).arg_true()
     message = (
-        f"{rules.name} has {words.listing(map(label_of, codes), last='or')} in "
+        f"{rules.name} has {words.listing(map(words.label_of, codes), last='or')} in "
         f"{words.counted(len(at), 'row')}, which the file declares missing. "
-        f"{flag('--not-na', f'{rules.name}={label_of(codes[0])}')} keeps a code."
+        f"{flag('--not-na', f'{rules.name}={words.label_of(codes[0])}')} keeps a code."
     )
     return blanked(values, at), [rules.finding("missing_code", "note", message, Cells.of(at))]
 
@@ -117,9 +116,10 @@ def _labelled(
     known = sum(code in labels for code in codes)
     if 2 * known <= len(codes) or (measure == "scale" and known < len(codes)):
         return None
-    texts = [labels.get(code) or label_of(code) for code in codes]
+    texts = [labels.get(code) or words.label_of(code) for code in codes]
     uses = Counter(texts)
     levels = [
-        t if uses[t] == 1 else f"{t} ({label_of(c)})" for c, t in zip(codes, texts, strict=True)
+        t if uses[t] == 1 else f"{t} ({words.label_of(c)})"
+        for c, t in zip(codes, texts, strict=True)
     ]
     return values.replace_strict(codes, levels, default=None, return_dtype=pl.Enum(levels))

@@ -12,7 +12,7 @@ from statwright.readers import archives, files
 from statwright.readers.files import File
 from statwright.readers.formats.choice import picked_table
 from statwright.readers.formats.xlsx import Package, shown
-from statwright.readers.layout.grid import AS_TYPED, Grid
+from statwright.readers.layout.grid import AS_TYPED, TextGrid
 from statwright.readers.layout.table import table_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
@@ -65,7 +65,7 @@ def _with_percent_signs(archive: Any, name: str) -> bytes | None:
     return archives.repacked(archive, "content.xml", xml, name) if count else None
 
 
-def _grid(book: fastexcel.ExcelReader, name: str, source: Source) -> Grid:
+def _grid(book: fastexcel.ExcelReader, name: str, source: Source) -> TextGrid:
     """Every cell as text. fastexcel's text has nine decimals, so the numbers are read too."""
 
     def load(dtype: Any) -> list[pl.Series]:
@@ -84,4 +84,4 @@ def _grid(book: fastexcel.ExcelReader, name: str, source: Source) -> Grid:
     doubtful = [i for i, column in enumerate(columns) if has_only_triples(column)]
     stored = load("boolean") if doubtful else []
     typed = any(columns[i].filter(stored[i].is_null()).str.contains(TRIPLE).any() for i in doubtful)
-    return Grid(source, columns, AS_TYPED if typed else None)
+    return TextGrid(source, columns, AS_TYPED if typed else None)

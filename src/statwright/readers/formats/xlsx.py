@@ -53,8 +53,8 @@ class Package:
             return []
         return parsed(extracted(self.archive, member, self.name), self.name).findall(path)
 
-    def sheet(self, title: str) -> "Sheet":
-        sheet = Sheet(
+    def sheet(self, title: str) -> "XlsxSheet":
+        sheet = XlsxSheet(
             self, self.sheets[title], extracted(self.archive, self.sheets[title], self.name)
         )
         sheet.check_span()
@@ -62,7 +62,7 @@ class Package:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class XlsxSheet:
     package: Package
     member: str
     xml: bytes

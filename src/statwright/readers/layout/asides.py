@@ -8,7 +8,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.readers.layout import footer
-from statwright.readers.layout.body import Body, Rows, count_of
+from statwright.readers.layout.body import Body, BodyRows, count_of
 from statwright.readers.layout.grid import Row, text_of
 from statwright.readers.layout.header import Header
 from statwright.readers.layout.totals import totals_in
@@ -35,7 +35,7 @@ def drop_all_but_data(
     return list(steps)
 
 
-def _first_blanks(rows: Rows) -> list[int]:
+def _first_blanks(rows: BodyRows) -> list[int]:
     return rows.positions.gather(rows.blank.head(rows.grid.view + 1)).to_list()
 
 
@@ -68,15 +68,15 @@ def _drop_notes(body: Body, header: Header) -> Iterator[Finding]:
         yield Finding("footnotes", "note", message, count=len(notes))
 
 
-def _blank(rows: Rows) -> pl.Series:
+def _blank(rows: BodyRows) -> pl.Series:
     return rows.blank
 
 
-def _empty_lines(rows: Rows) -> pl.Series:
+def _empty_lines(rows: BodyRows) -> pl.Series:
     return rows.narrower(rows.blank, 2)
 
 
-def _blank_runs(rows: Rows) -> tuple[int, int, int, int]:
+def _blank_runs(rows: BodyRows) -> tuple[int, int, int, int]:
     """How many rows there are, how many are blank, and how many of those open and close them."""
     count = len(rows.blank)
     if not count:
@@ -114,7 +114,7 @@ def _drop_blank(body: Body, lone: bool) -> Iterator[Finding]:
             yield Finding("blank_rows", "note", message, count=count)
 
 
-def _repeats(rows: Rows, header_row: Row) -> pl.Series:
+def _repeats(rows: BodyRows, header_row: Row) -> pl.Series:
     named = [(column, cell) for column, cell in zip(rows.columns, header_row, strict=True) if cell]
     if len(named) < 2:
         return rows.positions.clear()

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from statwright.core.lazy import lazy
-from statwright.readers.layout.grid import AnyGrid, Grid, Row
+from statwright.readers.layout.grid import AnyGrid, Row, TextGrid
 
 T = TypeVar("T")
 Places = Sequence[int] | pl.Series
@@ -24,16 +24,16 @@ def has_text(cells: pl.Series) -> pl.Series:
 
 
 @dataclass(frozen=True)
-class Rows:
+class BodyRows:
     """Cells, and their ``positions`` in the whole file. ``grid`` holds them, from row ``first``."""
 
-    grid: Grid
+    grid: TextGrid
     columns: list[pl.Series]
     positions: pl.Series
     first: int = 0
 
     @classmethod
-    def of(cls, grid: Grid, start: int, first: int = 0) -> "Rows":
+    def of(cls, grid: TextGrid, start: int, first: int = 0) -> "BodyRows":
         positions = pl.int_range(start, max(start, first + grid.height), eager=True)
         return cls(grid, [column.slice(start - first) for column in grid.columns], positions, first)
 
@@ -56,13 +56,13 @@ class Rows:
             return at.clear()
         return at.filter(self.grid.lines.widths(self.positions.gather(at) - self.first) < width)
 
-    def within(self, span: range) -> "Rows":
+    def within(self, span: range) -> "BodyRows":
         if len(span) == len(self):
             return self
         columns = [column.slice(span.start, len(span)) for column in self.columns]
         return replace(self, columns=columns, positions=self.positions.slice(span.start, len(span)))
 
-    def without(self, at: Places) -> "Rows":
+    def without(self, at: Places) -> "BodyRows":
         if not len(at) or at[0] == len(self) - len(at):
             return self.within(range(len(self) - len(at)))
         mask = pl.repeat(True, len(self), eager=True).scatter(at, False)
@@ -149,8 +149,8 @@ class Body:
 
 
 class HeldBody(Body):
-    def __init__(self, grid: Grid, start: int) -> None:
-        self.grid, self.held = grid, Rows.of(grid, start)
+    def __init__(self, grid: TextGrid, start: int) -> None:
+        self.grid, self.held = grid, BodyRows.of(grid, start)
         self.sizes = [len(self.held)]
 
     def _answers(self, question: Question, spans: Mapping[int, range]) -> list[Any]:
@@ -169,29 +169,29 @@ class HeldBody(Body):
         return self.held.columns[column].n_unique() == len(self)
 
 
-def count_of(rows: Rows, where: Callable[..., Places], *arguments: Hashable) -> int:
+def count_of(rows: BodyRows, where: Callable[..., Places], *arguments: Hashable) -> int:
     return len(where(rows, *arguments))
 
 
-def null_counts(rows: Rows) -> list[int]:
+def null_counts(rows: BodyRows) -> list[int]:
     return [column.null_count() for column in rows.columns]
 
 
-def _listed(_: Rows, *places: int) -> Places:
+def _listed(_: BodyRows, *places: int) -> Places:
     return places
 
 
-def _from(rows: Rows, start: int) -> Places:
+def _from(rows: BodyRows, start: int) -> Places:
     return range(start, len(rows))
 
 
-def _cells(rows: Rows) -> list[Row]:
+def _cells(rows: BodyRows) -> list[Row]:
     return replace(rows.grid, columns=rows.columns).rows(0, len(rows))
 
 
-def _cell(rows: Rows, column: int) -> str:
+def _cell(rows: BodyRows, column: int) -> str:
     return (rows.columns[column][0] or "").strip()
 
 
-def _position(rows: Rows) -> int:
+def _position(rows: BodyRows) -> int:
     return int(rows.positions[0])

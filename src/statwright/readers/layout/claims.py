@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from statwright.readers.layout.body import Body, Rows
+from statwright.readers.layout.body import Body, BodyRows
 from statwright.readers.values import notation
 
 _NEAR_ROWS = 20
@@ -38,7 +38,7 @@ class Numbers:
 
 
 @dataclass(frozen=True)
-class Claim:
+class SupposedTotal:
     """A number in a supposed total row, and those that it would sum up."""
 
     stated: float
@@ -60,7 +60,7 @@ class Claim:
         return max(self.parts.some) <= self.stated
 
 
-def _numbers(rows: Rows, column: int, mark: str) -> Numbers:
+def _numbers(rows: BodyRows, column: int, mark: str) -> Numbers:
     cells = rows.columns[column]
     read = notation.numbers_of(cells, mark)[0].cast(pl.Float64)
     others = cells.filter(read.is_null()) if read.null_count() > cells.null_count() else None
@@ -75,7 +75,9 @@ def _numbers(rows: Rows, column: int, mark: str) -> Numbers:
     return Numbers(len(values), count, total, frozenset(some), bool(doubtful))
 
 
-def claims(body: Body, columns: Sequence[int], above: Sequence[range], row: int) -> Iterator[Claim]:
+def claims(
+    body: Body, columns: Sequence[int], above: Sequence[range], row: int
+) -> Iterator[SupposedTotal]:
     """One for each of these columns in which the row has a number.
 
     The decimal mark is the one that reads more of the cells. Nearby ones say which to try first.
@@ -100,8 +102,10 @@ def claims(body: Body, columns: Sequence[int], above: Sequence[range], row: int)
         stated = notation.numbers_of(pl.Series([cell]), mark)[0][0]
         decimals = re.search(rf"[{mark}](\d+)", cell)
         if stated and parts.n:
-            yield Claim(stated, 0.51 * 10.0 ** -len(decimals[1]) if decimals else 0.0, parts)
+            yield SupposedTotal(
+                stated, 0.51 * 10.0 ** -len(decimals[1]) if decimals else 0.0, parts
+            )
 
 
-def _texts(rows: Rows, column: int) -> list[str]:
+def _texts(rows: BodyRows, column: int) -> list[str]:
     return [cell.strip() for cell in rows.columns[column].to_list() if cell]

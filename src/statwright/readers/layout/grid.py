@@ -55,7 +55,7 @@ def view_of(width: int) -> int:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextGrid:
     """Columns of text. ``measure`` is for a text file, and is called only when in doubt."""
 
     source: Source

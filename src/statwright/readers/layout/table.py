@@ -13,7 +13,7 @@ from statwright.readers import limits
 from statwright.readers.layout import widths
 from statwright.readers.layout.asides import drop_all_but_data
 from statwright.readers.layout.body import Body, HeldBody, null_counts
-from statwright.readers.layout.grid import AnyGrid, Grid, Row, filled, kind_of, text_of
+from statwright.readers.layout.grid import AnyGrid, Row, TextGrid, filled, kind_of, text_of
 from statwright.readers.layout.header import Header, are_units, find_header, names_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable, distinct_names
@@ -22,7 +22,7 @@ B = TypeVar("B", bound=Body)
 
 
 @dataclass(frozen=True)
-class Layout(Generic[B]):
+class FoundTable(Generic[B]):
     """The data rows, and the names of the columns that are kept, by their place in the grid."""
 
     body: B
@@ -36,7 +36,7 @@ class Layout(Generic[B]):
         return RawTable(source, named, False, self.findings, separator=separator, units=self.units)
 
 
-def table_in(grid: Grid, options: ReadOptions) -> RawTable:
+def table_in(grid: TextGrid, options: ReadOptions) -> RawTable:
     if layout := laid_out(grid, partial(HeldBody, grid), options):
         return layout.table(layout.body.held.columns)
     return RawTable(grid.source, [], typed=False)
@@ -44,7 +44,7 @@ def table_in(grid: Grid, options: ReadOptions) -> RawTable:
 
 def laid_out(
     grid: AnyGrid, body_from: Callable[[int], B], options: ReadOptions
-) -> Layout[B] | None:
+) -> FoundTable[B] | None:
     """``body_from`` gives the grid's rows from one on. A blank grid has no layout."""
     limits.check_columns(grid.width, grid.source.name)
     skip = options.skip_rows or 0
@@ -70,7 +70,7 @@ def laid_out(
     units = {
         name: under[i].strip("()[]") for i, name in names.items() if kind_of(under[i]) != "gap"
     }
-    return Layout(body, names, (*findings, *(renamed if header_rows else ())), units)
+    return FoundTable(body, names, (*findings, *(renamed if header_rows else ())), units)
 
 
 def _on_header(top: Sequence[Row], header: Header, options: ReadOptions) -> Iterator[Finding]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from statwright.readers.layout.body import Body, Rows
-from statwright.readers.layout.claims import Claim, claims
+from statwright.readers.layout.body import Body, BodyRows
+from statwright.readers.layout.claims import SupposedTotal, claims
 from statwright.readers.layout.grid import CellKind, Row, kind_of
 
 _SUM = (
@@ -62,7 +62,7 @@ def totals_in(body: Body, valued: dict[int, CellKind]) -> list[Total]:
     return sure or found
 
 
-def _holds(rows: Rows, label: str) -> bool:
+def _holds(rows: BodyRows, label: str) -> bool:
     return any((column == label).any() for column in rows.columns)
 
 
@@ -83,7 +83,7 @@ def _closing(body: Body, known: set[int]) -> dict[int, str]:
     return closing
 
 
-def _named(rows: Rows, column: int) -> list[int]:
+def _named(rows: BodyRows, column: int) -> list[int]:
     return rows.columns[column].str.contains(rf"(?i)(^|\W)({_SUM})(\W|$)").arg_true().to_list()
 
 
@@ -109,7 +109,7 @@ def _subtotals(body: Body, labels: list[int], numbered: list[int]) -> list[Total
     return []
 
 
-def _sums_up(label: str, found: Iterator[Claim]) -> bool:
+def _sums_up(label: str, found: Iterator[SupposedTotal]) -> bool:
     """The less the label says, the more the numbers must."""
     if TOTAL.fullmatch(label):
         return any(claim.is_sum for claim in found)

@@ -7,7 +7,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Severity
-from statwright.readers.layout.body import Body, Rows, has_text
+from statwright.readers.layout.body import Body, BodyRows, has_text
 
 _FIRST_ROWS = 100
 
@@ -26,7 +26,7 @@ def expect_widths(body: Body, headers: Sequence[str]) -> None:
         body.expect(_short, _last_named(headers))
 
 
-def _first_texts(rows: Rows, columns: Sequence[int]) -> dict[int, int]:
+def _first_texts(rows: BodyRows, columns: Sequence[int]) -> dict[int, int]:
     found = {}
     for i in columns:
         cells = rows.columns[i]
@@ -44,7 +44,7 @@ def unnamed_in_use(body: Body, headers: Sequence[str]) -> dict[int, int]:
     return {column: start + row for start, own in found for column, row in own.items()}
 
 
-def _short(rows: Rows, named: int) -> tuple[int, list[int]]:
+def _short(rows: BodyRows, named: int) -> tuple[int, list[int]]:
     at = rows.narrower(rows.columns[named].is_null().arg_true(), named + 1)
     return len(at), at.head(5).to_list()
 
@@ -79,7 +79,7 @@ def fitted(body: Body, headers: list[str], header_at: range) -> tuple[list[str],
     return headers, [Finding("short_rows", severity, message, (), count, rows)]
 
 
-def _could_be_named(rows: Rows, width: int) -> bool:
+def _could_be_named(rows: BodyRows, width: int) -> bool:
     every = pl.int_range(len(rows), eager=True)
     even = len(rows.narrower(every, width + 1)) == len(rows) and not len(
         rows.narrower(every, width)
@@ -87,7 +87,7 @@ def _could_be_named(rows: Rows, width: int) -> bool:
     return even and not rows.columns[1].str.starts_with(" ").any()
 
 
-def _signs(rows: Rows) -> tuple[bool, bool, int | None]:
+def _signs(rows: BodyRows) -> tuple[bool, bool, int | None]:
     """Whether any cell has a decimal point, whether the last are all digits, and from what
     number the first count up, if they do."""
     first = rows.columns[0]

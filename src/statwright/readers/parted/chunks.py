@@ -11,7 +11,7 @@ from statwright.core.errors import StatwrightError
 from statwright.readers import limits
 from statwright.readers.files import File
 from statwright.readers.formats import delimited
-from statwright.readers.layout.grid import Grid, Lines
+from statwright.readers.layout.grid import Lines, TextGrid
 from statwright.readers.parted.plan import grouped, part_bytes
 from statwright.readers.parted.tidy import Tidy
 
@@ -41,13 +41,13 @@ class Splitter:
     """How every chunk of one file is split. ``empty`` is its grid without any column."""
 
     file: File
-    empty: Grid
+    empty: TextGrid
     width: int
     quoted: bool
     escapes: bool
     lenient: bool
 
-    def grid(self, chunk: Chunk) -> Grid:
+    def grid(self, chunk: Chunk) -> TextGrid:
         """The chunk's rows, under one blank row.
 
         Without that, Polars could take the first bytes for a mark of encoding or compression.
@@ -70,7 +70,7 @@ class Splitter:
         return delimited.unquoted(renumbered, content)
 
 
-def _renumbered(grid: Grid, before: int) -> Lines:
+def _renumbered(grid: TextGrid, before: int) -> Lines:
     assert grid.lines is not None
     return replace(grid.lines, numbers=grid.lines.numbers.cast(int) + before)
 

@@ -22,7 +22,7 @@ IN_PARTS = ("CSV", "Parquet")
 
 
 @dataclass(frozen=True)
-class Input:
+class InputFile:
     """``kind``, ``start`` and ``size`` are those of the content, once it is unpacked.
 
     ``unpacked_options`` lack a ``--sheet`` that picked the member of a zip file.
@@ -36,7 +36,7 @@ class Input:
     unpacked_options: ReadOptions
 
     @classmethod
-    def of(cls, file: File, options: ReadOptions) -> "Input":
+    def of(cls, file: File, options: ReadOptions) -> "InputFile":
         packed, kind = archives.compressed(file), detect.format_of(file)
         if kind == "zip":
             archive = archives.archive_of(file, held=False)
@@ -116,7 +116,7 @@ def collected(frame: pl.LazyFrame, memory: Memory) -> pl.DataFrame | None:
     return pl.concat(batches) if batches else frame.clear().collect()
 
 
-def fit_in_memory(inputs: Sequence[Input], memory: Memory) -> bool:
+def fit_in_memory(inputs: Sequence[InputFile], memory: Memory) -> bool:
     """Whether these are read whole: because they are small, or because no other way helps."""
     for one in inputs:
         one.refuse_if_too_large(memory)

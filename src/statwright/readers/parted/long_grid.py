@@ -10,11 +10,11 @@ from typing import Any
 import polars as pl
 
 from statwright.core.errors import StatwrightError
-from statwright.numerics.parted.parts import Backend, Parts
-from statwright.readers.layout.body import Body, Question, Rows
-from statwright.readers.layout.grid import Grid, Row, view_of
+from statwright.engine import hashing
+from statwright.engine.parts import Backend, Parts
+from statwright.readers.layout.body import Body, BodyRows, Question
+from statwright.readers.layout.grid import Row, TextGrid, view_of
 from statwright.readers.parted.chunks import Chunk, Cut, SplitAgain, Splitter
-from statwright.table import hashing
 
 # So few chunks are quicker to split here than in a pass.
 _FEW = 2
@@ -29,7 +29,7 @@ class LongGrid:
         self.width, self.height, self.view = splitter.width, cuts[-1].row, view_of(splitter.width)
         self.grid = lru_cache(maxsize=1)(splitter.grid)
 
-    def _found(self, rows: range) -> Iterator[tuple[Grid, range]]:
+    def _found(self, rows: range) -> Iterator[tuple[TextGrid, range]]:
         first = bisect_right(self.chunks, rows.start, key=lambda chunk: chunk[1].row)
         for start, end in self.chunks[first:]:
             if not (own := range(max(rows.start, start.row), min(rows.stop, end.row))):
@@ -57,8 +57,8 @@ class Piece:
     start: int
     drops: tuple[Question, ...] = ()
 
-    def rows(self, split: Callable[[Chunk], Grid]) -> Rows:
-        rows = Rows.of(split(self.chunk), self.start, self.chunk[0].row - 1)
+    def rows(self, split: Callable[[Chunk], TextGrid]) -> BodyRows:
+        rows = BodyRows.of(split(self.chunk), self.start, self.chunk[0].row - 1)
         for where, arguments in self.drops:
             rows = rows.without(where(rows, *arguments))
         return rows
@@ -131,7 +131,7 @@ class LongBody(Body):
 
 
 def _answered(
-    split: Callable[[Chunk], Grid], piece: Piece, asked: Sequence[tuple[range, Question]]
+    split: Callable[[Chunk], TextGrid], piece: Piece, asked: Sequence[tuple[range, Question]]
 ) -> list[Any] | SplitAgain | str:
     """A refusal is returned, since it may not hold once another chunk has been seen."""
     try:

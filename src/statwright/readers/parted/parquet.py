@@ -10,14 +10,14 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from statwright.core import words
 from statwright.core.budget import Budget
-from statwright.numerics.parted.parts import Backend, Parts
+from statwright.engine.parts import Backend, Parts
 from statwright.readers.files import File, damaged
 from statwright.readers.formats import arrow
 from statwright.readers.formats.records import table_of
-from statwright.readers.parted.plan import Columns, Plan, Run, grouped, part_bytes
-from statwright.readers.several import Outline
-from statwright.table.series import label_of
+from statwright.readers.parted.plan import Columns, ReadingPlan, RowRun, grouped, part_bytes
+from statwright.readers.several import FileOutline
 from statwright.table.table import Source
 
 _BUFFER_BYTES = 1 << 16
@@ -45,7 +45,7 @@ def _row_groups(parquet: Any) -> list[Any]:
     return list(map(parquet.metadata.row_group, range(parquet.num_row_groups)))
 
 
-def plan_of_parquet(file: File, backend: Backend, budget: Budget) -> Plan:
+def plan_of_parquet(file: File, backend: Backend, budget: Budget) -> ReadingPlan:
     with _opened(file) as parquet:
         schema, footer = parquet.schema_arrow, arrow.footer_of(file)
         dtypes = pl.read_parquet_schema(footer)
@@ -68,10 +68,12 @@ def plan_of_parquet(file: File, backend: Backend, budget: Budget) -> Plan:
     blank = _blank(groups)
     names = frozenset(c.name for c, own in zip(raw.columns, wanted, strict=True) if own in blank)
     runs = [
-        Run(sum(heights[at] for at in span), partial(_rows, file, span, wanted, budget))
+        RowRun(sum(heights[at] for at in span), partial(_rows, file, span, wanted, budget))
         for span in spans
     ]
-    return Plan(Outline(arrow.with_numbered_levels(raw, pandas), sum(heights), names), runs)
+    return ReadingPlan(
+        FileOutline(arrow.with_numbered_levels(raw, pandas), sum(heights), names), runs
+    )
 
 
 def _blank(groups: Sequence[Any]) -> set[str]:
@@ -106,7 +108,7 @@ def _levels(file: File, names: list[str], budget: Budget, span: range) -> Levels
     levels: Levels = {name: {} for name in names}
     for batch in _batches(file, span, names, budget):
         stated = {name: batch[name].dictionary.drop_null().to_pylist() for name in names}
-        more = {name: dict.fromkeys(map(label_of, stated[name])) for name in names}
+        more = {name: dict.fromkeys(map(words.label_of, stated[name])) for name in names}
         levels = _with_more(budget, levels, more)
     return levels
 

@@ -8,16 +8,16 @@ from typing import Any
 import polars as pl
 
 from statwright.core.budget import Budget
-from statwright.numerics.parted.parts import Backend, Parts
+from statwright.engine.parts import Backend, Parts
 from statwright.readers.raw import RawParts
-from statwright.readers.several import Fit, Outline, stacking
+from statwright.readers.several import ColumnMatch, FileOutline, stacking
 
 Columns = list[pl.Series]
 _CELL_BYTES = 12
 
 
 @dataclass(frozen=True)
-class Run:
+class RowRun:
     """About ``n_rows`` rows in a row. ``read`` yields them a bounded number at a time."""
 
     n_rows: int
@@ -25,9 +25,9 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Plan:
-    outline: Outline
-    runs: Sequence[Run]
+class ReadingPlan:
+    outline: FileOutline
+    runs: Sequence[RowRun]
 
 
 def part_bytes(budget: Budget) -> int:
@@ -35,13 +35,13 @@ def part_bytes(budget: Budget) -> int:
     return _CELL_BYTES * budget.cells
 
 
-def stored(plans: Sequence[Plan], backend: Backend) -> RawParts:
+def stored(plans: Sequence[ReadingPlan], backend: Backend) -> RawParts:
     """The rows of each plan in turn, as one table."""
     whole, runs = plans[0].outline.table, list(plans[0].runs)
     if len(plans) > 1:
         whole, fits = stacking([plan.outline for plan in plans])
         runs = [
-            Run(run.n_rows, partial(_fitted, run, fit))
+            RowRun(run.n_rows, partial(_fitted, run, fit))
             for at, fit in fits.items()
             for run in plans[at].runs
         ]
@@ -80,7 +80,7 @@ def grouped(sizes: Sequence[float], most: float) -> list[range]:
     return list(map(range, starts, [*starts[1:], len(sizes)]))
 
 
-def _fitted(run: Run, fit: Fit) -> Iterator[Columns]:
+def _fitted(run: RowRun, fit: ColumnMatch) -> Iterator[Columns]:
     return map(fit, run.read())
 
 

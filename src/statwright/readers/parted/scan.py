@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from statwright.numerics.parted.parts import Backend, Parts
+from statwright.engine.parts import Backend, Parts
 from statwright.readers.files import File
 
 _MARGIN = 4096
@@ -26,7 +26,7 @@ class Breaks:
 
 
 @dataclass(frozen=True)
-class Block:
+class ScannedBlock:
     """``by_quotes`` are the breaks after an even and an odd number of its quotation marks."""
 
     every: Breaks
@@ -41,7 +41,7 @@ class Scan:
     ``first_foreign`` on, and ``invalid`` the first that is not UTF-8.
     """
 
-    blocks: list[Block]
+    blocks: list[ScannedBlock]
     before_quotes: frozenset[int]
     after_escapes: frozenset[int]
     has_nul: bool
@@ -95,7 +95,7 @@ def _scan(file: File, first: int, size: int, number: int) -> Scan:
     text = b"" if content.isascii() else content[low : edge(content, size + 1)]
     found = _FOREIGN.search(text)
     return Scan(
-        [Block(among(np.arange(len(breaks))), by_quotes, len(quotes))],
+        [ScannedBlock(among(np.arange(len(breaks))), by_quotes, len(quotes))],
         frozenset(np.flatnonzero(np.bincount(codes[quotes])).tolist()),
         frozenset(np.flatnonzero(np.bincount(codes[escaped + 2])).tolist()),
         b"\0" in content,

@@ -8,18 +8,18 @@ import polars as pl
 
 from statwright.core import progress
 from statwright.core.budget import Budget
-from statwright.numerics.parted.parts import IN_MEMORY, Backend, Parts
+from statwright.engine.parts import IN_MEMORY, Backend, Parts
 from statwright.readers.files import File
 from statwright.readers.folders import keys_of, located, placed
 from statwright.readers.formats.detect import read_file, refuse_unused
 from statwright.readers.formats.frames import read_frame
 from statwright.readers.options import ReadOptions
-from statwright.readers.parted.inputs import IN_PARTS, Input
+from statwright.readers.parted.inputs import IN_PARTS, InputFile
 from statwright.readers.parted.parquet import plan_of_parquet
-from statwright.readers.parted.plan import Columns, Plan, Run, part_bytes, stored
+from statwright.readers.parted.plan import Columns, ReadingPlan, RowRun, part_bytes, stored
 from statwright.readers.parted.text_files import plan_of_csv
 from statwright.readers.raw import RawParts
-from statwright.readers.several import Outline
+from statwright.readers.several import FileOutline
 from statwright.readers.spool import is_elsewhere
 
 _FRAME_ROWS = 50_000
@@ -32,7 +32,7 @@ def parts_of_files(files: Sequence[File], options: ReadOptions, backend: Backend
     and text that is not plain UTF-8.
     """
     budget, shared = backend.budget, is_elsewhere(backend)
-    inputs = [Input.of(_reachable(file, shared), options) for file in files]
+    inputs = [InputFile.of(_reachable(file, shared), options) for file in files]
     for one in inputs:
         one.refuse_if_too_large(budget.total)
     # Among many files, a pass for each would cost far more than its rows do.
@@ -54,7 +54,7 @@ def parts_of_frame(frame: pl.LazyFrame, backend: Backend) -> RawParts:
     def read() -> Iterator[Columns]:
         return (batch.get_columns() for batch in frame.collect_batches(chunk_size=rows))
 
-    return stored([Plan(Outline.of(head), [Run(rows, read)])], backend)
+    return stored([ReadingPlan(FileOutline.of(head), [RowRun(rows, read)])], backend)
 
 
 def _reachable(file: File, shared: bool) -> File:
@@ -63,20 +63,20 @@ def _reachable(file: File, shared: bool) -> File:
     return File.spooled(file.name, file.blocks(), shared=True)
 
 
-def _is_light(one: Input, budget: Budget) -> bool:
+def _is_light(one: InputFile, budget: Budget) -> bool:
     if one.file.path is None:
         return False
     return (one.kind == "Parquet" and not one.packed) or one.bounds[1] <= part_bytes(budget)
 
 
-def _light_plan(one: Input, options: ReadOptions, budget: Budget) -> Plan:
+def _light_plan(one: InputFile, options: ReadOptions, budget: Budget) -> ReadingPlan:
     if one.kind == "Parquet" and not one.packed:
         _refuse_unused(one)
         return plan_of_parquet(one.file, IN_MEMORY, budget)
     return _whole_plan(one.file, options)
 
 
-def _plan(one: Input, options: ReadOptions, backend: Backend) -> Plan:
+def _plan(one: InputFile, options: ReadOptions, backend: Backend) -> ReadingPlan:
     progress.announce(f"Reading {one.file.name}")
     if one.kind not in IN_PARTS:
         return _whole_plan(one.file, options)
@@ -89,30 +89,32 @@ def _plan(one: Input, options: ReadOptions, backend: Backend) -> Plan:
     return plan_of_parquet(file, backend, backend.budget)
 
 
-def _refuse_unused(one: Input) -> None:
+def _refuse_unused(one: InputFile) -> None:
     name = (one.packed or one.file).name
     refuse_unused("--query", one.unpacked_options.query, name)
     refuse_unused("--sheet", one.unpacked_options.sheet, name)
 
 
-def _whole_plan(file: File, options: ReadOptions) -> Plan:
+def _whole_plan(file: File, options: ReadOptions) -> ReadingPlan:
     """A file that is read in memory: now for its outline, and again for its rows."""
-    outline = Outline.of(read_file(file, options).unpacked())
-    run = Run(outline.n_rows, partial(_whole, file, options))
-    return Plan(outline, [run] if run.n_rows else [])
+    outline = FileOutline.of(read_file(file, options).unpacked())
+    run = RowRun(outline.n_rows, partial(_whole, file, options))
+    return ReadingPlan(outline, [run] if run.n_rows else [])
 
 
 def _whole(file: File, options: ReadOptions) -> list[Columns]:
     return [read_file(file, options).unpacked().columns]
 
 
-def _placed(plan: Plan, file: File) -> Plan:
+def _placed(plan: ReadingPlan, file: File) -> ReadingPlan:
     keys = keys_of(plan.outline.table, file)
     blank = plan.outline.blank | {key.name for key in keys if key.null_count()}
-    outline = Outline(placed(plan.outline.table, file), plan.outline.n_rows, blank)
-    return Plan(outline, [Run(run.n_rows, partial(_with_keys, run, keys)) for run in plan.runs])
+    outline = FileOutline(placed(plan.outline.table, file), plan.outline.n_rows, blank)
+    return ReadingPlan(
+        outline, [RowRun(run.n_rows, partial(_with_keys, run, keys)) for run in plan.runs]
+    )
 
 
-def _with_keys(run: Run, keys: Columns) -> Iterator[Columns]:
+def _with_keys(run: RowRun, keys: Columns) -> Iterator[Columns]:
     for columns in run.read():
         yield [*columns, *(key.new_from_index(0, len(columns[0])) for key in keys)]

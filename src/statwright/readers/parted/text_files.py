@@ -9,21 +9,21 @@ from functools import partial
 
 import polars as pl
 
-from statwright.numerics.parted.parts import Backend, Parts
+from statwright.engine.parts import Backend, Parts
 from statwright.readers.files import File
 from statwright.readers.formats import delimited
 from statwright.readers.layout.table import laid_out
 from statwright.readers.options import ReadOptions
 from statwright.readers.parted.chunks import Cut, SplitAgain, Splitter, lenient_cuts, strict_cuts
 from statwright.readers.parted.long_grid import LongBody, LongGrid, Piece
-from statwright.readers.parted.plan import Columns, Plan, Run
+from statwright.readers.parted.plan import Columns, ReadingPlan, RowRun
 from statwright.readers.parted.tidy import Tidy, tidy
 from statwright.readers.raw import RawTable
-from statwright.readers.several import Outline
+from statwright.readers.several import FileOutline
 from statwright.table.table import Source
 
 
-def plan_of_csv(file: File, options: ReadOptions, backend: Backend) -> Plan:
+def plan_of_csv(file: File, options: ReadOptions, backend: Backend) -> ReadingPlan:
     text, source = tidy(file, options.encoding, backend), Source(file.name, "CSV")
     sample = delimited.sample_of(lambda size: text.file.load(text.start, text.start + size))
     plan = _no_rows(source)
@@ -38,11 +38,11 @@ def plan_of_csv(file: File, options: ReadOptions, backend: Backend) -> Plan:
     return replace(plan, outline=replace(plan.outline, table=table))
 
 
-def _no_rows(source: Source) -> Plan:
-    return Plan(Outline.of(RawTable(source, [], typed=False)), [])
+def _no_rows(source: Source) -> ReadingPlan:
+    return ReadingPlan(FileOutline.of(RawTable(source, [], typed=False)), [])
 
 
-def _settled(text: Tidy, splitter: Splitter, options: ReadOptions, backend: Backend) -> Plan:
+def _settled(text: Tidy, splitter: Splitter, options: ReadOptions, backend: Backend) -> ReadingPlan:
     """The file's start suggests how to split it, and any chunk may show that to be wrong."""
     budget, start = backend.budget, text.start
     while not splitter.lenient and (cuts := strict_cuts(text, splitter, budget)):
@@ -55,7 +55,9 @@ def _settled(text: Tidy, splitter: Splitter, options: ReadOptions, backend: Back
     return _plan(replace(splitter, width=width, lenient=True), cuts, options, backend)
 
 
-def _plan(splitter: Splitter, cuts: Sequence[Cut], options: ReadOptions, backend: Backend) -> Plan:
+def _plan(
+    splitter: Splitter, cuts: Sequence[Cut], options: ReadOptions, backend: Backend
+) -> ReadingPlan:
     grid = LongGrid(splitter, cuts)
     layout = laid_out(grid, partial(LongBody, grid, backend), options)
     if layout is None:
@@ -65,11 +67,11 @@ def _plan(splitter: Splitter, cuts: Sequence[Cut], options: ReadOptions, backend
     nulls = body.null_counts()
     blank = frozenset(name for at, name in layout.names.items() if nulls[at] == len(body))
     runs = [
-        Run(size, partial(_columns, splitter, piece, places))
+        RowRun(size, partial(_columns, splitter, piece, places))
         for piece, size in zip(body.pieces, body.sizes, strict=True)
         if size and places
     ]
-    return Plan(Outline(table, sum(run.n_rows for run in runs), blank), runs)
+    return ReadingPlan(FileOutline(table, sum(run.n_rows for run in runs), blank), runs)
 
 
 def _columns(splitter: Splitter, piece: Piece, places: Sequence[int]) -> list[Columns]:

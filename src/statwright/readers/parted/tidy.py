@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from statwright.numerics.parted.parts import Backend
+from statwright.engine.parts import Backend
 from statwright.readers import text
 from statwright.readers.files import BLOCK, File
 from statwright.readers.formats import line_ends
@@ -22,7 +22,7 @@ class Tidy:
     file: File
     start: int
     scan: Scan
-    read_as: text.Text
+    read_as: text.DecodedText
     declared: str | None = None
 
 

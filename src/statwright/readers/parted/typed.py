@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from statwright.engine.parted import PartedEngine
 from statwright.readers.columns import Typed, assembled, check, reader_for
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawParts
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.rounds import Rounds
-from statwright.table.parted import PartedEngine
 from statwright.table.table import Table
 
 

@@ -10,8 +10,8 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers.values import notation
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.leftovers import Strays
-from statwright.readers.values.reading import Reading, Rules
+from statwright.readers.values.leftovers import StrayCells
+from statwright.readers.values.reading import ColumnRules, Reading
 
 _BELOW = re.compile(r"(?:<=?|≤|less than|under|below|up to)\s*(.+)|(.+?) or (?:less|fewer|under)")
 _ABOVE = re.compile(
@@ -52,7 +52,7 @@ def _limits(texts: pl.Series, mark: str, *, halved: bool) -> pl.Series:
     return texts.replace_strict(list(bounds), limits, return_dtype=pl.Float64)
 
 
-def settled(values: Cells, bounds: Strays, mark: str, rules: Rules) -> Reading:
+def settled(values: Cells, bounds: StrayCells, mark: str, rules: ColumnRules) -> Reading:
     """The numbers with the user's rule applied to the bounds, or with a problem if none is."""
     rule, at = rules.options.bounds, bounds.at
     if rule in ("limit", "half"):

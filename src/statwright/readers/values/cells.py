@@ -10,8 +10,8 @@ from typing import Any, Self, TypeVar
 import polars as pl
 
 from statwright.core.lazy import lazy
+from statwright.engine.interface import Distinct
 from statwright.readers.values import counting
-from statwright.table.engine import Distinct
 
 T = TypeVar("T")
 SAMPLE = 60

@@ -9,7 +9,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.reading import Habit, Reading, Rules, flag
+from statwright.readers.values.reading import ColumnRules, Habit, Reading, flag
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _HIGH = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}
@@ -22,7 +22,7 @@ _FEWEST_OTHERS = 3
 _MANY = 20
 
 
-def without_named(reading: Reading, rules: Rules) -> Reading:
+def without_named(reading: Reading, rules: ColumnRules) -> Reading:
     """The values without those that ``--na`` names."""
     values = reading.values
     if not rules.na:
@@ -37,7 +37,7 @@ def without_named(reading: Reading, rules: Rules) -> Reading:
     return replace(reading, values=values.blanked(at), habits=(*reading.habits, habit))
 
 
-def without_codes(reading: Reading, rules: Rules) -> Reading:
+def without_codes(reading: Reading, rules: ColumnRules) -> Reading:
     """The numbers without the conventional codes that lie far from the rest."""
     values = reading.values
     ends = [end for end in set(values.ends()) if end in _CODES]

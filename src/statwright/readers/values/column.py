@@ -9,7 +9,7 @@ from statwright.core import words
 from statwright.readers import limits, types
 from statwright.readers.values import codes, dates, labels, numbers, units
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.reading import Reading, Rules, spread
+from statwright.readers.values.reading import ColumnRules, Reading, spread
 from statwright.readers.values.stored import plain
 from statwright.table.column import Column
 
@@ -18,7 +18,7 @@ _TRUTHS = dict.fromkeys(("true", "True", "TRUE"), "1") | dict.fromkeys(
 )
 
 
-def read_column(cells: Cells, rules: Rules, *, typed: bool) -> tuple[Column, Reading]:
+def read_column(cells: Cells, rules: ColumnRules, *, typed: bool) -> tuple[Column, Reading]:
     reading = _parsed(cells, rules, typed)
     values = reading.values
     kind = rules.kind or reading.kind or types.guess(rules.name, values, None, reading.distinct)
@@ -37,7 +37,7 @@ def read_column(cells: Cells, rules: Rules, *, typed: bool) -> tuple[Column, Rea
     return replace(column, unit=unit), _with_infinities(replace(reading, values=values), rules)
 
 
-def _parsed(given: Cells, rules: Rules, typed: bool) -> Reading:
+def _parsed(given: Cells, rules: ColumnRules, typed: bool) -> Reading:
     reading = plain(given)
     if not reading.values.dtype.is_numeric():
         reading = codes.without_named(reading, rules)
@@ -57,7 +57,7 @@ def _parsed(given: Cells, rules: Rules, typed: bool) -> Reading:
     return reading
 
 
-def _as_numbers(cells: Cells, sample: list[str], rules: Rules) -> Reading:
+def _as_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading:
     unit = None if numbers.likely(sample) else units.common_unit(sample)
     if unit is None:
         return numbers.read_numbers(cells, sample, rules)
@@ -79,7 +79,7 @@ def are_plain(texts: list[str]) -> bool:
     return tidy and distinct and not any(numbers.likely([t]) or dates.likely([t]) for t in texts)
 
 
-def _from_text(cells: Cells, rules: Rules, typed: bool) -> Reading:
+def _from_text(cells: Cells, rules: ColumnRules, typed: bool) -> Reading:
     tried = Reading(cells)
     if rules.kind is None and cells.null_count() < len(cells):
         sample = spread(cells)
@@ -104,7 +104,7 @@ def _are_codes(cells: Cells, sample: list[str], name: str, typed: bool) -> bool:
     return types.named_as_code(name) and cells.contains(unlike_numbers).any()
 
 
-def _with_infinities(reading: Reading, rules: Rules) -> Reading:
+def _with_infinities(reading: Reading, rules: ColumnRules) -> Reading:
     values = reading.values
     if not values.dtype.is_float() or math.isfinite(numbers.largest(values)):
         return reading

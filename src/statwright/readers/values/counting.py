@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from statwright.table.engine import Distinct
+from statwright.engine.interface import Distinct
 
 
 def counted(part: pl.Series) -> pl.DataFrame:

@@ -14,7 +14,7 @@ from statwright.readers.options import DateOrder
 from statwright.readers.values import calendar, clocks
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, is_gap
-from statwright.readers.values.reading import Habit, Reading, Rules, flag
+from statwright.readers.values.reading import ColumnRules, Habit, Reading, flag
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
 _DASHED = re.compile(r"\d\d-\d\d-\d\d")
@@ -35,7 +35,7 @@ def likely(sample: list[str]) -> bool:
     return 2 * len(dated) >= len(telling) and not len(seasons) == len(dated) > 0
 
 
-def read_dates(cells: Cells, sample: list[str], rules: Rules) -> Reading:
+def read_dates(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading:
     """The column as dates, or its cells with the reason why not."""
     reading = _iso(cells, sample) or _spelled(cells, rules)
     values = reading.values
@@ -51,7 +51,7 @@ def read_dates(cells: Cells, sample: list[str], rules: Rules) -> Reading:
     return reading
 
 
-def from_numbers(values: Cells, rules: Rules) -> Reading | None:
+def from_numbers(values: Cells, rules: ColumnRules) -> Reading | None:
     """Dates that are written as 20240131, as a spreadsheet's day numbers or, if asked, as years."""
     numbers = values.map(lambda part: part.cast(pl.String).cast(pl.Float64, strict=False))
     whole = numbers.cast(pl.Int64, strict=False)
@@ -90,7 +90,7 @@ def _from_digits(numbers: pl.Series) -> pl.Series:
     return numbers.cast(pl.String).str.to_date("%Y%m%d", strict=False)
 
 
-def without_open_end(reading: Reading, rules: Rules) -> Reading:
+def without_open_end(reading: Reading, rules: ColumnRules) -> Reading:
     """The dates without the last day of 9999, which databases write for "not yet"."""
     kept = rules.as_written or str(_OPEN_END) in rules.not_na
     # No date before the year 1 or after 9999 can be shown.
@@ -128,7 +128,7 @@ def _parsed(form_with_time: str | None, cells: pl.Series) -> pl.Series:
     return cells.str.to_date("%Y-%m-%d", strict=False, cache=False)
 
 
-def _spelled(cells: Cells, rules: Rules) -> Reading:
+def _spelled(cells: Cells, rules: ColumnRules) -> Reading:
     """Days and times are read apart, since even a long column has few of each."""
     days, times = cells.map(lambda part: part.str.strip_chars()), None
     if days.contains(calendar.TIME).any():
@@ -153,7 +153,7 @@ def _may_be_day(text: str) -> bool:
     return bool(_DASHED.fullmatch(text)) or any(calendar.day_of(text, o) for o in _ORDERS)
 
 
-def _order(days: Cells, texts: Counter[str], rules: Rules) -> DateOrder | Reading:
+def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | Reading:
     """The order that the column's dates need, or a finding if they do not settle it."""
     pairs = {text: (calendar.day_of(text, "dmy"), calendar.day_of(text, "mdy")) for text in texts}
     only: dict[DateOrder, list[str]] = {
@@ -207,7 +207,7 @@ def _order(days: Cells, texts: Counter[str], rules: Rules) -> DateOrder | Readin
 
 
 def _on_spelling(
-    counts: Counter[str], dated: dict[str, date], order: DateOrder, rules: Rules
+    counts: Counter[str], dated: dict[str, date], order: DateOrder, rules: ColumnRules
 ) -> tuple[Habit, ...]:
     """Notes on what was assumed: the order of day and month, and the century."""
     habits = []

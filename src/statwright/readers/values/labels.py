@@ -14,7 +14,7 @@ from statwright.core.findings import Finding
 from statwright.readers import types
 from statwright.readers.values import markers
 from statwright.readers.values.cells import MOST_LEVELS, Cells
-from statwright.readers.values.reading import BLANKS, Reading, Rules, flag
+from statwright.readers.values.reading import BLANKS, ColumnRules, Reading, flag
 
 _LONGEST_MARKER = 8
 _CONTEXT = 1000
@@ -23,7 +23,7 @@ _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1)+", re.IGNORECASE)
 _INITIALS = set("mfwdxuoynjt")
 
 
-def read_labels(cells: Cells, written: Cells, rules: Rules) -> Reading:
+def read_labels(cells: Cells, written: Cells, rules: ColumnRules) -> Reading:
     """The column as text, changed by way of its distinct cells, which are ``written``."""
     if rules.as_written:
         return Reading(cells.blanked(cells.map(partial(eq, "")).where()))
@@ -48,7 +48,7 @@ def _trimmed(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars(BLANKS).str.replace_all("\u00a0", " ", literal=True)
 
 
-def _gaps(distinct: Cells, rules: Rules) -> list[str]:
+def _gaps(distinct: Cells, rules: ColumnRules) -> list[str]:
     """The labels that stand for no value. In a long list, a part of the rest is context enough."""
     labels = distinct.fold(_telling, lambda a, b: _telling(pl.concat([a, b]))).to_list()
     found = set(markers.among_labels(labels, rules.name)) - rules.not_na
@@ -68,7 +68,7 @@ def _spaced(labels: pl.Series) -> pl.Series:
     return labels.str.normalize("NFC").str.replace_all(r"[\s\u200b\ufeff]+", " ").str.strip_chars()
 
 
-def _merged(cells: Cells, reading: Reading, padded: bool, rules: Rules) -> Reading:
+def _merged(cells: Cells, reading: Reading, padded: bool, rules: ColumnRules) -> Reading:
     values, distinct = reading.values, reading.distinct
     assert distinct is not None
     n_cases = values.n_present
@@ -90,7 +90,7 @@ def _merged(cells: Cells, reading: Reading, padded: bool, rules: Rules) -> Readi
     return replace(reading, values=values, findings=(_note(groups, at, rules),), distinct=None)
 
 
-def _variants(written: Counter[str], rules: Rules) -> dict[str, list[str]]:
+def _variants(written: Counter[str], rules: ColumnRules) -> dict[str, list[str]]:
     """For each label that is written in several ways, its other spellings."""
     spellings = Counter(dict(sorted(written.items(), key=lambda row: (len(row[0]), row[0]))))
     labels = _trimmed(pl.Series(list(spellings), dtype=pl.String))
@@ -108,7 +108,7 @@ def _variants(written: Counter[str], rules: Rules) -> dict[str, list[str]]:
     return variants
 
 
-def _note(groups: dict[str, list[str]], at: Cells, rules: Rules) -> Finding:
+def _note(groups: dict[str, list[str]], at: Cells, rules: ColumnRules) -> Finding:
     shown = (
         f"{words.listing(map(words.quoted, group), most=3)} as {words.quoted(label)}"
         for label, group in list(groups.items())[:3]
@@ -122,7 +122,9 @@ def _note(groups: dict[str, list[str]], at: Cells, rules: Rules) -> Finding:
     return rules.finding("label_variants", "note", message, at)
 
 
-def _usual_spellings(spellings: Counter[str], tidy: dict[str, str], rules: Rules) -> dict[str, str]:
+def _usual_spellings(
+    spellings: Counter[str], tidy: dict[str, str], rules: ColumnRules
+) -> dict[str, str]:
     """For each tidy label, the spelling that stands for it: the user's, or the commonest."""
     cases: dict[str, Counter[str]] = {}
     for text, count in spellings.items():

@@ -11,7 +11,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers.values import markers
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.reading import BLANKS, Habit, Reading, Rules, flag
+from statwright.readers.values.reading import BLANKS, ColumnRules, Habit, Reading, flag
 
 _STRAY_SHARE = 0.1
 _VALUES_FOR_ONE_STRAY = 4
@@ -30,7 +30,7 @@ def _is_doubtful(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Strays:
+class StrayCells:
     """Some of a column's cells: their positions and their trimmed text."""
 
     at: Cells
@@ -39,11 +39,11 @@ class Strays:
     def __len__(self) -> int:
         return len(self.at)
 
-    def split(self, test: Callable[[str], Any]) -> tuple["Strays", "Strays"]:
+    def split(self, test: Callable[[str], Any]) -> tuple["StrayCells", "StrayCells"]:
         """Those that pass the test, and the others."""
         flags = self.texts.passes(test)
-        passed = Strays(self.at.filter(flags), self.texts.filter(flags))
-        return passed, Strays(self.at.without(flags), self.texts.without(flags))
+        passed = StrayCells(self.at.filter(flags), self.texts.filter(flags))
+        return passed, StrayCells(self.at.without(flags), self.texts.without(flags))
 
     def first(self) -> str:
         """As 'row 3 has "x"'."""
@@ -61,12 +61,12 @@ class Strays:
 class Leftovers:
     """``strays`` are those that mark no gap, and ``habits`` tell of the others."""
 
-    rules: Rules
-    strays: Strays
+    rules: ColumnRules
+    strays: StrayCells
     habits: tuple[Habit, ...]
 
     @classmethod
-    def of(cls, cells: Cells, values: Cells, rules: Rules) -> Self:
+    def of(cls, cells: Cells, values: Cells, rules: ColumnRules) -> Self:
         at = values.map(
             lambda read, given: (read.is_null() & given.is_not_null()).arg_true(), cells
         )
@@ -83,7 +83,7 @@ class Leftovers:
         elif gaps:
             marked = texts.is_in(gaps)
             at, texts = at.without(marked), texts.without(marked)
-        return cls(rules, Strays(at, texts), tuple(habits))
+        return cls(rules, StrayCells(at, texts), tuple(habits))
 
     def settle(self, cells: Cells, values: Cells, noun: str) -> Reading:
         """The values if the strays are few enough to drop, and otherwise the cells."""

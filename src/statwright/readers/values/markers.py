@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from statwright.readers.values.reading import Habit, Rules, flag
+from statwright.readers.values.reading import ColumnRules, Habit, flag
 
 # Programs write these, and in a column of numbers or dates they can mean nothing else.
 STANDARD = frozenset({"NA", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "\\N"})
@@ -61,6 +61,6 @@ def _are_places(labels: Sequence[str], name: str) -> bool:
     return known >= max(2, 0.9 * len(labels)) and "state" not in name.lower()
 
 
-def habit(marker: str, count: int, rules: Rules) -> Habit:
+def habit(marker: str, count: int, rules: ColumnRules) -> Habit:
     remedy = f"{flag('--not-na', marker)} keeps it."
     return Habit("missing_marker", f'"{marker}" as missing', remedy, rules.name, count)

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from statwright.readers.values.cells import SAMPLE, Cells
-from statwright.readers.values.reading import BLANKS, Rules, spread
+from statwright.readers.values.reading import BLANKS, ColumnRules, spread
 
 MARKS = {"point": ".", "comma": ","}
 OTHER = {".": ",", ",": "."}
@@ -69,7 +69,7 @@ def marks_in(columns: Iterable[Cells]) -> frozenset[str]:
     return frozenset(filter(None, shown))
 
 
-def decimal_mark(cells: Cells, sample: list[str], rules: Rules) -> str | None:
+def decimal_mark(cells: Cells, sample: list[str], rules: ColumnRules) -> str | None:
     """The column's decimal mark, or None if both fit and would give different numbers."""
     if mark := shown_mark(sample[:20]):
         return mark
@@ -107,7 +107,7 @@ def _has_hundreds(cells: Cells) -> bool:
     return cells.contains(r"^[^0-9.,]*[0-9]{3}[^0-9.,]*$").any()
 
 
-def _mark_beside_points(cells: Cells, triples: Cells, rules: Rules) -> str | None:
+def _mark_beside_points(cells: Cells, triples: Cells, rules: ColumnRules) -> str | None:
     others = rules.marks()
     if others == {","}:
         return None if rules.separator == "," else ","
@@ -116,7 +116,7 @@ def _mark_beside_points(cells: Cells, triples: Cells, rules: Rules) -> str | Non
     return None if doubtful and others != {"."} else "."
 
 
-def _mark_beside_commas(cells: Cells, triples: Cells, rules: Rules) -> str | None:
+def _mark_beside_commas(cells: Cells, triples: Cells, rules: ColumnRules) -> str | None:
     if len(others := rules.marks()) == 1:
         return min(others)
     if rules.separator == "," or re.search("[$£¥₹]", triples.first()):

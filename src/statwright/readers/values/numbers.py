@@ -12,8 +12,8 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.readers.values import bounds, notation
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.leftovers import Leftovers, Strays, is_gap
-from statwright.readers.values.reading import Habit, Reading, Rules, flag, without_nan
+from statwright.readers.values.leftovers import Leftovers, StrayCells, is_gap
+from statwright.readers.values.reading import ColumnRules, Habit, Reading, flag, without_nan
 
 EXACT_WHOLE = 2**53
 _LONGEST_STORED_KEY = 1e21
@@ -32,7 +32,7 @@ def likely(sample: list[str]) -> bool:
     return len(list(islice(fitting, enough))) == enough
 
 
-def read_numbers(cells: Cells, sample: list[str], rules: Rules) -> Reading:
+def read_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading:
     """The column as numbers, or its cells with the reason why not."""
     padded = cells.map(_padded_with_zeros)
     if all(map(_WHOLE.fullmatch, sample)):
@@ -72,7 +72,7 @@ def _padded_with_zeros(cells: pl.Series) -> pl.Series:
     return cells.filter(cells < "1").str.contains(r"^\s*0[0-9]+(\.[0-9]+)?\s*$")
 
 
-def _as_codes(cells: Cells, values: Cells, padded: Cells, rules: Rules) -> Reading | None:
+def _as_codes(cells: Cells, values: Cells, padded: Cells, rules: ColumnRules) -> Reading | None:
     """The cells, if numbers would lose their leading zeros or their last digits."""
     if rules.kind == "number":
         return None
@@ -99,14 +99,14 @@ def _are_long_keys(cells: Cells, values: Cells) -> bool:
     return any(value is None or len(text) > 400 or int(text) != value for text, value in some)
 
 
-def _unsafe(cells: Cells, code: str, message: str, at: Cells, rules: Rules) -> Reading:
+def _unsafe(cells: Cells, code: str, message: str, at: Cells, rules: ColumnRules) -> Reading:
     """The column as text, since no reading of it as numbers can be trusted."""
     if rules.kind == "number":
         raise StatwrightError(message)
     return Reading(cells, findings=(rules.finding(code, "problem", message, at),))
 
 
-def _ambiguous(cells: Cells, rules: Rules) -> Reading:
+def _ambiguous(cells: Cells, rules: ColumnRules) -> Reading:
     at = cells.contains(notation.TRIPLE).where()
     text = cells.leading(at).first().strip()
     digits = re.sub("[^0-9]", "", text)
@@ -118,7 +118,7 @@ def _ambiguous(cells: Cells, rules: Rules) -> Reading:
     return _unsafe(cells, "ambiguous_numbers", message, at, rules)
 
 
-def _with_leftovers(cells: Cells, values: Cells, mark: str, rules: Rules) -> Reading:
+def _with_leftovers(cells: Cells, values: Cells, mark: str, rules: ColumnRules) -> Reading:
     finite = values.map(pl.Series.is_finite)
     left = Leftovers.of(cells, values, rules)
     if not left.strays:
@@ -155,7 +155,7 @@ def _values_of(mark: str, cells: pl.Series) -> pl.Series:
     return notation.numbers_of(cells, mark)[0]
 
 
-def _are_labels(values: Cells, limits: Strays, rest: Strays, rules: Rules) -> bool:
+def _are_labels(values: Cells, limits: StrayCells, rest: StrayCells, rules: ColumnRules) -> bool:
     """Whether words and numbers are alike labels: 12 and 12A, 1 to 22 and X, or 1, 2 and 3+."""
     if not (limits or rest) or not values.is_whole().all():
         return False
@@ -171,7 +171,7 @@ def _are_labels(values: Cells, limits: Strays, rest: Strays, rules: Rules) -> bo
 
 
 def _with_notation(
-    cells: Cells, reading: Reading, dressed: Cells, mark: str, rules: Rules
+    cells: Cells, reading: Reading, dressed: Cells, mark: str, rules: ColumnRules
 ) -> Reading:
     """The reading with its unit, and with notes on how its numbers were written."""
     values, habits = reading.values, list[Habit]()
@@ -199,13 +199,13 @@ def _with_notation(
     return replace(reading, unit=units[0] if units else None, habits=(*reading.habits, *habits))
 
 
-def unit_habit(unit: str, count: int, rules: Rules) -> Habit:
+def unit_habit(unit: str, count: int, rules: ColumnRules) -> Habit:
     remedy = "--type NAME=text keeps them as they are."
     return Habit("number_format", f"numbers with the unit {unit}", remedy, rules.name, count)
 
 
 def _unfit_units(
-    cells: Cells, values: Cells, texts: Cells, units: list[str], rules: Rules
+    cells: Cells, values: Cells, texts: Cells, units: list[str], rules: ColumnRules
 ) -> Reading | None:
     """The cells, if the numbers are not on one scale."""
     present = values.n_present

@@ -12,11 +12,11 @@ import polars as pl
 
 from statwright.core.budget import Budget
 from statwright.core.lazy import lazy
+from statwright.engine.interface import Distinct
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Ints
-from statwright.numerics.parted.parts import Parts
 from statwright.readers.values import counting
 from statwright.readers.values.cells import EXAMPLES, MOST_LEVELS, Cells, places
-from statwright.table.engine import Distinct
 
 T = TypeVar("T")
 # As a string of Python's and a level of Polars', with the dictionaries that tidying builds.
@@ -38,7 +38,7 @@ class Passes(Protocol):
 
 
 @dataclass(eq=False)
-class Question(Generic[T]):
+class CellQuery(Generic[T]):
     """``step`` takes a part's number and its value."""
 
     step: Callable[[int, Any], T]
@@ -47,7 +47,7 @@ class Question(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Outline:
+class CellOutline:
     """``firsts`` holds the first few cells, each after the number of its part."""
 
     n: int
@@ -57,20 +57,20 @@ class Outline:
     firsts: tuple[tuple[int, Any], ...]
 
     @staticmethod
-    def of(at: int, part: Any) -> "Outline":
+    def of(at: int, part: Any) -> "CellOutline":
         if not isinstance(part, pl.Series):
-            return Outline(0, 0, 0, (), ())
+            return CellOutline(0, 0, 0, (), ())
         dtype, n, n_null = part.dtype, len(part), part.null_count()
         n_true = int(part.sum()) if dtype == pl.Boolean else 0
         ends = (part.min(), part.max()) if dtype.is_numeric() and n_null < n else ()
         # Python has no date beyond the year 9999, so a rule asks for one as text.
         shown = part.head(EXAMPLES).to_list() if dtype.is_numeric() or dtype == pl.String else ()
-        return Outline(n, n_null, n_true, ends, tuple((at, cell) for cell in shown))
+        return CellOutline(n, n_null, n_true, ends, tuple((at, cell) for cell in shown))
 
-    def merge(self, other: "Outline") -> "Outline":
+    def merge(self, other: "CellOutline") -> "CellOutline":
         # A part that has nothing but NaN gives that for its ends.
         ends = [end for end in self.ends + other.ends if end == end]
-        return Outline(
+        return CellOutline(
             self.n + other.n,
             self.n_null + other.n_null,
             self.n_true + other.n_true,
@@ -96,8 +96,8 @@ class PartedCells(Cells):
         self.passes_over, self.column = passes, column
         self.function, self.inputs = function, inputs
         self.stored: Parts[Any] | None = None
-        self.to_keep, self.open = False, list[Question[Any]]()
-        self._outline = self._asked(Outline.of, Outline.merge)
+        self.to_keep, self.open = False, list[CellQuery[Any]]()
+        self._outline = self._asked(CellOutline.of, CellOutline.merge)
 
     @lazy
     def empty(self) -> Any:
@@ -109,17 +109,17 @@ class PartedCells(Cells):
         """Take the parts from here, and let go of what they were made from."""
         self.stored, self.empty, self.function, self.inputs = parts, self.empty, None, ()
 
-    def _asked(self, step: Callable[[int, Any], T], merge: Callable[[T, T], T]) -> Question[T]:
-        self.open.append(question := Question(step, merge))
+    def _asked(self, step: Callable[[int, Any], T], merge: Callable[[T, T], T]) -> CellQuery[T]:
+        self.open.append(question := CellQuery(step, merge))
         self.passes_over.note(self)
         return question
 
-    def _answer(self, question: Question[T]) -> T:
+    def _answer(self, question: CellQuery[T]) -> T:
         if not question.answers:
             self.passes_over.wait()
         return question.answers[0]
 
-    def expect(self, *, labels: bool) -> list[Question[Any]]:
+    def expect(self, *, labels: bool) -> list[CellQuery[Any]]:
         """Ask ahead for the picks, and for the different values if these may be ``labels``."""
         return [self._picking, self._counting_few] if labels else [self._picking]
 
@@ -166,7 +166,7 @@ class PartedCells(Cells):
         return np.cumsum([0, *self.fold(lambda part: [len(part)], add)])
 
     @lazy
-    def _picking(self) -> Question[dict[int, Any]]:
+    def _picking(self) -> CellQuery[dict[int, Any]]:
         wanted = places(int(self.before[-1])).to_numpy()
         owners = np.searchsorted(self.before[1:], wanted, side="right")
         return self._asked(partial(_picked, owners, wanted - self.before[owners]), or_)
@@ -175,7 +175,7 @@ class PartedCells(Cells):
         return [cell for _, cell in sorted(self._answer(self._picking).items())]
 
     @lazy
-    def _counting_few(self) -> Question[pl.DataFrame | None]:
+    def _counting_few(self) -> CellQuery[pl.DataFrame | None]:
         few = self.passes_over.few
         return self._asked(
             lambda _, part: counting.counted_if_few(few, part), partial(counting.merged_if_few, few)

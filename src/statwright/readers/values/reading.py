@@ -17,7 +17,7 @@ BLANKS = " \t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\ufef
 
 
 @dataclass(frozen=True)
-class Rules:
+class ColumnRules:
     """What bears on one column. ``marks`` gives the decimal marks that other columns show."""
 
     name: str

@@ -18,11 +18,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 import polars as pl
 
-from statwright.numerics.parted.parts import Parts
+from statwright.engine import hashing
+from statwright.engine.parts import Parts
 from statwright.readers.values import counting
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.parted_cells import PartedCells
-from statwright.table import hashing
 
 T = TypeVar("T")
 _WORK = "Finding column types"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from statwright.analysis.probability import belief
 from statwright.analysis.probability.arms import compare_arms
-from statwright.analysis.probability.outcomes import Outcomes
+from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.proportion import one_proportion
 from statwright.core.errors import StatwrightError, require_level
 from statwright.core.result import Result
@@ -71,7 +71,7 @@ def proportion(
     require_level(level)
     start = belief.beta_prior(prior, prior_mean, prior_sd)
 
-    def analyse(groups: Sequence[belief.Counts], subject: str) -> Result:
+    def analyse(groups: Sequence[belief.Successes], subject: str) -> Result:
         if sequential or (len(groups) == 1 and by is None):
             return one_proportion(start, groups, p, level, subject)
         if p is not None:
@@ -92,7 +92,7 @@ def proportion(
         )
     needed = [column] if by is None else [column, by]
     table = opened_for_inference(data, counts_in, *needed)
-    outcomes = Outcomes.of(table.as_labels(*needed), column, event)
+    outcomes = BinaryColumn.of(table.as_labels(*needed), column, event)
     used = RowsUsed.of(outcomes.table, needed)
     result = analyse(belief.column_counts(outcomes, by), f"the proportion with {outcomes.phrase}")
     values = {**result.values, **used.values, "event": outcomes.event}

@@ -5,18 +5,18 @@ from typing import Unpack
 from statwright.analysis.probability import families
 from statwright.analysis.probability.distribution import answer
 from statwright.core.result import Result
-from statwright.verbs.dist.question import Question
+from statwright.verbs.dist.question import LawQuestion
 from statwright.verbs.shared_options import spelled_out
 
 
-@spelled_out(Question)
+@spelled_out(LawQuestion)
 def normal(
     *,
     mean: float = 0,
     sd: float = 1,
     sum_of: int | None = None,
     mean_of: int | None = None,
-    **asked: Unpack[Question],
+    **asked: Unpack[LawQuestion],
 ) -> Result:
     """Probabilities, quantiles and z-scores of a normal distribution.
 
@@ -44,8 +44,8 @@ def normal(
     )
 
 
-@spelled_out(Question)
-def t(*, df: float, location: float = 0, scale: float = 1, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def t(*, df: float, location: float = 0, scale: float = 1, **asked: Unpack[LawQuestion]) -> Result:
     """Probabilities and critical values of Student's t distribution.
 
     In R: ``pt``, ``qt`` and ``dt``.
@@ -68,8 +68,8 @@ def t(*, df: float, location: float = 0, scale: float = 1, **asked: Unpack[Quest
     return answer("dist_t", families.t(df, location, scale), asked)
 
 
-@spelled_out(Question)
-def chi2(*, df: float, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def chi2(*, df: float, **asked: Unpack[LawQuestion]) -> Result:
     """Probabilities and critical values of a chi-square distribution.
 
     In R: ``pchisq``, ``qchisq`` and ``dchisq``.
@@ -88,8 +88,8 @@ def chi2(*, df: float, **asked: Unpack[Question]) -> Result:
     return answer("dist_chi2", families.chi2(df), asked)
 
 
-@spelled_out(Question)
-def f(*, df1: float, df2: float, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def f(*, df1: float, df2: float, **asked: Unpack[LawQuestion]) -> Result:
     """Probabilities and critical values of an F distribution.
 
     In R: ``pf``, ``qf`` and ``df``.
@@ -110,8 +110,8 @@ def f(*, df1: float, df2: float, **asked: Unpack[Question]) -> Result:
     return answer("dist_f", families.f(df1, df2), asked)
 
 
-@spelled_out(Question)
-def beta(*, alpha: float, beta: float, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def beta(*, alpha: float, beta: float, **asked: Unpack[LawQuestion]) -> Result:
     """Probabilities and quantiles of a beta distribution, which runs from 0 to 1.
 
     In R: ``pbeta``, ``qbeta`` and ``dbeta``.
@@ -132,9 +132,9 @@ def beta(*, alpha: float, beta: float, **asked: Unpack[Question]) -> Result:
     return answer("dist_beta", families.beta(alpha, beta), asked)
 
 
-@spelled_out(Question)
+@spelled_out(LawQuestion)
 def exponential(
-    *, rate: float | None = None, mean: float | None = None, **asked: Unpack[Question]
+    *, rate: float | None = None, mean: float | None = None, **asked: Unpack[LawQuestion]
 ) -> Result:
     """Probabilities and quantiles of the wait for an event that comes at a steady rate.
 
@@ -156,8 +156,8 @@ def exponential(
     return answer("dist_exponential", families.exponential(rate, mean), asked)
 
 
-@spelled_out(Question)
-def uniform(*, low: float = 0, high: float = 1, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def uniform(*, low: float = 0, high: float = 1, **asked: Unpack[LawQuestion]) -> Result:
     """Probabilities and quantiles of a continuous uniform distribution.
 
     For equally likely whole numbers, such as a die's, use dist discrete.
@@ -179,8 +179,8 @@ def uniform(*, low: float = 0, high: float = 1, **asked: Unpack[Question]) -> Re
     return answer("dist_uniform", families.uniform(low, high), asked)
 
 
-@spelled_out(Question)
-def power_law(*, exponent: float, minimum: float = 1, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def power_law(*, exponent: float, minimum: float = 1, **asked: Unpack[LawQuestion]) -> Result:
     """Probabilities and quantiles of a continuous power law, or Pareto distribution.
 
     In R: ``actuar::ppareto1(x, exponent - 1, minimum)``.

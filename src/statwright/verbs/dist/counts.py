@@ -6,12 +6,12 @@ from typing import Unpack
 from statwright.analysis.probability import families
 from statwright.analysis.probability.distribution import answer
 from statwright.core.result import Result
-from statwright.verbs.dist.question import Question
+from statwright.verbs.dist.question import LawQuestion
 from statwright.verbs.shared_options import spelled_out
 
 
-@spelled_out(Question)
-def bernoulli(*, p: float, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def bernoulli(*, p: float, **asked: Unpack[LawQuestion]) -> Result:
     """The distribution of one trial, which gives 1 for success and 0 for failure.
 
     In R: ``dbinom(x, 1, p)``.
@@ -30,8 +30,8 @@ def bernoulli(*, p: float, **asked: Unpack[Question]) -> Result:
     return answer("dist_bernoulli", families.bernoulli(p), asked)
 
 
-@spelled_out(Question)
-def binomial(*, n: int, p: float, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def binomial(*, n: int, p: float, **asked: Unpack[LawQuestion]) -> Result:
     """Exact probabilities for the number of successes in independent trials.
 
     Every trial has the same chance of success. The normal approximation is shown beside the
@@ -53,8 +53,8 @@ def binomial(*, n: int, p: float, **asked: Unpack[Question]) -> Result:
     return answer("dist_binomial", families.binomial(n, p, "--n"), asked)
 
 
-@spelled_out(Question)
-def poisson(*, mean: float, **asked: Unpack[Question]) -> Result:
+@spelled_out(LawQuestion)
+def poisson(*, mean: float, **asked: Unpack[LawQuestion]) -> Result:
     """Probabilities for a count of independent events that come at a steady rate.
 
     In R: ``ppois``, ``qpois`` and ``dpois``.
@@ -73,14 +73,14 @@ def poisson(*, mean: float, **asked: Unpack[Question]) -> Result:
     return answer("dist_poisson", families.poisson(mean), asked)
 
 
-@spelled_out(Question)
+@spelled_out(LawQuestion)
 def discrete(
     *,
     values: Sequence[float],
     chances: Sequence[float] | None = None,
     sum_of: int | None = None,
     mean_of: int | None = None,
-    **asked: Unpack[Question],
+    **asked: Unpack[LawQuestion],
 ) -> Result:
     """The expected value, variance and probabilities of a distribution that you list.
 

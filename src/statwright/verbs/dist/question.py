@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 
-class Question(TypedDict, total=False):
+class LawQuestion(TypedDict, total=False):
     """With none of these, a result gives the moments and the chart.
 
     Parameters

@@ -114,7 +114,7 @@ def chi2(
     if effect is not None:
         checks.number(effect, "The effect w", 0, 100)
     return planned(
-        designs.Counts,
+        designs.CountStudy,
         effect,
         goals,
         notes,

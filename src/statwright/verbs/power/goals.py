@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.designs import Design, Sizes
+from statwright.analysis.probability.designs import Sizes, Study
 from statwright.analysis.probability.plan_text import result_of
 from statwright.analysis.probability.planning import plan
 from statwright.core.errors import StatwrightError, require_choice
@@ -30,7 +30,7 @@ class Goals(TypedDict, total=False):
 
 
 def planned(
-    kind: type[Design], effect: float | None, goals: Goals, notes: list[str], **settings: Any
+    kind: type[Study], effect: float | None, goals: Goals, notes: list[str], **settings: Any
 ) -> Result:
     if "alternative" in settings:
         require_choice(settings["alternative"], ALTERNATIVES, "--alternative")

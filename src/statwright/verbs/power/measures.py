@@ -174,4 +174,4 @@ def correlation(
     """
     if effect is not None and abs(checks.number(effect, "--effect", -1, 1)) == 1:
         raise StatwrightError("--effect must lie short of ±1: a perfect correlation needs no test.")
-    return planned(designs.Correlation, effect, goals, [], alternative=alternative)
+    return planned(designs.CorrelationStudy, effect, goals, [], alternative=alternative)

@@ -12,8 +12,8 @@ from statwright.analysis.probability import repeats as repeating
 from statwright.analysis.probability.formulas import Written
 from statwright.core.errors import require_choice, require_level
 from statwright.core.result import Result
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.numerics.parted.parts import Parts
 from statwright.numerics.sampling import Interval, Statistic
 from statwright.verbs.read import Data
 from statwright.verbs.shared_options import spelled_out

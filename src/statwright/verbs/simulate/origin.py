@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from statwright.analysis.probability import checks, sources
 from statwright.analysis.probability.formulas import Written
-from statwright.analysis.probability.runs import Run
+from statwright.analysis.probability.runs import Simulation
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
@@ -87,7 +87,7 @@ class Origin(TypedDict, total=False):
 
 
 def simulated(
-    experiment: Callable[[Run], Result],
+    experiment: Callable[[Simulation], Result],
     source: Data | None,
     column: str | None,
     seed: int,
@@ -97,11 +97,13 @@ def simulated(
 ) -> Result:
     given = {name: value for name, value in origin.items() if value is not None}
     if source is None or column is None:
-        return experiment(Run(sources.named(source, given), seed))
+        return experiment(Simulation(sources.named(source, given), seed))
     if extra := [checks.flag(name) for name in given if name not in ("event", "counts_in")]:
         raise StatwrightError(
             f"A column has its own distribution. Leave out {words.listing(extra)}."
         )
     table = opened_for_inference(source, origin.get("counts_in"), column)
-    run = Run(sources.of_column(table, column, origin.get("event"), keep_labels=keep_labels), seed)
+    run = Simulation(
+        sources.of_column(table, column, origin.get("event"), keep_labels=keep_labels), seed
+    )
     return finished(experiment(run), table, [column])

@@ -6,7 +6,7 @@ from functools import partial
 from statwright.analysis.inference import crosses
 from statwright.analysis.inference.arithmetic.proportions import METHODS, Method
 from statwright.analysis.inference.crosses import Cross
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import (
@@ -26,7 +26,9 @@ from statwright.verbs.test.options import documented, is_typed, require_seed, te
 Counts = Sequence[Sequence[int]] | None
 
 
-def _crossed(table: Table, layout: Layout, event: str | None, within: str | None = None) -> Cross:
+def _crossed(
+    table: Table, layout: GroupLayout, event: str | None, within: str | None = None
+) -> Cross:
     """Two columns are the rows and the columns of a table, in level order as in R."""
     if layout.by is not None:
         return crosses.cross_of(table, layout.columns[0], layout.by, within=within, event=event)
@@ -40,7 +42,7 @@ def _on_cross(
     test: Callable[[Cross, Asked], Report],
     data: Data | None,
     counts_in: str | None,
-    layout: Layout,
+    layout: GroupLayout,
     asked: Asked,
     table: Counts,
     event: str | None,
@@ -92,7 +94,7 @@ def proportion(
     require_choice(method, METHODS, "--method")
     if p is not None and not 0 < p < 1:
         raise StatwrightError(f"--p is a share between 0 and 1, but it is {p:g}.")
-    layout, asked = Layout(columns, by), Asked(alternative, level, steps, cite)
+    layout, asked = GroupLayout(columns, by), Asked(alternative, level, steps, cite)
 
     def test(cross: Cross) -> Report:
         if len(cross.levels) > 2:
@@ -155,7 +157,7 @@ def fit(
     >>> round(sw.test.fit(counts=[315, 108, 101, 32], proportions=[9, 3, 3, 1]).statistic, 2)
     0.47
     """
-    layout = Layout(() if column is None else (column,))
+    layout = GroupLayout(() if column is None else (column,))
     asked = Asked(level=level, steps=steps, cite=cite)
     stated = None if proportions is None else listed(proportions, "--proportions")
     test = partial(counts_text.fit, asked=asked, proportions=stated)
@@ -194,7 +196,7 @@ def independence(
     >>> round(sw.test.independence(table=[[2, 23, 36], [71, 50, 37]]).statistic, 2)
     40.13
     """
-    layout, asked = Layout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = GroupLayout(columns, by), Asked(level=level, steps=steps, cite=cite)
     return _on_cross(counts_text.independence, data, counts_in, layout, asked, table, event)
 
 
@@ -228,7 +230,7 @@ def fisher(
     >>> round(sw.test.fisher(table=[[3, 1], [1, 3]]).p_value, 4)
     0.4857
     """
-    layout, asked = Layout(columns, by), Asked(alternative, level, steps, cite)
+    layout, asked = GroupLayout(columns, by), Asked(alternative, level, steps, cite)
     test = partial(counts_text.fisher_exact, seed=require_seed(seed))
     return _on_cross(test, data, counts_in, layout, asked, table, event)
 
@@ -267,7 +269,7 @@ def mantel_haenszel(
     >>> round(sw.test.mantel_haenszel(table=[[10, 5, 4, 8], [6, 9, 3, 12]]).odds_ratio, 2)
     3.27
     """
-    layout, asked = Layout(columns, by, within=within), Asked(alternative, level, steps, cite)
+    layout, asked = GroupLayout(columns, by, within=within), Asked(alternative, level, steps, cite)
     if is_typed(data, layout, table=table) and table is not None:
         cross, names = crosses.typed_strata(table), [str(place + 1) for place in range(len(table))]
         return present(strata_text.mantel_haenszel(cross, asked, "stratum", names), asked)

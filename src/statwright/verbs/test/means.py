@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Literal
 
 from statwright.analysis.inference.arithmetic.anova import POSTHOCS, Posthoc
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import anova_text, means_text
@@ -26,7 +26,7 @@ def _on_moments(
     test: Callable[[Samples[Moments], Asked], Report],
     data: Data | None,
     counts_in: str | None,
-    layout: Layout,
+    layout: GroupLayout,
     asked: Asked,
     **figures: Any,
 ) -> Result:
@@ -84,7 +84,10 @@ def t(
     if equal_var and df != "welch":
         raise StatwrightError("--df conservative is for unequal variances. Leave out --equal-var.")
     test = partial(means_text.t_test, mu=mu, spread="pooled" if equal_var else df)
-    layout, asked = Layout(columns, by, subject, paired), Asked(alternative, level, steps, cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, paired),
+        Asked(alternative, level, steps, cite),
+    )
     return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)
 
 
@@ -124,7 +127,10 @@ def z(
     require_finite({"--mu": mu})
     sigmas = listed(sigma, "--sigma")
     test = partial(means_text.z_test, mu=mu, sigmas=sigmas)
-    layout, asked = Layout(columns, by, subject, paired), Asked(alternative, level, steps, cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, paired),
+        Asked(alternative, level, steps, cite),
+    )
     sds = None
     if is_typed(data, layout, mean=mean, n=n) and mean is not None:
         count = len(listed(mean, "--mean"))
@@ -173,7 +179,10 @@ def equivalence(
         raise StatwrightError("--margin takes one number above 0, or a lower and a higher one.")
     spread: means_text.Spread = "pooled" if equal_var else "welch"
     test = partial(means_text.equivalence, low=mu + low, high=mu + high[0], spread=spread)
-    layout, asked = Layout(columns, by, subject, paired), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, paired),
+        Asked(level=level, steps=steps, cite=cite),
+    )
     return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)
 
 
@@ -219,5 +228,8 @@ def anova(
     if posthoc is not None:
         require_choice(posthoc, POSTHOCS, "--posthoc")
     test = partial(anova_text.anova, seed=require_seed(seed), equal_var=equal_var, posthoc=posthoc)
-    layout, asked = Layout(columns, by, subject, paired), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, paired),
+        Asked(level=level, steps=steps, cite=cite),
+    )
     return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)

@@ -7,7 +7,7 @@ from math import isfinite
 from numbers import Integral
 from typing import Any, TypeVar
 
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
 from statwright.core import words
@@ -55,7 +55,7 @@ def documented(verb: F) -> F:
     return verb
 
 
-def is_typed(data: Data | None, layout: Layout, **figures: Any) -> bool:
+def is_typed(data: Data | None, layout: GroupLayout, **figures: Any) -> bool:
     """Whether typed figures stand in for a table. One of the two must be given, and in full."""
     flags = {name: f"--{name}" for name in figures}
     given = [flags[name] for name, figure in figures.items() if figure is not None]
@@ -88,7 +88,7 @@ def require_seed(seed: int) -> int:
 def tested(
     data: Data | None,
     counts_in: str | None,
-    layout: Layout,
+    layout: GroupLayout,
     asked: Asked,
     analyse: Callable[[Table], Report],
 ) -> Result:

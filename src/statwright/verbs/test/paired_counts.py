@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from statwright.analysis.inference import crosses
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import paired_counts_text
@@ -50,7 +50,7 @@ def mcnemar(
     """
     asked = Asked(alternative, level, steps, cite)
     test = partial(paired_counts_text.mcnemar, asked=asked, exact=exact)
-    layout = Layout(columns, by, subject, paired=data is not None)
+    layout = GroupLayout(columns, by, subject, paired=data is not None)
     if is_typed(data, layout, table=table) and table is not None:
         return present(test(crosses.typed_pairs(table)), asked)
     return tested(
@@ -82,7 +82,10 @@ def cochran(
     >>> round(sw.test.cochran(passed, "a", "b", "c").statistic, 2)
     4.67
     """
-    layout, asked = Layout(columns, by, subject, True), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, True),
+        Asked(level=level, steps=steps, cite=cite),
+    )
 
     def test(table: Table) -> Report:
         return paired_counts_text.cochran(crosses.matched_cross(table, layout, event), asked)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from statwright.analysis.inference.arithmetic.shape import Centre
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import many_ranks_text, ranks_text, shape_text
 from statwright.analysis.inference.samples import Samples, samples_of
@@ -21,7 +21,7 @@ def _on_tallies(
     test: Callable[[Samples[Tally], Asked], Report],
     data: Data,
     counts_in: str | None,
-    layout: Layout,
+    layout: GroupLayout,
     asked: Asked,
 ) -> Result:
     return tested(
@@ -51,7 +51,7 @@ def mann_whitney(
     >>> sw.test.mann_whitney({"a": [5, 7, 8, 9], "b": [1, 2, 3, 6]}, "a", "b").rank_biserial
     0.875
     """
-    layout, asked = Layout(columns, by), Asked(alternative, level, steps, cite)
+    layout, asked = GroupLayout(columns, by), Asked(alternative, level, steps, cite)
     return _on_tallies(ranks_text.mann_whitney, data, counts_in, layout, asked)
 
 
@@ -93,7 +93,7 @@ def wilcoxon(
             "This test is for pairs, which are never matched by row order. Add --subject, or for "
             "independent groups use test mann-whitney."
         )
-    layout = Layout(columns, by, subject, paired or len(columns) > 1)
+    layout = GroupLayout(columns, by, subject, paired or len(columns) > 1)
     asked = Asked(alternative, level, steps, cite)
     return _on_tallies(partial(ranks_text.wilcoxon, mu=mu), data, counts_in, layout, asked)
 
@@ -120,7 +120,7 @@ def kruskal(
     >>> round(sw.test.kruskal(sw.penguins(), "body_mass_g", by="species").statistic, 1)
     217.6
     """
-    layout, asked = Layout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = GroupLayout(columns, by), Asked(level=level, steps=steps, cite=cite)
     test = partial(many_ranks_text.kruskal, seed=require_seed(seed))
     return _on_tallies(test, data, counts_in, layout, asked)
 
@@ -149,7 +149,10 @@ def friedman(
     >>> round(sw.test.friedman(scores, "a", "b", "c").statistic, 2)
     6.5
     """
-    layout, asked = Layout(columns, by, subject, True), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, True),
+        Asked(level=level, steps=steps, cite=cite),
+    )
     test = partial(many_ranks_text.friedman, seed=require_seed(seed))
     return _on_tallies(test, data, counts_in, layout, asked)
 
@@ -177,7 +180,10 @@ def shapiro(
     >>> round(sw.test.shapiro(sw.penguins(), "body_mass_g").statistic, 3)
     0.959
     """
-    layout, asked = Layout(columns, by, subject, paired), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, paired),
+        Asked(level=level, steps=steps, cite=cite),
+    )
     test = partial(shape_text.shapiro, seed=require_seed(seed))
     return _on_tallies(test, data, counts_in, layout, asked)
 
@@ -209,5 +215,5 @@ def levene(
     5.12
     """
     require_choice(center, ("median", "mean"), "--center")
-    layout, asked = Layout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = GroupLayout(columns, by), Asked(level=level, steps=steps, cite=cite)
     return _on_tallies(partial(shape_text.levene, centre=center), data, counts_in, layout, asked)

@@ -4,7 +4,7 @@ from numbers import Integral
 from typing import Literal, get_args
 
 from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
-from statwright.analysis.inference.layout import Layout
+from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import resampling_text
 from statwright.analysis.inference.resampled import Measure, cases_of
@@ -65,7 +65,10 @@ def permutation(
     require_choice(statistic, get_args(Permuted), "--statistic")
     require_finite({"--mu": mu})
     _require_draws(draws, seed)
-    layout, asked = Layout(columns, by, subject, paired), Asked(alternative, level, steps, cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, paired),
+        Asked(alternative, level, steps, cite),
+    )
 
     def test(table: Table) -> Report:
         cases = cases_of(table, layout, statistic, event, draws)
@@ -114,7 +117,10 @@ def bootstrap(
     require_choice(statistic, get_args(Measure), "--statistic")
     require_choice(method, get_args(Interval), "--method")
     _require_draws(draws, seed)
-    layout, asked = Layout(columns, by, subject, paired), Asked(alternative, level, steps, cite)
+    layout, asked = (
+        GroupLayout(columns, by, subject, paired),
+        Asked(alternative, level, steps, cite),
+    )
 
     def test(table: Table) -> Report:
         cases = cases_of(table, layout, statistic, event, draws)

@@ -5,7 +5,13 @@ from math import exp, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic, summed
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    NullDistribution,
+    Statistic,
+    summed,
+)
 from statwright.core import progress
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.distributions import Alternative, special
@@ -38,7 +44,7 @@ def two_by_two(table: Floats, tail: Alternative) -> Statistic:
     counts, logs = _log_weights(table, table[0].sum() * table[:, 0].sum() / table.sum())
     own = logs[counts == seen].max(initial=-inf)
     sides = {"less": counts <= seen, "greater": counts >= seen, "two-sided": logs <= own + _TIE}
-    null = Outcomes(counts, _chances(logs), sides[tail])
+    null = NullDistribution(counts, _chances(logs), sides[tail])
     return Statistic("", seen, null.p_value, null, tail)
 
 

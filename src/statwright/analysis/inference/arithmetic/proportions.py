@@ -6,7 +6,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic, summed
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    NullDistribution,
+    Statistic,
+    summed,
+)
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson, wilson
@@ -57,7 +63,7 @@ def binomial_test(successes: int, n: int, p: float, tail: Alternative) -> Statis
     first, last = max(0, int(n * p - reach)), min(n, int(n * p + reach))
     counts = np.arange(first, last + 1.0, (last - first) // 2000 + 1)
     chances = np.exp(log_chance(counts))
-    null = Outcomes(counts, chances / chances.sum(), (counts <= below) | (counts >= above))
+    null = NullDistribution(counts, chances / chances.sum(), (counts <= below) | (counts >= above))
     return Statistic("successes", successes, summed(lower + upper), null, tail)
 
 

@@ -8,10 +8,10 @@ from operator import add
 import numpy as np
 
 from statwright.core.lazy import lazy
+from statwright.engine.abreast import Family, aligned, pieces_of
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, weighted_sum
 from statwright.numerics.moments import Moments
-from statwright.numerics.parted.abreast import Family, aligned, pieces_of
-from statwright.numerics.parted.parts import Parts
 from statwright.numerics.tally import Tally
 
 EXACT_BELOW = 50

@@ -9,14 +9,14 @@ import numpy as np
 
 from statwright.analysis.inference.arithmetic.anova import OneWay, Squares
 from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, Ranked, ranked_each
-from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
+from statwright.analysis.inference.records import Asked, Bounded, NullDistribution, Statistic
+from statwright.engine.abreast import Family, pieces_of
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import wilson
 from statwright.numerics.decimals import difference
 from statwright.numerics.distributions import Alternative, ChiSquare, Estimate, Normal, StudentT
 from statwright.numerics.moments import Moments
-from statwright.numerics.parted.abreast import Family, pieces_of
-from statwright.numerics.parted.parts import Parts
 from statwright.numerics.tally import Tally
 
 
@@ -52,7 +52,7 @@ class RankSum:
 def _exact(
     symbol: str, seen: float, centre: float, sums: tuple[Floats, Floats], tail: Alternative
 ) -> Statistic:
-    null = Outcomes.beyond(*sums, seen, tail, centre)
+    null = NullDistribution.beyond(*sums, seen, tail, centre)
     return Statistic(symbol, seen, null.p_value, null, tail)
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from statwright.analysis.inference.records import Asked, Bounded, Outcomes, Statistic
+from statwright.analysis.inference.records import Asked, Bounded, NullDistribution, Statistic
 from statwright.core import progress
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.distributions import Alternative, Normal
@@ -57,7 +57,7 @@ def _is_listable(sizes: Sequence[int]) -> bool:
 def _against(seen: float, others: Floats, tail: Alternative, draws: int) -> Statistic:
     """Among random draws the observed result counts as one more, so that p is never 0."""
     values = np.append(others, seen) if draws else others
-    null = Outcomes.beyond(values, np.ones(len(values)), seen, tail)
+    null = NullDistribution.beyond(values, np.ones(len(values)), seen, tail)
     return Statistic("", seen, null.p_value, null, tail, draws=draws)
 
 
@@ -134,7 +134,7 @@ def of_subject_ranks(conditions: Sequence[Floats], seed: int) -> Statistic:
         grown = np.sort((totals[:, None] + row[orders]).reshape(-1, k))
         totals, places = np.unique(grown, axis=0, return_inverse=True)
         ways = count_codes(places.ravel(), len(totals), np.repeat(ways, len(orders)))
-    null = Outcomes.beyond(np.sum(totals**2, axis=1), ways, seen, "greater")
+    null = NullDistribution.beyond(np.sum(totals**2, axis=1), ways, seen, "greater")
     return Statistic("", seen, null.p_value, null)
 
 

@@ -9,11 +9,11 @@ import numpy as np
 from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW
 from statwright.analysis.inference.arithmetic.ranks import subset_sums
 from statwright.analysis.inference.records import Asked, Bounded
+from statwright.engine.abreast import merged, pieces_of
+from statwright.engine.in_step import in_step
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.decimals import difference
 from statwright.numerics.distributions import Normal
-from statwright.numerics.parted.abreast import merged, pieces_of
-from statwright.numerics.parted.in_step import in_step
 from statwright.numerics.tally import Tally
 
 MOST_VALUES = 50_000

@@ -18,7 +18,7 @@ from statwright.analysis.inference.records import (
     Condition,
     Effect,
     Hypotheses,
-    Outcomes,
+    NullDistribution,
     Report,
     Row,
 )
@@ -26,7 +26,7 @@ from statwright.analysis.inference.reports.mean_conditions import is_skewed
 from statwright.analysis.inference.samples import Samples
 from statwright.core import words
 from statwright.core.blocks import Block
-from statwright.numerics.parted.in_step import in_step
+from statwright.engine.in_step import in_step
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
@@ -213,7 +213,9 @@ def _r_wilcox(
     samples: Samples[Tally], found: RankSum, asked: Asked, *, with_shift: bool, data: str = ""
 ) -> str:
     # R is exact while each group is under 50, and we are while all the cases are.
-    exact = isinstance(found.statistic.null, Outcomes) or min(p.n for p in samples.tested) >= 50
+    exact = (
+        isinstance(found.statistic.null, NullDistribution) or min(p.n for p in samples.tested) >= 50
+    )
     options = ("exact = FALSE" * (not exact), "conf.int = TRUE" * with_shift)
     return rcode.call(
         "wilcox.test", data or samples.r_arguments, rcode.side_and_level(asked), *options

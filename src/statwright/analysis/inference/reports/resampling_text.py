@@ -14,13 +14,13 @@ from statwright.analysis.inference.records import (
     Asked,
     Bounded,
     Condition,
-    Outcomes,
+    NullDistribution,
     Report,
     Row,
     Statistic,
 )
 from statwright.analysis.inference.reports import count_display
-from statwright.analysis.inference.resampled import FIGURES, Cases
+from statwright.analysis.inference.resampled import FIGURES, ResampledCases
 from statwright.analysis.inference.steps import null_chart
 from statwright.charting.common import Groups
 from statwright.charting.histogram import histogram
@@ -36,7 +36,7 @@ from statwright.table.column import Column
 _FEWEST_FOR_BOOTSTRAP = 30
 
 
-def _groups(cases: Cases) -> tuple[list[Row], list[Block]]:
+def _groups(cases: ResampledCases) -> tuple[list[Row], list[Block]]:
     if cases.measure == "correlation" or cases.design.paired:
         return [], []
     name, figure = "share" if cases.is_share else cases.measure, FIGURES[cases.measure]
@@ -47,7 +47,7 @@ def _groups(cases: Cases) -> tuple[list[Row], list[Block]]:
     return rows, display.group_grid(cases.design, rows, {name: name})
 
 
-def _summary(cases: Cases, figure: Bounded, asked: Asked) -> str:
+def _summary(cases: ResampledCases, figure: Bounded, asked: Asked) -> str:
     design, subject = cases.design, cases.subject
     if design.paired and len(design.labels) == 2 and cases.measure != "mean":
         name = "SD" if cases.measure == "sd" else cases.measure
@@ -62,7 +62,7 @@ def _summary(cases: Cases, figure: Bounded, asked: Asked) -> str:
     return f"{phrases.capital(phrases.gap(subject, figure, design, asked, unit=unit))}."
 
 
-def _require_variation(cases: Cases) -> None:
+def _require_variation(cases: ResampledCases) -> None:
     if not np.ptp(np.concatenate(cases.samples)):
         what = "the difference within pairs" if cases.design.paired else cases.design.outcome.name
         raise refusal(
@@ -70,7 +70,7 @@ def _require_variation(cases: Cases) -> None:
         )
 
 
-def permutation(cases: Cases, asked: Asked, mu: float, draws: int, seed: int) -> Report:
+def permutation(cases: ResampledCases, asked: Asked, mu: float, draws: int, seed: int) -> Report:
     design, samples, many = cases.design, cases.samples, len(cases.sizes) > 2
     flipped = len(samples) == 1
     if mu and not flipped:
@@ -105,7 +105,7 @@ def permutation(cases: Cases, asked: Asked, mu: float, draws: int, seed: int) ->
             "the values are dealt into the groups anew",
             "the groups are alike in spread and shape too",
         )
-    assert isinstance(statistic.null, Outcomes)
+    assert isinstance(statistic.null, NullDistribution)
     total, extreme = len(statistic.null.values), int(statistic.null.extreme.sum())
     p = statistic.p_value
     return Report(
@@ -130,7 +130,7 @@ def permutation(cases: Cases, asked: Asked, mu: float, draws: int, seed: int) ->
     )
 
 
-def _permuted(cases: Cases, asked: Asked, mu: float, draws: int, seed: int) -> Statistic:
+def _permuted(cases: ResampledCases, asked: Asked, mu: float, draws: int, seed: int) -> Statistic:
     samples, options = cases.samples, (asked.alternative, draws, seed)
     if cases.measure == "correlation":
         return replace(resampling.of_correlation(samples[0], samples[1], *options), symbol="r")
@@ -145,12 +145,12 @@ def _permuted(cases: Cases, asked: Asked, mu: float, draws: int, seed: int) -> S
         found = resampling.between_groups(groups, centre, *options)
     if len(samples) > 2:
         symbol = f"SD of the {cases.measure}s"
-    assert isinstance(found.null, Outcomes)
+    assert isinstance(found.null, NullDistribution)
     null = replace(found.null, values=found.null.values * scale)
     return replace(found, symbol=symbol, value=found.value * scale, null=null)
 
 
-def _r_permutation(cases: Cases, found: Statistic, asked: Asked, mu: float) -> str:
+def _r_permutation(cases: ResampledCases, found: Statistic, asked: Asked, mu: float) -> str:
     centre, sizes, draws = cases.measure, cases.sizes, found.draws or 10 * resampling.DRAWS
     n, values = sum(sizes), f"v <- unlist({cases.r_list})" + f" - {rcode.number(mu)}" * bool(mu)
     seen, every, drawn = "v", "", "sample(v)"
@@ -172,7 +172,7 @@ def _r_permutation(cases: Cases, found: Statistic, asked: Asked, mu: float) -> s
     return f"{values}; f <- {figure}; mean({extreme})"
 
 
-def bootstrap(cases: Cases, asked: Asked, kind: Interval, draws: int, seed: int) -> Report:
+def bootstrap(cases: ResampledCases, asked: Asked, kind: Interval, draws: int, seed: int) -> Report:
     design, fewest = cases.design, min(cases.sizes)
     require_groups(design, "the bootstrap", 1, instead="test anova, which compares each pair")
     if fewest < 3:
@@ -247,7 +247,7 @@ def _enough(figure: Bounded, fewest: int) -> Condition:
     return Condition(f"Each sample has at least {_FEWEST_FOR_BOOTSTRAP} cases.", "met")
 
 
-def _r_bootstrap(cases: Cases, asked: Asked, kind: Interval, draws: int) -> str:
+def _r_bootstrap(cases: ResampledCases, asked: Asked, kind: Interval, draws: int) -> str:
     name, strata = cases.measure, ""
     if name == "correlation":
         setup, figure = "v <- m", "cor(v[i, 1], v[i, 2])"

@@ -14,8 +14,8 @@ from statwright.analysis.inference.samples import Samples
 from statwright.charting.common import MOST_COLOURS, Groups
 from statwright.charting.distribution import qq
 from statwright.core import words
+from statwright.engine.in_step import in_step
 from statwright.numerics.multiplicity import adjusted
-from statwright.numerics.parted.in_step import in_step
 from statwright.numerics.tally import Tally
 
 _NOT_A_GATE = "Choose no test by this one: it misses much in few values, and flags trifles in many."

@@ -7,21 +7,21 @@ from typing import Any, Literal
 
 import numpy as np
 
-from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare import transformations
+from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, Names, require
 from statwright.core import words
 from statwright.core.findings import Finding
-from statwright.numerics import reshaping
+from statwright.engine.series import from_codes
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.tally import Tally
-from statwright.table.series import from_codes, label_of
 
 MOST_BINS = 1000
 EDGES = {
-    "width": reshaping.equal_width_edges,
-    "depth": reshaping.equal_depth_edges,
-    "kmeans": reshaping.kmeans_edges,
+    "width": transformations.equal_width_edges,
+    "depth": transformations.equal_depth_edges,
+    "kmeans": transformations.kmeans_edges,
 }
 
 
@@ -68,7 +68,7 @@ class Bin(InPlace[Floats]):
     def learns_from_cells(self) -> bool:
         return self.bins is not None
 
-    def learn(self, facts: Facts, name: str) -> Floats:
+    def learn(self, facts: TableFacts, name: str) -> Floats:
         if self.bins is None:
             return np.array(self.edges)
         if self.method == "width":
@@ -98,7 +98,7 @@ def _intervals(edges: Floats, digits: int, *, right: bool) -> list[str]:
         for edge in edges.tolist()
     ]
     if len(set(ends)) < len(set(edges)):
-        ends = list(map(label_of, edges.tolist()))
+        ends = list(map(words.label_of, edges.tolist()))
     last = len(ends) - 2
     return [
         f"{'(' if right and i else '['}{low}, {high}{']' if right or i == last else ')'}"

@@ -17,7 +17,7 @@ from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.numerics.parted.parts import Parts
+from statwright.engine.parts import Parts
 
 
 def opened(sheets: Sheets, file: object, part: str | None = None) -> Opened:

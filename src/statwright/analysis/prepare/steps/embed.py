@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.learning import Facts, Sampled
-from statwright.analysis.prepare.sentences import SentenceModel
+from statwright.analysis.prepare.learning import Sampled, TableFacts
+from statwright.analysis.prepare.sentence_encoder import SentenceModel
 from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet
 from statwright.analysis.prepare.step import EachColumn, methods, require
 from statwright.core.errors import StatwrightError
@@ -71,12 +71,12 @@ class Embed(EachColumn[Embedding]):
     def n_new_columns(self, learned: Mapping[str, Embedding]) -> int:
         return len(learned) * (_USUAL_DIMENSIONS if self.model else self.dimensions)
 
-    def learn(self, facts: Facts, name: str) -> Embedding:
+    def learn(self, facts: TableFacts, name: str) -> Embedding:
         if self.model:
             return Embedding(sha256=SentenceModel.named(self.model).sha256)
         from scipy.sparse.linalg import svds
 
-        sheet, sampled = Facts(facts.sheets.cases()).donors([name], ())
+        sheet, sampled = TableFacts(facts.sheets.cases()).donors([name], ())
         counter = _counter(max_features=_MOST_WORDS)
         try:
             counts = counter.fit_transform(cells.as_text(sheet[name]))

@@ -8,7 +8,7 @@ from zlib import crc32
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.notes import OnRows
 from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet, require_few
 from statwright.analysis.prepare.step import EachColumn, methods, require
@@ -62,7 +62,7 @@ class Encode(EachColumn[Sequence[str]]):
     def learns_from_cells(self) -> bool:
         return self.method != "hash"
 
-    def learn(self, facts: Facts, name: str) -> Sequence[str]:
+    def learn(self, facts: TableFacts, name: str) -> Sequence[str]:
         if self.method == "hash":
             return ()
         column = facts.sheets.column(name)

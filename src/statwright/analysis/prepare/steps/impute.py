@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.fills import Deck, Neighbours, Regression, Typical
-from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.fills import Deck, NearestDonors, Regression, Typical
+from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.series import Series
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet, shown
@@ -31,7 +31,7 @@ class Filler:
     typical: Typical | None = None
     deck: Deck | None = None
     regression: Regression | None = None
-    neighbours: Neighbours | None = None
+    neighbours: NearestDonors | None = None
 
 
 class Impute(EachColumn[Filler]):
@@ -92,12 +92,12 @@ class Impute(EachColumn[Filler]):
             return {name: Filler(typical) for name, typical in zip(names, each, strict=True)}
         return super().fit(cases)
 
-    def learn(self, facts: Facts, name: str) -> Filler:
+    def learn(self, facts: TableFacts, name: str) -> Filler:
         if self.method in ("random", "hotdeck"):
             together = facts.among if self.method == "hotdeck" else [name]
             return Filler(deck=Deck.of(facts, name, together, self.by))
         if self.method == "knn":
-            return Filler(neighbours=Neighbours.of(facts, name, self.using))
+            return Filler(neighbours=NearestDonors.of(facts, name, self.using))
         return Filler(regression=Regression.of(facts, name, self.using, em=self.method == "em"))
 
     def by_piece(self, sheets: Sheets) -> bool:

@@ -18,8 +18,8 @@ from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import columns_of, opened, side_by_side
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Ints
-from statwright.numerics.parted.parts import Parts
 from statwright.table.groups import group_codes
 
 

@@ -8,19 +8,18 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, require
 from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core import words
 from statwright.core.findings import Finding
-from statwright.table.series import label_of
 
 
 def _spelled(given: Sequence[Cell], values: pl.Series) -> list[str]:
     """How this column would write each of a recipe's values, so that "1.0" finds 1."""
-    texts = list(map(label_of, given))
+    texts = list(map(words.label_of, given))
     if values.dtype == pl.Datetime:
         typed = cells.like(given, values).cast(values.dtype)
     elif values.dtype.is_numeric():
@@ -74,8 +73,8 @@ class Recode(InPlace[None]):
 
     def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
         old, before = _spelled(list(self.values), sheet[name]), sheet.column(name)
-        new = dict(zip(old, map(label_of, self.values.values()), strict=True))
-        other = None if self.other is None else label_of(self.other)
+        new = dict(zip(old, map(words.label_of, self.values.values()), strict=True))
+        other = None if self.other is None else words.label_of(self.other)
         sheet = _noting_absent(sheet, name, old) if self.columns else sheet
         sheet = _replaced(sheet, name, new, other)
         if any(isinstance(value, str) for value in (*self.values.values(), self.other)):
@@ -103,14 +102,14 @@ class GroupLevels(InPlace[Sequence[str]]):
         chosen = [one for one in (self.groups, self.top, self.min_count) if one is not None]
         require(len(chosen) == 1, "it needs just one of groups, top and min_count.")
         require(bool(chosen[0]) and (self.top or self.min_count or 1) > 0, "it keeps no level.")
-        members = [label_of(old) for group in (self.groups or {}).values() for old in group]
+        members = [words.label_of(old) for group in (self.groups or {}).values() for old in group]
         require(len(set(members)) == len(members), "a level is in two of the groups.")
 
     @property
     def learns_from_cells(self) -> bool:
         return not self.groups
 
-    def learn(self, facts: Facts, name: str) -> Sequence[str]:
+    def learn(self, facts: TableFacts, name: str) -> Sequence[str]:
         if self.groups:
             return ()
         levels, counts = facts.level_counts(name)
@@ -142,7 +141,7 @@ class OrderLevels(InPlace[Sequence[str]]):
     def check(self) -> None:
         require(bool(self.levels) != bool(self.by), "it needs either levels or by.")
 
-    def learn(self, facts: Facts, name: str) -> Sequence[str]:
+    def learn(self, facts: TableFacts, name: str) -> Sequence[str]:
         if self.by == "frequency":
             return GroupLevels(min_count=1).learn(facts, name)
         if self.by == "alphabet":
@@ -178,7 +177,7 @@ class MarkMissing(InPlace[None]):
     def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
         values = sheet[name]
         if values.dtype.is_float():
-            codes = pl.Series(list(map(label_of, self.codes)), dtype=pl.String)
+            codes = pl.Series(list(map(words.label_of, self.codes)), dtype=pl.String)
             codes = codes.cast(pl.Float64, strict=False)
         else:
             codes = cells.like(self.codes, values)

@@ -8,14 +8,14 @@ import numpy as np
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.fills import Regression
-from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import EachColumn, InPlace, Names, methods, require
 from statwright.analysis.prepare.steps.bins import EDGES, MOST_BINS, placed
+from statwright.analysis.prepare.transformations import bin_ends
 from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
 from statwright.numerics.fences import FENCES, THRESHOLDS
-from statwright.numerics.reshaping import bin_ends
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Outliers(EachColumn[Limits]):
     def learns_from_cells(self) -> bool:
         return (self.lower, self.upper) == (-inf, inf)
 
-    def learn(self, facts: Facts, name: str) -> Limits:
+    def learn(self, facts: TableFacts, name: str) -> Limits:
         if not self.learns_from_cells:
             return Limits(self.lower, self.upper)
         fences = FENCES[self.method](facts.tally(name), self.threshold or THRESHOLDS[self.method])
@@ -122,9 +122,9 @@ class Smooth(InPlace[Smoother]):
         )
         require(bool(apart), "it needs columns, none of which is also in using.")
 
-    def learn(self, facts: Facts, name: str) -> Smoother:
+    def learn(self, facts: TableFacts, name: str) -> Smoother:
         if self.method == "regression":
-            cases = Facts(facts.sheets.cases())
+            cases = TableFacts(facts.sheets.cases())
             return Smoother(regression=Regression.of(cases, name, self.using, em=False))
         tally = facts.tally(name)
         edges = EDGES[self.binning](tally, self.bins)

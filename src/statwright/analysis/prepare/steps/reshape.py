@@ -11,7 +11,7 @@ import polars as pl
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.frames import Frames, chained, reduced
 from statwright.analysis.prepare.grouping import grouped
-from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.ordering import arranged, starts_of_groups
 from statwright.analysis.prepare.sheet import Sheet, require_few
 from statwright.analysis.prepare.sheets import Sheets
@@ -19,8 +19,8 @@ from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import concatenated
 from statwright.analysis.prepare.steps.rows import kept_in_parts
 from statwright.analysis.prepare.summaries import Statistic
-from statwright.numerics.parted.parts import Parts
-from statwright.table.series import to_array
+from statwright.engine.parts import Parts
+from statwright.engine.series import to_array
 
 _MOST_CROSSED = 8
 _SLOT = "\0slot"
@@ -46,7 +46,7 @@ class Pivot(Across[Sequence[str]]):
     moves_rows = needs_cases = open_ended = True
 
     def fit(self, sheets: Sheets) -> Sequence[str]:
-        levels = Facts(sheets).levels_used(self.names)
+        levels = TableFacts(sheets).levels_used(self.names)
         require_few(len(levels), f"the levels of {self.names}")
         return levels
 
@@ -159,7 +159,7 @@ class Subtotals(Aggregate):
         require(0 < len(self.by) <= _MOST_CROSSED, f"by needs 1 to {_MOST_CROSSED} columns.")
 
     def spread(self, sheets: Sheets, learned: None) -> Spread:
-        facts = Facts(sheets, self.by)
+        facts = TableFacts(sheets, self.by)
         levels = {name: [*facts.levels_used(name), self.label] for name in self.by}
         if any(self.label in known[:-1] for known in levels.values()):
             sheets.reduce(self._refuse_label, _neither)

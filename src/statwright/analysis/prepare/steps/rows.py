@@ -14,9 +14,9 @@ from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.sql import Undefined, evaluated
 from statwright.analysis.prepare.step import Names, Spread, Step, require
+from statwright.engine.hashing import share_a_hash
+from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Flags
-from statwright.numerics.parted.parts import Parts
-from statwright.table.hashing import share_a_hash
 
 _ROW = pl.struct(pl.all())
 _KEPT = {

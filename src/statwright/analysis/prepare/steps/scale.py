@@ -9,14 +9,19 @@ from typing import Any, Literal
 import numpy as np
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.learning import Facts
+from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, methods, require
+from statwright.analysis.prepare.transformations import (
+    STRONGEST_POWER,
+    box_cox,
+    likeliest_power,
+    yeo_johnson,
+)
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.numerics.arrays import Floats
 from statwright.numerics.quantiles import quantiles
-from statwright.numerics.reshaping import STRONGEST_POWER, box_cox, likeliest_power, yeo_johnson
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Scale(InPlace[Standard]):
         rising = len(self.range) == 2 and self.range[0] < self.range[1]
         require(rising, "range takes a low and a high end, such as [-1, 1].")
 
-    def learn(self, facts: Facts, name: str) -> Standard:
+    def learn(self, facts: TableFacts, name: str) -> Standard:
         moments = facts.moments(name)
         low, high = moments.min, moments.max
         if self.method == "zscore":
@@ -113,13 +118,13 @@ class Transform(InPlace[float | None]):
     def learns_from_cells(self) -> bool:
         return self.power is None and self.method not in ("log", "sqrt")
 
-    def learn(self, facts: Facts, name: str) -> float | None:
+    def learn(self, facts: TableFacts, name: str) -> float | None:
         if not self.learns_from_cells:
             return self.power
         shifted = facts.sheets.held.map(
             lambda sheet: sheet.put(name, cells.from_floats(self._in_domain(sheet, name)))
         )
-        tally = Facts(replace(facts.sheets, held=shifted)).tally(name)
+        tally = TableFacts(replace(facts.sheets, held=shifted)).tally(name)
         require(len(tally) > 1, f"{name} has only one value, from which no λ can be learned.")
         power = likeliest_power(tally, signed=self.method == "yeojohnson")
         low, high = self._applied(np.array([tally.low, tally.high]), power).tolist()

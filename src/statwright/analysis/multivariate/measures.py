@@ -1,0 +1,117 @@
+"""Number columns in the rows that have them all, and the scale on which they are compared."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
+from statwright.engine.parts import Parts
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.comoments import CoMoments, CoMomentsOf
+from statwright.numerics.fold import Batch, Summarising
+from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
+
+_MOST_COLUMNS, _FEWEST_ROWS = 1_000, 3
+
+
+@dataclass(frozen=True)
+class _OfCompleteRows(Summarising[CoMoments]):
+    columns: tuple[str, ...]
+
+    def step(self, batch: Batch) -> CoMoments:
+        return CoMomentsOf(self.columns).step(batch.complete(*self.columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Measures:
+    """With ``scaled``, each column is measured in its own SDs."""
+
+    table: Table
+    names: tuple[str, ...]
+    used: RowsUsed
+    means: Floats
+    sds: Floats
+    correlation: Floats
+    scaled: bool
+
+    @classmethod
+    def of(cls, table: Table, names: Sequence[str], purpose: str, *, scaled: bool) -> "Measures":
+        if len(names) > _MOST_COLUMNS:
+            raise StatwrightError(f"Cannot {purpose}: the limit is {_MOST_COLUMNS:,} columns.")
+        used = RowsUsed.of(table, names)
+        if used.n < _FEWEST_ROWS:
+            raise StatwrightError(
+                f"Cannot {purpose}: {words.listing(names)} are all known in "
+                f"{words.counted(used.n, 'row')}, and {_FEWEST_ROWS} are needed."
+            )
+        sums = table.fold(_OfCompleteRows(tuple(names)))
+        means, sds = sums.mean.diagonal(), sums.sd.diagonal()
+        for name, sd in zip(names, sds, strict=True):
+            if not sd > 0 or not (scaled or 1e-100 < sd < 1e100):
+                fault = "extreme units" if sd > 0 else "only one value in the complete rows"
+                raise StatwrightError(f"Cannot {purpose}: {name} has {fault}. Name the others.")
+        return cls(table, tuple(names), used, means, sds, sums.correlation, scaled)
+
+    @property
+    def units(self) -> Floats:
+        return self.sds if self.scaled else np.ones(len(self.sds))
+
+    def points(self) -> tuple[Floats, Floats, Flags]:
+        """The complete rows, centred and on that scale; their weights; and which rows they are."""
+        batch = self.table.collect(self.names)
+        points, complete = _points(batch, self.names, self.means, self.units)
+        return (
+            points,
+            (np.ones(len(batch)) if batch.weights is None else batch.weights)[complete],
+            complete,
+        )
+
+    def projected(self, weights: Floats) -> Parts[tuple[Floats, Flags, Ints]]:
+        """In each part: those points times the weights, which rows they are, and their numbers."""
+        names, means, units = self.names, self.means, self.units
+
+        def project(piece: Table) -> tuple[Floats, Flags, Ints]:
+            batch = piece.collect(names)
+            points, complete = _points(batch, names, means, units)
+            return points @ weights, complete, batch.row_numbers[complete]
+
+        parts = self.table.pieces(names).map(project)
+        return parts.stored() if parts.count == 1 else parts
+
+    def findings(self) -> Iterator[Finding]:
+        shares = (self.sds / self.sds.max()) ** 2
+        if not self.scaled and len(shares) > 1 and shares.sum() < 1.1:
+            name = self.names[int(shares.argmax())]
+            message = (
+                f"In the columns' own units, {name} has {words.percent(1 / shares.sum())} of the "
+                "variance, and all but decides the result. Without --no-scale, all count alike."
+            )
+            yield Finding("unequal_scales", "caution", message, (name,))
+        yield from self.used.findings
+
+    @property
+    def scale_note(self) -> str:
+        how = "each standardised" if self.scaled else "in their own units"
+        return f"Columns: {words.listing(self.names, most=12)}, {how}."
+
+
+def _points(
+    batch: Batch, names: Sequence[str], means: Floats, units: Floats
+) -> tuple[Floats, Flags]:
+    values = np.column_stack([batch[name] for name in names])
+    complete = ~np.isnan(values).any(axis=1)
+    return (values[complete] - means) / units, complete
+
+
+def for_each_row(columns: Mapping[str, Any], complete: Flags) -> pl.DataFrame:
+    """Columns of the complete rows, with gaps for the others."""
+    places = pl.Series(np.cumsum(complete) - 1).scatter(np.flatnonzero(~complete), None)
+    return pl.DataFrame(
+        {name: pl.Series(values).gather(places) for name, values in columns.items()}
+    )

@@ -1,0 +1,188 @@
+"""Components or factors as a Result."""
+
+from collections.abc import Iterator
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from statwright.analysis.multivariate.reduction import Reduction
+from statwright.core import words
+from statwright.core.blocks import Block, Grid
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.findings import Finding
+from statwright.core.result import Result
+from statwright.engine.parts import Parts
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.distributions import ChiSquare
+from statwright.numerics.factors import LEAST_UNIQUENESS, factor_df
+from statwright.numerics.thinning import evenly_spread
+
+Record = dict[str, Any]
+_SHOWN, _MOST_ARROWS, _MOST_DOTS, _MOST_SCREE = 8, 12, 1_000, 30
+
+
+def reduction_result(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> Result:
+    measures, k = found.measures, len(found.labels)
+    share = float(found.variances.sum() / found.eigenvalues.sum())
+    values = {**measures.used.values, "n_components": k, "n_above_noise": found.n_clear}
+    summary = values | {"variance_share": share, "rotation": found.rotation} | _test(found)
+    tables = _tables(found)
+    kind = words.counted(k, "factor" if found.fit else "component")
+    sizes = abs(found.standard_loadings[:, 0])
+    leading = [j for j in np.argsort(-sizes, kind="stable")[:3] if sizes[j] >= sizes.max() / 2]
+    loads = (f"{measures.names[j]} ({words.fixed(found.standard_loadings[j, 0])})" for j in leading)
+    return Result(
+        method="factor" if found.fit else "pca",
+        title="Factor analysis" if found.fit else "Principal components",
+        conclusion=f"{kind} {words.agree(k, 'accounts', 'account')} for {words.percent(share)} of "
+        f"the variance of {words.counted(len(measures.names), 'column')}. {found.labels[0]} loads "
+        f"most on {words.listing(loads)}.",
+        values=summary,
+        tables=tables,
+        findings=[*_findings(found, summary), *measures.findings()],
+        notes=list(_notes(found, summary)),
+        body=[*_grids(found, tables), _scree(found), *_biplot(found, scores)],
+    )
+
+
+def _test(found: Reduction) -> Record:
+    if found.fit is None:
+        return {}
+    df, statistic = factor_df(*found.loadings.shape), found.fit.statistic(found.measures.used.n)
+    testable = df > 0 and statistic >= 0
+    p_value = ChiSquare(df).sf(statistic) if testable else nan
+    return {"statistic": statistic if testable else nan, "df": df, "p_value": p_value}
+
+
+def _tables(found: Reduction) -> dict[str, list[Record]]:
+    """Unrotated components are all listed, kept or not."""
+    labels, names, variances = found.labels, found.measures.names, found.variances
+    if labels[0] == "PC1":
+        variances = found.eigenvalues[found.eigenvalues > 0]
+    shares = variances / found.eigenvalues.sum()
+    unique = found.fit.uniquenesses if found.fit else np.maximum(1 - found.communalities, 0)
+    return {
+        "components": [
+            {
+                "component": f"{labels[0][:-1]}{at + 1}",
+                "variance": variances[at],
+                "variance_share": shares[at],
+                "cumulative_share": cumulative,
+                "kept": at < len(labels),
+            }
+            for at, cumulative in enumerate(np.cumsum(shares))
+        ],
+        "columns": [
+            {"name": name, "communality": 1 - part, "uniqueness": part}
+            for name, part in zip(names, unique, strict=True)
+        ],
+        "loadings": [
+            {"name": names[j], "component": labels[at], "loading": value, "weight": weight}
+            for ((j, at), value), weight in zip(
+                np.ndenumerate(found.standard_loadings), found.weights.ravel(), strict=True
+            )
+        ],
+        "correlations": [
+            {"first": labels[i], "second": labels[j], "estimate": found.relations[i, j]}
+            for i, j in zip(*np.triu_indices(len(labels), 1), strict=True)
+            if found.rotation == "promax"
+        ],
+    }
+
+
+def _grids(found: Reduction, tables: dict[str, list[Record]]) -> Iterator[Block]:
+    headers = {"component": "", "variance": "variance", "variance_share": "share"}
+    yield from Grid.of(tables["components"], headers | {"cumulative_share": "so far"}).capped(12)
+    rows = tuple(
+        (column["name"], *map(words.fixed, [*loadings[:_SHOWN], column["uniqueness"]]))
+        for column, loadings in zip(tables["columns"], found.standard_loadings, strict=True)
+    )
+    labels = found.labels[:_SHOWN]
+    align = "l" + "r" * (len(labels) + 1)
+    yield from Grid(("", *labels, "uniqueness"), rows, align, "Loadings").capped()
+    if pairs := tables["correlations"]:
+        fields = {"first": "", "second": "with", "estimate": "r"}
+        yield from Grid.of(pairs, fields, formats={"estimate": words.fixed}).capped(15)
+
+
+def _findings(found: Reduction, values: Record) -> Iterator[Finding]:
+    n, names = found.measures.used.n, found.measures.names
+    if not found.n_clear:
+        message = (
+            "No component is stronger than unrelated columns would give by chance, so these "
+            "loadings may mean nothing."
+        )
+        yield Finding("no_structure", "caution", message)
+    if n < 5 * len(names):
+        message = f"With {n:,} rows for {len(names):,} columns, the loadings are unstable."
+        yield Finding("small_sample", "caution", message)
+    if found.fit is None:
+        return
+    if stuck := tuple(np.array(names)[found.fit.uniquenesses <= LEAST_UNIQUENESS].tolist()):
+        message = (
+            f"The uniqueness of {words.listing(stuck)} fell to its limit (a Heywood case), so a "
+            "factor is little more than that column. Try another number of factors."
+        )
+        yield Finding("heywood", "caution", message, stuck)
+    if values["p_value"] < 0.05:
+        message = (
+            f"The factors leave correlation unexplained ({words.p_clause(values['p_value'])}). "
+            "More may be needed, though many rows make even a slight misfit clear."
+        )
+        yield Finding("poor_fit", "note", message)
+
+
+def _notes(found: Reduction, values: Record) -> Iterator[str]:
+    method = "Maximum-likelihood factors" if found.fit else "Principal components"
+    turned = found.rotation != "none" and len(found.labels) > 1
+    yield f"{method}, {f'rotated by {found.rotation}' if turned else 'unrotated'}."
+    if found.fit and np.isfinite(values["p_value"]):
+        test = f"χ²({values['df']}) = {words.fixed(values['statistic'])}"
+        yield f"Test that this many suffice: {test}, {words.p_clause(values['p_value'])}."
+    yield f"Parallel analysis puts {words.counted(found.n_clear, 'component')} above noise."
+    yield found.measures.scale_note
+
+
+def _scree(found: Reduction) -> Chart:
+    values = found.eigenvalues[:_MOST_SCREE]
+    x = range(1, len(values) + 1)
+    layers, caption = [Layer("line", x, values), Layer("point", x, values)], ""
+    if found.measures.scaled:
+        layers.append(Layer("line", x, found.noise[:_MOST_SCREE], tone="muted", dashed=True))
+        caption = " Unrelated columns would seldom rise above the dashed line."
+    axes = Axis("principal component", "whole"), Axis("variance (eigenvalue)", zero=True)
+    return Chart("Scree", *axes, tuple(layers), caption=f"The variance of each component.{caption}")
+
+
+def _biplot(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> Iterator[Chart]:
+    if len(found.labels) < 2:
+        return
+    share = _MOST_DOTS / min(found.measures.used.n, found.measures.table.n_rows)
+    drawn = scores.map(lambda part: part[0][evenly_spread(part[2], share), :2])
+    dots, loadings = np.vstack(drawn.gather()), found.loadings[:, :2]
+    if not len(dots):
+        return
+    longest = np.argsort(-np.linalg.norm(loadings, axis=1), kind="stable")[:_MOST_ARROWS]
+    tips = loadings[longest] * 0.8 * abs(dots).max() / abs(loadings).max()
+    names, origin = [found.measures.names[j] for j in longest], np.zeros(len(tips))
+    shares = found.variances / found.eigenvalues.sum()
+    x, y = (Axis(f"{found.labels[at]} ({words.percent(shares[at])})") for at in (0, 1))
+    layers = (
+        Layer("point", dots[:, 0], dots[:, 1], opacity=0.35),
+        Layer("rule", origin, origin, tips[:, 0], tips[:, 1], tone="accent"),
+        Layer("text", 1.08 * tips[:, 0], _apart(1.08 * tips, dots), text=names, tone="ink"),
+    )
+    caption = "Dots are rows, and lines are loadings: columns that point one way go together."
+    caption += f" Drawn from a sample of {len(dots):,} rows." * (share < 1)
+    yield Chart("Biplot", x, y, layers, caption=caption)
+
+
+def _apart(places: Floats, dots: Floats) -> Floats:
+    """Heights for the labels, each raised clear of those below it."""
+    (x, y), (width, height) = places.T.copy(), np.ptp(np.vstack([places, dots]), axis=0)
+    order = np.argsort(y)
+    for rank, at in enumerate(order):
+        near = order[:rank][abs(x[order[:rank]] - x[at]) < width / 5]
+        y[at] = np.max(y[near] + height / 22, initial=y[at])
+    return y

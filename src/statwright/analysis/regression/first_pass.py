@@ -1,0 +1,115 @@
+"""The first pass over a table: gaps, ranges and the levels that occur."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from math import inf
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.models.formula.arithmetic import Expression
+from statwright.numerics.arrays import Floats, count_codes, weighted_sum
+from statwright.numerics.fold import Batch, Piecewise, Summarising
+
+_BLOCK_ROWS = 65_536
+
+
+@dataclass(frozen=True)
+class NumberRange:
+    """The range and sum of some numbers. ``few`` counts each value while there are at most two."""
+
+    n: int = 0
+    low: float = inf
+    high: float = -inf
+    total: float = 0.0
+    whole: bool = True
+    few: Mapping[float, float] | None = None
+
+    @classmethod
+    def of(cls, values: Floats, weights: Floats | None) -> "NumberRange":
+        if not len(values):
+            return cls(few={})
+        n = len(values) if weights is None else int(weights.sum())
+        low, high = float(values.min()), float(values.max())
+        # The first few values settle both questions for most columns.
+        parts = (values[:32], values)
+        whole = all(np.array_equal(part, np.rint(part)) for part in parts)
+        few = None
+        if all(np.all((part == low) | (part == high)) for part in parts):
+            at_low = weighted_sum((values == low).astype(np.float64), weights)
+            few = {high: n - at_low} | {low: at_low}
+        return cls(n, low, high, weighted_sum(values, weights), whole, few)
+
+    def merge(self, other: "NumberRange") -> "NumberRange":
+        few = None
+        if self.few is not None and other.few is not None and len({*self.few, *other.few}) <= 2:
+            few = {v: self.few.get(v, 0) + other.few.get(v, 0) for v in {*self.few, *other.few}}
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        whole = self.whole and other.whole
+        return NumberRange(self.n + other.n, low, high, self.total + other.total, whole, few)
+
+    @property
+    def mean(self) -> float:
+        return min(max(self.total / self.n, self.low), self.high)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """``gaps`` counts the cases that lack each required column, and last those that lack any."""
+
+    gaps: Floats
+    spans: Mapping[Expression, NumberRange]
+    levels: Mapping[str, Floats]
+
+    def merge(self, other: "Survey") -> "Survey":
+        spans = {key: span.merge(other.spans[key]) for key, span in self.spans.items()}
+        levels = {name: counts + other.levels[name] for name, counts in self.levels.items()}
+        return Survey(self.gaps + other.gaps, spans, levels)
+
+
+@dataclass(frozen=True)
+class SurveyOf(Summarising[Survey], Piecewise):
+    """The fold over the rows that have every ``required`` column. ``sizes`` counts levels."""
+
+    required: Sequence[str]
+    numbers: Sequence[Expression]
+    sizes: Mapping[str, int]
+
+    @property
+    def columns(self) -> list[str]:
+        read = (name for number in self.numbers for name in number.names)
+        return list(dict.fromkeys([*self.required, *read, *self.sizes]))
+
+    def step(self, batch: Batch) -> Survey:
+        starts = range(0, max(len(batch), 1), _BLOCK_ROWS)
+        blocks = (batch.take(slice(start, start + _BLOCK_ROWS)) for start in starts)
+        return reduce(Survey.merge, map(self._block, blocks))
+
+    def _block(self, batch: Batch) -> Survey:
+        gaps = [~batch.present(name) for name in self.required]
+        gaps.append(reduce(np.logical_or, gaps, np.zeros(len(batch), dtype=np.bool_)))
+        weights = batch.weights
+        lacking = [np.count_nonzero(gap) if weights is None else weights[gap].sum() for gap in gaps]
+        if lacking[-1]:
+            batch = batch.take(np.flatnonzero(~gaps[-1]))
+        return Survey(
+            np.array(lacking, dtype=np.float64),
+            {number: self._span(number, batch) for number in self.numbers},
+            {name: count_codes(batch[name], n, batch.weights) for name, n in self.sizes.items()},
+        )
+
+    def _span(self, number: Expression, batch: Batch) -> NumberRange:
+        if not set(number.names) <= set(self.required):
+            batch = batch.complete(*number.names)
+        values = number.evaluate(batch.columns)
+        if not number.name and not (defined := np.isfinite(values)).all():
+            at = int(np.argmin(defined))
+            cells = (f"{name} is {words.as_written(batch[name][at])}" for name in number.names)
+            raise StatwrightError(
+                f"Cannot compute {number.text} in row {batch.row_numbers[at]:,}, where "
+                f"{words.listing(cells)}. Leave out such rows, or use another form of the term."
+            )
+        with np.errstate(over="ignore", invalid="ignore"):
+            return NumberRange.of(values, batch.weights)

@@ -1,0 +1,254 @@
+"""The engine for a table that fits in memory: whole columns, and one sort for each."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import accumulate, pairwise
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+from statwright.core.budget import Budget
+from statwright.core.lazy import lazy
+from statwright.core.progress import in_threads
+from statwright.engine.hashing import share_a_hash
+from statwright.engine.interface import Distinct
+from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.engine.series import is_gap, to_array
+from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
+from statwright.numerics.fold import Batch, ByGroup, Fold, Piecewise, run
+from statwright.numerics.group_tallies import TalliesBy
+from statwright.numerics.tally import Tally, TallyOf, locate
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Below this many rows, threads spend longer waiting for the interpreter than they save.
+THREADED_ROWS = 20_000
+_PIECE_ROWS = 262_144
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
+
+
+class Stored:
+    """One column, with the array and the sort that were made from it.
+
+    The series has no name, since Polars takes one such as ``^a$`` for a pattern.
+    """
+
+    def __init__(self, series: pl.Series) -> None:
+        self.series = series.alias("")
+        self._located: tuple[Tally, Ints] | None = None
+
+    @lazy
+    def array(self) -> Any:
+        if self.series.dtype == pl.Float64 and not self.series.has_nulls():
+            # In one piece, the series and the array share their memory.
+            self.series = self.series.rechunk()
+        return to_array(self.series)
+
+    @lazy
+    def gaps(self) -> Ints:
+        """The positions of the missing cells."""
+        floats = self.array.dtype.kind == "f"
+        return np.flatnonzero(np.isnan(self.array) if floats else self.array < 0)
+
+    def located(self, weights: Floats | None) -> tuple[Tally, Ints]:
+        """The tally, and each row's place in it."""
+        if self._located is None:
+            self._located = locate(self.array, weights)
+        return self._located
+
+
+@dataclass(frozen=True, eq=False)
+class MemoryEngine:
+    """Polars columns, by name.
+
+    ``kept_rows`` numbers the rows if some were left out, and otherwise they count from
+    ``first_row``.
+    """
+
+    stored: Mapping[str, Stored]
+    n_rows: int
+    kept_rows: Ints | None = None
+    weights: Floats | None = None
+    first_row: int = 1
+
+    @classmethod
+    def of(cls, columns: Sequence[pl.Series]) -> Self:
+        stored = {series.name: Stored(series) for series in columns}
+        return cls(stored, len(columns[0]))
+
+    @lazy
+    def n(self) -> int:
+        return self.n_rows if self.weights is None else int(self.weights.sum())
+
+    @lazy
+    def row_numbers(self) -> Ints:
+        return self._numbers_of(slice(0, self.n_rows))
+
+    def _numbers_of(self, rows: slice) -> Ints:
+        if self.kept_rows is not None:
+            return self.kept_rows[rows]
+        return np.arange(self.first_row + rows.start, self.first_row + min(rows.stop, self.n_rows))
+
+    @property
+    def budget(self) -> Budget:
+        return IN_MEMORY.budget
+
+    def pieces(self, names: Sequence[str]) -> "Parts[MemoryEngine]":
+        return Parts.whole(self)
+
+    def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
+        return in_threads(function, items, work, worthwhile=self.n_rows >= THREADED_ROWS)
+
+    def collect(self, names: Sequence[str]) -> Batch:
+        arrays = {name: self.stored[name].array for name in names}
+        return Batch(arrays, self.weights, self.row_numbers)
+
+    def _fold_pieces(self, fold: Fold[Any, R], *, multiplies: bool) -> R:
+        """In threads, on batches that share the columns' chunks, which whole arrays would copy."""
+        lengths = self.stored[fold.columns[0]].series.chunk_lengths()
+        if len(lengths) == 1 or len(lengths) * THREADED_ROWS > self.n_rows:
+            lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
+
+        def step(ends: tuple[int, int]) -> Any:
+            rows, length = slice(*ends), ends[1] - ends[0]
+            arrays = {
+                n: to_array(self.stored[n].series.slice(ends[0], length)) for n in fold.columns
+            }
+            weights = None if self.weights is None else self.weights[rows]
+            return fold.step(Batch(arrays, weights, self._numbers_of(rows)))
+
+        # Freeing one large block makes glibc keep smaller ones, and not map each afresh.
+        np.empty(_PIECE_ROWS * 8)
+        with one_blas_thread() if multiplies else nullcontext():
+            states = in_threads(
+                step, list(pairwise(accumulate(lengths, initial=0))), "Going over the rows"
+            )
+        return fold.finish(reduce(fold.merge, states))
+
+    def fold(self, fold: Fold[Any, R]) -> R:
+        if isinstance(fold, Piecewise) and self.n_rows > 2 * _PIECE_ROWS and fold.columns:
+            return self._fold_pieces(fold, multiplies=fold.multiplies_matrices)
+        return run(fold, [self.collect(fold.columns)])
+
+    def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:
+        return self.each(self.fold, folds, work)
+
+    def tally(self, name: str) -> Tally:
+        return self.stored[name].located(self.weights)[0]
+
+    def tallies(self, names: Sequence[str]) -> list[Tally]:
+        return self.each(self.tally, names, "Sorting")
+
+    def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:
+        if (
+            self.weights is None
+            and len(names) == 1
+            and self.stored[names[0]].series.dtype != pl.Enum
+        ):
+            return [self.fold(TalliesBy(names[0], by))]
+        return self.fold_each([ByGroup(TallyOf(name), by) for name in names], "Sorting groups")
+
+    def ranked(self, names: Sequence[str], within: Sequence[str]) -> Self:
+        def rank(name: str) -> Stored:
+            tally, places = self.stored[name].located(self.weights)
+            others = [self.stored[other].gaps for other in within if other != name]
+            left_out = reduce(np.union1d, others) if others else np.empty(0, np.intp)
+            if len(left_out):
+                weights = None if self.weights is None else self.weights[left_out]
+                lost = count_codes(places[left_out], len(tally), weights)
+                tally = Tally(tally.values, tally.counts - lost)
+            ranks = tally.midranks.take(places) if len(tally) else np.empty(len(places))
+            ranks[left_out] = ranks[self.stored[name].gaps] = np.nan
+            stored = Stored(pl.Series(ranks))
+            stored.array = ranks
+            return stored
+
+        many = len(names) > 2 and self.n_rows >= THREADED_ROWS
+        ranks = in_threads(rank, names, "Ranking") if many else map(rank, names)
+        return replace(self, stored={**self.stored, **dict(zip(names, ranks, strict=True))})
+
+    def distinct(self, name: str, most: int) -> Distinct:
+        values = self.stored[name].series
+        present = len(values) - values.null_count()
+        if self.weights is None and values.drop_nulls().n_unique() == present:
+            first = values.drop_nulls().bottom_k(most).sort() if most else ()
+            return Distinct(present, present, tuple((value, 1) for value in first))
+        counts = self.value_counts(name)
+        top = Distinct.top(counts, most)
+        return Distinct(int(counts["count"].sum()), len(counts), tuple(top.iter_rows()))
+
+    def value_counts(self, name: str) -> pl.DataFrame:
+        """Each "value" and its "count" of cases, in no set order."""
+        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        cases = pl.DataFrame({"value": self.stored[name].series, "count": weights.astype(np.int64)})
+        return cases.drop_nulls().group_by("value").sum()
+
+    def numbered_frame(self, names: Sequence[str]) -> pl.DataFrame:
+        """These columns, named "0", "1" and so on, since Polars takes ``^a$`` for a pattern."""
+        return pl.DataFrame({str(i): self.stored[name].series for i, name in enumerate(names)})
+
+    def distinct_values(self, name: str) -> pl.Series:
+        return self.stored[name].series.drop_nulls().unique()
+
+    def count_distinct_rows(self, names: Sequence[str]) -> int:
+        if not self.n_rows:
+            return 0
+        frame = self.numbered_frame(names)
+        suspects = frame.filter(share_a_hash(frame))
+        return self.n_rows - len(suspects) + suspects.n_unique()
+
+    def count_gaps(self, names: Sequence[str]) -> list[int]:
+        gaps = [is_gap(self.stored[name].series) for name in names]
+        gaps.append(reduce(pl.Series.__or__, gaps))
+        if self.weights is None:
+            return [int(gap.sum()) for gap in gaps]
+        return [int(self.weights[gap.to_numpy()].sum()) for gap in gaps]
+
+    def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
+        return self.in_order(self.gap_counts(names))
+
+    def gap_counts(self, names: Sequence[str]) -> pl.DataFrame:
+        """A flag for each column, and last the "count" of cases with those gaps."""
+        gaps = {str(i): is_gap(self.stored[name].series) for i, name in enumerate(names)}
+        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        return pl.DataFrame({**gaps, "count": weights}).group_by(*gaps).sum()
+
+    @staticmethod
+    def in_order(gap_counts: pl.DataFrame) -> tuple[Flags, Floats]:
+        counts = gap_counts.sort("count", *gap_counts.columns[:-1], descending=True)
+        return counts.drop("count").to_numpy(), counts["count"].to_numpy()
+
+    def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
+        series = convert(self.stored[source].series)
+        return replace(self, stored={**self.stored, name: Stored(series)})
+
+    def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
+        stored = {name: Stored(parts.gather()[0]) for name, parts in columns.items()}
+        return replace(self, stored={**self.stored, **stored})
+
+    def weighted(self, weights: Floats) -> Self:
+        """The same rows as a table of counts. Rows that stand for no case are left out."""
+        kept = np.flatnonzero(weights)
+        stored = {name: Stored(column.series.gather(kept)) for name, column in self.stored.items()}
+        numbers = self.row_numbers[kept]
+        return replace(
+            self, stored=stored, n_rows=len(kept), kept_rows=numbers, weights=weights[kept]
+        )
+
+    def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
+        rows = np.asarray(positions, dtype=np.intp)
+        if self.weights is not None:
+            rows = np.searchsorted(np.cumsum(self.weights), rows, side="right")
+        return pl.DataFrame({name: self.stored[name].series.gather(rows) for name in names})
+
+    def to_polars(self, names: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame({name: self.stored[name].series for name in names})

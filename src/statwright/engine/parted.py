@@ -1,0 +1,240 @@
+"""The engine for a table beyond memory or on a cluster. Each part is a small table in memory."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import accumulate
+from operator import add
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+from statwright.core import words
+from statwright.core.budget import Budget
+from statwright.core.lazy import lazy
+from statwright.engine import hashing
+from statwright.engine.interface import Distinct, Engine
+from statwright.engine.long_tally import LongTally
+from statwright.engine.memory import MemoryEngine, Stored, one_blas_thread
+from statwright.engine.parts import IN_MEMORY, PASS, Backend, Parts
+from statwright.engine.sorting import midranks, sorted_tallies
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.fold import Batch, ByGroup, Fold, Fused
+from statwright.numerics.tally import Tally, TallyOf
+
+T = TypeVar("T")
+R = TypeVar("R")
+_MOST_COMMONEST = 50
+
+
+@dataclass(eq=False)
+class Held:
+    """One column's parts, with what passes over them have found."""
+
+    parts: Parts[pl.Series]
+    tally: Tally | None = None
+    distinct: Distinct | None = None
+    n_gaps: int | None = None
+    ranks: dict[frozenset["Held"], "Held"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class PartedEngine:
+    """``sizes`` counts each part's rows, and ``counts`` its cases.
+
+    ``rows`` gives each part as an engine with no columns, which has its row numbers and weights.
+    """
+
+    held: Mapping[str, Held]
+    rows: Parts[MemoryEngine]
+    sizes: Sequence[int]
+    counts: Sequence[int]
+    known: dict[Any, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Parts[pl.Series]], sizes: Sequence[int]) -> Self:
+        """Columns whose rows are single cases, numbered from 1."""
+        before, backend = [0, *accumulate(sizes)], next(iter(columns.values())).backend
+
+        def rows(at: int) -> MemoryEngine:
+            return MemoryEngine({}, before[at + 1] - before[at], first_row=before[at] + 1)
+
+        held = {name: Held(parts) for name, parts in columns.items()}
+        return cls(held, Parts.made(backend, len(sizes), rows), sizes, sizes)
+
+    @lazy
+    def n(self) -> int:
+        return sum(self.counts)
+
+    @lazy
+    def n_rows(self) -> int:
+        return sum(self.sizes)
+
+    @property
+    def backend(self) -> Backend:
+        return self.rows.backend
+
+    @property
+    def budget(self) -> Budget:
+        return self.backend.budget
+
+    def pieces(self, names: Sequence[str]) -> Parts[MemoryEngine]:
+        names = list(dict.fromkeys(names))
+
+        def piece(loaded: tuple[Any, ...]) -> MemoryEngine:
+            return replace(loaded[0], stored=dict(zip(names, map(Stored, loaded[1:]), strict=True)))
+
+        return self.rows.beside(*(self.held[name].parts for name in names)).map(piece)
+
+    def _batches(self, names: Sequence[str]) -> Parts[Batch]:
+        return self.pieces(names).map(lambda piece: piece.collect(names))
+
+    def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
+        return self.backend.each(function, items, work)
+
+    def fold(self, fold: Fold[Any, R], work: str = PASS) -> R:
+        with one_blas_thread() if getattr(fold, "multiplies_matrices", True) else nullcontext():
+            return fold.finish(self._batches(fold.columns).map(fold.step).reduce(fold.merge, work))
+
+    def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:
+        return self.fold(Fused(folds), work) if folds else []
+
+    def tally(self, name: str) -> Tally:
+        return self.tallies([name])[0]
+
+    def tallies(self, names: Sequence[str]) -> list[Tally]:
+        if new := [name for name in names if self.held[name].tally is None]:
+            batches = self._batches(new)
+            pieces = batches.map(lambda b: {name: Tally.of(b[name], b.weights) for name in new})
+            for name, tally in sorted_tallies(pieces).items():
+                self.held[name].tally, self.held[name].n_gaps = tally, self.n - tally.n
+        return [known for name in names if (known := self.held[name].tally) is not None]
+
+    def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:
+        def grouped(batch: Batch) -> dict[tuple[str, int], Tally]:
+            found = {name: ByGroup(TallyOf(name), by).step(batch) for name in names}
+            return {(name, code): t for name in names for code, t in found[name].items()}
+
+        found = sorted(sorted_tallies(self._batches([*names, by]).map(grouped)).items())
+        return [{code: tally for (own, code), tally in found if own == name} for name in names]
+
+    def ranked(self, names: Sequence[str], within: Sequence[str]) -> Self:
+        if any(self.held[name].n_gaps is None for name in within):
+            self.count_gaps(within)
+        gappy = [name for name in within if self.held[name].n_gaps]
+        keys = {n: frozenset(self.held[other] for other in gappy if other != n) for n in names}
+        found = {name: self.held[name].ranks.get(keys[name]) for name in names}
+        if new := [name for name, held in found.items() if held is None]:
+            batches = self._batches([*new, *gappy]).map(partial(_blanked, new, gappy))
+            known = {name: self.held[name].tally for name in new}
+            known = {
+                name: tally if isinstance(tally, LongTally) or not keys[name] else None
+                for name, tally in known.items()
+            }
+            for name, ranks in zip(new, midranks(batches, known), strict=True):
+                found[name] = made = Held(ranks.map(pl.Series))
+                # Each takes a column's worth of disk, so one for other rows gives way.
+                kept = {key: held for key, held in self.held[name].ranks.items() if not key}
+                self.held[name].ranks = kept | {keys[name]: made}
+        return replace(self, held={**self.held, **{n: h for n, h in found.items() if h}})
+
+    def distinct(self, name: str, most: int) -> Distinct:
+        held = self.held[name]
+        if held.distinct is None or most > _MOST_COMMONEST:
+            counts = self.pieces([name]).map(lambda piece: piece.value_counts(name))
+            held.distinct = hashing.distinct(counts, self.n_rows, max(most, _MOST_COMMONEST))
+        return replace(held.distinct, commonest=held.distinct.commonest[:most])
+
+    def distinct_values(self, name: str) -> pl.Series:
+        budget, what = self.budget, f"every different value of {words.quoted(name)}"
+
+        def merge(first: pl.Series, second: pl.Series) -> pl.Series:
+            both = pl.concat([first, second]).unique()
+            budget.afford(both.estimated_size(), what)
+            return both
+
+        return self.pieces([name]).map(lambda piece: piece.distinct_values(name)).reduce(merge)
+
+    def count_distinct_rows(self, names: Sequence[str]) -> int:
+        key = frozenset(self.held[name] for name in names)
+        if key not in self.known:
+            frames = self.pieces(names).map(lambda piece: piece.numbered_frame(names))
+            self.known[key] = hashing.count_distinct(frames, self.n_rows, len(names))
+        return int(self.known[key])
+
+    def count_gaps(self, names: Sequence[str]) -> list[int]:
+        known = [self.held[name].n_gaps for name in names]
+        lacking = [count for count in known if count is not None]
+        if len(lacking) == len(names) and np.count_nonzero(lacking) < 2:
+            return [*lacking, sum(lacking)]
+        counts = self.pieces(names).map(lambda piece: np.array(piece.count_gaps(names)))
+        found: list[int] = counts.reduce(add, "Counting gaps").tolist()
+        for name, count in zip(names, found, strict=False):
+            self.held[name].n_gaps = count
+        return found
+
+    def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
+        budget = self.budget
+
+        def merge(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
+            both = pl.concat([first, second]).group_by(first.columns[:-1]).sum()
+            budget.afford(len(both) * (len(names) / 8 + 8), "every pattern of gaps")
+            return both
+
+        counts = self.pieces(names).map(lambda piece: piece.gap_counts(names))
+        return MemoryEngine.in_order(counts.reduce(merge, "Counting gaps"))
+
+    def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
+        parts = self.held[source].parts.map(lambda series: convert(series.alias("")))
+        return self.with_columns({name: parts})
+
+    def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
+        return replace(self, held={**self.held, **{n: Held(p) for n, p in columns.items()}})
+
+    def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
+        wanted, before = np.asarray(positions, dtype=np.int64), np.cumsum([0, *self.counts])
+        owners = np.searchsorted(before[1:], wanted, side="right")
+        order = np.argsort(owners, kind="stable")
+        parts, starts = np.unique(owners[order], return_index=True)
+        own = dict(zip(parts.tolist(), np.split(wanted[order], starts)[1:], strict=True)) or {
+            0: wanted
+        }
+        frames = self.pieces(names).map_numbered(lambda at, p: p.cases(own[at] - before[at], names))
+        return pl.concat(frames.gather(only=list(own)))[np.argsort(order)]
+
+    def _afford(self, names: Sequence[str]) -> None:
+        of = f" of {words.listing(names, most=3)}" if names else ""
+        self.budget.afford(8 * self.n_rows * (len(names) + 1), f"all {self.n_rows:,} rows{of}")
+
+    def collect(self, names: Sequence[str]) -> Batch:
+        self._afford(names)
+        return Batch.joined(self._batches(names).gather())
+
+    def to_polars(self, names: Sequence[str]) -> pl.DataFrame:
+        self._afford(names)
+        return pl.concat(self.pieces(names).map(lambda piece: piece.to_polars(names)).gather())
+
+
+def _blanked(names: Sequence[str], needed: Sequence[str], batch: Batch) -> Batch:
+    """These columns, with a gap wherever one of the ``needed`` has one."""
+    if not needed:
+        return batch
+    kept = np.logical_and.reduce([batch.present(name) for name in needed])
+    gaps = {name: np.nan if batch[name].dtype.kind == "f" else -1 for name in names}
+    return replace(batch, columns={n: np.where(kept, batch[n], gaps[n]) for n in names})
+
+
+def engine_of(pieces: Parts[MemoryEngine], names: Sequence[str], work: str = PASS) -> Engine:
+    """The engine whose parts these are, with their row numbers and weights. They are stored."""
+    if pieces.backend is IN_MEMORY and pieces.count == 1:
+        return pieces.gather()[0]
+
+    def apart(piece: MemoryEngine) -> Iterator[Any]:
+        yield MemoryEngine({}, piece.n_rows, piece.kept_rows, piece.weights, piece.first_row)
+        yield from (piece.stored[name].series for name in names)
+
+    rows, *columns = pieces.map(lambda p: list(apart(p))).stored_apart(len(names) + 1, work)
+    sizes, counts = zip(*rows.map(lambda piece: (piece.n_rows, piece.n)).gather(work), strict=True)
+    return PartedEngine(dict(zip(names, map(Held, columns), strict=True)), rows, sizes, counts)

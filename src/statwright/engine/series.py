@@ -1,0 +1,56 @@
+"""Conversions of one Polars column. They are row-wise, so any engine can apply them to a batch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from statwright.core import words
+from statwright.numerics.arrays import Floats, Ints
+
+_MICROSECONDS_A_DAY = 86_400_000_000
+
+
+def to_array(series: pl.Series) -> Floats | Ints:
+    """The column as a fold sees it. An infinite number counts as missing."""
+    if isinstance(series.dtype, pl.Enum):
+        # A copy of NumPy's own, since bincount would copy a read-only array on every call.
+        codes = series.to_physical()
+        codes = codes.cast(pl.Int32).fill_null(-1) if codes.null_count() else codes
+        return codes.to_numpy().astype(np.intp)
+    if series.dtype == pl.Datetime:
+        return series.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROSECONDS_A_DAY
+    floats = series if series.dtype == pl.Float64 else series.to_physical().cast(pl.Float64)
+    values = floats.to_numpy()
+    infinite = np.isinf(values)
+    return np.where(infinite, np.nan, values) if infinite.any() else values
+
+
+def is_gap(series: pl.Series) -> pl.Series:
+    """Which cells count as missing."""
+    return ~series.is_finite().fill_null(False) if series.dtype.is_float() else series.is_null()
+
+
+def sorted_distinct(series: pl.Series) -> pl.Series:
+    """The distinct values in default level order: by size, or by the alphabet whatever the case."""
+    distinct = series.drop_nulls().unique().sort()
+    if distinct.dtype != pl.String:
+        return distinct
+    keys = pl.DataFrame({"folded": distinct.str.to_lowercase(), "label": distinct})
+    return keys.sort("folded", maintain_order=True)["label"]
+
+
+def to_labels(series: pl.Series, distinct: pl.Series) -> tuple[pl.Series, tuple[str, ...]]:
+    """The column as labels, with ``distinct`` for its levels; and those levels as text."""
+    if series.dtype == pl.String:
+        return series.cast(pl.Enum(distinct)), tuple(distinct)
+    levels = tuple(map(words.label_of, distinct))
+    if not levels:
+        return pl.Series(series.name, [None] * len(series), pl.Enum([])), ()
+    return series.replace_strict(distinct, levels, return_dtype=pl.Enum(levels)), levels
+
+
+def from_codes(codes: Ints, levels: Sequence[str]) -> pl.Series:
+    """Labels from their codes, where -1 is missing."""
+    known = pl.Series([*levels, None], dtype=pl.Enum(levels))
+    return known.gather(np.where(codes < 0, len(levels), codes))

@@ -1,0 +1,199 @@
+"""Storing, shuffling and reducing parts as Spark jobs."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import accumulate
+from typing import Any, TypeVar
+
+import polars as pl
+from pyspark import StorageLevel, TaskContext
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as sf
+
+from statwright.core.budget import Budget
+from statwright.core.progress import announce
+from statwright.engine.parts import Field, Loaded, Parts
+from statwright.engine.spark import tasks
+from statwright.engine.spark.failures import explained, guarded
+from statwright.engine.spark.frames import as_arrow, spark_types
+from statwright.engine.spark.fusing import Fuser
+
+T = TypeVar("T")
+U = TypeVar("U")
+Request = tuple[Parts[Any], tasks.PartReduction]
+_PARTS_A_TASK = 8
+_THREADS = 32
+
+
+@dataclass(eq=False)
+class _Kept:
+    """The frame that holds some fields. ``lists`` says that they came from a shuffle."""
+
+    lists: bool = False
+    frame: DataFrame = None  # type: ignore[assignment]
+
+
+class Spark:
+    """Each partition holds a run of parts, in order. Only states and indexes reach the driver."""
+
+    def __init__(self, session: SparkSession, budget: Budget) -> None:
+        self.session, self.budget = session, budget
+        self._fuser = Fuser(self._reduce_together)
+        with explained():
+            ids = session.range(1 << 16).selectExpr("spark_partition_id() as p").select(sf.max("p"))
+            self._cores = max(2, 1 + int(ids.collect()[0][0]))
+
+    def taken(self, frame: DataFrame, work: str) -> list[Parts[pl.Series]]:
+        """A user's frame as parts of each column, in the order of its partitions."""
+        width = len(frame.columns)
+        fields, rows = _fields(width), self.budget.rows(width)
+        ids = [field.id for field in fields]
+
+        def task(batches: tasks.Batches) -> tasks.Batches:
+            context: Any = TaskContext.get()
+            made = [(context.partitionId(), tasks.cut(batches, rows))]
+            return tasks.packed(tasks.stored(made, ids))
+
+        announce(work)
+        with explained():
+            # Spark would take a dot in a name for a step into a record.
+            plain = frame.toDF(*(f"c{at}" for at in range(width)))
+            count, fields[0].held.frame = self._renumbered(
+                _kept(plain.mapInArrow(guarded(task), tasks.SCHEMA))
+            )
+        return [Parts.of_field(self, count, field) for field in fields]
+
+    def frame_of(self, parts: Parts[pl.DataFrame]) -> DataFrame:
+        """The rows as an ordinary Spark frame, with labels as text."""
+        tables = parts.map(as_arrow)
+        (schema,) = tables.map(lambda table: table.schema).gather(only=[0])
+        make, lists = tables.make, _lists(parts.fields)
+        kinds = spark_types(schema)
+
+        def task(batches: tasks.Batches) -> tasks.Batches:
+            for part in tasks.loaded(batches, lists):
+                yield from make(*part).to_batches()
+
+        with explained():
+            return _kept(self._rows(parts.count, parts.fields).mapInArrow(guarded(task), kinds))
+
+    def store(
+        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str, *, single: bool
+    ) -> tuple[int, list[Field]]:
+        fields, make = _fields(width), parts.make
+        ids = [field.id for field in fields]
+        announce(work)
+        with explained():
+            rows = self._job(parts, lambda ps: tasks.stored(((p[0], make(*p)) for p in ps), ids))
+            kept = _kept(rows)
+            count, fields[0].held.frame = (parts.count, kept) if single else self._renumbered(kept)
+        return count, fields
+
+    def shuffle(self, parts: Parts[Iterable[tuple[int, Any]]], count: int, work: str) -> Field:
+        field, make = Field(_Kept(lists=True)), parts.make
+        id_ = field.id
+        announce(work)
+        with explained():
+            rows = self._job(parts, lambda ps: tasks.dealt(((p[0], make(*p)) for p in ps), id_))
+            field.held.frame = _kept(self._arranged(rows.union(self._marks(count)), count))
+        return field
+
+    def reduce(
+        self, parts: Parts[T], merge: Callable[[T, T], T], only: Sequence[int], work: str
+    ) -> T:
+        announce(work)
+        key = parts.count, frozenset(field.held for field in parts.fields)
+        wanted = only if isinstance(only, range) else frozenset(only)
+        return self._fuser.ask(key, (parts, tasks.PartReduction(parts.make, merge, wanted)))
+
+    def _reduce_together(self, requests: Sequence[Request]) -> list[Any]:
+        wanted, first = [reduction for _, reduction in requests], requests[0][0]
+        fields = tuple({field for parts, _ in requests for field in parts.fields})
+        everywhere = any(len(reduction.only) == first.count for reduction in wanted)
+        only = None if everywhere else {at for reduction in wanted for at in reduction.only}
+        states: dict[int, Any] = {}
+        with explained():
+            job = self._job(replace(first, fields=fields), lambda p: tasks.reduced(p, wanted), only)
+            found = job.collect()
+        for _, which, _, value in sorted(found, key=lambda row: row[0]):
+            state = pickle.loads(value)
+            states[which] = wanted[which].merge(states[which], state) if which in states else state
+        return [states[which] for which in range(len(wanted))]
+
+    def stream(self, parts: Parts[T], work: str) -> Iterator[T]:
+        make = parts.make
+        with explained():
+            rows = self._job(parts, lambda ps: ((p[0], 0, 0, make(*p)) for p in ps))
+            singly = _kept(rows.repartitionById(parts.count, sf.col("at").cast("int")))
+            for done, row in enumerate(singly.toLocalIterator(), 1):
+                announce(f"{work}: {done:,} of {parts.count:,}")
+                yield pickle.loads(row[3])
+
+    def each(self, function: Callable[[T], U], items: Sequence[T], work: str) -> list[U]:
+        announce(work)
+        pool = ThreadPoolExecutor(_THREADS)
+        try:
+            return list(pool.map(function, items))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _job(
+        self,
+        parts: Parts[Any],
+        work: Callable[[Iterable[tuple[int, Loaded]]], Iterable[tasks.Row]],
+        only: set[int] | None = None,
+    ) -> DataFrame:
+        lists = _lists(parts.fields)
+        task = guarded(lambda batches: tasks.packed(work(tasks.loaded(batches, lists))))
+        return self._rows(parts.count, parts.fields, only).mapInArrow(task, tasks.SCHEMA)
+
+    def _rows(self, count: int, fields: Sequence[Field], only: set[int] | None = None) -> DataFrame:
+        """The rows of these fields. Only those that were stored apart need a shuffle to meet."""
+        ids = ",".join(str(field.id) for field in fields)
+        frames = [
+            kept.frame.where(f"value is null or field in ({ids})")
+            for kept in dict.fromkeys(field.held for field in fields)
+        ] or [self._marks(count)]
+        if only is not None:
+            frames = [frame.where(f"at in ({','.join(map(str, only))})") for frame in frames]
+        return self._arranged(reduce(DataFrame.union, frames), count) if frames[1:] else frames[0]
+
+    def _partitions(self, count: int) -> int:
+        return max(1, min(count, max(self._cores, count // _PARTS_A_TASK)))
+
+    def _marks(self, count: int) -> DataFrame:
+        numbers = self.session.range(0, count, 1, self._partitions(count))
+        return numbers.selectExpr("id as at", "-1L as field", "0L as turn", "binary(null) as value")
+
+    def _arranged(self, rows: DataFrame, count: int) -> DataFrame:
+        n = self._partitions(count)
+        placed = rows.repartitionById(n, sf.expr(f"int(at * {n} div {count})"))
+        return placed.sortWithinPartitions("at", "turn")
+
+    def _renumbered(self, rows: DataFrame) -> tuple[int, DataFrame]:
+        """Number the parts from 0, where each row has its maker's number and its turn there."""
+        lasts = dict(map(tuple, rows.groupBy("at").max("turn").collect()))
+        sizes = (lasts.get(at, -1) + 1 for at in range(max(lasts, default=0) + 1))
+        *before, count = accumulate(sizes, initial=0)
+        start = f"array({','.join(map(str, before))})[int(at)]"
+        rows = rows.selectExpr(f"{start} + turn as at", "field", "0L as turn", "value")
+        n = self._partitions(count)
+        even = n <= len(lasts) <= 2 * n and max(lasts.values()) < 2 * count / n
+        return count, rows if even or not count else _kept(self._arranged(rows, count))
+
+
+def _fields(width: int) -> list[Field]:
+    kept = _Kept()
+    return [Field(kept) for _ in range(width)]
+
+
+def _lists(fields: Iterable[Field]) -> frozenset[int]:
+    return frozenset(field.id for field in fields if field.held.lists)
+
+
+def _kept(rows: DataFrame) -> DataFrame:
+    """A checkpoint and not a cache, since a frame that is worked out again may change its order."""
+    return rows.localCheckpoint(eager=True, storageLevel=StorageLevel.DISK_ONLY)

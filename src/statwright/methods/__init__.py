@@ -1,0 +1,1 @@
+"""Methods that several analyses and reports use."""

@@ -1,0 +1,174 @@
+"""A conclusion as the slope of one score on another, and the cases on which it is tried."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from math import nan
+from typing import Literal
+
+import numpy as np
+
+from statwright.core.errors import StatwrightError
+from statwright.engine.series import to_array
+from statwright.models.formula.arithmetic import Expression
+from statwright.numerics.arrays import Flags, Floats
+from statwright.numerics.fold import Batch
+from statwright.numerics.slopes import midranks
+from statwright.table.few_rows import gathered
+from statwright.table.table import Table
+
+_MOST_CELLS, _FEWEST_CASES, _MOST_CASES = 1_000_000, 2_000, 50_000
+
+
+@dataclass(frozen=True)
+class RowScore:
+    """A number for each row: an expression's value, or whether a label is ``level``.
+
+    With ``versus``, rows of any third label have no score. ``names`` say what 1 and 0 stand for.
+    """
+
+    expression: Expression
+    level: float | None = None
+    versus: int | None = None
+    names: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, table: Table, name: str, level: int | None = None, versus: int | None = None
+    ) -> "RowScore":
+        levels = table.column(name).levels
+        names = tuple(levels[code] for code in (level, versus) if code is not None)
+        return cls(Expression.column(name), level, versus, names)
+
+    @property
+    def label(self) -> str:
+        return self.expression.label
+
+    def values(self, batch: Batch) -> Floats:
+        values = self.expression.evaluate(batch.columns)
+        known = np.isfinite(values) if values.dtype.kind == "f" else values >= 0
+        if self.level is None:
+            return np.where(known, values, nan)
+        other = known if self.versus is None else values == self.versus
+        return np.where(values == self.level, 1.0, np.where(other, 0.0, nan))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That ``y`` goes with ``x``, with the ``covariates`` made from the columns ``held`` fixed.
+
+    ``scale`` says whether it is told as a slope, as a correlation, or as a correlation of ranks.
+    """
+
+    y: RowScore
+    x: RowScore
+    scale: Literal["slope", "correlation", "ranks"] = "slope"
+    held: tuple[str, ...] = ()
+    covariates: Callable[[Batch], Floats] | None = None
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.y.expression.names, *self.x.expression.names]))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.subjects, *self.held]))
+
+    def scores(self, batch: Batch) -> tuple[Floats, Flags]:
+        """A row for y and for x, and which cases have both and all that is held."""
+        rows = np.array([self.y.values(batch), self.x.values(batch)])
+        usable = ~np.isnan(rows).any(axis=0)
+        for name in self.held:
+            usable &= batch.present(name)
+        return rows, usable
+
+    def rows(self, batch: Batch) -> tuple[Floats, Floats, Flags]:
+        """The rows of y, x and each covariate in the usable cases; their weights; and which."""
+        rows, usable = self.scores(batch)
+        if self.covariates is not None:
+            rows = np.vstack([rows, self.covariates(batch)])
+            usable &= np.isfinite(rows).all(axis=0)
+        rows, weights = rows.compress(usable, axis=1), weights_of(batch)[usable]
+        if self.scale == "ranks":
+            for row, score in zip(rows, (self.y, self.x), strict=False):
+                if score.level is None:
+                    row[:] = midranks(row, weights)
+        return rows, weights, usable
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the analysis itself says of a claim."""
+
+    estimate: float
+    std_error: float
+    p_value: float
+
+
+def weights_of(batch: Batch) -> Floats:
+    return np.ones(len(batch)) if batch.weights is None else batch.weights
+
+
+@dataclass(frozen=True, eq=False)
+class TrialCases:
+    """All of a table's rows, or a seeded sample of its cases if the work would be too much."""
+
+    table: Table
+    batch: Batch
+    strata: dict[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, table: Table, names: Sequence[str], seed: int, most: int = _MOST_CASES, width: int = 1
+    ) -> "TrialCases":
+        """``width`` is how many numbers each case brings to the trial of one column."""
+        if seed < 0:
+            raise StatwrightError(f"--seed must be 0 or more, but it is {seed}.")
+        names = list(dict.fromkeys(names))
+        size = min(max(_MOST_CELLS // (len(names) * width), _FEWEST_CASES), most)
+        if table.n_rows <= size:
+            return cls(table, gathered(table, names).collect(names))
+        positions = np.sort(np.random.default_rng(seed).choice(table.n, size, False))
+        drawn = table.cases(positions, names)
+        arrays = {series.name: to_array(series.alias("")) for series in drawn.get_columns()}
+        return cls(table, Batch(arrays, None, positions + 1))
+
+    @property
+    def is_sample(self) -> bool:
+        return self.batch.n < self.table.n
+
+
+def analysable(table: Table) -> list[str]:
+    return table.names("number", "date", "ordinal", "category")
+
+
+def clearest(cases: TrialCases, y: str, x: str, *, event: int | None = None) -> Claim:
+    """The claim that best stands for the association of two columns of any types.
+
+    Of many groups it takes the two that lie most clearly above and below the rest, and of an
+    outcome's many labels the one that varies most. ``event`` chooses the label instead.
+    """
+    table, batch = cases.table, cases.batch.complete(y, x)
+    weights, grouped = weights_of(batch), table.column(x).type == "category"
+    outcomes = [RowScore.of(table, y, event)]
+    if event is None and table.column(y).type == "category" and len(batch):
+        common = np.argsort(-np.bincount(batch[y], weights), kind="stable")[:12]
+        outcomes = [RowScore.of(table, y, code) for code in sorted(common.tolist(), reverse=True)]
+    if not len(batch):
+        return Claim(outcomes[0], RowScore.of(table, x))
+
+    def departures(score: RowScore) -> Floats:
+        values = score.values(batch)
+        values = values - np.average(values, weights=weights)
+        values /= np.sqrt(np.average(values**2, weights=weights)) or 1
+        if not grouped:
+            ranks = midranks(batch[x].astype(np.float64), weights)
+            return np.array([(values * weights) @ ranks / weights.sum() ** 2])
+        sizes = np.bincount(batch[x], weights)
+        return np.bincount(batch[x], values * weights) / np.sqrt(np.maximum(sizes, 1))
+
+    outcome = max(outcomes, key=lambda score: round(float(np.sum(departures(score) ** 2)), 6))
+    if not grouped:
+        return Claim(outcome, RowScore.of(table, x))
+    present = np.unique(batch[x])
+    order = present[np.argsort(departures(outcome)[present].round(9), kind="stable")]
+    return Claim(outcome, RowScore.of(table, x, *sorted((int(order[0]), int(order[-1])))))

@@ -1,0 +1,68 @@
+"""Choosing the columns that ``learn``, ``reduce`` and ``cluster`` work on."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
+from statwright.methods.census import Census, counts_the_rows
+from statwright.numerics.moments import MomentsOf
+from statwright.table.table import Table
+
+
+def listed(names: Iterable[str]) -> tuple[str, ...]:
+    """The distinct names. In Python, one name may be given bare."""
+    return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
+
+
+def require_at_least(least: int, **options: int | None) -> None:
+    for name, value in options.items():
+        if value is not None and (value < least or value % 1):
+            flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
+            raise StatwrightError(f"{flag} must be a whole number from {least} up, not {value}.")
+
+
+def require_settled(table: Table, names: Collection[str]) -> None:
+    """Refuse columns that were taken by default, and that have a problem from reading."""
+    for finding in table.findings:
+        if finding.severity == "problem" and any(name in names for name in finding.columns):
+            raise StatwrightError(finding.message)
+
+
+def with_row_numbers_as_identifiers(table: Table, named: Collection[str]) -> Table:
+    columns, numbers = dict(table.columns), [n for n in table.names("number") if n not in named]
+    starts = table.cases([0, 1], numbers).rows() if numbers and table.n > 1 else [(), ()]
+    for name, *first in zip(numbers, *starts, strict=False):
+        if first in ([0, 1], [1, 2]) and counts_the_rows(table, Census.of(table, name)):
+            columns[name] = replace(columns[name], type="identifier")
+    return replace(table, columns=columns)
+
+
+def measurements(
+    table: Table, named: Sequence[str], purpose: str, fewest: int
+) -> tuple[Table, list[str], list[Finding]]:
+    """The named columns as numbers; or else every number column that varies and is mostly known."""
+    table = with_row_numbers_as_identifiers(table.as_numbers(*named, purpose=purpose), named)
+    names, findings = list(listed(named)), []
+    if not names:
+        numbers = table.names("number")
+        found = zip(
+            numbers,
+            table.fold_each(list(map(MomentsOf, numbers)), "Looking at the columns"),
+            strict=True,
+        )
+        names = [name for name, m in found if m.min < m.max and 2 * m.n >= table.n]
+        if others := tuple(name for name in table.columns if name not in names):
+            message = (
+                f"Left out {words.listing(others)}: only number columns that vary and are mostly "
+                "filled in are used by default."
+            )
+            findings.append(Finding("columns_left_out", "note", message, others))
+    if len(names) < fewest:
+        raise StatwrightError(
+            f"Cannot {purpose}: it needs {words.counted(fewest, 'number column')} with values that "
+            f"vary, and has {len(names) or 'none'}."
+        )
+    require_settled(table, names)
+    return table, names, findings

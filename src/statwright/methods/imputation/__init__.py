@@ -1,0 +1,1 @@
+"""Multiple imputation, for any analysis that can be pooled."""

@@ -1,0 +1,210 @@
+"""What a result says about its imputations and its delta shift."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import ceil, exp, expm1, isfinite
+from typing import Any
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.blocks import Grid, Section
+from statwright.core.charts import Axis, Chart, Layer, Panels
+from statwright.core.findings import Finding
+from statwright.core.result import Result
+from statwright.methods.imputation.cases import Target
+from statwright.methods.imputation.chains import Imputations
+from statwright.methods.imputation.sensitivity import (
+    Analysis,
+    Shift,
+    shifted_results,
+    tipping_points,
+)
+from statwright.numerics.distributions import Estimate, StudentT
+
+Record = Mapping[str, Any]
+_MOST_PANELS, _MOST_CHAINS, _DRIFT_P, _MUCH_MISSING = 9, 8, 0.001, 0.5
+MAR = "This assumes that gaps depend only on recorded values (MAR), which no data can confirm"
+
+
+def with_imputations(result: Result, imputations: Imputations, most_missing: float) -> Result:
+    """The pooled result, with how it was imputed. ``most_missing`` is its greatest FMI."""
+    sheet, plan = imputations.sheet, imputations.plan
+    rows = [
+        {"column": t.name, "n_imputed": len(t.gaps), "method": _method(imputations, t)}
+        for t in sheet.targets
+    ]
+    filled = words.listing(f"{row['n_imputed']:,} in {row['column']}" for row in rows)
+    methods = words.listing(dict.fromkeys(str(row["method"]) for row in rows))
+    rounds = f", {words.counted(imputations.iterations, 'round')} each" * (
+        imputations.iterations > 1
+    )
+    note = (
+        f"Gaps ({filled}) were filled {plan.imputations} times by {methods} (seed {plan.seed}"
+        f"{rounds}) and pooled by Rubin's rules. FMI is the fraction of information that the gaps "
+        f"cost. {MAR}; --delta shows how much that matters."
+    )
+    values = {
+        "imputations": plan.imputations,
+        "iterations": imputations.iterations,
+        "seed": plan.seed,
+    }
+    return replace(
+        result,
+        values={**result.values, **values},
+        tables={**result.tables, "imputed": rows},
+        notes=[*result.notes, note],
+        findings=[*result.findings, *_findings(imputations, most_missing)],
+        body=[*result.blocks, Section("Imputations", (_convergence(imputations),), page_only=True)],
+    )
+
+
+def _method(imputations: Imputations, target: Target) -> str:
+    if target.classes is not None:
+        return "Bayesian logistic draws"
+    imputer = "pmm" if target.name in imputations.sheet.needs.counts else imputations.plan.imputer
+    return {
+        "pmm": "predictive mean matching",
+        "normal": "Bayesian linear draws",
+        "joint": "joint-normal data augmentation",
+    }[imputer]
+
+
+def _findings(imputations: Imputations, most_missing: float) -> Iterator[Finding]:
+    sheet, m = imputations.sheet, imputations.plan.imputations
+    names = tuple(target.name for target in sheet.targets)
+    if drifting := _drifting(imputations):
+        message = (
+            f"The imputed values of {words.listing(drifting)} were still drifting when the chains "
+            f"stopped. Run again with --iterations {3 * imputations.iterations}."
+        )
+        yield Finding("not_converged", "caution", message, drifting)
+    if most_missing > _MUCH_MISSING or 100 * most_missing > 2 * m:
+        message = f"The gaps cost up to {words.percent(most_missing, 0)} of the information"
+        message += (
+            ", so the result leans heavily on the imputation model."
+            if most_missing > _MUCH_MISSING
+            else "."
+        )
+        if (enough := 10 * ceil(10 * most_missing)) > m:
+            message += f" For figures that depend less on the seed, use --imputations {enough}."
+        yield Finding(
+            "missing_information",
+            "caution" if most_missing > _MUCH_MISSING else "note",
+            message,
+            names,
+        )
+    bent = [
+        name for name in names if name in sheet.needs.names[1:] and len(sheet.reading(name)) > 1
+    ]
+    if bent:
+        message = (
+            f"{words.listing(bent)} {words.agree(len(bent), 'has', 'have')} gaps and "
+            f"{words.agree(len(bent), 'enters', 'enter')} a curve or an interaction. Imputation "
+            "keeps such terms only approximately and tends to weaken them, so compare with the "
+            "complete rows."
+        )
+        yield Finding("imputed_in_interaction", "caution", message, tuple(bent))
+
+
+def _drifting(imputations: Imputations) -> tuple[str, ...]:
+    """Chains are independent, so a change that they share over their second half is drift."""
+    traces = np.array([filling.trace for filling in imputations.fillings])
+    changes, m = traces[:, -1] - traces[:, (traces.shape[1] - 1) // 2], len(traces)
+    tests = (Estimate(c.mean(), c.std(ddof=1) / m**0.5, StudentT(m - 1)) for c in changes.T)
+    targets = imputations.sheet.targets
+    return tuple(
+        t.name for t, test in zip(targets, tests, strict=True) if test.p_value() < _DRIFT_P
+    )
+
+
+def _convergence(imputations: Imputations) -> Panels:
+    rounds, charts = np.arange(1, imputations.iterations + 1), []
+    single = len(rounds) == 1
+    for at, target in enumerate(imputations.sheet.targets[:_MOST_PANELS]):
+        traces = np.array([filling.trace[:, at] for filling in imputations.fillings])
+        layers = [
+            Layer("line", rounds, t, tone="muted", opacity=0.6) for t in traces[:_MOST_CHAINS]
+        ]
+        layers.append(Layer("line", rounds, traces.mean(axis=0), tone="accent"))
+        if single:
+            layers = [Layer("point", np.arange(1, len(traces) + 1), traces[:, 0])]
+        column = imputations.sheet.table.column(target.name)
+        up = Axis("Mean level, from 0" if column.is_labelled else "Mean imputed")
+        up = replace(up, scale="date") if column.type == "date" else up
+        charts.append(
+            Chart(
+                target.name, Axis("Imputation" if single else "Round", "whole"), up, tuple(layers)
+            )
+        )
+    caption = "Grey lines are single chains. Once they have settled, their mean shows no trend."
+    if single:
+        caption = "Each imputation took one round, and the points show how much they vary."
+    return Panels("Convergence of the imputations", tuple(charts), min(len(charts), 3), caption)
+
+
+def with_delta(result: Result, shift: Shift, analyse: Analysis, level: float) -> Result:
+    """The result, with how far the missing values must depart from MAR to change it."""
+    rows = shifted_results(shift, analyse)
+    points = tipping_points(rows, shift.sd)
+    if not points:
+        return result
+    lead = points[0]
+    shown = [{"term": p["term"], "change": _verdict(shift, p, brief=True)} for p in points]
+    title = f"What would change each result: {_subject(shift)}, against their imputations"
+    chart = _delta_chart(shift, [row for row in rows if row["term"] == lead["term"]], level)
+    return replace(
+        result,
+        conclusion=f"{result.conclusion} {_verdict(shift, lead, brief=False)}",
+        tables={**result.tables, "delta": rows, "tipping_points": points},
+        values={**result.values, "delta_scale": shift.scale},
+        body=[*result.blocks, Grid.of(shown, title=title), chart],
+    )
+
+
+def _subject(shift: Shift) -> str:
+    where = words.listing(f"{name} is {level}" for name, level in shift.within.items())
+    subject = f"the missing values of {shift.column}"
+    if shift.scale == "log odds":
+        column, value = shift.imputations.sheet.table.column(shift.column), shift.target.classes[1]
+        label = column.levels[value] if column.is_labelled else words.label_of(float(value))
+        subject = f"the odds that a missing {shift.column} is {label}"
+    return subject + (f" where {where}" if where else "")
+
+
+def _amount(shift: Shift, delta: float) -> str:
+    way = "lower" if delta < 0 else "higher"
+    if shift.scale == "log odds":
+        return f"{words.number(exp(abs(delta)), 2)} times {way}"
+    if shift.scale == "log":
+        return f"{words.number(100 * abs(expm1(min(delta, 30))), 2)}% {way}"
+    return f"{words.number(abs(delta), 2)} {way} ({words.number(abs(delta) / shift.sd, 2)} SD)"
+
+
+def _verdict(shift: Shift, point: Record, *, brief: bool) -> str:
+    turn, stays = ("reach 0", "clear of 0") if point["excludes_zero"] else ("clear 0", "across 0")
+    interval = f"The interval for {point['term']}"
+    if isfinite(point["delta"]):
+        amount = _amount(shift, point["delta"])
+        if brief:
+            return f"would {turn} if {amount}"
+        return f"{interval} would {turn} if {_subject(shift)} were about {amount} than imputed."
+    if brief:
+        return f"stays {stays} at every shift tried"
+    low, high = _amount(shift, point["tried_low"]), _amount(shift, point["tried_high"])
+    return f"{interval} stays {stays} with {_subject(shift)} from {low} to {high} than imputed."
+
+
+def _delta_chart(shift: Shift, rows: Sequence[Record], level: float) -> Chart:
+    deltas, middle, low, high = (
+        [row[name] for row in rows] for name in ("delta", "estimate", "conf_low", "conf_high")
+    )
+    layers = (
+        Layer("area", deltas, low, y2=high),
+        Layer("rule", y=[0], tone="muted", dashed=True),
+        Layer("line", deltas, middle),
+    )
+    scale = "" if shift.scale == "units" else f" ({shift.scale})"
+    axes = Axis(f"Shift in imputed {shift.column}{scale}"), Axis(rows[0]["term"])
+    caption = f"The estimate and its {words.confidence(level)}. A shift of 0 is missing at random."
+    return Chart("If the gaps are not at random", *axes, layers, caption=caption)

@@ -1,0 +1,119 @@
+"""A description of a sample, led by what it says of the population."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import isnan
+
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Section
+from statwright.core.findings import Finding
+from statwright.core.result import Result
+from statwright.methods.survey.design import SurveyDesign
+from statwright.methods.survey.estimates import Record
+
+_KINDS = {"simple": "simple random", "undersample": "balanced", "oversample": "balanced"}
+_FEW_DF = 8
+_FIGURES = ("n", "estimate", "std_error", "df", "conf_low", "conf_high", "design_effect")
+
+
+def with_estimates(
+    described: Result, design: SurveyDesign, records: Sequence[Record], by: str | None, level: float
+) -> Result:
+    """The sample's own figures stay, but for the standard error of a simple sample."""
+    columns = [{**record, "std_error": None} for record in described.tables["columns"]]
+    single = {name: records[0][name] for name in _FIGURES} if len(records) == 1 and not by else {}
+    own = Section("The sample's own rows, unweighted", tuple(map(_without_error, described.blocks)))
+    return replace(
+        described,
+        conclusion=_conclusion(design, records, level, single=bool(single)),
+        values={**described.values, **single, "sum_of_weights": design.weights.sum()},
+        tables={"estimates": records, **described.tables, "columns": columns},
+        findings=(*described.findings, *_findings(design, records)),
+        notes=(*_notes(design, records), *described.notes),
+        body=[*_grid(records, by, level).capped(), own] if records else [own],
+    )
+
+
+def _without_error(block: Block) -> Block:
+    if not isinstance(block, Grid):
+        return block
+    kept = [i for i, header in enumerate(block.headers) if header != "standard error"]
+    rows = tuple(tuple(row[i] for i in kept) for row in block.rows if row[0] != "standard error")
+    headers, align = (tuple(part[i] for i in kept) for part in (block.headers, block.align))
+    return replace(block, headers=headers, rows=rows, align="".join(align))
+
+
+def _figure(record: Record, field: str) -> str:
+    if record["level"] is not None:
+        return words.share(record[field])
+    return words.number(record[field], spread=None if field == "std_error" else record["std_error"])
+
+
+def _range(record: Record) -> str:
+    if isnan(record["conf_low"]):
+        return words.UNDEFINED
+    return f"{_figure(record, 'conf_low')} to {_figure(record, 'conf_high')}"
+
+
+def _conclusion(
+    design: SurveyDesign, records: Sequence[Record], level: float, *, single: bool
+) -> str:
+    kind = _KINDS.get(design.kind, design.kind)
+    sample = f"{f'a {kind}' if kind else 'a'} sample of {words.counted(len(design.weights), 'row')}"
+    if not records:
+        return f"This is {sample}, with no mean or share to estimate."
+    if not single or records[0]["level"] is not None:
+        return f"The population's means and shares are estimated from {sample}, by its design."
+    (record,) = records
+    interval = f" ({words.confidence(level)} {_range(record)})" * (not isnan(record["conf_low"]))
+    mean = f"{_figure(record, 'estimate')}{interval}"
+    return f"The population's mean {record['column']} is estimated at {mean}, from {sample}."
+
+
+def _grid(records: Sequence[Record], by: str | None, level: float) -> Grid:
+    rows = [
+        {
+            **record,
+            "of": "mean" if record["level"] is None else record["level"],
+            "estimate": _figure(record, "estimate"),
+            "std_error": _figure(record, "std_error"),
+            "interval": _range(record),
+            "design_effect": words.fixed(record["design_effect"]),
+        }
+        for record in records
+    ]
+    fields = {"column": "column", **({"group": by} if by else {}), "of": "", "n": "n"}
+    fields |= {"estimate": "estimate", "std_error": "SE", "interval": words.confidence(level)}
+    grid = Grid.of(rows, fields | {"design_effect": "design effect"})
+    return replace(grid, align=grid.align[:-4] + "rrrr")
+
+
+def _notes(design: SurveyDesign, records: Sequence[Record]) -> Iterator[str]:
+    if all((stage.fraction == 1).all() for stage in design.stages):
+        yield "Every case of the population is in the sample, so there is no sampling error."
+        return
+    finite = "with" if design.stages[0].fraction.any() else "without"
+    yield (
+        f"Standard errors follow the design, {finite} a correction for a finite population. "
+        "Each estimate is for those who have a value in its column."
+    )
+    if design.kind == "systematic":
+        yield "A systematic sample is taken as a simple one, which misleads if rows have a cycle."
+    if any(isnan(record["std_error"]) for record in records):
+        yield "There is no standard error where the values do not vary, or too few units have any."
+
+
+def _findings(design: SurveyDesign, records: Sequence[Record]) -> Iterator[Finding]:
+    if count := design.n_lone:
+        message = (
+            f"{words.counted(count, 'stratum or cluster', 'strata or clusters')} gave a single "
+            "unit, within which no variance can be measured. Any standard error takes its "
+            "distance from the overall mean instead, and tends to be too large."
+        )
+        yield Finding("single_unit", "caution", message, count=count)
+    if few := [record["df"] for record in records if 0 < record["df"] < _FEW_DF]:
+        message = (
+            f"Some intervals rest on as few as {words.counted(min(few), 'degree')} of freedom, "
+            "and may cover the truth less often than they say. More clusters or rows would help."
+        )
+        yield Finding("few_units", "caution", message)

@@ -1,0 +1,1 @@
+"""Formulas, designs, families and fitted models, with their predictions and their files."""

@@ -1,0 +1,1 @@
+"""Models that ``learn`` fits, as plain arrays that predict without scikit-learn."""

@@ -1,0 +1,145 @@
+"""The report's sections, put together as one result."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import call
+from typing import Any
+
+from statwright.analysis.describe.description_text import type_counts
+from statwright.analysis.describe.rows import how_read, rows_at, size_of
+from statwright.analysis.describe.summary import (
+    Conventions,
+    Summary,
+    count_duplicates,
+    each_column,
+    summarise,
+    summarise_free,
+)
+from statwright.charting.common import Drawing
+from statwright.core import words
+from statwright.core.blocks import Block, Facts, Section, Text
+from statwright.core.findings import Finding, gravest_first
+from statwright.core.result import Result
+from statwright.numerics.tally import Tally
+from statwright.reports.table import gaps as missing
+from statwright.reports.table import privacy, relationships_text
+from statwright.reports.table.cards import card, measures
+from statwright.reports.table.opening import highlights
+from statwright.reports.table.relationships import PairSearch, Reversals, search
+from statwright.table.column import Column
+from statwright.table.table import Table
+
+_ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
+
+
+def table_report(
+    table: Table, audit: Callable[[], Sequence[Finding]], reversals: Reversals, *, private: bool
+) -> Result:
+    """``audit`` gives the ranked findings. A ``private`` report is one to share."""
+    table.tallies(table.names("number", "date", "category", "ordinal"))
+    shown = privacy.without_rare_labels(table) if private else table
+    shown.tallies(shown.names("category"))
+    # Each part has stretches that use one core, so they run side by side.
+    parts: list[Callable[[], Any]] = [
+        partial(_relationships, shown, reversals, private),
+        partial(_columns, table, shown, private),
+        audit,
+    ]
+    (found, drawings), (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
+    duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
+    findings = privacy.without_examples(findings) if private else findings
+    captions = [drawing.figure.caption for drawing in drawings]
+    points = highlights(table, summaries, findings, gaps, found, captions)
+    values = {
+        "n_rows": table.n,
+        "n_columns": len(table.columns),
+        "n_missing_cells": gaps.n_cells,
+        "n_complete_rows": gaps.n_complete,
+        "n_duplicate_rows": duplicates,
+        "n_pairs": found.n_pairs,
+    }
+    fields = ("x", "y", "measure", "estimate", "n")
+    return Result(
+        method="report",
+        title="Report on a table" if table.name == "the table" else words.opening(table.name),
+        conclusion=f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}.",
+        values=values,
+        tables={
+            "highlights": [{"text": point.text} for point in points],
+            "columns": [summary.record() for summary in summaries],
+            "missing_patterns": [{"columns": names, "count": n} for names, n in gaps.patterns],
+            "relationships": [{f: getattr(pair, f) for f in fields} for pair in found.strongest],
+        },
+        findings=[*findings, *(one.finding for one in found.reversed)],
+        body=[
+            *points,
+            _totals(table, values),
+            _checks(findings),
+            Section("Columns", tuple(cards), "cards", "columns", page_only=True),
+            missing.section(table, gaps),
+            relationships_text.section(found, drawings),
+            *([] if private else [_rows(table)]),
+        ],
+        notes=[
+            note
+            for note in (privacy.NOTE if private else how_read(table), table.source.credit)
+            if note
+        ],
+    )
+
+
+def _relationships(
+    shown: Table, reversals: Reversals, private: bool
+) -> tuple[PairSearch, list[Drawing]]:
+    found = search(shown, reversals)
+    draw = partial(relationships_text.draw, shown, private=private)
+    return found, shown.each(draw, found.charted, "Charting")
+
+
+def _columns(
+    table: Table, shown: Table, private: bool
+) -> tuple[list[Summary], list[Section], missing.Gaps]:
+    n = table.n
+
+    def measured(column: Column, tally: Tally) -> tuple[Summary, list[Block]]:
+        summary = summarise(column, tally, n, Conventions())
+        summary = privacy.shareable(summary) if private else summary
+        return summary, [] if column.is_labelled else measures(column, tally, summary, private)
+
+    def free(name: str) -> tuple[Summary, list[Block]]:
+        summary = summarise_free(table, name)
+        return privacy.shareable(summary) if private else summary, []
+
+    found = each_column(table, table.names(), measured)
+    others = [name for name in table.columns if name not in found]
+    found.update(zip(others, table.each(free, others, "Summarising"), strict=True))
+    summaries = [found[name][0] for name in table.columns]
+    cards = [card(shown, *found[name], private=private) for name in table.columns]
+    return summaries, cards, missing.Gaps.of(table, summaries)
+
+
+def _totals(table: Table, values: dict[str, int]) -> Section:
+    facts = {
+        "Rows": f"{table.n:,}",
+        "Columns": f"{values['n_columns']:,}",
+        "Missing cells": words.percent(values["n_missing_cells"] / table.n / values["n_columns"]),
+        "Complete rows": words.percent(values["n_complete_rows"] / table.n),
+        "Repeated rows": f"{values['n_duplicate_rows']:,}",
+    }
+    return Section("", (Facts(tuple(facts.items())),), page_only=True)
+
+
+def _checks(findings: Sequence[Finding]) -> Section:
+    first = max(_OPEN_FINDINGS, sum(finding.severity == "problem" for finding in findings[:20]))
+    blocks: list[Block] = [*findings[:first]] or [Text("The checks found nothing amiss.", "muted")]
+    if rest := tuple(findings[first:]):
+        blocks.append(Section(words.counted(len(rest), "more finding"), rest, "folded"))
+    return Section("Checks", tuple(blocks), anchor="checks", page_only=True)
+
+
+def _rows(table: Table) -> Section:
+    ends = {*range(_ROWS_AT_EACH_END), *range(table.n - _ROWS_AT_EACH_END, table.n)}
+    positions = sorted(position for position in ends if 0 <= position < table.n)
+    _, grid = rows_at(table, table.names(), positions)
+    which = "Every row." if len(positions) == table.n else "The first and the last rows."
+    return Section("Sample rows", (Text(which, "muted"), grid), anchor="rows", page_only=True)

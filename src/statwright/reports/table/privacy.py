@@ -1,0 +1,78 @@
+"""What a report to share must not show: rows, identifiers and rare labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from statwright.analysis.describe.summary import Summary
+from statwright.core import words
+from statwright.core.findings import Finding
+from statwright.engine.series import from_codes, to_array
+from statwright.table.arrays import with_levels
+from statwright.table.table import Table
+
+FEWEST_SHOWN = 5
+RARE = "(rare labels)"
+NOTE = (
+    f"This page shows no rows, identifiers or free text. Labels in under {FEWEST_SHOWN} rows are "
+    "pooled, in the relationships too. The least and greatest of each number and date remain."
+)
+
+
+def without_rare_labels(table: Table) -> Table:
+    """Pool rare levels before anything is drawn, so that no chart or sentence can name one."""
+    for name in table.names("category", "ordinal"):
+        table = _pooled(table, name)
+    return table
+
+
+def for_models(table: Table) -> Table:
+    """The same, but a pool that is itself rare becomes a gap: its mean would be a row's value."""
+    table = without_rare_labels(table)
+    for name in table.names("category"):
+        levels, tally = table.column(name).levels, table.tally(name)
+        if levels[-1:] == (RARE,) and len(tally) and tally.counts[-1] < FEWEST_SHOWN:
+            table = with_levels(table, name, levels[:-1])
+    return table
+
+
+def _pooled(table: Table, name: str) -> Table:
+    column, tally = table.column(name), table.tally(name).loaded()
+    common = [
+        int(c) for c in tally.values[tally.counts >= FEWEST_SHOWN] if column.levels[int(c)] != RARE
+    ]
+    if len(common) == len(tally):
+        return table
+    levels = (*(column.levels[code] for code in common), RARE)
+    recode = np.full(len(column.levels) + 1, len(common))
+    recode[common], recode[-1] = np.arange(len(common)), -1
+    # The pooled level has no place in an order.
+    pooled = replace(column, type="category", levels=levels)
+    return table.derive(
+        pooled, name, lambda v: from_codes(recode[to_array(v).astype(np.intp)], levels)
+    )
+
+
+def shareable(summary: Summary) -> Summary:
+    """The summary without figures that are one row's label, or that few rows lie behind."""
+    if summary.type in ("number", "date") and summary.n >= FEWEST_SHOWN:
+        common = (summary.mode_count or 0) >= FEWEST_SHOWN
+        return (
+            summary if common else replace(summary, mode=None, mode_count=None, n_tied_modes=None)
+        )
+    return Summary(
+        summary.name, summary.type, summary.unit, summary.n, summary.n_missing, summary.n_distinct
+    )
+
+
+def without_examples(findings: Sequence[Finding]) -> list[Finding]:
+    """Messages quote cells, so each is replaced by one that has only its kind, place and count."""
+
+    def bare(finding: Finding) -> Finding:
+        where = f" in {words.listing(finding.columns)}" if finding.columns else ""
+        count = f" ({finding.count:,})" if finding.count else ""
+        kind = finding.code.replace("_", " ").capitalize()
+        return replace(finding, message=f"{kind}{where}{count}.", rows=())
+
+    return [bare(finding) for finding in findings]

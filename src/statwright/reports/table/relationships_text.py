@@ -1,0 +1,128 @@
+"""The report's section on relationships."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from statwright.charting import distribution, labels, pairs
+from statwright.charting.common import Drawing, Groups, tallies
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Section, Text
+from statwright.methods.association import SYMBOLS, Relationship
+from statwright.numerics.bins import without_far_tails
+from statwright.numerics.quantiles import median
+from statwright.reports.table.relationships import MOST_COLUMNS, WEAKEST, PairSearch
+from statwright.table.table import Table
+
+_MOST_GROUPS, _FEW_VALUES, _SOLID_GROUP, _MOST_SECOND_LOOKS = 10, 8, 5, 2
+_METHOD = (
+    "Strength runs from 0 to 1: Spearman's ρ for two ordered columns, the correlation ratio ε of "
+    "ranks for a number and a category, and Cramér's V for two categories. Each pair uses the rows "
+    "that have both, and is listed only if chance is unlikely to explain it. "
+    "A relationship does not show that one column affects the other."
+)
+
+
+def strength_of(pair: Relationship) -> str:
+    return f"{SYMBOLS[pair.measure]} = {words.correlation(pair.estimate)}"
+
+
+def trend(table: Table, pair: Relationship) -> str:
+    """Two ordered columns in words, without a full stop."""
+    up = ["Later" if table.column(n).type == "date" else "Higher" for n in (pair.x, pair.y)]
+    down = "earlier" if up[1] == "Later" else "lower"
+    return f"{up[0]} {pair.x} goes with {up[1].lower() if pair.estimate > 0 else down} {pair.y}"
+
+
+def draw(table: Table, pair: Relationship, *, private: bool) -> Drawing:
+    """The chart that suits the two types, with a caption that says what it shows."""
+    x, y = sorted((pair.x, pair.y), key=lambda name: not _is_discrete(table, name))
+    if pair.measure == "rank_epsilon":
+        x, y = pair.x, pair.y
+    if _is_discrete(table, y):
+        many, few = sorted(
+            (x, y), key=lambda name: -max(len(table.tally(name)), labels.MOST_SLICES)
+        )
+        drawing = labels.shares_within(table.as_labels(x, y), few, many, _MOST_GROUPS)
+    elif _is_discrete(table, x):
+        drawing = _boxes(table, y, x, private=private)
+    elif [table.column(x).type, table.column(y).type].count("date") == 1 and not private:
+        date, number = (x, y) if table.column(x).type == "date" else (y, x)
+        drawing = pairs.line(table, date, number)
+    else:
+        most, cells = (0, 16) if private else (1000, 48)
+        drawing = pairs.scatter(table, x, y, fit=False, most_points=most, cells=cells, zoom=True)
+    if pair.measure != "spearman":
+        return drawing
+    return replace(drawing, figure=replace(drawing.figure, caption=f"{trend(table, pair)}."))
+
+
+def _is_discrete(table: Table, name: str) -> bool:
+    column = table.column(name)
+    return column.is_labelled or (column.type == "number" and len(table.tally(name)) <= _FEW_VALUES)
+
+
+def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
+    groups = tallies(table.as_labels(by), number, by, _MOST_GROUPS)
+    parts = {label: t for label, t in groups.parts.items() if t.n >= _SOLID_GROUP}
+    parts = parts if len(parts) > 1 else dict(groups.parts)
+    items = list(parts.items())
+    if table.column(by).type == "category":
+        items.sort(key=lambda item: median(item[1]))
+    small = (f"Groups of under {_SOLID_GROUP} rows are not drawn.",) * (
+        len(parts) < len(groups.parts)
+    )
+    groups = Groups(dict(items), by, groups.notes + small)
+    tally = table.tally(number)
+    bulk = without_far_tails(tally)
+    marked = (np.inf, -np.inf) if private else (bulk.low, bulk.high)
+    drawing = distribution.box(table.column(number), groups, mark_within=marked)
+    cut = ("Far-off values are not marked.",) * (bulk.n < tally.n and not private)
+    return replace(drawing, notes=groups.notes + cut)
+
+
+def section(found: PairSearch, drawings: list[Drawing]) -> Section:
+    blocks: list[Block] = [Text(_scope(found), "muted")]
+    for number, (pair, drawing) in enumerate(zip(found.charted, drawings, strict=True), 1):
+        caption = " ".join([f"{words.counted(pair.n, 'row')}.", *drawing.notes])
+        figure = replace(drawing.figure, caption=caption)
+        content = (Text(drawing.figure.caption), figure)
+        title = f"{pair.x} and {pair.y}"
+        blocks.append(Section(title, content, "card", f"pair-{number}", strength_of(pair)))
+    blocks += _second_looks(found)
+    if len(found.strongest) > len(found.charted):
+        rows = tuple((f"{r.x} and {r.y}", strength_of(r), f"{r.n:,}") for r in found.strongest)
+        bars = tuple(pair.strength for pair in found.strongest)
+        grid = Grid(("pair", "strength", "rows"), rows, "lrr", bars=bars)
+        blocks.append(Section(f"The strongest {len(rows)} pairs as a list", (grid,), "folded"))
+    if found.strongest:
+        blocks.append(Text(f"{_METHOD} {found.scope}".strip(), "muted"))
+    return Section("Relationships", tuple(blocks), "gallery", "relationships", page_only=True)
+
+
+def _second_looks(found: PairSearch) -> list[Block]:
+    first, rest = found.reversed[:_MOST_SECOND_LOOKS], found.reversed[_MOST_SECOND_LOOKS:]
+    blocks: list[Block] = [
+        Section(
+            f"A second look at {one.pair.x} and {one.pair.y}",
+            (one.finding, *one.charts),
+            "card",
+            f"reversal-{number}",
+        )
+        for number, one in enumerate(first, 1)
+    ]
+    title = f"{words.counted(len(rest), 'more link')} that another column undoes"
+    return blocks + [Section(title, tuple(one.finding for one in rest), "folded")] * bool(rest)
+
+
+def _scope(found: PairSearch) -> str:
+    tried = words.counted(found.n_pairs, "pair")
+    limit = f" Only the first {MOST_COLUMNS:,} columns were searched." * bool(found.n_unsearched)
+    if not found.n_pairs:
+        return "No two columns have enough varying values to compare."
+    if not found.strongest:
+        return f"Of {tried}, none reaches a strength of {WEAKEST} clear of chance.{limit}"
+    return (
+        f"The strongest of {tried} tried. Charts leave out a pair that stronger ones already link, "
+        f"and most near-copies.{limit}"
+    )

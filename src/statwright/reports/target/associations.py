@@ -1,0 +1,120 @@
+"""Every other column's association with the target, on one scale and under one error rate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import atanh, nan, sqrt, tanh
+from statistics import NormalDist
+
+from statwright.methods.association import (
+    FEWEST_UNUSUAL,
+    Relationship,
+    binned,
+    can_cross,
+    even_cuts,
+    guarded,
+    relate,
+    varies,
+)
+from statwright.numerics.multiplicity import adjusted
+from statwright.table.table import Table
+
+ERROR_RATE, BINS = 0.05, 5
+_Z, _FEWEST_ROWS, _FEWEST_FOR_BINS = 1.96, 10, 50
+# The part of a column's error rate that goes to the search for a bend.
+_FOR_BENDS = 0.2
+
+
+@dataclass(frozen=True)
+class Association:
+    """One that ``bends`` rises and falls, and is measured over the column's bins."""
+
+    column: str
+    pair: Relationship
+    bends: bool
+    p_value: float
+    p_adjusted: float = nan
+
+    @property
+    def strength(self) -> float:
+        return self.pair.strength
+
+    @property
+    def supported(self) -> bool:
+        return self.p_adjusted < ERROR_RATE
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Roughly 95%: by Fisher's z, or from the mean and variance of a noncentral chi-square."""
+        n, df, size = self.pair.n, self.pair.df, min(self.strength, 1 - 1e-9)
+        if df == 1:
+            # Bonett and Wright's variance for a correlation of ranks.
+            margin = _Z * sqrt((1 + size**2 / 2) / (n - 3))
+            return max(0.0, tanh(atanh(size) - margin)), max(size, tanh(atanh(size) + margin))
+        shift = n * size**2 / (1 - size**2)
+        # The roots of (shift - x)² = z² (2 df + 4 x + 4 x² / n).
+        a, b, c = max(1 - 4 * _Z**2 / n, 1e-9), shift + 2 * _Z**2, shift**2 - 2 * df * _Z**2
+        root = sqrt(max(b * b - a * c, 0.0))
+        low, high = max(c / (b + root), 0.0), (b + root) / a
+        return sqrt(low / (n + low)), sqrt(high / (n + high))
+
+    def record(self) -> dict[str, object]:
+        low, high = self.interval
+        direction = None
+        if self.pair.measure == "spearman":
+            direction = "rises" if self.pair.estimate > 0 else "falls"
+        return {
+            "column": self.column,
+            "measure": self.pair.measure,
+            "direction": "bends" if self.bends else direction,
+            "estimate": self.strength,
+            "conf_low": min(low, self.strength),
+            "conf_high": max(high, self.strength),
+            "p_value": self.p_value,
+            "p_adjusted": self.p_adjusted,
+            "supported": self.supported,
+            "n": self.pair.n,
+        }
+
+
+def associations(
+    table: Table, target: str, names: Sequence[str]
+) -> tuple[list[Association], dict[str, str]]:
+    """The supported ones first, each kind strongest first; and why any column was not tested."""
+    table.tallies([target, *names])
+    found = table.each(lambda name: _measured(table, target, name), names, "Measuring associations")
+    tested = [one for one in found if isinstance(one, Association)]
+    holm = adjusted([one.p_value for one in tested]).tolist()
+    ranked = sorted(
+        (replace(one, p_adjusted=p) for one, p in zip(tested, holm, strict=True)),
+        key=lambda one: (not one.supported, -round(one.strength, 9)),
+    )
+    return ranked, {
+        name: why for name, why in zip(names, found, strict=True) if isinstance(why, str)
+    }
+
+
+def _measured(table: Table, target: str, name: str) -> Association | str:
+    column, tally = table.column(name), table.tally(name)
+    if not varies(tally):
+        return f"under {FEWEST_UNUSUAL} values differ from its commonest"
+    if column.type == "category" and (
+        2 * len(tally) > tally.n or not can_cross(table, target, name)
+    ):
+        return "too many labels for the rows"
+    pair = guarded(table, relate(table, name, target))
+    if pair.n < _FEWEST_ROWS or not pair.strength >= 0:
+        return f"too few rows in which both it and {target} vary"
+    if column.type == "category" or len(tally) < 3 or pair.n < _FEWEST_FOR_BINS:
+        return Association(name, pair, False, pair.p_value)
+    cut = binned(table, name, even_cuts(tally, BINS))
+    if can_cross(cut, target, name):
+        bend = guarded(cut, relate(cut, name, target))
+        if bend.strength**2 > 2 * pair.strength**2 and bend.p_value < _FOR_BENDS * ERROR_RATE / 10:
+            return Association(name, bend, True, bend.p_value / _FOR_BENDS)
+    return Association(name, pair, False, min(pair.p_value / (1 - _FOR_BENDS), 1.0))
+
+
+def detectable(n: int, n_tried: int) -> float:
+    """The strength that has an 80% chance of being supported."""
+    needed = -NormalDist().inv_cdf(ERROR_RATE * (1 - _FOR_BENDS) / 2 / max(n_tried, 1))
+    return min(1.0, (needed + 0.84) / sqrt(max(n - 1, 1)))

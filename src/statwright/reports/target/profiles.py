@@ -1,0 +1,127 @@
+"""The target's typical value in each group or bin of another column."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from statwright.charting.common import Groups, shown, tallies
+from statwright.engine.in_step import in_step
+from statwright.methods.association import binned, even_cuts
+from statwright.numerics.distributions import Estimate, StudentT
+from statwright.numerics.fold import ByGroup
+from statwright.numerics.moments import Moments, MomentsOf
+from statwright.numerics.quantiles import median
+from statwright.numerics.tally import Tally
+from statwright.reports.target.associations import BINS, Association
+from statwright.table.events import event_of
+from statwright.table.table import Table
+
+_MOST_GROUPS, _FEWEST_IN_GROUP, _SKEWED, _Z = 12, 5, 2.0, 1.96
+
+
+@dataclass(frozen=True)
+class Point:
+    label: str
+    n: int
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A ``share`` is of the cases whose target is ``level``. ``cut`` groups were left out."""
+
+    association: Association
+    kind: Literal["mean", "median", "share"]
+    level: str
+    points: list[Point]
+    cut: bool
+
+
+def profile(table: Table, target: str, association: Association) -> Profile:
+    name, column = association.column, table.column(target)
+    labels = dict[str, str]()
+    if not table.column(name).is_labelled:
+        table, labels = _in_bins(table, name)
+    whole = table.tally(target)
+    # A long tail sways a mean, but a median says little of a column that is mostly one value.
+    is_long = abs(whole.moments.skewness) > _SKEWED and whole.commonest.count < 0.2 * whole.n
+    summarise = tallies if column.is_labelled or is_long else _moments
+    groups: Groups[Any] = summarise(table, target, name, _MOST_GROUPS)
+    parts = {labels.get(k, k): t for k, t in groups.parts.items() if t.n >= _FEWEST_IN_GROUP}
+    cut = bool(groups.notes) or len(parts) < len(groups.parts)
+    if column.is_labelled:
+        codes, level = _event(table, target, list(parts.values()))
+        points = [_share(label, tally, codes) for label, tally in parts.items()]
+        return Profile(association, "share", level, points, cut)
+    if is_long:
+        found = zip(parts.items(), in_step(_median, list(parts.values())), strict=True)
+        points = [Point(label, tally.n, *figures) for (label, tally), figures in found]
+        return Profile(association, "median", "", points, cut)
+    return Profile(association, "mean", "", [_mean(*part) for part in parts.items()], cut)
+
+
+def _moments(table: Table, target: str, by: str, most: int) -> Groups[Moments]:
+    """As ``tallies`` chooses the groups. Where all are shown, the target needs no sorting."""
+    if len(levels := table.column(by).levels) > most:
+        groups = tallies(table, target, by, most)
+        return Groups({label: t.moments for label, t in groups.parts.items()}, by, groups.notes)
+    found = table.fold(ByGroup(MomentsOf(target), by))
+    return Groups({levels[code]: moments for code, moments in found.items() if moments.n}, by)
+
+
+def _in_bins(table: Table, name: str) -> tuple[Table, dict[str, str]]:
+    column, tally = table.column(name), table.tally(name)
+    bins = int(np.clip(tally.n // (2 * _FEWEST_IN_GROUP), 2, BINS))
+    cuts = tally.values[:-1] if len(tally) <= bins + 1 else even_cuts(tally, bins)
+    starts = np.append(tally.low, tally.value_at(tally.places_below(cuts, inclusive=True)))
+    ends = np.append(cuts, tally.high)
+    spread = float(np.diff(ends).min())
+    labels = {
+        str(at): " to ".join(dict.fromkeys(shown(column, v, spread) for v in span))
+        for at, span in enumerate(zip(starts.tolist(), ends.tolist(), strict=True))
+    }
+    return binned(table, name, cuts), labels
+
+
+def _event(table: Table, target: str, parts: list[Tally]) -> tuple[list[float], str]:
+    """Of two labels the event, of an order its upper part, and else the one that varies most."""
+    column, whole = table.column(target), table.tally(target)
+    labels, codes = [column.levels[int(code)] for code in whole.values], whole.values.tolist()
+    if len(labels) == 2:
+        at = event_of(labels, whole.counts.tolist(), None, target)
+    elif column.type == "ordinal":
+        at = 1 + int(np.argmin(abs(whole.cumulative[:-1] - whole.n / 2)))
+        return codes[at:], labels[at] + " or above" * (at < len(labels) - 1)
+    else:
+        ranges = [np.ptp([_count(t, [code]) / t.n for t in parts] or [0]) for code in codes]
+        at = int(np.argmax(np.round(ranges, 9)))
+    return [codes[at]], labels[at]
+
+
+def _count(tally: Tally, codes: list[float]) -> float:
+    return float(tally.counts[np.isin(tally.values, codes)].sum())
+
+
+def _share(label: str, tally: Tally, codes: list[float]) -> Point:
+    """With Wilson's interval."""
+    n, count = tally.n, _count(tally, codes)
+    centre = (count + _Z**2 / 2) / (n + _Z**2)
+    margin = _Z * np.sqrt(count * (n - count) / n + _Z**2 / 4) / (n + _Z**2)
+    return Point(label, n, count / n, centre - margin, centre + margin)
+
+
+def _mean(label: str, moments: Moments) -> Point:
+    n = int(moments.n)
+    found = Estimate(moments.mean, moments.sd / n**0.5, StudentT(n - 1))
+    ends = found.interval() if moments.sd else (moments.mean, moments.mean)
+    return Point(label, n, moments.mean, *ends)
+
+
+def _median(tally: Tally) -> tuple[float, float, float]:
+    """With the interval from order statistics."""
+    rank = max(np.floor((tally.n + 1 - _Z * tally.n**0.5) / 2), 1)
+    low, high = tally.nth([rank, tally.n + 1 - rank]).tolist()
+    return median(tally), low, high

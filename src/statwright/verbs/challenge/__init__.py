@@ -1,1 +1,0 @@
-"""How ``compare``, ``correlate``, ``regress`` and ``report`` put their conclusions on trial."""

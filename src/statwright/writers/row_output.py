@@ -1,0 +1,77 @@
+"""Delivering a result that also has a value for each row, as ``reduce`` and ``cluster`` do."""
+
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from statwright.core.files import check_destination
+from statwright.core.result import Result
+from statwright.engine.parts import Parts
+from statwright.render.save import ENDINGS
+from statwright.table.table import Table
+from statwright.writers.beside import free_names, write_beside
+from statwright.writers.writer import check_table_output
+
+MOST_IN_RESULT = 100_000
+
+
+def checked(output: str | Path | None, table: Table) -> Path | None:
+    """The ending says whether the file is to hold the result or the table."""
+    if output is None:
+        return None
+    path = Path(output).expanduser()
+    check = check_destination if path.suffix.lower() in ENDINGS else check_table_output
+    check(path, table.source.paths)
+    return path
+
+
+def in_parts_of(table: Table, frame: pl.DataFrame) -> Parts[pl.DataFrame]:
+    """A frame with a row for each stored row, cut as the table is."""
+    pieces = table.pieces([])
+    sizes = pieces.map(lambda piece: piece.n_rows).gather()
+    starts = [0, *accumulate(sizes)]
+    return Parts.made(pieces.backend, pieces.count, lambda at: frame.slice(starts[at], sizes[at]))
+
+
+def write_added(
+    table: Table, added: Parts[pl.DataFrame], names: list[str], path: Path, inputs: list[Path]
+) -> None:
+    """Write the table with the new columns, under these names."""
+    renamed = added.map(lambda frame: pl.DataFrame(dict(zip(names, frame, strict=True))))
+    write_beside(table, renamed, path, inputs)
+
+
+def first_records(table: Table, added: Parts[pl.DataFrame], most: int) -> list[dict[str, Any]]:
+    """The new values in the first rows, each with its ``row``."""
+
+    def numbered(both: tuple[Any, ...]) -> pl.DataFrame:
+        numbers = both[0].collect([]).row_numbers[:most]
+        return pl.DataFrame({"row": numbers}).hstack(both[1].head(most))
+
+    frames = table.pieces([]).beside(added).map(numbered)
+    first = frames.gather(only=[0]) if most < table.n_rows else []
+    if not first or len(first[0]) < most:
+        first = [frames.reduce(lambda a, b: a if len(a) == most else pl.concat([a, b]).head(most))]
+    return first[0].to_dicts()
+
+
+def delivered(
+    result: Result, table: Table, added: Parts[pl.DataFrame], labels: list[str], path: Path | None
+) -> Result:
+    """The new columns go beside the rows in a table's file, or if few enough in the result."""
+    if path is not None and path.suffix.lower() not in ENDINGS:
+        names = free_names(table, labels)
+        write_added(table, added, names, path, [])
+        return replace(result, notes=(*result.notes, f"Wrote {path}, adding {', '.join(names)}."))
+    if table.n_rows <= MOST_IN_RESULT:
+        rows = first_records(table, added, MOST_IN_RESULT)
+        result = replace(result, tables={**result.tables, "rows": rows})
+    else:
+        note = f"Over {MOST_IN_RESULT:,} rows are not listed, but -o can write them as a table."
+        result = replace(result, notes=(*result.notes, note))
+    if path is None:
+        return result
+    return replace(result, notes=(*result.notes, f"Wrote {result.save(path)}."))
