@@ -6,6 +6,8 @@ Names load on first use, so that importing the package costs no numeric library.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from statwright.verbs.registry import VERBS
+
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from statwright.verbs.compare import compare as compare
     from statwright.verbs.correlate import correlate as correlate
     from statwright.verbs.crosstab import crosstab as crosstab
+    from statwright.verbs.demo import demo as demo
     from statwright.verbs.describe import describe as describe
     from statwright.verbs.evaluate import evaluate as evaluate
     from statwright.verbs.head import head as head
@@ -40,7 +43,6 @@ if TYPE_CHECKING:
     from statwright.verbs.recipe import Recipe as Recipe
     from statwright.verbs.reduce import reduce as reduce
     from statwright.verbs.regress import regress as regress
-    from statwright.verbs.report import demo as demo
     from statwright.verbs.report import report as report
     from statwright.verbs.rules import rules as rules
     from statwright.verbs.sample import sample as sample
@@ -53,37 +55,11 @@ _HOMES = {
     "Result": "core.result",
     "StatwrightError": "core.errors",
     "Table": "table.table",
-    "adjust": "verbs.adjust",
-    "audit": "verbs.audit",
-    "bayes": "verbs.bayes",
-    "clean": "verbs.clean",
-    "cluster": "verbs.cluster",
     "combine": "verbs.combine",
-    "compare": "verbs.compare",
-    "correlate": "verbs.correlate",
-    "crosstab": "verbs.crosstab",
-    "demo": "verbs.report",
-    "describe": "verbs.describe",
-    "dist": "verbs.dist",
-    "evaluate": "verbs.evaluate",
-    "head": "verbs.head",
-    "learn": "verbs.learn",
     "load": "core.result",
-    "missing": "verbs.missing",
-    "outliers": "verbs.outliers",
     "penguins": "verbs.read",
-    "plot": "verbs.plot",
-    "power": "verbs.power",
-    "predict": "verbs.predict",
     "read": "verbs.read",
-    "reduce": "verbs.reduce",
-    "regress": "verbs.regress",
-    "report": "verbs.report",
-    "rules": "verbs.rules",
-    "sample": "verbs.sample",
-    "simulate": "verbs.simulate",
-    "test": "verbs.test",
-}
+} | {name: f"verbs.{name}" for name, *_ in map(str.split, VERBS)}
 __all__ = list(_HOMES)
 
 

@@ -181,8 +181,7 @@ def test_results_and_text_combine_into_one_page(demo, tmp_path):
         markdown.index("## Mass") < markdown.index("Second paragraph") < markdown.index("### Welch")
     )
     assert len(report.charts) == 2 * len(demo.charts) + len(mass.charts)
-    with pytest.raises(sw.StatwrightError, match="not a list"):
-        sw.combine([mass])
+    assert sw.combine([mass]) == sw.combine(mass)
 
 
 def test_a_link_that_the_strongest_column_masks_is_shown_and_modelled():

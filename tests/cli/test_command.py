@@ -9,10 +9,10 @@ from helpers import PENGUINS
 
 import statwright as sw
 from statwright.cli import progress as display
-from statwright.cli.catalog import STAGES, look, whole
 from statwright.core import progress
+from statwright.verbs.registry import STAGES, VERBS
 
-COMMANDS = [command for stage in STAGES.values() for command in stage if command.example]
+COMMANDS = list(VERBS.values())
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,9 @@ def test_help_has_an_example_and_json(command, entry):
     assert "--json" in ran.out
 
 
-@pytest.mark.parametrize("entry", [*whole.COMMANDS, *look.COMMANDS], ids=lambda entry: entry.name)
+@pytest.mark.parametrize(
+    "entry", [*STAGES["Everything at once"], *STAGES["Look"]], ids=lambda entry: entry.name
+)
 def test_the_example_runs(command, entry):
     assert command(f"{entry.name} {entry.example} --json").json["format"] == 1
 

@@ -120,7 +120,7 @@ def test_crosstab_refuses_a_table_too_large_to_read():
     [
         ({"trim": 10}, "--trim"),
         ({"percentiles": [101]}, "0 to 100"),
-        ({"quantile_type": 10}, "--quantile-type"),
+        ({"quantile_type": 10}, "`quantile_type`"),
         ({"periods_per_year": 12}, "needs --risk-free"),
         ({"by": "speces"}, 'Did you mean "species"'),
     ],

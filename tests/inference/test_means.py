@@ -72,9 +72,9 @@ def test_a_large_p_value_claims_no_equality():
         (TWO, ["y"], {"level": 0.05}, "give 0.95"),
         (None, [], {"mean": 1, "n": 5}, "--sd is missing"),
         (None, [], {"mean": 1, "sd": 1, "n": [1, 200]}, "write 1200"),
-        (None, [], {"mean": 1, "sd": -1, "n": 5}, "below 0"),
+        (None, [], {"mean": 1, "sd": -1, "n": 5}, "`sd` must be 0 or more"),
         (None, [], {"mean": 1, "sd": 0, "n": 5}, "constant"),
-        (None, [], {"mean": 1, "sd": 1, "n": 2.5}, "whole numbers"),
+        (None, [], {"mean": 1, "sd": 1, "n": 2.5}, "`n` takes a whole number"),
         (None, [], {"mean": float("inf"), "sd": 1, "n": 5}, "finite"),
     ],
 )

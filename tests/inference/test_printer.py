@@ -6,7 +6,7 @@ import pytest
 from contract import example
 
 import statwright as sw
-from statwright.cli.catalog.infer import COMMANDS
+from statwright.verbs.registry import VERBS
 
 LONG = "--by visit --subject subject"
 LINES = {
@@ -33,7 +33,7 @@ LINES = {
 
 
 def test_every_test_is_listed():
-    listed = {command.name[5:] for command in COMMANDS if command.name.startswith("test ")}
+    listed = {name[5:] for name in VERBS if name.startswith("test ")}
     assert listed == {*LINES} == {name.replace("_", "-") for name in sw.test.__all__}
 
 

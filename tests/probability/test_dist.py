@@ -132,7 +132,7 @@ def test_shared_options_are_real_parameters():
     assert "P(X ≥ x)" in sw.dist.beta.__doc__
     with pytest.raises(TypeError, match="bellow"):
         sw.dist.normal(bellow=1)
-    with pytest.raises(sw.StatwrightError, match="--mean"):
+    with pytest.raises(sw.StatwrightError, match="`mean`"):
         sw.dist.normal(mean=np.nan)
 
 

@@ -326,7 +326,7 @@ def test_types_can_be_overridden():
         (["2024-01-01", "soon"], "date", {}, 'row 2 has "soon"'),
         (["S", "L"], "ordinal", {}, "--order"),
         (["S", "L"], "ordinal", {"order": {"x": ["S"]}}, r'"L" \(first in row 2\)'),
-        (["1"], "integer", {}, "--type for x takes"),
+        (["1"], "integer", {}, "`types` takes .*ordinal"),
     ]:
         with pytest.raises(sw.StatwrightError, match=cause):
             typed(written, kind, **options)

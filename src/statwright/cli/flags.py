@@ -1,133 +1,121 @@
-"""How a Python parameter is typed on the command line."""
+"""How an option is typed on the command line."""
 
 import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, get_args, get_origin
 
 from cyclopts import Group, Parameter, Token
 
 from statwright.core import words
-from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.arguments import refusal
+from statwright.core.errors import StatwrightError
+from statwright.core.options import Option, alternatives
+from statwright.core.spelling import COMMAND_LINE, respelled
 
-_ALIASES = {"output": "-o", "n": "-n", "k": "-k", "quiet": "-q", "types": "--type"}
-Reader = Callable[[str], Any]
+_ALIASES = {**COMMAND_LINE.SHORT, "n": "-n", "quiet": "-q"}
+_PLACEHOLDERS = {"whole number": "NUMBER", "choice": "NAME", "level": "VALUE", "formula": "TEXT"}
 
 
-def as_flag(parameter: inspect.Parameter, help_text: str, group: Group) -> inspect.Parameter:
-    """The parameter as Cyclopts should see it.
+@dataclass(frozen=True)
+class TypedNames:
+    """Columns as they were typed. A comma parts two names, unless it is part of one."""
+
+    texts: list[str]
+
+    def among(self, columns: Collection[str]) -> list[str]:
+        parted = ([text] if text in columns else text.split(",") for text in self.texts)
+        return [name if name in columns else name.strip() for part in parted for name in part]
+
+
+def as_flag(option: Option, group: Group) -> inspect.Parameter:
+    """The option as Cyclopts should see it.
 
     A list is typed with commas (``5,95``), a list of lists with semicolons too (``1,2;3,4``),
     and a mapping as ``NAME=VALUE``, once for each name. In a list that allows None, NA is a gap.
-    Free text (``list[str]``), which may hold commas, takes the flag once for each item.
+    Free text, which may hold commas, takes the flag once for each item.
     A number may be a fraction (``1/6``).
     A switch that is on by default is turned off with ``--no-``.
     """
-    name, hint = parameter.name, parameter.annotation
-    flag = name.upper() if parameter.kind is not parameter.KEYWORD_ONLY else _spelled(name)
-    settings: dict[str, Any] = {"help": help_text, "group": group, "alias": _ALIASES.get(name)}
-    kinds = _alternatives(hint)
-    shown: Any = str
+    parameter, hint = option.parameter, option.parameter.annotation
+    choices = f" [{', '.join(map(str, option.choices))}]" if option.choices else ""
+    settings: dict[str, Any] = {
+        "help": respelled(option.help) + ("" if option.is_by_column else choices),
+        "group": group,
+        "alias": None if option.is_positional else _ALIASES.get(option.name),
+        "show_default": option.kind != "switch" and parameter.default not in (None, ()),
+        "metavar": "A,B,…"
+        if option.takes_many
+        else _PLACEHOLDERS.get(option.kind, option.kind.upper()),
+    }
     if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
         parameter = parameter.replace(kind=parameter.POSITIONAL_ONLY)
-        settings["alias"] = None
-    if kinds == [bool]:
-        shown = bool
-        settings["show_default"] = False
+    shown: Any = str
+    if option.kind == "switch":
+        shown, settings["metavar"] = bool, None
         if parameter.default is True:
-            settings["negative"] = _spelled(f"no_{name}")
-    elif name in ("data", "source", "memory") or kinds == [str]:
-        settings["metavar"] = "SIZE" if name == "memory" else "NAME"
-    elif list[str] in kinds:
+            settings["negative"] = COMMAND_LINE.option(option.name, False)
+    elif option.kind == "table" or parameter.kind is parameter.VAR_POSITIONAL:
+        settings["metavar"] = "NAME"
+    elif option.is_by_column:
+        shown = list[str]
+        settings |= {"converter": lambda _, given: _pairs(given, option), "metavar": "NAME=VALUE"}
+    elif option.takes_many and option.kind in ("text", "formula") and option.marker:
         shown = list[str]
         settings |= {"metavar": "TEXT", "allow_leading_hyphen": True}
-    elif get_origin(kinds[0]) is Mapping:
-        shown = list[str]
-        settings |= {"converter": _pairs(kinds[0], flag), "metavar": "NAME=VALUE"}
     else:
-        read = _reader(hint, flag)
         settings |= {
-            "converter": lambda _, tokens: read(",".join(token.value for token in tokens)),
-            "allow_repeating": all(get_origin(kind) is Sequence for kind in kinds),
-            "allow_leading_hyphen": parameter.kind is parameter.KEYWORD_ONLY,
-            "metavar": _placeholder(kinds),
+            "converter": lambda _, given: _value([token.value for token in given], option),
+            "allow_repeating": option.takes_many and not {int, float} & set(alternatives(hint)),
+            "allow_leading_hyphen": not option.is_positional and hint not in (str, str | None),
         }
-        if choices := [c for k in kinds if get_origin(k) is Literal for c in get_args(k)]:
-            settings["help"] += f" [{', '.join(map(str, choices))}]"
-    if parameter.default in (None, ()):
-        settings["show_default"] = False
     return parameter.replace(annotation=Annotated[shown, Parameter(**settings)])
 
 
-def _spelled(name: str) -> str:
-    return "--" + name.strip("_").replace("_", "-")
+def _value(texts: list[str], option: Option) -> Any:
+    hint = option.parameter.annotation
+    if option.kind == "column" and Sequence[str] in alternatives(hint):
+        return TypedNames(texts)
+    return _parsed(",".join(texts), hint, option)
 
 
-def _alternatives(hint: Any) -> list[Any]:
-    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
-    return [option for option in options if option is not NoneType]
+def _pairs(tokens: Sequence[Token], option: Option) -> dict[str, Any]:
+    hint = get_args(alternatives(option.parameter.annotation)[0])[1]
+    pairs = [token.value.partition("=") for token in tokens]
+    for name, equals, _text in pairs:
+        if not equals:
+            raise StatwrightError(f"{option.spelled} takes NAME=VALUE, not {words.quoted(name)}.")
+    found = {name: _parsed(text, hint, option) for name, _, text in pairs}
+    if len(found) < len(pairs):
+        raise StatwrightError(f"{option.spelled} names one column twice. Give it once.")
+    return found
 
 
-def _placeholder(kinds: list[Any]) -> str:
-    if any(get_origin(kind) in (Sequence, tuple) for kind in kinds):
-        return "A,B,…"
-    return "FILE" if Path in kinds else "NUMBER" if {int, float} & set(kinds) else "NAME"
-
-
-def _pairs(hint: Any, flag: str) -> Callable[[Any, Sequence[Token]], dict[str, Any]]:
-    read = _reader(get_args(hint)[1], flag)
-
-    def convert(_: Any, tokens: Sequence[Token]) -> dict[str, Any]:
-        pairs = [token.value.partition("=") for token in tokens]
-        for name, equals, _value in pairs:
-            if not equals:
-                raise StatwrightError(f"{flag} takes NAME=VALUE, not {words.quoted(name)}.")
-        found = {name: read(value) for name, _, value in pairs}
-        if len(found) < len(pairs):
-            raise StatwrightError(f"{flag} names one column twice. Give it once.")
-        return found
-
-    return convert
-
-
-def _reader(hint: Any, flag: str) -> Reader:
-    """A function from typed text to a value of this type."""
-    kinds = _alternatives(hint)
-    choices = {str(c): c for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)}
-    lists = [kind for kind in kinds if get_origin(kind) in (Sequence, tuple)]
-    scalars = [kind for kind in (float, int, Path, str) if kind in kinds]
-
-    def read(text: str) -> Any:
-        if text in choices:
-            return choices[text]
-        if lists and ("," in text or not scalars):
-            item = get_args(lists[0])[0]
-            read_item = _reader(item, flag)
-            gaps = ("", "NA") if NoneType in get_args(item) else ()
-            parts = map(str.strip, text.split(";" if get_origin(item) is Sequence else ","))
-            return tuple(None if part in gaps else read_item(part) for part in parts)
-        if not scalars:
-            require_choice(text, choices, flag)
-        return _scalar(text, scalars[0], flag, list(choices))
-
-    return read
-
-
-def _scalar(text: str, kind: type, flag: str, choices: list[str]) -> Any:
-    if kind is Path:
-        return Path(text).expanduser()
-    if kind is str:
-        return text
+def _parsed(text: str, hint: Any, option: Option) -> Any:
+    """Typed text as a value of this type."""
+    types = alternatives(hint)
+    lists = [type_ for type_ in types if get_origin(type_) is Sequence]
+    scalar = next((type_ for type_ in (str, float, int) if type_ in types), None)
+    choices = {str(choice): choice for choice in option.choices}
+    if text in choices and (scalar or not lists):
+        return choices[text]
+    if lists and ("," in text or not scalar):
+        (item,) = get_args(lists[0])
+        gaps = ("", "NA") if NoneType in get_args(item) else ()
+        parts = map(str.strip, text.split(";" if get_origin(item) is Sequence else ","))
+        return tuple(None if part in gaps else _parsed(part, item, option) for part in parts)
+    if scalar is str:
+        return Path(text).expanduser() if option.kind == "file" else text
     try:
         value = float(Fraction(text) if "/" in text else text)
     except (ValueError, ArithmeticError):
         value = math.nan
-    if kind is int and value.is_integer():
+    if scalar is int and value.is_integer():
         return int(text) if text.isdecimal() else int(value)
-    if kind is float and not math.isnan(value):
+    if scalar is float and not math.isnan(value):
         return value
-    wanted = words.listing(["a whole number" if kind is int else "a number", *choices], last="or")
-    raise StatwrightError(f"{flag} takes {wanted}, not {words.quoted(text)}.")
+    raise refusal(option, text)

@@ -10,9 +10,10 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from statwright import __version__
 from statwright.cli import process
-from statwright.cli.catalog import STAGES
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import COMMAND_LINE, spelled_for
 from statwright.render.safe import visible
+from statwright.verbs.registry import STAGES
 
 USER_ERROR = 2
 _INTERRUPTED = 130
@@ -53,7 +54,8 @@ def main(tokens: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     tokens = list(tokens)
     try:
-        return _application(tokens)(tokens, exit_on_error=False, print_error=False) or 0
+        with spelled_for(COMMAND_LINE):
+            return _application(tokens)(tokens, exit_on_error=False, print_error=False) or 0
     except CycloptsError as error:
         asked = " ".join(["statwright", *(error.command_chain or ())])
         cause = error.__cause__ if isinstance(error.__cause__, StatwrightError) else error

@@ -5,15 +5,17 @@ import re
 import shutil
 import sys
 from pathlib import Path
+from typing import Annotated
 
-from statwright.cli.catalog.command import Command
 from statwright.core.findings import SEVERITIES, Severity
 from statwright.core.result import Result
 from statwright.render import terminal
 from statwright.render.safe import visible
+from statwright.verbs.options import OUTPUT, Destination, Static
+from statwright.verbs.registry import Verb
 
 
-def default_path(command: Command, source: str) -> Path | None:
+def default_path(command: Verb, source: str) -> Path | None:
     """Where a command that exists to write a file puts it: in the current folder.
 
     ``source`` is the table's name, which unlike a URL never holds a password.
@@ -28,27 +30,17 @@ def default_path(command: Command, source: str) -> Path | None:
 def deliver(
     result: Result,
     *,
-    json: bool = False,
-    output: Path | None = None,
-    static: bool = False,
-    quiet: bool = False,
-    fail_on: Severity | None = None,
+    json: Annotated[bool, OUTPUT, "Print the result as JSON, unrounded."] = False,
+    output: Annotated[
+        Destination, "Save the result as .html, .md or .json, or its charts as .svg, .png or .pdf."
+    ] = None,
+    static: Static = False,
+    quiet: Annotated[bool, OUTPUT, "Show no progress."] = False,
+    fail_on: Annotated[
+        Severity | None, OUTPUT, "Exit with status 1 if there is a finding this grave or graver."
+    ] = None,
 ) -> int:
-    """Print the result, and return the exit status.
-
-    Parameters
-    ----------
-    json
-        Print the result as JSON, unrounded.
-    output
-        Save the result as .html, .md or .json, or its charts as .svg, .png or .pdf.
-    static
-        Embed a page's charts as SVG, so that they show without JavaScript.
-    quiet
-        Show no progress.
-    fail_on
-        Exit with status 1 if there is a finding this grave or graver.
-    """
+    """Print the result, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     if json:

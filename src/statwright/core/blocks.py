@@ -1,15 +1,14 @@
 """The pieces from which a result's display is built. Every renderer knows all of them."""
 
-import math
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any, Literal
 
-from statwright.core import words
+from statwright.core import cells, words
+from statwright.core.cells import Cell
 from statwright.core.charts import Chart, Panels
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 
 
 @dataclass(frozen=True)
@@ -28,26 +27,33 @@ class Text:
 class Facts:
     """Labelled figures."""
 
-    items: tuple[tuple[str, str], ...]
+    items: tuple[tuple[str, Cell], ...]
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A table of finished text. ``align`` has an "l" or an "r" for each column.
+    """A table of cells.
 
     On a page, ``bars`` draws a bar of that share of the full width behind each row's first cell,
-    and ``links`` makes that cell lead to a section. With ``keys``, which holds the unrounded
-    number behind each cell or else None, the grid is one to explore: a page scrolls it and sorts
-    it by any column, and the terminal shows only its start.
+    and ``links`` makes that cell lead to a section. A ``sortable`` grid is one to explore: a page
+    scrolls it and sorts it by any column, and the terminal shows only its start.
     """
 
     headers: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
-    align: str
+    rows: tuple[tuple[Cell, ...], ...]
+    align: str = ""
     title: str = ""
     bars: tuple[float, ...] = ()
     links: tuple[str, ...] = ()
-    keys: tuple[tuple[float | None, ...], ...] = ()
+    sortable: bool = False
+
+    @property
+    def sides(self) -> str:
+        """An "r" for each column that holds numbers, and an "l" for any other."""
+        columns = zip(*self.rows, strict=True) if self.rows else ((text,) for text in self.headers)
+        return self.align or "".join(
+            "l" if all(isinstance(c, str) for c in one) else "r" for one in columns
+        )
 
     @classmethod
     def of(
@@ -56,7 +62,7 @@ class Grid:
         fields: Mapping[str, str] | None = None,
         *,
         title: str = "",
-        formats: Mapping[str, Callable[[Any], str]] | None = None,
+        formats: Mapping[str, Callable[[Any], Cell]] | None = None,
         sortable: bool = False,
     ) -> "Grid":
         """Show rows of a result's table. ``fields`` maps each shown field to its header."""
@@ -64,45 +70,22 @@ class Grid:
         if fields is None:
             fields = {name: name for name in (records[0] if records else ())}
         show = {name: (formats or {}).get(name, _format_for(name)) for name in fields}
-        cells = tuple(tuple(show[name](row[name]) for name in fields) for row in records)
-        align = "".join(
-            "l" if any(isinstance(row[name], str | tuple | list) for row in records) else "r"
-            for name in fields
-        )
-        keys = tuple(tuple(_key(row[name]) for name in fields) for row in records if sortable)
-        return cls(tuple(fields.values()), cells, align, title, keys=keys)
+        shown = tuple(tuple(show[name](row[name]) for name in fields) for row in records)
+        return cls(tuple(fields.values()), shown, title=title, sortable=sortable)
 
     def capped(self, most: int = 60) -> "list[Block]":
         """The start of a long grid, and a line that leaves the rest to the JSON."""
         if len(self.rows) <= most:
             return [self]
         more = words.counted(len(self.rows) - most, "more line")
-        rest = Text(f"… and {more}, which --json gives.", "muted")
+        rest = Text(f"… and {more}, which {option('json')} gives.", "muted")
         return [replace(self, rows=self.rows[:most]), rest]
 
 
-def _key(value: Any) -> float | None:
-    """JSON has no infinity, so the largest number stands in for it."""
-    if not isinstance(value, Real) or math.isnan(value):
-        return None
-    return max(-sys.float_info.max, min(float(value), sys.float_info.max))
-
-
-def _format_for(field: str) -> Callable[[Any], str]:
+def _format_for(field: str) -> Callable[[Any], Cell]:
     if field in ("p_value", "p_adjusted"):
-        return words.p_value
-    return words.share if field.endswith("share") else cell
-
-
-def cell(value: Any) -> str:
-    """Any value of a result as text."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, str):
-        return value
-    if isinstance(value, tuple | list):
-        return ", ".join(map(cell, value))
-    return words.number(value)
+        return cells.p_value
+    return cells.share if field.endswith("share") else cells.of
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,10 @@ class StatwrightError(ValueError):
     """A mistake in the input or the request. The message says what was found and what to do."""
 
 
+class ArgumentError(StatwrightError, TypeError):
+    """A call from Python with a value of the wrong type, or with options that the verb lacks."""
+
+
 def suggest(wanted: str, known: Iterable[str], noun: str) -> str:
     """A sentence that offers the likely slip, or else lists what there is."""
     names = list(known)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from statwright.core.errors import StatwrightError
+from statwright.core.errors import ArgumentError, StatwrightError
 
 
 def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -43,3 +43,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as file:
         file.write(content)
+
+
+def path_of(given: object) -> Path:
+    """A path that the user gave, with its ~ expanded."""
+    if not isinstance(given, str | os.PathLike):
+        kind = type(given).__name__
+        raise ArgumentError(f"Give a file's path, not a value of the type {kind}.")
+    return Path(given).expanduser()

@@ -1,11 +1,24 @@
 """Things that a reader of a result should know about the data."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 Severity = Literal["problem", "caution", "note"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+class Evidence:
+    """The facts from which a finding's message was written. Code reads these, never the message."""
+
+
+@dataclass(frozen=True)
+class Measured(Evidence):
+    """A figure, with the ``limit`` that it passed or the ``p_value`` of its test."""
+
+    value: float | None
+    limit: float | None = None
+    p_value: float | None = None
 
 
 @dataclass(frozen=True)
@@ -14,7 +27,8 @@ class Finding:
 
     A ``problem`` makes an answer unsafe until it is dealt with. A finding with no ``columns``
     concerns the whole table. ``count`` is how many cells or rows it touches, and ``rows`` holds
-    a few of them, counting data rows from 1.
+    a few of them, counting data rows from 1. Any further facts are in ``evidence``, which is not
+    saved. ``core/codes.py`` lists every ``code``.
     """
 
     code: str
@@ -23,6 +37,7 @@ class Finding:
     columns: tuple[str, ...] = ()
     count: int | None = None
     rows: tuple[int, ...] = ()
+    evidence: Evidence | None = field(default=None, compare=False, repr=False)
 
 
 def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+from statwright.core import spelling
+
 T = TypeVar("T")
 R = TypeVar("R")
 Listener = Callable[[str], None]
@@ -38,6 +40,12 @@ def track(items: Iterable[T], work: str, total: int) -> Iterator[T]:
         announce(f"{work}: {done:,} of {total:,}")
 
 
+def thread_pool(size: int) -> ThreadPoolExecutor:
+    """Threads whose messages are spelled for the caller's front end."""
+    front_end = spelling.current.get()
+    return ThreadPoolExecutor(size, initializer=spelling.current.set, initargs=(front_end,))
+
+
 def in_threads(
     function: Callable[[T], R], items: Sequence[T], work: str, *, worthwhile: bool = True
 ) -> list[R]:
@@ -48,7 +56,7 @@ def in_threads(
     """
     if not worthwhile or len(items) < 2:
         return list(track(map(function, items), work, len(items)))
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    pool = thread_pool(min(os.cpu_count() or 1, 8))
     try:
         return list(track(pool.map(function, items), work, len(items)))
     finally:

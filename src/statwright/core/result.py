@@ -1,64 +1,58 @@
 """The one shape that every verb returns."""
 
 import json
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from datetime import date, time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from statwright.core.blocks import Block, Facts, Grid, cell, walk
+from statwright.core import cells
+from statwright.core.blocks import Block, Facts, Grid, walk
 from statwright.core.charts import Chart, Figure, Panels
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.files import path_of
 from statwright.core.findings import Finding, gravest_first
+from statwright.core.rows import Row, Rows, plain, plain_tables
 
 FORMAT = 1
-Row = Mapping[str, Any]
+Value: TypeAlias = float | Any
+"""A figure, which is None where it is undefined. Type checkers do not insist on a test."""
+_STORED = ("method", "title", "conclusion", "values", "tables", "findings", "notes", "r_call")
+_STORED_OF_FINDING = ("code", "severity", "message", "columns", "count", "rows")
 
 
-class _Frozen(dict[str, Any]):
-    """A dict, since pandas, Polars and json expect one, that cannot be changed."""
+class _Tables:
+    """A field that takes any lists of dicts, and gives them back as ``Rows``."""
 
-    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise TypeError("A result cannot be changed. Copy it with to_dict().")
+    def __get__(self, result: Any, owner: type | None = None) -> Mapping[str, Rows]:
+        return () if result is None else vars(result)["tables"]  # type: ignore[return-value]
 
-    __setitem__ = __delitem__ = __ior__ = _refuse
-    clear = pop = popitem = setdefault = update = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Frozen, (dict(self),)
+    def __set__(self, result: Any, tables: Mapping[str, Sequence[Row]]) -> None:
+        vars(result)["tables"] = plain_tables(dict(tables))
 
 
-def _plain(value: Any) -> Any:
-    """The value as JSON holds it: no NumPy scalar, no NaN or infinity, dates as ISO text."""
-    if value is None or type(value) in (str, int, bool, _Frozen):
-        return value
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return _Frozen({key: _plain(item) for key, item in value.items()})
-    if isinstance(value, list | tuple):
-        return tuple(map(_plain, value))
-    if isinstance(value, date | time):
-        return value.isoformat()
-    return _plain(value.tolist())
+class _Glossary:
+    """The values that mean the same in every result that has them."""
+
+    estimate: Value
+    std_error: Value
+    conf_low: Value
+    conf_high: Value
+    statistic: Value
+    df: Value
+    p_value: Value
+    p_adjusted: Value
+    n: int
+    n_dropped: int
 
 
-def plain_rows(columns: Mapping[str, Iterable[Any]]) -> list[Row]:
-    """A long table's rows, from columns that hold only what JSON does, with tuples for lists.
-
-    A result takes these as they are, where it would otherwise go over every cell.
-    """
-    return [_Frozen(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
-@dataclass(frozen=True, repr=False)
-class Result:
+@dataclass(frozen=True, repr=False, eq=False)
+class Result(_Glossary):
     """An answer: a conclusion in words, the unrounded numbers behind it, and what to beware of.
 
     Each of ``values`` is also an attribute, so ``result.p_value`` is ``result.values["p_value"]``.
+    Each verb returns a subclass that declares the names of its own, for editors and type checkers.
     ``notes`` are the lines under the tables: the method, the rows used and the checks. ``body``
     is how the numbers are displayed; without one, every value and table is shown as it is.
     ``r_call`` reproduces the result in R. ``inputs`` are the files that were read, which ``save``
@@ -68,26 +62,40 @@ class Result:
     method: str
     conclusion: str
     values: Mapping[str, Any] = field(default_factory=dict)
-    tables: Mapping[str, Sequence[Row]] = field(default_factory=dict)
+    tables: _Tables = _Tables()
     findings: Sequence[Finding] = ()
     notes: Sequence[str] = ()
     title: str = ""
     r_call: str = ""
-    body: Sequence[Block] | None = field(default=None, compare=False)
-    inputs: Sequence[Path] = field(default=(), compare=False)
+    body: Sequence[Block] | None = None
+    inputs: Sequence[Path] = ()
 
     def __post_init__(self) -> None:
-        for name in ("values", "tables", "notes"):
-            object.__setattr__(self, name, _plain(getattr(self, name)))
+        for name in ("values", "notes"):
+            object.__setattr__(self, name, plain(getattr(self, name)))
         object.__setattr__(self, "findings", gravest_first(self.findings))
         if self.body is not None:
             object.__setattr__(self, "body", tuple(self.body))
 
-    def __getattr__(self, name: str) -> Any:
-        values = self.__dict__.get("values", {})
-        if name not in values:
-            raise AttributeError(f"This result has no {name}. {suggest(name, values, 'values')}")
-        return values[name]
+    @classmethod
+    def of(cls, result: "Result", **carried: Any) -> Self:
+        """The result as this subclass, with whatever more that carries, such as a model."""
+        return cls(**{f.name: getattr(result, f.name) for f in fields(Result)}, **carried)
+
+    def __eq__(self, other: object) -> bool:
+        """Results are equal if they save alike."""
+        if not isinstance(other, Result):
+            return NotImplemented
+        return all(getattr(self, name) == getattr(other, name) for name in _STORED)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            values = self.__dict__.get("values", {})
+            if name not in values:
+                hint = suggest(name, values, "values")
+                raise AttributeError(f"This result has no {name}. {hint}")
+            return values[name]
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.values]
@@ -97,7 +105,7 @@ class Result:
         """What is displayed between the conclusion and the notes."""
         if self.body is not None:
             return self.body
-        facts = Facts(tuple((name, cell(value)) for name, value in self.values.items()))
+        facts = Facts(tuple((name, cells.of(value)) for name, value in self.values.items()))
         return (facts, *(Grid.of(rows, title=name) for name, rows in self.tables.items() if rows))
 
     @property
@@ -107,17 +115,11 @@ class Result:
 
     def to_json(self) -> str:
         """The stored form, which ``statwright.load`` opens."""
-        document = {
-            "format": FORMAT,
-            "method": self.method,
-            "title": self.title,
-            "conclusion": self.conclusion,
-            "values": self.values,
-            "tables": self.tables,
-            "findings": [_plain(asdict(finding)) for finding in self.findings],
-            "notes": self.notes,
-            "r_call": self.r_call,
-        }
+        document = {"format": FORMAT} | {name: getattr(self, name) for name in _STORED}
+        document["findings"] = [
+            {name: plain(getattr(finding, name)) for name in _STORED_OF_FINDING}
+            for finding in self.findings
+        ]
         return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1)
 
     def to_dict(self) -> dict[str, Any]:
@@ -140,7 +142,7 @@ class Result:
         """Write .html, .md or .json, or the charts as .svg, .png or .pdf, by the path's ending."""
         from statwright.render.save import save
 
-        return save(self, Path(path).expanduser(), static=static)
+        return save(self, path_of(path), static=static)
 
     def __repr__(self) -> str:
         from statwright.render.terminal import plain_text
@@ -156,15 +158,14 @@ class Result:
 def load(path: str | PathLike[str]) -> Result:
     """Open a result that was saved as JSON. Its values, tables, findings and notes come back."""
     try:
-        stored = json.loads(Path(path).expanduser().read_bytes())
+        stored = json.loads(path_of(path).read_bytes())
         if stored["format"] != FORMAT:
             raise StatwrightError(
                 f"{path} holds a result in format {stored['format']}, and this version reads "
                 f"format {FORMAT}. Upgrade Statwright to open it."
             )
-        findings = [Finding(**_plain(finding)) for finding in stored["findings"]]
-        names = ("method", "conclusion", "values", "tables", "notes", "title", "r_call")
-        return Result(**{name: stored[name] for name in names}, findings=findings)
+        stored["findings"] = [Finding(**plain(finding)) for finding in stored["findings"]]
+        return Result(**{name: stored[name] for name in _STORED})
     except StatwrightError:
         raise
     except OSError as error:

@@ -62,7 +62,7 @@ def as_written(value: float) -> str:
     >>> as_written(2007.0), as_written(0.1 + 0.2)
     ('2007', '0.3')
     """
-    return f"{value:z.15g}"
+    return str(value) if isinstance(value, int) else f"{value:z.15g}"
 
 
 def label_of(value: object) -> str:

@@ -10,7 +10,7 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import reduce
 from typing import Any, TypeVar
 
@@ -18,7 +18,7 @@ import numpy as np
 
 from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
-from statwright.core.progress import track
+from statwright.core.progress import thread_pool, track
 from statwright.engine.parts import Field, Parts
 from statwright.numerics.arrays import Ints
 
@@ -75,7 +75,7 @@ class Disk:
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self._pool = ThreadPoolExecutor(budget.workers)
+        self._pool = thread_pool(budget.workers)
 
     def store(
         self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str, *, single: bool

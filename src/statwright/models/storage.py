@@ -9,14 +9,14 @@ from typing import Any
 
 from statwright.core.errors import StatwrightError
 from statwright.core.files import write_atomically
-from statwright.verbs.carrying import Carrying
+from statwright.core.result import Result
 
 FORMAT = 1
 _MARK = "statwright model"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Fitted(Carrying):
+class Fitted(Result):
     """A result that carries its model as plain data, so that ``statwright.predict`` takes it."""
 
     kind: str = field(default="", kw_only=True)

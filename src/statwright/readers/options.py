@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal
 
 from statwright.core import words
 from statwright.core.budget import bytes_in
-from statwright.core.errors import StatwrightError, require_choice, suggest
-from statwright.table.column import COLUMN_TYPES, ColumnType
+from statwright.core.errors import StatwrightError, suggest
+from statwright.table.column import ColumnType
 
 DecimalMark = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -44,19 +44,10 @@ class ReadOptions:
             bytes_in(self.memory)
         if self.master is not None and self.engine != "spark":
             raise StatwrightError("--master says where Spark runs. Give --engine spark with it.")
-        for name, kind in self.types.items():
-            require_choice(kind, COLUMN_TYPES, f"--type for {name}")
-        for flag, choice, choices in (
-            ("--decimal", self.decimal, DecimalMark),
-            ("--dates", self.dates, DateOrder),
-            ("--bounds", self.bounds, BoundsRule),
-            ("--engine", self.engine, EngineName),
-        ):
-            if choice is not None:
-                require_choice(choice, get_args(choices), flag)
-        for flag, count in (("--skip-rows", self.skip_rows), ("--header-rows", self.header_rows)):
-            if count is not None and count < 0:
-                raise StatwrightError(f"{flag} must be 0 or more, but it is {count}.")
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "ReadOptions":
+        return cls(**{name: value for name, value in given.items() if value is not None})
 
     def check_names(self, names: Sequence[str], table: str) -> None:
         """Refuse an option for a column that the table lacks."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from statwright.core.blocks import Block, Facts, Grid, Section, Text, unplaced
+from statwright.core.cells import Cell
 from statwright.core.charts import Chart, Panels
 from statwright.core.findings import Finding
 from statwright.render.safe import visible
@@ -31,8 +32,8 @@ def markdown(result: "Result") -> str:
     return "\n\n".join(part for part in parts if part) + "\n"
 
 
-def _text(text: str) -> str:
-    return _ACTIVE.sub(lambda found: "\\" + found[0], visible(text).strip())
+def _text(text: Cell) -> str:
+    return _ACTIVE.sub(lambda found: "\\" + found[0], visible(str(text)).strip())
 
 
 def _blocks(blocks: Iterable[Block], depth: int) -> Iterator[str]:
@@ -60,7 +61,7 @@ def _blocks(blocks: Iterable[Block], depth: int) -> Iterator[str]:
 
 
 def _grid(grid: Grid) -> str:
-    rule = [":--" if side == "l" else "--:" for side in grid.align]
+    rule = [":--" if side == "l" else "--:" for side in grid.sides]
     headers = map(_text, grid.headers or [""] * len(rule))
     rows = [headers, rule, *(map(_text, row) for row in grid.rows)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import re
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import count
@@ -13,8 +14,8 @@ import jinja2
 from markupsafe import Markup
 
 from statwright import __version__
-from statwright.core import progress
-from statwright.core.blocks import Section, unplaced
+from statwright.core import cells, progress, words
+from statwright.core.blocks import Block, Grid, Section, Text, unplaced
 from statwright.core.charts import Figure, Panels
 from statwright.render.safe import visible
 from statwright.render.vega import WIDTH, specification
@@ -22,7 +23,8 @@ from statwright.render.vega import WIDTH, specification
 if TYPE_CHECKING:
     from statwright.core.result import Result
 
-_WIDE = 720
+_WIDE, _MOST_IN_NOTEBOOK = 720, 60
+_TEXTS = (str, cells.Joined)
 
 
 def page(result: "Result", *, static: bool) -> str:
@@ -39,6 +41,19 @@ def page(result: "Result", *, static: bool) -> str:
 def notebook_view(result: "Result") -> str:
     """Notebooks strip or sandbox scripts, so this has none."""
     return _render("notebook.html", result, static=True)
+
+
+def notebook_rows(rows: Sequence[Mapping[str, Any]]) -> str:
+    """One of a result's tables, or its start."""
+    return notebook_grid(Grid.of(rows[:_MOST_IN_NOTEBOOK]), len(rows))
+
+
+def notebook_grid(start: Grid, n_rows: int) -> str:
+    """The first rows of a table that has that many."""
+    size = words.counted(n_rows, "row")
+    caption = size if len(start.rows) == n_rows else f"The first {len(start.rows)} of {size}"
+    shown: list[Block] = [start] if start.headers else []
+    return _templates().get_template("grid.html").render(shown=[*shown, Text(caption, "muted")])
 
 
 def _render(template: str, result: "Result", *, static: bool, **context: Any) -> str:
@@ -91,10 +106,11 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: visible(value) if type(value) is str else value,
+        finalize=lambda value: visible(str(value)) if type(value) in _TEXTS else value,
     )
     environment.globals.update(asset=_asset, version=__version__)
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["sort_key"] = cells.sort_key
     environment.filters["prose"] = _prose
     environment.tests["panels"] = lambda block: isinstance(block, Panels)
     return environment

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 from statwright.core import words
 from statwright.core.blocks import Block, Facts, Grid, Section, Text, unplaced
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.render.safe import visible
 
 if TYPE_CHECKING:
@@ -64,8 +65,8 @@ def _separate_parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]
             case Finding():
                 yield _finding(block, width)
             case Facts():
-                yield _grid(Grid((), block.items, "ll"), width)
-            case Grid() if block.keys:
+                yield _grid(Grid((), tuple((name, str(cell)) for name, cell in block.items)), width)
+            case Grid() if block.sortable:
                 yield _preview(block, width)
             case Grid():
                 yield _grid(block, width)
@@ -95,14 +96,15 @@ def _wrapped(text: str, width: int, style: str = "", hang: int = 0) -> list[Line
 def _grid(grid: Grid, width: int) -> list[Line]:
     """Columns that do not fit continue below, each part led by the first column again."""
     every = [grid.headers, *grid.rows] if grid.headers else grid.rows
-    longest = max(40, width - 30) if len(grid.align) <= 3 else 40
-    rows = [[words.shortened(visible(cell), longest) for cell in row] for row in every]
+    sides = grid.sides
+    longest = max(40, width - 30) if len(sides) <= 3 else 40
+    rows = [[words.shortened(visible(str(cell)), longest) for cell in row] for row in every]
     sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     out = _wrapped(grid.title, width, "bold")
     for number, part in enumerate(_fitting(sizes, width)):
         out += [_BLANK] if number else []
         for position, row in enumerate(rows):
-            text = "".join("  " + _padded(row[i], sizes[i], grid.align[i]) for i in part)
+            text = "".join("  " + _padded(row[i], sizes[i], sides[i]) for i in part)
             out.append((text.rstrip(), "dim" if grid.headers and not position else ""))
     return out
 
@@ -111,9 +113,10 @@ def _preview(grid: Grid, width: int) -> list[Line]:
     """The first rows and columns of a grid that is made for a page."""
     kept = slice(_PREVIEW_COLUMNS)
     rows = tuple(row[kept] for row in grid.rows[:_PREVIEW_ROWS])
-    shown = _grid(Grid(grid.headers[kept], rows, grid.align[kept], grid.title), width)
-    more = ["rows"] * (len(grid.rows) > len(rows)) + ["columns"] * (grid.align[kept] != grid.align)
-    rest = f"  … and more {words.listing(more)}, which -o and --json give."
+    shown = _grid(Grid(grid.headers[kept], rows, title=grid.title), width)
+    cut = {"rows": len(grid.rows) > _PREVIEW_ROWS, "columns": len(grid.headers) > _PREVIEW_COLUMNS}
+    more = words.listing(name for name, is_cut in cut.items() if is_cut)
+    rest = f"  … and more {more}, which a saved page and {option('json')} give."
     return [*shown, (rest, "dim")] if more else shown
 
 

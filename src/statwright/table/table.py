@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.rows import require_pandas
 from statwright.engine import series
 from statwright.engine.interface import Distinct, Engine
 from statwright.engine.memory import MemoryEngine
@@ -20,7 +21,12 @@ from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.fold import Batch, Fold
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column, ColumnType
+from statwright.table.display import numbered_grid
 
+if TYPE_CHECKING:
+    import pandas
+
+_SHOWN = 10
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -82,6 +88,14 @@ class Table:
         size = f"{words.counted(self.n, 'row')}, {words.counted(len(self.columns), 'column')}"
         kinds = (f"{name} ({kind})" for name, kind in self.types.items())
         return f"<Table {self.name}: {size}: {words.listing(kinds, most=20)}>"
+
+    def _repr_html_(self) -> str:
+        from statwright.render.page import notebook_grid
+
+        positions = range(min(self.n, _SHOWN))
+        shown = numbered_grid(self.cases(positions, self.names()), positions)
+        headers = ("row", *(f"{name} ({kind})" for name, kind in self.types.items()))
+        return notebook_grid(replace(shown, headers=headers), self.n)
 
     def column(self, name: str) -> Column:
         """The column of that name, or an error that offers the likely slip."""
@@ -223,6 +237,14 @@ class Table:
         """The typed rows, with the column of counts last if there is one."""
         counts = [] if self.counts_in is None else [self.counts_in]
         return self.engine.to_polars([*self.columns, *counts])
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The same as a pandas frame. Labels are categorical, and ordered only if ordinal."""
+        require_pandas()
+        frame = self.to_polars().to_pandas()
+        for name in self.names("category"):
+            frame[name] = frame[name].cat.as_unordered()
+        return frame
 
     def to_spark(self) -> Any:
         """The same as a Spark DataFrame. Of a table that is on Spark, no row passes the driver.

@@ -1,33 +1,36 @@
 """The ``adjust`` verb."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
 from statwright.analysis.inference.adjustment import adjustment
 from statwright.analysis.inference.records import Asked
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.multiplicity import CORRECTIONS, Correction
+from statwright.verbs.options import Level
 
 
+@verb
 def adjust(
-    p_values: Sequence[float | None], *, method: Correction = "holm", level: float = 0.95
+    p_values: Annotated[
+        Sequence[float | None], "The p-values, with commas between them and NA for a gap."
+    ],
+    *,
+    method: Annotated[
+        Correction,
+        "The first three limit the chance of any false positive. bh (Benjamini–Hochberg) and "
+        "by (Benjamini–Yekutieli) limit the share of false positives among the findings.",
+    ] = "holm",
+    level: Annotated[Level, "Adjusted p-values are judged against 1 minus this."] = 0.95,
 ) -> Result:
     """Correct a list of p-values for how many tests were run.
 
     List every test of the family, not only those that came out small. A gap stays a gap, and counts
     as no test. In R: ``p.adjust``.
-
-    Parameters
-    ----------
-    p_values
-        The p-values, with commas between them and NA for a gap.
-    method
-        The first three limit the chance of any false positive. bh (Benjamini–Hochberg) and by
-        (Benjamini–Yekutieli) limit the share of false positives among the findings.
-    level
-        Adjusted p-values are judged against 1 minus this.
 
     Examples
     --------

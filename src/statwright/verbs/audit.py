@@ -2,26 +2,45 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Annotated
 
 from statwright.analysis.audit.checks import Check, Holds, InRange, OneOf, Unique, Value
 from statwright.analysis.audit.result import audit_table
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
+from statwright.core.options import ColumnName, FormulaText
 from statwright.core.result import Result
 from statwright.table.column import Column
 from statwright.table.sql_tokens import statements
 from statwright.table.table import Table
 from statwright.verbs.common import opened, opened_as_stored
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Input
 
 
+@verb
 def audit(
-    data: Data,
-    *columns: str,
-    range: Mapping[str, Sequence[Value | None]] | None = None,
-    allowed: Mapping[str, Sequence[Value]] | None = None,
-    unique: Sequence[Sequence[str]] = (),
-    require: str | list[str] | None = None,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Annotated[
+        Columns, "The columns to examine. By default all of them, and the rows as wholes."
+    ],
+    range: Annotated[
+        Mapping[str, Sequence[Value | None]] | None,
+        "Check that a column lies between two ends, both included: age=0,120 or price=0,",
+    ] = None,
+    allowed: Annotated[
+        Mapping[str, Sequence[Value]] | None, "Check that a column has only these values: sex=F,M."
+    ] = None,
+    unique: Annotated[
+        Sequence[Sequence[str]],
+        ColumnName(),
+        "Check that no two rows agree in all of these columns. Put ; between separate keys.",
+    ] = (),
+    require: Annotated[
+        Sequence[str] | None,
+        FormulaText(),
+        'Check a SQL condition in each row, such as "stop >= start". Put ; between several.',
+    ] = None,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Find what is wrong with a table, ranked by how much it can change an answer.
 
@@ -30,19 +49,6 @@ def audit(
     identifiers or redundant. It changes nothing. A failed check of your own is a problem, so
     ``--fail-on problem`` stops a pipeline. For the checks in R: ``validate::confront``.
 
-    Parameters
-    ----------
-    columns
-        The columns to examine. By default all of them, and the rows as wholes.
-    range
-        Check that a column lies between two ends, both included: age=0,120 or price=0,
-    allowed
-        Check that a column has only these values: sex=F,M.
-    unique
-        Check that no two rows agree in all of these columns. Put ; between separate keys.
-    require
-        Check a SQL condition in each row, such as "stop >= start". Put ; between several.
-
     Examples
     --------
     >>> import statwright as sw
@@ -50,7 +56,7 @@ def audit(
     >>> result.tables["checks"][0]["rows"]
     (315,)
     """
-    table = opened_as_stored(data, counts_in, *columns)
+    table = opened_as_stored(data, counts_in, *flat(columns))
     # Knowing the column of counts lets a condition on it be refused for the right reason.
     counts = {name: Column(name, "number") for name in [table.counts_in] if name is not None}
     checks: list[Check] = [
@@ -61,8 +67,8 @@ def audit(
     ]
     # Uniqueness is a claim about the stored rows, so it leaves a table of counts unexpanded.
     named = table.names() if unique else [name for check in checks for name in check.columns]
-    table = opened(table, None, *columns, *named)
-    result = audit_table(table, list(dict.fromkeys(columns)), checks)
+    table = opened(table, None, *flat(columns), *named)
+    result = audit_table(table, list(dict.fromkeys(flat(columns))), checks)
     return replace(result, inputs=table.source.paths)
 
 
@@ -82,6 +88,6 @@ def _keys(table: Table, unique: Sequence[Sequence[str]]) -> list[Unique]:
     return [Unique([table.column(name).name for name in key]) for key in keys]
 
 
-def _conditions(require: str | list[str] | None) -> list[str]:
+def _conditions(require: Sequence[str] | None) -> list[str]:
     texts = [require] if isinstance(require, str) else require or []
     return [part for text in texts for part in statements(text) or [text]]

@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Annotated
 
 from statwright.analysis.prepare.report import reported
 from statwright.analysis.prepare.step import require
 from statwright.core import words
+from statwright.core.arguments import verb
 from statwright.core.files import check_destination, write_atomically
-from statwright.verbs.preparing import (
-    Prepared,
-    paths_of,
-    prepared,
-    ran,
-    with_unit_columns,
-    written,
-)
-from statwright.verbs.read import Data, read
+from statwright.core.options import FilePath
+from statwright.verbs.options import CountsIn, Destination, Input
+from statwright.verbs.preparing import Prepared, paths_of, prepared, ran, with_unit_columns, written
+from statwright.verbs.read import read
 from statwright.verbs.recipe import Recipe
 from statwright.writers.writer import check_table_output
 
@@ -27,14 +24,27 @@ class Cleaned(Prepared):
     recipe: Recipe = field(kw_only=True)
 
 
+@verb
 def clean(
-    data: Data,
+    data: Input,
     *,
-    recipe: str | Path | Recipe | None = None,
-    output: str | Path | None = None,
-    save: str | Path | None = None,
-    draft: str | Path | None = None,
-    counts_in: str | None = None,
+    recipe: Annotated[
+        str | Path | Recipe | None,
+        FilePath(),
+        "A TOML file of [[step]] entries, or a fitted recipe from --save. In Python, also a "
+        "Recipe.",
+    ] = None,
+    output: Annotated[
+        Destination, "Write the table as .csv, .tsv, .parquet, .xlsx or .jsonl."
+    ] = None,
+    save: Annotated[
+        Destination,
+        "Write the recipe with what it learned, as .json, to replay it on another table.",
+    ] = None,
+    draft: Annotated[
+        Destination, "Write the audit's suggested fixes as a new .toml recipe, for you to edit."
+    ] = None,
+    counts_in: CountsIn = None,
 ) -> Cleaned:
     """Write the table as it was read, or as a recipe prepares it, and list what changed.
 
@@ -42,17 +52,6 @@ def clean(
     table, and a fitted one is replayed with those that it has. Nothing is written unless every
     step succeeds. In Python, the result's ``table`` goes to any verb. In R: ``dplyr`` and
     ``recipes``.
-
-    Parameters
-    ----------
-    recipe
-        A TOML file of [[step]] entries, or a fitted recipe from --save. In Python, also a Recipe.
-    output
-        Write the table as .csv, .tsv, .parquet, .xlsx or .jsonl.
-    save
-        Write the recipe with what it learned, as .json, to replay it on another table.
-    draft
-        Write the audit's suggested fixes as a new .toml recipe, for you to edit.
 
     Examples
     --------

@@ -3,28 +3,29 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Annotated
 
+from statwright.core.arguments import verb
 from statwright.core.blocks import Block, Grid, Section, Text, unplaced
 from statwright.core.errors import StatwrightError
+from statwright.core.options import FreeText
 from statwright.core.result import Result
 
 _HEADING = re.compile(r"^ *#{1,6} +(\S.*)$", re.MULTILINE)
 
 
-def combine(*parts: Result | str, title: str = "Report", summary: str = "") -> Result:
+@verb
+def combine(
+    *parts: Annotated[Result | str, FreeText(), "Results and text, in reading order."],
+    title: Annotated[str, "The report's heading."] = "Report",
+    summary: Annotated[
+        str, "The sentences with which it opens. By default, the first result's conclusion."
+    ] = "",
+) -> Result:
     """Put results and your own text into one report, to save as HTML or Markdown.
 
     In text, a blank line starts a paragraph and a line that begins with "# " starts a section.
     Nothing else is markup. A result goes into the section above it, or else gets its own.
-
-    Parameters
-    ----------
-    parts
-        Results and text, in reading order.
-    title
-        The report's heading.
-    summary
-        The sentences with which it opens. By default, the first result's conclusion.
 
     Examples
     --------

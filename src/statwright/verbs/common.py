@@ -7,7 +7,8 @@ from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 from statwright.readers.counts import with_evident_counts
 from statwright.table.table import Table
-from statwright.verbs.read import Data, read
+from statwright.verbs.options import Data
+from statwright.verbs.read import read
 
 
 def opened_as_stored(data: Data, counts_in: str | None, *named: str | None) -> Table:

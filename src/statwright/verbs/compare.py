@@ -1,7 +1,6 @@
 """The ``compare`` verb."""
 
-from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from statwright.analysis.inference import checks, choice
 from statwright.analysis.inference.challenge import challenged_comparison
@@ -9,74 +8,83 @@ from statwright.analysis.inference.gaps import compare_imputed, with_who_is_left
 from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
-from statwright.methods.imputation.cases import ImputationPlan, Imputer
+from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.request import Imputing
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.numerics.distributions import Alternative
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.read import Data
-from statwright.verbs.test.options import documented, require_seed
+from statwright.verbs.imputation_options import (
+    GAPS,
+    Auxiliary,
+    Delta,
+    DeltaIn,
+    Imputations,
+    ImputerName,
+    Iterations,
+)
+from statwright.verbs.options import CHALLENGES, CountsIn, Event, Input, Seed
+from statwright.verbs.test.options import (
+    By,
+    Cite,
+    Direction,
+    Outcomes,
+    Paired,
+    Steps,
+    Subject,
+    TestLevel,
+    require_seed,
+)
 
 
-@documented
+@verb
 def compare(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    independent: bool = False,
-    event: str | None = None,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    missing: Literal["drop", "impute"] = "drop",
-    imputations: int = 20,
-    imputer: Imputer = "pmm",
-    iterations: int | None = None,
-    auxiliary: Sequence[str] = (),
-    delta: str | None = None,
-    delta_in: Mapping[str, str] | None = None,
-    randomized: bool = False,
-    challenge: bool = True,
-    seed: int = DEFAULT_SEED,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    paired: Annotated[
+        Paired,
+        "The columns are measurements of the same cases, row by row. This is the default for them.",
+    ] = False,
+    independent: Annotated[
+        bool, "The columns are separate groups, and what shares a row has nothing in common."
+    ] = False,
+    event: Event = None,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    missing: Annotated[
+        Literal["drop", "impute"],
+        GAPS,
+        "Drop incomplete rows, or impute their gaps and pool the comparisons.",
+    ] = "drop",
+    imputations: Imputations = 20,
+    imputer: ImputerName = "pmm",
+    iterations: Iterations = None,
+    auxiliary: Auxiliary = (),
+    delta: Delta = None,
+    delta_in: DeltaIn = None,
+    randomized: Annotated[
+        bool,
+        CHALLENGES,
+        "The groups were assigned at random. Word the result as their effect, and check that "
+        "the other columns are balanced.",
+    ] = False,
+    challenge: Annotated[
+        bool, CHALLENGES, "Try to break the result: by other columns, single rows, ranks and gaps."
+    ] = True,
+    seed: Seed = DEFAULT_SEED,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Compare an outcome between groups, by the analysis that its type and the design call for.
 
     A number gets a t-test or ANOVA, an ordinal a rank test, and a category a test of counts, each
     in its paired form when the same subjects are in every group. Cases or subjects must be
     independent. The result says why it chose as it did, and names the R call.
-
-    Parameters
-    ----------
-    paired
-        The columns are measurements of the same cases, row by row. This is the default for them.
-    independent
-        The columns are separate groups, and what shares a row has nothing in common.
-    missing
-        Drop incomplete rows, or impute their gaps and pool the comparisons.
-    imputations
-        How many times to impute.
-    imputer
-        For numbers: predictive mean matching, Bayesian linear draws, or a joint normal.
-    iterations
-        Rounds in each chain of imputations. By default, 10 or more as the gaps need.
-    auxiliary
-        Other columns that help to predict the gaps.
-    delta
-        Shift this column's imputed values, to see what would change the conclusion.
-    delta_in
-        Shift them only in the rows that have this level.
-    randomized
-        The groups were assigned at random. Word the result as their effect, and check that the
-        other columns are balanced.
-    challenge
-        Try to break the result: by other columns, single rows, ranks and gaps.
 
     Examples
     --------
@@ -88,7 +96,9 @@ def compare(
     """
     if independent and (paired or subject is not None):
         raise StatwrightError("--independent rules out --paired and --subject. Give one of them.")
-    layout = GroupLayout(columns, by, subject, paired or (len(columns) > 1 and not independent))
+    layout = GroupLayout(
+        flat(columns), by, subject, paired or (len(flat(columns)) > 1 and not independent)
+    )
     asked = Asked(alternative, level, steps, cite)
     require_choice(missing, ("drop", "impute"), "--missing")
     plan = ImputationPlan(imputer, imputations, iterations, require_seed(seed), auxiliary)

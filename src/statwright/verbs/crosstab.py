@@ -1,36 +1,32 @@
 """The ``crosstab`` verb."""
 
+from typing import Annotated
+
 from statwright.analysis.describe.crosstab import SHARES, Shares, cross
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.options import ColumnName
 from statwright.core.result import Result
 from statwright.verbs.common import finished, opened
-from statwright.verbs.read import Data
+from statwright.verbs.options import CountsIn, Input
 
 
+@verb
 def crosstab(
-    data: Data,
-    row: str,
-    column: str,
+    data: Input,
+    row: Annotated[str, ColumnName(), "The column whose values go down the side."],
+    column: Annotated[str, ColumnName(), "The column whose values go across the top."],
     *,
-    within: str | None = None,
-    shares: Shares = "row",
-    counts_in: str | None = None,
+    within: Annotated[
+        str | None, ColumnName(), "Make one table for each value of this column."
+    ] = None,
+    shares: Annotated[Shares, "Which shares to print. The JSON always has all of them."] = "row",
+    counts_in: CountsIn = None,
 ) -> Result:
     """Count the combinations of two columns, with their shares and Cramér's V.
 
     A missing value is no category: its row is counted and left out. In R: ``table``,
     ``addmargins`` and ``prop.table``.
-
-    Parameters
-    ----------
-    row
-        The column whose values go down the side.
-    column
-        The column whose values go across the top.
-    within
-        Make one table for each value of this column.
-    shares
-        Which shares to print. The JSON always has all of them.
 
     Examples
     --------

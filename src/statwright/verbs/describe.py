@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf, isfinite
+from typing import Annotated
 
 from statwright.analysis.describe.description import Extras, describe_table
 from statwright.analysis.describe.summary import Conventions
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice, require_level
+from statwright.core.options import ColumnName
 from statwright.core.result import Result
 from statwright.methods.survey.design import Roles, SurveyDesign
 from statwright.methods.survey.estimates import MOST_LEVELS, estimates
@@ -15,27 +18,51 @@ from statwright.numerics.quantiles import QUANTILE_TYPES, QuantileType
 from statwright.table.survey_columns import design_columns
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Input, Level
 
 
+@verb
 def describe(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    quantile_type: QuantileType = 7,
-    trim: float = 0.1,
-    percentiles: Sequence[float] = (),
-    rank_of: Sequence[float] = (),
-    frequencies: bool = False,
-    risk_free: float | None = None,
-    periods_per_year: float | None = None,
-    weights: str | None = None,
-    strata: str | None = None,
-    cluster: str | None = None,
-    population: str | None = None,
-    design: bool = True,
-    level: float = 0.95,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Annotated[
+        Columns, "The columns to summarise in full. By default, all of them in brief."
+    ],
+    by: Annotated[str | None, ColumnName(), "Summarise within each value of this column."] = None,
+    quantile_type: Annotated[
+        QuantileType,
+        "One of R's nine definitions, or the medians of the halves that many textbooks use.",
+    ] = 7,
+    trim: Annotated[float, "The share that the trimmed mean cuts from each end."] = 0.1,
+    percentiles: Annotated[Sequence[float], "Further percentiles, from 0 to 100."] = (),
+    rank_of: Annotated[Sequence[float], "Values whose percentile rank is wanted."] = (),
+    frequencies: Annotated[
+        bool, "Give a frequency table for every column, with numbers and dates in bins if need be."
+    ] = False,
+    risk_free: Annotated[
+        float | None,
+        "Give the Sharpe ratio for this risk-free return per row, in the column's units.",
+    ] = None,
+    periods_per_year: Annotated[
+        float | None, "Make the Sharpe ratio yearly: 12 for monthly returns."
+    ] = None,
+    weights: Annotated[
+        str | None,
+        ColumnName(),
+        "A survey's column of weights: how many of the population each row stands for.",
+    ] = None,
+    strata: Annotated[str | None, ColumnName(), "A survey's column of strata."] = None,
+    cluster: Annotated[
+        str | None, ColumnName(), "A survey's column of primary sampling units."
+    ] = None,
+    population: Annotated[
+        str | None,
+        ColumnName(),
+        "A survey's column that counts the clusters, or else the rows, in each stratum's "
+        "population.",
+    ] = None,
+    design: Annotated[bool, "Use the design that a table from sample carries."] = True,
+    level: Annotated[Level, "The confidence level of the estimates for a population."] = 0.95,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Summarise each column: its centre, spread, shape and gaps.
 
@@ -44,39 +71,6 @@ def describe(
 
     For a table from sample, or a survey whose design you name, it also estimates the population's
     means and shares. In R: ``survey::svymean``.
-
-    Parameters
-    ----------
-    columns
-        The columns to summarise in full. By default, all of them in brief.
-    by
-        Summarise within each value of this column.
-    quantile_type
-        One of R's nine definitions, or the medians of the halves that many textbooks use.
-    trim
-        The share that the trimmed mean cuts from each end.
-    percentiles
-        Further percentiles, from 0 to 100.
-    rank_of
-        Values whose percentile rank is wanted.
-    frequencies
-        Give a frequency table for every column, with numbers and dates in bins if need be.
-    risk_free
-        Give the Sharpe ratio for this risk-free return per row, in the column's units.
-    periods_per_year
-        Make the Sharpe ratio yearly: 12 for monthly returns.
-    weights
-        A survey's column of weights: how many of the population each row stands for.
-    strata
-        A survey's column of strata.
-    cluster
-        A survey's column of primary sampling units.
-    population
-        A survey's column that counts the clusters, or else the rows, in each stratum's population.
-    design
-        Use the design that a table from sample carries.
-    level
-        The confidence level of the estimates for a population.
 
     Examples
     --------
@@ -94,8 +88,8 @@ def describe(
     if periods_per_year is not None and (risk_free is None or not 0 < periods_per_year < inf):
         raise StatwrightError("--periods-per-year must be above 0, and needs --risk-free.")
     require_level(level)
-    table = opened(data, counts_in, *columns, by, weights, strata, cluster, population)
-    named = list(dict.fromkeys(columns))
+    table = opened(data, counts_in, *flat(columns), by, weights, strata, cluster, population)
+    named = list(dict.fromkeys(flat(columns)))
     found = Roles.carried(table) if design else None
     roles = Roles(weights, strata, [(cluster, None, population)])
     if roles.names:

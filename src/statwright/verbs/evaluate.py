@@ -1,62 +1,53 @@
 """The ``evaluate`` verb."""
 
-from collections.abc import Sequence
 from math import isfinite
+from typing import Annotated
 
 from statwright.analysis.learn.evaluation import classes_result, judged_counts
 from statwright.analysis.learn.judging import evaluate_columns
 from statwright.core import words
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_level
+from statwright.core.options import ColumnName
 from statwright.core.result import Result
 from statwright.methods.features import listed
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Event, Level, OptionalInput
 
 
+@verb
 def evaluate(
-    data: Data | None = None,
-    actual: str | None = None,
+    data: OptionalInput = None,
+    actual: Annotated[str | None, ColumnName(), "The column of true classes or numbers."] = None,
     *,
-    predicted: str | None = None,
-    score: Sequence[str] = (),
-    event: str | None = None,
-    threshold: float | None = None,
-    tp: int | None = None,
-    fp: int | None = None,
-    fn: int | None = None,
-    tn: int | None = None,
-    level: float = 0.95,
-    counts_in: str | None = None,
+    predicted: Annotated[
+        str | None, ColumnName(), "The column of predicted classes or numbers."
+    ] = None,
+    score: Annotated[
+        Columns,
+        "A column that is higher for the event, such as its probability. For more than two "
+        "classes, a column for each, named probability_CLASS as predict names them.",
+    ] = (),
+    event: Annotated[
+        Event,
+        "Which of two classes is positive. By default the yes-like label, else 1, else the rarer.",
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        "The score from which the event is predicted. By default 0.5 for a probability.",
+    ] = None,
+    tp: Annotated[int | None, "Without a table, the count of true positives."] = None,
+    fp: Annotated[int | None, "The count of false positives."] = None,
+    fn: Annotated[int | None, "The count of false negatives."] = None,
+    tn: Annotated[int | None, "The count of true negatives."] = None,
+    level: Level = 0.95,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Score predictions against what happened, from columns or from four counts.
 
     The cases are taken to be independent, and new to the model that made the predictions: on its
     own training rows, a model scores too well. In R: ``table(actual, predicted)`` and
     ``pROC::ci.auc(actual, score)``.
-
-    Parameters
-    ----------
-    actual
-        The column of true classes or numbers.
-    predicted
-        The column of predicted classes or numbers.
-    score
-        A column that is higher for the event, such as its probability. For more than two classes,
-        a column for each, named probability_CLASS as predict names them.
-    event
-        Which of two classes is positive. By default the yes-like label, else 1, else the rarer.
-    threshold
-        The score from which the event is predicted. By default 0.5 for a probability.
-    tp
-        Without a table, the count of true positives.
-    fp
-        The count of false positives.
-    fn
-        The count of false negatives.
-    tn
-        The count of true negatives.
-    level
-        The intervals' confidence level.
 
     Examples
     --------

@@ -1,23 +1,25 @@
 """The ``head`` verb."""
 
+from typing import Annotated
+
 from statwright.analysis.describe.rows import first_rows
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 from statwright.verbs.common import finished, opened_as_stored
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Input
 
 
-def head(data: Data, *columns: str, n: int = 10, counts_in: str | None = None) -> Result:
+@verb
+def head(
+    data: Input,
+    *columns: Annotated[Columns, "The columns to show. By default, all."],
+    n: Annotated[int, "How many rows to show."] = 10,
+    counts_in: CountsIn = None,
+) -> Result:
     """Show the first rows, and how the table was read.
 
     In R: ``head(data, n)`` and ``str(data)``.
-
-    Parameters
-    ----------
-    columns
-        The columns to show. By default, all.
-    n
-        How many rows to show.
 
     Examples
     --------
@@ -27,6 +29,6 @@ def head(data: Data, *columns: str, n: int = 10, counts_in: str | None = None) -
     """
     if n < 0:
         raise StatwrightError(f"-n must be 0 or more, but it is {n}.")
-    table = opened_as_stored(data, counts_in, *columns)
-    names = list(dict.fromkeys(columns)) or table.names()
+    table = opened_as_stored(data, counts_in, *flat(columns))
+    names = list(dict.fromkeys(flat(columns))) or table.names()
     return finished(first_rows(table, names, n), table, names)

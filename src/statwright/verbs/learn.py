@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import get_args
+from typing import Annotated, get_args
 
 import numpy as np
 
@@ -11,8 +11,10 @@ from statwright.analysis.learn.learning import Learned, learn_from, set_up
 from statwright.analysis.learn.request import LearningRequest, ModelName
 from statwright.analysis.learn.result import learning_result, titled
 from statwright.core import words
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.files import check_destination
+from statwright.core.options import ColumnName
 from statwright.core.result import Result
 from statwright.methods.features import (
     listed,
@@ -24,29 +26,58 @@ from statwright.models.learned import stored
 from statwright.models.storage import Fitted, save_model
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Destination, Event, Input, Level, Seed
 
 _MOST_FOLDS = 20
 
 
+@verb
 def learn(
-    data: Data,
+    data: Input,
     *,
-    target: str,
-    features: Sequence[str] = (),
-    exclude: Sequence[str] = (),
-    model: Sequence[ModelName] | ModelName = (),
-    event: str | None = None,
-    threshold: float | None = None,
-    folds: int = 5,
-    holdout: float | None = None,
-    group: str | None = None,
-    time: str | None = None,
-    most_rows: int | None = None,
-    save: str | Path | None = None,
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
-    counts_in: str | None = None,
+    target: Annotated[str, ColumnName(), "The column to predict."],
+    features: Annotated[
+        Columns,
+        "The columns to predict from, which are used even if they look like leaks. By "
+        "default, all.",
+    ] = (),
+    exclude: Annotated[
+        Columns, "Columns not to predict from, such as those that would not be known in time."
+    ] = (),
+    model: Annotated[
+        Sequence[ModelName] | ModelName,
+        "One model, or several to compare. By default linear or logistic, tree, forest and "
+        "boosting.",
+    ] = (),
+    event: Annotated[
+        Event,
+        "Which of two classes is positive. By default the yes-like label, else 1, else the rarer.",
+    ] = None,
+    threshold: Annotated[
+        float | None, "The chance from which the event is predicted. By default 0.5."
+    ] = None,
+    folds: Annotated[int, "The number of test folds."] = 5,
+    holdout: Annotated[
+        float | None, "Test once on this share of the rows, such as 0.25, in place of folds."
+    ] = None,
+    group: Annotated[
+        str | None,
+        ColumnName(),
+        "Keep the rows that share a value of this column on one side of each split.",
+    ] = None,
+    time: Annotated[
+        str | None,
+        ColumnName(),
+        "Test only on rows that are later in this column than the training rows.",
+    ] = None,
+    most_rows: Annotated[
+        int | None,
+        "Work on a random sample of at most this many rows. By default, it depends on the model.",
+    ] = None,
+    save: Annotated[Destination, "Write the model to this file, for predict."] = None,
+    level: Level = 0.95,
+    seed: Annotated[Seed, "The seed for the folds, the sample and the models."] = DEFAULT_SEED,
+    counts_in: CountsIn = None,
 ) -> Fitted:
     """Predict a class or a number from the other columns, and say how well that works on new rows.
 
@@ -55,37 +86,6 @@ def learn(
     from rows that had no part in either. The scores hold for new rows like these: use --group if
     rows share a subject, and --time to predict the future. In R: ``tune::tune_grid`` within
     ``rsample::nested_cv``.
-
-    Parameters
-    ----------
-    target
-        The column to predict.
-    features
-        The columns to predict from, which are used even if they look like leaks. By default, all.
-    exclude
-        Columns not to predict from, such as those that would not be known in time.
-    model
-        One model, or several to compare. By default linear or logistic, tree, forest and boosting.
-    event
-        Which of two classes is positive. By default the yes-like label, else 1, else the rarer.
-    threshold
-        The chance from which the event is predicted. By default 0.5.
-    folds
-        The number of test folds.
-    holdout
-        Test once on this share of the rows, such as 0.25, in place of folds.
-    group
-        Keep the rows that share a value of this column on one side of each split.
-    time
-        Test only on rows that are later in this column than the training rows.
-    most_rows
-        Work on a random sample of at most this many rows. By default, it depends on the model.
-    save
-        Write the model to this file, for predict.
-    level
-        The intervals' confidence level.
-    seed
-        The seed for the folds, the sample and the models.
 
     Examples
     --------

@@ -1,22 +1,25 @@
 """The ``missing`` verb."""
 
+from typing import Annotated
+
 from statwright.analysis.missing.overview import overview
+from statwright.core.arguments import flat, verb
 from statwright.core.result import Result
 from statwright.verbs.common import finished, opened
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Input
 
 
-def missing(data: Data, *columns: str, counts_in: str | None = None) -> Result:
+@verb
+def missing(
+    data: Input,
+    *columns: Annotated[Columns, "The columns to look at. By default, all."],
+    counts_in: CountsIn = None,
+) -> Result:
     """Show where values are missing, and whether the rows with gaps differ from the rest.
 
     Little's test and the EM estimates use the number columns and assume that they are roughly
     normal. Data can speak against "missing completely at random", but can never show that
     values are missing at random. In R: ``mice::md.pattern`` and ``naniar::mcar_test``.
-
-    Parameters
-    ----------
-    columns
-        The columns to look at. By default, all.
 
     Examples
     --------
@@ -24,6 +27,6 @@ def missing(data: Data, *columns: str, counts_in: str | None = None) -> Result:
     >>> sw.missing(sw.penguins()).n_incomplete
     11
     """
-    table = opened(data, counts_in, *columns)
-    names = list(dict.fromkeys(columns)) or table.names()
+    table = opened(data, counts_in, *flat(columns))
+    names = list(dict.fromkeys(flat(columns))) or table.names()
     return finished(overview(table, names), table, names)

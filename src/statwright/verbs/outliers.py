@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from math import inf
-from typing import get_args
+from typing import Annotated, get_args
 
 from statwright.analysis.audit import outliers_text
 from statwright.analysis.audit.outliers import Method, OutlierRequest, by_distances, by_fences
 from statwright.core import words
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.methods.census import Census, counts_the_rows
@@ -14,23 +15,42 @@ from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.fences import THRESHOLDS
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Input, Seed
 
 _FEWEST_VALUES, _MOST_CLUSTERS = 3, 20
 
 
+@verb
 def outliers(
-    data: Data,
-    *columns: str,
-    method: Method = "mad",
-    threshold: float | None = None,
-    alpha: float | None = None,
-    classical: bool = False,
-    clusters: int | None = None,
-    log: bool = False,
-    most: int = 10_000,
-    seed: int = DEFAULT_SEED,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Annotated[
+        Columns, "The number columns to examine. By default, all that have over two values."
+    ],
+    method: Annotated[
+        Method,
+        "How distance is measured. With mad, outliers cannot hide one another, as they can with z.",
+    ] = "mad",
+    threshold: Annotated[
+        float | None,
+        "The score beyond which a value is flagged. By default 3.5 for mad, 3 for z, 1.5 for "
+        "iqr, 1 (percent at each end) for percentile, and 3 or more for cluster.",
+    ] = None,
+    alpha: Annotated[
+        float | None,
+        "For mahalanobis and mixture, the share of normal data that is flagged. By default 0.001.",
+    ] = None,
+    classical: Annotated[
+        bool, "For mahalanobis, use the ordinary mean and covariance in place of robust ones."
+    ] = False,
+    clusters: Annotated[
+        int | None, "For mixture and cluster, the number of groups. By default, the best of 1 to 6."
+    ] = None,
+    log: Annotated[bool, "Judge the logarithms, as suits prices and other skewed amounts."] = False,
+    most: Annotated[
+        int, "The most outliers to list, the farthest first. All are counted."
+    ] = 10_000,
+    seed: Annotated[Seed, "The seed for random starts and samples."] = DEFAULT_SEED,
+    counts_in: CountsIn = None,
 ) -> Result:
     """List the values or rows that lie far from the rest.
 
@@ -39,28 +59,6 @@ def outliers(
     so they find a row whose values are odd only in combination; the first assumes one elliptical
     cloud, and the others several. Nothing is removed. In R: ``abs(x - median(x)) / mad(x) > 3.5``,
     ``robustbase::covMcd``, ``mclust::Mclust`` and ``kmeans``.
-
-    Parameters
-    ----------
-    columns
-        The number columns to examine. By default, all that have over two values.
-    method
-        How distance is measured. With mad, outliers cannot hide one another, as they can with z.
-    threshold
-        The score beyond which a value is flagged. By default 3.5 for mad, 3 for z, 1.5 for iqr,
-        1 (percent at each end) for percentile, and 3 or more for cluster.
-    alpha
-        For mahalanobis and mixture, the share of normal data that is flagged. By default 0.001.
-    classical
-        For mahalanobis, use the ordinary mean and covariance in place of robust ones.
-    clusters
-        For mixture and cluster, the number of groups. By default, the best of 1 to 6.
-    log
-        Judge the logarithms, as suits prices and other skewed amounts.
-    most
-        The most outliers to list, the farthest first. All are counted.
-    seed
-        The seed for random starts and samples.
 
     Examples
     --------
@@ -71,8 +69,10 @@ def outliers(
     """
     request = OutlierRequest(method, threshold, alpha, classical, clusters, log, most, seed)
     _check(request)
-    table = opened(data, counts_in, *columns).as_numbers(*columns, purpose="find outliers")
-    names = list(dict.fromkeys(columns)) or _measurements(table)
+    table = opened(data, counts_in, *flat(columns)).as_numbers(
+        *flat(columns), purpose="find outliers"
+    )
+    names = list(dict.fromkeys(flat(columns))) or _measurements(table)
     for name, tally in zip(names, table.tallies(names), strict=True):
         if (n := tally.n) < _FEWEST_VALUES:
             raise StatwrightError(
@@ -80,7 +80,9 @@ def outliers(
                 f"{words.counted(n, 'value')}, and {_FEWEST_VALUES} are needed."
             )
     result = (by_fences if method in THRESHOLDS else by_distances)(table, names, request)
-    if not columns and (skipped := [name for name in table.names("number") if name not in names]):
+    if not flat(columns) and (
+        skipped := [name for name in table.names("number") if name not in names]
+    ):
         result = replace(result, findings=(*result.findings, outliers_text.left_out(skipped)))
     return finished(result, table, names)
 

@@ -2,58 +2,55 @@
 
 from collections.abc import Iterable, Sequence
 from math import inf
-from typing import Literal
+from typing import Annotated, Literal
 
 from statwright.analysis.describe.plots import KINDS, Kind, Style, draw
 from statwright.charting.labels import Statistic
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.options import ColumnName
 from statwright.core.result import Result
 from statwright.verbs.common import finished, opened
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Input
 
 
+@verb
 def plot(
-    data: Data,
-    *columns: str,
-    kind: Kind | None = None,
-    by: str | None = None,
-    bins: int | Literal["sqrt"] | Sequence[float] | None = None,
-    density: bool = False,
-    bandwidth: float | None = None,
-    whiskers: Sequence[float] | None = None,
-    statistic: Statistic | None = None,
-    fit: bool = True,
-    method: Literal["pearson", "spearman", "kendall"] = "pearson",
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Annotated[
+        Columns,
+        "The columns to draw, x before y. A pair plot or heat map takes all numbers by default.",
+    ],
+    kind: Annotated[Kind | None, "The kind of chart."] = None,
+    by: Annotated[str | None, ColumnName(), "Draw each value of this column as a group."] = None,
+    bins: Annotated[
+        int | Literal["sqrt"] | Sequence[float] | None,
+        "A histogram's number of bins, its edges, or the square root of the number of rows.",
+    ] = None,
+    density: Annotated[
+        bool, "Put a histogram on a density scale. Unequal bins always are."
+    ] = False,
+    bandwidth: Annotated[
+        float | None, "The SD of a density's kernel. By default, Silverman's rule."
+    ] = None,
+    whiskers: Annotated[
+        Sequence[float] | None, "End a box's whiskers at these two percentiles, not within 1.5 IQR."
+    ] = None,
+    statistic: Annotated[
+        Statistic | None,
+        "What a number column gives for each label: by default the mean in bar and dot "
+        "charts, and the sum in Pareto and pie charts.",
+    ] = None,
+    fit: Annotated[bool, "Draw a scatter's least-squares line."] = True,
+    method: Annotated[
+        Literal["pearson", "spearman", "kendall"], "The correlation in a heat map."
+    ] = "pearson",
+    counts_in: CountsIn = None,
 ) -> Result:
     """Draw one chart of the columns. It holds binned data, so it stays small on any table.
 
     Without a kind, the columns' types choose one. In R: ``hist``, ``boxplot``, ``barplot``,
     ``plot``, ``pairs`` and ``qqnorm``.
-
-    Parameters
-    ----------
-    columns
-        The columns to draw, x before y. A pair plot or heat map takes all numbers by default.
-    kind
-        The kind of chart.
-    by
-        Draw each value of this column as a group.
-    bins
-        A histogram's number of bins, its edges, or the square root of the number of rows.
-    density
-        Put a histogram on a density scale. Unequal bins always are.
-    bandwidth
-        The SD of a density's kernel. By default, Silverman's rule.
-    whiskers
-        End a box's whiskers at these two percentiles, not within 1.5 IQR.
-    statistic
-        What a number column gives for each label: by default the mean in bar and dot charts,
-        and the sum in Pareto and pie charts.
-    fit
-        Draw a scatter's least-squares line.
-    method
-        The correlation in a heat map.
 
     Examples
     --------
@@ -75,9 +72,9 @@ def plot(
         raise StatwrightError(
             "--whiskers takes two percentiles outside the quartiles, such as 5,95."
         )
-    table = opened(data, counts_in, *columns, by)
+    table = opened(data, counts_in, *flat(columns), by)
     ends = None if whiskers is None else (whiskers[0], whiskers[1])
     rule = tuple(bins) if isinstance(bins, Iterable) and not isinstance(bins, str) else bins
     style = Style(rule, density, bandwidth, ends, statistic, fit, method)
-    result, used = draw(table, columns, kind, by, style)
+    result, used = draw(table, flat(columns), kind, by, style)
     return finished(result, table, used)

@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Annotated
 
 from statwright.analysis.regression import stored
 from statwright.analysis.regression.applying import apply_model
 from statwright.core import words
+from statwright.core.arguments import verb
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.errors import StatwrightError, require_level
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
+from statwright.core.options import FilePath
 from statwright.core.result import Result
 from statwright.methods.features import require_settled
 from statwright.models.learned import stored as learners
@@ -20,9 +23,8 @@ from statwright.models.learned.applying import apply_learner
 from statwright.models.predicted import Predicted
 from statwright.models.storage import FAULTS, Fitted, damaged, load_model
 from statwright.table.table import Table
-from statwright.verbs.carrying import Carrying
 from statwright.verbs.common import finished, opened_as_stored
-from statwright.verbs.read import Data
+from statwright.verbs.options import Destination, Input, Level
 from statwright.writers.beside import free_names
 from statwright.writers.row_output import MOST_IN_RESULT, first_records, write_added
 from statwright.writers.writer import check_table_output
@@ -31,7 +33,7 @@ _SHOWN, _MOST_IN_RESULT, _BYTES_A_VALUE = 10, 1_000_000, 100
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Predictions(Carrying):
+class Predictions(Result):
     """A result that also has every row with its predictions, as a ``table`` that any verb takes."""
 
     make_table: Callable[[], Table] = field(kw_only=True)
@@ -41,12 +43,20 @@ class Predictions(Carrying):
         return self.make_table()
 
 
+@verb
 def predict(
-    model: str | PathLike[str] | Result,
-    data: Data,
+    model: Annotated[
+        str | PathLike[str] | Result,
+        FilePath(),
+        "A file from regress --save or learn --save. In Python, also the result of either.",
+    ],
+    data: Input,
     *,
-    output: str | Path | None = None,
-    level: float = 0.95,
+    output: Annotated[
+        Destination,
+        "Write the table with its predictions, as .csv, .tsv, .parquet, .xlsx or .jsonl.",
+    ] = None,
+    level: Annotated[Level, "The confidence level of a regression's intervals."] = 0.95,
 ) -> Predictions:
     """Apply a fitted model to new rows, with intervals or class probabilities.
 
@@ -54,15 +64,6 @@ def predict(
     fitted ranges is flagged. A level that the model never saw is refused by a regression, and
     flagged by a learner. In Python, the result's ``table`` has every row with its predictions. In
     R: ``predict``.
-
-    Parameters
-    ----------
-    model
-        A file from regress --save or learn --save. In Python, also the result of either.
-    output
-        Write the table with its predictions, as .csv, .tsv, .parquet, .xlsx or .jsonl.
-    level
-        The confidence level of a regression's intervals.
 
     Examples
     --------

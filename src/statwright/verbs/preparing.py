@@ -28,16 +28,16 @@ from statwright.engine.parts import IN_MEMORY
 from statwright.numerics.arrays import Ints
 from statwright.readers.counts import NO_COUNTS, with_counts
 from statwright.table.table import Source, Table
-from statwright.verbs.carrying import Carrying
 from statwright.verbs.common import opened
-from statwright.verbs.read import Data, read
+from statwright.verbs.options import Data
+from statwright.verbs.read import read
 from statwright.writers.writer import write_table
 
 Hours = dict[tuple[int, datetime], datetime]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Prepared(Carrying):
+class Prepared(Result):
     """A result that also has the new rows, as a ``table`` that any verb takes."""
 
     sheets: Sheets = field(kw_only=True)

@@ -18,8 +18,9 @@ from statwright.analysis.prepare.plan import FittedSteps, RecipeRun
 from statwright.analysis.prepare.step import Step, require
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.files import check_destination, write_atomically
+from statwright.verbs.options import Data
 from statwright.verbs.preparing import frame_of, paths_of, ran
-from statwright.verbs.read import Data, read
+from statwright.verbs.read import read
 
 P = ParamSpec("P")
 

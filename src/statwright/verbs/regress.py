@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Literal, SupportsFloat, get_args
+from typing import Annotated, Literal, SupportsFloat, get_args
 
 from statwright.analysis.regression import stored
 from statwright.analysis.regression.challenge import challenged_regression
@@ -11,50 +11,127 @@ from statwright.analysis.regression.gaps import by_full_information, by_imputati
 from statwright.analysis.regression.request import Errors, Family, RegressionRequest
 from statwright.analysis.regression.solving import ModelQuestion
 from statwright.core import words
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.files import check_destination
+from statwright.core.options import ColumnName, FormulaText, LevelName
 from statwright.core.result import Result
-from statwright.methods.imputation.cases import ImputationPlan, Imputer
+from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.request import Imputing
 from statwright.models.formula.terms import Formula, parse_formula
 from statwright.models.storage import Fitted, save_model
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened, opened_as_stored, opened_for_inference
-from statwright.verbs.read import Data
+from statwright.verbs.imputation_options import (
+    GAPS,
+    Auxiliary,
+    Delta,
+    DeltaIn,
+    Imputations,
+    ImputerName,
+    Iterations,
+)
+from statwright.verbs.options import (
+    CHALLENGES,
+    CountsIn,
+    Data,
+    Destination,
+    Event,
+    Input,
+    Level,
+    Seed,
+)
 
 Missing = Literal["drop", "impute", "ml"]
 
 
+@verb
 def regress(
-    data: Data,
-    formula: str,
-    *rivals: str,
-    family: Family | None = None,
-    event: str | None = None,
-    reference: Mapping[str, str] | None = None,
-    errors: Errors | None = None,
-    cluster: str | None = None,
-    weights: str | None = None,
-    exposure: str | None = None,
-    ar1: bool = False,
-    time: str | None = None,
-    level: float = 0.95,
-    at: Mapping[str, str | SupportsFloat] | None = None,
-    solve_for: str | None = None,
-    target: float | None = None,
-    save: str | Path | None = None,
-    missing: Missing = "drop",
-    imputations: int = 20,
-    imputer: Imputer = "pmm",
-    iterations: int | None = None,
-    auxiliary: Sequence[str] = (),
-    delta: str | None = None,
-    delta_in: Mapping[str, str] | None = None,
-    randomized: bool = False,
-    challenge: bool = True,
-    seed: int = DEFAULT_SEED,
-    counts_in: str | None = None,
+    data: Input,
+    formula: Annotated[
+        str,
+        FormulaText(),
+        'Such as "y ~ x + log(z) + g * x + I(x**2)". A dot is every other column.',
+    ],
+    *rivals: Annotated[
+        str, FormulaText(), "Further formulas, to compare with the first on the same rows."
+    ],
+    family: Annotated[
+        Family | None,
+        "By default, linear for a number, logistic for two values, else multinomial or ordinal.",
+    ] = None,
+    event: Annotated[Event, "The outcome's value whose odds a logistic model gives."] = None,
+    reference: Annotated[
+        Mapping[str, str] | None,
+        LevelName(),
+        "The level of a category that its others are compared with. By default, the first.",
+    ] = None,
+    errors: Annotated[
+        Errors | None,
+        "By default, hc3 for linear and Poisson models, and classical for the others.",
+    ] = None,
+    cluster: Annotated[
+        str | None, ColumnName(), "The column that groups related rows, for clustered errors."
+    ] = None,
+    weights: Annotated[
+        str | None,
+        ColumnName(),
+        "The column that gives each row's precision, for weighted least squares.",
+    ] = None,
+    exposure: Annotated[
+        str | None,
+        ColumnName(),
+        "The column of time or size at risk, for a Poisson model of rates.",
+    ] = None,
+    ar1: Annotated[
+        bool, "Let each row's error carry over to the next, as in a time series."
+    ] = False,
+    time: Annotated[
+        str | None,
+        ColumnName(),
+        "The column that orders the rows for --ar1. By default, they are in order.",
+    ] = None,
+    level: Level = 0.95,
+    at: Annotated[
+        Mapping[str, str | SupportsFloat] | None,
+        "Predict with a predictor at this value. Those not given are at typical values.",
+    ] = None,
+    solve_for: Annotated[
+        str | None,
+        ColumnName(),
+        "Find the value of this predictor at which the prediction is --target.",
+    ] = None,
+    target: Annotated[
+        float | None, "The wanted prediction: in the outcome's units, or a probability."
+    ] = None,
+    save: Annotated[Destination, "Write the model to this file, for predict."] = None,
+    missing: Annotated[
+        Missing,
+        GAPS,
+        "Drop incomplete rows, impute their gaps, or use full-information maximum likelihood.",
+    ] = "drop",
+    imputations: Imputations = 20,
+    imputer: ImputerName = "pmm",
+    iterations: Iterations = None,
+    auxiliary: Auxiliary = (),
+    delta: Delta = None,
+    delta_in: DeltaIn = None,
+    randomized: Annotated[
+        bool,
+        CHALLENGES,
+        "The first term was assigned at random. Word the result as its effect, and check that "
+        "the other columns are balanced.",
+    ] = False,
+    challenge: Annotated[
+        bool,
+        CHALLENGES,
+        "Try to break the leading terms: by other columns, single rows, ranks and gaps.",
+    ] = True,
+    seed: Annotated[
+        Seed, "The seed of the imputations, and of the sample in which a long table is challenged."
+    ] = DEFAULT_SEED,
+    counts_in: CountsIn = None,
 ) -> Fitted:
     """Model an outcome from predictors, check the fit, and read it in the data's units.
 
@@ -62,62 +139,6 @@ def regress(
     an association with the other terms held fixed, and not by itself a cause. In R: ``lm``,
     ``glm``, ``nnet::multinom``, ``MASS::polr`` or ``nlme::gls``, with ``sandwich::vcovHC`` and
     ``car::Anova``.
-
-    Parameters
-    ----------
-    formula
-        Such as "y ~ x + log(z) + g * x + I(x**2)". A dot is every other column.
-    rivals
-        Further formulas, to compare with the first on the same rows.
-    family
-        By default, linear for a number, logistic for two values, else multinomial or ordinal.
-    event
-        The outcome's value whose odds a logistic model gives.
-    reference
-        The level of a category that its others are compared with. By default, the first.
-    errors
-        By default, hc3 for linear and Poisson models, and classical for the others.
-    cluster
-        The column that groups related rows, for clustered errors.
-    weights
-        The column that gives each row's precision, for weighted least squares.
-    exposure
-        The column of time or size at risk, for a Poisson model of rates.
-    ar1
-        Let each row's error carry over to the next, as in a time series.
-    time
-        The column that orders the rows for --ar1. By default, they are in order.
-    level
-        The intervals' confidence level.
-    at
-        Predict with a predictor at this value. Those not given are at typical values.
-    solve_for
-        Find the value of this predictor at which the prediction is --target.
-    target
-        The wanted prediction: in the outcome's units, or a probability.
-    save
-        Write the model to this file, for predict.
-    missing
-        Drop incomplete rows, impute their gaps, or use full-information maximum likelihood.
-    imputations
-        How many times to impute.
-    imputer
-        For numbers: predictive mean matching, Bayesian linear draws, or a joint normal.
-    iterations
-        Rounds in each chain of imputations. By default, 10 or more as the gaps need.
-    auxiliary
-        Columns outside the model that help to predict the gaps.
-    delta
-        Shift this column's imputed values, to see what would change the conclusion.
-    delta_in
-        Shift them only in the rows that have this level.
-    randomized
-        The first term was assigned at random. Word the result as its effect, and check that the
-        other columns are balanced.
-    challenge
-        Try to break the leading terms: by other columns, single rows, ranks and gaps.
-    seed
-        The seed of the imputations, and of the sample in which a long table is challenged.
 
     Examples
     --------

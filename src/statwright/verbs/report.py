@@ -1,10 +1,13 @@
-"""The ``report`` and ``demo`` verbs."""
+"""The ``report`` verb."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Annotated
 
 from statwright.analysis.audit.audit import audit_findings
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
+from statwright.core.options import ColumnName
 from statwright.core.result import Result
 from statwright.methods.association import Relationship
 from statwright.methods.challenge.claim import analysable
@@ -14,36 +17,38 @@ from statwright.reports.table.assembly import table_report
 from statwright.reports.table.relationships import Reversed
 from statwright.table.table import Table
 from statwright.verbs.common import opened, opened_for_inference
-from statwright.verbs.read import Data, penguins
+from statwright.verbs.options import CountsIn, Input, Seed
 
 _MOST_SEARCHED = 5_000
 
 
+@verb
 def report(
-    data: Data,
+    data: Input,
     *,
-    target: str | None = None,
-    rows: bool = True,
-    predict: bool = True,
-    seed: int = DEFAULT_SEED,
-    counts_in: str | None = None,
+    target: Annotated[
+        str | None,
+        ColumnName(),
+        "The column to explain: its associations, a model, prediction, limits and methods.",
+    ] = None,
+    rows: Annotated[
+        bool,
+        "Show sample rows, identifiers, free text and rare labels. Turn it off for a page to "
+        "share.",
+    ] = True,
+    predict: Annotated[
+        bool, "Test how well the target can be predicted, which takes a few seconds."
+    ] = True,
+    seed: Annotated[
+        Seed, "The seed of the samples in which a long table is searched, and of the prediction."
+    ] = DEFAULT_SEED,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Report on a whole table, or with --target on what goes with one column, the answer first.
 
     A link is shown only if chance is unlikely to explain it, allowing for all that were tried,
     and the leading ones are searched for reversals. Saved as HTML, the report is one file that
     works offline, and the same input always gives the same bytes.
-
-    Parameters
-    ----------
-    target
-        The column to explain: its associations, a model, prediction, limits and methods.
-    rows
-        Show sample rows, identifiers, free text and rare labels. Turn it off for a page to share.
-    predict
-        Test how well the target can be predicted, which takes a few seconds.
-    seed
-        The seed of the samples in which a long table is searched, and of the prediction.
 
     Examples
     --------
@@ -77,15 +82,3 @@ def report(
     table = opened(data, counts_in)
     result = table_report(table, lambda: audit_findings(table), reversals, private=not rows)
     return replace(result, inputs=table.source.paths)
-
-
-def demo() -> Result:
-    """Report on what goes with the body mass of the Palmer penguins, which come with Statwright.
-
-    Examples
-    --------
-    >>> import statwright as sw
-    >>> sw.demo().n_rows
-    344
-    """
-    return report(penguins(), target="body_mass_g")

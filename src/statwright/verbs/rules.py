@@ -1,10 +1,9 @@
 """The ``rules`` verb."""
 
-import inspect
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, Unpack, get_args
 
 import polars as pl
 
@@ -17,8 +16,10 @@ from statwright.analysis.rules.result import (
 )
 from statwright.analysis.rules.search import MiningRequest, count_for
 from statwright.core import words
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.files import check_destination
+from statwright.core.options import ColumnName, FreeText, TableSource
 from statwright.core.result import Result
 from statwright.engine.parts import Parts
 from statwright.numerics.itemsets import Kind
@@ -27,108 +28,106 @@ from statwright.readers.options import ReadOptions
 from statwright.render.save import check_output
 from statwright.table.baskets import Layout, NamedBaskets
 from statwright.table.table import Table
-from statwright.verbs.read import Data, as_texts, read
+from statwright.verbs.options import Columns, CountsIn, Data, Destination, Level, Static
+from statwright.verbs.read import Reading, as_texts, read
 from statwright.writers.writer import DELIMITED, check_table_output, write_table
 
 _FOR_TEXT = ("sheet", "query", "separator", "encoding", "skip_rows", "header_rows", "as_written")
 _FOR_WORK = ("memory", "engine", "master")
 
 
+@verb
 def rules(
-    data: Data | Iterable[Collection[Any]],
+    data: Annotated[
+        Data | Iterable[Collection[Any]],
+        TableSource(),
+        "A file with a basket on each line, or a table. In Python also a list of lists, and "
+        "the options of read may follow.",
+    ],
     *,
-    layout: Layout | None = None,
-    basket: str | Sequence[str] = (),
-    item: str | None = None,
-    columns: Sequence[str] = (),
-    bins: int = 3,
-    min_support: float | None = None,
-    min_count: int | None = None,
-    min_confidence: float = 0.1,
-    min_lift: float | None = None,
-    min_length: int = 1,
-    max_length: int | None = None,
-    max_consequent: int | None = None,
-    containing: list[str] | str | None = None,
-    antecedent: list[str] | str | None = None,
-    consequent: list[str] | str | None = None,
-    without: list[str] | str | None = None,
-    recommend: list[str] | str | None = None,
-    itemsets: bool = False,
-    closed: bool = False,
-    maximal: bool = False,
-    alpha: float = 0.05,
-    level: float = 0.95,
-    limit: int = 1_000_000,
-    output: str | Path | None = None,
-    static: bool = False,
-    counts_in: str | None = None,
-    **reading: Any,
+    layout: Annotated[
+        Layout | None,
+        "A basket on each line, order lines, a column for each item, a column of lists, or an "
+        "ordinary table of column=value items. It is found unless it is in doubt.",
+    ] = None,
+    basket: Annotated[
+        str | Sequence[str],
+        ColumnName(),
+        "For order lines, the column or columns that name the basket.",
+    ] = (),
+    item: Annotated[
+        str | None,
+        ColumnName(),
+        "For order lines, the column of items. Without --basket, a column of lists.",
+    ] = None,
+    columns: Annotated[Columns, "The columns of a matrix or an ordinary table to use."] = (),
+    bins: Annotated[
+        int, "Into how many bins of like size to cut an ordinary table's numbers and dates."
+    ] = 3,
+    min_support: Annotated[
+        float | None, "The least share of baskets that must hold all of an itemset or rule."
+    ] = None,
+    min_count: Annotated[
+        int | None, "The same as a number of baskets. With neither, a threshold is picked."
+    ] = None,
+    min_confidence: Annotated[
+        float,
+        "The least share of the baskets with a rule's antecedent that must hold its consequent.",
+    ] = 0.1,
+    min_lift: Annotated[
+        float | None, "The least ratio of confidence to the consequent's own support."
+    ] = None,
+    min_length: Annotated[
+        int, "The fewest items in an itemset, or on both sides of a rule together."
+    ] = 1,
+    max_length: Annotated[int | None, "The most items, likewise."] = None,
+    max_consequent: Annotated[int | None, "The most items in a consequent."] = None,
+    containing: Annotated[
+        Sequence[str] | None,
+        FreeText(),
+        "Keep what holds any of these items. In the filters, a table's column stands for all "
+        "of its values.",
+    ] = None,
+    antecedent: Annotated[
+        Sequence[str] | None,
+        FreeText(),
+        'Keep rules with any of these items in the antecedent, the "if" side.',
+    ] = None,
+    consequent: Annotated[
+        Sequence[str] | None,
+        FreeText(),
+        'Keep rules with only these items in the consequent, the "then" side.',
+    ] = None,
+    without: Annotated[
+        Sequence[str] | None, FreeText(), "Leave these items out of the search."
+    ] = None,
+    recommend: Annotated[
+        Sequence[str] | None, FreeText(), "Recommend items for a basket that holds these."
+    ] = None,
+    itemsets: Annotated[bool, "List the frequent itemsets in place of rules."] = False,
+    closed: Annotated[
+        bool, "List the frequent itemsets that have no superset in as many baskets."
+    ] = False,
+    maximal: Annotated[bool, "List the frequent itemsets that have no frequent superset."] = False,
+    alpha: Annotated[float, "The accepted risk that chance gives any supported rule."] = 0.05,
+    level: Annotated[Level, "The level of the confidence's interval."] = 0.95,
+    limit: Annotated[
+        int, "Stop past this many itemsets or rules, and name a threshold that would work."
+    ] = 1_000_000,
+    output: Annotated[
+        Destination,
+        "Save the table as .csv, .tsv, .xlsx, .parquet or .jsonl, the result as .html, .md or "
+        ".json, or the charts as .svg, .png or .pdf.",
+    ] = None,
+    static: Static = False,
+    counts_in: CountsIn = None,
+    **reading: Unpack[Reading],
 ) -> Result:
     """Find which items go together in baskets, and which of those rules are more than chance.
 
     A rule is supported if each of its items adds to it, both overall and among baskets of like
     size, after allowing for every rule that the items could form. Baskets are taken to be
     independent of each other. In R, without that test: ``arules::apriori`` and ``eclat``.
-
-    Parameters
-    ----------
-    data
-        A file with a basket on each line, or a table. In Python also a list of lists, and the
-        options of ``read`` may follow.
-    layout
-        A basket on each line, order lines, a column for each item, a column of lists, or an
-        ordinary table of column=value items. It is found unless it is in doubt.
-    basket
-        For order lines, the column or columns that name the basket.
-    item
-        For order lines, the column of items. Without --basket, a column of lists.
-    columns
-        The columns of a matrix or an ordinary table to use.
-    bins
-        Into how many bins of like size to cut an ordinary table's numbers and dates.
-    min_support
-        The least share of baskets that must hold all of an itemset or rule.
-    min_count
-        The same as a number of baskets. With neither, a threshold is picked.
-    min_confidence
-        The least share of the baskets with a rule's antecedent that must hold its consequent.
-    min_lift
-        The least ratio of confidence to the consequent's own support.
-    min_length
-        The fewest items in an itemset, or on both sides of a rule together.
-    max_length
-        The most items, likewise.
-    max_consequent
-        The most items in a consequent.
-    containing
-        Keep what holds any of these items. In the filters, a table's column stands for all of its
-        values.
-    antecedent
-        Keep rules with any of these items in the antecedent, the "if" side.
-    consequent
-        Keep rules with only these items in the consequent, the "then" side.
-    without
-        Leave these items out of the search.
-    recommend
-        Recommend items for a basket that holds these.
-    itemsets
-        List the frequent itemsets in place of rules.
-    closed
-        List the frequent itemsets that have no superset in as many baskets.
-    maximal
-        List the frequent itemsets that have no frequent superset.
-    alpha
-        The accepted risk that chance gives any supported rule.
-    level
-        The level of the confidence's interval.
-    limit
-        Stop past this many itemsets or rules, and name a threshold that would work.
-    output
-        Save the table as .csv, .tsv, .xlsx, .parquet or .jsonl, the result as .html, .md or .json,
-        or the charts as .svg, .png or .pdf.
-    static
-        Embed a page's charts as SVG, so that they show without JavaScript.
 
     Examples
     --------
@@ -222,8 +221,7 @@ def _require_fit(
         raise StatwrightError(f"--max-length is {longest}, but at least {fewest} items are needed.")
 
 
-def _opened(data: Any, shape: LayoutRequest, reading: dict[str, Any]) -> NamedBaskets:
-    inspect.signature(read).bind(data, **reading)
+def _opened(data: Any, shape: LayoutRequest, reading: Mapping[str, Any]) -> NamedBaskets:
 
     def as_table(source: Any) -> Table:
         types = {} if isinstance(source, Table) else shape.types

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace as with_fields
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from statwright.analysis.prepare.request import Kind, SampleRequest
 from statwright.analysis.prepare.sampling import drawn
@@ -13,15 +13,12 @@ from statwright.analysis.prepare.shapes import conformed, hints_of
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import require
 from statwright.core import words
+from statwright.core.arguments import verb
+from statwright.core.options import ColumnName
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.verbs.preparing import (
-    Prepared,
-    opened_whole,
-    prepared,
-    with_unit_columns,
-    written,
-)
-from statwright.verbs.read import Data, read
+from statwright.verbs.options import Columns, CountsIn, Destination, Input, Seed
+from statwright.verbs.preparing import Prepared, opened_whole, prepared, with_unit_columns, written
+from statwright.verbs.read import read
 from statwright.writers.writer import check_table_output
 
 _MOST_DRAWN = 10**12
@@ -39,80 +36,69 @@ _DESIGNS: dict[Kind, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
 }
 
 
+@verb
 def sample(
-    data: Data,
+    data: Input,
     *,
-    n: int | None = None,
-    fraction: float | None = None,
-    replace: bool = False,
-    systematic: bool = False,
-    strata: Sequence[str] = (),
-    per_stratum: int | None = None,
-    allocation: Literal["proportional", "equal"] | None = None,
-    cluster: Sequence[str] = (),
-    clusters: Sequence[int] = (),
-    per_cluster: int | None = None,
-    undersample: str | None = None,
-    oversample: str | None = None,
-    test: float | None = None,
-    arms: Sequence[str] = (),
-    ratio: Sequence[int] = (),
-    blocks: Sequence[str] = (),
-    name: str | None = None,
-    seed: int = DEFAULT_SEED,
-    output: str | Path | None = None,
-    test_output: str | Path | None = None,
-    counts_in: str | None = None,
+    n: Annotated[int | None, "How many rows to draw."] = None,
+    fraction: Annotated[float | None, "The share of the rows to draw."] = None,
+    replace: Annotated[bool, "Draw with replacement."] = False,
+    systematic: Annotated[bool, "Take evenly spaced rows from a random start."] = False,
+    strata: Annotated[Columns, "Draw, or split, within each combination of these columns."] = (),
+    per_stratum: Annotated[int | None, "How many rows to draw from each stratum."] = None,
+    allocation: Annotated[
+        Literal["proportional", "equal"] | None,
+        "How the rows are shared among the strata. By default, in proportion to their sizes.",
+    ] = None,
+    cluster: Annotated[
+        Columns,
+        "Draw whole clusters of this column, or of several in turn, the outermost first. In a "
+        "split or an assignment, keep each cluster together.",
+    ] = (),
+    clusters: Annotated[
+        Sequence[int],
+        "How many clusters to draw at each stage, within each stratum or earlier cluster.",
+    ] = (),
+    per_cluster: Annotated[
+        int | None, "Draw this many rows from each cluster, in place of all."
+    ] = None,
+    undersample: Annotated[
+        str | None, ColumnName(), "Cut each class of this column down to the size of the smallest."
+    ] = None,
+    oversample: Annotated[
+        str | None,
+        ColumnName(),
+        "Repeat rows until each class of this column is as large as the largest.",
+    ] = None,
+    test: Annotated[
+        float | None, "Mark this share of the rows as test, and the rest as train."
+    ] = None,
+    arms: Annotated[
+        Sequence[str], "Assign each row to one of these, such as control,treatment."
+    ] = (),
+    ratio: Annotated[
+        Sequence[int], "The arms' relative sizes, such as 1,2. By default equal."
+    ] = (),
+    blocks: Annotated[Columns, "Balance the arms within each combination of these columns."] = (),
+    name: Annotated[
+        str | None, "The new column of a split or an assignment. By default split or arm."
+    ] = None,
+    seed: Annotated[
+        Seed, "The seed of the draw. For a real trial choose your own, and keep it from recruiters."
+    ] = DEFAULT_SEED,
+    output: Annotated[
+        Destination, "Write the rows as .csv, .tsv, .parquet, .xlsx or .jsonl."
+    ] = None,
+    test_output: Annotated[
+        Destination, "Write the test rows here, and only the training rows to the output."
+    ] = None,
+    counts_in: CountsIn = None,
 ) -> Prepared:
     """Draw a random sample, balance classes, split for testing, or assign treatment arms.
 
     The table is taken for the whole population. A sample gets columns that hold its design, from
     which describe estimates the population's means and shares. In Python, the result's ``table``
     goes to any verb. In R: ``sampling::mstage`` and ``randomizr::block_ra``.
-
-    Parameters
-    ----------
-    n
-        How many rows to draw.
-    fraction
-        The share of the rows to draw.
-    replace
-        Draw with replacement.
-    systematic
-        Take evenly spaced rows from a random start.
-    strata
-        Draw, or split, within each combination of these columns.
-    per_stratum
-        How many rows to draw from each stratum.
-    allocation
-        How the rows are shared among the strata. By default, in proportion to their sizes.
-    cluster
-        Draw whole clusters of this column, or of several in turn, the outermost first. In a split
-        or an assignment, keep each cluster together.
-    clusters
-        How many clusters to draw at each stage, within each stratum or earlier cluster.
-    per_cluster
-        Draw this many rows from each cluster, in place of all.
-    undersample
-        Cut each class of this column down to the size of the smallest.
-    oversample
-        Repeat rows until each class of this column is as large as the largest.
-    test
-        Mark this share of the rows as test, and the rest as train.
-    arms
-        Assign each row to one of these, such as control,treatment.
-    ratio
-        The arms' relative sizes, such as 1,2. By default equal.
-    blocks
-        Balance the arms within each combination of these columns.
-    name
-        The new column of a split or an assignment. By default split or arm.
-    seed
-        The seed of the draw. For a real trial choose your own, and keep it from recruiters.
-    output
-        Write the rows as .csv, .tsv, .parquet, .xlsx or .jsonl.
-    test_output
-        Write the test rows here, and only the training rows to the output.
 
     Examples
     --------

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import accumulate
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from statwright.writers.writer import check_table_output
 MOST_IN_RESULT = 100_000
 
 
-def checked(output: str | Path | None, table: Table) -> Path | None:
+def checked(output: str | PathLike[str] | None, table: Table) -> Path | None:
     """The ending says whether the file is to hold the result or the table."""
     if output is None:
         return None

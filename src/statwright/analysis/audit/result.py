@@ -108,7 +108,7 @@ def _cells(rank: int, grid: Grid | None) -> Iterator[Record]:
         for row, *cells in grid.rows:
             for name, cell in zip(grid.headers[1:], cells, strict=True):
                 value = None if cell == words.UNDEFINED else cell
-                yield {"rank": rank, "row": int(row), "column": name, "value": value}
+                yield {"rank": rank, "row": int(str(row)), "column": name, "value": value}
 
 
 def _body(

@@ -13,7 +13,7 @@ from statwright.table.table import Table
 def challenged_correlation(
     result: Result, table: Table, method: Method, seed: int, *, challenge: bool, randomized: bool
 ) -> Result:
-    x, y, level = result.x, result.y, result.level
+    x, y, level = result.values["x"], result.values["y"], result.values["level"]
     if result.p_value is None:
         return result
     test, clear = Challenge.of(table, [x, y], level, seed), result.p_value < 1 - level

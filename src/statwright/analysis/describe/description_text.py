@@ -8,8 +8,8 @@ from typing import Any
 
 from statwright.analysis.describe.rows import size_of
 from statwright.analysis.describe.summary import Conventions
-from statwright.core import words
-from statwright.core.blocks import Block, Grid, cell
+from statwright.core import cells, words
+from statwright.core.blocks import Block, Grid
 from statwright.table.table import Table
 
 Record = Mapping[str, Any]
@@ -55,7 +55,7 @@ def figure(record: Record, field: str) -> str:
     if field in ("skewness", "kurtosis", "sharpe_ratio"):
         return words.fixed(value)
     if field not in _POSITIONS or not isinstance(value, float):
-        return cell(value)
+        return str(cells.of(value))
     shown = words.number(value, spread=record["sd"])
     years = 1000 <= record["min"] <= record["max"] <= 2200 and record["range"] < 300
     return shown.replace(",", "") if years else shown
@@ -130,7 +130,7 @@ def body(tables: Tables, by: str | None, *, in_full: bool, all_levels: bool) -> 
 
 
 def _precise(value: Any) -> str:
-    return words.number(value, 10) if isinstance(value, float) else cell(value)
+    return words.number(value, 10) if isinstance(value, float) else str(cells.of(value))
 
 
 def _by_key(records: Iterable[Record], key: str) -> dict[str, list[Record]]:
@@ -175,7 +175,7 @@ def _label_summaries(records: Sequence[Record], levels: Sequence[Record], by: st
         parts = [
             f"{words.shortened(r['level'], 16)} {words.percent(r['share'], 0)}" for r in rows[:3]
         ]
-        return ", ".join(parts + ["…"] * (len(rows) > 3)) or cell(record["mode"])
+        return ", ".join(parts + ["…"] * (len(rows) > 3)) or str(cells.of(record["mode"]))
 
     shown = [{**record, "commonest": commonest(record)} for record in records]
     fields = {"name": "name", **({"group": by} if by else {}), "type": "type"}

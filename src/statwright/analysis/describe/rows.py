@@ -1,12 +1,12 @@
 """Rows of a table, as they were read."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.result import Result
+from statwright.table.display import numbered_grid
 from statwright.table.table import Table
 
 
@@ -15,24 +15,7 @@ def rows_at(
 ) -> tuple[list[dict[str, Any]], Grid]:
     """The cases at these positions from 0: as records, and numbered for display."""
     frame = table.cases(positions, names)
-    align = "r" + "".join("r" if table.column(name).type == "number" else "l" for name in names)
-    cells = tuple(
-        (f"{position + 1:,}", *map(_cell, row))
-        for position, row in zip(positions, frame.iter_rows(), strict=True)
-    )
-    return frame.to_dicts(), Grid(("row", *names), cells, align)
-
-
-def _cell(value: Any) -> str:
-    if value is None:
-        return words.UNDEFINED
-    if isinstance(value, float):
-        return words.as_written(value)
-    return (
-        value.isoformat(" ")
-        if isinstance(value, datetime)
-        else words.shortened(words.label_of(value))
-    )
+    return frame.to_dicts(), numbered_grid(frame, positions)
 
 
 def how_read(table: Table) -> str:
@@ -67,6 +50,6 @@ def first_rows(table: Table, names: Sequence[str], n: int) -> Result:
             "rows": records,
             "columns": [{"name": c.name, "type": c.type, "unit": c.unit} for c in columns],
         },
-        body=[Grid(grid.headers, (types, *grid.rows), grid.align)],
+        body=[Grid(grid.headers, (types, *grid.rows))],
         notes=[how_read(table)],
     )

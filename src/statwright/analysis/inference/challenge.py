@@ -30,9 +30,9 @@ def challenged_comparison(
     outcome, by = layout.columns[0], None if layout.is_matched else layout.by
     if by is not None:
         table = _typed(table, outcome, by, kind)
-        test = Challenge.of(table, layout.names, result.level, seed)
+        test = Challenge.of(table, layout.names, result.values["level"], seed)
     else:
-        test = Challenge.bare(table, result.level)
+        test = Challenge.bare(table, result.values["level"])
     clear = _p_value(result) < test.alpha
     if challenge:
         rests_on_rows = False
@@ -50,7 +50,7 @@ def challenged_comparison(
                 test.by_imputation(claim, result.n_dropped)
         if not rests_on_rows and result.values.get("p_rank_test") is not None:
             opposite = any(finding.code == "rank_test_differs" for finding in result.findings)
-            ranks = Verdict(-1 if opposite else 1, nan, result.p_rank_test)
+            ranks = Verdict(-1 if opposite else 1, nan, result.values["p_rank_test"])
             test.by_ranks(layout.names, Verdict(1, nan, _p_value(result)), ranks)
         test.trial.add(sizes.objection(sizes.of_comparison(result), layout.names, clear=clear))
     if randomized and by is not None:

@@ -74,7 +74,8 @@ def _repeated_subjects(table: Table, layout: GroupLayout) -> list[Condition]:
         if name not in layout.names and found.n_distinct <= 0.9 * found.n > 0:
             value, count = found.commonest[0]
             text = (
-                f"{name} repeats ({words.quoted(words.label_of(value))} has {count:,} rows), and this "
+                f"{name} repeats ({words.quoted(words.label_of(value))} has {count:,} rows), "
+                "and this "
                 "analysis takes every row as an independent case. If the same subjects are in "
                 f"each group, add --subject {name}; if not, reduce them to one row each."
             )

@@ -53,4 +53,6 @@ def compare_imputed(
         return [row | {"term": f"{row['first']} − {row['second']}"} for row in rows]
 
     result = replace(result, notes=notes, r_call="")
-    return imputing.described(result, imputations, pairs, result.missing_information, asked.level)
+    return imputing.described(
+        result, imputations, pairs, result.values["missing_information"], asked.level
+    )

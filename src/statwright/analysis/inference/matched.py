@@ -69,7 +69,7 @@ class Wide:
 
     def summarise(self, summariser: Summariser[S], derive: Derive = list) -> tuple[S, ...]:
         """For summaries that stay small, such as moments or the tallies of labels."""
-        return tuple(self.fold(_Across(self.names, derive, summariser(""))))
+        return tuple(self.engine.fold(_Across(self.names, derive, summariser(""))))
 
     def pieces(self, derive: Derive) -> Parts[Family]:
         """Each part's tally of each derived column."""
@@ -114,20 +114,20 @@ def _by_subject(
         )
     used, n_complete = np.flatnonzero(subjects.census.counts), int(subjects.census.counts.sum())
     labels = tuple(levels[code] for code in used)
-    if not labels or not (wide := Wide(*subjects.lined_up(used))).n:
+    if not labels or not (wide := Wide(*subjects.lined_up(used))).engine.n:
         raise StatwrightError(
             f"Cannot {purpose}: no {subject} has a value for every level of {by}. If the groups "
             "hold different subjects, leave out --subject."
         )
     cell = f"list(d${rcode.name(subject)}, {rcode.factor(by, labels, 'd$')})"
     setup = f"m <- na.omit(tapply({rcode.scores(outcome, 'd$')}, {cell}, mean, na.rm = TRUE))"
-    n = wide.n * len(labels)
+    n = wide.engine.n * len(labels)
     basis = replace(
         basis_of(table, [outcome.name, by], setup),
         n=n,
         n_dropped=table.n - n,
         findings=_unmatched(table, n, n_complete, (outcome.name, by, subject)),
-        n_subjects=wide.n,
+        n_subjects=wide.engine.n,
     )
     return Comparison(outcome, by, labels, basis), wide
 

@@ -11,7 +11,8 @@ from statwright.analysis.probability.wording import SMALLEST, Code, between, cha
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.numerics.laws.continuous import Beta
 from statwright.numerics.posterior import Arms, difference_quantiles
 

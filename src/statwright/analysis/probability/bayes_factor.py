@@ -4,11 +4,7 @@ from dataclasses import dataclass
 from math import exp, inf, log
 
 from statwright.analysis.probability.belief import name_of
-from statwright.analysis.probability.wording import (
-    SMALLEST,
-    chance,
-    typed,
-)
+from statwright.analysis.probability.wording import SMALLEST, chance, typed
 from statwright.core import words
 from statwright.numerics.distributions import special
 from statwright.numerics.laws.continuous import Beta

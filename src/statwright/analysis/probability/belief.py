@@ -11,17 +11,13 @@ from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import POINTS, window
 from statwright.analysis.probability.families import MOST, shape_parameter
 from statwright.analysis.probability.outcomes import BinaryColumn
-from statwright.analysis.probability.wording import (
-    between,
-    level_of,
-    typed,
-)
+from statwright.analysis.probability.wording import between, level_of, typed
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.core.result import Row
+from statwright.core.rows import Row
 from statwright.numerics.contingency import CountsOf
 from statwright.numerics.laws.continuous import Beta
 

@@ -21,7 +21,8 @@ from statwright.analysis.probability.wording import (
 from statwright.core import words
 from statwright.core.blocks import Block, Grid
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.discrete import Binomial, Discrete, Finite
 from statwright.numerics.laws.law import Law, Span

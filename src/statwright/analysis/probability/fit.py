@@ -11,18 +11,13 @@ from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import histogram, quantile_chart
 from statwright.analysis.probability.fit_rules import RULES, Family, FittingRule, fitted
 from statwright.analysis.probability.outcomes import BinaryColumn
-from statwright.analysis.probability.wording import (
-    between,
-    facts,
-    first_rows,
-    r,
-    r_column,
-)
+from statwright.analysis.probability.wording import between, facts, first_rows, r, r_column
 from statwright.charting.distribution import qq_points
 from statwright.core import words
 from statwright.core.blocks import Block, Grid
 from statwright.core.findings import Finding
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.numerics.arrays import weighted_sum
 from statwright.numerics.laws import fitting
 from statwright.numerics.laws.continuous import ChiSquareLaw, PowerLaw

@@ -8,9 +8,7 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.families import MOST
-from statwright.analysis.probability.wording import (
-    typed,
-)
+from statwright.analysis.probability.wording import typed
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.numerics.arrays import Flags, Floats

@@ -13,7 +13,8 @@ from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.kernels import log_binomial
 from statwright.numerics.posterior import bayes_rule

@@ -13,7 +13,8 @@ from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.continuous import ChiSquareLaw
 from statwright.numerics.laws.multivariate import MOST_DIMENSIONS, MultivariateNormal

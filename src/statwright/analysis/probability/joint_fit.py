@@ -12,7 +12,8 @@ from statwright.analysis.probability.wording import facts, r, r_column
 from statwright.charting.distribution import qq_points
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.laws.continuous import ChiSquareLaw

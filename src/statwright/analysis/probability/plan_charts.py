@@ -6,7 +6,7 @@ import numpy as np
 
 from statwright.analysis.probability.planning import StudyPlan
 from statwright.core.charts import Axis, Chart, Layer
-from statwright.core.result import Row
+from statwright.core.rows import Row
 from statwright.numerics.bisection import first_where
 from statwright.numerics.power import Rejection
 

@@ -9,7 +9,8 @@ from statwright.analysis.probability.wording import SMALLEST, chance, facts, typ
 from statwright.core import words
 from statwright.core.blocks import Facts, Grid
 from statwright.core.findings import Finding
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 
 
 def result_of(plan: StudyPlan, notes: list[str]) -> Result:

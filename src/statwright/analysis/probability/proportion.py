@@ -19,13 +19,7 @@ from statwright.analysis.probability.belief import (
     summary,
 )
 from statwright.analysis.probability.charts import shaded
-from statwright.analysis.probability.wording import (
-    between,
-    facts,
-    first_rows,
-    level_of,
-    r,
-)
+from statwright.analysis.probability.wording import between, facts, first_rows, level_of, r
 from statwright.core import words
 from statwright.core.blocks import Block
 from statwright.core.charts import Chart, Layer

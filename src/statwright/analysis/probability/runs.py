@@ -14,7 +14,8 @@ from statwright.analysis.probability.wording import moment
 from statwright.core import words
 from statwright.core.blocks import Block, Grid
 from statwright.core.findings import Finding
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.numerics.moments import Moments
 
 MOST_KEPT = 1_000_000

@@ -200,5 +200,5 @@ def _size(test: Challenge, coefficient: _Coefficient, result: Result) -> sizes.S
         return None
     y, x = (Moments.of(row, weights).sd for row in rows[:2])
     step = 1.0 if claim.x.names or len(np.unique(rows[1])) < 3 else 2 * x
-    linear = result.family == "linear"
+    linear = result.values["family"] == "linear"
     return sizes.of_coefficient(coefficient.record, step, y if linear else None) if y else None

@@ -13,10 +13,7 @@ from statwright.analysis.regression.checks import (
 )
 from statwright.analysis.regression.clusters import FEWEST_CLUSTERS_EACH
 from statwright.analysis.regression.design import term_label
-from statwright.analysis.regression.errors import (
-    FEW_EVENTS,
-    thinly_clustered,
-)
+from statwright.analysis.regression.errors import FEW_EVENTS, thinly_clustered
 from statwright.analysis.regression.fit import Fit
 from statwright.core import words
 from statwright.core.findings import Finding, Severity

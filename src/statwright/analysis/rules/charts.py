@@ -8,7 +8,7 @@ import numpy as np
 from statwright.charting.common import pluck
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Tone
-from statwright.core.result import Row
+from statwright.core.rows import Row
 from statwright.numerics.graphs import laid_out
 
 _MOST_POINTS, _MOST_ITEMS = 1500, 45

@@ -8,7 +8,7 @@ import numpy as np
 from statwright.analysis.rules.rule_tables import adjusted_p_values
 from statwright.analysis.rules.search import Found, MiningRequest, marked
 from statwright.core.progress import announce
-from statwright.core.result import Row, plain_rows
+from statwright.core.rows import Row, plain_rows
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import tail_shares

@@ -7,7 +7,8 @@ from statwright.analysis.rules import charts, measures, text
 from statwright.analysis.rules.search import Found, MiningRequest, search
 from statwright.core import words
 from statwright.core.blocks import Block, Facts, Section
-from statwright.core.result import Result, Row
+from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.table.baskets import NamedBaskets
 
 _FEW = 10

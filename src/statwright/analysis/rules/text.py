@@ -7,7 +7,7 @@ from typing import Any
 from statwright.analysis.rules.search import Found, MiningRequest
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
-from statwright.core.result import Row
+from statwright.core.rows import Row
 from statwright.table.baskets import NamedBaskets
 
 _SENTENCES, _PAGE_ROWS = 50, 2000

@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import accumulate
@@ -14,7 +13,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sf
 
 from statwright.core.budget import Budget
-from statwright.core.progress import announce
+from statwright.core.progress import announce, thread_pool
 from statwright.engine.parts import Field, Loaded, Parts
 from statwright.engine.spark import tasks
 from statwright.engine.spark.failures import explained, guarded
@@ -134,7 +133,7 @@ class Spark:
 
     def each(self, function: Callable[[T], U], items: Sequence[T], work: str) -> list[U]:
         announce(work)
-        pool = ThreadPoolExecutor(_THREADS)
+        pool = thread_pool(_THREADS)
         try:
             return list(pool.map(function, items))
         finally:

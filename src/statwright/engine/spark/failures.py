@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
-from statwright.core import words
+from statwright.core import spelling, words
 from statwright.core.errors import StatwrightError
 
 # Rows are hashed and values pickled on both sides, so these must be the same throughout.
@@ -35,8 +35,10 @@ Task = Callable[[Iterable[Any]], Iterable[Any]]
 def guarded(task: Task) -> Callable[[Iterable[Any]], Iterator[Any]]:
     """The task, with a user's mistake marked so that it can be found in Spark's own error."""
     expected, mark = {name: version(name) for name in _SHARED}, _MARK
+    front_end = spelling.current.get()
 
     def run(batches: Iterable[Any]) -> Iterator[Any]:
+        spelling.current.set(front_end)
         try:
             for name, wanted in expected.items():
                 if (found := version(name)) != wanted:

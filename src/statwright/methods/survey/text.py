@@ -39,7 +39,7 @@ def _without_error(block: Block) -> Block:
         return block
     kept = [i for i, header in enumerate(block.headers) if header != "standard error"]
     rows = tuple(tuple(row[i] for i in kept) for row in block.rows if row[0] != "standard error")
-    headers, align = (tuple(part[i] for i in kept) for part in (block.headers, block.align))
+    headers, align = (tuple(part[i] for i in kept) for part in (block.headers, block.sides))
     return replace(block, headers=headers, rows=rows, align="".join(align))
 
 
@@ -85,7 +85,7 @@ def _grid(records: Sequence[Record], by: str | None, level: float) -> Grid:
     fields = {"column": "column", **({"group": by} if by else {}), "of": "", "n": "n"}
     fields |= {"estimate": "estimate", "std_error": "SE", "interval": words.confidence(level)}
     grid = Grid.of(rows, fields | {"design_effect": "design effect"})
-    return replace(grid, align=grid.align[:-4] + "rrrr")
+    return replace(grid, align=grid.sides[:-4] + "rrrr")
 
 
 def _notes(design: SurveyDesign, records: Sequence[Record]) -> Iterator[str]:

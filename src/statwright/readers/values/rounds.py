@@ -5,7 +5,7 @@ not known yet. When all sleep or have ended, the calling thread makes a pass and
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, groupby
@@ -18,6 +18,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 import polars as pl
 
+from statwright.core.progress import thread_pool
 from statwright.engine import hashing
 from statwright.engine.parts import Parts
 from statwright.readers.values import counting
@@ -95,7 +96,7 @@ class Rounds:
                 self._idle.put(None)
 
         asleep: list[Event] = []
-        with ThreadPoolExecutor(len(names)) as pool:
+        with thread_pool(len(names)) as pool:
             try:
                 futures, awake = [pool.submit(run, name) for name in names], len(names)
                 while asleep := [event for _ in range(awake) if (event := self._idle.get())]:

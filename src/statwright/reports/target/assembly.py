@@ -36,7 +36,7 @@ def target_report(
             "n_dropped": table.n - evidence.n,
             "n_tried": len(evidence.associations),
             "n_supported": len(evidence.supported),
-            "formula": model.formula if model else None,
+            "formula": model.values["formula"] if model else None,
             "beats_baseline": evidence.predicts if learned else None,
             "seed": seed,
             "methods": paragraph,

@@ -87,7 +87,7 @@ class TargetEvidence:
     def predicts(self) -> bool:
         """With no supported column, only a gain far beyond chance counts, to keep one budget."""
         result = self.prediction.result
-        if result is None or not result.beats_baseline:
+        if result is None or not result.values["beats_baseline"]:
             return False
         score = result.tables["scores"][0]
         margin = score["estimate"] - score["conf_low"]

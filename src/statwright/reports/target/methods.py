@@ -54,15 +54,17 @@ def paragraph(evidence: TargetEvidence, sums: Mapping[str, str], seed: int) -> s
         evidence.searched,
     ]
     if model := evidence.model.result:
-        errors = "HC3" if model.errors == "hc3" else model.errors
+        errors = "HC3" if model.values["errors"] == "hc3" else model.values["errors"]
         sentences.append(
-            f"The adjusted model was a {model.family} regression, {model.formula}, on {model.n:,} "
+            f"The adjusted model was a {model.values['family']} regression, "
+            f"{model.values['formula']}, on {model.n:,} "
             f"complete rows with {errors} standard errors. Its terms were chosen from the same "
             "rows, so its p-values are descriptive.".replace("a ordinal", "an ordinal")
         )
     if learned := evidence.prediction.result:
         sentences.append(
-            f"Prediction was assessed on {learned.n_sampled:,} rows by nested cross-validation, "
+            f"Prediction was assessed on {learned.values['n_sampled']:,} rows by nested "
+            "cross-validation, "
             "with each model prepared, tuned and chosen without its test rows."
         )
     sentences.append(f"We used {_versions()}, with seed {seed}.")

@@ -2,65 +2,56 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Annotated
 
 from statwright.analysis.probability import belief
 from statwright.analysis.probability.arms import compare_arms
 from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.proportion import one_proportion
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_level
+from statwright.core.options import ColumnName
 from statwright.core.result import Result
 from statwright.table.usage import RowsUsed
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.read import Data
+from statwright.verbs.options import CountsIn, Event, Level, OptionalInput
 
 
+@verb
 def proportion(
-    data: Data | None = None,
-    column: str | None = None,
+    data: OptionalInput = None,
+    column: Annotated[
+        str | None, ColumnName(), "The column of outcomes, if there is a table."
+    ] = None,
     *,
-    successes: int | Sequence[int] | None = None,
-    n: int | Sequence[int] | None = None,
-    names: Sequence[str] | None = None,
-    by: str | None = None,
-    event: str | None = None,
-    sequential: bool = False,
-    prior: Sequence[float] | None = None,
-    prior_mean: float | None = None,
-    prior_sd: float | None = None,
-    p: float | None = None,
-    level: float = 0.95,
-    counts_in: str | None = None,
+    successes: Annotated[
+        int | Sequence[int] | None, "The count of successes, or one for each group."
+    ] = None,
+    n: Annotated[int | Sequence[int] | None, "The count of trials, or one for each group."] = None,
+    names: Annotated[Sequence[str] | None, "A name for each typed group."] = None,
+    by: Annotated[str | None, ColumnName(), "The column of groups."] = None,
+    event: Annotated[
+        Event, "The value that counts as a success. By default the yes-like one, else the rarer."
+    ] = None,
+    sequential: Annotated[
+        bool, "Take the groups as batches from one process, and update with each in turn."
+    ] = False,
+    prior: Annotated[
+        Sequence[float] | None, "The beta prior's two parameters. By default 1,1, which is uniform."
+    ] = None,
+    prior_mean: Annotated[float | None, "Give the prior by its mean and SD instead."] = None,
+    prior_sd: Annotated[float | None, "Give the prior by its mean and SD instead."] = None,
+    p: Annotated[
+        float | None, "Give the Bayes factor for the null that the proportion is exactly this."
+    ] = None,
+    level: Annotated[Level, "The probability in the credible interval."] = 0.95,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Update a beta prior for a proportion, or compare groups as in an A/B test.
 
     Trials are independent, with one chance of success in each group. For several groups, the
     result has the probability that each is highest and the expected loss of choosing it.
     In R: ``qbeta(c(0.025, 0.975), alpha + successes, beta + failures)``.
-
-    Parameters
-    ----------
-    column
-        The column of outcomes, if there is a table.
-    successes
-        The count of successes, or one for each group.
-    n
-        The count of trials, or one for each group.
-    names
-        A name for each typed group.
-    by
-        The column of groups.
-    event
-        The value that counts as a success. By default the yes-like one, else the rarer.
-    sequential
-        Take the groups as batches from one process, and update with each in turn.
-    prior
-        The beta prior's two parameters. By default 1,1, which is uniform.
-    prior_mean, prior_sd
-        Give the prior by its mean and SD instead.
-    p
-        Give the Bayes factor for the null that the proportion is exactly this.
-    level
-        The probability in the credible interval.
 
     Examples
     --------

@@ -1,43 +1,40 @@
 """The ``bayes update`` verb."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from statwright.analysis.probability import hypotheses
 from statwright.analysis.probability.wording import typed
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 
 
+@verb
 def update(
     *,
-    prior: Sequence[float] | None = None,
-    likelihood: Sequence[Sequence[float]] | Sequence[float] | None = None,
-    names: Sequence[str] | None = None,
-    p: Sequence[float] | None = None,
-    successes: int | None = None,
-    n: int | None = None,
+    prior: Annotated[
+        Sequence[float] | None,
+        "Each hypothesis's probability before the evidence, or whole-number odds. With two "
+        "hypotheses, the first one's is enough. By default, all are equal.",
+    ] = None,
+    likelihood: Annotated[
+        Sequence[Sequence[float]] | Sequence[float] | None,
+        "The probability of the evidence under each hypothesis. Separate several observations "
+        'with semicolons, as in "0.9,0.3;0.8,0.1".',
+    ] = None,
+    names: Annotated[Sequence[str] | None, "A name for each hypothesis."] = None,
+    p: Annotated[
+        Sequence[float] | None,
+        "In place of likelihoods: each hypothesis's chance of success, with --successes and --n.",
+    ] = None,
+    successes: Annotated[int | None, "How many trials succeeded."] = None,
+    n: Annotated[int | None, "How many trials there were."] = None,
 ) -> Result:
     """Find how probable each of several hypotheses is, given some evidence.
 
     The hypotheses must exclude each other and cover every case. Several observations must be
     independent under each hypothesis. In R: ``proportions(prior * likelihood)``.
-
-    Parameters
-    ----------
-    prior
-        Each hypothesis's probability before the evidence, or whole-number odds. With two
-        hypotheses, the first one's is enough. By default, all are equal.
-    likelihood
-        The probability of the evidence under each hypothesis. Separate several observations
-        with semicolons, as in "0.9,0.3;0.8,0.1".
-    names
-        A name for each hypothesis.
-    p
-        In place of likelihoods: each hypothesis's chance of success, with --successes and --n.
-    successes
-        How many trials succeeded.
-    n
-        How many trials there were.
 
     Examples
     --------

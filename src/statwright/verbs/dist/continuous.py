@@ -1,37 +1,26 @@
 """The ``dist`` verbs for distributions with a density."""
 
-from typing import Unpack
+from typing import Annotated, Unpack
 
 from statwright.analysis.probability import families
 from statwright.analysis.probability.distribution import answer
+from statwright.core.arguments import verb
 from statwright.core.result import Result
 from statwright.verbs.dist.question import LawQuestion
-from statwright.verbs.shared_options import spelled_out
 
 
-@spelled_out(LawQuestion)
+@verb
 def normal(
     *,
-    mean: float = 0,
-    sd: float = 1,
-    sum_of: int | None = None,
-    mean_of: int | None = None,
+    mean: Annotated[float, "The mean."] = 0,
+    sd: Annotated[float, "The standard deviation, not the variance."] = 1,
+    sum_of: Annotated[int | None, "Ask about the sum of this many independent draws."] = None,
+    mean_of: Annotated[int | None, "Ask about the mean of this many independent draws."] = None,
     **asked: Unpack[LawQuestion],
 ) -> Result:
     """Probabilities, quantiles and z-scores of a normal distribution.
 
     In R: ``pnorm``, ``qnorm`` and ``dnorm``.
-
-    Parameters
-    ----------
-    mean
-        The mean.
-    sd
-        The standard deviation, not the variance.
-    sum_of
-        Ask about the sum of this many independent draws.
-    mean_of
-        Ask about the mean of this many independent draws.
 
     Examples
     --------
@@ -44,20 +33,17 @@ def normal(
     )
 
 
-@spelled_out(LawQuestion)
-def t(*, df: float, location: float = 0, scale: float = 1, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def t(
+    *,
+    df: Annotated[float, "The degrees of freedom."],
+    location: Annotated[float, "Move the centre here."] = 0,
+    scale: Annotated[float, "Stretch the distribution by this factor."] = 1,
+    **asked: Unpack[LawQuestion],
+) -> Result:
     """Probabilities and critical values of Student's t distribution.
 
     In R: ``pt``, ``qt`` and ``dt``.
-
-    Parameters
-    ----------
-    df
-        The degrees of freedom.
-    location
-        Move the centre here.
-    scale
-        Stretch the distribution by this factor.
 
     Examples
     --------
@@ -68,16 +54,13 @@ def t(*, df: float, location: float = 0, scale: float = 1, **asked: Unpack[LawQu
     return answer("dist_t", families.t(df, location, scale), asked)
 
 
-@spelled_out(LawQuestion)
-def chi2(*, df: float, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def chi2(
+    *, df: Annotated[float, "The degrees of freedom."], **asked: Unpack[LawQuestion]
+) -> Result:
     """Probabilities and critical values of a chi-square distribution.
 
     In R: ``pchisq``, ``qchisq`` and ``dchisq``.
-
-    Parameters
-    ----------
-    df
-        The degrees of freedom.
 
     Examples
     --------
@@ -88,18 +71,16 @@ def chi2(*, df: float, **asked: Unpack[LawQuestion]) -> Result:
     return answer("dist_chi2", families.chi2(df), asked)
 
 
-@spelled_out(LawQuestion)
-def f(*, df1: float, df2: float, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def f(
+    *,
+    df1: Annotated[float, "The numerator's degrees of freedom."],
+    df2: Annotated[float, "The denominator's degrees of freedom."],
+    **asked: Unpack[LawQuestion],
+) -> Result:
     """Probabilities and critical values of an F distribution.
 
     In R: ``pf``, ``qf`` and ``df``.
-
-    Parameters
-    ----------
-    df1
-        The numerator's degrees of freedom.
-    df2
-        The denominator's degrees of freedom.
 
     Examples
     --------
@@ -110,18 +91,16 @@ def f(*, df1: float, df2: float, **asked: Unpack[LawQuestion]) -> Result:
     return answer("dist_f", families.f(df1, df2), asked)
 
 
-@spelled_out(LawQuestion)
-def beta(*, alpha: float, beta: float, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def beta(
+    *,
+    alpha: Annotated[float, "The first shape. A higher one moves the mass towards 1."],
+    beta: Annotated[float, "The second shape. A higher one moves the mass towards 0."],
+    **asked: Unpack[LawQuestion],
+) -> Result:
     """Probabilities and quantiles of a beta distribution, which runs from 0 to 1.
 
     In R: ``pbeta``, ``qbeta`` and ``dbeta``.
-
-    Parameters
-    ----------
-    alpha
-        The first shape. A higher one moves the mass towards 1.
-    beta
-        The second shape. A higher one moves the mass towards 0.
 
     Examples
     --------
@@ -132,20 +111,18 @@ def beta(*, alpha: float, beta: float, **asked: Unpack[LawQuestion]) -> Result:
     return answer("dist_beta", families.beta(alpha, beta), asked)
 
 
-@spelled_out(LawQuestion)
+@verb
 def exponential(
-    *, rate: float | None = None, mean: float | None = None, **asked: Unpack[LawQuestion]
+    *,
+    rate: Annotated[float | None, "Events per unit of time. By default, 1."] = None,
+    mean: Annotated[
+        float | None, "The mean wait, which is 1 / rate. Give this or the rate."
+    ] = None,
+    **asked: Unpack[LawQuestion],
 ) -> Result:
     """Probabilities and quantiles of the wait for an event that comes at a steady rate.
 
     In R: ``pexp``, ``qexp`` and ``dexp``.
-
-    Parameters
-    ----------
-    rate
-        Events per unit of time. By default, 1.
-    mean
-        The mean wait, which is 1 / rate. Give this or the rate.
 
     Examples
     --------
@@ -156,19 +133,17 @@ def exponential(
     return answer("dist_exponential", families.exponential(rate, mean), asked)
 
 
-@spelled_out(LawQuestion)
-def uniform(*, low: float = 0, high: float = 1, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def uniform(
+    *,
+    low: Annotated[float, "The least value."] = 0,
+    high: Annotated[float, "The greatest value."] = 1,
+    **asked: Unpack[LawQuestion],
+) -> Result:
     """Probabilities and quantiles of a continuous uniform distribution.
 
     For equally likely whole numbers, such as a die's, use dist discrete.
     In R: ``punif``, ``qunif`` and ``dunif``.
-
-    Parameters
-    ----------
-    low
-        The least value.
-    high
-        The greatest value.
 
     Examples
     --------
@@ -179,18 +154,18 @@ def uniform(*, low: float = 0, high: float = 1, **asked: Unpack[LawQuestion]) ->
     return answer("dist_uniform", families.uniform(low, high), asked)
 
 
-@spelled_out(LawQuestion)
-def power_law(*, exponent: float, minimum: float = 1, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def power_law(
+    *,
+    exponent: Annotated[
+        float, "The density falls as x^-exponent. It is above 1, and is Pareto's shape plus 1."
+    ],
+    minimum: Annotated[float, "The least value."] = 1,
+    **asked: Unpack[LawQuestion],
+) -> Result:
     """Probabilities and quantiles of a continuous power law, or Pareto distribution.
 
     In R: ``actuar::ppareto1(x, exponent - 1, minimum)``.
-
-    Parameters
-    ----------
-    exponent
-        The density falls as x^-exponent. It is above 1, and is Pareto's shape plus 1.
-    minimum
-        The least value.
 
     Examples
     --------

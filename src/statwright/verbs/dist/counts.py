@@ -1,25 +1,22 @@
 """The ``dist`` verbs for distributions of separate values."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Annotated, Unpack
 
 from statwright.analysis.probability import families
 from statwright.analysis.probability.distribution import answer
+from statwright.core.arguments import verb
 from statwright.core.result import Result
 from statwright.verbs.dist.question import LawQuestion
-from statwright.verbs.shared_options import spelled_out
 
 
-@spelled_out(LawQuestion)
-def bernoulli(*, p: float, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def bernoulli(
+    *, p: Annotated[float, "The chance of success."], **asked: Unpack[LawQuestion]
+) -> Result:
     """The distribution of one trial, which gives 1 for success and 0 for failure.
 
     In R: ``dbinom(x, 1, p)``.
-
-    Parameters
-    ----------
-    p
-        The chance of success.
 
     Examples
     --------
@@ -30,19 +27,17 @@ def bernoulli(*, p: float, **asked: Unpack[LawQuestion]) -> Result:
     return answer("dist_bernoulli", families.bernoulli(p), asked)
 
 
-@spelled_out(LawQuestion)
-def binomial(*, n: int, p: float, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def binomial(
+    *,
+    n: Annotated[int, "The number of trials."],
+    p: Annotated[float, "The chance of success in each."],
+    **asked: Unpack[LawQuestion],
+) -> Result:
     """Exact probabilities for the number of successes in independent trials.
 
     Every trial has the same chance of success. The normal approximation is shown beside the
     exact value. In R: ``pbinom``, ``qbinom`` and ``dbinom``.
-
-    Parameters
-    ----------
-    n
-        The number of trials.
-    p
-        The chance of success in each.
 
     Examples
     --------
@@ -53,16 +48,13 @@ def binomial(*, n: int, p: float, **asked: Unpack[LawQuestion]) -> Result:
     return answer("dist_binomial", families.binomial(n, p, "--n"), asked)
 
 
-@spelled_out(LawQuestion)
-def poisson(*, mean: float, **asked: Unpack[LawQuestion]) -> Result:
+@verb
+def poisson(
+    *, mean: Annotated[float, "The expected count, often written λ."], **asked: Unpack[LawQuestion]
+) -> Result:
     """Probabilities for a count of independent events that come at a steady rate.
 
     In R: ``ppois``, ``qpois`` and ``dpois``.
-
-    Parameters
-    ----------
-    mean
-        The expected count, often written λ.
 
     Examples
     --------
@@ -73,29 +65,21 @@ def poisson(*, mean: float, **asked: Unpack[LawQuestion]) -> Result:
     return answer("dist_poisson", families.poisson(mean), asked)
 
 
-@spelled_out(LawQuestion)
+@verb
 def discrete(
     *,
-    values: Sequence[float],
-    chances: Sequence[float] | None = None,
-    sum_of: int | None = None,
-    mean_of: int | None = None,
+    values: Annotated[Sequence[float], "The possible values."],
+    chances: Annotated[
+        Sequence[float] | None,
+        "The chance of each, or whole-number weights. By default, all are equally likely.",
+    ] = None,
+    sum_of: Annotated[int | None, "Ask about the sum of this many independent draws."] = None,
+    mean_of: Annotated[int | None, "Ask about the mean of this many independent draws."] = None,
     **asked: Unpack[LawQuestion],
 ) -> Result:
     """The expected value, variance and probabilities of a distribution that you list.
 
     Sums and means of independent draws, such as two dice, are exact.
-
-    Parameters
-    ----------
-    values
-        The possible values.
-    chances
-        The chance of each, or whole-number weights. By default, all are equally likely.
-    sum_of
-        Ask about the sum of this many independent draws.
-    mean_of
-        Ask about the mean of this many independent draws.
 
     Examples
     --------

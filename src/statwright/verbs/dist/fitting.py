@@ -1,49 +1,38 @@
 """The ``dist fit`` verb."""
 
-from typing import get_args
+from typing import Annotated, get_args
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.families import MOST
 from statwright.analysis.probability.fit import fit_column
 from statwright.analysis.probability.fit_rules import Family
 from statwright.analysis.probability.joint_fit import fit_columns
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.result import Result
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.read import Data
+from statwright.verbs.options import Columns, CountsIn, Event, Input, Level
 
 _BELONGS_TO = {"trials": "binomial", "minimum": "power-law", "event": "bernoulli"}
 
 
+@verb
 def fit(
-    data: Data,
-    *columns: str,
-    family: Family | None = None,
-    trials: int | None = None,
-    minimum: float | None = None,
-    event: str | None = None,
-    level: float = 0.95,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Annotated[Columns, "The column, or several for a multivariate normal."],
+    family: Annotated[Family | None, "The distribution. By default, the normal."] = None,
+    trials: Annotated[int | None, "For a binomial: the number of trials behind each value."] = None,
+    minimum: Annotated[
+        float | None, "For a power law: fit only the values from here up. By default, all."
+    ] = None,
+    event: Annotated[Event, "For a Bernoulli: the value that counts as a success."] = None,
+    level: Annotated[Level, "The confidence level."] = 0.95,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Fit a distribution to a column by maximum likelihood, with a Q-Q chart.
 
     Rows are taken as independent. Missing values are counted and left out.
     In R: ``MASS::fitdistr``.
-
-    Parameters
-    ----------
-    columns
-        The column, or several for a multivariate normal.
-    family
-        The distribution. By default, the normal.
-    trials
-        For a binomial: the number of trials behind each value.
-    minimum
-        For a power law: fit only the values from here up. By default, all.
-    event
-        For a Bernoulli: the value that counts as a success.
-    level
-        The confidence level.
 
     Examples
     --------
@@ -52,7 +41,7 @@ def fit(
     800.8
     """
     require_level(level)
-    family = family or ("multivariate-normal" if len(columns) > 1 else "normal")
+    family = family or ("multivariate-normal" if len(flat(columns)) > 1 else "normal")
     require_choice(family, get_args(Family), "--family")
     options = {"trials": trials, "minimum": minimum, "event": event}
     given = {name: value for name, value in options.items() if value is not None}
@@ -63,10 +52,10 @@ def fit(
         if trials is None:
             raise StatwrightError("A binomial fit needs --trials: how many lie behind each value.")
         given["trials"] = checks.whole(trials, "--trials", 1, MOST)
-    table = opened_for_inference(data, counts_in, *columns)
+    table = opened_for_inference(data, counts_in, *flat(columns))
     if family == "multivariate-normal":
-        return finished(fit_columns(table, columns, level), table, columns)
-    names = columns or table.names()
+        return finished(fit_columns(table, flat(columns), level), table, flat(columns))
+    names = flat(columns) or table.names()
     if len(names) != 1:
         raise StatwrightError(f"Name one column to fit the {family} distribution to.")
     table = opened_for_inference(table, counts_in, *names)

@@ -2,48 +2,42 @@
 
 from collections.abc import Sequence
 from math import sqrt
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 
 from statwright.analysis.probability import checks, designs
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 from statwright.numerics.contingency import expected_counts
 from statwright.numerics.distributions import Alternative
 from statwright.verbs.power.goals import Goals, planned, ratios
-from statwright.verbs.shared_options import spelled_out
 
 Shares = Sequence[Sequence[float]] | Sequence[float]
 
 
-@spelled_out(Goals)
+@verb
 def proportion(
     *,
-    p1: float | None = None,
-    p2: float | None = None,
-    p0: float | None = None,
-    ratio: float = 1,
-    alternative: Alternative = "two-sided",
+    p1: Annotated[
+        float | None,
+        "The true proportion in the first or only group. Leave it out to find the detectable one.",
+    ] = None,
+    p2: Annotated[
+        float | None, "For two groups: the second group's proportion, such as the control's."
+    ] = None,
+    p0: Annotated[float | None, "For one group: the null value."] = None,
+    ratio: Annotated[float, "The second group's size as a multiple of the first's."] = 1,
+    alternative: Annotated[
+        Alternative, 'The test\'s direction: "greater" looks for a higher p1.'
+    ] = "two-sided",
     **goals: Unpack[Goals],
 ) -> Result:
     """Find the power, sample size or detectable effect of a test of one or two proportions.
 
     It plans for the score test by the normal approximation, and gives the exact binomial power
     beside it. In R: ``power.prop.test(strict = TRUE)``.
-
-    Parameters
-    ----------
-    p1
-        The true proportion in the first or only group. Leave it out to find the detectable one.
-    p2
-        For two groups: the second group's proportion, such as the control's.
-    p0
-        For one group: the null value.
-    ratio
-        The second group's size as a multiple of the first's.
-    alternative
-        The test's direction: "greater" looks for a higher p1.
 
     Examples
     --------
@@ -75,30 +69,27 @@ def proportion(
     )
 
 
-@spelled_out(Goals)
+@verb
 def chi2(
     *,
-    effect: float | None = None,
-    df: int | None = None,
-    shares: Shares | None = None,
-    expected: Sequence[float] | None = None,
+    effect: Annotated[float | None, "Cohen's w, with --df."] = None,
+    df: Annotated[
+        int | None, "The degrees of freedom: categories − 1, or (rows − 1) × (columns − 1)."
+    ] = None,
+    shares: Annotated[
+        Shares | None,
+        "In place of those, the true share of each category, or of each cell of a table, row "
+        'by row, as in "0.3,0.2;0.2,0.3". Whole numbers are weights.',
+    ] = None,
+    expected: Annotated[
+        Sequence[float] | None,
+        "For goodness of fit: each category's share under the null. By default, equal.",
+    ] = None,
     **goals: Unpack[Goals],
 ) -> Result:
     """Find the power, total sample size or detectable effect of a chi-square test.
 
     It serves for goodness of fit and for independence. In R: ``pwr::pwr.chisq.test``.
-
-    Parameters
-    ----------
-    effect
-        Cohen's w, with --df.
-    df
-        The degrees of freedom: categories − 1, or (rows − 1) × (columns − 1).
-    shares
-        In place of those, the true share of each category, or of each cell of a table, row by
-        row, as in "0.3,0.2;0.2,0.3". Whole numbers are weights.
-    expected
-        For goodness of fit: each category's share under the null. By default, equal.
 
     Examples
     --------

@@ -1,6 +1,6 @@
 """The options that the ``power`` verbs share."""
 
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.designs import Sizes, Study
@@ -12,21 +12,16 @@ from statwright.numerics.distributions import ALTERNATIVES
 
 
 class Goals(TypedDict, total=False):
-    """Of the effect, the sample size and the power, the one that is left out is found.
+    """Of the effect, the sample size and the power, the one that is left out is found."""
 
-    Parameters
-    ----------
-    n
-        The sample size: of each group, if there are several, or the number of pairs.
-    power
-        The wanted chance of detecting the effect. By default 0.8, unless it is to be found.
-    alpha
-        The significance level. By default, 0.05.
-    """
-
-    n: int | None
-    power: float | None
-    alpha: float | None
+    n: Annotated[
+        int | None, "The sample size: of each group, if there are several, or the number of pairs."
+    ]
+    power: Annotated[
+        float | None,
+        "The wanted chance of detecting the effect. By default 0.8, unless it is to be found.",
+    ]
+    alpha: Annotated[float | None, "The significance level. By default, 0.05."]
 
 
 def planned(

@@ -1,47 +1,39 @@
 """The ``power`` verbs for measurements."""
 
 from collections.abc import Sequence
-from typing import Unpack, get_args
+from typing import Annotated, Unpack, get_args
 
 from statwright.analysis.probability import checks, designs
 from statwright.analysis.probability.designs import Layout
+from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.distributions import Alternative
 from statwright.verbs.power.goals import Goals, planned, ratios
-from statwright.verbs.shared_options import spelled_out
 
 _LARGEST = 100
 
 
 class MeanOptions(Goals, total=False):
-    """What a test of means takes besides.
+    """What a test of means takes besides."""
 
-    Parameters
-    ----------
-    effect
-        Cohen's d: the difference over the SD.
-    difference
-        The difference in the data's units, with --sd.
-    sd
-        The SD within each group, or of the differences within pairs.
-    ratio
-        The second group's size as a multiple of the first's. By default, 1.
-    design
-        Two independent groups (the default), one sample against a set value, or pairs.
-    alternative
-        The test's direction, by default two-sided. A positive effect is "greater".
-    """
-
-    effect: float | None
-    difference: float | None
-    sd: float | None
-    ratio: float | None
-    design: Layout | None
-    alternative: Alternative | None
+    effect: Annotated[float | None, "Cohen's d: the difference over the SD."]
+    difference: Annotated[float | None, "The difference in the data's units, with --sd."]
+    sd: Annotated[float | None, "The SD within each group, or of the differences within pairs."]
+    ratio: Annotated[
+        float | None, "The second group's size as a multiple of the first's. By default, 1."
+    ]
+    design: Annotated[
+        Layout | None,
+        "Two independent groups (the default), one sample against a set value, or pairs.",
+    ]
+    alternative: Annotated[
+        Alternative | None,
+        'The test\'s direction, by default two-sided. A positive effect is "greater".',
+    ]
 
 
-@spelled_out(MeanOptions, Goals)
+@verb
 def t(**options: Unpack[MeanOptions]) -> Result:
     """Find the power, sample size or detectable effect of a t-test.
 
@@ -57,7 +49,7 @@ def t(**options: Unpack[MeanOptions]) -> Result:
     return _means(designs.Means, options)
 
 
-@spelled_out(MeanOptions, Goals)
+@verb
 def z(**options: Unpack[MeanOptions]) -> Result:
     """The same as power t for a known SD, which is how most textbooks work it by hand.
 
@@ -105,29 +97,22 @@ def _means(kind: type[designs.Means], options: MeanOptions) -> Result:
     )
 
 
-@spelled_out(Goals)
+@verb
 def anova(
     *,
-    groups: int | None = None,
-    effect: float | None = None,
-    means: Sequence[float] | None = None,
-    sd: float | None = None,
+    groups: Annotated[int | None, "The number of groups."] = None,
+    effect: Annotated[
+        float | None, "Cohen's f: the SD of the groups' means over the SD within groups."
+    ] = None,
+    means: Annotated[
+        Sequence[float] | None, "Each group's mean, with --sd, in place of the effect."
+    ] = None,
+    sd: Annotated[float | None, "The SD within each group."] = None,
     **goals: Unpack[Goals],
 ) -> Result:
     """Find the power, group size or detectable effect of a one-way ANOVA.
 
     The groups are equal in size and SD, and the data normal. In R: ``pwr::pwr.anova.test``.
-
-    Parameters
-    ----------
-    groups
-        The number of groups.
-    effect
-        Cohen's f: the SD of the groups' means over the SD within groups.
-    means
-        Each group's mean, with --sd, in place of the effect.
-    sd
-        The SD within each group.
 
     Examples
     --------
@@ -151,20 +136,16 @@ def anova(
     return planned(designs.Anova, effect, goals, [], ratios=sizes)
 
 
-@spelled_out(Goals)
+@verb
 def correlation(
-    *, effect: float | None = None, alternative: Alternative = "two-sided", **goals: Unpack[Goals]
+    *,
+    effect: Annotated[float | None, "The true correlation."] = None,
+    alternative: Annotated[Alternative, "The test's direction."] = "two-sided",
+    **goals: Unpack[Goals],
 ) -> Result:
     """Find the power, sample size or detectable effect of a test that a correlation is 0.
 
     The two variables are taken as jointly normal. In R: ``pwr::pwr.r.test``.
-
-    Parameters
-    ----------
-    effect
-        The true correlation.
-    alternative
-        The test's direction.
 
     Examples
     --------

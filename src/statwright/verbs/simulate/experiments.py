@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack, get_args
+from typing import Annotated, Unpack, get_args
 
 import polars as pl
 
@@ -10,44 +10,47 @@ from statwright.analysis.probability import draws as drawing
 from statwright.analysis.probability import monte_carlo
 from statwright.analysis.probability import repeats as repeating
 from statwright.analysis.probability.formulas import Written
+from statwright.core.arguments import verb
 from statwright.core.errors import require_choice, require_level
+from statwright.core.options import ColumnName, FormulaText, TableSource
 from statwright.core.result import Result
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.sampling import Interval, Statistic
-from statwright.verbs.read import Data
-from statwright.verbs.shared_options import spelled_out
+from statwright.verbs.options import Data, Destination, Level, Seed, Static
 from statwright.verbs.simulate.origin import Origin, simulated
 from statwright.writers.writer import write_table
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".parquet", ".xlsx", ".jsonl")
 
 
-@spelled_out(Origin)
+@verb
 def draws(
-    source: Data | None = None,
-    column: str | None = None,
+    source: Annotated[
+        Data | None,
+        TableSource(),
+        "A distribution (normal, t, chi2, f, bernoulli, binomial, poisson, beta, exponential, "
+        "uniform, power-law, discrete or multivariate-normal), or a table. Leave it out with "
+        "--cdf.",
+    ] = None,
+    column: Annotated[
+        str | None, ColumnName(), "The table's column to draw from, with replacement."
+    ] = None,
     *,
-    n: int = 1000,
-    output: str | Path | None = None,
-    static: bool = False,
-    seed: int = DEFAULT_SEED,
+    n: Annotated[int, "How many draws, up to a million."] = 1000,
+    output: Annotated[
+        Destination,
+        "Save the draws as .csv, .tsv, .parquet, .xlsx or .jsonl, the result as .html, .md or "
+        ".json, or its chart as .svg, .png or .pdf.",
+    ] = None,
+    static: Static = False,
+    seed: Annotated[Seed, "The same seed gives the same draws."] = DEFAULT_SEED,
     **origin: Unpack[Origin],
 ) -> Result:
     """Draw at random from a distribution, from any CDF or from a column.
 
     The draws are independent, and are kept in the table "draws". In R: ``rnorm`` and its kin, or
     ``sample(x, n, replace = TRUE)``, whose generator gives other numbers.
-
-    Parameters
-    ----------
-    n
-        How many draws, up to a million.
-    output
-        Save the draws as .csv, .tsv, .parquet, .xlsx or .jsonl, the result as .html, .md or
-        .json, or its chart as .svg, .png or .pdf.
-    static
-        Embed a page's chart as SVG, so that it shows without JavaScript.
 
     Examples
     --------
@@ -70,31 +73,34 @@ def _saved(result: Result, path: Path, static: bool) -> Result:
     return replace(result, notes=(*result.notes, f"Wrote {path}."))
 
 
-@spelled_out(Origin)
+@verb
 def estimate(
-    source: Data | None = None,
-    column: str | None = None,
+    source: Annotated[
+        Data | None,
+        TableSource(),
+        "A distribution (normal, t, chi2, f, bernoulli, binomial, poisson, beta, exponential, "
+        "uniform, power-law, discrete or multivariate-normal), or a table. Leave it out with "
+        "--cdf.",
+    ] = None,
+    column: Annotated[
+        str | None, ColumnName(), "The table's column to draw from, with replacement."
+    ] = None,
     *,
-    of: Written | None = None,
-    n: int = 100_000,
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
+    of: Annotated[
+        Written | None,
+        FormulaText(),
+        "A SQL expression, or in Python a function, of independent draws x, y and z (also "
+        "called x1, x2, x3 and so on). A condition gives its probability. By default, x.",
+    ] = None,
+    n: Annotated[int, "How many trials, up to ten million."] = 100_000,
+    level: Annotated[Level, "The confidence level."] = 0.95,
+    seed: Annotated[Seed, "The same seed gives the same draws."] = DEFAULT_SEED,
     **origin: Unpack[Origin],
 ) -> Result:
     """Estimate a probability or an expected value by Monte Carlo, with its error.
 
     The error of a mean assumes a finite variance, and the result warns when that is in doubt.
     In R: ``mean(f(rnorm(n)))`` and the like.
-
-    Parameters
-    ----------
-    of
-        A SQL expression, or in Python a function, of independent draws x, y and z (also called
-        x1, x2, x3 and so on). A condition gives its probability. By default, x.
-    n
-        How many trials, up to ten million.
-    level
-        The confidence level.
 
     Examples
     --------
@@ -109,30 +115,31 @@ def estimate(
     )
 
 
-@spelled_out(Origin)
+@verb
 def sampling(
-    source: Data | None = None,
-    column: str | None = None,
+    source: Annotated[
+        Data | None,
+        TableSource(),
+        "A distribution (normal, t, chi2, f, bernoulli, binomial, poisson, beta, exponential, "
+        "uniform, power-law, discrete or multivariate-normal), or a table. Leave it out with "
+        "--cdf.",
+    ] = None,
+    column: Annotated[
+        str | None, ColumnName(), "The table's column to draw from, with replacement."
+    ] = None,
     *,
-    statistic: Statistic = "mean",
-    n: int = 30,
-    repeats: int = 10_000,
-    seed: int = DEFAULT_SEED,
+    statistic: Annotated[Statistic, "What to compute from each sample."] = "mean",
+    n: Annotated[int, "The size of each sample."] = 30,
+    repeats: Annotated[
+        int, "How many samples, up to a million, and up to 100 million draws in all."
+    ] = 10_000,
+    seed: Annotated[Seed, "The same seed gives the same draws."] = DEFAULT_SEED,
     **origin: Unpack[Origin],
 ) -> Result:
     """Show how a statistic varies from sample to sample.
 
     Samples are independent and drawn with replacement. A mean or a sum is set beside what the
     central limit theorem gives. In R: ``replicate(repeats, mean(rexp(n)))`` and the like.
-
-    Parameters
-    ----------
-    statistic
-        What to compute from each sample.
-    n
-        The size of each sample.
-    repeats
-        How many samples, up to a million, and up to 100 million draws in all.
 
     Examples
     --------
@@ -150,24 +157,27 @@ def sampling(
     )
 
 
-@spelled_out(Origin)
+@verb
 def large_numbers(
-    source: Data | None = None,
-    column: str | None = None,
+    source: Annotated[
+        Data | None,
+        TableSource(),
+        "A distribution (normal, t, chi2, f, bernoulli, binomial, poisson, beta, exponential, "
+        "uniform, power-law, discrete or multivariate-normal), or a table. Leave it out with "
+        "--cdf.",
+    ] = None,
+    column: Annotated[
+        str | None, ColumnName(), "The table's column to draw from, with replacement."
+    ] = None,
     *,
-    n: int = 10_000,
-    seed: int = DEFAULT_SEED,
+    n: Annotated[int, "How many draws, up to a million."] = 10_000,
+    seed: Annotated[Seed, "The same seed gives the same draws."] = DEFAULT_SEED,
     **origin: Unpack[Origin],
 ) -> Result:
     """Watch a running mean settle on the true mean, as the law of large numbers says it must.
 
     The law needs a finite mean: t with --df 1 shows it failing.
     In R: ``cumsum(x) / seq_along(x)``.
-
-    Parameters
-    ----------
-    n
-        How many draws, up to a million.
 
     Examples
     --------
@@ -178,32 +188,34 @@ def large_numbers(
     return simulated(lambda run: drawing.large_numbers(run, n), source, column, seed, origin)
 
 
-@spelled_out(Origin)
+@verb
 def coverage(
-    source: Data | None = None,
-    column: str | None = None,
+    source: Annotated[
+        Data | None,
+        TableSource(),
+        "A distribution (normal, t, chi2, f, bernoulli, binomial, poisson, beta, exponential, "
+        "uniform, power-law, discrete or multivariate-normal), or a table. Leave it out with "
+        "--cdf.",
+    ] = None,
+    column: Annotated[
+        str | None, ColumnName(), "The table's column to draw from, with replacement."
+    ] = None,
     *,
-    method: Interval | None = None,
-    n: int = 30,
-    repeats: int = 10_000,
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
+    method: Annotated[
+        Interval | None,
+        "The interval. By default t, or wilson when every draw is 0 or 1. z knows the true SD.",
+    ] = None,
+    n: Annotated[int, "The size of each sample."] = 30,
+    repeats: Annotated[
+        int, "How many samples, up to a million, and up to 100 million draws in all."
+    ] = 10_000,
+    level: Level = 0.95,
+    seed: Annotated[Seed, "The same seed gives the same draws."] = DEFAULT_SEED,
     **origin: Unpack[Origin],
 ) -> Result:
     """Count how often confidence intervals for a mean or a proportion contain the true value.
 
     In R: ``replicate(repeats, t.test(rnorm(n))$conf.int)`` and the like.
-
-    Parameters
-    ----------
-    method
-        The interval. By default t, or wilson when every draw is 0 or 1. z knows the true SD.
-    n
-        The size of each sample.
-    repeats
-        How many samples, up to a million, and up to 100 million draws in all.
-    level
-        The intervals' stated confidence level.
 
     Examples
     --------

@@ -1,89 +1,56 @@
 """The options that say what a simulation draws from."""
 
 from collections.abc import Callable, Sequence
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 from statwright.analysis.probability import checks, sources
 from statwright.analysis.probability.formulas import Written
 from statwright.analysis.probability.runs import Simulation
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.options import FormulaText
 from statwright.core.result import Result
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.read import Data
+from statwright.verbs.options import CountsIn, Data, Event
 
 
 class Origin(TypedDict, total=False):
-    """A distribution takes the same parameters as in ``dist``.
+    """A distribution takes the same parameters as in ``dist``."""
 
-    Parameters
-    ----------
-    source
-        A distribution (normal, t, chi2, f, bernoulli, binomial, poisson, beta, exponential,
-        uniform, power-law, discrete or multivariate-normal), or a table. Leave it out with --cdf.
-    column
-        The table's column to draw from, with replacement.
-    seed
-        The same seed gives the same draws.
-    mean
-        For normal, poisson, exponential and multivariate-normal.
-    sd
-        For normal and multivariate-normal.
-    df
-        For t and chi2.
-    location, scale
-        For t.
-    df1, df2
-        For f.
-    p
-        For bernoulli and binomial: the chance of success.
-    trials
-        For binomial: the trials behind each draw.
-    alpha, beta
-        For beta.
-    rate
-        For exponential.
-    low, high
-        For uniform, and for the range on which --cdf holds.
-    exponent, minimum
-        For power-law.
-    values, chances
-        For discrete.
-    covariance, correlation
-        For multivariate-normal.
-    cdf
-        Draw by inverse transform from this CDF: a SQL expression in x, such as "1 - exp(-x*x)"
-        with --low 0, or in Python a function.
-    cdf_points
-        The same for a CDF that runs straight between points, such as "0,0;1,0.8;5,1".
-    event
-        For a column: draw 1 for this value and 0 for any other.
-    """
-
-    mean: float | Sequence[float] | None
-    sd: float | Sequence[float] | None
-    df: float | None
-    location: float | None
-    scale: float | None
-    df1: float | None
-    df2: float | None
-    p: float | None
-    trials: int | None
-    alpha: float | None
-    beta: float | None
-    rate: float | None
-    low: float | None
-    high: float | None
-    exponent: float | None
-    minimum: float | None
-    values: Sequence[float] | None
-    chances: Sequence[float] | None
-    covariance: Sequence[Sequence[float]] | None
-    correlation: float | None
-    cdf: Written | None
-    cdf_points: Sequence[Sequence[float]] | None
-    event: str | None
-    counts_in: str | None
+    mean: Annotated[
+        float | Sequence[float] | None, "For normal, poisson, exponential and multivariate-normal."
+    ]
+    sd: Annotated[float | Sequence[float] | None, "For normal and multivariate-normal."]
+    df: Annotated[float | None, "For t and chi2."]
+    location: Annotated[float | None, "For t."]
+    scale: Annotated[float | None, "For t."]
+    df1: Annotated[float | None, "For f."]
+    df2: Annotated[float | None, "For f."]
+    p: Annotated[float | None, "For bernoulli and binomial: the chance of success."]
+    trials: Annotated[int | None, "For binomial: the trials behind each draw."]
+    alpha: Annotated[float | None, "For beta."]
+    beta: Annotated[float | None, "For beta."]
+    rate: Annotated[float | None, "For exponential."]
+    low: Annotated[float | None, "For uniform, and for the range on which --cdf holds."]
+    high: Annotated[float | None, "For uniform, and for the range on which --cdf holds."]
+    exponent: Annotated[float | None, "For power-law."]
+    minimum: Annotated[float | None, "For power-law."]
+    values: Annotated[Sequence[float] | None, "For discrete."]
+    chances: Annotated[Sequence[float] | None, "For discrete."]
+    covariance: Annotated[Sequence[Sequence[float]] | None, "For multivariate-normal."]
+    correlation: Annotated[float | None, "For multivariate-normal."]
+    cdf: Annotated[
+        Written | None,
+        FormulaText(),
+        'Draw by inverse transform from this CDF: a SQL expression in x, such as "1 - '
+        'exp(-x*x)" with --low 0, or in Python a function.',
+    ]
+    cdf_points: Annotated[
+        Sequence[Sequence[float]] | None,
+        'The same for a CDF that runs straight between points, such as "0,0;1,0.8;5,1".',
+    ]
+    event: Annotated[Event, "For a column: draw 1 for this value and 0 for any other."]
+    counts_in: CountsIn
 
 
 def simulated(

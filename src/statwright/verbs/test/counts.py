@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Annotated
 
 from statwright.analysis.inference import crosses
 from statwright.analysis.inference.arithmetic.proportions import METHODS, Method
@@ -9,19 +10,28 @@ from statwright.analysis.inference.crosses import Cross
 from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.reports import (
-    counts_text,
-    proportions_text,
-    strata_text,
-)
+from statwright.analysis.inference.reports import counts_text, proportions_text, strata_text
 from statwright.analysis.inference.samples import listed
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.options import ColumnName
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.numerics.distributions import Alternative
 from statwright.table.table import Table
-from statwright.verbs.read import Data
-from statwright.verbs.test.options import documented, is_typed, require_seed, tested
+from statwright.verbs.options import CountsIn, Data, Event, OptionalInput, Seed
+from statwright.verbs.test.options import (
+    By,
+    Cite,
+    Direction,
+    Outcomes,
+    Sizes,
+    Steps,
+    TestLevel,
+    TypedTable,
+    is_typed,
+    require_seed,
+    tested,
+)
 
 Counts = Sequence[Sequence[int]] | None
 
@@ -52,37 +62,32 @@ def _on_cross(
     return tested(data, counts_in, layout, asked, lambda t: test(_crossed(t, layout, event), asked))
 
 
-@documented
+@verb
 def proportion(
-    data: Data | None = None,
-    *columns: str,
-    by: str | None = None,
-    event: str | None = None,
-    successes: int | Sequence[int] | None = None,
-    n: int | Sequence[int] | None = None,
-    p: float | None = None,
-    method: Method = "score",
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: OptionalInput = None,
+    *columns: Annotated[Outcomes, "The column of labels."],
+    by: By = None,
+    event: Event = None,
+    successes: Annotated[
+        int | Sequence[int] | None,
+        "The typed count of successes, or one for each group, in place of a table.",
+    ] = None,
+    n: Sizes = None,
+    p: Annotated[float | None, "The share under test, for one sample. By default 0.5."] = None,
+    method: Annotated[
+        Method,
+        "The score test with Wilson's interval, Wald's test and interval, or the exact ones.",
+    ] = "score",
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test one share, or compare two by their difference, risk ratio and odds ratio.
 
     Cases must be independent. More than two groups get the chi-square test. In R:
     ``prop.test(correct = FALSE)``, whose X-squared is the square of this z, and ``binom.test``.
-
-    Parameters
-    ----------
-    columns
-        The column of labels.
-    successes
-        The typed count of successes, or one for each group, in place of a table.
-    p
-        The share under test, for one sample. By default 0.5.
-    method
-        The score test with Wilson's interval, Wald's test and interval, or the exact ones.
 
     Examples
     --------
@@ -94,7 +99,7 @@ def proportion(
     require_choice(method, METHODS, "--method")
     if p is not None and not 0 < p < 1:
         raise StatwrightError(f"--p is a share between 0 and 1, but it is {p:g}.")
-    layout, asked = GroupLayout(columns, by), Asked(alternative, level, steps, cite)
+    layout, asked = GroupLayout(flat(columns), by), Asked(alternative, level, steps, cite)
 
     def test(cross: Cross) -> Report:
         if len(cross.levels) > 2:
@@ -113,12 +118,12 @@ def proportion(
         return counts_text.independence(cross, asked)
 
     def counted(table: Table) -> Report:
-        if len(columns) > 1:
+        if len(flat(columns)) > 1:
             raise StatwrightError(
                 "Name one column, with --by for groups. For pairs, use test mcnemar."
             )
         if by is None:
-            return test(crosses.frequencies_of(table, columns[0], event=event, binary=True))
+            return test(crosses.frequencies_of(table, flat(columns)[0], event=event, binary=True))
         return test(_crossed(table, layout, event))
 
     if is_typed(data, layout, successes=successes, n=n) and successes is not None and n is not None:
@@ -126,30 +131,26 @@ def proportion(
     return tested(data, counts_in, layout, asked, counted)
 
 
-@documented
+@verb
 def fit(
-    data: Data | None = None,
-    column: str | None = None,
+    data: OptionalInput = None,
+    column: Annotated[str | None, ColumnName(), "The column of labels."] = None,
     *,
-    counts: Sequence[int] | None = None,
-    proportions: Sequence[float] | None = None,
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    counts: Annotated[
+        Sequence[int] | None, "Typed counts, one for each category, in place of a table."
+    ] = None,
+    proportions: Annotated[
+        Sequence[float] | None,
+        "The stated shares in level order, or a ratio such as 9,3,3,1. By default they are equal.",
+    ] = None,
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether categories occur in stated shares: the chi-square test of goodness of fit.
 
     Cases must be independent, and each expected count at least 5. In R: ``chisq.test(x, p)``.
-
-    Parameters
-    ----------
-    column
-        The column of labels.
-    counts
-        Typed counts, one for each category, in place of a table.
-    proportions
-        The stated shares in level order, or a ratio such as 9,3,3,1. By default they are equal.
 
     Examples
     --------
@@ -168,27 +169,24 @@ def fit(
     )
 
 
-@documented
+@verb
 def independence(
-    data: Data | None = None,
-    *columns: str,
-    by: str | None = None,
-    event: str | None = None,
-    table: Counts = None,
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: OptionalInput = None,
+    *columns: Annotated[
+        Outcomes, "The table's rows and its columns; or the outcome alone, with its groups in by."
+    ],
+    by: By = None,
+    event: Event = None,
+    table: TypedTable = None,
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether two columns of labels are associated: Pearson's chi-square test.
 
     Cases must be independent, and each expected count at least 5. In R:
     ``chisq.test(x, correct = FALSE)``.
-
-    Parameters
-    ----------
-    columns
-        The table's rows and its columns; or the outcome alone, with its groups in by.
 
     Examples
     --------
@@ -196,33 +194,30 @@ def independence(
     >>> round(sw.test.independence(table=[[2, 23, 36], [71, 50, 37]]).statistic, 2)
     40.13
     """
-    layout, asked = GroupLayout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = GroupLayout(flat(columns), by), Asked(level=level, steps=steps, cite=cite)
     return _on_cross(counts_text.independence, data, counts_in, layout, asked, table, event)
 
 
-@documented
+@verb
 def fisher(
-    data: Data | None = None,
-    *columns: str,
-    by: str | None = None,
-    event: str | None = None,
-    table: Counts = None,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: OptionalInput = None,
+    *columns: Annotated[
+        Outcomes, "The table's rows and its columns; or the outcome alone, with its groups in by."
+    ],
+    by: By = None,
+    event: Event = None,
+    table: TypedTable = None,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    seed: Seed = DEFAULT_SEED,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether two columns of labels are associated, however small the counts.
 
     Cases must be independent. When the tables with these margins are too many to list, the p-value
     comes from seeded draws and says so. In R: ``fisher.test``.
-
-    Parameters
-    ----------
-    columns
-        The table's rows and its columns; or the outcome alone, with its groups in by.
 
     Examples
     --------
@@ -230,38 +225,33 @@ def fisher(
     >>> round(sw.test.fisher(table=[[3, 1], [1, 3]]).p_value, 4)
     0.4857
     """
-    layout, asked = GroupLayout(columns, by), Asked(alternative, level, steps, cite)
+    layout, asked = GroupLayout(flat(columns), by), Asked(alternative, level, steps, cite)
     test = partial(counts_text.fisher_exact, seed=require_seed(seed))
     return _on_cross(test, data, counts_in, layout, asked, table, event)
 
 
-@documented
+@verb
 def mantel_haenszel(
-    data: Data | None = None,
-    *columns: str,
-    by: str | None = None,
-    within: str | None = None,
-    event: str | None = None,
-    table: Counts = None,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: OptionalInput = None,
+    *columns: Annotated[
+        Outcomes, "The table's rows and its columns; or the outcome alone, with its groups in by."
+    ],
+    by: By = None,
+    within: Annotated[str | None, ColumnName(), "The column whose levels are the strata."] = None,
+    event: Event = None,
+    table: Annotated[
+        TypedTable, "Typed counts: each stratum's 2 × 2 table row by row, as a,b,c,d;a,b,c,d."
+    ] = None,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether two columns of labels are associated once a third is held fixed.
 
     The common odds ratio of 2 × 2 tables is a fair summary only if the strata share it, which is
     checked. In R: ``mantelhaen.test(x, correct = FALSE)``.
-
-    Parameters
-    ----------
-    columns
-        The table's rows and its columns; or the outcome alone, with its groups in by.
-    within
-        The column whose levels are the strata.
-    table
-        Typed counts: each stratum's 2 × 2 table row by row, as a,b,c,d;a,b,c,d.
 
     Examples
     --------
@@ -269,7 +259,10 @@ def mantel_haenszel(
     >>> round(sw.test.mantel_haenszel(table=[[10, 5, 4, 8], [6, 9, 3, 12]]).odds_ratio, 2)
     3.27
     """
-    layout, asked = GroupLayout(columns, by, within=within), Asked(alternative, level, steps, cite)
+    layout, asked = (
+        GroupLayout(flat(columns), by, within=within),
+        Asked(alternative, level, steps, cite),
+    )
     if is_typed(data, layout, table=table) and table is not None:
         cross, names = crosses.typed_strata(table), [str(place + 1) for place in range(len(table))]
         return present(strata_text.mantel_haenszel(cross, asked, "stratum", names), asked)

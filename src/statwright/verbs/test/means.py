@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from statwright.analysis.inference.arithmetic.anova import POSTHOCS, Posthoc
 from statwright.analysis.inference.layout import GroupLayout
@@ -10,16 +10,31 @@ from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import anova_text, means_text
 from statwright.analysis.inference.samples import Samples, listed, samples_of, typed_samples
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.numerics.distributions import Alternative
 from statwright.numerics.moments import Moments, MomentsOf
-from statwright.verbs.read import Data
-from statwright.verbs.test.options import documented, is_typed, require_finite, require_seed, tested
-
-Numbers = float | Sequence[float] | None
-Sizes = int | Sequence[int] | None
+from statwright.verbs.options import CountsIn, Data, OptionalInput, Seed
+from statwright.verbs.test.options import (
+    By,
+    Cite,
+    Direction,
+    EqualVar,
+    Means,
+    Mu,
+    Outcomes,
+    Paired,
+    Sds,
+    Sizes,
+    Steps,
+    Subject,
+    TestLevel,
+    is_typed,
+    require_finite,
+    require_seed,
+    tested,
+)
 
 
 def _on_moments(
@@ -42,34 +57,32 @@ def _on_moments(
     )
 
 
-@documented
+@verb
 def t(
-    data: Data | None = None,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    mean: Numbers = None,
-    sd: Numbers = None,
+    data: OptionalInput = None,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    mean: Means = None,
+    sd: Sds = None,
     n: Sizes = None,
-    mu: float = 0.0,
-    equal_var: bool = False,
-    df: Literal["welch", "conservative"] = "welch",
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    mu: Mu = 0.0,
+    equal_var: EqualVar = False,
+    df: Annotated[
+        Literal["welch", "conservative"],
+        "The degrees of freedom for two groups: Welch's, or the smaller n minus 1 of textbooks.",
+    ] = "welch",
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test one mean, the mean difference within pairs, or the difference of two means.
 
     Cases must be independent, and the values near normal or many. Two groups get Welch's test,
     which lets their variances differ. In R: ``t.test``.
-
-    Parameters
-    ----------
-    df
-        The degrees of freedom for two groups: Welch's, or the smaller n minus 1 of textbooks.
 
     Examples
     --------
@@ -85,38 +98,36 @@ def t(
         raise StatwrightError("--df conservative is for unequal variances. Leave out --equal-var.")
     test = partial(means_text.t_test, mu=mu, spread="pooled" if equal_var else df)
     layout, asked = (
-        GroupLayout(columns, by, subject, paired),
+        GroupLayout(flat(columns), by, subject, paired),
         Asked(alternative, level, steps, cite),
     )
     return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)
 
 
-@documented
+@verb
 def z(
-    data: Data | None = None,
-    *columns: str,
-    sigma: float | Sequence[float],
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    mean: Numbers = None,
+    data: OptionalInput = None,
+    *columns: Outcomes,
+    sigma: Annotated[
+        float | Sequence[float],
+        "The known SD, or one for each group. For pairs, the SD of the differences.",
+    ],
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    mean: Means = None,
     n: Sizes = None,
-    mu: float = 0.0,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    mu: Mu = 0.0,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test one mean, or the difference of two, when the population's SD is known.
 
     Cases must be independent, and the values near normal or many. If the SD comes from the
     sample, use the t-test. In R: ``pnorm((mean(x) - mu) / (sigma / sqrt(n)))``.
-
-    Parameters
-    ----------
-    sigma
-        The known SD, or one for each group. For pairs, the SD of the differences.
 
     Examples
     --------
@@ -128,7 +139,7 @@ def z(
     sigmas = listed(sigma, "--sigma")
     test = partial(means_text.z_test, mu=mu, sigmas=sigmas)
     layout, asked = (
-        GroupLayout(columns, by, subject, paired),
+        GroupLayout(flat(columns), by, subject, paired),
         Asked(alternative, level, steps, cite),
     )
     sds = None
@@ -138,33 +149,31 @@ def z(
     return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sds, n=n)
 
 
-@documented
+@verb
 def equivalence(
-    data: Data | None = None,
-    *columns: str,
-    margin: float | Sequence[float],
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    mean: Numbers = None,
-    sd: Numbers = None,
+    data: OptionalInput = None,
+    *columns: Outcomes,
+    margin: Annotated[
+        float | Sequence[float],
+        "The largest distance from mu that does not matter, or a lower and an upper one: -1,2.",
+    ],
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    mean: Means = None,
+    sd: Sds = None,
     n: Sizes = None,
-    mu: float = 0.0,
-    equal_var: bool = False,
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    mu: Mu = 0.0,
+    equal_var: EqualVar = False,
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether a mean or a difference is small enough not to matter.
 
     Two one-sided t-tests must both reject, so at the default level the interval is a 90% one.
     Set the margin before seeing the data. In R: ``t.test`` against each bound.
-
-    Parameters
-    ----------
-    margin
-        The largest distance from mu that does not matter, or a lower and an upper one: -1,2.
 
     Examples
     --------
@@ -180,43 +189,42 @@ def equivalence(
     spread: means_text.Spread = "pooled" if equal_var else "welch"
     test = partial(means_text.equivalence, low=mu + low, high=mu + high[0], spread=spread)
     layout, asked = (
-        GroupLayout(columns, by, subject, paired),
+        GroupLayout(flat(columns), by, subject, paired),
         Asked(level=level, steps=steps, cite=cite),
     )
     return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)
 
 
-@documented
+@verb
 def anova(
-    data: Data | None = None,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    mean: Numbers = None,
-    sd: Numbers = None,
+    data: OptionalInput = None,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    mean: Means = None,
+    sd: Sds = None,
     n: Sizes = None,
-    equal_var: bool = False,
-    posthoc: Posthoc | None = None,
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    equal_var: Annotated[
+        EqualVar,
+        "Give the classic F, which takes variances as equal (for repeated measures: sphericity).",
+    ] = False,
+    posthoc: Annotated[
+        Posthoc | None,
+        "How to compare the pairs. By default games-howell, tukey with equal variances, and "
+        "holm for repeated measures.",
+    ] = None,
+    level: TestLevel = 0.95,
+    seed: Seed = DEFAULT_SEED,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether several means differ, and compare each pair of them.
 
     Independent groups get Welch's ANOVA, which lets their variances differ. With a subject or
     paired columns it is repeated-measures ANOVA, corrected after Greenhouse and Geisser. The values
     must be near normal or many. In R: ``oneway.test``, ``TukeyHSD`` and ``anova`` on ``lm(m ~ 1)``.
-
-    Parameters
-    ----------
-    equal_var
-        Give the classic F, which takes variances as equal (for repeated measures: sphericity).
-    posthoc
-        How to compare the pairs. By default games-howell, tukey with equal variances, and holm
-        for repeated measures.
 
     Examples
     --------
@@ -229,7 +237,7 @@ def anova(
         require_choice(posthoc, POSTHOCS, "--posthoc")
     test = partial(anova_text.anova, seed=require_seed(seed), equal_var=equal_var, posthoc=posthoc)
     layout, asked = (
-        GroupLayout(columns, by, subject, paired),
+        GroupLayout(flat(columns), by, subject, paired),
         Asked(level=level, steps=steps, cite=cite),
     )
     return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)

@@ -1,58 +1,60 @@
 """What the tests share on the way in and out: their help, their sources and their result."""
 
-import inspect
-import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
 from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.options import ColumnName, Range
 from statwright.core.result import Result
+from statwright.numerics.distributions import Alternative
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.read import Data
+from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Columns, Data, Level
 
-F = TypeVar("F", bound=Callable[..., Result])
-
-_HELP = {
-    "columns": "The outcome's column, or a column for each group.",
-    "by": "The column that says which group each row is in.",
-    "subject": "The column that says whose value each row holds, to match rows across groups.",
-    "paired": "The columns are measurements of the same cases, row by row.",
-    "mean": "A typed mean, or one for each group, in place of a table.",
-    "sd": "The typed standard deviation of each group.",
-    "n": "The typed size of each group.",
-    "mu": "The value under test: of one sample, or of the first group minus the second.",
-    "equal_var": "Take the groups' variances as equal, and pool them.",
-    "event": "The label to count. By default the yes-like label, else 1, else the rarer one.",
-    "table": "Typed counts in place of a file, with a semicolon between rows: 2,23;71,50.",
-    "alternative": "Whether the first group, or the one sample, is claimed to be less or greater.",
-    "level": "The confidence level of intervals. A p-value is judged against 1 minus this.",
-    "draws": "How many random resamples to draw.",
-    "seed": "The seed of any random draws.",
-    "steps": "Show the working: hypotheses, conditions, formula, shaded tail and decision.",
-    "cite": "Give the result as a line in APA style.",
-}
-_HEADING, _NEXT = "Parameters\n----------\n", "\nExamples\n--------"
-
-
-def documented(verb: F) -> F:
-    """Add the shared options to a docstring's Parameters, unless it describes them itself."""
-    text = inspect.cleandoc(verb.__doc__ or "")
-    shared = "".join(
-        f"{name}\n{textwrap.indent(_HELP[name], '    ')}\n"
-        for name in inspect.signature(verb).parameters
-        if name in _HELP and f"\n{name}\n" not in text
-    )
-    verb.__doc__ = text.replace(
-        _NEXT, ("" if _HEADING in text else f"\n{_HEADING}") + shared + _NEXT
-    )
-    return verb
+By = Annotated[str | None, ColumnName(*GROUPS), "The column that says which group each row is in."]
+Subject = Annotated[
+    str | None,
+    ColumnName(),
+    "The column that says whose value each row holds, to match rows across groups.",
+]
+Paired = Annotated[bool, "The columns are measurements of the same cases, row by row."]
+Means = Annotated[
+    float | Sequence[float] | None,
+    Range(),
+    TYPED,
+    "A typed mean, or one for each group, in place of a table.",
+]
+Sds = Annotated[
+    float | Sequence[float] | None, Range(0), TYPED, "The typed standard deviation of each group."
+]
+Sizes = Annotated[int | Sequence[int] | None, TYPED, "The typed size of each group."]
+Mu = Annotated[
+    float, Range(), "The value under test: of one sample, or of the first group minus the second."
+]
+EqualVar = Annotated[bool, "Take the groups' variances as equal, and pool them."]
+TypedTable = Annotated[
+    Sequence[Sequence[int]] | None,
+    TYPED,
+    "Typed counts in place of a file, with a semicolon between rows: 2,23;71,50.",
+]
+Direction = Annotated[
+    Alternative, "Whether the first group, or the one sample, is claimed to be less or greater."
+]
+TestLevel = Annotated[
+    Level, "The confidence level of intervals. A p-value is judged against 1 minus this."
+]
+Draws = Annotated[int, "How many random resamples to draw."]
+Steps = Annotated[
+    bool, OUTPUT, "Show the working: hypotheses, conditions, formula, shaded tail and decision."
+]
+Cite = Annotated[bool, OUTPUT, "Give the result as a line in APA style."]
+Outcomes = Annotated[Columns, "The outcome's column, or a column for each group."]
 
 
 def is_typed(data: Data | None, layout: GroupLayout, **figures: Any) -> bool:

@@ -1,46 +1,55 @@
 """Tests of labels that were measured more than once on the same subjects."""
 
-from collections.abc import Sequence
 from functools import partial
+from typing import Annotated
 
 from statwright.analysis.inference import crosses
 from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.printer import present
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import paired_counts_text
+from statwright.core.arguments import flat, verb
 from statwright.core.result import Result
-from statwright.numerics.distributions import Alternative
 from statwright.table.table import Table
-from statwright.verbs.read import Data
-from statwright.verbs.test.options import documented, is_typed, tested
+from statwright.verbs.options import CountsIn, Event, Input, OptionalInput
+from statwright.verbs.test.options import (
+    By,
+    Cite,
+    Direction,
+    Outcomes,
+    Steps,
+    Subject,
+    TestLevel,
+    TypedTable,
+    is_typed,
+    tested,
+)
 
 
-@documented
+@verb
 def mcnemar(
-    data: Data | None = None,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    event: str | None = None,
-    table: Sequence[Sequence[int]] | None = None,
-    exact: bool = False,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: OptionalInput = None,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    event: Event = None,
+    table: Annotated[
+        TypedTable,
+        "Typed counts: rows for the first measurement and columns for the second, as 20,5;12,30.",
+    ] = None,
+    exact: Annotated[
+        bool, "Use the binomial distribution, which holds however few subjects change."
+    ] = False,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether a share changes between two measurements of the same subjects.
 
     Only subjects whose label changes count. With more than two labels it is Bowker's test of
     symmetry. In R: ``mcnemar.test(x, correct = FALSE)``.
-
-    Parameters
-    ----------
-    table
-        Typed counts: rows for the first measurement and columns for the second, as 20,5;12,30.
-    exact
-        Use the binomial distribution, which holds however few subjects change.
 
     Examples
     --------
@@ -50,7 +59,7 @@ def mcnemar(
     """
     asked = Asked(alternative, level, steps, cite)
     test = partial(paired_counts_text.mcnemar, asked=asked, exact=exact)
-    layout = GroupLayout(columns, by, subject, paired=data is not None)
+    layout = GroupLayout(flat(columns), by, subject, paired=data is not None)
     if is_typed(data, layout, table=table) and table is not None:
         return present(test(crosses.typed_pairs(table)), asked)
     return tested(
@@ -58,17 +67,17 @@ def mcnemar(
     )
 
 
-@documented
+@verb
 def cochran(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    event: str | None = None,
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    event: Event = None,
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether a share changes among several measurements of the same subjects: Cochran's Q.
 
@@ -83,7 +92,7 @@ def cochran(
     4.67
     """
     layout, asked = (
-        GroupLayout(columns, by, subject, True),
+        GroupLayout(flat(columns), by, subject, True),
         Asked(level=level, steps=steps, cite=cite),
     )
 

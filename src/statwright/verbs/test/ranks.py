@@ -2,19 +2,33 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Annotated
 
 from statwright.analysis.inference.arithmetic.shape import Centre
 from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import many_ranks_text, ranks_text, shape_text
 from statwright.analysis.inference.samples import Samples, samples_of
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.numerics.distributions import Alternative
 from statwright.numerics.tally import Tally, TallyOf
-from statwright.verbs.read import Data
-from statwright.verbs.test.options import documented, require_finite, require_seed, tested
+from statwright.verbs.options import CountsIn, Data, Input, Seed
+from statwright.verbs.test.options import (
+    By,
+    Cite,
+    Direction,
+    Mu,
+    Outcomes,
+    Paired,
+    Steps,
+    Subject,
+    TestLevel,
+    require_finite,
+    require_seed,
+    tested,
+)
 
 
 def _on_tallies(
@@ -29,16 +43,16 @@ def _on_tallies(
     )
 
 
-@documented
+@verb
 def mann_whitney(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether values tend to be higher in one of two independent groups.
 
@@ -51,35 +65,28 @@ def mann_whitney(
     >>> sw.test.mann_whitney({"a": [5, 7, 8, 9], "b": [1, 2, 3, 6]}, "a", "b").rank_biserial
     0.875
     """
-    layout, asked = GroupLayout(columns, by), Asked(alternative, level, steps, cite)
+    layout, asked = GroupLayout(flat(columns), by), Asked(alternative, level, steps, cite)
     return _on_tallies(ranks_text.mann_whitney, data, counts_in, layout, asked)
 
 
-@documented
+@verb
 def wilcoxon(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    mu: float = 0.0,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Annotated[Outcomes, "One column, or the two of a pair."],
+    by: By = None,
+    subject: Subject = None,
+    paired: Annotated[Paired, "Two columns are paired in this test with or without it."] = False,
+    mu: Mu = 0.0,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether paired values, or one sample against mu, tend to differ: the signed-rank test.
 
     The differences must be symmetric. Zeros are left out, and it is exact under 50 others, ties
     included. For independent groups, use mann-whitney. In R: ``wilcox.test(paired = TRUE)``.
-
-    Parameters
-    ----------
-    columns
-        One column, or the two of a pair.
-    paired
-        Two columns are paired in this test with or without it.
 
     Examples
     --------
@@ -93,21 +100,21 @@ def wilcoxon(
             "This test is for pairs, which are never matched by row order. Add --subject, or for "
             "independent groups use test mann-whitney."
         )
-    layout = GroupLayout(columns, by, subject, paired or len(columns) > 1)
+    layout = GroupLayout(flat(columns), by, subject, paired or len(flat(columns)) > 1)
     asked = Asked(alternative, level, steps, cite)
     return _on_tallies(partial(ranks_text.wilcoxon, mu=mu), data, counts_in, layout, asked)
 
 
-@documented
+@verb
 def kruskal(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    level: TestLevel = 0.95,
+    seed: Seed = DEFAULT_SEED,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether values tend to be higher in some of several independent groups.
 
@@ -120,22 +127,22 @@ def kruskal(
     >>> round(sw.test.kruskal(sw.penguins(), "body_mass_g", by="species").statistic, 1)
     217.6
     """
-    layout, asked = GroupLayout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = GroupLayout(flat(columns), by), Asked(level=level, steps=steps, cite=cite)
     test = partial(many_ranks_text.kruskal, seed=require_seed(seed))
     return _on_tallies(test, data, counts_in, layout, asked)
 
 
-@documented
+@verb
 def friedman(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    level: TestLevel = 0.95,
+    seed: Seed = DEFAULT_SEED,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether the same subjects tend to score higher under some of several conditions.
 
@@ -150,25 +157,25 @@ def friedman(
     6.5
     """
     layout, asked = (
-        GroupLayout(columns, by, subject, True),
+        GroupLayout(flat(columns), by, subject, True),
         Asked(level=level, steps=steps, cite=cite),
     )
     test = partial(many_ranks_text.friedman, seed=require_seed(seed))
     return _on_tallies(test, data, counts_in, layout, asked)
 
 
-@documented
+@verb
 def shapiro(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    level: float = 0.95,
-    seed: int = DEFAULT_SEED,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    level: TestLevel = 0.95,
+    seed: Seed = DEFAULT_SEED,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether a column, each of its groups or its paired differences are normal.
 
@@ -181,32 +188,30 @@ def shapiro(
     0.959
     """
     layout, asked = (
-        GroupLayout(columns, by, subject, paired),
+        GroupLayout(flat(columns), by, subject, paired),
         Asked(level=level, steps=steps, cite=cite),
     )
     test = partial(shape_text.shapiro, seed=require_seed(seed))
     return _on_tallies(test, data, counts_in, layout, asked)
 
 
-@documented
+@verb
 def levene(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    center: Centre = "median",
-    level: float = 0.95,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    center: Annotated[
+        Centre,
+        "What distances are measured from. The median (Brown and Forsythe) holds for skewed data.",
+    ] = "median",
+    level: TestLevel = 0.95,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test whether independent groups differ in spread.
 
     In R: ``car::leveneTest``.
-
-    Parameters
-    ----------
-    center
-        What distances are measured from. The median (Brown and Forsythe) holds for skewed data.
 
     Examples
     --------
@@ -215,5 +220,5 @@ def levene(
     5.12
     """
     require_choice(center, ("median", "mean"), "--center")
-    layout, asked = GroupLayout(columns, by), Asked(level=level, steps=steps, cite=cite)
+    layout, asked = GroupLayout(flat(columns), by), Asked(level=level, steps=steps, cite=cite)
     return _on_tallies(partial(shape_text.levene, centre=center), data, counts_in, layout, asked)

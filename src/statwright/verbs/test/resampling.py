@@ -1,20 +1,34 @@
 """Tests and intervals by resampling."""
 
 from numbers import Integral
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
 from statwright.analysis.inference.layout import GroupLayout
 from statwright.analysis.inference.records import Asked, Report
 from statwright.analysis.inference.reports import resampling_text
 from statwright.analysis.inference.resampled import Measure, cases_of
+from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.numerics.distributions import Alternative
 from statwright.table.table import Table
-from statwright.verbs.read import Data
-from statwright.verbs.test.options import documented, require_finite, require_seed, tested
+from statwright.verbs.options import CountsIn, Event, Input, Seed
+from statwright.verbs.test.options import (
+    By,
+    Cite,
+    Direction,
+    Draws,
+    Mu,
+    Outcomes,
+    Paired,
+    Steps,
+    Subject,
+    TestLevel,
+    require_finite,
+    require_seed,
+    tested,
+)
 
 Permuted = Literal["mean", "median", "correlation"]
 
@@ -25,36 +39,31 @@ def _require_draws(draws: int, seed: int) -> None:
         raise StatwrightError(f"--draws takes a whole number from 200 to 10,000,000, not {draws}.")
 
 
-@documented
+@verb
 def permutation(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    statistic: Permuted = "mean",
-    event: str | None = None,
-    mu: float = 0.0,
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    draws: int = DRAWS,
-    seed: int = DEFAULT_SEED,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    statistic: Annotated[
+        Permuted, "What is compared. The mean of a column of labels is the share of its event."
+    ] = "mean",
+    event: Event = None,
+    mu: Annotated[Mu, "The centre under test, for one sample or for paired differences."] = 0.0,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    draws: Draws = DRAWS,
+    seed: Seed = DEFAULT_SEED,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Test a difference or a correlation by rearranging the data.
 
     Groups are dealt anew, and pairs or one sample have their signs flipped. Up to 200,000
     arrangements are all listed; beyond that the p-value comes from seeded draws. Under the null
     hypothesis the groups must be alike in every way. In R: ``combn``, ``sample`` and ``coin``.
-
-    Parameters
-    ----------
-    statistic
-        What is compared. The mean of a column of labels is the share of its event.
-    mu
-        The centre under test, for one sample or for paired differences.
 
     Examples
     --------
@@ -66,7 +75,7 @@ def permutation(
     require_finite({"--mu": mu})
     _require_draws(draws, seed)
     layout, asked = (
-        GroupLayout(columns, by, subject, paired),
+        GroupLayout(flat(columns), by, subject, paired),
         Asked(alternative, level, steps, cite),
     )
 
@@ -77,35 +86,33 @@ def permutation(
     return tested(data, counts_in, layout, asked, test)
 
 
-@documented
+@verb
 def bootstrap(
-    data: Data,
-    *columns: str,
-    by: str | None = None,
-    subject: str | None = None,
-    paired: bool = False,
-    statistic: Measure = "mean",
-    event: str | None = None,
-    method: Interval = "bca",
-    alternative: Alternative = "two-sided",
-    level: float = 0.95,
-    draws: int = DRAWS,
-    seed: int = DEFAULT_SEED,
-    steps: bool = False,
-    cite: bool = False,
-    counts_in: str | None = None,
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    statistic: Annotated[
+        Measure, "The figure. The mean of a column of labels is the share of its event."
+    ] = "mean",
+    event: Event = None,
+    method: Annotated[
+        Interval,
+        "The interval that corrects for bias and skew, or the plain percentiles of textbooks.",
+    ] = "bca",
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    draws: Draws = DRAWS,
+    seed: Seed = DEFAULT_SEED,
+    steps: Steps = False,
+    cite: Cite = False,
+    counts_in: CountsIn = None,
 ) -> Result:
     """Give an interval for a figure, or for its difference between two groups, by resampling.
 
     Cases must be independent, and many enough to stand in for the population. In R: ``boot::boot``
     and ``boot::boot.ci``.
-
-    Parameters
-    ----------
-    statistic
-        The figure. The mean of a column of labels is the share of its event.
-    method
-        The interval that corrects for bias and skew, or the plain percentiles of textbooks.
 
     Examples
     --------
@@ -118,7 +125,7 @@ def bootstrap(
     require_choice(method, get_args(Interval), "--method")
     _require_draws(draws, seed)
     layout, asked = (
-        GroupLayout(columns, by, subject, paired),
+        GroupLayout(flat(columns), by, subject, paired),
         Asked(alternative, level, steps, cite),
     )
 

@@ -12,14 +12,7 @@ from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, ranked
 from statwright.analysis.inference.layout import refusal, require_groups
 from statwright.analysis.inference.matched import Wide, differences
 from statwright.analysis.inference.phrases import term
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    Effect,
-    Report,
-    Row,
-    Statistic,
-)
+from statwright.analysis.inference.records import Asked, Bounded, Effect, Report, Row, Statistic
 from statwright.analysis.inference.reports.ranks_text import (
     median_blocks,
     median_rows,
@@ -28,7 +21,7 @@ from statwright.analysis.inference.reports.ranks_text import (
 )
 from statwright.analysis.inference.reports.second_opinion import second_opinion
 from statwright.analysis.inference.samples import Samples
-from statwright.core.blocks import cell
+from statwright.core import cells
 from statwright.numerics.moments import MomentsOf
 from statwright.numerics.tally import Tally
 
@@ -121,7 +114,8 @@ def _extent(samples: Samples[Tally], rows: Sequence[Row]) -> str:
     if rows[high]["mean_rank"] - rows[low]["mean_rank"] < 1e-9:
         return "Every group has the same mean rank in this sample."
     ends = (
-        f"{phrases.group(samples, at)} (median {cell(rows[at]['median'])})" for at in (low, high)
+        f"{phrases.group(samples, at)} (median {cells.of(rows[at]['median'])})"
+        for at in (low, high)
     )
     return (
         f"{samples.outcome.name or 'The value'} ranks lowest for {' and highest for '.join(ends)}."

@@ -1,0 +1,167 @@
+"""How a message names an option: ``--cluster school`` in a shell, ``cluster="school"`` in Python.
+
+A message calls ``option`` when it is made, and gets the spelling of the front end that is running.
+So it must not be made when a module is imported.
+"""
+
+import json
+import re
+import shlex
+from ast import literal_eval
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from os import PathLike, fspath
+from typing import Any, Protocol
+
+from statwright.core import words
+
+
+@dataclass(frozen=True)
+class Blank:
+    """Stands for a value that the user is to supply, such as ``Blank("COLUMN")``."""
+
+    word: str
+
+
+class Spelling(Protocol):
+    """One front end's way to write options. Names and values are given as Python has them."""
+
+    def option(self, name: str, value: Any = None, of: str = "") -> str:
+        """An option, with its value if there is one. ``of`` names its verb if that is another."""
+
+    def argument(self, name: str) -> str:
+        """An option that is given by its position."""
+
+    def call(self, verb: str, /, *arguments: Any, **options: Any) -> str:
+        """A whole command."""
+
+
+class CommandLine:
+    """Flags, quoted so that a POSIX shell passes them on as they are.
+
+    >>> CommandLine().call("test t", "a.csv", "body mass", mu=-1, types={"a b": "number"})
+    "statwright test t a.csv 'body mass' --mu=-1 --type 'a b=number'"
+    """
+
+    SHORT: Mapping[str, str] = {"types": "--type", "output": "-o", "k": "-k"}
+
+    def option(self, name: str, value: Any = None, of: str = "") -> str:
+        flag = self.SHORT.get(name) or f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        if value is None or isinstance(value, bool):
+            spelled = flag
+        else:
+            pairs = isinstance(value, Mapping)
+            typed = (
+                [f"{self._typed(key)}={self._typed(item)}" for key, item in value.items()]
+                if pairs
+                else [self._typed(value)]
+            )
+            # After a space, a value that starts with a hyphen would be taken for a flag.
+            spelled = " ".join(
+                f"{flag}{'=' if t[:1] == '-' else ' '}{shlex.quote(t)}" for t in typed
+            )
+        # Every command takes the options of read.
+        return spelled if of in ("", "read") else f"{of} {spelled}"
+
+    def argument(self, name: str) -> str:
+        return name.upper()
+
+    def call(self, verb: str, /, *arguments: Any, **options: Any) -> str:
+        flags = [self.option(name, value) for name, value in options.items()]
+        typed = [self._typed(argument) for argument in arguments]
+        quoted = [shlex.quote(text) for text in typed]
+        if any(text[:1] == "-" and text != "-" for text in typed):
+            return " ".join(["statwright", verb, *flags, "--", *quoted])
+        return " ".join(["statwright", verb, *quoted, *flags])
+
+    def _typed(self, value: Any) -> str:
+        if isinstance(value, Blank):
+            return value.word
+        if isinstance(value, list | tuple):
+            nested = any(isinstance(item, list | tuple) for item in value)
+            return (";" if nested else ",").join(map(self._typed, value))
+        return "" if value is None else words.label_of(value)
+
+
+class Python:
+    """Keywords, with their values as literals.
+
+    >>> Python().call("test t", "a.csv", "body mass", mu=-1, paired=True)
+    'sw.test.t("a.csv", "body mass", mu=-1, paired=True)'
+    """
+
+    def option(self, name: str, value: Any = None, of: str = "") -> str:
+        if name == "json":
+            return "to_json()"
+        if of:
+            return self.call(of, Blank("…"), **{name: Blank("…") if value is None else value})
+        return self.argument(name) if value is None else f"{name}={self._literal(value)}"
+
+    def argument(self, name: str) -> str:
+        return f"`{name}`"
+
+    def call(self, verb: str, /, *arguments: Any, **options: Any) -> str:
+        keywords = (f"{name}={self._literal(value)}" for name, value in options.items())
+        function = verb.replace(" ", ".").replace("-", "_")
+        return f"sw.{function}({', '.join([*map(self._literal, arguments), *keywords])})"
+
+    def _literal(self, value: Any) -> str:
+        if isinstance(value, Blank):
+            return value.word
+        if isinstance(value, Mapping):
+            pairs = (f"{self._literal(key)}: {self._literal(item)}" for key, item in value.items())
+            return f"{{{', '.join(pairs)}}}"
+        if isinstance(value, list | tuple):
+            return f"[{', '.join(map(self._literal, value))}]"
+        if isinstance(value, str | PathLike):
+            return json.dumps(fspath(value), ensure_ascii=False)
+        return words.label_of(value) if isinstance(value, float) else str(value)
+
+
+COMMAND_LINE, PYTHON = CommandLine(), Python()
+current: ContextVar[Spelling] = ContextVar("spelling", default=PYTHON)
+
+
+@contextmanager
+def spelled_for(front_end: Spelling) -> Iterator[None]:
+    """Messages that are made while the block runs are spelled for this front end."""
+    token = current.set(front_end)
+    try:
+        yield
+    finally:
+        current.reset(token)
+
+
+def option(name: str, value: Any = None, *, of: str = "") -> str:
+    """An option of the verb that is running, or ``of`` another.
+
+    >>> option("by"), option("rows", False), option("time", Blank("COLUMN"), of="learn")
+    ('`by`', 'rows=False', 'sw.learn(…, time=COLUMN)')
+    """
+    return current.get().option(name, value, of)
+
+
+def read_option(name: str, value: Any = None) -> str:
+    """An option of ``read``, which a command takes itself and Python gives with the file."""
+    return option(name, value, of="read")
+
+
+def option_list(*names: str, last: str = "and") -> str:
+    """Several options as prose."""
+    return words.listing(map(option, names), last=last, most=len(names))
+
+
+def respelled(text: str) -> str:
+    """Help as this front end reads it. Help names options as `by` or `missing="impute"`.
+
+    >>> with spelled_for(COMMAND_LINE):
+    ...     respelled('Give `by` and `missing="impute"`, as ``mice`` does.')
+    'Give --by and --missing impute, as mice does.'
+    """
+
+    def spelled(found: re.Match[str]) -> str:
+        return option(found[1], found[2] and literal_eval(found[2]))
+
+    return re.sub(r"(?<!`)`(\w+)(?:=([^`]+))?`(?!`)", spelled, text).replace("``", "")

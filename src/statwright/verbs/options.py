@@ -1,0 +1,56 @@
+"""Options that many verbs take."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import IO, Annotated, Any, Protocol
+
+from statwright.core.options import ColumnName, FilePath, Group, LevelName, Range, TableSource
+from statwright.table.table import Table
+
+READING, OUTPUT, TYPED = Group("Reading"), Group("Output"), Group("Typed figures")
+CHALLENGES = Group("Challenges")
+GROUPS = ("category", "ordinal")
+
+
+class Frame(Protocol):
+    """A pandas, Polars, Arrow or Spark frame."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Location = str | PathLike[str]
+Data = (
+    Location
+    | Sequence[Location]
+    | Sequence[Mapping[str, Any]]
+    | Table
+    | Frame
+    | Mapping[str, Any]
+    | IO[Any]
+)
+_SOURCES = (
+    "A file (CSV, Excel, Parquet, SPSS, JSON, SQLite and others), a quoted pattern such "
+    'as "sales-*.csv", a web or PostgreSQL address, or - for standard input.'
+)
+Input = Annotated[Data, TableSource(), _SOURCES]
+OptionalInput = Annotated[Data | None, TableSource(), _SOURCES]
+Columns = Annotated[Sequence[str], ColumnName()]
+Destination = Annotated[Location | None, FilePath(writes=True), OUTPUT]
+CountsIn = Annotated[
+    str | None,
+    ColumnName("number"),
+    READING,
+    "The column that says how many cases each row stands for, or none to take each row as "
+    "one case.",
+]
+Level = Annotated[float, Range(above=0, below=1), "The confidence level of the intervals."]
+Seed = Annotated[int, Range(0), "The seed of any random draws."]
+Static = Annotated[
+    bool, OUTPUT, "Embed a page's charts as SVG, so that they show without JavaScript."
+]
+Event = Annotated[
+    str | None,
+    LevelName(),
+    "The label to count. By default the yes-like label, else 1, else the rarer one.",
+]
