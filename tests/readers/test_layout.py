@@ -183,11 +183,11 @@ def test_encodings(encoding, shown):
 def test_a_plain_file_is_called_ascii_and_another_code_page_needs_its_name():
     assert read(CLEAN).source.details["encoding"] == "ASCII"
     russian = "город,n\nТула,1\n".encode("cp1251")
-    assert "--encoding" in finding(read(russian), "encoding").message
+    assert "encoding=" in finding(read(russian), "encoding").message
     assert cells(read(russian, encoding="cp1251"))["город"] == ["Тула"]
     with pytest.raises(sw.StatwrightError, match="line 1 is not valid utf-8"):
         read(russian, encoding="utf-8")
-    with pytest.raises(sw.StatwrightError, match="--encoding takes"):
+    with pytest.raises(sw.StatwrightError, match=r"encoding=…\) takes"):
         read(russian, encoding="klingon")
 
 

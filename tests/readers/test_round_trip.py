@@ -19,7 +19,7 @@ NAMES = ["Größe", "body mass (kg)", "cost, net", "when", "arm", 'the "best"', 
 LABELS = ["north", "Süd", "a, b", 'say "hi"', "two\nlines", "café; bar", "None", "5 mg", "x|y"]
 DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y", "%Y/%m/%d"]
 # The finding by which each kind of column may stay text, and the option that it must name.
-AMBIGUITIES = {"ambiguous_dates": "--dates", "ambiguous_numbers": "--decimal"}
+AMBIGUITIES = {"ambiguous_dates": "dates=", "ambiguous_numbers": "decimal="}
 
 
 @dataclass

@@ -43,7 +43,7 @@ def test_compressed_files(pack, write):
 def test_a_zip_file_of_several_tables_needs_a_choice():
     content = zipped({"a.csv": "y\n1\n", "b.csv": TEXT})
     assert cells(read(content, sheet="b.csv")) == WANTED
-    with pytest.raises(sw.StatwrightError, match="--sheet"):
+    with pytest.raises(sw.StatwrightError, match="sheet="):
         read(content)
 
 

@@ -81,7 +81,7 @@ def test_a_table_or_a_query(database):
 
 def test_mistakes_are_named(database):
     for options, cause in [
-        ({}, '"other".*--sheet'),
+        ({}, '"other".*sheet='),
         ({"sheet": "othr"}, 'Did you mean "other"'),
         ({"query": "SELECT nothing_here FROM other"}, "nothing_here"),
         ({"query": "SELECT y FROM other WHERE y > 9"}, "no data rows"),

@@ -145,7 +145,7 @@ def test_a_code_is_reported_and_can_be_kept_or_added():
     data = {"age": [*AGES, -999, 0], "price": [*AGES, 999, 999]}
     found = finding(sw.read(data), "missing_code")
     assert (found.columns, found.rows) == (("age",), (13,))
-    assert "--not-na age=-999" in found.message
+    assert 'sw.read(…, not_na=["age=-999"])' in found.message
     assert cells(sw.read(data, not_na=["age=-999"])) == data
     assert cells(sw.read(data, na=["age=0"]))["age"][-2:] == [None, None]
     assert cells(sw.read(data, na=999))["price"][-1] is None
@@ -178,7 +178,7 @@ def test_bounds_are_a_problem_until_a_rule_is_picked(rule, wanted):
     written = [*AGES, "<0.5", "90+"]
     problem = finding(one_column(written), "bounds")
     assert (problem.severity, problem.count) == ("problem", 2)
-    assert all(part in problem.message for part in ("<0.5", "90+", "--bounds"))
+    assert all(part in problem.message for part in ("<0.5", "90+", 'bounds="half"'))
     table = one_column(written, bounds=rule)
     assert cells(table)["x"] == [*AGES, *wanted]
     assert finding(table, "bounds").severity == "caution"
@@ -262,9 +262,9 @@ def test_dates_that_fit_both_orders_stay_text_until_the_user_picks():
     written = ["01/02/2021", "03/04/2021"]
     table = one_column(written)
     assert cells(table)["x"] == written
-    assert "--dates" in finding(table, "ambiguous_dates").message
+    assert 'dates="dmy"' in finding(table, "ambiguous_dates").message
     assert cells(one_column(written, dates="mdy"))["x"][0] == date(2021, 1, 2)
-    with pytest.raises(sw.StatwrightError, match="--dates"):
+    with pytest.raises(sw.StatwrightError, match="dates="):
         one_column(written, types={"x": "date"})
     with pytest.raises(sw.StatwrightError, match='"13/04/2021" in row 3'):
         one_column([*written, "13/04/2021"], dates="mdy")
@@ -324,7 +324,7 @@ def test_types_can_be_overridden():
     for written, kind, options, cause in [
         (["1", "tall"], "number", {}, 'row 2 has "tall"'),
         (["2024-01-01", "soon"], "date", {}, 'row 2 has "soon"'),
-        (["S", "L"], "ordinal", {}, "--order"),
+        (["S", "L"], "ordinal", {}, "order="),
         (["S", "L"], "ordinal", {"order": {"x": ["S"]}}, r'"L" \(first in row 2\)'),
         (["1"], "integer", {}, "`types` takes .*ordinal"),
     ]:

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.files import BLOCK, File, damaged
 from statwright.readers.raw import chosen
@@ -131,11 +132,12 @@ def repacked(archive: Any, member: str, content: bytes, name: str) -> bytes:
 
 
 def member_of(archive: Any, file: File, wanted: str | None) -> tuple[Packed, bool]:
-    """The one table in a zip file or the one that ``--sheet`` names, and whether it named it."""
+    """The one table in a zip file or the one that ``sheet`` names, and whether it named it."""
     members = [member for member in archive.namelist() if not _NOT_DATA.search(member)]
     name, picked = file.name, len(members) != 1
     if picked and wanted is None:
         held = words.listing(map(words.quoted, members)) or "no table"
-        raise StatwrightError(f"{name} holds {held}." + " Pick one with --sheet." * bool(members))
+        advice = f" Pick one with {read_option('sheet')}." if members else ""
+        raise StatwrightError(f"{name} holds {held}.{advice}")
     member = members[chosen(wanted, members, "file", name) if picked and wanted else 0]
     return Packed(file, "zipfile", member), picked

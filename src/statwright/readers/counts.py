@@ -10,6 +10,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parted import PartedEngine, engine_of
 from statwright.engine.parts import Parts
@@ -33,11 +34,11 @@ def with_evident_counts(table: Table, named: Collection[str | None]) -> Table:
         return _as_single_cases(table)
     name, rows, every = guess.name, table.n, (guess.name, *guess.margins)
     counted = f"{name} counts the cases for each {words.listing(guess.margins)}"
-    override = f"If {name} is a measurement, give --counts-in {NO_COUNTS}."
+    override = f"If {name} is a measurement, give {option('counts_in', NO_COUNTS)}."
     if not guess.evident:
         message = (
             f"Each row is taken as one case, but it may be that {counted}. "
-            f"If so, give --counts-in {words.quoted(name)}. {override}"
+            f"If so, give {option('counts_in', name)}. {override}"
         )
         finding = Finding("count_table", "caution", message, every, rows)
     elif reason := obstacle(table, guess):
@@ -67,7 +68,7 @@ def with_counts(table: Table, name: str) -> Table:
         raise StatwrightError(f"{table.name} already takes its counts from {table.counts_in}.")
     if name == NO_COUNTS and name not in table.columns:
         return _as_single_cases(table)
-    engine = table.as_numbers(name, purpose="use it for --counts-in").engine
+    engine = table.as_numbers(name, purpose=f"use it for {option('counts_in')}").engine
     checked = engine.pieces([name]).map(partial(_total_and_fault, name))
     total, fault = checked.reduce(lambda a, b: (a[0] + b[0], a[1] or b[1]), _WORK)
     if fault:

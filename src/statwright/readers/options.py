@@ -7,6 +7,7 @@ from typing import Any, Literal
 from statwright.core import words
 from statwright.core.budget import bytes_in
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.spelling import read_option
 from statwright.table.column import ColumnType
 
 DecimalMark = Literal["point", "comma"]
@@ -43,7 +44,10 @@ class ReadOptions:
         if self.memory is not None:
             bytes_in(self.memory)
         if self.master is not None and self.engine != "spark":
-            raise StatwrightError("--master says where Spark runs. Give --engine spark with it.")
+            raise StatwrightError(
+                f"{read_option('master')} says where Spark runs. Give "
+                f"{read_option('engine', 'spark')} with it."
+            )
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "ReadOptions":

@@ -8,6 +8,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 from statwright.engine.parts import Parts
 from statwright.table.column import ColumnType
 from statwright.table.table import Source
@@ -89,7 +90,7 @@ def distinct_names(headers: list[str]) -> tuple[list[str], tuple[Finding, ...]]:
 
 
 def chosen(wanted: str, names: Sequence[str], noun: str, file: str) -> int:
-    """The position of the sheet or table that ``--sheet`` gives, by name or by number from 1."""
+    """The position of the sheet or table that ``sheet`` gives, by name or by number from 1."""
     for candidates in (list(names), [name.strip().casefold() for name in names]):
         for key in (wanted, wanted.strip().casefold()):
             if key in candidates:
@@ -106,6 +107,7 @@ def others_unread(read: str, names: Sequence[str], noun: str) -> tuple[Finding, 
     if not others:
         return ()
     message = (
-        f"Read the {noun} {words.quoted(read)}. --sheet picks {words.listing(others, last='or')}."
+        f"Read the {noun} {words.quoted(read)}. {read_option('sheet')} picks "
+        f"{words.listing(others, last='or')}."
     )
     return (Finding("other_tables", "note", message, count=len(others)),)

@@ -12,6 +12,7 @@ import polars as pl
 from statwright.core import progress
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.engine.parts import IN_MEMORY, Backend, Parts
 from statwright.readers import spark
 from statwright.readers.columns import table_of
@@ -34,7 +35,8 @@ def read_table(data: Any, options: ReadOptions) -> Table:
     if options.engine == "spark":
         if not files_in(data):
             raise StatwrightError(
-                "--engine spark reads files. Read anything else with Spark, and give its DataFrame."
+                f"{read_option('engine', 'spark')} reads files. Read anything else with Spark, "
+                "and give its DataFrame."
             )
         return read_in_parts(data, options)
     if isinstance(data, pl.LazyFrame):
@@ -78,7 +80,8 @@ def _read_spark_frame(frame: Any, options: ReadOptions) -> Table:
     _refuse_for_frame(options)
     if options.engine == "local" or options.master:
         raise StatwrightError(
-            "A Spark frame stays on its session. Leave out --engine and --master."
+            f"A Spark frame stays on its session. Leave out {read_option('engine')} and "
+            f"{read_option('master')}."
         )
     return table_of_parts(spark.parts_of(frame, options.memory), options)
 
@@ -118,8 +121,8 @@ def _loader(data: Any, options: ReadOptions) -> Callable[[], RawTable]:
 
 
 def _refuse_for_frame(options: ReadOptions) -> None:
-    refuse_unused("--sheet", options.sheet, "a frame")
-    refuse_unused("--query", options.query, "a frame")
+    refuse_unused("sheet", options.sheet, "a frame")
+    refuse_unused("query", options.query, "a frame")
 
 
 def _read_files(files: list[File], options: ReadOptions) -> RawTable:

@@ -1,4 +1,4 @@
-"""A Spark DataFrame as a table, and the session that ``--engine spark`` starts."""
+"""A Spark DataFrame as a table, and the session that ``engine="spark"`` starts."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import announce
+from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.raw import RawParts, distinct_names
 from statwright.table.table import Source
@@ -46,14 +47,16 @@ def parts_of(frame: Any, memory: str | int | None) -> RawParts:
 def started(master: str | None, memory: str | int | None) -> "Spark":
     """The backend on the program's own session, or else on a new one."""
     if find_spec("pyspark") is None:
-        raise StatwrightError('--engine spark needs an extra: pip install "statwright[spark]".')
+        raise StatwrightError(
+            f"{read_option('engine', 'spark')} needs an extra: pip install 'statwright[spark]'."
+        )
     from pyspark.sql import SparkSession
 
     session = SparkSession.getActiveSession() or _new_session(master)
     if master not in (None, running := session.conf.get("spark.master", None)):
         raise StatwrightError(
             f"Spark is already running on {running}, so it cannot start on {master}. "
-            "Leave out --master, or stop that session."
+            f"Leave out {read_option('master')}, or stop that session."
         )
     return _backend(session, memory)
 
@@ -68,8 +71,8 @@ def _new_session(master: str | None) -> Any:
         raise StatwrightError("Spark needs Java 17 or later. Install it, or set JAVA_HOME.")
     if master and not re.fullmatch(r"local(-cluster)?(\[.+\])?|yarn|(spark|k8s)://.+", master):
         raise StatwrightError(
-            "--master takes local, local[4], yarn, or an address that starts with spark:// or "
-            f"k8s://, not {words.quoted(master)}."
+            f"{read_option('master')} takes local, local[4], yarn, or an address that starts with "
+            f"spark:// or k8s://, not {words.quoted(master)}."
         )
     announce("Starting Spark")
     quiet = Path(__file__).parent.parent / "data" / "spark-log.properties"

@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from statwright.core.budget import shown
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.engine.disk import Disk, spill_folder
 from statwright.engine.parts import Backend
 
@@ -52,7 +53,7 @@ class Spool:
         return StatwrightError(
             f"Cannot read {name}: it is larger than the memory budget, and a temporary copy does "
             f"not fit in {spill_folder()}: {error.strerror}, after {shown(self.size)}. Free some "
-            "space, set TMPDIR to a folder on a larger disk, or raise --memory."
+            f"space, set TMPDIR to a folder on a larger disk, or raise {read_option('memory')}."
         )
 
     def __call__(self) -> IO[bytes]:

@@ -10,6 +10,7 @@ from itertools import chain
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 
 # With ASCII among them, a plain file is called what it is, and is not scored as a language.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
@@ -52,7 +53,8 @@ def encoding_of(content: bytes, name: str, given: str | None) -> str:
             "a".encode(found)
     except LookupError as error:
         raise StatwrightError(
-            f"--encoding takes a name such as utf-8 or cp1251, not {words.quoted(found)}."
+            f"{read_option('encoding')} takes a name such as utf-8 or cp1251, not "
+            f"{words.quoted(found)}."
         ) from error
     return found
 
@@ -78,7 +80,7 @@ def _invalid(error: UnicodeError, lines: int, found: str, name: str) -> Statwrig
         lines += error.object.count(b"\n", 0, error.start)
     return StatwrightError(
         f"Cannot read {name}: line {lines + 1:,} is not valid {found}. Name the file's encoding "
-        "with --encoding, or save it as UTF-8."
+        f"with {read_option('encoding')}, or save it as UTF-8."
     )
 
 
@@ -94,7 +96,7 @@ def described(content: bytes, codec: str, given: str | None) -> DecodedText:
 def not_text(name: str) -> StatwrightError:
     return StatwrightError(
         f"Cannot read {name}: it is not text, nor in a known format. Save it as CSV, xlsx or "
-        "Parquet; if it is text, name its encoding with --encoding."
+        f"Parquet; if it is text, name its encoding with {read_option('encoding')}."
     )
 
 
@@ -108,6 +110,6 @@ def _guess_note(content: bytes, encoding: str) -> Finding:
     samples = list(dict.fromkeys(word.decode(errors="ignore") for word in found))[:3]
     message = (
         f"Read the text as {encoding}, which gives {words.listing(map(words.quoted, samples))}. "
-        "If that is garbled, name the encoding with --encoding."
+        f"If that is garbled, name the encoding with {read_option('encoding')}."
     )
     return Finding("encoding", "note", message)

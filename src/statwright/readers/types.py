@@ -7,6 +7,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.engine.series import sorted_distinct, to_labels
 from statwright.readers.values.cells import MOST_LEVELS, Cells
 from statwright.readers.values.steps import Steps
@@ -149,7 +150,7 @@ def _labels(
         if kind == "ordinal" and order is None and not by_size:
             raise StatwrightError(
                 f"The ordinal column {words.quoted(name)} needs its levels from lowest to "
-                f'highest. Put them in order in --order "{name}={",".join(levels[:12])}".'
+                f"highest. Put them in order in {read_option('order', {name: levels[:12]})}."
             )
     return (labels, levels) if order is None else _reordered(name, labels, order)
 
@@ -165,7 +166,7 @@ def _reordered(name: str, labels: Cells, order: Sequence[str]) -> tuple[Cells, t
         absent = texts.gather(at).all_counts(f"levels of {words.quoted(name)}")
         listed = words.listing(map(words.quoted, absent))
         raise StatwrightError(
-            f"--order for {words.quoted(name)} leaves out {listed} "
+            f"{read_option('order')} for {words.quoted(name)} leaves out {listed} "
             f"(first in row {at.rows()[0]:,}). List every level."
         )
     return ordered, wanted

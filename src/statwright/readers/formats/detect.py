@@ -6,6 +6,7 @@ from typing import Any
 
 from statwright.core import heap
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers import archives
 from statwright.readers.files import File
 from statwright.readers.layout.grid import AS_TYPED
@@ -58,12 +59,12 @@ def read_file(file: File, options: ReadOptions) -> RawTable:
         from statwright.readers.formats.sql import read_sqlite
 
         return read_sqlite(file, options)
-    refuse_unused("--query", options.query, file.name)
+    refuse_unused("query", options.query, file.name)
     if kind in ("CSV", "JSON", "XML", "HTML"):
         return _read_text(file, kind, options)
     if kind in ("zip", "xls"):
         return _read_container(file, kind, options)
-    refuse_unused("--sheet", options.sheet, file.name)
+    refuse_unused("sheet", options.sheet, file.name)
     if kind in ("Parquet", "Arrow"):
         from statwright.readers.formats.arrow import read_arrow_file, read_parquet
 
@@ -75,9 +76,9 @@ def read_file(file: File, options: ReadOptions) -> RawTable:
     return read_statistical(file, Source(file.name, kind), options)
 
 
-def refuse_unused(flag: str, value: object, name: str) -> None:
+def refuse_unused(unused: str, value: object, name: str) -> None:
     if value is not None:
-        raise StatwrightError(f"{flag} does not apply to {name}. Leave it out.")
+        raise StatwrightError(f"{read_option(unused)} does not apply to {name}. Leave it out.")
 
 
 def workbook_in(archive: Any) -> str | None:
@@ -125,7 +126,7 @@ def _read_text(file: File, kind: str, options: ReadOptions) -> RawTable:
     else:
         from statwright.readers.formats.delimited import read_delimited
 
-        refuse_unused("--sheet", options.sheet, file.name)
+        refuse_unused("sheet", options.sheet, file.name)
         raw = read_delimited(text.content, source, options)
     raw = raw.noting(text.findings, encoding=text.encoding)
     del text

@@ -6,6 +6,7 @@ from itertools import islice
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers.values import calendar, notation
 
 # A file with one column is split at a character that text does not hold.
@@ -17,13 +18,13 @@ _FOREIGN = {",": r"[\t;|]", ";": r"\t|,\D|\D,", "|": r"\t|,\D|\D,", "\t": r"$^"}
 
 
 def named(given: str) -> str:
-    """The character that ``--separator`` gives, by itself or by name."""
+    """The character that ``separator`` gives, by itself or by name."""
     marks = {name: mark for mark, name in NAMES.items()} | {"\\t": "\t", "pipe": "|"}
     mark = marks.get(given.lower(), given)
     if len(mark.encode()) != 1 or mark in '"\r\n':
         raise StatwrightError(
-            f"--separator takes one plain character or its name ({', '.join(NAMES.values())}), "
-            f"not {words.quoted(given)}."
+            f"{read_option('separator')} takes one plain character or its name "
+            f"({', '.join(NAMES.values())}), not {words.quoted(given)}."
         )
     return mark
 

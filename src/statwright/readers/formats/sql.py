@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers.files import File
 from statwright.readers.formats.records import series_of, table_of
 from statwright.readers.options import ReadOptions
@@ -99,21 +100,29 @@ def _fetched(
 ) -> RawTable:
     query, wanted, names = options.query, options.sheet, list(tables)
     if query is not None and wanted is not None:
-        raise StatwrightError("Give --sheet for a whole table or --query, but not both.")
+        raise StatwrightError(
+            f"Give {read_option('sheet')} for a whole table or {read_option('query')}, but not "
+            "both."
+        )
     if query is not None and not re.search(r"\s", query.strip()):
         query, wanted = None, query
     details = {}
     if query is None:
         if wanted is None and len(names) != 1:
             held = words.listing(map(words.quoted, names), most=20)
-            pick = f"the tables {held}. Pick one with --sheet, or give a SELECT with --query"
+            pick = (
+                f"the tables {held}. Pick one with {read_option('sheet')}, or give a SELECT with "
+                f"{read_option('query')}"
+            )
             raise StatwrightError(f"{source.name} has {pick if names else 'no table'}.")
         name = names[0 if wanted is None else chosen(wanted, names, "table", source.name)]
         quoted = ('"' + part.replace('"', '""') + '"' for part in tables[name])
         query, details = f"SELECT * FROM {'.'.join(quoted)}", {"table": name}
     cursor = execute(query)
     if cursor.description is None:
-        raise StatwrightError("--query must be a SELECT, but this one returns no columns.")
+        raise StatwrightError(
+            f"{read_option('query')} must be a SELECT, but this one returns no columns."
+        )
     headers = [column[0] for column in cursor.description]
     cells = list(zip(*cursor.fetchall(), strict=True)) or [()] * len(headers)
     return table_of(source, headers, map(series_of, cells), typed=False).noting(**details)

@@ -12,13 +12,14 @@ import pyreadstat
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 from statwright.readers import files
 from statwright.readers.files import File
 from statwright.readers.formats.records import series_of, table_of
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
 from statwright.readers.values.cells import Cells, blanked
-from statwright.readers.values.reading import ColumnRules, flag
+from statwright.readers.values.reading import ColumnRules
 from statwright.table.column import ColumnType
 from statwright.table.table import Source
 
@@ -102,7 +103,7 @@ def _without_declared(
     message = (
         f"{rules.name} has {words.listing(map(words.label_of, codes), last='or')} in "
         f"{words.counted(len(at), 'row')}, which the file declares missing. "
-        f"{flag('--not-na', f'{rules.name}={words.label_of(codes[0])}')} keeps a code."
+        f"{read_option('not_na', [f'{rules.name}={words.label_of(codes[0])}'])} keeps a code."
     )
     return blanked(values, at), [rules.finding("missing_code", "note", message, Cells.of(at))]
 

@@ -14,6 +14,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.archives import extracted, repacked
 from statwright.readers.formats.xml_records import parsed
@@ -98,7 +99,7 @@ class XlsxSheet:
         merged = self._filled_down(columns, left) if not options.as_written else 0
         message = (
             f"Filled {words.counted(merged, 'merged cell')} from the top of the block. "
-            "--as-written leaves merged cells empty."
+            f"{read_option('as_written', True)} leaves merged cells empty."
         )
         return columns, [Finding("merged_cells", "note", message, count=merged)] * bool(merged)
 

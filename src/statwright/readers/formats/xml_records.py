@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.formats.records import from_records
 from statwright.readers.options import ReadOptions
@@ -46,7 +47,8 @@ def parsed(content: bytes, name: str, encoding: str | None = None) -> Element:
         raise
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise StatwrightError(
-            f"Cannot read {name} as XML: {error}. Mend it, or name its encoding with --encoding."
+            f"Cannot read {name} as XML: {error}. Mend it, or name its encoding with "
+            f"{read_option('encoding')}."
         ) from error
     return builder.close()
 

@@ -7,13 +7,12 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 from statwright.readers.layout import footer
 from statwright.readers.layout.body import Body, BodyRows, count_of
 from statwright.readers.layout.grid import Row, text_of
 from statwright.readers.layout.header import Header
 from statwright.readers.layout.totals import totals_in
-
-_KEEP = "--keep-rows reads them as data."
 
 
 def drop_all_but_data(
@@ -50,8 +49,8 @@ def _drop_second_table(
     count = body.grid.height - gap - 1
     message = (
         f"Another table follows the blank {body.grid.place(gap)}, and its "
-        f"{words.counted(count, 'row')} were left out. --skip-rows {gap + 1} reads that one, "
-        "and --keep-rows reads both as one."
+        f"{words.counted(count, 'row')} were left out. {read_option('skip_rows', gap + 1)} reads "
+        f"that one, and {read_option('keep_rows', True)} reads both as one."
     )
     body.keep(len(body) - count)
     yield Finding("second_table", "caution", message, count=count)
@@ -64,7 +63,7 @@ def _drop_notes(body: Body, header: Header) -> Iterator[Finding]:
     body.keep(len(body) - count + end)
     if notes := [text_of(row) for row in last[end:] if any(row)]:
         under = f"{words.counted(len(notes), 'row')} of notes under the table"
-        message = f"Left out {under}, from {words.quoted(notes[0])}. {_KEEP}"
+        message = f"Left out {under}, from {words.quoted(notes[0])}. {_keep()}"
         yield Finding("footnotes", "note", message, count=len(notes))
 
 
@@ -110,7 +109,7 @@ def _drop_blank(body: Body, lone: bool) -> Iterator[Finding]:
     else:
         body.drop(_blank)
         if count := n_blank - opening - closing:
-            message = f"Left out {words.counted(count, 'blank row')}. {_KEEP}"
+            message = f"Left out {words.counted(count, 'blank row')}. {_keep()}"
             yield Finding("blank_rows", "note", message, count=count)
 
 
@@ -128,7 +127,7 @@ def _repeats(rows: BodyRows, header_row: Row) -> pl.Series:
 def _drop_repeated(body: Body, header_rows: Sequence[tuple[str, ...]]) -> Iterator[Finding]:
     """Drop the header where it comes again, as on each page or in each joined file."""
     if count := sum(body.drop(_repeats, row) for row in header_rows):
-        message = f"Left out {words.counted(count, 'repeat')} of the header. {_KEEP}"
+        message = f"Left out {words.counted(count, 'repeat')} of the header. {_keep()}"
         yield Finding("repeated_header", "note", message, count=count)
 
 
@@ -146,6 +145,10 @@ def _drop_totals(body: Body, header: Header) -> Iterator[Finding]:
     proven = all(total.evidence == "sums" for total in totals)
     rows = words.counted(len(totals), "total row")
     doubt = "" if proven else ", though the other rows do not add up to it"
-    message = f"Left out {rows} ({words.listing(labels, most=3)}){doubt}. {_KEEP}"
+    message = f"Left out {rows} ({words.listing(labels, most=3)}){doubt}. {_keep()}"
     body.drop_rows(sorted(total.position for total in totals))
     yield Finding("total_row", "note" if proven else "caution", message, count=len(totals))
+
+
+def _keep() -> str:
+    return f"{read_option('keep_rows', True)} reads them as data."

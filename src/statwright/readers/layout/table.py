@@ -9,6 +9,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.layout import widths
 from statwright.readers.layout.asides import drop_all_but_data
@@ -78,17 +79,20 @@ def _on_header(top: Sequence[Row], header: Header, options: ReadOptions) -> Iter
     if titles:
         message = (
             f"Left out {words.counted(len(titles), 'row')} above the table, from "
-            f"{words.quoted(titles[0])}. --skip-rows says how many to pass over."
+            f"{words.quoted(titles[0])}. {read_option('skip_rows')} says how many to pass over."
         )
         yield Finding("title_rows", "note", message, count=len(titles))
     height = header.end - header.start
     if options.header_rows is None and height == 0:
         message = (
             "The first row looks like data, so the columns are named column_1 and so on. "
-            "If it is the header, give --header-rows 1."
+            f"If it is the header, give {read_option('header_rows', 1)}."
         )
         yield Finding("no_header", "caution", message, count=1)
     elif options.header_rows is None and height > 1:
         last = words.quoted(text_of(top[header.end - 1]))
-        message = f"Read {height} rows as the header, down to {last}. --header-rows changes that."
+        message = (
+            f"Read {height} rows as the header, down to {last}. {read_option('header_rows')} "
+            "changes that."
+        )
         yield Finding("header_rows", "note", message, count=height)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.files import File
 from statwright.readers.formats import delimited
@@ -125,7 +126,8 @@ def lenient_cuts(splitter: Splitter, start: int, budget: Budget) -> tuple[list[C
             if byte - before > longest:
                 raise StatwrightError(
                     f"The row on line {line:,} of {file.name} takes over {shown(longest)}, which "
-                    "is more than a part holds. Raise --memory, or leave out its longest cells."
+                    f"is more than a part holds. Raise {read_option('memory')}, or leave out its "
+                    "longest cells."
                 )
             row, before = row + 1, byte
             if row - cuts[-1].row >= most_rows or byte - cuts[-1].byte >= most_bytes:

@@ -8,6 +8,7 @@ import polars as pl
 
 from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers import archives
 from statwright.readers.archives import Packed
 from statwright.readers.files import File, damaged
@@ -25,7 +26,7 @@ IN_PARTS = ("CSV", "Parquet")
 class InputFile:
     """``kind``, ``start`` and ``size`` are those of the content, once it is unpacked.
 
-    ``unpacked_options`` lack a ``--sheet`` that picked the member of a zip file.
+    ``unpacked_options`` lack a ``sheet`` that picked the member of a zip file.
     """
 
     file: File
@@ -42,7 +43,7 @@ class InputFile:
             archive = archives.archive_of(file, held=False)
             kind = detect.workbook_in(archive) or kind
             if kind == "zip":
-                detect.refuse_unused("--query", options.query, file.name)
+                detect.refuse_unused("query", options.query, file.name)
                 packed, picked = archives.member_of(archive, file, options.sheet)
                 options = replace(options, sheet=None) if picked else options
         if packed is None:
@@ -87,7 +88,7 @@ class InputFile:
             raise StatwrightError(
                 f"Cannot read {self.file.name}: it holds about {shown(self.size)} of {self.kind}, "
                 f"which is read whole, and the memory budget is {shown(total)}. Save it as CSV "
-                "or Parquet, which are read in parts, or raise --memory."
+                f"or Parquet, which are read in parts, or raise {read_option('memory')}."
             )
 
 

@@ -91,8 +91,8 @@ def _plan(one: InputFile, options: ReadOptions, backend: Backend) -> ReadingPlan
 
 def _refuse_unused(one: InputFile) -> None:
     name = (one.packed or one.file).name
-    refuse_unused("--query", one.unpacked_options.query, name)
-    refuse_unused("--sheet", one.unpacked_options.sheet, name)
+    refuse_unused("query", one.unpacked_options.query, name)
+    refuse_unused("sheet", one.unpacked_options.sheet, name)
 
 
 def _whole_plan(file: File, options: ReadOptions) -> ReadingPlan:

@@ -8,6 +8,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers.values import notation
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import StrayCells
@@ -59,8 +60,9 @@ def settled(values: Cells, bounds: StrayCells, mark: str, rules: ColumnRules) ->
         unstated, _ = bounds.split(lambda text: bound_in(text) == Bound(None, True))
         if unstated:
             raise StatwrightError(
-                f"--bounds {rule} needs a number in each bound of {words.quoted(rules.name)}, but "
-                f"{unstated.first()}. Write the limit in the file, as in <0.5."
+                f"{read_option('bounds', rule)} needs a number in each bound of "
+                f"{words.quoted(rules.name)}, but {unstated.first()}. Write the limit in the "
+                "file, as in <0.5."
             )
     if rule != "missing":
         limits = bounds.texts.map(partial(_limits, mark=mark, halved=rule == "half"))
@@ -69,10 +71,14 @@ def settled(values: Cells, bounds: StrayCells, mark: str, rules: ColumnRules) ->
     if rule is None:
         message = (
             f"{found} Leaving them out would bias the mean, and so does any stand-in. Pick a rule: "
-            "--bounds limit (the number itself, which summaries use until then), --bounds half "
-            "(half of it after <) or --bounds missing."
+            f"{read_option('bounds', 'limit')} (the number itself, which summaries use until "
+            f"then), {read_option('bounds', 'half')} (half of it after <) or "
+            f"{read_option('bounds', 'missing')}."
         )
         return Reading(values, findings=(rules.finding("bounds", "problem", message, at),))
     taken = {"limit": "its limit", "half": "its limit, halved after <", "missing": "missing"}[rule]
-    message = f"{found} Each counts as {taken}. See whether another --bounds changes the answer."
+    message = (
+        f"{found} Each counts as {taken}. See whether another {read_option('bounds')} changes the "
+        "answer."
+    )
     return Reading(values, findings=(rules.finding("bounds", "caution", message, at),))

@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 from statwright.core import words
+from statwright.core.spelling import read_option
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.reading import ColumnRules, Habit, Reading, flag
+from statwright.readers.values.reading import ColumnRules, Habit, Reading
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _HIGH = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}
@@ -23,7 +24,7 @@ _MANY = 20
 
 
 def without_named(reading: Reading, rules: ColumnRules) -> Reading:
-    """The values without those that ``--na`` names."""
+    """The values without those that ``na`` names."""
     values = reading.values
     if not rules.na:
         return reading
@@ -33,7 +34,9 @@ def without_named(reading: Reading, rules: ColumnRules) -> Reading:
         at = values.cast(pl.String).map(lambda part: part.str.strip_chars()).is_in(rules.na).where()
     if not len(at):
         return reading
-    habit = Habit("missing_marker", "what --na lists as missing", "", rules.name, len(at))
+    habit = Habit(
+        "missing_marker", f"what {read_option('na')} lists as missing", "", rules.name, len(at)
+    )
     return replace(reading, values=values.blanked(at), habits=(*reading.habits, habit))
 
 
@@ -51,7 +54,7 @@ def without_codes(reading: Reading, rules: ColumnRules) -> Reading:
     at = floats.is_in(codes).where()
     values = values.blanked(at)
     written = [words.as_written(code) for code in codes]
-    keep = flag("--not-na", ",".join(f"{rules.name}={code}" for code in written))
+    keep = read_option("not_na", [f"{rules.name}={code}" for code in written])
     message = (
         f"{rules.name} has {words.listing(written, last='or')} in {words.counted(len(at), 'row')}, "
         f"and otherwise runs from {' to '.join(map(words.as_written, values.ends()))}. "

@@ -10,11 +10,12 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import Blank, read_option
 from statwright.readers.options import DateOrder
 from statwright.readers.values import calendar, clocks
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, is_gap
-from statwright.readers.values.reading import ColumnRules, Habit, Reading, flag
+from statwright.readers.values.reading import ColumnRules, Habit, Reading
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
 _DASHED = re.compile(r"\d\d-\d\d-\d\d")
@@ -77,7 +78,8 @@ def from_numbers(values: Cells, rules: ColumnRules) -> Reading | None:
     if days.null_count() > values.null_count():
         return None
     example, count = f"{given.first()} is {read.first()}", days.n_present
-    habit = Habit("date_format", what, "--type NAME=number keeps them.", rules.name, count, example)
+    remedy = f"{read_option('types', {Blank('NAME'): 'number'})} keeps them."
+    habit = Habit("date_format", what, remedy, rules.name, count, example)
     return Reading(days, habits=(habit,))
 
 
@@ -100,7 +102,8 @@ def without_open_end(reading: Reading, rules: ColumnRules) -> Reading:
         return reading
     message = (
         f"{rules.name} has {_OPEN_END}, or a date beyond the calendar, in "
-        f"{words.counted(len(at), 'row')}. Read as missing; --not-na {_OPEN_END} keeps that day."
+        f"{words.counted(len(at), 'row')}. Read as missing; {read_option('not_na', [_OPEN_END])} "
+        "keeps that day."
     )
     finding = rules.finding("missing_code", "caution", message, at)
     return Reading(reading.values.blanked(at), findings=(finding,)).after(reading)
@@ -169,8 +172,8 @@ def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | 
             if any(pair) and not calendar.day_of(text, given):
                 raise StatwrightError(
                     f"{rules.name} has {placed(text)}, which cannot be {_ORDERS[given]} as "
-                    f"--dates {given} says. Mend the file, or give "
-                    f"{flag('--type', f'{rules.name}=text')}."
+                    f"{read_option('dates', given)} says. Mend the file, or give "
+                    f"{read_option('types', {rules.name: 'text'})}."
                 )
         return given
     both = [text for text, (dmy, mdy) in pairs.items() if dmy and mdy and dmy != mdy]
@@ -184,13 +187,15 @@ def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | 
         both = dashed
         message = (
             f"{rules.name} stays text: {words.quoted(dashed[0])} may begin with the day or the "
-            "year. Give --dates dmy for day first, or --dates ymd for year first."
+            f"year. Give {read_option('dates', 'dmy')} for day first, or "
+            f"{read_option('dates', 'ymd')} for year first."
         )
     elif only["dmy"] and only["mdy"]:
         both += only["dmy"] + only["mdy"]
         message = (
             f"{rules.name} stays text: {placed(only['dmy'][0])} has the day first, and "
-            f"{placed(only['mdy'][0])} the month. No --dates fits both, so mend the file."
+            f"{placed(only['mdy'][0])} the month. No {read_option('dates')} fits both, so mend "
+            "the file."
         )
     elif only["dmy"] or only["mdy"] or not both:
         return "mdy" if only["mdy"] else "dmy"
@@ -198,7 +203,8 @@ def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | 
         message = (
             f"{rules.name} stays text: {words.quoted(both[0])} may be "
             f"{' or '.join(map(str, pairs[both[0]]))}, and no other row settles it. "
-            "Give --dates dmy for day first, or --dates mdy for month first."
+            f"Give {read_option('dates', 'dmy')} for day first, or {read_option('dates', 'mdy')} "
+            "for month first."
         )
     if rules.kind == "date":
         raise StatwrightError(message.replace("stays text", "cannot be read as dates", 1))
@@ -215,7 +221,11 @@ def _on_spelling(
     short = [text for text, day in dated.items() if f"{day.year:04}" not in text]
     century = f"two-digit years as {1900 + calendar.PIVOT} to {1999 + calendar.PIVOT}"
     for texts, what, remedy in (
-        ([] if rules.options.dates else ordered, f"dates {_ORDERS[order]}", "--dates sets that."),
+        (
+            [] if rules.options.dates else ordered,
+            f"dates {_ORDERS[order]}",
+            f"{read_option('dates')} sets that.",
+        ),
         (short, century, "For others, save the file with four digits."),
     ):
         if texts:

@@ -11,10 +11,11 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 from statwright.readers import types
 from statwright.readers.values import markers
 from statwright.readers.values.cells import MOST_LEVELS, Cells
-from statwright.readers.values.reading import BLANKS, ColumnRules, Reading, flag
+from statwright.readers.values.reading import BLANKS, ColumnRules, Reading
 
 _LONGEST_MARKER = 8
 _CONTEXT = 1000
@@ -117,7 +118,7 @@ def _note(groups: dict[str, list[str]], at: Cells, rules: ColumnRules) -> Findin
     message = (
         f"{rules.name} has labels that differ only in case or spacing, in "
         f"{words.counted(len(at), 'row')}. Read {'; '.join(shown)}{more}. "
-        f"{flag('--as-written-in', rules.name)} keeps them apart."
+        f"{read_option('as_written_in', [rules.name])} keeps them apart."
     )
     return rules.finding("label_variants", "note", message, at)
 

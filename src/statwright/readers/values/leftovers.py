@@ -9,9 +9,10 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import read_option
 from statwright.readers.values import markers
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.reading import BLANKS, ColumnRules, Habit, Reading, flag
+from statwright.readers.values.reading import BLANKS, ColumnRules, Habit, Reading
 
 _STRAY_SHARE = 0.1
 _VALUES_FOR_ONE_STRAY = 4
@@ -101,11 +102,11 @@ class Leftovers:
         if droppable:
             message = (
                 f"{rules.name} has {other}. Read as missing; mend the file, or keep the column as "
-                f"text with {flag('--as-written-in', rules.name)}."
+                f"text with {read_option('as_written_in', [rules.name])}."
             )
             finding = rules.finding("mixed_types", "caution", message, strays.at)
             return Reading(values, findings=(finding,), habits=self.habits)
-        remedy = flag("--na", f"{rules.name}={strays.texts.commonest(1).commonest[0][0]}")
+        remedy = read_option("na", [f"{rules.name}={strays.texts.commonest(1).commonest[0][0]}"])
         if rules.kind == noun:
             raise StatwrightError(
                 f"Cannot read {words.quoted(rules.name)} as {noun}s: {strays.first()}. "

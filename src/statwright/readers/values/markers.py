@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from statwright.readers.values.reading import ColumnRules, Habit, flag
+from statwright.core.spelling import read_option
+from statwright.readers.values.reading import ColumnRules, Habit
 
 # Programs write these, and in a column of numbers or dates they can mean nothing else.
 STANDARD = frozenset({"NA", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "\\N"})
@@ -62,5 +63,5 @@ def _are_places(labels: Sequence[str], name: str) -> bool:
 
 
 def habit(marker: str, count: int, rules: ColumnRules) -> Habit:
-    remedy = f"{flag('--not-na', marker)} keeps it."
+    remedy = f"{read_option('not_na', [marker])} keeps it."
     return Habit("missing_marker", f'"{marker}" as missing', remedy, rules.name, count)

@@ -10,10 +10,11 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import Blank, read_option
 from statwright.readers.values import bounds, notation
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, StrayCells, is_gap
-from statwright.readers.values.reading import ColumnRules, Habit, Reading, flag, without_nan
+from statwright.readers.values.reading import ColumnRules, Habit, Reading, without_nan
 
 EXACT_WHOLE = 2**53
 _LONGEST_STORED_KEY = 1e21
@@ -113,7 +114,7 @@ def _ambiguous(cells: Cells, rules: ColumnRules) -> Reading:
     message = (
         f"{rules.name} cannot be read as numbers yet: {words.quoted(text)} in row "
         f"{at.rows()[0]:,} may be {digits} or {int(digits) / 1000:g}. Name the decimal mark with "
-        "--decimal point or --decimal comma."
+        f"{read_option('decimal', 'point')} or {read_option('decimal', 'comma')}."
     )
     return _unsafe(cells, "ambiguous_numbers", message, at, rules)
 
@@ -184,7 +185,11 @@ def _with_notation(
 
     if mark == ",":
         commas = cells.map(lambda c, v: c.str.contains(",", literal=True) & v.is_not_null(), values)
-        note("a decimal comma", "If that is wrong, give --decimal point.", commas.where())
+        note(
+            "a decimal comma",
+            f"If that is wrong, give {read_option('decimal', 'point')}.",
+            commas.where(),
+        )
     if not len(dressed):
         return replace(reading, habits=(*reading.habits, *habits))
     texts = cells.gather(dressed)
@@ -195,12 +200,16 @@ def _with_notation(
         habits.append(unit_habit(units[0], len(dressed), rules))
     else:
         other = "comma" if mark == "." else "point"
-        note("digit groups or signs", f"If that is wrong, give --decimal {other}.", dressed)
+        note(
+            "digit groups or signs",
+            f"If that is wrong, give {read_option('decimal', other)}.",
+            dressed,
+        )
     return replace(reading, unit=units[0] if units else None, habits=(*reading.habits, *habits))
 
 
 def unit_habit(unit: str, count: int, rules: ColumnRules) -> Habit:
-    remedy = "--type NAME=text keeps them as they are."
+    remedy = f"{read_option('types', {Blank('NAME'): 'text'})} keeps them as they are."
     return Habit("number_format", f"numbers with the unit {unit}", remedy, rules.name, count)
 
 
@@ -227,6 +236,6 @@ def _unfit_units(
     message = (
         f"{rules.name} mixes units: it has {words.quoted(texts.first().strip())}, and "
         f"{words.quoted(example.first().strip())} in row {at.rows()[0]:,}. Put its values in "
-        f"one unit, or use them as labels with {flag('--type', f'{rules.name}=category')}."
+        f"one unit, or use them as labels with {read_option('types', {rules.name: 'category'})}."
     )
     return _unsafe(cells, "mixed_units", message, at, rules)

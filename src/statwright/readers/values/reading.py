@@ -103,9 +103,3 @@ def spread(column: Cells | pl.Series) -> list[str]:
 def without_nan(values: pl.Series) -> pl.Series:
     """The values with NaN as missing. A column that has none is not copied."""
     return values.fill_nan(None) if math.isnan(values.sum()) else values
-
-
-def flag(option: str, value: str) -> str:
-    """An option as it is typed, for a message."""
-    plain = all(char.isalnum() or char in "=-_./," for char in value)
-    return f"{option} {value if plain else words.quoted(value)}"
