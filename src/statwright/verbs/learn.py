@@ -5,23 +5,15 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, get_args
 
-import numpy as np
-
-from statwright.analysis.learn.learning import Learned, learn_from, set_up
 from statwright.analysis.learn.request import LearningRequest, ModelName
-from statwright.analysis.learn.result import learning_result, titled
+from statwright.analysis.learn.running import run_learning
 from statwright.core import words
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_choice, require_level
 from statwright.core.files import check_destination
 from statwright.core.options import ColumnName
 from statwright.core.result import Result
-from statwright.methods.features import (
-    listed,
-    require_at_least,
-    require_settled,
-    with_row_numbers_as_identifiers,
-)
+from statwright.methods.features import listed, require_at_least
 from statwright.models.learned import stored
 from statwright.models.storage import Fitted, save_model
 from statwright.numerics.arrays import DEFAULT_SEED
@@ -99,40 +91,17 @@ def learn(
         target, *names, event, threshold, folds, holdout, group, time, most_rows, level, seed
     )
     _check(request)
-    named = [*request.roles, *request.features]
-    table = opened_for_inference(data, counts_in, *named)
-    for name in request.exclude:
-        table.column(name)
+    table = opened_for_inference(data, counts_in, *request.columns)
     path = None if save is None else Path(save).expanduser()
     if path is not None:
         check_destination(path, table.source.paths)
-    setup = set_up(with_row_numbers_as_identifiers(table, named), request)
-    used = [column.name for column in setup.cases.features]
-    require_settled(table, used)
-    learned = learn_from(setup)
-    result = finished(learning_result(learned), table, [*named, *used])
+    run = run_learning(table, request)
+    result = finished(run.result, table, [*request.columns, *run.features])
     parts = {field.name: getattr(result, field.name) for field in fields(Result)}
-    fitted = Fitted(**parts, kind=stored.KIND, model=stored.to_document(_saved(learned)))
+    fitted = Fitted(**parts, kind=stored.KIND, model=stored.to_document(run.model))
     if path is not None:
         save_model(fitted, path)
     return fitted
-
-
-def _saved(learned: Learned) -> stored.Saved:
-    cases = learned.cases
-    ranges = {
-        column.name: (float(np.nanmin(values)), float(np.nanmax(values)))
-        for column, values in zip(cases.features, cases.raw.T, strict=True)
-    }
-    return stored.Saved(
-        learned.model,
-        cases.target.name,
-        cases.classes,
-        learned.request.threshold,
-        ranges,
-        titled(learned.choice.chosen.settings, tuned=True),
-        learned.validation.beats_baseline,
-    )
 
 
 def _check(request: LearningRequest) -> None:

@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Annotated, Literal, SupportsFloat, get_args
 
 from statwright.analysis.regression import stored
-from statwright.analysis.regression.challenge import challenged_regression
-from statwright.analysis.regression.gaps import by_full_information, by_imputation, on_complete_rows
-from statwright.analysis.regression.request import Errors, Family, RegressionRequest
-from statwright.analysis.regression.solving import ModelQuestion
+from statwright.analysis.regression.request import Errors, Family, ModelQuestion, RegressionRequest
+from statwright.analysis.regression.running import run_regression
 from statwright.core import words
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError, require_choice
@@ -148,12 +146,14 @@ def regress(
     (46.98, 0.806)
     """
     require_choice(missing, get_args(Missing), "--missing")
-    request = RegressionRequest(
-        family, event, reference or {}, errors, cluster, weights, exposure, ar1, time, level
-    )
     question = ModelQuestion(at or {}, solve_for, target)
     plan = ImputationPlan(imputer, imputations, iterations, seed, auxiliary)
     imputing = Imputing.of(missing, plan, delta, delta_in)
+    request = RegressionRequest(
+        family, event, reference or {}, errors, cluster, weights, exposure, ar1, time, level
+    )
+    request = replace(request, question=question, missing=missing, imputing=imputing)
+    request = replace(request, randomized=randomized, challenge=challenge, seed=seed)
     if rivals and missing != "drop":
         raise StatwrightError("Models are compared on complete rows, so leave out --missing.")
     table, formulas, used = _opened(
@@ -162,26 +162,13 @@ def regress(
     path = None if save is None else Path(save).expanduser()
     if path is not None:
         check_destination(path, table.source.paths)
-    if missing == "drop":
-        fit, result = on_complete_rows(table, formulas, request, question)
-    elif missing == "ml":
-        fit, result = by_full_information(table, formulas[0], request, question)
-    else:
-        fit, result = by_imputation(table, formulas[0], request, question, imputing)
-    if challenge or randomized:
-        result = challenged_regression(
-            result,
-            fit,
-            seed,
-            complete=missing == "drop",
-            challenge=challenge,
-            randomized=randomized,
-        )
+    run = run_regression(table, formulas, request)
+    result = run.result
     notes = [*result.notes, *_dot_note(table, formulas[0], used)]
     notes += [f"Saved the model as {path}."] if path else []
     result = finished(replace(result, notes=notes), table, used)
     result = replace(result, inputs=[*result.inputs, *([path] if path else [])])
-    model = replace(fit.model, cautions=tuple(dict.fromkeys(f.code for f in result.findings)))
+    model = replace(run.model, cautions=tuple(dict.fromkeys(f.code for f in result.findings)))
     parts = {field.name: getattr(result, field.name) for field in fields(Result)}
     fitted = Fitted(**parts, kind=stored.KIND, model=stored.to_document(model))
     if path is not None:

@@ -46,3 +46,8 @@ class LearningRequest:
     def roles(self) -> list[str]:
         """The columns that a row must have to be used."""
         return [name for name in (self.target, self.group, self.time) if name is not None]
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that are asked for by name."""
+        return [*self.roles, *self.features]

@@ -11,9 +11,8 @@ from statwright.analysis.regression.full_information import fit_full_information
 from statwright.analysis.regression.model import LOG_BASES
 from statwright.analysis.regression.problem import Problem, prepare
 from statwright.analysis.regression.records import coefficient_records, places
-from statwright.analysis.regression.request import RegressionRequest
+from statwright.analysis.regression.request import ModelQuestion, RegressionRequest
 from statwright.analysis.regression.result import regression_result
-from statwright.analysis.regression.solving import ModelQuestion
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding

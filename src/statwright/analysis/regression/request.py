@@ -2,13 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from statwright.core.errors import StatwrightError, require_choice, require_level
+from statwright.methods.imputation.cases import ImputationPlan
+from statwright.methods.imputation.request import Imputing
+from statwright.numerics.arrays import DEFAULT_SEED
 
 Family = Literal["linear", "logistic", "poisson", "multinomial", "ordinal"]
 Errors = Literal["hc3", "classical", "clustered"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
+
+
+@dataclass(frozen=True)
+class ModelQuestion:
+    """``statwright.regress`` documents each of these."""
+
+    at: Mapping[str, Any] = field(default_factory=dict)
+    solve_for: str | None = None
+    target: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.solve_for is None) != (self.target is None):
+            raise StatwrightError("Give --solve-for and --target together.")
+        if self.solve_for in self.at:
+            raise StatwrightError(f"{self.solve_for} cannot be both solved for and set by --at.")
 
 
 @dataclass(frozen=True)
@@ -25,6 +43,12 @@ class RegressionRequest:
     ar1: bool = False
     time: str | None = None
     level: float = 0.95
+    question: ModelQuestion = field(default_factory=ModelQuestion)
+    missing: str = "drop"
+    imputing: Imputing = field(default_factory=lambda: Imputing(ImputationPlan()))
+    randomized: bool = False
+    challenge: bool = True
+    seed: int = DEFAULT_SEED
 
     def __post_init__(self) -> None:
         require_level(self.level)

@@ -12,7 +12,8 @@ from statwright.analysis.regression.effects import coefficient_chart, effect_cha
 from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.readings import reading
-from statwright.analysis.regression.solving import ModelQuestion, answer
+from statwright.analysis.regression.request import ModelQuestion
+from statwright.analysis.regression.solving import answer
 from statwright.core.blocks import Block, Section
 from statwright.core.result import Result
 

@@ -11,6 +11,7 @@ import numpy as np
 from statwright.analysis.regression.design import Variable
 from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.prediction import extrapolations, outside, predictions
+from statwright.analysis.regression.request import ModelQuestion
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
@@ -19,21 +20,6 @@ from statwright.numerics.roots import solve
 
 _REACH, _POINTS = 1e4, 4001
 Curve = Callable[[Floats], Floats]
-
-
-@dataclass(frozen=True)
-class ModelQuestion:
-    """``statwright.regress`` documents each of these."""
-
-    at: Mapping[str, Any] = field(default_factory=dict)
-    solve_for: str | None = None
-    target: float | None = None
-
-    def __post_init__(self) -> None:
-        if (self.solve_for is None) != (self.target is None):
-            raise StatwrightError("Give --solve-for and --target together.")
-        if self.solve_for in self.at:
-            raise StatwrightError(f"{self.solve_for} cannot be both solved for and set by --at.")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,72 @@
+"""The whole of ``learn`` on an opened table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from statwright.analysis.learn.learning import Learned, learn_from, set_up
+from statwright.analysis.learn.request import LearningRequest
+from statwright.analysis.learn.result import learning_result, titled
+from statwright.core.result import Result
+from statwright.methods.features import require_settled, with_row_numbers_as_identifiers
+from statwright.models.learned.stored import Saved
+from statwright.table.table import Table
+
+
+@dataclass(frozen=True)
+class HeldOutScore:
+    """A score on rows that the model had not seen, and what a plain guess scores there."""
+
+    estimate: float
+    conf_low: float
+    conf_high: float
+    baseline: float
+
+
+@dataclass(frozen=True)
+class LearningRun:
+    """The result, with the facts that a report builds on. The leading score comes first."""
+
+    result: Result
+    model: Saved
+    features: tuple[str, ...]
+    n_sampled: int
+    beats_baseline: bool
+    scores: Mapping[str, HeldOutScore]
+
+
+def run_learning(table: Table, request: LearningRequest) -> LearningRun:
+    for name in request.exclude:
+        table.column(name)
+    setup = set_up(with_row_numbers_as_identifiers(table, request.columns), request)
+    features = tuple(column.name for column in setup.cases.features)
+    require_settled(table, features)
+    learned = learn_from(setup)
+    tested = learned.validation
+    scores = {
+        name: HeldOutScore(
+            score.value, *tested.uncertainty.interval(score), tested.baselines.get(name, nan)
+        )
+        for name, score in tested.scores.items()
+    }
+    result, n = learning_result(learned), len(learned.cases)
+    return LearningRun(result, _model(learned), features, n, tested.beats_baseline, scores)
+
+
+def _model(learned: Learned) -> Saved:
+    cases = learned.cases
+    ranges = {
+        column.name: (float(np.nanmin(values)), float(np.nanmax(values)))
+        for column, values in zip(cases.features, cases.raw.T, strict=True)
+    }
+    return Saved(
+        learned.model,
+        cases.target.name,
+        cases.classes,
+        learned.request.threshold,
+        ranges,
+        titled(learned.choice.chosen.settings, tuned=True),
+        learned.validation.beats_baseline,
+    )
