@@ -56,7 +56,7 @@ def read_lines(files: list[File], options: ReadOptions, *, sure: bool) -> NamedB
         findings += text.findings
     if not filled:
         raise StatwrightError(f"{words.opening(name)} is empty: it has no baskets.")
-    refuse_unused("--query", options.query, name)
+    refuse_unused("query", options.query, name)
     found = _baskets(_rows(runs, backend, name), source, separator, options)
     return replace(found, findings=(*findings, *found.findings))
 
