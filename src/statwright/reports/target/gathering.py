@@ -6,7 +6,10 @@ from dataclasses import replace
 from statwright.analysis.audit.audit import audit_findings
 from statwright.analysis.learn.cases import cases_of
 from statwright.analysis.learn.request import LearningRequest, ModelName
+from statwright.analysis.learn.running import run_learning
 from statwright.analysis.learn.screening_text import screening_findings
+from statwright.analysis.regression.request import RegressionRequest
+from statwright.analysis.regression.running import run_regression
 from statwright.core import heap, words
 from statwright.core.blocks import Facts, Grid, Text
 from statwright.core.errors import StatwrightError
@@ -16,6 +19,7 @@ from statwright.methods.association import FEWEST_UNUSUAL, varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.challenge.pairs import masked_by, reversals_among
 from statwright.methods.features import with_row_numbers_as_identifiers
+from statwright.models.formula.terms import parse_formula
 from statwright.reports.table import privacy
 from statwright.reports.target import model
 from statwright.reports.target.assembly import target_report
@@ -24,8 +28,6 @@ from statwright.reports.target.evidence import Doubt, SubAnalysis, TargetEvidenc
 from statwright.reports.target.profiles import profile
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
-from statwright.verbs.learn import learn
-from statwright.verbs.regress import regress
 
 _MOST_CHARTED, _MOST_CLASSES, _MOST_SEARCHED = 8, 50, 20_000
 _MOST_SCREENED, _MOST_LEARNED, _MOST_FEATURES = 10_000, 5_000, 50
@@ -169,7 +171,8 @@ def _model(
     narrow = _only(table, [target, *(one.column for one in chosen)])
     try:
         # A challenge can name rows.
-        result = regress(narrow, formula, challenge=not private, seed=seed)
+        request = RegressionRequest(challenge=not private, seed=seed)
+        result = run_regression(narrow, [parse_formula(formula, [])], request).result
     except StatwrightError as error:
         return SubAnalysis(reason="No model could be fitted." if private else str(error))
     return SubAnalysis(result, ("regress", formula), columns=tuple(narrow.columns))
@@ -193,9 +196,10 @@ def _prediction(table: Table, target: str, ranked: Sequence[str], seed: int) -> 
     heap.release(8 * table.n_rows * len(table.columns))
     quiet = _only(table, table.names())
     try:
-        result = learn(
-            quiet, target=target, exclude=excluded, model=models, most_rows=most, seed=seed
+        request = LearningRequest(
+            target, exclude=tuple(excluded), models=models, most_rows=most, seed=seed
         )
+        result = run_learning(quiet, request).result
     except StatwrightError as error:
         return SubAnalysis(reason=str(error))
     kept = [f for f in result.findings if f.code not in _TOLD]

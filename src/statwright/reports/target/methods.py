@@ -9,7 +9,6 @@ from importlib.metadata import version
 import numpy as np
 import polars as pl
 
-from statwright import __version__
 from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.reports.target.associations import BINS
@@ -37,7 +36,8 @@ def _versions() -> str:
         f"Polars {pl.__version__}",
         f"scikit-learn {version('scikit-learn')}",
     )
-    return f"Statwright {__version__} (Python {platform.python_version()}, {', '.join(libraries)})"
+    tools = f"Python {platform.python_version()}, {', '.join(libraries)}"
+    return f"Statwright {version('statwright')} ({tools})"
 
 
 def paragraph(evidence: TargetEvidence, sums: Mapping[str, str], seed: int) -> str:
