@@ -1,18 +1,26 @@
 """The challenges that any claim can be put to."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isnan
 
 import numpy as np
 
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
-from statwright.methods.challenge import fragile_text, methods, reversal_text, reversals, rows
-from statwright.methods.challenge.claim import Claim, TrialCases, Verdict, analysable
+from statwright.methods.challenge import (
+    fragile_text,
+    methods,
+    reversal_text,
+    reversals,
+    rows,
+    sizes,
+)
+from statwright.methods.challenge.claim import Claim, TrialCases, analysable
 from statwright.methods.challenge.trial import Trial
 from statwright.methods.imputation.cases import ImputationPlan, Needs
 from statwright.methods.imputation.chains import impute
+from statwright.methods.verdict import Verdict
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.fold import Batch
 from statwright.table.few_rows import gathered
@@ -82,15 +90,24 @@ class Challenge:
         what: str,
         suspected: Sequence[int] = (),
     ) -> bool:
-        """Whether the claim rests on a few rows."""
+        return self.by_influential_rows(replace(claim, verdict=own), retest, what, suspected)
+
+    def by_influential_rows(
+        self,
+        claim: Claim,
+        rerun: Callable[[Table], Verdict],
+        what: str,
+        suspected: Sequence[int] = (),
+    ) -> bool:
+        """Whether the claim's verdict rests on a few rows. ``what`` names its estimate."""
 
         def attempt(table: Table) -> Verdict | None:
             try:
-                return retest(table)
+                return rerun(table)
             except StatwrightError:
                 return None
 
-        found = rows.reliance(self.cases, claim, own, attempt, self.alpha, suspected)
+        found = rows.reliance(self.cases, claim, attempt, self.alpha, suspected)
         objection = fragile_text.on_rows(claim, found, what, self.alpha) if found else None
         self.trial.add(objection, "leaving out the most influential rows")
         return found is not None
@@ -101,6 +118,9 @@ class Challenge:
         differs = rows.disagree(own, ranks, self.alpha)
         objection = fragile_text.on_ranks(columns, own, ranks, self.alpha) if differs else None
         self.trial.add(objection, "ranking the values")
+
+    def by_size(self, size: sizes.Size | None, columns: Sequence[str], *, clear: bool) -> None:
+        self.trial.add(sizes.objection(size, columns, clear=clear))
 
     def by_imputation(self, claim: Claim, n_dropped: int) -> None:
         table = self.cases.table

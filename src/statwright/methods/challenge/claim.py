@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from statwright.core.errors import StatwrightError
 from statwright.engine.series import to_array
+from statwright.methods.verdict import Verdict as Verdict
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.fold import Batch
@@ -57,6 +57,7 @@ class Claim:
     """That ``y`` goes with ``x``, with the ``covariates`` made from the columns ``held`` fixed.
 
     ``scale`` says whether it is told as a slope, as a correlation, or as a correlation of ranks.
+    ``verdict`` is what the analysis itself found for it.
     """
 
     y: RowScore
@@ -64,6 +65,7 @@ class Claim:
     scale: Literal["slope", "correlation", "ranks"] = "slope"
     held: tuple[str, ...] = ()
     covariates: Callable[[Batch], Floats] | None = None
+    verdict: Verdict = field(default_factory=Verdict)
 
     @property
     def subjects(self) -> tuple[str, ...]:
@@ -95,15 +97,6 @@ class Claim:
         return rows, weights, usable
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """What the analysis itself says of a claim."""
-
-    estimate: float
-    std_error: float
-    p_value: float
-
-
 def weights_of(batch: Batch) -> Floats:
     return np.ones(len(batch)) if batch.weights is None else batch.weights
 
@@ -121,8 +114,6 @@ class TrialCases:
         cls, table: Table, names: Sequence[str], seed: int, most: int = _MOST_CASES, width: int = 1
     ) -> "TrialCases":
         """``width`` is how many numbers each case brings to the trial of one column."""
-        if seed < 0:
-            raise StatwrightError(f"--seed must be 0 or more, but it is {seed}.")
         names = list(dict.fromkeys(names))
         size = min(max(_MOST_CELLS // (len(names) * width), _FEWEST_CASES), most)
         if table.n_rows <= size:

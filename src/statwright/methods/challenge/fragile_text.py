@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from statwright.core import words
 from statwright.core.findings import Finding
-from statwright.methods.challenge.claim import Claim, Verdict
+from statwright.methods.challenge.claim import Claim
 from statwright.methods.challenge.rows import Reliance
 from statwright.methods.challenge.trial import Objection
+from statwright.methods.verdict import Verdict
 
 
 def _change(first: Verdict, second: Verdict, alpha: float) -> str:

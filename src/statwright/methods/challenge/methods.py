@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from math import nan
 
 import numpy as np
 
 from statwright.methods.association import relate
-from statwright.methods.challenge.claim import Claim, TrialCases, Verdict
+from statwright.methods.challenge.claim import Claim, TrialCases
+from statwright.methods.verdict import Verdict
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.estimates import Estimates, Pooled
 from statwright.numerics.fold import Batch
@@ -26,15 +26,11 @@ def _slope(claim: Claim, batch: Batch) -> Slope | None:
     return slope if slope.std_error > 0 else None
 
 
-def _verdict(found: Estimate) -> Verdict:
-    return Verdict(found.value, found.std_error, found.p_value())
-
-
 def as_a_line(cases: TrialCases, claim: Claim) -> Verdict:
     """The claim as a least-squares slope in these cases."""
     if (slope := _slope(claim, cases.batch)) is None:
-        return Verdict(nan, nan, nan)
-    return _verdict(Estimate(slope.value, slope.std_error, StudentT(slope.df)))
+        return Verdict()
+    return Verdict.of(Estimate(slope.value, slope.std_error, StudentT(slope.df)))
 
 
 def by_ranks(cases: TrialCases, claim: Claim) -> Verdict:
@@ -46,8 +42,8 @@ def over_imputations(tables: Iterable[Table], claim: Claim) -> Verdict:
     slopes = [_slope(claim, table.collect(claim.columns)) for table in tables]
     fits = [Estimates(np.array([s.value]), np.array([[s.std_error]]), s.df) for s in slopes if s]
     if len(fits) < len(slopes):
-        return Verdict(nan, nan, nan)
-    return _verdict(Pooled.of(fits).estimate(np.ones(1)))
+        return Verdict()
+    return Verdict.of(Pooled.of(fits).estimate(np.ones(1)))
 
 
 def helpers(table: Table, gapped: Sequence[str], others: Sequence[str]) -> list[str]:

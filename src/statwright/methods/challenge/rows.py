@@ -6,7 +6,9 @@ from math import sqrt
 
 import numpy as np
 
-from statwright.methods.challenge.claim import Claim, TrialCases, Verdict, weights_of
+from statwright.core.findings import Evidence
+from statwright.methods.challenge.claim import Claim, TrialCases, weights_of
+from statwright.methods.verdict import Verdict
 from statwright.numerics.arrays import Floats, Ints, places_of_greatest
 from statwright.numerics.fold import Batch, Piecewise
 from statwright.table.few_rows import count_cases, with_gaps
@@ -20,7 +22,7 @@ State = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True)
-class Reliance:
+class Reliance(Evidence):
     """The analysis with and without some rows, which count data rows from 1."""
 
     rows: tuple[int, ...]
@@ -107,7 +109,6 @@ def _suspects(cases: TrialCases, claim: Claim) -> Iterator[tuple[float, tuple[in
 def reliance(
     cases: TrialCases,
     claim: Claim,
-    full: Verdict,
     retest: Callable[[Table], Verdict | None],
     alpha: float,
     suspected: Sequence[int] = (),
@@ -116,6 +117,7 @@ def reliance(
 
     Any p-value near the threshold crosses it without some row, so that alone is no finding.
     """
+    full = claim.verdict
     moves = {rows: move for move, rows in _suspects(cases, claim) if move >= _SUSPECT}
     # A larger set must move the line clearly farther to be preferred.
     sets = sorted(moves, key=lambda rows: -moves[rows] / len(rows) ** 0.25)[:1]

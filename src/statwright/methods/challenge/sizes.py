@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import inf, log
+from math import inf, isfinite, log
 from typing import Any
 
+import numpy as np
+
 from statwright.core import words
-from statwright.core.findings import Finding
+from statwright.core.findings import Evidence, Finding
 from statwright.core.result import Result
 from statwright.methods.challenge.trial import Objection
+from statwright.methods.verdict import Interval
 
 # Cohen's bounds for a small effect. Odds have a tighter one, as a few points often matter.
 SMALL_D, SMALL_R, SMALL_RATIO = 0.2, 0.1, 1.15
@@ -25,7 +28,7 @@ _ODDS = f"a ratio of {SMALL_RATIO} in the odds"
 
 
 @dataclass(frozen=True)
-class Size:
+class Size(Evidence):
     """``reach`` is the interval's far end, in multiples of the smallest effect of note.
 
     ``bound`` names that effect, and ``allowed`` says what the interval holds in the data's units.
@@ -34,6 +37,24 @@ class Size:
     reach: float
     bound: str
     allowed: str
+
+
+@dataclass(frozen=True)
+class GroupEffect:
+    """The two-sided intervals of a comparison of groups. An open end is infinite.
+
+    ``measures`` are standardised effects by their names in a result, such as ``cohens_d``, and
+    ``difference`` is in the data's units, or ``in_shares``. ``pairs`` are the differences between
+    each two of many groups, and ``pair_ds`` their Cohen's d. ``shares`` are those of each group.
+    """
+
+    measures: Mapping[str, Interval]
+    difference: Interval | None = None
+    in_shares: bool = False
+    n_groups: int = 2
+    shares: Sequence[float] = ()
+    pairs: Sequence[Interval] = ()
+    pair_ds: Sequence[float] = ()
 
 
 def objection(size: Size | None, columns: Sequence[str], *, clear: bool) -> Objection | None:
@@ -50,7 +71,7 @@ def objection(size: Size | None, columns: Sequence[str], *, clear: bool) -> Obje
         sentence = f"An effect is not ruled out: the data still allow {size.allowed}."
         advice = "There is too little data to tell. The power command says how many rows it takes."
     message = f"The interval allows {size.allowed}. {advice}"
-    return Objection(sentence, Finding(code, "note", message, tuple(columns)))
+    return Objection(sentence, Finding(code, "note", message, tuple(columns), evidence=size))
 
 
 def _ends(values: Mapping[str, Any], name: str) -> tuple[float, float]:
@@ -99,8 +120,55 @@ def of_comparison(result: Result) -> Size | None:
     return Size(reach, bound, f"an effect size {_span(*_ends(values, name))}")
 
 
+def of_groups(effect: GroupEffect) -> Size | None:
+    unit, points = (100, " percentage points") if effect.in_shares else (1, "")
+    name = next((name for name in _BOUNDS if name in effect.measures), None)
+    if "odds_ratio" in effect.measures:
+        reach, bound = _ratio_reach(*effect.measures["odds_ratio"]), _ODDS
+    elif name is None:
+        return None
+    else:
+        small, bound = _BOUNDS[name]
+        reach = max(map(abs, effect.measures[name])) / small
+        if name != "cramers_v" and effect.n_groups > 2:
+            # A small group can differ greatly and still account for little of the variance.
+            reach = max([reach, *(abs(d) / SMALL_D for d in effect.pair_ds if isfinite(d))])
+        elif odds := [share / max(1 - share, 1e-12) for share in effect.shares]:
+            reach = max(reach, _ratio_reach(min(odds) / max(odds), 1))
+    if effect.difference:
+        return Size(reach, bound, f"a difference {_span(*effect.difference, unit)}{points}")
+    ends = [abs(end) for pair in effect.pairs for end in pair]
+    if ends and all(map(isfinite, ends)):
+        gap = f"{words.number(unit * max(ends), 2)}{points}"
+        return Size(reach, bound, f"a gap of up to {gap} between two groups")
+    return Size(reach, bound, f"an effect size {_span(*effect.measures[name])}") if name else None
+
+
+def of_slope(term: str, interval: Interval, step: float, spread: float) -> Size:
+    """A linear model's coefficient, where ``spread`` is the outcome's SD.
+
+    A ``step`` is two SDs of a number, which is comparable to changing a group (Gelman, 2008).
+    """
+    bound = f"{SMALL_D} standard deviations of the outcome{_over(term, step)}"
+    reach = max(map(abs, interval)) * step / spread / SMALL_D
+    return Size(reach, bound, f"a coefficient of {term} {_span(*interval)}")
+
+
+def of_log_ratio(term: str, interval: Interval, step: float, ratio: str) -> Size:
+    """A coefficient that is the logarithm of a ``ratio``, such as "an odds ratio"."""
+    with np.errstate(over="ignore"):
+        least, most = (words.number(end, 3) for end in np.exp(interval))
+    reach = max(map(abs, interval)) * step / log(SMALL_RATIO)
+    bound = f"{ratio} of {SMALL_RATIO}{_over(term, step)}"
+    return Size(reach, bound, f"{ratio} for {term} from {least} to {most}")
+
+
+def _over(term: str, step: float) -> str:
+    return "" if step == 1 else f" over two standard deviations of {term}"
+
+
 def of_correlation(low: float | None, high: float | None) -> Size | None:
-    if low is None or high is None:
+    if low is None or high is None or not isfinite(high - low):
         return None
     allowed = f"a correlation from {words.correlation(low)} to {words.correlation(high)}"
     return Size(max(-low, high) / SMALL_R, f"a correlation of {SMALL_R}", allowed)

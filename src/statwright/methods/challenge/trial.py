@@ -1,15 +1,12 @@
 """What the challenges found, as it is added to a result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from dataclasses import dataclass, field
 
 from statwright.core import words
 from statwright.core.blocks import Block
 from statwright.core.findings import Finding
-from statwright.core.result import Result
-
-R = TypeVar("R", bound=Result)
+from statwright.methods.addendum import Addendum, R
 
 
 @dataclass(frozen=True)
@@ -52,15 +49,12 @@ class Trial:
             sentences.append("No challenge overturned it.")
         evidence = [block for objection in self.objections for block in objection.evidence]
         lines = [*_line("Challenged by", self.tried), *_line("Not tried:", self.skipped)]
-        return replace(
-            result,
-            conclusion=" ".join(
-                dict.fromkeys(filter(None, [result.conclusion, *sentences, *self.remarks]))
-            ),
-            findings=[*(objection.finding for objection in self.objections), *result.findings],
-            notes=[*result.notes, *filter(None, [" ".join(lines)]), *self.notes],
-            body=[*result.blocks, *evidence],
-        )
+        return Addendum(
+            [*sentences, *self.remarks],
+            objections=[objection.finding for objection in self.objections],
+            notes=[*filter(None, [" ".join(lines)]), *self.notes],
+            blocks=evidence,
+        ).added_to(result)
 
 
 def _line(opening: str, phrases: Sequence[str]) -> list[str]:

@@ -4,41 +4,32 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from math import prod
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
 
 from statwright.core import words
-from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
 from statwright.numerics.arrays import DEFAULT_SEED, Floats, Ints
 from statwright.table.table import Table
 
 Imputer = Literal["pmm", "normal", "joint"]
-_MOST_IMPUTATIONS, _MOST_ITERATIONS, _MOST_LEVELS = 1000, 1000, 30
-_MOST_PREDICTORS, _MOST_CELLS, _FEWEST = 500, 100_000_000, 5
+_MOST_LEVELS, _MOST_PREDICTORS, _MOST_CELLS, _FEWEST = 30, 500, 100_000_000, 5
 Values = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class ImputationPlan:
-    """How to impute. ``statwright.regress`` documents each of these."""
+    """How to impute. ``ImputationOptions`` has the help for each of these."""
 
     imputer: Imputer = "pmm"
     imputations: int = 20
     iterations: int | None = None
     seed: int = DEFAULT_SEED
     auxiliary: Sequence[str] = ()
-
-    def __post_init__(self) -> None:
-        require_choice(self.imputer, get_args(Imputer), "--imputer")
-        if not 2 <= self.imputations <= _MOST_IMPUTATIONS:
-            raise StatwrightError(f"--imputations runs from 2 to {_MOST_IMPUTATIONS:,}.")
-        if self.iterations is not None and not 1 <= self.iterations <= _MOST_ITERATIONS:
-            raise StatwrightError(f"--iterations runs from 1 to {_MOST_ITERATIONS:,}.")
-        if self.seed < 0:
-            raise StatwrightError(f"--seed must be 0 or more, but it is {self.seed}.")
 
 
 @dataclass(frozen=True)
@@ -202,5 +193,5 @@ class ImputationCases:
 def _too_large(n: int) -> StatwrightError:
     return StatwrightError(
         f"Cannot impute {n:,} rows of these columns: the limit is {_MOST_CELLS:,} cells. "
-        "Use fewer columns, or --missing ml."
+        f"Use fewer columns, or {option('missing', 'ml')}."
     )

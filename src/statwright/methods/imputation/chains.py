@@ -10,6 +10,7 @@ from numpy.random import Generator
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import track
+from statwright.core.spelling import option
 from statwright.methods.imputation import draws
 from statwright.methods.imputation.cases import ImputationCases, ImputationPlan, Needs, Target
 from statwright.numerics.arrays import Floats, Ints
@@ -62,8 +63,8 @@ def impute(table: Table, needs: Needs, plan: ImputationPlan) -> Imputations:
         labels := [t.name for t in targets if t.classes is not None or t.name in needs.counts]
     ):
         raise StatwrightError(
-            f"--imputer joint imputes only measurements, and there are gaps in "
-            f"{words.listing(labels)}. Use --imputer pmm."
+            f"{option('imputer', 'joint')} imputes only measurements, and there are gaps in "
+            f"{words.listing(labels)}. Use {option('imputer', 'pmm')}."
         )
     # The more is missing, the longer a chain remembers its start. A lone column has no memory.
     share = max((len(target.gaps) for target in targets), default=0) / sheet.n

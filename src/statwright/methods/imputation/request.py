@@ -1,23 +1,58 @@
-"""What the verbs that take ``--missing impute`` share."""
+"""What the verbs that take `missing="impute"` share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any
 
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
+from statwright.core.spelling import Blank, option, option_list
+from statwright.methods.addendum import R
 from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.chains import Imputations
-from statwright.methods.imputation.sensitivity import Analysis, Shift
-from statwright.methods.imputation.text import with_delta, with_imputations
+from statwright.methods.imputation.sensitivity import Analysis, Shift, sensitivities
+from statwright.methods.imputation.text import about_imputations, about_shift
+from statwright.methods.verdict import Verdict
 
 
 @dataclass(frozen=True)
 class Imputing:
-    """The options of an analysis that imputes. ``statwright.regress`` documents them."""
+    """How to impute, and which imputed values to shift. ``ImputationOptions`` has the help."""
 
     plan: ImputationPlan
     delta: str | None = None
     delta_in: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def requested(cls, missing: str, seed: int, options: Mapping[str, Any]) -> "Imputing":
+        """From a verb's ``ImputationOptions``. Those that would be ignored are refused."""
+        given = {name: value for name, value in options.items() if value is not None}
+        delta, delta_in = given.pop("delta", None), given.pop("delta_in", {})
+        plan = ImputationPlan(seed=seed, **given)
+        if delta_in and delta is None:
+            raise StatwrightError(f"{option('delta_in')} needs {option('delta', Blank('COLUMN'))}.")
+        if missing != "impute" and (plan != ImputationPlan(seed=seed) or delta is not None):
+            named = option_list("imputations", "imputer", "iterations", "auxiliary", "delta")
+            raise StatwrightError(f"{named} need {option('missing', 'impute')}.")
+        return cls(plan, delta, delta_in)
+
+    def added_to(
+        self,
+        result: R,
+        imputations: Imputations,
+        analyse: Analysis,
+        most_missing: float,
+        level: float,
+    ) -> R:
+        """The pooled result, with how it was imputed and with any delta shift.
+
+        ``most_missing`` is the greatest fraction of missing information among its estimates.
+        """
+        result = about_imputations(imputations, most_missing).added_to(result)
+        if self.delta is None:
+            return result
+        shift = Shift(imputations, self.delta, self.delta_in)
+        return about_shift(shift, sensitivities(shift, analyse), level).added_to(result)
 
     @classmethod
     def of(
@@ -27,33 +62,21 @@ class Imputing:
         delta: str | None,
         delta_in: Mapping[str, str] | None,
     ) -> "Imputing":
-        auxiliary = [plan.auxiliary] if isinstance(plan.auxiliary, str) else plan.auxiliary
-        imputing = cls(replace(plan, auxiliary=tuple(auxiliary)), delta, delta_in or {})
-        imputing._require(imputed=missing == "impute")
-        return imputing
-
-    def _require(self, *, imputed: bool) -> None:
-        """Refuse options that would be ignored."""
-        if self.delta_in and self.delta is None:
-            raise StatwrightError("--delta-in needs --delta COLUMN.")
-        if not imputed and (
-            self.plan != ImputationPlan(seed=self.plan.seed) or self.delta is not None
-        ):
-            raise StatwrightError(
-                "--imputations, --imputer, --iterations, --auxiliary and --delta need "
-                "--missing impute."
-            )
+        options = {**vars(plan), "delta": delta, "delta_in": delta_in}
+        return cls.requested(missing, options.pop("seed"), options)
 
     def described(
         self,
         result: Result,
         imputations: Imputations,
-        analyse: Analysis,
+        analyse: Any,
         most_missing: float,
         level: float,
     ) -> Result:
-        """The pooled result, with its imputations and any delta shift."""
-        result = with_imputations(result, imputations, most_missing)
-        if self.delta is None:
-            return result
-        return with_delta(result, Shift(imputations, self.delta, self.delta_in), analyse, level)
+        def verdicts(tables: Any) -> dict[str, Verdict]:
+            return {
+                r["term"]: Verdict(r["estimate"], 0, r["p_value"], (r["conf_low"], r["conf_high"]))
+                for r in analyse(tables)
+            }
+
+        return self.added_to(result, imputations, verdicts, most_missing, level)

@@ -1,34 +1,29 @@
 """What a result says about its imputations and its delta shift."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import ceil, exp, expm1, isfinite
-from typing import Any
+from operator import itemgetter
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.blocks import Grid, Section
 from statwright.core.charts import Axis, Chart, Layer, Panels
-from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.findings import Finding, Measured, Severity
+from statwright.core.spelling import option
+from statwright.methods.addendum import Addendum
 from statwright.methods.imputation.cases import Target
 from statwright.methods.imputation.chains import Imputations
-from statwright.methods.imputation.sensitivity import (
-    Analysis,
-    Shift,
-    shifted_results,
-    tipping_points,
-)
+from statwright.methods.imputation.sensitivity import Sensitivity, Shift
 from statwright.numerics.distributions import Estimate, StudentT
 
-Record = Mapping[str, Any]
 _MOST_PANELS, _MOST_CHAINS, _DRIFT_P, _MUCH_MISSING = 9, 8, 0.001, 0.5
 MAR = "This assumes that gaps depend only on recorded values (MAR), which no data can confirm"
 
 
-def with_imputations(result: Result, imputations: Imputations, most_missing: float) -> Result:
-    """The pooled result, with how it was imputed. ``most_missing`` is its greatest FMI."""
+def about_imputations(imputations: Imputations, most_missing: float) -> Addendum:
+    """How a pooled result was imputed. ``most_missing`` is its greatest FMI."""
     sheet, plan = imputations.sheet, imputations.plan
     rows = [
         {"column": t.name, "n_imputed": len(t.gaps), "method": _method(imputations, t)}
@@ -42,20 +37,19 @@ def with_imputations(result: Result, imputations: Imputations, most_missing: flo
     note = (
         f"Gaps ({filled}) were filled {plan.imputations} times by {methods} (seed {plan.seed}"
         f"{rounds}) and pooled by Rubin's rules. FMI is the fraction of information that the gaps "
-        f"cost. {MAR}; --delta shows how much that matters."
+        f"cost. {MAR}; {option('delta')} shows how much that matters."
     )
     values = {
         "imputations": plan.imputations,
         "iterations": imputations.iterations,
         "seed": plan.seed,
     }
-    return replace(
-        result,
-        values={**result.values, **values},
-        tables={**result.tables, "imputed": rows},
-        notes=[*result.notes, note],
-        findings=[*result.findings, *_findings(imputations, most_missing)],
-        body=[*result.blocks, Section("Imputations", (_convergence(imputations),), page_only=True)],
+    return Addendum(
+        values=values,
+        tables={"imputed": rows},
+        notes=[note],
+        findings=list(_findings(imputations, most_missing)),
+        blocks=[Section("Imputations", (_convergence(imputations),), page_only=True)],
     )
 
 
@@ -76,7 +70,7 @@ def _findings(imputations: Imputations, most_missing: float) -> Iterator[Finding
     if drifting := _drifting(imputations):
         message = (
             f"The imputed values of {words.listing(drifting)} were still drifting when the chains "
-            f"stopped. Run again with --iterations {3 * imputations.iterations}."
+            f"stopped. Run again with {option('iterations', 3 * imputations.iterations)}."
         )
         yield Finding("not_converged", "caution", message, drifting)
     if most_missing > _MUCH_MISSING or 100 * most_missing > 2 * m:
@@ -87,13 +81,11 @@ def _findings(imputations: Imputations, most_missing: float) -> Iterator[Finding
             else "."
         )
         if (enough := 10 * ceil(10 * most_missing)) > m:
-            message += f" For figures that depend less on the seed, use --imputations {enough}."
-        yield Finding(
-            "missing_information",
-            "caution" if most_missing > _MUCH_MISSING else "note",
-            message,
-            names,
-        )
+            more = option("imputations", enough)
+            message += f" For figures that depend less on the seed, use {more}."
+        severity: Severity = "caution" if most_missing > _MUCH_MISSING else "note"
+        evidence = Measured(most_missing, _MUCH_MISSING)
+        yield Finding("missing_information", severity, message, names, evidence=evidence)
     bent = [
         name for name in names if name in sheet.needs.names[1:] and len(sheet.reading(name)) > 1
     ]
@@ -143,22 +135,35 @@ def _convergence(imputations: Imputations) -> Panels:
     return Panels("Convergence of the imputations", tuple(charts), min(len(charts), 3), caption)
 
 
-def with_delta(result: Result, shift: Shift, analyse: Analysis, level: float) -> Result:
-    """The result, with how far the missing values must depart from MAR to change it."""
-    rows = shifted_results(shift, analyse)
-    points = tipping_points(rows, shift.sd)
-    if not points:
-        return result
-    lead = points[0]
-    shown = [{"term": p["term"], "change": _verdict(shift, p, brief=True)} for p in points]
+def about_shift(shift: Shift, terms: Sequence[Sensitivity], level: float) -> Addendum:
+    """How far the missing values must depart from MAR to change each term."""
+    if not terms:
+        return Addendum()
+    rows = [
+        {"delta": delta, "term": one.term, "estimate": found.estimate}
+        | dict(zip(("conf_low", "conf_high"), found.interval, strict=True))
+        | {"p_value": found.p_value}
+        for one in terms
+        for delta, found in one.verdicts.items()
+    ]
+    points = [
+        {
+            "term": one.term,
+            "excludes_zero": one.excludes_zero,
+            "delta": one.tipping_point,
+            "delta_in_sds": one.tipping_point / shift.sd,
+            "tried_low": min(one.verdicts),
+            "tried_high": max(one.verdicts),
+        }
+        for one in terms
+    ]
+    shown = tuple((one.term, _change(shift, one, brief=True)) for one in terms)
     title = f"What would change each result: {_subject(shift)}, against their imputations"
-    chart = _delta_chart(shift, [row for row in rows if row["term"] == lead["term"]], level)
-    return replace(
-        result,
-        conclusion=f"{result.conclusion} {_verdict(shift, lead, brief=False)}",
-        tables={**result.tables, "delta": rows, "tipping_points": points},
-        values={**result.values, "delta_scale": shift.scale},
-        body=[*result.blocks, Grid.of(shown, title=title), chart],
+    return Addendum(
+        [_change(shift, terms[0], brief=False)],
+        {"delta_scale": shift.scale},
+        {"delta": sorted(rows, key=itemgetter("delta")), "tipping_points": points},
+        blocks=[Grid(("term", "change"), shown, title=title), _delta_chart(shift, terms[0], level)],
     )
 
 
@@ -181,30 +186,29 @@ def _amount(shift: Shift, delta: float) -> str:
     return f"{words.number(abs(delta), 2)} {way} ({words.number(abs(delta) / shift.sd, 2)} SD)"
 
 
-def _verdict(shift: Shift, point: Record, *, brief: bool) -> str:
-    turn, stays = ("reach 0", "clear of 0") if point["excludes_zero"] else ("clear 0", "across 0")
-    interval = f"The interval for {point['term']}"
-    if isfinite(point["delta"]):
-        amount = _amount(shift, point["delta"])
+def _change(shift: Shift, one: Sensitivity, *, brief: bool) -> str:
+    turn, stays = ("reach 0", "clear of 0") if one.excludes_zero else ("clear 0", "across 0")
+    interval = f"The interval for {one.term}"
+    if isfinite(one.tipping_point):
+        amount = _amount(shift, one.tipping_point)
         if brief:
             return f"would {turn} if {amount}"
         return f"{interval} would {turn} if {_subject(shift)} were about {amount} than imputed."
     if brief:
         return f"stays {stays} at every shift tried"
-    low, high = _amount(shift, point["tried_low"]), _amount(shift, point["tried_high"])
+    low, high = _amount(shift, min(one.verdicts)), _amount(shift, max(one.verdicts))
     return f"{interval} stays {stays} with {_subject(shift)} from {low} to {high} than imputed."
 
 
-def _delta_chart(shift: Shift, rows: Sequence[Record], level: float) -> Chart:
-    deltas, middle, low, high = (
-        [row[name] for row in rows] for name in ("delta", "estimate", "conf_low", "conf_high")
-    )
+def _delta_chart(shift: Shift, one: Sensitivity, level: float) -> Chart:
+    deltas, middle = list(one.verdicts), [found.estimate for found in one.verdicts.values()]
+    low, high = zip(*(found.interval for found in one.verdicts.values()), strict=True)
     layers = (
         Layer("area", deltas, low, y2=high),
         Layer("rule", y=[0], tone="muted", dashed=True),
         Layer("line", deltas, middle),
     )
     scale = "" if shift.scale == "units" else f" ({shift.scale})"
-    axes = Axis(f"Shift in imputed {shift.column}{scale}"), Axis(rows[0]["term"])
+    axes = Axis(f"Shift in imputed {shift.column}{scale}"), Axis(one.term)
     caption = f"The estimate and its {words.confidence(level)}. A shift of 0 is missing at random."
     return Chart("If the gaps are not at random", *axes, layers, caption=caption)
