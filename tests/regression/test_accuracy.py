@@ -8,7 +8,7 @@ import pytest
 from helpers import FIXTURES, assert_same_numbers, in_batches
 
 import statwright as sw
-from statwright.analysis.regression import first_pass, generalised, rows
+from statwright.models.fitting import first_pass, generalised, rows
 from statwright.numerics.least_squares import triangle
 
 DATA = pl.read_csv(FIXTURES / "regression.csv")

@@ -10,12 +10,12 @@ from helpers import Apart, assert_same, codes, in_batches, in_parts, tiny_budget
 
 import statwright as sw
 from scale.cases_models import drawn
-from statwright.analysis.regression.fitting import fit_model
-from statwright.analysis.regression.problem import prepare
-from statwright.analysis.regression.request import RegressionRequest
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.engine.disk import Disk
+from statwright.models.fitting.fitting import fit_model
+from statwright.models.fitting.problem import prepare
+from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import parse_formula
 
 N = 240
@@ -139,7 +139,7 @@ def test_a_long_fit_takes_few_passes(formula, most):
 def test_a_wide_design_keeps_to_the_budget():
     budget = replace(Budget.of("300MB"), workers=1)
     table = in_parts(long_table(9000, 150), Disk(budget), 9000)
-    problem = prepare(table, parse_formula("y ~ x + kind", []), RegressionRequest())
+    problem = prepare(table, parse_formula("y ~ x + kind", []), ModelSettings())
     tracemalloc.start()
     fit_model(problem, checked=True)
     peak = tracemalloc.get_traced_memory()[1]

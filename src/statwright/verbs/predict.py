@@ -7,8 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated
 
-from statwright.analysis.regression import stored
-from statwright.analysis.regression.applying import apply_model
 from statwright.core import words
 from statwright.core.arguments import verb
 from statwright.core.blocks import Block, Grid, Text
@@ -21,6 +19,8 @@ from statwright.methods.features import require_settled
 from statwright.models.learned import stored as learners
 from statwright.models.learned.applying import apply_learner
 from statwright.models.predicted import Predicted
+from statwright.models.regression import stored
+from statwright.models.regression.applying import apply_model
 from statwright.models.storage import FAULTS, Fitted, damaged, load_model
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_as_stored

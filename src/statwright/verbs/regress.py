@@ -5,8 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Literal, SupportsFloat, get_args
 
-from statwright.analysis.regression import stored
-from statwright.analysis.regression.request import Errors, Family, ModelQuestion, RegressionRequest
+from statwright.analysis.regression.request import ModelQuestion, RegressionRequest
 from statwright.analysis.regression.running import run_regression
 from statwright.core import words
 from statwright.core.arguments import verb
@@ -16,7 +15,9 @@ from statwright.core.options import ColumnName, FormulaText, LevelName
 from statwright.core.result import Result
 from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.request import Imputing
+from statwright.models.fitting.settings import Errors, Family, ModelSettings
 from statwright.models.formula.terms import Formula, parse_formula
+from statwright.models.regression import stored
 from statwright.models.storage import Fitted, save_model
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.table.table import Table
@@ -149,15 +150,14 @@ def regress(
     question = ModelQuestion(at or {}, solve_for, target)
     plan = ImputationPlan(imputer, imputations, iterations, seed, auxiliary)
     imputing = Imputing.of(missing, plan, delta, delta_in)
-    request = RegressionRequest(
+    settings = ModelSettings(
         family, event, reference or {}, errors, cluster, weights, exposure, ar1, time, level
     )
-    request = replace(request, question=question, missing=missing, imputing=imputing)
-    request = replace(request, randomized=randomized, challenge=challenge, seed=seed)
+    request = RegressionRequest(settings, question, missing, imputing, randomized, challenge, seed)
     if rivals and missing != "drop":
         raise StatwrightError("Models are compared on complete rows, so leave out --missing.")
     table, formulas, used = _opened(
-        data, counts_in, [formula, *rivals], [*request.columns, *imputing.plan.auxiliary]
+        data, counts_in, [formula, *rivals], [*settings.columns, *imputing.plan.auxiliary]
     )
     path = None if save is None else Path(save).expanduser()
     if path is not None:

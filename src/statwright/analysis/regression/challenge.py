@@ -8,10 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import DesignMatrix
-from statwright.analysis.regression.fit import Fit
-from statwright.analysis.regression.fitting import fit_model
-from statwright.analysis.regression.problem import prepare
 from statwright.analysis.regression.records import places
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -21,6 +17,10 @@ from statwright.methods.challenge import balance, methods, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, RowScore, Verdict
 from statwright.methods.challenge.reversals import Reversal
+from statwright.models.design import DesignMatrix
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.fitting import fit_model
+from statwright.models.fitting.problem import prepare
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula, Term
 from statwright.numerics.arrays import Floats
@@ -68,8 +68,8 @@ class _Coefficient:
     def refitted(self, table: Table, formula: Formula | None = None) -> Verdict:
         problem, design = self.fit.problem, self.fit.model.design
         event = problem.outcome.levels[1] if problem.family == "logistic" else None
-        request = replace(problem.request, family=problem.family, event=event)
-        model = fit_model(prepare(table, formula or problem.formula, request)).model
+        settings = replace(problem.settings, family=problem.family, event=event)
+        model = fit_model(prepare(table, formula or problem.formula, settings)).model
         label = design.labels[self.index]
         if label not in model.design.labels or model.outcome != self.fit.model.outcome:
             return Verdict(nan, nan, nan)
@@ -129,11 +129,11 @@ def challenged_regression(
     problem, formula = fit.problem, fit.problem.formula
     if randomized and (formula.has_dot or not formula.terms or len(formula.terms[0][0].names) != 1):
         raise StatwrightError("With --randomized, write the assigned treatment as the first term.")
-    table, used = problem.rows.table, [*problem.names, *problem.request.columns]
+    table, used = problem.rows.table, [*problem.names, *problem.settings.columns]
     if not formula.terms:
         return result
     width = len(problem.design)
-    test = Challenge.of(table, problem.names, problem.request.level, seed, width)
+    test = Challenge.of(table, problem.names, problem.settings.level, seed, width)
     test.others[:] = [name for name in test.others if name not in used]
     terms = dict(zip(problem.design.terms, result.tables["terms"], strict=True))
     p_values = {term: 1 if (p := row["p_value"]) is None else p for term, row in terms.items()}
@@ -177,7 +177,9 @@ def _try(
         test.trial.skipped.append(f"challenging {words.listing(rest, most=3)}")
     for coefficient in chosen:
         claim, problem = coefficient.claim(), coefficient.fit.problem
-        plain = problem.family == "linear" and not (problem.request.columns or problem.request.ar1)
+        plain = problem.family == "linear" and not (
+            problem.settings.columns or problem.settings.ar1
+        )
         plain &= not problem.formula.offsets
         if not (randomized and coefficient.term == lead):
             test.by_other_columns(claim, len(chosen), None if plain else coefficient.confirms)

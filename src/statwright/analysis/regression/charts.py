@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from statwright.analysis.regression.checks import HIGH_COOKS, HIGH_VIF, Check, inflations
-from statwright.analysis.regression.design import term_label
-from statwright.analysis.regression.fit import Fit
-from statwright.analysis.regression.residuals import Influence, Residuals
-from statwright.analysis.regression.rows import DesignBlock
 from statwright.charting.distribution import normal_quantiles, qq_points
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.models.design import term_label
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.residuals import Influence, Residuals
+from statwright.models.fitting.rows import DesignBlock
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
@@ -105,7 +105,7 @@ def check_charts(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]
     fit, names = drawn.fit, {check.name for check in checks}
     if fit.working is not None and len(drawn.batch):
         found = drawn.residuals
-        if not fit.problem.request.ar1 and len(fit.kept) > 1:
+        if not fit.problem.settings.ar1 and len(fit.kept) > 1:
             yield _residuals(drawn, found.fitted, "the prediction")
         curved = [c.terms[0][0] for c in checks if c.name in _ALONG and c.flagged and c.terms]
         for factor in list(dict.fromkeys(curved))[:_MOST_CURVED]:

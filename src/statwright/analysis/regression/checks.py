@@ -12,9 +12,9 @@ from operator import add
 
 import numpy as np
 
-from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.records import Inflation
-from statwright.analysis.regression.residuals import Influence, curved_columns
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.residuals import Influence, curved_columns
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
 from statwright.numerics.arrays import Floats
@@ -120,7 +120,7 @@ def _autocorrelation(fit: Fit) -> Iterator[Check]:
     """Box and Pierce's test at lag 1, along a predictor that is a time and has one row at each."""
     problem, variables = fit.problem, fit.model.design.variables.values()
     times = [v.name for v in variables if v.type == "date" or _TIME.fullmatch(v.name)]
-    if not times or fit.working is None or problem.request.cluster or problem.n > _LONGEST_SERIES:
+    if not times or fit.working is None or problem.settings.cluster or problem.n > _LONGEST_SERIES:
         return
     encoder, working = problem.rows.encoder, fit.working
 
@@ -183,6 +183,6 @@ def influence_records(fit: Fit) -> list[dict[str, float]]:
     if "influence" not in fit.sums:
         return []
     records = [dict(zip(Influence.FIELDS, row, strict=True)) for row in fit.sums["influence"].top.T]
-    if fit.problem.request.ar1:
+    if fit.problem.settings.ar1:
         records = [record | {"observed": nan, "fitted": nan} for record in records]
     return [record | {"row": int(record["row"])} for record in records]

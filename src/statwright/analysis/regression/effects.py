@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.regression.charts import ChartedRows, dots
-from statwright.analysis.regression.design import Variable
-from statwright.analysis.regression.fit import Fit
-from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.records import places
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.models.design import Variable
+from statwright.models.fitting.fit import Fit
+from statwright.models.regression.model import RegressionModel
 from statwright.numerics.moments import Moments
 
 _MOST_EFFECTS, _MOST_LEVELS, _MOST_COLOURS, _POINTS = 12, 30, 6, 41
@@ -118,7 +118,7 @@ def coefficient_chart(
     scales = {"linear": fit.model.outcome.expression.label, "poisson": "log rate"}
     across = Axis(f"Difference in {scales.get(fit.model.family, 'log odds')}")
     caption = (
-        f"Each coefficient with its {words.confidence(fit.problem.request.level)}. "
+        f"Each coefficient with its {words.confidence(fit.problem.settings.level)}. "
         "A number's is multiplied by about one standard deviation of it."
     )
     legend = Axis(fit.model.outcome.name, labels=fit.model.outcome.levels[1:])

@@ -11,12 +11,12 @@ from statwright.analysis.regression.checks import (
     influence_records,
     residual_shape,
 )
-from statwright.analysis.regression.clusters import FEWEST_CLUSTERS_EACH
-from statwright.analysis.regression.design import term_label
-from statwright.analysis.regression.errors import FEW_EVENTS, thinly_clustered
-from statwright.analysis.regression.fit import Fit
 from statwright.core import words
 from statwright.core.findings import Finding, Severity
+from statwright.models.design import term_label
+from statwright.models.fitting.clusters import FEWEST_CLUSTERS_EACH
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.sandwich import FEW_EVENTS, thinly_clustered
 from statwright.models.formula.terms import Term
 
 _FEW_CLUSTERS, _SMALL_SAMPLE = 30, 50
@@ -63,10 +63,10 @@ def _few_clusters(fit: Fit) -> Iterator[Finding]:
     problem = fit.problem
     if 0 < (groups := problem.n_clusters) < _FEW_CLUSTERS:
         message = (
-            f"{problem.request.cluster} has only {groups} clusters. With fewer than about "
+            f"{problem.settings.cluster} has only {groups} clusters. With fewer than about "
             f"{_FEW_CLUSTERS}, clustered intervals tend to be too narrow."
         )
-        yield Finding("few_clusters", "caution", message, (problem.request.cluster or "",))
+        yield Finding("few_clusters", "caution", message, (problem.settings.cluster or "",))
     if thin := thinly_clustered(problem):
         message = (
             f"A value of {words.listing(thin, last='or')} occurs in fewer than "

@@ -5,13 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from statwright.analysis.regression.fit import Fit
-from statwright.analysis.regression.fitting import fit_model, fit_pooled
-from statwright.analysis.regression.full_information import fit_full_information
-from statwright.analysis.regression.model import LOG_BASES
-from statwright.analysis.regression.problem import Problem, prepare
 from statwright.analysis.regression.records import coefficient_records, places
-from statwright.analysis.regression.request import ModelQuestion, RegressionRequest
+from statwright.analysis.regression.request import ModelQuestion
 from statwright.analysis.regression.result import regression_result
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -22,18 +17,24 @@ from statwright.methods.imputation.chains import impute
 from statwright.methods.imputation.request import Imputing
 from statwright.methods.imputation.text import MAR
 from statwright.methods.missingness import who_is_left_out
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.fitting import fit_model, fit_pooled
+from statwright.models.fitting.full_information import fit_full_information
+from statwright.models.fitting.problem import Problem, prepare
+from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import Formula
+from statwright.models.regression.model import LOG_BASES
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 
 def on_complete_rows(
-    table: Table, formulas: Sequence[Formula], request: RegressionRequest, question: ModelQuestion
+    table: Table, formulas: Sequence[Formula], settings: ModelSettings, question: ModelQuestion
 ) -> tuple[Fit, Result]:
     """Every formula is fitted to the rows that all of them can use."""
     shared = [name for formula in formulas for name in formula.predictors]
     fit, *rivals = (
-        fit_model(prepare(table, formula, request, also=shared), checked=True)
+        fit_model(prepare(table, formula, settings, also=shared), checked=True)
         for formula in formulas
     )
     result, used = regression_result(fit, fit, rivals, question), fit.problem.used
@@ -46,9 +47,9 @@ def on_complete_rows(
 def _complete_fit(table: Table, formula: Formula, problem: Problem) -> Fit | None:
     """The same model of the complete rows, for its checks, if they are enough for it."""
     event = problem.outcome.levels[1] if problem.family == "logistic" else None
-    request = replace(problem.request, family=problem.family, event=event)
+    settings = replace(problem.settings, family=problem.family, event=event)
     with suppress(StatwrightError):
-        return fit_model(prepare(table, formula, request), checked=True)
+        return fit_model(prepare(table, formula, settings), checked=True)
     return None
 
 
@@ -57,9 +58,9 @@ def _gapped(table: Table, names: Sequence[str]) -> tuple[str, ...]:
 
 
 def by_full_information(
-    table: Table, formula: Formula, request: RegressionRequest, question: ModelQuestion
+    table: Table, formula: Formula, settings: ModelSettings, question: ModelQuestion
 ) -> tuple[Fit, Result]:
-    problem = prepare(table, formula, request, keep_gaps=True)
+    problem = prepare(table, formula, settings, keep_gaps=True)
     fit = fit_full_information(problem)
     result = regression_result(fit, _complete_fit(table, formula, problem), (), question)
     design, findings = problem.design, list(result.findings)
@@ -82,26 +83,26 @@ def by_full_information(
 def by_imputation(
     table: Table,
     formula: Formula,
-    request: RegressionRequest,
+    settings: ModelSettings,
     question: ModelQuestion,
     imputing: Imputing,
 ) -> tuple[Fit, Result]:
-    problem = prepare(table, formula, request, keep_gaps=True)
-    if request.ar1:
+    problem = prepare(table, formula, settings, keep_gaps=True)
+    if settings.ar1:
         raise problem.refuse("--missing impute treats rows as independent, and --ar1 does not.")
     if not _gapped(table, problem.names) and imputing.delta is None:
-        fit, result = on_complete_rows(table, [formula], request, question)
+        fit, result = on_complete_rows(table, [formula], settings, question)
         return fit, replace(result, notes=[*result.notes, "The model has no gaps to impute."])
     imputations = impute(problem.rows.table, _needs(problem), imputing.plan)
     fit = fit_pooled(problem, imputations.tables())
     result = regression_result(fit, _complete_fit(table, formula, problem), (), question)
-    if request.cluster is not None:
+    if settings.cluster is not None:
         message = (
-            f"The imputations ignore {request.cluster}, so they make its clusters look less alike "
+            f"The imputations ignore {settings.cluster}, so they make its clusters look less alike "
             "within, and the intervals may be too narrow. Give columns that describe the clusters "
             "in --auxiliary."
         )
-        finding = Finding("imputed_across_clusters", "caution", message, (request.cluster,))
+        finding = Finding("imputed_across_clusters", "caution", message, (settings.cluster,))
         result = replace(result, findings=[*result.findings, finding])
 
     def slopes(tables: Iterable[Table]) -> list[dict[str, Any]]:
@@ -116,7 +117,7 @@ def by_imputation(
         ]
 
     most = max(row["missing_information"] or 0 for row in result.tables["coefficients"])
-    return fit, imputing.described(result, imputations, slopes, most, request.level)
+    return fit, imputing.described(result, imputations, slopes, most, settings.level)
 
 
 def _needs(problem: Problem) -> Needs:
@@ -140,7 +141,7 @@ def _needs(problem: Problem) -> Needs:
         if len(t) > 1 or t[0].operation not in LOG_BASES or t[0].parts[0].name not in logged
     ]
     in_offsets = (name for offset in formula.offsets for name in offset.names)
-    weights = [name for name in (problem.request.weights,) if name is not None]
+    weights = [name for name in (problem.settings.weights,) if name is not None]
     counts = outcome.names if problem.family == "poisson" else ()
-    carried = [*problem.request.columns, *in_offsets]
+    carried = [*problem.settings.columns, *in_offsets]
     return Needs([*problem.names, *weights], carried, terms, logged - {""}, counts)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import DesignMatrix, Regressor, Variable
-from statwright.analysis.regression.model import LOG_BASES, RegressionModel
 from statwright.core import words
+from statwright.models.design import DesignMatrix, Regressor, Variable
 from statwright.models.formula.arithmetic import Expression
+from statwright.models.regression.model import LOG_BASES, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.likelihoods import expit
 

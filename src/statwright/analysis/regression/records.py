@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import term_label
-from statwright.analysis.regression.fit import Fit
+from statwright.models.design import term_label
+from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import JointTest, Pooled
@@ -49,7 +49,7 @@ def coefficient_records(fit: Fit) -> list[Record]:
 
 
 def _figures(fit: Fit, contrast: Floats, *, ratio: bool) -> Record:
-    estimates, level = fit.model.estimates, fit.problem.request.level
+    estimates, level = fit.model.estimates, fit.problem.settings.level
     found = estimates.estimate(contrast)
     statistic, p_value, (low, high) = found.statistic(), found.p_value(), found.interval(level)
     if fit.profiled and fit.ratios and found.std_error:
@@ -156,7 +156,7 @@ def model_records(fits: Sequence[Fit]) -> list[Record]:
         names = ("r_squared", "adj_r_squared", "deviance", "aic", "bic")
         record = {"formula": fit.model.formula, "n_coefficients": len(fit.kept)}
         record |= {name: figures.get(name, nan) for name in names if name in fits[0].figures}
-        if fit.problem.request.ar1:
+        if fit.problem.settings.ar1:
             # Restricted likelihoods of different terms are likelihoods of different data.
             record |= {"aic": nan, "bic": nan}
         test = _nested(fit, fits[0]) or _nested(fits[0], fit) or JointTest(nan, nan, inf)

@@ -7,15 +7,15 @@ from typing import Any
 from statwright.analysis.regression import records, text
 from statwright.analysis.regression.charts import ChartedRows, check_charts, fit_chart
 from statwright.analysis.regression.checks import Check, influence_records, run_checks
-from statwright.analysis.regression.design import term_label
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
 from statwright.analysis.regression.findings import check_findings, fit_findings
-from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.readings import reading
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.analysis.regression.solving import answer
 from statwright.core.blocks import Block, Section
 from statwright.core.result import Result
+from statwright.models.design import term_label
+from statwright.models.fitting.fit import Fit
 
 
 def regression_result(
@@ -24,7 +24,7 @@ def regression_result(
     """``complete`` is the checked fit to the complete rows: ``fit``, unless gaps were kept."""
     model, problem = fit.model, fit.problem
     checks = run_checks(complete) if complete else []
-    answered = answer(model, question, problem.request.level)
+    answered = answer(model, question, problem.settings.level)
     tables: dict[str, Any] = {
         "coefficients": _coefficients(fit, complete),
         "terms": records.term_records(fit),
@@ -48,7 +48,7 @@ def regression_result(
 
 
 def _coefficients(fit: Fit, complete: Fit | None) -> list[records.Record]:
-    rows, level = records.coefficient_records(fit), fit.problem.request.level
+    rows, level = records.coefficient_records(fit), fit.problem.settings.level
     if complete is not fit:
         alike = complete is not None and complete.model.outcome == fit.model.outcome
         others = records.coefficient_records(complete) if complete and alike else []
@@ -68,7 +68,7 @@ def _values(fit: Fit, complete: Fit | None) -> records.Record:
         "errors": fit.errors,
         **problem.used.values,
         **({"event": model.outcome.levels[1]} if model.family == "logistic" else {}),
-        **({"n_clusters": problem.n_clusters} if problem.request.cluster else {}),
+        **({"n_clusters": problem.n_clusters} if problem.settings.cluster else {}),
         **fit.figures,
         **records.overall(fit),
     }
@@ -96,7 +96,7 @@ def _charts(
     # The complete rows may lack a level, and then their codes are not the model's.
     alike = complete is not None and complete.model.design.labels == fit.model.design.labels
     own = drawn if alike else None
-    shown = [*effect_charts(fit.model, own, fit.problem.request.level)]
+    shown = [*effect_charts(fit.model, own, fit.problem.settings.level)]
     shown += coefficient_chart(fit, coefficients, own)
     checking = [fit_chart(drawn), *check_charts(drawn, checks)] if drawn else []
     return [

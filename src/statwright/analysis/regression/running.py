@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from statwright.analysis.regression.challenge import challenged_regression
 from statwright.analysis.regression.gaps import by_full_information, by_imputation, on_complete_rows
-from statwright.analysis.regression.model import RegressionModel
 from statwright.analysis.regression.request import RegressionRequest
 from statwright.core.result import Result
 from statwright.models.formula.terms import Formula
+from statwright.models.regression.model import RegressionModel
 from statwright.table.table import Table
 
 
@@ -30,11 +30,13 @@ def run_regression(
     """Fit, check and challenge the first formula, and compare any others with it."""
     question = request.question
     if request.missing == "drop":
-        fit, result = on_complete_rows(table, formulas, request, question)
+        fit, result = on_complete_rows(table, formulas, request.settings, question)
     elif request.missing == "ml":
-        fit, result = by_full_information(table, formulas[0], request, question)
+        fit, result = by_full_information(table, formulas[0], request.settings, question)
     else:
-        fit, result = by_imputation(table, formulas[0], request, question, request.imputing)
+        fit, result = by_imputation(
+            table, formulas[0], request.settings, question, request.imputing
+        )
     if request.challenge or request.randomized:
         result = challenged_regression(
             result,

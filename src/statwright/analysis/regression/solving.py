@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import Variable
-from statwright.analysis.regression.model import RegressionModel
-from statwright.analysis.regression.prediction import extrapolations, outside, predictions
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.models.design import Variable
+from statwright.models.regression.model import RegressionModel
+from statwright.models.regression.prediction import extrapolations, outside, predictions
 from statwright.numerics.arrays import Floats
 from statwright.numerics.roots import solve
 

@@ -5,12 +5,12 @@ from math import isfinite
 from typing import Any
 
 from statwright.analysis.regression.checks import Check
-from statwright.analysis.regression.design import term_label
-from statwright.analysis.regression.fit import Fit
 from statwright.analysis.regression.readings import typical_reading
 from statwright.analysis.regression.records import places, ratio_name
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Text
+from statwright.models.design import term_label
+from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 
 Record = Mapping[str, Any]
@@ -67,7 +67,7 @@ def conclusion(fit: Fit, values: Record, tables: Tables, checks: Sequence[Check]
         return f"With no predictor, {first['term']} is {words.number(first['estimate'])}."
     searched = fit.problem.formula.has_dot and len(estimated) > 1
     # The clearest of many terms looks clear by chance, so they must first pass together.
-    if searched and values["p_value"] >= 1 - fit.problem.request.level:
+    if searched and values["p_value"] >= 1 - fit.problem.settings.level:
         return _term_in_words(fit, f"any of the {len(estimated):,} terms", values)
     lead = min(estimated, key=lambda term: _clarity(tests[term])) if searched else estimated[0]
     sentences = [_opening(fit, lead, tests[lead], tables["coefficients"])]
@@ -94,7 +94,7 @@ def _opening(fit: Fit, term: Term, test: Record, coefficients: Sequence[Record])
     """One coefficient is read out, and several are tested together."""
     design, columns = fit.model.design, set(fit.columns_of(term))
     own = [row for (at, _), row in zip(places(fit), coefficients, strict=True) if at in columns]
-    names, level = {name for factor in term for name in factor.names}, fit.problem.request.level
+    names, level = {name for factor in term for name in factor.names}, fit.problem.settings.level
     alone = all(r.term == term or names.isdisjoint(r.names) for r in design.regressors)
     tested = _term_in_words(fit, term_label(term), test)
     if len(own) == 1 and alone:
@@ -116,7 +116,7 @@ def _term_in_words(fit: Fit, label: str, test: Record) -> str:
     name = fit.model.outcome.name
     if not isfinite(test["p_value"]) or not fit.model.design.intercept:
         return f"The table gives the part of {label} in predicting {name}."
-    if test["p_value"] < 1 - fit.problem.request.level:
+    if test["p_value"] < 1 - fit.problem.settings.level:
         return f"{name} differs with {label} ({test_in_words(test)})."
     return f"The data leave open whether {name} differs with {label} ({test_in_words(test)})."
 
@@ -150,7 +150,7 @@ def _test_fields(records: Sequence[Record]) -> dict[str, str]:
 
 
 def _coefficient_grid(fit: Fit, records: Sequence[Record]) -> Grid:
-    interval, ratio = words.confidence(fit.problem.request.level), ratio_name(fit)
+    interval, ratio = words.confidence(fit.problem.settings.level), ratio_name(fit)
     low, high = (f"{ratio}_low", f"{ratio}_high") if ratio else ("conf_low", "conf_high")
     shown = [
         {
@@ -186,7 +186,7 @@ def _between(low: float, high: float) -> str:
 
 
 def _method(fit: Fit) -> str:
-    cluster = fit.problem.request.cluster
+    cluster = fit.problem.settings.cluster
     errors = {
         "hc3": "HC3 errors, which allow for unequal variance",
         "classical": "classical errors",

@@ -7,13 +7,13 @@ from math import log, nan, pi, tanh
 
 import numpy as np
 
-from statwright.analysis.regression.fit import Decomposition, Fit, criteria
-from statwright.analysis.regression.linear import fit_linear
-from statwright.analysis.regression.neighbours import UNEVEN, ConsecutiveRows, stretches, time_step
-from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.rows import DesignBlock
 from statwright.core import words
 from statwright.core.budget import Budget
+from statwright.models.fitting.fit import Decomposition, Fit, criteria
+from statwright.models.fitting.linear import fit_linear
+from statwright.models.fitting.neighbours import UNEVEN, ConsecutiveRows, stretches, time_step
+from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.rows import DesignBlock
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.least_squares import stacked, triangle
 from statwright.numerics.roots import solve
@@ -82,7 +82,7 @@ def _whitened(
 
 
 def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
-    series, name = stretches(problem), problem.request.time
+    series, name = stretches(problem), problem.settings.time
     step = 1.0 if name is None else time_step(problem.rows.table.tally(name))
     kept = Decomposition.of(problem).kept
     df = problem.n - len(kept)
@@ -118,7 +118,7 @@ def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
 
 
 def _require_regular(problem: Problem, pairs: _Pairs, step: float) -> None:
-    name = problem.request.time
+    name = problem.settings.time
     if pairs.tied:
         first, second = sorted(pairs.tied)
         raise problem.refuse(

@@ -8,13 +8,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from statwright.analysis.regression.model import RegressionModel
-from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.residuals import Working
-from statwright.analysis.regression.rows import DesignBlock
 from statwright.core import words
 from statwright.core.progress import announce
+from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.residuals import Working
+from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.terms import Term
+from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates, JointTest
 from statwright.numerics.least_squares import independent_columns, invert, stacked, triangle, upper

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression import clusters, residuals
-from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.rows import DesignBlock
 from statwright.core.progress import announce
+from statwright.models.fitting import clusters, residuals
+from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates, root_of
@@ -20,7 +20,7 @@ FEW_EVENTS = 5
 
 def thinly_clustered(problem: Problem) -> list[str]:
     """The categories and two-valued numbers that have a value in only a few of the clusters."""
-    if (cluster := problem.request.cluster) is None:
+    if (cluster := problem.settings.cluster) is None:
         return []
     spans = {n: problem.survey.spans.get(Expression.column(n)) for n in problem.design.variables}
     names = [name for name, span in spans.items() if name != cluster and (span is None or span.few)]
@@ -32,13 +32,13 @@ def residual_sums(
 ) -> dict[str, Any]:
     """What the chosen errors need and, if the fit is to be ``checked``, what the checks do."""
     announce("Examining the residuals")
-    errors, sums = problem.request.errors_for(problem.family), dict[str, residuals.Sum]()
+    errors, sums = problem.settings.errors_for(problem.family), dict[str, residuals.Sum]()
     size = clusters.listed_codes(problem.rows, len(kept)) if errors == "clustered" else 0
     if errors == "hc3":
         sums["meat"] = residuals.hc3_meat
     elif size:
         sums["scores"] = partial(residuals.cluster_scores, size)
-    if problem.request.weights:
+    if problem.settings.weights:
         sums["log_weights"] = residuals.log_weights
     if checked or problem.family == "poisson":
         sums["powers"] = residuals.powers
@@ -47,7 +47,7 @@ def residual_sums(
         sums["saturated"] = residuals.saturated
     if checked:
         sums["influence"] = residuals.Influence.of
-    if checked and not problem.request.ar1:
+    if checked and not problem.settings.ar1:
         columns = residuals.curved_columns(problem.design, kept)
         # Squares about the mean give the same test, with less cancellation.
         centre = working.centre(kept) if problem.design.intercept else np.zeros(len(problem.design))

@@ -8,9 +8,9 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from statwright.analysis.regression.rows import BlockEncoder, DesignBlock, ModelRows, sliced
 from statwright.engine import hashing
 from statwright.engine.parts import Parts
+from statwright.models.fitting.rows import BlockEncoder, DesignBlock, ModelRows, sliced
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.fold import Batch
 from statwright.table.presence import with_presence

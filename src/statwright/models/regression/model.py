@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import Columns, DesignMatrix
-from statwright.analysis.regression.request import Family
+from statwright.models.design import Columns, DesignMatrix
+from statwright.models.fitting.settings import Family
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.estimates import Estimates, reference_for

@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from statwright.analysis.regression.design import Variable
-from statwright.analysis.regression.model import RegressionModel
-from statwright.analysis.regression.prediction import extrapolations, outside, predictions
-from statwright.analysis.regression.rows import rows_in_block, sliced
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.models.design import Variable
+from statwright.models.fitting.rows import rows_in_block, sliced
 from statwright.models.predicted import Marked, Marks, Predicted, conformed, respelled
+from statwright.models.regression.model import RegressionModel
+from statwright.models.regression.prediction import extrapolations, outside, predictions
 from statwright.numerics.arrays import Flags
 from statwright.numerics.fold import Batch
 from statwright.table.arrays import with_levels

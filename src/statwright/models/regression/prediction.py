@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import Columns
-from statwright.analysis.regression.model import RegressionModel
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.models.design import Columns
 from statwright.models.predicted import Marked, Marks
+from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.distributions import special
 

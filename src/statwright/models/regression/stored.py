@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import DesignMatrix, Regressor, Variable
-from statwright.analysis.regression.model import Outcome, RegressionModel
-from statwright.analysis.regression.request import FAMILIES
+from statwright.models.design import DesignMatrix, Regressor, Variable
+from statwright.models.fitting.settings import FAMILIES
 from statwright.models.formula.arithmetic import Expression, parse_expression
+from statwright.models.regression.model import Outcome, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, Pooled
 

@@ -5,14 +5,14 @@ from math import log, nan, pi, sqrt
 
 import numpy as np
 
-from statwright.analysis.regression.design import exact_shift
-from statwright.analysis.regression.errors import residual_sums, sandwich
-from statwright.analysis.regression.fit import Decomposition, Fit, criteria
-from statwright.analysis.regression.model import RegressionModel
-from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.residuals import Working
-from statwright.analysis.regression.rows import DesignBlock
 from statwright.core.progress import announce
+from statwright.models.design import exact_shift
+from statwright.models.fitting.fit import Decomposition, Fit, criteria
+from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.residuals import Working
+from statwright.models.fitting.rows import DesignBlock
+from statwright.models.fitting.sandwich import residual_sums, sandwich
+from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import (
@@ -29,7 +29,7 @@ _ROUNDING = 1e-15
 
 def outcome_shift(problem: Problem) -> float:
     span = problem.survey.spans[problem.outcome.expression]
-    shiftable = problem.design.intercept and not problem.request.ar1
+    shiftable = problem.design.intercept and not problem.settings.ar1
     return exact_shift(span.low, span.high) if shiftable else 0.0
 
 
@@ -48,7 +48,7 @@ def fit_linear(problem: Problem, *, checked: bool) -> Fit:
     classical = Estimates(values, sd * transform, df)
     working = Working(beta, transform, scale=sd, shift=shift) if rss else None
     sums = residual_sums(problem, working, basis.kept, checked=checked) if working else {}
-    request = problem.request
+    settings = problem.settings
     model = RegressionModel(
         "linear",
         problem.formula.text,
@@ -57,14 +57,14 @@ def fit_linear(problem: Problem, *, checked: bool) -> Fit:
         sandwich(problem, classical, sums),
         basis.relations,
         sd**2,
-        request.weights,
+        settings.weights,
     )
     effects = basis.factor[:-1, :-1] @ beta[basis.kept]
     explained = float(np.sum(effects[design.intercept :] ** 2))
     figures = _figures(problem, explained, rss, basis.rank, sums.get("log_weights", 0.0))
     method, errors = (
-        "weighted_linear" if request.weights else "linear",
-        request.errors_for("linear"),
+        "weighted_linear" if settings.weights else "linear",
+        settings.errors_for("linear"),
     )
     return Fit(method, problem, model, classical, errors, basis.kept, figures, working, sums)
 

@@ -12,10 +12,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from statwright.analysis.regression.fit import Fit
-from statwright.analysis.regression.model import RegressionModel
-from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.rows import BlockEncoder, ModelRows
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.rows import BlockEncoder, ModelRows
+from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, root_of
 from statwright.numerics.fold import Batch
@@ -61,7 +61,7 @@ def fit_full_information(problem: Problem) -> Fit:
     back[0, 1:] = -centres[:-1] * np.diag(back)[1:]
     estimate = back @ beta + np.eye(len(beta))[0] * centres[-1]
     estimates = classical = Estimates(estimate, back @ root_of(covariance))
-    if robust := problem.request.errors is None:
+    if robust := problem.settings.errors is None:
         meat = standard(partial(_sandwich, normal, influence), add)
         estimates = Estimates(estimate, back @ root_of(meat))
     total = normal.covariance[-1, -1]
@@ -86,12 +86,12 @@ def fit_full_information(problem: Problem) -> Fit:
 
 
 def _require_plain(problem: Problem) -> None:
-    request, design = problem.request, problem.design
+    settings, design = problem.settings, problem.design
     obstacles = {
         f"a {problem.family} model": problem.family != "linear",
-        "weights, clusters, offsets or --ar1": request.columns or request.ar1 or design.offsets,
+        "weights, clusters, offsets or --ar1": settings.columns or settings.ar1 or design.offsets,
         "a model with no intercept": not design.intercept,
-        "HC3 errors": request.errors == "hc3",
+        "HC3 errors": settings.errors == "hc3",
         f"more than {MOST_COLUMNS} coefficients": len(design) > MOST_COLUMNS,
     }
     for obstacle, found in obstacles.items():

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.rows import BlockEncoder
 from statwright.engine.parts import Parts
+from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.rows import BlockEncoder
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
@@ -38,7 +38,7 @@ class ConsecutiveRows:
 
 def stretches(problem: Problem) -> Parts[Iterator[ConsecutiveRows]]:
     """Without a column of times, a row's time is its number, so one left out leaves its gap."""
-    rows, name = problem.rows, problem.request.time
+    rows, name = problem.rows, problem.settings.time
     encoder, size = rows.encoder, rows.block_rows(2 * len(problem.design))
     names = list(dict.fromkeys([*encoder.columns, *filter(None, [name])]))
     batches = rows.table.pieces(names).map(lambda p: encoder.complete(p.collect(names)))

@@ -9,10 +9,10 @@ from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.regression.clusters import cluster_meat
-from statwright.analysis.regression.residuals import sum_by_cluster
-from statwright.analysis.regression.rows import DesignBlock, ModelRows
 from statwright.core.progress import announce
+from statwright.models.fitting.clusters import cluster_meat
+from statwright.models.fitting.residuals import sum_by_cluster
+from statwright.models.fitting.rows import DesignBlock, ModelRows
 from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.distributions import Normal
 from statwright.numerics.estimates import JointTest

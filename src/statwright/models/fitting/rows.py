@@ -8,10 +8,10 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from statwright.analysis.regression.design import DesignMatrix
 from statwright.core.budget import Budget
 from statwright.engine.memory import one_blas_thread
 from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.models.design import DesignMatrix
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch, Piecewise

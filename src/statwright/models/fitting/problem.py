@@ -5,24 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from statwright.analysis.regression.clusters import count_clusters, with_clusters
-from statwright.analysis.regression.design import (
+from statwright.core import words
+from statwright.core.errors import StatwrightError, suggest
+from statwright.core.lazy import lazy
+from statwright.core.progress import announce
+from statwright.models.design import (
     MOST_COEFFICIENTS,
     DesignMatrix,
     Variable,
     build_design,
     exact_shift,
 )
-from statwright.analysis.regression.first_pass import NumberRange, Survey, SurveyOf
-from statwright.analysis.regression.model import Outcome
-from statwright.analysis.regression.request import Family, RegressionRequest
-from statwright.analysis.regression.rows import BlockEncoder, ModelRows
-from statwright.core import words
-from statwright.core.errors import StatwrightError, suggest
-from statwright.core.lazy import lazy
-from statwright.core.progress import announce
+from statwright.models.fitting.clusters import count_clusters, with_clusters
+from statwright.models.fitting.first_pass import NumberRange, Survey, SurveyOf
+from statwright.models.fitting.rows import BlockEncoder, ModelRows
+from statwright.models.fitting.settings import Family, ModelSettings
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
+from statwright.models.regression.model import Outcome
 from statwright.numerics.arrays import Floats
 from statwright.table.arrays import with_levels
 from statwright.table.events import event_of
@@ -40,7 +40,7 @@ class Problem:
     """``totals`` counts the cases at each of the outcome's levels, if it has levels."""
 
     formula: Formula
-    request: RegressionRequest
+    settings: ModelSettings
     family: Family
     outcome: Outcome
     totals: Floats
@@ -73,7 +73,7 @@ class Problem:
 
     @lazy
     def n_clusters(self) -> int:
-        if (name := self.request.cluster) is None:
+        if (name := self.settings.cluster) is None:
             return 0
         counts = self.survey.levels.get(name)
         return count_clusters(self.rows) if counts is None else int(np.count_nonzero(counts))
@@ -97,7 +97,7 @@ def _logarithm(name: str) -> Expression:
 def prepare(
     table: Table,
     formula: Formula,
-    request: RegressionRequest,
+    settings: ModelSettings,
     *,
     also: Sequence[str] = (),
     keep_gaps: bool = False,
@@ -107,57 +107,57 @@ def prepare(
     With ``keep_gaps``, a row needs only its weight, cluster and offset.
     """
     announce("Looking at the model's columns")
-    if request.exposure is not None:
-        formula = replace(formula, offsets=(*formula.offsets, _logarithm(request.exposure)))
-    table = _typed(table, formula, request, also)
-    if request.cluster is not None:
-        table = with_clusters(table, request.cluster, listed=keep_gaps)
+    if settings.exposure is not None:
+        formula = replace(formula, offsets=(*formula.offsets, _logarithm(settings.exposure)))
+    table = _typed(table, formula, settings, also)
+    if settings.cluster is not None:
+        table = with_clusters(table, settings.cluster, listed=keep_gaps)
     names = list(dict.fromkeys([*formula.outcome.names, *formula.predictors]))
-    fixed = [*request.columns, *(name for offset in formula.offsets for name in offset.names)]
+    fixed = [*settings.columns, *(name for offset in formula.offsets for name in offset.names)]
     required = list(dict.fromkeys(fixed if keep_gaps else [*names, *fixed, *also]))
-    fold = _survey_of(table, formula, request, names, required)
-    survey = with_presence(table, request.cluster).fold(fold)
+    fold = _survey_of(table, formula, settings, names, required)
+    survey = with_presence(table, settings.cluster).fold(fold)
     *lacking, dropped = map(int, survey.gaps)
     gaps = tuple((name, n) for name, n in zip(required, lacking, strict=True) if n)
     used = RowsUsed(table.n - dropped, dropped, gaps)
     _require_values(formula, survey, used)
-    for name in request.reference.keys() - {*names, *also}:
+    for name in settings.reference.keys() - {*names, *also}:
         hint = suggest(name, names, "columns of the formula")
         raise StatwrightError(f"--reference names {words.quoted(name)}. {hint}")
-    references = {**formula.categories, **request.reference}
+    references = {**formula.categories, **settings.reference}
     variables = {name: _variable(table, name, survey, references.get(name)) for name in names}
-    family, outcome, event, totals = _outcome(table, formula, request, survey, variables)
+    family, outcome, event, totals = _outcome(table, formula, settings, survey, variables)
     for variable in variables.values():
         table = with_levels(table, variable.name, variable.levels) if variable.levels else table
-    request.require_fit_for(family, outcome.name)
+    settings.require_fit_for(family, outcome.name)
     shifts = {number: exact_shift(span.low, span.high) for number, span in survey.spans.items()}
     design = build_design(formula, {name: variables[name] for name in formula.predictors}, shifts)
     gapped = tuple(name for name, _ in gaps)
-    encoder = BlockEncoder(design, formula.outcome, event, request.weights, request.cluster, gapped)
+    encoder = BlockEncoder(
+        design, formula.outcome, event, settings.weights, settings.cluster, gapped
+    )
     problem = Problem(
-        formula, request, family, outcome, totals, ModelRows(table, encoder), used, survey
+        formula, settings, family, outcome, totals, ModelRows(table, encoder), used, survey
     )
     _require_sound(problem)
     return problem
 
 
-def _typed(
-    table: Table, formula: Formula, request: RegressionRequest, also: Sequence[str]
-) -> Table:
+def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequence[str]) -> Table:
     """Each column as the numbers or labels that its place in the formula needs."""
-    outcome, family = formula.outcome, request.family
+    outcome, family = formula.outcome, settings.family
     plain = [factor.name for factor in formula.factors if factor.name]
     computed = [part for part in (*formula.factors, outcome) if not part.name]
     numbers = {name for part in (*computed, *formula.offsets) for name in part.names}
-    numbers |= {name for name in (request.weights, request.time) if name is not None}
-    labels = {*formula.categories, *request.reference.keys() & {*plain, outcome.name}}
+    numbers |= {name for name in (settings.weights, settings.time) if name is not None}
+    labels = {*formula.categories, *settings.reference.keys() & {*plain, outcome.name}}
     labels |= {name for name in plain if table.column(name).type not in ("number", "date")}
     if family in ("multinomial", "ordinal"):
         _require_order(table, formula, family)
         labels.add(outcome.name)
-    elif outcome.name and request.event is not None and family in (None, "logistic"):
+    elif outcome.name and settings.event is not None and family in (None, "logistic"):
         labels.add(outcome.name)
-    elif outcome.name and (family in ("linear", "poisson") or request.exposure is not None):
+    elif outcome.name and (family in ("linear", "poisson") or settings.exposure is not None):
         numbers.add(outcome.name)
     if outcome.name and table.column(outcome.name).type == "date":
         raise _cannot(formula, f"{outcome.name} is a date. Model a number of days instead.")
@@ -167,10 +167,13 @@ def _typed(
     table = table.as_numbers(*numbered, purpose=f"fit {words.shortened(formula.text, 80)}")
     others = [*outcome.names, *also]
     labels |= {name for name in others if table.column(name).type in ("text", "identifier")}
-    if request.cluster is not None and request.cluster in {*numbers, *plain, outcome.name} - labels:
-        raise _cannot(formula, f"{request.cluster} cannot be both a number and the cluster.")
-    if request.weights is not None:
-        column = table.column(request.weights)
+    if (
+        settings.cluster is not None
+        and settings.cluster in {*numbers, *plain, outcome.name} - labels
+    ):
+        raise _cannot(formula, f"{settings.cluster} cannot be both a number and the cluster.")
+    if settings.weights is not None:
+        column = table.column(settings.weights)
         table = table.derive(column, column.name, lambda values: values.replace(0, None))
     return table.as_labels(*sorted(labels))
 
@@ -191,16 +194,16 @@ def _require_order(table: Table, formula: Formula, family: Family) -> None:
 def _survey_of(
     table: Table,
     formula: Formula,
-    request: RegressionRequest,
+    settings: ModelSettings,
     names: list[str],
     required: list[str],
 ) -> SurveyOf:
     labelled = [
-        name for name in (*names, request.cluster) if name and table.column(name).is_labelled
+        name for name in (*names, settings.cluster) if name and table.column(name).is_labelled
     ]
     numbers = [*map(Expression.column, names), formula.outcome, *formula.factors, *formula.offsets]
-    if request.weights is not None:
-        numbers.append(Expression.column(request.weights))
+    if settings.weights is not None:
+        numbers.append(Expression.column(settings.weights))
     numbers = [number for number in dict.fromkeys(numbers) if number.name not in labelled]
     return SurveyOf(required, numbers, {name: len(table.column(name).levels) for name in labelled})
 
@@ -239,7 +242,7 @@ def _variable(table: Table, name: str, survey: Survey, reference: str | None) ->
 def _outcome(
     table: Table,
     formula: Formula,
-    request: RegressionRequest,
+    settings: ModelSettings,
     survey: Survey,
     variables: dict[str, Variable],
 ) -> tuple[Family, Outcome, float | None, Floats]:
@@ -250,11 +253,11 @@ def _outcome(
         raise _cannot(
             formula, f"{name} is {labels[0]} in every row, so there is nothing to explain."
         )
-    family = request.family
-    if family is None and request.exposure is not None:
+    family = settings.family
+    if family is None and settings.exposure is not None:
         family = "poisson"
     elif family is None and (
-        _is_binary(labels, counts, expression in survey.spans) or request.event
+        _is_binary(labels, counts, expression in survey.spans) or settings.event
     ):
         family = "logistic"
     elif family is None and len(labels) > 2:
@@ -264,15 +267,15 @@ def _outcome(
         unit = table.column(read[0]).unit if len(read) == 1 and expression.size <= 2 else None
         return family or "linear", Outcome(expression, unit=unit), None, np.empty(0)
     if family != "logistic":
-        if family == "ordinal" and name in request.reference:
+        if family == "ordinal" and name in settings.reference:
             raise _cannot(formula, "an ordinal outcome keeps its order, and has no reference.")
         return family, Outcome(expression, tuple(labels)), None, counts
-    if not labels or (len(labels) > 2 and request.event is None):
+    if not labels or (len(labels) > 2 and settings.event is None):
         hint = " Name the one to predict with --event." if labels else ""
         raise _cannot(formula, f"a logistic model needs two values, and {name} has more.{hint}")
-    wanted = None if request.event is None else words.label_of(request.event)
+    wanted = None if settings.event is None else words.label_of(settings.event)
     at = event_of(labels, counts.tolist(), wanted, name)
-    if wanted is None and name in request.reference:
+    if wanted is None and name in settings.reference:
         at = 1
     other = labels[1 - at] if len(labels) == 2 else f"not {labels[at]}"
     totals = np.array([counts.sum() - counts[at], counts[at]])
@@ -299,7 +302,7 @@ def _outcome_levels(
 
 
 def _require_sound(problem: Problem) -> None:
-    family, name, request = problem.family, problem.outcome.expression.label, problem.request
+    family, name, settings = problem.family, problem.outcome.expression.label, problem.settings
     spans = problem.survey.spans
     for variable in problem.design.variables.values():
         if len(variable.levels) == 1:
@@ -312,8 +315,8 @@ def _require_sound(problem: Problem) -> None:
             f"{'negative values' if span.low < 0 else 'fractions'}. "
             "For a rate, model the count and give --exposure."
         )
-    if request.weights and (low := spans[Expression.column(request.weights)].low) < 0:
-        raise problem.refuse(f"a weight cannot be negative, but {request.weights} has {low:g}.")
+    if settings.weights and (low := spans[Expression.column(settings.weights)].low) < 0:
+        raise problem.refuse(f"a weight cannot be negative, but {settings.weights} has {low:g}.")
     levels = len(problem.outcome.levels)
     if levels > _MOST_OUTCOME_LEVELS or len(problem.design) * (levels - 1) > MOST_COEFFICIENTS:
         raise problem.refuse(
@@ -324,5 +327,5 @@ def _require_sound(problem: Problem) -> None:
         raise problem.refuse("an ordinal model needs its thresholds, so leave out the - 1.")
     if family == "multinomial" and problem.formula.offsets:
         raise problem.refuse("a multinomial model takes no offset.")
-    if request.cluster and problem.n_clusters < 2:
-        raise problem.refuse(f"clustered errors need two clusters, and {request.cluster} has one.")
+    if settings.cluster and problem.n_clusters < 2:
+        raise problem.refuse(f"clustered errors need two clusters, and {settings.cluster} has one.")

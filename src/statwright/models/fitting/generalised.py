@@ -6,14 +6,14 @@ from math import inf, log, nan
 
 import numpy as np
 
-from statwright.analysis.regression.errors import FEW_EVENTS, residual_sums, sandwich
-from statwright.analysis.regression.fit import Decomposition, Fit, criteria
-from statwright.analysis.regression.likelihood import LikelihoodRatios, Objective
-from statwright.analysis.regression.model import LIKELIHOODS, RegressionModel
-from statwright.analysis.regression.problem import Problem
-from statwright.analysis.regression.residuals import Working
 from statwright.core import words
+from statwright.models.fitting.fit import Decomposition, Fit, criteria
+from statwright.models.fitting.likelihood import LikelihoodRatios, Objective
+from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.residuals import Working
+from statwright.models.fitting.sandwich import FEW_EVENTS, residual_sums, sandwich
 from statwright.models.formula.terms import Term
+from statwright.models.regression.model import LIKELIHOODS, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, JointTest
 from statwright.numerics.least_squares import cholesky, invert
@@ -42,11 +42,11 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     if family in ("logistic", "poisson"):
         working = Working(classical.values, classical.root, objective.likelihood)
         sums = residual_sums(problem, working, basis.kept, checked=checked)
-    elif problem.request.cluster is not None:
+    elif problem.settings.cluster is not None:
         sums = {"meat": inner.T @ objective.cluster_meat(best.point, problem.n_clusters) @ inner}
     if checked and family == "ordinal" and (parallel := _parallel(objective, best)):
         sums["proportional_odds"] = parallel
-    size, errors = free.shape[1], problem.request.errors_for(family)
+    size, errors = free.shape[1], problem.settings.errors_for(family)
     sparse = sums.get("positive", inf) < FEW_EVENTS * (size - problem.design.intercept)
     estimates = sandwich(problem, classical, sums, floored=objective.penalised or sparse)
     dispersion = sums["powers"][1] / (problem.n - size) if family == "poisson" else nan

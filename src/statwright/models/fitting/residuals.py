@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.design import DesignMatrix
-from statwright.analysis.regression.rows import DesignBlock, ModelRows
+from statwright.models.design import DesignMatrix
+from statwright.models.fitting.rows import DesignBlock, ModelRows
 from statwright.numerics.arrays import Floats, Ints, count_codes, places_of_greatest, weighted_sum
 from statwright.numerics.least_squares import invert
 from statwright.numerics.likelihoods import Likelihood, PoissonLikelihood

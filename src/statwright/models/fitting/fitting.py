@@ -6,11 +6,11 @@ from statistics import fmean
 
 import numpy as np
 
-from statwright.analysis.regression.autoregressive import fit_autoregressive
-from statwright.analysis.regression.fit import Fit
-from statwright.analysis.regression.generalised import fit_generalised
-from statwright.analysis.regression.linear import fit_linear
-from statwright.analysis.regression.problem import Problem
+from statwright.models.fitting.autoregressive import fit_autoregressive
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.generalised import fit_generalised
+from statwright.models.fitting.linear import fit_linear
+from statwright.models.fitting.problem import Problem
 from statwright.numerics.estimates import Pooled
 from statwright.table.table import Table
 
@@ -20,7 +20,7 @@ _AVERAGED = ("r_squared", "adj_r_squared", "pseudo_r_squared", "residual_sd", "d
 
 def fit_model(problem: Problem, *, checked: bool = False) -> Fit:
     """A fit that is ``checked`` gathers what the checks and the finer tests need."""
-    if problem.request.ar1:
+    if problem.settings.ar1:
         return fit_autoregressive(problem, checked=checked)
     return (fit_linear if problem.family == "linear" else fit_generalised)(problem, checked=checked)
 

@@ -1,0 +1,1 @@
+"""Models with coefficients: what follows from their estimates, and their files."""
