@@ -6,9 +6,8 @@ Names load on first use, so that importing the package costs no numeric library.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from statwright.core.version import __version__ as __version__
 from statwright.verbs.registry import VERBS
-
-__version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from statwright.core.errors import StatwrightError as StatwrightError

@@ -1,25 +1,48 @@
-"""One battery of checks for every method. A module named ``cases_*`` lists its methods in CASES."""
+"""One battery of checks for every verb. A module named ``cases_*`` lists its methods in CASES.
 
+``degenerate.toml`` says what each does with the tables of ``DEGENERATE``. Verbs that take no table
+are in ``typed.py``.
+"""
+
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 import polars as pl
 
+NUMBERS = pl.col("x", "y", "z")
+
 
 @dataclass(frozen=True)
 class Case:
-    """A method, called on a table like ``example()`` with any keyword options passed on.
+    """A method of a registered verb, called on a table like ``example()`` with options passed on.
 
     ``unitless`` names the values that stay the same when x, y and z change units. Swapping the
     two levels of g keeps those in ``symmetric`` and negates those in ``signed``.
     """
 
-    name: str
+    verb: str
+    variant: str
     run: Callable
     unitless: tuple[str, ...] = ()
     symmetric: tuple[str, ...] = ()
     signed: tuple[str, ...] = ()
+
+    @property
+    def name(self):
+        return f"{self.verb} {self.variant}".strip()
+
+
+def cases():
+    names = (module.name for module in pkgutil.iter_modules(__path__))
+    modules = (import_module(f"{__name__}.{name}") for name in names if name.startswith("cases_"))
+    return [case for module in modules for case in module.CASES]
+
+
+def on(verb, *columns, **fixed):
+    return lambda data, **options: verb(data, *columns, **fixed, **options)
 
 
 def example():
@@ -44,3 +67,14 @@ def example():
             "visit": ["first", "second", "third"] * (n // 3),
         }
     )
+
+
+DEGENERATE = {
+    "empty": example().head(0),
+    "one_row": example().head(1),
+    "two_rows": example().head(2),
+    "constant": example().with_columns(
+        NUMBERS * 0 + 0.1, u=pl.lit("no"), v=pl.lit("no"), h=pl.lit("p")
+    ),
+    "all_missing": example().with_columns(pl.lit(None, pl.Float64).alias(n) for n in "xyzghuv"),
+}

@@ -40,9 +40,9 @@ SETTINGS = {
     "cluster": {"method": "cluster", "threshold": 2},
 }
 CASES = [
-    Case("audit", audit),
+    Case("audit", "", audit),
     *(
-        Case(f"outliers {name}", partial(outliers, **options), unitless=("n_outliers",))
+        Case("outliers", name, partial(outliers, **options), unitless=("n_outliers",))
         for name, options in SETTINGS.items()
     ),
 ]

@@ -2,12 +2,7 @@ from dataclasses import replace
 from functools import partial
 
 import statwright as sw
-from contract import Case
-
-
-def on(verb, *columns, **fixed):
-    return lambda data, **options: verb(data, *columns, **fixed, **options)
-
+from contract import Case, on
 
 FORMAL = ("checksums", "commands", "highlights")
 
@@ -23,6 +18,12 @@ def without_opening(data, **options):
     """The opening rightly warns of repeated rows when they are written out, but not of counts."""
     result = sw.report(data, **options)
     return replace(result, tables={**result.tables, "highlights": []})
+
+
+def head(data, **options):
+    """All the rows, in an order of their own."""
+    result = sw.head(data, n=1000, **options)
+    return replace(result, tables={**result.tables, "rows": sorted(result.tables["rows"], key=str)})
 
 
 TESTED = ("p_value", "n")
@@ -41,20 +42,31 @@ PLOTS = {
 }
 
 CASES = [
-    Case("describe", partial(sw.describe, frequencies=True), unitless=("n_duplicate_rows",)),
-    Case("describe by", on(sw.describe, "x", "h", by="g", percentiles=[5, 33], rank_of=[10])),
-    Case("crosstab", on(sw.crosstab, "g", "h"), symmetric=("cramers_v", "n")),
-    Case("crosstab within", on(sw.crosstab, "g", "h", within="u"), symmetric=("cramers_v",)),
+    Case("head", "", head),
+    Case("describe", "", partial(sw.describe, frequencies=True), unitless=("n_duplicate_rows",)),
+    Case("describe", "by", on(sw.describe, "x", "h", by="g", percentiles=[5, 33], rank_of=[10])),
+    Case("crosstab", "", on(sw.crosstab, "g", "h"), symmetric=("cramers_v", "n")),
+    Case("crosstab", "within", on(sw.crosstab, "g", "h", within="u"), symmetric=("cramers_v",)),
     *(
-        Case(method, on(sw.correlate, "x", "y", method=method), ("estimate", "conf_low", *TESTED))
+        Case(
+            "correlate",
+            method,
+            on(sw.correlate, "x", "y", method=method),
+            ("estimate", "conf_low", *TESTED),
+        )
         for method in ("pearson", "spearman", "kendall")
     ),
-    Case("covariance", on(sw.correlate, "x", "y", method="covariance"), unitless=TESTED),
-    Case("correlate all", partial(sw.correlate, method="spearman")),
-    *(Case(kind, on(sw.plot, *columns, kind=kind, by="g")) for kind, columns in PLOTS.items()),
-    Case("pareto", on(sw.plot, "h", "z", kind="pareto")),
-    Case("heatmap", on(sw.plot, kind="heatmap")),
-    Case("report", without_opening, unitless=("n_pairs",)),
-    Case("report to share", partial(without_opening, rows=False)),
-    Case("report on a target", on_target, unitless=("n_tried", "n_supported")),
+    Case(
+        "correlate", "covariance", on(sw.correlate, "x", "y", method="covariance"), unitless=TESTED
+    ),
+    Case("correlate", "all", partial(sw.correlate, method="spearman")),
+    *(
+        Case("plot", kind, on(sw.plot, *columns, kind=kind, by="g"))
+        for kind, columns in PLOTS.items()
+    ),
+    Case("plot", "pareto", on(sw.plot, "h", "z", kind="pareto")),
+    Case("plot", "heatmap", on(sw.plot, kind="heatmap")),
+    Case("report", "", without_opening, unitless=("n_pairs",)),
+    Case("report", "to share", partial(without_opening, rows=False)),
+    Case("report", "on a target", on_target, unitless=("n_tried", "n_supported")),
 ]

@@ -2,7 +2,8 @@ import polars as pl
 from helpers import held_like
 
 import statwright as sw
-from contract import Case
+from contract import Case, on
+from statwright.verbs.registry import VERBS
 
 P = ("p_value",)
 BOTH = ("statistic", "p_value")
@@ -10,13 +11,10 @@ REPEATED = {"by": "visit", "subject": "subject"}
 
 
 def case(name, *columns, unitless=BOTH, symmetric=(), signed=(), **fixed):
-    verb = sw.compare if name == "compare" else getattr(sw.test, name)
-
-    def run(data, **options):
-        return verb(data, *columns, **fixed, **options)
-
-    label = " ".join([name, *columns, *(f"{key}={value}" for key, value in fixed.items())])
-    return Case(label, run, unitless, symmetric, signed)
+    verb = name if name == "compare" else f"test {name.replace('_', '-')}"
+    run = on(VERBS[verb].function, *columns, **fixed)
+    label = " ".join([*columns, *(f"{key}={value}" for key, value in fixed.items())])
+    return Case(verb, label, run, unitless, symmetric, signed)
 
 
 def on_a_scale(*columns, **fixed):
@@ -37,7 +35,7 @@ def on_a_scale(*columns, **fixed):
         )
         return sw.compare(held_like(table, scaled), *columns, **fixed, **options)
 
-    return Case(f"compare ordinal {columns} {fixed}", run)
+    return Case("compare", " ".join(["ordinal", *columns, *fixed.values()]), run)
 
 
 MEANS = {"symmetric": P, "signed": ("estimate", "statistic", "cohens_d")}

@@ -15,17 +15,18 @@ def without_rows(verb, data, **options):
 
 reduce, cluster = partial(without_rows, sw.reduce), partial(without_rows, sw.cluster)
 CASES = [
-    Case("learn classes", partial(learn, target="u", model="lda"), unitless=("auc", "brier")),
-    Case("learn a number", partial(learn, target="y", model="linear"), unitless=("r_squared",)),
-    Case("evaluate labels", lambda data, **o: sw.evaluate(data, "u", predicted="v", **o)),
-    Case("evaluate scores", lambda data, **o: sw.evaluate(data, "u", score="x", **o), ("auc",)),
+    Case("learn", "classes", partial(learn, target="u", model="lda"), unitless=("auc", "brier")),
+    Case("learn", "a number", partial(learn, target="y", model="linear"), unitless=("r_squared",)),
+    Case("evaluate", "labels", lambda data, **o: sw.evaluate(data, "u", predicted="v", **o)),
+    Case("evaluate", "scores", lambda data, **o: sw.evaluate(data, "u", score="x", **o), ("auc",)),
     Case(
-        "evaluate numbers",
+        "evaluate",
+        "numbers",
         lambda data, **o: sw.evaluate(data, "x", predicted="y", **o),
         unitless=("r_squared", "mean_relative_error"),
     ),
-    Case("reduce pca", reduce, unitless=("variance_share",)),
-    Case("cluster kmeans", partial(cluster, k=3), unitless=("explained_share", "silhouette")),
-    Case("cluster hierarchical", partial(cluster, method="hierarchical"), ("silhouette",)),
-    Case("cluster mixture", partial(cluster, method="mixture", k=2), unitless=("silhouette",)),
+    Case("reduce", "pca", reduce, unitless=("variance_share",)),
+    Case("cluster", "kmeans", partial(cluster, k=3), unitless=("explained_share", "silhouette")),
+    Case("cluster", "hierarchical", partial(cluster, method="hierarchical"), ("silhouette",)),
+    Case("cluster", "mixture", partial(cluster, method="mixture", k=2), unitless=("silhouette",)),
 ]

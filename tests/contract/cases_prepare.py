@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import statwright as sw
 from contract import Case
 
@@ -12,7 +14,13 @@ RECIPES = {
 
 
 def cleaned(recipe):
-    return lambda data, **options: sw.describe(sw.clean(data, recipe=recipe, **options).table)
+    """The result, with a description of its new table in place of the changes to single rows."""
+
+    def run(data, **options):
+        result = sw.clean(data, recipe=recipe, **options)
+        return replace(result, tables=sw.describe(result.table).tables)
+
+    return run
 
 
 def survey(data, **options):
@@ -20,7 +28,7 @@ def survey(data, **options):
 
 
 CASES = [
-    *(Case(f"clean: {name}", cleaned(recipe)) for name, recipe in RECIPES.items()),
-    Case("sample", lambda data, **options: sw.sample(data, strata="h", n=12, **options)),
-    Case("describe a survey", survey),
+    *(Case("clean", name, cleaned(recipe)) for name, recipe in RECIPES.items()),
+    Case("sample", "", lambda data, **options: sw.sample(data, strata="h", n=12, **options)),
+    Case("describe", "a survey", survey),
 ]

@@ -3,11 +3,7 @@ from functools import partial
 import polars as pl
 
 import statwright as sw
-from contract import Case
-
-
-def on(verb, *columns, **fixed):
-    return lambda data, **options: verb(data, *columns, **fixed, **options)
+from contract import Case, on
 
 
 def fit_derived(family, convert, **fixed):
@@ -22,7 +18,7 @@ def fit_derived(family, convert, **fixed):
 
 
 def fit(family, column, **named):
-    return Case(f"fit {family}", on(sw.dist.fit, column, family=family), **named)
+    return Case("dist fit", f"{family}", on(sw.dist.fit, column, family=family), **named)
 
 
 SAMPLES = partial(on, n=8, repeats=200)
@@ -35,27 +31,29 @@ CASES = [
     fit("chi2", "z"),
     fit("bernoulli", "u"),
     fit("discrete", "x"),
-    Case("fit f", fit_derived("f", lambda z: z / 7)),
-    Case("fit beta", fit_derived("beta", lambda z: z / (z + 7))),
-    Case("fit poisson", fit_derived("poisson", lambda z: z.floor())),
-    Case("fit binomial", fit_derived("binomial", lambda z: z.floor(), trials=100)),
-    Case("fit multivariate normal", on(sw.dist.fit, "x", "y", "z")),
-    Case("bayes proportion", on(sw.bayes.proportion, "u", p=0.5)),
+    Case("dist fit", "f", fit_derived("f", lambda z: z / 7)),
+    Case("dist fit", "beta", fit_derived("beta", lambda z: z / (z + 7))),
+    Case("dist fit", "poisson", fit_derived("poisson", lambda z: z.floor())),
+    Case("dist fit", "binomial", fit_derived("binomial", lambda z: z.floor(), trials=100)),
+    Case("dist fit", "multivariate normal", on(sw.dist.fit, "x", "y", "z")),
+    Case("bayes proportion", "", on(sw.bayes.proportion, "u", p=0.5)),
     Case(
-        "bayes two arms",
+        "bayes proportion",
+        "two arms",
         on(sw.bayes.proportion, "u", by="g"),
         symmetric=("n",),
         signed=("estimate",),
     ),
-    Case("bayes three arms", on(sw.bayes.proportion, "u", by="h")),
-    Case("bayes in steps", on(sw.bayes.proportion, "u", by="h", sequential=True)),
-    Case("simulate draws", on(sw.simulate.draws, "x", n=50)),
+    Case("bayes proportion", "three arms", on(sw.bayes.proportion, "u", by="h")),
+    Case("bayes proportion", "in steps", on(sw.bayes.proportion, "u", by="h", sequential=True)),
+    Case("simulate draws", "", on(sw.simulate.draws, "x", n=50)),
     Case(
         "simulate estimate",
+        "",
         on(sw.simulate.estimate, "x", of="x > y", n=500),
         unitless=("estimate",),
     ),
-    Case("simulate large numbers", on(sw.simulate.large_numbers, "u", n=50)),
-    Case("simulate sampling", SAMPLES(sw.simulate.sampling, "x"), unitless=("skewness",)),
-    Case("simulate coverage", SAMPLES(sw.simulate.coverage, "x"), unitless=("coverage",)),
+    Case("simulate large-numbers", "", on(sw.simulate.large_numbers, "u", n=50)),
+    Case("simulate sampling", "", SAMPLES(sw.simulate.sampling, "x"), unitless=("skewness",)),
+    Case("simulate coverage", "", SAMPLES(sw.simulate.coverage, "x"), unitless=("coverage",)),
 ]

@@ -1,10 +1,11 @@
-from dataclasses import fields
+from dataclasses import replace
 
+import numpy as np
 import polars as pl
 from helpers import held_like
 
 import statwright as sw
-from contract import Case
+from contract import Case, example
 
 TESTS = ("statistic", "p_value")
 
@@ -14,8 +15,7 @@ def model(*formulas, **settings):
 
     def run(data, **options):
         fitted = sw.regress(data, *formulas, **settings, **options)
-        parts = {field.name: getattr(fitted, field.name) for field in fields(sw.Result)}
-        return sw.Result(**parts | {"tables": {**fitted.tables, "influence": []}})
+        return replace(fitted, tables={**fitted.tables, "influence": []})
 
     return run
 
@@ -42,21 +42,53 @@ SEPARATED = (
 )
 COUNT = pl.col("subject").cast(pl.String).str.slice(2).cast(int)
 
+
+def predicted(data, counts_in=None):
+    """Each row gets one prediction, so a table of counts is written out first."""
+    if counts_in:
+        data = data[np.repeat(np.arange(len(data)), data[counts_in])]
+    result = sw.predict(sw.regress(example(), "y ~ x + h", challenge=False), data)
+    rows = [{**row, "row": None} for row in result.tables["predictions"]]
+    return replace(result, tables={"predictions": sorted(rows, key=lambda r: r["predicted"] or 0)})
+
+
 CASES = [
-    Case("linear", model("y ~ x * g + h", "y ~ x"), ("r_squared", *TESTS), TESTS),
-    Case("weighted", model("y ~ x + g", weights="z", errors="classical"), TESTS, TESTS),
-    Case("clustered", model("log(z) ~ x + g", cluster="subject"), TESTS, TESTS),
-    Case("solved", model("y ~ x + g", solve_for="x", target=10.5)),
-    Case("ar1", changed(model("y ~ x + g", ar1=True, time="t"), t=TIME), ("autocorrelation",)),
-    Case("logistic", model("u ~ x + g"), ("deviance", *TESTS), TESTS),
-    Case("firth", changed(model("u ~ x + h"), u=SEPARATED), ("deviance",)),
-    Case("poisson", changed(model("k ~ x + g", exposure="z"), k=COUNT), TESTS, TESTS),
-    Case("multinomial", model("h ~ x + g", cluster="subject"), TESTS, TESTS),
-    Case("ordinal", changed(model("k ~ x + g", family="ordinal"), k=COUNT // 3), TESTS, TESTS),
-    Case("fiml", model("y ~ x + z + g", missing="ml"), TESTS, TESTS),
-    Case("pmm", model("y ~ x + g", missing="impute", imputations=4), TESTS),
-    Case("normal", model("u ~ x + y", missing="impute", imputations=4, imputer="normal"), TESTS),
-    Case("joint", model("y ~ x + h", missing="impute", imputations=4, imputer="joint"), TESTS),
-    Case("delta", model("x ~ y", missing="impute", imputations=2, delta="x")),
-    Case("missing", sw.missing, TESTS, TESTS),
+    Case("predict", "", predicted),
+    Case("regress", "linear", model("y ~ x * g + h", "y ~ x"), ("r_squared", *TESTS), TESTS),
+    Case("regress", "weighted", model("y ~ x + g", weights="z", errors="classical"), TESTS, TESTS),
+    Case("regress", "clustered", model("log(z) ~ x + g", cluster="subject"), TESTS, TESTS),
+    Case("regress", "solved", model("y ~ x + g", solve_for="x", target=10.5)),
+    Case(
+        "regress",
+        "ar1",
+        changed(model("y ~ x + g", ar1=True, time="t"), t=TIME),
+        ("autocorrelation",),
+    ),
+    Case("regress", "logistic", model("u ~ x + g"), ("deviance", *TESTS), TESTS),
+    Case("regress", "firth", changed(model("u ~ x + h"), u=SEPARATED), ("deviance",)),
+    Case("regress", "poisson", changed(model("k ~ x + g", exposure="z"), k=COUNT), TESTS, TESTS),
+    Case("regress", "multinomial", model("h ~ x + g", cluster="subject"), TESTS, TESTS),
+    Case(
+        "regress",
+        "ordinal",
+        changed(model("k ~ x + g", family="ordinal"), k=COUNT // 3),
+        TESTS,
+        TESTS,
+    ),
+    Case("regress", "fiml", model("y ~ x + z + g", missing="ml"), TESTS, TESTS),
+    Case("regress", "pmm", model("y ~ x + g", missing="impute", imputations=4), TESTS),
+    Case(
+        "regress",
+        "normal",
+        model("u ~ x + y", missing="impute", imputations=4, imputer="normal"),
+        TESTS,
+    ),
+    Case(
+        "regress",
+        "joint",
+        model("y ~ x + h", missing="impute", imputations=4, imputer="joint"),
+        TESTS,
+    ),
+    Case("regress", "delta", model("x ~ y", missing="impute", imputations=2, delta="x")),
+    Case("missing", "", sw.missing, TESTS, TESTS),
 ]

@@ -1,25 +1,25 @@
+import inspect
 import pickle
-import pkgutil
 import re
+import tomllib
 from contextlib import suppress
-from importlib import import_module
+from pathlib import Path
+from typing import get_type_hints
 
 import numpy as np
 import polars as pl
 import pytest
 from helpers import assert_same, assert_same_numbers, in_batches
 
-import contract
 import statwright as sw
-from contract import example
+from contract import DEGENERATE, NUMBERS, cases, example
+from contract.typed import TYPED
+from statwright.core import cells
+from statwright.core.blocks import Facts, Grid, walk
+from statwright.verbs.registry import VERBS
 
-CASES = [
-    case
-    for module in pkgutil.iter_modules(contract.__path__)
-    if module.name.startswith("cases_")
-    for case in import_module(f"contract.{module.name}").CASES
-]
-NUMBERS = pl.col("x", "y", "z")
+CASES = cases()
+EXPECTED = tomllib.loads(Path(__file__).with_name("degenerate.toml").read_text("utf-8"))
 
 
 def over(cases):
@@ -34,6 +34,14 @@ def outcome(case, data, **options):
     """The result, or None if the method refuses the data."""
     with suppress(sw.StatwrightError):
         return case.run(data, **options)
+
+
+def test_every_verb_has_a_case():
+    assert {case.verb for case in [*CASES, *TYPED]} == VERBS.keys()
+
+
+def test_every_case_has_its_degenerate_outcomes():
+    assert sorted(case.name for case in CASES) == sorted(EXPECTED)
 
 
 @over(CASES)
@@ -73,32 +81,68 @@ def test_swapping_the_groups_only_turns_the_sign(case):
     assert_same(chosen(swapped, case.signed, -1), chosen(original, case.signed))
 
 
-@over(CASES)
-@pytest.mark.parametrize(
-    "data",
-    [
-        example().head(0),
-        example().head(1),
-        example().head(2),
-        example().with_columns(NUMBERS * 0 + 0.1, u=pl.lit("no"), v=pl.lit("no"), h=pl.lit("p")),
-        example().with_columns(pl.lit(None, pl.Float64).alias(name) for name in "xyzghuv"),
-    ],
-    ids=["empty", "one row", "two rows", "constant", "all missing"],
-)
-def test_degenerate_data_is_refused_or_claims_nothing(case, data):
-    if (result := outcome(case, data)) is not None:
-        p_value = result.values.get("p_value")
-        assert p_value is None or p_value > 0.05
-        assert not re.search(r"\b(nan|inf|None(?! of))\b", str(result))
+def assert_outcome(run, expected):
+    """``expected`` is "refuses: " or "answers: ", and words from the message or conclusion."""
+    verdict, _, said = expected.partition(": ")
+    assert said
+    if verdict == "refuses":
+        with pytest.raises(sw.StatwrightError, match=re.escape(said)):
+            run()
+        return None
+    assert verdict == "answers"
+    result = run()
+    assert said in result.conclusion
+    assert not re.search(r"\b(nan|inf|None(?! of))\b", str(result))
+    return result
 
 
 @over(CASES)
+@pytest.mark.parametrize("table", DEGENERATE)
+def test_degenerate_data_get_the_expected_outcome_and_no_claim(case, table):
+    result = assert_outcome(lambda: case.run(DEGENERATE[table]), EXPECTED[case.name][table])
+    p_value = result and result.values.get("p_value")
+    assert p_value is None or p_value > 0.05
+
+
+@over([case for case in TYPED if case.degenerate])
+def test_degenerate_figures_get_the_expected_outcome(case):
+    assert_outcome(lambda: case.run(**case.degenerate), case.outcome)
+
+
+@over([*CASES, *TYPED])
 def test_result_has_the_one_shape(case, tmp_path):
-    result = case.run(example())
+    result = case.run(example()) if case in CASES else case.run()
     assert result.conclusion.endswith(".")
     for rows in result.tables.values():
         assert len({tuple(row) for row in rows}) <= 1
+        assert len(rows.to_pandas()) == len(rows.to_polars()) == len(rows)
+        assert ("<table>" in rows._repr_html_()) == bool(rows)
     assert sw.load(result.save(tmp_path / "result.json")) == result
     assert pickle.loads(pickle.dumps(result)).to_json() == result.to_json()
     assert result.to_markdown().strip()
     assert result._repr_html_().count("<svg") == len(result.charts)
+    assert type(result) is get_type_hints(VERBS[case.verb].function)["return"]
+    assert not result.values.keys() - declared(type(result))
+    assert not re.search(r"(?<![\w-])--[a-z]", " ".join(sentences(result)))
+    assert not numbers_as_text(result)
+
+
+def declared(kind):
+    return {name for base in kind.__mro__ for name in inspect.get_annotations(base)}
+
+
+def sentences(result):
+    return [result.conclusion, *result.notes, *(finding.message for finding in result.findings)]
+
+
+def numbers_as_text(result):
+    """Displayed cells that read as a measured number. A label may be a whole one."""
+    shown = [
+        cell
+        for block in walk(result.blocks)
+        if isinstance(block, Grid | Facts)
+        for row in (block.rows if isinstance(block, Grid) else block.items)
+        for cell in row[1:]
+    ]
+    assert all(isinstance(cell, cells.Cell) for cell in shown)
+    return [c for c in shown if isinstance(c, str) and re.fullmatch(r"[-<> \d,]*(\.\d+%?|\d%)", c)]

@@ -142,7 +142,7 @@ def test_a_number_that_begins_with_zeros_and_ones():
 def test_methods_that_need_every_case_work_if_there_is_room(verb, options):
     data = sales()[:600].select("after", "member")
     agreed(verb, data, "after", by="member", rows=100, **options)
-    with pytest.raises(sw.StatwrightError, match=r"all 600 .*Raise --memory"):
+    with pytest.raises(sw.StatwrightError, match=r"all 600 .*Raise sw.read\(…, memory="):
         verb(in_batches(data, 100, room=4000), "after", by="member", **options)
 
 

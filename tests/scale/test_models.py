@@ -105,7 +105,7 @@ def test_an_unseen_level_is_traced_to_its_row():
 
 def test_cluster_and_imputation_refuse_without_room():
     for name in ("cluster", "impute"):
-        with pytest.raises(StatwrightError, match="Raise --memory"):
+        with pytest.raises(StatwrightError, match=r"Raise sw.read\(…, memory="):
             RUNS[name](in_batches(series(), 40, room=1000))
 
 

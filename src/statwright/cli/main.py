@@ -8,10 +8,10 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
-from statwright import __version__
 from statwright.cli import process
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import COMMAND_LINE, spelled_for
+from statwright.core.version import __version__
 from statwright.render.safe import visible
 from statwright.verbs.registry import STAGES
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import current, option, read_option
 
 # Python and the libraries take about this much before any data are read.
 _LIBRARIES = 250_000_000
@@ -60,7 +61,8 @@ class Budget:
         if n_bytes > self.room:
             raise StatwrightError(
                 f"This needs {what} in memory at once, about {shown(n_bytes)}, and there is room "
-                f"for {shown(self.room)}. Raise --memory, or work on rows from statwright sample."
+                f"for {shown(self.room)}. Raise {read_option('memory')}, or work on rows from "
+                f"{current.get().call('sample')}."
             )
 
 
@@ -82,8 +84,10 @@ def bytes_in(size: str | int) -> int:
         grouped = re.fullmatch(r"\d+,\d{3}", match[1])
         found = int(float(match[1].replace(",", "" if grouped else ".")) * unit)
     if found < 1_000_000:
-        given = words.quoted(str(size))
-        raise StatwrightError(f"--memory takes a size from 1MB up, such as 4GB, not {given}.")
+        raise StatwrightError(
+            f"{option('memory')} takes a size from 1MB up, such as 4GB, "
+            f"not {words.quoted(str(size))}."
+        )
     return found
 
 

@@ -15,11 +15,11 @@ from statwright.engine.memory import THREADED_ROWS, MemoryEngine
 from statwright.engine.parts import Parts
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawParts, RawTable
-from statwright.readers.types import guess
 from statwright.readers.values.cells import Cells, Whole
 from statwright.readers.values.column import read_column
 from statwright.readers.values.notation import marks_in
 from statwright.readers.values.reading import ColumnRules, Reading, notes_on
+from statwright.readers.values.types import guess
 from statwright.table.column import Column, ColumnType
 from statwright.table.survey_columns import design_columns, design_findings
 from statwright.table.table import Table

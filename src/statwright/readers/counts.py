@@ -14,8 +14,8 @@ from statwright.core.spelling import option
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parted import PartedEngine, engine_of
 from statwright.engine.parts import Parts
-from statwright.readers import types
 from statwright.readers.count_guess import guess_counts, named_as_counts, obstacle
+from statwright.readers.values import types
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.rounds import Rounds
 from statwright.table.column import Column

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 from markupsafe import Markup
 
-from statwright import __version__
 from statwright.core import cells, progress, words
 from statwright.core.blocks import Block, Grid, Section, Text, unplaced
 from statwright.core.charts import Figure, Panels
+from statwright.core.version import __version__
 from statwright.render.safe import visible
 from statwright.render.vega import WIDTH, specification
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import polars as pl
 
 from statwright.core import words
-from statwright.readers import limits, types
-from statwright.readers.values import codes, dates, labels, numbers, units
+from statwright.readers import limits
+from statwright.readers.values import codes, dates, labels, numbers, types, units
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.reading import ColumnRules, Reading, spread
 from statwright.readers.values.stored import plain

@@ -12,8 +12,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
-from statwright.readers import types
-from statwright.readers.values import markers
+from statwright.readers.values import markers, types
 from statwright.readers.values.cells import MOST_LEVELS, Cells
 from statwright.readers.values.reading import BLANKS, ColumnRules, Reading
 
