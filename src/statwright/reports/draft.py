@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from textwrap import wrap
 from typing import Any
 
-from statwright.analysis.audit import extremes, spellings
 from statwright.analysis.audit.audit import examine, ranked
+from statwright.analysis.audit.extremes import StrayValues
+from statwright.analysis.audit.spellings import LabelVariants
 from statwright.analysis.prepare.stored import FORMAT, toml_entry
 from statwright.core.findings import Finding
 from statwright.table.table import Table
@@ -39,6 +40,7 @@ def _comment(text: str) -> str:
 def _fixes(table: Table, finding: Finding) -> Iterator[tuple[Entry, bool]]:
     """Each step that would deal with a finding, and whether it is safe enough to run."""
     names = [name for name in finding.columns if name in table.columns]
+    found = finding.evidence
     match finding.code:
         case "duplicate_rows":
             serials = [] if names else table.names("identifier")
@@ -56,31 +58,21 @@ def _fixes(table: Table, finding: Finding) -> Iterator[tuple[Entry, bool]]:
             yield {"do": "drop", "columns": names[1:]}, False
         case "heavy_missing":
             yield {"do": "flag_missing", "columns": names}, False
-        case "label_variants" if finding.severity != "note":
-            levels, tally = table.column(names[0]).levels, table.tally(names[0])
-            counts = {
-                levels[int(c)]: int(n) for c, n in zip(tally.values, tally.counts, strict=True)
-            }
-            if pairs := dict(spellings.likely_variants(counts)):
-                values = {variant: pairs.get(usual, usual) for variant, usual in pairs.items()}
-                yield {"do": "recode", "columns": names, "values": values}, True
-        case "suspect_code":
-            codes = [table.tally(names[0]).low]
-            yield {"do": "mark_missing", "columns": names, "codes": codes}, True
-        case "outliers" | "unit_mixup" if table.column(names[0]).type == "number":
-            yield from ((entry, False) for entry in _far(table, names[0], finding.code))
+        case "label_variants" if isinstance(found, LabelVariants):
+            pairs = dict(found.pairs)
+            values = {variant: pairs.get(usual, usual) for variant, usual in pairs.items()}
+            yield {"do": "recode", "columns": names, "values": values}, True
+        case "suspect_code" if isinstance(found, StrayValues):
+            yield {"do": "mark_missing", "columns": names, "codes": list(found.values)}, True
+        case _ if isinstance(found, StrayValues) and table.column(names[0]).type == "number":
+            yield from ((entry, False) for entry in _far(names[0], found))
 
 
-def _far(table: Table, name: str, code: str) -> Iterator[Entry]:
-    tally = table.tally(name)
-    tally = coded.rest if (coded := extremes.stand_in(tally)) else tally
-    apart = extremes.mixed_units(tally, name) if code == "unit_mixup" else extremes.detached(tally)
-    if apart is None:
-        return
-    low, high = apart.rest.low, apart.rest.high
-    if apart.conversion is None:
-        limits = {"below": low} if len(apart.below) else {}
-        limits |= {"above": high} if len(apart.above) else {}
+def _far(name: str, apart: StrayValues) -> Iterator[Entry]:
+    low, high = apart.rest.min, apart.rest.max
+    if apart.conversion is None or apart.kind == "outliers":
+        limits = {"below": low} if apart.below.n else {}
+        limits |= {"above": high} if apart.above.n else {}
         yield {"do": "mark_missing", "columns": [name], **limits}
         return
     x, factor, offset = (
@@ -88,7 +80,7 @@ def _far(table: Table, name: str, code: str) -> Iterator[Entry]:
         apart.conversion.factor,
         apart.conversion.offset,
     )
-    if len(apart.below):
+    if apart.below.n:
         mended = f"{x} < {low!r} then {x} * {factor}" + f" + {offset}" * bool(offset)
     else:
         mended = f"{x} > {high!r} then {f'({x} - {offset})' if offset else x} / {factor}"

@@ -3,22 +3,26 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import get_args
 
 import numpy as np
 
 from statwright.analysis.audit import extremes, spellings, wording
 from statwright.analysis.audit.redundancy import find_redundant
 from statwright.analysis.audit.repeats import find_repeats
+from statwright.analysis.audit.spellings import LabelVariants
+from statwright.analysis.audit.wording import MissingShares
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding
 from statwright.engine.long_tally import each_tally
 from statwright.methods.census import Census, counts_the_rows, rows_where
+from statwright.table.column import Column
 from statwright.table.table import Table
 
 HEAVY_MISSING = 0.25
 # Outliers are a caution once they make up this share of the SD, or lie a whole range away.
 _TELLING = 0.1
-_FAR, _MOST_OUTLIER_FINDINGS = ("outliers", "suspect_code", "unit_mixup"), 8
+_FAR, _MOST_OUTLIER_FINDINGS = get_args(extremes.Kind), 8
 
 
 @dataclass(frozen=True)
@@ -77,36 +81,31 @@ def examine(table: Table, names: Sequence[str], also_read: Sequence[str] = ()) -
 def _within_columns(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
     tallies = {c.name: c.tally for c in columns if c.tally is not None and not c.column.is_labelled}
     kinds = {name: table.column(name) for name in tallies}
-    apart = each_tally(lambda name, t: extremes.values_apart(kinds[name], t), tallies, table.each)
+    apart = each_tally(lambda name, t: extremes.stray_values(kinds[name], t), tallies, table.each)
 
     def found(census: Census) -> list[Weighed]:
-        far = (_weighed_apart(table, census, *one) for one in apart.get(census.name, ()))
+        far = (_weighed_strays(table, census.column, one) for one in apart.get(census.name, ()))
         return [*far, *_labels(table, census)]
 
     return chain.from_iterable(table.each(found, columns, "Auditing"))
 
 
-def _weighed_apart(
-    table: Table, census: Census, code: str, apart: extremes.StrayFigures
-) -> Weighed:
-    column, rest = census.column, apart.rest
-    whole = rest.merge(apart.below).merge(apart.above)
+def _weighed_strays(table: Table, column: Column, strays: extremes.StrayValues) -> Weighed:
+    rest, whole = strays.rest, strays.whole
     low, high = whole.min, whole.max
     rows = rows_where(
         table,
         column.name,
         lambda x: ((x >= low) & (x < rest.min)) | ((x > rest.max) & (x <= high)),
     )
-    impact = max(1 - rest.sd / whole.sd, apart.n / whole.n)
-    if code == "outliers":
-        far = max(rest.min - low, high - rest.max) > rest.max - rest.min
-        telling = impact >= _TELLING or far or apart.conversion is not None
-        finding = wording.outliers(column, whole, apart, rows, "caution" if telling else "note")
-        impact = max(impact, _TELLING * telling)
-    else:
-        phrase = wording.unit_mixup if code == "unit_mixup" else wording.suspect_code
-        finding = phrase(column, whole, apart, rows)
-    return Weighed(finding, impact)
+    impact = max(1 - rest.sd / whole.sd, strays.n / whole.n)
+    if strays.kind != "outliers":
+        phrase = wording.unit_mixup if strays.kind == "unit_mixup" else wording.suspect_code
+        return Weighed(phrase(column, strays, rows), impact)
+    far = max(rest.min - low, high - rest.max) > rest.max - rest.min
+    telling = impact >= _TELLING or far or strays.conversion is not None
+    finding = wording.outliers(column, strays, rows, "caution" if telling else "note")
+    return Weighed(finding, max(impact, _TELLING * telling))
 
 
 def _labels(table: Table, census: Census) -> Iterator[Weighed]:
@@ -119,7 +118,7 @@ def _labels(table: Table, census: Census) -> Iterator[Weighed]:
     if pairs := spellings.likely_variants(counts):
         variants = [codes[variant] for variant, _ in pairs]
         rows = rows_where(table, column.name, lambda x: np.isin(x, variants))
-        finding = wording.label_variants(column.name, pairs, counts, rows)
+        finding = wording.label_variants(column.name, LabelVariants(tuple(pairs), counts), rows)
         # A label that is split in two changes its own group by the share that is split off.
         yield Weighed(finding, max(counts[a] / (counts[a] + counts[b]) for a, b in pairs))
 
@@ -133,10 +132,10 @@ def _gaps(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
         rows = rows_where(
             table, sparse[0].name, lambda x: np.isnan(x) if x.dtype.kind == "f" else x < 0
         )
+        shares = {census.name: 1 - census.n / table.n for census in sparse}
+        finding = wording.heavy_missing(MissingShares(shares), table.n - sparse[0].n, rows)
         # Gaps are counted in every result, so they mislead less than wrong values do.
-        yield Weighed(
-            wording.heavy_missing(sparse, table.n, rows), _TELLING * (1 - sparse[0].n / table.n)
-        )
+        yield Weighed(finding, _TELLING * shares[sparse[0].name])
 
 
 def _roles(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
@@ -147,7 +146,8 @@ def _roles(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
     ids = [c for c in varying if c.column.type == "identifier" or counts_the_rows(table, c)]
     shared = [c for c in ids if c.n > 1.34 * c.n_distinct and table.counts_in is None]
     if shared:
-        yield Weighed(wording.grouping_identifiers(shared), 1 - shared[0].n_distinct / shared[0].n)
+        sizes = [census.n / census.n_distinct for census in shared]
+        yield Weighed(wording.grouping_identifiers(shared, sizes), 1 - 1 / sizes[0])
     if own := [census for census in ids if census not in shared]:
         yield Weighed(wording.identifiers(own))
 

@@ -16,6 +16,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Evidence
 from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
@@ -205,7 +206,7 @@ Check = RowCheck | Unique
 
 
 @dataclass(frozen=True)
-class CheckOutcome:
+class CheckOutcome(Evidence):
     """Counts of cases, and the numbers of the first rows that fail."""
 
     check: Check

@@ -7,10 +7,12 @@ is wider than a tail like that of the rest would leave.
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import expm1, inf, log, sqrt
+from typing import Literal
 
 import numpy as np
 
 from statwright.analysis.audit.conversions import CONVERSIONS, Conversion
+from statwright.core.findings import Evidence
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.moments import Moments
 from statwright.numerics.neighbours import neighbours
@@ -18,6 +20,7 @@ from statwright.numerics.quantiles import median, quantiles
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
+Kind = Literal["outliers", "suspect_code", "unit_mixup"]
 _FEWEST_CASES = 8
 _MOST_DETACHED_SHARE = 0.05
 _CHANCE = 0.002
@@ -28,23 +31,13 @@ _MOST_LISTED, _FEWEST_IN_OTHER_UNITS = 4, 3
 
 
 @dataclass(frozen=True)
-class Apart:
-    """Values ``below`` and ``above`` the ``rest``. A change of units may bring them into it."""
+class StrayValues(Evidence):
+    """The values ``below`` and ``above`` the ``rest`` of a column. ``values`` lists them if few.
 
-    below: Tally
-    rest: Tally
-    above: Tally
-    conversion: Conversion | None = None
+    A ``conversion`` of units would bring them into the rest.
+    """
 
-    @classmethod
-    def outside(cls, tally: Tally, rest: Tally, conversion: Conversion | None = None) -> "Apart":
-        return cls(_below(tally, rest.low), rest, _above(tally, rest.high), conversion)
-
-
-@dataclass(frozen=True)
-class StrayFigures:
-    """The figures of the same, which are small enough to travel. ``values`` lists a few."""
-
+    kind: Kind
     below: Moments
     rest: Moments
     above: Moments
@@ -52,15 +45,21 @@ class StrayFigures:
     conversion: Conversion | None
 
     @classmethod
-    def of(cls, apart: Apart) -> "StrayFigures":
-        below, above = apart.below, apart.above
+    def of(
+        cls, kind: Kind, tally: Tally, rest: Tally, conversion: Conversion | None = None
+    ) -> "StrayValues":
+        below, above = _below(tally, rest.low), _above(tally, rest.high)
         listed = (below, above) if len(below) + len(above) <= _MOST_LISTED else ()
         values = tuple(value for side in listed for value in side.loaded().values.tolist())
-        return cls(below.moments, apart.rest.moments, above.moments, values, apart.conversion)
+        return cls(kind, below.moments, rest.moments, above.moments, values, conversion)
 
     @property
     def n(self) -> int:
         return self.below.n + self.above.n
+
+    @property
+    def whole(self) -> Moments:
+        return self.rest.merge(self.below).merge(self.above)
 
 
 def _below(tally: Tally, value: float) -> Tally:
@@ -71,29 +70,28 @@ def _above(tally: Tally, value: float) -> Tally:
     return tally.between(np.nextafter(value, inf), inf)
 
 
-def values_apart(column: Column, tally: Tally) -> list[tuple[str, StrayFigures]]:
-    """What stands apart in a number or date column, each with the code of its finding."""
+def stray_values(column: Column, tally: Tally) -> list[StrayValues]:
+    """What stands apart in a number or date column."""
     found, is_number = [], column.type == "number"
-    if is_number and (code := stand_in(tally)):
-        found.append(("suspect_code", code))
-        tally = code.rest
-    mixed = mixed_units(tally, column.name) if is_number else None
-    if mixed is not None and len(tally) - len(mixed.rest) >= _FEWEST_IN_OTHER_UNITS:
-        found.append(("unit_mixup", mixed))
-    elif far := detached(tally):
-        same = mixed is not None and (mixed.below.n, mixed.above.n) == (far.below.n, far.above.n)
-        found.append(("outliers", mixed if mixed and same else far))
-    return [(kind, StrayFigures.of(apart)) for kind, apart in found]
+    if is_number and len(rest := _without_stand_in(tally)) < len(tally):
+        found.append(StrayValues.of("suspect_code", tally, rest))
+        tally = rest
+    usual, conversion = (is_number and _in_usual_units(tally, column.name)) or (tally, None)
+    if len(tally) - len(usual) >= _FEWEST_IN_OTHER_UNITS:
+        found.append(StrayValues.of("unit_mixup", tally, usual, conversion))
+    elif len(rest := _without_detached(tally)) < len(tally):
+        explained = (usual.low, usual.high) == (rest.low, rest.high)
+        found.append(StrayValues.of("outliers", tally, rest, conversion if explained else None))
+    return found
 
 
-def detached(tally: Tally) -> Apart | None:
-    """The few values at either end that a gap cuts off from the rest."""
+def _without_detached(tally: Tally) -> Tally:
+    """Without the few values at either end that a gap cuts off from the rest."""
     if tally.n < _FEWEST_CASES or len(tally) < 3 or not _is_tame(tally):
-        return None
+        return tally
     most = int(max(_MOST_DETACHED_SHARE * tally.n, min(3, tally.n // 8)))
     centre = median(tally)
-    rest = _within_gap(_within_gap(tally, centre, most, 1), centre, most, -1)
-    return Apart.outside(tally, rest) if len(rest) < len(tally) else None
+    return _within_gap(_within_gap(tally, centre, most, 1), centre, most, -1)
 
 
 def _is_tame(tally: Tally) -> bool:
@@ -182,8 +180,8 @@ def _outruns_tail(value: float, inner: Tally, centre: float) -> bool:
     return log((distance + shift) / (edge + shift)) > limit * mean_excess
 
 
-def mixed_units(tally: Tally, name: str) -> Apart | None:
-    """Two separate groups of values that a usual change of units would lay over each other."""
+def _in_usual_units(tally: Tally, name: str) -> tuple[Tally, Conversion] | None:
+    """The larger of two separate groups that a change of units would lay over each other."""
     if tally.n < _FEWEST_CASES or len(tally) < 6 or tally.low <= 0 or not _is_tame(tally):
         return None
     last, first = _widest_ratio(tally)
@@ -202,7 +200,7 @@ def mixed_units(tally: Tally, name: str) -> Apart | None:
     for conversion in CONVERSIONS:
         move = conversion.to_small if few_are_lower else conversion.to_large
         if conversion.is_credible(name, spread, gap) and _overlays(few, move, rest, slack):
-            return Apart.outside(tally, rest, conversion)
+            return rest, conversion
     return None
 
 
@@ -229,14 +227,14 @@ def _overlays(few: Tally, move: Callable[[Floats], Floats], rest: Tally, spread:
     return within and close and not _log_moments(few, move).sd > spread * (1.3 + 2 / sqrt(few.n))
 
 
-def stand_in(tally: Tally) -> Apart | None:
-    """A pile of 0, -1 or -9 that the shape of the other values does not lead down to."""
+def _without_stand_in(tally: Tally) -> Tally:
+    """Without a pile of 0, -1 or -9 that the shape of the other values does not lead down to."""
     if len(tally) < 10 or tally.low not in (0, -1, -9):
-        return None
+        return tally
     code, rest = tally.low, _above(tally, tally.low)
     count = tally.n - rest.n
     if rest.low < 0 or count < 3 or count > tally.n / 2:
-        return None
+        return tally
     lowest, q1, middle, q3 = quantiles(rest, [0.01, 0.25, 0.5, 0.75])
     if code == 0:
         lone = middle > max(8 * (middle - q1), 2.5 * (q3 - q1)) and count < 0.15 * tally.n
@@ -244,4 +242,4 @@ def stand_in(tally: Tally) -> Apart | None:
     else:
         next_few = rest.between(0, float(rest.value_at(2)))
         lone = count > 3 * next_few.commonest.count or rest.low - code > middle / 4 + 2
-    return Apart.outside(tally, rest) if lone else None
+    return rest if lone else tally

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.findings import Evidence
 from statwright.engine.series import to_array
 from statwright.methods.census import Census
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
@@ -18,7 +19,7 @@ _PROPOSED, _CONFIRMED = 0.998, 0.9995
 
 
 @dataclass(frozen=True)
-class Redundant:
+class Redundant(Evidence):
     """Columns whose values match one to one, or, with a least ``correlation``, lie on a line."""
 
     names: tuple[str, ...]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Literal
 
+from statwright.core.findings import Evidence
 from statwright.methods.census import EXAMPLES, OCCASION, Census, counts_the_rows
 from statwright.table.repeated import NumberedRows, Repeated
 from statwright.table.table import Table
@@ -17,7 +18,7 @@ _ROW_NUMBERS = re.compile(r"row ?_?(names?|id|number)?|column_1|unnamed: 0|index
 
 
 @dataclass(frozen=True)
-class Repeats:
+class Repeats(Evidence):
     """``count`` rows repeat an earlier one. Each example is a row and the one that it repeats.
 
     ``record`` is a whole row with its ``key``, ``key`` is the key with other values, ``copy`` is

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from statwright.core.findings import Evidence
 
 MOST_LEVELS = 5000
 _SYNONYMS = (
@@ -23,6 +26,18 @@ _FEW_LEVELS, _LONGEST = 12, 40
 _MARKS = re.compile(r"(?<=[^\W\d_])(?:[ ._'’-]+(?=[^\W\d_])|\.$)|[\u0300-\u036f]")
 Counts = Mapping[str, int]
 Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class LabelVariants(Evidence):
+    """Each label with the commoner one that it may stand for, and the cases of every label."""
+
+    pairs: tuple[Pair, ...]
+    counts: Counts
+
+    @property
+    def n(self) -> int:
+        return sum(self.counts[variant] for variant, _ in self.pairs)
 
 
 def likely_variants(counts: Counts) -> list[Pair]:

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from statwright.analysis.audit.extremes import StrayFigures
+from statwright.analysis.audit.extremes import StrayValues
 from statwright.analysis.audit.redundancy import Redundant
 from statwright.analysis.audit.repeats import Repeats
+from statwright.analysis.audit.spellings import LabelVariants
 from statwright.core import words
-from statwright.core.findings import SEVERITIES, Finding, Severity
+from statwright.core.findings import SEVERITIES, Evidence, Finding, Measured, Severity
+from statwright.core.spelling import current
 from statwright.methods.census import Census
 from statwright.numerics.moments import Moments
 from statwright.table.column import Column
@@ -17,6 +20,13 @@ if TYPE_CHECKING:
     from statwright.analysis.audit.checks import CheckOutcome
 
 Rows = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class MissingShares(Evidence):
+    """The share of the cases that lack each column, the largest first."""
+
+    shares: Mapping[str, float]
 
 
 def shown(column: Column, value: float) -> str:
@@ -54,17 +64,18 @@ def constant(values: Mapping[str, str]) -> Finding:
     return Finding("constant", "note", message, tuple(values))
 
 
-def heavy_missing(columns: Sequence[Census], n: int, rows: Rows) -> Finding:
-    worst, *others = columns
-    message = f"{worst.name} is missing in {words.percent(1 - worst.n / n, 0)} of rows"
+def heavy_missing(found: MissingShares, count: int, rows: Rows) -> Finding:
+    names = tuple(found.shares)
+    worst, *others = (words.percent(share, 0) for share in found.shares.values())
+    message = f"{names[0]} is missing in {worst} of rows"
     if others:
-        shares = (f"{census.name} in {words.percent(1 - census.n / n, 0)}" for census in others)
-        message += f"; {words.listing(shares, most=4)}"
+        message += f"; {words.listing(map('{} in {}'.format, names[1:], others), most=4)}"
     message += (
-        f". An analysis that uses {words.agree(len(columns), 'it', 'one of them')} drops those "
-        "rows, and may not hold for them: see how they differ with statwright missing."
+        f". An analysis that uses {words.agree(len(names), 'it', 'one of them')} drops those "
+        "rows, and may not hold for them: see how they differ with "
+        f"{current.get().call('missing')}."
     )
-    return Finding("heavy_missing", "caution", message, _names(columns), n - worst.n, rows)
+    return Finding("heavy_missing", "caution", message, names, count, rows, found)
 
 
 def identifiers(columns: Sequence[Census]) -> Finding:
@@ -77,17 +88,17 @@ def identifiers(columns: Sequence[Census]) -> Finding:
     return Finding("identifier", "note", message, names)
 
 
-def grouping_identifiers(columns: Sequence[Census]) -> Finding:
+def grouping_identifiers(columns: Sequence[Census], sizes: Sequence[float]) -> Finding:
+    """``sizes`` are the mean numbers of rows that share a value."""
     each = (
-        f"{c.name} has {c.n_distinct:,} values with {words.number(c.n / c.n_distinct, 2)} rows "
-        "each on average"
-        for c in columns
+        f"{c.name} has {c.n_distinct:,} values with {words.number(size, 2)} rows each on average"
+        for c, size in zip(columns, sizes, strict=True)
     )
     message = (
         f"{words.listing(each, most=3)}. Rows that share an identifier may not be independent, "
         "which most tests assume: use a paired test, or summarise to one row for each."
     )
-    return Finding("identifier", "note", message, _names(columns))
+    return Finding("identifier", "note", message, _names(columns), evidence=Measured(sizes[0]))
 
 
 def _span(column: Column, values: Moments) -> str:
@@ -95,29 +106,30 @@ def _span(column: Column, values: Moments) -> str:
     return f"{first} to {last}" if values.min < values.max else first
 
 
-def _strays(column: Column, apart: StrayFigures) -> str:
+def _strays(column: Column, apart: StrayValues) -> str:
     if apart.values:
         return words.listing(shown(column, value) for value in apart.values)
     return " and ".join(_span(column, side) for side in (apart.below, apart.above) if side.n)
 
 
-def _effect(column: Column, whole: Moments, rest: Moments) -> str:
+def _effect(column: Column, apart: StrayValues) -> str:
     """What the values do to the mean and SD, where that shows."""
+    whole, rest = apart.whole, apart.rest
     if column.type != "number" or whole.sd < 1.05 * rest.sd:
         return ""
     means = [words.number(part.mean, 3, spread=rest.sd) for part in (rest, whole)]
     sds = [words.number(part.sd, 3) for part in (rest, whole)]
     mean = f"the mean is {means[0]}, not {means[1]}, and " if means[0] != means[1] else ""
-    them = words.agree(whole.n - rest.n, "it", "them")
+    them = words.agree(apart.n, "it", "them")
     return f" Without {them} {mean}the SD is {sds[0]}, not {sds[1]}."
 
 
-def _units(apart: StrayFigures) -> str:
+def _units(apart: StrayValues) -> str:
     assert apart.conversion is not None
     return apart.conversion.units or f"units {apart.conversion.factor:,.0f} times apart"
 
 
-def _lie_apart(column: Column, apart: StrayFigures, rows: Rows) -> str:
+def _lie_apart(column: Column, apart: StrayValues, rows: Rows) -> str:
     count = words.counted(apart.n, "date" if column.type == "date" else "value")
     each = "each " if apart.n > len(apart.values) == 1 else ""
     return (
@@ -127,61 +139,57 @@ def _lie_apart(column: Column, apart: StrayFigures, rows: Rows) -> str:
     )
 
 
-def outliers(
-    column: Column, whole: Moments, apart: StrayFigures, rows: Rows, severity: Severity
-) -> Finding:
+def outliers(column: Column, apart: StrayValues, rows: Rows, severity: Severity) -> Finding:
     them = words.agree(apart.n, "it", "them")
-    message = _lie_apart(column, apart, rows) + _effect(column, whole, apart.rest)
+    message = _lie_apart(column, apart, rows) + _effect(column, apart)
     if apart.conversion is not None:
         message += f" A mix of {_units(apart)} could explain {them}."
     message += f" Check {them} at the source: correct an error, but keep a real value."
-    return Finding("outliers", severity, message, (column.name,), apart.n, rows)
+    return Finding("outliers", severity, message, (column.name,), apart.n, rows, apart)
 
 
 def further_outliers(findings: Sequence[Finding]) -> Finding:
     names = tuple(dict.fromkeys(name for finding in findings for name in finding.columns))
     message = (
         f"{len(names):,} more columns have values far from the rest: {words.listing(names)}. "
-        "Name them to statwright audit to see those values."
+        f"Name them to {current.get().call('audit')} to see those values."
     )
     return Finding("outliers", findings[0].severity, message, names)
 
 
-def unit_mixup(column: Column, whole: Moments, apart: StrayFigures, rows: Rows) -> Finding:
+def unit_mixup(column: Column, apart: StrayValues, rows: Rows) -> Finding:
     message = (
         f"{column.name} may mix {_units(apart)}: {apart.n:,} values are {_strays(column, apart)} "
         f"({at_rows(rows, apart.n)}), and once converted they match the other {apart.rest.n:,}, "
         f"which run from {_span(column, apart.rest)}."
-        f"{_effect(column, whole, apart.rest)} Check the source, and convert to one unit."
+        f"{_effect(column, apart)} Check the source, and convert to one unit."
     )
-    return Finding("unit_mixup", "caution", message, (column.name,), apart.n, rows)
+    return Finding("unit_mixup", "caution", message, (column.name,), apart.n, rows, apart)
 
 
-def suspect_code(column: Column, whole: Moments, apart: StrayFigures, rows: Rows) -> Finding:
+def suspect_code(column: Column, apart: StrayValues, rows: Rows) -> Finding:
     code = _strays(column, apart)
     message = (
         f"{column.name} is exactly {code} in {apart.n:,} rows ({at_rows(rows, apart.n)}), where "
         f"the others run from {_span(column, apart.rest)}."
-        f"{_effect(column, whole, apart.rest)} If {code} stands for unknown or not "
+        f"{_effect(column, apart)} If {code} stands for unknown or not "
         "applicable, make it missing."
     )
-    return Finding("suspect_code", "caution", message, (column.name,), apart.n, rows)
+    return Finding("suspect_code", "caution", message, (column.name,), apart.n, rows, apart)
 
 
-def label_variants(
-    name: str, pairs: Sequence[tuple[str, str]], counts: Mapping[str, int], rows: Rows
-) -> Finding:
-    count = sum(counts[variant] for variant, _ in pairs)
+def label_variants(name: str, found: LabelVariants, rows: Rows) -> Finding:
+    counts = found.counts
     each = (
         f"{words.quoted(variant)} ({counts[variant]:,}) may mean {words.quoted(usual)} "
         f"({counts[usual]:,})"
-        for variant, usual in pairs
+        for variant, usual in found.pairs
     )
     message = (
         f"In {name}, {words.listing(each, most=4)}; see {at_rows(rows, 0)}. They are kept as "
         "separate groups: if they mean the same, spell them alike."
     )
-    return Finding("label_variants", "caution", message, (name,), count, rows)
+    return Finding("label_variants", "caution", message, (name,), found.n, rows, found)
 
 
 def redundant(found: Redundant) -> Finding:
@@ -195,7 +203,7 @@ def redundant(found: Redundant) -> Finding:
         f"{words.listing(found.names)} hold {'nearly ' * nearly}the same "
         f"information: {how}. A model cannot tell their effects apart, so use one of them."
     )
-    return Finding("redundant", "note", message, found.names)
+    return Finding("redundant", "note", message, found.names, evidence=found)
 
 
 def repeats(found: Repeats) -> Finding:
@@ -208,25 +216,25 @@ def repeats(found: Repeats) -> Finding:
             f"{repeat} the {key} of an earlier row, but with other values ({pairs}), though most "
             "rows have their own. Decide which is right, unless they are repeated measurements."
         )
-        return Finding("duplicate_keys", "caution", message, found.key, count, rows)
+        return Finding("duplicate_keys", "caution", message, found.key, count, rows, found)
     if found.kind == "record":
         message = (
             f"{repeat} an earlier one in full, {key} included ({pairs}). A case that counts twice "
             "shifts estimates and narrows intervals: remove the copies."
         )
-        return Finding("duplicate_rows", "problem", message, found.key, count, rows)
+        return Finding("duplicate_rows", "problem", message, found.key, count, rows, found)
     if found.kind in ("copy", "twin"):
         message = (
             f"{repeat} an earlier one in every column{f' but {key}' * bool(key)} ({pairs}), which "
             "is unlikely by chance. If they were entered twice, remove the copies."
         )
         severity: Severity = "note" if found.kind == "twin" else "caution"
-        return Finding("duplicate_rows", severity, message, (), count, rows)
+        return Finding("duplicate_rows", severity, message, (), count, rows, found)
     message = (
         f"{repeat} an earlier one in every column ({pairs}). Chance may explain that, so they "
         "count as real cases; an identifier for each case would settle it."
     )
-    return Finding("duplicate_rows", "note", message, (), count, rows)
+    return Finding("duplicate_rows", "note", message, (), count, rows, found)
 
 
 def failed_check(outcome: "CheckOutcome", rows: Rows, cells: Sequence[Sequence[str]]) -> Finding:
@@ -243,7 +251,7 @@ def failed_check(outcome: "CheckOutcome", rows: Rows, cells: Sequence[Sequence[s
             f" In {outcome.n_undefined:,}, the arithmetic has no answer, as when dividing by zero."
         )
     message += f" Correct {words.agree(count, 'it', 'them')} at the source, or change the check."
-    return Finding("check_failed", "problem", message, names, count, rows)
+    return Finding("check_failed", "problem", message, names, count, rows, outcome)
 
 
 def subject(names: Sequence[str]) -> str:

@@ -1,0 +1,85 @@
+"""The names under which ``evaluate`` and ``learn`` give their scores."""
+
+from statwright.core.result import Result, Value
+
+
+class ScoresResult(Result):
+    """Each score that suits the predictions, the ends of its interval, and what guessing gives."""
+
+    event: str
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    accuracy: Value
+    accuracy_low: Value
+    accuracy_high: Value
+    accuracy_baseline: Value
+    balanced_accuracy: Value
+    balanced_accuracy_low: Value
+    balanced_accuracy_high: Value
+    balanced_accuracy_baseline: Value
+    sensitivity: Value
+    sensitivity_low: Value
+    sensitivity_high: Value
+    sensitivity_baseline: Value
+    specificity: Value
+    specificity_low: Value
+    specificity_high: Value
+    specificity_baseline: Value
+    precision: Value
+    precision_low: Value
+    precision_high: Value
+    precision_baseline: Value
+    negative_predictive_value: Value
+    negative_predictive_value_low: Value
+    negative_predictive_value_high: Value
+    negative_predictive_value_baseline: Value
+    f1: Value
+    f1_low: Value
+    f1_high: Value
+    f1_baseline: Value
+    false_positive_rate: Value
+    false_positive_rate_low: Value
+    false_positive_rate_high: Value
+    false_positive_rate_baseline: Value
+    false_negative_rate: Value
+    false_negative_rate_low: Value
+    false_negative_rate_high: Value
+    false_negative_rate_baseline: Value
+    auc: Value
+    auc_low: Value
+    auc_high: Value
+    auc_baseline: Value
+    log_loss: Value
+    log_loss_low: Value
+    log_loss_high: Value
+    log_loss_baseline: Value
+    brier: Value
+    brier_low: Value
+    brier_high: Value
+    brier_baseline: Value
+    rmse: Value
+    rmse_low: Value
+    rmse_high: Value
+    rmse_baseline: Value
+    mae: Value
+    mae_low: Value
+    mae_high: Value
+    mae_baseline: Value
+    r_squared: Value
+    r_squared_low: Value
+    r_squared_high: Value
+    r_squared_baseline: Value
+    mse: Value
+    mse_low: Value
+    mse_high: Value
+    mse_baseline: Value
+    mean_relative_error: Value
+    mean_relative_error_low: Value
+    mean_relative_error_high: Value
+    mean_relative_error_baseline: Value
+    bias: Value
+    bias_low: Value
+    bias_high: Value
+    bias_baseline: Value
