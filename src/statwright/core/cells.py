@@ -87,6 +87,16 @@ def joined(pattern: str, *parts: Cell) -> Joined:
     return Joined(pattern, parts)
 
 
+def interval(low: Number, high: Number) -> Cell:
+    """From one end to the other, or a dash if neither is defined.
+
+    >>> str(interval(fixed(0.1), fixed(0.25))), interval(fixed(None), fixed(math.nan))
+    ('0.10 to 0.25', '–')
+    """
+    undefined = sort_key(low) is None and sort_key(high) is None
+    return words.UNDEFINED if undefined else joined("{} to {}", low, high)
+
+
 def of(value: Any) -> Cell:
     """Any value of a result, in the usual format."""
     if isinstance(value, bool):

@@ -108,6 +108,17 @@ class Summarising(Generic[M]):
         return state
 
 
+@dataclass(frozen=True)
+class InCompleteRows(Summarising[M]):
+    """Such a fold in the rows that have all of ``columns``, which include its own."""
+
+    fold: Fold[M, M]
+    columns: tuple[str, ...]
+
+    def step(self, batch: Batch) -> M:
+        return self.fold.step(batch.complete(*self.columns))
+
+
 class Piecewise:
     """Base of a fold that gains nothing from whole columns, so that none is made for it.
 

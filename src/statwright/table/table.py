@@ -164,6 +164,11 @@ class Table:
         engine = self.engine.derive(column.name, source, convert)
         return replace(self, columns={**self.columns, column.name: column}, engine=engine)
 
+    def with_column(self, column: Column, values: Parts[pl.Series]) -> "Table":
+        """Add or replace a column, whose values come in the parts of ``pieces``."""
+        engine = self.engine.with_columns({column.name: values})
+        return replace(self, columns={**self.columns, column.name: column}, engine=engine)
+
     def ranked(self, *names: str, within: Sequence[str] | None = None) -> "Table":
         """The table with these columns as midranks, among the rows that have all of ``within``.
 

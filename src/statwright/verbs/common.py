@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
@@ -9,6 +10,8 @@ from statwright.readers.counts import with_evident_counts
 from statwright.table.table import Table
 from statwright.verbs.options import Data
 from statwright.verbs.read import read
+
+R = TypeVar("R", bound=Result)
 
 
 def opened_as_stored(data: Data, counts_in: str | None, *named: str | None) -> Table:
@@ -34,7 +37,7 @@ def opened_for_inference(data: Data, counts_in: str | None, *named: str | None) 
     return table
 
 
-def finished(result: Result, table: Table, used: Iterable[str | None]) -> Result:
+def finished(result: R, table: Table, used: Iterable[str | None]) -> R:
     """The result, with what reading found about the columns it used."""
     carried = table.findings_on(name for name in used if name is not None)
     return replace(result, findings=(*result.findings, *carried), inputs=table.source.paths)

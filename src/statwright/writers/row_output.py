@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -16,6 +16,7 @@ from statwright.table.table import Table
 from statwright.writers.beside import free_names, write_beside
 from statwright.writers.writer import check_table_output
 
+R = TypeVar("R", bound=Result)
 MOST_IN_RESULT = 100_000
 
 
@@ -60,8 +61,8 @@ def first_records(table: Table, added: Parts[pl.DataFrame], most: int) -> list[d
 
 
 def delivered(
-    result: Result, table: Table, added: Parts[pl.DataFrame], labels: list[str], path: Path | None
-) -> Result:
+    result: R, table: Table, added: Parts[pl.DataFrame], labels: list[str], path: Path | None
+) -> R:
     """The new columns go beside the rows in a table's file, or if few enough in the result."""
     if path is not None and path.suffix.lower() not in ENDINGS:
         names = free_names(table, labels)
