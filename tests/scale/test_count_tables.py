@@ -35,7 +35,7 @@ def outcome(apply, table):
         table = apply(table)
     except StatwrightError as error:
         return str(error)
-    rows = table.engine.collect([]).row_numbers.tolist()
+    rows = table.collect([]).row_numbers.tolist()
     return table.columns, table.findings, table.counts_in, table.n, rows, table.to_polars().rows()
 
 

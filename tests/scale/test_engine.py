@@ -49,7 +49,7 @@ def test_ranks_are_those_of_the_complete_rows(pairs, sorted_before):
     x, y = np.array(pairs, dtype=float).T
     table = parted({"x": x, "y": y})
     table.tallies(["x", "y"] * sorted_before)
-    ranks = table.ranked("x", "y").engine.collect(["x", "y"])
+    ranks = table.ranked("x", "y").collect(["x", "y"])
     both = ~np.isnan(x) & ~np.isnan(y)
     for name, values in (("x", x), ("y", y)):
         assert ranks[name][both].tolist() == rankdata(values[both]).tolist()
@@ -102,5 +102,5 @@ def test_commonest_values_and_cases():
 
 
 def test_gathering_more_than_there_is_room_for_is_refused():
-    with pytest.raises(sw.StatwrightError, match=r"all 3,000 rows of spend.*--memory"):
-        in_batches(sales(), PART_ROWS, ROOM).engine.collect(["spend"])
+    with pytest.raises(sw.StatwrightError, match=r"all 3,000 rows of spend.*memory="):
+        in_batches(sales(), PART_ROWS, ROOM).collect(["spend"])

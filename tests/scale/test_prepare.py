@@ -106,7 +106,7 @@ def test_what_is_fitted_on_a_sample_says_so_whatever_the_parts(monkeypatch, tmp_
 
 
 def test_too_many_levels_are_refused_with_the_step():
-    with pytest.raises(sw.StatwrightError, match=r"Step 1 \(convert\).*levels of x.*--memory"):
+    with pytest.raises(sw.StatwrightError, match=r"Step 1 \(convert\).*levels of x.*memory="):
         sw.clean(in_batches({"x": range(90)}, 9, 2000), recipe=R.convert("x", to="category"))
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from statwright.core.budget import Budget
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.fold import Batch, Fold
+from statwright.numerics.fold import Fold
 from statwright.numerics.tally import Tally
 
 if TYPE_CHECKING:
@@ -100,8 +100,5 @@ class Engine(Protocol):
     def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
         """The cases at these positions from 0, as if a table of counts were expanded."""
 
-    def collect(self, names: Sequence[str]) -> Batch:
-        """All rows at once, for a method that cannot be folded. Refused if there is no room."""
-
-    def to_polars(self, names: Sequence[str]) -> pl.DataFrame:
-        """The stored rows. Refused if there is no room."""
+    def gathered(self, names: Sequence[str]) -> "MemoryEngine":
+        """All rows of these columns in one piece. Refused if there is no room."""

@@ -85,6 +85,15 @@ class MemoryEngine:
         stored = {series.name: Stored(series) for series in columns}
         return cls(stored, len(columns[0]))
 
+    @staticmethod
+    def joined(pieces: "Sequence[MemoryEngine]") -> "MemoryEngine":
+        """The rows of one or more pieces in turn, with their row numbers and weights."""
+        if len(pieces) == 1:
+            return pieces[0]
+        rows = Batch.joined([piece.collect([]) for piece in pieces])
+        stored = {n: Stored(pl.concat([p.series(n) for p in pieces])) for n in pieces[0].stored}
+        return MemoryEngine(stored, len(rows), rows.row_numbers, rows.weights)
+
     @lazy
     def n(self) -> int:
         return self.n_rows if self.weights is None else int(self.weights.sum())
@@ -108,21 +117,25 @@ class MemoryEngine:
     def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
         return in_threads(function, items, work, worthwhile=self.n_rows >= THREADED_ROWS)
 
+    def gathered(self, names: Sequence[str]) -> "MemoryEngine":
+        return self
+
+    def series(self, name: str) -> pl.Series:
+        return self.stored[name].series
+
     def collect(self, names: Sequence[str]) -> Batch:
         arrays = {name: self.stored[name].array for name in names}
         return Batch(arrays, self.weights, self.row_numbers)
 
     def _fold_pieces(self, fold: Fold[Any, R], *, multiplies: bool) -> R:
         """In threads, on batches that share the columns' chunks, which whole arrays would copy."""
-        lengths = self.stored[fold.columns[0]].series.chunk_lengths()
+        lengths = self.series(fold.columns[0]).chunk_lengths()
         if len(lengths) == 1 or len(lengths) * THREADED_ROWS > self.n_rows:
             lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
 
         def step(ends: tuple[int, int]) -> Any:
             rows, length = slice(*ends), ends[1] - ends[0]
-            arrays = {
-                n: to_array(self.stored[n].series.slice(ends[0], length)) for n in fold.columns
-            }
+            arrays = {n: to_array(self.series(n).slice(ends[0], length)) for n in fold.columns}
             weights = None if self.weights is None else self.weights[rows]
             return fold.step(Batch(arrays, weights, self._numbers_of(rows)))
 
@@ -149,11 +162,7 @@ class MemoryEngine:
         return self.each(self.tally, names, "Sorting")
 
     def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:
-        if (
-            self.weights is None
-            and len(names) == 1
-            and self.stored[names[0]].series.dtype != pl.Enum
-        ):
+        if self.weights is None and len(names) == 1 and self.series(names[0]).dtype != pl.Enum:
             return [self.fold(TalliesBy(names[0], by))]
         return self.fold_each([ByGroup(TallyOf(name), by) for name in names], "Sorting groups")
 
@@ -177,7 +186,7 @@ class MemoryEngine:
         return replace(self, stored={**self.stored, **dict(zip(names, ranks, strict=True))})
 
     def distinct(self, name: str, most: int) -> Distinct:
-        values = self.stored[name].series
+        values = self.series(name)
         present = len(values) - values.null_count()
         if self.weights is None and values.drop_nulls().n_unique() == present:
             first = values.drop_nulls().bottom_k(most).sort() if most else ()
@@ -189,15 +198,15 @@ class MemoryEngine:
     def value_counts(self, name: str) -> pl.DataFrame:
         """Each "value" and its "count" of cases, in no set order."""
         weights = np.ones(self.n_rows) if self.weights is None else self.weights
-        cases = pl.DataFrame({"value": self.stored[name].series, "count": weights.astype(np.int64)})
+        cases = pl.DataFrame({"value": self.series(name), "count": weights.astype(np.int64)})
         return cases.drop_nulls().group_by("value").sum()
 
     def numbered_frame(self, names: Sequence[str]) -> pl.DataFrame:
         """These columns, named "0", "1" and so on, since Polars takes ``^a$`` for a pattern."""
-        return pl.DataFrame({str(i): self.stored[name].series for i, name in enumerate(names)})
+        return pl.DataFrame({str(i): self.series(name) for i, name in enumerate(names)})
 
     def distinct_values(self, name: str) -> pl.Series:
-        return self.stored[name].series.drop_nulls().unique()
+        return self.series(name).drop_nulls().unique()
 
     def count_distinct_rows(self, names: Sequence[str]) -> int:
         if not self.n_rows:
@@ -207,7 +216,7 @@ class MemoryEngine:
         return self.n_rows - len(suspects) + suspects.n_unique()
 
     def count_gaps(self, names: Sequence[str]) -> list[int]:
-        gaps = [is_gap(self.stored[name].series) for name in names]
+        gaps = [is_gap(self.series(name)) for name in names]
         gaps.append(reduce(pl.Series.__or__, gaps))
         if self.weights is None:
             return [int(gap.sum()) for gap in gaps]
@@ -218,7 +227,7 @@ class MemoryEngine:
 
     def gap_counts(self, names: Sequence[str]) -> pl.DataFrame:
         """A flag for each column, and last the "count" of cases with those gaps."""
-        gaps = {str(i): is_gap(self.stored[name].series) for i, name in enumerate(names)}
+        gaps = {str(i): is_gap(self.series(name)) for i, name in enumerate(names)}
         weights = np.ones(self.n_rows) if self.weights is None else self.weights
         return pl.DataFrame({**gaps, "count": weights}).group_by(*gaps).sum()
 
@@ -228,27 +237,25 @@ class MemoryEngine:
         return counts.drop("count").to_numpy(), counts["count"].to_numpy()
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
-        series = convert(self.stored[source].series)
+        series = convert(self.series(source))
         return replace(self, stored={**self.stored, name: Stored(series)})
 
     def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
         stored = {name: Stored(parts.gather()[0]) for name, parts in columns.items()}
         return replace(self, stored={**self.stored, **stored})
 
+    def take(self, rows: Ints, weights: Floats | None) -> Self:
+        """The rows at these places, which keep their numbers, with new weights."""
+        stored = {name: Stored(column.series.gather(rows)) for name, column in self.stored.items()}
+        return type(self)(stored, len(rows), self.row_numbers[rows], weights)
+
     def weighted(self, weights: Floats) -> Self:
         """The same rows as a table of counts. Rows that stand for no case are left out."""
         kept = np.flatnonzero(weights)
-        stored = {name: Stored(column.series.gather(kept)) for name, column in self.stored.items()}
-        numbers = self.row_numbers[kept]
-        return replace(
-            self, stored=stored, n_rows=len(kept), kept_rows=numbers, weights=weights[kept]
-        )
+        return self.take(kept, weights[kept])
 
     def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
         rows = np.asarray(positions, dtype=np.intp)
         if self.weights is not None:
             rows = np.searchsorted(np.cumsum(self.weights), rows, side="right")
-        return pl.DataFrame({name: self.stored[name].series.gather(rows) for name in names})
-
-    def to_polars(self, names: Sequence[str]) -> pl.DataFrame:
-        return pl.DataFrame({name: self.stored[name].series for name in names})
+        return pl.DataFrame({name: self.series(name).gather(rows) for name in names})

@@ -19,6 +19,7 @@ from statwright.engine.interface import Distinct, Engine
 from statwright.engine.long_tally import LongTally
 from statwright.engine.memory import MemoryEngine, Stored, one_blas_thread
 from statwright.engine.parts import IN_MEMORY, PASS, Backend, Parts
+from statwright.engine.sampling import taken
 from statwright.engine.sorting import midranks, sorted_tallies
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.fold import Batch, ByGroup, Fold, Fused
@@ -194,27 +195,17 @@ class PartedEngine:
         return replace(self, held={**self.held, **{n: Held(p) for n, p in columns.items()}})
 
     def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
-        wanted, before = np.asarray(positions, dtype=np.int64), np.cumsum([0, *self.counts])
-        owners = np.searchsorted(before[1:], wanted, side="right")
-        order = np.argsort(owners, kind="stable")
-        parts, starts = np.unique(owners[order], return_index=True)
-        own = dict(zip(parts.tolist(), np.split(wanted[order], starts)[1:], strict=True)) or {
-            0: wanted
-        }
-        frames = self.pieces(names).map_numbered(lambda at, p: p.cases(own[at] - before[at], names))
-        return pl.concat(frames.gather(only=list(own)))[np.argsort(order)]
+        wanted = np.asarray(positions, dtype=np.intp)
+        order = np.argsort(wanted, kind="stable")
+        frames = taken(
+            self.pieces(names), self.counts, wanted[order], lambda p, at: p.cases(at, names)
+        )
+        return pl.concat(frames)[np.argsort(order)]
 
-    def _afford(self, names: Sequence[str]) -> None:
+    def gathered(self, names: Sequence[str]) -> MemoryEngine:
         of = f" of {words.listing(names, most=3)}" if names else ""
         self.budget.afford(8 * self.n_rows * (len(names) + 1), f"all {self.n_rows:,} rows{of}")
-
-    def collect(self, names: Sequence[str]) -> Batch:
-        self._afford(names)
-        return Batch.joined(self._batches(names).gather())
-
-    def to_polars(self, names: Sequence[str]) -> pl.DataFrame:
-        self._afford(names)
-        return pl.concat(self.pieces(names).map(lambda piece: piece.to_polars(names)).gather())
+        return MemoryEngine.joined(self.pieces(names).gather())
 
 
 def _blanked(names: Sequence[str], needed: Sequence[str], batch: Batch) -> Batch:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from statwright.core.lazy import lazy
-from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Flags, Ints
 from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
@@ -91,18 +90,19 @@ def cells_at(table: Table, names: Sequence[str], rows: Collection[int]) -> dict[
     """These columns in the rows of these numbers, which count from 1, if the table holds them."""
     wanted = np.array(sorted(rows), dtype=np.intp)
 
-    def held(piece: MemoryEngine) -> tuple[int, Ints, Ints]:
+    def held(piece: Table) -> tuple[int, Ints, Ints]:
         """The piece's cases, its wanted rows, and how many of its cases come before each."""
-        numbers = piece.row_numbers
+        batch = piece.collect([])
+        numbers = batch.row_numbers
         places = np.searchsorted(numbers, wanted)
         places = places[places < len(numbers)]
         places = places[numbers[places] == wanted[: len(places)]]
-        before = places if piece.weights is None else np.append(0, piece.weights.cumsum())[places]
+        before = places if batch.weights is None else np.append(0, batch.weights.cumsum())[places]
         return piece.n, numbers[places], before.astype(np.intp)
 
     if not len(wanted):
         return {}
-    sizes, numbers, offsets = zip(*table.engine.pieces([]).map(held).gather(), strict=True)
+    sizes, numbers, offsets = zip(*table.pieces([]).map(held).gather(), strict=True)
     positions = np.concatenate(list(map(add, np.cumsum([0, *sizes]), offsets)))
     cells = table.cases(positions, names).iter_rows(named=True)
     return dict(zip(np.concatenate(numbers).tolist(), cells, strict=True))

@@ -84,13 +84,11 @@ class Predicted:
     def beside(self, table: Table, names: Sequence[str]) -> Table:
         """The table with the new columns under these names, held as its own columns are."""
         levels = {"predicted": self.levels, "extrapolated": ("false", "true")}
-        columns, added = dict(table.columns), {}
         for name, own in zip(names, self.columns, strict=True):
             labels = levels.get(own, ())
-            columns[name] = Column(name, "category" if labels else "number", labels, declared=True)
-            added[name] = self.frames.map(partial(_column, own, labels))
-        source, engine = replace(table.source, cells=None), table.engine.with_columns(added)
-        return replace(table, source=source, columns=columns, engine=engine)
+            column = Column(name, "category" if labels else "number", labels, declared=True)
+            table = table.with_column(column, self.frames.map(partial(_column, own, labels)))
+        return replace(table, source=replace(table.source, cells=None))
 
 
 _Summary = tuple[Sequence[str], int, int, Marks]

@@ -21,6 +21,7 @@ from statwright.readers.values.notation import marks_in
 from statwright.readers.values.reading import ColumnRules, Reading, notes_on
 from statwright.readers.values.types import guess
 from statwright.table.column import Column, ColumnType
+from statwright.table.structure import Structure
 from statwright.table.survey_columns import design_columns, design_findings
 from statwright.table.table import Table
 
@@ -97,7 +98,8 @@ def assembled(
     columns = {column.name: column for column, _ in typed}
     given = {name: v for name, v in vars(options).items() if v != getattr(ReadOptions(), name)}
     found = (*raw.findings, *_findings([r for _, r in typed]), *design_findings(list(columns)))
-    return Table(replace(raw.source, options=given, cells=cells), columns, engine, found)
+    source = replace(raw.source, options=given, cells=cells)
+    return Table(source, columns, engine, found, Structure.carried_by(columns))
 
 
 def _findings(readings: list[Reading]) -> list[Finding]:

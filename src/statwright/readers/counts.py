@@ -86,7 +86,8 @@ def with_counts(table: Table, name: str) -> Table:
     weighted = engine.pieces(names).map(lambda piece: piece.weighted(piece.stored[name].array))
     columns = {other: column for other, column in table.columns.items() if other != name}
     engine = engine_of(weighted, names, _WORK)
-    return _guessed_again(replace(table, columns=columns, engine=engine, counts_in=name))
+    structure = replace(table.structure, counts=name)
+    return _guessed_again(replace(table, columns=columns, engine=engine, structure=structure))
 
 
 def _total_and_fault(name: str, piece: MemoryEngine) -> tuple[float, str | None]:

@@ -6,8 +6,12 @@ from typing import Any
 
 import polars as pl
 
+from statwright.engine.interface import Engine
 from statwright.engine.memory import MemoryEngine
+from statwright.engine.parted import engine_of
+from statwright.engine.parts import Parts
 from statwright.engine.series import from_codes
+from statwright.numerics.arrays import Floats
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -29,4 +33,16 @@ def table_of(source: Table, columns: Mapping[str, Column], arrays: Mapping[str, 
         else pl.Series(name, arrays[name], nan_to_null=True)
         for name, column in columns.items()
     ]
-    return replace(source, columns=columns, engine=MemoryEngine.of(series), counts_in=None)
+    return replace(as_cases(source, MemoryEngine.of(series)), columns=columns)
+
+
+def table_in_parts(source: Table, names: Sequence[str], arrays: Parts[Floats], work: str) -> Table:
+    """A table of numbers, held as its source is. Each part has an array for each column."""
+    pieces = arrays.map(lambda own: MemoryEngine.of(list(map(pl.Series, names, own))))
+    columns = {name: Column(name, "number") for name in names}
+    return replace(as_cases(source, engine_of(pieces, names, work)), columns=columns)
+
+
+def as_cases(source: Table, engine: Engine) -> Table:
+    """The table with other rows, each of which is one case."""
+    return replace(source, engine=engine, structure=replace(source.structure, counts=None))

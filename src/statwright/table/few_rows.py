@@ -7,21 +7,15 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from statwright.engine.memory import MemoryEngine, Stored
+from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Ints
-from statwright.numerics.fold import Batch
 from statwright.table.table import Table
 
 
 def gathered(table: Table, names: Sequence[str]) -> Table:
     """These columns in memory. The caller has seen that the table is short."""
     columns = {name: table.columns[name] for name in names}
-    pieces = table.engine.pieces(list(columns)).gather()
-    engine = pieces[0]
-    if len(pieces) > 1:
-        rows = Batch.joined([piece.collect([]) for piece in pieces])
-        stored = {n: Stored(pl.concat([p.stored[n].series for p in pieces])) for n in columns}
-        engine = MemoryEngine(stored, len(rows), rows.row_numbers, rows.weights)
+    engine = MemoryEngine.joined(table.engine.pieces(list(columns)).gather())
     return replace(table, columns=columns, engine=engine)
 
 
@@ -41,7 +35,6 @@ def with_gaps(table: Table, name: str, rows: Sequence[int]) -> Table:
     """The table with no value of that column in the rows with these numbers."""
 
     def blanked(piece: MemoryEngine) -> pl.Series:
-        return piece.stored[name].series.clone().scatter(_places(piece, rows), None)
+        return piece.series(name).clone().scatter(_places(piece, rows), None)
 
-    parts = table.engine.pieces([name]).map(blanked)
-    return replace(table, engine=table.engine.with_columns({name: parts}))
+    return table.with_column(table.column(name), table.engine.pieces([name]).map(blanked))

@@ -13,15 +13,16 @@ from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.rows import require_pandas
-from statwright.engine import series
 from statwright.engine.interface import Distinct, Engine
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parts import Parts
+from statwright.engine.series import sorted_distinct, to_labels
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.fold import Batch, Fold
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column, ColumnType
 from statwright.table.display import numbered_grid
+from statwright.table.structure import Structure
 
 if TYPE_CHECKING:
     import pandas
@@ -52,19 +53,27 @@ class Source:
 class Table:
     """A table as Statwright understood it. ``statwright.read`` makes one, and verbs take it.
 
-    With ``counts_in``, each stored row stands for that many cases, and the column of counts is
-    not among ``columns``.
+    Its ``structure`` says what a row is. A column of counts is not among ``columns``.
     """
 
     source: Source
     columns: Mapping[str, Column]
     engine: Engine
     findings: tuple[Finding, ...] = ()
-    counts_in: str | None = None
+    structure: Structure = field(default_factory=Structure)
 
     @property
     def name(self) -> str:
         return self.source.name
+
+    @property
+    def counts_in(self) -> str | None:
+        """The column that says how many cases each stored row stands for."""
+        return self.structure.counts
+
+    @property
+    def in_memory(self) -> bool:
+        return isinstance(self.engine, MemoryEngine)
 
     @property
     def n(self) -> int:
@@ -83,6 +92,10 @@ class Table:
     @property
     def types(self) -> dict[str, ColumnType]:
         return {name: column.type for name, column in self.columns.items()}
+
+    @property
+    def _stored_names(self) -> list[str]:
+        return [*self.columns] if self.counts_in is None else [*self.columns, self.counts_in]
 
     def __repr__(self) -> str:
         size = f"{words.counted(self.n, 'row')}, {words.counted(len(self.columns), 'column')}"
@@ -115,7 +128,7 @@ class Table:
 
     def findings_on(self, names: Iterable[str]) -> tuple[Finding, ...]:
         """The findings from reading that concern these columns or the whole table."""
-        used = {*names, self.counts_in}
+        used = {*names, *self.structure.columns}
         return tuple(f for f in self.findings if not f.columns or used.intersection(f.columns))
 
     def as_labels(self, *names: str) -> "Table":
@@ -127,9 +140,9 @@ class Table:
         return table
 
     def _labelled(self, name: str) -> "Table":
-        distinct = series.sorted_distinct(self.engine.distinct_values(name))
+        distinct = sorted_distinct(self.engine.distinct_values(name))
         column = Column(name, "category", tuple(map(words.label_of, distinct)))
-        return self.derive(column, name, lambda values: series.to_labels(values, distinct)[0])
+        return self.derive(column, name, lambda values: to_labels(values, distinct)[0])
 
     def as_numbers(self, *names: str, purpose: str) -> "Table":
         """The table with these columns as numbers, or an error that starts "Cannot {purpose}".
@@ -145,7 +158,7 @@ class Table:
 
     def _numbered(self, column: Column, purpose: str) -> "Table":
         name, numbered = column.name, Column(column.name, "number")
-        labels = series.sorted_distinct(self.engine.distinct_values(name).cast(pl.String))
+        labels = sorted_distinct(self.engine.distinct_values(name).cast(pl.String))
         others = labels.filter(labels.cast(pl.Float64, strict=False).is_null())
         if not len(others):
             return self.derive(numbered, name, lambda v: v.cast(pl.String).cast(pl.Float64))
@@ -218,7 +231,16 @@ class Table:
         return self.engine.cases(positions, names)
 
     def collect(self, names: Sequence[str]) -> Batch:
-        return self.engine.collect(names)
+        """All rows at once, for a method that cannot be folded. Refused if there is no room."""
+        return self.engine.gathered(names).collect(names)
+
+    def series(self, name: str) -> pl.Series:
+        """The same for one column as it is stored, text too. The series has no name."""
+        return self.engine.gathered([name]).series(name)
+
+    def numbered_frame(self, names: Sequence[str]) -> pl.DataFrame:
+        """The same for several, named "0", "1" and so on, since Polars takes some for patterns."""
+        return self.engine.gathered(names).numbered_frame(names)
 
     def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
         """Map over columns or pairs of them, side by side if the engine gains by that."""
@@ -229,19 +251,18 @@ class Table:
 
         A piece has the row numbers and the counts of its rows, and may be empty.
         """
-        counts = [] if self.counts_in is None or names is not None else [self.counts_in]
         columns = {name: self.columns[name] for name in (self.columns if names is None else names)}
-        source, counts_in = replace(self.source, cells=None), self.counts_in
+        source, structure = replace(self.source, cells=None), self.structure
 
         def piece(engine: MemoryEngine) -> Table:
-            return Table(source, columns, engine, (), counts_in)
+            return Table(source, columns, engine, (), structure)
 
-        return self.engine.pieces([*columns, *counts]).map(piece)
+        return self.engine.pieces(self._stored_names if names is None else names).map(piece)
 
     def to_polars(self) -> pl.DataFrame:
         """The typed rows, with the column of counts last if there is one."""
-        counts = [] if self.counts_in is None else [self.counts_in]
-        return self.engine.to_polars([*self.columns, *counts])
+        whole = self.engine.gathered(self._stored_names)
+        return pl.DataFrame({name: whole.series(name) for name in self._stored_names})
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The same as a pandas frame. Labels are categorical, and ordered only if ordinal."""

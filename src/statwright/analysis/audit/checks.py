@@ -17,7 +17,6 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Evidence
-from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
 from statwright.table.expressions import SqlExpression
@@ -228,7 +227,7 @@ class CheckOutcome(Evidence):
 def run_check(table: Table, check: Check) -> CheckOutcome:
     names = check.columns
     if not isinstance(check, Unique):
-        outcomes = table.engine.pieces(names).map(partial(_judged, check))
+        outcomes = table.pieces(names).map(partial(_judged, check))
         return outcomes.reduce(CheckOutcome.merge, "Checking")
     rows = NumberedRows.of(table, names, needed=len(names)).sharing(len(names))
     found, _ = rows.repeats(len(names), MOST_LISTED)
@@ -236,7 +235,7 @@ def run_check(table: Table, check: Check) -> CheckOutcome:
     return CheckOutcome(check, found.count, n_unchecked, 0, [row for row, _ in found.pairs])
 
 
-def _judged(check: RowCheck, piece: MemoryEngine) -> CheckOutcome:
+def _judged(check: RowCheck, piece: Table) -> CheckOutcome:
     verdicts, batch = check.judge(piece.numbered_frame(check.columns)), piece.collect([])
     unchecked = verdicts.passes.is_null().to_numpy()
     failed = ~verdicts.passes.fill_null(True).to_numpy()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import to_array
 from statwright.methods.census import Census
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
@@ -32,8 +33,7 @@ def find_redundant(table: Table, columns: Sequence[Census]) -> list[Redundant]:
     ]
     if len(usable) < 2:
         return []
-    rng = np.random.default_rng(DEFAULT_SEED)
-    positions = np.sort(rng.choice(table.n, min(table.n, _SAMPLE), replace=False)).tolist()
+    positions = drawn_positions(table.n, _SAMPLE, np.random.default_rng(DEFAULT_SEED))
     cases = table.cases(positions, [census.name for census in usable])
     sample = {column.name: to_array(column.alias("")).astype(np.float64) for column in cases}
     recoded = list(_recodings(table, usable, sample))

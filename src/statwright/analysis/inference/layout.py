@@ -110,7 +110,7 @@ def some_values(table: Table, name: str, most: int) -> pl.Series:
         budget.afford(both.estimated_size(), what)
         return both
 
-    found = table.engine.pieces([name]).map(lambda piece: piece.distinct_values(name).head(most))
+    found = table.pieces([name]).map(lambda piece: piece.distinct_values(name).head(most))
     return found.reduce(merge)
 
 

@@ -15,7 +15,6 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.engine.abreast import Family
-from statwright.engine.interface import Engine
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
@@ -64,22 +63,22 @@ def with_differences(columns: Sequence[Floats]) -> Iterable[Floats]:
 class Wide:
     """The number columns ``names`` hold the conditions. In R they are the matrix ``m``."""
 
-    engine: Engine
+    table: Table
     names: tuple[str, ...]
 
     def summarise(self, summariser: Summariser[S], derive: Derive = list) -> tuple[S, ...]:
         """For summaries that stay small, such as moments or the tallies of labels."""
-        return tuple(self.engine.fold(_Across(self.names, derive, summariser(""))))
+        return tuple(self.table.fold(_Across(self.names, derive, summariser(""))))
 
     def pieces(self, derive: Derive) -> Parts[Family]:
         """Each part's tally of each derived column."""
         fold = _Across(self.names, derive, TallyOf(""))
-        return self.engine.pieces(self.names).map(lambda piece: piece.fold(fold))
+        return self.table.pieces(self.names).map(lambda piece: piece.fold(fold))
 
     def cases(self) -> list[Floats]:
         """The complete rows, if known to be few, sorted so that their order leaves no trace."""
         names = self.names
-        complete = self.engine.pieces(names).map(lambda p: p.collect(names).complete(*names))
+        complete = self.table.pieces(names).map(lambda p: p.collect(names).complete(*names))
         batch = Batch.joined(complete.gather())
         rows = np.lexsort([batch[name] for name in self.names])
         if batch.weights is not None:
@@ -97,7 +96,7 @@ def match(table: Table, layout: GroupLayout, outcomes: Sequence[Column]) -> tupl
     basis = basis_of(table, layout.columns, f"m <- na.omit({bound})")
     unnamed = replace(outcomes[0], name="", unit=None)
     design = Comparison(unnamed, "", layout.columns, replace(basis, n_subjects=basis.n))
-    return design, Wide(table.engine, layout.columns)
+    return design, Wide(table, layout.columns)
 
 
 def _by_subject(
@@ -105,7 +104,7 @@ def _by_subject(
 ) -> tuple[Comparison, Wide]:
     table = grouped_by(table, by, purpose, MOST_CONDITIONS)
     levels = table.column(by).levels
-    subjects = Subjects(table.engine, outcome.name, by, subject, len(levels))
+    subjects = Subjects(table, outcome.name, by, subject, len(levels))
     for repeat in subjects.census.repeats:
         raise StatwrightError(
             f"Cannot {purpose}: {subject} {words.quoted(repeat.subject)} has more than one row "
@@ -114,20 +113,20 @@ def _by_subject(
         )
     used, n_complete = np.flatnonzero(subjects.census.counts), int(subjects.census.counts.sum())
     labels = tuple(levels[code] for code in used)
-    if not labels or not (wide := Wide(*subjects.lined_up(used))).engine.n:
+    if not labels or not (wide := Wide(*subjects.lined_up(used))).table.n:
         raise StatwrightError(
             f"Cannot {purpose}: no {subject} has a value for every level of {by}. If the groups "
             "hold different subjects, leave out --subject."
         )
     cell = f"list(d${rcode.name(subject)}, {rcode.factor(by, labels, 'd$')})"
     setup = f"m <- na.omit(tapply({rcode.scores(outcome, 'd$')}, {cell}, mean, na.rm = TRUE))"
-    n = wide.engine.n * len(labels)
+    n = wide.table.n * len(labels)
     basis = replace(
         basis_of(table, [outcome.name, by], setup),
         n=n,
         n_dropped=table.n - n,
         findings=_unmatched(table, n, n_complete, (outcome.name, by, subject)),
-        n_subjects=wide.engine.n,
+        n_subjects=wide.table.n,
     )
     return Comparison(outcome, by, labels, basis), wide
 

@@ -9,11 +9,10 @@ import polars as pl
 
 from statwright.core import words
 from statwright.engine import hashing
-from statwright.engine.interface import Engine
-from statwright.engine.memory import MemoryEngine
-from statwright.engine.parted import engine_of
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.table.arrays import table_in_parts
+from statwright.table.table import Table
 
 _WORK = "Matching subjects"
 _CELLS_A_ROW = 5
@@ -64,36 +63,36 @@ class _Bucket:
         ]
         return cls(subjects, levels, rows["value"].to_numpy(), SubjectCounts(counts, repeats))
 
-    def lined_up(self, used: Ints) -> MemoryEngine:
+    def lined_up(self, used: Ints) -> Floats:
         grid = np.full((len(used), int(self.subjects.max(initial=-1)) + 1), np.nan)
         grid[np.searchsorted(used, self.levels), self.subjects] = self.values
-        grid = grid.compress(~np.isnan(grid).any(axis=0), axis=1)
-        return MemoryEngine.of([pl.Series(str(at), values) for at, values in enumerate(grid)])
+        return grid.compress(~np.isnan(grid).any(axis=0), axis=1)
 
 
 class Subjects:
     """The rows that have an outcome, a level of ``by`` and a subject."""
 
-    def __init__(self, engine: Engine, outcome: str, by: str, subject: str, n_levels: int) -> None:
-        frames = engine.pieces([outcome, by, subject]).map(partial(_rows, outcome, by, subject))
+    def __init__(self, table: Table, outcome: str, by: str, subject: str, n_levels: int) -> None:
+        self._table = table
+        frames = table.pieces([outcome, by, subject]).map(partial(_rows, outcome, by, subject))
         together: Parts[list[pl.DataFrame]] = frames.map(lambda frame: [frame])
         if frames.count > 1:
-            count = hashing.buckets_for(frames, _CELLS_A_ROW * engine.n_rows)
+            count = hashing.buckets_for(frames, _CELLS_A_ROW * table.n_rows)
             together = frames.map(partial(_dealt, count)).shuffled(count, _WORK)
         self._buckets = together.map(partial(_Bucket.of, n_levels)).stored(_WORK)
         self.census = self._buckets.map(lambda bucket: bucket.census).reduce(
             SubjectCounts.merge, _WORK
         )
 
-    def lined_up(self, used: Ints) -> tuple[Engine, tuple[str, ...]]:
+    def lined_up(self, used: Ints) -> tuple[Table, tuple[str, ...]]:
         """A row for each subject that has all these levels, and the name of each one's column."""
         names = tuple(map(str, range(len(used))))
         pieces = self._buckets.map(lambda bucket: bucket.lined_up(used))
-        return engine_of(pieces, names, _WORK), names
+        return table_in_parts(self._table, names, pieces, _WORK), names
 
 
-def _rows(outcome: str, by: str, subject: str, piece: MemoryEngine) -> pl.DataFrame:
-    batch, names = piece.collect([outcome, by]), piece.to_polars([subject]).to_series()
+def _rows(outcome: str, by: str, subject: str, piece: Table) -> pl.DataFrame:
+    batch, names = piece.collect([outcome, by]), piece.series(subject)
     columns = {
         "subject": names,
         "level": batch[by],

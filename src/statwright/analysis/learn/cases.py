@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from statwright.analysis.learn.drawing import drawn
 from statwright.analysis.learn.kinship import kinship_of
 from statwright.analysis.learn.leaks import Leak, leaks_among
 from statwright.analysis.learn.request import FOR_CLASSES, LearningRequest
@@ -16,6 +15,7 @@ from statwright.core.progress import announce
 from statwright.models.learned.preparation import most_width
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.table.column import Column
+from statwright.table.drawing import drawn
 from statwright.table.events import event_of
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed

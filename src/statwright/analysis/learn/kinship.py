@@ -50,7 +50,7 @@ def kinship_of(
 
 def _codes(table: Table, name: str, rows: Ints) -> Ints:
     """Any column's values as their ranks from 1, with 0 for a gap."""
-    values = table.engine.to_polars([name]).to_series().alias("").gather(rows)
+    values = table.series(name).gather(rows)
     ranks = values.to_physical().rank("dense").cast(pl.Int64)
     return ranks.scatter(is_gap(values).arg_true(), 0).to_numpy()
 

@@ -16,6 +16,7 @@ from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.engine.sampling import drawn_positions, taken
 from statwright.engine.series import to_array
 from statwright.engine.sorting import sorted_tallies
 from statwright.numerics.arrays import DEFAULT_SEED, Flags, Floats, count_codes
@@ -110,13 +111,9 @@ class TableFacts:
             return narrow.gather()[0], None
         if (key := ("donors", *having, None, *others)) not in self.known:
             sizes = self.sheets.reduce(lambda sheet: [int(_complete(sheet, having).sum())], add)
-            starts, n = np.cumsum([0, *sizes]), min(sum(sizes), MOST_SAMPLED)
-            rng = np.random.default_rng(DEFAULT_SEED)
-            chosen = np.sort(rng.choice(sum(sizes), n, replace=False))
-            own = np.split(chosen, np.searchsorted(chosen, starts[1:-1]))
-            pieces = narrow.map_numbered(lambda at, sheet: sheet.take(own[at] - starts[at]))
-            sampled = Sampled(n, sum(sizes)) if n < sum(sizes) else None
-            self.known[key] = end_to_end(pieces.gather()), sampled
+            chosen = drawn_positions(sum(sizes), MOST_SAMPLED, np.random.default_rng(DEFAULT_SEED))
+            sampled = Sampled(len(chosen), sum(sizes)) if len(chosen) < sum(sizes) else None
+            self.known[key] = end_to_end(taken(narrow, sizes, chosen, Sheet.take)), sampled
         found: tuple[Sheet, Sampled | None] = self.known[key]
         return found
 

@@ -19,6 +19,7 @@ from statwright.engine.parted import engine_of
 from statwright.engine.parts import IN_MEMORY, Backend, Parts
 from statwright.numerics.arrays import Ints
 from statwright.table.column import Column, ColumnType
+from statwright.table.structure import Structure
 from statwright.table.survey_columns import design_columns, design_findings
 from statwright.table.table import Source, Table
 
@@ -210,7 +211,9 @@ class Sheets:
 
         found = tuple(dict.fromkeys([*findings, *design_findings(self.columns)]))
         held = engine_of(self.parts.map(engine), list(self.columns))
-        return Table(source, finished(self.blank).columns, held, found)
+        return Table(
+            source, finished(self.blank).columns, held, found, Structure.carried_by(self.columns)
+        )
 
 
 @dataclass(frozen=True)

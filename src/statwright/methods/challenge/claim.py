@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import to_array
 from statwright.methods.verdict import Verdict as Verdict
 from statwright.models.formula.arithmetic import Expression
@@ -118,7 +119,7 @@ class TrialCases:
         size = min(max(_MOST_CELLS // (len(names) * width), _FEWEST_CASES), most)
         if table.n_rows <= size:
             return cls(table, gathered(table, names).collect(names))
-        positions = np.sort(np.random.default_rng(seed).choice(table.n, size, False))
+        positions = drawn_positions(table.n, size, np.random.default_rng(seed))
         drawn = table.cases(positions, names)
         arrays = {series.name: to_array(series.alias("")) for series in drawn.get_columns()}
         return cls(table, Batch(arrays, None, positions + 1))

@@ -31,7 +31,7 @@ class Roles:
         def held(name: str) -> str | None:
             return name if name in table.columns else None
 
-        if not survey_columns.design_columns(table.columns):
+        if (weights := table.structure.weights) is None:
             return None
         stages: list[list[str | None]] = []
         while held(survey_columns.DRAWN.format(stage := len(stages) + 1)):
@@ -41,9 +41,7 @@ class Roles:
                     for n in (survey_columns.UNIT, survey_columns.DRAWN, survey_columns.FROM)
                 ]
             )
-        return cls(
-            survey_columns.WEIGHT, held(survey_columns.STRATUM), stages, held(survey_columns.KIND)
-        )
+        return cls(weights, held(survey_columns.STRATUM), stages, held(survey_columns.KIND))
 
     @property
     def names(self) -> list[str]:
@@ -113,7 +111,7 @@ class _Columns:
             )
 
     def codes(self, name: str) -> Ints:
-        values = self.table.engine.to_polars([name]).to_series().alias("").gather(self.cases)
+        values = self.table.series(name).gather(self.cases)
         self.refuse(name, values.is_null().to_numpy(), "is missing")
         return group_codes([values], len(values))
 

@@ -37,7 +37,7 @@ def _complete(encoder: BlockEncoder, piece: Table) -> tuple[Batch, pl.Series]:
     """A piece's complete rows, and the cluster of each as the table has it."""
     name = str(encoder.cluster)
     batch = with_presence(piece, name).collect(piece.names())
-    keys = piece.engine.to_polars([name]).to_series().alias("key").to_physical()
+    keys = piece.series(name).alias("key").to_physical()
     if not encoder.gapped:
         return batch, keys
     kept = encoder.complete_places(batch)

@@ -10,7 +10,7 @@ import numpy as np
 
 from statwright.core.budget import Budget
 from statwright.engine.memory import one_blas_thread
-from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.engine.parts import Parts
 from statwright.models.design import DesignMatrix
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, Ints
@@ -175,9 +175,9 @@ class ModelRows:
 
     @cached_property
     def _held(self) -> DesignBlock | None:
-        engine = self.table.engine
-        small = self.share < 1 or engine.n_rows * len(self.encoder.design) <= MOST_HELD_CELLS
-        near = self.near or engine.budget is IN_MEMORY.budget
+        table = self.table
+        small = self.share < 1 or table.n_rows * len(self.encoder.design) <= MOST_HELD_CELLS
+        near = self.near or table.in_memory
         if small and near and self.has_room(self.share):
             return self.encoder.encode(self.sample(self.share))
         return None

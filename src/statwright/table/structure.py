@@ -1,0 +1,33 @@
+"""What a row is: the columns that say how a table's rows stand to each other and to its cases."""
+
+from collections.abc import Collection
+from dataclasses import astuple, dataclass
+from typing import Self
+
+from statwright.table import survey_columns
+
+
+@dataclass(frozen=True)
+class Structure:
+    """The column that has each role. With none, the rows are independent, complete, single cases.
+
+    Rows belong together within a ``cluster``, and lie along a ``time`` axis. A ``duration`` may be
+    cut short, which its ``status`` tells. ``weights`` are those of a sample. Each stored row stands
+    for as many cases as ``counts`` says.
+    """
+
+    cluster: str | None = None
+    time: str | None = None
+    duration: str | None = None
+    status: str | None = None
+    weights: str | None = None
+    counts: str | None = None
+
+    @classmethod
+    def carried_by(cls, names: Collection[str]) -> Self:
+        """What these columns state outright, as those that ``sample`` adds do."""
+        return cls(weights=survey_columns.WEIGHT if survey_columns.design_columns(names) else None)
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in astuple(self) if name is not None]
