@@ -246,3 +246,12 @@ def test_a_column_that_is_known_in_only_one_group_is_passed_over():
     arm = np.repeat([0, 1], [40, 20])
     data = {"y": y + 2 * arm, "arm": arm, "dose": np.where(arm, np.nan, dose)}
     assert "simpson" not in codes(sw.compare(data, "y", by="arm"))
+
+
+def test_a_number_is_no_copy_merely_because_the_table_is_short():
+    """By construction, y rises with z, and falls with x once z is held fixed."""
+    z, own = np.arange(18.0), np.tile([1.5, -1.0, 0.25, -2.0, 2.0, -0.5], 3)
+    y = 2 * z - 2 * own + np.tile([0.1, -0.1], 9)
+    result = sw.correlate({"x": z + 2 * own, "y": y, "z": z}, "x", "y")
+    assert result.estimate > 0
+    assert finding(result, "simpson").columns == ("y", "x", "z")

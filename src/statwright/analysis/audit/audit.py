@@ -8,7 +8,6 @@ from typing import get_args
 import numpy as np
 
 from statwright.analysis.audit import extremes, spellings, wording
-from statwright.analysis.audit.redundancy import find_redundant
 from statwright.analysis.audit.repeats import find_repeats
 from statwright.analysis.audit.spellings import LabelVariants
 from statwright.analysis.audit.wording import MissingShares
@@ -16,6 +15,7 @@ from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding
 from statwright.engine.long_tally import each_tally
 from statwright.methods.census import Census, counts_the_rows, rows_where
+from statwright.methods.restating.redundancy import find_redundant
 from statwright.table.column import Column
 from statwright.table.table import Table
 

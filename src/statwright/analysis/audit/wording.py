@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from statwright.analysis.audit.extremes import StrayValues
-from statwright.analysis.audit.redundancy import Redundant
 from statwright.analysis.audit.repeats import Repeats
 from statwright.analysis.audit.spellings import LabelVariants
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Evidence, Finding, Measured, Severity
 from statwright.core.spelling import current
 from statwright.methods.census import Census
+from statwright.methods.restating.redundancy import Redundant
 from statwright.numerics.moments import Moments
 from statwright.table.column import Column
 

@@ -6,12 +6,12 @@ from typing import Any, Literal
 import numpy as np
 
 from statwright.analysis.learn.kinship import kinship_of
-from statwright.analysis.learn.leaks import Leak, leaks_among
 from statwright.analysis.learn.request import FOR_CLASSES, LearningRequest
 from statwright.analysis.learn.splits import SplitRules
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import announce
+from statwright.methods.restating.leaks import Leak, leaks_among
 from statwright.models.learned.preparation import most_width
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.table.column import Column

@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.methods.association import even_cuts
 from statwright.methods.challenge.claim import Claim, TrialCases, weights_of
-from statwright.methods.challenge.copies import restates
+from statwright.methods.restating.measures import either_restates
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.slopes import Slope, midranks
 from statwright.numerics.tally import Tally
@@ -213,7 +213,7 @@ def _is_copy(cases: TrialCases, found: Reversal) -> bool:
         return True
     other = batch[name], cases.table.column(name).type == "category"
     return any(
-        restates((score.values(batch), False), other, weights_of(batch))
+        either_restates((score.values(batch), False), other, weights_of(batch))
         for score in (found.claim.y, found.claim.x)
     )
 

@@ -7,7 +7,7 @@ from statwright.analysis.audit.audit import audit_findings
 from statwright.analysis.learn.cases import cases_of
 from statwright.analysis.learn.request import LearningRequest, ModelName
 from statwright.analysis.learn.running import run_learning
-from statwright.analysis.learn.screening_text import screening_findings
+from statwright.analysis.learn.screening_text import leak_finding
 from statwright.analysis.regression.request import RegressionRequest
 from statwright.analysis.regression.running import run_regression
 from statwright.core import heap, words
@@ -111,10 +111,7 @@ def _leaks(table: Table, target: str, seed: int) -> tuple[list[Finding], str]:
         cases = cases_of(table, LearningRequest(target, seed=seed), _MOST_SCREENED)
     except StatwrightError:
         return [], f"These rows allow no search for columns that give {target} away."
-    found = [f for f in screening_findings(cases) if f.code in ("leak", "strong_predictor")]
-    # A leak's last sentence is advice on an option that only learn has.
-    told = [replace(f, message=f"{f.message.rpartition('. If ')[0]}.") for f in found]
-    return [own if f.code == "leak" else f for f, own in zip(found, told, strict=True)], ""
+    return [leak_finding(cases, leak, can_be_kept=False) for leak in cases.leaks], ""
 
 
 def _set_aside(table: Table, target: str, leaks: Sequence[Finding]) -> dict[str, str]:

@@ -9,21 +9,30 @@ from typing import Any, Literal
 
 import numpy as np
 
+from statwright.core.findings import Evidence
+from statwright.methods.restating.measures import (
+    MOST_BANDS,
+    STRICT,
+    are_bands,
+    codes_of,
+    errors_by_label,
+    unexplained,
+)
 from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.tally import locate
+from statwright.numerics.slopes import midranks
 from statwright.table.column import Column
 
-# The share of the baseline's errors that a leak may leave. Copied labels are allowed a few slips.
-_LEFT_BY_NUMBER, _LEFT_BY_LABEL, _LEFT_BY_SUSPECT = 0.01, 0.025, 0.1
-# The share of a number's variance that is left by a restatement, a formula and a suspect.
-_RESTATED, _FORMULA, _NEARLY_RESTATED = 1e-3, 1e-5, 0.01
+# The share of the baseline's errors that a number may leave as a leak, and any column as a suspect.
+_LEFT_BY_NUMBER, _LEFT_BY_SUSPECT = 0.01, 0.1
+# The share of a number's variance that is left by a formula, and by a suspect.
+_FORMULA, _NEARLY_RESTATED = 1e-5, 0.01
 # With fewer cases than this to get wrong, a merely strong predictor is often faultless.
 _EVIDENCE = 20
-_MOST_BANDS, _MOST_TERMS = 20, 200
+_MOST_TERMS = 200
 
 
 @dataclass(frozen=True)
-class Leak:
+class Leak(Evidence):
     """``share`` is how much of the target the ``columns`` account for.
 
     They ``decide`` its class, ``restate`` it, cut it into ``bands`` or give it by a ``formula``;
@@ -57,9 +66,10 @@ def leaks_among(features: Sequence[Column], raw: Floats, y: Any) -> list[Leak]:
 
 def _of_classes(column: Column, values: Floats, y: Ints) -> Leak | None:
     gaps, baseline = np.isnan(values), len(y) - np.bincount(y).max()
-    labelled = column.is_labelled or len(np.unique(values)) <= y.max() + 2
-    errors = _errors_by_label(values, y) if labelled else _errors_by_cuts(values, y, y.max() + 3)
-    allowed, needed = (_LEFT_BY_LABEL, 5) if labelled else (_LEFT_BY_NUMBER, _EVIDENCE)
+    codes = codes_of(values)
+    labelled = column.is_labelled or codes.max() <= y.max() + 1
+    errors = errors_by_label(codes, y) if labelled else _errors_by_cuts(codes, y, y.max() + 3)
+    allowed, needed = (STRICT.errors, 5) if labelled else (_LEFT_BY_NUMBER, _EVIDENCE)
     deciding = errors <= allowed * baseline and baseline >= needed
     if not deciding:
         sides: dict[Any, Flags] = {"filled": ~gaps, "empty": gaps}
@@ -89,56 +99,41 @@ def _only_class(y: Ints, rows: Flags, *, whole: bool) -> int | None:
     return code if expected >= _EVIDENCE and pure and covering and telling else None
 
 
-def _errors_by_label(values: Floats, y: Ints) -> int:
-    """The errors in giving each case the commonest class among the others with its label."""
-    label = np.unique(values, return_inverse=True)[1]
-    counts = np.zeros((label.max() + 1, y.max() + 1))
-    np.add.at(counts, (label, y), 1)
-    ordered = np.sort(counts, axis=1)
-    top, second = ordered[:, -1], ordered[:, -2]
-    # A label that occurs once says nothing, so its case gets the commonest class of all.
-    alone = (counts.sum(axis=1) == 1) & (counts.argmax(axis=1) == np.bincount(y).argmax())
-    return len(y) - int(top[top - 1 > second].sum() + alone.sum())
-
-
-def _errors_by_cuts(values: Floats, y: Ints, pieces: int) -> int:
+def _errors_by_cuts(codes: Ints, y: Ints, pieces: int) -> int:
     """The errors left by cutting a number into a few ranges, gaps being the last."""
     from sklearn.tree import DecisionTreeClassifier
 
-    order = np.unique(values, return_inverse=True)[1][:, None]
+    order = codes[:, None]
     tree = DecisionTreeClassifier(max_leaf_nodes=int(pieces), random_state=0).fit(order, y)
     return int(np.sum(tree.predict(order) != y))
 
 
 def _of_number(column: Column, values: Floats, y: Floats) -> Leak | None:
     present = ~np.isnan(values)
-    values, y, size = values[present], y[present], len(np.unique(values[present]))
-    if len(y) < max(_EVIDENCE, len(present) / 10) or size < 2 or np.ptp(y) == 0:
+    values, y = values[present], y[present]
+    if len(y) < max(_EVIDENCE, len(present) / 10) or not (np.ptp(values) and np.ptp(y)):
         return None
-    if size <= _MOST_BANDS and _are_bands(np.unique(values, return_inverse=True)[1], y):
+    sizes = np.bincount(label := codes_of(values))
+    size, is_spread = len(sizes), len(y) - sizes.max() >= _EVIDENCE
+    if size <= MOST_BANDS and is_spread and are_bands(label, y, np.ones(len(y)), STRICT):
         return Leak((column.name,), "bands", 1.0)
     if column.is_labelled:
-        label = np.unique(values, return_inverse=True)[1]
         if 2 * size > len(y):
             return None
-        within = y - (np.bincount(label, y) / np.bincount(label))[label]
+        within = y - (np.bincount(label, y) / sizes)[label]
         left = float(within.var() / y.var()) * len(y) / (len(y) - size)
     else:
-        by_rank = _unexplained(_ranks(values), _ranks(y))
+        by_rank = unexplained(midranks(values), midranks(y))
         # A few huge values can make a line look perfect, so the ranks must nearly agree too.
         if by_rank > 0.05:
             return None
-        left = min(_unexplained(a, b) for a in _scales(values) for b in _scales(y))
+        left = min(unexplained(a, b) for a in _scales(values) for b in _scales(y))
         # Anything that only grows is in the order of its dates.
         if column.type != "date":
-            left = 0.0 if by_rank < 1e-12 else min(left, _unexplained(values, _ranks(y)))
+            left = 0.0 if by_rank < 1e-12 else min(left, unexplained(values, midranks(y)))
     if left > _NEARLY_RESTATED:
         return None
-    return Leak((column.name,), "restate", 1 - left, left <= _RESTATED)
-
-
-def _unexplained(x: Floats, y: Floats) -> float:
-    return float(1 - np.corrcoef(x / abs(x).max(), y / abs(y).max())[0, 1] ** 2)
+    return Leak((column.name,), "restate", 1 - left, left <= STRICT.variance)
 
 
 def _scales(values: Floats) -> list[Floats]:
@@ -147,27 +142,6 @@ def _scales(values: Floats) -> list[Floats]:
         return [values]
     scales = [values, np.sqrt(values), np.log(values + (values.min() == 0))]
     return [scale for scale in scales if np.ptp(scale) > 0]
-
-
-def _ranks(values: Floats) -> Floats:
-    tally, places = locate(values)
-    return tally.midranks[places]
-
-
-def _are_bands(label: Ints, y: Floats) -> bool:
-    """Whether each label has a range of the target, and the ranges touch.
-
-    Groups that truly differ, such as mice and horses by weight, leave room between them.
-    """
-    if len(y) - np.bincount(label).max() < _EVIDENCE:
-        return False
-    ranges = np.array(sorted((y[label == c].min(), y[label == c].max()) for c in set(label)))
-    room, steps = ranges[1:, 0] - ranges[:-1, 1], np.diff(np.unique(y))
-    widths = np.diff(ranges, axis=1)[:, 0]
-    touching = room <= np.maximum(np.maximum(widths[1:], widths[:-1]) / 20, 1.001 * steps.min())
-    # Rounding can put one value on both sides of a cut, but a heap of zeros is no range.
-    apart = (room > 0) | ((room == 0) & (widths[1:] > 0) & (widths[:-1] > 0))
-    return bool(apart.all() and touching.mean() >= 0.5)
 
 
 def _formulas(columns: dict[str, Floats], y: Floats) -> Iterator[Leak]:

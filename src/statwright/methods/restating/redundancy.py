@@ -9,6 +9,7 @@ from statwright.core.findings import Evidence
 from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import to_array
 from statwright.methods.census import Census
+from statwright.methods.restating.measures import STRICT
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.moments import Moments
@@ -16,7 +17,7 @@ from statwright.table.table import Table
 
 MOST_NUMBER_COLUMNS = 2000
 _SAMPLE, _FEWEST_CASES, _MOST_CODES = 256, 8, 1000
-_PROPOSED, _CONFIRMED = 0.998, 0.9995
+_PROPOSED = 0.998
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _lines(
         # Each column is tried once, so that the passes over all rows do not grow as its square.
         free[others] = False
         found = _correlations(table, columns[i], [columns[j] for j in others])
-        if close := {name: r for name, r in found.items() if abs(r) > _CONFIRMED}:
+        if close := {name: r for name, r in found.items() if 1 - r * r <= STRICT.variance}:
             yield Redundant((columns[i].name, *close), min(close.values(), key=abs))
 
 
