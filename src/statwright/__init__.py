@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from statwright.verbs.audit import audit as audit
     from statwright.verbs.clean import clean as clean
     from statwright.verbs.cluster import cluster as cluster
-    from statwright.verbs.combine import combine as combine
     from statwright.verbs.compare import compare as compare
     from statwright.verbs.correlate import correlate as correlate
     from statwright.verbs.crosstab import crosstab as crosstab
@@ -42,6 +41,7 @@ if TYPE_CHECKING:
     from statwright.verbs.recipe import Recipe as Recipe
     from statwright.verbs.reduce import reduce as reduce
     from statwright.verbs.regress import regress as regress
+    from statwright.verbs.report import combine as combine
     from statwright.verbs.report import report as report
     from statwright.verbs.rules import rules as rules
     from statwright.verbs.sample import sample as sample
@@ -54,7 +54,7 @@ _HOMES = {
     "Result": "core.result",
     "StatwrightError": "core.errors",
     "Table": "table.table",
-    "combine": "verbs.combine",
+    "combine": "verbs.report",
     "load": "core.result",
     "penguins": "verbs.read",
     "read": "verbs.read",

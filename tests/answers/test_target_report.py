@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import statwright as sw
+from statwright.core.spelling import COMMAND_LINE, spelled_for
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,9 @@ def test_reversals_are_found_with_and_without_a_target(demo):
     reversed_by = {f.columns[1]: f.columns[2] for f in demo.findings if f.code == "simpson"}
     assert reversed_by["bill_depth_mm"] == reversed_by["island"] == "species"
     assert "sex" not in reversed_by
+    held = {f.columns[1]: f.evidence for f in demo.findings if f.code == "simpson"}
+    assert (held["bill_depth_mm"].fate, held["island"].fate) == ("reverses", "vanishes")
+    assert held["bill_depth_mm"].overall < 0 < held["bill_depth_mm"].interval[0]
     rng = np.random.default_rng(1)
     site, own = np.repeat([0, 1], 100), rng.normal(size=200)
     y = 5 * site - 0.5 * own + rng.normal(size=200)
@@ -88,6 +92,7 @@ def test_a_leak_is_named_and_set_aside():
     assert [f.columns for f in result.findings if f.code == "leak"] == [("pounds",)]
     assert "pounds" not in {r["column"] for r in result.tables["associations"]}
     assert "pounds" not in result.formula
+    assert "features" not in next(f.message for f in result.findings if f.code == "leak")
     assert any("pounds gives" in r["text"] for r in result.tables["highlights"])
 
 
@@ -111,7 +116,15 @@ def test_the_same_input_gives_the_same_bytes_in_any_folder(tmp_path):
     shutil.copy(PENGUINS, tmp_path)
     line = "-m statwright report penguins.csv --target sex --no-predict -o a.html"
     subprocess.run([sys.executable, *line.split()], check=True, cwd=tmp_path)
-    assert quick(PENGUINS, "sex").to_html() == (tmp_path / "a.html").read_text("utf-8")
+    with spelled_for(COMMAND_LINE):
+        assert quick(PENGUINS, "sex").to_html() == (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_advice_is_spelled_for_python_and_the_commands_for_a_shell(demo):
+    page = demo.to_markdown()
+    assert "randomized=True" in page
+    assert "--randomized" not in page
+    assert demo.tables["commands"][1]["command"] == "statwright audit penguins.csv"
 
 
 def test_a_page_to_share_holds_nothing_of_one_person():
@@ -181,7 +194,7 @@ def test_results_and_text_combine_into_one_page(demo, tmp_path):
         markdown.index("## Mass") < markdown.index("Second paragraph") < markdown.index("### Welch")
     )
     assert len(report.charts) == 2 * len(demo.charts) + len(mass.charts)
-    assert sw.combine([mass]) == sw.combine(mass)
+    assert sw.combine(["Text.", mass]) == sw.combine("Text.", mass)
 
 
 def test_a_link_that_the_strongest_column_masks_is_shown_and_modelled():

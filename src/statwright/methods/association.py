@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from statwright.core import cells
 from statwright.engine.series import from_codes, to_array
 from statwright.numerics.arrays import Floats
 from statwright.numerics.association import (
@@ -21,7 +22,7 @@ from statwright.table.column import Column
 from statwright.table.table import Table
 
 Measure = Literal["spearman", "rank_epsilon", "cramers_v"]
-SYMBOLS: dict[Measure, str] = {"spearman": "ρ", "rank_epsilon": "ε", "cramers_v": "V"}
+_SYMBOLS: dict[Measure, str] = {"spearman": "ρ", "rank_epsilon": "ε", "cramers_v": "V"}
 FEWEST_UNUSUAL = 5
 _NEAR_COPY, _MOST_CELLS, _SOLID_CELL = 0.98, 1_000_000, 20
 
@@ -62,6 +63,11 @@ class Relationship:
         return abs(self.estimate)
 
     @property
+    def cell(self) -> cells.Joined:
+        """The estimate with its symbol, such as ρ = 0.87."""
+        return cells.joined(_SYMBOLS[self.measure] + " = {}", cells.correlation(self.estimate))
+
+    @property
     def chance(self) -> float:
         """A rough p-value for screening, which needs no SciPy."""
         return rough_tail(self.statistic, self.df)
@@ -83,8 +89,8 @@ def varies(tally: Tally, lost: int = 0) -> bool:
 
 def can_cross(table: Table, x: str, y: str) -> bool:
     """A table with more cells than rows says nothing."""
-    cells = len(table.column(x).levels) * len(table.column(y).levels)
-    return cells <= min(max(table.n, 100), _MOST_CELLS)
+    size = len(table.column(x).levels) * len(table.column(y).levels)
+    return size <= min(max(table.n, 100), _MOST_CELLS)
 
 
 def counts_of(table: Table, x: str, y: str) -> CountsOf:

@@ -9,7 +9,8 @@ import numpy as np
 
 from statwright.charting.common import shown
 from statwright.core import words
-from statwright.core.findings import Finding
+from statwright.core.findings import Evidence, Finding
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.contingency import chi_square, occupied
 from statwright.numerics.distributions import ChiSquare, Estimate, StudentT
@@ -28,7 +29,7 @@ Gap = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Difference:
+class Difference(Evidence):
     """A mean, or the share of one ``level``, in the rows with the gap and in the rest."""
 
     gap: Gap
@@ -141,11 +142,8 @@ def _in_shares(gap: Gap, name: str, counts: Floats, levels: Sequence[str]) -> It
     if min(merged.shape) < 2 or not common.any():
         return
     shares = counts / n[:, None]
-    at = int(
-        np.argmax(
-            np.round(abs(shares[0] - shares[1]), 9) * common + 1e-12 * (shares[0] > shares[1])
-        )
-    )
+    gaps = shares[0] - shares[1]
+    at = int(np.argmax(np.round(abs(gaps), 9) * common + 1e-12 * (gaps > 0)))
     own, rest = shares[:, at].tolist()
     size = (own - rest) / sqrt(max((own * (1 - own) + rest * (1 - rest)) / 2, 1e-4))
     p_value = ChiSquare(merged.shape[1] - 1).sf(chi_square(merged))
@@ -163,7 +161,9 @@ def who_is_left_out(table: Table, gapped: Sequence[str], n_dropped: int) -> tupl
     message = (
         f"Dropping incomplete rows changes who is analysed. In the {n_dropped:,} left out, "
         f"{words.listing(d.in_words(table) for d in clear[:3])} in the rest. "
-        "Compare with --missing impute."
+        f"Compare with {option('missing', 'impute')}."
     )
     columns = tuple(difference.column for difference in clear)
-    return (Finding("dropped_rows_differ", "caution", message, columns, n_dropped),)
+    return (
+        Finding("dropped_rows_differ", "caution", message, columns, n_dropped, evidence=clear[0]),
+    )

@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from statwright.analysis.missing.overview import overview
+from statwright.analysis.missing.overview import MissingResult, overview
 from statwright.core.arguments import flat, verb
-from statwright.core.result import Result
 from statwright.verbs.common import finished, opened
 from statwright.verbs.options import Columns, CountsIn, Input
 
@@ -14,7 +13,7 @@ def missing(
     data: Input,
     *columns: Annotated[Columns, "The columns to look at. By default, all."],
     counts_in: CountsIn = None,
-) -> Result:
+) -> MissingResult:
     """Show where values are missing, and whether the rows with gaps differ from the rest.
 
     Little's test and the EM estimates use the number columns and assume that they are roughly

@@ -1,25 +1,18 @@
-"""The ``report`` verb."""
+"""The ``report`` verb, and the ``combine`` function."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated
 
-from statwright.analysis.audit.audit import audit_findings
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
-from statwright.core.options import ColumnName
+from statwright.core.options import ColumnName, FreeText
 from statwright.core.result import Result
-from statwright.methods.association import Relationship
-from statwright.methods.challenge.claim import analysable
-from statwright.methods.challenge.pairs import reversals_among
 from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.reports.combined import combined
+from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.table.assembly import table_report
-from statwright.reports.table.relationships import Reversed
-from statwright.table.table import Table
 from statwright.verbs.common import opened, opened_for_inference
 from statwright.verbs.options import CountsIn, Input, Seed
-
-_MOST_SEARCHED = 5_000
 
 
 @verb
@@ -28,7 +21,7 @@ def report(
     *,
     target: Annotated[
         str | None,
-        ColumnName(),
+        ColumnName("number", "date", "category", "ordinal"),
         "The column to explain: its associations, a model, prediction, limits and methods.",
     ] = None,
     rows: Annotated[
@@ -43,8 +36,8 @@ def report(
         Seed, "The seed of the samples in which a long table is searched, and of the prediction."
     ] = DEFAULT_SEED,
     counts_in: CountsIn = None,
-) -> Result:
-    """Report on a whole table, or with --target on what goes with one column, the answer first.
+) -> ReportResult:
+    """Report on a whole table, or with `target` on what goes with one column, the answer first.
 
     A link is shown only if chance is unlikely to explain it, allowing for all that were tried,
     and the leading ones are searched for reversals. Saved as HTML, the report is one file that
@@ -58,27 +51,39 @@ def report(
     >>> sw.report(sw.penguins(), target="sex", predict=False).n_tried
     7
     """
-    if seed < 0:
-        raise StatwrightError(f"--seed must be 0 or more, but it is {seed}.")
-    if target is not None:
-        # Models and learners load SciPy, which the plain report does without.
-        from statwright.reports.target.gathering import report_on_target
+    request = ReportRequest(seed, not rows, predict, counts_in)
+    if target is None:
+        return table_report(opened(data, counts_in), request)
+    # Models and learners load SciPy, which the plain report does without.
+    from statwright.reports.target.assembly import target_report
 
-        table = opened_for_inference(data, counts_in, target)
-        if counts_in is not None and table.counts_in is None:
-            # The printed commands must also be told that the table holds no counts.
-            options = {**table.source.options, "counts_in": counts_in}
-            table = replace(table, source=replace(table.source, options=options))
-        result = report_on_target(table, target, seed, private=not rows, predict=predict)
-        return replace(result, inputs=table.source.paths)
+    return target_report(opened_for_inference(data, counts_in, target), target, request)
 
-    def reversals(shown: Table, pairs: Sequence[Relationship]) -> tuple[list[Reversed], str]:
-        named, others = [(pair.y, pair.x) for pair in pairs], analysable(shown)
-        found, scope = reversals_among(shown, named, others, _MOST_SEARCHED, seed, private=not rows)
-        both = zip(pairs, found, strict=True)
-        undone = [Reversed(pair, o.clause, o.finding, o.evidence) for pair, o in both if o]
-        return sorted(undone, key=lambda one: not one.clause.startswith("reverses")), scope
 
-    table = opened(data, counts_in)
-    result = table_report(table, lambda: audit_findings(table), reversals, private=not rows)
-    return replace(result, inputs=table.source.paths)
+@verb
+def combine(
+    *parts: Annotated[
+        Result | str | Sequence[Result | str], FreeText(), "Results and text, in reading order."
+    ],
+    title: Annotated[str, "The report's heading."] = "Report",
+    summary: Annotated[
+        str, "The sentences with which it opens. By default, the first result's conclusion."
+    ] = "",
+) -> ReportResult:
+    """Put results and your own text into one report, to save as HTML or Markdown.
+
+    In text, a blank line starts a paragraph and a line that begins with "# " starts a section.
+    Nothing else is markup. A result goes into the section above it, or else gets its own.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> mass = sw.compare(sw.penguins(), "body_mass_g", by="sex")
+    >>> page = sw.combine("# Mass", "Weighed at the nest.", mass, title="Penguins")
+    >>> page.tables["parts"][0]["method"]
+    'welch_t'
+    """
+    each = [one for part in parts for one in ([part] if isinstance(part, Result | str) else part)]
+    if not each:
+        raise StatwrightError("Give combine at least one result or some text.")
+    return combined(each, title, summary)

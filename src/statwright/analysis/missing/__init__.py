@@ -1,1 +1,1 @@
-"""Missing values: their patterns, who they leave out, and imputing them."""
+"""Missing values: their patterns, and how the rows that have them differ."""

@@ -19,7 +19,16 @@ Record = dict[str, Any]
 _MOST_PATTERNS, _MOST_GAPS = 200, 50
 
 
-def overview(table: Table, names: Sequence[str]) -> Result:
+class MissingResult(Result):
+    """``statistic``, ``df`` and ``p_value`` are those of Little's test."""
+
+    n_complete: int
+    n_incomplete: int
+    n_missing: int
+    n_patterns: int
+
+
+def overview(table: Table, names: Sequence[str]) -> MissingResult:
     flags, counts = table.gap_patterns(names)
     lacking = dict(zip(names, (counts @ flags).astype(np.int64).tolist(), strict=True))
     numbers = [name for name in names if table.column(name).type == "number"]
@@ -60,16 +69,16 @@ def overview(table: Table, names: Sequence[str]) -> Result:
         "covariances": _covariances(normal),
     }
     clear = [difference for difference in compared if difference.is_clear]
-    findings = text.findings(table, values, tables["columns"], clear)
-    return Result(
+    facts = text.GapFacts(table, lacking, gapped, table.n - complete, clear, normal)
+    return MissingResult(
         method="missing",
         title=f"Missing values in {table.name}",
-        conclusion=text.conclusion(table, values, tables["columns"], clear),
+        conclusion=text.conclusion(facts),
         values=values,
         tables=tables,
-        findings=findings,
-        body=text.body(tables, gapped, clear, table),
-        notes=[*text.notes(values, normal.names), *normal.notes] if gapped else [],
+        findings=list(text.findings(facts)),
+        body=text.body(facts, tables["columns"], tables["patterns"]) if gapped else [],
+        notes=[*text.notes(normal), *normal.notes] if gapped else [],
     )
 
 

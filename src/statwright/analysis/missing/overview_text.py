@@ -1,100 +1,112 @@
 """How the figures of ``missing`` read, and their charts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
+from statwright.analysis.missing.normal import NormalEstimates
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option
 from statwright.methods.missingness import Difference
 from statwright.table.table import Table
 
 Record = Mapping[str, Any]
 _MOST_PATTERNS, _MOST_DIFFERENCES, _MOST_DRAWN = 10, 6, 30
-_MECHANISMS = (
-    "Missing completely at random (MCAR): gaps have nothing to do with any value. Dropping "
-    "incomplete rows then costs only precision.",
-    "Missing at random (MAR): gaps depend on values that were recorded. Dropping rows can then "
-    "bias a result, and --missing impute or --missing ml corrects for it.",
-    "Missing not at random (MNAR): gaps depend on the missing values themselves. No data can "
-    "tell this from MAR, so judge by how they were collected, and try --delta.",
-)
 
 
-def _rejected(values: Record) -> bool:
-    return values["p_value"] < 0.05
+@dataclass(frozen=True)
+class GapFacts:
+    """How many cases are ``lacking`` each column. Those that are ``gapped`` come worst first."""
+
+    table: Table
+    lacking: Mapping[str, int]
+    gapped: Sequence[str]
+    n_incomplete: int
+    clear: Sequence[Difference]
+    normal: NormalEstimates
+
+    @property
+    def fails_littles_test(self) -> bool:
+        return self.normal.test.p_value < 0.05
 
 
-def conclusion(
-    table: Table, values: Record, columns: Sequence[Record], clear: Sequence[Difference]
-) -> str:
-    if not values["n_missing"]:
-        return f"No value is missing in {words.counted(len(columns), 'column')} of {table.name}."
-    worst, n = max(columns, key=lambda column: column["n_missing"]), values["n_incomplete"]
+def conclusion(facts: GapFacts) -> str:
+    table, n = facts.table, facts.n_incomplete
+    if not facts.gapped:
+        columns = words.counted(len(facts.lacking), "column")
+        return f"No value is missing in {columns} of {table.name}."
+    worst = facts.gapped[0]
     opening = (
-        f"{n:,} of {words.counted(values['n'], 'row')} ({words.percent(n / values['n'])}) "
-        f"{words.agree(n, 'has', 'have')} a gap, most often in {worst['name']} "
-        f"({words.percent(worst['missing_share'])})."
+        f"{n:,} of {words.counted(table.n, 'row')} ({words.percent(n / table.n)}) "
+        f"{words.agree(n, 'has', 'have')} a gap, most often in {worst} "
+        f"({words.percent(facts.lacking[worst] / table.n)})."
     )
-    if clear:
-        return f"{opening} The gaps are not completely at random: {_difference(table, clear[0])}."
-    if _rejected(values):
-        test = words.p_clause(values["p_value"])
+    if facts.clear:
+        difference = _difference(table, facts.clear[0])
+        return f"{opening} The gaps are not completely at random: where {difference}."
+    if facts.fails_littles_test:
+        test = words.p_clause(facts.normal.test.p_value)
         return f"{opening} Little's test suggests that gaps are not completely at random ({test})."
     return f"{opening} No gap is clearly tied to another column, but that cannot prove it random."
 
 
 def _difference(table: Table, found: Difference) -> str:
-    return f"where {found.gap[0]} is missing, {found.in_words(table)} elsewhere"
+    return f"{found.gap[0]} is missing, {found.in_words(table)} elsewhere"
 
 
-def findings(
-    table: Table, values: Record, columns: Sequence[Record], clear: Sequence[Difference]
-) -> list[Finding]:
-    found = [
-        Finding("empty", "caution", f"{column['name']} has no values.", (column["name"],))
-        for column in columns
-        if not column["n"]
-    ]
-    if clear or _rejected(values):
-        names = tuple(dict.fromkeys(difference.gap[0] for difference in clear))
+def findings(facts: GapFacts) -> Iterator[Finding]:
+    table, test = facts.table, facts.normal.test
+    for name in (name for name, count in facts.lacking.items() if count == table.n):
+        yield Finding("empty", "caution", f"{name} has no values.", (name,))
+    if facts.clear or facts.fails_littles_test:
+        names = tuple(dict.fromkeys(difference.gap[0] for difference in facts.clear))
         message = (
             f"The rows that lack {words.listing(names, last='or') or 'a value'} look unlike the "
-            f"rest of {table.name}, so a result from complete rows may be biased. Use --missing "
-            "impute, with the columns that differ in the model or in --auxiliary."
+            f"rest of {table.name}, so a result from complete rows may be biased. Use "
+            f"{option('missing', 'impute')}, with the columns that differ in the model or in "
+            f"{option('auxiliary')}."
         )
-        found.append(Finding("not_mcar", "caution", message, names))
-    return found
+        evidence = facts.clear[0] if facts.clear else Measured(test.statistic, p_value=test.p_value)
+        yield Finding("not_mcar", "caution", message, names, evidence=evidence)
 
 
-def body(
-    tables: Mapping[str, Sequence[Record]],
-    gapped: Sequence[str],
-    clear: Sequence[Difference],
-    table: Table,
-) -> list[Block]:
-    if not gapped:
-        return []
-    by_name = {column["name"]: column for column in tables["columns"]}
-    columns, patterns = [by_name[name] for name in gapped], tables["patterns"][:_MOST_PATTERNS]
+def _mechanisms() -> Section:
+    lines = (
+        "Missing completely at random (MCAR): gaps have nothing to do with any value. Dropping "
+        "incomplete rows then costs only precision.",
+        "Missing at random (MAR): gaps depend on values that were recorded. Dropping rows can then "
+        f"bias a result, and {option('missing', 'impute')} or {option('missing', 'ml')} corrects "
+        "for it.",
+        "Missing not at random (MNAR): gaps depend on the missing values themselves. No data can "
+        f"tell this from MAR, so judge by how they were collected, and try {option('delta')}.",
+    )
+    return Section("Why values go missing", tuple(Text(line, "point") for line in lines))
+
+
+def body(facts: GapFacts, columns: Sequence[Record], every: Sequence[Record]) -> list[Block]:
+    """From the records of the ``columns``, and of ``every`` pattern."""
+    by_name = {column["name"]: column for column in columns}
+    columns, patterns = [by_name[name] for name in facts.gapped], every[:_MOST_PATTERNS]
     fields = {"name": "column", "n_missing": "missing", "missing_share": "share"}
-    if any(isfinite(column["ml_mean"]) for column in columns):
+    if any(name in facts.normal.names for name in facts.gapped):
         fields |= {"mean": "mean", "ml_mean": "EM mean", "sd": "SD", "ml_sd": "EM SD"}
     shown = [{**pattern, "missing": pattern["missing"] or "nothing"} for pattern in patterns]
-    commonest = "Commonest patterns" if len(tables["patterns"]) > len(shown) else ""
+    commonest = "Commonest patterns" if len(every) > len(shown) else ""
     lines = (
-        f"{_difference(table, found)} ({words.p_clause(found.p_adjusted)}, adjusted)."
-        for found in clear[:_MOST_DIFFERENCES]
+        f"Where {_difference(facts.table, found)} ({words.p_clause(found.p_adjusted)}, adjusted)."
+        for found in facts.clear[:_MOST_DIFFERENCES]
     )
-    charts = (_shares(columns), _patterns(patterns, gapped[:_MOST_DRAWN]))
+    charts = (_shares(columns), _patterns(patterns, facts.gapped[:_MOST_DRAWN]))
     return [
         Grid.of(columns, fields),
         Grid.of(shown, {"missing": "missing", "n": "rows", "share": "share"}, title=commonest),
-        *(Text(f"W{line[1:]}", "point") for line in lines),
+        *(Text(line, "point") for line in lines),
         Section("", charts, "gallery", page_only=True),
-        Section("Why values go missing", tuple(Text(line, "point") for line in _MECHANISMS)),
+        _mechanisms(),
     ]
 
 
@@ -120,12 +132,12 @@ def _patterns(patterns: Sequence[Record], names: Sequence[str]) -> Chart:
     )
 
 
-def notes(values: Record, fitted: Sequence[str]) -> list[str]:
-    if not isfinite(values["statistic"]):
+def notes(normal: NormalEstimates) -> list[str]:
+    if not isfinite((test := normal.test).statistic):
         return []
-    test = f"χ²({values['df']}) = {words.number(values['statistic'], 3)}"
+    figures = f"χ²({test.df}) = {words.number(test.statistic, 3)}, {words.p_clause(test.p_value)}"
     return [
-        f"Little's test of MCAR on {words.listing(fitted)}: {test}, "
-        f"{words.p_clause(values['p_value'])}. It can speak against MCAR, but never for MAR.",
+        f"Little's test of MCAR on {words.listing(normal.names)}: {figures}. It can speak against "
+        "MCAR, but never for MAR.",
         "EM estimates assume MAR and roughly normal columns. Their variances divide by n.",
     ]

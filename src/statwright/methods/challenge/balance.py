@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from statwright.core import words
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option
 from statwright.engine.series import from_codes, is_gap
-from statwright.methods.association import SYMBOLS, Relationship, can_cross, guarded, relate, varies
+from statwright.methods.association import Relationship, can_cross, guarded, relate, varies
 from statwright.methods.challenge.trial import Objection, Trial
 from statwright.numerics.multiplicity import adjusted
 from statwright.table.column import Column
@@ -61,25 +62,30 @@ def randomized_unchecked(trial: Trial, arm: str, *, clear: bool) -> None:
     """The causal reading for matched cases, or for groups that lie in separate columns."""
     reading = "this is evidence that it causes a change" if clear else "this estimates its effect"
     trial.remarks.append(f"Since {arm} was assigned at random, {reading}.")
-    trial.skipped.append("a check of balance, which needs independent groups named by --by")
+    trial.skipped.append(
+        f"a check of balance, which needs independent groups named by {option('by')}"
+    )
 
 
 def _imbalance(arm: str, outcome: str, uneven: dict[str, tuple[Relationship, float]]) -> Objection:
     named = {name: f"how often {name} is missing" if name == outcome else name for name in uneven}
-    evidence = (
-        f"{named[name]} ({SYMBOLS[pair.measure]} = {words.correlation(pair.estimate)}, adjusted "
-        f"{words.p_clause(p)})"
+    gaps = (
+        f"{named[name]} ({pair.cell}, adjusted {words.p_clause(p)})"
         for name, (pair, p) in uneven.items()
     )
     message = (
-        f"The arms of {arm} differ beyond chance in {words.listing(evidence, most=4)}. A column "
+        f"The arms of {arm} differ beyond chance in {words.listing(gaps, most=4)}. A column "
         "measured after the assignment may be another of its effects. One measured before casts "
         "doubt on the assignment: find out why, and hold it fixed with regress."
     )
     if outcome in uneven:
-        message += " Uneven loss of outcomes can bias the estimate: try --missing impute --delta."
+        shifted = f"{option('missing', 'impute')} {option('delta')}"
+        message += f" Uneven loss of outcomes can bias the estimate: try {shifted}."
     sentence = (
         f"Random assignment would make this the effect of {arm} on {outcome}, but the arms differ "
         f"in {words.listing(named.values(), most=3)}, so check that before reading it as a cause."
     )
-    return Objection(sentence, Finding("imbalance", "caution", message, (arm, *uneven)))
+    worst, p_value = next(iter(uneven.values()))
+    evidence = Measured(worst.estimate, p_value=p_value)
+    finding = Finding("imbalance", "caution", message, (arm, *uneven), evidence=evidence)
+    return Objection(sentence, finding)

@@ -20,7 +20,7 @@ from statwright.methods.challenge.claim import Claim, TrialCases, analysable
 from statwright.methods.challenge.trial import Trial
 from statwright.methods.imputation.cases import ImputationPlan, Needs
 from statwright.methods.imputation.chains import impute
-from statwright.methods.verdict import Verdict
+from statwright.methods.verdict import Rerun, Verdict
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.fold import Batch
 from statwright.table.few_rows import gathered
@@ -100,23 +100,16 @@ class Challenge:
         suspected: Sequence[int] = (),
     ) -> bool:
         """Whether the claim's verdict rests on a few rows. ``what`` names its estimate."""
-
-        def attempt(table: Table) -> Verdict | None:
-            try:
-                return rerun(table)
-            except StatwrightError:
-                return None
-
-        found = rows.reliance(self.cases, claim, attempt, self.alpha, suspected)
-        objection = fragile_text.on_rows(claim, found, what, self.alpha) if found else None
+        found = rows.reliance(self.cases, claim, rerun, self.alpha, suspected)
+        objection = fragile_text.on_rows(found, claim.subjects, what) if found else None
         self.trial.add(objection, "leaving out the most influential rows")
         return found is not None
 
     def by_ranks(self, columns: Sequence[str], own: Verdict, ranks: Verdict) -> None:
         if isnan(ranks.p_value):
             return
-        differs = rows.disagree(own, ranks, self.alpha)
-        objection = fragile_text.on_ranks(columns, own, ranks, self.alpha) if differs else None
+        found = Rerun(own, ranks, self.alpha)
+        objection = fragile_text.on_ranks(found, columns) if found.disagrees else None
         self.trial.add(objection, "ranking the values")
 
     def by_size(self, size: sizes.Size | None, columns: Sequence[str], *, clear: bool) -> None:
@@ -145,8 +138,7 @@ class Challenge:
             self.trial.skipped.append("imputing the gaps, which these rows do not allow")
             return
         own = methods.as_a_line(self.cases, claim)
-        imputed = methods.over_imputations(imputations.tables(), claim)
-        moved = abs(own.estimate - imputed.estimate) >= own.std_error
-        differs = moved and rows.disagree(own, imputed, self.alpha)
-        objection = fragile_text.on_gaps(claim, own, imputed, auxiliary, self.alpha)
-        self.trial.add(objection if differs else None, "imputing the gaps")
+        found = Rerun(own, methods.over_imputations(imputations.tables(), claim), self.alpha)
+        differs = found.disagrees and abs(own.estimate - found.other.estimate) >= own.std_error
+        objection = fragile_text.on_gaps(found, claim.columns, auxiliary) if differs else None
+        self.trial.add(objection, "imputing the gaps")

@@ -69,6 +69,11 @@ class Claim:
     verdict: Verdict = field(default_factory=Verdict)
 
     @property
+    def is_correlation(self) -> bool:
+        """Whether its figures are correlations. Those between two groups are gaps."""
+        return self.scale != "slope" and not self.x.names
+
+    @property
     def subjects(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self.y.expression.names, *self.x.expression.names]))
 

@@ -4,64 +4,58 @@ from collections.abc import Sequence
 
 from statwright.core import words
 from statwright.core.findings import Finding
-from statwright.methods.challenge.claim import Claim
-from statwright.methods.challenge.rows import Reliance
+from statwright.core.spelling import option
 from statwright.methods.challenge.trial import Objection
-from statwright.methods.verdict import Verdict
+from statwright.methods.verdict import Rerun
+
+_CHANGES = {
+    "lost": "the evidence is gone",
+    "gained": "there is clear evidence",
+    "sign": "the sign changes",
+    "size": "the size changes greatly",
+}
 
 
-def _change(first: Verdict, second: Verdict, alpha: float) -> str:
-    if first.p_value < alpha <= second.p_value:
-        return "the evidence is gone"
-    if second.p_value < alpha <= first.p_value:
-        return "there is clear evidence"
-    return (
-        "the sign changes" if first.estimate * second.estimate < 0 else "the size changes greatly"
-    )
+def _objection(found: Rerun, columns: Sequence[str], way: str, message: str) -> Objection:
+    count = len(found.rows) or None
+    finding = Finding("fragile", "caution", message, tuple(columns), count, found.rows, found)
+    return Objection(f"But {way}, {_CHANGES[found.change]}.", finding)
 
 
-def on_rows(claim: Claim, found: Reliance, what: str, alpha: float) -> Objection:
+def _against(found: Rerun) -> str:
+    return f"{words.p_clause(found.other.p_value)}, against {words.p_clause(found.own.p_value)}"
+
+
+def on_rows(found: Rerun, columns: Sequence[str], what: str) -> Objection:
     """``what`` names the estimate."""
-    count = len(found.rows)
-    rows = f"{words.agree(count, 'row', 'rows')} {words.listing(map(str, found.rows))}"
-    them = words.agree(count, "it", "them")
+    rows = f"{words.agree(len(found.rows), 'row', 'rows')} {words.listing(map(str, found.rows))}"
+    them = words.agree(len(found.rows), "it", "them")
     full, rest = (
         f"{words.number(v.estimate, 3)} ({words.p_clause(v.p_value)})"
-        for v in (found.full, found.rest)
+        for v in (found.own, found.other)
     )
     message = (
         f"The result rests on {rows}. Without {them}, {what} is {rest} instead of {full}. Check "
         "the values there. If they are right, report the result both ways."
     )
-    change = _change(found.full, found.rest, alpha)
-    return Objection(
-        f"But {what} rests on {rows}: without {them}, {change}.",
-        Finding("fragile", "caution", message, claim.subjects, count, found.rows),
-    )
+    return _objection(found, columns, f"{what} rests on {rows}: without {them}", message)
 
 
-def on_ranks(columns: Sequence[str], own: Verdict, ranks: Verdict, alpha: float) -> Objection:
-    change = _change(own, ranks, alpha)
+def on_ranks(found: Rerun, columns: Sequence[str]) -> Objection:
     message = (
-        f"The result depends on using the values rather than their ranks: by ranks, {change} "
-        f"({words.p_clause(ranks.p_value)}, against {words.p_clause(own.p_value)}). Extreme values "
-        "or a long tail can do this. Look at the chart, and decide whether the mean or the typical "
-        "case is what matters."
+        "The result depends on using the values rather than their ranks: by ranks, "
+        f"{_CHANGES[found.change]} ({_against(found)}). Extreme values or a long tail can do this. "
+        "Look at the chart, and decide whether the mean or the typical case is what matters."
     )
-    finding = Finding("fragile", "caution", message, tuple(columns))
-    return Objection(f"But by ranks, {change}.", finding)
+    return _objection(found, columns, "by ranks", message)
 
 
-def on_gaps(
-    claim: Claim, own: Verdict, imputed: Verdict, auxiliary: Sequence[str], alpha: float
-) -> Objection:
-    change = _change(own, imputed, alpha)
-    helped = f" from {words.listing(auxiliary)}" * bool(auxiliary)
+def on_gaps(found: Rerun, columns: Sequence[str], auxiliary: Sequence[str]) -> Objection:
+    helped = f" from {words.listing(auxiliary)}" if auxiliary else ""
     message = (
         f"The result depends on dropping the incomplete rows: with their gaps imputed{helped}, "
-        f"{change} ({words.p_clause(imputed.p_value)}, against {words.p_clause(own.p_value)}, both "
-        "for a straight line). Find out why values are missing. compare and regress take --missing "
-        "impute, with such columns in --auxiliary."
+        f"{_CHANGES[found.change]} ({_against(found)}, both for a straight line). Find out why "
+        f"values are missing. compare and regress take {option('missing', 'impute')}, with such "
+        f"columns in {option('auxiliary')}."
     )
-    finding = Finding("fragile", "caution", message, claim.columns)
-    return Objection(f"But with the gaps imputed, {change}.", finding)
+    return _objection(found, columns, "with the gaps imputed", message)

@@ -1,22 +1,21 @@
 """A reversal in words, and as a chart of the pooled association beside those within groups."""
 
 from collections.abc import Iterator, Sequence
-from math import sqrt
 
 import numpy as np
 
 from statwright.charting.common import axis_of, shown
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.charts import Axis, Chart, Layer, Tone
 from statwright.core.findings import Finding
-from statwright.methods.challenge.claim import Claim, TrialCases
-from statwright.methods.challenge.reversals import CLEAR, Reversal
+from statwright.methods.challenge.claim import Claim, RowScore, TrialCases
+from statwright.methods.challenge.reversals import HeldFixed, Reversal
 from statwright.methods.challenge.trial import Objection
 from statwright.numerics.arrays import Flags
 from statwright.numerics.slopes import Slope
 
 _MOST_GROUPS, _FEWEST_IN_GROUP, _MOST_POINTS = 10, 5, 1000
-_ALL = "All rows"
+_FATES = {"reverses": "reverses", "vanishes": "all but vanishes", "masked": "is clear only"}
 
 
 def subject(claim: Claim) -> str:
@@ -30,7 +29,7 @@ def subject(claim: Claim) -> str:
 def measure(claim: Claim) -> str:
     """What the figures are of."""
     x, y = claim.x, claim.y
-    if claim.scale != "slope" and not x.names:
+    if claim.is_correlation:
         kind = "rank correlation" if claim.scale == "ranks" else "correlation"
         return f"the {kind}" + (f" with {y.label} = {y.names[0]}" if y.names else "")
     ranked = claim.scale == "ranks"
@@ -41,62 +40,43 @@ def measure(claim: Claim) -> str:
     return f"the change in {outcome} for each unit of {x.label}"
 
 
-def _unit(claim: Claim, slope: Slope, n: float) -> float:
-    """What turns a slope into the figure that is shown. ``n`` cases were ranked."""
-    if claim.scale != "slope" and not claim.x.names:
-        return sqrt(slope.x_squares / slope.y_squares) if slope.y_squares else 0.0
-    if claim.y.names:
-        return 100.0
-    return 100 / n if claim.scale == "ranks" else 1.0
-
-
-def _figures(claim: Claim, slope: Slope, n: float) -> tuple[float, float, float]:
-    unit = _unit(claim, slope, n)
-    value, margin = unit * slope.value, unit * CLEAR * slope.std_error
-    if claim.scale != "slope" and not claim.x.names:
-        z, margin = np.arctanh(np.clip(value, -0.9999, 0.9999)), CLEAR / sqrt(max(slope.df - 1, 1))
-        return value, float(np.tanh(z - margin)), float(np.tanh(z + margin))
-    return value, value - margin, value + margin
-
-
-def _told(claim: Claim, value: float, digits: int = 3) -> str:
-    if claim.scale != "slope" and not claim.x.names:
-        return words.correlation(value)
-    return words.number(value, digits)
+def clause(held: HeldFixed) -> str:
+    scope = "" if held.label is None else f", at least for {held.label}"
+    return f"{_FATES[held.fate]} once {held.column} is held fixed{scope}"
 
 
 def objection(
     cases: TrialCases, reversals: Sequence[Reversal], *, private: bool = False
 ) -> Objection:
     """The first is told in full. A ``private`` chart shows no single row."""
-    found, *others = reversals
-    claim, name, n = found.claim, found.strata.name, found.pooled.n
-    fate = "reverses" if found.is_opposite else "all but vanishes"
-    fate = "is clear only" if found.was_masked else fate
-    clause = f"{fate} once {name} is held fixed"
-    if claim.y.names and len(cases.table.column(claim.subjects[0]).levels) > 2:
-        clause += f", at least for {claim.y.names[0]}"
-    sentence = f"{subject(claim)} {clause}"
-    pooled, (within, low, high) = _figures(claim, found.pooled, n), _figures(claim, found.within, n)
-    points = " points" * bool(claim.y.names and (claim.scale == "slope" or claim.x.names))
+    found, held = reversals[0], HeldFixed.of(cases, reversals)
+    claim, name = found.claim, held.column
+    sentence = f"{subject(claim)} {clause(held)}"
+    overall, within, low, high = (
+        words.correlation(value) if claim.is_correlation else words.number(value, digits)
+        for value, digits in zip(
+            (held.overall, held.within, *held.interval), (3, 3, 2, 2), strict=True
+        )
+    )
+    points = " points" if claim.y.names and not claim.is_correlation else ""
     parts = "groups" if found.strata.trend is None else "bins"
-    also = [other.strata.name for other in others[:4]]
     message = (
-        f"The {sentence}: {measure(claim)} is {_told(claim, pooled[0])}{points} overall, but "
-        f"{_told(claim, within)} (95% CI {_told(claim, low, 2)} to {_told(claim, high, 2)}) within "
-        f"{parts} of {name}"
+        f"The {sentence}: {measure(claim)} is {overall}{points} overall, but "
+        f"{within} (95% CI {low} to {high}) within {parts} of {name}"
         + f", in a sample of {cases.batch.n:,} rows" * cases.is_sample
-        + f". Holding {words.listing(also, last='or')} fixed also undoes it" * bool(also)
+        + f". Holding {words.listing(held.also, last='or')} fixed also undoes it" * bool(held.also)
         + f". The data cannot tell a confounder from a mediator. If {name} comes before "
         f"{claim.x.label}, go by the figure within its {parts}; if it follows from "
         f"{claim.x.label} or {claim.y.label}, go by the overall one."
     )
-    code = "masked" if found.was_masked else "simpson"
-    finding = Finding(code, "caution", message, (*claim.subjects, name, *also))
-    as_lines = not (claim.x.names or claim.y.names or claim.held) and claim.x.expression.name
-    lines = as_lines and claim.y.expression.name and _are_measured(cases, claim)
+    columns = (*claim.subjects, name, *held.also)
+    if held.fate == "masked":
+        finding = Finding("masked", "caution", message, columns, evidence=held)
+    else:
+        finding = Finding("simpson", "caution", message, columns, evidence=held)
+    lines = not claim.held and _is_measured(cases, claim.x) and _is_measured(cases, claim.y)
     chart = _lines(cases, found, private=private) if lines else _intervals(cases, found)
-    return Objection(f"But the {sentence}.", finding, (chart,), clause)
+    return Objection(f"But the {sentence}.", finding, (chart,))
 
 
 def unsettled(claim: Claim, names: Sequence[str]) -> str:
@@ -104,8 +84,9 @@ def unsettled(claim: Claim, names: Sequence[str]) -> str:
     return f"With {held} held fixed, the {subject(claim)} is smaller and no longer clear."
 
 
-def _are_measured(cases: TrialCases, claim: Claim) -> bool:
-    return not any(cases.table.column(name).is_labelled for name in claim.subjects)
+def _is_measured(cases: TrialCases, score: RowScore) -> bool:
+    name = score.expression.name
+    return bool(name) and not (score.names or cases.table.column(name).is_labelled)
 
 
 def _groups(cases: TrialCases, found: Reversal) -> Iterator[tuple[str, Flags]]:
@@ -135,32 +116,23 @@ def _caption(found: Reversal) -> str:
 
 
 def _intervals(cases: TrialCases, found: Reversal) -> Chart:
-    claim, name, within, n = found.claim, found.strata.name, found.within, found.pooled.n
-    lines = {
-        _ALL: _figures(claim, found.pooled, n),
-        f"{name} held fixed": _figures(claim, within, n),
-    }
+    name, within = found.strata.name, found.within
+    lines = {"All rows": found.figures(found.pooled), f"{name} held fixed": found.figures(within)}
     for label, own in _groups(cases, found):
         part = Slope.of(np.array([within.y[own], within.x[own]]), within.weights[own])
         if part.x_squares > 0 and part.effective_n >= 2:
-            lines[f"{name}: {label}"] = _figures(claim, part, n)
+            lines[f"{name}: {label}"] = found.figures(part)
     labels, (middle, low, high) = tuple(lines), zip(*lines.values(), strict=True)
-    layers = (
-        Layer("rule", [0], tone="muted", dashed=True),
-        *(
-            layer
-            for at, tone in ((slice(1), "accent"), (slice(1, 2), "ink"), (slice(2, None), "main"))
-            if labels[at]
-            for layer in (
-                Layer("rule", low[at], labels[at], high[at], tone=tone),  # type: ignore[arg-type]
-                Layer("point", middle[at], labels[at], tone=tone, opacity=1),  # type: ignore[arg-type]
-            )
-        ),
-    )
-    what = measure(claim)
+    tones: dict[Tone, slice] = {"accent": slice(1), "ink": slice(1, 2), "main": slice(2, None)}
+    layers = [Layer("rule", [0], tone="muted", dashed=True)]
+    for tone, at in tones.items():
+        if labels[at]:
+            layers.append(Layer("rule", low[at], labels[at], high[at], tone=tone))
+            layers.append(Layer("point", middle[at], labels[at], tone=tone, opacity=1))
+    what = measure(found.claim)
     across = Axis(what[0].upper() + what[1:] if what.startswith("the ") else what)
     title = f"Overall and within {name}"
-    return Chart(title, across, Axis(labels=labels), layers, caption=_caption(found))
+    return Chart(title, across, Axis(labels=labels), tuple(layers), caption=_caption(found))
 
 
 def _lines(cases: TrialCases, found: Reversal, *, private: bool) -> Chart:

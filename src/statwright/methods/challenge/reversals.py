@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import sqrt
 from statistics import NormalDist
-from typing import cast
+from typing import Literal, cast
 
 import numpy as np
 
+from statwright.core.findings import Evidence
 from statwright.methods.association import even_cuts
 from statwright.methods.challenge.claim import Claim, TrialCases, weights_of
 from statwright.methods.restating.measures import either_restates
+from statwright.methods.verdict import Interval
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.slopes import Slope, midranks
 from statwright.numerics.tally import Tally
@@ -61,6 +64,49 @@ class Reversal:
         """An unclear association cannot vanish, so if it was found it has changed sign."""
         unclear = abs(self.pooled.statistic) < CLEAR
         return self.left < 0 and (unclear or abs(self.within.statistic) >= CLEAR)
+
+    def figures(self, slope: Slope) -> tuple[float, float, float]:
+        """A slope and its 95% interval as a correlation, in points, or in the data's units."""
+        if self.claim.is_correlation:
+            r, margin = slope.correlation, CLEAR / sqrt(max(slope.df - 1, 1))
+            z = np.arctanh(np.clip(r, -0.9999, 0.9999))
+            return r, float(np.tanh(z - margin)), float(np.tanh(z + margin))
+        unit = 100 / self.pooled.n if self.claim.scale == "ranks" else 1.0
+        unit = 100.0 if self.claim.y.names else unit
+        value, margin = unit * slope.value, unit * CLEAR * slope.std_error
+        return value, value - margin, value + margin
+
+
+@dataclass(frozen=True)
+class HeldFixed(Evidence):
+    """What became of an association once ``column`` was held fixed, as it ``also`` did with others.
+
+    If the outcome has many labels, the figures are for this one ``label``.
+    """
+
+    fate: Literal["reverses", "vanishes", "masked"]
+    column: str
+    also: tuple[str, ...]
+    label: str | None
+    overall: float
+    within: float
+    interval: Interval
+
+    @classmethod
+    def of(cls, cases: TrialCases, reversals: Sequence[Reversal]) -> "HeldFixed":
+        found, claim = reversals[0], reversals[0].claim
+        name, *also = (one.strata.name for one in reversals[:5])
+        many = claim.y.names and len(cases.table.column(claim.subjects[0]).levels) > 2
+        within, low, high = found.figures(found.within)
+        return cls(
+            "masked" if found.was_masked else "reverses" if found.is_opposite else "vanishes",
+            name,
+            tuple(also),
+            claim.y.names[0] if many else None,
+            found.figures(found.pooled)[0],
+            within,
+            (low, high),
+        )
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from math import sqrt
 
 import numpy as np
 
-from statwright.core.findings import Evidence
+from statwright.core.errors import StatwrightError
 from statwright.methods.challenge.claim import Claim, TrialCases, weights_of
-from statwright.methods.verdict import Verdict
+from statwright.methods.verdict import Rerun, Verdict
 from statwright.numerics.arrays import Floats, Ints, places_of_greatest
 from statwright.numerics.fold import Batch, Piecewise
 from statwright.table.few_rows import count_cases, with_gaps
@@ -19,15 +19,6 @@ _MOST_ROWS, _FEWEST_CASES, _KEPT, _MOST_RETESTS = 5, 6, 200, 2
 # be blamed for another verdict, and to be blamed for the estimate's size alone.
 _SUSPECT, _DECISIVE, _GROSS = 1.2, 1.5, 2.0
 State = tuple[Floats, Floats]
-
-
-@dataclass(frozen=True)
-class Reliance(Evidence):
-    """The analysis with and without some rows, which count data rows from 1."""
-
-    rows: tuple[int, ...]
-    full: Verdict
-    rest: Verdict
 
 
 @dataclass(frozen=True)
@@ -109,10 +100,10 @@ def _suspects(cases: TrialCases, claim: Claim) -> Iterator[tuple[float, tuple[in
 def reliance(
     cases: TrialCases,
     claim: Claim,
-    retest: Callable[[Table], Verdict | None],
+    retest: Callable[[Table], Verdict],
     alpha: float,
     suspected: Sequence[int] = (),
-) -> Reliance | None:
+) -> Rerun | None:
     """Run the analysis again without the likeliest rows, and those that it ``suspected`` itself.
 
     Any p-value near the threshold crosses it without some row, so that alone is no finding.
@@ -125,20 +116,16 @@ def reliance(
     sets += [rows for rows in moves if len(rows) == 1]
     for rows in list(dict.fromkeys(sets))[:_MOST_RETESTS]:
         n_cases = count_cases(cases.table, rows)
-        table = with_gaps(cases.table, claim.y.expression.names[0], rows)
-        if n_cases > _MOST_ROWS or (rest := retest(table)) is None:
+        if n_cases > _MOST_ROWS:
+            continue
+        try:
+            rest = retest(with_gaps(cases.table, claim.y.expression.names[0], rows))
+        except StatwrightError:
             continue
         shift = abs(full.estimate - rest.estimate)
         move = shift / max(rest.std_error, 1e-300) / sqrt(n_cases)
         large = shift > max(abs(full.estimate), abs(rest.estimate)) / 2
-        if (move >= _DECISIVE and disagree(full, rest, alpha)) or (move >= _GROSS and large):
-            return Reliance(rows, full, rest)
+        rerun = Rerun(full, rest, alpha, rows)
+        if (move >= _DECISIVE and rerun.disagrees) or (move >= _GROSS and large):
+            return rerun
     return None
-
-
-def disagree(first: Verdict, second: Verdict, alpha: float) -> bool:
-    """Whether two analyses point clearly opposite ways, or one is clear and the other far off."""
-    low, high = sorted((first.p_value, second.p_value))
-    if high < alpha:
-        return first.estimate * second.estimate < 0
-    return (low < alpha and high >= 3 * alpha) or (low < alpha / 10 and high >= alpha * 2)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from statwright.core import words
-from statwright.core.findings import Evidence, Finding
+from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result
 from statwright.methods.challenge.trial import Objection
 from statwright.methods.verdict import Interval
@@ -28,7 +28,7 @@ _ODDS = f"a ratio of {SMALL_RATIO} in the odds"
 
 
 @dataclass(frozen=True)
-class Size(Evidence):
+class Size:
     """``reach`` is the interval's far end, in multiples of the smallest effect of note.
 
     ``bound`` names that effect, and ``allowed`` says what the interval holds in the data's units.
@@ -60,18 +60,19 @@ class GroupEffect:
 def objection(size: Size | None, columns: Sequence[str], *, clear: bool) -> Objection | None:
     if size is None or (clear and size.reach >= 1):
         return None
+    allows = f"The interval allows {size.allowed}."
+    names, reach = tuple(columns), Measured(size.reach, limit=1)
     if clear:
-        code, sentence = "trivial_effect", f"It is clear but very small: under {size.bound}."
         advice = "With many rows a tiny p-value needs no large effect. Judge it by the estimate."
-    elif size.reach < 1:
-        code, sentence = "at_most_small", f"Any effect is very small: under {size.bound}."
+        finding = Finding("trivial_effect", "note", f"{allows} {advice}", names, evidence=reach)
+        return Objection(f"It is clear but very small: under {size.bound}.", finding)
+    if size.reach < 1:
         advice = "There are rows enough to rule out a larger one."
-    else:
-        code = "inconclusive"
-        sentence = f"An effect is not ruled out: the data still allow {size.allowed}."
-        advice = "There is too little data to tell. The power command says how many rows it takes."
-    message = f"The interval allows {size.allowed}. {advice}"
-    return Objection(sentence, Finding(code, "note", message, tuple(columns), evidence=size))
+        finding = Finding("at_most_small", "note", f"{allows} {advice}", names, evidence=reach)
+        return Objection(f"Any effect is very small: under {size.bound}.", finding)
+    advice = "There is too little data to tell. The power command says how many rows it takes."
+    finding = Finding("inconclusive", "note", f"{allows} {advice}", names, evidence=reach)
+    return Objection(f"An effect is not ruled out: the data still allow {size.allowed}.", finding)
 
 
 def _ends(values: Mapping[str, Any], name: str) -> tuple[float, float]:

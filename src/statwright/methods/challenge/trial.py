@@ -4,22 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from statwright.core import words
-from statwright.core.blocks import Block
+from statwright.core.charts import Chart
 from statwright.core.findings import Finding
 from statwright.methods.addendum import Addendum, R
 
 
 @dataclass(frozen=True)
 class Objection:
-    """A sentence for the conclusion, with the finding and the chart behind it.
-
-    A reversal also has a ``clause``, such as "reverses once age is held fixed".
-    """
+    """A sentence for the conclusion. The facts behind it are the ``finding``'s evidence."""
 
     sentence: str
     finding: Finding
-    evidence: tuple[Block, ...] = ()
-    clause: str = ""
+    charts: tuple[Chart, ...] = ()
 
 
 @dataclass
@@ -47,13 +43,12 @@ class Trial:
         sentences = [objection.sentence for objection in ordered]
         if clear and self.tried and not (sentences or self.is_open):
             sentences.append("No challenge overturned it.")
-        evidence = [block for objection in self.objections for block in objection.evidence]
         lines = [*_line("Challenged by", self.tried), *_line("Not tried:", self.skipped)]
         return Addendum(
             [*sentences, *self.remarks],
             objections=[objection.finding for objection in self.objections],
             notes=[*filter(None, [" ".join(lines)]), *self.notes],
-            blocks=evidence,
+            blocks=[chart for objection in self.objections for chart in objection.charts],
         ).added_to(result)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from operator import call
 from typing import Any
 
+from statwright.analysis.audit.audit import audit_findings
 from statwright.analysis.describe.description_text import type_counts
 from statwright.analysis.describe.rows import how_read, rows_at, size_of
 from statwright.analysis.describe.summary import (
@@ -16,34 +17,33 @@ from statwright.analysis.describe.summary import (
     summarise_free,
 )
 from statwright.charting.common import Drawing
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Section, Text
 from statwright.core.findings import Finding, gravest_first
-from statwright.core.result import Result
 from statwright.numerics.tally import Tally
+from statwright.reports import privacy
+from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.table import gaps as missing
-from statwright.reports.table import privacy, relationships_text
+from statwright.reports.table import relationships_text
 from statwright.reports.table.cards import card, measures
 from statwright.reports.table.opening import highlights
-from statwright.reports.table.relationships import PairSearch, Reversals, search
+from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.column import Column
 from statwright.table.table import Table
 
 _ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
 
 
-def table_report(
-    table: Table, audit: Callable[[], Sequence[Finding]], reversals: Reversals, *, private: bool
-) -> Result:
-    """``audit`` gives the ranked findings. A ``private`` report is one to share."""
+def table_report(table: Table, request: ReportRequest) -> ReportResult:
+    private = request.private
     table.tallies(table.names("number", "date", "category", "ordinal"))
     shown = privacy.without_rare_labels(table) if private else table
     shown.tallies(shown.names("category"))
     # Each part has stretches that use one core, so they run side by side.
     parts: list[Callable[[], Any]] = [
-        partial(_relationships, shown, reversals, private),
+        partial(_relationships, shown, request),
         partial(_columns, table, shown, private),
-        audit,
+        partial(audit_findings, table),
     ]
     (found, drawings), (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
@@ -58,8 +58,9 @@ def table_report(
         "n_duplicate_rows": duplicates,
         "n_pairs": found.n_pairs,
     }
+    notes = privacy.NOTE if private else how_read(table), table.source.credit
     fields = ("x", "y", "measure", "estimate", "n")
-    return Result(
+    return ReportResult(
         method="report",
         title="Report on a table" if table.name == "the table" else words.opening(table.name),
         conclusion=f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}.",
@@ -70,29 +71,24 @@ def table_report(
             "missing_patterns": [{"columns": names, "count": n} for names, n in gaps.patterns],
             "relationships": [{f: getattr(pair, f) for f in fields} for pair in found.strongest],
         },
-        findings=[*findings, *(one.finding for one in found.reversed)],
+        findings=[*findings, *(look.objection.finding for look in found.undone.values())],
         body=[
             *points,
-            _totals(table, values),
+            _totals(table, gaps, duplicates),
             _checks(findings),
             Section("Columns", tuple(cards), "cards", "columns", page_only=True),
             missing.section(table, gaps),
             relationships_text.section(found, drawings),
             *([] if private else [_rows(table)]),
         ],
-        notes=[
-            note
-            for note in (privacy.NOTE if private else how_read(table), table.source.credit)
-            if note
-        ],
+        notes=[note for note in notes if note],
+        inputs=table.source.paths,
     )
 
 
-def _relationships(
-    shown: Table, reversals: Reversals, private: bool
-) -> tuple[PairSearch, list[Drawing]]:
-    found = search(shown, reversals)
-    draw = partial(relationships_text.draw, shown, private=private)
+def _relationships(shown: Table, request: ReportRequest) -> tuple[PairSearch, list[Drawing]]:
+    found = search(shown, request)
+    draw = partial(relationships_text.draw, shown, private=request.private)
     return found, shown.each(draw, found.charted, "Charting")
 
 
@@ -118,13 +114,13 @@ def _columns(
     return summaries, cards, missing.Gaps.of(table, summaries)
 
 
-def _totals(table: Table, values: dict[str, int]) -> Section:
+def _totals(table: Table, gaps: missing.Gaps, n_duplicates: int) -> Section:
     facts = {
-        "Rows": f"{table.n:,}",
-        "Columns": f"{values['n_columns']:,}",
-        "Missing cells": words.percent(values["n_missing_cells"] / table.n / values["n_columns"]),
-        "Complete rows": words.percent(values["n_complete_rows"] / table.n),
-        "Repeated rows": f"{values['n_duplicate_rows']:,}",
+        "Rows": cells.count(table.n),
+        "Columns": cells.count(len(table.columns)),
+        "Missing cells": cells.percent(gaps.n_cells / table.n / len(table.columns)),
+        "Complete rows": cells.percent(gaps.n_complete / table.n),
+        "Repeated rows": cells.count(n_duplicates),
     }
     return Section("", (Facts(tuple(facts.items())),), page_only=True)
 

@@ -9,11 +9,11 @@ from statwright.analysis.describe.description_text import LABELS, figure, is_def
 from statwright.analysis.describe.summary import Summary
 from statwright.charting.common import shown
 from statwright.charting.histogram import bin_labels, choose_bins
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Grid, Section, Sparkline, Text
 from statwright.numerics.bins import Bins, round_ticks, without_far_tails
 from statwright.numerics.tally import Tally
-from statwright.reports.table.privacy import FEWEST_SHOWN
+from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -54,8 +54,8 @@ def _counts(summary: Summary) -> str:
 
 
 def _frequencies(rows: Sequence[tuple[str, float]], n: int, top: float) -> Grid:
-    cells = tuple((words.shortened(s, 120), f"{c:,.0f}", words.share(c / n)) for s, c in rows)
-    return Grid((), cells, "lrr", bars=tuple(count / top for _, count in rows))
+    lines = tuple((words.shortened(s, 120), cells.count(c), cells.share(c / n)) for s, c in rows)
+    return Grid((), lines, bars=tuple(count / top for _, count in rows))
 
 
 def _levels(column: Column, tally: Tally) -> list[Block]:
@@ -101,9 +101,7 @@ def measures(column: Column, tally: Tally, summary: Summary, private: bool) -> l
     bulk = without_far_tails(tally)
     blocks: list[Block] = [_sparkline(column, bulk)]
     if column.type == "date":
-        ends = zip(
-            ("first", "last", "median"), (summary.min, summary.max, summary.median), strict=True
-        )
+        ends = ("first", summary.min), ("last", summary.max), ("median", summary.median)
         span = ("span", words.counted(round(summary.range or 0), "day"))
         blocks.append(Facts((*((name, str(value)[:10]) for name, value in ends), span)))
     else:
@@ -131,10 +129,7 @@ def _ticks(column: Column, bins: Bins, tally: Tally) -> tuple[tuple[float, str],
     low, high = bins.drawn_edges[[0, -1]].tolist()
     if column.type == "date":
         column = replace(column, has_time=high - low < 3)
-        return (0.0, shown(column, tally.low)[:16]), (
-            1.0,
-            shown(column, tally.high)[:16],
-        )
+        return (0.0, shown(column, tally.low)[:16]), (1.0, shown(column, tally.high)[:16])
     longest = max(len(shown(column, end, high - low)) for end in (low, high))
     if len(bins) <= 6 and bins.step == bins.edges[1] - bins.edges[0] and longest < 7:
         at = bins.centres

@@ -1,10 +1,10 @@
 """The report's section on missing values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from statwright.analysis.describe.summary import Summary
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.reports.table.cards import anchor_of
 from statwright.table.patterns import commonest_gaps
@@ -38,19 +38,20 @@ class Gaps:
 
 
 def section(table: Table, gaps: Gaps) -> Section:
-    if not gaps.columns:
-        blocks: list[Block] = [Text("No value is missing.", "muted")]
-        return Section("Missing values", tuple(blocks), "gallery", "missing", page_only=True)
-    rows_with_all = (
-        f"{words.counted(gaps.n_complete, 'row')} ({words.percent(gaps.n_complete / table.n)})"
-    )
-    have = f"{rows_with_all} {words.agree(gaps.n_complete, 'has', 'have')}"
-    blocks = [Text(f"{have if gaps.n_complete else 'No row has'} every value.", "muted")]
+    blocks = _blocks(table, gaps) if gaps.columns else [Text("No value is missing.", "muted")]
+    return Section("Missing values", tuple(blocks), "gallery", "missing", page_only=True)
+
+
+def _blocks(table: Table, gaps: Gaps) -> Iterator[Block]:
+    n = gaps.n_complete
+    some = f"{words.counted(n, 'row')} ({words.percent(n / table.n)})"
+    have = f"{some} {words.agree(n, 'has', 'have')}" if n else "No row has"
+    yield Text(f"{have} every value.", "muted")
     by_column: list[Block] = [_by_column(table, gaps.columns[:_MOST_LISTED])]
     if rest := gaps.columns[_MOST_LISTED:]:
         title = words.counted(len(rest), "more column")
         by_column.append(Section(title, (_by_column(table, rest),), "folded"))
-    blocks.append(Section("By column", tuple(by_column), "card"))
+    yield Section("By column", tuple(by_column), "card")
     if len(gaps.columns) > 1:
         rows = [(words.listing(names, most=8), count) for names, count in gaps.patterns]
         together: list[Block] = [
@@ -58,8 +59,7 @@ def section(table: Table, gaps: Gaps) -> Section:
         ]
         if more := gaps.n_patterns - len(rows):
             together.append(Text(f"… and {words.counted(more, 'more pattern')}.", "muted"))
-        blocks.append(Section("Missing together", tuple(together), "card"))
-    return Section("Missing values", tuple(blocks), "gallery", "missing", page_only=True)
+        yield Section("Missing together", tuple(together), "card")
 
 
 def _by_column(table: Table, columns: Sequence[Summary]) -> Grid:
@@ -71,5 +71,5 @@ def _by_column(table: Table, columns: Sequence[Summary]) -> Grid:
 def _shares(
     headers: tuple[str, ...], rows: list[tuple[str, int]], n: int, links: tuple[str, ...] = ()
 ) -> Grid:
-    cells = tuple((label, f"{count:,}", words.share(count / n)) for label, count in rows)
-    return Grid(headers, cells, "lrr", bars=tuple(count / n for _, count in rows), links=links)
+    shown = tuple((label, cells.count(count), cells.share(count / n)) for label, count in rows)
+    return Grid(headers, shown, bars=tuple(count / n for _, count in rows), links=links)

@@ -5,48 +5,36 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
 
-from statwright.core.blocks import Block
-from statwright.core.findings import Finding
 from statwright.methods.association import Relationship, guarded, relate, varies
+from statwright.methods.challenge.claim import analysable
+from statwright.reports.records import ReportRequest
+from statwright.reports.second_looks import SecondLook, reversals_among
 from statwright.reports.table.screening import every_pair
 from statwright.table.table import Table
 
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
-_ERROR_RATE = 0.05
-
-
-@dataclass(frozen=True)
-class Reversed:
-    """A pair that does not survive another column: a clause that says so, and the evidence."""
-
-    pair: Relationship
-    clause: str
-    finding: Finding
-    charts: tuple[Block, ...]
-
-
-Reversals = Callable[[Table, Sequence[Relationship]], tuple[list[Reversed], str]]
-"""The search for those among some pairs, which also gives a sentence on its scope."""
+_ERROR_RATE, _MOST_SEARCHED = 0.05, 5_000
 
 
 @dataclass(frozen=True)
 class PairSearch:
-    """The strongest pairs, the varied few of them that get a chart, and how many were tried."""
+    """The strongest pairs, the varied few of them that get a chart, and how many were tried.
+
+    Of those that another column has ``undone``, reversals come first. ``scope`` tells that search.
+    """
 
     strongest: list[Relationship]
     charted: list[Relationship]
     n_pairs: int
     n_unsearched: int
-    reversed: list[Reversed]
+    undone: dict[Relationship, SecondLook]
     scope: str
 
 
-def search(table: Table, reversals: Reversals) -> PairSearch:
+def search(table: Table, request: ReportRequest) -> PairSearch:
     """Screen every pair with each column ranked once, then rank the leaders within their rows."""
-    fit = [
-        n for n in table.names("number", "date", "ordinal", "category") if varies(table.tally(n))
-    ]
+    fit = [name for name in analysable(table) if varies(table.tally(name))]
     usable = fit[:MOST_COLUMNS]
     screened = every_pair(table, usable, WEAKEST)
     place = {name: at for at, name in enumerate(usable)}
@@ -64,8 +52,11 @@ def search(table: Table, reversals: Reversals) -> PairSearch:
     exact = standing_out(table.each(lambda r: _exact(table, r), wanted, "Measuring relationships"))
     pairs = {(r.x, r.y) for r in varied}
     charted = [r for r in exact if (r.x, r.y) in pairs]
-    doubted = reversals(table, [pair for pair in exact if not pair.is_near_copy])
-    return PairSearch(exact, charted, len(screened), len(fit) - len(usable), *doubted)
+    tried = {(r.y, r.x): r for r in exact if not r.is_near_copy}
+    looks, scope = reversals_among(table, list(tried), analysable(table), _MOST_SEARCHED, request)
+    order = sorted(looks, key=lambda names: looks[names].held.fate != "reverses")
+    undone = {tried[names]: looks[names] for names in order}
+    return PairSearch(exact, charted, len(screened), len(fit) - len(usable), undone, scope)
 
 
 def _is_broad(table: Table, pair: Relationship) -> bool:
@@ -91,12 +82,7 @@ def _varied(
     kept, copies = list[Relationship](), list[Relationship]()
     for pair in strongest_first:
         a, b = (linked.setdefault(name, {name}) for name in (pair.x, pair.y))
-        if (
-            a is b
-            or _is_scattered(table, pair.x)
-            or _is_scattered(table, pair.y)
-            or not is_broad(pair)
-        ):
+        if a is b or any(_is_scattered(table, n) for n in (pair.x, pair.y)) or not is_broad(pair):
             continue
         (copies if pair.is_near_copy else kept).append(pair)
         linked |= dict.fromkeys(a | b, a | b)

@@ -6,9 +6,9 @@ import numpy as np
 
 from statwright.charting import distribution, labels, pairs
 from statwright.charting.common import Drawing, Groups, tallies
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
-from statwright.methods.association import SYMBOLS, Relationship
+from statwright.methods.association import Relationship
 from statwright.numerics.bins import without_far_tails
 from statwright.numerics.quantiles import median
 from statwright.reports.table.relationships import MOST_COLUMNS, WEAKEST, PairSearch
@@ -21,10 +21,6 @@ _METHOD = (
     "that have both, and is listed only if chance is unlikely to explain it. "
     "A relationship does not show that one column affects the other."
 )
-
-
-def strength_of(pair: Relationship) -> str:
-    return f"{SYMBOLS[pair.measure]} = {words.correlation(pair.estimate)}"
 
 
 def trend(table: Table, pair: Relationship) -> str:
@@ -50,8 +46,8 @@ def draw(table: Table, pair: Relationship, *, private: bool) -> Drawing:
         date, number = (x, y) if table.column(x).type == "date" else (y, x)
         drawing = pairs.line(table, date, number)
     else:
-        most, cells = (0, 16) if private else (1000, 48)
-        drawing = pairs.scatter(table, x, y, fit=False, most_points=most, cells=cells, zoom=True)
+        most, side = (0, 16) if private else (1000, 48)
+        drawing = pairs.scatter(table, x, y, fit=False, most_points=most, cells=side, zoom=True)
     if pair.measure != "spearman":
         return drawing
     return replace(drawing, figure=replace(drawing.figure, caption=f"{trend(table, pair)}."))
@@ -88,31 +84,21 @@ def section(found: PairSearch, drawings: list[Drawing]) -> Section:
         figure = replace(drawing.figure, caption=caption)
         content = (Text(drawing.figure.caption), figure)
         title = f"{pair.x} and {pair.y}"
-        blocks.append(Section(title, content, "card", f"pair-{number}", strength_of(pair)))
-    blocks += _second_looks(found)
+        blocks.append(Section(title, content, "card", f"pair-{number}", str(pair.cell)))
+    looks = list(found.undone.items())
+    for number, (pair, look) in enumerate(looks[:_MOST_SECOND_LOOKS], 1):
+        blocks.append(look.card(f"{pair.x} and {pair.y}", f"reversal-{number}"))
+    if rest := tuple(look.objection.finding for _, look in looks[_MOST_SECOND_LOOKS:]):
+        title = f"{words.counted(len(rest), 'more link')} that another column undoes"
+        blocks.append(Section(title, rest, "folded"))
     if len(found.strongest) > len(found.charted):
-        rows = tuple((f"{r.x} and {r.y}", strength_of(r), f"{r.n:,}") for r in found.strongest)
+        rows = tuple((f"{r.x} and {r.y}", r.cell, cells.count(r.n)) for r in found.strongest)
         bars = tuple(pair.strength for pair in found.strongest)
-        grid = Grid(("pair", "strength", "rows"), rows, "lrr", bars=bars)
+        grid = Grid(("pair", "strength", "rows"), rows, bars=bars)
         blocks.append(Section(f"The strongest {len(rows)} pairs as a list", (grid,), "folded"))
     if found.strongest:
         blocks.append(Text(f"{_METHOD} {found.scope}".strip(), "muted"))
     return Section("Relationships", tuple(blocks), "gallery", "relationships", page_only=True)
-
-
-def _second_looks(found: PairSearch) -> list[Block]:
-    first, rest = found.reversed[:_MOST_SECOND_LOOKS], found.reversed[_MOST_SECOND_LOOKS:]
-    blocks: list[Block] = [
-        Section(
-            f"A second look at {one.pair.x} and {one.pair.y}",
-            (one.finding, *one.charts),
-            "card",
-            f"reversal-{number}",
-        )
-        for number, one in enumerate(first, 1)
-    ]
-    title = f"{words.counted(len(rest), 'more link')} that another column undoes"
-    return blocks + [Section(title, tuple(one.finding for one in rest), "folded")] * bool(rest)
 
 
 def _scope(found: PairSearch) -> str:

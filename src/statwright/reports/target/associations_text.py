@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from statwright.charting.common import axis_of, shown
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.reports.target.associations import Association
 from statwright.reports.target.evidence import TargetEvidence
-from statwright.reports.target.profiles import Point, Profile
+from statwright.reports.target.profiles import GroupFigure, Profile
 from statwright.table.table import Table
 
 _MOST_LISTED, _MOST_DRAWN = 12, 30
@@ -45,7 +45,7 @@ def _subject(target: str, profile: Profile) -> str:
     return f"{profile.kind.capitalize()} {target}"
 
 
-def _contrast(points: list[Point], *, ordered: bool) -> tuple[Point, Point]:
+def _contrast(points: list[GroupFigure], *, ordered: bool) -> tuple[GroupFigure, GroupFigure]:
     """The ends of a steady trend, or else the lowest and highest. Small groups are passed over."""
     fewest = min(30, sum(point.n for point in points) / 20)
     solid = [point for point in points if point.n >= fewest]
@@ -63,7 +63,7 @@ def in_units(table: Table, target: str, profile: Profile) -> str:
         return f"{target} varies with {name}."
     low, high = _contrast(points, ordered=table.column(name).type != "category")
 
-    def value(point: Point) -> str:
+    def value(point: GroupFigure) -> str:
         if profile.kind == "share":
             return words.percent(point.value, 0 if high.value - low.value > 0.05 else 1)
         if table.column(target).type == "date":
@@ -112,23 +112,23 @@ def _ranking(target: str, found: Sequence[Association]) -> Chart:
 def _grid(evidence: TargetEvidence, found: Sequence[Association]) -> Grid:
     def verdict(one: Association) -> str:
         if doubt := evidence.doubts.get(one.column):
-            fate = "vanishes" if doubt.vanishes else "reverses"
-            return "no, but masked" if doubt.is_masked else f"yes, but {fate}"
+            fate = doubt.held.fate
+            return "no, but masked" if fate == "masked" else f"yes, but {fate}"
         return "yes" if one.supported else "no"
 
     rows = tuple(
         (
             one.column,
-            words.correlation(one.strength),
-            " to ".join(map(words.correlation, one.interval)),
-            words.p_value(one.p_adjusted),
+            cells.correlation(one.strength),
+            cells.interval(*map(cells.correlation, one.interval)),
+            cells.p_value(one.p_adjusted),
             verdict(one),
-            f"{one.pair.n:,}",
+            cells.count(one.pair.n),
         )
         for one in found
     )
     headers = ("column", "strength", "95% CI", "adjusted p", "supported", "rows")
-    return Grid(headers, rows, "lrrrlr", links=tuple(anchor_of(evidence, o.column) for o in found))
+    return Grid(headers, rows, links=tuple(anchor_of(evidence, o.column) for o in found))
 
 
 def _cards(evidence: TargetEvidence) -> list[Block]:
@@ -143,19 +143,8 @@ def _cards(evidence: TargetEvidence) -> list[Block]:
         cards.append(
             Section(one.column, tuple(content), "card", anchor_of(evidence, one.column), tag)
         )
-    return cards
-
-
-def _doubts(evidence: TargetEvidence) -> list[Block]:
-    return [
-        Section(
-            f"A second look at {name}",
-            (doubt.finding, *doubt.charts),
-            "card",
-            evidence.doubt_anchor(name),
-        )
-        for name, doubt in evidence.doubts.items()
-    ]
+    looks = evidence.doubts.items()
+    return cards + [look.card(name, evidence.doubt_anchor(name)) for name, look in looks]
 
 
 def section(evidence: TargetEvidence) -> Section:
@@ -170,11 +159,11 @@ def section(evidence: TargetEvidence) -> Section:
         blocks.append(Text("No other column could be tested."))
     more += evidence.leaks
     if evidence.set_aside:
-        grid = Grid(("column", "why"), tuple(evidence.set_aside.items()), "ll")
+        grid = Grid(("column", "why"), tuple(evidence.set_aside.items()))
         title = f"{words.counted(len(evidence.set_aside), 'column')} set aside"
         more.append(Section(title, (grid,), "folded"))
     if evidence.profiles:
-        more.append(Section("", (*_cards(evidence), *_doubts(evidence)), "gallery"))
+        more.append(Section("", tuple(_cards(evidence)), "gallery"))
         more.append(Text(evidence.searched, "muted"))
     blocks.append(Section("", tuple(more), page_only=True))
     return Section("Associations", tuple(blocks), anchor="associations")

@@ -1,42 +1,34 @@
 """All that was found out about a target, before it is put into words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import add
+from typing import Any, Generic, TypeVar
 
-from statwright.core.blocks import Block
+from statwright.analysis.learn.running import LearningRun
+from statwright.analysis.regression.running import RegressionRun
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
-from statwright.core.result import Result
-from statwright.reports.target.associations import Association
+from statwright.reports.records import ReportRequest
+from statwright.reports.second_looks import SecondLook
+from statwright.reports.target.associations import Association, detectable
 from statwright.reports.target.profiles import Profile
 from statwright.table.table import Table
 
-
-@dataclass(frozen=True)
-class Doubt:
-    """What a challenge found against one association: a clause, the finding and its chart."""
-
-    clause: str
-    finding: Finding
-    charts: tuple[Block, ...]
-
-    @property
-    def is_masked(self) -> bool:
-        return self.finding.code == "masked"
-
-    @property
-    def vanishes(self) -> bool:
-        return not (self.is_masked or self.clause.startswith("reverses"))
+Run = TypeVar("Run", RegressionRun, LearningRun)
 
 
 @dataclass(frozen=True)
-class SubAnalysis:
-    """Another verb's result and the arguments of its command, or the reason that there is none."""
+class SubAnalysis(Generic[Run]):
+    """Another verb's ``run`` with a ``remark`` on its scope, or only the reason that there is none.
 
-    result: Result | None = None
+    The verb would be given the ``arguments`` and ``options``, and it uses the ``columns``.
+    """
+
+    remark: str
+    run: Run | None = None
     arguments: tuple[str, ...] = ()
-    reason: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
 
 
@@ -52,13 +44,14 @@ class TargetEvidence:
     associations: Sequence[Association]
     set_aside: Mapping[str, str]
     profiles: Sequence[Profile]
-    doubts: Mapping[str, Doubt]
+    doubts: Mapping[str, SecondLook]
     problems: Sequence[Finding]
     leaks: Sequence[Finding]
-    model: SubAnalysis
-    prediction: SubAnalysis
+    model: SubAnalysis[RegressionRun]
+    prediction: SubAnalysis[LearningRun]
     searched: str
-    private: bool
+    checksums: Mapping[str, str]
+    request: ReportRequest
 
     @property
     def n(self) -> int:
@@ -79,6 +72,11 @@ class TargetEvidence:
     def supported(self) -> list[Association]:
         return [one for one in self.associations if one.supported]
 
+    def detectable_among(self, some: Sequence[Association]) -> tuple[int, float]:
+        """The usual number of rows behind these, and the strength that so many could detect."""
+        n = sorted(one.pair.n for one in some)[len(some) // 2]
+        return n, detectable(n, len(self.associations))
+
     @property
     def leaked(self) -> list[str]:
         return [name for leak in self.leaks if leak.code == "leak" for name in leak.columns]
@@ -86,9 +84,9 @@ class TargetEvidence:
     @property
     def predicts(self) -> bool:
         """With no supported column, only a gain far beyond chance counts, to keep one budget."""
-        result = self.prediction.result
-        if result is None or not result.values["beats_baseline"]:
+        run = self.prediction.run
+        if run is None or not run.beats_baseline:
             return False
-        score = result.tables["scores"][0]
-        margin = score["estimate"] - score["conf_low"]
-        return bool(self.supported) or score["estimate"] - max(score["baseline"], 0) > 2 * margin
+        score = next(iter(run.scores.values()))
+        margin = score.estimate - score.conf_low
+        return bool(self.supported) or score.estimate - max(score.baseline, 0) > 2 * margin

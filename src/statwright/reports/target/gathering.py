@@ -1,66 +1,63 @@
-"""What ``report --target`` runs, and in which order."""
+"""What a report on a target runs, and in which order."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from statwright.analysis.audit.audit import audit_findings
 from statwright.analysis.learn.cases import cases_of
-from statwright.analysis.learn.request import LearningRequest, ModelName
-from statwright.analysis.learn.running import run_learning
+from statwright.analysis.learn.request import LearningRequest
+from statwright.analysis.learn.running import LearningRun, run_learning
 from statwright.analysis.learn.screening_text import leak_finding
 from statwright.analysis.regression.request import RegressionRequest
-from statwright.analysis.regression.running import run_regression
+from statwright.analysis.regression.running import RegressionRun, run_regression
 from statwright.core import heap, words
 from statwright.core.blocks import Facts, Grid, Text
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, gravest_first
-from statwright.core.result import Result
+from statwright.core.spelling import option, read_option
 from statwright.methods.association import FEWEST_UNUSUAL, varies
 from statwright.methods.challenge.claim import analysable
-from statwright.methods.challenge.pairs import masked_by, reversals_among
 from statwright.methods.features import with_row_numbers_as_identifiers
 from statwright.models.formula.terms import parse_formula
-from statwright.reports.table import privacy
+from statwright.reports import privacy
+from statwright.reports.records import ReportRequest
+from statwright.reports.second_looks import SecondLook, masked_by, reversals_among
 from statwright.reports.target import model
-from statwright.reports.target.assembly import target_report
 from statwright.reports.target.associations import Association, associations
-from statwright.reports.target.evidence import Doubt, SubAnalysis, TargetEvidence
+from statwright.reports.target.checksums import checksums
+from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
 from statwright.reports.target.profiles import profile
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 _MOST_CHARTED, _MOST_CLASSES, _MOST_SEARCHED = 8, 50, 20_000
 _MOST_SCREENED, _MOST_LEARNED, _MOST_FEATURES = 10_000, 5_000, 50
-_LEAK = "it gives the target away"
 # What the prediction finds again, after the report's earlier sections.
 _TOLD = ("leak", "strong_predictor", "identifier", "text_left_out", "constant", "rows_dropped")
 
 
-def report_on_target(
-    table: Table, target: str, seed: int, *, private: bool, predict: bool
-) -> Result:
+def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     problems = audit_findings(table)
     table = _typed(with_row_numbers_as_identifiers(table, [target]), target)
     problems = gravest_first([*RowsUsed.of(table, [target]).findings, *problems])
     shown = table
-    if private:
+    if request.private:
         problems, shown = tuple(privacy.without_examples(problems)), privacy.for_models(table)
     _require_variation(shown, target)
-    leaks, unsearched = _leaks(shown, target, seed)
+    leaks, unsearched = _leaks(shown, target, request.seed)
     aside = _set_aside(shown, target, leaks)
     names = [name for name in analysable(shown) if name != target and name not in aside]
     found, untested = associations(shown, target, names)
     leading = [one for one in found if one.supported][:_MOST_CHARTED]
-    doubts, searched = _doubts(shown, target, found, leaks, seed, private=private)
+    doubts, searched = _doubts(shown, target, found, leaks, request)
     # The model takes the supported columns, and those that the strongest had masked.
     usable = [one for one in found if one.supported or one.column in doubts]
-    fitted = _model(shown, target, usable, seed, private=private)
+    fitted = _model(shown, target, usable, request)
     profiles = shown.each(lambda one: profile(shown, target, one), leading, "Charting")
+    sums = checksums(table)
     # Last, so that the learners' libraries are not in memory during the passes over all rows.
-    prediction = SubAnalysis(reason="Left out, as --no-predict asks.")
-    if predict:
-        prediction = _prediction(shown, target, [one.column for one in found], seed)
-    evidence = TargetEvidence(
+    prediction = _prediction(shown, target, {one.column for one in found}, request)
+    return TargetEvidence(
         table=shown,
         target=target,
         associations=found,
@@ -69,14 +66,12 @@ def report_on_target(
         doubts=doubts,
         problems=problems,
         leaks=leaks,
-        model=_shareable(fitted) if private else fitted,
-        prediction=_shareable(prediction) if private else prediction,
+        model=_shareable(fitted) if request.private else fitted,
+        prediction=_shareable(prediction) if request.private else prediction,
         searched=f"{searched} {unsearched}".strip(),
-        private=private,
+        checksums=sums,
+        request=request,
     )
-    options = ["--no-rows"] * private + ["--no-predict"] * (not predict) + [f"--seed={seed}"]
-    result = target_report(evidence, options, seed, original=table)
-    return replace(result, notes=[*[privacy.NOTE] * private, *result.notes])
 
 
 def _typed(table: Table, target: str) -> Table:
@@ -92,7 +87,7 @@ def _typed(table: Table, target: str) -> Table:
         raise StatwrightError(
             f"Cannot report on {words.quoted(target)}: it is {kind} with {size:,} different "
             f"values. A target is a number, a date, or a category of up to {_MOST_CLASSES} labels; "
-            "if it is one, say so with --type."
+            f"if it is one, say so with {read_option('types')}."
         )
     return table.as_labels(target) if size == 2 else table
 
@@ -115,7 +110,8 @@ def _leaks(table: Table, target: str, seed: int) -> tuple[list[Finding], str]:
 
 
 def _set_aside(table: Table, target: str, leaks: Sequence[Finding]) -> dict[str, str]:
-    aside = {name: _LEAK for leak in leaks if leak.code == "leak" for name in leak.columns}
+    leaked = (name for leak in leaks if leak.code == "leak" for name in leak.columns)
+    aside = dict.fromkeys(leaked, "it gives the target away")
     for finding in table.findings:
         if finding.severity == "problem":
             unsettled = (name for name in finding.columns if name in table.columns)
@@ -128,22 +124,19 @@ def _doubts(
     target: str,
     found: Sequence[Association],
     leaks: Sequence[Finding],
-    seed: int,
-    *,
-    private: bool,
-) -> tuple[dict[str, Doubt], str]:
+    request: ReportRequest,
+) -> tuple[dict[str, SecondLook], str]:
     """What a second look at the leading columns and at the unsupported ones shows."""
     suspects = {name for leak in leaks for name in leak.columns}
     others = [one.column for one in found if one.column not in suspects]
     steady = [one.column for one in found[:_MOST_CHARTED] if one.supported and not one.bends]
     pairs = [(target, name) for name in steady]
-    undone, searched = reversals_among(table, pairs, others, _MOST_SEARCHED, seed, private=private)
-    objections = dict(zip(steady, undone, strict=True))
+    undone, searched = reversals_among(table, pairs, others, _MOST_SEARCHED, request)
+    doubts = {name: look for (_, name), look in undone.items()}
     unsure = [one.column for one in found if not one.supported]
     if unsure and others and others[0] not in unsure:
-        objections |= masked_by(table, target, others[0], unsure, seed, private=private)
+        doubts |= masked_by(table, target, others[0], unsure, request)
         searched += f" Unsupported columns were tried again with {others[0]} held fixed."
-    doubts = {n: Doubt(o.clause, o.finding, o.evidence) for n, o in objections.items() if o}
     return doubts, searched
 
 
@@ -156,57 +149,58 @@ def _only(table: Table, names: Sequence[str]) -> Table:
 
 
 def _model(
-    table: Table, target: str, found: Sequence[Association], seed: int, *, private: bool
-) -> SubAnalysis:
-    chosen = model.adjusted_model(table, target, found)
-    if not chosen:
-        reason = "No supported column suits a model: they have too many labels or gaps."
-        if not found:
-            reason = "No column is supported, so a model of them would only fit chance."
-        return SubAnalysis(reason=reason)
+    table: Table, target: str, found: Sequence[Association], request: ReportRequest
+) -> SubAnalysis[RegressionRun]:
+    if not found:
+        return SubAnalysis("No column is supported, so a model of them would only fit chance.")
+    if not (chosen := model.adjusted_model(table, target, found)):
+        return SubAnalysis("No supported column suits a model: they have too many labels or gaps.")
     formula = model.formula_for(table, target, chosen)
     narrow = _only(table, [target, *(one.column for one in chosen)])
+    # A challenge can name rows.
+    asked = RegressionRequest(challenge=not request.private, seed=request.seed)
     try:
-        # A challenge can name rows.
-        request = RegressionRequest(challenge=not private, seed=seed)
-        result = run_regression(narrow, [parse_formula(formula, [])], request).result
+        run = run_regression(narrow, [parse_formula(formula)], asked)
     except StatwrightError as error:
-        return SubAnalysis(reason="No model could be fitted." if private else str(error))
-    return SubAnalysis(result, ("regress", formula), columns=tuple(narrow.columns))
+        return SubAnalysis("No model could be fitted." if request.private else str(error))
+    scope = (
+        "The strongest supported columns, each with the others held fixed. They were chosen from "
+        "these same rows, so the p-values flatter them."
+    )
+    return SubAnalysis(scope, run, (formula,), columns=tuple(narrow.columns))
 
 
-def _prediction(table: Table, target: str, ranked: Sequence[str], seed: int) -> SubAnalysis:
+def _prediction(
+    table: Table, target: str, features: Set[str], request: ReportRequest
+) -> SubAnalysis[LearningRun]:
     """Columns are never picked by their strength, since the test rows had a part in that."""
-    features = [name for name in table.columns if name in set(ranked)]
+    if not request.predict:
+        return SubAnalysis(f"Left out, as {option('predict', False)} asks.")
     if not features:
-        return SubAnalysis(reason="There is no column to predict from.")
+        return SubAnalysis("There is no column to predict from.")
     most = max(_MOST_LEARNED * _MOST_FEATURES // max(len(features), _MOST_FEATURES), 500)
-    models: tuple[ModelName, ...]
     models = ("logistic" if table.column(target).is_labelled else "linear", "boosting")
-    excluded = [name for name in analysable(table) if name not in (target, *features)]
-    arguments = [f"--target={target}", f"--model={','.join(models)}", f"--most-rows={most}"]
-    arguments += [f"--exclude={name}" for name in excluded] + [f"--seed={seed}"]
-    budget = (
+    excluded = tuple(name for name in analysable(table) if name not in (target, *features))
+    seed = request.seed
+    asked = LearningRequest(target, exclude=excluded, models=models, most_rows=most, seed=seed)
+    heap.release(8 * table.n_rows * len(table.columns))
+    try:
+        run = run_learning(_only(table, table.names()), asked)
+    except StatwrightError as error:
+        return SubAnalysis(str(error))
+    result = replace(run.result, findings=[f for f in run.result.findings if f.code not in _TOLD])
+    scope = (
         f"To keep it quick, this compares only a {models[0]} model and boosting, on at most "
         f"{most:,} rows. The command learn tries more."
     )
-    heap.release(8 * table.n_rows * len(table.columns))
-    quiet = _only(table, table.names())
-    try:
-        request = LearningRequest(
-            target, exclude=tuple(excluded), models=models, most_rows=most, seed=seed
-        )
-        result = run_learning(quiet, request).result
-    except StatwrightError as error:
-        return SubAnalysis(reason=str(error))
-    kept = [f for f in result.findings if f.code not in _TOLD]
-    return SubAnalysis(replace(result, findings=kept), ("learn", *arguments), budget)
+    options = {"target": target, "model": models, "most_rows": most, "exclude": excluded}
+    return SubAnalysis(scope, replace(run, result=result), options={**options, "seed": seed})
 
 
-def _shareable(step: SubAnalysis) -> SubAnalysis:
+def _shareable(step: SubAnalysis[Run]) -> SubAnalysis[Run]:
     """Without the charts, which draw rows, and without the findings' examples."""
-    if (result := step.result) is None:
+    if (run := step.run) is None:
         return step
-    body = [block for block in result.blocks if isinstance(block, Grid | Facts | Text)]
-    findings = privacy.without_examples(result.findings)
-    return replace(step, result=replace(result, body=body, findings=findings))
+    body = [block for block in run.result.blocks if isinstance(block, Grid | Facts | Text)]
+    result = replace(run.result, body=body, findings=privacy.without_examples(run.result.findings))
+    return replace(step, run=replace(run, result=result))

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from statwright.core import words
-from statwright.core.blocks import Section, Text
-from statwright.reports.target.associations import detectable
+from statwright.core.blocks import Section
+from statwright.core.spelling import option
+from statwright.reports.records import point
 from statwright.reports.target.evidence import TargetEvidence
 
 _GAPPY, _FEW_CASES = 0.8, 30
 
 
 def section(evidence: TargetEvidence) -> Section:
-    points = tuple(Text(text, "point") for text in (*_of_links(evidence), *_of_rows(evidence)))
+    points = tuple(map(point, (*_of_links(evidence), *_of_rows(evidence))))
     return Section("Limits and next steps", points, anchor="limits", page_only=True)
 
 
@@ -21,9 +22,9 @@ def _of_links(evidence: TargetEvidence) -> Iterator[str]:
         yield (
             f"Cause. Something unmeasured may drive both {target} and a column that goes with it, "
             f"or {target} may drive the column. To find out, assign it at random, and analyse that "
-            "with compare --randomized."
+            f"with {option('randomized', True, of='compare')}."
         )
-    if held := dict.fromkeys(doubt.finding.columns[2] for doubt in evidence.doubts.values()):
+    if held := dict.fromkeys(doubt.held.column for doubt in evidence.doubts.values()):
         yield (
             f"What comes first. Whether to go by an overall link, or by the one with "
             f"{words.listing(held, last='or')} held fixed, depends on how these data arose."
@@ -32,14 +33,13 @@ def _of_links(evidence: TargetEvidence) -> Iterator[str]:
         names = words.listing(name for leak in evidence.leaks for name in leak.columns)
         yield f"Timing. Find out whether {names} would be known before {target} is."
     if unsure := [one for one in found if not (one.supported or one.column in evidence.doubts)]:
-        n = sorted(one.pair.n for one in unsure)[len(unsure) // 2]
-        floor, widest = detectable(n, len(found)), max(unsure, key=lambda one: one.interval[1])
+        n, floor = evidence.detectable_among(unsure)
+        widest = max(unsure, key=lambda one: one.interval[1])
+        more = " Four times the rows would halve that limit." if floor > 0.1 else ""
         yield (
             f"Weak links. With {n:,} rows, one under a strength of about {words.number(floor, 2)} "
             f"is easily missed; that with {widest.column} could be as strong as "
-            f"{words.number(widest.interval[1], 2)}."
-            + " Four times the rows would halve that limit."
-            * (floor > 0.1)
+            f"{words.number(widest.interval[1], 2)}.{more}"
         )
     yield (
         "Combinations. The ranking takes one column at a time, so it misses a link that shows only "
@@ -61,10 +61,9 @@ def _of_rows(evidence: TargetEvidence) -> Iterator[str]:
             f"Rare outcomes. The rarest value of {target} has few rows, so little can be said of "
             "it. More such cases would help more than more rows of any kind."
         )
-    timed = " Rows close in time seldom are: test predictions with learn --time." * bool(
-        table.names("date")
-    )
+    time, cluster = option("time", of="learn"), option("cluster", of="regress")
+    timed = f" Rows close in time seldom are: test predictions with {time}."
     yield (
-        "Other cases. The table cannot show whom it represents. The intervals take its rows to "
-        f"be independent; if they share a subject or site, use regress --cluster.{timed}"
-    )
+        "Other cases. The table cannot show whom it represents. The intervals take its rows to be "
+        f"independent; if they share a subject or site, use {cluster}."
+    ) + (timed if table.names("date") else "")

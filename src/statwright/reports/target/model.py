@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from statwright.methods.association import can_cross, relate
 from statwright.models.formula.arithmetic import Expression
+from statwright.reports.records import STRONG_SKEW
 from statwright.reports.target.associations import Association
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 MOST_TERMS, MOST_LEVELS = 6, 12
-_MOST_CONSIDERED, _CASES_EACH, _ROWS_KEPT, _ALIKE, _SKEWED = 15, 10, 0.7, 0.9, 2.0
+_MOST_CONSIDERED, _CASES_EACH, _ROWS_KEPT, _ALIKE = 15, 10, 0.7, 0.9
 
 
 def adjusted_model(table: Table, target: str, found: Sequence[Association]) -> list[Association]:
@@ -44,7 +45,7 @@ def formula_for(table: Table, target: str, chosen: Sequence[Association]) -> str
 
     def spelled(name: str) -> str:
         text, tally = Expression.column(name).text, table.tally(name)
-        is_long = table.column(name).type == "number" and tally.moments.skewness > _SKEWED
+        is_long = table.column(name).type == "number" and tally.moments.skewness > STRONG_SKEW
         return f"log({text})" if is_long and tally.low > 0 and len(tally) > 20 else text
 
     terms = []

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 from statwright.core import words
 from statwright.core.blocks import Text
-from statwright.reports.target.associations import detectable
+from statwright.reports.records import point
 from statwright.reports.target.associations_text import anchor_of, grade, in_units
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
 from statwright.reports.target.profiles import Profile
 
 _MOST_POINTS, _NOTABLE = 5, 0.1
-Point = tuple[str, str]
-"""A sentence, and the anchor of its evidence."""
 
 
 def conclusion(evidence: TargetEvidence) -> str:
@@ -43,19 +41,18 @@ def points(evidence: TargetEvidence) -> list[Text]:
     room = _MOST_POINTS - 2 - len(warnings)
     predicted = predicted[:room]
     chosen = [first, *further[: room - len(predicted)], *warnings, *predicted]
-    chosen += [_rows(evidence)] * (len(chosen) < 2) + [_limit(evidence)]
-    return [Text(text, "point", link) for text, link in chosen]
+    return [*chosen, *([] if chosen[1:] else [_rows(evidence)]), _limit(evidence)]
 
 
-def _told(evidence: TargetEvidence, profile: Profile) -> Point:
+def _told(evidence: TargetEvidence, profile: Profile) -> Text:
     name = profile.association.column
     text = in_units(evidence.table, evidence.target, profile)
     if doubt := evidence.doubts.get(name):
         text += f" But that {doubt.clause}."
-    return text, anchor_of(evidence, name)
+    return point(text, anchor_of(evidence, name))
 
 
-def _answers(evidence: TargetEvidence) -> Iterator[Point]:
+def _answers(evidence: TargetEvidence) -> Iterator[Text]:
     if evidence.profiles:
         first, *rest = evidence.profiles
         yield _told(evidence, first)
@@ -66,51 +63,50 @@ def _answers(evidence: TargetEvidence) -> Iterator[Point]:
             if one.column in fresh and one.strength >= _NOTABLE * evidence.ceiling:
                 yield _told(evidence, profile)
     elif evidence.associations:
-        n = sorted(one.pair.n for one in evidence.associations)[len(evidence.associations) // 2]
-        floor = detectable(n, len(evidence.associations))
+        n, floor = evidence.detectable_among(evidence.associations)
         missed = {"strong": "even a strong", "moderate": "even a moderate", "weak": "a weak"}
         if (size := grade(evidence, floor)) in missed:
             text = f"That is no proof of no link: {n:,} rows could miss {missed[size]} one."
         else:
             text = f"With {n:,} rows, any steady link that was missed is very weak."
-        yield text, "limits"
+        yield point(text, "limits")
     else:
-        yield "Every other column was set aside, each for a reason that is listed.", "associations"
+        text = "Every other column was set aside, each for a reason that is listed."
+        yield point(text, "associations")
 
 
-def _warnings(evidence: TargetEvidence) -> Iterator[Point]:
+def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
     if leaked := evidence.leaked:
-        give, was = (
-            words.agree(len(leaked), *pair) for pair in (("gives", "give"), ("was", "were"))
-        )
-        names = words.listing(leaked, most=3)
-        yield f"{names} {give} {evidence.target} away, and {was} set aside.", "associations"
+        give, was = ("gives", "was") if len(leaked) == 1 else ("give", "were")
+        told = f"{words.listing(leaked, most=3)} {give} {evidence.target} away"
+        yield point(f"{told}, and {was} set aside.", "associations")
     if text := pressing(evidence):
-        yield text, "problems"
+        yield point(text, "problems")
     first = evidence.profiles[0].association.column if evidence.profiles else ""
     later = [(name, doubt) for name, doubt in evidence.doubts.items() if name != first]
-    for name, doubt in sorted(later, key=lambda item: item[1].vanishes)[:1]:
+    for name, doubt in sorted(later, key=lambda item: item[1].held.fate == "vanishes")[:1]:
         text = f"{name} goes with {evidence.target} too, but that link {doubt.clause}."
-        yield text, evidence.doubt_anchor(name)
+        yield point(text, evidence.doubt_anchor(name))
 
 
-def _prediction(evidence: TargetEvidence) -> Iterator[Point]:
-    result, target = evidence.prediction.result, evidence.target
-    if result is None:
+def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
+    run, target = evidence.prediction.run, evidence.target
+    if run is None:
         return
-    scores = {row["score"]: row for row in result.tables["scores"]}
+    scores = run.scores
     if not evidence.predicts:
         text = f"A model could not be shown to predict {target} better than a plain guess."
     elif "accuracy" not in scores:
-        own, guess = (words.number(scores["mae"][field], 3) for field in ("estimate", "baseline"))
+        error = scores["mae"]
+        own, guess = words.number(error.estimate, 3), words.number(error.baseline, 3)
         text = (
             f"On rows it had not seen, a model's predictions of {target} were off by {own} on "
             f"average, against {guess} for guessing the mean."
         )
-        if scores["mae"]["estimate"] > 0.95 * scores["mae"]["baseline"]:
+        if error.estimate > 0.95 * error.baseline:
             text = f"A model predicts {target} only slightly better than guessing the mean does."
-    elif scores["accuracy"]["conf_low"] > scores["accuracy"]["baseline"]:
-        own, guess = (words.percent(scores["accuracy"][f], 0) for f in ("estimate", "baseline"))
+    elif (right := scores["accuracy"]).conf_low > right.baseline:
+        own, guess = words.percent(right.estimate, 0), words.percent(right.baseline, 0)
         text = (
             f"On rows it had not seen, a model got {target} right {own} of the time, against "
             f"{guess} for always guessing the commonest."
@@ -118,22 +114,20 @@ def _prediction(evidence: TargetEvidence) -> Iterator[Point]:
     else:
         text = (
             f"A model can rank cases by how likely each {target} is (AUC "
-            f"{words.fixed(scores['auc']['estimate'])}, against 0.5 for guessing), but it is right "
+            f"{words.fixed(scores['auc'].estimate)}, against 0.5 for guessing), but it is right "
             "little more often than always guessing the commonest."
         )
-    yield text, "prediction"
+    yield point(text, "prediction")
 
 
-def _rows(evidence: TargetEvidence) -> Point:
+def _rows(evidence: TargetEvidence) -> Text:
     lost = evidence.table.n - evidence.n
     rest = f"; {lost:,} {words.agree(lost, 'has', 'have')} no {evidence.target}" * bool(lost)
-    return f"This rests on {words.counted(evidence.n, 'row')}{rest}.", "problems"
+    return point(f"This rests on {words.counted(evidence.n, 'row')}{rest}.", "problems")
 
 
-def _limit(evidence: TargetEvidence) -> Point:
+def _limit(evidence: TargetEvidence) -> Text:
+    text = f"What {evidence.target} depends on may not be among these columns."
     if evidence.supported:
-        return (
-            f"These are associations, and do not show what would change {evidence.target}.",
-            "limits",
-        )
-    return f"What {evidence.target} depends on may not be among these columns.", "limits"
+        text = f"These are associations, and do not show what would change {evidence.target}."
+    return point(text, "limits")

@@ -3,16 +3,18 @@
 from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 from statwright.reports.target.evidence import TargetEvidence
 
 _KEPT_VALUES = (
     "The values were kept. They barely move a strength, but can move a mean or the model."
 )
 _KEPT_ROWS = "The rows were kept, so if they are copies the evidence is overstated."
+_OF_ROWS = ("duplicate_rows", "duplicate_keys")
 _DONE = {
     "outliers": _KEPT_VALUES,
     "unit_mixup": _KEPT_VALUES,
-    "suspect_code": "The values were kept as real. If they mean missing, run again with --na.",
+    "suspect_code": "The values were kept as real. If they mean missing, run again with {na}.",
     "duplicate_rows": _KEPT_ROWS,
     "duplicate_keys": _KEPT_ROWS,
     "label_variants": "The labels were kept apart.",
@@ -41,7 +43,7 @@ def _from_reading(evidence: TargetEvidence, finding: Finding) -> bool:
 
 def _done(evidence: TargetEvidence, finding: Finding) -> str:
     if finding.code in _DONE and not _from_reading(evidence, finding):
-        return _DONE[finding.code]
+        return _DONE[finding.code].format(na=read_option("na"))
     if finding.severity == "problem" and set(finding.columns) & evidence.set_aside.keys():
         return "The column was set aside."
     if _from_reading(evidence, finding):
@@ -57,7 +59,7 @@ def bearing(evidence: TargetEvidence) -> list[Finding]:
         for finding in evidence.problems
         if used.intersection(finding.columns)
         or finding.severity == "problem"
-        or finding.code in ("duplicate_rows", "duplicate_keys", "count_table")
+        or finding.code in (*_OF_ROWS, "count_table")
         or (not finding.columns and finding.severity != "note")
     ]
 
@@ -70,7 +72,7 @@ def pressing(evidence: TargetEvidence) -> str:
         names = words.listing(
             [name for name in finding.columns if name in leading] or finding.columns
         )
-        close = leading.intersection(finding.columns) or finding.code.startswith("duplicate")
+        close = leading.intersection(finding.columns) or finding.code in _OF_ROWS
         unmended = finding.code in _IN_BRIEF and not _from_reading(evidence, finding)
         if unmended and finding.severity != "note" and close:
             return f"Check the data first: {_IN_BRIEF[finding.code].format(names)}."

@@ -8,20 +8,22 @@ import numpy as np
 from statwright.charting.common import Groups, shown, tallies
 from statwright.engine.in_step import in_step
 from statwright.methods.association import binned, even_cuts
+from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.fold import ByGroup
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.quantiles import median
 from statwright.numerics.tally import Tally
+from statwright.reports.records import STRONG_SKEW
 from statwright.reports.target.associations import BINS, Association
 from statwright.table.events import event_of
 from statwright.table.table import Table
 
-_MOST_GROUPS, _FEWEST_IN_GROUP, _SKEWED, _Z = 12, 5, 2.0, 1.96
+_MOST_GROUPS, _FEWEST_IN_GROUP, _Z = 12, 5, 1.96
 
 
 @dataclass(frozen=True)
-class Point:
+class GroupFigure:
     label: str
     n: int
     value: float
@@ -36,7 +38,7 @@ class Profile:
     association: Association
     kind: Literal["mean", "median", "share"]
     level: str
-    points: list[Point]
+    points: list[GroupFigure]
     cut: bool
 
 
@@ -47,7 +49,7 @@ def profile(table: Table, target: str, association: Association) -> Profile:
         table, labels = _in_bins(table, name)
     whole = table.tally(target)
     # A long tail sways a mean, but a median says little of a column that is mostly one value.
-    is_long = abs(whole.moments.skewness) > _SKEWED and whole.commonest.count < 0.2 * whole.n
+    is_long = abs(whole.moments.skewness) > STRONG_SKEW and whole.commonest.count < 0.2 * whole.n
     summarise = tallies if column.is_labelled or is_long else _moments
     groups: Groups[Any] = summarise(table, target, name, _MOST_GROUPS)
     parts = {labels.get(k, k): t for k, t in groups.parts.items() if t.n >= _FEWEST_IN_GROUP}
@@ -58,7 +60,7 @@ def profile(table: Table, target: str, association: Association) -> Profile:
         return Profile(association, "share", level, points, cut)
     if is_long:
         found = zip(parts.items(), in_step(_median, list(parts.values())), strict=True)
-        points = [Point(label, tally.n, *figures) for (label, tally), figures in found]
+        points = [GroupFigure(label, tally.n, *figures) for (label, tally), figures in found]
         return Profile(association, "median", "", points, cut)
     return Profile(association, "mean", "", [_mean(*part) for part in parts.items()], cut)
 
@@ -105,19 +107,16 @@ def _count(tally: Tally, codes: list[float]) -> float:
     return float(tally.counts[np.isin(tally.values, codes)].sum())
 
 
-def _share(label: str, tally: Tally, codes: list[float]) -> Point:
-    """With Wilson's interval."""
-    n, count = tally.n, _count(tally, codes)
-    centre = (count + _Z**2 / 2) / (n + _Z**2)
-    margin = _Z * np.sqrt(count * (n - count) / n + _Z**2 / 4) / (n + _Z**2)
-    return Point(label, n, count / n, centre - margin, centre + margin)
+def _share(label: str, tally: Tally, codes: list[float]) -> GroupFigure:
+    share = _count(tally, codes) / tally.n
+    return GroupFigure(label, tally.n, share, *wilson(share, tally.n))
 
 
-def _mean(label: str, moments: Moments) -> Point:
+def _mean(label: str, moments: Moments) -> GroupFigure:
     n = int(moments.n)
     found = Estimate(moments.mean, moments.sd / n**0.5, StudentT(n - 1))
     ends = found.interval() if moments.sd else (moments.mean, moments.mean)
-    return Point(label, n, moments.mean, *ends)
+    return GroupFigure(label, n, moments.mean, *ends)
 
 
 def _median(tally: Tally) -> tuple[float, float, float]:

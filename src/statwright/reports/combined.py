@@ -1,51 +1,20 @@
-"""The ``combine`` function."""
+"""Results and a user's own text as one page."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated
 
-from statwright.core.arguments import verb
 from statwright.core.blocks import Block, Grid, Section, Text, unplaced
-from statwright.core.errors import StatwrightError
-from statwright.core.options import FreeText
 from statwright.core.result import Result
+from statwright.reports.records import ReportResult
 
 _HEADING = re.compile(r"^ *#{1,6} +(\S.*)$", re.MULTILINE)
 
 
-@verb
-def combine(
-    *parts: Annotated[Result | str, FreeText(), "Results and text, in reading order."],
-    title: Annotated[str, "The report's heading."] = "Report",
-    summary: Annotated[
-        str, "The sentences with which it opens. By default, the first result's conclusion."
-    ] = "",
-) -> Result:
-    """Put results and your own text into one report, to save as HTML or Markdown.
-
-    In text, a blank line starts a paragraph and a line that begins with "# " starts a section.
-    Nothing else is markup. A result goes into the section above it, or else gets its own.
-
-    Examples
-    --------
-    >>> import statwright as sw
-    >>> mass = sw.compare(sw.penguins(), "body_mass_g", by="sex")
-    >>> page = sw.combine("# Mass", "Weighed at the nest.", mass, title="Penguins")
-    >>> page.tables["parts"][0]["method"]
-    'welch_t'
-    """
-    for part in parts:
-        if not isinstance(part, Result | str):
-            raise StatwrightError(
-                f"combine takes results and text, not a {type(part).__name__}. For a list of "
-                "them, write combine(*parts)."
-            )
-    if not parts:
-        raise StatwrightError("Give combine at least one result or some text.")
+def combined(parts: Sequence[Result | str], title: str, summary: str) -> ReportResult:
     results = [part for part in parts if isinstance(part, Result)]
     fields = ("method", "title", "conclusion", "values")
-    return Result(
+    return ReportResult(
         method="combined",
         title=title,
         conclusion=summary or (results[0].conclusion if results else ""),
@@ -56,7 +25,7 @@ def combine(
     )
 
 
-def _outline(parts: tuple[Result | str, ...]) -> list[Block]:
+def _outline(parts: Sequence[Result | str]) -> list[Block]:
     sections: list[tuple[str, list[Block]]] = [("", [])]
     for number, part in enumerate(parts, 1):
         if isinstance(part, Result):

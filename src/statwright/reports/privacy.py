@@ -73,6 +73,6 @@ def without_examples(findings: Sequence[Finding]) -> list[Finding]:
         where = f" in {words.listing(finding.columns)}" if finding.columns else ""
         count = f" ({finding.count:,})" if finding.count else ""
         kind = finding.code.replace("_", " ").capitalize()
-        return replace(finding, message=f"{kind}{where}{count}.", rows=())
+        return replace(finding, message=f"{kind}{where}{count}.", rows=(), evidence=None)
 
     return [bare(finding) for finding in findings]

@@ -1,0 +1,41 @@
+"""What both kinds of report are asked, and what they give."""
+
+from dataclasses import dataclass
+
+from statwright.core.blocks import Text
+from statwright.core.result import Result
+
+STRONG_SKEW = 2.0
+
+
+@dataclass(frozen=True)
+class ReportRequest:
+    """A ``private`` report is one to share. ``counts_in`` is as the user gave it."""
+
+    seed: int
+    private: bool
+    predict: bool
+    counts_in: str | None
+
+
+class ReportResult(Result):
+    """A page. The values from ``target`` on are those of a report on a target."""
+
+    n_rows: int
+    n_columns: int
+    n_missing_cells: int
+    n_complete_rows: int
+    n_duplicate_rows: int
+    n_pairs: int
+    target: str
+    n_tried: int
+    n_supported: int
+    formula: str | None
+    beats_baseline: bool | None
+    seed: int
+    methods: str
+
+
+def point(sentence: str, anchor: str = "") -> Text:
+    """A point of the opening, which links to its evidence."""
+    return Text(sentence, "point", anchor)

@@ -1,0 +1,119 @@
+"""The methods paragraph, and the commands that make the figures again."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from statwright.core import words
+from statwright.core.blocks import Block, Section, Text
+from statwright.core.spelling import COMMAND_LINE
+from statwright.reports.target.associations import BINS
+from statwright.reports.target.evidence import TargetEvidence
+from statwright.table.table import Table
+
+_STAND_IN = "data.csv"
+# A report to share must not quote cells, as these reading options can.
+_QUOTING = ("query", "order", "na", "not_na")
+# These do not apply to the table once it is saved afresh.
+_OF_THE_FILE = ("sheet", "query", "separator", "encoding", "skip_rows", "header_rows")
+Call = tuple[str, Sequence[str], Mapping[str, Any]]
+"""A verb, with its arguments after the table, and its options."""
+_MEASURES = (
+    "Association was measured by Spearman's ρ for two ordered columns, by the correlation ratio of "
+    "ranks for an ordered column and a category, and by Cramér's V for two categories, the last "
+    f"two corrected for bias. An ordered column was also tried in {BINS} bins, to catch a relation "
+    "that bends. Each was tested by its chi-square approximation on complete pairs, and Holm's "
+    "method held the chance of any false finding to 5%."
+)
+
+
+def _versions() -> str:
+    libraries = (f"{n} {version(n)}" for n in ("NumPy", "SciPy", "Polars", "scikit-learn"))
+    tools = ", ".join([f"Python {platform.python_version()}", *libraries])
+    return f"Statwright {version('statwright')} ({tools})"
+
+
+def paragraph(evidence: TargetEvidence) -> str:
+    table, target = evidence.table, evidence.target
+    marks = words.listing(f"{name}: {digest}" for name, digest in evidence.checksums.items())
+    sentences = [
+        f"We analysed {target} in {table.name}, which has {words.counted(table.n, 'row')}, "
+        f"{evidence.n:,} of them with a value for it (SHA-256 of {marks}).",
+        f"We tested {words.counted(len(evidence.associations), 'column')} against it"
+        + f", having set aside {words.listing(evidence.leaked)} as restating it"
+        * bool(evidence.leaked)
+        + ".",
+        _MEASURES,
+        evidence.searched,
+    ]
+    if model := evidence.model.run:
+        errors = "HC3" if model.errors == "hc3" else model.errors
+        kind = f"{'an' if model.family[0] in 'aeiou' else 'a'} {model.family} regression"
+        sentences.append(
+            f"The adjusted model was {kind}, {model.formula}, on {model.n:,} complete rows with "
+            f"{errors} standard errors. Its terms were chosen from the same rows, so its p-values "
+            "are descriptive."
+        )
+    if learned := evidence.prediction.run:
+        sentences.append(
+            f"Prediction was assessed on {learned.n_sampled:,} rows by nested cross-validation, "
+            "with each model prepared, tuned and chosen without its test rows."
+        )
+    sentences.append(f"We used {_versions()}, with seed {evidence.request.seed}.")
+    return " ".join(filter(None, sentences))
+
+
+def _reading(evidence: TargetEvidence) -> tuple[str, dict[str, Any]]:
+    """The table's files as the command takes them, and the options with which they were read."""
+    table, request = evidence.table, evidence.request
+    paths = dict.fromkeys(table.source.paths)
+    files = [path.name for path in paths if path.exists() and paths.keys().isdisjoint(path.parents)]
+    omitted = (*(() if files else _OF_THE_FILE), *(_QUOTING if request.private else ()))
+    options = {"counts_in": table.counts_in or request.counts_in, **table.source.options}
+    return ",".join(files) or _STAND_IN, {n: v for n, v in options.items() if n not in omitted}
+
+
+def _pair(table: Table, target: str, name: str) -> Call:
+    """The call that looks into one association."""
+    groups = [n for n in (name, target) if table.column(n).type == "category"]
+    if not groups:
+        return "correlate", (name, target), {"method": "spearman"}
+    outcome = target if groups[0] == name else name
+    verb = "plot" if table.column(outcome).type == "date" else "compare"
+    return verb, (outcome,), {"by": groups[0]}
+
+
+def commands(evidence: TargetEvidence) -> dict[str, str]:
+    """By what each makes. They are for a shell whoever asked, as a page goes to other readers."""
+    target, request, (file, reading) = evidence.target, evidence.request, _reading(evidence)
+    switches = {"rows": not request.private, "predict": request.predict}
+    off = {name: False for name, on in switches.items() if not on}
+    calls = dict[str, Call]()
+    calls["This whole page"] = "report", (), {"target": target, **off, "seed": request.seed}
+    calls["The data problems"] = "audit", (), {}
+    for name in (profile.association.column for profile in evidence.profiles):
+        calls[f"{target} and {name}, in full"] = _pair(evidence.table, target, name)
+    if evidence.model.run:
+        calls["The adjusted model"] = "regress", evidence.model.arguments, evidence.model.options
+    if evidence.prediction.run:
+        calls["The prediction"] = "learn", (), evidence.prediction.options
+
+    def line(verb: str, arguments: Sequence[str], options: Mapping[str, Any]) -> str:
+        given = {n: value for n, value in {**options, **reading}.items() if value not in (None, ())}
+        return COMMAND_LINE.call(verb, file, *arguments, **given)
+
+    return {title: line(*call) for title, call in calls.items()}
+
+
+def section(evidence: TargetEvidence, text: str, lines: Mapping[str, str]) -> Section:
+    source = evidence.table.source
+    where = "Run these in the folder that holds the data."
+    if not any(path.is_file() for path in source.paths):
+        where = f"To run these, first save the table as {_STAND_IN}."
+    if evidence.request.private:
+        where += " They omit reading options that could quote the data, and pool no rare labels."
+    blocks: list[Block] = [Text(text), Text(where, "muted")]
+    for title, line in lines.items():
+        blocks += [Text(f"{title}:", "muted"), Text(line, "formula")]
+    return Section("Methods", tuple(blocks), anchor="methods", page_only=True)
