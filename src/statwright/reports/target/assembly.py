@@ -1,7 +1,7 @@
 """The target report's sections, put together as one result."""
 
-from statwright.core.result import Result
 from statwright.core.blocks import Block, Section, Text, unplaced
+from statwright.core.result import Result
 from statwright.reports import privacy
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.target import associations_text, limits, methods_text, opening, problems
