@@ -87,12 +87,15 @@ def test_imbalance_and_overfitting_are_findings():
     assert fit.accuracy_baseline == 0.88
 
 
-def test_a_seed_repeats_exactly_and_a_sample_is_stated():
+def test_a_seed_repeats_exactly_and_a_sample_is_stated(tmp_path):
     def run(seed):
         return sw.learn(SIGNAL, target="y", model="network", most_rows=60, holdout=0.3, seed=seed)
 
     fit, again = run(3), run(3)
-    assert (fit.to_json(), fit.model) == (again.to_json(), again.model)
+    assert fit.to_json() == again.to_json()
+    assert (
+        fit.save(tmp_path / "a.model").read_text() == again.save(tmp_path / "b.model").read_text()
+    )
     assert fit.auc != run(4).auc
     assert (fit.n, fit.n_sampled) == (200, 60)
     assert any("sample of 60 of the 200" in finding.message for finding in fit.findings)

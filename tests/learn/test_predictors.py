@@ -15,7 +15,7 @@ from statwright.analysis.learn.learners import LEARNERS, Lesson
 from statwright.analysis.learn.request import FOR_CLASSES
 from statwright.analysis.learn.splits import SplitRules
 from statwright.models.learned import stored
-from statwright.models.storage import Fitted, save_model
+from statwright.models.storage import _checksum
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 PAIRS = [
@@ -59,7 +59,7 @@ def tree():
 
 
 def test_a_file_predicts_as_its_result_does(tree, command, tmp_path):
-    save_model(tree, tmp_path / "m.model")
+    tree.save(tmp_path / "m.model")
     found = command(f"predict m.model {PENGUINS} --json").json["tables"]["predictions"]
     assert found == sw.predict(tree, PENGUINS).to_dict()["tables"]["predictions"]
     assert command(f"predict m.model {PENGUINS} -o p.csv").status == 0
@@ -110,9 +110,10 @@ def set_cell(field, at, value):
     ],
 )
 def test_a_damaged_model_is_refused_with_the_cause(tree, tmp_path, change, cause):
-    document = json.loads(json.dumps(tree.model))
-    change(document)
-    save_model(Fitted("", "", kind=tree.kind, model=document), tmp_path / "m.model")
+    path = tree.save(tmp_path / "m.model")
+    document = json.loads(path.read_text())
+    change(document["model"])
+    path.write_text(json.dumps(document | {"sha256": _checksum(document["model"])}))
     with pytest.raises(sw.StatwrightError, match=f"damaged: .*{cause}"):
         sw.predict(tmp_path / "m.model", PENGUINS)
 
@@ -125,8 +126,10 @@ def test_new_rows_are_matched_to_the_model_and_oddities_flagged(tree):
     odd = rows.with_columns(
         island=pl.Series(["Anvers", "Dream", "Dream"]), year=pl.Series([2007, 2050, None])
     )
-    assert codes(sw.predict(tree, odd)) == ["unseen_level", "extrapolation", "filled"]
-    with pytest.raises(sw.StatwrightError, match="but the model learned"):
+    result = sw.predict(tree, odd)
+    assert codes(result) == ["unseen_level", "extrapolation", "filled"]
+    assert [row["predicted"] for row in result.tables["predictions"]] == [None, "Adelie", "Adelie"]
+    with pytest.raises(sw.StatwrightError, match='never saw, such as "1" in row 1'):
         sw.predict(tree, rows.with_columns(island=pl.Series([1, 2, 3])))
 
 

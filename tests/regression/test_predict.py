@@ -108,7 +108,7 @@ def test_a_file_with_decimal_commas_keeps_them(write, tmp_path):
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ("predict m.json new.csv -o out.csv", '"d" (see row 2)'),
+        ("predict m.json new.csv -o out.csv", '"d" in row 1'),
         ("predict m.json t.csv -o t.csv", "it is the input"),
         ("predict m.json t.csv -o m.json", "it is the input"),
         ("predict m.json t.csv -o out.html", "must end in"),
@@ -120,7 +120,7 @@ def test_a_file_with_decimal_commas_keeps_them(write, tmp_path):
 def test_refusals_write_nothing(command, write, tmp_path, line, said):
     write(STORED.read_bytes(), "m.json")
     write("x,z,g\n10,1,a\n11,2,b\n9,4,a\n")
-    write("x,z,g\n10,1,a\n10,1,d\n", "new.csv")
+    write("x,z,g\n10,1,d\n10,1,e\n", "new.csv")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     ran = command(line)
     assert (ran.status, said in ran.err) == (2, True), ran.err

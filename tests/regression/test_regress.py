@@ -6,6 +6,10 @@ import pytest
 from helpers import FIXTURES, PENGUINS, codes, row
 
 import statwright as sw
+from statwright.models.fitting.fitting import fit_model
+from statwright.models.fitting.problem import prepare
+from statwright.models.fitting.settings import ModelSettings
+from statwright.models.formula.terms import parse_formula
 
 DATA = pl.read_csv(FIXTURES / "regression.csv")
 RNG = np.random.default_rng(4)
@@ -161,6 +165,14 @@ def test_clustered_errors_warn_of_a_treatment_in_one_cluster():
     assert fit("y ~ site", cluster="site").tables["coefficients"][1]["std_error"] is None
 
 
+def test_a_refit_of_a_rate_takes_the_exposure_once():
+    """Challenges fit the model again, and must start from the same one."""
+    table, settings = sw.read(DATA), ModelSettings(exposure="w")
+    problem = prepare(table, parse_formula("visits ~ x"), settings)
+    again = fit_model(problem.again(table)).model.reported.values
+    assert again == pytest.approx(fit("visits ~ x + offset(log(w))", family="poisson").coefficients)
+
+
 def test_rivals_use_the_same_rows():
     result = sw.regress(sw.penguins(), "body_mass_g ~ species", "body_mass_g ~ species + sex")
     larger = sw.regress(sw.penguins(), "body_mass_g ~ species + sex")
@@ -183,7 +195,7 @@ def test_solving_inverts_the_prediction_and_its_interval():
 
 def test_a_series_fitted_as_independent_rows_is_flagged():
     result = fit("series ~ t + x", data=DATA.sample(fraction=1, shuffle=True, seed=1))
-    assert "--ar1 --time t" in finding(result, "autocorrelated").message
+    assert 'ar1=True and time="t"' in finding(result, "autocorrelated").message
     assert "autocorrelated" not in codes(fit("y ~ t + x + g"))
 
 
@@ -204,13 +216,13 @@ def test_months_are_evenly_spaced_for_ar1_whatever_the_row_order():
         ("y ~ C(g, 'd')", {}, 'no level "d"'),
         ("y ~ x", {"family": "poisson"}, "needs counts"),
         ("y ~ x", {"family": "logistic"}, "two values"),
-        ("pick ~ x", {"family": "ordinal"}, "--order"),
-        ("won ~ x", {"weights": "w"}, "--counts-in"),
-        ("y ~ x", {"errors": "clustered"}, "needs --cluster"),
+        ("pick ~ x", {"family": "ordinal"}, r'order={"pick": \["bus", "car", "foot"\]}'),
+        ("won ~ x", {"weights": "w"}, "use `counts_in`"),
+        ("y ~ x", {"errors": "clustered"}, "needs cluster=COLUMN"),
         ("y ~ x", {"ar1": True, "time": "grade"}, "one row for each time"),
         ("y ~ x", {"solve_for": "x"}, "together"),
         ("y ~ x", {"at": {"z": 1}}, "no predictor"),
-        ("y ~ x", {"imputations": 5}, "need --missing impute"),
+        ("y ~ x", {"imputations": 5}, 'need missing="impute"'),
         ("y ~ C(t) * site * g", {}, "more than 2,000 coefficients"),
         ("y ~ C(t)", {}, "needs more rows"),
     ],

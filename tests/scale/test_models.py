@@ -99,8 +99,11 @@ def test_irregular_times_are_refused_alike(change, message):
 
 def test_an_unseen_level_is_traced_to_its_row():
     model = sw.regress(series(), "y ~ kind", challenge=False)
-    with pytest.raises(StatwrightError, match="see row 101"):
-        sw.predict(model, in_batches({"kind": ["a", "b"] * 50 + ["z"]}, 20))
+    result = sw.predict(model, in_batches({"kind": ["a", "b"] * 50 + ["z"]}, 20))
+    assert [(f.rows, '"z"' in f.message) for f in result.findings if f.code == "unseen_level"] == [
+        ((101,), True)
+    ]
+    assert result.n == 100
 
 
 def test_cluster_and_imputation_refuse_without_room():

@@ -1,7 +1,7 @@
 """The columns of a design matrix, and how each is made from a table's columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations, product
 from math import prod
@@ -36,6 +36,12 @@ class Variable:
     unit: str | None = None
     whole: bool = False
 
+    @classmethod
+    def ranging(cls, name: str, kind: str, low: float, high: float, unit: str | None) -> "Variable":
+        """A number or a date of which only the range is known."""
+        middle = low / 2 + high / 2
+        return cls(name, "date" if kind == "date" else "number", (), low, high, middle, unit)
+
     def show(self, value: float) -> str:
         if self.levels:
             return self.levels[int(value)]
@@ -61,14 +67,14 @@ class Regressor:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for factor in self.term for name in factor.names))
+        return names_in(self.term)
 
 
 @dataclass(frozen=True)
 class DesignMatrix:
     variables: Mapping[str, Variable]
     regressors: tuple[Regressor, ...]
-    offsets: tuple[Expression, ...] = field(default=())
+    offsets: tuple[Expression, ...] = ()
 
     def __len__(self) -> int:
         return len(self.regressors)
@@ -128,10 +134,20 @@ class DesignMatrix:
         n = max(map(np.size, values.values()), default=1)
         return {name: np.full(n, value, dtype=np.float64) for name, value in values.items()}
 
+    def partners(self, name: str) -> list[Variable]:
+        """The other columns that share a term with this one."""
+        shared = names_in(*(term for term in self.terms if name in names_in(term)))
+        return [self.variables[other] for other in shared if other != name]
+
     def is_shared(self, factor: Expression) -> bool:
         """Whether another factor reads one of its columns, as x² does beside x."""
         others = {other for term in self.terms for other in term} - {factor}
         return any(name in factor.names for other in others for name in other.names)
+
+
+def names_in(*terms: Term) -> tuple[str, ...]:
+    """The columns that these terms read."""
+    return tuple(dict.fromkeys(name for term in terms for factor in term for name in factor.names))
 
 
 def term_label(term: Term) -> str:

@@ -1,39 +1,43 @@
-"""The ``predict`` verb."""
+"""The ``predict`` verb, and the result of any verb that fits a model for it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
+from statwright.analysis.prediction.result import prediction_result
 from statwright.core import words
 from statwright.core.arguments import verb
-from statwright.core.blocks import Block, Grid, Text
-from statwright.core.errors import StatwrightError, require_level
-from statwright.core.findings import Finding
+from statwright.core.errors import StatwrightError
+from statwright.core.files import check_destination, path_of
 from statwright.core.lazy import lazy
 from statwright.core.options import FilePath
 from statwright.core.result import Result
+from statwright.core.spelling import option
 from statwright.methods.features import require_settled
-from statwright.models.learned import stored as learners
-from statwright.models.learned.applying import apply_learner
-from statwright.models.predicted import Predicted
-from statwright.models.regression import stored
-from statwright.models.regression.applying import apply_model
-from statwright.models.storage import FAULTS, Fitted, damaged, load_model
+from statwright.models.applying import apply_model
+from statwright.models.model import Model
+from statwright.models.storage import as_stored, load_model, save_model
+from statwright.render.save import ENDINGS
 from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_as_stored
-from statwright.verbs.options import Destination, Input, Level
+from statwright.verbs.options import Data, Destination, Input, Level, Location
 from statwright.writers.beside import free_names
-from statwright.writers.row_output import MOST_IN_RESULT, first_records, write_added
+from statwright.writers.row_output import write_added
 from statwright.writers.writer import check_table_output
 
-_SHOWN, _MOST_IN_RESULT, _BYTES_A_VALUE = 10, 1_000_000, 100
+_MODEL_ENDING = ".model"
+SavedModel = Annotated[Destination, "Write the model to this file, for predict."]
+
+
+class _Counts(Result):
+    n_extrapolated: int
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Predictions(Result):
+class Predictions(_Counts):
     """A result that also has every row with its predictions, as a ``table`` that any verb takes."""
 
     make_table: Callable[[], Table] = field(kw_only=True)
@@ -43,12 +47,58 @@ class Predictions(Result):
         return self.make_table()
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class Fitted(Result):
+    """A result that carries its model. ``sources`` are the files that it was fitted on."""
+
+    model: Model = field(kw_only=True)
+    sources: Sequence[Path] = field(kw_only=True)
+
+    @classmethod
+    def kept(cls, result: Result, model: Model, path: Path | None) -> Self:
+        """The result with its model, which is also written if there is a ``path``."""
+        fitted = cls.of(result, model=model, sources=result.inputs)
+        if path is None:
+            return fitted
+        save_model(model, path)
+        notes = [*result.notes, f"Saved the model as {path}."]
+        return replace(fitted, notes=notes, inputs=[*result.inputs, path])
+
+    def predict(
+        self, data: Data, *, output: Location | None = None, level: float = 0.95
+    ) -> Predictions:
+        """Apply the model to new rows, as ``statwright.predict`` does."""
+        return predict(self, data, output=output, level=level)
+
+    def save(self, path: Location, *, static: bool = False) -> Path:
+        """Write the model if the path ends in .model, and else the result, as any result does."""
+        path = path_of(path)
+        if path.suffix.lower() in ENDINGS:
+            return super().save(path, static=static)
+        if path.suffix.lower() != _MODEL_ENDING:
+            raise StatwrightError(
+                f"Cannot save as {path.name}: the name must end in {_MODEL_ENDING} for the model, "
+                f"or in {words.listing(ENDINGS, last='or', most=len(ENDINGS))} for the result."
+            )
+        check_destination(path, self.sources)
+        save_model(self.model, path)
+        return path
+
+
+def model_path(save: Location | None, table: Table) -> Path | None:
+    """Where a model is to be written, checked before the work of fitting it."""
+    path = None if save is None else path_of(save)
+    if path is not None:
+        check_destination(path, table.source.paths)
+    return path
+
+
 @verb
 def predict(
     model: Annotated[
         str | PathLike[str] | Result,
         FilePath(),
-        "A file from regress --save or learn --save. In Python, also the result of either.",
+        "A file that regress or learn saved. In Python, also the result of either.",
     ],
     data: Input,
     *,
@@ -61,9 +111,8 @@ def predict(
     """Apply a fitted model to new rows, with intervals or class probabilities.
 
     The new rows are taken to come from the same population as the fitted ones. A row outside the
-    fitted ranges is flagged. A level that the model never saw is refused by a regression, and
-    flagged by a learner. In Python, the result's ``table`` has every row with its predictions. In
-    R: ``predict``.
+    fitted ranges is flagged. A row with a label that the model never saw gets no prediction. In
+    Python, the result's ``table`` has every row with its predictions. In R: ``predict``.
 
     Examples
     --------
@@ -72,82 +121,25 @@ def predict(
     >>> round(sw.predict(fit, {"flipper_length_mm": [200]}).tables["predictions"][0]["predicted"])
     4156
     """
-    require_level(level)
-    if not isinstance(model, str | PathLike | Result):
-        raise StatwrightError("Give the model first: a result of regress or learn, or its file.")
-    inputs = list(model.inputs) if isinstance(model, Result) else [Path(model).expanduser()]
-    needed, apply = _model(model, level)
+    if isinstance(model, Fitted):
+        fitted, inputs = as_stored(model.model), list(model.inputs)
+    elif isinstance(model, Result):
+        raise StatwrightError("This result holds no model. Give one from regress or learn.")
+    else:
+        fitted, inputs = load_model(path_of(model)), [path_of(model)]
+    needed = [one.variable.name for one in fitted.inputs if not one.optional]
     table = opened_as_stored(data, None, *needed)
     if table.counts_in is not None:
-        raise StatwrightError("Each row gets one prediction, so read the table without counts_in.")
+        raise StatwrightError(
+            f"Each row gets one prediction, so read the table without {option('counts_in')}."
+        )
     require_settled(table, needed)
-    path = None if output is None else Path(output).expanduser()
+    path = None if output is None else path_of(output)
     if path is not None:
         check_table_output(path, [*inputs, *table.source.paths])
-    found = apply(table)
+    found = apply_model(fitted, table, level)
     names = free_names(table, found.columns)
     if path is not None:
         write_added(table, found.frames, names, path, inputs)
-    result = finished(_result(table, found, path, names[0]), table, found.used)
-    return Predictions(**vars(result), make_table=partial(found.beside, table, names))
-
-
-def _model(
-    given: str | PathLike[str] | Result, level: float
-) -> tuple[list[str], Callable[[Table], Predicted]]:
-    """The columns that the model needs, and the function that applies it."""
-    if isinstance(given, Fitted):
-        kind, document = given.kind, given.model
-    elif isinstance(given, Result):
-        raise StatwrightError("This result holds no model. Give one from regress or learn.")
-    else:
-        kind, document = load_model(Path(given).expanduser())
-    if kind not in (stored.KIND, learners.KIND):
-        raise StatwrightError(
-            f"{given} holds a model of the kind {words.quoted(kind)}, which this version cannot "
-            "apply. Upgrade Statwright to open it."
-        )
-    try:
-        if kind == learners.KIND:
-            saved = learners.from_document(document)
-            return [e.column.name for e in saved.model.encoders], partial(apply_learner, saved)
-        fitted = stored.from_document(document)
-        return list(fitted.design.variables), partial(apply_model, fitted, level=level)
-    except FAULTS as error:
-        raise damaged(given, error) from error
-
-
-def _result(table: Table, found: Predicted, path: Path | None, column: str) -> Result:
-    """With a file to hold every row, the result holds only the first few."""
-    n, total = found.n, table.n_rows
-    room = table.budget.room // (_BYTES_A_VALUE * (len(found.columns) + 1))
-    most = min(max(room, MOST_IN_RESULT), _MOST_IN_RESULT)
-    rows = first_records(table, found.frames, _SHOWN if path or total > most else total)
-    findings = list(found.findings)
-    if not path and total > most:
-        message = (
-            f"The result lists only the first {_SHOWN} of {total:,} rows, since it holds up to "
-            f"{most:,}. Name a file with -o for them all, or in Python use the result's table."
-        )
-        findings.append(Finding("rows_not_listed", "caution", message))
-    share = words.counted(n, "row") if n == total else f"{n:,} of {total:,} rows"
-    written = f", and wrote {path}" if path else ""
-    body: list[Block] = [Grid.of(rows[:_SHOWN])]
-    if total > _SHOWN:
-        where = f"in {path}" if path else f"which -o{' or --json' * (total <= most)} gives"
-        body.append(Text(f"… and {words.counted(total - _SHOWN, 'more row')}, {where}.", "muted"))
-    notes = list(found.notes)
-    if path and column != "predicted":
-        notes.append(
-            f"The table has columns of these names, so the new ones are {column} and so on."
-        )
-    return Result(
-        method="predict",
-        title=f"Predictions for {table.name}",
-        conclusion=f"Predicted {found.outcome} for {share} of {table.name}{written}.",
-        values={"n": n, "n_dropped": total - n, "n_extrapolated": found.n_extrapolated},
-        tables={"predictions": rows},
-        findings=findings,
-        notes=notes,
-        body=body,
-    )
+    result = finished(prediction_result(table, found, level, path, names[0]), table, found.used)
+    return Predictions.of(result, make_table=partial(found.beside, table, names))

@@ -11,6 +11,7 @@ from statwright.analysis.learn.splits import SplitRules
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import announce
+from statwright.core.spelling import option
 from statwright.methods.restating.leaks import Leak, leaks_among
 from statwright.models.learned.preparation import most_width
 from statwright.numerics.arrays import Floats, Ints, count_codes
@@ -116,7 +117,7 @@ def _within_budget(table: Table, request: LearningRequest, n_rows: int, width: i
     budget, each = table.budget, _BYTES_A_CELL * (width + len(table.columns))
     most = max(budget.room // each, _ALWAYS_AFFORDED)
     if request.most_rows and n_rows > most:
-        budget.afford(n_rows * each, f"the {n_rows:,} rows of --most-rows")
+        budget.afford(n_rows * each, f"the {n_rows:,} rows of {option('most_rows')}")
     return min(n_rows, most)
 
 
@@ -179,7 +180,8 @@ def _kept(
     rare = {levels[code]: int(totals[code]) for code in np.flatnonzero(totals) if code not in kept}
     if len(kept) < 2 or counts[kept].sum() < max(FEWEST_ROWS, 0.8 * counts.sum()):
         sizes = (f"{words.quoted(levels[c])} has {counts[c]:,.0f}" for c in np.flatnonzero(totals))
-        where = f" in a sample of {sample.n:,} (see --most-rows)" * bool(totals.sum() > sample.n)
+        where = f" in a sample of {sample.n:,} (see {option('most_rows')})"
+        where *= bool(totals.sum() > sample.n)
         cause = f"it needs two or more classes with {FEWEST_IN_CLASS} rows each, but{where}"
         raise _cannot(request, f"{cause} {words.listing(sizes)}")
     if len(kept) > MOST_CLASSES:

@@ -10,8 +10,8 @@ from statwright.analysis.learn.evaluation import Judged
 from statwright.analysis.learn.ranked_scores import Scored, ranking
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.models.applying import respelled
 from statwright.models.learned.model import called
-from statwright.models.predicted import respelled
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.fold import Batch, Summarising
 from statwright.numerics.scores import RatioSums, chance_losses, merged

@@ -15,6 +15,7 @@ from statwright.analysis.learn.splits import Split
 from statwright.analysis.learn.validation import Validation
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.models.learned.model import LearnedModel
 from statwright.numerics.scores import squared_errors
 from statwright.table.table import Table
@@ -45,9 +46,11 @@ def set_up(table: Table, request: LearningRequest) -> Setup:
     _, learners = validation.models_for(request, classes=has_classes(table, request))
     cases = cases_of(table, request, validation.rows_wanted(request, learners))
     target = words.quoted(request.target)
-    for flag, given in (("--event", request.event), ("--threshold", request.threshold)):
+    for name, given in (("event", request.event), ("threshold", request.threshold)):
         if given is not None and len(cases.classes) != 2:
-            raise StatwrightError(f"{flag} needs a target with two classes, which {target} is not.")
+            raise StatwrightError(
+                f"{option(name)} needs a target with two classes, which {target} is not."
+            )
     if not cases.features:
         reasons = [finding.message for finding in screening_findings(cases) if finding.columns]
         raise StatwrightError(" ".join([f"No column is left to predict {target}.", *reasons]))

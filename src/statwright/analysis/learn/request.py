@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option, option_list
 from statwright.numerics.arrays import DEFAULT_SEED
 
 # From the simplest to the most complex, which is the order of preference among equals.
@@ -41,6 +44,20 @@ class LearningRequest:
     most_rows: int | None = None
     level: float = 0.95
     seed: int = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        if self.holdout and self.folds != LearningRequest.folds:
+            raise StatwrightError(f"Give {option_list('holdout', 'folds', last='or')}, not both.")
+        if self.group and self.time:
+            raise StatwrightError(
+                f"Give {option('group')} to predict new groups or {option('time')} for later rows, "
+                "not both."
+            )
+        if self.target in (*self.features, self.group, self.time):
+            target = words.quoted(self.target)
+            raise StatwrightError(
+                f"{target} is the target, so it cannot also be a feature, group or time."
+            )
 
     @property
     def roles(self) -> list[str]:

@@ -11,7 +11,7 @@ from statwright.analysis.learn.request import LearningRequest
 from statwright.analysis.learn.result import learning_result, titled
 from statwright.core.result import Result
 from statwright.methods.features import require_settled, with_row_numbers_as_identifiers
-from statwright.models.learned.stored import Saved
+from statwright.models.learned.learner import TrainedLearner
 from statwright.table.table import Table
 
 
@@ -30,7 +30,7 @@ class LearningRun:
     """The result, with the facts that a report builds on. The leading score comes first."""
 
     result: Result
-    model: Saved
+    model: TrainedLearner
     features: tuple[str, ...]
     n_sampled: int
     beats_baseline: bool
@@ -55,13 +55,13 @@ def run_learning(table: Table, request: LearningRequest) -> LearningRun:
     return LearningRun(result, _model(learned), features, n, tested.beats_baseline, scores)
 
 
-def _model(learned: Learned) -> Saved:
+def _model(learned: Learned) -> TrainedLearner:
     cases = learned.cases
     ranges = {
         column.name: (float(np.nanmin(values)), float(np.nanmax(values)))
         for column, values in zip(cases.features, cases.raw.T, strict=True)
     }
-    return Saved(
+    return TrainedLearner(
         learned.model,
         cases.target.name,
         cases.classes,

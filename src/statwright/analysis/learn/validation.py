@@ -18,6 +18,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
+from statwright.core.spelling import option, option_list
 from statwright.models.learned.model import LearnedModel, called
 from statwright.models.learned.preparation import most_width, prepared
 from statwright.numerics import scores
@@ -39,8 +40,8 @@ def models_for(request: LearningRequest, *, classes: bool) -> tuple[list[str], l
         if name not in suitable:
             kind = "classes" if classes else "numbers"
             raise StatwrightError(
-                f"--model {name} does not suit {words.quoted(request.target)}, which holds "
-                f"{kind}. Use {words.listing(suitable, last='or', most=12)}."
+                f"{option('model', name)} does not suit {words.quoted(request.target)}, which "
+                f"holds {kind}. Use {words.listing(suitable, last='or', most=12)}."
             )
     offered = [name for name in suitable[:-1] if name in asked or "all" in asked]
     fitted = [name for name in offered if name != "consensus"]
@@ -75,14 +76,14 @@ def outer_splits(cases: LearningCases, request: LearningRequest) -> list[Split]:
         what = f"groups of {cases.grouped_by}" if cases.grouped_by else "distinct cases"
     needed = 2 if request.time else 3 if request.holdout else max(request.folds, 3)
     if parts < needed:
-        hint = " Give fewer --folds." * (parts >= 3)
+        hint = f" Give fewer {option('folds')}." * (parts >= 3)
         raise StatwrightError(
             f"Cannot split the rows: {needed} {what} are needed, not {parts}.{hint}"
         )
     if not splits or sum(len(test) for _, test in splits) < 5 or len(splits[-1][0]) < 10:
         raise StatwrightError(
             "Cannot split the rows: 5 are needed for testing and 10 for training. Change "
-            f"{'--holdout' if request.holdout else '--folds or --time'}."
+            f"{option('holdout') if request.holdout else option_list('folds', 'time', last='or')}."
         )
     return splits
 

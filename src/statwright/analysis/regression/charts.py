@@ -41,6 +41,12 @@ class ChartedRows:
     def block(self) -> DesignBlock:
         return self.fit.problem.rows.encoder.encode(self.batch)
 
+    @property
+    def eta(self) -> Floats:
+        """A row for each linear predictor."""
+        model = self.fit.model
+        return self.block.shifted(model.estimates.values.reshape(-1, model.width) @ self.block.x)
+
     @cached_property
     def residuals(self) -> Residuals:
         """With AR(1) errors, those that are left once the correlation is taken out."""
@@ -69,11 +75,10 @@ def _binned(x: Floats, y: Floats, counts: Floats | None, most: int = 10) -> tupl
 
 
 def fit_chart(drawn: ChartedRows) -> Chart:
-    model, block = drawn.fit.model, drawn.block
-    name, levels = model.outcome.expression.label, model.outcome.levels
-    eta = block.shifted(model.coefficients @ block.x)
+    model, block, eta = drawn.fit.model, drawn.block, drawn.eta
+    name, levels = model.outcome.expression.label, model.levels
     if not levels:
-        fitted = eta[0] if model.family == "linear" else model.response(eta)[0]
+        fitted = eta[0] if model.family.is_least_squares else model.response(eta)[0]
         ends = [fitted.min(), fitted.max()]
         layers = dots(fitted, block.y, block.counts), Layer("line", ends, ends, tone="accent")
         caption = drawn.caption("The nearer the points are to the line, the better the fit.")
@@ -105,7 +110,7 @@ def check_charts(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]
     fit, names = drawn.fit, {check.name for check in checks}
     if fit.working is not None and len(drawn.batch):
         found = drawn.residuals
-        if not fit.problem.settings.ar1 and len(fit.kept) > 1:
+        if not fit.problem.errors.serial and len(fit.model.kept) > 1:
             yield _residuals(drawn, found.fitted, "the prediction")
         curved = [c.terms[0][0] for c in checks if c.name in _ALONG and c.flagged and c.terms]
         for factor in list(dict.fromkeys(curved))[:_MOST_CURVED]:
@@ -122,7 +127,7 @@ def check_charts(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]
 
 
 def _residuals(drawn: ChartedRows, x: Floats, along: str) -> Chart:
-    found, binary = drawn.residuals, drawn.fit.model.family == "logistic"
+    found, binary = drawn.residuals, drawn.fit.model.family.is_binary
     y, counts = found.block.y - found.fitted if binary else found.pearson, found.block.counts
     means = _binned(x, y, counts)
     layers = (
@@ -193,8 +198,7 @@ def _influence(drawn: ChartedRows) -> Chart:
 
 
 def _thresholds(drawn: ChartedRows) -> Chart:
-    model, block = drawn.fit.model, drawn.block
-    score = block.shifted(model.coefficients[0] @ block.x)
+    model, block, score = drawn.fit.model, drawn.block, drawn.eta[0]
     xs, ys, group = list[float](), list[float](), list[str]()
     for code, label in enumerate(model.outcome.levels[:-1]):
         across, share = _binned(score, (block.y > code).astype(np.float64), block.counts, 6)

@@ -13,6 +13,7 @@ from operator import add
 import numpy as np
 
 from statwright.analysis.regression.records import Inflation
+from statwright.core.findings import Evidence
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.residuals import Influence, curved_columns
 from statwright.models.formula.arithmetic import Expression
@@ -29,7 +30,7 @@ _TIME = re.compile("t|time|period|year|quarter|month|week|day|date|hour", re.IGN
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Evidence):
     """``size`` measures the departure, and ``terms`` are where it lies."""
 
     name: str
@@ -46,35 +47,31 @@ def run_checks(fit: Fit) -> list[Check]:
         checks += _curvature(fit)
     if "variance" in sums:
         checks += [*_breusch_pagan(fit), *_autocorrelation(fit)]
-    if "powers" in sums and family == "linear":
+    if "powers" in sums and family.is_least_squares:
         checks.append(_normality(fit))
-    if "powers" in sums and family == "poisson":
-        test = JointTest(sums["powers"][1], fit.problem.n - len(fit.kept))
-        ratio = fit.model.dispersion
-        checks.append(
-            Check("overdispersion", test, ratio, test.p_value < CLEAR and ratio > _OVERDISPERSED)
-        )
+    if "powers" in sums and family.can_be_overdispersed:
+        test = JointTest(sums["powers"][1], fit.problem.n - len(fit.model.kept))
+        flagged = test.p_value < CLEAR and fit.model.dispersion > _OVERDISPERSED
+        checks.append(Check("overdispersion", test, fit.model.dispersion, flagged))
     if parallel := sums.get("proportional_odds"):
         share = parallel.statistic / fit.figures["deviance"]
         flagged = parallel.p_value < CLEAR and share > _CURVED_SHARE / 4
         checks.append(Check("proportional_odds", parallel, share, flagged))
     checks += _inflation(fit)
-    if "influence" in sums and sums["influence"].top.size:
-        highest = influence_records(fit)[0]["cooks_distance"]
-        checks.append(
-            Check(
-                "cooks_distance",
-                JointTest(highest, nan),
-                highest,
-                highest > HIGH_COOKS * excess_variance(fit),
-            )
-        )
+    if influences := influence_records(fit):
+        highest, flagged = influences[0]["cooks_distance"], bool(influential_rows(fit))
+        checks.append(Check("cooks_distance", JointTest(highest, nan), highest, flagged))
     return checks
 
 
-def excess_variance(fit: Fit) -> float:
+def influential_rows(fit: Fit) -> tuple[int, ...]:
+    limit = HIGH_COOKS * _excess_variance(fit)
+    return tuple(int(r["row"]) for r in influence_records(fit) if r["cooks_distance"] > limit)
+
+
+def _excess_variance(fit: Fit) -> float:
     """Overdispersed counts make every statistic on their residuals this much too large."""
-    return max(1.0, fit.model.dispersion) if fit.model.family == "poisson" else 1.0
+    return max(1.0, fit.model.dispersion) if fit.model.family.can_be_overdispersed else 1.0
 
 
 def _curvature(fit: Fit) -> Iterator[Check]:
@@ -86,16 +83,16 @@ def _curvature(fit: Fit) -> Iterator[Check]:
     own = sums[:, -1]
     left = own - np.sum(sums[:, :-2] ** 2, axis=1)
     gains = sums[:, -2] ** 2 / np.where(left > 1e-9 * own, left, nan)
-    df, linear = n - len(fit.kept), fit.model.family == "linear"
+    df, linear = n - len(fit.model.kept), fit.model.family.is_least_squares
     if linear:
         shares = np.minimum(gains / df, 1 - 1e-12)
         tests = [JointTest((df - 1) * share / (1 - share), 1, df - 1) for share in shares]
     else:
         shares = gains / max(fit.figures["deviance"], 1e-300)
-        tests = [JointTest(gain / excess_variance(fit), 1) for gain in gains]
-    terms = [(design.regressors[index].term,) for index in curved_columns(design, fit.kept)]
+        tests = [JointTest(gain / _excess_variance(fit), 1) for gain in gains]
+    terms = [(design.regressors[index].term,) for index in curved_columns(design, fit.model.kept)]
     # With one predictor, the square of the fit is the square of that predictor again.
-    terms += [()] * (len(terms) != 1 or len(fit.kept) > 2)  # type: ignore[list-item]
+    terms += [()] * (len(terms) != 1 or len(fit.model.kept) > 2)  # type: ignore[list-item]
     p_values = adjusted([test.p_value for test in tests[: len(terms)]])
     for term, test, share, p in zip(terms, tests, shares.tolist(), p_values.tolist(), strict=False):
         if df > 1 and not np.isnan(share):
@@ -165,7 +162,7 @@ def inflations(fit: Fit) -> dict[Term, float]:
     return {
         term: inflation.of(columns) ** (1 / len(columns))
         for term in terms
-        if (columns := fit.columns_of(term))
+        if (columns := fit.model.columns_of(term))
         and inflation.places
         and all(once.issuperset(factor.names) for factor in term)
     }
@@ -183,6 +180,6 @@ def influence_records(fit: Fit) -> list[dict[str, float]]:
     if "influence" not in fit.sums:
         return []
     records = [dict(zip(Influence.FIELDS, row, strict=True)) for row in fit.sums["influence"].top.T]
-    if fit.problem.settings.ar1:
+    if fit.problem.errors.serial:
         records = [record | {"observed": nan, "fitted": nan} for record in records]
     return [record | {"row": int(record["row"])} for record in records]

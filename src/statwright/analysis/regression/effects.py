@@ -1,18 +1,18 @@
 """Charts of what a model says: its prediction along each predictor, and its coefficients."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from math import isfinite
 from typing import Any
 
 import numpy as np
 
 from statwright.analysis.regression.charts import ChartedRows, dots
-from statwright.analysis.regression.records import places
+from statwright.analysis.regression.records import Record
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
-from statwright.models.design import Variable
+from statwright.models.design import Variable, names_in
 from statwright.models.fitting.fit import Fit
-from statwright.models.regression.model import RegressionModel
+from statwright.models.regression.model import Coefficient, RegressionModel
 from statwright.numerics.moments import Moments
 
 _MOST_EFFECTS, _MOST_LEVELS, _MOST_COLOURS, _POINTS = 12, 30, 6, 41
@@ -21,24 +21,22 @@ _MOST_EFFECTS, _MOST_LEVELS, _MOST_COLOURS, _POINTS = 12, 30, 6, 41
 def effect_charts(
     model: RegressionModel, drawn: ChartedRows | None, level: float
 ) -> Iterator[Chart]:
-    names = dict.fromkeys(name for regressor in model.design.regressors for name in regressor.names)
-    variables = [model.design.variables[name] for name in names]
+    variables = [model.design.variables[name] for name in names_in(*model.design.terms)]
     for variable in [v for v in variables if len(v.levels) <= _MOST_LEVELS][:_MOST_EFFECTS]:
         yield _effect(model, variable, drawn, level)
 
 
 def _partner(model: RegressionModel, name: str) -> Variable | None:
     """The first small category with which the variable interacts."""
-    design = model.design
-    others = (other for r in design.regressors if name in r.names for other in r.names)
-    found = (design.variables[other] for other in others if other != name)
-    return next((v for v in found if 0 < len(v.levels) <= _MOST_COLOURS), None)
+    return next(
+        (v for v in model.design.partners(name) if 0 < len(v.levels) <= _MOST_COLOURS), None
+    )
 
 
 def _effect(
     model: RegressionModel, variable: Variable, drawn: ChartedRows | None, level: float
 ) -> Chart:
-    name, outcome, several = variable.name, model.outcome, len(model.coefficients) > 1
+    name, outcome, several = variable.name, model.outcome, model.n_predictors > 1
     grid = np.linspace(variable.low, variable.high, _POINTS)
     grid = np.arange(len(variable.levels), dtype=np.float64) if variable.levels else grid
     partner = None if several else _partner(model, name)
@@ -47,23 +45,18 @@ def _effect(
     group = [label for label in labels for _ in grid] or None
     low = high = None
     if several:
-        eta = model.linear_predictors(model.design.typical({name: grid}), len(grid))[0]
-        middle = model.response(eta).ravel()
+        middle = model.expected(model.design.typical({name: grid}), len(grid)).ravel()
     else:
         changes = {name: np.tile(grid, lines)}
-        changes |= (
-            {partner.name: np.repeat(np.arange(lines, dtype=np.float64), len(grid))}
-            if partner
-            else {}
-        )
+        if partner:
+            changes[partner.name] = np.repeat(np.arange(lines, dtype=np.float64), len(grid))
         middle, low, high = model.band(model.design.typical(changes), lines * len(grid), level)
     held = set(model.design.variables) - {name, partner.name if partner else name}
     if variable.levels:
         rows = list(variable.levels) * lines
         layers = [Layer("point", middle, rows, group=group, side_by_side=True, opacity=1)]
-        layers += (
-            [] if low is None else [Layer("rule", low, rows, high, group=group, side_by_side=True)]
-        )
+        if low is not None:
+            layers.append(Layer("rule", low, rows, high, group=group, side_by_side=True))
     else:
         along = np.tile(grid, lines)
         layers = [] if low is None else [Layer("area", along, low, y2=high, group=group)]
@@ -85,27 +78,27 @@ def _effect(
 
 def _predicted_axis(model: RegressionModel) -> Axis:
     outcome = model.outcome
-    if model.family == "logistic":
+    if model.family.is_binary:
         return Axis(f"Probability that {outcome.name} is {outcome.levels[1]}", "percent", zero=True)
     return Axis("Probability", "percent", zero=True) if outcome.levels else Axis(outcome.name)
 
 
 def coefficient_chart(
-    fit: Fit, records: Sequence[Mapping[str, Any]], drawn: ChartedRows | None
+    fit: Fit, records: Mapping[Coefficient, Record], drawn: ChartedRows | None
 ) -> Iterator[Chart]:
     """Numbers are put per standard deviation, so that their lengths can be compared."""
     design, rows = fit.model.design, list[tuple[Any, ...]]()
-    for (index, _), record in zip(places(fit), records, strict=True):
-        parts = design.regressors[index].parts
+    for one, record in records.items():
+        parts = design.regressors[one.column].parts
         if not parts or not isfinite(record["conf_high"] - record["conf_low"]):
             continue
         label, size = record["term"], 1.0
         if drawn is not None and any(level is None for _, level in parts):
-            size = Moments.of(drawn.block.x[index], drawn.block.counts).sd
+            size = Moments.of(drawn.block.x[one.column], drawn.block.counts).sd
             size = float(f"{size:.2g}") if size > 0 else 1.0
             label += f" (per {words.number(size)})"
         ends = (size * record[field] for field in ("estimate", "conf_low", "conf_high"))
-        rows.append((label, record.get("outcome"), *ends))
+        rows.append((label, one.outcome, *ends))
     if not rows or len({row[0] for row in rows}) > _MOST_LEVELS * 2:
         return
     labels, outcomes, middle, low, high = zip(*rows, strict=True)
@@ -115,8 +108,8 @@ def coefficient_chart(
         Layer("rule", low, labels, high, group=group, side_by_side=True),
         Layer("point", middle, labels, group=group, side_by_side=True, opacity=1),
     )
-    scales = {"linear": fit.model.outcome.expression.label, "poisson": "log rate"}
-    across = Axis(f"Difference in {scales.get(fit.model.family, 'log odds')}")
+    scale = fit.model.family.link.scale or fit.model.outcome.expression.label
+    across = Axis(f"Difference in {scale}")
     caption = (
         f"Each coefficient with its {words.confidence(fit.problem.settings.level)}. "
         "A number's is multiplied by about one standard deviation of it."

@@ -1,29 +1,23 @@
 """What a reader must know before trusting a fit."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from math import isinf
 
 import numpy as np
 
-from statwright.analysis.regression.checks import (
-    HIGH_COOKS,
-    Check,
-    excess_variance,
-    influence_records,
-    residual_shape,
-)
+from statwright.analysis.regression.checks import Check, influential_rows, residual_shape
 from statwright.core import words
-from statwright.core.findings import Finding, Severity
-from statwright.models.design import term_label
+from statwright.core.findings import Finding, Measured, Severity
+from statwright.core.spelling import option
+from statwright.models.design import names_in, term_label
+from statwright.models.error_kinds import AR1, HC3
 from statwright.models.fitting.clusters import FEWEST_CLUSTERS_EACH
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.sandwich import FEW_EVENTS, thinly_clustered
 from statwright.models.formula.terms import Term
 
-_FEW_CLUSTERS, _SMALL_SAMPLE = 30, 50
-
-
-def _columns(terms: Iterable[Term]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for term in terms for factor in term for name in factor.names))
+_FEW_CLUSTERS, _SMALL_SAMPLE, _PERSISTENT = 30, 50, 0.98
 
 
 def _named(terms: Iterable[Term]) -> str:
@@ -32,9 +26,9 @@ def _named(terms: Iterable[Term]) -> str:
 
 def fit_findings(fit: Fit) -> Iterator[Finding]:
     """Those that concern what could be estimated."""
-    model = fit.model
+    model, outcome = fit.model, fit.model.outcome.expression.names
     yield from _aliased(fit)
-    if fit.method.startswith("firth"):
+    if fit.method.penalised:
         message = (
             f"{_named(fit.separating) or 'The model'} can tell some values of "
             f"{model.outcome.name} from the rest without error (separation), so ordinary estimates "
@@ -42,31 +36,37 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
             "trust their direction more than their size, and check that no predictor restates "
             "the outcome."
         )
-        yield Finding("separation", "caution", message, _columns(fit.separating))
-    if model.family == "linear" and not model.dispersion:
+        yield Finding("separation", "caution", message, names_in(*fit.separating))
+    if model.family.is_least_squares and not model.dispersion:
         message = (
             f"The model gives {model.outcome.name} exactly, so there is no error to estimate and "
             "nothing to test. Check that the outcome was not computed from the predictors."
         )
-        yield Finding("exact_fit", "caution", message, model.outcome.expression.names)
+        yield Finding("exact_fit", "caution", message, outcome)
+    if any(map(isinf, model.family.extras.values())):
+        yield Finding("at_boundary", "note", model.family.at_boundary, outcome)
     yield from _few_clusters(fit)
     yield from _few_events(fit)
-    if abs(fit.figures.get("autocorrelation", 0)) > 0.98:
+    if (persistence := abs(fit.figures.get("autocorrelation", 0))) > _PERSISTENT:
         message = (
             "The errors are so persistent that they may be a random walk, and then the intervals "
             "are too narrow. Model the changes from each time to the next instead."
         )
-        yield Finding("random_walk", "caution", message, model.outcome.expression.names)
+        yield Finding(
+            "random_walk", "caution", message, outcome, evidence=Measured(persistence, _PERSISTENT)
+        )
 
 
 def _few_clusters(fit: Fit) -> Iterator[Finding]:
-    problem = fit.problem
+    problem, cluster = fit.problem, str(fit.problem.settings.cluster)
     if 0 < (groups := problem.n_clusters) < _FEW_CLUSTERS:
         message = (
-            f"{problem.settings.cluster} has only {groups} clusters. With fewer than about "
+            f"{cluster} has only {groups} clusters. With fewer than about "
             f"{_FEW_CLUSTERS}, clustered intervals tend to be too narrow."
         )
-        yield Finding("few_clusters", "caution", message, (problem.settings.cluster or "",))
+        yield Finding(
+            "few_clusters", "caution", message, (cluster,), evidence=Measured(groups, _FEW_CLUSTERS)
+        )
     if thin := thinly_clustered(problem):
         message = (
             f"A value of {words.listing(thin, last='or')} occurs in fewer than "
@@ -78,8 +78,8 @@ def _few_clusters(fit: Fit) -> Iterator[Finding]:
 
 def _few_events(fit: Fit) -> Iterator[Finding]:
     outcome, totals = fit.model.outcome, fit.problem.totals
-    slopes = len(fit.kept) - fit.model.design.intercept
-    if fit.model.family in ("logistic", "multinomial"):
+    slopes = len(fit.model.kept) - fit.model.design.intercept
+    if outcome.levels and not fit.model.family.is_ordered:
         value, count = outcome.levels[int(np.argmin(totals))], totals.min()
     else:
         value, count = "above 0", fit.sums.get("positive", np.inf)
@@ -89,11 +89,12 @@ def _few_events(fit: Fit) -> Iterator[Finding]:
             f"{words.counted(slopes, 'slope')}. With fewer than {FEW_EVENTS} for each, ratios "
             "tend to be exaggerated and their intervals cannot be trusted."
         )
-        yield Finding("few_events", "caution", message, outcome.expression.names)
+        evidence = Measured(count, FEW_EVENTS * slopes)
+        yield Finding("few_events", "caution", message, outcome.expression.names, evidence=evidence)
 
 
 def _aliased(fit: Fit) -> Iterator[Finding]:
-    design, kept = fit.model.design, set(fit.kept.tolist())
+    design, kept = fit.model.design, set(fit.model.kept.tolist())
     lost = [index for index in range(len(design)) if index not in kept]
     relation_of = dict(zip(lost, fit.model.relations, strict=True))
     for term, columns in design.terms.items():
@@ -114,7 +115,7 @@ def _aliased(fit: Fit) -> Iterator[Finding]:
             f"{words.listing(design.labels[index] for index in gone)} {cause}, and so "
             f"{words.agree(len(gone), 'gets', 'get')} no estimate. {advice}"
         )
-        yield Finding("collinear", "caution", message, _columns([term, *others]))
+        yield Finding("collinear", "caution", message, names_in(term, *others))
 
 
 def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
@@ -123,9 +124,9 @@ def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
         yield _curved(fit, curved)
     for check in flagged:
         if check.name in _EXPLAINERS:
-            yield _EXPLAINERS[check.name](fit, check)
+            yield replace(_EXPLAINERS[check.name](fit, check), evidence=check)
     if (influence := fit.sums.get("influence")) and (alone := influence.n_alone):
-        guard = " HC3 errors use the residual variance there." * (fit.errors == "hc3")
+        guard = " HC3 errors use the residual variance there." * (fit.problem.errors is HC3)
         message = (
             f"The model passes through {words.counted(alone, 'row')} whatever the outcome "
             f"(leverage 1), such as row {influence.alone[0]:,}, so some estimates rest on one row."
@@ -140,23 +141,29 @@ def _curved(fit: Fit, checks: Sequence[Check]) -> Finding:
     gain = f"would explain {words.percent(min(worst.size, 1), 0)} of what is left"
     gain += f" ({words.p_clause(worst.p_adjusted)})"
     if not named:
+        names = fit.model.outcome.expression.names
         message = (
             f"The residuals bend along the fit: its square {gain}. Try an interaction, or "
             f"another scale for {fit.model.outcome.name}."
         )
-        return Finding("nonlinear", "caution", message, fit.model.outcome.expression.names)
+        return Finding("nonlinear", "caution", message, names, evidence=worst)
     factor = worst.terms[0][0]
     message = (
         f"The relation with {_named(terms)} is curved, so one slope misdescribes it: "
         f"adding I({factor.text}**2) {gain}."
     )
-    return Finding("nonlinear", "caution", message, _columns(terms))
+    return Finding("nonlinear", "caution", message, names_in(*terms), evidence=worst)
 
 
 def _allowed_for(fit: Fit) -> tuple[Severity, str]:
-    if fit.errors == "classical":
-        return "caution", "Classical errors do not allow for this: use --errors hc3."
+    if not fit.problem.errors.is_robust:
+        return "caution", f"Classical errors do not allow for this: use {HC3.spelled}."
     return "note", "The robust errors allow for this."
+
+
+def _alternative(fit: Fit) -> str:
+    other = fit.model.family.alternative
+    return f" Compare with {option('family', other)}." if other else ""
 
 
 def _unequal(fit: Fit, check: Check) -> Finding:
@@ -186,8 +193,8 @@ def _non_normal(fit: Fit, check: Check) -> Finding:
 def _overdispersed(fit: Fit, check: Check) -> Finding:
     severity, advice = _allowed_for(fit)
     message = (
-        f"The counts vary {words.number(check.size, 3)} times as much as a Poisson model expects. "
-        f"{advice} The deviance, AIC and BIC favour too many terms."
+        f"The counts vary {words.number(check.size, 3)} times as much as {fit.model.family.noun} "
+        f"expects. {advice} The deviance, AIC and BIC favour too many terms.{_alternative(fit)}"
     )
     return Finding("overdispersion", severity, message, fit.model.outcome.expression.names)
 
@@ -195,16 +202,17 @@ def _overdispersed(fit: Fit, check: Check) -> Finding:
 def _not_parallel(fit: Fit, check: Check) -> Finding:
     message = (
         f"The odds ratios differ between thresholds ({words.p_clause(check.test.p_value)}), "
-        "so each one here is an average. Compare with --family multinomial."
+        f"so each one here is an average.{_alternative(fit)}"
     )
     return Finding("non_proportional_odds", "caution", message, fit.model.outcome.expression.names)
 
 
 def _autocorrelated(fit: Fit, check: Check) -> Finding:
-    (name,) = _columns(check.terms)
+    (name,) = names_in(*check.terms)
     message = (
         f"Residuals next to each other in {name} are alike (correlation "
-        f"{words.fixed(check.size)}), so the intervals are too narrow. Add --ar1 --time {name}."
+        f"{words.fixed(check.size)}), so the intervals are too narrow. Add {AR1.spelled} and "
+        f"{option('time', name)}."
     )
     return Finding("autocorrelated", "caution", message, (name,))
 
@@ -215,19 +223,20 @@ def _inflated(fit: Fit, check: Check) -> Finding:
         f"{words.number(check.size, 3)}), so the data say little about each one's own part. "
         "Predictions are not harmed."
     )
-    return Finding("nearly_collinear", "caution", message, _columns(check.terms))
+    return Finding("nearly_collinear", "caution", message, names_in(*check.terms))
 
 
 def _influential(fit: Fit, check: Check) -> Finding:
-    limit = HIGH_COOKS * excess_variance(fit)
-    rows = tuple(int(r["row"]) for r in influence_records(fit) if r["cooks_distance"] > limit)
+    rows = influential_rows(fit)
     message = (
         f"The fit leans on {words.agree(len(rows), 'row', 'rows')} "
         f"{words.listing(f'{row:,}' for row in rows)} (Cook's distance up to "
         f"{words.number(check.size, 2)}). Check the values there, and see whether the conclusion "
         f"holds without {words.agree(len(rows), 'it', 'them')}."
     )
-    return Finding("influential", "caution", message, tuple(fit.problem.names), len(rows), rows)
+    return Finding(
+        "influential", "caution", message, tuple(fit.problem.formula.names), len(rows), rows
+    )
 
 
 _EXPLAINERS = {

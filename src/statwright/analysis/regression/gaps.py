@@ -3,25 +3,29 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
-from statwright.analysis.regression.records import coefficient_records, places
-from statwright.analysis.regression.request import ModelQuestion
+import numpy as np
+
+from statwright.analysis.regression.examined import ExaminedFit, examine
+from statwright.analysis.regression.records import coefficient_records, verdict_of
+from statwright.analysis.regression.request import RegressionRequest
 from statwright.analysis.regression.result import regression_result
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.result import Result
+from statwright.core.spelling import option
+from statwright.methods.addendum import Addendum
 from statwright.methods.imputation.cases import Needs
 from statwright.methods.imputation.chains import impute
-from statwright.methods.imputation.request import Imputing
 from statwright.methods.imputation.text import MAR
 from statwright.methods.missingness import who_is_left_out
+from statwright.methods.verdict import Verdict
+from statwright.models.design import names_in
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model, fit_pooled
 from statwright.models.fitting.full_information import fit_full_information
 from statwright.models.fitting.problem import Problem, prepare
-from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import Formula
 from statwright.models.regression.model import LOG_BASES
 from statwright.table.table import Table
@@ -29,28 +33,27 @@ from statwright.table.usage import RowsUsed
 
 
 def on_complete_rows(
-    table: Table, formulas: Sequence[Formula], settings: ModelSettings, question: ModelQuestion
-) -> tuple[Fit, Result]:
+    table: Table, formulas: Sequence[Formula], request: RegressionRequest
+) -> tuple[ExaminedFit, Result]:
     """Every formula is fitted to the rows that all of them can use."""
     shared = [name for formula in formulas for name in formula.predictors]
     fit, *rivals = (
-        fit_model(prepare(table, formula, settings, also=shared), checked=True)
+        fit_model(prepare(table, formula, request.settings, also=shared), checked=True)
         for formula in formulas
     )
-    result, used = regression_result(fit, fit, rivals, question), fit.problem.used
-    differing = who_is_left_out(
-        fit.problem.rows.table, [name for name, _ in used.gaps], used.n_dropped
-    )
-    return fit, replace(result, findings=[*result.findings, *differing])
+    examined, used = examine(fit, fit), fit.problem.used
+    result = regression_result(examined, request.question, rivals)
+    gapped = [name for name, _ in used.gaps]
+    differing = who_is_left_out(fit.problem.rows.table, gapped, used.n_dropped)
+    return examined, replace(result, findings=[*result.findings, *differing])
 
 
-def _complete_fit(table: Table, formula: Formula, problem: Problem) -> Fit | None:
-    """The same model of the complete rows, for its checks, if they are enough for it."""
-    event = problem.outcome.levels[1] if problem.family == "logistic" else None
-    settings = replace(problem.settings, family=problem.family, event=event)
+def _beside_complete_rows(table: Table, problem: Problem, fit: Fit) -> ExaminedFit:
+    """The checks are those of the same model of the complete rows, if they are enough for it."""
+    complete = None
     with suppress(StatwrightError):
-        return fit_model(prepare(table, formula, settings), checked=True)
-    return None
+        complete = fit_model(problem.again(table), checked=True)
+    return examine(fit, complete)
 
 
 def _gapped(table: Table, names: Sequence[str]) -> tuple[str, ...]:
@@ -58,66 +61,57 @@ def _gapped(table: Table, names: Sequence[str]) -> tuple[str, ...]:
 
 
 def by_full_information(
-    table: Table, formula: Formula, settings: ModelSettings, question: ModelQuestion
-) -> tuple[Fit, Result]:
-    problem = prepare(table, formula, settings, keep_gaps=True)
-    fit = fit_full_information(problem)
-    result = regression_result(fit, _complete_fit(table, formula, problem), (), question)
-    design, findings = problem.design, list(result.findings)
-    uneven = (
-        r for r in design.regressors if len(r.parts) > 1 or any(map(design.is_shared, r.term))
-    )
-    names = {name for regressor in uneven for name in regressor.names}
+    table: Table, formulas: Sequence[Formula], request: RegressionRequest
+) -> tuple[ExaminedFit, Result]:
+    problem = prepare(table, formulas[0], request.settings, keep_gaps=True)
+    examined = _beside_complete_rows(table, problem, fit_full_information(problem))
+    result, design, findings = regression_result(examined, request.question), problem.design, []
+    uneven = (term for term in design.terms if len(term) > 1 or design.is_shared(term[0]))
+    names = set(names_in(*uneven))
     names |= {name for name, variable in design.variables.items() if variable.levels}
     if gapped := _gapped(table, sorted(names)):
         message = (
             f"Maximum likelihood treats the terms of {words.listing(gapped)} as normal where they "
             "are missing, which categories, powers and products are not. Compare with "
-            "--missing impute."
+            f"{option('missing', 'impute')}."
         )
         findings.append(Finding("not_normal", "note", message, gapped))
     note = f"Rows with gaps count for the values that they have. {MAR}."
-    return fit, replace(result, notes=[*result.notes, note], findings=findings)
+    return examined, Addendum(notes=[note], findings=findings).added_to(result)
 
 
 def by_imputation(
-    table: Table,
-    formula: Formula,
-    settings: ModelSettings,
-    question: ModelQuestion,
-    imputing: Imputing,
-) -> tuple[Fit, Result]:
-    problem = prepare(table, formula, settings, keep_gaps=True)
-    if settings.ar1:
-        raise problem.refuse("--missing impute treats rows as independent, and --ar1 does not.")
-    if not _gapped(table, problem.names) and imputing.delta is None:
-        fit, result = on_complete_rows(table, [formula], settings, question)
-        return fit, replace(result, notes=[*result.notes, "The model has no gaps to impute."])
+    table: Table, formulas: Sequence[Formula], request: RegressionRequest
+) -> tuple[ExaminedFit, Result]:
+    settings, imputing = request.settings, request.imputing
+    problem = prepare(table, formulas[0], settings, keep_gaps=True)
+    if problem.errors.serial:
+        asked, serial = option("missing", "impute"), problem.errors.spelled
+        raise problem.refuse(f"{asked} treats rows as independent, and {serial} does not.")
+    if not _gapped(table, problem.formula.names) and imputing.delta is None:
+        examined, result = on_complete_rows(table, formulas, request)
+        return examined, Addendum(notes=["The model has no gaps to impute."]).added_to(result)
     imputations = impute(problem.rows.table, _needs(problem), imputing.plan)
-    fit = fit_pooled(problem, imputations.tables())
-    result = regression_result(fit, _complete_fit(table, formula, problem), (), question)
+    examined = _beside_complete_rows(table, problem, fit_pooled(problem, imputations.tables()))
+    result = regression_result(examined, request.question)
     if settings.cluster is not None:
         message = (
             f"The imputations ignore {settings.cluster}, so they make its clusters look less alike "
             "within, and the intervals may be too narrow. Give columns that describe the clusters "
-            "in --auxiliary."
+            f"in {option('auxiliary')}."
         )
         finding = Finding("imputed_across_clusters", "caution", message, (settings.cluster,))
-        result = replace(result, findings=[*result.findings, finding])
+        result = Addendum(findings=[finding]).added_to(result)
 
-    def slopes(tables: Iterable[Table]) -> list[dict[str, Any]]:
-        pooled = fit_pooled(problem, tables)
-        found = zip(places(pooled), coefficient_records(pooled), strict=True)
-        kept = [
-            row for (i, _), row in found if problem.design.regressors[i].parts or not formula.terms
-        ]
-        return [
-            row | {"term": f"{row['outcome']}: {row['term']}"} if "outcome" in row else row
-            for row in kept
-        ]
+    def slopes(tables: Iterable[Table]) -> dict[str, Verdict]:
+        return {
+            one.name: verdict_of(record)
+            for one, record in coefficient_records(fit_pooled(problem, tables)).items()
+            if problem.design.regressors[one.column].parts or not problem.design.terms
+        }
 
-    most = max(row["missing_information"] or 0 for row in result.tables["coefficients"])
-    return fit, imputing.described(result, imputations, slopes, most, settings.level)
+    most = np.nanmax([0, *(row["missing_information"] for row in examined.coefficients.values())])
+    return examined, imputing.added_to(result, imputations, slopes, most, settings.level)
 
 
 def _needs(problem: Problem) -> Needs:
@@ -142,6 +136,6 @@ def _needs(problem: Problem) -> Needs:
     ]
     in_offsets = (name for offset in formula.offsets for name in offset.names)
     weights = [name for name in (problem.settings.weights,) if name is not None]
-    counts = outcome.names if problem.family == "poisson" else ()
+    counts = outcome.names if problem.family.is_count else ()
     carried = [*problem.settings.columns, *in_offsets]
-    return Needs([*problem.names, *weights], carried, terms, logged - {""}, counts)
+    return Needs([*problem.formula.names, *weights], carried, terms, logged - {""}, counts)

@@ -10,7 +10,7 @@ import numpy as np
 from statwright.core import words
 from statwright.models.design import DesignMatrix, Regressor, Variable
 from statwright.models.formula.arithmetic import Expression
-from statwright.models.regression.model import LOG_BASES, RegressionModel
+from statwright.models.regression.model import LOG_BASES, Coefficient, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.likelihoods import expit
 
@@ -25,6 +25,9 @@ class FactorChange:
 
     phrase: str
     size: float
+
+    def times(self, values: Interval) -> Interval:
+        return self.size * values[0], self.size * values[1], self.size * values[2]
 
 
 def natural_step(variable: Variable) -> FactorChange:
@@ -57,21 +60,17 @@ def _step(
 
 def _log_base(model: RegressionModel) -> float | None:
     """The natural log of the base in which the linear predictor is a logarithm, if it is one."""
-    return LOG_BASES.get(model.outcome.expression.operation) if model.family == "linear" else 1.0
+    return 1.0 if model.family.link.ratio else LOG_BASES.get(model.outcome.expression.operation)
 
 
 def _subject(model: RegressionModel, predictor: int) -> str:
-    outcome = model.outcome
-    name, levels = outcome.expression.label, outcome.levels
-    if model.family == "logistic":
-        return f"the odds that {name} is {levels[1]} are"
-    if model.family == "multinomial":
-        return f"the odds that {name} is {levels[predictor + 1]} rather than {levels[0]} are"
-    if model.family == "ordinal":
-        return f"the odds of a higher {name} are"
-    if model.family == "poisson":
-        return f"the {'rate' if model.design.offsets else 'expected count'} of {name} is"
-    return f"predicted {outcome.name if _log_base(model) else name} is"
+    outcome, levels = model.outcome, model.levels
+    return model.family.subject.format(
+        name=outcome.name if _log_base(model) else outcome.expression.label,
+        level=levels[predictor + 1] if levels else "",
+        first=levels[0] if levels else "",
+        amount="rate" if model.design.offsets else "expected count",
+    )
 
 
 def _higher_or_lower(values: Interval, level: float, suffix: str, unit: str = "") -> str:
@@ -95,7 +94,7 @@ def _change(model: RegressionModel, values: Interval, level: float, predictor: i
         unit = f" {model.outcome.unit}" if plain else ""
         return f"{subject} {_higher_or_lower(values, level, '', unit)}"
     a, b, c = (min(value * base, 700.0) for value in values)
-    if model.family in ("linear", "poisson") and a < 1:
+    if not model.levels and a < 1:
         shares = 100 * expm1(a), 100 * expm1(b), 100 * expm1(c)
         return f"{subject} {_higher_or_lower(shares, level, '%')}"
     ratio, low, high = (words.number(exp(v), 3, spread=exp(c) - exp(b)) for v in (a, b, c))
@@ -110,7 +109,7 @@ def _probabilities(
     if not model.outcome.levels:
         return ""
     eta = model.linear_predictors(model.design.typical(start), 1)[0]
-    at = predictor + 1 if model.family == "multinomial" else -1
+    at = predictor + 1 if model.family.has_slopes_by_level else -1
     before, after = model.response(np.hstack([eta, eta + move[:, None]]))[at].tolist()
     if not isfinite(before + after):
         return ""
@@ -121,7 +120,7 @@ def _probabilities(
     )
     if first != second:
         return f"; in a typical row the probability of {label} goes from {first} to {second}"
-    if model.family != "logistic":
+    if not model.family.is_binary:
         return ""
     return f"; a probability of 50% would become {words.percent(float(expit(move)[0]))}"
 
@@ -138,9 +137,9 @@ def _is(design: DesignMatrix, factor: Expression, level: int | None) -> str:
 
 
 def reading(
-    model: RegressionModel, index: int, predictor: int, record: Mapping[str, Any], level: float
+    model: RegressionModel, coefficient: Coefficient, record: Mapping[str, Any], level: float
 ) -> str | None:
-    design = model.design
+    design, index, predictor = model.design, coefficient.column, coefficient.predictor
     regressor = design.regressors[index]
     values = record["estimate"], record["conf_low"], record["conf_high"]
     if not regressor.parts or not isfinite(values[0]):
@@ -161,16 +160,16 @@ def reading(
     factor, code = active[0]
     if design.is_shared(factor):
         return f"This is part of a curve in {words.listing(factor.names)}, and is not read alone."
-    elastic = model.family in ("linear", "poisson") and _log_base(model) is not None
+    elastic = not model.levels and _log_base(model) is not None
     step = _step(design, factor, code, elastic=elastic)
-    scaled = step.size * values[0], step.size * values[1], step.size * values[2]
-    text = f"{step.phrase}, {_change(model, scaled, level, predictor)}{where}"
+    text = f"{step.phrase}, {_change(model, step.times(values), level, predictor)}{where}"
     if elastic and factor.operation in LOG_BASES:
         elasticity = values[0] * (_log_base(model) or 1) / LOG_BASES[factor.operation]
         text += f": an elasticity of {words.number(elasticity, 3)}"
     if not where:
         start = {} if code is None else {factor.name: 0}
-        text += _probabilities(model, start, step.size * model.coefficients[:, index], predictor)
+        move = step.size * model.estimates.values[index :: model.width]
+        text += _probabilities(model, start, move, predictor)
     return f"{text}."
 
 
@@ -178,11 +177,10 @@ def _interaction(model: RegressionModel, active: list[Part], values: Interval, l
     design = model.design
     *others, last = sorted(active, key=lambda part: part[1] is not None)
     step = _step(design, *last, elastic=False)
-    scaled = step.size * values[0], step.size * values[1], step.size * values[2]
     label = ":".join(design.part_label(*part) for part in others)
     noun = "slope" if len(others) == 1 and others[0][1] is None else "coefficient"
-    scale = {"linear": "", "poisson": " on the log scale"}.get(model.family, " in log odds")
-    return f"{step.phrase}, the {noun} of {label} is {_higher_or_lower(scaled, level, '')}{scale}"
+    change = _higher_or_lower(step.times(values), level, "")
+    return f"{step.phrase}, the {noun} of {label} is {change}{model.family.link.on_scale}"
 
 
 def typical_reading(model: RegressionModel, name: str, level: float) -> str | None:
@@ -198,9 +196,7 @@ def typical_reading(model: RegressionModel, name: str, level: float) -> str | No
     if not np.isfinite(eta).all():
         return None
     found = model.estimates.estimate(model.contrast(x[:, 1] - x[:, 0]))
-    partners = (n for r in design.regressors if name in r.names for n in r.names if n != name)
-    held = [design.variables[other] for other in dict.fromkeys(partners)]
-    where = words.listing(f"{v.name} is {v.show(v.typical)}" for v in held)
+    where = words.listing(f"{v.name} is {v.show(v.typical)}" for v in design.partners(name))
     start = "" if variable.levels else f" from its mean of {variable.show(variable.typical)}"
     return (
         f"{step.phrase}{start}, {_change(model, (found.value, *found.interval(level)), level)}"

@@ -1,14 +1,18 @@
-"""What the user asked of a model, apart from its formula."""
+"""What the user asked of ``regress``."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option, option_list
 from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.request import Imputing
 from statwright.models.fitting.settings import ModelSettings
+from statwright.models.formula.terms import Formula
 from statwright.numerics.arrays import DEFAULT_SEED
+
+Missing = Literal["drop", "impute", "ml"]
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,11 @@ class ModelQuestion:
 
     def __post_init__(self) -> None:
         if (self.solve_for is None) != (self.target is None):
-            raise StatwrightError("Give --solve-for and --target together.")
+            raise StatwrightError(f"Give {option_list('solve_for', 'target')} together.")
         if self.solve_for in self.at:
-            raise StatwrightError(f"{self.solve_for} cannot be both solved for and set by --at.")
+            raise StatwrightError(
+                f"{self.solve_for} cannot be both solved for and set by {option('at')}."
+            )
 
 
 @dataclass(frozen=True)
@@ -32,8 +38,13 @@ class RegressionRequest:
 
     settings: ModelSettings = field(default_factory=ModelSettings)
     question: ModelQuestion = field(default_factory=ModelQuestion)
-    missing: str = "drop"
+    missing: Missing = "drop"
     imputing: Imputing = field(default_factory=lambda: Imputing(ImputationPlan()))
     randomized: bool = False
     challenge: bool = True
     seed: int = DEFAULT_SEED
+
+    def columns(self, formulas: Sequence[Formula] = ()) -> list[str]:
+        """The columns that these formulas and the options name."""
+        named = (name for formula in formulas for name in formula.names)
+        return [*named, *self.settings.columns, *self.imputing.plan.auxiliary]

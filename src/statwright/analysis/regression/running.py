@@ -1,15 +1,20 @@
 """The whole of ``regress`` on an opened table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from statwright.analysis.regression.challenge import challenged_regression
 from statwright.analysis.regression.gaps import by_full_information, by_imputation, on_complete_rows
 from statwright.analysis.regression.request import RegressionRequest
+from statwright.core import words
+from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
+from statwright.core.spelling import option
 from statwright.models.formula.terms import Formula
 from statwright.models.regression.model import RegressionModel
 from statwright.table.table import Table
+
+_WAYS = {"drop": on_complete_rows, "ml": by_full_information, "impute": by_imputation}
 
 
 @dataclass(frozen=True)
@@ -28,23 +33,25 @@ def run_regression(
     table: Table, formulas: Sequence[Formula], request: RegressionRequest
 ) -> RegressionRun:
     """Fit, check and challenge the first formula, and compare any others with it."""
-    question = request.question
-    if request.missing == "drop":
-        fit, result = on_complete_rows(table, formulas, request.settings, question)
-    elif request.missing == "ml":
-        fit, result = by_full_information(table, formulas[0], request.settings, question)
-    else:
-        fit, result = by_imputation(
-            table, formulas[0], request.settings, question, request.imputing
+    if formulas[1:] and request.missing != "drop":
+        raise StatwrightError(
+            f"Models are compared on complete rows, so leave out {option('missing')}."
         )
+    for rival in formulas[1:]:
+        if rival.outcome != formulas[0].outcome:
+            raise StatwrightError(
+                f"Models can be compared only on one outcome, and these have "
+                f"{formulas[0].outcome.label} and {rival.outcome.label}."
+            )
+    examined, result = _WAYS[request.missing](table, formulas, request)
     if request.challenge or request.randomized:
-        result = challenged_regression(
-            result,
-            fit,
-            request.seed,
-            complete=request.missing == "drop",
-            challenge=request.challenge,
-            randomized=request.randomized,
-        )
-    model = fit.model
-    return RegressionRun(result, model, model.family, model.formula, fit.errors, fit.problem.n)
+        result = challenged_regression(result, examined, request)
+    used = request.columns(formulas)
+    passed = [name for name in table.names("text", "identifier") if name not in used]
+    if formulas[0].has_dot and passed:
+        note = f"The dot leaves out text and identifiers: {words.listing(passed)}."
+        result = replace(result, notes=[*result.notes, note])
+    codes, problem = (finding.code for finding in result.findings), examined.fit.problem
+    model = replace(examined.fit.model, cautions=tuple(dict.fromkeys(codes)))
+    errors = problem.errors.name
+    return RegressionRun(result, model, model.family.name, model.formula, errors, problem.n)

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from statwright.analysis.regression.records import Record
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
+from statwright.models.applying import extrapolations
 from statwright.models.design import Variable
 from statwright.models.regression.model import RegressionModel
-from statwright.models.regression.prediction import extrapolations, outside, predictions
 from statwright.numerics.arrays import Floats
 from statwright.numerics.roots import solve
 
@@ -59,7 +61,9 @@ def _value(variable: Variable, given: Any) -> float:
     except ValueError:
         pass
     wanted = "a date such as 2024-03-31" if variable.type == "date" else "a number"
-    raise StatwrightError(f"--at {variable.name} takes {wanted}, not {words.quoted(text)}.")
+    raise StatwrightError(
+        f"{option('at')} {variable.name} takes {wanted}, not {words.quoted(text)}."
+    )
 
 
 def _setting(model: RegressionModel, given: Mapping[str, float], without: str = "") -> str:
@@ -70,32 +74,21 @@ def _setting(model: RegressionModel, given: Mapping[str, float], without: str = 
 
 def _subject(model: RegressionModel) -> str:
     outcome = model.outcome
-    if model.family == "logistic":
+    if model.family.is_binary:
         return f"the probability that {outcome.name} is {outcome.levels[1]}"
     return f"predicted {outcome.name}"
 
 
-def _extrapolations(
-    model: RegressionModel, columns: Mapping[str, Floats], n: int
-) -> tuple[Finding, ...]:
-    return tuple(extrapolations(model, outside(model, columns, np.arange(n))[1], numbered=False))
-
-
 def _predicted(model: RegressionModel, given: Mapping[str, float], level: float) -> Answer:
-    columns = model.design.typical(given)
-    record = {
-        name: values.tolist()[0] for name, values in predictions(model, columns, 1, level).items()
-    }
-    label, interval = record["predicted"], words.confidence(level)
-    if label is None or (isinstance(label, float) and not isfinite(label)):
+    columns, interval = model.design.typical(given), words.confidence(level)
+    record: Record = {name: v.item() for name, v in model.predict(columns, 1, level).items()}
+    if not isfinite(record["predicted"]):
         raise StatwrightError(f"{_setting(model, given)}the model has no prediction.")
-    if model.family == "logistic":
-        shares = (
-            record[f"probability_{model.outcome.levels[1]}"],
-            record["conf_low"],
-            record["conf_high"],
-        )
-        middle, low, high = map(words.percent, shares)
+    if model.levels:
+        record["predicted"] = label = model.levels[int(record["predicted"])]
+    if model.family.is_binary:
+        fields = f"probability_{model.levels[1]}", "conf_low", "conf_high"
+        middle, low, high = (words.percent(record[name]) for name in fields)
         said = f"{_subject(model)} is {middle} ({interval} {low} to {high})"
     elif model.outcome.levels:
         share = words.percent(record[f"probability_{label}"])
@@ -105,10 +98,10 @@ def _predicted(model: RegressionModel, given: Mapping[str, float], level: float)
         shown = {name: words.number(value, 3, spread=width) for name, value in record.items()}
         said = f"{_subject(model)} is {shown['predicted']} "
         said += f"({interval} {shown['conf_low']} to {shown['conf_high']}"
-        if isfinite(record["predicted_low"]):
+        if isfinite(record.get("predicted_low", nan)):
             said += f"; for one new row, {shown['predicted_low']} to {shown['predicted_high']}"
         said += ")"
-    findings = _extrapolations(model, columns, 1)
+    findings = tuple(extrapolations(model, columns, 1))
     return Answer(f"{_setting(model, given)}{said}.", {"prediction": [record]}, findings)
 
 
@@ -135,13 +128,13 @@ def _solved(
 ) -> Answer:
     """Each solution, with the values around it whose confidence interval holds the target."""
     name, span = variable.name, variable.high - variable.low
-    if variable.levels or len(model.coefficients) > 1:
+    if variable.levels or model.n_predictors > 1:
         raise StatwrightError(
-            "--solve-for needs a number predictor in a linear, logistic or Poisson model."
+            f"{option('solve_for')} needs a number predictor, in a model of a number or an event."
         )
-    if not isfinite(target) or (model.family == "logistic" and not 0 < target < 1):
+    if model.family.is_binary and not 0 < target < 1:
         raise StatwrightError(
-            f"--target is a finite number, or for a logistic model a probability, not {target:g}."
+            f"For {model.family.noun}, {option('target')} is a probability, not {target:g}."
         )
 
     def gap(part: int) -> Curve:
@@ -166,7 +159,7 @@ def _solved(
         }
         for root in roots
     ]
-    wanted = words.percent(target) if model.family == "logistic" else words.number(target, 10)
+    wanted = words.percent(target) if model.family.is_binary else words.number(target, 10)
     opening = _setting(model, given, name)
     if not records:
         return Answer(
@@ -174,7 +167,7 @@ def _solved(
         )
     found = words.listing((_solution(variable, record, level) for record in records), last="or")
     columns = model.design.typical({**given, name: roots})
-    findings = _extrapolations(model, columns, len(roots))
+    findings = tuple(extrapolations(model, columns, len(roots)))
     sentence = f"{opening}{_subject(model)} is {wanted} when {name} is {found}."
     return Answer(sentence, {"solutions": records}, findings)
 

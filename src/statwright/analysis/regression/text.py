@@ -1,32 +1,18 @@
 """How a fit reads: its conclusion, its printed tables and the notes under them."""
 
-from collections.abc import Mapping, Sequence
-from math import isfinite
-from typing import Any
+from collections.abc import Callable, Sequence
+from math import isfinite, nan
 
-from statwright.analysis.regression.checks import Check
+from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.readings import typical_reading
-from statwright.analysis.regression.records import places, ratio_name
-from statwright.core import words
+from statwright.analysis.regression.records import Record, ratio_field
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
-from statwright.models.design import term_label
+from statwright.models.design import names_in, term_label
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 
-Record = Mapping[str, Any]
-Tables = Mapping[str, Sequence[Record]]
-
 _MOST_READINGS = 12
-_METHODS = {
-    "linear": "Linear regression",
-    "weighted_linear": "Weighted linear regression",
-    "ar1_linear": "Generalised least squares with AR(1) errors, by REML",
-    "fiml_linear": "Linear regression by full-information maximum likelihood",
-    "logistic": "Logistic regression",
-    "poisson": "Poisson regression",
-    "multinomial": "Multinomial logistic regression",
-    "ordinal": "Ordinal logistic regression with proportional odds",
-}
 _CHECKED = {
     "curvature": "curvature",
     "breusch_pagan": "unequal variance",
@@ -58,43 +44,42 @@ def test_in_words(test: Record) -> str:
     return f"{name} = {words.number(test['statistic'], 3)}, {words.p_clause(test['p_value'])}"
 
 
-def conclusion(fit: Fit, values: Record, tables: Tables, checks: Sequence[Check]) -> str:
+def conclusion(examined: ExaminedFit) -> str:
     """The reading of the first term, or of the clearest if a dot chose them; then the fit."""
-    model, tests = fit.model, dict(zip(fit.model.design.terms, tables["terms"], strict=True))
-    estimated = [term for term in tests if fit.columns_of(term)]
+    fit, model, tests = examined.fit, examined.fit.model, examined.terms
+    estimated = [term for term in tests if fit.model.columns_of(term)]
     if not estimated:
-        first = tables["coefficients"][0]
+        first = next(iter(examined.coefficients.values()))
         return f"With no predictor, {first['term']} is {words.number(first['estimate'])}."
     searched = fit.problem.formula.has_dot and len(estimated) > 1
     # The clearest of many terms looks clear by chance, so they must first pass together.
-    if searched and values["p_value"] >= 1 - fit.problem.settings.level:
-        return _term_in_words(fit, f"any of the {len(estimated):,} terms", values)
+    if searched and examined.overall["p_value"] >= 1 - fit.problem.settings.level:
+        return _term_in_words(fit, f"any of the {len(estimated):,} terms", examined.overall)
     lead = min(estimated, key=lambda term: _clarity(tests[term])) if searched else estimated[0]
-    sentences = [_opening(fit, lead, tests[lead], tables["coefficients"])]
+    sentences = [_opening(examined, lead)]
     if searched:
         sentences.append(f"That is the clearest of {len(estimated):,} terms.")
-    own = {name for factor in lead for name in factor.names}
-    in_terms = (name for term in estimated for factor in term for name in factor.names)
-    if others := [name for name in dict.fromkeys(in_terms) if name not in own]:
+    if others := [name for name in names_in(*estimated) if name not in names_in(lead)]:
         sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
-    flagged = [check for check in checks if check.flagged]
+    flagged = [check for check in examined.checks if check.flagged]
     if any(check.name == "curvature" and lead in check.terms for check in flagged):
         sentences.append("The relation is curved, so this is only its average slope.")
     if any(check.name == "autocorrelation" for check in flagged):
         sentences.append("The rows are not independent, so the interval is too narrow.")
-    if fit.method.startswith("firth"):
+    if fit.method.penalised:
         sentences.append("The data are separated, so the estimates are Firth's.")
-    if "r_squared" in values and isfinite(values["r_squared"]) and model.design.intercept:
-        share, name = words.percent(values["r_squared"], 0), model.outcome.expression.label
+    if isfinite(r_squared := fit.figures.get("r_squared", nan)) and model.design.intercept:
+        share, name = words.percent(r_squared, 0), model.outcome.expression.label
         sentences.append(f"The model accounts for {share} of the variance in {name}.")
     return " ".join(sentences)
 
 
-def _opening(fit: Fit, term: Term, test: Record, coefficients: Sequence[Record]) -> str:
+def _opening(examined: ExaminedFit, term: Term) -> str:
     """One coefficient is read out, and several are tested together."""
-    design, columns = fit.model.design, set(fit.columns_of(term))
-    own = [row for (at, _), row in zip(places(fit), coefficients, strict=True) if at in columns]
-    names, level = {name for factor in term for name in factor.names}, fit.problem.settings.level
+    fit, test = examined.fit, examined.terms[term]
+    design, columns = fit.model.design, set(fit.model.columns_of(term))
+    own = [row for one, row in examined.coefficients.items() if one.column in columns]
+    names, level = set(names_in(term)), fit.problem.settings.level
     alone = all(r.term == term or names.isdisjoint(r.names) for r in design.regressors)
     tested = _term_in_words(fit, term_label(term), test)
     if len(own) == 1 and alone:
@@ -121,8 +106,9 @@ def _term_in_words(fit: Fit, label: str, test: Record) -> str:
     return f"The data leave open whether {name} differs with {label} ({test_in_words(test)})."
 
 
-def body(fit: Fit, tables: Tables) -> list[Block]:
-    coefficients, terms = tables["coefficients"], tables["terms"]
+def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
+    fit, terms = examined.fit, list(examined.terms.values())
+    coefficients = list(examined.coefficients.values())
     blocks = _coefficient_grid(fit, coefficients).capped()
     readings = list(dict.fromkeys(r["reading"] for r in coefficients if r["reading"]))
     if len(coefficients) > 2 and len(readings) <= _MOST_READINGS:
@@ -132,13 +118,13 @@ def body(fit: Fit, tables: Tables) -> list[Block]:
         fields = {"term": "term", **squares, "df": "df", **_test_fields(terms)}
         kind = "likelihood ratio " if fit.ratios else "" if squares else "Wald "
         blocks += Grid.of(terms, fields, title=f"Type II {kind}tests").capped()
-    if models := tables.get("models"):
+    if models:
         fields = {"formula": "model", "n_coefficients": "coefficients"}
         fields |= {
             name: _FIGURES[name] for name in ("adj_r_squared", "aic", "bic") if name in models[0]
         }
         fields |= {"df": "df", **_test_fields(models)}
-        formats = dict.fromkeys(("aic", "bic"), lambda value: words.fixed(value, 1))
+        formats = dict.fromkeys(("aic", "bic"), lambda value: cells.fixed(value, 1))
         title = "Models of the same rows, each tested against the first"
         blocks.append(Grid.of(models, fields, title=title, formats=formats))
     return blocks
@@ -150,64 +136,58 @@ def _test_fields(records: Sequence[Record]) -> dict[str, str]:
 
 
 def _coefficient_grid(fit: Fit, records: Sequence[Record]) -> Grid:
-    interval, ratio = words.confidence(fit.problem.settings.level), ratio_name(fit)
+    interval, ratio = words.confidence(fit.problem.settings.level), ratio_field(fit)
     low, high = (f"{ratio}_low", f"{ratio}_high") if ratio else ("conf_low", "conf_high")
     shown = [
         {
             **record,
-            "estimate": words.number(record["estimate"], spread=record["std_error"]),
+            "estimate": cells.number(record["estimate"], spread=record["std_error"]),
             "interval": _between(record[low], record[high]),
         }
         for record in records
     ]
     fields = {"outcome": fit.model.outcome.name} if "outcome" in records[0] else {}
     fields |= {"term": "term", "estimate": "estimate", "std_error": "SE"}
-    fields |= {"std_error_classical": "classical SE"} if fit.errors != "classical" else {}
-    fields |= {ratio: ratio.replace("_", " ")} if ratio else {}
+    fields |= {"std_error_classical": "classical SE"} if fit.problem.errors.is_robust else {}
+    fields |= {ratio: fit.model.family.link.ratio} if ratio else {}
     fields |= {"interval": interval, "p_value": "p"}
     if "missing_information" in records[0]:
         fields["missing_information"] = "FMI"
     if "estimate_complete_rows" in records[0]:
         fields["estimate_complete_rows"] = "complete rows"
-    formats: dict[str, Any] = dict.fromkeys(
-        ("std_error", "std_error_classical"), lambda v: words.number(v, 3)
-    )
-    formats["missing_information"] = lambda share: words.percent(share, 0)
-    formats[ratio or ""] = lambda value: words.number(value, spread=abs(value - 1))
-    grid = Grid.of(shown, fields, formats=formats)
-    align = "".join("l" if name in ("outcome", "term") else "r" for name in fields)
-    return Grid(grid.headers, grid.rows, align)
+    formats: dict[str, Callable[[float], cells.Cell]] = {
+        **dict.fromkeys(("std_error", "std_error_classical"), lambda error: cells.number(error, 3)),
+        "missing_information": lambda share: cells.percent(share, 0),
+        ratio: lambda value: cells.number(value, spread=abs(value - 1)),
+    }
+    return Grid.of(shown, fields, formats=formats)
 
 
-def _between(low: float, high: float) -> str:
-    if not isfinite(low):
-        return words.UNDEFINED
-    return " to ".join(words.number(end, 3, spread=high - low) for end in (low, high))
+def _between(low: float, high: float) -> cells.Cell:
+    return cells.interval(*(cells.number(end, 3, spread=high - low) for end in (low, high)))
 
 
 def _method(fit: Fit) -> str:
-    cluster = fit.problem.settings.cluster
-    errors = {
-        "hc3": "HC3 errors, which allow for unequal variance",
-        "classical": "classical errors",
-        "clustered": f"errors in {fit.problem.n_clusters:,} clusters of {cluster}",
-        "sandwich": "sandwich errors",
-    }[fit.errors]
-    if fit.method.startswith("firth"):
+    problem, title = fit.problem, fit.method.title or fit.model.family.title
+    errors = problem.errors.wording.format(
+        count=problem.n_clusters, cluster=problem.settings.cluster
+    )
+    if fit.method.penalised:
         errors = f"Firth's penalty, {errors} and {'profile' if fit.profiled else 'Wald'} intervals"
-    method, formula = _METHODS[fit.method.removeprefix("firth_")], fit.model.formula
-    return f"{method}: {words.shortened(formula, 200)}, on {fit.problem.n:,} rows, with {errors}."
+    formula = words.shortened(fit.model.formula, 200)
+    return f"{title}: {formula}, on {problem.n:,} rows, with {errors}."
 
 
 def _figure(name: str, value: float) -> str:
     return words.fixed(value, 1) if name in ("aic", "bic") else words.number(value, 3)
 
 
-def notes(fit: Fit, values: Record, checks: Sequence[Check], checked_rows: int) -> list[str]:
-    model, lines = fit.model, [_method(fit)]
-    known = [name for name in _FIGURES if name in values and isfinite(values[name])]
-    figures = ", ".join(f"{_FIGURES[name]} {_figure(name, values[name])}" for name in known)
-    test = test_in_words(values)
+def notes(examined: ExaminedFit) -> list[str]:
+    fit, model, checks = examined.fit, examined.fit.model, examined.checks
+    values, titles = fit.figures, {name: name for name in model.family.extras} | _FIGURES
+    known = [name for name in titles if name in values and isfinite(values[name])]
+    figures = ", ".join(f"{titles[name]} {_figure(name, values[name])}" for name in known)
+    test, lines = test_in_words(examined.overall), [_method(fit)]
     lines.append(f"Fit: {figures}." + (f" All terms together: {test}." if test else ""))
     if "r_squared" in values and not model.design.intercept:
         lines.append("With no intercept, R² is measured from 0 and not from the mean, as in R.")
@@ -215,6 +195,7 @@ def notes(fit: Fit, values: Record, checks: Sequence[Check], checked_rows: int) 
         lines.append("A typical row has the mean of each number and each commonest level.")
     flagged = {check.name for check in checks if check.flagged}
     if passed := list(dict.fromkeys(_CHECKED[c.name] for c in checks if c.name not in flagged)):
-        among = f" on the {checked_rows:,} complete rows" if checked_rows != values["n"] else ""
+        n = (examined.complete or fit).problem.n
+        among = f" on the {n:,} complete rows" if n != fit.problem.n else ""
         lines.append(f"Checks{among} found no clear sign of {words.listing(passed, last='or')}.")
     return lines

@@ -6,8 +6,10 @@ Every draw first draws the parameters, so that imputations differ by as much as 
 import numpy as np
 from numpy.random import Generator
 
+from statwright.models.families.logistic import Logistic
+from statwright.models.families.multinomial import Multinomial
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.likelihoods import Logistic, Multinomial, information
+from statwright.numerics.likelihoods import information
 from statwright.numerics.newton import Surface, maximise
 
 _DONORS, _RIDGE, _TIED = 5, 1e-7, 1e-6

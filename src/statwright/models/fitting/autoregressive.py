@@ -9,7 +9,8 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.budget import Budget
-from statwright.models.fitting.fit import Decomposition, Fit, criteria
+from statwright.core.spelling import option
+from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
 from statwright.models.fitting.linear import fit_linear
 from statwright.models.fitting.neighbours import UNEVEN, ConsecutiveRows, stretches, time_step
 from statwright.models.fitting.problem import Problem
@@ -19,6 +20,7 @@ from statwright.numerics.least_squares import stacked, triangle
 from statwright.numerics.roots import solve
 
 _FARTHEST, _NUDGE = 6.0, 1e-4
+_METHOD = FitMethod("ar1_", "Generalised least squares with AR(1) errors, by REML", restricted=True)
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
         "residual_sd": sd,
         **criteria(-deviance(angle) / 2 if sd else nan, len(kept) + 2, df),
     }
-    return replace(fit, method="ar1_linear", figures=figures)
+    return replace(fit, method=_METHOD, figures=figures)
 
 
 def _require_regular(problem: Problem, pairs: _Pairs, step: float) -> None:
@@ -122,11 +124,11 @@ def _require_regular(problem: Problem, pairs: _Pairs, step: float) -> None:
     if pairs.tied:
         first, second = sorted(pairs.tied)
         raise problem.refuse(
-            f"--ar1 needs one row for each time, but rows {first:,} and {second:,} have the same "
-            f"{name}. For several series, use --cluster."
+            f"{problem.errors.spelled} needs one row for each time, but rows {first:,} and "
+            f"{second:,} have the same {name}. For several series, use {option('cluster')}."
         )
     if pairs.uneven:
         raise problem.refuse(
-            f"--ar1 needs evenly spaced times, and the gaps in {name} are not multiples of "
-            f"{words.number(step)}."
+            f"{problem.errors.spelled} needs evenly spaced times, and the gaps in {name} are not "
+            f"multiples of {words.number(step)}."
         )

@@ -56,21 +56,21 @@ class NumberRange:
 
 
 @dataclass(frozen=True)
-class Survey:
+class FirstPass:
     """``gaps`` counts the cases that lack each required column, and last those that lack any."""
 
     gaps: Floats
     spans: Mapping[Expression, NumberRange]
     levels: Mapping[str, Floats]
 
-    def merge(self, other: "Survey") -> "Survey":
+    def merge(self, other: "FirstPass") -> "FirstPass":
         spans = {key: span.merge(other.spans[key]) for key, span in self.spans.items()}
         levels = {name: counts + other.levels[name] for name, counts in self.levels.items()}
-        return Survey(self.gaps + other.gaps, spans, levels)
+        return FirstPass(self.gaps + other.gaps, spans, levels)
 
 
 @dataclass(frozen=True)
-class SurveyOf(Summarising[Survey], Piecewise):
+class FirstPassOf(Summarising[FirstPass], Piecewise):
     """The fold over the rows that have every ``required`` column. ``sizes`` counts levels."""
 
     required: Sequence[str]
@@ -82,19 +82,19 @@ class SurveyOf(Summarising[Survey], Piecewise):
         read = (name for number in self.numbers for name in number.names)
         return list(dict.fromkeys([*self.required, *read, *self.sizes]))
 
-    def step(self, batch: Batch) -> Survey:
+    def step(self, batch: Batch) -> FirstPass:
         starts = range(0, max(len(batch), 1), _BLOCK_ROWS)
         blocks = (batch.take(slice(start, start + _BLOCK_ROWS)) for start in starts)
-        return reduce(Survey.merge, map(self._block, blocks))
+        return reduce(FirstPass.merge, map(self._block, blocks))
 
-    def _block(self, batch: Batch) -> Survey:
+    def _block(self, batch: Batch) -> FirstPass:
         gaps = [~batch.present(name) for name in self.required]
         gaps.append(reduce(np.logical_or, gaps, np.zeros(len(batch), dtype=np.bool_)))
         weights = batch.weights
         lacking = [np.count_nonzero(gap) if weights is None else weights[gap].sum() for gap in gaps]
         if lacking[-1]:
             batch = batch.take(np.flatnonzero(~gaps[-1]))
-        return Survey(
+        return FirstPass(
             np.array(lacking, dtype=np.float64),
             {number: self._span(number, batch) for number in self.numbers},
             {name: count_codes(batch[name], n, batch.weights) for name, n in self.sizes.items()},

@@ -1,61 +1,58 @@
 """What every way of fitting a model hands back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from math import log
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.progress import announce
+from statwright.core.spelling import option
+from statwright.models.fitting.likelihood import LikelihoodRatios
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Working
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.terms import Term
 from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.estimates import Estimates, JointTest
+from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import independent_columns, invert, stacked, triangle, upper
 
 
-class Ratios(Protocol):
-    """Tests and intervals from the likelihood itself, by fitting again under constraints."""
+@dataclass(frozen=True)
+class FitMethod:
+    """Its ``prefix`` goes before the family's name, and a ``title`` replaces the family's.
 
-    def test(self, contrasts: Floats, ignoring: Floats | None = None) -> JointTest: ...
+    A ``restricted`` likelihood cannot be compared between models that have different terms.
+    """
 
-    def tests(self, pairs: Sequence[tuple[Floats, Floats]]) -> list[JointTest]: ...
-
-    def interval(self, contrast: Floats, level: float) -> tuple[float, float]: ...
+    prefix: str = ""
+    title: str = ""
+    penalised: bool = False
+    restricted: bool = False
 
 
 @dataclass(frozen=True)
 class Fit:
-    """``kept`` are the design's columns that are not aliased, and ``figures`` the fit's values.
+    """``figures`` are the fit's values, and ``sums`` those that the checks need.
 
     ``ratios`` is there when likelihood ratios stand in for Wald's tests of terms, and
-    ``profiled`` says that they give the coefficients' intervals too. ``sums`` are those that
-    the checks need.
+    ``profiled`` says that they give the coefficients' intervals too.
     """
 
-    method: str
+    method: FitMethod
     problem: Problem
     model: RegressionModel
     classical: Estimates
-    errors: str
-    kept: Ints
     figures: Mapping[str, Any]
     working: Working | None = None
     sums: Mapping[str, Any] = field(default_factory=dict)
-    ratios: Ratios | None = None
+    ratios: LikelihoodRatios | None = None
     profiled: bool = False
     separating: tuple[Term, ...] = ()
-
-    def columns_of(self, *terms: Term) -> list[int]:
-        """Where these terms' estimated columns stand in the design."""
-        kept = set(self.kept.tolist())
-        return [index for term in terms for index in self.model.design.terms[term] if index in kept]
 
 
 @dataclass(frozen=True)
@@ -75,7 +72,7 @@ class Decomposition:
         if not np.isfinite(factor).all():
             raise problem.refuse(
                 "a term is undefined or too large in some rows. If those were imputed, "
-                "--imputer pmm keeps to values that occur."
+                f"{option('imputer', 'pmm')} keeps to values that occur."
             )
         shifts = np.append(problem.design.shifts, y_shift)
         magnitudes = np.linalg.norm(factor, axis=0) + abs(shifts * factor[0, 0])

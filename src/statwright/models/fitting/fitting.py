@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from math import inf
 from statistics import fmean
 
 import numpy as np
@@ -20,9 +21,10 @@ _AVERAGED = ("r_squared", "adj_r_squared", "pseudo_r_squared", "residual_sd", "d
 
 def fit_model(problem: Problem, *, checked: bool = False) -> Fit:
     """A fit that is ``checked`` gathers what the checks and the finer tests need."""
-    if problem.settings.ar1:
+    if problem.errors.serial:
         return fit_autoregressive(problem, checked=checked)
-    return (fit_linear if problem.family == "linear" else fit_generalised)(problem, checked=checked)
+    method = fit_linear if problem.family.is_least_squares else fit_generalised
+    return method(problem, checked=checked)
 
 
 def fit_pooled(problem: Problem, tables: Iterable[Table]) -> Fit:
@@ -30,20 +32,21 @@ def fit_pooled(problem: Problem, tables: Iterable[Table]) -> Fit:
     fits = [replace(fit_model(problem.on(table)), problem=problem, sums={}) for table in tables]
     first = max(fits, key=lambda fit: len(fit.separating))
     for fit in fits:
-        if len(lost := np.setxor1d(fit.kept, first.kept)):
+        if len(lost := np.setxor1d(fit.model.kept, first.model.kept)):
             raise problem.refuse(
                 f"{problem.design.labels[lost[0]]} can be estimated in only some imputations, "
                 "so it would rest on imputed values alone. Merge rare levels, or leave it out."
             )
+    # An extra parameter may be infinite in some tables, so its reciprocal is averaged.
+    inverses = {n: fmean(1 / f.model.family.extras[n] for f in fits) for n in problem.family.extras}
+    extras = {name: 1 / inverse if inverse else inf for name, inverse in inverses.items()}
     model = replace(
         first.model,
+        family=problem.family.at(extras),
         estimates=Pooled.of([fit.model.estimates for fit in fits]),
         dispersion=fmean(fit.model.dispersion for fit in fits),
     )
-    figures = {
-        name: fmean(fit.figures[name] for fit in fits)
-        for name in _AVERAGED
-        if name in first.figures
-    }
+    averaged = [name for name in _AVERAGED if name in first.figures]
+    figures = {name: fmean(fit.figures[name] for fit in fits) for name in averaged} | extras
     classical = Pooled.of([fit.classical for fit in fits])
     return replace(first, model=model, classical=classical, figures=figures, working=None)

@@ -12,10 +12,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from statwright.models.fitting.fit import Fit
+from statwright.core.spelling import option
+from statwright.models.error_kinds import AR1, HC3, SANDWICH
+from statwright.models.fitting.fit import Fit, FitMethod
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import BlockEncoder, ModelRows
-from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, root_of
 from statwright.numerics.fold import Batch
@@ -34,6 +35,7 @@ from statwright.numerics.moments import Moments
 S = TypeVar("S")
 # Each block pays for every pattern of gaps, so blocks are long.
 _BLOCK_ROWS = 262_144
+_METHOD = FitMethod("fiml_", "Linear regression by full-information maximum likelihood")
 
 
 def fit_full_information(problem: Problem) -> Fit:
@@ -61,42 +63,36 @@ def fit_full_information(problem: Problem) -> Fit:
     back[0, 1:] = -centres[:-1] * np.diag(back)[1:]
     estimate = back @ beta + np.eye(len(beta))[0] * centres[-1]
     estimates = classical = Estimates(estimate, back @ root_of(covariance))
-    if robust := problem.settings.errors is None:
+    settings = replace(problem.settings, errors=problem.settings.errors or SANDWICH)
+    if settings.errors is SANDWICH:
         meat = standard(partial(_sandwich, normal, influence), add)
         estimates = Estimates(estimate, back @ root_of(meat))
     total = normal.covariance[-1, -1]
     left = total - beta[1:] @ normal.covariance[:-1, -1]
     sd, n = sqrt(left) * scales[-1], int(normal.patterns.n.sum())
-    relations = np.empty((0, len(design)))
-    model = RegressionModel(
-        "linear", problem.formula.text, problem.outcome, design, estimates, relations, sd**2
-    )
+    model = problem.model(estimates, np.empty((0, len(design))), sd**2)
     used = replace(problem.used, n=n, n_dropped=problem.used.n_dropped + problem.n - n)
     if n < problem.n:
         used = replace(used, gaps=(*used.gaps, ("value in the model's columns", problem.n - n)))
-    return Fit(
-        "fiml_linear",
-        replace(problem, used=used),
-        model,
-        classical,
-        "sandwich" if robust else "classical",
-        np.arange(len(design)),
-        {"r_squared": 1 - left / total, "residual_sd": sd},
-    )
+    figures = {"r_squared": 1 - left / total, "residual_sd": sd}
+    return Fit(_METHOD, replace(problem, settings=settings, used=used), model, classical, figures)
 
 
 def _require_plain(problem: Problem) -> None:
     settings, design = problem.settings, problem.design
     obstacles = {
-        f"a {problem.family} model": problem.family != "linear",
-        "weights, clusters, offsets or --ar1": settings.columns or settings.ar1 or design.offsets,
+        problem.family.noun: not problem.family.is_least_squares,
+        f"weights, clusters, offsets or {AR1.spelled}": (
+            settings.columns or problem.errors.serial or design.offsets
+        ),
         "a model with no intercept": not design.intercept,
-        "HC3 errors": settings.errors == "hc3",
+        "HC3 errors": settings.errors is HC3,
         f"more than {MOST_COLUMNS} coefficients": len(design) > MOST_COLUMNS,
     }
     for obstacle, found in obstacles.items():
         if found:
-            raise problem.refuse(f"--missing ml cannot deal with {obstacle}. Use --missing impute.")
+            asked, instead = (option("missing", way) for way in ("ml", "impute"))
+            raise problem.refuse(f"{asked} cannot deal with {obstacle}. Use {instead}.")
 
 
 def _fold(rows: ModelRows, step: Callable[[Floats, Floats], S], merge: Callable[[S, S], S]) -> S:

@@ -1,27 +1,30 @@
-"""Logistic, Poisson, multinomial and ordinal models by maximum likelihood, or by Firth's method."""
+"""Any family that has a likelihood, by maximising it, or by Firth's method."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from math import inf, log, nan
+from math import inf, nan
 
 import numpy as np
 
 from statwright.core import words
-from statwright.models.fitting.fit import Decomposition, Fit, criteria
+from statwright.core.spelling import option
+from statwright.models.fitting.extras import with_extras
+from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
 from statwright.models.fitting.likelihood import LikelihoodRatios, Objective
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Working
 from statwright.models.fitting.sandwich import FEW_EVENTS, residual_sums, sandwich
 from statwright.models.formula.terms import Term
-from statwright.models.regression.model import LIKELIHOODS, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, JointTest
 from statwright.numerics.least_squares import cholesky, invert
+from statwright.numerics.likelihoods import Canonical
 from statwright.numerics.newton import Maximum
 
 _WARM_ROWS, _MOST_WARM, _LONG = 30_000, 0.2, 100_000
 # Refitting for each term, or along each coefficient's profile, is allowed this much work.
 _REFIT_WORK, _PROFILE_WORK, _WORK_OF_A_PASS = 2e7, 4e5, 3000
+_FIRTH = FitMethod("firth_", penalised=True)
 
 
 def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
@@ -29,46 +32,38 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     held = warm <= _MOST_WARM and problem.rows.has_room(warm)
     basis = Decomposition.of(problem, sample=warm if held else problem.drawn_share * checked)
     objective = _objective(problem, basis)
-    best, null = _with_null(problem, objective, _warm_start(objective, warm))
+    objective, start, extras = with_extras(problem, objective, _warm_start(objective, warm))
+    best, null = _with_null(problem, objective, start)
     separating: tuple[Term, ...] = ()
     if best.escape is not None:
         objective = replace(objective, rows=replace(objective.rows, near=True))
         separating = _separating(problem, objective, basis, best.escape)
         objective, best = _penalised(problem, objective, separating)
-    free = objective.free
-    inner = free @ invert(cholesky(free.T @ best.surface.information @ free))
+    free, surface, scoring = objective.free, best.surface, objective.likelihood.scoring()
+    if scoring is not objective.likelihood:
+        (surface,) = replace(objective, likelihood=scoring).evaluate([best.point])
+    inner = free @ invert(cholesky(free.T @ surface.information @ free))
     classical = Estimates(objective.to_design(best.point), objective.to_design(inner))
     working, sums = None, {}
-    if family in ("logistic", "poisson"):
-        working = Working(classical.values, classical.root, objective.likelihood)
+    if family.has_one_predictor:
+        working = Working(classical.values, classical.root, scoring)
         sums = residual_sums(problem, working, basis.kept, checked=checked)
-    elif problem.settings.cluster is not None:
+    elif problem.errors.by_cluster:
         sums = {"meat": inner.T @ objective.cluster_meat(best.point, problem.n_clusters) @ inner}
-    if checked and family == "ordinal" and (parallel := _parallel(objective, best)):
+    if checked and family.is_ordered and (parallel := _parallel(objective, best)):
         sums["proportional_odds"] = parallel
-    size, errors = free.shape[1], problem.settings.errors_for(family)
+    size = free.shape[1]
     sparse = sums.get("positive", inf) < FEW_EVENTS * (size - problem.design.intercept)
     estimates = sandwich(problem, classical, sums, floored=objective.penalised or sparse)
-    dispersion = sums["powers"][1] / (problem.n - size) if family == "poisson" else nan
-    text, design = problem.formula.text, problem.design
-    model = RegressionModel(
-        family, text, problem.outcome, design, estimates, basis.relations, dispersion
-    )
-    fit = Fit(
-        f"firth_{family}" if objective.penalised else family,
-        problem,
-        model,
-        classical,
-        errors,
-        basis.kept,
-        _figures(problem, objective, best, null, sums.get("saturated", 0.0))
-        | ({"dispersion": dispersion} if dispersion >= 0 else {}),
-        working,
-        sums,
-        separating=separating,
-    )
-    work = (problem.n * size + _WORK_OF_A_PASS) * np.array([len(design.terms), size])
-    if not checked or errors != "classical" or work[0] > _REFIT_WORK:
+    dispersion = nan if family.has_levels else sums["powers"][1] / (problem.n - size)
+    model = problem.model(estimates, basis.relations, dispersion)
+    model = replace(model, family=replace(family, likelihood=objective.likelihood))
+    figures = _figures(problem, objective, best, null, sums.get("saturated", 0.0)) | extras
+    figures |= {} if family.has_levels else {"dispersion": dispersion}
+    method = _FIRTH if objective.penalised else FitMethod()
+    fit = Fit(method, problem, model, classical, figures, working, sums, separating=separating)
+    work = (problem.n * size + _WORK_OF_A_PASS) * np.array([len(problem.design.terms), size])
+    if not checked or problem.errors.is_robust or work[0] > _REFIT_WORK:
         return fit
     profiled = objective.penalised and work[1] <= _PROFILE_WORK
     return replace(fit, ratios=LikelihoodRatios(objective, best, inner), profiled=profiled)
@@ -76,28 +71,20 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
 
 def _objective(problem: Problem, basis: Decomposition) -> Objective:
     """Parameters are the coefficients of the orthonormal design, which start at the null model."""
-    size, rank = problem.n_predictors, basis.rank
+    size, rank, likelihood = problem.n_predictors, basis.rank, problem.family.likelihood
+    assert likelihood is not None
     start, free = np.zeros((size, rank)), np.eye(size * rank)
     if problem.design.intercept:
-        start[:, 0] = _intercepts(problem) * basis.factor[0, 0]
-    if problem.family == "ordinal":
+        spans, outcome = problem.seen.spans, problem.outcome
+        usual = problem.totals if outcome.levels else np.array([spans[outcome.expression].mean])
+        offset = sum(spans[offset].mean for offset in problem.design.offsets)
+        start[:, 0] = (likelihood.link(usual) - offset) * basis.factor[0, 0]
+    if problem.family.is_ordered:
         shared = np.tile(np.eye(rank)[:, 1:], (size, 1))
         free = np.hstack([free[:, ::rank], shared])
     # A long table is spared a last pass, which would change no error in its seventh digit.
     tolerance = 1e-14 * problem.n if problem.n > _LONG else 1e-21
-    likelihood = LIKELIHOODS[problem.family]
     return Objective(problem.rows, likelihood, basis.transform(), start.ravel(), free, tolerance)
-
-
-def _intercepts(problem: Problem) -> Floats:
-    totals, spans = problem.totals, problem.survey.spans
-    offset = sum(spans[offset].mean for offset in problem.design.offsets)
-    if problem.family == "poisson":
-        return np.array([log(spans[problem.outcome.expression].mean) - offset])
-    if problem.family == "ordinal":
-        below = np.cumsum(totals)[:-1]
-        return np.log((totals.sum() - below) / below) - offset
-    return np.log(totals[1:] / totals[0]) - offset
 
 
 def _warm_start(objective: Objective, share: float) -> Floats:
@@ -152,8 +139,10 @@ def _penalised(
     names = words.listing(dict.fromkeys(f.label for term in separating for f in term))
     cause = f"there is separation: {names or 'the model'} can tell some levels of "
     cause += f"{problem.outcome.name} apart without error, so no finite estimate exists."
-    if problem.family == "ordinal":
-        raise problem.refuse(f"{cause} Merge sparse levels, or use --family multinomial.")
+    if not isinstance(objective.likelihood, Canonical):
+        other = problem.family.alternative
+        instead = f", or use {option('family', other)}" if other else ""
+        raise problem.refuse(f"{cause} Merge sparse levels{instead}.")
     objective = replace(objective, penalised=True, tolerance=max(objective.tolerance, 1e-19))
     best = objective.maximise(objective.start)
     if best.escape is not None:
@@ -179,5 +168,7 @@ def _figures(
         "deviance": -2 * value,
         "null_deviance": -2 * null,
         "pseudo_r_squared": 1 - value / null if null < 0 else nan,
-        **criteria(value + perfect, objective.free.shape[1], problem.n),
+        **criteria(
+            value + perfect, objective.free.shape[1] + len(problem.family.extras), problem.n
+        ),
     }

@@ -7,12 +7,11 @@ import numpy as np
 
 from statwright.core.progress import announce
 from statwright.models.design import exact_shift
-from statwright.models.fitting.fit import Decomposition, Fit, criteria
+from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Working
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.fitting.sandwich import residual_sums, sandwich
-from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import (
@@ -25,16 +24,13 @@ from statwright.numerics.least_squares import (
 # Extra precision costs forty times a plain pass, so a long table gets it only when it needs it.
 _ALWAYS_REFINED_CELLS, _ILL_CONDITIONED, _MOST_REFINEMENTS = 1_000_000, 1e3, 4
 _ROUNDING = 1e-15
-
-
-def outcome_shift(problem: Problem) -> float:
-    span = problem.survey.spans[problem.outcome.expression]
-    shiftable = problem.design.intercept and not problem.settings.ar1
-    return exact_shift(span.low, span.high) if shiftable else 0.0
+_WEIGHTED = FitMethod("weighted_", "Weighted linear regression")
 
 
 def fit_linear(problem: Problem, *, checked: bool) -> Fit:
-    shift, design = outcome_shift(problem), problem.design
+    design, span = problem.design, problem.seen.spans[problem.outcome.expression]
+    shiftable = design.intercept and not problem.errors.serial
+    shift = exact_shift(span.low, span.high) if shiftable else 0.0
     basis = Decomposition.of(problem, shift, sample=problem.drawn_share * checked)
     transform, df = basis.transform(), problem.n - basis.rank
     beta, rss = transform @ basis.factor[:-1, -1], float(basis.factor[-1, -1] ** 2)
@@ -48,25 +44,12 @@ def fit_linear(problem: Problem, *, checked: bool) -> Fit:
     classical = Estimates(values, sd * transform, df)
     working = Working(beta, transform, scale=sd, shift=shift) if rss else None
     sums = residual_sums(problem, working, basis.kept, checked=checked) if working else {}
-    settings = problem.settings
-    model = RegressionModel(
-        "linear",
-        problem.formula.text,
-        problem.outcome,
-        design,
-        sandwich(problem, classical, sums),
-        basis.relations,
-        sd**2,
-        settings.weights,
-    )
+    model = problem.model(sandwich(problem, classical, sums), basis.relations, sd**2)
     effects = basis.factor[:-1, :-1] @ beta[basis.kept]
     explained = float(np.sum(effects[design.intercept :] ** 2))
     figures = _figures(problem, explained, rss, basis.rank, sums.get("log_weights", 0.0))
-    method, errors = (
-        "weighted_linear" if settings.weights else "linear",
-        settings.errors_for("linear"),
-    )
-    return Fit(method, problem, model, classical, errors, basis.kept, figures, working, sums)
+    method = _WEIGHTED if problem.settings.weights else FitMethod()
+    return Fit(method, problem, model, classical, figures, working, sums)
 
 
 def _refined(

@@ -9,6 +9,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.lazy import lazy
 from statwright.core.progress import announce
+from statwright.core.spelling import option, read_option
 from statwright.models.design import (
     MOST_COEFFICIENTS,
     DesignMatrix,
@@ -16,14 +17,18 @@ from statwright.models.design import (
     build_design,
     exact_shift,
 )
+from statwright.models.error_kinds import ErrorKind
+from statwright.models.families.family import Family, OutcomeKind
+from statwright.models.families.registry import usual_family
 from statwright.models.fitting.clusters import count_clusters, with_clusters
-from statwright.models.fitting.first_pass import NumberRange, Survey, SurveyOf
+from statwright.models.fitting.first_pass import FirstPass, FirstPassOf, NumberRange
 from statwright.models.fitting.rows import BlockEncoder, ModelRows
-from statwright.models.fitting.settings import Family, ModelSettings
+from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
-from statwright.models.regression.model import Outcome
+from statwright.models.regression.model import Outcome, RegressionModel
 from statwright.numerics.arrays import Floats
+from statwright.numerics.estimates import Estimates
 from statwright.table.arrays import with_levels
 from statwright.table.events import event_of
 from statwright.table.presence import with_presence
@@ -37,7 +42,10 @@ _SMALLEST, _LARGEST = 1e-60, 1e60
 
 @dataclass(frozen=True)
 class Problem:
-    """``totals`` counts the cases at each of the outcome's levels, if it has levels."""
+    """``totals`` counts the cases at each of the outcome's levels, if it has levels.
+
+    The ``formula`` has any exposure among its offsets.
+    """
 
     formula: Formula
     settings: ModelSettings
@@ -46,7 +54,7 @@ class Problem:
     totals: Floats
     rows: ModelRows
     used: RowsUsed
-    survey: Survey
+    seen: FirstPass
 
     @property
     def design(self) -> DesignMatrix:
@@ -57,14 +65,13 @@ class Problem:
         return self.used.n
 
     @property
+    def errors(self) -> ErrorKind:
+        return self.settings.errors or self.family.errors
+
+    @property
     def n_predictors(self) -> int:
         """The number of linear predictors."""
         return max(len(self.outcome.levels) - 1, 1)
-
-    @property
-    def names(self) -> list[str]:
-        """The columns of the formula, the outcome's first."""
-        return list(dict.fromkeys([*self.formula.outcome.names, *self.formula.predictors]))
 
     @property
     def drawn_share(self) -> float:
@@ -75,12 +82,22 @@ class Problem:
     def n_clusters(self) -> int:
         if (name := self.settings.cluster) is None:
             return 0
-        counts = self.survey.levels.get(name)
+        counts = self.seen.levels.get(name)
         return count_clusters(self.rows) if counts is None else int(np.count_nonzero(counts))
 
     def on(self, table: Table) -> "Problem":
         """The same model of a table that has the same columns and levels, and no gaps."""
         return replace(self, rows=ModelRows(table, replace(self.rows.encoder, gapped=())))
+
+    def again(self, table: Table, formula: Formula | None = None) -> "Problem":
+        """The same kind of model of another table's complete rows, or of another formula."""
+        event = self.outcome.levels[1] if self.family.is_binary else None
+        settings = replace(self.settings, family=self.family, event=event, exposure=None)
+        return prepare(table, formula or self.formula, settings)
+
+    def model(self, estimates: Estimates, relations: Floats, dispersion: float) -> RegressionModel:
+        described = self.family, self.formula.text, self.outcome, self.design
+        return RegressionModel(*described, estimates, relations, dispersion, self.settings.weights)
 
     def refuse(self, reason: str) -> StatwrightError:
         return _cannot(self.formula, reason)
@@ -88,10 +105,6 @@ class Problem:
 
 def _cannot(formula: Formula, reason: str) -> StatwrightError:
     return StatwrightError(f"Cannot fit {words.shortened(formula.text, 80)}: {reason}")
-
-
-def _logarithm(name: str) -> Expression:
-    return Expression("log", (Expression.column(name),))
 
 
 def prepare(
@@ -108,36 +121,37 @@ def prepare(
     """
     announce("Looking at the model's columns")
     if settings.exposure is not None:
-        formula = replace(formula, offsets=(*formula.offsets, _logarithm(settings.exposure)))
+        logarithm = Expression("log", (Expression.column(settings.exposure),))
+        formula = replace(formula, offsets=(*formula.offsets, logarithm))
     table = _typed(table, formula, settings, also)
     if settings.cluster is not None:
         table = with_clusters(table, settings.cluster, listed=keep_gaps)
-    names = list(dict.fromkeys([*formula.outcome.names, *formula.predictors]))
+    names = formula.names
     fixed = [*settings.columns, *(name for offset in formula.offsets for name in offset.names)]
     required = list(dict.fromkeys(fixed if keep_gaps else [*names, *fixed, *also]))
-    fold = _survey_of(table, formula, settings, names, required)
-    survey = with_presence(table, settings.cluster).fold(fold)
-    *lacking, dropped = map(int, survey.gaps)
+    fold = _first_pass_of(table, formula, settings, names, required)
+    seen = with_presence(table, settings.cluster).fold(fold)
+    *lacking, dropped = map(int, seen.gaps)
     gaps = tuple((name, n) for name, n in zip(required, lacking, strict=True) if n)
     used = RowsUsed(table.n - dropped, dropped, gaps)
-    _require_values(formula, survey, used)
+    _require_values(formula, seen, used)
     for name in settings.reference.keys() - {*names, *also}:
         hint = suggest(name, names, "columns of the formula")
-        raise StatwrightError(f"--reference names {words.quoted(name)}. {hint}")
+        raise StatwrightError(f"{option('reference')} names {words.quoted(name)}. {hint}")
     references = {**formula.categories, **settings.reference}
-    variables = {name: _variable(table, name, survey, references.get(name)) for name in names}
-    family, outcome, event, totals = _outcome(table, formula, settings, survey, variables)
+    variables = {name: _variable(table, name, seen, references.get(name)) for name in names}
+    family, outcome, event, totals = _outcome(table, formula, settings, seen, variables)
     for variable in variables.values():
         table = with_levels(table, variable.name, variable.levels) if variable.levels else table
     settings.require_fit_for(family, outcome.name)
-    shifts = {number: exact_shift(span.low, span.high) for number, span in survey.spans.items()}
+    shifts = {number: exact_shift(span.low, span.high) for number, span in seen.spans.items()}
     design = build_design(formula, {name: variables[name] for name in formula.predictors}, shifts)
     gapped = tuple(name for name, _ in gaps)
     encoder = BlockEncoder(
         design, formula.outcome, event, settings.weights, settings.cluster, gapped
     )
     problem = Problem(
-        formula, settings, family, outcome, totals, ModelRows(table, encoder), used, survey
+        formula, settings, family, outcome, totals, ModelRows(table, encoder), used, seen
     )
     _require_sound(problem)
     return problem
@@ -152,12 +166,12 @@ def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequen
     numbers |= {name for name in (settings.weights, settings.time) if name is not None}
     labels = {*formula.categories, *settings.reference.keys() & {*plain, outcome.name}}
     labels |= {name for name in plain if table.column(name).type not in ("number", "date")}
-    if family in ("multinomial", "ordinal"):
+    if family and not family.has_one_predictor:
         _require_order(table, formula, family)
         labels.add(outcome.name)
-    elif outcome.name and settings.event is not None and family in (None, "logistic"):
+    elif outcome.name and settings.event is not None and (not family or family.is_binary):
         labels.add(outcome.name)
-    elif outcome.name and (family in ("linear", "poisson") or settings.exposure is not None):
+    elif outcome.name and ((family and not family.has_levels) or settings.exposure is not None):
         numbers.add(outcome.name)
     if outcome.name and table.column(outcome.name).type == "date":
         raise _cannot(formula, f"{outcome.name} is a date. Model a number of days instead.")
@@ -180,24 +194,24 @@ def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequen
 
 def _require_order(table: Table, formula: Formula, family: Family) -> None:
     if not formula.outcome.name:
-        raise _cannot(formula, f"the outcome of a {family} model must be a plain column.")
+        raise _cannot(formula, f"the outcome of {family.noun} must be a plain column.")
     column = table.column(formula.outcome.name)
-    if family == "ordinal" and column.type not in ("number", "ordinal") and not column.declared:
-        shown = ",".join(column.levels[:12]) or "low,high"
+    if family.is_ordered and column.type not in ("number", "ordinal") and not column.declared:
+        order = read_option("order", {column.name: column.levels[:12] or ("low", "high")})
         raise _cannot(
             formula,
             f"the levels of {column.name} have no known order. "
-            f'List them from lowest to highest, as in --order "{column.name}={shown}".',
+            f"List them from lowest to highest, as in {order}.",
         )
 
 
-def _survey_of(
+def _first_pass_of(
     table: Table,
     formula: Formula,
     settings: ModelSettings,
     names: list[str],
     required: list[str],
-) -> SurveyOf:
+) -> FirstPassOf:
     labelled = [
         name for name in (*names, settings.cluster) if name and table.column(name).is_labelled
     ]
@@ -205,33 +219,35 @@ def _survey_of(
     if settings.weights is not None:
         numbers.append(Expression.column(settings.weights))
     numbers = [number for number in dict.fromkeys(numbers) if number.name not in labelled]
-    return SurveyOf(required, numbers, {name: len(table.column(name).levels) for name in labelled})
+    return FirstPassOf(
+        required, numbers, {name: len(table.column(name).levels) for name in labelled}
+    )
 
 
-def _require_values(formula: Formula, survey: Survey, used: RowsUsed) -> None:
+def _require_values(formula: Formula, seen: FirstPass, used: RowsUsed) -> None:
     if not used.n:
         gaps = words.listing(f"{n:,} {words.agree(n, 'has', 'have')} no {v}" for v, n in used.gaps)
         raise _cannot(formula, f"no row has every column: {gaps}.")
-    empty = [name for name, counts in survey.levels.items() if not counts.any()]
-    for name in (*empty, *(number.label for number, span in survey.spans.items() if not span.n)):
+    empty = [name for name, counts in seen.levels.items() if not counts.any()]
+    for name in (*empty, *(number.label for number, span in seen.spans.items() if not span.n)):
         raise _cannot(formula, f"{name} has no values.")
-    for number, span in survey.spans.items():
+    for number, span in seen.spans.items():
         if (size := max(-span.low, span.high)) and not _SMALLEST < size < _LARGEST:
             raise _cannot(formula, f"{number.label} reaches {size:.3g}. Change its units.")
 
 
-def _variable(table: Table, name: str, survey: Survey, reference: str | None) -> Variable:
+def _variable(table: Table, name: str, seen: FirstPass, reference: str | None) -> Variable:
     column = table.column(name)
     if not column.is_labelled:
-        span = survey.spans[Expression.column(name)]
+        span = seen.spans[Expression.column(name)]
         number = Variable(
             name, "number", (), span.low, span.high, span.mean, column.unit, span.whole
         )
         return replace(number, type="date") if column.type == "date" else number
-    counts = dict(zip(column.levels, survey.levels[name].tolist(), strict=True))
+    counts = dict(zip(column.levels, seen.levels[name].tolist(), strict=True))
     levels = [level for level, count in counts.items() if count]
     if reference is not None:
-        if (reference := words.label_of(reference)) not in levels:
+        if reference not in levels:
             hint = suggest(reference, levels, "levels in the rows used")
             raise StatwrightError(f"{name} has no level {words.quoted(reference)}. {hint}")
         levels.sort(key=lambda level: level != reference)
@@ -243,77 +259,77 @@ def _outcome(
     table: Table,
     formula: Formula,
     settings: ModelSettings,
-    survey: Survey,
+    seen: FirstPass,
     variables: dict[str, Variable],
 ) -> tuple[Family, Outcome, float | None, Floats]:
     """The family, the outcome, the value that is its event, and the cases at each level."""
     expression, name = formula.outcome, formula.outcome.label
-    values, labels, counts = _outcome_levels(table, expression, survey, variables)
+    values, labels, counts = _outcome_levels(table, expression, seen, variables)
     if len(labels) == 1:
         raise _cannot(
             formula, f"{name} is {labels[0]} in every row, so there is nothing to explain."
         )
-    family = settings.family
-    if family is None and settings.exposure is not None:
-        family = "poisson"
-    elif family is None and (
-        _is_binary(labels, counts, expression in survey.spans) or settings.event
-    ):
-        family = "logistic"
-    elif family is None and len(labels) > 2:
-        family = "ordinal" if table.column(name).type == "ordinal" else "multinomial"
-    if family in (None, "linear", "poisson"):
+    family = settings.family or usual_family(_kind(table, expression, settings, labels, counts))
+    if not family.has_levels:
         read = expression.names
         unit = table.column(read[0]).unit if len(read) == 1 and expression.size <= 2 else None
-        return family or "linear", Outcome(expression, unit=unit), None, np.empty(0)
-    if family != "logistic":
-        if family == "ordinal" and name in settings.reference:
+        return family, Outcome(expression, unit=unit), None, np.empty(0)
+    if not family.is_binary:
+        if family.is_ordered and name in settings.reference:
             raise _cannot(formula, "an ordinal outcome keeps its order, and has no reference.")
         return family, Outcome(expression, tuple(labels)), None, counts
     if not labels or (len(labels) > 2 and settings.event is None):
-        hint = " Name the one to predict with --event." if labels else ""
-        raise _cannot(formula, f"a logistic model needs two values, and {name} has more.{hint}")
-    wanted = None if settings.event is None else words.label_of(settings.event)
-    at = event_of(labels, counts.tolist(), wanted, name)
-    if wanted is None and name in settings.reference:
+        hint = f" Name the one to predict with {option('event')}." if labels else ""
+        raise _cannot(formula, f"{family.noun} needs two values, and {name} has more.{hint}")
+    at = event_of(labels, counts.tolist(), settings.event, name)
+    if settings.event is None and name in settings.reference:
         at = 1
     other = labels[1 - at] if len(labels) == 2 else f"not {labels[at]}"
     totals = np.array([counts.sum() - counts[at], counts[at]])
     return family, Outcome(expression, (other, labels[at])), values[at], totals
 
 
-def _is_binary(labels: list[str], counts: Floats, is_number: bool) -> bool:
-    """A handful of measurements may take two values by chance."""
+def _kind(
+    table: Table, outcome: Expression, settings: ModelSettings, labels: list[str], counts: Floats
+) -> OutcomeKind:
+    if settings.exposure is not None:
+        return "count"
+    is_number = not (outcome.name and table.column(outcome.name).is_labelled)
+    # A handful of measurements may take two values by chance.
     by_chance = is_number and labels != ["0", "1"] and counts.sum() < _FEWEST_FOR_BINARY
-    return len(labels) == 2 and not by_chance
+    if settings.event or (len(labels) == 2 and not by_chance):
+        return "event"
+    if is_number:
+        return "measurement"
+    return "ranks" if table.column(outcome.name).type == "ordinal" else "labels"
 
 
 def _outcome_levels(
-    table: Table, outcome: Expression, survey: Survey, variables: dict[str, Variable]
+    table: Table, outcome: Expression, seen: FirstPass, variables: dict[str, Variable]
 ) -> tuple[list[float], list[str], Floats]:
     """Codes or values, labels and counts. A number with more than two values has none."""
-    if outcome in survey.spans:
-        few = survey.spans[outcome].few or {}
+    if outcome in seen.spans:
+        few = seen.spans[outcome].few or {}
         values = sorted(few)
         return values, list(map(words.label_of, values)), np.array([few[value] for value in values])
     levels = variables[outcome.name].levels
-    counts = dict(zip(table.column(outcome.name).levels, survey.levels[outcome.name], strict=True))
+    counts = dict(zip(table.column(outcome.name).levels, seen.levels[outcome.name], strict=True))
     return list(range(len(levels))), list(levels), np.array([counts[level] for level in levels])
 
 
 def _require_sound(problem: Problem) -> None:
     family, name, settings = problem.family, problem.outcome.expression.label, problem.settings
-    spans = problem.survey.spans
+    spans = problem.seen.spans
     for variable in problem.design.variables.values():
         if len(variable.levels) == 1:
             only = words.quoted(variable.levels[0])
             raise problem.refuse(f"{variable.name} is {only} in every row used. Leave it out.")
     span = spans.get(problem.outcome.expression, NumberRange())
-    if family == "poisson" and (span.low < 0 or not span.whole):
+    if family.is_count and (span.low < 0 or not span.whole):
         raise problem.refuse(
-            f"a Poisson model needs counts, and {name} has "
+            f"{family.noun} needs counts, and {name} has "
             f"{'negative values' if span.low < 0 else 'fractions'}. "
-            "For a rate, model the count and give --exposure."
+            f"For a rate, model the count and give {option('exposure')}."
         )
     if settings.weights and (low := spans[Expression.column(settings.weights)].low) < 0:
         raise problem.refuse(f"a weight cannot be negative, but {settings.weights} has {low:g}.")
@@ -321,11 +337,11 @@ def _require_sound(problem: Problem) -> None:
     if levels > _MOST_OUTCOME_LEVELS or len(problem.design) * (levels - 1) > MOST_COEFFICIENTS:
         raise problem.refuse(
             f"{name} has {levels:,} levels, such as {words.quoted(problem.outcome.levels[-1])}, "
-            f"which is too many. If it is a number, give --type {name}=number."
+            f"which is too many. If it is a number, give {read_option('types', {name: 'number'})}."
         )
-    if family == "ordinal" and not problem.formula.intercept:
-        raise problem.refuse("an ordinal model needs its thresholds, so leave out the - 1.")
-    if family == "multinomial" and problem.formula.offsets:
-        raise problem.refuse("a multinomial model takes no offset.")
+    if family.is_ordered and not problem.formula.intercept:
+        raise problem.refuse(f"{family.noun} needs its thresholds, so leave out the - 1.")
+    if family.has_slopes_by_level and problem.formula.offsets:
+        raise problem.refuse(f"{family.noun} takes no offset.")
     if settings.cluster and problem.n_clusters < 2:
         raise problem.refuse(f"clustered errors need two clusters, and {settings.cluster} has one.")

@@ -1,17 +1,16 @@
 """The pass after a fit: the sums behind robust errors and behind every check."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from statwright.models.design import DesignMatrix
-from statwright.models.fitting.rows import DesignBlock, ModelRows
+from statwright.models.fitting.rows import DesignBlock
 from statwright.numerics.arrays import Floats, Ints, count_codes, places_of_greatest, weighted_sum
 from statwright.numerics.least_squares import invert
-from statwright.numerics.likelihoods import Likelihood, PoissonLikelihood
+from statwright.numerics.likelihoods import Likelihood
 
 MOST_INFLUENTIAL = 10
 _LEVERAGE_ONE = 1 - 1e-9
@@ -87,27 +86,6 @@ class Residuals:
         )
 
 
-Sum = Callable[[Residuals], Any]
-
-
-def gather(
-    rows: ModelRows, working: Working, sums: Mapping[str, Sum], at_least: int
-) -> dict[str, Any]:
-    """Each of the sums over all rows, in one pass."""
-    if not sums:
-        return {}
-    return rows.fold(partial(_each, working, sums), _add_each, at_least=at_least)
-
-
-def _each(working: Working, sums: Mapping[str, Sum], block: DesignBlock) -> dict[str, Any]:
-    residuals = working.residuals(block)
-    return {name: function(residuals) for name, function in sums.items()}
-
-
-def _add_each(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    return {name: value + second[name] for name, value in first.items()}
-
-
 def hc3_meat(found: Residuals) -> Floats:
     """A row of leverage 1 has no residual to show its variance, so it gets the model's."""
     spread = np.nan_to_num(found.left_out, nan=1.0)
@@ -142,8 +120,9 @@ def log_weights(found: Residuals) -> float:
 
 
 def saturated(found: Residuals) -> float:
-    """The log-likelihood of a perfect fit to counts."""
-    return weighted_sum(PoissonLikelihood().saturated(found.block.y), found.block.counts)
+    """The log-likelihood of a perfect fit."""
+    assert found.working.likelihood is not None
+    return weighted_sum(found.working.likelihood.saturated(found.block.y), found.block.counts)
 
 
 def variance_sums(found: Residuals) -> Floats:

@@ -1,6 +1,6 @@
 """Sandwich errors, gathered in the same pass as the sums for the checks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from math import sqrt
 from typing import Any
@@ -16,13 +16,14 @@ from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates, root_of
 
 FEW_EVENTS = 5
+Sum = Callable[[residuals.Residuals], Any]
 
 
 def thinly_clustered(problem: Problem) -> list[str]:
     """The categories and two-valued numbers that have a value in only a few of the clusters."""
     if (cluster := problem.settings.cluster) is None:
         return []
-    spans = {n: problem.survey.spans.get(Expression.column(n)) for n in problem.design.variables}
+    spans = {n: problem.seen.spans.get(Expression.column(n)) for n in problem.design.variables}
     names = [name for name, span in spans.items() if name != cluster and (span is None or span.few)]
     return clusters.in_few_clusters(problem.rows, names)
 
@@ -32,36 +33,50 @@ def residual_sums(
 ) -> dict[str, Any]:
     """What the chosen errors need and, if the fit is to be ``checked``, what the checks do."""
     announce("Examining the residuals")
-    errors, sums = problem.settings.errors_for(problem.family), dict[str, residuals.Sum]()
-    size = clusters.listed_codes(problem.rows, len(kept)) if errors == "clustered" else 0
-    if errors == "hc3":
+    errors, family, sums = problem.errors, problem.family, dict[str, Sum]()
+    size = clusters.listed_codes(problem.rows, len(kept)) if errors.by_cluster else 0
+    if errors.by_row:
         sums["meat"] = residuals.hc3_meat
     elif size:
         sums["scores"] = partial(residuals.cluster_scores, size)
     if problem.settings.weights:
         sums["log_weights"] = residuals.log_weights
-    if checked or problem.family == "poisson":
+    has_dispersion = not (family.is_least_squares or family.has_levels)
+    if checked or has_dispersion:
         sums["powers"] = residuals.powers
-    if problem.family == "poisson":
-        sums["positive"] = residuals.count_positive
+    if has_dispersion:
         sums["saturated"] = residuals.saturated
+    if family.is_count:
+        sums["positive"] = residuals.count_positive
     if checked:
         sums["influence"] = residuals.Influence.of
-    if checked and not problem.settings.ar1:
+    if checked and not errors.serial:
         columns = residuals.curved_columns(problem.design, kept)
         # Squares about the mean give the same test, with less cancellation.
         centre = working.centre(kept) if problem.design.intercept else np.zeros(len(problem.design))
         sums["curvature"] = partial(residuals.curvature_sums, columns, centre)
-        if problem.family == "linear":
+        if family.is_least_squares:
             sums["variance"] = residuals.variance_sums
-    found = residuals.gather(problem.rows, working, sums, size)
+    step = partial(_each, working, sums)
+    found = problem.rows.fold(step, _add_each, at_least=size) if sums else {}
     if size:
         scores = found.pop("scores")
         found["meat"] = scores @ scores.T
-    elif errors == "clustered":
+    elif errors.by_cluster:
         summed = partial(_cluster_scores, working)
         found["meat"] = clusters.cluster_meat(problem.rows, summed, len(kept), problem.n_clusters)
     return found
+
+
+def _each(
+    working: residuals.Working, sums: Mapping[str, Sum], block: DesignBlock
+) -> dict[str, Any]:
+    found = working.residuals(block)
+    return {name: function(found) for name, function in sums.items()}
+
+
+def _add_each(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    return {name: value + second[name] for name, value in first.items()}
 
 
 def _cluster_scores(working: residuals.Working, size: int, block: DesignBlock) -> Floats:
@@ -82,7 +97,7 @@ def sandwich(
     df, correction = classical.df, 1.0
     if groups := problem.n_clusters:
         df, correction = groups - 1, groups / (groups - 1)
-        if problem.family == "linear":
+        if problem.family.is_least_squares:
             correction *= (problem.n - 1) / classical.df
     root = classical.root @ root_of(meat, float(floored)) * sqrt(correction)
     # Scores that sum to 0 within every cluster leave rounding noise, which is no standard error.

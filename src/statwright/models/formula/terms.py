@@ -40,6 +40,11 @@ class Formula:
         return list(dict.fromkeys(name for part in parts for name in part.names))
 
     @property
+    def names(self) -> list[str]:
+        """All of its columns, the outcome's first."""
+        return list(dict.fromkeys([*self.outcome.names, *self.predictors]))
+
+    @property
     def text(self) -> str:
         parts = [":".join(map(self._spelled, term)) for term in self.terms]
         parts += [f"offset({offset.text})" for offset in self.offsets]

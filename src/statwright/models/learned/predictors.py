@@ -10,15 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from statwright.models.documents import require
 from statwright.numerics.arrays import Floats, Ints
 
 _BLOCK_CELLS = 500_000
 _MOST_DEPTH = 1_000
-
-
-def require(sound: object, cause: str) -> None:
-    if not sound:
-        raise ValueError(cause)
 
 
 def _softmax(z: Floats) -> Floats:

@@ -6,6 +6,7 @@ for a gap.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -48,6 +49,17 @@ class FeatureEncoder:
         deviations = (np.clip(present, low, high) if low < high else present) - centre
         unit = power_of_two_above(float(abs(deviations).max()))
         return cls(column, marks_gaps, (), centre, float(np.std(deviations / unit)) * unit or 1.0)
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The labels that have an indicator."""
+        return tuple(self.column.levels[code] for code in self.codes)
+
+    def raw(self, values: Any) -> Floats:
+        """Its column of a raw matrix, from numbers or from places among its ``levels``."""
+        if not self.column.is_labelled:
+            return values
+        return np.array([*self.codes, -1, np.nan])[np.minimum(values, len(self.codes))]
 
     @property
     def parts(self) -> list[str]:

@@ -1,22 +1,21 @@
 """A learned model as plain data, and back. docs/learning.md describes each field."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from math import isfinite, prod
 from typing import Any, get_type_hints
 
 import numpy as np
 
+from statwright.models.documents import Document, require, texts
 from statwright.models.learned import predictors
+from statwright.models.learned.learner import TrainedLearner
 from statwright.models.learned.model import LearnedModel
-from statwright.models.learned.predictors import Predictor, require
+from statwright.models.learned.predictors import Predictor
 from statwright.models.learned.preparation import FeatureEncoder
 from statwright.numerics.arrays import Floats, Ints
 from statwright.table.column import Column
 
-KIND = "learner"
-Document = Mapping[str, Any]
 _FORMS: dict[str, type] = {
     "layers": predictors.Layers,
     "normals": predictors.Normals,
@@ -28,46 +27,30 @@ _FORMS: dict[str, type] = {
 _TYPES: dict[str, np.dtype[Any]] = {"float64": np.dtype("<f8"), "int32": np.dtype("<i4")}
 
 
-@dataclass(frozen=True, eq=False)
-class Saved:
-    """A model with what it takes to apply it and to say what it is.
-
-    ``ranges`` holds the least and greatest training value of each number or date.
-    """
-
-    model: LearnedModel
-    target: str
-    classes: tuple[str, ...]
-    threshold: float | None
-    ranges: Mapping[str, tuple[float, float]]
-    description: str
-    beats_baseline: bool
-
-
-def to_document(saved: Saved) -> dict[str, Any]:
+def to_document(learner: TrainedLearner) -> dict[str, Any]:
     return {
-        "target": saved.target,
-        "classes": list(saved.classes),
-        "threshold": saved.threshold,
-        "description": saved.description,
-        "beats_baseline": saved.beats_baseline,
-        "centre": saved.model.centre,
-        "scale": saved.model.scale,
-        "features": [_feature_document(encoder, saved) for encoder in saved.model.encoders],
-        "predictor": _written(saved.model.predictor),
+        "target": learner.target,
+        "classes": list(learner.levels),
+        "threshold": learner.threshold,
+        "description": learner.description,
+        "beats_baseline": learner.beats_baseline,
+        "centre": learner.model.centre,
+        "scale": learner.model.scale,
+        "features": [_feature_document(encoder, learner) for encoder in learner.model.encoders],
+        "predictor": _written(learner.model.predictor),
     }
 
 
-def _feature_document(encoder: FeatureEncoder, saved: Saved) -> dict[str, Any]:
+def _feature_document(encoder: FeatureEncoder, learner: TrainedLearner) -> dict[str, Any]:
     column = encoder.column
     kind = "category" if column.is_labelled else column.type
     document = {"name": column.name, "type": kind, "marks_gaps": encoder.marks_gaps}
     if column.is_labelled:
-        return document | {"levels": [column.levels[code] for code in encoder.codes]}
+        return document | {"levels": list(encoder.levels)}
     return document | {
         "centre": encoder.centre,
         "scale": encoder.scale,
-        "range": list(saved.ranges[column.name]),
+        "range": list(learner.ranges[column.name]),
         "unit": column.unit,
         "has_time": column.has_time,
     }
@@ -87,13 +70,12 @@ def _written(value: Any) -> Any:
     return value
 
 
-def from_document(document: Document) -> Saved:
-    """Raises ValueError, with the cause, if the parts do not make a model."""
-    classes, threshold = _labels(document["classes"]), document["threshold"]
+def from_document(document: Document) -> TrainedLearner:
+    classes, threshold = texts(document["classes"]), document["threshold"]
     require(len(classes) != 1, "it has only one class")
     require(threshold is None or 0 < threshold < 1, "its threshold is not between 0 and 1")
     encoders = tuple(map(_encoder, document["features"]))
-    require(_labels([encoder.column.name for encoder in encoders]), "it has no features")
+    require(texts([encoder.column.name for encoder in encoders]), "it has no features")
     predictor, size = _predictor(document["predictor"]), len(classes) or 1
     width = sum(len(encoder.parts) for encoder in encoders)
     predictor.check(width)
@@ -102,22 +84,11 @@ def from_document(document: Document) -> Saved:
     require(trial.shape == (1, size), "its outputs do not match its classes")
     require(not classes or abs(trial.sum() - 1) < 1e-6, "its chances do not add up to 1")
     model = LearnedModel(encoders, predictor, size, tuple(range(size)), *_standard(document))
-    ranges = {
-        f["name"]: _range(*f["range"]) for f in document["features"] if f["type"] != "category"
-    }
+    numbers = {f["name"]: f["range"] for f in document["features"] if f["type"] != "category"}
+    ranges = {name: (float(low), float(high)) for name, (low, high) in numbers.items()}
     target, description = str(document["target"]), str(document["description"])
     sound = bool(document["beats_baseline"])
-    return Saved(model, target, classes, threshold, ranges, description, sound)
-
-
-def _labels(items: Any) -> tuple[str, ...]:
-    require(isinstance(items, list) and {*map(type, items)} <= {str}, "a label is not text")
-    require(len(set(items)) == len(items), "a label or a name occurs twice")
-    return tuple(items)
-
-
-def _range(low: float, high: float) -> tuple[float, float]:
-    return float(low), float(high)
+    return TrainedLearner(model, target, classes, threshold, ranges, description, sound)
 
 
 def _standard(document: Document) -> tuple[float, float]:
@@ -129,7 +100,7 @@ def _standard(document: Document) -> tuple[float, float]:
 def _encoder(stored: Document) -> FeatureEncoder:
     name, kind, marks_gaps = stored["name"], stored["type"], bool(stored["marks_gaps"])
     if kind == "category":
-        levels = _labels(stored["levels"])
+        levels = texts(stored["levels"])
         return FeatureEncoder(Column(name, kind, levels), marks_gaps, tuple(range(len(levels))))
     require(kind in ("number", "date"), f"{name} has an unknown type")
     column = Column(name, kind, unit=stored["unit"], has_time=bool(stored["has_time"]))

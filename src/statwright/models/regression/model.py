@@ -1,30 +1,23 @@
-"""A fitted model: all that is needed to predict from it, and none of its rows."""
+"""A model with coefficients: their estimates, and all that follows from those without its rows."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from math import log, nan
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from statwright.models.design import Columns, DesignMatrix
-from statwright.models.fitting.settings import Family
+from statwright.core import words
+from statwright.core.findings import Finding
+from statwright.core.lazy import lazy
+from statwright.models.design import Columns, DesignMatrix, Variable, names_in
+from statwright.models.families.family import Family
 from statwright.models.formula.arithmetic import Expression
-from statwright.numerics.arrays import Flags, Floats
+from statwright.models.formula.terms import Term
+from statwright.models.model import ModelInput, label_columns
+from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates, reference_for
-from statwright.numerics.likelihoods import (
-    Cumulative,
-    Likelihood,
-    Logistic,
-    Multinomial,
-    PoissonLikelihood,
-)
 
-LIKELIHOODS: dict[Family, Likelihood] = {
-    "logistic": Logistic(),
-    "poisson": PoissonLikelihood(),
-    "multinomial": Multinomial(),
-    "ordinal": Cumulative(),
-}
 LOG_BASES = {"log": 1.0, "log2": log(2), "log10": log(10)}
 _INVERSES: dict[str, Any] = {
     "log": np.exp,
@@ -32,6 +25,13 @@ _INVERSES: dict[str, Any] = {
     "log10": lambda values: 10.0**values,
     "log1p": np.expm1,
     "sqrt": lambda values: np.maximum(values, 0) ** 2,
+}
+_RELAYED = {
+    "nonlinear": "a curve that it misses",
+    "unequal_variance": "unequal variance",
+    "non_normal_residuals": "residuals that are far from normal",
+    "separation": "separation",
+    "influential": "a few rows of great influence",
 }
 
 
@@ -59,14 +59,35 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class RegressionModel:
-    """``estimates`` run over the design's shifted columns, for each linear predictor in turn.
+class Coefficient:
+    """A row of the table of coefficients: a ``column`` of the design, in one linear ``predictor``.
 
-    An aliased column's estimate is 0, and ``relations`` has a row for each: a combination of
-    columns that was 0 in every row fitted. ``dispersion`` is a linear model's residual variance
-    at weight 1, or the variance of a count over its mean. ``cautions`` are the codes of the
-    fit's findings.
+    ``outcome`` is the level that it concerns, where each has slopes of its own.
     """
+
+    term: str
+    column: int
+    predictor: int
+    outcome: str | None = None
+    is_threshold: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.term if self.outcome is None else f"{self.outcome}: {self.term}"
+
+
+@dataclass(frozen=True)
+class RegressionModel:
+    """A ``Model`` that is four things: values, their covariance, their df, and ``expected``.
+
+    ``estimates`` has the first three, over the design's shifted columns, for each linear predictor
+    in turn. An aliased column's estimate is 0, and ``relations`` has a row for each: a combination
+    of it and earlier columns that was 0 in every row fitted. ``dispersion`` is a linear model's
+    residual variance at weight 1, or else the mean squared Pearson residual. ``cautions`` are the
+    codes of the fit's findings.
+    """
+
+    kind: ClassVar[str] = "regression"
 
     family: Family
     formula: str
@@ -79,58 +100,166 @@ class RegressionModel:
     cautions: tuple[str, ...] = ()
 
     @property
-    def coefficients(self) -> Floats:
-        """A row for each linear predictor."""
-        return self.estimates.values.reshape(-1, len(self.design))
+    def target(self) -> str:
+        return self.outcome.name
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.outcome.levels
+
+    @property
+    def width(self) -> int:
+        return len(self.design)
+
+    @property
+    def inputs(self) -> list[ModelInput]:
+        """A column that is only in an offset is not estimated from, so it may take any value."""
+        in_terms, variables = names_in(*self.design.terms), self.design.variables
+        inputs = [ModelInput(variable, name in in_terms) for name, variable in variables.items()]
+        if self.weights is not None and self.weights not in variables:
+            inputs.append(ModelInput(Variable(self.weights, "number"), False, "expected", True))
+        return inputs
+
+    @property
+    def n_predictors(self) -> int:
+        return len(self.estimates.values) // self.width
+
+    @lazy
+    def kept(self) -> Ints:
+        """The design's columns that are not aliased."""
+        aliased = [np.flatnonzero(relation)[-1] for relation in self.relations]
+        return np.setdiff1d(np.arange(self.width), aliased)
+
+    def columns_of(self, *terms: Term) -> list[int]:
+        """Where these terms' estimated columns stand in the design."""
+        kept = set(self.kept.tolist())
+        return [index for term in terms for index in self.design.terms[term] if index in kept]
+
+    @lazy
+    def coefficients(self) -> list[Coefficient]:
+        """In the order of their table, where thresholds come last."""
+        terms, levels, predictors = self.design.labels, self.levels, range(self.n_predictors)
+        if self.family.is_ordered:
+            cuts = (f"Threshold[{levels[k]}/{levels[k + 1]}]" for k in predictors)
+            slopes = [Coefficient(term, at, 0) for at, term in enumerate(terms) if at]
+            return slopes + [Coefficient(cut, 0, k, None, True) for k, cut in enumerate(cuts)]
+        outcomes = levels[1:] if self.family.has_slopes_by_level else [None]
+        return [
+            Coefficient(term, at, k, outcome)
+            for k, outcome in enumerate(outcomes)
+            for at, term in enumerate(terms)
+        ]
 
     def contrast(self, row: Floats, predictor: int = 0) -> Floats:
         """Weights on the design's columns, as weights on all estimates."""
-        contrast = np.zeros_like(self.coefficients)
+        contrast = np.zeros((self.n_predictors, self.width))
         contrast[predictor] = row
         return contrast.ravel()
 
-    def coefficient(self, index: int, predictor: int = 0) -> Floats:
-        """The contrast that gives a coefficient of the unshifted design."""
-        row = -self.design.shifts if not self.design.regressors[index].parts else None
-        row = np.zeros(len(self.design)) if row is None else row
-        row[index] = 1
-        return self.contrast(row, predictor)
+    def contrast_of(self, column: int, predictor: int = 0) -> Floats:
+        """The contrast that gives a coefficient of the unshifted design, or a threshold."""
+        is_intercept = not self.design.regressors[column].parts
+        row = -self.design.shifts if is_intercept else np.zeros(self.width)
+        row[column] = 1
+        return self.contrast(-row if is_intercept and self.family.is_ordered else row, predictor)
 
     def slopes(self, columns: list[int]) -> Floats:
         """The contrasts that are all 0 when these columns have no part in the model."""
-        predictors = range(len(self.coefficients) if self.family == "multinomial" else 1)
-        rows = [self.coefficient(index, k) for k in predictors for index in columns]
+        predictors = range(self.n_predictors if self.family.has_slopes_by_level else 1)
+        rows = [self.contrast_of(index, k) for k in predictors for index in columns]
         return np.reshape(rows, (-1, len(self.estimates.values)))
 
-    def estimable(self, x: Floats) -> Flags:
-        """Which rows keep to the relations, and so have a prediction that the data determine."""
-        sizes = abs(self.relations) @ (abs(x) + abs(self.design.shifts)[:, None]) + 1e-3
-        return np.all(abs(self.relations @ x) <= 1e-7 * sizes, axis=0)
+    def type_two(self, term: Term) -> tuple[Floats, Floats]:
+        """The contrasts that test a term, and those of the interactions that the test ignores."""
+        relatives = [other for other in self.design.terms if set(term) < set(other)]
+        return self.slopes(self.columns_of(term)), self.slopes(self.columns_of(*relatives))
 
-    def linear_predictors(self, columns: Columns, n: int) -> tuple[Floats, Floats]:
-        """Their values, NaN where there is none, and the design matrix behind them."""
+    @lazy
+    def reported(self) -> Estimates:
+        """The estimates of ``coefficients``. Those of an aliased column are NaN."""
+        contrasts = np.array([self.contrast_of(c.column, c.predictor) for c in self.coefficients])
+        contrasts[[c.column not in self.kept for c in self.coefficients]] = nan
+        return Estimates(contrasts @ self.estimates.values, contrasts @ self.estimates.root)
+
+    def linear_predictors(
+        self, columns: Columns, n: int, values: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """Their values, NaN where the data determine none, and the design matrix behind them."""
+        values = self.estimates.values if values is None else values
         with np.errstate(all="ignore"):
             x = self.design.matrix(columns, n)
-            eta = self.coefficients @ x + self.design.offset(columns)
-            defined = np.isfinite(eta).all(axis=0) & self.estimable(x)
+            eta = values.reshape(-1, self.width) @ x + self.design.offset(columns)
+            sizes = abs(self.relations) @ (abs(x) + abs(self.design.shifts)[:, None]) + 1e-3
+            estimable = np.all(abs(self.relations @ x) <= 1e-7 * sizes, axis=0)
+        defined = np.isfinite(eta).all(axis=0) & estimable
         return np.where(defined, eta, nan), np.where(defined, x, nan)
 
     def response(self, eta: Floats) -> Floats:
         """Predictions in the outcome's units; or a row of probabilities for each level."""
-        if self.family == "linear":
-            return self.outcome.undo(eta)
-        return LIKELIHOODS[self.family].expected(eta)
+        likelihood = self.family.likelihood
+        return likelihood.expected(eta) if likelihood else self.outcome.undo(eta)
 
-    def critical(self, level: float) -> float:
-        return reference_for(self.estimates.df).upper_quantile((1 - level) / 2)
+    def expected(self, columns: Columns, n: int, values: Floats | None = None) -> Floats:
+        """The response in these rows, from the estimates or from other ``values`` of them."""
+        return self.response(self.linear_predictors(columns, n, values)[0])
 
-    def std_errors(self, x: Floats) -> Floats:
-        """Of the first linear predictor."""
+    def _around(self, eta: Floats, error: Floats, level: float) -> list[Floats]:
+        margin = reference_for(self.estimates.df).upper_quantile((1 - level) / 2) * error
+        return [self.response(eta + side * margin)[-1] for side in (-1, 1)]
+
+    def _errors(self, x: Floats) -> Floats:
         return np.linalg.norm(self.estimates.root[: len(x)].T @ x, axis=0)
 
-    def band(self, columns: Columns, n: int, level: float) -> tuple[Floats, Floats, Floats]:
+    def band(self, columns: Columns, n: int, level: float) -> list[Floats]:
         """The prediction and its confidence limits, for a model of one linear predictor."""
         eta, x = self.linear_predictors(columns, n)
-        margin = self.critical(level) * self.std_errors(x)
-        middle, low, high = (self.response(eta + side * margin)[-1] for side in (0, -1, 1))
-        return middle, low, high
+        return [self.response(eta)[-1], *self._around(eta, self._errors(x), level)]
+
+    @np.errstate(all="ignore")
+    def predict(self, columns: Columns, n: int, level: float) -> dict[str, Floats]:
+        """``conf_`` limits bound the mean or the probability, and ``predicted_`` ones a new row."""
+        eta, x = self.linear_predictors(columns, n)
+        expected = self.response(eta)
+        found = {"predicted": expected[0]}
+        if self.levels:
+            likeliest = np.where(np.isnan(eta[0]), nan, np.argmax(expected, axis=0))
+            found = label_columns(self.levels, likeliest, expected)
+        if not self.family.has_one_predictor:
+            return found
+        error, limits = self._errors(x), None
+        if likelihood := self.family.likelihood:
+            limits = likelihood.limits(expected[0], error, self.dispersion, level)
+        else:
+            weights = 1.0 if self.weights is None else columns.get(self.weights, nan)
+            variance = self.dispersion / np.where(weights > 0, weights, nan)
+            limits = np.array(self._around(eta, np.sqrt(error**2 + variance), level))
+        if limits is not None:
+            found["predicted_low"], found["predicted_high"] = limits
+        found["conf_low"], found["conf_high"] = self._around(eta, error, level)
+        return found
+
+    def notes(self, level: float, given: Collection[str]) -> Iterator[str]:
+        share = words.percent(level, 4)
+        yield f"Model: {words.shortened(self.formula, 200)} ({self.family.name})."
+        if self.levels:
+            yield "The predicted label is the likeliest one."
+        else:
+            yield (
+                f"predicted_low and predicted_high are {share} limits for one new row, and "
+                "conf_low and conf_high are those for the prediction itself."
+            )
+        if self.family.is_binary:
+            yield f"conf_low and conf_high are {share} limits for probability_{self.levels[1]}."
+        if self.outcome.is_undone:
+            undone = self.outcome.expression.text
+            yield f"Predictions undo {undone}, so they are medians and not means."
+        if self.weights is not None and self.weights not in given:
+            yield f"Limits for a new row need its weight, and there is no column {self.weights}."
+
+    def findings(self) -> Iterator[Finding]:
+        if faults := [_RELAYED[code] for code in self.cautions if code in _RELAYED]:
+            message = (
+                f"The model's checks found {words.listing(faults)}, so its predictions or their "
+                "intervals may be off in places."
+            )
+            yield Finding("model_checks", "caution", message)

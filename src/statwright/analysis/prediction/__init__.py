@@ -1,0 +1,1 @@
+"""What ``predict`` shows of a model that was applied to new rows."""

@@ -1,0 +1,54 @@
+"""Predictions as a Result."""
+
+from pathlib import Path
+
+from statwright.core import words
+from statwright.core.blocks import Block, Grid, Text
+from statwright.core.findings import Finding
+from statwright.core.result import Result
+from statwright.core.spelling import option
+from statwright.models.applying import Predicted
+from statwright.table.table import Table
+from statwright.writers.row_output import MOST_IN_RESULT, first_records
+
+_SHOWN, _MOST_IN_RESULT, _BYTES_A_VALUE = 10, 1_000_000, 100
+
+
+def prediction_result(
+    table: Table, found: Predicted, level: float, path: Path | None, column: str
+) -> Result:
+    """With a file to hold every row, the result holds only the first few."""
+    n, total = found.n, table.n_rows
+    room = table.budget.room // (_BYTES_A_VALUE * (len(found.columns) + 1))
+    most = min(max(room, MOST_IN_RESULT), _MOST_IN_RESULT)
+    rows = first_records(table, found.frames, _SHOWN if path or total > most else total)
+    findings = list(found.findings)
+    if not path and total > most:
+        message = (
+            f"The result lists only the first {_SHOWN} of {total:,} rows, since it holds up to "
+            f"{most:,}. Name a file with {option('output')} for them all, or in Python use the "
+            "result's table."
+        )
+        findings.append(Finding("rows_not_listed", "caution", message))
+    share = words.counted(n, "row") if n == total else f"{n:,} of {total:,} rows"
+    written = f", and wrote {path}" if path else ""
+    body: list[Block] = [Grid.of(rows[:_SHOWN])]
+    if total > _SHOWN:
+        ways = option("output") + f" or {option('json')}" * (total <= most)
+        where = f"in {path}" if path else f"which {ways} gives"
+        body.append(Text(f"… and {words.counted(total - _SHOWN, 'more row')}, {where}.", "muted"))
+    notes = list(found.model.notes(level, found.used))
+    if path and column != "predicted":
+        notes.append(
+            f"The table has columns of these names, so the new ones are {column} and so on."
+        )
+    return Result(
+        method="predict",
+        title=f"Predictions for {table.name}",
+        conclusion=f"Predicted {found.model.target} for {share} of {table.name}{written}.",
+        values={"n": n, "n_dropped": total - n, "n_extrapolated": found.n_extrapolated},
+        tables={"predictions": rows},
+        findings=findings,
+        notes=notes,
+        body=body,
+    )

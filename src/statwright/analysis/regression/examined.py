@@ -1,0 +1,38 @@
+"""All that is known of a fit before any of it is put into words."""
+
+from dataclasses import dataclass
+from math import nan
+
+from statwright.analysis.regression import records
+from statwright.analysis.regression.checks import Check, run_checks
+from statwright.analysis.regression.readings import reading
+from statwright.analysis.regression.records import Record
+from statwright.models.fitting.fit import Fit
+from statwright.models.formula.terms import Term
+from statwright.models.regression.model import Coefficient
+
+
+@dataclass(frozen=True)
+class ExaminedFit:
+    """``complete`` is the checked fit to the complete rows: ``fit``, unless gaps were kept."""
+
+    fit: Fit
+    complete: Fit | None
+    checks: list[Check]
+    coefficients: dict[Coefficient, Record]
+    terms: dict[Term, Record]
+    overall: Record
+
+
+def examine(fit: Fit, complete: Fit | None) -> ExaminedFit:
+    coefficients = records.coefficient_records(fit)
+    estimates = {}
+    if complete and complete is not fit and complete.model.outcome == fit.model.outcome:
+        names = (one.name for one in complete.model.coefficients)
+        estimates = dict(zip(names, complete.model.reported.values.tolist(), strict=True))
+    for one, record in coefficients.items():
+        if complete is not fit:
+            record["estimate_complete_rows"] = estimates.get(one.name, nan)
+        record["reading"] = reading(fit.model, one, record, fit.problem.settings.level)
+    checks, terms = run_checks(complete) if complete else [], records.term_records(fit)
+    return ExaminedFit(fit, complete, checks, coefficients, terms, records.overall(fit))
