@@ -1,4 +1,7 @@
-"""Inverting a rising function by bisection, for many targets at once."""
+"""Inverting a rising function by bisection, for many targets at once.
+
+SciPy's solvers stop within a tolerance and need finite ends, so they cannot land on a CDF's jump.
+"""
 
 from collections.abc import Callable
 

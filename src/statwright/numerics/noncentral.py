@@ -1,4 +1,7 @@
-"""Confidence limits for a noncentrality, from which the intervals of effect sizes follow."""
+"""Confidence limits for a noncentrality, from which the intervals of effect sizes follow.
+
+SciPy's CDFs are inverted here, since its own ``ncfdtrinc`` keeps three digits and stops at 10,000.
+"""
 
 from math import copysign, hypot, inf, isnan, sqrt
 

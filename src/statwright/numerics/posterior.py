@@ -18,8 +18,7 @@ def bayes_rule(priors: Floats, log_likelihoods: Floats) -> tuple[Floats, float]:
     """The posteriors, and the log of the evidence's overall chance, which must be above 0."""
     with np.errstate(divide="ignore"):
         logs = np.log(priors) + log_likelihoods
-    joint = np.exp(logs - logs.max())
-    return joint / joint.sum(), float(logs.max() + np.log(joint.sum()))
+    return special("softmax", logs), special("logsumexp", logs)
 
 
 def log_bayes_factor(prior: Beta, posterior: Beta, null: float) -> float:
@@ -45,10 +44,9 @@ def highest_density_interval(law: Beta, level: float) -> tuple[float, float]:
     if a > b:
         low, high = highest_density_interval(Beta(b, a), level)
         return 1 - high, 1 - low
-    start = first_where(balanced, 0.0, law.quantile(1 - level))[0]
-    return float(start), float(
-        law.quantile(max(1 - level - float(law.cdf(start)), 0.0), upper=True)
-    )
+    start = float(first_where(balanced, 0.0, law.quantile(1 - level))[0])
+    left_above = max(1 - level - float(law.cdf(start)), 0.0)
+    return start, float(law.quantile(left_above, upper=True))
 
 
 @dataclass(frozen=True)

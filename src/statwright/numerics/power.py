@@ -38,10 +38,8 @@ def _critical(
     null: standard.Symmetric, alpha: float, alternative: Alternative
 ) -> tuple[float, float]:
     critical = null.upper_quantile(alpha / 2 if alternative == "two-sided" else alpha)
-    return (
-        -inf if alternative == "greater" else -critical,
-        inf if alternative == "less" else critical,
-    )
+    low = -inf if alternative == "greater" else -critical
+    return low, inf if alternative == "less" else critical
 
 
 def _noncentral(name: str, *arguments: float | Floats, past_centre: Floats) -> Floats:

@@ -1,4 +1,8 @@
-"""Where a rising function crosses zero. ``scipy.optimize`` takes longer to import than to run."""
+"""Where a rising function crosses zero.
+
+``scipy.optimize.brentq`` would serve, but importing it takes a quarter of a second. That is a
+tenth of ``compare`` on ten million rows, whose effect sizes need a root for their intervals.
+"""
 
 from collections.abc import Callable
 from math import inf, isfinite

@@ -5,7 +5,6 @@ from math import inf, log, nan, pi, sqrt
 
 import numpy as np
 
-from statwright.numerics import distributions as standard
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import special
 from statwright.numerics.laws.kernels import gamma_tail, log_binomial, log_poisson
@@ -23,17 +22,14 @@ class NormalLaw(Law):
     def shape(self) -> LawMoments:
         return LawMoments(self.mean, self.sd * self.sd, 0.0, 0.0)
 
-    def _cdf(self, x: Floats) -> Floats:
-        return standard.Normal().cdf((x - self.mean) / self.sd)
-
-    def _sf(self, x: Floats) -> Floats:
-        return standard.Normal().sf((x - self.mean) / self.sd)
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        return special("ndtr", (self.mean - x if upper else x - self.mean) / self.sd)
 
     def _log_density(self, x: Floats) -> Floats:
         return -(((x - self.mean) / self.sd) ** 2) / 2 - log(self.sd * sqrt(2 * pi))
 
     def _cut(self, tail: Floats, *, upper: bool) -> Floats:
-        return self.mean + (-1 if upper else 1) * self.sd * standard.Normal().quantile(tail)
+        return self.mean + (-1 if upper else 1) * self.sd * special("ndtri", tail)
 
     def draw(self, rng: np.random.Generator, size: int) -> Floats:
         return rng.normal(self.mean, self.sd, size)
@@ -67,15 +63,10 @@ class StudentTLaw(Law):
     def _log_tail_at_one(self) -> float:
         return self._log_peak + (self.df - 1) / 2 * log(self.df)
 
-    def _below(self, t: Floats) -> Floats:
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        t = (self.location - x if upper else x - self.location) / self.scale
         far = np.exp(self._log_tail_at_one - self.df * np.log(-t))
-        return np.where(t < -self._FAR, far, standard.StudentT(self.df).cdf(t))
-
-    def _cdf(self, x: Floats) -> Floats:
-        return self._below((x - self.location) / self.scale)
-
-    def _sf(self, x: Floats) -> Floats:
-        return self._below((self.location - x) / self.scale)
+        return np.where(t < -self._FAR, far, special("stdtr", self.df, t))
 
     def _log_density(self, x: Floats) -> Floats:
         t = (x - self.location) / self.scale
@@ -83,7 +74,7 @@ class StudentTLaw(Law):
 
     def _cut(self, tail: Floats, *, upper: bool) -> Floats:
         far = np.exp((self._log_tail_at_one - np.log(tail)) / self.df)
-        t = np.where(far > self._FAR, far, standard.StudentT(self.df).upper_quantile(tail))
+        t = np.where(far > self._FAR, far, -special("stdtrit", self.df, tail))
         return self.location + (1 if upper else -1) * self.scale * t
 
     def draw(self, rng: np.random.Generator, size: int) -> Floats:
@@ -100,11 +91,8 @@ class ChiSquareLaw(Law):
     def shape(self) -> LawMoments:
         return LawMoments(self.df, 2 * self.df, sqrt(8 / self.df), 12 / self.df)
 
-    def _cdf(self, x: Floats) -> Floats:
-        return gamma_tail(self.df / 2, x / 2, upper=False)
-
-    def _sf(self, x: Floats) -> Floats:
-        return gamma_tail(self.df / 2, x / 2, upper=True)
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        return gamma_tail(self.df / 2, x / 2, upper=upper)
 
     def _log_density(self, x: Floats) -> Floats:
         inside = log_poisson(self.df / 2, x / 2) + log(self.df / 2) - np.log(x)
@@ -131,11 +119,8 @@ class FisherFLaw(Law):
         tails = 5 * n - 22 + (n - 4) * (n - 2) ** 2 / both if n > 8 else nan
         return LawMoments(mean, variance, skewness, 12 * tails / ((n - 6) * (n - 8) or nan))
 
-    def _cdf(self, x: Floats) -> Floats:
-        return standard.FisherF(self.df1, self.df2).cdf(x)
-
-    def _sf(self, x: Floats) -> Floats:
-        return standard.FisherF(self.df1, self.df2).sf(x)
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        return special("fdtrc" if upper else "fdtr", self.df1, self.df2, x)
 
     def _log_density(self, x: Floats) -> Floats:
         a, b = self.df1 / 2, self.df2 / 2
@@ -171,11 +156,8 @@ class Beta(Law):
         kurtosis = 6 * ((a - b) ** 2 * (n + 1) / a / b - n - 2) / ((n + 2) * (n + 3))
         return LawMoments(a / n, a / n * b / n / (n + 1), skewness, kurtosis)
 
-    def _cdf(self, x: Floats) -> Floats:
-        return special("betainc", self.alpha, self.beta, x)
-
-    def _sf(self, x: Floats) -> Floats:
-        return special("betaincc", self.alpha, self.beta, x)
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        return special("betaincc" if upper else "betainc", self.alpha, self.beta, x)
 
     def _log_density(self, x: Floats) -> Floats:
         a, b = self.alpha, self.beta
@@ -202,11 +184,8 @@ class Exponential(Law):
     def shape(self) -> LawMoments:
         return LawMoments(1 / self.rate, 1 / self.rate / self.rate, 2.0, 6.0)
 
-    def _cdf(self, x: Floats) -> Floats:
-        return -np.expm1(-self.rate * x)
-
-    def _sf(self, x: Floats) -> Floats:
-        return np.exp(-self.rate * x)
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        return np.exp(-self.rate * x) if upper else -np.expm1(-self.rate * x)
 
     def _log_density(self, x: Floats) -> Floats:
         return log(self.rate) - self.rate * x
@@ -235,11 +214,8 @@ class Uniform(Law):
     def shape(self) -> LawMoments:
         return LawMoments(self.low / 2 + self.high / 2, self._width * self._width / 12, 0.0, -1.2)
 
-    def _cdf(self, x: Floats) -> Floats:
-        return (x - self.low) / self._width
-
-    def _sf(self, x: Floats) -> Floats:
-        return (self.high - x) / self._width
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        return (self.high - x if upper else x - self.low) / self._width
 
     def _log_density(self, x: Floats) -> Floats:
         return np.full_like(x, -log(self._width))
@@ -281,11 +257,8 @@ class PowerLaw(Law):
         kurtosis = 6 * (a**3 + a**2 - 6 * a - 2) / (a * (a - 3) * (a - 4)) if a > 4 else nan
         return LawMoments(mean, variance, skewness, kurtosis)
 
-    def _cdf(self, x: Floats) -> Floats:
-        return self._of_logs.cdf(self._logs(x))
-
-    def _sf(self, x: Floats) -> Floats:
-        return self._of_logs.sf(self._logs(x))
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        return self._of_logs.tail(self._logs(x), upper=upper)
 
     def _log_density(self, x: Floats) -> Floats:
         return self._of_logs.log_density(self._logs(x)) - np.log(x)

@@ -47,11 +47,9 @@ class Binomial(Discrete):
         skewness, kurtosis = (1 - 2 * self.p) / sqrt(spread), (1 - 6 * pq) / spread
         return LawMoments(self.n * self.p, self.n * pq, skewness, kurtosis)
 
-    def _cdf(self, x: Floats) -> Floats:
-        return special("betaincc", np.floor(x) + 1, self.n - np.floor(x), self.p)
-
-    def _sf(self, x: Floats) -> Floats:
-        return special("betainc", np.floor(x) + 1, self.n - np.floor(x), self.p)
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        k = np.floor(x)
+        return special("betainc" if upper else "betaincc", k + 1, self.n - k, self.p)
 
     def _log_density(self, x: Floats) -> Floats:
         return np.where(x == np.floor(x), log_binomial(x, self.n - x, self.p, 1 - self.p), -inf)
@@ -72,15 +70,10 @@ class Poisson(Discrete):
     def shape(self) -> LawMoments:
         return LawMoments(self.mean, self.mean, 1 / sqrt(self.mean or nan), 1 / (self.mean or nan))
 
-    def _cdf(self, x: Floats) -> Floats:
-        return gamma_tail(self._next(x), self.mean, upper=True)
-
-    def _sf(self, x: Floats) -> Floats:
-        return gamma_tail(self._next(x), self.mean, upper=False)
-
-    def _next(self, x: Floats) -> Floats:
-        """The next count, but no further than where the tail has long been 0."""
-        return np.floor(np.minimum(x, 3 * self.mean + 1000)) + 1
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        # The next count, but no further than where the tail has long been 0.
+        following = np.floor(np.minimum(x, 3 * self.mean + 1000)) + 1
+        return gamma_tail(following, self.mean, upper=not upper)
 
     def _log_density(self, x: Floats) -> Floats:
         return np.where(x == np.floor(x), log_poisson(x, self.mean), -inf)
@@ -127,11 +120,8 @@ class Finite(Discrete):
     def _place(self, x: Floats) -> Ints:
         return np.searchsorted(self.values, x, side="right") - 1
 
-    def _cdf(self, x: Floats) -> Floats:
-        return np.minimum(self._tails[0][self._place(x)], 1.0)
-
-    def _sf(self, x: Floats) -> Floats:
-        return np.minimum(self._tails[1][self._place(x)], 1.0)
+    def _tail(self, x: Floats, *, upper: bool) -> Floats:
+        return np.minimum(self._tails[upper][self._place(x)], 1.0)
 
     def _log_density(self, x: Floats) -> Floats:
         place = self._place(x)

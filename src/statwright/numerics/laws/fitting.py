@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statwright.numerics import distributions as standard
 from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.binomial import wilson
-from statwright.numerics.distributions import Estimate, special
+from statwright.numerics.distributions import Estimate, StudentT, special
 from statwright.numerics.laws import continuous, discrete
 from statwright.numerics.laws.law import Law
 from statwright.numerics.quantiles import quantiles
@@ -31,6 +30,10 @@ class FittedParameter(NamedTuple):
     std_error: float = nan
     conf_low: float = nan
     conf_high: float = nan
+
+    @classmethod
+    def of(cls, estimate: Estimate, level: float) -> "FittedParameter":
+        return cls(estimate.value, estimate.std_error, *estimate.interval(level))
 
 
 @dataclass(frozen=True)
@@ -51,18 +54,15 @@ def _mean(tally: Tally, values: Floats) -> float:
 
 
 def _gamma_ends(lower_shape: float, upper_shape: float, level: float) -> tuple[float, float]:
-    tail = (1 - level) / 2
-    low = continuous.ChiSquareLaw(2 * lower_shape).quantile(tail) if lower_shape else 0.0
-    return float(low) / 2, float(
-        continuous.ChiSquareLaw(2 * upper_shape).quantile(tail, upper=True)
-    ) / 2
+    low = continuous.ChiSquareLaw(2 * lower_shape).middle(level)[0] if lower_shape else 0.0
+    return low / 2, continuous.ChiSquareLaw(2 * upper_shape).middle(level)[1] / 2
 
 
 def normal(tally: Tally, level: float) -> FittedLaw:
     """In R: ``MASS::fitdistr(x, "normal")``."""
     moments, n = tally.moments, tally.n
     mean, sd = moments.mean, moments.population_sd
-    around = Estimate(mean, moments.std_error, standard.StudentT(n - 1)).interval(level)
+    around = Estimate(mean, moments.std_error, StudentT(n - 1)).interval(level)
     high, low = (sd * sqrt(n / 2 / end) for end in _gamma_ends((n - 1) / 2, (n - 1) / 2, level))
     parameters = {
         "mean": FittedParameter(mean, sd / sqrt(n), *around),
@@ -75,9 +75,8 @@ def exponential(tally: Tally, level: float) -> FittedLaw:
     """In R: ``MASS::fitdistr(x, "exponential")``."""
     n, rate = tally.n, 1 / tally.moments.mean
     low, high = (rate * end / n for end in _gamma_ends(n, n, level))
-    return FittedLaw(
-        continuous.Exponential(rate), {"rate": FittedParameter(rate, rate / sqrt(n), low, high)}
-    )
+    fitted = FittedParameter(rate, rate / sqrt(n), low, high)
+    return FittedLaw(continuous.Exponential(rate), {"rate": fitted})
 
 
 def poisson(tally: Tally, level: float) -> FittedLaw:
@@ -128,10 +127,8 @@ def whole_power_law(tally: Tally, minimum: float) -> float:
 
     def excess(log_shape: float) -> float:
         exponent, step = 1 + exp(log_shape), 1e-5 * exp(log_shape)
-        ratio = special("zeta", exponent + step, minimum) / special(
-            "zeta", exponent - step, minimum
-        )
-        return mean_log + log(ratio) / (2 * step)
+        above, below = (special("zeta", exponent + side, minimum) for side in (step, -step))
+        return mean_log + log(above / below) / (2 * step)
 
     try:
         return 1 + exp(solve(excess, -log(mean_log - log(minimum - 0.5)), 0.1))
@@ -153,9 +150,7 @@ def chi_square(tally: Tally, level: float) -> FittedLaw:
 
 def beta(tally: Tally, level: float) -> FittedLaw:
     """In R: ``MASS::fitdistr(x, "beta", start)``."""
-    mean_logs = np.array(
-        [_mean(tally, np.log(tally.values)), _mean(tally, np.log1p(-tally.values))]
-    )
+    mean_logs = [_mean(tally, np.log(tally.values)), _mean(tally, np.log1p(-tally.values))]
 
     def score(logs: Floats) -> Floats:
         both = np.exp(logs)
@@ -177,9 +172,8 @@ def fisher_f(tally: Tally, level: float) -> FittedLaw:
         a, b = halves = np.exp(logs) / 2
         odds = x * a / b
         pull = (a + b) * _mean(tally, odds / (1 + odds)) - a
-        common = (
-            special("digamma", a + b) - special("digamma", halves) - _mean(tally, np.log1p(odds))
-        )
+        digammas = special("digamma", a + b) - special("digamma", halves)
+        common = digammas - _mean(tally, np.log1p(odds))
         return halves * common + [a * (log(a / b) + mean_log) - pull, pull]
 
     df1, df2 = _positive(*_climb(score, [log(5), log(5)], tally.n), level)
@@ -206,7 +200,7 @@ def student_t(tally: Tally, level: float) -> FittedLaw:
     point, errors = _climb(score, [0.0, 0.0, log(4)], tally.n)
     centre = Estimate(middle + unit * point[0], unit * errors[0])
     scale, df = _positive(point[1:] + np.log([unit, 1]), errors[1:], level)
-    location = FittedParameter(centre.value, centre.std_error, *centre.interval(level))
+    location = FittedParameter.of(centre, level)
     law = continuous.StudentTLaw(df.estimate, centre.value, scale.estimate)
     return FittedLaw(law, {"location": location, "scale": scale, "df": df})
 
@@ -233,13 +227,9 @@ def _climb(score: Callable[[Floats], Floats], start: list[float], n: int) -> tup
 
 def _positive(logs: Floats, errors: Floats, level: float) -> list[FittedParameter]:
     """Parameters from their logs and the standard errors of those."""
+    found = (FittedParameter.of(Estimate(*pair), level) for pair in zip(logs, errors, strict=True))
     with np.errstate(over="ignore"):
-        return [
-            FittedParameter(
-                exp(value), exp(value) * error, *np.exp(Estimate(value, error).interval(level))
-            )
-            for value, error in zip(logs.tolist(), errors.tolist(), strict=True)
-        ]
+        return [FittedParameter(exp(x), exp(x) * error, *np.exp(ends)) for x, error, *ends in found]
 
 
 def largest_gap(law: Law, tally: Tally) -> float:

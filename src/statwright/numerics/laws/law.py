@@ -58,10 +58,7 @@ class Law(ABC):
     def shape(self) -> LawMoments: ...
 
     @abstractmethod
-    def _cdf(self, x: Floats) -> Floats: ...
-
-    @abstractmethod
-    def _sf(self, x: Floats) -> Floats: ...
+    def _tail(self, x: Floats, *, upper: bool) -> Floats: ...
 
     @abstractmethod
     def _log_density(self, x: Floats) -> Floats: ...
@@ -69,19 +66,18 @@ class Law(ABC):
     @abstractmethod
     def draw(self, rng: np.random.Generator, size: int) -> Floats: ...
 
-    def cdf(self, x: ArrayLike) -> Floats:
-        """P(X ≤ x)."""
+    def tail(self, x: ArrayLike, *, upper: bool) -> Floats:
+        """P(X ≤ x), or if ``upper`` P(X > x)."""
         at, (low, high) = np.asarray(x, np.float64), self.support
         with np.errstate(all="ignore"):
-            inside = self._cdf(np.clip(at, low, high))
-        return np.where(at >= high, 1.0, np.where(at < low, 0.0, inside))
+            inside = self._tail(np.clip(at, low, high), upper=upper)
+        return np.where(at >= high, float(not upper), np.where(at < low, float(upper), inside))
+
+    def cdf(self, x: ArrayLike) -> Floats:
+        return self.tail(x, upper=False)
 
     def sf(self, x: ArrayLike) -> Floats:
-        """P(X > x)."""
-        at, (low, high) = np.asarray(x, np.float64), self.support
-        with np.errstate(all="ignore"):
-            inside = self._sf(np.clip(at, low, high))
-        return np.where(at >= high, 0.0, np.where(at < low, 1.0, inside))
+        return self.tail(x, upper=True)
 
     def log_density(self, x: ArrayLike) -> Floats:
         at, (low, high) = np.asarray(x, np.float64), self.support
@@ -107,8 +103,13 @@ class Law(ABC):
                     found[chosen] = self._cut(share[chosen], upper=top)
         return found + 0.0
 
+    def middle(self, share: float) -> tuple[float, float]:
+        """The two values that enclose this share, and leave equal tails."""
+        tail = (1 - share) / 2
+        return float(self.quantile(tail)), float(self.quantile(tail, upper=True))
+
     def _cut(self, tail: Floats, *, upper: bool) -> Floats:
-        """Where a tail of up to a half ends."""
+        """Where a tail of up to a half ends. SciPy's inverses go astray in far tails."""
         # A step of exactly this height may have been rounded to just short of it.
         slack = 1e-13 * self.discrete
         if upper:

@@ -55,7 +55,7 @@ class MultivariateNormal:
         """The probability of a box and its standard error, by Genz's separation of variables.
 
         Two bounded variables leave one integral, which a fine grid settles. More are integrated
-        on randomly shifted lattices, whose spread gives the error.
+        on randomly shifted lattices, whose spread gives the error, which SciPy does not report.
         """
         a, b = (low - self.mean) / self.sd, (high - self.mean) / self.sd
         # Turn upper tails into lower ones, where the CDF keeps its digits.
