@@ -98,30 +98,30 @@ def test_frames_read_with_no_option(data):
 
 
 @pytest.mark.parametrize(
-    ("content", "flag", "options"),
+    ("content", "named", "options"),
     [
-        (text([("order", "product"), *ORDERS]), '--basket "order"', {"basket": "order"}),
-        (text([("a", "b"), *ORDERS]), '--basket "a"', {"basket": "a", "item": "b"}),
-        (text(ORDERS), "--header-rows 0", {"basket": "column_1", "header_rows": 0}),
-        (text([["bought"], *BASKETS]), "--layout lines", {"layout": "lines", "header_rows": 1}),
-        (text([list("wxyz"), *PADDED]), "--layout lines", {"layout": "lines", "header_rows": 1}),
-        (matrix(3, 0), "--layout matrix", {"layout": "matrix"}),
+        (text([("order", "product"), *ORDERS]), 'basket="order"', {"basket": "order"}),
+        (text([("a", "b"), *ORDERS]), 'basket="a"', {"basket": "a", "item": "b"}),
+        (text(ORDERS), "header_rows=0", {"basket": "column_1", "header_rows": 0}),
+        (text([["bought"], *BASKETS]), 'layout="lines"', {"layout": "lines", "header_rows": 1}),
+        (text([list("wxyz"), *PADDED]), 'layout="lines"', {"layout": "lines", "header_rows": 1}),
+        (matrix(3, 0), 'layout="matrix"', {"layout": "matrix"}),
         (
             text([("day", "cost", "bought"), *(("Mon", 2, ";".join(b)) for b in BASKETS)]),
-            '--item "bought"',
+            'item="bought"',
             {"item": "bought"},
         ),
     ],
 )
-def test_doubt_ends_in_a_message_that_names_the_flag(write, content, flag, options):
-    with pytest.raises(sw.StatwrightError, match=flag):
+def test_doubt_ends_in_a_message_that_names_the_option(write, content, named, options):
+    with pytest.raises(sw.StatwrightError, match=named):
         sw.rules(write(content))
     assert found(write(content), **options) == WANTED
 
 
 def test_a_table_without_a_header_is_not_taken_for_baskets(write):
     penguins = sw.penguins().to_polars().write_csv(include_header=False)
-    with pytest.raises(sw.StatwrightError, match="--header-rows 0"):
+    with pytest.raises(sw.StatwrightError, match="header_rows=0"):
         sw.rules(write(penguins))
 
 
@@ -129,7 +129,7 @@ def test_a_basket_in_each_row_of_a_workbook(tmp_path):
     pl.DataFrame(PADDED, orient="row").write_excel(
         path := tmp_path / "b.xlsx", include_header=False
     )
-    with pytest.raises(sw.StatwrightError, match="--layout lines"):
+    with pytest.raises(sw.StatwrightError, match='layout="lines"'):
         sw.rules(path)
     assert found(path, layout="lines", header_rows=0) == WANTED
 

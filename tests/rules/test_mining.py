@@ -151,9 +151,9 @@ def dense(n=200, m=24):
 
 @pytest.mark.parametrize("options", [{}, {"itemsets": True}, {"closed": True}, {"maximal": True}])
 def test_stops_with_a_threshold_that_works(options):
-    with pytest.raises(sw.StatwrightError, match=r"over 2,000 .*--min-count \d+") as refusal:
+    with pytest.raises(sw.StatwrightError, match=r"over 2,000 .*min_count=\d+") as refusal:
         sw.rules(dense(), min_count=2, limit=2000, **options)
-    least = int(str(refusal.value).split("--min-count ")[1].split()[0])
+    least = int(str(refusal.value).split("min_count=")[1].split()[0])
     result = sw.rules(dense(), min_count=least, limit=2000, **options)
     assert 100 < len(next(iter(result.tables.values()))) <= 2000
 

@@ -5,6 +5,8 @@ import pytest
 from helpers import PENGUINS
 
 import statwright as sw
+from statwright.core.blocks import Grid, walk
+from statwright.core.cells import sort_key
 
 SHOP = (
     "tea,jam\n" * 30 + "tea,egg\n" * 10 + "egg,ham\n" * 40 + "=1+1,tea,rye\n" * 2 + "rye,egg\n" * 4
@@ -23,6 +25,15 @@ def test_supported_rules_come_first_as_sentences(command):
     assert "with a comma between items" in out
     marks = [rule["supported"] for rule in command("rules shop.txt --json").json["tables"]["rules"]]
     assert marks == [True] * 4 + [False] * (len(marks) - 4)
+
+
+def test_a_page_can_sort_each_figure_by_its_value(shop):
+    result = sw.rules(shop, min_count=2)
+    (grid,) = [block for block in walk(result.blocks) if isinstance(block, Grid)]
+    columns = dict(zip(grid.headers, zip(*grid.rows, strict=True), strict=True))
+    for name in ("count", "support", "confidence", "lift", "leverage"):
+        assert [*map(sort_key, columns[name])] == [rule[name] for rule in result.tables["rules"]]
+    assert grid.sides == "lll" + "r" * 9
 
 
 def test_files_hold_every_rule(command, tmp_path):
@@ -65,7 +76,7 @@ def test_a_column_stands_for_its_values():
     [
         ("--min-support 5", "For 5%, give 0.05"),
         ("--min-support 0.1 --min-count 3", "not both"),
-        ("--min-count 0", "from 1 up"),
+        ("--min-count 0", "must be 1 or more"),
         ("--closed --maximal", "not both"),
         ("--itemsets --recommend tea", "applies to rules"),
         ("--max-length 1", "at least 2"),

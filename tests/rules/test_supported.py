@@ -6,7 +6,7 @@ import pytest
 from helpers import codes, row
 
 import statwright as sw
-from statwright.numerics.rule_tests import Tables, exact_tail
+from statwright.numerics.rule_tests import Fourfolds, exact_tail
 
 
 def lists(held, names="abcdefghijklmnopqrstuvwxyz"):
@@ -29,7 +29,7 @@ def coin(n, share):
 def test_exact_tail():
     # mantelhaen.test(array(c(9, 3, 2, 16, 5, 1, 4, 10, 0, 0, 3, 4), c(2, 2, 3)), exact = TRUE,
     #                 alternative = "greater")
-    tables = Tables(*np.array([[30, 20, 7], [11, 9, 3], [12, 6, 0], [9, 5, 0]]))
+    tables = Fourfolds(*np.array([[30, 20, 7], [11, 9, 3], [12, 6, 0], [9, 5, 0]]))
     assert exact_tail(tables) == pytest.approx(4.4232468e-05, rel=1e-6)
 
 
@@ -122,7 +122,7 @@ def test_p_value_within_basket_sizes():
         counts = [
             (len(p), *p[:, [item, side]].sum(axis=0), p[:, :2].all(axis=1).sum()) for p in parts
         ]
-        return exact_tail(Tables(*np.array(counts).T))
+        return exact_tail(Fourfolds(*np.array(counts).T))
 
     sized = [tail(item, 1 - item, held.sum(axis=1) - held[:, item]) for item in (0, 1)]
     wanted = 66 * 2 * max(2 * max(sized), tail(0, 1, np.zeros(len(held))))

@@ -13,7 +13,7 @@ from statwright.analysis.rules.itemset_passes import Miner
 from statwright.engine.parts import Parts
 from statwright.numerics import itemset_counts
 from statwright.numerics.baskets import Baskets
-from statwright.numerics.itemsets import TooMany, mine
+from statwright.numerics.itemsets import TooManyFound, mine
 from statwright.readers.baskets import texts
 from statwright.table import basket_parts
 from statwright.table.basket_parts import BasketParts
@@ -59,7 +59,7 @@ def test_mining_in_uneven_parts(n, m, share, kind, capacity, monkeypatch):
     for least, longest in [(4, None), (3, 3), (60, None), (n + 1, None)]:
         options = {"kind": kind, "longest": longest, "limit": 10**6}
         assert listed(miner.mine(least, **options)) == listed(mine(whole, least, **options))
-    with pytest.raises(TooMany):
+    with pytest.raises(TooManyFound):
         miner.mine(3, kind=kind, longest=None, limit=m + 5)
 
 
@@ -121,7 +121,7 @@ def test_the_chosen_threshold_and_the_refusal():
     assert both(data, limit=150).min_count > 6
     messages = []
     for table in (data, in_batches(data, 150)):
-        with pytest.raises(sw.StatwrightError, match=r"--min-count \d+") as caught:
+        with pytest.raises(sw.StatwrightError, match=r"min_count=\d+") as caught:
             sw.rules(table, min_count=2, limit=200)
         messages.append(str(caught.value))
     assert messages[0] == messages[1]

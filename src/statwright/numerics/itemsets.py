@@ -26,12 +26,15 @@ from statwright.numerics.baskets import (
 )
 from statwright.numerics.itemset_counts import partners
 
-Kind = Literal["frequent", "closed", "maximal"]
+ItemsetKind = Literal["frequent", "closed", "maximal"]
 _BATCH = 1 << 17
 
 
-class TooMany(Exception):
-    """The search passed its limit. The argument names what there are too many of."""
+class TooManyFound(Exception):
+    """The search passed its limit. There are too many itemsets of this kind, or else rules."""
+
+    def __init__(self, kind: ItemsetKind | None) -> None:
+        self.kind = kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,12 @@ class ItemsetBatch:
 
 
 def mine(
-    baskets: Baskets, least: int, *, kind: Kind = "frequent", longest: int | None = None, limit: int
+    baskets: Baskets,
+    least: int,
+    *,
+    kind: ItemsetKind = "frequent",
+    longest: int | None = None,
+    limit: int,
 ) -> Itemsets:
     """The itemsets that at least ``least`` baskets hold. In R: ``arules::eclat``.
 
@@ -91,7 +99,7 @@ class ItemsetSearch(ABC):
 
     counts: Ints
     least: int
-    kind: Kind
+    kind: ItemsetKind
     max_length: int | None
     limit: int
     visited: int = field(default=0, init=False)
@@ -137,7 +145,7 @@ class ItemsetSearch(ABC):
 
     def _check(self, count: int) -> None:
         if self.visited + count > self.limit:
-            raise TooMany("frequent itemsets" if self.kind == "frequent" else "closed itemsets")
+            raise TooManyFound("frequent" if self.kind == "frequent" else "closed")
 
     def _visit(self, count: int) -> None:
         self._check(count)

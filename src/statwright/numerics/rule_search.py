@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.itemsets import Itemsets, TooMany
+from statwright.numerics.itemsets import Itemsets, TooManyFound
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +107,7 @@ def rules_of(
                 longer.take(confident & antecedents[left] & consequents[longer.consequent])
             )
             if (total := total + len(steps[-1])) > limit:
-                raise TooMany("rules")
+                raise TooManyFound(None)
         if not steps:
             break
         rules, next_place = _joined(steps), np.repeat(np.arange(len(steps)), [*map(len, steps)])
@@ -116,6 +116,5 @@ def rules_of(
 
 
 def _joined(parts: list[FoundRules]) -> FoundRules:
-    return FoundRules(
-        *map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True))
-    )
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return FoundRules(*map(np.concatenate, columns))

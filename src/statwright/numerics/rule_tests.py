@@ -25,7 +25,7 @@ from statwright.numerics.distributions import special
 _DECISIVE = 1e-4
 
 
-class Tables(NamedTuple):
+class Fourfolds(NamedTuple):
     """2 × 2 tables, a row for each test and a column for each stratum.
 
     Of ``n`` baskets, ``item`` hold the item, ``side`` the other side, and ``both`` both.
@@ -36,11 +36,11 @@ class Tables(NamedTuple):
     side: Ints
     both: Ints
 
-    def take(self, tests: Ints | int) -> "Tables":
-        return Tables(*(counts[tests] for counts in self))
+    def take(self, tests: Ints | int) -> "Fourfolds":
+        return Fourfolds(*(counts[tests] for counts in self))
 
-    def pooled(self) -> "Tables":
-        return Tables(*(counts.sum(axis=1, keepdims=True) for counts in self))
+    def pooled(self) -> "Fourfolds":
+        return Fourfolds(*(counts.sum(axis=1, keepdims=True) for counts in self))
 
     def excess(self) -> tuple[Floats, Floats]:
         """How far ``both`` lies above its expectation, and its variance: Mantel and Haenszel's."""
@@ -64,7 +64,7 @@ def log_search_size(n_items: int, length: int) -> float:
     return log(comb(n_items, length) * (halves - 1) * halves)
 
 
-def exact_tail(table: Tables) -> float:
+def exact_tail(table: Fourfolds) -> float:
     """The chance of as many in ``both``, over one test's strata, given all their margins.
 
     In R: ``mantelhaen.test(x, exact = TRUE, alternative = "greater")``.
@@ -94,7 +94,7 @@ def hopeless(z_squared: Floats, log_factor: float) -> Flags:
     return z_squared < 4 / 3 * log_factor
 
 
-def _adjusted(tables: Tables, log_factor: float) -> Floats:
+def _adjusted(tables: Fourfolds, log_factor: float) -> Floats:
     """An upper bound on each adjusted p-value, which is exact where that could matter.
 
     A sum of hypergeometric counts is a sum of independent trials, so Bennett's inequality holds.
@@ -109,21 +109,21 @@ def _adjusted(tables: Tables, log_factor: float) -> Floats:
     return p
 
 
-def _stepped(tables: Tables, sizes: Ints) -> Tables:
+def _stepped(tables: Fourfolds, sizes: Ints) -> Fourfolds:
     """Each size's baskets with the item, beside those without it that are one item smaller."""
     follows = np.diff(sizes, prepend=-2) == 1
     lacking = np.roll(tables.n - tables.item, 1, axis=1) * follows
     hits = np.roll(tables.side - tables.both, 1, axis=1) * follows
-    return Tables(tables.item + lacking, tables.item, tables.both + hits, tables.both)
+    return Fourfolds(tables.item + lacking, tables.item, tables.both + hits, tables.both)
 
 
-def adjusted_within(tables: Tables, sizes: Ints | None, log_factor: float) -> Floats:
+def adjusted_within(tables: Fourfolds, sizes: Ints | None, log_factor: float) -> Floats:
     """The bound for tables that have a stratum for each of these sizes of baskets, or just one."""
     if sizes is None or len(sizes) == 1:
         return _adjusted(tables, log_factor)
     stepped = _stepped(tables, sizes)
     better = (stepped.z_squared() > tables.z_squared())[:, None]
-    chosen = Tables(*(np.where(better, *pair) for pair in zip(stepped, tables, strict=True)))
+    chosen = Fourfolds(*(np.where(better, *pair) for pair in zip(stepped, tables, strict=True)))
     p = _adjusted(chosen, log_factor + log(2))
     hopeful = np.flatnonzero(p < 1)
     p[hopeful] = np.maximum(p[hopeful], _adjusted(tables.take(hopeful).pooled(), log_factor))

@@ -17,14 +17,14 @@ from statwright.writers.workbook import write_workbook
 
 T = TypeVar("T")
 DELIMITED = (".csv", ".tsv")
-_ENDINGS = (*DELIMITED, ".parquet", ".xlsx", ".jsonl", ".ndjson")
+TABLE_ENDINGS = (*DELIMITED, ".parquet", ".xlsx", ".jsonl", ".ndjson")
 
 
 def check_table_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a path that no table could be written to, before any work is done."""
     check_destination(path, inputs)
-    if path.suffix.lower() not in _ENDINGS:
-        offered = words.listing(_ENDINGS, last="or", most=len(_ENDINGS))
+    if path.suffix.lower() not in TABLE_ENDINGS:
+        offered = words.listing(TABLE_ENDINGS, last="or", most=len(TABLE_ENDINGS))
         raise StatwrightError(
             f"Cannot write a table as {path.name}: the name must end in {offered}."
         )

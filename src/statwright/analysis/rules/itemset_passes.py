@@ -16,9 +16,9 @@ from statwright.numerics.baskets import WORD, Baskets, ranges, run_starts, spans
 from statwright.numerics.itemset_counts import Extensions, pair_counts, partners, sightings
 from statwright.numerics.itemsets import (
     ItemsetBatch,
+    ItemsetKind,
     Itemsets,
     ItemsetSearch,
-    Kind,
     frequent_items,
     mine,
 )
@@ -106,7 +106,7 @@ class Miner:
     baskets: BasketParts
     _pairs: dict[bool, _Pairs] = field(default_factory=dict)
 
-    def mine(self, least: int, *, kind: Kind, longest: int | None, limit: int) -> Itemsets:
+    def mine(self, least: int, *, kind: ItemsetKind, longest: int | None, limit: int) -> Itemsets:
         """As ``itemsets.mine``, wherever the baskets are."""
         if (whole := self.baskets.whole) is not None:
             return mine(whole, least, kind=kind, longest=longest, limit=limit)
@@ -138,9 +138,8 @@ class _InPasses(ItemsetSearch):
             if sizes[span].any():
                 low, high = span.start + shift, span.stop + shift
                 firsts, seconds, counts = pairs.between(low, high, self.least)
-                yield _batch(
-                    singles[span], self.counts[span], firsts - low, seconds - shift, counts
-                )
+                pair = firsts - low, seconds - shift
+                yield _batch(singles[span], self.counts[span], *pair, counts)
 
     def _joined(
         self, batch: ItemsetBatch, itemsets: Ints, places: Ints, starts: Ints, lengths: Ints

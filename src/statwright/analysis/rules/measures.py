@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.rules.rule_tables import adjusted_p_values
-from statwright.analysis.rules.search import Found, MiningRequest, marked
+from statwright.analysis.rules.search import MiningRequest, SearchOutcome
 from statwright.core.progress import announce
 from statwright.core.rows import Row, plain_rows
 from statwright.numerics.arrays import Floats, Ints
@@ -16,9 +16,9 @@ from statwright.numerics.rule_search import Lattice
 from statwright.table.baskets import NamedBaskets
 
 FIELDS: dict[str, dict[str, Any]] = {}
-FIELDS["itemsets"] = {"items": list, "length": int, "count": int, "support": float}
+FIELDS["itemsets"] = {"items": list[str], "length": int, "count": int, "support": float}
 FIELDS["rules"] = {
-    **dict.fromkeys(("antecedent", "consequent"), list),
+    **dict.fromkeys(("antecedent", "consequent"), list[str]),
     "supported": bool,
     **dict.fromkeys(("count", "antecedent_count", "consequent_count"), int),
     **dict.fromkeys(("support", "confidence", "conf_low", "conf_high"), float),
@@ -31,14 +31,15 @@ def _named(members: Ints, names: Sequence[str]) -> list[tuple[str, ...]]:
     return list(zip(*np.array(names, object)[np.sort(members, axis=1).T].tolist(), strict=True))
 
 
-def itemset_rows(data: NamedBaskets, found: Found, request: MiningRequest) -> list[Row]:
+def itemset_rows(data: NamedBaskets, found: SearchOutcome, request: MiningRequest) -> list[Row]:
     """The commonest first, and of those the shortest."""
+    containing = data.positions(request.containing)
     named, kept = list[tuple[str, ...]](), [np.empty(0, np.bool_)]
     for positions in found.itemsets.members:
         members = found.itemsets.items[positions]
         wanted = np.full(len(members), members.shape[1] >= request.min_length)
-        if request.containing:
-            wanted &= np.isin(members, request.containing).any(axis=1)
+        if containing:
+            wanted &= np.isin(members, containing).any(axis=1)
         named += _named(members[wanted], data.items)
         kept.append(wanted)
     counts = found.itemsets.counts[np.concatenate(kept)]
@@ -48,22 +49,17 @@ def itemset_rows(data: NamedBaskets, found: Found, request: MiningRequest) -> li
     return plain_rows(dict(zip(FIELDS["itemsets"], columns, strict=True)))
 
 
-def rule_rows(data: NamedBaskets, found: Found, level: float, alpha: float) -> list[Row]:
+def rule_rows(data: NamedBaskets, found: SearchOutcome, level: float, alpha: float) -> list[Row]:
     """The supported rules first, and then by leverage: how many baskets the link accounts for."""
     lattice, rules, n = found.lattice, found.rules, data.baskets.n
     announce(f"Testing {len(rules):,} rules")
     p = adjusted_p_values(
         data.baskets, lattice, rules, data.unknown, by_size=data.layout != "table"
     )
-    both, left, right = (lattice.counts[sets] for sets in vars(rules).values())
+    both, left, right = counts = lattice.counts[np.array([*vars(rules).values()])]
     order = np.lexsort((left, left * right - both * n, p > alpha))
-    rules, p, both, left, right = (
-        rules.take(order),
-        p[order],
-        both[order],
-        left[order],
-        right[order],
-    )
+    rules, p = rules.take(order), p[order]
+    both, left, right = counts[:, order]
     announce(f"Listing {len(rules):,} rules")
     misses = np.where(left > both, n * (left - both), np.nan)
     conviction = (left * (n - right) / misses).astype(object)
@@ -100,7 +96,7 @@ def recommendations(data: NamedBaskets, rules: Sequence[Row], basket: list[int])
 
     Supported rules come first, and then those whose confidence has the highest lower limit.
     """
-    held, excluded = {data.items[at] for at in basket}, marked(basket, len(data.items))
+    held, excluded = {data.items[at] for at in basket}, np.isin(np.arange(len(data.items)), basket)
     if data.columns:
         excluded = np.isin(data.columns, [data.columns[at] for at in basket])
     lacking = {(data.items[at],) for at in np.flatnonzero(~excluded)}

@@ -11,7 +11,7 @@ from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.baskets import spans
 from statwright.numerics.itemset_counts import BySize
 from statwright.numerics.rule_search import FoundRules, Lattice
-from statwright.numerics.rule_tests import Tables, adjusted_within, hopeless, log_search_size
+from statwright.numerics.rule_tests import Fourfolds, adjusted_within, hopeless, log_search_size
 from statwright.table.basket_parts import BasketParts, Unknown
 
 _BATCH = 1 << 17
@@ -45,7 +45,7 @@ def adjusted_p_values(
             factor = log_search_size(baskets.n_held, int(kind.real))
             live = np.flatnonzero((kinds == kind) & (p[rule[tests]] < 1))
             for span in spans(np.full(len(live), n_strata), _BATCH):
-                at, tables = rule[tests[live[span]]], Tables(*counts[rows[live[span]].T])
+                at, tables = rule[tests[live[span]]], Fourfolds(*counts[rows[live[span]].T])
                 p[at] = np.maximum(p[at], adjusted_within(tables, sizes, factor))
     return p
 
@@ -108,7 +108,7 @@ def _hopeful(lattice: Lattice, left: Ints, right: Ints, log_factor: float) -> In
     for parts in _each_item(left, right):
         item, rest, side = (part[live] for part in parts)
         counts = lattice.count(rest), lattice.count(rest, item), lattice.count(rest, side)
-        tables = Tables(*(count[:, None] for count in (*counts, whole[live])))
+        tables = Fourfolds(*(count[:, None] for count in (*counts, whole[live])))
         live = live[~hopeless(tables.z_squared(), log_factor)]
     for length in range(left.shape[1] - 1):
         for places in combinations(range(left.shape[1]), length) if len(live) else ():

@@ -4,19 +4,30 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from statwright.analysis.rules.search import Found, MiningRequest
-from statwright.core import words
+from statwright.analysis.rules.search import MiningRequest, SearchOutcome
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
+from statwright.core.cells import Cell
 from statwright.core.rows import Row
+from statwright.core.spelling import option, option_list
 from statwright.table.baskets import NamedBaskets
 
 _SENTENCES, _PAGE_ROWS = 50, 2000
-_FORMATS: dict[str, Callable[[Any], str]] = {
-    **dict.fromkeys(("confidence", "conf_low", "conf_high"), words.share),
-    "support": lambda share: f"{share:.2%}" if share >= 1e-4 else words.percent(share, 2),
-    "lift": words.fixed,
-    "leverage": lambda value: words.fixed(value, 4),
-    "conviction": words.fixed,
+
+
+def _support(share: float) -> Cell:
+    """Always two decimals, so that they line up. The cell sorts by the share itself."""
+    if share < 1e-4:
+        return cells.percent(share, 2)
+    return cells.joined("{1}%", cells.number(share), cells.fixed(100 * share))
+
+
+_FORMATS: dict[str, Callable[[Any], Cell]] = {
+    **dict.fromkeys(("confidence", "conf_low", "conf_high"), cells.share),
+    "support": _support,
+    "lift": cells.fixed,
+    "leverage": lambda value: cells.fixed(value, 4),
+    "conviction": cells.fixed,
 }
 
 
@@ -57,12 +68,14 @@ def sentences(supported: Sequence[Row], data: NamedBaskets) -> list[Block]:
     if len(rules) > _SENTENCES:
         left.append(f"{len(rules) - _SENTENCES:,} with less leverage")
     if reverses := len(supported) - len(rules):
-        left.append(
-            f"{reverses:,} that only {words.agree(reverses, 'reverses', 'reverse')} another"
-        )
-    return blocks + [
-        Text(f"Also supported: {words.listing(left)}. -o rules.csv and --json give all.", "muted")
-    ] * bool(left)
+        verb = words.agree(reverses, "reverses", "reverse")
+        left.append(f"{reverses:,} that only {verb} another")
+    rest = Text(f"Also supported: {words.listing(left)}. {_where_all_are('rules')}", "muted")
+    return [*blocks, rest] if left else blocks
+
+
+def _where_all_are(noun: str) -> str:
+    return f"{option('output', f'{noun}.csv')} and {option('json')} give all."
 
 
 def _as_shown(row: Row) -> Row:
@@ -73,9 +86,7 @@ def _as_shown(row: Row) -> Row:
 
 def _listed(rows: Sequence[Row], fields: dict[str, str], noun: str) -> list[Block]:
     grid = Grid.of(map(_as_shown, rows[:_PAGE_ROWS]), fields, formats=_FORMATS, sortable=True)
-    rest = (
-        f"These are the first {_PAGE_ROWS:,} of {len(rows):,}. -o {noun}.csv and --json give all."
-    )
+    rest = f"These are the first {_PAGE_ROWS:,} of {len(rows):,}. {_where_all_are(noun)}"
     cut = Section("", (Text(rest, "muted"),), page_only=True)
     return [grid, cut] if len(rows) > _PAGE_ROWS else [grid]
 
@@ -104,6 +115,22 @@ def filtered(request: MiningRequest) -> str:
     return ", within your filters" if named or sized or request.min_lift else ""
 
 
+def itemsets_found(data: NamedBaskets, request: MiningRequest, least: int, count: int) -> str:
+    kind = f"{request.kind} itemset"
+    size = words.counted(count, kind) if count else f"no {kind}"
+    where = f"{threshold(data, least)}{filtered(request)}"
+    return f"In {all_of(data)}, {size} {'are' if count > 1 else 'is'} in {where}."
+
+
+def nothing_frequent(data: NamedBaskets, least: int) -> str:
+    counts = data.baskets.counts
+    return (
+        f"Nothing is frequent: no item is in {threshold(data, least)}. The highest support is "
+        f"{words.number(100 * counts.max() / data.baskets.n, 3)}%, for "
+        f"{data.items[counts.argmax()]}, which is in {counts.max():,} of {all_of(data)}."
+    )
+
+
 def verdict(
     data: NamedBaskets, request: MiningRequest, least: int, n_rules: int, n_supported: int
 ) -> str:
@@ -114,7 +141,7 @@ def verdict(
         f"{threshold(data, least)} with {confidence}{filtered(request)}."
     )
     if not n_rules:
-        return f"{found} Lower --min-count or --min-confidence."
+        return f"{found} Lower {option_list('min_count', 'min_confidence', last='or')}."
     if not n_supported:
         found += " Rules of lower confidence may do better." * (request.min_confidence > 0.1)
         return f"No rule is supported: none clearly beats both chance and simpler rules. {found}"
@@ -125,7 +152,7 @@ def verdict(
 def advice(data: NamedBaskets, basket: list[int], rows: Sequence[Row]) -> str:
     given = f"a {data.noun} with {words.listing(data.items[at] for at in basket)}"
     if not rows:
-        return f"No rule with a lift above 1 applies to {given}. Try a lower --min-count."
+        return f"No rule with a lift above 1 applies to {given}. Try a lower {option('min_count')}."
     if not (items := [row["item"] for row in rows if row["supported"]]):
         return (
             f"No supported rule applies to {given}. The items below may owe their place to chance."
@@ -133,13 +160,14 @@ def advice(data: NamedBaskets, basket: list[int], rows: Sequence[Row]) -> str:
     return f"For {given}, supported rules point to {words.listing(items, most=5)}."
 
 
-def choice(data: NamedBaskets, found: Found, request: MiningRequest) -> str:
+def choice(data: NamedBaskets, found: SearchOutcome, request: MiningRequest) -> str:
     note = f"No threshold was given, so the search took {threshold(data, found.least)}"
+    either = option_list("min_count", "min_support", last="or")
     if found.longest == request.max_length:
-        return f"{note}. --min-count or --min-support sets another."
+        return f"{note}. {either} sets another."
     return (
         f"{note} and rules of up to {found.longest} items, to keep their number in hand. "
-        "--min-count or --min-support sets another threshold, and lifts the bound on length."
+        f"{either} sets another threshold, and lifts the bound on length."
     )
 
 

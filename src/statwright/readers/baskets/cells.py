@@ -14,12 +14,13 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.engine import hashing
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.series import is_gap
 from statwright.numerics.arrays import Ints
 from statwright.numerics.baskets import Baskets, ranges
-from statwright.readers.baskets.items import READING, Written, in_cells
+from statwright.readers.baskets.items import READING, WrittenItems, in_cells
 from statwright.readers.options import ReadOptions
 from statwright.table.basket_parts import BasketParts
 from statwright.table.baskets import NamedBaskets
@@ -62,7 +63,7 @@ def _orders(n_items: int, lines: pl.DataFrame) -> Baskets:
     return Baskets.of(rows, items.to_numpy().astype(np.intp), n, n_items)
 
 
-class Signs(NamedTuple):
+class ListSigns(NamedTuple):
     """How many of a column's cells look like lists. A label counts once.
 
     ``by_mark`` counts the cells with each mark, and ``lengths`` are numbers of marks that occur.
@@ -75,7 +76,7 @@ class Signs(NamedTuple):
     lengths: frozenset[int]
 
     @classmethod
-    def of(cls, cells: pl.Series) -> "Signs":
+    def of(cls, cells: pl.Series) -> "ListSigns":
         cells = cells.drop_nulls().cast(pl.String)
         marks = cells.str.count_matches("[,;|]")
         bracketed = cells.str.contains(r"(?s)^\s*(\[.*\]|\{.*\})\s*$")
@@ -83,8 +84,8 @@ class Signs(NamedTuple):
         lengths = frozenset(marks.unique().head(2))
         return cls(len(cells), int(bracketed.sum()), int((marks > 0).sum()), by_mark, lengths)
 
-    def merge(self, other: "Signs") -> "Signs":
-        return Signs._make([*map(add, self[:-1], other[:-1]), self.lengths | other.lengths])
+    def merge(self, other: "ListSigns") -> "ListSigns":
+        return ListSigns._make([*map(add, self[:-1], other[:-1]), self.lengths | other.lengths])
 
     @property
     def bracketed(self) -> bool:
@@ -97,12 +98,12 @@ class Signs(NamedTuple):
         return len(self.lengths) > 1 and 3 * self.n_marked > self.n
 
 
-def signs_of_lists(table: Table, names: Sequence[str]) -> dict[str, Signs]:
-    def signs(name: str) -> Signs:
+def signs_of_lists(table: Table, names: Sequence[str]) -> dict[str, ListSigns]:
+    def signs(name: str) -> ListSigns:
         if (column := table.column(name)).is_labelled:
-            return Signs.of(pl.Series(column.levels, dtype=pl.String))
-        own = table.engine.pieces([name]).map(lambda piece: Signs.of(piece.stored[name].series))
-        return own.reduce(Signs.merge)
+            return ListSigns.of(pl.Series(column.levels, dtype=pl.String))
+        own = table.engine.pieces([name]).map(lambda piece: ListSigns.of(piece.stored[name].series))
+        return own.reduce(ListSigns.merge)
 
     return dict(zip(names, table.each(signs, names, "Looking for lists"), strict=True))
 
@@ -112,28 +113,27 @@ def from_list_column(table: Table, name: str, options: ReadOptions) -> NamedBask
     if not (signs.bracketed or signs.by_mark.any()):
         raise StatwrightError(
             f"The cells of {words.quoted(name)} hold no lists with commas, semicolons or bars. If "
-            "each row is one item of a basket, name the basket's column with --basket."
+            f"each row is one item of a basket, name the basket's column with {option('basket')}."
         )
     mark = None if signs.bracketed else _MARKS[signs.by_mark.argmax()]
     cells = table.engine.pieces([name]).map(partial(_listed, name, mark))
     reading = f"Read a basket from each list in {name}."
-    found = in_cells(cells, options, weighted=table.counts_in is not None).named(
-        table.source, "list", reading
-    )
+    tidied = in_cells(cells, options, weighted=table.counts_in is not None)
+    found = tidied.named(table.source, "list", reading)
     findings = (*used.findings, *found.findings, *table.findings_on([name]))
     return replace(found, findings=findings, n_dropped=used.n_dropped)
 
 
-def _listed(name: str, mark: str | None, piece: MemoryEngine) -> Written:
+def _listed(name: str, mark: str | None, piece: MemoryEngine) -> WrittenItems:
     """Each distinct cell is split once."""
     texts = piece.stored[name].series.cast(pl.String)
     weights = None if piece.weights is None else piece.weights[texts.is_not_null().to_numpy()]
     texts = texts.drop_nulls()
     distinct = texts.unique()
-    once = Written.of_lists(_items_in(cell, mark) for cell in distinct)
+    once = WrittenItems.of_lists(_items_in(cell, mark) for cell in distinct)
     which = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
     places = ranges((np.cumsum(once.sizes) - once.sizes)[which], once.sizes[which])
-    return Written(once.items.gather(places), once.sizes[which], weights)
+    return WrittenItems(once.items.gather(places), once.sizes[which], weights)
 
 
 def _items_in(cell: str, mark: str | None) -> list[object]:
@@ -149,19 +149,18 @@ def _items_in(cell: str, mark: str | None) -> list[object]:
 def from_spread(table: Table, names: Sequence[str], options: ReadOptions) -> NamedBaskets:
     """Each row's cells are its items, whatever their columns."""
 
-    def in_rows(piece: MemoryEngine) -> Written:
+    def in_rows(piece: MemoryEngine) -> WrittenItems:
         stacked = pl.concat([piece.stored[name].series.cast(pl.String) for name in names])
         cells = stacked.gather(np.arange(len(stacked)).reshape(len(names), -1).T.ravel())
-        return Written(cells, np.full(piece.n_rows, len(names)), piece.weights)
+        return WrittenItems(cells, np.full(piece.n_rows, len(names)), piece.weights)
 
     reading = f"Read a basket from each row, with its items in {words.listing(names, most=3)}."
     cells = table.as_labels(*names).engine.pieces(names).map(in_rows)
-    found = in_cells(cells, options, weighted=table.counts_in is not None).named(
-        table.source, "lines", reading
-    )
+    tidied = in_cells(cells, options, weighted=table.counts_in is not None)
+    found = tidied.named(table.source, "lines", reading)
     if header := [name for name in names if name in found.items]:
         raise StatwrightError(
             f"The first row of {table.name} was taken for a header, but {words.quoted(header[0])} "
-            "is an item. Give --header-rows 0."
+            f"is an item. Give {option('header_rows', 0)}."
         )
     return replace(found, findings=(*found.findings, *table.findings_on(names)))

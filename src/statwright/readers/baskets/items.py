@@ -13,6 +13,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.engine.series import to_array
 from statwright.numerics.arrays import Floats, Ints
@@ -31,7 +32,7 @@ READING = "Making baskets"
 Tidied = tuple[Parts[pl.Series], tuple[str, ...], tuple[Finding, ...]]
 
 
-class Written(NamedTuple):
+class WrittenItems(NamedTuple):
     """The items of each basket in turn, as they are written. ``weights`` count equal baskets."""
 
     items: pl.Series
@@ -39,7 +40,7 @@ class Written(NamedTuple):
     weights: Floats | None = None
 
     @classmethod
-    def of_lists(cls, lists: Iterable[Sequence[Any]]) -> "Written":
+    def of_lists(cls, lists: Iterable[Sequence[Any]]) -> "WrittenItems":
         """Python's values as text, each on its own, so that it reads the same in any part."""
         sizes, places, values = _numbered(list(lists))
         texts = [
@@ -55,7 +56,7 @@ class BasketViews(NamedTuple):
     weights: Floats | None
 
 
-class Items(NamedTuple):
+class TidiedBaskets(NamedTuple):
     """Baskets, the names of their items, and what tidying those names found."""
 
     baskets: BasketParts
@@ -66,7 +67,9 @@ class Items(NamedTuple):
         return NamedBaskets(source, self.baskets, self.names, layout, reading, self.findings)
 
 
-def in_cells(written: Parts[Written], options: ReadOptions, *, weighted: bool = False) -> Items:
+def in_cells(
+    written: Parts[WrittenItems], options: ReadOptions, *, weighted: bool = False
+) -> TidiedBaskets:
     cells, shapes = written.map(lambda own: (own.items, own[1:])).stored_apart(2, READING)
     labels, names, findings = _tidied(cells, options)
     n_items = len(names)
@@ -76,19 +79,19 @@ def in_cells(written: Parts[Written], options: ReadOptions, *, weighted: bool = 
         return BasketViews([_from_codes(to_array(values), sizes, n_items)], weights)
 
     (baskets,) = repeated(labels.beside(shapes).map(rows), 1, weighted=weighted)
-    return Items(BasketParts(baskets), names, findings)
+    return TidiedBaskets(BasketParts(baskets), names, findings)
 
 
-def in_lists(lists: Sequence[Any], options: ReadOptions) -> Items:
+def in_lists(lists: Sequence[Any], options: ReadOptions) -> TidiedBaskets:
     """Python's values, which are numbered first so that only the distinct ones are converted."""
     sizes, places, values = _numbered(lists)
     distinct = series_of(values)
     labels, names, findings = _tidied(Parts.whole(distinct), options)
     if findings:
         # Which spelling is the usual one, and how many cells were changed, depend on the counts.
-        return in_cells(Parts.whole(Written(distinct.gather(places), sizes)), options)
+        return in_cells(Parts.whole(WrittenItems(distinct.gather(places), sizes)), options)
     baskets = _from_codes(to_array(labels.gather()[0]).take(places), sizes, len(names))
-    return Items(BasketParts(Parts.whole(baskets)), names, ())
+    return TidiedBaskets(BasketParts(Parts.whole(baskets)), names, ())
 
 
 def _numbered(lists: Sequence[Any]) -> tuple[Ints, Ints, list[Any]]:
@@ -134,7 +137,8 @@ def repeated(rows: Parts[BasketViews], n_views: int, *, weighted: bool) -> list[
     if (total := rows.map(_n_entries).reduce(add, READING)) > MOST_ENTRIES:
         raise StatwrightError(
             f"The counts stand for baskets with {total:,.0f} items in all, and the limit is "
-            f"{MOST_ENTRIES:,}. If that column does not count baskets, give --counts-in none."
+            f"{MOST_ENTRIES:,}. If that column does not count baskets, give "
+            f"{option('counts_in', 'none')}."
         )
     most = rows.backend.budget.cells
     return rows.map(lambda own: _written_out(own, most)).flattened(n_views, READING)

@@ -1,12 +1,13 @@
-"""Which layout the data have. One that is in doubt is refused, with the flags that settle it."""
+"""Which layout the data have. One that is in doubt is refused, with the options that settle it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import Blank, option, option_list
 from statwright.readers.baskets import cells, tables
 from statwright.readers.baskets.lines import read_lines
 from statwright.readers.baskets.lists import from_lists
@@ -22,6 +23,7 @@ _BASKET = re.compile(
     r"(?i)^(order|basket|cart|invoice|receipt|bill|ticket|session|trans\w*|tid|txn)s?$"
 )
 _ITEM = re.compile(r"(?i)item|product|article|artikel|sku|description|goods")
+_FOR_TABLES = ("types", "order", "keep_rows", "decimal", "dates", "bounds")
 _SAMPLE_ROWS, _MANY_LABELS = 2000, 30
 
 
@@ -30,23 +32,24 @@ class LayoutRequest:
     """What the user said about the layout. ``statwright.rules`` documents each of these."""
 
     layout: Layout | None
-    basket: tuple[str, ...]
+    basket: Sequence[str]
     item: str | None
-    columns: tuple[str, ...]
+    columns: Sequence[str]
     bins: int
     counts_in: str | None
 
     def __post_init__(self) -> None:
         implied = "orders" if self.basket else "list" if self.item else None
-        if self.layout in ("orders", "list") and not (self.item or self.basket):
-            needed = "--basket and --item" if self.layout == "orders" else "--item"
-            raise StatwrightError(f"--layout {self.layout} needs {needed} to name the columns.")
+        layout = option("layout", self.layout)
+        if self.layout in ("orders", "list") and not implied:
+            needed = option_list("basket", "item") if self.layout == "orders" else option("item")
+            raise StatwrightError(f"{layout} needs {needed} to name the columns.")
         if implied and (self.columns or self.layout not in (None, implied)):
-            given = "--columns" if self.columns else f"--layout {self.layout}"
-            flag = "--basket" if self.basket else "--item without --basket"
-            raise StatwrightError(f"{given} does not go with {flag}. Leave out one of them.")
+            given = option("columns") if self.columns else layout
+            other = f"{option('item')} without " * (not self.basket) + option("basket")
+            raise StatwrightError(f"{given} does not go with {other}. Leave out one of them.")
         if self.item in self.basket:
-            raise StatwrightError("--basket and --item must name different columns.")
+            raise StatwrightError(f"{option_list('basket', 'item')} must name different columns.")
 
     @property
     def types(self) -> dict[str, ColumnType]:
@@ -56,9 +59,19 @@ class LayoutRequest:
 
 
 def read_baskets(
-    data: Any, shape: LayoutRequest, options: ReadOptions, as_table: Callable[[Any], Table]
+    data: Any, shape: LayoutRequest, reading: Mapping[str, Any], read: Callable[..., Table]
 ) -> NamedBaskets:
-    """``as_table`` reads data that are a table after all."""
+    """``reading`` holds options of ``read``, which opens data that are a table after all."""
+    found = _in_its_layout(data, shape, reading, read)
+    if not found.baskets.n_held:
+        raise StatwrightError(f"There are no items in {found.source.name}. {found.reading}")
+    return found
+
+
+def _in_its_layout(
+    data: Any, shape: LayoutRequest, reading: Mapping[str, Any], read: Callable[..., Table]
+) -> NamedBaskets:
+    options = ReadOptions.of({name: reading[name] for name in reading.keys() - _FOR_TABLES})
     named = shape.basket or shape.item or shape.columns or shape.counts_in not in (None, "none")
     hint = ""
     if not named and shape.layout in (None, "lines"):
@@ -70,9 +83,11 @@ def read_baskets(
             if found := read_lines(files, options, sure=shape.layout == "lines"):
                 return found
             data = files
-            hint = " If it has a basket on each line, give --layout lines." * (not shape.layout)
+            if not shape.layout:
+                hint = f" If it has a basket on each line, give {option('layout', 'lines')}."
+    types = ({} if isinstance(data, Table) else shape.types) | dict(reading.get("types") or {})
     try:
-        table = as_table(data)
+        table = read(data, **{**reading, "types": types})
     except StatwrightError as error:
         raise StatwrightError(f"{error}{hint}") from error
     if shape.counts_in is not None:
@@ -97,7 +112,7 @@ def _is_collection(row: Any) -> bool:
 def _other(table: Table, keys: Sequence[str]) -> str:
     others = [name for name in table.columns if name not in {table.column(k).name for k in keys}]
     if len(others) != 1:
-        raise StatwrightError("Name the column that holds the items with --item.")
+        raise StatwrightError(f"Name the column that holds the items with {option('item')}.")
     return others[0]
 
 
@@ -110,7 +125,7 @@ def _list_column(table: Table) -> str | None:
         lists = [name for name in signs if signs[name].bare]
         evident = len(lists) == 1 and {*table.columns} <= {*lists, *table.names("identifier")}
     if lists and not evident:
-        raise _in_doubt(table, "a basket in each cell of a column", f'--item "{lists[0]}"')
+        raise _in_doubt(table, "a basket in each cell of a column", option("item", lists[0]))
     return next(iter(lists), None)
 
 
@@ -127,7 +142,8 @@ def _from_columns(
     if not names:
         raise StatwrightError(
             f"{words.opening(table.name)} has only identifiers and free text. Name the columns "
-            "to use with --columns, or give --layout lines for a basket on each line."
+            f"to use with {option('columns')}, or give {option('layout', 'lines')} for a basket on "
+            "each line."
         )
     if layout == "lines":
         found = cells.from_spread(table, names, options)
@@ -137,8 +153,8 @@ def _from_columns(
         found = tables.from_values(table, names, shape.bins)
     if not left_out:
         return found
-    note = f" Left out {words.listing(left_out)}, as identifiers or free text; see --columns."
-    return replace(found, reading=found.reading + note)
+    note = f"Left out {words.listing(left_out)}, as identifiers or free text"
+    return replace(found, reading=f"{found.reading} {note}; see {option('columns')}.")
 
 
 def _keys(table: Table, layout: Layout | None) -> list[str]:
@@ -163,21 +179,24 @@ def _refuse_other_layouts(table: Table, names: list[str]) -> None:
     for name, column in table.columns.items():
         keylike = column.type == "identifier" or _BASKET.match(name)
         if (keylike or paired) and width > 1 and _n_distinct(table, name) < 0.9 * table.n_rows:
-            item = next((n for n in table.columns if n != name and _ITEM.search(n)), "COLUMN")
-            raise _in_doubt(table, "order lines", f'--basket "{name}" --item "{item}"')
+            items = (other for other in table.columns if other != name and _ITEM.search(other))
+            both = option("basket", name), option("item", next(items, Blank("COLUMN")))
+            raise _in_doubt(table, "order lines", " and ".join(both))
     labels = table.names("category", "text")
     sample = table.cases(range(min(table.n, _SAMPLE_ROWS)), labels).rows() if labels[1:] else []
     if len(labels) >= len(names) > 1 and wander([[cell or "" for cell in row] for row in sample]):
-        raise _in_doubt(table, "a basket in each row, one item to a cell", "--layout lines")
+        raise _in_doubt(
+            table, "a basket in each row, one item to a cell", option("layout", "lines")
+        )
     if len(names) > 2 and all(table.column(name).type == "number" for name in names):
         tallies = [tally for tally in table.tallies(names) if tally.n]
         positive = (tally.n - tally.count_below(0, inclusive=True) for tally in tallies)
         if all(tally.low >= 0 for tally in tallies) and 2 * sum(positive) < table.n * len(names):
-            raise _in_doubt(table, "a matrix of quantities", "--layout matrix")
+            raise _in_doubt(table, "a matrix of quantities", option("layout", "matrix"))
 
 
-def _in_doubt(table: Table, seeming: str, flags: str) -> StatwrightError:
+def _in_doubt(table: Table, seeming: str, settling: str) -> StatwrightError:
     return StatwrightError(
-        f"{words.opening(table.name)} may hold {seeming}. If so, give {flags}. To take each row "
-        "as column=value items, give --layout table."
+        f"{words.opening(table.name)} may hold {seeming}. If so, give {settling}. To take each row "
+        f"as column=value items, give {option('layout', 'table')}."
     )

@@ -9,10 +9,11 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.engine.parts import IN_MEMORY, Backend, Parts
 from statwright.readers import limits
 from statwright.readers.baskets import signs
-from statwright.readers.baskets.items import Written, in_cells
+from statwright.readers.baskets.items import WrittenItems, in_cells
 from statwright.readers.baskets.leading import leading
 from statwright.readers.baskets.lists import read_json_lists
 from statwright.readers.baskets.texts import LineStretch, backend_of, text_of
@@ -46,9 +47,8 @@ def read_lines(files: list[File], options: ReadOptions, *, sure: bool) -> NamedB
         if not sure and not runs and (headers or not signs.are_baskets(sample, name)):
             return None
         if headers is None and (headers := int(signs.has_numbered_header(sample))):
-            message = (
-                f"Skipped the header of {one.file.name}. --header-rows 0 keeps it as a basket."
-            )
+            keeping = option("header_rows", 0)
+            message = f"Skipped the header of {one.file.name}. {keeping} keeps it as a basket."
             findings.append(Finding("header", "note", message))
         (first, *later), headers = text.stretches, headers or 0
         runs += [(stretch, separator) for stretch in (replace(first, headers=headers), *later)]
@@ -101,7 +101,9 @@ def _baskets(
         reading += f", with a {mark} between items"
     if not options.as_written and (what := leading(rows)):
         rows = rows.map(lambda own: own.list.slice(1))
-        reading += f", leaving out its first cell, which {what} (--as-written keeps it)"
+        reading += (
+            f", leaving out its first cell, which {what} ({option('as_written', True)} keeps it)"
+        )
     return in_cells(rows.map(_cells), options).named(source, "lines", f"{reading}.")
 
 
@@ -110,5 +112,5 @@ def _filled(rows: pl.Series) -> pl.Series:
     return rows.filter(rows.list.len() > 0)
 
 
-def _cells(rows: pl.Series) -> Written:
-    return Written(rows.explode().drop_nulls(), rows.list.len().to_numpy().astype(np.intp))
+def _cells(rows: pl.Series) -> WrittenItems:
+    return WrittenItems(rows.explode().drop_nulls(), rows.list.len().to_numpy().astype(np.intp))

@@ -8,8 +8,9 @@ from typing import Any
 
 from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.engine.parts import IN_MEMORY, Parts
-from statwright.readers.baskets.items import Items, Written, in_cells, in_lists
+from statwright.readers.baskets.items import TidiedBaskets, WrittenItems, in_cells, in_lists
 from statwright.readers.baskets.signs import are_baskets
 from statwright.readers.baskets.texts import SAMPLE_LINES, LineStretch, backend_of, text_of
 from statwright.readers.options import ReadOptions
@@ -27,11 +28,11 @@ def from_lists(lists: Sequence[Any], source: Source, options: ReadOptions) -> Na
     return _named(in_lists(lists, options), lists, source)
 
 
-def _named(found: Items, lists: Sequence[Any], source: Source) -> NamedBaskets:
+def _named(found: TidiedBaskets, lists: Sequence[Any], source: Source) -> NamedBaskets:
     if {*found.names} in ({"0", "1"}, {"false", "true"}) and max(map(len, lists)) > 2:
         raise StatwrightError(
             f"The rows of {source.name} hold flags, not items. Give a table with a named column "
-            "for each item, and --layout matrix."
+            f"for each item, and {option('layout', 'matrix')}."
         )
     return found.named(source, "lines", "Read one basket from each list.")
 
@@ -52,7 +53,7 @@ def read_json_lists(
     if not holds(one.size, options.memory) and _GROWTH * one.size > Budget.of(options.memory).total:
         raise StatwrightError(
             f"Cannot read {source.name}: one JSON list is read whole, which would take about "
-            f"{shown(_GROWTH * one.size)}. Save a basket on each line, or raise --memory."
+            f"{shown(_GROWTH * one.size)}. Save a basket on each line, or raise {option('memory')}."
         )
     lists = _baskets(_parsed(one.content()), source, sure)
     return from_lists(lists, source, options) if lists else None
@@ -73,10 +74,10 @@ def _baskets(lists: list[list[Any]] | None, source: Source, sure: bool) -> list[
     return lists if sure or (sample and are_baskets(sample, source.name)) else None
 
 
-def _written(stretch: LineStretch) -> Written:
+def _written(stretch: LineStretch) -> WrittenItems:
     if (lists := _parsed(stretch.content())) is None:
         raise StatwrightError(
             f"Cannot read {stretch.file.name}: between its bytes {stretch.start:,} and "
             f"{stretch.end:,} is a line that is no JSON list. Put each basket on one line."
         )
-    return Written.of_lists(lists)
+    return WrittenItems.of_lists(lists)

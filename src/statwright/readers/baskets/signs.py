@@ -6,6 +6,7 @@ from collections import Counter
 import polars as pl
 
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option, option_list
 from statwright.readers.formats import separators
 from statwright.readers.values.markers import STANDARD
 from statwright.readers.values.notation import is_number
@@ -89,7 +90,8 @@ def are_baskets(rows: Rows, name: str) -> bool:
         return True
     raise StatwrightError(
         f"Cannot tell whether {name} has a basket on each line or is a table. For baskets give "
-        "--layout lines, with --header-rows 1 if the first line is a header. For a table give "
-        "--layout table or --layout matrix, or name its columns with --basket and --item; "
-        "--header-rows 0 says that it has no header."
+        f"{option('layout', 'lines')}, with {option('header_rows', 1)} if the first line is a "
+        f"header. For a table give {option('layout', 'table')} or {option('layout', 'matrix')}, or "
+        f"name its columns with {option_list('basket', 'item')}; {option('header_rows', 0)} says "
+        "that it has no header."
     )

@@ -9,6 +9,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.baskets import Baskets
@@ -65,7 +66,8 @@ def _flag(table: Table, name: str) -> _Giver:
     if (column := table.column(name)).type != "number" and not are_flags(table, [name]):
         raise StatwrightError(
             f"Cannot read {table.name} as a matrix: {words.quoted(name)} holds neither "
-            "numbers nor yes and no. Pick the items with --columns, or give --layout table."
+            f"numbers nor yes and no. Pick the items with {option('columns')}, or give "
+            f"{option('layout', 'table')}."
         )
     tally, noes = table.tally(name), None
     if column.is_labelled:
