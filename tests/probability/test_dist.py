@@ -34,8 +34,10 @@ def test_each_bound_on_four_coins(command, asked, sixteenths, call):
     assert result["r_call"].startswith(call)
 
 
-def test_a_discrete_bound_says_whether_it_counts():
-    assert "--below leaves out 2 itself" in sw.dist.poisson(mean=3, below=2).notes[0]
+def test_a_discrete_bound_says_whether_it_counts(command):
+    assert "--below leaves out 2 itself" in command("dist poisson --mean 3 --below 2").out
+    in_python = "`below` leaves out 2 itself; `at_most` includes it."
+    assert sw.dist.poisson(mean=3, below=2).notes == (in_python,)
 
 
 def test_a_possible_event_never_reads_as_impossible_or_sure():
@@ -54,6 +56,11 @@ def test_z_scores():
     assert sw.dist.normal(mean=100, sd=15, above=130).z_score == 2
     assert sw.dist.normal(mean=10, sd=2, between=[8, 15]).z_high == 2.5
     assert sw.dist.t(df=1, at=1).z_score is None
+
+
+def test_the_z_scores_of_two_questions_are_in_order():
+    result = sw.dist.normal(above=1, quantile=0.5)
+    assert (result.z_low, result.z_high) == (0, 1)
 
 
 def test_moments_that_do_not_exist_are_named():
@@ -104,7 +111,7 @@ def test_an_unbounded_variable_drops_out():
         ("normal --sd 0", "--sd must be above 0"),
         ("normal --quantile 95", "give 0.95"),
         ("normal --between 2,1", "the lower first"),
-        ("normal --above 2 --below 1", "--outside=1,2"),
+        ("normal --above 2 --below 1", "--outside 1,2"),
         ("normal --below 1 --at-most 2", "only one of"),
         ("binomial --n 10 --p 1.2", "--p must be from 0 to 1"),
         ("binomial --n 10 --p 0.5 --at 1 --above 2", "only one of"),

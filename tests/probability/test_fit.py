@@ -52,7 +52,8 @@ def test_says_when_the_family_is_wrong():
 def test_counts_get_the_discrete_exponent():
     result = fitted(np.random.default_rng(1).zipf(2.5, 20_000), "power-law")
     (finding,) = [f for f in result.findings if f.code == "whole_numbers"]
-    assert float(finding.message.split()[-1].rstrip(".")) == pytest.approx(2.5, abs=0.04)
+    assert finding.evidence.value == pytest.approx(2.5, abs=0.04)
+    assert finding.message.endswith(f"{finding.evidence.value:.4g}.")
 
 
 @pytest.mark.parametrize("failures", [[0] * 20, ["No"] * 20, [False] * 20])
@@ -69,10 +70,10 @@ def test_no_successes_is_a_proportion_of_zero(failures):
         ([1, 2, -3], "exponential", "such as -3"),
         ([1, 2.5], "poisson", "such as 2.5"),
         ([0, 0.5, 0.7], "beta", "above 0 and below 1"),
-        (np.arange(50), "t", "--family normal"),
+        (np.arange(50), "t", 'family="normal"'),
         ([0] * 90 + [1, -2, 3, -9], "t", "no peak"),
-        ([1, 2], "binomial", "--trials"),
-        (["a", "b", "c"] * 9, "bernoulli", "--event"),
+        ([1, 2], "binomial", "`trials`"),
+        (["a", "b", "c"] * 9, "bernoulli", "`event`"),
     ],
 )
 def test_refusals(values, family, said):

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.probability import belief
-from statwright.analysis.probability.wording import SMALLEST, Code, between, chance, level_of, r
-from statwright.core import words
+from statwright.analysis.probability.results import ProportionPosterior
+from statwright.analysis.probability.wording import SMALLEST, RCode, between, chance, level_of, r
+from statwright.core import cells, words
 from statwright.core.blocks import Grid
+from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
 from statwright.core.rows import Row
 from statwright.numerics.laws.continuous import Beta
 from statwright.numerics.posterior import Arms, difference_quantiles
@@ -19,9 +20,8 @@ from statwright.numerics.posterior import Arms, difference_quantiles
 MOST_ARMS = 10
 
 
-def compare_arms(
-    prior: Beta, groups: Sequence[belief.Successes], level: float, subject: str
-) -> Result:
+def compare_arms(prior: Beta, observed: belief.ObservedGroups, level: float) -> ProportionPosterior:
+    groups, subject = observed.groups, observed.subject
     if not 2 <= len(groups) <= MOST_ARMS:
         raise StatwrightError(
             f"A comparison takes 2 to {MOST_ARMS} groups, but has {len(groups):,}."
@@ -50,12 +50,8 @@ def compare_arms(
             f"The posterior probability that {subject} is highest for {labels[best]} is "
             f"{texts[best]}, and no other of the {len(groups)} groups has a greater one."
         )
-    losses = (words.number(row["expected_loss"], 3) for row in rows)
-    choice = Grid(
-        ("group", "P(highest)", "expected loss"),
-        tuple(zip(labels, texts, losses, strict=True)),
-        "lrr",
-    )
+    losses = (cells.number(row["expected_loss"], 3) for row in rows)
+    lines = tuple(zip(labels, texts, losses, strict=True))
     drawn = {f"{label} posterior": law for label, law in zip(labels, laws, strict=True)}
     chart = belief.curves(drawn | {"prior": prior}, belief.span_of(laws, 0.1))
     notes = [
@@ -63,18 +59,19 @@ def compare_arms(
         "over the posterior: the cost of choosing it, if higher is better.",
         f"Each group starts from its own copy of the prior. {belief.prior_note(prior)}",
     ]
-    return Result(
+    conflicts = [finding for group in groups for finding in belief.conflicts(prior, group)]
+    return ProportionPosterior(
         "bayes_proportions",
         conclusion,
-        values,
+        {**values, **observed.values},
         {"groups": rows},
-        [finding for group in groups if group.n for finding in belief.conflicts(prior, group)],
+        [*conflicts, *observed.findings],
         notes,
         "Proportions compared, by Bayes' rule",
         r_call=_r_call(*laws) if len(laws) == 2 else "",
         body=[
             belief.grid_of(labels, rows, level, "group"),
-            choice,
+            Grid(("group", "P(highest)", "expected loss"), lines),
             replace(chart, title="Prior and posteriors"),
         ],
     )
@@ -94,11 +91,11 @@ def _difference(first: Beta, second: Beta, rows: Sequence[Row], level: float) ->
 
 
 def _r_call(first: Beta, second: Beta) -> str:
-    below = r("pbeta", r("qbeta", Code("u"), first.alpha, first.beta), second.alpha, second.beta)
-    return r("integrate", Code(f"function(u) {below}"), 0, 1)
+    below = r("pbeta", r("qbeta", RCode("u"), first.alpha, first.beta), second.alpha, second.beta)
+    return r("integrate", RCode(f"function(u) {below}"), 0, 1)
 
 
-def _about_two(values: Row, labels: Sequence[str], chances: Sequence[str], subject: str) -> str:
+def _about_two(values: Row, labels: Sequence[str], chances: Sequence[Cell], subject: str) -> str:
     width = values["conf_high"] - values["conf_low"]
     return (
         f"{subject[0].upper()}{subject[1:]} for {labels[0]} minus that for {labels[1]} has a "

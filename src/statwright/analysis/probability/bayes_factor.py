@@ -5,7 +5,8 @@ from math import exp, inf, log
 
 from statwright.analysis.probability.belief import name_of
 from statwright.analysis.probability.wording import SMALLEST, chance, typed
-from statwright.core import words
+from statwright.core import cells
+from statwright.core.cells import Cell
 from statwright.numerics.distributions import special
 from statwright.numerics.laws.continuous import Beta
 from statwright.numerics.posterior import log_bayes_factor
@@ -38,7 +39,7 @@ class PointNullEvidence:
         }
 
     @property
-    def shown(self) -> dict[str, str]:
+    def shown(self) -> dict[str, Cell]:
         null = typed(self.null)
         above, below = (
             max(self.values[f"probability_{side}"], SMALLEST / 2) for side in ("above", "below")
@@ -56,13 +57,11 @@ class PointNullEvidence:
         point, spread = f"if p = {typed(self.null)}", f"if p follows {name_of(self.prior)}"
         if abs(self._log) < 1e-9:
             return f"The data are as likely {point} as {spread}."
-        likelier, other, side = (
-            (point, spread, "for") if self._log > 0 else (spread, point, "against")
-        )
+        likelier, other = (point, spread) if self._log > 0 else (spread, point)
         grade = next(word for least, word in _GRADES if abs(self._log) >= log(least or 1))
         return (
             f"The data are {_power_of_e(abs(self._log), 3)} times as likely {likelier} as {other}: "
-            f"{grade} evidence {side} p = {typed(self.null)}."
+            f"{grade} evidence {'for' if self._log > 0 else 'against'} p = {typed(self.null)}."
         )
 
     note = (
@@ -72,7 +71,7 @@ class PointNullEvidence:
     )
 
 
-def _power_of_e(power: float, digits: int = 4) -> str:
-    return (
-        words.number(exp(power), digits) if abs(power) < 700 else f"about 1e{power / log(10):+.0f}"
-    )
+def _power_of_e(power: float, digits: int = 4) -> Cell:
+    if abs(power) < 700:
+        return cells.number(exp(power), digits)
+    return f"about 1e{power / log(10):+.0f}"

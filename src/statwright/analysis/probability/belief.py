@@ -1,7 +1,7 @@
 """Beta priors, the counts that update them, and how a posterior is shown."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 from typing import Any
 
@@ -9,17 +9,20 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import POINTS, window
-from statwright.analysis.probability.families import MOST, shape_parameter
 from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.wording import between, level_of, typed
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
+from statwright.core.options import Range
 from statwright.core.rows import Row
+from statwright.core.spelling import option, option_list
 from statwright.numerics.contingency import CountsOf
 from statwright.numerics.laws.continuous import Beta
+from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
 
 _MOST_STEPS = 1000
 
@@ -34,34 +37,52 @@ class Successes:
         return Beta(prior.alpha + self.successes, prior.beta + (self.n - self.successes))
 
 
-def typed_counts(successes: object, n: object, names: Sequence[str] | None) -> list[Successes]:
-    wins, sizes = checks.numbers(successes, "--successes"), checks.numbers(n, "--n")
+@dataclass(frozen=True)
+class ObservedGroups:
+    """``subject`` names the proportion in a sentence. A table adds ``values`` and ``findings``."""
+
+    groups: Sequence[Successes]
+    are_compared: bool
+    subject: str = "the proportion"
+    values: Mapping[str, Any] = field(default_factory=dict)
+    findings: Sequence[Finding] = ()
+
+
+def typed_counts(
+    successes: checks.Numbers, n: checks.Numbers, names: Sequence[str] | None
+) -> ObservedGroups:
+    wins, sizes = checks.as_array(successes, "successes"), checks.as_array(n, "n")
     sizes = np.repeat(sizes, len(wins)) if len(sizes) == 1 else sizes
-    checks.same_length(wins, sizes, "--successes and --n")
-    checks.whole(len(wins), "The number of counts", 1, _MOST_STEPS)
-    labels = [f"group {i + 1}" for i in range(len(wins))] if names is None else list(names)
-    checks.same_length(labels, wins, "--names and --successes")
+    checks.same_length(wins, sizes, option_list("successes", "n"))
+    checks.within(Range(1, _MOST_STEPS), len(wins), "The number of counts")
+    labels = [f"group {i + 1}" for i in range(len(wins))] if names is None else names
+    checks.same_length(labels, wins, option_list("names", "successes"))
     if len(set(labels)) < len(labels):
         raise StatwrightError("Each group needs a name of its own.")
-    return [
-        Successes(
-            label, checks.whole(k, "--successes", 0, checks.whole(size, "--n", 0, MOST)), int(size)
-        )
-        for label, k, size in zip(labels, wins, sizes, strict=True)
-    ]
+    groups = list(map(Successes, labels, map(int, wins), map(int, sizes)))
+    for group in groups:
+        checks.within(Range(0, group.n), group.successes, option("successes"))
+    return ObservedGroups(groups, len(groups) > 1)
 
 
-def column_counts(outcomes: BinaryColumn, by: str | None) -> list[Successes]:
-    """One for each group that has cases, in level order. ``by`` must be a label column."""
+def column_counts(table: Table, column: str, by: str | None, event: str | None) -> ObservedGroups:
+    needed = [column] if by is None else [column, by]
+    outcomes = BinaryColumn.of(table.as_labels(*needed), column, event)
+    used, subject = RowsUsed.of(outcomes.table, needed), f"the proportion with {outcomes.phrase}"
+    values = {**used.values, "event": outcomes.event}
+    return ObservedGroups(_counted(outcomes, by), by is not None, subject, values, used.findings)
+
+
+def _counted(outcomes: BinaryColumn, by: str | None) -> list[Successes]:
+    """One for each group that has cases, in level order."""
     if by is None:
         tally = outcomes.tally()
         return [Successes("", int(tally.values @ tally.counts), tally.n)]
-    table = outcomes.table
-    labels = table.column(by).levels
+    labels = outcomes.table.column(by).levels
     shape = len(labels), len(outcomes.is_event)
     if shape[0] * shape[1] > 10_000_000:
         raise StatwrightError(f"{by} and {outcomes.column} have too many values to cross.")
-    counts = table.fold(CountsOf((by, outcomes.column), shape))
+    counts = outcomes.table.fold(CountsOf((by, outcomes.column), shape))
     return [
         Successes(label, int(row[list(outcomes.is_event)].sum()), int(row.sum()))
         for label, row in zip(labels, counts, strict=True)
@@ -72,20 +93,20 @@ def column_counts(outcomes: BinaryColumn, by: str | None) -> list[Successes]:
 def beta_prior(parameters: Sequence[float] | None, mean: float | None, sd: float | None) -> Beta:
     checks.at_most_one(prior=parameters, prior_mean=mean)
     if (mean is None) != (sd is None):
-        raise StatwrightError("--prior-mean and --prior-sd go together. Give both.")
-    if mean is not None and sd is not None:
-        checks.probability(mean, "--prior-mean", ends=False)
-        if checks.positive(sd, "--prior-sd", 1e-6) >= (most := sqrt(mean * (1 - mean))):
-            raise StatwrightError(
-                f"A proportion with mean {typed(mean)} has an SD below {words.number(most)}, so "
-                f"--prior-sd cannot be {typed(sd)}."
-            )
-        law = Beta.with_moments(mean, sd)
-        parameters = law.alpha, law.beta
-    given = checks.numbers((1, 1) if parameters is None else parameters, "--prior")
-    if len(given) != 2:
-        raise StatwrightError("--prior takes a beta distribution's two parameters, such as 2,8.")
-    return Beta(*(shape_parameter(x, "Each of the prior's parameters") for x in given))
+        raise StatwrightError(f"{option_list('prior_mean', 'prior_sd')} go together. Give both.")
+    if mean is None or sd is None:
+        if parameters is not None and len(parameters) != 2:
+            example = option("prior", [2, 8])
+            raise StatwrightError(f"Give a beta distribution's two parameters, as in {example}.")
+        return Beta(*parameters or (1.0, 1.0))
+    if sd >= (most := sqrt(mean * (1 - mean))):
+        raise StatwrightError(
+            f"A proportion with mean {typed(mean)} has an SD below {words.number(most)}, so "
+            f"{option('prior_sd')} cannot be {typed(sd)}."
+        )
+    law = Beta.with_moments(mean, sd)
+    checks.within(checks.SHAPE, min(law.alpha, law.beta), "Each of the prior's parameters")
+    return law
 
 
 def name_of(law: Beta) -> str:
@@ -94,39 +115,25 @@ def name_of(law: Beta) -> str:
 
 
 def summary(counts: Successes, law: Beta, level: float) -> dict[str, Any]:
-    low, high = (float(law.quantile((1 - level) / 2, upper=upper)) for upper in (False, True))
+    low, high = law.middle(level)
     figures = {"estimate": law.shape.mean, "sd": law.shape.sd, "conf_low": low, "conf_high": high}
-    return {
-        "successes": counts.successes,
-        "n": counts.n,
-        "alpha": law.alpha,
-        "beta": law.beta,
-        **figures,
-    }
+    return {"successes": counts.successes, "n": counts.n, **vars(law), **figures}
 
 
 def grid_of(labels: Sequence[str], rows: Sequence[Row], level: float, heading: str = "") -> Grid:
-    headers = (
-        heading,
-        "successes",
-        "n",
-        "distribution",
-        "mean",
-        "SD",
-        f"{level_of(level)} credible",
-    )
-    cells = tuple(
+    lines = tuple(
         (
             label,
-            *(f"{row[key]:,}" if row["n"] else "" for key in ("successes", "n")),
+            *(cells.count(row[key]) if row["n"] else "" for key in ("successes", "n")),
             name_of(Beta(row["alpha"], row["beta"])),
-            words.number(row["estimate"], spread=row["sd"]),
-            words.number(row["sd"], 3),
+            cells.number(row["estimate"], spread=row["sd"]),
+            cells.number(row["sd"], 3),
             between(row["conf_low"], row["conf_high"]),
         )
         for label, row in zip(labels, rows, strict=True)
     )
-    return Grid(headers, cells, "lrrlrrr")
+    credible = f"{level_of(level)} credible"
+    return Grid((heading, "successes", "n", "distribution", "mean", "SD", credible), lines)
 
 
 def prior_note(prior: Beta) -> str:
@@ -141,17 +148,15 @@ def conflicts(prior: Beta, counts: Successes) -> list[Finding]:
     alone = counts.update(Beta(0.5, 0.5))
     low, high = alone.quantile([0.001, 0.999]).tolist()
     ruled_out = min(prior.cdf(high), prior.sf(low)) < 0.001
-    if (
-        not ruled_out
-        or abs(counts.update(prior).shape.mean - alone.shape.mean) < 2 * alone.shape.sd
-    ):
+    pull = abs(counts.update(prior).shape.mean - alone.shape.mean) / alone.shape.sd
+    if not (counts.n and ruled_out) or pull < 2:
         return []
     message = (
         f"The prior, with mean {words.number(prior.shape.mean, 3)}, conflicts with the "
         f"{words.percent(counts.successes / counts.n)} seen. The posterior lies between them, "
         "where neither may put the truth. Check the prior."
     )
-    return [Finding("prior_conflict", "caution", message)]
+    return [Finding("prior_conflict", "caution", message, evidence=Measured(pull, 2))]
 
 
 def curves(laws: Mapping[str, Beta], ends: tuple[float, float], *others: Layer) -> Chart:

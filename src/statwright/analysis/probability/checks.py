@@ -1,73 +1,70 @@
-"""Refusing numbers that an option cannot take."""
+"""The ranges that these verbs declare, and the checks that no single declaration can make."""
 
-from collections.abc import Sequence
-from math import isfinite
-from numbers import Real
+from collections.abc import Sequence, Sized
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.options import Range
+from statwright.core.spelling import option, option_list
 from statwright.numerics.arrays import Floats
 
-Numbers = float | Sequence[float]
-LARGEST = 1e100
+N = TypeVar("N", bound=float)
+Numbers = float | Sequence[float] | Floats
+Matrix = Sequence[Sequence[float]]
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+@dataclass(frozen=True)
+class WordedRange(Range):
+    """A range whose ends alone would puzzle. In ``wording``, {} stands for them."""
+
+    wording: str = "{}"
+
+    def wanted(self) -> str:
+        return self.wording.format(super().wanted())
 
 
-def _refuse(value: object, option: str, wanted: str, hint: str = "") -> StatwrightError:
-    shown = words.as_written(float(value)) if isinstance(value, Real) else repr(value)
-    return StatwrightError(f"{option} must be {wanted}, but it is {shown}.{hint}")
+# Past these ends, squares overflow or the special functions lose their digits.
+LARGEST, MOST = 1e100, 1e12
+ANY = Range(-LARGEST, LARGEST)
+POSITIVE = WordedRange(1 / LARGEST, LARGEST, wording="above 0 ({})")
+SHAPE = WordedRange(1e-3, MOST, wording="above 0 ({})")
+CHANCE, SHARE = Range(0, 1), Range(above=0, below=1)
+WEIGHT = WordedRange(0, LARGEST, wording="{}, so not negative")
+COUNT, TRIALS = Range(0, MOST), Range(1, MOST)
+EXPONENT = WordedRange(1.001, MOST, wording="above 1 ({}), being Pareto's shape plus 1")
 
 
-def number(value: object, option: str, low: float = -LARGEST, high: float = LARGEST) -> float:
-    if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise _refuse(value, option, f"a number from {words.number(low)} to {words.number(high)}")
-    return float(value)
+def within(allowed: Range, value: N, subject: str) -> N:
+    """For a figure that follows from the options or the data, or whose range does."""
+    if not allowed.holds(value):
+        found = words.as_written(value)
+        raise StatwrightError(f"{subject} must be {allowed.wanted()}, but it is {found}.")
+    return value
 
 
-def positive(value: object, option: str, low: float = 1 / LARGEST, high: float = LARGEST) -> float:
-    if isinstance(value, Real) and float(value) <= 0:
-        raise _refuse(value, option, "above 0")
-    return number(value, option, low, high)
+def require_modest(values: Floats, column: str) -> None:
+    within(Range(0, LARGEST), float(abs(values).max()), f"The size of each value in {column}")
 
 
-def whole(value: object, option: str, low: int, high: float) -> int:
-    if not isinstance(value, Real) or not low <= float(value) <= high or float(value) % 1:
-        raise _refuse(value, option, f"a whole number from {low:,} to {high:,.0f}")
-    return int(float(value))
+def as_array(values: Numbers | Matrix, name: str) -> Floats:
+    if not np.size(values):
+        raise StatwrightError(f"{option(name)} needs at least one number.")
+    return np.array(values, np.float64, ndmin=1)
 
 
-def probability(value: object, option: str, *, ends: bool = True) -> float:
-    """``ends`` allows exactly 0 and 1."""
-    given = float(value) if isinstance(value, Real) else -1
-    if not (0 <= given <= 1 if ends else 0 < given < 1):
-        hint = f" For {given:g}%, give {given / 100:g}." if 1 < given < 100 else ""
-        raise _refuse(value, option, "from 0 to 1" if ends else "above 0 and below 1", hint)
-    return given
+def as_matrix(values: Matrix | Sequence[float], name: str) -> Floats:
+    """Equally long lists of numbers, or one list."""
+    for first, second in pairwise(row for row in values if isinstance(row, Sequence)):
+        same_length(first, second, f"The rows of {option(name)}")
+    return np.atleast_2d(as_array(values, name))
 
 
-def numbers(values: object, option: str) -> Floats:
-    """One number or a list of them, as an array."""
-    items = np.atleast_1d(np.asarray(values, dtype=object))
-    if not len(items):
-        raise StatwrightError(f"{option} needs at least one number.")
-    return np.array([number(item, f"Each of {option}") for item in items])
-
-
-def rows(values: Sequence[Sequence[float]] | Sequence[float], option: str) -> Floats:
-    """Equally long lists of numbers, or one list, as a matrix."""
-    nested = len(values) and np.ndim(values[0])
-    found = [numbers(row, option) for row in (values if nested else [values])]
-    for row in found:
-        same_length(found[0], row, f"The rows of {option}")
-    return np.array(found)
-
-
-def same_length(first: Sequence[object] | Floats, second: Floats, options: str) -> None:
+def same_length(first: Sized, second: Sized, options: str) -> None:
     if len(first) != len(second):
         raise StatwrightError(
             f"{options} must be equally long, but they have {len(first):,} and {len(second):,} "
@@ -75,38 +72,31 @@ def same_length(first: Sequence[object] | Floats, second: Floats, options: str) 
         )
 
 
-def shares(values: object, option: str) -> tuple[Floats, list[str]]:
+def shares(values: Numbers, name: str) -> tuple[Floats, list[str]]:
     """Chances that add up to 1, with a note if they had to be scaled.
 
     Whole numbers are weights, and decimals may be off by as much as rounding explains.
     """
-    given = numbers(values, option)
-    total = float(given.sum())
-    if given.min() < 0 or not total:
-        raise StatwrightError(f"{option} cannot be negative, and cannot all be 0.")
+    given, spelled = as_array(values, name), option(name)
+    if not (total := float(given.sum())):
+        raise StatwrightError(f"{spelled} cannot all be 0.")
     if abs(total - 1) < 1e-9:
         return given / total, []
     decimals = next(d for d in range(17) if d == 16 or np.array_equal(given, given.round(d)))
     if decimals and abs(total - 1) > min(len(given) / 2 * 10.0 ** -max(decimals, 2), 0.0201):
         raise StatwrightError(
-            f"{option} must add up to 1, but the total is {total:.12g}. Whole numbers, such as "
+            f"{spelled} must add up to 1, but the total is {total:.12g}. Whole numbers, such as "
             "1,3, are taken as weights."
         )
-    return given / total, [f"{option} adds up to {total:.12g}, and was scaled to add up to 1."]
+    return given / total, [f"{spelled} adds up to {total:.12g}, and was scaled to add up to 1."]
 
 
 def at_most_one(**options: object) -> None:
-    given = [flag(name) for name, value in options.items() if value is not None]
-    if len(given) > 1:
-        raise StatwrightError(f"Give only one of {words.listing(given)}.")
-
-
-def generator(seed: int) -> np.random.Generator:
-    whole(seed, "--seed", 0, 2**53)
-    return np.random.default_rng(int(seed))
+    if len(given := [name for name, value in options.items() if value is not None]) > 1:
+        raise StatwrightError(f"Give only one of {option_list(*given)}.")
 
 
 def all_finite(values: Floats, what: str) -> Floats:
-    if not (isfinite(size := float(abs(values).max())) and size < 1e150):
+    if not abs(values).max() < 1e150:
         raise StatwrightError(f"{what} too large to compute with. Choose less extreme parameters.")
     return values

@@ -10,7 +10,7 @@ from statwright.core import words
 from statwright.numerics import power
 from statwright.numerics.distributions import Alternative
 
-Layout = Literal["two-sample", "one-sample", "paired"]
+MeansDesign = Literal["two-sample", "one-sample", "paired"]
 Sizes = tuple[float, ...]
 _MOST_ENUMERATED = 100_000
 
@@ -80,10 +80,10 @@ class Study(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Means(Study):
+class MeansStudy(Study):
     """The effect is Cohen's d. With an ``sd``, it is also given in the data's units."""
 
-    layout: Layout
+    layout: MeansDesign
     sd: float | None
 
     method, statistic = "power_t", "t"
@@ -122,7 +122,7 @@ class Means(Study):
 
 
 @dataclass(frozen=True, kw_only=True)
-class KnownSigma(Means):
+class KnownSigmaStudy(MeansStudy):
     method, statistic, least_n = "power_z", "z", 1
     basis = "the normal distribution, with the SD taken as known"
 
@@ -137,7 +137,7 @@ class KnownSigma(Means):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Proportions(Study):
+class ProportionStudy(Study):
     """The effect is the first proportion itself. With one group, ``baseline`` is the null value."""
 
     baseline: float
@@ -195,7 +195,7 @@ class Proportions(Study):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Anova(Study):
+class AnovaStudy(Study):
     """The effect is Cohen's f: the SD of the groups' means over the SD within them."""
 
     method, statistic = "power_anova", "F"

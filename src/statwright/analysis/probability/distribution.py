@@ -7,8 +7,9 @@ from typing import Any
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import law_chart, window
-from statwright.analysis.probability.events import Event, ends_notes, event_asked
-from statwright.analysis.probability.families import Named
+from statwright.analysis.probability.events import LawEvent, ends_notes, event_asked
+from statwright.analysis.probability.families import NamedLaw
+from statwright.analysis.probability.results import DistributionResult
 from statwright.analysis.probability.wording import (
     SMALLEST,
     chance,
@@ -16,19 +17,24 @@ from statwright.analysis.probability.wording import (
     first_rows,
     level_of,
     moment,
+    table_of,
     typed,
+    typed_cell,
 )
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
+from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
 from statwright.core.rows import Row
+from statwright.core.spelling import option_list
 from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.discrete import Binomial, Discrete, Finite
 from statwright.numerics.laws.law import Law, Span
 
 _MOST_LISTED, _MOST_SHOWN = 10_000, 40
 _ENOUGH_EXPECTED = 10
+_Z_NAMES = {1: ("z_score",), 2: ("z_low", "z_high")}
+_LISTING = {"value": "x", "probability": "P(X = x)", "at_most": "P(X ≤ x)", "at_least": "P(X ≥ x)"}
 
 
 @dataclass
@@ -37,48 +43,42 @@ class _Answer:
 
     clause: str
     values: dict[str, float]
-    shown: dict[str, str]
+    shown: dict[str, Cell]
     spans: list[Span]
     marks: list[float]
     r_call: str
     notes: list[str] = field(default_factory=list)
 
 
-def answer(method: str, named: Named, options: Mapping[str, Any]) -> Result:
+def answer(method: str, named: NamedLaw, options: Mapping[str, Any]) -> DistributionResult:
     law, asked = named.law, {name: value for name, value in options.items() if value is not None}
     parts = _answers(named, asked)
-    marks = [mark for part in parts for mark in part.marks]
-    median = float(law.quantile(0.5))
+    marks = sorted(mark for part in parts for mark in part.marks)
+    mean, sd, median = law.shape.mean, law.shape.sd, float(law.quantile(0.5))
     values: dict[str, Any] = {name: v for part in parts for name, v in part.values.items()}
     shown = {label: text for part in parts for label, text in part.shown.items()}
     for name, x in zip(_Z_NAMES.get(len(marks), ()), marks, strict=False):
-        values[name] = _z_score(law, x)
-        if isfinite(values[name]) and isinstance(law, NormalLaw | Binomial):
-            shown[f"z-score of {_value(law, x)}"] = words.number(values[name])
+        values[name] = z = (x - mean) / sd if 0 < sd < inf else nan
+        if isfinite(z) and isinstance(law, NormalLaw | Binomial):
+            shown[f"z-score of {_value(law, x)}"] = cells.number(z)
     call = "; ".join(part.r_call for part in parts) if named.stem else ""
-    values |= {**named.parameters, **law.shape._asdict(), "sd": law.shape.sd, "median": median}
+    values |= {**named.parameters, **law.shape._asdict(), "sd": sd, "median": median}
     rows = _listing(law) if isinstance(law, Discrete) else []
     body: list[Block] = [facts(shown)] if shown else []
     body.append(facts(_moments(law, median)))
     if rows and not parts:
-        fields = {
-            "value": "x",
-            "probability": "P(X = x)",
-            "at_most": "P(X ≤ x)",
-            "at_least": "P(X ≥ x)",
-        }
-        formats = dict.fromkeys(fields, chance) | {"value": typed}
-        body += first_rows(Grid.of(rows[:_MOST_SHOWN], fields, formats=formats), len(rows))
-    title = named.label[0].upper() + named.label[1:]
+        formats = dict.fromkeys(_LISTING, chance) | {"value": typed_cell}
+        body += first_rows(Grid.of(rows[:_MOST_SHOWN], _LISTING, formats=formats), len(rows))
+    subject = named.opening + named.label
+    title = subject[0].upper() + subject[1:]
     spans = next((part.spans for part in parts if part.spans), [])
     body.append(law_chart(law, words.shortened(title, 90), spans, marks))
-    spread = (
-        f"the mean is {moment(law.shape.mean, law.shape.sd)} and the SD is {moment(law.shape.sd)}"
-    )
-    notes = [*ends_notes(law, asked), *(note for part in parts for note in part.notes)]
-    return Result(
+    spread = f"the mean is {moment(mean, sd)} and the SD is {moment(sd)}"
+    notes = ends_notes(asked) if law.discrete else []
+    notes += [note for part in parts for note in part.notes]
+    return DistributionResult(
         method,
-        f"For {named.label}, {'; '.join(part.clause for part in parts) or spread}.",
+        f"For {subject}, {'; '.join(part.clause for part in parts) or spread}.",
         values,
         {"distribution": rows} if rows else {},
         notes=[*notes, *named.notes],
@@ -88,40 +88,28 @@ def answer(method: str, named: Named, options: Mapping[str, Any]) -> Result:
     )
 
 
-_Z_NAMES = {1: ("z_score",), 2: ("z_low", "z_high")}
-
-
-def _answers(named: Named, asked: Mapping[str, Any]) -> list[_Answer]:
+def _answers(named: NamedLaw, asked: Mapping[str, Any]) -> list[_Answer]:
     parts = []
     if event := event_asked(named.law, asked):
         parts.append(_probability(named, event))
     if "at" in asked and not named.law.discrete:
-        parts.append(_density(named, checks.number(asked["at"], "--at")))
+        parts.append(_density(named, asked["at"]))
     checks.at_most_one(**{name: asked.get(name) for name in ("quantile", "top", "middle")})
-    for name in {"quantile", "top", "middle"} & asked.keys():
-        share = checks.probability(asked[name], f"--{name}", ends=False)
-        checks.number(share, f"--{name}", SMALLEST, 1)
-        parts.append(
-            _middle(named, share) if name == "middle" else _cut(named, share, name == "top")
-        )
-    return parts
+    for name in {"quantile", "top"} & asked.keys():
+        parts.append(_cut(named, asked[name], upper=name == "top"))
+    return [*parts, _middle(named, asked["middle"])] if "middle" in asked else parts
 
 
-def _z_score(law: Law, x: float) -> float:
-    mean, sd = law.shape.mean, law.shape.sd
-    return (x - mean) / sd if 0 < sd < inf else nan
-
-
-def _value(law: Law, x: float) -> str:
+def _value(law: Law, x: float) -> cells.Number:
     """With enough digits to check a table, and to tell x from an end of the support."""
     if law.discrete:
-        return typed(x)
+        return typed_cell(x)
     quartiles = law.quantile([0.25, 0.75]).tolist()
     gaps = [quartiles[1] - quartiles[0], *(abs(x - end) for end in law.support if end != x)]
-    return words.number(x, spread=min(gaps) / 100)
+    return cells.number(x, spread=min(gaps) / 100)
 
 
-def _probability(named: Named, event: Event) -> _Answer:
+def _probability(named: NamedLaw, event: LawEvent) -> _Answer:
     law = named.law
     p, rest = event.chance(law), event.opposite.chance(law)
     if not (p and rest):
@@ -140,7 +128,7 @@ def _probability(named: Named, event: Event) -> _Answer:
     return part
 
 
-def _approximate(part: _Answer, law: Binomial, event: Event) -> None:
+def _approximate(part: _Answer, law: Binomial, event: LawEvent) -> None:
     ways = {"normal_approximation": True, "normal_approximation_uncorrected": False}
     for name, corrected in ways.items():
         part.values[name] = event.normal_approximation(law, corrected=corrected)
@@ -156,10 +144,11 @@ def _approximate(part: _Answer, law: Binomial, event: Event) -> None:
     )
 
 
-def _density(named: Named, x: float) -> _Answer:
+def _density(named: NamedLaw, x: float) -> _Answer:
     law = named.law
     height, logarithm = float(law.density(x)), float(law.log_density(x))
     text = chance(SMALLEST / 2) if height < SMALLEST and logarithm > -inf else moment(height)
+    ways = option_list("below", "above", "between", last="or")
     return _Answer(
         f"the density at {typed(x)} is {text}",
         {"density": height, "log_density": logarithm},
@@ -169,7 +158,7 @@ def _density(named: Named, x: float) -> _Answer:
         named.r_call("d", x),
         [
             "A density is the curve's height, not a probability: any one exact value has "
-            "probability 0. For a probability, give --below, --above or --between."
+            f"probability 0. For a probability, give {ways}."
         ],
     )
 
@@ -183,10 +172,10 @@ def _quantile(law: Law, share: float, *, upper: bool) -> float:
     return x
 
 
-def _cut(named: Named, share: float, upper: bool) -> _Answer:
+def _cut(named: NamedLaw, share: float, upper: bool) -> _Answer:
     law = named.law
     x = _quantile(law, share, upper=upper)
-    event = Event(Span(high=x), outside=upper)
+    event = LawEvent(Span(high=x), outside=upper)
     text, reached, notes = _value(law, x), event.chance(law), []
     symbols = f"P(X {'>' if upper else '≤'} {text})"
     clause = f"{level_of(share)} of values lie {'above' if upper else 'below'} {text}"
@@ -201,21 +190,21 @@ def _cut(named: Named, share: float, upper: bool) -> _Answer:
     return _Answer(clause, {"quantile": x}, shown, event.spans, [x], call, notes)
 
 
-def _middle(named: Named, share: float) -> _Answer:
+def _middle(named: NamedLaw, share: float) -> _Answer:
     law, tail = named.law, (1 - share) / 2
     low, high = (_quantile(law, tail, upper=upper) for upper in (False, True))
-    text = f"{_value(law, low)} to {_value(law, high)}"
+    text = cells.interval(_value(law, low), _value(law, high))
     clause = f"the middle {level_of(share)} of values run from {text}"
-    shown = {f"middle {level_of(share)}": text}
+    shown: dict[str, Cell] = {f"middle {level_of(share)}": text}
     if law.discrete:
-        event = Event(Span(low, high))
+        event = LawEvent(Span(low, high))
         shown[event.symbols()] = chance(event.chance(law))
     values = {"quantile_low": low, "quantile_high": high}
     call = named.r_call("q", [tail, 1 - tail])
     return _Answer(clause, values, shown, [Span(low, high)], [low, high], call)
 
 
-def _moments(law: Law, median: float) -> dict[str, str]:
+def _moments(law: Law, median: float) -> dict[str, Cell]:
     shape = law.shape
     return {
         "mean": moment(shape.mean, shape.sd),
@@ -235,6 +224,5 @@ def _listing(law: Discrete) -> list[Row]:
     if len(x) > _MOST_LISTED:
         return []
     masses = law.density(x)
-    columns = x, masses, law.cdf(x), (law.sf(x) + masses).clip(max=1)
-    names = "value", "probability", "at_most", "at_least"
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    at_least = (law.sf(x) + masses).clip(max=1)
+    return table_of(value=x, probability=masses, at_most=law.cdf(x), at_least=at_least)

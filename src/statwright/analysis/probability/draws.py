@@ -8,13 +8,14 @@ import numpy as np
 
 from statwright.analysis.probability import checks, joint
 from statwright.analysis.probability.charts import POINTS, histogram
+from statwright.analysis.probability.results import SimulationResult
 from statwright.analysis.probability.runs import MOST_KEPT, Simulation, beside_theory, rows_of
-from statwright.analysis.probability.wording import first_rows, moment
-from statwright.core import words
+from statwright.analysis.probability.wording import first_rows, moment, table_of
+from statwright.core import cells, words
 from statwright.core.blocks import Grid, Text
 from statwright.core.charts import Axis, Chart, Layer
-from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
+from statwright.core.options import Range
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.multivariate import MultivariateNormal
 from statwright.numerics.moments import Moments
@@ -24,8 +25,8 @@ from statwright.numerics.tally import Tally
 _MOST_SHOWN, _MOST_POINTS, _MOST_LEVELS = 100, 1000, 20
 
 
-def draws(run: Simulation, n: int) -> Result:
-    source, n = run.source, checks.whole(n, "--n", 1, MOST_KEPT)
+def draws(run: Simulation, n: int) -> SimulationResult:
+    source = run.source
     if isinstance(source.law, MultivariateNormal):
         return _joint_draws(run, source.law, n)
     if source.levels:
@@ -38,7 +39,6 @@ def draws(run: Simulation, n: int) -> Result:
         f"{n:,} draws from {source.label} have a mean of {moment(found.mean, found.sd)} and an SD "
         f"of {words.number(found.sd)}."
     )
-
     return run.result(
         "draws",
         "Random draws",
@@ -57,10 +57,11 @@ def draws(run: Simulation, n: int) -> Result:
 def _listed(first: Sequence[str], n: int) -> Text:
     if n <= _MOST_SHOWN:
         return Text(", ".join(first))
-    return Text(f"{', '.join(first[:20])} … and {n - 20:,} more, which -o draws.csv saves.")
+    saving = option("output", "draws.csv")
+    return Text(f"{', '.join(first[:20])} … and {n - 20:,} more, which {saving} saves.")
 
 
-def _label_draws(run: Simulation, n: int) -> Result:
+def _label_draws(run: Simulation, n: int) -> SimulationResult:
     source, levels = run.source, np.array(run.source.levels, dtype=object)
     codes = source.draw(run.rng, n).astype(np.intp)
     counts = np.bincount(codes, minlength=len(levels))
@@ -74,12 +75,8 @@ def _label_draws(run: Simulation, n: int) -> Result:
     )
     axes = Axis("share", "percent", zero=True), Axis(source.name, labels=labels)
     caption = "Orange marks show each level's share of the column."
-    fields = {
-        "level": source.name,
-        "count": "drawn",
-        "share": "share",
-        "true_share": "in the column",
-    }
+    headers = source.name, "drawn", "share", "in the column"
+    fields = dict(zip(top, headers, strict=True))
     return run.result(
         "draws",
         "Random draws",
@@ -95,25 +92,19 @@ def _label_draws(run: Simulation, n: int) -> Result:
     )
 
 
-def _joint_draws(run: Simulation, law: MultivariateNormal, n: int) -> Result:
+def _joint_draws(run: Simulation, law: MultivariateNormal, n: int) -> SimulationResult:
     names = joint.names_of(law)
-    if n * len(names) > 2 * MOST_KEPT:
-        raise StatwrightError(
-            f"With {len(names)} variables, --n can be at most {2 * MOST_KEPT // len(names):,}."
-        )
+    subject = f"With {len(names)} variables, {option('n')}"
+    checks.within(Range(high=2 * MOST_KEPT // len(names)), n, subject)
     points = run.source.draw(run.rng, n)
     rows = rows_of(**dict(zip(names, points.T, strict=True)))
     found = [Moments.of(column) for column in points.T]
-    means = words.listing(moment(part.mean, sd) for part, sd in zip(found, law.sd, strict=True))
-    dots = Layer(
-        "point", points[:_MOST_POINTS, 0], points[:_MOST_POINTS, 1], tone="accent", opacity=0.5
-    )
+    means = words.listing(str(moment(x.mean, sd)) for x, sd in zip(found, law.sd, strict=True))
+    x, y = points[:_MOST_POINTS, :2].T
+    dots = Layer("point", x, y, tone="accent", opacity=0.5)
     chart = joint.contour_chart(law, names, [dots])
     thinned = f" The first {_MOST_POINTS:,} draws are shown." * (n > _MOST_POINTS)
-    variables = [
-        {"variable": name, "mean": part.mean, "sd": part.sd}
-        for name, part in zip(names, found, strict=True)
-    ]
+    variables = table_of(variable=names, mean=[x.mean for x in found], sd=[x.sd for x in found])
     return run.result(
         "draws",
         "Random draws",
@@ -124,8 +115,8 @@ def _joint_draws(run: Simulation, law: MultivariateNormal, n: int) -> Result:
     )
 
 
-def large_numbers(run: Simulation, n: int) -> Result:
-    source, n = run.source, checks.whole(n, "--n", 2, MOST_KEPT)
+def large_numbers(run: Simulation, n: int) -> SimulationResult:
+    source = run.source
     shape, values = source.population.shape, source.draw(run.rng, n)
     means, error = running_means(values), shape.sd / sqrt(n)
     scale = error if isfinite(error) else None
@@ -139,7 +130,7 @@ def large_numbers(run: Simulation, n: int) -> Result:
         conclusion += ". There is no finite mean for it to settle on."
     counts = np.unique([*(10 ** np.arange(len(str(n)))), n])
     lines = tuple(
-        (f"{k:,}", moment(means[k - 1], scale), moment(shape.sd / sqrt(k))) for k in counts.tolist()
+        (cells.count(k), moment(means[k - 1], scale), moment(shape.sd / sqrt(k))) for k in counts
     )
     return run.result(
         "large_numbers",
@@ -148,7 +139,7 @@ def large_numbers(run: Simulation, n: int) -> Result:
         {"n": n, "estimate": means[-1], "std_error": error, "true_mean": shape.mean},
         {"draws": rows_of(draw=np.arange(1, n + 1), value=values, running_mean=means)},
         [
-            Grid(("draws", "running mean", "standard error"), lines, "rrr"),
+            Grid(("draws", "running mean", "standard error"), lines),
             running_chart(means, shape.mean, shape.sd, "The running mean", "the true mean"),
         ],
         ["The standard error is SD / √n: a hundred times the draws give one more digit."]

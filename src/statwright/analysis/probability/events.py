@@ -6,27 +6,28 @@ from math import ceil, floor, inf, isfinite
 from typing import Any
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.families import Named
+from statwright.analysis.probability.families import NamedLaw
 from statwright.analysis.probability.wording import SMALLEST, typed
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.discrete import Finite
 from statwright.numerics.laws.law import Law, Span
 
-_PHRASES = {"<": "below", "≤": "of at most", ">": "above", "≥": "of at least"}
+_PHRASES = {"<": "below", "≤": "at most", ">": "above", "≥": "at least"}
 _TWINS = {"below": "at_most", "at_most": "below", "above": "at_least", "at_least": "above"}
 
 
 @dataclass(frozen=True)
-class Event:
+class LawEvent:
     """A span of values, or all that lies ``outside`` it."""
 
     span: Span
     outside: bool = False
 
     @property
-    def opposite(self) -> "Event":
-        return Event(self.span, not self.outside)
+    def opposite(self) -> "LawEvent":
+        return LawEvent(self.span, not self.outside)
 
     @property
     def bounds(self) -> list[float]:
@@ -67,9 +68,10 @@ class Event:
             return f"exactly {typed(span.low)}"
         if not self.outside and len(self.bounds) == 2 and span.with_low and span.with_high:
             return f"a value from {typed(span.low)} to {typed(span.high)}"
-        parts = [f"{_PHRASES[sign]} {typed(x)}" for sign, x in self._conditions()]
-        joint = " or " if self.outside else " and "
-        return "a value " + joint.join([parts[0], *(p.removeprefix("of ") for p in parts[1:])])
+        conditions = self._conditions()
+        parts = (f"{_PHRASES[sign]} {typed(x)}" for sign, x in conditions)
+        opening = "a value of " if conditions[0][0] in "≤≥" else "a value "
+        return opening + (" or " if self.outside else " and ").join(parts)
 
     def _conditions(self) -> list[tuple[str, float]]:
         found = []
@@ -78,7 +80,7 @@ class Event:
             found += [("≤" if span.with_high else "<", span.high)] * isfinite(span.high)
         return found
 
-    def r_call(self, named: Named) -> str:
+    def r_call(self, named: NamedLaw) -> str:
         if self.span.low == self.span.high and not self.outside:
             return named.r_call("d", self.span.low)
         return " + ".join(_span_in_r(span, named) for span in self.spans)
@@ -100,7 +102,7 @@ def _whole_cuts(span: Span) -> tuple[float, float]:
     )
 
 
-def _span_in_r(span: Span, named: Named) -> str:
+def _span_in_r(span: Span, named: NamedLaw) -> str:
     low, high = _whole_cuts(span) if named.law.discrete else (span.low, span.high)
     if low == -inf or high == inf:
         return named.r_call("p", high) if low == -inf else named.r_call("p", low, upper=True)
@@ -109,46 +111,38 @@ def _span_in_r(span: Span, named: Named) -> str:
     return " - ".join(named.r_call("p", end) for end in (high, low))
 
 
-def event_asked(law: Law, asked: Mapping[str, Any]) -> Event | None:
+def event_asked(law: Law, asked: Mapping[str, Any]) -> LawEvent | None:
     """The event that the options describe. A lower and an upper bound together give a range."""
     snap: Callable[[float], float] = law.nearest if isinstance(law, Finite) else float
     whole = {name: asked.get(name) for name in ("between", "outside", *["at"] * law.discrete)}
-    bounds = {name: asked[name] for name in _TWINS if name in asked}
+    bounds = {name: snap(asked[name]) for name in _TWINS if name in asked}
     checks.at_most_one(above=bounds.get("above"), at_least=bounds.get("at_least"), **whole)
     checks.at_most_one(below=bounds.get("below"), at_most=bounds.get("at_most"), **whole)
-    if whole.get("at") is not None:
-        x = snap(checks.number(whole["at"], "--at"))
-        return Event(Span(x, x))
-    for name in ("between", "outside"):
-        if whole[name] is not None:
-            ends = checks.numbers(whole[name], checks.flag(name)).tolist()
-            if len(ends) != 2 or ends[0] >= ends[1]:
-                raise StatwrightError(f"--{name} takes two numbers, the lower first, such as 2,5.")
-            return Event(Span(snap(ends[0]), snap(ends[1])), outside=name == "outside")
+    if law.discrete and "at" in asked:
+        return LawEvent(Span(x := snap(asked["at"]), x))
+    for name in asked.keys() & {"between", "outside"}:
+        if len(ends := asked[name]) != 2 or ends[0] >= ends[1]:
+            raise StatwrightError(f"Give two numbers, the lower first: {option(name, [2, 5])}.")
+        return LawEvent(Span(snap(ends[0]), snap(ends[1])), outside=name == "outside")
     if not bounds:
         return None
-    bounds = {name: snap(checks.number(x, checks.flag(name))) for name, x in bounds.items()}
     low = bounds.get("above", bounds.get("at_least", -inf))
     high = bounds.get("below", bounds.get("at_most", inf))
     if low >= high:
         raise StatwrightError(
             f"Two bounds give the values between them, but {typed(low)} is not below "
-            f"{typed(high)}. For both tails, give --outside={typed(high)},{typed(low)}."
+            f"{typed(high)}. For both tails, give {option('outside', [high, low])}."
         )
-    return Event(Span(low, high, "above" not in bounds, "below" not in bounds))
+    return LawEvent(Span(low, high, "above" not in bounds, "below" not in bounds))
 
 
-def ends_notes(law: Law, asked: Mapping[str, Any]) -> list[str]:
+def ends_notes(asked: Mapping[str, Any]) -> list[str]:
     """Whether each bound of a discrete event counts, and how to ask the other way."""
-    if not law.discrete:
-        return []
     notes = []
-    for name, twin in _TWINS.items():
-        if name in asked:
-            ours, other = (
-                ("includes", "leaves it out") if "_" in name else ("leaves out", "includes it")
-            )
-            bound = typed(asked[name])
-            notes.append(f"{checks.flag(name)} {ours} {bound} itself; {checks.flag(twin)} {other}.")
-    notes += ["--between includes both ends."] * ("between" in asked)
-    return notes + ["--outside leaves out both ends."] * ("outside" in asked)
+    for name in [name for name in _TWINS if name in asked]:
+        closed = name in ("at_most", "at_least")
+        ours, other = ("includes", "leaves it out") if closed else ("leaves out", "includes it")
+        twin = option(_TWINS[name])
+        notes.append(f"{option(name)} {ours} {typed(asked[name])} itself; {twin} {other}.")
+    ranges = {"between": "includes", "outside": "leaves out"}
+    return notes + [f"{option(name)} {ranges[name]} both ends." for name in ranges if name in asked]

@@ -4,25 +4,34 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from inspect import signature
 from math import sqrt
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.wording import Code, r, typed
+from statwright.analysis.probability.wording import RCode, r, typed
 from statwright.core import words
+from statwright.core.arguments import conformed
 from statwright.core.errors import StatwrightError
+from statwright.core.options import Option
+from statwright.core.spelling import current, option, option_list
 from statwright.numerics.laws import continuous, discrete
 from statwright.numerics.laws.law import Law
 from statwright.numerics.tally import Tally
 
-MOST = 1e12
-_LEAST_SHAPE = 1e-3
+# The parameters whose range differs from one distribution to another.
+AnyNumber = Annotated[float, checks.ANY]
+Positive = Annotated[float, checks.POSITIVE]
+MeanCount = Annotated[float, checks.COUNT]
+MeanWait = Annotated[float | None, checks.POSITIVE]
 
 
 @dataclass(frozen=True)
-class Named:
-    """A law with its ``label`` for a sentence. ``stem`` is what follows d, p, q and r in R."""
+class NamedLaw:
+    """A law with its ``label`` for a sentence. ``stem`` is what follows d, p, q and r in R.
+
+    An ``opening`` such as "a draw from " goes before the label, when the law itself is the subject.
+    """
 
     law: Law
     label: str
@@ -30,8 +39,9 @@ class Named:
     stem: str = ""
     r_arguments: Mapping[str, float] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    opening: str = ""
 
-    def r_call(self, prefix: str, x: object, *, upper: bool = False) -> Code:
+    def r_call(self, prefix: str, x: object, *, upper: bool = False) -> RCode:
         tail = {"lower_tail": False} if upper else {}
         package, colons, stem = self.stem.rpartition("::")
         return r(package + colons + prefix + stem, x, **self.r_arguments, **tail)
@@ -47,115 +57,98 @@ def _degrees(*df: float) -> str:
     return f"distribution with {words.listing(map(typed, df))} {noun} of freedom"
 
 
-def shape_parameter(value: object, option: str) -> float:
-    return checks.positive(value, option, _LEAST_SHAPE, MOST)
-
-
-def normal(mean: float = 0, sd: float = 1) -> Named:
-    law = continuous.NormalLaw(checks.number(mean, "--mean"), checks.positive(sd, "--sd"))
+def normal(mean: AnyNumber = 0, sd: Positive = 1) -> NamedLaw:
+    law = continuous.NormalLaw(float(mean), float(sd))
     if (mean, sd) == (0, 1):
-        return Named(law, "the standard normal distribution", stem="norm")
-    return Named(law, _with("a normal", mean=mean, SD=sd), {}, "norm", {"mean": mean, "sd": sd})
+        return NamedLaw(law, "the standard normal distribution", stem="norm")
+    return NamedLaw(law, _with("a normal", mean=mean, SD=sd), {}, "norm", vars(law))
 
 
-def t(df: float, location: float = 0, scale: float = 1) -> Named:
-    place = checks.number(location, "--location"), checks.positive(scale, "--scale")
-    law = continuous.StudentTLaw(shape_parameter(df, "--df"), *place)
-    label, parameters = f"a t {_degrees(df)}", {"df": df, "location": location, "scale": scale}
-    if place == (0, 1):
-        return Named(law, label, parameters, "t", {"df": df})
-    return Named(law, f"{label}, location {typed(location)} and scale {typed(scale)}", parameters)
+def t(df: float, location: float = 0, scale: float = 1) -> NamedLaw:
+    law, label = continuous.StudentTLaw(df, float(location), float(scale)), f"a t {_degrees(df)}"
+    if (location, scale) == (0, 1):
+        return NamedLaw(law, label, vars(law), "t", {"df": df})
+    return NamedLaw(law, f"{label}, location {typed(location)} and scale {typed(scale)}", vars(law))
 
 
-def chi2(df: float) -> Named:
-    law = continuous.ChiSquareLaw(shape_parameter(df, "--df"))
-    return Named(law, f"a chi-square {_degrees(df)}", {"df": df}, "chisq", {"df": df})
+def chi2(df: float) -> NamedLaw:
+    law = continuous.ChiSquareLaw(df)
+    return NamedLaw(law, f"a chi-square {_degrees(df)}", vars(law), "chisq", vars(law))
 
 
-def f(df1: float, df2: float) -> Named:
-    law = continuous.FisherFLaw(shape_parameter(df1, "--df1"), shape_parameter(df2, "--df2"))
-    both = {"df1": df1, "df2": df2}
-    return Named(law, f"an F {_degrees(df1, df2)}", both, "f", both)
+def f(df1: float, df2: float) -> NamedLaw:
+    law = continuous.FisherFLaw(df1, df2)
+    return NamedLaw(law, f"an F {_degrees(df1, df2)}", vars(law), "f", vars(law))
 
 
-def binomial(trials: int, p: float, option: str = "--trials") -> Named:
-    law = discrete.Binomial(checks.whole(trials, option, 1, MOST), checks.probability(p, "--p"))
+def binomial(trials: int, p: float) -> NamedLaw:
+    law, in_r = discrete.Binomial(trials, p), {"size": trials, "prob": p}
     label = f"a binomial distribution with {words.counted(trials, 'trial')} and p = {typed(p)}"
-    return Named(law, label, {"trials": law.n, "p": p}, "binom", {"size": trials, "prob": p})
+    return NamedLaw(law, label, {"trials": trials, "p": p}, "binom", in_r)
 
 
-def bernoulli(p: float) -> Named:
-    label = f"a Bernoulli distribution with p = {typed(checks.probability(p, '--p'))}"
+def bernoulli(p: float) -> NamedLaw:
+    label = f"a Bernoulli distribution with p = {typed(p)}"
     return replace(binomial(1, p), label=label, parameters={"p": p})
 
 
-def poisson(mean: float) -> Named:
-    law = discrete.Poisson(checks.number(mean, "--mean", 0, MOST))
-    return Named(law, _with("a Poisson", mean=mean), {}, "pois", {"lambda": mean})
+def poisson(mean: MeanCount) -> NamedLaw:
+    label = _with("a Poisson", mean=mean)
+    return NamedLaw(discrete.Poisson(mean), label, {}, "pois", {"lambda": mean})
 
 
-def beta(alpha: float, beta: float) -> Named:
-    law = continuous.Beta(shape_parameter(alpha, "--alpha"), shape_parameter(beta, "--beta"))
-    both = {"alpha": alpha, "beta": beta}
-    return Named(law, _with("a beta", **both), both, "beta", {"shape1": alpha, "shape2": beta})
+def beta(alpha: float, beta: float) -> NamedLaw:
+    law, in_r = continuous.Beta(alpha, beta), {"shape1": alpha, "shape2": beta}
+    return NamedLaw(law, _with("a beta", **vars(law)), vars(law), "beta", in_r)
 
 
-def exponential(rate: float | None = None, mean: float | None = None) -> Named:
+def exponential(rate: float | None = None, mean: MeanWait = None) -> NamedLaw:
     checks.at_most_one(rate=rate, mean=mean)
-    if mean is None:
-        rate = checks.positive(1 if rate is None else rate, "--rate")
-        label = _with("an exponential", rate=rate)
-    else:
-        rate, label = 1 / checks.positive(mean, "--mean"), _with("an exponential", mean=mean)
-    return Named(continuous.Exponential(rate), label, {"rate": rate}, "exp", {"rate": rate})
+    law = continuous.Exponential(1 / mean if mean else rate or 1.0)
+    label = _with("an exponential", **({"mean": mean} if mean else vars(law)))
+    return NamedLaw(law, label, vars(law), "exp", vars(law))
 
 
-def uniform(low: float = 0, high: float = 1) -> Named:
-    law = continuous.Uniform(checks.number(low, "--low"), checks.number(high, "--high"))
-    if not high - low >= 1 / checks.LARGEST:
-        raise StatwrightError(
-            f"--low must be below --high, but they are {typed(low)} and {typed(high)}."
-        )
+def uniform(low: AnyNumber = 0, high: AnyNumber = 1) -> NamedLaw:
+    require_ascending(low, high)
+    law = continuous.Uniform(float(low), float(high))
     label = f"a continuous uniform distribution from {typed(low)} to {typed(high)}"
-    return Named(law, label, {"low": low, "high": high}, "unif", {"min": low, "max": high})
+    return NamedLaw(law, label, vars(law), "unif", {"min": low, "max": high})
 
 
-def power_law(exponent: float, minimum: float = 1) -> Named:
-    if checks.number(exponent, "--exponent") <= 1:
-        raise StatwrightError(
-            f"--exponent must be above 1, but it is {typed(exponent)}. The density falls as "
-            "x^-exponent, so for a Pareto shape a, give a + 1."
-        )
-    checks.number(exponent, "--exponent", 1 + _LEAST_SHAPE, MOST)
-    law = continuous.PowerLaw(exponent, checks.positive(minimum, "--minimum"))
+def require_ascending(low: float, high: float) -> None:
+    if not high - low >= 1 / checks.LARGEST:
+        found = f"they are {typed(low)} and {typed(high)}"
+        raise StatwrightError(f"{option('low')} must be below {option('high')}, but {found}.")
+
+
+def power_law(exponent: float, minimum: float = 1) -> NamedLaw:
+    law = continuous.PowerLaw(exponent, float(minimum))
+    in_r = {"shape": exponent - 1, "min": minimum}
     label = f"a power law with exponent {typed(exponent)} and minimum {typed(minimum)}"
     note = f"The density falls as x^-{typed(exponent)}: Pareto's, with shape {exponent - 1:.12g}."
-    parameters = {"exponent": exponent, "minimum": minimum}
-    pareto = {"shape": exponent - 1, "min": minimum}
-    return Named(law, label, parameters, "actuar::pareto1", pareto, [note])
+    return NamedLaw(law, label, vars(law), "actuar::pareto1", in_r, [note])
 
 
-def listed(values: Sequence[float], chances: Sequence[float] | None = None) -> Named:
-    possible = checks.numbers(values, "--values")
+def listed(values: Sequence[float], chances: Sequence[float] | None = None) -> NamedLaw:
+    possible = checks.as_array(values, "values")
     weights, notes = np.ones(len(possible)), list[str]()
     if chances is not None:
-        weights, notes = checks.shares(chances, "--chances")
-        checks.same_length(possible, weights, "--values and --chances")
+        weights, notes = checks.shares(chances, "chances")
+        checks.same_length(possible, weights, option_list("values", "chances"))
     law = discrete.Finite.of(Tally.of(possible, weights))
-    shown = (
-        words.listing(map(typed, possible)) if len(possible) <= 6 else f"{len(possible):,} values"
-    )
+    shown = words.listing(map(typed, values)) if len(values) <= 6 else f"{len(values):,} values"
     label = f"{shown} with {'equal' if chances is None else 'the given'} chances"
-    return Named(law, f"a draw from {label}", notes=notes)
+    return NamedLaw(law, label, notes=notes, opening="a draw from ")
 
 
-FAMILIES: Mapping[str, Callable[..., Named]] = {
+FAMILIES: Mapping[str, Callable[..., NamedLaw]] = {
     "normal": normal,
     "t": t,
     "chi2": chi2,
     "f": f,
     "bernoulli": bernoulli,
-    "binomial": lambda trials, p: binomial(trials, p),
+    "binomial": binomial,
     "poisson": poisson,
     "beta": beta,
     "exponential": exponential,
@@ -166,39 +159,34 @@ FAMILIES: Mapping[str, Callable[..., Named]] = {
 
 
 def build(maker: Callable[..., Any], name: str, given: Mapping[str, Any]) -> Any:
-    """Call the maker with the user's options, refusing any that it lacks or does not take."""
-    taken = signature(maker).parameters
-    if extra := [checks.flag(key) for key in given if key not in taken]:
-        offered = f" It takes {words.listing(map(checks.flag, taken))}." if taken else ""
-        raise StatwrightError(f"{name} does not take {words.listing(extra, last='or')}.{offered}")
+    """Call the maker with the user's options, each checked against what the maker declares."""
+    taken = {k: p.replace(kind=p.KEYWORD_ONLY) for k, p in signature(maker).parameters.items()}
+    if extra := [key for key in given if key not in taken]:
+        refused = option_list(*extra, last="or")
+        raise StatwrightError(f"{name} does not take {refused}. It takes {option_list(*taken)}.")
     if needed := [key for key, p in taken.items() if p.default is p.empty and key not in given]:
-        raise StatwrightError(f"{name} needs {words.listing(map(checks.flag, needed))}.")
-    return maker(**given)
+        raise StatwrightError(f"{name} needs {option_list(*needed)}.")
+    return maker(**{key: conformed(Option.of(taken[key]), value) for key, value in given.items()})
 
 
-def repeated(one: Named, sum_of: int | None, mean_of: int | None) -> Named:
+def repeated(one: NamedLaw, sum_of: int | None, mean_of: int | None) -> NamedLaw:
     """The sum or the mean of independent draws from a normal or a listed distribution."""
     checks.at_most_one(sum_of=sum_of, mean_of=mean_of)
-    if sum_of is None and mean_of is None:
+    if not (count := sum_of or mean_of):
         return one
-    kind = "sum" if mean_of is None else "mean"
-    count = checks.whole(sum_of if mean_of is None else mean_of, f"--{kind}-of", 1, MOST)
-    divisor = 1 if mean_of is None else count
-    label = f"the {kind} of {words.counted(count, 'independent draw')} from "
-    label += one.label.removeprefix("a draw from ")
-    if isinstance(one.law, discrete.Finite):
-        gap = np.diff(one.law.values).min(initial=np.inf)
-        if gap < 1e-12 * count * max(map(abs, one.law.support)):
-            raise StatwrightError(f"The {kind} needs more than 12 digits to tell its values apart.")
-        try:
-            return replace(one, law=one.law.total_of(count, divisor), label=label)
-        except OverflowError:
-            raise StatwrightError(
-                f"The {kind} of {count:,} draws has too many possible values to list: the limit "
-                f"is {discrete.MOST_PAIRS:,} pairs of partial sums. Use simulate sampling "
-                f"discrete --statistic {kind} --n {count}."
-            ) from None
-    shape = one.law.shape
-    return replace(
-        normal(shape.mean * (count / divisor), shape.sd * sqrt(count) / divisor), label=label
-    )
+    kind, divisor = "sum" if sum_of else "mean", mean_of or 1
+    opening = f"the {kind} of {words.counted(count, 'independent draw')} from "
+    if not isinstance(one.law, discrete.Finite):
+        shape = one.law.shape
+        total = normal(shape.mean * (count / divisor), shape.sd * sqrt(count) / divisor)
+        return replace(total, label=one.label, opening=opening)
+    if np.diff(one.law.values).min(initial=np.inf) < 1e-12 * count * max(map(abs, one.law.support)):
+        raise StatwrightError(f"The {kind} needs more than 12 digits to tell its values apart.")
+    try:
+        return replace(one, law=one.law.total_of(count, divisor), opening=opening)
+    except OverflowError:
+        instead = current.get().call("simulate sampling", "discrete", statistic=kind, n=count)
+        raise StatwrightError(
+            f"The {kind} of {count:,} draws has too many possible values to list: the limit is "
+            f"{discrete.MOST_PAIRS:,} pairs of partial sums. Use {instead}."
+        ) from None

@@ -1,23 +1,30 @@
 """Fitting a distribution to a column, and showing how well it fits."""
 
-from collections.abc import Mapping
-from functools import partial
-from math import inf, isfinite, isnan, sqrt
+from collections.abc import Iterator, Sequence
+from math import inf, isnan, sqrt
 from typing import Any
 
 import numpy as np
 
-from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import histogram, quantile_chart
-from statwright.analysis.probability.fit_rules import RULES, Family, FittingRule, fitted
+from statwright.analysis.probability.fit_rules import RULES, FitRequest, FittingRule, fitted
+from statwright.analysis.probability.joint_fit import fit_joint
 from statwright.analysis.probability.outcomes import BinaryColumn
-from statwright.analysis.probability.wording import between, facts, first_rows, r, r_column
+from statwright.analysis.probability.results import DistributionFit
+from statwright.analysis.probability.wording import (
+    between,
+    facts,
+    first_rows,
+    r,
+    r_column,
+    table_of,
+)
 from statwright.charting.distribution import qq_points
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
-from statwright.core.findings import Finding
-from statwright.core.result import Result
-from statwright.core.rows import Row
+from statwright.core.cells import Cell
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding, Measured
 from statwright.numerics.arrays import weighted_sum
 from statwright.numerics.laws import fitting
 from statwright.numerics.laws.continuous import ChiSquareLaw, PowerLaw
@@ -28,27 +35,33 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 _MOST_SHOWN = 30
+_LABELS = {
+    "log_likelihood": "log-likelihood",
+    "aic": "AIC",
+    "ks_distance": "largest gap between CDFs",
+}
 
 
-def fit_column(
-    table: Table, name: str, family: Family, level: float, options: Mapping[str, Any]
-) -> Result:
-    """``options`` holds those of trials, minimum and event that the user gave."""
-    rule, subject, extra, notes = RULES[family], name, dict(options), list[str]()
+def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) -> DistributionFit:
+    family, level = request.family, request.level
+    if family == "multivariate-normal":
+        return fit_joint(table, names, level)
+    if len(names) != 1:
+        raise StatwrightError(f"Name one column to fit the {family} distribution to.")
+    name = subject = names[0]
+    rule, notes = RULES[family], list[str]()
     if family == "bernoulli":
-        outcomes = BinaryColumn.of(table, name, extra.pop("event", None))
+        outcomes = BinaryColumn.of(table, name, request.event)
         table, tally, subject = outcomes.table, outcomes.tally(), outcomes.phrase
     else:
         table = table.as_numbers(name, purpose=f"fit a {rule.noun}")
         tally = table.tally(name)
     used = RowsUsed.of(table, [name])
-    if "minimum" in extra:
-        tally = tally.between(checks.positive(extra["minimum"], "--minimum"), inf)
+    if request.minimum:
+        tally = tally.between(request.minimum, inf)
         notes.append(f"The fit leaves out {words.counted(used.n - tally.n, 'lower value')}.")
-    fit = fitted(tally, name, family, partial(rule.fit, level=level, **extra), extra.get("trials"))
-    rows: list[Row] = [
-        {"parameter": key, **found._asdict()} for key, found in fit.parameters.items()
-    ]
+    fit = fitted(tally, name, request)
+    rows = [{"parameter": key, **found._asdict()} for key, found in fit.parameters.items()]
     measures = _measures(fit, tally, len(rows) - (family == "discrete"))
     expected, observed = qq_points(tally, fit.law.quantile)
     values: dict[str, Any] = {"family": family, **used.values, "n": tally.n, **measures}
@@ -64,31 +77,23 @@ def fit_column(
         f"Fitted by maximum likelihood. The intervals are {rule.intervals}, and assume that the "
         "family is right and the rows independent."
     )
-    pairs = [{"expected": x, "observed": y} for x, y in zip(expected, observed, strict=True)]
     body: list[Block] = [
-        *first_rows(_grid(rows[:_MOST_SHOWN], level), len(rows)),
-        facts({label: words.number(measures[key], spread=1) for key, label in _MEASURES.items()}),
+        *first_rows(_grid(fit, level), len(rows)),
+        facts({label: cells.number(measures[key], spread=1) for key, label in _LABELS.items()}),
         quantile_chart(expected, observed, subject, logs=family == "power-law"),
         histogram(tally, f"{subject} and its fitted {rule.noun}", subject, fit.law, "the fit"),
     ]
-    return Result(
+    return DistributionFit(
         f"fit_{family.replace('-', '_')}",
         _conclusion(rule, fit, subject, tally.n, level),
         values,
-        {"parameters": rows, "quantiles": pairs},
+        {"parameters": rows, "quantiles": table_of(expected=expected, observed=observed)},
         [*used.findings, *_doubts(fit, tally, name, measures["ks_distance"])],
         [method, *notes],
         f"A {rule.noun} fitted to {subject}",
         body=body,
         r_call=_r_call(rule, fit, name),
     )
-
-
-_MEASURES = {
-    "log_likelihood": "log-likelihood",
-    "aic": "AIC",
-    "ks_distance": "largest gap between CDFs",
-}
 
 
 def _measures(fit: FittedLaw, tally: Tally, n_parameters: int) -> dict[str, float]:
@@ -109,18 +114,12 @@ def _r_call(rule: FittingRule, fit: FittedLaw, name: str) -> str:
         renamed = {"alpha": "shape1", "beta": "shape2"}
         guesses = {renamed.get(k, k): float(f"{v.estimate:.2g}") for k, v in fit.parameters.items()}
         start = r("list", **guesses)
-    return r(
-        "MASS::fitdistr",
-        r("c", r("na.omit", r_column(name))),
-        rule.in_mass,
-        start=start,
-        method=start and "BFGS",
-    )
+    values = r("c", r("na.omit", r_column(name)))
+    return r("MASS::fitdistr", values, rule.in_mass, start=start, method=start and "BFGS")
 
 
-def _figure(found: FittedParameter) -> str:
-    width = found.conf_high - found.conf_low
-    return words.number(found.estimate, spread=width if isfinite(width) else None)
+def _figure(found: FittedParameter) -> Cell:
+    return cells.number(found.estimate, spread=found.conf_high - found.conf_low)
 
 
 def _conclusion(rule: FittingRule, fit: FittedLaw, subject: str, n: int, level: float) -> str:
@@ -137,49 +136,37 @@ def _conclusion(rule: FittingRule, fit: FittedLaw, subject: str, n: int, level: 
     return f"{opening} {words.listing(parts)}."
 
 
-def _grid(rows: list[Row], level: float) -> Grid:
-    cells = tuple(
-        (
-            row["parameter"],
-            _figure(found := FittedParameter(*(row[field] for field in FittedParameter._fields))),
-            words.number(found.std_error),
-            words.UNDEFINED if isnan(found.conf_low) else between(found.conf_low, found.conf_high),
-        )
-        for row in rows
+def _grid(fit: FittedLaw, level: float) -> Grid:
+    rows = tuple(
+        (name, _figure(found), cells.number(found.std_error), between(*found[2:]))
+        for name, found in list(fit.parameters.items())[:_MOST_SHOWN]
     )
-    return Grid(("parameter", "estimate", "standard error", words.confidence(level)), cells, "lrrr")
+    return Grid(("parameter", "estimate", "standard error", words.confidence(level)), rows)
 
 
-def _doubts(fit: FittedLaw, tally: Tally, name: str, distance: float) -> list[Finding]:
-    law, n, found = fit.law, tally.n, []
+def _doubts(fit: FittedLaw, tally: Tally, name: str, distance: float) -> Iterator[Finding]:
+    law, n = fit.law, tally.n
     # Sampling alone seldom leaves a gap above 1.5 / √n, and one under 0.02 seldom matters.
-    if distance > max(1.5 / sqrt(n), 0.02):
-        found.append(
-            (
-                "poor_fit",
-                f"The fit is poor: its CDF misses that of {name} by as much as "
-                f"{100 * distance:.0f} percentage points. See the Q-Q chart before using it.",
-            )
+    if distance > (limit := max(1.5 / sqrt(n), 0.02)):
+        message = (
+            f"The fit is poor: its CDF misses that of {name} by as much as "
+            f"{100 * distance:.0f} percentage points. See the Q-Q chart before using it."
         )
+        yield Finding("poor_fit", "caution", message, (name,), evidence=Measured(distance, limit))
     if isinstance(law, Poisson | Binomial) and law.support[1] > 1 and law.shape.variance and n > 1:
         ratio = tally.moments.variance / law.shape.variance
-        if ratio > 1.2 and ChiSquareLaw(n - 1).sf(ratio * (n - 1)) < 0.01:
-            found.append(
-                (
-                    "overdispersion",
-                    f"{name} has {words.number(ratio, 3)} times the variance that this family "
-                    "allows, so the interval is too narrow and extreme counts are likelier than "
-                    "the fit says.",
-                )
+        if ratio > 1.2 and (p := float(ChiSquareLaw(n - 1).sf(ratio * (n - 1)))) < 0.01:
+            message = (
+                f"{name} has {words.number(ratio, 3)} times the variance that this family allows, "
+                "so the interval is too narrow and extreme counts are likelier than the fit says."
             )
+            evidence = Measured(ratio, 1.2, p)
+            yield Finding("overdispersion", "caution", message, (name,), evidence=evidence)
     if isinstance(law, PowerLaw) and tally.is_whole and law.minimum < 100:
         exponent = fitting.whole_power_law(tally, float(np.ceil(law.minimum)))
-        found.append(
-            (
-                "whole_numbers",
-                f"{name} holds whole numbers, for which a continuous power law overstates the "
-                "exponent. If they are counts, use that of the discrete power law: "
-                f"{words.number(exponent)}.",
-            )
+        message = (
+            f"{name} holds whole numbers, for which a continuous power law overstates the "
+            "exponent. If they are counts, use that of the discrete power law: "
+            f"{words.number(exponent)}."
         )
-    return [Finding(code, "caution", message, (name,)) for code, message in found]
+        yield Finding("whole_numbers", "caution", message, (name,), evidence=Measured(exponent))

@@ -2,22 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.families import MOST
 from statwright.analysis.probability.wording import typed
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.laws import fitting
 from statwright.numerics.laws.discrete import Finite
 from statwright.numerics.laws.fitting import FittedLaw
 from statwright.numerics.tally import Tally
 
-Family = Literal[
+FittedFamily = Literal[
     "normal",
     "t",
     "chi2",
@@ -32,24 +32,48 @@ Family = Literal[
     "discrete",
     "multivariate-normal",
 ]
+_BELONGS_TO = {"trials": "binomial", "minimum": "power-law", "event": "bernoulli"}
 _MOST_LISTED = 200
+
+
+class AllowedValues(NamedTuple):
+    holds: Callable[[Floats], Flags]
+    phrase: str
+
+
+_FINITE = AllowedValues(np.isfinite, "finite numbers")
 
 
 @dataclass(frozen=True)
 class FittingRule:
-    """How to fit a family, which values it allows, and what its intervals are."""
+    """How to fit a family, what its intervals are, and which values it needs."""
 
     noun: str
     fit: Callable[..., FittedLaw]
     intervals: str
-    allows: Callable[[Floats], Flags] = np.isfinite
-    allowed: str = ""
-    fewest_distinct: int = 2
     in_mass: str = ""
+    fewest_distinct: int = 2
+    allowed: AllowedValues = _FINITE
 
 
-def _counts(x: Floats) -> Flags:
-    return (x >= 0) & (x % 1 == 0) & (x <= MOST)
+@dataclass(frozen=True)
+class FitRequest:
+    """``statwright.dist.fit`` documents these."""
+
+    family: FittedFamily
+    level: float
+    trials: int | None
+    minimum: float | None
+    event: str | None
+
+    def __post_init__(self) -> None:
+        for name, family in _BELONGS_TO.items():
+            if getattr(self, name) is not None and self.family != family:
+                raise StatwrightError(f"{option(name)} is only for {option('family', family)}.")
+        if self.family == "binomial" and self.trials is None:
+            raise StatwrightError(
+                f"A binomial fit needs {option('trials')}: how many lie behind each value."
+            )
 
 
 def _each_value(tally: Tally, level: float) -> FittedLaw:
@@ -59,50 +83,36 @@ def _each_value(tally: Tally, level: float) -> FittedLaw:
 
 
 _EXACT, _WALD, _WILSON = "exact for this family", "Wald's, which suit large samples", "Wilson's"
-_POSITIVE: tuple[Callable[[Floats], Flags], str] = (lambda x: x > 0, "numbers above 0")
-_COUNTS = (_counts, "whole numbers from 0 to 1e12")
+_POSITIVE = AllowedValues(lambda x: x > 0, "numbers above 0")
+_WAITS = AllowedValues(lambda x: x >= 0, "numbers from 0 up")
+_SHARES = AllowedValues(lambda x: (x > 0) & (x < 1), "numbers above 0 and below 1")
+_COUNTS = AllowedValues(
+    lambda x: (x >= 0) & (x % 1 == 0) & (x <= checks.MOST), "whole numbers from 0 to 1e12"
+)
 RULES: Mapping[str, FittingRule] = {
-    "normal": FittingRule("normal distribution", fitting.normal, _EXACT, in_mass="normal"),
-    "t": FittingRule("t distribution", fitting.student_t, _WALD, fewest_distinct=4, in_mass="t"),
+    "normal": FittingRule("normal distribution", fitting.normal, _EXACT, "normal"),
+    "t": FittingRule("t distribution", fitting.student_t, _WALD, "t", 4),
     "chi2": FittingRule(
-        "chi-square distribution", fitting.chi_square, _WALD, *_POSITIVE, 1, "chi-squared"
+        "chi-square distribution", fitting.chi_square, _WALD, "chi-squared", 1, _POSITIVE
     ),
-    "f": FittingRule("F distribution", fitting.fisher_f, _WALD, *_POSITIVE, 3, "f"),
-    "bernoulli": FittingRule(
-        "Bernoulli distribution", fitting.binomial, _WILSON, fewest_distinct=1
-    ),
-    "binomial": FittingRule("binomial distribution", fitting.binomial, _WILSON, *_COUNTS, 1),
-    "poisson": FittingRule("Poisson distribution", fitting.poisson, _EXACT, *_COUNTS, 1, "Poisson"),
-    "beta": FittingRule(
-        "beta distribution",
-        fitting.beta,
-        _WALD,
-        lambda x: (x > 0) & (x < 1),
-        "numbers above 0 and below 1",
-        2,
-        "beta",
-    ),
+    "f": FittingRule("F distribution", fitting.fisher_f, _WALD, "f", 3, _POSITIVE),
+    "bernoulli": FittingRule("Bernoulli distribution", fitting.binomial, _WILSON, "", 1),
+    "binomial": FittingRule("binomial distribution", fitting.binomial, _WILSON, "", 1, _COUNTS),
+    "poisson": FittingRule("Poisson distribution", fitting.poisson, _EXACT, "Poisson", 1, _COUNTS),
+    "beta": FittingRule("beta distribution", fitting.beta, _WALD, "beta", 2, _SHARES),
     "exponential": FittingRule(
-        "exponential distribution",
-        fitting.exponential,
-        _EXACT,
-        lambda x: x >= 0,
-        "numbers from 0 up",
-        2,
-        "exponential",
+        "exponential distribution", fitting.exponential, _EXACT, "exponential", 2, _WAITS
     ),
     "uniform": FittingRule("uniform distribution", fitting.uniform, _EXACT),
-    "power-law": FittingRule("power law", fitting.power_law, _EXACT, *_POSITIVE),
-    "discrete": FittingRule("discrete distribution", _each_value, _WILSON, fewest_distinct=1),
+    "power-law": FittingRule("power law", fitting.power_law, _EXACT, "", 2, _POSITIVE),
+    "discrete": FittingRule("discrete distribution", _each_value, _WILSON, "", 1),
 }
 
 
-def fitted(
-    tally: Tally, name: str, family: Family, fit: Callable[[Tally], FittedLaw], trials: int | None
-) -> FittedLaw:
-    rule = RULES[family]
+def fitted(tally: Tally, name: str, request: FitRequest) -> FittedLaw:
+    family, trials, rule = request.family, request.trials, RULES[request.family]
     cannot = f"Cannot fit the {rule.noun} to {name}"
-    allowed, wanted = rule.allows(tally.values), rule.allowed
+    allowed, wanted = rule.allowed.holds(tally.values), rule.allowed.phrase
     if trials is not None:
         allowed, wanted = allowed & (tally.values <= trials), f"whole numbers from 0 to {trials:,}"
     if not allowed.all():
@@ -119,12 +129,13 @@ def fitted(
         raise StatwrightError(
             f"{cannot}: it has {len(tally):,} distinct values, and the limit is {_MOST_LISTED}."
         )
-    checks.number(float(abs(tally.values).max()), f"The size of each value in {name}", 0)
+    checks.require_modest(tally.values, name)
+    known = trials or request.minimum
     try:
-        return fit(tally)
+        return rule.fit(tally, request.level, *([known] if known else []))
     except fitting.NoMaximumError as error:
         why = "it has no peak for these values, as happens with few or heavily tied ones"
         if error.too_light:
-            limit = "normal" if family == "t" else "chi2"
-            why = f"it keeps rising with the degrees of freedom. Try --family {limit}, the limit"
+            limit = option("family", "normal" if family == "t" else "chi2")
+            why = f"it keeps rising with the degrees of freedom. Try {limit}, the limit"
         raise StatwrightError(f"{cannot}. The likelihood gives no estimate: {why}.") from None

@@ -10,15 +10,17 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.probability import checks
+from statwright.analysis.probability.families import require_ascending
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option, option_list
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.inverse import Cdf, Inverted
 from statwright.numerics.laws.multivariate import MOST_DIMENSIONS
 from statwright.table.column import Column
 from statwright.table.expressions import SqlExpression
 
-Written = str | Callable[..., Any]
+WrittenFormula = str | Callable[..., Any]
 _PLACES = {"x": 0, "y": 1, "z": 2} | {f"x{i + 1}": i for i in range(MOST_DIMENSIONS)}
 _ROUNDING = 1e-9
 
@@ -32,33 +34,31 @@ class DrawFormula:
     evaluate: Callable[[Sequence[Floats]], Any]
 
 
-def formula(written: Written, option: str) -> DrawFormula:
-    return _from_sql(written, option) if isinstance(written, str) else _from_python(written, option)
+def formula(written: WrittenFormula, name: str) -> DrawFormula:
+    """``name`` is that of the option that gave it."""
+    return _from_sql(written, option(name)) if isinstance(written, str) else _from_python(written)
 
 
-def _from_sql(text: str, option: str) -> DrawFormula:
+def _from_sql(text: str, spelled: str) -> DrawFormula:
     if "^" in text or "**" in text:
-        raise StatwrightError(f"{option} is a SQL expression, so write a power as power(x, 2).")
+        raise StatwrightError(f"{spelled} is a SQL expression, so write a power as power(x, 2).")
     expression = SqlExpression.parse(text, {name: Column(name, "number") for name in _PLACES})
     places = {name: _PLACES[name] for name in expression.columns}
     if not places:
-        raise StatwrightError(f"{option} must depend on x, but it is {words.quoted(text)}.")
+        raise StatwrightError(f"{spelled} must depend on x, but it is {words.quoted(text)}.")
 
     def evaluate(draws: Sequence[Floats]) -> Any:
         frame = pl.DataFrame({name: draws[place] for name, place in places.items()})
         values = expression.evaluate(frame).values
         if not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
-            raise StatwrightError(f"{option} must give a number or a condition.")
+            raise StatwrightError(f"{spelled} must give a number or a condition.")
         whole_truth = values.dtype == pl.Boolean and not values.null_count()
         return (values if whole_truth else values.cast(pl.Float64)).to_numpy()
 
     return DrawFormula(words.shortened(text.strip(), 80), max(places.values()) + 1, evaluate)
 
 
-def _from_python(function: Callable[..., Any], option: str) -> DrawFormula:
-    if not callable(function):
-        raise StatwrightError(f"{option} takes a function or a SQL expression, not {function!r}.")
-
+def _from_python(function: Callable[..., Any]) -> DrawFormula:
     def evaluate(draws: Sequence[Floats]) -> Any:
         with np.errstate(all="ignore"):
             try:
@@ -78,41 +78,39 @@ def _arity(function: Callable[..., Any]) -> int:
         parameters = signature(function).parameters.values()
     except ValueError:
         return getattr(function, "nin", 1)
-    return max(
-        1, sum(p.default is p.empty and p.kind < Parameter.VAR_POSITIONAL for p in parameters)
-    )
+    needed = [p for p in parameters if p.default is p.empty and p.kind < Parameter.VAR_POSITIONAL]
+    return max(1, len(needed))
 
 
-def from_cdf(cdf: Written, low: float | None = None, high: float | None = None) -> Inverted:
-    given = formula(cdf, "--cdf")
+def from_cdf(cdf: WrittenFormula, low: float = -inf, high: float = inf) -> Inverted:
+    given = formula(cdf, "cdf")
     if given.count > 1:
-        raise StatwrightError("--cdf must be a function of x alone.")
-    first = -inf if low in (None, -inf) else checks.number(low, "--low")
-    last = inf if high in (None, inf) else checks.number(high, "--high")
-    if first >= last:
-        raise StatwrightError("--low must be below --high.")
+        raise StatwrightError(f"{option('cdf')} must be a function of x alone.")
+    require_ascending(low, high)
+    for end in {low, high} - {-inf, inf}:
+        checks.within(checks.ANY, end, f"Each of {option_list('low', 'high')}")
 
     def function(x: Floats) -> Floats:
         values = np.asarray(given.evaluate([x]), np.float64)
         # A formula such as exp(-1 / x) has only a limit where the distribution starts.
-        return np.where(np.isnan(values) & (x - first < 1e-30), 0.0, values)
+        return np.where(np.isnan(values) & (x - low < 1e-30), 0.0, values)
 
-    hint = "If the formula holds only on a range, give its ends with --low and --high."
-    return _checked(function, first, last, "--cdf", hint)
+    hint = f"If the formula holds only on a range, give its ends with {option_list('low', 'high')}."
+    return _checked(function, low, high, "cdf", hint)
 
 
 def from_points(cdf_points: Sequence[Sequence[float]]) -> Inverted:
-    points = checks.rows(cdf_points, "--cdf-points")
+    points = checks.as_matrix(cdf_points, "cdf_points")
     if points.shape[1] != 2 or len(points) < 2 or np.any(np.diff(points, axis=0) < 0):
+        example = option("cdf_points", [[0, 0], [1, 0.8], [5, 1]])
         raise StatwrightError(
-            '--cdf-points takes two or more pairs of x and P(X ≤ x), such as "0,0;1,0.8;5,1", in '
-            "which neither ever falls."
+            f"Give two or more pairs of x and P(X ≤ x) in which neither ever falls: {example}."
         )
     x, shares = points.T
-    return _checked(lambda at: np.interp(at, x, shares), x[0], x[-1], "--cdf-points", "")
+    return _checked(lambda at: np.interp(at, x, shares), x[0], x[-1], "cdf_points", "")
 
 
-def _checked(function: Cdf, low: float, high: float, option: str, hint: str) -> Inverted:
+def _checked(function: Cdf, low: float, high: float, name: str, hint: str) -> Inverted:
     law = Inverted.within(function, low, high)
     x, shares = law.probe()
     faults = {
@@ -126,6 +124,6 @@ def _checked(function: Cdf, low: float, high: float, option: str, hint: str) -> 
     places = [(at, fault) for fault, where in faults.items() for at in x[where].tolist()]
     if places:
         at, fault = min(places, key=lambda place: abs(log(abs(place[0]) or 0.5)))
-        found = f"{option} must rise from 0 to 1, but {fault} at x = {words.number(at)}."
+        found = f"{option(name)} must rise from 0 to 1, but {fault} at x = {words.number(at)}."
         raise StatwrightError(f"{found} {hint}".strip())
     return law

@@ -6,15 +6,16 @@ from math import exp, inf
 import numpy as np
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.families import MOST
-from statwright.analysis.probability.wording import Code, chance, first_rows, r, typed
-from statwright.core import words
+from statwright.analysis.probability.results import BayesUpdate
+from statwright.analysis.probability.wording import RCode, chance, first_rows, r, table_of, typed
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.findings import Finding, Measured
+from statwright.core.options import Range
 from statwright.core.rows import Row
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.kernels import log_binomial
 from statwright.numerics.posterior import bayes_rule
@@ -22,34 +23,40 @@ from statwright.numerics.posterior import bayes_rule
 _MOST_SHOWN = 25
 
 
-def typed_likelihoods(given: Sequence[Sequence[float]] | Sequence[float]) -> tuple[Floats, str]:
-    """The logs, with a row for each observation, and their product in R."""
-    rows = checks.rows(given, "--likelihood")
-    if rows.min() < 0:
-        raise StatwrightError(f"--likelihood cannot be negative, but one is {typed(rows.min())}.")
+def update_by_likelihoods(
+    prior: Sequence[float] | None,
+    likelihood: checks.Matrix | Sequence[float],
+    names: Sequence[str] | None,
+) -> BayesUpdate:
+    rows = checks.as_matrix(likelihood, "likelihood")
     with np.errstate(divide="ignore"):
-        return np.log(rows), " * ".join(r("c", *row) for row in rows)
+        logs = np.log(rows)
+    return _update(prior, logs, " * ".join(r("c", *row) for row in rows), names)
 
 
-def binomial_likelihoods(p: Sequence[float], successes: int, n: int) -> tuple[Floats, str]:
-    chances = np.array([checks.probability(x, "--p") for x in checks.numbers(p, "--p")])
-    checks.whole(successes, "--successes", 0, checks.whole(n, "--n", 1, MOST))
-    logs = log_binomial(successes, n - successes, chances, 1 - chances)
-    return logs[None], r("dbinom", successes, n, chances)
+def update_by_trials(
+    prior: Sequence[float] | None, p: Sequence[float], k: int, n: int, names: Sequence[str] | None
+) -> BayesUpdate:
+    checks.within(Range(0, n), k, option("successes"))
+    chances = checks.as_array(p, "p")
+    logs = log_binomial(k, n - k, chances, 1 - chances)
+    labels = [f"p = {typed(chance)}" for chance in p] if names is None else names
+    return _update(prior, logs[None], r("dbinom", k, n, chances), labels)
 
 
-def update(
-    prior: Sequence[float] | None, logs: Floats, in_code: str, names: Sequence[str] | None
-) -> Result:
+def _update(
+    prior: Sequence[float] | None, logs: Floats, in_r: str, names: Sequence[str] | None
+) -> BayesUpdate:
+    """``logs`` has a row of log-likelihoods for each observation, and ``in_r`` is their product."""
     count = logs.shape[1]
     if count < 2:
         raise StatwrightError(
             "Bayes' rule needs at least two hypotheses. Give the likelihood under each, such as "
-            "--likelihood 0.9,0.3 for a hypothesis and its opposite."
+            f"{option('likelihood', [0.9, 0.3])} for a hypothesis and its opposite."
         )
     priors, notes = _priors(prior, count)
-    labels = [f"H{i + 1}" for i in range(count)] if names is None else list(map(str, names))
-    checks.same_length(labels, logs[0], "--names and the likelihoods")
+    labels = [f"H{i + 1}" for i in range(count)] if names is None else names
+    checks.same_length(labels, logs[0], f"{option('names')} and the likelihoods")
     if len(set(labels)) < count:
         raise StatwrightError("Each hypothesis needs a name of its own.")
     totals = np.cumsum(logs, axis=0)
@@ -63,22 +70,17 @@ def update(
     posteriors, log_evidence = steps[-1]
     with np.errstate(over="ignore"):
         likelihoods, evidence = np.exp(totals[-1]), float(np.exp(log_evidence))
-        columns = (
-            labels,
-            priors,
-            likelihoods,
-            priors * np.where(priors > 0, likelihoods, 0),
-            posteriors,
-        )
+        joint = priors * np.where(priors > 0, likelihoods, 0)
         factor = np.exp(totals[-1, 0] - totals[-1, 1]) if count == 2 else None
-    fields = "hypothesis", "prior", "likelihood", "joint", "posterior"
-    rows: list[Row] = [dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True)]
+    rows = table_of(
+        hypothesis=labels, prior=priors, likelihood=likelihoods, joint=joint, posterior=posteriors
+    )
     history: list[Row] = [
         {"step": number, "hypothesis": label, "posterior": value}
         for number, (found, _) in enumerate(steps, 1)
         for label, value in zip(labels, found, strict=True)
     ]
-    call = r("proportions", Code(f"{r('c', *priors)} * {in_code}"))
+    call = r("proportions", RCode(f"{r('c', *priors)} * {in_r}"))
     notes.append(
         f"Each posterior is prior × likelihood over their total, {words.number(evidence)}: the "
         "overall probability of the evidence. The hypotheses must exclude each other and cover "
@@ -88,7 +90,7 @@ def update(
         notes.append(
             f"The likelihood ratio of {labels[0]} to {labels[1]} is {words.number(factor)}."
         )
-    return Result(
+    return BayesUpdate(
         "bayes_update",
         _conclusion(rows, int(possible.sum())),
         {"evidence": evidence, "log_evidence": log_evidence, "likelihood_ratio": factor},
@@ -103,22 +105,22 @@ def update(
 
 def _priors(prior: Sequence[float] | None, count: int) -> tuple[Floats, list[str]]:
     if prior is None:
-        return np.full(count, 1 / count), ["With no --prior, the hypotheses start equally likely."]
-    given = checks.numbers(prior, "--prior")
-    if len(given) == 1 and count == 2:
-        given = np.array([checks.probability(given[0], "--prior"), 1 - given[0]])
-    checks.same_length(given, np.empty(count), "--prior and the likelihoods")
-    return checks.shares(given, "--prior")
+        note = f"With no {option('prior')}, the hypotheses start equally likely."
+        return np.full(count, 1 / count), [note]
+    if len(prior) == 1 and count == 2:
+        prior = checks.within(checks.CHANCE, prior[0], option("prior")), 1 - prior[0]
+    checks.same_length(prior, range(count), f"{option('prior')} and the likelihoods")
+    return checks.shares(prior, "prior")
 
 
 def _densities(logs: Floats) -> list[Finding]:
-    if logs.max() <= 0:
+    if (highest := exp(logs.max())) <= 1:
         return []
     message = (
-        f"A likelihood of {typed(exp(logs.max()))} is above 1. That is right for densities or "
+        f"A likelihood of {typed(highest)} is above 1. That is right for densities or "
         "ratios. If these are percentages, the posteriors stand, but the total is no probability."
     )
-    return [Finding("likelihood_above_one", "note", message)]
+    return [Finding("likelihood_above_one", "note", message, evidence=Measured(highest, 1))]
 
 
 def _conclusion(rows: Sequence[Row], n_possible: int) -> str:
@@ -148,11 +150,10 @@ def _body(rows: Sequence[Row], steps: Sequence[Floats]) -> list[Block]:
     blocks = first_rows(grid, len(rows))
     if len(steps) > 1:
         lines = tuple(
-            (str(number), *map(chance, found[places]))
+            (cells.count(number), *map(chance, found[places]))
             for number, found in enumerate(steps[:_MOST_SHOWN], 1)
         )
-        headers = ("after observation", *labels)
-        blocks += first_rows(Grid(headers, lines, "r" * len(headers)), len(steps))
+        blocks += first_rows(Grid(("after observation", *labels), lines), len(steps))
     stages = ("prior", "posterior")
     bars = Layer(
         "bar",
@@ -162,7 +163,5 @@ def _body(rows: Sequence[Row], steps: Sequence[Floats]) -> list[Block]:
         side_by_side=True,
     )
     across, down = Axis("probability", "percent", zero=True), Axis(labels=labels)
-    return [
-        *blocks,
-        Chart("Before and after the evidence", across, down, (bars,), Axis(labels=stages)),
-    ]
+    chart = Chart("Before and after the evidence", across, down, (bars,), Axis(labels=stages))
+    return [*blocks, chart]

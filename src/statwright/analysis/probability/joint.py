@@ -1,6 +1,6 @@
 """Questions about a multivariate normal distribution."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import inf, sqrt
 from typing import Any
@@ -8,50 +8,48 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.probability import checks
-from statwright.analysis.probability.wording import SMALLEST, chance, level_of, r, typed
-from statwright.core import words
+from statwright.analysis.probability.results import DistributionResult
+from statwright.analysis.probability.wording import SMALLEST, chance, level_of, r, table_of, typed
+from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
 from statwright.core.rows import Row
+from statwright.core.spelling import option, option_list
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.continuous import ChiSquareLaw
 from statwright.numerics.laws.multivariate import MOST_DIMENSIONS, MultivariateNormal
 
-Matrix = Sequence[Sequence[float]]
 _RINGS = (0.5, 0.8, 0.95)
 
 
 def multivariate_normal(
-    mean: checks.Numbers | None = None,
-    covariance: Matrix | None = None,
-    sd: checks.Numbers | None = None,
+    mean: Sequence[float] | None = None,
+    covariance: checks.Matrix | None = None,
+    sd: Sequence[float] | None = None,
     correlation: float | None = None,
 ) -> MultivariateNormal:
     checks.at_most_one(covariance=covariance, sd=sd)
     checks.at_most_one(covariance=covariance, correlation=correlation)
-    centre = None if mean is None else checks.numbers(mean, "--mean")
     if covariance is None:
-        spreads = np.ones(2 if centre is None else len(centre))
-        if sd is not None:
-            spreads = np.array([checks.positive(s, "--sd") for s in checks.numbers(sd, "--sd")])
-        shared = checks.number(correlation or 0, "--correlation", -1, 1)
-        matrix = np.outer(spreads, spreads) * np.where(np.eye(len(spreads)), 1, shared)
+        size = 2 if mean is None else len(mean)
+        spreads = np.ones(size) if sd is None else checks.as_array(sd, "sd")
+        matrix = np.outer(spreads, spreads) * np.where(np.eye(len(spreads)), 1, correlation or 0)
     else:
-        matrix = checks.rows(covariance, "--covariance")
+        matrix = checks.as_matrix(covariance, "covariance")
         if matrix.shape[0] != matrix.shape[1]:
-            raise StatwrightError('--covariance must be square, such as "4,1;1,9".')
+            example = option("covariance", [[4, 1], [1, 9]])
+            raise StatwrightError(f"{option('covariance')} must be square, as in {example}.")
     if not 2 <= len(matrix) <= MOST_DIMENSIONS:
         raise StatwrightError(
             f"A multivariate normal takes 2 to {MOST_DIMENSIONS} variables, not {len(matrix)}."
         )
     if not np.allclose(matrix, matrix.T, rtol=1e-9, atol=0):
-        raise StatwrightError("--covariance must be symmetric: its rows must equal its columns.")
-    centre = np.zeros(len(matrix)) if centre is None else centre
-    checks.same_length(
-        centre, matrix, f"--mean and --{'sd' if covariance is None else 'covariance'}"
-    )
+        raise StatwrightError(
+            f"{option('covariance')} must be symmetric: its rows must equal its columns."
+        )
+    centre = np.zeros(len(matrix)) if mean is None else checks.as_array(mean, "mean")
+    checks.same_length(centre, matrix, option_list("mean", "covariance" if covariance else "sd"))
     law = MultivariateNormal(centre, matrix)
     if not law.is_regular:
         raise StatwrightError(
@@ -76,15 +74,17 @@ def answer(
     above: Sequence[float] | None,
     middle: float | None,
     seed: int,
-) -> Result:
-    names, rng = names_of(law), checks.generator(seed)
+) -> DistributionResult:
+    names = names_of(law)
     values: dict[str, Any] = {}
     clauses, calls, notes, marks = [], [], [], []
     if below is not None or above is not None:
-        low, high = _corner(law, above, "--above", -inf), _corner(law, below, "--below", inf)
+        low, high = _point(law, above, "above", -inf), _point(law, below, "below", inf)
         if np.any(low >= high):
-            raise StatwrightError("Each number in --above must be less than its own in --below.")
-        p, error = law.chance(low, high, rng)
+            raise StatwrightError(
+                f"Each number in {option('above')} must be less than its own in {option('below')}."
+            )
+        p, error = law.chance(low, high, np.random.default_rng(seed))
         values |= {"probability": p, "std_error": error or None}
         text = chance(p or SMALLEST / 2) if p < 1 - 1e-8 else "above 0.99999999"
         clauses.append(f"the probability that {_box(names, low, high)} is {text}")
@@ -93,8 +93,7 @@ def answer(
             notes.append(f"By quasi-Monte Carlo, with standard error {error:.1g} (seed {seed}).")
         marks.append(_box_layer(law, low, high))
     if at is not None:
-        point = checks.numbers(at, "--at")
-        checks.same_length(point, law.mean, "--at and --mean")
+        point = _point(law, at, "at", 0)
         logarithm = float(law.log_density(point[None])[0])
         distance = sqrt(law.squared_distance(point[None])[0])
         with np.errstate(over="ignore"):
@@ -107,7 +106,6 @@ def answer(
         calls.append(r("mvtnorm::dmvnorm", point, law.mean, law.covariance))
         marks.append(Layer("point", point[:1], point[1:2], tone="accent", opacity=1))
     if middle is not None:
-        checks.probability(middle, "--middle", ends=False)
         values["radius"] = sqrt(ChiSquareLaw(len(names)).quantile(middle))
         clauses.append(
             f"{level_of(middle)} of values lie within a Mahalanobis distance of "
@@ -115,7 +113,7 @@ def answer(
         )
         calls.append(r("sqrt", r("qchisq", middle, df=len(names))))
     plain = f"x1 and x2 have a correlation of {words.number(law.correlation[0, 1])}"
-    return Result(
+    return DistributionResult(
         "dist_multivariate_normal",
         f"For {label_of(law)}, {'; '.join(clauses) or plain}.",
         values | {"dimensions": len(names)},
@@ -127,15 +125,13 @@ def answer(
     )
 
 
-def _corner(
-    law: MultivariateNormal, given: Sequence[float] | None, option: str, end: float
-) -> Floats:
-    if given is None:
-        return np.full(len(law.mean), end)
-    corner = np.atleast_1d(np.asarray(given, np.float64))
-    checks.numbers(np.where(corner == end, 0, corner), option)
-    checks.same_length(corner, law.mean, f"{option} and --mean")
-    return corner
+def _point(law: MultivariateNormal, given: Sequence[float] | None, name: str, end: float) -> Floats:
+    """A number for each variable. An infinite ``end`` is the one that sets no bound."""
+    point = np.full(len(law.mean), end) if given is None else checks.as_array(given, name)
+    for x in point[point != end]:
+        checks.within(checks.ANY, x, f"Each of {option(name)}")
+    checks.same_length(point, law.mean, option_list(name, "mean"))
+    return point
 
 
 def _box(names: Sequence[str], low: Floats, high: Floats) -> str:
@@ -154,35 +150,26 @@ def _box_layer(law: MultivariateNormal, low: Floats, high: Floats) -> Layer:
     return Layer("cell", a[:1], a[1:2], x2=b[:1], y2=b[1:2], tone="accent", opacity=0.25)
 
 
-def tables_of(law: MultivariateNormal, names: Sequence[str]) -> dict[str, list[Row]]:
-    variables: list[Row] = [
-        {"variable": name, "mean": mean, "sd": sd}
-        for name, mean, sd in zip(names, law.mean, law.sd, strict=True)
-    ]
-    pairs: list[Row] = [
-        {
-            "first": names[i],
-            "second": names[j],
-            "covariance": law.covariance[i, j],
-            "correlation": law.correlation[i, j],
-        }
-        for i, j in combinations(range(len(names)), 2)
-    ]
-    return {"variables": variables, "pairs": pairs}
+def tables_of(
+    law: MultivariateNormal,
+    names: Sequence[str],
+    of_each: Mapping[str, Floats] = {},
+    of_pairs: Mapping[str, Floats] = {},
+) -> dict[str, list[Row]]:
+    """Further columns come as a vector ``of_each`` variable, or as a matrix ``of_pairs``."""
+    first, second = zip(*combinations(names, 2), strict=True)
+    matrices = {"covariance": law.covariance, "correlation": law.correlation, **of_pairs}
+    figures = {name: matrix[np.triu_indices(len(names), 1)] for name, matrix in matrices.items()}
+    variables = table_of(variable=names, mean=law.mean, sd=law.sd, **of_each)
+    return {"variables": variables, "pairs": table_of(first=first, second=second, **figures)}
 
 
 def grid_of(law: MultivariateNormal, names: Sequence[str]) -> Grid:
-    rows = tuple(
-        (
-            name,
-            words.number(mean, spread=sd),
-            words.number(sd),
-            *(words.correlation(x) for x in row),
-        )
+    rows: tuple[tuple[cells.Cell, ...], ...] = tuple(
+        (name, cells.number(mean, spread=sd), cells.number(sd), *map(cells.correlation, row))
         for name, mean, sd, row in zip(names, law.mean, law.sd, law.correlation, strict=True)
     )
-    headers = ("variable", "mean", "SD", *(f"r with {name}" for name in names))
-    return Grid(headers, rows, "l" + "r" * (len(names) + 2))
+    return Grid(("variable", "mean", "SD", *(f"r with {name}" for name in names)), rows)
 
 
 def contour_chart(law: MultivariateNormal, names: Sequence[str], marks: Sequence[Layer]) -> Chart:
@@ -192,10 +179,8 @@ def contour_chart(law: MultivariateNormal, names: Sequence[str], marks: Sequence
     rings = []
     for radius in np.sqrt(ChiSquareLaw(2).quantile(_RINGS)):
         x = law.mean[0] + radius * law.sd[0] * across
-        top, bottom = (
-            law.mean[1] + radius * law.sd[1] * (rho * across + s * half) for s in (1, -1)
-        )
-        rings.append(Layer("area", x, top, y2=bottom, opacity=0.2))
+        y, reach = law.mean[1] + radius * law.sd[1] * rho * across, radius * law.sd[1] * half
+        rings.append(Layer("area", x, y + reach, y2=y - reach, opacity=0.2))
     caption = f"The ellipses hold {words.listing(map(level_of, _RINGS))} of the distribution."
     title = f"{names[1]} against {names[0]}"
     return Chart(title, Axis(names[0]), Axis(names[1]), (*rings, *marks), caption=caption)

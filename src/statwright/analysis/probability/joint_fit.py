@@ -8,14 +8,14 @@ import numpy as np
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import quantile_chart
 from statwright.analysis.probability.joint import contour_chart, grid_of, tables_of
+from statwright.analysis.probability.results import DistributionFit
 from statwright.analysis.probability.wording import facts, r, r_column
 from statwright.charting.distribution import qq_points
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
 from statwright.core.rows import Row
 from statwright.numerics.comoments import CoMomentsOf
-from statwright.numerics.distributions import Estimate, StudentT
+from statwright.numerics.distributions import StudentT
 from statwright.numerics.laws.continuous import ChiSquareLaw
 from statwright.numerics.laws.multivariate import MOST_DIMENSIONS, MultivariateNormal
 from statwright.numerics.tally import Tally
@@ -23,16 +23,16 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 
-def fit_columns(table: Table, names: Sequence[str], level: float) -> Result:
+def fit_joint(table: Table, names: Sequence[str], level: float) -> DistributionFit:
     size, cannot = len(names), "Cannot fit a multivariate normal distribution"
     if not 2 <= size <= MOST_DIMENSIONS:
         raise StatwrightError(f"{cannot}: it takes 2 to {MOST_DIMENSIONS} columns, not {size}.")
-    table = table.as_numbers(*names, purpose=cannot.removeprefix("Cannot "))
+    table = table.as_numbers(*names, purpose="fit a multivariate normal distribution")
     used, batch = RowsUsed.of(table, names), table.collect(names).complete(*names)
     if (n := used.n) <= size:
         raise StatwrightError(f"{cannot}: it needs {size + 1} complete rows, and has {n}.")
     points = np.column_stack([batch[name] for name in names])
-    checks.number(float(abs(points).max()), "The size of each value", 0)
+    checks.require_modest(points, words.listing(names))
     moments = CoMomentsOf(tuple(names)).step(batch)
     law = MultivariateNormal(np.diag(moments.mean), moments.covariance * (n - 1) / n)
     if not law.is_regular:
@@ -43,13 +43,14 @@ def fit_columns(table: Table, names: Sequence[str], level: float) -> Result:
     expected, observed = qq_points(distances, ChiSquareLaw(size).quantile)
     logs = n * (float(law.log_density(law.mean[None])[0]) - size / 2)
     aic = size * (size + 3) - 2 * logs
-    tables = _with_errors(tables_of(law, names), n, level)
+    measures = {"log-likelihood": logs, "AIC": aic}
+    tables = _with_errors(law, names, n, level)
     call = r("cov.wt", r("na.omit", r("cbind", *map(r_column, names))), cor=True, method="ML")
     strongest = max(tables["pairs"], key=lambda pair: abs(pair["correlation"]))
     means = words.listing(
         words.number(m, spread=sd) for m, sd in zip(law.mean, law.sd, strict=True)
     )
-    return Result(
+    return DistributionFit(
         "fit_multivariate_normal",
         f"The multivariate normal distribution that best fits {words.listing(names)} "
         f"({words.counted(n, 'row')}) has means {means}. The correlation of {strongest['first']} "
@@ -66,31 +67,18 @@ def fit_columns(table: Table, names: Sequence[str], level: float) -> Result:
         r_call=call,
         body=[
             grid_of(law, names),
-            facts(
-                {"log-likelihood": words.number(logs, spread=1), "AIC": words.number(aic, spread=1)}
-            ),
+            facts({label: cells.number(x, spread=1) for label, x in measures.items()}),
             quantile_chart(expected, observed, "squared distance"),
             contour_chart(law, names, []),
         ],
     )
 
 
-def _with_errors(tables: dict[str, list[Row]], n: int, level: float) -> dict[str, list[Row]]:
+def _with_errors(
+    law: MultivariateNormal, names: Sequence[str], n: int, level: float
+) -> dict[str, list[Row]]:
     """Standard errors of the means and the covariances, and intervals for the means."""
-    sd = {row["variable"]: row["sd"] for row in tables["variables"]}
-    variables: list[Row] = []
-    for row in tables["variables"]:
-        low, high = Estimate(row["mean"], row["sd"] / sqrt(n - 1), StudentT(n - 1)).interval(level)
-        variables.append(
-            {**row, "std_error": row["sd"] / sqrt(n), "conf_low": low, "conf_high": high}
-        )
-    pairs: list[Row] = [
-        {
-            **row,
-            "std_error": sd[row["first"]]
-            * sd[row["second"]]
-            * sqrt((1 + row["correlation"] ** 2) / n),
-        }
-        for row in tables["pairs"]
-    ]
-    return {"variables": variables, "pairs": pairs}
+    reach = StudentT(n - 1).upper_quantile((1 - level) / 2) * law.sd / sqrt(n - 1)
+    errors = np.outer(law.sd, law.sd) * np.sqrt((1 + law.correlation**2) / n)
+    ends = {"conf_low": law.mean - reach, "conf_high": law.mean + reach}
+    return tables_of(law, names, {"std_error": law.sd / sqrt(n), **ends}, {"std_error": errors})

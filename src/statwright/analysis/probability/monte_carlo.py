@@ -6,13 +6,15 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.draws import running_chart
-from statwright.analysis.probability.formulas import DrawFormula, Written, formula
+from statwright.analysis.probability.formulas import DrawFormula, WrittenFormula, formula
+from statwright.analysis.probability.results import SimulationResult
 from statwright.analysis.probability.runs import Simulation, rows_of
 from statwright.analysis.probability.wording import between, facts
-from statwright.core import progress, words
+from statwright.core import cells, progress, words
+from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.laws.fitting import FittedParameter, share
@@ -24,9 +26,8 @@ MOST_TRIALS = 10_000_000
 _FEW_HITS, _HEAVY_INDEX = 10, 2.2
 
 
-def estimate(run: Simulation, of: Written | None, n: int, level: float) -> Result:
-    n = checks.whole(n, "--n", 2, MOST_TRIALS)
-    given = DrawFormula("x", 1, lambda draws: draws[0]) if of is None else formula(of, "--of")
+def estimate(run: Simulation, of: WrittenFormula | None, n: int, level: float) -> SimulationResult:
+    given = DrawFormula("x", 1, lambda draws: draws[0]) if of is None else formula(of, "of")
     joint = isinstance(run.source.law, MultivariateNormal)
     if given.text == "x" and not joint and not isfinite(run.source.population.shape.mean):
         raise StatwrightError(
@@ -36,16 +37,15 @@ def estimate(run: Simulation, of: Written | None, n: int, level: float) -> Resul
     moments = Moments.of(values)
     hits = int(values.sum()) if is_chance else None
     mean = Estimate(moments.mean, moments.std_error, StudentT(n - 1))
-    found = FittedParameter(mean.value, mean.std_error, *mean.interval(level))
-    found = found if hits is None else share(hits, n, level)
+    found = FittedParameter.of(mean, level) if hits is None else share(hits, n, level)
     subject = f"mean of {given.text}"
     if is_chance:
         subject = f"probability that {given.text}{' holds' * callable(of)}"
     shown = {
         "estimate": _figure(found),
-        "Monte Carlo standard error": words.number(found.std_error, 2),
-    }
-    shown |= {"trials": f"{n:,}"} | ({} if hits is None else {"in which it held": f"{hits:,}"})
+        "Monte Carlo standard error": cells.number(found.std_error, 2),
+        "trials": cells.count(n),
+    } | ({} if hits is None else {"in which it held": cells.count(hits)})
     means, counts = running_means(values), checkpoints(n, 100)
     chart = running_chart(means, found.estimate, moments.sd, "How it settles", "the final estimate")
     notes = ["The error is that of simulating: four times the trials halve it."]
@@ -62,11 +62,9 @@ def estimate(run: Simulation, of: Written | None, n: int, level: float) -> Resul
     )
 
 
-def _figure(found: FittedParameter) -> str:
+def _figure(found: FittedParameter) -> Cell:
     """To the digits that its error leaves meaningful."""
-    if found.std_error > 0:
-        return words.number(found.estimate, 2, spread=found.std_error)
-    return words.number(found.estimate)
+    return cells.number(found.estimate, 2 if found.std_error > 0 else 4, spread=found.std_error)
 
 
 def _verdict(found: FittedParameter, level: float, hits: int | None, n: int) -> str:
@@ -85,7 +83,7 @@ def _evaluated(run: Simulation, given: DrawFormula, n: int) -> tuple[Floats, boo
     width = len(source.law.mean) if isinstance(source.law, MultivariateNormal) else given.count
     if given.count > width:
         raise StatwrightError(
-            f"--of uses {given.count} variables, but the distribution has {width}."
+            f"{option('of')} uses {given.count} variables, but the distribution has {width}."
         )
     source.allow(n * width)
     sizes = block_sizes(n, width)
@@ -96,27 +94,27 @@ def _evaluated(run: Simulation, given: DrawFormula, n: int) -> tuple[Floats, boo
         if len(bad := points[~np.isfinite(part.astype(np.float64))]):
             where = words.listing(map(words.number, bad[0][: given.count]))
             raise StatwrightError(
-                f"--of has no finite value for some draws, such as {where}. Look for a division "
-                "by 0, or the log or root of a negative number."
+                f"{option('of')} has no finite value for some draws, such as {where}. Look for a "
+                "division by 0, or the log or root of a negative number."
             )
         parts.append(part)
-    values = checks.all_finite(np.concatenate(parts).astype(np.float64), "Some values of --of are")
+    values = np.concatenate(parts).astype(np.float64)
+    checks.all_finite(values, f"Some values of {option('of')} are")
     return values, all(part.dtype == np.bool_ for part in parts)
 
 
 def _doubts(values: Floats, moments: Moments) -> list[Finding]:
-    if (varied := int(np.sum(values != np.median(values[:1001])))) < min(
-        _FEW_HITS, len(values) / 2
-    ):
+    varied = int(np.sum(values != np.median(values[:1001])))
+    if varied < (fewest := min(_FEW_HITS, len(values) / 2)):
         message = (
             f"Only {words.counted(varied, 'trial')} gave anything but the usual value. If rare "
-            "outcomes matter, the estimate and its error are unreliable: raise --n."
+            f"outcomes matter, the estimate and its error are unreliable: raise {option('n')}."
         )
-        return [Finding("rare_outcomes", "caution", message)]
-    if moments.n >= 1000 and tail_index(values) < _HEAVY_INDEX:
+        return [Finding("rare_outcomes", "caution", message, evidence=Measured(varied, fewest))]
+    if moments.n >= 1000 and (index := tail_index(values)) < _HEAVY_INDEX:
         message = (
             "A few trials dominate, as when the variance or even the mean is infinite. The error "
             "and the interval are then too small. See whether other seeds agree."
         )
-        return [Finding("heavy_tails", "caution", message)]
+        return [Finding("heavy_tails", "caution", message, evidence=Measured(index, _HEAVY_INDEX))]
     return []

@@ -6,6 +6,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.numerics.tally import Tally
 from statwright.table.events import event_of
 from statwright.table.table import Table
@@ -22,7 +23,7 @@ class BinaryColumn:
 
     @classmethod
     def of(cls, table: Table, column: str, event: str | None) -> "BinaryColumn":
-        table, event = table.as_labels(column), None if event is None else words.label_of(event)
+        table = table.as_labels(column)
         levels, tally = table.column(column).levels, table.tally(column)
         seen = [levels[int(code)] for code in tally.values]
         if not seen:
@@ -31,7 +32,7 @@ class BinaryColumn:
             raise StatwrightError(
                 f"{column} has {len(seen):,} different values "
                 f"({words.listing(map(words.quoted, seen), most=4)}). Name the one that counts "
-                "as a success with --event."
+                f"as a success with {option('event')}."
             )
         # A column in which nothing succeeded does not hold the label of success.
         absent = {"0": "1", "false": "true", "no": "yes"}.get(seen[0].casefold())

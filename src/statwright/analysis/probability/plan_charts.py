@@ -18,10 +18,8 @@ def curve_chart(plan: StudyPlan, curve: list[Row]) -> Chart:
         Layer("line", [row["n"] for row in curve], [row["power"] for row in curve]),
         Layer("point", [plan.n], [power], tone="accent", opacity=1),
     )
-    across, up = (
-        Axis(plan.design.size_name, "whole", zero=True),
-        Axis("power", "percent", limits=(0, 1)),
-    )
+    across = Axis(plan.design.size_name, "whole", zero=True)
+    up = Axis("power", "percent", limits=(0, 1))
     title = f"Power to detect {plan.design.phrase(plan.effect)}"
     return Chart(title, across, up, layers, caption="The orange point is this plan.")
 
@@ -48,14 +46,10 @@ def errors_chart(rejection: Rejection, statistic: str) -> list[Chart]:
         for a, b in parts:
             if (a := max(a, x[0])) < (b := min(b, x[-1])):
                 part = np.linspace(a, b, 100)
-                layers.append(
-                    Layer(
-                        "area", part, np.interp(part, x, heights), group=[label] * 100, opacity=0.4
-                    )
-                )
+                tops = np.interp(part, x, heights)
+                layers.append(Layer("area", part, tops, group=[label] * 100, opacity=0.4))
     layers.append(Layer("rule", critical, tone="ink", dashed=True))
     caption = "The test rejects when its statistic falls beyond a dashed line."
     across, up = Axis(statistic, limits=(edges[0], edges[-1])), Axis("density", zero=True)
-    return [
-        Chart("The two kinds of error", across, up, tuple(layers), Axis(labels=labels), caption)
-    ]
+    title = "The two kinds of error"
+    return [Chart(title, across, up, tuple(layers), Axis(labels=labels), caption)]

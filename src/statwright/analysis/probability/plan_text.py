@@ -1,21 +1,29 @@
 """How a planned study reads."""
 
-from typing import Any
+from collections.abc import Iterator
 
 from statwright.analysis.probability.designs import CountStudy, Study
 from statwright.analysis.probability.plan_charts import curve_chart, errors_chart
 from statwright.analysis.probability.planning import StudyPlan, faces_away, whole_sizes
-from statwright.analysis.probability.wording import SMALLEST, chance, facts, typed, uncertain
-from statwright.core import words
+from statwright.analysis.probability.results import PowerResult
+from statwright.analysis.probability.wording import (
+    SMALLEST,
+    chance,
+    facts,
+    typed,
+    typed_cell,
+    uncertain,
+)
+from statwright.core import cells, words
 from statwright.core.blocks import Facts, Grid
-from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.cells import Cell
+from statwright.core.findings import Finding, Measured
 from statwright.core.rows import Row
+from statwright.core.spelling import option
 
 
-def result_of(plan: StudyPlan, notes: list[str]) -> Result:
-    design, values = plan.design, _values(plan)
-    curve: list[Row] = [{"n": n, "power": value} for n, value in plan.curve()]
+def result_of(plan: StudyPlan, notes: list[str]) -> PowerResult:
+    design, values, curve = plan.design, plan.values(), plan.curve()
     basis = (
         f"Computed from {design.basis}. Plan with the smallest effect that would matter: power at "
         "an effect estimated from the same study says nothing beyond its p-value."
@@ -23,12 +31,12 @@ def result_of(plan: StudyPlan, notes: list[str]) -> Result:
     effect = None if plan.unknown == "effect" else plan.effect
     call = design.r_call(effect, None if plan.unknown == "n" else plan.n, plan.target)
     charts = curve_chart(plan, curve), *errors_chart(plan.rejection, design.statistic)
-    return Result(
+    return PowerResult(
         design.method,
         _conclusion(plan, values),
         values,
         {"curve": curve},
-        _doubts(plan),
+        list(_doubts(plan)),
         [*notes, basis],
         f"Power of a {design.test}",
         r_call=call if design.is_balanced else "",
@@ -36,43 +44,23 @@ def result_of(plan: StudyPlan, notes: list[str]) -> Result:
     )
 
 
-def _values(plan: StudyPlan) -> dict[str, Any]:
-    design, sizes, power = plan.design, plan.sizes, plan.rejection.power
-    return {
-        "power": power,
-        "alpha": design.alpha,
-        "beta": 1 - power,
-        **design.effect_values(plan.effect),
-        "n": plan.n,
-        "n_per_group": plan.n if design.is_balanced else None,
-        "n_second_group": sizes[1] if len(sizes) == 2 else None,
-        "n_total": sum(sizes),
-        "n_unrounded": plan.unrounded_n,
-        "target_power": plan.target,
-        "exact_power": plan.exact_power,
-        "exact_alpha": design.exact_power(design.effects[1], sizes),
-        "exact_n": plan.exact_n(),
-        "solved_for": plan.unknown,
-        "alternative": design.alternative,
-    }
-
-
 def _error_rates(values: Row) -> Facts:
     missed = chance(values["beta"]) if values["beta"] > 1e-9 else "below 1e-9"
+    alpha = typed_cell(values["alpha"])
     shown = {
-        "type I error rate (α)": f"{typed(values['alpha'])}, of rejecting with no effect",
-        "type II error rate (β)": f"{missed}, of missing this effect",
+        "type I error rate (α)": cells.joined("{}, of rejecting with no effect", alpha),
+        "type II error rate (β)": cells.joined("{}, of missing this effect", missed),
         "power (1 − β)": _power(values["power"]),
     }
     if values["exact_power"] is not None:
         shown["exact binomial power"] = _power(values["exact_power"])
         shown["exact type I error rate"] = chance(values["exact_alpha"])
     if values["n_unrounded"] is not None:
-        shown["n before rounding up"] = words.fixed(values["n_unrounded"])
+        shown["n before rounding up"] = cells.fixed(values["n_unrounded"])
     return facts(shown)
 
 
-def _power(power: float) -> str:
+def _power(power: float) -> Cell:
     return "above 0.9999" if power > 0.9999 else chance(max(power, SMALLEST / 2))
 
 
@@ -107,35 +95,35 @@ def _conclusion(plan: StudyPlan, values: Row) -> str:
     )
 
 
-def _doubts(plan: StudyPlan) -> list[Finding]:
-    found = []
-    if faces_away(plan.design, plan.effect):
+def _doubts(plan: StudyPlan) -> Iterator[Finding]:
+    if faces_away(design := plan.design, plan.effect):
         message = (
-            f"--alternative {plan.design.alternative} looks the other way from this effect, so a "
-            "larger sample only lowers the power. Check the direction of each."
+            f"{option('alternative', design.alternative)} looks the other way from this effect, so "
+            "a larger sample only lowers the power. Check the direction of each."
         )
-        found.append(Finding("wrong_direction", "caution", message))
+        yield Finding("wrong_direction", "caution", message)
     if plan.is_rough:
         message = (
             "The normal approximation is rough at these counts, so trust the exact power. That "
-            "rises unevenly with n: check the size that you settle on with --n."
+            f"rises unevenly with n: check the size that you settle on with {option('n')}."
         )
-        found.append(Finding("rough_approximation", "caution", message))
-    if isinstance(design := plan.design, CountStudy) and plan.n < 5 * (design.df + 1):
+        evidence = Measured(plan.exact_power)
+        yield Finding("rough_approximation", "caution", message, evidence=evidence)
+    if isinstance(design, CountStudy) and (expected := plan.n / (design.df + 1)) < 5:
         message = (
             f"With {plan.n:,} observations in at least {design.df + 1:,} cells, some expected "
             "counts are under 5, so neither the test nor this power is reliable. Plan for more."
         )
-        found.append(Finding("small_expected", "caution", message))
-    return found
+        yield Finding("small_expected", "caution", message, evidence=Measured(expected, 5))
 
 
 def _nearby(plan: StudyPlan) -> Grid:
-    counts = sorted({max(round(plan.n * x), plan.design.least_n) for x in (0.25, 0.5, 1, 1.5, 2)})
+    design = plan.design
+    counts = sorted({max(round(plan.n * x), design.least_n) for x in (0.25, 0.5, 1, 1.5, 2)})
     rows = tuple(
-        (f"{n:,}", f"{sum(whole_sizes(plan.design, n)):,}", uncertain(plan.power_at(n)))
+        (cells.count(n), cells.count(sum(whole_sizes(design, n))), uncertain(plan.power_at(n)))
         for n in counts
     )
     if len(plan.sizes) == 1:
-        return Grid((plan.design.size_name, "power"), tuple(row[::2] for row in rows), "rr")
-    return Grid((plan.design.size_name, "in all", "power"), rows, "rrr")
+        return Grid((design.size_name, "power"), tuple(row[::2] for row in rows))
+    return Grid((design.size_name, "in all", "power"), rows)

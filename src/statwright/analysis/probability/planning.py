@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, exp, log
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from statwright.analysis.probability import checks
 from statwright.analysis.probability.designs import Sizes, Study
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.options import Range
+from statwright.core.rows import Row
+from statwright.core.spelling import option, option_list
 from statwright.numerics.power import Rejection
 from statwright.numerics.roots import solve
 
@@ -58,11 +61,31 @@ class StudyPlan:
                 return int(n)
         return None
 
-    def curve(self) -> list[tuple[int, float]]:
+    def values(self) -> dict[str, Any]:
+        design, sizes, power = self.design, self.sizes, self.rejection.power
+        return {
+            "power": power,
+            "alpha": design.alpha,
+            "beta": 1 - power,
+            **design.effect_values(self.effect),
+            "n": self.n,
+            "n_per_group": self.n if design.is_balanced else None,
+            "n_second_group": sizes[1] if len(sizes) == 2 else None,
+            "n_total": sum(sizes),
+            "n_unrounded": self.unrounded_n,
+            "target_power": self.target,
+            "exact_power": self.exact_power,
+            "exact_alpha": design.exact_power(design.effects[1], sizes),
+            "exact_n": self.exact_n(),
+            "solved_for": self.unknown,
+            "alternative": design.alternative,
+        }
+
+    def curve(self) -> list[Row]:
         """The power at sample sizes up to at least twice the plan's."""
         least = self.design.least_n
         counts = np.union1d(np.linspace(least, max(2 * self.n, 20), 60).round(), [self.n])
-        return [(int(n), self.power_at(int(n))) for n in counts]
+        return [{"n": n, "power": self.power_at(n)} for n in map(int, counts)]
 
     def power_at(self, n: int) -> float:
         return self.design.rejection(self.effect, whole_sizes(self.design, n)).power
@@ -73,29 +96,25 @@ def whole_sizes(design: Study, n: int) -> Sizes:
 
 
 def plan(design: Study, effect: float | None, n: int | None, target: float | None) -> StudyPlan:
-    if checks.probability(design.alpha, "--alpha", ends=False) >= 0.5 or design.alpha < 1e-15:
-        raise StatwrightError(
-            f"--alpha is the chance of a false alarm, such as 0.05, so it must be from 1e-15 to "
-            f"below 0.5, but it is {design.alpha:g}."
-        )
     if n is not None:
-        n = checks.whole(n, "--n", design.least_n, MOST_N)
+        checks.within(Range(design.least_n, MOST_N), n, option("n"))
     if effect is not None and n is not None:
         if target is not None:
-            raise StatwrightError("Leave out one of the effect, --n and --power, to have it found.")
+            others = option_list("n", "power")
+            raise StatwrightError(f"Leave out one of the effect, {others}, to have it found.")
         return StudyPlan(design, "power", effect, n)
-    target = checks.probability(USUAL_POWER if target is None else target, "--power", ends=False)
+    target = target or USUAL_POWER
     if not design.alpha < target <= 0.999999:
         raise StatwrightError(
-            f"--power must be above --alpha ({design.alpha:g}), which the test has with no effect "
-            f"at all, and at most 0.999999, but it is {target:.15g}."
+            f"{option('power')} must be above {option('alpha')} ({design.alpha:g}), which the test "
+            f"has with no effect at all, and at most 0.999999, but it is {target:.15g}."
         )
     if effect is not None:
         return _size(design, effect, target)
     if n is None:
         raise StatwrightError(
-            "Give an effect to find the sample size, --n to find the detectable effect, or both to "
-            "find the power."
+            f"Give an effect to find the sample size, {option('n')} to find the detectable effect, "
+            "or both to find the power."
         )
     return StudyPlan(design, "effect", _detectable(design, n, target), n, target)
 
@@ -113,8 +132,9 @@ def _size(design: Study, effect: float, target: float) -> StudyPlan:
 
     if faces_away(design, effect):
         raise StatwrightError(
-            f"--alternative {design.alternative} looks the other way from {design.phrase(effect)}, "
-            "so no sample size gives it power. Change the alternative or the effect's direction."
+            f"{option('alternative', design.alternative)} looks the other way from "
+            f"{design.phrase(effect)}, so no sample size gives it power. Change the alternative or "
+            "the effect's direction."
         )
     if shortfall(log(MOST_N)) < 0:
         raise StatwrightError(
@@ -139,6 +159,7 @@ def _detectable(design: Study, n: int, target: float) -> float:
     enough = next((x for x in np.arange(-160, 1) / 4 if shortfall(x) >= 0), None)
     if enough is None or enough == -40:
         raise StatwrightError(
-            f"With --n {n:,}, no effect gives exactly {words.percent(target)} power. Raise --n."
+            f"With {option('n', n)}, no effect gives exactly {words.percent(target)} power. "
+            f"Raise {option('n')}."
         )
     return none + reach * exp(solve(shortfall, enough - 0.25, 0.25))

@@ -1,19 +1,21 @@
 """Repeated samples: a statistic's sampling distribution, and how often intervals cover."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import isfinite, sqrt
 
 import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import histogram
-from statwright.analysis.probability.runs import MOST_KEPT, Simulation, beside_theory, rows_of
+from statwright.analysis.probability.results import SimulationResult
+from statwright.analysis.probability.runs import Simulation, beside_theory, rows_of
 from statwright.analysis.probability.wording import between, facts, level_of, moment
-from statwright.core import progress, words
+from statwright.core import cells, progress, words
+from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
+from statwright.core.options import Range
+from statwright.core.spelling import option
 from statwright.numerics import sampling
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.laws.continuous import NormalLaw
@@ -36,12 +38,6 @@ def _each_sample(
     return np.concatenate([*map(compute, progress.track(blocks, "Sampling", len(sizes)))])
 
 
-def _sizes(n: int, repeats: int, least: int) -> tuple[int, int]:
-    return checks.whole(n, "--n", least, MOST_KEPT), checks.whole(
-        repeats, "--repeats", 2, MOST_KEPT
-    )
-
-
 def _theory(statistic: str, shape: LawMoments, n: int) -> tuple[float | None, float | None]:
     """The statistic's mean and standard error, where a formula gives them."""
     if statistic in ("mean", "sum"):
@@ -55,21 +51,25 @@ def _theory(statistic: str, shape: LawMoments, n: int) -> tuple[float | None, fl
 
 def sampling_distribution(
     run: Simulation, statistic: sampling.Statistic, n: int, repeats: int
-) -> Result:
-    source, (n, repeats) = run.source, _sizes(n, repeats, 1 + (statistic in ("sd", "variance")))
+) -> SimulationResult:
+    source = run.source
+    if statistic in ("sd", "variance"):
+        checks.within(Range(2), n, f"For a spread, {option('n')}")
     mean, error = _theory(statistic, source.population.shape, n)
     values = _each_sample(run, n, repeats, lambda block: sampling.summarise(block, statistic))
     tally = Tally.of(checks.all_finite(values, "Some statistics are"))
     found, (low, high) = tally.moments, quantiles(tally, [0.025, 0.975]).tolist()
-    noun = (
-        "proportion"
-        if statistic == "mean" and source.is_binary
-        else _NOUNS.get(statistic, statistic)
-    )
+    is_share = statistic == "mean" and source.is_binary
+    noun = "proportion" if is_share else _NOUNS.get(statistic, statistic)
     limit = None
     if statistic in ("mean", "sum") and mean is not None and error and isfinite(error):
         limit = NormalLaw(mean, error)
     title = f"The sample {noun}, in samples of {n:,}"
+    shown = {
+        "skewness": cells.fixed(found.skewness),
+        "Monte Carlo error of the mean": cells.number(found.std_error, 2),
+    }
+    unstable = "the central limit theorem does not hold, and this standard error is unstable"
     return run.result(
         "sampling",
         "A sampling distribution",
@@ -92,31 +92,25 @@ def sampling_distribution(
         {"samples": rows_of(**{statistic: values})},
         [
             beside_theory(found, mean, error, "standard error"),
-            facts(
-                {
-                    "skewness": words.fixed(found.skewness),
-                    "Monte Carlo error of the mean": words.number(found.std_error, 2),
-                }
-            ),
+            facts(shown),
             histogram(tally, title, f"sample {noun}", limit, "the central limit theorem"),
         ],
         ["A standard error is the SD of a statistic from one sample to the next."],
-        run.heavy_tails(
-            "the central limit theorem does not hold, and this standard error is unstable"
-        )
-        if statistic not in ("median", "min")
-        else [],
+        [] if statistic in ("median", "min") else run.heavy_tails(unstable),
     )
 
 
 def coverage(
     run: Simulation, method: sampling.Interval | None, n: int, repeats: int, level: float
-) -> Result:
+) -> SimulationResult:
     source, shape = run.source, run.source.population.shape
     method = method or ("wilson" if source.is_binary else "t")
-    n, repeats = _sizes(n, repeats, 1 + (method == "t"))
+    if method == "t":
+        checks.within(Range(2), n, f"For a t interval, {option('n')}")
     if method in ("wilson", "wald") and not source.is_binary:
-        raise StatwrightError(f"--method {method} is for proportions, such as bernoulli --p 0.3.")
+        raise StatwrightError(
+            f"{option('method', method)} is for proportions, such as bernoulli {option('p', 0.3)}."
+        )
     if not isfinite(shape.variance if method == "z" else shape.mean):
         lacking = "SD" if isfinite(shape.mean) else "mean"
         raise StatwrightError(
@@ -143,13 +137,13 @@ def coverage(
     if not found.conf_low <= level <= found.conf_high:
         verdict = "is below" if found.estimate < level else "is above"
     ends = " to ".join(words.percent(end, 2) for end in found[2:])
-    shown = {
-        "contain it": f"{covers.sum():,} of {repeats:,}",
-        "lie wholly below it": words.percent(values["too_low"], 2),
-        "lie wholly above it": words.percent(values["too_high"], 2),
-        "mean width": words.number(values["mean_width"]),
+    shown: dict[str, Cell] = {
+        "contain it": cells.joined("{} of {}", cells.count(covers.sum()), cells.count(repeats)),
+        "lie wholly below it": cells.percent(values["too_low"], 2),
+        "lie wholly above it": cells.percent(values["too_high"], 2),
+        "mean width": cells.number(values["mean_width"]),
     }
-    chart = _intervals_chart(lows, highs, covers, shape.mean, target)
+    chart = _intervals_chart(lows, highs, covers, shape.mean, target, source.name)
     return run.result(
         "coverage",
         "How often intervals cover",
@@ -158,13 +152,13 @@ def coverage(
         f"of {n:,} from {source.label}. That {verdict} the stated {level_of(level)}.",
         values | {"interval": method, "n": n, "repeats": repeats},
         {"intervals": rows_of(estimate=means, conf_low=lows, conf_high=highs, covers=covers)},
-        [facts(shown), replace(chart, y=Axis(source.name))],
+        [facts(shown), chart],
         ["Even a right method's coverage falls outside the Monte Carlo interval in one run of 20."],
     )
 
 
 def _intervals_chart(
-    lows: Floats, highs: Floats, covers: Flags, truth: float, target: str
+    lows: Floats, highs: Floats, covers: Flags, truth: float, target: str, name: str
 ) -> Chart:
     count, labels = min(len(lows), _MOST_DRAWN), ("contains it", "misses it")
     places = np.arange(1, count + 1)
@@ -176,4 +170,4 @@ def _intervals_chart(
     )
     title, caption = f"The first {count} intervals", f"The dashed line is the {target}."
     across = Axis("sample", "whole", limits=(0, count + 1))
-    return Chart(title, across, Axis(), layers, Axis(labels=labels), caption)
+    return Chart(title, across, Axis(name), layers, Axis(labels=labels), caption)

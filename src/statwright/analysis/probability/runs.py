@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.probability import checks
+from statwright.analysis.probability.results import SimulationResult
 from statwright.analysis.probability.sources import DrawSource
-from statwright.analysis.probability.wording import moment
-from statwright.core import words
+from statwright.analysis.probability.wording import moment, table_of
+from statwright.core import cells
 from statwright.core.blocks import Block, Grid
 from statwright.core.findings import Finding
-from statwright.core.result import Result
 from statwright.core.rows import Row
+from statwright.core.spelling import option
 from statwright.numerics.moments import Moments
 
 MOST_KEPT = 1_000_000
@@ -28,7 +28,7 @@ class Simulation:
 
     @cached_property
     def rng(self) -> np.random.Generator:
-        return checks.generator(self.seed)
+        return np.random.default_rng(self.seed)
 
     def result(
         self,
@@ -40,10 +40,10 @@ class Simulation:
         body: Sequence[Block],
         notes: Sequence[str] = (),
         findings: Sequence[Finding] = (),
-    ) -> Result:
+    ) -> SimulationResult:
         source = self.source
-        repeat = f"Simulated with seed {self.seed}. Another --seed gives other draws."
-        return Result(
+        repeat = f"Simulated with seed {self.seed}. Another {option('seed')} gives other draws."
+        return SimulationResult(
             f"simulate_{method}",
             conclusion,
             {**values, **source.values, "seed": self.seed},
@@ -66,19 +66,19 @@ class Simulation:
 
 def rows_of(**columns: Any) -> list[Row]:
     """A table from arrays. Whole numbers are kept as such."""
-    lists = []
-    for values in map(np.asarray, columns.values()):
+
+    def listed(values: Any) -> list[Any]:
         whole = values.dtype.kind == "f" and abs(values).max() < 2**53 and not np.any(values % 1)
-        lists.append((values.astype(np.int64) if whole else values).tolist())
-    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+        return (values.astype(np.int64) if whole else values).tolist()
+
+    return table_of(**{name: listed(np.asarray(values)) for name, values in columns.items()})
 
 
 def beside_theory(found: Moments, mean: float | None, sd: float | None, spread: str) -> Grid:
     """Simulated and theoretical figures. Those that theory does not give are None."""
     scale = found.sd / 10 if found.n > 1 else None
-    rows = [("mean", words.number(found.mean, spread=scale)), (spread, words.number(found.sd))]
-    if mean is None:
-        return Grid(("", "simulated"), tuple(rows), "lr")
-    theory = moment(mean, scale and scale * 10), words.UNDEFINED if sd is None else moment(sd)
-    cells = tuple((*row, known) for row, known in zip(rows, theory, strict=True))
-    return Grid(("", "simulated", "in theory"), cells, "lrr")
+    rows = ("mean", cells.number(found.mean, spread=scale)), (spread, cells.number(found.sd))
+    if mean is None or sd is None:
+        return Grid(("", "simulated"), rows)
+    theory = (*rows[0], moment(mean, scale and scale * 10)), (*rows[1], moment(sd))
+    return Grid(("", "simulated", "in theory"), theory)

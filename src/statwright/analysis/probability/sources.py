@@ -11,7 +11,8 @@ from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.wording import typed
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option, option_list
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.discrete import Discrete, Finite
 from statwright.numerics.laws.inverse import Inverted
@@ -21,6 +22,7 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 JOINT = "multivariate-normal"
+NAMES = (*families.FAMILIES, JOINT)
 MOST_DRAWS, MOST_INVERTED = 100_000_000, 1_000_000
 
 
@@ -68,28 +70,26 @@ class DrawSource:
 
 def named(name: object, given: Mapping[str, Any]) -> DrawSource:
     """With no name, the options say which distribution is meant."""
-    for option, maker in (("cdf", formulas.from_cdf), ("cdf_points", formulas.from_points)):
-        if option in given and name is None:
-            return _inverted(families.build(maker, checks.flag(option), given))
+    for key, maker in (("cdf", formulas.from_cdf), ("cdf_points", formulas.from_points)):
+        if key in given and name is None:
+            return _inverted(families.build(maker, option(key), given))
     name = "discrete" if name is None and "values" in given else name
+    name = name if isinstance(name, str) else ""
+    if name not in NAMES:
+        found = f"There is no distribution {words.quoted(name)}."
+        found = found if name else f"Name a distribution, or give {option('cdf')}."
+        hint = suggest(name, NAMES, "distributions")
+        raise StatwrightError(f"{found} {hint} To draw from a table, name its column after it.")
     if name == JOINT:
         law = families.build(joint.multivariate_normal, JOINT, given)
         return DrawSource(law, joint.label_of(law))
-    if not isinstance(name, str) or name not in families.FAMILIES:
-        known = [*families.FAMILIES, JOINT]
-        found = (
-            f"There is no distribution {words.quoted(name)}."
-            if isinstance(name, str)
-            else "Name a distribution, or give --cdf."
-        )
-        raise StatwrightError(
-            f"{found} {suggest(name if isinstance(name, str) else '', known, 'distributions')} "
-            "To draw from a table, name its column after it."
-        )
     if name == "binomial" and "trials" not in given:
-        raise StatwrightError("binomial needs --trials and --p. Here --n is the number of draws.")
+        raise StatwrightError(
+            f"binomial needs {option_list('trials', 'p')}. Here {option('n')} is the number of "
+            "draws."
+        )
     one = families.build(families.FAMILIES[name], name, given)
-    return DrawSource(one.law, one.label.removeprefix("a draw from "), notes=one.notes)
+    return DrawSource(one.law, one.label, notes=one.notes)
 
 
 def _inverted(law: Inverted) -> DrawSource:
@@ -103,12 +103,17 @@ def _inverted(law: Inverted) -> DrawSource:
             f"The CDF is already {words.number(start)} at its lowest x, so {words.percent(start)} "
             f"of draws are exactly {typed(law.low)}. If that is not meant, start it lower."
         )
-        findings.append(Finding("mass_at_lowest", "caution", message))
+        findings.append(Finding("mass_at_lowest", "caution", message, evidence=Measured(start)))
     return DrawSource(law, "the given CDF", notes=notes, findings=findings)
 
 
-def of_column(table: Table, column: str, event: str | None, *, keep_labels: bool) -> DrawSource:
+def of_column(table: Table, column: str, given: Mapping[str, Any], keep_labels: bool) -> DrawSource:
     """The column's cases as a population. Unless labels are kept, they count as 1 and 0."""
+    if extra := [name for name in given if name not in ("event", "counts_in")]:
+        raise StatwrightError(
+            f"A column has its own distribution. Leave out {option_list(*extra)}."
+        )
+    event = given.get("event")
     notes = [
         "Draws are made with replacement, as if the column's values were the whole population."
     ]
@@ -126,7 +131,7 @@ def of_column(table: Table, column: str, event: str | None, *, keep_labels: bool
         tally = table.tally(column)
     if not tally.n:
         raise StatwrightError(f"{column} has no values.")
-    checks.number(float(abs(tally.values).max()), f"The size of each value in {column}", 0)
+    checks.require_modest(tally.values, column)
     used = RowsUsed.of(table, [column])
     values |= {"population_size": used.n, "n_dropped": used.n_dropped}
     label = f"the {words.counted(used.n, 'value')} of {column}"

@@ -1,84 +1,97 @@
-"""Phrases and R calls that the probability results share."""
+"""The phrases, cells, tables and R calls that the probability results share."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from math import inf, isnan
+from typing import Any
 
 import numpy as np
 
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Grid, Text
+from statwright.core.cells import Cell
+from statwright.core.rows import Row
+from statwright.core.spelling import option
 
 SMALLEST = 1e-300
 
 
-def chance(p: float, rest: float | None = None) -> str:
+def chance(p: float, rest: float | None = None) -> Cell:
     """A probability that never rounds to 0 or 1. ``rest`` is its complement, if known better.
 
-    >>> chance(0.91620668), chance(0.99999683), chance(1.0, 7.6e-24), chance(1e-320)
-    ('0.9162', '0.9999968', '1 − 7.6e-24', 'below 1e-300')
+    >>> print(chance(0.916207), chance(0.99999683), chance(1.0, 7.6e-24), chance(1e-320), sep="; ")
+    0.9162; 0.9999968; 1 − 7.6e-24; below 1e-300
     """
     rest = 1 - p if rest is None else rest
     if 0 < p < SMALLEST:
-        return f"below {SMALLEST:g}"
+        return cells.joined("below {}", cells.number(SMALLEST))
     if 0 < rest < 1e-9:
-        return f"above 1 − {SMALLEST:g}" if rest < SMALLEST else f"1 − {rest:.2g}"
-    return words.number(p, spread=rest)
+        pattern = "above {} − {}" if rest < SMALLEST else "{} − {}"
+        return cells.joined(pattern, cells.number(1), cells.number(max(rest, SMALLEST), 2))
+    return cells.number(p, spread=rest)
 
 
-def uncertain(share: float) -> str:
+def uncertain(share: float) -> Cell:
     """A percentage for what is neither impossible nor sure, even if a float says so."""
-    return words.percent(min(max(share, 1e-9), 1 - 1e-9))
+    return cells.percent(min(max(share, 1e-9), 1 - 1e-9))
+
+
+def typed_cell(value: float) -> cells.Number:
+    """A number that the user gave, or nearly: 1/6 needs no fifteen digits."""
+    short = len(words.as_written(value).strip("-0.")) <= 13
+    return cells.as_written(value) if short else cells.number(value, 6)
 
 
 def typed(value: float) -> str:
-    """A number that the user gave, or nearly: 1/6 needs no fifteen digits."""
-    text = words.as_written(value)
-    return text if len(text.strip("-0.")) <= 13 else words.number(value, 6)
+    return str(typed_cell(value))
 
 
 def level_of(level: float) -> str:
     return f"{100 * level:.10g}%"
 
 
-def between(low: float, high: float) -> str:
-    return " to ".join(words.number(end, spread=high - low) for end in (low, high))
+def between(low: float, high: float) -> Cell:
+    return cells.interval(*(cells.number(end, spread=high - low) for end in (low, high)))
 
 
-def moment(value: float, spread: float | None = None) -> str:
+def moment(value: float, spread: float | None = None) -> Cell:
+    cell = cells.number(value, spread=spread and spread / 10)
     if isnan(value) or value == inf:
-        return "undefined" if isnan(value) else "infinite"
-    return words.number(value, spread=spread and spread / 10)
+        return cells.joined("undefined" if isnan(value) else "infinite", cell)
+    return cell
 
 
-def facts(items: Mapping[str, str]) -> Facts:
+def facts(items: Mapping[str, Cell]) -> Facts:
     return Facts(tuple(items.items()))
+
+
+def table_of(**columns: Iterable[Any]) -> list[Row]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def first_rows(grid: Grid, total: int) -> list[Block]:
     """A grid that shows the start of a longer table."""
-    if total <= len(grid.rows):
-        return [grid]
-    return [grid, Text(f"… and {total - len(grid.rows):,} more, which --json gives.", "muted")]
+    rest = f"… and {total - len(grid.rows):,} more, which {option('json')} gives."
+    return [grid, Text(rest, "muted")] if total > len(grid.rows) else [grid]
 
 
-class Code(str):
+class RCode(str):
     """R code, as against text that R should see in quotes."""
 
 
-def r(function: str, *arguments: object, **named: object) -> Code:
+def r(function: str, *arguments: object, **named: object) -> RCode:
     """A call in R. Arguments that are None are left out, and "_" in a name stands for ".".
 
     >>> r("f", 0.5, [1, 2], lower_tail=False, type="paired", n=None)
     'f(0.5, c(1, 2), lower.tail = FALSE, type = "paired")'
     """
     pairs = (f"{k.replace('_', '.')} = {_in_r(v)}" for k, v in named.items() if v is not None)
-    return Code(f"{function}({', '.join([*map(_in_r, arguments), *pairs])})")
+    return RCode(f"{function}({', '.join([*map(_in_r, arguments), *pairs])})")
 
 
 def _in_r(value: object) -> str:
     if isinstance(value, str):
-        return value if isinstance(value, Code) else json.dumps(value, ensure_ascii=False)
+        return value if isinstance(value, RCode) else json.dumps(value, ensure_ascii=False)
     if isinstance(value, bool):
         return str(value).upper()
     array = np.asarray(value, np.float64)
@@ -87,5 +100,5 @@ def _in_r(value: object) -> str:
     return r("c", *array) if array.ndim else words.as_written(float(array)).replace("inf", "Inf")
 
 
-def r_column(name: str) -> Code:
-    return Code(f"data[[{_in_r(name)}]]")
+def r_column(name: str) -> RCode:
+    return RCode(f"data[[{_in_r(name)}]]")

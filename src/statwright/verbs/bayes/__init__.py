@@ -1,6 +1,5 @@
 """Bayes' rule, for competing hypotheses and for proportions."""
 
-from statwright.verbs.bayes.counts import proportion
-from statwright.verbs.bayes.rule import update
+from statwright.verbs.bayes.beliefs import proportion, update
 
 __all__ = ["proportion", "update"]

@@ -1,18 +1,21 @@
 """Distributions: probabilities, quantiles, moments and fits."""
 
-from statwright.verbs.dist.continuous import (
+from statwright.verbs.dist.fitting import fit
+from statwright.verbs.dist.joint import multivariate_normal
+from statwright.verbs.dist.univariate import (
+    bernoulli,
     beta,
+    binomial,
     chi2,
+    discrete,
     exponential,
     f,
     normal,
+    poisson,
     power_law,
     t,
     uniform,
 )
-from statwright.verbs.dist.counts import bernoulli, binomial, discrete, poisson
-from statwright.verbs.dist.fitting import fit
-from statwright.verbs.dist.joint import multivariate_normal
 
 __all__ = [
     "bernoulli",

@@ -4,41 +4,49 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from statwright.analysis.probability import joint
+from statwright.analysis.probability.checks import (
+    ANY,
+    POSITIVE,
+    Matrix,
+)
+from statwright.analysis.probability.results import (
+    DistributionResult,
+)
 from statwright.core.arguments import verb
-from statwright.core.result import Result
+from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.verbs.dist.univariate import QUESTION, Share
 from statwright.verbs.options import Seed
+
+Vector = Sequence[float] | None
+Bounds = Annotated[Vector, QUESTION]
 
 
 @verb
 def multivariate_normal(
     *,
-    mean: Annotated[Sequence[float] | None, "Each variable's mean. By default, 0."] = None,
+    mean: Annotated[Vector, ANY, "Each variable's mean. By default, 0."] = None,
     covariance: Annotated[
-        Sequence[Sequence[float]] | None, 'The covariance matrix, row by row, such as "4,1;1,9".'
+        Matrix | None, ANY, "The covariance matrix, row by row: `covariance=[[4, 1], [1, 9]]`."
     ] = None,
     sd: Annotated[
-        Sequence[float] | None, "Each variable's SD, in place of the covariance. By default, 1."
+        Vector, POSITIVE, "Each variable's SD, in place of the covariance. By default, 1."
     ] = None,
     correlation: Annotated[
-        float | None, "The correlation of every pair, in place of the covariance. By default, 0."
+        float | None,
+        Range(-1, 1),
+        "The correlation of every pair, in place of the covariance. By default, 0.",
     ] = None,
     at: Annotated[
-        Sequence[float] | None,
-        "Give the density at this point, and its Mahalanobis distance from the mean.",
+        Bounds, ANY, "Give the density at this point, and its Mahalanobis distance from the mean."
     ] = None,
     below: Annotated[
-        Sequence[float] | None,
-        "Give the probability that each variable is below its bound. inf sets no bound.",
+        Bounds, "Give the probability that each variable is below its bound. inf sets no bound."
     ] = None,
-    above: Annotated[
-        Sequence[float] | None, "The same for lower bounds. -inf sets no bound."
-    ] = None,
-    middle: Annotated[
-        float | None, "Give the Mahalanobis distance within which this share lies."
-    ] = None,
+    above: Annotated[Bounds, "The same for lower bounds. -inf sets no bound."] = None,
+    middle: Annotated[Share, "Give the Mahalanobis distance within which this share lies."] = None,
     seed: Annotated[Seed, "The seed for the integral."] = DEFAULT_SEED,
-) -> Result:
+) -> DistributionResult:
     """Densities and probabilities for 2 to 20 jointly normal variables.
 
     With bounds on three or more variables, the probability is a seeded numerical integral and
