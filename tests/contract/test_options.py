@@ -1,13 +1,15 @@
 """Every option is declared well enough to check it, to spell it and to draw its field."""
 
 import re
+from collections.abc import Callable
 from datetime import timedelta
+from typing import get_origin
 
 import pytest
 
 import statwright as sw
 from statwright.core.arguments import conformed
-from statwright.core.options import ColumnName, options_of
+from statwright.core.options import ColumnName, alternatives, options_of
 from statwright.core.spelling import COMMAND_LINE, PYTHON, respelled, spelled_for
 from statwright.table.column import COLUMN_TYPES
 from statwright.verbs.registry import VERBS
@@ -52,7 +54,8 @@ def test_help_names_real_options_in_each_spelling(function):
 @pytest.mark.parametrize("wrong", [timedelta(1), [timedelta(1)], {"x": timedelta(1)}, len])
 def test_a_value_of_the_wrong_type_is_refused_by_the_options_name(function, wrong):
     for option in options_of(function).values():
-        if option.kind == "table":
+        takes_function = Callable in map(get_origin, alternatives(option.parameter.annotation))
+        if option.kind == "table" or (callable(wrong) and takes_function):
             continue
         for front_end in (PYTHON, COMMAND_LINE):
             with spelled_for(front_end), pytest.raises(sw.StatwrightError) as refused:
