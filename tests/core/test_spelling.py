@@ -20,6 +20,8 @@ TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=
         (("counts_in",), "--counts-in", "`counts_in`"),
         (("cluster", Blank("COLUMN")), "--cluster COLUMN", "cluster=COLUMN"),
         (("by", "body mass"), "--by 'body mass'", 'by="body mass"'),
+        (("by", ["a", "b"]), "--by a,b", 'by=["a", "b"]'),
+        (("by", ["a,b", "c"]), "--by a,b --by c", 'by=["a,b", "c"]'),
         (("paired", True), "--paired", "paired=True"),
         (("rows", False), "--no-rows", "rows=False"),
         (("mu", -1.5), "--mu=-1.5", "mu=-1.5"),

@@ -52,15 +52,9 @@ class CommandLine:
         if value is None or isinstance(value, bool):
             spelled = flag
         else:
-            pairs = isinstance(value, Mapping)
-            typed = (
-                [f"{self._typed(key)}={self._typed(item)}" for key, item in value.items()]
-                if pairs
-                else [self._typed(value)]
-            )
             # After a space, a value that starts with a hyphen would be taken for a flag.
             spelled = " ".join(
-                f"{flag}{'=' if t[:1] == '-' else ' '}{shlex.quote(t)}" for t in typed
+                f"{flag}{'=' if t[:1] == '-' else ' '}{shlex.quote(t)}" for t in self._each(value)
             )
         # Every command takes the options of read.
         return spelled if of in ("", "read") else f"{of} {spelled}"
@@ -75,6 +69,14 @@ class CommandLine:
         if any(text[:1] == "-" and text != "-" for text in typed):
             return " ".join(["statwright", verb, *flags, "--", *quoted])
         return " ".join(["statwright", verb, *quoted, *flags])
+
+    def _each(self, value: Any) -> list[str]:
+        """What follows each use of a flag. Names that hold commas cannot share one."""
+        if isinstance(value, Mapping):
+            return [f"{self._typed(key)}={self._typed(item)}" for key, item in value.items()]
+        if isinstance(value, list | tuple) and any(isinstance(v, str) and "," in v for v in value):
+            return list(map(self._typed, value))
+        return [self._typed(value)]
 
     def _typed(self, value: Any) -> str:
         if isinstance(value, Blank):
