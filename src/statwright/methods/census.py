@@ -11,7 +11,6 @@ import numpy as np
 
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Flags, Ints
-from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 from statwright.table.table import Table
@@ -60,30 +59,14 @@ class Census:
         return squares / self.n**2
 
 
-@dataclass(frozen=True)
-class _FirstRows:
-    column: str
-    wanted: Callable[[Any], Flags]
-
-    @property
-    def columns(self) -> tuple[str]:
-        return (self.column,)
-
-    def step(self, batch: Batch) -> list[int]:
-        return batch.row_numbers[
-            np.flatnonzero(self.wanted(batch[self.column]))[:EXAMPLES]
-        ].tolist()
-
-    def merge(self, first: list[int], second: list[int]) -> list[int]:
-        return sorted(first + second)[:EXAMPLES]
-
-    def finish(self, state: list[int]) -> tuple[int, ...]:
-        return tuple(state)
-
-
 def rows_where(table: Table, name: str, wanted: Callable[[Any], Flags]) -> tuple[int, ...]:
     """The first few rows whose number, date or label code is ``wanted``."""
-    return table.fold(_FirstRows(name, wanted))
+
+    def first(piece: Table) -> list[int]:
+        batch = piece.collect([name])
+        return batch.row_numbers[np.flatnonzero(wanted(batch[name]))[:EXAMPLES]].tolist()
+
+    return tuple(sorted(table.pieces([name]).map(first).reduce(add))[:EXAMPLES])
 
 
 def cells_at(table: Table, names: Sequence[str], rows: Collection[int]) -> dict[int, Cells]:

@@ -26,18 +26,18 @@ def subject(claim: Claim) -> str:
     return f"link between {x.label} and {y.label}"
 
 
-def measure(claim: Claim) -> str:
-    """What the figures are of."""
+def measure(claim: Claim, the: str = "the") -> str:
+    """What the figures are of. A group's label may come first, and keeps its case."""
     x, y = claim.x, claim.y
     if claim.is_correlation:
         kind = "rank correlation" if claim.scale == "ranks" else "correlation"
-        return f"the {kind}" + (f" with {y.label} = {y.names[0]}" if y.names else "")
+        return f"{the} {kind}" + (f" with {y.label} = {y.names[0]}" if y.names else "")
     ranked = claim.scale == "ranks"
     outcome = f"mean {'percentile of ' * ranked}{y.label}"
     outcome = f"the share with {y.label} = {y.names[0]}" if y.names else outcome
     if len(x.names) == 2:
         return f"{x.names[0]} minus {x.names[1]} in {outcome}"
-    return f"the change in {outcome} for each unit of {x.label}"
+    return f"{the} change in {outcome} for each unit of {x.label}"
 
 
 def clause(held: HeldFixed) -> str:
@@ -129,8 +129,7 @@ def _intervals(cases: TrialCases, found: Reversal) -> Chart:
         if labels[at]:
             layers.append(Layer("rule", low[at], labels[at], high[at], tone=tone))
             layers.append(Layer("point", middle[at], labels[at], tone=tone, opacity=1))
-    what = measure(found.claim)
-    across = Axis(what[0].upper() + what[1:] if what.startswith("the ") else what)
+    across = Axis(measure(found.claim, "The"))
     title = f"Overall and within {name}"
     return Chart(title, across, Axis(labels=labels), tuple(layers), caption=_caption(found))
 

@@ -49,7 +49,7 @@ class Needs:
 
 
 @dataclass(frozen=True)
-class Target:
+class GappedColumn:
     """A column with gaps. One with ``classes`` (codes, or two numbers) is drawn as a label."""
 
     name: str
@@ -84,9 +84,9 @@ class ImputationCases:
         if batch.weights is not None:
             rows = np.repeat(rows, batch.weights[rows].astype(np.intp))
         rows = rows[np.lexsort([values[rows] for values in batch.columns.values()])]
-        sheet = cls(table, needs, names, batch.take(rows).columns)
-        sheet._require_enough()
-        return sheet
+        cases = cls(table, needs, names, batch.take(rows).columns)
+        cases._require_enough()
+        return cases
 
     @property
     def n(self) -> int:
@@ -97,7 +97,7 @@ class ImputationCases:
         return values >= 0 if self.table.column(name).is_labelled else ~np.isnan(values)
 
     @cached_property
-    def targets(self) -> list[Target]:
+    def targets(self) -> list[GappedColumn]:
         found = []
         for name in self.names:
             if not (present := self.present(name)).all():
@@ -105,7 +105,7 @@ class ImputationCases:
                 is_label = self.table.column(name).is_labelled or len(distinct) <= 2
                 classes = distinct if is_label and name not in self.needs.counts else None
                 found.append(
-                    Target(name, np.flatnonzero(~present), np.flatnonzero(present), classes)
+                    GappedColumn(name, np.flatnonzero(~present), np.flatnonzero(present), classes)
                 )
         return found
 

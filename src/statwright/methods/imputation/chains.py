@@ -12,10 +12,13 @@ from statwright.core.errors import StatwrightError
 from statwright.core.progress import track
 from statwright.core.spelling import option
 from statwright.methods.imputation import draws
-from statwright.methods.imputation.cases import ImputationCases, ImputationPlan, Needs, Target
+from statwright.methods.imputation.cases import GappedColumn, ImputationCases, ImputationPlan, Needs
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.distributions import Estimate, StudentT
 from statwright.table.arrays import table_of
 from statwright.table.table import Table
+
+_DRIFT_P = 0.001
 
 
 @dataclass(frozen=True)
@@ -33,20 +36,36 @@ class Filling:
 
 @dataclass(frozen=True)
 class Imputations:
-    sheet: ImputationCases
+    cases: ImputationCases
     plan: ImputationPlan
     iterations: int
     fillings: list[Filling]
 
+    @property
+    def traces(self) -> Floats:
+        """The mean of the imputed values, by chain, round and column."""
+        return np.array([filling.trace for filling in self.fillings])
+
+    @property
+    def drifting(self) -> tuple[str, ...]:
+        """Chains are independent, so a change that they share over their second half is drift."""
+        traces, m = self.traces, len(self.fillings)
+        changes = traces[:, -1] - traces[:, (self.iterations - 1) // 2]
+        return tuple(
+            target.name
+            for target, c in zip(self.cases.targets, changes.T, strict=True)
+            if Estimate(c.mean(), c.std(ddof=1) / m**0.5, StudentT(m - 1)).p_value() < _DRIFT_P
+        )
+
     def completed(self, filling: Filling) -> dict[str, Any]:
-        values = dict(self.sheet.values)
-        for target in self.sheet.targets:
+        values = dict(self.cases.values)
+        for target in self.cases.targets:
             values[target.name] = values[target.name].copy()
             values[target.name][target.gaps] = filling.values[target.name]
         return values
 
     def table_of(self, values: Mapping[str, Any]) -> Table:
-        table = self.sheet.table
+        table = self.cases.table
         return table_of(table, {name: table.column(name) for name in values}, values)
 
     def tables(self) -> Iterator[Table]:
@@ -57,8 +76,8 @@ class Imputations:
 
 def impute(table: Table, needs: Needs, plan: ImputationPlan) -> Imputations:
     """In R: ``mice::mice``. Each imputation comes from a chain of its own."""
-    sheet = ImputationCases.of(table, needs, plan.auxiliary)
-    targets, joint = sheet.targets, plan.imputer == "joint"
+    cases = ImputationCases.of(table, needs, plan.auxiliary)
+    targets, joint = cases.targets, plan.imputer == "joint"
     if joint and (
         labels := [t.name for t in targets if t.classes is not None or t.name in needs.counts]
     ):
@@ -67,38 +86,38 @@ def impute(table: Table, needs: Needs, plan: ImputationPlan) -> Imputations:
             f"{words.listing(labels)}. Use {option('imputer', 'pmm')}."
         )
     # The more is missing, the longer a chain remembers its start. A lone column has no memory.
-    share = max((len(target.gaps) for target in targets), default=0) / sheet.n
+    share = max((len(target.gaps) for target in targets), default=0) / cases.n
     enough = max(10, round(50 * share)) * (1 + joint) if len(targets) > 1 or joint else 1
     iterations = plan.iterations or enough
     seeds = np.random.SeedSequence(plan.seed).spawn(plan.imputations)
-    chains = (_Chain(sheet, plan, np.random.default_rng(seed)) for seed in seeds)
+    chains = (_Chain(cases, plan, np.random.default_rng(seed)) for seed in seeds)
     fillings = [chain.run(iterations) for chain in track(chains, "Imputing", len(seeds))]
-    return Imputations(sheet, plan, iterations, fillings)
+    return Imputations(cases, plan, iterations, fillings)
 
 
 @dataclass
 class _Chain:
     """The current values, and the predictors that are made from them."""
 
-    sheet: ImputationCases
+    cases: ImputationCases
     plan: ImputationPlan
     rng: Generator
     odds: dict[str, Floats] = field(default_factory=dict)
     starts: dict[str, Floats] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        sheet = self.sheet
-        self.values = {name: values.copy() for name, values in sheet.values.items()}
-        for target in sheet.targets:
+        cases = self.cases
+        self.values = {name: values.copy() for name, values in cases.values.items()}
+        for target in cases.targets:
             column = self.values[target.name]
             column[target.gaps] = column[self.rng.choice(target.seen, len(target.gaps))]
-        self.x = np.ones((sheet.size, sheet.n))
-        for term, place in sheet.terms.items():
-            self.x[place] = sheet.predictors(term, self.values)
-        self.reading = {target.name: sheet.reading(target.name) for target in sheet.targets}
+        self.x = np.ones((cases.size, cases.n))
+        for term, place in cases.terms.items():
+            self.x[place] = cases.predictors(term, self.values)
+        self.reading = {target.name: cases.reading(target.name) for target in cases.targets}
 
     def run(self, iterations: int) -> Filling:
-        targets = self.sheet.targets
+        targets = self.cases.targets
         rounds = self._joint_rounds() if self.plan.imputer == "joint" else self._chained_rounds()
         trace = [
             [self.values[target.name][target.gaps].mean() for target in targets]
@@ -109,37 +128,37 @@ class _Chain:
 
     def _others(self, *names: str) -> Ints:
         """The predictors that none of these columns enters."""
-        free = np.ones(self.sheet.size, dtype=np.bool_)
+        free = np.ones(self.cases.size, dtype=np.bool_)
         for term in (term for name in names for term in self.reading[name]):
-            free[self.sheet.terms[term]] = False
+            free[self.cases.terms[term]] = False
         return np.flatnonzero(free)
 
     def _own_row(self, name: str) -> int:
-        return self.sheet.terms[self.sheet.own_factor(name),].start
+        return self.cases.terms[self.cases.own_factor(name),].start
 
     def _in_units(self, name: str, standardised: Floats) -> Floats:
-        mean, sd = self.sheet.standard(self.sheet.own_factor(name))
+        mean, sd = self.cases.standard(self.cases.own_factor(name))
         values = mean + sd * standardised
-        return np.exp(np.minimum(values, 130)) if name in self.sheet.needs.logged else values
+        return np.exp(np.minimum(values, 130)) if name in self.cases.needs.logged else values
 
     def _chained_rounds(self) -> Iterator[None]:
-        sheet = self.sheet
-        others = {target.name: self._others(target.name) for target in sheet.targets}
+        cases = self.cases
+        others = {target.name: self._others(target.name) for target in cases.targets}
         while True:
-            for target in sheet.targets:
+            for target in cases.targets:
                 x = self.x[others[target.name]]
                 drawn = self._draw(target, x.take(target.seen, axis=1), x.take(target.gaps, axis=1))
                 self.values[target.name][target.gaps] = drawn
                 for term in self.reading[target.name]:
-                    self.x[sheet.terms[term]] = sheet.predictors(term, self.values)
+                    self.x[cases.terms[term]] = cases.predictors(term, self.values)
             yield
 
-    def _draw(self, target: Target, seen: Floats, unseen: Floats) -> Any:
+    def _draw(self, target: GappedColumn, seen: Floats, unseen: Floats) -> Any:
         name, classes, rng = target.name, target.classes, self.rng
         observed = self.values[name][target.seen]
         if classes is None:
             y = self.x[self._own_row(name), target.seen]
-            if self.plan.imputer == "pmm" or name in self.sheet.needs.counts:
+            if self.plan.imputer == "pmm" or name in self.cases.needs.counts:
                 return observed[draws.draw_donors(seen, y, unseen, rng)]
             return self._in_units(name, draws.draw_normal(seen, y, unseen, rng))
         if len(classes) == 1:
@@ -152,10 +171,10 @@ class _Chain:
         return classes[np.argmax(utilities, axis=0)]
 
     def _joint_rounds(self) -> Iterator[None]:
-        targets = self.sheet.targets
+        targets = self.cases.targets
         names = [target.name for target in targets]
         x = self.x[[*map(self._own_row, names), *self._others(*names)[1:]]]
-        lacking = ~np.array([self.sheet.present(name) for name in names]).reshape(-1, self.sheet.n)
+        lacking = ~np.array([self.cases.present(name) for name in names]).reshape(-1, self.cases.n)
         kinds, places = np.unique(lacking.T, axis=0, return_inverse=True)
         patterns = [
             (np.flatnonzero(kind), np.flatnonzero(places == at))

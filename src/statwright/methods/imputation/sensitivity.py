@@ -12,7 +12,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.progress import track
 from statwright.core.spelling import option
-from statwright.methods.imputation.cases import Target
+from statwright.methods.imputation.cases import GappedColumn
 from statwright.methods.imputation.chains import Imputations
 from statwright.methods.verdict import Verdict
 from statwright.table.table import Table
@@ -32,8 +32,8 @@ class Shift:
     within: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        sheet = self.imputations.sheet
-        if self.column not in (gapped := [target.name for target in sheet.targets]):
+        cases = self.imputations.cases
+        if self.column not in (gapped := [target.name for target in cases.targets]):
             hint = suggest(self.column, gapped, "imputed columns")
             raise StatwrightError(
                 f"{option('delta')} names {words.quoted(self.column)}, which is not imputed. {hint}"
@@ -43,33 +43,33 @@ class Shift:
                 f"{option('delta')} needs a number or two levels, and {self.column} is neither."
             )
         for name, level in self.within.items():
-            if name not in sheet.values or not sheet.table.column(name).is_labelled:
+            if name not in cases.values or not cases.table.column(name).is_labelled:
                 raise StatwrightError(
                     f"{option('delta_in')} needs a category of the analysis, and {name} is not one."
                 )
-            if level not in (levels := sheet.table.column(name).levels):
+            if level not in (levels := cases.table.column(name).levels):
                 hint = suggest(level, levels, "levels")
                 raise StatwrightError(f"{name} has no level {words.quoted(level)}. {hint}")
 
     @property
-    def target(self) -> Target:
-        return next(t for t in self.imputations.sheet.targets if t.name == self.column)
+    def target(self) -> GappedColumn:
+        return next(t for t in self.imputations.cases.targets if t.name == self.column)
 
     @property
     def scale(self) -> str:
         """Values that must stay positive are multiplied, and labels have their odds multiplied."""
-        needs = self.imputations.sheet.needs
+        needs = self.imputations.cases.needs
         if self.target.classes is not None:
             return "log odds"
         return "log" if self.column in (*needs.logged, *needs.counts) else "units"
 
     @property
     def sd(self) -> float:
-        sheet = self.imputations.sheet
+        cases = self.imputations.cases
         if self.scale == "log odds":
             return _LOG_ODDS_SD
-        mean, sd = sheet.standard(sheet.own_factor(self.column))
-        return sd / mean if self.column in sheet.needs.counts else sd
+        mean, sd = cases.standard(cases.own_factor(self.column))
+        return sd / mean if self.column in cases.needs.counts else sd
 
     def tables(self, delta: float) -> Iterator[Table]:
         imputations, target = self.imputations, self.target
@@ -77,7 +77,7 @@ class Shift:
             values = imputations.completed(filling)
             shift = np.full(len(target.gaps), delta)
             for name, level in self.within.items():
-                code = imputations.sheet.table.column(name).levels.index(level)
+                code = imputations.cases.table.column(name).levels.index(level)
                 shift *= values[name][target.gaps] == code
             column = values[self.column]
             if self.scale == "log odds":

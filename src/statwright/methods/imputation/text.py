@@ -13,21 +13,20 @@ from statwright.core.charts import Axis, Chart, Layer, Panels
 from statwright.core.findings import Finding, Measured, Severity
 from statwright.core.spelling import option
 from statwright.methods.addendum import Addendum
-from statwright.methods.imputation.cases import Target
+from statwright.methods.imputation.cases import GappedColumn
 from statwright.methods.imputation.chains import Imputations
 from statwright.methods.imputation.sensitivity import Sensitivity, Shift
-from statwright.numerics.distributions import Estimate, StudentT
 
-_MOST_PANELS, _MOST_CHAINS, _DRIFT_P, _MUCH_MISSING = 9, 8, 0.001, 0.5
+_MOST_PANELS, _MOST_CHAINS, _MUCH_MISSING = 9, 8, 0.5
 MAR = "This assumes that gaps depend only on recorded values (MAR), which no data can confirm"
 
 
 def about_imputations(imputations: Imputations, most_missing: float) -> Addendum:
     """How a pooled result was imputed. ``most_missing`` is its greatest FMI."""
-    sheet, plan = imputations.sheet, imputations.plan
+    cases, plan = imputations.cases, imputations.plan
     rows = [
         {"column": t.name, "n_imputed": len(t.gaps), "method": _method(imputations, t)}
-        for t in sheet.targets
+        for t in cases.targets
     ]
     filled = words.listing(f"{row['n_imputed']:,} in {row['column']}" for row in rows)
     methods = words.listing(dict.fromkeys(str(row["method"]) for row in rows))
@@ -53,10 +52,10 @@ def about_imputations(imputations: Imputations, most_missing: float) -> Addendum
     )
 
 
-def _method(imputations: Imputations, target: Target) -> str:
+def _method(imputations: Imputations, target: GappedColumn) -> str:
     if target.classes is not None:
         return "Bayesian logistic draws"
-    imputer = "pmm" if target.name in imputations.sheet.needs.counts else imputations.plan.imputer
+    imputer = "pmm" if target.name in imputations.cases.needs.counts else imputations.plan.imputer
     return {
         "pmm": "predictive mean matching",
         "normal": "Bayesian linear draws",
@@ -65,29 +64,26 @@ def _method(imputations: Imputations, target: Target) -> str:
 
 
 def _findings(imputations: Imputations, most_missing: float) -> Iterator[Finding]:
-    sheet, m = imputations.sheet, imputations.plan.imputations
-    names = tuple(target.name for target in sheet.targets)
-    if drifting := _drifting(imputations):
+    cases, m = imputations.cases, imputations.plan.imputations
+    names = tuple(target.name for target in cases.targets)
+    if drifting := imputations.drifting:
         message = (
             f"The imputed values of {words.listing(drifting)} were still drifting when the chains "
             f"stopped. Run again with {option('iterations', 3 * imputations.iterations)}."
         )
         yield Finding("not_converged", "caution", message, drifting)
     if most_missing > _MUCH_MISSING or 100 * most_missing > 2 * m:
-        message = f"The gaps cost up to {words.percent(most_missing, 0)} of the information"
-        message += (
-            ", so the result leans heavily on the imputation model."
-            if most_missing > _MUCH_MISSING
-            else "."
-        )
+        heavy = most_missing > _MUCH_MISSING
+        leans = ", so the result leans heavily on the imputation model" if heavy else ""
+        message = f"The gaps cost up to {words.percent(most_missing, 0)} of the information{leans}."
         if (enough := 10 * ceil(10 * most_missing)) > m:
             more = option("imputations", enough)
             message += f" For figures that depend less on the seed, use {more}."
-        severity: Severity = "caution" if most_missing > _MUCH_MISSING else "note"
+        severity: Severity = "caution" if heavy else "note"
         evidence = Measured(most_missing, _MUCH_MISSING)
         yield Finding("missing_information", severity, message, names, evidence=evidence)
     bent = [
-        name for name in names if name in sheet.needs.names[1:] and len(sheet.reading(name)) > 1
+        name for name in names if name in cases.needs.names[1:] and len(cases.reading(name)) > 1
     ]
     if bent:
         message = (
@@ -99,36 +95,22 @@ def _findings(imputations: Imputations, most_missing: float) -> Iterator[Finding
         yield Finding("imputed_in_interaction", "caution", message, tuple(bent))
 
 
-def _drifting(imputations: Imputations) -> tuple[str, ...]:
-    """Chains are independent, so a change that they share over their second half is drift."""
-    traces = np.array([filling.trace for filling in imputations.fillings])
-    changes, m = traces[:, -1] - traces[:, (traces.shape[1] - 1) // 2], len(traces)
-    tests = (Estimate(c.mean(), c.std(ddof=1) / m**0.5, StudentT(m - 1)) for c in changes.T)
-    targets = imputations.sheet.targets
-    return tuple(
-        t.name for t, test in zip(targets, tests, strict=True) if test.p_value() < _DRIFT_P
-    )
-
-
 def _convergence(imputations: Imputations) -> Panels:
     rounds, charts = np.arange(1, imputations.iterations + 1), []
     single = len(rounds) == 1
-    for at, target in enumerate(imputations.sheet.targets[:_MOST_PANELS]):
-        traces = np.array([filling.trace[:, at] for filling in imputations.fillings])
+    for at, target in enumerate(imputations.cases.targets[:_MOST_PANELS]):
+        traces = imputations.traces[:, :, at]
         layers = [
             Layer("line", rounds, t, tone="muted", opacity=0.6) for t in traces[:_MOST_CHAINS]
         ]
         layers.append(Layer("line", rounds, traces.mean(axis=0), tone="accent"))
         if single:
             layers = [Layer("point", np.arange(1, len(traces) + 1), traces[:, 0])]
-        column = imputations.sheet.table.column(target.name)
+        column = imputations.cases.table.column(target.name)
         up = Axis("Mean level, from 0" if column.is_labelled else "Mean imputed")
         up = replace(up, scale="date") if column.type == "date" else up
-        charts.append(
-            Chart(
-                target.name, Axis("Imputation" if single else "Round", "whole"), up, tuple(layers)
-            )
-        )
+        across = Axis("Imputation" if single else "Round", "whole")
+        charts.append(Chart(target.name, across, up, tuple(layers)))
     caption = "Grey lines are single chains. Once they have settled, their mean shows no trend."
     if single:
         caption = "Each imputation took one round, and the points show how much they vary."
@@ -171,7 +153,7 @@ def _subject(shift: Shift) -> str:
     where = words.listing(f"{name} is {level}" for name, level in shift.within.items())
     subject = f"the missing values of {shift.column}"
     if shift.scale == "log odds":
-        column, value = shift.imputations.sheet.table.column(shift.column), shift.target.classes[1]
+        column, value = shift.imputations.cases.table.column(shift.column), shift.target.classes[1]
         label = column.levels[value] if column.is_labelled else words.label_of(float(value))
         subject = f"the odds that a missing {shift.column} is {label}"
     return subject + (f" where {where}" if where else "")
