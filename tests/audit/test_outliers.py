@@ -90,7 +90,7 @@ def test_a_redundant_column_adds_no_degree_of_freedom():
 
 def test_skew_is_named_and_a_log_scale_cures_it():
     data = {"price": np.random.default_rng(0).lognormal(3, 1, 500)}
-    assert "--log" in sw.outliers(data).findings[0].message
+    assert "log=True" in sw.outliers(data).findings[0].message
     assert sw.outliers(data, log=True).n_outliers < sw.outliers(data).n_outliers / 10
 
 

@@ -45,6 +45,8 @@ CASES = [
     Case("head", "", head),
     Case("describe", "", partial(sw.describe, frequencies=True), unitless=("n_duplicate_rows",)),
     Case("describe", "by", on(sw.describe, "x", "h", by="g", percentiles=[5, 33], rank_of=[10])),
+    Case("describe", "by two", on(sw.describe, "x", "u", by=["g", "h"], percentiles=[90])),
+    Case("crosstab", "of three", on(sw.crosstab, ["g", "u"], "h"), symmetric=("cramers_v", "n")),
     Case("crosstab", "", on(sw.crosstab, "g", "h"), symmetric=("cramers_v", "n")),
     Case("crosstab", "within", on(sw.crosstab, "g", "h", within="u"), symmetric=("cramers_v",)),
     *(
@@ -64,6 +66,7 @@ CASES = [
         Case("plot", kind, on(sw.plot, *columns, kind=kind, by="g"))
         for kind, columns in PLOTS.items()
     ),
+    Case("plot", "box by two", on(sw.plot, "x", kind="box", by=["g", "h"])),
     Case("plot", "pareto", on(sw.plot, "h", "z", kind="pareto")),
     Case("plot", "heatmap", on(sw.plot, kind="heatmap")),
     Case("report", "", without_opening, unitless=("n_pairs",)),

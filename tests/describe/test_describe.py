@@ -118,10 +118,10 @@ def test_crosstab_refuses_a_table_too_large_to_read():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"trim": 10}, "--trim"),
+        ({"trim": 10}, "`trim` must be from 0 to 0.5"),
         ({"percentiles": [101]}, "0 to 100"),
         ({"quantile_type": 10}, "`quantile_type`"),
-        ({"periods_per_year": 12}, "needs --risk-free"),
+        ({"periods_per_year": 12}, "needs `risk_free`"),
         ({"by": "speces"}, 'Did you mean "species"'),
     ],
 )

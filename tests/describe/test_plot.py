@@ -97,7 +97,7 @@ def test_saved_formats(tmp_path, ending, start):
     [
         (["species"], {"kind": "histogram"}, "a number is needed"),
         (["year"], {"kind": "scatter"}, "two number columns"),
-        (["year"], {"kind": "box", "bins": 5}, "--bins is for --kind histogram"),
+        (["year"], {"kind": "box", "bins": 5}, "`bins` is for `kind` histogram"),
         (["year"], {"bins": [3, 1]}, "rising edges"),
         (["year"], {"whiskers": [40, 60]}, "outside the quartiles"),
         (["island"], {"kind": "pareto", "by": "sex"}, "draws no groups"),

@@ -71,7 +71,7 @@ def test_unequal_units_are_a_finding_without_scaling():
         (lambda: sw.reduce(ITEMS.with_columns(t=ITEMS["q1"] * 2), method="factor"), "q1 and t"),
         (lambda: sw.reduce(CLOUD.with_columns(k=1), "a", "k"), "k has only one value"),
         (lambda: sw.cluster({"x": [1, 1, 2, 2, 2]}, k=3), "allow 2 at most"),
-        (lambda: sw.cluster(CLOUD, linkage="single"), "goes with --method hierarchical"),
+        (lambda: sw.cluster(CLOUD, linkage="single"), 'goes with method="hierarchical"'),
     ],
 )
 def test_mistakes_are_named(run, message):

@@ -42,6 +42,9 @@ CASES = {
     "describe_by_many": lambda t, _: sw.describe(
         with_many_groups(t), "spend", "member", "remark", by="shop"
     ),
+    "describe_by_two": lambda t, _: sw.describe(
+        t, "spend", "bought", "remark", by=["region", "visits"]
+    ),
     "pearson": lambda t, _: sw.correlate(t),
     "pearson_pair": lambda t, _: sw.correlate(t, "spend", "before"),
     "covariance": lambda t, _: sw.correlate(t, *NUMBERS, method="covariance"),
@@ -76,5 +79,5 @@ CASES = {
 }
 ON_SPARK = [
     *("head", "crosstab", "describe", "describe_by_many", "pearson", "spearman_pair"),
-    *("audit_checks", "report"),
+    *("describe_by_two", "audit_checks", "report"),
 ]

@@ -7,8 +7,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from statwright.core import words
-from statwright.core.charts import Axis, Figure
-from statwright.numerics.fold import Batch, ByGroup, Fold, Summarising
+from statwright.core.charts import Axis, Chart, Figure, Layer, Mark, Values
+from statwright.core.rows import Row
+from statwright.numerics.fold import ByGroup, Fold, InCompleteRows
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.arrays import with_levels
 from statwright.table.column import Column
@@ -23,7 +24,7 @@ class Drawing:
     """A figure, the numbers in it as tables, and notes on whatever it leaves out."""
 
     figure: Figure
-    tables: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
+    tables: Mapping[str, Sequence[Row]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
 
@@ -53,26 +54,19 @@ class Groups(Generic[T]):
         """The field that names the group in a row of a table."""
         return {"group": label} if self.by else {}
 
-    def channel(self, rows: Iterable[Mapping[str, Any]]) -> list[str] | None:
-        """The colour channel for such rows."""
-        return [row["group"] for row in rows] if self.by else None
+    def rows(self, label: str, **columns: Values) -> list[Row]:
+        """A group's rows of a table, from its columns."""
+        plain = (own.tolist() if isinstance(own, np.ndarray) else own for own in columns.values())
+        lines = zip(*plain, strict=True)
+        return [self.key(label) | dict(zip(columns, line, strict=True)) for line in lines]
 
+    def layer(self, mark: Mark, rows: Sequence[Row], x: str, y: str, **style: Any) -> Layer:
+        """Marks at two fields of such rows, coloured by group."""
+        group = pluck(rows, "group") if self.by else None
+        return Layer(mark, pluck(rows, x), pluck(rows, y), group=group, **style)
 
-@dataclass(frozen=True)
-class _CompleteRows(Summarising[Tally]):
-    """The tally of the first column, in the rows that have all the columns."""
-
-    columns: tuple[str, ...]
-
-    def step(self, batch: Batch) -> Tally:
-        return TallyOf(self.columns[0]).step(batch.complete(*self.columns))
-
-
-def commonest(tally: Tally, most: int) -> list[int]:
-    """The codes of the commonest levels, in level order."""
-    tally = tally.loaded()
-    chosen = np.sort(np.argsort(-tally.counts, kind="stable")[:most])
-    return [int(code) for code in tally.values[chosen]]
+    def chart(self, subject: str, x: Axis, y: Axis, caption: str, *layers: Layer) -> Chart:
+        return Chart(self.title(subject), x, y, layers, self.legend, caption)
 
 
 def grouped(
@@ -92,9 +86,11 @@ def _largest(
     """The codes of the groups to draw, and a note if there are others."""
     sizes = table.tally(by)
     if len(sizes) > most:
-        sizes = table.fold(_CompleteRows((by, *names)))
+        sizes = table.fold(InCompleteRows(TallyOf(by), (by, *names)))
     note = f"Only the {most} largest of the {words.counted(len(sizes), 'group')} are drawn."
-    return commonest(sizes, most), (note,) * (len(sizes) > most)
+    sizes = sizes.loaded()
+    largest = sizes.values[np.sort(np.argsort(-sizes.counts, kind="stable")[:most])]
+    return list(map(int, largest)), (note,) if len(sizes) > most else ()
 
 
 def tallies(table: Table, name: str, by: str | None, most: int = MOST_COLOURS) -> Groups[Tally]:
@@ -124,5 +120,5 @@ def shown(column: Column, value: float, spread: float | None = None) -> str:
     return text.replace(",", "") if abs(value) < 10_000 else text
 
 
-def pluck(rows: Iterable[Mapping[str, Any]], name: str) -> list[Any]:
+def pluck(rows: Iterable[Row], name: str) -> list[Any]:
     return [row[name] for row in rows]

@@ -1,8 +1,9 @@
 """Box plots, densities, cumulative distributions and Q-Q plots, from tallies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from statistics import NormalDist
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from statwright.charting.common import Drawing, Groups, axis_of, pluck, shown
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
+from statwright.core.rows import Row
 from statwright.engine.in_step import in_step
 from statwright.numerics import density as kernel
 from statwright.numerics.arrays import Floats
@@ -21,7 +23,6 @@ from statwright.table.column import Column
 T = TypeVar("T")
 MOST_BOXES = 30
 _CURVE_POINTS = 200
-Row = dict[str, Any]
 
 
 def _each(function: Callable[[Tally], T], groups: Groups[Tally]) -> dict[str, T]:
@@ -46,12 +47,13 @@ def medians_in_words(column: Column, groups: Groups[Tally]) -> str:
 def box(
     column: Column,
     groups: Groups[Tally],
-    percentiles: tuple[float, float] | None = None,
+    percentiles: Sequence[float] | None = None,
     *,
     mark_within: tuple[float, float] = (-np.inf, np.inf),
 ) -> Drawing:
     """Values past the whiskers are marked if they lie in the range ``mark_within``."""
-    boxes = _each(lambda tally: Box.of(tally, percentiles), groups)
+    ends = (percentiles[0], percentiles[1]) if percentiles else None
+    boxes = _each(lambda tally: Box.of(tally, ends), groups)
     figures = ("low", "q1", "median", "q3", "high", "n_beyond")
     rows: list[Row] = [
         groups.key(label) | {"n": groups.parts[label].n} | {f: getattr(found, f) for f in figures}
@@ -94,20 +96,16 @@ def density(column: Column, groups: Groups[Tally], bandwidth: float | None = Non
         follow = quantiles(tally, np.linspace(0, 1, _CURVE_POINTS // 2))
         flanks = np.add.outer(quantiles(tally, [0, 0.01, 0.99, 1]), width * np.arange(-3, 4))
         at = np.unique([*np.linspace(*ends, _CURVE_POINTS), *follow, *flanks.ravel()])
-        heights = kernel.density(tally, at, width)
-        rows += [
-            groups.key(label) | {"x": x, "density": y} for x, y in zip(at, heights, strict=True)
-        ]
+        rows += groups.rows(label, x=at, density=kernel.density(tally, at, width))
         widths.append(words.number(width, 3))
     if not rows:
         raise StatwrightError(f"Cannot draw a density of {column.name}: its values do not vary.")
-    x, y, group = pluck(rows, "x"), pluck(rows, "density"), groups.channel(rows)
-    layers = (Layer("area", x, y, group=group), Layer("line", x, y, group=group))
+    x, area = pluck(rows, "x"), groups.layer("area", rows, "x", "density")
     axes = axis_of(column, limits=(min(x), max(x))), Axis("Density", zero=True)
-    caption = medians_in_words(column, groups)
     notes = (f"Gaussian kernel, with bandwidth {words.listing(dict.fromkeys(widths))}.",)
     left_out = (f"No curve is drawn for {words.listing(flat)}: one value has none.",) * bool(flat)
-    chart = Chart(groups.title(column.name), *axes, layers, groups.legend, caption)
+    caption = medians_in_words(column, groups)
+    chart = groups.chart(column.name, *axes, caption, area, replace(area, mark="line"))
     return Drawing(chart, {"curve": rows}, notes + left_out + groups.notes)
 
 
@@ -123,13 +121,10 @@ def ecdf(column: Column, groups: Groups[Tally]) -> Drawing:
             by_value = tally.nth(tally.count_below(evenly))
             at = np.union1d(by_rank, by_value)
         shares = tally.count_below(at, inclusive=True) / tally.n
-        corners = [(at[0], 0.0), *zip(at, shares, strict=True)]
-        rows += [groups.key(label) | {"x": x, "cumulative_share": y} for x, y in corners]
-    layer = Layer(
-        "step", pluck(rows, "x"), pluck(rows, "cumulative_share"), group=groups.channel(rows)
-    )
+        rows += groups.rows(label, x=[at[0], *at], cumulative_share=[0.0, *shares])
+    layer = groups.layer("step", rows, "x", "cumulative_share")
     y, caption = Axis("Share at or below", "percent", zero=True), medians_in_words(column, groups)
-    chart = Chart(groups.title(column.name), axis_of(column), y, (layer,), groups.legend, caption)
+    chart = groups.chart(column.name, axis_of(column), y, caption, layer)
     return Drawing(chart, {"steps": [r for r in rows if r["cumulative_share"]]}, groups.notes)
 
 
@@ -154,23 +149,13 @@ def qq(column: Column, groups: Groups[Tally]) -> Drawing:
     lines: list[Row] = []
     quartile = NormalDist().inv_cdf(0.75)
     found = _each(lambda t: (*qq_points(t, normal_quantiles), quantiles(t, [0.25, 0.75])), groups)
-    for label, (expected, observed, quartiles) in found.items():
-        key = groups.key(label)
-        rows += [
-            key | {"expected": x, "observed": y} for x, y in zip(expected, observed, strict=True)
-        ]
-        q1, q3 = quartiles.tolist()
-        ends = expected[[0, -1]].tolist()
-        lines += [key | {"x": z, "y": q1 + (q3 - q1) * (z / quartile + 1) / 2} for z in ends]
-    layers = (
-        Layer(
-            "line", pluck(lines, "x"), pluck(lines, "y"), group=groups.channel(lines), tone="muted"
-        ),
-        Layer(
-            "point", pluck(rows, "expected"), pluck(rows, "observed"), group=groups.channel(rows)
-        ),
-    )
+    for label, (expected, observed, (q1, q3)) in found.items():
+        rows += groups.rows(label, expected=expected, observed=observed)
+        ends = expected[[0, -1]]
+        lines += groups.rows(label, x=ends, y=q1 + (q3 - q1) * (ends / quartile + 1) / 2)
+    line = groups.layer("line", lines, "x", "y", tone="muted")
+    points = groups.layer("point", rows, "expected", "observed")
     caption = f"The points follow their line as far as {column.name} is normally distributed."
-    title = groups.title(f"Normal Q-Q plot of {column.name}")
-    chart = Chart(title, Axis("Normal quantile"), axis_of(column), layers, groups.legend, caption)
+    axes = Axis("Normal quantile"), axis_of(column)
+    chart = groups.chart(f"Normal Q-Q plot of {column.name}", *axes, caption, line, points)
     return Drawing(chart, {"points": rows}, groups.notes)

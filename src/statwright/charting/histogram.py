@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from statwright.charting.common import Drawing, Groups, axis_of, pluck, shown
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Panels
 from statwright.core.errors import StatwrightError
+from statwright.core.rows import Row
+from statwright.core.spelling import option
 from statwright.engine import abreast
 from statwright.numerics.bins import Bins, calendar_bins, counted_bins, fine_bins, round_bins
 from statwright.numerics.tally import Tally
@@ -27,14 +29,14 @@ def choose_bins(column: Column, tally: Tally, rule: BinRule, most: int = 60) -> 
         return calendar_bins(tally, most) if column.type == "date" else round_bins(tally, most)
     if rule == "sqrt":
         return counted_bins(tally, min(math.ceil(math.sqrt(tally.n)), MOST_BINS))
-    if isinstance(rule, int | np.integer) and 1 <= rule <= MOST_BINS:
-        return counted_bins(tally, int(rule))
-    edges = np.array([] if isinstance(rule, str) else rule, dtype=np.float64, ndmin=1)
+    if isinstance(rule, int) and 1 <= rule <= MOST_BINS:
+        return counted_bins(tally, rule)
+    edges = np.array(rule, dtype=np.float64, ndmin=1)
     if 2 <= len(edges) <= MOST_BINS + 1 and np.isfinite(edges).all() and (np.diff(edges) > 0).all():
         return Bins(edges)
     raise StatwrightError(
-        f"--bins takes sqrt, a count from 1 to {MOST_BINS:,}, or rising edges such as 0,10,50; "
-        f"not {rule}."
+        f"{option('bins')} takes sqrt, a count from 1 to {MOST_BINS:,}, or rising edges such as "
+        f"0,10,50; not {rule}."
     )
 
 
@@ -69,27 +71,22 @@ def histogram(
     widths = np.diff(bins.edges)
     density |= rule is not None and not np.allclose(widths, widths[0], rtol=1e-6, atol=0)
     labels, drawn = bin_labels(column, bins), bins.drawn_edges
-    rows: list[dict[str, Any]] = []
+    rows: list[Row] = []
     bars = []
     for label, tally in groups.parts.items():
         counts = bins.counts(tally)
         densities = counts / tally.n / widths
-        rows += [
-            groups.key(label) | {"low": low, "high": high, "count": int(count), "density": height}
-            for (low, high), count, height in zip(
-                pairwise(bins.edges), counts, densities, strict=True
-            )
-        ]
+        low, high, whole = bins.edges[:-1], bins.edges[1:], counts.astype(np.int64)
+        rows += groups.rows(label, low=low, high=high, count=whole, density=densities)
         tips = [f"{text}: {count:,.0f}" for text, count in zip(labels, counts, strict=True)]
         group = [label] * len(bins) if groups.by else None
         heights = densities if density else counts
         bars.append(Layer("bar", drawn[:-1], heights, drawn[1:], group=group, text=tips))
     x = axis_of(column, whole=pooled.is_whole, limits=(drawn[0], drawn[-1]))
     y = Axis("Density", zero=True) if density else Axis("Rows", "whole", zero=True)
-    outside = pooled.n - sum(pluck(rows, "count"))
-    notes = groups.notes + (f"The bins leave out {words.counted(outside, 'value')}.",) * bool(
-        outside
-    )
+    notes = groups.notes
+    if outside := pooled.n - sum(pluck(rows, "count")):
+        notes += (f"The bins leave out {words.counted(outside, 'value')}.",)
     fullest = labels[int(np.argmax(bins.counts(pooled) / widths))]
     caption = f"The histogram of {column.name} is highest at {fullest}."
     title = groups.title(column.name)
@@ -101,9 +98,8 @@ def histogram(
         Chart(label, x, y, (replace(bar, group=None),))
         for label, bar in zip(groups.parts, bars, strict=True)
     )
-    return Drawing(
-        Panels(title, charts, 2 if len(charts) == 4 else 3, caption), {"bins": rows}, notes
-    )
+    panels = Panels(title, charts, 2 if len(charts) == 4 else 3, caption)
+    return Drawing(panels, {"bins": rows}, notes)
 
 
 def dots(column: Column, groups: Groups[Tally]) -> Drawing:
@@ -113,8 +109,8 @@ def dots(column: Column, groups: Groups[Tally]) -> Drawing:
     counts = {label: bins.counts(tally) for label, tally in groups.parts.items()}
     each = math.ceil(sum(counts.values(), np.zeros(len(bins))).max() / _TALLEST_STACK)
     each = next(d * 10**e for e in range(16) for d in (1, 2, 5) if d * 10**e >= each)
-    rows: list[dict[str, Any]] = []
-    marks: list[dict[str, Any]] = []
+    rows: list[Row] = []
+    marks: list[Row] = []
     stacked = np.zeros(len(bins), dtype=np.intp)
     for label, found in counts.items():
         for at in np.flatnonzero(found):
@@ -123,16 +119,9 @@ def dots(column: Column, groups: Groups[Tally]) -> Drawing:
             added = math.ceil(found[at] / each)
             marks += [place | {"height": (stacked[at] + k + 1) * each} for k in range(added)]
             stacked[at] += added
-    layer = Layer(
-        "point",
-        pluck(marks, "value"),
-        pluck(marks, "height"),
-        group=groups.channel(marks),
-        opacity=1,
-    )
+    layer = groups.layer("point", marks, "value", "height", opacity=1)
     y = Axis("Rows", "whole", limits=(0, each * max(int(stacked.max()) + 1, 10)))
     meaning = "one row" if each == 1 else f"up to {each:,} rows"
     caption = f"Each dot is {meaning}, placed by its {column.name}."
-    x = axis_of(column, whole=pooled.is_whole)
-    chart = Chart(groups.title(column.name), x, y, (layer,), groups.legend, caption)
+    chart = groups.chart(column.name, axis_of(column, whole=pooled.is_whole), y, caption, layer)
     return Drawing(chart, {"dots": rows}, groups.notes)

@@ -8,8 +8,10 @@ import numpy as np
 
 from statwright.charting.common import MOST_COLOURS, Drawing, Groups, grouped, pluck
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Layer, Panels
+from statwright.core.charts import Axis, Chart, Layer, Mark, Panels
 from statwright.core.errors import StatwrightError
+from statwright.core.rows import Row
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.fold import Batch, Summing
 from statwright.table.column import Column
@@ -40,10 +42,12 @@ class _Totals(Summing):
 class Amounts:
     """For each group, an amount for each label: NaN for the mean of nothing.
 
-    With ``pooled``, the last label stands for all the levels that did not fit.
+    Without a ``number`` column, the amounts count rows. With ``pooled``, the last label stands
+    for all the levels that did not fit.
     """
 
     column: Column
+    number: str | None
     measure: str
     labels: tuple[str, ...]
     groups: Groups[Floats]
@@ -80,25 +84,20 @@ class Amounts:
 
         measure = f"{'Mean' if statistic == 'mean' else 'Total'} {number}" if number else "Rows"
         groups = Groups({label: amounts(part) for label, part in parts.items()}, by, found.notes)
-        return cls(column, measure, tuple(labels), groups, bool(len(rest)))
+        return cls(column, number, measure, tuple(labels), groups, bool(len(rest)))
 
-    def rows(self) -> list[dict[str, str | float]]:
-        return [
-            {**self.groups.key(group), "level": label, "value": value}
-            for group, values in self.groups.parts.items()
-            for label, value in zip(self.labels, values.tolist(), strict=True)
-        ]
+    def rows(self) -> list[Row]:
+        each = self.groups.parts.items()
+        return [r for g, own in each for r in self.groups.rows(g, level=self.labels, value=own)]
 
     def largest(self) -> str:
         """A sentence on the largest amount that belongs to one level."""
         rows = [r for r in self.rows() if not (self.pooled and r["level"] == self.labels[-1])]
         top = rows[int(np.nanargmax(pluck(rows, "value")))]
-        where = f"{self.column.name} {words.quoted(str(top['level']))}"
-        where += (
-            f" with {self.groups.by} {words.quoted(str(top['group']))}" if "group" in top else ""
-        )
-        amount = words.number(float(top["value"]))
-        if self.measure == "Rows":
+        where = f"{self.column.name} {words.quoted(top['level'])}"
+        where += f" with {self.groups.by} {words.quoted(top['group'])}" if self.groups.by else ""
+        amount = words.number(top["value"])
+        if self.number is None:
             return f"The most rows, {amount}, have {where}."
         return f"{self.measure} is highest, at {amount}, for {where}."
 
@@ -106,43 +105,38 @@ class Amounts:
         if any((part < 0).any() or not part.any() for part in self.groups.parts.values()):
             raise StatwrightError(
                 f"Cannot draw a {chart} of {self.measure}: its parts must be 0 or more, with a "
-                "total above 0. Use --kind bar."
+                f"total above 0. Use {option('kind', 'bar')}."
             )
 
 
 def bars(amounts: Amounts, *, as_dots: bool = False) -> Drawing:
     rows, groups, name = amounts.rows(), amounts.groups, amounts.column.name
-    layer = Layer(
-        "point" if as_dots else "bar",
-        pluck(rows, "value"),
-        pluck(rows, "level"),
-        group=groups.channel(rows),
-        text=[words.number(value) for value in pluck(rows, "value")],
-        side_by_side=not as_dots,
-        opacity=1,
+    mark: Mark = "point" if as_dots else "bar"
+    tips = [words.number(value) for value in pluck(rows, "value")]
+    layer = groups.layer(
+        mark, rows, "value", "level", text=tips, side_by_side=not as_dots, opacity=1
     )
-    counting = amounts.measure == "Rows"
+    counting = amounts.number is None
     x = Axis(amounts.measure, "whole" if counting else "linear", zero=counting or not as_dots)
-    title = groups.title(name if counting else f"{amounts.measure} for each {name}")
-    y = Axis(name, labels=amounts.labels)
-    chart = Chart(title, x, y, (layer,), groups.legend, amounts.largest())
+    subject = name if counting else f"{amounts.measure} for each {name}"
+    chart = groups.chart(subject, x, Axis(name, labels=amounts.labels), amounts.largest(), layer)
     return Drawing(chart, {"bars": rows}, groups.notes)
 
 
 def pareto(amounts: Amounts) -> Drawing:
     """Bars and the running total share one axis, so that neither scale can mislead."""
     amounts.require_parts_of_a_whole("Pareto chart")
-    (values,) = amounts.groups.parts.values()
+    groups = amounts.groups
+    (values,) = groups.parts.values()
     ranked = len(values) - amounts.pooled
     order = [*np.argsort(-values[:ranked], kind="stable"), *range(ranked, len(values))]
     labels, values = [amounts.labels[i] for i in order], values[order]
     shares, running = values / values.sum(), values.cumsum() / values.sum()
+    tips = [words.percent(share) for share in running]
     layers = (
         Layer("bar", labels, shares, text=[words.number(value) for value in values]),
         Layer("line", labels, running, tone="accent"),
-        Layer(
-            "point", labels, running, text=[*map(words.percent, running)], tone="accent", opacity=1
-        ),
+        Layer("point", labels, running, text=tips, tone="accent", opacity=1),
     )
     needed = min(int(np.searchsorted(running, 0.8 - 1e-12)) + 1, ranked)
     whole = amounts.measure[0].lower() + amounts.measure[1:]
@@ -151,15 +145,10 @@ def pareto(amounts: Amounts) -> Drawing:
         f"The largest {top} of {amounts.column.name} {words.agree(needed, 'makes', 'make')} up "
         f"{words.percent(running[needed - 1])} of {whole}."
     )
-    axes = (
-        Axis(amounts.column.name, labels=tuple(labels)),
-        Axis(f"Share of {whole}", "percent", zero=True),
-    )
-    rows = [
-        {"level": label, "value": value, "share": share, "cumulative_share": so_far}
-        for label, value, share, so_far in zip(labels, values, shares, running, strict=True)
-    ]
-    chart = Chart(f"Pareto chart of {amounts.column.name}", *axes, layers, caption=caption)
+    x = Axis(amounts.column.name, labels=tuple(labels))
+    y = Axis(f"Share of {whole}", "percent", zero=True)
+    rows = groups.rows("", level=labels, value=values, share=shares, cumulative_share=running)
+    chart = Chart(f"Pareto chart of {amounts.column.name}", x, y, layers, caption=caption)
     return Drawing(chart, {"bars": rows})
 
 

@@ -11,6 +11,8 @@ from statwright.charting.common import Drawing, Groups, axis_of, grouped, pluck,
 from statwright.charting.histogram import histogram
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, Layer, Panels
+from statwright.core.rows import Row
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.bins import fine_bins, without_far_tails
 from statwright.numerics.comoments import CoMoments, CoMomentsOf
@@ -20,7 +22,6 @@ from statwright.table.usage import RowsUsed
 
 MOST_POINTS, _MOST_STRETCHES, _MOST_LETTERED = 2000, 600, 14
 _MOST_PAIRED_POINTS = 1000
-Row = dict[str, Any]
 
 
 def scatter(
@@ -43,20 +44,21 @@ def scatter(
         axis_of(table.column(name), whole=span.is_whole)
         for name, span in zip((x, y), spans, strict=True)
     )
-    lines, caption = [], f"The chart sets {y} against {x}."
+    lines, caption = list[Row](), f"The chart sets {y} against {x}."
     if fit:
         fits = grouped(table, CoMomentsOf((x, y)), by)
-        lines = [fits.key(label) | _line(part) for label, part in fits.parts.items()]
+        lines = [{**fits.key(label), **_line(part)} for label, part in fits.parts.items()]
         caption = _slope_in_words(table, x, y, lines)
     tables = {"lines": lines} if fit else {}
     n = RowsUsed.of(table, [x, y]).n
     if n <= most_points:
         found = grouped(table, PointsOf((x, y)), by)
-        rows = [
-            r for g, p in found.parts.items() for r in _points(found.key(g), p.x, p.y, p.counts)
-        ]
-        layers = (_dots(rows, found.channel(rows)), *_fitted(lines, rows, coloured=bool(by)))
-        chart = Chart(found.title(f"{y} against {x}"), across, up, layers, found.legend, caption)
+        rows = [r for g, p in found.parts.items() for r in _points(found, g, p.x, p.y, p.counts)]
+        counts = pluck(rows, "count")
+        size = counts if max(counts, default=0) > 3 else None
+        dots = found.layer("point", rows, "x", "y", size=size, opacity=0.6)
+        fitted = _fitted(lines, rows, coloured=bool(by))
+        chart = found.chart(f"{y} against {x}", across, up, caption, dots, *fitted)
         return Drawing(chart, {"points": rows, **tables}, found.notes)
     side = cells if by is None else round(0.55 * cells)
     fold = GridOf((x, y), fine_bins(spans[0], side), fine_bins(spans[1], round(0.65 * side)))
@@ -78,7 +80,7 @@ def _gridded(
     charts = []
     for label, counts in grids.parts.items():
         i, j = np.nonzero(counts)
-        own = _points(grids.key(label), fold.across.centres[i], fold.up.centres[j], counts[i, j])
+        own = _points(grids, label, fold.across.centres[i], fold.up.centres[j], counts[i, j])
         cells = Layer("cell", xs[i], ys[j], xs[i + 1], ys[j + 1], value=counts[i, j])
         layers = (cells, *_fitted(lines, own, coloured=False))
         charts.append(Chart(label or frame.title, x, y, layers, Axis("Rows", "log"), frame.caption))
@@ -88,15 +90,8 @@ def _gridded(
     return Panels(frame.title, tuple(charts), min(3, len(charts)), frame.caption), rows
 
 
-def _points(key: Row, x: Floats, y: Floats, counts: Floats) -> list[Row]:
-    found = zip(x.tolist(), y.tolist(), counts.tolist(), strict=True)
-    return [key | {"x": a, "y": b, "count": int(count)} for a, b, count in found]
-
-
-def _dots(rows: list[Row], group: list[str] | None) -> Layer:
-    counts = pluck(rows, "count")
-    size = counts if max(counts, default=0) > 3 else None
-    return Layer("point", pluck(rows, "x"), pluck(rows, "y"), group=group, size=size, opacity=0.6)
+def _points(groups: Groups[Any], label: str, x: Floats, y: Floats, counts: Floats) -> list[Row]:
+    return groups.rows(label, x=x, y=y, count=counts.astype(np.int64))
 
 
 def _line(part: CoMoments) -> Row:
@@ -112,7 +107,7 @@ def _fitted(lines: list[Row], points: list[Row], *, coloured: bool) -> list[Laye
         own = [point["x"] for point in points if point.get("group") == line.get("group")]
         if own and math.isfinite(line["slope"]):
             ends += [
-                line | {"x": x, "y": line["intercept"] + line["slope"] * x}
+                {**line, "x": x, "y": line["intercept"] + line["slope"] * x}
                 for x in (min(own), max(own))
             ]
     group = pluck(ends, "group") if coloured else None
@@ -141,20 +136,13 @@ def line(table: Table, x: str | None, y: str, by: str | None = None) -> Drawing:
     else:
         at = starts = np.arange(1.0, table.n + 1) if tally is None else tally.loaded().values
     traces = grouped(table, TraceOf(x, y, starts), by)
-    rows = [
-        traces.key(label)
-        | {
-            "x": at[i],
-            "n": int(t.n[i]),
-            "mean": t.total[i] / t.n[i],
-            "min": t.low[i],
-            "max": t.high[i],
-        }
-        for label, t in traces.parts.items()
-        for i in np.flatnonzero(t.n)
-    ]
-    xs, means, group = pluck(rows, "x"), pluck(rows, "mean"), traces.channel(rows)
-    layers, notes = [Layer("line", xs, means, group=group)], traces.notes
+    rows: list[Row] = []
+    for label, trace in traces.parts.items():
+        i = np.flatnonzero(trace.n)
+        n, ends = trace.n[i].astype(np.int64), {"min": trace.low[i], "max": trace.high[i]}
+        rows += traces.rows(label, x=at[i], n=n, mean=trace.total[i] / n, **ends)
+    xs, means = pluck(rows, "x"), pluck(rows, "mean")
+    layers, notes = [traces.layer("line", rows, "x", "mean")], traces.notes
     if averaged := max(pluck(rows, "n")) > 1:
         stretch = f"each of {_MOST_STRETCHES} equal stretches" if binned else "each value"
         notes += (f"The line is the mean at {stretch} of {x or 'the rows'}.",)
@@ -162,17 +150,12 @@ def line(table: Table, x: str | None, y: str, by: str | None = None) -> Drawing:
         layers.insert(0, Layer("area", xs, pluck(rows, "min"), y2=pluck(rows, "max")))
         notes += ("The band runs from the least value to the greatest.",)
     if len(rows) <= 60:
-        layers.append(Layer("point", xs, means, group=group, opacity=1))
+        layers.append(traces.layer("point", rows, "x", "mean", opacity=1))
     column, along = table.column(y), x or "row"
     low, high = (shown(column, end, max(means) - min(means)) for end in (min(means), max(means)))
     caption = f"Along {along}, {'mean ' * averaged}{y} lies between {low} and {high}."
-    across = (
-        Axis("Row", "whole")
-        if x is None
-        else axis_of(table.column(x), whole=table.tally(x).is_whole)
-    )
-    title = traces.title(f"{y} over {along}")
-    chart = Chart(title, across, axis_of(column), tuple(layers), traces.legend, caption)
+    across = axis_of(table.column(x), whole=table.tally(x).is_whole) if x else Axis("Row", "whole")
+    chart = traces.chart(f"{y} over {along}", across, axis_of(column), caption, *layers)
     return Drawing(chart, {"points": rows}, notes)
 
 
@@ -183,7 +166,8 @@ def pair_plot(table: Table, names: Sequence[str], by: str | None = None) -> Draw
     notes: dict[str, None] = {}
     if by is not None and table.n > _MOST_PAIRED_POINTS:
         limit = f"Past {_MOST_PAIRED_POINTS:,} rows colours would hide each other"
-        notes[f"{limit}, so {by} is not shown. Draw one scatter with --by to see it."] = None
+        advice = f"Draw one scatter with {option('by')} to see it"
+        notes[f"{limit}, so {by} is not shown. {advice}."] = None
         by = None
     for y in names:
         for x in names:

@@ -51,7 +51,8 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
             elif reading and (idle := [*given, *options.keys() & {"counts_in"}]):
                 flag = option(idle[0])
                 raise StatwrightError(f"{flag} says how to read a table, but none was given.")
-            result = verb.function(*arguments, **_parted(options, columns))
+            placed = (v.among(columns) if isinstance(v, TypedNames) else v for v in arguments)
+            result = verb.function(*placed, **_parted(options, columns))
             if path := delivery.setdefault("output", default_path(verb, source)):
                 result.save(path, static=delivery.get("static", False))
         return deliver(result, **delivery)

@@ -68,9 +68,12 @@ def as_flag(option: Option, group: Group) -> inspect.Parameter:
         shown = list[str]
         settings |= {"metavar": "TEXT", "allow_leading_hyphen": True}
     else:
+        repeats = option.takes_many and not {int, float} & set(alternatives(hint))
+        # Of a repeated flag that is not shown as a list, Cyclopts keeps only the last.
+        shown = list[str] if repeats and not option.is_positional else str
         settings |= {
             "converter": lambda _, given: _value([token.value for token in given], option),
-            "allow_repeating": option.takes_many and not {int, float} & set(alternatives(hint)),
+            "allow_repeating": repeats,
             "allow_leading_hyphen": not option.is_positional and hint not in (str, str | None),
         }
     return parameter.replace(annotation=Annotated[shown, Parameter(**settings)])

@@ -13,11 +13,11 @@ from statwright.core.blocks import Grid
 def numbered_grid(frame: pl.DataFrame, positions: Sequence[int]) -> Grid:
     """The cases that stand at these positions from 0, each after its row's number."""
     rows = zip(positions, frame.iter_rows(), strict=True)
-    shown = tuple((cells.count(position + 1), *map(_cell, row)) for position, row in rows)
+    shown = tuple((cells.count(position + 1), *map(as_read, row)) for position, row in rows)
     return Grid(("row", *frame.columns), shown)
 
 
-def _cell(value: Any) -> cells.Cell:
+def as_read(value: Any) -> cells.Cell:
     if value is None:
         return words.UNDEFINED
     if isinstance(value, int | float):

@@ -1,13 +1,17 @@
 """The ``correlate`` verb."""
 
+from math import isnan
 from typing import Annotated
 
-from statwright.analysis.describe.correlation import correlate_columns, numeric, pairs_among
-from statwright.analysis.describe.correlation_challenge import challenged_correlation
-from statwright.analysis.describe.pairwise import METHODS, Method
+from statwright.analysis.describe.correlation import CorrelateResult, correlation_result
+from statwright.analysis.describe.correlation_challenge import (
+    correlation_trial,
+)
+from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among
 from statwright.core.arguments import flat, verb
-from statwright.core.errors import StatwrightError, require_choice, require_level
-from statwright.core.result import Result
+from statwright.core.errors import StatwrightError
+from statwright.core.options import ColumnName
+from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import CHALLENGES, Columns, CountsIn, Input, Level, Seed
@@ -18,6 +22,7 @@ def correlate(
     data: Input,
     *columns: Annotated[
         Columns,
+        ColumnName("number", "date", "ordinal"),
         "Two or more columns, or one to set against every number column. By default, all numbers.",
     ],
     method: Annotated[Method, "The measure."] = "pearson",
@@ -38,7 +43,7 @@ def correlate(
         "The seed of the challenges, and of a sample for Kendall's tau on a table beyond memory.",
     ] = DEFAULT_SEED,
     counts_in: CountsIn = None,
-) -> Result:
+) -> CorrelateResult:
     """Measure how number columns move together, with an interval and a p-value for each pair.
 
     Each pair uses the rows that have both columns. The tests assume independent rows, and
@@ -50,17 +55,18 @@ def correlate(
     >>> round(sw.correlate(sw.penguins(), "flipper_length_mm", "body_mass_g").estimate, 4)
     0.8712
     """
-    require_choice(method, METHODS, "--method")
-    require_level(level)
-    table = opened_for_inference(data, counts_in, *flat(columns))
-    pairs = pairs_among(table, flat(columns))
-    used = list(dict.fromkeys(name for pair in pairs for name in pair))
-    if randomized and len(flat(columns)) != 2:
-        raise StatwrightError("With --randomized, name the assigned column and then the outcome.")
-    table = numeric(table, used, "correlate")
-    result = correlate_columns(table, pairs, method, level, seed)
-    if len(pairs) == 1 and (challenge or randomized):
-        result = challenged_correlation(
-            result, table, method, seed, challenge=challenge, randomized=randomized
+    named = flat(columns)
+    table = opened_for_inference(data, counts_in, *named)
+    pairs = pairs_among(table, named)
+    if randomized and len(named) != 2:
+        raise StatwrightError(
+            f"With {option('randomized', True)}, name the assigned column and then the outcome."
         )
+    used = list(dict.fromkeys(name for pair in pairs for name in pair))
+    table = numeric(table, used, "correlate")
+    found = PairTable.of(table, pairs, method, level, seed)
+    result = correlation_result(table, found)
+    if len(pairs) == 1 and (challenge or randomized) and not isnan(found.records[0]["p_value"]):
+        trial = correlation_trial(table, found, seed, challenge=challenge, randomized=randomized)
+        result = trial.applied(result, clear=bool(found.clear))
     return finished(result, table, used)

@@ -2,27 +2,30 @@
 
 from typing import Annotated
 
-from statwright.analysis.describe.crosstab import SHARES, Shares, cross
+from statwright.analysis.describe.crosstab import CrosstabResult, Shares, cross
 from statwright.core.arguments import verb
-from statwright.core.errors import StatwrightError, require_choice
+from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName
-from statwright.core.result import Result
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import CountsIn, Input
+from statwright.verbs.options import GROUPS, Columns, CountsIn, Input
+
+_Labels = Annotated[Columns, ColumnName(*GROUPS)]
 
 
 @verb
 def crosstab(
     data: Input,
-    row: Annotated[str, ColumnName(), "The column whose values go down the side."],
-    column: Annotated[str, ColumnName(), "The column whose values go across the top."],
+    row: Annotated[_Labels, "The column whose values go down the side, or several combined."],
+    column: Annotated[
+        _Labels, "The same for the top. Without it, the last column named for the side goes there."
+    ] = (),
     *,
     within: Annotated[
-        str | None, ColumnName(), "Make one table for each value of this column."
-    ] = None,
+        _Labels, "Make one table for each value of this column, or each combination of several."
+    ] = (),
     shares: Annotated[Shares, "Which shares to print. The JSON always has all of them."] = "row",
     counts_in: CountsIn = None,
-) -> Result:
+) -> CrosstabResult:
     """Count the combinations of two columns, with their shares and Cramér's V.
 
     A missing value is no category: its row is counted and left out. In R: ``table``,
@@ -34,9 +37,11 @@ def crosstab(
     >>> round(sw.crosstab(sw.penguins(), "species", "island").cramers_v, 4)
     0.6598
     """
-    require_choice(shares, SHARES, "--shares")
-    names = [row, column] if within is None else [row, column, within]
+    down, across = (row, column) if column else (row[:-1], row[-1:])
+    names = [*down, *across, *within]
+    if not down:
+        raise StatwrightError("Name two columns to cross: one for the side, and one for the top.")
     if len(set(names)) < len(names):
         raise StatwrightError("A column is named twice. Name different columns to cross.")
     table = opened(data, counts_in, *names)
-    return finished(cross(table.as_labels(*names), row, column, within, shares), table, names)
+    return finished(cross(table, down, across, within, shares), table, names)

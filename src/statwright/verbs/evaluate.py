@@ -1,18 +1,18 @@
 """The ``evaluate`` verb."""
 
-from math import isfinite
 from typing import Annotated
 
-from statwright.analysis.learn.evaluation import classes_result, judged_counts
+from statwright.analysis.learn.evaluation import evaluate_counts
 from statwright.analysis.learn.judging import evaluate_columns
-from statwright.core import words
+from statwright.analysis.learn.score_values import ScoresResult
 from statwright.core.arguments import verb
-from statwright.core.errors import StatwrightError, require_level
-from statwright.core.options import ColumnName
-from statwright.core.result import Result
-from statwright.methods.features import listed
+from statwright.core.errors import StatwrightError
+from statwright.core.options import ColumnName, Range
+from statwright.core.spelling import current, option_list
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import Columns, CountsIn, Event, Level, OptionalInput
+from statwright.verbs.options import TYPED, CountsIn, Event, Level, Numbers, OptionalInput
+
+_Count = Annotated[int | None, Range(0, below=2**53), TYPED]
 
 
 @verb
@@ -24,7 +24,7 @@ def evaluate(
         str | None, ColumnName(), "The column of predicted classes or numbers."
     ] = None,
     score: Annotated[
-        Columns,
+        Numbers,
         "A column that is higher for the event, such as its probability. For more than two "
         "classes, a column for each, named probability_CLASS as predict names them.",
     ] = (),
@@ -34,15 +34,16 @@ def evaluate(
     ] = None,
     threshold: Annotated[
         float | None,
+        Range(),
         "The score from which the event is predicted. By default 0.5 for a probability.",
     ] = None,
-    tp: Annotated[int | None, "Without a table, the count of true positives."] = None,
-    fp: Annotated[int | None, "The count of false positives."] = None,
-    fn: Annotated[int | None, "The count of false negatives."] = None,
-    tn: Annotated[int | None, "The count of true negatives."] = None,
+    tp: Annotated[_Count, "Without a table, the count of true positives."] = None,
+    fp: Annotated[_Count, "The count of false positives."] = None,
+    fn: Annotated[_Count, "The count of false negatives."] = None,
+    tn: Annotated[_Count, "The count of true negatives."] = None,
     level: Level = 0.95,
     counts_in: CountsIn = None,
-) -> Result:
+) -> ScoresResult:
     """Score predictions against what happened, from columns or from four counts.
 
     The cases are taken to be independent, and new to the model that made the predictions: on its
@@ -56,34 +57,20 @@ def evaluate(
     >>> round(found.sensitivity, 3), round(found.precision, 3)
     (0.833, 0.667)
     """
-    require_level(level)
-    counts, scores = {"--tp": tp, "--fp": fp, "--fn": fn, "--tn": tn}, listed(score)
+    counts, scores = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}, list(dict.fromkeys(score))
     if data is None:
         if predicted or scores or event or threshold is not None:
-            raise StatwrightError("--predicted, --score, --event and --threshold need a table.")
-        return classes_result(judged_counts(*_whole(counts)), level)
+            given = option_list("predicted", "score", "event", "threshold")
+            raise StatwrightError(f"{given} need a table.")
+        return evaluate_counts(counts, level)
     if any(count is not None for count in counts.values()):
         raise StatwrightError("Give a table or the four counts, not both.")
     if actual is None or not (predicted or scores):
+        example = current.get().call("evaluate", "results.csv", "outcome", predicted="predicted")
+        needed = option_list("predicted", "score", last="or")
         raise StatwrightError(
-            "Name the column of true values, and give --predicted or --score, as in: evaluate "
-            "results.csv outcome --predicted predicted."
+            f"Name the column of true values, and give {needed}, as in: {example}."
         )
-    if actual in (predicted, *scores):
-        raise StatwrightError(f"{words.quoted(actual)} cannot be its own prediction.")
-    if threshold is not None and (predicted or not isfinite(threshold)):
-        raise StatwrightError("--threshold takes a number, and goes with --score alone.")
     table = opened_for_inference(data, counts_in, actual, predicted, *scores)
     result = evaluate_columns(table, actual, predicted, scores, event, threshold, level)
     return finished(result, table, [actual, predicted, *scores])
-
-
-def _whole(counts: dict[str, int | None]) -> list[int]:
-    if lacking := [flag for flag, count in counts.items() if count is None]:
-        raise StatwrightError(f"Give a table, or all four counts: add {words.listing(lacking)}.")
-    for flag, count in counts.items():
-        if count is None or not 0 <= count < 2**53 or count % 1:
-            raise StatwrightError(f"{flag} must be a count of 0 or more, but it is {count}.")
-    if not any(counts.values()):
-        raise StatwrightError("All four counts are 0, so there is nothing to evaluate.")
-    return [int(count or 0) for count in counts.values()]

@@ -2,10 +2,9 @@
 
 from typing import Annotated
 
-from statwright.analysis.describe.rows import first_rows
+from statwright.analysis.describe.rows import HeadResult, first_rows
 from statwright.core.arguments import flat, verb
-from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
+from statwright.core.options import Range
 from statwright.verbs.common import finished, opened_as_stored
 from statwright.verbs.options import Columns, CountsIn, Input
 
@@ -14,9 +13,9 @@ from statwright.verbs.options import Columns, CountsIn, Input
 def head(
     data: Input,
     *columns: Annotated[Columns, "The columns to show. By default, all."],
-    n: Annotated[int, "How many rows to show."] = 10,
+    n: Annotated[int, Range(0), "How many rows to show."] = 10,
     counts_in: CountsIn = None,
-) -> Result:
+) -> HeadResult:
     """Show the first rows, and how the table was read.
 
     In R: ``head(data, n)`` and ``str(data)``.
@@ -27,8 +26,6 @@ def head(
     >>> sw.head(sw.penguins(), n=2).tables["rows"][1]["body_mass_g"]
     3800
     """
-    if n < 0:
-        raise StatwrightError(f"-n must be 0 or more, but it is {n}.")
     table = opened_as_stored(data, counts_in, *flat(columns))
     names = list(dict.fromkeys(flat(columns))) or table.names()
     return finished(first_rows(table, names, n), table, names)

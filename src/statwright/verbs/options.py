@@ -36,6 +36,7 @@ _SOURCES = (
 Input = Annotated[Data, TableSource(), _SOURCES]
 OptionalInput = Annotated[Data | None, TableSource(), _SOURCES]
 Columns = Annotated[Sequence[str], ColumnName()]
+Numbers = Annotated[Columns, ColumnName("number")]
 Destination = Annotated[Location | None, FilePath(writes=True), OUTPUT]
 CountsIn = Annotated[
     str | None,

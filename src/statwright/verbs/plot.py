@@ -1,17 +1,16 @@
 """The ``plot`` verb."""
 
-from collections.abc import Iterable, Sequence
-from math import inf
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from statwright.analysis.describe.plots import KINDS, Kind, Style, draw
+from statwright.analysis.describe.plots import Kind, PlotResult, Style, draw
 from statwright.charting.labels import Statistic
 from statwright.core.arguments import flat, verb
-from statwright.core.errors import StatwrightError, require_choice
-from statwright.core.options import ColumnName
-from statwright.core.result import Result
+from statwright.core.errors import StatwrightError
+from statwright.core.options import ColumnName, Range
+from statwright.core.spelling import option
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import Columns, CountsIn, Input
+from statwright.verbs.options import GROUPS, Columns, CountsIn, Input
 
 
 @verb
@@ -22,7 +21,11 @@ def plot(
         "The columns to draw, x before y. A pair plot or heat map takes all numbers by default.",
     ],
     kind: Annotated[Kind | None, "The kind of chart."] = None,
-    by: Annotated[str | None, ColumnName(), "Draw each value of this column as a group."] = None,
+    by: Annotated[
+        Columns,
+        ColumnName(*GROUPS),
+        "Draw each value of this column as a group, or each combination of several.",
+    ] = (),
     bins: Annotated[
         int | Literal["sqrt"] | Sequence[float] | None,
         "A histogram's number of bins, its edges, or the square root of the number of rows.",
@@ -31,10 +34,12 @@ def plot(
         bool, "Put a histogram on a density scale. Unequal bins always are."
     ] = False,
     bandwidth: Annotated[
-        float | None, "The SD of a density's kernel. By default, Silverman's rule."
+        float | None, Range(above=0), "The SD of a density's kernel. By default, Silverman's rule."
     ] = None,
     whiskers: Annotated[
-        Sequence[float] | None, "End a box's whiskers at these two percentiles, not within 1.5 IQR."
+        Sequence[float] | None,
+        Range(0, 100),
+        "End a box's whiskers at these two percentiles, not within 1.5 IQR.",
     ] = None,
     statistic: Annotated[
         Statistic | None,
@@ -46,7 +51,7 @@ def plot(
         Literal["pearson", "spearman", "kendall"], "The correlation in a heat map."
     ] = "pearson",
     counts_in: CountsIn = None,
-) -> Result:
+) -> PlotResult:
     """Draw one chart of the columns. It holds binned data, so it stays small on any table.
 
     Without a kind, the columns' types choose one. In R: ``hist``, ``boxplot``, ``barplot``,
@@ -59,22 +64,11 @@ def plot(
     >>> chart.conclusion
     'By species, median body_mass_g runs from 3700 for Adelie to 5000 for Gentoo.'
     """
-    if kind is not None:
-        require_choice(kind, KINDS, "--kind")
-    if statistic is not None:
-        require_choice(statistic, ("mean", "sum"), "--statistic")
-    require_choice(method, ("pearson", "spearman", "kendall"), "--method")
-    if bandwidth is not None and not 0 < bandwidth < inf:
-        raise StatwrightError(f"--bandwidth must be above 0, but it is {bandwidth:g}.")
-    if whiskers is not None and not (
-        len(whiskers) == 2 and 0 <= whiskers[0] <= 25 < 75 <= whiskers[1] <= 100
-    ):
+    if whiskers is not None and not (len(whiskers) == 2 and whiskers[0] <= 25 < 75 <= whiskers[1]):
         raise StatwrightError(
-            "--whiskers takes two percentiles outside the quartiles, such as 5,95."
+            f"{option('whiskers')} takes two percentiles outside the quartiles, such as 5,95."
         )
-    table = opened(data, counts_in, *flat(columns), by)
-    ends = None if whiskers is None else (whiskers[0], whiskers[1])
-    rule = tuple(bins) if isinstance(bins, Iterable) and not isinstance(bins, str) else bins
-    style = Style(rule, density, bandwidth, ends, statistic, fit, method)
+    table = opened(data, counts_in, *flat(columns), *by)
+    style = Style(bins, density, bandwidth, whiskers, statistic, fit, method)
     result, used = draw(table, flat(columns), kind, by, style)
     return finished(result, table, used)

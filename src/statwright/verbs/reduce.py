@@ -1,30 +1,30 @@
 """The ``reduce`` verb."""
 
-from dataclasses import replace
-from typing import Annotated, get_args
+from typing import Annotated
 
 from statwright.analysis.multivariate.measures import Measures, for_each_row
 from statwright.analysis.multivariate.reduction import Method, Rotation, reduced
-from statwright.analysis.multivariate.reduction_text import reduction_result
+from statwright.analysis.multivariate.reduction_text import ReduceResult, reduction_result
 from statwright.core.arguments import flat, verb
-from statwright.core.errors import StatwrightError, require_choice
-from statwright.core.result import Result
-from statwright.methods.features import measurements, require_at_least
+from statwright.core.errors import StatwrightError
+from statwright.core.options import Range
+from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import Columns, CountsIn, Destination, Input, Seed
+from statwright.verbs.options import CountsIn, Destination, Input, Numbers, Seed
 from statwright.writers.row_output import checked, delivered
 
 
 @verb
 def reduce(
     data: Input,
-    *columns: Annotated[Columns, "The number columns to summarise. By default, all that vary."],
+    *columns: Annotated[Numbers, "The number columns to summarise. By default, all that vary."],
     method: Annotated[
         Method, "Principal components, or maximum-likelihood factor analysis."
     ] = "pca",
     components: Annotated[
         int | None,
+        Range(1),
         "How many to keep. By default those that stand above noise, and for pca at least two.",
     ] = None,
     rotation: Annotated[
@@ -41,7 +41,7 @@ def reduce(
     ] = None,
     seed: Annotated[Seed, "The seed for the simulated noise and the random starts."] = DEFAULT_SEED,
     counts_in: CountsIn = None,
-) -> Result:
+) -> ReduceResult:
     """Summarise many number columns by a few principal components or common factors.
 
     Both see only linear relations, and use the rows that have every column. Factor analysis
@@ -54,20 +54,16 @@ def reduce(
     >>> round(found.tables["components"][0]["variance_share"], 2)
     0.81
     """
-    rotation = rotation or ("varimax" if method == "factor" else "none")
-    require_choice(method, get_args(Method), "--method")
-    require_choice(rotation, get_args(Rotation), "--rotation")
-    require_at_least(1, components=components)
-    require_at_least(0, seed=seed)
     if method == "factor" and not scale:
-        raise StatwrightError("--no-scale goes with --method pca: factors do not depend on units.")
-    source = opened(data, counts_in, *flat(columns))
-    path = checked(output, source)
-    table, names, left_out = measurements(source, flat(columns), "reduce the table", 2)
-    measures = Measures.of(table, names, "reduce the table", scaled=scale)
+        raise StatwrightError(
+            f"{option('scale', False)} goes with {option('method', 'pca')}: factors do not depend "
+            "on units."
+        )
+    table = opened(data, counts_in, *flat(columns))
+    path = checked(output, table)
+    measures = Measures.of(table, flat(columns), "reduce the table", scaled=scale)
     found = reduced(measures, method, components, rotation, seed)
     scores, labels = measures.projected(found.weights), found.labels
-    result = reduction_result(found, scores)
-    result = finished(replace(result, findings=(*result.findings, *left_out)), table, names)
+    result = finished(reduction_result(found, scores), table, measures.names)
     added = scores.map(lambda s: for_each_row(dict(zip(labels, s[0].T, strict=True)), s[1]))
-    return delivered(result, source, added, labels, path)
+    return delivered(result, table, added, labels, path)

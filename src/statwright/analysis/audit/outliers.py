@@ -1,18 +1,20 @@
 """The result of ``outliers``, by fences in each column or by distances in several."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.audit import distances, outliers_charts, outliers_text
 from statwright.analysis.audit.distances import Cloud, Distances
-from statwright.analysis.audit.outliers_text import OutlierRule
-from statwright.core.findings import Finding
-from statwright.core.result import Result
-from statwright.methods.census import cells_at
+from statwright.analysis.audit.outlier_rule import OutlierRequest, OutlierRule
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.result import Result, Value
+from statwright.core.spelling import option
+from statwright.methods.census import Census, cells_at, counts_the_rows
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.fences import FENCES, THRESHOLDS, Beyond, Fences, inside, mad_fences
@@ -20,34 +22,60 @@ from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-Method = Literal["mad", "z", "iqr", "percentile", "mahalanobis", "mixture", "cluster"]
-ALPHA = 0.001
-MOST_JOINT_COLUMNS = 100
+_ALPHA, _FEWEST_VALUES, _MOST_JOINT_COLUMNS = 0.001, 3, 100
 Record = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class OutlierRequest:
-    """``statwright.outliers`` documents each of these."""
+class OutliersResult(Result):
+    """How many were flagged, and by what cutoff. One column alone also has its fences."""
 
-    method: Method
-    threshold: float | None
-    alpha: float | None
-    classical: bool
-    clusters: int | None
-    log: bool
-    most: int
-    seed: int
+    n_outliers: int
+    n_outlying_rows: int
+    threshold: float
+    lower_fence: Value
+    upper_fence: Value
+    alpha: float
+    n_clusters: int
+    n_fitted: int
 
 
-def on_scale(table: Table, names: Sequence[str], *, log: bool) -> Table:
-    """The table with these columns as their logarithms, on request."""
-    for name in names if log else ():
-        tally = table.tally(name)
-        if n_low := tally.between(-np.inf, 0).n:
-            raise outliers_text.no_logarithm(name, n_low)
-        table = table.derive(table.column(name), name, lambda v: v.cast(pl.Float64).log())
-    return table
+def find_outliers(
+    table: Table, named: Sequence[str], request: OutlierRequest
+) -> tuple[OutliersResult, tuple[str, ...]]:
+    """The result, and the columns that it used."""
+    table = table.as_numbers(*named, purpose="find outliers")
+    names = tuple(dict.fromkeys(named)) or _measurements(table)
+    scaled = table
+    for name, tally in zip(names, table.tallies(names), strict=True):
+        if tally.n < _FEWEST_VALUES:
+            raise StatwrightError(
+                f"Cannot find outliers in {words.quoted(name)}: it has "
+                f"{words.counted(tally.n, 'value')}, and {_FEWEST_VALUES} are needed."
+            )
+        scaled = _logarithms(scaled, name, tally) if request.log else scaled
+    find = _by_fences if request.method in THRESHOLDS else _by_distances
+    result = find(table, scaled, names, request)
+    if not named and (skipped := [name for name in table.names("number") if name not in names]):
+        result = replace(result, findings=(*result.findings, outliers_text.left_out(skipped)))
+    return result, names
+
+
+def _measurements(table: Table) -> tuple[str, ...]:
+    """The number columns, less codes such as 0 and 1 and any that numbers the rows."""
+    numbers = Census.of_each(table, table.names("number"))
+    varied = [c for c in numbers if c.n_distinct > 2 and not counts_the_rows(table, c)]
+    if not numbers:
+        raise StatwrightError(f"Cannot find outliers: {table.name} has no number column.")
+    return tuple(census.name for census in varied or numbers)
+
+
+def _logarithms(table: Table, name: str, tally: Tally) -> Table:
+    if count := tally.between(-np.inf, 0).n:
+        raise StatwrightError(
+            f"{option('log')} needs values above 0, but {words.quoted(name)} has {count:,} at or "
+            f"below it. Name the other columns, or leave out {option('log')}."
+        )
+    return table.derive(table.column(name), name, lambda values: values.cast(pl.Float64).log())
 
 
 def _records(table: Table, names: Sequence[str], flagged: Floats) -> list[Record]:
@@ -55,25 +83,20 @@ def _records(table: Table, names: Sequence[str], flagged: Floats) -> list[Record
     rows, own = flagged[:, 0].astype(int).tolist(), [names[int(j)] for j in flagged[:, 1]]
     cells = cells_at(table, list(dict.fromkeys(own)), set(rows))
     return [
-        {
-            "row": row,
-            "column": name,
-            "value": float(cells[row][name]),
-            "score": score,
-            "count": int(count),
-        }
-        for row, name, (score, count) in zip(rows, own, flagged[:, 2:].tolist(), strict=True)
+        {"row": row, "column": name, "value": float(cells[row][name]), "score": s, "count": int(n)}
+        for row, name, (s, n) in zip(rows, own, flagged[:, 2:].tolist(), strict=True)
     ]
 
 
-def by_fences(table: Table, names: Sequence[str], request: OutlierRequest) -> Result:
-    threshold = THRESHOLDS[request.method] if request.threshold is None else request.threshold
-    rule = OutlierRule(request.method, threshold, request.log)
-    scaled = on_scale(table, names, log=request.log)
+def _by_fences(
+    table: Table, scaled: Table, names: tuple[str, ...], request: OutlierRequest
+) -> OutliersResult:
+    """``scaled`` has the columns on the scale on which they are judged."""
+    rule = OutlierRule(request, request.threshold or THRESHOLDS[request.method])
     scaled.tallies(names)
     parts = table.each(lambda name: _fenced(scaled, name, rule), names, "Finding outliers")
-    columns = [record for record, _, _ in parts]
-    fences = {name: own for name, (_, own, _) in zip(names, parts, strict=True)}
+    columns = [record for record, *_ in parts]
+    fences = {name: own for name, (_, own, *_) in zip(names, parts, strict=True)}
     unscored = [name for name, own in fences.items() if np.isnan(own.score(np.array([own.low])))]
     beyond = scaled.fold(Beyond({n: inside(f) for n, f in fences.items()}, unscored, request.most))
 
@@ -90,32 +113,39 @@ def by_fences(table: Table, names: Sequence[str], request: OutlierRequest) -> Re
     values = {
         "n_outliers": sum(column["n_low"] + column["n_high"] for column in columns),
         "n_outlying_rows": beyond.n_cases,
-        "threshold": threshold,
+        "threshold": rule.threshold,
         **(used.values if used else {"n": table.n, "n_dropped": 0}),
     }
     if used:
         values |= {end: columns[0][end] for end in ("lower_fence", "upper_fence")}
+    cautions = (
+        finding
+        for column, own, n_masked, positive in parts
+        for finding in outliers_text.cautions(rule, column, own.flat, n_masked, positive)
+    )
     chart = outliers_charts.fenced(table, columns, log=request.log)
-    return Result(
+    return OutliersResult(
         method=f"outliers_{rule.method}",
         title=f"Outliers in {table.name}",
         conclusion=outliers_text.fences_conclusion(rule, columns, records, values),
         values=values,
         tables={"outliers": records, "columns": columns},
-        findings=[*(used.findings if used else ()), *(f for *_, found in parts for f in found)],
+        findings=[*(used.findings if used else ()), *cautions],
         body=[*outliers_text.grids(rule, records, columns, beyond.n_cells), chart],
         notes=outliers_text.notes(rule, len(records), beyond.n_cells),
     )
 
 
-def _fenced(table: Table, name: str, rule: OutlierRule) -> tuple[Record, Fences, list[Finding]]:
-    """A column's record, its fences and its cautions."""
+def _fenced(table: Table, name: str, rule: OutlierRule) -> tuple[Record, Fences, int, bool]:
+    """A column's record and fences, the cases that they mask, and whether it has logarithms."""
     tally = table.tally(name)
     fences = FENCES[rule.method](tally, rule.threshold)
     low, high = inside(fences)
     n_low, n_up_to = map(int, tally.count_below([low, np.nextafter(high, np.inf)]))
     with np.errstate(over="ignore"):
-        lower, upper = (np.exp if rule.log else np.asarray)([fences.low, fences.high]).tolist()
+        lower, upper = (np.exp if rule.request.log else np.asarray)(
+            [fences.low, fences.high]
+        ).tolist()
     record = {
         "name": name,
         "n": tally.n,
@@ -126,9 +156,7 @@ def _fenced(table: Table, name: str, rule: OutlierRule) -> tuple[Record, Fences,
         "n_high": tally.n - n_up_to,
     }
     n_masked = _masked(tally, low, high) if rule.method == "z" else 0
-    positive = not rule.log and tally.low > 0
-    cautions = outliers_text.cautions(rule, record, fences.flat, n_masked, positive)
-    return record, fences, cautions
+    return record, fences, n_masked, not rule.request.log and tally.low > 0
 
 
 def _masked(tally: Tally, low: float, high: float) -> int:
@@ -137,13 +165,26 @@ def _masked(tally: Tally, low: float, high: float) -> int:
     return 0 if robust.flat else passed.n - passed.between(robust.low, robust.high).n
 
 
-def by_distances(table: Table, names: Sequence[str], request: OutlierRequest) -> Result:
-    used = RowsUsed.of(table, names)
-    batch = on_scale(table, names, log=request.log).collect(names).complete(*names)
-    if len(names) > MOST_JOINT_COLUMNS or used.n < 2 * len(names) + 4:
-        raise outliers_text.wrong_shape(request.method, len(names), MOST_JOINT_COLUMNS, used)
+def _by_distances(
+    table: Table, scaled: Table, names: tuple[str, ...], request: OutlierRequest
+) -> OutliersResult:
+    used, p, method = RowsUsed.of(table, names), len(names), option("method", request.method)
+    if p > _MOST_JOINT_COLUMNS:
+        raise StatwrightError(
+            f"{method} takes up to {_MOST_JOINT_COLUMNS} columns, not {p:,}. Name some."
+        )
+    if used.n < 2 * p + 4:
+        raise StatwrightError(
+            f"{method} needs {2 * p + 4} complete rows for {words.counted(p, 'column')}, and there "
+            f"{words.agree(used.n, 'is', 'are')} {used.n:,}. Name fewer columns, or use "
+            f"{option('method', 'mad')}."
+        )
+    batch = scaled.collect(names).complete(*names)
     if same := [name for name in names if batch[name].min() == batch[name].max()]:
-        raise outliers_text.no_spread(same[0], "the complete rows")
+        raise StatwrightError(
+            f"Cannot find outliers: {words.quoted(same[0])} has one value in all the complete "
+            "rows. Leave it out."
+        )
     weights = np.ones(len(batch)) if batch.weights is None else batch.weights
     rng = np.random.default_rng(request.seed)
     cloud = Cloud.of([batch[name] for name in names], weights, rng)
@@ -174,7 +215,7 @@ def by_distances(table: Table, names: Sequence[str], request: OutlierRequest) ->
     if len(names) > 1:
         pair = _telling_pair(cloud, oddest)
         charts.insert(0, outliers_charts.scatter(table, names, pair, chosen, log=request.log))
-    return Result(
+    return OutliersResult(
         method=f"outliers_{rule.method}",
         title=f"Outliers in {table.name}",
         conclusion=outliers_text.distances_conclusion(rule, names, records, values),
@@ -191,32 +232,29 @@ def _distances(cloud: Cloud, request: OutlierRequest, rng: np.random.Generator) 
         return distances.classical_distances(cloud)
     if request.method == "mahalanobis":
         return distances.robust_distances(cloud, rng)
-    fit = (
-        distances.mixture_distances if request.method == "mixture" else distances.cluster_distances
+    fit = distances.mixture_distances
+    if request.method == "cluster":
+        fit = distances.cluster_distances
+    if found := fit(cloud, request.clusters, rng):
+        return found
+    if request.clusters in (None, 1):
+        raise StatwrightError(f"Cannot fit a group to so few rows. Use {option('method', 'mad')}.")
+    raise StatwrightError(
+        f"These rows do not form {request.clusters} groups that each have enough rows to fit, and "
+        f"{words.percent(distances.LEAST_SHARE)} of them all. Give fewer {option('clusters')}, or "
+        "leave that out."
     )
-    if (found := fit(cloud, request.clusters, rng)) is None:
-        raise outliers_text.no_groups(request.clusters, distances.LEAST_SHARE)
-    return found
 
 
 def _distance_rule(cloud: Cloud, request: OutlierRequest, n_groups: int) -> OutlierRule:
-    alpha = None if request.method == "cluster" else request.alpha or ALPHA
+    alpha = None if request.method == "cluster" else request.alpha or _ALPHA
     if alpha is None:
         threshold = request.threshold or distances.cluster_threshold(cloud.rank)
     else:
         threshold = ChiSquare(cloud.rank).upper_quantile(alpha)
     sampled = not request.classical and cloud.counts.sum() < cloud.weights.sum()
-    return OutlierRule(
-        request.method,
-        threshold,
-        request.log,
-        alpha=alpha,
-        df=cloud.rank,
-        classical=request.classical,
-        n_groups=n_groups,
-        groups_chosen=request.clusters is None,
-        n_fitted=int(cloud.counts.sum()) if sampled else None,
-    )
+    n_fitted = int(cloud.counts.sum()) if sampled else None
+    return OutlierRule(request, threshold, alpha, cloud.rank, n_groups, n_fitted)
 
 
 def _telling_pair(cloud: Cloud, oddest: Ints) -> tuple[int, int]:

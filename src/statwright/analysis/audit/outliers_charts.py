@@ -1,13 +1,14 @@
 """Charts of outliers. Each draws bins or a bounded number of points, however many rows."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from statwright.analysis.audit.outliers_text import OutlierRule
+from statwright.analysis.audit.outlier_rule import OutlierRule
+from statwright.analysis.audit.outliers_text import SCORES
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, Layer, Panels
+from statwright.core.rows import Row
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.bins import Bins, round_bins, suggested_count
 from statwright.numerics.tally import Tally
@@ -16,9 +17,10 @@ from statwright.table.table import Table
 _MOST_PANELS, _LOG_BINS = 9, 40
 # Points that share a cell of a grid this fine are drawn once.
 _ALONG, _ACROSS = 200, 50
+_ROWS = Axis("rows", "whole", zero=True)
 
 
-def fenced(table: Table, columns: Sequence[Mapping[str, Any]], *, log: bool) -> Figure:
+def fenced(table: Table, columns: Sequence[Row], *, log: bool) -> Figure:
     """Histograms of the columns with the most outliers."""
     shown = sorted(columns, key=lambda column: -column["n_low"] - column["n_high"])[:_MOST_PANELS]
     caption = "Dashed lines are the fences, and dots mark the values beyond them."
@@ -29,14 +31,13 @@ def fenced(table: Table, columns: Sequence[Mapping[str, Any]], *, log: bool) -> 
         layers = _histogram(tally, [column["lower_fence"], column["upper_fence"]], beyond, log)
         axis = Axis(table.column(name).heading, "log" if log else "linear")
         title = f"Outliers in {name}" if len(shown) == 1 else ""
-        charts.append(Chart(title, axis, Axis("rows", "whole", zero=True), layers, caption=caption))
+        charts.append(Chart(title, axis, _ROWS, layers, caption=caption))
     if len(charts) == 1:
         return charts[0]
     if len(columns) > len(shown):
         caption += f" These {len(shown)} of {len(columns):,} columns have the most."
-    return Panels(
-        "Outliers in each column", tuple(charts), 2 if len(shown) in (2, 4) else 3, caption
-    )
+    across = 2 if len(shown) in (2, 4) else 3
+    return Panels("Outliers in each column", tuple(charts), across, caption)
 
 
 def _beyond(tally: Tally, n_low: int, n_high: int, log: bool) -> Floats:
@@ -62,12 +63,10 @@ def scores(tally: Tally, rule: OutlierRule) -> Chart:
     beyond = tally.values[tally.values > rule.threshold] ** power
     drawn = Tally.of(tally.values**power, tally.counts)
     layers = _histogram(drawn, [rule.threshold**power], beyond, log=False)
-    axis = Axis("Mahalanobis distance" if rule.alpha else rule.score, zero=True)
+    axis = Axis("Mahalanobis distance" if rule.alpha else SCORES[rule.method], zero=True)
     cutoff = words.number(rule.threshold**power, 3)
     caption = f"The dashed line is the cutoff, {cutoff}, and dots mark the rows beyond it."
-    return Chart(
-        "How far each row lies", axis, Axis("rows", "whole", zero=True), layers, caption=caption
-    )
+    return Chart("How far each row lies", axis, _ROWS, layers, caption=caption)
 
 
 def _histogram(tally: Tally, fences: list[float], beyond: Floats, log: bool) -> tuple[Layer, ...]:

@@ -1,19 +1,16 @@
 """How the outliers, the rule that found them and its weaknesses read."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from math import sqrt
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from statwright.core import words
+from statwright.analysis.audit.outlier_rule import OutlierRule
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
-from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
-from statwright.table.usage import RowsUsed
+from statwright.core.findings import Finding, Measured
+from statwright.core.rows import Row
+from statwright.core.spelling import option
 
-Record = Mapping[str, Any]
 _MOST_SHOWN = 20
-_SCORES = {
+SCORES = {
     "mad": "modified z",
     "z": "z",
     "iqr": "IQRs out",
@@ -24,25 +21,6 @@ _SCORES = {
 }
 
 
-@dataclass(frozen=True)
-class OutlierRule:
-    """What was asked of each value or row. ``n_fitted`` is set if only a sample was fitted."""
-
-    method: str
-    threshold: float
-    log: bool
-    alpha: float | None = None
-    df: int = 1
-    classical: bool = False
-    n_groups: int = 1
-    groups_chosen: bool = False
-    n_fitted: int | None = None
-
-    @property
-    def score(self) -> str:
-        return _SCORES[self.method]
-
-
 def _limit(rule: OutlierRule) -> str:
     t = f"{rule.threshold:g}"
     limits = {
@@ -51,19 +29,19 @@ def _limit(rule: OutlierRule) -> str:
         "iqr": f"more than {t} IQRs beyond the quartiles",
         "percentile": f"in the outer {t}% at either end",
     }
-    return limits[rule.method] + " on a log scale" * rule.log
+    return limits[rule.method] + " on a log scale" * rule.request.log
 
 
-def _value(value: float) -> str:
-    return words.number(value, 10)
+def _value(value: float) -> cells.Number:
+    return cells.number(value, 10)
 
 
-def _fence(record: Record, end: str) -> str:
-    return words.number(record[end], spread=(record["upper_fence"] - record["lower_fence"]) / 10)
+def _fence(record: Row, end: str) -> cells.Number:
+    return cells.number(record[end], spread=(record["upper_fence"] - record["lower_fence"]) / 10)
 
 
 def fences_conclusion(
-    rule: OutlierRule, columns: Sequence[Record], records: Sequence[Record], values: Record
+    rule: OutlierRule, columns: Sequence[Row], records: Sequence[Row], values: Row
 ) -> str:
     count, first = values["n_outliers"], columns[0]
     lie = f"{words.agree(count or 1, 'lies', 'lie')} {_limit(rule)}"
@@ -84,7 +62,7 @@ def fences_conclusion(
 
 
 def distances_conclusion(
-    rule: OutlierRule, names: Sequence[str], records: Sequence[Record], values: Record
+    rule: OutlierRule, names: Sequence[str], records: Sequence[Row], values: Row
 ) -> str:
     count = values["n_outliers"]
     groups = f"the nearest of {rule.n_groups} fitted clusters"
@@ -102,24 +80,18 @@ def distances_conclusion(
     return f"{sentence} {lead} row {top['row']:,}, {why}."
 
 
-def grids(
-    rule: OutlierRule, records: Sequence[Record], columns: Sequence[Record], n: int
-) -> list[Block]:
+def grids(rule: OutlierRule, records: Sequence[Row], columns: Sequence[Row], n: int) -> list[Block]:
     blocks: list[Block] = []
     if len(columns) > 1:
         ends = ("lower_fence", "upper_fence")
         fields = {"name": "column", "n": "n", **{end: end.replace("_", " ") for end in ends}}
-        grid = Grid.of(columns, fields | {"n_low": "below", "n_high": "above"})
-        lines = tuple(
-            (*line[:2], *(_fence(column, end) for end in ends), *line[4:])
-            for line, column in zip(grid.rows, columns, strict=True)
-        )
-        blocks.append(Grid(grid.headers, lines, grid.align))
+        lines = [{**column, **{end: _fence(column, end) for end in ends}} for column in columns]
+        blocks.append(Grid.of(lines, fields | {"n_low": "below", "n_high": "above"}))
     if shown := records[:_MOST_SHOWN]:
         fields = {"row": "row", "column": "column" if columns else "oddest column"}
-        fields |= {"value": "value", "score": rule.score}
+        fields |= {"value": "value", "score": SCORES[rule.method]}
         fields |= {"count": "cases"} if any(record["count"] > 1 for record in shown) else {}
-        blocks.append(Grid.of(shown, fields, formats={"value": _value, "score": words.fixed}))
+        blocks.append(Grid.of(shown, fields, formats={"value": _value, "score": cells.fixed}))
     if n > len(shown) > 0:
         blocks.append(Text(f"… and {n - len(shown):,} more, which the JSON lists.", "muted"))
     return blocks
@@ -130,9 +102,9 @@ def _method(rule: OutlierRule) -> str:
         f"Squared distances above {words.number(rule.threshold)} are flagged: chi-square with "
         f"{rule.df} df leaves {words.percent(rule.alpha, 6)} of normal data there."
     )
-    size = f"{rule.n_groups}, chosen by {{}}" if rule.groups_chosen else str(rule.n_groups)
+    size = f"{rule.n_groups}, chosen by {{}}" if not rule.request.clusters else str(rule.n_groups)
     fitted = "the mean and covariance, which outliers can pull enough to hide one another"
-    if not rule.classical:
+    if not rule.request.classical:
         fitted = "a robust centre and covariance (MCD on 75% of the rows, reweighted)"
     return {
         "mad": "The robust SD is 1.4826 times the median absolute deviation, which outliers "
@@ -150,70 +122,73 @@ def _method(rule: OutlierRule) -> str:
 
 
 def notes(rule: OutlierRule, n_listed: int, n_flagged: int) -> list[str]:
-    lines = [_method(rule) + " Values are taken as logarithms." * rule.log]
+    lines = [_method(rule) + " Values are taken as logarithms." * rule.request.log]
     if rule.n_fitted:
         lines.append(f"Fitted to a random sample of {rule.n_fitted:,} rows; all were then scored.")
     if n_listed < n_flagged:
-        lines.append(
-            f"The list has the farthest {n_listed:,} of {n_flagged:,}; --most raises that."
-        )
+        listed = f"the farthest {n_listed:,} of {n_flagged:,}"
+        lines.append(f"The list has {listed}; {option('most')} raises that.")
     if n_flagged:
         lines.append("An outlier need not be an error: check the source before you remove one.")
     return lines
 
 
 def cautions(
-    rule: OutlierRule, record: Record, flat: bool, n_masked: int, positive: bool
-) -> list[Finding]:
+    rule: OutlierRule, record: Row, flat: bool, n_masked: int, positive: bool
+) -> Iterator[Finding]:
     """What makes the rule a poor fit for this column."""
     name, n, low, high = (record[field] for field in ("name", "n", "n_low", "n_high"))
-    found = []
     if flat and low + high:
         instead = "its fences close on that value"
         if rule.method == "mad":
             instead = "its MAD is 0 and the mean absolute deviation stands in"
         message = f"Most values of {name} are equal, so {instead}. Ordinary ones may be flagged."
-        found.append(Finding("no_spread", "caution", message, (name,)))
+        yield Finding("no_spread", "caution", message, (name,))
     elif rule.method != "percentile" and max(low, high) >= max(8, 0.02 * n, 4 * min(low, high)):
+        share = Measured(max(low, high) / n)
+        advice = f" For a long tail, try {option('log', True)}." if positive and high > low else ""
         message = (
-            f"{words.percent(max(low, high) / n)} of {name} lies beyond its "
+            f"{words.percent(share.value)} of {name} lies beyond its "
             f"{'upper' if high > low else 'lower'} fence. That may be a long tail or a second "
-            f"group, and not errors.{' For a long tail, try --log.' * (positive and high > low)}"
+            f"group, and not errors.{advice}"
         )
-        found.append(Finding("many_outliers", "caution", message, (name,), low + high))
-    if rule.method == "z" and (n - 1) / sqrt(n) <= rule.threshold:
+        yield Finding("many_outliers", "caution", message, (name,), low + high, evidence=share)
+    if (ceiling := rule.ceiling(n)) <= rule.threshold:
         message = (
-            f"Among {n} values of {name}, none can be more than {(n - 1) / sqrt(n):.2f} SDs from "
-            "the mean, however wild it is. Use --method mad."
+            f"Among {n} values of {name}, none can be more than {ceiling:.2f} SDs from the mean, "
+            f"however wild it is. Use {option('method', 'mad')}."
         )
-        found.append(Finding("masking", "caution", message, (name,)))
+        found = Measured(ceiling, rule.threshold)
+        yield Finding("masking", "caution", message, (name,), evidence=found)
     elif n_masked:
-        verb = words.agree(n_masked, "passes", "pass")
         message = (
-            f"{words.counted(n_masked, 'value')} of {name} {verb}"
-            " although over 5 robust SDs from the median, as extreme values inflate the SD. "
-            "Use --method mad."
+            f"{words.counted(n_masked, 'value')} of {name} "
+            f"{words.agree(n_masked, 'passes', 'pass')} although over 5 robust SDs from the "
+            f"median, as extreme values inflate the SD. Use {option('method', 'mad')}."
         )
-        found.append(Finding("masking", "caution", message, (name,), n_masked))
-    return found
+        yield Finding("masking", "caution", message, (name,), n_masked)
 
 
-def joint_cautions(rule: OutlierRule, names: Sequence[str], count: int, n: int) -> list[Finding]:
-    if rule.classical and (n - 1) ** 2 / n <= rule.threshold:
+def joint_cautions(
+    rule: OutlierRule, names: tuple[str, ...], count: int, n: int
+) -> Iterator[Finding]:
+    if (ceiling := rule.ceiling(n)) <= rule.threshold:
         message = (
-            f"Among {n} rows, no classical squared distance can pass {(n - 1) ** 2 / n:.1f}, "
-            "however wild the row is. Leave out --classical."
+            f"Among {n} rows, no classical squared distance can pass {ceiling:.1f}, however wild "
+            f"the row is. Leave out {option('classical')}."
         )
-        return [Finding("masking", "caution", message, tuple(names))]
-    if count < max(8, n * max(0.03, 3 * (rule.alpha or 0))):
-        return []
-    groups = "--method mixture for groups, or " * (rule.method == "mahalanobis")
-    message = (
-        f"{words.percent(count / n)} of rows are flagged, which may mean that the data do not "
-        f"have the shape that this method assumes. Try {groups}"
-        f"{'fewer columns' if rule.log else '--log for skewed columns'}."
-    )
-    return [Finding("many_outliers", "caution", message, tuple(names), count)]
+        found = Measured(ceiling, rule.threshold)
+        yield Finding("masking", "caution", message, names, evidence=found)
+    elif count >= max(8, n * max(0.03, 3 * (rule.alpha or 0))):
+        ways = "fewer columns" if rule.request.log else f"{option('log', True)} for skewed columns"
+        if rule.method == "mahalanobis":
+            ways = f"{option('method', 'mixture')} for groups, or {ways}"
+        share = Measured(count / n)
+        message = (
+            f"{words.percent(share.value)} of rows are flagged, which may mean that the data do "
+            f"not have the shape that this method assumes. Try {ways}."
+        )
+        yield Finding("many_outliers", "caution", message, names, count, evidence=share)
 
 
 def left_out(names: Sequence[str]) -> Finding:
@@ -224,37 +199,3 @@ def left_out(names: Sequence[str]) -> Finding:
         f"{words.agree(k, 'numbers', 'number')} the rows. Name a column to include it."
     )
     return Finding("columns_skipped", "note", message, tuple(names))
-
-
-def no_logarithm(name: str, count: int) -> StatwrightError:
-    return StatwrightError(
-        f"--log needs values above 0, but {words.quoted(name)} has {count:,} at or below it. "
-        "Name the other columns, or leave out --log."
-    )
-
-
-def no_spread(name: str, rows: str) -> StatwrightError:
-    return StatwrightError(
-        f"Cannot find outliers: {words.quoted(name)} has one value in all {rows}. Leave it out."
-    )
-
-
-def wrong_shape(method: str, p: int, most: int, used: RowsUsed) -> StatwrightError:
-    if p > most:
-        return StatwrightError(
-            f"--method {method} takes up to {most} columns, not {p:,}. Name some."
-        )
-    return StatwrightError(
-        f"--method {method} needs {2 * p + 4} complete rows for {words.counted(p, 'column')}, "
-        f"and there {words.agree(used.n, 'is', 'are')} {used.n:,}. Name fewer columns, or use "
-        "--method mad."
-    )
-
-
-def no_groups(k: int | None, share: float) -> StatwrightError:
-    if k is None or k == 1:
-        return StatwrightError("Cannot fit a group to so few rows. Use --method mad.")
-    return StatwrightError(
-        f"These rows do not form {k} groups that each have enough rows to fit, and "
-        f"{words.percent(share)} of them all. Give fewer --clusters, or leave that out."
-    )

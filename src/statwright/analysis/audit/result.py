@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Any
 
 from statwright.analysis.audit import wording
-from statwright.analysis.audit.audit import Weighed, abridged, by_count, examine, ranked
+from statwright.analysis.audit.audit import abridged, by_count, examine, ranked
 from statwright.analysis.audit.checks import Check, CheckOutcome, run_check
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section
 from statwright.core.findings import SEVERITIES, Finding
 from statwright.core.result import Result
 from statwright.methods.census import EXAMPLES, Cells, cells_at
+from statwright.table.display import as_read
 from statwright.table.table import Table
 
 Record = dict[str, Any]
@@ -21,22 +22,44 @@ _EXAMPLE_COLUMNS = 6
 _MOST_WITH_EXAMPLES = 50
 
 
-def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> Result:
+class AuditResult(Result):
+    """How many rows and columns were examined, and how many findings there are of each sort."""
+
+    n_rows: int
+    n_columns: int
+    n_problems: int
+    n_cautions: int
+    n_notes: int
+    n_checks_failed: int
+
+
+def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> AuditResult:
     names = list(named) or table.names()
-    outcomes = table.each(partial(run_check, table), checks, "Checking")
-    failures = [by_count(_failure(table, o), table) for o in outcomes if o.n_failed]
+    outcomes = [
+        *zip(checks, table.each(partial(run_check, table), checks, "Checking"), strict=True)
+    ]
+    failures = [by_count(_failure(table, c, o), table) for c, o in outcomes if o.n_failed]
     checked = [name for check in checks for name in check.columns]
     found = ranked([*failures, *examine(table, names, also_read=checked)])
     found = found if named else abridged(found)
     findings = [item.finding for item in found]
     examples = _examples(table, findings[:_MOST_WITH_EXAMPLES])
     severities = Counter(finding.severity for finding in findings)
-    tables = {
-        "issues": [_issue(rank, item) for rank, item in enumerate(found, 1)],
-        "examples": [cell for rank, grid in enumerate(examples, 1) for cell in _cells(rank, grid)],
-        "checks": [_check_record(table, outcome) for outcome in outcomes],
+    fields = ("severity", "code", "columns", "count", "rows")
+    tables: dict[str, list[Record]] = {
+        "issues": [
+            {"rank": rank} | {name: getattr(finding, name) for name in fields}
+            for rank, finding in enumerate(findings, 1)
+        ],
+        "examples": [
+            {"rank": rank, "row": row, "column": name, "value": None if v is None else _text(v)}
+            for rank, rows in enumerate(examples, 1)
+            for row, own in rows.items()
+            for name, v in own.items()
+        ],
+        "checks": [_check_record(table, *both) for both in outcomes],
     }
-    return Result(
+    return AuditResult(
         method="audit",
         title=f"Audit of {table.name}",
         conclusion=wording.verdict(table.name, findings, len(checks), len(failures)),
@@ -52,25 +75,19 @@ def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> 
     )
 
 
-def _failure(table: Table, outcome: CheckOutcome) -> Finding:
-    names, rows = outcome.check.columns, tuple(outcome.rows[:EXAMPLES])
-    cells = cells_at(table, names, rows[:3]).values()
-    return wording.failed_check(outcome, rows, [list(map(_text, row.values())) for row in cells])
+def _failure(table: Table, check: Check, outcome: CheckOutcome) -> Finding:
+    rows = tuple(outcome.rows[:EXAMPLES])
+    held = cells_at(table, check.columns, rows[:3]).values()
+    return wording.failed_check(check, outcome, rows, [[*map(_text, r.values())] for r in held])
 
 
 def _text(value: object) -> str:
     return words.UNDEFINED if value is None else words.shortened(words.label_of(value))
 
 
-def _issue(rank: int, item: Weighed) -> Record:
-    finding = item.finding
-    fields = ("severity", "code", "columns", "count", "rows")
-    return {"rank": rank, **{name: getattr(finding, name) for name in fields}}
-
-
-def _check_record(table: Table, outcome: CheckOutcome) -> Record:
+def _check_record(table: Table, check: Check, outcome: CheckOutcome) -> Record:
     return {
-        "check": outcome.check.rule,
+        "check": check.rule,
         "passed": not outcome.n_failed,
         "n": table.n - outcome.n_unchecked,
         "n_failed": outcome.n_failed,
@@ -79,7 +96,7 @@ def _check_record(table: Table, outcome: CheckOutcome) -> Record:
     }
 
 
-def _examples(table: Table, findings: Sequence[Finding]) -> list[Grid | None]:
+def _examples(table: Table, findings: Sequence[Finding]) -> list[dict[int, Cells]]:
     """The example rows that the table still holds: each finding's columns, then some others."""
 
     def shown(finding: Finding) -> list[str]:
@@ -88,31 +105,22 @@ def _examples(table: Table, findings: Sequence[Finding]) -> list[Grid | None]:
 
     rows = [() if finding.code == "total_row" else finding.rows for finding in findings]
     names = [shown(finding) if own else [] for finding, own in zip(findings, rows, strict=True)]
-    cells = cells_at(table, list(dict.fromkeys(chain(*names))), set(chain(*rows)))
-    return [_grid(table, *own, cells) for own in zip(names, rows, strict=True)]
+    held = cells_at(table, list(dict.fromkeys(chain(*names))), set(chain(*rows)))
+    return [
+        {row: {name: held[row][name] for name in columns} for row in own if row in held}
+        for columns, own in zip(names, rows, strict=True)
+    ]
 
 
-def _grid(
-    table: Table, names: Sequence[str], rows: Sequence[int], cells: dict[int, Cells]
-) -> Grid | None:
-    held = [row for row in rows if row in cells]
-    if not held:
-        return None
-    lines = tuple((str(row), *(_text(cells[row][name]) for name in names)) for row in held)
-    align = "".join("r" if table.column(name).type == "number" else "l" for name in names)
-    return Grid(("row", *names), lines, "r" + align)
-
-
-def _cells(rank: int, grid: Grid | None) -> Iterator[Record]:
-    if grid is not None:
-        for row, *cells in grid.rows:
-            for name, cell in zip(grid.headers[1:], cells, strict=True):
-                value = None if cell == words.UNDEFINED else cell
-                yield {"rank": rank, "row": int(str(row)), "column": name, "value": value}
+def _grid(rows: dict[int, Cells]) -> Grid:
+    lines = tuple(tuple(map(as_read, (row, *own.values()))) for row, own in rows.items())
+    return Grid(("row", *next(iter(rows.values()))), lines)
 
 
 def _body(
-    tables: dict[str, list[Record]], findings: Sequence[Finding], examples: Sequence[Grid | None]
+    tables: dict[str, list[Record]],
+    findings: Sequence[Finding],
+    examples: Sequence[dict[int, Cells]],
 ) -> Iterator[Block]:
     if checks := tables["checks"]:
         fields = {"check": "check", "passed": "passed", "n": "checked", "n_failed": "failed"}
@@ -121,7 +129,7 @@ def _body(
         fields = {"severity": "severity", "code": "finding", "columns": "columns", "count": "count"}
         formats = {"code": lambda code: code.replace("_", " "), "columns": wording.subject}
         yield Grid.of(tables["issues"], fields, formats=formats)
-    for finding, grid in zip(findings, [*examples, *[None] * len(findings)], strict=False):
+    for finding, rows in zip_longest(findings, examples):
         yield finding
-        if grid is not None:
-            yield Section("Example rows", (grid,), "folded", page_only=True)
+        if rows:
+            yield Section("Example rows", (_grid(rows),), "folded", page_only=True)

@@ -17,7 +17,7 @@ from statwright.numerics.moments import Moments
 from statwright.table.column import Column
 
 if TYPE_CHECKING:
-    from statwright.analysis.audit.checks import CheckOutcome
+    from statwright.analysis.audit.checks import Check, CheckOutcome
 
 Rows = tuple[int, ...]
 
@@ -237,14 +237,16 @@ def repeats(found: Repeats) -> Finding:
     return Finding("duplicate_rows", "note", message, (), count, rows, found)
 
 
-def failed_check(outcome: "CheckOutcome", rows: Rows, cells: Sequence[Sequence[str]]) -> Finding:
-    count, names = outcome.n_failed, tuple(outcome.check.columns)
+def failed_check(
+    check: "Check", outcome: "CheckOutcome", rows: Rows, cells: Sequence[Sequence[str]]
+) -> Finding:
+    count, names = outcome.n_failed, check.columns
     labels = [f"{name} " for name in names] if len(names) > 1 else [""]
     lines = (words.listing(map(str.__add__, labels, line)) for line in cells)
     shown = (f"row {row} has {line}" for row, line in zip(rows, lines, strict=False))
     message = (
         f"{words.counted(count, 'row')} {words.agree(count, 'fails', 'fail')} the check that "
-        f"{words.shortened(outcome.check.rule, 200)}: {'; '.join(shown)}."
+        f"{words.shortened(check.rule, 200)}: {'; '.join(shown)}."
     )
     if outcome.n_undefined:
         message += (

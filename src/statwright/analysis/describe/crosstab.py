@@ -1,111 +1,117 @@
 """Counts and shares of the combinations of two columns."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from math import isnan, prod
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
 
 from statwright.charting.labels import shares_within
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.result import Result, Value
+from statwright.core.spelling import option
+from statwright.methods.grouping import Grouping
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contingency import CountsOf, cramers_v, expected_counts, occupied
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 Shares = Literal["row", "column", "joint", "all"]
-SHARES: tuple[Shares, ...] = get_args(Shares)
 MOST_CELLS = 250_000
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_GROUPS = 40, 20, 20
 Record = dict[str, Any]
+Fields = Mapping[str, str]
+"""What names a row, a column or a group in a record."""
+
+
+class CrosstabResult(Result):
+    cramers_v: Value
 
 
 @dataclass(frozen=True, eq=False)
 class _Crossing:
-    """One two-way table. ``group`` is empty, or holds the field that names its group."""
+    """One two-way table, of all rows or of one group."""
 
     counts: Floats
-    rows: Sequence[str]
-    columns: Sequence[str]
-    group: Record
+    rows: Sequence[Fields]
+    columns: Sequence[Fields]
+    group: Fields
 
     def cells(self) -> Iterator[Record]:
         across, down, n = self.counts.sum(axis=1), self.counts.sum(axis=0), self.counts.sum()
         for (i, j), count in np.ndenumerate(self.counts):
-            yield self.group | {
-                "row": self.rows[i],
-                "column": self.columns[j],
+            yield {**self.group, **self.rows[i], **self.columns[j]} | {
                 "count": int(count),
                 "share": count / n,
                 "row_share": count / across[i] if across[i] else None,
                 "column_share": count / down[j] if down[j] else None,
             }
 
-    def margin(self, field: str) -> Iterator[Record]:
-        labels, axis = (self.rows, 1) if field == "row" else (self.columns, 0)
+    def margin(self, axis: int) -> Iterator[Record]:
         totals = self.counts.sum(axis=axis)
-        for label, count in zip(labels, totals, strict=True):
-            yield self.group | {field: label, "count": int(count), "share": count / totals.sum()}
+        for own, count in zip(self.rows if axis else self.columns, totals, strict=True):
+            yield {**self.group, **own, "count": int(count), "share": count / totals.sum()}
 
 
-def cross(table: Table, row: str, column: str, within: str | None, shares: Shares) -> Result:
-    names = [row, column] if within is None else [within, row, column]
-    used = RowsUsed.of(table, names)
+def cross(
+    table: Table, down: Sequence[str], across: Sequence[str], within: Sequence[str], shares: Shares
+) -> CrosstabResult:
+    """Each side is a column, or the combinations of several."""
+    sides, named = {}, [*within, *down, *across]
+    for heading, names in {"group": within, "row": down, "column": across}.items():
+        if names:
+            sides[heading] = Grouping.of(table, names)
+            table = sides[heading].table
+    *outer, row, column = (str(side.name) for side in sides.values())
+    used, group = RowsUsed.of(table, named), "".join(outer)
     if not used.n:
         raise StatwrightError(
-            f"Cannot cross {row} and {column}: no row has all of {words.listing(names)}."
+            f"Cannot cross {row} and {column}: no row has all of {words.listing(named)}."
         )
-    counts, labels = _count(table, names)
-    overall = _Crossing(
-        counts if within is None else counts.sum(axis=0), labels[-2], labels[-1], {}
+    counts, labels = _count(table, [*outer, row, column])
+    *groups, rows, columns = (
+        [side.fields(label, heading) for label in own]
+        for (heading, side), own in zip(sides.items(), labels, strict=True)
     )
-    crossings = [overall]
-    if within is not None:
-        groups = zip(labels[0], counts, strict=True)
-        crossings = [
-            replace(overall, counts=part, group={"group": label}) for label, part in groups
-        ]
+    parts = zip(counts, *groups, strict=True) if within else [(counts, {})]
+    crossings = [_Crossing(part, rows, columns, own) for part, own in parts]
     tables = {
         "cells": [cell for crossing in crossings for cell in crossing.cells()],
-        "row_totals": [total for crossing in crossings for total in crossing.margin("row")],
-        "column_totals": [total for crossing in crossings for total in crossing.margin("column")],
+        "row_totals": [total for crossing in crossings for total in crossing.margin(1)],
+        "column_totals": [total for crossing in crossings for total in crossing.margin(0)],
     }
-    body = [
-        block for c in crossings[:_SHOWN_GROUPS] for block in _grids(c, row, column, within, shares)
-    ]
-    v, sizes = cramers_v(overall.counts), [cramers_v(c.counts) for c in crossings]
+    body = [b for c in crossings[:_SHOWN_GROUPS] for b in _grids(c, row, column, group, shares)]
+    v = cramers_v(counts.sum(axis=0) if within else counts)
     conclusion = f"Cramér's V is undefined, since {row} or {column} has one value in these rows."
     if not isnan(v):
         conclusion = (
             f"Cramér's V for {row} and {column} is {words.correlation(v)}, on a scale from 0 to 1."
         )
-    if within is None:
-        chart = shares_within(table, column, row).figure
-        conclusion, body = f"{chart.caption} {conclusion}", [*body, chart]
-    else:
+    if within:
+        sizes = [cramers_v(c.counts) for c in crossings]
         tables["groups"] = [
-            c.group | {"n": int(c.counts.sum()), "cramers_v": size}
+            {**c.group, "n": int(c.counts.sum()), "cramers_v": size}
             for c, size in zip(crossings, sizes, strict=True)
         ]
-        fields = {"group": within, "n": "n", "cramers_v": "Cramér's V"}
-        body.append(
-            Grid.of(tables["groups"][:60], fields, formats={"cramers_v": words.correlation})
-        )
+        fields = {"group": group, "n": "n", "cramers_v": "Cramér's V"}
+        formats = {"cramers_v": cells.correlation}
+        body.append(Grid.of(tables["groups"][:60], fields, formats=formats))
         if defined := sorted(size for size in sizes if not isnan(size)):
             ends = dict.fromkeys(map(words.correlation, (defined[0], defined[-1])))
-            conclusion += f" Within each {within}, it is {' to '.join(ends)}."
-    if np.any(
-        np.greater(counts.shape, (_SHOWN_GROUPS, _SHOWN_ROWS, _SHOWN_COLUMNS)[-counts.ndim :])
-    ):
-        body.append(Text("This is the start of a larger table. --json gives all of it.", "muted"))
-    return Result(
+            conclusion += f" Within each {group}, it is {' to '.join(ends)}."
+    else:
+        chart = shares_within(table, column, row).figure
+        conclusion, body = f"{chart.caption} {conclusion}", [*body, chart]
+    if len(crossings) > _SHOWN_GROUPS or len(rows) > _SHOWN_ROWS or len(columns) > _SHOWN_COLUMNS:
+        rest = f"This is the start of a larger table. {option('json')} gives all of it."
+        body.append(Text(rest, "muted"))
+    return CrosstabResult(
         method="crosstab",
-        title=f"{row} by {column}" + (f" within {within}" if within else ""),
+        title=f"{row} by {column}" + (f" within {group}" if within else ""),
         conclusion=conclusion,
         values={**used.values, "cramers_v": v},
         tables=tables,
@@ -133,21 +139,23 @@ def _count(table: Table, names: list[str]) -> tuple[Floats, list[list[str]]]:
 
 
 def _grids(
-    crossing: _Crossing, row: str, column: str, within: str | None, shares: Shares
+    crossing: _Crossing, row: str, column: str, within: str, shares: Shares
 ) -> Iterator[Block]:
     counts = np.pad(crossing.counts, (0, 1))
     counts[-1], counts[:, -1] = counts.sum(axis=0), np.append(counts[:-1].sum(axis=1), counts.sum())
     where = f" where {within} is {crossing.group['group']}" if within else ""
     rows = [*range(min(len(crossing.rows), _SHOWN_ROWS)), -1]
     columns = [*range(min(len(crossing.columns), _SHOWN_COLUMNS)), -1]
+    sides = [*(own["row"] for own in crossing.rows), "Total"]
+    heads = [*(own["column"] for own in crossing.columns), "Total"]
 
-    def grid(title: str, values: Floats, show: Callable[[float], str]) -> Grid:
-        sides, heads = [*crossing.rows, "Total"], [*crossing.columns, "Total"]
-        cells = tuple((sides[i], *map(show, values[i, columns])) for i in rows)
-        headers = (f"{row} \\ {column}", *(heads[j] for j in columns))
-        return Grid(headers, cells, "l" + "r" * len(columns), title + where)
+    def grid(title: str, values: Floats, show: Callable[[float], cells.Cell]) -> Grid:
+        lines = tuple((sides[i], *map(show, values[i, columns].tolist())) for i in rows)
+        return Grid(
+            (f"{row} \\ {column}", *(heads[j] for j in columns)), lines, title=title + where
+        )
 
-    yield grid("Counts", counts, words.number)
+    yield grid("Counts", counts, cells.number)
     totals = {
         "row": (f"Shares within each {row}", counts[:, -1:]),
         "column": (f"Shares within each {column}", counts[-1:]),
@@ -155,7 +163,7 @@ def _grids(
     }
     for kind, (title, total) in totals.items():
         if shares in (kind, "all"):
-            yield grid(title, counts / np.where(total > 0, total, np.nan), words.share)
+            yield grid(title, counts / np.where(total > 0, total, np.nan), cells.share)
 
 
 def _sparseness(crossings: Sequence[_Crossing]) -> list[Finding]:

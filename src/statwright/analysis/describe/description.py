@@ -1,7 +1,7 @@
 """The tables of ``describe``: summaries, frequencies and percentiles, overall or by group."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -23,18 +23,33 @@ from statwright.analysis.describe.summary import (
 )
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
+from statwright.core.result import Result, Value
+from statwright.core.spelling import option, option_list
+from statwright.methods.grouping import MOST_GROUPS, Grouping
+from statwright.methods.survey.design import Roles, SurveyDesign
+from statwright.methods.survey.estimates import estimated_by_default, estimates
+from statwright.methods.survey.text import with_estimates
 from statwright.numerics.bins import calendar_bins, round_bins
 from statwright.numerics.quantiles import percentile_ranks, quantiles
 from statwright.numerics.tally import Tally
-from statwright.table.by_group import Key, each_group
+from statwright.table.by_group import each_group
 from statwright.table.column import Column
+from statwright.table.survey_columns import design_columns
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-MOST_GROUPS = 10_000
 _MOST_UNBINNED = 30
 Record = dict[str, Any]
+
+
+class DescribeResult(Result):
+    """The size of the table. A survey's one estimate, if it has just one, is among the values."""
+
+    n_rows: int
+    n_columns: int
+    n_duplicate_rows: int
+    design_effect: Value
+    sum_of_weights: Value
 
 
 @dataclass(frozen=True)
@@ -49,114 +64,125 @@ class Extras:
 
 
 @dataclass(frozen=True)
-class _Part:
-    """What one column gives in one group or overall: its summary, and its rows of each table."""
+class _ColumnFigures:
+    """What one column gives in one group or overall: its summary, and its rows of other tables."""
 
     summary: Summary
-    rows: dict[str, list[Record]]
-
-    @classmethod
-    def free(cls, summary: Summary, group: Record, extras: Extras) -> "_Part":
-        ratio = {} if extras.risk_free is None else {"sharpe_ratio": None}
-        return cls(
-            summary, {"columns": [{"name": summary.name, **group, **summary.record(), **ratio}]}
-        )
+    sharpe_ratio: float | None = None
+    levels: Sequence[Record] = ()
+    percentiles: Sequence[Record] = ()
+    percentile_ranks: Sequence[Record] = ()
 
     @classmethod
     def of(
-        cls,
-        column: Column,
-        tally: Tally,
-        *,
-        group: Record,
-        size: int,
-        conventions: Conventions,
-        extras: Extras,
-    ) -> "_Part":
-        """``group`` is empty or holds the field of that name. It has ``size`` cases."""
-        part = cls.free(summarise(column, tally, size, conventions), group, extras)
+        cls, column: Column, tally: Tally, size: int, conventions: Conventions, extras: Extras
+    ) -> "_ColumnFigures":
+        """From the column's tally in ``size`` cases."""
+        ratio = None
         if extras.risk_free is not None and column.type == "number":
             ratio = sharpe_ratio(tally, extras.risk_free, extras.periods_per_year)
-            part.rows["columns"][0]["sharpe_ratio"] = ratio
-        for table, rows in (
-            ("levels", _frequencies(column, tally, extras.frequencies)),
-            ("percentiles", _percentiles(column, tally, extras.percentiles, conventions)),
-            ("percentile_ranks", _ranks(column, tally, extras.rank_of)),
-        ):
-            part.rows[table] = [{"column": column.name, **group, **row} for row in rows]
-        return part
+        return cls(
+            summarise(column, tally, size, conventions),
+            ratio,
+            list(_frequencies(column, tally, extras.frequencies)),
+            _percentiles(column, tally, extras.percentiles, conventions),
+            _ranks(column, tally, extras.rank_of),
+        )
+
+
+_Measure = Callable[[Column, Tally, int], _ColumnFigures]
+_Described = list[tuple[Mapping[str, str], _ColumnFigures]]
+"""The figures, each after the fields that name its group."""
 
 
 def describe_table(
-    table: Table, named: Sequence[str], by: str | None, conventions: Conventions, extras: Extras
-) -> Result:
-    names = list(named) or [name for name in table.columns if name != by]
-    if (extras.rank_of or extras.risk_free is not None) and not {*names} & {*table.names("number")}:
-        raise StatwrightError("--rank-of and --risk-free need a number column, and there is none.")
-    if by is None:
-        parts, used = _whole(table, names, conventions, extras), None
-    else:
-        coded = table.as_labels(by)
-        parts, used = _grouped(coded, names, by, conventions, extras), RowsUsed.of(coded, [by])
-    asked = {"percentiles": extras.percentiles, "percentile_ranks": extras.rank_of}
-    tables = {
-        name: [row for part in parts for row in part.rows.get(name, ())]
-        for name in ("columns", "levels", *filter(asked.get, asked))
-    }
-    values = {
-        "n_rows": table.n,
-        "n_columns": len(table.columns),
-        "n_duplicate_rows": count_duplicates(table, [part.summary for part in parts]),
-        **(used.values if used else {}),
-    }
-    in_full = bool(named) or len(names) == 1
-    return Result(
+    table: Table,
+    named: Sequence[str],
+    by: Sequence[str],
+    conventions: Conventions,
+    extras: Extras,
+    roles: Roles | None,
+    level: float,
+) -> DescribeResult:
+    """With the ``roles`` of a survey, estimates for its population come first."""
+    # The design's own columns describe no case.
+    aside = set(design_columns(table.columns)) - {*named, *by}
+    kept = {name: column for name, column in table.columns.items() if name not in aside}
+    shown = replace(table, columns=kept or table.columns)
+    names = list(named) or [name for name in shown.columns if name not in by]
+    if (extras.rank_of or extras.risk_free is not None) and not {*names} & {*shown.names("number")}:
+        options = option_list("rank_of", "risk_free")
+        raise StatwrightError(f"{options} need a number column, and there is none.")
+    grouping = Grouping.of(table, by)
+    measure = partial(_ColumnFigures.of, conventions=conventions, extras=extras)
+    found = _grouped(grouping, names, measure) if by else _whole(table, names, measure)
+    tables = _tables(found, extras, is_survey=roles is not None)
+    used = RowsUsed.of(grouping.table, by) if by else None
+    n_duplicates = count_duplicates(shown, [figures.summary for _, figures in found])
+    values = {"n_rows": shown.n, "n_columns": len(shown.columns), "n_duplicate_rows": n_duplicates}
+    heading, in_full = grouping.name, bool(named) or len(names) == 1
+    result = DescribeResult(
         method="describe",
-        title=f"Summary of {table.name}" + (f" by {by}" if by else ""),
-        conclusion=text.conclusion(table, tables["columns"], values["n_duplicate_rows"], by),
-        values=values,
+        title=f"Summary of {table.name}" + (f" by {heading}" if by else ""),
+        conclusion=text.conclusion(shown, tables["columns"], n_duplicates, heading),
+        values=values | (used.values if used else {}),
         tables=tables,
         findings=used.findings if used else (),
-        body=text.body(tables, by, in_full=in_full, all_levels=in_full or extras.frequencies),
+        body=text.body(tables, heading, in_full=in_full, all_levels=in_full or extras.frequencies),
         notes=text.notes(tables, conventions, extras.periods_per_year, in_full=in_full),
     )
+    if roles is None:
+        return result
+    design = SurveyDesign.of(table, roles)
+    records = estimates(grouping, design, named or estimated_by_default(table, roles, by), level)
+    return with_estimates(result, design, records, heading, level)
 
 
-def _whole(table: Table, names: list[str], conventions: Conventions, extras: Extras) -> list[_Part]:
-    of = partial(_Part.of, group={}, size=table.n, conventions=conventions, extras=extras)
-    parts = each_column(table, names, of)
-    free = [name for name in names if name not in parts]
+def _whole(table: Table, names: list[str], measure: _Measure) -> _Described:
+    size = table.n
+    found = each_column(table, names, lambda column, tally: measure(column, tally, size))
+    free = [name for name in names if name not in found]
     for summary in table.each(partial(summarise_free, table), free, "Summarising"):
-        parts[summary.name] = _Part.free(summary, {}, extras)
-    return [parts[name] for name in names]
+        found[summary.name] = _ColumnFigures(summary)
+    return [({}, found[name]) for name in names]
 
 
-def _grouped(
-    table: Table, names: list[str], by: str, conventions: Conventions, extras: Extras
-) -> list[_Part]:
-    if by in names or not names:
-        raise StatwrightError(f"Name a column other than {words.quoted(by)} to describe by it.")
+def _grouped(grouping: Grouping, names: list[str], measure: _Measure) -> _Described:
+    table, by = grouping.table, str(grouping.name)
+    quoted = words.listing(map(words.quoted, grouping.names))
+    if {*grouping.names} & {*names} or not names:
+        it = words.agree(len(grouping.names), "it", "them")
+        raise StatwrightError(f"Name a column other than {quoted} to describe by {it}.")
     groups, labels = table.tally(by), table.column(by).levels
     if not 0 < len(groups) <= MOST_GROUPS:
+        has = f"it has {words.counted(len(groups), 'value')}"
         raise StatwrightError(
-            f"Cannot describe by {words.quoted(by)}: it has {words.counted(len(groups), 'value')}, "
-            f"and --by takes 1 to {MOST_GROUPS:,} groups."
+            f"Cannot describe by {quoted}: {'no row has them all' if grouping.names[1:] else has}, "
+            f"and {option('by')} takes 1 to {MOST_GROUPS:,} groups."
         )
     sizes = dict(zip(map(int, groups.values), map(int, groups.counts), strict=True))
     columns = {n: column for n in names if (column := table.column(n)).type not in FREE}
-
-    def part(key: Key, tally: Tally) -> _Part:
-        name, code = key
-        group, size = {"group": labels[code]}, sizes[code]
-        return _Part.of(
-            columns[name], tally, group=group, size=size, conventions=conventions, extras=extras
-        )
-
-    parts = each_group(table, list(columns), by, part)
+    found = each_group(
+        table, list(columns), by, lambda key, tally: measure(columns[key[0]], tally, sizes[key[1]])
+    )
     for name in (name for name in names if name not in columns):
         for code, summary in zip(sizes, summarise_free_by(table, name, by, sizes), strict=True):
-            parts[name, code] = _Part.free(summary, {"group": labels[code]}, extras)
-    return [parts[name, code] for name in names for code in sizes]
+            found[name, code] = _ColumnFigures(summary)
+    return [(grouping.fields(labels[code]), found[name, code]) for name in names for code in sizes]
+
+
+def _tables(found: _Described, extras: Extras, *, is_survey: bool) -> dict[str, list[Record]]:
+    asked = {"percentiles": extras.percentiles, "percentile_ranks": extras.rank_of}
+    further = ["levels", *filter(asked.get, asked)]
+    tables: dict[str, list[Record]] = {name: [] for name in ("columns", *further)}
+    for group, figures in found:
+        # The standard error of a simple sample would mislead beside a survey's own.
+        summary = replace(figures.summary, std_error=None) if is_survey else figures.summary
+        ratio = {} if extras.risk_free is None else {"sharpe_ratio": figures.sharpe_ratio}
+        tables["columns"].append({"name": summary.name, **group, **summary.record(), **ratio})
+        for name in further:
+            tables[name] += [{"column": summary.name, **group} | r for r in getattr(figures, name)]
+    return tables
 
 
 def _frequencies(column: Column, tally: Tally, of_numbers: bool) -> Iterator[Record]:

@@ -10,10 +10,11 @@ from statwright.analysis.describe.rows import size_of
 from statwright.analysis.describe.summary import Conventions
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
+from statwright.core.cells import Cell
+from statwright.core.rows import Row
 from statwright.table.table import Table
 
-Record = Mapping[str, Any]
-Tables = Mapping[str, Sequence[Record]]
+Tables = Mapping[str, Sequence[Row]]
 
 LABELS = {
     "n": "n",
@@ -43,22 +44,27 @@ LABELS = {
 }
 _BRIEF = ("n", "n_missing", "mean", "sd", "min", "q1", "median", "q3", "max", "sharpe_ratio")
 _POSITIONS = ("mean", "trimmed_mean", "geometric_mean", "mode", "min", "q1", "median", "q3", "max")
+_FURTHER = {
+    "percentiles": {"percentile": "percentile", "value": "value"},
+    "percentile_ranks": {"value": "value", "percentile_rank": "rank (%)"},
+}
 _PLURALS = {"category": "categories", "text": "text columns"}
 _MOST_SIDE_BY_SIDE = 6
 
 
-def figure(record: Record, field: str) -> str:
+def figure(record: Row, field: str) -> Cell:
     """One figure of a summary, with enough digits to tell it from the column's other values."""
     value = record[field]
-    if field == "shape" and value and (record["n_modes"] or 0) > 1:
-        return f"{value}, {record['n_modes']} peaks"
+    if field == "shape":
+        peaks = f", {record['n_modes']} peaks" if (record["n_modes"] or 0) > 1 else ""
+        return value + peaks if value else words.UNDEFINED
     if field in ("skewness", "kurtosis", "sharpe_ratio"):
-        return words.fixed(value)
+        return cells.fixed(value)
     if field not in _POSITIONS or not isinstance(value, float):
-        return str(cells.of(value))
-    shown = words.number(value, spread=record["sd"])
+        return cells.of(value)
+    shown = cells.number(value, spread=record["sd"])
     years = 1000 <= record["min"] <= record["max"] <= 2200 and record["range"] < 300
-    return shown.replace(",", "") if years else shown
+    return cells.as_written(float(str(shown).replace(",", ""))) if years else shown
 
 
 def type_counts(table: Table) -> str:
@@ -67,7 +73,7 @@ def type_counts(table: Table) -> str:
     return words.listing(words.counted(n, nouns.get(k, k), _PLURALS.get(k)) for k, n in counts)
 
 
-def conclusion(table: Table, records: Sequence[Record], duplicates: int, by: str | None) -> str:
+def conclusion(table: Table, records: Sequence[Row], duplicates: int, by: str | None) -> str:
     first = records[0]
     if all(record["name"] == first["name"] for record in records):
         one = _about_groups(records, by) if by else _about_column(first)
@@ -78,7 +84,7 @@ def conclusion(table: Table, records: Sequence[Record], duplicates: int, by: str
     return f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}. {closing}"
 
 
-def _about_column(record: Record) -> str:
+def _about_column(record: Row) -> str:
     name, values = record["name"], words.counted(record["n"], "value")
     if not record["n"]:
         return f"{name} has no values."
@@ -93,7 +99,7 @@ def _about_column(record: Record) -> str:
     )
 
 
-def _about_groups(records: Sequence[Record], by: str) -> str:
+def _about_groups(records: Sequence[Row], by: str) -> str:
     means = [record for record in records if record["type"] == "number" and record["n"]]
     if len({record["mean"] for record in means}) < 2:
         return ""
@@ -120,20 +126,18 @@ def body(tables: Tables, by: str | None, *, in_full: bool, all_levels: bool) -> 
     for name, counts in levels.items() if all_levels else ():
         fields = {"level": name, "count": "count", "share": "share"}
         blocks += Grid.of(counts, group | fields | {"cumulative_share": "cumulative"}).capped()
-    if rows := tables.get("percentiles", ()):
-        fields = {"column": "column", **group, "percentile": "percentile", "value": "value"}
-        blocks += Grid.of(rows, fields, formats={"value": _precise}).capped()
-    if rows := tables.get("percentile_ranks", ()):
-        fields = {"column": "column", **group, "value": "value", "percentile_rank": "rank (%)"}
-        blocks += Grid.of(rows, fields, formats={"value": _precise}).capped()
+    for name, fields in _FURTHER.items():
+        if rows := tables.get(name):
+            fields = {"column": "column", **group, **fields}
+            blocks += Grid.of(rows, fields, formats={"value": _precise}).capped()
     return blocks
 
 
-def _precise(value: Any) -> str:
-    return words.number(value, 10) if isinstance(value, float) else str(cells.of(value))
+def _precise(value: Any) -> Cell:
+    return cells.number(value, 10) if isinstance(value, float) else cells.of(value)
 
 
-def _by_key(records: Iterable[Record], key: str) -> dict[str, list[Record]]:
+def _by_key(records: Iterable[Row], key: str) -> dict[str, list[Row]]:
     return {name: list(rows) for name, rows in groupby(records, lambda record: record[key])}
 
 
@@ -141,34 +145,33 @@ def is_defined(value: Any) -> bool:
     return value is not None and not (isinstance(value, float) and isnan(value))
 
 
-def _figures(records: Sequence[Record], by: str | None, *, in_full: bool) -> Grid:
+def _figures(records: Sequence[Row], by: str | None, *, in_full: bool) -> Grid:
     first = records[0]
     names = [record["group"] if by else _with_unit(record) for record in records]
     title = _with_unit(first) if by else ""
     known = [field for field in LABELS if any(is_defined(record.get(field)) for record in records)]
     if in_full and len(records) <= _MOST_SIDE_BY_SIDE:
         rows = tuple((LABELS[f], *(figure(record, f) for record in records)) for f in known)
-        return Grid((by or "", *names), rows, "l" + "r" * len(names), title)
+        return Grid((by or "", *names), rows, title=title)
     shown = known if in_full else [field for field in _BRIEF if field in known]
     shown += ["shape"] if "shape" in known and not in_full else []
     rows = tuple(
         (name, *(figure(record, field) for field in shown))
         for name, record in zip(names, records, strict=True)
     )
-    align = "l" + "".join("l" if field == "shape" else "r" for field in shown)
-    return Grid((by or first["type"], *(LABELS[field] for field in shown)), rows, align, title)
+    return Grid((by or first["type"], *(LABELS[field] for field in shown)), rows, title=title)
 
 
-def _with_unit(record: Record) -> str:
+def _with_unit(record: Row) -> str:
     return f"{record['name']} ({record['unit']})" if record["unit"] else record["name"]
 
 
-def _label_summaries(records: Sequence[Record], levels: Sequence[Record], by: str | None) -> Grid:
-    found: dict[tuple[str, str | None], list[Record]] = {}
+def _label_summaries(records: Sequence[Row], levels: Sequence[Row], by: str | None) -> Grid:
+    found: dict[tuple[str, str | None], list[Row]] = {}
     for level in levels:
         found.setdefault((level["column"], level.get("group")), []).append(level)
 
-    def commonest(record: Record) -> str:
+    def commonest(record: Row) -> str:
         rows = sorted(
             found.get((record["name"], record.get("group")), []), key=lambda r: -r["count"]
         )

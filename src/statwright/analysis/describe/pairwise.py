@@ -1,14 +1,19 @@
 """Correlations of pairs of columns, each pair in the rows that have both."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import combinations
+from math import isnan
 from operator import ior
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
+from statwright.core.errors import StatwrightError
+from statwright.core.lazy import lazy
 from statwright.core.progress import track
+from statwright.core.rows import Row
 from statwright.engine.series import to_array
 from statwright.numerics import correlation
 from statwright.numerics.arrays import DEFAULT_SEED
@@ -16,12 +21,85 @@ from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.correlation import Correlation
 from statwright.numerics.fold import Fused
 from statwright.numerics.joint import FewPointsOf, Points, PointsOf
+from statwright.numerics.multiplicity import adjusted
 from statwright.table.table import Table
 
 Method = Literal["pearson", "spearman", "kendall", "covariance"]
-METHODS: tuple[Method, ...] = get_args(Method)
 Pair = tuple[str, str]
-_BYTES_A_POINT, _MOST_SAMPLED = 64, 500_000
+_MOST_COLUMNS, _BYTES_A_POINT, _MOST_SAMPLED = 1000, 64, 500_000
+
+
+def numeric(table: Table, names: Sequence[str], purpose: str) -> Table:
+    """The table with these columns as numbers. A date already is one: days since 1970."""
+    others = [name for name in names if table.column(name).type != "date"]
+    return table.as_numbers(*others, purpose=purpose)
+
+
+def pairs_among(table: Table, named: Sequence[str]) -> list[Pair]:
+    """Each two of the named columns; one against every number column; or each two of those."""
+    numbers = table.names("number")
+    if len(set(named)) < len(named):
+        raise StatwrightError("A column is named twice. Name different columns to correlate.")
+    if len(named or numbers) > _MOST_COLUMNS:
+        raise StatwrightError(f"At most {_MOST_COLUMNS:,} columns can be correlated. Name fewer.")
+    if len(named) == 1:
+        pairs = [(named[0], other) for other in numbers if other != named[0]]
+    else:
+        pairs = list(combinations(named or numbers, 2))
+    if not pairs:
+        found = f"only {numbers[0]}" if numbers else "none"
+        raise StatwrightError(
+            f"A correlation needs two number columns, and {table.name} has {found}."
+        )
+    return pairs
+
+
+@dataclass(frozen=True)
+class PairTable:
+    """A record for each pair, in a table of ``n`` cases."""
+
+    method: Method
+    level: float
+    n: int
+    records: list[Row]
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        pairs: Sequence[Pair],
+        method: Method,
+        level: float = 0.95,
+        seed: int = DEFAULT_SEED,
+    ) -> "PairTable":
+        found = correlations(table, pairs, method, level, seed)
+        holm = adjusted([one.p_value for one in found], "holm").tolist()
+        records = [
+            {"x": x, "y": y, **vars(one), "p_adjusted": p, "n_dropped": table.n - one.n}
+            for (x, y), one, p in zip(pairs, found, holm, strict=True)
+        ]
+        for record in records if all(one.n_sampled is None for one in found) else ():
+            del record["n_sampled"]
+        return cls(method, level, table.n, [*records])
+
+    @lazy
+    def ranked(self) -> list[Row]:
+        """The defined pairs, strongest first. A pair with few rows can look strong by chance."""
+
+        def strength(record: Row) -> float:
+            if self.method == "covariance":
+                t, df = record["statistic"], record["df"]
+                return 0.0 if isnan(t) else round(1 - df / (t * t + df), 12)
+            size = abs(record["estimate"])
+            return round(size if record["n"] >= 10 else size - 1, 12)
+
+        defined = (record for record in self.records if not isnan(record["estimate"]))
+        return sorted(defined, key=strength, reverse=True)
+
+    @property
+    def clear(self) -> list[Row]:
+        """Those of them that stand clear of chance, allowing for the number of pairs."""
+        return [record for record in self.ranked if record["p_adjusted"] < 1 - self.level]
 
 
 def correlations(

@@ -10,6 +10,20 @@ from statwright.table.display import numbered_grid
 from statwright.table.table import Table
 
 
+class HeadResult(Result):
+    """The table's size and format, and whichever details of its reading apply to that."""
+
+    n_rows: int
+    n_columns: int
+    file_format: str
+    separator: str
+    encoding: str
+    files: str
+    sheet: str
+    table: str
+    records: str
+
+
 def rows_at(
     table: Table, names: Sequence[str], positions: Sequence[int]
 ) -> tuple[list[dict[str, Any]], Grid]:
@@ -32,11 +46,11 @@ def size_of(table: Table) -> str:
     return f"{words.counted(table.n, 'row')} and {words.counted(len(table.columns), 'column')}"
 
 
-def first_rows(table: Table, names: Sequence[str], n: int) -> Result:
+def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
     records, grid = rows_at(table, names, range(min(n, table.n)))
     columns = [table.column(name) for name in names]
     types = ("", *(column.type for column in columns))
-    return Result(
+    return HeadResult(
         method="head",
         title=f"First rows of {table.name}",
         conclusion=f"{words.opening(table.name)} has {size_of(table)}.",

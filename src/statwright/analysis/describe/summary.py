@@ -1,7 +1,7 @@
 """The figures that summarise one column."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from math import exp, nan, sqrt
 from typing import Any, TypeVar
 
@@ -18,7 +18,7 @@ from statwright.table.table import Table
 
 T = TypeVar("T")
 FREE = ("text", "identifier")
-Value = float | str | None
+Position = float | str | None
 _FIVE = ("min", "q1", "median", "q3", "max")
 _FEWEST_FOR_SHAPE = 8
 
@@ -45,17 +45,17 @@ class Summary:
     n: int
     n_missing: int
     n_distinct: int
-    mean: Value = None
+    mean: Position = None
     trimmed_mean: float | None = None
     geometric_mean: float | None = None
-    median: Value = None
-    mode: Value = None
+    median: Position = None
+    mode: Position = None
     mode_count: int | None = None
     n_tied_modes: int | None = None
-    min: Value = None
-    q1: Value = None
-    q3: Value = None
-    max: Value = None
+    min: Position = None
+    q1: Position = None
+    q3: Position = None
+    max: Position = None
     range: float | None = None
     iqr: float | None = None
     variance: float | None = None
@@ -70,7 +70,7 @@ class Summary:
     n_modes: int | None = None
 
     def record(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return dict(vars(self))
 
 
 def each_column(

@@ -10,6 +10,7 @@ from statwright.analysis.learn.evaluation import Judged
 from statwright.analysis.learn.ranked_scores import Scored, ranking
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.models.applying import respelled
 from statwright.models.learned.model import called
 from statwright.numerics.arrays import Floats, Ints, count_codes
@@ -90,7 +91,7 @@ def judged_columns(
         len(real) > 1 and said and {*said}.isdisjoint(levels)
     ):
         has, other = (words.listing(map(words.quoted, each)) for each in (real, said))
-        hint = "Give the same labels in both, or probabilities in --score"
+        hint = f"Give the same labels in both, or probabilities in {option('score')}"
         raise cannot(f"{actual} has {has}, but {predicted} has {other}. {hint}")
     owners = respelled([name.removeprefix("probability_") for name in score], levels)
     named = all(name.startswith("probability_") for name in score) or {*owners} <= {*levels}
@@ -103,7 +104,7 @@ def judged_columns(
         at = event_of(classes, counts, wanted, actual)
         classes = [classes[1 - at], classes[at]]
     elif event is not None:
-        raise cannot(f"--event needs two classes, and there are {len(classes)}")
+        raise cannot(f"{option('event')} needs two classes, and there are {len(classes)}")
 
     def places(labels: Sequence[str]) -> Ints:
         return np.array([classes.index(x) if x in classes else -1 for x in labels])
@@ -126,13 +127,12 @@ def _checked(judged: Judged, columns: Mapping[str, str], seen: _Seen) -> Judged:
     if len(classes) > 2 or len(columns) > 1:
         if {*columns} != {*classes}:
             wanted = words.listing(f"probability_{label}" for label in classes)
-            raise cannot(f"--score needs a column for each class, named {wanted}")
+            raise cannot(f"{option('score')} needs a column for each class, named {wanted}")
         if not chances or seen.excess > _ROUNDING:
-            raise cannot(
-                "the columns of --score must be probabilities that add up to 1 in each row"
-            )
+            wanted = "probabilities that add up to 1 in each row"
+            raise cannot(f"the columns of {option('score')} must be {wanted}")
     if judged.threshold is not None and len(classes) > 2:
-        raise cannot("--threshold needs two classes")
+        raise cannot(f"{option('threshold')} needs two classes")
     if judged.threshold is None and judged.confusion is None and chances and len(classes) == 2:
         judged = replace(judged, threshold=0.5)
     return replace(judged, chances=chances)

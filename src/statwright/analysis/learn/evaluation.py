@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.learn import score_charts, scorecard
+from statwright.analysis.learn.score_values import ScoresResult
 from statwright.analysis.learn.scorecard import Calls, Record, shown, stated
 from statwright.core import words
 from statwright.core.blocks import Block, Section
 from statwright.core.charts import Chart
-from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option, option_list
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Estimate
@@ -40,9 +42,14 @@ class Judged:
     threshold: float | None = None
 
 
-def judged_counts(tp: int, fp: int, fn: int, tn: int) -> Judged:
-    confusion = np.array([[tn, fp], [fn, tp]], float)
-    return Judged(None, ("negative", "positive"), confusion.sum(axis=1), confusion)
+def evaluate_counts(counts: Mapping[str, int | None], level: float) -> ScoresResult:
+    """From the four cells of a confusion matrix, under the names of their options."""
+    if lacking := [name for name, count in counts.items() if count is None]:
+        raise StatwrightError(f"Give a table, or all four counts: add {option_list(*lacking)}.")
+    if not any(counts.values()):
+        raise StatwrightError("All four counts are 0, so there is nothing to evaluate.")
+    cells = np.array([[counts["tn"], counts["fp"]], [counts["fn"], counts["tp"]]], float)
+    return classes_result(Judged(None, ("negative", "positive"), cells.sum(axis=1), cells), level)
 
 
 def _guessing(counts: Floats) -> dict[str, float]:
@@ -53,7 +60,7 @@ def _guessing(counts: Floats) -> dict[str, float]:
     return {name: score.value for name, score in found.items()}
 
 
-def classes_result(judged: Judged, level: float) -> Result:
+def classes_result(judged: Judged, level: float) -> ScoresResult:
     chance, found, calls = Uncertainty(judged.counts, level), dict(judged.scores), None
     if judged.confusion is not None:
         # Each cell is one row, which stands for its cases.
@@ -74,7 +81,7 @@ def classes_result(judged: Judged, level: float) -> Result:
     if calls:
         values, tables, body = values | calls.values, tables | calls.tables, [*calls.grids(), *body]
         findings += calls.imbalance(judged.name, "")
-    return Result(
+    return ScoresResult(
         method="evaluate",
         title=f"Predictions of {judged.name}" if judged.name else "A confusion matrix",
         conclusion=" ".join(_conclusion(judged, records, calls, level)),
@@ -108,17 +115,18 @@ def _ranking_findings(judged: Judged, records: dict[str, Record]) -> Iterator[Fi
     if "auc" not in records:
         return
     event = words.quoted(judged.classes[1])
+    area = Measured(records["auc"]["estimate"], 0.5)
     if records["auc"]["conf_high"] < 0.5 and len(judged.classes) == 2:
         message = (
             f"Cases of {event} tend to score lower than the others. If the score is for the other "
-            "class, name that one in --event."
+            f"class, name that one in {option('event')}."
         )
-        yield Finding("reversed_score", "caution", message)
+        yield Finding("reversed_score", "caution", message, evidence=area)
     if 0 < (fewest := judged.counts[judged.counts > 0].min()) < _FEW:
         message = (
             f"A class has only {words.counted(fewest, 'case')}, so the AUC's interval is rough."
         )
-        yield Finding("small_sample", "caution", message)
+        yield Finding("small_sample", "caution", message, evidence=Measured(fewest, _FEW))
 
 
 def _notes(judged: Judged) -> Iterator[str]:
@@ -127,7 +135,7 @@ def _notes(judged: Judged) -> Iterator[str]:
         rule = "" if at is None else f", predicted when the score is {at:g} or more"
         yield f"The event is {words.quoted(judged.classes[1])}{rule}."
     if judged.confusion is None:
-        yield "The score is not a probability. Give --threshold for a confusion matrix."
+        yield f"The score is not a probability. Give {option('threshold')} for a confusion matrix."
     methods = ["Wilson's for shares"] * (judged.confusion is not None)
     methods += ["DeLong's for the AUC"] * bool(judged.scores)
     yield f"Intervals are {words.listing(methods)}, and take the cases to be independent."

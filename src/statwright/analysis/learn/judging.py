@@ -9,9 +9,12 @@ import numpy as np
 from statwright.analysis.learn.class_columns import cannot, judged_columns
 from statwright.analysis.learn.evaluation import classes_result
 from statwright.analysis.learn.number_evaluation import numbers_result
+from statwright.analysis.learn.score_values import ScoresResult
 from statwright.core import words
-from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option, read_option
+from statwright.methods.addendum import Addendum
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch, Summarising
 from statwright.table.table import Table
@@ -28,7 +31,11 @@ def evaluate_columns(
     event: str | None,
     threshold: float | None,
     level: float,
-) -> Result:
+) -> ScoresResult:
+    if actual in (predicted, *score):
+        raise StatwrightError(f"{words.quoted(actual)} cannot be its own prediction.")
+    if threshold is not None and predicted:
+        raise StatwrightError(f"{option('threshold')} goes with {option('score')} alone.")
     labels = [actual] if predicted is None else [actual, predicted]
     table = table.as_numbers(*score, purpose="use it as a score")
     rows = RowsUsed.of(table, [*labels, *score])
@@ -44,19 +51,17 @@ def evaluate_columns(
     else:
         for name in labels:
             _require_few_values(table, name)
-        judged = judged_columns(
-            table.as_labels(*labels), actual, predicted, score, event, threshold
-        )
+        table = table.as_labels(*labels)
+        judged = judged_columns(table, actual, predicted, score, event, threshold)
         result = classes_result(judged, level)
-    findings = (*result.findings, *rows.findings)
-    return replace(result, values={**result.values, **rows.values}, findings=findings)
+    return Addendum(values=rows.values, findings=rows.findings).added_to(result)
 
 
 def _require_few_values(table: Table, name: str) -> None:
     if 0 < len(table.column(name).levels) <= _MOST_CLASSES:
         return
     if (size := table.distinct(name, 0).n_distinct) > _MOST_CLASSES:
-        hint = "Probabilities go in --score, and numbers in --predicted"
+        hint = f"Probabilities go in {option('score')}, and numbers in {option('predicted')}"
         raise cannot(f"{words.quoted(name)} has {size:,} values, too many for classes. {hint}")
 
 
@@ -100,8 +105,8 @@ def _have_three_values(table: Table, actual: str, predicted: str) -> bool:
 def _perhaps_classes(table: Table, actual: str, predicted: str) -> Iterator[Finding]:
     real, said = _few_values(table, [actual, predicted])
     if len(real) == 2 or (len(real) <= _FEW_VALUES and real.is_whole and said.is_whole):
-        advice = f"If they are classes, give --type {actual}=category."
+        advice = f"If they are classes, give {read_option('types', {actual: 'category'})}."
         if not said.is_whole:
-            advice = f"If {predicted} is the probability of a class, give it as --score."
+            advice = f"If {predicted} is the probability of a class, give it as {option('score')}."
         message = f"{actual} has only {len(real)} values, and was scored as a number. {advice}"
-        yield Finding("few_values", "caution", message, (actual,))
+        yield Finding("few_values", "caution", message, (actual,), evidence=Measured(len(real)))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from statwright.analysis.learn import score_charts, scorecard
+from statwright.analysis.learn.score_values import ScoresResult
 from statwright.analysis.learn.scorecard import shown, stated
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch, Piecewise, Summarising
@@ -76,7 +76,7 @@ class _ErrorsOf(Summarising[_Errors], Piecewise):
         )
 
 
-def numbers_result(table: Table, name: str, predicted: str, level: float) -> Result:
+def numbers_result(table: Table, name: str, predicted: str, level: float) -> ScoresResult:
     extent = table.fold(_ExtentOf((name, predicted)))
     if extent.largest > _LARGEST:
         raise StatwrightError(
@@ -95,7 +95,7 @@ def numbers_result(table: Table, name: str, predicted: str, level: float) -> Res
     if np.isnan(found["mean_relative_error"].value):
         notes.append(f"The relative error is undefined, since {name} is sometimes 0.")
     charts = score_charts.agreement_chart(name, errors.dots[0], errors.dots[1], step)
-    return Result(
+    return ScoresResult(
         method="evaluate",
         title=f"Predictions of {name}",
         conclusion=f"The predictions of {name} have an RMSE of {stated(records['rmse'], level)}, "

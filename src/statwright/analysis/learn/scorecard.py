@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured, Severity
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.scores import Score, Uncertainty, event_scores
@@ -39,21 +39,20 @@ _LOSSES = {
 TITLES = _SHARES | _INDICES | _LOSSES | {"bias": "bias"}
 
 
-def shown(name: str, value: float) -> str:
+def shown(name: str, value: float) -> cells.Number:
     if name in _SHARES:
-        return words.share(value) if abs(value) < 1e4 else words.UNDEFINED
-    return words.fixed(value, 3) if name in _INDICES else words.number(value, 3)
+        return cells.share(value if abs(value) < 1e4 else None)
+    return cells.fixed(value, 3) if name in _INDICES else cells.number(value, 3)
 
 
-def span(record: Record) -> str:
-    low, high = (shown(record["score"], record[end]) for end in ("conf_low", "conf_high"))
-    return words.UNDEFINED if low == high == words.UNDEFINED else f"{low} to {high}"
+def span(record: Record) -> cells.Cell:
+    return cells.interval(*(shown(record["score"], record[e]) for e in ("conf_low", "conf_high")))
 
 
 def stated(record: Record, level: float) -> str:
     """A score with its interval, for a sentence."""
     value, ends = shown(record["score"], record["estimate"]), span(record)
-    return value if ends == words.UNDEFINED else f"{value} ({words.confidence(level)} {ends})"
+    return f"{value}" if isinstance(ends, str) else f"{value} ({words.confidence(level)} {ends})"
 
 
 def score_record(name: str, score: Score, chance: Uncertainty) -> Record:
@@ -82,7 +81,7 @@ def score_grid(records: Mapping[str, Record], level: float, hidden: Sequence[str
         for name, row in records.items()
         if name not in hidden
     )
-    return Grid(("score", "estimate", words.confidence(level), "baseline"), rows, "lrrr")
+    return Grid(("score", "estimate", words.confidence(level), "baseline"), rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,15 +97,15 @@ class Calls:
     def counts(self) -> Floats:
         """A row for each actual class, and a column for each predicted one."""
         size = len(self.classes)
-        cells = count_codes(self.actual * size + self.called, size * size, self.chance.weights)
-        return cells.reshape(size, size)
+        flat = count_codes(self.actual * size + self.called, size * size, self.chance.weights)
+        return flat.reshape(size, size)
 
     @property
     def values(self) -> Record:
         if len(self.classes) > 2:
             return {}
-        cells = zip(("tn", "fp", "fn", "tp"), map(int, self.counts.ravel()), strict=True)
-        return {"event": self.classes[1], **dict(cells)}
+        counts = zip(("tn", "fp", "fn", "tp"), map(int, self.counts.ravel()), strict=True)
+        return {"event": self.classes[1], **dict(counts)}
 
     @lazy
     def tables(self) -> dict[str, list[Record]]:
@@ -126,18 +125,23 @@ class Calls:
 
     def grids(self) -> Iterator[Block]:
         names = [words.shortened(label, 24) for label in self.classes]
+        rows: tuple[tuple[cells.Cell, ...], ...]
         if len(names) <= _MOST_ACROSS:
             rows = tuple(
-                (f"actual {name}", *(f"{count:,.0f}" for count in counts))
+                (f"actual {name}", *map(cells.count, counts))
                 for name, counts in zip(names, self.counts, strict=True)
             )
-            yield Grid(("", *(f"predicted {name}" for name in names)), rows, "l" + "r" * len(names))
+            yield Grid(("", *(f"predicted {name}" for name in names)), rows)
         if len(names) > 2:
             rows = tuple(
-                (name, f"{row['n']:,}", *(_ranged(row, s) for s in ("sensitivity", "precision")))
+                (
+                    name,
+                    cells.count(row["n"]),
+                    *(_ranged(row, s) for s in ("sensitivity", "precision")),
+                )
                 for name, row in zip(names, self.tables["classes"], strict=True)
             )
-            yield Grid(("class", "n", "sensitivity", "precision"), rows, "lrrr")
+            yield Grid(("class", "n", "sensitivity", "precision"), rows)
 
     def found(self, code: int) -> str:
         """How many of a class were picked out, for a sentence."""
@@ -149,18 +153,19 @@ class Calls:
         sizes = self.counts.sum(axis=1)
         code = int(np.where(sizes > 0, sizes, np.inf).argmin())
         if sizes[code] < 2 * _RARE * sizes.sum() / len(sizes):
-            commonest = words.quoted(self.classes[sizes.argmax()])
+            shares, commonest = sizes / sizes.sum(), words.quoted(self.classes[sizes.argmax()])
             message = (
-                f"Only {words.percent(sizes[code] / sizes.sum())} of the cases are "
+                f"Only {words.percent(shares[code])} of the cases are "
                 f"{words.quoted(self.classes[code])}, so always saying {commonest} is "
-                f"{words.percent(sizes.max() / sizes.sum())} accurate. The predictions find "
+                f"{words.percent(shares.max())} accurate. The predictions find "
                 f"{self.found(code)}. Judge them by sensitivity and precision{advice}."
             )
             missed = 2 * self.counts[code, code] < sizes[code]
             columns = () if column is None else (column,)
-            yield Finding("imbalance", "caution" if missed else "note", message, columns)
+            severity: Severity = "caution" if missed else "note"
+            yield Finding("imbalance", severity, message, columns, evidence=Measured(shares[code]))
 
 
-def _ranged(row: Record, name: str) -> str:
-    value, low, high = (words.share(row[name + end]) for end in ("", "_low", "_high"))
-    return value if value == words.UNDEFINED else f"{value} ({low} to {high})"
+def _ranged(row: Record, name: str) -> cells.Cell:
+    figures = [cells.share(row[name + end]) for end in ("", "_low", "_high")]
+    return figures[0] if np.isnan(row[name]) else cells.joined("{} ({} to {})", *figures)

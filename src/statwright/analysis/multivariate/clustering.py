@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from math import nan
 from typing import Literal
 
@@ -10,6 +11,7 @@ import numpy as np
 from statwright.analysis.multivariate.measures import Measures
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.lazy import lazy
 from statwright.core.progress import track
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
 from statwright.numerics.ellipsoid import Ellipsoid, draw_cases
@@ -23,6 +25,8 @@ Linkage = Literal["ward", "complete", "average", "single"]
 MOST_TRIED, MOST_COMPARED = 8, 3_000
 _MOST_FITTED = {"kmeans": 20_000, "hierarchical": 5_000, "mixture": 10_000}
 _MOST_IN_REFERENCE, _REFERENCES = 500, 9
+# Kaufman and Rousseeuw (1990) find no substantial structure at this silhouette or below.
+_FAINT = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,36 @@ class Clustering:
     tried: list[tuple[int, float, float]]
     n_fitted: int
     merges: Floats | None
+
+    @lazy
+    def sizes(self) -> Floats:
+        return count_codes(self.labels, len(self.widths), self.weights)
+
+    @lazy
+    def centres(self) -> Floats:
+        sums = [count_codes(self.labels, len(self.widths), self.weights * x) for x in self.points.T]
+        return (np.array(sums) / self.sizes).T
+
+    @property
+    def z(self) -> Floats:
+        """Each cluster's mean of each column, in SDs from that of all rows."""
+        return self.centres * self.measures.units / self.measures.sds
+
+    @lazy
+    def explained_share(self) -> float:
+        between = self.sizes @ np.sum(self.centres**2, axis=1)
+        return float(between / np.sum(self.weights @ self.points**2))
+
+    @property
+    def limit(self) -> float:
+        """The silhouette above which the clusters lie clearly apart."""
+        return max(self.reference, _FAINT)
+
+    @property
+    def fixed_columns(self) -> tuple[str, ...]:
+        """Those that have a single value within each cluster."""
+        explained = self.sizes @ self.z**2 / (self.sizes.sum() - 1)
+        return tuple(compress(self.measures.names, explained > 1 - 1e-9))
 
 
 def clustered(

@@ -7,29 +7,33 @@ import numpy as np
 
 from statwright.analysis.multivariate.clustering import MOST_COMPARED, Clustering
 from statwright.charting.common import MOST_COLOURS
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.charts import Axis, Chart, Layer
-from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.findings import Finding, Measured
+from statwright.core.result import Result, Value
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.ellipsoid import Ellipsoid
 from statwright.numerics.factors import principal_axes
 
 Record = dict[str, Any]
 _TITLES = {"kmeans": "K-means", "hierarchical": "Hierarchical clustering", "mixture": "A mixture"}
-# Kaufman and Rousseeuw (1990) find no substantial structure at this silhouette or below.
-_FAINT = 0.25
 _NOTABLE, _ACROSS, _MOST_DOTS, _LEAVES, _MOST_LEVELS = 0.5, 8, 1_500, 30, 20
 
 
-def clustering_result(found: Clustering) -> Result:
-    measures, k = found.measures, len(found.widths)
-    sizes = count_codes(found.labels, k, found.weights)
-    sums = [count_codes(found.labels, k, found.weights * values) for values in found.points.T]
-    centres = (np.array(sums) / sizes).T
-    share = float(sizes @ np.sum(centres**2, axis=1) / np.sum(found.weights @ found.points**2))
-    z = centres * measures.units / measures.sds
+class ClusterResult(Result):
+    """The number of clusters, and how well they divide the rows, beside evenly spread ones."""
+
+    k: int
+    explained_share: Value
+    silhouette: Value
+    silhouette_baseline: Value
+    bic: Value
+    n_sampled: int
+
+
+def clustering_result(found: Clustering) -> ClusterResult:
+    measures, sizes, z = found.measures, found.sizes, found.z
     tables = {
         "clusters": [
             {"cluster": at + 1, "n": int(n), "share": n / sizes.sum(), "silhouette": width}
@@ -41,28 +45,24 @@ def clustering_result(found: Clustering) -> Result:
             | {"mean": measures.means[j] + value * measures.sds[j], "z": value}
             for (at, j), value in np.ndenumerate(z)
         ],
-        "labels": list(_label_records(found, sizes)),
+        "labels": list(_label_records(found)),
         "choices": [dict(zip(("k", "silhouette", "bic"), row, strict=True)) for row in found.tried],
     }
-    clear = bool(found.silhouette > max(found.reference, _FAINT))
-    values = {"k": k, "explained_share": share, "silhouette": found.silhouette}
-    values |= {
+    values = {
+        "k": len(sizes),
+        "explained_share": found.explained_share,
+        "silhouette": found.silhouette,
         "silhouette_baseline": found.reference,
         "bic": found.bic,
         "n_sampled": found.n_fitted,
     }
-    explained = sizes @ z**2 / (sizes.sum() - 1)
-    return Result(
+    return ClusterResult(
         method=found.method,
         title=f"Clusters in {measures.table.name}",
-        conclusion=_conclusion(found, sizes, share, clear=clear),
+        conclusion=_conclusion(found),
         values=measures.used.values | values,
         tables=tables,
-        findings=[
-            *_findings(found, sizes, clear=clear),
-            *_following(measures.names, explained),
-            *measures.findings(),
-        ],
+        findings=[*_findings(found), *measures.findings()],
         notes=list(_notes(found)),
         body=[*_grids(found, tables), *_charts(found, z)],
     )
@@ -73,42 +73,44 @@ def _description(names: Sequence[str], z: Floats) -> str:
     return ", ".join(f"{'high' if z[j] > 0 else 'low'} {names[j]}" for j in farthest) or "typical"
 
 
-def _label_records(found: Clustering, sizes: Floats) -> Iterator[Record]:
+def _label_records(found: Clustering) -> Iterator[Record]:
     """The commonest label in each cluster, for the columns that took no part."""
-    table = found.measures.table
+    table, sizes = found.measures.table, found.sizes
     for name, column in table.columns.items():
         if 1 < (size := len(column.levels)) <= _MOST_LEVELS:
             codes = table.collect([name])[name][found.complete]
-            cells = np.where(codes < 0, -1, found.labels * size + codes)
-            counts = count_codes(cells, len(sizes) * size, found.weights).reshape(-1, size)
+            pairs = np.where(codes < 0, -1, found.labels * size + codes)
+            counts = count_codes(pairs, len(sizes) * size, found.weights).reshape(-1, size)
             for at, row in enumerate(counts):
                 label = column.levels[row.argmax()] if row.any() else None
                 share = row.max() / sizes[at]
                 yield {"cluster": at + 1, "name": name, "commonest": label, "share": share}
 
 
-def _conclusion(found: Clustering, sizes: Floats, share: float, *, clear: bool) -> str:
+def _conclusion(found: Clustering) -> str:
+    sizes, clear = found.sizes, found.silhouette > found.limit
     if len(sizes) == 1:
         return "One normal cloud fits these rows better than several do, by BIC."
     counts = words.listing(f"{size:,.0f}" for size in sizes)
     return (
         f"{_TITLES[found.method]} divides the rows into {len(sizes)} clusters of {counts}, which "
-        f"account for {words.percent(share)} of the variance"
+        f"account for {words.percent(found.explained_share)} of the variance"
         f"{'' if clear else ' but are not clearly apart'} (silhouette "
         f"{words.fixed(found.silhouette)}, against {words.fixed(found.reference)} for evenly "
         "spread rows)."
     )
 
 
-def _findings(found: Clustering, sizes: Floats, *, clear: bool) -> Iterator[Finding]:
-    n = found.measures.used.n
-    if len(sizes) > 1 and not clear:
+def _findings(found: Clustering) -> Iterator[Finding]:
+    n, sizes = found.measures.used.n, found.sizes
+    if len(sizes) > 1 and not found.silhouette > found.limit:
         message = (
             "Rows with no groups can be cut up about as well. Take these as slices of one cloud."
         )
         if found.method == "mixture":
             message = "The clusters overlap. They may only describe the shape of one cloud."
-        yield Finding("weak_clusters", "caution", message)
+        silhouette = Measured(found.silhouette, found.limit)
+        yield Finding("weak_clusters", "caution", message, evidence=silhouette)
     if len(sizes) > 1 and sizes[-1] <= max(2, n / 100):
         message = (
             f"Cluster {len(sizes)} has only {words.counted(sizes[-1], 'row')}, which may be "
@@ -122,12 +124,7 @@ def _findings(found: Clustering, sizes: Floats, *, clear: bool) -> Iterator[Find
             f"{fitted * (found.n_fitted < n)}Silhouettes are from {MOST_COMPARED:,} random rows."
         )
         yield Finding("sampled", "note", message, count=found.n_fitted)
-
-
-def _following(names: Sequence[str], explained: Floats) -> Iterator[Finding]:
-    if fixed := tuple(
-        name for name, share in zip(names, explained, strict=True) if share > 1 - 1e-9
-    ):
+    if fixed := found.fixed_columns:
         message = (
             f"Each cluster has a single value of {words.listing(fixed)}. A column with few values "
             "splits any rows cleanly, so try the others without it."
@@ -149,20 +146,21 @@ def _notes(found: Clustering) -> Iterator[str]:
 
 def _grids(found: Clustering, tables: dict[str, list[Record]]) -> Iterator[Block]:
     fields = {name: name for name in ("cluster", "n", "share", "silhouette")}
-    yield from Grid.of(tables["clusters"], fields, formats={"silhouette": words.fixed}).capped()
+    yield from Grid.of(tables["clusters"], fields, formats={"silhouette": cells.fixed}).capped()
     for row in tables["clusters"][:_ACROSS]:
         yield Text(f"Cluster {row['cluster']}: {row['description']}.", "point")
     measures, shown = found.measures, min(len(found.widths), _ACROSS)
-    cells: dict[str, list[str]] = {}
+    lines: dict[str, list[cells.Cell]] = {}
     sds = dict(zip(measures.names, measures.sds, strict=True))
     for row in tables["profile"]:
-        cells.setdefault(row["name"], []).append(words.number(row["mean"], spread=sds[row["name"]]))
+        lines.setdefault(row["name"], []).append(cells.number(row["mean"], spread=sds[row["name"]]))
     for row in tables["labels"]:
         label = words.shortened(row["commonest"] or words.UNDEFINED, 14)
-        cells.setdefault(row["name"], []).append(f"{label} {words.percent(row['share'], 0)}")
-    rows = tuple((name, *texts[:shown]) for name, texts in cells.items())
+        share = cells.joined("{} {}", label, cells.percent(row["share"], 0))
+        lines.setdefault(row["name"], []).append(share)
+    rows = tuple((name, *own[:shown]) for name, own in lines.items())
     headers = ("", *(str(at + 1) for at in range(shown)))
-    yield from Grid(headers, rows, "l" + "r" * shown, "Means and commonest labels").capped()
+    yield from Grid(headers, rows, title="Means and commonest labels").capped()
 
 
 def _charts(found: Clustering, z: Floats) -> Iterator[Chart]:
@@ -216,7 +214,5 @@ def _dendrogram(merges: Floats, k: int) -> Chart:
     links = Layer("rule", x[:, :-1].ravel(), y[:, :-1].ravel(), x[:, 1:].ravel(), y[:, 1:].ravel())
     cut = Layer("rule", y=[merges[-k:, 2][:2].mean()], tone="accent", dashed=True)
     caption = f"The last {len(x)} merges. The dashed line cuts the tree into the clusters."
-    layers = links, cut
-    return Chart(
-        "Dendrogram", Axis(hidden=True), Axis("height", zero=True), layers, caption=caption
-    )
+    axes = Axis(hidden=True), Axis("height", zero=True)
+    return Chart("Dendrogram", *axes, (links, cut), caption=caption)

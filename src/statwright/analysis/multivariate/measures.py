@@ -2,30 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option
 from statwright.engine.parts import Parts
+from statwright.methods.features import measurements
 from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.comoments import CoMoments, CoMomentsOf
-from statwright.numerics.fold import Batch, Summarising
+from statwright.numerics.comoments import CoMomentsOf
+from statwright.numerics.fold import Batch, InCompleteRows
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
+Purpose = Literal["reduce the table", "cluster the rows"]
+_FEWEST_COLUMNS = {"reduce the table": 2, "cluster the rows": 1}
 _MOST_COLUMNS, _FEWEST_ROWS = 1_000, 3
-
-
-@dataclass(frozen=True)
-class _OfCompleteRows(Summarising[CoMoments]):
-    columns: tuple[str, ...]
-
-    def step(self, batch: Batch) -> CoMoments:
-        return CoMomentsOf(self.columns).step(batch.complete(*self.columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +35,17 @@ class Measures:
     sds: Floats
     correlation: Floats
     scaled: bool
+    left_out: Sequence[Finding]
 
     @classmethod
-    def of(cls, table: Table, names: Sequence[str], purpose: str, *, scaled: bool) -> "Measures":
+    def of(
+        cls, table: Table, named: Sequence[str], purpose: Purpose, *, scaled: bool
+    ) -> "Measures":
+        """The named columns, or else those that suit."""
+        table, names, left_out = measurements(table, named, purpose, _FEWEST_COLUMNS[purpose])
+        if purpose == "cluster the rows":
+            size = 8 * table.n_rows * (len(names) + 1)
+            table.budget.afford(size, f"all {table.n_rows:,} rows that are to be clustered")
         if len(names) > _MOST_COLUMNS:
             raise StatwrightError(f"Cannot {purpose}: the limit is {_MOST_COLUMNS:,} columns.")
         used = RowsUsed.of(table, names)
@@ -50,13 +54,13 @@ class Measures:
                 f"Cannot {purpose}: {words.listing(names)} are all known in "
                 f"{words.counted(used.n, 'row')}, and {_FEWEST_ROWS} are needed."
             )
-        sums = table.fold(_OfCompleteRows(tuple(names)))
+        sums = table.fold(InCompleteRows(CoMomentsOf(tuple(names)), tuple(names)))
         means, sds = sums.mean.diagonal(), sums.sd.diagonal()
         for name, sd in zip(names, sds, strict=True):
             if not sd > 0 or not (scaled or 1e-100 < sd < 1e100):
                 fault = "extreme units" if sd > 0 else "only one value in the complete rows"
                 raise StatwrightError(f"Cannot {purpose}: {name} has {fault}. Name the others.")
-        return cls(table, tuple(names), used, means, sds, sums.correlation, scaled)
+        return cls(table, tuple(names), used, means, sds, sums.correlation, scaled, left_out)
 
     @property
     def units(self) -> Floats:
@@ -66,11 +70,8 @@ class Measures:
         """The complete rows, centred and on that scale; their weights; and which rows they are."""
         batch = self.table.collect(self.names)
         points, complete = _points(batch, self.names, self.means, self.units)
-        return (
-            points,
-            (np.ones(len(batch)) if batch.weights is None else batch.weights)[complete],
-            complete,
-        )
+        weights = np.ones(len(batch)) if batch.weights is None else batch.weights
+        return points, weights[complete], complete
 
     def projected(self, weights: Floats) -> Parts[tuple[Floats, Flags, Ints]]:
         """In each part: those points times the weights, which rows they are, and their numbers."""
@@ -87,13 +88,14 @@ class Measures:
     def findings(self) -> Iterator[Finding]:
         shares = (self.sds / self.sds.max()) ** 2
         if not self.scaled and len(shares) > 1 and shares.sum() < 1.1:
-            name = self.names[int(shares.argmax())]
+            name, share = self.names[int(shares.argmax())], Measured(1 / shares.sum())
             message = (
-                f"In the columns' own units, {name} has {words.percent(1 / shares.sum())} of the "
-                "variance, and all but decides the result. Without --no-scale, all count alike."
+                f"In the columns' own units, {name} has {words.percent(share.value)} of the "
+                f"variance, and all but decides the result. Without {option('scale', False)}, all "
+                "count alike."
             )
-            yield Finding("unequal_scales", "caution", message, (name,))
-        yield from self.used.findings
+            yield Finding("unequal_scales", "caution", message, (name,), evidence=share)
+        yield from (*self.used.findings, *self.left_out)
 
     @property
     def scale_note(self) -> str:

@@ -1,6 +1,7 @@
 """Principal components and common factors."""
 
 from dataclasses import dataclass
+from math import nan
 from typing import Literal
 
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from statwright.analysis.multivariate.measures import Measures
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.numerics import factors
 from statwright.numerics.arrays import Floats
+from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.factors import Factors, factor_df
 
 Method = Literal["pca", "factor"]
@@ -43,6 +46,20 @@ class Reduction:
         return (self.relations @ self.loadings.T @ self.loadings).diagonal()
 
     @property
+    def shares(self) -> Floats:
+        return self.variances / self.eigenvalues.sum()
+
+    @property
+    def sufficiency(self) -> dict[str, float]:
+        """For factors, the test that this many suffice."""
+        if self.fit is None:
+            return {}
+        df, statistic = factor_df(*self.loadings.shape), self.fit.statistic(self.measures.used.n)
+        if df > 0 and statistic >= 0:
+            return {"statistic": statistic, "df": df, "p_value": ChiSquare(df).sf(statistic)}
+        return {"statistic": nan, "df": df, "p_value": nan}
+
+    @property
     def standard_loadings(self) -> Floats:
         return self.loadings * (self.measures.units / self.measures.sds)[:, None]
 
@@ -52,9 +69,10 @@ class Reduction:
 
 
 def reduced(
-    measures: Measures, method: Method, k: int | None, rotation: Rotation, seed: int
+    measures: Measures, method: Method, k: int | None, rotation: Rotation | None, seed: int
 ) -> Reduction:
     """By default as many as stand above noise, and for a biplot at least two components."""
+    rotation = rotation or ("varimax" if method == "factor" else "none")
     rng, spreads = np.random.default_rng(seed), measures.sds / measures.units
     covariance, p = measures.correlation * np.outer(spreads, spreads), len(spreads)
     values, axes = factors.principal_axes(covariance)
@@ -84,7 +102,7 @@ def _within(k: int, most: int, noun: str) -> int:
     if k > most:
         raise StatwrightError(
             f"These columns and rows allow {words.counted(most, noun)} at most, not {k}. Lower "
-            "--components."
+            f"{option('components')}."
         )
     return k
 
@@ -94,7 +112,8 @@ def _most_factors(measures: Measures, eigenvalues: Floats) -> int:
     if p < 3 or n <= p:
         raise StatwrightError(
             "Factor analysis needs 3 columns and more complete rows than columns, but there are "
-            f"{words.counted(p, 'column')} and {words.counted(n, 'row')}. Use --method pca."
+            f"{words.counted(p, 'column')} and {words.counted(n, 'row')}. Use "
+            f"{option('method', 'pca')}."
         )
     if eigenvalues[-1] < 1e-10:
         relation = abs(factors.principal_axes(measures.correlation)[1][:, -1])

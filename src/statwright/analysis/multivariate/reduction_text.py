@@ -1,38 +1,44 @@
 """Components or factors as a Result."""
 
 from collections.abc import Iterator
-from math import nan
 from typing import Any
 
 import numpy as np
 
 from statwright.analysis.multivariate.reduction import Reduction
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Layer
-from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.findings import Finding, Measured
+from statwright.core.result import Result, Value
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.distributions import ChiSquare
-from statwright.numerics.factors import LEAST_UNIQUENESS, factor_df
+from statwright.numerics.factors import LEAST_UNIQUENESS
 from statwright.numerics.thinning import evenly_spread
 
 Record = dict[str, Any]
 _SHOWN, _MOST_ARROWS, _MOST_DOTS, _MOST_SCREE = 8, 12, 1_000, 30
 
 
-def reduction_result(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> Result:
-    measures, k = found.measures, len(found.labels)
-    share = float(found.variances.sum() / found.eigenvalues.sum())
+class ReduceResult(Result):
+    """How many were kept, and their share of the variance. Factors also have a test of fit."""
+
+    n_components: int
+    n_above_noise: int
+    variance_share: Value
+    rotation: str
+
+
+def reduction_result(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> ReduceResult:
+    measures, k, share = found.measures, len(found.labels), found.shares.sum()
     values = {**measures.used.values, "n_components": k, "n_above_noise": found.n_clear}
-    summary = values | {"variance_share": share, "rotation": found.rotation} | _test(found)
+    summary = values | {"variance_share": share, "rotation": found.rotation} | found.sufficiency
     tables = _tables(found)
     kind = words.counted(k, "factor" if found.fit else "component")
     sizes = abs(found.standard_loadings[:, 0])
     leading = [j for j in np.argsort(-sizes, kind="stable")[:3] if sizes[j] >= sizes.max() / 2]
     loads = (f"{measures.names[j]} ({words.fixed(found.standard_loadings[j, 0])})" for j in leading)
-    return Result(
+    return ReduceResult(
         method="factor" if found.fit else "pca",
         title="Factor analysis" if found.fit else "Principal components",
         conclusion=f"{kind} {words.agree(k, 'accounts', 'account')} for {words.percent(share)} of "
@@ -46,19 +52,10 @@ def reduction_result(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]
     )
 
 
-def _test(found: Reduction) -> Record:
-    if found.fit is None:
-        return {}
-    df, statistic = factor_df(*found.loadings.shape), found.fit.statistic(found.measures.used.n)
-    testable = df > 0 and statistic >= 0
-    p_value = ChiSquare(df).sf(statistic) if testable else nan
-    return {"statistic": statistic if testable else nan, "df": df, "p_value": p_value}
-
-
 def _tables(found: Reduction) -> dict[str, list[Record]]:
     """Unrotated components are all listed, kept or not."""
     labels, names, variances = found.labels, found.measures.names, found.variances
-    if labels[0] == "PC1":
+    if found.fit is None and found.rotation == "none":
         variances = found.eigenvalues[found.eigenvalues > 0]
     shares = variances / found.eigenvalues.sum()
     unique = found.fit.uniquenesses if found.fit else np.maximum(1 - found.communalities, 0)
@@ -95,15 +92,14 @@ def _grids(found: Reduction, tables: dict[str, list[Record]]) -> Iterator[Block]
     headers = {"component": "", "variance": "variance", "variance_share": "share"}
     yield from Grid.of(tables["components"], headers | {"cumulative_share": "so far"}).capped(12)
     rows = tuple(
-        (column["name"], *map(words.fixed, [*loadings[:_SHOWN], column["uniqueness"]]))
+        (column["name"], *map(cells.fixed, [*loadings[:_SHOWN], column["uniqueness"]]))
         for column, loadings in zip(tables["columns"], found.standard_loadings, strict=True)
     )
     labels = found.labels[:_SHOWN]
-    align = "l" + "r" * (len(labels) + 1)
-    yield from Grid(("", *labels, "uniqueness"), rows, align, "Loadings").capped()
+    yield from Grid(("", *labels, "uniqueness"), rows, title="Loadings").capped()
     if pairs := tables["correlations"]:
         fields = {"first": "", "second": "with", "estimate": "r"}
-        yield from Grid.of(pairs, fields, formats={"estimate": words.fixed}).capped(15)
+        yield from Grid.of(pairs, fields, formats={"estimate": cells.fixed}).capped(15)
 
 
 def _findings(found: Reduction, values: Record) -> Iterator[Finding]:
@@ -116,7 +112,7 @@ def _findings(found: Reduction, values: Record) -> Iterator[Finding]:
         yield Finding("no_structure", "caution", message)
     if n < 5 * len(names):
         message = f"With {n:,} rows for {len(names):,} columns, the loadings are unstable."
-        yield Finding("small_sample", "caution", message)
+        yield Finding("small_sample", "caution", message, evidence=Measured(n, 5 * len(names)))
     if found.fit is None:
         return
     if stuck := tuple(np.array(names)[found.fit.uniquenesses <= LEAST_UNIQUENESS].tolist()):
@@ -130,7 +126,8 @@ def _findings(found: Reduction, values: Record) -> Iterator[Finding]:
             f"The factors leave correlation unexplained ({words.p_clause(values['p_value'])}). "
             "More may be needed, though many rows make even a slight misfit clear."
         )
-        yield Finding("poor_fit", "note", message)
+        test = Measured(values["statistic"], p_value=values["p_value"])
+        yield Finding("poor_fit", "note", message, evidence=test)
 
 
 def _notes(found: Reduction, values: Record) -> Iterator[str]:
@@ -166,8 +163,7 @@ def _biplot(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> Iter
     longest = np.argsort(-np.linalg.norm(loadings, axis=1), kind="stable")[:_MOST_ARROWS]
     tips = loadings[longest] * 0.8 * abs(dots).max() / abs(loadings).max()
     names, origin = [found.measures.names[j] for j in longest], np.zeros(len(tips))
-    shares = found.variances / found.eigenvalues.sum()
-    x, y = (Axis(f"{found.labels[at]} ({words.percent(shares[at])})") for at in (0, 1))
+    x, y = (Axis(f"{found.labels[at]} ({words.percent(found.shares[at])})") for at in (0, 1))
     layers = (
         Layer("point", dots[:, 0], dots[:, 1], opacity=0.35),
         Layer("rule", origin, origin, tips[:, 0], tips[:, 1], tone="accent"),

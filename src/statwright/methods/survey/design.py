@@ -1,13 +1,14 @@
 """A sample's design, from the columns that ``sample`` wrote or that the user names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option, option_list, read_option
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.survey import SamplingStage
 from statwright.table import survey_columns
@@ -15,6 +16,7 @@ from statwright.table.groups import first_rows, group_codes, nested
 from statwright.table.table import Table
 
 _MOST_CASES, _WORKING_COLUMNS = 20_000_000, 2
+_NAMED = ("weights", "strata", "cluster")
 
 
 @dataclass(frozen=True)
@@ -26,22 +28,21 @@ class Roles:
     stages: Sequence[Sequence[str | None]]
     kind: str | None = None
 
-    @classmethod
-    def carried(cls, table: Table) -> Self | None:
+    def completed(self, table: Table, *, carried: bool) -> "Roles | None":
+        """The roles that the user named, or else any that the table carries, if those count."""
+        if not (weight := carried and table.structure.weights):
+            return self if self.names else None
+        if self.names:
+            return replace(self, weight=self.weight or weight)
+
         def held(name: str) -> str | None:
             return name if name in table.columns else None
 
-        if (weights := table.structure.weights) is None:
-            return None
+        staged = survey_columns.UNIT, survey_columns.DRAWN, survey_columns.FROM
         stages: list[list[str | None]] = []
         while held(survey_columns.DRAWN.format(stage := len(stages) + 1)):
-            stages.append(
-                [
-                    held(n.format(stage))
-                    for n in (survey_columns.UNIT, survey_columns.DRAWN, survey_columns.FROM)
-                ]
-            )
-        return cls(weights, held(survey_columns.STRATUM), stages, held(survey_columns.KIND))
+            stages.append([held(name.format(stage)) for name in staged])
+        return Roles(weight, held(survey_columns.STRATUM), stages, held(survey_columns.KIND))
 
     @property
     def names(self) -> list[str]:
@@ -63,8 +64,8 @@ class SurveyDesign:
         if table.n * 8 * (len(roles.names) + _WORKING_COLUMNS) > table.budget.room:
             raise StatwrightError(
                 f"Estimates by a design need all {table.n:,} rows of {table.name} in memory at "
-                "once. Raise --memory, or describe the rows as they are: give --no-design, and no "
-                "--weights, --strata or --cluster."
+                f"once. Raise {read_option('memory')}, or describe the rows as they are: give "
+                f"{option('design', False)}, and no {option_list(*_NAMED, last='or')}."
             )
         n_rows, counts = table.n_rows, table.collect([]).weights
         if table.n > max(_MOST_CASES, n_rows):
@@ -102,12 +103,10 @@ class _Columns:
     def refuse(self, name: str, wrong: Flags, what: str) -> None:
         if wrong.any():
             row = self.table.collect([]).row_numbers[self.cases[wrong.argmax()]]
-            way_out = (
-                " --no-design describes the rows as they are." * survey_columns.is_design_name(name)
-            )
+            way_out = f" {option('design', False)} describes the rows as they are."
             raise StatwrightError(
                 f"Cannot use the design of {self.table.name}: {words.quoted(name)} {what} in row "
-                f"{row:,}.{way_out}"
+                f"{row:,}.{way_out if survey_columns.is_design_name(name) else ''}"
             )
 
     def codes(self, name: str) -> Ints:

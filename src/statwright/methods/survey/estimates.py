@@ -2,50 +2,63 @@
 
 from collections.abc import Iterator, Sequence
 from math import log, nan
-from typing import Any
 
 import numpy as np
 
 from statwright.core.errors import StatwrightError
-from statwright.methods.survey.design import SurveyDesign
+from statwright.core.rows import Row
+from statwright.core.spelling import option
+from statwright.methods.grouping import Grouping
+from statwright.methods.survey.design import Roles, SurveyDesign
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.likelihoods import expit
 from statwright.numerics.survey import SurveyMean, survey_mean
 from statwright.table.table import Table
 
-Record = dict[str, Any]
-MOST_LEVELS, _MOST_ESTIMATES = 30, 20_000
+_MOST_LEVELS, _MOST_ESTIMATES = 30, 20_000
+
+
+def estimated_by_default(table: Table, roles: Roles, by: Sequence[str]) -> list[str]:
+    """Numbers and labels with few levels, but not those that define the design or the groups."""
+    fitting = (
+        name
+        for name, column in table.columns.items()
+        if column.type == "number" or 0 < len(column.levels) <= _MOST_LEVELS
+    )
+    return [name for name in fitting if name not in (*by, roles.weight, *roles.stages[0])]
 
 
 def estimates(
-    table: Table, design: SurveyDesign, names: Sequence[str], by: str | None, level: float
-) -> list[Record]:
+    grouping: Grouping, design: SurveyDesign, names: Sequence[str], level: float
+) -> list[Row]:
     """A group is a domain of the population, and so are the rows that have a column's value."""
-    grouped = table.as_labels(by) if by else table
-    labels: Sequence[str | None] = grouped.column(by).levels if by else [None]
-    count = len(labels) * sum(len(table.column(name).levels) or 1 for name in names)
+    table, by = grouping.table, grouping.name
+    columns = [c for c in map(table.column, names) if c.type == "number" or c.levels]
+    names = [column.name for column in columns]
+    labels = table.column(by).levels if by else [""]
+    count = len(labels) * sum(len(column.levels) or 1 for column in columns)
     if count > _MOST_ESTIMATES:
         raise StatwrightError(
             f"That is {count:,} estimates, and the limit is {_MOST_ESTIMATES:,}. Name fewer "
-            "columns, or give --no-design."
+            f"columns, or give {option('design', False)}."
         )
     batch = table.collect(names).take(design.cases)
-    groups = grouped.collect([by])[by][design.cases] if by else np.zeros(len(batch))
-    records = []
+    groups = table.collect([by])[by][design.cases] if by else np.zeros(len(batch))
+    records: list[Row] = []
     for name in names:
         usable, levels = batch.present(name) & (design.weights > 0), table.column(name).levels
         for code, label in enumerate(labels):
             if len(rows := np.flatnonzero(usable & (groups == code))):
                 found = _in_domain(batch[name][rows], levels, rows, design, level)
-                group = {"group": label} if by else {}
+                group = grouping.fields(label) if by else {}
                 records += [{"column": name, **group, **record} for record in found]
     return records
 
 
 def _in_domain(
     values: Floats, levels: Sequence[str], rows: Ints, design: SurveyDesign, confidence: float
-) -> Iterator[Record]:
+) -> Iterator[Row]:
     labels: Sequence[str | None] = levels or [None]
     for code, label in enumerate(labels):
         measured = values if label is None else (values == code).astype(np.float64)

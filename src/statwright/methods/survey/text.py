@@ -3,61 +3,50 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isnan
+from typing import TypeVar
 
-from statwright.core import words
-from statwright.core.blocks import Block, Grid, Section
-from statwright.core.findings import Finding
+from statwright.core import cells, words
+from statwright.core.blocks import Grid, Section
+from statwright.core.cells import Cell
+from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.methods.survey.design import SurveyDesign
-from statwright.methods.survey.estimates import Record
 
+R = TypeVar("R", bound=Result)
 _KINDS = {"simple": "simple random", "undersample": "balanced", "oversample": "balanced"}
 _FEW_DF = 8
 _FIGURES = ("n", "estimate", "std_error", "df", "conf_low", "conf_high", "design_effect")
 
 
 def with_estimates(
-    described: Result, design: SurveyDesign, records: Sequence[Record], by: str | None, level: float
-) -> Result:
-    """The sample's own figures stay, but for the standard error of a simple sample."""
-    columns = [{**record, "std_error": None} for record in described.tables["columns"]]
+    described: R, design: SurveyDesign, records: Sequence[Row], by: str | None, level: float
+) -> R:
+    """The description of the sample's own rows follows, under a heading that says so."""
     single = {name: records[0][name] for name in _FIGURES} if len(records) == 1 and not by else {}
-    own = Section("The sample's own rows, unweighted", tuple(map(_without_error, described.blocks)))
+    own = Section("The sample's own rows, unweighted", tuple(described.blocks))
     return replace(
         described,
         conclusion=_conclusion(design, records, level, single=bool(single)),
         values={**described.values, **single, "sum_of_weights": design.weights.sum()},
-        tables={"estimates": records, **described.tables, "columns": columns},
+        tables={"estimates": records, **described.tables},
         findings=(*described.findings, *_findings(design, records)),
         notes=(*_notes(design, records), *described.notes),
         body=[*_grid(records, by, level).capped(), own] if records else [own],
     )
 
 
-def _without_error(block: Block) -> Block:
-    if not isinstance(block, Grid):
-        return block
-    kept = [i for i, header in enumerate(block.headers) if header != "standard error"]
-    rows = tuple(tuple(row[i] for i in kept) for row in block.rows if row[0] != "standard error")
-    headers, align = (tuple(part[i] for i in kept) for part in (block.headers, block.sides))
-    return replace(block, headers=headers, rows=rows, align="".join(align))
-
-
-def _figure(record: Record, field: str) -> str:
+def _figure(record: Row, field: str) -> cells.Number:
     if record["level"] is not None:
-        return words.share(record[field])
-    return words.number(record[field], spread=None if field == "std_error" else record["std_error"])
+        return cells.share(record[field])
+    return cells.number(record[field], spread=None if field == "std_error" else record["std_error"])
 
 
-def _range(record: Record) -> str:
-    if isnan(record["conf_low"]):
-        return words.UNDEFINED
-    return f"{_figure(record, 'conf_low')} to {_figure(record, 'conf_high')}"
+def _range(record: Row) -> Cell:
+    return cells.interval(_figure(record, "conf_low"), _figure(record, "conf_high"))
 
 
-def _conclusion(
-    design: SurveyDesign, records: Sequence[Record], level: float, *, single: bool
-) -> str:
+def _conclusion(design: SurveyDesign, records: Sequence[Row], level: float, *, single: bool) -> str:
     kind = _KINDS.get(design.kind, design.kind)
     sample = f"{f'a {kind}' if kind else 'a'} sample of {words.counted(len(design.weights), 'row')}"
     if not records:
@@ -70,7 +59,7 @@ def _conclusion(
     return f"The population's mean {record['column']} is estimated at {mean}, from {sample}."
 
 
-def _grid(records: Sequence[Record], by: str | None, level: float) -> Grid:
+def _grid(records: Sequence[Row], by: str | None, level: float) -> Grid:
     rows = [
         {
             **record,
@@ -78,17 +67,16 @@ def _grid(records: Sequence[Record], by: str | None, level: float) -> Grid:
             "estimate": _figure(record, "estimate"),
             "std_error": _figure(record, "std_error"),
             "interval": _range(record),
-            "design_effect": words.fixed(record["design_effect"]),
+            "design_effect": cells.fixed(record["design_effect"]),
         }
         for record in records
     ]
     fields = {"column": "column", **({"group": by} if by else {}), "of": "", "n": "n"}
     fields |= {"estimate": "estimate", "std_error": "SE", "interval": words.confidence(level)}
-    grid = Grid.of(rows, fields | {"design_effect": "design effect"})
-    return replace(grid, align=grid.sides[:-4] + "rrrr")
+    return Grid.of(rows, fields | {"design_effect": "design effect"})
 
 
-def _notes(design: SurveyDesign, records: Sequence[Record]) -> Iterator[str]:
+def _notes(design: SurveyDesign, records: Sequence[Row]) -> Iterator[str]:
     if all((stage.fraction == 1).all() for stage in design.stages):
         yield "Every case of the population is in the sample, so there is no sampling error."
         return
@@ -103,7 +91,7 @@ def _notes(design: SurveyDesign, records: Sequence[Record]) -> Iterator[str]:
         yield "There is no standard error where the values do not vary, or too few units have any."
 
 
-def _findings(design: SurveyDesign, records: Sequence[Record]) -> Iterator[Finding]:
+def _findings(design: SurveyDesign, records: Sequence[Row]) -> Iterator[Finding]:
     if count := design.n_lone:
         message = (
             f"{words.counted(count, 'stratum or cluster', 'strata or clusters')} gave a single "
@@ -116,4 +104,4 @@ def _findings(design: SurveyDesign, records: Sequence[Record]) -> Iterator[Findi
             f"Some intervals rest on as few as {words.counted(min(few), 'degree')} of freedom, "
             "and may cover the truth less often than they say. More clusters or rows would help."
         )
-        yield Finding("few_units", "caution", message)
+        yield Finding("few_units", "caution", message, evidence=Measured(min(few), _FEW_DF))

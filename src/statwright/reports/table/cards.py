@@ -106,7 +106,7 @@ def measures(column: Column, tally: Tally, summary: Summary, private: bool) -> l
         blocks.append(Facts((*((name, str(value)[:10]) for name, value in ends), span)))
     else:
         blocks.append(facts(_HEADLINE))
-    remarks = [figure(record, "shape").capitalize() + "."] if summary.shape else []
+    remarks = [str(figure(record, "shape")).capitalize() + "."] if summary.shape else []
     if cut := tally.n - bulk.n:
         remarks.append(f"The chart leaves out {words.counted(cut, 'far-off value')}.")
     blocks += [Text(" ".join(remarks), "muted")] if remarks else []
