@@ -4,9 +4,9 @@ import pytest
 from helpers import FIXTURES, codes
 
 import statwright as sw
-from statwright.analysis.inference.imputed import Comparison
-from statwright.analysis.inference.imputed_groups import grouping
-from statwright.analysis.inference.layout import GroupLayout
+from statwright.analysis.inference.designs.imputed import grouping
+from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.analysis.inference.facts.imputed import Comparison
 
 DATA = pl.read_csv(FIXTURES / "regression.csv")
 RNG = np.random.default_rng(6)

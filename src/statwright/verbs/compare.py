@@ -2,12 +2,12 @@
 
 from typing import Annotated, Literal
 
-from statwright.analysis.inference import checks, choice
-from statwright.analysis.inference.challenge import challenged_comparison
-from statwright.analysis.inference.gaps import compare_imputed, with_who_is_left_out
-from statwright.analysis.inference.layout import GroupLayout
-from statwright.analysis.inference.printer import present
+from statwright.analysis.inference.compare import checks, choice
+from statwright.analysis.inference.compare.challenge import challenged_comparison
+from statwright.analysis.inference.compare.gaps import compare_imputed, with_who_is_left_out
+from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.writeups.printer import present
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result

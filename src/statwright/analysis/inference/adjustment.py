@@ -4,8 +4,9 @@ from math import isnan
 
 import numpy as np
 
-from statwright.analysis.inference import display, rcode
+from statwright.analysis.inference import rcode
 from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.writeups import display
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.result import Result

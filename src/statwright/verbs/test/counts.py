@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated
 
-from statwright.analysis.inference import crosses
-from statwright.analysis.inference.arithmetic.proportions import METHODS, Method
-from statwright.analysis.inference.crosses import Cross
-from statwright.analysis.inference.layout import GroupLayout
-from statwright.analysis.inference.printer import present
+from statwright.analysis.inference.designs import crosses
+from statwright.analysis.inference.designs.crosses import Cross
+from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.analysis.inference.designs.samples import listed
+from statwright.analysis.inference.facts.proportions import METHODS, Method
 from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.reports import counts_text, proportions_text, strata_text
-from statwright.analysis.inference.samples import listed
+from statwright.analysis.inference.writeups import counts_text, proportions_text, strata_text
+from statwright.analysis.inference.writeups.printer import present
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.options import ColumnName

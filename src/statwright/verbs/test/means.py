@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal
 
-from statwright.analysis.inference.arithmetic.anova import POSTHOCS, Posthoc
-from statwright.analysis.inference.layout import GroupLayout
-from statwright.analysis.inference.printer import present
+from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.analysis.inference.designs.samples import Samples, listed, samples_of, typed_samples
+from statwright.analysis.inference.facts.anova import POSTHOCS, Posthoc
 from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.reports import anova_text, means_text
-from statwright.analysis.inference.samples import Samples, listed, samples_of, typed_samples
+from statwright.analysis.inference.writeups import anova_text, means_text
+from statwright.analysis.inference.writeups.printer import present
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result

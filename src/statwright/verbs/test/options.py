@@ -5,9 +5,9 @@ from math import isfinite
 from numbers import Integral
 from typing import Annotated, Any
 
-from statwright.analysis.inference.layout import GroupLayout
-from statwright.analysis.inference.printer import present
+from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.records import Asked, Report
+from statwright.analysis.inference.writeups.printer import present
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Range

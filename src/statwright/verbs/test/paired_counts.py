@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Annotated
 
-from statwright.analysis.inference import crosses
-from statwright.analysis.inference.layout import GroupLayout
-from statwright.analysis.inference.printer import present
+from statwright.analysis.inference.designs import crosses
+from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.reports import paired_counts_text
+from statwright.analysis.inference.writeups import paired_counts_text
+from statwright.analysis.inference.writeups.printer import present
 from statwright.core.arguments import flat, verb
 from statwright.core.result import Result
 from statwright.table.table import Table

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 
-from statwright.analysis.inference.arithmetic.shape import Centre
-from statwright.analysis.inference.layout import GroupLayout
+from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.analysis.inference.designs.samples import Samples, samples_of
+from statwright.analysis.inference.facts.shape import Centre
 from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.reports import many_ranks_text, ranks_text, shape_text
-from statwright.analysis.inference.samples import Samples, samples_of
+from statwright.analysis.inference.writeups import many_ranks_text, ranks_text, shape_text
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result

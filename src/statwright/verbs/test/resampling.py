@@ -4,10 +4,10 @@ from numbers import Integral
 from typing import Annotated, Literal, get_args
 
 from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
-from statwright.analysis.inference.layout import GroupLayout
+from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.analysis.inference.designs.resampled import Measure, cases_of
 from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.reports import resampling_text
-from statwright.analysis.inference.resampled import Measure, cases_of
+from statwright.analysis.inference.writeups import resampling_text
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError, require_choice
 from statwright.core.result import Result

@@ -1,1 +1,1 @@
-"""The formulas of the tests, on summaries. Nothing here reads a table or writes a sentence."""
+"""The longer algorithms behind the tests. Nothing here reads a table or writes a sentence."""

@@ -1,0 +1,1 @@
+"""``compare``: the choice of a test, the checks beside it, its gaps and its challenges."""

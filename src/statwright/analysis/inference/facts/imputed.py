@@ -1,0 +1,131 @@
+"""Groups compared over several imputations.
+
+A mean, a share and a mean rank are all means of a score, so Rubin's rules serve for each.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+
+from statwright.analysis.inference.designs.imputed import Grouping
+from statwright.analysis.inference.designs.layout import refusal
+from statwright.numerics.arrays import Floats
+from statwright.numerics.estimates import Estimates, JointTest, Pooled, root_of
+from statwright.numerics.tally import locate
+from statwright.table.table import Table
+
+
+@dataclass(frozen=True)
+class _Means:
+    """Each group's mean scores in turn, with their covariance; ``null`` is that of a joint test."""
+
+    values: Floats
+    covariance: Floats
+    null: Floats
+    sizes: Floats
+
+
+def _scores(grouping: Grouping, table: Table) -> Floats:
+    """Scores by column, by score and by row. An ordinal's is its rank as a share of all values."""
+    batch = table.collect(grouping.names)
+    values = np.array([batch[name] for name in grouping.names], dtype=np.float64)
+    if grouping.kind == "category":
+        return 1.0 * (values[:, None] == np.array(grouping.counted)[:, None])
+    if grouping.kind == "ordinal":
+        tally, places = locate(values.ravel())
+        values = (tally.midranks[places].reshape(values.shape) - 0.5) / values.size
+    return values[:, None]
+
+
+def _covariance(scores: Floats) -> Floats:
+    return np.atleast_2d(np.cov(scores))
+
+
+def _means(grouping: Grouping, table: Table) -> _Means:
+    scores, count = _scores(grouping, table), len(grouping.design.labels)
+    if grouping.by is None:
+        every = scores.reshape(-1, table.n)
+        if table.n <= len(every):
+            raise refusal(grouping.design, "there are too few subjects.")
+        covariance = _covariance(every) / table.n
+        return _Means(every.mean(axis=1), covariance, covariance, np.full(count, float(table.n)))
+    codes = table.collect([grouping.by])[grouping.by]
+    parts = [scores[0][:, codes == code] for code in range(count)]
+    sizes = np.array([part.shape[1] for part in parts], dtype=np.float64)
+    if sizes.min() < 2:
+        raise refusal(grouping.design, "each group needs two values.")
+    own = (
+        np.kron(np.diag(at), _covariance(p))
+        for at, p in zip(np.diag(1 / sizes), parts, strict=True)
+    )
+    null = covariance = np.sum(list(own), axis=0)
+    if grouping.kind == "category":
+        # With the variance of all groups together, the joint test is Pearson's chi-square.
+        null = np.kron(np.diag(1 / sizes), _covariance(scores[0])) * (1 - 1 / table.n)
+    return _Means(np.concatenate([part.mean(axis=1) for part in parts]), covariance, null, sizes)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    grouping: Grouping
+    fits: list[_Means]
+
+    @classmethod
+    def of(cls, grouping: Grouping, tables: Iterable[Table]) -> "Comparison":
+        return cls(grouping, [_means(grouping, table) for table in tables])
+
+    @property
+    def sizes(self) -> Floats:
+        return np.mean([fit.sizes for fit in self.fits], axis=0)
+
+    @property
+    def means(self) -> Floats:
+        """A row of mean scores for each group."""
+        return np.mean([fit.values for fit in self.fits], axis=0).reshape(len(self.sizes), -1)
+
+    def pooled(self, weights: Floats) -> Pooled:
+        """A weighted sum of the groups' means of a single score, on Welch's degrees of freedom."""
+        variances = np.array([weights @ fit.covariance @ weights for fit in self.fits]).clip(0)
+        parts = np.mean([weights**2 * np.diag(fit.covariance) for fit in self.fits], axis=0)
+        df = self.sizes[0] - 1
+        if self.grouping.by is not None and parts.any():
+            df = 1 / np.sum((parts / parts.sum()) ** 2 / (self.sizes - 1))
+        return Pooled.of(
+            [
+                Estimates(np.array([weights @ fit.values]), np.sqrt([[variance]]), df)
+                for fit, variance in zip(self.fits, variances, strict=True)
+            ]
+        )
+
+    def difference(self, first: int, second: int) -> Pooled:
+        unit = np.eye(len(self.sizes))
+        return self.pooled(unit[first] - unit[second])
+
+    def joint(self) -> tuple[JointTest, float]:
+        """The pooled test that all groups are alike, and the share of its variance due to gaps."""
+        count, width = self.means.shape
+        contrasts = np.kron(np.diff(np.eye(count), axis=0), np.eye(width)).astype(np.float64)
+        df, correction = self._small_sample(len(contrasts))
+        fits = [
+            Estimates(contrasts @ fit.values, root_of(contrasts @ fit.null @ contrasts.T), df)
+            for fit in self.fits
+        ]
+        pooled, each = Pooled.of(fits), np.eye(len(contrasts))
+        test = pooled.test(each)
+        share = max(map(pooled.missing_information, each))
+        return replace(test, statistic=test.statistic / correction), share
+
+    def _small_sample(self, size: int) -> tuple[float, float]:
+        """The complete data's df and the divisor of F: Hotelling's if paired, and else Welch's."""
+        sizes, count = self.sizes, len(self.sizes)
+        if self.grouping.by is None:
+            return sizes[0] - size, (sizes[0] - 1) / (sizes[0] - size)
+        if self.grouping.kind == "category":
+            return inf, 1.0
+        variances = np.mean([np.diag(fit.covariance) for fit in self.fits], axis=0)
+        if not variances.all():
+            raise refusal(self.grouping.design, "the values of one group are all the same.")
+        spread = np.sum((1 - 1 / variances / np.sum(1 / variances)) ** 2 / (sizes - 1))
+        return (count**2 - 1) / (3 * spread), 1 + 2 * (count - 2) * spread / (count**2 - 1)

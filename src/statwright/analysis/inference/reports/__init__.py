@@ -1,1 +1,0 @@
-"""Each family's Report: its sentences, conditions, working, tables and R call."""

@@ -1,0 +1,194 @@
+"""The working of a test as a textbook sets it out, with the shaded tail."""
+
+from dataclasses import dataclass
+from typing import TypeGuard
+
+import numpy as np
+
+from statwright.analysis.inference.records import Asked, NullDistribution, Report, Row, Statistic
+from statwright.analysis.inference.writeups.phrases import term
+from statwright.core import words
+from statwright.core.blocks import Block, Section, Text
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.numerics.arrays import Flags, Floats, count_codes
+from statwright.numerics.distributions import ChiSquare, FisherF, Normal, Reference, StudentT
+
+_STATUS = {"met": "Met", "unmet": "Not met", "unchecked": "Not checked", "assumed": "Assumed"}
+_CURVE_POINTS, _MOST_BARS = 200, 60
+_SKETCH_WIDTH, _SKETCH_HEIGHT = 61, 5
+
+
+def steps(report: Report, asked: Asked) -> tuple[list[Row], Section]:
+    """Each step as a row of a table, and all of them for display."""
+    statistic = report.statistic
+    parts: dict[str, list[Block]] = {}
+    if statistic:
+        parts["Hypotheses"] = [
+            Text(f"H₀: {report.hypotheses.null}.", "point"),
+            Text(f"Hₐ: {report.hypotheses.claim}.", "point"),
+        ]
+    conditions = (f"{_STATUS[c.status]}: {c.text}" for c in report.conditions)
+    parts["Conditions"] = [Text(text, "point") for text in conditions]
+    parts["Working"] = [Text("\n".join(report.working), "formula")]
+    if statistic:
+        parts["P-value"] = [Text(_area(statistic, asked)), *_pictures(statistic)]
+        parts["Decision"] = [Text(_decision(report, statistic, asked))]
+    rows = [
+        {"step": title, "text": "\n".join(b.text for b in blocks if _is_prose(b))}
+        for title, blocks in parts.items()
+    ]
+    numbered = enumerate(parts.items(), 1)
+    sections = (Section(f"{place}. {title}", tuple(blocks)) for place, (title, blocks) in numbered)
+    return rows, Section("", tuple(sections))
+
+
+def _is_prose(block: Block) -> TypeGuard[Text]:
+    return isinstance(block, Text) and block.style != "sketch"
+
+
+def _place(statistic: Statistic) -> float:
+    return statistic.value if statistic.z is None else statistic.z
+
+
+def _area(statistic: Statistic, asked: Asked) -> str:
+    null, p = statistic.null, _precise(statistic.p_value)
+    if statistic.draws:
+        return (
+            f"Among {statistic.draws:,} seeded draws under H₀ and the observed result itself, the "
+            f"share that is at least as extreme is p {p}."
+        )
+    if null is None or isinstance(null, NullDistribution):
+        return f"If H₀ holds, the chance of a result at least as extreme as this one is p {p}."
+    symbol = {Normal: "Z", StudentT: "T", ChiSquare: "χ²", FisherF: "F"}[type(null)]
+    at = _place(statistic)
+    area = {
+        "two-sided": f"2 × P({symbol} ≥ {words.number(abs(at))})",
+        "less": f"P({symbol} ≤ {words.number(at)})",
+        "greater": f"P({symbol} ≥ {words.number(at)})",
+    }[statistic.tail]
+    critical = null.upper_quantile(asked.alpha / (2 if statistic.tail == "two-sided" else 1))
+    sign = {"two-sided": "±", "less": "-", "greater": ""}[statistic.tail]
+    return (
+        f"If H₀ holds, {symbol} follows {_distribution(statistic)}, so p = {area} {p}. "
+        f"The critical value at α = {asked.alpha:g} is {sign}{words.number(critical)}."
+    )
+
+
+def _precise(p: float) -> str:
+    return f"= {words.number(p)}" if p > 1e-300 else "< 1e-300"
+
+
+def _distribution(statistic: Statistic) -> str:
+    if isinstance(statistic.null, Normal):
+        return "the standard normal distribution"
+    name = {StudentT: "t", ChiSquare: "chi-square", FisherF: "F"}.get(type(statistic.null))
+    dfs = " and ".join(map(term, statistic.dfs.values()))
+    return f"the {name} distribution with {dfs} degree{'s' * (dfs != '1')} of freedom"
+
+
+def _decision(report: Report, statistic: Statistic, asked: Asked) -> str:
+    statistic = report.overruling or statistic
+    p, alpha = words.p_clause(statistic.p_value), f"α = {asked.alpha:g}"
+    if report.overruling:
+        p = f"That curve is too rough here. The sounder {p} ({statistic.source})"
+    if asked.rejects(statistic.p_value):
+        claim = report.hypotheses.claim
+        return f"{p} is not above {alpha}, so reject H₀: there is evidence that {claim}."
+    return f"{p} is above {alpha}, so do not reject H₀. That does not show that H₀ is true."
+
+
+@dataclass(frozen=True, eq=False)
+class _Shape:
+    """A null distribution at evenly spaced points: its height, and how much of that is shaded."""
+
+    at: Floats
+    heights: Floats
+    shaded: Floats
+
+
+def _in_tail(at: Floats, statistic: Statistic) -> Flags:
+    seen = _place(statistic)
+    if statistic.tail == "two-sided":
+        return abs(at) >= abs(seen)
+    return at <= seen if statistic.tail == "less" else at >= seen
+
+
+def _curve(null: Reference, statistic: Statistic, points: int) -> _Shape:
+    """The bulk of the curve, stretched to reach the statistic unless that would flatten it."""
+    end = min(null.upper_quantile(0.001), 3 * null.upper_quantile(0.05))
+    end = min(max(end, 1.1 * abs(_place(statistic))), 2.5 * end)
+    start = -end if isinstance(null, Normal | StudentT) else end / points
+    at = np.linspace(start, end, points)
+    heights = null.density(at)
+    return _Shape(at, heights, heights * _in_tail(at, statistic))
+
+
+def _bars(null: NullDistribution) -> _Shape:
+    likely = null.values[null.chances > 1e-5 * null.chances.max()]
+    distinct = np.unique(likely)
+    low, span = distinct[0], distinct[-1] - distinct[0]
+    gaps = np.diff(distinct)
+    step = gaps[gaps > 1e-9 * span].min(initial=span) or 1.0
+    # Each bar holds equally many of the values of a lattice.
+    width = step * np.ceil((span / step + 1) / _MOST_BARS)
+    places = np.floor((null.values - low + step / 2) / width)
+    count = int((span + step / 2) / width) + 1
+    kept = (places >= 0) & (places < count)
+    heights, shaded = (
+        count_codes(places[kept].astype(np.intp), count, chances[kept])
+        for chances in (null.chances, null.chances * null.extreme)
+    )
+    return _Shape(low + (width - step) / 2 + width * np.arange(count), heights, shaded)
+
+
+def _shape(statistic: Statistic, points: int) -> _Shape:
+    null = statistic.null
+    assert null is not None
+    return _bars(null) if isinstance(null, NullDistribution) else _curve(null, statistic, points)
+
+
+def _name(statistic: Statistic) -> str:
+    return "z" if statistic.z is not None else statistic.symbol or "first count"
+
+
+def _pictures(statistic: Statistic) -> list[Block]:
+    if statistic.null is None:
+        return []
+    sketch = _sketch(_shape(statistic, _SKETCH_WIDTH), _place(statistic), _name(statistic))
+    return [Text(sketch, "sketch"), null_chart(statistic)]
+
+
+def null_chart(statistic: Statistic) -> Chart:
+    """The statistic's distribution under the null hypothesis, with the p-value shaded."""
+    shape, seen, name = _shape(statistic, _CURVE_POINTS), _place(statistic), _name(statistic)
+    if isinstance(statistic.null, NullDistribution):
+        half = 0.45 * (shape.at[1] - shape.at[0] if len(shape.at) > 1 else 1.0)
+        layers = [
+            Layer("bar", shape.at - half, shape.heights, shape.at + half, opacity=0.45),
+            Layer("bar", shape.at - half, shape.shaded, shape.at + half, tone="accent"),
+        ]
+    else:
+        layers = [
+            Layer("area", shape.at, shape.shaded, tone="accent", opacity=0.6),
+            Layer("line", shape.at, shape.heights),
+        ]
+    shown = abs(seen - shape.at.mean()) <= np.ptp(shape.at)
+    layers += [Layer("rule", [seen], tone="ink", dashed=True)] * bool(shown)
+    caption = f"The shaded part is the p-value. The observed {name} is {words.number(seen)}"
+    caption += "." if shown else ", beyond the edge."
+    axes = Axis(name), Axis("", zero=True, hidden=True)
+    return Chart(f"Distribution of {name} if H₀ holds", *axes, tuple(layers), caption=caption)
+
+
+def _sketch(shape: _Shape, seen: float, name: str) -> str:
+    """The same picture in block characters."""
+    repeat = max(1, _SKETCH_WIDTH // len(shape.at))
+    heights, shaded = np.repeat(shape.heights, repeat), np.repeat(shape.shaded, repeat)
+    rows = np.ceil(heights / heights.max() * _SKETCH_HEIGHT - 1e-9).clip(heights > 0)
+    marks = np.where(2 * shaded > heights, "█", "░")
+    lines = ["".join(np.where(rows >= row, marks, " ")) for row in range(_SKETCH_HEIGHT, 0, -1)]
+    column = int(np.argmin(abs(shape.at - seen))) * repeat + repeat // 2
+    reach = (shape.at[-1] - shape.at[0]) / len(shape.at)
+    arrow = "←" if seen < shape.at[0] - reach else "→" if seen > shape.at[-1] + reach else "↑"
+    lines.append(f"{' ' * column}{arrow} {name} = {words.number(seen)}")
+    return "\n".join(line.rstrip() for line in lines)
