@@ -71,7 +71,7 @@ def test_a_repeated_identifier_points_to_subject():
     (found,) = [
         f for f in sw.compare(data, "y", by="visit").findings if f.code == "repeated_subjects"
     ]
-    assert "--subject patient_id" in found.message
+    assert 'subject="patient_id"' in found.message
     assert "repeated_subjects" not in codes(sw.compare(data, "y", by="visit", subject="patient_id"))
 
 
@@ -88,10 +88,10 @@ def test_charts_do_not_grow_with_the_rows():
 @pytest.mark.parametrize(
     ("columns", "options", "message"),
     [
-        (["x"], {}, "--by"),
-        (["x", "g"], {}, "name the second with --by"),
+        (["x"], {}, "`by`"),
+        (["x", "g"], {}, "name the second with `by`"),
         (["u", "h"], {}, "no label in common"),
-        (["x", "y"], {"by": "g"}, "one column with --by"),
+        (["x", "y"], {"by": "g"}, "one column with `by`"),
         (["x"], {"by": "h", "alternative": "less"}, "more than two groups"),
         (["x"], {"by": "g", "subject": "subject"}, "more than one row"),
         (["x"], {"by": "gg"}, 'Did you mean "g"'),

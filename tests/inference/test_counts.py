@@ -132,8 +132,8 @@ def test_strata_that_cannot_speak_change_nothing():
     ("line", "message"),
     [
         ("proportion --successes 30 --n 20", "cannot be 30 successes in 20"),
-        ("proportion --successes -1 --n 20", "whole numbers from 0"),
-        ("proportion --successes 0 --n 0", "whole numbers from 1"),
+        ("proportion --successes -1 --n 20", "must be 0 or more"),
+        ("proportion --successes 0 --n 0", "must be 1 or more"),
         ("proportion --successes 3 --n 20 --p 50", "between 0 and 1"),
         ("proportion --successes 0 --n 20 --method wald", "no Wald interval"),
         ("proportion --successes 0,0 --n 20,20", "constant"),

@@ -70,7 +70,7 @@ def test_a_large_p_value_claims_no_equality():
         (TWO, [], {}, "Name the column"),
         (TWO, ["y"], {"mean": 1}, "not both"),
         (TWO, ["y"], {"level": 0.05}, "give 0.95"),
-        (None, [], {"mean": 1, "n": 5}, "--sd is missing"),
+        (None, [], {"mean": 1, "n": 5}, "`sd` is missing"),
         (None, [], {"mean": 1, "sd": 1, "n": [1, 200]}, "write 1200"),
         (None, [], {"mean": 1, "sd": -1, "n": 5}, "`sd` must be 0 or more"),
         (None, [], {"mean": 1, "sd": 0, "n": 5}, "constant"),
@@ -146,12 +146,13 @@ def test_commands_take_typed_figures(command):
     # R: 2 * pt(-0.4 / sqrt(1.6^2 / 100 + 1.43^2 / 50), 49)
     ran = command("test t --mean 7.18,6.78 --sd 1.60,1.43 --n 100,50 --df conservative --json")
     assert ran.json["values"]["p_value"] == pytest.approx(0.12729960525979991)
-    assert "z = 2.00" in command("test z --mean 103 --sigma 15 --n 100 --mu 100").out
-    assert (
-        "lies between -1 and 2"
-        in command("test equivalence --mean 0 --sd 1 --n 9 --margin -1,2").out
-    )
-    assert "F(2, 24)" in command("test anova --mean 1,2,3 --sd 1,1,1 --n 9,9,9 --equal-var").out
+    lines = {
+        "test z --mean 103 --sigma 15 --n 100 --mu 100": "z = 2.00",
+        "test equivalence --mean 0 --sd 1 --n 9 --margin -1,2": "lies between -1 and 2",
+        "test anova --mean 1,2,3 --sd 1,1,1 --n 9,9,9 --equal-var": "F(2, 24)",
+    }
+    for line, wanted in lines.items():
+        assert wanted in " ".join(command(line).out.split())
 
 
 def test_equal_means_leave_room_for_an_effect():

@@ -72,10 +72,10 @@ def test_few_values_get_a_caution():
     [
         (sw.test.bootstrap, {"y": [0.1] * 9}, {}, "constant"),
         (sw.test.bootstrap, {"y": [1, 2]}, {}, "needs 3"),
-        (sw.test.bootstrap, DATA, {"draws": 5}, "--draws"),
+        (sw.test.bootstrap, DATA, {"draws": 5}, "`draws` must be from 200"),
         (sw.test.bootstrap, DATA, {"seed": -1}, "`seed`"),
         (sw.test.bootstrap, {"y": [1, 2], "k": [10**9, 5]}, {"counts_in": "k"}, "too long"),
-        (sw.test.permutation, DATA, {"by": "g", "mu": 1}, "--mu"),
+        (sw.test.permutation, DATA, {"by": "g", "mu": 1}, "`mu` is for one sample"),
         (sw.test.permutation, DATA, {"statistic": "correlation"}, "two number columns"),
     ],
 )

@@ -6,7 +6,7 @@ from helpers import FIXTURES, codes
 import statwright as sw
 from statwright.analysis.inference.designs.imputed import grouping
 from statwright.analysis.inference.designs.layout import GroupLayout
-from statwright.analysis.inference.facts.imputed import Comparison
+from statwright.analysis.inference.facts.imputed import ImputedMeans
 
 DATA = pl.read_csv(FIXTURES / "regression.csv")
 RNG = np.random.default_rng(6)
@@ -15,7 +15,7 @@ RNG = np.random.default_rng(6)
 def unimputed(kind, *columns, by=None):
     """The same table twice has no variance between imputations."""
     groups = grouping(sw.read(DATA), GroupLayout(columns, by, paired=by is None), kind, None, ())
-    return Comparison.of(groups, [groups.table] * 2)
+    return ImputedMeans.of(groups, [groups.table] * 2)
 
 
 def test_without_gaps_the_pooled_statistics_are_the_usual_ones():

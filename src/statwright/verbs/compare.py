@@ -1,30 +1,18 @@
 """The ``compare`` verb."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Unpack
 
-from statwright.analysis.inference.compare import checks, choice
-from statwright.analysis.inference.compare.challenge import challenged_comparison
-from statwright.analysis.inference.compare.gaps import compare_imputed, with_who_is_left_out
+from statwright.analysis.inference.compare.choice import GroupQuestion, outcome_kind
+from statwright.analysis.inference.compare.running import run_comparison
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.records import Asked
-from statwright.analysis.inference.writeups.printer import present
+from statwright.analysis.inference.results import ComparisonResult
+from statwright.analysis.inference.writeups.printer import Shown
 from statwright.core.arguments import flat, verb
-from statwright.core.errors import StatwrightError, require_choice
-from statwright.core.result import Result
-from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.request import Imputing
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.imputation_options import (
-    GAPS,
-    Auxiliary,
-    Delta,
-    DeltaIn,
-    Imputations,
-    ImputerName,
-    Iterations,
-)
+from statwright.verbs.imputation_options import GAPS, ImputationOptions
 from statwright.verbs.options import CHALLENGES, CountsIn, Event, Input, Seed
 from statwright.verbs.test.options import (
     By,
@@ -35,7 +23,6 @@ from statwright.verbs.test.options import (
     Steps,
     Subject,
     TestLevel,
-    require_seed,
 )
 
 
@@ -60,12 +47,6 @@ def compare(
         GAPS,
         "Drop incomplete rows, or impute their gaps and pool the comparisons.",
     ] = "drop",
-    imputations: Imputations = 20,
-    imputer: ImputerName = "pmm",
-    iterations: Iterations = None,
-    auxiliary: Auxiliary = (),
-    delta: Delta = None,
-    delta_in: DeltaIn = None,
     randomized: Annotated[
         bool,
         CHALLENGES,
@@ -79,7 +60,8 @@ def compare(
     steps: Steps = False,
     cite: Cite = False,
     counts_in: CountsIn = None,
-) -> Result:
+    **gaps: Unpack[ImputationOptions],
+) -> ComparisonResult:
     """Compare an outcome between groups, by the analysis that its type and the design call for.
 
     A number gets a t-test or ANOVA, an ordinal a rank test, and a category a test of counts, each
@@ -94,35 +76,11 @@ def compare(
     >>> sw.compare(sw.penguins(), "sex", by="island").method
     'chi_square'
     """
-    if independent and (paired or subject is not None):
-        raise StatwrightError("--independent rules out --paired and --subject. Give one of them.")
-    layout = GroupLayout(
-        flat(columns), by, subject, paired or (len(flat(columns)) > 1 and not independent)
-    )
-    asked = Asked(alternative, level, steps, cite)
-    require_choice(missing, ("drop", "impute"), "--missing")
-    plan = ImputationPlan(imputer, imputations, iterations, require_seed(seed), auxiliary)
-    imputing = Imputing.of(missing, plan, delta, delta_in)
+    layout = GroupLayout(flat(columns), by, subject, paired).paired_unless(independent)
+    asked, imputing = Asked(alternative, level), Imputing.requested(missing, seed, gaps)
     used = [*layout.names, *imputing.plan.auxiliary]
     table = opened_for_inference(data, counts_in, *used)
-    layout.require_outcome(table)
-    if len(layout.names) == 1:
-        raise StatwrightError("Name the groups with --by, or give a column for each group.")
-
-    kind = choice.outcome_kind(table, layout, event)
-
-    def on_complete_rows(rows: Table) -> Result:
-        summaries = choice.summarise(rows, layout, kind, event)
-        report = choice.run(summaries, kind, asked, seed)
-        return present(checks.checked(report, summaries, kind, rows, layout, asked), asked)
-
-    pooled = None
-    if missing == "impute":
-        pooled = compare_imputed(table, layout, kind, event, asked, imputing)
-    result = pooled or with_who_is_left_out(on_complete_rows(table), table, layout)
-    if challenge or randomized:
-        rerun = None if pooled else on_complete_rows
-        result = challenged_comparison(
-            result, table, layout, kind, rerun, seed, challenge=challenge, randomized=randomized
-        )
-    return finished(result, table, used)
+    kind = outcome_kind(table, layout, event)
+    question = GroupQuestion(layout, kind, event, asked, seed, challenge, randomized)
+    filling = imputing if missing == "impute" else None
+    return finished(run_comparison(table, question, filling, Shown(steps, cite)), table, used)

@@ -1,6 +1,6 @@
 """Tests and comparisons.
 
-A design (``samples``, ``crosses``) summarises the table or takes typed figures. ``arithmetic``
-works on those summaries, ``reports`` puts the answer in one ``Report``, and ``printer`` turns that
-into a Result with its steps, citation and R call. ``choice`` and ``checks`` make ``compare``.
+``designs`` summarises the table or takes typed figures. ``facts`` runs a test on those summaries,
+and gives one record of all that it found. ``writeups`` words that record, and its printer makes the
+Result. ``compare`` chooses among the tests.
 """

@@ -1,16 +1,17 @@
-"""The result of ``adjust``."""
+"""P-values corrected for how many tests were run."""
 
+from collections.abc import Sequence
 from math import isnan
 
 import numpy as np
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.records import Asked, largest
 from statwright.analysis.inference.writeups import display
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Grid
+from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
-from statwright.numerics.arrays import Floats
 from statwright.numerics.multiplicity import Correction, adjusted
 
 _FAMILY = "the chance of any false positive"
@@ -27,7 +28,22 @@ _METHODS = {
 _MOST_SHOWN = 50
 
 
-def adjustment(p_values: Floats, method: Correction, asked: Asked) -> Result:
+class AdjustmentResult(Result):
+    """The result of ``adjust``."""
+
+    n_rejected: int
+    level: float
+
+
+def adjustment(given: Sequence[float | None], method: Correction, asked: Asked) -> AdjustmentResult:
+    p_values = np.array(given, dtype=np.float64)
+    if np.isnan(p_values).all():
+        raise StatwrightError("Give a list with at least one p-value, such as 0.01,0.04,NA.")
+    if len(wrong := np.flatnonzero((p_values < 0) | (p_values > 1))):
+        raise StatwrightError(
+            f"A p-value lies from 0 to 1, but number {wrong[0] + 1:,} is {p_values[wrong[0]]:g}. "
+            "Write decimals with a point, since commas separate the values."
+        )
     corrected, (name, in_r, controlled, condition) = adjusted(p_values, method), _METHODS[method]
     rows = [
         {
@@ -40,17 +56,16 @@ def adjustment(p_values: Floats, method: Correction, asked: Asked) -> Result:
     ]
     gaps, after = int(np.isnan(p_values).sum()), sum(bool(row["rejected"]) for row in rows)
     n, before = len(rows) - gaps, sum(map(asked.rejects, p_values.tolist()))
-    kept = [
-        rows[i] for i in display.largest(np.nan_to_num(-p_values, nan=-2).tolist(), _MOST_SHOWN)
-    ]
+    kept = [rows[i] for i in largest(np.nan_to_num(-p_values, nan=-2).tolist(), _MOST_SHOWN)]
     fields = {"test": "test", "p_value": "p", "p_adjusted": "adjusted p", "rejected": "holds"}
-    grid = Grid.of(kept, fields, formats={"p_value": words.number, "p_adjusted": words.number})
+    grid = Grid.of(kept, fields, formats={"p_value": cells.number, "p_adjusted": cells.number})
     typed = ", ".join("NA" if isnan(p) else rcode.number(p) for p in p_values.tolist())
     notes = [f"It keeps {controlled} to at most {words.percent(asked.alpha, 6)}{condition}."]
-    notes += [
-        f"{words.counted(gaps, 'gap')} {words.agree(gaps, 'counts', 'count')} as no test."
-    ] * bool(gaps)
-    return Result(
+    if gaps:
+        notes.append(
+            f"{words.counted(gaps, 'gap')} {words.agree(gaps, 'counts', 'count')} as no test."
+        )
+    return AdjustmentResult(
         method=f"adjust_{method}",
         title="Adjusted p-values",
         conclusion=(

@@ -1,16 +1,16 @@
-"""The records that every test fills, so that one printer serves them all."""
+"""The records from which the facts of every test are built."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from math import nan
-from typing import Any, Literal
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
-from statwright.core.blocks import Block
-from statwright.core.errors import StatwrightError, require_choice, require_level
+from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.distributions import (
-    ALTERNATIVES,
     Alternative,
     Estimate,
     FisherF,
@@ -18,6 +18,7 @@ from statwright.numerics.distributions import (
     Reference,
     tail_shares,
 )
+from statwright.numerics.multiplicity import adjusted
 from statwright.table.column import Column
 
 Row = dict[str, Any]
@@ -25,20 +26,16 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Asked:
-    """The options that all tests share."""
+    """The direction and the confidence level that were asked for."""
 
     alternative: Alternative = "two-sided"
     level: float = 0.95
-    steps: bool = False
-    cite: bool = False
 
     def __post_init__(self) -> None:
-        require_choice(self.alternative, ALTERNATIVES, "--alternative")
-        require_level(self.level)
         if self.level < 0.5:
             raise StatwrightError(
-                f"--level is the confidence level and must be at least 0.5. For a test at "
-                f"α = {self.level:g}, give {1 - self.level:g}."
+                f"{option('level')} is the confidence level and must be at least 0.5. For a test "
+                f"at α = {self.level:g}, give {1 - self.level:g}."
             )
 
     @property
@@ -49,6 +46,10 @@ class Asked:
     def tails(self) -> tuple[float, float]:
         return tail_shares(self.level, self.alternative)
 
+    @property
+    def both_ends(self) -> "Asked":
+        return Asked(level=self.level)
+
     def rejects(self, p_value: float) -> bool:
         return p_value <= self.alpha * (1 + 1e-12)
 
@@ -58,7 +59,7 @@ class Asked:
 
     def require_two_sided(self, reason: str) -> None:
         if self.alternative != "two-sided":
-            raise StatwrightError(f"--alternative has no meaning {reason}. Leave it out.")
+            raise StatwrightError(f"{option('alternative')} has no meaning {reason}. Leave it out.")
 
 
 @dataclass(frozen=True)
@@ -83,27 +84,26 @@ class Bounded:
     def ends(self) -> tuple[float, float]:
         return self.low, self.high
 
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low * self.high > 0
+
     def __neg__(self) -> "Bounded":
         return Bounded(-self.value, -self.high, -self.low, self.std_error)
 
     @property
-    def fields(self) -> Row:
-        error = {} if self.std_error is None else {"std_error": self.std_error}
-        return {"estimate": self.value, **error, "conf_low": self.low, "conf_high": self.high}
-
-
-@dataclass(frozen=True)
-class Effect:
-    """An effect size, under its ``name`` among the values and its ``symbol`` in print."""
-
-    name: str
-    symbol: str
-    size: Bounded
+    def limits(self) -> Row:
+        return {"conf_low": self.low, "conf_high": self.high}
 
     @property
     def fields(self) -> Row:
-        name, size = self.name, self.size
-        return {name: size.value, f"{name}_low": size.low, f"{name}_high": size.high}
+        error = {} if self.std_error is None else {"std_error": self.std_error}
+        return {"estimate": self.value, **error, **self.limits}
+
+
+def largest(sizes: Sequence[float], most: int) -> list[int]:
+    """The positions of the largest groups, in level order."""
+    return sorted(sorted(range(len(sizes)), key=lambda place: -sizes[place])[:most])
 
 
 def summed(chance: float) -> float:
@@ -163,6 +163,16 @@ class Statistic:
         return cls(symbol, value, p_value, estimate.reference, tail)
 
     @property
+    def place(self) -> float:
+        """Where it lies on the distribution in ``null``."""
+        return self.value if self.z is None else self.z
+
+    def critical(self, asked: Asked) -> float:
+        """How far out on its curve the statistic must lie for the test to reject."""
+        assert isinstance(self.null, Reference)
+        return self.null.upper_quantile(asked.alpha / (2 if self.tail == "two-sided" else 1))
+
+    @property
     def dfs(self) -> dict[str, float]:
         if isinstance(self.null, FisherF):
             return {"df1": self.null.df1, "df2": self.null.df2}
@@ -172,35 +182,8 @@ class Statistic:
 
     @property
     def fields(self) -> Row:
-        return {
-            "statistic": self.value if self.symbol else None,
-            **self.dfs,
-            "p_value": self.p_value,
-        }
-
-    @property
-    def source(self) -> str:
-        return f"from {self.draws:,} seeded draws" if self.draws else "exact"
-
-
-@dataclass(frozen=True)
-class Condition:
-    """Something that a test needs. One that is ``unmet`` becomes a caution with this ``code``.
-
-    The data were too few to judge one that is ``unchecked``, and cannot speak to one ``assumed``.
-    """
-
-    text: str
-    status: Literal["met", "unmet", "unchecked", "assumed"] = "assumed"
-    code: str = ""
-
-
-@dataclass(frozen=True)
-class Hypotheses:
-    """The null hypothesis and the alternative, each as a clause."""
-
-    null: str = ""
-    claim: str = ""
+        value = self.value if self.symbol else None
+        return {"statistic": value, **self.dfs, "p_value": self.p_value}
 
 
 @dataclass(frozen=True)
@@ -231,33 +214,109 @@ class Comparison:
     def paired(self) -> bool:
         return self.basis.n_subjects is not None
 
+    @property
+    def identity(self) -> tuple[Column, str, tuple[str, ...], CaseCount]:
+        """The fields with which another summary of the same comparison starts."""
+        return self.outcome, self.by, self.labels, self.basis
 
-@dataclass(frozen=True, kw_only=True)
-class Report:
-    """All that one test found, and the words particular to it.
 
-    ``summary`` gives the estimate and its interval. One that ``speaks_for_itself`` needs no
-    verdict when the null is rejected. ``working`` holds the formulas with these numbers in them.
-    ``overruling`` is a sounder p-value that gives another verdict than the statistic's own.
-    ``interval_level`` is set where the intervals are not at the level of the test.
+@dataclass(frozen=True)
+class GroupFigures:
+    """``centre`` is the figure by which the group is compared, and ``figures`` fill its row."""
+
+    label: str
+    n: int
+    centre: Bounded
+    figures: Row
+
+    @property
+    def fields(self) -> Row:
+        return {"group": self.label, "n": self.n, **self.figures}
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two of several groups. ``gap`` is the first minus the second; ``figures`` join their row."""
+
+    first: str
+    second: str
+    gap: Bounded
+    p_value: float
+    p_adjusted: float
+    figures: Row = field(default_factory=dict)
+
+    @property
+    def fields(self) -> Row:
+        tested = {"p_value": self.p_value, "p_adjusted": self.p_adjusted}
+        return (
+            {"first": self.first, "second": self.second} | self.gap.fields | self.figures | tested
+        )
+
+
+def holm_pairs(
+    design: Comparison, gaps: Sequence[Bounded], tests: Sequence[Statistic]
+) -> list[Pair]:
+    """Each pair of groups, with its p-value corrected by Holm's method."""
+    p_values = [test.p_value for test in tests]
+    each = zip(combinations(design.labels, 2), gaps, p_values, adjusted(p_values), strict=True)
+    return [Pair(first, second, gap, p, float(holm)) for (first, second), gap, p, holm in each]
+
+
+D = TypeVar("D", bound=Comparison, covariant=True)
+
+
+@dataclass(frozen=True)
+class Inference(Generic[D]):
+    """All that one analysis found. Each family's record adds the facts that are its own.
+
+    ``effects`` are effect sizes by their names in a result, the leading one first. With more groups
+    than ``most_paired`` there are no ``pairs``. ``event`` is the label whose share is compared.
+    In small groups, where the statistic's usual curve is rough, there is a ``sounder`` test.
+
+    ``REPORTED`` names the attributes that are among a result's values. A table with no rows is
+    left out of the result, unless it is in ``KEPT_EMPTY``.
     """
 
-    design: Comparison
-    summary: str
-    method: str = ""
-    name: str = ""
-    r_call: str = ""
-    hypotheses: Hypotheses = Hypotheses()
-    speaks_for_itself: bool = False
-    statistic: Statistic | None = None
+    REPORTED: ClassVar[tuple[str, ...]] = ()
+    KEPT_EMPTY: ClassVar[tuple[str, ...]] = ()
+
+    method: str
+    design: D
+    asked: Asked
+    statistic: Statistic | None
     estimate: Bounded | None = None
-    effects: Sequence[Effect] = ()
-    conditions: Sequence[Condition] = ()
-    working: Sequence[str] = ()
-    values: Mapping[str, Any] = field(default_factory=dict)
-    tables: Mapping[str, Sequence[Row]] = field(default_factory=dict)
-    body: Sequence[Block] = ()
-    notes: Sequence[str] = ()
-    reason: str = ""
-    overruling: Statistic | None = None
-    interval_level: float | None = None
+    effects: Mapping[str, Bounded] = field(default_factory=dict)
+    groups: Sequence[GroupFigures] = ()
+    pairs: Sequence[Pair] = ()
+    most_paired: int | None = None
+    event: str | None = None
+    sounder: Statistic | None = None
+    sounder_by: Literal["simulated", "permutation"] = "permutation"
+
+    @property
+    def intervals(self) -> Asked:
+        """The direction and level of its intervals, which as a rule are those of the test."""
+        return self.asked
+
+    @property
+    def values(self) -> Row:
+        """The single figures that this family adds to a result."""
+        named = {name: getattr(self, name) for name in ("event", *self.REPORTED)}
+        named[f"p_{self.sounder_by}"] = self.sounder and self.sounder.p_value
+        return {name: value for name, value in named.items() if value is not None}
+
+    @property
+    def overruling(self) -> Statistic | None:
+        """The sounder test, if it gives another verdict than the usual one."""
+        verdicts = {self.asked.rejects(t.p_value) for t in (self.statistic, self.sounder) if t}
+        return self.sounder if len(verdicts) > 1 else None
+
+
+@dataclass(frozen=True)
+class HypothesisTest(Inference[D]):
+    statistic: Statistic
+
+    @property
+    def deciding_p(self) -> float:
+        """The p-value that the conclusion uses: the sounder one when groups are small."""
+        return (self.sounder or self.statistic).p_value

@@ -1,8 +1,15 @@
 """Named tests, from a table or from typed summaries and counts: ``statwright.test.t`` and so on."""
 
-from statwright.verbs.test.counts import fisher, fit, independence, mantel_haenszel, proportion
+from statwright.verbs.test.counts import (
+    cochran,
+    fisher,
+    fit,
+    independence,
+    mantel_haenszel,
+    mcnemar,
+    proportion,
+)
 from statwright.verbs.test.means import anova, equivalence, t, z
-from statwright.verbs.test.paired_counts import cochran, mcnemar
 from statwright.verbs.test.ranks import friedman, kruskal, levene, mann_whitney, shapiro, wilcoxon
 from statwright.verbs.test.resampling import bootstrap, permutation
 

@@ -1,66 +1,41 @@
 """Tests of means."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, Unpack
 
+from statwright.analysis.inference.designs import sources, typed
 from statwright.analysis.inference.designs.layout import GroupLayout
-from statwright.analysis.inference.designs.samples import Samples, listed, samples_of, typed_samples
-from statwright.analysis.inference.facts.anova import POSTHOCS, Posthoc
-from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.writeups import anova_text, means_text
-from statwright.analysis.inference.writeups.printer import present
+from statwright.analysis.inference.facts import means
+from statwright.analysis.inference.facts.anova import Posthoc
+from statwright.analysis.inference.facts.anova import anova as anova_of
+from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.results import EquivalenceResult, MeansResult
 from statwright.core.arguments import flat, verb
-from statwright.core.errors import StatwrightError, require_choice
-from statwright.core.result import Result
+from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.numerics.moments import Moments, MomentsOf
-from statwright.verbs.options import CountsIn, Data, OptionalInput, Seed
+from statwright.verbs.options import OptionalInput, Seed
 from statwright.verbs.test.options import (
     By,
-    Cite,
+    Common,
     Direction,
     EqualVar,
     Means,
+    Measures,
     Mu,
-    Outcomes,
     Paired,
     Sds,
     Sizes,
-    Steps,
     Subject,
     TestLevel,
-    is_typed,
-    require_finite,
-    require_seed,
     tested,
 )
-
-
-def _on_moments(
-    test: Callable[[Samples[Moments], Asked], Report],
-    data: Data | None,
-    counts_in: str | None,
-    layout: GroupLayout,
-    asked: Asked,
-    **figures: Any,
-) -> Result:
-    """Run a test on a table, or on the typed means, SDs and sizes in ``figures``."""
-    if is_typed(data, layout, **figures):
-        return present(test(typed_samples(*figures.values()), asked), asked)
-    return tested(
-        data,
-        counts_in,
-        layout,
-        asked,
-        lambda table: test(samples_of(table, layout, MomentsOf), asked),
-    )
 
 
 @verb
 def t(
     data: OptionalInput = None,
-    *columns: Outcomes,
+    *columns: Measures,
     by: By = None,
     subject: Subject = None,
     paired: Paired = False,
@@ -75,10 +50,8 @@ def t(
     ] = "welch",
     alternative: Direction = "two-sided",
     level: TestLevel = 0.95,
-    steps: Steps = False,
-    cite: Cite = False,
-    counts_in: CountsIn = None,
-) -> Result:
+    **common: Unpack[Common],
+) -> MeansResult:
     """Test one mean, the mean difference within pairs, or the difference of two means.
 
     Cases must be independent, and the values near normal or many. Two groups get Welch's test,
@@ -92,24 +65,18 @@ def t(
     >>> round(sw.test.t(mean=97.32, sd=16.98, n=100, mu=93.29).p_value, 4)
     0.0196
     """
-    require_choice(df, ("welch", "conservative"), "--df")
-    require_finite({"--mu": mu})
-    if equal_var and df != "welch":
-        raise StatwrightError("--df conservative is for unequal variances. Leave out --equal-var.")
-    test = partial(means_text.t_test, mu=mu, spread="pooled" if equal_var else df)
-    layout, asked = (
-        GroupLayout(flat(columns), by, subject, paired),
-        Asked(alternative, level, steps, cite),
-    )
-    return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)
+    source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
+    test = partial(means.t_test, asked=Asked(alternative, level), mu=mu, equal_var=equal_var, df=df)
+    return tested(MeansResult, data, source, test, common)
 
 
 @verb
 def z(
     data: OptionalInput = None,
-    *columns: Outcomes,
+    *columns: Measures,
     sigma: Annotated[
         float | Sequence[float],
+        Range(above=0),
         "The known SD, or one for each group. For pairs, the SD of the differences.",
     ],
     by: By = None,
@@ -120,10 +87,8 @@ def z(
     mu: Mu = 0.0,
     alternative: Direction = "two-sided",
     level: TestLevel = 0.95,
-    steps: Steps = False,
-    cite: Cite = False,
-    counts_in: CountsIn = None,
-) -> Result:
+    **common: Unpack[Common],
+) -> MeansResult:
     """Test one mean, or the difference of two, when the population's SD is known.
 
     Cases must be independent, and the values near normal or many. If the SD comes from the
@@ -135,26 +100,21 @@ def z(
     >>> sw.test.z(mean=103, sigma=15, n=100, mu=100).statistic
     2.0
     """
-    require_finite({"--mu": mu})
-    sigmas = listed(sigma, "--sigma")
-    test = partial(means_text.z_test, mu=mu, sigmas=sigmas)
-    layout, asked = (
+    layout, build = (
         GroupLayout(flat(columns), by, subject, paired),
-        Asked(alternative, level, steps, cite),
+        partial(typed.means_with_sigma, sigma),
     )
-    sds = None
-    if is_typed(data, layout, mean=mean, n=n) and mean is not None:
-        count = len(listed(mean, "--mean"))
-        sds = means_text.sigma_for_each(sigmas, count)
-    return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sds, n=n)
+    test = partial(means.z_test, asked=Asked(alternative, level), mu=mu, sigma=sigma)
+    return tested(MeansResult, data, sources.moments(layout, build, mean=mean, n=n), test, common)
 
 
 @verb
 def equivalence(
     data: OptionalInput = None,
-    *columns: Outcomes,
+    *columns: Measures,
     margin: Annotated[
         float | Sequence[float],
+        Range(),
         "The largest distance from mu that does not matter, or a lower and an upper one: -1,2.",
     ],
     by: By = None,
@@ -166,10 +126,8 @@ def equivalence(
     mu: Mu = 0.0,
     equal_var: EqualVar = False,
     level: TestLevel = 0.95,
-    steps: Steps = False,
-    cite: Cite = False,
-    counts_in: CountsIn = None,
-) -> Result:
+    **common: Unpack[Common],
+) -> EquivalenceResult:
     """Test whether a mean or a difference is small enough not to matter.
 
     Two one-sided t-tests must both reject, so at the default level the interval is a 90% one.
@@ -181,24 +139,16 @@ def equivalence(
     >>> sw.test.equivalence(mean=[10.1, 10], sd=[1, 1], n=[90, 90], margin=0.5).p_value < 0.05
     True
     """
-    require_finite({"--mu": mu})
-    reach = listed(margin, "--margin")
-    low, *high = [-reach[0], reach[0]] if len(reach) == 1 else reach
-    if len(high) > 1 or not low < high[0]:
-        raise StatwrightError("--margin takes one number above 0, or a lower and a higher one.")
-    spread: means_text.Spread = "pooled" if equal_var else "welch"
-    test = partial(means_text.equivalence, low=mu + low, high=mu + high[0], spread=spread)
-    layout, asked = (
-        GroupLayout(flat(columns), by, subject, paired),
-        Asked(level=level, steps=steps, cite=cite),
-    )
-    return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)
+    source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
+    asked = Asked(level=level)
+    test = partial(means.equivalence, asked=asked, margin=margin, mu=mu, equal_var=equal_var)
+    return tested(EquivalenceResult, data, source, test, common)
 
 
 @verb
 def anova(
     data: OptionalInput = None,
-    *columns: Outcomes,
+    *columns: Measures,
     by: By = None,
     subject: Subject = None,
     paired: Paired = False,
@@ -216,10 +166,8 @@ def anova(
     ] = None,
     level: TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,
-    steps: Steps = False,
-    cite: Cite = False,
-    counts_in: CountsIn = None,
-) -> Result:
+    **common: Unpack[Common],
+) -> MeansResult:
     """Test whether several means differ, and compare each pair of them.
 
     Independent groups get Welch's ANOVA, which lets their variances differ. With a subject or
@@ -233,11 +181,7 @@ def anova(
     >>> round(result.statistic, 1), len(result.tables["pairs"])
     (317.6, 3)
     """
-    if posthoc is not None:
-        require_choice(posthoc, POSTHOCS, "--posthoc")
-    test = partial(anova_text.anova, seed=require_seed(seed), equal_var=equal_var, posthoc=posthoc)
-    layout, asked = (
-        GroupLayout(flat(columns), by, subject, paired),
-        Asked(level=level, steps=steps, cite=cite),
-    )
-    return _on_moments(test, data, counts_in, layout, asked, mean=mean, sd=sd, n=n)
+    source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
+    asked = Asked(level=level)
+    test = partial(anova_of, asked=asked, seed=seed, equal_var=equal_var, posthoc=posthoc)
+    return tested(MeansResult, data, source, test, common)

@@ -1,22 +1,18 @@
-"""What the tests share on the way in and out: their help, their sources and their result."""
+"""The options that the tests share, and the steps with which each begins and ends."""
 
-from collections.abc import Callable, Mapping, Sequence
-from math import isfinite
-from numbers import Integral
-from typing import Annotated, Any
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypedDict
 
-from statwright.analysis.inference.designs.layout import GroupLayout
-from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.writeups.printer import present
-from statwright.core import words
-from statwright.core.errors import StatwrightError
+from statwright.analysis.inference.designs.sources import DesignSource
+from statwright.analysis.inference.records import Comparison, D, Inference
+from statwright.analysis.inference.writeups.printer import R, Shown, present
+from statwright.analysis.inference.writeups.writers import writeup_of
 from statwright.core.options import ColumnName, Range
-from statwright.core.result import Result
 from statwright.numerics.distributions import Alternative
-from statwright.table.table import Table
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Columns, Data, Level
+from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Columns, CountsIn, Data, Level
 
+COUNT = Range(0, below=1e15)
 By = Annotated[str | None, ColumnName(*GROUPS), "The column that says which group each row is in."]
 Subject = Annotated[
     str | None,
@@ -33,13 +29,16 @@ Means = Annotated[
 Sds = Annotated[
     float | Sequence[float] | None, Range(0), TYPED, "The typed standard deviation of each group."
 ]
-Sizes = Annotated[int | Sequence[int] | None, TYPED, "The typed size of each group."]
+Sizes = Annotated[
+    int | Sequence[int] | None, Range(1, below=1e15), TYPED, "The typed size of each group."
+]
 Mu = Annotated[
     float, Range(), "The value under test: of one sample, or of the first group minus the second."
 ]
 EqualVar = Annotated[bool, "Take the groups' variances as equal, and pool them."]
 TypedTable = Annotated[
     Sequence[Sequence[int]] | None,
+    COUNT,
     TYPED,
     "Typed counts in place of a file, with a semicolon between rows: 2,23;71,50.",
 ]
@@ -49,53 +48,34 @@ Direction = Annotated[
 TestLevel = Annotated[
     Level, "The confidence level of intervals. A p-value is judged against 1 minus this."
 ]
-Draws = Annotated[int, "How many random resamples to draw."]
 Steps = Annotated[
     bool, OUTPUT, "Show the working: hypotheses, conditions, formula, shaded tail and decision."
 ]
 Cite = Annotated[bool, OUTPUT, "Give the result as a line in APA style."]
-Outcomes = Annotated[Columns, "The outcome's column, or a column for each group."]
+Outcomes = Annotated[
+    Columns, ColumnName("number", *GROUPS), "The outcome's column, or a column for each group."
+]
+Measures = Annotated[Outcomes, ColumnName("number", "ordinal")]
 
 
-def is_typed(data: Data | None, layout: GroupLayout, **figures: Any) -> bool:
-    """Whether typed figures stand in for a table. One of the two must be given, and in full."""
-    flags = {name: f"--{name}" for name in figures}
-    given = [flags[name] for name, figure in figures.items() if figure is not None]
-    wanted = words.listing(flags.values())
-    if data is not None and given:
-        raise StatwrightError(f"Give a table or {words.listing(given)}, not both.")
-    if data is None and (len(given) < len(flags) or not flags):
-        absent = f" ({words.listing(f for f in flags.values() if f not in given)} is missing)"
-        raise StatwrightError(f"Give a table and its columns, or {wanted}{absent * bool(given)}.")
-    if data is None and (layout.names or layout.paired):
-        raise StatwrightError(
-            "Columns, --by, --subject and --paired need a table. For typed paired data, give the "
-            "figures of the differences."
-        )
-    return data is None
+class Common(TypedDict, total=False):
+    """The options that every test takes."""
 
-
-def require_finite(figures: Mapping[str, float]) -> None:
-    for flag, figure in figures.items():
-        if not isfinite(figure):
-            raise StatwrightError(f"{flag} takes a finite number, not {figure}.")
-
-
-def require_seed(seed: int) -> int:
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise StatwrightError(f"--seed takes a whole number from 0 up, not {seed}.")
-    return seed
+    steps: Steps
+    cite: Cite
+    counts_in: CountsIn
 
 
 def tested(
+    kind: type[R],
     data: Data | None,
-    counts_in: str | None,
-    layout: GroupLayout,
-    asked: Asked,
-    analyse: Callable[[Table], Report],
-) -> Result:
-    """Open the table, run the test and present it."""
-    assert data is not None
-    table = opened_for_inference(data, counts_in, *layout.names)
-    layout.require_outcome(table)
-    return finished(present(analyse(table), asked), table, layout.names)
+    source: DesignSource[D],
+    test: Callable[[D], Inference[Comparison]],
+    common: Common,
+) -> R:
+    """Run the test on the table, or else on the typed figures, and present what it found."""
+    names, shown = source.layout.names, Shown(bool(common.get("steps")), bool(common.get("cite")))
+    table = None if data is None else opened_for_inference(data, common.get("counts_in"), *names)
+    found = test(source.of_figures() if table is None else source.of_table(table))
+    result = present(kind, found, writeup_of(found), shown)
+    return result if table is None else finished(result, table, names)

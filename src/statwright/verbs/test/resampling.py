@@ -1,42 +1,33 @@
 """Tests and intervals by resampling."""
 
-from numbers import Integral
-from typing import Annotated, Literal, get_args
+from functools import partial
+from typing import Annotated, Literal, Unpack
 
 from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.resampled import Measure, cases_of
-from statwright.analysis.inference.records import Asked, Report
-from statwright.analysis.inference.writeups import resampling_text
+from statwright.analysis.inference.designs.sources import DesignSource
+from statwright.analysis.inference.facts import resampling
+from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.results import ResamplingResult
 from statwright.core.arguments import flat, verb
-from statwright.core.errors import StatwrightError, require_choice
-from statwright.core.result import Result
+from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.table.table import Table
-from statwright.verbs.options import CountsIn, Event, Input, Seed
+from statwright.verbs.options import Event, Input, Seed
 from statwright.verbs.test.options import (
     By,
-    Cite,
+    Common,
     Direction,
-    Draws,
     Mu,
     Outcomes,
     Paired,
-    Steps,
     Subject,
     TestLevel,
-    require_finite,
-    require_seed,
     tested,
 )
 
 Permuted = Literal["mean", "median", "correlation"]
-
-
-def _require_draws(draws: int, seed: int) -> None:
-    require_seed(seed)
-    if not (isinstance(draws, Integral) and 200 <= draws <= 10_000_000):
-        raise StatwrightError(f"--draws takes a whole number from 200 to 10,000,000, not {draws}.")
+Draws = Annotated[int, Range(200, 10_000_000), "How many random resamples to draw."]
 
 
 @verb
@@ -55,10 +46,8 @@ def permutation(
     level: TestLevel = 0.95,
     draws: Draws = DRAWS,
     seed: Seed = DEFAULT_SEED,
-    steps: Steps = False,
-    cite: Cite = False,
-    counts_in: CountsIn = None,
-) -> Result:
+    **common: Unpack[Common],
+) -> ResamplingResult:
     """Test a difference or a correlation by rearranging the data.
 
     Groups are dealt anew, and pairs or one sample have their signs flipped. Up to 200,000
@@ -71,19 +60,11 @@ def permutation(
     >>> round(sw.test.permutation({"a": [5, 7, 8, 9], "b": [1, 2, 3, 6]}, "a", "b").p_value, 4)
     0.0571
     """
-    require_choice(statistic, get_args(Permuted), "--statistic")
-    require_finite({"--mu": mu})
-    _require_draws(draws, seed)
-    layout, asked = (
-        GroupLayout(flat(columns), by, subject, paired),
-        Asked(alternative, level, steps, cite),
-    )
-
-    def test(table: Table) -> Report:
-        cases = cases_of(table, layout, statistic, event, draws)
-        return resampling_text.permutation(cases, asked, mu, draws, seed)
-
-    return tested(data, counts_in, layout, asked, test)
+    summarise = partial(cases_of, measure=statistic, event=event, draws=draws)
+    source = DesignSource(GroupLayout(flat(columns), by, subject, paired), summarise)
+    asked = Asked(alternative, level)
+    test = partial(resampling.permutation, asked=asked, mu=mu, draws=draws, seed=seed)
+    return tested(ResamplingResult, data, source, test, common)
 
 
 @verb
@@ -105,10 +86,8 @@ def bootstrap(
     level: TestLevel = 0.95,
     draws: Draws = DRAWS,
     seed: Seed = DEFAULT_SEED,
-    steps: Steps = False,
-    cite: Cite = False,
-    counts_in: CountsIn = None,
-) -> Result:
+    **common: Unpack[Common],
+) -> ResamplingResult:
     """Give an interval for a figure, or for its difference between two groups, by resampling.
 
     Cases must be independent, and many enough to stand in for the population. In R: ``boot::boot``
@@ -121,16 +100,8 @@ def bootstrap(
     >>> result.conf_low < result.estimate == 4050 < result.conf_high
     True
     """
-    require_choice(statistic, get_args(Measure), "--statistic")
-    require_choice(method, get_args(Interval), "--method")
-    _require_draws(draws, seed)
-    layout, asked = (
-        GroupLayout(flat(columns), by, subject, paired),
-        Asked(alternative, level, steps, cite),
-    )
-
-    def test(table: Table) -> Report:
-        cases = cases_of(table, layout, statistic, event, draws)
-        return resampling_text.bootstrap(cases, asked, method, draws, seed)
-
-    return tested(data, counts_in, layout, asked, test)
+    summarise = partial(cases_of, measure=statistic, event=event, draws=draws)
+    source = DesignSource(GroupLayout(flat(columns), by, subject, paired), summarise)
+    asked = Asked(alternative, level)
+    test = partial(resampling.bootstrap, asked=asked, kind=method, draws=draws, seed=seed)
+    return tested(ResamplingResult, data, source, test, common)

@@ -21,6 +21,18 @@ def expanded(tally: Tally) -> Floats:
     return np.repeat(tally.values, tally.counts.astype(np.intp))
 
 
+def subset_sums(ranks: Floats, size: int | None = None) -> tuple[Floats, Floats]:
+    """Each sum that a subset of the ranks can have, and in how many ways: of this size, or any."""
+    doubled = np.rint(2 * ranks).astype(np.intp)
+    ways = np.zeros((len(ranks) + 1, doubled.sum() + 1))
+    ways[0, 0] = 1
+    for rank in doubled.tolist():
+        ways[1:, rank:] += ways[:-1, :-rank].copy()
+    chosen = ways.sum(axis=0) if size is None else ways[size]
+    possible = np.flatnonzero(chosen)
+    return possible / 2, chosen[possible]
+
+
 @dataclass(frozen=True, eq=False)
 class Ranked:
     """The moments and the sum of each group's ranks among all the values.

@@ -6,8 +6,7 @@ from math import floor, inf, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW
-from statwright.analysis.inference.facts.ranks import subset_sums
+from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, subset_sums
 from statwright.analysis.inference.records import Asked, Bounded
 from statwright.engine.abreast import merged, pieces_of
 from statwright.engine.in_step import in_step

@@ -1,58 +1,54 @@
 """The trial of a comparison of groups."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from math import hypot, nan
+from math import hypot, inf, isfinite, isnan, nan
 
-from statwright.analysis.inference.compare.choice import Kind
-from statwright.analysis.inference.designs.layout import GroupLayout
-from statwright.core.result import Result
+from statwright.analysis.inference.compare.checks import RankCheck
+from statwright.analysis.inference.compare.choice import GroupQuestion, chosen_test
+from statwright.analysis.inference.designs.layout import OutcomeKind
+from statwright.analysis.inference.facts.imputed import PooledComparison
+from statwright.analysis.inference.records import Bounded, Comparison, HypothesisTest
+from statwright.analysis.inference.results import ComparisonResult
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
-from statwright.methods.challenge.claim import Claim, Verdict, clearest
+from statwright.methods.challenge.claim import Claim, clearest
+from statwright.methods.verdict import Interval, Verdict
 from statwright.table.table import Table
 
 
-def challenged_comparison(
-    result: Result,
+def challenged(
+    result: ComparisonResult,
     table: Table,
-    layout: GroupLayout,
-    kind: Kind,
-    rerun: Callable[[Table], Result] | None,
-    seed: int,
-    *,
-    challenge: bool,
-    randomized: bool,
-) -> Result:
-    """``rerun`` makes the same comparison on another table. A pooled result has none."""
-    if result.values.get("p_value") is None:
+    question: GroupQuestion,
+    found: HypothesisTest[Comparison],
+    ranks: RankCheck | None,
+) -> ComparisonResult:
+    """The result of what was ``found``, with what the challenges add to it."""
+    challenge, randomized = question.challenge, question.randomized
+    if isnan(found.statistic.p_value) or not (challenge or randomized):
         return result
+    layout, level = question.layout, question.asked.level
     outcome, by = layout.columns[0], None if layout.is_matched else layout.by
     if by is not None:
-        table = _typed(table, outcome, by, kind)
-        test = Challenge.of(table, layout.names, result.values["level"], seed)
+        table = _typed(table, outcome, by, question.kind)
+        test = Challenge.of(table, layout.names, level, question.seed)
     else:
-        test = Challenge.bare(table, result.values["level"])
-    clear = _p_value(result) < test.alpha
+        test = Challenge.bare(table, level)
+    clear = found.deciding_p < test.alpha
     if challenge:
         rests_on_rows = False
         if by is not None:
-            claim = _claim(test, result, outcome, by)
+            claim = _claim(test, outcome, by, found.event)
             # Among many groups that may not differ, the widest gap is no claim.
             if not randomized and (clear or len(table.tally(by)) == 2):
                 test.by_other_columns(claim)
-            if rerun and kind == "number" and len(claim.x.names) == 2:
-                what = " minus ".join(claim.x.names)
-                rests_on_rows = test.by_rows(
-                    claim, _gap(result, claim), lambda rest: _gap(rerun(rest), claim), what
-                )
-            if rerun:
-                test.by_imputation(claim, result.n_dropped)
-        if not rests_on_rows and result.values.get("p_rank_test") is not None:
-            opposite = any(finding.code == "rank_test_differs" for finding in result.findings)
-            ranks = Verdict(-1 if opposite else 1, nan, result.values["p_rank_test"])
-            test.by_ranks(layout.names, Verdict(1, nan, _p_value(result)), ranks)
-        test.trial.add(sizes.objection(sizes.of_comparison(result), layout.names, clear=clear))
+            if not isinstance(found, PooledComparison):
+                rests_on_rows = question.kind == "number" and _by_rows(test, claim, found, question)
+                test.by_imputation(claim, found.design.basis.n_dropped)
+        if ranks and not rests_on_rows:
+            by_ranks = Verdict(-1 if ranks.opposes else 1, nan, ranks.p_value)
+            test.by_ranks(layout.names, Verdict(1, nan, found.deciding_p), by_ranks)
+        test.by_size(_size(found), layout.names, clear=clear)
     if randomized and by is not None:
         balance.randomized(test.trial, table, by, outcome, test.others, clear=clear)
     elif randomized:
@@ -60,13 +56,7 @@ def challenged_comparison(
     return test.trial.applied(result, clear=clear)
 
 
-def _p_value(result: Result) -> float:
-    """That by which the conclusion goes: a sounder one overrules the usual in small groups."""
-    names = ("p_permutation", "p_simulated", "p_value")
-    return float(next(result.values[name] for name in names if name in result.values))
-
-
-def _typed(table: Table, outcome: str, by: str, kind: Kind) -> Table:
+def _typed(table: Table, outcome: str, by: str, kind: OutcomeKind) -> Table:
     """The columns as the comparison took them, where groups and labels have no order."""
     labels = [by, outcome] if kind == "category" else [by]
     table = table.as_labels(*labels)
@@ -76,17 +66,50 @@ def _typed(table: Table, outcome: str, by: str, kind: Kind) -> Table:
     return replace(table, columns={**table.columns, **unordered})
 
 
-def _claim(test: Challenge, result: Result, outcome: str, by: str) -> Claim:
-    column, event = test.cases.table.column(outcome), result.values.get("event")
+def _claim(test: Challenge, outcome: str, by: str, event: str | None) -> Claim:
+    column = test.cases.table.column(outcome)
     code = column.levels.index(event) if event in column.levels else None
     claim = clearest(test.cases, outcome, by, event=code)
     return replace(claim, scale="ranks") if column.type == "ordinal" else claim
 
 
-def _gap(result: Result, claim: Claim) -> Verdict:
-    groups = {row["group"]: row for row in result.tables["groups"]}
-    if not groups.keys() >= set(claim.x.names) or result.p_value is None:
-        return Verdict(nan, nan, nan)
-    first, second = (groups[name] for name in claim.x.names)
-    error = hypot(first["std_error"] or 0, second["std_error"] or 0)
-    return Verdict(first["mean"] - second["mean"], error, _p_value(result))
+def _by_rows(
+    test: Challenge, claim: Claim, found: HypothesisTest[Comparison], question: GroupQuestion
+) -> bool:
+    """Whether the gap between the claim's two groups rests on a few rows."""
+
+    def verdict(one: HypothesisTest[Comparison]) -> Verdict:
+        means = {group.label: group.centre for group in one.groups}
+        if not means.keys() >= set(claim.x.names) or isnan(one.statistic.p_value):
+            return Verdict()
+        first, second = (means[name] for name in claim.x.names)
+        error = hypot(first.std_error or 0, second.std_error or 0)
+        return Verdict(first.value - second.value, error, one.deciding_p)
+
+    return len(claim.x.names) == 2 and test.by_influential_rows(
+        replace(claim, verdict=verdict(found)),
+        lambda rest: verdict(chosen_test(rest, question).found),
+        " minus ".join(claim.x.names),
+    )
+
+
+def _size(found: HypothesisTest[Comparison]) -> sizes.Size | None:
+    """A one-sided interval is open at one end, so it bounds no size."""
+    if found.asked.alternative != "two-sided":
+        return None
+    gap, in_shares = found.estimate, found.event is not None
+    effect = sizes.GroupEffect(
+        measures={name: _ends(size) for name, size in found.effects.items()},
+        difference=_ends(gap) if gap and any(map(isfinite, gap.ends)) else None,
+        in_shares=in_shares,
+        n_groups=len(found.groups),
+        shares=[group.centre.value for group in found.groups if in_shares],
+        pairs=[_ends(pair.gap) for pair in found.pairs],
+        pair_ds=[pair.figures.get("cohens_d", 0) for pair in found.pairs],
+    )
+    return sizes.of_groups(effect)
+
+
+def _ends(figure: Bounded) -> Interval:
+    low, high = figure.ends
+    return low if isfinite(low) else -inf, high if isfinite(high) else inf

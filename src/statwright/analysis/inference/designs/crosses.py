@@ -1,4 +1,4 @@
-"""Counts of a label in each group, from a table or as they were typed."""
+"""Counts of a label in each group."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,18 +13,15 @@ from statwright.analysis.inference.designs.layout import (
     GroupLayout,
     basis_of,
     grouped_by,
+    refusal,
+    require_groups,
 )
 from statwright.analysis.inference.designs.matched import match
-from statwright.analysis.inference.designs.samples import (
-    Figures,
-    counts_listed,
-    group_labels,
-    placed,
-    require_one_each,
-)
-from statwright.analysis.inference.records import CaseCount, Comparison
+from statwright.analysis.inference.designs.samples import placed
+from statwright.analysis.inference.records import Comparison, Row
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.contingency import CountsOf
 from statwright.numerics.tally import Tally, TallyOf
@@ -33,34 +30,43 @@ from statwright.table.events import event_of
 from statwright.table.table import Table
 
 _MOST_CELLS, _MOST_PAIRED_LEVELS = 5_000_000, 50
-Event = str | int | bool | None
 
 
 @dataclass(frozen=True, eq=False)
 class Cross(Comparison):
     """``counts`` has a row for each group and a column for each of the outcome's levels.
 
-    With strata it has a layer for each of them first. For paired data the rows are conditions,
-    and ``pairs`` holds the square table of each pair of them. In R the table is ``x``.
+    With ``strata`` it has a layer for each of their levels first. For paired data the rows are
+    conditions, and ``pairs`` holds the square table of each pair of them. In R the table is ``x``.
     """
 
     counts: Floats
     pairs: tuple[Floats, ...] = ()
+    strata: Column | None = None
 
     @property
     def levels(self) -> tuple[str, ...]:
         return self.outcome.levels
 
+    def cells(self, **figures: Floats) -> list[Row]:
+        """A row for each count, with its own value of each of these figures."""
+        lists = {name: values.tolist() for name, values in figures.items()}
+        return [
+            {"group": label, "level": level, "count": int(self.counts[i, j])}
+            | {name: values[i][j] for name, values in lists.items()}
+            for i, label in enumerate(self.labels)
+            for j, level in enumerate(self.levels)
+        ]
 
-def _ordered(column: Column, totals: Floats, event: Event, event_first: bool) -> list[int]:
+
+def _ordered(column: Column, totals: Floats, event: str | None, event_first: bool) -> list[int]:
     """The levels that occur. The event leads if one was named, or if there are two levels."""
     used = np.flatnonzero(totals).tolist()
     if event is None and not (event_first and len(used) == 2):
         return used
     known = used if event is None else list(range(len(column.levels)))
     labels = [column.levels[code] for code in known]
-    wanted = None if event is None else words.label_of(event)
-    first = known[event_of(labels, totals[known].tolist(), wanted, column.name or "The outcome")]
+    first = known[event_of(labels, totals[known].tolist(), event, column.name or "The outcome")]
     return [first, *(code for code in used if code != first)]
 
 
@@ -70,7 +76,7 @@ def cross_of(
     by: str,
     *,
     within: str | None = None,
-    event: Event = None,
+    event: str | None = None,
     event_first: bool = True,
 ) -> Cross:
     """Count the combinations that occur. A named ``event`` is set against all other levels."""
@@ -89,11 +95,12 @@ def cross_of(
     margins = [rcode.factor(by, labels, "d$", most=MOST_GROUPS), in_r]
     margins += [f"d${rcode.name(within)}"] if within else []
     setup = (*basis.r_setup, f"x <- {rcode.call('table', *margins)}")
-    return Cross(column, by, labels, replace(basis, r_setup=setup), counts)
+    strata = table.column(within) if within else None
+    return Cross(column, by, labels, replace(basis, r_setup=setup), counts, strata=strata)
 
 
 def _outcome(
-    column: Column, counts: Floats, order: list[int], event: Event
+    column: Column, counts: Floats, order: list[int], event: str | None
 ) -> tuple[Column, Floats, str]:
     """The outcome with its levels in this order, its counts, and its factor in R."""
     levels, counts = tuple(column.levels[code] for code in order), counts[..., order]
@@ -106,14 +113,47 @@ def _outcome(
     return replace(column, levels=levels, unit=None, type="category"), counts, in_r
 
 
-def frequencies_of(table: Table, name: str, *, event: Event = None, binary: bool = False) -> Cross:
+def two_way(table: Table, layout: GroupLayout, event: str | None) -> Cross:
+    """Two columns are the rows and the columns of a table, in level order as in R."""
+    if layout.by is not None:
+        return cross_of(table, layout.columns[0], layout.by, within=layout.within, event=event)
+    if len(layout.columns) != 2:
+        raise StatwrightError(f"Name two columns, or one column and another with {option('by')}.")
+    rows, columns = layout.columns
+    return cross_of(table, columns, rows, within=layout.within, event=event, event_first=False)
+
+
+def within_strata(table: Table, layout: GroupLayout, event: str | None) -> Cross:
+    if layout.within is None:
+        raise StatwrightError(f"Name the column to hold fixed with {option('within')}.")
+    return two_way(table, layout, event)
+
+
+def event_counts(table: Table, layout: GroupLayout, event: str | None) -> Cross:
+    """The event against all other labels, in one sample or in each group."""
+    if len(layout.columns) > 1:
+        raise StatwrightError(
+            f"Name one column, with {option('by')} for groups. For pairs, use test mcnemar."
+        )
+    if layout.by is None:
+        return frequencies_of(table, layout, event, binary=True)
+    cross = cross_of(table, layout.columns[0], layout.by, event=event)
+    if len(cross.levels) > 2:
+        raise _too_many_levels(cross.outcome)
+    return cross
+
+
+def frequencies_of(
+    table: Table, layout: GroupLayout, event: str | None = None, *, binary: bool = False
+) -> Cross:
     """One row of counts: of every level, used or not, or else of the event and all the rest."""
-    table = grouped_by(table, name, f"test {name}")
+    (name,) = layout.columns
+    table = grouped_by(table, name, layout.purpose)
     column, basis = table.column(name), basis_of(table, [name])
     counts = table.fold(CountsOf((name,), (len(column.levels),)))
     if binary and event is None:
         if len(column.levels) > 2:
-            raise too_many_levels(column)
+            raise _too_many_levels(column)
         event = column.levels[event_of(column.levels, counts.tolist(), None, name)]
     order = _ordered(column, counts, event, True) if binary else list(range(len(counts)))
     column, counts, in_r = _outcome(column, counts[None], order, event)
@@ -121,15 +161,15 @@ def frequencies_of(table: Table, name: str, *, event: Event = None, binary: bool
     return Cross(column, "", (name,), replace(basis, r_setup=setup), counts)
 
 
-def too_many_levels(column: Column) -> StatwrightError:
+def _too_many_levels(column: Column) -> StatwrightError:
     levels = words.listing(map(words.quoted, column.levels))
     return StatwrightError(
         f"{column.name} has {len(column.levels):,} values ({levels}). Name the one to count with "
-        "--event."
+        f"{option('event')}."
     )
 
 
-def matched_cross(table: Table, layout: GroupLayout, event: Event = None) -> Cross:
+def matched_cross(table: Table, layout: GroupLayout, event: str | None = None) -> Cross:
     """The same subjects' labels under each condition."""
     for name in layout.columns:
         table = grouped_by(table, name, layout.purpose, _MOST_PAIRED_LEVELS)
@@ -164,68 +204,10 @@ def _spread(tally: Tally, size: int) -> Floats:
     return count_codes(tally.values.astype(np.intp) - 1, size, tally.counts)
 
 
-def typed_counts(rows: Sequence[Sequence[float]], flag: str = "--table") -> Floats:
-    counts = [counts_listed(row, flag) for row in rows]
-    if len({len(row) for row in counts}) != 1:
-        lengths = words.listing(str(len(row)) for row in counts) or "no"
-        raise StatwrightError(
-            f"The rows of {flag} must be equally long, but have {lengths} counts."
-        )
-    if not any(map(any, counts)):
-        raise StatwrightError(f"Every count in {flag} is 0.")
-    return np.array(counts, dtype=np.float64)
-
-
-def _typed(counts: Floats, labels: Sequence[str], levels: Sequence[str]) -> Cross:
-    setup = f"x <- {rcode.call('rbind', *map(rcode.numbers, counts))}"
-    basis = CaseCount(int(counts.sum()), r_setup=(setup,))
-    return Cross(Column("", "category", tuple(levels)), "", tuple(labels), basis, counts)
-
-
-def typed_cross(table: Sequence[Sequence[float]]) -> Cross:
-    """A row or a column with no cases says nothing, and is left out."""
-    counts = typed_counts(table)
-    rows, columns = np.flatnonzero(counts.sum(axis=1)), np.flatnonzero(counts.sum(axis=0))
-    labels, levels = [f"row {i + 1}" for i in rows], [f"column {j + 1}" for j in columns]
-    return _typed(counts[rows][:, columns], labels, levels)
-
-
-def typed_frequencies(counts: Figures) -> Cross:
-    row = typed_counts([counts_listed(counts, "--counts")], "--counts")
-    return _typed(row, ["counts"], [f"category {j + 1}" for j in range(row.size)])
-
-
-def typed_successes(successes: Figures, n: Figures) -> Cross:
-    hits, sizes = counts_listed(successes, "--successes"), counts_listed(n, "--n", 1)
-    require_one_each(successes=hits, n=sizes)
-    for count, size in zip(hits, sizes, strict=True):
-        if count > size:
-            raise StatwrightError(f"There cannot be {count:,} successes in {size:,} trials.")
-    counts = np.array([hits, np.subtract(sizes, hits)], dtype=np.float64).T
-    return _typed(counts, group_labels(len(hits)), ["successes", "failures"])
-
-
-def typed_pairs(table: Sequence[Sequence[float]]) -> Cross:
-    """A square table, whose rows are the first measurement and whose columns are the second."""
-    square = typed_counts(table)
-    if square.shape[0] != square.shape[1]:
-        raise StatwrightError("--table must be square for paired counts, such as 20,5;12,30.")
-    cross = _typed(
-        square,
-        ["measurement 1", "measurement 2"],
-        [f"category {j + 1}" for j in range(len(square))],
-    )
-    margins, basis = np.array([square.sum(axis=1), square.sum(axis=0)]), cross.basis
-    return replace(cross, basis=replace(basis, n_subjects=basis.n), counts=margins, pairs=(square,))
-
-
-def typed_strata(table: Sequence[Sequence[float]]) -> Cross:
-    """Each row is the four counts of one stratum's 2 × 2 table, row by row."""
-    strata = typed_counts(table)
-    if strata.shape[1] != 4:
-        raise StatwrightError("--table takes four counts for each stratum: a,b,c,d;a,b,c,d.")
-    cross = _typed(strata, ["row 1", "row 2"], ["column 1", "column 2"])
-    setup = (*cross.basis.r_setup, f"x <- array(t(x[, c(1, 3, 2, 4)]), c(2, 2, {len(strata)}))")
-    return replace(
-        cross, basis=replace(cross.basis, r_setup=setup), counts=strata.reshape(-1, 2, 2)
-    )
+def require_variation(cross: Cross, test: str) -> None:
+    require_groups(cross, test)
+    totals = cross.counts.reshape(-1, len(cross.levels)).sum(axis=0)
+    if np.count_nonzero(totals) < 2:
+        only = words.quoted(cross.levels[int(np.argmax(totals))])
+        name = cross.outcome.name or "the outcome"
+        raise refusal(cross, f"{name} is constant (all {only}), so there is nothing to compare.")

@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.inference.compare.choice import Kind
-from statwright.analysis.inference.designs.crosses import Event
-from statwright.analysis.inference.designs.layout import GroupLayout, grouped_by, require_groups
+from statwright.analysis.inference.designs.layout import (
+    GroupLayout,
+    OutcomeKind,
+    grouped_by,
+    require_groups,
+)
 from statwright.analysis.inference.records import CaseCount, Comparison
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option, read_option
 from statwright.numerics.arrays import Flags
 from statwright.table.arrays import table_of, with_levels
 from statwright.table.events import event_of
@@ -30,10 +34,14 @@ class Grouping:
 
     table: Table
     design: Comparison
-    kind: Kind
+    kind: OutcomeKind
     names: tuple[str, ...]
     by: str | None
     counted: tuple[int, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.names, self.by] if self.by else [*self.names]
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -41,12 +49,16 @@ class Grouping:
 
 
 def grouping(
-    table: Table, layout: GroupLayout, kind: Kind, event: Event, auxiliary: Sequence[str]
+    table: Table,
+    layout: GroupLayout,
+    kind: OutcomeKind,
+    event: str | None,
+    auxiliary: Sequence[str],
 ) -> Grouping:
     if layout.by is None and not layout.paired:
         raise StatwrightError(
             "Separate groups in columns have no gaps to impute, only different lengths. "
-            "Leave out --missing or --independent."
+            f"Leave out {option('missing')} or {option('independent')}."
         )
     if kind == "number":
         table = table.as_numbers(*layout.columns, purpose=layout.purpose)
@@ -84,14 +96,14 @@ def _on_shared_levels(table: Table, names: Sequence[str]) -> Table:
         and len({table.column(n).levels for n in names}) > 1
     ):
         raise StatwrightError(
-            f"The levels of {words.listing(names)} differ. Give each one --order."
+            f"The levels of {words.listing(names)} differ. Give each one {read_option('order')}."
         )
     for name in names:
         table = with_levels(table, name, levels)
     return table
 
 
-def _counted(table: Table, names: Sequence[str], event: Event) -> tuple[int, ...]:
+def _counted(table: Table, names: Sequence[str], event: str | None) -> tuple[int, ...]:
     levels = table.column(names[0]).levels
     if len(levels) > 2 and event is None:
         return tuple(range(1, len(levels)))
@@ -100,8 +112,7 @@ def _counted(table: Table, names: Sequence[str], event: Event) -> tuple[int, ...
     counts = np.zeros(len(levels))
     for tally in map(table.tally, names):
         counts[tally.values.astype(np.intp)] += tally.counts
-    wanted = None if event is None else words.label_of(event)
-    return (event_of(levels, counts.tolist(), wanted, words.listing(names)),)
+    return (event_of(levels, counts.tolist(), event, words.listing(names)),)
 
 
 def _widened(table: Table, layout: GroupLayout, auxiliary: Sequence[str]) -> Table:
@@ -126,7 +137,8 @@ def _widened(table: Table, layout: GroupLayout, auxiliary: Sequence[str]) -> Tab
         values[rows[chosen]] = batch[source][chosen]
         if np.any(values[rows[chosen]] != batch[source][chosen]):
             raise StatwrightError(
-                f"An --auxiliary column needs one value for each {subject}, and {source} has more."
+                f"An {option('auxiliary')} column needs one value for each {subject}, and "
+                f"{source} has more."
             )
         return values
 

@@ -1,7 +1,8 @@
 """Which columns hold the outcome, the groups and the subjects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import polars as pl
 
@@ -9,9 +10,11 @@ from statwright.analysis.inference import rcode
 from statwright.analysis.inference.records import CaseCount, Comparison
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.spelling import option, option_list
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
+OutcomeKind = Literal["number", "ordinal", "category"]
 MOST_GROUPS = 1000
 
 
@@ -26,20 +29,21 @@ class GroupLayout:
     within: str | None = None
 
     def __post_init__(self) -> None:
+        by, subject = option("by"), option("subject")
         if self.by is not None and len(self.columns) > 1:
             raise StatwrightError(
-                f"Give one column with --by, or a column for each group without it; not "
-                f"{words.listing(map(words.quoted, self.columns))} with --by."
+                f"Give one column with {by}, or a column for each group without it; not "
+                f"{words.listing(map(words.quoted, self.columns))} with {by}."
             )
         if self.subject is not None and self.by is None:
             raise StatwrightError(
-                "--subject matches rows across the groups of --by, so it needs --by. When each "
-                "condition has its own column, name the columns and add --paired."
+                f"{subject} matches rows across the groups of {by}, so it needs {by}. When each "
+                f"condition has its own column, name the columns and add {option('paired', True)}."
             )
         if self.paired and self.by is not None and self.subject is None:
             raise StatwrightError(
                 "Pairs are never matched by row order. Name the column that says whose value "
-                "each row holds, with --subject."
+                f"each row holds, with {subject}."
             )
         if twice := [name for name in self.names if self.names.count(name) > 1]:
             raise StatwrightError(f"{words.quoted(twice[0])} is named twice. Name it once.")
@@ -60,12 +64,23 @@ class GroupLayout:
             return f"compare {self.columns[0]} by {self.by}"
         return f"{'compare' if len(self.columns) > 1 else 'test'} {words.listing(self.columns)}"
 
+    def paired_unless(self, independent: bool) -> "GroupLayout":
+        """Several columns are measurements of the same cases, unless they are said not to be."""
+        if independent and self.is_matched:
+            matching = option_list("paired", "subject")
+            raise StatwrightError(
+                f"{option('independent')} rules out {matching}. Give one of them."
+            )
+        return replace(self, paired=self.paired or (len(self.columns) > 1 and not independent))
+
     def require_outcome(self, table: Table) -> None:
         if not self.columns:
             hint = suggest("", table.columns, "columns")
             raise StatwrightError(f"Name the column of {table.name} to analyse. {hint}")
         if self.paired and len(self.names) == 1:
-            raise StatwrightError("Paired data need a column for each condition, or --subject.")
+            raise StatwrightError(
+                f"Paired data need a column for each condition, or {option('subject')}."
+            )
 
 
 def basis_of(table: Table, names: Sequence[str], *r_setup: str) -> CaseCount:
@@ -133,6 +148,8 @@ def require_groups(design: Comparison, test: str, fewest: int = 2, instead: str 
     if count < fewest:
         if design.by:
             raise refusal(design, f"the rows with a value form {found}, and {test} needs two.")
-        raise refusal(design, f"{test} needs two groups. Add --by, or give a second group.")
+        raise refusal(
+            design, f"{test} needs two groups. Add {option('by')}, or give a second group."
+        )
     if instead and count > 2:
         raise refusal(design, f"there are {found}, and {test} takes two. Use {instead}.")

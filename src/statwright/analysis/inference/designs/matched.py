@@ -14,6 +14,7 @@ from statwright.analysis.inference.records import Comparison
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.engine.abreast import Family
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats
@@ -116,7 +117,7 @@ def _by_subject(
     if not labels or not (wide := Wide(*subjects.lined_up(used))).table.n:
         raise StatwrightError(
             f"Cannot {purpose}: no {subject} has a value for every level of {by}. If the groups "
-            "hold different subjects, leave out --subject."
+            f"hold different subjects, leave out {option('subject')}."
         )
     cell = f"list(d${rcode.name(subject)}, {rcode.factor(by, labels, 'd$')})"
     setup = f"m <- na.omit(tapply({rcode.scores(outcome, 'd$')}, {cell}, mean, na.rm = TRUE))"

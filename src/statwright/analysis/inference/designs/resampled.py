@@ -12,8 +12,8 @@ from statwright.analysis.inference.designs import crosses
 from statwright.analysis.inference.designs.layout import GroupLayout, refusal, require_groups
 from statwright.analysis.inference.designs.samples import Samples, samples_of
 from statwright.analysis.inference.records import Comparison
-from statwright.analysis.inference.writeups import count_display, phrases
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, Ints, power_of_two_above
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.table import Table
@@ -28,19 +28,17 @@ _MOST_WORK, _BYTES_A_VALUE = 2_000_000_000, 16
 
 
 @dataclass(frozen=True, eq=False)
-class ResampledCases:
+class ResampledCases(Comparison):
     """Sorted samples in multiples of ``unit``; for a correlation, its two columns side by side.
 
-    ``subject`` names the figure in a sentence. In R the samples are the list ``r_list``.
+    The mean of zeros and ones is the share of ``event``. In R the samples are the list ``r_list``.
     """
 
-    design: Comparison
     measure: Measure
-    subject: str
     samples: Sequence[Floats]
     unit: float
     r_list: str
-    is_share: bool = False
+    event: str | None = None
 
     @property
     def sizes(self) -> list[int]:
@@ -58,13 +56,14 @@ class ResampledCases:
 
 
 def cases_of(
-    table: Table, layout: GroupLayout, measure: Measure, event: crosses.Event, draws: int
+    table: Table, layout: GroupLayout, measure: Measure, event: str | None, draws: int
 ) -> ResampledCases:
     """A column with two labels is resampled as zeros and ones, whose mean is a share."""
     if table.n * draws > _MOST_WORK:
         raise StatwrightError(
             f"{draws:,} resamples of {table.n:,} rows would take too long: their product can be at "
-            f"most {_MOST_WORK:,}. Give fewer --draws, or use test t, which holds at this size."
+            f"most {_MOST_WORK:,}. Give fewer {option('draws')}, or use test t, which holds at "
+            "this size."
         )
     needed = _BYTES_A_VALUE * table.n * len(layout.columns)
     table.budget.afford(needed, f"all {table.n:,} cases to resample")
@@ -77,10 +76,9 @@ def cases_of(
     if samples.paired:
         require_groups(samples, "resampling of pairs", instead="test friedman")
     arrays = [expanded(part) for part in samples.tested]
-    unit, subject = _unit(arrays), phrases.measure(samples, "SD of" if measure == "sd" else measure)
-    return ResampledCases(
-        samples, measure, subject, [array / unit for array in arrays], unit, samples.r_list
-    )
+    unit = _unit(arrays)
+    scaled = [array / unit for array in arrays]
+    return ResampledCases(*samples.identity, measure, scaled, unit, samples.r_list)
 
 
 def _unit(arrays: Sequence[Floats]) -> float:
@@ -88,37 +86,32 @@ def _unit(arrays: Sequence[Floats]) -> float:
 
 
 def _shares(
-    table: Table, layout: GroupLayout, measure: Measure, event: crosses.Event
+    table: Table, layout: GroupLayout, measure: Measure, event: str | None
 ) -> ResampledCases:
     name = layout.columns[0]
     if measure != "mean" or layout.is_matched or len(layout.columns) > 1:
         raise StatwrightError(
-            f"{name} holds labels, so only its share can be resampled, alone or --by groups. For "
-            "paired labels, use test mcnemar --exact."
+            f"{name} holds labels, so only its share can be resampled, alone or {option('by')} "
+            f"groups. For paired labels, use {option('exact', True, of='test mcnemar')}."
         )
-    if layout.by is None:
-        cross = crosses.frequencies_of(table, name, event=event, binary=True)
-    else:
-        cross = crosses.cross_of(table, name, layout.by, event=event)
-        count_display.require_variation(cross, "resampling")
-    if len(cross.levels) > 2:
-        raise crosses.too_many_levels(cross.outcome)
+    cross = crosses.event_counts(table, layout, event)
+    if cross.by:
+        crosses.require_variation(cross, "resampling")
     arrays = [expanded(Tally(np.array([0.0, 1.0]), row[::-1])) for row in cross.counts]
     r_list = "lapply(seq_len(nrow(x)), function(i) rep(1:0, x[i, ]))"
-    return ResampledCases(
-        cross, measure, count_display.event_share(cross), arrays, 1.0, r_list, is_share=True
-    )
+    return ResampledCases(*cross.identity, measure, arrays, 1.0, r_list, cross.levels[0])
 
 
 def _paired_columns(table: Table, layout: GroupLayout) -> ResampledCases:
     if len(layout.columns) != 2:
-        raise StatwrightError("--statistic correlation takes two number columns.")
+        raise StatwrightError(f"{option('statistic', 'correlation')} takes two number columns.")
     samples: Samples[Tally] = samples_of(table, replace(layout, paired=True), TallyOf)
     assert samples.wide is not None
     for name, part in zip(samples.labels, samples.parts, strict=True):
         if len(part) < 2:
             raise refusal(samples, f"{name} is constant, so it has no correlation.")
-    subject = "the correlation of {} and {}".format(*layout.columns)
-    design = Comparison(samples.outcome, "", (subject,), samples.basis)
+    labels = ("the correlation of {} and {}".format(*layout.columns),)
     columns = [column / _unit([column]) for column in samples.wide.cases()]
-    return ResampledCases(design, "correlation", subject, columns, 1.0, "m")
+    return ResampledCases(
+        samples.outcome, "", labels, samples.basis, "correlation", columns, 1.0, "m"
+    )

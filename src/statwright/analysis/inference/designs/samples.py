@@ -1,11 +1,9 @@
-"""A number's summary in each group, from a table or from figures that were typed."""
+"""A number's summary in each group."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import isfinite
 from typing import Any, Generic, TypeVar
 
-import numpy as np
 import polars as pl
 
 from statwright.analysis.inference import rcode
@@ -26,6 +24,7 @@ from statwright.analysis.inference.records import CaseCount, Comparison
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.spelling import read_option
 from statwright.engine.abreast import merged
 from statwright.numerics.fold import ByGroup
 from statwright.numerics.moments import Moments, MomentsOf
@@ -34,7 +33,7 @@ from statwright.table.column import Column
 from statwright.table.table import Table
 
 S = TypeVar("S", Moments, Tally)
-_STACKED = ("values ~ ind", "d$values", "d$ind")
+STACKED = ("values ~ ind", "d$values", "d$ind")
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,10 @@ class Samples(Comparison, Generic[S]):
         return self.gaps or self.parts
 
     @property
+    def tested_name(self) -> str:
+        return "the difference" if self.paired else self.outcome.name or "the value"
+
+    @property
     def r_arguments(self) -> str:
         """The data as ``t.test`` and its kin take them."""
         if self.paired:
@@ -74,12 +77,11 @@ class Samples(Comparison, Generic[S]):
 
 def samples_of(table: Table, layout: GroupLayout, summariser: Summariser[S]) -> Samples[S]:
     """Summarise the outcome in each group, with ``MomentsOf`` or ``TallyOf``."""
-    layout.require_outcome(table)
     table, outcomes = scored(table, layout)
     if layout.is_matched:
         design, wide = match(table, layout, outcomes)
         found, k = _of_conditions(wide, summariser), len(design.labels)
-        return Samples(**vars(design), parts=found[:k], gaps=found[k:], wide=wide)
+        return Samples(*design.identity, parts=found[:k], gaps=found[k:], wide=wide)
     if len(outcomes) > 1:
         return _from_columns(table, outcomes, summariser)
     outcome, by = outcomes[0], layout.by
@@ -123,8 +125,7 @@ def moments_of(samples: Samples[Tally]) -> Samples[Moments]:
     if samples.wide is not None and not gaps:
         gaps = samples.wide.summarise(MomentsOf, differences)
     parts = tuple(part.moments for part in samples.parts)
-    design = (samples.outcome, samples.by, samples.labels, samples.basis)
-    return Samples(*design, parts, samples.in_r, gaps, samples.wide)
+    return Samples(*samples.identity, parts, samples.in_r, gaps, samples.wide)
 
 
 def scored(table: Table, layout: GroupLayout) -> tuple[Table, list[Column]]:
@@ -133,7 +134,8 @@ def scored(table: Table, layout: GroupLayout) -> tuple[Table, list[Column]]:
     scales = {column.levels if _is_scale(column) else () for column in columns}
     if len(scales) > 1:
         raise StatwrightError(
-            f"Cannot {layout.purpose}: their levels differ. Give each the same --order."
+            f"Cannot {layout.purpose}: their levels differ. Give each the same "
+            f"{read_option('order')}."
         )
     if scales == {()}:
         table = table.as_numbers(*layout.columns, purpose=layout.purpose)
@@ -178,57 +180,4 @@ def _from_columns(table: Table, outcomes: list[Column], summariser: Summariser[S
     setup = (*expansion(table), f"d <- stack({rcode.call('list', *vectors)})")
     n = sum(part.n for part in parts)
     basis = CaseCount(n, sum(gaps.values()), (finding,) if gaps else (), setup, names)
-    return Samples(replace(outcomes[0], name="", unit=None), "", names, basis, parts, _STACKED)
-
-
-Figures = float | Sequence[float]
-
-
-def listed(figures: Figures, flag: str) -> list[float]:
-    """One typed number, or one for each group."""
-    try:
-        values = np.array(figures, dtype=np.float64, ndmin=1)
-    except (TypeError, ValueError):
-        values = np.empty(0)
-    if values.ndim > 1 or not len(values) or not all(map(isfinite, values)):
-        raise StatwrightError(f"{flag} takes a finite number, or one for each group.")
-    return values.tolist()
-
-
-def counts_listed(figures: Figures, flag: str, least: int = 0) -> list[int]:
-    values = listed(figures, flag)
-    if wrong := [value for value in values if not (least <= value < 1e15 and value.is_integer())]:
-        raise StatwrightError(
-            f"{flag} takes counts, which are whole numbers from {least} to under 1e15, "
-            f"not {words.as_written(wrong[0])}."
-        )
-    return list(map(int, values))
-
-
-def require_one_each(**lists: Sequence[float]) -> None:
-    if len({len(values) for values in lists.values()}) > 1:
-        found = words.listing(f"--{flag} has {len(values)}" for flag, values in lists.items())
-        raise StatwrightError(
-            f"Give one figure for each group, but {found}. A comma separates groups, so write "
-            "1200 and not 1,200."
-        )
-
-
-def group_labels(count: int) -> tuple[str, ...]:
-    return ("sample",) if count == 1 else tuple(f"group {place}" for place in range(1, count + 1))
-
-
-def typed_samples(mean: Figures, sd: Figures, n: Figures) -> Samples[Moments]:
-    """From the figures that a paper prints. R rebuilds data that have exactly these figures."""
-    means, sds, sizes = listed(mean, "--mean"), listed(sd, "--sd"), counts_listed(n, "--n", 1)
-    require_one_each(mean=means, sd=sds, n=sizes)
-    if min(sds) < 0:
-        raise StatwrightError(f"--sd cannot be below 0, but it is {min(sds):g}.")
-    parts = tuple(map(Moments.from_summary, sizes, means, sds))
-    vectors = [
-        f"g{place} = {rcode.number(centre)}"
-        + f" + {rcode.number(spread)} * c(scale(1:{size}))" * (size > 1)
-        for place, (centre, spread, size) in enumerate(zip(means, sds, sizes, strict=True), 1)
-    ]
-    basis = CaseCount(sum(sizes), r_setup=(f"d <- stack({rcode.call('list', *vectors)})",))
-    return Samples(Column("", "number"), "", group_labels(len(parts)), basis, parts, _STACKED)
+    return Samples(replace(outcomes[0], name="", unit=None), "", names, basis, parts, STACKED)

@@ -2,19 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from math import inf, nan, sqrt
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
+from statwright.analysis.inference.designs.layout import refusal, require_groups
+from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.means import (
     TEstimate,
+    group_means,
     is_constant,
     one_sample,
     pooled_sd,
+    require_spread,
+    welch,
 )
-from statwright.analysis.inference.records import Asked, Bounded, Row, Statistic
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    HypothesisTest,
+    Pair,
+    Row,
+    Statistic,
+)
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, power_of_two_above
 from statwright.numerics.distributions import FisherF, special
 from statwright.numerics.moments import Moments
@@ -23,8 +39,7 @@ from statwright.numerics.noncentral import f_interval
 from statwright.numerics.studentized import StudentizedRange
 
 Posthoc = Literal["games-howell", "tukey", "holm", "bonferroni", "none"]
-POSTHOCS: tuple[Posthoc, ...] = get_args(Posthoc)
-_DRAWS = 10_000
+MOST_PAIRED, _DRAWS = 200, 10_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +55,18 @@ class Squares:
     @property
     def f(self) -> float:
         return (self.between / self.df1) / (self.within / self.df2) if self.within else inf
+
+    @property
+    def sums(self) -> tuple[float, float]:
+        """Between and within, in the data's units."""
+        return self.between * self.unit * self.unit, self.within * self.unit * self.unit
+
+    def partition(self, source: str) -> list[Row]:
+        lines = zip((source, "residual"), (self.df1, self.df2), self.sums, strict=True)
+        return [
+            {"source": name, "df": df, "sum_of_squares": total, "mean_square": total / df}
+            for name, df, total in lines
+        ]
 
     def test(self, epsilon: float = 1.0) -> Statistic:
         return Statistic.upper("F", self.f, FisherF(self.df1 * epsilon, self.df2 * epsilon))
@@ -141,7 +168,7 @@ class OneWay:
         return Noise(total, total**2 / square, total**2 / np.sum(parts**2 / (self.n - 1)))
 
 
-def repeated(gaps: Sequence[Moments], k: int) -> tuple[Squares, float]:
+def within_subjects(gaps: Sequence[Moments], k: int) -> tuple[Squares, float]:
     """From the differences between each pair of k conditions: the partition within subjects, and
     Greenhouse and Geisser's ε."""
     n, unit = gaps[0].n, power_of_two_above(max(gap.sd for gap in gaps))
@@ -155,50 +182,138 @@ def repeated(gaps: Sequence[Moments], k: int) -> tuple[Squares, float]:
     return Squares(between, within, k - 1, (k - 1) * (n - 1), unit), min(epsilon, 1.0)
 
 
-def pooled_pairs(groups: Sequence[Moments]) -> list[TEstimate]:
-    """Each pair's difference, with the SD of all the groups."""
-    sd, df = pooled_sd(groups), sum(group.n - 1 for group in groups)
+def _differences(samples: Samples[Moments], *, pooled: bool) -> list[TEstimate]:
+    """Of each pair of groups. A difference within subjects that never varies has no error."""
+    if samples.paired:
+        return [
+            TEstimate(gap.mean, nan, gap.n - 1, nan) if is_constant(gap) else one_sample(gap)
+            for gap in samples.gaps
+        ]
+    if not pooled:
+        return [welch(a, b) for a, b in combinations(samples.parts, 2)]
+    sd, df = pooled_sd(samples.parts), sum(part.n - 1 for part in samples.parts)
     return [
         TEstimate(a.mean_minus(b), sd * sqrt(1 / a.n + 1 / b.n), df, sd)
-        for a, b in combinations(groups, 2)
+        for a, b in combinations(samples.parts, 2)
     ]
 
 
-def paired_pairs(gaps: Sequence[Moments]) -> list[TEstimate]:
-    """A pair whose difference never varies has no standard error."""
-    return [
-        TEstimate(gap.mean, nan, gap.n - 1, nan) if is_constant(gap) else one_sample(gap)
-        for gap in gaps
-    ]
-
-
-def compare_pairs(
-    pairs: Sequence[TEstimate], labels: Sequence[str], posthoc: Posthoc, asked: Asked
-) -> list[Row]:
+def _pairs(
+    samples: Samples[Moments], asked: Asked, equal_var: bool, posthoc: Posthoc
+) -> list[Pair]:
     """P-values and intervals that hold for all pairs together. Holm has Bonferroni's intervals."""
-    value, error, df, sd = np.array([(p.value, p.std_error, p.df, p.sd) for p in pairs]).T
+    if posthoc == "none" or len(samples.labels) > MOST_PAIRED:
+        return []
+    gaps = _differences(
+        samples, pooled=posthoc == "tukey" or (equal_var and posthoc != "games-howell")
+    )
+    value, error, df, sd = np.array([(g.value, g.std_error, g.df, g.sd) for g in gaps]).T
     t = value / error
     p = 2 * special("stdtr", df, -abs(t))
     if posthoc == "holm" or posthoc == "bonferroni":
         corrected = adjusted(p, posthoc)
-        critical = -special("stdtrit", df, asked.alpha / 2 / len(pairs))
+        critical = -special("stdtrit", df, asked.alpha / 2 / len(gaps))
     else:
-        studentized = StudentizedRange(len(labels))
+        studentized = StudentizedRange(len(samples.labels))
         corrected = studentized.sf(sqrt(2) * abs(t), df)
         critical = studentized.upper_quantile(asked.alpha, df) / sqrt(2)
-    columns = {
-        "estimate": value,
-        "std_error": error,
-        "conf_low": value - critical * error,
-        "conf_high": value + critical * error,
-        "statistic": t,
-        "df": df,
-        "p_value": p,
-        "p_adjusted": corrected,
-        "cohens_d": value / sd,
-    }
-    figures = np.array(list(columns.values())).T.tolist()
-    return [
-        {"first": first, "second": second, **dict(zip(columns, row, strict=True))}
-        for (first, second), row in zip(combinations(labels, 2), figures, strict=True)
+    ends = np.array([value, value - critical * error, value + critical * error, error]).T.tolist()
+    names = ("statistic", "df", "p_value", "p_adjusted", "cohens_d")
+    rows = [
+        dict(zip(names, row, strict=True))
+        for row in np.array([t, df, p, corrected, value / sd]).T.tolist()
     ]
+    return [
+        Pair(*two, Bounded(*gap), row["p_value"], row["p_adjusted"], row)
+        for two, gap, row in zip(combinations(samples.labels, 2), ends, rows, strict=True)
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Anova(HypothesisTest[Samples[Moments]]):
+    """``anova`` is the table of the ``squares``, which Welch's test has none of.
+
+    That one has ``welch_terms``, and repeated measures have Greenhouse and Geisser's ``epsilon``.
+    """
+
+    REPORTED = ("omega_squared", "epsilon", "p_uncorrected", "p_corrected")
+    KEPT_EMPTY = ("pairs",)
+    equal_var: bool
+    posthoc: Posthoc
+    squares: Squares
+    anova: Sequence[Row] = ()
+    welch_terms: tuple[float, float] | None = None
+    omega_squared: float | None = None
+    epsilon: float | None = None
+    p_uncorrected: float | None = None
+    p_corrected: float | None = None
+
+
+def anova(
+    samples: Samples[Moments],
+    asked: Asked,
+    seed: int,
+    equal_var: bool = False,
+    posthoc: Posthoc | None = None,
+) -> Anova:
+    require_groups(samples, "ANOVA")
+    posthoc = posthoc or ("holm" if samples.paired else "tukey" if equal_var else "games-howell")
+    _require_spread(samples, equal_var, posthoc)
+    found = partial(
+        Anova,
+        groups=group_means(samples, asked),
+        pairs=_pairs(samples, asked, equal_var, posthoc),
+        most_paired=None if posthoc == "none" else MOST_PAIRED,
+        equal_var=equal_var,
+        posthoc=posthoc,
+    )
+    if samples.paired:
+        squares, epsilon = within_subjects(samples.gaps, len(samples.parts))
+        used, error = 1.0 if equal_var else epsilon, squares.within / squares.df2
+        noise = Noise(error * squares.df1, squares.df1 * used, squares.df2 * used)
+        return found(
+            "repeated_anova",
+            samples,
+            asked,
+            squares.test(used),
+            effects={"partial_eta_squared": squares.eta_squared(asked, noise)},
+            squares=squares,
+            anova=squares.partition(samples.by or "conditions"),
+            epsilon=epsilon,
+            p_uncorrected=squares.test().p_value,
+            p_corrected=squares.test(epsilon).p_value,
+        )
+    groups = OneWay.of(samples.parts)
+    squares = groups.squares
+    effects = {
+        "eta_squared": squares.eta_squared(asked, None if equal_var else groups.unequal_noise)
+    }
+    found = partial(found, effects=effects, squares=squares, omega_squared=squares.omega_squared)
+    if equal_var:
+        return found(
+            "anova", samples, asked, squares.test(), anova=squares.partition(samples.by or "groups")
+        )
+    sounder = groups.simulated_welch(seed) if groups.welch_is_liberal else None
+    found = partial(
+        found, welch_terms=groups.welch_terms(), sounder=sounder, sounder_by="simulated"
+    )
+    return found("welch_anova", samples, asked, groups.welch())
+
+
+def _require_spread(samples: Samples[Moments], equal_var: bool, posthoc: Posthoc) -> None:
+    if samples.paired and posthoc in ("games-howell", "tukey"):
+        raise StatwrightError(
+            f"For repeated measures, {option('posthoc')} takes holm, bonferroni or none."
+        )
+    if samples.paired or (equal_var and posthoc != "games-howell"):
+        require_spread(samples, "ANOVA", pooled=not samples.paired)
+        return
+    test = "Games–Howell" if equal_var else "Welch's ANOVA"
+    require_spread(samples, test)
+    for label, variance in zip(samples.labels, OneWay.of(samples.parts).variances, strict=True):
+        if variance < 1e-100:
+            raise refusal(
+                samples,
+                f"the group {words.quoted(label)} is constant, and {test} needs some spread in "
+                f"each. Use test kruskal, or {option('equal_var', True, of='test anova')}.",
+            )

@@ -1,37 +1,49 @@
-"""Chi-square tests: of fit, of independence, within pairs and within strata."""
+"""Counts against stated shares, and two columns of labels against each other."""
 
 from collections.abc import Sequence
-from math import inf, log, nan, sqrt
+from dataclasses import dataclass, replace
+from itertools import combinations
+from math import inf, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.facts.proportions import ratio_interval
-from statwright.analysis.inference.records import Asked, Bounded, Statistic
-from statwright.numerics.arrays import Floats
+from statwright.analysis.inference.arithmetic import fisher
+from statwright.analysis.inference.designs.crosses import Cross, require_variation
+from statwright.analysis.inference.designs.layout import refusal
+from statwright.analysis.inference.facts import proportions
+from statwright.analysis.inference.facts.proportions import ShareMethod
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    HypothesisTest,
+    Inference,
+    Row,
+    Statistic,
+    holm_pairs,
+)
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
+from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.numerics.contingency import chi_square, expected_counts
-from statwright.numerics.distributions import ChiSquare, Estimate
+from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.noncentral import f_interval
 
-FEWEST_EXPECTED = 5
+FEWEST_EXPECTED, _MOST_PAIRED = 5, 50
 
 
-def _upper(value: float, df: int, symbol: str = "χ²") -> Statistic:
+def chi_square_test(value: float, df: int, symbol: str = "χ²") -> Statistic:
     return Statistic.upper(symbol, float(value), ChiSquare(df))
 
 
-def goodness_of_fit(counts: Floats, expected: Floats) -> Statistic:
-    """In R: ``chisq.test(counts, p = shares)``."""
-    return _upper(np.sum((counts - expected) ** 2 / expected), counts.size - 1)
-
-
-def independence(counts: Floats) -> Statistic:
+def pearson(counts: Floats) -> Statistic:
     """In R: ``chisq.test(counts, correct = FALSE)``."""
-    return _upper(chi_square(counts), (counts.shape[0] - 1) * (counts.shape[1] - 1))
+    return chi_square_test(chi_square(counts), (counts.shape[0] - 1) * (counts.shape[1] - 1))
 
 
-def is_sparse(expected: Floats) -> bool:
+def is_sparse(least_expected: float) -> bool:
     """Whether an expected count is too small for the chi-square approximation."""
-    return bool(expected.min() < FEWEST_EXPECTED * (1 - 1e-12))
+    return least_expected < FEWEST_EXPECTED * (1 - 1e-12)
 
 
 def adjusted_residuals(counts: Floats) -> Floats:
@@ -48,83 +60,155 @@ def root_mean_square(statistic: Statistic, per: float, asked: Asked, most: float
     return Bounded(value, low, max(high, value)).through(lambda shift: min(most, sqrt(shift / per)))
 
 
-def symmetry(square: Floats) -> Statistic:
-    """McNemar's test, or Bowker's for more levels. Pairs of cells that are both 0 take no df."""
-    upper = np.triu_indices(len(square), 1)
-    gaps, totals = (square - square.T)[upper], (square + square.T)[upper]
-    used = totals > 0
-    return _upper(np.sum(gaps[used] ** 2 / totals[used]), int(used.sum()))
-
-
-def equal_margins(margins: Floats, pairs: Sequence[Floats]) -> Statistic:
-    """Whether the labels are equally common under each condition.
-
-    For two labels this is Cochran's Q, and for two conditions the test of Stuart and Maxwell.
-    """
-    k = len(margins)
-    changes = np.sum([square + square.T for square in pairs], axis=0)
-    np.fill_diagonal(changes, 0)
-    covariance = (np.diag(changes.sum(axis=1)) - changes) / k
-    value, rank = _quadratic_form((margins - margins.mean(axis=0)).T, covariance)
-    return _upper((k - 1) * value, (k - 1) * rank, "Q" if margins.shape[1] == 2 else "χ²")
-
-
-def _quadratic_form(gaps: Floats, covariance: Floats) -> tuple[float, int]:
+def quadratic_form(gaps: Floats, covariance: Floats) -> tuple[float, int]:
     """The sum of g′V⁻g over the columns of ``gaps``, and the rank of V."""
     sizes, axes = np.linalg.eigh(covariance)
     kept = sizes > 1e-11 * sizes.max()
     return float(np.sum((axes[:, kept].T @ gaps) ** 2 / sizes[kept, None])), int(kept.sum())
 
 
-def informative(strata: Floats) -> Floats:
-    """The strata in which both the group and the outcome vary."""
-    varied = [np.count_nonzero(strata.sum(axis=axis), axis=1) > 1 for axis in (1, 2)]
-    return strata[varied[0] & varied[1]]
+@dataclass(frozen=True, kw_only=True)
+class CountTest(HypothesisTest[Cross]):
+    """``cells`` has a row for each count, and ``furthest`` is the one least like ``expected``."""
+
+    expected: Floats
+    cells: Sequence[Row]
+
+    @property
+    def furthest(self) -> Row:
+        """Of cells that are equally far from what is expected, the first that is above it."""
+        return max(
+            self.cells, key=lambda c: (round(abs(c["adjusted_residual"]), 8), c["residual"] > 0)
+        )
 
 
-def first_cell_excess(strata: Floats) -> Estimate:
-    """The first cells' sum less what independence would give, and its SD if that held."""
-    n, rows, columns = strata.sum(axis=(1, 2)), strata.sum(axis=2), strata.sum(axis=1)
-    excess = np.sum(strata[:, 0, 0] - rows[:, 0] * columns[:, 0] / n)
-    variance = np.sum(rows.prod(axis=1) * columns.prod(axis=1) / (n * n * (n - 1)))
-    return Estimate(float(excess), sqrt(variance))
+@dataclass(frozen=True, kw_only=True)
+class GoodnessOfFit(CountTest):
+    """``shares`` are those under test, from the ratio that was ``stated`` if one was."""
+
+    stated: Sequence[float] | None
+    shares: Floats
 
 
-def general_association(strata: Floats) -> Statistic:
-    """Cochran, Mantel and Haenszel's test. In R: ``mantelhaen.test(x, correct = FALSE)``."""
-    n = strata.sum(axis=(1, 2))
-    rows, columns = strata.sum(axis=2) / n[:, None], strata.sum(axis=1) / n[:, None]
-    gaps = strata.sum(axis=0) - np.einsum("s,si,sj->ij", n, rows, columns)
-    a, b = (p[:, :, None] * (np.eye(p.shape[1]) - p[:, None, :]) for p in (rows, columns))
-    covariance = np.einsum("sik,sjl->ijkl", a * (n * n / (n - 1))[:, None, None], b, optimize=True)
-    return _upper(*_quadratic_form(gaps.reshape(-1, 1), covariance.reshape(gaps.size, -1)))
+def fit(cross: Cross, asked: Asked, stated: Sequence[float] | None) -> GoodnessOfFit:
+    """In R: ``chisq.test(counts, p = shares)``."""
+    observed, n = cross.counts, cross.basis.n
+    if observed.size < 2:
+        raise refusal(cross, "there is one category, and a test of fit needs two.")
+    shares = _shares(cross, stated)
+    expected = n * shares[None]
+    statistic = chi_square_test(np.sum((observed - expected) ** 2 / expected), observed.size - 1)
+    residuals = (observed - expected) / np.sqrt(expected)
+    adjusted = residuals / np.sqrt(1 - shares)
+    cells = cross.cells(
+        expected=expected, residual=residuals, adjusted_residual=adjusted, share=observed / n
+    )
+    for cell in cells:
+        del cell["group"]
+    w = root_mean_square(statistic, n, asked, np.sqrt(1 / shares.min() - 1))
+    common = Inference("chi_square_fit", cross, asked, statistic, effects={"cohens_w": w})
+    return GoodnessOfFit(
+        **vars(common), expected=expected, cells=cells, stated=stated, shares=shares
+    )
 
 
-def common_odds_ratio(strata: Floats, asked: Asked) -> Bounded:
-    """Mantel and Haenszel's, with the interval of Robins, Breslow and Greenland.
-
-    A ratio of 0 or infinity gets its other limit from the counts with ½ added to each.
-    """
-    a, b, c, d = strata.reshape(-1, 4).T
-    n = a + b + c + d
-    r, s, p = a * d / n, b * c / n, (a + d) / n
-    top, bottom = float(r.sum()), float(s.sum())
-    if not (top and bottom):
-        padded, value = common_odds_ratio(strata + 0.5, asked), inf if top else 0.0
-        return Bounded(value, min(padded.low, value), max(padded.high, value))
-    mixed = np.sum(p * s + (1 - p) * r) / (top * bottom)
-    variance = (np.sum(p * r) / top**2 + mixed + np.sum((1 - p) * s) / bottom**2) / 2
-    return ratio_interval(top / bottom, Estimate(log(top / bottom), sqrt(variance)), asked)
+def _shares(cross: Cross, stated: Sequence[float] | None) -> Floats:
+    """Shares must add up to 1 or 100, but for rounding. Whole numbers are a ratio, like 9,3,3,1."""
+    given = np.ones(len(cross.levels)) if stated is None else np.array(stated)
+    name = option("proportions")
+    if len(given) != len(cross.levels):
+        raise StatwrightError(
+            f"{name} has {len(given)} figures, and needs one for each of "
+            f"{words.listing(map(words.quoted, cross.levels), most=12)}, in that order."
+        )
+    whole = np.array_equal(given, np.rint(given))
+    if not whole and all(abs(given.sum() / total - 1) > 0.0101 for total in (1, 100)):
+        raise StatwrightError(f"{name} must add up to 1, but they add up to {given.sum():g}.")
+    return given / given.sum()
 
 
-def equal_odds_ratios(strata: Floats, common: float) -> float:
-    """The p-value of Breslow and Day's test, with Tarone's correction."""
-    if len(strata) < 2 or not 0 < common < inf:
-        return nan
-    n, row, column = strata.sum(axis=(1, 2)), strata[:, 0].sum(axis=1), strata[:, :, 0].sum(axis=1)
-    b, c = n + (common - 1) * (row + column), common * row * column
-    fitted = 2 * c / (b + np.sqrt(b * b - 4 * (common - 1) * c))
-    cells = (fitted, row - fitted, column - fitted, n - row - column + fitted)
-    variances, gaps = 1 / np.sum(np.reciprocal(cells), axis=0), strata[:, 0, 0] - fitted
-    value = np.sum(gaps**2 / variances) - gaps.sum() ** 2 / variances.sum()
-    return _upper(value, len(strata) - 1).p_value
+@dataclass(frozen=True, kw_only=True)
+class TwoWayTest(CountTest):
+    """``residuals`` are adjusted ones. Fisher's test has the ``chance`` of this very table."""
+
+    residuals: Floats
+    chance: float | None = None
+
+
+def independence(cross: Cross, asked: Asked) -> TwoWayTest:
+    require_variation(cross, "a chi-square test")
+    return _two_way("chi_square", cross, asked, pearson(cross.counts))
+
+
+def fisher_exact(cross: Cross, asked: Asked, seed: int) -> TwoWayTest:
+    require_variation(cross, "Fisher's test")
+    table = cross.counts
+    if table.sum() > fisher.MOST_CASES or table.size > fisher.MOST_CELLS:
+        raise refusal(
+            cross,
+            f"Fisher's test takes up to {fisher.MOST_CELLS:,} cells and {fisher.MOST_CASES:,} "
+            "cases. Merge rare levels, or use test independence.",
+        )
+    if table.size > 4:
+        asked.require_two_sided("for a table larger than 2 × 2")
+        statistic = fisher.any_table(table, seed)
+        method = "fisher_monte_carlo" if statistic.draws else "fisher_exact"
+        return _two_way(method, cross, asked, statistic, fisher.chance_of(table))
+    statistic = fisher.two_by_two(table, asked.alternative)
+    found = _two_way("fisher_exact", cross, asked, statistic, fisher.chance_of(table))
+    odds = fisher.conditional_odds_ratio(table, asked)
+    others = {name: found.effects[name] for name in ("risk_ratio", "cramers_v", "risk_difference")}
+    return replace(found, estimate=odds, effects={"odds_ratio": odds, **others})
+
+
+def _two_way(
+    method: str, cross: Cross, asked: Asked, statistic: Statistic, chance: float | None = None
+) -> TwoWayTest:
+    """What the table shows, whichever test judges it. Two outcomes are a share for each group."""
+    table, expected = cross.counts, expected_counts(cross.counts)
+    plain, residuals = (table - expected) / np.sqrt(expected), adjusted_residuals(table)
+    cells = cross.cells(expected=expected, residual=plain, adjusted_residual=residuals)
+    v = root_mean_square(pearson(table), float(table.sum()) * (min(table.shape) - 1), asked)
+    common = Inference(method, cross, asked, statistic, effects={"cramers_v": v})
+    found = TwoWayTest(
+        **vars(common), expected=expected, cells=cells, residuals=residuals, chance=chance
+    )
+    if len(cross.levels) > 2:
+        return found
+    groups = proportions.group_shares(cross, asked)
+    found = replace(found, groups=groups, event=cross.levels[0], most_paired=_MOST_PAIRED)
+    if len(groups) == 2:
+        effects = {"cramers_v": v} | proportions.share_effects(table, asked)
+        return replace(found, estimate=effects["risk_difference"], effects=effects)
+    if len(groups) > _MOST_PAIRED:
+        return found
+    tables = [np.array(pair) for pair in combinations(table, 2)]
+    gaps = [proportions.risk_difference(two, asked.shared_among(len(tables))) for two in tables]
+    tests = [_pair_test(two, exact=chance is not None) for two in tables]
+    return replace(found, pairs=holm_pairs(cross, gaps, tests))
+
+
+def _pair_test(table: Floats, *, exact: bool) -> Statistic:
+    if exact or not table.sum(axis=0).all():
+        return fisher.two_by_two(table, "two-sided")
+    return pearson(table)
+
+
+def proportion(
+    cross: Cross, asked: Asked, p: float | None, kind: ShareMethod
+) -> HypothesisTest[Cross]:
+    """The test of one share, of two or of more."""
+    if len(cross.labels) == 1 and not cross.by:
+        return proportions.one_proportion(cross, asked, p or 0.5, kind)
+    if p is not None:
+        raise StatwrightError(
+            f"{option('p')} is for one sample. Groups are tested against each other."
+        )
+    if kind == "exact":
+        return fisher_exact(cross, asked, DEFAULT_SEED)
+    if len(cross.labels) <= 2:
+        return proportions.two_proportions(cross, asked, kind)
+    asked.require_two_sided("for more than two groups")
+    if kind == "wald":
+        raise StatwrightError(f"{option('method', kind)} is for one or two groups.")
+    return independence(cross, asked)

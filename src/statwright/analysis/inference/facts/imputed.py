@@ -3,18 +3,34 @@
 A mean, a share and a mean rank are all means of a score, so Rubin's rules serve for each.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from math import inf
+from itertools import combinations
+from math import inf, isnan
 
 import numpy as np
 
 from statwright.analysis.inference.designs.imputed import Grouping
 from statwright.analysis.inference.designs.layout import refusal
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    Comparison,
+    GroupFigures,
+    HypothesisTest,
+    Inference,
+    Pair,
+    Statistic,
+    holm_pairs,
+)
 from statwright.numerics.arrays import Floats
+from statwright.numerics.distributions import FisherF
 from statwright.numerics.estimates import Estimates, JointTest, Pooled, root_of
 from statwright.numerics.tally import locate
 from statwright.table.table import Table
+
+POOLED = {"number": "means", "category": "shares", "ordinal": "ranks"}
+_ONE = np.ones(1)
 
 
 @dataclass(frozen=True)
@@ -68,12 +84,14 @@ def _means(grouping: Grouping, table: Table) -> _Means:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ImputedMeans:
+    """The groups' mean scores in each completed table."""
+
     grouping: Grouping
     fits: list[_Means]
 
     @classmethod
-    def of(cls, grouping: Grouping, tables: Iterable[Table]) -> "Comparison":
+    def of(cls, grouping: Grouping, tables: Iterable[Table]) -> "ImputedMeans":
         return cls(grouping, [_means(grouping, table) for table in tables])
 
     @property
@@ -129,3 +147,79 @@ class Comparison:
             raise refusal(self.grouping.design, "the values of one group are all the same.")
         spread = np.sum((1 - 1 / variances / np.sum(1 / variances)) ** 2 / (sizes - 1))
         return (count**2 - 1) / (3 * spread), 1 + 2 * (count - 2) * spread / (count**2 - 1)
+
+
+def pooled_pairs(means: ImputedMeans, asked: Asked) -> list[Pair]:
+    """Each pair of groups, with intervals that hold together. Labels of many levels have none."""
+    design = means.grouping.design
+    if len(means.grouping.counted) > 1:
+        return []
+    pools = [means.difference(*pair) for pair in combinations(range(len(design.labels)), 2)]
+    estimates = [pool.estimate(_ONE) for pool in pools]
+    each = asked.shared_among(len(pools)) if len(pools) > 1 else asked
+    gaps = [Bounded.of(estimate, each) for estimate in estimates]
+    tests = [Statistic.of(estimate, 0, asked.alternative) for estimate in estimates]
+    return [
+        replace(pair, figures=pair.fields | {"missing_information": pool.missing_information(_ONE)})
+        for pair, pool in zip(holm_pairs(design, gaps, tests), pools, strict=True)
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PooledComparison(HypothesisTest[Comparison]):
+    """``variances`` are those within imputations and between them, of a lone difference.
+
+    For labels, ``least_count`` is the fewest cases that any group has of any one.
+    """
+
+    REPORTED = ("missing_information",)
+    grouping: Grouping
+    missing_information: float
+    variances: tuple[float, float] | None
+    least_count: float
+
+
+def pooled_comparison(means: ImputedMeans, asked: Asked) -> PooledComparison:
+    grouping, design = means.grouping, means.grouping.design
+    estimate, pairs, variances, least = None, [], None, inf
+    if len(design.labels) == 2 and len(grouping.counted) < 2:
+        pool = means.difference(0, 1)
+        gap, information = pool.estimate(_ONE), pool.missing_information(_ONE)
+        estimate, statistic = Bounded.of(gap, asked), Statistic.of(gap, 0, asked.alternative)
+        between = gap.std_error**2 * pool.share_between(_ONE)
+        variances = gap.std_error**2 - between, between
+    else:
+        asked.require_two_sided("for more than two groups or labels")
+        (joint, information), pairs = means.joint(), pooled_pairs(means, asked)
+        statistic = Statistic.upper("F", joint.statistic, FisherF(joint.df, joint.df_residual))
+    if isnan(statistic.value):
+        raise refusal(design, "the values do not vary.")
+    if grouping.kind == "category":
+        shares = np.column_stack([means.means, 1 - means.means.sum(axis=1)])
+        least = float((shares * means.sizes[:, None]).min())
+    method, groups = f"pooled_{POOLED[grouping.kind]}", list(_groups(means, asked))
+    return PooledComparison(
+        **vars(Inference(method, design, asked, statistic, estimate, {}, groups, pairs)),
+        grouping=grouping,
+        missing_information=information,
+        variances=variances,
+        least_count=least,
+    )
+
+
+def _groups(means: ImputedMeans, asked: Asked) -> Iterator[GroupFigures]:
+    """Labels of many levels have a share of each for each group."""
+    grouping, sizes = means.grouping, means.sizes
+    for place, label in enumerate(grouping.design.labels):
+        n = round(sizes[place])
+        if len(grouping.counted) > 1:
+            shares = [max(1 - means.means[place].sum(), 0), *means.means[place]]
+            for level, share in zip(grouping.levels, shares, strict=True):
+                yield GroupFigures(label, n, Bounded(share), {"level": level, "share": share})
+        else:
+            mean = Bounded.of(
+                means.pooled(np.eye(len(sizes))[place]).estimate(_ONE), asked.both_ends
+            )
+            if grouping.kind != "number":
+                mean = replace(mean, low=max(mean.low, 0), high=min(mean.high, 1))
+            yield GroupFigures(label, n, mean, mean.fields)

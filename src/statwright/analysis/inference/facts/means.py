@@ -1,13 +1,30 @@
-"""One mean, or the difference of two, with its standard error."""
+"""One mean, or the difference of two: z-tests, t-tests and equivalence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp, hypot, lgamma, log, nan, sqrt
+from typing import Literal
 
-from statwright.analysis.inference.records import Asked, Bounded
+from statwright.analysis.inference.designs.layout import refusal, require_groups
+from statwright.analysis.inference.designs.samples import Samples
+from statwright.analysis.inference.designs.typed import Figures, sigma_for_each
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    GroupFigures,
+    HypothesisTest,
+    Inference,
+    Row,
+    Statistic,
+)
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option, option_list
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.moments import Moments
 from statwright.numerics.noncentral import t_limit
+
+Spread = Literal["welch", "conservative", "pooled"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +50,17 @@ class TEstimate:
 def is_constant(moments: Moments) -> bool:
     """Whether the values differ by no more than rounding could make them."""
     return not moments.sd > 1e-15 * abs(moments.mean)
+
+
+def is_skewed(moments: Moments) -> bool:
+    """Strongly, and by more than chance would give normal values."""
+    return abs(moments.skewness) > max(1, 2.3 * sqrt(6 / (moments.n + 4)))
+
+
+def too_skewed(samples: Sequence[Moments]) -> Moments | None:
+    """The worst to break Cochran's rule, that a mean needs 25 times skewness squared values."""
+    short = [part for part in filter(is_skewed, samples) if part.n < 25 * part.skewness**2]
+    return max(short, key=lambda part: part.skewness**2 / part.n, default=None)
 
 
 def one_sample(sample: Moments) -> TEstimate:
@@ -71,3 +99,175 @@ def hedges_g(d: float, df: float) -> float:
     if df > 1e4:
         return d * (1 - 3 / (4 * df - 1))
     return d * exp(lgamma(df / 2) - lgamma((df - 1) / 2) - log(df / 2) / 2) if df > 1 else nan
+
+
+def require_spread(samples: Samples[Moments], test: str, *, pooled: bool = False) -> None:
+    """Refuse data that give no standard error. A ``pooled`` test can bear a group of one."""
+    tested, outcome = samples.tested, samples.outcome.name or "the value"
+    if samples.paired and tested[0].n < 2:
+        raise refusal(samples, f"1 subject has every value, and {test} needs 2.")
+    lone = [label for label, part in zip(samples.labels, samples.parts, strict=True) if part.n < 2]
+    if lone and len(samples.parts) == 1:
+        raise refusal(samples, f"there is 1 value, and {test} needs 2.")
+    if lone and (not pooled or len(lone) == len(tested)):
+        names = words.listing(map(words.quoted, lone), most=4)
+        which = f"group {names} has" if len(lone) == 1 else f"groups {names} each have"
+        raise refusal(
+            samples, f"the {which} 1 value, and {test} needs 2.{_remedy(samples, len(lone))}"
+        )
+    if all(map(is_constant, tested)):
+        what = "the difference within subjects" if samples.paired else outcome
+        where = " within each group" * (len(tested) > 1 and not samples.paired)
+        raise refusal(samples, f"{what} is constant{where}, so there is no spread to test against.")
+
+
+def _remedy(samples: Samples[Moments], n_lone: int) -> str:
+    if n_lone == len(samples.parts):
+        return " If each row sums up a group, type its figures into test t or test proportion."
+    if len(samples.parts) == 2:
+        return ""
+    if 2 * n_lone > len(samples.parts):
+        return f" If {samples.by or 'the grouping'} is a measurement, use correlate or regress."
+    return (
+        f" Merge such groups, or use test kruskal or {option('equal_var', True, of='test anova')}."
+    )
+
+
+def group_means(
+    samples: Samples[Moments], asked: Asked, sigmas: Sequence[float] = ()
+) -> list[GroupFigures]:
+    groups = []
+    for place, (label, part) in enumerate(zip(samples.labels, samples.parts, strict=True)):
+        alone = known_sigma([part], [sigmas[place]]) if sigmas else one_sample(part).estimate
+        mean = Bounded.of(alone, asked.both_ends)
+        figures = {"mean": part.mean, "sd": part.sd, "std_error": mean.std_error, **mean.limits}
+        groups.append(GroupFigures(label, part.n, mean, figures))
+    return groups
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanTest(HypothesisTest[Samples[Moments]]):
+    """``tested`` is the mean or the difference, and ``mu`` its value under the null hypothesis."""
+
+    estimate: Bounded
+    tested: Estimate
+    mu: float
+
+    @property
+    def two_sided(self) -> Bounded:
+        return Bounded.of(self.tested, self.asked.both_ends)
+
+    @property
+    def critical(self) -> float:
+        """How many standard errors the interval reaches."""
+        return self.tested.reference.upper_quantile(max(self.asked.tails))
+
+
+def _mean_test(
+    method: str,
+    samples: Samples[Moments],
+    asked: Asked,
+    tested: Estimate,
+    mu: float,
+    d: Bounded,
+    sigmas: Sequence[float] = (),
+) -> MeanTest:
+    statistic, estimate = Statistic.of(tested, mu, asked.alternative), Bounded.of(tested, asked)
+    groups = group_means(samples, asked, sigmas)
+    common = Inference(method, samples, asked, statistic, estimate, {"cohens_d": d}, groups)
+    return MeanTest(**vars(common), tested=tested, mu=mu)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TTest(MeanTest):
+    """``sd`` is the one in which Cohen's d is measured."""
+
+    REPORTED = ("hedges_g",)
+    spread: Spread
+    sd: float
+    hedges_g: float
+
+
+def t_test(
+    samples: Samples[Moments],
+    asked: Asked,
+    mu: float = 0.0,
+    equal_var: bool = False,
+    df: Spread = "welch",
+) -> TTest:
+    if equal_var and df != "welch":
+        raise StatwrightError(
+            f"{option('df', df)} is for unequal variances. Leave out {option('equal_var')}."
+        )
+    require_groups(samples, "a t-test", 2 if samples.by else 1, instead="test anova")
+    require_spread(samples, "a t-test", pooled=equal_var)
+    spread: Spread = "pooled" if equal_var else df
+    if len(samples.tested) == 2:
+        method, found = f"{spread}_t", (pooled if equal_var else welch)(*samples.parts)
+    elif spread == "welch":
+        method, found = (
+            "paired_t" if samples.paired else "one_sample_t",
+            one_sample(*samples.tested),
+        )
+    else:
+        raise StatwrightError(f"{option_list('equal_var', 'df')} are for two independent groups.")
+    if spread == "conservative":
+        found = replace(found, df=min(part.n for part in samples.parts) - 1)
+    tested, d = found.estimate, found.cohens_d(mu, asked)
+    g = hedges_g(d.value, sum(part.n - 1 for part in samples.tested))
+    common = _mean_test(method, samples, asked, tested, mu, d)
+    return TTest(**vars(common), spread=spread, sd=found.sd, hedges_g=g)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ZTest(MeanTest):
+    sigmas: Sequence[float]
+
+
+def z_test(samples: Samples[Moments], asked: Asked, mu: float, sigma: Figures) -> ZTest:
+    require_groups(samples, "a z-test", 2 if samples.by else 1, instead="test anova")
+    sigmas = sigma_for_each(sigma, len(samples.tested))
+    tested, sd = known_sigma(samples.tested, sigmas), hypot(*sigmas) / sqrt(len(sigmas))
+    d = Bounded.of(tested, asked).through(lambda value: (value - mu) / sd)
+    common = _mean_test("z", samples, asked, tested, mu, d, () if samples.paired else sigmas)
+    return ZTest(**vars(common), sigmas=sigmas)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Equivalence(HypothesisTest[Samples[Moments]]):
+    """``sides`` are the one-sided tests of the ``bounds``, and ``inner`` has the intervals."""
+
+    inner: TTest
+    bounds: tuple[float, float]
+    sides: tuple[Statistic, Statistic]
+
+    @property
+    def intervals(self) -> Asked:
+        return self.inner.asked
+
+    @property
+    def values(self) -> Row:
+        (low, high), (above, below) = self.bounds, self.sides
+        bounds = {"bound_low": low, "bound_high": high}
+        return bounds | {"p_above_low": above.p_value, "p_below_high": below.p_value}
+
+
+def equivalence(
+    samples: Samples[Moments], asked: Asked, margin: Figures, mu: float, equal_var: bool
+) -> Equivalence:
+    """Two one-sided tests. Both reject just when the interval at 1 − 2α lies within the bounds."""
+    reach = margin if isinstance(margin, Sequence) else [margin]
+    reach = [-reach[0], reach[0]] if len(reach) == 1 else reach
+    if len(reach) != 2 or not reach[0] < reach[1]:
+        raise StatwrightError(
+            f"{option('margin')} takes one number above 0, or a lower and a higher one."
+        )
+    if asked.level < 0.75:
+        raise StatwrightError(f"{option('level')} must be at least 0.75 for a test of equivalence.")
+    t = t_test(samples, Asked(level=round(1 - 2 * asked.alpha, 15)), equal_var=equal_var)
+    low, high = mu + reach[0], mu + reach[1]
+    sides = Statistic.of(t.tested, low, "greater"), Statistic.of(t.tested, high, "less")
+    weaker = max(sides, key=lambda side: side.p_value)
+    effects = t.effects if len(samples.labels) > 1 else {}
+    common = Inference("equivalence", samples, asked, weaker, t.estimate, effects, t.groups)
+    return Equivalence(**vars(common), inner=t, bounds=(low, high), sides=sides)

@@ -1,30 +1,37 @@
 """One share, and the ways to compare two. A 2 × 2 table has a row for each group, events first."""
 
 from bisect import bisect_left
+from dataclasses import dataclass
 from math import asin, exp, hypot, inf, log, nan, sqrt
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
+from statwright.analysis.inference.designs.crosses import Cross, require_variation
+from statwright.analysis.inference.designs.layout import refusal
 from statwright.analysis.inference.records import (
     Asked,
     Bounded,
+    GroupFigures,
+    HypothesisTest,
+    Inference,
     NullDistribution,
+    Row,
     Statistic,
     summed,
 )
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson, wilson
-from statwright.numerics.distributions import Alternative, Estimate, Normal, special
-from statwright.numerics.roots import solve
+from statwright.numerics.contingency import expected_counts
+from statwright.numerics.distributions import Alternative, Estimate, special
 
-Method = Literal["score", "wald", "exact"]
-METHODS: tuple[Method, ...] = get_args(Method)
+ShareMethod = Literal["score", "wald", "exact"]
 _MOST_TRIALS = 10**9
 
 
-def share(successes: float, n: float, asked: Asked, method: Method = "score") -> Bounded:
+def share(successes: float, n: float, asked: Asked, method: ShareMethod = "score") -> Bounded:
     p = successes / n
     wald = Estimate(p, sqrt(p * (1 - p) / n))
     if method == "wald":
@@ -80,7 +87,7 @@ def difference_error(table: Floats, *, pooled: bool) -> Estimate:
     return Estimate(float(shares[0] - shares[1]), sqrt(np.sum(assumed * (1 - assumed) / sizes)))
 
 
-def risk_difference(table: Floats, asked: Asked, method: Method = "score") -> Bounded:
+def risk_difference(table: Floats, asked: Asked, method: ShareMethod = "score") -> Bounded:
     """With Newcombe's interval, which joins the two Wilson intervals, or with Wald's."""
     wald = difference_error(table, pooled=False)
     low, high = wald.interval(asked.level, asked.alternative)
@@ -122,22 +129,76 @@ def ratio_interval(value: float, logarithm: Estimate, asked: Asked) -> Bounded:
     return Bounded(value, min(low, value), max(high, value))
 
 
-def paired_difference(square: Floats, asked: Asked) -> Bounded:
-    """The first share minus the second, with Tango's interval, which inverts McNemar's test."""
-    n, b, c = float(square.sum()), float(square[0, 1]), float(square[1, 0])
+def group_shares(cross: Cross, asked: Asked, method: ShareMethod = "score") -> list[GroupFigures]:
+    groups = []
+    for label, (events, others) in zip(cross.labels, cross.counts.tolist(), strict=True):
+        found = share(events, events + others, asked.both_ends, method)
+        figures = {"count": int(events), "share": found.value, **found.limits}
+        groups.append(GroupFigures(label, int(events + others), found, figures))
+    return groups
 
-    def lower(b: float, c: float, tail: float) -> float:
-        if not tail or c == n:
-            return -1.0
-        z = Normal().upper_quantile(tail)
 
-        def excess(delta: float) -> float:
-            delta = min(max(delta, -1.0), 1.0)
-            w = (2 * n - b + c) * delta - b - c
-            q = (sqrt(max(0.0, w * w + 8 * n * c * delta * (1 - delta))) - w) / (4 * n)
-            return z * sqrt(max(0.0, n * (2 * q + delta * (1 - delta)))) - (b - c - n * delta)
+def share_effects(table: Floats, asked: Asked, method: ShareMethod = "score") -> dict[str, Bounded]:
+    return {
+        "risk_ratio": risk_ratio(table, asked),
+        "odds_ratio": odds_ratio(table, asked),
+        "risk_difference": risk_difference(table, asked, method),
+    }
 
-        return solve(excess, (b - c - 1e-3) / n, 1 / n)
 
-    error = sqrt(b + c - (b - c) ** 2 / n) / n
-    return Bounded((b - c) / n, lower(b, c, asked.tails[0]), -lower(c, b, asked.tails[1]), error)
+@dataclass(frozen=True, kw_only=True)
+class ShareTest(HypothesisTest[Cross]):
+    """``tested`` has the standard error of z, which the score test takes from ``null_share``."""
+
+    estimate: Bounded
+    kind: ShareMethod
+    tested: Estimate
+    null_share: float
+    least_expected: float
+
+
+class OneProportion(ShareTest):
+    @property
+    def values(self) -> Row:
+        return {"event": self.event, "successes": int(self.design.counts[0, 0])}
+
+
+def one_proportion(cross: Cross, asked: Asked, p: float, kind: ShareMethod) -> OneProportion:
+    successes, n = int(cross.counts[0, 0]), int(cross.counts.sum())
+    found = share(successes, n, asked, kind)
+    assumed = found.value if kind == "wald" else p
+    tested = _with_error(cross, Estimate(found.value, sqrt(assumed * (1 - assumed) / n)))
+    statistic = Statistic.of(tested, p, asked.alternative)
+    if kind == "exact":
+        statistic = binomial_test(successes, n, p, asked.alternative)
+    method = {"score": "one_proportion", "wald": "one_proportion_wald", "exact": "binomial"}[kind]
+    effects = {"cohens_h": found.through(lambda value: arcsine(value) - arcsine(p))}
+    groups, least = group_shares(cross, asked, kind), n * min(p, 1 - p)
+    common = Inference(
+        method, cross, asked, statistic, found, effects, groups, event=cross.levels[0]
+    )
+    return OneProportion(
+        **vars(common), kind=kind, tested=tested, null_share=p, least_expected=least
+    )
+
+
+def two_proportions(cross: Cross, asked: Asked, kind: ShareMethod) -> ShareTest:
+    require_variation(cross, "a test of two proportions")
+    table, effects = cross.counts, share_effects(cross.counts, asked, kind)
+    tested = _with_error(cross, difference_error(table, pooled=kind != "wald"))
+    method = "two_proportions_wald" if kind == "wald" else "two_proportions"
+    z, groups = Statistic.of(tested, 0.0, asked.alternative), group_shares(cross, asked, kind)
+    common = Inference(
+        method, cross, asked, z, effects["risk_difference"], effects, groups, event=cross.levels[0]
+    )
+    pooled, least = float(table[:, 0].sum() / table.sum()), float(expected_counts(table).min())
+    return ShareTest(
+        **vars(common), kind=kind, tested=tested, null_share=pooled, least_expected=least
+    )
+
+
+def _with_error(cross: Cross, tested: Estimate) -> Estimate:
+    if not tested.std_error:
+        remedy = f"Use {option('method', 'score')} or exact."
+        raise refusal(cross, f"a share of 0 or 100% has no Wald interval. {remedy}")
+    return tested

@@ -1,35 +1,40 @@
-"""Rank tests, from the ranks of each group."""
+"""The Mann–Whitney and Wilcoxon tests, from the ranks of each group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass
 from math import copysign, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, Ranked, ranked_each
-from statwright.analysis.inference.facts.anova import OneWay, Squares
-from statwright.analysis.inference.records import Asked, Bounded, NullDistribution, Statistic
+from statwright.analysis.inference.arithmetic import shifts
+from statwright.analysis.inference.arithmetic.ranking import (
+    EXACT_BELOW,
+    Ranked,
+    ranked_each,
+    subset_sums,
+)
+from statwright.analysis.inference.designs.layout import refusal, require_groups
+from statwright.analysis.inference.designs.samples import Samples
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    GroupFigures,
+    HypothesisTest,
+    Inference,
+    NullDistribution,
+    Statistic,
+)
+from statwright.core import words
 from statwright.engine.abreast import Family, pieces_of
+from statwright.engine.in_step import in_step
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import wilson
 from statwright.numerics.decimals import difference
-from statwright.numerics.distributions import Alternative, ChiSquare, Estimate, Normal, StudentT
+from statwright.numerics.distributions import Alternative, Estimate, Normal, StudentT
 from statwright.numerics.moments import Moments
+from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
-
-
-def subset_sums(ranks: Floats, size: int | None = None) -> tuple[Floats, Floats]:
-    """Each sum that a subset of the ranks can have, and in how many ways: of this size, or any."""
-    doubled = np.rint(2 * ranks).astype(np.intp)
-    ways = np.zeros((len(ranks) + 1, doubled.sum() + 1))
-    ways[0, 0] = 1
-    for rank in doubled.tolist():
-        ways[1:, rank:] += ways[:-1, :-rank].copy()
-    chosen = ways.sum(axis=0) if size is None else ways[size]
-    possible = np.flatnonzero(chosen)
-    return possible / 2, chosen[possible]
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ def _chance(share: float, variance: float, null_sd: float, df: float, asked: Ask
     return Bounded(share, *wilson(share, trials / widening**2, asked.tails))
 
 
-def mann_whitney(ranked: Ranked, asked: Asked) -> RankSum:
+def rank_sum(ranked: Ranked, asked: Asked) -> RankSum:
     """In R: ``wilcox.test(x, y)``, or ``coin::wilcox_test`` for the exact p-value with ties."""
     (first, second), n = ranked.groups, ranked.pooled.n
     least, pairs = first.n * (first.n + 1) / 2, first.n * second.n
@@ -103,10 +108,6 @@ def mann_whitney(ranked: Ranked, asked: Asked) -> RankSum:
 def by_sign(samples: Parts[Family], mu: float = 0.0) -> Parts[list[Family]]:
     """For each sample, the sizes of its differences from ``mu`` above zero, and of those below."""
     return samples.map(lambda pieces: [_by_sign(piece, mu) for piece in pieces])
-
-
-def signed_ranks(sample: Tally, mu: float) -> Ranked:
-    return ranked_each(by_sign(pieces_of([sample]), mu))[0]
 
 
 def _by_sign(sample: Tally, mu: float) -> Family:
@@ -137,31 +138,89 @@ def signed_rank(ranked: Ranked, asked: Asked) -> RankSum:
     )
 
 
-def kruskal_wallis(ranked: Ranked) -> tuple[Statistic, Squares]:
-    """ANOVA on the ranks, which allows for ties. In R: ``kruskal.test``."""
-    squares = OneWay.of(ranked.groups).squares
-    h = (ranked.pooled.n - 1) * squares.share
-    return Statistic.upper("H", h, ChiSquare(squares.df1)), squares
+def ranked_groups(samples: Samples[Tally]) -> Ranked:
+    ranked = Ranked.of(samples.parts)
+    if ranked.n_distinct < 2:
+        name = samples.outcome.name or "the value"
+        raise refusal(samples, f"{name} is constant, so there is nothing to rank.")
+    return ranked
 
 
-def dunn(ranked: Ranked, first: int, second: int) -> Estimate:
-    """The difference of two groups' mean ranks among all the groups."""
-    a, b = ranked.groups[first], ranked.groups[second]
-    return Estimate(a.mean_minus(b), ranked.pooled.sd * sqrt(1 / a.n + 1 / b.n))
+def group_medians(samples: Samples[Tally], ranks: Sequence[Moments] = ()) -> list[GroupFigures]:
+    """An ordinal's quartiles are its levels. Groups that have ``ranks`` are compared by them."""
+    groups, levels = [], samples.outcome.levels
+    every = in_step(lambda t: quantiles(t, [0.5, 0.25, 0.75], 1 if levels else 7), samples.parts)
+    for place, (label, part) in enumerate(zip(samples.labels, samples.parts, strict=True)):
+        scores = every[place].tolist()
+        quartiles = [levels[int(score) - 1] for score in scores] if levels else scores
+        figures = dict(zip(("median", "q1", "q3"), quartiles, strict=True))
+        centre = ranks[place].mean if ranks else scores[0]
+        figures |= {"mean_rank": centre} if ranks else {}
+        groups.append(GroupFigures(label, part.n, Bounded(centre), figures))
+    return groups
 
 
-def within_rows(columns: Sequence[Floats]) -> list[Floats]:
-    """Each condition's rank within its subject."""
-    ranks = [np.full(len(own), (len(columns) + 1) / 2) for own in columns]
-    for first, second in combinations(range(len(columns)), 2):
-        lead = np.sign(difference(columns[first], columns[second])) / 2
-        ranks[first] += lead
-        ranks[second] -= lead
-    return ranks
+@dataclass(frozen=True, kw_only=True)
+class RankSumTest(HypothesisTest[Samples[Tally]]):
+    """The estimate is Hodges and Lehmann's, which an ordinal has none of."""
+
+    ranked: Ranked
+    rank_sum: RankSum
+    mu: float = 0.0
 
 
-def friedman(ranks: Sequence[Moments]) -> tuple[Statistic, Squares]:
-    """From each condition's ranks within subjects. In R: ``friedman.test``."""
-    n, k, squares = ranks[0].n, len(ranks), OneWay.of(ranks).squares
-    squares = replace(squares, df2=(n - 1) * (k - 1))
-    return Statistic.upper("χ²", n * (k - 1) * squares.share, ChiSquare(k - 1)), squares
+@dataclass(frozen=True, kw_only=True)
+class MannWhitney(RankSumTest):
+    """``unlike_iqrs`` are those of the smaller group and the larger, if the first is far wider."""
+
+    REPORTED = ("superiority",)
+    superiority: float
+    unlike_iqrs: tuple[float, float] | None
+
+
+def mann_whitney(samples: Samples[Tally], asked: Asked) -> MannWhitney:
+    require_groups(samples, "the Mann–Whitney test", instead="test kruskal")
+    ranked, (first, second) = ranked_groups(samples), samples.parts
+    found, groups = rank_sum(ranked, asked), group_medians(samples, ranked.groups)
+    shift = None if samples.outcome.levels else shifts.shift(first, second, asked)
+    effects, share, iqrs = (
+        {"rank_biserial": found.rank_biserial},
+        found.share.value,
+        _unlike_iqrs(samples),
+    )
+    common = Inference("mann_whitney", samples, asked, found.statistic, shift, effects, groups)
+    return MannWhitney(
+        **vars(common), ranked=ranked, rank_sum=found, superiority=share, unlike_iqrs=iqrs
+    )
+
+
+def _unlike_iqrs(samples: Samples[Tally]) -> tuple[float, float] | None:
+    """With unequal spreads the test rejects too often when the smaller group is the wider one."""
+    small, large = sorted(samples.parts, key=lambda part: part.n)
+    if small.n < 10 or large.n < 1.5 * small.n:
+        return None
+    wide, narrow = in_step(lambda t: float(np.ptp(quantiles(t, [0.25, 0.75]))), [small, large])
+    return (wide, narrow) if wide > 2.5 * narrow > 0 else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wilcoxon(RankSumTest):
+    """The groups of ``ranked`` are the differences above zero and those below."""
+
+    REPORTED = ("n_zero_differences",)
+    n_zero_differences: int
+
+
+def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Wilcoxon:
+    if samples.paired:
+        require_groups(samples, "Wilcoxon's test", instead="test friedman")
+    (sample,) = samples.tested
+    (ranked,) = ranked_each(by_sign(pieces_of([sample]), mu))
+    if not ranked.pooled.n:
+        what = "the difference within pairs" if samples.paired else samples.outcome.name
+        raise refusal(samples, f"{what} is constant at {words.as_written(mu)}, so it has no sign.")
+    found, zeros = signed_rank(ranked, asked), sample.n - ranked.pooled.n
+    shift = None if samples.outcome.levels else shifts.pseudomedian(sample, asked)
+    effects, groups = {"rank_biserial": found.rank_biserial}, group_medians(samples)
+    common = Inference("wilcoxon", samples, asked, found.statistic, shift, effects, groups)
+    return Wilcoxon(**vars(common), ranked=ranked, rank_sum=found, mu=mu, n_zero_differences=zeros)

@@ -1,169 +1,147 @@
 """How counts and shares read, and what the tests on them need."""
 
 from collections.abc import Sequence
-
-import numpy as np
+from math import log10
 
 from statwright.analysis.inference.designs.crosses import Cross
-from statwright.analysis.inference.designs.layout import refusal, require_groups
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED, is_sparse
-from statwright.analysis.inference.facts.proportions import Method, share
-from statwright.analysis.inference.records import Asked, Bounded, Condition, Effect, Row
+from statwright.analysis.inference.records import Comparison, Inference, largest
 from statwright.analysis.inference.writeups import display, phrases
-from statwright.core import words
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Grid
+from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.findings import Finding, Measured
 from statwright.numerics.arrays import Floats
 
 POINTS = "percentage points"
 _MOST_COLUMNS = 12
 
 
-def event_share(cross: Cross) -> str:
-    """Such as "the share with cured = yes"."""
-    name, event = cross.outcome.name, phrases.label(cross.levels[0])
-    if name:
-        return f"the share with {name} = {event}"
-    if cross.basis.columns:
-        return f"the share of {words.quoted(event)}"
-    return f"the share {'of' if event == 'successes' else 'in'} {event}"
+def event_share(design: Comparison, event: str | None = None) -> str:
+    """Such as "the share with cured = yes". The event is the first level unless it is given."""
+    name, event = design.outcome.name, event or design.outcome.levels[0]
+    joint = "with" if name else "of" if design.basis.columns or event == "successes" else "in"
+    return f"the share {joint} {event_named(design, event)}"
 
 
-def in_points(figure: Bounded) -> Bounded:
-    return figure.through(lambda value: 100 * value)
+def event_named(design: Comparison, event: str) -> str:
+    name, event = design.outcome.name, phrases.label(event)
+    return f"{name} = {event}" if name else words.quoted(event) if design.basis.columns else event
 
 
-def percent(value: float) -> str:
+def margins_named(cross: Cross) -> str:
+    return f"{cross.outcome.name} and {cross.by}" if cross.by else "the rows and the columns"
+
+
+def percent(value: float) -> Cell:
     """With more decimals near 0 and 100%, where they are all that differs."""
     nearest = min(value, 1 - value)
     if 1e-12 < nearest < 0.01:
-        return words.percent(value, 1 - int(np.log10(nearest)))
-    return words.share(value)
+        return cells.percent(value, 1 - int(log10(nearest)))
+    return cells.share(value)
 
 
-def share_gap(cross: Cross, difference: Bounded, asked: Asked) -> str:
-    first, second = map(percent, (cross.counts[:, 0] / cross.counts.sum(axis=1)).tolist())
-    clause = phrases.gap(event_share(cross), in_points(difference), cross, asked, unit=POINTS)
-    return f"{phrases.capital(clause)}: {first} against {second}."
+def tenths(value: float) -> Cell:
+    return cells.fixed(value, 1) if value >= 0.1 else cells.number(value, 1)
 
 
-def require_variation(cross: Cross, test: str) -> None:
-    require_groups(cross, test)
-    totals = cross.counts.reshape(-1, len(cross.levels)).sum(axis=0)
-    if np.count_nonzero(totals) < 2:
-        only = words.quoted(cross.levels[int(np.argmax(totals))])
-        name = cross.outcome.name or "the outcome"
-        raise refusal(cross, f"{name} is constant (all {only}), so there is nothing to compare.")
-
-
-def enough_expected(expected: Floats, remedy: str) -> Condition:
-    least = phrases.three_digits(float(expected.min()))
-    if not is_sparse(expected):
-        return Condition(f"The smallest expected count is {least}, which is enough.", "met")
+def enough_expected(least: float, remedy: str) -> Check:
+    shown = words.number(least, 3)
+    if not is_sparse(least):
+        return Condition(f"The smallest expected count is {shown}, which is enough.", "met")
     text = (
-        f"An expected count is {least}, under {FEWEST_EXPECTED}, so the p-value is rough. {remedy}"
+        f"An expected count is {shown}, under {FEWEST_EXPECTED}, so the p-value is rough. {remedy}"
     )
-    return Condition(text, "unmet", "small_counts")
+    return Finding("small_counts", "caution", text, evidence=Measured(least, FEWEST_EXPECTED))
 
 
-def share_rows(cross: Cross, asked: Asked, method: Method = "score") -> list[Row]:
-    rows = []
-    for label, (events, others) in zip(cross.labels, cross.counts.tolist(), strict=True):
-        found = share(events, events + others, Asked(level=asked.level), method)
-        sizes = {"n": int(events + others), "count": int(events), "share": found.value}
-        rows.append({"group": label, **sizes, "conf_low": found.low, "conf_high": found.high})
-    return rows
+def about_shares(
+    found: Inference[Cross],
+    name: str,
+    r_call: str,
+    working: Sequence[str],
+    *checks: Check,
+    expected: Sequence[float] = (),
+) -> Writeup:
+    """For two groups or more, each with its share of the event."""
+    cross, asked, subject = found.design, found.asked, event_share(found.design)
+    body = share_blocks(found, expected=expected)
+    if (gap := found.effects.get("risk_difference")) is None:
+        summary = display.overview(found, subject, percent, POINTS)
+        body += display.pair_grid(found, display.HOLM, "points")
+        return Writeup(
+            name, summary, r_call, phrases.all_alike(subject, cross), working, body, checks
+        )
+    first, second = (percent(group.centre.value) for group in found.groups)
+    clause = phrases.gap(subject, gap, cross, asked, unit=POINTS)
+    summary, notes = f"{phrases.capital(clause)}: {first} against {second}.", []
+    if not cross.paired:
+        body.append(_ratios(found))
+        notes += ["A count is 0, so the intervals of the ratios add ½ to each count."] * (
+            not cross.counts.all()
+        )
+    hypotheses = phrases.hypotheses(subject, cross, 0.0, asked)
+    return Writeup(
+        name, summary, r_call, hypotheses, working, body, checks, notes, gap.excludes_zero
+    )
 
 
 def share_blocks(
-    cross: Cross,
-    rows: Sequence[Row],
-    asked: Asked,
-    null: float | None = None,
-    expected: Sequence[float] = (),
+    found: Inference[Cross], null: float | None = None, expected: Sequence[float] = ()
 ) -> list[Block]:
-    shown = (rows[place] for place in display.largest([row["n"] for row in rows]))
-    figures = {r["group"]: Bounded(r["share"], r["conf_low"], r["conf_high"]) for r in shown}
-    subject = phrases.capital(event_share(cross))
-    caption = f"Each line is the {words.confidence(asked.level)} of one share."
+    cross, subject = found.design, phrases.capital(event_share(found.design))
     title = f"{subject}, by {cross.by}" if cross.by else subject
-    chart = display.intervals(title, Axis(subject, "percent", zero=True), figures, caption, null)
-    fields = {"count": cross.levels[0], "share": "share"}
-    if expected:
-        rows = [row | {"expected": count} for row, count in zip(rows, expected, strict=True)]
-        fields = {"count": cross.levels[0], "expected": "expected", "share": "share"}
-    grid = display.group_grid(cross, rows, fields, {"share": percent, "expected": tenths})
-    return [*grid, display.noting_largest(chart, len(rows))]
-
-
-def share_pair_grid(pairs: Sequence[Row], asked: Asked) -> list[Block]:
-    scaled = [row | in_points(display.estimate_in(row)).fields for row in pairs]
-    return display.pair_grid(scaled, f"Pairs ({display.HOLM})", asked, "points")
-
-
-def tenths(value: float) -> str:
-    return words.fixed(value, 1) if value >= 0.1 else words.number(value, 1)
-
-
-def ratio_facts(effects: Sequence[Effect], asked: Asked) -> Facts:
-    return Facts(
-        tuple(
-            (
-                e.name.replace("_", " "),
-                phrases.with_interval(e.size, asked, phrases.for_ratio(e.size)),
-            )
-            for e in effects
-        )
-    )
-
-
-def cell_rows(cross: Cross, **figures: Floats) -> list[Row]:
-    lists = {name: values.tolist() for name, values in figures.items()}
-    return [
-        {"group": label, "level": level, "count": int(cross.counts[i, j])}
-        | {name: values[i][j] for name, values in lists.items()}
-        for i, label in enumerate(cross.labels)
-        for j, level in enumerate(cross.levels)
+    chart = display.group_chart(found, title, Axis(subject, "percent", zero=True), "share", null)
+    rows = [
+        g.fields | {"expected": count} for g, count in zip(found.groups, expected, strict=False)
     ]
+    fields = {
+        "count": cross.levels[0],
+        **({"expected": "expected"} if rows else {}),
+        "share": "share",
+    }
+    return [*display.group_grid(found, fields, {"share": percent, "expected": tenths}, rows), chart]
+
+
+def _ratios(found: Inference[Cross]) -> Facts:
+    items = (
+        (name.replace("_", " "), phrases.with_interval(size, found.asked, phrases.for_ratio(size)))
+        for name, size in found.effects.items()
+        if name in ("risk_ratio", "odds_ratio")
+    )
+    return Facts(tuple(items))
 
 
 def _largest_part(cross: Cross) -> tuple[list[int], list[int]]:
     rows, columns = cross.counts.sum(axis=1).tolist(), cross.counts.sum(axis=0).tolist()
-    return display.largest(rows), display.largest(columns, _MOST_COLUMNS)
+    return largest(rows, display.MOST_SHOWN), largest(columns, _MOST_COLUMNS)
 
 
 def count_grid(cross: Cross, beside: Floats, show: phrases.Show, what: str) -> list[Block]:
     """The counts, each with another figure in brackets."""
     rows, columns = _largest_part(cross)
-    lines = tuple(
-        (cross.labels[i], *(f"{cross.counts[i, j]:,.0f} ({show(beside[i, j])})" for j in columns))
-        for i in rows
-    )
+
+    def cell(i: int, j: int) -> Cell:
+        return cells.joined("{} ({})", cells.count(cross.counts[i, j]), show(beside[i, j]))
+
+    lines = tuple((cross.labels[i], *(cell(i, j) for j in columns)) for i in rows)
     title = f"Counts{f' of {cross.outcome.name}' * bool(cross.outcome.name)} ({what})"
     headers = (cross.by, *(cross.levels[j] for j in columns))
     hidden = cross.counts.size - len(rows) * len(columns)
-    return [
-        Grid(headers, lines, "l" + "r" * len(columns), title),
-        *display.left_to_json(hidden, "cell"),
-    ]
+    return [Grid(headers, lines, title=title), *display.left_to_json(hidden, "cell")]
 
 
 def shaded_counts(cross: Cross, shades: Floats, legend: Axis, caption: str) -> Chart:
     rows, columns = _largest_part(cross)
-    cells = [(i, j) for i in rows for j in columns]
-    x, y = [cross.levels[j] for _, j in cells], [cross.labels[i] for i, _ in cells]
-    values = [float(shades[cell]) for cell in cells]
-    counts = [f"{cross.counts[cell]:,.0f}" for cell in cells]
+    places = [(i, j) for i in rows for j in columns]
+    x, y = [cross.levels[j] for _, j in places], [cross.labels[i] for i, _ in places]
+    values = [float(shades[cell]) for cell in places]
+    counts = [f"{cross.counts[cell]:,.0f}" for cell in places]
     layers = Layer("cell", x, y, value=values), Layer("text", x, y, value=values, text=counts)
     across = Axis(cross.outcome.name, labels=tuple(cross.levels[j] for j in columns))
     down = Axis(cross.by, labels=tuple(cross.labels[i] for i in rows))
     title = f"{cross.outcome.name} by {cross.by}" if cross.by else "Counts"
-    title += " (the largest rows and columns)" * (len(cells) < cross.counts.size)
+    title += " (the largest rows and columns)" * (len(places) < cross.counts.size)
     return Chart(title, across, down, layers, legend, caption)
-
-
-def sum_of_terms(counts: Floats, expected: Floats, total: float) -> str:
-    pairs = zip(counts.ravel()[:4].tolist(), expected.ravel().tolist(), strict=False)
-    terms = [f"({o:,.0f} − {phrases.term(e)})²/{phrases.term(e)}" for o, e in pairs]
-    shown = terms if counts.size <= 3 else [*terms[:2], "…"]
-    return f"χ² = Σ (O − E)²/E = {' + '.join(shown)} = {phrases.term(total)}"

@@ -3,18 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
 from math import isfinite
 from typing import TypeVar
 
-from statwright.analysis.inference.records import Asked, Bounded, Comparison, Row, Statistic
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    Comparison,
+    Inference,
+    Row,
+    largest,
+)
 from statwright.analysis.inference.writeups import phrases
 from statwright.charting.common import Groups
 from statwright.charting.distribution import box
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.charts import Axis, Chart, Figure, Layer
-from statwright.numerics.multiplicity import adjusted
+from statwright.core.spelling import option
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
@@ -24,50 +30,48 @@ MOST_SHOWN = 30
 _MOST_PAIRS_SHOWN = 15
 
 
-def largest(sizes: Sequence[float], most: int = MOST_SHOWN) -> list[int]:
-    """The positions of the largest groups, in level order."""
-    return sorted(sorted(range(len(sizes)), key=lambda place: -sizes[place])[:most])
-
-
 def left_to_json(count: int, noun: str) -> list[Block]:
     more = words.counted(count, noun)
-    return [Text(f"… and {more}, which --json gives.", "muted")] if count > 0 else []
+    return [Text(f"… and {more}, which {option('json')} gives.", "muted")] if count > 0 else []
 
 
 def group_grid(
-    design: Comparison,
-    rows: Sequence[Row],
+    found: Inference[Comparison],
     fields: Mapping[str, str],
     formats: Mapping[str, phrases.Show] | None = None,
+    rows: Sequence[Row] = (),
 ) -> list[Block]:
-    shown = [rows[place] for place in largest([row["n"] for row in rows])]
-    grid = Grid.of(shown, {"group": design.by, "n": "n", **fields}, formats=formats)
+    """The largest groups, with these of their figures. ``rows`` stand in for their own."""
+    rows = rows or [group.fields for group in found.groups]
+    shown = [rows[place] for place in largest([row["n"] for row in rows], MOST_SHOWN)]
+    grid = Grid.of(shown, {"group": found.design.by, "n": "n", **fields}, formats=formats)
     return [grid, *left_to_json(len(rows) - len(shown), "smaller group")]
 
 
-def pair_grid(
-    rows: Sequence[Row], title: str, asked: Asked, estimate: str = "difference"
-) -> list[Block]:
-    """Every pair, or the clearest if there are many."""
-    if not rows:
+def group_chart(
+    found: Inference[Comparison], title: str, x: Axis, noun: str, null: float | None = None
+) -> Chart:
+    """The interval of each group's centre, which ``noun`` names."""
+    shown = (found.groups[at] for at in largest([group.n for group in found.groups], MOST_SHOWN))
+    caption = f"Each line is the {words.confidence(found.asked.level)} of one {noun}."
+    chart = intervals(title, x, {group.label: group.centre for group in shown}, caption, null)
+    return noting_largest(chart, len(found.groups))
+
+
+def pair_grid(found: Inference[Comparison], how: str, header: str = "difference") -> list[Block]:
+    """Every pair, or the clearest if there are many. Shares differ by ``points``."""
+    if not (pairs := found.pairs):
         return []
-    clearest = [-row["p_value"] if isfinite(row["p_value"]) else -2 for row in rows]
-    cells = []
-    for row in (rows[place] for place in largest(clearest, _MOST_PAIRS_SHOWN)):
-        figure = estimate_in(row)
-        show = phrases.to_precision(figure)
-        ends = " to ".join(show(e) if isfinite(e) else words.number(e) for e in figure.ends)
-        pair = f"{words.shortened(row['first'], 18)} − {words.shortened(row['second'], 18)}"
-        cells.append((pair, show(figure.value), ends, words.p_value(row["p_adjusted"])))
-    headers = ("pair", estimate, words.confidence(asked.level), "adjusted p")
-    kept = [0, 1, 2, 3] if "conf_low" in rows[0] else [0, 1, 3]
-    lines = tuple(tuple(line[place] for place in kept) for line in (headers, *cells))
-    grid = Grid(lines[0], lines[1:], "lrrr"[: len(kept)], title)
-    return [grid, *left_to_json(len(rows) - len(cells), "less clear pair")]
-
-
-def estimate_in(row: Row) -> Bounded:
-    return Bounded(row["estimate"], *(row[end] for end in ("conf_low", "conf_high") if end in row))
+    clearest, rows = [-pair.p_value if isfinite(pair.p_value) else -2 for pair in pairs], []
+    for pair in (pairs[place] for place in largest(clearest, _MOST_PAIRS_SHOWN)):
+        gap = phrases.in_points(pair.gap) if header == "points" else pair.gap
+        show = phrases.to_precision(gap)
+        name = f"{words.shortened(pair.first, 18)} − {words.shortened(pair.second, 18)}"
+        ends = cells.joined("{} to {}", *map(show, gap.ends))
+        rows.append((name, show(gap.value), ends, cells.p_value(pair.p_adjusted)))
+    headers = ("pair", header, words.confidence(found.asked.level), "adjusted p")
+    grid = Grid(headers, tuple(rows), title=f"Pairs ({how})")
+    return [grid, *left_to_json(len(pairs) - len(rows), "less clear pair")]
 
 
 def intervals(
@@ -76,7 +80,7 @@ def intervals(
     """A point and its interval for each label, and a line at the value under test."""
     labels = list(figures)
     ranged = {k: f for k, f in figures.items() if isfinite(f.low) and isfinite(f.high)}
-    tips = [phrases.to_precision(figure)(figure.value) for figure in figures.values()]
+    tips = [str(phrases.to_precision(figure)(figure.value)) for figure in figures.values()]
     lows, highs = [f.low for f in ranged.values()], [f.high for f in ranged.values()]
     layers = [
         Layer("rule", lows, list(ranged), highs),
@@ -86,17 +90,22 @@ def intervals(
     return Chart(title, x, Axis(labels=tuple(labels)), tuple(layers), caption=caption)
 
 
-def pair_intervals(rows: Sequence[Row], x: Axis, asked: Asked) -> Chart:
+def pair_chart(gaps: Mapping[str, Bounded], subject: str, asked: Asked) -> Chart:
     """The differences within subjects, whose intervals those of the single conditions hide."""
-    shown = largest([abs(row["estimate"]) for row in rows], _MOST_PAIRS_SHOWN)
-    figures = {f"{rows[i]['first']} − {rows[i]['second']}": estimate_in(rows[i]) for i in shown}
+    shown = largest([abs(gap.value) for gap in gaps.values()], _MOST_PAIRS_SHOWN)
+    figures = {name: gap for at, (name, gap) in enumerate(gaps.items()) if at in shown}
     caption = f"Each line is a {words.confidence(asked.level)}."
-    return intervals("Differences within subjects", x, figures, caption, 0.0)
+    return intervals(
+        "Differences within subjects", Axis(f"Difference in {subject}"), figures, caption, 0.0
+    )
 
 
 def spread_chart(design: Comparison, tallies: Sequence[Tally]) -> Figure:
     """Box plots, or for an ordinal a bar for each group, divided among the levels."""
-    shown = {design.labels[place]: tallies[place] for place in largest([t.n for t in tallies])}
+    shown = {
+        design.labels[place]: tallies[place]
+        for place in largest([t.n for t in tallies], MOST_SHOWN)
+    }
     column = replace(design.outcome, name=design.outcome.name or "value")
     groups = Groups(shown, design.by or ("group" if len(shown) > 1 else None))
     figure = _stacked(column, groups) if column.levels else box(column, groups).figure
@@ -126,53 +135,27 @@ def noting_largest(figure: F, count: int) -> F:
     return replace(figure, title=f"{figure.title} (the {MOST_SHOWN} largest of {count:,} groups)")
 
 
-def pairs_left_out(design: Comparison, most: int = 200) -> list[str]:
-    """A note, if there are too many groups to compare in pairs."""
-    note = f"Pairs are compared for up to {most} groups, and here are {len(design.labels):,}."
-    return [note] if len(design.labels) > most else []
-
-
-def pair_rows(
-    design: Comparison, figures: Sequence[Bounded], tests: Sequence[Statistic]
-) -> list[Row]:
-    """Each pair of groups, with its p-value corrected by Holm's method."""
-    holm = adjusted([test.p_value for test in tests]).tolist()
-    return [
-        {
-            "first": first,
-            "second": second,
-            **figure.fields,
-            "p_value": test.p_value,
-            "p_adjusted": p,
-        }
-        for (first, second), figure, test, p in zip(
-            combinations(design.labels, 2), figures, tests, holm, strict=True
-        )
-    ]
-
-
-def widest_gap(
-    subject: str,
-    pairs: Sequence[Row],
-    design: Comparison,
-    asked: Asked,
-    scale: float = 1,
-    unit: str = "",
+def overview(
+    found: Inference[Comparison], subject: str, show: phrases.Show | None = None, unit: str = ""
 ) -> str:
-    """The sentence on the pair that lies furthest apart. Its interval allows for that choice."""
-    row = max(pairs, key=lambda pair: float(f"{abs(pair['estimate']):.12g}"))
-    places = design.labels.index(row["first"]), design.labels.index(row["second"])
-    figure = estimate_in(row).through(lambda value: value * scale)
-    clause = phrases.gap(subject, figure, design, asked, pair=places, unit=unit)
-    noun = "conditions" if design.paired else "groups"
-    among = f", the widest gap among the {len(design.labels):,} {noun}" * (len(pairs) > 1)
-    return f"{phrases.capital(clause)}{among}."
+    """The sentence on several groups: the pair furthest apart, or else the lowest and the highest.
+
+    That pair's interval allows for the choice of it.
+    """
+    design = found.design
+    if found.pairs:
+        pair = max(found.pairs, key=lambda pair: float(f"{abs(pair.gap.value):.12g}"))
+        places = design.labels.index(pair.first), design.labels.index(pair.second)
+        clause = phrases.gap(subject, pair.gap, design, found.asked, pair=places, unit=unit)
+        noun = "conditions" if design.paired else "groups"
+        among = f", the widest gap among the {len(design.labels):,} {noun}"
+        return f"{phrases.capital(clause)}{among * (len(found.pairs) > 1)}."
+    return extent(subject, [group.centre.value for group in found.groups], design, show)
 
 
 def extent(
-    subject: str, figures: Sequence[float], design: Comparison, show: phrases.Show | None = None
+    subject: str, figures: Sequence[float], design: Comparison, show: phrases.Show | None
 ) -> str:
-    """The sentence on the lowest group and the highest."""
     low, high = min(figures), max(figures)
     show = show or partial(words.number, spread=high - low)
     if low == high:

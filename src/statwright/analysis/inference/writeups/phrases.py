@@ -4,10 +4,12 @@ import math
 import unicodedata
 from collections.abc import Callable
 
-from statwright.analysis.inference.records import Asked, Bounded, Comparison, Condition, Hypotheses
-from statwright.core import words
+from statwright.analysis.inference.records import Asked, Bounded, Comparison, Statistic
+from statwright.analysis.inference.writeups.writeup import Condition, Hypotheses
+from statwright.core import cells, words
+from statwright.core.cells import Cell
 
-Show = Callable[[float], str]
+Show = Callable[[float], Cell]
 
 
 def to_precision(figure: Bounded, least: int = 0) -> Show:
@@ -15,24 +17,20 @@ def to_precision(figure: Bounded, least: int = 0) -> Show:
     reaches = [abs(end - figure.value) for end in figure.ends if math.isfinite(end)]
     width = max(reaches, default=0.0)
     if not 0 < width < math.inf:
-        return words.number
+        return cells.number
     decimals = max(least, 1 - math.floor(math.log10(width)))
 
-    def show(value: float) -> str:
+    def show(value: float) -> Cell:
         if decimals > 6 or not math.isfinite(value) or not round(value, decimals):
-            return words.number(value, 1, spread=width)
-        return words.fixed(value, decimals)
+            return cells.number(value, 1, spread=width)
+        return cells.fixed(value, decimals)
 
     return show
 
 
-def three_digits(value: float) -> str:
-    return words.number(value, 3)
-
-
-def ratio(value: float) -> str:
+def ratio(value: float) -> Cell:
     """The ends of a ratio's interval may lie several powers of ten apart."""
-    return words.fixed(value) if 0.1 <= value < 10 else words.number(value, 2 if value < 1 else 3)
+    return cells.fixed(value) if 0.1 <= value < 10 else cells.number(value, 2 if value < 1 else 3)
 
 
 def for_ratio(figure: Bounded) -> Show:
@@ -83,22 +81,28 @@ def interval(figure: Bounded, asked: Asked, show: Show) -> str:
     return f"the data give no {interval_name(asked)}"
 
 
-def with_interval(figure: Bounded, asked: Asked, show: Show | None = None) -> str:
+def with_interval(figure: Bounded, asked: Asked, show: Show | None = None) -> Cell:
     show = show or to_precision(figure)
-    return show(figure.value) + _bracketed(figure, interval(figure, asked, show))
+    return cells.joined(
+        "{}{}", show(figure.value), _bracketed(figure, interval(figure, asked, show))
+    )
 
 
 def _bracketed(figure: Bounded, ends: str) -> str:
     return "" if math.isnan(figure.low) else f" ({ends})"
 
 
-def in_percent(figure: Bounded, asked: Asked) -> str:
+def in_points(share: Bounded) -> Bounded:
+    return share.through(lambda value: 100 * value)
+
+
+def in_percent(figure: Bounded, asked: Asked) -> Cell:
     """A share with its interval."""
-    points = figure.through(lambda share: 100 * share)
+    points = in_points(figure)
     show = to_precision(points)
 
     def percent(value: float) -> str:
-        rounds_to_all = value < 100 and show(value) == show(100)
+        rounds_to_all = value < 100 and str(show(value)) == str(show(100))
         return f"{words.number(value, 1, spread=100 - value) if rounds_to_all else show(value)}%"
 
     return with_interval(points, asked, percent)
@@ -113,7 +117,11 @@ def gap(
     pair: tuple[int, int] = (0, 1),
     unit: str = "",
 ) -> str:
-    """A difference, first minus second, as a clause that says which group is higher."""
+    """A difference, first minus second, as a clause that says which group is higher.
+
+    With a ``unit`` it is one of shares, which is told in hundredths.
+    """
+    figure = in_points(figure) if unit else figure
     first, second = group(design, pair[0]), group(design, pair[1])
     show = to_precision(figure)
     if figure.value == 0:
@@ -129,7 +137,7 @@ def gap(
     unit = unit or ("levels" if design.outcome.type == "ordinal" else design.outcome.unit or "")
     amount = f"{show(size.value)} {'percentage points' if unit == '%' else unit}".strip()
     if len(unit) == 1 and unicodedata.category(unit) == "Sc":
-        amount = unit + show(size.value)
+        amount = f"{unit}{show(size.value)}"
     return f"{subject} is {amount} {way} for {first} than for {second}{_bracketed(figure, ends)}"
 
 
@@ -166,7 +174,5 @@ def scoring(design: Comparison) -> list[Condition]:
     return [Condition(text, "unchecked")] if count else []
 
 
-def independence(design: Comparison) -> Condition:
-    if design.paired:
-        return Condition("The subjects are independent of each other.")
-    return Condition("The cases are independent, as in a random sample or a randomised trial.")
+def source(statistic: Statistic) -> str:
+    return f"from {statistic.draws:,} seeded draws" if statistic.draws else "exact"

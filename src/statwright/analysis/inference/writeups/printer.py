@@ -1,80 +1,123 @@
-"""One printer for every test: from a Report to a Result."""
+"""One printer for every test: from its facts and its write-up to a Result."""
 
 import math
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from statwright.analysis.inference.records import (
     Asked,
     Bounded,
-    Effect,
+    Comparison,
+    Inference,
     NullDistribution,
-    Report,
+    Row,
     Statistic,
 )
 from statwright.analysis.inference.writeups import phrases
-from statwright.analysis.inference.writeups.steps import steps
+from statwright.analysis.inference.writeups.steps import null_chart, worked_steps
+from statwright.analysis.inference.writeups.writeup import Condition, Writeup
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.result import Result
 
+R = TypeVar("R", bound=Result)
+Found = Inference[Comparison]
+_SYMBOLS = {
+    "cohens_d": "d",
+    "cohens_h": "h",
+    "cohens_w": "w",
+    "cramers_v": "V",
+    "epsilon_squared": "ε²",
+    "eta_squared": "η²",
+    "kendalls_w": "Kendall's W",
+    "odds_ratio": "OR",
+    "partial_eta_squared": "partial η²",
+    "rank_biserial": "rank-biserial r",
+    "risk_ratio": "RR",
+}
 # APA style drops the zero before the point of a figure that cannot exceed 1.
 _AT_MOST_ONE = ("η²", "partial η²", "ε²", "V", "Kendall's W", "rank-biserial r")
 
 
-def present(report: Report, asked: Asked) -> Result:
-    design, basis, statistic = report.design, report.design.basis, report.statistic
-    ranges = replace(asked, level=report.interval_level or asked.level)
-    values = report.estimate.fields if report.estimate else {}
-    values |= statistic.fields if statistic else {}
-    for effect in report.effects:
-        values |= effect.fields
-    values |= {**report.values, "level": ranges.level, "alternative": asked.alternative}
-    values |= {"n_draws": statistic.draws} if statistic and statistic.draws else {}
-    values |= {"n": basis.n, "n_dropped": basis.n_dropped}
-    values |= {"n_subjects": basis.n_subjects} if design.paired else {}
-    tables, body = dict(report.tables), list(report.body)
-    notes = [_method(report, ranges), *report.notes, *_rows(report), *_checks(report)]
-    if asked.steps:
-        tables["steps"], section = steps(report, asked)
+@dataclass(frozen=True)
+class Shown:
+    """What is wanted besides the answer."""
+
+    steps: bool = False
+    cite: bool = False
+
+
+def present(kind: type[R], found: Found, writeup: Writeup, shown: Shown, **more: float) -> R:
+    """``more`` are values from beyond the test itself."""
+    basis = found.design.basis
+    values, tables, body = _values(found, more), _tables(found), list(writeup.body)
+    notes = [_method(found, writeup), *_left_out(found), *writeup.notes, *_rows(found.design)]
+    if held := [
+        c.text for c in writeup.checks if isinstance(c, Condition) and c.status != "assumed"
+    ]:
+        notes.append(f"Checks: {' '.join(held)}")
+    if shown.steps:
+        tables["steps"], section = worked_steps(found, writeup)
         body.append(section)
-    if asked.cite:
-        values["citation"] = citation(report, ranges)
+    elif writeup.shows_null and found.statistic:
+        body.append(null_chart(found.statistic))
+    if shown.cite:
+        values["citation"] = _citation(found, writeup)
         notes.append(f"APA: {values['citation']}")
-    cautions = [
-        Finding(condition.code, "caution", condition.text, basis.columns)
-        for condition in report.conditions
-        if condition.status == "unmet"
-    ]
-    return Result(
-        method=report.method,
-        title=_title(report),
-        conclusion=f"{report.summary} {_verdict(report, asked)}".strip(),
+    broken = [replace(c, columns=basis.columns) for c in writeup.checks if isinstance(c, Finding)]
+    return kind(
+        method=found.method,
+        title=_title(found.design, writeup.name),
+        conclusion=f"{writeup.summary} {_verdict(found, writeup)}".strip(),
         values=values,
         tables=tables,
-        findings=(*cautions, *basis.findings),
+        findings=(*broken, *basis.findings),
         notes=notes,
-        r_call="; ".join([*basis.r_setup, report.r_call]),
+        r_call="; ".join([*basis.r_setup, writeup.r_call]) if writeup.r_call else "",
         body=body,
     )
 
 
-def _title(report: Report) -> str:
-    design = report.design
+def _values(found: Found, more: Row) -> Row:
+    basis, statistic = found.design.basis, found.statistic
+    values = found.estimate.fields if found.estimate else {}
+    values |= statistic.fields if statistic else {}
+    for name, size in found.effects.items():
+        values |= {name: size.value, f"{name}_low": size.low, f"{name}_high": size.high}
+    values |= found.values | more
+    values |= {"level": found.intervals.level, "alternative": found.asked.alternative}
+    values |= {"n_draws": statistic.draws} if statistic and statistic.draws else {}
+    values |= {"n": basis.n, "n_dropped": basis.n_dropped}
+    return values | ({"n_subjects": basis.n_subjects} if found.design.paired else {})
+
+
+def _tables(found: Found) -> dict[str, list[Row]]:
+    each = {
+        name: getattr(found, name, ()) for name in ("groups", "cells", "pairs", "anova", "strata")
+    }
+    return {
+        name: [row if isinstance(row, dict) else row.fields for row in rows]
+        for name, rows in each.items()
+        if rows or name in found.KEPT_EMPTY
+    }
+
+
+def _title(design: Comparison, name: str) -> str:
     if design.outcome.name and design.by:
-        return f"{report.name}: {design.outcome.name} by {design.by}"
+        return f"{name}: {design.outcome.name} by {design.by}"
     columns = words.listing(design.basis.columns)
-    return f"{report.name}: {columns}" if columns else report.name
+    return f"{name}: {columns}" if columns else name
 
 
-def _verdict(report: Report, asked: Asked) -> str:
-    if (statistic := report.overruling or report.statistic) is None:
+def _verdict(found: Found, writeup: Writeup) -> str:
+    if (statistic := found.overruling or found.statistic) is None:
         return ""
-    p, claim = words.p_clause(statistic.p_value), report.hypotheses.claim
-    p += f", {statistic.source}" if report.overruling else ""
-    if not asked.rejects(statistic.p_value):
+    p, claim = words.p_clause(statistic.p_value), writeup.hypotheses.claim
+    p += f", {phrases.source(statistic)}" if found.overruling else ""
+    if not found.asked.rejects(statistic.p_value):
         return f"There is too little evidence to say that {claim} ({p})."
-    return "" if report.speaks_for_itself else f"There is evidence that {claim} ({p})."
+    return "" if writeup.speaks_for_itself else f"There is evidence that {claim} ({p})."
 
 
 def _figure(value: float) -> str:
@@ -82,28 +125,24 @@ def _figure(value: float) -> str:
     return words.number(value, 15) if (2 * value) % 1 == 0 else words.fixed(value)
 
 
-def _method(report: Report, asked: Asked) -> str:
+def _method(found: Found, writeup: Writeup) -> str:
     parts = []
-    if statistic := report.statistic:
+    if statistic := found.statistic:
         dfs = ", ".join(words.number(round(df, 1), 15) for df in statistic.dfs.values())
         if statistic.symbol:
             name = f"{statistic.symbol}({dfs})" if dfs else statistic.symbol
             parts.append(f"{name} = {_shown(statistic)}")
-        parts.append(words.p_clause(statistic.p_value) + _qualifier(statistic, asked))
-    for effect in report.effects[:1]:
-        parts.append(
-            f"{effect.symbol} = {phrases.with_interval(effect.size, asked, _digits(effect))}"
+        parts.append(words.p_clause(statistic.p_value) + _qualifier(statistic, found.asked))
+    for name, size in [*found.effects.items()][:1]:
+        show = (
+            phrases.for_ratio(size)
+            if name in ("odds_ratio", "risk_ratio")
+            else phrases.to_precision(size, 2)
         )
-    line = f"{report.name}: {', '.join(parts)}." if parts else f"{report.name}."
-    return f"{line} {report.reason}".strip()
-
-
-def _digits(effect: Effect) -> phrases.Show:
-    return (
-        phrases.for_ratio(effect.size)
-        if effect.name.endswith("_ratio")
-        else phrases.to_precision(effect.size, 2)
-    )
+        symbol = writeup.symbol or _SYMBOLS[name]
+        parts.append(f"{symbol} = {phrases.with_interval(size, found.intervals, show)}")
+    line = f"{writeup.name}: {', '.join(parts)}." if parts else f"{writeup.name}."
+    return f"{line} {writeup.reason}".strip()
 
 
 def _shown(statistic: Statistic) -> str:
@@ -115,57 +154,55 @@ def _shown(statistic: Statistic) -> str:
 def _qualifier(statistic: Statistic, asked: Asked) -> str:
     marks = ["one-sided"] * (asked.alternative != "two-sided")
     if statistic.draws:
-        marks.append(f"Monte Carlo, {statistic.source}")
+        marks.append(f"Monte Carlo, {phrases.source(statistic)}")
     elif isinstance(statistic.null, NullDistribution) and statistic.symbol:
         marks.append("exact")
     return f" ({'; '.join(marks)})" if marks else ""
 
 
-def _rows(report: Report) -> list[str]:
+def _left_out(found: Found) -> list[str]:
+    most, count = found.most_paired, len(found.design.labels)
+    if most is None or count <= most:
+        return []
+    return [f"Pairs are compared for up to {most} groups, and here are {count:,}."]
+
+
+def _rows(design: Comparison) -> list[str]:
     """Rows that were left out have a finding of their own."""
-    basis = report.design.basis
-    lines = []
+    basis, lines = design.basis, []
     if basis.columns and not basis.n_dropped:
-        cells = len(basis.columns) > 1 and not (report.design.by or report.design.paired)
+        cells = len(basis.columns) > 1 and not (design.by or design.paired)
         lines.append(f"{'Values' if cells else 'Rows'}: all {basis.n:,} used.")
     if basis.n_subjects not in (None, basis.n):
         lines.append(f"Subjects: {basis.n_subjects:,}.")
     return [" ".join(lines)] if lines else []
 
 
-def _checks(report: Report) -> list[str]:
-    texts = [c.text for c in report.conditions if c.status in ("met", "unchecked")]
-    return [f"Checks: {' '.join(texts)}"] if texts else []
-
-
-def citation(report: Report, asked: Asked) -> str:
+def _citation(found: Found, writeup: Writeup) -> str:
     """The line that a paper in APA style would print."""
-    parts = []
-    if statistic := report.statistic:
+    parts, asked, basis = [], found.intervals, found.design.basis
+    if statistic := found.statistic:
         dfs = [words.as_written(round(df, 2)) for df in statistic.dfs.values()]
-        basis = report.design.basis
         dfs += [f"N = {basis.n_subjects or basis.n}"] * (statistic.symbol == "χ²")
         name = f"{statistic.symbol}({', '.join(dfs)})" if dfs else statistic.symbol
-        parts.append(f"{name} = {_shown(statistic)}" if name else report.name)
+        parts.append(f"{name} = {_shown(statistic)}" if name else writeup.name)
         parts += [] if statistic.z is None else [f"z = {words.fixed(statistic.z)}"]
         tailed = " (one-tailed)" * (asked.alternative != "two-sided")
         parts.append(_cited_p(statistic.p_value) + tailed)
-    if report.effects:
-        effect = report.effects[0]
-        text = f"{effect.symbol} = {_bracketed(effect.size, asked, words.fixed)}"
-        parts.append(_without_zeros(text) if effect.symbol in _AT_MOST_ONE else text)
-    elif report.estimate and not statistic:
-        show = phrases.to_precision(report.estimate)
-        parts.append(f"estimate = {_bracketed(report.estimate, asked, show)}")
+    for name, size in [*found.effects.items()][:1]:
+        symbol = writeup.symbol or _SYMBOLS[name]
+        text = f"{symbol} = {_bracketed(size, asked, words.fixed)}"
+        parts.append(_without_zeros(text) if symbol in _AT_MOST_ONE else text)
+    if found.estimate and not statistic:
+        show = phrases.to_precision(found.estimate)
+        parts.append(f"estimate = {_bracketed(found.estimate, asked, show)}")
     return ", ".join(parts)
 
 
 def _bracketed(figure: Bounded, asked: Asked, show: phrases.Show) -> str:
     if math.isnan(figure.low):
-        return show(figure.value)
-    low, high = (
-        show(e) if math.isfinite(e) else words.number(e) for e in (figure.low, figure.high)
-    )
+        return str(show(figure.value))
+    low, high = map(show, figure.ends)
     return f"{show(figure.value)}, {words.confidence(asked.level)} [{low}, {high}]"
 
 

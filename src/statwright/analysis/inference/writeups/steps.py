@@ -5,34 +5,46 @@ from typing import TypeGuard
 
 import numpy as np
 
-from statwright.analysis.inference.records import Asked, NullDistribution, Report, Row, Statistic
-from statwright.analysis.inference.writeups.phrases import term
+from statwright.analysis.inference.records import (
+    Asked,
+    Comparison,
+    Inference,
+    NullDistribution,
+    Row,
+    Statistic,
+)
+from statwright.analysis.inference.writeups.phrases import source, term
+from statwright.analysis.inference.writeups.writeup import Writeup
 from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.findings import Finding
 from statwright.numerics.arrays import Flags, Floats, count_codes
 from statwright.numerics.distributions import ChiSquare, FisherF, Normal, Reference, StudentT
 
-_STATUS = {"met": "Met", "unmet": "Not met", "unchecked": "Not checked", "assumed": "Assumed"}
+_STATUS = {"met": "Met", "unchecked": "Not checked", "assumed": "Assumed"}
 _CURVE_POINTS, _MOST_BARS = 200, 60
 _SKETCH_WIDTH, _SKETCH_HEIGHT = 61, 5
 
 
-def steps(report: Report, asked: Asked) -> tuple[list[Row], Section]:
+def worked_steps(found: Inference[Comparison], writeup: Writeup) -> tuple[list[Row], Section]:
     """Each step as a row of a table, and all of them for display."""
-    statistic = report.statistic
+    statistic = found.statistic
     parts: dict[str, list[Block]] = {}
     if statistic:
         parts["Hypotheses"] = [
-            Text(f"H₀: {report.hypotheses.null}.", "point"),
-            Text(f"Hₐ: {report.hypotheses.claim}.", "point"),
+            Text(f"H₀: {writeup.hypotheses.null}.", "point"),
+            Text(f"Hₐ: {writeup.hypotheses.claim}.", "point"),
         ]
-    conditions = (f"{_STATUS[c.status]}: {c.text}" for c in report.conditions)
+    conditions = (
+        f"Not met: {c.message}" if isinstance(c, Finding) else f"{_STATUS[c.status]}: {c.text}"
+        for c in writeup.checks
+    )
     parts["Conditions"] = [Text(text, "point") for text in conditions]
-    parts["Working"] = [Text("\n".join(report.working), "formula")]
+    parts["Working"] = [Text("\n".join(writeup.working), "formula")]
     if statistic:
-        parts["P-value"] = [Text(_area(statistic, asked)), *_pictures(statistic)]
-        parts["Decision"] = [Text(_decision(report, statistic, asked))]
+        parts["P-value"] = [Text(_area(statistic, found.asked)), *_pictures(statistic)]
+        parts["Decision"] = [Text(_decision(statistic, found, writeup.hypotheses.claim))]
     rows = [
         {"step": title, "text": "\n".join(b.text for b in blocks if _is_prose(b))}
         for title, blocks in parts.items()
@@ -46,10 +58,6 @@ def _is_prose(block: Block) -> TypeGuard[Text]:
     return isinstance(block, Text) and block.style != "sketch"
 
 
-def _place(statistic: Statistic) -> float:
-    return statistic.value if statistic.z is None else statistic.z
-
-
 def _area(statistic: Statistic, asked: Asked) -> str:
     null, p = statistic.null, _precise(statistic.p_value)
     if statistic.draws:
@@ -60,17 +68,17 @@ def _area(statistic: Statistic, asked: Asked) -> str:
     if null is None or isinstance(null, NullDistribution):
         return f"If H₀ holds, the chance of a result at least as extreme as this one is p {p}."
     symbol = {Normal: "Z", StudentT: "T", ChiSquare: "χ²", FisherF: "F"}[type(null)]
-    at = _place(statistic)
+    at = statistic.place
     area = {
         "two-sided": f"2 × P({symbol} ≥ {words.number(abs(at))})",
         "less": f"P({symbol} ≤ {words.number(at)})",
         "greater": f"P({symbol} ≥ {words.number(at)})",
     }[statistic.tail]
-    critical = null.upper_quantile(asked.alpha / (2 if statistic.tail == "two-sided" else 1))
+    critical = words.number(statistic.critical(asked))
     sign = {"two-sided": "±", "less": "-", "greater": ""}[statistic.tail]
     return (
         f"If H₀ holds, {symbol} follows {_distribution(statistic)}, so p = {area} {p}. "
-        f"The critical value at α = {asked.alpha:g} is {sign}{words.number(critical)}."
+        f"The critical value at α = {asked.alpha:g} is {sign}{critical}."
     )
 
 
@@ -86,13 +94,12 @@ def _distribution(statistic: Statistic) -> str:
     return f"the {name} distribution with {dfs} degree{'s' * (dfs != '1')} of freedom"
 
 
-def _decision(report: Report, statistic: Statistic, asked: Asked) -> str:
-    statistic = report.overruling or statistic
-    p, alpha = words.p_clause(statistic.p_value), f"α = {asked.alpha:g}"
-    if report.overruling:
-        p = f"That curve is too rough here. The sounder {p} ({statistic.source})"
-    if asked.rejects(statistic.p_value):
-        claim = report.hypotheses.claim
+def _decision(usual: Statistic, found: Inference[Comparison], claim: str) -> str:
+    statistic = found.overruling or usual
+    p, alpha = words.p_clause(statistic.p_value), f"α = {found.asked.alpha:g}"
+    if found.overruling:
+        p = f"That curve is too rough here. The sounder {p} ({source(statistic)})"
+    if found.asked.rejects(statistic.p_value):
         return f"{p} is not above {alpha}, so reject H₀: there is evidence that {claim}."
     return f"{p} is above {alpha}, so do not reject H₀. That does not show that H₀ is true."
 
@@ -107,7 +114,7 @@ class _Shape:
 
 
 def _in_tail(at: Floats, statistic: Statistic) -> Flags:
-    seen = _place(statistic)
+    seen = statistic.place
     if statistic.tail == "two-sided":
         return abs(at) >= abs(seen)
     return at <= seen if statistic.tail == "less" else at >= seen
@@ -116,7 +123,7 @@ def _in_tail(at: Floats, statistic: Statistic) -> Flags:
 def _curve(null: Reference, statistic: Statistic, points: int) -> _Shape:
     """The bulk of the curve, stretched to reach the statistic unless that would flatten it."""
     end = min(null.upper_quantile(0.001), 3 * null.upper_quantile(0.05))
-    end = min(max(end, 1.1 * abs(_place(statistic))), 2.5 * end)
+    end = min(max(end, 1.1 * abs(statistic.place)), 2.5 * end)
     start = -end if isinstance(null, Normal | StudentT) else end / points
     at = np.linspace(start, end, points)
     heights = null.density(at)
@@ -154,13 +161,13 @@ def _name(statistic: Statistic) -> str:
 def _pictures(statistic: Statistic) -> list[Block]:
     if statistic.null is None:
         return []
-    sketch = _sketch(_shape(statistic, _SKETCH_WIDTH), _place(statistic), _name(statistic))
+    sketch = _sketch(_shape(statistic, _SKETCH_WIDTH), statistic.place, _name(statistic))
     return [Text(sketch, "sketch"), null_chart(statistic)]
 
 
 def null_chart(statistic: Statistic) -> Chart:
     """The statistic's distribution under the null hypothesis, with the p-value shaded."""
-    shape, seen, name = _shape(statistic, _CURVE_POINTS), _place(statistic), _name(statistic)
+    shape, seen, name = _shape(statistic, _CURVE_POINTS), statistic.place, _name(statistic)
     if isinstance(statistic.null, NullDistribution):
         half = 0.45 * (shape.at[1] - shape.at[0] if len(shape.at) > 1 else 1.0)
         layers = [

@@ -1,0 +1,82 @@
+"""A whole comparison: on the complete rows or over imputations, and then challenged."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from statwright.analysis.inference.compare import checks
+from statwright.analysis.inference.compare.challenge import challenged
+from statwright.analysis.inference.compare.choice import GroupQuestion, chosen_test
+from statwright.analysis.inference.compare.text import comparison_writeup
+from statwright.analysis.inference.designs.imputed import Grouping, grouping
+from statwright.analysis.inference.facts.imputed import (
+    ImputedMeans,
+    pooled_comparison,
+    pooled_pairs,
+)
+from statwright.analysis.inference.results import ComparisonResult
+from statwright.analysis.inference.writeups.printer import Shown, present
+from statwright.analysis.inference.writeups.writers import writeup_of
+from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
+from statwright.methods.imputation.cases import Needs
+from statwright.methods.imputation.chains import impute
+from statwright.methods.imputation.request import Imputing
+from statwright.methods.missingness import who_is_left_out
+from statwright.methods.verdict import Verdict
+from statwright.table.table import Table
+
+
+def run_comparison(
+    table: Table, question: GroupQuestion, imputing: Imputing | None, shown: Shown
+) -> ComparisonResult:
+    if imputing is not None:
+        groups = grouping(
+            table, question.layout, question.kind, question.event, imputing.plan.auxiliary
+        )
+        if imputing.delta is not None or groups.table.gap_patterns(groups.columns)[0].any():
+            return _over_imputations(table, question, groups, imputing, shown)
+    chosen, layout = chosen_test(table, question), question.layout
+    found, ranks = chosen.found, None
+    if chosen.values is not None:
+        ranks = checks.rank_check(found, chosen.values)
+    writeup = comparison_writeup(
+        chosen, question.kind, ranks, checks.repeated_identifier(table, layout)
+    )
+    more = {"p_rank_test": ranks.p_value} if ranks else {}
+    result = present(ComparisonResult, found, writeup, shown, **more)
+    if layout.subject is None and (layout.by is not None or layout.paired):
+        unlike = who_is_left_out(table, layout.names, found.design.basis.n_dropped)
+        result = replace(result, findings=[*result.findings, *unlike])
+    return challenged(result, table, question, found, ranks)
+
+
+def _over_imputations(
+    table: Table, question: GroupQuestion, groups: Grouping, imputing: Imputing, shown: Shown
+) -> ComparisonResult:
+    asked = question.asked
+    if imputing.delta is not None and (len(groups.counted) > 1 or asked.alternative != "two-sided"):
+        raise StatwrightError(
+            f"{option('delta')} follows a two-sided interval, and this comparison has none."
+        )
+
+    def verdicts(tables: Iterable[Table]) -> dict[str, Verdict]:
+        return {
+            f"{pair.first} − {pair.second}": Verdict(
+                pair.gap.value, p_value=pair.p_value, interval=pair.gap.ends
+            )
+            for pair in pooled_pairs(ImputedMeans.of(groups, tables), asked)
+        }
+
+    imputations = impute(groups.table, Needs(groups.columns), imputing.plan)
+    found = pooled_comparison(ImputedMeans.of(groups, imputations.tables()), asked)
+    result = present(ComparisonResult, found, writeup_of(found), shown)
+    if groups.by and not imputing.plan.auxiliary:
+        note = (
+            f"With only {groups.by} to go on, imputing adds little to the complete rows. Name "
+            f"columns that predict the missing values in {option('auxiliary')}."
+        )
+        result = replace(result, notes=[*result.notes, note])
+    result = imputing.added_to(
+        result, imputations, verdicts, found.missing_information, asked.level
+    )
+    return challenged(result, table, question, found, None)

@@ -1,0 +1,125 @@
+"""Permutation tests and bootstrap intervals."""
+
+from dataclasses import dataclass, replace
+from math import sqrt
+
+import numpy as np
+
+from statwright.analysis.inference.arithmetic import resampling
+from statwright.analysis.inference.arithmetic.resampling import Bootstrap, Interval
+from statwright.analysis.inference.designs.layout import refusal, require_groups
+from statwright.analysis.inference.designs.resampled import FIGURES, ResampledCases
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    GroupFigures,
+    HypothesisTest,
+    Inference,
+    NullDistribution,
+    Statistic,
+)
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
+from statwright.numerics.arrays import Floats
+from statwright.numerics.decimals import difference
+
+
+def _groups(cases: ResampledCases) -> list[GroupFigures]:
+    if cases.paired:
+        return []
+    name = cases.measure if cases.event is None else "share"
+    figures = [float(FIGURES[cases.measure](sample)) * cases.unit for sample in cases.samples]
+    each = zip(cases.labels, cases.sizes, figures, strict=True)
+    return [GroupFigures(label, n, Bounded(figure), {name: figure}) for label, n, figure in each]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Permutation(HypothesisTest[ResampledCases]):
+    """``p_std_error`` is the error that random draws leave in the p-value."""
+
+    REPORTED = ("p_std_error",)
+    KEPT_EMPTY = ("groups",)
+    mu: float
+    p_std_error: float
+
+
+def permutation(
+    cases: ResampledCases, asked: Asked, mu: float, draws: int, seed: int
+) -> Permutation:
+    flipped, many = len(cases.samples) == 1, len(cases.sizes) > 2
+    if mu and not flipped:
+        raise StatwrightError(f"{option('mu')} is for one sample or for pairs.")
+    if flipped and cases.event is not None:
+        instead = option("method", "exact", of="test proportion")
+        raise refusal(cases, f"one share has nothing to permute. Use {instead}.")
+    if many:
+        asked.require_two_sided("for more than two groups")
+    if not np.ptp(np.concatenate(cases.samples)):
+        what = "the difference within pairs" if cases.paired else cases.outcome.name or "the value"
+        raise refusal(cases, f"{what} is constant, so there is nothing to resample.")
+    found = _permuted(cases, asked, mu, draws, seed)
+    error = sqrt(found.p_value * (1 - found.p_value) / draws) if found.draws else 0.0
+    estimate = None if many else Bounded(found.value + mu)
+    common = Inference("permutation", cases, asked, found, estimate, groups=_groups(cases))
+    return Permutation(**vars(common), mu=mu, p_std_error=error)
+
+
+def _permuted(cases: ResampledCases, asked: Asked, mu: float, draws: int, seed: int) -> Statistic:
+    samples, options = cases.samples, (asked.alternative, draws, seed)
+    if cases.measure == "correlation":
+        return replace(resampling.of_correlation(samples[0], samples[1], *options), symbol="r")
+    centre, symbol, scale = FIGURES[cases.measure], "difference", cases.unit
+    if len(samples) == 1:
+        gaps = difference(samples[0] * scale, mu) / scale
+        found = resampling.sign_flips(gaps, centre, *options)
+    else:
+        # Measured from one of the values, sums that are equal as written come out equal.
+        origin = float(np.sort(np.concatenate(samples))[sum(cases.sizes) // 2]) * scale
+        groups = [difference(sample * scale, origin) / scale for sample in samples]
+        found = resampling.between_groups(groups, centre, *options)
+    if len(samples) > 2:
+        symbol = f"SD of the {cases.measure}s"
+    assert isinstance(found.null, NullDistribution)
+    null = replace(found.null, values=found.null.values * scale)
+    return replace(found, symbol=symbol, value=found.value * scale, null=null)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BootstrapInterval(Inference[ResampledCases]):
+    """``resampled`` holds the estimate in each resample, and ``drawn`` the same in its own unit."""
+
+    REPORTED = ("bias", "n_draws")
+    KEPT_EMPTY = ("groups",)
+    estimate: Bounded
+    kind: Interval
+    drawn: Bootstrap
+    resampled: Floats
+    bias: float
+    n_draws: int
+
+
+def bootstrap(
+    cases: ResampledCases, asked: Asked, kind: Interval, draws: int, seed: int
+) -> BootstrapInterval:
+    require_groups(cases, "the bootstrap", 1, instead="test anova, which compares each pair")
+    if (fewest := min(cases.sizes)) < 3:
+        where = f"the group {words.quoted(cases.labels[cases.sizes.index(fewest)])}"
+        where = where if len(cases.sizes) > 1 else "the sample"
+        raise refusal(
+            cases, f"{where} has {words.counted(fewest, 'value')}, and the bootstrap needs 3."
+        )
+    drawn = Bootstrap.of(cases.figure, cases.sizes, draws, seed)
+    if np.ptp(drawn.resampled) < 1e-15:
+        name = cases.measure if cases.event is None else "share"
+        reason = f"the {name} is constant over the resamples, so they give no interval."
+        raise refusal(cases, reason + " Use test proportion." * (cases.event is not None))
+    inner, unit = drawn.interval(asked, kind), cases.unit
+    figure = replace(
+        inner.through(lambda value: value * unit), std_error=(inner.std_error or 0.0) * unit
+    )
+    bias, resampled = (float(drawn.resampled.mean()) - drawn.value) * unit, drawn.resampled * unit
+    common = Inference(f"bootstrap_{kind}", cases, asked, None, figure, groups=_groups(cases))
+    return BootstrapInterval(
+        **vars(common), kind=kind, drawn=drawn, resampled=resampled, bias=bias, n_draws=draws
+    )

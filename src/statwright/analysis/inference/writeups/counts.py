@@ -1,0 +1,144 @@
+"""How goodness of fit, independence and Fisher's exact test read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from statwright.analysis.inference import rcode
+from statwright.analysis.inference.facts.counts import CountTest, GoodnessOfFit, TwoWayTest
+from statwright.analysis.inference.records import Row, largest
+from statwright.analysis.inference.writeups import count_display as shown
+from statwright.analysis.inference.writeups import display, phrases
+from statwright.analysis.inference.writeups.phrases import term
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.core import cells
+from statwright.core.blocks import Grid
+from statwright.core.cells import Cell
+from statwright.core.charts import Axis, Chart, Layer
+
+
+def fit(found: GoodnessOfFit) -> Writeup:
+    far, name, n = found.furthest, found.design.outcome.name, found.design.basis.n
+    first = found.expected[0, 0]
+    subject = f"the shares of {name}" if name else "the shares"
+    stated = "equal" if found.stated is None else "as stated"
+    summary = (
+        f"The count furthest from its expected share is {phrases.label(far['level'])}: "
+        f"{shown.percent(far['share'])} against {shown.percent(far['expected'] / n)}."
+    )
+    sizes = [max(cell["count"], cell["expected"]) for cell in found.cells]
+    kept = [found.cells[place] for place in largest(sizes, display.MOST_SHOWN)]
+    fields = {"level": name, "count": "count", "expected": "expected", "residual": "residual"}
+    grid = Grid.of(kept, fields, formats={"expected": shown.tenths, "residual": cells.fixed})
+    in_r = f"p = {rcode.numbers(found.stated)}, rescale.p = TRUE" if found.stated else ""
+    return Writeup(
+        "Chi-square test of fit",
+        summary if found.statistic.value > 1e-20 else "Every count is just as expected.",
+        rcode.call("chisq.test", "c(x)", in_r),
+        Hypotheses(f"{subject} are {stated}", f"{subject} are not {stated}"),
+        [
+            f"E = n × share, such as {n:,} × {term(found.shares[0])} = {term(first)}",
+            _sum_of_terms(found),
+            f"df = k − 1 = {found.statistic.dfs['df']:,}",
+        ],
+        [grid, *display.left_to_json(len(sizes) - len(kept), "rarer level"), _bars(kept, name)],
+        [shown.enough_expected(found.expected.min(), "Merge the rare categories.")],
+    )
+
+
+def _sum_of_terms(found: CountTest) -> str:
+    pairs = ((cell["count"], term(cell["expected"])) for cell in found.cells[:3])
+    terms = [f"({observed:,} − {expected})²/{expected}" for observed, expected in pairs]
+    some = terms if len(found.cells) <= 3 else [*terms[:2], "…"]
+    return f"χ² = Σ (O − E)²/E = {' + '.join(some)} = {term(found.statistic.value)}"
+
+
+def _bars(rows: Sequence[Row], name: str) -> Chart:
+    levels, observed, expected = ([r[key] for r in rows] for key in ("level", "count", "expected"))
+    layers = (
+        Layer("bar", observed, levels, opacity=0.7),
+        Layer("tick", expected, levels, tone="ink"),
+    )
+    axes = Axis("Count", "whole", zero=True), Axis(name, labels=tuple(levels))
+    caption = "Bars are the counts, and the dark lines are what was expected."
+    return Chart("Observed and expected counts", *axes, layers, caption=caption)
+
+
+def two_way(found: TwoWayTest) -> Writeup:
+    if found.chance is not None:
+        return _fisher(found, found.chance)
+    table, (rows, columns) = found.design.counts, found.expected.shape
+    first, df = found.expected[0, 0], found.statistic.dfs["df"]
+    corner = f"{table[0].sum():,.0f} × {table[:, 0].sum():,.0f} / {table.sum():,.0f}"
+    working = [
+        f"E = row total × column total / n, such as {corner} = {term(first)}",
+        _sum_of_terms(found),
+        f"df = (rows − 1)(columns − 1) = {rows - 1} × {columns - 1} = {df:,}",
+    ]
+    enough = shown.enough_expected(found.expected.min(), "Use test fisher.")
+    return _association(found, "Chi-square test", "chisq.test(x, correct = FALSE)", working, enough)
+
+
+def _fisher(found: TwoWayTest, chance: float) -> Writeup:
+    cross, asked, odds = found.design, found.asked, found.effects.get("odds_ratio")
+    working = [
+        "P(table) = Π(row total)! Π(column total)! / (n! Π(count)!)",
+        f"P(this table) = {term(chance)}",
+        "p sums P over the tables with these margins that are "
+        + ("no likelier." if asked.alternative == "two-sided" else "as far this way."),
+    ]
+    name, options = (
+        "Fisher's exact test",
+        rcode.side_and_level(asked) if odds else "workspace = 2e7",
+    )
+    if draws := found.statistic.draws:
+        name, options = "Fisher's test", f"simulate.p.value = TRUE, B = {draws}"
+    holds = Condition("The test holds however small the counts.", "met")
+    writeup = _association(found, name, rcode.call("fisher.test", "x", options), working, holds)
+    if odds is None:
+        return writeup
+    shares = " and ".join(
+        f"{shown.percent(group.centre.value)} for {phrases.group(cross, place)}"
+        for place, group in enumerate(found.groups)
+    )
+    show, subject = phrases.for_ratio(odds), phrases.capital(shown.event_share(cross))
+    ratio = f"odds ratio {show(odds.value)}, {phrases.interval(odds, asked, show)}"
+    padded = "A count is 0, so the interval of the risk ratio adds ½ to each count."
+    notes = [] if cross.counts.all() else [padded]
+    return replace(
+        writeup, summary=f"{subject} is {shares} ({ratio}).", notes=notes, speaks_for_itself=False
+    )
+
+
+def _association(
+    found: TwoWayTest, name: str, r_call: str, working: list[str], check: Check
+) -> Writeup:
+    """What the table shows, whichever test judges it."""
+    cross, far = found.design, found.furthest
+    if found.groups:
+        expected = found.expected[:, 0].tolist()
+        return shown.about_shares(found, name, r_call, working, check, expected=expected)
+    where = phrases.group(cross, cross.labels.index(far["group"]))
+    level = f"{cross.outcome.name} = " * bool(cross.outcome.name) + phrases.label(far["level"])
+    summary = (
+        f"The count furthest from independence is {level} for {where}: {far['count']:,} where "
+        f"{shown.tenths(far['expected'])} would be expected."
+    )
+    if found.effects["cramers_v"].value <= 1e-10:
+        summary = "Every count is just as independence would give."
+    both, reach = shown.margins_named(cross), max(3.0, float(abs(found.residuals).max()))
+    caption = (
+        "Colour shows how many standard errors a count lies from what independence would give."
+    )
+    body = [
+        *shown.count_grid(cross, found.expected, shown.tenths, "expected"),
+        *shown.count_grid(cross, found.residuals, _signed, "adjusted residual"),
+        shown.shaded_counts(
+            cross, found.residuals, Axis("Residual", limits=(-reach, reach)), caption
+        ),
+    ]
+    hypotheses = Hypotheses(f"{both} are independent", f"{both} are associated")
+    return Writeup(name, summary, r_call, hypotheses, working, body, [check])
+
+
+def _signed(residual: float) -> Cell:
+    return cells.joined("{}" if round(residual, 1) < 0 else "+{}", cells.fixed(residual, 1))

@@ -1,0 +1,66 @@
+"""How a comparison over several imputations reads."""
+
+from statwright.analysis.inference.facts.imputed import POOLED, PooledComparison
+from statwright.analysis.inference.writeups import display, phrases
+from statwright.analysis.inference.writeups.phrases import term
+from statwright.analysis.inference.writeups.writeup import Writeup
+from statwright.core import cells, words
+from statwright.core.blocks import Block
+from statwright.core.charts import Axis
+from statwright.core.findings import Finding, Measured
+
+_FEWEST_EACH_WAY = 5
+
+
+def _subject(found: PooledComparison) -> tuple[str, str]:
+    """What is compared, and the unit in which differences of shares read."""
+    grouping, name = found.grouping, found.design.outcome.name
+    if grouping.kind == "number":
+        return phrases.measure(found.design, "mean"), ""
+    if grouping.kind == "ordinal":
+        return f"the mean percentile of {name or 'the values'}", "points"
+    if len(grouping.counted) > 1:
+        return f"the distribution of {name or 'the labels'}", "%"
+    return f"the share with {f'{name} = ' * bool(name)}{grouping.levels[grouping.counted[0]]}", "%"
+
+
+def pooled(found: PooledComparison) -> Writeup:
+    design, asked, (subject, unit), checks = found.design, found.asked, _subject(found), []
+    name = f"{'Paired c' if design.paired else 'C'}omparison of {POOLED[found.grouping.kind]}"
+    if (gap := found.estimate) and found.variances:
+        summary = f"{phrases.capital(phrases.gap(subject, gap, design, asked, unit=unit))}."
+        hypotheses = phrases.hypotheses(subject, design, 0, asked)
+        working = [
+            f"SE = √(W + (1 + 1/m) B) = √({' + '.join(map(term, found.variances))})",
+            f"t = {term(gap.value)} / {term(gap.std_error or 0.0)}",
+        ]
+    else:
+        summary = display.overview(found, subject, unit=unit) if found.pairs else ""
+        hypotheses = phrases.all_alike(subject, design)
+        working = [f"F = D1 of Li, Raghunathan and Rubin = {term(found.statistic.value)}"]
+    if found.least_count < _FEWEST_EACH_WAY:
+        text = (
+            f"A group has fewer than {_FEWEST_EACH_WAY} cases of some label, so pooling's "
+            "normal approximation is rough. Compare with the test on the complete rows."
+        )
+        least = Measured(found.least_count, _FEWEST_EACH_WAY)
+        checks.append(Finding("small_counts", "caution", text, evidence=least))
+    notes = [f"FMI: {'' if gap else 'up to '}{words.percent(found.missing_information, 0)}."]
+    name, body = f"{name} over imputations", _body(found, subject)
+    return Writeup(name, summary, "", hypotheses, working, body, checks, notes, gap is not None)
+
+
+def _body(found: PooledComparison, subject: str) -> list[Block]:
+    kind = found.grouping.kind
+    if len(found.grouping.counted) > 1:
+        return display.group_grid(found, {"level": found.design.outcome.name, "share": "share"})
+    name = {"number": "mean", "category": "share", "ordinal": "mean percentile"}[kind]
+    formats = None if kind == "number" else dict.fromkeys(("estimate", "std_error"), cells.share)
+    figures = {group.label: group.centre for group in found.groups}
+    axis = Axis(name, "linear" if kind == "number" else "percent")
+    caption = f"Each line is a {words.confidence(found.asked.level)}, pooled over the imputations."
+    return [
+        *display.group_grid(found, {"estimate": name, "std_error": "SE"}, formats),
+        *display.pair_grid(found, "Bonferroni intervals, Holm p-values"),
+        display.intervals(phrases.capital(subject), axis, figures, caption),
+    ]

@@ -1,0 +1,117 @@
+"""How McNemar's test and Cochran's Q read."""
+
+from dataclasses import replace
+
+from statwright.analysis.inference import rcode
+from statwright.analysis.inference.designs.crosses import Cross
+from statwright.analysis.inference.facts.paired_counts import (
+    Bowker,
+    CochranQ,
+    LabelChange,
+    McNemar,
+    changes_and_fewest,
+    expected_changes,
+)
+from statwright.analysis.inference.writeups import count_display as shown
+from statwright.analysis.inference.writeups import display, phrases
+from statwright.analysis.inference.writeups.phrases import term
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.core import cells
+from statwright.core.charts import Axis
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option
+
+
+def _r_square(cross: Cross) -> str:
+    table = "table(factor(m[, 1], sort(unique(c(m)))), factor(m[, 2], sort(unique(c(m)))))"
+    return f"x <- {table}; " if cross.basis.columns else ""
+
+
+def mcnemar(found: McNemar) -> Writeup:
+    cross, b, c, checks = found.design, found.n_first_only, found.n_second_only, []
+    first, second, event = *map(phrases.label, cross.labels), phrases.label(cross.levels[0])
+    changed, side, value = (
+        "c(x[1, 2], x[2, 1])",
+        rcode.side(found.asked),
+        term(found.statistic.value),
+    )
+    if found.exact:
+        formula = f"If H₀ holds, b is binomial with n = b + c = {b + c:,} and p = 0.5"
+        r_call = rcode.call("binom.test", changed, side)
+    elif side:
+        formula = f"z = (b − c) / √(b + c) = ({b:,} − {c:,}) / √{b + c:,} = {value}"
+        r_call = rcode.call("prop.test", "x[1, 2]", f"sum({changed})", side, "correct = FALSE")
+    else:
+        formula = f"χ² = (b − c)² / (b + c) = ({b:,} − {c:,})² / {b + c:,} = {value}"
+        r_call = "mcnemar.test(x, correct = FALSE)"
+    if not found.exact:
+        checks.append(
+            shown.enough_expected(expected_changes(cross).min(), f"Use {option('exact', True)}.")
+        )
+    working = [f"b = {b:,} have {event} for {first} only, and c = {c:,} for {second} only", formula]
+    writeup = shown.about_shares(
+        found, "McNemar's test", _r_square(cross) + r_call, working, *checks
+    )
+    note = f"Changes: {b:,} with {event} for {first} only, and {c:,} for {second} only."
+    return replace(writeup, notes=[note])
+
+
+def bowker(found: Bowker) -> Writeup:
+    expected, r_call = expected_changes(found.design), "mcnemar.test(x)"
+    if not expected.all():
+        # R's own function divides by zero here.
+        terms = "na.omit(((x - t(x))^2 / (x + t(x)))[upper.tri(x)])"
+        r_call = f"s <- {terms}; pchisq(sum(s), length(s), lower.tail = FALSE)"
+    remedy = f"Merge rare labels, or name an {option('event')}."
+    return replace(
+        label_change(found),
+        name="McNemar–Bowker test of symmetry",
+        r_call=_r_square(found.design) + r_call,
+        hypotheses=Hypotheses(
+            "each change of label is as likely as its reverse",
+            "some change of label is likelier than its reverse",
+        ),
+        working=[f"χ² = Σ (nᵢⱼ − nⱼᵢ)² / (nᵢⱼ + nⱼᵢ), over i < j, = {term(found.statistic.value)}"],
+        checks=[shown.enough_expected(expected[expected > 0].min(), remedy)],
+    )
+
+
+def label_change(found: LabelChange) -> Writeup:
+    cross, shares = found.design, found.shares
+    subject = shown.event_share(cross, cross.levels[found.moved])
+    summary = display.extent(subject, shares[:, found.moved].tolist(), cross, shown.percent)
+    legend = Axis("Share", "percent", limits=(0, float(shares.max())))
+    chart = shown.shaded_counts(
+        cross, shares, legend, "Colour shows each label's share of its row."
+    )
+    return Writeup(
+        "Stuart–Maxwell test" if len(cross.labels) == 2 else "Test of marginal homogeneity",
+        f"{summary} No label's share moves further.",
+        "coin::mh_test(factor(c(m)) ~ factor(c(col(m))) | factor(c(row(m))))",
+        phrases.all_alike(phrases.measure(cross, "mix of"), cross),
+        [
+            "dⱼ holds each label's count under condition j, less its mean over the conditions",
+            f"χ² = Σ dⱼ′ V⁻ dⱼ = {term(found.statistic.value)}, where V comes from the changes",
+        ],
+        [*shown.count_grid(cross, shares, cells.share, "share"), chart],
+        [_enough_change(cross)],
+    )
+
+
+def cochran(found: CochranQ) -> Writeup:
+    k = len(found.groups)
+    working = [
+        "Cⱼ counts the events under condition j, and Rᵢ those of subject i",
+        f"Q = k(k − 1) Σ(Cⱼ − C̄)² / Σ Rᵢ(k − Rᵢ) = {k * (k - 1)} × {term(found.squares)} / "
+        f"{found.n_changes:,} = {term(found.statistic.value)}",
+    ]
+    enough = _enough_change(found.design)
+    return shown.about_shares(found, "Cochran's Q", "friedman.test(m)", working, enough)
+
+
+def _enough_change(cross: Cross) -> Check:
+    each, fewest = changes_and_fewest(cross)
+    if each >= fewest:
+        return Condition("Enough subjects change for the chi-square approximation.", "met")
+    text = "Few subjects' labels change between conditions, so the p-value is rough."
+    return Finding("small_counts", "caution", text, evidence=Measured(each, fewest))

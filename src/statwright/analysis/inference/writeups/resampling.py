@@ -1,0 +1,177 @@
+"""How permutation tests and bootstrap intervals read."""
+
+from dataclasses import replace
+from math import isfinite
+
+from statwright.analysis.inference import rcode
+from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
+from statwright.analysis.inference.designs.resampled import ResampledCases
+from statwright.analysis.inference.facts.resampling import BootstrapInterval, Permutation
+from statwright.analysis.inference.records import (
+    Asked,
+    Bounded,
+    Inference,
+    NullDistribution,
+    Statistic,
+)
+from statwright.analysis.inference.writeups import count_display, display, phrases
+from statwright.analysis.inference.writeups.phrases import term
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.charting.common import Groups
+from statwright.charting.histogram import histogram
+from statwright.core import words
+from statwright.core.blocks import Block
+from statwright.core.charts import Chart, Layer
+from statwright.core.findings import Finding, Measured
+from statwright.numerics.arrays import Floats
+from statwright.numerics.tally import Tally
+from statwright.table.column import Column
+
+_FEWEST = 30
+
+
+def _subject(cases: ResampledCases) -> str:
+    if cases.measure == "correlation":
+        return cases.labels[0]
+    if cases.event is not None:
+        return count_display.event_share(cases)
+    return phrases.measure(cases, "SD of" if cases.measure == "sd" else cases.measure)
+
+
+def _grid(found: Inference[ResampledCases]) -> list[Block]:
+    return (
+        display.group_grid(found, {n: n for n in found.groups[0].figures}) if found.groups else []
+    )
+
+
+def _summary(found: Inference[ResampledCases]) -> str:
+    cases, asked, figure, subject = (
+        found.design,
+        found.asked,
+        found.estimate,
+        _subject(found.design),
+    )
+    is_share = cases.event is not None
+    if figure is None:
+        return display.overview(found, subject, count_display.percent if is_share else None)
+    if cases.paired and len(cases.labels) == 2 and cases.measure != "mean":
+        name = "SD" if cases.measure == "sd" else cases.measure
+        pair = f"{phrases.group(cases, 0)} minus {phrases.group(cases, 1)}"
+        return f"The {name} of the differences, {pair}, is {phrases.with_interval(figure, asked)}."
+    if len(cases.labels) == 1:
+        shown = (phrases.in_percent if is_share else phrases.with_interval)(figure, asked)
+        return f"{phrases.capital(subject)} is {shown}."
+    clause = phrases.gap(subject, figure, cases, asked, unit=count_display.POINTS * is_share)
+    return f"{phrases.capital(clause)}."
+
+
+def permutation(found: Permutation) -> Writeup:
+    cases, statistic, subject = found.design, found.statistic, _subject(found.design)
+    hypotheses, notes = phrases.all_alike(subject, cases), []
+    if found.estimate:
+        hypotheses = phrases.hypotheses(subject, cases, found.mu, found.asked)
+        notes.append("For an interval, use test bootstrap.")
+    if len(cases.samples) == 1:
+        how = "the sign of each difference is flipped or kept"
+        needs = "they are symmetric about their centre"
+    elif cases.measure == "correlation":
+        how, needs = "one column is shuffled", "the columns are independent, not only uncorrelated"
+    else:
+        how = "the values are dealt into the groups anew"
+        needs = "the groups are alike in spread and shape too"
+    assert isinstance(statistic.null, NullDistribution)
+    total, extreme = len(statistic.null.values), int(statistic.null.extreme.sum())
+    working = [
+        f"Observed {statistic.symbol} = {words.number(statistic.value)}",
+        f"In each arrangement {how}",
+        f"p = as extreme / all = {extreme:,} / {total:,} = {term(statistic.p_value)}",
+    ]
+    r_call, checks = (
+        _r_permutation(cases, statistic, found.mu),
+        [Condition(f"If H₀ holds, {needs}.")],
+    )
+    name, summary, body = "Permutation test", _summary(found), _grid(found)
+    return Writeup(name, summary, r_call, hypotheses, working, body, checks, notes, shows_null=True)
+
+
+def _r_permutation(cases: ResampledCases, found: Statistic, mu: float) -> str:
+    centre, sizes, draws = cases.measure, cases.sizes, found.draws or 10 * DRAWS
+    n, values = sum(sizes), f"v <- unlist({cases.r_list})" + f" - {rcode.number(mu)}" * bool(mu)
+    seen, every, drawn = "v", "", "sample(v)"
+    if centre == "correlation":
+        values, figure = "v <- m[, 2]", "function(v) cor(m[, 1], v)"
+    elif len(sizes) == 1:
+        figure, seen, drawn = f"function(i) {centre}(i * v)", "1", f"sample(c(-1, 1), {n}, TRUE)"
+        every = f"apply(expand.grid(rep(list(c(-1, 1)), {n})), 1, f)"
+    elif len(sizes) == 2:
+        figure, seen = f"function(i) {centre}(v[i]) - {centre}(v[-i])", f"1:{sizes[0]}"
+        every, drawn = f"combn({n}, {sizes[0]}, f)", f"sample({n}, {sizes[0]})"
+    else:
+        figure = (
+            f"function(v) var(ave(v, rep(1:{len(sizes)}, {rcode.numbers(sizes)}), FUN = {centre}))"
+        )
+    others = every if every and not found.draws else f"replicate({draws}, f({drawn}))"
+    size = {"two-sided": "abs", "less": "-", "greater": ""}[found.tail]
+    extreme = f"signif({size}({others}), 9) >= signif({size}(f({seen})), 9)"
+    return f"{values}; f <- {figure}; mean({extreme})"
+
+
+def bootstrap(found: BootstrapInterval) -> Writeup:
+    cases, kind, draws, drawn = found.design, found.kind, found.n_draws, found.drawn
+    shares = " and ".join(words.percent(share, 2) for share in drawn.shares(found.asked, kind))
+    bias, acceleration = words.number(drawn.bias), words.number(drawn.acceleration)
+    subject = "the difference in " * (len(cases.labels) > 1) + _subject(cases)
+    return Writeup(
+        f"Bootstrap {kind.replace('bca', 'BCa')} interval, from {draws:,} seeded resamples",
+        _summary(found),
+        _r_bootstrap(cases, found.asked, kind, draws),
+        Hypotheses(),
+        [
+            f"Draw {draws:,} resamples with replacement, each as large as its sample",
+            f"SE = the SD of their estimates = {term(found.estimate.std_error or 0.0)}",
+            *[f"bias z₀ = {bias}, acceleration a = {acceleration}"] * (kind == "bca"),
+            f"The interval ends at their {shares} points",
+        ],
+        [*_grid(found), _histogram(subject, found.resampled, found.estimate)],
+        [_enough(found.estimate, min(cases.sizes))],
+    )
+
+
+def _histogram(subject: str, resampled: Floats, figure: Bounded) -> Chart:
+    chart = histogram(Column(subject, "number"), Groups({"": Tally.of(resampled)})).figure
+    assert isinstance(chart, Chart)
+    ends = Layer("rule", list(filter(isfinite, figure.ends)), tone="accent", dashed=True)
+    return replace(
+        chart,
+        title=f"{phrases.capital(subject)} in the resamples",
+        y=replace(chart.y, title="Resamples"),
+        layers=(*chart.layers, ends),
+        caption="The dashed lines are the ends of the interval.",
+    )
+
+
+def _enough(figure: Bounded, fewest: int) -> Check:
+    if figure.value in figure.ends:
+        text = "Many resamples tie with the estimate, so the interval may be too narrow."
+        return Finding("ties", "caution", text)
+    if fewest < _FEWEST:
+        text = (
+            f"Bootstrap intervals from only {fewest} values are too narrow. For a mean, use test t."
+        )
+        return Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST))
+    return Condition(f"Each sample has at least {_FEWEST} cases.", "met")
+
+
+def _r_bootstrap(cases: ResampledCases, asked: Asked, kind: Interval, draws: int) -> str:
+    name, strata = cases.measure, ""
+    if name == "correlation":
+        setup, figure = "v <- m", "cor(v[i, 1], v[i, 2])"
+    elif len(cases.sizes) == 1:
+        setup, figure = f"v <- unlist({cases.r_list})", f"{name}(v[i])"
+    else:
+        setup = f"v <- unlist({cases.r_list}); g <- rep(1:2, {rcode.numbers(cases.sizes)})"
+        figure, strata = f"{name}(v[i[g == 1]]) - {name}(v[i[g == 2]])", "strata = g"
+    drawn = rcode.call("boot::boot", "v", f"function(v, i) {figure}", str(draws), strata)
+    level = rcode.option("conf", round(1 - 2 * max(asked.tails), 12), 0.95)
+    kind_in_r = f'type = "{kind[:4]}"'
+    return f"{setup}; {rcode.call('boot::boot.ci', drawn, level, kind_in_r)}"

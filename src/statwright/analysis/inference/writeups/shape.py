@@ -1,0 +1,68 @@
+"""How the tests of shape read: Shapiro–Wilk for normality, and Levene for spread."""
+
+from dataclasses import replace
+
+from statwright.analysis.inference import rcode
+from statwright.analysis.inference.facts.shape import MOST_VALUES, Levene, Shapiro
+from statwright.analysis.inference.records import largest
+from statwright.analysis.inference.writeups import display, phrases
+from statwright.analysis.inference.writeups.anova import ratio_of_squares
+from statwright.analysis.inference.writeups.phrases import term
+from statwright.analysis.inference.writeups.writeup import Condition, Hypotheses, Writeup
+from statwright.charting.common import MOST_COLOURS, Groups
+from statwright.charting.distribution import qq
+from statwright.core import words
+
+_NOT_A_GATE = "Choose no test by this one: it misses much in few values, and flags trifles in many."
+_SAMPLED = f"It ran on a seeded sample of {MOST_VALUES:,} values, the most that it can take."
+_HOLM = "The test's p-value allows for the number of groups, by Holm's method."
+
+
+def shapiro(found: Shapiro) -> Writeup:
+    samples, name, several = found.design, found.design.tested_name, len(found.groups) > 1
+    moments, sizes = samples.tested[found.worst].moments, [group.n for group in found.groups]
+    figures = f"skewness {words.fixed(moments.skewness)}"
+    figures += f" and excess kurtosis {words.fixed(moments.kurtosis)}" * (moments.n > 3)
+    where = f" for {phrases.group(samples, found.worst)}, the least normal group" * several
+    drawn = {found.groups[at].label: samples.tested[at] for at in largest(sizes, MOST_COLOURS)}
+    chart = qq(
+        replace(samples.outcome, name=name),
+        Groups(drawn, (samples.by or "group") if several else None),
+    )
+    fields = {"skewness": "skewness", "kurtosis": "kurtosis", "statistic": "W", "p_value": "p"}
+    fields |= {"p_adjusted": "adjusted p"} if several else {}
+    r_call = f"shapiro.test({'m[, 1] - m[, 2]' if samples.paired else samples.in_r[1]})"
+    if (sampled := max(sizes) > MOST_VALUES) or several:
+        values = f"head(sample(x), {MOST_VALUES})" if sampled else "x"
+        r_call = f"p.adjust(sapply({samples.r_list}, function(x) shapiro.test({values})$p.value))"
+    return Writeup(
+        "Shapiro–Wilk test",
+        f"Against 0 for a normal distribution, {name} has {figures}{where}.",
+        r_call,
+        Hypotheses(
+            f"{name} is normally distributed{' in every group' * several}",
+            f"{name} is not normally distributed{' in some group' * several}",
+        ),
+        [
+            f"W = (Σ aᵢx₍ᵢ₎)² / Σ (xᵢ − x̄)² = {term(found.statistic.value)}",
+            "The weights aᵢ follow the normal's order statistics, so W is near 1 for normal data",
+        ],
+        [*display.group_grid(found, fields), chart.figure],
+        [Condition("The values are finely measured.")],
+        [*[_SAMPLED] * sampled, *[_HOLM] * several, _NOT_A_GATE],
+    )
+
+
+def levene(found: Levene) -> Writeup:
+    samples, centre, (values, groups) = found.design, found.centre, found.design.in_r[1:]
+    fields = {"sd": "sd", "mean_distance": f"mean distance from the {centre}"}
+    squares = ratio_of_squares(found.squares, "Σ nᵢ(z̄ᵢ − z̄)²", "Σ (z − z̄ᵢ)²")
+    return Writeup(
+        f"Levene's test about the {centre}",
+        display.overview(found, phrases.measure(samples, "SD of")),
+        f"car::leveneTest({values}, {rcode.as_factor(groups)}, center = {centre})",
+        phrases.all_alike(phrases.measure(samples, "spread of"), samples),
+        [f"z = |x − the {centre} of its group|", *squares],
+        [*display.group_grid(found, fields), display.spread_chart(samples, samples.parts)],
+        notes=["Welch's tests need no equal spread, so they need no such test first."],
+    )

@@ -1,0 +1,114 @@
+"""How the Mantel–Haenszel test reads."""
+
+from dataclasses import replace
+from math import inf, isnan
+
+from statwright.analysis.inference import rcode
+from statwright.analysis.inference.facts.strata import CommonOdds, MantelHaenszel
+from statwright.analysis.inference.records import Bounded, largest
+from statwright.analysis.inference.writeups import count_display as shown
+from statwright.analysis.inference.writeups import display, phrases
+from statwright.analysis.inference.writeups.phrases import ratio, term
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.core import words
+from statwright.core.blocks import Block, Grid
+from statwright.core.charts import Axis
+from statwright.core.findings import Finding, Measured
+
+
+def mantel_haenszel(found: MantelHaenszel) -> Writeup:
+    cross, within, both = found.design, found.within, shown.margins_named(found.design)
+    idle = f"{found.n_strata - len(found.used):,} of the {found.n_strata:,} strata"
+    note = f"{idle} have only one group or one outcome, and add nothing to the test."
+    rough = "x <- x[, , apply(x, 3, sum) > 1]; " * bool((found.layers.sum(axis=(1, 2)) < 2).any())
+    reach = float(abs(found.departures).max()) or 1.0
+    caption = (
+        f"Colour shows how far a count lies from what independence within {within} would give."
+    )
+    chart = shown.shaded_counts(
+        cross, found.departures, Axis("Excess", limits=(-reach, reach)), caption
+    )
+    return Writeup(
+        "Mantel–Haenszel test",
+        f"The table of {both} is judged within {len(found.used):,} levels of {within}.",
+        rough
+        + rcode.call("mantelhaen.test", "x", rcode.side_and_level(found.asked), "correct = FALSE"),
+        Hypotheses(
+            f"{both} are independent within each level of {within}",
+            f"{both} are associated at the same {within}",
+        ),
+        [f"χ² = (O − E)′ V⁻ (O − E) = {term(found.statistic.value)}, each summed over the strata"],
+        [
+            *shown.count_grid(cross, found.expected, shown.tenths, f"expected, given {within}"),
+            chart,
+        ],
+        [shown.enough_expected(found.least_expected, "Merge rare levels, or gather more cases.")],
+        [note] * (len(found.used) < found.n_strata),
+    )
+
+
+def common_odds(found: CommonOdds) -> Writeup:
+    cross, asked, within, odds = (
+        found.design,
+        found.asked,
+        found.within,
+        found.effects["odds_ratio"],
+    )
+    first, second, general = (
+        phrases.group(cross, 0),
+        phrases.group(cross, 1),
+        mantel_haenszel(found),
+    )
+    event = shown.event_named(cross, cross.levels[0])
+    common = phrases.with_interval(odds, asked, phrases.for_ratio(odds))
+    stated = phrases.hypotheses(shown.event_share(cross), cross, 0.0, asked)
+    top, error, z = term(found.excess.value), term(found.excess.std_error), found.excess.statistic()
+    return replace(
+        general,
+        summary=f"At the same {within}, the odds ratio of {event} for {first} against {second} is "
+        f"{common}. Ignoring {within}, it is {ratio(found.crude_odds_ratio)}.",
+        hypotheses=Hypotheses(*(f"{h} at the same {within}" for h in (stated.null, stated.claim))),
+        working=[
+            f"Σ(a − E) = {top}, where a is a stratum's first count and E is what is expected of it",
+            f"z = Σ(a − E) / √ΣVar(a) = {top} / {error} = {words.number(z)}",
+            *[f"χ² = z² = {term(found.statistic.value)}"] * (asked.alternative == "two-sided"),
+            f"common OR = Σ(ad/n) / Σ(bc/n) = {term(odds.value)}",
+        ],
+        body=_strata_blocks(found, first, second),
+        checks=[*general.checks, _alike(found)],
+        symbol="common OR",
+    )
+
+
+def _alike(found: CommonOdds) -> Check:
+    if isnan(p := found.p_equal_odds) or found.used.sum() < 10 * len(found.used):
+        return Condition(
+            "The data cannot show whether the strata share one odds ratio.", "unchecked"
+        )
+    test = f"(Breslow–Day {words.p_clause(p)})"
+    if p > 0.05:
+        return Condition(f"The strata are compatible with one odds ratio {test}.", "met")
+    text = (
+        f"The odds ratio differs between levels of {found.within} {test}, so the common one is an "
+        "average that may fit none of them. Read the strata one by one."
+    )
+    return Finding("unequal_odds_ratios", "caution", text, evidence=Measured(None, p_value=p))
+
+
+def _strata_blocks(found: CommonOdds, first: str, second: str) -> list[Block]:
+    rows, within = found.strata, found.within
+    kept = [rows[place] for place in largest([row["n"] for row in rows], display.MOST_SHOWN)]
+    fields = {"stratum": within, "n": "n", "first_share": first, "second_share": second}
+    grid = Grid.of(kept, fields | {"estimate": "odds ratio"}, formats={"estimate": ratio})
+    figures = {
+        f"{within} {row['stratum']}": Bounded(row["estimate"], row["conf_low"], row["conf_high"])
+        for row in kept
+    }
+    figures["common"] = found.effects["odds_ratio"]
+    drawn = {name: f for name, f in figures.items() if f.low > 0 and f.high < inf}
+    level = words.confidence(found.asked.level)
+    caption = f"Each line is a {level}. Ratios of 0 or ∞ are not drawn."
+    chart = display.intervals(
+        f"Odds ratio by {within}", Axis("Odds ratio", "log"), drawn, caption, 1.0
+    )
+    return [grid, *display.left_to_json(len(rows) - len(kept), "more line"), *[chart] * bool(drawn)]

@@ -1,0 +1,53 @@
+"""The words that are particular to one test. The printer adds those that all tests share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from statwright.core.blocks import Block
+from statwright.core.findings import Finding
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Something that a test needs, and that the data do not break. A broken one is a Finding.
+
+    The data were too few to judge one that is ``unchecked``, and cannot speak to one ``assumed``.
+    """
+
+    text: str
+    status: Literal["met", "unchecked", "assumed"] = "assumed"
+
+
+Check = Condition | Finding
+
+
+@dataclass(frozen=True)
+class Hypotheses:
+    """The null hypothesis and the alternative, each as a clause."""
+
+    null: str = ""
+    claim: str = ""
+
+
+@dataclass(frozen=True)
+class Writeup:
+    """``summary`` gives the estimate and its interval, and ``working`` the formulas with numbers.
+
+    A summary that ``speaks_for_itself`` needs no verdict when the null is rejected. A test that
+    ``shows_null`` draws that distribution even without the steps. ``symbol`` replaces the usual one
+    of the leading effect size, and ``reason`` says why the test was chosen.
+    """
+
+    name: str
+    summary: str
+    r_call: str
+    hypotheses: Hypotheses
+    working: Sequence[str]
+    body: Sequence[Block]
+    checks: Sequence[Check] = ()
+    notes: Sequence[str] = ()
+    speaks_for_itself: bool = False
+    shows_null: bool = False
+    symbol: str = ""
+    reason: str = ""
