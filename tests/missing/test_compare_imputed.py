@@ -4,7 +4,7 @@ import pytest
 from helpers import FIXTURES, codes
 
 import statwright as sw
-from statwright.analysis.inference.designs.imputed import grouping
+from statwright.analysis.inference.designs.imputed import gapped_groups
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.facts.imputed import ImputedMeans
 
@@ -14,7 +14,9 @@ RNG = np.random.default_rng(6)
 
 def unimputed(kind, *columns, by=None):
     """The same table twice has no variance between imputations."""
-    groups = grouping(sw.read(DATA), GroupLayout(columns, by, paired=by is None), kind, None, ())
+    groups = gapped_groups(
+        sw.read(DATA), GroupLayout(columns, by, paired=by is None), kind, None, ()
+    )
     return ImputedMeans.of(groups, [groups.table] * 2)
 
 

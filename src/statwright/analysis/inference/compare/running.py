@@ -7,7 +7,7 @@ from statwright.analysis.inference.compare import checks
 from statwright.analysis.inference.compare.challenge import challenged
 from statwright.analysis.inference.compare.choice import GroupQuestion, chosen_test
 from statwright.analysis.inference.compare.text import comparison_writeup
-from statwright.analysis.inference.designs.imputed import Grouping, grouping
+from statwright.analysis.inference.designs.imputed import GappedGroups, gapped_groups
 from statwright.analysis.inference.facts.imputed import (
     ImputedMeans,
     pooled_comparison,
@@ -30,7 +30,7 @@ def run_comparison(
     table: Table, question: GroupQuestion, imputing: Imputing | None, shown: Shown
 ) -> ComparisonResult:
     if imputing is not None:
-        groups = grouping(
+        groups = gapped_groups(
             table, question.layout, question.kind, question.event, imputing.plan.auxiliary
         )
         if imputing.delta is not None or groups.table.gap_patterns(groups.columns)[0].any():
@@ -51,7 +51,7 @@ def run_comparison(
 
 
 def _over_imputations(
-    table: Table, question: GroupQuestion, groups: Grouping, imputing: Imputing, shown: Shown
+    table: Table, question: GroupQuestion, groups: GappedGroups, imputing: Imputing, shown: Shown
 ) -> ComparisonResult:
     asked = question.asked
     if imputing.delta is not None and (len(groups.counted) > 1 or asked.alternative != "two-sided"):

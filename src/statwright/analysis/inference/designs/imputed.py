@@ -26,7 +26,7 @@ _MOST_GROUPS = 30
 
 
 @dataclass(frozen=True)
-class Grouping:
+class GappedGroups:
     """``names`` hold the outcome: one column with groups in ``by``, or one for each condition.
 
     ``counted`` are the codes of the levels whose shares are compared.
@@ -48,13 +48,13 @@ class Grouping:
         return self.table.column(self.names[0]).levels
 
 
-def grouping(
+def gapped_groups(
     table: Table,
     layout: GroupLayout,
     kind: OutcomeKind,
     event: str | None,
     auxiliary: Sequence[str],
-) -> Grouping:
+) -> GappedGroups:
     if layout.by is None and not layout.paired:
         raise StatwrightError(
             "Separate groups in columns have no gaps to impute, only different lengths. "
@@ -82,7 +82,7 @@ def grouping(
     )
     require_groups(design, "a comparison")
     counted = _counted(table, names, event) if kind == "category" else ()
-    return Grouping(table, design, kind, names, by, counted)
+    return GappedGroups(table, design, kind, names, by, counted)
 
 
 def _on_shared_levels(table: Table, names: Sequence[str]) -> Table:

@@ -10,7 +10,7 @@ from math import inf, isnan
 
 import numpy as np
 
-from statwright.analysis.inference.designs.imputed import Grouping
+from statwright.analysis.inference.designs.imputed import GappedGroups
 from statwright.analysis.inference.designs.layout import refusal
 from statwright.analysis.inference.records import (
     Asked,
@@ -43,7 +43,7 @@ class _Means:
     sizes: Floats
 
 
-def _scores(grouping: Grouping, table: Table) -> Floats:
+def _scores(grouping: GappedGroups, table: Table) -> Floats:
     """Scores by column, by score and by row. An ordinal's is its rank as a share of all values."""
     batch = table.collect(grouping.names)
     values = np.array([batch[name] for name in grouping.names], dtype=np.float64)
@@ -59,7 +59,7 @@ def _covariance(scores: Floats) -> Floats:
     return np.atleast_2d(np.cov(scores))
 
 
-def _means(grouping: Grouping, table: Table) -> _Means:
+def _means(grouping: GappedGroups, table: Table) -> _Means:
     scores, count = _scores(grouping, table), len(grouping.design.labels)
     if grouping.by is None:
         every = scores.reshape(-1, table.n)
@@ -87,11 +87,11 @@ def _means(grouping: Grouping, table: Table) -> _Means:
 class ImputedMeans:
     """The groups' mean scores in each completed table."""
 
-    grouping: Grouping
+    grouping: GappedGroups
     fits: list[_Means]
 
     @classmethod
-    def of(cls, grouping: Grouping, tables: Iterable[Table]) -> "ImputedMeans":
+    def of(cls, grouping: GappedGroups, tables: Iterable[Table]) -> "ImputedMeans":
         return cls(grouping, [_means(grouping, table) for table in tables])
 
     @property
@@ -173,7 +173,7 @@ class PooledComparison(HypothesisTest[Comparison]):
     """
 
     REPORTED = ("missing_information",)
-    grouping: Grouping
+    grouping: GappedGroups
     missing_information: float
     variances: tuple[float, float] | None
     least_count: float
