@@ -22,7 +22,7 @@ def test_sizes_as_people_type_them(typed, n_bytes):
 
 @pytest.mark.parametrize("typed", ["500", "lots", "-1GB", "0GB", "10kB", 4, True])
 def test_a_size_without_meaning_is_refused(typed):
-    with pytest.raises(sw.StatwrightError, match="--memory takes a size"):
+    with pytest.raises(sw.StatwrightError, match="`memory` takes a size"):
         bytes_in(typed)
 
 

@@ -11,7 +11,8 @@ from scipy.stats import rankdata
 import statwright as sw
 from scale import PART_ROWS, ROOM, sales
 from statwright.engine.abreast import pooled
-from statwright.engine.long_tally import LongTally, each_tally
+from statwright.engine.in_step import each_tally
+from statwright.engine.long_tally import LongTally
 from statwright.numerics.quantiles import median, quantiles
 
 awkward = st.one_of(
@@ -72,7 +73,7 @@ def test_groups():
     (groups,) = table.engine.tallies_by(["spend"], "region")
     known = sales().drop_nulls("region")
     medians = known.group_by("region").agg(pl.col("spend").median()).sort("region")["spend"]
-    found = each_tally(lambda _, tally: median(tally), groups)
+    found = each_tally(lambda _, tally: median(tally), groups, table.each)
     assert list(found.values()) == pytest.approx(medians.to_list())
     assert median(pooled(list(groups.values()))) == pytest.approx(known["spend"].median())
 

@@ -1,15 +1,14 @@
 """Several tallies side by side in parts, such as the groups that are to be ranked together."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from statwright.engine.long_tally import LongTally
+from statwright.engine.long_tally import LongTally, sorted_tallies
 from statwright.engine.parts import IN_MEMORY, Parts
-from statwright.engine.sorting import cuts_from, packed, sampled, sorted_tallies
+from statwright.engine.ranges import Dealt, Ranges, Run
+from statwright.engine.tallying import as_runs, tallied
 from statwright.numerics.arrays import Floats
 from statwright.numerics.tally import Tally
 
@@ -54,47 +53,27 @@ def aligned(pieces: Parts[Sequence[Family]]) -> tuple[list[int], Parts[Family]]:
     if pieces.backend is IN_MEMORY:
         (whole,) = pieces.gather()
         return list(range(len(whole))), Parts.made(IN_MEMORY, len(whole), whole.__getitem__)
-    block = pieces.backend.budget.block
 
-    def samples(at: int, families: Sequence[Family]) -> list[tuple[int, Floats]]:
-        values = (np.concatenate([tally.values for tally in family]) for family in families)
-        return [(len(f), sampled(v, at, block)) for f, v in zip(families, values, strict=True)]
+    def values(families: Sequence[Family]) -> dict[tuple[int, int], Floats]:
+        return {
+            (at, len(f)): np.concatenate([t.values for t in f]) for at, f in enumerate(families)
+        }
 
-    widths, cuts = [], []
-    for found in zip(*pieces.map_numbered(samples).gather("Ranking"), strict=True):
-        widths.append(found[0][0])
-        cuts.append(cuts_from(np.concatenate([some for _, some in found]), block))
-    owners = [family for family, own in enumerate(cuts) for _ in range(len(own) + 1)]
+    def runs(families: Sequence[Family]) -> dict[tuple[int, int], Run]:
+        every = ((at, *member) for at, f in enumerate(families) for member in enumerate(f))
+        return as_runs({(at, place): _ascending(own) for at, place, own in every if len(own)})
 
-    def joined(at: int, dealt: Sequence[Mapping[int, tuple[Floats, Any]]]) -> Family:
-        own = ([some[p] for some in dealt if p in some] for p in range(widths[owners[at]]))
-        return [
-            _tallied(*map(np.concatenate, zip(*some, strict=True))) if some else Tally.empty()
-            for some in own
-        ]
+    def family(block: int, dealt: Dealt) -> Family:
+        (at, width), found = owners[block], tallied(dealt)
+        return [found.get((at, place), Tally.empty()) for place in range(width)]
 
-    dealt = pieces.map(partial(_dealt, cuts)).shuffled(len(owners), "Ranking")
-    return owners, dealt.map_numbered(joined)
+    ranges = Ranges.of(pieces.map(values), "Ranking")
+    owners, each = ranges.owners, ranges.cuts.items()
+    cuts = {(at, place): own for (at, width), own in each for place in range(width)}
+    blocks = Ranges(ranges.count, cuts).dealt(pieces.map(runs), "Ranking")
+    return [at for at, _ in owners], blocks.map_numbered(family)
 
 
-def _tallied(values: Floats, counts: Any) -> Tally:
-    weights = counts.astype(np.float64, copy=False)
-    return Tally(values, weights) if (values[1:] > values[:-1]).all() else Tally.of(values, weights)
-
-
-def _dealt(
-    cuts: Sequence[Floats], families: Sequence[Family]
-) -> Iterator[tuple[int, dict[int, tuple[Floats, Any]]]]:
-    first = 0
-    for family, own in zip(families, cuts, strict=True):
-        pieces: dict[int, dict[int, tuple[Floats, Any]]] = {}
-        for place, given in enumerate(family):
-            if len(given):
-                tally = _tallied(given.values, given.counts)
-                counts = packed(tally.counts)
-                ends = [0, *np.searchsorted(tally.values, own).tolist(), len(tally)]
-                for at, (a, b) in enumerate(pairwise(ends), first):
-                    if a < b:
-                        pieces.setdefault(at, {})[place] = tally.values[a:b], counts[a:b]
-        yield from pieces.items()
-        first += len(own) + 1
+def _ascending(given: Tally) -> Tally:
+    rising = (given.values[1:] > given.values[:-1]).all()
+    return given if rising else Tally.of(given.values, given.counts)

@@ -23,7 +23,6 @@ from statwright.engine.parts import Field, Parts
 from statwright.numerics.arrays import Ints
 
 T = TypeVar("T")
-U = TypeVar("U")
 Span = tuple[int, int]
 
 
@@ -74,8 +73,7 @@ class Disk:
     """At most ``budget.workers`` parts are worked on at a time, whoever asks."""
 
     def __init__(self, budget: Budget) -> None:
-        self.budget = budget
-        self._pool = thread_pool(budget.workers)
+        self.budget, self.abreast, self._pool = budget, 1, thread_pool(budget.workers)
 
     def store(
         self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str, *, single: bool
@@ -121,9 +119,6 @@ class Disk:
 
     def _all(self, parts: Parts[T], work: str) -> Iterator[T]:
         return track(self._values(parts, range(parts.count)), work, parts.count)
-
-    def each(self, function: Callable[[T], U], items: Sequence[T], work: str) -> list[U]:
-        return [function(item) for item in items]
 
     def _values(self, parts: Parts[T], only: Sequence[int]) -> Iterator[T]:
         def value(at: int) -> T:

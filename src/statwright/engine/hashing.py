@@ -1,18 +1,25 @@
-"""Exact counts of different values and rows in parts, by dealing equal ones to the same place."""
+"""Equal values and rows, found exactly by dealing those that hash alike to the same place."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from operator import add
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
+from statwright.engine.frames import Frame, Frames, dealt, delivered, split
 from statwright.engine.interface import Distinct
 from statwright.engine.parts import Parts
-from statwright.numerics.arrays import Ints
+from statwright.engine.ranges import Dealt, Ranges, Run
+from statwright.numerics.arrays import Flags, Ints
 
-_WORK = "Counting different values"
+Keep = Literal["first", "last", "none"]
+_WORK, _ROW = "Bringing equal values together", pl.struct(pl.all())
+_KEPT = {
+    "first": _ROW.is_first_distinct(),
+    "last": _ROW.is_last_distinct(),
+    "none": _ROW.is_unique(),
+}
 
 
 def buckets_for(parts: Parts[object], n_cells: int) -> int:
@@ -20,18 +27,18 @@ def buckets_for(parts: Parts[object], n_cells: int) -> int:
     return 1 + n_cells // parts.backend.budget.cells
 
 
-def _cells(frames: Parts[pl.DataFrame], least: int) -> int:
+def _cells(frames: Parts[Frame], least: int) -> int:
     """Parts of long text hold fewer rows, and so must the buckets."""
     return max(least, (frames.count - 1) * frames.backend.budget.cells // 2)
 
 
-def buckets_of(frame: pl.DataFrame, keys: Sequence[str], count: int) -> Ints:
+def buckets_of(frame: Frame, keys: Sequence[str], count: int) -> Ints:
     """Each row's bucket, by the hash of its keys. Keys need plain names."""
     hashes = frame.select(pl.col(keys).to_physical()).hash_rows().to_numpy()
     return (hashes % np.uint64(count)).astype(np.intp)
 
 
-def share_a_hash(frame: pl.DataFrame) -> pl.Series:
+def share_a_hash(frame: Frame) -> pl.Series:
     """Equal rows hash alike, so only these rows need comparing cell by cell."""
     hashes = frame.hash_rows()
     ordered = np.sort(hashes.to_numpy())
@@ -40,58 +47,62 @@ def share_a_hash(frame: pl.DataFrame) -> pl.Series:
     return hashes.is_in(pl.Series(shared).implode())
 
 
-def dealt(frame: pl.DataFrame, keys: list[str], count: int) -> Iterator[tuple[int, pl.DataFrame]]:
-    """The rows in order, each to its bucket."""
-    buckets = buckets_of(frame, keys, count).astype(np.min_scalar_type(count))
-    ordered, start = frame[np.argsort(buckets, kind="stable")], 0
-    for at, size in enumerate(np.bincount(buckets, minlength=count).tolist()):
-        # An empty piece too, so that every bucket knows the columns.
-        yield at, ordered.slice(start, size)
-        start += size
+def in_buckets(frame: Frame, keys: Sequence[str], count: int) -> dict[int, Frame]:
+    """The rows of each bucket that gets any, in order."""
+    return dict(split(frame, buckets_of(frame, keys, count)))
 
 
-def distinct(counts: Parts[pl.DataFrame], n_rows: int, most: int) -> Distinct:
+def by_hash(frames: Parts[Frame], keys: Sequence[str], count: int) -> Parts[Frame]:
+    """Rows with equal keys in the same one of ``count`` parts, in their order."""
+    if frames.count == count == 1:
+        return frames
+    return dealt(frames.map(lambda frame: (frame, buckets_of(frame, keys, count))), count, _WORK)
+
+
+def summed(counts: Parts[Frame], keys: Sequence[str], n_rows: int) -> Parts[Frame]:
+    """A row for each combination of the keys, in no set order, with the other columns added up."""
+    buckets = by_hash(counts, keys, buckets_for(counts, _cells(counts, 8 * n_rows)))
+    return buckets.map(lambda frame: frame.group_by(keys).sum())
+
+
+def distinct(counts: Parts[Frame], n_rows: int, most: int) -> Distinct:
     """From each part's "value" and "count"."""
-
-    def summary(pieces: list[pl.DataFrame]) -> tuple[int, int, pl.DataFrame]:
-        whole = pl.concat(pieces, rechunk=True).group_by("value").sum()
-        return int(whole["count"].sum()), len(whole), Distinct.top(whole, most)
-
-    count = buckets_for(counts, _cells(counts, 8 * n_rows))
-    buckets = counts.map(partial(dealt, keys=["value"], count=count)).shuffled(count, _WORK)
-    cases, values, tops = zip(*buckets.map(summary).gather(_WORK), strict=True)
+    summaries = summed(counts, ["value"], n_rows).map(
+        lambda own: (int(own["count"].sum()), len(own), Distinct.top(own, most))
+    )
+    cases, values, tops = zip(*summaries.gather(_WORK), strict=True)
     return Distinct(sum(cases), sum(values), tuple(Distinct.top(pl.concat(tops), most).iter_rows()))
 
 
-def count_distinct(frames: Parts[pl.DataFrame], n_rows: int, n_columns: int) -> int:
+def count_distinct(frames: Parts[Frame], n_rows: int, n_columns: int) -> int:
     """Equal rows hash alike, so only those that share a hash need travel and be compared."""
-    # Labels travel as codes, or every piece would carry all their levels.
+    n_alone, n_cells = 0, _cells(frames, 4 * n_rows * n_columns)
+    # Labels travel as codes, or every bucket would carry all their levels.
     frames = frames.map(lambda frame: frame.select(pl.all().to_physical()))
-    most = frames.backend.budget.room // 64
-    n_alone, shared = shared_hashes(frames, n_rows, most) if n_columns > 1 else (0, None)
-    if shared is None:
-        return _count(frames, _cells(frames, 4 * n_rows * n_columns))
-    if shared.is_empty():
-        return n_alone
-    suspects = frames.map(lambda frame: frame.filter(frame.hash_rows().is_in(shared.implode())))
-    return n_alone + _count(suspects, 4 * min(len(shared) * frames.count, n_rows) * n_columns)
+    if n_columns > 1:
+        n_alone, shared = shared_hashes(frames, n_rows, frames.backend.budget.room // 64)
+        if shared is not None and shared.is_empty():
+            return n_alone
+        if shared is not None:
+            frames = frames.map(lambda f: f.filter(f.hash_rows().is_in(shared.implode())))
+            n_cells = 4 * min(len(shared) * frames.count, n_rows) * n_columns
+    count = buckets_for(frames, n_cells)
+    addressed = frames.map(Frame.unique).map(lambda f: (f, buckets_of(f, f.columns, count)))
+    return n_alone + dealt(addressed, count, _WORK).map(Frame.n_unique).reduce(add, _WORK)
 
 
-def shared_hashes(
-    frames: Parts[pl.DataFrame], n_rows: int, most: int
-) -> tuple[int, pl.Series | None]:
-    """How many rows have a hash to themselves, and the other hashes if they are up to ``most``."""
+def shared_hashes(frames: Parts[Frame], n_rows: int, most: int) -> tuple[int, pl.Series | None]:
+    """How many rows have a hash to themselves, and up to ``most`` others. Else 0 and None."""
     count = buckets_for(frames, 4 * n_rows)
+    cuts = np.arange(1, count, dtype=np.uint64) * np.uint64((2**64 - 1) // count)
 
-    def sorted_out(frame: pl.DataFrame) -> Iterator[tuple[int, Any]]:
+    def runs(frame: Frame) -> dict[int, Run]:
         hashes = np.sort(frame.hash_rows().to_numpy())
         # Twice is enough to show that a hash is shared.
-        hashes = np.delete(hashes, 2 + np.flatnonzero(hashes[2:] == hashes[:-2]))
-        cuts = np.arange(1, count, dtype=np.uint64) * np.uint64((2**64 - 1) // count)
-        return enumerate(np.split(hashes, np.searchsorted(hashes, cuts)))
+        return {0: (np.delete(hashes, 2 + np.flatnonzero(hashes[2:] == hashes[:-2])),)}
 
-    def summary(pieces: list[Any]) -> tuple[int, Any]:
-        hashes = np.sort(np.concatenate(pieces))
+    def summary(pieces: Dealt) -> tuple[int, Any]:
+        hashes = np.sort(np.concatenate([own[0][0] for _, own in pieces]))
         repeats = hashes[1:][hashes[1:] == hashes[:-1]]
         shared = np.unique(repeats)
         return len(hashes) - len(repeats) - len(shared), shared[: most + 1]
@@ -99,15 +110,30 @@ def shared_hashes(
     def merge(first: tuple[int, Any], second: tuple[int, Any]) -> tuple[int, Any]:
         return first[0] + second[0], np.append(first[1], second[1])[: most + 1]
 
-    buckets = frames.map(sorted_out).shuffled(count, _WORK)
+    buckets = Ranges.apart({0: cuts}).dealt(frames.map(runs), _WORK, empty=True)
     n_alone, shared = buckets.map(summary).reduce(merge, _WORK)
-    return n_alone, pl.Series(shared) if len(shared) <= most else None
+    return (n_alone, pl.Series(shared)) if len(shared) <= most else (0, None)
 
 
-def _count(frames: Parts[pl.DataFrame], n_cells: int) -> int:
-    count = buckets_for(frames, n_cells)
-    pieces = frames.map(lambda frame: dealt(frame.unique(), frame.columns, count))
-    sizes = pieces.shuffled(count, _WORK).map(
-        lambda some: len(pl.concat(some, rechunk=True).unique())
+def kept_among(keys: Frame, *keep: Keep, suspects: pl.Series | None = None) -> Flags:
+    """Which rows are the first, the last or the only with their keys. Only suspects repeat."""
+    suspects = share_a_hash(keys) if suspects is None else suspects
+    flags, rule = ~suspects.to_numpy(), pl.any_horizontal(_KEPT[one] for one in keep)
+    flags[~flags] = keys.filter(suspects).select(rule).to_series().to_numpy()
+    return flags
+
+
+def kept_rows(keys: Frames, keep: Keep) -> Parts[Flags]:
+    """The same for each part, among the rows of all."""
+    if keys.parts.count == 1:
+        return keys.parts.map(lambda frame: kept_among(frame, keep))
+    names, sizes = keys.blank.columns, keys.sizes
+
+    def survivors(frames: Parts[Frame], *keep: Keep) -> Parts[Frame]:
+        return frames.map(lambda frame: frame.filter(kept_among(frame.drop("at"), *keep)))
+
+    outer = survivors(keys.numbered("at").parts, "first", "last")
+    found = survivors(by_hash(outer, names, 1 + len(keys) // keys.budget.rows(len(names))), keep)
+    return delivered(found.map(lambda frame: frame.select("at")), keys.starts).map_numbered(
+        lambda at, frame: np.bincount(frame["at"].to_numpy(), minlength=sizes[at]) > 0
     )
-    return sizes.reduce(add, _WORK)

@@ -8,7 +8,7 @@ import polars as pl
 
 from statwright.core.budget import Budget
 from statwright.engine.parts import Parts
-from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.arrays import Ints
 from statwright.numerics.fold import Fold
 from statwright.numerics.tally import Tally
 
@@ -87,9 +87,6 @@ class Engine(Protocol):
 
     def count_gaps(self, names: Sequence[str]) -> list[int]:
         """How many cases lack each of these columns, and last how many lack any."""
-
-    def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
-        """Each combination of gaps as a row of flags, commonest first, and its count of cases."""
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         """Add or replace a column, by a row-wise function of another."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from math import inf
-from operator import or_
+from operator import add
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from statwright.core.lazy import lazy
 from statwright.engine.parts import Parts
+from statwright.engine.tallying import planned, sorted_blocks
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.moments import Moments
 from statwright.numerics.tally import Commonest, Tally
@@ -19,8 +20,7 @@ from statwright.numerics.tally import Commonest, Tally
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 Blocks = Parts[Mapping[Any, Tally]]
-Each = Callable[[Callable[[Any], Any], Sequence[Any], str], list[Any]]
-_WORK = "Going over sorted values"
+OVER_BLOCKS = "Going over sorted values"
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class LongTally(Tally):
         return np.cumsum([0.0, *(entry.moments.n for entry in self.entries)])
 
     @lazy
-    def _lows(self) -> Floats:
+    def lows(self) -> Floats:
         return np.array([entry.moments.min for entry in self.entries])
 
     def loaded(self) -> Tally:
@@ -80,10 +80,8 @@ class LongTally(Tally):
 
     @lazy
     def _whole(self) -> Tally:
-        blocks = self.over_blocks(lambda block, _: [block], lambda a, b: a + b)
-        return Tally(
-            *map(np.concatenate, zip(*((b.values, b.counts) for b in blocks), strict=True))
-        )
+        blocks = self.over_blocks(lambda block, _: [(block.values, block.counts)], add)
+        return Tally(*map(np.concatenate, zip(*blocks, strict=True)))
 
     @property
     def _loaded(self) -> Tally:
@@ -129,7 +127,7 @@ class LongTally(Tally):
     def over_blocks(self, step: Callable[[Tally, float], T], merge: Callable[[T, T], T]) -> T:
         before = {e.at: n for e, n in zip(self.entries, self._before.tolist(), strict=False)}
         steps = self.pieces().map_numbered(lambda at, block: step(block, before[at]))
-        return steps.reduce(merge, _WORK, list(before))
+        return steps.reduce(merge, OVER_BLOCKS, list(before))
 
     def over_places(
         self, places: range, step: Callable[[Tally], T], merge: Callable[[T, T], T]
@@ -142,7 +140,7 @@ class LongTally(Tally):
         steps = self.pieces().map_numbered(
             lambda at, block: block.over_places(own[at], step, merge)
         )
-        return steps.reduce(merge, _WORK, list(own))
+        return steps.reduce(merge, OVER_BLOCKS, list(own))
 
     def _looked_up(
         self,
@@ -161,7 +159,7 @@ class LongTally(Tally):
         }
         answers = self.pieces().map_numbered(lambda at, block: answer(block, *asked[at]))
         for (some, *_), found in zip(
-            asked.values(), answers.gather(_WORK, list(asked)), strict=True
+            asked.values(), answers.gather(OVER_BLOCKS, list(asked)), strict=True
         ):
             self._known.update(zip(((question, x) for x in some), found.tolist(), strict=True))
         return np.array([self._known.get((question, x), np.nan) for x in items.flat]).reshape(
@@ -185,7 +183,7 @@ class LongTally(Tally):
         )
 
     def _entry_with(self, values: Floats) -> Ints:
-        return np.searchsorted(self._lows, values, side="right") - 1
+        return np.searchsorted(self.lows, values, side="right") - 1
 
     def count_below(self, limits: ArrayLike, *, inclusive: bool = False) -> Floats:
         return self._looked_up(
@@ -210,49 +208,30 @@ class LongTally(Tally):
         kept = {e.at: e for e in self.entries if low <= e.moments.max and e.moments.min <= high}
         cut = [at for at, e in kept.items() if e.moments.min < low or high < e.moments.max]
         ends = self.pieces().map_numbered(lambda at, block: Entry.of(at, block.between(*limits)))
-        kept |= {entry.at: entry for entry in ends.gather(_WORK, cut)}
+        kept |= {entry.at: entry for entry in ends.gather(OVER_BLOCKS, cut)}
         entries = [entry for entry in kept.values() if entry.length]
         return LongTally(self.blocks, self.key, entries, limits) if entries else Tally.empty()
 
     def merge(self, other: Tally) -> Tally:
-        from statwright.engine.abreast import pooled
-
-        return pooled([self, other])
+        """Another that is long must come from the same sort."""
+        if isinstance(other, LongTally):
+            pieces = self.pieces().beside(other.pieces()).map(Tally.joined)
+        else:
+            pieces = self.pieces().map_numbered(lambda at, own: own if at else own.merge(other))
+        return sorted_tallies(pieces.map(lambda block: {0: block}))[0]
 
     def mapped(self, function: Callable[[Floats], Floats]) -> Tally:
-        from statwright.engine.sorting import sorted_tallies
-
-        pieces = self.pieces().map(lambda block: {0: block.mapped(function)})
-        return sorted_tallies(pieces)[0]
+        return sorted_tallies(self.pieces().map(lambda block: {0: block.mapped(function)}))[0]
 
 
-def _in_turn(function: Callable[[K], T], items: Sequence[K], _: str) -> list[T]:
-    return [function(item) for item in items]
-
-
-def each_tally(
-    function: Callable[[K, Tally], T], tallies: Mapping[K, Tally], each: Each = _in_turn
-) -> dict[K, T]:
-    """Map over many tallies. Those of a single block are worked on where they lie, in one pass.
-
-    The others are mapped by ``each``, such as a table's, which lets them share their passes.
-    """
-    single: dict[Blocks, dict[int, list[tuple[K, Hashable, tuple[float, float]]]]] = {}
-    for name, tally in tallies.items():
-        if isinstance(tally, LongTally) and len(tally.entries) == 1:
-            placed = single.setdefault(tally.blocks, {}).setdefault(tally.entries[0].at, [])
-            placed.append((name, tally.key, tally.limits))
-    found: dict[K, T] = {}
-    for blocks, wanted in single.items():
-
-        def step(at: int, held: Mapping[Any, Tally], wanted: Any = wanted) -> dict[K, T]:
-            return {
-                name: function(name, held[key].between(*ends)) for name, key, ends in wanted[at]
-            }
-
-        found |= blocks.map_numbered(step).reduce(or_, _WORK, sorted(wanted))
-    rest = [name for name in tallies if name not in found]
-    found.update(
-        zip(rest, each(lambda k: function(k, tallies[k]), rest, "Summarising"), strict=True)
-    )
-    return {name: found[name] for name in tallies}
+def sorted_tallies(pieces: Parts[Mapping[K, Tally]]) -> dict[K, Tally]:
+    """Merge the parts' tallies under each key, such as a column or a group, all in one shuffle."""
+    found, ranges = planned(pieces)
+    if not ranges.cuts:
+        return found
+    blocks = sorted_blocks(pieces, ranges)
+    indexed = blocks.map_numbered(lambda at, held: [(k, Entry.of(at, b)) for k, b in held.items()])
+    entries: dict[K, list[Entry]] = {key: [] for key in ranges.cuts}
+    for key, entry in indexed.reduce(add, OVER_BLOCKS):
+        entries[key].append(entry)
+    return found | {k: LongTally(blocks, k, e) if e else Tally.empty() for k, e in entries.items()}

@@ -16,8 +16,8 @@ from statwright.core.progress import in_threads
 from statwright.engine.hashing import share_a_hash
 from statwright.engine.interface import Distinct
 from statwright.engine.parts import IN_MEMORY, Parts
-from statwright.engine.series import is_gap, to_array
-from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
+from statwright.engine.series import counts_of, is_gap, numbered_frame, to_array
+from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.fold import Batch, ByGroup, Fold, Piecewise, run
 from statwright.numerics.group_tallies import TalliesBy
 from statwright.numerics.tally import Tally, TallyOf, locate
@@ -191,19 +191,12 @@ class MemoryEngine:
         if self.weights is None and values.drop_nulls().n_unique() == present:
             first = values.drop_nulls().bottom_k(most).sort() if most else ()
             return Distinct(present, present, tuple((value, 1) for value in first))
-        counts = self.value_counts(name)
+        counts = counts_of({"value": values}, self.weights)
         top = Distinct.top(counts, most)
         return Distinct(int(counts["count"].sum()), len(counts), tuple(top.iter_rows()))
 
-    def value_counts(self, name: str) -> pl.DataFrame:
-        """Each "value" and its "count" of cases, in no set order."""
-        weights = np.ones(self.n_rows) if self.weights is None else self.weights
-        cases = pl.DataFrame({"value": self.series(name), "count": weights.astype(np.int64)})
-        return cases.drop_nulls().group_by("value").sum()
-
     def numbered_frame(self, names: Sequence[str]) -> pl.DataFrame:
-        """These columns, named "0", "1" and so on, since Polars takes ``^a$`` for a pattern."""
-        return pl.DataFrame({str(i): self.series(name) for i, name in enumerate(names)})
+        return numbered_frame(map(self.series, names))
 
     def distinct_values(self, name: str) -> pl.Series:
         return self.series(name).drop_nulls().unique()
@@ -222,19 +215,11 @@ class MemoryEngine:
             return [int(gap.sum()) for gap in gaps]
         return [int(self.weights[gap.to_numpy()].sum()) for gap in gaps]
 
-    def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
-        return self.in_order(self.gap_counts(names))
-
     def gap_counts(self, names: Sequence[str]) -> pl.DataFrame:
         """A flag for each column, and last the "count" of cases with those gaps."""
-        gaps = {str(i): is_gap(self.series(name)) for i, name in enumerate(names)}
-        weights = np.ones(self.n_rows) if self.weights is None else self.weights
-        return pl.DataFrame({**gaps, "count": weights}).group_by(*gaps).sum()
-
-    @staticmethod
-    def in_order(gap_counts: pl.DataFrame) -> tuple[Flags, Floats]:
-        counts = gap_counts.sort("count", *gap_counts.columns[:-1], descending=True)
-        return counts.drop("count").to_numpy(), counts["count"].to_numpy()
+        return counts_of(
+            {str(i): is_gap(self.series(n)) for i, n in enumerate(names)}, self.weights
+        )
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         series = convert(self.series(source))

@@ -14,14 +14,17 @@ import polars as pl
 from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.lazy import lazy
+from statwright.core.progress import announce
 from statwright.engine import hashing
+from statwright.engine.in_step import sharing_passes
 from statwright.engine.interface import Distinct, Engine
-from statwright.engine.long_tally import LongTally
+from statwright.engine.long_tally import LongTally, sorted_tallies
 from statwright.engine.memory import MemoryEngine, Stored, one_blas_thread
 from statwright.engine.parts import IN_MEMORY, PASS, Backend, Parts
 from statwright.engine.sampling import taken
-from statwright.engine.sorting import midranks, sorted_tallies
-from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.engine.series import counts_of
+from statwright.engine.tallying import midranks
+from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch, ByGroup, Fold, Fused
 from statwright.numerics.tally import Tally, TallyOf
 
@@ -39,6 +42,16 @@ class Held:
     distinct: Distinct | None = None
     n_gaps: int | None = None
     ranks: dict[frozenset["Held"], "Held"] = field(default_factory=dict)
+
+    def known_order(self, *, whole: bool) -> Tally | Floats | None:
+        """A long tally's cuts serve to rank any rows, and a short one only the ``whole`` column."""
+        return (
+            self.tally.lows[1:]
+            if isinstance(self.tally, LongTally)
+            else self.tally
+            if whole
+            else None
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +106,8 @@ class PartedEngine:
         return self.pieces(names).map(lambda piece: piece.collect(names))
 
     def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
-        return self.backend.each(function, items, work)
+        announce(work)
+        return sharing_passes(function, items, self.backend.abreast)
 
     def fold(self, fold: Fold[Any, R], work: str = PASS) -> R:
         with one_blas_thread() if getattr(fold, "multiplies_matrices", True) else nullcontext():
@@ -129,11 +143,7 @@ class PartedEngine:
         found = {name: self.held[name].ranks.get(keys[name]) for name in names}
         if new := [name for name, held in found.items() if held is None]:
             batches = self._batches([*new, *gappy]).map(partial(_blanked, new, gappy))
-            known = {name: self.held[name].tally for name in new}
-            known = {
-                name: tally if isinstance(tally, LongTally) or not keys[name] else None
-                for name, tally in known.items()
-            }
+            known = {name: self.held[name].known_order(whole=not keys[name]) for name in new}
             for name, ranks in zip(new, midranks(batches, known), strict=True):
                 found[name] = made = Held(ranks.map(pl.Series))
                 # Each takes a column's worth of disk, so one for other rows gives way.
@@ -144,7 +154,9 @@ class PartedEngine:
     def distinct(self, name: str, most: int) -> Distinct:
         held = self.held[name]
         if held.distinct is None or most > _MOST_COMMONEST:
-            counts = self.pieces([name]).map(lambda piece: piece.value_counts(name))
+            counts = self.pieces([name]).map(
+                lambda p: counts_of({"value": p.series(name)}, p.weights)
+            )
             held.distinct = hashing.distinct(counts, self.n_rows, max(most, _MOST_COMMONEST))
         return replace(held.distinct, commonest=held.distinct.commonest[:most])
 
@@ -175,17 +187,6 @@ class PartedEngine:
         for name, count in zip(names, found, strict=False):
             self.held[name].n_gaps = count
         return found
-
-    def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
-        budget = self.budget
-
-        def merge(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
-            both = pl.concat([first, second]).group_by(first.columns[:-1]).sum()
-            budget.afford(len(both) * (len(names) / 8 + 8), "every pattern of gaps")
-            return both
-
-        counts = self.pieces(names).map(lambda piece: piece.gap_counts(names))
-        return MemoryEngine.in_order(counts.reduce(merge, "Counting gaps"))
 
     def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
         parts = self.held[source].parts.map(lambda series: convert(series.alias("")))

@@ -1,14 +1,14 @@
 """A numbered sequence of values that need not fit in memory together, and what holds them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import count
+from itertools import accumulate, count
 from operator import add
 from typing import Any, Generic, Protocol, TypeVar
 
 from statwright.core.budget import Budget
-from statwright.core.progress import in_threads
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -16,6 +16,8 @@ T_co = TypeVar("T_co", covariant=True)
 Loaded = Mapping[int, Any]
 PASS = "Going over the rows"
 _ANY = 1 << 62
+shared_reduce: ContextVar[Callable[..., Any] | None] = ContextVar("shared_reduce", default=None)
+"""It stands in for a backend's ``reduce`` in a thread that shares its passes with others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +31,9 @@ class Field:
 class Backend(Protocol):
     """Where parts are kept and worked on: memory, a disk or a cluster. It knows no statistics."""
 
-    @property
-    def budget(self) -> Budget: ...
+    budget: Budget
+    abreast: int
+    """How many threads should share their passes, where a pass is slow to start."""
 
     def store(
         self, parts: "Parts[Iterable[Sequence[Any]]]", width: int, work: str, *, single: bool
@@ -50,9 +53,6 @@ class Backend(Protocol):
 
     def stream(self, parts: "Parts[T]", work: str) -> Iterator[T]:
         """Bring the values here, one at a time."""
-
-    def each(self, function: Callable[[T], U], items: Sequence[T], work: str) -> list[U]:
-        """Map a function that makes passes of its own, in the way that costs the fewest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,15 +136,15 @@ class Parts(Generic[T_co]):
         only: Sequence[int] | None = None,
     ) -> T:
         """One pass. ``merge`` is associative, and ``only`` is ascending and not empty."""
-        return self.backend.reduce(self, merge, range(self.count) if only is None else only, work)
+        shared = None if self.backend is IN_MEMORY else shared_reduce.get()
+        only = range(self.count) if only is None else only
+        return (shared or self.backend.reduce)(self, merge, only, work)
 
     def gather(self, work: str = PASS, only: Sequence[int] | None = None) -> list[T_co]:
         """The values, which must be small."""
         listed: Parts[list[T_co]] = self.map(lambda value: [value])
         wanted = self.count if only is None else len(only)
-        if not wanted:
-            return []
-        return self.backend.reduce(listed, add, range(wanted) if only is None else only, work)
+        return Parts.reduce(listed, add, work, only) if wanted else []
 
     def stream(self, work: str = PASS) -> Iterator[T_co]:
         """The values one at a time, to be written to a file."""
@@ -154,7 +154,7 @@ class Parts(Generic[T_co]):
 class InMemory:
     """The backend of a table that fits in memory, and so is a single part."""
 
-    budget = Budget(_ANY, 1, _ANY, _ANY, _ANY, _ANY)
+    budget, abreast = Budget(_ANY, 1, _ANY, _ANY, _ANY, _ANY), 1
 
     def store(
         self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str, *, single: bool
@@ -177,12 +177,22 @@ class InMemory:
     def stream(self, parts: Parts[T], work: str) -> Iterator[T]:
         return (_value(parts, at) for at in range(parts.count))
 
-    def each(self, function: Callable[[T], U], items: Sequence[T], work: str) -> list[U]:
-        return in_threads(function, items, work)
-
 
 def _value(parts: Parts[T], at: int) -> T:
     return parts.make(at, {stored.id: stored.held[at] for stored in parts.fields})
 
 
 IN_MEMORY = InMemory()
+
+
+def chained(*several: Parts[T]) -> Parts[T]:
+    """The parts of each in turn. They have one backend."""
+    if len(several) == 1:
+        return several[0]
+    starts = [0, *accumulate(parts.count for parts in several)]
+
+    def shifted(parts: Parts[T], start: int) -> Parts[list[T]]:
+        return parts.map_numbered(lambda at, value: [(start + at, value)]).shuffled(starts[-1])
+
+    first, *others = map(shifted, several, starts)
+    return first.beside(*others).map(lambda lists: next(some[0] for some in lists if some))

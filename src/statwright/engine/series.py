@@ -1,6 +1,6 @@
 """Conversions of one Polars column. They are row-wise, so any engine can apply them to a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -40,6 +40,15 @@ def sorted_distinct(series: pl.Series) -> pl.Series:
     return keys.sort("folded", maintain_order=True)["label"]
 
 
+def level_codes(values: pl.Series) -> Ints:
+    """Whole numbers from 1 that sort as the values do, and 0 in the gaps."""
+    if values.dtype == pl.String:
+        values = values.cast(pl.Enum(sorted_distinct(values)))
+    ranks = values.to_physical().cast(pl.Int64) + 1 if values.dtype == pl.Enum else None
+    ranks = values.rank("dense") if ranks is None else ranks
+    return ranks.fill_null(0).to_numpy().astype(np.intp)
+
+
 def to_labels(series: pl.Series, distinct: pl.Series) -> tuple[pl.Series, tuple[str, ...]]:
     """The column as labels, with ``distinct`` for its levels; and those levels as text."""
     if series.dtype == pl.String:
@@ -54,3 +63,15 @@ def from_codes(codes: Ints, levels: Sequence[str]) -> pl.Series:
     """Labels from their codes, where -1 is missing."""
     known = pl.Series([*levels, None], dtype=pl.Enum(levels))
     return known.gather(np.where(codes < 0, len(levels), codes))
+
+
+def counts_of(columns: Mapping[str, pl.Series], weights: Floats | None) -> pl.DataFrame:
+    """Each combination that has no gap, and its "count" of cases, in no set order."""
+    count = pl.lit(1) if weights is None else pl.Series(weights)
+    cases = pl.DataFrame(columns).with_columns(count=count.cast(pl.Int64))
+    return cases.drop_nulls().group_by(*columns).sum()
+
+
+def numbered_frame(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    """The columns named "0", "1" and so on, since Polars takes ``^a$`` for a pattern."""
+    return pl.DataFrame({str(at): values for at, values in enumerate(columns)})

@@ -20,6 +20,15 @@ def count_codes(codes: Ints, size: int, weights: Floats | None = None) -> Floats
     return np.bincount(codes + 1, weights, minlength=size + 1)[1:].astype(np.float64)
 
 
+def sorted_by_code(codes: Ints) -> tuple[Ints, dict[int, slice]]:
+    """A stable order of the rows, and the stretch of it for each code from 0 that occurs."""
+    shifted = codes + 1
+    ends = np.cumsum(np.bincount(shifted, minlength=1))
+    # NumPy's stable sort is a radix sort for keys of up to 16 bits.
+    order = np.argsort(shifted.astype(np.min_scalar_type(len(ends))), kind="stable")
+    return order, {c: slice(ends[c], ends[c + 1]) for c in np.flatnonzero(np.diff(ends)).tolist()}
+
+
 def summed_by_run(keys: Floats, *columns: Floats) -> Floats:
     """The key of each run of equal ones, over each column's sum in that run."""
     starts = np.flatnonzero(np.diff(keys, prepend=np.nan))

@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.arrays import Flags, Floats, Ints, sorted_by_code
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -175,16 +175,12 @@ class ByGroup(Generic[S, R]):
         return list(dict.fromkeys([*self.fold.columns, self.by]))
 
     def step(self, batch: Batch) -> dict[int, S]:
-        shifted = batch[self.by] + 1
-        sizes = np.bincount(shifted, minlength=1)
-        # NumPy's stable sort is a radix sort for keys of up to 16 bits.
-        order = np.argsort(shifted.astype(np.min_scalar_type(len(sizes))), kind="stable")
-        ends = np.cumsum(sizes)
+        order, runs = sorted_by_code(batch[self.by])
         needed = {name: batch[name] for name in self.fold.columns}
         inner = Batch(needed, batch.weights, batch.row_numbers)
         return {
-            code: self.fold.step(inner.take(order[ends[code] : ends[code + 1]]))
-            for code in np.flatnonzero(sizes[1:]).tolist()
+            code: self.fold.step(inner.take(order[rows]))
+            for code, rows in runs.items()
             if self.only is None or code in self.only
         }
 

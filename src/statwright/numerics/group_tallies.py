@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from statwright.core.progress import in_threads
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, sorted_by_code
 from statwright.numerics.fold import Batch, Piecewise
 from statwright.numerics.tally import Tally
 
@@ -30,11 +30,9 @@ class TalliesBy(Piecewise):
 
     def step(self, batch: Batch) -> Pieces:
         assert batch.weights is None
-        shifted = batch[self.by] + 1
-        sizes = np.bincount(shifted, minlength=1)
-        order = np.argsort(shifted.astype(np.min_scalar_type(len(sizes))), kind="stable")
-        dealt = np.split(batch[self.column][order], np.cumsum(sizes))[1:]
-        return {code: [values] for code, values in enumerate(dealt) if len(values)}
+        order, runs = sorted_by_code(batch[self.by])
+        values = batch[self.column][order]
+        return {code: [values[rows]] for code, rows in runs.items()}
 
     def merge(self, first: Pieces, second: Pieces) -> Pieces:
         return {code: first.get(code, []) + second.get(code, []) for code in first | second}

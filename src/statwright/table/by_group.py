@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from statwright.engine import hashing
-from statwright.engine.long_tally import each_tally
-from statwright.numerics.arrays import Ints
+from statwright.engine.in_step import each_tally
+from statwright.engine.memory import MemoryEngine
+from statwright.engine.series import counts_of
+from statwright.numerics.arrays import Ints, sorted_by_code
 from statwright.numerics.fold import Batch, ByGroup
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.arrays import with_levels
@@ -55,12 +57,8 @@ def each_group(
 
 def _dealt(piece: Table, by: str, buckets: Ints) -> Iterator[tuple[int, Batch]]:
     batch = piece.collect(piece.names())
-    own = buckets[batch[by]]
-    order = np.argsort(own, kind="stable")
-    present, starts = np.unique(own[order], return_index=True)
-    for bucket, rows in zip(present.tolist(), np.split(order, starts)[1:], strict=True):
-        if bucket >= 0:
-            yield bucket, batch.take(rows)
+    order, runs = sorted_by_code(buckets[batch[by]])
+    return ((bucket, batch.take(order[rows])) for bucket, rows in runs.items())
 
 
 def _within(
@@ -82,22 +80,17 @@ def distinct_by(table: Table, name: str, by: str) -> dict[int, dict[str, Any]]:
     Of the commonest values it gives the lowest as "value", their "count", and "n_tied".
     """
 
-    def counted(piece: Any) -> pl.DataFrame:
-        weights = np.ones(piece.n_rows) if piece.weights is None else piece.weights
-        cases = piece.numbered_frame([by, name]).select(
-            group=pl.col("0").to_physical(), value="1", count=pl.Series(weights.astype(np.int64))
-        )
-        return cases.drop_nulls().group_by("group", "value").sum()
+    def counted(piece: MemoryEngine) -> pl.DataFrame:
+        keys = {"group": piece.series(by).to_physical(), "value": piece.series(name)}
+        return counts_of(keys, piece.weights)
 
-    def summary(pieces: list[pl.DataFrame]) -> pl.DataFrame:
-        counts = pl.concat(pieces).group_by("group", "value").sum()
-        one = pl.lit(1, pl.Int64)
-        return _summed(counts.with_columns(n="count", n_distinct=one, n_tied=one))
-
-    counts = table.engine.pieces([name, by]).map(counted)
-    count = hashing.buckets_for(counts, 8 * table.n_rows)
-    dealt = counts.map(partial(hashing.dealt, keys=["group", "value"], count=count))
-    summaries = dealt.shuffled(count, _WORK).map(summary)
+    counts = hashing.summed(
+        table.engine.pieces([name, by]).map(counted), ["group", "value"], table.n_rows
+    )
+    one = pl.lit(1, pl.Int64)
+    summaries = counts.map(
+        lambda own: _summed(own.with_columns(n="count", n_distinct=one, n_tied=one))
+    )
     whole = summaries.reduce(lambda first, second: _summed(pl.concat([first, second])), _WORK)
     return {row["group"]: row for row in whole.iter_rows(named=True)}
 

@@ -5,18 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from statwright.engine.series import sorted_distinct
+from statwright.engine.series import level_codes
 from statwright.numerics.arrays import Ints
 from statwright.numerics.tally import locate
-
-
-def level_codes(values: pl.Series) -> Ints:
-    """Whole numbers from 1 that sort as the values do, and 0 in the gaps."""
-    if values.dtype == pl.String:
-        values = values.cast(pl.Enum(sorted_distinct(values)))
-    ranks = values.to_physical().cast(pl.Int64) + 1 if values.dtype == pl.Enum else None
-    ranks = values.rank("dense") if ranks is None else ranks
-    return ranks.fill_null(0).to_numpy().astype(np.intp)
 
 
 def nested(outer: Ints, inner: Ints) -> Ints:

@@ -23,7 +23,7 @@ def commonest_gaps(
         counts = piece.gap_counts(names)
         bits = np.packbits(~counts.drop("count").to_numpy().astype(np.bool_), axis=1)
         values = pl.Series(np.ascontiguousarray(bits).view(f"S{width}").ravel(), dtype=pl.Binary)
-        return pl.DataFrame({"value": values, "count": counts["count"].cast(pl.Int64)})
+        return pl.DataFrame({"value": values, "count": counts["count"]})
 
     def lacking(value: bytes) -> list[str]:
         present = np.unpackbits(np.frombuffer(value.ljust(width, b"\0"), np.uint8))

@@ -12,6 +12,7 @@ from statwright.engine import hashing
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parts import Parts
 from statwright.engine.series import is_gap
+from statwright.numerics.arrays import Flags
 from statwright.table.table import Table
 
 _TELLING, _WORK = 3, "Looking for repeats"
@@ -75,42 +76,32 @@ class NumberedRows:
         frames = self.frames.map(lambda rows: rows.select(*keys, "row", "cases"))
         if frames.count > 1:
             count = hashing.buckets_for(frames, 2 * self.n_rows * (width + 2))
-            dealt = frames.map(lambda rows: hashing.dealt(_thinned(rows, keys, most), keys, count))
-            frames = dealt.shuffled(count, _WORK).map(_joined)
+            thinned = frames.map(partial(_thinned, keys=keys, most=most))
+            frames = hashing.by_hash(thinned, keys, count).map(lambda rows: rows.sort("row"))
 
         def merge(first: Repeated, second: Repeated) -> Repeated:
             return Repeated(first.count + second.count, sorted(first.pairs + second.pairs)[:most])
 
         found = frames.map(partial(_repeated, keys=keys, most=most)).reduce(merge, _WORK)
-        firsts = frames.map(lambda rows: rows.filter(~_is_later(rows, keys)))
+        firsts = frames.map(lambda rows: rows.filter(_is_first(rows, keys)))
         return found, NumberedRows(firsts, self.n_rows)
-
-
-def _joined(pieces: list[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(pieces).rechunk().sort("row")
 
 
 def _suspects(rows: pl.DataFrame, keys: list[str]) -> pl.Series:
     return hashing.share_a_hash(rows.select(keys[:_TELLING]))
 
 
-def _is_later(rows: pl.DataFrame, keys: list[str]) -> pl.Series:
-    suspects = _suspects(rows, keys)
-    later = suspects.to_numpy().copy()
-    later[later] = (
-        ~rows.filter(suspects).select(pl.struct(keys).is_first_distinct())[:, 0].to_numpy()
-    )
-    return pl.Series(later)
+def _is_first(rows: pl.DataFrame, keys: list[str]) -> Flags:
+    return hashing.kept_among(rows.select(keys), "first", suspects=_suspects(rows, keys))
 
 
 def _thinned(rows: pl.DataFrame, keys: list[str], most: int) -> pl.DataFrame:
     """A row that repeats a million times must not travel so often. One takes the others' cases."""
-    later = _is_later(rows, keys).to_numpy()
-    places, cases = np.flatnonzero(later), rows["cases"].to_numpy().copy()
+    kept = _is_first(rows, keys)
+    places, cases = np.flatnonzero(~kept), rows["cases"].to_numpy().copy()
     if len(places) <= most:
         return rows
     cases[places[0]] += cases[places[most:]].sum()
-    kept = ~later
     kept[places[:most]] = True
     return rows.with_columns(cases=pl.Series(cases)).filter(pl.Series(kept))
 

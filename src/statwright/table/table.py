@@ -225,7 +225,17 @@ class Table:
         return self.engine.count_gaps(names)
 
     def gap_patterns(self, names: Sequence[str]) -> tuple[Flags, Floats]:
-        return self.engine.gap_patterns(names)
+        """Each combination of gaps as a row of flags, commonest first, and its count of cases."""
+        budget, flags = self.budget, list(map(str, range(len(names))))
+
+        def merge(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
+            both = pl.concat([first, second]).group_by(flags).sum()
+            budget.afford(len(both) * (len(names) / 8 + 8), "every pattern of gaps")
+            return both
+
+        counts = self.engine.pieces(names).map(lambda piece: piece.gap_counts(names))
+        found = counts.reduce(merge, "Counting gaps").sort("count", *flags, descending=True)
+        return found.drop("count").to_numpy(), found["count"].cast(pl.Float64).to_numpy()
 
     def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
         return self.engine.cases(positions, names)

@@ -13,7 +13,7 @@ from statwright.analysis.audit.spellings import LabelVariants
 from statwright.analysis.audit.wording import MissingShares
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding
-from statwright.engine.long_tally import each_tally
+from statwright.engine.in_step import each_tally
 from statwright.methods.census import Census, counts_the_rows, rows_where
 from statwright.methods.restating.redundancy import find_redundant
 from statwright.table.column import Column

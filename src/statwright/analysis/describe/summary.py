@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from statwright.core import words
-from statwright.engine.long_tally import each_tally
+from statwright.engine.in_step import each_tally
 from statwright.numerics.density import count_peaks
 from statwright.numerics.quantiles import QuantileType, quantiles, trimmed_mean
 from statwright.numerics.tally import Tally

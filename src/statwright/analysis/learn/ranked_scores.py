@@ -1,9 +1,8 @@
 """The exact AUC and curves of rows in parts, by dealing their tallied scores to sorted blocks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
-from itertools import pairwise
+from functools import reduce
 from math import nan, sqrt
 from operator import add
 from typing import Any
@@ -11,14 +10,12 @@ from typing import Any
 import numpy as np
 
 from statwright.engine.parts import Parts
-from statwright.engine.sorting import SAMPLES_A_BLOCK
+from statwright.engine.ranges import Dealt, Ranges, Run
 from statwright.numerics.arrays import Floats, Ints, weighted_sum
 from statwright.numerics.scores import Score, average
 from statwright.numerics.sweeps import Curve, Sweep, ranked_classes
 
 _WORK = "Ranking the scores"
-Piece = tuple[int, Floats]
-"""A part's number, and its scores over their events and their others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +34,14 @@ def ranking(rows: Parts[Scored], counts: Floats, n_rows: int) -> tuple[Score, di
     """``counts`` are the classes' sizes. Of over two, each is set against the rest, by its size."""
     if not (codes := ranked_classes(counts)):
         return Score(nan, np.zeros(1), 0, "share", condensed=True), {}
-    cuts = _cuts(rows, codes, n_rows)
-    owners = [code for code in codes for _ in range(len(cuts[code]) + 1)]
-    dealt = rows.map_numbered(partial(_dealt, cuts)).shuffled(len(owners), _WORK)
-    sizes = np.array(dealt.map(lambda some: sum(p[1:].sum(axis=1) for _, p in some)).gather(_WORK))
+    owners, dealt = _dealt(rows, codes, n_rows)
+    sizes = np.array(dealt.map(_sizes).gather(_WORK))
     below = np.cumsum(sizes, axis=0) - sizes
     below -= below[np.searchsorted(owners, owners)]
     totals = {code: (float(counts[code]), float(counts.sum() - counts[code])) for code in codes}
 
-    def placed(at: int, pieces: Sequence[Piece]) -> tuple[Sweep, Ints]:
-        joined = np.hstack([piece for _, piece in pieces])
+    def placed(at: int, pieces: Dealt) -> tuple[Sweep, Ints]:
+        joined = np.hstack([runs[owners[at]] for _, runs in pieces])
         ends = tuple(below[at].tolist()), totals[owners[at]]
         if len(pieces) == 1:
             return Sweep(joined[0], joined[1], joined[2], *ends), np.arange(joined.shape[1])
@@ -81,28 +76,23 @@ def ranking(rows: Parts[Scored], counts: Floats, n_rows: int) -> tuple[Score, di
     return replace(combined([error] * len(codes)), influence=error, condensed=True), curves
 
 
-def _cuts(rows: Parts[Scored], codes: Sequence[int], n_rows: int) -> dict[int, Floats]:
-    """Where each class's blocks start. They come from a sample, and affect only the balance."""
-    block = rows.backend.budget.block
-    if n_rows <= block:
-        return {code: np.empty(0) for code in codes}
+def _dealt(
+    rows: Parts[Scored], codes: Sequence[int], n_rows: int
+) -> tuple[list[int], Parts[Dealt]]:
+    """The class of each block, and from each part its scores with their events and their others."""
 
-    def sample(at: int, some: Scored) -> Floats:
-        draws = np.random.default_rng(at).random(len(some.actual))
-        return some.scores[draws < SAMPLES_A_BLOCK / block]
+    def runs(some: Scored) -> dict[int, Run]:
+        sweeps = ((code, some.sweep(code)[0]) for code in codes)
+        return {code: (own.values, own.hits, own.others) for code, own in sweeps}
 
-    drawn = np.sort(np.vstack(rows.map_numbered(sample).gather(_WORK)), axis=0)
-    return {code: np.unique(drawn[SAMPLES_A_BLOCK::SAMPLES_A_BLOCK, code]) for code in codes}
+    ranges = Ranges.apart(dict.fromkeys(codes, np.empty(0)))
+    if n_rows > rows.backend.budget.block:
+        ranges = Ranges.of(rows.map(lambda some: {c: some.scores[:, c] for c in codes}), _WORK)
+    return ranges.owners, ranges.dealt(rows.map(runs), _WORK, empty=True)
 
 
-def _dealt(cuts: Mapping[int, Floats], part: int, some: Scored) -> Iterator[tuple[int, Piece]]:
-    def pieces(code: int) -> Iterator[Piece]:
-        sweep = some.sweep(code)[0]
-        tallied = np.array([sweep.values, sweep.hits, sweep.others])
-        ends = [0, *np.searchsorted(sweep.values, cuts[code]).tolist(), len(sweep.values)]
-        return ((part, tallied[:, start:stop]) for start, stop in pairwise(ends))
-
-    return enumerate(piece for code in cuts for piece in pieces(code))
+def _sizes(dealt: Dealt) -> Floats:
+    return np.sum([[own.sum() for own in run[1:]] for _, runs in dealt for run in runs.values()], 0)
 
 
 def _squares(sweep: Sweep, area: float) -> float:
@@ -110,12 +100,12 @@ def _squares(sweep: Sweep, area: float) -> float:
 
 
 def _answers(
-    code: int, area: float, pieces: Sequence[Piece], block: tuple[Sweep, Ints]
+    code: int, area: float, pieces: Dealt, block: tuple[Sweep, Ints]
 ) -> Iterator[tuple[int, tuple[int, Floats]]]:
     """Tell each part the influences at the scores that it sent."""
     influences, start = block[0].influences(area), 0
-    for part, piece in pieces:
-        places = block[1][start : (start := start + piece.shape[1])]
+    for part, runs in pieces:
+        places = block[1][start : (start := start + len(runs[code][0]))]
         yield part, (code, influences[:, places])
 
 

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.prepare.drawing import looked_up, shuffled_ranks, units_of
-from statwright.analysis.prepare.frames import Frame, Frames
 from statwright.analysis.prepare.request import SampleRequest
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import require
+from statwright.engine.frames import Frame, Frames
+from statwright.engine.joining import looked_up
+from statwright.engine.sampling import shuffled_ranks, units_of
 from statwright.engine.series import from_codes
 from statwright.numerics import selection
 from statwright.numerics.arrays import Ints

@@ -5,21 +5,19 @@ Medians, modes and distinct counts take theirs from a sort of the counts of each
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from statwright.analysis.prepare.frames import Frame, Frames, chained
-from statwright.analysis.prepare.ordering import aggregated, merged, totals, with_ranks
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
-from statwright.analysis.prepare.summaries import Statistic, formula, held, operand, summarised
-from statwright.core.progress import in_threads
-from statwright.engine.memory import THREADED_ROWS
-from statwright.engine.parts import Parts
-from statwright.table.groups import first_rows
+from statwright.analysis.prepare.summaries import Statistic, formula, held, operand
+from statwright.engine.frames import Frame, Frames
+from statwright.engine.grouping import aggregated, merged, totals, with_ranks
+from statwright.engine.parts import Parts, chained
+from statwright.engine.sorting import arranged
 
 Wanted = Sequence[tuple[str, Statistic]]
 _BY_SORTING = ("median", "mode", "distinct")
@@ -38,12 +36,12 @@ class _Figure:
     def _column(self, part: str = "") -> pl.Expr:
         return pl.col(self.key + part)
 
-    def _formula(self) -> pl.Expr:
+    def formula(self) -> pl.Expr:
         return formula(self.blank, self.name, self.statistic, self._column()).alias(self.key)
 
     def partials(self) -> Iterator[pl.Expr]:
         if self.statistic not in ("mean", "sd", "variance"):
-            yield self._formula()
+            yield self.formula()
             return
         # Counted from one of the values, so that digits which all share are not lost.
         value, origin = self._column(), self._column().drop_nulls().first()
@@ -70,7 +68,7 @@ class _Figure:
         if self.statistic == "mode":
             return _commonest(self._column(), self._column("n"))
         if self.statistic not in ("mean", "sd", "variance"):
-            return self._formula()
+            return self.formula()
         origin, n = self._column().drop_nulls().first(), self._column("n")
         offsets = self._column() - origin + self._column("offset")
         offset = (offsets * (n / n.sum())).sum()
@@ -91,34 +89,34 @@ def key_columns(sheet: Sheet, by: Sequence[str]) -> dict[str, pl.Series]:
 
 def grouped(sheets: Sheets, by: Sequence[str], wanted: Wanted) -> Frames:
     """A row for each group, in order: its keys, its size "n", and the statistics from "0" on."""
-    if sheets.in_memory:
-        return Frames.stored(sheets.parts.map(partial(_in_memory, by, wanted)))
     keys = list(key_columns(sheets.blank, by))
     figures = [_Figure(str(at), *one, sheets.blank) for at, one in enumerate(wanted)]
-    plain = [figure for figure in figures if figure.statistic not in _BY_SORTING]
 
-    def partials(sheet: Sheet) -> Frame:
-        operands = {one.key: operand(sheet, one.name, one.statistic) for one in plain}
-        frame = pl.DataFrame({**key_columns(sheet, by), **operands, "n": np.ones(len(sheet), int)})
-        return aggregated(frame, keys, [_N.sum(), *(e for one in plain for e in one.partials())])
+    def within_pieces(own: Sequence[_Figure], formulas: Sequence[pl.Expr]) -> Frames:
+        def figured(sheet: Sheet) -> Frame:
+            operands = {one.key: operand(sheet, one.name, one.statistic) for one in own}
+            frame = pl.DataFrame({**key_columns(sheet, by), **operands, "row": sheet.rows})
+            return aggregated(frame, keys, [pl.len().cast(pl.Int64).alias("n"), *formulas])
 
-    sources = [Frames.stored(sheets.parts.map(partials))]
-    sources += [_sorted(sheets, by, one) for one in figures if one.statistic in _BY_SORTING]
-    blank = pl.concat([source.blank for source in sources], how="diagonal")
-    parts = chained(*(source.parts for source in sources))
-    padded = parts.map(lambda frame: pl.concat([blank, frame], how="diagonal"))
-    every = replace(
-        sources[0], parts=padded, sizes=[n for one in sources for n in one.sizes], blank=blank
-    )
+        return Frames.stored(sheets.parts.map(figured))
 
     def checked(frame: Frame) -> Frame:
         return frame.with_columns(
             held(frame[f.key], f.name, f.statistic).alias(f.key) for f in figures
         )
 
-    return Frames.stored(
-        merged(every, keys, [_N.sum(), *(f.merger() for f in figures)]).map(checked)
-    )
+    if sheets.in_memory:
+        whole = within_pieces(figures, [one.formula() for one in figures])
+        return Frames.stored(arranged(whole, keys).map(checked))
+    plain = [figure for figure in figures if figure.statistic not in _BY_SORTING]
+    sources = [within_pieces(plain, [part for one in plain for part in one.partials()])]
+    sources += [_sorted(sheets, by, one) for one in figures if one.statistic in _BY_SORTING]
+    blank = pl.concat([source.blank for source in sources], how="diagonal")
+    parts = chained(*(source.parts for source in sources))
+    padded = parts.map(lambda frame: pl.concat([blank, frame], how="diagonal"))
+    every = Frames(padded, [n for one in sources for n in one.sizes], blank)
+    mergers = [_N.sum(), *(one.merger() for one in figures)]
+    return Frames.stored(merged(every, keys, mergers).map(checked))
 
 
 def _sorted(sheets: Sheets, by: Sequence[str], figure: _Figure) -> Frames:
@@ -133,19 +131,3 @@ def _sorted(sheets: Sheets, by: Sequence[str], figure: _Figure) -> Frames:
         with_ranks(counts, keys) if figure.statistic == "median" else counts.parts
     )
     return Frames.stored(ranked.map(partial(figure.from_counts, keys)))
-
-
-def _in_memory(by: Sequence[str], wanted: Wanted, sheet: Sheet) -> Frame:
-    groups = sheet.groups(by) if by else None
-    found = in_threads(
-        lambda one: summarised(sheet, *one, groups),
-        wanted,
-        "Summarising",
-        worthwhile=len(sheet) >= THREADED_ROWS,
-    )
-    figures = {str(at): values for at, values in enumerate(found)}
-    if groups is None:
-        return pl.DataFrame({"n": [len(sheet)], **figures}).head(min(len(sheet), 1))
-    firsts = first_rows(groups)
-    keys = {key: values.gather(firsts) for key, values in key_columns(sheet, by).items()}
-    return pl.DataFrame({**keys, "n": np.bincount(groups), **figures})

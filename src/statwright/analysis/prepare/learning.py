@@ -16,9 +16,9 @@ from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.engine.long_tally import sorted_tallies
 from statwright.engine.sampling import drawn_positions, taken
-from statwright.engine.series import to_array
-from statwright.engine.sorting import sorted_tallies
+from statwright.engine.series import counts_of, to_array
 from statwright.numerics.arrays import DEFAULT_SEED, Flags, Floats, count_codes
 from statwright.numerics.moments import Moments
 from statwright.numerics.tally import Tally
@@ -138,8 +138,7 @@ def _counts(sheet: Sheet, name: str) -> pl.DataFrame:
         rows = count_codes(codes, len(levels), None)
         counts = rows if weights is None else count_codes(codes, len(levels), weights)
         return pl.DataFrame({"value": levels.cast(values.dtype), "count": counts}).filter(rows > 0)
-    counts = np.ones(len(sheet)) if weights is None else weights
-    return pl.DataFrame({"value": values, "count": counts}).drop_nulls().group_by("value").sum()
+    return counts_of({"value": values}, weights)
 
 
 def _added(budget: Budget, first: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:

@@ -3,13 +3,10 @@
 A step makes the same notes in the same order on every piece, also where they concern no row.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 from statwright.core import words
-from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Severity
 
 EXAMPLES = 3
@@ -60,24 +57,3 @@ class OnRows:
         where = f"such as {where}" if self.count > EXAMPLES else where
         text = f"in {words.counted(self.count, 'row')} ({where}), {self.said()}"
         return Finding(self.code, self.severity, text, self.names, self.count, self.rows)
-
-
-class Refusal(StatwrightError):
-    """An error that counts the rows at fault. ``say`` words it for a count."""
-
-    key: Hashable
-    say: Callable[[int], str]
-    counts: Counter[Hashable]
-
-    @classmethod
-    def of(cls, key: Hashable, say: Callable[[int], str], counts: Counter[Hashable]) -> Self:
-        error = cls(say(counts[key]))
-        error.key, error.say, error.counts = key, say, counts
-        return error
-
-
-def first_error(first: StatwrightError, later: StatwrightError) -> StatwrightError:
-    """The first, which also counts the later one's rows if they have the same fault."""
-    if isinstance(first, Refusal) and isinstance(later, Refusal):
-        return Refusal.of(first.key, first.say, first.counts + later.counts)
-    return first

@@ -11,15 +11,15 @@ from functools import partial
 
 import polars as pl
 
-from statwright.analysis.prepare import frames
 from statwright.analysis.prepare.changes import Change
 from statwright.analysis.prepare.kinds import Kind
-from statwright.analysis.prepare.notes import Note, first_error
+from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import SheetOutline, Sheets
 from statwright.analysis.prepare.step import Spread, require
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
+from statwright.engine.attempts import attempt, attempted, first_error
 
 Pair = tuple[Sheet, Sheet]
 NO_ROWS = "the steps before it left no rows."
@@ -112,7 +112,7 @@ def _traced(
         return None, _Trace([], pair)
     done: list[Done] = []
     for stage in stages:
-        if isinstance(found := frames.attempt(_applied, stage, pair), StatwrightError):
+        if isinstance(found := attempt(_applied, stage, pair), StatwrightError):
             return None, _Trace(done, found)
         pair = found[0]
         done.append(found[1])
@@ -126,7 +126,7 @@ def passed(
     pairs = sheets.parts.map(lambda sheet: (sheet, sheet)) if spread is None else spread.pairs
     stages, budget = list(stages), pairs.backend.budget
     while True:
-        held, traces = frames.attempted(pairs).map(partial(_traced, tuple(stages))).stored_apart(2)
+        held, traces = attempted(pairs).map(partial(_traced, tuple(stages))).stored_apart(2)
         trace = traces.reduce(partial(_merged, budget))
         if (unsettled := _first_unsettled(sheets, stages, trace, budget)) is None:
             break

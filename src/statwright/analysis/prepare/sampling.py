@@ -10,20 +10,16 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare.assigning import assigned
-from statwright.analysis.prepare.drawing import (
-    looked_up,
-    shuffled_ranks,
-    units_of,
-    with_replacement,
-)
-from statwright.analysis.prepare.frames import Frame, Frames, copies_in_runs
 from statwright.analysis.prepare.grouping import grouped, key_columns
 from statwright.analysis.prepare.request import SampleRequest
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import require
 from statwright.core import words
+from statwright.engine.frames import Frame, Frames, copies_in_runs
+from statwright.engine.joining import looked_up
 from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.engine.sampling import shuffled_ranks, units_of, with_replacement
 from statwright.engine.series import from_codes
 from statwright.numerics import selection
 from statwright.numerics.arrays import Ints
@@ -55,7 +51,7 @@ def drawn(sheets: Sheets, request: SampleRequest) -> DrawnSample:
     )
     if request.kind in ("undersample", "oversample") and sheets.n_gaps(name := request.strata[0]):
         why = "so it is in no class. Drop or fill such rows first, with clean."
-        sheets.reduce(lambda s: s.refuse(name, s[name].is_null().to_numpy(), why), lambda *_: None)
+        sheets.require(lambda sheet: sheet.refuse(name, sheet[name].is_null().to_numpy(), why))
     strata = grouped(sheets, request.strata, []).gathered("a row for each stratum")
     rows = Frames.stored(sheets.parts.map(partial(_narrow, request, strata.drop("n"))))
     if dealing:

@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.frames import Frame, Frames, delivered
 from statwright.analysis.prepare.grouping import key_columns
-from statwright.analysis.prepare.ordering import arranged, starts_of_groups
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
+from statwright.engine.frames import Frame, Frames, delivered
+from statwright.engine.grouping import starts_of_groups
 from statwright.engine.parts import Parts
 from statwright.engine.series import to_array
+from statwright.engine.sorting import arranged
 from statwright.numerics.arrays import Floats, Ints
 
 
@@ -32,7 +33,7 @@ class Series:
         keys = list(key_columns(sheets.blank, self.by))
         moved = bool(keys or self.along)
         if moved:
-            ordered = Frames.stored(arranged(ordered, [*keys, "x", "at"]))
+            ordered = Frames.stored(arranged(ordered, [*keys, "x"], split=True))
         columns = [str(at) for at in range(len(self.names))]
         around = [self._around(own) for own in zip(*self._ends(ordered, columns), strict=True)]
 

@@ -11,10 +11,12 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.notes import EXAMPLES, Fixed, Note, OnRows, Refusal
+from statwright.analysis.prepare.notes import EXAMPLES, Fixed, Note, OnRows
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding, Severity
+from statwright.engine.attempts import Refusal
+from statwright.engine.series import numbered_frame
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.table.column import Column, ColumnType
 from statwright.table.groups import group_codes
@@ -231,7 +233,7 @@ class Sheet:
 
     def frame(self) -> pl.DataFrame:
         """The columns under numbers for names, so that Polars can work on them side by side."""
-        return pl.DataFrame({str(i): values for i, values in enumerate(self.values.values())})
+        return numbered_frame(self.values.values())
 
     def holding(self, frame: pl.DataFrame, rows: Ints) -> Self:
         """The same columns with other rows, from the first columns of a frame."""

@@ -8,12 +8,14 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import polars as pl
 
-from statwright.analysis.prepare import cells, frames
+from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
+from statwright.engine.attempts import kept, reduced
+from statwright.engine.frames import Frame, Frames, copies_in_runs
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parted import engine_of
 from statwright.engine.parts import IN_MEMORY, Backend, Parts
@@ -60,7 +62,7 @@ class Sheets:
 
     @classmethod
     def of(cls, parts: Parts[Sheet]) -> Self:
-        return cls(parts, frames.reduced(parts.map(SheetOutline.of), SheetOutline.merge))
+        return cls(parts, reduced(parts.map(SheetOutline.of), SheetOutline.merge))
 
     @classmethod
     def whole(cls, sheet: Sheet) -> Self:
@@ -73,7 +75,7 @@ class Sheets:
 
     def replaced(self, parts: Parts[Iterable[Sheet]]) -> Self:
         """With the pieces that these parts yield, stored."""
-        held, outline = frames.kept(parts, SheetOutline.of, SheetOutline.merge)
+        held, outline = kept(parts, SheetOutline.of, SheetOutline.merge)
         return replace(self, held=held, outline=outline)
 
     def mapped(self, function: Callable[[Sheet], Sheet]) -> Self:
@@ -126,7 +128,15 @@ class Sheets:
         return list(filter(self.has_values, self.names(*types)))
 
     def reduce(self, step: Callable[[Sheet], T], merge: Callable[[T, T], T]) -> T:
-        return frames.reduced(self.parts.map(step), merge)
+        return reduced(self.parts.map(step), merge)
+
+    def require(self, check: Callable[..., None], *beside: Parts[Any]) -> None:
+        """A pass that only looks for cells to refuse."""
+        reduced(self.parts.beside(*beside).map(lambda given: check(*given)), lambda *_: None)
+
+    def frames(self, framed: Callable[[Sheet], Frame]) -> Frames:
+        """A frame of each piece's rows, for the engine to sort, group or join."""
+        return Frames(self.parts.map(framed), self.outline.sizes, framed(self.blank))
 
     def last_row(self) -> int:
         return self.reduce(lambda sheet: int(sheet.rows.max(initial=0)), max)
@@ -231,7 +241,7 @@ def _bytes_of(sheets: Sheets) -> int:
 
 def copied(sheet: Sheet, copies: Ints, rows: int) -> Iterable[Sheet]:
     """Each row that many times, in pieces of at most ``rows``."""
-    return map(sheet.take, frames.copies_in_runs(copies, rows))
+    return map(sheet.take, copies_in_runs(copies, rows))
 
 
 def end_to_end(pieces: Sequence[Sheet]) -> Sheet:

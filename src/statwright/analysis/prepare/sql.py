@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from statwright.analysis.prepare.notes import Refusal
 from statwright.analysis.prepare.sheet import BATCH, NoColumn, Sheet
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import in_threads
+from statwright.engine.attempts import Refusal
 from statwright.table.expressions import Evaluated, SqlExpression
 
 Undefined = Literal["refuse", "missing"]

@@ -2,9 +2,10 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import polars as pl
@@ -13,18 +14,14 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sf
 
 from statwright.core.budget import Budget
-from statwright.core.progress import announce, thread_pool
+from statwright.core.progress import announce
 from statwright.engine.parts import Field, Loaded, Parts
 from statwright.engine.spark import tasks
 from statwright.engine.spark.failures import explained, guarded
 from statwright.engine.spark.frames import as_arrow, spark_types
-from statwright.engine.spark.fusing import Fuser
 
 T = TypeVar("T")
-U = TypeVar("U")
-Request = tuple[Parts[Any], tasks.PartReduction]
 _PARTS_A_TASK = 8
-_THREADS = 32
 
 
 @dataclass(eq=False)
@@ -39,8 +36,7 @@ class Spark:
     """Each partition holds a run of parts, in order. Only states and indexes reach the driver."""
 
     def __init__(self, session: SparkSession, budget: Budget) -> None:
-        self.session, self.budget = session, budget
-        self._fuser = Fuser(self._reduce_together)
+        self.session, self.budget, self.abreast = session, budget, 32
         with explained():
             ids = session.range(1 << 16).selectExpr("spark_partition_id() as p").select(sf.max("p"))
             self._cores = max(2, 1 + int(ids.collect()[0][0]))
@@ -104,23 +100,10 @@ class Spark:
         self, parts: Parts[T], merge: Callable[[T, T], T], only: Sequence[int], work: str
     ) -> T:
         announce(work)
-        key = parts.count, frozenset(field.held for field in parts.fields)
-        wanted = only if isinstance(only, range) else frozenset(only)
-        return self._fuser.ask(key, (parts, tasks.PartReduction(parts.make, merge, wanted)))
-
-    def _reduce_together(self, requests: Sequence[Request]) -> list[Any]:
-        wanted, first = [reduction for _, reduction in requests], requests[0][0]
-        fields = tuple({field for parts, _ in requests for field in parts.fields})
-        everywhere = any(len(reduction.only) == first.count for reduction in wanted)
-        only = None if everywhere else {at for reduction in wanted for at in reduction.only}
-        states: dict[int, Any] = {}
+        make, some = parts.make, None if len(only) == parts.count else frozenset(only)
         with explained():
-            job = self._job(replace(first, fields=fields), lambda p: tasks.reduced(p, wanted), only)
-            found = job.collect()
-        for _, which, _, value in sorted(found, key=lambda row: row[0]):
-            state = pickle.loads(value)
-            states[which] = wanted[which].merge(states[which], state) if which in states else state
-        return [states[which] for which in range(len(wanted))]
+            found = self._job(parts, lambda ps: tasks.reduced(ps, make, merge), some).collect()
+        return reduce(merge, (pickle.loads(row[3]) for row in sorted(found, key=itemgetter(0))))
 
     def stream(self, parts: Parts[T], work: str) -> Iterator[T]:
         make = parts.make
@@ -131,25 +114,19 @@ class Spark:
                 announce(f"{work}: {done:,} of {parts.count:,}")
                 yield pickle.loads(row[3])
 
-    def each(self, function: Callable[[T], U], items: Sequence[T], work: str) -> list[U]:
-        announce(work)
-        pool = thread_pool(_THREADS)
-        try:
-            return list(pool.map(function, items))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-
     def _job(
         self,
         parts: Parts[Any],
         work: Callable[[Iterable[tuple[int, Loaded]]], Iterable[tasks.Row]],
-        only: set[int] | None = None,
+        only: frozenset[int] | None = None,
     ) -> DataFrame:
         lists = _lists(parts.fields)
         task = guarded(lambda batches: tasks.packed(work(tasks.loaded(batches, lists))))
         return self._rows(parts.count, parts.fields, only).mapInArrow(task, tasks.SCHEMA)
 
-    def _rows(self, count: int, fields: Sequence[Field], only: set[int] | None = None) -> DataFrame:
+    def _rows(
+        self, count: int, fields: Sequence[Field], only: frozenset[int] | None = None
+    ) -> DataFrame:
         """The rows of these fields. Only those that were stored apart need a shuffle to meet."""
         ids = ",".join(str(field.id) for field in fields)
         frames = [

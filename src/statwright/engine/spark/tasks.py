@@ -7,8 +7,8 @@ says that its part exists.
 
 import pickle
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from functools import reduce
+from itertools import groupby, starmap
 from operator import itemgetter
 from typing import Any
 
@@ -73,23 +73,13 @@ def dealt(made: Iterable[tuple[int, Iterable[tuple[int, Any]]]], id_: int) -> It
             yield int(to), id_, turn, piece
 
 
-@dataclass(frozen=True)
-class PartReduction:
-    make: Make
-    merge: Callable[[Any, Any], Any]
-    only: Collection[int]
-
-
-def reduced(parts: Iterable[tuple[int, Loaded]], wanted: Sequence[PartReduction]) -> Iterator[Row]:
-    """Each reduction's state over this partition, whose parts follow one another."""
-    states: dict[int, tuple[int, Any]] = {}
-    for at, fields in parts:
-        for which, reduction in enumerate(wanted):
-            if at in reduction.only:
-                value = reduction.make(at, fields)
-                first, state = states.get(which, (at, None))
-                states[which] = first, value if first == at else reduction.merge(state, value)
-    return ((first, which, 0, state) for which, (first, state) in states.items())
+def reduced(
+    parts: Iterable[tuple[int, Loaded]], make: Make, merge: Callable[[Any, Any], Any]
+) -> Iterator[Row]:
+    """The state over this partition, whose parts follow one another, under the first's number."""
+    rest = iter(parts)
+    for at, fields in rest:
+        yield at, 0, 0, reduce(merge, starmap(make, rest), make(at, fields))
 
 
 def cut(batches: Batches, most_rows: int) -> Iterator[list[pl.Series]]:

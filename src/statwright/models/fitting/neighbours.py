@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from math import inf
 from operator import add
 from typing import TypeVar
@@ -11,6 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from statwright.engine.parts import Parts
+from statwright.engine.sorting import sorted_batches
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import BlockEncoder
 from statwright.numerics.arrays import Floats, Ints
@@ -43,7 +44,8 @@ def stretches(problem: Problem) -> Parts[Iterator[ConsecutiveRows]]:
     names = list(dict.fromkeys([*encoder.columns, *filter(None, [name])]))
     batches = rows.table.pieces(names).map(lambda p: encoder.complete(p.collect(names)))
     if name is not None:
-        batches = _sorted(batches, name, rows.table.tally(name))
+        # Two rows at one time are enough to refuse by.
+        batches = sorted_batches(batches, name, rows.table.tally(name), most_tied=2)
     ends = batches.map(lambda batch: (batch.take(np.arange(len(batch))[-1:]), batch.n > len(batch)))
     lasts, repeated = zip(*ends.gather(_WORK), strict=True)
     if any(repeated):
@@ -63,27 +65,6 @@ def _cut(
         times = some.row_numbers.astype(np.float64) if name is None else some[name]
         yield ConsecutiveRows(np.vstack([block.x, y]), some.row_numbers, times, not len(before))
         before = some.take(slice(-1, None))
-
-
-def _sorted(batches: Parts[Batch], name: str, times: Tally) -> Parts[Batch]:
-    count = batches.count
-    cuts = times.nth(np.arange(1, count) * times.n // count + 1)
-
-    def dealt(batch: Batch) -> Iterator[tuple[int, Batch]]:
-        order = np.argsort(batch[name], kind="stable")
-        ordered = batch[name][order]
-        # Two rows at one time are enough to refuse by, and more could overfill a part.
-        batch = batch.take(np.append(order[:2], order[2:][ordered[2:] > ordered[:-2]]))
-        ends = [0, *np.searchsorted(batch[name], cuts).tolist(), len(batch)]
-        return enumerate(batch.take(slice(*pair)) for pair in pairwise(ends))
-
-    def ordered(pieces: list[Batch]) -> Batch:
-        if len(pieces) == 1:
-            return pieces[0]
-        batch = Batch.joined(pieces)
-        return batch.take(np.argsort(batch[name], kind="stable"))
-
-    return batches.map(dealt).shuffled(count, _WORK).map(ordered)
 
 
 def time_step(times: Tally) -> float:

@@ -38,8 +38,9 @@ def from_orders(table: Table, keys: Sequence[str], item: str) -> NamedBaskets:
     if lines.count > 1:
         # The lines of one basket may lie in any parts.
         count = hashing.buckets_for(lines, 4 * table.n_rows)
-        dealt = lines.map(lambda own: hashing.dealt(own.unique(), own.columns[:-1], count))
-        lines = dealt.shuffled(count, READING).map(lambda pieces: pl.concat(pieces))
+        lines = hashing.by_hash(
+            lines.map(pl.DataFrame.unique), [*map(str, range(len(keys)))], count
+        )
     baskets = BasketParts(lines.map(partial(_orders, len(levels))).stored(READING))
     reading = f"Read a basket for each {words.listing(keys)}, with its items in {item}."
     findings = (*used.findings, *table.findings_on(names))

@@ -5,21 +5,18 @@ not known yet. When all sleep or have ended, the calling thread makes a pass and
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, groupby
 from operator import attrgetter
-from queue import SimpleQueue
-from threading import Event
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
 import polars as pl
 
-from statwright.core.progress import thread_pool
 from statwright.engine import hashing
+from statwright.engine.lockstep import Lockstep
 from statwright.engine.parts import Parts
 from statwright.readers.values import counting
 from statwright.readers.values.cells import Cells
@@ -54,8 +51,7 @@ class Rounds:
         self.few = max(share, min(self.budget.short, _FEWEST_COUNTED))
         # Cells that no rule refers to any more are not worked out.
         self._noted: WeakValueDictionary[int, PartedCells] = WeakValueDictionary()
-        self._numbers, self._stopped = count(), False
-        self._idle: SimpleQueue[Event | None] = SimpleQueue()
+        self._numbers, self._threads = count(), Lockstep[None](lambda _: self._make_pass())
         empties = first.beside(*rest).map(lambda parts: [part.clear().alias("") for part in parts])
         self.cells: dict[str, PartedCells] = {}
         for name, empty in zip(columns, empties.gather(_WORK, [0])[0], strict=True):
@@ -67,19 +63,12 @@ class Rounds:
         self._noted[next(self._numbers)] = cells
 
     def wait(self) -> None:
-        self._idle.put(woken := Event())
-        while not (self._stopped or woken.wait(1)):
-            pass
-        if self._stopped:
-            raise CancelledError
+        self._threads.ask(None)
 
     def each(self, rule: Callable[[str, Cells], T]) -> list[T]:
         """Apply the rule to every column. The error of the first that fails is raised."""
-        names, found = list(self.cells), list[T]()
         most = min(max(self.budget.room // _BYTES_A_THREAD, _FEWEST_IN_STEP), _MOST_IN_STEP)
-        for start in range(0, len(names), most):
-            found += self._in_step(rule, names[start : start + most])
-        return found
+        return self._threads.map(lambda name: rule(name, self.cells[name]), [*self.cells], most)
 
     def stored(self, columns: Sequence[Cells]) -> list[Parts[pl.Series]]:
         """The parts of these cells, worked out once."""
@@ -87,29 +76,6 @@ class Rounds:
         if any(cells.stored is None for cells in kept):
             self._make_pass()
         return [cells.stored for cells in kept if cells.stored is not None]
-
-    def _in_step(self, rule: Callable[[str, Cells], T], names: list[str]) -> list[T]:
-        def run(name: str) -> T:
-            try:
-                return rule(name, self.cells[name])
-            finally:
-                self._idle.put(None)
-
-        asleep: list[Event] = []
-        with thread_pool(len(names)) as pool:
-            try:
-                futures, awake = [pool.submit(run, name) for name in names], len(names)
-                while asleep := [event for _ in range(awake) if (event := self._idle.get())]:
-                    self._make_pass()
-                    awake = len(asleep)
-                    for event in asleep:
-                        event.set()
-            except BaseException:
-                self._stopped = True
-                for event in asleep:
-                    event.set()
-                raise
-        return [future.result() for future in futures]
 
     def _make_pass(self) -> None:
         noted = sorted(dict.fromkeys(self._noted.values()), key=attrgetter("column"))
@@ -187,8 +153,8 @@ def _deal(waiting: Sequence[PartedCells]) -> None:
 
 
 def _pieces(buckets: int, counts: list[pl.DataFrame]) -> Iterator[tuple[int, list[pl.DataFrame]]]:
-    for pieces in zip(*(hashing.dealt(frame, ["value"], buckets) for frame in counts), strict=True):
-        yield pieces[0][0], [frame for _, frame in pieces]
+    dealt = [(hashing.in_buckets(frame, ["value"], buckets), frame.clear()) for frame in counts]
+    return ((at, [own.get(at, blank) for own, blank in dealt]) for at in range(buckets))
 
 
 def _own_pieces(place: int, dealt: list[list[pl.DataFrame]]) -> list[pl.DataFrame]:

@@ -1,6 +1,6 @@
 """Long data lined up by subject. Beyond memory, each subject's rows are first brought together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,7 +9,6 @@ import polars as pl
 
 from statwright.core import words
 from statwright.engine import hashing
-from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.table.arrays import table_in_parts
 from statwright.table.table import Table
@@ -50,8 +49,7 @@ class _Bucket:
     census: SubjectCounts
 
     @classmethod
-    def of(cls, n_levels: int, frames: Sequence[pl.DataFrame]) -> "_Bucket":
-        rows = pl.concat(frames)
+    def of(cls, n_levels: int, rows: pl.DataFrame) -> "_Bucket":
         subjects = rows["subject"].rank("dense").to_numpy().astype(np.intp) - 1
         levels, weights = rows["level"].to_numpy(), rows["count"].to_numpy()
         counts = count_codes(levels, n_levels, weights)
@@ -75,11 +73,10 @@ class Subjects:
     def __init__(self, table: Table, outcome: str, by: str, subject: str, n_levels: int) -> None:
         self._table = table
         frames = table.pieces([outcome, by, subject]).map(partial(_rows, outcome, by, subject))
-        together: Parts[list[pl.DataFrame]] = frames.map(lambda frame: [frame])
         if frames.count > 1:
             count = hashing.buckets_for(frames, _CELLS_A_ROW * table.n_rows)
-            together = frames.map(partial(_dealt, count)).shuffled(count, _WORK)
-        self._buckets = together.map(partial(_Bucket.of, n_levels)).stored(_WORK)
+            frames = hashing.by_hash(frames.map(_once), ["subject"], count)
+        self._buckets = frames.map(partial(_Bucket.of, n_levels)).stored(_WORK)
         self.census = self._buckets.map(lambda bucket: bucket.census).reduce(
             SubjectCounts.merge, _WORK
         )
@@ -104,8 +101,7 @@ def _rows(outcome: str, by: str, subject: str, piece: Table) -> pl.DataFrame:
     return pl.DataFrame(columns).filter(kept)
 
 
-def _dealt(count: int, rows: pl.DataFrame) -> Iterator[tuple[int, pl.DataFrame]]:
+def _once(rows: pl.DataFrame) -> pl.DataFrame:
     """Repeats travel as one row, so that a column with few subjects cannot overfill a bucket."""
     cells = rows.group_by("subject", "level", maintain_order=True)
-    once = cells.agg(pl.col("value", "row").first(), pl.col("count").sum())
-    return hashing.dealt(once, ["subject"], count)
+    return cells.agg(pl.col("value", "row").first(), pl.col("count").sum())

@@ -10,14 +10,13 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.frames import chained
 from statwright.analysis.prepare.sheet import NoColumn, Sheet
 from statwright.analysis.prepare.sheets import Opened, Sheets
 from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.engine.parts import Parts
+from statwright.engine.parts import Parts, chained
 
 
 def opened(sheets: Sheets, file: object, part: str | None = None) -> Opened:

@@ -9,8 +9,6 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.frames import Frames, afford, chained, delivered
-from statwright.analysis.prepare.matching import Meeting
 from statwright.analysis.prepare.notes import OnRows
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
 from statwright.analysis.prepare.sheets import Sheets
@@ -18,9 +16,11 @@ from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import columns_of, opened, side_by_side
 from statwright.core import words
 from statwright.core.findings import Finding
-from statwright.engine.parts import Parts
+from statwright.engine.frames import afford, delivered
+from statwright.engine.joining import Matches, Meeting
+from statwright.engine.parts import Parts, chained
+from statwright.engine.series import numbered_frame
 from statwright.numerics.arrays import Ints
-from statwright.table.groups import group_codes
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Join(Across[None]):
             frame = frame.sort("at")
             return kept.holding(frame, frame["row"].to_numpy())
 
-        rows = Frames(theirs.parts.map(offered), theirs.outline.sizes, offered(theirs.blank))
+        rows = theirs.frames(offered)
         asked = partial(_comparable, self.on, dtypes)
         meeting = Meeting.of(ours.parts.map(asked), len(ours), rows, asked(blank).columns)
         made, n_unused = meeting.counts()
@@ -120,16 +120,20 @@ class Join(Across[None]):
         self, sheet: Sheet, other: Sheet, title: str, n_unused: int | None, last_row: int
     ) -> Sheet:
         keys = self.to or self.on
-        pairs = zip((sheet[name] for name in self.on), (other[key] for key in keys), strict=True)
-        stacked = [pl.concat(cells.together(*pair)) for pair in pairs]
-        ours, theirs = np.split(_key_codes(stacked), [len(sheet)])
-        size = len(sheet) + len(other) + 1
-        matches = np.bincount(theirs, minlength=size)[ours]
-        unused = np.flatnonzero(np.bincount(ours, minlength=size)[theirs] == 0)
-        sheet = self._reported(sheet, matches, len(unused) if n_unused is None else n_unused, title)
+        pairs = [cells.together(sheet[a], other[b]) for a, b in zip(self.on, keys, strict=True)]
+        found = Matches(*map(numbered_frame, zip(*pairs, strict=True)))
         if self.how in ("semi", "anti"):
-            return sheet.keep((matches > 0) == (self.how == "semi"))
-        left, right = self._paired(ours, theirs, matches, unused)
+            return sheet.keep((found.counts > 0) == (self.how == "semi"))
+        n_unused = len(found.unused) if n_unused is None else n_unused
+        sheet = self._reported(sheet, found.counts, n_unused, title)
+        matched = self.how in ("inner", "right")
+        _require_room(int(np.maximum(found.counts, not matched).sum()), len(sheet))
+        left, right = found.pairs("inner" if matched else "left")
+        if self.how in ("right", "full"):
+            left, right = (
+                np.append(left, np.full_like(found.unused, -1)),
+                np.append(right, found.unused),
+            )
         joined = (
             sheet if np.array_equal(left, np.arange(len(sheet))) else sheet.take(left, last_row)
         )
@@ -140,23 +144,7 @@ class Join(Across[None]):
             joined = joined.copied(name + self.suffix * (name in sheet.columns), other, name)
         return joined
 
-    def _paired(self, ours: Ints, theirs: Ints, matches: Ints, unused: Ints) -> tuple[Ints, Ints]:
-        """Each joined row's position in the two tables, -1 where it has none."""
-        copies = matches if self.how in ("inner", "right") else np.maximum(matches, 1)
-        total = int(copies.sum())
-        _require_room(total, len(ours))
-        left = np.repeat(np.arange(len(ours)), copies)
-        order = np.argsort(theirs, kind="stable")
-        nth = np.arange(total) - (np.cumsum(copies) - copies)[left]
-        places = np.searchsorted(theirs[order], ours)[left] + nth
-        right = np.append(order, -1)[np.where(matches[left] > 0, places, -1)]
-        if self.how in ("right", "full"):
-            return np.append(left, np.full(len(unused), -1)), np.append(right, unused)
-        return left, right
-
     def _reported(self, sheet: Sheet, matches: Ints, n_unused: int, title: str) -> Sheet:
-        if self.how in ("semi", "anti"):
-            return sheet
         key = words.listing(self.on)
         if self.multiple == "refuse":
             sheet.refuse(self.on[0], matches > 1, f"which matches several rows of {title}.")
@@ -171,16 +159,6 @@ class Join(Across[None]):
         fate = "added" if self.how in ("right", "full") else "left out"
         message = f"{words.counted(n_unused, 'row')} of {title} had no match here: {fate}."
         return sheet.finding(Finding("unused_rows", "note", message, tuple(self.on), n_unused))
-
-
-def _key_codes(keys: Sequence[pl.Series]) -> Ints:
-    """A number for each distinct key, and one of its own for each key that has a gap."""
-    codes = group_codes(keys, len(keys[0]))
-    gaps = np.logical_or.reduce([key.is_null().to_numpy() for key in keys])
-    if not gaps.any():
-        return codes
-    codes[gaps] = len(codes) + np.arange(gaps.sum())
-    return group_codes([pl.Series(codes)], len(codes))
 
 
 def _require_room(n_made: int, n_given: int) -> None:

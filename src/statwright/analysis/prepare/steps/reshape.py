@@ -9,25 +9,22 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.frames import Frames, chained, reduced
 from statwright.analysis.prepare.grouping import grouped
 from statwright.analysis.prepare.learning import TableFacts
-from statwright.analysis.prepare.ordering import arranged, starts_of_groups
 from statwright.analysis.prepare.sheet import Sheet, require_few
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import concatenated
-from statwright.analysis.prepare.steps.rows import kept_in_parts
 from statwright.analysis.prepare.summaries import Statistic
-from statwright.engine.parts import Parts
+from statwright.engine.frames import Frames
+from statwright.engine.grouping import starts_of_groups
+from statwright.engine.hashing import kept_rows
+from statwright.engine.parts import Parts, chained
 from statwright.engine.series import to_array
+from statwright.engine.sorting import arranged
 
 _MOST_CROSSED = 8
 _SLOT = "\0slot"
-
-
-def _neither(first: None, later: None) -> None:
-    """Merges the outcomes of a pass that only looks for cells to refuse."""
 
 
 class Pivot(Across[Sequence[str]]):
@@ -62,8 +59,8 @@ class Pivot(Across[Sequence[str]]):
         long = grouped(narrow, [*by, _SLOT], [(self.values, self.statistic or "first")])
         if self.statistic is None and len(long) < len(sheets):
             why = "as does an earlier row of its group. Give a statistic, or more columns in by."
-            flagged = narrow.parts.beside(kept_in_parts(narrow, [*by, _SLOT], "first"))
-            reduced(flagged.map(lambda both: both[0].refuse(self.names, ~both[1], why)), _neither)
+            firsts = kept_rows(narrow.frames(lambda s: s.only([*by, _SLOT]).frame()), "first")
+            narrow.require(lambda sheet, first: sheet.refuse(self.names, ~first, why), firsts)
         keys, kept = long.blank.columns[: len(by)], sheets.blank.only(by)
         rows = sheets.budget.rows(len(by) + len(learned))
 
@@ -162,7 +159,7 @@ class Subtotals(Aggregate):
         facts = TableFacts(sheets, self.by)
         levels = {name: [*facts.levels_used(name), self.label] for name in self.by}
         if any(self.label in known[:-1] for known in levels.values()):
-            sheets.reduce(self._refuse_label, _neither)
+            sheets.require(self._refuse_label)
         sizes = range(len(self.by), -1, -1)
         subsets = [subset for size in sizes for subset in combinations(self.by, size)]
         parts = [

@@ -1,22 +1,46 @@
-"""Bringing together the rows of two tables in parts that have equal keys."""
+"""Bringing together the rows of two tables that have equal keys."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import add
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
 
-from statwright.analysis.prepare.frames import Frame, Frames, afford, dealt
-from statwright.engine.hashing import buckets_of
+from statwright.core.lazy import lazy
+from statwright.engine.frames import Frame, Frames, afford, dealt
+from statwright.engine.hashing import buckets_of, by_hash
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Ints
 
 
-def by_hash(parts: Parts[Frame], keys: Sequence[str], count: int) -> Parts[Frame]:
-    """Rows with equal keys in the same one of ``count`` parts."""
-    return dealt(parts.map(lambda frame: (frame, buckets_of(frame, keys, count))), count)
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """Two frames of keys in memory, with the same columns. A gap matches nothing."""
+
+    ours: Frame
+    theirs: Frame
+
+    @lazy
+    def counts(self) -> Ints:
+        """How many of their rows match each of ours."""
+        sizes = self.theirs.group_by(self.ours.columns).len()
+        found = self.ours.join(sizes, self.ours.columns, "left", maintain_order="left")
+        return found["len"].fill_null(0).to_numpy().astype(np.intp)
+
+    @lazy
+    def unused(self) -> Ints:
+        """Those of their rows that match none of ours."""
+        found = self.theirs.with_row_index().join(self.ours, self.ours.columns, "anti")
+        return np.sort(found["index"].to_numpy()).astype(np.intp)
+
+    def pairs(self, how: Literal["left", "inner"]) -> tuple[Ints, Ints]:
+        """The two rows of each match, in order. Theirs is -1 where one of ours has none."""
+        ours, theirs = self.ours.with_row_index("ours"), self.theirs.with_row_index("theirs")
+        found = ours.join(theirs, self.ours.columns, how, maintain_order="left_right")
+        left, right = found.select(pl.col("ours", "theirs").cast(pl.Int64).fill_null(-1))
+        return left.to_numpy(), right.to_numpy()
 
 
 @dataclass(frozen=True)
@@ -72,3 +96,13 @@ class Meeting:
 
         found = self.buckets.map(counted).reduce(add)
         return found[:-1], int(found[-1])
+
+
+def looked_up(rows: Frames, units: Frames, keys: Sequence[str]) -> Parts[Frame]:
+    """The rows whose keys are those of one of the units, with that unit's further columns."""
+    own = units.parts
+    if max(own.count, rows.parts.count) > 1:
+        own = Meeting.of(rows.parts, len(rows), units, keys).answers()
+    return rows.parts.beside(own).map(
+        lambda both: both[0].join(both[1], on=keys, nulls_equal=True, maintain_order="left")
+    )

@@ -1,4 +1,4 @@
-"""Sorting frames in parts by sampled cuts, and what can then be said of each group's rows."""
+"""Groups of rows with equal keys, in order, wherever they are held. A gap is a key of its own."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,54 +6,10 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from statwright.analysis.prepare.frames import Frame, Frames, dealt
-from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.engine.frames import Frame, Frames
+from statwright.engine.parts import Parts
+from statwright.engine.sorting import arranged
 from statwright.numerics.arrays import Flags, Ints
-from statwright.table.groups import level_codes
-
-_SAMPLES_A_PART = 64
-
-
-def order_of(keys: Sequence[pl.Series], descending: Sequence[bool] = ()) -> Ints:
-    """The rows in level order. Ties keep their order, and gaps come last."""
-    columns = {str(place): _sortable(values) for place, values in enumerate(keys)}
-    flags = [*descending, *[False] * (len(keys) - len(descending))]
-    order = pl.arg_sort_by(*columns, descending=flags, nulls_last=True, maintain_order=True)
-    return pl.DataFrame(columns).select(order).to_series().to_numpy().astype(np.intp)
-
-
-def _sortable(values: pl.Series) -> pl.Series:
-    if values.dtype != pl.String:
-        return values
-    return pl.Series(level_codes(values)).set(values.is_null(), None)
-
-
-def _ordered(keys: Sequence[str], descending: Sequence[bool], frame: Frame) -> Frame:
-    return frame[order_of([frame[key] for key in keys], descending)] if keys else frame
-
-
-def arranged(frames: Frames, keys: Sequence[str], descending: Sequence[bool] = ()) -> Parts[Frame]:
-    """The rows in order. Those with equal keys share a part, so there must be few of them."""
-    rows, ordered = frames.budget.rows(frames.blank.width), partial(_ordered, keys, descending)
-    if not keys or len(frames) <= rows:
-        return dealt(frames.parts.map(lambda f: (f, np.zeros(len(f), np.intp))), 1).map(ordered)
-    count = -(-len(frames) // rows)
-    share = _SAMPLES_A_PART * count / len(frames)
-
-    def sampled(at: int, frame: Frame) -> Frame:
-        return frame.select(keys).filter(np.random.default_rng(at).random(len(frame)) < share)
-
-    sample = ordered(pl.concat(frames.parts.map_numbered(sampled).gather("Sorting")))
-    cuts = sample[np.arange(1, count) * len(sample) // count]
-
-    def addressed(frame: Frame) -> tuple[Frame, Ints]:
-        order = order_of(pl.concat([cuts, frame.select(keys)]).get_columns(), descending)
-        is_cut = order < len(cuts)
-        targets = np.empty(len(order), np.intp)
-        targets[order] = np.cumsum(is_cut)
-        return frame, targets[len(cuts) :]
-
-    return dealt(frames.parts.map(addressed), count).map(ordered)
 
 
 def aggregated(frame: Frame, keys: Sequence[str], figures: Sequence[pl.Expr]) -> Frame:
@@ -71,9 +27,7 @@ def merged(frames: Frames, keys: Sequence[str], figures: Sequence[pl.Expr]) -> P
 def totals(parts: Parts[Frame], keys: Sequence[str], *figures: pl.Expr) -> Frames:
     """A row for each combination of the keys, in order. Each figure can merge itself, as a sum."""
     own = Frames.stored(parts.map(partial(aggregated, keys=keys, figures=figures)))
-    if parts.backend is IN_MEMORY:
-        return Frames.stored(arranged(own, keys))
-    return Frames.stored(merged(own, keys, figures))
+    return Frames.stored(arranged(own, keys) if parts.count == 1 else merged(own, keys, figures))
 
 
 def starts_of_groups(frame: Frame, keys: Sequence[str]) -> Flags:
