@@ -83,7 +83,8 @@ def climb(
         stalled = last_gain / 2 < gain < 1e-13 and not approximate
         if length <= 0.1 and (gain < tolerance or stalled):
             return Maximum(point + step, surface)
-        slack = 1e-12 * (1 + abs(surface.value))
+        # So short a step cannot overshoot, and with huge counts rounding may hide what it gains.
+        slack = inf if length < 1e-4 and not approximate else 1e-12 * (1 + abs(surface.value))
         for halvings in range(_MOST_HALVINGS):
             trial = yield point + step / 2**halvings
             if isfinite(trial.value) and trial.value >= surface.value - slack:
