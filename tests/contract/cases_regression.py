@@ -67,6 +67,9 @@ CASES = [
     Case("regress", "logistic", model("u ~ x + g"), ("deviance", *TESTS), TESTS),
     Case("regress", "firth", changed(model("u ~ x + h"), u=SEPARATED), ("deviance",)),
     Case("regress", "poisson", changed(model("k ~ x + g", exposure="z"), k=COUNT), TESTS, TESTS),
+    Case(
+        "regress", "negbin", changed(model("k ~ x + g", family="negbin"), k=COUNT**2), TESTS, TESTS
+    ),
     Case("regress", "multinomial", model("h ~ x + g", cluster="subject"), TESTS, TESTS),
     Case(
         "regress",

@@ -66,6 +66,7 @@ def test_the_quick_factor_is_used_only_where_it_is_accurate(closeness):
         ("y ~ x + g", {"cluster": "site"}),
         ("won ~ x + g", {}),
         ("none ~ x + g", {"exposure": "w"}),
+        ("visits ~ x + g", {"family": "negbin", "exposure": "w"}),
         ("pick ~ x", {"cluster": "site"}),
         ("grade ~ x", {"family": "ordinal"}),
     ],
@@ -87,3 +88,11 @@ def test_counts_too_many_to_expand():
     slope = sw.regress(data, "ill ~ g", counts_in="k").tables["coefficients"][1]
     assert slope["odds_ratio"] == pytest.approx(3 / 14, rel=1e-4)
     assert slope["std_error"] == pytest.approx(sum(1 / k for k in counts) ** 0.5, rel=1e-4)
+
+
+@pytest.mark.parametrize("size", [1e8, 1e11])
+def test_the_rounding_of_huge_counts_is_not_taken_for_separation(size):
+    for rng in map(np.random.default_rng, range(60)):
+        x = rng.normal(size=20)
+        data = {"x": x, "y": rng.poisson(size * np.exp(x / 2))}
+        assert sw.regress(data, "y ~ x", family="poisson", challenge=False).method == "poisson"

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import polars as pl
 import pytest
@@ -70,6 +71,50 @@ def test_rows_with_gaps_or_far_values_are_marked():
     assert [row["predicted"] is None for row in rows] == [False, True, False, True]
     assert [row["extrapolated"] for row in rows] == [False, False, True, False]
     assert {"extrapolation", "rows_dropped"} <= set(codes(result))
+
+
+@pytest.fixture(scope="module", params=["regress", "learn"])
+def either(request):
+    if request.param == "regress":
+        return sw.regress(TRAINING, "y ~ x + g")
+    return sw.learn(TRAINING, target="y", features=["x", "g"], model="linear", folds=2)
+
+
+def test_an_unseen_label_costs_only_its_own_row(either):
+    known = either.predict({"x": [9, 11], "g": ["a", "b"]}).tables["predictions"]
+    result = either.predict({"x": [9, 10, 11], "g": ["a", "bb", "b"]})
+    first, lost, last = result.tables["predictions"]
+    assert [first["predicted"], last["predicted"]] == pytest.approx([r["predicted"] for r in known])
+    assert {value for name, value in lost.items() if name not in ("row", "extrapolated")} == {None}
+    (finding,) = [found for found in result.findings if found.code == "unseen_level"]
+    assert (result.n, result.n_dropped, finding.columns, finding.rows) == (2, 1, ("g",), (2,))
+    assert 'such as "bb"; see row 2. Did you mean "b"?' in finding.message
+    with pytest.raises(sw.StatwrightError, match=r'Cannot predict any row: .* "bb" in row 1'):
+        either.predict({"x": [10], "g": ["bb"]})
+
+
+def test_a_fit_saves_its_model_or_its_result_by_the_ending(either, tmp_path):
+    path = either.save(tmp_path / "churn.model")
+    assert sw.predict(path, DATA) == either.predict(DATA)
+    assert sw.load(either.save(tmp_path / "fit.json")) == either
+    assert either.conclusion[:20] in either.save(tmp_path / "fit.md").read_text()
+    with pytest.raises(sw.StatwrightError, match=r"must end in \.model for the model"):
+        either.save(tmp_path / "fit.pkl")
+    assert pickle.loads(pickle.dumps(either)).predict(DATA) == either.predict(DATA)
+
+
+def test_a_model_may_be_saved_again_but_never_over_its_table(write, tmp_path):
+    table = write(TRAINING.read_text(), "table.model")
+    fit = sw.regress(table, "y ~ x", save=tmp_path / "a.model")
+    assert fit.save(tmp_path / "a.model").exists()
+    with pytest.raises(sw.StatwrightError, match="it is the input"):
+        fit.save(table)
+
+
+def test_many_columns_outside_their_ranges_share_one_finding():
+    result = sw.regress(DATA, "y ~ x + z + w + t").predict({name: [3, 999] for name in "xzwt"})
+    found = [(f.columns, f.rows) for f in result.findings if f.code == "extrapolation"]
+    assert found == [(("x", "z", "w", "t"), (1, 2))]
 
 
 def test_a_combination_that_was_never_fitted_gets_no_prediction():

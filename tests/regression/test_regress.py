@@ -116,6 +116,12 @@ def test_aliased_and_nearly_collinear_terms_are_named():
     assert finding(fit("y ~ x + near + z", data=data), "nearly_collinear").columns == ("x", "near")
 
 
+def test_the_arrays_have_a_gap_for_an_aliased_term():
+    result, plain = fit("y ~ x + I(2 * x) + z"), fit("y ~ x + z")
+    assert np.isnan([result.coefficients[2], *result.covariance[2], *result.covariance[:, 2]]).all()
+    assert result.covariance[np.ix_([0, 1, 3], [0, 1, 3])] == pytest.approx(plain.covariance)
+
+
 def test_a_row_of_leverage_one_keeps_hc3_finite():
     """Its dummy's variance is the residual variance plus the HC3 variance of the others' mean."""
     result = fit("y ~ g", data={"y": [1, 2, 3, 6, 10], "g": list("aaaab")})

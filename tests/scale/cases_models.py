@@ -63,6 +63,7 @@ CASES = {
     "regress ml": fit("spend ~ after + member", missing="ml"),
     "regress logistic": fit("bought ~ before + region + member"),
     "regress poisson": fit("visits ~ spend + member", exposure="chance", cluster="day"),
+    "regress negbin": fit("visits ~ member", family="negbin", exposure="chance"),
     "regress multinomial": fit("region ~ before", cluster="remark"),
     "regress ordinal": fit("visits ~ spend", family="ordinal"),
     "predict": predicted(lambda rows: sw.regress(rows, "spend ~ after + region", challenge=False)),

@@ -8,6 +8,7 @@ from statwright.analysis.learn.running import run_learning
 from statwright.analysis.learn.score_values import ScoresResult
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName, Group, Range
+from statwright.core.result import Value
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import Columns, CountsIn, Event, Input, Level, Seed
@@ -26,6 +27,10 @@ class LearningResult(Fitted, ScoresResult):
     n_sampled: int
     n_tested: int
     beats_baseline: bool
+    skill: Value
+    skill_low: Value
+    skill_high: Value
+    skill_baseline: Value
 
 
 @verb

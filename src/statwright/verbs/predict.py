@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from statwright.analysis.prediction.result import prediction_result
 from statwright.core import words
@@ -45,6 +45,10 @@ class Predictions(_Counts):
     @lazy
     def table(self) -> Table:
         return self.make_table()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The table is pickled, since the parts that it is made from cannot be."""
+        return {**vars(self), "table": self.table, "make_table": None}
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -57,6 +57,8 @@ class RegressionResult(Fitted):
     aic: Value
     bic: Value
     dispersion: Value
+    theta: Value
+    theta_std_error: Value
     autocorrelation: Value
     max_leverage: Value
     imputations: int
@@ -93,7 +95,8 @@ def regress(
     ],
     family: Annotated[
         FamilyName | None,
-        "By default, linear for a number, logistic for two values, else multinomial or ordinal.",
+        "By default, linear for a number, logistic for two values, else multinomial or ordinal. "
+        "For counts, poisson, or negbin if they vary more than Poisson counts do.",
     ] = None,
     event: Annotated[Event, "The outcome's value whose odds a logistic model gives."] = None,
     reference: Annotated[
@@ -177,8 +180,8 @@ def regress(
 
     Rows are taken to be independent, unless `cluster` or `ar1` says otherwise. A coefficient is
     an association with the other terms held fixed, and not by itself a cause. In R: ``lm``,
-    ``glm``, ``nnet::multinom``, ``MASS::polr`` or ``nlme::gls``, with ``sandwich::vcovHC`` and
-    ``car::Anova``.
+    ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr`` or ``nlme::gls``, with
+    ``sandwich::vcovHC`` and ``car::Anova``.
 
     Examples
     --------

@@ -54,4 +54,5 @@ FAMILY = Family(
     subject="the {amount} of {name} is",
     likelihood=PoissonLikelihood(),
     errors=HC3,
+    alternative="negbin",
 )

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from statwright.models.families.family import Family, OutcomeKind
 
-FamilyName = Literal["linear", "logistic", "poisson", "multinomial", "ordinal"]
+FamilyName = Literal["linear", "logistic", "poisson", "negbin", "multinomial", "ordinal"]
 FAMILIES: dict[str, Family] = {
     name: import_module(f"{__package__}.{name}").FAMILY for name in get_args(FamilyName)
 }

@@ -24,7 +24,7 @@ _METHOD = FitMethod("ar1_", "Generalised least squares with AR(1) errors, by REM
 
 
 @dataclass(frozen=True)
-class _Pairs:
+class _LagSums:
     """All that the likelihood needs of the rows: the ``first``, and for each lag its pairs.
 
     These are a count, and a factor with the cross-products of the earlier row beside the change.
@@ -37,7 +37,7 @@ class _Pairs:
     uneven: bool = False
 
     @classmethod
-    def of(cls, kept: Ints, step: float, stretch: ConsecutiveRows) -> "_Pairs":
+    def of(cls, kept: Ints, step: float, stretch: ConsecutiveRows) -> "_LagSums":
         columns, steps = stretch.columns[[*kept, -1]], np.diff(stretch.times) / step
         if not steps.all():
             return cls(tied=tuple(stretch.row_numbers[int(np.argmin(steps)) :][:2].tolist()))
@@ -48,7 +48,7 @@ class _Pairs:
         uneven = bool(np.any(abs(steps - lags) > UNEVEN * np.sqrt(lags)))
         return cls((columns[:, 0].copy(),) * stretch.opens, found, (), uneven)
 
-    def merge(self, other: "_Pairs", budget: Budget) -> "_Pairs":
+    def merge(self, other: "_LagSums", budget: Budget) -> "_LagSums":
         lags = {**self.lags, **other.lags}
         for lag in self.lags.keys() & other.lags:
             (n, a), (m, b) = self.lags[lag], other.lags[lag]
@@ -56,7 +56,7 @@ class _Pairs:
         size = sum(factor.nbytes for _, factor in lags.values())
         budget.afford(size, f"sums for {len(lags):,} lengths of gap in time")
         tied, uneven = self.tied or other.tied, self.uneven or other.uneven
-        return _Pairs(self.first + other.first, lags, tied, uneven)
+        return _LagSums(self.first + other.first, lags, tied, uneven)
 
     def whitened(self, correlation: float) -> tuple[Floats, float]:
         """Columns like the transformed rows', and the log determinant of the correlations."""
@@ -88,9 +88,9 @@ def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
     step = 1.0 if name is None else time_step(problem.rows.table.tally(name))
     kept = Decomposition.of(problem).kept
     df = problem.n - len(kept)
-    pairs_of = partial(_Pairs.of, kept, step)
-    merge = partial(_Pairs.merge, budget=problem.rows.table.budget)
-    pairs = series.map(lambda some: reduce(merge, map(pairs_of, some), _Pairs())).reduce(merge)
+    pairs_of = partial(_LagSums.of, kept, step)
+    merge = partial(_LagSums.merge, budget=problem.rows.table.budget)
+    pairs = series.map(lambda some: reduce(merge, map(pairs_of, some), _LagSums())).reduce(merge)
     _require_regular(problem, pairs, step)
 
     def deviance(angle: float) -> float:
@@ -119,7 +119,7 @@ def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
     return replace(fit, method=_METHOD, figures=figures)
 
 
-def _require_regular(problem: Problem, pairs: _Pairs, step: float) -> None:
+def _require_regular(problem: Problem, pairs: _LagSums, step: float) -> None:
     name = problem.settings.time
     if pairs.tied:
         first, second = sorted(pairs.tied)

@@ -14,7 +14,10 @@ from statwright.numerics.arrays import Floats
 from statwright.numerics.likelihoods import Likelihood
 from statwright.numerics.newton import Surface, maximise
 
-_NUDGE, _NO_GAIN = 2.0**-11, 1e-6
+_NUDGE, _NO_GAIN = 2.0**-6, 1e-6
+# The five-point rules for a slope and for minus a second derivative, less their middle point.
+_STEPS = _NUDGE * np.array([-2, -1, 1, 2])
+_RULES = np.array([[1, -8, 8, -1], np.array([1, -16, -16, 1]) / _NUDGE]) / (12 * _NUDGE)
 
 
 def with_extras(
@@ -40,10 +43,9 @@ def with_extras(
     def profile(logs: Floats) -> Surface:
         nonlocal point
         point = at(logs).maximise(point).point
-        nudges = _NUDGE * np.eye(len(names))
-        found = heights([at(each) for each in (logs, *(logs + nudges), *(logs - nudges))])
-        value, (up, down) = float(found[0]), np.split(found[1:], 2)
-        slope, bend = (up - down) / (2 * _NUDGE), -(up + down) / _NUDGE**2
+        around = (logs + step * axis for step in _STEPS for axis in np.eye(len(names)))
+        found = heights([at(each) for each in (logs, *around)])
+        value, (slope, bend) = float(found[0]), _RULES @ found[1:].reshape(len(_STEPS), -1)
         if max(abs(value - floor), *abs(slope)) < no_gain:
             return Surface(value, 0 * slope, np.eye(len(names)))
         # The profile flattens towards infinity, so no step may multiply a parameter by over e.

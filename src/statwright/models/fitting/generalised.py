@@ -137,7 +137,8 @@ def _penalised(
     problem: Problem, objective: Objective, separating: tuple[Term, ...]
 ) -> tuple[Objective, Maximum]:
     names = words.listing(dict.fromkeys(f.label for term in separating for f in term))
-    cause = f"there is separation: {names or 'the model'} can tell some levels of "
+    parts = "levels" if problem.outcome.levels else "values"
+    cause = f"there is separation: {names or 'the model'} can tell some {parts} of "
     cause += f"{problem.outcome.name} apart without error, so no finite estimate exists."
     if not isinstance(objective.likelihood, Canonical):
         other = problem.family.alternative
