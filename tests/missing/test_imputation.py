@@ -4,7 +4,7 @@ import pytest
 from helpers import FIXTURES, codes, row
 
 import statwright as sw
-from statwright.methods.imputation.cases import ImputationPlan, Needs
+from statwright.methods.imputation.cases import ImputationNeeds, ImputationPlan
 from statwright.methods.imputation.chains import impute
 from statwright.numerics.estimates import Estimates, Pooled
 
@@ -42,7 +42,9 @@ def test_the_seed_fixes_the_result(command):
 
 def test_matching_keeps_observed_values_and_draws_only_from_them():
     table = sw.read(GAPPED)
-    for completed in impute(table, Needs(["y", "x", "z"]), ImputationPlan(imputations=2)).tables():
+    for completed in impute(
+        table, ImputationNeeds(["y", "x", "z"]), ImputationPlan(imputations=2)
+    ).tables():
         frame = completed.to_polars()
         assert set(frame["y"]) == set(GAPPED["y"].drop_nulls())
         assert set(GAPPED.drop_nulls().rows()) <= set(frame.rows())

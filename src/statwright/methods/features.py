@@ -1,7 +1,8 @@
 """Choosing the columns that ``learn``, ``reduce`` and ``cluster`` work on."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -9,18 +10,6 @@ from statwright.core.findings import Finding
 from statwright.methods.census import Census, counts_the_rows
 from statwright.numerics.moments import MomentsOf
 from statwright.table.table import Table
-
-
-def listed(names: Iterable[str]) -> tuple[str, ...]:
-    """The distinct names. In Python, one name may be given bare."""
-    return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
-
-
-def require_at_least(least: int, **options: int | None) -> None:
-    for name, value in options.items():
-        if value is not None and (value < least or value % 1):
-            flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
-            raise StatwrightError(f"{flag} must be a whole number from {least} up, not {value}.")
 
 
 def require_settled(table: Table, names: Collection[str]) -> None:
@@ -44,15 +33,12 @@ def measurements(
 ) -> tuple[Table, list[str], list[Finding]]:
     """The named columns as numbers; or else every number column that varies and is mostly known."""
     table = with_row_numbers_as_identifiers(table.as_numbers(*named, purpose=purpose), named)
-    names, findings = list(listed(named)), []
+    names, findings = list(dict.fromkeys(named)), []
     if not names:
         numbers = table.names("number")
-        found = zip(
-            numbers,
-            table.fold_each(list(map(MomentsOf, numbers)), "Looking at the columns"),
-            strict=True,
-        )
-        names = [name for name, m in found if m.min < m.max and 2 * m.n >= table.n]
+        found = table.fold_each(list(map(MomentsOf, numbers)), "Looking at the columns")
+        varied = (m.min < m.max and 2 * m.n >= table.n for m in found)
+        names = list(compress(numbers, varied))
         if others := tuple(name for name in table.columns if name not in names):
             message = (
                 f"Left out {words.listing(others)}: only number columns that vary and are mostly "

@@ -39,27 +39,3 @@ class ImputationOptions(TypedDict, total=False):
         GAPS,
         "Shift them only in the rows that have this level.",
     ]
-
-
-Imputations = Annotated[int, Range(2, 1000), GAPS, "How many times to impute."]
-ImputerName = Annotated[
-    Imputer,
-    GAPS,
-    "For numbers: predictive mean matching, Bayesian linear draws, or a joint normal.",
-]
-Iterations = Annotated[
-    int | None,
-    Range(1, 1000),
-    GAPS,
-    "Rounds in each chain of imputations. By default, 10 or more as the gaps need.",
-]
-Auxiliary = Annotated[Columns, GAPS, "Other columns that help to predict the gaps."]
-Delta = Annotated[
-    str | None,
-    ColumnName("number"),
-    GAPS,
-    "Shift this column's imputed values, to see what would change the conclusion.",
-]
-DeltaIn = Annotated[
-    Mapping[str, str] | None, LevelName(), GAPS, "Shift them only in the rows that have this level."
-]

@@ -16,7 +16,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 from statwright.core.spelling import option
 from statwright.methods.association import binned
-from statwright.methods.challenge import balance, methods, sizes
+from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, RowScore
 from statwright.methods.challenge.reversals import Reversal
@@ -166,8 +166,7 @@ def _try(test: Challenge, claims: list[_Readable], lead: Term, request: Regressi
         rests_on_rows = test.by_influential_rows(claim, one.refitted, what, suspected)
         if one.term == lead:
             if plain and not rests_on_rows:
-                own = methods.as_a_line(test.cases, claim) if test.cases.is_sample else one.verdict
-                test.by_ranks(claim.subjects, own, methods.by_ranks(test.cases, claim))
+                test.by_ranks_on_a_line(claim)
             test.by_imputation(claim, problem.used.n_dropped)
 
 

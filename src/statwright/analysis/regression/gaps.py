@@ -16,7 +16,7 @@ from statwright.core.findings import Finding
 from statwright.core.result import Result
 from statwright.core.spelling import option
 from statwright.methods.addendum import Addendum
-from statwright.methods.imputation.cases import Needs
+from statwright.methods.imputation.cases import ImputationNeeds
 from statwright.methods.imputation.chains import impute
 from statwright.methods.imputation.text import MAR
 from statwright.methods.missingness import who_is_left_out
@@ -114,7 +114,7 @@ def by_imputation(
     return examined, imputing.added_to(result, imputations, slopes, most, settings.level)
 
 
-def _needs(problem: Problem) -> Needs:
+def _needs(problem: Problem) -> ImputationNeeds:
     """If x's slope on y changes with g, so does y's on x; so y times g helps to impute x."""
     formula, outcome = problem.formula, problem.formula.outcome
     factors = [outcome, *formula.factors]
@@ -138,4 +138,6 @@ def _needs(problem: Problem) -> Needs:
     weights = [name for name in (problem.settings.weights,) if name is not None]
     counts = outcome.names if problem.family.is_count else ()
     carried = [*problem.settings.columns, *in_offsets]
-    return Needs([*problem.formula.names, *weights], carried, terms, logged - {""}, counts)
+    return ImputationNeeds(
+        [*problem.formula.names, *weights], carried, terms, logged - {""}, counts
+    )

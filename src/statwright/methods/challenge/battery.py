@@ -10,7 +10,7 @@ from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
 from statwright.methods.challenge import (
     fragile_text,
-    methods,
+    reruns,
     reversal_text,
     reversals,
     rows,
@@ -18,7 +18,7 @@ from statwright.methods.challenge import (
 )
 from statwright.methods.challenge.claim import Claim, TrialCases, analysable
 from statwright.methods.challenge.trial import Trial
-from statwright.methods.imputation.cases import ImputationPlan, Needs
+from statwright.methods.imputation.cases import ImputationNeeds, ImputationPlan
 from statwright.methods.imputation.chains import impute
 from statwright.methods.verdict import Rerun, Verdict
 from statwright.numerics.arrays import DEFAULT_SEED
@@ -82,16 +82,6 @@ class Challenge:
             self.trial.remarks.append(reversal_text.unsettled(claim, search.unsettled))
             self.trial.is_open = True
 
-    def by_rows(
-        self,
-        claim: Claim,
-        own: Verdict,
-        retest: Callable[[Table], Verdict],
-        what: str,
-        suspected: Sequence[int] = (),
-    ) -> bool:
-        return self.by_influential_rows(replace(claim, verdict=own), retest, what, suspected)
-
     def by_influential_rows(
         self,
         claim: Claim,
@@ -112,6 +102,12 @@ class Challenge:
         objection = fragile_text.on_ranks(found, columns) if found.disagrees else None
         self.trial.add(objection, "ranking the values")
 
+    def by_ranks_on_a_line(self, claim: Claim) -> None:
+        """For a least-squares slope, which has no rank test of its own."""
+        own = reruns.as_a_line(self.cases, claim) if self.cases.is_sample else claim.verdict
+        ranks = reruns.as_a_line(self.cases, replace(claim, scale="ranks"))
+        self.by_ranks(claim.subjects, own, ranks)
+
     def by_size(self, size: sizes.Size | None, columns: Sequence[str], *, clear: bool) -> None:
         self.trial.add(sizes.objection(size, columns, clear=clear))
 
@@ -123,9 +119,9 @@ class Challenge:
         if table.n * (width + 4) > _MOST_IMPUTED_CELLS or width > _MOST_IMPUTED_COLUMNS:
             self.trial.skipped.append("imputing the gaps, which takes long on a table this large")
             return
-        table = gathered(table, [*claim.columns, *self.others[: methods.MOST_SCREENED]])
+        table = gathered(table, [*claim.columns, *self.others[: reruns.MOST_SCREENED]])
         gapped = [name for name, _ in RowsUsed.of(table, claim.columns).gaps]
-        auxiliary = methods.helpers(table, gapped, self.others) if gapped else []
+        auxiliary = reruns.helpers(table, gapped, self.others) if gapped else []
         if not auxiliary and not claim.held:
             self.trial.skipped.append("imputing the gaps, since no other column predicts them")
             return
@@ -133,12 +129,12 @@ class Challenge:
             imputations=_IMPUTATIONS, iterations=_ROUNDS, seed=self.seed, auxiliary=auxiliary
         )
         try:
-            imputations = impute(table, Needs(claim.columns), plan)
+            imputations = impute(table, ImputationNeeds(claim.columns), plan)
         except StatwrightError:
             self.trial.skipped.append("imputing the gaps, which these rows do not allow")
             return
-        own = methods.as_a_line(self.cases, claim)
-        found = Rerun(own, methods.over_imputations(imputations.tables(), claim), self.alpha)
+        own = reruns.as_a_line(self.cases, claim)
+        found = Rerun(own, reruns.over_imputations(imputations.tables(), claim), self.alpha)
         differs = found.disagrees and abs(own.estimate - found.other.estimate) >= own.std_error
         objection = fragile_text.on_gaps(found, claim.columns, auxiliary) if differs else None
         self.trial.add(objection, "imputing the gaps")

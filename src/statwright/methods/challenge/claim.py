@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import to_array
-from statwright.methods.verdict import Verdict as Verdict
+from statwright.methods.verdict import Verdict
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.fold import Batch

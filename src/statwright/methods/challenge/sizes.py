@@ -3,13 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf, isfinite, log
-from typing import Any
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.findings import Finding, Measured
-from statwright.core.result import Result
 from statwright.methods.challenge.trial import Objection
 from statwright.methods.verdict import Interval
 
@@ -75,50 +73,12 @@ def objection(size: Size | None, columns: Sequence[str], *, clear: bool) -> Obje
     return Objection(f"An effect is not ruled out: the data still allow {size.allowed}.", finding)
 
 
-def _ends(values: Mapping[str, Any], name: str) -> tuple[float, float]:
-    low, high = values.get(f"{name}_low"), values.get(f"{name}_high")
-    return -inf if low is None else low, inf if high is None else high
-
-
 def _span(low: float, high: float, unit: float = 1) -> str:
     return f"from {words.number(unit * low, 2)} to {words.number(unit * high, 2)}"
 
 
 def _ratio_reach(low: float, high: float) -> float:
     return max(abs(log(low)), abs(log(high))) / log(SMALL_RATIO) if low > 0 else inf
-
-
-def of_comparison(result: Result) -> Size | None:
-    """A one-sided interval is open at one end, so it bounds no size."""
-    values = result.values
-    if values["alternative"] != "two-sided":
-        return None
-    shares = "event" in values or "risk_difference" in values
-    unit, points = (100, " percentage points") if shares else (1, "")
-    name = next((name for name in _BOUNDS if name in values), None)
-    if "odds_ratio" in values:
-        reach, bound = _ratio_reach(*_ends(values, "odds_ratio")), _ODDS
-    elif name is None:
-        return None
-    else:
-        reach, bound = max(map(abs, _ends(values, name))) / _BOUNDS[name][0], _BOUNDS[name][1]
-    pairs = [_ends(pair, "conf") for pair in result.tables.get("pairs", ())]
-    groups = result.tables.get("groups", ())
-    if "odds_ratio" not in values and (groups and name != "cramers_v" and len(groups) > 2):
-        # A small group can differ greatly and still account for little of the variance.
-        gaps = (abs(pair.get("cohens_d") or 0) for pair in result.tables.get("pairs", ()))
-        reach = max(reach, max(gaps, default=0) / SMALL_D)
-    elif "odds_ratio" not in values and groups and "share" in groups[0]:
-        odds = [g["share"] / max(1 - g["share"], 1e-12) for g in groups]
-        reach = max(reach, _ratio_reach(min(odds) / max(odds), 1))
-    if values.get("conf_low") is not None or values.get("conf_high") is not None:
-        return Size(reach, bound, f"a difference {_span(*_ends(values, 'conf'), unit)}{points}")
-    if pairs and (widest := max(abs(end) for ends in pairs for end in ends)) < inf:
-        gap = f"{words.number(unit * widest, 2)}{points}"
-        return Size(reach, bound, f"a gap of up to {gap} between two groups")
-    if name is None:
-        return None
-    return Size(reach, bound, f"an effect size {_span(*_ends(values, name))}")
 
 
 def of_groups(effect: GroupEffect) -> Size | None:
@@ -173,21 +133,3 @@ def of_correlation(low: float | None, high: float | None) -> Size | None:
         return None
     allowed = f"a correlation from {words.correlation(low)} to {words.correlation(high)}"
     return Size(max(-low, high) / SMALL_R, f"a correlation of {SMALL_R}", allowed)
-
-
-def of_coefficient(record: Mapping[str, Any], step: float, spread: float | None) -> Size:
-    """A ``step`` is two SDs of a number, which is comparable to changing a group (Gelman, 2008).
-
-    ``spread`` is the outcome's SD in a linear model. Other models' coefficients are log ratios.
-    """
-    low, high = _ends(record, "conf")
-    reach, term = max(-low, high) * step, record["term"]
-    over = "" if step == 1 else f" over two standard deviations of {term}"
-    if spread is not None:
-        bound = f"{SMALL_D} standard deviations of the outcome{over}"
-        return Size(reach / spread / SMALL_D, bound, f"a coefficient of {term} {_span(low, high)}")
-    name = "rate_ratio" if "rate_ratio" in record else "odds_ratio"
-    kind = "a rate ratio" if name == "rate_ratio" else "an odds ratio"
-    least, most = (words.number(end, 3) for end in _ends(record, name))
-    allowed = f"{kind} for {term} from {least} to {most}"
-    return Size(reach / log(SMALL_RATIO), f"{kind} of {SMALL_RATIO}{over}", allowed)

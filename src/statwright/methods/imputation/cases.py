@@ -33,7 +33,7 @@ class ImputationPlan:
 
 
 @dataclass(frozen=True)
-class Needs:
+class ImputationNeeds:
     """What an analysis needs of imputations, so that they keep the relations that it looks for.
 
     ``names`` are imputed, and the first is the outcome. ``carried`` columns are not, and a row that
@@ -63,13 +63,15 @@ class ImputationCases:
     """Cases are sorted by their values, so that neither row order nor counts change any draw."""
 
     table: Table
-    needs: Needs
+    needs: ImputationNeeds
     names: Sequence[str]
     values: Values
     _standards: dict[Expression, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, table: Table, needs: Needs, auxiliary: Sequence[str]) -> "ImputationCases":
+    def of(
+        cls, table: Table, needs: ImputationNeeds, auxiliary: Sequence[str]
+    ) -> "ImputationCases":
         names = list(dict.fromkeys([*needs.names, *auxiliary]))
         table = table.as_labels(
             *(n for n in names if table.column(n).type in ("text", "identifier"))

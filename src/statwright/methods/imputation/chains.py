@@ -12,7 +12,12 @@ from statwright.core.errors import StatwrightError
 from statwright.core.progress import track
 from statwright.core.spelling import option
 from statwright.methods.imputation import draws
-from statwright.methods.imputation.cases import GappedColumn, ImputationCases, ImputationPlan, Needs
+from statwright.methods.imputation.cases import (
+    GappedColumn,
+    ImputationCases,
+    ImputationNeeds,
+    ImputationPlan,
+)
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.table.arrays import table_of
@@ -74,7 +79,7 @@ class Imputations:
         return (self.table_of(self.completed(filling)) for filling in fillings)
 
 
-def impute(table: Table, needs: Needs, plan: ImputationPlan) -> Imputations:
+def impute(table: Table, needs: ImputationNeeds, plan: ImputationPlan) -> Imputations:
     """In R: ``mice::mice``. Each imputation comes from a chain of its own."""
     cases = ImputationCases.of(table, needs, plan.auxiliary)
     targets, joint = cases.targets, plan.imputer == "joint"

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
 from statwright.core.spelling import Blank, option, option_list
 from statwright.methods.addendum import R
 from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.chains import Imputations
 from statwright.methods.imputation.sensitivity import Analysis, Shift, sensitivities
 from statwright.methods.imputation.text import about_imputations, about_shift
-from statwright.methods.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -53,30 +51,3 @@ class Imputing:
             return result
         shift = Shift(imputations, self.delta, self.delta_in)
         return about_shift(shift, sensitivities(shift, analyse), level).added_to(result)
-
-    @classmethod
-    def of(
-        cls,
-        missing: str,
-        plan: ImputationPlan,
-        delta: str | None,
-        delta_in: Mapping[str, str] | None,
-    ) -> "Imputing":
-        options = {**vars(plan), "delta": delta, "delta_in": delta_in}
-        return cls.requested(missing, options.pop("seed"), options)
-
-    def described(
-        self,
-        result: Result,
-        imputations: Imputations,
-        analyse: Any,
-        most_missing: float,
-        level: float,
-    ) -> Result:
-        def verdicts(tables: Any) -> dict[str, Verdict]:
-            return {
-                r["term"]: Verdict(r["estimate"], 0, r["p_value"], (r["conf_low"], r["conf_high"]))
-                for r in analyse(tables)
-            }
-
-        return self.added_to(result, imputations, verdicts, most_missing, level)

@@ -8,6 +8,7 @@ from typing import Any
 from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.spelling import COMMAND_LINE
+from statwright.core.version import __version__
 from statwright.reports.target.associations import BINS
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.table.table import Table
@@ -31,7 +32,7 @@ _MEASURES = (
 def _versions() -> str:
     libraries = (f"{n} {version(n)}" for n in ("NumPy", "SciPy", "Polars", "scikit-learn"))
     tools = ", ".join([f"Python {platform.python_version()}", *libraries])
-    return f"Statwright {version('statwright')} ({tools})"
+    return f"Statwright {__version__} ({tools})"
 
 
 def paragraph(evidence: TargetEvidence) -> str:

@@ -18,7 +18,7 @@ from statwright.analysis.inference.writeups.printer import Shown, present
 from statwright.analysis.inference.writeups.writers import writeup_of
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
-from statwright.methods.imputation.cases import Needs
+from statwright.methods.imputation.cases import ImputationNeeds
 from statwright.methods.imputation.chains import impute
 from statwright.methods.imputation.request import Imputing
 from statwright.methods.missingness import who_is_left_out
@@ -67,7 +67,7 @@ def _over_imputations(
             for pair in pooled_pairs(ImputedMeans.of(groups, tables), asked)
         }
 
-    imputations = impute(groups.table, Needs(groups.columns), imputing.plan)
+    imputations = impute(groups.table, ImputationNeeds(groups.columns), imputing.plan)
     found = pooled_comparison(ImputedMeans.of(groups, imputations.tables()), asked)
     result = present(ComparisonResult, found, writeup_of(found), shown)
     if groups.by and not imputing.plan.auxiliary:

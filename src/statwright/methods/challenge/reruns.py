@@ -1,7 +1,6 @@
-"""A claim worked out another way: from ranks, or over imputations of its gaps."""
+"""A claim worked out again as a straight line: in the cases, or over imputations of its gaps."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -31,10 +30,6 @@ def as_a_line(cases: TrialCases, claim: Claim) -> Verdict:
     if (slope := _slope(claim, cases.batch)) is None:
         return Verdict()
     return Verdict.of(Estimate(slope.value, slope.std_error, StudentT(slope.df)))
-
-
-def by_ranks(cases: TrialCases, claim: Claim) -> Verdict:
-    return as_a_line(cases, replace(claim, scale="ranks"))
 
 
 def over_imputations(tables: Iterable[Table], claim: Claim) -> Verdict:
