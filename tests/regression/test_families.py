@@ -1,10 +1,13 @@
 """One battery over every registered family, and then what is particular to extra parameters."""
 
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from agreement import difference, look_up
 from agreement.cases_families import usual
 from agreement.cases_regression import DATA, NEW
 from helpers import FIXTURES, assert_same_numbers, codes, in_batches
@@ -95,6 +98,27 @@ def test_its_likelihood_has_the_derivatives_and_the_link_that_it_states(name):
         assert found.slope[k] == pytest.approx(slope, abs=1e-7)
         assert curvature == pytest.approx((down.slope[m] - up.slope[m]) / 2e-5, abs=1e-7)
     assert likelihood.link(likelihood.expected(eta)[:, 0]) == pytest.approx(eta[:, 0])
+
+
+def test_no_code_compares_a_family_with_a_name():
+    root = Path(sw.__file__).parent
+    compared = re.compile(rf"family(\.name)? (==|!=|in|not in) \(?\"({'|'.join(FAMILIES)})\"")
+    paths = [
+        p
+        for part in ("models", "analysis/regression", "reports")
+        for p in (root / part).rglob("*.py")
+    ]
+    assert len(paths) > 50
+    assert not [path.name for path in paths if compared.search(path.read_text("utf-8"))]
+    assert {family.alternative for family in FAMILIES.values()} <= {"", *FAMILIES}
+
+
+@pytest.mark.parametrize("name", ["logistic", "poisson", "negbin", "multinomial", "ordinal"])
+def test_a_released_file_predicts_as_r_does(name):
+    expected = json.loads((FIXTURES / "families.json").read_text())[name]["expected"]
+    result = sw.predict(FIXTURES / f"{name}-format-1.model", NEW)
+    paths = [path for path in expected if path.startswith("predictions.")]
+    assert max(difference(look_up(result, path), expected[path]) for path in paths) < 1e-6
 
 
 def negbin(data, formula="y ~ x", **options):

@@ -191,17 +191,12 @@ def regress(
     ('flipper_length_mm', 46.98, 0.806)
     """
     kind, chosen = errors_asked(errors, ar1, cluster, weights, time), FAMILIES.get(family or "")
-    request = RegressionRequest(
-        ModelSettings(
-            chosen, event, reference or {}, kind, cluster, weights, exposure, time, level
-        ),
-        ModelQuestion(at or {}, solve_for, target),
-        missing,
-        Imputing.requested(missing, seed, gaps),
-        randomized,
-        challenge,
-        seed,
+    settings = ModelSettings(
+        chosen, event, reference or {}, kind, cluster, weights, exposure, time, level
     )
+    question = ModelQuestion(at or {}, solve_for, target)
+    imputing = Imputing.requested(missing, seed, gaps)
+    request = RegressionRequest(settings, question, missing, imputing, randomized, challenge, seed)
     table, formulas = _opened(data, counts_in, [formula, *rivals], request)
     path, run = model_path(save, table), run_regression(table, formulas, request)
     result = finished(run.result, table, request.columns(formulas))

@@ -1,12 +1,14 @@
-"""All that is known of a fit before any of it is put into words."""
+"""All that is known of a fit, from which its result and its challenges are made."""
 
 from dataclasses import dataclass
 from math import nan
 
 from statwright.analysis.regression import records
 from statwright.analysis.regression.checks import Check, run_checks
+from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.readings import reading
 from statwright.analysis.regression.records import Record
+from statwright.core.findings import Finding
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 from statwright.models.regression.model import Coefficient
@@ -22,6 +24,7 @@ class ExaminedFit:
     coefficients: dict[Coefficient, Record]
     terms: dict[Term, Record]
     overall: Record
+    findings: list[Finding]
 
 
 def examine(fit: Fit, complete: Fit | None) -> ExaminedFit:
@@ -35,4 +38,5 @@ def examine(fit: Fit, complete: Fit | None) -> ExaminedFit:
             record["estimate_complete_rows"] = estimates.get(one.name, nan)
         record["reading"] = reading(fit.model, one, record, fit.problem.settings.level)
     checks, terms = run_checks(complete) if complete else [], records.term_records(fit)
-    return ExaminedFit(fit, complete, checks, coefficients, terms, records.overall(fit))
+    findings = [*fit_findings(fit), *(check_findings(complete, checks) if complete else ())]
+    return ExaminedFit(fit, complete, checks, coefficients, terms, records.overall(fit), findings)

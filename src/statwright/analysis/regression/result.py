@@ -7,7 +7,6 @@ from statwright.analysis.regression.charts import ChartedRows, check_charts, fit
 from statwright.analysis.regression.checks import Check, influence_records
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
 from statwright.analysis.regression.examined import ExaminedFit
-from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.analysis.regression.solving import answer
 from statwright.core.blocks import Block, Section
@@ -35,7 +34,6 @@ def regression_result(
     }
     if complete and "influence" in complete.sums:
         values["max_leverage"] = complete.sums["influence"].max_leverage
-    findings = [*fit_findings(fit), *(check_findings(complete, checks) if complete else ())]
     return Result(
         method=fit.method.prefix + model.family.name,
         title=f"Regression of {model.target}",
@@ -49,7 +47,7 @@ def regression_result(
             **({"models": models} if models else {}),
             **answered.tables,
         },
-        findings=[*findings, *answered.findings, *problem.used.findings],
+        findings=[*examined.findings, *answered.findings, *problem.used.findings],
         notes=text.notes(examined),
         body=[*text.body(examined, models), *_charts(examined)],
     )

@@ -8,6 +8,7 @@ from statwright.analysis.regression.gaps import by_full_information, by_imputati
 from statwright.analysis.regression.request import RegressionRequest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import gravest_first
 from statwright.core.result import Result
 from statwright.core.spelling import option
 from statwright.models.formula.terms import Formula
@@ -51,7 +52,10 @@ def run_regression(
     if formulas[0].has_dot and passed:
         note = f"The dot leaves out text and identifiers: {words.listing(passed)}."
         result = replace(result, notes=[*result.notes, note])
-    codes, problem = (finding.code for finding in result.findings), examined.fit.problem
+    codes, problem = (
+        (finding.code for finding in gravest_first(examined.findings)),
+        examined.fit.problem,
+    )
     model = replace(examined.fit.model, cautions=tuple(dict.fromkeys(codes)))
     errors = problem.errors.name
     return RegressionRun(result, model, model.family.name, model.formula, errors, problem.n)

@@ -14,8 +14,8 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.spelling import option
-from statwright.models.applying import extrapolations
 from statwright.models.design import Variable
+from statwright.models.marks import extrapolations
 from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.roots import solve

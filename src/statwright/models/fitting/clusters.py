@@ -108,9 +108,8 @@ def _dealt(
 ) -> Iterator[tuple[int, tuple[pl.Series, Floats]]]:
     """Sums travel and not rows, so a huge cluster burdens no bucket."""
     batch, keys = _complete(encoder, piece)
-    for bucket, own in hashing.in_buckets(
-        keys.to_frame().with_row_index("at"), ["key"], count
-    ).items():
+    placed = keys.to_frame().with_row_index("at")
+    for bucket, own in hashing.in_buckets(placed, ["key"], count).items():
         (distinct, codes), some = _coded(own["key"]), batch.take(own["at"].to_numpy())
         some = replace(some, columns={**some.columns, _CODES: codes})
         blocks = map(replace(encoder, cluster=_CODES).encode, sliced(some, size))

@@ -100,9 +100,8 @@ class Decomposition:
 
 
 def _triangle_of(y_shift: float, block: DesignBlock) -> Floats:
-    y = block.y - y_shift
     with np.errstate(all="ignore"):
-        columns = np.vstack([block.x, y if block.offset is None else y - block.offset])
+        columns = np.vstack([block.x, block.net(y_shift)])
         return triangle(columns if block.mass is None else columns * np.sqrt(block.mass))
 
 

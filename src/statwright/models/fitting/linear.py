@@ -69,8 +69,7 @@ def _refined(
 
 
 def _exact_sums(beta: Floats, shift: float, block: DesignBlock) -> Floats:
-    y = block.y - shift
-    found = exact_residuals(block.x, y if block.offset is None else y - block.offset, beta)
+    found = exact_residuals(block.x, block.net(shift), beta)
     return exact_gradient(np.vstack([block.x, found[0]]), found, block.mass)
 
 

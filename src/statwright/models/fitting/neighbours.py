@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from statwright.core.spelling import option
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import sorted_batches
 from statwright.models.fitting.problem import Problem
@@ -49,7 +50,8 @@ def stretches(problem: Problem) -> Parts[Iterator[ConsecutiveRows]]:
     ends = batches.map(lambda batch: (batch.take(np.arange(len(batch))[-1:]), batch.n > len(batch)))
     lasts, repeated = zip(*ends.gather(_WORK), strict=True)
     if any(repeated):
-        raise problem.refuse("--ar1 needs one row for each time, and --counts-in repeats rows.")
+        asked, counts = problem.errors.spelled, option("counts_in")
+        raise problem.refuse(f"{asked} needs one row for each time, and {counts} repeats rows.")
     nothing = lasts[0].take(slice(0))
     before = list(accumulate(lasts, lambda old, new: new if len(new) else old, initial=nothing))
     return batches.map_numbered(lambda at, batch: _cut(encoder, name, size, before[at], batch))
@@ -61,9 +63,9 @@ def _cut(
     for start in range(0, len(batch), size):
         some = Batch.joined([before, batch.take(slice(start, start + size))])
         block = encoder.encode(some)
-        y = block.y if block.offset is None else block.y - block.offset
+        columns = np.vstack([block.x, block.net()])
         times = some.row_numbers.astype(np.float64) if name is None else some[name]
-        yield ConsecutiveRows(np.vstack([block.x, y]), some.row_numbers, times, not len(before))
+        yield ConsecutiveRows(columns, some.row_numbers, times, not len(before))
         before = some.take(slice(-1, None))
 
 

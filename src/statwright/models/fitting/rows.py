@@ -56,6 +56,10 @@ class DesignBlock:
     def shifted(self, eta: Floats) -> Floats:
         return eta if self.offset is None else eta + self.offset
 
+    def net(self, shift: float = 0.0) -> Floats:
+        """The outcome less a shift and the offset, which is what least squares fits."""
+        return self.y - shift if self.offset is None else self.y - shift - self.offset
+
     def _arrays(self) -> dict[str, Any]:
         return {f.name: v for f in fields(self) if (v := getattr(self, f.name)) is not None}
 

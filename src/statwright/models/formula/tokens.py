@@ -6,6 +6,7 @@ from typing import Literal, NoReturn
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
 
 # A name may hold anything but spaces and ASCII punctuation, so every script's marks are letters.
 PLAIN_NAME = r"(?![\d.])[^\s!-\-/:-@\[-^`{-~−]+"
@@ -22,7 +23,6 @@ _TOKEN = re.compile(
 _SPELLINGS = {"^": "**", "−": "-"}
 _DEEPEST, _LONGEST = 30, 100_000
 BACK_QUOTES = "Put a name that has spaces or signs in back quotes, as in `net income`."
-_HINTS = {"|": "There are no random effects; for rows in groups, use --cluster."}
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ class Tokens:
             found = _TOKEN.match(self.source, position)
             if found is None:
                 rest = words.quoted(self.source[position:].strip())
-                hint = _HINTS.get(rest[1], BACK_QUOTES)
+                hint, cluster = BACK_QUOTES, option("cluster")
+                if rest[1] == "|":
+                    hint = f"There are no random effects; for rows in groups, use {cluster}."
                 self.refuse(f"it makes no sense from {rest} on. {hint}")
             tokens.append(_token(found))
             depth += (tokens[-1] == Token("sign", "(")) - (tokens[-1] == Token("sign", ")"))
