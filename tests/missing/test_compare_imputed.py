@@ -14,9 +14,7 @@ RNG = np.random.default_rng(6)
 
 def unimputed(kind, *columns, by=None):
     """The same table twice has no variance between imputations."""
-    groups = gapped_groups(
-        sw.read(DATA), GroupLayout(columns, by, paired=by is None), kind, None, ()
-    )
+    groups = gapped_groups(sw.read(DATA), GroupLayout(columns, by, paired=by is None), kind, ())
     return ImputedMeans.of(groups, [groups.table] * 2)
 
 

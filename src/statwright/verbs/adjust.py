@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from statwright.analysis.inference.adjustment import AdjustmentResult, adjustment
-from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.figures import Asked
 from statwright.core.arguments import verb
 from statwright.numerics.multiplicity import Correction
 from statwright.verbs.options import Level

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Unpack
 from statwright.analysis.inference.compare.choice import GroupQuestion, outcome_kind
 from statwright.analysis.inference.compare.running import run_comparison
 from statwright.analysis.inference.designs.layout import GroupLayout
-from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.analysis.inference.writeups.printer import Shown
 from statwright.core.arguments import flat, verb
@@ -76,11 +76,11 @@ def compare(
     >>> sw.compare(sw.penguins(), "sex", by="island").method
     'chi_square'
     """
-    layout = GroupLayout(flat(columns), by, subject, paired).paired_unless(independent)
+    layout = GroupLayout(flat(columns), by, subject, paired, event=event).paired_unless(independent)
     asked, imputing = Asked(alternative, level), Imputing.requested(missing, seed, gaps)
     used = [*layout.names, *imputing.plan.auxiliary]
     table = opened_for_inference(data, counts_in, *used)
-    kind = outcome_kind(table, layout, event)
-    question = GroupQuestion(layout, kind, event, asked, seed, challenge, randomized)
+    kind = outcome_kind(table, layout)
+    question = GroupQuestion(layout, kind, asked, seed, challenge, randomized)
     filling = imputing if missing == "impute" else None
     return finished(run_comparison(table, question, filling, Shown(steps, cite)), table, used)

@@ -6,7 +6,8 @@ from math import isnan
 import numpy as np
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.records import Asked, largest
+from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import display
 from statwright.core import cells, words
 from statwright.core.blocks import Grid
@@ -45,16 +46,12 @@ def adjustment(given: Sequence[float | None], method: Correction, asked: Asked) 
             "Write decimals with a point, since commas separate the values."
         )
     corrected, (name, in_r, controlled, condition) = adjusted(p_values, method), _METHODS[method]
+    holds = [None if isnan(p) else asked.rejects(p) for p in corrected.tolist()]
     rows = [
-        {
-            "test": place,
-            "p_value": p,
-            "p_adjusted": q,
-            "rejected": None if isnan(p) else asked.rejects(q),
-        }
-        for place, (p, q) in enumerate(zip(p_values.tolist(), corrected.tolist(), strict=True), 1)
+        {"test": place + 1, "p_value": p, "p_adjusted": corrected[place], "rejected": holds[place]}
+        for place, p in enumerate(p_values.tolist())
     ]
-    gaps, after = int(np.isnan(p_values).sum()), sum(bool(row["rejected"]) for row in rows)
+    gaps, after = int(np.isnan(p_values).sum()), holds.count(True)
     n, before = len(rows) - gaps, sum(map(asked.rejects, p_values.tolist()))
     kept = [rows[i] for i in largest(np.nan_to_num(-p_values, nan=-2).tolist(), _MOST_SHOWN)]
     fields = {"test": "test", "p_value": "p", "p_adjusted": "adjusted p", "rejected": "holds"}

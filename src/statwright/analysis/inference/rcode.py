@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.figures import Asked
 from statwright.table.column import Column
 
 _RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}

@@ -4,27 +4,24 @@ from statwright.core.result import Result, Value
 
 
 class InferenceResult(Result):
-    """The result of a test. ``level`` is that of its intervals."""
+    """The result of any test. ``level`` is that of its intervals."""
 
     level: float
     alternative: str
     n_subjects: int
     n_draws: int
     citation: str
-
-
-class VarianceResult(InferenceResult):
-    """The result of a test among several groups, or of their shape."""
-
     df1: Value
     df2: Value
     eta_squared: Value
     eta_squared_low: Value
     eta_squared_high: Value
     n_tested: int
+    p_std_error: Value
+    bias: Value
 
 
-class MeansResult(VarianceResult):
+class MeansResult(InferenceResult):
     """The result of a test of means."""
 
     cohens_d: Value
@@ -39,11 +36,6 @@ class MeansResult(VarianceResult):
     p_uncorrected: Value
     p_corrected: Value
     p_simulated: Value
-
-
-class EquivalenceResult(MeansResult):
-    """The result of two one-sided tests."""
-
     bound_low: Value
     bound_high: Value
     p_above_low: Value
@@ -67,7 +59,7 @@ class RanksResult(InferenceResult):
     n_zero_differences: int
 
 
-class CountsResult(VarianceResult):
+class CountsResult(InferenceResult):
     """The result of a test of counts or shares."""
 
     risk_difference: Value
@@ -95,13 +87,6 @@ class CountsResult(VarianceResult):
     n_first_only: int
     n_second_only: int
     n_strata: int
-
-
-class ResamplingResult(InferenceResult):
-    """The result of a permutation test or a bootstrap."""
-
-    p_std_error: Value
-    bias: Value
 
 
 class ComparisonResult(MeansResult, RanksResult, CountsResult):

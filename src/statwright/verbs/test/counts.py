@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Unpack
 
-from statwright.analysis.inference.designs import crosses, sources, typed
+from statwright.analysis.inference.designs import crosses, typed
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.sources import DesignSource
 from statwright.analysis.inference.facts import counts as count_tests
 from statwright.analysis.inference.facts import paired_counts, strata
 from statwright.analysis.inference.facts.proportions import ShareMethod
-from statwright.analysis.inference.records import Asked
+from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.results import CountsResult
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName, Range
@@ -72,8 +72,8 @@ def proportion(
     The share of successes is 37.0% (95% CI 34.1% to 40.0%). There is evidence that the share of
     successes differs from 50% (p < 0.001).
     """
-    layout, summarise = GroupLayout(flat(columns), by), partial(crosses.event_counts, event=event)
-    source = DesignSource(layout, summarise, typed.successes, {"successes": successes, "n": n})
+    layout, figures = GroupLayout(flat(columns), by, event=event), {"successes": successes, "n": n}
+    source = DesignSource(layout, crosses.event_counts, typed.successes, figures)
     test = partial(count_tests.proportion, asked=Asked(alternative, level), p=p, kind=method)
     return tested(CountsResult, data, source, test, common)
 
@@ -134,7 +134,8 @@ def independence(
     >>> round(sw.test.independence(table=[[2, 23, 36], [71, 50, 37]]).statistic, 2)
     40.13
     """
-    source = sources.two_way(GroupLayout(flat(columns), by), event, table)
+    layout = GroupLayout(flat(columns), by, event=event)
+    source = DesignSource(layout, crosses.cross_of, typed.cross, {"table": table})
     test = partial(count_tests.independence, asked=Asked(level=level))
     return tested(CountsResult, data, source, test, common)
 
@@ -162,7 +163,8 @@ def fisher(
     >>> round(sw.test.fisher(table=[[3, 1], [1, 3]]).p_value, 4)
     0.4857
     """
-    source = sources.two_way(GroupLayout(flat(columns), by), event, table)
+    layout = GroupLayout(flat(columns), by, event=event)
+    source = DesignSource(layout, crosses.cross_of, typed.cross, {"table": table})
     test = partial(count_tests.fisher_exact, asked=Asked(alternative, level), seed=seed)
     return tested(CountsResult, data, source, test, common)
 
@@ -194,9 +196,8 @@ def mantel_haenszel(
     >>> round(sw.test.mantel_haenszel(table=[[10, 5, 4, 8], [6, 9, 3, 12]]).odds_ratio, 2)
     3.27
     """
-    layout = GroupLayout(flat(columns), by, within=within)
-    summarise = partial(crosses.within_strata, event=event)
-    source = DesignSource(layout, summarise, typed.strata, {"table": table})
+    layout = GroupLayout(flat(columns), by, within=within, event=event)
+    source = DesignSource(layout, crosses.within_strata, typed.strata, {"table": table})
     test = partial(strata.mantel_haenszel, asked=Asked(alternative, level))
     return tested(CountsResult, data, source, test, common)
 
@@ -230,9 +231,8 @@ def mcnemar(
     >>> round(sw.test.mcnemar(table=[[794, 150], [86, 570]]).estimate, 3)
     0.04
     """
-    layout = GroupLayout(flat(columns), by, subject, paired=data is not None)
-    summarise = partial(crosses.matched_cross, event=event)
-    source = DesignSource(layout, summarise, typed.pairs, {"table": table})
+    layout = GroupLayout(flat(columns), by, subject, paired=data is not None, event=event)
+    source = DesignSource(layout, crosses.matched_cross, typed.pairs, {"table": table})
     test = partial(paired_counts.mcnemar, asked=Asked(alternative, level), exact=exact)
     return tested(CountsResult, data, source, test, common)
 
@@ -259,7 +259,7 @@ def cochran(
     >>> round(sw.test.cochran(passed, "a", "b", "c").statistic, 2)
     4.67
     """
-    layout = GroupLayout(flat(columns), by, subject, paired=True)
-    source = DesignSource(layout, partial(crosses.matched_cross, event=event))
+    layout = GroupLayout(flat(columns), by, subject, paired=True, event=event)
+    source = DesignSource(layout, crosses.matched_cross)
     test = partial(paired_counts.cochran, asked=Asked(level=level))
     return tested(CountsResult, data, source, test, common)

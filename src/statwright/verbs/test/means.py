@@ -9,8 +9,8 @@ from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.facts import means
 from statwright.analysis.inference.facts.anova import Posthoc
 from statwright.analysis.inference.facts.anova import anova as anova_of
-from statwright.analysis.inference.records import Asked
-from statwright.analysis.inference.results import EquivalenceResult, MeansResult
+from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.results import MeansResult
 from statwright.core.arguments import flat, verb
 from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
@@ -100,10 +100,8 @@ def z(
     >>> sw.test.z(mean=103, sigma=15, n=100, mu=100).statistic
     2.0
     """
-    layout, build = (
-        GroupLayout(flat(columns), by, subject, paired),
-        partial(typed.means_with_sigma, sigma),
-    )
+    layout = GroupLayout(flat(columns), by, subject, paired)
+    build = partial(typed.means_with_sigma, sigma)
     test = partial(means.z_test, asked=Asked(alternative, level), mu=mu, sigma=sigma)
     return tested(MeansResult, data, sources.moments(layout, build, mean=mean, n=n), test, common)
 
@@ -127,7 +125,7 @@ def equivalence(
     equal_var: EqualVar = False,
     level: TestLevel = 0.95,
     **common: Unpack[Common],
-) -> EquivalenceResult:
+) -> MeansResult:
     """Test whether a mean or a difference is small enough not to matter.
 
     Two one-sided t-tests must both reject, so at the default level the interval is a 90% one.
@@ -142,7 +140,7 @@ def equivalence(
     source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
     asked = Asked(level=level)
     test = partial(means.equivalence, asked=asked, margin=margin, mu=mu, equal_var=equal_var)
-    return tested(EquivalenceResult, data, source, test, common)
+    return tested(MeansResult, data, source, test, common)
 
 
 @verb

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, TypedDict
 
+from statwright.analysis.inference.designs.comparison import Comparison, D
 from statwright.analysis.inference.designs.sources import DesignSource
-from statwright.analysis.inference.records import Comparison, D, Inference
+from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups.printer import R, Shown, present
 from statwright.analysis.inference.writeups.writers import writeup_of
 from statwright.core.options import ColumnName, Range

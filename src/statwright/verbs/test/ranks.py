@@ -7,8 +7,8 @@ from statwright.analysis.inference.designs import sources
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.sources import DesignSource
 from statwright.analysis.inference.facts import many_ranks, ranks, shape
-from statwright.analysis.inference.records import Asked
-from statwright.analysis.inference.results import RanksResult, VarianceResult
+from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.results import InferenceResult, RanksResult
 from statwright.core.arguments import flat, verb
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.options import Input, Seed
@@ -140,7 +140,7 @@ def shapiro(
     level: TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
-) -> VarianceResult:
+) -> InferenceResult:
     """Test whether a column, each of its groups or its paired differences are normal.
 
     Cases must be independent. Over 5,000 values it runs on a seeded sample. In R: ``shapiro.test``.
@@ -153,7 +153,7 @@ def shapiro(
     """
     source = sources.tallies(GroupLayout(flat(columns), by, subject, paired))
     test = partial(shape.shapiro, asked=Asked(level=level), seed=seed)
-    return tested(VarianceResult, data, source, test, common)
+    return tested(InferenceResult, data, source, test, common)
 
 
 @verb
@@ -167,7 +167,7 @@ def levene(
     ] = "median",
     level: TestLevel = 0.95,
     **common: Unpack[Common],
-) -> VarianceResult:
+) -> InferenceResult:
     """Test whether independent groups differ in spread.
 
     In R: ``car::leveneTest``.
@@ -180,4 +180,4 @@ def levene(
     """
     source = sources.tallies(GroupLayout(flat(columns), by))
     test = partial(shape.levene, asked=Asked(level=level), centre=center)
-    return tested(VarianceResult, data, source, test, common)
+    return tested(InferenceResult, data, source, test, common)

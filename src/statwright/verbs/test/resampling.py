@@ -8,8 +8,8 @@ from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.resampled import Measure, cases_of
 from statwright.analysis.inference.designs.sources import DesignSource
 from statwright.analysis.inference.facts import resampling
-from statwright.analysis.inference.records import Asked
-from statwright.analysis.inference.results import ResamplingResult
+from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.results import InferenceResult
 from statwright.core.arguments import flat, verb
 from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
@@ -47,7 +47,7 @@ def permutation(
     draws: Draws = DRAWS,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
-) -> ResamplingResult:
+) -> InferenceResult:
     """Test a difference or a correlation by rearranging the data.
 
     Groups are dealt anew, and pairs or one sample have their signs flipped. Up to 200,000
@@ -60,11 +60,11 @@ def permutation(
     >>> round(sw.test.permutation({"a": [5, 7, 8, 9], "b": [1, 2, 3, 6]}, "a", "b").p_value, 4)
     0.0571
     """
-    summarise = partial(cases_of, measure=statistic, event=event, draws=draws)
-    source = DesignSource(GroupLayout(flat(columns), by, subject, paired), summarise)
+    layout = GroupLayout(flat(columns), by, subject, paired, event=event)
+    source = DesignSource(layout, partial(cases_of, measure=statistic, draws=draws))
     asked = Asked(alternative, level)
     test = partial(resampling.permutation, asked=asked, mu=mu, draws=draws, seed=seed)
-    return tested(ResamplingResult, data, source, test, common)
+    return tested(InferenceResult, data, source, test, common)
 
 
 @verb
@@ -87,7 +87,7 @@ def bootstrap(
     draws: Draws = DRAWS,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
-) -> ResamplingResult:
+) -> InferenceResult:
     """Give an interval for a figure, or for its difference between two groups, by resampling.
 
     Cases must be independent, and many enough to stand in for the population. In R: ``boot::boot``
@@ -100,8 +100,8 @@ def bootstrap(
     >>> result.conf_low < result.estimate == 4050 < result.conf_high
     True
     """
-    summarise = partial(cases_of, measure=statistic, event=event, draws=draws)
-    source = DesignSource(GroupLayout(flat(columns), by, subject, paired), summarise)
+    layout = GroupLayout(flat(columns), by, subject, paired, event=event)
+    source = DesignSource(layout, partial(cases_of, measure=statistic, draws=draws))
     asked = Asked(alternative, level)
     test = partial(resampling.bootstrap, asked=asked, kind=method, draws=draws, seed=seed)
-    return tested(ResamplingResult, data, source, test, common)
+    return tested(InferenceResult, data, source, test, common)

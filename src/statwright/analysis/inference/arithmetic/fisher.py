@@ -5,7 +5,7 @@ from math import exp, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.records import (
+from statwright.analysis.inference.figures import (
     Asked,
     Bounded,
     NullDistribution,

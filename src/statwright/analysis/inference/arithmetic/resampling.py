@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from statwright.analysis.inference.records import Asked, Bounded, NullDistribution, Statistic
+from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.core import progress
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.distributions import Alternative, Normal

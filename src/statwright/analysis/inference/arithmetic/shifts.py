@@ -7,7 +7,7 @@ from math import floor, inf, sqrt
 import numpy as np
 
 from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, subset_sums
-from statwright.analysis.inference.records import Asked, Bounded
+from statwright.analysis.inference.figures import Asked, Bounded
 from statwright.engine.abreast import merged, pieces_of
 from statwright.engine.in_step import in_step
 from statwright.numerics.arrays import Floats, Ints
@@ -74,10 +74,8 @@ class _Sums:
     def nth(self, rank: float) -> float:
         """Halve the range until few sums are left in it, and then list those."""
         low, high = (float(self.first.values[end] + self.second.values[end]) for end in (0, -1))
-        starts, stops = (
-            np.zeros(len(self.first), np.intp),
-            np.full(len(self.first), len(self.second)),
-        )
+        starts = np.zeros(len(self.first), np.intp)
+        stops = np.full(len(self.first), len(self.second))
         while (
             np.sum(stops - starts) > 2 * MOST_VALUES and low < (middle := low / 2 + high / 2) < high
         ):

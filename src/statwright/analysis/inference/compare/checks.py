@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from statwright.analysis.inference.arithmetic import shifts
 from statwright.analysis.inference.arithmetic.ranking import Ranked
+from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts import many_ranks, ranks
-from statwright.analysis.inference.records import Comparison, HypothesisTest
+from statwright.analysis.inference.records import HypothesisTest
 from statwright.core.findings import Evidence
 from statwright.engine.abreast import merged, pieces_of
 from statwright.numerics.moments import MomentsOf

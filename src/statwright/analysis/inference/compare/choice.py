@@ -3,13 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.crosses import cross_of, matched_cross, require_variation
-from statwright.analysis.inference.designs.layout import (
-    GroupLayout,
-    OutcomeKind,
-    require_groups,
-    some_values,
-)
+from statwright.analysis.inference.designs.layout import GroupLayout, OutcomeKind, some_values
 from statwright.analysis.inference.designs.samples import Samples, moments_of, samples_of
 from statwright.analysis.inference.facts import (
     anova,
@@ -20,7 +16,8 @@ from statwright.analysis.inference.facts import (
     proportions,
     ranks,
 )
-from statwright.analysis.inference.records import Asked, Comparison, HypothesisTest
+from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.records import HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, read_option
@@ -38,7 +35,6 @@ class GroupQuestion:
 
     layout: GroupLayout
     kind: OutcomeKind
-    event: str | None
     asked: Asked
     seed: int
     challenge: bool = True
@@ -53,7 +49,7 @@ class ChosenTest:
     values: Samples[Tally] | None = None
 
 
-def outcome_kind(table: Table, layout: GroupLayout, event: str | None) -> OutcomeKind:
+def outcome_kind(table: Table, layout: GroupLayout) -> OutcomeKind:
     """Zeros and ones are a category, and so is any outcome with a named ``event``."""
     layout.require_outcome(table)
     if len(layout.names) == 1:
@@ -61,7 +57,7 @@ def outcome_kind(table: Table, layout: GroupLayout, event: str | None) -> Outcom
             f"Name the groups with {option('by')}, or give a column for each group."
         )
     kinds = {name: _kind(table, table.column(name), layout) for name in layout.columns}
-    if event is not None:
+    if layout.event is not None:
         return "category"
     if len(set(kinds.values())) == 1:
         return kinds[layout.columns[0]]
@@ -95,7 +91,7 @@ def _is_binary(table: Table, name: str) -> bool:
 
 
 def _require_groups(design: Comparison, asked: Asked, n_labels: int = 0) -> None:
-    require_groups(design, "a comparison")
+    design.require_groups("a comparison")
     if max(len(design.labels), n_labels) > 2:
         asked.require_two_sided("for more than two groups or labels")
 
@@ -112,15 +108,14 @@ def _of_ranks(table: Table, question: GroupQuestion) -> ChosenTest:
     samples, asked = samples_of(table, question.layout, TallyOf), question.asked
     _require_groups(samples, asked)
     if len(samples.labels) == 2:
-        return ChosenTest(
-            (ranks.wilcoxon if samples.paired else ranks.mann_whitney)(samples, asked)
-        )
+        of_two = ranks.wilcoxon if samples.paired else ranks.mann_whitney
+        return ChosenTest(of_two(samples, asked))
     test = many_ranks.friedman if samples.paired else many_ranks.kruskal
     return ChosenTest(test(samples, asked, question.seed))
 
 
 def _of_paired_labels(table: Table, question: GroupQuestion) -> ChosenTest:
-    cross, asked = matched_cross(table, question.layout, question.event), question.asked
+    cross, asked = matched_cross(table, question.layout), question.asked
     _require_groups(cross, asked, len(cross.levels))
     require_variation(cross, "a comparison")
     if cross.counts.shape != (2, 2):
@@ -136,7 +131,7 @@ def _of_labels(table: Table, question: GroupQuestion) -> ChosenTest:
             "Independent groups of labels need one column for the labels and another for "
             f"{option('by')}."
         )
-    cross = cross_of(table, layout.columns[0], layout.by, event=question.event)
+    cross = cross_of(table, layout)
     _require_groups(cross, asked, len(cross.levels))
     require_variation(cross, "a comparison")
     if counts.is_sparse(expected_counts(cross.counts).min()):

@@ -8,11 +8,7 @@ from statwright.analysis.inference.compare.challenge import challenged
 from statwright.analysis.inference.compare.choice import GroupQuestion, chosen_test
 from statwright.analysis.inference.compare.text import comparison_writeup
 from statwright.analysis.inference.designs.imputed import GappedGroups, gapped_groups
-from statwright.analysis.inference.facts.imputed import (
-    ImputedMeans,
-    pooled_comparison,
-    pooled_pairs,
-)
+from statwright.analysis.inference.facts import imputed
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.analysis.inference.writeups.printer import Shown, present
 from statwright.analysis.inference.writeups.writers import writeup_of
@@ -30,18 +26,15 @@ def run_comparison(
     table: Table, question: GroupQuestion, imputing: Imputing | None, shown: Shown
 ) -> ComparisonResult:
     if imputing is not None:
-        groups = gapped_groups(
-            table, question.layout, question.kind, question.event, imputing.plan.auxiliary
-        )
+        groups = gapped_groups(table, question.layout, question.kind, imputing.plan.auxiliary)
         if imputing.delta is not None or groups.table.gap_patterns(groups.columns)[0].any():
             return _over_imputations(table, question, groups, imputing, shown)
     chosen, layout = chosen_test(table, question), question.layout
     found, ranks = chosen.found, None
     if chosen.values is not None:
         ranks = checks.rank_check(found, chosen.values)
-    writeup = comparison_writeup(
-        chosen, question.kind, ranks, checks.repeated_identifier(table, layout)
-    )
+    repeated = checks.repeated_identifier(table, layout)
+    writeup = comparison_writeup(chosen, question.kind, ranks, repeated)
     more = {"p_rank_test": ranks.p_value} if ranks else {}
     result = present(ComparisonResult, found, writeup, shown, **more)
     if layout.subject is None and (layout.by is not None or layout.paired):
@@ -60,15 +53,11 @@ def _over_imputations(
         )
 
     def verdicts(tables: Iterable[Table]) -> dict[str, Verdict]:
-        return {
-            f"{pair.first} − {pair.second}": Verdict(
-                pair.gap.value, p_value=pair.p_value, interval=pair.gap.ends
-            )
-            for pair in pooled_pairs(ImputedMeans.of(groups, tables), asked)
-        }
+        pairs = imputed.pooled_pairs(imputed.ImputedMeans.of(groups, tables), asked)
+        return {p.name: Verdict(p.gap.value, p_value=p.p_value, interval=p.gap.ends) for p in pairs}
 
     imputations = impute(groups.table, ImputationNeeds(groups.columns), imputing.plan)
-    found = pooled_comparison(ImputedMeans.of(groups, imputations.tables()), asked)
+    found = imputed.pooled_comparison(imputed.ImputedMeans.of(groups, imputations.tables()), asked)
     result = present(ComparisonResult, found, writeup_of(found), shown)
     if groups.by and not imputing.plan.auxiliary:
         note = (

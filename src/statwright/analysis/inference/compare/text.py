@@ -5,9 +5,10 @@ from dataclasses import replace
 from statwright.analysis.inference.arithmetic.shifts import MOST_VALUES
 from statwright.analysis.inference.compare.checks import RankCheck, RepeatedIdentifier
 from statwright.analysis.inference.compare.choice import ChosenTest
+from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.layout import OutcomeKind
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED
-from statwright.analysis.inference.records import Comparison, HypothesisTest
+from statwright.analysis.inference.records import HypothesisTest
 from statwright.analysis.inference.writeups.display import spread_chart
 from statwright.analysis.inference.writeups.writers import writeup_of
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup

@@ -8,17 +8,16 @@ from itertools import combinations
 import numpy as np
 
 from statwright.analysis.inference import rcode
+from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.layout import (
     MOST_GROUPS,
     GroupLayout,
     basis_of,
     grouped_by,
-    refusal,
-    require_groups,
 )
 from statwright.analysis.inference.designs.matched import match
 from statwright.analysis.inference.designs.samples import placed
-from statwright.analysis.inference.records import Comparison, Row
+from statwright.analysis.inference.figures import Row
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
@@ -70,16 +69,15 @@ def _ordered(column: Column, totals: Floats, event: str | None, event_first: boo
     return [first, *(code for code in used if code != first)]
 
 
-def cross_of(
-    table: Table,
-    outcome: str,
-    by: str,
-    *,
-    within: str | None = None,
-    event: str | None = None,
-    event_first: bool = True,
-) -> Cross:
-    """Count the combinations that occur. A named ``event`` is set against all other levels."""
+def cross_of(table: Table, layout: GroupLayout) -> Cross:
+    """Count the combinations that occur. A named event is set against all other levels.
+
+    Two columns without ``by`` are the rows and the columns of a table, in level order as in R.
+    """
+    if layout.by is None and len(layout.columns) != 2:
+        raise StatwrightError(f"Name two columns, or one column and another with {option('by')}.")
+    by, outcome = layout.columns if layout.by is None else (layout.by, *layout.columns)
+    within, event, event_first = layout.within, layout.event, layout.by is not None
     names, purpose = [*([within] if within else []), by, outcome], f"compare {outcome} by {by}"
     for name in names:
         table = grouped_by(table, name, purpose, _MOST_CELLS if name == within else MOST_GROUPS)
@@ -113,41 +111,29 @@ def _outcome(
     return replace(column, levels=levels, unit=None, type="category"), counts, in_r
 
 
-def two_way(table: Table, layout: GroupLayout, event: str | None) -> Cross:
-    """Two columns are the rows and the columns of a table, in level order as in R."""
-    if layout.by is not None:
-        return cross_of(table, layout.columns[0], layout.by, within=layout.within, event=event)
-    if len(layout.columns) != 2:
-        raise StatwrightError(f"Name two columns, or one column and another with {option('by')}.")
-    rows, columns = layout.columns
-    return cross_of(table, columns, rows, within=layout.within, event=event, event_first=False)
-
-
-def within_strata(table: Table, layout: GroupLayout, event: str | None) -> Cross:
+def within_strata(table: Table, layout: GroupLayout) -> Cross:
     if layout.within is None:
         raise StatwrightError(f"Name the column to hold fixed with {option('within')}.")
-    return two_way(table, layout, event)
+    return cross_of(table, layout)
 
 
-def event_counts(table: Table, layout: GroupLayout, event: str | None) -> Cross:
+def event_counts(table: Table, layout: GroupLayout) -> Cross:
     """The event against all other labels, in one sample or in each group."""
     if len(layout.columns) > 1:
         raise StatwrightError(
             f"Name one column, with {option('by')} for groups. For pairs, use test mcnemar."
         )
     if layout.by is None:
-        return frequencies_of(table, layout, event, binary=True)
-    cross = cross_of(table, layout.columns[0], layout.by, event=event)
+        return frequencies_of(table, layout, binary=True)
+    cross = cross_of(table, layout)
     if len(cross.levels) > 2:
         raise _too_many_levels(cross.outcome)
     return cross
 
 
-def frequencies_of(
-    table: Table, layout: GroupLayout, event: str | None = None, *, binary: bool = False
-) -> Cross:
+def frequencies_of(table: Table, layout: GroupLayout, *, binary: bool = False) -> Cross:
     """One row of counts: of every level, used or not, or else of the event and all the rest."""
-    (name,) = layout.columns
+    (name,), event = layout.columns, layout.event
     table = grouped_by(table, name, layout.purpose)
     column, basis = table.column(name), basis_of(table, [name])
     counts = table.fold(CountsOf((name,), (len(column.levels),)))
@@ -169,7 +155,7 @@ def _too_many_levels(column: Column) -> StatwrightError:
     )
 
 
-def matched_cross(table: Table, layout: GroupLayout, event: str | None = None) -> Cross:
+def matched_cross(table: Table, layout: GroupLayout) -> Cross:
     """The same subjects' labels under each condition."""
     for name in layout.columns:
         table = grouped_by(table, name, layout.purpose, _MOST_PAIRED_LEVELS)
@@ -186,9 +172,9 @@ def matched_cross(table: Table, layout: GroupLayout, event: str | None = None) -
     size = len(levels)
     counts = np.array([_spread(tally, size) for tally in wide.summarise(TallyOf)])
     cells = wide.summarise(TallyOf, partial(_cells, size))
-    order = _ordered(design.outcome, counts.sum(axis=0), event, True)
+    order = _ordered(design.outcome, counts.sum(axis=0), layout.event, True)
     # Each column of ``merged`` gathers the levels that count as one.
-    outcome, merged, _ = _outcome(design.outcome, np.eye(size), order, event)
+    outcome, merged, _ = _outcome(design.outcome, np.eye(size), order, layout.event)
     pairs = tuple(merged.T @ _spread(t, size * size).reshape(size, size) @ merged for t in cells)
     basis = design.basis
     if len(outcome.levels) == 2:
@@ -205,9 +191,9 @@ def _spread(tally: Tally, size: int) -> Floats:
 
 
 def require_variation(cross: Cross, test: str) -> None:
-    require_groups(cross, test)
+    cross.require_groups(test)
     totals = cross.counts.reshape(-1, len(cross.levels)).sum(axis=0)
     if np.count_nonzero(totals) < 2:
         only = words.quoted(cross.levels[int(np.argmax(totals))])
         name = cross.outcome.name or "the outcome"
-        raise refusal(cross, f"{name} is constant (all {only}), so there is nothing to compare.")
+        raise cross.refusal(f"{name} is constant (all {only}), so there is nothing to compare.")

@@ -6,13 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.inference.designs.layout import (
-    GroupLayout,
-    OutcomeKind,
-    grouped_by,
-    require_groups,
-)
-from statwright.analysis.inference.records import CaseCount, Comparison
+from statwright.analysis.inference.designs.comparison import CaseCount, Comparison
+from statwright.analysis.inference.designs.layout import GroupLayout, OutcomeKind, grouped_by
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, read_option
@@ -49,11 +44,7 @@ class GappedGroups:
 
 
 def gapped_groups(
-    table: Table,
-    layout: GroupLayout,
-    kind: OutcomeKind,
-    event: str | None,
-    auxiliary: Sequence[str],
+    table: Table, layout: GroupLayout, kind: OutcomeKind, auxiliary: Sequence[str]
 ) -> GappedGroups:
     if layout.by is None and not layout.paired:
         raise StatwrightError(
@@ -80,8 +71,8 @@ def gapped_groups(
     design = Comparison(
         outcome, layout.by or "", labels, replace(basis, n_subjects=None if by else table.n)
     )
-    require_groups(design, "a comparison")
-    counted = _counted(table, names, event) if kind == "category" else ()
+    design.require_groups("a comparison")
+    counted = _counted(table, names, layout.event) if kind == "category" else ()
     return GappedGroups(table, design, kind, names, by, counted)
 
 

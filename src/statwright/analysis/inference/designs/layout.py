@@ -7,7 +7,7 @@ from typing import Literal
 import polars as pl
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.records import CaseCount, Comparison
+from statwright.analysis.inference.designs.comparison import CaseCount
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.spelling import option, option_list
@@ -20,13 +20,17 @@ MOST_GROUPS = 1000
 
 @dataclass(frozen=True)
 class GroupLayout:
-    """Long data have one of ``columns`` and a column to group ``by``; wide data, one per group."""
+    """Long data have one of ``columns`` and a column to group ``by``; wide data, one per group.
+
+    ``within`` holds strata, and ``event`` is the label of the outcome to count.
+    """
 
     columns: tuple[str, ...]
     by: str | None = None
     subject: str | None = None
     paired: bool = False
     within: str | None = None
+    event: str | None = None
 
     def __post_init__(self) -> None:
         by, subject = option("by"), option("subject")
@@ -127,29 +131,3 @@ def some_values(table: Table, name: str, most: int) -> pl.Series:
 
     found = table.pieces([name]).map(lambda piece: piece.distinct_values(name).head(most))
     return found.reduce(merge)
-
-
-def refusal(design: Comparison, reason: str) -> StatwrightError:
-    """An error that says what could not be done, and why."""
-    outcome = design.outcome.name
-    if outcome and design.by:
-        purpose = f"compare {outcome} by {design.by}"
-    elif len(design.labels) > 1:
-        purpose = f"compare {words.listing(design.labels)}"
-    else:
-        purpose = f"test {outcome or 'these figures'}"
-    return StatwrightError(f"Cannot {purpose}: {reason}")
-
-
-def require_groups(design: Comparison, test: str, fewest: int = 2, instead: str = "") -> None:
-    """Refuse too few groups, or more than two if there is a test to use ``instead``."""
-    count = len(design.labels)
-    found = f"{words.counted(count, 'group')} ({words.listing(map(words.quoted, design.labels))})"
-    if count < fewest:
-        if design.by:
-            raise refusal(design, f"the rows with a value form {found}, and {test} needs two.")
-        raise refusal(
-            design, f"{test} needs two groups. Add {option('by')}, or give a second group."
-        )
-    if instead and count > 2:
-        raise refusal(design, f"there are {found}, and {test} takes two. Use {instead}.")

@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from statwright.analysis.inference import rcode
+from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.layout import GroupLayout, basis_of, grouped_by
 from statwright.analysis.inference.designs.subjects import Subjects
-from statwright.analysis.inference.records import Comparison
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding

@@ -9,9 +9,9 @@ import numpy as np
 from statwright.analysis.inference.arithmetic import resampling
 from statwright.analysis.inference.arithmetic.ranking import expanded
 from statwright.analysis.inference.designs import crosses
-from statwright.analysis.inference.designs.layout import GroupLayout, refusal, require_groups
+from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.samples import Samples, samples_of
-from statwright.analysis.inference.records import Comparison
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, Ints, power_of_two_above
@@ -55,9 +55,7 @@ class ResampledCases(Comparison):
         return first - others[0] if others else first
 
 
-def cases_of(
-    table: Table, layout: GroupLayout, measure: Measure, event: str | None, draws: int
-) -> ResampledCases:
+def cases_of(table: Table, layout: GroupLayout, measure: Measure, draws: int) -> ResampledCases:
     """A column with two labels is resampled as zeros and ones, whose mean is a share."""
     if table.n * draws > _MOST_WORK:
         raise StatwrightError(
@@ -69,12 +67,12 @@ def cases_of(
     table.budget.afford(needed, f"all {table.n:,} cases to resample")
     if measure == "correlation":
         return _paired_columns(table, layout)
-    if event is not None or table.column(layout.columns[0]).type == "category":
-        return _shares(table, layout, measure, event)
+    if layout.event is not None or table.column(layout.columns[0]).type == "category":
+        return _shares(table, layout, measure)
     samples = samples_of(table, layout, TallyOf)
-    require_groups(samples, "resampling", 2 if samples.by else 1)
+    samples.require_groups("resampling", 2 if samples.by else 1)
     if samples.paired:
-        require_groups(samples, "resampling of pairs", instead="test friedman")
+        samples.require_groups("resampling of pairs", instead="test friedman")
     arrays = [expanded(part) for part in samples.tested]
     unit = _unit(arrays)
     scaled = [array / unit for array in arrays]
@@ -85,16 +83,14 @@ def _unit(arrays: Sequence[Floats]) -> float:
     return power_of_two_above(max(float(abs(array).max()) for array in arrays))
 
 
-def _shares(
-    table: Table, layout: GroupLayout, measure: Measure, event: str | None
-) -> ResampledCases:
+def _shares(table: Table, layout: GroupLayout, measure: Measure) -> ResampledCases:
     name = layout.columns[0]
     if measure != "mean" or layout.is_matched or len(layout.columns) > 1:
         raise StatwrightError(
             f"{name} holds labels, so only its share can be resampled, alone or {option('by')} "
             f"groups. For paired labels, use {option('exact', True, of='test mcnemar')}."
         )
-    cross = crosses.event_counts(table, layout, event)
+    cross = crosses.event_counts(table, layout)
     if cross.by:
         crosses.require_variation(cross, "resampling")
     arrays = [expanded(Tally(np.array([0.0, 1.0]), row[::-1])) for row in cross.counts]
@@ -109,7 +105,7 @@ def _paired_columns(table: Table, layout: GroupLayout) -> ResampledCases:
     assert samples.wide is not None
     for name, part in zip(samples.labels, samples.parts, strict=True):
         if len(part) < 2:
-            raise refusal(samples, f"{name} is constant, so it has no correlation.")
+            raise samples.refusal(f"{name} is constant, so it has no correlation.")
     labels = ("the correlation of {} and {}".format(*layout.columns),)
     columns = [column / _unit([column]) for column in samples.wide.cases()]
     return ResampledCases(

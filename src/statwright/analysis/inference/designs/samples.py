@@ -7,20 +7,15 @@ from typing import Any, Generic, TypeVar
 import polars as pl
 
 from statwright.analysis.inference import rcode
+from statwright.analysis.inference.designs import matched
+from statwright.analysis.inference.designs.comparison import CaseCount, Comparison
 from statwright.analysis.inference.designs.layout import (
     GroupLayout,
     basis_of,
     expansion,
     grouped_by,
 )
-from statwright.analysis.inference.designs.matched import (
-    Summariser,
-    Wide,
-    differences,
-    match,
-    with_differences,
-)
-from statwright.analysis.inference.records import CaseCount, Comparison
+from statwright.analysis.inference.designs.matched import Summariser, Wide
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
@@ -79,7 +74,7 @@ def samples_of(table: Table, layout: GroupLayout, summariser: Summariser[S]) -> 
     """Summarise the outcome in each group, with ``MomentsOf`` or ``TallyOf``."""
     table, outcomes = scored(table, layout)
     if layout.is_matched:
-        design, wide = match(table, layout, outcomes)
+        design, wide = matched.match(table, layout, outcomes)
         found, k = _of_conditions(wide, summariser), len(design.labels)
         return Samples(*design.identity, parts=found[:k], gaps=found[k:], wide=wide)
     if len(outcomes) > 1:
@@ -102,9 +97,9 @@ def samples_of(table: Table, layout: GroupLayout, summariser: Summariser[S]) -> 
 def _of_conditions(wide: Wide, summariser: Summariser[Any]) -> tuple[Any, ...]:
     """Each condition's summary, and then those of the differences within pairs."""
     if summariser is not TallyOf:
-        return wide.summarise(summariser, with_differences)
+        return wide.summarise(summariser, matched.with_differences)
     # A tally for every pair of many conditions would outgrow the table.
-    return merged(wide.pieces(with_differences if len(wide.names) == 2 else list))
+    return merged(wide.pieces(matched.with_differences if len(wide.names) == 2 else list))
 
 
 def _of_columns(table: Table, names: Sequence[str], summariser: Summariser[Any]) -> tuple[Any, ...]:
@@ -123,7 +118,7 @@ def _of_groups(table: Table, name: str, by: str, summariser: Summariser[Any]) ->
 def moments_of(samples: Samples[Tally]) -> Samples[Moments]:
     gaps = tuple(gap.moments for gap in samples.gaps)
     if samples.wide is not None and not gaps:
-        gaps = samples.wide.summarise(MomentsOf, differences)
+        gaps = samples.wide.summarise(MomentsOf, matched.differences)
     parts = tuple(part.moments for part in samples.parts)
     return Samples(*samples.identity, parts, samples.in_r, gaps, samples.wide)
 

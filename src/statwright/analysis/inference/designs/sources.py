@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic
 
-from statwright.analysis.inference.designs import crosses, typed
+from statwright.analysis.inference.designs import typed
+from statwright.analysis.inference.designs.comparison import D
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.samples import Samples, samples_of
-from statwright.analysis.inference.records import D
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, option_list
 from statwright.numerics.moments import Moments, MomentsOf
@@ -53,14 +53,6 @@ def moments(
 
 def tallies(layout: GroupLayout) -> DesignSource[Samples[Tally]]:
     return DesignSource(layout, partial(samples_of, summariser=TallyOf))
-
-
-def two_way(
-    layout: GroupLayout, event: str | None, table: typed.CountRows | None
-) -> DesignSource[crosses.Cross]:
-    return DesignSource(
-        layout, partial(crosses.two_way, event=event), typed.cross, {"table": table}
-    )
 
 
 def one_or_paired(table: Table, layout: GroupLayout) -> Samples[Tally]:

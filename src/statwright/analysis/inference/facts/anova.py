@@ -1,33 +1,18 @@
 """Analysis of variance, from each group's moments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import inf, nan, sqrt
 from typing import Literal
 
 import numpy as np
 
-from statwright.analysis.inference.designs.layout import refusal, require_groups
 from statwright.analysis.inference.designs.samples import Samples
-from statwright.analysis.inference.facts.means import (
-    TEstimate,
-    group_means,
-    is_constant,
-    one_sample,
-    pooled_sd,
-    require_spread,
-    welch,
-)
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    HypothesisTest,
-    Pair,
-    Row,
-    Statistic,
-)
+from statwright.analysis.inference.facts import means
+from statwright.analysis.inference.facts.means import TEstimate, is_constant, require_spread
+from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
+from statwright.analysis.inference.records import HypothesisTest, Pair
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
@@ -60,13 +45,6 @@ class Squares:
     def sums(self) -> tuple[float, float]:
         """Between and within, in the data's units."""
         return self.between * self.unit * self.unit, self.within * self.unit * self.unit
-
-    def partition(self, source: str) -> list[Row]:
-        lines = zip((source, "residual"), (self.df1, self.df2), self.sums, strict=True)
-        return [
-            {"source": name, "df": df, "sum_of_squares": total, "mean_square": total / df}
-            for name, df, total in lines
-        ]
 
     def test(self, epsilon: float = 1.0) -> Statistic:
         return Statistic.upper("F", self.f, FisherF(self.df1 * epsilon, self.df2 * epsilon))
@@ -186,27 +164,21 @@ def _differences(samples: Samples[Moments], *, pooled: bool) -> list[TEstimate]:
     """Of each pair of groups. A difference within subjects that never varies has no error."""
     if samples.paired:
         return [
-            TEstimate(gap.mean, nan, gap.n - 1, nan) if is_constant(gap) else one_sample(gap)
+            TEstimate(gap.mean, nan, gap.n - 1, nan) if is_constant(gap) else means.one_sample(gap)
             for gap in samples.gaps
         ]
     if not pooled:
-        return [welch(a, b) for a, b in combinations(samples.parts, 2)]
-    sd, df = pooled_sd(samples.parts), sum(part.n - 1 for part in samples.parts)
+        return [means.welch(a, b) for a, b in combinations(samples.parts, 2)]
+    sd, df = means.pooled_sd(samples.parts), sum(part.n - 1 for part in samples.parts)
     return [
         TEstimate(a.mean_minus(b), sd * sqrt(1 / a.n + 1 / b.n), df, sd)
         for a, b in combinations(samples.parts, 2)
     ]
 
 
-def _pairs(
-    samples: Samples[Moments], asked: Asked, equal_var: bool, posthoc: Posthoc
-) -> list[Pair]:
+def _pairs(samples: Samples[Moments], asked: Asked, posthoc: Posthoc, pooled: bool) -> list[Pair]:
     """P-values and intervals that hold for all pairs together. Holm has Bonferroni's intervals."""
-    if posthoc == "none" or len(samples.labels) > MOST_PAIRED:
-        return []
-    gaps = _differences(
-        samples, pooled=posthoc == "tukey" or (equal_var and posthoc != "games-howell")
-    )
+    gaps = _differences(samples, pooled=pooled)
     value, error, df, sd = np.array([(g.value, g.std_error, g.df, g.sd) for g in gaps]).T
     t = value / error
     p = 2 * special("stdtr", df, -abs(t))
@@ -217,36 +189,45 @@ def _pairs(
         studentized = StudentizedRange(len(samples.labels))
         corrected = studentized.sf(sqrt(2) * abs(t), df)
         critical = studentized.upper_quantile(asked.alpha, df) / sqrt(2)
-    ends = np.array([value, value - critical * error, value + critical * error, error]).T.tolist()
-    names = ("statistic", "df", "p_value", "p_adjusted", "cohens_d")
-    rows = [
-        dict(zip(names, row, strict=True))
-        for row in np.array([t, df, p, corrected, value / sd]).T.tolist()
-    ]
-    return [
-        Pair(*two, Bounded(*gap), row["p_value"], row["p_adjusted"], row)
-        for two, gap, row in zip(combinations(samples.labels, 2), ends, rows, strict=True)
-    ]
+    names, margin = ("statistic", "df", "p_value", "p_adjusted", "cohens_d"), critical * error
+    table = np.array(
+        [value, value - margin, value + margin, error, t, df, p, corrected, value / sd]
+    )
+    pairs = []
+    for (first, second), row in zip(combinations(samples.labels, 2), table.T.tolist(), strict=True):
+        gap, tested = Bounded(*row[:4]), dict(zip(names, row[4:], strict=True))
+        pairs.append(Pair(first, second, gap, tested["p_value"], tested["p_adjusted"], tested))
+    return pairs
 
 
 @dataclass(frozen=True, kw_only=True)
 class Anova(HypothesisTest[Samples[Moments]]):
-    """``anova`` is the table of the ``squares``, which Welch's test has none of.
+    """Welch's test has its ``welch_terms``, and repeated measures the ``epsilon`` of sphericity."""
 
-    That one has ``welch_terms``, and repeated measures have Greenhouse and Geisser's ``epsilon``.
-    """
-
-    REPORTED = ("omega_squared", "epsilon", "p_uncorrected", "p_corrected")
     KEPT_EMPTY = ("pairs",)
-    equal_var: bool
-    posthoc: Posthoc
     squares: Squares
-    anova: Sequence[Row] = ()
+    equal_var: bool = False
+    posthoc: Posthoc = "none"
     welch_terms: tuple[float, float] | None = None
-    omega_squared: float | None = None
     epsilon: float | None = None
-    p_uncorrected: float | None = None
-    p_corrected: float | None = None
+
+    @property
+    def values(self) -> Row:
+        if self.epsilon is None:
+            return {"omega_squared": self.squares.omega_squared} | super().values
+        plain, corrected = self.squares.test().p_value, self.squares.test(self.epsilon).p_value
+        return {"epsilon": self.epsilon, "p_uncorrected": plain, "p_corrected": corrected}
+
+    @property
+    def anova(self) -> list[Row]:
+        """The textbook table, which does not hold for Welch's test."""
+        source = self.design.by or ("conditions" if self.design.paired else "groups")
+        dfs = self.squares.df1, self.squares.df2
+        rows = [
+            {"source": name, "df": df, "sum_of_squares": total, "mean_square": total / df}
+            for name, df, total in zip((source, "residual"), dfs, self.squares.sums, strict=True)
+        ]
+        return [] if self.welch_terms else rows
 
 
 def anova(
@@ -256,48 +237,44 @@ def anova(
     equal_var: bool = False,
     posthoc: Posthoc | None = None,
 ) -> Anova:
-    require_groups(samples, "ANOVA")
+    samples.require_groups("ANOVA")
     posthoc = posthoc or ("holm" if samples.paired else "tukey" if equal_var else "games-howell")
     _require_spread(samples, equal_var, posthoc)
-    found = partial(
-        Anova,
-        groups=group_means(samples, asked),
-        pairs=_pairs(samples, asked, equal_var, posthoc),
-        most_paired=None if posthoc == "none" else MOST_PAIRED,
-        equal_var=equal_var,
-        posthoc=posthoc,
-    )
     if samples.paired:
-        squares, epsilon = within_subjects(samples.gaps, len(samples.parts))
-        used, error = 1.0 if equal_var else epsilon, squares.within / squares.df2
-        noise = Noise(error * squares.df1, squares.df1 * used, squares.df2 * used)
-        return found(
-            "repeated_anova",
-            samples,
-            asked,
-            squares.test(used),
-            effects={"partial_eta_squared": squares.eta_squared(asked, noise)},
-            squares=squares,
-            anova=squares.partition(samples.by or "conditions"),
-            epsilon=epsilon,
-            p_uncorrected=squares.test().p_value,
-            p_corrected=squares.test(epsilon).p_value,
-        )
+        found = _repeated(samples, asked, spherical=equal_var)
+    else:
+        found = _classic(samples, asked) if equal_var else _welch(samples, asked, seed)
+    found = replace(found, groups=means.group_means(samples, asked), equal_var=equal_var)
+    if posthoc == "none":
+        return found
+    pooled = posthoc == "tukey" or (equal_var and posthoc != "games-howell")
+    pairs = _pairs(samples, asked, posthoc, pooled) if len(samples.labels) <= MOST_PAIRED else []
+    return replace(found, posthoc=posthoc, pairs=pairs, most_paired=MOST_PAIRED)
+
+
+def _classic(samples: Samples[Moments], asked: Asked) -> Anova:
+    squares = OneWay.of(samples.parts).squares
+    effects = {"eta_squared": squares.eta_squared(asked)}
+    return Anova("anova", samples, asked, squares.test(), effects=effects, squares=squares)
+
+
+def _welch(samples: Samples[Moments], asked: Asked, seed: int) -> Anova:
     groups = OneWay.of(samples.parts)
-    squares = groups.squares
-    effects = {
-        "eta_squared": squares.eta_squared(asked, None if equal_var else groups.unequal_noise)
-    }
-    found = partial(found, effects=effects, squares=squares, omega_squared=squares.omega_squared)
-    if equal_var:
-        return found(
-            "anova", samples, asked, squares.test(), anova=squares.partition(samples.by or "groups")
-        )
+    squares, terms = groups.squares, groups.welch_terms()
+    effects = {"eta_squared": squares.eta_squared(asked, groups.unequal_noise)}
+    found = Anova("welch_anova", samples, asked, groups.welch(), effects=effects, squares=squares)
     sounder = groups.simulated_welch(seed) if groups.welch_is_liberal else None
-    found = partial(
-        found, welch_terms=groups.welch_terms(), sounder=sounder, sounder_by="simulated"
+    return replace(found, welch_terms=terms, sounder=sounder, sounder_by="simulated")
+
+
+def _repeated(samples: Samples[Moments], asked: Asked, *, spherical: bool) -> Anova:
+    squares, epsilon = within_subjects(samples.gaps, len(samples.parts))
+    used, error = 1.0 if spherical else epsilon, squares.within / squares.df2
+    noise = Noise(error * squares.df1, squares.df1 * used, squares.df2 * used)
+    f, effects = squares.test(used), {"partial_eta_squared": squares.eta_squared(asked, noise)}
+    return Anova(
+        "repeated_anova", samples, asked, f, None, effects, squares=squares, epsilon=epsilon
     )
-    return found("welch_anova", samples, asked, groups.welch())
 
 
 def _require_spread(samples: Samples[Moments], equal_var: bool, posthoc: Posthoc) -> None:
@@ -312,8 +289,7 @@ def _require_spread(samples: Samples[Moments], equal_var: bool, posthoc: Posthoc
     require_spread(samples, test)
     for label, variance in zip(samples.labels, OneWay.of(samples.parts).variances, strict=True):
         if variance < 1e-100:
-            raise refusal(
-                samples,
+            raise samples.refusal(
                 f"the group {words.quoted(label)} is constant, and {test} needs some spread in "
-                f"each. Use test kruskal, or {option('equal_var', True, of='test anova')}.",
+                f"each. Use test kruskal, or {option('equal_var', True, of='test anova')}."
             )

@@ -9,18 +9,10 @@ import numpy as np
 
 from statwright.analysis.inference.arithmetic import fisher
 from statwright.analysis.inference.designs.crosses import Cross, require_variation
-from statwright.analysis.inference.designs.layout import refusal
 from statwright.analysis.inference.facts import proportions
 from statwright.analysis.inference.facts.proportions import ShareMethod
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    HypothesisTest,
-    Inference,
-    Row,
-    Statistic,
-    holm_pairs,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
+from statwright.analysis.inference.records import HypothesisTest, Pair, holm_pairs
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
@@ -94,7 +86,7 @@ def fit(cross: Cross, asked: Asked, stated: Sequence[float] | None) -> GoodnessO
     """In R: ``chisq.test(counts, p = shares)``."""
     observed, n = cross.counts, cross.basis.n
     if observed.size < 2:
-        raise refusal(cross, "there is one category, and a test of fit needs two.")
+        raise cross.refusal("there is one category, and a test of fit needs two.")
     shares = _shares(cross, stated)
     expected = n * shares[None]
     statistic = chi_square_test(np.sum((observed - expected) ** 2 / expected), observed.size - 1)
@@ -106,7 +98,7 @@ def fit(cross: Cross, asked: Asked, stated: Sequence[float] | None) -> GoodnessO
     for cell in cells:
         del cell["group"]
     w = root_mean_square(statistic, n, asked, np.sqrt(1 / shares.min() - 1))
-    common = Inference("chi_square_fit", cross, asked, statistic, effects={"cohens_w": w})
+    common = HypothesisTest("chi_square_fit", cross, asked, statistic, effects={"cohens_w": w})
     return GoodnessOfFit(
         **vars(common), expected=expected, cells=cells, stated=stated, shares=shares
     )
@@ -144,10 +136,9 @@ def fisher_exact(cross: Cross, asked: Asked, seed: int) -> TwoWayTest:
     require_variation(cross, "Fisher's test")
     table = cross.counts
     if table.sum() > fisher.MOST_CASES or table.size > fisher.MOST_CELLS:
-        raise refusal(
-            cross,
+        raise cross.refusal(
             f"Fisher's test takes up to {fisher.MOST_CELLS:,} cells and {fisher.MOST_CASES:,} "
-            "cases. Merge rare levels, or use test independence.",
+            "cases. Merge rare levels, or use test independence."
         )
     if table.size > 4:
         asked.require_two_sided("for a table larger than 2 × 2")
@@ -168,30 +159,30 @@ def _two_way(
     table, expected = cross.counts, expected_counts(cross.counts)
     plain, residuals = (table - expected) / np.sqrt(expected), adjusted_residuals(table)
     cells = cross.cells(expected=expected, residual=plain, adjusted_residual=residuals)
-    v = root_mean_square(pearson(table), float(table.sum()) * (min(table.shape) - 1), asked)
-    common = Inference(method, cross, asked, statistic, effects={"cramers_v": v})
-    found = TwoWayTest(
+    per = float(table.sum()) * (min(table.shape) - 1)
+    effects = {"cramers_v": root_mean_square(pearson(table), per, asked)}
+    effects |= proportions.share_effects(table, asked) if table.size == 4 else {}
+    if len(cross.levels) > 2:
+        common = HypothesisTest(method, cross, asked, statistic, effects=effects)
+    else:
+        common = proportions.about_shares(method, cross, asked, statistic, effects)
+        pairs = _share_pairs(cross, asked, exact=chance is not None)
+        common = replace(common, pairs=pairs, most_paired=_MOST_PAIRED)
+    return TwoWayTest(
         **vars(common), expected=expected, cells=cells, residuals=residuals, chance=chance
     )
-    if len(cross.levels) > 2:
-        return found
-    groups = proportions.group_shares(cross, asked)
-    found = replace(found, groups=groups, event=cross.levels[0], most_paired=_MOST_PAIRED)
-    if len(groups) == 2:
-        effects = {"cramers_v": v} | proportions.share_effects(table, asked)
-        return replace(found, estimate=effects["risk_difference"], effects=effects)
-    if len(groups) > _MOST_PAIRED:
-        return found
-    tables = [np.array(pair) for pair in combinations(table, 2)]
+
+
+def _share_pairs(cross: Cross, asked: Asked, *, exact: bool) -> list[Pair]:
+    if not 2 < len(cross.labels) <= _MOST_PAIRED:
+        return []
+    tables = [np.array(pair) for pair in combinations(cross.counts, 2)]
     gaps = [proportions.risk_difference(two, asked.shared_among(len(tables))) for two in tables]
-    tests = [_pair_test(two, exact=chance is not None) for two in tables]
-    return replace(found, pairs=holm_pairs(cross, gaps, tests))
-
-
-def _pair_test(table: Floats, *, exact: bool) -> Statistic:
-    if exact or not table.sum(axis=0).all():
-        return fisher.two_by_two(table, "two-sided")
-    return pearson(table)
+    tests = [
+        fisher.two_by_two(two, "two-sided") if exact or not two.sum(axis=0).all() else pearson(two)
+        for two in tables
+    ]
+    return holm_pairs(cross, gaps, tests)
 
 
 def proportion(

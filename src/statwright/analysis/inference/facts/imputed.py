@@ -10,19 +10,10 @@ from math import inf, isnan
 
 import numpy as np
 
+from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.imputed import GappedGroups
-from statwright.analysis.inference.designs.layout import refusal
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    Comparison,
-    GroupFigures,
-    HypothesisTest,
-    Inference,
-    Pair,
-    Statistic,
-    holm_pairs,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, Statistic
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import FisherF
 from statwright.numerics.estimates import Estimates, JointTest, Pooled, root_of
@@ -64,14 +55,14 @@ def _means(grouping: GappedGroups, table: Table) -> _Means:
     if grouping.by is None:
         every = scores.reshape(-1, table.n)
         if table.n <= len(every):
-            raise refusal(grouping.design, "there are too few subjects.")
+            raise grouping.design.refusal("there are too few subjects.")
         covariance = _covariance(every) / table.n
         return _Means(every.mean(axis=1), covariance, covariance, np.full(count, float(table.n)))
     codes = table.collect([grouping.by])[grouping.by]
     parts = [scores[0][:, codes == code] for code in range(count)]
     sizes = np.array([part.shape[1] for part in parts], dtype=np.float64)
     if sizes.min() < 2:
-        raise refusal(grouping.design, "each group needs two values.")
+        raise grouping.design.refusal("each group needs two values.")
     own = (
         np.kron(np.diag(at), _covariance(p))
         for at, p in zip(np.diag(1 / sizes), parts, strict=True)
@@ -144,7 +135,7 @@ class ImputedMeans:
             return inf, 1.0
         variances = np.mean([np.diag(fit.covariance) for fit in self.fits], axis=0)
         if not variances.all():
-            raise refusal(self.grouping.design, "the values of one group are all the same.")
+            raise self.grouping.design.refusal("the values of one group are all the same.")
         spread = np.sum((1 - 1 / variances / np.sum(1 / variances)) ** 2 / (sizes - 1))
         return (count**2 - 1) / (3 * spread), 1 + 2 * (count - 2) * spread / (count**2 - 1)
 
@@ -193,13 +184,13 @@ def pooled_comparison(means: ImputedMeans, asked: Asked) -> PooledComparison:
         (joint, information), pairs = means.joint(), pooled_pairs(means, asked)
         statistic = Statistic.upper("F", joint.statistic, FisherF(joint.df, joint.df_residual))
     if isnan(statistic.value):
-        raise refusal(design, "the values do not vary.")
+        raise design.refusal("the values do not vary.")
     if grouping.kind == "category":
         shares = np.column_stack([means.means, 1 - means.means.sum(axis=1)])
         least = float((shares * means.sizes[:, None]).min())
     method, groups = f"pooled_{POOLED[grouping.kind]}", list(_groups(means, asked))
     return PooledComparison(
-        **vars(Inference(method, design, asked, statistic, estimate, {}, groups, pairs)),
+        **vars(HypothesisTest(method, design, asked, statistic, estimate, {}, groups, pairs)),
         grouping=grouping,
         missing_information=information,
         variances=variances,

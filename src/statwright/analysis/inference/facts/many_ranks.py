@@ -10,20 +10,12 @@ import numpy as np
 
 from statwright.analysis.inference.arithmetic import resampling
 from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, Ranked, ranked_each
-from statwright.analysis.inference.designs.layout import refusal, require_groups
 from statwright.analysis.inference.designs.matched import Wide, differences
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts import ranks
 from statwright.analysis.inference.facts.anova import MOST_PAIRED, OneWay, Squares
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    HypothesisTest,
-    Inference,
-    Pair,
-    Statistic,
-    holm_pairs,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, Statistic
+from statwright.analysis.inference.records import HypothesisTest, Pair, holm_pairs
 from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
 from statwright.numerics.distributions import ChiSquare, Estimate
@@ -72,9 +64,9 @@ class RankAnova(HypothesisTest[Samples[Tally]]):
 
 
 def kruskal(samples: Samples[Tally], asked: Asked, seed: int) -> RankAnova:
-    require_groups(samples, "the Kruskal–Wallis test")
+    samples.require_groups("the Kruskal–Wallis test")
     if max(part.n for part in samples.parts) < 2:
-        raise refusal(samples, "every group has 1 value, so any values would give the same H.")
+        raise samples.refusal("every group has 1 value, so any values would give the same H.")
     ranked, pairs, shuffled = ranks.ranked_groups(samples), [], None
     h, squares = kruskal_h(ranked)
     if len(samples.parts) <= MOST_PAIRED:
@@ -84,34 +76,28 @@ def kruskal(samples: Samples[Tally], asked: Asked, seed: int) -> RankAnova:
     if ranked.pooled.n < EXACT_BELOW:
         shuffled = resampling.of_group_ranks(ranked.listed, seed)
     effects = {"epsilon_squared": squares.eta_squared(asked)}
+    found = RankAnova("kruskal_wallis", samples, asked, h, effects=effects, squares=squares)
     groups = ranks.group_medians(samples, ranked.groups)
-    common = Inference(
-        "kruskal_wallis", samples, asked, h, None, effects, groups, pairs, MOST_PAIRED
-    )
-    return RankAnova(**vars(replace(common, sounder=shuffled)), squares=squares)
+    return replace(found, groups=groups, pairs=pairs, most_paired=MOST_PAIRED, sounder=shuffled)
 
 
 def friedman(samples: Samples[Tally], asked: Asked, seed: int) -> RankAnova:
-    require_groups(samples, "Friedman's test")
+    samples.require_groups("Friedman's test")
     assert samples.wide is not None
     within, shuffled = samples.wide.summarise(MomentsOf, within_rows), None
     n, k = within[0].n, len(within)
     if n < 2:
-        raise refusal(samples, "1 subject has every value, and Friedman's test needs 2.")
+        raise samples.refusal("1 subject has every value, and Friedman's test needs 2.")
     if all(part.min == part.max == (k + 1) / 2 for part in within):
-        raise refusal(samples, "each subject's values are constant, so there is nothing to rank.")
+        raise samples.refusal("each subject's values are constant, so there is nothing to rank.")
     statistic, squares = friedman_chi_square(within)
     pairs = _signed_pairs(samples, samples.wide, asked) if k <= _MOST_SIGNED else []
     if n * k < EXACT_BELOW:
         shuffled = resampling.of_subject_ranks(within_rows(samples.wide.cases()), seed)
-    effects, groups = (
-        {"kendalls_w": squares.eta_squared(asked)},
-        ranks.group_medians(samples, within),
-    )
-    common = Inference(
-        "friedman", samples, asked, statistic, None, effects, groups, pairs, _MOST_SIGNED
-    )
-    return RankAnova(**vars(replace(common, sounder=shuffled)), squares=squares)
+    effects = {"kendalls_w": squares.eta_squared(asked)}
+    found = RankAnova("friedman", samples, asked, statistic, effects=effects, squares=squares)
+    groups = ranks.group_medians(samples, within)
+    return replace(found, groups=groups, pairs=pairs, most_paired=_MOST_SIGNED, sounder=shuffled)
 
 
 def _signed_pairs(samples: Samples[Tally], wide: Wide, asked: Asked) -> list[Pair]:

@@ -5,18 +5,10 @@ from dataclasses import dataclass, replace
 from math import exp, hypot, lgamma, log, nan, sqrt
 from typing import Literal
 
-from statwright.analysis.inference.designs.layout import refusal, require_groups
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.designs.typed import Figures, sigma_for_each
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    GroupFigures,
-    HypothesisTest,
-    Inference,
-    Row,
-    Statistic,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, option_list
@@ -105,20 +97,20 @@ def require_spread(samples: Samples[Moments], test: str, *, pooled: bool = False
     """Refuse data that give no standard error. A ``pooled`` test can bear a group of one."""
     tested, outcome = samples.tested, samples.outcome.name or "the value"
     if samples.paired and tested[0].n < 2:
-        raise refusal(samples, f"1 subject has every value, and {test} needs 2.")
+        raise samples.refusal(f"1 subject has every value, and {test} needs 2.")
     lone = [label for label, part in zip(samples.labels, samples.parts, strict=True) if part.n < 2]
     if lone and len(samples.parts) == 1:
-        raise refusal(samples, f"there is 1 value, and {test} needs 2.")
+        raise samples.refusal(f"there is 1 value, and {test} needs 2.")
     if lone and (not pooled or len(lone) == len(tested)):
         names = words.listing(map(words.quoted, lone), most=4)
         which = f"group {names} has" if len(lone) == 1 else f"groups {names} each have"
-        raise refusal(
-            samples, f"the {which} 1 value, and {test} needs 2.{_remedy(samples, len(lone))}"
+        raise samples.refusal(
+            f"the {which} 1 value, and {test} needs 2.{_remedy(samples, len(lone))}"
         )
     if all(map(is_constant, tested)):
         what = "the difference within subjects" if samples.paired else outcome
         where = " within each group" * (len(tested) > 1 and not samples.paired)
-        raise refusal(samples, f"{what} is constant{where}, so there is no spread to test against.")
+        raise samples.refusal(f"{what} is constant{where}, so there is no spread to test against.")
 
 
 def _remedy(samples: Samples[Moments], n_lone: int) -> str:
@@ -128,9 +120,8 @@ def _remedy(samples: Samples[Moments], n_lone: int) -> str:
         return ""
     if 2 * n_lone > len(samples.parts):
         return f" If {samples.by or 'the grouping'} is a measurement, use correlate or regress."
-    return (
-        f" Merge such groups, or use test kruskal or {option('equal_var', True, of='test anova')}."
-    )
+    classic = option("equal_var", True, of="test anova")
+    return f" Merge such groups, or use test kruskal or {classic}."
 
 
 def group_means(
@@ -174,7 +165,7 @@ def _mean_test(
 ) -> MeanTest:
     statistic, estimate = Statistic.of(tested, mu, asked.alternative), Bounded.of(tested, asked)
     groups = group_means(samples, asked, sigmas)
-    common = Inference(method, samples, asked, statistic, estimate, {"cohens_d": d}, groups)
+    common = HypothesisTest(method, samples, asked, statistic, estimate, {"cohens_d": d}, groups)
     return MeanTest(**vars(common), tested=tested, mu=mu)
 
 
@@ -199,16 +190,14 @@ def t_test(
         raise StatwrightError(
             f"{option('df', df)} is for unequal variances. Leave out {option('equal_var')}."
         )
-    require_groups(samples, "a t-test", 2 if samples.by else 1, instead="test anova")
+    samples.require_groups("a t-test", 2 if samples.by else 1, instead="test anova")
     require_spread(samples, "a t-test", pooled=equal_var)
     spread: Spread = "pooled" if equal_var else df
     if len(samples.tested) == 2:
         method, found = f"{spread}_t", (pooled if equal_var else welch)(*samples.parts)
     elif spread == "welch":
-        method, found = (
-            "paired_t" if samples.paired else "one_sample_t",
-            one_sample(*samples.tested),
-        )
+        method = "paired_t" if samples.paired else "one_sample_t"
+        found = one_sample(*samples.tested)
     else:
         raise StatwrightError(f"{option_list('equal_var', 'df')} are for two independent groups.")
     if spread == "conservative":
@@ -225,7 +214,7 @@ class ZTest(MeanTest):
 
 
 def z_test(samples: Samples[Moments], asked: Asked, mu: float, sigma: Figures) -> ZTest:
-    require_groups(samples, "a z-test", 2 if samples.by else 1, instead="test anova")
+    samples.require_groups("a z-test", 2 if samples.by else 1, instead="test anova")
     sigmas = sigma_for_each(sigma, len(samples.tested))
     tested, sd = known_sigma(samples.tested, sigmas), hypot(*sigmas) / sqrt(len(sigmas))
     d = Bounded.of(tested, asked).through(lambda value: (value - mu) / sd)
@@ -269,5 +258,5 @@ def equivalence(
     sides = Statistic.of(t.tested, low, "greater"), Statistic.of(t.tested, high, "less")
     weaker = max(sides, key=lambda side: side.p_value)
     effects = t.effects if len(samples.labels) > 1 else {}
-    common = Inference("equivalence", samples, asked, weaker, t.estimate, effects, t.groups)
+    common = HypothesisTest("equivalence", samples, asked, weaker, t.estimate, effects, t.groups)
     return Equivalence(**vars(common), inner=t, bounds=(low, high), sides=sides)

@@ -7,30 +7,19 @@ from math import inf, sqrt
 import numpy as np
 
 from statwright.analysis.inference.designs.crosses import Cross, require_variation
-from statwright.analysis.inference.designs.layout import refusal, require_groups
-from statwright.analysis.inference.facts.counts import (
-    FEWEST_EXPECTED,
-    chi_square_test,
-    quadratic_form,
-    root_mean_square,
-)
-from statwright.analysis.inference.facts.proportions import binomial_test, group_shares
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    HypothesisTest,
-    Inference,
-    Row,
-    Statistic,
-    holm_pairs,
-)
+from statwright.analysis.inference.facts import counts
+from statwright.analysis.inference.facts.counts import chi_square_test, root_mean_square
+from statwright.analysis.inference.facts.proportions import about_shares, binomial_test
+from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
+from statwright.analysis.inference.records import HypothesisTest, holm_pairs
+from statwright.core.findings import Measured
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson
 from statwright.numerics.distributions import Alternative, Estimate, Normal
 from statwright.numerics.roots import solve
 
-FEWEST_CHANGES = 2 * FEWEST_EXPECTED
+FEWEST_CHANGES = 2 * counts.FEWEST_EXPECTED
 
 
 def changes(square: Floats) -> int:
@@ -43,10 +32,11 @@ def expected_changes(cross: Cross) -> Floats:
     return (square + square.T)[np.triu_indices(len(square), 1)] / 2
 
 
-def changes_and_fewest(cross: Cross) -> tuple[float, float]:
-    """The changes for each pair of conditions and each label, and how many a chi-square needs."""
+def too_few_changes(cross: Cross) -> Measured | None:
+    """The changes for each pair of conditions and each label, if a chi-square needs more."""
     each = sum(map(changes, cross.pairs)) / len(cross.pairs) / (len(cross.levels) - 1)
-    return each, FEWEST_CHANGES * 2 / len(cross.labels)
+    fewest = FEWEST_CHANGES * 2 / len(cross.labels)
+    return Measured(each, fewest) if each < fewest else None
 
 
 def symmetry(square: Floats) -> Statistic:
@@ -66,7 +56,7 @@ def equal_margins(margins: Floats, pairs: Sequence[Floats]) -> Statistic:
     changes = np.sum([square + square.T for square in pairs], axis=0)
     np.fill_diagonal(changes, 0)
     covariance = (np.diag(changes.sum(axis=1)) - changes) / k
-    value, rank = quadratic_form((margins - margins.mean(axis=0)).T, covariance)
+    value, rank = counts.quadratic_form((margins - margins.mean(axis=0)).T, covariance)
     return chi_square_test((k - 1) * value, (k - 1) * rank, "Q" if margins.shape[1] == 2 else "χ²")
 
 
@@ -103,7 +93,7 @@ def _paired_test(square: Floats, tail: Alternative, *, exact: bool) -> Statistic
 def _require_change(cross: Cross, test: str) -> None:
     require_variation(cross, test)
     if not any(map(changes, cross.pairs)):
-        raise refusal(cross, f"no subject's label changes, so {test} has nothing to count.")
+        raise cross.refusal(f"no subject's label changes, so {test} has nothing to count.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,42 +120,29 @@ class Bowker(LabelChange):
 
 def _label_change(method: str, cross: Cross, asked: Asked, statistic: Statistic) -> LabelChange:
     n, moved = float(cross.counts[0].sum()), int(np.argmax(np.ptp(cross.counts, axis=0)))
-    shares, w = (
-        cross.counts / n,
-        root_mean_square(statistic, n * (len(cross.labels) - 1), asked, inf),
-    )
-    common = Inference(method, cross, asked, statistic, effects={"cohens_w": w})
+    shares = cross.counts / n
+    w = root_mean_square(statistic, n * (len(cross.labels) - 1), asked, inf)
+    common = HypothesisTest(method, cross, asked, statistic, effects={"cohens_w": w})
     return LabelChange(**vars(common), shares=shares, cells=cross.cells(share=shares), moved=moved)
 
 
 def mcnemar(cross: Cross, asked: Asked, *, exact: bool = False) -> McNemar | Bowker:
-    require_groups(cross, "McNemar's test", instead="test cochran")
+    cross.require_groups("McNemar's test", instead="test cochran")
     _require_change(cross, "McNemar's test")
     (square,) = cross.pairs
     if len(square) > 2:
         asked.require_two_sided("with more than two labels")
         if exact:
             remedy = f"Name one of them with {option('event')}."
-            raise refusal(cross, f"{option('exact')} is for two labels. {remedy}")
+            raise cross.refusal(f"{option('exact')} is for two labels. {remedy}")
         return Bowker(**vars(_label_change("mcnemar_bowker", cross, asked, symmetry(square))))
     b, c, gap = int(square[0, 1]), int(square[1, 0]), paired_difference(square, asked)
     share = Bounded(b / (b + c), *clopper_pearson(b, b + c, asked.tails))
-    effects = {
-        "odds_ratio": share.through(lambda p: p / (1 - p) if p < 1 else inf),
-        "risk_difference": gap,
-    }
+    odds = share.through(lambda p: p / (1 - p) if p < 1 else inf)
+    effects = {"odds_ratio": odds, "risk_difference": gap}
     method = "mcnemar_exact" if exact else "mcnemar"
     statistic = _paired_test(square, asked.alternative, exact=exact)
-    common = Inference(
-        method,
-        cross,
-        asked,
-        statistic,
-        gap,
-        effects,
-        group_shares(cross, asked),
-        event=cross.levels[0],
-    )
+    common = about_shares(method, cross, asked, statistic, effects)
     return McNemar(**vars(common), exact=exact, n_first_only=b, n_second_only=c)
 
 
@@ -189,13 +166,8 @@ def cochran(cross: Cross, asked: Asked) -> CochranQ | LabelChange:
         [_paired_test(s, "two-sided", exact=changes(s) < FEWEST_CHANGES) for s in cross.pairs],
     )
     size = root_mean_square(q, float(cross.counts[0].sum()) * (len(cross.labels) - 1), asked)
-    effects, groups = (
-        {"eta_squared": size.through(lambda root: root * root)},
-        group_shares(cross, asked),
-    )
+    effects = {"eta_squared": size.through(lambda root: root * root)}
     events = cross.counts[:, 0]
     squares = float(np.sum((events - events.mean()) ** 2))
-    common = Inference(
-        "cochran_q", cross, asked, q, None, effects, groups, pairs, event=cross.levels[0]
-    )
+    common = replace(about_shares("cochran_q", cross, asked, q, effects), pairs=pairs)
     return CochranQ(**vars(common), squares=squares, n_changes=sum(map(changes, cross.pairs)))

@@ -1,30 +1,27 @@
 """One share, and the ways to compare two. A 2 × 2 table has a row for each group, events first."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from math import asin, exp, hypot, inf, log, nan, sqrt
 from typing import Literal
 
 import numpy as np
 
 from statwright.analysis.inference.designs.crosses import Cross, require_variation
-from statwright.analysis.inference.designs.layout import refusal
-from statwright.analysis.inference.records import (
+from statwright.analysis.inference.figures import (
     Asked,
     Bounded,
-    GroupFigures,
-    HypothesisTest,
-    Inference,
     NullDistribution,
     Row,
     Statistic,
     summed,
 )
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson, wilson
-from statwright.numerics.contingency import expected_counts
 from statwright.numerics.distributions import Alternative, Estimate, special
 
 ShareMethod = Literal["score", "wald", "exact"]
@@ -129,13 +126,23 @@ def ratio_interval(value: float, logarithm: Estimate, asked: Asked) -> Bounded:
     return Bounded(value, min(low, value), max(high, value))
 
 
-def group_shares(cross: Cross, asked: Asked, method: ShareMethod = "score") -> list[GroupFigures]:
-    groups = []
+def about_shares(
+    method: str,
+    cross: Cross,
+    asked: Asked,
+    statistic: Statistic,
+    effects: Mapping[str, Bounded],
+    kind: ShareMethod = "score",
+) -> HypothesisTest[Cross]:
+    """The facts of any test in which each group has a share of the event."""
+    groups, gap = [], effects.get("risk_difference")
     for label, (events, others) in zip(cross.labels, cross.counts.tolist(), strict=True):
-        found = share(events, events + others, asked.both_ends, method)
+        found = share(events, events + others, asked.both_ends, kind)
         figures = {"count": int(events), "share": found.value, **found.limits}
         groups.append(GroupFigures(label, int(events + others), found, figures))
-    return groups
+    return HypothesisTest(
+        method, cross, asked, statistic, gap, effects, groups, event=cross.levels[0]
+    )
 
 
 def share_effects(table: Floats, asked: Asked, method: ShareMethod = "score") -> dict[str, Bounded]:
@@ -154,7 +161,10 @@ class ShareTest(HypothesisTest[Cross]):
     kind: ShareMethod
     tested: Estimate
     null_share: float
-    least_expected: float
+
+    @property
+    def least_expected(self) -> float:
+        return min(g.n for g in self.groups) * min(self.null_share, 1 - self.null_share)
 
 
 class OneProportion(ShareTest):
@@ -173,13 +183,8 @@ def one_proportion(cross: Cross, asked: Asked, p: float, kind: ShareMethod) -> O
         statistic = binomial_test(successes, n, p, asked.alternative)
     method = {"score": "one_proportion", "wald": "one_proportion_wald", "exact": "binomial"}[kind]
     effects = {"cohens_h": found.through(lambda value: arcsine(value) - arcsine(p))}
-    groups, least = group_shares(cross, asked, kind), n * min(p, 1 - p)
-    common = Inference(
-        method, cross, asked, statistic, found, effects, groups, event=cross.levels[0]
-    )
-    return OneProportion(
-        **vars(common), kind=kind, tested=tested, null_share=p, least_expected=least
-    )
+    common = replace(about_shares(method, cross, asked, statistic, effects, kind), estimate=found)
+    return OneProportion(**vars(common), kind=kind, tested=tested, null_share=p)
 
 
 def two_proportions(cross: Cross, asked: Asked, kind: ShareMethod) -> ShareTest:
@@ -187,18 +192,13 @@ def two_proportions(cross: Cross, asked: Asked, kind: ShareMethod) -> ShareTest:
     table, effects = cross.counts, share_effects(cross.counts, asked, kind)
     tested = _with_error(cross, difference_error(table, pooled=kind != "wald"))
     method = "two_proportions_wald" if kind == "wald" else "two_proportions"
-    z, groups = Statistic.of(tested, 0.0, asked.alternative), group_shares(cross, asked, kind)
-    common = Inference(
-        method, cross, asked, z, effects["risk_difference"], effects, groups, event=cross.levels[0]
-    )
-    pooled, least = float(table[:, 0].sum() / table.sum()), float(expected_counts(table).min())
-    return ShareTest(
-        **vars(common), kind=kind, tested=tested, null_share=pooled, least_expected=least
-    )
+    z, pooled = Statistic.of(tested, 0.0, asked.alternative), float(table[:, 0].sum() / table.sum())
+    common = about_shares(method, cross, asked, z, effects, kind)
+    return ShareTest(**vars(common), kind=kind, tested=tested, null_share=pooled)
 
 
 def _with_error(cross: Cross, tested: Estimate) -> Estimate:
     if not tested.std_error:
         remedy = f"Use {option('method', 'score')} or exact."
-        raise refusal(cross, f"a share of 0 or 100% has no Wald interval. {remedy}")
+        raise cross.refusal(f"a share of 0 or 100% has no Wald interval. {remedy}")
     return tested

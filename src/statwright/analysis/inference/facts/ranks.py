@@ -13,17 +13,9 @@ from statwright.analysis.inference.arithmetic.ranking import (
     ranked_each,
     subset_sums,
 )
-from statwright.analysis.inference.designs.layout import refusal, require_groups
 from statwright.analysis.inference.designs.samples import Samples
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    GroupFigures,
-    HypothesisTest,
-    Inference,
-    NullDistribution,
-    Statistic,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core import words
 from statwright.engine.abreast import Family, pieces_of
 from statwright.engine.in_step import in_step
@@ -45,6 +37,7 @@ class RankSum:
     """
 
     statistic: Statistic
+    ranked: Ranked
     centre: float
     sd: float
     share: Bounded
@@ -100,9 +93,8 @@ def rank_sum(ranked: Ranked, asked: Asked) -> RankSum:
     others = zip(ranked.placements, (second, first), strict=True)
     variance = sum((beaten.std_error / other.n) ** 2 for beaten, other in others)
     df = 4 * pairs / n - 2 if min(first.n, second.n) > 1 else 0
-    return RankSum(
-        statistic, pairs / 2, sd, _chance(min(w / pairs, 1.0), variance, sd / pairs, df, asked)
-    )
+    chance = _chance(min(w / pairs, 1.0), variance, sd / pairs, df, asked)
+    return RankSum(statistic, ranked, pairs / 2, sd, chance)
 
 
 def by_sign(samples: Parts[Family], mu: float = 0.0) -> Parts[list[Family]]:
@@ -123,7 +115,7 @@ def signed_rank(ranked: Ranked, asked: Asked) -> RankSum:
     """In R: ``wilcox.test(x)``, or ``coin::wilcoxsign_test`` for the exact p-value with ties."""
     n = ranked.pooled.n
     if not n:
-        return RankSum(Statistic("V", 0.0, 1.0), 0.0, nan, Bounded(0.5))
+        return RankSum(Statistic("V", 0.0, 1.0), ranked, 0.0, nan, Bounded(0.5))
     total = n * (n + 1) / 2
     v, sd = ranked.sums[0], sqrt(n) * ranked.pooled.rms / 2
     if n < EXACT_BELOW:
@@ -133,16 +125,15 @@ def signed_rank(ranked: Ranked, asked: Asked) -> RankSum:
         statistic = _normal("V", v, total / 2, sd, asked.alternative)
     # But for a constant, these count the differences that add up with each to more than zero.
     variance = 4 * (Moments.merge(*ranked.placements).std_error / n) ** 2
-    return RankSum(
-        statistic, total / 2, sd, _chance(min(v / total, 1.0), variance, sd / total, n - 1, asked)
-    )
+    chance = _chance(min(v / total, 1.0), variance, sd / total, n - 1, asked)
+    return RankSum(statistic, ranked, total / 2, sd, chance)
 
 
 def ranked_groups(samples: Samples[Tally]) -> Ranked:
     ranked = Ranked.of(samples.parts)
     if ranked.n_distinct < 2:
         name = samples.outcome.name or "the value"
-        raise refusal(samples, f"{name} is constant, so there is nothing to rank.")
+        raise samples.refusal(f"{name} is constant, so there is nothing to rank.")
     return ranked
 
 
@@ -164,7 +155,6 @@ def group_medians(samples: Samples[Tally], ranks: Sequence[Moments] = ()) -> lis
 class RankSumTest(HypothesisTest[Samples[Tally]]):
     """The estimate is Hodges and Lehmann's, which an ordinal has none of."""
 
-    ranked: Ranked
     rank_sum: RankSum
     mu: float = 0.0
 
@@ -179,19 +169,14 @@ class MannWhitney(RankSumTest):
 
 
 def mann_whitney(samples: Samples[Tally], asked: Asked) -> MannWhitney:
-    require_groups(samples, "the Mann–Whitney test", instead="test kruskal")
+    samples.require_groups("the Mann–Whitney test", instead="test kruskal")
     ranked, (first, second) = ranked_groups(samples), samples.parts
     found, groups = rank_sum(ranked, asked), group_medians(samples, ranked.groups)
     shift = None if samples.outcome.levels else shifts.shift(first, second, asked)
-    effects, share, iqrs = (
-        {"rank_biserial": found.rank_biserial},
-        found.share.value,
-        _unlike_iqrs(samples),
-    )
-    common = Inference("mann_whitney", samples, asked, found.statistic, shift, effects, groups)
-    return MannWhitney(
-        **vars(common), ranked=ranked, rank_sum=found, superiority=share, unlike_iqrs=iqrs
-    )
+    effects, iqrs = {"rank_biserial": found.rank_biserial}, _unlike_iqrs(samples)
+    common = HypothesisTest("mann_whitney", samples, asked, found.statistic, shift, effects, groups)
+    share = found.share.value
+    return MannWhitney(**vars(common), rank_sum=found, superiority=share, unlike_iqrs=iqrs)
 
 
 def _unlike_iqrs(samples: Samples[Tally]) -> tuple[float, float] | None:
@@ -205,7 +190,7 @@ def _unlike_iqrs(samples: Samples[Tally]) -> tuple[float, float] | None:
 
 @dataclass(frozen=True, kw_only=True)
 class Wilcoxon(RankSumTest):
-    """The groups of ``ranked`` are the differences above zero and those below."""
+    """The two groups that it ranks are the differences above zero and those below."""
 
     REPORTED = ("n_zero_differences",)
     n_zero_differences: int
@@ -213,14 +198,14 @@ class Wilcoxon(RankSumTest):
 
 def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Wilcoxon:
     if samples.paired:
-        require_groups(samples, "Wilcoxon's test", instead="test friedman")
+        samples.require_groups("Wilcoxon's test", instead="test friedman")
     (sample,) = samples.tested
     (ranked,) = ranked_each(by_sign(pieces_of([sample]), mu))
     if not ranked.pooled.n:
         what = "the difference within pairs" if samples.paired else samples.outcome.name
-        raise refusal(samples, f"{what} is constant at {words.as_written(mu)}, so it has no sign.")
+        raise samples.refusal(f"{what} is constant at {words.as_written(mu)}, so it has no sign.")
     found, zeros = signed_rank(ranked, asked), sample.n - ranked.pooled.n
     shift = None if samples.outcome.levels else shifts.pseudomedian(sample, asked)
     effects, groups = {"rank_biserial": found.rank_biserial}, group_medians(samples)
-    common = Inference("wilcoxon", samples, asked, found.statistic, shift, effects, groups)
-    return Wilcoxon(**vars(common), ranked=ranked, rank_sum=found, mu=mu, n_zero_differences=zeros)
+    common = HypothesisTest("wilcoxon", samples, asked, found.statistic, shift, effects, groups)
+    return Wilcoxon(**vars(common), rank_sum=found, mu=mu, n_zero_differences=zeros)

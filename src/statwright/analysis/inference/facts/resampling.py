@@ -7,17 +7,9 @@ import numpy as np
 
 from statwright.analysis.inference.arithmetic import resampling
 from statwright.analysis.inference.arithmetic.resampling import Bootstrap, Interval
-from statwright.analysis.inference.designs.layout import refusal, require_groups
 from statwright.analysis.inference.designs.resampled import FIGURES, ResampledCases
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    GroupFigures,
-    HypothesisTest,
-    Inference,
-    NullDistribution,
-    Statistic,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Inference
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
@@ -52,12 +44,12 @@ def permutation(
         raise StatwrightError(f"{option('mu')} is for one sample or for pairs.")
     if flipped and cases.event is not None:
         instead = option("method", "exact", of="test proportion")
-        raise refusal(cases, f"one share has nothing to permute. Use {instead}.")
+        raise cases.refusal(f"one share has nothing to permute. Use {instead}.")
     if many:
         asked.require_two_sided("for more than two groups")
     if not np.ptp(np.concatenate(cases.samples)):
         what = "the difference within pairs" if cases.paired else cases.outcome.name or "the value"
-        raise refusal(cases, f"{what} is constant, so there is nothing to resample.")
+        raise cases.refusal(f"{what} is constant, so there is nothing to resample.")
     found = _permuted(cases, asked, mu, draws, seed)
     error = sqrt(found.p_value * (1 - found.p_value) / draws) if found.draws else 0.0
     estimate = None if many else Bounded(found.value + mu)
@@ -102,18 +94,18 @@ class BootstrapInterval(Inference[ResampledCases]):
 def bootstrap(
     cases: ResampledCases, asked: Asked, kind: Interval, draws: int, seed: int
 ) -> BootstrapInterval:
-    require_groups(cases, "the bootstrap", 1, instead="test anova, which compares each pair")
+    cases.require_groups("the bootstrap", 1, instead="test anova, which compares each pair")
     if (fewest := min(cases.sizes)) < 3:
         where = f"the group {words.quoted(cases.labels[cases.sizes.index(fewest)])}"
         where = where if len(cases.sizes) > 1 else "the sample"
-        raise refusal(
-            cases, f"{where} has {words.counted(fewest, 'value')}, and the bootstrap needs 3."
+        raise cases.refusal(
+            f"{where} has {words.counted(fewest, 'value')}, and the bootstrap needs 3."
         )
     drawn = Bootstrap.of(cases.figure, cases.sizes, draws, seed)
     if np.ptp(drawn.resampled) < 1e-15:
         name = cases.measure if cases.event is None else "share"
         reason = f"the {name} is constant over the resamples, so they give no interval."
-        raise refusal(cases, reason + " Use test proportion." * (cases.event is not None))
+        raise cases.refusal(reason + " Use test proportion." * (cases.event is not None))
     inner, unit = drawn.interval(asked, kind), cases.unit
     figure = replace(
         inner.through(lambda value: value * unit), std_error=(inner.std_error or 0.0) * unit

@@ -5,18 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from statwright.analysis.inference.designs.layout import refusal, require_groups
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.anova import OneWay, Squares
 from statwright.analysis.inference.facts.means import is_constant
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    GroupFigures,
-    HypothesisTest,
-    Inference,
-    Statistic,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, Statistic
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.engine.in_step import in_step
@@ -64,17 +57,15 @@ class Shapiro(HypothesisTest[Samples[Tally]]):
 
 def shapiro(samples: Samples[Tally], asked: Asked, seed: int) -> Shapiro:
     if samples.paired:
-        require_groups(samples, "a test of differences", instead="the groups without pairing")
-    labels, parts = (
-        [" − ".join(samples.labels)] if samples.paired else samples.labels,
-        samples.tested,
-    )
+        samples.require_groups("a test of differences", instead="the groups without pairing")
+    labels = [" − ".join(samples.labels)] if samples.paired else samples.labels
+    parts = samples.tested
     for label, part in zip(labels, parts, strict=True):
         which = f"the group {words.quoted(label)}" if len(parts) > 1 else samples.tested_name
         if part.n < 3:
-            raise refusal(samples, f"{which} has {words.counted(part.n, 'value')}, and needs 3.")
+            raise samples.refusal(f"{which} has {words.counted(part.n, 'value')}, and needs 3.")
         if is_constant(part.moments):
-            raise refusal(samples, f"{which} is constant, so it has no shape.")
+            raise samples.refusal(f"{which} is constant, so it has no shape.")
     tests, groups = in_step(lambda part: shapiro_wilk(part, seed), parts), []
     holm = adjusted([test.p_value for test in tests]).tolist()
     for label, part, test, p in zip(labels, parts, tests, holm, strict=True):
@@ -95,20 +86,20 @@ class Levene(HypothesisTest[Samples[Tally]]):
 
 
 def levene(samples: Samples[Tally], asked: Asked, centre: Centre) -> Levene:
-    require_groups(samples, "Levene's test")
+    samples.require_groups("Levene's test")
     sizes = [part.n for part in samples.parts]
     if min(sizes) < 3:
         label = words.quoted(samples.labels[sizes.index(min(sizes))])
         found = words.counted(min(sizes), "value")
-        raise refusal(samples, f"the group {label} has {found}, and Levene's test needs 3.")
+        raise samples.refusal(f"the group {label} has {found}, and Levene's test needs 3.")
     away = in_step(lambda part: distances(part, centre), samples.parts)
     if all(map(is_constant, away)):
-        raise refusal(samples, f"the distance from the {centre} is constant within each group.")
+        raise samples.refusal(f"the distance from the {centre} is constant within each group.")
     squares, sds = OneWay.of(away).squares, [part.moments.sd for part in samples.parts]
     groups = [
         GroupFigures(label, own.n, Bounded(sd), {"sd": sd, "mean_distance": own.mean})
         for label, sd, own in zip(samples.labels, sds, away, strict=True)
     ]
     effects = {"eta_squared": squares.eta_squared(asked)}
-    common = Inference("levene", samples, asked, squares.test(), None, effects, groups)
+    common = HypothesisTest("levene", samples, asked, squares.test(), None, effects, groups)
     return Levene(**vars(common), centre=centre, squares=squares)

@@ -8,17 +8,10 @@ from typing import ClassVar
 import numpy as np
 
 from statwright.analysis.inference.designs.crosses import Cross, require_variation
-from statwright.analysis.inference.designs.layout import refusal
 from statwright.analysis.inference.facts.counts import chi_square_test, quadratic_form
 from statwright.analysis.inference.facts.proportions import odds_ratio, ratio_interval
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    HypothesisTest,
-    Row,
-    Statistic,
-    largest,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
+from statwright.analysis.inference.records import HypothesisTest, largest
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Estimate
 
@@ -117,9 +110,9 @@ def mantel_haenszel(cross: Cross, asked: Asked) -> MantelHaenszel:
     within, layers, used = cross.strata.name, cross.counts, informative(cross.counts)
     whole = replace(cross, counts=layers.sum(axis=0), strata=None)
     if not len(used):
-        raise refusal(cross, f"no level of {within} has two groups and two outcomes in it.")
+        raise cross.refusal(f"no level of {within} has two groups and two outcomes in it.")
     if whole.counts.size > _MOST_CELLS:
-        raise refusal(cross, f"the Mantel–Haenszel test takes up to {_MOST_CELLS} cells a stratum.")
+        raise cross.refusal(f"the Mantel–Haenszel test takes up to {_MOST_CELLS} cells a stratum.")
     margins = np.einsum(
         "si,sj,s->ij", used.sum(axis=2), used.sum(axis=1), 1 / used.sum(axis=(1, 2))
     )

@@ -26,16 +26,14 @@ def anova(found: Anova) -> Writeup:
         working = ratio_of_squares(found.squares, "n Σ (x̄ⱼ − x̄)²", "Σ (xᵢⱼ − x̄ᵢ − x̄ⱼ + x̄)²")
         working += [f"Both df are multiplied by ε = {term(found.epsilon)}"] * (not found.equal_var)
         checks.append(_sphericity(found.epsilon, assumed=found.equal_var))
-        gaps = {f"{pair.first} − {pair.second}": pair.gap for pair in found.pairs}
+        gaps = {pair.name: pair.gap for pair in found.pairs}
     elif found.welch_terms is not None:
         name, r_call = "Welch's ANOVA", rcode.call("oneway.test", samples.r_arguments)
         working = _welch(found, *found.welch_terms)
         checks += _rough_pairs(found)
     else:
-        name, r_call = (
-            "One-way ANOVA",
-            rcode.call("oneway.test", samples.r_arguments, "var.equal = TRUE"),
-        )
+        name = "One-way ANOVA"
+        r_call = rcode.call("oneway.test", samples.r_arguments, "var.equal = TRUE")
         working = ratio_of_squares(found.squares, "Σ nᵢ(x̄ᵢ − x̄)²", "Σ (nᵢ − 1)sᵢ²")
     *grid, chart = mean_blocks(found, gaps)
     how = _POSTHOC_NAMES.get(found.posthoc, found.posthoc.title())

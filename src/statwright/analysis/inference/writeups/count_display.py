@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from math import log10
 
+from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED, is_sparse
-from statwright.analysis.inference.records import Comparison, Inference, largest
+from statwright.analysis.inference.records import Inference, largest
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
 from statwright.core import cells, words

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.facts.counts import CountTest, GoodnessOfFit, TwoWayTest
-from statwright.analysis.inference.records import Row, largest
+from statwright.analysis.inference.figures import Row
+from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import count_display as shown
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
@@ -86,10 +87,8 @@ def _fisher(found: TwoWayTest, chance: float) -> Writeup:
         "p sums P over the tables with these margins that are "
         + ("no likelier." if asked.alternative == "two-sided" else "as far this way."),
     ]
-    name, options = (
-        "Fisher's exact test",
-        rcode.side_and_level(asked) if odds else "workspace = 2e7",
-    )
+    name = "Fisher's exact test"
+    options = rcode.side_and_level(asked) if odds else "workspace = 2e7"
     if draws := found.statistic.draws:
         name, options = "Fisher's test", f"simulate.p.value = TRUE, B = {draws}"
     holds = Condition("The test holds however small the counts.", "met")

@@ -6,14 +6,9 @@ from functools import partial
 from math import isfinite
 from typing import TypeVar
 
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    Comparison,
-    Inference,
-    Row,
-    largest,
-)
+from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.figures import Asked, Bounded, Row
+from statwright.analysis.inference.records import Inference, largest
 from statwright.analysis.inference.writeups import phrases
 from statwright.charting.common import Groups
 from statwright.charting.distribution import box
@@ -120,10 +115,8 @@ def _stacked(column: Column, groups: Groups[Tally]) -> Chart:
     ]
     starts, labels, ends, levels = zip(*parts, strict=True)
     x = Axis("Share of cases", "percent", limits=(0, 1))
-    y, legend = (
-        Axis(groups.by or "", labels=tuple(groups.parts)),
-        Axis(column.name, labels=column.levels),
-    )
+    y = Axis(groups.by or "", labels=tuple(groups.parts))
+    legend = Axis(column.name, labels=column.levels)
     caption = "Each bar runs from the lowest level to the highest."
     layer = Layer("bar", starts, labels, ends, group=levels, text=levels)
     return Chart(groups.title(column.name), x, y, (layer,), legend, caption)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.means import Equivalence, MeanTest, TTest, ZTest
-from statwright.analysis.inference.records import Bounded, Inference, Statistic
+from statwright.analysis.inference.figures import Bounded, Statistic
+from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.mean_conditions import conditions, shape
 from statwright.analysis.inference.writeups.phrases import term

@@ -4,21 +4,14 @@ from dataclasses import replace
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.crosses import Cross
-from statwright.analysis.inference.facts.paired_counts import (
-    Bowker,
-    CochranQ,
-    LabelChange,
-    McNemar,
-    changes_and_fewest,
-    expected_changes,
-)
+from statwright.analysis.inference.facts import paired_counts as facts
 from statwright.analysis.inference.writeups import count_display as shown
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
 from statwright.core import cells
 from statwright.core.charts import Axis
-from statwright.core.findings import Finding, Measured
+from statwright.core.findings import Finding
 from statwright.core.spelling import option
 
 
@@ -27,14 +20,11 @@ def _r_square(cross: Cross) -> str:
     return f"x <- {table}; " if cross.basis.columns else ""
 
 
-def mcnemar(found: McNemar) -> Writeup:
+def mcnemar(found: facts.McNemar) -> Writeup:
     cross, b, c, checks = found.design, found.n_first_only, found.n_second_only, []
     first, second, event = *map(phrases.label, cross.labels), phrases.label(cross.levels[0])
-    changed, side, value = (
-        "c(x[1, 2], x[2, 1])",
-        rcode.side(found.asked),
-        term(found.statistic.value),
-    )
+    changed, side = "c(x[1, 2], x[2, 1])", rcode.side(found.asked)
+    value = term(found.statistic.value)
     if found.exact:
         formula = f"If H₀ holds, b is binomial with n = b + c = {b + c:,} and p = 0.5"
         r_call = rcode.call("binom.test", changed, side)
@@ -45,9 +35,8 @@ def mcnemar(found: McNemar) -> Writeup:
         formula = f"χ² = (b − c)² / (b + c) = ({b:,} − {c:,})² / {b + c:,} = {value}"
         r_call = "mcnemar.test(x, correct = FALSE)"
     if not found.exact:
-        checks.append(
-            shown.enough_expected(expected_changes(cross).min(), f"Use {option('exact', True)}.")
-        )
+        (expected,) = facts.expected_changes(cross)
+        checks.append(shown.enough_expected(expected, f"Use {option('exact', True)}."))
     working = [f"b = {b:,} have {event} for {first} only, and c = {c:,} for {second} only", formula]
     writeup = shown.about_shares(
         found, "McNemar's test", _r_square(cross) + r_call, working, *checks
@@ -56,8 +45,8 @@ def mcnemar(found: McNemar) -> Writeup:
     return replace(writeup, notes=[note])
 
 
-def bowker(found: Bowker) -> Writeup:
-    expected, r_call = expected_changes(found.design), "mcnemar.test(x)"
+def bowker(found: facts.Bowker) -> Writeup:
+    expected, r_call = facts.expected_changes(found.design), "mcnemar.test(x)"
     if not expected.all():
         # R's own function divides by zero here.
         terms = "na.omit(((x - t(x))^2 / (x + t(x)))[upper.tri(x)])"
@@ -76,7 +65,7 @@ def bowker(found: Bowker) -> Writeup:
     )
 
 
-def label_change(found: LabelChange) -> Writeup:
+def label_change(found: facts.LabelChange) -> Writeup:
     cross, shares = found.design, found.shares
     subject = shown.event_share(cross, cross.levels[found.moved])
     summary = display.extent(subject, shares[:, found.moved].tolist(), cross, shown.percent)
@@ -98,7 +87,7 @@ def label_change(found: LabelChange) -> Writeup:
     )
 
 
-def cochran(found: CochranQ) -> Writeup:
+def cochran(found: facts.CochranQ) -> Writeup:
     k = len(found.groups)
     working = [
         "Cⱼ counts the events under condition j, and Rᵢ those of subject i",
@@ -110,8 +99,7 @@ def cochran(found: CochranQ) -> Writeup:
 
 
 def _enough_change(cross: Cross) -> Check:
-    each, fewest = changes_and_fewest(cross)
-    if each >= fewest:
+    if (few := facts.too_few_changes(cross)) is None:
         return Condition("Enough subjects change for the chi-square approximation.", "met")
     text = "Few subjects' labels change between conditions, so the p-value is rough."
-    return Finding("small_counts", "caution", text, evidence=Measured(each, fewest))
+    return Finding("small_counts", "caution", text, evidence=few)

@@ -4,7 +4,8 @@ import math
 import unicodedata
 from collections.abc import Callable
 
-from statwright.analysis.inference.records import Asked, Bounded, Comparison, Statistic
+from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.figures import Asked, Bounded, Statistic
 from statwright.analysis.inference.writeups.writeup import Condition, Hypotheses
 from statwright.core import cells, words
 from statwright.core.cells import Cell

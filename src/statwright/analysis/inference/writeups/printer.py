@@ -5,15 +5,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    Comparison,
-    Inference,
-    NullDistribution,
-    Row,
-    Statistic,
-)
+from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Row, Statistic
+from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import phrases
 from statwright.analysis.inference.writeups.steps import null_chart, worked_steps
 from statwright.analysis.inference.writeups.writeup import Condition, Writeup
@@ -93,13 +87,10 @@ def _values(found: Found, more: Row) -> Row:
 
 
 def _tables(found: Found) -> dict[str, list[Row]]:
-    each = {
-        name: getattr(found, name, ()) for name in ("groups", "cells", "pairs", "anova", "strata")
-    }
     return {
         name: [row if isinstance(row, dict) else row.fields for row in rows]
-        for name, rows in each.items()
-        if rows or name in found.KEPT_EMPTY
+        for name in ("groups", "cells", "pairs", "anova", "strata")
+        if (rows := getattr(found, name, ())) or name in found.KEPT_EMPTY
     }
 
 
@@ -134,11 +125,8 @@ def _method(found: Found, writeup: Writeup) -> str:
             parts.append(f"{name} = {_shown(statistic)}")
         parts.append(words.p_clause(statistic.p_value) + _qualifier(statistic, found.asked))
     for name, size in [*found.effects.items()][:1]:
-        show = (
-            phrases.for_ratio(size)
-            if name in ("odds_ratio", "risk_ratio")
-            else phrases.to_precision(size, 2)
-        )
+        is_ratio = name in ("odds_ratio", "risk_ratio")
+        show = phrases.for_ratio(size) if is_ratio else phrases.to_precision(size, 2)
         symbol = writeup.symbol or _SYMBOLS[name]
         parts.append(f"{symbol} = {phrases.with_interval(size, found.intervals, show)}")
     line = f"{writeup.name}: {', '.join(parts)}." if parts else f"{writeup.name}."

@@ -41,10 +41,8 @@ def one_proportion(found: OneProportion) -> Writeup:
             f" = {words.number(found.statistic.value)}",
         ]
     summary = f"{phrases.capital(subject)} is {phrases.in_percent(found.estimate, asked)}."
-    hypotheses, body = (
-        phrases.hypotheses(subject, cross, 100 * p, asked, "%"),
-        shown.share_blocks(found, p),
-    )
+    hypotheses = phrases.hypotheses(subject, cross, 100 * p, asked, "%")
+    body = shown.share_blocks(found, p)
     return Writeup(_NAMES[found.method], summary, r_call, hypotheses, working, body, checks)
 
 

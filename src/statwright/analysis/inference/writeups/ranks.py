@@ -9,7 +9,8 @@ from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.many_ranks import RankAnova
 from statwright.analysis.inference.facts.means import is_skewed
 from statwright.analysis.inference.facts.ranks import MannWhitney, RankSumTest, Wilcoxon
-from statwright.analysis.inference.records import Asked, Inference
+from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
@@ -42,7 +43,7 @@ def _tendency(samples: Samples[Tally], asked: Asked) -> Hypotheses:
 
 
 def mann_whitney(found: MannWhitney) -> Writeup:
-    samples, asked, ranked = found.design, found.asked, found.ranked
+    samples, asked, ranked = found.design, found.asked, found.rank_sum.ranked
     first, second, n1 = phrases.group(samples, 0), phrases.group(samples, 1), samples.parts[0].n
     chance = phrases.in_percent(found.rank_sum.share, asked)
     summary = (
@@ -75,14 +76,15 @@ def mann_whitney(found: MannWhitney) -> Writeup:
 
 
 def wilcoxon(found: Wilcoxon) -> Writeup:
-    samples, zeros, (above, below) = found.design, found.n_zero_differences, found.ranked.groups
+    samples, zeros = found.design, found.n_zero_differences
+    (above, below) = found.rank_sum.ranked.groups
     r_call = _r_wilcox(found, "x")
-    if found.statistic.z is None and (zeros or found.ranked.has_ties):
+    if found.statistic.z is None and (zeros or found.rank_sum.ranked.has_ties):
         options = (rcode.side(found.asked), 'zero.method = "Wilcoxon"', 'distribution = "exact"')
         r_call = rcode.call("coin::wilcoxsign_test", "x ~ I(0 * x)", *options)
     r_call = f"x <- {_r_differences(samples, found.mu)}; {r_call}"
     working = [
-        f"Rank the {found.ranked.pooled.n:,} differences that are not 0 by their size",
+        f"Rank the {found.rank_sum.ranked.pooled.n:,} differences that are not 0 by their size",
         f"V = the sum of the ranks of the {above.n:,} above 0 = {_full(found.statistic.value)}",
     ]
     summary = _signs(samples, above.n, below.n, found.mu)

@@ -7,13 +7,8 @@ from statwright.analysis.inference import rcode
 from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
 from statwright.analysis.inference.designs.resampled import ResampledCases
 from statwright.analysis.inference.facts.resampling import BootstrapInterval, Permutation
-from statwright.analysis.inference.records import (
-    Asked,
-    Bounded,
-    Inference,
-    NullDistribution,
-    Statistic,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
+from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import count_display, display, phrases
 from statwright.analysis.inference.writeups.phrases import term
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
@@ -45,12 +40,8 @@ def _grid(found: Inference[ResampledCases]) -> list[Block]:
 
 
 def _summary(found: Inference[ResampledCases]) -> str:
-    cases, asked, figure, subject = (
-        found.design,
-        found.asked,
-        found.estimate,
-        _subject(found.design),
-    )
+    cases, asked, figure = found.design, found.asked, found.estimate
+    subject = _subject(found.design)
     is_share = cases.event is not None
     if figure is None:
         return display.overview(found, subject, count_display.percent if is_share else None)
@@ -86,10 +77,8 @@ def permutation(found: Permutation) -> Writeup:
         f"In each arrangement {how}",
         f"p = as extreme / all = {extreme:,} / {total:,} = {term(statistic.p_value)}",
     ]
-    r_call, checks = (
-        _r_permutation(cases, statistic, found.mu),
-        [Condition(f"If H₀ holds, {needs}.")],
-    )
+    r_call = _r_permutation(cases, statistic, found.mu)
+    checks = [Condition(f"If H₀ holds, {needs}.")]
     name, summary, body = "Permutation test", _summary(found), _grid(found)
     return Writeup(name, summary, r_call, hypotheses, working, body, checks, notes, shows_null=True)
 

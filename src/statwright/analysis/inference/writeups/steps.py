@@ -5,14 +5,9 @@ from typing import TypeGuard
 
 import numpy as np
 
-from statwright.analysis.inference.records import (
-    Asked,
-    Comparison,
-    Inference,
-    NullDistribution,
-    Row,
-    Statistic,
-)
+from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.figures import Asked, NullDistribution, Row, Statistic
+from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups.phrases import source, term
 from statwright.analysis.inference.writeups.writeup import Writeup
 from statwright.core import words

@@ -5,7 +5,8 @@ from math import inf, isnan
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.facts.strata import CommonOdds, MantelHaenszel
-from statwright.analysis.inference.records import Bounded, largest
+from statwright.analysis.inference.figures import Bounded
+from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import count_display as shown
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import ratio, term
@@ -48,17 +49,10 @@ def mantel_haenszel(found: MantelHaenszel) -> Writeup:
 
 
 def common_odds(found: CommonOdds) -> Writeup:
-    cross, asked, within, odds = (
-        found.design,
-        found.asked,
-        found.within,
-        found.effects["odds_ratio"],
-    )
-    first, second, general = (
-        phrases.group(cross, 0),
-        phrases.group(cross, 1),
-        mantel_haenszel(found),
-    )
+    cross, asked, within = found.design, found.asked, found.within
+    odds = found.effects["odds_ratio"]
+    first, second = phrases.group(cross, 0), phrases.group(cross, 1)
+    general = mantel_haenszel(found)
     event = shown.event_named(cross, cross.levels[0])
     common = phrases.with_interval(odds, asked, phrases.for_ratio(odds))
     stated = phrases.hypotheses(shown.event_share(cross), cross, 0.0, asked)

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_type_hints
 
-from statwright.analysis.inference.records import Comparison, Inference, Statistic
+from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.figures import Statistic
+from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import (
     anova,
     counts,
