@@ -67,11 +67,12 @@ class Inference(Generic[D]):
     than ``most_paired`` there are no ``pairs``. ``event`` is the label whose share is compared.
     In small groups, where the statistic's usual curve is rough, there is a ``sounder`` test.
 
-    ``REPORTED`` names the attributes that are among a result's values. A table with no rows is
-    left out of the result, unless it is in ``KEPT_EMPTY``.
+    ``REPORTED`` names the attributes that are among a result's values, and ``TABLES`` those that
+    are its tables. One with no rows is left out, unless it is in ``KEPT_EMPTY``.
     """
 
     REPORTED: ClassVar[tuple[str, ...]] = ()
+    TABLES: ClassVar[tuple[str, ...]] = ("groups", "pairs")
     KEPT_EMPTY: ClassVar[tuple[str, ...]] = ()
 
     method: str
@@ -98,6 +99,14 @@ class Inference(Generic[D]):
         named = {name: getattr(self, name) for name in ("event", *self.REPORTED)}
         named[f"p_{self.sounder_by}"] = self.sounder and self.sounder.p_value
         return {name: value for name, value in named.items() if value is not None}
+
+    @property
+    def table_rows(self) -> dict[str, list[Row]]:
+        return {
+            name: [row if isinstance(row, dict) else row.fields for row in rows]
+            for name in self.TABLES
+            if (rows := getattr(self, name)) or name in self.KEPT_EMPTY
+        }
 
     @property
     def overruling(self) -> Statistic | None:

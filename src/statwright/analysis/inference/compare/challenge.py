@@ -36,7 +36,7 @@ def challenged(
         test = Challenge.of(table, layout.names, level, question.seed)
     else:
         test = Challenge.bare(table, level)
-    clear = found.deciding_p < test.alpha
+    clear = question.asked.rejects(found.deciding_p)
     if challenge:
         rests_on_rows = False
         if by is not None:

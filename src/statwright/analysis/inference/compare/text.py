@@ -34,7 +34,7 @@ def comparison_writeup(
     checks, body, notes = list(writeup.checks), list(writeup.body), list(writeup.notes)
     checks += [_of_ranks(ranks, found)] if ranks else []
     checks += [_of_repeats(repeated)] if repeated else []
-    body += [spread_chart(chosen.values, chosen.values.parts)] if chosen.values else []
+    body += [spread_chart(chosen.values)] if chosen.values else []
     if kind == "category" and len(outcome.levels) > 2 and outcome.name:
         ordinal = read_option("types", {outcome.name: "ordinal"})
         order = read_option("order", {outcome.name: Blank("…")})

@@ -68,9 +68,8 @@ def gapped_groups(
         basis = CaseCount(used.n, used.n_dropped, used.findings, columns=layout.names)
         table, by = _widened(table, layout, auxiliary), None
         names = tuple(table.columns)[: len(labels)]
-    design = Comparison(
-        outcome, layout.by or "", labels, replace(basis, n_subjects=None if by else table.n)
-    )
+    basis = replace(basis, n_subjects=None if by else table.n)
+    design = Comparison(outcome, layout.by or "", labels, basis)
     design.require_groups("a comparison")
     counted = _counted(table, names, layout.event) if kind == "category" else ()
     return GappedGroups(table, design, kind, names, by, counted)
@@ -82,10 +81,8 @@ def _on_shared_levels(table: Table, names: Sequence[str]) -> Table:
     every = (level for name in names for level in table.column(name).levels)
     seen = {label for name in names for label in table.distinct_values(name)}
     levels = tuple(level for level in dict.fromkeys(every) if level in seen)
-    if (
-        table.column(names[0]).type == "ordinal"
-        and len({table.column(n).levels for n in names}) > 1
-    ):
+    columns = [table.column(name) for name in names]
+    if columns[0].type == "ordinal" and len({column.levels for column in columns}) > 1:
         raise StatwrightError(
             f"The levels of {words.listing(names)} differ. Give each one {read_option('order')}."
         )

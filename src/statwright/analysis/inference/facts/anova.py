@@ -204,7 +204,7 @@ def _pairs(samples: Samples[Moments], asked: Asked, posthoc: Posthoc, pooled: bo
 class Anova(HypothesisTest[Samples[Moments]]):
     """Welch's test has its ``welch_terms``, and repeated measures the ``epsilon`` of sphericity."""
 
-    KEPT_EMPTY = ("pairs",)
+    TABLES, KEPT_EMPTY = ("groups", "pairs", "anova"), ("pairs",)
     squares: Squares
     equal_var: bool = False
     posthoc: Posthoc = "none"

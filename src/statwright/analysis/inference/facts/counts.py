@@ -63,6 +63,7 @@ def quadratic_form(gaps: Floats, covariance: Floats) -> tuple[float, int]:
 class CountTest(HypothesisTest[Cross]):
     """``cells`` has a row for each count, and ``furthest`` is the one least like ``expected``."""
 
+    TABLES = ("groups", "cells", "pairs")
     expected: Floats
     cells: Sequence[Row]
 

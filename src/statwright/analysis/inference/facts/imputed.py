@@ -208,9 +208,8 @@ def _groups(means: ImputedMeans, asked: Asked) -> Iterator[GroupFigures]:
             for level, share in zip(grouping.levels, shares, strict=True):
                 yield GroupFigures(label, n, Bounded(share), {"level": level, "share": share})
         else:
-            mean = Bounded.of(
-                means.pooled(np.eye(len(sizes))[place]).estimate(_ONE), asked.both_ends
-            )
+            pool = means.pooled(np.eye(len(sizes))[place])
+            mean = Bounded.of(pool.estimate(_ONE), asked.both_ends)
             if grouping.kind != "number":
                 mean = replace(mean, low=max(mean.low, 0), high=min(mean.high, 1))
             yield GroupFigures(label, n, mean, mean.fields)

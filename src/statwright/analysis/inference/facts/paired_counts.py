@@ -109,6 +109,7 @@ class LabelChange(HypothesisTest[Cross]):
     """With more than two labels. ``shares`` has a row for each condition, and label number
     ``moved`` is the one whose share moves furthest."""
 
+    TABLES = ("cells",)
     shares: Floats
     cells: Sequence[Row]
     moved: int

@@ -80,6 +80,7 @@ class MantelHaenszel(HypothesisTest[Cross]):
     """
 
     REPORTED: ClassVar[tuple[str, ...]] = ("n_strata",)
+    TABLES = ("cells",)
     within: str
     layers: Floats
     used: Floats
@@ -98,6 +99,7 @@ class CommonOdds(MantelHaenszel):
     """For 2 × 2 tables. ``excess`` is that of their first cells over what is expected."""
 
     REPORTED = ("n_strata", "crude_odds_ratio", "p_equal_odds")
+    TABLES = ("strata",)
     excess: Estimate
     crude_odds_ratio: float
     p_equal_odds: float

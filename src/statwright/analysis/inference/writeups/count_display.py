@@ -1,6 +1,7 @@
 """How counts and shares read, and what the tests on them need."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import log10
 
 from statwright.analysis.inference.designs.comparison import Comparison
@@ -68,25 +69,22 @@ def about_shares(
 ) -> Writeup:
     """For two groups or more, each with its share of the event."""
     cross, asked, subject = found.design, found.asked, event_share(found.design)
-    body = share_blocks(found, expected=expected)
-    if (gap := found.effects.get("risk_difference")) is None:
+    body, gap = share_blocks(found, expected=expected), found.effects.get("risk_difference")
+    if gap is None:
         summary = display.overview(found, subject, percent, POINTS)
+        hypotheses = phrases.all_alike(subject, cross)
         body += display.pair_grid(found, display.HOLM, "points")
-        return Writeup(
-            name, summary, r_call, phrases.all_alike(subject, cross), working, body, checks
-        )
-    first, second = (percent(group.centre.value) for group in found.groups)
-    clause = phrases.gap(subject, gap, cross, asked, unit=POINTS)
-    summary, notes = f"{phrases.capital(clause)}: {first} against {second}.", []
-    if not cross.paired:
-        body.append(_ratios(found))
-        notes += ["A count is 0, so the intervals of the ratios add ½ to each count."] * (
-            not cross.counts.all()
-        )
-    hypotheses = phrases.hypotheses(subject, cross, 0.0, asked)
-    return Writeup(
-        name, summary, r_call, hypotheses, working, body, checks, notes, gap.excludes_zero
-    )
+    else:
+        first, second = (percent(group.centre.value) for group in found.groups)
+        clause = phrases.gap(subject, gap, cross, asked, unit=POINTS)
+        summary = f"{phrases.capital(clause)}: {first} against {second}."
+        hypotheses = phrases.hypotheses(subject, cross, 0.0, asked)
+    writeup = Writeup(name, summary, r_call, hypotheses, working, body, checks)
+    if "risk_ratio" in found.effects:
+        padded = "A count is 0, so the intervals of the ratios add ½ to each count."
+        notes = [] if cross.counts.all() else [padded]
+        writeup = replace(writeup, body=[*body, _ratios(found)], notes=notes)
+    return replace(writeup, speaks_for_itself=gap is not None and gap.excludes_zero)
 
 
 def share_blocks(
@@ -95,14 +93,10 @@ def share_blocks(
     cross, subject = found.design, phrases.capital(event_share(found.design))
     title = f"{subject}, by {cross.by}" if cross.by else subject
     chart = display.group_chart(found, title, Axis(subject, "percent", zero=True), "share", null)
-    rows = [
-        g.fields | {"expected": count} for g, count in zip(found.groups, expected, strict=False)
-    ]
-    fields = {
-        "count": cross.levels[0],
-        **({"expected": "expected"} if rows else {}),
-        "share": "share",
-    }
+    rows = [g.fields | {"expected": n} for g, n in zip(found.groups, expected, strict=False)]
+    fields = {"count": cross.levels[0], "expected": "expected", "share": "share"}
+    if not expected:
+        del fields["expected"]
     return [*display.group_grid(found, fields, {"share": percent, "expected": tenths}, rows), chart]
 
 

@@ -32,17 +32,21 @@ def fit(found: GoodnessOfFit) -> Writeup:
     grid = Grid.of(kept, fields, formats={"expected": shown.tenths, "residual": cells.fixed})
     in_r = f"p = {rcode.numbers(found.stated)}, rescale.p = TRUE" if found.stated else ""
     return Writeup(
-        "Chi-square test of fit",
-        summary if found.statistic.value > 1e-20 else "Every count is just as expected.",
-        rcode.call("chisq.test", "c(x)", in_r),
-        Hypotheses(f"{subject} are {stated}", f"{subject} are not {stated}"),
-        [
+        name="Chi-square test of fit",
+        summary=summary if found.statistic.value > 1e-20 else "Every count is just as expected.",
+        r_call=rcode.call("chisq.test", "c(x)", in_r),
+        hypotheses=Hypotheses(f"{subject} are {stated}", f"{subject} are not {stated}"),
+        working=[
             f"E = n × share, such as {n:,} × {term(found.shares[0])} = {term(first)}",
             _sum_of_terms(found),
             f"df = k − 1 = {found.statistic.dfs['df']:,}",
         ],
-        [grid, *display.left_to_json(len(sizes) - len(kept), "rarer level"), _bars(kept, name)],
-        [shown.enough_expected(found.expected.min(), "Merge the rare categories.")],
+        body=[
+            grid,
+            *display.left_to_json(len(sizes) - len(kept), "rarer level"),
+            _bars(kept, name),
+        ],
+        checks=[shown.enough_expected(found.expected.min(), "Merge the rare categories.")],
     )
 
 

@@ -7,6 +7,7 @@ from math import isfinite
 from typing import TypeVar
 
 from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.figures import Asked, Bounded, Row
 from statwright.analysis.inference.records import Inference, largest
 from statwright.analysis.inference.writeups import phrases
@@ -54,12 +55,12 @@ def group_chart(
 
 
 def pair_grid(found: Inference[Comparison], how: str, header: str = "difference") -> list[Block]:
-    """Every pair, or the clearest if there are many. Shares differ by ``points``."""
+    """Every pair, or the clearest if there are many. Shares differ in percentage points."""
     if not (pairs := found.pairs):
         return []
     clearest, rows = [-pair.p_value if isfinite(pair.p_value) else -2 for pair in pairs], []
     for pair in (pairs[place] for place in largest(clearest, _MOST_PAIRS_SHOWN)):
-        gap = phrases.in_points(pair.gap) if header == "points" else pair.gap
+        gap = phrases.in_points(pair.gap) if found.event is not None else pair.gap
         show = phrases.to_precision(gap)
         name = f"{words.shortened(pair.first, 18)} − {words.shortened(pair.second, 18)}"
         ends = cells.joined("{} to {}", *map(show, gap.ends))
@@ -90,17 +91,14 @@ def pair_chart(gaps: Mapping[str, Bounded], subject: str, asked: Asked) -> Chart
     shown = largest([abs(gap.value) for gap in gaps.values()], _MOST_PAIRS_SHOWN)
     figures = {name: gap for at, (name, gap) in enumerate(gaps.items()) if at in shown}
     caption = f"Each line is a {words.confidence(asked.level)}."
-    return intervals(
-        "Differences within subjects", Axis(f"Difference in {subject}"), figures, caption, 0.0
-    )
+    x = Axis(f"Difference in {subject}")
+    return intervals("Differences within subjects", x, figures, caption, 0.0)
 
 
-def spread_chart(design: Comparison, tallies: Sequence[Tally]) -> Figure:
+def spread_chart(design: Samples[Tally]) -> Figure:
     """Box plots, or for an ordinal a bar for each group, divided among the levels."""
-    shown = {
-        design.labels[place]: tallies[place]
-        for place in largest([t.n for t in tallies], MOST_SHOWN)
-    }
+    tallies = design.parts
+    shown = {design.labels[at]: tallies[at] for at in largest([t.n for t in tallies], MOST_SHOWN)}
     column = replace(design.outcome, name=design.outcome.name or "value")
     groups = Groups(shown, design.by or ("group" if len(shown) > 1 else None))
     figure = _stacked(column, groups) if column.levels else box(column, groups).figure

@@ -1,5 +1,7 @@
 """How a comparison over several imputations reads."""
 
+from dataclasses import replace
+
 from statwright.analysis.inference.facts.imputed import POOLED, PooledComparison
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
@@ -45,9 +47,10 @@ def pooled(found: PooledComparison) -> Writeup:
         )
         least = Measured(found.least_count, _FEWEST_EACH_WAY)
         checks.append(Finding("small_counts", "caution", text, evidence=least))
-    notes = [f"FMI: {'' if gap else 'up to '}{words.percent(found.missing_information, 0)}."]
+    note = f"FMI: {'' if gap else 'up to '}{words.percent(found.missing_information, 0)}."
     name, body = f"{name} over imputations", _body(found, subject)
-    return Writeup(name, summary, "", hypotheses, working, body, checks, notes, gap is not None)
+    writeup = Writeup(name, summary, "", hypotheses, working, body, checks, notes=[note])
+    return replace(writeup, speaks_for_itself=gap is not None)
 
 
 def _body(found: PooledComparison, subject: str) -> list[Block]:

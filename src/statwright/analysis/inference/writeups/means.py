@@ -88,13 +88,13 @@ def _about_means(
         summary = phrases.gap(subject, figure, samples, asked)
     gaps = {" − ".join(samples.labels): found.two_sided} if samples.paired else {}
     return Writeup(
-        name,
-        f"{phrases.capital(summary)}.",
-        r_call,
-        phrases.hypotheses(subject, samples, mu, asked),
-        [*error, _ratio(found, mu, found.statistic), _margin(found)],
-        mean_blocks(found, gaps, mu if alone and mu else None),
-        list(checks),
+        name=name,
+        summary=f"{phrases.capital(summary)}.",
+        r_call=r_call,
+        hypotheses=phrases.hypotheses(subject, samples, mu, asked),
+        working=[*error, _ratio(found, mu, found.statistic), _margin(found)],
+        body=mean_blocks(found, gaps, mu if alone and mu else None),
+        checks=list(checks),
         speaks_for_itself=not (alone or mu),
     )
 

@@ -74,16 +74,16 @@ def label_change(found: facts.LabelChange) -> Writeup:
         cross, shares, legend, "Colour shows each label's share of its row."
     )
     return Writeup(
-        "Stuart–Maxwell test" if len(cross.labels) == 2 else "Test of marginal homogeneity",
-        f"{summary} No label's share moves further.",
-        "coin::mh_test(factor(c(m)) ~ factor(c(col(m))) | factor(c(row(m))))",
-        phrases.all_alike(phrases.measure(cross, "mix of"), cross),
-        [
+        name="Stuart–Maxwell test" if len(cross.labels) == 2 else "Test of marginal homogeneity",
+        summary=f"{summary} No label's share moves further.",
+        r_call="coin::mh_test(factor(c(m)) ~ factor(c(col(m))) | factor(c(row(m))))",
+        hypotheses=phrases.all_alike(phrases.measure(cross, "mix"), cross),
+        working=[
             "dⱼ holds each label's count under condition j, less its mean over the conditions",
             f"χ² = Σ dⱼ′ V⁻ dⱼ = {term(found.statistic.value)}, where V comes from the changes",
         ],
-        [*shown.count_grid(cross, shares, cells.share, "share"), chart],
-        [_enough_change(cross)],
+        body=[*shown.count_grid(cross, shares, cells.share, "share"), chart],
+        checks=[_enough_change(cross)],
     )
 
 

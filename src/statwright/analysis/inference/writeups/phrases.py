@@ -11,6 +11,7 @@ from statwright.core import cells, words
 from statwright.core.cells import Cell
 
 Show = Callable[[float], Cell]
+_ADJECTIVES = ("mean", "median", "typical")
 
 
 def to_precision(figure: Bounded, least: int = 0) -> Show:
@@ -61,10 +62,10 @@ def group(design: Comparison, place: int) -> str:
 
 
 def measure(design: Comparison, figure: str) -> str:
-    """Such as "mean weight", or "the mean" when the outcome has no name."""
-    if not design.outcome.name:
-        return f"the {figure.removesuffix(' of')}" + " value" * (figure == "typical")
-    return f"{'the ' * figure.endswith(' of')}{figure} {design.outcome.name}"
+    """Such as "mean weight" and "the SD of weight", or "the mean" when the outcome has no name."""
+    if not (name := design.outcome.name):
+        return f"the {figure}" + " value" * (figure == "typical")
+    return f"{figure} {name}" if figure in _ADJECTIVES else f"the {figure} of {name}"
 
 
 def interval_name(asked: Asked) -> str:
@@ -84,9 +85,8 @@ def interval(figure: Bounded, asked: Asked, show: Show) -> str:
 
 def with_interval(figure: Bounded, asked: Asked, show: Show | None = None) -> Cell:
     show = show or to_precision(figure)
-    return cells.joined(
-        "{}{}", show(figure.value), _bracketed(figure, interval(figure, asked, show))
-    )
+    ends = _bracketed(figure, interval(figure, asked, show))
+    return cells.joined("{}{}", show(figure.value), ends)
 
 
 def _bracketed(figure: Bounded, ends: str) -> str:

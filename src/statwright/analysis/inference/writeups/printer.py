@@ -45,11 +45,10 @@ class Shown:
 def present(kind: type[R], found: Found, writeup: Writeup, shown: Shown, **more: float) -> R:
     """``more`` are values from beyond the test itself."""
     basis = found.design.basis
-    values, tables, body = _values(found, more), _tables(found), list(writeup.body)
+    values, tables, body = _values(found, more), found.table_rows, list(writeup.body)
     notes = [_method(found, writeup), *_left_out(found), *writeup.notes, *_rows(found.design)]
-    if held := [
-        c.text for c in writeup.checks if isinstance(c, Condition) and c.status != "assumed"
-    ]:
+    conditions = (check for check in writeup.checks if isinstance(check, Condition))
+    if held := [condition.text for condition in conditions if condition.status != "assumed"]:
         notes.append(f"Checks: {' '.join(held)}")
     if shown.steps:
         tables["steps"], section = worked_steps(found, writeup)
@@ -86,14 +85,6 @@ def _values(found: Found, more: Row) -> Row:
     return values | ({"n_subjects": basis.n_subjects} if found.design.paired else {})
 
 
-def _tables(found: Found) -> dict[str, list[Row]]:
-    return {
-        name: [row if isinstance(row, dict) else row.fields for row in rows]
-        for name in ("groups", "cells", "pairs", "anova", "strata")
-        if (rows := getattr(found, name, ())) or name in found.KEPT_EMPTY
-    }
-
-
 def _title(design: Comparison, name: str) -> str:
     if design.outcome.name and design.by:
         return f"{name}: {design.outcome.name} by {design.by}"
@@ -109,11 +100,6 @@ def _verdict(found: Found, writeup: Writeup) -> str:
     if not found.asked.rejects(statistic.p_value):
         return f"There is too little evidence to say that {claim} ({p})."
     return "" if writeup.speaks_for_itself else f"There is evidence that {claim} ({p})."
-
-
-def _figure(value: float) -> str:
-    """A count or a rank sum in full, and any other statistic to two decimals."""
-    return words.number(value, 15) if (2 * value) % 1 == 0 else words.fixed(value)
 
 
 def _method(found: Found, writeup: Writeup) -> str:
@@ -136,7 +122,10 @@ def _method(found: Found, writeup: Writeup) -> str:
 def _shown(statistic: Statistic) -> str:
     if statistic.symbol in ("t", "z", "F", "χ²", "H", "Q"):
         return words.fixed(statistic.value)
-    return _figure(statistic.value) if abs(statistic.value) >= 10 else words.number(statistic.value)
+    if abs(value := statistic.value) < 10:
+        return words.number(value)
+    # A count or a rank sum is given in full.
+    return words.number(value, 15) if (2 * value) % 1 == 0 else words.fixed(value)
 
 
 def _qualifier(statistic: Statistic, asked: Asked) -> str:

@@ -23,10 +23,7 @@ from statwright.numerics.tally import Tally
 
 def _median_blocks(found: Inference[Samples[Tally]]) -> list[Block]:
     fields = {name: name.replace("_", " ") for name in found.groups[0].figures}
-    return [
-        *display.group_grid(found, fields),
-        display.spread_chart(found.design, found.design.parts),
-    ]
+    return [*display.group_grid(found, fields), display.spread_chart(found.design)]
 
 
 def _tendency(samples: Samples[Tally], asked: Asked) -> Hypotheses:
@@ -70,9 +67,8 @@ def mann_whitney(found: MannWhitney) -> Writeup:
         f"{words.number(narrow)}), which alone can give a small p-value. Go by the interval of the "
         "rank-biserial r, which allows for it."
     )
-    return replace(
-        writeup, checks=[Finding("unequal_variances", "caution", text, evidence=Measured(wide))]
-    )
+    unequal = Finding("unequal_variances", "caution", text, evidence=Measured(wide))
+    return replace(writeup, checks=[unequal])
 
 
 def wilcoxon(found: Wilcoxon) -> Writeup:
@@ -167,8 +163,8 @@ def _about_rank_sum(
     hypotheses, plain = phrases.hypotheses(subject, samples, found.mu, asked), False
     if of_two and not found.mu:
         hypotheses, plain = _tendency(samples, asked), shift is not None and shift.excludes_zero
-    body = _median_blocks(found)
-    return Writeup(name, summary, r_call, hypotheses, [*working, last], body, (), notes, plain)
+    writeup = Writeup(name, summary, r_call, hypotheses, [*working, last], _median_blocks(found))
+    return replace(writeup, notes=notes, speaks_for_itself=plain)
 
 
 def rank_anova(found: RankAnova) -> Writeup:

@@ -30,13 +30,12 @@ def _subject(cases: ResampledCases) -> str:
         return cases.labels[0]
     if cases.event is not None:
         return count_display.event_share(cases)
-    return phrases.measure(cases, "SD of" if cases.measure == "sd" else cases.measure)
+    return phrases.measure(cases, "SD" if cases.measure == "sd" else cases.measure)
 
 
 def _grid(found: Inference[ResampledCases]) -> list[Block]:
-    return (
-        display.group_grid(found, {n: n for n in found.groups[0].figures}) if found.groups else []
-    )
+    fields = {name: name for group in found.groups for name in group.figures}
+    return display.group_grid(found, fields) if fields else []
 
 
 def _summary(found: Inference[ResampledCases]) -> str:
@@ -79,8 +78,9 @@ def permutation(found: Permutation) -> Writeup:
     ]
     r_call = _r_permutation(cases, statistic, found.mu)
     checks = [Condition(f"If H₀ holds, {needs}.")]
-    name, summary, body = "Permutation test", _summary(found), _grid(found)
-    return Writeup(name, summary, r_call, hypotheses, working, body, checks, notes, shows_null=True)
+    name, summary = "Permutation test", _summary(found)
+    writeup = Writeup(name, summary, r_call, hypotheses, working, _grid(found), checks)
+    return replace(writeup, notes=notes, shows_null=True)
 
 
 def _r_permutation(cases: ResampledCases, found: Statistic, mu: float) -> str:
@@ -111,18 +111,18 @@ def bootstrap(found: BootstrapInterval) -> Writeup:
     bias, acceleration = words.number(drawn.bias), words.number(drawn.acceleration)
     subject = "the difference in " * (len(cases.labels) > 1) + _subject(cases)
     return Writeup(
-        f"Bootstrap {kind.replace('bca', 'BCa')} interval, from {draws:,} seeded resamples",
-        _summary(found),
-        _r_bootstrap(cases, found.asked, kind, draws),
-        Hypotheses(),
-        [
+        name=f"Bootstrap {kind.replace('bca', 'BCa')} interval, from {draws:,} seeded resamples",
+        summary=_summary(found),
+        r_call=_r_bootstrap(cases, found.asked, kind, draws),
+        hypotheses=Hypotheses(),
+        working=[
             f"Draw {draws:,} resamples with replacement, each as large as its sample",
             f"SE = the SD of their estimates = {term(found.estimate.std_error or 0.0)}",
             *[f"bias z₀ = {bias}, acceleration a = {acceleration}"] * (kind == "bca"),
             f"The interval ends at their {shares} points",
         ],
-        [*_grid(found), _histogram(subject, found.resampled, found.estimate)],
-        [_enough(found.estimate, min(cases.sizes))],
+        body=[*_grid(found), _histogram(subject, found.resampled, found.estimate)],
+        checks=[_enough(found.estimate, min(cases.sizes))],
     )
 
 

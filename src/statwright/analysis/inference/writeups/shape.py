@@ -36,20 +36,20 @@ def shapiro(found: Shapiro) -> Writeup:
         values = f"head(sample(x), {MOST_VALUES})" if sampled else "x"
         r_call = f"p.adjust(sapply({samples.r_list}, function(x) shapiro.test({values})$p.value))"
     return Writeup(
-        "Shapiro–Wilk test",
-        f"Against 0 for a normal distribution, {name} has {figures}{where}.",
-        r_call,
-        Hypotheses(
+        name="Shapiro–Wilk test",
+        summary=f"Against 0 for a normal distribution, {name} has {figures}{where}.",
+        r_call=r_call,
+        hypotheses=Hypotheses(
             f"{name} is normally distributed{' in every group' * several}",
             f"{name} is not normally distributed{' in some group' * several}",
         ),
-        [
+        working=[
             f"W = (Σ aᵢx₍ᵢ₎)² / Σ (xᵢ − x̄)² = {term(found.statistic.value)}",
             "The weights aᵢ follow the normal's order statistics, so W is near 1 for normal data",
         ],
-        [*display.group_grid(found, fields), chart.figure],
-        [Condition("The values are finely measured.")],
-        [*[_SAMPLED] * sampled, *[_HOLM] * several, _NOT_A_GATE],
+        body=[*display.group_grid(found, fields), chart.figure],
+        checks=[Condition("The values are finely measured.")],
+        notes=[*[_SAMPLED] * sampled, *[_HOLM] * several, _NOT_A_GATE],
     )
 
 
@@ -58,11 +58,11 @@ def levene(found: Levene) -> Writeup:
     fields = {"sd": "sd", "mean_distance": f"mean distance from the {centre}"}
     squares = ratio_of_squares(found.squares, "Σ nᵢ(z̄ᵢ − z̄)²", "Σ (z − z̄ᵢ)²")
     return Writeup(
-        f"Levene's test about the {centre}",
-        display.overview(found, phrases.measure(samples, "SD of")),
-        f"car::leveneTest({values}, {rcode.as_factor(groups)}, center = {centre})",
-        phrases.all_alike(phrases.measure(samples, "spread of"), samples),
-        [f"z = |x − the {centre} of its group|", *squares],
-        [*display.group_grid(found, fields), display.spread_chart(samples, samples.parts)],
+        name=f"Levene's test about the {centre}",
+        summary=display.overview(found, phrases.measure(samples, "SD")),
+        r_call=f"car::leveneTest({values}, {rcode.as_factor(groups)}, center = {centre})",
+        hypotheses=phrases.all_alike(phrases.measure(samples, "spread"), samples),
+        working=[f"z = |x − the {centre} of its group|", *squares],
+        body=[*display.group_grid(found, fields), display.spread_chart(samples)],
         notes=["Welch's tests need no equal spread, so they need no such test first."],
     )

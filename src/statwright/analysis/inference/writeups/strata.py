@@ -21,30 +21,28 @@ def mantel_haenszel(found: MantelHaenszel) -> Writeup:
     cross, within, both = found.design, found.within, shown.margins_named(found.design)
     idle = f"{found.n_strata - len(found.used):,} of the {found.n_strata:,} strata"
     note = f"{idle} have only one group or one outcome, and add nothing to the test."
-    rough = "x <- x[, , apply(x, 3, sum) > 1]; " * bool((found.layers.sum(axis=(1, 2)) < 2).any())
-    reach = float(abs(found.departures).max()) or 1.0
-    caption = (
-        f"Colour shows how far a count lies from what independence within {within} would give."
+    r_call = rcode.call(
+        "mantelhaen.test", "x", rcode.side_and_level(found.asked), "correct = FALSE"
     )
-    chart = shown.shaded_counts(
-        cross, found.departures, Axis("Excess", limits=(-reach, reach)), caption
-    )
+    if (found.layers.sum(axis=(1, 2)) < 2).any():
+        r_call = f"x <- x[, , apply(x, 3, sum) > 1]; {r_call}"
+    reach, value = float(abs(found.departures).max()) or 1.0, term(found.statistic.value)
+    legend, given = Axis("Excess", limits=(-reach, reach)), f"independence within {within}"
+    caption = f"Colour shows how far a count lies from what {given} would give."
+    grid = shown.count_grid(cross, found.expected, shown.tenths, f"expected, given {within}")
+    remedy = "Merge rare levels, or gather more cases."
     return Writeup(
-        "Mantel–Haenszel test",
-        f"The table of {both} is judged within {len(found.used):,} levels of {within}.",
-        rough
-        + rcode.call("mantelhaen.test", "x", rcode.side_and_level(found.asked), "correct = FALSE"),
-        Hypotheses(
+        name="Mantel–Haenszel test",
+        summary=f"The table of {both} is judged within {len(found.used):,} levels of {within}.",
+        r_call=r_call,
+        hypotheses=Hypotheses(
             f"{both} are independent within each level of {within}",
             f"{both} are associated at the same {within}",
         ),
-        [f"χ² = (O − E)′ V⁻ (O − E) = {term(found.statistic.value)}, each summed over the strata"],
-        [
-            *shown.count_grid(cross, found.expected, shown.tenths, f"expected, given {within}"),
-            chart,
-        ],
-        [shown.enough_expected(found.least_expected, "Merge rare levels, or gather more cases.")],
-        [note] * (len(found.used) < found.n_strata),
+        working=[f"χ² = (O − E)′ V⁻ (O − E) = {value}, each summed over the strata"],
+        body=[*grid, shown.shaded_counts(cross, found.departures, legend, caption)],
+        checks=[shown.enough_expected(found.least_expected, remedy)],
+        notes=[note] * (len(found.used) < found.n_strata),
     )
 
 
@@ -102,7 +100,6 @@ def _strata_blocks(found: CommonOdds, first: str, second: str) -> list[Block]:
     drawn = {name: f for name, f in figures.items() if f.low > 0 and f.high < inf}
     level = words.confidence(found.asked.level)
     caption = f"Each line is a {level}. Ratios of 0 or ∞ are not drawn."
-    chart = display.intervals(
-        f"Odds ratio by {within}", Axis("Odds ratio", "log"), drawn, caption, 1.0
-    )
+    x = Axis("Odds ratio", "log")
+    chart = display.intervals(f"Odds ratio by {within}", x, drawn, caption, 1.0)
     return [grid, *display.left_to_json(len(rows) - len(kept), "more line"), *[chart] * bool(drawn)]

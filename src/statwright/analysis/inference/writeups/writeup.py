@@ -1,7 +1,7 @@
 """The words that are particular to one test. The printer adds those that all tests share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 from statwright.core.blocks import Block
@@ -46,6 +46,7 @@ class Writeup:
     working: Sequence[str]
     body: Sequence[Block]
     checks: Sequence[Check] = ()
+    _: KW_ONLY
     notes: Sequence[str] = ()
     speaks_for_itself: bool = False
     shows_null: bool = False
