@@ -11,6 +11,7 @@ from statwright.charting.common import Drawing, Groups, axis_of, grouped, pluck,
 from statwright.charting.histogram import histogram
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, Layer, Panels
+from statwright.core.errors import StatwrightError
 from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
@@ -161,7 +162,9 @@ def line(table: Table, x: str | None, y: str, by: str | None = None) -> Drawing:
 
 def pair_plot(table: Table, names: Sequence[str], by: str | None = None) -> Drawing:
     """A scatter for each two columns, and each column's histogram on the diagonal."""
-    table.tallies(names)
+    for name, tally in zip(names, table.tallies(names), strict=True):
+        if not tally.n:
+            raise StatwrightError(f"Nothing to draw: no row has {name}. Name the other columns.")
     charts: list[Chart] = []
     notes: dict[str, None] = {}
     if by is not None and table.n > _MOST_PAIRED_POINTS:

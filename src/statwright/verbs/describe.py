@@ -82,6 +82,9 @@ def describe(
     >>> import statwright as sw
     >>> sw.describe(sw.penguins(), "body_mass_g").tables["columns"][0]["median"]
     4050.0
+    >>> groups = sw.describe(sw.penguins(), "body_mass_g", by=["species", "sex"]).tables["columns"]
+    >>> groups[0]["by_species"], groups[0]["by_sex"], groups[0]["median"]
+    ('Adelie', 'female', 3400.0)
     """
     if periods_per_year is not None and risk_free is None:
         raise StatwrightError(f"{option('periods_per_year')} needs {option('risk_free')}.")

@@ -29,7 +29,7 @@ _Verdicts = tuple[pl.Series, Flags | None]
 
 
 @dataclass(frozen=True)
-class Check:
+class UserCheck:
     """``judge`` takes any batch of the ``columns``, named "0", "1" and so on.
 
     It may run on another machine, so the options in its errors are spelled beforehand. Without a
@@ -47,7 +47,7 @@ def requested_checks(
     allowed: Mapping[str, Sequence[Given]],
     keys: Sequence[Sequence[str]],
     conditions: Sequence[str],
-) -> Iterator[Check]:
+) -> Iterator[UserCheck]:
     yield from (_in_range(table.column(name), ends) for name, ends in ranges.items())
     yield from (_one_of(table.column(name), values) for name, values in allowed.items())
     yield from (_unique(tuple(dict.fromkeys(key))) for key in keys)
@@ -57,7 +57,7 @@ def requested_checks(
         yield from (_holds(one, {**table.columns, **counts}) for one in statements(text) or [text])
 
 
-def _in_range(column: Column, ends: Sequence[Given | None]) -> Check:
+def _in_range(column: Column, ends: Sequence[Given | None]) -> UserCheck:
     """Both ends are included, and either may be None."""
     name, spelled, instead = column.name, option("range"), option("allowed")
     if len(ends) != 2 or all(end is None for end in ends):
@@ -84,7 +84,9 @@ def _in_range(column: Column, ends: Sequence[Given | None]) -> Check:
         return (values >= first) & (values <= last), None
 
     limits = f"at most {high}" if low is None else f"at least {low}"
-    return Check((name,), f"{name} is {f'from {low} to {high}' if low and high else limits}", judge)
+    return UserCheck(
+        (name,), f"{name} is {f'from {low} to {high}' if low and high else limits}", judge
+    )
 
 
 def _ordered(values: pl.Series, column: Column) -> pl.Series:
@@ -115,7 +117,7 @@ def _position(text: str, column: Column, spelled: str) -> float:
     )
 
 
-def _one_of(column: Column, values: Sequence[Given]) -> Check:
+def _one_of(column: Column, values: Sequence[Given]) -> UserCheck:
     labels, measured = list(map(words.label_of, values)), column.type in ("number", "date")
     if not labels:
         raise StatwrightError(f"{option('allowed')} needs at least one value for {column.name}.")
@@ -125,17 +127,19 @@ def _one_of(column: Column, values: Sequence[Given]) -> Check:
         cells = _ordered(rows["0"], column) if measured else rows["0"].cast(pl.String)
         return cells.is_in(pl.Series(allowed, dtype=cells.dtype).implode()), None
 
-    return Check((column.name,), f"{column.name} is {words.listing(labels, last='or')}", judge)
+    return UserCheck((column.name,), f"{column.name} is {words.listing(labels, last='or')}", judge)
 
 
-def _unique(key: tuple[str, ...]) -> Check:
+def _unique(key: tuple[str, ...]) -> UserCheck:
     """Each row after the first with a combination fails."""
     if not key:
         raise StatwrightError(f"{option('unique')} needs at least one column in each key.")
-    return Check(key, f"{words.listing(key)} {'are unique together' if key[1:] else 'is unique'}")
+    return UserCheck(
+        key, f"{words.listing(key)} {'are unique together' if key[1:] else 'is unique'}"
+    )
 
 
-def _holds(text: str, columns: Mapping[str, Column]) -> Check:
+def _holds(text: str, columns: Mapping[str, Column]) -> UserCheck:
     condition = SqlExpression.parse(text, columns)
     if not condition.columns:
         raise refusal(text, 'it names no column. Names go in "double" quotes or none.')
@@ -146,7 +150,7 @@ def _holds(text: str, columns: Mapping[str, Column]) -> Check:
             raise refusal(text, "a check must be true or false in each row, as in age >= 18.")
         return found.values.set(pl.Series(found.undefined), False), found.undefined
 
-    return Check(tuple(condition.columns), condition.text, judge)
+    return UserCheck(tuple(condition.columns), condition.text, judge)
 
 
 @dataclass(frozen=True)
@@ -167,7 +171,7 @@ class CheckOutcome(Evidence):
         )
 
 
-def run_check(table: Table, check: Check) -> CheckOutcome:
+def run_check(table: Table, check: UserCheck) -> CheckOutcome:
     names = check.columns
     if check.judge is not None:
         outcomes = table.pieces(names).map(partial(_judged, check.judge))

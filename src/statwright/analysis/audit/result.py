@@ -4,20 +4,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, zip_longest
-from typing import Any
 
 from statwright.analysis.audit import wording
 from statwright.analysis.audit.audit import abridged, by_count, examine, ranked
-from statwright.analysis.audit.checks import Check, CheckOutcome, run_check
+from statwright.analysis.audit.checks import CheckOutcome, UserCheck, run_check
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section
 from statwright.core.findings import SEVERITIES, Finding
 from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.methods.census import EXAMPLES, Cells, cells_at
 from statwright.table.display import as_read
 from statwright.table.table import Table
 
-Record = dict[str, Any]
 _EXAMPLE_COLUMNS = 6
 _MOST_WITH_EXAMPLES = 50
 
@@ -33,7 +32,7 @@ class AuditResult(Result):
     n_checks_failed: int
 
 
-def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> AuditResult:
+def audit_table(table: Table, named: Sequence[str], checks: Sequence[UserCheck]) -> AuditResult:
     names = list(named) or table.names()
     outcomes = [
         *zip(checks, table.each(partial(run_check, table), checks, "Checking"), strict=True)
@@ -46,7 +45,7 @@ def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> 
     examples = _examples(table, findings[:_MOST_WITH_EXAMPLES])
     severities = Counter(finding.severity for finding in findings)
     fields = ("severity", "code", "columns", "count", "rows")
-    tables: dict[str, list[Record]] = {
+    tables: dict[str, list[Row]] = {
         "issues": [
             {"rank": rank} | {name: getattr(finding, name) for name in fields}
             for rank, finding in enumerate(findings, 1)
@@ -75,7 +74,7 @@ def audit_table(table: Table, named: Sequence[str], checks: Sequence[Check]) -> 
     )
 
 
-def _failure(table: Table, check: Check, outcome: CheckOutcome) -> Finding:
+def _failure(table: Table, check: UserCheck, outcome: CheckOutcome) -> Finding:
     rows = tuple(outcome.rows[:EXAMPLES])
     held = cells_at(table, check.columns, rows[:3]).values()
     return wording.failed_check(check, outcome, rows, [[*map(_text, r.values())] for r in held])
@@ -85,7 +84,7 @@ def _text(value: object) -> str:
     return words.UNDEFINED if value is None else words.shortened(words.label_of(value))
 
 
-def _check_record(table: Table, check: Check, outcome: CheckOutcome) -> Record:
+def _check_record(table: Table, check: UserCheck, outcome: CheckOutcome) -> Row:
     return {
         "check": check.rule,
         "passed": not outcome.n_failed,
@@ -118,7 +117,7 @@ def _grid(rows: dict[int, Cells]) -> Grid:
 
 
 def _body(
-    tables: dict[str, list[Record]],
+    tables: dict[str, list[Row]],
     findings: Sequence[Finding],
     examples: Sequence[dict[int, Cells]],
 ) -> Iterator[Block]:

@@ -17,7 +17,7 @@ from statwright.numerics.moments import Moments
 from statwright.table.column import Column
 
 if TYPE_CHECKING:
-    from statwright.analysis.audit.checks import Check, CheckOutcome
+    from statwright.analysis.audit.checks import CheckOutcome, UserCheck
 
 Rows = tuple[int, ...]
 
@@ -238,7 +238,7 @@ def repeats(found: Repeats) -> Finding:
 
 
 def failed_check(
-    check: "Check", outcome: "CheckOutcome", rows: Rows, cells: Sequence[Sequence[str]]
+    check: "UserCheck", outcome: "CheckOutcome", rows: Rows, cells: Sequence[Sequence[str]]
 ) -> Finding:
     count, names = outcome.n_failed, check.columns
     labels = [f"{name} " for name in names] if len(names) > 1 else [""]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isnan, prod
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from statwright.core.blocks import Block, Grid, Text
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.result import Result, Value
+from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.methods.grouping import Grouping
 from statwright.numerics.arrays import Floats
@@ -23,7 +24,6 @@ from statwright.table.usage import RowsUsed
 Shares = Literal["row", "column", "joint", "all"]
 MOST_CELLS = 250_000
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_GROUPS = 40, 20, 20
-Record = dict[str, Any]
 Fields = Mapping[str, str]
 """What names a row, a column or a group in a record."""
 
@@ -41,7 +41,7 @@ class _Crossing:
     columns: Sequence[Fields]
     group: Fields
 
-    def cells(self) -> Iterator[Record]:
+    def cells(self) -> Iterator[Row]:
         across, down, n = self.counts.sum(axis=1), self.counts.sum(axis=0), self.counts.sum()
         for (i, j), count in np.ndenumerate(self.counts):
             yield {**self.group, **self.rows[i], **self.columns[j]} | {
@@ -51,7 +51,7 @@ class _Crossing:
                 "column_share": count / down[j] if down[j] else None,
             }
 
-    def margin(self, axis: int) -> Iterator[Record]:
+    def margin(self, axis: int) -> Iterator[Row]:
         totals = self.counts.sum(axis=axis)
         for own, count in zip(self.rows if axis else self.columns, totals, strict=True):
             yield {**self.group, **own, "count": int(count), "share": count / totals.sum()}

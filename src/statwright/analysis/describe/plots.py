@@ -21,6 +21,7 @@ Kind = Literal[
     "histogram", "density", "ecdf", "box", "dot", "bar", "pareto",
     "pie", "line", "scatter", "pairs", "qq", "heatmap",
 ]  # fmt: skip
+_AMOUNTS: tuple[Kind, ...] = ("bar", "dot", "pareto", "pie")
 _MOST_PAIRED = 8
 
 
@@ -48,55 +49,11 @@ _APPLIES_TO: dict[str, tuple[Kind, ...]] = {
     "density": ("histogram",),
     "bandwidth": ("density",),
     "whiskers": ("box",),
-    "statistic": ("bar", "dot", "pareto", "pie"),
+    "statistic": _AMOUNTS,
     "fit": ("scatter",),
     "method": ("heatmap",),
 }
-
-
-@dataclass(frozen=True)
-class _Plotting:
-    """``grouping`` holds the table."""
-
-    grouping: Grouping
-    names: Sequence[str]
-    kind: Kind
-    style: Style
-
-    @property
-    def by(self) -> str | None:
-        return self.grouping.name
-
-    @property
-    def spelled(self) -> str:
-        return option("kind", self.kind)
-
-    def expect(self, fewest: int, most: int, what: str) -> None:
-        if not fewest <= len(self.names) <= most:
-            given = words.counted(len(self.names), "column")
-            raise StatwrightError(f"{self.spelled} takes {what}, but it was given {given}.")
-
-    def ungrouped(self) -> None:
-        if self.by is not None:
-            raise StatwrightError(f"{self.spelled} draws no groups. Leave out {option('by')}.")
-
-    def numeric(self, fewest: int, most: int, what: str) -> Table:
-        """The table with the columns as numbers, if there are as many as the chart takes."""
-        self.expect(fewest, most, what)
-        for finding in self.grouping.table.findings_on(self.names):
-            if finding.code == "ambiguous_dates":
-                raise StatwrightError(finding.message)
-        return numeric(self.grouping.table, self.names, f"draw {self.spelled}")
-
-    def usable(self, table: Table) -> RowsUsed:
-        names = [*self.names, *self.grouping.names]
-        used = RowsUsed.of(table, names)
-        if not used.n:
-            raise StatwrightError(f"Nothing to draw: no row has {words.listing(names)}.")
-        return used
-
-
-Drawn = tuple[Drawing, RowsUsed | None]
+_OF_ALL_PAIRS = {"pairs": _MOST_PAIRED, "heatmap": correlation.MOST_MAPPED}
 
 
 def draw(
@@ -112,17 +69,28 @@ def draw(
         if kind not in _APPLIES_TO[name]:
             kinds = f"{option('kind')} {words.listing(_APPLIES_TO[name], last='or')}"
             raise StatwrightError(f"{option(name)} is for {kinds}, and this chart is {kind}.")
-    if not names and kind in ("pairs", "heatmap"):
+    if not names and kind in _OF_ALL_PAIRS:
         names = [name for name in table.names("number") if name not in by]
     if len(names) == 2 and not by and kind in ("histogram", "density", "ecdf", "box", "qq"):
         measured, label = sorted(names, key=lambda name: not _is_measured(table, name))
         if not _is_measured(table, label):
             names, by = [measured], [label]
-    request = _Plotting(Grouping.of(table, by), names, kind, style)
-    drawing, used = _builder(request)(request)
+    if by and kind in ("pareto", "heatmap"):
+        raise StatwrightError(f"{option('kind', kind)} draws no groups. Leave out {option('by')}.")
+    grouping, columns = Grouping.of(table, by), [*names, *by]
+    one_number = len(names) == 1 and _is_measured(table, names[0])
+    of_labels = kind in _AMOUNTS and not (kind == "dot" and one_number)
+    _require_columns(kind, len(names), of_labels=of_labels)
+    if of_labels:
+        names.sort(key=lambda name: table.column(name).type == "number")
+    typed = (_as_amounts if of_labels else _as_numbers)(grouping, names, kind)
+    used = None if kind in _OF_ALL_PAIRS else RowsUsed.of(typed, columns)
+    if used and not used.n:
+        raise StatwrightError(f"Nothing to draw: no row has {words.listing(columns)}.")
+    drawing = (_of_labels if of_labels else _of_numbers)(typed, names, kind, grouping.name, style)
 
     def grouped(row: Row) -> Row:
-        return {**request.grouping.fields(row["group"]), **row} if "group" in row else row
+        return {**grouping.fields(row["group"]), **row} if "group" in row else row
 
     result = PlotResult(
         method=kind,
@@ -134,7 +102,7 @@ def draw(
         body=[drawing.figure],
         notes=drawing.notes,
     )
-    return result, [*names, *by]
+    return result, columns
 
 
 def _is_measured(table: Table, name: str) -> bool:
@@ -154,20 +122,67 @@ def _suited(table: Table, names: list[str], options: list[str]) -> Kind:
     return "box" if measured else "bar"
 
 
-def _builder(request: _Plotting) -> Callable[[_Plotting], Drawn]:
-    kind, names = request.kind, request.names
-    one_number = len(names) == 1 and _is_measured(request.grouping.table, names[0])
-    if kind in ("bar", "pareto", "pie") or (kind == "dot" and not one_number):
-        return _amounts
-    special = {"line": _line, "scatter": _scatter, "pairs": _pairs, "heatmap": _heat_map}
-    return special.get(kind, _distribution)
+def _require_columns(kind: Kind, count: int, *, of_labels: bool) -> None:
+    takes = {
+        "line": (1, 2, "x and y, or one number column to draw along the rows"),
+        "scatter": (2, 2, "two number columns"),
+        **{name: (2, n, f"2 to {n} number columns") for name, n in _OF_ALL_PAIRS.items()},
+    }
+    usual = 1, 1, f"one number column, with any groups in {option('by')}"
+    if of_labels:
+        usual = 1, 2, "a column of labels, and perhaps a number column"
+    fewest, most, what = takes.get(kind, usual)
+    if not fewest <= count <= most:
+        given = words.counted(count, "column")
+        raise StatwrightError(f"{option('kind', kind)} takes {what}, but it was given {given}.")
 
 
-def _distribution(request: _Plotting) -> Drawn:
-    table = request.numeric(1, 1, f"one number column, with any groups in {option('by')}")
-    used, column, style = request.usable(table), table.column(request.names[0]), request.style
-    most = distribution.MOST_BOXES if request.kind == "box" else MOST_COLOURS
-    groups = tallies(table, column.name, request.by, most)
+def _as_numbers(grouping: Grouping, names: Sequence[str], kind: Kind) -> Table:
+    for finding in grouping.table.findings_on(names):
+        if finding.code == "ambiguous_dates":
+            raise StatwrightError(finding.message)
+    return numeric(grouping.table, names, f"draw {option('kind', kind)}")
+
+
+def _as_amounts(grouping: Grouping, names: Sequence[str], kind: Kind) -> Table:
+    """Labels, and then any number. Bars with no groups may have labels there too, as shares."""
+    table, rest = grouping.table.as_labels(names[0]), names[1:]
+    if rest and kind == "bar" and not grouping.names and not _is_measured(table, rest[0]):
+        return table.as_labels(*rest)
+    return table.as_numbers(*rest, purpose=f"draw {option('kind', kind)}")
+
+
+def _of_labels(table: Table, names: list[str], kind: Kind, by: str | None, style: Style) -> Drawing:
+    label, other = names[0], names[1] if names[1:] else None
+    if other and table.column(other).is_labelled:
+        return labels.shares_within(table, other, label)
+    statistic = style.statistic or ("mean" if kind in ("bar", "dot") else "sum")
+    most = labels.MOST_SLICES if kind == "pie" else labels.MOST_BARS
+    amounts = labels.Amounts.of(table, label, number=other, statistic=statistic, by=by, most=most)
+    if kind == "pareto":
+        return labels.pareto(amounts)
+    return labels.pie(amounts) if kind == "pie" else labels.bars(amounts, as_dots=kind == "dot")
+
+
+def _of_numbers(
+    table: Table, names: list[str], kind: Kind, by: str | None, style: Style
+) -> Drawing:
+    match kind, names:
+        case "line", [y] if table.counts_in is not None:
+            raise StatwrightError("A table of counts has no row order. Name a column for x.")
+        case "line", [*along, y]:
+            return pairs.line(table, along[0] if along else None, y, by)
+        case "scatter", [x, y]:
+            return pairs.scatter(table, x, y, by, fit=style.fit)
+        case "pairs", _:
+            return pairs.pair_plot(table, names, by)
+        case "heatmap", _:
+            found = PairTable.of(table, pairs_among(table, names), style.method)
+            chart = correlation.matrix_chart(found, correlation.overview(found))
+            notes = tuple(finding.message for finding in correlation.pair_findings(found))
+            return Drawing(chart, {"pairs": found.records}, notes)
+    most = distribution.MOST_BOXES if kind == "box" else MOST_COLOURS
+    column, groups = table.column(names[0]), tallies(table, names[0], by, most)
     builders: dict[Kind, Callable[[], Drawing]] = {
         "histogram": lambda: histogram.histogram(column, groups, style.bins, density=style.density),
         "dot": lambda: histogram.dots(column, groups),
@@ -176,63 +191,4 @@ def _distribution(request: _Plotting) -> Drawn:
         "box": lambda: distribution.box(column, groups, style.whiskers),
         "qq": lambda: distribution.qq(column, groups),
     }
-    return builders[request.kind](), used
-
-
-def _amounts(request: _Plotting) -> Drawn:
-    request.expect(1, 2, "a column of labels, and perhaps a number column")
-    kind, table = request.kind, request.grouping.table
-    label, *rest = sorted(request.names, key=lambda name: table.column(name).type == "number")
-    table = table.as_labels(label)
-    if rest and kind == "bar" and request.by is None and not _is_measured(table, rest[0]):
-        table = table.as_labels(*rest)
-        used = request.usable(table)
-        return labels.shares_within(table, rest[0], label), used
-    table = table.as_numbers(*rest, purpose=f"draw {request.spelled}")
-    used = request.usable(table)
-    amounts = labels.Amounts.of(
-        table,
-        label,
-        number=rest[0] if rest else None,
-        statistic=request.style.statistic or ("mean" if kind in ("bar", "dot") else "sum"),
-        by=request.by,
-        most=labels.MOST_SLICES if kind == "pie" else labels.MOST_BARS,
-    )
-    if kind == "pareto":
-        request.ungrouped()
-        return labels.pareto(amounts), used
-    if kind == "pie":
-        return labels.pie(amounts), used
-    return labels.bars(amounts, as_dots=kind == "dot"), used
-
-
-def _line(request: _Plotting) -> Drawn:
-    table = request.numeric(1, 2, "x and y, or one number column to draw along the rows")
-    *x, y = request.names
-    if not x and table.counts_in is not None:
-        raise StatwrightError("A table of counts has no row order. Name a column for x.")
-    used = request.usable(table)
-    return pairs.line(table, x[0] if x else None, y, request.by), used
-
-
-def _scatter(request: _Plotting) -> Drawn:
-    table, (x, y) = request.numeric(2, 2, "two number columns"), request.names
-    used = request.usable(table)
-    return pairs.scatter(table, x, y, request.by, fit=request.style.fit), used
-
-
-def _pairs(request: _Plotting) -> Drawn:
-    table = request.numeric(2, _MOST_PAIRED, f"2 to {_MOST_PAIRED} number columns")
-    if empty := [name for name in request.names if not table.tally(name).n]:
-        raise StatwrightError(f"Nothing to draw: no row has {empty[0]}. Name the other columns.")
-    return pairs.pair_plot(table, request.names, request.by), None
-
-
-def _heat_map(request: _Plotting) -> Drawn:
-    request.ungrouped()
-    most = correlation.MOST_MAPPED
-    table = request.numeric(2, most, f"2 to {most} number columns")
-    found = PairTable.of(table, pairs_among(table, request.names), request.style.method)
-    chart = correlation.matrix_chart(found, correlation.overview(found))
-    notes = tuple(finding.message for finding in correlation.pair_findings(found))
-    return Drawing(chart, {"pairs": found.records}, notes), None
+    return builders[kind]()

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from statwright.analysis.learn import score_charts, scorecard
+from statwright.analysis.learn.score_charts import class_charts
 from statwright.analysis.learn.score_values import ScoresResult
-from statwright.analysis.learn.scorecard import Calls, Record, shown, stated
+from statwright.analysis.learn.scorecard import Calls, Record, Scorecard
 from statwright.core import words
-from statwright.core.blocks import Block, Section
-from statwright.core.charts import Chart
+from statwright.core.blocks import Section
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option, option_list
@@ -60,7 +58,7 @@ def _guessing(counts: Floats) -> dict[str, float]:
     return {name: score.value for name, score in found.items()}
 
 
-def classes_result(judged: Judged, level: float) -> ScoresResult:
+def _scorecard(judged: Judged, level: float) -> Scorecard:
     chance, found, calls = Uncertainty(judged.counts, level), dict(judged.scores), None
     if judged.confusion is not None:
         # Each cell is one row, which stands for its cases.
@@ -68,46 +66,40 @@ def classes_result(judged: Judged, level: float) -> ScoresResult:
         chance = Uncertainty(judged.confusion[actual, labels], level)
         calls = Calls(judged.classes, actual, labels, chance)
         found = scores.label_scores(actual, labels, len(judged.classes), chance.weights) | found
-    records = scorecard.score_records(found, chance, _guessing(judged.counts))
+    card = Scorecard.of(found, chance, _guessing(judged.counts), calls)
     if "auc" in found and (error := chance.std_error(found["auc"])) > 0:
         low, high = Estimate(found["auc"].value, error).interval(level)
-        records["auc"] |= {"conf_low": max(low, 0), "conf_high": min(high, 1)}
-    values: Record = {"n": int(judged.counts.sum()), "n_dropped": 0}
-    values |= {"event": judged.classes[1]} if len(judged.classes) == 2 else {}
-    values |= scorecard.score_values(records)
-    tables: dict[str, Any] = {"scores": list(records.values())}
-    body: list[Block] = [scorecard.score_grid(records, level)]
-    findings = list(_ranking_findings(judged, records))
-    if calls:
-        values, tables, body = values | calls.values, tables | calls.tables, [*calls.grids(), *body]
-        findings += calls.imbalance(judged.name, "")
+        card.records["auc"] |= {"conf_low": max(low, 0), "conf_high": min(high, 1)}
+    return card
+
+
+def classes_result(judged: Judged, level: float) -> ScoresResult:
+    card, classes = _scorecard(judged, level), judged.classes
+    calls, event = card.calls, {"event": classes[1]} if len(classes) == 2 else {}
+    charts = class_charts(classes, calls, judged.curves, judged.threshold, chances=judged.chances)
+    gallery = Section("Charts", tuple(charts), "gallery", page_only=True)
+    imbalance = calls.imbalance(judged.name, "") if calls else ()
     return ScoresResult(
         method="evaluate",
         title=f"Predictions of {judged.name}" if judged.name else "A confusion matrix",
-        conclusion=" ".join(_conclusion(judged, records, calls, level)),
-        values=values,
-        tables=tables,
-        findings=findings,
+        conclusion=" ".join(_conclusion(card)),
+        values={"n": int(judged.counts.sum()), "n_dropped": 0, **event, **card.values},
+        tables=card.tables,
+        findings=[*_ranking_findings(judged, card.records), *imbalance],
         notes=list(_notes(judged)),
-        body=[*body, Section("Charts", tuple(_charts(judged, calls)), "gallery", page_only=True)],
+        body=[*(calls.grids() if calls else ()), card.grid(), gallery],
     )
 
 
-def _conclusion(
-    judged: Judged, records: dict[str, Record], calls: Calls | None, level: float
-) -> Iterator[str]:
-    if calls:
-        usual = shown("accuracy", records["accuracy"]["baseline"])
-        yield (
-            f"Accuracy is {stated(records['accuracy'], level)}, against {usual} for always saying "
-            "the commonest class."
-        )
-        if len(judged.classes) == 2 and calls.counts[1].any():
+def _conclusion(card: Scorecard) -> Iterator[str]:
+    if calls := card.calls:
+        yield f"Accuracy is {card.stated('accuracy')} for always saying the commonest class."
+        if len(calls.classes) == 2 and calls.counts[1].any():
             alarms = words.counted(calls.counts[0, 1], "false alarm")
             yield f"The predictions find {calls.found(1)}, with {alarms}."
-    if "auc" in records:
-        defined = np.isfinite(records["auc"]["estimate"])
-        area = f"{stated(records['auc'], level)}, against 0.5 for guessing"
+    if "auc" in card.records:
+        defined = np.isfinite(card.records["auc"]["estimate"])
+        area = f"{card.stated('auc', '0.5')} for guessing"
         yield f"The AUC is {area if defined else 'undefined, since only one class occurs'}."
 
 
@@ -139,11 +131,3 @@ def _notes(judged: Judged) -> Iterator[str]:
     methods = ["Wilson's for shares"] * (judged.confusion is not None)
     methods += ["DeLong's for the AUC"] * bool(judged.scores)
     yield f"Intervals are {words.listing(methods)}, and take the cases to be independent."
-
-
-def _charts(judged: Judged, calls: Calls | None) -> Iterator[Chart]:
-    if calls:
-        yield score_charts.confusion_chart(calls)
-    yield from score_charts.ranking_charts(judged.classes, judged.curves, judged.threshold)
-    if judged.chances:
-        yield from score_charts.calibration_chart(judged.classes, judged.curves)

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from statwright.analysis.learn.explanation import overfitting
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
 from statwright.analysis.learn.scorecard import TITLES, shown
-from statwright.analysis.learn.validation import scores_of
 from statwright.core import words
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option, read_option
 from statwright.models.learned.predictors import holds_rows
-from statwright.numerics.scores import squared_errors
 
-# As shares of the baseline's error: a training error this far below the tested one is overfitting.
-_OVERFIT, _FEW_VALUES = 0.15, 10
+_FEW_VALUES = 10
 
 
 def model_findings(learned: Learned) -> Iterator[Finding]:
@@ -28,10 +27,16 @@ def model_findings(learned: Learned) -> Iterator[Finding]:
     if cases.grouped_by and not learned.request.group:
         message = (
             f"{cases.grouped_by} repeats, so the scores are for ones that the model has not seen. "
-            f"To treat its rows as separate cases, give --type {cases.grouped_by}=category."
+            f"To treat its rows as separate cases, give {_as_category(cases.grouped_by)}."
         )
         yield Finding("grouped", "note", message, (cases.grouped_by,))
-    yield from _overfitting(learned)
+    if gap := overfitting(learned):
+        message = (
+            f"The model fits its own rows better than new ones: {TITLES[gap.score]} "
+            f"{shown(gap.score, gap.training)} against {shown(gap.score, gap.held_out)}. Expect "
+            "the second, and do not score it on the rows that trained it."
+        )
+        yield Finding("overfitting", "caution" if gap.grave else "note", message, evidence=gap)
     yield from _samples(learned)
     if holds_rows(learned.model.predictor):
         message = (
@@ -42,28 +47,13 @@ def model_findings(learned: Learned) -> Iterator[Finding]:
     if not cases.classes and len(values := np.unique(cases.y)) <= _FEW_VALUES:
         message = (
             f"{target} has only {len(values)} values, and was learned as a number. If they are "
-            f"classes, give --type {target}=category."
+            f"classes, give {_as_category(target)}."
         )
-        yield Finding("few_values", "note", message, (target,))
+        yield Finding("few_values", "note", message, (target,), evidence=Measured(len(values)))
 
 
-def _overfitting(learned: Learned) -> Iterator[Finding]:
-    tested, cases = learned.validation, learned.cases
-    rows = np.arange(min(len(cases), 2_000, *learned.plan.most_rows.values()))
-    y, fitted = cases.y[rows], learned.model.predict(cases.raw[rows])
-    error, baseline = (
-        squared_errors(tested.y, p).mean() for p in (tested.predicted, tested.baseline)
-    )
-    gap = error - squared_errors(y, fitted).mean()
-    name, score = next(iter(scores_of(y, fitted, None).items()))
-    better = (score.value - tested.scores[name].value) * (1 if cases.classes else -1) > 0
-    if gap > _OVERFIT * baseline and better:
-        message = (
-            f"The model fits its own rows better than new ones: {TITLES[name]} "
-            f"{shown(name, score.value)} against {shown(name, tested.scores[name].value)}. Expect "
-            "the second, and do not score it on the rows that trained it."
-        )
-        yield Finding("overfitting", "caution" if gap > baseline - error else "note", message)
+def _as_category(name: str) -> str:
+    return read_option("types", {name: "category"})
 
 
 def _samples(learned: Learned) -> Iterator[Finding]:
@@ -75,5 +65,5 @@ def _samples(learned: Learned) -> Iterator[Finding]:
         each = words.listing(f"{most:,} for {LEARNERS[n].title}" for n, most in capped.items())
         parts.append(f"Training took a random sample of the rows: at most {each}.")
     if parts:
-        message = f"{' '.join(parts)} The seed is {seed}, and --most-rows sets the size."
+        message = f"{' '.join(parts)} The seed is {seed}, and {option('most_rows')} sets the size."
         yield Finding("sampled", "note", message, count=len(cases))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statwright.analysis.learn import score_charts, scorecard
+from statwright.analysis.learn import score_charts
 from statwright.analysis.learn.score_values import ScoresResult
-from statwright.analysis.learn.scorecard import shown, stated
+from statwright.analysis.learn.scorecard import Scorecard
 from statwright.core.errors import StatwrightError
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats
@@ -90,7 +90,7 @@ def numbers_result(table: Table, name: str, predicted: str, level: float) -> Sco
     )
     found["bias"] = errors.own["bias"].score("gain")
     guess = {key: score.value for key, score in guessed.items()} | {"bias": 0.0}
-    records = scorecard.score_records(found, Uncertainty(np.array([float(n)]), level), guess)
+    card = Scorecard.of(found, Uncertainty(np.array([float(n)]), level), guess)
     notes = ["Bias is the mean of predicted less actual. R² is 1 − MSE ÷ the baseline's MSE."]
     if np.isnan(found["mean_relative_error"].value):
         notes.append(f"The relative error is undefined, since {name} is sometimes 0.")
@@ -98,10 +98,10 @@ def numbers_result(table: Table, name: str, predicted: str, level: float) -> Sco
     return ScoresResult(
         method="evaluate",
         title=f"Predictions of {name}",
-        conclusion=f"The predictions of {name} have an RMSE of {stated(records['rmse'], level)}, "
-        f"against {shown('rmse', guess['rmse'])} for always saying the mean.",
-        values={"n": n, "n_dropped": 0, **scorecard.score_values(records)},
-        tables={"scores": list(records.values())},
+        conclusion=f"The predictions of {name} have an RMSE of {card.stated('rmse')} for always "
+        "saying the mean.",
+        values={"n": n, "n_dropped": 0, **card.values},
+        tables=card.tables,
         notes=notes,
-        body=[scorecard.score_grid(records, level), *charts],
+        body=[card.grid(), *charts],
     )

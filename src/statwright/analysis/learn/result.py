@@ -3,22 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from statwright.analysis.learn import model_charts, score_charts, scorecard, tree_view
+from statwright.analysis.learn import model_charts, score_charts, tree_view
+from statwright.analysis.learn.explanation import importance, model_records, setting_of
 from statwright.analysis.learn.findings import model_findings
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.scorecard import TITLES, Calls, Record, shown, span, stated
+from statwright.analysis.learn.scorecard import TITLES, Calls, Record, Scorecard, shown, span
 from statwright.analysis.learn.screening_text import screening_findings
-from statwright.analysis.learn.selection import Settings, uncertainty
-from statwright.analysis.learn.validation import MOST_PERMUTED, scores_of
-from statwright.core import words
+from statwright.analysis.learn.selection import Settings
+from statwright.analysis.learn.validation import MOST_PERMUTED
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section
 from statwright.core.charts import Chart
 from statwright.core.result import Result
+from statwright.core.spelling import option
 from statwright.models.learned.model import called
-from statwright.numerics.scores import ratio
 from statwright.numerics.sweeps import Sweep, ranked_classes
 
 _UNSHOWN = ("negative_predictive_value", "false_positive_rate", "false_negative_rate", "mse")
@@ -26,7 +25,13 @@ _UNSHOWN = ("negative_predictive_value", "false_positive_rate", "false_negative_
 
 def learning_result(learned: Learned) -> Result:
     cases, request, tested = learned.cases, learned.request, learned.validation
-    scores = scorecard.score_records(tested.scores, tested.uncertainty, tested.baselines)
+    findings, calls = [*screening_findings(cases), *model_findings(learned)], None
+    if cases.classes:
+        labels = called(tested.predicted, request.threshold)
+        calls = Calls(cases.classes, tested.y, labels, tested.uncertainty)
+        advice = f", and move {option('threshold')} to trade one for the other"
+        findings += calls.imbalance(request.target, advice if len(cases.classes) == 2 else "")
+    card = Scorecard.of(tested.scores, tested.uncertainty, tested.baselines, calls)
     chosen, lost = learned.choice.chosen, sum(cases.rare.values())
     values: Record = {
         "target": request.target,
@@ -37,24 +42,16 @@ def learning_result(learned: Learned) -> Result:
         "n_tested": len(tested.y),
         "features": [column.name for column in cases.features],
         "beats_baseline": tested.beats_baseline,
-        **scorecard.score_values(scores),
+        **card.values,
     }
     tables: dict[str, list[Record]] = {
-        "scores": list(scores.values()),
-        "models": list(_model_records(learned)),
-        "importance": _importance(learned),
+        "scores": list(card.records.values()),
+        "models": list(model_records(learned)),
+        "importance": importance(learned),
         "left_out": [{"name": name, "reason": why} for name, why in cases.left_out.items()],
         "tree": tree_view.tree_records(learned),
     }
-    body: list[Block] = [scorecard.score_grid(scores, request.level, _UNSHOWN)]
-    findings, calls = [*screening_findings(cases), *model_findings(learned)], None
-    if cases.classes:
-        labels = called(tested.predicted, request.threshold)
-        calls = Calls(cases.classes, tested.y, labels, tested.uncertainty)
-        values, tables = values | calls.values, tables | calls.tables
-        body += calls.grids()
-        advice = ", and move --threshold to trade one for the other" * (len(cases.classes) == 2)
-        findings += calls.imbalance(request.target, advice)
+    body: list[Block] = [card.grid(_UNSHOWN), *(calls.grids() if calls else ())]
     if len(tables["models"]) > 1:
         body.append(_model_grid(learned, tables["models"]))
     if tables["tree"]:
@@ -67,77 +64,40 @@ def learning_result(learned: Learned) -> Result:
     return Result(
         method="learn",
         title=f"Predicting {request.target}",
-        conclusion=_conclusion(learned, scores, calls),
+        conclusion=_conclusion(learned, card),
         values=values,
-        tables=tables,
+        tables=tables | card.tables,
         findings=findings,
         notes=list(_notes(learned, tables["importance"])),
         body=body,
     )
 
 
-def _setting(name: str, value: float) -> str:
-    return f"{parameter} = {value:g}" if (parameter := LEARNERS[name].parameter) else ""
-
-
 def titled(settings: Settings, *, tuned: bool = False) -> str:
     """A model's name within a sentence."""
     titles = [
-        LEARNERS[name].title + (f" ({text})" if tuned and (text := _setting(name, value)) else "")
+        LEARNERS[name].title + (f" ({text})" if tuned and (text := setting_of(name, value)) else "")
         for name, value in settings.items()
     ]
     return f"a consensus of {words.listing(titles)}" if titles[1:] else titles[0]
 
 
-def _model_records(learned: Learned) -> Iterator[Record]:
-    """From the inner splits of all the rows: the figures that made the choice."""
-    choice, wins = learned.choice, Counter(fold.name for fold in learned.validation.folds)
-    chance = uncertainty(learned.cases, choice.tested, learned.request.level)
-    y = learned.cases.y[choice.tested]
-    for candidate, margin in zip(choice.candidates, choice.margins, strict=True):
-        name, settings = candidate.name, candidate.settings
-        lead = next(iter(scores_of(y, candidate.predicted, None).items()))
-        yield {
-            "model": name,
-            "setting": _setting(name, settings[name]) if name in settings else ", ".join(settings),
-            **scorecard.score_record(*lead, chance),
-            "squared_error": candidate.errors.mean(),
-            "std_error": margin,
-            "chosen": candidate is choice.chosen,
-            "folds_chosen": wins[name],
-        }
-
-
 def _model_grid(learned: Learned, records: Sequence[Record]) -> Grid:
     score, interval = records[0]["score"], words.confidence(learned.request.level)
-    rows = tuple(
+    rows: tuple[tuple[cells.Cell, ...], ...] = tuple(
         (
             row["model"] + " (chosen)" * row["chosen"],
             row["setting"],
             shown(score, row["estimate"]),
             span(row),
-            words.number(row["squared_error"]),
-            words.number(row["std_error"], 2) if row["std_error"] else "best",
+            cells.number(row["squared_error"]),
+            cells.number(row["std_error"], 2) if row["std_error"] else "best",
         )
         for row in records
     )
     error = model_charts.error_name(learned.cases)
     headers = ("model", "setting", TITLES[score], interval, error, "SE from best")
-    return Grid(headers, rows, "llrrrr", "Scores that made the choice, and so may flatter it")
-
-
-def _importance(learned: Learned) -> list[Record]:
-    tested = learned.validation
-    harm = np.vstack([fold.harm for fold in tested.folds])
-    chance = tested.uncertainty_of(np.concatenate([f.rows[: len(f.harm)] for f in tested.folds]))
-    records = []
-    for column, rises in zip(learned.cases.features, harm.T, strict=False):
-        rise = ratio(rises, chance.weights, chance.weights, "gain")
-        low, high = chance.interval(rise)
-        records.append(
-            {"name": column.name, "estimate": rise.value, "conf_low": low, "conf_high": high}
-        )
-    return sorted(records, key=lambda record: -record["estimate"])
+    return Grid(headers, rows, title="Scores that made the choice, and so may flatter it")
 
 
 def _score_charts(learned: Learned, calls: Calls | None) -> Iterator[Chart]:
@@ -152,9 +112,7 @@ def _score_charts(learned: Learned, calls: Calls | None) -> Iterator[Chart]:
         code: Sweep.of_rows(y == code, chances[:, code], weights)[0].curve()
         for code in ranked_classes(calls.counts.sum(axis=1))
     }
-    yield score_charts.confusion_chart(calls)
-    yield from score_charts.ranking_charts(calls.classes, curves, threshold)
-    yield from score_charts.calibration_chart(calls.classes, curves)
+    yield from score_charts.class_charts(calls.classes, calls, curves, threshold, chances=True)
 
 
 def _model_charts(learned: Learned, tables: dict[str, list[Record]]) -> Iterator[Chart]:
@@ -166,18 +124,17 @@ def _model_charts(learned: Learned, tables: dict[str, list[Record]]) -> Iterator
     yield from model_charts.curve_charts(learned)
 
 
-def _conclusion(learned: Learned, scores: dict[str, Record], calls: Calls | None) -> str:
-    name, lead = next(iter(scores.items()))
+def _conclusion(learned: Learned, card: Scorecard) -> str:
+    name, calls = next(iter(card.records)), card.calls
     model, target = titled(learned.choice.chosen.settings), learned.request.target
-    score = (
-        f"an {TITLES[name]} of {stated(lead, learned.request.level)}, against "
-        f"{shown(name, lead['baseline'])} for {'guessing' if calls else 'guessing the mean'}"
-    )
+    score = f"an {TITLES[name]} of {card.stated(name)} for guessing{'' if calls else ' the mean'}"
     text = f"On held-out rows, {target} is predicted by {model} with {score}."
     if not learned.validation.beats_baseline:
         text = f"Predictions of {target} do not clearly beat the baseline: {model} gave {score}."
     if calls:
-        right, usual = (shown("accuracy", scores["accuracy"][f]) for f in ("estimate", "baseline"))
+        right, usual = (
+            shown("accuracy", card.records["accuracy"][f]) for f in ("estimate", "baseline")
+        )
         text += f" Accuracy is {right}, against {usual} for the commonest class"
         text += f", and it finds {calls.found(1)}." if len(calls.classes) == 2 else "."
     if leaks := [name for name, why in learned.cases.left_out.items() if why == "leak"]:

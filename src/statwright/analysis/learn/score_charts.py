@@ -1,6 +1,7 @@
 """Charts of how predictions compare with what happened."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +20,24 @@ def _share(title: str) -> Axis:
     return Axis(title, "percent", limits=(0, 1))
 
 
-def confusion_chart(calls: Calls) -> Chart:
+def class_charts(
+    classes: Sequence[str],
+    calls: Calls | None,
+    curves: Mapping[int, Curve],
+    threshold: float | None,
+    *,
+    chances: bool,
+) -> Iterator[Chart]:
+    """``chances`` says that the scores behind the ``curves`` are probabilities."""
+    if calls:
+        yield _confusion_chart(calls)
+    if curves:
+        yield from _ranking_charts(classes, curves, threshold)
+    if curves and chances:
+        yield _calibration_chart(classes, curves)
+
+
+def _confusion_chart(calls: Calls) -> Chart:
     labels, counts = tuple(calls.classes), calls.counts
     shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).ravel()
     x, y = labels * len(labels), [label for label in labels for _ in labels]
@@ -27,14 +45,9 @@ def confusion_chart(calls: Calls) -> Chart:
     marks = [Layer("cell", x, y, value=shares, text=text)]
     if len(labels) <= MOST_COLOURS:
         marks.append(Layer("text", x, y, value=shares, text=text))
-    return Chart(
-        "Confusion matrix",
-        Axis("predicted", labels=labels),
-        Axis("actual", labels=labels),
-        tuple(marks),
-        _share("share of row"),
-        "Cases on the diagonal were predicted rightly.",
-    )
+    axes = Axis("predicted", labels=labels), Axis("actual", labels=labels)
+    caption = "Cases on the diagonal were predicted rightly."
+    return Chart("Confusion matrix", *axes, tuple(marks), _share("share of row"), caption)
 
 
 def _rates(curve: Curve) -> dict[str, Floats]:
@@ -57,13 +70,11 @@ def _lines(curves: dict[str, tuple[Floats, Floats]]) -> Layer:
     return Layer("line", np.concatenate(apart), np.concatenate(ys), group=group)
 
 
-def ranking_charts(
+def _ranking_charts(
     classes: Sequence[str], curves: Mapping[int, Curve], threshold: float | None
 ) -> Iterator[Chart]:
     """With over two classes, each is set against the rest."""
     sweeps = {classes[code]: _rates(curves[code]) for code in _drawn(curves)}
-    if not sweeps:
-        return
     legend = Axis("class", labels=tuple(sweeps))
     roc = {
         label: (np.append(0, s["false positive rate"]), np.append(0, s["sensitivity"]))
@@ -98,21 +109,15 @@ def _trade_off(event: str, sweep: dict[str, Floats], threshold: float | None) ->
     return Chart("The threshold's trade-off", *axes, tuple(layers), Axis(labels=names), caption)
 
 
-def calibration_chart(classes: Sequence[str], curves: Mapping[int, Curve]) -> Iterator[Chart]:
+def _calibration_chart(classes: Sequence[str], curves: Mapping[int, Curve]) -> Chart:
     lines = {}
     for code in _drawn(curves):
         n, given, seen = curves[code].bins
         lines[classes[code]] = given[n > 0] / n[n > 0], seen[n > 0] / n[n > 0]
-    if lines:
-        line = _lines(lines)
-        yield Chart(
-            "Calibration",
-            _share("predicted chance"),
-            _share("share that happened"),
-            (_DIAGONAL, line, Layer("point", line.x, line.y, group=line.group)),
-            Axis("class", labels=tuple(lines)),
-            "Chances that can be taken at face value lie on the dashed line.",
-        )
+    line, axes = _lines(lines), (_share("predicted chance"), _share("share that happened"))
+    layers = _DIAGONAL, line, replace(line, mark="point")
+    caption = "Chances that can be taken at face value lie on the dashed line."
+    return Chart("Calibration", *axes, layers, Axis("class", labels=tuple(lines)), caption)
 
 
 def dot_step(n_rows: int) -> int:

@@ -49,39 +49,9 @@ def span(record: Record) -> cells.Cell:
     return cells.interval(*(shown(record["score"], record[e]) for e in ("conf_low", "conf_high")))
 
 
-def stated(record: Record, level: float) -> str:
-    """A score with its interval, for a sentence."""
-    value, ends = shown(record["score"], record["estimate"]), span(record)
-    return f"{value}" if isinstance(ends, str) else f"{value} ({words.confidence(level)} {ends})"
-
-
 def score_record(name: str, score: Score, chance: Uncertainty) -> Record:
     low, high = chance.interval(score)
     return {"score": name, "estimate": score.value, "conf_low": low, "conf_high": high}
-
-
-def score_records(
-    scores: Mapping[str, Score], chance: Uncertainty, baselines: Mapping[str, float]
-) -> dict[str, Record]:
-    return {
-        name: score_record(name, score, chance) | {"baseline": baselines.get(name, nan)}
-        for name, score in scores.items()
-    }
-
-
-def score_values(records: Mapping[str, Record]) -> Record:
-    """``auc``, ``auc_low``, ``auc_high``, ``auc_baseline``, and so on."""
-    endings = {"estimate": "", "conf_low": "_low", "conf_high": "_high", "baseline": "_baseline"}
-    return {name + end: row[f] for name, row in records.items() for f, end in endings.items()}
-
-
-def score_grid(records: Mapping[str, Record], level: float, hidden: Sequence[str] = ()) -> Grid:
-    rows = tuple(
-        (TITLES[name], shown(name, row["estimate"]), span(row), shown(name, row["baseline"]))
-        for name, row in records.items()
-        if name not in hidden
-    )
-    return Grid(("score", "estimate", words.confidence(level), "baseline"), rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,13 +69,6 @@ class Calls:
         size = len(self.classes)
         flat = count_codes(self.actual * size + self.called, size * size, self.chance.weights)
         return flat.reshape(size, size)
-
-    @property
-    def values(self) -> Record:
-        if len(self.classes) > 2:
-            return {}
-        counts = zip(("tn", "fp", "fn", "tp"), map(int, self.counts.ravel()), strict=True)
-        return {"event": self.classes[1], **dict(counts)}
 
     @lazy
     def tables(self) -> dict[str, list[Record]]:
@@ -164,6 +127,58 @@ class Calls:
             columns = () if column is None else (column,)
             severity: Severity = "caution" if missed else "note"
             yield Finding("imbalance", severity, message, columns, evidence=Measured(shares[code]))
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """Each score with its interval and its baseline, and any predicted classes."""
+
+    records: dict[str, Record]
+    level: float
+    calls: Calls | None
+
+    @classmethod
+    def of(
+        cls,
+        scores: Mapping[str, Score],
+        chance: Uncertainty,
+        baselines: Mapping[str, float],
+        calls: Calls | None = None,
+    ) -> "Scorecard":
+        records = {
+            name: score_record(name, score, chance) | {"baseline": baselines.get(name, nan)}
+            for name, score in scores.items()
+        }
+        return cls(records, chance.level, calls)
+
+    @property
+    def values(self) -> Record:
+        """``auc``, ``auc_low``, ``auc_high``, ``auc_baseline`` and so on, and the four counts."""
+        ends = {"estimate": "", "conf_low": "_low", "conf_high": "_high", "baseline": "_baseline"}
+        values = {name + e: row[f] for name, row in self.records.items() for f, e in ends.items()}
+        if self.calls and len(self.calls.classes) == 2:
+            counts = zip(("tn", "fp", "fn", "tp"), map(int, self.calls.counts.ravel()), strict=True)
+            values |= {"event": self.calls.classes[1], **dict(counts)}
+        return values
+
+    @property
+    def tables(self) -> dict[str, list[Record]]:
+        return {"scores": list(self.records.values())} | (self.calls.tables if self.calls else {})
+
+    def grid(self, hidden: Sequence[str] = ()) -> Grid:
+        rows = tuple(
+            (TITLES[name], shown(name, row["estimate"]), span(row), shown(name, row["baseline"]))
+            for name, row in self.records.items()
+            if name not in hidden
+        )
+        return Grid(("score", "estimate", words.confidence(self.level), "baseline"), rows)
+
+    def stated(self, name: str, baseline: str = "") -> str:
+        """A score with its interval, against its baseline, for a sentence."""
+        row = self.records[name]
+        ends = "" if np.isnan(row["conf_low"]) else f" ({words.confidence(self.level)} {span(row)})"
+        usual = baseline or shown(name, row["baseline"])
+        return f"{shown(name, row['estimate'])}{ends}, against {usual}"
 
 
 def _ranged(row: Record, name: str) -> cells.Cell:

@@ -13,6 +13,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
 from statwright.core.progress import track
+from statwright.core.rows import Row
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
 from statwright.numerics.ellipsoid import Ellipsoid, draw_cases
 from statwright.numerics.factors import principal_axes
@@ -24,7 +25,7 @@ Method = Literal["kmeans", "hierarchical", "mixture"]
 Linkage = Literal["ward", "complete", "average", "single"]
 MOST_TRIED, MOST_COMPARED = 8, 3_000
 _MOST_FITTED = {"kmeans": 20_000, "hierarchical": 5_000, "mixture": 10_000}
-_MOST_IN_REFERENCE, _REFERENCES = 500, 9
+_MOST_IN_REFERENCE, _REFERENCES, _MOST_LEVELS = 500, 9, 20
 # Kaufman and Rousseeuw (1990) find no substantial structure at this silhouette or below.
 _FAINT = 0.25
 
@@ -135,6 +136,20 @@ def clustered(
         n_fitted=int(counts.sum()),
         merges=merges,
     )
+
+
+def commonest_labels(found: Clustering) -> Iterator[Row]:
+    """The commonest label in each cluster, for the columns that took no part."""
+    table, sizes = found.measures.table, found.sizes
+    for name, column in table.columns.items():
+        if 1 < (size := len(column.levels)) <= _MOST_LEVELS:
+            codes = table.collect([name])[name][found.complete]
+            pairs = np.where(codes < 0, -1, found.labels * size + codes)
+            counts = count_codes(pairs, len(sizes) * size, found.weights).reshape(-1, size)
+            for at, row in enumerate(counts):
+                label = column.levels[row.argmax()] if row.any() else None
+                share = row.max() / sizes[at]
+                yield {"cluster": at + 1, "name": name, "commonest": label, "share": share}
 
 
 def _sample(

@@ -1,24 +1,23 @@
 """Clusters as a Result, with a profile of each."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
-from statwright.analysis.multivariate.clustering import MOST_COMPARED, Clustering
+from statwright.analysis.multivariate.clustering import MOST_COMPARED, Clustering, commonest_labels
 from statwright.charting.common import MOST_COLOURS
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result, Value
-from statwright.numerics.arrays import Floats, count_codes
+from statwright.core.rows import Row
+from statwright.numerics.arrays import Floats
 from statwright.numerics.ellipsoid import Ellipsoid
 from statwright.numerics.factors import principal_axes
 
-Record = dict[str, Any]
 _TITLES = {"kmeans": "K-means", "hierarchical": "Hierarchical clustering", "mixture": "A mixture"}
-_NOTABLE, _ACROSS, _MOST_DOTS, _LEAVES, _MOST_LEVELS = 0.5, 8, 1_500, 30, 20
+_NOTABLE, _ACROSS, _MOST_DOTS, _LEAVES = 0.5, 8, 1_500, 30
 
 
 class ClusterResult(Result):
@@ -34,7 +33,7 @@ class ClusterResult(Result):
 
 def clustering_result(found: Clustering) -> ClusterResult:
     measures, sizes, z = found.measures, found.sizes, found.z
-    tables = {
+    tables: dict[str, list[Row]] = {
         "clusters": [
             {"cluster": at + 1, "n": int(n), "share": n / sizes.sum(), "silhouette": width}
             | {"description": _description(measures.names, z[at])}
@@ -45,7 +44,7 @@ def clustering_result(found: Clustering) -> ClusterResult:
             | {"mean": measures.means[j] + value * measures.sds[j], "z": value}
             for (at, j), value in np.ndenumerate(z)
         ],
-        "labels": list(_label_records(found)),
+        "labels": list(commonest_labels(found)),
         "choices": [dict(zip(("k", "silhouette", "bic"), row, strict=True)) for row in found.tried],
     }
     values = {
@@ -71,20 +70,6 @@ def clustering_result(found: Clustering) -> ClusterResult:
 def _description(names: Sequence[str], z: Floats) -> str:
     farthest = [j for j in np.argsort(-abs(z).round(9), kind="stable")[:3] if abs(z[j]) >= _NOTABLE]
     return ", ".join(f"{'high' if z[j] > 0 else 'low'} {names[j]}" for j in farthest) or "typical"
-
-
-def _label_records(found: Clustering) -> Iterator[Record]:
-    """The commonest label in each cluster, for the columns that took no part."""
-    table, sizes = found.measures.table, found.sizes
-    for name, column in table.columns.items():
-        if 1 < (size := len(column.levels)) <= _MOST_LEVELS:
-            codes = table.collect([name])[name][found.complete]
-            pairs = np.where(codes < 0, -1, found.labels * size + codes)
-            counts = count_codes(pairs, len(sizes) * size, found.weights).reshape(-1, size)
-            for at, row in enumerate(counts):
-                label = column.levels[row.argmax()] if row.any() else None
-                share = row.max() / sizes[at]
-                yield {"cluster": at + 1, "name": name, "commonest": label, "share": share}
 
 
 def _conclusion(found: Clustering) -> str:
@@ -144,7 +129,7 @@ def _notes(found: Clustering) -> Iterator[str]:
     yield found.measures.scale_note
 
 
-def _grids(found: Clustering, tables: dict[str, list[Record]]) -> Iterator[Block]:
+def _grids(found: Clustering, tables: dict[str, list[Row]]) -> Iterator[Block]:
     fields = {name: name for name in ("cluster", "n", "share", "silhouette")}
     yield from Grid.of(tables["clusters"], fields, formats={"silhouette": cells.fixed}).capped()
     for row in tables["clusters"][:_ACROSS]:

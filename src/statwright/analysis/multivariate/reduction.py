@@ -37,9 +37,12 @@ class Reduction:
     fit: Factors | None
 
     @property
+    def stem(self) -> str:
+        return "F" if self.fit else "PC" if self.rotation == "none" else "RC"
+
+    @property
     def labels(self) -> list[str]:
-        stem = "F" if self.fit else "PC" if self.rotation == "none" else "RC"
-        return [f"{stem}{at + 1}" for at in range(len(self.relations))]
+        return [f"{self.stem}{at + 1}" for at in range(len(self.relations))]
 
     @property
     def variances(self) -> Floats:

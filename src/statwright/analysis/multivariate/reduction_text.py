@@ -1,7 +1,6 @@
 """Components or factors as a Result."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -11,12 +10,12 @@ from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result, Value
+from statwright.core.rows import Row
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.factors import LEAST_UNIQUENESS
 from statwright.numerics.thinning import evenly_spread
 
-Record = dict[str, Any]
 _SHOWN, _MOST_ARROWS, _MOST_DOTS, _MOST_SCREE = 8, 12, 1_000, 30
 
 
@@ -52,7 +51,7 @@ def reduction_result(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]
     )
 
 
-def _tables(found: Reduction) -> dict[str, list[Record]]:
+def _tables(found: Reduction) -> dict[str, list[Row]]:
     """Unrotated components are all listed, kept or not."""
     labels, names, variances = found.labels, found.measures.names, found.variances
     if found.fit is None and found.rotation == "none":
@@ -62,7 +61,7 @@ def _tables(found: Reduction) -> dict[str, list[Record]]:
     return {
         "components": [
             {
-                "component": f"{labels[0][:-1]}{at + 1}",
+                "component": f"{found.stem}{at + 1}",
                 "variance": variances[at],
                 "variance_share": shares[at],
                 "cumulative_share": cumulative,
@@ -88,7 +87,7 @@ def _tables(found: Reduction) -> dict[str, list[Record]]:
     }
 
 
-def _grids(found: Reduction, tables: dict[str, list[Record]]) -> Iterator[Block]:
+def _grids(found: Reduction, tables: dict[str, list[Row]]) -> Iterator[Block]:
     headers = {"component": "", "variance": "variance", "variance_share": "share"}
     yield from Grid.of(tables["components"], headers | {"cumulative_share": "so far"}).capped(12)
     rows = tuple(
@@ -102,7 +101,7 @@ def _grids(found: Reduction, tables: dict[str, list[Record]]) -> Iterator[Block]
         yield from Grid.of(pairs, fields, formats={"estimate": cells.fixed}).capped(15)
 
 
-def _findings(found: Reduction, values: Record) -> Iterator[Finding]:
+def _findings(found: Reduction, values: Row) -> Iterator[Finding]:
     n, names = found.measures.used.n, found.measures.names
     if not found.n_clear:
         message = (
@@ -130,7 +129,7 @@ def _findings(found: Reduction, values: Record) -> Iterator[Finding]:
         yield Finding("poor_fit", "note", message, evidence=test)
 
 
-def _notes(found: Reduction, values: Record) -> Iterator[str]:
+def _notes(found: Reduction, values: Row) -> Iterator[str]:
     method = "Maximum-likelihood factors" if found.fit else "Principal components"
     turned = found.rotation != "none" and len(found.labels) > 1
     yield f"{method}, {f'rotated by {found.rotation}' if turned else 'unrotated'}."

@@ -1,0 +1,81 @@
+"""The figures that explain a learned model: its rivals, what it leans on, and its overfitting."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from statwright.analysis.learn.learners import LEARNERS
+from statwright.analysis.learn.learning import Learned
+from statwright.analysis.learn.scorecard import Record, score_record
+from statwright.analysis.learn.selection import uncertainty
+from statwright.analysis.learn.validation import scores_of
+from statwright.core.findings import Evidence
+from statwright.numerics.scores import ratio, squared_errors
+
+# As shares of the baseline's error: a training error this far below the tested one is overfitting.
+_OVERFIT = 0.15
+
+
+@dataclass(frozen=True)
+class Overfitting(Evidence):
+    """The leading score on both sorts of row. A ``grave`` gap is more than the model gains."""
+
+    score: str
+    training: float
+    held_out: float
+    grave: bool
+
+
+def overfitting(learned: Learned) -> Overfitting | None:
+    tested, cases = learned.validation, learned.cases
+    rows = np.arange(min(len(cases), 2_000, *learned.plan.most_rows.values()))
+    y, fitted = cases.y[rows], learned.model.predict(cases.raw[rows])
+    error, baseline = (
+        squared_errors(tested.y, p).mean() for p in (tested.predicted, tested.baseline)
+    )
+    gap = error - squared_errors(y, fitted).mean()
+    name, score = next(iter(scores_of(y, fitted, None).items()))
+    found = Overfitting(name, score.value, tested.scores[name].value, gap > baseline - error)
+    better = (found.training - found.held_out) * (1 if cases.classes else -1) > 0
+    return found if gap > _OVERFIT * baseline and better else None
+
+
+def setting_of(name: str, value: float) -> str:
+    return f"{parameter} = {value:g}" if (parameter := LEARNERS[name].parameter) else ""
+
+
+def model_records(learned: Learned) -> Iterator[Record]:
+    """From the inner splits of all the rows: the figures that made the choice."""
+    choice, wins = learned.choice, Counter(fold.name for fold in learned.validation.folds)
+    chance = uncertainty(learned.cases, choice.tested, learned.request.level)
+    y = learned.cases.y[choice.tested]
+    for candidate, margin in zip(choice.candidates, choice.margins, strict=True):
+        name, settings = candidate.name, candidate.settings
+        lead = next(iter(scores_of(y, candidate.predicted, None).items()))
+        yield {
+            "model": name,
+            "setting": setting_of(name, settings[name])
+            if name in settings
+            else ", ".join(settings),
+            **score_record(*lead, chance),
+            "squared_error": candidate.errors.mean(),
+            "std_error": margin,
+            "chosen": candidate is choice.chosen,
+            "folds_chosen": wins[name],
+        }
+
+
+def importance(learned: Learned) -> list[Record]:
+    tested = learned.validation
+    harm = np.vstack([fold.harm for fold in tested.folds])
+    chance = tested.uncertainty_of(np.concatenate([f.rows[: len(f.harm)] for f in tested.folds]))
+    records = []
+    for column, rises in zip(learned.cases.features, harm.T, strict=False):
+        rise = ratio(rises, chance.weights, chance.weights, "gain")
+        low, high = chance.interval(rise)
+        records.append(
+            {"name": column.name, "estimate": rise.value, "conf_low": low, "conf_high": high}
+        )
+    return sorted(records, key=lambda record: -record["estimate"])
