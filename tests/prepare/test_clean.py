@@ -99,7 +99,7 @@ def test_a_fill_is_remembered_by_later_analyses():
     table = sw.clean(PENGUINS, recipe=R.impute("body_mass_g", method="mean")).table
     (finding,) = sw.test.t(table, "body_mass_g", mu=4000).findings
     assert "understates uncertainty" in finding.message
-    assert "--missing impute" in finding.message
+    assert 'sw.regress(…, missing="impute")' in finding.message
 
 
 @pytest.mark.parametrize("ending", ["toml", "json"])

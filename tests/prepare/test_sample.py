@@ -118,10 +118,10 @@ def test_no_standard_error_is_made_up():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("", "give just one of -n and --fraction"),
+        ("", "give just one of --n and --fraction"),
         ("-n 345", "only 344"),
-        ("-n 0", "-n runs from 1"),
-        ("--fraction 20", "a share from 0 to 1"),
+        ("-n 0", "--n must be from 1"),
+        ("--fraction 20", "at most 1, but it is 20. For 20%, give 0.2"),
         ("--fraction 0.001", "too small"),
         ("--strata species -n 2", "one for each stratum"),
         ("--strata specis -n 9", 'Did you mean "species"'),

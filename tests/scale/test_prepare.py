@@ -125,6 +125,6 @@ def test_a_seed_draws_the_same_rows(design):
 
 def test_a_sample_too_large_for_its_design_names_the_way_out():
     sample = sw.sample(in_batches(PUPILS, 25, 2000), fraction=0.9).table
-    with pytest.raises(sw.StatwrightError, match="--no-design"):
+    with pytest.raises(sw.StatwrightError, match="design=False"):
         sw.describe(sample, "score")
     assert sw.describe(sample, "score", design=False).n_rows == 108

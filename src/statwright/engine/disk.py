@@ -19,6 +19,7 @@ import numpy as np
 from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import thread_pool, track
+from statwright.core.spelling import read_option
 from statwright.engine.parts import Field, Parts
 from statwright.numerics.arrays import Ints
 
@@ -62,10 +63,11 @@ class _Spill:
         return pickle.loads(content)
 
     def _refused(self, error: OSError) -> StatwrightError:
+        memory = read_option("memory")
         return StatwrightError(
             f"The table is larger than the memory budget, and its temporary files do not fit in "
             f"{spill_folder()}: {error.strerror}, after {shown(self._end)} in one of them. Free "
-            "some space, set TMPDIR to a folder on a larger disk, or raise --memory."
+            f"some space, set TMPDIR to a folder on a larger disk, or raise {memory}."
         )
 
 

@@ -88,9 +88,6 @@ class Engine(Protocol):
     def count_gaps(self, names: Sequence[str]) -> list[int]:
         """How many cases lack each of these columns, and last how many lack any."""
 
-    def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
-        """Add or replace a column, by a row-wise function of another."""
-
     def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
         """Add or replace columns, which come in the parts of ``pieces``."""
 

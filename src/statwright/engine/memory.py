@@ -221,10 +221,6 @@ class MemoryEngine:
             {str(i): is_gap(self.series(n)) for i, n in enumerate(names)}, self.weights
         )
 
-    def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
-        series = convert(self.series(source))
-        return replace(self, stored={**self.stored, name: Stored(series)})
-
     def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
         stored = {name: Stored(parts.gather()[0]) for name, parts in columns.items()}
         return replace(self, stored={**self.stored, **stored})

@@ -188,10 +188,6 @@ class PartedEngine:
             self.held[name].n_gaps = count
         return found
 
-    def derive(self, name: str, source: str, convert: Callable[[pl.Series], pl.Series]) -> Self:
-        parts = self.held[source].parts.map(lambda series: convert(series.alias("")))
-        return self.with_columns({name: parts})
-
     def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
         return replace(self, held={**self.held, **{n: Held(p) for n, p in columns.items()}})
 

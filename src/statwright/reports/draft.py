@@ -1,6 +1,7 @@
 """A first recipe, from what the audit finds. What calls for judgement is commented out."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from textwrap import wrap
 from typing import Any
 
@@ -8,14 +9,17 @@ from statwright.analysis.audit.audit import examine, ranked
 from statwright.analysis.audit.extremes import StrayValues
 from statwright.analysis.audit.spellings import LabelVariants
 from statwright.analysis.prepare.stored import FORMAT, toml_entry
+from statwright.core import words
+from statwright.core.files import write_atomically
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.table.table import Table
 
 Entry = dict[str, Any]
 
 
-def draft_of(table: Table) -> tuple[str, int, int]:
-    """The recipe's text, how many steps it runs, and how many more it offers."""
+def write_draft(table: Table, path: Path) -> str:
+    """Write the recipe, and say how many steps it runs and how many more it offers."""
     findings = [item.finding for item in ranked(examine(table, table.names()))]
     fixes = [(found, *fix) for found in findings for fix in _fixes(table, found)]
     # Columns go last, so that no step meets one that is already dropped.
@@ -29,7 +33,9 @@ def draft_of(table: Table) -> tuple[str, int, int]:
         step = "".join(f"{'' if active else '# '}{line}\n" for line in lines)
         parts.append(_comment(finding.message) + step)
     n_active = sum(active for *_, active in fixes)
-    return "\n".join(parts), n_active, len(fixes) - n_active
+    write_atomically(path, "\n".join(parts).encode())
+    steps = f"{words.counted(n_active, 'step')}, and {len(fixes) - n_active:,} more commented out"
+    return f"Wrote {path}, with {steps}. Edit it, and run it with {option('recipe')}."
 
 
 def _comment(text: str) -> str:

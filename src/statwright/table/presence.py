@@ -1,7 +1,5 @@
 """Text and identifiers in a fold, which needs to know only where they have gaps."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -11,11 +9,10 @@ from statwright.table.table import Table
 
 def with_presence(table: Table, *names: str | None) -> Table:
     """The table in which each of these that is text or an identifier reads 0, or has a gap."""
-    engine = table.engine
     for name in names:
         if name is not None and table.column(name).type in ("text", "identifier"):
-            engine = engine.derive(name, name, _presence)
-    return replace(table, engine=engine)
+            table = table.derive(table.column(name), name, _presence)
+    return table
 
 
 def _presence(values: pl.Series) -> pl.Series:

@@ -13,6 +13,7 @@ from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.rows import require_pandas
+from statwright.core.spelling import option
 from statwright.engine.interface import Distinct, Engine
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parts import Parts
@@ -72,6 +73,11 @@ class Table:
         return self.structure.counts
 
     @property
+    def written_cells(self) -> Parts[list[pl.Series]] | None:
+        """The source's cells, if they still line up with the rows, as counts of 0 may prevent."""
+        return self.source.cells if self.counts_in is None else None
+
+    @property
     def in_memory(self) -> bool:
         return isinstance(self.engine, MemoryEngine)
 
@@ -117,7 +123,7 @@ class Table:
         if name == self.counts_in:
             raise StatwrightError(
                 f"{words.quoted(name)} holds the counts of {self.name}, so it cannot also be "
-                "analysed. Leave out --counts-in to use it as a number."
+                f"analysed. Leave out {option('counts_in')} to use it as a number."
             )
         hint = suggest(str(name), self.columns, "columns")
         raise StatwrightError(f"No column {words.quoted(str(name))} in {self.name}. {hint}")
@@ -174,8 +180,8 @@ class Table:
         self, column: Column, source: str, convert: Callable[[pl.Series], pl.Series]
     ) -> "Table":
         """Add or replace a column, by a row-wise function of the column ``source``."""
-        engine = self.engine.derive(column.name, source, convert)
-        return replace(self, columns={**self.columns, column.name: column}, engine=engine)
+        pieces = self.engine.pieces([source])
+        return self.with_column(column, pieces.map(lambda piece: convert(piece.series(source))))
 
     def with_column(self, column: Column, values: Parts[pl.Series]) -> "Table":
         """Add or replace a column, whose values come in the parts of ``pieces``."""

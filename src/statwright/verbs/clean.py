@@ -1,24 +1,38 @@
 """The ``clean`` verb."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from os import PathLike
 from typing import Annotated
 
+from statwright.analysis.prepare.output import (
+    check_recipe_outputs,
+    unwritten,
+    with_unit_columns,
+    written,
+)
 from statwright.analysis.prepare.report import reported
-from statwright.analysis.prepare.step import require
-from statwright.core import words
+from statwright.analysis.prepare.stored import paths_of
 from statwright.core.arguments import verb
-from statwright.core.files import check_destination, write_atomically
+from statwright.core.files import path_of
 from statwright.core.options import FilePath
-from statwright.verbs.options import CountsIn, Destination, Input
-from statwright.verbs.preparing import Prepared, paths_of, prepared, ran, with_unit_columns, written
+from statwright.verbs.options import CountsIn, Destination, Input, Location
+from statwright.verbs.preparing import Prepared, apply_recipe
 from statwright.verbs.read import read
 from statwright.verbs.recipe import Recipe
-from statwright.writers.writer import check_table_output
+
+
+class _CleaningValues(Prepared):
+    n_rows_before: int
+    n_rows: int
+    n_columns_before: int
+    n_columns: int
+    n_steps: int
+    n_cells_changed: int
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Cleaned(Prepared):
+class Cleaned(_CleaningValues):
     """It also has the ``recipe`` as fitted, to save or to replay."""
 
     recipe: Recipe = field(kw_only=True)
@@ -29,9 +43,9 @@ def clean(
     data: Input,
     *,
     recipe: Annotated[
-        str | Path | Recipe | None,
+        Location | Recipe | None,
         FilePath(),
-        "A TOML file of [[step]] entries, or a fitted recipe from --save. In Python, also a "
+        "A TOML file of [[step]] entries, or a fitted recipe from `save`. In Python, also a "
         "Recipe.",
     ] = None,
     output: Annotated[
@@ -60,44 +74,26 @@ def clean(
     >>> heavy.tables["steps"][0]["summary"], sw.describe(heavy.table).n_rows
     ('removed 340 of 344 rows', 4)
     """
-    own = [Path(recipe).expanduser()] if isinstance(recipe, str | Path) else []
+    own = [path_of(recipe)] if isinstance(recipe, str | PathLike) else []
     given = recipe if isinstance(recipe, Recipe) else Recipe.load(own[0]) if own else Recipe()
     stored = read(data)
-    inputs = [*stored.source.paths, *own, *given.paths, *paths_of(given.steps)]
-    out, saved, drafted = (
-        None if p is None else Path(p).expanduser() for p in (output, save, draft)
+    inputs = (*stored.source.paths, *own, *given.paths, *paths_of(given.steps))
+    output, save, draft = (
+        None if path is None else path_of(path) for path in (output, save, draft)
     )
-    require(recipe is not None or saved is None, "--save needs a --recipe to fit.")
-    require(recipe is None or drafted is None, "--draft makes a first recipe. Leave out --recipe.")
-    _check(out, saved, drafted, inputs)
-    table, start, run, fit = ran(given.steps, given.fitted, stored, counts_in)
-    result = reported(table.name, start, given.steps, run, replayed=given.fitted is not None)
-    fitted = Recipe(given.steps)
-    fitted.fitted, fitted.paths = fit, tuple(inputs)
-    notes = list(result.notes)
-    if saved:
-        notes.append(f"Saved the fitted recipe as {fitted.save(saved)}.")
-    if out:
-        notes += written(run.sheets, out, inputs, with_unit_columns if recipe is None else None)
-    if drafted:
-        from statwright.reports.draft import draft_of
+    check_recipe_outputs(output, save, draft, inputs, has_recipe=recipe is not None)
+    table, run = apply_recipe(given.steps, given.fitted, stored, counts_in)
+    result = reported(table.name, given.steps, run, replayed=given.fitted is not None)
+    fitted, notes = Recipe(given.steps), list(result.notes)
+    fitted.fitted, fitted.paths = run.fitted, inputs
+    if save:
+        notes.append(f"Saved the fitted recipe as {fitted.save(save)}.")
+    if output:
+        notes += written(run.sheets, output, inputs, with_unit_columns if recipe is None else copy)
+    if draft:
+        from statwright.reports.draft import write_draft
 
-        text, n_active, n_offered = draft_of(table)
-        write_atomically(drafted, text.encode())
-        steps = f"{words.counted(n_active, 'step')}, and {n_offered:,} more commented out"
-        notes.append(f"Wrote {drafted}, with {steps}. Edit it, and run it with --recipe.")
-    notes += ["No table was written; -o names a file for it."] * (not out and not drafted)
-    return Cleaned(
-        **prepared(replace(result, notes=notes), table, run.sheets, inputs), recipe=fitted
-    )
-
-
-def _check(out: Path | None, saved: Path | None, drafted: Path | None, inputs: list[Path]) -> None:
-    if out:
-        check_table_output(out, inputs)
-    for flag, path, ending in (("--save", saved, ".json"), ("--draft", drafted, ".toml")):
-        if path:
-            check_destination(path, inputs)
-            require(path.suffix.lower() == ending, f"The name for {flag} must end in {ending}.")
-    taken = drafted is not None and drafted.exists()
-    require(not taken, f"{drafted} exists, and may hold your edits. Give another name.")
+        notes.append(write_draft(table, draft))
+    elif not output:
+        notes.append(unwritten())
+    return Cleaned.from_rows(replace(result, notes=notes), table, run.sheets, inputs, recipe=fitted)

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self
 
 import numpy as np
-import polars as pl
 
 from statwright.analysis.prepare import steps as kinds
 from statwright.analysis.prepare import stored
+from statwright.analysis.prepare.output import frame_of, pandas_frame_of
 from statwright.analysis.prepare.passes import blaming
 from statwright.analysis.prepare.plan import FittedSteps, RecipeRun
 from statwright.analysis.prepare.step import Step, require
-from statwright.core.errors import StatwrightError, require_choice
-from statwright.core.files import check_destination, write_atomically
+from statwright.core.errors import StatwrightError, suggest
+from statwright.core.files import check_destination, path_of, write_atomically
 from statwright.verbs.options import Data
-from statwright.verbs.preparing import frame_of, paths_of, ran
+from statwright.verbs.preparing import apply_recipe
 from statwright.verbs.read import read
 
 P = ParamSpec("P")
@@ -112,20 +112,19 @@ class Recipe:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
         """Open a TOML recipe, or a fitted one."""
-        source = Path(path).expanduser()
-        steps, fit = stored.load(source)
+        steps, fit = stored.load(path_of(path))
         recipe = cls(steps)
         recipe.fitted = fit
         return recipe
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the steps as .toml, or with what they learned as .json."""
-        target = Path(path).expanduser()
-        check_destination(target, [*self.paths, *paths_of(self.steps)])
-        require_choice(target.suffix.lower(), (".toml", ".json"), "A recipe's ending")
-        if target.suffix.lower() == ".toml":
+        target = path_of(path)
+        check_destination(target, [*self.paths, *stored.paths_of(self.steps)])
+        if (ending := target.suffix.lower()) == ".toml":
             content = stored.as_toml(self.steps, target)
         else:
+            require(ending == ".json", f"Cannot write {target}: a recipe ends in .toml or .json.")
             content = stored.as_json(self.steps, self._fit(), target)
         write_atomically(target, content.encode())
         return target
@@ -161,8 +160,8 @@ class Recipe:
         table = read(data)
         numbers = {n: replace(table.column(n), declared=True) for n in table.names("number")}
         table = replace(table, columns={**table.columns, **numbers})
-        table, _, run, self.fitted = ran(self.steps, fit, table, None)
-        self._names = list(run.sheets.columns)
+        table, run = apply_recipe(self.steps, fit, table, None)
+        self.fitted, self._names = run.fitted, list(run.sheets.columns)
         self.paths = self.paths if fit else table.source.paths
         for finding in (*table.findings, *run.findings):
             if finding.severity != "note" and finding.code != "single_imputation":
@@ -170,13 +169,10 @@ class Recipe:
         return run
 
     def _output(self, data: Any, run: RecipeRun) -> Any:
-        sheet = run.sheets.gathered()
-        frame, indexed = frame_of(sheet), hasattr(data, "iloc")
+        sheet, indexed = run.sheets.gathered(), hasattr(data, "iloc")
         if (self._container or ("pandas" if indexed else "polars")) == "polars":
-            return frame
-        import pandas as pd
-
-        result = pd.DataFrame({one.name: _for_pandas(one) for one in frame.get_columns()})
+            return frame_of(sheet)
+        result = pandas_frame_of(sheet)
         if indexed and not any(change.n_added for change in run.changes):
             result.index = data.index[sheet.rows - 1]
         return result
@@ -197,7 +193,10 @@ class Recipe:
         self.steps, self.fitted = tuple(params.pop("steps", self.steps)), None
         options = [step.options for step in self.steps]
         for name, value in params.items():
-            require_choice(name, self.get_params(), "set_params")
+            known = self.get_params()
+            require(
+                name in known, f"There is no parameter {name}. {suggest(name, known, 'parameters')}"
+            )
             step, _, option = name.partition("__")
             options[int(step.removeprefix("step")) - 1][option] = value
         self.steps = tuple(type(s)(**given) for s, given in zip(self.steps, options, strict=True))
@@ -220,15 +219,3 @@ class Recipe:
 
         taken = InputTags(allow_nan=True, string=True, categorical=True)
         return Tags(None, TargetTags(False), TransformerTags(), input_tags=taken)
-
-
-def _for_pandas(values: pl.Series) -> Any:
-    """Polars' own conversion needs pyarrow."""
-    import pandas as pd
-
-    if isinstance(values.dtype, pl.Enum):
-        codes = values.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-        return pd.Categorical.from_codes(codes, values.dtype.categories.to_list())
-    if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
-        return pd.to_datetime(values.to_numpy(), utc=True).tz_convert(values.dtype.time_zone)
-    return values.to_numpy()

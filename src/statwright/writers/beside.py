@@ -31,12 +31,11 @@ def write_beside(
     """Write the table with these columns at its right. They come in the parts of its pieces."""
     typed = table.pieces().map(lambda piece: each_column(piece.to_polars()))
     own, dialect, plain = typed, Dialect(), set[str]()
-    as_written = table.source.cells is not None and table.counts_in is None
-    if table.source.cells is not None and as_written:
-        own = made_once(table.source.cells.map(lambda cells: each_column(pl.DataFrame(cells))))
+    if (written := table.written_cells) is not None:
+        own = made_once(written.map(lambda cells: each_column(pl.DataFrame(cells))))
     if path.suffix.lower() in DELIMITED:
         dialect = _dialect(table, own.beside(typed))
-    elif as_written:
+    elif written is not None:
         plain = own.beside(typed).map(_plain_columns).reduce(and_, f"Writing {path.name}")
 
     def joined(part: tuple[Columns, ...]) -> pl.DataFrame:

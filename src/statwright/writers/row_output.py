@@ -10,6 +10,7 @@ import polars as pl
 
 from statwright.core.files import check_destination
 from statwright.core.result import Result
+from statwright.core.spelling import option
 from statwright.engine.parts import Parts
 from statwright.render.save import ENDINGS
 from statwright.table.table import Table
@@ -72,7 +73,10 @@ def delivered(
         rows = first_records(table, added, MOST_IN_RESULT)
         result = replace(result, tables={**result.tables, "rows": rows})
     else:
-        note = f"Over {MOST_IN_RESULT:,} rows are not listed, but -o can write them as a table."
+        output = option("output")
+        note = (
+            f"Over {MOST_IN_RESULT:,} rows are not listed, but {output} can write them as a table."
+        )
         result = replace(result, notes=(*result.notes, note))
     if path is None:
         return result

@@ -107,22 +107,22 @@ def together(*parts: pl.Series, full: Sequence[bool] | None = None) -> list[pl.S
     """
     full = list(map(has_values, parts)) if full is None else full
     dtypes = [part.dtype for part in compress(parts, full)] or [parts[0].dtype]
-    dtype: pl.DataType = dtypes[0]
-    if all(other == dtype for other in dtypes):
+    if (dtype := common_type(dtypes)) is not None:
         return [_cast(part, dtype) for part in parts]
-    if all(other.is_integer() for other in dtypes):
-        dtype = pl.Int64()
-    elif all(other.is_numeric() for other in dtypes):
-        dtype = pl.Float64()
-    elif all(other.is_temporal() for other in dtypes):
-        dtype = pl.Datetime("us")
-    elif dtype == pl.Enum:
-        labels = [as_labels(part) for part in parts]
-        levels = dict.fromkeys(level for part in labels for level in levels_of(part))
-        return [recast(part, levels) for part in labels]
-    else:
+    if dtypes[0] != pl.Enum:
         return [as_text(part) for part in parts]
-    return [_cast(part, dtype) for part in parts]
+    labels = [as_labels(part) for part in parts]
+    levels = dict.fromkeys(level for part in labels for level in levels_of(part))
+    return [recast(part, levels) for part in labels]
+
+
+def common_type(dtypes: Sequence[pl.DataType]) -> pl.DataType | None:
+    """Whole numbers give way to fractions, and days to times. Unlike kinds have none."""
+    if all(dtype == dtypes[0] for dtype in dtypes):
+        return dtypes[0]
+    if all(dtype.is_numeric() for dtype in dtypes):
+        return pl.Int64() if all(dtype.is_integer() for dtype in dtypes) else pl.Float64()
+    return pl.Datetime("us") if all(dtype.is_temporal() for dtype in dtypes) else None
 
 
 def _cast(values: pl.Series, dtype: pl.DataType) -> pl.Series:

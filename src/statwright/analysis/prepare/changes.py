@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.notes import EXAMPLES
+from statwright.analysis.prepare.notes import EXAMPLES, Touched
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.numerics.arrays import Flags, Ints
 
@@ -26,17 +26,6 @@ class Example:
 
 
 @dataclass(frozen=True)
-class CellsTouched:
-    """How many of a column's cells, or of the rows, are concerned, and the first of them."""
-
-    count: int = 0
-    examples: Sequence[Example] = ()
-
-    def merge(self, later: "CellsTouched") -> "CellsTouched":
-        return CellsTouched(self.count + later.count, [*self.examples, *later.examples][:EXAMPLES])
-
-
-@dataclass(frozen=True)
 class Change:
     """``changed`` has the changed cells of each column, ``n_blanked`` of which became missing.
 
@@ -45,12 +34,12 @@ class Change:
 
     rows_before: int
     rows_after: int
-    gone: CellsTouched
-    fresh: CellsTouched
+    gone: Touched[Example]
+    fresh: Touched[Example]
     n_moved: int
-    changed: Mapping[str, CellsTouched]
+    changed: Mapping[str, Touched[Example]]
     n_blanked: int
-    new: Mapping[str, CellsTouched]
+    new: Mapping[str, Touched[Example]]
     removed: Sequence[str]
     renamed: Mapping[str, str]
     retyped: Sequence[str]
@@ -66,21 +55,21 @@ class Change:
             Example(int(before.rows[i]), None, _row(before, i), None) for i in removed[:EXAMPLES]
         ]
         came = [Example(int(after.rows[i]), None, None, _row(after, i)) for i in fresh[:EXAMPLES]]
-        changed, n_blanked = dict.fromkeys(shared, CellsTouched()), 0
+        changed, n_blanked = dict.fromkeys(shared, Touched[Example]()), 0
         for name in shared if after.origin is None else ():
             if before[name] is not after[name] and (flags := _differ(before, after, name)).any():
                 shown = _cells(before, after, name, np.flatnonzero(flags)[:EXAMPLES].tolist())
-                changed[name] = CellsTouched(int(np.count_nonzero(flags)), shown)
+                changed[name] = Touched(int(np.count_nonzero(flags)), shown)
                 n_blanked += int(np.count_nonzero(cells.lost(before[name], after[name])))
-        added: dict[str, CellsTouched] = {}
+        added: dict[str, Touched[Example]] = {}
         for name in (name for name in new if name not in renamed.values()):
             firsts = range(min(len(after), EXAMPLES) if len(added) < EXAMPLES else 0)
-            added[name] = CellsTouched(after[name].null_count(), _cells(None, after, name, firsts))
+            added[name] = Touched(after[name].null_count(), _cells(None, after, name, firsts))
         return cls(
             rows_before=len(before),
             rows_after=len(after),
-            gone=CellsTouched(len(removed), went),
-            fresh=CellsTouched(len(fresh), came),
+            gone=Touched(len(removed), went),
+            fresh=Touched(len(fresh), came),
             n_moved=n_moved,
             changed=changed,
             n_blanked=n_blanked,

@@ -9,13 +9,12 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.grouping import grouped
+from statwright.analysis.prepare.grouping import Statistic, grouped
 from statwright.analysis.prepare.learning import Sampled, TableFacts
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Names, require
-from statwright.analysis.prepare.summaries import Statistic, summarised
 from statwright.core.errors import StatwrightError
 from statwright.engine.series import to_array
 from statwright.numerics import incomplete
@@ -233,8 +232,9 @@ class NearestDonors:
         alone = near[:, 0] < 0
         fallback = cells.like(self.typical.values, gaps[name]).gather(np.zeros(alone.sum(), int))
         owners = np.append(row, np.flatnonzero(alone))
-        pool = gaps.only([]).take(owners).put(name, pl.concat(cells.together(values, fallback)))
-        return summarised(pool, name, _pooling(gaps, name), owners), alone
+        pool = gaps.only([]).take(owners).put("value", pl.concat(cells.together(values, fallback)))
+        pooled = Sheets.whole(pool.put("row", pl.Series(owners)))
+        return grouped(pooled, ["row"], [("value", _pooling(gaps, name))]).gathered("")["0"], alone
 
 
 def _pooling(sheet: Sheet, name: str) -> Statistic:

@@ -7,18 +7,24 @@ Medians, modes and distinct counts take theirs from a sort of the counts of each
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
-import numpy as np
 import polars as pl
 
+from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
-from statwright.analysis.prepare.summaries import Statistic, formula, held, operand
+from statwright.core.errors import StatwrightError
 from statwright.engine.frames import Frame, Frames
 from statwright.engine.grouping import aggregated, merged, totals, with_ranks
-from statwright.engine.parts import Parts, chained
+from statwright.engine.parts import chained
 from statwright.engine.sorting import arranged
 
+Statistic = Literal[
+    "count", "distinct", "sum", "mean", "median", "sd", "variance",
+    "min", "max", "mode", "first", "last",
+]  # fmt: skip
+_OF_NUMBERS = ("sum", "mean", "median", "sd", "variance")
 Wanted = Sequence[tuple[str, Statistic]]
 _BY_SORTING = ("median", "mode", "distinct")
 _N = pl.col("n")
@@ -36,8 +42,48 @@ class _Figure:
     def _column(self, part: str = "") -> pl.Expr:
         return pl.col(self.key + part)
 
+    @property
+    def _is_of_ranks(self) -> bool:
+        return self.statistic == "median" and self.blank.column(self.name).type in (
+            "ordinal",
+            "date",
+        )
+
+    def operand(self, sheet: Sheet) -> pl.Series:
+        """The column in the type in which the statistic is worked out."""
+        if self.statistic not in _OF_NUMBERS or self._is_of_ranks:
+            return sheet[self.name]
+        if self.statistic == "sum" and sheet[self.name].dtype.is_integer():
+            return sheet[self.name].cast(pl.Int128)
+        return cells.from_floats(sheet.numbers(self.name))
+
     def formula(self) -> pl.Expr:
-        return formula(self.blank, self.name, self.statistic, self._column()).alias(self.key)
+        """Gaps are left out. Of tied modes or middle ranks, it gives the lowest."""
+        value, present = self._column(), self._column().drop_nulls()
+        if self._is_of_ranks:
+            return present.sort().head((value.count() + 1) // 2).last()
+        return {
+            "sum": pl.when(value.count() > 0).then(value.sum()),
+            "mean": value.mean(),
+            "median": value.median(),
+            "sd": value.std(),
+            "variance": value.var(),
+            "count": value.count().cast(pl.Int64),
+            "distinct": present.n_unique().cast(pl.Int64),
+            "min": present.sort().first(),
+            "max": present.sort().last(),
+            "mode": present.mode().sort().first(),
+            "first": present.first(),
+            "last": present.last(),
+        }[self.statistic]
+
+    def held(self, found: pl.Series) -> pl.Series:
+        """The results in a type that a column may have, unless one has overflown."""
+        result = found.cast(pl.Int64, strict=False) if found.dtype == pl.Int128 else found
+        of_floats = self.statistic in _OF_NUMBERS and result.dtype.is_float()
+        if (of_floats and not result.is_finite().all()) or cells.lost(found, result).any():
+            raise StatwrightError(f"the {self.statistic} of {self.name} is too large to hold.")
+        return result
 
     def partials(self) -> Iterator[pl.Expr]:
         if self.statistic not in ("mean", "sd", "variance"):
@@ -94,16 +140,14 @@ def grouped(sheets: Sheets, by: Sequence[str], wanted: Wanted) -> Frames:
 
     def within_pieces(own: Sequence[_Figure], formulas: Sequence[pl.Expr]) -> Frames:
         def figured(sheet: Sheet) -> Frame:
-            operands = {one.key: operand(sheet, one.name, one.statistic) for one in own}
+            operands = {one.key: one.operand(sheet) for one in own}
             frame = pl.DataFrame({**key_columns(sheet, by), **operands, "row": sheet.rows})
             return aggregated(frame, keys, [pl.len().cast(pl.Int64).alias("n"), *formulas])
 
         return Frames.stored(sheets.parts.map(figured))
 
     def checked(frame: Frame) -> Frame:
-        return frame.with_columns(
-            held(frame[f.key], f.name, f.statistic).alias(f.key) for f in figures
-        )
+        return frame.with_columns(one.held(frame[one.key]) for one in figures)
 
     if sheets.in_memory:
         whole = within_pieces(figures, [one.formula() for one in figures])
@@ -121,13 +165,10 @@ def grouped(sheets: Sheets, by: Sequence[str], wanted: Wanted) -> Frames:
 
 def _sorted(sheets: Sheets, by: Sequence[str], figure: _Figure) -> Frames:
     def values(sheet: Sheet) -> Frame:
-        value = operand(sheet, figure.name, figure.statistic)
-        frame = pl.DataFrame({**key_columns(sheet, by), "value": value}).drop_nulls("value")
-        return frame.with_columns(n=np.ones(len(frame), np.int64))
+        frame = pl.DataFrame({**key_columns(sheet, by), "value": figure.operand(sheet)})
+        return frame.drop_nulls("value").with_columns(n=pl.lit(1, pl.Int64))
 
     keys = list(key_columns(sheets.blank, by))
     counts = totals(sheets.parts.map(values), [*keys, "value"], _N.sum())
-    ranked: Parts[Frame] = (
-        with_ranks(counts, keys) if figure.statistic == "median" else counts.parts
-    )
+    ranked = with_ranks(counts, keys) if figure.statistic == "median" else counts.parts
     return Frames.stored(ranked.map(partial(figure.from_counts, keys)))

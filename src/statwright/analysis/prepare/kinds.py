@@ -1,6 +1,6 @@
 """The type that a whole column gets, where its pieces each chose one from their own cells.
 
-Whole numbers give way to fractions, days to times, and unlike kinds to text. Levels are pooled.
+Unlike kinds give way to text, and levels are pooled.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _BYTES_A_LEVEL = 100
 
 
 @dataclass(frozen=True)
-class Kind:
+class ChosenType:
     """Where pieces ``varied`` in their levels, the column lists the ``n_shared`` first ones first.
 
     ``usual`` says that each piece had its levels in default order, and is None until that matters.
@@ -34,38 +34,31 @@ class Kind:
     varied: bool = False
 
     @classmethod
-    def of(cls, sheet: Sheet, name: str) -> "Kind":
+    def of(cls, sheet: Sheet, name: str) -> "ChosenType":
         column, dtype = sheet.column(name), sheet[name].dtype
         dtype = pl.Enum([]) if dtype == pl.Enum else dtype
         return cls(column, dtype, name in sheet.guessed, len(column.levels), len(column.levels))
 
-    def merge(self, later: "Kind", budget: Budget) -> "Kind":
+    def merge(self, later: "ChosenType", budget: Budget) -> "ChosenType":
         if self == later:
             return self
-        pair = self, later
         if self.dtype == later.dtype == pl.Enum([]):
             return self._pooled(later, budget)
-        dtype: pl.DataType = pl.String()
-        if self.dtype == later.dtype:
-            dtype = self.dtype
-        elif all(one.dtype.is_numeric() for one in pair):
-            dtype = pl.Int64() if all(one.dtype.is_integer() for one in pair) else pl.Float64()
-        elif all(one.dtype.is_temporal() for one in pair):
-            dtype = pl.Datetime("us")
-        elif all(one.dtype != dtype for one in pair):
+        dtype = cells.common_type([self.dtype, later.dtype]) or pl.String()
+        if dtype == pl.String and dtype not in (self.dtype, later.dtype):
             return self._as_text()
         return replace(
             later if later.dtype == dtype != self.dtype else self, dtype=dtype, varied=True
         )
 
-    def _as_text(self) -> "Kind":
-        return Kind(Column(self.column.name, "text"), pl.String(), False, 0, 0, varied=True)
+    def _as_text(self) -> "ChosenType":
+        return ChosenType(Column(self.column.name, "text"), pl.String(), False, 0, 0, varied=True)
 
     def _in_usual_order(self) -> bool:
         levels = list(self.column.levels)
         return cells.in_default_order(levels) == levels if self.usual is None else self.usual
 
-    def _pooled(self, later: "Kind", budget: Budget) -> "Kind":
+    def _pooled(self, later: "ChosenType", budget: Budget) -> "ChosenType":
         if not (self.n_levels and later.n_levels):
             return replace(self if self.n_levels else later, varied=True)
         ours, theirs = self.column.levels, later.column.levels
@@ -79,9 +72,9 @@ class Kind:
         n_shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         usual = self._in_usual_order() and later._in_usual_order()
         column = replace(self.column, levels=levels)
-        return Kind(column, self.dtype, self.guessed, n_shared, count, usual, True)
+        return ChosenType(column, self.dtype, self.guessed, n_shared, count, usual, True)
 
-    def settled(self, n_rows: int, earlier: Sequence[str], budget: Budget) -> "Kind | None":
+    def settled(self, n_rows: int, earlier: Sequence[str], budget: Budget) -> "ChosenType | None":
         """What every piece must be brought to, if they are not so yet.
 
         ``earlier`` are the levels that the column had before the step.

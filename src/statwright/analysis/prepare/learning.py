@@ -15,7 +15,7 @@ from statwright.analysis.prepare.sheets import Sheets, end_to_end
 from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
 from statwright.engine.long_tally import sorted_tallies
 from statwright.engine.sampling import drawn_positions, taken
 from statwright.engine.series import counts_of, to_array
@@ -39,7 +39,8 @@ class Sampled:
             f"the table is too large to hold, so for {name} {what} a random sample of {self.n:,} "
             f"of the {self.out_of:,} rows that could serve."
         )
-        return Finding("fitted_on_sample", "note", message, (name,), self.n)
+        share = Measured(self.n / self.out_of)
+        return Finding("fitted_on_sample", "note", message, (name,), self.n, evidence=share)
 
 
 @dataclass(frozen=True)

@@ -1,59 +1,53 @@
-"""What a step has to say about some rows, in forms that add up over the pieces of a table.
+"""What a step has to say about some rows, in a form that adds up over the pieces of a table.
 
 A step makes the same notes in the same order on every piece, also where they concern no row.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from operator import add
+from typing import Any, Generic, Self, TypeVar
 
 from statwright.core import words
-from statwright.core.findings import Finding, Severity
+from statwright.core.findings import Finding
 
+E = TypeVar("E")
 EXAMPLES = 3
 
 
-class Note(Protocol):
-    def merge(self, later: Self) -> Self: ...
+@dataclass(frozen=True)
+class Touched(Generic[E]):
+    """How many cells or rows are concerned, and the first of them."""
 
-    def finding(self) -> Finding | None: ...
+    count: int = 0
+    examples: Sequence[E] = ()
+
+    def merge(self, later: "Touched[E]") -> "Touched[E]":
+        return Touched(self.count + later.count, [*self.examples, *later.examples][:EXAMPLES])
 
 
 @dataclass(frozen=True)
-class Fixed:
-    """A finding that does not depend on the rows."""
+class Note:
+    """A finding, or the function that words one from ``facts``, which ``pool`` over the pieces.
 
-    found: Finding
+    One that concerns ``rows`` is made only if there are any, and its message follows their count.
+    """
 
-    def merge(self, later: Self) -> Self:
-        return self
-
-    def finding(self) -> Finding:
-        return self.found
-
-
-@dataclass(frozen=True)
-class OnRows:
-    """``count`` rows, of which ``rows`` are the first. The message follows their count."""
-
-    code: str
-    severity: Severity
-    names: tuple[str, ...]
-    count: int
-    rows: tuple[int, ...]
-    message: str
+    found: Finding | Callable[[Any], Finding | None]
+    facts: Any = 0
+    pool: Callable[[Any, Any], Any] = add
+    rows: Touched[int] | None = None
 
     def merge(self, later: Self) -> Self:
-        return replace(
-            self, count=self.count + later.count, rows=(*self.rows, *later.rows)[:EXAMPLES]
-        )
-
-    def said(self) -> str:
-        return self.message
+        rows = self.rows and later.rows and self.rows.merge(later.rows)
+        return replace(self, facts=self.pool(self.facts, later.facts), rows=rows)
 
     def finding(self) -> Finding | None:
-        if not self.count:
-            return None
-        where = f"{words.agree(self.count, 'row', 'rows')} {words.listing(map(str, self.rows))}"
-        where = f"such as {where}" if self.count > EXAMPLES else where
-        text = f"in {words.counted(self.count, 'row')} ({where}), {self.said()}"
-        return Finding(self.code, self.severity, text, self.names, self.count, self.rows)
+        found = self.found if isinstance(self.found, Finding) else self.found(self.facts)
+        if found is None or self.rows is None:
+            return found
+        count, rows = self.rows.count, tuple(self.rows.examples)
+        where = f"{words.agree(count, 'row', 'rows')} {words.listing(map(str, rows))}"
+        where = f"such as {where}" if count > EXAMPLES else where
+        message = f"in {words.counted(count, 'row')} ({where}), {found.message}"
+        return replace(found, message=message, count=count, rows=rows) if count else None

@@ -4,6 +4,7 @@ A piece may choose another type for a column than the whole table would. The typ
 for all, and the pass is made again.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from functools import partial
 import polars as pl
 
 from statwright.analysis.prepare.changes import Change
-from statwright.analysis.prepare.kinds import Kind
+from statwright.analysis.prepare.kinds import ChosenType
 from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import SheetOutline, Sheets
@@ -32,13 +33,9 @@ def blaming(number: int, do: str) -> Iterator[None]:
     try:
         yield
     except StatwrightError as error:
-        raise type(error)(f"{step}: {_within_sentence(str(error))}") from error
+        raise type(error)(f"{step}: {re.sub('^Cannot ', 'cannot ', str(error))}") from error
     except pl.exceptions.PolarsError as error:
         raise StatwrightError(f"{step}: {str(error).partition(chr(10))[0]}") from error
-
-
-def _within_sentence(text: str) -> str:
-    return "c" + text[1:] if text.startswith("Cannot ") else text
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ class PieceStep:
     do: str
     apply: Callable[[Sheet], Sheet] | None
     needs_rows: bool = False
-    kinds: Sequence[Kind] = ()
+    kinds: Sequence[ChosenType] = ()
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,7 @@ class Done:
 
     change: Change
     notes: Sequence[Note]
-    kinds: Mapping[str, Kind]
+    kinds: Mapping[str, ChosenType]
 
     def merge(self, later: "Done", budget: Budget) -> "Done":
         kinds = {name: kind.merge(later.kinds[name], budget) for name, kind in self.kinds.items()}
@@ -100,7 +97,7 @@ def _applied(stage: PieceStep, pair: Pair) -> tuple[Pair, Done]:
     require(bool(after.columns), "it leaves no columns.")
     for kind in stage.kinds:
         after = kind.imposed(after)
-    kinds = {name: Kind.of(after, name) for name in after.columns} if after.partial else {}
+    kinds = {name: ChosenType.of(after, name) for name in after.columns} if after.partial else {}
     change = Change.between(before if stage.number else after, after)
     return (after, after), Done(change, after.notes, kinds)
 
@@ -140,7 +137,7 @@ def passed(
 
 def _first_unsettled(
     sheets: Sheets, stages: Sequence[PieceStep], trace: _Trace, budget: Budget
-) -> tuple[int, list[Kind]] | None:
+) -> tuple[int, list[ChosenType]] | None:
     """The first stage on whose columns the pieces must yet agree. Until then, raise any error."""
     n_rows, columns = len(sheets), dict(sheets.columns)
     for at, stage in enumerate(stages):

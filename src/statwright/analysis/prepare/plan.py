@@ -1,10 +1,10 @@
 """A recipe's steps with what they learned, and running them on a table."""
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,9 @@ from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.progress import announce, listening
+from statwright.core.spelling import read_option
 from statwright.table.column import ColumnType
+from statwright.table.table import Table
 
 _REHEARSED_ROWS, _MANY_COLUMNS = 500, 16
 
@@ -39,6 +41,32 @@ class FittedColumn:
     levels: Sequence[str] = ()
     codes: Sequence[float] = ()
 
+    @classmethod
+    def all_of(cls, table: Table, sheets: Sheets) -> "dict[str, FittedColumn]":
+        coded, merged = (
+            {name for found in table.findings if found.code == code for name in found.columns}
+            for code in ("missing_code", "label_variants")
+        )
+
+        def in_gaps(sheet: Sheet, written: list[pl.Series]) -> set[tuple[str, float]]:
+            own = (
+                raw for raw in written if raw.name in coded and sheet[raw.name].dtype.is_numeric()
+            )
+            lost = (cells.parsed_numbers(raw.filter(sheet[raw.name].is_null())) for raw in own)
+            return {(c.name, float(code)) for c in lost for code in c.drop_nulls().unique()}
+
+        written = table.written_cells
+        codes = sorted(sheets.reduce(in_gaps, or_, written)) if coded and written else []
+        return {
+            name: cls(
+                column.type,
+                column.unit,
+                column.levels if column.type == "ordinal" or name in merged else (),
+                [code for own, code in codes if own == name],
+            )
+            for name, column in sheets.columns.items()
+        }
+
     def imposed(self, sheet: Sheet, name: str) -> Sheet:
         values, column = sheet[name], sheet.column(name)
         if self.unit and column.unit not in (None, self.unit) and self.type == "number":
@@ -54,8 +82,8 @@ class FittedColumn:
         elif self.type != column.type and self.type in ("number", "date"):
             parse = cells.parsed_numbers if self.type == "number" else cells.parsed_dates
             parsed = parse(cells.as_text(values))
-            option = "--decimal" if self.type == "number" else "--dates"
-            why = f"but was fitted as a {self.type}. Mend it, or say how to read it with {option}."
+            how = read_option("decimal" if self.type == "number" else "dates")
+            why = f"but was fitted as a {self.type}. Mend it, or say how to read it with {how}."
             sheet.refuse(name, cells.lost(values, parsed), why)
             sheet = sheet.put(name, parsed)
         elif self.type == "category" != column.type:
@@ -65,7 +93,7 @@ class FittedColumn:
         marked = MarkMissing(codes=self.codes).change(sheet, name, None) if self.codes else sheet
         message = f"{name} has a code that meant missing in the fitted table, and is read so here."
         gone = cells.lost(sheet[name], marked[name])
-        return marked.noting("missing_code", "note", [name], gone, message)
+        return marked.noting(Finding("missing_code", "note", message, (name,)), gone)
 
     def _respelled(self, labels: pl.Series) -> pl.Series:
         usual = {level.lower(): level for level in self.levels}
@@ -83,8 +111,11 @@ class FittedSteps:
 
 @dataclass(frozen=True)
 class RecipeRun:
+    """The rows at the ``start`` and after the steps, and what was learned or replayed."""
+
+    start: Sheets
     sheets: Sheets
-    learned: Sequence[Any]
+    fitted: FittedSteps
     changes: Sequence[Change]
     findings: Sequence[Finding]
 
@@ -141,19 +172,22 @@ class _Runner:
             return
         self.sheets, done = passed(self.sheets, self._spread, self._waiting)
         for stage, one in zip(self._waiting, done, strict=True):
-            self.changes += [one.change] * bool(stage.number)
+            if stage.number:
+                self.changes.append(one.change)
             for found in filter(None, (note.finding() for note in one.notes)):
                 self._found(stage.number, stage.do, found)
         self._waiting, self._spread = [], None
 
     def _found(self, number: int, do: str, found: Finding) -> None:
         said = found.message
-        said = f"Step {number} ({do}): {said}" if number else re.sub("^in ", "In ", said)
+        said = f"Step {number} ({do}): {said}" if number else said[0].upper() + said[1:]
         self.findings.append(replace(found, message=said))
 
 
-def run(steps: Sequence[Step[Any]], sheets: Sheets, fit: FittedSteps | None) -> RecipeRun:
-    """Fit each step and apply it, or with a ``fit`` only apply it."""
+def run(
+    steps: Sequence[Step[Any]], table: Table, sheets: Sheets, fit: FittedSteps | None
+) -> RecipeRun:
+    """Fit each step and apply it, or with a ``fit`` only apply it. ``sheets`` are the table's."""
     runner = _Runner(sheets, fit)
     if fit:
         runner.impose(fit.inputs)
@@ -164,7 +198,8 @@ def run(steps: Sequence[Step[Any]], sheets: Sheets, fit: FittedSteps | None) -> 
         with listening(lambda _: None) if sheets.in_memory else nullcontext():
             runner.take(number, step)
     runner.catch_up()
-    return RecipeRun(runner.sheets, runner.learned, runner.changes, runner.findings)
+    fit = fit or FittedSteps(FittedColumn.all_of(table, sheets), runner.learned)
+    return RecipeRun(sheets, runner.sheets, fit, runner.changes, runner.findings)
 
 
 def _rehearse(steps: Sequence[Step[Any]], sheets: Sheets, fit: FittedSteps | None) -> None:

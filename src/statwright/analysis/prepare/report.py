@@ -10,26 +10,36 @@ from statwright.analysis.prepare.plan import RecipeRun
 from statwright.analysis.prepare.sheet import shown
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import EachColumn, Step
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.findings import Finding
 from statwright.core.result import Result
+from statwright.table.table import Table
 
 Record = dict[str, Any]
 _SHOWN_EXAMPLES = 2
+_REPLAYED = "Nothing was learned from this table: every figure is the fitted one."
 
 
 def size_of(sheet: Sheets) -> str:
     return f"{words.counted(len(sheet), 'row')} and {words.counted(len(sheet.columns), 'column')}"
 
 
-def reported(
-    name: str, start: Sheets, steps: Sequence[Step[Any]], run: RecipeRun, *, replayed: bool
-) -> Result:
-    end, numbered = run.sheets, list(enumerate(zip(steps, run.changes, strict=True), 1))
+def unsettled(table: Table, after: Sheets) -> Iterator[Finding]:
+    """What reading found, but for problems in columns that were since dropped or converted."""
+    types = {name: column.type for name, column in after.columns.items()}
+    for finding in table.findings:
+        left = [types.get(n) == table.column(n).type for n in finding.columns if n in table.columns]
+        if finding.severity != "problem" or not left or any(left):
+            yield finding
+
+
+def reported(name: str, steps: Sequence[Step[Any]], run: RecipeRun, *, replayed: bool) -> Result:
+    start, end = run.start, run.sheets
+    numbered = list(enumerate(zip(steps, run.changes, strict=True), 1))
     learned = [
         {"step": number, "column": column, "name": figure, "value": value}
-        for number, (step, known) in enumerate(zip(steps, run.learned, strict=True), 1)
+        for number, (step, known) in enumerate(zip(steps, run.fitted.learned, strict=True), 1)
         if isinstance(step, EachColumn)
         for column, one in known.items()
         for figure, value in step.figures(one).items()
@@ -64,7 +74,7 @@ def reported(
             "columns": columns,
         },
         findings=[*run.findings, *([] if len(end) else [none])],
-        notes=["Nothing was learned from this table: every figure is the fitted one."] * replayed,
+        notes=[_REPLAYED] if replayed else [],
         body=body or Grid.of(columns, fields).capped(),
     )
 
@@ -86,26 +96,25 @@ def _record(number: int, step: Step[Any], change: Change) -> Record:
 
 
 def _summary(change: Change) -> str:
-    parts, before = [], words.counted(change.rows_before, "row")
-    if change.n_added == change.rows_after > 0:
-        parts.append(f"made {words.counted(change.rows_after, 'row')} from {before}")
-    else:
-        parts += [f"removed {change.n_removed:,} of {before}"] * bool(change.n_removed)
-        parts += [f"added {words.counted(change.n_added, 'row')}"] * bool(change.n_added)
-    parts += [f"moved {change.n_moved:,} of {before}"] * bool(change.n_moved)
-    if change.cells:
-        count = words.counted(sum(change.cells.values()), "cell")
-        blanked = f", making {change.n_blanked:,} missing" * bool(change.n_blanked)
-        parts.append(f"changed {count} of {words.listing(change.cells)}{blanked}")
-    gaps = f", with {words.counted(change.n_new_gaps, 'gap')}" * bool(change.n_new_gaps)
-    for verb, names, more in (
-        ("set the type or levels of", change.retyped, ""),
-        ("renamed", [f"{old} to {new}" for old, new in change.renamed.items()], ""),
-        ("added", change.added, gaps),
-        ("removed", change.removed, ""),
-    ):
-        parts += [f"{verb} {words.listing(names)}{more}"] * bool(names)
-    return "; ".join(parts) or "changed nothing"
+    before, anew = words.counted(change.rows_before, "row"), change.n_added == change.rows_after > 0
+    changed = (
+        f"{words.counted(sum(change.cells.values()), 'cell')} of {words.listing(change.cells)}"
+    )
+    blanked = f", making {change.n_blanked:,} missing" if change.n_blanked else ""
+    gaps = f", with {words.counted(change.n_new_gaps, 'gap')}" if change.n_new_gaps else ""
+    renamed = words.listing(f"{old} to {new}" for old, new in change.renamed.items())
+    clauses = (
+        (anew, f"made {words.counted(change.rows_after, 'row')} from {before}"),
+        (change.n_removed and not anew, f"removed {change.n_removed:,} of {before}"),
+        (change.n_added and not anew, f"added {words.counted(change.n_added, 'row')}"),
+        (change.n_moved, f"moved {change.n_moved:,} of {before}"),
+        (change.cells, f"changed {changed}{blanked}"),
+        (change.retyped, f"set the type or levels of {words.listing(change.retyped)}"),
+        (change.renamed, f"renamed {renamed}"),
+        (change.added, f"added {words.listing(change.added)}{gaps}"),
+        (change.removed, f"removed {words.listing(change.removed)}"),
+    )
+    return "; ".join(clause for holds, clause in clauses if holds) or "changed nothing"
 
 
 def _body(steps: Sequence[Step[Any]], run: RecipeRun, learned: list[Record]) -> Iterator[Block]:
@@ -116,20 +125,26 @@ def _body(steps: Sequence[Step[Any]], run: RecipeRun, learned: list[Record]) -> 
         # One example from each of the first columns says more than several from one.
         firsts = list({example.column: example for example in change.examples[::-1]}.values())
         chosen = firsts[::-1] if len(firsts) > 1 else change.examples
-        examples += [(str(number), *_example(one, change)) for one in chosen[:_SHOWN_EXAMPLES]]
+        examples += [
+            (cells.count(number), *_example(one, change)) for one in chosen[:_SHOWN_EXAMPLES]
+        ]
     if examples:
         headers = ("step", "row", "column", "value")
-        yield from Grid(headers, tuple(examples), "rrll", "Examples").capped()
+        yield from Grid(headers, tuple(examples), title="Examples").capped()
     if learned:
-        yield from Grid.of(learned, title="Learned", formats={"value": _value}).capped(20)
+        yield from Grid.of(learned, title="Learned", formats={"value": _figure}).capped(20)
 
 
-def _example(example: Example, change: Change) -> tuple[str, ...]:
-    row, before, after = f"{example.row:,}", _value(example.before), _value(example.after)
+def _example(example: Example, change: Change) -> tuple[cells.Cell, ...]:
+    row, before, after = cells.count(example.row), _value(example.before), _value(example.after)
     if example.column is not None:
         changed = example.column in change.cells
         return row, example.column, f"{before} → {after}" if changed else after
     return (row, "(new row)", after) if example.before is None else (row, "(removed row)", before)
+
+
+def _figure(value: Any) -> cells.Cell:
+    return cells.number(value, 6) if isinstance(value, int | float) else _value(value)
 
 
 def _value(value: Any) -> str:

@@ -185,7 +185,7 @@ def _asked(sizes: Ints, request: SampleRequest) -> Ints:
     require(
         n >= len(sizes),
         f"A sample of {words.counted(n, 'row')} is too small: it needs at least {len(sizes):,}"
-        f"{', one for each stratum' * bool(request.strata)}.",
+        f"{', one for each stratum' if request.strata else ''}.",
     )
     return selection.allocate(np.ones_like(sizes) if request.equal else sizes, n)
 

@@ -13,7 +13,7 @@ from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.core import words
 from statwright.core.blocks import Grid
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result
 from statwright.numerics.arrays import Floats
 from statwright.table import survey_columns
@@ -93,23 +93,21 @@ def _conclusion(
     if drawn.arms is not None:
         counts = zip(sheet.column(request.name).levels, drawn.arms.sum(axis=0), strict=True)
         parts = words.listing(f"{count:,} to {arm}" for arm, count in counts if count)
-        within = f", within each {strata}" * bool(strata)
-        together = f", keeping each {words.listing(request.cluster)} together" * bool(
-            request.cluster
-        )
+        within = f", within each {strata}" if strata else ""
+        clusters = words.listing(request.cluster)
+        together = f", keeping each {clusters} together" if clusters else ""
         return f"Dealt the {rows} of {name} at random{within}{together}: {parts}."
     if request.kind in ("undersample", "oversample"):
         each = f"{len(sheet) // n_strata:,} in each of the {n_strata:,} classes of {strata}"
         how = "repeating" if request.kind == "oversample" else "leaving out"
         return f"Balanced {name} by {how} rows at random: {total:,} became {len(sheet):,}, {each}."
-    details = [f"within {words.counted(n_strata, 'stratum', 'strata')} of {strata}"] * bool(strata)
-    for column, count in zip(request.cluster, drawn.n_clusters, strict=True):
-        details.append(f"in {words.counted(count, 'cluster')} of {column}")
-    details += ["with replacement"] * request.replace
     kind = "simple random" if request.kind == "simple" else request.kind
-    return (
-        ", ".join([f"Drew a {kind} sample of {rows} from the {total:,} of {name}", *details]) + "."
-    )
+    clauses = [f"Drew a {kind} sample of {rows} from the {total:,} of {name}"]
+    if strata:
+        clauses.append(f"within {words.counted(n_strata, 'stratum', 'strata')} of {strata}")
+    for column, count in zip(request.cluster, drawn.n_clusters, strict=True):
+        clauses.append(f"in {words.counted(count, 'cluster')} of {column}")
+    return ", ".join(clauses) + (", with replacement." if request.replace else ".")
 
 
 def _findings(whole: Sheets, drawn: DrawnSample, request: SampleRequest) -> Iterator[Finding]:
@@ -121,7 +119,7 @@ def _findings(whole: Sheets, drawn: DrawnSample, request: SampleRequest) -> Iter
             yield Finding("missing_group", "note", message, (name,), count)
     if drawn.n_short:
         message = f"{words.counted(drawn.n_short, 'group')} had fewer than asked for, and gave all."
-        yield Finding("small_group", "note", message)
+        yield Finding("small_group", "note", message, evidence=Measured(drawn.n_short))
     first, out_of = survey_columns.DRAWN.format(1), survey_columns.FROM.format(1)
 
     def lone(sheet: Sheet) -> bool:
@@ -129,6 +127,6 @@ def _findings(whole: Sheets, drawn: DrawnSample, request: SampleRequest) -> Iter
 
     if drawn.arms is None and not request.replace and drawn.sheets.reduce(lone, or_):
         unit = "cluster" if request.cluster else "row"
-        where = " in some stratum" * bool(request.strata)
+        where = " in some stratum" if request.strata else ""
         message = f"Only one {unit} was drawn{where}. A sound standard error needs two or more."
         yield Finding("single_unit", "caution", message)

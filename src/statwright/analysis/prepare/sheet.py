@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.notes import EXAMPLES, Fixed, Note, OnRows
+from statwright.analysis.prepare.notes import EXAMPLES, Note, Touched
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
-from statwright.core.findings import Finding, Severity
+from statwright.core.findings import Finding
 from statwright.engine.attempts import Refusal
 from statwright.engine.series import numbered_frame
 from statwright.numerics.arrays import Flags, Floats, Ints
@@ -134,24 +134,13 @@ class Sheet:
             )
             raise Refusal.of(key, say, Counter({key: int(wrong.sum())}))
 
-    def on_rows(
-        self, code: str, severity: Severity, names: Sequence[str], at: Flags, message: str
-    ) -> OnRows:
-        count = int(np.count_nonzero(at))
-        rows = self.rows[np.flatnonzero(at)[:EXAMPLES]].tolist() if count else ()
-        return OnRows(code, severity, tuple(names), count, tuple(rows), message)
-
-    def noting(
-        self, code: str, severity: Severity, names: Sequence[str], at: Flags, message: str
-    ) -> Self:
-        """With a finding on the rows ``at``, if there are any. Its message follows their count."""
-        return self.noted(self.on_rows(code, severity, names, at, message))
-
-    def finding(self, *found: Finding) -> Self:
-        return self.noted(*map(Fixed, found))
-
-    def noted(self, *notes: Note) -> Self:
-        return replace(self, notes=(*self.notes, *notes))
+    def noting(self, found: Finding | Note, at: Flags | None = None) -> Self:
+        """With a note, which may concern the rows ``at``."""
+        note = found if isinstance(found, Note) else Note(found)
+        if at is not None:
+            rows = self.rows[np.flatnonzero(at)[:EXAMPLES]].tolist()
+            note = replace(note, rows=Touched(int(np.count_nonzero(at)), rows))
+        return replace(self, notes=(*self.notes, note))
 
     def labelled_if_few(self, name: str) -> Self:
         """With a text column as a category, if the table has few different values in it."""

@@ -9,11 +9,13 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
+from statwright.core.spelling import option
 from statwright.engine.attempts import kept, reduced
 from statwright.engine.frames import Frame, Frames, copies_in_runs
 from statwright.engine.memory import MemoryEngine
@@ -71,7 +73,7 @@ class Sheets:
     @classmethod
     def of_table(cls, table: Table, counts: str | None = None) -> Self:
         pieces = table.pieces().map(lambda piece: Sheet.of(piece, counts))
-        return cls.of(pieces.stored() if pieces.backend is IN_MEMORY else pieces)
+        return cls.of(pieces.stored() if table.in_memory else pieces)
 
     def replaced(self, parts: Parts[Iterable[Sheet]]) -> Self:
         """With the pieces that these parts yield, stored."""
@@ -127,12 +129,13 @@ class Sheets:
         """Those of ``names`` that have a value."""
         return list(filter(self.has_values, self.names(*types)))
 
-    def reduce(self, step: Callable[[Sheet], T], merge: Callable[[T, T], T]) -> T:
-        return reduced(self.parts.map(step), merge)
+    def reduce(self, step: Callable[..., T], merge: Callable[[T, T], T], *beside: Parts[Any]) -> T:
+        """One pass, whose step gets a piece and whatever lies ``beside`` it."""
+        return reduced(self.parts.beside(*beside).map(lambda given: step(*given)), merge)
 
     def require(self, check: Callable[..., None], *beside: Parts[Any]) -> None:
         """A pass that only looks for cells to refuse."""
-        reduced(self.parts.beside(*beside).map(lambda given: check(*given)), lambda *_: None)
+        self.reduce(check, lambda *_: None, *beside)
 
     def frames(self, framed: Callable[[Sheet], Frame]) -> Frames:
         """A frame of each piece's rows, for the engine to sort, group or join."""
@@ -157,7 +160,9 @@ class Sheets:
         return self.repeated(lambda sheet: (sheet, np.ones(len(sheet), np.intp)), rows)
 
     def repeated(self, copies: Callable[[Sheet], tuple[Sheet, Ints]], rows: int) -> Self:
-        return self.replaced(self.parts.map(copies).map(lambda both: copied(*both, rows)))
+        """Each row as many times as the function says, in pieces of at most ``rows``."""
+        pairs = self.parts.map(copies)
+        return self.replaced(pairs.map(lambda p: map(p[0].take, copies_in_runs(p[1], rows))))
 
     def cases(self) -> Self:
         """A table of counts with a row for each case. Any other table as it is."""
@@ -165,8 +170,8 @@ class Sheets:
             return self
         if (total := self.reduce(lambda sheet: np.sum(np.asarray(sheet.weights)), add)) > MOST_ROWS:
             raise StatwrightError(
-                f"this needs a row for each case, and {counts} counts {total:,.0f}, "
-                f"which is over {MOST_ROWS:,}. To work on the rows, give --counts-in none."
+                f"this needs a row for each case, and {counts} counts {total:,.0f}, which is over "
+                f"{MOST_ROWS:,}. To work on the rows, give {option('counts_in', 'none')}."
             )
 
         def copies(sheet: Sheet) -> tuple[Sheet, Ints]:
@@ -228,20 +233,22 @@ class Sheets:
 
 @dataclass(frozen=True)
 class Opened:
-    """A further table, with its name and what reading found in it."""
+    """A further table, with its name and notes of what reading found in it."""
 
     sheets: Sheets
     title: str
-    findings: Sequence[Finding]
+    notes: tuple[Note, ...]
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        found = (
+            replace(f, message=f"in {table.name}: {f.message}", rows=()) for f in table.findings
+        )
+        return cls(Sheets.of_table(table), table.name, tuple(map(Note, found)))
 
 
 def _bytes_of(sheets: Sheets) -> int:
     return 8 * len(sheets) * (len(sheets.columns) + 1)
-
-
-def copied(sheet: Sheet, copies: Ints, rows: int) -> Iterable[Sheet]:
-    """Each row that many times, in pieces of at most ``rows``."""
-    return map(sheet.take, copies_in_runs(copies, rows))
 
 
 def end_to_end(pieces: Sequence[Sheet]) -> Sheet:

@@ -10,6 +10,7 @@ import polars as pl
 from statwright.analysis.prepare.sheet import BATCH, NoColumn, Sheet
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.core.progress import in_threads
 from statwright.engine.attempts import Refusal
 from statwright.table.expressions import Evaluated, SqlExpression
@@ -37,7 +38,7 @@ def evaluated(sheet: Sheet, text: str, undefined: Undefined) -> tuple[Sheet, pl.
         raise Refusal.of(text, say, Counter({text: int(wrong.sum())}))
     message = f"{words.quoted(text)} {why}, and counts as missing."
     values = pl.concat([part.values for part in parts], rechunk=True)
-    return sheet.noting("undefined", "caution", list(used), wrong, message), values
+    return sheet.noting(Finding("undefined", "caution", message, tuple(used)), wrong), values
 
 
 def _undefined(fault: str, row: int, count: int) -> str:

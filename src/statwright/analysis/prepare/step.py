@@ -96,6 +96,14 @@ class Step(Generic[L]):
             if type(value) is not type(defaults[name]) or value != defaults[name]
         }
 
+    def may_name(self, column: str) -> bool:
+        """Whether the word is in an option that names columns, as a table does by its keys."""
+        given = (
+            v for k, v in self.given.items() if k not in ("file", "files", "statistic", "count")
+        )
+        text = repr([list(value) if isinstance(value, dict) else value for value in given])
+        return bool(re.search(rf"(?i)(?<![\w\\]){re.escape(column)}(?!\w)", text))
+
     @property
     def moves_rows(self) -> bool:
         """Whether it may drop, add or reorder rows."""

@@ -19,6 +19,8 @@ from statwright.analysis.prepare.shapes import conformed, plain, record
 from statwright.analysis.prepare.step import STEPS, Step, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.spelling import option
+from statwright.table.table import Table
 
 FORMAT = 1
 _MARK = "statwright recipe"
@@ -26,10 +28,18 @@ _LONGEST_TOML = 20_000_000
 Steps = Sequence[Step[Any]]
 
 
-def files_of(step: Step[Any]) -> list[object]:
-    """The other tables that a step reads: their paths, or in Python the tables themselves."""
-    given = step.options
-    return [file for file in (given.get("file"), *given.get("files", ())) if file is not None]
+def paths_of(steps: Steps) -> list[Path]:
+    """The files that steps read. Each must be on this machine, so a recipe makes no request."""
+    paths = []
+    for number, step in enumerate(steps, 1):
+        for file in (step.options.get("file"), *step.options.get("files", ())):
+            if isinstance(file, str):
+                paths.append(Path(file).expanduser())
+                with blaming(number, step.do):
+                    require(paths[-1].is_file(), f"there is no file {file}.")
+            elif isinstance(file, Table):
+                paths += file.source.paths
+    return paths
 
 
 def _relocated(options: Mapping[str, Any], move: Callable[[str], str]) -> dict[str, Any]:
@@ -92,7 +102,8 @@ def _checksum(document: Mapping[str, Any]) -> str:
 
 
 def _fitted(document: Mapping[str, Any], path: Path) -> tuple[Steps, FittedSteps]:
-    require(document.get("type") == _MARK, "It is JSON, but not a fitted recipe from clean --save.")
+    saving = option("save", of="clean")
+    require(document.get("type") == _MARK, f"It is JSON, but not a fitted recipe from {saving}.")
     _require_format(document)
     intact = document.get("sha256") == _checksum(document)
     require(intact, "It is damaged or was edited. Fit and save it again.")

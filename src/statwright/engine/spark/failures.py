@@ -23,7 +23,7 @@ _CAUSES = {
         "folder on a larger disk."
     ),
     r"OutOfMemoryError: ([^\n]*)": (
-        "Spark ran out of memory ({0}). Give it more, or lower --memory to make smaller parts."
+        "Spark ran out of memory ({0}). Give it more, or lower {memory} to make smaller parts."
     ),
     r"(CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND|Checkpoint block \S+ not found)": (
         "An executor was lost with a part of the table. Turn dynamic allocation off, and run again."
@@ -67,7 +67,8 @@ def explained() -> Iterator[None]:
             raise StatwrightError(bytes.fromhex(marked[1]).decode()) from None
         for pattern, message in _CAUSES.items():
             if found := re.search(pattern, text):
-                raise StatwrightError(message.format(found[1])) from error
+                said = message.format(found[1], memory=spelling.read_option("memory"))
+                raise StatwrightError(said) from error
         if isinstance(error, PythonException):
             raise
         causes = re.findall(r"(?m)^(?:Caused by)?: (.+)", text) or [text.partition("\n")[0]]

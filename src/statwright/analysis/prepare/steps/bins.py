@@ -12,7 +12,7 @@ from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, Names, require
 from statwright.core import words
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
 from statwright.engine.series import from_codes
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.tally import Tally
@@ -35,11 +35,12 @@ def placed(
         sheet.refuse(name, outside, "which is outside the edges. An edge may be inf or -inf.")
     elif len(edges) <= wanted:
         message = f"{name} has too many ties for {wanted} bins, and got {len(edges) - 1}."
-        sheet = sheet.finding(Finding("fewer_bins", "note", message, (name,)))
+        got = Measured(len(edges) - 1, limit=wanted)
+        sheet = sheet.noting(Finding("fewer_bins", "note", message, (name,), evidence=got))
     message = f"{name} lies outside the fitted range, and is put in the nearest bin."
     places = np.searchsorted(edges[1:-1], numbers, side="left" if right else "right")
     places[np.isnan(numbers)] = -1
-    return sheet.noting("out_of_range", "note", [name], outside, message), places
+    return sheet.noting(Finding("out_of_range", "note", message, (name,)), outside), places
 
 
 class Bin(InPlace[Floats]):

@@ -1,7 +1,7 @@
 """Bringing in other tables, and appending their rows."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 from functools import partial
 from itertools import accumulate, compress
 from pathlib import Path
@@ -58,7 +58,7 @@ def concatenated(
     ):
         kinds = words.listing(dict.fromkeys(column.kind for column in columns))
         message = f"{name} is made of {kinds}, so it is kept as text. Use convert to settle it."
-        sheet = sheet.finding(Finding("mixed_types", "caution", message, (name,)))
+        sheet = sheet.noting(Finding("mixed_types", "caution", message, (name,)))
     return sheet.put(name, values)
 
 
@@ -82,12 +82,12 @@ class Stack(Across[None]):
         tables = side_by_side(sheets, *(file.sheets for file in files))
         titles = ["the input", *(Path(file.title).name for file in files)]
         full = [set(filter(table.has_values, table.columns)) for table in tables]
-        blanks, found = [t.blank for t in tables], [f for file in files for f in file.findings]
+        blanks, found = [t.blank for t in tables], sum((file.notes for file in files), ())
         step = self.without_tables()
         lasts = list(accumulate(map(len, tables[1:]), initial=sheets.last_row()))
 
         def stacked(parts: Sequence[Sheet], last_row: int) -> tuple[Sheet, Sheet]:
-            parts = [parts[0].finding(*found), *parts[1:]]
+            parts = [replace(parts[0], notes=found), *parts[1:]]
             return parts[0], step._stacked(parts, titles, full, last_row)
 
         def alone(own: tuple[int, Sheet]) -> tuple[Sheet, Sheet]:
@@ -112,7 +112,7 @@ class Stack(Across[None]):
             absent = np.array([name not in part.columns for part in parts])[owner]
             message = f"{name} is missing, since their table does not have it."
             whole = concatenated(whole, name, padded, [name in own for own in full])
-            whole = whole.noting("absent_column", "caution", [name], absent, message)
+            whole = whole.noting(Finding("absent_column", "caution", message, (name,)), absent)
         if self.source is None:
             return whole
         return whole.add([(self.source, cells.as_labels(pl.Series(titles)).gather(owner))])

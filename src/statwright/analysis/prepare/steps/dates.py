@@ -1,18 +1,18 @@
 """Steps that make numbers from dates."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from datetime import date
 from typing import Any, Literal
 
-import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.clocks import in_utc
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import EachColumn, Step, require
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 
 Part = Literal[
     "year", "quarter", "month", "week", "day", "weekday", "day_of_year", "weekend",
@@ -21,26 +21,6 @@ Part = Literal[
 Span = Literal["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
 _SECONDS = {"milliseconds": 1e-3, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
 _MICROSECONDS = {span: 1e6 * size for span, size in (_SECONDS | {"weeks": 604_800}).items()}
-
-
-def in_utc(sheet: Sheet, name: str) -> pl.Series:
-    """A date column's moments. The table holds the time on the clock, and the zone as its unit."""
-    clock, zone = sheet.dates(name).cast(pl.Datetime("us")), sheet.column(name).unit or "UTC"
-    if offset := re.fullmatch(r"UTC([-+])(\d\d):(\d\d)", zone):
-        return clock.dt.offset_by(f"{'-' * (offset[1] == '+')}{offset[2]}h{offset[3]}m")
-    moments = unambiguous(clock, zone)
-    if len(at := np.flatnonzero(cells.lost(clock, moments))):
-        keys = zip(sheet.rows[at].tolist(), clock.gather(at), strict=True)
-        moments.scatter(at, pl.Series(map(sheet.repeated_hours.get, keys), dtype=clock.dtype))
-    why = f"which a change of the clocks in {zone} makes ambiguous. Give the column in UTC."
-    sheet.refuse(name, cells.lost(clock, moments), why)
-    return moments
-
-
-def unambiguous(clock: pl.Series, zone: str) -> pl.Series:
-    """Times on the clock in UTC, but for those that the clock showed twice or never."""
-    zoned = clock.dt.replace_time_zone(zone, ambiguous="null", non_existent="null")
-    return zoned.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
 
 
 def _spans(microseconds: pl.Series, unit: Span) -> pl.Series:
@@ -99,7 +79,9 @@ class DateDifference(Step[None]):
             spans = _spans((end - start).dt.total_microseconds(), self.unit)
         backwards = (end < start).fill_null(False).to_numpy()
         message = f"{self.end} is before {self.start}."
-        return sheet.add([(self.name, spans)]).noting("backwards", "note", [], backwards, message)
+        return sheet.add([(self.name, spans)]).noting(
+            Finding("backwards", "note", message), backwards
+        )
 
     def _moments(self, sheet: Sheet, given: str) -> pl.Series:
         fixed = cells.parsed_dates(pl.Series([given])).cast(pl.Datetime("us"))

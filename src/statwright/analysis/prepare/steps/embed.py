@@ -13,6 +13,7 @@ from statwright.analysis.prepare.sentence_encoder import SentenceModel
 from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet
 from statwright.analysis.prepare.step import EachColumn, methods, require
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
 
 _MOST_WORDS, _USUAL_DIMENSIONS = 20_000, 768
@@ -96,20 +97,20 @@ class Embed(EachColumn[Embedding]):
         texts, codes = cells.levels_of(labels).to_list() or [""], labels.to_physical()
         if topics := learned.topics:
             if topics.sampled:
-                sheet = sheet.finding(
-                    topics.sampled.finding(name, "the words and topics come from")
-                )
+                sheet = sheet.noting(topics.sampled.finding(name, "the words and topics come from"))
             counts = _counter(vocabulary=topics.words).transform(texts)
             vectors = _tf_idf(counts, topics.idf) @ topics.loadings.T
             blank = pl.Series(np.diff(counts.indptr) == 0).gather(codes).fill_null(False)
             message = f"{name} has none of the fitted words, and gets 0 in every new column."
-            sheet = sheet.noting("unseen_words", "note", [name], blank.to_numpy(), message)
+            sheet = sheet.noting(
+                Finding("unseen_words", "note", message, (name,)), blank.to_numpy()
+            )
         else:
             model = SentenceModel.named(str(self.model))
             require(model.sha256 == learned.sha256, f"{self.model} has changed since the fit.")
             vectors, cut = model.embedded(texts)
             long = pl.Series(cut).gather(codes).fill_null(False).to_numpy()
             message = f"{name} is too long for the model, which read only its start."
-            sheet = sheet.noting("text_cut", "note", [name], long, message)
+            sheet = sheet.noting(Finding("text_cut", "note", message, (name,)), long)
         new = [(f"{name}_{i}", pl.Series(one).gather(codes)) for i, one in enumerate(vectors.T, 1)]
         return sheet.add(new, after=name).without([name])

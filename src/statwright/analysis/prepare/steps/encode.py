@@ -1,37 +1,32 @@
 """Turning labels into numbers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Literal, Self
+from dataclasses import KW_ONLY
+from functools import partial
+from typing import Literal
 from zlib import crc32
 
 import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.learning import TableFacts
-from statwright.analysis.prepare.notes import OnRows
+from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet, require_few
 from statwright.analysis.prepare.step import EachColumn, methods, require
 from statwright.core import words
+from statwright.core.findings import Finding
 
 _NAMED_LEVELS = 5
 
 
-def _first(levels: Iterable[str]) -> list[str]:
-    return sorted(set(levels))[: _NAMED_LEVELS + 1]
+def _first(*levels: Iterable[str]) -> list[str]:
+    return sorted(set().union(*levels))[: _NAMED_LEVELS + 1]
 
 
-@dataclass(frozen=True)
-class _Unseen(OnRows):
-    levels: Sequence[str]
-
-    def merge(self, later: Self) -> Self:
-        return replace(super().merge(later), levels=_first([*self.levels, *later.levels]))
-
-    def said(self) -> str:
-        named = [*map(words.quoted, self.levels[:_NAMED_LEVELS])]
-        levels = words.listing(named + ["others"] * (len(self.levels) > len(named)), most=10)
-        return f"{self.names[0]} has {levels}, which the fitted table did not. {self.message}"
+def _unseen(name: str, fate: str, levels: Sequence[str]) -> Finding:
+    named = [words.quoted(one) if at < _NAMED_LEVELS else "others" for at, one in enumerate(levels)]
+    message = f"{name} has {words.listing(named, most=10)}, which the fitted table did not. {fate}"
+    return Finding("unseen_levels", "caution", message, (name,))
 
 
 class Encode(EachColumn[Sequence[str]]):
@@ -97,5 +92,4 @@ class Encode(EachColumn[Sequence[str]]):
             "dummy": f"Such rows have 0 in every new column, as {words.quoted(first)} does.",
             "ordinal": "Such rows get no rank, and count as missing.",
         }[self.method]
-        rows = sheet.on_rows("unseen_levels", "caution", [name], unseen, fate)
-        return sheet.noted(_Unseen(**vars(rows), levels=levels))
+        return sheet.noting(Note(partial(_unseen, name, fate), levels, _first), unseen)

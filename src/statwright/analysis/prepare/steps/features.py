@@ -14,6 +14,7 @@ from statwright.analysis.prepare.sheet import Sheet, require_few
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Names, Step, require
 from statwright.analysis.prepare.steps.combine import columns_of, opened
+from statwright.core.findings import Finding
 from statwright.numerics.arrays import Floats
 
 _EARTH_RADIUS_KM = 6371.0088
@@ -83,7 +84,9 @@ class RowStatistic(Step[None]):
             result[enough] = getattr(np, f"nan{self.statistic}")(values, axis=0)
         sheet.refuse(self.columns[0], enough & ~np.isfinite(result), "and the result overflows.")
         message = f"too few of the columns have a value, so {name} is missing. See at_least."
-        sheet = sheet.noting("too_few_values", "note", self.columns, ~enough, message)
+        sheet = sheet.noting(
+            Finding("too_few_values", "note", message, tuple(self.columns)), ~enough
+        )
         return sheet.add([(name, cells.whole_if_exact(cells.from_floats(result)))])
 
 

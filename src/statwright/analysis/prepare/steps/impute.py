@@ -1,8 +1,9 @@
 """The step that fills missing values."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Literal, Self
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any, Literal
 from zlib import crc32
 
 import numpy as np
@@ -11,6 +12,7 @@ import polars as pl
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.fills import Deck, NearestDonors, Regression, Typical
 from statwright.analysis.prepare.learning import TableFacts
+from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.series import Series
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet, shown
@@ -18,6 +20,7 @@ from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import EachColumn, Names, Spread, methods, require
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED, Flags
 from statwright.numerics.selection import uniforms
 
@@ -123,7 +126,7 @@ class Impute(EachColumn[Filler]):
         observed = sheet
         for name, filler in learned.items():
             if (donors := filler.deck or filler.neighbours) and donors.sampled:
-                sheet = sheet.finding(donors.sampled.finding(name, "the donors are"))
+                sheet = sheet.noting(donors.sampled.finding(name, "the donors are"))
             if observed[name].has_nulls():
                 sheet = self._filled(sheet, name, *self._fills(observed, name, filler))
             else:
@@ -180,29 +183,18 @@ class Impute(EachColumn[Filler]):
 def _reported(sheet: Sheet, name: str, gaps: Flags, fell_back: Flags, method: str) -> Sheet:
     left = sheet[name].is_null().to_numpy()
     message = f"{name} is still missing, for want of a value to start or end from."
-    sheet = sheet.noting("still_missing", "note", [name], left, message)
+    sheet = sheet.noting(Finding("still_missing", "note", message, (name,)), left)
     message = f"{name} had no group or predictor to go by, and was filled from all fitted rows."
-    sheet = sheet.noting("filled_from_all", "note", [name], fell_back, message)
+    sheet = sheet.noting(Finding("filled_from_all", "note", message, (name,)), fell_back)
     done, weights = gaps & ~left, sheet.weights
     count = int(np.count_nonzero(done) if weights is None else weights[done].sum())
-    return sheet.noted(_Filled(name, method, count))
+    return sheet.noting(Note(partial(_single_fills, name, method), count))
 
 
-@dataclass(frozen=True)
-class _Filled:
-    name: str
-    method: str
-    count: int
-
-    def merge(self, later: Self) -> Self:
-        return replace(self, count=self.count + later.count)
-
-    def finding(self) -> Finding | None:
-        if not self.count:
-            return None
-        message = (
-            f"{words.counted(self.count, 'gap')} in {self.name} got a single fill ({self.method}). "
-            "That understates uncertainty, as later analyses take such values for observed ones. "
-            "For intervals that allow for the gaps, leave them and use regress --missing impute."
-        )
-        return Finding("single_imputation", "caution", message, (self.name,), self.count)
+def _single_fills(name: str, method: str, count: int) -> Finding | None:
+    message = (
+        f"{words.counted(count, 'gap')} in {name} got a single fill ({method}). That understates "
+        "uncertainty, as later analyses take such values for observed ones. For intervals that "
+        f"allow for the gaps, leave them and use {option('missing', 'impute', of='regress')}."
+    )
+    return Finding("single_imputation", "caution", message, (name,), count) if count else None

@@ -1,21 +1,21 @@
 """Joining another table by keys."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, replace
 from functools import partial
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.notes import OnRows
+from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import columns_of, opened, side_by_side
 from statwright.core import words
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, Measured
 from statwright.engine.frames import afford, delivered
 from statwright.engine.joining import Matches, Meeting
 from statwright.engine.parts import Parts, chained
@@ -23,18 +23,12 @@ from statwright.engine.series import numbered_frame
 from statwright.numerics.arrays import Ints
 
 
-@dataclass(frozen=True)
-class _Multiplied(OnRows):
-    n_made: int
-
-    def merge(self, later: Self) -> Self:
-        return replace(super().merge(later), n_made=self.n_made + later.n_made)
-
-    def said(self) -> str:
-        return (
-            f"{self.message}, so {self.n_made:,} rows stand in their place. Deduplicate that file "
-            "if each case should count once."
-        )
+def _multiplied(keys: Names, title: str, n_made: int) -> Finding:
+    message = (
+        f"{words.listing(keys)} matches several rows of {title}, so {n_made:,} rows stand in their "
+        "place. Deduplicate that file if each case should count once."
+    )
+    return Finding("multiplied_rows", "caution", message, tuple(keys), evidence=Measured(n_made))
 
 
 class Join(Across[None]):
@@ -65,7 +59,7 @@ class Join(Across[None]):
             sheets.column(name)
         columns_of(file.sheets.blank, self.to or self.on, file.title)
         ours, theirs = side_by_side(sheets, file.sheets)
-        title, found, last_row = file.title, file.findings, sheets.last_row()
+        title, found, last_row = file.title, file.notes, sheets.last_row()
         step = self.without_tables()
         if ours.in_memory:
             pairs, n_unused = ours.parts.beside(theirs.parts), None
@@ -73,7 +67,7 @@ class Join(Across[None]):
             pairs, n_unused = self._in_parts(ours, theirs)
 
         def joined(pair: tuple[Sheet, ...]) -> tuple[Sheet, Sheet]:
-            sheet, other = pair[0].finding(*found), pair[1]
+            sheet, other = replace(pair[0], notes=found), pair[1]
             return sheet, step._joined(sheet, other, title, n_unused, last_row + other.first)
 
         return Spread(pairs.map(joined))
@@ -145,20 +139,20 @@ class Join(Across[None]):
         return joined
 
     def _reported(self, sheet: Sheet, matches: Ints, n_unused: int, title: str) -> Sheet:
-        key = words.listing(self.on)
         if self.multiple == "refuse":
             sheet.refuse(self.on[0], matches > 1, f"which matches several rows of {title}.")
         fate = "are kept, with gaps" if self.how in ("left", "full") else "are dropped"
-        message = f"{key} matches no row of {title}. Such rows {fate}."
-        sheet = sheet.noting("unmatched_rows", "caution", self.on, matches == 0, message)
-        message = f"{key} matches several rows of {title}"
-        rows = sheet.on_rows("multiplied_rows", "caution", self.on, matches > 1, message)
-        sheet = sheet.noted(_Multiplied(**vars(rows), n_made=int(matches[matches > 1].sum())))
+        message = f"{words.listing(self.on)} matches no row of {title}. Such rows {fate}."
+        sheet = sheet.noting(
+            Finding("unmatched_rows", "caution", message, tuple(self.on)), matches == 0
+        )
+        n_made = int(matches[matches > 1].sum())
+        sheet = sheet.noting(Note(partial(_multiplied, self.on, title), n_made), matches > 1)
         if not n_unused:
             return sheet
         fate = "added" if self.how in ("right", "full") else "left out"
         message = f"{words.counted(n_unused, 'row')} of {title} had no match here: {fate}."
-        return sheet.finding(Finding("unused_rows", "note", message, tuple(self.on), n_unused))
+        return sheet.noting(Finding("unused_rows", "note", message, tuple(self.on), n_unused))
 
 
 def _require_room(n_made: int, n_given: int) -> None:
@@ -168,9 +162,8 @@ def _require_room(n_made: int, n_given: int) -> None:
 
 def _common(ours: pl.DataType, theirs: pl.DataType) -> pl.DataType:
     """The type in which two keys are equal if they are so to ``cells.together``."""
-    blanks = pl.Series(dtype=ours), pl.Series(dtype=theirs)
-    dtype = cells.together(*blanks, full=[True, True])[0].dtype
-    return pl.String() if dtype == pl.Enum else dtype
+    dtype = cells.common_type([ours, theirs])
+    return pl.String() if dtype is None or dtype == pl.Enum else dtype
 
 
 def _comparable(names: Names, dtypes: Sequence[pl.DataType], sheet: Sheet) -> pl.DataFrame:

@@ -1,20 +1,25 @@
 """Steps that change what values stand for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Literal, Self
+from dataclasses import KW_ONLY
+from functools import partial
+from itertools import compress
+from operator import or_
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.learning import TableFacts
+from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.shapes import Cell
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, require
 from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.numerics.arrays import Flags
 
 
 def _spelled(given: Sequence[Cell], values: pl.Series) -> list[str]:
@@ -29,24 +34,14 @@ def _spelled(given: Sequence[Cell], values: pl.Series) -> list[str]:
     return [own or text for own, text in zip(cells.as_text(typed), texts, strict=True)]
 
 
-@dataclass(frozen=True)
-class _Absent:
-    name: str
-    values: Sequence[str]
-
-    def merge(self, later: Self) -> Self:
-        return replace(self, values=list(filter(set(later.values).__contains__, self.values)))
-
-    def finding(self) -> Finding | None:
-        if not self.values:
-            return None
-        absent = words.listing(map(words.quoted, self.values), last="or")
-        return Finding("absent_value", "note", f"{self.name} has no {absent}.", (self.name,))
+def _absent(name: str, wanted: Sequence[str], found: Flags) -> Finding | None:
+    absent = words.listing(map(words.quoted, compress(wanted, ~found)), last="or")
+    return Finding("absent_value", "note", f"{name} has no {absent}.", (name,)) if absent else None
 
 
 def _noting_absent(sheet: Sheet, name: str, wanted: Sequence[str]) -> Sheet:
     found = pl.Series(wanted).is_in(cells.as_text(sheet[name].unique()).implode())
-    return sheet.noted(_Absent(name, pl.Series(wanted).filter(~found).to_list()))
+    return sheet.noting(Note(partial(_absent, name, wanted), found.to_numpy(), or_))
 
 
 def _replaced(sheet: Sheet, name: str, new: Mapping[str, str], other: str | None) -> Sheet:
@@ -154,7 +149,7 @@ class OrderLevels(InPlace[Sequence[str]]):
         if self.levels:
             sheet.refuse(name, unseen, "which is not among the levels. List every level.")
         message = f"{name} has a level that the fitted table did not. It is put last."
-        sheet = sheet.noting("unseen_levels", "caution", [name], unseen, message)
+        sheet = sheet.noting(Finding("unseen_levels", "caution", message, (name,)), unseen)
         ordered = cells.recast(labels, dict.fromkeys([*learned, *cells.levels_used(labels)]))
         ranked = self.ordinal or (bool(self.levels) and sheet.column(name).type == "ordinal")
         return sheet.put(name, ordered, type="ordinal" if ranked else "category", declared=True)

@@ -13,6 +13,7 @@ from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import EachColumn, InPlace, Names, methods, require
 from statwright.analysis.prepare.steps.bins import EDGES, MOST_BINS, placed
 from statwright.analysis.prepare.transformations import bin_ends
+from statwright.core.findings import Finding
 from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
 from statwright.numerics.fences import FENCES, THRESHOLDS
@@ -135,7 +136,7 @@ class Smooth(InPlace[Smoother]):
         if learned.regression:
             fitted, alone = learned.regression.fills(sheet)
             message = f"{name} has no predictor to go by, and is left as it was."
-            sheet = sheet.noting("not_smoothed", "note", [name], alone, message)
+            sheet = sheet.noting(Finding("not_smoothed", "note", message, (name,)), alone)
             smooth = np.where(alone, numbers, fitted.to_numpy())
         else:
             assert learned.bins is not None

@@ -1,7 +1,7 @@
 """Steps that make a table of another shape."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 from functools import partial
 from itertools import combinations, pairwise
 
@@ -9,13 +9,12 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.grouping import grouped
+from statwright.analysis.prepare.grouping import Statistic, grouped
 from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.sheet import Sheet, require_few
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import concatenated
-from statwright.analysis.prepare.summaries import Statistic
 from statwright.engine.frames import Frames
 from statwright.engine.grouping import starts_of_groups
 from statwright.engine.hashing import kept_rows
@@ -113,7 +112,7 @@ class Unpivot(Across[None]):
         long = sheet.without(self.columns).take(row).renumbered(sheet.first * width)
         names = pl.Series(self.columns, dtype=pl.Enum(self.columns)).gather(column)
         long = long.add([(self.names, names)]).copied(self.values, stacked, self.values)
-        return long.noted(*stacked.notes)
+        return replace(long, notes=stacked.notes)
 
 
 class Aggregate(Across[None]):

@@ -10,6 +10,7 @@ from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.sql import Undefined, evaluated
 from statwright.analysis.prepare.step import Across, Names, Spread, Step, require
+from statwright.core.findings import Finding
 from statwright.engine.frames import Frames
 from statwright.engine.hashing import Keep, kept_rows
 from statwright.engine.sorting import arranged
@@ -29,7 +30,7 @@ class Filter(Step[None]):
         sheet, holds = evaluated(sheet, self.where, self.undefined)
         require(holds.dtype == pl.Boolean, "where must be a condition, such as age >= 18.")
         message = "a missing value leaves the condition undecided. Such rows are dropped."
-        sheet = sheet.noting("rows_dropped", "note", (), holds.is_null().to_numpy(), message)
+        sheet = sheet.noting(Finding("rows_dropped", "note", message), holds.is_null().to_numpy())
         return sheet.keep(holds.fill_null(False).to_numpy())
 
 

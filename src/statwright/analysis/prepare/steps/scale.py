@@ -63,12 +63,14 @@ class Scale(InPlace[Standard]):
         if not learned.scale:
             spread = "an IQR of 0" if self.method == "robust" else "only one value"
             message = f"{name} had {spread} when fitted, so it is only shifted, and not divided."
-            sheet = sheet.finding(Finding("no_spread", "caution", message, (name,)))
+            sheet = sheet.noting(Finding("no_spread", "caution", message, (name,)))
         scaled = sheet.numbers(name) - learned.centre
         scaled /= learned.scale or 1
         if self.method == "minmax":
             message = f"{name} lies outside the fitted range, and so outside the new one."
-            sheet = sheet.noting("out_of_range", "note", [name], abs(scaled - 0.5) > 0.5, message)
+            sheet = sheet.noting(
+                Finding("out_of_range", "note", message, (name,)), abs(scaled - 0.5) > 0.5
+            )
             scaled = self.range[0] * (1 - scaled) + self.range[1] * scaled
         return sheet.put(name, sheet.computed(name, scaled))
 
@@ -138,7 +140,7 @@ class Transform(InPlace[float | None]):
     def change(self, sheet: Sheet, name: str, learned: float | None) -> Sheet:
         if learned != self.power and abs(learned or 0) == STRONGEST_POWER:
             message = f"λ for {name} is at its limit of {learned:g}: no power makes it normal."
-            sheet = sheet.finding(Finding("extreme_power", "caution", message, (name,)))
+            sheet = sheet.noting(Finding("extreme_power", "caution", message, (name,)))
         result = self._applied(self._in_domain(sheet, name), learned or 0.0)
         return sheet.put(name, sheet.computed(name, result))
 

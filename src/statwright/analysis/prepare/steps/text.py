@@ -13,6 +13,7 @@ from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, Names, Step, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 
 # A number keeps its sign and its marks, or "-1.5" would become 15.
 _NUMBER_OR_SYMBOL = r"(?:(\B[-−])\p{Sc}?)?(\B\.)?(\d+(?:[.,:/-]\d+)*)|[^\p{L}\p{M}\p{N}\s]"
@@ -103,7 +104,9 @@ class Mojibake(_Mend):
 
 def _with_parts(sheet: Sheet, column: str, into: Names, parts: pl.Series, why: str) -> Sheet:
     pieces = [_without_blanks(part.str.strip_chars()) for part in parts.struct.unnest()]
-    sheet = sheet.noting("no_match", "note", [column], cells.lost(sheet[column], pieces[-1]), why)
+    sheet = sheet.noting(
+        Finding("no_match", "note", why, (column,)), cells.lost(sheet[column], pieces[-1])
+    )
     return reduce(Sheet.labelled_if_few, into, sheet.add(zip(into, pieces, strict=True), column))
 
 
