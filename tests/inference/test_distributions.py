@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from statwright.numerics.distributions import ChiSquare, Estimate, FisherF, Normal, StudentT
+from statwright.numerics.laws.continuous import law_of
 
 # R: p*(far, lower = FALSE), q*(tiny, lower = FALSE) and d*(1.5)
 FROM_R = [
@@ -21,7 +22,7 @@ def test_far_tails_agree_with_r(reference, far, tiny, wanted):
         assert reference.sf(far) == pytest.approx(wanted[0], rel=1e-11, abs=0)
     if tiny:
         assert reference.upper_quantile(tiny) == pytest.approx(wanted[1], rel=1e-11)
-        assert reference.density(1.5) == pytest.approx(wanted[2], rel=1e-12)
+        assert law_of(reference).density(1.5) == pytest.approx(wanted[2], rel=1e-12)
 
 
 @pytest.mark.parametrize("reference", [case[0] for case in FROM_R])

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from statwright.numerics.binomial import wilson
 from statwright.numerics.bisection import first_where
 from statwright.numerics.laws import continuous, discrete
 from statwright.numerics.laws.law import Span
@@ -88,3 +89,11 @@ def test_a_quantile_on_a_step_is_that_step():
     assert discrete.Binomial(2, 0.5).quantile([0.25, 0.75]).tolist() == [0, 1]
     tenths = discrete.Finite.of(Tally.of(np.arange(1.0, 11)))
     assert tenths.quantile(np.arange(1, 10) / 10).tolist() == list(range(1, 10))
+
+
+def test_wilsons_limits_for_an_array_of_shares():
+    lows, highs = wilson(np.array([0, 0.35, 1]), 20)
+    # R: prop.test(k, 20, correct = FALSE) for k of 0, 7 and 20
+    assert lows == pytest.approx([0, 0.181191824101, 0.838874841947])
+    assert highs == pytest.approx([0.161125158053, 0.567145723315, 1])
+    assert wilson(0.0, 20, (0.0, 0.7))[0] == wilson(0.0, 20, (0.7, 0.0))[0] == 0

@@ -1,21 +1,18 @@
 """Intervals for one proportion. ``tails`` are the chances left below and above the interval."""
 
-from math import sqrt
-
-from statwright.numerics.distributions import Normal, special
+from statwright.numerics.distributions import Normal, X, special
 
 Tails = tuple[float, float]
 
 
-def wilson(share: float, n: float, tails: Tails = (0.025, 0.025)) -> tuple[float, float]:
+def wilson(share: X, n: X | float, tails: Tails = (0.025, 0.025)) -> tuple[X, X]:
     """The shares that a score test does not reject. In R: ``prop.test(correct = FALSE)``."""
 
-    def lower(p: float, tail: float) -> float:
-        if not (p and tail):
-            return 0.0
+    def lower(p: X, tail: float) -> X:
         z = Normal().upper_quantile(tail)
-        # The usual form would subtract nearly equal numbers when p is small.
-        return p * p / (p + z * z / (2 * n) + z * sqrt(p * (1 - p) / n + (z / (2 * n)) ** 2))
+        # The usual form would subtract nearly equal numbers when p is small. At 0 it is 0.
+        root = (p * (1 - p) / n + (z / (2 * n)) ** 2) ** 0.5
+        return p * p / (p + z * z / (2 * n) + z * root + (p == 0))
 
     return lower(share, tails[0]), 1 - lower(1 - share, tails[1])
 

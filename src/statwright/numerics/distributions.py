@@ -5,8 +5,8 @@ minus the lower, so that it keeps its digits far out.
 """
 
 from dataclasses import dataclass
-from math import inf, lgamma, log, nan, pi, sqrt
-from typing import Any, Literal, TypeVar, get_args
+from math import inf, nan
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from statwright.numerics.arrays import Floats
 
 X = TypeVar("X", float, Floats)
 Alternative = Literal["two-sided", "less", "greater"]
-ALTERNATIVES: tuple[Alternative, ...] = get_args(Alternative)
 
 
 def special(name: str, *arguments: float | Floats) -> Any:
@@ -30,7 +29,7 @@ def _plain(values: Any) -> Any:
 
 @dataclass(frozen=True)
 class Normal:
-    """The standard normal. In R: ``pnorm``, ``qnorm`` and ``dnorm``."""
+    """The standard normal. In R: ``pnorm`` and ``qnorm``."""
 
     def cdf(self, x: X) -> X:
         return special("ndtr", x)
@@ -44,13 +43,10 @@ class Normal:
     def upper_quantile(self, p: X) -> X:
         return -self.quantile(p)
 
-    def density(self, x: X) -> X:
-        return _plain(np.exp(-0.5 * np.minimum(np.abs(x), 40.0) ** 2) / sqrt(2 * pi))
-
 
 @dataclass(frozen=True)
 class StudentT:
-    """In R: ``pt``, ``qt`` and ``dt``."""
+    """In R: ``pt`` and ``qt``."""
 
     df: float
 
@@ -66,15 +62,10 @@ class StudentT:
     def upper_quantile(self, p: X) -> X:
         return -self.quantile(p)
 
-    def density(self, x: X) -> X:
-        scale = special("betaln", self.df / 2, 0.5) + log(self.df) / 2
-        ratio = np.minimum(np.abs(x), 1e150) ** 2 / self.df
-        return _plain(np.exp(-(self.df + 1) / 2 * np.log1p(ratio) - scale))
-
 
 @dataclass(frozen=True)
 class ChiSquare:
-    """In R: ``pchisq``, ``qchisq`` and ``dchisq``."""
+    """In R: ``pchisq`` and ``qchisq``."""
 
     df: float
 
@@ -90,15 +81,10 @@ class ChiSquare:
     def upper_quantile(self, p: X) -> X:
         return 2 * special("gammainccinv", self.df / 2, p)
 
-    def density(self, x: X) -> X:
-        shape, half = self.df / 2, np.maximum(x, 0.0) / 2
-        height = np.exp(special("xlogy", shape - 1, half) - half - lgamma(shape)) / 2
-        return _plain(np.where(x < 0, 0.0, height))
-
 
 @dataclass(frozen=True)
 class FisherF:
-    """In R: ``pf``, ``qf`` and ``df``."""
+    """In R: ``pf`` and ``qf``."""
 
     df1: float
     df2: float
@@ -120,12 +106,6 @@ class FisherF:
         a, b = self.df1 / 2, self.df2 / 2
         with np.errstate(divide="ignore"):
             return _plain(np.divide(special(inverse, a, b, p), special(opposite, b, a, p)) * b / a)
-
-    def density(self, x: X) -> X:
-        a, b = self.df1 / 2, self.df2 / 2
-        ratio = np.maximum(x, 0.0) * a / b
-        logs = special("xlogy", a - 1, ratio) - (a + b) * np.log1p(ratio) - special("betaln", a, b)
-        return _plain(np.where(x < 0, 0.0, np.exp(logs) * a / b))
 
 
 Symmetric = Normal | StudentT

@@ -1,4 +1,4 @@
-"""What beta posteriors say: their shortest interval, a Bayes factor, and which arm is best."""
+"""What beta posteriors say: their shortest interval, and which arm is best."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,11 +19,6 @@ def bayes_rule(priors: Floats, log_likelihoods: Floats) -> tuple[Floats, float]:
     with np.errstate(divide="ignore"):
         logs = np.log(priors) + log_likelihoods
     return special("softmax", logs), special("logsumexp", logs)
-
-
-def log_bayes_factor(prior: Beta, posterior: Beta, null: float) -> float:
-    """For a point null against the prior: Savage and Dickey's ratio of densities at the null."""
-    return float(posterior.log_density(null) - prior.log_density(null))
 
 
 def highest_density_interval(law: Beta, level: float) -> tuple[float, float]:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import Normal, StudentT
-from statwright.numerics.laws.fitting import share
 from statwright.numerics.laws.law import LawMoments
 
 Statistic = Literal["mean", "median", "sum", "sd", "variance", "min", "max"]
@@ -60,8 +60,8 @@ def intervals(block: Floats, method: Interval, level: float, sigma: float) -> Fl
     centred = block - block[:, :1]
     means = block[:, 0] + centred.mean(axis=1)
     if method == "wilson":
-        counts, places = np.unique(block.sum(axis=1), return_inverse=True)
-        return np.array([(k / n, *share(k, n, level)[2:]) for k in counts.tolist()])[places]
+        shares = block.sum(axis=1) / n
+        return np.column_stack([shares, *wilson(shares, n, (tail, tail))])
     if method == "t":
         reach = StudentT(n - 1).upper_quantile(tail) * centred.std(axis=1, ddof=1) / sqrt(n)
     else:

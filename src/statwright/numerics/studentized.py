@@ -12,6 +12,7 @@ import numpy as np
 
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Normal, special
+from statwright.numerics.laws.continuous import NormalLaw
 
 _STEP, _WIDEST = 0.02, 52.0
 _CHUNK = 512
@@ -79,4 +80,5 @@ def _tabulated(k: int) -> Floats:
     below = normal.cdf(z)
     share = np.minimum(normal.cdf(z - w) / below, 1 - 1e-16)
     any_far = -np.expm1((k - 1) * np.log1p(-share))
-    return np.log(k * spacing * np.sum(normal.density(z) * below ** (k - 1) * any_far, axis=1))
+    heights = NormalLaw().density(z)
+    return np.log(k * spacing * np.sum(heights * below ** (k - 1) * any_far, axis=1))

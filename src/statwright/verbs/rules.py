@@ -15,6 +15,7 @@ from statwright.verbs.read import Reading, read
 from statwright.writers.results import check_either, saved
 
 LAYOUT, LIMITS, FILTERS = Group("Layout"), Group("Thresholds"), Group("Filters")
+Least = Annotated[float | None, Range(0), LIMITS]
 Count = Annotated[int | None, Range(1), LIMITS]
 Items = Annotated[Sequence[str], FreeText(), FILTERS]
 
@@ -47,16 +48,10 @@ def rules(
         Columns, LAYOUT, "The columns of a matrix or an ordinary table to use."
     ] = (),
     bins: Annotated[
-        int,
-        Range(2),
-        LAYOUT,
-        "Into how many bins of like size to cut an ordinary table's numbers and dates.",
+        int, Range(2), LAYOUT, "Into how many bins of like size to cut a table's numbers and dates."
     ] = 3,
     min_support: Annotated[
-        float | None,
-        Range(0, 1),
-        LIMITS,
-        "The least share of baskets that must hold all of an itemset or rule.",
+        Least, Range(0, 1), "The least share of baskets that must hold all of an itemset or rule."
     ] = None,
     min_count: Annotated[
         Count, "The same as a number of baskets. With neither, a threshold is picked."
@@ -67,17 +62,9 @@ def rules(
         LIMITS,
         "The least share of the baskets with a rule's antecedent that must hold its consequent.",
     ] = 0.1,
-    min_lift: Annotated[
-        float | None,
-        Range(0),
-        LIMITS,
-        "The least ratio of confidence to the consequent's own support.",
-    ] = None,
+    min_lift: Annotated[Least, "The least ratio of confidence to the consequent's support."] = None,
     min_length: Annotated[
-        int,
-        Range(1),
-        LIMITS,
-        "The fewest items in an itemset, or on both sides of a rule together.",
+        int, Range(1), LIMITS, "The fewest items in an itemset, or on a rule's two sides together."
     ] = 1,
     max_length: Annotated[Count, "The most items, likewise."] = None,
     max_consequent: Annotated[Count, "The most items in a consequent."] = None,
@@ -104,9 +91,7 @@ def rules(
     ] = 0.05,
     level: Annotated[Level, "The level of the confidence's interval."] = 0.95,
     limit: Annotated[
-        int,
-        Range(1),
-        "Stop past this many itemsets or rules, and name a threshold that would work.",
+        int, Range(1), "Stop past this many itemsets or rules, and name a threshold that works."
     ] = 1_000_000,
     output: Annotated[
         Destination,

@@ -1,17 +1,14 @@
 """Comparing the proportions of two or more groups, as in an A/B test."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from statwright.analysis.probability import belief
 from statwright.analysis.probability.results import ProportionPosterior
-from statwright.analysis.probability.wording import SMALLEST, RCode, between, chance, level_of, r
+from statwright.analysis.probability.wording import RCode, between, level_of, possible, r
 from statwright.core import cells, words
 from statwright.core.blocks import Grid
-from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
 from statwright.core.rows import Row
 from statwright.numerics.laws.continuous import Beta
@@ -37,13 +34,22 @@ def compare_arms(prior: Beta, observed: belief.ObservedGroups, level: float) -> 
         }
         for i, (group, law) in enumerate(zip(groups, laws, strict=True))
     ]
-    chances = [max(row["probability_highest"], SMALLEST / 2) for row in rows]
-    texts = [chance(p, sum(chances[:i] + chances[i + 1 :])) for i, p in enumerate(chances)]
-    values: dict[str, Any] = {"n": sum(group.n for group in groups), "level": level}
-    values |= {"prior_alpha": prior.alpha, "prior_beta": prior.beta}
+    chances = [row["probability_highest"] for row in rows]
+    texts = [possible(p, sum(chances[:i] + chances[i + 1 :])) for i, p in enumerate(chances)]
+    values: dict[str, Any] = {"n": sum(group.n for group in groups)}
     if len(groups) == 2:
-        values |= _difference(laws[0], laws[1], rows, level)
-        conclusion = _about_two(values, labels, texts, subject)
+        low, high = difference_quantiles(laws[0], laws[1], np.array([1 - level, 1 + level]) / 2)
+        gap = laws[0].shape.mean - laws[1].shape.mean
+        values |= {"estimate": gap, "conf_low": low, "conf_high": high}
+        for place, row in zip(("first", "second"), rows, strict=True):
+            values[f"probability_{place}_higher"] = row["probability_highest"]
+            values[f"expected_loss_{place}"] = row["expected_loss"]
+        conclusion = (
+            f"{subject[0].upper()}{subject[1:]} for {labels[0]} minus that for {labels[1]} has a "
+            f"posterior mean of {words.number(gap, spread=high - low)} ({level_of(level)} credible "
+            f"interval {between(low, high)}). The probability that it is higher for {labels[0]} is "
+            f"{texts[0]}."
+        )
     else:
         best = int(np.argmax(np.round(chances, 9)))
         conclusion = (
@@ -52,55 +58,28 @@ def compare_arms(prior: Beta, observed: belief.ObservedGroups, level: float) -> 
         )
     losses = (cells.number(row["expected_loss"], 3) for row in rows)
     lines = tuple(zip(labels, texts, losses, strict=True))
+    choice = Grid(("group", "P(highest)", "expected loss"), lines)
     drawn = {f"{label} posterior": law for label, law in zip(labels, laws, strict=True)}
-    chart = belief.curves(drawn | {"prior": prior}, belief.span_of(laws, 0.1))
+    ends = belief.span_of(laws, 0.1)
+    chart = belief.curves(drawn | {"prior": prior}, ends, "Prior and posteriors")
     notes = [
         "A group's expected loss is how far its proportion falls short of the highest, on average "
         "over the posterior: the cost of choosing it, if higher is better.",
         f"Each group starts from its own copy of the prior. {belief.prior_note(prior)}",
     ]
-    conflicts = [finding for group in groups for finding in belief.conflicts(prior, group)]
     return ProportionPosterior(
         "bayes_proportions",
         conclusion,
-        {**values, **observed.values},
+        values,
         {"groups": rows},
-        [*conflicts, *observed.findings],
+        [finding for group in groups for finding in belief.conflicts(prior, group)],
         notes,
         "Proportions compared, by Bayes' rule",
         r_call=_r_call(*laws) if len(laws) == 2 else "",
-        body=[
-            belief.grid_of(labels, rows, level, "group"),
-            Grid(("group", "P(highest)", "expected loss"), lines),
-            replace(chart, title="Prior and posteriors"),
-        ],
+        body=[belief.grid_of(labels, rows, level, "group"), choice, chart],
     )
-
-
-def _difference(first: Beta, second: Beta, rows: Sequence[Row], level: float) -> dict[str, Any]:
-    low, high = difference_quantiles(first, second, np.array([1 - level, 1 + level]) / 2)
-    return {
-        "estimate": first.shape.mean - second.shape.mean,
-        "conf_low": low,
-        "conf_high": high,
-        "probability_first_higher": rows[0]["probability_highest"],
-        "probability_second_higher": rows[1]["probability_highest"],
-        "expected_loss_first": rows[0]["expected_loss"],
-        "expected_loss_second": rows[1]["expected_loss"],
-    }
 
 
 def _r_call(first: Beta, second: Beta) -> str:
     below = r("pbeta", r("qbeta", RCode("u"), first.alpha, first.beta), second.alpha, second.beta)
     return r("integrate", RCode(f"function(u) {below}"), 0, 1)
-
-
-def _about_two(values: Row, labels: Sequence[str], chances: Sequence[Cell], subject: str) -> str:
-    width = values["conf_high"] - values["conf_low"]
-    return (
-        f"{subject[0].upper()}{subject[1:]} for {labels[0]} minus that for {labels[1]} has a "
-        f"posterior mean of {words.number(values['estimate'], spread=width)} "
-        f"({level_of(values['level'])} credible interval "
-        f"{between(values['conf_low'], values['conf_high'])}). The probability that it is higher "
-        f"for {labels[0]} is {chances[0]}."
-    )

@@ -19,11 +19,13 @@ from statwright.core.findings import Finding, Measured
 from statwright.core.options import Range
 from statwright.core.rows import Row
 from statwright.core.spelling import option, option_list
+from statwright.methods.addendum import Addendum
 from statwright.numerics.contingency import CountsOf
 from statwright.numerics.laws.continuous import Beta
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
+Ends = tuple[float, float]
 _MOST_STEPS = 1000
 
 
@@ -39,13 +41,12 @@ class Successes:
 
 @dataclass(frozen=True)
 class ObservedGroups:
-    """``subject`` names the proportion in a sentence. A table adds ``values`` and ``findings``."""
+    """``subject`` names the proportion in a sentence. ``about`` tells of a table's rows."""
 
     groups: Sequence[Successes]
     are_compared: bool
     subject: str = "the proportion"
-    values: Mapping[str, Any] = field(default_factory=dict)
-    findings: Sequence[Finding] = ()
+    about: Addendum = field(default_factory=Addendum)
 
 
 def typed_counts(
@@ -69,8 +70,8 @@ def column_counts(table: Table, column: str, by: str | None, event: str | None) 
     needed = [column] if by is None else [column, by]
     outcomes = BinaryColumn.of(table.as_labels(*needed), column, event)
     used, subject = RowsUsed.of(outcomes.table, needed), f"the proportion with {outcomes.phrase}"
-    values = {**used.values, "event": outcomes.event}
-    return ObservedGroups(_counted(outcomes, by), by is not None, subject, values, used.findings)
+    about = Addendum(values={**used.values, "event": outcomes.event}, findings=used.findings)
+    return ObservedGroups(_counted(outcomes, by), by is not None, subject, about)
 
 
 def _counted(outcomes: BinaryColumn, by: str | None) -> list[Successes]:
@@ -159,7 +160,7 @@ def conflicts(prior: Beta, counts: Successes) -> list[Finding]:
     return [Finding("prior_conflict", "caution", message, evidence=Measured(pull, 2))]
 
 
-def curves(laws: Mapping[str, Beta], ends: tuple[float, float], *others: Layer) -> Chart:
+def curves(laws: Mapping[str, Beta], ends: Ends, title: str, *others: Layer) -> Chart:
     lines = []
     for label, law in laws.items():
         own = np.linspace(*window(law), POINTS // 2).clip(*ends)
@@ -168,10 +169,10 @@ def curves(laws: Mapping[str, Beta], ends: tuple[float, float], *others: Layer) 
         top = 1.5 * law.density(np.linspace(*window(law), 50)[1:-1]).max()
         lines.append(Layer("line", x, np.minimum(heights, top), group=[label] * len(x)))
     across, up = Axis("proportion", limits=ends), Axis("density", zero=True)
-    return Chart("Prior and posterior", across, up, (*others, *lines), Axis(labels=tuple(laws)))
+    return Chart(title, across, up, (*others, *lines), Axis(labels=tuple(laws)))
 
 
-def span_of(laws: Sequence[Beta], margin: float) -> tuple[float, float]:
+def span_of(laws: Sequence[Beta], margin: float) -> Ends:
     lows, highs = zip(*map(window, laws), strict=True)
     room = max((max(highs) - min(lows)) * margin, 1e-12)
     return max(min(lows) - room, 0.0), min(max(highs) + room, 1.0)

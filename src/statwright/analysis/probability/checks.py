@@ -43,7 +43,8 @@ def within(allowed: Range, value: N, subject: str) -> N:
     """For a figure that follows from the options or the data, or whose range does."""
     if not allowed.holds(value):
         found = words.as_written(value)
-        raise StatwrightError(f"{subject} must be {allowed.wanted()}, but it is {found}.")
+        hint = f" For {found}%, give {value / 100:g}." * (allowed is CHANCE and bool(value <= 100))
+        raise StatwrightError(f"{subject} must be {allowed.wanted()}, but it is {found}.{hint}")
     return value
 
 

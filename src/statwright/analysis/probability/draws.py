@@ -6,11 +6,11 @@ from math import isfinite, sqrt
 
 import numpy as np
 
-from statwright.analysis.probability import checks, joint
+from statwright.analysis.probability import checks, joint, wording
 from statwright.analysis.probability.charts import POINTS, histogram
 from statwright.analysis.probability.results import SimulationResult
-from statwright.analysis.probability.runs import MOST_KEPT, Simulation, beside_theory, rows_of
-from statwright.analysis.probability.wording import first_rows, moment, table_of
+from statwright.analysis.probability.sources import MOST_KEPT, Simulation
+from statwright.analysis.probability.wording import moment, rows_of
 from statwright.core import cells, words
 from statwright.core.blocks import Grid, Text
 from statwright.core.charts import Axis, Chart, Layer
@@ -25,13 +25,12 @@ from statwright.numerics.tally import Tally
 _MOST_SHOWN, _MOST_POINTS, _MOST_LEVELS = 100, 1000, 20
 
 
-def draws(run: Simulation, n: int) -> SimulationResult:
-    source = run.source
+def draws(source: Simulation, n: int) -> SimulationResult:
     if isinstance(source.law, MultivariateNormal):
-        return _joint_draws(run, source.law, n)
+        return _joint_draws(source, source.law, n)
     if source.levels:
-        return _label_draws(run, n)
-    values, shape = source.draw(run.rng, n), source.law.shape
+        return _label_draws(source, n)
+    values, shape = source.draw(n), source.law.shape
     tally = Tally.of(values)
     found = tally.moments
     shown = [words.number(x, spread=found.sd / 10).replace(",", "") for x in values[:_MOST_SHOWN]]
@@ -39,18 +38,20 @@ def draws(run: Simulation, n: int) -> SimulationResult:
         f"{n:,} draws from {source.label} have a mean of {moment(found.mean, found.sd)} and an SD "
         f"of {words.number(found.sd)}."
     )
-    return run.result(
-        "draws",
-        "Random draws",
+    return SimulationResult(
+        "simulate_draws",
         conclusion if n > 1 else f"One draw from {source.label} gave {shown[0]}.",
         {"n": n, "mean": found.mean, "sd": found.sd, "true_mean": shape.mean, "true_sd": shape.sd},
         {"draws": rows_of(value=values)},
-        [
+        findings=source.heavy_tails(
+            "the draws' mean and SD are at the mercy of a few extreme ones"
+        ),
+        title="Random draws",
+        body=[
             _listed(shown, n),
-            beside_theory(found, shape.mean, shape.sd, "SD"),
+            wording.beside_theory(found, shape.mean, shape.sd, "SD"),
             histogram(tally, words.counted(n, "draw"), source.name, source.law, "the distribution"),
         ],
-        findings=run.heavy_tails("the draws' mean and SD are at the mercy of a few extreme ones"),
     )
 
 
@@ -61,9 +62,9 @@ def _listed(first: Sequence[str], n: int) -> Text:
     return Text(f"{', '.join(first[:20])} … and {n - 20:,} more, which {saving} saves.")
 
 
-def _label_draws(run: Simulation, n: int) -> SimulationResult:
-    source, levels = run.source, np.array(run.source.levels, dtype=object)
-    codes = source.draw(run.rng, n).astype(np.intp)
+def _label_draws(source: Simulation, n: int) -> SimulationResult:
+    levels = np.array(source.levels, dtype=object)
+    codes = source.draw(n).astype(np.intp)
     counts = np.bincount(codes, minlength=len(levels))
     true = np.diff(source.population.cdf(np.arange(len(levels))), prepend=0)
     rows = rows_of(level=levels, count=counts, share=counts / n, true_share=true)
@@ -77,26 +78,26 @@ def _label_draws(run: Simulation, n: int) -> SimulationResult:
     caption = "Orange marks show each level's share of the column."
     headers = source.name, "drawn", "share", "in the column"
     fields = dict(zip(top, headers, strict=True))
-    return run.result(
-        "draws",
-        "Random draws",
+    return SimulationResult(
+        "simulate_draws",
         f"Of {words.counted(n, 'draw')} from {source.label}, {top['count']:,} gave {top['level']} "
         f"({words.percent(top['share'])}, against {words.percent(top['true_share'])} overall).",
         {"n": n},
         {"draws": rows_of(value=levels[codes]), "levels": rows},
-        [
+        title="Random draws",
+        body=[
             _listed(levels[codes[:_MOST_SHOWN]].tolist(), n),
-            *first_rows(Grid.of(shown, fields), len(rows)),
+            *wording.first_rows(Grid.of(shown, fields), len(rows)),
             Chart(words.counted(n, "draw"), *axes, layers, caption=caption),
         ],
     )
 
 
-def _joint_draws(run: Simulation, law: MultivariateNormal, n: int) -> SimulationResult:
+def _joint_draws(source: Simulation, law: MultivariateNormal, n: int) -> SimulationResult:
     names = joint.names_of(law)
     subject = f"With {len(names)} variables, {option('n')}"
     checks.within(Range(high=2 * MOST_KEPT // len(names)), n, subject)
-    points = run.source.draw(run.rng, n)
+    points = source.draw(n)
     rows = rows_of(**dict(zip(names, points.T, strict=True)))
     found = [Moments.of(column) for column in points.T]
     means = words.listing(str(moment(x.mean, sd)) for x, sd in zip(found, law.sd, strict=True))
@@ -104,20 +105,24 @@ def _joint_draws(run: Simulation, law: MultivariateNormal, n: int) -> Simulation
     dots = Layer("point", x, y, tone="accent", opacity=0.5)
     chart = joint.contour_chart(law, names, [dots])
     thinned = f" The first {_MOST_POINTS:,} draws are shown." * (n > _MOST_POINTS)
-    variables = table_of(variable=names, mean=[x.mean for x in found], sd=[x.sd for x in found])
-    return run.result(
-        "draws",
-        "Random draws",
-        f"In {words.counted(n, 'draw')} from {run.source.label}, the means are {means}.",
+    variables = wording.table_of(
+        variable=names, mean=[x.mean for x in found], sd=[x.sd for x in found]
+    )
+    return SimulationResult(
+        "simulate_draws",
+        f"In {words.counted(n, 'draw')} from {source.label}, the means are {means}.",
         {"n": n},
         {"draws": rows, "variables": variables},
-        [*first_rows(Grid.of(rows[:10]), n), replace(chart, caption=chart.caption + thinned)],
+        title="Random draws",
+        body=[
+            *wording.first_rows(Grid.of(rows[:10]), n),
+            replace(chart, caption=chart.caption + thinned),
+        ],
     )
 
 
-def large_numbers(run: Simulation, n: int) -> SimulationResult:
-    source = run.source
-    shape, values = source.population.shape, source.draw(run.rng, n)
+def large_numbers(source: Simulation, n: int) -> SimulationResult:
+    shape, values = source.population.shape, source.draw(n)
     means, error = running_means(values), shape.sd / sqrt(n)
     scale = error if isfinite(error) else None
     conclusion = (
@@ -132,19 +137,21 @@ def large_numbers(run: Simulation, n: int) -> SimulationResult:
     lines = tuple(
         (cells.count(k), moment(means[k - 1], scale), moment(shape.sd / sqrt(k))) for k in counts
     )
-    return run.result(
-        "large_numbers",
-        "The law of large numbers",
+    return SimulationResult(
+        "simulate_large_numbers",
         conclusion,
         {"n": n, "estimate": means[-1], "std_error": error, "true_mean": shape.mean},
         {"draws": rows_of(draw=np.arange(1, n + 1), value=values, running_mean=means)},
-        [
+        findings=source.heavy_tails(
+            "the running mean settles slowly or never, and jumps at each extreme draw"
+        ),
+        notes=["The standard error is SD / √n: a hundred times the draws give one more digit."]
+        * isfinite(error),
+        title="The law of large numbers",
+        body=[
             Grid(("draws", "running mean", "standard error"), lines),
             running_chart(means, shape.mean, shape.sd, "The running mean", "the true mean"),
         ],
-        ["The standard error is SD / √n: a hundred times the draws give one more digit."]
-        * isfinite(error),
-        run.heavy_tails("the running mean settles slowly or never, and jumps at each extreme draw"),
     )
 
 

@@ -15,7 +15,8 @@ from statwright.core.arguments import conformed
 from statwright.core.errors import StatwrightError
 from statwright.core.options import Option
 from statwright.core.spelling import current, option, option_list
-from statwright.numerics.laws import continuous, discrete
+from statwright.numerics.laws import continuous
+from statwright.numerics.laws.discrete import MOST_PAIRS, Binomial, Finite, Poisson
 from statwright.numerics.laws.law import Law
 from statwright.numerics.tally import Tally
 
@@ -82,7 +83,7 @@ def f(df1: float, df2: float) -> NamedLaw:
 
 
 def binomial(trials: int, p: float) -> NamedLaw:
-    law, in_r = discrete.Binomial(trials, p), {"size": trials, "prob": p}
+    law, in_r = Binomial(trials, p), {"size": trials, "prob": p}
     label = f"a binomial distribution with {words.counted(trials, 'trial')} and p = {typed(p)}"
     return NamedLaw(law, label, {"trials": trials, "p": p}, "binom", in_r)
 
@@ -94,7 +95,7 @@ def bernoulli(p: float) -> NamedLaw:
 
 def poisson(mean: MeanCount) -> NamedLaw:
     label = _with("a Poisson", mean=mean)
-    return NamedLaw(discrete.Poisson(mean), label, {}, "pois", {"lambda": mean})
+    return NamedLaw(Poisson(mean), label, {}, "pois", {"lambda": mean})
 
 
 def beta(alpha: float, beta: float) -> NamedLaw:
@@ -130,32 +131,20 @@ def power_law(exponent: float, minimum: float = 1) -> NamedLaw:
     return NamedLaw(law, label, vars(law), "actuar::pareto1", in_r, [note])
 
 
-def listed(values: Sequence[float], chances: Sequence[float] | None = None) -> NamedLaw:
+def discrete(values: Sequence[float], chances: Sequence[float] | None = None) -> NamedLaw:
     possible = checks.as_array(values, "values")
     weights, notes = np.ones(len(possible)), list[str]()
     if chances is not None:
         weights, notes = checks.shares(chances, "chances")
         checks.same_length(possible, weights, option_list("values", "chances"))
-    law = discrete.Finite.of(Tally.of(possible, weights))
+    law = Finite.of(Tally.of(possible, weights))
     shown = words.listing(map(typed, values)) if len(values) <= 6 else f"{len(values):,} values"
     label = f"{shown} with {'equal' if chances is None else 'the given'} chances"
     return NamedLaw(law, label, notes=notes, opening="a draw from ")
 
 
-FAMILIES: Mapping[str, Callable[..., NamedLaw]] = {
-    "normal": normal,
-    "t": t,
-    "chi2": chi2,
-    "f": f,
-    "bernoulli": bernoulli,
-    "binomial": binomial,
-    "poisson": poisson,
-    "beta": beta,
-    "exponential": exponential,
-    "uniform": uniform,
-    "power-law": power_law,
-    "discrete": listed,
-}
+_MAKERS = normal, t, chi2, f, bernoulli, binomial, poisson, beta, exponential, uniform, power_law
+FAMILIES: Mapping[str, Any] = {m.__name__.replace("_", "-"): m for m in (*_MAKERS, discrete)}
 
 
 def build(maker: Callable[..., Any], name: str, given: Mapping[str, Any]) -> Any:
@@ -176,7 +165,7 @@ def repeated(one: NamedLaw, sum_of: int | None, mean_of: int | None) -> NamedLaw
         return one
     kind, divisor = "sum" if sum_of else "mean", mean_of or 1
     opening = f"the {kind} of {words.counted(count, 'independent draw')} from "
-    if not isinstance(one.law, discrete.Finite):
+    if not isinstance(one.law, Finite):
         shape = one.law.shape
         total = normal(shape.mean * (count / divisor), shape.sd * sqrt(count) / divisor)
         return replace(total, label=one.label, opening=opening)
@@ -188,5 +177,5 @@ def repeated(one: NamedLaw, sum_of: int | None, mean_of: int | None) -> NamedLaw
         instead = current.get().call("simulate sampling", "discrete", statistic=kind, n=count)
         raise StatwrightError(
             f"The {kind} of {count:,} draws has too many possible values to list: the limit is "
-            f"{discrete.MOST_PAIRS:,} pairs of partial sums. Use {instead}."
+            f"{MOST_PAIRS:,} pairs of partial sums. Use {instead}."
         ) from None

@@ -6,19 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from statwright.analysis.probability import wording
 from statwright.analysis.probability.charts import histogram, quantile_chart
 from statwright.analysis.probability.fit_rules import RULES, FitRequest, FittingRule, fitted
 from statwright.analysis.probability.joint_fit import fit_joint
 from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.results import DistributionFit
-from statwright.analysis.probability.wording import (
-    between,
-    facts,
-    first_rows,
-    r,
-    r_column,
-    table_of,
-)
+from statwright.analysis.probability.wording import between, r, r_column
 from statwright.charting.distribution import qq_points
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
@@ -35,11 +29,6 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 _MOST_SHOWN = 30
-_LABELS = {
-    "log_likelihood": "log-likelihood",
-    "aic": "AIC",
-    "ks_distance": "largest gap between CDFs",
-}
 
 
 def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) -> DistributionFit:
@@ -62,7 +51,9 @@ def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) ->
         notes.append(f"The fit leaves out {words.counted(used.n - tally.n, 'lower value')}.")
     fit = fitted(tally, name, request)
     rows = [{"parameter": key, **found._asdict()} for key, found in fit.parameters.items()]
-    measures = _measures(fit, tally, len(rows) - (family == "discrete"))
+    logs = weighted_sum(fit.law.log_density(tally.values), tally.counts)
+    aic, gap = 2 * (len(rows) - (family == "discrete") - logs), fitting.largest_gap(fit.law, tally)
+    measures = {"log_likelihood": logs, "aic": aic, "ks_distance": gap}
     expected, observed = qq_points(tally, fit.law.quantile)
     values: dict[str, Any] = {"family": family, **used.values, "n": tally.n, **measures}
     if family != "discrete":
@@ -77,9 +68,10 @@ def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) ->
         f"Fitted by maximum likelihood. The intervals are {rule.intervals}, and assume that the "
         "family is right and the rows independent."
     )
+    shown = {"log-likelihood": logs, "AIC": aic, "largest gap between CDFs": gap}
     body: list[Block] = [
-        *first_rows(_grid(fit, level), len(rows)),
-        facts({label: cells.number(measures[key], spread=1) for key, label in _LABELS.items()}),
+        *wording.first_rows(_grid(fit, level), len(rows)),
+        wording.facts({label: cells.number(x, spread=1) for label, x in shown.items()}),
         quantile_chart(expected, observed, subject, logs=family == "power-law"),
         histogram(tally, f"{subject} and its fitted {rule.noun}", subject, fit.law, "the fit"),
     ]
@@ -87,23 +79,13 @@ def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) ->
         f"fit_{family.replace('-', '_')}",
         _conclusion(rule, fit, subject, tally.n, level),
         values,
-        {"parameters": rows, "quantiles": table_of(expected=expected, observed=observed)},
-        [*used.findings, *_doubts(fit, tally, name, measures["ks_distance"])],
+        {"parameters": rows, "quantiles": wording.table_of(expected=expected, observed=observed)},
+        [*used.findings, *_doubts(fit, tally, name, gap)],
         [method, *notes],
         f"A {rule.noun} fitted to {subject}",
         body=body,
         r_call=_r_call(rule, fit, name),
     )
-
-
-def _measures(fit: FittedLaw, tally: Tally, n_parameters: int) -> dict[str, float]:
-    logs = weighted_sum(fit.law.log_density(tally.values), tally.counts)
-    distance = fitting.largest_gap(fit.law, tally)
-    return {
-        "log_likelihood": logs,
-        "aic": 2 * (n_parameters - logs),
-        "ks_distance": distance * (distance > 1e-12),
-    }
 
 
 def _r_call(rule: FittingRule, fit: FittedLaw, name: str) -> str:

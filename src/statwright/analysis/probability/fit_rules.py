@@ -17,21 +17,9 @@ from statwright.numerics.laws.discrete import Finite
 from statwright.numerics.laws.fitting import FittedLaw
 from statwright.numerics.tally import Tally
 
-FittedFamily = Literal[
-    "normal",
-    "t",
-    "chi2",
-    "f",
-    "bernoulli",
-    "binomial",
-    "poisson",
-    "beta",
-    "exponential",
-    "uniform",
-    "power-law",
-    "discrete",
-    "multivariate-normal",
-]
+_Continuous = Literal["normal", "t", "chi2", "f", "beta", "exponential", "uniform", "power-law"]
+_Discrete = Literal["bernoulli", "binomial", "poisson", "discrete"]
+FittedFamily = Literal[_Continuous, _Discrete, "multivariate-normal"]
 _BELONGS_TO = {"trials": "binomial", "minimum": "power-law", "event": "bernoulli"}
 _MOST_LISTED = 200
 

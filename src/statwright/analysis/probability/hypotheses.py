@@ -80,16 +80,14 @@ def _update(
         for number, (found, _) in enumerate(steps, 1)
         for label, value in zip(labels, found, strict=True)
     ]
-    call = r("proportions", RCode(f"{r('c', *priors)} * {in_r}"))
     notes.append(
         f"Each posterior is prior × likelihood over their total, {words.number(evidence)}: the "
         "overall probability of the evidence. The hypotheses must exclude each other and cover "
         "every case." + " The observations are taken as independent under each." * (len(logs) > 1)
     )
     if factor is not None:
-        notes.append(
-            f"The likelihood ratio of {labels[0]} to {labels[1]} is {words.number(factor)}."
-        )
+        ratio = f"The likelihood ratio of {labels[0]} to {labels[1]}"
+        notes.append(f"{ratio} is {words.number(factor)}.")
     return BayesUpdate(
         "bayes_update",
         _conclusion(rows, int(possible.sum())),
@@ -99,7 +97,7 @@ def _update(
         notes,
         "Bayes' rule",
         body=_body(rows, [found for found, _ in steps]),
-        r_call=call,
+        r_call=r("proportions", RCode(f"{r('c', *priors)} * {in_r}")),
     )
 
 
@@ -127,9 +125,8 @@ def _conclusion(rows: Sequence[Row], n_possible: int) -> str:
     top = max(row["posterior"] for row in rows)
     leaders = [row for row in rows if row["posterior"] >= top * (1 - 1e-12)]
     focus = rows[0] if len(rows) == 2 else leaders[0]
-    after = focus["posterior"]
     rest = sum(row["posterior"] for row in rows if row is not focus)
-    after, rest = (value or 1e-310 * (n_possible > 1) for value in (after, rest))
+    after, rest = (value or 1e-310 * (n_possible > 1) for value in (focus["posterior"], rest))
     sentence = (
         f"Given the evidence, the probability of {focus['hypothesis']} is {chance(after, rest)}, "
         f"from a prior of {chance(focus['prior'])}."
@@ -155,13 +152,8 @@ def _body(rows: Sequence[Row], steps: Sequence[Floats]) -> list[Block]:
         )
         blocks += first_rows(Grid(("after observation", *labels), lines), len(steps))
     stages = ("prior", "posterior")
-    bars = Layer(
-        "bar",
-        [row[stage] for stage in stages for row in shown],
-        labels * 2,
-        group=[stage for stage in stages for _ in shown],
-        side_by_side=True,
-    )
+    shares, groups = zip(*((row[stage], stage) for stage in stages for row in shown), strict=True)
+    bars = Layer("bar", shares, labels * 2, group=groups, side_by_side=True)
     across, down = Axis("probability", "percent", zero=True), Axis(labels=labels)
     chart = Chart("Before and after the evidence", across, down, (bars,), Axis(labels=stages))
     return [*blocks, chart]

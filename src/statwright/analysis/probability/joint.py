@@ -1,6 +1,6 @@
 """Questions about a multivariate normal distribution."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from math import inf, sqrt
 from typing import Any
@@ -9,12 +9,11 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.results import DistributionResult
-from statwright.analysis.probability.wording import SMALLEST, chance, level_of, r, table_of, typed
+from statwright.analysis.probability.wording import level_of, possible, r, table_of, typed
 from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
-from statwright.core.rows import Row
 from statwright.core.spelling import option, option_list
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.continuous import ChiSquareLaw
@@ -86,19 +85,20 @@ def answer(
             )
         p, error = law.chance(low, high, np.random.default_rng(seed))
         values |= {"probability": p, "std_error": error or None}
-        text = chance(p or SMALLEST / 2) if p < 1 - 1e-8 else "above 0.99999999"
+        text = possible(p) if p < 1 - 1e-8 else "above 0.99999999"
         clauses.append(f"the probability that {_box(names, low, high)} is {text}")
         calls.append(r("mvtnorm::pmvnorm", low, high, law.mean, sigma=law.covariance))
         if error:
             notes.append(f"By quasi-Monte Carlo, with standard error {error:.1g} (seed {seed}).")
-        marks.append(_box_layer(law, low, high))
+        a, b = np.clip([low, high], law.mean - 3 * law.sd, law.mean + 3 * law.sd)
+        marks.append(Layer("cell", a[:1], a[1:2], x2=b[:1], y2=b[1:2], tone="accent", opacity=0.25))
     if at is not None:
         point = _point(law, at, "at", 0)
         logarithm = float(law.log_density(point[None])[0])
         distance = sqrt(law.squared_distance(point[None])[0])
         with np.errstate(over="ignore"):
             values |= {"density": np.exp(logarithm), "log_density": logarithm, "distance": distance}
-        height = words.number(values["density"]) if values["density"] else chance(SMALLEST / 2)
+        height = words.number(values["density"]) if values["density"] else possible(0)
         clauses.append(
             f"the density at ({', '.join(map(typed, point))}) is {height}, at a Mahalanobis "
             f"distance of {words.number(distance)} from the mean"
@@ -145,22 +145,11 @@ def _box(names: Sequence[str], low: Floats, high: Floats) -> str:
     return words.listing(parts) or "the variables take any values"
 
 
-def _box_layer(law: MultivariateNormal, low: Floats, high: Floats) -> Layer:
-    a, b = (ends.clip(law.mean - 3 * law.sd, law.mean + 3 * law.sd) for ends in (low, high))
-    return Layer("cell", a[:1], a[1:2], x2=b[:1], y2=b[1:2], tone="accent", opacity=0.25)
-
-
-def tables_of(
-    law: MultivariateNormal,
-    names: Sequence[str],
-    of_each: Mapping[str, Floats] = {},
-    of_pairs: Mapping[str, Floats] = {},
-) -> dict[str, list[Row]]:
-    """Further columns come as a vector ``of_each`` variable, or as a matrix ``of_pairs``."""
+def tables_of(law: MultivariateNormal, names: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
     first, second = zip(*combinations(names, 2), strict=True)
-    matrices = {"covariance": law.covariance, "correlation": law.correlation, **of_pairs}
-    figures = {name: matrix[np.triu_indices(len(names), 1)] for name, matrix in matrices.items()}
-    variables = table_of(variable=names, mean=law.mean, sd=law.sd, **of_each)
+    above = np.triu_indices(len(names), 1)
+    figures = {"covariance": law.covariance[above], "correlation": law.correlation[above]}
+    variables = table_of(variable=names, mean=law.mean, sd=law.sd)
     return {"variables": variables, "pairs": table_of(first=first, second=second, **figures)}
 
 

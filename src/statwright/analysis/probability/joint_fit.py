@@ -13,9 +13,8 @@ from statwright.analysis.probability.wording import facts, r, r_column
 from statwright.charting.distribution import qq_points
 from statwright.core import cells, words
 from statwright.core.errors import StatwrightError
-from statwright.core.rows import Row
 from statwright.numerics.comoments import CoMomentsOf
-from statwright.numerics.distributions import StudentT
+from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.laws.continuous import ChiSquareLaw
 from statwright.numerics.laws.multivariate import MOST_DIMENSIONS, MultivariateNormal
 from statwright.numerics.tally import Tally
@@ -44,12 +43,16 @@ def fit_joint(table: Table, names: Sequence[str], level: float) -> DistributionF
     logs = n * (float(law.log_density(law.mean[None])[0]) - size / 2)
     aic = size * (size + 3) - 2 * logs
     measures = {"log-likelihood": logs, "AIC": aic}
-    tables = _with_errors(law, names, n, level)
+    tables, sd = tables_of(law, names), dict(zip(names, law.sd, strict=True))
+    for row in tables["variables"]:
+        low, high = Estimate(row["mean"], row["sd"] / sqrt(n - 1), StudentT(n - 1)).interval(level)
+        row |= {"std_error": row["sd"] / sqrt(n), "conf_low": low, "conf_high": high}
+    for row in tables["pairs"]:
+        scale = sd[row["first"]] * sd[row["second"]]
+        row["std_error"] = scale * sqrt((1 + row["correlation"] ** 2) / n)
     call = r("cov.wt", r("na.omit", r("cbind", *map(r_column, names))), cor=True, method="ML")
     strongest = max(tables["pairs"], key=lambda pair: abs(pair["correlation"]))
-    means = words.listing(
-        words.number(m, spread=sd) for m, sd in zip(law.mean, law.sd, strict=True)
-    )
+    means = words.listing(words.number(x["mean"], spread=x["sd"]) for x in tables["variables"])
     return DistributionFit(
         "fit_multivariate_normal",
         f"The multivariate normal distribution that best fits {words.listing(names)} "
@@ -72,13 +75,3 @@ def fit_joint(table: Table, names: Sequence[str], level: float) -> DistributionF
             contour_chart(law, names, []),
         ],
     )
-
-
-def _with_errors(
-    law: MultivariateNormal, names: Sequence[str], n: int, level: float
-) -> dict[str, list[Row]]:
-    """Standard errors of the means and the covariances, and intervals for the means."""
-    reach = StudentT(n - 1).upper_quantile((1 - level) / 2) * law.sd / sqrt(n - 1)
-    errors = np.outer(law.sd, law.sd) * np.sqrt((1 + law.correlation**2) / n)
-    ends = {"conf_low": law.mean - reach, "conf_high": law.mean + reach}
-    return tables_of(law, names, {"std_error": law.sd / sqrt(n), **ends}, {"std_error": errors})

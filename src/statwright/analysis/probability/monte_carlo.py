@@ -8,8 +8,8 @@ from statwright.analysis.probability import checks
 from statwright.analysis.probability.draws import running_chart
 from statwright.analysis.probability.formulas import DrawFormula, WrittenFormula, formula
 from statwright.analysis.probability.results import SimulationResult
-from statwright.analysis.probability.runs import Simulation, rows_of
-from statwright.analysis.probability.wording import between, facts
+from statwright.analysis.probability.sources import Simulation
+from statwright.analysis.probability.wording import between, facts, rows_of
 from statwright.core import cells, progress, words
 from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
@@ -26,14 +26,16 @@ MOST_TRIALS = 10_000_000
 _FEW_HITS, _HEAVY_INDEX = 10, 2.2
 
 
-def estimate(run: Simulation, of: WrittenFormula | None, n: int, level: float) -> SimulationResult:
+def estimate(
+    source: Simulation, of: WrittenFormula | None, n: int, level: float
+) -> SimulationResult:
     given = DrawFormula("x", 1, lambda draws: draws[0]) if of is None else formula(of, "of")
-    joint = isinstance(run.source.law, MultivariateNormal)
-    if given.text == "x" and not joint and not isfinite(run.source.population.shape.mean):
+    joint = isinstance(source.law, MultivariateNormal)
+    if given.text == "x" and not joint and not isfinite(source.population.shape.mean):
         raise StatwrightError(
             "This distribution has no finite mean to estimate, as simulate large-numbers shows."
         )
-    values, is_chance = _evaluated(run, given, n)
+    values, is_chance = _evaluated(source, given, n)
     moments = Moments.of(values)
     hits = int(values.sum()) if is_chance else None
     mean = Estimate(moments.mean, moments.std_error, StudentT(n - 1))
@@ -50,15 +52,15 @@ def estimate(run: Simulation, of: WrittenFormula | None, n: int, level: float) -
     chart = running_chart(means, found.estimate, moments.sd, "How it settles", "the final estimate")
     notes = ["The error is that of simulating: four times the trials halve it."]
     notes += ["Each variable is its own independent draw."] * (given.count > 1 and not joint)
-    return run.result(
-        "estimate",
-        "A Monte Carlo estimate",
-        f"The {subject} {_verdict(found, level, hits, n)} drawn from {run.source.label}.",
+    return SimulationResult(
+        "simulate_estimate",
+        f"The {subject} {_verdict(found, level, hits, n)} drawn from {source.label}.",
         {**found._asdict(), "level": level, "n": n, "successes": hits},
         {"running": rows_of(n=counts, estimate=means[counts - 1])},
-        [facts(shown), chart],
-        notes,
-        [] if is_chance else _doubts(values, moments),
+        findings=[] if is_chance else _doubts(values, moments),
+        notes=notes,
+        title="A Monte Carlo estimate",
+        body=[facts(shown), chart],
     )
 
 
@@ -77,9 +79,9 @@ def _verdict(found: FittedParameter, level: float, hits: int | None, n: int) -> 
     return f"is about {_figure(found)} ({words.confidence(level)} {ends}), in {n:,} trials"
 
 
-def _evaluated(run: Simulation, given: DrawFormula, n: int) -> tuple[Floats, bool]:
+def _evaluated(source: Simulation, given: DrawFormula, n: int) -> tuple[Floats, bool]:
     """The formula's value in each trial, and whether those are truth values."""
-    source, parts = run.source, []
+    joint, parts = isinstance(source.law, MultivariateNormal), []
     width = len(source.law.mean) if isinstance(source.law, MultivariateNormal) else given.count
     if given.count > width:
         raise StatwrightError(
@@ -88,8 +90,7 @@ def _evaluated(run: Simulation, given: DrawFormula, n: int) -> tuple[Floats, boo
     source.allow(n * width)
     sizes = block_sizes(n, width)
     for size in progress.track(sizes, "Simulating", len(sizes)):
-        joint = isinstance(source.law, MultivariateNormal)
-        points = source.draw(run.rng, size if joint else size * width).reshape(size, width)
+        points = source.draw(size if joint else size * width).reshape(size, width)
         part = given.evaluate(list(points.T[: given.count]))
         if len(bad := points[~np.isfinite(part.astype(np.float64))]):
             where = words.listing(map(words.number, bad[0][: given.count]))

@@ -12,7 +12,7 @@ from statwright.numerics.power import Rejection
 
 
 def curve_chart(plan: StudyPlan, curve: list[Row]) -> Chart:
-    power = plan.rejection.power
+    power = plan.at(plan.n).power
     layers = (
         Layer("rule", y=[plan.target or power], tone="muted", dashed=True),
         Layer("line", [row["n"] for row in curve], [row["power"] for row in curve]),

@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.analysis.probability import belief
 from statwright.analysis.probability.arms import compare_arms
-from statwright.analysis.probability.bayes_factor import PointNullEvidence
+from statwright.analysis.probability.bayes_factor import against_null
 from statwright.analysis.probability.belief import ObservedGroups, Successes
 from statwright.analysis.probability.charts import shaded
 from statwright.analysis.probability.results import ProportionPosterior
@@ -19,6 +19,7 @@ from statwright.core.cells import Cell
 from statwright.core.charts import Chart, Layer
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
+from statwright.methods.addendum import Addendum
 from statwright.numerics.laws.continuous import Beta
 from statwright.numerics.laws.law import Span
 from statwright.numerics.posterior import highest_density_interval
@@ -30,13 +31,16 @@ def posterior(
     prior: Beta, observed: ObservedGroups, null: float | None, level: float, sequential: bool
 ) -> ProportionPosterior:
     if sequential or not observed.are_compared:
-        return _in_turn(prior, observed, null, level)
-    if null is not None:
+        result = _in_turn(prior, observed, null, level)
+    elif null is None:
+        result = compare_arms(prior, observed, level)
+    else:
         raise StatwrightError(
             f"{option('p')} tests one proportion. Leave it out to compare groups, or add "
             f"{option('sequential', True)} if they are batches from one process."
         )
-    return compare_arms(prior, observed, level)
+    given = {"level": level, "prior_alpha": prior.alpha, "prior_beta": prior.beta}
+    return observed.about.added_to(Addendum(values=given).added_to(result))
 
 
 def _in_turn(
@@ -55,9 +59,6 @@ def _in_turn(
         "mode": (law.alpha - 1) / (law.alpha + law.beta - 2) if peaked else None,
         "hdi_low": shortest[0],
         "hdi_high": shortest[1],
-        "level": level,
-        "prior_alpha": prior.alpha,
-        "prior_beta": prior.beta,
     }
     conclusion = (
         f"After {words.counted(total.successes, 'success', 'successes')} in {total.n:,}, {subject} "
@@ -70,27 +71,23 @@ def _in_turn(
     }
     if not isnan(shortest[0]):
         shown[f"shortest {level_of(level)} interval"] = between(*shortest)
-    notes = [belief.prior_note(prior), "The credible interval leaves equal tails of the posterior."]
-    if null is not None:
-        evidence = PointNullEvidence(prior, law, null)
-        values, shown = values | evidence.values, shown | evidence.shown
-        conclusion += f" {evidence.sentence}"
-        notes.append(evidence.note)
+    evidence, factors = (Addendum(), {}) if null is None else against_null(prior, law, null)
     later = ["posterior"] if len(laws) == 2 else [f"step {i}" for i in range(1, len(laws))]
     labels = ["prior", *later]
     grid = belief.grid_of(labels[:_MOST_SHOWN], steps[:_MOST_SHOWN], level)
     chart = _chart(dict(zip(labels, laws, strict=True)), interval, null)
-    return ProportionPosterior(
+    result = ProportionPosterior(
         "bayes_proportion",
         conclusion,
-        {**values, **observed.values},
+        values,
         {"steps": [{"step": number, **step} for number, step in enumerate(steps)]},
-        [*belief.conflicts(prior, total), *observed.findings],
-        notes,
+        belief.conflicts(prior, total),
+        [belief.prior_note(prior), "The credible interval leaves equal tails of the posterior."],
         "A proportion, by Bayes' rule",
         r("qbeta", [(1 - level) / 2, (1 + level) / 2], law.alpha, law.beta),
-        [*first_rows(grid, len(steps)), facts(shown), chart],
+        [*first_rows(grid, len(steps)), facts(shown | factors), chart],
     )
+    return evidence.added_to(result)
 
 
 def _chart(laws: Mapping[str, Beta], interval: Span, null: float | None) -> Chart:
@@ -105,4 +102,4 @@ def _chart(laws: Mapping[str, Beta], interval: Span, null: float | None) -> Char
     if null is not None and ends[0] <= null <= ends[1]:
         marks.append(Layer("rule", [null], tone="ink", dashed=True))
     caption = "The shaded part is the credible interval."
-    return replace(belief.curves(drawn, ends, *marks), caption=caption)
+    return replace(belief.curves(drawn, ends, "Prior and posterior", *marks), caption=caption)

@@ -1,15 +1,16 @@
 """Repeated samples: a statistic's sampling distribution, and how often intervals cover."""
 
 from collections.abc import Callable
+from functools import partial
 from math import isfinite, sqrt
 
 import numpy as np
 
-from statwright.analysis.probability import checks
+from statwright.analysis.probability import checks, wording
 from statwright.analysis.probability.charts import histogram
 from statwright.analysis.probability.results import SimulationResult
-from statwright.analysis.probability.runs import Simulation, beside_theory, rows_of
-from statwright.analysis.probability.wording import between, facts, level_of, moment
+from statwright.analysis.probability.sources import Simulation
+from statwright.analysis.probability.wording import between, moment, rows_of
 from statwright.core import cells, progress, words
 from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer
@@ -30,11 +31,11 @@ _INTERVALS = {"t": "t", "z": "known-SD z", "wilson": "Wilson", "wald": "Wald"}
 
 
 def _each_sample(
-    run: Simulation, n: int, repeats: int, compute: Callable[[Floats], Floats]
+    source: Simulation, n: int, repeats: int, compute: Callable[[Floats], Floats]
 ) -> Floats:
-    run.source.allow(n * repeats)
+    source.allow(n * repeats)
     sizes = sampling.block_sizes(repeats, n)
-    blocks = (run.source.draw(run.rng, size * n).reshape(size, n) for size in sizes)
+    blocks = (source.draw(size * n).reshape(size, n) for size in sizes)
     return np.concatenate([*map(compute, progress.track(blocks, "Sampling", len(sizes)))])
 
 
@@ -50,13 +51,12 @@ def _theory(statistic: str, shape: LawMoments, n: int) -> tuple[float | None, fl
 
 
 def sampling_distribution(
-    run: Simulation, statistic: sampling.Statistic, n: int, repeats: int
+    source: Simulation, statistic: sampling.Statistic, n: int, repeats: int
 ) -> SimulationResult:
-    source = run.source
     if statistic in ("sd", "variance"):
         checks.within(Range(2), n, f"For a spread, {option('n')}")
     mean, error = _theory(statistic, source.population.shape, n)
-    values = _each_sample(run, n, repeats, lambda block: sampling.summarise(block, statistic))
+    values = _each_sample(source, n, repeats, lambda block: sampling.summarise(block, statistic))
     tally = Tally.of(checks.all_finite(values, "Some statistics are"))
     found, (low, high) = tally.moments, quantiles(tally, [0.025, 0.975]).tolist()
     is_share = statistic == "mean" and source.is_binary
@@ -70,9 +70,8 @@ def sampling_distribution(
         "Monte Carlo error of the mean": cells.number(found.std_error, 2),
     }
     unstable = "the central limit theorem does not hold, and this standard error is unstable"
-    return run.result(
-        "sampling",
-        "A sampling distribution",
+    return SimulationResult(
+        "simulate_sampling",
         f"In {repeats:,} samples of {n:,} from {source.label}, the sample {noun} averages "
         f"{moment(found.mean, found.sd)} with a standard error of {words.number(found.sd)}. The "
         f"middle 95% run from {between(low, high)}.",
@@ -90,20 +89,21 @@ def sampling_distribution(
             "true_std_error": error,
         },
         {"samples": rows_of(**{statistic: values})},
-        [
-            beside_theory(found, mean, error, "standard error"),
-            facts(shown),
+        findings=[] if statistic in ("median", "min") else source.heavy_tails(unstable),
+        notes=["A standard error is the SD of a statistic from one sample to the next."],
+        title="A sampling distribution",
+        body=[
+            wording.beside_theory(found, mean, error, "standard error"),
+            wording.facts(shown),
             histogram(tally, title, f"sample {noun}", limit, "the central limit theorem"),
         ],
-        ["A standard error is the SD of a statistic from one sample to the next."],
-        [] if statistic in ("median", "min") else run.heavy_tails(unstable),
     )
 
 
 def coverage(
-    run: Simulation, method: sampling.Interval | None, n: int, repeats: int, level: float
+    source: Simulation, method: sampling.Interval | None, n: int, repeats: int, level: float
 ) -> SimulationResult:
-    source, shape = run.source, run.source.population.shape
+    shape = source.population.shape
     method = method or ("wilson" if source.is_binary else "t")
     if method == "t":
         checks.within(Range(2), n, f"For a t interval, {option('n')}")
@@ -116,17 +116,13 @@ def coverage(
         raise StatwrightError(
             f"This distribution has no finite {lacking}, which the interval needs."
         )
-    means, lows, highs = _each_sample(
-        run, n, repeats, lambda block: sampling.intervals(block, method, level, shape.sd)
-    ).T
+    compute = partial(sampling.intervals, method=method, level=level, sigma=shape.sd)
+    means, lows, highs = _each_sample(source, n, repeats, compute).T
     covers = (lows <= shape.mean) & (shape.mean <= highs)
     found = share(int(covers.sum()), repeats, 0.95)
     target = f"true {'proportion' if source.is_binary else 'mean'}"
     values = {
-        "coverage": found.estimate,
-        "std_error": found.std_error,
-        "conf_low": found.conf_low,
-        "conf_high": found.conf_high,
+        **dict(zip(("coverage", "std_error", "conf_low", "conf_high"), found, strict=True)),
         "level": level,
         "too_low": np.mean(highs < shape.mean),
         "too_high": np.mean(lows > shape.mean),
@@ -143,17 +139,18 @@ def coverage(
         "lie wholly above it": cells.percent(values["too_high"], 2),
         "mean width": cells.number(values["mean_width"]),
     }
+    note = "Even a right method's coverage falls outside the Monte Carlo interval in one run of 20."
     chart = _intervals_chart(lows, highs, covers, shape.mean, target, source.name)
-    return run.result(
-        "coverage",
-        "How often intervals cover",
+    return SimulationResult(
+        "simulate_coverage",
         f"{words.percent(found.estimate, 2)} of {repeats:,} {_INTERVALS[method]} intervals contain "
         f"the {target} of {moment(shape.mean, shape.sd)} (Monte Carlo 95% CI {ends}), for samples "
-        f"of {n:,} from {source.label}. That {verdict} the stated {level_of(level)}.",
+        f"of {n:,} from {source.label}. That {verdict} the stated {wording.level_of(level)}.",
         values | {"interval": method, "n": n, "repeats": repeats},
         {"intervals": rows_of(estimate=means, conf_low=lows, conf_high=highs, covers=covers)},
-        [facts(shown), chart],
-        ["Even a right method's coverage falls outside the Monte Carlo interval in one run of 20."],
+        notes=[note],
+        title="How often intervals cover",
+        body=[wording.facts(shown), chart],
     )
 
 

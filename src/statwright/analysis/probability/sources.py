@@ -1,19 +1,23 @@
 """What a simulation draws from: a named distribution, a CDF or a column."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import isfinite
 from typing import Any
 
 import numpy as np
 
 from statwright.analysis.probability import checks, families, formulas, joint
 from statwright.analysis.probability.outcomes import BinaryColumn
+from statwright.analysis.probability.results import SimulationResult
 from statwright.analysis.probability.wording import typed
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option, option_list
-from statwright.numerics.arrays import Floats
+from statwright.methods.addendum import Addendum
+from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.numerics.laws.discrete import Discrete, Finite
 from statwright.numerics.laws.inverse import Inverted
 from statwright.numerics.laws.multivariate import MultivariateNormal
@@ -23,23 +27,26 @@ from statwright.table.usage import RowsUsed
 
 JOINT = "multivariate-normal"
 NAMES = (*families.FAMILIES, JOINT)
-MOST_DRAWS, MOST_INVERTED = 100_000_000, 1_000_000
+MOST_DRAWS, MOST_INVERTED, MOST_KEPT = 100_000_000, 1_000_000, 1_000_000
 
 
 @dataclass(frozen=True)
-class DrawSource:
+class Simulation:
     """``label`` follows "draws from", and ``name`` is what an axis calls one draw.
 
-    With ``levels``, a draw is a position among them.
+    With ``levels``, a draw is a position among them. ``about`` the source ends each result.
     """
 
     law: Population | MultivariateNormal
     label: str
+    about: Addendum = field(default_factory=Addendum)
     name: str = "value"
-    notes: Sequence[str] = ()
-    findings: Sequence[Finding] = ()
-    values: Mapping[str, Any] = field(default_factory=dict)
     levels: Sequence[str] = ()
+    seed: int = DEFAULT_SEED
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
 
     @property
     def population(self) -> Population:
@@ -64,11 +71,27 @@ class DrawSource:
                 "Ask for fewer."
             )
 
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        return checks.all_finite(self.law.draw(rng, size), "Some draws are")
+    def draw(self, size: int) -> Floats:
+        return checks.all_finite(self.law.draw(self._rng, size), "Some draws are")
+
+    def heavy_tails(self, consequence: str) -> list[Finding]:
+        """A caution if the source has no finite variance."""
+        if isfinite((shape := self.population.shape).variance):
+            return []
+        lacking = "variance" if isfinite(shape.mean) else "mean"
+        message = f"This distribution has no finite {lacking}, so {consequence}."
+        return [Finding("heavy_tails", "caution", message, evidence=Measured(shape.variance))]
+
+    def run(self, experiment: "Experiment", seed: int) -> SimulationResult:
+        note = f"Simulated with seed {seed}. Another {option('seed')} gives other draws."
+        result = self.about.added_to(experiment(replace(self, seed=seed)))
+        return Addendum(values={"seed": seed}, notes=[note]).added_to(result)
 
 
-def named(name: object, given: Mapping[str, Any]) -> DrawSource:
+Experiment = Callable[[Simulation], SimulationResult]
+
+
+def named(name: object, given: Mapping[str, Any]) -> Simulation:
     """With no name, the options say which distribution is meant."""
     for key, maker in (("cdf", formulas.from_cdf), ("cdf_points", formulas.from_points)):
         if key in given and name is None:
@@ -82,17 +105,17 @@ def named(name: object, given: Mapping[str, Any]) -> DrawSource:
         raise StatwrightError(f"{found} {hint} To draw from a table, name its column after it.")
     if name == JOINT:
         law = families.build(joint.multivariate_normal, JOINT, given)
-        return DrawSource(law, joint.label_of(law))
+        return Simulation(law, joint.label_of(law))
     if name == "binomial" and "trials" not in given:
         raise StatwrightError(
             f"binomial needs {option_list('trials', 'p')}. Here {option('n')} is the number of "
             "draws."
         )
     one = families.build(families.FAMILIES[name], name, given)
-    return DrawSource(one.law, one.label, notes=one.notes)
+    return Simulation(one.law, one.label, Addendum(notes=one.notes))
 
 
-def _inverted(law: Inverted) -> DrawSource:
+def _inverted(law: Inverted) -> Simulation:
     notes = [
         "Each draw is the least x at which the CDF reaches a uniform random number. Its moments in "
         "theory are by numerical integration."
@@ -104,10 +127,10 @@ def _inverted(law: Inverted) -> DrawSource:
             f"of draws are exactly {typed(law.low)}. If that is not meant, start it lower."
         )
         findings.append(Finding("mass_at_lowest", "caution", message, evidence=Measured(start)))
-    return DrawSource(law, "the given CDF", notes=notes, findings=findings)
+    return Simulation(law, "the given CDF", Addendum(notes=notes, findings=findings))
 
 
-def of_column(table: Table, column: str, given: Mapping[str, Any], keep_labels: bool) -> DrawSource:
+def of_column(table: Table, column: str, given: Mapping[str, Any], keep_labels: bool) -> Simulation:
     """The column's cases as a population. Unless labels are kept, they count as 1 and 0."""
     if extra := [name for name in given if name not in ("event", "counts_in")]:
         raise StatwrightError(
@@ -135,4 +158,5 @@ def of_column(table: Table, column: str, given: Mapping[str, Any], keep_labels: 
     used = RowsUsed.of(table, [column])
     values |= {"population_size": used.n, "n_dropped": used.n_dropped}
     label = f"the {words.counted(used.n, 'value')} of {column}"
-    return DrawSource(Finite.of(tally), label, name, notes, used.findings, values, levels)
+    about = Addendum(values=values, findings=used.findings, notes=notes)
+    return Simulation(Finite.of(tally), label, about, name, levels)

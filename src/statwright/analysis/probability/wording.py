@@ -10,8 +10,8 @@ import numpy as np
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Grid, Text
 from statwright.core.cells import Cell
-from statwright.core.rows import Row
 from statwright.core.spelling import option
+from statwright.numerics.moments import Moments
 
 SMALLEST = 1e-300
 
@@ -31,8 +31,13 @@ def chance(p: float, rest: float | None = None) -> Cell:
     return cells.number(p, spread=rest)
 
 
+def possible(p: float, rest: float | None = None) -> Cell:
+    """The same for what is known to be neither impossible nor sure, even if a float says so."""
+    return chance(max(p, SMALLEST / 2), None if rest is None else max(rest, SMALLEST / 2))
+
+
 def uncertain(share: float) -> Cell:
-    """A percentage for what is neither impossible nor sure, even if a float says so."""
+    """The same as a percentage."""
     return cells.percent(min(max(share, 1e-9), 1 - 1e-9))
 
 
@@ -65,8 +70,28 @@ def facts(items: Mapping[str, Cell]) -> Facts:
     return Facts(tuple(items.items()))
 
 
-def table_of(**columns: Iterable[Any]) -> list[Row]:
+def table_of(**columns: Iterable[Any]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def rows_of(**columns: Any) -> list[dict[str, Any]]:
+    """A table from arrays. Whole numbers are kept as such."""
+
+    def listed(values: Any) -> list[Any]:
+        whole = values.dtype.kind == "f" and abs(values).max() < 2**53 and not np.any(values % 1)
+        return (values.astype(np.int64) if whole else values).tolist()
+
+    return table_of(**{name: listed(np.asarray(values)) for name, values in columns.items()})
+
+
+def beside_theory(found: Moments, mean: float | None, sd: float | None, spread: str) -> Grid:
+    """Simulated and theoretical figures. Those that theory does not give are None."""
+    scale = found.sd / 10 if found.n > 1 else None
+    rows = ("mean", cells.number(found.mean, spread=scale)), (spread, cells.number(found.sd))
+    if mean is None or sd is None:
+        return Grid(("", "simulated"), rows)
+    theory = (*rows[0], moment(mean, scale and scale * 10)), (*rows[1], moment(sd))
+    return Grid(("", "simulated", "in theory"), theory)
 
 
 def first_rows(grid: Grid, total: int) -> list[Block]:

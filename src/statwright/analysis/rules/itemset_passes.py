@@ -11,6 +11,7 @@ from operator import add
 import numpy as np
 
 from statwright.engine.parts import Parts
+from statwright.engine.ranges import Ranges
 from statwright.numerics.arrays import Ints
 from statwright.numerics.baskets import WORD, Baskets, ranges, run_starts, spans
 from statwright.numerics.itemset_counts import Extensions, pair_counts, partners, sightings
@@ -82,11 +83,10 @@ class _Pairs:
 
 
 def _dealt(bounds: Ints, later: bool, part: Baskets) -> Iterator[tuple[int, Counted]]:
+    blocks = Ranges.apart({"pairs": bounds[1:]})
     for keys, counts in pair_counts(part, later=later):
-        starts = np.append(keys.searchsorted(bounds), len(keys))
-        for at in np.flatnonzero(np.diff(starts)).tolist():
-            own = slice(starts[at], starts[at + 1])
-            yield at, (keys[own], counts[own])
+        own = blocks.slices("pairs", keys)
+        yield from ((at, (keys[some], counts[some])) for at, some in own if some.start < some.stop)
 
 
 def _summed(least: int, pieces: list[Counted]) -> Counted:

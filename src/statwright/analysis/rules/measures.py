@@ -9,7 +9,7 @@ from statwright.analysis.rules.rule_tables import adjusted_p_values
 from statwright.analysis.rules.search import MiningRequest, SearchOutcome
 from statwright.core.progress import announce
 from statwright.core.rows import Row, plain_rows
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Ints
 from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import tail_shares
 from statwright.numerics.rule_search import Lattice
@@ -53,9 +53,8 @@ def rule_rows(data: NamedBaskets, found: SearchOutcome, level: float, alpha: flo
     """The supported rules first, and then by leverage: how many baskets the link accounts for."""
     lattice, rules, n = found.lattice, found.rules, data.baskets.n
     announce(f"Testing {len(rules):,} rules")
-    p = adjusted_p_values(
-        data.baskets, lattice, rules, data.unknown, by_size=data.layout != "table"
-    )
+    by_size = data.layout != "table"
+    p = adjusted_p_values(data.baskets, lattice, rules, data.unknown, by_size=by_size)
     both, left, right = counts = lattice.counts[np.array([*vars(rules).values()])]
     order = np.lexsort((left, left * right - both * n, p > alpha))
     rules, p = rules.take(order), p[order]
@@ -67,7 +66,7 @@ def rule_rows(data: NamedBaskets, found: SearchOutcome, level: float, alpha: flo
     figures: list[Any] = [
         p <= alpha,
         *(both, left, right, both / n, both / left),
-        *_intervals(both, left, level),
+        *wilson(both / left, left.astype(np.float64), tail_shares(level, "two-sided")),
         *(lattice.lift(rules), (both * n - left * right) / n**2, conviction, p),
     ]
     sides = (_sides(lattice, sets, data.items) for sets in (rules.antecedent, rules.consequent))
@@ -81,14 +80,6 @@ def _sides(lattice: Lattice, itemsets: Ints, names: Sequence[str]) -> list[tuple
     for length in np.unique(lengths):
         named += _named(lattice.items[lattice.members[distinct[lengths == length], :length]], names)
     return [named[at] for at in places.tolist()]
-
-
-def _intervals(hits: Ints, trials: Ints, level: float) -> Floats:
-    """Wilson's limits, once for each distinct pair of counts."""
-    pairs, places = np.unique(hits + 1j * trials, return_inverse=True)
-    tails = tail_shares(level, "two-sided")
-    limits = [wilson(pair.real / pair.imag, pair.imag, tails) for pair in pairs.tolist()]
-    return np.array(limits).reshape(-1, 2)[places].T
 
 
 def recommendations(data: NamedBaskets, rules: Sequence[Row], basket: list[int]) -> list[Row]:

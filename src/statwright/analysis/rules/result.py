@@ -7,6 +7,7 @@ from statwright.analysis.rules import charts, measures, text
 from statwright.analysis.rules.search import MiningRequest, RuleSearch
 from statwright.core import cells
 from statwright.core.blocks import Facts, Section
+from statwright.core.errors import StatwrightError
 from statwright.core.result import Result, Value
 from statwright.core.rows import Row
 from statwright.table.baskets import Layout, NamedBaskets
@@ -32,6 +33,8 @@ class RulesResult(Result):
 
 
 def mined(data: NamedBaskets, request: MiningRequest, level: float, alpha: float) -> RulesResult:
+    if not data.baskets.n_held:
+        raise StatwrightError(f"There are no items in {data.source.name}. {data.reading}")
     basket = data.positions(request.recommend, whole_columns=False)
     found = RuleSearch(data, request).run()
     baskets, notes = data.baskets, [data.reading]
@@ -51,7 +54,7 @@ def mined(data: NamedBaskets, request: MiningRequest, level: float, alpha: float
         name, rows = "itemsets", measures.itemset_rows(data, found, request)
         values["n_itemsets"] = len(rows)
         conclusion = text.itemsets_found(data, request, found.least, len(rows))
-        body = _itemsets_body(data, rows) if rows else []
+        body = [_facts(data, {"Itemsets": len(rows)}), Section("", text.grid(rows, name, level))]
     else:
         name, rows = "rules", measures.rule_rows(data, found, level, alpha)
         supported = [row for row in rows if row["supported"]]
@@ -59,16 +62,17 @@ def mined(data: NamedBaskets, request: MiningRequest, level: float, alpha: float
         values |= {"n_rules": len(rows), "n_supported": len(supported)}
         conclusion = text.verdict(data, request, found.least, len(rows), len(supported))
         notes += [text.method(data, alpha)] if rows else []
-        body = _rules_body(data, rows, supported, level) if rows else []
+        body = _rules_body(data, rows, supported, level)
     if baskets.counts.max() < found.least:
         conclusion = text.nothing_frequent(data, found.least)
-    tables = {name: rows}
+    tables, body = {name: rows}, body if rows else []
     if basket:
         # The recommendations lead, and the rules behind them stay on the page.
         best = measures.recommendations(data, rows, basket)
         values["n_recommended"], tables = len(best), {"recommendations": best, **tables}
         notes.insert(1, conclusion)
-        conclusion, grid = text.advice(data, basket, best), tuple(text.recommendation_grid(best))
+        conclusion = text.advice(data, basket, best)
+        grid = text.grid(best, "recommendations", level)
         body = [replace(section, page_only=True) for section in body]
         body[:0] = [Section("Recommendations", grid, anchor="recommended")] if best else []
     method = f"{request.kind}_itemsets" if request.kind else "association_rules"
@@ -82,10 +86,6 @@ def _facts(data: NamedBaskets, counts: dict[str, int]) -> Section:
     counts = {f"{data.noun}s".capitalize(): data.baskets.n, "Items": data.baskets.n_held, **counts}
     facts = Facts(tuple((name, cells.count(count)) for name, count in counts.items()))
     return Section("", (facts,), page_only=True)
-
-
-def _itemsets_body(data: NamedBaskets, rows: Sequence[Row]) -> list[Section]:
-    return [_facts(data, {"Itemsets": len(rows)}), Section("", tuple(text.itemset_grid(rows)))]
 
 
 def _rules_body(
@@ -105,5 +105,5 @@ def _rules_body(
     return [
         *body,
         Section("Charts", cards, "gallery", "charts", page_only=True),
-        Section("All rules", tuple(text.rule_grid(rows, level)), anchor="rules", page_only=long),
+        Section("All rules", text.grid(rows, "rules", level), anchor="rules", page_only=long),
     ]

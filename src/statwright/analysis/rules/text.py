@@ -13,6 +13,12 @@ from statwright.core.spelling import option, option_list
 from statwright.table.baskets import NamedBaskets
 
 _SENTENCES, _PAGE_ROWS = 50, 2000
+_SHOWN = {
+    "itemsets": "items count support",
+    "rules": "antecedent consequent supported count support confidence lift conf_low conf_high "
+    "leverage conviction p_adjusted",
+    "recommendations": "item antecedent supported count confidence lift",
+}
 
 
 def _support(share: float) -> Cell:
@@ -53,16 +59,12 @@ def _percent(share: float) -> str:
     return words.percent(share, 0 if 0.1 <= share < 0.95 else 1)
 
 
-def one_way(rules: Sequence[Row]) -> list[Row]:
-    """Of a rule and its reverse, the one that is listed first, which is the more confident."""
-    firsts: dict[frozenset[tuple[str, ...]], Row] = {}
-    for rule in rules:
-        firsts.setdefault(frozenset((rule["antecedent"], rule["consequent"])), rule)
-    return list(firsts.values())
-
-
 def sentences(supported: Sequence[Row], data: NamedBaskets) -> list[Block]:
-    rules = one_way(supported)
+    """Of a rule and its reverse, only the one that is listed first, which is the more confident."""
+    firsts: dict[frozenset[tuple[str, ...]], Row] = {}
+    for rule in supported:
+        firsts.setdefault(frozenset((rule["antecedent"], rule["consequent"])), rule)
+    rules = list(firsts.values())
     blocks: list[Block] = [Text(sentence(rule, data), "point") for rule in rules[:_SENTENCES]]
     left = []
     if len(rules) > _SENTENCES:
@@ -84,29 +86,16 @@ def _as_shown(row: Row) -> Row:
     return {**row, "conviction": math.inf} if unfailing else row
 
 
-def _listed(rows: Sequence[Row], fields: dict[str, str], noun: str) -> list[Block]:
-    grid = Grid.of(map(_as_shown, rows[:_PAGE_ROWS]), fields, formats=_FORMATS, sortable=True)
-    rest = f"These are the first {_PAGE_ROWS:,} of {len(rows):,}. {_where_all_are(noun)}"
+def grid(rows: Sequence[Row], table: str, level: float) -> tuple[Block, ...]:
+    """One of the result's tables, to explore."""
+    headers = {"conf_low": f"{words.confidence(level)} from", "conf_high": "to"}
+    headers |= {"antecedent": "if" if table == "rules" else "because of", "consequent": "then"}
+    headers["p_adjusted"] = "adjusted p"
+    fields = {name: headers.get(name, name) for name in _SHOWN[table].split()}
+    shown = Grid.of(map(_as_shown, rows[:_PAGE_ROWS]), fields, formats=_FORMATS, sortable=True)
+    rest = f"These are the first {_PAGE_ROWS:,} of {len(rows):,}. {_where_all_are(table)}"
     cut = Section("", (Text(rest, "muted"),), page_only=True)
-    return [grid, cut] if len(rows) > _PAGE_ROWS else [grid]
-
-
-def rule_grid(rules: Sequence[Row], level: float) -> list[Block]:
-    fields = {"antecedent": "if", "consequent": "then", "supported": "supported", "count": "count"}
-    fields |= {"support": "support", "confidence": "confidence", "lift": "lift"}
-    fields |= {"conf_low": f"{words.confidence(level)} from", "conf_high": "to"}
-    fields |= {name: name for name in ("leverage", "conviction")}
-    return _listed(rules, fields | {"p_adjusted": "adjusted p"}, "rules")
-
-
-def itemset_grid(itemsets: Sequence[Row]) -> list[Block]:
-    return _listed(itemsets, {name: name for name in ("items", "count", "support")}, "itemsets")
-
-
-def recommendation_grid(rows: Sequence[Row]) -> list[Block]:
-    fields = {"item": "item", "antecedent": "because of"}
-    fields |= {name: name for name in ("supported", "count", "confidence", "lift")}
-    return _listed(rows, fields, "recommendations")
+    return (shown, cut) if len(rows) > _PAGE_ROWS else (shown,)
 
 
 def filtered(request: MiningRequest) -> str:

@@ -6,7 +6,14 @@ from math import inf, log, nan, pi, sqrt
 import numpy as np
 
 from statwright.numerics.arrays import Floats
-from statwright.numerics.distributions import special
+from statwright.numerics.distributions import (
+    ChiSquare,
+    FisherF,
+    Normal,
+    Reference,
+    StudentT,
+    special,
+)
 from statwright.numerics.laws.kernels import gamma_tail, log_binomial, log_poisson
 from statwright.numerics.laws.law import Law, LawMoments
 
@@ -16,7 +23,7 @@ class NormalLaw(Law):
     mean: float = 0.0
     sd: float = 1.0
 
-    support = (-inf, inf)
+    support, in_numpy = (-inf, inf), "normal"
 
     @property
     def shape(self) -> LawMoments:
@@ -30,9 +37,6 @@ class NormalLaw(Law):
 
     def _cut(self, tail: Floats, *, upper: bool) -> Floats:
         return self.mean + (-1 if upper else 1) * self.sd * special("ndtri", tail)
-
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        return rng.normal(self.mean, self.sd, size)
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,8 @@ class StudentTLaw(Law):
         df = self.df
         variance = self.scale**2 * df / (df - 2) if df > 2 else inf if df > 1 else nan
         kurtosis = 6 / (df - 4) if df > 4 else inf if df > 2 else nan
-        return LawMoments(
-            self.location if df > 1 else nan, variance, 0.0 if df > 3 else nan, kurtosis
-        )
+        mean, skewness = self.location if df > 1 else nan, 0.0 if df > 3 else nan
+        return LawMoments(mean, variance, skewness, kurtosis)
 
     @property
     def _log_peak(self) -> float:
@@ -85,7 +88,7 @@ class StudentTLaw(Law):
 class ChiSquareLaw(Law):
     df: float
 
-    support = (0.0, inf)
+    support, in_numpy = (0.0, inf), "chisquare"
 
     @property
     def shape(self) -> LawMoments:
@@ -98,16 +101,13 @@ class ChiSquareLaw(Law):
         inside = log_poisson(self.df / 2, x / 2) + log(self.df / 2) - np.log(x)
         return np.where(x > 0, inside, _log_density_at_end(self.df / 2, 0.5))
 
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        return rng.chisquare(self.df, size)
-
 
 @dataclass(frozen=True)
 class FisherFLaw(Law):
     df1: float
     df2: float
 
-    support = (0.0, inf)
+    support, in_numpy = (0.0, inf), "f"
 
     @property
     def shape(self) -> LawMoments:
@@ -128,16 +128,13 @@ class FisherFLaw(Law):
         kernel = log_binomial(a, b, odds / (1 + odds), 1 / (1 + odds))
         return np.where(x > 0, kernel + log(a * b / (a + b)) - np.log(x), _log_density_at_end(a, 1))
 
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        return rng.f(self.df1, self.df2, size)
-
 
 @dataclass(frozen=True)
 class Beta(Law):
     alpha: float
     beta: float
 
-    support = (0.0, 1.0)
+    support, in_numpy = (0.0, 1.0), "beta"
 
     @classmethod
     def with_moments(cls, mean: float, sd: float) -> "Beta":
@@ -164,9 +161,6 @@ class Beta(Law):
         inside = log_binomial(a, b, x, 1 - x) + log(a / (a + b) * b) - np.log(x) - np.log1p(-x)
         ends = np.where(x == 0, _log_density_at_end(a, b), _log_density_at_end(b, a))
         return np.where((x > 0) & (x < 1), inside, ends)
-
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        return rng.beta(self.alpha, self.beta, size)
 
 
 def _log_density_at_end(power: float, height: float) -> float:
@@ -202,29 +196,26 @@ class Uniform(Law):
     low: float = 0.0
     high: float = 1.0
 
+    in_numpy = "uniform"
+
     @property
     def support(self) -> tuple[float, float]:
         return self.low, self.high
 
     @property
-    def _width(self) -> float:
-        return self.high - self.low
-
-    @property
     def shape(self) -> LawMoments:
-        return LawMoments(self.low / 2 + self.high / 2, self._width * self._width / 12, 0.0, -1.2)
+        width = self.high - self.low
+        return LawMoments(self.low / 2 + self.high / 2, width * width / 12, 0.0, -1.2)
 
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
-        return (self.high - x if upper else x - self.low) / self._width
+        return (self.high - x if upper else x - self.low) / (self.high - self.low)
 
     def _log_density(self, x: Floats) -> Floats:
-        return np.full_like(x, -log(self._width))
+        return np.full_like(x, -log(self.high - self.low))
 
     def _cut(self, tail: Floats, *, upper: bool) -> Floats:
-        return self.high - tail * self._width if upper else self.low + tail * self._width
-
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        return rng.uniform(self.low, self.high, size)
+        reach = tail * (self.high - self.low)
+        return self.high - reach if upper else self.low + reach
 
 
 @dataclass(frozen=True)
@@ -269,3 +260,9 @@ class PowerLaw(Law):
     def draw(self, rng: np.random.Generator, size: int) -> Floats:
         with np.errstate(over="ignore"):
             return self.minimum * np.exp(self._of_logs.draw(rng, size))
+
+
+def law_of(reference: Reference) -> Law:
+    """A test statistic's distribution, for what more a law offers, such as its density."""
+    laws = {Normal: NormalLaw, StudentT: StudentTLaw, ChiSquare: ChiSquareLaw, FisherF: FisherFLaw}
+    return laws[type(reference)](**vars(reference))

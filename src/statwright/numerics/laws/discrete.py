@@ -36,6 +36,8 @@ class Binomial(Discrete):
     n: int
     p: float
 
+    in_numpy = "binomial"
+
     @property
     def support(self) -> tuple[float, float]:
         return float(self.n * (self.p == 1)), float(self.n * (self.p > 0))
@@ -54,13 +56,12 @@ class Binomial(Discrete):
     def _log_density(self, x: Floats) -> Floats:
         return np.where(x == np.floor(x), log_binomial(x, self.n - x, self.p, 1 - self.p), -inf)
 
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        return rng.binomial(self.n, self.p, size).astype(np.float64)
-
 
 @dataclass(frozen=True)
 class Poisson(Discrete):
     mean: float
+
+    in_numpy = "poisson"
 
     @property
     def support(self) -> tuple[float, float]:
@@ -77,9 +78,6 @@ class Poisson(Discrete):
 
     def _log_density(self, x: Floats) -> Floats:
         return np.where(x == np.floor(x), log_poisson(x, self.mean), -inf)
-
-    def draw(self, rng: np.random.Generator, size: int) -> Floats:
-        return rng.poisson(self.mean, size).astype(np.float64)
 
 
 @dataclass(frozen=True, eq=False)

@@ -237,4 +237,5 @@ def largest_gap(law: Law, tally: Tally) -> float:
     reached = law.cdf(tally.values)
     before = reached - law.density(tally.values) if law.discrete else reached
     shares = tally.cumulative / tally.n
-    return float(max((shares - reached).max(), (before - shares + tally.counts / tally.n).max(), 0))
+    gap = max((shares - reached).max(), (before - shares + tally.counts / tally.n).max())
+    return float(gap) if gap > 1e-12 else 0.0

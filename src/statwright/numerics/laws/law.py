@@ -43,10 +43,12 @@ class Law(ABC):
     """A distribution. Each public method takes a number or an array, and any real value.
 
     A subclass gives its tails and density within its support. Neither tail is one minus the
-    other, so both keep their digits far out.
+    other, so both keep their digits far out. ``in_numpy`` names the generator's method that takes
+    its fields, in order, unless it draws in a way of its own.
     """
 
     discrete: ClassVar[bool] = False
+    in_numpy: ClassVar[str]
 
     @property
     @abstractmethod
@@ -63,8 +65,8 @@ class Law(ABC):
     @abstractmethod
     def _log_density(self, x: Floats) -> Floats: ...
 
-    @abstractmethod
-    def draw(self, rng: np.random.Generator, size: int) -> Floats: ...
+    def draw(self, rng: np.random.Generator, size: int) -> Floats:
+        return np.asarray(getattr(rng, self.in_numpy)(*vars(self).values(), size), np.float64)
 
     def tail(self, x: ArrayLike, *, upper: bool) -> Floats:
         """P(X ≤ x), or if ``upper`` P(X > x)."""

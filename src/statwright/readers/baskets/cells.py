@@ -38,9 +38,8 @@ def from_orders(table: Table, keys: Sequence[str], item: str) -> NamedBaskets:
     if lines.count > 1:
         # The lines of one basket may lie in any parts.
         count = hashing.buckets_for(lines, 4 * table.n_rows)
-        lines = hashing.by_hash(
-            lines.map(pl.DataFrame.unique), [*map(str, range(len(keys)))], count
-        )
+        numbered = [str(at) for at in range(len(keys))]
+        lines = hashing.by_hash(lines.map(pl.DataFrame.unique), numbered, count)
     baskets = BasketParts(lines.map(partial(_orders, len(levels))).stored(READING))
     reading = f"Read a basket for each {words.listing(keys)}, with its items in {item}."
     findings = (*used.findings, *table.findings_on(names))
@@ -119,8 +118,7 @@ def from_list_column(table: Table, name: str, options: ReadOptions) -> NamedBask
     mark = None if signs.bracketed else _MARKS[signs.by_mark.argmax()]
     cells = table.engine.pieces([name]).map(partial(_listed, name, mark))
     reading = f"Read a basket from each list in {name}."
-    tidied = in_cells(cells, options, weighted=table.counts_in is not None)
-    found = tidied.named(table.source, "list", reading)
+    found = in_cells(cells, options, (table.source, "list", reading), table.counts_in is not None)
     findings = (*used.findings, *found.findings, *table.findings_on([name]))
     return replace(found, findings=findings, n_dropped=used.n_dropped)
 
@@ -157,8 +155,7 @@ def from_spread(table: Table, names: Sequence[str], options: ReadOptions) -> Nam
 
     reading = f"Read a basket from each row, with its items in {words.listing(names, most=3)}."
     cells = table.as_labels(*names).engine.pieces(names).map(in_rows)
-    tidied = in_cells(cells, options, weighted=table.counts_in is not None)
-    found = tidied.named(table.source, "lines", reading)
+    found = in_cells(cells, options, (table.source, "lines", reading), table.counts_in is not None)
     if header := [name for name in names if name in found.items]:
         raise StatwrightError(
             f"The first row of {table.name} was taken for a header, but {words.quoted(header[0])} "

@@ -29,6 +29,8 @@ from statwright.table.table import Source
 
 MOST_ENTRIES = 200_000_000
 READING = "Making baskets"
+# The baskets' source, their layout, and the sentence that says how they were read.
+BasketOrigin = tuple[Source, Layout, str]
 Tidied = tuple[Parts[pl.Series], tuple[str, ...], tuple[Finding, ...]]
 
 
@@ -56,20 +58,9 @@ class BasketViews(NamedTuple):
     weights: Floats | None
 
 
-class TidiedBaskets(NamedTuple):
-    """Baskets, the names of their items, and what tidying those names found."""
-
-    baskets: BasketParts
-    names: tuple[str, ...]
-    findings: tuple[Finding, ...]
-
-    def named(self, source: Source, layout: Layout, reading: str) -> NamedBaskets:
-        return NamedBaskets(source, self.baskets, self.names, layout, reading, self.findings)
-
-
 def in_cells(
-    written: Parts[WrittenItems], options: ReadOptions, *, weighted: bool = False
-) -> TidiedBaskets:
+    written: Parts[WrittenItems], options: ReadOptions, origin: BasketOrigin, weighted: bool = False
+) -> NamedBaskets:
     cells, shapes = written.map(lambda own: (own.items, own[1:])).stored_apart(2, READING)
     labels, names, findings = _tidied(cells, options)
     n_items = len(names)
@@ -79,19 +70,19 @@ def in_cells(
         return BasketViews([_from_codes(to_array(values), sizes, n_items)], weights)
 
     (baskets,) = repeated(labels.beside(shapes).map(rows), 1, weighted=weighted)
-    return TidiedBaskets(BasketParts(baskets), names, findings)
+    return NamedBaskets(origin[0], BasketParts(baskets), names, *origin[1:], findings)
 
 
-def in_lists(lists: Sequence[Any], options: ReadOptions) -> TidiedBaskets:
+def in_lists(lists: Sequence[Any], options: ReadOptions, origin: BasketOrigin) -> NamedBaskets:
     """Python's values, which are numbered first so that only the distinct ones are converted."""
     sizes, places, values = _numbered(lists)
     distinct = series_of(values)
     labels, names, findings = _tidied(Parts.whole(distinct), options)
     if findings:
         # Which spelling is the usual one, and how many cells were changed, depend on the counts.
-        return in_cells(Parts.whole(WrittenItems(distinct.gather(places), sizes)), options)
+        return in_cells(Parts.whole(WrittenItems(distinct.gather(places), sizes)), options, origin)
     baskets = _from_codes(to_array(labels.gather()[0]).take(places), sizes, len(names))
-    return TidiedBaskets(BasketParts(Parts.whole(baskets)), names, ())
+    return NamedBaskets(origin[0], BasketParts(Parts.whole(baskets)), names, *origin[1:])
 
 
 def _numbered(lists: Sequence[Any]) -> tuple[Ints, Ints, list[Any]]:

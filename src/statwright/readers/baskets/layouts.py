@@ -62,15 +62,6 @@ def read_baskets(
     data: Any, shape: LayoutRequest, reading: Mapping[str, Any], read: Callable[..., Table]
 ) -> NamedBaskets:
     """``reading`` holds options of ``read``, which opens data that are a table after all."""
-    found = _in_its_layout(data, shape, reading, read)
-    if not found.baskets.n_held:
-        raise StatwrightError(f"There are no items in {found.source.name}. {found.reading}")
-    return found
-
-
-def _in_its_layout(
-    data: Any, shape: LayoutRequest, reading: Mapping[str, Any], read: Callable[..., Table]
-) -> NamedBaskets:
     options = ReadOptions.of({name: reading[name] for name in reading.keys() - _FOR_TABLES})
     named = shape.basket or shape.item or shape.columns or shape.counts_in not in (None, "none")
     hint = ""

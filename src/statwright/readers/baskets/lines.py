@@ -104,7 +104,7 @@ def _baskets(
         reading += (
             f", leaving out its first cell, which {what} ({option('as_written', True)} keeps it)"
         )
-    return in_cells(rows.map(_cells), options).named(source, "lines", f"{reading}.")
+    return in_cells(rows.map(_cells), options, (source, "lines", f"{reading}."))
 
 
 def _filled(rows: pl.Series) -> pl.Series:

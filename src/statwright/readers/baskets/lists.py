@@ -10,7 +10,7 @@ from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.engine.parts import IN_MEMORY, Parts
-from statwright.readers.baskets.items import TidiedBaskets, WrittenItems, in_cells, in_lists
+from statwright.readers.baskets.items import WrittenItems, in_cells, in_lists
 from statwright.readers.baskets.signs import are_baskets
 from statwright.readers.baskets.texts import SAMPLE_LINES, LineStretch, backend_of, text_of
 from statwright.readers.options import ReadOptions
@@ -22,19 +22,20 @@ from statwright.table.table import Source
 _LISTS, _NESTED = re.compile(rb'\s*\[\s*[\["\d]'), re.compile(rb"\s*\[\s*\[")
 # Python's lists and strings take about this many times the bytes of their JSON.
 _GROWTH = 10
+_READING = "Read one basket from each list."
 
 
 def from_lists(lists: Sequence[Any], source: Source, options: ReadOptions) -> NamedBaskets:
-    return _named(in_lists(lists, options), lists, source)
+    return _unless_flags(in_lists(lists, options, (source, "lines", _READING)), lists)
 
 
-def _named(found: TidiedBaskets, lists: Sequence[Any], source: Source) -> NamedBaskets:
-    if {*found.names} in ({"0", "1"}, {"false", "true"}) and max(map(len, lists)) > 2:
+def _unless_flags(found: NamedBaskets, lists: Sequence[Any]) -> NamedBaskets:
+    if {*found.items} in ({"0", "1"}, {"false", "true"}) and max(map(len, lists)) > 2:
         raise StatwrightError(
-            f"The rows of {source.name} hold flags, not items. Give a table with a named column "
-            f"for each item, and {option('layout', 'matrix')}."
+            f"The rows of {found.source.name} hold flags, not items. Give a table with a named "
+            f"column for each item, and {option('layout', 'matrix')}."
         )
-    return found.named(source, "lines", "Read one basket from each list.")
+    return found
 
 
 def read_json_lists(
@@ -49,7 +50,7 @@ def read_json_lists(
         if not (first := _baskets(_parsed(stretches[0].content()), source, sure)):
             return None
         written = Parts.made(backend, len(stretches), lambda at: _written(stretches[at]))
-        return _named(in_cells(written, options), first, source)
+        return _unless_flags(in_cells(written, options, (source, "lines", _READING)), first)
     if not holds(one.size, options.memory) and _GROWTH * one.size > Budget.of(options.memory).total:
         raise StatwrightError(
             f"Cannot read {source.name}: one JSON list is read whole, which would take about "

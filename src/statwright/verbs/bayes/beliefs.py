@@ -3,21 +3,9 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from statwright.analysis.probability import belief, hypotheses
-from statwright.analysis.probability.checks import (
-    CHANCE,
-    COUNT,
-    SHAPE,
-    SHARE,
-    TRIALS,
-    WEIGHT,
-    Matrix,
-)
+from statwright.analysis.probability import belief, checks, hypotheses
 from statwright.analysis.probability.proportion import posterior
-from statwright.analysis.probability.results import (
-    BayesUpdate,
-    ProportionPosterior,
-)
+from statwright.analysis.probability.results import BayesUpdate, ProportionPosterior
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Group, Range
@@ -26,7 +14,7 @@ from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import GROUPS, TYPED, CountsIn, Event, Level, OptionalInput
 
 PRIOR = Group("Prior")
-Counts = Annotated[int | Sequence[int] | None, COUNT, TYPED]
+Counts = Annotated[int | Sequence[int] | None, checks.COUNT, TYPED]
 PriorMoment = Annotated[float | None, PRIOR, "Give the prior by its mean and SD instead."]
 
 
@@ -35,24 +23,24 @@ def update(
     *,
     prior: Annotated[
         Sequence[float] | None,
-        WEIGHT,
+        checks.WEIGHT,
         "Each hypothesis's probability before the evidence, or whole-number odds. With two "
         "hypotheses, the first one's is enough. By default, all are equal.",
     ] = None,
     likelihood: Annotated[
-        Matrix | Sequence[float] | None,
-        WEIGHT,
+        checks.Matrix | Sequence[float] | None,
+        checks.WEIGHT,
         "The probability of the evidence under each hypothesis. Several observations each have "
         "a row, as in `likelihood=[[0.9, 0.3], [0.8, 0.1]]`.",
     ] = None,
     names: Annotated[Sequence[str] | None, "A name for each hypothesis."] = None,
     p: Annotated[
         Sequence[float] | None,
-        CHANCE,
+        checks.CHANCE,
         "In place of likelihoods: each hypothesis's chance of success, with `successes` and `n`.",
     ] = None,
-    successes: Annotated[int | None, COUNT, "How many trials succeeded."] = None,
-    n: Annotated[int | None, TRIALS, "How many trials there were."] = None,
+    successes: Annotated[int | None, checks.COUNT, "How many trials succeeded."] = None,
+    n: Annotated[int | None, checks.TRIALS, "How many trials there were."] = None,
 ) -> BayesUpdate:
     """Find how probable each of several hypotheses is, given some evidence.
 
@@ -93,15 +81,15 @@ def proportion(
     ] = False,
     prior: Annotated[
         Sequence[float] | None,
-        SHAPE,
+        checks.SHAPE,
         PRIOR,
         "The beta prior's two parameters. By default 1,1, which is uniform.",
     ] = None,
-    prior_mean: Annotated[PriorMoment, SHARE] = None,
+    prior_mean: Annotated[PriorMoment, checks.SHARE] = None,
     prior_sd: Annotated[PriorMoment, Range(1e-6)] = None,
     p: Annotated[
         float | None,
-        SHARE,
+        checks.SHARE,
         "Give the Bayes factor for the null that the proportion is exactly this.",
     ] = None,
     level: Annotated[Level, "The probability in the credible interval."] = 0.95,

@@ -4,14 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from statwright.analysis.probability import joint
-from statwright.analysis.probability.checks import (
-    ANY,
-    POSITIVE,
-    Matrix,
-)
-from statwright.analysis.probability.results import (
-    DistributionResult,
-)
+from statwright.analysis.probability.checks import ANY, POSITIVE, Matrix
+from statwright.analysis.probability.results import DistributionResult
 from statwright.core.arguments import verb
 from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED

@@ -3,35 +3,22 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict, Unpack
 
-from statwright.analysis.probability import families
-from statwright.analysis.probability.checks import (
-    ANY,
-    CHANCE,
-    EXPONENT,
-    POSITIVE,
-    SHAPE,
-    TRIALS,
-    WEIGHT,
-    WordedRange,
-)
+from statwright.analysis.probability import checks, families
 from statwright.analysis.probability.distribution import answer
 from statwright.analysis.probability.families import AnyNumber, MeanCount, MeanWait, Positive
-from statwright.analysis.probability.results import (
-    DistributionResult,
-)
+from statwright.analysis.probability.results import DistributionResult
 from statwright.analysis.probability.wording import SMALLEST
 from statwright.core.arguments import verb
 from statwright.core.options import Group
 
 QUESTION = Group("Question")
-Point = Annotated[float | None, ANY, QUESTION]
-Ends = Annotated[Sequence[float] | None, ANY, QUESTION]
-Share = Annotated[
-    float | None, WordedRange(SMALLEST, below=1, wording="between 0 and 1 (from 1e-300)"), QUESTION
-]
-Degrees = Annotated[float, SHAPE, "The degrees of freedom."]
-SumOf = Annotated[int | None, TRIALS, "Ask about the sum of this many independent draws."]
-MeanOf = Annotated[int | None, TRIALS, "Ask about the mean of this many independent draws."]
+Point = Annotated[float | None, checks.ANY, QUESTION]
+Ends = Annotated[Sequence[float] | None, checks.ANY, QUESTION]
+TAIL = checks.WordedRange(SMALLEST, below=1, wording="between 0 and 1 (from 1e-300)")
+Share = Annotated[float | None, TAIL, QUESTION]
+Degrees = Annotated[float, checks.SHAPE, "The degrees of freedom."]
+SumOf = Annotated[int | None, checks.TRIALS, "Ask about the sum of this many independent draws."]
+MeanOf = Annotated[int | None, checks.TRIALS, "Ask about the mean of this many independent draws."]
 
 
 class LawQuestion(TypedDict, total=False):
@@ -135,8 +122,12 @@ def f(
 @verb
 def beta(
     *,
-    alpha: Annotated[float, SHAPE, "The first shape. A higher one moves the mass towards 1."],
-    beta: Annotated[float, SHAPE, "The second shape. A higher one moves the mass towards 0."],
+    alpha: Annotated[
+        float, checks.SHAPE, "The first shape. A higher one moves the mass towards 1."
+    ],
+    beta: Annotated[
+        float, checks.SHAPE, "The second shape. A higher one moves the mass towards 0."
+    ],
     **asked: Unpack[LawQuestion],
 ) -> DistributionResult:
     """Probabilities and quantiles of a beta distribution, which runs from 0 to 1.
@@ -155,7 +146,9 @@ def beta(
 @verb
 def exponential(
     *,
-    rate: Annotated[float | None, POSITIVE, "Events per unit of time. By default, 1."] = None,
+    rate: Annotated[
+        float | None, checks.POSITIVE, "Events per unit of time. By default, 1."
+    ] = None,
     mean: Annotated[MeanWait, "The mean wait, which is 1 / rate. Give this or the rate."] = None,
     **asked: Unpack[LawQuestion],
 ) -> DistributionResult:
@@ -198,7 +191,7 @@ def power_law(
     *,
     exponent: Annotated[
         float,
-        EXPONENT,
+        checks.EXPONENT,
         "The density falls as x^-exponent. It is above 1, and is Pareto's shape plus 1.",
     ],
     minimum: Annotated[Positive, "The least value."] = 1,
@@ -219,7 +212,7 @@ def power_law(
 
 @verb
 def bernoulli(
-    *, p: Annotated[float, CHANCE, "The chance of success."], **asked: Unpack[LawQuestion]
+    *, p: Annotated[float, checks.CHANCE, "The chance of success."], **asked: Unpack[LawQuestion]
 ) -> DistributionResult:
     """The distribution of one trial, which gives 1 for success and 0 for failure.
 
@@ -237,8 +230,8 @@ def bernoulli(
 @verb
 def binomial(
     *,
-    n: Annotated[int, TRIALS, "The number of trials."],
-    p: Annotated[float, CHANCE, "The chance of success in each."],
+    n: Annotated[int, checks.TRIALS, "The number of trials."],
+    p: Annotated[float, checks.CHANCE, "The chance of success in each."],
     **asked: Unpack[LawQuestion],
 ) -> DistributionResult:
     """Exact probabilities for the number of successes in independent trials.
@@ -277,10 +270,10 @@ def poisson(
 @verb
 def discrete(
     *,
-    values: Annotated[Sequence[float], ANY, "The possible values."],
+    values: Annotated[Sequence[float], checks.ANY, "The possible values."],
     chances: Annotated[
         Sequence[float] | None,
-        WEIGHT,
+        checks.WEIGHT,
         "The chance of each, or whole-number weights. By default, all are equally likely.",
     ] = None,
     sum_of: SumOf = None,
@@ -297,5 +290,5 @@ def discrete(
     >>> round(sw.dist.discrete(values=[1, 2, 3, 4, 5, 6], sum_of=2, at=7).probability, 4)
     0.1667
     """
-    law = families.repeated(families.listed(values, chances), sum_of, mean_of)
+    law = families.repeated(families.discrete(values, chances), sum_of, mean_of)
     return answer("dist_discrete", law, asked)

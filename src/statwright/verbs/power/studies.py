@@ -3,26 +3,22 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict, Unpack
 
-from statwright.analysis.probability import designs, effects
-from statwright.analysis.probability.checks import (
-    ANY,
-    POSITIVE,
-    SHARE,
-    WEIGHT,
-    WordedRange,
-)
-from statwright.analysis.probability.planning import MOST_N
-from statwright.analysis.probability.results import (
-    PowerResult,
-)
+from statwright.analysis.probability import designs
+from statwright.analysis.probability.checks import ANY, POSITIVE, SHARE, WEIGHT, WordedRange
+from statwright.analysis.probability.plan_text import result_of
+from statwright.analysis.probability.planning import MOST_N, plan
+from statwright.analysis.probability.results import PowerResult
 from statwright.core.arguments import verb
 from statwright.core.options import Group, Range
 from statwright.numerics.distributions import Alternative
 
 GOAL, RATIO = Group("Goal"), Range(0.001, 1000)
-Proportion = Annotated[
-    float | None, WordedRange(1e-12, below=1, wording="between 0 and 1 (from 1e-12)")
-]
+ALPHA = WordedRange(1e-15, below=0.5, wording="the chance of a false alarm, such as 0.05 ({})")
+PROPORTION = WordedRange(1e-12, below=1, wording="between 0 and 1 (from 1e-12)")
+Proportion = Annotated[float | None, PROPORTION]
+Size = Annotated[int | None, Range(1, MOST_N), GOAL]
+Rate = Annotated[float | None, SHARE, GOAL]
+Effect = Annotated[float | None, designs.EFFECT]
 Spread = Annotated[float | None, POSITIVE]
 
 
@@ -30,29 +26,18 @@ class Goals(TypedDict, total=False):
     """Of the effect, the sample size and the power, the one that is left out is found."""
 
     n: Annotated[
-        int | None,
-        Range(1, MOST_N),
-        GOAL,
-        "The sample size: of each group, if there are several, or the number of pairs.",
+        Size, "The sample size: of each group, if there are several, or the number of pairs."
     ]
     power: Annotated[
-        float | None,
-        SHARE,
-        GOAL,
-        "The wanted chance of detecting the effect. By default 0.8, unless it is to be found.",
+        Rate, "The wanted chance of detecting the effect. By default 0.8, unless it is to be found."
     ]
-    alpha: Annotated[
-        float | None,
-        WordedRange(1e-15, below=0.5, wording="the chance of a false alarm, such as 0.05 ({})"),
-        GOAL,
-        "The significance level. By default, 0.05.",
-    ]
+    alpha: Annotated[Rate, ALPHA, "The significance level. By default, 0.05."]
 
 
 class MeanOptions(Goals, total=False):
     """What a test of means takes besides."""
 
-    effect: Annotated[float | None, effects.SIGNED_EFFECT, "Cohen's d: the difference over the SD."]
+    effect: Annotated[float | None, designs.SIGNED_EFFECT, "Cohen's d: the difference over the SD."]
     difference: Annotated[float | None, ANY, "The difference in the data's units, with `sd`."]
     sd: Annotated[Spread, "The SD within each group, or of the differences within pairs."]
     ratio: Annotated[
@@ -81,7 +66,7 @@ def t(**options: Unpack[MeanOptions]) -> PowerResult:
     >>> sw.power.t(effect=0.5, power=0.8).n_per_group
     64
     """
-    return effects.of_means(designs.MeansStudy, options)
+    return result_of(plan(designs.of_means("t", options), options))
 
 
 @verb
@@ -97,21 +82,19 @@ def z(**options: Unpack[MeanOptions]) -> PowerResult:
     >>> sw.power.z(difference=3, sd=12).n_per_group
     252
     """
-    return effects.of_means(designs.KnownSigmaStudy, options)
+    return result_of(plan(designs.of_means("z", options), options))
 
 
 @verb
 def anova(
     *,
-    groups: Annotated[int | None, effects.GROUPS, "The number of groups."] = None,
+    groups: Annotated[int | None, designs.GROUPS, "The number of groups."] = None,
     effect: Annotated[
-        float | None,
-        effects.EFFECT,
-        "Cohen's f: the SD of the groups' means over the SD within groups.",
+        Effect, "Cohen's f: the SD of the groups' means over the SD within groups."
     ] = None,
     means: Annotated[
-        Sequence[float] | None, ANY, "Each group's mean, with `sd`, in place of the effect."
-    ] = None,
+        Sequence[float], ANY, "Each group's mean, with `sd`, in place of the effect."
+    ] = (),
     sd: Annotated[Spread, "The SD within each group."] = None,
     **goals: Unpack[Goals],
 ) -> PowerResult:
@@ -125,7 +108,7 @@ def anova(
     >>> sw.power.anova(groups=4, effect=0.25).n_per_group
     45
     """
-    return effects.of_groups(groups, effect, means, sd, goals)
+    return result_of(plan(designs.of_groups(groups, effect, means, sd), goals))
 
 
 @verb
@@ -133,7 +116,7 @@ def correlation(
     *,
     effect: Annotated[
         float | None,
-        WordedRange(above=-1, below=1, wording="short of ±1, since a perfect one needs no test"),
+        WordedRange(above=-1, below=1, wording="short of ±1, since that needs no test"),
         "The true correlation.",
     ] = None,
     alternative: Annotated[Alternative, "The test's direction."] = "two-sided",
@@ -149,7 +132,7 @@ def correlation(
     >>> sw.power.correlation(effect=0.3).n
     85
     """
-    return effects.planned(designs.CorrelationStudy, effect, goals, [], alternative=alternative)
+    return result_of(plan(designs.of_correlation(effect, alternative), goals))
 
 
 @verb
@@ -180,29 +163,25 @@ def proportion(
     >>> sw.power.proportion(p1=0.6, p2=0.5).n_per_group
     388
     """
-    return effects.of_proportions(p1, p2, p0, ratio, alternative, goals)
+    return result_of(plan(designs.of_proportions(p1, p2, p0, ratio, alternative), goals))
 
 
 @verb
 def chi2(
     *,
-    effect: Annotated[float | None, effects.EFFECT, "Cohen's w, with `df`."] = None,
+    effect: Annotated[Effect, "Cohen's w, with `df`."] = None,
     df: Annotated[
-        int | None,
-        effects.DF,
-        "The degrees of freedom: categories − 1, or (rows − 1) × (columns − 1).",
+        int | None, designs.DF, "Degrees of freedom: categories − 1, or (rows − 1) × (columns − 1)."
     ] = None,
     shares: Annotated[
-        effects.Shares | None,
+        designs.Shares,
         WEIGHT,
         "In place of those, the true share of each category, or of each cell of a table, row "
         "by row, as in `shares=[[0.3, 0.2], [0.2, 0.3]]`. Whole numbers are weights.",
-    ] = None,
+    ] = (),
     expected: Annotated[
-        Sequence[float] | None,
-        WEIGHT,
-        "For goodness of fit: each category's share under the null. By default, equal.",
-    ] = None,
+        Sequence[float], WEIGHT, "For goodness of fit: the null's shares. By default, equal."
+    ] = (),
     **goals: Unpack[Goals],
 ) -> PowerResult:
     """Find the power, total sample size or detectable effect of a chi-square test.
@@ -215,4 +194,4 @@ def chi2(
     >>> sw.power.chi2(effect=0.3, df=1).n
     88
     """
-    return effects.of_counts(effect, df, shares, expected, goals)
+    return result_of(plan(designs.of_counts(effect, df, shares, expected), goals))

@@ -1,27 +1,100 @@
 """The ``simulate`` verbs."""
 
+from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Unpack
+from typing import Annotated, TypedDict, Unpack
 
+from statwright.analysis.probability import checks, monte_carlo, sources
 from statwright.analysis.probability import draws as drawing
-from statwright.analysis.probability import monte_carlo
 from statwright.analysis.probability import repeats as repeating
 from statwright.analysis.probability.formulas import WrittenFormula
 from statwright.analysis.probability.monte_carlo import MOST_TRIALS
 from statwright.analysis.probability.results import SimulationResult
-from statwright.analysis.probability.runs import MOST_KEPT
+from statwright.analysis.probability.sources import MOST_KEPT
+from statwright.core import words
 from statwright.core.arguments import verb
-from statwright.core.options import FormulaText, Range
+from statwright.core.options import ColumnName, FormulaText, Group, Range, TableSource
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.sampling import Interval, Statistic
-from statwright.verbs.options import Destination, Level, Static
-from statwright.verbs.simulate.origin import Drawn, DrawnColumn, DrawSeed, Origin, simulated
+from statwright.verbs.common import finished, opened_for_inference
+from statwright.verbs.options import GROUPS, CountsIn, Data, Destination, Event, Level, Seed, Static
 from statwright.writers.results import saved
 
+Drawn = Annotated[
+    Data | None,
+    TableSource(),
+    f"A distribution ({words.listing(sources.NAMES, last='or', most=20)}), or a table. Leave it "
+    "out with `cdf`.",
+]
+DrawnColumn = Annotated[
+    str | None, ColumnName("number", *GROUPS), "The table's column to draw from, with replacement."
+]
+DrawSeed = Annotated[Seed, "The same seed gives the same draws."]
+LAW = Group("Distribution")
+One = Annotated[float | None, LAW]
+OneOrEach = Annotated[float | Sequence[float] | None, LAW]
 SampleSize = Annotated[int, Range(1, MOST_KEPT), "The size of each sample."]
 Repeats = Annotated[
     int, Range(2, MOST_KEPT), "How many samples, up to a million, and 100 million draws in all."
 ]
+
+
+class Origin(TypedDict, total=False):
+    """A distribution takes the same parameters as in ``dist``."""
+
+    mean: Annotated[
+        OneOrEach, checks.ANY, "For normal, poisson, exponential and multivariate-normal."
+    ]
+    sd: Annotated[OneOrEach, checks.POSITIVE, "For normal and multivariate-normal."]
+    df: Annotated[One, checks.SHAPE, "For t and chi2."]
+    location: Annotated[One, checks.ANY, "For t."]
+    scale: Annotated[One, checks.POSITIVE, "For t."]
+    df1: Annotated[One, checks.SHAPE, "For f."]
+    df2: Annotated[One, checks.SHAPE, "For f."]
+    p: Annotated[One, checks.CHANCE, "For bernoulli and binomial: the chance of success."]
+    trials: Annotated[int | None, checks.TRIALS, LAW, "For binomial: the trials behind each draw."]
+    alpha: Annotated[One, checks.SHAPE, "For beta."]
+    beta: Annotated[One, checks.SHAPE, "For beta."]
+    rate: Annotated[One, checks.POSITIVE, "For exponential."]
+    low: Annotated[One, "For uniform, and for the range on which `cdf` holds."]
+    high: Annotated[One, "For uniform, and for the range on which `cdf` holds."]
+    exponent: Annotated[One, checks.EXPONENT, "For power-law."]
+    minimum: Annotated[One, checks.POSITIVE, "For power-law."]
+    values: Annotated[Sequence[float] | None, checks.ANY, LAW, "For discrete."]
+    chances: Annotated[Sequence[float] | None, checks.WEIGHT, LAW, "For discrete."]
+    covariance: Annotated[checks.Matrix | None, checks.ANY, LAW, "For multivariate-normal."]
+    correlation: Annotated[One, Range(-1, 1), "For multivariate-normal."]
+    cdf: Annotated[
+        WrittenFormula | None,
+        FormulaText(),
+        LAW,
+        'Draw by inverse transform from this CDF: a SQL expression in x, such as "1 - '
+        'exp(-x*x)" with `low=0`, or in Python a function.',
+    ]
+    cdf_points: Annotated[
+        checks.Matrix | None,
+        checks.ANY,
+        LAW,
+        "The same for a CDF that runs straight between points: `cdf_points=[[0, 0], [5, 1]]`.",
+    ]
+    event: Annotated[Event, "For a column: draw 1 for this value and 0 for any other."]
+    counts_in: CountsIn
+
+
+def _simulated(
+    experiment: sources.Experiment,
+    source: Data | None,
+    column: str | None,
+    seed: int,
+    origin: Origin,
+    keep_labels: bool = False,
+) -> SimulationResult:
+    given = {name: value for name, value in origin.items() if value is not None}
+    if source is None or column is None:
+        return sources.named(source, given).run(experiment, seed)
+    table = opened_for_inference(source, origin.get("counts_in"), column)
+    result = sources.of_column(table, column, given, keep_labels).run(experiment, seed)
+    return finished(result, table, [column])
 
 
 @verb
@@ -51,7 +124,7 @@ def draws(
     >>> [row["value"] for row in dice.tables["draws"]]
     [4, 6, 1, 6, 2]
     """
-    result = simulated(partial(drawing.draws, n=n), source, column, seed, origin, keep_labels=True)
+    result = _simulated(partial(drawing.draws, n=n), source, column, seed, origin, keep_labels=True)
     return saved(result, output, static=static)
 
 
@@ -84,7 +157,7 @@ def estimate(
     True
     """
     experiment = partial(monte_carlo.estimate, of=of, n=n, level=level)
-    return simulated(experiment, source, column, seed, origin)
+    return _simulated(experiment, source, column, seed, origin)
 
 
 @verb
@@ -110,7 +183,7 @@ def sampling(
     160.2
     """
     experiment = partial(repeating.sampling_distribution, statistic=statistic, n=n, repeats=repeats)
-    return simulated(experiment, source, column, seed, origin)
+    return _simulated(experiment, source, column, seed, origin)
 
 
 @verb
@@ -133,7 +206,7 @@ def large_numbers(
     >>> round(sw.simulate.large_numbers("bernoulli", p=0.5).estimate, 1)
     0.5
     """
-    return simulated(partial(drawing.large_numbers, n=n), source, column, seed, origin)
+    return _simulated(partial(drawing.large_numbers, n=n), source, column, seed, origin)
 
 
 @verb
@@ -162,4 +235,4 @@ def coverage(
     0.95
     """
     experiment = partial(repeating.coverage, method=method, n=n, repeats=repeats, level=level)
-    return simulated(experiment, source, column, seed, origin)
+    return _simulated(experiment, source, column, seed, origin)

@@ -16,6 +16,7 @@ from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding
 from statwright.numerics.arrays import Flags, Floats, count_codes
 from statwright.numerics.distributions import ChiSquare, FisherF, Normal, Reference, StudentT
+from statwright.numerics.laws.continuous import law_of
 
 _STATUS = {"met": "Met", "unchecked": "Not checked", "assumed": "Assumed"}
 _CURVE_POINTS, _MOST_BARS = 200, 60
@@ -121,7 +122,7 @@ def _curve(null: Reference, statistic: Statistic, points: int) -> _Shape:
     end = min(max(end, 1.1 * abs(statistic.place)), 2.5 * end)
     start = -end if isinstance(null, Normal | StudentT) else end / points
     at = np.linspace(start, end, points)
-    heights = null.density(at)
+    heights = law_of(null).density(at)
     return _Shape(at, heights, heights * _in_tail(at, statistic))
 
 
