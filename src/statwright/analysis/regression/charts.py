@@ -1,8 +1,8 @@
 """Charts of a fit, of each effect, of the coefficients and of each check."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from statwright.numerics.tally import Tally
 from statwright.numerics.thinning import evenly_spread
 
 _MOST_BARS, _MOST_CURVED = 30, 3
+guide = partial(Layer, tone="muted", dashed=True)
 _ALONG = ("curvature", "autocorrelation")
 
 
@@ -29,13 +30,9 @@ class ChartedRows:
 
     fit: Fit
 
-    @property
-    def share(self) -> float:
-        return self.fit.problem.drawn_share
-
     @cached_property
     def batch(self) -> Batch:
-        return self.fit.problem.rows.sample(self.share)
+        return self.fit.problem.rows.sample(self.fit.problem.drawn_share)
 
     @cached_property
     def block(self) -> DesignBlock:
@@ -44,21 +41,17 @@ class ChartedRows:
     @property
     def eta(self) -> Floats:
         """A row for each linear predictor."""
-        model = self.fit.model
-        return self.block.shifted(model.estimates.values.reshape(-1, model.width) @ self.block.x)
+        return self.block.predictors(self.fit.model.estimates.values, self.block.x)
 
     @cached_property
     def residuals(self) -> Residuals:
         """With AR(1) errors, those that are left once the correlation is taken out."""
-        rows, working, share = self.fit.problem.rows, self.fit.working, self.share
+        rows, working, share = self.fit.problem.rows, self.fit.working, self.fit.problem.drawn_share
         assert working is not None
         if rows.given is None:
             return working.residuals(self.block)
         blocks = rows.fold(lambda block: [block.take(evenly_spread(block.row_numbers, share))])
         return working.residuals(DesignBlock.joined(blocks))
-
-    def caption(self, text: str) -> str:
-        return text + f" Drawn from a sample of {len(self.batch):,} rows." * (self.share < 1)
 
 
 def dots(x: Floats, y: Floats, counts: Floats | None, group: list[str] | None = None) -> Layer:
@@ -74,41 +67,38 @@ def _binned(x: Floats, y: Floats, counts: Floats | None, most: int = 10) -> tupl
     return across[n > 0] / n[n > 0], up[n > 0] / n[n > 0]
 
 
-def fit_chart(drawn: ChartedRows) -> Chart:
+def _observed(drawn: ChartedRows) -> Chart:
     model, block, eta = drawn.fit.model, drawn.block, drawn.eta
-    name, levels = model.outcome.expression.label, model.levels
+    name, levels, title = model.outcome.expression.label, model.levels, "Observed and predicted"
     if not levels:
         fitted = eta[0] if model.family.is_least_squares else model.response(eta)[0]
         ends = [fitted.min(), fitted.max()]
         layers = dots(fitted, block.y, block.counts), Layer("line", ends, ends, tone="accent")
-        caption = drawn.caption("The nearer the points are to the line, the better the fit.")
-        return Chart(
-            "Observed and predicted", Axis(f"Predicted {name}"), Axis(name), layers, caption=caption
-        )
+        caption = "The nearer the points are to the line, the better the fit."
+        return Chart(title, Axis(f"Predicted {name}"), Axis(name), layers, caption=caption)
     xs, ys, group = list[float](), list[float](), list[str]()
     for code, shares in list(enumerate(model.response(eta)))[len(levels) == 2 :]:
         across, up = _binned(shares, (block.y == code).astype(np.float64), block.counts)
         xs, ys, group = [*xs, *across], [*ys, *up], group + [levels[code]] * len(up)
     ends = [0, max(xs + ys)]
-    layers = (
-        Layer("line", ends, ends, tone="muted", dashed=True),
-        Layer("point", xs, ys, group=group),
-    )
-    return Chart(
-        "Observed and predicted",
-        Axis("Predicted probability", "percent"),
-        Axis("Observed share", "percent"),
-        layers,
-        Axis(name, labels=tuple(dict.fromkeys(group))),
-        drawn.caption(
-            "Rows are grouped by their prediction. Points near the line are well judged."
-        ),
-    )
+    layers = guide("line", ends, ends), Layer("point", xs, ys, group=group)
+    axes = Axis("Predicted probability", "percent"), Axis("Observed share", "percent")
+    caption = "Rows are grouped by their prediction. Points near the line are well judged."
+    return Chart(title, *axes, layers, Axis(name, labels=tuple(dict.fromkeys(group))), caption)
 
 
 def check_charts(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]:
+    sample = f" Drawn from a sample of {len(drawn.batch):,} rows."
+    for chart in _of_rows(drawn, checks):
+        yield replace(chart, caption=chart.caption + sample * (drawn.fit.problem.drawn_share < 1))
+    if any(check.name == "vif" for check in checks):
+        yield _inflation(drawn.fit)
+
+
+def _of_rows(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]:
+    yield _observed(drawn)
     fit, names = drawn.fit, {check.name for check in checks}
-    if fit.working is not None and len(drawn.batch):
+    if fit.working is not None:
         found = drawn.residuals
         if not fit.problem.errors.serial and len(fit.model.kept) > 1:
             yield _residuals(drawn, found.fitted, "the prediction")
@@ -120,10 +110,8 @@ def check_charts(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]
         if "jarque_bera" in names:
             yield _normality(drawn)
         yield _influence(drawn)
-    if "proportional_odds" in names and len(drawn.batch):
+    if "proportional_odds" in names:
         yield _thresholds(drawn)
-    if "vif" in names:
-        yield _inflation(fit)
 
 
 def _residuals(drawn: ChartedRows, x: Floats, along: str) -> Chart:
@@ -132,17 +120,16 @@ def _residuals(drawn: ChartedRows, x: Floats, along: str) -> Chart:
     means = _binned(x, y, counts)
     layers = (
         _chance_band(x, found.fitted, counts) if binary else dots(x, y, counts),
-        Layer("rule", y=[0], tone="muted", dashed=True),
+        guide("rule", y=[0]),
         Layer("line", *means, tone="accent"),
     )
     up = Axis("Observed minus predicted share" if binary else "Residual, in SDs")
-    caption = drawn.caption(
+    caption = (
         "The line joins the mean residuals. A bend shows a curve that the model lacks."
         + " Chance alone keeps it mostly within the band." * binary
     )
-    return Chart(
-        f"Residuals along {along}", Axis(along.removeprefix("the ")), up, layers, caption=caption
-    )
+    across = Axis(along.removeprefix("the "))
+    return Chart(f"Residuals along {along}", across, up, layers, caption=caption)
 
 
 def _chance_band(x: Floats, shares: Floats, counts: Floats | None) -> Layer:
@@ -157,12 +144,10 @@ def _spread(drawn: ChartedRows) -> Chart:
     across, variances = _binned(found.fitted, found.pearson**2, found.block.counts)
     layers = (
         dots(found.fitted, abs(found.pearson), found.block.counts),
-        Layer("rule", y=[1], tone="muted", dashed=True),
+        guide("rule", y=[1]),
         Layer("line", across, np.sqrt(variances), tone="accent"),
     )
-    caption = drawn.caption(
-        "The line is the residuals' spread, which the model takes to be 1 throughout."
-    )
+    caption = "The line is the residuals' spread, which the model takes to be 1 throughout."
     up = Axis("Size of residual, in the model's SDs", zero=True)
     return Chart("Spread of the residuals", Axis("prediction"), up, layers, caption=caption)
 
@@ -172,7 +157,7 @@ def _normality(drawn: ChartedRows) -> Chart:
     expected, observed = qq_points(Tally.of(found.pearson, found.block.counts), normal_quantiles)
     ends = expected[[0, -1]]
     layers = Layer("line", ends, ends, tone="muted"), Layer("point", expected, observed)
-    caption = drawn.caption("The points follow the line as far as the residuals are normal.")
+    caption = "The points follow the line as far as the residuals are normal."
     axes = Axis("Normal quantile"), Axis("Residual, in SDs")
     return Chart("Normal Q-Q plot of the residuals", *axes, layers, caption=caption)
 
@@ -188,8 +173,8 @@ def _influence(drawn: ChartedRows) -> Chart:
         Layer("text", leverage[:1], cooks[:1] * 1.06, text=rows[:1], tone="ink"),
     ]
     if cooks.max(initial=0) > HIGH_COOKS / 2:
-        layers.append(Layer("rule", y=[HIGH_COOKS], tone="muted", dashed=True))
-    caption = drawn.caption(
+        layers.append(guide("rule", y=[HIGH_COOKS]))
+    caption = (
         "Rows to the right have unusual predictors, and high ones move the fit. The ten highest "
         f"are marked; above {HIGH_COOKS} is cause to look."
     )
@@ -207,7 +192,7 @@ def _thresholds(drawn: ChartedRows) -> Chart:
         ys += np.log(share[inside] / (1 - share[inside])).tolist()
         group += [label] * int(inside.sum())
     layers = Layer("line", xs, ys, group=group), Layer("point", xs, ys, group=group)
-    caption = drawn.caption("Proportional odds make these lines parallel.")
+    caption = "Proportional odds make these lines parallel."
     axes = Axis("Linear predictor"), Axis("Observed log odds")
     legend = Axis("Above", labels=model.outcome.levels[:-1])
     return Chart("Odds at each threshold", *axes, layers, legend, caption)
@@ -216,7 +201,7 @@ def _thresholds(drawn: ChartedRows) -> Chart:
 def _inflation(fit: Fit) -> Chart:
     highest = sorted(inflations(fit).items(), key=lambda item: -item[1])[:_MOST_BARS]
     labels, factors = [term_label(term) for term, _ in highest], [factor for _, factor in highest]
-    layers = Layer("bar", factors, labels), Layer("rule", [HIGH_VIF], tone="muted", dashed=True)
+    layers = Layer("bar", factors, labels), guide("rule", [HIGH_VIF])
     caption = (
         "How many times the other predictors multiply each estimate's variance; "
         f"the most is {words.number(factors[0], 3)}."

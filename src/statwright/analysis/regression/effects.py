@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.charts import ChartedRows, dots
+from statwright.analysis.regression.charts import ChartedRows, dots, guide
 from statwright.analysis.regression.records import Record
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
@@ -26,20 +26,14 @@ def effect_charts(
         yield _effect(model, variable, drawn, level)
 
 
-def _partner(model: RegressionModel, name: str) -> Variable | None:
-    """The first small category with which the variable interacts."""
-    return next(
-        (v for v in model.design.partners(name) if 0 < len(v.levels) <= _MOST_COLOURS), None
-    )
-
-
 def _effect(
     model: RegressionModel, variable: Variable, drawn: ChartedRows | None, level: float
 ) -> Chart:
     name, outcome, several = variable.name, model.outcome, model.n_predictors > 1
     grid = np.linspace(variable.low, variable.high, _POINTS)
     grid = np.arange(len(variable.levels), dtype=np.float64) if variable.levels else grid
-    partner = None if several else _partner(model, name)
+    small = (v for v in model.design.partners(name) if 0 < len(v.levels) <= _MOST_COLOURS)
+    partner = None if several else next(small, None)
     labels = outcome.levels if several else partner.levels if partner else ()
     lines = max(len(labels), 1)
     group = [label for label in labels for _ in grid] or None
@@ -61,9 +55,7 @@ def _effect(
         along = np.tile(grid, lines)
         layers = [] if low is None else [Layer("area", along, low, y2=high, group=group)]
         if drawn is not None and not held and not outcome.levels:
-            colours = (
-                [partner.levels[code] for code in drawn.batch[partner.name]] if partner else None
-            )
+            colours = [labels[code] for code in drawn.batch[partner.name]] if partner else None
             observed = outcome.undo(drawn.block.y)
             layers.append(dots(drawn.batch[name], observed, drawn.block.counts, colours))
         layers.append(Layer("line", along, middle, group=group, tone="accent"))
@@ -104,7 +96,7 @@ def coefficient_chart(
     labels, outcomes, middle, low, high = zip(*rows, strict=True)
     group = outcomes if outcomes[0] is not None else None
     layers = (
-        Layer("rule", [0], tone="muted", dashed=True),
+        guide("rule", [0]),
         Layer("rule", low, labels, high, group=group, side_by_side=True),
         Layer("point", middle, labels, group=group, side_by_side=True, opacity=1),
     )
@@ -115,6 +107,5 @@ def coefficient_chart(
         "A number's is multiplied by about one standard deviation of it."
     )
     legend = Axis(fit.model.outcome.name, labels=fit.model.outcome.levels[1:])
-    yield Chart(
-        "Coefficients", across, Axis(labels=tuple(dict.fromkeys(labels))), layers, legend, caption
-    )
+    terms = Axis(labels=tuple(dict.fromkeys(labels)))
+    yield Chart("Coefficients", across, terms, layers, legend, caption)

@@ -114,10 +114,7 @@ def _probabilities(
     if not isfinite(before + after):
         return ""
     decimals = 0 if abs(after - before) > 0.05 else 1 if abs(after - before) > 0.003 else 2
-    label, first, second = (
-        model.outcome.levels[at],
-        *(words.percent(p, decimals) for p in (before, after)),
-    )
+    label, first, second = model.levels[at], *(words.percent(p, decimals) for p in (before, after))
     if first != second:
         return f"; in a typical row the probability of {label} goes from {first} to {second}"
     if not model.family.is_binary:
@@ -147,10 +144,8 @@ def reading(
     parts = list(enumerate(regressor.parts))
     active = [part for at, part in parts if _is_contrast(design, regressor, at)]
     fixed = [part for _, part in parts if part not in active]
-    wider = [term for term in design.terms if set(regressor.term) < set(term)]
-    fixed += [
-        (f, None) for f in dict.fromkeys(f for t in wider for f in t if f not in regressor.term)
-    ]
+    wider = (f for term in design.terms if set(regressor.term) < set(term) for f in term)
+    fixed += [(f, None) for f in dict.fromkeys(wider) if f not in regressor.term]
     where = words.listing(_is(design, *part) for part in fixed)
     if not active:
         return f"This is the model's baseline where {where}, in place of an intercept."

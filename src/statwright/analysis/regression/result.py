@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from statwright.analysis.regression import records, text
-from statwright.analysis.regression.charts import ChartedRows, check_charts, fit_chart
+from statwright.analysis.regression.charts import ChartedRows, check_charts
 from statwright.analysis.regression.checks import Check, influence_records
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
 from statwright.analysis.regression.examined import ExaminedFit
@@ -73,7 +73,7 @@ def _charts(examined: ExaminedFit) -> list[Block]:
     own = drawn if alike else None
     shown = [*effect_charts(fit.model, own, fit.problem.settings.level)]
     shown += coefficient_chart(fit, examined.coefficients, own)
-    checking = [fit_chart(drawn), *check_charts(drawn, examined.checks)] if drawn else []
+    checking = [*check_charts(drawn, examined.checks)] if drawn else []
     return [
         Section(title, tuple(charts), "gallery", page_only=True)
         for title, charts in (("What the model says", shown), ("How well it fits", checking))

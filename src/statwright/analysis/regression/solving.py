@@ -173,11 +173,8 @@ def _solved(
 
 
 def _solution(variable: Variable, record: Mapping[str, Any], level: float) -> str:
-    low, high = (
-        variable.show(v) if isfinite(v) else None for v in (record["conf_low"], record["conf_high"])
-    )
-    interval = (
-        f"{low} to {high}" if low and high else f"{low} or more" if low else f"{high} or less"
-    )
-    interval = interval if low or high else "without bounds"
+    low, high = (record[end] for end in ("conf_low", "conf_high"))
+    forms = ("without bounds", "{1} or less"), ("{0} or more", "{0} to {1}")
+    ends = (variable.show(end) if isfinite(end) else "" for end in (low, high))
+    interval = forms[isfinite(low)][isfinite(high)].format(*ends)
     return f"{variable.show(record['estimate'])} ({words.confidence(level)} {interval})"

@@ -67,12 +67,8 @@ def with_extras(
 
 def _heights(likelihoods: Sequence[Likelihood], coefficients: Floats, block: DesignBlock) -> Floats:
     """The first one's whole log-likelihood, and then how far each other lies above it."""
-    eta = block.shifted(coefficients.reshape(-1, len(block.x)) @ block.x)
-    each = np.array(
-        [
-            one.derivatives(eta, block.y).log_likelihood + one.saturated(block.y)
-            for one in likelihoods
-        ]
-    )
+    eta = block.predictors(coefficients, block.x)
+    relative = np.array([one.derivatives(eta, block.y).log_likelihood for one in likelihoods])
+    each = relative + [one.saturated(block.y) for one in likelihoods]
     each[1:] -= each[0]
     return block.counted(each).sum(axis=1)

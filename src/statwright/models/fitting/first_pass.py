@@ -9,6 +9,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.models.fitting.rows import sliced
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, count_codes, weighted_sum
 from statwright.numerics.fold import Batch, Piecewise, Summarising
@@ -83,9 +84,7 @@ class FirstPassOf(Summarising[FirstPass], Piecewise):
         return list(dict.fromkeys([*self.required, *read, *self.sizes]))
 
     def step(self, batch: Batch) -> FirstPass:
-        starts = range(0, max(len(batch), 1), _BLOCK_ROWS)
-        blocks = (batch.take(slice(start, start + _BLOCK_ROWS)) for start in starts)
-        return reduce(FirstPass.merge, map(self._block, blocks))
+        return reduce(FirstPass.merge, map(self._block, sliced(batch, _BLOCK_ROWS)))
 
     def _block(self, batch: Batch) -> FirstPass:
         gaps = [~batch.present(name) for name in self.required]

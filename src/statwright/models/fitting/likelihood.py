@@ -17,7 +17,7 @@ from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.distributions import Normal
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.least_squares import cholesky, invert
-from statwright.numerics.likelihoods import Canonical, Derivatives, Likelihood, information
+from statwright.numerics.likelihoods import Canonical, Likelihood, information
 from statwright.numerics.newton import Maximum, Search, Surface, climb, maximise_each
 
 _MOST_PROFILE_FITS = 40
@@ -32,15 +32,12 @@ class _OnBlock:
     likelihood: Likelihood
     transform: Floats
 
-    def _derivatives(self, point: Floats, z: Floats, block: DesignBlock) -> Derivatives:
-        return self.likelihood.derivatives(_predictors(point, z, block), block.y)
-
     def surfaces(self, points: Sequence[Floats], block: DesignBlock) -> list[Surface]:
         z, surfaces = self.transform.T @ block.x, []
         for point in points:
             # Threads do not inherit the caller's handling of errors.
             with np.errstate(over="ignore", invalid="ignore"):
-                found = self._derivatives(point, z, block)
+                found = self.likelihood.derivatives(block.predictors(point, z), block.y)
                 gradient = (block.counted(found.slope) @ z.T).ravel()
                 value = weighted_sum(found.log_likelihood, block.counts)
                 surfaces.append(Surface(value, gradient, information(z, found, block.counts)))
@@ -53,7 +50,7 @@ class _OnBlock:
         assert isinstance(self.likelihood, Canonical)
         z, rows = self.transform.T @ block.x, []
         for point, covariance in given:
-            eta = _predictors(point, z, block)
+            eta = block.predictors(point, z)
             size, rank = len(eta), len(z)
             halfway = (covariance.reshape(-1, rank) @ z).reshape(size, rank, size, len(block))
             slope = self.likelihood.leverage_slope(eta, np.einsum("kjmn,jn->kmn", halfway, z))
@@ -62,12 +59,8 @@ class _OnBlock:
 
     def cluster_scores(self, point: Floats, n_clusters: int, block: DesignBlock) -> Floats:
         z = self.transform.T @ block.x
-        slopes = self._derivatives(point, z, block).slope
+        slopes = self.likelihood.derivatives(block.predictors(point, z), block.y).slope
         return np.vstack([sum_by_cluster(z * slope, block, n_clusters) for slope in slopes])
-
-
-def _predictors(point: Floats, z: Floats, block: DesignBlock) -> Floats:
-    return block.shifted(point.reshape(-1, len(z)) @ z)
 
 
 def _add(first: list[Surface], second: list[Surface]) -> list[Surface]:

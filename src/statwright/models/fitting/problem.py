@@ -240,10 +240,8 @@ def _variable(table: Table, name: str, seen: FirstPass, reference: str | None) -
     column = table.column(name)
     if not column.is_labelled:
         span = seen.spans[Expression.column(name)]
-        number = Variable(
-            name, "number", (), span.low, span.high, span.mean, column.unit, span.whole
-        )
-        return replace(number, type="date") if column.type == "date" else number
+        number = Variable.ranging(name, column.type, span.low, span.high, column.unit)
+        return replace(number, typical=span.mean, whole=span.whole)
     counts = dict(zip(column.levels, seen.levels[name].tolist(), strict=True))
     levels = [level for level, count in counts.items() if count]
     if reference is not None:

@@ -46,6 +46,9 @@ class Working:
         root = np.sqrt(np.maximum(found.curvature[0, 0], 1e-30))
         return Residuals(self, block, eta, root, found.slope[0] / root)
 
+    def cluster_scores(self, n_clusters: int, block: DesignBlock) -> Floats:
+        return cluster_scores(n_clusters, self.residuals(block))
+
 
 @dataclass(frozen=True)
 class Residuals:
@@ -56,9 +59,6 @@ class Residuals:
     eta: Floats
     root_weights: Floats | None
     pearson: Floats
-
-    def weighted(self, values: Floats) -> Floats:
-        return values if self.root_weights is None else values * self.root_weights
 
     @cached_property
     def z(self) -> Floats:
@@ -81,9 +81,7 @@ class Residuals:
     @property
     def fitted(self) -> Floats:
         eta, likelihood = self.block.shifted(self.eta), self.working.likelihood
-        return (
-            eta + self.working.shift if likelihood is None else likelihood.expected(eta[None])[-1]
-        )
+        return likelihood.expected(eta[None])[-1] if likelihood else eta + self.working.shift
 
 
 def hc3_meat(found: Residuals) -> Floats:

@@ -20,6 +20,7 @@ from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
 S = TypeVar("S")
+_Sampled = tuple[S, list[Batch]]
 BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 8192, 256, 1_000_000
 
 
@@ -55,6 +56,10 @@ class DesignBlock:
 
     def shifted(self, eta: Floats) -> Floats:
         return eta if self.offset is None else eta + self.offset
+
+    def predictors(self, coefficients: Floats, x: Floats) -> Floats:
+        """A row for each linear predictor. ``x`` is the design, or a transform of it."""
+        return self.shifted(coefficients.reshape(-1, len(x)) @ x)
 
     def net(self, shift: float = 0.0) -> Floats:
         """The outcome less a shift and the offset, which is what least squares fits."""
@@ -136,17 +141,15 @@ class _Sliced(Piecewise, Generic[S]):
     share: float
     sample: float
 
-    def step(self, batch: Batch) -> tuple[S, list[Batch]]:
+    def step(self, batch: Batch) -> _Sampled[S]:
         slices = sliced(_thinned(batch, self.share), self.size)
         kept = [_thinned(batch, self.sample)] if self.sample else []
         return reduce(self.combine, map(self.on_rows, slices)), kept
 
-    def merge(
-        self, first: tuple[S, list[Batch]], second: tuple[S, list[Batch]]
-    ) -> tuple[S, list[Batch]]:
+    def merge(self, first: _Sampled[S], second: _Sampled[S]) -> _Sampled[S]:
         return self.combine(first[0], second[0]), first[1] + second[1]
 
-    def finish(self, state: tuple[S, list[Batch]]) -> tuple[S, list[Batch]]:
+    def finish(self, state: _Sampled[S]) -> _Sampled[S]:
         return state
 
 
@@ -204,8 +207,6 @@ class ModelRows:
         size, held = self.block_rows(width, at_least), self._held
         if held is None:
             return self._pass(partial(_encoded, self.encoder, on_block), combine, size, sample)
-        if len(held) <= size:
-            return on_block(held)
         return reduce(combine, (on_block(held.take(rows)) for rows in _slices(len(held), size)))
 
     def fold_batches(

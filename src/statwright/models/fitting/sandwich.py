@@ -63,8 +63,8 @@ def residual_sums(
         scores = found.pop("scores")
         found["meat"] = scores @ scores.T
     elif errors.by_cluster:
-        summed = partial(_cluster_scores, working)
-        found["meat"] = clusters.cluster_meat(problem.rows, summed, len(kept), problem.n_clusters)
+        summed, count = working.cluster_scores, problem.n_clusters
+        found["meat"] = clusters.cluster_meat(problem.rows, summed, len(kept), count)
     return found
 
 
@@ -77,10 +77,6 @@ def _each(
 
 def _add_each(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     return {name: value + second[name] for name, value in first.items()}
-
-
-def _cluster_scores(working: residuals.Working, size: int, block: DesignBlock) -> Floats:
-    return residuals.cluster_scores(size, working.residuals(block))
 
 
 def sandwich(
