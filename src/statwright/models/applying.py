@@ -22,7 +22,7 @@ from statwright.numerics.arrays import Ints
 from statwright.table.column import Column
 from statwright.table.table import Table
 
-_WORK = "Predicting"
+_WORK, _BLOCK_ROWS = "Predicting", 20_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ def apply_model(model: Model, table: Table, level: float) -> Predicted:
             codes[name] = _codes(table.column(name).levels, variable.levels)
         else:
             table = _conformed(table, variable)
-    step = partial(_predict, model, inputs, codes, level, rows_in_block(table.budget, model.width))
+    size = rows_in_block(table.budget, model.width, _BLOCK_ROWS)
+    step = partial(_predict, model, inputs, codes, level, size)
     frames, summaries = table.pieces(list(variables)).map(step).stored_apart(2, _WORK)
     columns, marks = summaries.reduce(_merged, _WORK)
     n, strange = marks["predicted",].count, marks["strange",].count
@@ -95,10 +96,9 @@ def _predict(
     blocks = list(sliced(batch, size))
     found = [model.predict(b.columns, len(b), level) for b in track(blocks, _WORK, len(blocks))]
     lost = flags["unseen"] | flags["fatal"]
-    columns = {
-        name: np.where(lost, np.nan, np.concatenate([some[name] for some in found]))
-        for name in found[0]
-    }
+    columns = {name: np.concatenate([some[name] for some in found]) for name in found[0]}
+    for values in columns.values():
+        values[lost] = np.nan
     flags["predicted"] = ~np.isnan(columns["predicted"])
     flags["undefined"] = ~flags["predicted"] & ~lost
     flags["strange"] = flags["unseen"] | flags["outside"] | flags["filled"]
