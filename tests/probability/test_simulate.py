@@ -185,3 +185,13 @@ def test_no_verb_loads_the_slow_parts_of_scipy():
         "print({'scipy.stats', 'scipy.optimize'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_typed_figures_load_no_library_that_they_do_not_need():
+    scripts = (
+        "import sys, statwright as sw; sw.power.t(effect=0.5); print('polars' in sys.modules)",
+        "import sys, statwright as sw; sw.bayes.update(likelihood=[1, 2]);"
+        "print('scipy' in sys.modules)",
+    )
+    for one in scripts:
+        assert subprocess.check_output([sys.executable, "-c", one], text=True).strip() == "False"

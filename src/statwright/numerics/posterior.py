@@ -18,7 +18,9 @@ def bayes_rule(priors: Floats, log_likelihoods: Floats) -> tuple[Floats, float]:
     """The posteriors, and the log of the evidence's overall chance, which must be above 0."""
     with np.errstate(divide="ignore"):
         logs = np.log(priors) + log_likelihoods
-    return special("softmax", logs), special("logsumexp", logs)
+    # SciPy's softmax would be the only reason for bayes update to import it.
+    joint = np.exp(logs - logs.max())
+    return joint / joint.sum(), float(logs.max() + np.log(joint.sum()))
 
 
 def highest_density_interval(law: Beta, level: float) -> tuple[float, float]:

@@ -86,8 +86,7 @@ def _update(
         "every case." + " The observations are taken as independent under each." * (len(logs) > 1)
     )
     if factor is not None:
-        ratio = f"The likelihood ratio of {labels[0]} to {labels[1]}"
-        notes.append(f"{ratio} is {words.number(factor)}.")
+        notes += [f"The likelihood ratio of {labels[0]} to {labels[1]} is {words.number(factor)}."]
     return BayesUpdate(
         "bayes_update",
         _conclusion(rows, int(possible.sum())),
