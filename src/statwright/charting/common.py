@@ -43,14 +43,13 @@ class Groups(Generic[T]):
     @property
     def scope(self) -> str:
         """How a sentence on these groups begins. ``notes`` say which groups were left out."""
-        return (
-            f"Among {len(self.parts)} large groups of {self.by}" if self.notes else f"By {self.by}"
-        )
+        among = f"Among {len(self.parts)} large groups of"
+        return f"{among if self.notes else 'By'} {self.by}"
 
     def title(self, subject: str) -> str:
         return f"{subject} by {self.by}" if self.by else subject
 
-    def key(self, label: str) -> dict[str, str]:
+    def key(self, label: str) -> dict[str, Any]:
         """The field that names the group in a row of a table."""
         return {"group": label} if self.by else {}
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -43,18 +42,13 @@ def choose_bins(column: Column, tally: Tally, rule: BinRule, most: int = 60) -> 
 def bin_labels(column: Column, bins: Bins) -> list[str]:
     """What each bin holds, in words."""
     width = float(bins.edges[1] - bins.edges[0])
+    spread = bins.step or width
+    lasts = [float(f"{edge - bins.step:.14g}") for edge in bins.edges[1:].tolist()]
     if column.type == "date":
         # A bin of whole days is named by its first and last day.
-        last = 0 if width < 1 else 1
-        column = replace(column, has_time=not last)
-        ends = [(shown(column, a), shown(column, b - last)) for a, b in pairwise(bins.edges)]
-        return [a if a == b else f"{a} to {b}" for a, b in ends]
-    spread = bins.step or width
-    ends = [
-        (shown(column, a, spread), shown(column, float(f"{b - bins.step:.14g}"), spread))
-        for a, b in pairwise(bins.edges.tolist())
-    ]
-    return [a if a == b else f"{a} to {b}" for a, b in ends]
+        column, lasts = replace(column, has_time=width < 1), list(bins.edges[1:] - (width >= 1))
+    ends = zip(bins.edges.tolist(), lasts, strict=False)
+    return [" to ".join(dict.fromkeys(shown(column, end, spread) for end in own)) for own in ends]
 
 
 def _pooled(groups: Groups[Tally]) -> Tally:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.bins import fine_bins, without_far_tails
-from statwright.numerics.comoments import CoMoments, CoMomentsOf
+from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.joint import GridOf, PointsOf, TraceOf
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
@@ -41,20 +42,21 @@ def scatter(
     ``zoom`` leaves far outliers off the grid, so that the bulk fills it.
     """
     spans = [without_far_tails(tally) if zoom else tally for tally in table.tallies([x, y])]
-    across, up = (
-        axis_of(table.column(name), whole=span.is_whole)
-        for name, span in zip((x, y), spans, strict=True)
-    )
+    across = axis_of(table.column(x), whole=spans[0].is_whole)
+    up = axis_of(table.column(y), whole=spans[1].is_whole)
     lines, caption = list[Row](), f"The chart sets {y} against {x}."
     if fit:
         fits = grouped(table, CoMomentsOf((x, y)), by)
-        lines = [{**fits.key(label), **_line(part)} for label, part in fits.parts.items()]
+        for label, sums in fits.parts.items():
+            (a, b), n, r = sums.line(), int(sums.n[0, 1]), sums.correlation[0, 1]
+            lines.append(fits.key(label) | {"n": n, "intercept": a, "slope": b, "correlation": r})
         caption = _slope_in_words(table, x, y, lines)
     tables = {"lines": lines} if fit else {}
     n = RowsUsed.of(table, [x, y]).n
     if n <= most_points:
         found = grouped(table, PointsOf((x, y)), by)
-        rows = [r for g, p in found.parts.items() for r in _points(found, g, p.x, p.y, p.counts)]
+        each = found.parts.items()
+        rows = [r for g, p in each for r in found.rows(g, x=p.x, y=p.y, count=p.counts.astype(int))]
         counts = pluck(rows, "count")
         size = counts if max(counts, default=0) > 3 else None
         dots = found.layer("point", rows, "x", "y", size=size, opacity=0.6)
@@ -81,7 +83,8 @@ def _gridded(
     charts = []
     for label, counts in grids.parts.items():
         i, j = np.nonzero(counts)
-        own = _points(grids, label, fold.across.centres[i], fold.up.centres[j], counts[i, j])
+        across, up = fold.across.centres[i], fold.up.centres[j]
+        own = grids.rows(label, x=across, y=up, count=counts[i, j].astype(int))
         cells = Layer("cell", xs[i], ys[j], xs[i + 1], ys[j + 1], value=counts[i, j])
         layers = (cells, *_fitted(lines, own, coloured=False))
         charts.append(Chart(label or frame.title, x, y, layers, Axis("Rows", "log"), frame.caption))
@@ -91,26 +94,14 @@ def _gridded(
     return Panels(frame.title, tuple(charts), min(3, len(charts)), frame.caption), rows
 
 
-def _points(groups: Groups[Any], label: str, x: Floats, y: Floats, counts: Floats) -> list[Row]:
-    return groups.rows(label, x=x, y=y, count=counts.astype(np.int64))
-
-
-def _line(part: CoMoments) -> Row:
-    intercept, slope = part.line()
-    r = part.correlation[0, 1]
-    return {"n": int(part.n[0, 1]), "intercept": intercept, "slope": slope, "correlation": r}
-
-
 def _fitted(lines: list[Row], points: list[Row], *, coloured: bool) -> list[Layer]:
     """Each line that has points here, over their range."""
     ends: list[Row] = []
     for line in lines:
         own = [point["x"] for point in points if point.get("group") == line.get("group")]
         if own and math.isfinite(line["slope"]):
-            ends += [
-                {**line, "x": x, "y": line["intercept"] + line["slope"] * x}
-                for x in (min(own), max(own))
-            ]
+            a, b = line["intercept"], line["slope"]
+            ends += [{**line, "x": x, "y": a + b * x} for x in (min(own), max(own))]
     group = pluck(ends, "group") if coloured else None
     layer = Layer("line", pluck(ends, "x"), pluck(ends, "y"), group=group, tone="accent")
     return [layer] if ends else []
@@ -172,22 +163,17 @@ def pair_plot(table: Table, names: Sequence[str], by: str | None = None) -> Draw
         advice = f"Draw one scatter with {option('by')} to see it"
         notes[f"{limit}, so {by} is not shown. {advice}."] = None
         by = None
-    for y in names:
-        for x in names:
-            if x == y:
-                drawing = histogram(table.column(x), tallies(table, x, None))
-            else:
-                drawing = scatter(
-                    table, x, y, by, fit=False, most_points=_MOST_PAIRED_POINTS, cells=24
-                )
-            chart = drawing.figure
-            assert isinstance(chart, Chart)
-            layers = tuple(replace(part, tone="muted") if by else part for part in chart.layers)
-            across = replace(chart.x, title=x if y == names[-1] else "")
-            up = replace(chart.y, title=y if x == names[0] else "", hidden=x == y)
-            legend = chart.legend if by else replace(chart.legend, hidden=True)
-            charts.append(Chart("", across, up, layers, legend))
-            notes |= dict.fromkeys(drawing.notes)
+    small = partial(scatter, table, by=by, fit=False, most_points=_MOST_PAIRED_POINTS, cells=24)
+    for y, x in product(names, names):
+        drawing = histogram(table.column(x), tallies(table, x, None)) if x == y else small(x, y)
+        chart = drawing.figure
+        assert isinstance(chart, Chart)
+        layers = tuple(replace(part, tone="muted") if by else part for part in chart.layers)
+        across = replace(chart.x, title=x if y == names[-1] else "")
+        up = replace(chart.y, title=y if x == names[0] else "", hidden=x == y)
+        legend = chart.legend if by else replace(chart.legend, hidden=True)
+        charts.append(Chart("", across, up, layers, legend))
+        notes |= dict.fromkeys(drawing.notes)
     caption = f"Each pair of {words.listing(names)}, with histograms on the diagonal."
     title = "Pair plot" + (f" by {by}" if by else "")
     return Drawing(Panels(title, tuple(charts), len(names), caption), notes=tuple(notes))

@@ -4,10 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated
 
-from statwright.analysis.audit.checks import (
-    Given,
-    requested_checks,
-)
+from statwright.analysis.audit.checks import Given, requested_checks
 from statwright.analysis.audit.result import AuditResult, audit_table
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName, FormulaText, Group, LevelName

@@ -4,9 +4,7 @@ from math import isnan
 from typing import Annotated
 
 from statwright.analysis.describe.correlation import CorrelateResult, correlation_result
-from statwright.analysis.describe.correlation_challenge import (
-    correlation_trial,
-)
+from statwright.analysis.describe.correlation_challenge import correlation_trial
 from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError

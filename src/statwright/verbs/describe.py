@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
-from statwright.analysis.describe.description import DescribeResult, Extras, describe_table
-from statwright.analysis.describe.summary import Conventions
+from statwright.analysis.describe.description import DescribeRequest, DescribeResult, describe_table
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Group, Range
@@ -92,10 +91,9 @@ def describe(
     given = Roles(weights, strata, [(cluster, None, population)])
     table = opened(data, counts_in, *named, *by, *given.names)
     roles = given.completed(table, carried=design)
-    extras = Extras(percentiles, rank_of, frequencies, risk_free, periods_per_year)
-    result = describe_table(
-        table, named, by, Conventions(quantile_type, trim), extras, roles, level
-    )
+    extras = percentiles, rank_of, frequencies, risk_free, periods_per_year
+    asked = DescribeRequest(named, by, quantile_type, trim, *extras)
+    result = describe_table(table, asked, roles, level)
     if roles:
         others = tuple(finding for finding in table.findings if finding.code != "survey_design")
         table = replace(table, findings=others)

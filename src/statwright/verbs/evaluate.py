@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from statwright.analysis.learn.class_columns import PredictionColumns
 from statwright.analysis.learn.evaluation import evaluate_counts
 from statwright.analysis.learn.judging import evaluate_columns
 from statwright.analysis.learn.score_values import ScoresResult
@@ -67,10 +68,8 @@ def evaluate(
         raise StatwrightError("Give a table or the four counts, not both.")
     if actual is None or not (predicted or scores):
         example = current.get().call("evaluate", "results.csv", "outcome", predicted="predicted")
-        needed = option_list("predicted", "score", last="or")
-        raise StatwrightError(
-            f"Name the column of true values, and give {needed}, as in: {example}."
-        )
-    table = opened_for_inference(data, counts_in, actual, predicted, *scores)
-    result = evaluate_columns(table, actual, predicted, scores, event, threshold, level)
-    return finished(result, table, [actual, predicted, *scores])
+        needed = f"give {option_list('predicted', 'score', last='or')}, as in: {example}"
+        raise StatwrightError(f"Name the column of true values, and {needed}.")
+    asked = PredictionColumns(actual, predicted, scores, event, threshold)
+    table = opened_for_inference(data, counts_in, *asked.names)
+    return finished(evaluate_columns(table, asked, level), table, asked.names)

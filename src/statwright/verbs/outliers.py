@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from statwright.analysis.audit.outlier_rule import Method, OutlierRequest
+from statwright.analysis.audit.outlier_rule import Method, OutlierRule
 from statwright.analysis.audit.outliers import OutliersResult, find_outliers
 from statwright.core.arguments import flat, verb
 from statwright.core.options import Range
@@ -62,7 +62,8 @@ def outliers(
     >>> found.tables["outliers"][0]["row"], found.upper_fence
     (9, 10.0)
     """
-    request = OutlierRequest(method, threshold, alpha, classical, clusters, log, most, seed)
+    rule = OutlierRule(method, threshold or 0, alpha, classical, clusters, log, most, seed)
+    rule.check_options()
     table = opened(data, counts_in, *flat(columns))
-    result, used = find_outliers(table, flat(columns), request)
+    result, used = find_outliers(table, flat(columns), rule)
     return finished(result, table, used)

@@ -9,10 +9,8 @@ import numpy as np
 
 from statwright.analysis.audit import extremes, spellings, wording
 from statwright.analysis.audit.repeats import find_repeats
-from statwright.analysis.audit.spellings import LabelVariants
-from statwright.analysis.audit.wording import MissingShares
 from statwright.core import words
-from statwright.core.findings import SEVERITIES, Finding
+from statwright.core.findings import SEVERITIES, Finding, Severity
 from statwright.engine.in_step import each_tally
 from statwright.methods.census import Census, counts_the_rows, rows_where
 from statwright.methods.restating.redundancy import find_redundant
@@ -94,18 +92,14 @@ def _weighed_strays(table: Table, column: Column, strays: extremes.StrayValues) 
     rest, whole = strays.rest, strays.whole
     low, high = whole.min, whole.max
     rows = rows_where(
-        table,
-        column.name,
-        lambda x: ((x >= low) & (x < rest.min)) | ((x > rest.max) & (x <= high)),
+        table, column.name, lambda x: ((x >= low) & (x < rest.min)) | ((x > rest.max) & (x <= high))
     )
     impact = max(1 - rest.sd / whole.sd, strays.n / whole.n)
-    if strays.kind != "outliers":
-        phrase = wording.unit_mixup if strays.kind == "unit_mixup" else wording.suspect_code
-        return Weighed(phrase(column, strays, rows), impact)
     far = max(rest.min - low, high - rest.max) > rest.max - rest.min
     telling = impact >= _TELLING or far or strays.conversion is not None
-    finding = wording.outliers(column, strays, rows, "caution" if telling else "note")
-    return Weighed(finding, max(impact, _TELLING * telling))
+    severity: Severity = "caution" if telling or strays.kind != "outliers" else "note"
+    least = _TELLING if telling and strays.kind == "outliers" else 0.0
+    return Weighed(wording.strays(column, strays, rows, severity), max(impact, least))
 
 
 def _labels(table: Table, census: Census) -> Iterator[Weighed]:
@@ -118,13 +112,13 @@ def _labels(table: Table, census: Census) -> Iterator[Weighed]:
     if pairs := spellings.likely_variants(counts):
         variants = [codes[variant] for variant, _ in pairs]
         rows = rows_where(table, column.name, lambda x: np.isin(x, variants))
-        finding = wording.label_variants(column.name, LabelVariants(tuple(pairs), counts), rows)
+        finding = wording.label_variants(column.name, spellings.LabelVariants(pairs, counts), rows)
         # A label that is split in two changes its own group by the share that is split off.
         yield Weighed(finding, max(counts[a] / (counts[a] + counts[b]) for a, b in pairs))
 
 
 def _gaps(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
-    if empty := [census for census in columns if not census.n]:
+    if empty := tuple(census.name for census in columns if not census.n):
         yield Weighed(wording.empty(empty))
     measured = (census for census in columns if census.tally is not None)
     sparse = [census for census in measured if 0 < census.n <= (1 - HEAVY_MISSING) * table.n]
@@ -133,7 +127,7 @@ def _gaps(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
             table, sparse[0].name, lambda x: np.isnan(x) if x.dtype.kind == "f" else x < 0
         )
         shares = {census.name: 1 - census.n / table.n for census in sparse}
-        finding = wording.heavy_missing(MissingShares(shares), table.n - sparse[0].n, rows)
+        finding = wording.heavy_missing(wording.MissingShares(shares), table.n - sparse[0].n, rows)
         # Gaps are counted in every result, so they mislead less than wrong values do.
         yield Weighed(finding, _TELLING * shares[sparse[0].name])
 
@@ -148,7 +142,7 @@ def _roles(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
     if shared:
         sizes = [census.n / census.n_distinct for census in shared]
         yield Weighed(wording.grouping_identifiers(shared, sizes), 1 - 1 / sizes[0])
-    if own := [census for census in ids if census not in shared]:
+    if own := tuple(census.name for census in ids if census not in shared):
         yield Weighed(wording.identifiers(own))
 
 

@@ -16,6 +16,10 @@ class Conversion:
     subject: str = ""
     offset: float = 0.0
 
+    @property
+    def title(self) -> str:
+        return self.units or f"units {self.factor:,.0f} times apart"
+
     def to_small(self, values: Floats) -> Floats:
         return values * self.factor + self.offset
 

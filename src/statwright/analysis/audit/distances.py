@@ -1,12 +1,16 @@
 """Outliers in several columns together: rows far from the data's centre, or from every group."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
 
+from statwright.analysis.audit.outlier_rule import OutlierRule
+from statwright.core import words
+from statwright.core.errors import StatwrightError
 from statwright.core.progress import track
+from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.bins import resolution
 from statwright.numerics.distributions import ChiSquare
@@ -22,7 +26,7 @@ MOST_GROUPS = 6
 # A group must hold this share of the cases. Fewer than that are outliers, however close together.
 LEAST_SHARE = 0.05
 _FARTHEST = 1e100
-_BORROWED = 5
+_BORROWED, _ALPHA = 5, 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,14 @@ class Cloud:
     def ridge(self) -> Floats:
         return (self.axes.T * self.rounding) @ self.axes
 
+    def telling_pair(self, oddest: Ints) -> tuple[int, int]:
+        """The column that is oddest most often, after the one that follows it most closely."""
+        first = int(np.argmax(np.bincount(oddest, minlength=1)))
+        clipped = np.clip(self.points, -3, 3)
+        closeness = abs(clipped.T @ clipped[:, first]) / (np.linalg.norm(clipped, axis=0) + 1e-300)
+        closeness[first] = -1
+        return int(np.argmax(closeness)), first
+
 
 def _axes(rows: Floats) -> Floats:
     """Each row is cut to length 1, so that one far row cannot make the others look flat."""
@@ -98,7 +110,7 @@ class Distances:
         return oddest
 
 
-def _from_ellipsoids(cloud: Cloud, fits: tuple[Ellipsoid, ...]) -> Distances:
+def _from_ellipsoids(cloud: Cloud, *fits: Ellipsoid) -> Distances:
     rows = cloud.rows @ cloud.axes
     squares = np.array([fit.squared_distances(rows) for fit in fits])
     # The rows lie on a plane through any one of them, which need not hold the medians.
@@ -109,17 +121,39 @@ def _from_ellipsoids(cloud: Cloud, fits: tuple[Ellipsoid, ...]) -> Distances:
     return Distances(squares.min(axis=0), squares.argmin(axis=0), centres, precisions)
 
 
-def classical_distances(cloud: Cloud) -> Distances:
-    """Squared distances. In R: ``mahalanobis(x, colMeans(x), cov(x))``."""
-    no_ridge = np.zeros((cloud.rank, cloud.rank))
-    fit = Ellipsoid.of(cloud.rows @ cloud.axes, cloud.weights, no_ridge)
-    return _from_ellipsoids(cloud, (fit,))
+def distances_by(rule: OutlierRule, cloud: Cloud, rng: np.random.Generator) -> Distances:
+    """All but those from k-means are squared. In R: ``mahalanobis(x, colMeans(x), cov(x))``."""
+    if rule.classical:
+        no_ridge = np.zeros((cloud.rank, cloud.rank))
+        fit = Ellipsoid.of(cloud.rows @ cloud.axes, cloud.weights, no_ridge)
+        return _from_ellipsoids(cloud, fit)
+    if rule.method == "mahalanobis":
+        points = cloud.points @ cloud.axes
+        return _from_ellipsoids(cloud, robust_ellipsoid(points, cloud.counts, cloud.ridge, rng))
+    measure = _from_mixture if rule.method == "mixture" else _from_clusters
+    if found := measure(cloud, list(_clusterings(cloud, rule.clusters, rng))):
+        return found
+    if rule.clusters in (None, 1):
+        raise StatwrightError(f"Cannot fit a group to so few rows. Use {option('method', 'mad')}.")
+    raise StatwrightError(
+        f"These rows do not form {rule.clusters} groups that each have enough rows to fit, and "
+        f"{words.percent(LEAST_SHARE)} of them all. Give fewer {option('clusters')}, or leave "
+        "that out."
+    )
 
 
-def robust_distances(cloud: Cloud, rng: np.random.Generator) -> Distances:
-    """Squared distances from a centre and covariance that the outliers had no part in."""
-    fit = robust_ellipsoid(cloud.points @ cloud.axes, cloud.counts, cloud.ridge, rng)
-    return _from_ellipsoids(cloud, (fit,))
+def settled(rule: OutlierRule, cloud: Cloud, n_groups: int) -> OutlierRule:
+    """The rule with its cutoff, and with what was fitted."""
+    chance, alpha = ChiSquare(cloud.rank), None
+    if rule.method == "cluster":
+        # The ratio that 1 in 1,000 cases of a round normal cluster passes, and at least 3.
+        usual = max(3.0, round(sqrt(chance.quantile(0.999) / chance.quantile(0.5)), 1))
+    else:
+        usual = chance.upper_quantile(alpha := rule.alpha or _ALPHA)
+    sampled = not rule.classical and cloud.counts.sum() < cloud.weights.sum()
+    n_fitted = int(cloud.counts.sum()) if sampled else None
+    rule = replace(rule, threshold=rule.threshold or usual, alpha=alpha)
+    return replace(rule, df=cloud.rank, n_groups=n_groups, n_fitted=n_fitted)
 
 
 def _fewest(cloud: Cloud) -> float:
@@ -140,18 +174,16 @@ def _clusterings(cloud: Cloud, k: int | None, rng: np.random.Generator) -> Itera
                 break
 
 
-def mixture_distances(cloud: Cloud, k: int | None, rng: np.random.Generator) -> Distances | None:
-    """Squared distances from the nearest normal group, of ``k`` or of as many as BIC prefers."""
-    tried = (_mixture(cloud, clusters) for clusters in _clusterings(cloud, k, rng))
-    fits = [fit for fit in tried if fit is not None]
-    if not fits:
+def _from_mixture(cloud: Cloud, starts: list[Clusters]) -> Distances | None:
+    """Squared distances from the nearest normal group, of as many as BIC prefers."""
+    if not (fits := [fit for clusters in starts if (fit := _mixture(cloud, clusters))]):
         return None
     best = min(fits, key=lambda fit: fit.bic)
     widened = (
         component.scaled(_prediction_factor(share * best.n, cloud.rank))
         for component, share in zip(best.components, best.shares, strict=True)
     )
-    return _from_ellipsoids(cloud, tuple(widened))
+    return _from_ellipsoids(cloud, *widened)
 
 
 def _prediction_factor(n: float, p: int) -> float:
@@ -176,9 +208,9 @@ def _mixture(cloud: Cloud, clusters: Clusters) -> Mixture | None:
     )
 
 
-def cluster_distances(cloud: Cloud, k: int | None, rng: np.random.Generator) -> Distances | None:
+def _from_clusters(cloud: Cloud, fits: list[Clusters]) -> Distances | None:
     """The distance from the nearest k-means centre, over the median of that in its cluster."""
-    if not (fits := list(_clusterings(cloud, k, rng))):
+    if not fits:
         return None
     centres = max(fits, key=lambda fit: fit.separation).centres
     labels, squares = assign(cloud.points, centres)
@@ -191,8 +223,3 @@ def cluster_distances(cloud: Cloud, k: int | None, rng: np.random.Generator) -> 
     groups, squares = assign(cloud.rows, centres)
     precisions = np.array([np.eye(centres.shape[1]) / spread for spread in usual])
     return Distances(np.sqrt(squares / usual[groups]), groups, centres, precisions)
-
-
-def cluster_threshold(p: int) -> float:
-    """The ratio that 1 in 1,000 cases of a round normal cluster passes, and at least 3."""
-    return max(3.0, round(sqrt(ChiSquare(p).quantile(0.999) / ChiSquare(p).quantile(0.5)), 1))

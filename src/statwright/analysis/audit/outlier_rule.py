@@ -1,4 +1,4 @@
-"""What the user asks of ``outliers``, and the rule that it comes to."""
+"""What ``outliers`` asks of each value or row."""
 
 from dataclasses import dataclass
 from math import inf, sqrt
@@ -19,46 +19,36 @@ _APPLIES_TO = {
 
 
 @dataclass(frozen=True)
-class OutlierRequest:
-    """``statwright.outliers`` documents each of these."""
+class OutlierRule:
+    """The options of ``statwright.outliers``, and after them what a fit has settled.
+
+    A ``threshold`` of 0 asks for the usual one. ``n_fitted`` is set if only a sample was fitted.
+    """
 
     method: Method
-    threshold: float | None
+    threshold: float
     alpha: float | None
     classical: bool
     clusters: int | None
     log: bool
     most: int
     seed: int
-
-    def __post_init__(self) -> None:
-        for name, methods in _APPLIES_TO.items():
-            if getattr(self, name) and self.method not in methods:
-                offered = f"{option('method')} {words.listing(methods, last='or')}"
-                raise StatwrightError(f"{option(name)} goes with {offered}, not {self.method}.")
-        if self.method == "percentile" and (self.threshold or 0) >= 50:
-            raise StatwrightError(
-                f"{option('threshold')} must be above 0 and below 50, but it is {self.threshold:g}."
-            )
-
-
-@dataclass(frozen=True)
-class OutlierRule:
-    """The request with its cutoff settled. ``n_fitted`` is set if only a sample was fitted."""
-
-    request: OutlierRequest
-    threshold: float
-    alpha: float | None = None
     df: int = 1
     n_groups: int = 1
     n_fitted: int | None = None
 
-    @property
-    def method(self) -> Method:
-        return self.request.method
+    def check_options(self) -> None:
+        for name, methods in _APPLIES_TO.items():
+            if getattr(self, name) and self.method not in methods:
+                offered = f"{option('method')} {words.listing(methods, last='or')}"
+                raise StatwrightError(f"{option(name)} goes with {offered}, not {self.method}.")
+        if self.method == "percentile" and self.threshold >= 50:
+            raise StatwrightError(
+                f"{option('threshold')} must be above 0 and below 50, but it is {self.threshold:g}."
+            )
 
     def ceiling(self, n: int) -> float:
         """The highest score among n cases, where they all enter the mean and SD that judge them."""
         if self.method == "z":
             return (n - 1) / sqrt(n)
-        return (n - 1) ** 2 / n if self.request.classical else inf
+        return (n - 1) ** 2 / n if self.classical else inf

@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from statwright.analysis.audit import distances, outliers_charts, outliers_text
-from statwright.analysis.audit.distances import Cloud, Distances
-from statwright.analysis.audit.outlier_rule import OutlierRequest, OutlierRule
+from statwright.analysis.audit import outliers_charts, outliers_text
+from statwright.analysis.audit.distances import Cloud, distances_by, settled
+from statwright.analysis.audit.outlier_rule import OutlierRule
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.core.result import Result, Value
 from statwright.core.spelling import option
 from statwright.methods.census import Census, cells_at, counts_the_rows
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.fences import FENCES, THRESHOLDS, Beyond, Fences, inside, mad_fences
 from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-_ALPHA, _FEWEST_VALUES, _MOST_JOINT_COLUMNS = 0.001, 3, 100
+_FEWEST_VALUES, _MOST_JOINT_COLUMNS = 3, 100
 Record = dict[str, Any]
 
 
@@ -40,7 +42,7 @@ class OutliersResult(Result):
 
 
 def find_outliers(
-    table: Table, named: Sequence[str], request: OutlierRequest
+    table: Table, named: Sequence[str], rule: OutlierRule
 ) -> tuple[OutliersResult, tuple[str, ...]]:
     """The result, and the columns that it used."""
     table = table.as_numbers(*named, purpose="find outliers")
@@ -52,9 +54,9 @@ def find_outliers(
                 f"Cannot find outliers in {words.quoted(name)}: it has "
                 f"{words.counted(tally.n, 'value')}, and {_FEWEST_VALUES} are needed."
             )
-        scaled = _logarithms(scaled, name, tally) if request.log else scaled
-    find = _by_fences if request.method in THRESHOLDS else _by_distances
-    result = find(table, scaled, names, request)
+        scaled = _logarithms(scaled, name, tally) if rule.log else scaled
+    find = _by_fences if rule.method in THRESHOLDS else _by_distances
+    result = find(table, scaled, names, rule)
     if not named and (skipped := [name for name in table.names("number") if name not in names]):
         result = replace(result, findings=(*result.findings, outliers_text.left_out(skipped)))
     return result, names
@@ -89,25 +91,24 @@ def _records(table: Table, names: Sequence[str], flagged: Floats) -> list[Record
 
 
 def _by_fences(
-    table: Table, scaled: Table, names: tuple[str, ...], request: OutlierRequest
+    table: Table, scaled: Table, names: tuple[str, ...], rule: OutlierRule
 ) -> OutliersResult:
     """``scaled`` has the columns on the scale on which they are judged."""
-    rule = OutlierRule(request, request.threshold or THRESHOLDS[request.method])
+    rule = replace(rule, threshold=rule.threshold or THRESHOLDS[rule.method])
     scaled.tallies(names)
     parts = table.each(lambda name: _fenced(scaled, name, rule), names, "Finding outliers")
-    columns = [record for record, *_ in parts]
-    fences = {name: own for name, (_, own, *_) in zip(names, parts, strict=True)}
-    unscored = [name for name, own in fences.items() if np.isnan(own.score(np.array([own.low])))]
-    beyond = scaled.fold(Beyond({n: inside(f) for n, f in fences.items()}, unscored, request.most))
+    columns, fences, cautions = zip(*parts, strict=True)
+    inner = {name: inside(own) for name, own in zip(names, fences, strict=True)}
+    unscored = compress(names, (np.isnan(own.score(np.array([own.low]))) for own in fences))
+    beyond = scaled.fold(Beyond(inner, list(unscored), rule.most))
 
     def lines(j: int) -> Floats:
         rows, values, counts = np.hstack(beyond.farthest[2 * j : 2 * j + 2])
-        scores = fences[names[j]].score(values)
-        return np.column_stack([rows, np.full(len(rows), j), scores, counts])
+        return np.column_stack([rows, np.full(len(rows), j), fences[j].score(values), counts])
 
     flagged = np.vstack(table.each(lines, range(len(names)), "Finding outliers"))
     extremity = np.nan_to_num(abs(flagged[:, 2] - 50 * (rule.method == "percentile")))
-    order = np.lexsort((flagged[:, 0], -extremity))[: request.most]
+    order = np.lexsort((flagged[:, 0], -extremity))[: rule.most]
     records = _records(table, names, flagged[order])
     used = RowsUsed.of(table, names) if len(names) == 1 else None
     values = {
@@ -118,34 +119,27 @@ def _by_fences(
     }
     if used:
         values |= {end: columns[0][end] for end in ("lower_fence", "upper_fence")}
-    cautions = (
-        finding
-        for column, own, n_masked, positive in parts
-        for finding in outliers_text.cautions(rule, column, own.flat, n_masked, positive)
-    )
-    chart = outliers_charts.fenced(table, columns, log=request.log)
+    chart = outliers_charts.fenced(table, columns, log=rule.log)
     return OutliersResult(
         method=f"outliers_{rule.method}",
         title=f"Outliers in {table.name}",
         conclusion=outliers_text.fences_conclusion(rule, columns, records, values),
         values=values,
         tables={"outliers": records, "columns": columns},
-        findings=[*(used.findings if used else ()), *cautions],
+        findings=[*(used.findings if used else ()), *chain(*cautions)],
         body=[*outliers_text.grids(rule, records, columns, beyond.n_cells), chart],
         notes=outliers_text.notes(rule, len(records), beyond.n_cells),
     )
 
 
-def _fenced(table: Table, name: str, rule: OutlierRule) -> tuple[Record, Fences, int, bool]:
-    """A column's record and fences, the cases that they mask, and whether it has logarithms."""
+def _fenced(table: Table, name: str, rule: OutlierRule) -> tuple[Record, Fences, list[Finding]]:
+    """A column's record, its fences and its cautions."""
     tally = table.tally(name)
     fences = FENCES[rule.method](tally, rule.threshold)
     low, high = inside(fences)
     n_low, n_up_to = map(int, tally.count_below([low, np.nextafter(high, np.inf)]))
     with np.errstate(over="ignore"):
-        lower, upper = (np.exp if rule.request.log else np.asarray)(
-            [fences.low, fences.high]
-        ).tolist()
+        lower, upper = (np.exp if rule.log else np.asarray)([fences.low, fences.high]).tolist()
     record = {
         "name": name,
         "n": tally.n,
@@ -156,7 +150,8 @@ def _fenced(table: Table, name: str, rule: OutlierRule) -> tuple[Record, Fences,
         "n_high": tally.n - n_up_to,
     }
     n_masked = _masked(tally, low, high) if rule.method == "z" else 0
-    return record, fences, n_masked, not rule.request.log and tally.low > 0
+    cautions = outliers_text.cautions(rule, record, fences.flat, n_masked, tally.low > 0)
+    return record, fences, list(cautions)
 
 
 def _masked(tally: Tally, low: float, high: float) -> int:
@@ -166,9 +161,9 @@ def _masked(tally: Tally, low: float, high: float) -> int:
 
 
 def _by_distances(
-    table: Table, scaled: Table, names: tuple[str, ...], request: OutlierRequest
+    table: Table, scaled: Table, names: tuple[str, ...], rule: OutlierRule
 ) -> OutliersResult:
-    used, p, method = RowsUsed.of(table, names), len(names), option("method", request.method)
+    used, p, method = RowsUsed.of(table, names), len(names), option("method", rule.method)
     if p > _MOST_JOINT_COLUMNS:
         raise StatwrightError(
             f"{method} takes up to {_MOST_JOINT_COLUMNS} columns, not {p:,}. Name some."
@@ -186,18 +181,16 @@ def _by_distances(
             "rows. Leave it out."
         )
     weights = np.ones(len(batch)) if batch.weights is None else batch.weights
-    rng = np.random.default_rng(request.seed)
+    rng = np.random.default_rng(rule.seed)
     cloud = Cloud.of([batch[name] for name in names], weights, rng)
-    found = _distances(cloud, request, rng)
-    rule = _distance_rule(cloud, request, len(found.centres))
+    found = distances_by(rule, cloud, rng)
+    rule = settled(rule, cloud, len(found.centres))
     chosen = np.flatnonzero(found.scores > rule.threshold)
     chosen = chosen[np.argsort(-found.scores[chosen], kind="stable")]
-    listed = chosen[: request.most]
+    listed = chosen[: rule.most]
     oddest = found.oddest_columns(cloud, listed)
-    flagged = np.column_stack(
-        [batch.row_numbers[listed], oddest, found.scores[listed], weights[listed]]
-    )
-    records = _records(table, names, flagged)
+    lines = batch.row_numbers[listed], oddest, found.scores[listed], weights[listed]
+    records = _records(table, names, np.column_stack(lines))
     if rule.alpha is not None:
         chances = ChiSquare(cloud.rank).sf(found.scores[listed]).tolist()
         records = [record | {"p_value": p} for record, p in zip(records, chances, strict=True)]
@@ -207,14 +200,14 @@ def _by_distances(
         "n_outlying_rows": n_outliers,
         "threshold": rule.threshold,
         **({"alpha": rule.alpha, "df": cloud.rank} if rule.alpha else {}),
-        **({} if request.method == "mahalanobis" else {"n_clusters": rule.n_groups}),
+        **({} if rule.method == "mahalanobis" else {"n_clusters": rule.n_groups}),
         "n_fitted": rule.n_fitted or used.n,
         **used.values,
     }
     charts = [outliers_charts.scores(Tally.of(found.scores, batch.weights), rule)]
-    if len(names) > 1:
-        pair = _telling_pair(cloud, oddest)
-        charts.insert(0, outliers_charts.scatter(table, names, pair, chosen, log=request.log))
+    if p > 1:
+        pair = cloud.telling_pair(oddest)
+        charts.insert(0, outliers_charts.scatter(table, names, pair, chosen, log=rule.log))
     return OutliersResult(
         method=f"outliers_{rule.method}",
         title=f"Outliers in {table.name}",
@@ -225,42 +218,3 @@ def _by_distances(
         body=[*outliers_text.grids(rule, records, [], len(chosen)), *charts],
         notes=outliers_text.notes(rule, len(records), len(chosen)),
     )
-
-
-def _distances(cloud: Cloud, request: OutlierRequest, rng: np.random.Generator) -> Distances:
-    if request.classical:
-        return distances.classical_distances(cloud)
-    if request.method == "mahalanobis":
-        return distances.robust_distances(cloud, rng)
-    fit = distances.mixture_distances
-    if request.method == "cluster":
-        fit = distances.cluster_distances
-    if found := fit(cloud, request.clusters, rng):
-        return found
-    if request.clusters in (None, 1):
-        raise StatwrightError(f"Cannot fit a group to so few rows. Use {option('method', 'mad')}.")
-    raise StatwrightError(
-        f"These rows do not form {request.clusters} groups that each have enough rows to fit, and "
-        f"{words.percent(distances.LEAST_SHARE)} of them all. Give fewer {option('clusters')}, or "
-        "leave that out."
-    )
-
-
-def _distance_rule(cloud: Cloud, request: OutlierRequest, n_groups: int) -> OutlierRule:
-    alpha = None if request.method == "cluster" else request.alpha or _ALPHA
-    if alpha is None:
-        threshold = request.threshold or distances.cluster_threshold(cloud.rank)
-    else:
-        threshold = ChiSquare(cloud.rank).upper_quantile(alpha)
-    sampled = not request.classical and cloud.counts.sum() < cloud.weights.sum()
-    n_fitted = int(cloud.counts.sum()) if sampled else None
-    return OutlierRule(request, threshold, alpha, cloud.rank, n_groups, n_fitted)
-
-
-def _telling_pair(cloud: Cloud, oddest: Ints) -> tuple[int, int]:
-    """The column that is oddest most often, and the one that follows it most closely."""
-    first = int(np.argmax(np.bincount(oddest, minlength=1)))
-    clipped = np.clip(cloud.points, -3, 3)
-    closeness = abs(clipped.T @ clipped[:, first]) / (np.linalg.norm(clipped, axis=0) + 1e-300)
-    closeness[first] = -1
-    return int(np.argmax(closeness)), first

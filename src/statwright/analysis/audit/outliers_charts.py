@@ -113,10 +113,8 @@ def scatter(
         return x[drawn], y[drawn], [f"row {row}" for row in batch.row_numbers[rows[drawn]].tolist()]
 
     (x, y, _), (far_x, far_y, tips) = thinned(np.flatnonzero(others)), thinned(flagged)
-    layers = (
-        Layer("point", x, y, opacity=0.45),
-        Layer("point", far_x, far_y, text=tips, tone="accent", opacity=1),
-    )
+    far = Layer("point", far_x, far_y, text=tips, tone="accent", opacity=1)
+    layers = Layer("point", x, y, opacity=0.45), far
     axes = [Axis(table.column(name).heading, "log" if log else "linear") for name in (across, up)]
     caption = "Outliers are orange, and points that would overlap are drawn once."
     caption += " A row may be odd in a column that is not shown." * (len(names) > 2)

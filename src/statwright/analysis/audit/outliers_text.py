@@ -29,7 +29,7 @@ def _limit(rule: OutlierRule) -> str:
         "iqr": f"more than {t} IQRs beyond the quartiles",
         "percentile": f"in the outer {t}% at either end",
     }
-    return limits[rule.method] + " on a log scale" * rule.request.log
+    return limits[rule.method] + " on a log scale" * rule.log
 
 
 def _value(value: float) -> cells.Number:
@@ -102,9 +102,9 @@ def _method(rule: OutlierRule) -> str:
         f"Squared distances above {words.number(rule.threshold)} are flagged: chi-square with "
         f"{rule.df} df leaves {words.percent(rule.alpha, 6)} of normal data there."
     )
-    size = f"{rule.n_groups}, chosen by {{}}" if not rule.request.clusters else str(rule.n_groups)
+    size = f"{rule.n_groups}, chosen by {{}}" if not rule.clusters else str(rule.n_groups)
     fitted = "the mean and covariance, which outliers can pull enough to hide one another"
-    if not rule.request.classical:
+    if not rule.classical:
         fitted = "a robust centre and covariance (MCD on 75% of the rows, reweighted)"
     return {
         "mad": "The robust SD is 1.4826 times the median absolute deviation, which outliers "
@@ -122,7 +122,7 @@ def _method(rule: OutlierRule) -> str:
 
 
 def notes(rule: OutlierRule, n_listed: int, n_flagged: int) -> list[str]:
-    lines = [_method(rule) + " Values are taken as logarithms." * rule.request.log]
+    lines = [_method(rule) + " Values are taken as logarithms." * rule.log]
     if rule.n_fitted:
         lines.append(f"Fitted to a random sample of {rule.n_fitted:,} rows; all were then scored.")
     if n_listed < n_flagged:
@@ -146,7 +146,8 @@ def cautions(
         yield Finding("no_spread", "caution", message, (name,))
     elif rule.method != "percentile" and max(low, high) >= max(8, 0.02 * n, 4 * min(low, high)):
         share = Measured(max(low, high) / n)
-        advice = f" For a long tail, try {option('log', True)}." if positive and high > low else ""
+        could_log = positive and high > low and not rule.log
+        advice = f" For a long tail, try {option('log', True)}." if could_log else ""
         message = (
             f"{words.percent(share.value)} of {name} lies beyond its "
             f"{'upper' if high > low else 'lower'} fence. That may be a long tail or a second "
@@ -180,7 +181,7 @@ def joint_cautions(
         found = Measured(ceiling, rule.threshold)
         yield Finding("masking", "caution", message, names, evidence=found)
     elif count >= max(8, n * max(0.03, 3 * (rule.alpha or 0))):
-        ways = "fewer columns" if rule.request.log else f"{option('log', True)} for skewed columns"
+        ways = "fewer columns" if rule.log else f"{option('log', True)} for skewed columns"
         if rule.method == "mahalanobis":
             ways = f"{option('method', 'mixture')} for groups, or {ways}"
         share = Measured(count / n)
@@ -192,10 +193,7 @@ def joint_cautions(
 
 
 def left_out(names: Sequence[str]) -> Finding:
-    k = len(names)
-    message = (
-        f"{words.listing(names)} {words.agree(k, 'is', 'are')} left out, as "
-        f"{words.agree(k, 'it varies', 'they vary')} too little, or only "
-        f"{words.agree(k, 'numbers', 'number')} the rows. Name a column to include it."
-    )
+    several = "are left out, as they vary too little, or only number"
+    why = several if names[1:] else "is left out, as it varies too little, or only numbers"
+    message = f"{words.listing(names)} {why} the rows. Name a column to include it."
     return Finding("columns_skipped", "note", message, tuple(names))

@@ -19,7 +19,7 @@ _ROW_NUMBERS = re.compile(r"row ?_?(names?|id|number)?|column_1|unnamed: 0|index
 
 @dataclass(frozen=True)
 class Repeats(Evidence):
-    """``count`` rows repeat an earlier one. Each example is a row and the one that it repeats.
+    """The ``rows`` that repeat an earlier one, and of what kind.
 
     ``record`` is a whole row with its ``key``, ``key`` is the key with other values, ``copy`` is
     all but the row numbers in ``key`` and too alike for chance, ``twin`` is the same under an
@@ -28,12 +28,7 @@ class Repeats(Evidence):
 
     kind: Kind
     key: tuple[str, ...]
-    count: int
-    examples: tuple[tuple[int, int], ...]
-
-    @classmethod
-    def of(cls, kind: Kind, key: tuple[str, ...], found: Repeated) -> "Repeats":
-        return cls(kind, key, found.count, tuple(found.pairs))
+    rows: Repeated
 
 
 def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
@@ -56,12 +51,12 @@ def _under_key(table: Table, key: tuple[str, ...], names: Sequence[str]) -> list
     whole, records = (
         NumberedRows.of(table, names, needed=1).sharing(len(key)).repeats(len(names), EXAMPLES)
     )
-    copies = Repeats.of("record", key, whole)
-    clashes = Repeats.of("key", key, records.repeats(len(key), EXAMPLES)[0])
+    copies = Repeats("record", key, whole)
+    clashes = Repeats("key", key, records.repeats(len(key), EXAMPLES)[0])
     # Names and times pass for identifiers, and are expected to clash now and then.
-    if clashes.count > max(1, table.n / 100) and not _KEY_NAME.search(key[0]):
+    if clashes.rows.count > max(1, table.n / 100) and not _KEY_NAME.search(key[0]):
         return []
-    return [repeats for repeats in (copies, clashes) if repeats.count]
+    return [repeats for repeats in (copies, clashes) if repeats.rows.count]
 
 
 def _without_key(
@@ -76,7 +71,7 @@ def _without_key(
     kind = kind if unlikely else "chance"
     names = [census.name for census in columns]
     found, _ = NumberedRows.of(table, names).sharing(len(names)).repeats(len(names), EXAMPLES)
-    return [Repeats.of(kind, shared if kind == "record" else serials, found)]
+    return [Repeats(kind, shared if kind == "record" else serials, found)]
 
 
 def _is_serial(table: Table, census: Census) -> bool:

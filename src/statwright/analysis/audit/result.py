@@ -34,9 +34,8 @@ class AuditResult(Result):
 
 def audit_table(table: Table, named: Sequence[str], checks: Sequence[UserCheck]) -> AuditResult:
     names = list(named) or table.names()
-    outcomes = [
-        *zip(checks, table.each(partial(run_check, table), checks, "Checking"), strict=True)
-    ]
+    judged = table.each(partial(run_check, table), checks, "Checking")
+    outcomes = list(zip(checks, judged, strict=True))
     failures = [by_count(_failure(table, c, o), table) for c, o in outcomes if o.n_failed]
     checked = [name for check in checks for name in check.columns]
     found = ranked([*failures, *examine(table, names, also_read=checked)])
@@ -111,15 +110,8 @@ def _examples(table: Table, findings: Sequence[Finding]) -> list[dict[int, Cells
     ]
 
 
-def _grid(rows: dict[int, Cells]) -> Grid:
-    lines = tuple(tuple(map(as_read, (row, *own.values()))) for row, own in rows.items())
-    return Grid(("row", *next(iter(rows.values()))), lines)
-
-
 def _body(
-    tables: dict[str, list[Row]],
-    findings: Sequence[Finding],
-    examples: Sequence[dict[int, Cells]],
+    tables: dict[str, list[Row]], findings: Sequence[Finding], examples: Sequence[dict[int, Cells]]
 ) -> Iterator[Block]:
     if checks := tables["checks"]:
         fields = {"check": "check", "passed": "passed", "n": "checked", "n_failed": "failed"}
@@ -131,4 +123,6 @@ def _body(
     for finding, rows in zip_longest(findings, examples):
         yield finding
         if rows:
-            yield Section("Example rows", (_grid(rows),), "folded", page_only=True)
+            lines = tuple(tuple(map(as_read, (row, *own.values()))) for row, own in rows.items())
+            grid = Grid(("row", *next(iter(rows.values()))), lines)
+            yield Section("Example rows", (grid,), "folded", page_only=True)

@@ -40,7 +40,7 @@ class LabelVariants(Evidence):
         return sum(self.counts[variant] for variant, _ in self.pairs)
 
 
-def likely_variants(counts: Counts) -> list[Pair]:
+def likely_variants(counts: Counts) -> tuple[Pair, ...]:
     """Pairs of a label and the commoner label that it may stand for, the largest first."""
     by_count = dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
     found: dict[str, str] = {}
@@ -48,7 +48,7 @@ def likely_variants(counts: Counts) -> list[Pair]:
         for pair in rule(by_count):
             usual, variant = sorted(pair, key=lambda label: (-counts[label], -len(label), label))
             found.setdefault(variant, usual)
-    return sorted(found.items(), key=lambda pair: (-counts[pair[0]], pair[0]))
+    return tuple(sorted(found.items(), key=lambda pair: (-counts[pair[0]], pair[0])))
 
 
 def _letters(label: str) -> str:

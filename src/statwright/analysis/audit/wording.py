@@ -42,16 +42,9 @@ def at_rows(rows: Sequence[int], count: int) -> str:
     return f"{'as in ' * (count > len(rows))}{words.agree(len(rows), 'row', 'rows')} {numbers}"
 
 
-def _names(columns: Sequence[Census]) -> tuple[str, ...]:
-    return tuple(census.name for census in columns)
-
-
-def empty(columns: Sequence[Census]) -> Finding:
-    names, k = _names(columns), len(columns)
-    message = (
-        f"{words.listing(names)} {words.agree(k, 'has', 'have')} no values. Check the export, "
-        f"or leave {words.agree(k, 'it', 'them')} out."
-    )
+def empty(names: tuple[str, ...]) -> Finding:
+    has, it = ("have", "them") if names[1:] else ("has", "it")
+    message = f"{words.listing(names)} {has} no values. Check the export, or leave {it} out."
     return Finding("empty_column", "note", message, names)
 
 
@@ -78,12 +71,11 @@ def heavy_missing(found: MissingShares, count: int, rows: Rows) -> Finding:
     return Finding("heavy_missing", "caution", message, names, count, rows, found)
 
 
-def identifiers(columns: Sequence[Census]) -> Finding:
-    names, k = _names(columns), len(columns)
+def identifiers(names: tuple[str, ...]) -> Finding:
+    s, it = ("", "them") if names[1:] else ("s", "it")
     message = (
-        f"{words.listing(names)} {words.agree(k, 'labels', 'label')} the rows and "
-        f"{words.agree(k, 'measures', 'measure')} nothing. "
-        f"Leave {words.agree(k, 'it', 'them')} out of comparisons and models."
+        f"{words.listing(names)} label{s} the rows and measure{s} nothing. Leave {it} out of "
+        "comparisons and models."
     )
     return Finding("identifier", "note", message, names)
 
@@ -98,18 +90,13 @@ def grouping_identifiers(columns: Sequence[Census], sizes: Sequence[float]) -> F
         f"{words.listing(each, most=3)}. Rows that share an identifier may not be independent, "
         "which most tests assume: use a paired test, or summarise to one row for each."
     )
-    return Finding("identifier", "note", message, _names(columns), evidence=Measured(sizes[0]))
+    names = tuple(census.name for census in columns)
+    return Finding("identifier", "note", message, names, evidence=Measured(sizes[0]))
 
 
 def _span(column: Column, values: Moments) -> str:
     first, last = shown(column, values.min), shown(column, values.max)
     return f"{first} to {last}" if values.min < values.max else first
-
-
-def _strays(column: Column, apart: StrayValues) -> str:
-    if apart.values:
-        return words.listing(shown(column, value) for value in apart.values)
-    return " and ".join(_span(column, side) for side in (apart.below, apart.above) if side.n)
 
 
 def _effect(column: Column, apart: StrayValues) -> str:
@@ -124,28 +111,33 @@ def _effect(column: Column, apart: StrayValues) -> str:
     return f" Without {them} {mean}the SD is {sds[0]}, not {sds[1]}."
 
 
-def _units(apart: StrayValues) -> str:
-    assert apart.conversion is not None
-    return apart.conversion.units or f"units {apart.conversion.factor:,.0f} times apart"
-
-
-def _lie_apart(column: Column, apart: StrayValues, rows: Rows) -> str:
-    count = words.counted(apart.n, "date" if column.type == "date" else "value")
-    each = "each " if apart.n > len(apart.values) == 1 else ""
-    return (
-        f"{column.name} has {count} far from the rest: {each}{_strays(column, apart)} "
-        f"({at_rows(rows, apart.n)}), where the others run from "
-        f"{_span(column, apart.rest)}."
+def strays(column: Column, apart: StrayValues, rows: Rows, severity: Severity) -> Finding:
+    name, n, rest, effect = column.name, apart.n, _span(column, apart.rest), _effect(column, apart)
+    spans = " and ".join(_span(column, side) for side in (apart.below, apart.above) if side.n)
+    values = words.listing(shown(column, value) for value in apart.values) or spans
+    where, units = at_rows(rows, n), apart.conversion and apart.conversion.title
+    if apart.kind == "unit_mixup":
+        message = (
+            f"{name} may mix {units}: {n:,} values are {values} ({where}), and once converted they "
+            f"match the other {apart.rest.n:,}, which run from {rest}.{effect} Check the source, "
+            "and convert to one unit."
+        )
+        return Finding("unit_mixup", severity, message, (name,), n, rows, apart)
+    if apart.kind == "suspect_code":
+        message = (
+            f"{name} is exactly {values} in {n:,} rows ({where}), where the others run from {rest}."
+            f"{effect} If {values} stands for unknown or not applicable, make it missing."
+        )
+        return Finding("suspect_code", severity, message, (name,), n, rows, apart)
+    count = words.counted(n, "date" if column.type == "date" else "value")
+    each, them = "each " if n > len(apart.values) == 1 else "", words.agree(n, "it", "them")
+    mix = f" A mix of {units} could explain {them}." if units else ""
+    message = (
+        f"{name} has {count} far from the rest: {each}{values} ({where}), where the others run "
+        f"from {rest}.{effect}{mix} Check {them} at the source: correct an error, but keep a real "
+        "value."
     )
-
-
-def outliers(column: Column, apart: StrayValues, rows: Rows, severity: Severity) -> Finding:
-    them = words.agree(apart.n, "it", "them")
-    message = _lie_apart(column, apart, rows) + _effect(column, apart)
-    if apart.conversion is not None:
-        message += f" A mix of {_units(apart)} could explain {them}."
-    message += f" Check {them} at the source: correct an error, but keep a real value."
-    return Finding("outliers", severity, message, (column.name,), apart.n, rows, apart)
+    return Finding("outliers", severity, message, (name,), n, rows, apart)
 
 
 def further_outliers(findings: Sequence[Finding]) -> Finding:
@@ -157,34 +149,11 @@ def further_outliers(findings: Sequence[Finding]) -> Finding:
     return Finding("outliers", findings[0].severity, message, names)
 
 
-def unit_mixup(column: Column, apart: StrayValues, rows: Rows) -> Finding:
-    message = (
-        f"{column.name} may mix {_units(apart)}: {apart.n:,} values are {_strays(column, apart)} "
-        f"({at_rows(rows, apart.n)}), and once converted they match the other {apart.rest.n:,}, "
-        f"which run from {_span(column, apart.rest)}."
-        f"{_effect(column, apart)} Check the source, and convert to one unit."
-    )
-    return Finding("unit_mixup", "caution", message, (column.name,), apart.n, rows, apart)
-
-
-def suspect_code(column: Column, apart: StrayValues, rows: Rows) -> Finding:
-    code = _strays(column, apart)
-    message = (
-        f"{column.name} is exactly {code} in {apart.n:,} rows ({at_rows(rows, apart.n)}), where "
-        f"the others run from {_span(column, apart.rest)}."
-        f"{_effect(column, apart)} If {code} stands for unknown or not "
-        "applicable, make it missing."
-    )
-    return Finding("suspect_code", "caution", message, (column.name,), apart.n, rows, apart)
-
-
 def label_variants(name: str, found: LabelVariants, rows: Rows) -> Finding:
-    counts = found.counts
-    each = (
-        f"{words.quoted(variant)} ({counts[variant]:,}) may mean {words.quoted(usual)} "
-        f"({counts[usual]:,})"
-        for variant, usual in found.pairs
-    )
+    def counted(label: str) -> str:
+        return f"{words.quoted(label)} ({found.counts[label]:,})"
+
+    each = (" may mean ".join(map(counted, pair)) for pair in found.pairs)
     message = (
         f"In {name}, {words.listing(each, most=4)}; see {at_rows(rows, 0)}. They are kept as "
         "separate groups: if they mean the same, spell them alike."
@@ -207,9 +176,9 @@ def redundant(found: Redundant) -> Finding:
 
 
 def repeats(found: Repeats) -> Finding:
-    count, key = found.count, words.listing(found.key)
-    rows = tuple(row for row, _ in found.examples)
-    pairs = words.listing(f"row {row} repeats row {first}" for row, first in found.examples[:2])
+    count, key = found.rows.count, words.listing(found.key)
+    rows = tuple(row for row, _ in found.rows.pairs)
+    pairs = words.listing(f"row {row} repeats row {first}" for row, first in found.rows.pairs[:2])
     repeat = f"{words.counted(count, 'row')} {words.agree(count, 'repeats', 'repeat')}"
     if found.kind == "key":
         message = (
@@ -270,9 +239,8 @@ def verdict(name: str, findings: Sequence[Finding], n_checks: int, n_failed: int
     if n_checks == 1:
         sentence += f" Your check {'fails' if n_failed else 'passes'}."
     elif n_failed:
-        sentence += (
-            f" Of your {n_checks} checks, {n_failed} {words.agree(n_failed, 'fails', 'fail')}."
-        )
+        fail = words.agree(n_failed, "fails", "fail")
+        sentence += f" Of your {n_checks} checks, {n_failed} {fail}."
     elif n_checks:
         sentence += f" Your {n_checks} checks pass."
     return sentence

@@ -31,6 +31,7 @@ _READINGS = {
     "kendall": "Kendall's τ is how much likelier two rows are to agree in order than to disagree.",
     "covariance": "A covariance is in the product of both columns' units. Its test is Pearson's.",
 }
+_ADJUSTED = "Adjusted p-values allow for the number of pairs, by Holm's method."
 
 
 class CorrelateResult(Result):
@@ -60,10 +61,7 @@ def correlation_result(table: Table, found: PairTable) -> CorrelateResult:
         tables={"pairs": records},
         findings=pair_findings(found),
         body=body,
-        notes=[
-            _READINGS[method],
-            "Adjusted p-values allow for the number of pairs, by Holm's method.",
-        ],
+        notes=[_READINGS[method], _ADJUSTED],
     )
 
 

@@ -88,9 +88,8 @@ def cross(
     v = cramers_v(counts.sum(axis=0) if within else counts)
     conclusion = f"Cramér's V is undefined, since {row} or {column} has one value in these rows."
     if not isnan(v):
-        conclusion = (
-            f"Cramér's V for {row} and {column} is {words.correlation(v)}, on a scale from 0 to 1."
-        )
+        size = f"{words.correlation(v)}, on a scale from 0 to 1"
+        conclusion = f"Cramér's V for {row} and {column} is {size}."
     if within:
         sizes = [cramers_v(c.counts) for c in crossings]
         tables["groups"] = [
@@ -125,9 +124,7 @@ def _count(table: Table, names: list[str]) -> tuple[Floats, list[list[str]]]:
     levels = [table.column(name).levels for name in names]
     sizes = tuple(map(len, levels))
     if prod(sizes) > MOST_CELLS:
-        each = words.listing(
-            f"{name} has {size:,}" for name, size in zip(names, sizes, strict=True)
-        )
+        each = words.listing(map("{} has {:,}".format, names, sizes))
         raise StatwrightError(
             f"Cannot cross these columns: of distinct values, {each}. That makes more than "
             f"{MOST_CELLS:,} cells. For numbers, use correlate or plot."
@@ -148,12 +145,11 @@ def _grids(
     columns = [*range(min(len(crossing.columns), _SHOWN_COLUMNS)), -1]
     sides = [*(own["row"] for own in crossing.rows), "Total"]
     heads = [*(own["column"] for own in crossing.columns), "Total"]
+    headers = (f"{row} \\ {column}", *(heads[j] for j in columns))
 
     def grid(title: str, values: Floats, show: Callable[[float], cells.Cell]) -> Grid:
         lines = tuple((sides[i], *map(show, values[i, columns].tolist())) for i in rows)
-        return Grid(
-            (f"{row} \\ {column}", *(heads[j] for j in columns)), lines, title=title + where
-        )
+        return Grid(headers, lines, title=title + where)
 
     yield grid("Counts", counts, cells.number)
     totals = {

@@ -1,6 +1,6 @@
 """The tables of ``describe``: summaries, frequencies and percentiles, overall or by group."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -9,18 +9,8 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.describe import description_text as text
-from statwright.analysis.describe.summary import (
-    FREE,
-    Conventions,
-    Summary,
-    count_duplicates,
-    each_column,
-    sharpe_ratio,
-    summarise,
-    summarise_free,
-    summarise_free_by,
-    value_of,
-)
+from statwright.analysis.describe import summary
+from statwright.analysis.describe.summary import Summary, value_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result, Value
@@ -29,10 +19,11 @@ from statwright.methods.grouping import MOST_GROUPS, Grouping
 from statwright.methods.survey.design import Roles, SurveyDesign
 from statwright.methods.survey.estimates import estimated_by_default, estimates
 from statwright.methods.survey.text import with_estimates
+from statwright.numerics.arrays import Floats
 from statwright.numerics.bins import calendar_bins, round_bins
-from statwright.numerics.quantiles import percentile_ranks, quantiles
+from statwright.numerics.quantiles import QuantileType, percentile_ranks, quantiles
 from statwright.numerics.tally import Tally
-from statwright.table.by_group import each_group
+from statwright.table.by_group import Key, each_group
 from statwright.table.column import Column
 from statwright.table.survey_columns import design_columns
 from statwright.table.table import Table
@@ -40,6 +31,10 @@ from statwright.table.usage import RowsUsed
 
 _MOST_UNBINNED = 30
 Record = dict[str, Any]
+_Figures = tuple[Summary, dict[str, Any]]
+"""A column's summary in one group or overall, with any Sharpe ratio and rows of other tables."""
+_Described = list[tuple[Mapping[str, str], _Figures]]
+"""The figures, each after the fields that name its group."""
 
 
 class DescribeResult(Result):
@@ -53,72 +48,38 @@ class DescribeResult(Result):
 
 
 @dataclass(frozen=True)
-class Extras:
-    """Figures that are given only on request."""
+class DescribeRequest:
+    """``statwright.describe`` documents each of these."""
 
-    percentiles: Sequence[float] = ()
-    rank_of: Sequence[float] = ()
-    frequencies: bool = False
-    risk_free: float | None = None
-    periods_per_year: float | None = None
-
-
-@dataclass(frozen=True)
-class _ColumnFigures:
-    """What one column gives in one group or overall: its summary, and its rows of other tables."""
-
-    summary: Summary
-    sharpe_ratio: float | None = None
-    levels: Sequence[Record] = ()
-    percentiles: Sequence[Record] = ()
-    percentile_ranks: Sequence[Record] = ()
-
-    @classmethod
-    def of(
-        cls, column: Column, tally: Tally, size: int, conventions: Conventions, extras: Extras
-    ) -> "_ColumnFigures":
-        """From the column's tally in ``size`` cases."""
-        ratio = None
-        if extras.risk_free is not None and column.type == "number":
-            ratio = sharpe_ratio(tally, extras.risk_free, extras.periods_per_year)
-        return cls(
-            summarise(column, tally, size, conventions),
-            ratio,
-            list(_frequencies(column, tally, extras.frequencies)),
-            _percentiles(column, tally, extras.percentiles, conventions),
-            _ranks(column, tally, extras.rank_of),
-        )
-
-
-_Measure = Callable[[Column, Tally, int], _ColumnFigures]
-_Described = list[tuple[Mapping[str, str], _ColumnFigures]]
-"""The figures, each after the fields that name its group."""
+    named: Sequence[str]
+    by: Sequence[str]
+    quantile_type: QuantileType
+    trim: float
+    percentiles: Sequence[float]
+    rank_of: Sequence[float]
+    frequencies: bool
+    risk_free: float | None
+    periods_per_year: float | None
 
 
 def describe_table(
-    table: Table,
-    named: Sequence[str],
-    by: Sequence[str],
-    conventions: Conventions,
-    extras: Extras,
-    roles: Roles | None,
-    level: float,
+    table: Table, asked: DescribeRequest, roles: Roles | None, level: float
 ) -> DescribeResult:
     """With the ``roles`` of a survey, estimates for its population come first."""
+    named, by = asked.named, asked.by
     # The design's own columns describe no case.
     aside = set(design_columns(table.columns)) - {*named, *by}
     kept = {name: column for name, column in table.columns.items() if name not in aside}
     shown = replace(table, columns=kept or table.columns)
     names = list(named) or [name for name in shown.columns if name not in by]
-    if (extras.rank_of or extras.risk_free is not None) and not {*names} & {*shown.names("number")}:
+    if (asked.rank_of or asked.risk_free is not None) and not {*names} & {*shown.names("number")}:
         options = option_list("rank_of", "risk_free")
         raise StatwrightError(f"{options} need a number column, and there is none.")
     grouping = Grouping.of(table, by)
-    measure = partial(_ColumnFigures.of, conventions=conventions, extras=extras)
-    found = _grouped(grouping, names, measure) if by else _whole(table, names, measure)
-    tables = _tables(found, extras, is_survey=roles is not None)
+    found = _grouped(grouping, names, asked) if by else _whole(table, names, asked)
+    tables = _tables(found, asked, is_survey=roles is not None)
     used = RowsUsed.of(grouping.table, by) if by else None
-    n_duplicates = count_duplicates(shown, [figures.summary for _, figures in found])
+    n_duplicates = summary.count_duplicates(shown, [own for _, (own, _) in found])
     values = {"n_rows": shown.n, "n_columns": len(shown.columns), "n_duplicate_rows": n_duplicates}
     heading, in_full = grouping.name, bool(named) or len(names) == 1
     result = DescribeResult(
@@ -128,8 +89,8 @@ def describe_table(
         values=values | (used.values if used else {}),
         tables=tables,
         findings=used.findings if used else (),
-        body=text.body(tables, heading, in_full=in_full, all_levels=in_full or extras.frequencies),
-        notes=text.notes(tables, conventions, extras.periods_per_year, in_full=in_full),
+        body=text.body(tables, heading, in_full=in_full, all_levels=in_full or asked.frequencies),
+        notes=text.notes(tables, asked.quantile_type, asked.trim, asked.periods_per_year, in_full),
     )
     if roles is None:
         return result
@@ -138,16 +99,33 @@ def describe_table(
     return with_estimates(result, design, records, heading, level)
 
 
-def _whole(table: Table, names: list[str], measure: _Measure) -> _Described:
-    size = table.n
-    found = each_column(table, names, lambda column, tally: measure(column, tally, size))
+def _figures(column: Column, tally: Tally, size: int, asked: DescribeRequest) -> _Figures:
+    """From the column's tally in ``size`` cases."""
+    more: dict[str, Any] = {"levels": list(_frequencies(column, tally, asked.frequencies))}
+    if asked.percentiles and column.type != "category":
+        kind = 1 if column.type == "ordinal" else asked.quantile_type
+        found = quantiles(tally, np.divide(asked.percentiles, 100), kind).tolist()
+        more["percentiles"] = [
+            {"percentile": percentile, "value": value_of(column, value) if tally.n else None}
+            for percentile, value in zip(asked.percentiles, found, strict=True)
+        ]
+    if asked.rank_of and column.type == "number":
+        ranks = zip(asked.rank_of, percentile_ranks(tally, asked.rank_of), strict=True)
+        more["percentile_ranks"] = [{"value": v, "percentile_rank": rank} for v, rank in ranks]
+    if asked.risk_free is not None and column.type == "number":
+        more["sharpe_ratio"] = summary.sharpe_ratio(tally, asked.risk_free, asked.periods_per_year)
+    return summary.summarise(column, tally, size, asked.quantile_type, asked.trim), more
+
+
+def _whole(table: Table, names: list[str], asked: DescribeRequest) -> _Described:
+    found = summary.each_column(table, names, partial(_figures, size=table.n, asked=asked))
     free = [name for name in names if name not in found]
-    for summary in table.each(partial(summarise_free, table), free, "Summarising"):
-        found[summary.name] = _ColumnFigures(summary)
+    for own in table.each(partial(summary.summarise_free, table), free, "Summarising"):
+        found[own.name] = own, {}
     return [({}, found[name]) for name in names]
 
 
-def _grouped(grouping: Grouping, names: list[str], measure: _Measure) -> _Described:
+def _grouped(grouping: Grouping, names: list[str], asked: DescribeRequest) -> _Described:
     table, by = grouping.table, str(grouping.name)
     quoted = words.listing(map(words.quoted, grouping.names))
     if {*grouping.names} & {*names} or not names:
@@ -161,69 +139,47 @@ def _grouped(grouping: Grouping, names: list[str], measure: _Measure) -> _Descri
             f"and {option('by')} takes 1 to {MOST_GROUPS:,} groups."
         )
     sizes = dict(zip(map(int, groups.values), map(int, groups.counts), strict=True))
-    columns = {n: column for n in names if (column := table.column(n)).type not in FREE}
-    found = each_group(
-        table, list(columns), by, lambda key, tally: measure(columns[key[0]], tally, sizes[key[1]])
-    )
+    columns = {n: column for n in names if (column := table.column(n)).type not in summary.FREE}
+
+    def measured(key: Key, tally: Tally) -> _Figures:
+        return _figures(columns[key[0]], tally, sizes[key[1]], asked)
+
+    found = each_group(table, list(columns), by, measured)
     for name in (name for name in names if name not in columns):
-        for code, summary in zip(sizes, summarise_free_by(table, name, by, sizes), strict=True):
-            found[name, code] = _ColumnFigures(summary)
+        for code, own in zip(sizes, summary.summarise_free_by(table, name, by, sizes), strict=True):
+            found[name, code] = own, {}
     return [(grouping.fields(labels[code]), found[name, code]) for name in names for code in sizes]
 
 
-def _tables(found: _Described, extras: Extras, *, is_survey: bool) -> dict[str, list[Record]]:
-    asked = {"percentiles": extras.percentiles, "percentile_ranks": extras.rank_of}
-    further = ["levels", *filter(asked.get, asked)]
+def _tables(found: _Described, asked: DescribeRequest, is_survey: bool) -> dict[str, list[Record]]:
+    wanted = {"levels": True, "percentiles": asked.percentiles, "percentile_ranks": asked.rank_of}
+    further = list(filter(wanted.get, wanted))
     tables: dict[str, list[Record]] = {name: [] for name in ("columns", *further)}
-    for group, figures in found:
+    for group, (own, more) in found:
         # The standard error of a simple sample would mislead beside a survey's own.
-        summary = replace(figures.summary, std_error=None) if is_survey else figures.summary
-        ratio = {} if extras.risk_free is None else {"sharpe_ratio": figures.sharpe_ratio}
-        tables["columns"].append({"name": summary.name, **group, **summary.record(), **ratio})
+        record = own.record() | ({"std_error": None} if is_survey else {})
+        ratio = {} if asked.risk_free is None else {"sharpe_ratio": more.get("sharpe_ratio")}
+        tables["columns"].append({"name": own.name, **group, **record, **ratio})
         for name in further:
-            tables[name] += [{"column": summary.name, **group} | r for r in getattr(figures, name)]
+            tables[name] += [{"column": own.name, **group, **row} for row in more.get(name, ())]
     return tables
 
 
 def _frequencies(column: Column, tally: Tally, of_numbers: bool) -> Iterator[Record]:
     if not tally.n or not (column.is_labelled or of_numbers):
         return
+
+    def named(values: Floats) -> list[str]:
+        return [words.label_of(value_of(column, value)) for value in values.tolist()]
+
     if column.is_labelled or len(tally) <= _MOST_UNBINNED:
-        labels = [_label(column, value) for value in tally.loaded().values.tolist()]
-        counts = tally.loaded().counts
+        labels, counts = named(tally.loaded().values), tally.loaded().counts
     else:
         bins = round_bins(tally, 20) if column.type == "number" else calendar_bins(tally, 20)
-        edges = [_label(column, edge) for edge in bins.edges.tolist()]
-        labels = [f"[{low}, {high})" for low, high in pairwise(edges)]
+        labels = [f"[{low}, {high})" for low, high in pairwise(named(bins.edges))]
         if tally.high == bins.edges[-1]:
             labels[-1] = labels[-1][:-1] + "]"
         counts = bins.counts(tally)
-    for label, count, so_far in zip(labels, counts.tolist(), counts.cumsum().tolist(), strict=True):
-        yield {
-            "level": label,
-            "count": int(count),
-            "share": count / tally.n,
-            "cumulative_share": so_far / tally.n,
-        }
-
-
-def _label(column: Column, tallied: float) -> str:
-    return words.label_of(value_of(column, tallied))
-
-
-def _percentiles(
-    column: Column, tally: Tally, wanted: Sequence[float], conventions: Conventions
-) -> list[Record]:
-    if not wanted or column.type == "category":
-        return []
-    kind = 1 if column.type == "ordinal" else conventions.quantile_type
-    found = quantiles(tally, np.divide(wanted, 100), kind).tolist()
-    values = [value_of(column, value) if tally.n else None for value in found]
-    return [{"percentile": p, "value": value} for p, value in zip(wanted, values, strict=True)]
-
-
-def _ranks(column: Column, tally: Tally, values: Sequence[float]) -> list[Record]:
-    if not values or column.type != "number":
-        return []
-    ranks = percentile_ranks(tally, values)
-    return [{"value": v, "percentile_rank": rank} for v, rank in zip(values, ranks, strict=True)]
+    shares, so_far = (counts / tally.n).tolist(), (counts.cumsum() / tally.n).tolist()
+    for label, count, share, total in zip(labels, counts.tolist(), shares, so_far, strict=True):
+        yield {"level": label, "count": int(count), "share": share, "cumulative_share": total}

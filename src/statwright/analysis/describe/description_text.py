@@ -7,11 +7,11 @@ from math import isnan
 from typing import Any
 
 from statwright.analysis.describe.rows import size_of
-from statwright.analysis.describe.summary import Conventions
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.cells import Cell
 from statwright.core.rows import Row
+from statwright.numerics.quantiles import QuantileType
 from statwright.table.table import Table
 
 Tables = Mapping[str, Sequence[Row]]
@@ -48,7 +48,7 @@ _FURTHER = {
     "percentiles": {"percentile": "percentile", "value": "value"},
     "percentile_ranks": {"value": "value", "percentile_rank": "rank (%)"},
 }
-_PLURALS = {"category": "categories", "text": "text columns"}
+_NOUNS = {"category": ("category", "categories"), "text": ("text column",)}
 _MOST_SIDE_BY_SIDE = 6
 
 
@@ -69,16 +69,14 @@ def figure(record: Row, field: str) -> Cell:
 
 def type_counts(table: Table) -> str:
     counts = Counter(table.types.values()).most_common()
-    nouns = {"text": "text column"}
-    return words.listing(words.counted(n, nouns.get(k, k), _PLURALS.get(k)) for k, n in counts)
+    return words.listing(words.counted(n, *_NOUNS.get(kind, [kind])) for kind, n in counts)
 
 
 def conclusion(table: Table, records: Sequence[Row], duplicates: int, by: str | None) -> str:
     first = records[0]
-    if all(record["name"] == first["name"] for record in records):
-        one = _about_groups(records, by) if by else _about_column(first)
-        if one:
-            return one
+    alone = all(record["name"] == first["name"] for record in records)
+    if alone and (sentence := _about_groups(records, by) if by else _about_column(first)):
+        return sentence
     repeats = f"{words.counted(duplicates, 'row')} {words.agree(duplicates, 'repeats', 'repeat')}"
     closing = f"{repeats} an earlier one." if duplicates else "No row repeats another."
     return f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}. {closing}"
@@ -168,16 +166,13 @@ def _with_unit(record: Row) -> str:
 
 def _label_summaries(records: Sequence[Row], levels: Sequence[Row], by: str | None) -> Grid:
     found: dict[tuple[str, str | None], list[Row]] = {}
-    for level in levels:
+    for level in sorted(levels, key=lambda level: -level["count"]):
         found.setdefault((level["column"], level.get("group")), []).append(level)
 
     def commonest(record: Row) -> str:
-        rows = sorted(
-            found.get((record["name"], record.get("group")), []), key=lambda r: -r["count"]
-        )
-        parts = [
-            f"{words.shortened(r['level'], 16)} {words.percent(r['share'], 0)}" for r in rows[:3]
-        ]
+        rows = found.get((record["name"], record.get("group")), [])
+        top = ((words.shortened(r["level"], 16), words.percent(r["share"], 0)) for r in rows[:3])
+        parts = list(map(" ".join, top))
         return ", ".join(parts + ["…"] * (len(rows) > 3)) or str(cells.of(record["mode"]))
 
     shown = [{**record, "commonest": commonest(record)} for record in records]
@@ -189,16 +184,15 @@ def _label_summaries(records: Sequence[Row], levels: Sequence[Row], by: str | No
 
 
 def notes(
-    tables: Tables, conventions: Conventions, periods_per_year: float | None, *, in_full: bool
+    tables: Tables, kind: QuantileType, trim: float, periods_per_year: float | None, in_full: bool
 ) -> list[str]:
     numbers = [record for record in tables["columns"] if record["type"] == "number"]
     if not numbers:
         return []
-    kind = conventions.quantile_type
     rule = "medians of the halves" if kind == "halves" else f"type {kind}"
     lines = [f"Quartiles are {rule}, and SD divides by n − 1."]
     if in_full:
-        lines[0] += f" The trimmed mean cuts {words.percent(conventions.trim)} from each end."
+        lines[0] += f" The trimmed mean cuts {words.percent(trim)} from each end."
         if any((record["n_tied_modes"] or 0) > 1 for record in numbers):
             lines.append("Where several values are equally common, the mode shown is the lowest.")
     else:

@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import combinations
 from math import isnan
 from operator import ior
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -64,14 +64,7 @@ class PairTable:
     records: list[Row]
 
     @classmethod
-    def of(
-        cls,
-        table: Table,
-        pairs: Sequence[Pair],
-        method: Method,
-        level: float = 0.95,
-        seed: int = DEFAULT_SEED,
-    ) -> "PairTable":
+    def of(cls, table: Table, pairs: list[Pair], method: Method, level: float, seed: int) -> Self:
         found = correlations(table, pairs, method, level, seed)
         holm = adjusted([one.p_value for one in found], "holm").tolist()
         records = [

@@ -14,6 +14,7 @@ from statwright.core.result import Result
 from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.methods.grouping import Grouping
+from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -177,7 +178,7 @@ def _of_numbers(
         case "pairs", _:
             return pairs.pair_plot(table, names, by)
         case "heatmap", _:
-            found = PairTable.of(table, pairs_among(table, names), style.method)
+            found = PairTable.of(table, pairs_among(table, names), style.method, 0.95, DEFAULT_SEED)
             chart = correlation.matrix_chart(found, correlation.overview(found))
             notes = tuple(finding.message for finding in correlation.pair_findings(found))
             return Drawing(chart, {"pairs": found.records}, notes)

@@ -1,7 +1,6 @@
 """Rows of a table, as they were read."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from statwright.core import words
 from statwright.core.blocks import Grid
@@ -24,14 +23,6 @@ class HeadResult(Result):
     records: str
 
 
-def rows_at(
-    table: Table, names: Sequence[str], positions: Sequence[int]
-) -> tuple[list[dict[str, Any]], Grid]:
-    """The cases at these positions from 0: as records, and numbered for display."""
-    frame = table.cases(positions, names)
-    return frame.to_dicts(), numbered_grid(frame, positions)
-
-
 def how_read(table: Table) -> str:
     """A sentence on the format and whatever was found out about it."""
     details = ", ".join(f"{name}: {value}" for name, value in table.source.details.items())
@@ -47,7 +38,9 @@ def size_of(table: Table) -> str:
 
 
 def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
-    records, grid = rows_at(table, names, range(min(n, table.n)))
+    positions = range(min(n, table.n))
+    frame = table.cases(positions, names)
+    grid = numbered_grid(frame, positions)
     columns = [table.column(name) for name in names]
     types = ("", *(column.type for column in columns))
     return HeadResult(
@@ -61,7 +54,7 @@ def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
             **table.source.details,
         },
         tables={
-            "rows": records,
+            "rows": frame.to_dicts(),
             "columns": [{"name": c.name, "type": c.type, "unit": c.unit} for c in columns],
         },
         body=[Grid(grid.headers, (types, *grid.rows))],

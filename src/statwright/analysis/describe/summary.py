@@ -24,14 +24,6 @@ _FEWEST_FOR_SHAPE = 8
 
 
 @dataclass(frozen=True)
-class Conventions:
-    """The choices on which textbooks differ."""
-
-    quantile_type: QuantileType = 7
-    trim: float = 0.1
-
-
-@dataclass(frozen=True)
 class Summary:
     """One row of ``describe``. A figure that the column's type or size does not define is None.
 
@@ -107,19 +99,24 @@ def summarise_free_by(table: Table, name: str, by: str, sizes: Mapping[int, int]
     return [one(size, found.get(code, {"n": 0, "n_distinct": 0})) for code, size in sizes.items()]
 
 
-def summarise(column: Column, tally: Tally, n_cases: int, conventions: Conventions) -> Summary:
+def summarise(
+    column: Column, tally: Tally, n_cases: int, kind: QuantileType = 7, trim: float = 0.1
+) -> Summary:
     """From the tally of a column in ``n_cases`` rows, which may be one group's."""
-    figures = _mode(column, tally) if tally.n else {}
+    figures: dict[str, Any] = {}
+    if tally.n and ((top := tally.commonest).count > 1 or tally.n == 1):
+        mode = value_of(column, top.value)
+        figures = {"mode": mode, "mode_count": top.count, "n_tied_modes": top.n_tied}
     if tally.n and column.type in ("number", "date", "ordinal"):
         # Type 1 never interpolates, so each quartile of an ordinal is one of its levels.
-        kind = 1 if column.type == "ordinal" else conventions.quantile_type
+        kind = 1 if column.type == "ordinal" else kind
         five = quantiles(tally, [0, 0.25, 0.5, 0.75, 1], kind).tolist()
         figures |= {name: value_of(column, v) for name, v in zip(_FIVE, five, strict=True)}
         if column.type != "ordinal":
             figures |= {"range": five[4] - five[0], "iqr": five[3] - five[1]}
             figures["mean"] = value_of(column, tally.moments.mean)
     if tally.n and column.type == "number":
-        figures |= _moments(tally, conventions.trim)
+        figures |= _moments(tally, trim)
     missing = n_cases - tally.n
     return Summary(column.name, column.type, column.unit, tally.n, missing, len(tally), **figures)
 
@@ -131,14 +128,6 @@ def value_of(column: Column, tallied: float) -> float | str:
     if column.type == "date":
         return words.iso_date(tallied, with_time=column.has_time)
     return column.levels[int(tallied)]
-
-
-def _mode(column: Column, tally: Tally) -> dict[str, Any]:
-    top = tally.commonest
-    if top.count == 1 and tally.n > 1:
-        return {}
-    mode = value_of(column, top.value)
-    return {"mode": mode, "mode_count": top.count, "n_tied_modes": top.n_tied}
 
 
 def _moments(tally: Tally, trim: float) -> dict[str, Any]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import inf
+from functools import partial
+from operator import add
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +16,6 @@ from statwright.core.spelling import option
 from statwright.models.applying import respelled
 from statwright.models.learned.model import called
 from statwright.numerics.arrays import Floats, Ints, count_codes
-from statwright.numerics.fold import Batch, Summarising
 from statwright.numerics.scores import RatioSums, chance_losses, merged
 from statwright.table.events import event_of
 from statwright.table.table import Table
@@ -28,42 +29,32 @@ def cannot(cause: str) -> StatwrightError:
 
 
 @dataclass(frozen=True)
-class _Seen:
-    """The cases at each pair of an actual and a predicted code, and the scores' extremes.
+class PredictionColumns:
+    """``statwright.evaluate`` documents each of these."""
 
-    ``excess`` is how far a row's scores are from adding up to 1.
-    """
-
-    cells: Floats
-    low: float
-    high: float
-    excess: float
-
-    def merge(self, other: "_Seen") -> "_Seen":
-        ends = min(self.low, other.low), max(self.high, other.high)
-        return _Seen(self.cells + other.cells, *ends, max(self.excess, other.excess))
-
-
-@dataclass(frozen=True)
-class _SeenOf(Summarising[_Seen]):
     actual: str
     predicted: str | None
     score: Sequence[str]
-    shape: tuple[int, int]
+    event: str | None
+    threshold: float | None
 
     @property
-    def columns(self) -> list[str]:
-        return [self.actual, *filter(None, [self.predicted]), *self.score]
+    def labels(self) -> list[str]:
+        return [self.actual, *filter(None, [self.predicted])]
 
-    def step(self, batch: Batch) -> _Seen:
-        batch = batch.complete(*self.columns)
-        said = batch[self.predicted] if self.predicted else 0
-        cells = _confusion(batch[self.actual], said, self.shape, batch.weights)
-        if not (self.score and len(batch)):
-            return _Seen(cells, inf, -inf, 0.0)
-        given = np.array([batch[name] for name in self.score])
-        excess = abs(given.clip(-1, 2).sum(axis=0) - 1).max()
-        return _Seen(cells, given.min(), given.max(), excess)
+    @property
+    def names(self) -> list[str]:
+        return [*self.labels, *self.score]
+
+
+def _seen(asked: PredictionColumns, shape: tuple[int, int], piece: Table) -> tuple[Any, ...]:
+    """The cases at each pair of codes, any scores outside 0 to 1, and any that do not add to 1."""
+    batch = piece.collect(asked.names).complete(*asked.names)
+    said = batch[asked.predicted] if asked.predicted else 0
+    given = np.array([batch[name] for name in asked.score])
+    uneven = abs(given.clip(-1, 2).sum(axis=0) - 1) > _ROUNDING
+    cells = _confusion(batch[asked.actual], said, shape, batch.weights)
+    return cells, np.sum((given < 0) | (given > 1)), np.sum(uneven)
 
 
 def _confusion(
@@ -72,25 +63,19 @@ def _confusion(
     return count_codes(actual * shape[1] + said, shape[0] * shape[1], weights).reshape(shape)
 
 
-def judged_columns(
-    table: Table,
-    actual: str,
-    predicted: str | None,
-    score: Sequence[str],
-    event: str | None,
-    threshold: float | None,
-) -> Judged:
+def judged_columns(table: Table, asked: PredictionColumns) -> Judged:
+    actual, predicted, score, event = asked.actual, asked.predicted, asked.score, asked.event
     levels = table.column(actual).levels
     given = respelled(table.column(predicted).levels, levels) if predicted else []
-    survey = _SeenOf(actual, predicted, score, (len(levels), max(len(given), 1)))
-    seen = table.fold(survey)
-    sizes = seen.cells.sum(axis=1)
+    each = table.pieces(asked.names).map(partial(_seen, asked, (len(levels), len(given) or 1)))
+    seen, outside, uneven = each.reduce(lambda a, b: tuple(map(add, a, b)))
+    sizes = seen.sum(axis=1)
     real = [levels[code] for code in np.flatnonzero(sizes)]
-    said = [given[code] for code in np.flatnonzero(seen.cells.sum(axis=0))] if predicted else []
+    said = [given[code] for code in np.flatnonzero(seen.sum(axis=0))] if predicted else []
     if len({*said} - {*real}) > max(len({*said} & {*real}), 1) or (
         len(real) > 1 and said and {*said}.isdisjoint(levels)
     ):
-        has, other = (words.listing(map(words.quoted, each)) for each in (real, said))
+        has, other = (words.listing(map(words.quoted, own)) for own in (real, said))
         hint = f"Give the same labels in both, or probabilities in {option('score')}"
         raise cannot(f"{actual} has {has}, but {predicted} has {other}. {hint}")
     owners = respelled([name.removeprefix("probability_") for name in score], levels)
@@ -110,46 +95,47 @@ def judged_columns(
         return np.array([classes.index(x) if x in classes else -1 for x in labels])
 
     size, own = len(classes), places(levels)
-    judged = Judged(actual, classes, count_codes(own, size, sizes), threshold=threshold)
+    judged = Judged(actual, classes, count_codes(own, size, sizes), threshold=asked.threshold)
     if predicted:
-        i, j = np.nonzero(seen.cells)
-        cells = _confusion(own[i], places(given)[j], (size, size), seen.cells[i, j])
+        i, j = np.nonzero(seen)
+        cells = _confusion(own[i], places(given)[j], (size, size), seen[i, j])
         judged = replace(judged, confusion=cells)
     if not score:
         return judged
     columns = dict(zip(owners if named or score[1:] else classes[1:2], score, strict=True))
-    return _scored(table, survey, own, _checked(judged, columns, seen), columns)
+    judged = _checked(replace(judged, chances=not outside), columns, add_up=not uneven)
+    return _scored(table, asked, own, judged, columns)
 
 
-def _checked(judged: Judged, columns: Mapping[str, str], seen: _Seen) -> Judged:
+def _checked(judged: Judged, columns: Mapping[str, str], *, add_up: bool) -> Judged:
     """``columns`` names the scores by the class that they are for."""
-    classes, chances = judged.classes, bool(seen.low >= 0 and seen.high <= 1)
+    classes, chances = judged.classes, judged.chances
     if len(classes) > 2 or len(columns) > 1:
         if {*columns} != {*classes}:
             wanted = words.listing(f"probability_{label}" for label in classes)
             raise cannot(f"{option('score')} needs a column for each class, named {wanted}")
-        if not chances or seen.excess > _ROUNDING:
+        if not (chances and add_up):
             wanted = "probabilities that add up to 1 in each row"
             raise cannot(f"the columns of {option('score')} must be {wanted}")
     if judged.threshold is not None and len(classes) > 2:
         raise cannot(f"{option('threshold')} needs two classes")
     if judged.threshold is None and judged.confusion is None and chances and len(classes) == 2:
-        judged = replace(judged, threshold=0.5)
-    return replace(judged, chances=chances)
+        return replace(judged, threshold=0.5)
+    return judged
 
 
 def _scored(
-    table: Table, survey: _SeenOf, places: Ints, judged: Judged, columns: Mapping[str, str]
+    table: Table, asked: PredictionColumns, places: Ints, judged: Judged, columns: Mapping[str, str]
 ) -> Judged:
     """Chances imply labels. Other scores do so only with a threshold."""
-    names, size, threshold = survey.columns, len(judged.classes), judged.threshold
+    names, size, threshold = asked.names, len(judged.classes), judged.threshold
 
     def scored(piece: Table) -> Scored:
         batch = piece.collect(names).complete(*names)
-        lone = batch[survey.score[0]]
+        lone = batch[asked.score[0]]
         scores = [batch[columns[c]] if c in columns else 1 - lone for c in judged.classes]
         weights = np.ones(len(batch)) if batch.weights is None else batch.weights
-        return Scored(places[batch[survey.actual]], np.array(scores).T, weights)
+        return Scored(places[batch[asked.actual]], np.array(scores).T, weights)
 
     def summed(some: Scored) -> tuple[Floats, dict[str, RatioSums]]:
         said = called(some.scores, None) if threshold is None else some.scores[:, 1] >= threshold

@@ -115,9 +115,8 @@ def _ranking_findings(judged: Judged, records: dict[str, Record]) -> Iterator[Fi
         )
         yield Finding("reversed_score", "caution", message, evidence=area)
     if 0 < (fewest := judged.counts[judged.counts > 0].min()) < _FEW:
-        message = (
-            f"A class has only {words.counted(fewest, 'case')}, so the AUC's interval is rough."
-        )
+        cases = words.counted(fewest, "case")
+        message = f"A class has only {cases}, so the AUC's interval is rough."
         yield Finding("small_sample", "caution", message, evidence=Measured(fewest, _FEW))
 
 

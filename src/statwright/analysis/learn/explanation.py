@@ -71,11 +71,9 @@ def importance(learned: Learned) -> list[Record]:
     tested = learned.validation
     harm = np.vstack([fold.harm for fold in tested.folds])
     chance = tested.uncertainty_of(np.concatenate([f.rows[: len(f.harm)] for f in tested.folds]))
-    records = []
-    for column, rises in zip(learned.cases.features, harm.T, strict=False):
+    names, records = [column.name for column in learned.cases.features], []
+    for name, rises in zip(names, harm.T, strict=False):
         rise = ratio(rises, chance.weights, chance.weights, "gain")
         low, high = chance.interval(rise)
-        records.append(
-            {"name": column.name, "estimate": rise.value, "conf_low": low, "conf_high": high}
-        )
+        records.append({"name": name, "estimate": rise.value, "conf_low": low, "conf_high": high})
     return sorted(records, key=lambda record: -record["estimate"])

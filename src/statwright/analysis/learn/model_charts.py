@@ -48,17 +48,12 @@ def curve_charts(learned: Learned) -> Iterator[Chart]:
 def importance_chart(records: Sequence[Record], error: str) -> Chart:
     top = records[:_MOST_BARS]
     names = pluck(top, "name")
-    return Chart(
-        "Permutation importance",
-        Axis(f"rise in {error} when the column is shuffled", zero=True),
-        Axis(labels=tuple(names)),
-        (
-            Layer("bar", pluck(top, "estimate"), names),
-            Layer("rule", pluck(top, "conf_low"), names, pluck(top, "conf_high"), tone="ink"),
-        ),
-        caption="What the model leans on in held-out rows, which need not be what causes the "
-        "outcome. Related columns share their importance.",
-    )
+    bars = Layer("bar", pluck(top, "estimate"), names)
+    ranges = Layer("rule", pluck(top, "conf_low"), names, pluck(top, "conf_high"), tone="ink")
+    x, y = Axis(f"rise in {error} when the column is shuffled", zero=True), Axis(labels=(*names,))
+    caption = "What the model leans on in held-out rows, which need not be what causes the outcome."
+    caption += " Related columns share their importance."
+    return Chart("Permutation importance", x, y, (bars, ranges), caption=caption)
 
 
 def boundary_chart(learned: Learned, ranked: Sequence[str]) -> Iterator[Chart]:
@@ -85,14 +80,10 @@ def boundary_chart(learned: Learned, ranked: Sequence[str]) -> Iterator[Chart]:
         points = Layer("point", dots[0], dots[1], tone="ink", opacity=0.3)
     held = " Other columns are held at their median or commonest value." * (len(names) > 2)
     across, up = (axis_of(cases.features[j], limits=e) for j, e in zip(pair, ends, strict=True))
-    yield Chart(
-        "Decision boundary" if cases.classes else "Predicted surface",
-        across,
-        up,
-        (cells, points),
-        Axis(cases.target.name, labels=cases.classes),
-        f"Shading is the prediction, and dots are {words.counted(dots.shape[1], 'case')}.{held}",
-    )
+    title = "Decision boundary" if cases.classes else "Predicted surface"
+    caption = f"Shading is the prediction, and dots are {words.counted(dots.shape[1], 'case')}."
+    legend = Axis(cases.target.name, labels=cases.classes)
+    yield Chart(title, across, up, (cells, points), legend, caption + held)
 
 
 def _typical(cases: LearningCases) -> list[float]:

@@ -6,41 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from statwright.analysis.learn import score_charts
+from statwright.analysis.learn.class_columns import cannot
 from statwright.analysis.learn.score_values import ScoresResult
 from statwright.analysis.learn.scorecard import Scorecard
-from statwright.core.errors import StatwrightError
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats
-from statwright.numerics.fold import Batch, Piecewise, Summarising
-from statwright.numerics.moments import Moments
+from statwright.numerics.fold import Batch, InCompleteRows, Piecewise, Summarising
+from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.scores import RatioSums, Uncertainty
 from statwright.numerics.thinning import evenly_spread
 from statwright.table.table import Table
 
 _LARGEST = 1e70
-
-
-@dataclass(frozen=True)
-class _Extent:
-    """The actual values' moments, and of both columns the greatest size and the stored rows."""
-
-    actual: Moments
-    largest: float
-    n_rows: int
-
-    def merge(self, other: "_Extent") -> "_Extent":
-        largest = max(self.largest, other.largest)
-        return _Extent(self.actual.merge(other.actual), largest, self.n_rows + other.n_rows)
-
-
-@dataclass(frozen=True)
-class _ExtentOf(Summarising[_Extent], Piecewise):
-    columns: tuple[str, str]
-
-    def step(self, batch: Batch) -> _Extent:
-        batch = batch.complete(*self.columns)
-        largest = max(float(abs(batch[name]).max(initial=0)) for name in self.columns)
-        return _Extent(Moments.of(batch[self.columns[0]], batch.weights), largest, len(batch))
 
 
 @dataclass(frozen=True)
@@ -65,6 +42,8 @@ class _ErrorsOf(Summarising[_Errors], Piecewise):
     def step(self, batch: Batch) -> _Errors:
         batch = batch.complete(*self.columns)
         actual, predicted = (batch[name] for name in self.columns)
+        if max(-self.moments.min, self.moments.max, abs(predicted).max(initial=0)) > _LARGEST:
+            raise cannot("the numbers are too large to square. Change their units")
         own = scores.number_terms(actual, predicted, self.moments)
         own["bias"] = predicted - actual, np.ones(len(batch))
         guessed = scores.number_terms(actual, np.full(len(batch), self.moments.mean), self.moments)
@@ -77,13 +56,9 @@ class _ErrorsOf(Summarising[_Errors], Piecewise):
 
 
 def numbers_result(table: Table, name: str, predicted: str, level: float) -> ScoresResult:
-    extent = table.fold(_ExtentOf((name, predicted)))
-    if extent.largest > _LARGEST:
-        raise StatwrightError(
-            "Cannot evaluate: the numbers are too large to square. Change their units."
-        )
-    n, step = extent.actual.n, score_charts.dot_step(extent.n_rows)
-    errors = table.fold(_ErrorsOf((name, predicted), extent.actual, 1 / step))
+    actual = table.fold(InCompleteRows(MomentsOf(name), (name, predicted)))
+    n, step = actual.n, score_charts.dot_step(min(actual.n, table.n_rows))
+    errors = table.fold(_ErrorsOf((name, predicted), actual, 1 / step))
     found, guessed = (
         scores.from_number_terms({key: sums.score("loss") for key, sums in each.items()})
         for each in (errors.own, errors.guessed)

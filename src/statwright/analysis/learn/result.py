@@ -132,9 +132,7 @@ def _conclusion(learned: Learned, card: Scorecard) -> str:
     if not learned.validation.beats_baseline:
         text = f"Predictions of {target} do not clearly beat the baseline: {model} gave {score}."
     if calls:
-        right, usual = (
-            shown("accuracy", card.records["accuracy"][f]) for f in ("estimate", "baseline")
-        )
+        right, usual = (shown("accuracy", card.values[f"accuracy{e}"]) for e in ("", "_baseline"))
         text += f" Accuracy is {right}, against {usual} for the commonest class"
         text += f", and it finds {calls.found(1)}." if len(calls.classes) == 2 else "."
     if leaks := [name for name, why in learned.cases.left_out.items() if why == "leak"]:
@@ -160,10 +158,8 @@ def _notes(learned: Learned, importance: Sequence[Record]) -> Iterator[str]:
         design += f", stratified by {request.target}"
     steps = "prepared, tuned and chosen" if several else "prepared and tuned"
     yield f"Tested on {design}. For each test the model was {steps} afresh, without those rows."
-    if (
-        len(wins := Counter(fold.name for fold in folds)) > 1
-        or learned.choice.chosen.name not in wins
-    ):
+    wins = Counter(fold.name for fold in folds)
+    if set(wins) != {learned.choice.chosen.name}:
         tally = words.listing(f"{name} in {count}" for name, count in wins.most_common())
         yield f"The scores are those of this way of choosing, which in the tests took {tally}."
     names = [column.name for column in cases.features]

@@ -29,14 +29,8 @@ _SHARES = {
     "skill": "squared error removed",
 }
 _INDICES = {"auc": "AUC", "f1": "F1", "r_squared": "R²"}
-_LOSSES = {
-    "log_loss": "log loss",
-    "brier": "Brier score",
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "mse": "MSE",
-}
-TITLES = _SHARES | _INDICES | _LOSSES | {"bias": "bias"}
+_LOSSES = {"log_loss": "log loss", "brier": "Brier score", "bias": "bias"}
+TITLES = _SHARES | _INDICES | _LOSSES | {name: name.upper() for name in ("rmse", "mae", "mse")}
 
 
 def shown(name: str, value: float) -> cells.Number:
@@ -88,23 +82,19 @@ class Calls:
 
     def grids(self) -> Iterator[Block]:
         names = [words.shortened(label, 24) for label in self.classes]
-        rows: tuple[tuple[cells.Cell, ...], ...]
         if len(names) <= _MOST_ACROSS:
-            rows = tuple(
+            rows: tuple[tuple[cells.Cell, ...], ...] = tuple(
                 (f"actual {name}", *map(cells.count, counts))
                 for name, counts in zip(names, self.counts, strict=True)
             )
             yield Grid(("", *(f"predicted {name}" for name in names)), rows)
         if len(names) > 2:
-            rows = tuple(
-                (
-                    name,
-                    cells.count(row["n"]),
-                    *(_ranged(row, s) for s in ("sensitivity", "precision")),
-                )
+            fields = {name: name for name in ("class", "n", "sensitivity", "precision")}
+            lines = (
+                row | {"class": name} | {s: _ranged(row, s) for s in ("sensitivity", "precision")}
                 for name, row in zip(names, self.tables["classes"], strict=True)
             )
-            yield Grid(("class", "n", "sensitivity", "precision"), rows)
+            yield Grid.of(lines, fields)
 
     def found(self, code: int) -> str:
         """How many of a class were picked out, for a sentence."""

@@ -33,11 +33,8 @@ def tree_records(learned: Learned) -> list[Record]:
             return {"predicted": cases.y[rows].mean(), "variance": cases.y[rows].var()}
         shares = np.bincount(cases.y[rows], minlength=model.size) / len(rows)
         code = called(shares[None], learned.request.threshold)[0]
-        return {
-            "predicted": cases.classes[code],
-            "share": shares[code],
-            "gini": 1 - shares @ shares,
-        }
+        gini = 1 - shares @ shares
+        return {"predicted": cases.classes[code], "share": shares[code], "gini": gini}
 
     def walk(at: int, node: int, rule: str, rows: Ints) -> Iterator[Record]:
         place = {"node": node, "depth": node.bit_length() - 1, "leaf": bool(tree.left[at] < 0)}
@@ -76,11 +73,8 @@ def _rules(encoder: FeatureEncoder, at: int, threshold: float) -> tuple[str, str
 def _figures(node: Record) -> tuple[str, str, str]:
     size = f"n = {node['n']:,}"
     if "gini" not in node:
-        return (
-            words.number(node["predicted"]),
-            size,
-            f"SD {words.number(node['variance'] ** 0.5, 3)}",
-        )
+        sd = words.number(node["variance"] ** 0.5, 3)
+        return words.number(node["predicted"]), size, f"SD {sd}"
     label = f"{words.shortened(node['predicted'], 14)} {words.percent(node['share'], 0)}"
     return label, size, f"Gini {node['gini']:.2f}"
 
@@ -112,14 +106,9 @@ def tree_chart(records: Sequence[Record]) -> Chart:
     caption = "Each box gives its rule, its prediction, and how mixed its training rows are."
     if not all(nodes[number]["leaf"] for number in ends):
         caption += f" Only the first {_DRAWN_DEPTH} splits of a branch are drawn."
-    return Chart(
-        "The tree",
-        Axis(limits=(-0.5, depths.max() + 0.5), hidden=True),
-        Axis(labels=tuple(map(str, range(4 * len(ends) - 1))), hidden=True),
-        (
-            Layer("rule", depths[1:] - 0.55, parents, depths[1:] - 0.45, y[4::3], tone="muted"),
-            Layer("cell", x - 0.45, y, x + 0.45, opacity=0.15),
-            Layer("text", x, y, text=texts, tone="ink"),
-        ),
-        caption=caption,
-    )
+    links = Layer("rule", depths[1:] - 0.55, parents, depths[1:] - 0.45, y[4::3], tone="muted")
+    boxes = Layer("cell", x - 0.45, y, x + 0.45, opacity=0.15)
+    lettering = Layer("text", x, y, text=texts, tone="ink")
+    across = Axis(limits=(-0.5, depths.max() + 0.5), hidden=True)
+    down = Axis(labels=tuple(map(str, range(4 * len(ends) - 1))), hidden=True)
+    return Chart("The tree", across, down, (links, boxes, lettering), caption=caption)

@@ -155,21 +155,16 @@ def _charts(found: Clustering, z: Floats) -> Iterator[Chart]:
     x, y = labels * len(drawn), [names[j] for j in drawn for _ in labels]
     values = np.clip(z[:, drawn].T.ravel(), -2, 2)
     texts = [words.fixed(value, 1) for value in z[:, drawn].T.ravel()]
-    yield Chart(
-        "Profile of each cluster",
-        Axis("cluster", labels=labels),
-        Axis(labels=tuple(dict.fromkeys(y))),
-        tuple(Layer(mark, x, y, value=values, text=texts) for mark in ("cell", "text")),
-        Axis("SDs", limits=(-2, 2)),
-        "How far each cluster's mean lies from that of all rows.",
-    )
+    axes = Axis("cluster", labels=labels), Axis(labels=tuple(dict.fromkeys(y)))
+    shaded = tuple(Layer(mark, x, y, value=values, text=texts) for mark in ("cell", "text"))
+    caption = "How far each cluster's mean lies from that of all rows."
+    yield Chart("Profile of each cluster", *axes, shaded, Axis("SDs", limits=(-2, 2)), caption)
     if len(names) > 1 and len(labels) <= MOST_COLOURS:
         yield _map(found, labels)
     if len(found.tried) > 1:
         ks, widths, bics = zip(*found.tried, strict=True)
-        name, heights = (
-            ("BIC (lower is better)", bics) if found.method == "mixture" else ("silhouette", widths)
-        )
+        by_bic = found.method == "mixture"
+        name, heights = ("BIC (lower is better)", bics) if by_bic else ("silhouette", widths)
         layers = Layer("line", ks, heights), Layer("point", ks, heights)
         caption = "A flat line means that other values of k do about as well."
         yield Chart("Choice of k", Axis("k", "whole"), Axis(name), layers, caption=caption)

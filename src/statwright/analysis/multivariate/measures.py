@@ -114,6 +114,4 @@ def _points(
 def for_each_row(columns: Mapping[str, Any], complete: Flags) -> pl.DataFrame:
     """Columns of the complete rows, with gaps for the others."""
     places = pl.Series(np.cumsum(complete) - 1).scatter(np.flatnonzero(~complete), None)
-    return pl.DataFrame(
-        {name: pl.Series(values).gather(places) for name, values in columns.items()}
-    )
+    return pl.DataFrame({name: pl.Series(own).gather(places) for name, own in columns.items()})

@@ -82,16 +82,20 @@ def reduced(
     noise = factors.noise_eigenvalues(measures.used.n, p, rng)
     standard = factors.principal_axes(measures.correlation)[0]
     n_clear, fit = int(np.append(standard > noise, False).argmin()), None
+    noun, usual, most = "component", 2, int(np.count_nonzero(values))
     if method == "factor":
-        most = _most_factors(measures, standard)
-        k = _within(k or min(max(n_clear, 1), most), most, "factor")
+        noun, usual, most = "factor", 1, _most_factors(measures, standard)
+    if (k := k or min(max(n_clear, usual), most)) > most:
+        raise StatwrightError(
+            f"These columns and rows allow {words.counted(most, noun)} at most, not {k}. Lower "
+            f"{option('components')}."
+        )
+    if method == "factor":
         fit = factors.fit_factors(covariance, k, rng)
         if (found := int(np.sum(abs(fit.loadings).max(axis=0) > 1e-6))) < k:
             raise StatwrightError(f"Cannot fit {k} factors: the columns share only {found}.")
         loadings, weights = fit.loadings, np.linalg.solve(covariance, fit.loadings)
     else:
-        most = int(np.count_nonzero(values))
-        k = _within(k or min(max(n_clear, 2), most), most, "component")
         loadings = axes[:, :k] * np.sqrt(values[:k])
         weights = axes[:, :k] if rotation == "none" else loadings / values[:k]
     rotate = {"varimax": factors.varimax, "promax": factors.promax}.get(rotation)
@@ -99,15 +103,6 @@ def reduced(
     back = np.linalg.inv(turn)
     parts = loadings @ turn, weights @ back.T, back @ back.T
     return Reduction(measures, rotation, values, noise, n_clear, *parts, fit)
-
-
-def _within(k: int, most: int, noun: str) -> int:
-    if k > most:
-        raise StatwrightError(
-            f"These columns and rows allow {words.counted(most, noun)} at most, not {k}. Lower "
-            f"{option('components')}."
-        )
-    return k
 
 
 def _most_factors(measures: Measures, eigenvalues: Floats) -> int:

@@ -56,7 +56,7 @@ def _tables(found: Reduction) -> dict[str, list[Row]]:
     labels, names, variances = found.labels, found.measures.names, found.variances
     if found.fit is None and found.rotation == "none":
         variances = found.eigenvalues[found.eigenvalues > 0]
-    shares = variances / found.eigenvalues.sum()
+    weights, shares = found.weights, variances / found.eigenvalues.sum()
     unique = found.fit.uniquenesses if found.fit else np.maximum(1 - found.communalities, 0)
     return {
         "components": [
@@ -74,10 +74,8 @@ def _tables(found: Reduction) -> dict[str, list[Row]]:
             for name, part in zip(names, unique, strict=True)
         ],
         "loadings": [
-            {"name": names[j], "component": labels[at], "loading": value, "weight": weight}
-            for ((j, at), value), weight in zip(
-                np.ndenumerate(found.standard_loadings), found.weights.ravel(), strict=True
-            )
+            {"name": names[j], "component": labels[at], "loading": value, "weight": weights[j, at]}
+            for (j, at), value in np.ndenumerate(found.standard_loadings)
         ],
         "correlations": [
             {"first": labels[i], "second": labels[j], "estimate": found.relations[i, j]}

@@ -35,7 +35,6 @@ def estimates(
     """A group is a domain of the population, and so are the rows that have a column's value."""
     table, by = grouping.table, grouping.name
     columns = [c for c in map(table.column, names) if c.type == "number" or c.levels]
-    names = [column.name for column in columns]
     labels = table.column(by).levels if by else [""]
     count = len(labels) * sum(len(column.levels) or 1 for column in columns)
     if count > _MOST_ESTIMATES:
@@ -43,11 +42,11 @@ def estimates(
             f"That is {count:,} estimates, and the limit is {_MOST_ESTIMATES:,}. Name fewer "
             f"columns, or give {option('design', False)}."
         )
-    batch = table.collect(names).take(design.cases)
+    batch = table.collect([column.name for column in columns]).take(design.cases)
     groups = table.collect([by])[by][design.cases] if by else np.zeros(len(batch))
     records: list[Row] = []
-    for name in names:
-        usable, levels = batch.present(name) & (design.weights > 0), table.column(name).levels
+    for name, levels in ((column.name, column.levels) for column in columns):
+        usable = batch.present(name) & (design.weights > 0)
         for code, label in enumerate(labels):
             if len(rows := np.flatnonzero(usable & (groups == code))):
                 found = _in_domain(batch[name][rows], levels, rows, design, level)

@@ -36,14 +36,18 @@ def with_estimates(
     )
 
 
-def _figure(record: Row, field: str) -> cells.Number:
-    if record["level"] is not None:
-        return cells.share(record[field])
-    return cells.number(record[field], spread=None if field == "std_error" else record["std_error"])
+def _cells(record: Row) -> dict[str, Cell]:
+    def shown(field: str, spread: float | None = record["std_error"]) -> cells.Number:
+        is_mean = record["level"] is None
+        return cells.number(record[field], spread=spread) if is_mean else cells.share(record[field])
 
-
-def _range(record: Row) -> Cell:
-    return cells.interval(_figure(record, "conf_low"), _figure(record, "conf_high"))
+    return {
+        "of": "mean" if record["level"] is None else record["level"],
+        "estimate": shown("estimate"),
+        "std_error": shown("std_error", None),
+        "interval": cells.interval(shown("conf_low"), shown("conf_high")),
+        "design_effect": cells.fixed(record["design_effect"]),
+    }
 
 
 def _conclusion(design: SurveyDesign, records: Sequence[Row], level: float, *, single: bool) -> str:
@@ -54,23 +58,15 @@ def _conclusion(design: SurveyDesign, records: Sequence[Row], level: float, *, s
     if not single or records[0]["level"] is not None:
         return f"The population's means and shares are estimated from {sample}, by its design."
     (record,) = records
-    interval = f" ({words.confidence(level)} {_range(record)})" * (not isnan(record["conf_low"]))
-    mean = f"{_figure(record, 'estimate')}{interval}"
+    interval = f" ({words.confidence(level)} {_cells(record)['interval']})" * (
+        not isnan(record["conf_low"])
+    )
+    mean = f"{_cells(record)['estimate']}{interval}"
     return f"The population's mean {record['column']} is estimated at {mean}, from {sample}."
 
 
 def _grid(records: Sequence[Row], by: str | None, level: float) -> Grid:
-    rows = [
-        {
-            **record,
-            "of": "mean" if record["level"] is None else record["level"],
-            "estimate": _figure(record, "estimate"),
-            "std_error": _figure(record, "std_error"),
-            "interval": _range(record),
-            "design_effect": cells.fixed(record["design_effect"]),
-        }
-        for record in records
-    ]
+    rows = [{**record, **_cells(record)} for record in records]
     fields = {"column": "column", **({"group": by} if by else {}), "of": "", "n": "n"}
     fields |= {"estimate": "estimate", "std_error": "SE", "interval": words.confidence(level)}
     return Grid.of(rows, fields | {"design_effect": "design effect"})

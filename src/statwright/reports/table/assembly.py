@@ -7,9 +7,8 @@ from typing import Any
 
 from statwright.analysis.audit.audit import audit_findings
 from statwright.analysis.describe.description_text import type_counts
-from statwright.analysis.describe.rows import how_read, rows_at, size_of
+from statwright.analysis.describe.rows import how_read, size_of
 from statwright.analysis.describe.summary import (
-    Conventions,
     Summary,
     count_duplicates,
     each_column,
@@ -29,6 +28,7 @@ from statwright.reports.table.cards import card, measures
 from statwright.reports.table.opening import highlights
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.column import Column
+from statwright.table.display import numbered_grid
 from statwright.table.table import Table
 
 _ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
@@ -98,7 +98,7 @@ def _columns(
     n = table.n
 
     def measured(column: Column, tally: Tally) -> tuple[Summary, list[Block]]:
-        summary = summarise(column, tally, n, Conventions())
+        summary = summarise(column, tally, n)
         summary = privacy.shareable(summary) if private else summary
         return summary, [] if column.is_labelled else measures(column, tally, summary, private)
 
@@ -136,6 +136,6 @@ def _checks(findings: Sequence[Finding]) -> Section:
 def _rows(table: Table) -> Section:
     ends = {*range(_ROWS_AT_EACH_END), *range(table.n - _ROWS_AT_EACH_END, table.n)}
     positions = sorted(position for position in ends if 0 <= position < table.n)
-    _, grid = rows_at(table, table.names(), positions)
+    grid = numbered_grid(table.cases(positions, table.names()), positions)
     which = "Every row." if len(positions) == table.n else "The first and the last rows."
     return Section("Sample rows", (Text(which, "muted"), grid), anchor="rows", page_only=True)
