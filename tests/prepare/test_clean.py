@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import pickle
 import re
@@ -292,3 +293,12 @@ def test_the_manual_lists_every_option_and_its_examples_run(command, write, tmp_
         assert command(line).status == 0, line
     for code in re.findall(r"(?s)```python\n(.*?)```", MANUAL):
         exec(code, {})
+
+
+def test_sums_within_long_groups_repeat_to_the_last_bit():
+    rng = np.random.default_rng(1)
+    groups, values = rng.integers(0, 5, 200_000), rng.normal(1e6, 1, 200_000)
+    table, recipe = sw.read({"g": groups, "x": values}), sw.Recipe().aggregate("g", {"x": "sum"})
+    first, again = (sw.clean(table, recipe=recipe).to_polars()["x_sum"].to_list() for _ in "12")
+    assert first == again
+    assert first == pytest.approx([math.fsum(values[groups == g]) for g in range(5)], rel=1e-15)

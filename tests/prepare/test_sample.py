@@ -9,6 +9,7 @@ import pytest
 from helpers import PENGUINS, codes, row
 
 import statwright as sw
+from statwright.table.structure import Structure
 
 RNG = np.random.default_rng(8)
 SCHOOL = RNG.integers(0, 12, 120)
@@ -153,3 +154,12 @@ def test_the_manual_runs(command, tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "sampling.md").read_text("utf-8")
     for line in re.findall(r"(?m)^statwright (.*?) *(?:#.*)?$", manual):
         assert command(line).status == 0, line
+
+
+def test_a_samples_weights_and_a_tables_counts_are_its_structure(tmp_path):
+    sample = sw.sample(PUPILS, n=20, output=tmp_path / "drawn.csv")
+    for table in (sample.table, sw.read(tmp_path / "drawn.csv")):
+        assert table.structure == Structure(weights="design_weight")
+    counted = sw.read({"g": ["a", "b"], "k": [2, 3]}, counts_in="k")
+    assert (counted.structure, counted.counts_in) == (Structure(counts="k"), "k")
+    assert sw.read(PUPILS).structure == Structure()

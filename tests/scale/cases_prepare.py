@@ -1,7 +1,7 @@
 import polars as pl
 
 import statwright as sw
-from statwright.analysis.prepare.shapes import plain
+from statwright.analysis.prepare.schema import plain
 
 R = sw.Recipe()
 NUMBERS = ["spend", "after"]

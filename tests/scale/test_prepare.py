@@ -7,8 +7,8 @@ from prepare.test_sample import DESIGNS, PUPILS
 from prepare.test_steps import CASES, REFUSALS, TEXTS
 
 import statwright as sw
-from statwright.analysis.prepare import learning, passes, plan
-from statwright.analysis.prepare.shapes import plain
+from statwright.analysis.prepare import facts, passes, plan
+from statwright.analysis.prepare.schema import plain
 
 R = sw.Recipe()
 _ = None
@@ -96,7 +96,7 @@ def test_repeated_hours_are_told_apart():
     ids=["knn", "hotdeck", "tfidf"],
 )
 def test_what_is_fitted_on_a_sample_says_so_whatever_the_parts(monkeypatch, tmp_path, recipe):
-    monkeypatch.setattr(learning, "MOST_SAMPLED", 8)
+    monkeypatch.setattr(facts, "MOST_SAMPLED", 8)
     data = {"x": range(18), "y": [1.5, 2.5, _] * 6, "t": TEXTS * 3}
     first, second = (sw.clean(in_batches(data, rows), recipe=recipe) for rows in (4, 7))
     assert_same(outcome(first), outcome(second))

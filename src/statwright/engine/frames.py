@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from statwright.engine.parts import PASS, Parts
 from statwright.numerics.arrays import Ints, sorted_by_code
 
 T = TypeVar("T")
+P = TypeVar("P")
 Frame = pl.DataFrame
 _Survey = tuple[list[int], Frame]
 # A part may come out this many times the planned size before that is reason to refuse.
@@ -27,20 +28,12 @@ def afford(budget: Budget, n_cells: float, what: str) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Frames:
-    """Stored frames with the schema of ``blank``."""
+class SizedParts(Generic[P]):
+    """Parts of ``sizes`` rows, which all have the columns of ``blank``."""
 
-    parts: Parts[Frame]
+    parts: Parts[P]
     sizes: Sequence[int]
-    blank: Frame
-
-    @classmethod
-    def stored(cls, parts: Parts[Frame]) -> Self:
-        def merge(first: _Survey, later: _Survey) -> _Survey:
-            return first[0] + later[0], first[1]
-
-        frames, survey = kept(parts.map(lambda f: [f]), lambda f: ([len(f)], f.clear()), merge)
-        return cls(frames, *survey)
+    blank: P
 
     def __len__(self) -> int:
         return int(self.starts[-1])
@@ -54,10 +47,21 @@ class Frames:
     def budget(self) -> Budget:
         return self.parts.backend.budget
 
-    def placed(self, function: Callable[[int, Frame], T]) -> Parts[T]:
-        """Map a function of the number of rows before a frame, and the frame."""
+    def placed(self, function: Callable[[int, P], T]) -> Parts[T]:
+        """Map a function of the number of rows before a part, and the part."""
         starts = self.starts
-        return self.parts.map_numbered(lambda at, frame: function(int(starts[at]), frame))
+        return self.parts.map_numbered(lambda at, part: function(int(starts[at]), part))
+
+
+@dataclass(frozen=True, eq=False)
+class Frames(SizedParts[Frame]):
+    @classmethod
+    def stored(cls, parts: Parts[Frame]) -> Self:
+        def merge(first: _Survey, later: _Survey) -> _Survey:
+            return first[0] + later[0], first[1]
+
+        frames, survey = kept(parts.map(lambda f: [f]), lambda f: ([len(f)], f.clear()), merge)
+        return cls(frames, *survey)
 
     def viewed(self, function: Callable[[Frame], Frame]) -> Self:
         """With other columns for the same rows."""

@@ -80,24 +80,29 @@ def count_distinct(frames: Parts[Frame], n_rows: int, n_columns: int) -> int:
     # Labels travel as codes, or every bucket would carry all their levels.
     frames = frames.map(lambda frame: frame.select(pl.all().to_physical()))
     if n_columns > 1:
-        n_alone, shared = shared_hashes(frames, n_rows, frames.backend.budget.room // 64)
-        if shared is not None and shared.is_empty():
+        most = frames.backend.budget.room // 64
+        frames, n_alone, n_shared = without_lone(frames, pl.all(), n_rows, most)
+        if not n_shared:
             return n_alone
-        if shared is not None:
-            frames = frames.map(lambda f: f.filter(f.hash_rows().is_in(shared.implode())))
-            n_cells = 4 * min(len(shared) * frames.count, n_rows) * n_columns
+        if n_shared <= most:
+            n_cells = 4 * min(n_shared * frames.count, n_rows) * n_columns
     count = buckets_for(frames, n_cells)
     addressed = frames.map(Frame.unique).map(lambda f: (f, buckets_of(f, f.columns, count)))
     return n_alone + dealt(addressed, count, _WORK).map(Frame.n_unique).reduce(add, _WORK)
 
 
-def shared_hashes(frames: Parts[Frame], n_rows: int, most: int) -> tuple[int, pl.Series | None]:
-    """How many rows have a hash to themselves, and up to ``most`` others. Else 0 and None."""
+def without_lone(
+    frames: Parts[Frame], keys: pl.Expr, n_rows: int, most: int
+) -> tuple[Parts[Frame], int, int]:
+    """The rows whose keys share a hash, how many do not, and how many hashes are shared.
+
+    Only hashes travel. If over ``most`` are shared, all rows stay.
+    """
     count = buckets_for(frames, 4 * n_rows)
     cuts = np.arange(1, count, dtype=np.uint64) * np.uint64((2**64 - 1) // count)
 
     def runs(frame: Frame) -> dict[int, Run]:
-        hashes = np.sort(frame.hash_rows().to_numpy())
+        hashes = np.sort(frame.select(keys).hash_rows().to_numpy())
         # Twice is enough to show that a hash is shared.
         return {0: (np.delete(hashes, 2 + np.flatnonzero(hashes[2:] == hashes[:-2])),)}
 
@@ -112,7 +117,11 @@ def shared_hashes(frames: Parts[Frame], n_rows: int, most: int) -> tuple[int, pl
 
     buckets = Ranges.apart({0: cuts}).dealt(frames.map(runs), _WORK, empty=True)
     n_alone, shared = buckets.map(summary).reduce(merge, _WORK)
-    return (n_alone, pl.Series(shared)) if len(shared) <= most else (0, None)
+    if len(shared) > most:
+        return frames, 0, len(shared)
+    listed = pl.Series(shared).implode()
+    rest = frames.map(lambda frame: frame.filter(frame.select(keys).hash_rows().is_in(listed)))
+    return rest, n_alone, len(shared)
 
 
 def kept_among(keys: Frame, *keep: Keep, suspects: pl.Series | None = None) -> Flags:

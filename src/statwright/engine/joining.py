@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import add
 from typing import Any, Literal, Self
 
@@ -72,7 +73,7 @@ class Meeting:
         keys = self.keys
 
         def answered(both: tuple[Frame, ...]) -> tuple[Frame, Ints]:
-            found = both[1].join(both[0], on=keys, nulls_equal=True, maintain_order="left")
+            found = _join(both[1], both[0], keys)
             return found.drop("asking", "part"), found["part"].to_numpy()
 
         return dealt(self.buckets.map(answered), self.n_ours)
@@ -80,7 +81,7 @@ class Meeting:
     def unused(self) -> Parts[Frame]:
         """Those of their rows that match none of ours."""
         keys = self.keys
-        return self.buckets.map(lambda b: b[1].join(b[0], on=keys, nulls_equal=True, how="anti"))
+        return self.buckets.map(lambda b: _join(b[1], b[0], keys, "anti"))
 
     def counts(self) -> tuple[Ints, int]:
         """How many pairs each of our parts is in, and how many of their rows are in none."""
@@ -88,9 +89,9 @@ class Meeting:
 
         def counted(both: tuple[Frame, ...]) -> Ints:
             (asked, theirs), sizes = both, both[1].group_by(keys).len("offered")
-            found = asked.join(sizes, on=keys, nulls_equal=True)
+            found = _join(asked, sizes, keys)
             pairs = found["asking"].cast(pl.Int64) * found["offered"]
-            used = sizes.join(asked, on=keys, nulls_equal=True, how="semi")["offered"].sum()
+            used = _join(sizes, asked, keys, "semi")["offered"].sum()
             each = np.bincount(found["part"].to_numpy(), pairs.to_numpy(), count)
             return np.append(each.astype(np.int64), len(theirs) - int(used))
 
@@ -103,6 +104,8 @@ def looked_up(rows: Frames, units: Frames, keys: Sequence[str]) -> Parts[Frame]:
     own = units.parts
     if max(own.count, rows.parts.count) > 1:
         own = Meeting.of(rows.parts, len(rows), units, keys).answers()
-    return rows.parts.beside(own).map(
-        lambda both: both[0].join(both[1], on=keys, nulls_equal=True, maintain_order="left")
-    )
+    return rows.parts.map_beside(partial(_join, keys=keys), own)
+
+
+def _join(left: Frame, right: Frame, keys: Sequence[str], how: Any = "inner") -> Frame:
+    return left.join(right, keys, how, nulls_equal=True, maintain_order="left")

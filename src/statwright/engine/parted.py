@@ -34,14 +34,14 @@ _MOST_COMMONEST = 50
 
 
 @dataclass(eq=False)
-class Held:
+class PartedColumn:
     """One column's parts, with what passes over them have found."""
 
     parts: Parts[pl.Series]
     tally: Tally | None = None
     distinct: Distinct | None = None
     n_gaps: int | None = None
-    ranks: dict[frozenset["Held"], "Held"] = field(default_factory=dict)
+    ranks: dict[frozenset["PartedColumn"], "PartedColumn"] = field(default_factory=dict)
 
     def known_order(self, *, whole: bool) -> Tally | Floats | None:
         """A long tally's cuts serve to rank any rows, and a short one only the ``whole`` column."""
@@ -61,7 +61,7 @@ class PartedEngine:
     ``rows`` gives each part as an engine with no columns, which has its row numbers and weights.
     """
 
-    held: Mapping[str, Held]
+    held: Mapping[str, PartedColumn]
     rows: Parts[MemoryEngine]
     sizes: Sequence[int]
     counts: Sequence[int]
@@ -75,7 +75,7 @@ class PartedEngine:
         def rows(at: int) -> MemoryEngine:
             return MemoryEngine({}, before[at + 1] - before[at], first_row=before[at] + 1)
 
-        held = {name: Held(parts) for name, parts in columns.items()}
+        held = {name: PartedColumn(parts) for name, parts in columns.items()}
         return cls(held, Parts.made(backend, len(sizes), rows), sizes, sizes)
 
     @lazy
@@ -145,7 +145,7 @@ class PartedEngine:
             batches = self._batches([*new, *gappy]).map(partial(_blanked, new, gappy))
             known = {name: self.held[name].known_order(whole=not keys[name]) for name in new}
             for name, ranks in zip(new, midranks(batches, known), strict=True):
-                found[name] = made = Held(ranks.map(pl.Series))
+                found[name] = made = PartedColumn(ranks.map(pl.Series))
                 # Each takes a column's worth of disk, so one for other rows gives way.
                 kept = {key: held for key, held in self.held[name].ranks.items() if not key}
                 self.held[name].ranks = kept | {keys[name]: made}
@@ -189,7 +189,7 @@ class PartedEngine:
         return found
 
     def with_columns(self, columns: Mapping[str, Parts[pl.Series]]) -> Self:
-        return replace(self, held={**self.held, **{n: Held(p) for n, p in columns.items()}})
+        return replace(self, held={**self.held, **{n: PartedColumn(p) for n, p in columns.items()}})
 
     def cases(self, positions: Sequence[int] | Ints, names: Sequence[str]) -> pl.DataFrame:
         wanted = np.asarray(positions, dtype=np.intp)
@@ -225,4 +225,6 @@ def engine_of(pieces: Parts[MemoryEngine], names: Sequence[str], work: str = PAS
 
     rows, *columns = pieces.map(lambda p: list(apart(p))).stored_apart(len(names) + 1, work)
     sizes, counts = zip(*rows.map(lambda piece: (piece.n_rows, piece.n)).gather(work), strict=True)
-    return PartedEngine(dict(zip(names, map(Held, columns), strict=True)), rows, sizes, counts)
+    return PartedEngine(
+        dict(zip(names, map(PartedColumn, columns), strict=True)), rows, sizes, counts
+    )

@@ -105,6 +105,9 @@ class Parts(Generic[T_co]):
             self.backend, self.count, fields, lambda at, got: tuple(m(at, got) for m in makers)
         )
 
+    def map_beside(self, function: Callable[..., U], *others: "Parts[Any]") -> "Parts[U]":
+        return self.beside(*others).map(lambda every: function(*every))
+
     def stored(self, work: str = PASS) -> "Parts[T_co]":
         """The same values, worked out once."""
         return self.map(lambda value: [value]).stored_apart(1, work)[0]

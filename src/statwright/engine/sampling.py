@@ -54,8 +54,7 @@ def shuffled_ranks(
         at = np.arange(len(frame)) if bounds is None else np.flatnonzero(draws < bounds[parents])
         return pl.DataFrame({"parent": parents[at], "draw": draws[at], "at": first + at})
 
-    def placed(both: tuple[Frame, ...]) -> Frame:
-        frame, found = both
+    def placed(frame: Frame, found: Frame) -> Frame:
         ranks, sizes = np.full(len(frame), _UNDRAWN), np.zeros(len(frame), np.int64)
         at = found["at"].to_numpy()
         ranks[at], sizes[at] = found["before"].to_numpy(), found["size"].to_numpy()
@@ -63,7 +62,7 @@ def shuffled_ranks(
 
     ordered = Frames.stored(arranged(Frames.stored(units.placed(drawn)), ["parent", "draw"]))
     ranked = with_ranks(ordered, ["parent"]).map(lambda frame: frame.select("at", "before", "size"))
-    return units.parts.beside(delivered(ranked, units.starts)).map(placed)
+    return units.parts.map_beside(placed, delivered(ranked, units.starts))
 
 
 def with_replacement(rows: Frames, sizes: Ints, wanted: Ints, seed: Sequence[int]) -> Parts[Frame]:
@@ -80,15 +79,14 @@ def with_replacement(rows: Frames, sizes: Ints, wanted: Ints, seed: Sequence[int
         at, copies = np.unique(starts[parents] + within, return_counts=True)
         return pl.DataFrame({"at": at, "copies": copies})
 
-    def counted(both: tuple[Frame, ...]) -> Frame:
-        frame, found = both
+    def counted(frame: Frame, found: Frame) -> Frame:
         copies = np.bincount(found["at"].to_numpy(), found["copies"].to_numpy(), len(frame))
         return frame.with_columns(copies=copies.astype(np.int64))
 
     made = Parts.made(rows.parts.backend, -(-int(ends[-1]) // each), draws)
-    hit = ordered.parts.beside(delivered(made, ordered.starts)).map(counted)
+    hit = ordered.parts.map_beside(counted, delivered(made, ordered.starts))
     hit = hit.map(lambda frame: frame.filter(pl.col("copies") > 0).select("at", "copies"))
-    return rows.parts.beside(delivered(hit, rows.starts)).map(counted)
+    return rows.parts.map_beside(counted, delivered(hit, rows.starts))
 
 
 def units_of(rows: Frames, keys: Sequence[str]) -> Frames:

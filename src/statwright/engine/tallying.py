@@ -131,8 +131,7 @@ def midranks(
                 found = np.concatenate(list(map(add, within, accumulate(sizes, initial=0))))
             yield np.append(found, np.nan)[places]
 
-    ranked = batches.beside(answers).map(lambda both: list(ranks(*both)))
-    return ranked.stored_apart(len(names), "Ranking")
+    return batches.map_beside(ranks, answers).map(list).stored_apart(len(names), "Ranking")
 
 
 def _ranked_in_block(dealt: Dealt) -> Iterator[tuple[int, dict[str, tuple[int, Floats]]]]:

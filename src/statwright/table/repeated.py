@@ -1,7 +1,7 @@
 """Rows that repeat an earlier one in some columns, found exactly wherever they are held."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -51,24 +51,13 @@ class NumberedRows:
         return cls(table.engine.pieces(names).map(frame), table.n_rows)
 
     def sharing(self, width: int) -> "NumberedRows":
-        """Without most rows that are alone in their first ``width`` columns. Only hashes travel.
-
-        If too many hashes are shared to list them, all rows stay.
-        """
+        """Without most rows that are alone in their first ``width`` columns."""
         keys, frames = [str(at) for at in range(width)], self.frames
         if frames.count == 1:
-            return NumberedRows(
-                frames.map(lambda r: r.filter(_suspects(r, keys))).stored(), self.n_rows
-            )
-        keyed, most = frames.map(lambda rows: rows.select(keys)), frames.backend.budget.block
-        n_alone, hashes = hashing.shared_hashes(keyed, self.n_rows, most)
-        if hashes is None:
-            return self
-
-        def kept(rows: pl.DataFrame) -> pl.DataFrame:
-            return rows.filter(rows.select(keys).hash_rows().is_in(hashes.implode()))
-
-        return NumberedRows(frames.map(kept), self.n_rows - n_alone)
+            return replace(self, frames=frames.map(lambda r: r.filter(_suspects(r, keys))).stored())
+        most = frames.backend.budget.block
+        rest, n_alone, _ = hashing.without_lone(frames, pl.col(keys), self.n_rows, most)
+        return NumberedRows(rest, self.n_rows - n_alone)
 
     def repeats(self, width: int, most: int) -> tuple[Repeated, "NumberedRows"]:
         """Those that repeat another in the first ``width`` columns, and the rows without them."""

@@ -13,7 +13,7 @@ from statwright.analysis.prepare.clocks import with_repeated_hours
 from statwright.analysis.prepare.output import frame_of
 from statwright.analysis.prepare.plan import FittedSteps, RecipeRun
 from statwright.analysis.prepare.report import unsettled
-from statwright.analysis.prepare.sheets import Opened, Sheets
+from statwright.analysis.prepare.sheets import FurtherTable, Sheets
 from statwright.analysis.prepare.stored import Steps, paths_of
 from statwright.core.files import path_of
 from statwright.core.findings import Finding
@@ -81,11 +81,11 @@ def apply_recipe(
 
     # A rehearsal asks for each file too.
     @cache
-    def from_file(file: str, sheet: str | None) -> Opened:
-        return Opened.of(read(path_of(file).absolute(), sheet=sheet, memory=memory))
+    def from_file(file: str, sheet: str | None) -> FurtherTable:
+        return FurtherTable.of(read(path_of(file).absolute(), sheet=sheet, memory=memory))
 
-    def further(file: Any, sheet: str | None) -> Opened:
-        return from_file(file, sheet) if isinstance(file, str) else Opened.of(read(file))
+    def further(file: Any, sheet: str | None) -> FurtherTable:
+        return from_file(file, sheet) if isinstance(file, str) else FurtherTable.of(read(file))
 
     paths_of(steps)
     named = (name for name in stored.names("number") if any(s.may_name(name) for s in steps))

@@ -2,33 +2,28 @@
 
 from dataclasses import replace
 from itertools import accumulate
-from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
 
-from statwright.core.files import check_destination
+from statwright.core.files import path_of
 from statwright.core.result import Result
 from statwright.core.spelling import option
 from statwright.engine.parts import Parts
 from statwright.render.save import ENDINGS
 from statwright.table.table import Table
 from statwright.writers.beside import free_names, write_beside
-from statwright.writers.writer import check_table_output
+from statwright.writers.results import Output, check_either
 
 R = TypeVar("R", bound=Result)
 MOST_IN_RESULT = 100_000
 
 
-def checked(output: str | PathLike[str] | None, table: Table) -> Path | None:
+def checked(output: Output, table: Table) -> Path | None:
     """The ending says whether the file is to hold the result or the table."""
-    if output is None:
-        return None
-    path = Path(output).expanduser()
-    check = check_destination if path.suffix.lower() in ENDINGS else check_table_output
-    check(path, table.source.paths)
-    return path
+    check_either(output, table.source.paths)
+    return None if output is None else path_of(output)
 
 
 def in_parts_of(table: Table, frame: pl.DataFrame) -> Parts[pl.DataFrame]:
@@ -50,11 +45,10 @@ def write_added(
 def first_records(table: Table, added: Parts[pl.DataFrame], most: int) -> list[dict[str, Any]]:
     """The new values in the first rows, each with its ``row``."""
 
-    def numbered(both: tuple[Any, ...]) -> pl.DataFrame:
-        numbers = both[0].collect([]).row_numbers[:most]
-        return pl.DataFrame({"row": numbers}).hstack(both[1].head(most))
+    def numbered(piece: Table, new: pl.DataFrame) -> pl.DataFrame:
+        return pl.DataFrame({"row": piece.collect([]).row_numbers[:most]}).hstack(new.head(most))
 
-    frames = table.pieces([]).beside(added).map(numbered)
+    frames = table.pieces([]).map_beside(numbered, added)
     first = frames.gather(only=[0]) if most < table.n_rows else []
     if not first or len(first[0]) < most:
         first = [frames.reduce(lambda a, b: a if len(a) == most else pl.concat([a, b]).head(most))]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from operator import add
-from typing import Any
 
 import numpy as np
 
@@ -46,8 +45,7 @@ def assigned(
         found = Frames.stored(looked_up(rows, found, keys))
     levels = [group_codes([own], n_blocks) for own in blocks.drop("n")] if keys else []
 
-    def labelled(both: tuple[Any, ...]) -> list[Sheet]:
-        sheet, frame = both
+    def labelled(sheet: Sheet, frame: Frame) -> list[Sheet]:
         for name, codes in zip(request.strata, levels, strict=False):
             why = "unlike an earlier row of its cluster. A cluster must lie within one group."
             sheet.refuse(name, codes[frame["parent"]] != codes[frame["block"]], why)
@@ -58,7 +56,7 @@ def assigned(
         codes = (frame["block"] * len(arms) + frame["arm"]).to_numpy()
         return np.bincount(codes, minlength=n_blocks * len(arms)).reshape(n_blocks, len(arms))
 
-    table = sheets.replaced(sheets.parts.beside(found.parts).map(labelled))
+    table = sheets.replaced(sheets.parts.map_beside(labelled, found.parts))
     return table, found.parts.map(counted).reduce(add)
 
 

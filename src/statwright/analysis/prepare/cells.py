@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 import polars as pl
 
-from statwright.analysis.prepare.shapes import Cell
+from statwright.analysis.prepare.schema import Cell
 from statwright.core import words
 from statwright.engine.series import sorted_distinct, to_labels
 from statwright.numerics.arrays import Flags, Floats

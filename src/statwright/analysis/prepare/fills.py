@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.facts import FittingSample, TableFacts
 from statwright.analysis.prepare.grouping import Statistic, grouped
-from statwright.analysis.prepare.learning import Sampled, TableFacts
-from statwright.analysis.prepare.shapes import Cell
+from statwright.analysis.prepare.schema import Cell
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Names, require
@@ -47,7 +47,7 @@ def _places(sheet: Sheet, by: Names, known: Sequence[Key]) -> Ints:
 
 
 @dataclass(frozen=True)
-class Typical:
+class TypicalValues:
     """A statistic in each group that has a value, followed by that of all rows."""
 
     groups: Sequence[Key]
@@ -84,13 +84,13 @@ def _overall(sheets: Sheets, names: Names, statistic: Statistic) -> list[Cells]:
 
 
 @dataclass(frozen=True)
-class Deck:
+class DonorDeck:
     """A column's cells in the donor rows, which lie in order of group. ``sizes`` counts them."""
 
     groups: Sequence[Key]
     sizes: Sequence[int]
     donors: Cells
-    sampled: Sampled | None = None
+    sampled: FittingSample | None = None
 
     @classmethod
     def of(cls, facts: TableFacts, name: str, whole_in: Names, by: Names) -> Self:
@@ -211,13 +211,15 @@ class NearestDonors:
     predictors: Sequence[Predictor]
     points: Floats
     donors: Cells
-    typical: Typical
-    sampled: Sampled | None = None
+    typical: TypicalValues
+    sampled: FittingSample | None = None
 
     @classmethod
     def of(cls, facts: TableFacts, name: str, using: Names) -> Self:
         predictors = _predictors(facts, name, using, skip_first=False)
-        (typical,) = Typical.each_of(facts.sheets, [name], _pooling(facts.sheets.blank, name), ())
+        (typical,) = TypicalValues.each_of(
+            facts.sheets, [name], _pooling(facts.sheets.blank, name), ()
+        )
         sheet, sampled = facts.donors([name], [predictor.column for predictor in predictors])
         points = _matrix(sheet, predictors)
         # In an order of their own, so that the order of the rows cannot settle a tie.

@@ -13,7 +13,7 @@ from functools import partial
 import polars as pl
 
 from statwright.analysis.prepare.changes import Change
-from statwright.analysis.prepare.kinds import ChosenType
+from statwright.analysis.prepare.chosen_types import ChosenType
 from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import SheetOutline, Sheets
@@ -53,24 +53,24 @@ class PieceStep:
 
 
 @dataclass(frozen=True)
-class Done:
+class StageOutcome:
     """What a stage did to some of the pieces."""
 
     change: Change
     notes: Sequence[Note]
     kinds: Mapping[str, ChosenType]
 
-    def merge(self, later: "Done", budget: Budget) -> "Done":
+    def merge(self, later: "StageOutcome", budget: Budget) -> "StageOutcome":
         kinds = {name: kind.merge(later.kinds[name], budget) for name, kind in self.kinds.items()}
         notes = [ours.merge(theirs) for ours, theirs in zip(self.notes, later.notes, strict=True)]
-        return Done(self.change.merge(later.change), notes, kinds)
+        return StageOutcome(self.change.merge(later.change), notes, kinds)
 
 
 @dataclass(frozen=True)
 class _Trace:
     """The stages that were done, and then the error of the next or else the last one's outline."""
 
-    done: list[Done] = field(default_factory=list)
+    done: list[StageOutcome] = field(default_factory=list)
     end: SheetOutline | StatwrightError | None = None
 
 
@@ -89,7 +89,7 @@ def _merged(budget: Budget, first: _Trace, later: _Trace) -> _Trace:
     return _Trace(done, first.end.merge(later.end))
 
 
-def _applied(stage: PieceStep, pair: Pair) -> tuple[Pair, Done]:
+def _applied(stage: PieceStep, pair: Pair) -> tuple[Pair, StageOutcome]:
     before, after = pair
     if stage.apply is not None:
         before = replace(after, origin=None, notes=(), guessed=frozenset())
@@ -99,7 +99,7 @@ def _applied(stage: PieceStep, pair: Pair) -> tuple[Pair, Done]:
         after = kind.imposed(after)
     kinds = {name: ChosenType.of(after, name) for name in after.columns} if after.partial else {}
     change = Change.between(before if stage.number else after, after)
-    return (after, after), Done(change, after.notes, kinds)
+    return (after, after), StageOutcome(change, after.notes, kinds)
 
 
 def _traced(
@@ -107,7 +107,7 @@ def _traced(
 ) -> tuple[Sheet | None, _Trace]:
     if isinstance(pair, StatwrightError):
         return None, _Trace([], pair)
-    done: list[Done] = []
+    done: list[StageOutcome] = []
     for stage in stages:
         if isinstance(found := attempt(_applied, stage, pair), StatwrightError):
             return None, _Trace(done, found)
@@ -118,7 +118,7 @@ def _traced(
 
 def passed(
     sheets: Sheets, spread: Spread | None, stages: Sequence[PieceStep]
-) -> tuple[Sheets, list[Done]]:
+) -> tuple[Sheets, list[StageOutcome]]:
     """The table after the stages, of which the first is that of ``spread`` if there is one."""
     pairs = sheets.parts.map(lambda sheet: (sheet, sheet)) if spread is None else spread.pairs
     stages, budget = list(stages), pairs.backend.budget
@@ -132,7 +132,7 @@ def passed(
     if spread is not None:
         change = replace(done[0].change, rows_before=len(sheets))
         done[0] = replace(done[0], change=replace(change, n_moved=change.n_moved + spread.n_moved))
-    return replace(sheets, held=held, outline=trace.end), done
+    return Sheets.outlined(held, trace.end, sheets.open), done
 
 
 def _first_unsettled(

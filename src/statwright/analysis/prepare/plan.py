@@ -14,7 +14,7 @@ from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.changes import Change
 from statwright.analysis.prepare.passes import NO_ROWS, PieceStep, blaming, passed
 from statwright.analysis.prepare.sheet import NoColumn, Sheet
-from statwright.analysis.prepare.sheets import Opened, Sheets
+from statwright.analysis.prepare.sheets import FurtherTable, Sheets
 from statwright.analysis.prepare.step import EachColumn, Spread, Step, require
 from statwright.analysis.prepare.steps.labels import MarkMissing
 from statwright.analysis.prepare.steps.text import relabelled
@@ -205,7 +205,7 @@ def run(
 def _rehearse(steps: Sequence[Step[Any]], sheets: Sheets, fit: FittedSteps | None) -> None:
     """Find a misspelt column on a few rows, before a long table is worked on."""
 
-    def opened(file: Any, part: str | None) -> Opened:
+    def opened(file: Any, part: str | None) -> FurtherTable:
         assert sheets.open is not None
         other = sheets.open(file, part)
         return replace(other, sheets=other.sheets.head(_REHEARSED_ROWS))

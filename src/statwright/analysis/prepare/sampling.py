@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import add
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,7 +21,7 @@ from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.engine.sampling import shuffled_ranks, units_of, with_replacement
 from statwright.engine.series import from_codes
 from statwright.numerics import selection
-from statwright.numerics.arrays import Ints
+from statwright.numerics.arrays import Floats, Ints
 from statwright.table import survey_columns
 from statwright.table.groups import group_codes
 
@@ -31,12 +30,16 @@ from statwright.table.groups import group_codes
 class DrawnSample:
     """The new rows. ``strata`` has the keys of each old stratum, and last its size "n".
 
-    ``n_clusters`` were drawn at each stage, and ``n_short`` groups were taken whole. ``arms``
-    counts the rows that each stratum gave to each arm.
+    ``n_drawn`` counts the new rows of each stratum, or of each arm, and ``arms`` those that each
+    stratum gave to each arm. ``n_clusters`` were drawn at each stage, and ``n_short`` groups were
+    taken whole. With a lone unit, some stratum gave only one of several.
     """
 
     sheets: Sheets
     strata: Frame
+    n_drawn: Sequence[int]
+    mean_weights: Sequence[float] = ()
+    has_lone_unit: bool = False
     n_clusters: Sequence[int] = ()
     n_short: int = 0
     arms: Ints | None = None
@@ -56,21 +59,34 @@ def drawn(sheets: Sheets, request: SampleRequest) -> DrawnSample:
     rows = Frames.stored(sheets.parts.map(partial(_narrow, request, strata.drop("n"))))
     if dealing:
         dealt, arms = assigned(sheets, rows, strata, request)
-        return DrawnSample(dealt, strata, arms=arms)
+        return DrawnSample(dealt, strata, arms.sum(axis=0).tolist(), arms=arms)
     draw = _oversampled if request.kind == "oversample" else _in_stages
     chosen, n_clusters, n_short = draw(rows, strata["n"].to_numpy(), request)
     most = sheets.budget.rows(len(sheets.columns) + 8)
 
-    def taken(both: tuple[Any, ...]) -> Iterator[Sheet]:
-        sheet, found = both
+    def taken(sheet: Sheet, found: Frame) -> Iterator[Sheet]:
+        design = [name for name in found.columns if survey_columns.is_design_name(name)]
         for own in copies_in_runs(found["copies"].to_numpy(), most):
             kind = from_codes(np.zeros(len(own), dtype=np.intp), [request.kind])
-            new = found.select(filter(survey_columns.is_design_name, found.columns))[own]
+            new = found.select(design)[own]
             piece = sheet.take(found["at"].to_numpy()[own] - sheet.first)
             yield piece.add([(survey_columns.KIND, kind), *new.to_dict().items()])
 
-    sample = sheets.replaced(sheets.parts.beside(chosen).map(taken))
-    return DrawnSample(sample, strata, n_clusters, n_short)
+    sample = sheets.replaced(sheets.parts.map_beside(taken, chosen))
+    n, weights, lone = sample.reduce(partial(_sums, len(strata)), add)
+    figures = n.astype(np.intp).tolist(), (weights / n).tolist(), bool(lone.any())
+    return DrawnSample(sample, strata, *figures, n_clusters, n_short)
+
+
+def _sums(n_strata: int, sample: Sheet) -> Floats:
+    """In each stratum: the rows, their weights, and the rows of a unit that was drawn alone."""
+    design = (survey_columns.STRATUM, survey_columns.DRAWN.format(1), survey_columns.FROM.format(1))
+    stratum, n_drawn, out_of = (
+        sample[name].to_numpy() if name in sample.columns else np.ones(len(sample), np.intp)
+        for name in design
+    )
+    weights = None, sample.numbers(survey_columns.WEIGHT), (n_drawn == 1) & (out_of > 1)
+    return np.array([np.bincount(stratum - 1, own, n_strata) for own in weights])
 
 
 def _narrow(request: SampleRequest, strata: Frame, sheet: Sheet) -> Frame:

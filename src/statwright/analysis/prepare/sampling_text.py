@@ -1,22 +1,16 @@
 """How a sample reads."""
 
 from collections.abc import Iterator
-from operator import add, or_
 from typing import Any
-
-import numpy as np
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.request import SampleRequest
 from statwright.analysis.prepare.sampling import DrawnSample
-from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result
-from statwright.numerics.arrays import Floats
-from statwright.table import survey_columns
 
 Record = dict[str, Any]
 _NOTES = {
@@ -56,23 +50,9 @@ def _labels(drawn: DrawnSample) -> list[str | None]:
 
 
 def _strata(drawn: DrawnSample, labels: list[str | None]) -> list[Record]:
-    count = len(labels)
-
-    def sums(sheet: Sheet) -> Floats:
-        stratified = survey_columns.STRATUM in sheet.columns
-        own = (
-            sheet[survey_columns.STRATUM].to_numpy() - 1
-            if stratified
-            else np.zeros(len(sheet), np.intp)
-        )
-        return np.array(
-            [np.bincount(own, w, count) for w in (None, sheet.numbers(survey_columns.WEIGHT))]
-        )
-
-    figures = zip(labels, drawn.strata["n"], *drawn.sheets.reduce(sums, add), strict=True)
+    figures = zip(labels, drawn.strata["n"], drawn.n_drawn, drawn.mean_weights, strict=True)
     return [
-        {"group": label, "n_population": size, "n": int(n), "weight": weights / n}
-        for label, size, n, weights in figures
+        dict(zip(("group", "n_population", "n", "weight"), own, strict=True)) for own in figures
     ]
 
 
@@ -91,14 +71,14 @@ def _conclusion(
     sheet, strata = drawn.sheets, words.listing(request.strata)
     rows = words.counted(len(sheet), "row")
     if drawn.arms is not None:
-        counts = zip(sheet.column(request.name).levels, drawn.arms.sum(axis=0), strict=True)
+        counts = zip(sheet.column(request.name).levels, drawn.n_drawn, strict=True)
         parts = words.listing(f"{count:,} to {arm}" for arm, count in counts if count)
         within = f", within each {strata}" if strata else ""
         clusters = words.listing(request.cluster)
         together = f", keeping each {clusters} together" if clusters else ""
         return f"Dealt the {rows} of {name} at random{within}{together}: {parts}."
     if request.kind in ("undersample", "oversample"):
-        each = f"{len(sheet) // n_strata:,} in each of the {n_strata:,} classes of {strata}"
+        each = f"{drawn.n_drawn[0]:,} in each of the {n_strata:,} classes of {strata}"
         how = "repeating" if request.kind == "oversample" else "leaving out"
         return f"Balanced {name} by {how} rows at random: {total:,} became {len(sheet):,}, {each}."
     kind = "simple random" if request.kind == "simple" else request.kind
@@ -120,12 +100,7 @@ def _findings(whole: Sheets, drawn: DrawnSample, request: SampleRequest) -> Iter
     if drawn.n_short:
         message = f"{words.counted(drawn.n_short, 'group')} had fewer than asked for, and gave all."
         yield Finding("small_group", "note", message, evidence=Measured(drawn.n_short))
-    first, out_of = survey_columns.DRAWN.format(1), survey_columns.FROM.format(1)
-
-    def lone(sheet: Sheet) -> bool:
-        return ((sheet[first] == 1) & (sheet[out_of] > 1)).any()
-
-    if drawn.arms is None and not request.replace and drawn.sheets.reduce(lone, or_):
+    if drawn.has_lone_unit:
         unit = "cluster" if request.cluster else "row"
         where = " in some stratum" if request.strata else ""
         message = f"Only one {unit} was drawn{where}. A sound standard error needs two or more."

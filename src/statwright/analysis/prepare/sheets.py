@@ -1,7 +1,8 @@
 """A whole table as the steps of a recipe pass it on: one sheet in memory, or many in parts."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from operator import add
 from typing import Any, Self, TypeVar
 
@@ -11,13 +12,11 @@ import polars as pl
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
-from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.core.lazy import lazy
 from statwright.core.spelling import option
 from statwright.engine.attempts import kept, reduced
-from statwright.engine.frames import Frame, Frames, copies_in_runs
+from statwright.engine.frames import Frame, Frames, SizedParts, copies_in_runs
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parted import engine_of
 from statwright.engine.parts import IN_MEMORY, Backend, Parts
@@ -43,32 +42,39 @@ class SheetOutline:
     @classmethod
     def of(cls, sheet: Sheet) -> "SheetOutline":
         gaps = {name: values.null_count() for name, values in sheet.values.items()}
-        return cls(_afresh(sheet.head(0), 0, partial=sheet.partial), [len(sheet)], gaps)
+        return cls(_afresh(sheet.partial, 0, sheet.head(0)), [len(sheet)], gaps)
 
     def merge(self, later: "SheetOutline") -> "SheetOutline":
         gaps = {name: count + later.gaps.get(name, 0) for name, count in self.gaps.items()}
         return SheetOutline(self.blank, self.sizes + later.sizes, gaps)
 
 
-def _afresh(sheet: Sheet, first: int, *, partial: bool) -> Sheet:
-    return replace(sheet, origin=None, notes=(), guessed=frozenset(), first=first, partial=partial)
+def _afresh(is_piece: bool, first: int, sheet: Sheet) -> Sheet:
+    return replace(sheet, origin=None, notes=(), guessed=frozenset(), first=first, partial=is_piece)
 
 
 @dataclass(frozen=True, eq=False)
-class Sheets:
-    """Pieces that agree on their columns. ``open`` reads a further table, such as one to join."""
+class Sheets(SizedParts[Sheet]):
+    """``gaps`` counts each column's. ``open`` reads a further table, such as one to join."""
 
-    held: Parts[Sheet]
-    outline: SheetOutline
-    open: "Callable[[Any, str | None], Opened] | None" = field(default=None, kw_only=True)
+    gaps: Mapping[str, int]
+    open: "Opener | None" = None
+
+    @classmethod
+    def outlined(
+        cls, parts: Parts[Sheet], outline: SheetOutline, opener: "Opener | None" = None
+    ) -> Self:
+        afresh = partial(_afresh, parts.backend is not IN_MEMORY)
+        placed = SizedParts(parts, outline.sizes, outline.blank).placed(afresh)
+        return cls(placed, outline.sizes, afresh(0, outline.blank), outline.gaps, opener)
 
     @classmethod
     def of(cls, parts: Parts[Sheet]) -> Self:
-        return cls(parts, reduced(parts.map(SheetOutline.of), SheetOutline.merge))
+        return cls.outlined(parts, reduced(parts.map(SheetOutline.of), SheetOutline.merge))
 
     @classmethod
     def whole(cls, sheet: Sheet) -> Self:
-        return cls(Parts.whole(sheet), SheetOutline.of(sheet))
+        return cls.of(Parts.whole(sheet))
 
     @classmethod
     def of_table(cls, table: Table, counts: str | None = None) -> Self:
@@ -77,53 +83,31 @@ class Sheets:
 
     def replaced(self, parts: Parts[Iterable[Sheet]]) -> Self:
         """With the pieces that these parts yield, stored."""
-        held, outline = kept(parts, SheetOutline.of, SheetOutline.merge)
-        return replace(self, held=held, outline=outline)
+        return self.outlined(*kept(parts, SheetOutline.of, SheetOutline.merge), self.open)
 
     def mapped(self, function: Callable[[Sheet], Sheet]) -> Self:
         """The function must give every piece the same columns."""
         return self.replaced(self.parts.map(lambda sheet: [function(sheet)]))
 
-    def __len__(self) -> int:
-        return int(self.starts[-1])
-
-    @lazy
-    def starts(self) -> Ints:
-        """How many rows come before each piece, and last how many there are."""
-        return np.cumsum([0, *self.outline.sizes])
-
-    @lazy
-    def parts(self) -> Parts[Sheet]:
-        starts, partial = self.starts, not self.in_memory
-        return self.held.map_numbered(lambda at, s: _afresh(s, int(starts[at]), partial=partial))
-
     @property
     def in_memory(self) -> bool:
-        return self.held.backend is IN_MEMORY
-
-    @property
-    def budget(self) -> Budget:
-        return self.held.backend.budget
-
-    @property
-    def blank(self) -> Sheet:
-        return replace(self.outline.blank, partial=not self.in_memory)
+        return self.parts.backend is IN_MEMORY
 
     @property
     def columns(self) -> Mapping[str, Column]:
-        return self.outline.blank.columns
+        return self.blank.columns
 
     def column(self, name: str) -> Column:
-        return self.outline.blank.column(name)
+        return self.blank.column(name)
 
     def n_gaps(self, name: str) -> int:
-        return self.outline.gaps[self.column(name).name]
+        return self.gaps[self.column(name).name]
 
     def has_values(self, name: str) -> bool:
         return self.n_gaps(name) < len(self)
 
     def names(self, *types: ColumnType) -> list[str]:
-        return self.outline.blank.names(*types)
+        return self.blank.names(*types)
 
     def filled(self, *types: ColumnType) -> list[str]:
         """Those of ``names`` that have a value."""
@@ -131,7 +115,7 @@ class Sheets:
 
     def reduce(self, step: Callable[..., T], merge: Callable[[T, T], T], *beside: Parts[Any]) -> T:
         """One pass, whose step gets a piece and whatever lies ``beside`` it."""
-        return reduced(self.parts.beside(*beside).map(lambda given: step(*given)), merge)
+        return reduced(self.parts.map_beside(step, *beside), merge)
 
     def require(self, check: Callable[..., None], *beside: Parts[Any]) -> None:
         """A pass that only looks for cells to refuse."""
@@ -139,7 +123,7 @@ class Sheets:
 
     def frames(self, framed: Callable[[Sheet], Frame]) -> Frames:
         """A frame of each piece's rows, for the engine to sort, group or join."""
-        return Frames(self.parts.map(framed), self.outline.sizes, framed(self.blank))
+        return Frames(self.parts.map(framed), self.sizes, framed(self.blank))
 
     def last_row(self) -> int:
         return self.reduce(lambda sheet: int(sheet.rows.max(initial=0)), max)
@@ -155,7 +139,7 @@ class Sheets:
 
     def split(self, rows: int) -> Self:
         """In pieces of at most that many rows."""
-        if max(self.outline.sizes) <= rows:
+        if max(self.sizes) <= rows:
             return self
         return self.repeated(lambda sheet: (sheet, np.ones(len(sheet), np.intp)), rows)
 
@@ -182,8 +166,8 @@ class Sheets:
 
     def on(self, backend: Backend) -> Self:
         """The same rows, held where another table is."""
-        if type(backend) is type(self.held.backend):
-            return replace(self, held=replace(self.held, backend=backend))
+        if type(backend) is type(self.parts.backend):
+            return replace(self, parts=replace(self.parts, backend=backend))
         whole, rows = self.gathered(), backend.budget.rows(len(self.columns))
 
         def piece(at: int) -> Sheet:
@@ -232,7 +216,7 @@ class Sheets:
 
 
 @dataclass(frozen=True)
-class Opened:
+class FurtherTable:
     """A further table, with its name and notes of what reading found in it."""
 
     sheets: Sheets
@@ -247,6 +231,9 @@ class Opened:
         return cls(Sheets.of_table(table), table.name, tuple(map(Note, found)))
 
 
+Opener = Callable[[Any, str | None], FurtherTable]
+
+
 def _bytes_of(sheets: Sheets) -> int:
     return 8 * len(sheets) * (len(sheets.columns) + 1)
 
@@ -256,4 +243,4 @@ def end_to_end(pieces: Sequence[Sheet]) -> Sheet:
     if len(pieces) > 1:
         frame = pl.concat([piece.frame() for piece in pieces])
         whole = whole.holding(frame, np.concatenate([piece.rows for piece in pieces]))
-    return _afresh(whole, 0, partial=False)
+    return _afresh(False, 0, whole)

@@ -10,8 +10,8 @@ from copy import copy
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 
-from statwright.analysis.prepare.learning import TableFacts
-from statwright.analysis.prepare.shapes import conformed, hints_of
+from statwright.analysis.prepare.facts import TableFacts
+from statwright.analysis.prepare.schema import conformed, hints_of
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.core import words

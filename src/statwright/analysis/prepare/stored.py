@@ -15,7 +15,7 @@ from typing import Any
 import statwright.analysis.prepare.steps  # noqa: F401
 from statwright.analysis.prepare.passes import blaming
 from statwright.analysis.prepare.plan import FittedColumn, FittedSteps
-from statwright.analysis.prepare.shapes import conformed, plain, record
+from statwright.analysis.prepare.schema import conformed, plain, record
 from statwright.analysis.prepare.step import STEPS, Step, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest

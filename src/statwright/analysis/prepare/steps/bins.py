@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from statwright.analysis.prepare import transformations
-from statwright.analysis.prepare.learning import TableFacts
+from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, Names, require
 from statwright.core import words

@@ -11,7 +11,7 @@ import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.sheet import NoColumn, Sheet
-from statwright.analysis.prepare.sheets import Opened, Sheets
+from statwright.analysis.prepare.sheets import FurtherTable, Sheets
 from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -19,7 +19,7 @@ from statwright.core.findings import Finding
 from statwright.engine.parts import Parts, chained
 
 
-def opened(sheets: Sheets, file: object, part: str | None = None) -> Opened:
+def opened(sheets: Sheets, file: object, part: str | None = None) -> FurtherTable:
     assert sheets.open is not None
     return sheets.open(file, part)
 
@@ -27,7 +27,7 @@ def opened(sheets: Sheets, file: object, part: str | None = None) -> Opened:
 def side_by_side(*tables: Sheets) -> list[Sheets]:
     """The tables, all held in parts if any is."""
     parted = next((one for one in tables if not one.in_memory), None)
-    return [one if parted is None else one.on(parted.held.backend) for one in tables]
+    return [one if parted is None else one.on(parted.parts.backend) for one in tables]
 
 
 def columns_of(other: Sheet, names: Names, title: str) -> list[pl.Series]:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.learning import Sampled, TableFacts
+from statwright.analysis.prepare.facts import FittingSample, TableFacts
 from statwright.analysis.prepare.sentence_encoder import SentenceModel
 from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet
 from statwright.analysis.prepare.step import EachColumn, methods, require
@@ -26,7 +26,7 @@ class Topics:
     words: Sequence[str]
     idf: Floats
     loadings: Floats
-    sampled: Sampled | None = None
+    sampled: FittingSample | None = None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from zlib import crc32
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.learning import TableFacts
+from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet, require_few
 from statwright.analysis.prepare.step import EachColumn, methods, require

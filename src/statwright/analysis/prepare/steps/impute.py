@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.fills import Deck, NearestDonors, Regression, Typical
-from statwright.analysis.prepare.learning import TableFacts
+from statwright.analysis.prepare.facts import TableFacts
+from statwright.analysis.prepare.fills import DonorDeck, NearestDonors, Regression, TypicalValues
 from statwright.analysis.prepare.notes import Note
-from statwright.analysis.prepare.series import Series
-from statwright.analysis.prepare.shapes import Cell
+from statwright.analysis.prepare.schema import Cell
+from statwright.analysis.prepare.series_fills import SeriesFill
 from statwright.analysis.prepare.sheet import Sheet, shown
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import EachColumn, Names, Spread, methods, require
@@ -31,8 +31,8 @@ _OF_SERIES = ("interpolate", "previous")
 class Filler:
     """What was learned for one column: at most one of these, by the method."""
 
-    typical: Typical | None = None
-    deck: Deck | None = None
+    typical: TypicalValues | None = None
+    deck: DonorDeck | None = None
     regression: Regression | None = None
     neighbours: NearestDonors | None = None
 
@@ -91,14 +91,14 @@ class Impute(EachColumn[Filler]):
         for name in names:
             require(cases.has_values(name), f"{name} has no values to learn from.")
         if self.method == "mean" or self.method == "median" or self.method == "mode":
-            each = Typical.each_of(cases, names, self.method, self.by)
+            each = TypicalValues.each_of(cases, names, self.method, self.by)
             return {name: Filler(typical) for name, typical in zip(names, each, strict=True)}
         return super().fit(cases)
 
     def learn(self, facts: TableFacts, name: str) -> Filler:
         if self.method in ("random", "hotdeck"):
             together = facts.among if self.method == "hotdeck" else [name]
-            return Filler(deck=Deck.of(facts, name, together, self.by))
+            return Filler(deck=DonorDeck.of(facts, name, together, self.by))
         if self.method == "knn":
             return Filler(neighbours=NearestDonors.of(facts, name, self.using))
         return Filler(regression=Regression.of(facts, name, self.using, em=self.method == "em"))
@@ -111,15 +111,14 @@ class Impute(EachColumn[Filler]):
         if not names:
             return Spread(sheets.parts.map(lambda sheet: (sheet, sheet)))
 
-        def filled(both: tuple[Any, ...]) -> tuple[Sheet, Sheet]:
-            before, fills = both
+        def filled(before: Sheet, fills: pl.DataFrame) -> tuple[Sheet, Sheet]:
             after, none = before, np.zeros(len(before), dtype=np.bool_)
             for at, name in enumerate(names):
                 after = self._filled(after, name, fills[str(at)], none)
             return before, after
 
-        series = Series(names, self.along, self.by, hold=self.method == "previous")
-        return Spread(sheets.parts.beside(series.fills(sheets)).map(filled))
+        series = SeriesFill(names, self.along, self.by, hold=self.method == "previous")
+        return Spread(sheets.parts.map_beside(filled, series.fills(sheets)))
 
     def apply(self, sheet: Sheet, learned: Mapping[str, Filler]) -> Sheet:
         """Each column is filled from what was observed, and never from another's fills."""

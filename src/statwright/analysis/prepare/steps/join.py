@@ -96,7 +96,7 @@ class Join(Across[None]):
         asked = partial(_comparable, self.on, dtypes)
         meeting = Meeting.of(ours.parts.map(asked), len(ours), rows, asked(blank).columns)
         made, n_unused = meeting.counts()
-        width, sizes = len(blank.columns) + len(kept.columns), np.array(ours.outline.sizes)
+        width, sizes = len(blank.columns) + len(kept.columns), np.array(ours.sizes)
         if not filtering:
             _require_room(int(made.sum()), max(len(ours), len(theirs)))
         growth = np.max(made / np.maximum(sizes, 1))

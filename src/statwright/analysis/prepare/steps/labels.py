@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.learning import TableFacts
+from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.notes import Note
-from statwright.analysis.prepare.shapes import Cell
+from statwright.analysis.prepare.schema import Cell
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, require
 from statwright.analysis.prepare.steps.text import relabelled

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.fills import Regression
-from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import EachColumn, InPlace, Names, methods, require
 from statwright.analysis.prepare.steps.bins import EDGES, MOST_BINS, placed
@@ -85,7 +85,7 @@ class Outliers(EachColumn[Limits]):
 
 
 @dataclass(frozen=True)
-class Levelled:
+class SmoothingBins:
     """The bins' edges, and for each bin the two values to the nearer of which its rows move."""
 
     edges: Floats
@@ -95,7 +95,7 @@ class Levelled:
 
 @dataclass(frozen=True)
 class Smoother:
-    bins: Levelled | None = None
+    bins: SmoothingBins | None = None
     regression: Regression | None = None
 
 
@@ -129,7 +129,7 @@ class Smooth(InPlace[Smoother]):
             return Smoother(regression=Regression.of(cases, name, self.using, em=False))
         tally = facts.tally(name)
         edges = EDGES[self.binning](tally, self.bins)
-        return Smoother(bins=Levelled(edges, *bin_ends(tally, edges, self.method)))
+        return Smoother(bins=SmoothingBins(edges, *bin_ends(tally, edges, self.method)))
 
     def change(self, sheet: Sheet, name: str, learned: Smoother) -> Sheet:
         numbers = sheet.numbers(name)

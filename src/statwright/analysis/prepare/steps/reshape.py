@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.grouping import Statistic, grouped
-from statwright.analysis.prepare.learning import TableFacts
 from statwright.analysis.prepare.sheet import Sheet, require_few
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Across, Names, Spread, require

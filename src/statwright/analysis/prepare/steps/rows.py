@@ -74,7 +74,7 @@ class Deduplicate(Across[None]):
 
     def spread(self, sheets: Sheets, learned: None) -> Spread:
         flags = kept_rows(sheets.frames(self._keys), self.keep)
-        return Spread(sheets.parts.beside(flags).map(lambda both: (both[0], self._keeping(*both))))
+        return Spread(sheets.parts.map_beside(lambda s, kept: (s, self._keeping(s, kept)), flags))
 
     def _keys(self, sheet: Sheet) -> pl.DataFrame:
         return sheet.only(self.columns or sheet.columns).frame()

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from statwright.analysis.prepare import cells
-from statwright.analysis.prepare.learning import TableFacts
+from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, methods, require
 from statwright.analysis.prepare.transformations import (
@@ -25,12 +25,12 @@ from statwright.numerics.quantiles import quantiles
 
 
 @dataclass(frozen=True)
-class Standard:
+class Standardising:
     centre: float
     scale: float
 
 
-class Scale(InPlace[Standard]):
+class Scale(InPlace[Standardising]):
     """Rescale: by mean and SD, to a ``range``, by median and IQR, or by a power of ten."""
 
     _: KW_ONLY
@@ -43,7 +43,7 @@ class Scale(InPlace[Standard]):
         rising = len(self.range) == 2 and self.range[0] < self.range[1]
         require(rising, "range takes a low and a high end, such as [-1, 1].")
 
-    def learn(self, facts: TableFacts, name: str) -> Standard:
+    def learn(self, facts: TableFacts, name: str) -> Standardising:
         moments = facts.moments(name)
         low, high = moments.min, moments.max
         if self.method == "zscore":
@@ -57,9 +57,9 @@ class Scale(InPlace[Standard]):
             digits = Decimal(repr(max(-low, high))).adjusted() + 1
             centre, scale = 0.0, float(f"1e{max(digits, 0)}")
         require(isfinite(scale), f"{name} has values too large to scale.")
-        return Standard(centre, scale)
+        return Standardising(centre, scale)
 
-    def change(self, sheet: Sheet, name: str, learned: Standard) -> Sheet:
+    def change(self, sheet: Sheet, name: str, learned: Standardising) -> Sheet:
         if not learned.scale:
             spread = "an IQR of 0" if self.method == "robust" else "only one value"
             message = f"{name} had {spread} when fitted, so it is only shifted, and not divided."
@@ -123,10 +123,10 @@ class Transform(InPlace[float | None]):
     def learn(self, facts: TableFacts, name: str) -> float | None:
         if not self.learns_from_cells:
             return self.power
-        shifted = facts.sheets.held.map(
+        shifted = facts.sheets.parts.map(
             lambda sheet: sheet.put(name, cells.from_floats(self._in_domain(sheet, name)))
         )
-        tally = TableFacts(replace(facts.sheets, held=shifted)).tally(name)
+        tally = TableFacts(replace(facts.sheets, parts=shifted)).tally(name)
         require(len(tally) > 1, f"{name} has only one value, from which no λ can be learned.")
         power = likeliest_power(tally, signed=self.method == "yeojohnson")
         low, high = self._applied(np.array([tally.low, tally.high]), power).tolist()

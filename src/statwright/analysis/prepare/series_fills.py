@@ -19,7 +19,7 @@ from statwright.numerics.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Series:
+class SeriesFill:
     """The line between the values around each gap, or with ``hold`` the last value before it."""
 
     names: Sequence[str]

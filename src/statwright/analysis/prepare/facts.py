@@ -28,7 +28,7 @@ MOST_SAMPLED = 100_000
 
 
 @dataclass(frozen=True)
-class Sampled:
+class FittingSample:
     """Learned from ``n`` rows, drawn at random from the ``out_of`` that could serve."""
 
     n: int
@@ -103,7 +103,9 @@ class TableFacts:
             return cells.levels_used(self.sheets.gathered()[name])
         return self.level_counts(name)[0].to_list()
 
-    def donors(self, having: Sequence[str], others: Sequence[str]) -> tuple[Sheet, Sampled | None]:
+    def donors(
+        self, having: Sequence[str], others: Sequence[str]
+    ) -> tuple[Sheet, FittingSample | None]:
         """These columns, in the rows that have all of ``having``. Beyond memory, a sample."""
         narrow = self.sheets.parts.map(
             lambda sheet: sheet.only([*having, *others]).keep(_complete(sheet, having))
@@ -113,9 +115,9 @@ class TableFacts:
         if (key := ("donors", *having, None, *others)) not in self.known:
             sizes = self.sheets.reduce(lambda sheet: [int(_complete(sheet, having).sum())], add)
             chosen = drawn_positions(sum(sizes), MOST_SAMPLED, np.random.default_rng(DEFAULT_SEED))
-            sampled = Sampled(len(chosen), sum(sizes)) if len(chosen) < sum(sizes) else None
+            sampled = FittingSample(len(chosen), sum(sizes)) if len(chosen) < sum(sizes) else None
             self.known[key] = end_to_end(taken(narrow, sizes, chosen, Sheet.take)), sampled
-        found: tuple[Sheet, Sampled | None] = self.known[key]
+        found: tuple[Sheet, FittingSample | None] = self.known[key]
         return found
 
 
