@@ -8,6 +8,7 @@ from typing import Any
 
 from cyclopts import App, Group
 
+import statwright as sw
 from statwright.cli.flags import TypedNames, as_flag
 from statwright.cli.output import default_path, deliver
 from statwright.cli.progress import showing_progress
@@ -16,7 +17,6 @@ from statwright.core.options import Option, options_of
 from statwright.core.spelling import option, respelled
 from statwright.render.save import check_output
 from statwright.verbs.options import OUTPUT, READING
-from statwright.verbs.read import read
 from statwright.verbs.registry import Verb
 
 
@@ -28,7 +28,7 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
     """
     own = verb.options
     takes_table = any(one.kind == "table" for one in own.values())
-    reading = _further(options_of(read), [*own, "counts_in"]) if takes_table else {}
+    reading = _further(options_of(sw.read), [*own, "counts_in"]) if takes_table else {}
     # A verb with an output of its own writes a table there, in place of its result.
     output = _further(options_of(deliver), ["output", "static"] if "output" in own else [])
     every = [*own.values(), *reading.values(), *output.values()]
@@ -45,7 +45,7 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
             check_output(delivery["output"])
         with showing_progress(quiet=delivery.get("quiet", False)):
             if reading and at < len(arguments) and arguments[at] is not None:
-                table = read(arguments[at], **_parted(given, ()))
+                table = sw.read(arguments[at], **_parted(given, ()))
                 arguments = (*arguments[:at], table, *arguments[at + 1 :])
                 source, columns = table.name, table.names()
             elif reading and (idle := [*given, *options.keys() & {"counts_in"}]):

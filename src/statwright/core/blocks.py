@@ -41,7 +41,6 @@ class Grid:
 
     headers: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
-    align: str = ""
     title: str = ""
     bars: tuple[float, ...] = ()
     links: tuple[str, ...] = ()
@@ -51,9 +50,7 @@ class Grid:
     def sides(self) -> str:
         """An "r" for each column that holds numbers, and an "l" for any other."""
         columns = zip(*self.rows, strict=True) if self.rows else ((text,) for text in self.headers)
-        return self.align or "".join(
-            "l" if all(isinstance(c, str) for c in one) else "r" for one in columns
-        )
+        return "".join("l" if all(isinstance(c, str) for c in one) else "r" for one in columns)
 
     @classmethod
     def of(

@@ -25,18 +25,3 @@ def suggest(wanted: str, known: Iterable[str], noun: str) -> str:
     if not names:
         return f"There are no {noun}."
     return f"The {noun} are {listing(map(quoted, names), most=12)}."
-
-
-def require_choice(value: object, choices: Iterable[object], option: str) -> None:
-    """Refuse a value that the option does not take."""
-    allowed = list(choices)
-    if value not in allowed:
-        offered = listing(map(str, allowed), last="or", most=len(allowed))
-        raise StatwrightError(f"{option} takes {offered}, not {quoted(str(value))}.")
-
-
-def require_level(level: float) -> None:
-    """Refuse a confidence level outside (0, 1)."""
-    if not 0 < level < 1:
-        hint = f" For {level:g}%, give {level / 100:g}." if 1 < level < 100 else ""
-        raise StatwrightError(f"--level must lie between 0 and 1, but it is {level:g}.{hint}")

@@ -5,7 +5,6 @@ from os import PathLike
 from typing import IO, Annotated, Any, Protocol
 
 from statwright.core.options import ColumnName, FilePath, Group, LevelName, Range, TableSource
-from statwright.table.table import Table
 
 READING, OUTPUT, TYPED = Group("Reading"), Group("Output"), Group("Typed figures")
 CHALLENGES = Group("Challenges")
@@ -13,7 +12,7 @@ GROUPS = ("category", "ordinal")
 
 
 class Frame(Protocol):
-    """A pandas, Polars, Arrow or Spark frame."""
+    """A Table, or a pandas, Polars, Arrow or Spark frame."""
 
     @property
     def columns(self) -> Any: ...
@@ -24,7 +23,6 @@ Data = (
     Location
     | Sequence[Location]
     | Sequence[Mapping[str, Any]]
-    | Table
     | Frame
     | Mapping[str, Any]
     | IO[Any]

@@ -1,11 +1,10 @@
 """Opening a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import as_file, files
-from typing import Annotated, Any, TypedDict, Unpack
+from typing import Annotated, TypedDict, Unpack
 
-from statwright.core import words
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, FormulaText, FreeText, LevelName, Range
@@ -17,7 +16,7 @@ from statwright.table.table import Table
 from statwright.verbs.options import READING, CountsIn, Input
 
 
-class Reading(TypedDict, total=False):
+class ReadingOptions(TypedDict, total=False):
     """How to read a table. Every command that takes one has these options."""
 
     types: Annotated[
@@ -92,7 +91,7 @@ class Reading(TypedDict, total=False):
 
 
 @verb
-def read(data: Input, *, counts_in: CountsIn = None, **reading: Unpack[Reading]) -> Table:
+def read(data: Input, *, counts_in: CountsIn = None, **reading: Unpack[ReadingOptions]) -> Table:
     """Read a table as people save it, and find the type of each column.
 
     What was decided on the way is in the table's ``findings``, each with the option that
@@ -112,12 +111,6 @@ def read(data: Input, *, counts_in: CountsIn = None, **reading: Unpack[Reading])
     elif options != ReadOptions():
         raise StatwrightError("This table is already read. Give reading options with its file.")
     return data if counts_in is None else with_counts(data, counts_in)
-
-
-def as_texts(values: Any) -> tuple[str, ...]:
-    """In Python, a number or one value alone is a natural way to give a list of text."""
-    alone = isinstance(values, str) or not isinstance(values, Iterable)
-    return () if values is None else tuple(map(words.label_of, [values] if alone else values))
 
 
 def penguins() -> Table:

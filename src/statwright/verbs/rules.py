@@ -11,7 +11,7 @@ from statwright.core.options import ColumnName, FreeText, Group, Range, TableSou
 from statwright.readers.baskets.layouts import LayoutRequest, read_baskets
 from statwright.table.baskets import Layout
 from statwright.verbs.options import Columns, CountsIn, Data, Destination, Level, Static
-from statwright.verbs.read import Reading, read
+from statwright.verbs.read import ReadingOptions, read
 from statwright.writers.results import check_either, saved
 
 LAYOUT, LIMITS, FILTERS = Group("Layout"), Group("Thresholds"), Group("Filters")
@@ -100,7 +100,7 @@ def rules(
     ] = None,
     static: Static = False,
     counts_in: CountsIn = None,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingOptions],
 ) -> RulesResult:
     """Find which items go together in baskets, and which of those rules are more than chance.
 
