@@ -7,9 +7,11 @@ import sys
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import statwright as sw
 from statwright.cli.output import deliver
+from statwright.core.codes import Code
 from statwright.core.options import options_of
 from statwright.verbs.registry import VERBS
 
@@ -62,6 +64,12 @@ def test_no_option_is_spelled_before_the_front_end_is_known():
 
     early = [name for name, m in modules().items() if any(map(is_spelling, run_at_import(m)))]
     assert not early
+
+
+def test_the_registry_of_codes_is_the_manuals_and_has_none_unused():
+    manual = (Path(__file__).parents[2] / "docs" / "findings.md").read_text("utf-8")
+    assert sorted(re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE)) == sorted(get_args(Code))
+    assert set(get_args(Code)) <= {node.value for _, node in nodes(ast.Constant, but="core/codes")}
 
 
 def test_no_two_classes_share_a_name():

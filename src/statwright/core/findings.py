@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from statwright.core.codes import Code
+
 Severity = Literal["problem", "caution", "note"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
@@ -27,11 +29,10 @@ class Finding:
 
     A ``problem`` makes an answer unsafe until it is dealt with. A finding with no ``columns``
     concerns the whole table. ``count`` is how many cells or rows it touches, and ``rows`` holds
-    a few of them, counting data rows from 1. Any further facts are in ``evidence``, which is not
-    saved. ``core/codes.py`` lists every ``code``.
+    a few of them, counting data rows from 1. Further facts are in ``evidence``, which is not saved.
     """
 
-    code: str
+    code: Code
     severity: Severity
     message: str
     columns: tuple[str, ...] = ()

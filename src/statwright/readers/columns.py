@@ -105,6 +105,6 @@ def assembled(
 def _findings(readings: list[Reading]) -> list[Finding]:
     habits = [habit for reading in readings for habit in reading.habits]
     # A program that wrote NA among the numbers wrote it among the labels too, which is no news.
-    standard = {habit.what for habit in habits if habit.code == "standard"}
+    standard = {habit.what for habit in habits if habit.is_standard}
     notes = notes_on(habit for habit in habits if habit.what not in standard)
     return [*(finding for reading in readings for finding in reading.findings), *notes]

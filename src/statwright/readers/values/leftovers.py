@@ -78,7 +78,7 @@ class Leftovers:
         habits = []
         for text in filter(None, gaps):
             habit = markers.habit(text, counts[text], rules)
-            habits.append(replace(habit, code="standard") if text in markers.STANDARD else habit)
+            habits.append(replace(habit, is_standard=text in markers.STANDARD))
         if sum(counts[text] for text in gaps) == len(at):
             at, texts = Cells.of(pl.Series(dtype=pl.UInt32)), Cells.of(pl.Series(dtype=pl.String))
         elif gaps:

@@ -9,6 +9,7 @@ from itertools import islice
 import polars as pl
 
 from statwright.core import words
+from statwright.core.codes import Code
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import Blank, read_option
 from statwright.readers.values import bounds, notation
@@ -100,7 +101,7 @@ def _are_long_keys(cells: Cells, values: Cells) -> bool:
     return any(value is None or len(text) > 400 or int(text) != value for text, value in some)
 
 
-def _unsafe(cells: Cells, code: str, message: str, at: Cells, rules: ColumnRules) -> Reading:
+def _unsafe(cells: Cells, code: Code, message: str, at: Cells, rules: ColumnRules) -> Reading:
     """The column as text, since no reading of it as numbers can be trusted."""
     if rules.kind == "number":
         raise StatwrightError(message)

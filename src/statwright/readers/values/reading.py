@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from statwright.core import words
+from statwright.core.codes import Code
 from statwright.core.findings import Finding, Severity
 from statwright.readers.options import ReadOptions, values_for
 from statwright.readers.values.cells import SAMPLE, Cells
@@ -38,7 +39,7 @@ class ColumnRules:
     def not_na(self) -> frozenset[str]:
         return values_for(self.name, self.options.not_na)
 
-    def finding(self, code: str, severity: Severity, message: str, at: Cells) -> Finding:
+    def finding(self, code: Code, severity: Severity, message: str, at: Cells) -> Finding:
         """A finding on this column's cells at these positions."""
         return Finding(code, severity, message, (self.name,), len(at), at.rows())
 
@@ -47,12 +48,13 @@ class ColumnRules:
 class Habit:
     """A routine way of writing values. All the columns that share one get a single note."""
 
-    code: str
+    code: Code
     what: str
     remedy: str
     column: str
     count: int
     example: str = ""
+    is_standard: bool = False
 
 
 @dataclass(frozen=True)

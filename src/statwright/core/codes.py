@@ -1,0 +1,42 @@
+"""Every code that a finding can have. ``docs/findings.md`` says what each means."""
+
+from typing import Literal
+
+Code = Literal[
+    # Reading
+    "absent_column", "ambiguous_dates", "ambiguous_numbers", "blank_rows", "bounds", "count_table",
+    "date_format", "empty_file", "encoding", "footnotes", "header", "header_rows", "infinite",
+    "label_variants", "merged_cells", "missing_code", "missing_marker", "mixed_types",
+    "mixed_units", "no_header", "number_format", "other_tables", "renamed", "repeated_header",
+    "second_table", "short_rows", "survey_design", "title_rows", "total_row",
+    # Checking
+    "check_failed", "columns_skipped", "constant", "dropped_rows_differ", "duplicate_keys",
+    "duplicate_rows", "empty", "empty_column", "heavy_missing", "identifier", "many_outliers",
+    "masking", "no_spread", "not_mcar", "outliers", "redundant", "suspect_code", "unit_mixup",
+    # Preparing
+    "absent_value", "backwards", "counts_expanded", "extreme_power", "fewer_bins",
+    "filled_from_all", "fitted_on_sample", "missing_group", "multiplied_rows", "no_match",
+    "no_rows", "not_smoothed", "out_of_range", "single_imputation", "small_group", "still_missing",
+    "text_cut", "too_few_values", "unmatched_rows", "unseen_levels", "unseen_words", "unused_rows",
+    # Summaries and tests
+    "columns_left_out", "constant_group", "few_units", "rank_test_differs", "repeated_subjects",
+    "rows_dropped", "sampled", "single_unit", "skewed", "small_counts", "small_sample",
+    "sparse_table", "sphericity", "ties", "undefined", "unequal_odds_ratios", "unequal_variances",
+    # Challenges
+    "at_most_small", "fragile", "imbalance", "inconclusive", "masked", "simpson", "trivial_effect",
+    # Probability and rules
+    "heavy_tails", "likelihood_above_one", "mass_at_lowest", "missing_items", "poor_fit",
+    "prior_conflict", "rare_outcomes", "rough_approximation", "small_expected", "whole_numbers",
+    "wrong_direction",
+    # Regression and imputation
+    "at_boundary", "autocorrelated", "collinear", "exact_fit", "few_clusters", "few_events",
+    "imputed_across_clusters", "imputed_in_interaction", "influential", "leverage_one",
+    "missing_information", "nearly_collinear", "non_normal_residuals", "non_proportional_odds",
+    "nonlinear", "not_converged", "not_normal", "overdispersion", "random_walk", "separation",
+    "unequal_variance",
+    # Learning and predicting
+    "copies", "extrapolation", "few_values", "filled", "grouped", "heywood", "holds_rows", "leak",
+    "many_levels", "model_checks", "no_better_than_baseline", "no_structure", "not_estimable",
+    "overfitting", "rare_classes", "reversed_score", "rows_not_listed", "strong_predictor",
+    "text_left_out", "tiny_cluster", "unequal_scales", "unseen_level", "weak_clusters",
+]  # fmt: skip
