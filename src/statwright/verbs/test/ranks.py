@@ -6,7 +6,7 @@ from typing import Annotated, Unpack
 from statwright.analysis.inference.designs import sources
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.sources import DesignSource
-from statwright.analysis.inference.facts import many_ranks, ranks, shape
+from statwright.analysis.inference.facts import ranks, shape
 from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.results import InferenceResult, RanksResult
 from statwright.core.arguments import flat, verb
@@ -99,7 +99,7 @@ def kruskal(
     217.6
     """
     source = sources.tallies(GroupLayout(flat(columns), by))
-    test = partial(many_ranks.kruskal, asked=Asked(level=level), seed=seed)
+    test = partial(ranks.kruskal, asked=Asked(level=level), seed=seed)
     return tested(RanksResult, data, source, test, common)
 
 
@@ -126,7 +126,7 @@ def friedman(
     6.5
     """
     source = sources.tallies(GroupLayout(flat(columns), by, subject, paired=True))
-    test = partial(many_ranks.friedman, asked=Asked(level=level), seed=seed)
+    test = partial(ranks.friedman, asked=Asked(level=level), seed=seed)
     return tested(RanksResult, data, source, test, common)
 
 

@@ -7,7 +7,7 @@ from statwright.analysis.inference.arithmetic.ranking import Ranked
 from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.samples import Samples
-from statwright.analysis.inference.facts import many_ranks, ranks
+from statwright.analysis.inference.facts import ranks
 from statwright.analysis.inference.records import HypothesisTest
 from statwright.core.findings import Evidence
 from statwright.engine.abreast import merged, pieces_of
@@ -29,8 +29,8 @@ class RankCheck(Evidence):
 
 def rank_check(found: HypothesisTest[Comparison], samples: Samples[Tally]) -> RankCheck:
     if samples.wide is not None and len(samples.labels) > 2:
-        within = samples.wide.summarise(MomentsOf, many_ranks.within_rows)
-        return RankCheck(many_ranks.friedman_chi_square(within)[0].p_value)
+        within = samples.wide.summarise(MomentsOf, ranks.within_rows)
+        return RankCheck(ranks.friedman_chi_square(within)[0].p_value)
     is_binned = shifts.needs_grid(samples.tested)
     if samples.paired:
         sizes = merged(ranks.by_sign(pieces_of(samples.gaps)).map(lambda signed: signed[0]))
@@ -38,7 +38,7 @@ def rank_check(found: HypothesisTest[Comparison], samples: Samples[Tally]) -> Ra
     else:
         ranked = Ranked.of(shifts.coarsened(samples.parts))
         if len(samples.labels) > 2:
-            return RankCheck(many_ranks.kruskal_h(ranked)[0].p_value, is_binned=is_binned)
+            return RankCheck(ranks.kruskal_h(ranked)[0].p_value, is_binned=is_binned)
         test = ranks.rank_sum(ranked, found.asked)
     other_way = found.estimate is not None and found.estimate.value * test.rank_biserial.value < 0
     p_value = test.statistic.p_value

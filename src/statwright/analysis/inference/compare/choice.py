@@ -10,7 +10,6 @@ from statwright.analysis.inference.designs.samples import Samples, moments_of, s
 from statwright.analysis.inference.facts import (
     anova,
     counts,
-    many_ranks,
     means,
     paired_counts,
     proportions,
@@ -110,7 +109,7 @@ def _of_ranks(table: Table, question: GroupQuestion) -> ChosenTest:
     if len(samples.labels) == 2:
         of_two = ranks.wilcoxon if samples.paired else ranks.mann_whitney
         return ChosenTest(of_two(samples, asked))
-    test = many_ranks.friedman if samples.paired else many_ranks.kruskal
+    test = ranks.friedman if samples.paired else ranks.kruskal
     return ChosenTest(test(samples, asked, question.seed))
 
 

@@ -1,21 +1,25 @@
-"""The Mann–Whitney and Wilcoxon tests, from the ranks of each group."""
+"""The rank tests: Mann–Whitney, Wilcoxon, Kruskal–Wallis and Friedman."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
 from math import copysign, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.arithmetic import shifts
+from statwright.analysis.inference.arithmetic import resampling, shifts
 from statwright.analysis.inference.arithmetic.ranking import (
     EXACT_BELOW,
     Ranked,
     ranked_each,
     subset_sums,
 )
+from statwright.analysis.inference.designs.matched import Wide, differences
 from statwright.analysis.inference.designs.samples import Samples
+from statwright.analysis.inference.facts.anova import MOST_PAIRED, OneWay, Squares
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
-from statwright.analysis.inference.records import GroupFigures, HypothesisTest
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
 from statwright.core import words
 from statwright.engine.abreast import Family, pieces_of
 from statwright.engine.in_step import in_step
@@ -23,8 +27,8 @@ from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import wilson
 from statwright.numerics.decimals import difference
-from statwright.numerics.distributions import Alternative, Estimate, Normal, StudentT
-from statwright.numerics.moments import Moments
+from statwright.numerics.distributions import Alternative, ChiSquare, Estimate, Normal, StudentT
+from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
@@ -45,6 +49,9 @@ class RankSum:
     @property
     def rank_biserial(self) -> Bounded:
         return self.share.through(lambda share: 2 * share - 1)
+
+
+_MOST_SIGNED, _PAIRS_AT_ONCE = 20, 21
 
 
 def _exact(
@@ -129,7 +136,7 @@ def signed_rank(ranked: Ranked, asked: Asked) -> RankSum:
     return RankSum(statistic, ranked, total / 2, sd, chance)
 
 
-def ranked_groups(samples: Samples[Tally]) -> Ranked:
+def _ranked_groups(samples: Samples[Tally]) -> Ranked:
     ranked = Ranked.of(samples.parts)
     if ranked.n_distinct < 2:
         name = samples.outcome.name or "the value"
@@ -137,7 +144,7 @@ def ranked_groups(samples: Samples[Tally]) -> Ranked:
     return ranked
 
 
-def group_medians(samples: Samples[Tally], ranks: Sequence[Moments] = ()) -> list[GroupFigures]:
+def _group_medians(samples: Samples[Tally], ranks: Sequence[Moments] = ()) -> list[GroupFigures]:
     """An ordinal's quartiles are its levels. Groups that have ``ranks`` are compared by them."""
     groups, levels = [], samples.outcome.levels
     every = in_step(lambda t: quantiles(t, [0.5, 0.25, 0.75], 1 if levels else 7), samples.parts)
@@ -170,8 +177,8 @@ class MannWhitney(RankSumTest):
 
 def mann_whitney(samples: Samples[Tally], asked: Asked) -> MannWhitney:
     samples.require_groups("the Mann–Whitney test", instead="test kruskal")
-    ranked, (first, second) = ranked_groups(samples), samples.parts
-    found, groups = rank_sum(ranked, asked), group_medians(samples, ranked.groups)
+    ranked, (first, second) = _ranked_groups(samples), samples.parts
+    found, groups = rank_sum(ranked, asked), _group_medians(samples, ranked.groups)
     shift = None if samples.outcome.levels else shifts.shift(first, second, asked)
     effects, iqrs = {"rank_biserial": found.rank_biserial}, _unlike_iqrs(samples)
     common = HypothesisTest("mann_whitney", samples, asked, found.statistic, shift, effects, groups)
@@ -206,6 +213,91 @@ def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Wilcoxon
         raise samples.refusal(f"{what} is constant at {words.as_written(mu)}, so it has no sign.")
     found, zeros = signed_rank(ranked, asked), sample.n - ranked.pooled.n
     shift = None if samples.outcome.levels else shifts.pseudomedian(sample, asked)
-    effects, groups = {"rank_biserial": found.rank_biserial}, group_medians(samples)
+    effects, groups = {"rank_biserial": found.rank_biserial}, _group_medians(samples)
     common = HypothesisTest("wilcoxon", samples, asked, found.statistic, shift, effects, groups)
     return Wilcoxon(**vars(common), rank_sum=found, mu=mu, n_zero_differences=zeros)
+
+
+def kruskal_h(ranked: Ranked) -> tuple[Statistic, Squares]:
+    """ANOVA on the ranks, which allows for ties. In R: ``kruskal.test``."""
+    squares = OneWay.of(ranked.groups).squares
+    h = (ranked.pooled.n - 1) * squares.share
+    return Statistic.upper("H", h, ChiSquare(squares.df1)), squares
+
+
+def dunn(ranked: Ranked, first: int, second: int) -> Estimate:
+    """The difference of two groups' mean ranks among all the groups."""
+    a, b = ranked.groups[first], ranked.groups[second]
+    return Estimate(a.mean_minus(b), ranked.pooled.sd * sqrt(1 / a.n + 1 / b.n))
+
+
+def within_rows(columns: Sequence[Floats]) -> list[Floats]:
+    """Each condition's rank within its subject."""
+    ranks = [np.full(len(own), (len(columns) + 1) / 2) for own in columns]
+    for first, second in combinations(range(len(columns)), 2):
+        lead = np.sign(difference(columns[first], columns[second])) / 2
+        ranks[first] += lead
+        ranks[second] -= lead
+    return ranks
+
+
+def friedman_chi_square(ranks: Sequence[Moments]) -> tuple[Statistic, Squares]:
+    """From each condition's ranks within subjects. In R: ``friedman.test``."""
+    n, k, squares = ranks[0].n, len(ranks), OneWay.of(ranks).squares
+    squares = replace(squares, df2=(n - 1) * (k - 1))
+    return Statistic.upper("χ²", n * (k - 1) * squares.share, ChiSquare(k - 1)), squares
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankAnova(HypothesisTest[Samples[Tally]]):
+    """``squares`` are those of the ranks. On few values their own distribution is the sounder."""
+
+    KEPT_EMPTY = ("pairs",)
+    squares: Squares
+
+
+def kruskal(samples: Samples[Tally], asked: Asked, seed: int) -> RankAnova:
+    samples.require_groups("the Kruskal–Wallis test")
+    if max(part.n for part in samples.parts) < 2:
+        raise samples.refusal("every group has 1 value, so any values would give the same H.")
+    ranked, pairs, shuffled = _ranked_groups(samples), [], None
+    h, squares = kruskal_h(ranked)
+    if len(samples.parts) <= MOST_PAIRED:
+        gaps = [dunn(ranked, *pair) for pair in combinations(range(len(samples.parts)), 2)]
+        figures = [Bounded.of(gap, asked.shared_among(len(gaps))) for gap in gaps]
+        pairs = holm_pairs(samples, figures, [Statistic.of(gap, 0, "two-sided") for gap in gaps])
+    if ranked.pooled.n < EXACT_BELOW:
+        shuffled = resampling.of_group_ranks(ranked.listed, seed)
+    effects = {"epsilon_squared": squares.eta_squared(asked)}
+    found = RankAnova("kruskal_wallis", samples, asked, h, effects=effects, squares=squares)
+    groups = _group_medians(samples, ranked.groups)
+    return replace(found, groups=groups, pairs=pairs, most_paired=MOST_PAIRED, sounder=shuffled)
+
+
+def friedman(samples: Samples[Tally], asked: Asked, seed: int) -> RankAnova:
+    samples.require_groups("Friedman's test")
+    assert samples.wide is not None
+    within, shuffled = samples.wide.summarise(MomentsOf, within_rows), None
+    n, k = within[0].n, len(within)
+    if n < 2:
+        raise samples.refusal("1 subject has every value, and Friedman's test needs 2.")
+    if all(part.min == part.max == (k + 1) / 2 for part in within):
+        raise samples.refusal("each subject's values are constant, so there is nothing to rank.")
+    statistic, squares = friedman_chi_square(within)
+    pairs = _signed_pairs(samples, samples.wide, asked) if k <= _MOST_SIGNED else []
+    if n * k < EXACT_BELOW:
+        shuffled = resampling.of_subject_ranks(within_rows(samples.wide.cases()), seed)
+    effects = {"kendalls_w": squares.eta_squared(asked)}
+    found = RankAnova("friedman", samples, asked, statistic, effects=effects, squares=squares)
+    groups = _group_medians(samples, within)
+    return replace(found, groups=groups, pairs=pairs, most_paired=_MOST_SIGNED, sounder=shuffled)
+
+
+def _signed_pairs(samples: Samples[Tally], wide: Wide, asked: Asked) -> list[Pair]:
+    count, signed = len(wide.names) * (len(wide.names) - 1) // 2, []
+    for start in range(0, count, _PAIRS_AT_ONCE):
+        gaps = wide.pieces(partial(differences, pairs=slice(start, start + _PAIRS_AT_ONCE)))
+        for ranked in ranked_each(by_sign(gaps)):
+            signed.append(signed_rank(ranked, asked.shared_among(count)))
+    figures, tests = [one.rank_biserial for one in signed], [one.statistic for one in signed]
+    return holm_pairs(samples, figures, tests)

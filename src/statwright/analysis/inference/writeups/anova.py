@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.facts.anova import Anova, Squares
 from statwright.analysis.inference.writeups import display, phrases
-from statwright.analysis.inference.writeups.mean_conditions import conditions
-from statwright.analysis.inference.writeups.means import mean_blocks
+from statwright.analysis.inference.writeups.means import conditions, mean_blocks
 from statwright.analysis.inference.writeups.phrases import term
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
 from statwright.core import words
@@ -14,7 +12,7 @@ from statwright.core.blocks import Grid
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
 
-_FEWEST_FOR_PAIRS, _LEAST_SPHERICAL = 6, 0.75
+_FEWEST, _LEAST_SPHERICAL = 6, 0.75
 _POSTHOC_NAMES = {"games-howell": "Games–Howell", "holm": display.HOLM}
 
 
@@ -28,20 +26,18 @@ def anova(found: Anova) -> Writeup:
         checks.append(_sphericity(found.epsilon, assumed=found.equal_var))
         gaps = {pair.name: pair.gap for pair in found.pairs}
     elif found.welch_terms is not None:
-        name, r_call = "Welch's ANOVA", rcode.call("oneway.test", samples.r_arguments)
+        name, r_call = "Welch's ANOVA", f"oneway.test({samples.r_arguments})"
         working = _welch(found, *found.welch_terms)
         checks += _rough_pairs(found)
     else:
-        name = "One-way ANOVA"
-        r_call = rcode.call("oneway.test", samples.r_arguments, "var.equal = TRUE")
+        name, r_call = "One-way ANOVA", f"oneway.test({samples.r_arguments}, var.equal = TRUE)"
         working = ratio_of_squares(found.squares, "Σ nᵢ(x̄ᵢ − x̄)²", "Σ (nᵢ − 1)sᵢ²")
     *grid, chart = mean_blocks(found, gaps)
     how = _POSTHOC_NAMES.get(found.posthoc, found.posthoc.title())
     body = [*grid, *display.pair_grid(found, how), chart]
     if found.equal_var:
         body.append(Grid.of(found.anova, {key: key.replace("_", " ") for key in found.anova[0]}))
-    summary, hypotheses = display.overview(found, subject), phrases.all_alike(subject, samples)
-    return Writeup(name, summary, r_call, hypotheses, working, body, checks)
+    return Writeup(name, phrases.statement(found, subject), r_call, working, body, checks)
 
 
 def _welch(found: Anova, between: float, lam: float) -> list[str]:
@@ -58,13 +54,13 @@ def _welch(found: Anova, between: float, lam: float) -> list[str]:
 
 
 def _rough_pairs(found: Anova) -> Iterator[Finding]:
-    fewest, paired_by = min(group.n for group in found.groups), found.pairs and found.posthoc
-    if found.sounder and paired_by == "games-howell" and fewest < _FEWEST_FOR_PAIRS:
+    fewest = min(group.n for group in found.groups)
+    if found.sounder and found.pairs and found.posthoc == "games-howell" and fewest < _FEWEST:
         text = (
-            f"With groups of under {_FEWEST_FOR_PAIRS}, Games–Howell finds too many gaps. "
+            f"With groups of under {_FEWEST}, Games–Howell finds too many gaps. "
             f"If the spreads are alike, {option('equal_var', True, of='test anova')} is sounder."
         )
-        yield Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST_FOR_PAIRS))
+        yield Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST))
 
 
 def _sphericity(epsilon: float, *, assumed: bool) -> Check:

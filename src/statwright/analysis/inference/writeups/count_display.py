@@ -1,12 +1,10 @@
 """How counts and shares read, and what the tests on them need."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from math import log10
 
 from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.crosses import Cross
-from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED, is_sparse
+from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED, TwoWayTest, is_sparse
 from statwright.analysis.inference.records import Inference, largest
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
@@ -17,7 +15,6 @@ from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
 from statwright.numerics.arrays import Floats
 
-POINTS = "percentage points"
 _MOST_COLUMNS = 12
 
 
@@ -37,14 +34,6 @@ def margins_named(cross: Cross) -> str:
     return f"{cross.outcome.name} and {cross.by}" if cross.by else "the rows and the columns"
 
 
-def percent(value: float) -> Cell:
-    """With more decimals near 0 and 100%, where they are all that differs."""
-    nearest = min(value, 1 - value)
-    if 1e-12 < nearest < 0.01:
-        return cells.percent(value, 1 - int(log10(nearest)))
-    return cells.share(value)
-
-
 def tenths(value: float) -> Cell:
     return cells.fixed(value, 1) if value >= 0.1 else cells.number(value, 1)
 
@@ -53,51 +42,39 @@ def enough_expected(least: float, remedy: str) -> Check:
     shown = words.number(least, 3)
     if not is_sparse(least):
         return Condition(f"The smallest expected count is {shown}, which is enough.", "met")
-    text = (
-        f"An expected count is {shown}, under {FEWEST_EXPECTED}, so the p-value is rough. {remedy}"
-    )
-    return Finding("small_counts", "caution", text, evidence=Measured(least, FEWEST_EXPECTED))
+    evidence = Measured(least, FEWEST_EXPECTED)
+    text = f"An expected count is {shown}, under {FEWEST_EXPECTED}, so the p-value is rough. "
+    return Finding("small_counts", "caution", text + remedy, evidence=evidence)
 
 
 def about_shares(
-    found: Inference[Cross],
-    name: str,
-    r_call: str,
-    working: Sequence[str],
-    *checks: Check,
-    expected: Sequence[float] = (),
+    found: Inference[Cross], name: str, r_call: str, working: list[str], *checks: Check
 ) -> Writeup:
     """For two groups or more, each with its share of the event."""
-    cross, asked, subject = found.design, found.asked, event_share(found.design)
-    body, gap = share_blocks(found, expected=expected), found.effects.get("risk_difference")
-    if gap is None:
-        summary = display.overview(found, subject, percent, POINTS)
-        hypotheses = phrases.all_alike(subject, cross)
-        body += display.pair_grid(found, display.HOLM, "points")
-    else:
-        first, second = (percent(group.centre.value) for group in found.groups)
-        clause = phrases.gap(subject, gap, cross, asked, unit=POINTS)
-        summary = f"{phrases.capital(clause)}: {first} against {second}."
-        hypotheses = phrases.hypotheses(subject, cross, 0.0, asked)
-    writeup = Writeup(name, summary, r_call, hypotheses, working, body, checks)
+    cross, notes = found.design, []
+    stated = phrases.statement(found, event_share(cross), unit=phrases.POINTS)
+    body = [*share_blocks(found), *display.pair_grid(found, display.HOLM, "points")]
+    if found.estimate:
+        shares = " against ".join(str(phrases.percent(g.centre.value)) for g in found.groups)
+        clause = phrases.gap(found, event_share(cross), found.estimate, phrases.POINTS)
+        stated = replace(stated, summary=f"{phrases.capital(clause)}: {shares}.")
     if "risk_ratio" in found.effects:
-        padded = "A count is 0, so the intervals of the ratios add ½ to each count."
-        notes = [] if cross.counts.all() else [padded]
-        writeup = replace(writeup, body=[*body, _ratios(found)], notes=notes)
-    return replace(writeup, speaks_for_itself=gap is not None and gap.excludes_zero)
+        body.append(_ratios(found))
+        if not cross.counts.all():
+            notes.append("A count is 0, so the intervals of the ratios add ½ to each count.")
+    return Writeup(name, stated, r_call, working, body, checks, notes)
 
 
-def share_blocks(
-    found: Inference[Cross], null: float | None = None, expected: Sequence[float] = ()
-) -> list[Block]:
+def share_blocks(found: Inference[Cross], null: float | None = None) -> list[Block]:
     cross, subject = found.design, phrases.capital(event_share(found.design))
     title = f"{subject}, by {cross.by}" if cross.by else subject
     chart = display.group_chart(found, title, Axis(subject, "percent", zero=True), "share", null)
-    rows = [g.fields | {"expected": n} for g, n in zip(found.groups, expected, strict=False)]
-    fields = {"count": cross.levels[0], "expected": "expected", "share": "share"}
-    if not expected:
-        del fields["expected"]
-    return [*display.group_grid(found, fields, {"share": percent, "expected": tenths}, rows), chart]
+    fields, rows = {"count": cross.levels[0]}, []
+    if isinstance(found, TwoWayTest):
+        fields["expected"], each = "expected", zip(found.groups, found.expected, strict=True)
+        rows = [group.fields | {"expected": expected[0]} for group, expected in each]
+    fields["share"] = "share"
+    return [*display.group_grid(found, fields, rows, share=phrases.percent, expected=tenths), chart]
 
 
 def _ratios(found: Inference[Cross]) -> Facts:
@@ -128,7 +105,7 @@ def count_grid(cross: Cross, beside: Floats, show: phrases.Show, what: str) -> l
     return [Grid(headers, lines, title=title), *display.left_to_json(hidden, "cell")]
 
 
-def shaded_counts(cross: Cross, shades: Floats, legend: Axis, caption: str) -> Chart:
+def shaded_counts(cross: Cross, shades: Floats, legend: Axis, meaning: str) -> Chart:
     rows, columns = _largest_part(cross)
     places = [(i, j) for i in rows for j in columns]
     x, y = [cross.levels[j] for _, j in places], [cross.labels[i] for i, _ in places]
@@ -139,4 +116,4 @@ def shaded_counts(cross: Cross, shades: Floats, legend: Axis, caption: str) -> C
     down = Axis(cross.by, labels=tuple(cross.labels[i] for i in rows))
     title = f"{cross.outcome.name} by {cross.by}" if cross.by else "Counts"
     title += " (the largest rows and columns)" * (len(places) < cross.counts.size)
-    return Chart(title, across, down, layers, legend, caption)
+    return Chart(title, across, down, layers, legend, f"Colour shows {meaning}.")

@@ -10,7 +10,7 @@ from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import count_display as shown
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
-from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.core import cells
 from statwright.core.blocks import Grid
 from statwright.core.cells import Cell
@@ -19,35 +19,28 @@ from statwright.core.charts import Axis, Chart, Layer
 
 def fit(found: GoodnessOfFit) -> Writeup:
     far, name, n = found.furthest, found.design.outcome.name, found.design.basis.n
-    first = found.expected[0, 0]
     subject = f"the shares of {name}" if name else "the shares"
     stated = "equal" if found.stated is None else "as stated"
     summary = (
         f"The count furthest from its expected share is {phrases.label(far['level'])}: "
-        f"{shown.percent(far['share'])} against {shown.percent(far['expected'] / n)}."
+        f"{phrases.percent(far['share'])} against {phrases.percent(far['expected'] / n)}."
     )
     sizes = [max(cell["count"], cell["expected"]) for cell in found.cells]
     kept = [found.cells[place] for place in largest(sizes, display.MOST_SHOWN)]
     fields = {"level": name, "count": "count", "expected": "expected", "residual": "residual"}
     grid = Grid.of(kept, fields, formats={"expected": shown.tenths, "residual": cells.fixed})
     in_r = f"p = {rcode.numbers(found.stated)}, rescale.p = TRUE" if found.stated else ""
-    return Writeup(
-        name="Chi-square test of fit",
-        summary=summary if found.statistic.value > 1e-20 else "Every count is just as expected.",
-        r_call=rcode.call("chisq.test", "c(x)", in_r),
-        hypotheses=Hypotheses(f"{subject} are {stated}", f"{subject} are not {stated}"),
-        working=[
-            f"E = n × share, such as {n:,} × {term(found.shares[0])} = {term(first)}",
-            _sum_of_terms(found),
-            f"df = k − 1 = {found.statistic.dfs['df']:,}",
-        ],
-        body=[
-            grid,
-            *display.left_to_json(len(sizes) - len(kept), "rarer level"),
-            _bars(kept, name),
-        ],
-        checks=[shown.enough_expected(found.expected.min(), "Merge the rare categories.")],
-    )
+    summary = summary if found.statistic.value > 1e-20 else "Every count is just as expected."
+    statement = Statement(summary, f"{subject} are {stated}", f"{subject} are not {stated}")
+    working = [
+        f"E = n × share, such as {n:,} × {term(found.shares[0])} = {term(found.expected[0, 0])}",
+        _sum_of_terms(found),
+        f"df = k − 1 = {found.statistic.dfs['df']:,}",
+    ]
+    body = [grid, *display.left_to_json(len(sizes) - len(kept), "rarer level"), _bars(kept, name)]
+    enough = shown.enough_expected(found.expected.min(), "Merge the rare categories.")
+    r_call = rcode.call("chisq.test", "c(x)", in_r)
+    return Writeup("Chi-square test of fit", statement, r_call, working, body, [enough])
 
 
 def _sum_of_terms(found: CountTest) -> str:
@@ -58,11 +51,8 @@ def _sum_of_terms(found: CountTest) -> str:
 
 
 def _bars(rows: Sequence[Row], name: str) -> Chart:
-    levels, observed, expected = ([r[key] for r in rows] for key in ("level", "count", "expected"))
-    layers = (
-        Layer("bar", observed, levels, opacity=0.7),
-        Layer("tick", expected, levels, tone="ink"),
-    )
+    levels, seen, expected = ([r[key] for r in rows] for key in ("level", "count", "expected"))
+    layers = Layer("bar", seen, levels, opacity=0.7), Layer("tick", expected, levels, tone="ink")
     axes = Axis("Count", "whole", zero=True), Axis(name, labels=tuple(levels))
     caption = "Bars are the counts, and the dark lines are what was expected."
     return Chart("Observed and expected counts", *axes, layers, caption=caption)
@@ -96,20 +86,20 @@ def _fisher(found: TwoWayTest, chance: float) -> Writeup:
     if draws := found.statistic.draws:
         name, options = "Fisher's test", f"simulate.p.value = TRUE, B = {draws}"
     holds = Condition("The test holds however small the counts.", "met")
-    writeup = _association(found, name, rcode.call("fisher.test", "x", options), working, holds)
+    as_shares = replace(found, estimate=found.effects.get("risk_difference"))
+    writeup = _association(as_shares, name, rcode.call("fisher.test", "x", options), working, holds)
     if odds is None:
         return writeup
     shares = " and ".join(
-        f"{shown.percent(group.centre.value)} for {phrases.group(cross, place)}"
+        f"{phrases.percent(group.centre.value)} for {phrases.group(cross, place)}"
         for place, group in enumerate(found.groups)
     )
     show, subject = phrases.for_ratio(odds), phrases.capital(shown.event_share(cross))
     ratio = f"odds ratio {show(odds.value)}, {phrases.interval(odds, asked, show)}"
     padded = "A count is 0, so the interval of the risk ratio adds ½ to each count."
-    notes = [] if cross.counts.all() else [padded]
-    return replace(
-        writeup, summary=f"{subject} is {shares} ({ratio}).", notes=notes, speaks_for_itself=False
-    )
+    summary = f"{subject} is {shares} ({ratio})."
+    stated = Statement(summary, writeup.statement.null, writeup.statement.claim)
+    return replace(writeup, statement=stated, notes=[] if cross.counts.all() else [padded])
 
 
 def _association(
@@ -118,8 +108,7 @@ def _association(
     """What the table shows, whichever test judges it."""
     cross, far = found.design, found.furthest
     if found.groups:
-        expected = found.expected[:, 0].tolist()
-        return shown.about_shares(found, name, r_call, working, check, expected=expected)
+        return shown.about_shares(found, name, r_call, working, check)
     where = phrases.group(cross, cross.labels.index(far["group"]))
     level = f"{cross.outcome.name} = " * bool(cross.outcome.name) + phrases.label(far["level"])
     summary = (
@@ -129,18 +118,15 @@ def _association(
     if found.effects["cramers_v"].value <= 1e-10:
         summary = "Every count is just as independence would give."
     both, reach = shown.margins_named(cross), max(3.0, float(abs(found.residuals).max()))
-    caption = (
-        "Colour shows how many standard errors a count lies from what independence would give."
-    )
+    meaning = "how many standard errors a count lies from what independence would give"
+    legend = Axis("Residual", limits=(-reach, reach))
     body = [
         *shown.count_grid(cross, found.expected, shown.tenths, "expected"),
         *shown.count_grid(cross, found.residuals, _signed, "adjusted residual"),
-        shown.shaded_counts(
-            cross, found.residuals, Axis("Residual", limits=(-reach, reach)), caption
-        ),
+        shown.shaded_counts(cross, found.residuals, legend, meaning),
     ]
-    hypotheses = Hypotheses(f"{both} are independent", f"{both} are associated")
-    return Writeup(name, summary, r_call, hypotheses, working, body, [check])
+    stated = Statement(summary, f"{both} are independent", f"{both} are associated")
+    return Writeup(name, stated, r_call, working, body, [check])
 
 
 def _signed(residual: float) -> Cell:

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from math import isfinite
 from typing import TypeVar
 
-from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.figures import Asked, Bounded, Row
-from statwright.analysis.inference.records import Inference, largest
+from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import phrases
+from statwright.analysis.inference.writeups.phrases import Found
 from statwright.charting.common import Groups
 from statwright.charting.distribution import box
 from statwright.core import cells, words
@@ -32,10 +31,7 @@ def left_to_json(count: int, noun: str) -> list[Block]:
 
 
 def group_grid(
-    found: Inference[Comparison],
-    fields: Mapping[str, str],
-    formats: Mapping[str, phrases.Show] | None = None,
-    rows: Sequence[Row] = (),
+    found: Found, fields: Mapping[str, str], rows: Sequence[Row] = (), **formats: phrases.Show
 ) -> list[Block]:
     """The largest groups, with these of their figures. ``rows`` stand in for their own."""
     rows = rows or [group.fields for group in found.groups]
@@ -44,9 +40,7 @@ def group_grid(
     return [grid, *left_to_json(len(rows) - len(shown), "smaller group")]
 
 
-def group_chart(
-    found: Inference[Comparison], title: str, x: Axis, noun: str, null: float | None = None
-) -> Chart:
+def group_chart(found: Found, title: str, x: Axis, noun: str, null: float | None = None) -> Chart:
     """The interval of each group's centre, which ``noun`` names."""
     shown = (found.groups[at] for at in largest([group.n for group in found.groups], MOST_SHOWN))
     caption = f"Each line is the {words.confidence(found.asked.level)} of one {noun}."
@@ -54,7 +48,7 @@ def group_chart(
     return noting_largest(chart, len(found.groups))
 
 
-def pair_grid(found: Inference[Comparison], how: str, header: str = "difference") -> list[Block]:
+def pair_grid(found: Found, how: str, header: str = "difference") -> list[Block]:
     """Every pair, or the clearest if there are many. Shares differ in percentage points."""
     if not (pairs := found.pairs):
         return []
@@ -124,32 +118,3 @@ def noting_largest(figure: F, count: int) -> F:
     if count <= MOST_SHOWN:
         return figure
     return replace(figure, title=f"{figure.title} (the {MOST_SHOWN} largest of {count:,} groups)")
-
-
-def overview(
-    found: Inference[Comparison], subject: str, show: phrases.Show | None = None, unit: str = ""
-) -> str:
-    """The sentence on several groups: the pair furthest apart, or else the lowest and the highest.
-
-    That pair's interval allows for the choice of it.
-    """
-    design = found.design
-    if found.pairs:
-        pair = max(found.pairs, key=lambda pair: float(f"{abs(pair.gap.value):.12g}"))
-        places = design.labels.index(pair.first), design.labels.index(pair.second)
-        clause = phrases.gap(subject, pair.gap, design, found.asked, pair=places, unit=unit)
-        noun = "conditions" if design.paired else "groups"
-        among = f", the widest gap among the {len(design.labels):,} {noun}"
-        return f"{phrases.capital(clause)}{among * (len(found.pairs) > 1)}."
-    return extent(subject, [group.centre.value for group in found.groups], design, show)
-
-
-def extent(
-    subject: str, figures: Sequence[float], design: Comparison, show: phrases.Show | None
-) -> str:
-    low, high = min(figures), max(figures)
-    show = show or partial(words.number, spread=high - low)
-    if low == high:
-        return f"{phrases.capital(subject)} is {show(low)} in each group."
-    ends = (f"{show(end)} for {phrases.group(design, figures.index(end))}" for end in (low, high))
-    return f"{phrases.capital(subject)} runs from {' to '.join(ends)}."

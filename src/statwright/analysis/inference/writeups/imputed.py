@@ -1,11 +1,9 @@
 """How a comparison over several imputations reads."""
 
-from dataclasses import replace
-
 from statwright.analysis.inference.facts.imputed import POOLED, PooledComparison
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
-from statwright.analysis.inference.writeups.writeup import Writeup
+from statwright.analysis.inference.writeups.writeup import Statement, Writeup
 from statwright.core import cells, words
 from statwright.core.blocks import Block
 from statwright.core.charts import Axis
@@ -27,19 +25,17 @@ def _subject(found: PooledComparison) -> tuple[str, str]:
 
 
 def pooled(found: PooledComparison) -> Writeup:
-    design, asked, (subject, unit), checks = found.design, found.asked, _subject(found), []
+    design, (subject, unit), checks = found.design, _subject(found), []
     name = f"{'Paired c' if design.paired else 'C'}omparison of {POOLED[found.grouping.kind]}"
+    stated = Statement("", *phrases.all_alike(subject, design))
+    if found.estimate or found.pairs:
+        stated = phrases.statement(found, subject, unit=unit)
+    working = [f"F = D1 of Li, Raghunathan and Rubin = {term(found.statistic.value)}"]
     if (gap := found.estimate) and found.variances:
-        summary = f"{phrases.capital(phrases.gap(subject, gap, design, asked, unit=unit))}."
-        hypotheses = phrases.hypotheses(subject, design, 0, asked)
         working = [
             f"SE = √(W + (1 + 1/m) B) = √({' + '.join(map(term, found.variances))})",
             f"t = {term(gap.value)} / {term(gap.std_error or 0.0)}",
         ]
-    else:
-        summary = display.overview(found, subject, unit=unit) if found.pairs else ""
-        hypotheses = phrases.all_alike(subject, design)
-        working = [f"F = D1 of Li, Raghunathan and Rubin = {term(found.statistic.value)}"]
     if found.least_count < _FEWEST_EACH_WAY:
         text = (
             f"A group has fewer than {_FEWEST_EACH_WAY} cases of some label, so pooling's "
@@ -48,9 +44,8 @@ def pooled(found: PooledComparison) -> Writeup:
         least = Measured(found.least_count, _FEWEST_EACH_WAY)
         checks.append(Finding("small_counts", "caution", text, evidence=least))
     note = f"FMI: {'' if gap else 'up to '}{words.percent(found.missing_information, 0)}."
-    name, body = f"{name} over imputations", _body(found, subject)
-    writeup = Writeup(name, summary, "", hypotheses, working, body, checks, notes=[note])
-    return replace(writeup, speaks_for_itself=gap is not None)
+    body = _body(found, subject)
+    return Writeup(f"{name} over imputations", stated, "", working, body, checks, [note])
 
 
 def _body(found: PooledComparison, subject: str) -> list[Block]:
@@ -58,12 +53,12 @@ def _body(found: PooledComparison, subject: str) -> list[Block]:
     if len(found.grouping.counted) > 1:
         return display.group_grid(found, {"level": found.design.outcome.name, "share": "share"})
     name = {"number": "mean", "category": "share", "ordinal": "mean percentile"}[kind]
-    formats = None if kind == "number" else dict.fromkeys(("estimate", "std_error"), cells.share)
+    formats = {} if kind == "number" else dict.fromkeys(("estimate", "std_error"), cells.share)
     figures = {group.label: group.centre for group in found.groups}
     axis = Axis(name, "linear" if kind == "number" else "percent")
     caption = f"Each line is a {words.confidence(found.asked.level)}, pooled over the imputations."
     return [
-        *display.group_grid(found, {"estimate": name, "std_error": "SE"}, formats),
+        *display.group_grid(found, {"estimate": name, "std_error": "SE"}, (), **formats),
         *display.pair_grid(found, "Bonferroni intervals, Holm p-values"),
         display.intervals(phrases.capital(subject), axis, figures, caption),
     ]

@@ -1,20 +1,29 @@
-"""How z-tests, t-tests and equivalence read."""
+"""How z-tests, t-tests and equivalence read, and what any test of means needs of its data."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from math import isnan
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.samples import Samples
-from statwright.analysis.inference.facts.means import Equivalence, MeanTest, TTest, ZTest
+from statwright.analysis.inference.facts.means import (
+    Equivalence,
+    MeanTest,
+    TTest,
+    ZTest,
+    is_constant,
+    is_skewed,
+    too_skewed,
+)
 from statwright.analysis.inference.figures import Bounded, Statistic
 from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import display, phrases
-from statwright.analysis.inference.writeups.mean_conditions import conditions, shape
 from statwright.analysis.inference.writeups.phrases import term
-from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.core import words
 from statwright.core.blocks import Block
 from statwright.core.charts import Axis
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option
 from statwright.numerics.moments import Moments
 
 _NAMES = {
@@ -24,6 +33,7 @@ _NAMES = {
     "conservative_t": "Two-sample t-test with min(n) − 1 degrees of freedom",
     "pooled_t": "Pooled t-test",
 }
+_FEWEST_TO_JUDGE, _LARGE = 10, 30
 
 
 def t_test(found: TTest) -> Writeup:
@@ -34,7 +44,7 @@ def t_test(found: TTest) -> Writeup:
         t = f"(mean(s[[1]]) - mean(s[[2]]) - {rcode.number(found.mu)}) / {error}"
         r_call = f"s <- {samples.r_list}; {rcode.tail_area('pt', t, asked, df)}"
     checks = conditions(samples, pooled=found.spread == "pooled")
-    return _about_means(found, _NAMES[found.method], r_call, _standard_error(found), checks)
+    return _about_means(found, _NAMES[found.method], r_call, _standard_error(found), *checks)
 
 
 def _r_t_test(found: TTest, *options: str) -> str:
@@ -50,8 +60,8 @@ def z_test(found: ZTest) -> Writeup:
     parts = " + ".join(f"{term(s)}²/{part.n:,}" for s, part in zip(sigmas, tested, strict=True))
     formula = "√(σ²/n)" if len(tested) == 1 else "√(σ₁²/n₁ + σ₂²/n₂)"
     error = f"SE = {formula} = √({parts}) = {term(found.tested.std_error)}"
-    checks = [shape(samples), Condition("σ is known, not taken from the sample.")]
-    return _about_means(found, "z-test with known σ", r_call, [error], checks)
+    checks = [_shape(samples), Condition("σ is known, not taken from the sample.")]
+    return _about_means(found, "z-test with known σ", r_call, [error], *checks)
 
 
 def equivalence(found: Equivalence) -> Writeup:
@@ -60,43 +70,31 @@ def equivalence(found: Equivalence) -> Writeup:
     bounds = "between {} and {}".format(*map(words.as_written, found.bounds))
     sides = list(zip(found.bounds, found.sides, strict=True))
     calls = [_r_t_test(t, f"mu = {rcode.number(b)}", f'alternative = "{s.tail}"') for b, s in sides]
-    return replace(
-        inner,
-        name=f"Two one-sided tests ({inner.name})",
-        r_call=f"max({calls[0]}$p.value, {calls[1]}$p.value)",
-        hypotheses=Hypotheses(f"{subject} is not {bounds}", f"{subject} lies {bounds}"),
-        speaks_for_itself=False,
-        checks=[*inner.checks, Condition("The bounds were set before the data were seen.")],
-        working=[
-            *_standard_error(t),
-            *(f"{_ratio(t, b, side)}, one-sided p = {term(side.p_value)}" for b, side in sides),
-            "Both must reject, so the larger p-value decides.",
-            _margin(t),
-        ],
+    working = [
+        *_standard_error(t),
+        *(f"{_ratio(t, b, side)}, one-sided p = {term(side.p_value)}" for b, side in sides),
+        "Both must reject, so the larger p-value decides.",
+        _margin(t),
+    ]
+    stated = Statement(
+        inner.statement.summary, f"{subject} is not {bounds}", f"{subject} lies {bounds}"
     )
+    name = f"Two one-sided tests ({inner.name})"
+    r_call = "max({}$p.value, {}$p.value)".format(*calls)
+    checks = [*inner.checks, Condition("The bounds were set before the data were seen.")]
+    return Writeup(name, stated, r_call, working, inner.body, checks)
 
 
 def _about_means(
-    found: MeanTest, name: str, r_call: str, error: list[str], checks: Iterable[Check]
+    found: MeanTest, name: str, r_call: str, error: list[str], *checks: Check
 ) -> Writeup:
     """The part that does not depend on where the standard ``error`` came from."""
-    samples, asked, mu, figure = found.design, found.asked, found.mu, found.estimate
-    subject, alone = phrases.measure(samples, "mean"), len(samples.labels) == 1
-    if alone:
-        summary = f"{subject} is {phrases.with_interval(figure, asked)}"
-    else:
-        summary = phrases.gap(subject, figure, samples, asked)
+    samples, mu = found.design, found.mu
+    stated = phrases.statement(found, phrases.measure(samples, "mean"), mu)
+    working = [*error, _ratio(found, mu, found.statistic), _margin(found)]
     gaps = {" − ".join(samples.labels): found.two_sided} if samples.paired else {}
-    return Writeup(
-        name=name,
-        summary=f"{phrases.capital(summary)}.",
-        r_call=r_call,
-        hypotheses=phrases.hypotheses(subject, samples, mu, asked),
-        working=[*error, _ratio(found, mu, found.statistic), _margin(found)],
-        body=mean_blocks(found, gaps, mu if alone and mu else None),
-        checks=list(checks),
-        speaks_for_itself=not (alone or mu),
-    )
+    body = mean_blocks(found, gaps, mu if mu and len(samples.labels) == 1 else None)
+    return Writeup(name, stated, r_call, working, body, checks)
 
 
 def mean_blocks(
@@ -107,7 +105,7 @@ def mean_blocks(
     spreads = ((g.figures["std_error"], g.figures["sd"]) for g in found.groups)
     reach = min((min(2 * error, sd / 10) for error, sd in spreads if sd > 0), default=0.0)
     show = phrases.to_precision(Bounded(0.0, -reach, reach))
-    grid = display.group_grid(found, {"mean": "mean", "sd": "sd"}, {"mean": show, "sd": show})
+    grid = display.group_grid(found, {"mean": "mean", "sd": "sd"}, mean=show, sd=show)
     if gaps:
         return [*grid, display.pair_chart(gaps, subject, found.asked)]
     title = phrases.capital(f"{subject} by {samples.by}" if samples.by else subject)
@@ -152,3 +150,65 @@ def _margin(found: MeanTest) -> str:
     ends = " to ".join(words.number(end, spread=error) for end in found.estimate.ends)
     reach = f"{term(found.tested.value, error)} {sign} {term(found.critical)} × {term(error)}"
     return f"{words.confidence(found.asked.level)}: {reach} = {ends}"
+
+
+def conditions(samples: Samples[Moments], *, pooled: bool = False) -> Iterator[Check]:
+    yield from (_shape(samples), *phrases.scoring(samples))
+    if pooled:
+        yield _equal_spread(samples)
+        return
+    sizes = [part.n for part in samples.tested]
+    if min(sizes) < 4 and max(sizes) > 2 * min(sizes):
+        text = (
+            f"One group has {min(sizes)} values, too few to show its spread, so the p-value tends "
+            "to be too small. Gather more, or use a rank test."
+        )
+        yield Finding("small_sample", "caution", text, evidence=Measured(min(sizes), 4))
+    for label, part in zip(samples.labels, samples.parts, strict=True):
+        if part.n > 1 and is_constant(part) and len(samples.parts) > 1 and not samples.paired:
+            text = (
+                f"The group {words.quoted(label)} is constant, so its mean is taken as known "
+                "exactly. Look for a floor, a ceiling or a filled-in value."
+            )
+            yield Finding("constant_group", "caution", text, evidence=Measured(part.mean))
+
+
+def _shape(samples: Samples[Moments]) -> Check:
+    tested = samples.tested
+    what = "the difference" if samples.paired else samples.outcome.name or "the outcome"
+    what = what if what == samples.outcome.name else phrases.capital(what)
+    fewest, one = min(part.n for part in tested), len(tested) == 1 or samples.paired
+    size = f"n = {fewest:,}" if one else f"the smallest group has {fewest:,}"
+    if any(isnan(part.m3) for part in tested):
+        return Condition(f"The values are near normal, or many and not very skewed ({size}).")
+    if worst := too_skewed(tested):
+        where = "" if one else f" for {phrases.group(samples, tested.index(worst))}"
+        text = (
+            f"{what} is skewed or has outliers{where} (skewness {words.fixed(worst.skewness, 1)} "
+            f"in {worst.n:,} values), so the interval and p-value are rough. Look at the extreme "
+            "values, and consider a rank test or logarithms."
+        )
+        return Finding("skewed", "caution", text, evidence=Measured(worst.skewness))
+    if any(map(is_skewed, tested)):
+        large = "the sample is large" if one else "the groups are large"
+        return Condition(f"{what} is skewed, but {large}.", "met")
+    if fewest < _FEWEST_TO_JUDGE:
+        text = (
+            f"The test takes the values to be near normal, and they are too few to tell ({size})."
+        )
+        return Condition(text, "unchecked")
+    return Condition(f"{what} shows no strong skew{f' ({size})' * (fewest < _LARGE)}.", "met")
+
+
+def _equal_spread(samples: Samples[Moments]) -> Check:
+    sds = [part.sd for part in samples.parts if part.n > 1]
+    low, high = words.number(min(sds), 3), words.number(max(sds), 3)
+    if len(sds) < 2:
+        return Condition("The groups are taken to have the same SD.", "unchecked")
+    if max(sds) <= 2 * min(sds):
+        return Condition(f"The SDs are alike ({low} to {high}).", "met")
+    text = (
+        f"The SDs run from {low} to {high}, and this test takes them as equal. Leave out "
+        f"{option('equal_var')} for Welch's version, which does not."
+    )
+    return Finding("unequal_variances", "caution", text, evidence=Measured(max(sds), 2 * min(sds)))

@@ -6,10 +6,11 @@ from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.facts import paired_counts as facts
 from statwright.analysis.inference.writeups import count_display as shown
-from statwright.analysis.inference.writeups import display, phrases
+from statwright.analysis.inference.writeups import phrases
 from statwright.analysis.inference.writeups.phrases import term
-from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.core import cells
+from statwright.core.blocks import Block
 from statwright.core.charts import Axis
 from statwright.core.findings import Finding
 from statwright.core.spelling import option
@@ -38,9 +39,8 @@ def mcnemar(found: facts.McNemar) -> Writeup:
         (expected,) = facts.expected_changes(cross)
         checks.append(shown.enough_expected(expected, f"Use {option('exact', True)}."))
     working = [f"b = {b:,} have {event} for {first} only, and c = {c:,} for {second} only", formula]
-    writeup = shown.about_shares(
-        found, "McNemar's test", _r_square(cross) + r_call, working, *checks
-    )
+    r_call = _r_square(cross) + r_call
+    writeup = shown.about_shares(found, "McNemar's test", r_call, working, *checks)
     note = f"Changes: {b:,} with {event} for {first} only, and {c:,} for {second} only."
     return replace(writeup, notes=[note])
 
@@ -51,40 +51,35 @@ def bowker(found: facts.Bowker) -> Writeup:
         # R's own function divides by zero here.
         terms = "na.omit(((x - t(x))^2 / (x + t(x)))[upper.tri(x)])"
         r_call = f"s <- {terms}; pchisq(sum(s), length(s), lower.tail = FALSE)"
-    remedy = f"Merge rare labels, or name an {option('event')}."
-    return replace(
-        label_change(found),
-        name="McNemar–Bowker test of symmetry",
-        r_call=_r_square(found.design) + r_call,
-        hypotheses=Hypotheses(
-            "each change of label is as likely as its reverse",
-            "some change of label is likelier than its reverse",
-        ),
-        working=[f"χ² = Σ (nᵢⱼ − nⱼᵢ)² / (nᵢⱼ + nⱼᵢ), over i < j, = {term(found.statistic.value)}"],
-        checks=[shown.enough_expected(expected[expected > 0].min(), remedy)],
-    )
+    (summary, body), remedy = _moves(found), f"Merge rare labels, or name an {option('event')}."
+    null = "each change of label is as likely as its reverse"
+    stated = Statement(summary, null, "some change of label is likelier than its reverse")
+    working = [f"χ² = Σ (nᵢⱼ − nⱼᵢ)² / (nᵢⱼ + nⱼᵢ), over i < j, = {term(found.statistic.value)}"]
+    checks = [shown.enough_expected(expected[expected > 0].min(), remedy)]
+    r_call = _r_square(found.design) + r_call
+    return Writeup("McNemar–Bowker test of symmetry", stated, r_call, working, body, checks)
 
 
 def label_change(found: facts.LabelChange) -> Writeup:
+    cross, (summary, body) = found.design, _moves(found)
+    name = "Stuart–Maxwell test" if len(cross.labels) == 2 else "Test of marginal homogeneity"
+    stated = Statement(summary, *phrases.all_alike(phrases.measure(cross, "mix"), cross))
+    r_call = "coin::mh_test(factor(c(m)) ~ factor(c(col(m))) | factor(c(row(m))))"
+    working = [
+        "dⱼ holds each label's count under condition j, less its mean over the conditions",
+        f"χ² = Σ dⱼ′ V⁻ dⱼ = {term(found.statistic.value)}, where V comes from the changes",
+    ]
+    return Writeup(name, stated, r_call, working, body, [_enough_change(cross)])
+
+
+def _moves(found: facts.LabelChange) -> tuple[str, list[Block]]:
     cross, shares = found.design, found.shares
     subject = shown.event_share(cross, cross.levels[found.moved])
-    summary = display.extent(subject, shares[:, found.moved].tolist(), cross, shown.percent)
+    summary = phrases.extent(subject, shares[:, found.moved].tolist(), cross, "%")
     legend = Axis("Share", "percent", limits=(0, float(shares.max())))
-    chart = shown.shaded_counts(
-        cross, shares, legend, "Colour shows each label's share of its row."
-    )
-    return Writeup(
-        name="Stuart–Maxwell test" if len(cross.labels) == 2 else "Test of marginal homogeneity",
-        summary=f"{summary} No label's share moves further.",
-        r_call="coin::mh_test(factor(c(m)) ~ factor(c(col(m))) | factor(c(row(m))))",
-        hypotheses=phrases.all_alike(phrases.measure(cross, "mix"), cross),
-        working=[
-            "dⱼ holds each label's count under condition j, less its mean over the conditions",
-            f"χ² = Σ dⱼ′ V⁻ dⱼ = {term(found.statistic.value)}, where V comes from the changes",
-        ],
-        body=[*shown.count_grid(cross, shares, cells.share, "share"), chart],
-        checks=[_enough_change(cross)],
-    )
+    chart = shown.shaded_counts(cross, shares, legend, "each label's share of its row")
+    grid = shown.count_grid(cross, shares, cells.share, "share")
+    return f"{summary} No label's share moves further.", [*grid, chart]
 
 
 def cochran(found: facts.CochranQ) -> Writeup:

@@ -2,15 +2,19 @@
 
 import math
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, Statistic
-from statwright.analysis.inference.writeups.writeup import Condition, Hypotheses
+from statwright.analysis.inference.records import Inference
+from statwright.analysis.inference.writeups.writeup import Condition, Statement
 from statwright.core import cells, words
 from statwright.core.cells import Cell
 
+Found = Inference[Comparison]
 Show = Callable[[float], Cell]
+POINTS = "percentage points"
 _ADJECTIVES = ("mean", "median", "typical")
 
 
@@ -38,6 +42,14 @@ def ratio(value: float) -> Cell:
 def for_ratio(figure: Bounded) -> Show:
     """A narrow interval needs more decimals than ``ratio`` gives."""
     return to_precision(figure, 2) if figure.high < 1.1 * figure.low else ratio
+
+
+def percent(value: float) -> Cell:
+    """With more decimals near 0 and 100%, where they are all that differs."""
+    nearest = min(value, 1 - value)
+    if 1e-12 < nearest < 0.01:
+        return cells.percent(value, 1 - int(math.log10(nearest)))
+    return cells.share(value)
 
 
 def term(value: float, spread: float | None = None) -> str:
@@ -102,27 +114,21 @@ def in_percent(figure: Bounded, asked: Asked) -> Cell:
     points = in_points(figure)
     show = to_precision(points)
 
-    def percent(value: float) -> str:
+    def shown(value: float) -> str:
         rounds_to_all = value < 100 and str(show(value)) == str(show(100))
         return f"{words.number(value, 1, spread=100 - value) if rounds_to_all else show(value)}%"
 
-    return with_interval(points, asked, percent)
+    return with_interval(points, asked, shown)
 
 
 def gap(
-    subject: str,
-    figure: Bounded,
-    design: Comparison,
-    asked: Asked,
-    *,
-    pair: tuple[int, int] = (0, 1),
-    unit: str = "",
+    found: Found, subject: str, figure: Bounded, unit: str = "", pair: Sequence[int] = (0, 1)
 ) -> str:
     """A difference, first minus second, as a clause that says which group is higher.
 
     With a ``unit`` it is one of shares, which is told in hundredths.
     """
-    figure = in_points(figure) if unit else figure
+    design, asked, figure = found.design, found.asked, in_points(figure) if unit else figure
     first, second = group(design, pair[0]), group(design, pair[1])
     show = to_precision(figure)
     if figure.value == 0:
@@ -136,37 +142,68 @@ def gap(
         if size.high < math.inf:
             ends = f"{interval_name(asked)} {show(-size.low)} {other} to {show(size.high)} {way}"
     unit = unit or ("levels" if design.outcome.type == "ordinal" else design.outcome.unit or "")
-    amount = f"{show(size.value)} {'percentage points' if unit == '%' else unit}".strip()
+    amount = f"{show(size.value)} {POINTS if unit == '%' else unit}".strip()
     if len(unit) == 1 and unicodedata.category(unit) == "Sc":
         amount = f"{unit}{show(size.value)}"
     return f"{subject} is {amount} {way} for {first} than for {second}{_bracketed(figure, ends)}"
 
 
-def hypotheses(
-    subject: str, design: Comparison, null: float, asked: Asked, unit: str = ""
-) -> Hypotheses:
-    """About one figure, or about its difference between two groups."""
-    value = words.as_written(null) + unit
+def hypotheses(found: Found, subject: str, null: float = 0.0, unit: str = "") -> tuple[str, str]:
+    """The null hypothesis and the claim: about one figure, or its difference between two groups."""
+    design, side = found.design, found.asked.alternative
     if len(design.labels) > 1:
         first, second = group(design, 0), group(design, 1)
         if not null:
-            claim = {
-                "two-sided": f"differs between {first} and {second}",
-                "less": f"is lower for {first} than for {second}",
-                "greater": f"is higher for {first} than for {second}",
-            }[asked.alternative]
-            same = f"{subject} is the same for {first} and {second}"
-            return Hypotheses(same, f"{subject} {claim}")
+            way = "lower" if side == "less" else "higher"
+            claim = f"is {way} for {first} than for {second}"
+            claim = f"differs between {first} and {second}" if side == "two-sided" else claim
+            return f"{subject} is the same for {first} and {second}", f"{subject} {claim}"
         subject = f"{subject} for {first} minus that for {second}"
-    relation = {"two-sided": "differs from", "less": "is below", "greater": "is above"}
-    claim = f"{subject} {relation[asked.alternative]} {value}"
-    return Hypotheses(f"{subject} is {value}", claim)
+    value = f"{words.as_written(100 * null)}%" if unit else words.as_written(null)
+    relation = {"two-sided": "differs from", "less": "is below", "greater": "is above"}[side]
+    return f"{subject} is {value}", f"{subject} {relation} {value}"
 
 
-def all_alike(subject: str, design: Comparison) -> Hypotheses:
-    """About several groups."""
+def all_alike(subject: str, design: Comparison) -> tuple[str, str]:
+    """The same about several groups."""
     among = f"the levels of {design.by}" if design.by else words.listing(map(label, design.labels))
-    return Hypotheses(f"{subject} is the same across {among}", f"{subject} differs among {among}")
+    return f"{subject} is the same across {among}", f"{subject} differs among {among}"
+
+
+def statement(found: Found, subject: str, null: float = 0.0, unit: str = "") -> Statement:
+    """The usual one: about the estimate, or else about all the groups. Shares have a ``unit``."""
+    design, figure = found.design, found.estimate
+    if figure is None:
+        centres = [one.centre.value for one in found.groups]
+        summary = _widest_gap(found, subject, unit) or extent(subject, centres, design, unit)
+        return Statement(summary, *all_alike(subject, design))
+    if len(design.labels) == 1:
+        clause = f"{subject} is {(in_percent if unit else with_interval)(figure, found.asked)}"
+    else:
+        clause = gap(found, subject, figure, unit)
+    plain = len(design.labels) == 2 and not null and figure.excludes_zero
+    return Statement(f"{capital(clause)}.", *hypotheses(found, subject, null, unit), plain)
+
+
+def _widest_gap(found: Found, subject: str, unit: str) -> str:
+    """The sentence on the pair that lies furthest apart. Its interval allows for that choice."""
+    if not found.pairs:
+        return ""
+    pair = max(found.pairs, key=lambda pair: float(f"{abs(pair.gap.value):.12g}"))
+    labels, noun = found.design.labels, "conditions" if found.design.paired else "groups"
+    clause = gap(found, subject, pair.gap, unit, [*map(labels.index, (pair.first, pair.second))])
+    among = f", the widest gap among the {len(labels):,} {noun}" * (len(found.pairs) > 1)
+    return f"{capital(clause)}{among}."
+
+
+def extent(subject: str, figures: Sequence[float], design: Comparison, unit: str) -> str:
+    """The sentence on the lowest group and the highest."""
+    low, high = min(figures), max(figures)
+    show = percent if unit else partial(cells.number, spread=high - low)
+    if low == high:
+        return f"{capital(subject)} is {show(low)} in each group."
+    ends = (f"{show(end)} for {group(design, figures.index(end))}" for end in (low, high))
+    return f"{capital(subject)} runs from {' to '.join(ends)}."
 
 
 def scoring(design: Comparison) -> list[Condition]:

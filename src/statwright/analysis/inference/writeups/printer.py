@@ -7,16 +7,15 @@ from typing import TypeVar
 
 from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Row, Statistic
-from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import phrases
+from statwright.analysis.inference.writeups.phrases import Found
 from statwright.analysis.inference.writeups.steps import null_chart, worked_steps
-from statwright.analysis.inference.writeups.writeup import Condition, Writeup
+from statwright.analysis.inference.writeups.writeup import Condition, Statement, Writeup
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.result import Result
 
 R = TypeVar("R", bound=Result)
-Found = Inference[Comparison]
 _SYMBOLS = {
     "cohens_d": "d",
     "cohens_h": "h",
@@ -62,7 +61,7 @@ def present(kind: type[R], found: Found, writeup: Writeup, shown: Shown, **more:
     return kind(
         method=found.method,
         title=_title(found.design, writeup.name),
-        conclusion=f"{writeup.summary} {_verdict(found, writeup)}".strip(),
+        conclusion=f"{writeup.statement.summary} {_verdict(found, writeup.statement)}".strip(),
         values=values,
         tables=tables,
         findings=(*broken, *basis.findings),
@@ -92,14 +91,14 @@ def _title(design: Comparison, name: str) -> str:
     return f"{name}: {columns}" if columns else name
 
 
-def _verdict(found: Found, writeup: Writeup) -> str:
+def _verdict(found: Found, statement: Statement) -> str:
     if (statistic := found.overruling or found.statistic) is None:
         return ""
-    p, claim = words.p_clause(statistic.p_value), writeup.hypotheses.claim
+    p, claim = words.p_clause(statistic.p_value), statement.claim
     p += f", {phrases.source(statistic)}" if found.overruling else ""
     if not found.asked.rejects(statistic.p_value):
         return f"There is too little evidence to say that {claim} ({p})."
-    return "" if writeup.speaks_for_itself else f"There is evidence that {claim} ({p})."
+    return "" if statement.speaks_for_itself else f"There is evidence that {claim} ({p})."
 
 
 def _method(found: Found, writeup: Writeup) -> str:

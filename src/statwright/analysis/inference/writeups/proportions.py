@@ -40,36 +40,28 @@ def one_proportion(found: OneProportion) -> Writeup:
             f"z = (p̂ − p₀) / SE = ({term(seen)} − {term(p)}) / {error}"
             f" = {words.number(found.statistic.value)}",
         ]
-    summary = f"{phrases.capital(subject)} is {phrases.in_percent(found.estimate, asked)}."
-    hypotheses = phrases.hypotheses(subject, cross, 100 * p, asked, "%")
-    body = shown.share_blocks(found, p)
-    return Writeup(_NAMES[found.method], summary, r_call, hypotheses, working, body, checks)
+    stated, body = phrases.statement(found, subject, p, "%"), shown.share_blocks(found, p)
+    return Writeup(_NAMES[found.method], stated, r_call, working, body, checks)
 
 
 def two_proportions(found: ShareTest) -> Writeup:
-    (a, c), (first, second) = found.design.counts[:, 0], found.groups
-    working = [
-        f"p̂₁ = {a:,.0f} / {first.n:,} = {term(first.centre.value)}",
-        f"p̂₂ = {c:,.0f} / {second.n:,} = {term(second.centre.value)}",
-    ]
+    a, c = found.design.counts[:, 0]
+    (p1, n1), (p2, n2) = ((group.centre.value, group.n) for group in found.groups)
+    working = [f"p̂₁ = {a:,.0f} / {n1:,} = {term(p1)}", f"p̂₂ = {c:,.0f} / {n2:,} = {term(p2)}"]
     if found.kind == "wald":
-        parts = (
-            f"{term(g.centre.value)} × {term(1 - g.centre.value)}/{g.n:,}" for g in found.groups
-        )
+        parts = (f"{term(p)} × {term(1 - p)}/{n:,}" for p, n in ((p1, n1), (p2, n2)))
         formula = f"√(p̂₁(1 − p̂₁)/n₁ + p̂₂(1 − p̂₂)/n₂) = √({' + '.join(parts)})"
         z = "(p[1] - p[2]) / sqrt(sum(p * (1 - p) / rowSums(x)))"
         r_call = f"p <- x[, 1] / rowSums(x); {rcode.tail_area('pnorm', z, found.asked)}"
     else:
         pooled = found.null_share
         working.append(f"pooled p̂ = {a + c:,.0f} / {found.design.basis.n:,} = {term(pooled)}")
-        figures = f"{term(pooled)} × {term(1 - pooled)} × (1/{first.n:,} + 1/{second.n:,})"
+        figures = f"{term(pooled)} × {term(1 - pooled)} × (1/{n1:,} + 1/{n2:,})"
         formula = f"√(p̂(1 − p̂)(1/n₁ + 1/n₂)) = √({figures})"
         r_call = rcode.call("prop.test", "x", rcode.side(found.asked), "correct = FALSE")
     gap, error = term(found.tested.value), term(found.tested.std_error)
-    working += [
-        f"SE = {formula} = {error}",
-        f"z = (p̂₁ − p̂₂) / SE = {gap} / {error} = {words.number(found.statistic.value)}",
-    ]
+    z = words.number(found.statistic.value)
+    working += [f"SE = {formula} = {error}", f"z = (p̂₁ − p̂₂) / SE = {gap} / {error} = {z}"]
     return shown.about_shares(found, _NAMES[found.method], r_call, working, _enough(found))
 
 

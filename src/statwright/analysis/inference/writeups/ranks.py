@@ -6,19 +6,19 @@ from math import floor, log10
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.arithmetic import shifts
 from statwright.analysis.inference.designs.samples import Samples
-from statwright.analysis.inference.facts.many_ranks import RankAnova
 from statwright.analysis.inference.facts.means import is_skewed
-from statwright.analysis.inference.facts.ranks import MannWhitney, RankSumTest, Wilcoxon
-from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.facts.ranks import MannWhitney, RankAnova, RankSumTest, Wilcoxon
 from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
-from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.core import cells, words
 from statwright.core.blocks import Block
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
 from statwright.numerics.tally import Tally
+
+_EXACT = 'distribution = "exact"'
 
 
 def _median_blocks(found: Inference[Samples[Tally]]) -> list[Block]:
@@ -26,17 +26,15 @@ def _median_blocks(found: Inference[Samples[Tally]]) -> list[Block]:
     return [*display.group_grid(found, fields), display.spread_chart(found.design)]
 
 
-def _tendency(samples: Samples[Tally], asked: Asked) -> Hypotheses:
-    name = samples.outcome.name or "the value"
+def _tendency(found: Inference[Samples[Tally]]) -> tuple[str, str]:
+    samples, name = found.design, found.design.outcome.name or "the value"
     if len(samples.labels) > 2:
-        return Hypotheses(
-            f"{name} is distributed alike in every group",
-            f"{name} tends to be higher in some groups than in others",
-        )
+        claim = f"{name} tends to be higher in some groups than in others"
+        return f"{name} is distributed alike in every group", claim
     first, second = phrases.group(samples, 0), phrases.group(samples, 1)
-    way = {"two-sided": "higher or lower", "less": "lower", "greater": "higher"}[asked.alternative]
-    claim = f"{name} tends to be {way} for {first} than for {second}"
-    return Hypotheses(f"{name} is distributed alike for {first} and {second}", claim)
+    ways = {"two-sided": "higher or lower", "less": "lower", "greater": "higher"}
+    claim = f"{name} tends to be {ways[found.asked.alternative]} for {first} than for {second}"
+    return f"{name} is distributed alike for {first} and {second}", claim
 
 
 def mann_whitney(found: MannWhitney) -> Writeup:
@@ -50,9 +48,7 @@ def mann_whitney(found: MannWhitney) -> Writeup:
     r_call = _r_wilcox(found, samples.r_arguments)
     if found.statistic.z is None and ranked.has_ties:
         formula = f"{samples.in_r[1]} ~ {rcode.as_factor(samples.in_r[2])}"
-        r_call = rcode.call(
-            "coin::wilcox_test", formula, rcode.side(asked), 'distribution = "exact"'
-        )
+        r_call = rcode.call("coin::wilcox_test", formula, rcode.side(asked), _EXACT)
     working = [
         f"R₁ = the sum of the ranks for {first} = {_full(ranked.sums[0])}",
         f"W = R₁ − n₁(n₁ + 1)/2 = {_full(ranked.sums[0])} − {n1:,} × {n1 + 1:,} / 2"
@@ -72,15 +68,14 @@ def mann_whitney(found: MannWhitney) -> Writeup:
 
 
 def wilcoxon(found: Wilcoxon) -> Writeup:
-    samples, zeros = found.design, found.n_zero_differences
-    (above, below) = found.rank_sum.ranked.groups
-    r_call = _r_wilcox(found, "x")
-    if found.statistic.z is None and (zeros or found.rank_sum.ranked.has_ties):
-        options = (rcode.side(found.asked), 'zero.method = "Wilcoxon"', 'distribution = "exact"')
+    samples, zeros, ranked = found.design, found.n_zero_differences, found.rank_sum.ranked
+    (above, below), r_call = ranked.groups, _r_wilcox(found, "x")
+    if found.statistic.z is None and (zeros or ranked.has_ties):
+        options = (rcode.side(found.asked), 'zero.method = "Wilcoxon"', _EXACT)
         r_call = rcode.call("coin::wilcoxsign_test", "x ~ I(0 * x)", *options)
     r_call = f"x <- {_r_differences(samples, found.mu)}; {r_call}"
     working = [
-        f"Rank the {found.rank_sum.ranked.pooled.n:,} differences that are not 0 by their size",
+        f"Rank the {ranked.pooled.n:,} differences that are not 0 by their size",
         f"V = the sum of the ranks of the {above.n:,} above 0 = {_full(found.statistic.value)}",
     ]
     summary = _signs(samples, above.n, below.n, found.mu)
@@ -140,31 +135,24 @@ def _about_rank_sum(
     found: RankSumTest, name: str, summary: str, r_call: str, working: list[str]
 ) -> Writeup:
     """What both tests share. The shift leads the sentence unless ties hold it at zero."""
-    samples, asked, shift, statistic = found.design, found.asked, found.estimate, found.statistic
-    subject, of_two, notes = phrases.measure(samples, "typical"), len(samples.labels) == 2, []
+    samples, shift, statistic, notes = found.design, found.estimate, found.statistic, []
+    subject, of_two = phrases.measure(samples, "typical"), len(samples.labels) == 2
+    plain = of_two and not found.mu
+    hypotheses = _tendency(found) if plain else phrases.hypotheses(found, subject, found.mu)
     if shift is not None:
-        if not of_two:
-            summary = (
-                f"{phrases.capital(subject)} is {phrases.with_interval(shift, asked)}. {summary}"
-            )
-        elif shift.value:
-            summary = f"{phrases.capital(phrases.gap(subject, shift, samples, asked))}. {summary}"
-        pairs = (
-            "differences between the groups" if len(samples.tested) == 2 else "means of two values"
-        )
+        if shift.value or not of_two:
+            summary = f"{phrases.statement(found, subject).summary} {summary}"
+        pairs = "means of two values", "differences between the groups"
         grid = f", found on a grid of about {shifts.MOST_VALUES:,} quantiles"
-        grid *= shifts.needs_grid(samples.tested)
-        notes.append(f"The estimate is Hodges and Lehmann's: the median of all {pairs}{grid}.")
+        median = pairs[len(samples.tested) - 1] + grid * shifts.needs_grid(samples.tested)
+        notes.append(f"The estimate is Hodges and Lehmann's: the median of all {median}.")
     symbol, centre = statistic.symbol, _full(found.rank_sum.centre)
     last = f"Over all the ways to deal out the ranks, the mean of {symbol} is {centre}"
     if statistic.z is not None:
         ratio = f"({_full(statistic.value)} − {centre} ∓ ½) / {term(found.rank_sum.sd)}"
         last = f"z = ({symbol} − mean ∓ ½) / SD = {ratio} = {words.number(statistic.z)}"
-    hypotheses, plain = phrases.hypotheses(subject, samples, found.mu, asked), False
-    if of_two and not found.mu:
-        hypotheses, plain = _tendency(samples, asked), shift is not None and shift.excludes_zero
-    writeup = Writeup(name, summary, r_call, hypotheses, [*working, last], _median_blocks(found))
-    return replace(writeup, notes=notes, speaks_for_itself=plain)
+    stated = Statement(summary, *hypotheses, plain and shift is not None and shift.excludes_zero)
+    return Writeup(name, stated, r_call, [*working, last], _median_blocks(found), notes=notes)
 
 
 def rank_anova(found: RankAnova) -> Writeup:
@@ -184,8 +172,8 @@ def rank_anova(found: RankAnova) -> Writeup:
         f" = {factor:,} × {term(between)} / {term(total)} = {term(found.statistic.value)}",
         f"df = k − 1 = {found.squares.df1:,}",
     ]
-    body = [*_median_blocks(found), *pairs]
-    return Writeup(name, _extent(found), r_call, _tendency(samples, found.asked), working, body)
+    stated = Statement(_extent(found), *_tendency(found))
+    return Writeup(name, stated, r_call, working, [*_median_blocks(found), *pairs])
 
 
 def _extent(found: RankAnova) -> str:

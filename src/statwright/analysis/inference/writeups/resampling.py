@@ -4,21 +4,20 @@ from dataclasses import replace
 from math import isfinite
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
+from statwright.analysis.inference.arithmetic.resampling import DRAWS
 from statwright.analysis.inference.designs.resampled import ResampledCases
 from statwright.analysis.inference.facts.resampling import BootstrapInterval, Permutation
-from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
+from statwright.analysis.inference.figures import NullDistribution, Statistic
 from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import count_display, display, phrases
 from statwright.analysis.inference.writeups.phrases import term
-from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.charting.common import Groups
 from statwright.charting.histogram import histogram
 from statwright.core import words
 from statwright.core.blocks import Block
 from statwright.core.charts import Chart, Layer
 from statwright.core.findings import Finding, Measured
-from statwright.numerics.arrays import Floats
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
@@ -38,29 +37,21 @@ def _grid(found: Inference[ResampledCases]) -> list[Block]:
     return display.group_grid(found, fields) if fields else []
 
 
-def _summary(found: Inference[ResampledCases]) -> str:
-    cases, asked, figure = found.design, found.asked, found.estimate
-    subject = _subject(found.design)
-    is_share = cases.event is not None
-    if figure is None:
-        return display.overview(found, subject, count_display.percent if is_share else None)
-    if cases.paired and len(cases.labels) == 2 and cases.measure != "mean":
+def _statement(found: Inference[ResampledCases], mu: float = 0.0) -> Statement:
+    cases = found.design
+    stated = phrases.statement(
+        found, _subject(cases), mu, phrases.POINTS * (cases.event is not None)
+    )
+    if found.estimate and cases.paired and cases.measure in ("median", "sd"):
         name = "SD" if cases.measure == "sd" else cases.measure
         pair = f"{phrases.group(cases, 0)} minus {phrases.group(cases, 1)}"
-        return f"The {name} of the differences, {pair}, is {phrases.with_interval(figure, asked)}."
-    if len(cases.labels) == 1:
-        shown = (phrases.in_percent if is_share else phrases.with_interval)(figure, asked)
-        return f"{phrases.capital(subject)} is {shown}."
-    clause = phrases.gap(subject, figure, cases, asked, unit=count_display.POINTS * is_share)
-    return f"{phrases.capital(clause)}."
+        figure = phrases.with_interval(found.estimate, found.asked)
+        return replace(stated, summary=f"The {name} of the differences, {pair}, is {figure}.")
+    return stated
 
 
 def permutation(found: Permutation) -> Writeup:
-    cases, statistic, subject = found.design, found.statistic, _subject(found.design)
-    hypotheses, notes = phrases.all_alike(subject, cases), []
-    if found.estimate:
-        hypotheses = phrases.hypotheses(subject, cases, found.mu, found.asked)
-        notes.append("For an interval, use test bootstrap.")
+    cases, statistic = found.design, found.statistic
     if len(cases.samples) == 1:
         how = "the sign of each difference is flipped or kept"
         needs = "they are symmetric about their centre"
@@ -76,11 +67,11 @@ def permutation(found: Permutation) -> Writeup:
         f"In each arrangement {how}",
         f"p = as extreme / all = {extreme:,} / {total:,} = {term(statistic.p_value)}",
     ]
-    r_call = _r_permutation(cases, statistic, found.mu)
+    stated, r_call = _statement(found, found.mu), _r_permutation(cases, statistic, found.mu)
     checks = [Condition(f"If H₀ holds, {needs}.")]
-    name, summary = "Permutation test", _summary(found)
-    writeup = Writeup(name, summary, r_call, hypotheses, working, _grid(found), checks)
-    return replace(writeup, notes=notes, shows_null=True)
+    notes = ["For an interval, use test bootstrap."] if found.estimate else []
+    writeup = Writeup("Permutation test", stated, r_call, working, _grid(found), checks, notes)
+    return replace(writeup, shows_null=True)
 
 
 def _r_permutation(cases: ResampledCases, found: Statistic, mu: float) -> str:
@@ -96,9 +87,8 @@ def _r_permutation(cases: ResampledCases, found: Statistic, mu: float) -> str:
         figure, seen = f"function(i) {centre}(v[i]) - {centre}(v[-i])", f"1:{sizes[0]}"
         every, drawn = f"combn({n}, {sizes[0]}, f)", f"sample({n}, {sizes[0]})"
     else:
-        figure = (
-            f"function(v) var(ave(v, rep(1:{len(sizes)}, {rcode.numbers(sizes)}), FUN = {centre}))"
-        )
+        groups = f"rep(1:{len(sizes)}, {rcode.numbers(sizes)})"
+        figure = f"function(v) var(ave(v, {groups}, FUN = {centre}))"
     others = every if every and not found.draws else f"replicate({draws}, f({drawn}))"
     size = {"two-sided": "abs", "less": "-", "greater": ""}[found.tail]
     extreme = f"signif({size}({others}), 9) >= signif({size}(f({seen})), 9)"
@@ -110,26 +100,21 @@ def bootstrap(found: BootstrapInterval) -> Writeup:
     shares = " and ".join(words.percent(share, 2) for share in drawn.shares(found.asked, kind))
     bias, acceleration = words.number(drawn.bias), words.number(drawn.acceleration)
     subject = "the difference in " * (len(cases.labels) > 1) + _subject(cases)
-    return Writeup(
-        name=f"Bootstrap {kind.replace('bca', 'BCa')} interval, from {draws:,} seeded resamples",
-        summary=_summary(found),
-        r_call=_r_bootstrap(cases, found.asked, kind, draws),
-        hypotheses=Hypotheses(),
-        working=[
-            f"Draw {draws:,} resamples with replacement, each as large as its sample",
-            f"SE = the SD of their estimates = {term(found.estimate.std_error or 0.0)}",
-            *[f"bias z₀ = {bias}, acceleration a = {acceleration}"] * (kind == "bca"),
-            f"The interval ends at their {shares} points",
-        ],
-        body=[*_grid(found), _histogram(subject, found.resampled, found.estimate)],
-        checks=[_enough(found.estimate, min(cases.sizes))],
-    )
+    name = f"Bootstrap {kind.replace('bca', 'BCa')} interval, from {draws:,} seeded resamples"
+    working = [
+        f"Draw {draws:,} resamples with replacement, each as large as its sample",
+        f"SE = the SD of their estimates = {term(found.estimate.std_error or 0.0)}",
+        *[f"bias z₀ = {bias}, acceleration a = {acceleration}"] * (kind == "bca"),
+        f"The interval ends at their {shares} points",
+    ]
+    body = [*_grid(found), _histogram(subject, found)]
+    return Writeup(name, _statement(found), _r_bootstrap(found), working, body, [_enough(found)])
 
 
-def _histogram(subject: str, resampled: Floats, figure: Bounded) -> Chart:
-    chart = histogram(Column(subject, "number"), Groups({"": Tally.of(resampled)})).figure
+def _histogram(subject: str, found: BootstrapInterval) -> Chart:
+    chart = histogram(Column(subject, "number"), Groups({"": Tally.of(found.resampled)})).figure
     assert isinstance(chart, Chart)
-    ends = Layer("rule", list(filter(isfinite, figure.ends)), tone="accent", dashed=True)
+    ends = Layer("rule", list(filter(isfinite, found.estimate.ends)), tone="accent", dashed=True)
     return replace(
         chart,
         title=f"{phrases.capital(subject)} in the resamples",
@@ -139,20 +124,19 @@ def _histogram(subject: str, resampled: Floats, figure: Bounded) -> Chart:
     )
 
 
-def _enough(figure: Bounded, fewest: int) -> Check:
-    if figure.value in figure.ends:
+def _enough(found: BootstrapInterval) -> Check:
+    if found.estimate.value in found.estimate.ends:
         text = "Many resamples tie with the estimate, so the interval may be too narrow."
         return Finding("ties", "caution", text)
-    if fewest < _FEWEST:
-        text = (
-            f"Bootstrap intervals from only {fewest} values are too narrow. For a mean, use test t."
-        )
+    if (fewest := min(found.design.sizes)) < _FEWEST:
+        text = f"Bootstrap intervals from only {fewest} values are too narrow. "
+        text += "For a mean, use test t."
         return Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST))
     return Condition(f"Each sample has at least {_FEWEST} cases.", "met")
 
 
-def _r_bootstrap(cases: ResampledCases, asked: Asked, kind: Interval, draws: int) -> str:
-    name, strata = cases.measure, ""
+def _r_bootstrap(found: BootstrapInterval) -> str:
+    cases, name, strata = found.design, found.design.measure, ""
     if name == "correlation":
         setup, figure = "v <- m", "cor(v[i, 1], v[i, 2])"
     elif len(cases.sizes) == 1:
@@ -160,7 +144,7 @@ def _r_bootstrap(cases: ResampledCases, asked: Asked, kind: Interval, draws: int
     else:
         setup = f"v <- unlist({cases.r_list}); g <- rep(1:2, {rcode.numbers(cases.sizes)})"
         figure, strata = f"{name}(v[i[g == 1]]) - {name}(v[i[g == 2]])", "strata = g"
-    drawn = rcode.call("boot::boot", "v", f"function(v, i) {figure}", str(draws), strata)
-    level = rcode.option("conf", round(1 - 2 * max(asked.tails), 12), 0.95)
-    kind_in_r = f'type = "{kind[:4]}"'
+    drawn = rcode.call("boot::boot", "v", f"function(v, i) {figure}", str(found.n_draws), strata)
+    level = rcode.option("conf", round(1 - 2 * max(found.asked.tails), 12), 0.95)
+    kind_in_r = f'type = "{found.kind[:4]}"'
     return f"{setup}; {rcode.call('boot::boot.ci', drawn, level, kind_in_r)}"

@@ -1,21 +1,18 @@
 """The working of a test as a textbook sets it out, with the shaded tail."""
 
 from dataclasses import dataclass
-from typing import TypeGuard
 
 import numpy as np
 
-from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.figures import Asked, NullDistribution, Row, Statistic
-from statwright.analysis.inference.records import Inference
-from statwright.analysis.inference.writeups.phrases import source, term
+from statwright.analysis.inference.writeups.phrases import Found, source, term
 from statwright.analysis.inference.writeups.writeup import Writeup
 from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding
-from statwright.numerics.arrays import Flags, Floats, count_codes
-from statwright.numerics.distributions import ChiSquare, FisherF, Normal, Reference, StudentT
+from statwright.numerics.arrays import Floats, count_codes
+from statwright.numerics.distributions import ChiSquare, FisherF, Normal, StudentT
 from statwright.numerics.laws.continuous import law_of
 
 _STATUS = {"met": "Met", "unchecked": "Not checked", "assumed": "Assumed"}
@@ -23,15 +20,13 @@ _CURVE_POINTS, _MOST_BARS = 200, 60
 _SKETCH_WIDTH, _SKETCH_HEIGHT = 61, 5
 
 
-def worked_steps(found: Inference[Comparison], writeup: Writeup) -> tuple[list[Row], Section]:
+def worked_steps(found: Found, writeup: Writeup) -> tuple[list[Row], Section]:
     """Each step as a row of a table, and all of them for display."""
-    statistic = found.statistic
+    statistic, stated = found.statistic, writeup.statement
     parts: dict[str, list[Block]] = {}
     if statistic:
-        parts["Hypotheses"] = [
-            Text(f"H₀: {writeup.hypotheses.null}.", "point"),
-            Text(f"Hₐ: {writeup.hypotheses.claim}.", "point"),
-        ]
+        hypotheses = f"H₀: {stated.null}.", f"Hₐ: {stated.claim}."
+        parts["Hypotheses"] = [Text(text, "point") for text in hypotheses]
     conditions = (
         f"Not met: {c.message}" if isinstance(c, Finding) else f"{_STATUS[c.status]}: {c.text}"
         for c in writeup.checks
@@ -39,23 +34,22 @@ def worked_steps(found: Inference[Comparison], writeup: Writeup) -> tuple[list[R
     parts["Conditions"] = [Text(text, "point") for text in conditions]
     parts["Working"] = [Text("\n".join(writeup.working), "formula")]
     if statistic:
-        parts["P-value"] = [Text(_area(statistic, found.asked)), *_pictures(statistic)]
-        parts["Decision"] = [Text(_decision(statistic, found, writeup.hypotheses.claim))]
-    rows = [
-        {"step": title, "text": "\n".join(b.text for b in blocks if _is_prose(b))}
-        for title, blocks in parts.items()
-    ]
+        parts["P-value"] = [Text(_area(statistic, found.asked))]
+        if statistic.null is not None:
+            parts["P-value"] += [Text(_sketch(statistic), "sketch"), null_chart(statistic)]
+        parts["Decision"] = [Text(_decision(statistic, found, stated.claim))]
+    rows = []
+    for title, blocks in parts.items():
+        prose = (b.text for b in blocks if isinstance(b, Text) and b.style != "sketch")
+        rows.append({"step": title, "text": "\n".join(prose)})
     numbered = enumerate(parts.items(), 1)
     sections = (Section(f"{place}. {title}", tuple(blocks)) for place, (title, blocks) in numbered)
     return rows, Section("", tuple(sections))
 
 
-def _is_prose(block: Block) -> TypeGuard[Text]:
-    return isinstance(block, Text) and block.style != "sketch"
-
-
 def _area(statistic: Statistic, asked: Asked) -> str:
-    null, p = statistic.null, _precise(statistic.p_value)
+    null, chance = statistic.null, statistic.p_value
+    p = f"= {words.number(chance)}" if chance > 1e-300 else "< 1e-300"
     if statistic.draws:
         return (
             f"Among {statistic.draws:,} seeded draws under H₀ and the observed result itself, the "
@@ -78,10 +72,6 @@ def _area(statistic: Statistic, asked: Asked) -> str:
     )
 
 
-def _precise(p: float) -> str:
-    return f"= {words.number(p)}" if p > 1e-300 else "< 1e-300"
-
-
 def _distribution(statistic: Statistic) -> str:
     if isinstance(statistic.null, Normal):
         return "the standard normal distribution"
@@ -90,7 +80,7 @@ def _distribution(statistic: Statistic) -> str:
     return f"the {name} distribution with {dfs} degree{'s' * (dfs != '1')} of freedom"
 
 
-def _decision(usual: Statistic, found: Inference[Comparison], claim: str) -> str:
+def _decision(usual: Statistic, found: Found, claim: str) -> str:
     statistic = found.overruling or usual
     p, alpha = words.p_clause(statistic.p_value), f"α = {found.asked.alpha:g}"
     if found.overruling:
@@ -109,21 +99,19 @@ class _Shape:
     shaded: Floats
 
 
-def _in_tail(at: Floats, statistic: Statistic) -> Flags:
-    seen = statistic.place
-    if statistic.tail == "two-sided":
-        return abs(at) >= abs(seen)
-    return at <= seen if statistic.tail == "less" else at >= seen
-
-
-def _curve(null: Reference, statistic: Statistic, points: int) -> _Shape:
-    """The bulk of the curve, stretched to reach the statistic unless that would flatten it."""
+def _shape(statistic: Statistic, points: int) -> _Shape:
+    """The bulk of a curve, stretched to reach the statistic unless that would flatten it."""
+    null, seen = statistic.null, statistic.place
+    assert null is not None
+    if isinstance(null, NullDistribution):
+        return _bars(null)
     end = min(null.upper_quantile(0.001), 3 * null.upper_quantile(0.05))
-    end = min(max(end, 1.1 * abs(statistic.place)), 2.5 * end)
+    end = min(max(end, 1.1 * abs(seen)), 2.5 * end)
     start = -end if isinstance(null, Normal | StudentT) else end / points
     at = np.linspace(start, end, points)
     heights = law_of(null).density(at)
-    return _Shape(at, heights, heights * _in_tail(at, statistic))
+    tails = {"two-sided": abs(at) >= abs(seen), "less": at <= seen, "greater": at >= seen}
+    return _Shape(at, heights, heights * tails[statistic.tail])
 
 
 def _bars(null: NullDistribution) -> _Shape:
@@ -144,21 +132,8 @@ def _bars(null: NullDistribution) -> _Shape:
     return _Shape(low + (width - step) / 2 + width * np.arange(count), heights, shaded)
 
 
-def _shape(statistic: Statistic, points: int) -> _Shape:
-    null = statistic.null
-    assert null is not None
-    return _bars(null) if isinstance(null, NullDistribution) else _curve(null, statistic, points)
-
-
 def _name(statistic: Statistic) -> str:
     return "z" if statistic.z is not None else statistic.symbol or "first count"
-
-
-def _pictures(statistic: Statistic) -> list[Block]:
-    if statistic.null is None:
-        return []
-    sketch = _sketch(_shape(statistic, _SKETCH_WIDTH), statistic.place, _name(statistic))
-    return [Text(sketch, "sketch"), null_chart(statistic)]
 
 
 def null_chart(statistic: Statistic) -> Chart:
@@ -183,8 +158,9 @@ def null_chart(statistic: Statistic) -> Chart:
     return Chart(f"Distribution of {name} if H₀ holds", *axes, tuple(layers), caption=caption)
 
 
-def _sketch(shape: _Shape, seen: float, name: str) -> str:
+def _sketch(statistic: Statistic) -> str:
     """The same picture in block characters."""
+    shape, seen, name = _shape(statistic, _SKETCH_WIDTH), statistic.place, _name(statistic)
     repeat = max(1, _SKETCH_WIDTH // len(shape.at))
     heights, shaded = np.repeat(shape.heights, repeat), np.repeat(shape.shaded, repeat)
     rows = np.ceil(heights / heights.max() * _SKETCH_HEIGHT - 1e-9).clip(heights > 0)

@@ -10,7 +10,7 @@ from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import count_display as shown
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import ratio, term
-from statwright.analysis.inference.writeups.writeup import Check, Condition, Hypotheses, Writeup
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.core import words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis
@@ -27,56 +27,48 @@ def mantel_haenszel(found: MantelHaenszel) -> Writeup:
     if (found.layers.sum(axis=(1, 2)) < 2).any():
         r_call = f"x <- x[, , apply(x, 3, sum) > 1]; {r_call}"
     reach, value = float(abs(found.departures).max()) or 1.0, term(found.statistic.value)
-    legend, given = Axis("Excess", limits=(-reach, reach)), f"independence within {within}"
-    caption = f"Colour shows how far a count lies from what {given} would give."
-    grid = shown.count_grid(cross, found.expected, shown.tenths, f"expected, given {within}")
-    remedy = "Merge rare levels, or gather more cases."
-    return Writeup(
-        name="Mantel–Haenszel test",
-        summary=f"The table of {both} is judged within {len(found.used):,} levels of {within}.",
-        r_call=r_call,
-        hypotheses=Hypotheses(
-            f"{both} are independent within each level of {within}",
-            f"{both} are associated at the same {within}",
-        ),
-        working=[f"χ² = (O − E)′ V⁻ (O − E) = {value}, each summed over the strata"],
-        body=[*grid, shown.shaded_counts(cross, found.departures, legend, caption)],
-        checks=[shown.enough_expected(found.least_expected, remedy)],
-        notes=[note] * (len(found.used) < found.n_strata),
+    meaning = f"how far a count lies from what independence within {within} would give"
+    legend = Axis("Excess", limits=(-reach, reach))
+    body = shown.count_grid(cross, found.expected, shown.tenths, f"expected, given {within}")
+    body.append(shown.shaded_counts(cross, found.departures, legend, meaning))
+    stated = Statement(
+        f"The table of {both} is judged within {len(found.used):,} levels of {within}.",
+        f"{both} are independent within each level of {within}",
+        f"{both} are associated at the same {within}",
     )
+    working = [f"χ² = (O − E)′ V⁻ (O − E) = {value}, each summed over the strata"]
+    enough = shown.enough_expected(found.least_expected, "Merge rare levels, or gather more cases.")
+    notes = [note] * (len(found.used) < found.n_strata)
+    return Writeup("Mantel–Haenszel test", stated, r_call, working, body, [enough], notes)
 
 
 def common_odds(found: CommonOdds) -> Writeup:
-    cross, asked, within = found.design, found.asked, found.within
-    odds = found.effects["odds_ratio"]
+    cross, within, odds = found.design, found.within, found.effects["odds_ratio"]
     first, second = phrases.group(cross, 0), phrases.group(cross, 1)
-    general = mantel_haenszel(found)
-    event = shown.event_named(cross, cross.levels[0])
-    common = phrases.with_interval(odds, asked, phrases.for_ratio(odds))
-    stated = phrases.hypotheses(shown.event_share(cross), cross, 0.0, asked)
-    top, error, z = term(found.excess.value), term(found.excess.std_error), found.excess.statistic()
-    return replace(
-        general,
-        summary=f"At the same {within}, the odds ratio of {event} for {first} against {second} is "
-        f"{common}. Ignoring {within}, it is {ratio(found.crude_odds_ratio)}.",
-        hypotheses=Hypotheses(*(f"{h} at the same {within}" for h in (stated.null, stated.claim))),
-        working=[
-            f"Σ(a − E) = {top}, where a is a stratum's first count and E is what is expected of it",
-            f"z = Σ(a − E) / √ΣVar(a) = {top} / {error} = {words.number(z)}",
-            *[f"χ² = z² = {term(found.statistic.value)}"] * (asked.alternative == "two-sided"),
-            f"common OR = Σ(ad/n) / Σ(bc/n) = {term(odds.value)}",
-        ],
-        body=_strata_blocks(found, first, second),
-        checks=[*general.checks, _alike(found)],
-        symbol="common OR",
+    general, event = mantel_haenszel(found), shown.event_named(cross, cross.levels[0])
+    summary = (
+        f"At the same {within}, the odds ratio of {event} for {first} against {second} is "
+        f"{phrases.with_interval(odds, found.asked, phrases.for_ratio(odds))}. Ignoring {within}, "
+        f"it is {ratio(found.crude_odds_ratio)}."
     )
+    null, claim = phrases.hypotheses(found, shown.event_share(cross))
+    stated = Statement(summary, f"{null} at the same {within}", f"{claim} at the same {within}")
+    top, error, z = term(found.excess.value), term(found.excess.std_error), found.excess.statistic()
+    working = [
+        f"Σ(a − E) = {top}, where a is a stratum's first count and E is what is expected of it",
+        f"z = Σ(a − E) / √ΣVar(a) = {top} / {error} = {words.number(z)}",
+        *[f"χ² = z² = {term(found.statistic.value)}"] * (found.asked.alternative == "two-sided"),
+        f"common OR = Σ(ad/n) / Σ(bc/n) = {term(odds.value)}",
+    ]
+    body, checks = _strata_blocks(found, first, second), [*general.checks, _alike(found)]
+    writeup = replace(general, statement=stated, working=working, body=body, checks=checks)
+    return replace(writeup, symbol="common OR")
 
 
 def _alike(found: CommonOdds) -> Check:
     if isnan(p := found.p_equal_odds) or found.used.sum() < 10 * len(found.used):
-        return Condition(
-            "The data cannot show whether the strata share one odds ratio.", "unchecked"
-        )
+        text = "The data cannot show whether the strata share one odds ratio."
+        return Condition(text, "unchecked")
     test = f"(Breslow–Day {words.p_clause(p)})"
     if p > 0.05:
         return Condition(f"The strata are compatible with one odds ratio {test}.", "met")

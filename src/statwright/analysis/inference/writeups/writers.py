@@ -4,9 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_type_hints
 
-from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.figures import Statistic
-from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import (
     anova,
     counts,
@@ -20,6 +18,7 @@ from statwright.analysis.inference.writeups import (
     shape,
     strata,
 )
+from statwright.analysis.inference.writeups.phrases import Found
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
 from statwright.core import words
 from statwright.core.findings import Finding, Measured
@@ -53,7 +52,7 @@ _BY_RECORD: dict[type, Callable[[Any], Writeup]] = {
 }
 
 
-def writeup_of(found: Inference[Comparison]) -> Writeup:
+def writeup_of(found: Found) -> Writeup:
     """Its own words, with the checks that any test may have."""
     writeup = _BY_RECORD[type(found)](found)
     independent = "The cases are independent, as in a random sample or a randomised trial."
@@ -63,7 +62,7 @@ def writeup_of(found: Inference[Comparison]) -> Writeup:
     return replace(writeup, checks=[Condition(independent), *writeup.checks, *second])
 
 
-def _second_opinion(found: Inference[Comparison], sounder: Statistic) -> Check:
+def _second_opinion(found: Found, sounder: Statistic) -> Check:
     """The test keeps its own p-value, as R gives it, but the conclusion follows the sounder one."""
     how = "simulating F" if found.sounder_by == "simulated" else "permuting the ranks"
     p = f"{words.p_clause(sounder.p_value)}, {phrases.source(sounder)}"

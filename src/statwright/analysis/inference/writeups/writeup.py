@@ -1,7 +1,7 @@
 """The words that are particular to one test. The printer adds those that all tests share."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 from statwright.core.blocks import Block
@@ -23,32 +23,33 @@ Check = Condition | Finding
 
 
 @dataclass(frozen=True)
-class Hypotheses:
-    """The null hypothesis and the alternative, each as a clause."""
+class Statement:
+    """The estimate with its interval as a sentence, and each hypothesis as a clause.
 
-    null: str = ""
-    claim: str = ""
+    A summary that ``speaks_for_itself`` needs no verdict when the null is rejected.
+    """
+
+    summary: str
+    null: str
+    claim: str
+    speaks_for_itself: bool = False
 
 
 @dataclass(frozen=True)
 class Writeup:
-    """``summary`` gives the estimate and its interval, and ``working`` the formulas with numbers.
+    """``working`` holds the formulas with these numbers in them.
 
-    A summary that ``speaks_for_itself`` needs no verdict when the null is rejected. A test that
-    ``shows_null`` draws that distribution even without the steps. ``symbol`` replaces the usual one
-    of the leading effect size, and ``reason`` says why the test was chosen.
+    A test that ``shows_null`` draws that distribution even without the steps. ``symbol`` replaces
+    the usual one of the leading effect size, and ``reason`` says why the test was chosen.
     """
 
     name: str
-    summary: str
+    statement: Statement
     r_call: str
-    hypotheses: Hypotheses
     working: Sequence[str]
     body: Sequence[Block]
     checks: Sequence[Check] = ()
-    _: KW_ONLY
     notes: Sequence[str] = ()
-    speaks_for_itself: bool = False
     shows_null: bool = False
     symbol: str = ""
     reason: str = ""
