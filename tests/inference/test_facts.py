@@ -17,7 +17,7 @@ TWO = {"g": [*"aaaabbbbb"], "y": [5, 7, 8, 9, 1, 2, 3, 6, 4]}
 
 def test_a_comparison_gives_its_facts_without_a_result():
     question = GroupQuestion(GroupLayout(("y",), "g"), "number", Asked(), seed=1)
-    found = chosen_test(sw.read(TWO), question).found
+    found = chosen_test(sw.read(TWO), question)
     # R: t.test(c(5, 7, 8, 9), c(1, 2, 3, 6, 4))
     assert found.deciding_p == pytest.approx(0.0127403844311825)
     assert found.estimate.ends == pytest.approx((1.1729349690585897, 6.9270650309414101))

@@ -7,15 +7,9 @@ from typing import Any
 
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
+from statwright.numerics import distributions
 from statwright.numerics.arrays import Flags, Floats
-from statwright.numerics.distributions import (
-    Alternative,
-    Estimate,
-    FisherF,
-    Normal,
-    Reference,
-    tail_shares,
-)
+from statwright.numerics.distributions import Alternative, Estimate, FisherF, Normal, Reference
 
 Row = dict[str, Any]
 
@@ -40,7 +34,7 @@ class Asked:
 
     @property
     def tails(self) -> tuple[float, float]:
-        return tail_shares(self.level, self.alternative)
+        return distributions.tail_shares(self.level, self.alternative)
 
     @property
     def both_ends(self) -> "Asked":
@@ -97,11 +91,6 @@ class Bounded:
         return {"estimate": self.value, **error, **self.limits}
 
 
-def summed(chance: float) -> float:
-    """A sum of chances without its rounding error, which would put 1/20 to one side of 0.05."""
-    return min(1.0, float(f"{chance:.12g}"))
-
-
 @dataclass(frozen=True, eq=False)
 class NullDistribution:
     """The values that a statistic can take, their chances, and which count towards the p-value."""
@@ -124,7 +113,12 @@ class NullDistribution:
 
     @property
     def p_value(self) -> float:
-        return summed(float(self.chances[self.extreme].sum()))
+        return self.rounded(float(self.chances[self.extreme].sum()))
+
+    @staticmethod
+    def rounded(chance: float) -> float:
+        """A sum of chances without the error that would put 1/20 to one side of 0.05."""
+        return min(1.0, float(f"{chance:.12g}"))
 
 
 @dataclass(frozen=True)

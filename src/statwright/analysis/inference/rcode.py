@@ -53,9 +53,9 @@ def labelled(column: str, levels: Sequence[str], frame: str = "") -> str:
     return f"as.logical({values})" if _are_logical(levels) else values
 
 
-def factor(column: str, levels: Sequence[str], frame: str = "", most: int = 12) -> str:
+def factor(column: str, levels: Sequence[str], frame: str = "", most: int | None = 12) -> str:
     """The column with its levels in our order, which R's depends on the locale to match."""
-    if len(levels) > most:
+    if most is not None and len(levels) > most:
         return f"factor({frame}{name(column)})"
     if all(re.fullmatch(r"[a-z]+", level) for level in levels) and sorted(levels) == list(levels):
         return frame + name(column)

@@ -66,7 +66,8 @@ def t(
     0.0196
     """
     source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
-    test = partial(means.t_test, asked=Asked(alternative, level), mu=mu, equal_var=equal_var, df=df)
+    asked, spread = Asked(alternative, level), means.spread_of(equal_var, df)
+    test = partial(means.t_test, asked=asked, mu=mu, spread=spread)
     return tested(MeansResult, data, source, test, common)
 
 
@@ -138,8 +139,8 @@ def equivalence(
     True
     """
     source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
-    asked = Asked(level=level)
-    test = partial(means.equivalence, asked=asked, margin=margin, mu=mu, equal_var=equal_var)
+    asked, spread = Asked(level=level), means.spread_of(equal_var)
+    test = partial(means.equivalence, asked=asked, margin=margin, mu=mu, spread=spread)
     return tested(MeansResult, data, source, test, common)
 
 

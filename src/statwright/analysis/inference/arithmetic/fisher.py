@@ -5,13 +5,7 @@ from math import exp, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.figures import (
-    Asked,
-    Bounded,
-    NullDistribution,
-    Statistic,
-    summed,
-)
+from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.core import progress
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.distributions import Alternative, special
@@ -74,7 +68,7 @@ def any_table(table: Floats, seed: int) -> Statistic:
     own = float(_log_factorial(table).sum())
     edge = own - _TIE - 1e-14 * own
     if (p_value := _enumerated(rows, columns, edge)) is not None:
-        return Statistic("", nan, summed(p_value))
+        return Statistic("", nan, NullDistribution.rounded(p_value))
     draws = 100_000 if table.size <= 200 else 10_000 if table.size <= 2000 else 2000
     rarer = np.count_nonzero(_drawn(rows, columns, draws, seed) >= edge)
     return Statistic("", nan, (rarer + 1) / (draws + 1), draws=draws)
@@ -175,9 +169,8 @@ def _finished(tables: _Partial, total: int, edge: float, constant: float) -> flo
         rarest_first = np.sort(-ends)
         so_far = np.logaddexp.accumulate(np.append(-inf, rarest_first))
         rare = so_far[np.searchsorted(rarest_first, tables.rarity[alike] - edge, side="right")]
-        p_value += float(
-            np.exp(constant + tables.log_ways[alike] - tables.rarity[alike] + rare).sum()
-        )
+        logs = constant + tables.log_ways[alike] - tables.rarity[alike] + rare
+        p_value += float(np.exp(logs).sum())
     return p_value
 
 

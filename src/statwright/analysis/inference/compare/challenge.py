@@ -4,12 +4,10 @@ from dataclasses import replace
 from math import hypot, inf, isfinite, isnan, nan
 
 from statwright.analysis.inference.compare.checks import RankCheck
-from statwright.analysis.inference.compare.choice import GroupQuestion, chosen_test
-from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.compare.choice import Chosen, GroupQuestion, chosen_test
 from statwright.analysis.inference.designs.layout import OutcomeKind
 from statwright.analysis.inference.facts.imputed import PooledComparison
 from statwright.analysis.inference.figures import Bounded
-from statwright.analysis.inference.records import HypothesisTest
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
@@ -22,7 +20,7 @@ def challenged(
     result: ComparisonResult,
     table: Table,
     question: GroupQuestion,
-    found: HypothesisTest[Comparison],
+    found: Chosen,
     ranks: RankCheck | None,
 ) -> ComparisonResult:
     """The result of what was ``found``, with what the challenges add to it."""
@@ -75,12 +73,10 @@ def _claim(test: Challenge, outcome: str, by: str, event: str | None) -> Claim:
     return replace(claim, scale="ranks") if column.type == "ordinal" else claim
 
 
-def _by_rows(
-    test: Challenge, claim: Claim, found: HypothesisTest[Comparison], question: GroupQuestion
-) -> bool:
+def _by_rows(test: Challenge, claim: Claim, found: Chosen, question: GroupQuestion) -> bool:
     """Whether the gap between the claim's two groups rests on a few rows."""
 
-    def verdict(one: HypothesisTest[Comparison]) -> Verdict:
+    def verdict(one: Chosen) -> Verdict:
         means = {group.label: group.centre for group in one.groups}
         if not means.keys() >= set(claim.x.names) or isnan(one.statistic.p_value):
             return Verdict()
@@ -90,12 +86,12 @@ def _by_rows(
 
     return len(claim.x.names) == 2 and test.by_influential_rows(
         replace(claim, verdict=verdict(found)),
-        lambda rest: verdict(chosen_test(rest, question).found),
+        lambda rest: verdict(chosen_test(rest, question)),
         " minus ".join(claim.x.names),
     )
 
 
-def _size(found: HypothesisTest[Comparison]) -> sizes.Size | None:
+def _size(found: Chosen) -> sizes.Size | None:
     """A one-sided interval is open at one end, so it bounds no size."""
     if found.asked.alternative != "two-sided":
         return None

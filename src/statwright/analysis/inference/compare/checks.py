@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 from statwright.analysis.inference.arithmetic import shifts
 from statwright.analysis.inference.arithmetic.ranking import Ranked
-from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.compare.choice import Chosen
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts import ranks
-from statwright.analysis.inference.records import HypothesisTest
 from statwright.core.findings import Evidence
 from statwright.engine.abreast import merged, pieces_of
 from statwright.numerics.moments import MomentsOf
-from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 
 _MOST_ROWS_SEARCHED = 1_000_000
@@ -27,7 +25,9 @@ class RankCheck(Evidence):
     is_binned: bool = False
 
 
-def rank_check(found: HypothesisTest[Comparison], samples: Samples[Tally]) -> RankCheck:
+def rank_check(found: Chosen) -> RankCheck | None:
+    if not isinstance(found.design, Samples) or (samples := found.design.tallies) is None:
+        return None
     if samples.wide is not None and len(samples.labels) > 2:
         within = samples.wide.summarise(MomentsOf, ranks.within_rows)
         return RankCheck(ranks.friedman_chi_square(within)[0].p_value)

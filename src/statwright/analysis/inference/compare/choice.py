@@ -4,27 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from statwright.analysis.inference.designs.comparison import Comparison
-from statwright.analysis.inference.designs.crosses import cross_of, matched_cross, require_variation
+from statwright.analysis.inference.designs.crosses import Cross, cross_of, matched_cross
 from statwright.analysis.inference.designs.layout import GroupLayout, OutcomeKind, some_values
-from statwright.analysis.inference.designs.samples import Samples, moments_of, samples_of
-from statwright.analysis.inference.facts import (
-    anova,
-    counts,
-    means,
-    paired_counts,
-    proportions,
-    ranks,
-)
+from statwright.analysis.inference.designs.samples import moments_of, samples_of
+from statwright.analysis.inference.facts import counts, means, paired_counts, ranks
+from statwright.analysis.inference.facts.anova import anova
 from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.records import HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, read_option
 from statwright.numerics.contingency import expected_counts
-from statwright.numerics.tally import Tally, TallyOf
+from statwright.numerics.tally import TallyOf
 from statwright.table.column import Column
 from statwright.table.table import Table
 
+Chosen = HypothesisTest[Comparison]
 _FIRST_CASES = 1000
 
 
@@ -38,14 +33,6 @@ class GroupQuestion:
     seed: int
     challenge: bool = True
     randomized: bool = False
-
-
-@dataclass(frozen=True)
-class ChosenTest:
-    """The facts of a comparison. A test of means keeps the ``values`` that it summarised."""
-
-    found: HypothesisTest[Comparison]
-    values: Samples[Tally] | None = None
 
 
 def outcome_kind(table: Table, layout: GroupLayout) -> OutcomeKind:
@@ -89,60 +76,55 @@ def _is_binary(table: Table, name: str) -> bool:
     return {*first} <= {0, 1, None} and {*some_values(table, name, 3)} <= {0, 1}
 
 
-def _require_groups(design: Comparison, asked: Asked, n_labels: int = 0) -> None:
+def _require_groups(design: Comparison, asked: Asked) -> None:
     design.require_groups("a comparison")
-    if max(len(design.labels), n_labels) > 2:
+    if len(design.labels) > 2 or (isinstance(design, Cross) and len(design.levels) > 2):
         asked.require_two_sided("for more than two groups or labels")
+    if isinstance(design, Cross):
+        design.require_variation("a comparison")
 
 
-def _of_means(table: Table, question: GroupQuestion) -> ChosenTest:
+def _of_means(table: Table, question: GroupQuestion) -> Chosen:
+    samples, asked = moments_of(samples_of(table, question.layout, TallyOf)), question.asked
+    _require_groups(samples, asked)
+    if len(samples.labels) == 2:
+        return means.t_test(samples, asked, 0.0, "welch")
+    return anova(samples, asked, question.seed, equal_var=False)
+
+
+def _of_ranks(table: Table, question: GroupQuestion) -> Chosen:
     samples, asked = samples_of(table, question.layout, TallyOf), question.asked
     _require_groups(samples, asked)
     if len(samples.labels) == 2:
-        return ChosenTest(means.t_test(moments_of(samples), asked), samples)
-    return ChosenTest(anova.anova(moments_of(samples), asked, question.seed), samples)
+        return (ranks.wilcoxon if samples.paired else ranks.mann_whitney)(samples, asked)
+    return (ranks.friedman if samples.paired else ranks.kruskal)(samples, asked, question.seed)
 
 
-def _of_ranks(table: Table, question: GroupQuestion) -> ChosenTest:
-    samples, asked = samples_of(table, question.layout, TallyOf), question.asked
-    _require_groups(samples, asked)
-    if len(samples.labels) == 2:
-        of_two = ranks.wilcoxon if samples.paired else ranks.mann_whitney
-        return ChosenTest(of_two(samples, asked))
-    test = ranks.friedman if samples.paired else ranks.kruskal
-    return ChosenTest(test(samples, asked, question.seed))
-
-
-def _of_paired_labels(table: Table, question: GroupQuestion) -> ChosenTest:
+def _of_paired_labels(table: Table, question: GroupQuestion) -> Chosen:
     cross, asked = matched_cross(table, question.layout), question.asked
-    _require_groups(cross, asked, len(cross.levels))
-    require_variation(cross, "a comparison")
+    _require_groups(cross, asked)
     if cross.counts.shape != (2, 2):
-        return ChosenTest(paired_counts.cochran(cross, asked))
+        return paired_counts.cochran(cross, asked)
     few = paired_counts.changes(cross.pairs[0]) < paired_counts.FEWEST_CHANGES
-    return ChosenTest(paired_counts.mcnemar(cross, asked, exact=few))
+    return paired_counts.mcnemar(cross, asked, exact=few)
 
 
-def _of_labels(table: Table, question: GroupQuestion) -> ChosenTest:
-    layout, asked = question.layout, question.asked
-    if layout.by is None:
-        raise StatwrightError(
-            "Independent groups of labels need one column for the labels and another for "
-            f"{option('by')}."
-        )
-    cross = cross_of(table, layout)
-    _require_groups(cross, asked, len(cross.levels))
-    require_variation(cross, "a comparison")
+def _of_labels(table: Table, question: GroupQuestion) -> Chosen:
+    if question.layout.by is None:
+        needs = f"one column for the labels and another for {option('by')}"
+        raise StatwrightError(f"Independent groups of labels need {needs}.")
+    cross, asked = cross_of(table, question.layout), question.asked
+    _require_groups(cross, asked)
     if counts.is_sparse(expected_counts(cross.counts).min()):
         found = counts.fisher_exact(cross, asked, question.seed)
         # The estimate is the difference of the shares whichever test the counts call for.
-        return ChosenTest(replace(found, estimate=found.effects.get("risk_difference")))
+        return replace(found, estimate=found.effects.get("risk_difference"))
     if asked.alternative != "two-sided":
-        return ChosenTest(proportions.two_proportions(cross, asked, "score"))
-    return ChosenTest(counts.independence(cross, asked))
+        return counts.proportion(cross, asked, None, "score")
+    return counts.independence(cross, asked)
 
 
-_Rule = tuple[Callable[[GroupQuestion], bool], Callable[[Table, GroupQuestion], ChosenTest]]
+_Rule = tuple[Callable[[GroupQuestion], bool], Callable[[Table, GroupQuestion], Chosen]]
 # The first rule that applies wins, so one for a special design goes above the general ones.
 _RULES: tuple[_Rule, ...] = (
     (lambda question: question.kind == "number", _of_means),
@@ -152,7 +134,7 @@ _RULES: tuple[_Rule, ...] = (
 )
 
 
-def chosen_test(table: Table, question: GroupQuestion) -> ChosenTest:
+def chosen_test(table: Table, question: GroupQuestion) -> Chosen:
     """Run the analysis that this outcome and design call for, on the complete rows."""
     analyse = next(analyse for applies, analyse in _RULES if applies(question))
     return analyse(table, question)

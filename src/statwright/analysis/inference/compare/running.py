@@ -29,12 +29,9 @@ def run_comparison(
         groups = gapped_groups(table, question.layout, question.kind, imputing.plan.auxiliary)
         if imputing.delta is not None or groups.table.gap_patterns(groups.columns)[0].any():
             return _over_imputations(table, question, groups, imputing, shown)
-    chosen, layout = chosen_test(table, question), question.layout
-    found, ranks = chosen.found, None
-    if chosen.values is not None:
-        ranks = checks.rank_check(found, chosen.values)
-    repeated = checks.repeated_identifier(table, layout)
-    writeup = comparison_writeup(chosen, question.kind, ranks, repeated)
+    found, layout = chosen_test(table, question), question.layout
+    ranks, repeated = checks.rank_check(found), checks.repeated_identifier(table, layout)
+    writeup = comparison_writeup(found, question.kind, ranks, repeated)
     more = {"p_rank_test": ranks.p_value} if ranks else {}
     result = present(ComparisonResult, found, writeup, shown, **more)
     if layout.subject is None and (layout.by is not None or layout.paired):
@@ -65,7 +62,6 @@ def _over_imputations(
             f"columns that predict the missing values in {option('auxiliary')}."
         )
         result = replace(result, notes=[*result.notes, note])
-    result = imputing.added_to(
-        result, imputations, verdicts, found.missing_information, asked.level
-    )
+    most_missing = found.missing_information
+    result = imputing.added_to(result, imputations, verdicts, most_missing, asked.level)
     return challenged(result, table, question, found, None)

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from statwright.analysis.inference.arithmetic.shifts import MOST_VALUES
 from statwright.analysis.inference.compare.checks import RankCheck, RepeatedIdentifier
-from statwright.analysis.inference.compare.choice import ChosenTest
+from statwright.analysis.inference.compare.choice import Chosen
 from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.layout import OutcomeKind
+from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED
-from statwright.analysis.inference.records import HypothesisTest
 from statwright.analysis.inference.writeups.display import spread_chart
 from statwright.analysis.inference.writeups.writers import writeup_of
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
@@ -16,25 +16,20 @@ from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.spelling import Blank, option, read_option
 
-_SPARSE = f", with an expected count under {FEWEST_EXPECTED}"
-_BECAUSE = {
-    "mcnemar_exact": ", with few changes",
-    "fisher_exact": _SPARSE,
-    "fisher_monte_carlo": _SPARSE,
-}
+_BECAUSE = {"mcnemar_exact": ", with few changes"} | dict.fromkeys(
+    ("fisher_exact", "fisher_monte_carlo"), f", with an expected count under {FEWEST_EXPECTED}"
+)
 
 
 def comparison_writeup(
-    chosen: ChosenTest,
-    kind: OutcomeKind,
-    ranks: RankCheck | None,
-    repeated: RepeatedIdentifier | None,
+    found: Chosen, kind: OutcomeKind, ranks: RankCheck | None, repeated: RepeatedIdentifier | None
 ) -> Writeup:
-    found, writeup, outcome = chosen.found, writeup_of(chosen.found), chosen.found.design.outcome
+    writeup, design, outcome = writeup_of(found), found.design, found.design.outcome
     checks, body, notes = list(writeup.checks), list(writeup.body), list(writeup.notes)
     checks += [_of_ranks(ranks, found)] if ranks else []
     checks += [_of_repeats(repeated)] if repeated else []
-    body += [spread_chart(chosen.values)] if chosen.values else []
+    if isinstance(design, Samples) and design.tallies:
+        body.append(spread_chart(design.tallies))
     if kind == "category" and len(outcome.levels) > 2 and outcome.name:
         ordinal = read_option("types", {outcome.name: "ordinal"})
         order = read_option("order", {outcome.name: Blank("…")})
@@ -54,7 +49,7 @@ def _described(design: Comparison, kind: OutcomeKind) -> str:
     return f"{outcome} in {count} columns of the same cases ({otherwise})"
 
 
-def _of_ranks(ranks: RankCheck, found: HypothesisTest[Comparison]) -> Check:
+def _of_ranks(ranks: RankCheck, found: Chosen) -> Check:
     name = "A rank test" + f" on about {MOST_VALUES:,} bins" * ranks.is_binned
     p, clear = words.p_clause(ranks.p_value), found.asked.rejects(ranks.p_value)
     if ranks.opposes:

@@ -9,12 +9,7 @@ import numpy as np
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.comparison import Comparison
-from statwright.analysis.inference.designs.layout import (
-    MOST_GROUPS,
-    GroupLayout,
-    basis_of,
-    grouped_by,
-)
+from statwright.analysis.inference.designs.layout import GroupLayout, basis_of, grouped_by
 from statwright.analysis.inference.designs.matched import match
 from statwright.analysis.inference.designs.samples import placed
 from statwright.analysis.inference.figures import Row
@@ -57,6 +52,14 @@ class Cross(Comparison):
             for j, level in enumerate(self.levels)
         ]
 
+    def require_variation(self, test: str) -> None:
+        self.require_groups(test)
+        totals = self.counts.reshape(-1, len(self.levels)).sum(axis=0)
+        if np.count_nonzero(totals) < 2:
+            only = words.quoted(self.levels[int(np.argmax(totals))])
+            name = self.outcome.name or "the outcome"
+            raise self.refusal(f"{name} is constant (all {only}), so there is nothing to compare.")
+
 
 def _ordered(column: Column, totals: Floats, event: str | None, event_first: bool) -> list[int]:
     """The levels that occur. The event leads if one was named, or if there are two levels."""
@@ -80,7 +83,7 @@ def cross_of(table: Table, layout: GroupLayout) -> Cross:
     within, event, event_first = layout.within, layout.event, layout.by is not None
     names, purpose = [*([within] if within else []), by, outcome], f"compare {outcome} by {by}"
     for name in names:
-        table = grouped_by(table, name, purpose, _MOST_CELLS if name == within else MOST_GROUPS)
+        table = grouped_by(table, name, purpose, _MOST_CELLS if name == within else None)
     sizes = tuple(len(table.column(name).levels) for name in names)
     if np.prod(sizes) > _MOST_CELLS:
         raise StatwrightError(f"Cannot {purpose}: that takes more than {_MOST_CELLS:,} cells.")
@@ -90,7 +93,7 @@ def cross_of(table: Table, layout: GroupLayout) -> Cross:
     labels = tuple(table.column(by).levels[code] for code in rows)
     order = _ordered(table.column(outcome), flat.sum(axis=0), event, event_first)
     column, counts, in_r = _outcome(table.column(outcome), counts[..., rows, :], order, event)
-    margins = [rcode.factor(by, labels, "d$", most=MOST_GROUPS), in_r]
+    margins = [rcode.factor(by, labels, "d$", most=None), in_r]
     margins += [f"d${rcode.name(within)}"] if within else []
     setup = (*basis.r_setup, f"x <- {rcode.call('table', *margins)}")
     strata = table.column(within) if within else None
@@ -102,7 +105,7 @@ def _outcome(
 ) -> tuple[Column, Floats, str]:
     """The outcome with its levels in this order, its counts, and its factor in R."""
     levels, counts = tuple(column.levels[code] for code in order), counts[..., order]
-    in_r = rcode.factor(column.name, levels, "d$", most=MOST_GROUPS)
+    in_r = rcode.factor(column.name, levels, "d$", most=None)
     if event is not None and len(levels) != 2:
         counts = np.stack([counts[..., 0], counts[..., 1:].sum(axis=-1)], axis=-1)
         values = rcode.labelled(column.name, levels[:1], "d$")
@@ -188,12 +191,3 @@ def _cells(size: int, columns: Sequence[Floats]) -> Iterable[Floats]:
 
 def _spread(tally: Tally, size: int) -> Floats:
     return count_codes(tally.values.astype(np.intp) - 1, size, tally.counts)
-
-
-def require_variation(cross: Cross, test: str) -> None:
-    cross.require_groups(test)
-    totals = cross.counts.reshape(-1, len(cross.levels)).sum(axis=0)
-    if np.count_nonzero(totals) < 2:
-        only = words.quoted(cross.levels[int(np.argmax(totals))])
-        name = cross.outcome.name or "the outcome"
-        raise cross.refusal(f"{name} is constant (all {only}), so there is nothing to compare.")

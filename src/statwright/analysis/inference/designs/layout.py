@@ -15,7 +15,7 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 OutcomeKind = Literal["number", "ordinal", "category"]
-MOST_GROUPS = 1000
+_MOST_GROUPS = 1000
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,8 @@ def basis_of(table: Table, names: Sequence[str], *r_setup: str) -> CaseCount:
     used = RowsUsed.of(table, names)
     if not used.n:
         raise StatwrightError(f"No row of {table.name} has a value for {words.listing(names)}.")
-    return CaseCount(
-        used.n, used.n_dropped, used.findings, (*expansion(table), *r_setup), (*names,)
-    )
+    setup = (*expansion(table), *r_setup)
+    return CaseCount(used.n, used.n_dropped, used.findings, setup, tuple(names))
 
 
 def expansion(table: Table) -> tuple[str, ...]:
@@ -104,9 +103,9 @@ def expansion(table: Table) -> tuple[str, ...]:
     return (f"d <- d[rep(seq_len(nrow(d)), d${rcode.name(table.counts_in)}), , drop = FALSE]",)
 
 
-def grouped_by(table: Table, by: str, purpose: str, most: int = MOST_GROUPS) -> Table:
+def grouped_by(table: Table, by: str, purpose: str, most: int | None = None) -> Table:
     """The table with ``by`` as labels, unless it has too many to be groups."""
-    column = table.column(by)
+    column, most = table.column(by), most or _MOST_GROUPS
     count = len(column.levels)
     if not column.is_labelled or count > most:
         count = len(some_values(table, by, most + 1))

@@ -13,7 +13,6 @@ from statwright.analysis.inference.designs.layout import GroupLayout, basis_of, 
 from statwright.analysis.inference.designs.subjects import Subjects
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
 from statwright.core.spelling import option
 from statwright.engine.abreast import Family
 from statwright.engine.parts import Parts
@@ -106,10 +105,10 @@ def _by_subject(
     table = grouped_by(table, by, purpose, MOST_CONDITIONS)
     levels = table.column(by).levels
     subjects = Subjects(table, outcome.name, by, subject, len(levels))
-    for repeat in subjects.census.repeats:
+    for _, who, level in subjects.census.repeats:
         raise StatwrightError(
-            f"Cannot {purpose}: {subject} {words.quoted(repeat.subject)} has more than one row "
-            f"where {by} is {words.quoted(levels[repeat.level])}. "
+            f"Cannot {purpose}: {subject} {words.quoted(who)} has more than one row "
+            f"where {by} is {words.quoted(levels[level])}. "
             "Each subject needs one value for each condition: average or remove the repeats."
         )
     used, n_complete = np.flatnonzero(subjects.census.counts), int(subjects.census.counts.sum())
@@ -121,24 +120,11 @@ def _by_subject(
         )
     cell = f"list(d${rcode.name(subject)}, {rcode.factor(by, labels, 'd$')})"
     setup = f"m <- na.omit(tapply({rcode.scores(outcome, 'd$')}, {cell}, mean, na.rm = TRUE))"
-    n = wide.table.n * len(labels)
-    basis = replace(
-        basis_of(table, [outcome.name, by], setup),
-        n=n,
-        n_dropped=table.n - n,
-        findings=_unmatched(table, n, n_complete, (outcome.name, by, subject)),
-        n_subjects=wide.table.n,
-    )
+    n, n_subjects = wide.table.n * len(labels), wide.table.n
+    gaps = {f"{outcome.name}, {by} or {subject}": table.n - n_complete}
+    gaps[f"match by {subject} in some level of {by}"] = n_complete - n
+    lost = RowsUsed(n, table.n - n, tuple(gap for gap in gaps.items() if gap[1])).findings
+    findings = tuple(replace(finding, columns=(outcome.name, by, subject)) for finding in lost)
+    basis = basis_of(table, [outcome.name, by], setup)
+    basis = replace(basis, n=n, n_dropped=table.n - n, findings=findings, n_subjects=n_subjects)
     return Comparison(outcome, by, labels, basis), wide
-
-
-def _unmatched(
-    table: Table, n: int, n_complete: int, names: tuple[str, str, str]
-) -> tuple[Finding, ...]:
-    outcome, by, subject = names
-    gaps = (
-        (f"{outcome}, {by} or {subject}", table.n - n_complete),
-        (f"match by {subject} in some level of {by}", n_complete - n),
-    )
-    found = RowsUsed(n, table.n - n, tuple(gap for gap in gaps if gap[1])).findings
-    return tuple(replace(finding, columns=names) for finding in found)

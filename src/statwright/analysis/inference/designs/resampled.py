@@ -42,9 +42,8 @@ class ResampledCases(Comparison):
 
     @property
     def sizes(self) -> list[int]:
-        return [
-            len(sample) for sample in self.samples[: 1 if self.measure == "correlation" else None]
-        ]
+        sizes = list(map(len, self.samples))
+        return sizes[:1] if self.measure == "correlation" else sizes
 
     def figure(self, positions: Sequence[Ints]) -> Floats:
         """For the cases at these positions: of the one sample, or the first less the second."""
@@ -92,7 +91,7 @@ def _shares(table: Table, layout: GroupLayout, measure: Measure) -> ResampledCas
         )
     cross = crosses.event_counts(table, layout)
     if cross.by:
-        crosses.require_variation(cross, "resampling")
+        cross.require_variation("resampling")
     arrays = [expanded(Tally(np.array([0.0, 1.0]), row[::-1])) for row in cross.counts]
     r_list = "lapply(seq_len(nrow(x)), function(i) rep(1:0, x[i, ]))"
     return ResampledCases(*cross.identity, measure, arrays, 1.0, r_list, cross.levels[0])
@@ -108,6 +107,5 @@ def _paired_columns(table: Table, layout: GroupLayout) -> ResampledCases:
             raise samples.refusal(f"{name} is constant, so it has no correlation.")
     labels = ("the correlation of {} and {}".format(*layout.columns),)
     columns = [column / _unit([column]) for column in samples.wide.cases()]
-    return ResampledCases(
-        samples.outcome, "", labels, samples.basis, "correlation", columns, 1.0, "m"
-    )
+    design = replace(samples, labels=labels)
+    return ResampledCases(*design.identity, "correlation", columns, 1.0, "m")

@@ -36,13 +36,14 @@ class Samples(Comparison, Generic[S]):
     """One of ``parts`` for each label. Paired data also have the ``gaps`` within each pair of them.
 
     An outcome with levels was scored 1, 2, 3 and so on. ``in_r`` is a formula, then the values
-    and the groups as vectors.
+    and the groups as vectors. Moments keep any ``tallies`` that they were taken from.
     """
 
     parts: tuple[S, ...]
     in_r: tuple[str, str, str] = ("", "", "")
     gaps: tuple[S, ...] = ()
     wide: Wide | None = None
+    tallies: "Samples[Tally] | None" = None
 
     @property
     def tested(self) -> tuple[S, ...]:
@@ -120,7 +121,7 @@ def moments_of(samples: Samples[Tally]) -> Samples[Moments]:
     if samples.wide is not None and not gaps:
         gaps = samples.wide.summarise(MomentsOf, matched.differences)
     parts = tuple(part.moments for part in samples.parts)
-    return Samples(*samples.identity, parts, samples.in_r, gaps, samples.wide)
+    return Samples(*samples.identity, parts, samples.in_r, gaps, samples.wide, samples)
 
 
 def scored(table: Table, layout: GroupLayout) -> tuple[Table, list[Column]]:

@@ -1,6 +1,5 @@
 """Long data lined up by subject. Beyond memory, each subject's rows are first brought together."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,26 +16,18 @@ _WORK = "Matching subjects"
 _CELLS_A_ROW = 5
 
 
-@dataclass(frozen=True, order=True)
-class Repeat:
-    """A row whose subject has another case in the same level."""
-
-    row: int
-    subject: str
-    level: int
-
-
 @dataclass(frozen=True, eq=False)
 class SubjectCounts:
-    """How many complete cases each level has, and the first row that is repeated, if any is."""
+    """How many complete cases each level has.
+
+    ``repeats`` has the first row whose subject has another in its level, with subject and level.
+    """
 
     counts: Floats
-    repeats: Sequence[Repeat]
+    repeats: list[tuple[int, str, int]]
 
     def merge(self, other: "SubjectCounts") -> "SubjectCounts":
-        return SubjectCounts(
-            self.counts + other.counts, sorted([*self.repeats, *other.repeats])[:1]
-        )
+        return SubjectCounts(self.counts + other.counts, sorted(self.repeats + other.repeats)[:1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +46,8 @@ class _Bucket:
         counts = count_codes(levels, n_levels, weights)
         cells = subjects * np.count_nonzero(counts) + (np.cumsum(counts > 0) - 1)[levels]
         repeated = np.flatnonzero(np.bincount(cells, weights)[cells] > 1)[:1].tolist()
-        repeats = [
-            Repeat(rows["row"][at], words.label_of(rows["subject"][at]), int(levels[at]))
-            for at in repeated
-        ]
+        first = rows[repeated].select("row", "subject", "level").rows()
+        repeats = [(row, words.label_of(subject), level) for row, subject, level in first]
         return cls(subjects, levels, rows["value"].to_numpy(), SubjectCounts(counts, repeats))
 
     def lined_up(self, used: Ints) -> Floats:
@@ -77,9 +66,8 @@ class Subjects:
             count = hashing.buckets_for(frames, _CELLS_A_ROW * table.n_rows)
             frames = hashing.by_hash(frames.map(_once), ["subject"], count)
         self._buckets = frames.map(partial(_Bucket.of, n_levels)).stored(_WORK)
-        self.census = self._buckets.map(lambda bucket: bucket.census).reduce(
-            SubjectCounts.merge, _WORK
-        )
+        counts = self._buckets.map(lambda bucket: bucket.census)
+        self.census = counts.reduce(SubjectCounts.merge, _WORK)
 
     def lined_up(self, used: Ints) -> tuple[Table, tuple[str, ...]]:
         """A row for each subject that has all these levels, and the name of each one's column."""

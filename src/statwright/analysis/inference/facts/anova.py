@@ -234,7 +234,7 @@ def anova(
     samples: Samples[Moments],
     asked: Asked,
     seed: int,
-    equal_var: bool = False,
+    equal_var: bool,
     posthoc: Posthoc | None = None,
 ) -> Anova:
     samples.require_groups("ANOVA")

@@ -8,7 +8,7 @@ from math import inf, sqrt
 import numpy as np
 
 from statwright.analysis.inference.arithmetic import fisher
-from statwright.analysis.inference.designs.crosses import Cross, require_variation
+from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.facts import proportions
 from statwright.analysis.inference.facts.proportions import ShareMethod
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
@@ -129,12 +129,12 @@ class TwoWayTest(CountTest):
 
 
 def independence(cross: Cross, asked: Asked) -> TwoWayTest:
-    require_variation(cross, "a chi-square test")
+    cross.require_variation("a chi-square test")
     return _two_way("chi_square", cross, asked, pearson(cross.counts))
 
 
 def fisher_exact(cross: Cross, asked: Asked, seed: int) -> TwoWayTest:
-    require_variation(cross, "Fisher's test")
+    cross.require_variation("Fisher's test")
     table = cross.counts
     if table.sum() > fisher.MOST_CASES or table.size > fisher.MOST_CELLS:
         raise cross.refusal(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import exp, hypot, lgamma, log, nan, sqrt
-from typing import Literal
+from typing import Literal, Self
 
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.designs.typed import Figures, sigma_for_each
@@ -104,9 +104,8 @@ def require_spread(samples: Samples[Moments], test: str, *, pooled: bool = False
     if lone and (not pooled or len(lone) == len(tested)):
         names = words.listing(map(words.quoted, lone), most=4)
         which = f"group {names} has" if len(lone) == 1 else f"groups {names} each have"
-        raise samples.refusal(
-            f"the {which} 1 value, and {test} needs 2.{_remedy(samples, len(lone))}"
-        )
+        remedy = _remedy(samples, len(lone))
+        raise samples.refusal(f"the {which} 1 value, and {test} needs 2.{remedy}")
     if all(map(is_constant, tested)):
         what = "the difference within subjects" if samples.paired else outcome
         where = " within each group" * (len(tested) > 1 and not samples.paired)
@@ -124,9 +123,7 @@ def _remedy(samples: Samples[Moments], n_lone: int) -> str:
     return f" Merge such groups, or use test kruskal or {classic}."
 
 
-def group_means(
-    samples: Samples[Moments], asked: Asked, sigmas: Sequence[float] = ()
-) -> list[GroupFigures]:
+def group_means(samples: Samples[Moments], asked: Asked, *sigmas: float) -> list[GroupFigures]:
     groups = []
     for place, (label, part) in enumerate(zip(samples.labels, samples.parts, strict=True)):
         alone = known_sigma([part], [sigmas[place]]) if sigmas else one_sample(part).estimate
@@ -138,15 +135,26 @@ def group_means(
 
 @dataclass(frozen=True, kw_only=True)
 class MeanTest(HypothesisTest[Samples[Moments]]):
-    """``tested`` is the mean or the difference, and ``mu`` its value under the null hypothesis."""
+    """``tested`` is the mean or the difference, and ``mu`` its value under the null hypothesis.
 
+    Cohen's d is measured in ``sd``. A z-test has the known ``sigmas``, and no ``hedges_g``.
+    """
+
+    REPORTED = ("hedges_g",)
     estimate: Bounded
     tested: Estimate
     mu: float
+    sd: float = nan
+    spread: Spread = "welch"
+    hedges_g: float | None = None
+    sigmas: Sequence[float] = ()
 
-    @property
-    def two_sided(self) -> Bounded:
-        return Bounded.of(self.tested, self.asked.both_ends)
+    @classmethod
+    def of(
+        cls, method: str, samples: Samples[Moments], asked: Asked, tested: Estimate, mu: float
+    ) -> Self:
+        statistic, estimate = Statistic.of(tested, mu, asked.alternative), Bounded.of(tested, asked)
+        return cls(method, samples, asked, statistic, estimate=estimate, tested=tested, mu=mu)
 
     @property
     def critical(self) -> float:
@@ -154,79 +162,46 @@ class MeanTest(HypothesisTest[Samples[Moments]]):
         return self.tested.reference.upper_quantile(max(self.asked.tails))
 
 
-def _mean_test(
-    method: str,
-    samples: Samples[Moments],
-    asked: Asked,
-    tested: Estimate,
-    mu: float,
-    d: Bounded,
-    sigmas: Sequence[float] = (),
-) -> MeanTest:
-    statistic, estimate = Statistic.of(tested, mu, asked.alternative), Bounded.of(tested, asked)
-    groups = group_means(samples, asked, sigmas)
-    common = HypothesisTest(method, samples, asked, statistic, estimate, {"cohens_d": d}, groups)
-    return MeanTest(**vars(common), tested=tested, mu=mu)
-
-
-@dataclass(frozen=True, kw_only=True)
-class TTest(MeanTest):
-    """``sd`` is the one in which Cohen's d is measured."""
-
-    REPORTED = ("hedges_g",)
-    spread: Spread
-    sd: float
-    hedges_g: float
-
-
-def t_test(
-    samples: Samples[Moments],
-    asked: Asked,
-    mu: float = 0.0,
-    equal_var: bool = False,
-    df: Spread = "welch",
-) -> TTest:
+def spread_of(equal_var: bool, df: Spread = "welch") -> Spread:
     if equal_var and df != "welch":
-        raise StatwrightError(
-            f"{option('df', df)} is for unequal variances. Leave out {option('equal_var')}."
-        )
+        remedy = f"Leave out {option('equal_var')}."
+        raise StatwrightError(f"{option('df', df)} is for unequal variances. {remedy}")
+    return "pooled" if equal_var else df
+
+
+def t_test(samples: Samples[Moments], asked: Asked, mu: float, spread: Spread) -> MeanTest:
     samples.require_groups("a t-test", 2 if samples.by else 1, instead="test anova")
-    require_spread(samples, "a t-test", pooled=equal_var)
-    spread: Spread = "pooled" if equal_var else df
+    require_spread(samples, "a t-test", pooled=spread == "pooled")
     if len(samples.tested) == 2:
-        method, found = f"{spread}_t", (pooled if equal_var else welch)(*samples.parts)
+        method, t = f"{spread}_t", (pooled if spread == "pooled" else welch)(*samples.parts)
     elif spread == "welch":
-        method = "paired_t" if samples.paired else "one_sample_t"
-        found = one_sample(*samples.tested)
+        method, t = "paired_t" if samples.paired else "one_sample_t", one_sample(*samples.tested)
     else:
         raise StatwrightError(f"{option_list('equal_var', 'df')} are for two independent groups.")
     if spread == "conservative":
-        found = replace(found, df=min(part.n for part in samples.parts) - 1)
-    tested, d = found.estimate, found.cohens_d(mu, asked)
-    g = hedges_g(d.value, sum(part.n - 1 for part in samples.tested))
-    common = _mean_test(method, samples, asked, tested, mu, d)
-    return TTest(**vars(common), spread=spread, sd=found.sd, hedges_g=g)
+        t = replace(t, df=min(part.n for part in samples.parts) - 1)
+    found, d = MeanTest.of(method, samples, asked, t.estimate, mu), t.cohens_d(mu, asked)
+    g, groups = hedges_g(d.value, sum(p.n - 1 for p in samples.tested)), group_means(samples, asked)
+    return replace(
+        found, effects={"cohens_d": d}, groups=groups, spread=spread, sd=t.sd, hedges_g=g
+    )
 
 
-@dataclass(frozen=True, kw_only=True)
-class ZTest(MeanTest):
-    sigmas: Sequence[float]
-
-
-def z_test(samples: Samples[Moments], asked: Asked, mu: float, sigma: Figures) -> ZTest:
+def z_test(samples: Samples[Moments], asked: Asked, mu: float, sigma: Figures) -> MeanTest:
     samples.require_groups("a z-test", 2 if samples.by else 1, instead="test anova")
     sigmas = sigma_for_each(sigma, len(samples.tested))
-    tested, sd = known_sigma(samples.tested, sigmas), hypot(*sigmas) / sqrt(len(sigmas))
-    d = Bounded.of(tested, asked).through(lambda value: (value - mu) / sd)
-    common = _mean_test("z", samples, asked, tested, mu, d, () if samples.paired else sigmas)
-    return ZTest(**vars(common), sigmas=sigmas)
+    found = MeanTest.of("z", samples, asked, known_sigma(samples.tested, sigmas), mu)
+    sd = hypot(*sigmas) / sqrt(len(sigmas))
+    groups = group_means(samples, asked, *(() if samples.paired else sigmas))
+    d = found.estimate.through(lambda value: (value - mu) / sd)
+    return replace(found, effects={"cohens_d": d}, groups=groups, sd=sd, sigmas=sigmas)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Equivalence(HypothesisTest[Samples[Moments]]):
     """``sides`` are the one-sided tests of the ``bounds``, and ``inner`` has the intervals."""
 
-    inner: TTest
+    inner: MeanTest
     bounds: tuple[float, float]
     sides: tuple[Statistic, Statistic]
 
@@ -242,7 +217,7 @@ class Equivalence(HypothesisTest[Samples[Moments]]):
 
 
 def equivalence(
-    samples: Samples[Moments], asked: Asked, margin: Figures, mu: float, equal_var: bool
+    samples: Samples[Moments], asked: Asked, margin: Figures, mu: float, spread: Spread
 ) -> Equivalence:
     """Two one-sided tests. Both reject just when the interval at 1 − 2α lies within the bounds."""
     reach = margin if isinstance(margin, Sequence) else [margin]
@@ -253,7 +228,7 @@ def equivalence(
         )
     if asked.level < 0.75:
         raise StatwrightError(f"{option('level')} must be at least 0.75 for a test of equivalence.")
-    t = t_test(samples, Asked(level=round(1 - 2 * asked.alpha, 15)), equal_var=equal_var)
+    t = t_test(samples, Asked(level=round(1 - 2 * asked.alpha, 15)), 0.0, spread)
     low, high = mu + reach[0], mu + reach[1]
     sides = Statistic.of(t.tested, low, "greater"), Statistic.of(t.tested, high, "less")
     weaker = max(sides, key=lambda side: side.p_value)

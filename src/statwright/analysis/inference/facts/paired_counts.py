@@ -6,7 +6,7 @@ from math import inf, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.designs.crosses import Cross, require_variation
+from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.facts import counts
 from statwright.analysis.inference.facts.counts import chi_square_test, root_mean_square
 from statwright.analysis.inference.facts.proportions import about_shares, binomial_test
@@ -91,7 +91,7 @@ def _paired_test(square: Floats, tail: Alternative, *, exact: bool) -> Statistic
 
 
 def _require_change(cross: Cross, test: str) -> None:
-    require_variation(cross, test)
+    cross.require_variation(test)
     if not any(map(changes, cross.pairs)):
         raise cross.refusal(f"no subject's label changes, so {test} has nothing to count.")
 
@@ -115,10 +115,6 @@ class LabelChange(HypothesisTest[Cross]):
     moved: int
 
 
-class Bowker(LabelChange):
-    """The test of symmetry, where its parent is that of equal margins."""
-
-
 def _label_change(method: str, cross: Cross, asked: Asked, statistic: Statistic) -> LabelChange:
     n, moved = float(cross.counts[0].sum()), int(np.argmax(np.ptp(cross.counts, axis=0)))
     shares = cross.counts / n
@@ -127,7 +123,7 @@ def _label_change(method: str, cross: Cross, asked: Asked, statistic: Statistic)
     return LabelChange(**vars(common), shares=shares, cells=cross.cells(share=shares), moved=moved)
 
 
-def mcnemar(cross: Cross, asked: Asked, *, exact: bool = False) -> McNemar | Bowker:
+def mcnemar(cross: Cross, asked: Asked, *, exact: bool = False) -> McNemar | LabelChange:
     cross.require_groups("McNemar's test", instead="test cochran")
     _require_change(cross, "McNemar's test")
     (square,) = cross.pairs
@@ -136,7 +132,7 @@ def mcnemar(cross: Cross, asked: Asked, *, exact: bool = False) -> McNemar | Bow
         if exact:
             remedy = f"Name one of them with {option('event')}."
             raise cross.refusal(f"{option('exact')} is for two labels. {remedy}")
-        return Bowker(**vars(_label_change("mcnemar_bowker", cross, asked, symmetry(square))))
+        return _label_change("mcnemar_bowker", cross, asked, symmetry(square))
     b, c, gap = int(square[0, 1]), int(square[1, 0]), paired_difference(square, asked)
     share = Bounded(b / (b + c), *clopper_pearson(b, b + c, asked.tails))
     odds = share.through(lambda p: p / (1 - p) if p < 1 else inf)

@@ -8,15 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from statwright.analysis.inference.designs.crosses import Cross, require_variation
-from statwright.analysis.inference.figures import (
-    Asked,
-    Bounded,
-    NullDistribution,
-    Row,
-    Statistic,
-    summed,
-)
+from statwright.analysis.inference.designs.crosses import Cross
+from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
@@ -48,9 +41,8 @@ def binomial_test(successes: int, n: int, p: float, tail: Alternative) -> Statis
         )
 
     def log_chance(k: Floats) -> Floats:
-        return (
-            k * log(p) + (n - k) * np.log1p(-p) - special("betaln", k + 1, n - k + 1) - log(n + 1)
-        )
+        ways = -special("betaln", k + 1, n - k + 1)
+        return k * log(p) + (n - k) * np.log1p(-p) + ways - log(n + 1)
 
     below, above = (successes, n + 1) if tail == "less" else (-1, successes)
     if tail == "two-sided":
@@ -68,7 +60,7 @@ def binomial_test(successes: int, n: int, p: float, tail: Alternative) -> Statis
     counts = np.arange(first, last + 1.0, (last - first) // 2000 + 1)
     chances = np.exp(log_chance(counts))
     null = NullDistribution(counts, chances / chances.sum(), (counts <= below) | (counts >= above))
-    return Statistic("successes", successes, summed(lower + upper), null, tail)
+    return Statistic("successes", successes, NullDistribution.rounded(lower + upper), null, tail)
 
 
 def arcsine(p: float) -> float:
@@ -157,23 +149,19 @@ def share_effects(table: Floats, asked: Asked, method: ShareMethod = "score") ->
 class ShareTest(HypothesisTest[Cross]):
     """``tested`` has the standard error of z, which the score test takes from ``null_share``."""
 
+    REPORTED = ("successes",)
     estimate: Bounded
     kind: ShareMethod
     tested: Estimate
     null_share: float
+    successes: int | None = None
 
     @property
     def least_expected(self) -> float:
         return min(g.n for g in self.groups) * min(self.null_share, 1 - self.null_share)
 
 
-class OneProportion(ShareTest):
-    @property
-    def values(self) -> Row:
-        return {"event": self.event, "successes": int(self.design.counts[0, 0])}
-
-
-def one_proportion(cross: Cross, asked: Asked, p: float, kind: ShareMethod) -> OneProportion:
+def one_proportion(cross: Cross, asked: Asked, p: float, kind: ShareMethod) -> ShareTest:
     successes, n = int(cross.counts[0, 0]), int(cross.counts.sum())
     found = share(successes, n, asked, kind)
     assumed = found.value if kind == "wald" else p
@@ -184,11 +172,11 @@ def one_proportion(cross: Cross, asked: Asked, p: float, kind: ShareMethod) -> O
     method = {"score": "one_proportion", "wald": "one_proportion_wald", "exact": "binomial"}[kind]
     effects = {"cohens_h": found.through(lambda value: arcsine(value) - arcsine(p))}
     common = replace(about_shares(method, cross, asked, statistic, effects, kind), estimate=found)
-    return OneProportion(**vars(common), kind=kind, tested=tested, null_share=p)
+    return ShareTest(**vars(common), kind=kind, tested=tested, null_share=p, successes=successes)
 
 
 def two_proportions(cross: Cross, asked: Asked, kind: ShareMethod) -> ShareTest:
-    require_variation(cross, "a test of two proportions")
+    cross.require_variation("a test of two proportions")
     table, effects = cross.counts, share_effects(cross.counts, asked, kind)
     tested = _with_error(cross, difference_error(table, pooled=kind != "wald"))
     method = "two_proportions_wald" if kind == "wald" else "two_proportions"

@@ -8,13 +8,8 @@ from math import copysign, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.arithmetic import resampling, shifts
-from statwright.analysis.inference.arithmetic.ranking import (
-    EXACT_BELOW,
-    Ranked,
-    ranked_each,
-    subset_sums,
-)
+from statwright.analysis.inference.arithmetic import ranking, resampling, shifts
+from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, Ranked, ranked_each
 from statwright.analysis.inference.designs.matched import Wide, differences
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.anova import MOST_PAIRED, OneWay, Squares
@@ -31,6 +26,8 @@ from statwright.numerics.distributions import Alternative, ChiSquare, Estimate, 
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
+
+_MOST_SIGNED, _PAIRS_AT_ONCE = 20, 21
 
 
 @dataclass(frozen=True)
@@ -51,23 +48,22 @@ class RankSum:
         return self.share.through(lambda share: 2 * share - 1)
 
 
-_MOST_SIGNED, _PAIRS_AT_ONCE = 20, 21
-
-
-def _exact(
-    symbol: str, seen: float, centre: float, sums: tuple[Floats, Floats], tail: Alternative
+def _statistic(
+    symbol: str,
+    seen: float,
+    centre: float,
+    sd: float,
+    sums: tuple[Floats, Floats] | None,
+    tail: Alternative,
 ) -> Statistic:
-    null = NullDistribution.beyond(*sums, seen, tail, centre)
-    return Statistic(symbol, seen, null.p_value, null, tail)
-
-
-def _normal(symbol: str, seen: float, centre: float, sd: float, tail: Alternative) -> Statistic:
+    """Exact if the possible ``sums`` are listed, and else normal with a continuity correction."""
+    if sums is not None:
+        null = NullDistribution.beyond(*sums, seen, tail, centre)
+        return Statistic(symbol, seen, null.p_value, null, tail)
     gap = seen - centre
     continuity = {"less": -0.5, "greater": 0.5, "two-sided": copysign(min(0.5, abs(gap)), gap)}
-    corrected = Estimate(gap - continuity[tail], sd)
-    return Statistic(
-        symbol, seen, corrected.p_value(0, tail), Normal(), tail, corrected.statistic()
-    )
+    z = Estimate(gap - continuity[tail], sd)
+    return Statistic(symbol, seen, z.p_value(0, tail), Normal(), tail, z.statistic())
 
 
 def _chance(share: float, variance: float, null_sd: float, df: float, asked: Asked) -> Bounded:
@@ -80,10 +76,8 @@ def _chance(share: float, variance: float, null_sd: float, df: float, asked: Ask
         return Bounded(share, 0.0, 1.0)
     tail = max(asked.tails)
     widening = StudentT(df).quantile(tail) / Normal().quantile(tail) if tail < 0.5 else 1.0
-    trials = min(
-        share * (1 - share) / variance if variance > 1e-24 and 0 < share < 1 else inf,
-        1 / (3 * null_sd**2),
-    )
+    shown = share * (1 - share) / variance if variance > 1e-24 and 0 < share < 1 else inf
+    trials = min(shown, 1 / (3 * null_sd**2))
     return Bounded(share, *wilson(share, trials / widening**2, asked.tails))
 
 
@@ -91,12 +85,11 @@ def rank_sum(ranked: Ranked, asked: Asked) -> RankSum:
     """In R: ``wilcox.test(x, y)``, or ``coin::wilcox_test`` for the exact p-value with ties."""
     (first, second), n = ranked.groups, ranked.pooled.n
     least, pairs = first.n * (first.n + 1) / 2, first.n * second.n
-    w, sd = ranked.sums[0] - least, sqrt(pairs / n) * ranked.pooled.sd
+    w, sd, exact = ranked.sums[0] - least, sqrt(pairs / n) * ranked.pooled.sd, None
     if n < EXACT_BELOW:
-        sums, ways = subset_sums(np.concatenate(ranked.listed), first.n)
-        statistic = _exact("W", w, pairs / 2, (sums - least, ways), asked.alternative)
-    else:
-        statistic = _normal("W", w, pairs / 2, sd, asked.alternative)
+        sums, ways = ranking.subset_sums(np.concatenate(ranked.listed), first.n)
+        exact = sums - least, ways
+    statistic = _statistic("W", w, pairs / 2, sd, exact, asked.alternative)
     others = zip(ranked.placements, (second, first), strict=True)
     variance = sum((beaten.std_error / other.n) ** 2 for beaten, other in others)
     df = 4 * pairs / n - 2 if min(first.n, second.n) > 1 else 0
@@ -111,11 +104,8 @@ def by_sign(samples: Parts[Family], mu: float = 0.0) -> Parts[list[Family]]:
 
 def _by_sign(sample: Tally, mu: float) -> Family:
     gaps = difference(sample.values, mu) if mu else sample.values
-    above, below = gaps > 0, gaps < 0
-    return (
-        Tally(gaps[above], sample.counts[above]),
-        Tally(-gaps[below][::-1], sample.counts[below][::-1]),
-    )
+    above, below, counts = gaps > 0, gaps < 0, sample.counts
+    return Tally(gaps[above], counts[above]), Tally(-gaps[below][::-1], counts[below][::-1])
 
 
 def signed_rank(ranked: Ranked, asked: Asked) -> RankSum:
@@ -125,11 +115,8 @@ def signed_rank(ranked: Ranked, asked: Asked) -> RankSum:
         return RankSum(Statistic("V", 0.0, 1.0), ranked, 0.0, nan, Bounded(0.5))
     total = n * (n + 1) / 2
     v, sd = ranked.sums[0], sqrt(n) * ranked.pooled.rms / 2
-    if n < EXACT_BELOW:
-        sums = subset_sums(np.concatenate(ranked.listed))
-        statistic = _exact("V", v, total / 2, sums, asked.alternative)
-    else:
-        statistic = _normal("V", v, total / 2, sd, asked.alternative)
+    exact = ranking.subset_sums(np.concatenate(ranked.listed)) if n < EXACT_BELOW else None
+    statistic = _statistic("V", v, total / 2, sd, exact, asked.alternative)
     # But for a constant, these count the differences that add up with each to more than zero.
     variance = 4 * (Moments.merge(*ranked.placements).std_error / n) ** 2
     chance = _chance(min(v / total, 1.0), variance, sd / total, n - 1, asked)
@@ -160,30 +147,27 @@ def _group_medians(samples: Samples[Tally], ranks: Sequence[Moments] = ()) -> li
 
 @dataclass(frozen=True, kw_only=True)
 class RankSumTest(HypothesisTest[Samples[Tally]]):
-    """The estimate is Hodges and Lehmann's, which an ordinal has none of."""
+    """The estimate is Hodges and Lehmann's, which an ordinal has none of.
 
+    ``unlike_iqrs`` are those of the smaller of two groups and the larger, if it is far wider.
+    """
+
+    REPORTED = ("superiority", "n_zero_differences")
     rank_sum: RankSum
     mu: float = 0.0
+    superiority: float | None = None
+    unlike_iqrs: tuple[float, float] | None = None
+    n_zero_differences: int | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class MannWhitney(RankSumTest):
-    """``unlike_iqrs`` are those of the smaller group and the larger, if the first is far wider."""
-
-    REPORTED = ("superiority",)
-    superiority: float
-    unlike_iqrs: tuple[float, float] | None
-
-
-def mann_whitney(samples: Samples[Tally], asked: Asked) -> MannWhitney:
+def mann_whitney(samples: Samples[Tally], asked: Asked) -> RankSumTest:
     samples.require_groups("the Mann–Whitney test", instead="test kruskal")
     ranked, (first, second) = _ranked_groups(samples), samples.parts
-    found, groups = rank_sum(ranked, asked), _group_medians(samples, ranked.groups)
+    w, groups = rank_sum(ranked, asked), _group_medians(samples, ranked.groups)
     shift = None if samples.outcome.levels else shifts.shift(first, second, asked)
-    effects, iqrs = {"rank_biserial": found.rank_biserial}, _unlike_iqrs(samples)
-    common = HypothesisTest("mann_whitney", samples, asked, found.statistic, shift, effects, groups)
-    share = found.share.value
-    return MannWhitney(**vars(common), rank_sum=found, superiority=share, unlike_iqrs=iqrs)
+    effects, iqrs = {"rank_biserial": w.rank_biserial}, _unlike_iqrs(samples)
+    found = RankSumTest("mann_whitney", samples, asked, w.statistic, shift, effects, rank_sum=w)
+    return replace(found, groups=groups, superiority=w.share.value, unlike_iqrs=iqrs)
 
 
 def _unlike_iqrs(samples: Samples[Tally]) -> tuple[float, float] | None:
@@ -195,15 +179,8 @@ def _unlike_iqrs(samples: Samples[Tally]) -> tuple[float, float] | None:
     return (wide, narrow) if wide > 2.5 * narrow > 0 else None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Wilcoxon(RankSumTest):
+def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> RankSumTest:
     """The two groups that it ranks are the differences above zero and those below."""
-
-    REPORTED = ("n_zero_differences",)
-    n_zero_differences: int
-
-
-def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Wilcoxon:
     if samples.paired:
         samples.require_groups("Wilcoxon's test", instead="test friedman")
     (sample,) = samples.tested
@@ -211,11 +188,11 @@ def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> Wilcoxon
     if not ranked.pooled.n:
         what = "the difference within pairs" if samples.paired else samples.outcome.name
         raise samples.refusal(f"{what} is constant at {words.as_written(mu)}, so it has no sign.")
-    found, zeros = signed_rank(ranked, asked), sample.n - ranked.pooled.n
+    v, zeros = signed_rank(ranked, asked), sample.n - ranked.pooled.n
     shift = None if samples.outcome.levels else shifts.pseudomedian(sample, asked)
-    effects, groups = {"rank_biserial": found.rank_biserial}, _group_medians(samples)
-    common = HypothesisTest("wilcoxon", samples, asked, found.statistic, shift, effects, groups)
-    return Wilcoxon(**vars(common), rank_sum=found, mu=mu, n_zero_differences=zeros)
+    effects, groups = {"rank_biserial": v.rank_biserial}, _group_medians(samples)
+    found = RankSumTest("wilcoxon", samples, asked, v.statistic, shift, effects, rank_sum=v)
+    return replace(found, groups=groups, mu=mu, n_zero_differences=zeros)
 
 
 def kruskal_h(ranked: Ranked) -> tuple[Statistic, Squares]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from statwright.analysis.inference.designs.crosses import Cross, require_variation
+from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.facts.counts import chi_square_test, quadratic_form
 from statwright.analysis.inference.facts.proportions import odds_ratio, ratio_interval
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
@@ -107,7 +107,7 @@ class CommonOdds(MantelHaenszel):
 
 
 def mantel_haenszel(cross: Cross, asked: Asked) -> MantelHaenszel:
-    require_variation(cross, "the Mantel–Haenszel test")
+    cross.require_variation("the Mantel–Haenszel test")
     assert cross.strata is not None
     within, layers, used = cross.strata.name, cross.counts, informative(cross.counts)
     whole = replace(cross, counts=layers.sum(axis=0), strata=None)

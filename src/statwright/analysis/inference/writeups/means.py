@@ -5,15 +5,8 @@ from math import isnan
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.samples import Samples
-from statwright.analysis.inference.facts.means import (
-    Equivalence,
-    MeanTest,
-    TTest,
-    ZTest,
-    is_constant,
-    is_skewed,
-    too_skewed,
-)
+from statwright.analysis.inference.facts import means
+from statwright.analysis.inference.facts.means import Equivalence, MeanTest
 from statwright.analysis.inference.figures import Bounded, Statistic
 from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import display, phrases
@@ -32,40 +25,45 @@ _NAMES = {
     "welch_t": "Welch's t-test",
     "conservative_t": "Two-sample t-test with min(n) − 1 degrees of freedom",
     "pooled_t": "Pooled t-test",
+    "z": "z-test with known σ",
 }
 _FEWEST_TO_JUDGE, _LARGE = 10, 30
 
 
-def t_test(found: TTest) -> Writeup:
+def mean_test(found: MeanTest) -> Writeup:
+    samples, mu = found.design, found.mu
+    if found.sigmas:
+        checks = [_shape(samples), Condition("σ is known, not taken from the sample.")]
+    else:
+        checks = list(conditions(samples, pooled=found.spread == "pooled"))
+    stated = phrases.statement(found, phrases.measure(samples, "mean"), mu)
+    working = [*_standard_error(found), _ratio(found, mu, found.statistic), _margin(found)]
+    gap = Bounded.of(found.tested, found.asked.both_ends)
+    gaps = {" − ".join(samples.labels): gap} if samples.paired else {}
+    body = mean_blocks(found, gaps, mu if mu and len(samples.labels) == 1 else None)
+    return Writeup(_NAMES[found.method], stated, _r_call(found), working, body, checks)
+
+
+def _r_call(found: MeanTest) -> str:
+    """R has no function for a z-test, nor for the conservative degrees of freedom."""
     samples, asked = found.design, found.asked
-    r_call = _r_t_test(found, rcode.option("mu", found.mu), rcode.side_and_level(asked))
-    if found.spread == "conservative":
-        error, df = "sqrt(sum(sapply(s, var) / lengths(s)))", f"{found.statistic.dfs['df']:.0f}"
-        t = f"(mean(s[[1]]) - mean(s[[2]]) - {rcode.number(found.mu)}) / {error}"
-        r_call = f"s <- {samples.r_list}; {rcode.tail_area('pt', t, asked, df)}"
-    checks = conditions(samples, pooled=found.spread == "pooled")
-    return _about_means(found, _NAMES[found.method], r_call, _standard_error(found), *checks)
+    if not found.sigmas and found.spread != "conservative":
+        return _r_t_test(found, rcode.option("mu", found.mu), rcode.side_and_level(asked))
+    centre = " - ".join(f"mean(s[[{place + 1}]])" for place in range(len(samples.tested)))
+    variances = f"{rcode.numbers(found.sigmas)}^2" if found.sigmas else "sapply(s, var)"
+    ratio = f"({centre} - {rcode.number(found.mu)}) / sqrt(sum({variances} / lengths(s)))"
+    function = "pnorm" if found.sigmas else "pt"
+    df = map(rcode.number, found.statistic.dfs.values())
+    return f"s <- {samples.r_list}; {rcode.tail_area(function, ratio, asked, *df)}"
 
 
-def _r_t_test(found: TTest, *options: str) -> str:
+def _r_t_test(found: MeanTest, *options: str) -> str:
     equal = "var.equal = TRUE" * (found.spread == "pooled")
     return rcode.call("t.test", found.design.r_arguments, equal, *options)
 
 
-def z_test(found: ZTest) -> Writeup:
-    samples, tested, sigmas = found.design, found.design.tested, found.sigmas
-    centre = " - ".join(f"mean(s[[{place + 1}]])" for place in range(len(tested)))
-    z = f"({centre} - {rcode.number(found.mu)}) / sqrt(sum({rcode.numbers(sigmas)}^2 / lengths(s)))"
-    r_call = f"s <- {samples.r_list}; {rcode.tail_area('pnorm', z, found.asked)}"
-    parts = " + ".join(f"{term(s)}²/{part.n:,}" for s, part in zip(sigmas, tested, strict=True))
-    formula = "√(σ²/n)" if len(tested) == 1 else "√(σ₁²/n₁ + σ₂²/n₂)"
-    error = f"SE = {formula} = √({parts}) = {term(found.tested.std_error)}"
-    checks = [_shape(samples), Condition("σ is known, not taken from the sample.")]
-    return _about_means(found, "z-test with known σ", r_call, [error], *checks)
-
-
 def equivalence(found: Equivalence) -> Writeup:
-    t, inner, subject = found.inner, t_test(found.inner), phrases.measure(found.design, "mean")
+    t, subject = found.inner, phrases.measure(found.design, "mean")
     subject = subject if len(found.groups) == 1 else f"the difference in {subject}"
     bounds = "between {} and {}".format(*map(words.as_written, found.bounds))
     sides = list(zip(found.bounds, found.sides, strict=True))
@@ -76,25 +74,13 @@ def equivalence(found: Equivalence) -> Writeup:
         "Both must reject, so the larger p-value decides.",
         _margin(t),
     ]
-    stated = Statement(
-        inner.statement.summary, f"{subject} is not {bounds}", f"{subject} lies {bounds}"
-    )
+    inner = mean_test(t)
+    null, claim = f"{subject} is not {bounds}", f"{subject} lies {bounds}"
     name = f"Two one-sided tests ({inner.name})"
     r_call = "max({}$p.value, {}$p.value)".format(*calls)
+    stated = Statement(inner.statement.summary, null, claim)
     checks = [*inner.checks, Condition("The bounds were set before the data were seen.")]
     return Writeup(name, stated, r_call, working, inner.body, checks)
-
-
-def _about_means(
-    found: MeanTest, name: str, r_call: str, error: list[str], *checks: Check
-) -> Writeup:
-    """The part that does not depend on where the standard ``error`` came from."""
-    samples, mu = found.design, found.mu
-    stated = phrases.statement(found, phrases.measure(samples, "mean"), mu)
-    working = [*error, _ratio(found, mu, found.statistic), _margin(found)]
-    gaps = {" − ".join(samples.labels): found.two_sided} if samples.paired else {}
-    body = mean_blocks(found, gaps, mu if mu and len(samples.labels) == 1 else None)
-    return Writeup(name, stated, r_call, working, body, checks)
 
 
 def mean_blocks(
@@ -112,8 +98,14 @@ def mean_blocks(
     return [*grid, display.group_chart(found, title, Axis(samples.outcome.heading), "mean", null)]
 
 
-def _standard_error(found: TTest) -> list[str]:
-    samples, error, df = found.design, term(found.tested.std_error), term(found.statistic.dfs["df"])
+def _standard_error(found: MeanTest) -> list[str]:
+    samples, error = found.design, term(found.tested.std_error)
+    if found.sigmas:
+        each = zip(found.sigmas, samples.tested, strict=True)
+        parts = " + ".join(f"{term(sigma)}²/{part.n:,}" for sigma, part in each)
+        formula = "√(σ²/n)" if len(samples.tested) == 1 else "√(σ₁²/n₁ + σ₂²/n₂)"
+        return [f"SE = {formula} = √({parts}) = {error}"]
+    df = term(found.statistic.dfs["df"])
     if len(samples.tested) == 1:
         n = samples.tested[0].n
         lines = [f"SE = s / √n = {term(found.sd)} / √{n:,} = {error}", f"df = n − 1 = {df}"]
@@ -165,7 +157,7 @@ def conditions(samples: Samples[Moments], *, pooled: bool = False) -> Iterator[C
         )
         yield Finding("small_sample", "caution", text, evidence=Measured(min(sizes), 4))
     for label, part in zip(samples.labels, samples.parts, strict=True):
-        if part.n > 1 and is_constant(part) and len(samples.parts) > 1 and not samples.paired:
+        if part.n > 1 and means.is_constant(part) and len(samples.parts) > 1 and not samples.paired:
             text = (
                 f"The group {words.quoted(label)} is constant, so its mean is taken as known "
                 "exactly. Look for a floor, a ceiling or a filled-in value."
@@ -181,7 +173,7 @@ def _shape(samples: Samples[Moments]) -> Check:
     size = f"n = {fewest:,}" if one else f"the smallest group has {fewest:,}"
     if any(isnan(part.m3) for part in tested):
         return Condition(f"The values are near normal, or many and not very skewed ({size}).")
-    if worst := too_skewed(tested):
+    if worst := means.too_skewed(tested):
         where = "" if one else f" for {phrases.group(samples, tested.index(worst))}"
         text = (
             f"{what} is skewed or has outliers{where} (skewness {words.fixed(worst.skewness, 1)} "
@@ -189,14 +181,12 @@ def _shape(samples: Samples[Moments]) -> Check:
             "values, and consider a rank test or logarithms."
         )
         return Finding("skewed", "caution", text, evidence=Measured(worst.skewness))
-    if any(map(is_skewed, tested)):
+    if any(map(means.is_skewed, tested)):
         large = "the sample is large" if one else "the groups are large"
         return Condition(f"{what} is skewed, but {large}.", "met")
     if fewest < _FEWEST_TO_JUDGE:
-        text = (
-            f"The test takes the values to be near normal, and they are too few to tell ({size})."
-        )
-        return Condition(text, "unchecked")
+        text = "The test takes the values to be near normal, and they are too few to tell"
+        return Condition(f"{text} ({size}).", "unchecked")
     return Condition(f"{what} shows no strong skew{f' ({size})' * (fewest < _LARGE)}.", "met")
 
 

@@ -45,41 +45,39 @@ def mcnemar(found: facts.McNemar) -> Writeup:
     return replace(writeup, notes=[note])
 
 
-def bowker(found: facts.Bowker) -> Writeup:
-    expected, r_call = facts.expected_changes(found.design), "mcnemar.test(x)"
-    if not expected.all():
-        # R's own function divides by zero here.
-        terms = "na.omit(((x - t(x))^2 / (x + t(x)))[upper.tri(x)])"
-        r_call = f"s <- {terms}; pchisq(sum(s), length(s), lower.tail = FALSE)"
-    (summary, body), remedy = _moves(found), f"Merge rare labels, or name an {option('event')}."
-    null = "each change of label is as likely as its reverse"
-    stated = Statement(summary, null, "some change of label is likelier than its reverse")
-    working = [f"χ² = Σ (nᵢⱼ − nⱼᵢ)² / (nᵢⱼ + nⱼᵢ), over i < j, = {term(found.statistic.value)}"]
-    checks = [shown.enough_expected(expected[expected > 0].min(), remedy)]
-    r_call = _r_square(found.design) + r_call
-    return Writeup("McNemar–Bowker test of symmetry", stated, r_call, working, body, checks)
-
-
 def label_change(found: facts.LabelChange) -> Writeup:
-    cross, (summary, body) = found.design, _moves(found)
+    cross, shares, value = found.design, found.shares, term(found.statistic.value)
+    subject = shown.event_share(cross, cross.levels[found.moved])
+    summary = phrases.extent(subject, shares[:, found.moved].tolist(), cross, "%")
+    summary += " No label's share moves further."
+    legend = Axis("Share", "percent", limits=(0, float(shares.max())))
+    body = shown.count_grid(cross, shares, cells.share, "share")
+    body.append(shown.shaded_counts(cross, shares, legend, "each label's share of its row"))
+    if found.method == "mcnemar_bowker":
+        return _bowker(cross, value, summary, body)
     name = "Stuart–Maxwell test" if len(cross.labels) == 2 else "Test of marginal homogeneity"
     stated = Statement(summary, *phrases.all_alike(phrases.measure(cross, "mix"), cross))
     r_call = "coin::mh_test(factor(c(m)) ~ factor(c(col(m))) | factor(c(row(m))))"
     working = [
         "dⱼ holds each label's count under condition j, less its mean over the conditions",
-        f"χ² = Σ dⱼ′ V⁻ dⱼ = {term(found.statistic.value)}, where V comes from the changes",
+        f"χ² = Σ dⱼ′ V⁻ dⱼ = {value}, where V comes from the changes",
     ]
     return Writeup(name, stated, r_call, working, body, [_enough_change(cross)])
 
 
-def _moves(found: facts.LabelChange) -> tuple[str, list[Block]]:
-    cross, shares = found.design, found.shares
-    subject = shown.event_share(cross, cross.levels[found.moved])
-    summary = phrases.extent(subject, shares[:, found.moved].tolist(), cross, "%")
-    legend = Axis("Share", "percent", limits=(0, float(shares.max())))
-    chart = shown.shaded_counts(cross, shares, legend, "each label's share of its row")
-    grid = shown.count_grid(cross, shares, cells.share, "share")
-    return f"{summary} No label's share moves further.", [*grid, chart]
+def _bowker(cross: Cross, value: str, summary: str, body: list[Block]) -> Writeup:
+    expected, r_call = facts.expected_changes(cross), "mcnemar.test(x)"
+    if not expected.all():
+        # R's own function divides by zero here.
+        terms = "na.omit(((x - t(x))^2 / (x + t(x)))[upper.tri(x)])"
+        r_call = f"s <- {terms}; pchisq(sum(s), length(s), lower.tail = FALSE)"
+    name = "McNemar–Bowker test of symmetry"
+    null = "each change of label is as likely as its reverse"
+    stated = Statement(summary, null, "some change of label is likelier than its reverse")
+    working = [f"χ² = Σ (nᵢⱼ − nⱼᵢ)² / (nᵢⱼ + nⱼᵢ), over i < j, = {value}"]
+    remedy = f"Merge rare labels, or name an {option('event')}."
+    checks = [shown.enough_expected(expected[expected > 0].min(), remedy)]
+    return Writeup(name, stated, _r_square(cross) + r_call, working, body, checks)
 
 
 def cochran(found: facts.CochranQ) -> Writeup:

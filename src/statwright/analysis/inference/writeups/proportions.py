@@ -1,7 +1,7 @@
 """How the tests of one share and of two read."""
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.facts.proportions import OneProportion, ShareTest
+from statwright.analysis.inference.facts.proportions import ShareTest
 from statwright.analysis.inference.writeups import count_display as shown
 from statwright.analysis.inference.writeups import phrases
 from statwright.analysis.inference.writeups.phrases import term
@@ -20,7 +20,11 @@ _NAMES = {
 _FEWEST_FOR_WALD = 10
 
 
-def one_proportion(found: OneProportion) -> Writeup:
+def proportion(found: ShareTest) -> Writeup:
+    return _two_shares(found) if found.successes is None else _one_share(found)
+
+
+def _one_share(found: ShareTest) -> Writeup:
     cross, asked, p, seen = found.design, found.asked, found.null_share, found.estimate.value
     subject, n, error = shown.event_share(cross), cross.basis.n, term(found.tested.std_error)
     options = ("x[1]", "sum(x)", rcode.option("p", p, 0.5), rcode.side_and_level(asked))
@@ -44,7 +48,7 @@ def one_proportion(found: OneProportion) -> Writeup:
     return Writeup(_NAMES[found.method], stated, r_call, working, body, checks)
 
 
-def two_proportions(found: ShareTest) -> Writeup:
+def _two_shares(found: ShareTest) -> Writeup:
     a, c = found.design.counts[:, 0]
     (p1, n1), (p2, n2) = ((group.centre.value, group.n) for group in found.groups)
     working = [f"p̂₁ = {a:,.0f} / {n1:,} = {term(p1)}", f"p̂₂ = {c:,.0f} / {n2:,} = {term(p2)}"]

@@ -1,13 +1,12 @@
 """How the rank tests read."""
 
-from dataclasses import replace
 from math import floor, log10
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.arithmetic import shifts
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.means import is_skewed
-from statwright.analysis.inference.facts.ranks import MannWhitney, RankAnova, RankSumTest, Wilcoxon
+from statwright.analysis.inference.facts.ranks import RankAnova, RankSumTest
 from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
@@ -37,7 +36,8 @@ def _tendency(found: Inference[Samples[Tally]]) -> tuple[str, str]:
     return f"{name} is distributed alike for {first} and {second}", claim
 
 
-def mann_whitney(found: MannWhitney) -> Writeup:
+def _mann_whitney(found: RankSumTest) -> tuple[str, str, list[str]]:
+    """The sentence, the R call and the start of the working."""
     samples, asked, ranked = found.design, found.asked, found.rank_sum.ranked
     first, second, n1 = phrases.group(samples, 0), phrases.group(samples, 1), samples.parts[0].n
     chance = phrases.in_percent(found.rank_sum.share, asked)
@@ -54,20 +54,19 @@ def mann_whitney(found: MannWhitney) -> Writeup:
         f"W = R₁ − n₁(n₁ + 1)/2 = {_full(ranked.sums[0])} − {n1:,} × {n1 + 1:,} / 2"
         f" = {_full(found.statistic.value)}",
     ]
-    writeup = _about_rank_sum(found, "Mann–Whitney test", summary, r_call, working)
-    if found.unlike_iqrs is None:
-        return writeup
-    wide, narrow = found.unlike_iqrs
+    return summary, r_call, working
+
+
+def _unlike_spreads(wide: float, narrow: float) -> Finding:
     text = (
         f"The smaller group is far more spread out (IQR {words.number(wide)} against "
         f"{words.number(narrow)}), which alone can give a small p-value. Go by the interval of the "
         "rank-biserial r, which allows for it."
     )
-    unequal = Finding("unequal_variances", "caution", text, evidence=Measured(wide))
-    return replace(writeup, checks=[unequal])
+    return Finding("unequal_variances", "caution", text, evidence=Measured(wide))
 
 
-def wilcoxon(found: Wilcoxon) -> Writeup:
+def _wilcoxon(found: RankSumTest) -> tuple[str, str, list[str]]:
     samples, zeros, ranked = found.design, found.n_zero_differences, found.rank_sum.ranked
     (above, below), r_call = ranked.groups, _r_wilcox(found, "x")
     if found.statistic.z is None and (zeros or ranked.has_ties):
@@ -78,11 +77,7 @@ def wilcoxon(found: Wilcoxon) -> Writeup:
         f"Rank the {ranked.pooled.n:,} differences that are not 0 by their size",
         f"V = the sum of the ranks of the {above.n:,} above 0 = {_full(found.statistic.value)}",
     ]
-    summary = _signs(samples, above.n, below.n, found.mu)
-    writeup = _about_rank_sum(found, "Wilcoxon signed-rank test", summary, r_call, working)
-    left_out = [f"The test leaves out {words.counted(zeros, 'difference')} of 0."] * bool(zeros)
-    checks = [_symmetry(samples, found.mu), *phrases.scoring(samples)]
-    return replace(writeup, checks=checks, notes=[*left_out, *writeup.notes])
+    return _signs(samples, above.n, below.n, found.mu), r_call, working
 
 
 def _symmetry(samples: Samples[Tally], mu: float) -> Check:
@@ -131,11 +126,16 @@ def _r_wilcox(found: RankSumTest, data: str) -> str:
     return rcode.call("wilcox.test", data, rcode.side_and_level(found.asked), *options)
 
 
-def _about_rank_sum(
-    found: RankSumTest, name: str, summary: str, r_call: str, working: list[str]
-) -> Writeup:
-    """What both tests share. The shift leads the sentence unless ties hold it at zero."""
+def rank_sum(found: RankSumTest) -> Writeup:
+    """The shift leads the sentence unless ties hold it at zero."""
     samples, shift, statistic, notes = found.design, found.estimate, found.statistic, []
+    if (zeros := found.n_zero_differences) is None:
+        name, (summary, r_call, working) = "Mann–Whitney test", _mann_whitney(found)
+        checks: list[Check] = [_unlike_spreads(*found.unlike_iqrs)] if found.unlike_iqrs else []
+    else:
+        name, (summary, r_call, working) = "Wilcoxon signed-rank test", _wilcoxon(found)
+        checks = [_symmetry(samples, found.mu), *phrases.scoring(samples)]
+        notes += [f"The test leaves out {words.counted(zeros, 'difference')} of 0."] * bool(zeros)
     subject, of_two = phrases.measure(samples, "typical"), len(samples.labels) == 2
     plain = of_two and not found.mu
     hypotheses = _tendency(found) if plain else phrases.hypotheses(found, subject, found.mu)
@@ -152,7 +152,7 @@ def _about_rank_sum(
         ratio = f"({_full(statistic.value)} − {centre} ∓ ½) / {term(found.rank_sum.sd)}"
         last = f"z = ({symbol} − mean ∓ ½) / SD = {ratio} = {words.number(statistic.z)}"
     stated = Statement(summary, *hypotheses, plain and shift is not None and shift.excludes_zero)
-    return Writeup(name, stated, r_call, [*working, last], _median_blocks(found), notes=notes)
+    return Writeup(name, stated, r_call, [*working, last], _median_blocks(found), checks, notes)
 
 
 def rank_anova(found: RankAnova) -> Writeup:

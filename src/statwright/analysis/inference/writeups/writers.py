@@ -24,19 +24,15 @@ from statwright.core import words
 from statwright.core.findings import Finding, Measured
 
 _WRITERS = (
-    means.t_test,
-    means.z_test,
+    means.mean_test,
     means.equivalence,
     anova.anova,
-    ranks.mann_whitney,
-    ranks.wilcoxon,
+    ranks.rank_sum,
     ranks.rank_anova,
-    proportions.one_proportion,
-    proportions.two_proportions,
+    proportions.proportion,
     counts.fit,
     counts.two_way,
     paired_counts.mcnemar,
-    paired_counts.bowker,
     paired_counts.label_change,
     paired_counts.cochran,
     strata.mantel_haenszel,
@@ -72,6 +68,5 @@ def _second_opinion(found: Found, sounder: Statistic) -> Check:
         f"The groups are too small for this test's usual p-value, and {how} gives another "
         f"verdict ({p}). The conclusion goes by that."
     )
-    return Finding(
-        "small_sample", "caution", text, evidence=Measured(None, p_value=sounder.p_value)
-    )
+    evidence = Measured(None, p_value=sounder.p_value)
+    return Finding("small_sample", "caution", text, evidence=evidence)
