@@ -7,7 +7,6 @@ from statwright.analysis.inference.compare.running import run_comparison
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.results import ComparisonResult
-from statwright.analysis.inference.writeups.printer import Shown
 from statwright.core.arguments import flat, verb
 from statwright.methods.imputation.request import Imputing
 from statwright.numerics.arrays import DEFAULT_SEED
@@ -77,10 +76,10 @@ def compare(
     'chi_square'
     """
     layout = GroupLayout(flat(columns), by, subject, paired, event=event).paired_unless(independent)
-    asked, imputing = Asked(alternative, level), Imputing.requested(missing, seed, gaps)
+    imputing = Imputing.requested(missing, seed, gaps)
     used = [*layout.names, *imputing.plan.auxiliary]
     table = opened_for_inference(data, counts_in, *used)
-    kind = outcome_kind(table, layout)
+    kind, asked = outcome_kind(table, layout), Asked(alternative, level, steps, cite)
     question = GroupQuestion(layout, kind, asked, seed, challenge, randomized)
     filling = imputing if missing == "impute" else None
-    return finished(run_comparison(table, question, filling, Shown(steps, cite)), table, used)
+    return finished(run_comparison(table, question, filling), table, used)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import nan
-from typing import Any
+from typing import Any, Literal
 
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
@@ -11,15 +11,18 @@ from statwright.numerics import distributions
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.distributions import Alternative, Estimate, FisherF, Normal, Reference
 
+OutcomeKind = Literal["number", "ordinal", "category"]
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Asked:
-    """The direction and the confidence level that were asked for."""
+    """The options that all tests share."""
 
     alternative: Alternative = "two-sided"
     level: float = 0.95
+    steps: bool = False
+    cite: bool = False
 
     def __post_init__(self) -> None:
         if self.level < 0.5:
@@ -77,9 +80,6 @@ class Bounded:
     @property
     def excludes_zero(self) -> bool:
         return self.low * self.high > 0
-
-    def __neg__(self) -> "Bounded":
-        return Bounded(-self.value, -self.high, -self.low, self.std_error)
 
     @property
     def limits(self) -> Row:

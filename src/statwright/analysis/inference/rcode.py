@@ -73,6 +73,12 @@ def scores(column: Column, frame: str = "") -> str:
     return f"match({labelled(column.name, column.levels, frame)}, {labels(column.levels)})"
 
 
+def expansion(counts: str | None) -> tuple[str, ...]:
+    """The line that writes a table of counts out as rows."""
+    rows = f"rep(seq_len(nrow(d)), d${name(counts or '')})"
+    return () if counts is None else (f"d <- d[{rows}, , drop = FALSE]",)
+
+
 def call(function: str, *arguments: str) -> str:
     return f"{function}({', '.join(filter(None, arguments))})"
 

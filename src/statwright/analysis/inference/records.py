@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import ClassVar, Generic, Literal
 
-from statwright.analysis.inference.designs.comparison import Comparison, D
+from statwright.analysis.inference.designs.layout import Comparison, D
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.numerics.multiplicity import adjusted
 

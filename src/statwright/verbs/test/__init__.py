@@ -10,8 +10,16 @@ from statwright.verbs.test.counts import (
     proportion,
 )
 from statwright.verbs.test.means import anova, equivalence, t, z
-from statwright.verbs.test.ranks import friedman, kruskal, levene, mann_whitney, shapiro, wilcoxon
-from statwright.verbs.test.resampling import bootstrap, permutation
+from statwright.verbs.test.nonparametric import (
+    bootstrap,
+    friedman,
+    kruskal,
+    levene,
+    mann_whitney,
+    permutation,
+    shapiro,
+    wilcoxon,
+)
 
 __all__ = [
     "anova",

@@ -74,8 +74,8 @@ def proportion(
     """
     layout, figures = GroupLayout(flat(columns), by, event=event), {"successes": successes, "n": n}
     source = DesignSource(layout, crosses.event_counts, typed.successes, figures)
-    test = partial(count_tests.proportion, asked=Asked(alternative, level), p=p, kind=method)
-    return tested(CountsResult, data, source, test, common)
+    test = partial(count_tests.proportion, p=p, kind=method)
+    return tested(CountsResult, data, source, test, Asked(alternative, level), common)
 
 
 @verb
@@ -109,8 +109,8 @@ def fit(
     """
     layout = GroupLayout(() if column is None else (column,))
     source = DesignSource(layout, crosses.frequencies_of, typed.frequencies, {"counts": counts})
-    test = partial(count_tests.fit, asked=Asked(level=level), stated=proportions)
-    return tested(CountsResult, data, source, test, common)
+    test = partial(count_tests.fit, stated=proportions)
+    return tested(CountsResult, data, source, test, Asked(level=level), common)
 
 
 @verb
@@ -136,8 +136,7 @@ def independence(
     """
     layout = GroupLayout(flat(columns), by, event=event)
     source = DesignSource(layout, crosses.cross_of, typed.cross, {"table": table})
-    test = partial(count_tests.independence, asked=Asked(level=level))
-    return tested(CountsResult, data, source, test, common)
+    return tested(CountsResult, data, source, count_tests.independence, Asked(level=level), common)
 
 
 @verb
@@ -165,8 +164,8 @@ def fisher(
     """
     layout = GroupLayout(flat(columns), by, event=event)
     source = DesignSource(layout, crosses.cross_of, typed.cross, {"table": table})
-    test = partial(count_tests.fisher_exact, asked=Asked(alternative, level), seed=seed)
-    return tested(CountsResult, data, source, test, common)
+    test = partial(count_tests.fisher_exact, seed=seed)
+    return tested(CountsResult, data, source, test, Asked(alternative, level), common)
 
 
 @verb
@@ -198,8 +197,8 @@ def mantel_haenszel(
     """
     layout = GroupLayout(flat(columns), by, within=within, event=event)
     source = DesignSource(layout, crosses.within_strata, typed.strata, {"table": table})
-    test = partial(strata.mantel_haenszel, asked=Asked(alternative, level))
-    return tested(CountsResult, data, source, test, common)
+    test = strata.mantel_haenszel
+    return tested(CountsResult, data, source, test, Asked(alternative, level), common)
 
 
 @verb
@@ -233,8 +232,8 @@ def mcnemar(
     """
     layout = GroupLayout(flat(columns), by, subject, paired=data is not None, event=event)
     source = DesignSource(layout, crosses.matched_cross, typed.pairs, {"table": table})
-    test = partial(paired_counts.mcnemar, asked=Asked(alternative, level), exact=exact)
-    return tested(CountsResult, data, source, test, common)
+    test = partial(paired_counts.mcnemar, exact=exact)
+    return tested(CountsResult, data, source, test, Asked(alternative, level), common)
 
 
 @verb
@@ -261,5 +260,4 @@ def cochran(
     """
     layout = GroupLayout(flat(columns), by, subject, paired=True, event=event)
     source = DesignSource(layout, crosses.matched_cross)
-    test = partial(paired_counts.cochran, asked=Asked(level=level))
-    return tested(CountsResult, data, source, test, common)
+    return tested(CountsResult, data, source, paired_counts.cochran, Asked(level=level), common)

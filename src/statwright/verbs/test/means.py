@@ -66,9 +66,8 @@ def t(
     0.0196
     """
     source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
-    asked, spread = Asked(alternative, level), means.spread_of(equal_var, df)
-    test = partial(means.t_test, asked=asked, mu=mu, spread=spread)
-    return tested(MeansResult, data, source, test, common)
+    test = partial(means.t_test, mu=mu, spread=means.spread_of(equal_var, df))
+    return tested(MeansResult, data, source, test, Asked(alternative, level), common)
 
 
 @verb
@@ -102,9 +101,9 @@ def z(
     2.0
     """
     layout = GroupLayout(flat(columns), by, subject, paired)
-    build = partial(typed.means_with_sigma, sigma)
-    test = partial(means.z_test, asked=Asked(alternative, level), mu=mu, sigma=sigma)
-    return tested(MeansResult, data, sources.moments(layout, build, mean=mean, n=n), test, common)
+    source = sources.moments(layout, partial(typed.means_with_sigma, sigma), mean=mean, n=n)
+    test = partial(means.z_test, mu=mu, sigma=sigma)
+    return tested(MeansResult, data, source, test, Asked(alternative, level), common)
 
 
 @verb
@@ -139,9 +138,8 @@ def equivalence(
     True
     """
     source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
-    asked, spread = Asked(level=level), means.spread_of(equal_var)
-    test = partial(means.equivalence, asked=asked, margin=margin, mu=mu, spread=spread)
-    return tested(MeansResult, data, source, test, common)
+    test = partial(means.equivalence, margin=margin, mu=mu, spread=means.spread_of(equal_var))
+    return tested(MeansResult, data, source, test, Asked(level=level), common)
 
 
 @verb
@@ -181,6 +179,5 @@ def anova(
     (317.6, 3)
     """
     source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
-    asked = Asked(level=level)
-    test = partial(anova_of, asked=asked, seed=seed, equal_var=equal_var, posthoc=posthoc)
-    return tested(MeansResult, data, source, test, common)
+    test = partial(anova_of, seed=seed, equal_var=equal_var, posthoc=posthoc)
+    return tested(MeansResult, data, source, test, Asked(level=level), common)

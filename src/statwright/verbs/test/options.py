@@ -1,12 +1,14 @@
 """The options that the tests share, and the steps with which each begins and ends."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, TypedDict
 
-from statwright.analysis.inference.designs.comparison import Comparison, D
+from statwright.analysis.inference.designs.layout import Comparison, D
 from statwright.analysis.inference.designs.sources import DesignSource
+from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.records import Inference
-from statwright.analysis.inference.writeups.printer import R, Shown, present
+from statwright.analysis.inference.writeups.printer import R, present
 from statwright.analysis.inference.writeups.writers import writeup_of
 from statwright.core.options import ColumnName, Range
 from statwright.numerics.distributions import Alternative
@@ -71,12 +73,14 @@ def tested(
     kind: type[R],
     data: Data | None,
     source: DesignSource[D],
-    test: Callable[[D], Inference[Comparison]],
+    test: Callable[[D, Asked], Inference[Comparison]],
+    asked: Asked,
     common: Common,
 ) -> R:
     """Run the test on the table, or else on the typed figures, and present what it found."""
-    names, shown = source.layout.names, Shown(bool(common.get("steps")), bool(common.get("cite")))
+    asked = replace(asked, steps=bool(common.get("steps")), cite=bool(common.get("cite")))
+    names = source.layout.names
     table = None if data is None else opened_for_inference(data, common.get("counts_in"), *names)
-    found = test(source.of_figures() if table is None else source.of_table(table))
-    result = present(kind, found, writeup_of(found), shown)
+    found = test(source.of_figures() if table is None else source.of_table(table), asked)
+    result = present(kind, found, writeup_of(found))
     return result if table is None else finished(result, table, names)

@@ -175,10 +175,8 @@ class Bootstrap:
 
     def interval(self, asked: Asked, kind: Interval) -> Bounded:
         low, high = np.quantile(self.resampled, self.shares(asked, kind), method="weibull").tolist()
-        error = float(np.std(self.resampled, ddof=1))
-        return Bounded(
-            self.value, low if asked.tails[0] else -inf, high if asked.tails[1] else inf, error
-        )
+        low, high = low if asked.tails[0] else -inf, high if asked.tails[1] else inf
+        return Bounded(self.value, low, high, float(np.std(self.resampled, ddof=1)))
 
 
 def _acceleration(statistic: Resampled, sizes: Sequence[int], rng: np.random.Generator) -> float:

@@ -5,9 +5,8 @@ from math import hypot, inf, isfinite, isnan, nan
 
 from statwright.analysis.inference.compare.checks import RankCheck
 from statwright.analysis.inference.compare.choice import Chosen, GroupQuestion, chosen_test
-from statwright.analysis.inference.designs.layout import OutcomeKind
 from statwright.analysis.inference.facts.imputed import PooledComparison
-from statwright.analysis.inference.figures import Bounded
+from statwright.analysis.inference.figures import Bounded, OutcomeKind
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge

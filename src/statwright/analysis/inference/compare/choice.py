@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.crosses import Cross, cross_of, matched_cross
-from statwright.analysis.inference.designs.layout import GroupLayout, OutcomeKind, some_values
+from statwright.analysis.inference.designs.layout import Comparison, GroupLayout, some_values
 from statwright.analysis.inference.designs.samples import moments_of, samples_of
 from statwright.analysis.inference.facts import counts, means, paired_counts, ranks
 from statwright.analysis.inference.facts.anova import anova
-from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.figures import Asked, OutcomeKind
 from statwright.analysis.inference.records import HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -60,10 +59,9 @@ def _kind(table: Table, column: Column, layout: GroupLayout) -> OutcomeKind:
     if column.type == "ordinal" or column.type == "category":
         return column.type
     if column.type in ("date", "text"):
-        raise StatwrightError(
-            f"Cannot {layout.purpose}: {words.quoted(column.name)} is {column.kind}, and a number "
-            "or a label is needed. If it holds labels, add "
-            f"{read_option('types', {column.name: 'category'})}."
+        raise layout.refusal(
+            f"{words.quoted(column.name)} is {column.kind}, and a number or a label is needed. If "
+            f"it holds labels, add {read_option('types', {column.name: 'category'})}."
         )
     if column.type == "number" and not column.declared and _is_binary(table, column.name):
         return "category"

@@ -10,7 +10,7 @@ from statwright.analysis.inference.compare.text import comparison_writeup
 from statwright.analysis.inference.designs.imputed import GappedGroups, gapped_groups
 from statwright.analysis.inference.facts import imputed
 from statwright.analysis.inference.results import ComparisonResult
-from statwright.analysis.inference.writeups.printer import Shown, present
+from statwright.analysis.inference.writeups.printer import present
 from statwright.analysis.inference.writeups.writers import writeup_of
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
@@ -23,17 +23,17 @@ from statwright.table.table import Table
 
 
 def run_comparison(
-    table: Table, question: GroupQuestion, imputing: Imputing | None, shown: Shown
+    table: Table, question: GroupQuestion, imputing: Imputing | None
 ) -> ComparisonResult:
     if imputing is not None:
         groups = gapped_groups(table, question.layout, question.kind, imputing.plan.auxiliary)
         if imputing.delta is not None or groups.table.gap_patterns(groups.columns)[0].any():
-            return _over_imputations(table, question, groups, imputing, shown)
+            return _over_imputations(table, question, groups, imputing)
     found, layout = chosen_test(table, question), question.layout
     ranks, repeated = checks.rank_check(found), checks.repeated_identifier(table, layout)
     writeup = comparison_writeup(found, question.kind, ranks, repeated)
     more = {"p_rank_test": ranks.p_value} if ranks else {}
-    result = present(ComparisonResult, found, writeup, shown, **more)
+    result = present(ComparisonResult, found, writeup, **more)
     if layout.subject is None and (layout.by is not None or layout.paired):
         unlike = who_is_left_out(table, layout.names, found.design.basis.n_dropped)
         result = replace(result, findings=[*result.findings, *unlike])
@@ -41,7 +41,7 @@ def run_comparison(
 
 
 def _over_imputations(
-    table: Table, question: GroupQuestion, groups: GappedGroups, imputing: Imputing, shown: Shown
+    table: Table, question: GroupQuestion, groups: GappedGroups, imputing: Imputing
 ) -> ComparisonResult:
     asked = question.asked
     if imputing.delta is not None and (len(groups.counted) > 1 or asked.alternative != "two-sided"):
@@ -55,7 +55,7 @@ def _over_imputations(
 
     imputations = impute(groups.table, ImputationNeeds(groups.columns), imputing.plan)
     found = imputed.pooled_comparison(imputed.ImputedMeans.of(groups, imputations.tables()), asked)
-    result = present(ComparisonResult, found, writeup_of(found), shown)
+    result = present(ComparisonResult, found, writeup_of(found))
     if groups.by and not imputing.plan.auxiliary:
         note = (
             f"With only {groups.by} to go on, imputing adds little to the complete rows. Name "

@@ -5,10 +5,10 @@ from dataclasses import replace
 from statwright.analysis.inference.arithmetic.shifts import MOST_VALUES
 from statwright.analysis.inference.compare.checks import RankCheck, RepeatedIdentifier
 from statwright.analysis.inference.compare.choice import Chosen
-from statwright.analysis.inference.designs.comparison import Comparison
-from statwright.analysis.inference.designs.layout import OutcomeKind
+from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED
+from statwright.analysis.inference.figures import OutcomeKind
 from statwright.analysis.inference.writeups.display import spread_chart
 from statwright.analysis.inference.writeups.writers import writeup_of
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
@@ -16,9 +16,9 @@ from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.spelling import Blank, option, read_option
 
-_BECAUSE = {"mcnemar_exact": ", with few changes"} | dict.fromkeys(
-    ("fisher_exact", "fisher_monte_carlo"), f", with an expected count under {FEWEST_EXPECTED}"
-)
+_SPARSE = f", with an expected count under {FEWEST_EXPECTED}"
+_BECAUSE = dict.fromkeys(("fisher_exact", "fisher_monte_carlo"), _SPARSE)
+_BECAUSE["mcnemar_exact"] = ", with few changes"
 
 
 def comparison_writeup(

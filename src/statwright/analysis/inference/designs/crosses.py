@@ -8,8 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.designs.comparison import Comparison
-from statwright.analysis.inference.designs.layout import GroupLayout, basis_of, grouped_by
+from statwright.analysis.inference.designs.layout import CaseCount, Comparison, GroupLayout
 from statwright.analysis.inference.designs.matched import match
 from statwright.analysis.inference.designs.samples import placed
 from statwright.analysis.inference.figures import Row
@@ -23,7 +22,7 @@ from statwright.table.column import Column
 from statwright.table.events import event_of
 from statwright.table.table import Table
 
-_MOST_CELLS, _MOST_PAIRED_LEVELS = 5_000_000, 50
+_MOST_CELLS, _MOST_LABELS, _MOST_PAIRED_LEVELS = 5_000_000, 1000, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +80,14 @@ def cross_of(table: Table, layout: GroupLayout) -> Cross:
         raise StatwrightError(f"Name two columns, or one column and another with {option('by')}.")
     by, outcome = layout.columns if layout.by is None else (layout.by, *layout.columns)
     within, event, event_first = layout.within, layout.event, layout.by is not None
-    names, purpose = [*([within] if within else []), by, outcome], f"compare {outcome} by {by}"
+    names = [*([within] if within else []), by, outcome]
+    layout = replace(layout, columns=(outcome,), by=by)
     for name in names:
-        table = grouped_by(table, name, purpose, _MOST_CELLS if name == within else None)
+        table = layout.grouped(table, name, _MOST_CELLS if name == within else _MOST_LABELS)
     sizes = tuple(len(table.column(name).levels) for name in names)
     if np.prod(sizes) > _MOST_CELLS:
-        raise StatwrightError(f"Cannot {purpose}: that takes more than {_MOST_CELLS:,} cells.")
-    basis, counts = basis_of(table, names[::-1]), table.fold(CountsOf(tuple(names), sizes))
+        raise layout.refusal(f"that takes more than {_MOST_CELLS:,} cells.")
+    basis, counts = CaseCount.of(table, names[::-1]), table.fold(CountsOf(tuple(names), sizes))
     flat = counts.sum(axis=0) if within else counts
     rows = np.flatnonzero(flat.sum(axis=1))
     labels = tuple(table.column(by).levels[code] for code in rows)
@@ -95,9 +95,9 @@ def cross_of(table: Table, layout: GroupLayout) -> Cross:
     column, counts, in_r = _outcome(table.column(outcome), counts[..., rows, :], order, event)
     margins = [rcode.factor(by, labels, "d$", most=None), in_r]
     margins += [f"d${rcode.name(within)}"] if within else []
-    setup = (*basis.r_setup, f"x <- {rcode.call('table', *margins)}")
+    basis = basis.then_in_r(f"x <- {rcode.call('table', *margins)}")
     strata = table.column(within) if within else None
-    return Cross(column, by, labels, replace(basis, r_setup=setup), counts, strata=strata)
+    return Cross(column, by, labels, basis, counts, strata=strata)
 
 
 def _outcome(
@@ -137,8 +137,8 @@ def event_counts(table: Table, layout: GroupLayout) -> Cross:
 def frequencies_of(table: Table, layout: GroupLayout, *, binary: bool = False) -> Cross:
     """One row of counts: of every level, used or not, or else of the event and all the rest."""
     (name,), event = layout.columns, layout.event
-    table = grouped_by(table, name, layout.purpose)
-    column, basis = table.column(name), basis_of(table, [name])
+    table = layout.grouped(table, name)
+    column, basis = table.column(name), CaseCount.of(table, [name])
     counts = table.fold(CountsOf((name,), (len(column.levels),)))
     if binary and event is None:
         if len(column.levels) > 2:
@@ -146,28 +146,25 @@ def frequencies_of(table: Table, layout: GroupLayout, *, binary: bool = False) -
         event = column.levels[event_of(column.levels, counts.tolist(), None, name)]
     order = _ordered(column, counts, event, True) if binary else list(range(len(counts)))
     column, counts, in_r = _outcome(column, counts[None], order, event)
-    setup = (*basis.r_setup, f"x <- t(table({in_r}))")
-    return Cross(column, "", (name,), replace(basis, r_setup=setup), counts)
+    return Cross(column, "", (name,), basis.then_in_r(f"x <- t(table({in_r}))"), counts)
 
 
 def _too_many_levels(column: Column) -> StatwrightError:
     levels = words.listing(map(words.quoted, column.levels))
-    return StatwrightError(
-        f"{column.name} has {len(column.levels):,} values ({levels}). Name the one to count with "
-        f"{option('event')}."
-    )
+    found = f"{column.name} has {len(column.levels):,} values ({levels})"
+    return StatwrightError(f"{found}. Name the one to count with {option('event')}.")
 
 
 def matched_cross(table: Table, layout: GroupLayout) -> Cross:
     """The same subjects' labels under each condition."""
     for name in layout.columns:
-        table = grouped_by(table, name, layout.purpose, _MOST_PAIRED_LEVELS)
+        table = layout.grouped(table, name, _MOST_PAIRED_LEVELS)
     columns = [table.column(name) for name in layout.columns]
     varied = [{*column.levels} for column in columns if len(column.levels) > 1]
     if any(first.isdisjoint(second) for first, second in combinations(varied, 2)):
-        raise StatwrightError(
-            f"Cannot {layout.purpose}: they have no label in common, so they do not measure the "
-            "same thing. For the association of two columns, use test independence."
+        raise layout.refusal(
+            "they have no label in common, so they do not measure the same thing. For the "
+            "association of two columns, use test independence."
         )
     levels = tuple(dict.fromkeys(level for column in columns for level in column.levels))
     columns = [replace(column, levels=levels, type="category", unit=None) for column in columns]
@@ -179,9 +176,8 @@ def matched_cross(table: Table, layout: GroupLayout) -> Cross:
     # Each column of ``merged`` gathers the levels that count as one.
     outcome, merged, _ = _outcome(design.outcome, np.eye(size), order, layout.event)
     pairs = tuple(merged.T @ _spread(t, size * size).reshape(size, size) @ merged for t in cells)
-    basis = design.basis
-    if len(outcome.levels) == 2:
-        basis = replace(basis, r_setup=(*basis.r_setup, f"m <- 2 - (m == {order[0] + 1})"))
+    as_events = [f"m <- 2 - (m == {order[0] + 1})"] if len(outcome.levels) == 2 else []
+    basis = design.basis.then_in_r(*as_events)
     return Cross(outcome, design.by, design.labels, basis, counts @ merged, pairs)
 
 

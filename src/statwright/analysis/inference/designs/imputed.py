@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.inference.designs.comparison import CaseCount, Comparison
-from statwright.analysis.inference.designs.layout import GroupLayout, OutcomeKind, grouped_by
+from statwright.analysis.inference.designs.layout import CaseCount, Comparison, GroupLayout
+from statwright.analysis.inference.figures import OutcomeKind
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, read_option
@@ -60,7 +60,7 @@ def gapped_groups(
     if by is None:
         outcome = replace(outcome, name="")
     else:
-        table = _on_shared_levels(grouped_by(table, by, layout.purpose, _MOST_GROUPS), [by])
+        table = _on_shared_levels(layout.grouped(table, by, _MOST_GROUPS), [by])
         labels = table.column(by).levels
     if by is not None and layout.subject is not None:
         table = table.as_labels(layout.subject)
@@ -114,10 +114,8 @@ def _widened(table: Table, layout: GroupLayout, auxiliary: Sequence[str]) -> Tab
     who, rows = np.unique(batch[subject], return_inverse=True)
     labels = table.column(by).levels
     if np.bincount(rows * len(labels) + batch[by], batch.weights).max(initial=0) > 1:
-        raise StatwrightError(
-            f"Cannot {layout.purpose}: a {subject} has more than one row for one {by}. "
-            "Average or remove the repeats."
-        )
+        repeats = f"a {subject} has more than one row for one {by}"
+        raise layout.refusal(f"{repeats}. Average or remove the repeats.")
 
     def gathered(source: str, chosen: Flags | bool) -> Any:
         chosen = batch.present(source) & chosen

@@ -1,21 +1,42 @@
-"""Which columns hold the outcome, the groups and the subjects."""
+"""Which columns hold the outcome, the groups and the subjects, and what is then compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TypeVar
 
 import polars as pl
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.designs.comparison import CaseCount
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.findings import Finding
 from statwright.core.spelling import option, option_list
+from statwright.table.column import Column
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-OutcomeKind = Literal["number", "ordinal", "category"]
-_MOST_GROUPS = 1000
+
+@dataclass(frozen=True)
+class CaseCount:
+    """The cases behind a result. ``r_setup`` prepares the R data frame ``d`` for the call."""
+
+    n: int
+    n_dropped: int = 0
+    findings: tuple[Finding, ...] = ()
+    r_setup: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    n_subjects: int | None = None
+
+    @classmethod
+    def of(cls, table: Table, names: Sequence[str]) -> "CaseCount":
+        """The rows that have all of these columns."""
+        used, setup = RowsUsed.of(table, names), rcode.expansion(table.counts_in)
+        if not used.n:
+            raise StatwrightError(f"No row of {table.name} has a value for {words.listing(names)}.")
+        return cls(used.n, used.n_dropped, used.findings, setup, tuple(names))
+
+    def then_in_r(self, *lines: str) -> "CaseCount":
+        return replace(self, r_setup=(*self.r_setup, *lines))
 
 
 @dataclass(frozen=True)
@@ -68,6 +89,22 @@ class GroupLayout:
             return f"compare {self.columns[0]} by {self.by}"
         return f"{'compare' if len(self.columns) > 1 else 'test'} {words.listing(self.columns)}"
 
+    def refusal(self, reason: str) -> StatwrightError:
+        return StatwrightError(f"Cannot {self.purpose}: {reason}")
+
+    def grouped(self, table: Table, by: str, most: int = 1000) -> Table:
+        """The table with ``by`` as labels, unless it has too many to be groups."""
+        column = table.column(by)
+        count = len(column.levels)
+        if not column.is_labelled or count > most:
+            count = len(some_values(table, by, most + 1))
+        if count > most:
+            count = table.distinct(by, 0).n_distinct
+            hint = " For two numbers, use correlate or regress." * (column.type == "number")
+            found = f"{words.quoted(by)} has {count:,} different values"
+            raise self.refusal(f"{found}, and at most {most:,} can be compared.{hint}")
+        return table.as_labels(by)
+
     def paired_unless(self, independent: bool) -> "GroupLayout":
         """Several columns are measurements of the same cases, unless they are said not to be."""
         if independent and self.is_matched:
@@ -87,38 +124,6 @@ class GroupLayout:
             )
 
 
-def basis_of(table: Table, names: Sequence[str], *r_setup: str) -> CaseCount:
-    """The rows that have all of these columns."""
-    used = RowsUsed.of(table, names)
-    if not used.n:
-        raise StatwrightError(f"No row of {table.name} has a value for {words.listing(names)}.")
-    setup = (*expansion(table), *r_setup)
-    return CaseCount(used.n, used.n_dropped, used.findings, setup, tuple(names))
-
-
-def expansion(table: Table) -> tuple[str, ...]:
-    """The R code that writes a table of counts out as rows."""
-    if table.counts_in is None:
-        return ()
-    return (f"d <- d[rep(seq_len(nrow(d)), d${rcode.name(table.counts_in)}), , drop = FALSE]",)
-
-
-def grouped_by(table: Table, by: str, purpose: str, most: int | None = None) -> Table:
-    """The table with ``by`` as labels, unless it has too many to be groups."""
-    column, most = table.column(by), most or _MOST_GROUPS
-    count = len(column.levels)
-    if not column.is_labelled or count > most:
-        count = len(some_values(table, by, most + 1))
-    if count > most:
-        count = table.distinct(by, 0).n_distinct
-        hint = " For two numbers, use correlate or regress." * (column.type == "number")
-        raise StatwrightError(
-            f"Cannot {purpose}: {words.quoted(by)} has {count:,} different values, and at most "
-            f"{most:,} can be compared.{hint}"
-        )
-    return table.as_labels(by)
-
-
 def some_values(table: Table, name: str, most: int) -> pl.Series:
     """The column's different values, or any ``most`` of them if it has more."""
     budget, what = table.budget, f"the different values of {words.quoted(name)}"
@@ -130,3 +135,51 @@ def some_values(table: Table, name: str, most: int) -> pl.Series:
 
     found = table.pieces([name]).map(lambda piece: piece.distinct_values(name).head(most))
     return found.reduce(merge)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What is compared, and between which groups.
+
+    The outcome has no name when each group is a column, or when the figures were typed.
+    """
+
+    outcome: Column
+    by: str
+    labels: tuple[str, ...]
+    basis: CaseCount
+
+    @property
+    def paired(self) -> bool:
+        return self.basis.n_subjects is not None
+
+    @property
+    def identity(self) -> tuple[Column, str, tuple[str, ...], CaseCount]:
+        """The fields with which another summary of the same comparison starts."""
+        return self.outcome, self.by, self.labels, self.basis
+
+    def refusal(self, reason: str) -> StatwrightError:
+        """An error that says what could not be done, and why."""
+        if self.outcome.name and self.by:
+            purpose = f"compare {self.outcome.name} by {self.by}"
+        elif len(self.labels) > 1:
+            purpose = f"compare {words.listing(self.labels)}"
+        else:
+            purpose = f"test {self.outcome.name or 'these figures'}"
+        return StatwrightError(f"Cannot {purpose}: {reason}")
+
+    def require_groups(self, test: str, fewest: int = 2, instead: str = "") -> None:
+        """Refuse too few groups, or more than two if there is a test to use ``instead``."""
+        count, names = len(self.labels), words.listing(map(words.quoted, self.labels))
+        found = f"{words.counted(count, 'group')} ({names})"
+        if count < fewest and self.by:
+            raise self.refusal(f"the rows with a value form {found}, and {test} needs two.")
+        if count < fewest:
+            raise self.refusal(
+                f"{test} needs two groups. Add {option('by')}, or give a second group."
+            )
+        if instead and count > 2:
+            raise self.refusal(f"there are {found}, and {test} takes two. Use {instead}.")
+
+
+D = TypeVar("D", bound=Comparison, covariant=True)

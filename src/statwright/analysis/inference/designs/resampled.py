@@ -9,8 +9,7 @@ import numpy as np
 from statwright.analysis.inference.arithmetic import resampling
 from statwright.analysis.inference.arithmetic.ranking import expanded
 from statwright.analysis.inference.designs import crosses
-from statwright.analysis.inference.designs.comparison import Comparison
-from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.analysis.inference.designs.layout import Comparison, GroupLayout
 from statwright.analysis.inference.designs.samples import Samples, samples_of
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option

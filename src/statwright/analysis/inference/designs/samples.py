@@ -8,13 +8,7 @@ import polars as pl
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs import matched
-from statwright.analysis.inference.designs.comparison import CaseCount, Comparison
-from statwright.analysis.inference.designs.layout import (
-    GroupLayout,
-    basis_of,
-    expansion,
-    grouped_by,
-)
+from statwright.analysis.inference.designs.layout import CaseCount, Comparison, GroupLayout
 from statwright.analysis.inference.designs.matched import Summariser, Wide
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -24,6 +18,7 @@ from statwright.engine.abreast import merged
 from statwright.numerics.fold import ByGroup
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.tally import Tally, TallyOf
+from statwright.table.arrays import with_levels
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -83,10 +78,13 @@ def samples_of(table: Table, layout: GroupLayout, summariser: Summariser[S]) -> 
     outcome, by = outcomes[0], layout.by
     values = rcode.scores(outcome, "d$")
     if by is None:
-        basis, whole = basis_of(table, layout.names), _of_columns(table, layout.names, summariser)
+        basis, whole = (
+            CaseCount.of(table, layout.names),
+            _of_columns(table, layout.names, summariser),
+        )
         return Samples(outcome, "", (outcome.name,), basis, whole, ("", values, ""))
-    table = grouped_by(table, by, layout.purpose)
-    basis = basis_of(table, layout.names)
+    table = layout.grouped(table, by)
+    basis = CaseCount.of(table, layout.names)
     by_code = _of_groups(table, outcome.name, by, summariser).items()
     groups = {table.column(by).levels[code]: part for code, part in by_code if part.n}
     labels = tuple(groups)
@@ -129,10 +127,7 @@ def scored(table: Table, layout: GroupLayout) -> tuple[Table, list[Column]]:
     columns = [table.column(name) for name in layout.columns]
     scales = {column.levels if _is_scale(column) else () for column in columns}
     if len(scales) > 1:
-        raise StatwrightError(
-            f"Cannot {layout.purpose}: their levels differ. Give each the same "
-            f"{read_option('order')}."
-        )
+        raise layout.refusal(f"their levels differ. Give each the same {read_option('order')}.")
     if scales == {()}:
         table = table.as_numbers(*layout.columns, purpose=layout.purpose)
         return table, [table.column(name) for name in layout.columns]
@@ -142,14 +137,9 @@ def scored(table: Table, layout: GroupLayout) -> tuple[Table, list[Column]]:
 def placed(table: Table, columns: Sequence[Column]) -> Table:
     """The table with each of these label columns as its place, from 1, among the given levels."""
     for column in columns:
-        levels = pl.Enum(column.levels)
-
-        def places(labels: pl.Series, levels: pl.Enum = levels) -> pl.Series:
-            if labels.dtype != levels:
-                labels = labels.cast(pl.String).cast(levels)
-            return labels.to_physical().cast(pl.Int64) + 1
-
-        table = table.derive(Column(column.name, "number"), column.name, places)
+        table = with_levels(table, column.name, column.levels).derive(
+            Column(column.name, "number"), column.name, lambda v: v.to_physical().cast(pl.Int64) + 1
+        )
     return table
 
 
@@ -173,7 +163,7 @@ def _from_columns(table: Table, outcomes: list[Column], summariser: Summariser[S
     message = f"Each column is a group, and its empty cells are left out: {where}."
     finding = Finding("rows_dropped", "note", message, tuple(gaps), sum(gaps.values()))
     vectors = (f"g{i} = {rcode.scores(column, 'd$')}" for i, column in enumerate(outcomes, 1))
-    setup = (*expansion(table), f"d <- stack({rcode.call('list', *vectors)})")
+    setup = (*rcode.expansion(table.counts_in), f"d <- stack({rcode.call('list', *vectors)})")
     n = sum(part.n for part in parts)
     basis = CaseCount(n, sum(gaps.values()), (finding,) if gaps else (), setup, names)
     return Samples(replace(outcomes[0], name="", unit=None), "", names, basis, parts, STACKED)

@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any, Generic
 
 from statwright.analysis.inference.designs import typed
-from statwright.analysis.inference.designs.comparison import D
-from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.analysis.inference.designs.layout import D, GroupLayout
 from statwright.analysis.inference.designs.samples import Samples, samples_of
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, option_list

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from statwright.analysis.inference import rcode
-from statwright.analysis.inference.designs.comparison import CaseCount
 from statwright.analysis.inference.designs.crosses import Cross
+from statwright.analysis.inference.designs.layout import CaseCount
 from statwright.analysis.inference.designs.samples import STACKED, Samples
 from statwright.core import words
 from statwright.core.errors import StatwrightError

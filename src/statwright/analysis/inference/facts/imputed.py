@@ -10,8 +10,8 @@ from math import inf, isnan
 
 import numpy as np
 
-from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.imputed import GappedGroups
+from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
 from statwright.numerics.arrays import Floats

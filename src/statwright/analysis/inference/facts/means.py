@@ -156,11 +156,6 @@ class MeanTest(HypothesisTest[Samples[Moments]]):
         statistic, estimate = Statistic.of(tested, mu, asked.alternative), Bounded.of(tested, asked)
         return cls(method, samples, asked, statistic, estimate=estimate, tested=tested, mu=mu)
 
-    @property
-    def critical(self) -> float:
-        """How many standard errors the interval reaches."""
-        return self.tested.reference.upper_quantile(max(self.asked.tails))
-
 
 def spread_of(equal_var: bool, df: Spread = "welch") -> Spread:
     if equal_var and df != "welch":

@@ -115,14 +115,10 @@ def mantel_haenszel(cross: Cross, asked: Asked) -> MantelHaenszel:
         raise cross.refusal(f"no level of {within} has two groups and two outcomes in it.")
     if whole.counts.size > _MOST_CELLS:
         raise cross.refusal(f"the Mantel–Haenszel test takes up to {_MOST_CELLS} cells a stratum.")
-    margins = np.einsum(
-        "si,sj,s->ij", used.sum(axis=2), used.sum(axis=1), 1 / used.sum(axis=(1, 2))
-    )
+    rows, columns, n = used.sum(axis=2), used.sum(axis=1), used.sum(axis=(1, 2))
+    margins = np.einsum("si,sj,s->ij", rows, columns, 1 / n)
     found = MantelHaenszel(
-        "mantel_haenszel",
-        whole,
-        asked,
-        general_association(used),
+        **vars(HypothesisTest("mantel_haenszel", whole, asked, general_association(used))),
         within=within,
         layers=layers,
         used=used,

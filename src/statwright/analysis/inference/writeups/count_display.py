@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from statwright.analysis.inference.designs.comparison import Comparison
 from statwright.analysis.inference.designs.crosses import Cross
+from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED, TwoWayTest, is_sparse
 from statwright.analysis.inference.records import Inference, largest
 from statwright.analysis.inference.writeups import display, phrases

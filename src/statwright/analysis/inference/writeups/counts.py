@@ -1,20 +1,23 @@
-"""How goodness of fit, independence and Fisher's exact test read."""
+"""How the tests of shares, of fit and of independence read."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.facts.counts import CountTest, GoodnessOfFit, TwoWayTest
+from statwright.analysis.inference.facts.proportions import ShareTest
 from statwright.analysis.inference.figures import Row
 from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import count_display as shown
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
-from statwright.core import cells
+from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option
 
 
 def fit(found: GoodnessOfFit) -> Writeup:
@@ -41,6 +44,16 @@ def fit(found: GoodnessOfFit) -> Writeup:
     enough = shown.enough_expected(found.expected.min(), "Merge the rare categories.")
     r_call = rcode.call("chisq.test", "c(x)", in_r)
     return Writeup("Chi-square test of fit", statement, r_call, working, body, [enough])
+
+
+_NAMES = {
+    "one_proportion": "Score test of one proportion, with Wilson's interval",
+    "one_proportion_wald": "Wald's test and interval for one proportion",
+    "binomial": "Binomial test, with Clopper and Pearson's interval",
+    "two_proportions": "Score test of two proportions, with Newcombe's interval",
+    "two_proportions_wald": "Wald's test and interval for two proportions",
+}
+_FEWEST_FOR_WALD = 10
 
 
 def _sum_of_terms(found: CountTest) -> str:
@@ -131,3 +144,64 @@ def _association(
 
 def _signed(residual: float) -> Cell:
     return cells.joined("{}" if round(residual, 1) < 0 else "+{}", cells.fixed(residual, 1))
+
+
+def proportion(found: ShareTest) -> Writeup:
+    return _two_shares(found) if found.successes is None else _one_share(found)
+
+
+def _one_share(found: ShareTest) -> Writeup:
+    cross, asked, p, seen = found.design, found.asked, found.null_share, found.estimate.value
+    subject, n, error = shown.event_share(cross), cross.basis.n, term(found.tested.std_error)
+    options = ("x[1]", "sum(x)", rcode.option("p", p, 0.5), rcode.side_and_level(asked))
+    working, checks = [f"p̂ = {cross.counts[0, 0]:,.0f} / {n:,} = {term(seen)}"], []
+    if found.kind == "exact":
+        r_call = rcode.call("binom.test", *options)
+        working += [f"P(k) = C(n, k) p₀ᵏ (1 − p₀)ⁿ⁻ᵏ, with n = {n:,} and p₀ = {term(p)}"]
+    else:
+        assumed, symbol = p, "p₀"
+        r_call, checks = rcode.call("prop.test", *options, "correct = FALSE"), [_enough(found)]
+        if found.kind == "wald":
+            assumed, symbol, z = seen, "p̂", f"(p - {rcode.number(p)}) / sqrt(p * (1 - p) / sum(x))"
+            r_call = f"p <- x[1] / sum(x); {rcode.tail_area('pnorm', z, asked)}"
+        working += [
+            f"SE = √({symbol}(1 − {symbol})/n) = √({term(assumed)} × {term(1 - assumed)} / {n:,})"
+            f" = {error}",
+            f"z = (p̂ − p₀) / SE = ({term(seen)} − {term(p)}) / {error}"
+            f" = {words.number(found.statistic.value)}",
+        ]
+    stated, body = phrases.statement(found, subject, p, "%"), shown.share_blocks(found, p)
+    return Writeup(_NAMES[found.method], stated, r_call, working, body, checks)
+
+
+def _two_shares(found: ShareTest) -> Writeup:
+    a, c = found.design.counts[:, 0]
+    (p1, n1), (p2, n2) = ((group.centre.value, group.n) for group in found.groups)
+    working = [f"p̂₁ = {a:,.0f} / {n1:,} = {term(p1)}", f"p̂₂ = {c:,.0f} / {n2:,} = {term(p2)}"]
+    if found.kind == "wald":
+        parts = (f"{term(p)} × {term(1 - p)}/{n:,}" for p, n in ((p1, n1), (p2, n2)))
+        formula = f"√(p̂₁(1 − p̂₁)/n₁ + p̂₂(1 − p̂₂)/n₂) = √({' + '.join(parts)})"
+        z = "(p[1] - p[2]) / sqrt(sum(p * (1 - p) / rowSums(x)))"
+        r_call = f"p <- x[, 1] / rowSums(x); {rcode.tail_area('pnorm', z, found.asked)}"
+    else:
+        pooled = found.null_share
+        working.append(f"pooled p̂ = {a + c:,.0f} / {found.design.basis.n:,} = {term(pooled)}")
+        figures = f"{term(pooled)} × {term(1 - pooled)} × (1/{n1:,} + 1/{n2:,})"
+        formula = f"√(p̂(1 − p̂)(1/n₁ + 1/n₂)) = √({figures})"
+        r_call = rcode.call("prop.test", "x", rcode.side(found.asked), "correct = FALSE")
+    gap, error = term(found.tested.value), term(found.tested.std_error)
+    z = words.number(found.statistic.value)
+    working += [f"SE = {formula} = {error}", f"z = (p̂₁ − p̂₂) / SE = {gap} / {error} = {z}"]
+    return shown.about_shares(found, _NAMES[found.method], r_call, working, _enough(found))
+
+
+def _enough(found: ShareTest) -> Check:
+    if found.kind == "score":
+        return shown.enough_expected(found.least_expected, f"Use {option('method', 'exact')}.")
+    if (least := float(found.design.counts.min())) >= _FEWEST_FOR_WALD:
+        return Condition(f"Every count is at least {_FEWEST_FOR_WALD}.", "met")
+    text = (
+        f"One count is {least:.0f}, and Wald's interval is too narrow below {_FEWEST_FOR_WALD}. "
+        f"Use {option('method', 'score')} or exact."
+    )
+    return Finding("small_counts", "caution", text, evidence=Measured(least, _FEWEST_FOR_WALD))

@@ -138,9 +138,9 @@ def _ratio(found: MeanTest, mu: float, statistic: Statistic) -> str:
 
 def _margin(found: MeanTest) -> str:
     sign = {"two-sided": "±", "less": "+", "greater": "−"}[found.asked.alternative]
-    error = found.tested.std_error
+    error, critical = found.tested.std_error, found.statistic.critical(found.asked)
     ends = " to ".join(words.number(end, spread=error) for end in found.estimate.ends)
-    reach = f"{term(found.tested.value, error)} {sign} {term(found.critical)} × {term(error)}"
+    reach = f"{term(found.tested.value, error)} {sign} {term(critical)} × {term(error)}"
     return f"{words.confidence(found.asked.level)}: {reach} = {ends}"
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, Statistic
 from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups.writeup import Condition, Statement
@@ -135,7 +135,7 @@ def gap(
         ends = _bracketed(figure, f"the difference has {interval(figure, asked, show)}")
         return f"{subject} is the same for {first} as for {second} in this sample{ends}"
     way, other = ("higher", "lower") if figure.value > 0 else ("lower", "higher")
-    size = figure if figure.value > 0 else -figure
+    size = figure if figure.value > 0 else Bounded(-figure.value, -figure.high, -figure.low)
     ends = interval(size, asked, show) + f" {way}" * (asked.alternative != "two-sided")
     if -math.inf < size.low < 0:
         ends = f"{interval_name(asked)}: at most {show(-size.low)} {other}"

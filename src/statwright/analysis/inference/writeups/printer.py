@@ -2,14 +2,14 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
-from statwright.analysis.inference.designs.comparison import Comparison
+from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Row, Statistic
 from statwright.analysis.inference.writeups import phrases
 from statwright.analysis.inference.writeups.phrases import Found
-from statwright.analysis.inference.writeups.steps import null_chart, worked_steps
+from statwright.analysis.inference.writeups.steps import worked_steps
 from statwright.analysis.inference.writeups.writeup import Condition, Statement, Writeup
 from statwright.core import words
 from statwright.core.findings import Finding
@@ -33,15 +33,7 @@ _SYMBOLS = {
 _AT_MOST_ONE = ("η²", "partial η²", "ε²", "V", "Kendall's W", "rank-biserial r")
 
 
-@dataclass(frozen=True)
-class Shown:
-    """What is wanted besides the answer."""
-
-    steps: bool = False
-    cite: bool = False
-
-
-def present(kind: type[R], found: Found, writeup: Writeup, shown: Shown, **more: float) -> R:
+def present(kind: type[R], found: Found, writeup: Writeup, **more: float) -> R:
     """``more`` are values from beyond the test itself."""
     basis = found.design.basis
     values, tables, body = _values(found, more), found.table_rows, list(writeup.body)
@@ -49,12 +41,10 @@ def present(kind: type[R], found: Found, writeup: Writeup, shown: Shown, **more:
     conditions = (check for check in writeup.checks if isinstance(check, Condition))
     if held := [condition.text for condition in conditions if condition.status != "assumed"]:
         notes.append(f"Checks: {' '.join(held)}")
-    if shown.steps:
+    if found.asked.steps:
         tables["steps"], section = worked_steps(found, writeup)
         body.append(section)
-    elif writeup.shows_null and found.statistic:
-        body.append(null_chart(found.statistic))
-    if shown.cite:
+    if found.asked.cite:
         values["citation"] = _citation(found, writeup)
         notes.append(f"APA: {values['citation']}")
     broken = [replace(c, columns=basis.columns) for c in writeup.checks if isinstance(c, Finding)]

@@ -11,6 +11,7 @@ from statwright.analysis.inference.figures import NullDistribution, Statistic
 from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups import count_display, display, phrases
 from statwright.analysis.inference.writeups.phrases import term
+from statwright.analysis.inference.writeups.steps import null_chart
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.charting.common import Groups
 from statwright.charting.histogram import histogram
@@ -38,10 +39,8 @@ def _grid(found: Inference[ResampledCases]) -> list[Block]:
 
 
 def _statement(found: Inference[ResampledCases], mu: float = 0.0) -> Statement:
-    cases = found.design
-    stated = phrases.statement(
-        found, _subject(cases), mu, phrases.POINTS * (cases.event is not None)
-    )
+    cases, unit = found.design, "" if found.design.event is None else phrases.POINTS
+    stated = phrases.statement(found, _subject(cases), mu, unit)
     if found.estimate and cases.paired and cases.measure in ("median", "sd"):
         name = "SD" if cases.measure == "sd" else cases.measure
         pair = f"{phrases.group(cases, 0)} minus {phrases.group(cases, 1)}"
@@ -70,8 +69,8 @@ def permutation(found: Permutation) -> Writeup:
     stated, r_call = _statement(found, found.mu), _r_permutation(cases, statistic, found.mu)
     checks = [Condition(f"If H₀ holds, {needs}.")]
     notes = ["For an interval, use test bootstrap."] if found.estimate else []
-    writeup = Writeup("Permutation test", stated, r_call, working, _grid(found), checks, notes)
-    return replace(writeup, shows_null=True)
+    body = [*_grid(found), *([] if found.asked.steps else [null_chart(statistic)])]
+    return Writeup("Permutation test", stated, r_call, working, body, checks, notes)
 
 
 def _r_permutation(cases: ResampledCases, found: Statistic, mu: float) -> str:

@@ -39,8 +39,7 @@ class Statement:
 class Writeup:
     """``working`` holds the formulas with these numbers in them.
 
-    A test that ``shows_null`` draws that distribution even without the steps. ``symbol`` replaces
-    the usual one of the leading effect size, and ``reason`` says why the test was chosen.
+    ``symbol`` replaces the leading effect size's, and ``reason`` says why the test was chosen.
     """
 
     name: str
@@ -50,6 +49,5 @@ class Writeup:
     body: Sequence[Block]
     checks: Sequence[Check] = ()
     notes: Sequence[str] = ()
-    shows_null: bool = False
     symbol: str = ""
     reason: str = ""

@@ -1,23 +1,27 @@
-"""Rank tests, and tests of shape."""
+"""Tests that work on the values themselves: by their ranks, their shape, or resampling."""
 
 from functools import partial
-from typing import Annotated, Unpack
+from typing import Annotated, Literal, Unpack
 
+from statwright.analysis.inference.arithmetic.resampling import DRAWS, Interval
 from statwright.analysis.inference.designs import sources
 from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.analysis.inference.designs.resampled import Measure, cases_of
 from statwright.analysis.inference.designs.sources import DesignSource
-from statwright.analysis.inference.facts import ranks, shape
+from statwright.analysis.inference.facts import ranks, resampling, shape
 from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.results import InferenceResult, RanksResult
 from statwright.core.arguments import flat, verb
+from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.verbs.options import Input, Seed
+from statwright.verbs.options import Event, Input, Seed
 from statwright.verbs.test.options import (
     By,
     Common,
     Direction,
     Measures,
     Mu,
+    Outcomes,
     Paired,
     Subject,
     TestLevel,
@@ -46,8 +50,11 @@ def mann_whitney(
     0.875
     """
     source = sources.tallies(GroupLayout(flat(columns), by))
-    test = partial(ranks.mann_whitney, asked=Asked(alternative, level))
-    return tested(RanksResult, data, source, test, common)
+    return tested(RanksResult, data, source, ranks.mann_whitney, Asked(alternative, level), common)
+
+
+Permuted = Literal["mean", "median", "correlation"]
+Draws = Annotated[int, Range(200, 10_000_000), "How many random resamples to draw."]
 
 
 @verb
@@ -74,8 +81,8 @@ def wilcoxon(
     0.0625
     """
     source = DesignSource(GroupLayout(flat(columns), by, subject, paired), sources.one_or_paired)
-    test = partial(ranks.wilcoxon, asked=Asked(alternative, level), mu=mu)
-    return tested(RanksResult, data, source, test, common)
+    test = partial(ranks.wilcoxon, mu=mu)
+    return tested(RanksResult, data, source, test, Asked(alternative, level), common)
 
 
 @verb
@@ -99,8 +106,8 @@ def kruskal(
     217.6
     """
     source = sources.tallies(GroupLayout(flat(columns), by))
-    test = partial(ranks.kruskal, asked=Asked(level=level), seed=seed)
-    return tested(RanksResult, data, source, test, common)
+    test = partial(ranks.kruskal, seed=seed)
+    return tested(RanksResult, data, source, test, Asked(level=level), common)
 
 
 @verb
@@ -126,8 +133,8 @@ def friedman(
     6.5
     """
     source = sources.tallies(GroupLayout(flat(columns), by, subject, paired=True))
-    test = partial(ranks.friedman, asked=Asked(level=level), seed=seed)
-    return tested(RanksResult, data, source, test, common)
+    test = partial(ranks.friedman, seed=seed)
+    return tested(RanksResult, data, source, test, Asked(level=level), common)
 
 
 @verb
@@ -152,8 +159,8 @@ def shapiro(
     0.959
     """
     source = sources.tallies(GroupLayout(flat(columns), by, subject, paired))
-    test = partial(shape.shapiro, asked=Asked(level=level), seed=seed)
-    return tested(InferenceResult, data, source, test, common)
+    test = partial(shape.shapiro, seed=seed)
+    return tested(InferenceResult, data, source, test, Asked(level=level), common)
 
 
 @verb
@@ -179,5 +186,80 @@ def levene(
     5.12
     """
     source = sources.tallies(GroupLayout(flat(columns), by))
-    test = partial(shape.levene, asked=Asked(level=level), centre=center)
-    return tested(InferenceResult, data, source, test, common)
+    test = partial(shape.levene, centre=center)
+    return tested(InferenceResult, data, source, test, Asked(level=level), common)
+
+
+@verb
+def permutation(
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    statistic: Annotated[
+        Permuted, "What is compared. The mean of a column of labels is the share of its event."
+    ] = "mean",
+    event: Event = None,
+    mu: Annotated[Mu, "The centre under test, for one sample or for paired differences."] = 0.0,
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    draws: Draws = DRAWS,
+    seed: Seed = DEFAULT_SEED,
+    **common: Unpack[Common],
+) -> InferenceResult:
+    """Test a difference or a correlation by rearranging the data.
+
+    Groups are dealt anew, and pairs or one sample have their signs flipped. Up to 200,000
+    arrangements are all listed; beyond that the p-value comes from seeded draws. Under the null
+    hypothesis the groups must be alike in every way. In R: ``combn``, ``sample`` and ``coin``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> round(sw.test.permutation({"a": [5, 7, 8, 9], "b": [1, 2, 3, 6]}, "a", "b").p_value, 4)
+    0.0571
+    """
+    layout = GroupLayout(flat(columns), by, subject, paired, event=event)
+    source = DesignSource(layout, partial(cases_of, measure=statistic, draws=draws))
+    test = partial(resampling.permutation, mu=mu, draws=draws, seed=seed)
+    return tested(InferenceResult, data, source, test, Asked(alternative, level), common)
+
+
+@verb
+def bootstrap(
+    data: Input,
+    *columns: Outcomes,
+    by: By = None,
+    subject: Subject = None,
+    paired: Paired = False,
+    statistic: Annotated[
+        Measure, "The figure. The mean of a column of labels is the share of its event."
+    ] = "mean",
+    event: Event = None,
+    method: Annotated[
+        Interval,
+        "The interval that corrects for bias and skew, or the plain percentiles of textbooks.",
+    ] = "bca",
+    alternative: Direction = "two-sided",
+    level: TestLevel = 0.95,
+    draws: Draws = DRAWS,
+    seed: Seed = DEFAULT_SEED,
+    **common: Unpack[Common],
+) -> InferenceResult:
+    """Give an interval for a figure, or for its difference between two groups, by resampling.
+
+    Cases must be independent, and many enough to stand in for the population. In R: ``boot::boot``
+    and ``boot::boot.ci``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> result = sw.test.bootstrap(sw.penguins(), "body_mass_g", statistic="median")
+    >>> result.conf_low < result.estimate == 4050 < result.conf_high
+    True
+    """
+    layout = GroupLayout(flat(columns), by, subject, paired, event=event)
+    source = DesignSource(layout, partial(cases_of, measure=statistic, draws=draws))
+    test = partial(resampling.bootstrap, kind=method, draws=draws, seed=seed)
+    return tested(InferenceResult, data, source, test, Asked(alternative, level), common)
