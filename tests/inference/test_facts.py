@@ -6,7 +6,7 @@ from helpers import codes
 
 import statwright as sw
 from statwright.analysis.inference.compare.choice import GroupQuestion, chosen_test
-from statwright.analysis.inference.designs import typed
+from statwright.analysis.inference.designs import sources
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.facts.anova import anova
 from statwright.analysis.inference.figures import Asked
@@ -30,7 +30,9 @@ def test_a_comparison_gives_its_facts_without_a_result():
 
 
 def test_pairs_are_typed_estimates():
-    found = anova(typed.means([2, 3, 7], [1, 1, 1], [3, 3, 3]), Asked(), seed=1, equal_var=True)
+    found = anova(
+        sources.typed_means([2, 3, 7], [1, 1, 1], [3, 3, 3]), Asked(), seed=1, equal_var=True
+    )
     first = found.pairs[0]
     # R: TukeyHSD(aov(y ~ g)), on y = c(1:3, 2:4, 6:8), which gives the second minus the first
     assert (first.name, first.gap.value) == ("group 1 − group 2", -1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Unpack
 
-from statwright.analysis.inference.designs import crosses, typed
+from statwright.analysis.inference.designs import crosses, sources
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.sources import DesignSource
 from statwright.analysis.inference.facts import counts as count_tests
@@ -73,7 +73,7 @@ def proportion(
     successes differs from 50% (p < 0.001).
     """
     layout, figures = GroupLayout(flat(columns), by, event=event), {"successes": successes, "n": n}
-    source = DesignSource(layout, crosses.event_counts, typed.successes, figures)
+    source = DesignSource(layout, crosses.event_counts, sources.typed_successes, figures)
     test = partial(count_tests.proportion, p=p, kind=method)
     return tested(CountsResult, data, source, test, Asked(alternative, level), common)
 
@@ -108,7 +108,9 @@ def fit(
     0.47
     """
     layout = GroupLayout(() if column is None else (column,))
-    source = DesignSource(layout, crosses.frequencies_of, typed.frequencies, {"counts": counts})
+    source = DesignSource(
+        layout, crosses.frequencies_of, sources.typed_frequencies, {"counts": counts}
+    )
     test = partial(count_tests.fit, stated=proportions)
     return tested(CountsResult, data, source, test, Asked(level=level), common)
 
@@ -135,7 +137,7 @@ def independence(
     40.13
     """
     layout = GroupLayout(flat(columns), by, event=event)
-    source = DesignSource(layout, crosses.cross_of, typed.cross, {"table": table})
+    source = DesignSource(layout, crosses.cross_of, sources.typed_cross, {"table": table})
     return tested(CountsResult, data, source, count_tests.independence, Asked(level=level), common)
 
 
@@ -163,7 +165,7 @@ def fisher(
     0.4857
     """
     layout = GroupLayout(flat(columns), by, event=event)
-    source = DesignSource(layout, crosses.cross_of, typed.cross, {"table": table})
+    source = DesignSource(layout, crosses.cross_of, sources.typed_cross, {"table": table})
     test = partial(count_tests.fisher_exact, seed=seed)
     return tested(CountsResult, data, source, test, Asked(alternative, level), common)
 
@@ -196,7 +198,7 @@ def mantel_haenszel(
     3.27
     """
     layout = GroupLayout(flat(columns), by, within=within, event=event)
-    source = DesignSource(layout, crosses.within_strata, typed.strata, {"table": table})
+    source = DesignSource(layout, crosses.within_strata, sources.typed_strata, {"table": table})
     test = strata.mantel_haenszel
     return tested(CountsResult, data, source, test, Asked(alternative, level), common)
 
@@ -231,7 +233,7 @@ def mcnemar(
     0.04
     """
     layout = GroupLayout(flat(columns), by, subject, paired=data is not None, event=event)
-    source = DesignSource(layout, crosses.matched_cross, typed.pairs, {"table": table})
+    source = DesignSource(layout, crosses.matched_cross, sources.typed_pairs, {"table": table})
     test = partial(paired_counts.mcnemar, exact=exact)
     return tested(CountsResult, data, source, test, Asked(alternative, level), common)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Literal, Unpack
 
-from statwright.analysis.inference.designs import sources, typed
+from statwright.analysis.inference.designs import sources
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.facts import means
 from statwright.analysis.inference.facts.anova import Posthoc
@@ -101,7 +101,7 @@ def z(
     2.0
     """
     layout = GroupLayout(flat(columns), by, subject, paired)
-    source = sources.moments(layout, partial(typed.means_with_sigma, sigma), mean=mean, n=n)
+    source = sources.moments(layout, partial(sources.typed_means_with_sigma, sigma), mean=mean, n=n)
     test = partial(means.z_test, mu=mu, sigma=sigma)
     return tested(MeansResult, data, source, test, Asked(alternative, level), common)
 

@@ -28,6 +28,9 @@ from statwright.verbs.test.options import (
     tested,
 )
 
+Permuted = Literal["mean", "median", "correlation"]
+Draws = Annotated[int, Range(200, 10_000_000), "How many random resamples to draw."]
+
 
 @verb
 def mann_whitney(
@@ -51,10 +54,6 @@ def mann_whitney(
     """
     source = sources.tallies(GroupLayout(flat(columns), by))
     return tested(RanksResult, data, source, ranks.mann_whitney, Asked(alternative, level), common)
-
-
-Permuted = Literal["mean", "median", "correlation"]
-Draws = Annotated[int, Range(200, 10_000_000), "How many random resamples to draw."]
 
 
 @verb

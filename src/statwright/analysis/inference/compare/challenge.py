@@ -7,7 +7,7 @@ from statwright.analysis.inference.compare.checks import RankCheck
 from statwright.analysis.inference.compare.choice import Chosen, GroupQuestion, chosen_test
 from statwright.analysis.inference.facts.imputed import PooledComparison
 from statwright.analysis.inference.figures import Bounded, OutcomeKind
-from statwright.analysis.inference.results import ComparisonResult
+from statwright.methods.addendum import R
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, clearest
@@ -16,12 +16,8 @@ from statwright.table.table import Table
 
 
 def challenged(
-    result: ComparisonResult,
-    table: Table,
-    question: GroupQuestion,
-    found: Chosen,
-    ranks: RankCheck | None,
-) -> ComparisonResult:
+    result: R, table: Table, question: GroupQuestion, found: Chosen, ranks: RankCheck | None
+) -> R:
     """The result of what was ``found``, with what the challenges add to it."""
     challenge, randomized = question.challenge, question.randomized
     if isnan(found.statistic.p_value) or not (challenge or randomized):

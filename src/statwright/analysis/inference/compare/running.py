@@ -10,8 +10,7 @@ from statwright.analysis.inference.compare.text import comparison_writeup
 from statwright.analysis.inference.designs.imputed import GappedGroups, gapped_groups
 from statwright.analysis.inference.facts import imputed
 from statwright.analysis.inference.results import ComparisonResult
-from statwright.analysis.inference.writeups.printer import present
-from statwright.analysis.inference.writeups.writers import writeup_of
+from statwright.analysis.inference.writeups.printer import present, writeup_of
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.methods.imputation.cases import ImputationNeeds
@@ -56,7 +55,7 @@ def _over_imputations(
     imputations = impute(groups.table, ImputationNeeds(groups.columns), imputing.plan)
     found = imputed.pooled_comparison(imputed.ImputedMeans.of(groups, imputations.tables()), asked)
     result = present(ComparisonResult, found, writeup_of(found))
-    if groups.by and not imputing.plan.auxiliary:
+    if not groups.paired and not imputing.plan.auxiliary:
         note = (
             f"With only {groups.by} to go on, imputing adds little to the complete rows. Name "
             f"columns that predict the missing values in {option('auxiliary')}."

@@ -10,7 +10,7 @@ from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED
 from statwright.analysis.inference.figures import OutcomeKind
 from statwright.analysis.inference.writeups.display import spread_chart
-from statwright.analysis.inference.writeups.writers import writeup_of
+from statwright.analysis.inference.writeups.printer import writeup_of
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
 from statwright.core import words
 from statwright.core.findings import Finding

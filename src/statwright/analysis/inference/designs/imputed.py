@@ -21,22 +21,20 @@ _MOST_GROUPS = 30
 
 
 @dataclass(frozen=True)
-class GappedGroups:
-    """``names`` hold the outcome: one column with groups in ``by``, or one for each condition.
+class GappedGroups(Comparison):
+    """``names`` hold the outcome: one column, or if the design is paired one for each condition.
 
     ``counted`` are the codes of the levels whose shares are compared.
     """
 
     table: Table
-    design: Comparison
     kind: OutcomeKind
     names: tuple[str, ...]
-    by: str | None
     counted: tuple[int, ...] = ()
 
     @property
     def columns(self) -> list[str]:
-        return [*self.names, self.by] if self.by else [*self.names]
+        return [*self.names] if self.paired else [*self.names, self.by]
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -72,7 +70,7 @@ def gapped_groups(
     design = Comparison(outcome, layout.by or "", labels, basis)
     design.require_groups("a comparison")
     counted = _counted(table, names, layout.event) if kind == "category" else ()
-    return GappedGroups(table, design, kind, names, by, counted)
+    return GappedGroups(*design.identity, table, kind, names, counted)
 
 
 def _on_shared_levels(table: Table, names: Sequence[str]) -> Table:
@@ -106,9 +104,8 @@ def _counted(table: Table, names: Sequence[str], event: str | None) -> tuple[int
 def _widened(table: Table, layout: GroupLayout, auxiliary: Sequence[str]) -> Table:
     """One row for each subject. A condition that a subject has no row for becomes a gap."""
     name, by, subject = layout.names[:3]
-    table = table.as_labels(
-        *(n for n in auxiliary if table.column(n).type in ("text", "identifier"))
-    )
+    texts = table.names("text", "identifier")
+    table = table.as_labels(*(other for other in auxiliary if other in texts))
     batch = table.collect([name, by, subject, *auxiliary])
     batch = batch.take(batch.present(by) & batch.present(subject))
     who, rows = np.unique(batch[subject], return_inverse=True)
@@ -122,10 +119,8 @@ def _widened(table: Table, layout: GroupLayout, auxiliary: Sequence[str]) -> Tab
         values = np.full(len(who), -1 if table.column(source).is_labelled else np.nan)
         values[rows[chosen]] = batch[source][chosen]
         if np.any(values[rows[chosen]] != batch[source][chosen]):
-            raise StatwrightError(
-                f"An {option('auxiliary')} column needs one value for each {subject}, and "
-                f"{source} has more."
-            )
+            needs = f"An {option('auxiliary')} column needs one value for each {subject}"
+            raise StatwrightError(f"{needs}, and {source} has more.")
         return values
 
     parts = [(name, f"{name}[{label}]", batch[by] == code) for code, label in enumerate(labels)]

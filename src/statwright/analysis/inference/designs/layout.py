@@ -168,6 +168,13 @@ class Comparison:
             purpose = f"test {self.outcome.name or 'these figures'}"
         return StatwrightError(f"Cannot {purpose}: {reason}")
 
+    def require_values(self, sizes: Sequence[int], test: str, fewest: int = 3) -> None:
+        """Refuse the smallest group if it has too few."""
+        if (least := min(sizes)) < fewest:
+            group = f"the group {words.quoted(self.labels[sizes.index(least)])}"
+            which, found = group if len(sizes) > 1 else "the sample", words.counted(least, "value")
+            raise self.refusal(f"{which} has {found}, and {test} needs {fewest}.")
+
     def require_groups(self, test: str, fewest: int = 2, instead: str = "") -> None:
         """Refuse too few groups, or more than two if there is a test to use ``instead``."""
         count, names = len(self.labels), words.listing(map(words.quoted, self.labels))

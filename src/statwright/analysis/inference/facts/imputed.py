@@ -11,7 +11,6 @@ from math import inf, isnan
 import numpy as np
 
 from statwright.analysis.inference.designs.imputed import GappedGroups
-from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
 from statwright.numerics.arrays import Floats
@@ -34,13 +33,13 @@ class _Means:
     sizes: Floats
 
 
-def _scores(grouping: GappedGroups, table: Table) -> Floats:
+def _scores(design: GappedGroups, table: Table) -> Floats:
     """Scores by column, by score and by row. An ordinal's is its rank as a share of all values."""
-    batch = table.collect(grouping.names)
-    values = np.array([batch[name] for name in grouping.names], dtype=np.float64)
-    if grouping.kind == "category":
-        return 1.0 * (values[:, None] == np.array(grouping.counted)[:, None])
-    if grouping.kind == "ordinal":
+    batch = table.collect(design.names)
+    values = np.array([batch[name] for name in design.names], dtype=np.float64)
+    if design.kind == "category":
+        return 1.0 * (values[:, None] == np.array(design.counted)[:, None])
+    if design.kind == "ordinal":
         tally, places = locate(values.ravel())
         values = (tally.midranks[places].reshape(values.shape) - 0.5) / values.size
     return values[:, None]
@@ -50,25 +49,22 @@ def _covariance(scores: Floats) -> Floats:
     return np.atleast_2d(np.cov(scores))
 
 
-def _means(grouping: GappedGroups, table: Table) -> _Means:
-    scores, count = _scores(grouping, table), len(grouping.design.labels)
-    if grouping.by is None:
+def _means(design: GappedGroups, table: Table) -> _Means:
+    scores, count = _scores(design, table), len(design.labels)
+    if design.paired:
         every = scores.reshape(-1, table.n)
         if table.n <= len(every):
-            raise grouping.design.refusal("there are too few subjects.")
+            raise design.refusal("there are too few subjects.")
         covariance = _covariance(every) / table.n
         return _Means(every.mean(axis=1), covariance, covariance, np.full(count, float(table.n)))
-    codes = table.collect([grouping.by])[grouping.by]
+    codes = table.collect([design.by])[design.by]
     parts = [scores[0][:, codes == code] for code in range(count)]
     sizes = np.array([part.shape[1] for part in parts], dtype=np.float64)
     if sizes.min() < 2:
-        raise grouping.design.refusal("each group needs two values.")
-    own = (
-        np.kron(np.diag(at), _covariance(p))
-        for at, p in zip(np.diag(1 / sizes), parts, strict=True)
-    )
-    null = covariance = np.sum(list(own), axis=0)
-    if grouping.kind == "category":
+        raise design.refusal("each group needs two values.")
+    each = zip(np.diag(1 / sizes), parts, strict=True)
+    null = covariance = np.sum([np.kron(np.diag(at), _covariance(p)) for at, p in each], axis=0)
+    if design.kind == "category":
         # With the variance of all groups together, the joint test is Pearson's chi-square.
         null = np.kron(np.diag(1 / sizes), _covariance(scores[0])) * (1 - 1 / table.n)
     return _Means(np.concatenate([part.mean(axis=1) for part in parts]), covariance, null, sizes)
@@ -78,12 +74,12 @@ def _means(grouping: GappedGroups, table: Table) -> _Means:
 class ImputedMeans:
     """The groups' mean scores in each completed table."""
 
-    grouping: GappedGroups
+    design: GappedGroups
     fits: list[_Means]
 
     @classmethod
-    def of(cls, grouping: GappedGroups, tables: Iterable[Table]) -> "ImputedMeans":
-        return cls(grouping, [_means(grouping, table) for table in tables])
+    def of(cls, design: GappedGroups, tables: Iterable[Table]) -> "ImputedMeans":
+        return cls(design, [_means(design, table) for table in tables])
 
     @property
     def sizes(self) -> Floats:
@@ -99,14 +95,11 @@ class ImputedMeans:
         variances = np.array([weights @ fit.covariance @ weights for fit in self.fits]).clip(0)
         parts = np.mean([weights**2 * np.diag(fit.covariance) for fit in self.fits], axis=0)
         df = self.sizes[0] - 1
-        if self.grouping.by is not None and parts.any():
+        if not self.design.paired and parts.any():
             df = 1 / np.sum((parts / parts.sum()) ** 2 / (self.sizes - 1))
-        return Pooled.of(
-            [
-                Estimates(np.array([weights @ fit.values]), np.sqrt([[variance]]), df)
-                for fit, variance in zip(self.fits, variances, strict=True)
-            ]
-        )
+        values = [np.array([weights @ fit.values]) for fit in self.fits]
+        each = zip(values, np.sqrt(variances), strict=True)
+        return Pooled.of([Estimates(value, np.array([[error]]), df) for value, error in each])
 
     def difference(self, first: int, second: int) -> Pooled:
         unit = np.eye(len(self.sizes))
@@ -129,21 +122,20 @@ class ImputedMeans:
     def _small_sample(self, size: int) -> tuple[float, float]:
         """The complete data's df and the divisor of F: Hotelling's if paired, and else Welch's."""
         sizes, count = self.sizes, len(self.sizes)
-        if self.grouping.by is None:
+        if self.design.paired:
             return sizes[0] - size, (sizes[0] - 1) / (sizes[0] - size)
-        if self.grouping.kind == "category":
+        if self.design.kind == "category":
             return inf, 1.0
         variances = np.mean([np.diag(fit.covariance) for fit in self.fits], axis=0)
         if not variances.all():
-            raise self.grouping.design.refusal("the values of one group are all the same.")
+            raise self.design.refusal("the values of one group are all the same.")
         spread = np.sum((1 - 1 / variances / np.sum(1 / variances)) ** 2 / (sizes - 1))
         return (count**2 - 1) / (3 * spread), 1 + 2 * (count - 2) * spread / (count**2 - 1)
 
 
 def pooled_pairs(means: ImputedMeans, asked: Asked) -> list[Pair]:
     """Each pair of groups, with intervals that hold together. Labels of many levels have none."""
-    design = means.grouping.design
-    if len(means.grouping.counted) > 1:
+    if len((design := means.design).counted) > 1:
         return []
     pools = [means.difference(*pair) for pair in combinations(range(len(design.labels)), 2)]
     estimates = [pool.estimate(_ONE) for pool in pools]
@@ -157,23 +149,22 @@ def pooled_pairs(means: ImputedMeans, asked: Asked) -> list[Pair]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PooledComparison(HypothesisTest[Comparison]):
+class PooledComparison(HypothesisTest[GappedGroups]):
     """``variances`` are those within imputations and between them, of a lone difference.
 
     For labels, ``least_count`` is the fewest cases that any group has of any one.
     """
 
     REPORTED = ("missing_information",)
-    grouping: GappedGroups
     missing_information: float
     variances: tuple[float, float] | None
     least_count: float
 
 
 def pooled_comparison(means: ImputedMeans, asked: Asked) -> PooledComparison:
-    grouping, design = means.grouping, means.grouping.design
+    design = means.design
     estimate, pairs, variances, least = None, [], None, inf
-    if len(design.labels) == 2 and len(grouping.counted) < 2:
+    if len(design.labels) == 2 and len(design.counted) < 2:
         pool = means.difference(0, 1)
         gap, information = pool.estimate(_ONE), pool.missing_information(_ONE)
         estimate, statistic = Bounded.of(gap, asked), Statistic.of(gap, 0, asked.alternative)
@@ -185,31 +176,28 @@ def pooled_comparison(means: ImputedMeans, asked: Asked) -> PooledComparison:
         statistic = Statistic.upper("F", joint.statistic, FisherF(joint.df, joint.df_residual))
     if isnan(statistic.value):
         raise design.refusal("the values do not vary.")
-    if grouping.kind == "category":
+    if design.kind == "category":
         shares = np.column_stack([means.means, 1 - means.means.sum(axis=1)])
         least = float((shares * means.sizes[:, None]).min())
-    method, groups = f"pooled_{POOLED[grouping.kind]}", list(_groups(means, asked))
+    method, groups = f"pooled_{POOLED[design.kind]}", list(_groups(means, asked))
+    common = HypothesisTest(method, design, asked, statistic, estimate, {}, groups, pairs)
     return PooledComparison(
-        **vars(HypothesisTest(method, design, asked, statistic, estimate, {}, groups, pairs)),
-        grouping=grouping,
-        missing_information=information,
-        variances=variances,
-        least_count=least,
+        **vars(common), missing_information=information, variances=variances, least_count=least
     )
 
 
 def _groups(means: ImputedMeans, asked: Asked) -> Iterator[GroupFigures]:
     """Labels of many levels have a share of each for each group."""
-    grouping, sizes = means.grouping, means.sizes
-    for place, label in enumerate(grouping.design.labels):
+    design, sizes = means.design, means.sizes
+    for place, label in enumerate(design.labels):
         n = round(sizes[place])
-        if len(grouping.counted) > 1:
+        if len(design.counted) > 1:
             shares = [max(1 - means.means[place].sum(), 0), *means.means[place]]
-            for level, share in zip(grouping.levels, shares, strict=True):
+            for level, share in zip(design.levels, shares, strict=True):
                 yield GroupFigures(label, n, Bounded(share), {"level": level, "share": share})
         else:
             pool = means.pooled(np.eye(len(sizes))[place])
             mean = Bounded.of(pool.estimate(_ONE), asked.both_ends)
-            if grouping.kind != "number":
+            if design.kind != "number":
                 mean = replace(mean, low=max(mean.low, 0), high=min(mean.high, 1))
             yield GroupFigures(label, n, mean, mean.fields)

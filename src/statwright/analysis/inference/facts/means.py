@@ -6,7 +6,7 @@ from math import exp, hypot, lgamma, log, nan, sqrt
 from typing import Literal, Self
 
 from statwright.analysis.inference.designs.samples import Samples
-from statwright.analysis.inference.designs.typed import Figures, sigma_for_each
+from statwright.analysis.inference.designs.sources import Figures, sigma_for_each
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core import words

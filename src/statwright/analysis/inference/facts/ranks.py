@@ -27,6 +27,7 @@ from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
+Sums = tuple[Floats, Floats]
 _MOST_SIGNED, _PAIRS_AT_ONCE = 20, 21
 
 
@@ -49,12 +50,7 @@ class RankSum:
 
 
 def _statistic(
-    symbol: str,
-    seen: float,
-    centre: float,
-    sd: float,
-    sums: tuple[Floats, Floats] | None,
-    tail: Alternative,
+    symbol: str, seen: float, centre: float, sd: float, sums: Sums | None, tail: Alternative
 ) -> Statistic:
     """Exact if the possible ``sums`` are listed, and else normal with a continuity correction."""
     if sums is not None:

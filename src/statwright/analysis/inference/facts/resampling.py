@@ -10,7 +10,6 @@ from statwright.analysis.inference.arithmetic.resampling import Bootstrap, Inter
 from statwright.analysis.inference.designs.resampled import FIGURES, ResampledCases
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Inference
-from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
@@ -95,21 +94,14 @@ def bootstrap(
     cases: ResampledCases, asked: Asked, kind: Interval, draws: int, seed: int
 ) -> BootstrapInterval:
     cases.require_groups("the bootstrap", 1, instead="test anova, which compares each pair")
-    if (fewest := min(cases.sizes)) < 3:
-        where = f"the group {words.quoted(cases.labels[cases.sizes.index(fewest)])}"
-        where = where if len(cases.sizes) > 1 else "the sample"
-        raise cases.refusal(
-            f"{where} has {words.counted(fewest, 'value')}, and the bootstrap needs 3."
-        )
+    cases.require_values(cases.sizes, "the bootstrap")
     drawn = Bootstrap.of(cases.figure, cases.sizes, draws, seed)
     if np.ptp(drawn.resampled) < 1e-15:
         name = cases.measure if cases.event is None else "share"
         reason = f"the {name} is constant over the resamples, so they give no interval."
         raise cases.refusal(reason + " Use test proportion." * (cases.event is not None))
     inner, unit = drawn.interval(asked, kind), cases.unit
-    figure = replace(
-        inner.through(lambda value: value * unit), std_error=(inner.std_error or 0.0) * unit
-    )
+    figure = Bounded(*(unit * x for x in (inner.value, *inner.ends, inner.std_error or 0.0)))
     bias, resampled = (float(drawn.resampled.mean()) - drawn.value) * unit, drawn.resampled * unit
     common = Inference(f"bootstrap_{kind}", cases, asked, None, figure, groups=_groups(cases))
     return BootstrapInterval(

@@ -87,11 +87,7 @@ class Levene(HypothesisTest[Samples[Tally]]):
 
 def levene(samples: Samples[Tally], asked: Asked, centre: Centre) -> Levene:
     samples.require_groups("Levene's test")
-    sizes = [part.n for part in samples.parts]
-    if min(sizes) < 3:
-        label = words.quoted(samples.labels[sizes.index(min(sizes))])
-        found = words.counted(min(sizes), "value")
-        raise samples.refusal(f"the group {label} has {found}, and Levene's test needs 3.")
+    samples.require_values([part.n for part in samples.parts], "Levene's test")
     away = in_step(lambda part: distances(part, centre), samples.parts)
     if all(map(is_constant, away)):
         raise samples.refusal(f"the distance from the {centre} is constant within each group.")

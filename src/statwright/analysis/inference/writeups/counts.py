@@ -19,6 +19,15 @@ from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
 
+_NAMES = {
+    "one_proportion": "Score test of one proportion, with Wilson's interval",
+    "one_proportion_wald": "Wald's test and interval for one proportion",
+    "binomial": "Binomial test, with Clopper and Pearson's interval",
+    "two_proportions": "Score test of two proportions, with Newcombe's interval",
+    "two_proportions_wald": "Wald's test and interval for two proportions",
+}
+_FEWEST_FOR_WALD = 10
+
 
 def fit(found: GoodnessOfFit) -> Writeup:
     far, name, n = found.furthest, found.design.outcome.name, found.design.basis.n
@@ -44,16 +53,6 @@ def fit(found: GoodnessOfFit) -> Writeup:
     enough = shown.enough_expected(found.expected.min(), "Merge the rare categories.")
     r_call = rcode.call("chisq.test", "c(x)", in_r)
     return Writeup("Chi-square test of fit", statement, r_call, working, body, [enough])
-
-
-_NAMES = {
-    "one_proportion": "Score test of one proportion, with Wilson's interval",
-    "one_proportion_wald": "Wald's test and interval for one proportion",
-    "binomial": "Binomial test, with Clopper and Pearson's interval",
-    "two_proportions": "Score test of two proportions, with Newcombe's interval",
-    "two_proportions_wald": "Wald's test and interval for two proportions",
-}
-_FEWEST_FOR_WALD = 10
 
 
 def _sum_of_terms(found: CountTest) -> str:

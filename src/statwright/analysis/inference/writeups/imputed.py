@@ -14,19 +14,19 @@ _FEWEST_EACH_WAY = 5
 
 def _subject(found: PooledComparison) -> tuple[str, str]:
     """What is compared, and the unit in which differences of shares read."""
-    grouping, name = found.grouping, found.design.outcome.name
-    if grouping.kind == "number":
+    design, name = found.design, found.design.outcome.name
+    if design.kind == "number":
         return phrases.measure(found.design, "mean"), ""
-    if grouping.kind == "ordinal":
+    if design.kind == "ordinal":
         return f"the mean percentile of {name or 'the values'}", "points"
-    if len(grouping.counted) > 1:
+    if len(design.counted) > 1:
         return f"the distribution of {name or 'the labels'}", "%"
-    return f"the share with {f'{name} = ' * bool(name)}{grouping.levels[grouping.counted[0]]}", "%"
+    return f"the share with {f'{name} = ' * bool(name)}{design.levels[design.counted[0]]}", "%"
 
 
 def pooled(found: PooledComparison) -> Writeup:
     design, (subject, unit), checks = found.design, _subject(found), []
-    name = f"{'Paired c' if design.paired else 'C'}omparison of {POOLED[found.grouping.kind]}"
+    name = f"{'Paired c' if design.paired else 'C'}omparison of {POOLED[found.design.kind]}"
     stated = Statement("", *phrases.all_alike(subject, design))
     if found.estimate or found.pairs:
         stated = phrases.statement(found, subject, unit=unit)
@@ -49,8 +49,8 @@ def pooled(found: PooledComparison) -> Writeup:
 
 
 def _body(found: PooledComparison, subject: str) -> list[Block]:
-    kind = found.grouping.kind
-    if len(found.grouping.counted) > 1:
+    kind = found.design.kind
+    if len(found.design.counted) > 1:
         return display.group_grid(found, {"level": found.design.outcome.name, "share": "share"})
     name = {"number": "mean", "category": "share", "ordinal": "mean percentile"}[kind]
     formats = {} if kind == "number" else dict.fromkeys(("estimate", "std_error"), cells.share)
