@@ -83,7 +83,7 @@ def call(function: str, *arguments: str) -> str:
     return f"{function}({', '.join(filter(None, arguments))})"
 
 
-def option(key: str, value: float, default: float = 0.0) -> str:
+def argument(key: str, value: float, default: float = 0.0) -> str:
     return "" if value == default else f"{key} = {number(value)}"
 
 
@@ -92,7 +92,7 @@ def side(asked: Asked) -> str:
 
 
 def side_and_level(asked: Asked) -> str:
-    return ", ".join(filter(None, [side(asked), option("conf.level", asked.level, 0.95)]))
+    return ", ".join(filter(None, [side(asked), argument("conf.level", asked.level, 0.95)]))
 
 
 def tail_area(function: str, statistic: str, asked: Asked, *more: str) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from statwright.analysis.inference.arithmetic.shifts import MOST_VALUES
+from statwright.analysis.inference.arithmetic import shifts
 from statwright.analysis.inference.compare.checks import RankCheck, RepeatedIdentifier
 from statwright.analysis.inference.compare.choice import Chosen
 from statwright.analysis.inference.designs.layout import Comparison
@@ -50,7 +50,7 @@ def _described(design: Comparison, kind: OutcomeKind) -> str:
 
 
 def _of_ranks(ranks: RankCheck, found: Chosen) -> Check:
-    name = "A rank test" + f" on about {MOST_VALUES:,} bins" * ranks.is_binned
+    name = "A rank test" + f" on about {shifts.MOST_VALUES:,} bins" * ranks.is_binned
     p, clear = words.p_clause(ranks.p_value), found.asked.rejects(ranks.p_value)
     if ranks.opposes:
         text = (

@@ -152,7 +152,7 @@ def proportion(found: ShareTest) -> Writeup:
 def _one_share(found: ShareTest) -> Writeup:
     cross, asked, p, seen = found.design, found.asked, found.null_share, found.estimate.value
     subject, n, error = shown.event_share(cross), cross.basis.n, term(found.tested.std_error)
-    options = ("x[1]", "sum(x)", rcode.option("p", p, 0.5), rcode.side_and_level(asked))
+    options = ("x[1]", "sum(x)", rcode.argument("p", p, 0.5), rcode.side_and_level(asked))
     working, checks = [f"p̂ = {cross.counts[0, 0]:,.0f} / {n:,} = {term(seen)}"], []
     if found.kind == "exact":
         r_call = rcode.call("binom.test", *options)

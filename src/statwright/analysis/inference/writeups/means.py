@@ -48,7 +48,7 @@ def _r_call(found: MeanTest) -> str:
     """R has no function for a z-test, nor for the conservative degrees of freedom."""
     samples, asked = found.design, found.asked
     if not found.sigmas and found.spread != "conservative":
-        return _r_t_test(found, rcode.option("mu", found.mu), rcode.side_and_level(asked))
+        return _r_t_test(found, rcode.argument("mu", found.mu), rcode.side_and_level(asked))
     centre = " - ".join(f"mean(s[[{place + 1}]])" for place in range(len(samples.tested)))
     variances = f"{rcode.numbers(found.sigmas)}^2" if found.sigmas else "sapply(s, var)"
     ratio = f"({centre} - {rcode.number(found.mu)}) / sqrt(sum({variances} / lengths(s)))"

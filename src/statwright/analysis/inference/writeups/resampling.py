@@ -144,6 +144,6 @@ def _r_bootstrap(found: BootstrapInterval) -> str:
         setup = f"v <- unlist({cases.r_list}); g <- rep(1:2, {rcode.numbers(cases.sizes)})"
         figure, strata = f"{name}(v[i[g == 1]]) - {name}(v[i[g == 2]])", "strata = g"
     drawn = rcode.call("boot::boot", "v", f"function(v, i) {figure}", str(found.n_draws), strata)
-    level = rcode.option("conf", round(1 - 2 * max(found.asked.tails), 12), 0.95)
+    level = rcode.argument("conf", round(1 - 2 * max(found.asked.tails), 12), 0.95)
     kind_in_r = f'type = "{found.kind[:4]}"'
     return f"{setup}; {rcode.call('boot::boot.ci', drawn, level, kind_in_r)}"
