@@ -17,7 +17,7 @@ from statwright.engine.hashing import share_a_hash
 from statwright.engine.interface import Distinct
 from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.engine.series import counts_of, is_gap, numbered_frame, to_array
-from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.arrays import Floats, Ints, count_codes, is_known
 from statwright.numerics.fold import Batch, ByGroup, Fold, Piecewise, run
 from statwright.numerics.group_tallies import TalliesBy
 from statwright.numerics.tally import Tally, TallyOf, locate
@@ -56,8 +56,7 @@ class Stored:
     @lazy
     def gaps(self) -> Ints:
         """The positions of the missing cells."""
-        floats = self.array.dtype.kind == "f"
-        return np.flatnonzero(np.isnan(self.array) if floats else self.array < 0)
+        return np.flatnonzero(~is_known(self.array))
 
     def located(self, weights: Floats | None) -> tuple[Tally, Ints]:
         """The tally, and each row's place in it."""

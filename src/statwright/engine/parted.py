@@ -45,13 +45,9 @@ class PartedColumn:
 
     def known_order(self, *, whole: bool) -> Tally | Floats | None:
         """A long tally's cuts serve to rank any rows, and a short one only the ``whole`` column."""
-        return (
-            self.tally.lows[1:]
-            if isinstance(self.tally, LongTally)
-            else self.tally
-            if whole
-            else None
-        )
+        if isinstance(self.tally, LongTally):
+            return self.tally.lows[1:]
+        return self.tally if whole else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,7 +205,7 @@ def _blanked(names: Sequence[str], needed: Sequence[str], batch: Batch) -> Batch
     """These columns, with a gap wherever one of the ``needed`` has one."""
     if not needed:
         return batch
-    kept = np.logical_and.reduce([batch.present(name) for name in needed])
+    kept = batch.present(*needed)
     gaps = {name: np.nan if batch[name].dtype.kind == "f" else -1 for name in names}
     return replace(batch, columns={n: np.where(kept, batch[n], gaps[n]) for n in names})
 

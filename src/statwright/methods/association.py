@@ -7,7 +7,7 @@ import numpy as np
 
 from statwright.core import cells
 from statwright.engine.series import from_codes, to_array
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, is_known
 from statwright.numerics.association import (
     Explained,
     RankCorrelationOf,
@@ -138,8 +138,7 @@ def binned(table: Table, name: str, cuts: Floats, into: str | None = None) -> Ta
     levels = tuple(map(str, range(len(cuts) + 1)))
 
     def codes(values: Floats) -> np.ndarray:
-        known = values >= 0 if values.dtype.kind == "i" else ~np.isnan(values)
-        return np.where(known, np.searchsorted(cuts, values), -1)
+        return np.where(is_known(values), np.searchsorted(cuts, values), -1)
 
     column = Column(into or name, "category", levels)
     return table.derive(column, name, lambda v: from_codes(codes(to_array(v)), levels))  # type: ignore[arg-type]

@@ -11,7 +11,7 @@ from statwright.charting.common import shown
 from statwright.core import words
 from statwright.core.findings import Evidence, Finding
 from statwright.core.spelling import option
-from statwright.numerics.arrays import Floats, count_codes
+from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.contingency import chi_square, occupied
 from statwright.numerics.distributions import ChiSquare, Estimate, StudentT
 from statwright.numerics.fold import Batch, Piecewise, Summing
@@ -73,13 +73,10 @@ class _SumsByGap(Summing, Piecewise):
         return list(dict.fromkeys([*gapped, *self.moments, *self.sizes]))
 
     def step(self, batch: Batch) -> Floats:
-        starts = range(0, max(len(batch), 1), _BLOCK_ROWS)
-        return reduce(
-            np.add, (self._block(batch.take(slice(at, at + _BLOCK_ROWS))) for at in starts)
-        )
+        return reduce(np.add, map(self._block, batch.sliced(_BLOCK_ROWS)))
 
     def _block(self, batch: Batch) -> Floats:
-        lacking = [~np.logical_and.reduce([*map(batch.present, gap)]) for gap in self.gaps]
+        lacking = [~batch.present(*gap) for gap in self.gaps]
         flags = np.array([*lacking, np.ones(len(batch))], dtype=np.float64)
         flags *= 1 if batch.weights is None else batch.weights
         parts, others = [], flags[-1] - flags
@@ -90,7 +87,7 @@ class _SumsByGap(Summing, Piecewise):
             sums = flags @ np.array([batch.present(name), capped, capped**2, values]).T
             parts.append(np.column_stack([sums, others @ values]))
         for name, size in self.sizes.items():
-            parts.append(np.array([count_codes(batch[name], size, row) for row in flags]))
+            parts.append(sums_by_code(batch[name], size, flags))
         return np.hstack(parts)
 
 

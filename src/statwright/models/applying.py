@@ -15,10 +15,11 @@ from statwright.core.findings import Finding
 from statwright.core.progress import track
 from statwright.engine.parts import Parts
 from statwright.models.design import Variable
-from statwright.models.fitting.rows import rows_in_block, sliced
+from statwright.models.fitting.rows import rows_in_block
 from statwright.models.marks import Marked, Marks, row_findings, screened
 from statwright.models.model import Model, ModelInput
 from statwright.numerics.arrays import Ints
+from statwright.numerics.fold import merged_by_key
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -93,7 +94,7 @@ def _predict(
     recoded = {name: own[batch[name]] for name, own in codes.items()}
     batch = replace(batch, columns={**batch.columns, **recoded})
     flags, marks = screened(inputs, batch)
-    blocks = list(sliced(batch, size))
+    blocks = list(batch.sliced(size))
     found = [model.predict(b.columns, len(b), level) for b in track(blocks, _WORK, len(blocks))]
     lost = flags["unseen"] | flags["fatal"]
     columns = {name: np.concatenate([some[name] for some in found]) for name in found[0]}
@@ -111,7 +112,7 @@ def _predict(
 
 
 def _merged(first: _Summary, second: _Summary) -> _Summary:
-    return first[0], {key: marked.merge(second[1][key]) for key, marked in first[1].items()}
+    return first[0], merged_by_key(first[1], second[1], Marked.merge)
 
 
 def _conformed(table: Table, variable: Variable) -> Table:

@@ -1,6 +1,6 @@
 """The columns of a design matrix, and how each is made from a table's columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations, product
@@ -179,14 +179,10 @@ def build_design(
                 f"With {term_label(term)}, which needs {prod(map(len, choices)):,}, the model has "
                 f"more than {MOST_COEFFICIENTS:,} coefficients. Leave it out, or merge levels."
             )
-        covered.update(whole.difference(left_out) for left_out in _subsets(full))
+        for size in range(len(full) + 1):
+            covered.update(map(whole.difference, combinations(full, size)))
         shift = shifts.get(term[0], 0.0) if formula.intercept and len(term) == 1 else 0.0
         # The first factor's level changes fastest, as in R.
         for levels in product(*reversed(choices)):
             regressors.append(Regressor(tuple(zip(term, reversed(levels), strict=True)), shift))
     return DesignMatrix(variables, tuple(regressors), formula.offsets)
-
-
-def _subsets(factors: Sequence[Expression]) -> Iterator[tuple[Expression, ...]]:
-    for size in range(len(factors) + 1):
-        yield from combinations(factors, size)

@@ -1,5 +1,7 @@
 """Array types, and small operations that several statistics share."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,11 @@ Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 DEFAULT_SEED = 1
+
+
+def is_known(values: Floats | Ints) -> Flags:
+    """Which of a batch's numbers, or of its codes, are not missing."""
+    return ~np.isnan(values) if values.dtype.kind == "f" else values >= 0
 
 
 def weighted_sum(values: Floats, weights: Floats | None) -> float:
@@ -20,6 +27,24 @@ def count_codes(codes: Ints, size: int, weights: Floats | None = None) -> Floats
     return np.bincount(codes + 1, weights, minlength=size + 1)[1:].astype(np.float64)
 
 
+def sums_by_code(codes: Ints, size: int, rows: Iterable[Floats]) -> Floats:
+    """The same for each of several rows of weights."""
+    return np.array([count_codes(codes, size, row) for row in rows])
+
+
+def count_pairs(
+    down: Ints, across: Ints | int, shape: tuple[int, int], weights: Floats | None
+) -> Floats:
+    """The weight of each pair of codes, as a two-way table. None may be missing."""
+    return count_codes(down * shape[1] + across, shape[0] * shape[1], weights).reshape(shape)
+
+
+def distinct_rows(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """In sorted order, with the weight of each."""
+    distinct, places = np.unique(rows, axis=0, return_inverse=True)
+    return distinct, count_codes(places.ravel(), len(distinct), weights)
+
+
 def sorted_by_code(codes: Ints) -> tuple[Ints, dict[int, slice]]:
     """A stable order of the rows, and the stretch of it for each code from 0 that occurs."""
     shifted = codes + 1
@@ -29,9 +54,20 @@ def sorted_by_code(codes: Ints) -> tuple[Ints, dict[int, slice]]:
     return order, {c: slice(ends[c], ends[c + 1]) for c in np.flatnonzero(np.diff(ends)).tolist()}
 
 
+def opens_run(values: Floats | Ints) -> Flags:
+    """Whether each value differs from the one before it."""
+    new = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=new[1:])
+    return new
+
+
+def run_starts(values: Floats | Ints) -> Ints:
+    return np.flatnonzero(opens_run(values))
+
+
 def summed_by_run(keys: Floats, *columns: Floats) -> Floats:
     """The key of each run of equal ones, over each column's sum in that run."""
-    starts = np.flatnonzero(np.diff(keys, prepend=np.nan))
+    starts = run_starts(keys)
     return np.array([keys[starts], *(np.add.reduceat(column, starts) for column in columns)])
 
 
@@ -48,3 +84,28 @@ def places_of_greatest(values: Floats, count: int, row_numbers: Ints) -> Ints:
 def power_of_two_above(size: float) -> float:
     """A unit that brings values of this size near 1 without rounding them."""
     return float(np.ldexp(1.0, min(int(np.frexp(size)[1]), 1023)))
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Several ranges, end to end.
+
+    >>> ranges(np.array([5, 0]), np.array([3, 2])).tolist()
+    [5, 6, 7, 0, 1]
+    """
+    joined = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    joined += np.arange(len(joined))
+    return joined
+
+
+def spans(costs: Ints, budget: int) -> Iterator[slice]:
+    """Consecutive positions that together cost at most the budget, or else one position."""
+    spent, start = np.concatenate([[0], np.cumsum(costs)]), 0
+    while start < len(costs):
+        stop = max(start + 1, int(spent.searchsorted(spent[start] + budget, "right")) - 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def slices(n: int, size: int) -> Iterator[slice]:
+    """Consecutive stretches of ``n`` rows. There is at least one, even if it is empty."""
+    return (slice(start, start + size) for start in range(0, max(n, 1), size))

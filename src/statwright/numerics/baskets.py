@@ -1,6 +1,5 @@
 """Which items each basket holds, as pairs of numbers and as sets of bits."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -94,30 +93,3 @@ def bit_counts(bits: Bits) -> Ints:
         return ones.sum(axis=1, dtype=np.uint32).astype(np.intp)
     # On short rows a product is up to 15 times as fast as a sum, and as exact.
     return (ones.astype(np.float32) @ np.ones(bits.shape[1], np.float32)).astype(np.intp)
-
-
-def run_starts(values: NDArray[np.integer]) -> Ints:
-    """Where each run of equal values begins."""
-    new = np.ones(len(values), np.bool_)
-    np.not_equal(values[1:], values[:-1], out=new[1:])
-    return np.flatnonzero(new)
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Several ranges, end to end.
-
-    >>> ranges(np.array([5, 0]), np.array([3, 2])).tolist()
-    [5, 6, 7, 0, 1]
-    """
-    joined = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    joined += np.arange(len(joined))
-    return joined
-
-
-def spans(costs: Ints, budget: int) -> Iterator[slice]:
-    """Consecutive positions that together cost at most the budget, or else one position."""
-    spent, start = np.concatenate([[0], np.cumsum(costs)]), 0
-    while start < len(costs):
-        stop = max(start + 1, int(spent.searchsorted(spent[start] + budget, "right")) - 1)
-        yield slice(start, stop)
-        start = stop

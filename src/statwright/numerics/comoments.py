@@ -92,9 +92,8 @@ class CoMomentsOf(Summarising[CoMoments]):
             pair = self.columns[i], self.columns[j]
             exact = CoMomentsOf(pair).step(batch.complete(*pair))
             for part in fields(CoMoments):
-                getattr(state, part.name)[[i, j], [j, i]] = getattr(exact, part.name)[
-                    [0, 1], [1, 0]
-                ]
+                ours, theirs = getattr(state, part.name), getattr(exact, part.name)
+                ours[[i, j], [j, i]] = theirs[[0, 1], [1, 0]]
         return state
 
 

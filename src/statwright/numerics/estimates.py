@@ -87,11 +87,9 @@ class Estimates:
         """
         size = len(contrasts)
         white = self.whitened(contrasts if ignoring is None else np.vstack([ignoring, contrasts]))
-        return (
-            JointTest(nan, size, self.df)
-            if white is None or not size
-            else self._wald(white[-size:])
-        )
+        if white is None or not size:
+            return JointTest(nan, size, self.df)
+        return self._wald(white[-size:])
 
     def _wald(self, white: Floats) -> JointTest:
         total = float(np.sum((white @ self.values) ** 2))

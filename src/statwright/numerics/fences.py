@@ -7,7 +7,7 @@ from math import pi, sqrt
 import numpy as np
 
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.fold import Batch
+from statwright.numerics.fold import Batch, Direct
 from statwright.numerics.quantiles import median, percentile_ranks, quantiles
 from statwright.numerics.tally import Tally
 
@@ -117,7 +117,7 @@ class Flagged:
 
 
 @dataclass(frozen=True)
-class Beyond:
+class Beyond(Direct[Flagged]):
     """The fold that finds them. Each side keeps its ``most`` farthest rows.
 
     In a column that is ``unscored``, none is farther than another, and the first rows are kept.
@@ -132,8 +132,7 @@ class Beyond:
         return list(self.limits)
 
     def step(self, batch: Batch) -> Flagged:
-        weights = np.ones(len(batch)) if batch.weights is None else batch.weights
-        flagged, sides = np.zeros(len(batch), dtype=np.bool_), []
+        flagged, sides, weights = np.zeros(len(batch), dtype=np.bool_), [], batch.counts
         for name, (low, high) in self.limits.items():
             for at in map(np.flatnonzero, (batch[name] < low, batch[name] > high)):
                 flagged[at] = True
@@ -151,6 +150,3 @@ class Beyond:
             side[:, np.lexsort((side[0], sign * side[1]))[: self.most]]
             for sign, side in zip(inwards, sides, strict=True)
         ]
-
-    def finish(self, state: Flagged) -> Flagged:
-        return state

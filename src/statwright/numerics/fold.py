@@ -1,16 +1,17 @@
 """The interface in which each statistic is written once, whatever feeds it rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from statwright.numerics.arrays import Flags, Floats, Ints, sorted_by_code
+from statwright.numerics.arrays import Flags, Floats, Ints, is_known, slices, sorted_by_code
 
 S = TypeVar("S")
 R = TypeVar("R")
+K = TypeVar("K")
 R_co = TypeVar("R_co", covariant=True)
 
 
@@ -48,10 +49,14 @@ class Batch:
         """The number of cases."""
         return len(self) if self.weights is None else int(self.weights.sum())
 
-    def present(self, name: str) -> Flags:
-        """Which rows have a value in this column."""
-        values = self.columns[name]
-        return ~np.isnan(values) if values.dtype.kind == "f" else values >= 0
+    @property
+    def counts(self) -> Floats:
+        """The cases in each row: ``weights``, or else ones."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def present(self, *names: str) -> Flags:
+        """Which rows have a value in each of these columns, of which there is at least one."""
+        return reduce(np.logical_and, (is_known(self[name]) for name in names))
 
     def take(self, rows: Flags | Ints | slice) -> "Batch":
         """The chosen rows."""
@@ -61,10 +66,14 @@ class Batch:
             self.row_numbers[rows],
         )
 
+    def sliced(self, size: int) -> Iterator["Batch"]:
+        """At least one batch, even if it is empty."""
+        return map(self.take, slices(len(self), size))
+
     def complete(self, *names: str) -> "Batch":
         """These columns alone, in the rows that have all of them."""
         narrow = Batch({name: self[name] for name in names}, self.weights, self.row_numbers)
-        keep = reduce(np.logical_and, map(self.present, names))
+        keep = self.present(*names)
         return narrow if keep.all() else narrow.take(np.flatnonzero(keep))
 
 
@@ -91,6 +100,13 @@ def run(fold: Fold[S, R], batches: Iterable[Batch]) -> R:
     return fold.finish(reduce(fold.merge, map(fold.step, batches)))
 
 
+def merged_by_key(
+    first: Mapping[K, S], second: Mapping[K, S], merge: Callable[[S, S], S]
+) -> dict[K, S]:
+    """The states of both, with those that share a key merged."""
+    return {**first, **second} | {k: merge(first[k], second[k]) for k in first.keys() & second}
+
+
 class Mergeable(Protocol):
     def merge(self: S, other: S) -> S: ...
 
@@ -98,14 +114,18 @@ class Mergeable(Protocol):
 M = TypeVar("M", bound=Mergeable)
 
 
-class Summarising(Generic[M]):
-    """Base of a fold whose state merges itself and is also its result."""
+class Direct(Generic[S]):
+    """Base of a fold whose state is its result."""
+
+    def finish(self, state: S) -> S:
+        return state
+
+
+class Summarising(Direct[M]):
+    """Base of such a fold whose state also merges itself."""
 
     def merge(self, first: M, second: M) -> M:
         return first.merge(second)
-
-    def finish(self, state: M) -> M:
-        return state
 
 
 @dataclass(frozen=True)
@@ -128,14 +148,11 @@ class Piecewise:
     multiplies_matrices = True
 
 
-class Summing:
+class Summing(Direct[Floats]):
     """Base of a fold whose state is an array of sums."""
 
     def merge(self, first: Floats, second: Floats) -> Floats:
         return first + second
-
-    def finish(self, state: Floats) -> Floats:
-        return state
 
 
 @dataclass(frozen=True)
@@ -185,8 +202,7 @@ class ByGroup(Generic[S, R]):
         }
 
     def merge(self, first: dict[int, S], second: dict[int, S]) -> dict[int, S]:
-        both = {code: self.fold.merge(first[code], second[code]) for code in first.keys() & second}
-        return first | second | both
+        return merged_by_key(first, second, self.fold.merge)
 
     def finish(self, state: dict[int, S]) -> dict[int, R]:
         return {code: self.fold.finish(state[code]) for code in sorted(state)}

@@ -1,12 +1,13 @@
 """A number's tally in each group of a long table, with one copy of the values and no more."""
 
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 
 from statwright.core.progress import in_threads
-from statwright.numerics.arrays import Floats, sorted_by_code
-from statwright.numerics.fold import Batch, Piecewise
+from statwright.numerics.arrays import Floats, opens_run, sorted_by_code
+from statwright.numerics.fold import Batch, Piecewise, merged_by_key
 from statwright.numerics.tally import Tally
 
 _THREADED_VALUES = 100_000
@@ -35,7 +36,7 @@ class TalliesBy(Piecewise):
         return {code: [values[rows]] for code, rows in runs.items()}
 
     def merge(self, first: Pieces, second: Pieces) -> Pieces:
-        return {code: first.get(code, []) + second.get(code, []) for code in first | second}
+        return merged_by_key(first, second, add)
 
     def finish(self, state: Pieces) -> dict[int, Tally]:
         codes = sorted(state)
@@ -48,7 +49,7 @@ def _tally(pieces: list[Floats]) -> Tally:
     values = np.concatenate(pieces)
     values.sort()
     values = values[: np.searchsorted(values, np.nan)]
-    if np.all(values[1:] != values[:-1]):
+    if (opens := opens_run(values)).all():
         return Tally(values, np.broadcast_to(1.0, len(values)))
-    ends = np.append(np.flatnonzero(values[1:] != values[:-1]), len(values) - 1)
-    return Tally(values[ends] + 0.0, np.diff(ends, prepend=-1.0))
+    starts = np.flatnonzero(opens)
+    return Tally(values[starts] + 0.0, np.diff(starts, append=float(len(values))))

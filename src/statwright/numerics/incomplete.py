@@ -7,12 +7,13 @@ and matrices keep the full size, with zeros at its gaps, so that all patterns ar
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 
 import numpy as np
 
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.estimates import JointTest
-from statwright.numerics.fold import Batch, Piecewise
+from statwright.numerics.fold import Batch, Piecewise, merged_by_key
 
 MOST_COLUMNS, _MOST_CELLS = 50, 5_000_000
 _MOST_STEPS, _SETTLED, _SINGULAR = 5000, 1e-12, 1e-9
@@ -52,7 +53,7 @@ def pattern_sums(values: Floats, weights: Floats | None) -> Sums:
 
 
 def merged_sums(first: Sums, second: Sums) -> Sums:
-    merged = {**first, **second} | {key: first[key] + second[key] for key in first.keys() & second}
+    merged = merged_by_key(first, second, add)
     for sums in list(merged.values())[:1]:
         _require_few(len(merged), len(sums) - 1)
     return merged

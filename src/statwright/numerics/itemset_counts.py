@@ -6,18 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statwright.numerics.arrays import Ints
-from statwright.numerics.baskets import (
-    WORD,
-    Baskets,
-    Bits,
-    bit_counts,
-    bit_sets,
-    fitting,
-    ranges,
-    run_starts,
-    spans,
-)
+from statwright.numerics.arrays import Ints, ranges, run_starts, spans
+from statwright.numerics.baskets import WORD, Baskets, Bits, bit_counts, bit_sets, fitting
 
 _BATCH, _MOST_WORDS = 1 << 17, 1 << 20
 # Gathering an item of a basket takes about as long as intersecting this many words.

@@ -12,18 +12,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from statwright.numerics.arrays import Ints
-from statwright.numerics.baskets import (
-    WORD,
-    Baskets,
-    Bits,
-    bit_counts,
-    bit_sets,
-    fitting,
-    ranges,
-    run_starts,
-    spans,
-)
+from statwright.numerics.arrays import Ints, ranges, run_starts, spans
+from statwright.numerics.baskets import WORD, Baskets, Bits, bit_counts, bit_sets, fitting
 from statwright.numerics.itemset_counts import partners
 
 ItemsetKind = Literal["frequent", "closed", "maximal"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.arrays import Floats, Ints, count_codes, sums_by_code
 from statwright.numerics.ellipsoid import nearest
 
 _MOST_STEPS = 100
@@ -69,7 +69,7 @@ def _lloyd(points: Floats, weights: Floats, centres: Floats, n: float) -> Cluste
         labels, squares = assign(points, centres)
         kept = weights if n == weights.sum() else nearest(squares, weights, n)
         sizes = count_codes(labels, len(centres), kept)
-        sums = np.array([count_codes(labels, len(centres), kept * values) for values in points.T]).T
+        sums = sums_by_code(labels, len(centres), (kept * values for values in points.T)).T
         centres, sizes = sums[sizes > 0] / sizes[sizes > 0, None], sizes[sizes > 0]
         before, within = within, float(kept @ squares)
         if within >= before * (1 - 1e-5):

@@ -6,7 +6,7 @@ from math import hypot, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, power_of_two_above, weighted_sum
+from statwright.numerics.arrays import Floats, power_of_two_above, slices, weighted_sum
 from statwright.numerics.fold import Batch, Summarising
 
 # Temporary arrays of this many values stay in the cache.
@@ -38,7 +38,7 @@ class Moments:
         if not len(values):
             return cls()
         if len(values) > _CACHED:
-            parts = (slice(start, start + _CACHED) for start in range(0, len(values), _CACHED))
+            parts = slices(len(values), _CACHED)
             each = (cls.of(values[at], None if weights is None else weights[at]) for at in parts)
             return reduce(Moments.merge, each)
         n = len(values) if weights is None else int(weights.sum())

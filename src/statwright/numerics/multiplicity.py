@@ -1,6 +1,6 @@
 """Correcting p-values for how many tests were run."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from statwright.numerics.arrays import Floats
 
 Correction = Literal["holm", "bonferroni", "hochberg", "bh", "by"]
-CORRECTIONS: tuple[Correction, ...] = get_args(Correction)
 
 
 def adjusted(p_values: ArrayLike, method: Correction = "holm") -> Floats:

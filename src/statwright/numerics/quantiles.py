@@ -2,7 +2,7 @@
 
 from math import nan
 from operator import add
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,6 @@ from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.tally import Tally
 
 QuantileType = Literal[1, 2, 3, 4, 5, 6, 7, 8, 9, "halves"]
-QUANTILE_TYPES: tuple[QuantileType, ...] = get_args(QuantileType)
 
 # Hyndman and Fan's plotting positions: the k-th value stands at (k - a) / (n + 1 - a - b).
 _POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 7: (1, 1), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}

@@ -17,8 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.numerics.baskets import ranges
+from statwright.numerics.arrays import Flags, Floats, Ints, ranges
 from statwright.numerics.distributions import special
 
 # An adjusted p-value whose quick bound is already under this is not worked out exactly.

@@ -117,10 +117,6 @@ class RatioSums:
         return replace(_ratio(top, total, above, below, kind), condensed=True)
 
 
-def merged(first: Mapping[str, RatioSums], second: Mapping[str, RatioSums]) -> dict[str, RatioSums]:
-    return {name: sums.merge(second[name]) for name, sums in first.items()}
-
-
 def mean_loss(losses: Floats, weights: Floats) -> Score:
     return ratio(losses, np.ones(len(losses)), weights, "loss")
 

@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
+from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, sums_by_code
 from statwright.numerics.tally import locate
 
 _POINTS = 200
@@ -87,8 +87,7 @@ class Sweep:
         count = int(np.clip(n // 30, 3, 10))
         bins = ((sum(self.below) + np.cumsum(sizes) - sizes / 2) * count / n).astype(np.intp)
         # Only chances are charted so, and other scores could overflow.
-        parts = sizes, sizes * self.values.clip(0, 1), self.hits
-        return np.array([count_codes(bins, count, part) for part in parts])
+        return sums_by_code(bins, count, (sizes, sizes * self.values.clip(0, 1), self.hits))
 
 
 def ranked_classes(counts: Floats) -> list[int]:

@@ -9,17 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from statwright.core.lazy import lazy
-from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, weighted_sum
+from statwright.numerics.arrays import (
+    Floats,
+    Ints,
+    count_codes,
+    opens_run,
+    run_starts,
+    weighted_sum,
+)
 from statwright.numerics.fold import Batch, Summarising
 from statwright.numerics.moments import Moments
 
 T = TypeVar("T")
-
-
-def _starts_of_runs(ordered: Floats) -> Flags:
-    starts = np.ones(len(ordered), dtype=np.bool_)
-    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-    return starts
 
 
 def _all_whole(values: Floats) -> bool:
@@ -75,7 +76,7 @@ class Tally:
             return locate(numbers, weights)[0]
         ordered = np.sort(numbers)
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
-        starts = np.flatnonzero(_starts_of_runs(ordered))
+        starts = run_starts(ordered)
         return cls(ordered[starts] + 0.0, np.diff(starts, append=len(ordered)).astype(np.float64))
 
     def merge(self, other: "Tally") -> "Tally":
@@ -218,7 +219,7 @@ def _sorted_with_order(values: Floats, n_present: int) -> tuple[Floats, Ints]:
 
 def _locate_by_sorting(values: Floats, missing: Ints, weights: Floats | None) -> tuple[Tally, Ints]:
     ordered, order = _sorted_with_order(values, len(values) - len(missing))
-    starts = _starts_of_runs(ordered)
+    starts = opens_run(ordered)
     firsts = np.flatnonzero(starts)
     starts[0] = False
     places = np.empty(len(values), dtype=np.intp)

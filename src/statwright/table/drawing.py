@@ -16,8 +16,7 @@ _WORK = "Drawing a sample"
 
 def _usable(piece: MemoryEngine, roles: Sequence[str]) -> Floats:
     batch = piece.collect(roles)
-    usable = np.logical_and.reduce([batch.present(name) for name in roles])
-    return np.where(usable, 1.0 if batch.weights is None else batch.weights, 0.0)
+    return batch.counts * batch.present(*roles)
 
 
 @dataclass(frozen=True, eq=False)

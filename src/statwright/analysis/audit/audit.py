@@ -14,6 +14,7 @@ from statwright.core.findings import SEVERITIES, Finding, Severity
 from statwright.engine.in_step import each_tally
 from statwright.methods.census import Census, counts_the_rows, rows_where
 from statwright.methods.restating.redundancy import find_redundant
+from statwright.numerics.arrays import is_known
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -123,9 +124,7 @@ def _gaps(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
     measured = (census for census in columns if census.tally is not None)
     sparse = [census for census in measured if 0 < census.n <= (1 - HEAVY_MISSING) * table.n]
     if sparse := sorted(sparse, key=lambda census: census.n):
-        rows = rows_where(
-            table, sparse[0].name, lambda x: np.isnan(x) if x.dtype.kind == "f" else x < 0
-        )
+        rows = rows_where(table, sparse[0].name, lambda x: ~is_known(x))
         shares = {census.name: 1 - census.n / table.n for census in sparse}
         finding = wording.heavy_missing(wording.MissingShares(shares), table.n - sparse[0].n, rows)
         # Gaps are counted in every result, so they mislead less than wrong values do.

@@ -11,7 +11,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import track
 from statwright.core.spelling import option
-from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.arrays import Floats, Ints, count_codes, distinct_rows
 from statwright.numerics.bins import resolution
 from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.ellipsoid import Ellipsoid, draw_cases, nearest, robust_ellipsoid
@@ -57,8 +57,7 @@ class Cloud:
             with np.errstate(over="ignore"):
                 rows[:, j] = np.clip((values - median(tally)) / spread, -_FARTHEST, _FARTHEST)
             rounding.append(min(resolution(tally) / spread, 3) ** 2 / 12 + 1e-10)
-        points, place = np.unique(rows[chosen], axis=0, return_inverse=True)
-        counts = count_codes(place, len(points), drawn[chosen])
+        points, counts = distinct_rows(rows[chosen], drawn[chosen])
         return cls(rows, weights, points, counts, np.array(rounding), _axes(rows))
 
     @property

@@ -180,8 +180,7 @@ def _by_distances(
             f"Cannot find outliers: {words.quoted(same[0])} has one value in all the complete "
             "rows. Leave it out."
         )
-    weights = np.ones(len(batch)) if batch.weights is None else batch.weights
-    rng = np.random.default_rng(rule.seed)
+    weights, rng = batch.counts, np.random.default_rng(rule.seed)
     cloud = Cloud.of([batch[name] for name in names], weights, rng)
     found = distances_by(rule, cloud, rng)
     rule = settled(rule, cloud, len(found.centres))

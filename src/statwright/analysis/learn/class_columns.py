@@ -15,8 +15,9 @@ from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.models.applying import respelled
 from statwright.models.learned.model import called
-from statwright.numerics.arrays import Floats, Ints, count_codes
-from statwright.numerics.scores import RatioSums, chance_losses, merged
+from statwright.numerics.arrays import Floats, Ints, count_codes, count_pairs
+from statwright.numerics.fold import merged_by_key
+from statwright.numerics.scores import RatioSums, chance_losses
 from statwright.table.events import event_of
 from statwright.table.table import Table
 
@@ -53,14 +54,8 @@ def _seen(asked: PredictionColumns, shape: tuple[int, int], piece: Table) -> tup
     said = batch[asked.predicted] if asked.predicted else 0
     given = np.array([batch[name] for name in asked.score])
     uneven = abs(given.clip(-1, 2).sum(axis=0) - 1) > _ROUNDING
-    cells = _confusion(batch[asked.actual], said, shape, batch.weights)
+    cells = count_pairs(batch[asked.actual], said, shape, batch.weights)
     return cells, np.sum((given < 0) | (given > 1)), np.sum(uneven)
-
-
-def _confusion(
-    actual: Ints, said: Ints | int, shape: tuple[int, int], weights: Floats | None
-) -> Floats:
-    return count_codes(actual * shape[1] + said, shape[0] * shape[1], weights).reshape(shape)
 
 
 def judged_columns(table: Table, asked: PredictionColumns) -> Judged:
@@ -98,7 +93,7 @@ def judged_columns(table: Table, asked: PredictionColumns) -> Judged:
     judged = Judged(actual, classes, count_codes(own, size, sizes), threshold=asked.threshold)
     if predicted:
         i, j = np.nonzero(seen)
-        cells = _confusion(own[i], places(given)[j], (size, size), seen[i, j])
+        cells = count_pairs(own[i], places(given)[j], (size, size), seen[i, j])
         judged = replace(judged, confusion=cells)
     if not score:
         return judged
@@ -134,22 +129,23 @@ def _scored(
         batch = piece.collect(names).complete(*names)
         lone = batch[asked.score[0]]
         scores = [batch[columns[c]] if c in columns else 1 - lone for c in judged.classes]
-        weights = np.ones(len(batch)) if batch.weights is None else batch.weights
-        return Scored(places[batch[asked.actual]], np.array(scores).T, weights)
+        return Scored(places[batch[asked.actual]], np.array(scores).T, batch.counts)
 
     def summed(some: Scored) -> tuple[Floats, dict[str, RatioSums]]:
         said = called(some.scores, None) if threshold is None else some.scores[:, 1] >= threshold
         losses = chance_losses(some.actual, some.scores) if judged.chances else {}
         ones = np.ones(len(said))
         sums = {name: RatioSums.of(loss, ones, some.weights) for name, loss in losses.items()}
-        return _confusion(some.actual, said.astype(np.intp), (size, size), some.weights), sums
+        return count_pairs(some.actual, said.astype(np.intp), (size, size), some.weights), sums
 
     rows = table.pieces(names).map(scored)
     area, curves = ranking(rows, judged.counts, table.n_rows)
     judged = replace(judged, scores={"auc": area}, curves=curves)
     if not judged.chances and threshold is None:
         return judged
-    cells, sums = rows.map(summed).reduce(lambda a, b: (a[0] + b[0], merged(a[1], b[1])))
+    cells, sums = rows.map(summed).reduce(
+        lambda a, b: (a[0] + b[0], merged_by_key(a[1], b[1], RatioSums.merge))
+    )
     return replace(
         judged,
         confusion=cells if judged.confusion is None else judged.confusion,

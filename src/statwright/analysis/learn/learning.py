@@ -60,7 +60,7 @@ def set_up(table: Table, request: LearningRequest) -> Setup:
 
 def learn_from(setup: Setup) -> Learned:
     request, cases, plan, splits = setup
-    jobs = validation.fold_jobs(cases, plan, splits)
+    jobs = [partial(validation.run_fold, cases, plan, split, len(splits)) for split in splits]
     with validation.workers(len(cases)) as run:
         choice, *folds = run([partial(choose, cases, plan, curves=True), *jobs], "Fitting in folds")
         train, test = splits[-1]

@@ -11,7 +11,7 @@ from statwright.analysis.learn.score_values import ScoresResult
 from statwright.analysis.learn.scorecard import Scorecard
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats
-from statwright.numerics.fold import Batch, InCompleteRows, Piecewise, Summarising
+from statwright.numerics.fold import Batch, InCompleteRows, Piecewise, Summarising, merged_by_key
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.scores import RatioSums, Uncertainty
 from statwright.numerics.thinning import evenly_spread
@@ -29,7 +29,8 @@ class _Errors:
     dots: Floats
 
     def merge(self, other: "_Errors") -> "_Errors":
-        own, guessed = map(scores.merged, (self.own, self.guessed), (other.own, other.guessed))
+        own = merged_by_key(self.own, other.own, RatioSums.merge)
+        guessed = merged_by_key(self.guessed, other.guessed, RatioSums.merge)
         return _Errors(own, guessed, np.hstack([self.dots, other.dots]))
 
 

@@ -11,7 +11,7 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.findings import Finding, Measured, Severity
 from statwright.core.lazy import lazy
-from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.arrays import Floats, Ints, count_pairs
 from statwright.numerics.scores import Score, Uncertainty, event_scores
 
 Record = dict[str, Any]
@@ -61,8 +61,7 @@ class Calls:
     def counts(self) -> Floats:
         """A row for each actual class, and a column for each predicted one."""
         size = len(self.classes)
-        flat = count_codes(self.actual * size + self.called, size * size, self.chance.weights)
-        return flat.reshape(size, size)
+        return count_pairs(self.actual, self.called, (size, size), self.chance.weights)
 
     @lazy
     def tables(self) -> dict[str, list[Record]]:

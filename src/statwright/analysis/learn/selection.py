@@ -9,7 +9,7 @@ from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS, Lesson
 from statwright.models.learned.model import LearnedModel
 from statwright.models.learned.predictors import Average, Layers, Predictor
-from statwright.models.learned.preparation import encoders_for, prepared
+from statwright.models.learned.preparation import FeatureEncoder, prepared
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.scores import Uncertainty, mean_loss, squared_errors
 
@@ -33,7 +33,7 @@ class Trainer:
 
     def __init__(self, cases: LearningCases, plan: Candidates) -> None:
         self.cases, self.plan = cases, plan
-        encoders = encoders_for(cases.features, cases.raw)
+        encoders = tuple(map(FeatureEncoder.of, cases.features, cases.raw.T))
         self.x = prepared(encoders, cases.raw)
         if cases.classes:
             present, self.y = np.unique(cases.y, return_inverse=True)

@@ -197,9 +197,3 @@ class Validation:
         """Whether the whole interval, of the AUC or of a number's skill, lies above it."""
         name = "auc" if self.cases.classes else "skill"
         return bool(self.uncertainty.interval(self.scores[name])[0] > self.baselines[name])
-
-
-def fold_jobs(
-    cases: LearningCases, plan: Candidates, splits: Sequence[Split]
-) -> list[Callable[[], Tested]]:
-    return [partial(run_fold, cases, plan, split, len(splits)) for split in splits]

@@ -14,7 +14,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
 from statwright.core.progress import track
 from statwright.core.rows import Row
-from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
+from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, distinct_rows, sums_by_code
 from statwright.numerics.ellipsoid import Ellipsoid, draw_cases
 from statwright.numerics.factors import principal_axes
 from statwright.numerics.kmeans import assign, kmeans
@@ -69,8 +69,8 @@ class Clustering:
 
     @lazy
     def centres(self) -> Floats:
-        sums = [count_codes(self.labels, len(self.widths), self.weights * x) for x in self.points.T]
-        return (np.array(sums) / self.sizes).T
+        weighted = (self.weights * x for x in self.points.T)
+        return (sums_by_code(self.labels, len(self.widths), weighted) / self.sizes).T
 
     @property
     def z(self) -> Floats:
@@ -125,7 +125,7 @@ def clustered(
     sizes = count_codes(found, best.k, weights)
     rank = np.argsort(np.lexsort((count_codes(found, best.k, weights * points[:, 0]), -sizes)))
     among, size = rank[best.place(some)[0]], int(np.count_nonzero(sizes))
-    sums, totals = (count_codes(among, size, part) for part in (their * widths[best], their))
+    sums, totals = sums_by_code(among, size, (their * widths[best], their))
     return Clustering(
         *(measures, method, linkage, points, weights, complete, rank[found], chances),
         widths=sums / np.where(totals > 0, totals, nan),
@@ -157,8 +157,7 @@ def _sample(
 ) -> tuple[Floats, Floats]:
     """At most this many cases, as distinct points in sorted order, with their counts."""
     drawn = draw_cases(weights, most, rng)
-    distinct, places = np.unique(points[drawn > 0], axis=0, return_inverse=True)
-    return distinct, count_codes(places.ravel(), len(distinct), drawn[drawn > 0])
+    return distinct_rows(points[drawn > 0], drawn[drawn > 0])
 
 
 def _by_kmeans(points: Floats, weights: Floats, k: int, seed: int) -> Partition:

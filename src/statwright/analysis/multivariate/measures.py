@@ -70,8 +70,7 @@ class Measures:
         """The complete rows, centred and on that scale; their weights; and which rows they are."""
         batch = self.table.collect(self.names)
         points, complete = _points(batch, self.names, self.means, self.units)
-        weights = np.ones(len(batch)) if batch.weights is None else batch.weights
-        return points, weights[complete], complete
+        return points, batch.counts[complete], complete
 
     def projected(self, weights: Floats) -> Parts[tuple[Floats, Flags, Ints]]:
         """In each part: those points times the weights, which rows they are, and their numbers."""

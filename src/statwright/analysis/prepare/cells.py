@@ -126,10 +126,9 @@ def common_type(dtypes: Sequence[pl.DataType]) -> pl.DataType | None:
 
 
 def _cast(values: pl.Series, dtype: pl.DataType) -> pl.Series:
-    empty = values.null_count() == len(values)
-    return (
-        pl.Series(dtype=dtype).extend_constant(None, len(values)) if empty else values.cast(dtype)
-    )
+    if has_values(values):
+        return values.cast(dtype)
+    return pl.Series(dtype=dtype).extend_constant(None, len(values))
 
 
 def filled(values: pl.Series, fills: pl.Series) -> pl.Series:

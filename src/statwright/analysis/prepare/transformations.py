@@ -115,9 +115,7 @@ def _pooled(tally: Tally) -> Floats:
         cells = np.floor(points * _CELLS) + places * _CELLS // length if many else places * 1.0
         return summed_by_run(cells, block.counts, points * block.counts)
 
-    return tally.over_blocks(step, lambda first, later: summed_by_run(*np.hstack([first, later])))[
-        1:
-    ]
+    return tally.over_blocks(step, lambda *both: summed_by_run(*np.hstack(both)))[1:]
 
 
 def kmeans_edges(tally: Tally, bins: int) -> Floats:

@@ -12,8 +12,8 @@ import numpy as np
 
 from statwright.engine.parts import Parts
 from statwright.engine.ranges import Ranges
-from statwright.numerics.arrays import Ints
-from statwright.numerics.baskets import WORD, Baskets, ranges, run_starts, spans
+from statwright.numerics.arrays import Ints, ranges, run_starts, spans
+from statwright.numerics.baskets import WORD, Baskets
 from statwright.numerics.itemset_counts import Extensions, pair_counts, partners, sightings
 from statwright.numerics.itemsets import (
     ItemsetBatch,

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.baskets import spans
+from statwright.numerics.arrays import Floats, Ints, spans
 from statwright.numerics.itemset_counts import BySize
 from statwright.numerics.rule_search import FoundRules, Lattice
 from statwright.numerics.rule_tests import Fourfolds, adjusted_within, hopeless, log_search_size

@@ -95,16 +95,12 @@ class Claim:
         if self.covariates is not None:
             rows = np.vstack([rows, self.covariates(batch)])
             usable &= np.isfinite(rows).all(axis=0)
-        rows, weights = rows.compress(usable, axis=1), weights_of(batch)[usable]
+        rows, weights = rows.compress(usable, axis=1), batch.counts[usable]
         if self.scale == "ranks":
             for row, score in zip(rows, (self.y, self.x), strict=False):
                 if score.level is None:
                     row[:] = midranks(row, weights)
         return rows, weights, usable
-
-
-def weights_of(batch: Batch) -> Floats:
-    return np.ones(len(batch)) if batch.weights is None else batch.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +141,7 @@ def clearest(cases: TrialCases, y: str, x: str, *, event: int | None = None) -> 
     outcome's many labels the one that varies most. ``event`` chooses the label instead.
     """
     table, batch = cases.table, cases.batch.complete(y, x)
-    weights, grouped = weights_of(batch), table.column(x).type == "category"
+    weights, grouped = batch.counts, table.column(x).type == "category"
     outcomes = [RowScore.of(table, y, event)]
     if event is None and table.column(y).type == "category" and len(batch):
         common = np.argsort(-np.bincount(batch[y], weights), kind="stable")[:12]

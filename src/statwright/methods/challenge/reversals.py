@@ -10,7 +10,7 @@ import numpy as np
 
 from statwright.core.findings import Evidence
 from statwright.methods.association import even_cuts
-from statwright.methods.challenge.claim import Claim, TrialCases, weights_of
+from statwright.methods.challenge.claim import Claim, TrialCases
 from statwright.methods.restating.measures import either_restates
 from statwright.methods.verdict import Interval
 from statwright.numerics.arrays import Flags, Floats, Ints
@@ -229,7 +229,8 @@ def _is_real(found: Reversal, needed: float) -> bool:
         return False
     if found.left > _LEFT_CLEARLY and after >= CLEAR:
         return False
-    if within.x_squares < _OVERLAP * pooled.x_squares and not _rules_out(found, _LEFT * 2):
+    overlaps = within.x_squares >= _OVERLAP * pooled.x_squares
+    if not (overlaps or within.short_of(pooled, _LEFT * 2) >= CLEAR):
         return False
     needed = _student(needed, within.df)
     return within.short_of(pooled) >= needed and within.short_of(pooled, 0.5) >= 1.645
@@ -244,10 +245,6 @@ def _is_in_doubt(found: Reversal) -> bool:
     return found.left < 0.5 and not supported and within.short_of(pooled) >= CLEAR
 
 
-def _rules_out(found: Reversal, share: float) -> bool:
-    return found.within.short_of(found.pooled, share) >= CLEAR
-
-
 def _is_copy(cases: TrialCases, found: Reversal) -> bool:
     """Holding a copy of either side fixed removes any association, and shows nothing."""
     batch, name = cases.batch.take(found.among), found.strata.name
@@ -259,7 +256,7 @@ def _is_copy(cases: TrialCases, found: Reversal) -> bool:
         return True
     other = batch[name], cases.table.column(name).type == "category"
     return any(
-        either_restates((score.values(batch), False), other, weights_of(batch))
+        either_restates((score.values(batch), False), other, batch.counts)
         for score in (found.claim.y, found.claim.x)
     )
 
@@ -281,7 +278,7 @@ def _spans_the_groups(cases: TrialCases, found: Reversal) -> bool:
     kept = (groups >= 0) & (codes >= 0) & ~np.isnan(y)
     if np.array_equal(kept, found.among):
         return True
-    groups, y, weights = groups[kept], y[kept], weights_of(cases.batch)[kept]
+    groups, y, weights = groups[kept], y[kept], cases.batch.counts[kept]
     y = midranks(y, weights) if claim.scale == "ranks" else y
     means = np.bincount(groups, y * weights) / np.maximum(np.bincount(groups, weights), 1)
     trend = [] if found.strata.trend is None else [found.strata.trend[kept]]

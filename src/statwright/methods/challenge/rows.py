@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from statwright.core.errors import StatwrightError
-from statwright.methods.challenge.claim import Claim, TrialCases, weights_of
+from statwright.methods.challenge.claim import Claim, TrialCases
 from statwright.methods.verdict import Rerun, Verdict
 from statwright.numerics.arrays import Floats, Ints, places_of_greatest
 from statwright.numerics.fold import Batch, Piecewise
@@ -36,7 +36,7 @@ class _Farthest(Piecewise):
     def step(self, batch: Batch) -> State:
         rows, usable = self.claim.scores(batch)
         y, x = np.where(usable, (rows - self.centre) / self.spread, 0.0)
-        weights = weights_of(batch) * usable
+        weights = batch.counts * usable
         wy, wx = weights * y, weights * x
         sums = np.array([weights.sum(), wy.sum(), wx.sum(), wy @ y, wx @ x, wx @ y])
         at = _largest(np.where(usable, x * x + y * y, -1.0))
@@ -78,7 +78,7 @@ def _suspects(cases: TrialCases, claim: Claim) -> Iterator[tuple[float, tuple[in
     Rows are taken out by their own pull, and also by distance, since a clump hides its pull.
     """
     rows, usable = claim.scores(cases.batch)
-    rows, weights = rows[:, usable], weights_of(cases.batch)[usable]
+    rows, weights = rows[:, usable], cases.batch.counts[usable]
     if weights.sum() < _FEWEST_CASES or not np.ptp(rows, axis=1).all():
         return
     centre = np.average(rows, 1, weights)[:, None]

@@ -13,7 +13,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
-from statwright.numerics.arrays import DEFAULT_SEED, Floats, Ints
+from statwright.numerics.arrays import DEFAULT_SEED, Flags, Floats, Ints, is_known
 from statwright.table.table import Table
 
 Imputer = Literal["pmm", "normal", "joint"]
@@ -79,10 +79,8 @@ class ImputationCases:
         batch = table.collect(list(dict.fromkeys([*names, *needs.carried])))
         if batch.n * len(batch.columns) > _MOST_CELLS:
             raise _too_large(batch.n)
-        kept = np.logical_and.reduce(
-            [np.ones(len(batch), np.bool_), *map(batch.present, needs.carried)]
-        )
-        rows = np.flatnonzero(kept)
+        carried = needs.carried
+        rows = np.flatnonzero(batch.present(*carried)) if carried else np.arange(len(batch))
         if batch.weights is not None:
             rows = np.repeat(rows, batch.weights[rows].astype(np.intp))
         rows = rows[np.lexsort([values[rows] for values in batch.columns.values()])]
@@ -94,9 +92,8 @@ class ImputationCases:
     def n(self) -> int:
         return len(self.values[self.names[0]])
 
-    def present(self, name: str) -> Any:
-        values = self.values[name]
-        return values >= 0 if self.table.column(name).is_labelled else ~np.isnan(values)
+    def present(self, name: str) -> Flags:
+        return is_known(self.values[name])
 
     @cached_property
     def targets(self) -> list[GappedColumn]:

@@ -16,6 +16,7 @@ from statwright.models.fitting.neighbours import UNEVEN, ConsecutiveRows, stretc
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import DesignBlock
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.fold import merged_by_key
 from statwright.numerics.least_squares import stacked, triangle
 from statwright.numerics.roots import solve
 
@@ -49,10 +50,7 @@ class _LagSums:
         return cls((columns[:, 0].copy(),) * stretch.opens, found, (), uneven)
 
     def merge(self, other: "_LagSums", budget: Budget) -> "_LagSums":
-        lags = {**self.lags, **other.lags}
-        for lag in self.lags.keys() & other.lags:
-            (n, a), (m, b) = self.lags[lag], other.lags[lag]
-            lags[lag] = n + m, stacked(a, b)
+        lags = merged_by_key(self.lags, other.lags, lambda a, b: (a[0] + b[0], stacked(a[1], b[1])))
         size = sum(factor.nbytes for _, factor in lags.values())
         budget.afford(size, f"sums for {len(lags):,} lengths of gap in time")
         tied, uneven = self.tied or other.tied, self.uneven or other.uneven

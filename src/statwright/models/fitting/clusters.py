@@ -10,9 +10,10 @@ import polars as pl
 
 from statwright.engine import hashing
 from statwright.engine.parts import Parts
-from statwright.models.fitting.rows import BlockEncoder, DesignBlock, ModelRows, sliced
-from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.models.fitting.rows import BlockEncoder, DesignBlock, ModelRows
+from statwright.numerics.arrays import Floats, Ints, sums_by_code
 from statwright.numerics.fold import Batch
+from statwright.table.groups import first_rows
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
@@ -98,9 +99,7 @@ def cluster_meat(rows: ModelRows, scores: Scores, width: int, n_clusters: int) -
 def _coded(keys: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct keys, and each one's place among them."""
     codes = keys.rank("dense").to_numpy().astype(np.intp) - 1
-    places = np.empty(codes.max() + 1, np.intp)
-    places[codes] = np.arange(len(codes))
-    return keys.gather(places), codes
+    return keys.gather(first_rows(codes)), codes
 
 
 def _dealt(
@@ -112,7 +111,7 @@ def _dealt(
     for bucket, own in hashing.in_buckets(placed, ["key"], count).items():
         (distinct, codes), some = _coded(own["key"]), batch.take(own["at"].to_numpy())
         some = replace(some, columns={**some.columns, _CODES: codes})
-        blocks = map(replace(encoder, cluster=_CODES).encode, sliced(some, size))
+        blocks = map(replace(encoder, cluster=_CODES).encode, some.sliced(size))
         yield bucket, (distinct, reduce(add, (scores(len(distinct), b) for b in blocks)))
 
 
@@ -120,6 +119,5 @@ def _meat(width: int, pieces: Sequence[tuple[pl.Series, Floats]]) -> Floats:
     if not pieces:
         return np.zeros((width, width))
     distinct, codes = _coded(pl.concat([keys for keys, _ in pieces]))
-    scores = np.hstack([some for _, some in pieces])
-    sums = np.array([count_codes(codes, len(distinct), row) for row in scores])
+    sums = sums_by_code(codes, len(distinct), np.hstack([some for _, some in pieces]))
     return sums @ sums.T

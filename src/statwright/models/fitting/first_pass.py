@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from math import inf
+from operator import add
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.models.fitting.rows import sliced
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, count_codes, weighted_sum
-from statwright.numerics.fold import Batch, Piecewise, Summarising
+from statwright.numerics.fold import Batch, Piecewise, Summarising, merged_by_key
 
 _BLOCK_ROWS = 65_536
 
@@ -65,8 +65,8 @@ class FirstPass:
     levels: Mapping[str, Floats]
 
     def merge(self, other: "FirstPass") -> "FirstPass":
-        spans = {key: span.merge(other.spans[key]) for key, span in self.spans.items()}
-        levels = {name: counts + other.levels[name] for name, counts in self.levels.items()}
+        spans = merged_by_key(self.spans, other.spans, NumberRange.merge)
+        levels = merged_by_key(self.levels, other.levels, add)
         return FirstPass(self.gaps + other.gaps, spans, levels)
 
 
@@ -84,7 +84,7 @@ class FirstPassOf(Summarising[FirstPass], Piecewise):
         return list(dict.fromkeys([*self.required, *read, *self.sizes]))
 
     def step(self, batch: Batch) -> FirstPass:
-        return reduce(FirstPass.merge, map(self._block, sliced(batch, _BLOCK_ROWS)))
+        return reduce(FirstPass.merge, map(self._block, batch.sliced(_BLOCK_ROWS)))
 
     def _block(self, batch: Batch) -> FirstPass:
         gaps = [~batch.present(name) for name in self.required]

@@ -1,12 +1,10 @@
 """A model's rows in the order of time, each beside the one before it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate
 from math import inf
 from operator import add
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,9 +15,9 @@ from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import BlockEncoder
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch
+from statwright.numerics.neighbours import over_steps
 from statwright.numerics.tally import Tally
 
-T = TypeVar("T")
 # Months differ by a tenth in length.
 UNEVEN = 0.15
 _WORK = "Ordering the rows in time"
@@ -73,20 +71,12 @@ def time_step(times: Tally) -> float:
     """The mean of the gaps between times that are about the shortest."""
     if len(times) < 2:
         return 1.0
-    limit = (1 + UNEVEN) * _over_gaps(times, lambda gaps: float(gaps.min(initial=inf)), min)
-    total, count = _over_gaps(times, partial(_total_below, limit), add)
+    places = range(len(times))
+    limit = (1 + UNEVEN) * over_steps(times, places, lambda a, b: (b - a).min(initial=inf), min)
+
+    def short(lower: Floats, upper: Floats) -> Floats:
+        gaps = upper - lower
+        return np.array([gaps[gaps < limit].sum(), np.count_nonzero(gaps < limit)])
+
+    total, count = over_steps(times, places, short, add)
     return float(total / count)
-
-
-def _total_below(limit: float, gaps: Floats) -> Floats:
-    return np.array([gaps[gaps < limit].sum(), np.count_nonzero(gaps < limit)])
-
-
-def _over_gaps(tally: Tally, step: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
-    def own(block: Tally, _: float) -> tuple[float, T, float]:
-        return block.low, step(np.diff(block.values)), block.high
-
-    def both(a: tuple[float, T, float], b: tuple[float, T, float]) -> tuple[float, T, float]:
-        return a[0], merge(merge(a[1], step(np.array([b[0] - a[2]]))), b[1]), b[2]
-
-    return tally.over_blocks(own, both)[1]

@@ -1,10 +1,10 @@
 """A table's rows as blocks of the design matrix, which is never built whole unless it is small."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial, reduce
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from statwright.engine.memory import one_blas_thread
 from statwright.engine.parts import Parts
 from statwright.models.design import DesignMatrix
 from statwright.models.formula.arithmetic import Expression
-from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.fold import Batch, Piecewise
+from statwright.numerics.arrays import Floats, Ints, slices
+from statwright.numerics.fold import Batch, Direct, Piecewise
 from statwright.numerics.thinning import evenly_spread
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
@@ -93,7 +93,7 @@ class BlockEncoder:
         return list(dict.fromkeys(every))
 
     def complete_places(self, batch: Batch) -> Ints:
-        return np.flatnonzero(reduce(np.logical_and, map(batch.present, self.gapped)))
+        return np.flatnonzero(batch.present(*self.gapped))
 
     def complete(self, batch: Batch) -> Batch:
         return batch.take(self.complete_places(batch)) if self.gapped else batch
@@ -117,21 +117,12 @@ def rows_in_block(budget: Budget, width: int, wanted: int = BLOCK_ROWS) -> int:
     return min(wanted, max(budget.cells // (2 * width), _FEWEST_ROWS))
 
 
-def _slices(n: int, size: int) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, max(n, 1), size))
-
-
-def sliced(batch: Batch, size: int) -> Iterator[Batch]:
-    """At least one batch, even if it is empty."""
-    return map(batch.take, _slices(len(batch), size))
-
-
 def _thinned(batch: Batch, share: float) -> Batch:
     return batch if share >= 1 else batch.take(evenly_spread(batch.row_numbers, share))
 
 
 @dataclass(frozen=True)
-class _Sliced(Piecewise, Generic[S]):
+class _Sliced(Direct[_Sampled[S]], Piecewise):
     """A function of a few rows, as a fold over a ``share`` of them. It also keeps a ``sample``."""
 
     columns: Sequence[str]
@@ -142,15 +133,12 @@ class _Sliced(Piecewise, Generic[S]):
     sample: float
 
     def step(self, batch: Batch) -> _Sampled[S]:
-        slices = sliced(_thinned(batch, self.share), self.size)
+        blocks = _thinned(batch, self.share).sliced(self.size)
         kept = [_thinned(batch, self.sample)] if self.sample else []
-        return reduce(self.combine, map(self.on_rows, slices)), kept
+        return reduce(self.combine, map(self.on_rows, blocks)), kept
 
     def merge(self, first: _Sampled[S], second: _Sampled[S]) -> _Sampled[S]:
         return self.combine(first[0], second[0]), first[1] + second[1]
-
-    def finish(self, state: _Sampled[S]) -> _Sampled[S]:
-        return state
 
 
 def _encoded(encoder: BlockEncoder, on_block: Callable[[DesignBlock], S], batch: Batch) -> S:
@@ -207,7 +195,7 @@ class ModelRows:
         size, held = self.block_rows(width, at_least), self._held
         if held is None:
             return self._pass(partial(_encoded, self.encoder, on_block), combine, size, sample)
-        return reduce(combine, (on_block(held.take(rows)) for rows in _slices(len(held), size)))
+        return reduce(combine, (on_block(held.take(rows)) for rows in slices(len(held), size)))
 
     def fold_batches(
         self, on_batch: Callable[[Batch], S], combine: Callable[[S, S], S], at_least: int = 0

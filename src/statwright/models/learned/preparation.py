@@ -91,10 +91,6 @@ def _round(turns: Floats) -> list[Floats]:
     return [np.sin(angles), np.cos(angles)]
 
 
-def encoders_for(features: Sequence[Column], raw: Floats) -> tuple[FeatureEncoder, ...]:
-    return tuple(map(FeatureEncoder.of, features, raw.T))
-
-
 def prepared(encoders: Sequence[FeatureEncoder], raw: Floats) -> Floats:
     parts = [encoder.encode(values) for encoder, values in zip(encoders, raw.T, strict=True)]
     return np.ascontiguousarray(np.vstack(parts).T)

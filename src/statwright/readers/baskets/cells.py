@@ -18,8 +18,8 @@ from statwright.core.spelling import option
 from statwright.engine import hashing
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.series import is_gap
-from statwright.numerics.arrays import Ints
-from statwright.numerics.baskets import Baskets, ranges
+from statwright.numerics.arrays import Ints, ranges
+from statwright.numerics.baskets import Baskets
 from statwright.readers.baskets.items import READING, WrittenItems, in_cells
 from statwright.readers.options import ReadOptions
 from statwright.table.basket_parts import BasketParts

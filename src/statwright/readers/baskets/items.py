@@ -16,8 +16,8 @@ from statwright.core.findings import Finding
 from statwright.core.spelling import option
 from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.engine.series import to_array
-from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.baskets import Baskets, ranges
+from statwright.numerics.arrays import Floats, Ints, ranges
+from statwright.numerics.baskets import Baskets
 from statwright.readers.formats.records import series_of
 from statwright.readers.options import ReadOptions
 from statwright.readers.values.cells import Cells

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from statwright.numerics.baskets import run_starts
+from statwright.numerics.arrays import run_starts
 from statwright.table.table import Table
 
 _BLOCK_CELLS = 1 << 16

@@ -7,7 +7,7 @@ import numpy as np
 
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.core import progress
-from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.arrays import Flags, Floats, Ints, ranges
 from statwright.numerics.distributions import Alternative, special
 from statwright.numerics.roots import solve
 
@@ -128,7 +128,7 @@ class _Partial:
             if choices.sum() * (self.left.shape[1] + 4) > _MOST_HELD:
                 return None
             parent = np.repeat(np.arange(len(choices)), choices)
-            cell = np.arange(len(parent)) - (np.cumsum(choices) - choices - low)[parent]
+            cell = ranges(low, choices)
             tables, unplaced, origin = tables.take(parent), unplaced[parent] - cell, origin[parent]
             tables.left[:, row] -= cell
             tables.rarity[:] += _log_factorial(cell)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 import numpy as np
@@ -11,6 +11,7 @@ from statwright.core.lazy import lazy
 from statwright.engine.abreast import Family, aligned, pieces_of
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, weighted_sum
+from statwright.numerics.fold import merged_by_key
 from statwright.numerics.moments import Moments
 from statwright.numerics.tally import Tally
 
@@ -85,11 +86,7 @@ def ranked_each(pieces: Parts[Sequence[Family]]) -> list[Ranked]:
     def step(at: int, groups: Family) -> dict[int, Ranked]:
         return {owners[at]: _ranked(groups, settings.get(at) or _Setting.alone(groups))}
 
-    def merge(first: dict[int, Ranked], second: dict[int, Ranked]) -> dict[int, Ranked]:
-        return (
-            first | second | {key: first[key].merge(second[key]) for key in first.keys() & second}
-        )
-
+    merge = partial(merged_by_key, merge=Ranked.merge)
     return list(blocks.map_numbered(step).reduce(merge, "Ranking").values())
 
 

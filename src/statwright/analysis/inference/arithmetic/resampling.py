@@ -12,7 +12,7 @@ import numpy as np
 
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.core import progress
-from statwright.numerics.arrays import Floats, Ints, count_codes
+from statwright.numerics.arrays import Floats, Ints, distinct_rows
 from statwright.numerics.distributions import Alternative, Normal
 
 Figure = Callable[[Floats], Floats]
@@ -132,8 +132,7 @@ def of_subject_ranks(conditions: Sequence[Floats], seed: int) -> Statistic:
     orders, totals, ways = _arrangements([1] * k), np.zeros((1, k)), np.ones(1)
     for row in rows:
         grown = np.sort((totals[:, None] + row[orders]).reshape(-1, k))
-        totals, places = np.unique(grown, axis=0, return_inverse=True)
-        ways = count_codes(places.ravel(), len(totals), np.repeat(ways, len(orders)))
+        totals, ways = distinct_rows(grown, np.repeat(ways, len(orders)))
     null = NullDistribution.beyond(np.sum(totals**2, axis=1), ways, seen, "greater")
     return Statistic("", seen, null.p_value, null)
 

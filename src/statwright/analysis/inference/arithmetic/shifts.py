@@ -10,7 +10,7 @@ from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, subset
 from statwright.analysis.inference.figures import Asked, Bounded
 from statwright.engine.abreast import merged, pieces_of
 from statwright.engine.in_step import in_step
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Floats, Ints, ranges
 from statwright.numerics.decimals import difference
 from statwright.numerics.distributions import Normal
 from statwright.numerics.tally import Tally
@@ -86,8 +86,7 @@ class _Sums:
                 low, starts = middle, ends
         if np.sum(lengths := stops - starts) > 2 * MOST_VALUES:
             return high
-        i = np.repeat(np.arange(len(lengths)), lengths)
-        j = np.arange(len(i)) - (np.cumsum(lengths) - stops)[i]
+        i, j = np.repeat(np.arange(len(lengths)), lengths), ranges(starts, lengths)
         weights = self.first.counts[i] * (self.second.counts[j] + self.diagonal * (i == j))
         sums = Tally.of(difference(self.first.values[i], -self.second.values[j]), weights)
         return float(sums.nth(rank - self._count(starts)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, combinations
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ from statwright.engine.abreast import Family
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.decimals import difference
-from statwright.numerics.fold import Batch, Fold
+from statwright.numerics.fold import Batch, Direct, Fold
 from statwright.numerics.tally import TallyOf
 from statwright.table.arrays import table_in_parts
 from statwright.table.column import Column
@@ -35,7 +35,7 @@ _CELLS_A_ROW = 5
 
 
 @dataclass(frozen=True)
-class _Across(Generic[S]):
+class _Across(Direct[list[S]]):
     """A fold over each column that ``derive`` makes, row by row, from the complete rows."""
 
     columns: Sequence[str]
@@ -49,9 +49,6 @@ class _Across(Generic[S]):
 
     def merge(self, first: list[S], second: list[S]) -> list[S]:
         return list(map(self.fold.merge, first, second))
-
-    def finish(self, state: list[S]) -> list[S]:
-        return state
 
 
 def differences(columns: Sequence[Floats], pairs: slice = slice(None)) -> Iterable[Floats]:
@@ -201,7 +198,7 @@ def _rows(outcome: str, by: str, subject: str, piece: Table) -> pl.DataFrame:
         "level": batch[by],
         "value": batch[outcome],
         "row": batch.row_numbers,
-        "count": np.ones(len(batch)) if batch.weights is None else batch.weights,
+        "count": batch.counts,
     }
     kept = batch.present(outcome) & batch.present(by) & names.is_not_null().to_numpy()
     return pl.DataFrame(columns).filter(kept)

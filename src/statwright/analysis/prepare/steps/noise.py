@@ -47,10 +47,8 @@ class Outliers(EachColumn[Limits]):
         usable = self.threshold is None or 0 < self.threshold < most
         require(usable, "threshold must be above 0, and a percentile below 50.")
         require(self.lower <= self.upper, "lower is above upper.")
-        both = {"lower", "upper"} & self.given.keys() and {
-            "method",
-            "threshold",
-        } & self.given.keys()
+        given = self.given.keys()
+        both = given & {"lower", "upper"} and given & {"method", "threshold"}
         require(not both, "it takes a method or fences of your own, but not both.")
 
     @property
@@ -71,10 +69,8 @@ class Outliers(EachColumn[Limits]):
     def change(self, sheet: Sheet, name: str, learned: Limits) -> Sheet:
         numbers = sheet.numbers(name)
         # The rounding of a fence must not put a value that is on it outside.
-        low, high = (
-            learned.lower - 4e-15 * abs(learned.lower),
-            learned.upper + 4e-15 * abs(learned.upper),
-        )
+        low = learned.lower - 4e-15 * abs(learned.lower)
+        high = learned.upper + 4e-15 * abs(learned.upper)
         outside = (numbers < low) | (numbers > high)
         if self.action == "drop" or (sheet[name].dtype.is_numeric() and not outside.any()):
             return sheet.keep(~outside)
