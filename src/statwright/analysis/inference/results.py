@@ -92,6 +92,8 @@ class CountsResult(InferenceResult):
 class ComparisonResult(MeansResult, RanksResult, CountsResult):
     """The result of ``compare``, which has the values of the test that it chose."""
 
+    # mypy mends a slip only from the names of the class itself, not from those it inherits.
+    p_value: Value
     p_rank_test: Value
     missing_information: Value
     imputations: int
