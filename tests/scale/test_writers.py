@@ -48,7 +48,7 @@ def test_columns_are_added_part_by_part(tmp_path, ending):
     paths = [tmp_path / f"{name}.{ending}" for name in "ab"]
     for path, table in zip(paths, (sw.read(awkward()), in_batches(awkward())), strict=True):
         rows = table.pieces([]).map(lambda p: pl.DataFrame({"row": p.collect([]).row_numbers}))
-        write_beside(table, rows, path)
+        write_beside(table, rows, ["row"], path)
     assert_same_file(*paths)
 
 

@@ -29,6 +29,10 @@ class Facts:
 
     items: tuple[tuple[str, Cell], ...]
 
+    @classmethod
+    def of(cls, figures: Mapping[str, Cell]) -> "Facts":
+        return cls(tuple(figures.items()))
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -72,11 +76,16 @@ class Grid:
 
     def capped(self, most: int = 60) -> "list[Block]":
         """The start of a long grid, and a line that leaves the rest to the JSON."""
-        if len(self.rows) <= most:
-            return [self]
-        more = words.counted(len(self.rows) - most, "more line")
-        rest = Text(f"… and {more}, which {option('json')} gives.", "muted")
-        return [replace(self, rows=self.rows[:most]), rest]
+        return replace(self, rows=self.rows[:most]).out_of(len(self.rows), "more line")
+
+    def out_of(self, total: int, noun: str = "") -> "list[Block]":
+        """The same for a grid that was built from only some of a table's rows."""
+        return [self, *left_to_json(total - len(self.rows), noun)]
+
+
+def left_to_json(count: int, noun: str) -> list[Text]:
+    more = words.counted(count, noun) if noun else f"{count:,} more"
+    return [Text(f"… and {more}, which {option('json')} gives.", "muted")] if count > 0 else []
 
 
 def _format_for(field: str) -> Callable[[Any], Cell]:

@@ -97,6 +97,11 @@ def interval(low: Number, high: Number) -> Cell:
     return words.UNDEFINED if undefined else joined("{} to {}", low, high)
 
 
+def between(low: float, high: float, digits: int = 4) -> Cell:
+    """An interval with enough digits to tell its ends apart."""
+    return interval(*(number(end, digits, spread=high - low) for end in (low, high)))
+
+
 def of(value: Any) -> Cell:
     """Any value of a result, in the usual format."""
     if isinstance(value, bool):

@@ -56,6 +56,14 @@ class Layer:
     side_by_side: bool = False
 
 
+def ranges(
+    labels: Values, middle: Values, low: Values, high: Values, **style: Any
+) -> tuple[Layer, Layer]:
+    """A point on its interval for each label."""
+    points = Layer("point", middle, labels, opacity=1, **style)
+    return Layer("rule", low, labels, high, **style), points
+
+
 @dataclass(frozen=True)
 class Chart:
     """Layers on shared axes. The ``caption`` says in words what the chart shows.

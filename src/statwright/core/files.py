@@ -3,11 +3,12 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from statwright.core import words
 from statwright.core.errors import ArgumentError, StatwrightError
 
 
@@ -19,6 +20,12 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise StatwrightError(f"Cannot write {path}: there is no folder {path.parent}.")
     if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
         raise StatwrightError(f"Cannot write {path}: it is the input. Give another name.")
+
+
+def check_ending(path: Path, endings: Sequence[str], action: str = "save") -> None:
+    if path.suffix.lower() not in endings:
+        offered = words.listing(endings, last="or", most=len(endings))
+        raise StatwrightError(f"Cannot {action} as {path.name}: the name must end in {offered}.")
 
 
 @contextmanager

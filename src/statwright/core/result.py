@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from statwright.core import cells
 from statwright.core.blocks import Block, Facts, Grid, walk
@@ -45,6 +45,11 @@ class _Glossary:
     p_adjusted: Value
     n: int
     n_dropped: int
+    n_rows: int
+    n_columns: int
+    level: float
+    seed: int
+    event: str
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -105,7 +110,7 @@ class Result(_Glossary):
         """What is displayed between the conclusion and the notes."""
         if self.body is not None:
             return self.body
-        facts = Facts(tuple((name, cells.of(value)) for name, value in self.values.items()))
+        facts = Facts.of({name: cells.of(value) for name, value in self.values.items()})
         return (facts, *(Grid.of(rows, title=name) for name, rows in self.tables.items() if rows))
 
     @property
@@ -153,6 +158,14 @@ class Result(_Glossary):
         from statwright.render.page import notebook_view
 
         return notebook_view(self)
+
+
+R = TypeVar("R", bound=Result)
+
+
+def noted(result: R, *notes: str) -> R:
+    """The result with these notes after its own."""
+    return replace(result, notes=(*result.notes, *notes))
 
 
 def load(path: str | PathLike[str]) -> Result:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     import polars
 
 Row = Mapping[str, Any]
+Record = dict[str, Any]
+"""A row while it is being built."""
 
 
 def _refuse(self: Any, *args: Any, **kwargs: Any) -> NoReturn:

@@ -120,9 +120,14 @@ def p_clause(p: float | None) -> str:
     return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
+def level_of(level: float) -> str:
+    """A share that the user chose, as a percentage with all of its digits."""
+    return f"{100 * level:.10g}%"
+
+
 def confidence(level: float) -> str:
     """The name of an interval: "95% CI"."""
-    return f"{100 * level:.10g}% CI"
+    return f"{level_of(level)} CI"
 
 
 def iso_date(days: float, *, with_time: bool = False) -> str:
@@ -176,3 +181,8 @@ def quoted(text: str) -> str:
 def opening(name: str) -> str:
     """A table's name at the start of a sentence. A file's name keeps its case."""
     return name.capitalize() if name in ("the table", "standard input") else name
+
+
+def capital(text: str) -> str:
+    """Our own phrase at the start of a sentence. Any names within it keep their case."""
+    return text[:1].upper() + text[1:]

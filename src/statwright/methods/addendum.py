@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from statwright.core.blocks import Block
 from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.result import R
 from statwright.core.rows import Row
-
-R = TypeVar("R", bound=Result)
 
 
 @dataclass(frozen=True)

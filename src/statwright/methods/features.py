@@ -10,13 +10,7 @@ from statwright.core.findings import Finding
 from statwright.methods.census import Census, counts_the_rows
 from statwright.numerics.moments import MomentsOf
 from statwright.table.table import Table
-
-
-def require_settled(table: Table, names: Collection[str]) -> None:
-    """Refuse columns that were taken by default, and that have a problem from reading."""
-    for finding in table.findings:
-        if finding.severity == "problem" and any(name in names for name in finding.columns):
-            raise StatwrightError(finding.message)
+from statwright.table.usage import require_settled
 
 
 def with_row_numbers_as_identifiers(table: Table, named: Collection[str]) -> Table:

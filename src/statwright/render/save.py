@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.files import check_destination, write_atomically
+from statwright.core.files import check_destination, check_ending, write_atomically
 
 if TYPE_CHECKING:
     from statwright.core.result import Result
@@ -16,9 +15,7 @@ ENDINGS = (".html", ".md", ".json", *_PICTURES)
 
 def check_output(path: Path) -> None:
     """Refuse a path that no result could be saved to, before any work is done."""
-    if path.suffix.lower() not in ENDINGS:
-        offered = words.listing(ENDINGS, last="or", most=len(ENDINGS))
-        raise StatwrightError(f"Cannot save as {path.name}: the name must end in {offered}.")
+    check_ending(path, ENDINGS)
     check_destination(path)
 
 

@@ -21,8 +21,6 @@ class ReportRequest:
 class ReportResult(Result):
     """A page. The values from ``target`` on are those of a report on a target."""
 
-    n_rows: int
-    n_columns: int
     n_missing_cells: int
     n_complete_rows: int
     n_duplicate_rows: int
@@ -32,7 +30,6 @@ class ReportResult(Result):
     n_supported: int
     formula: str | None
     beats_baseline: bool | None
-    seed: int
     methods: str
 
 

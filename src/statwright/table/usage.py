@@ -1,9 +1,10 @@
 """Accounting for the rows that an analysis used, and for those that it had to leave out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from statwright.core import words
+from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Severity
 from statwright.table.table import Table
 
@@ -43,3 +44,10 @@ class RowsUsed:
         columns = tuple(name for name, _ in self.gaps)
         severity: Severity = "caution" if heavy else "note"
         return (Finding("rows_dropped", severity, message, columns, self.n_dropped),)
+
+
+def require_settled(table: Table, names: Collection[str | None]) -> None:
+    """Refuse columns that have a problem from reading."""
+    for finding in table.findings:
+        if finding.severity == "problem" and any(name in names for name in finding.columns):
+            raise StatwrightError(finding.message)

@@ -24,9 +24,7 @@ from statwright.verbs.recipe import Recipe
 
 class _CleaningValues(Prepared):
     n_rows_before: int
-    n_rows: int
     n_columns_before: int
-    n_columns: int
     n_steps: int
     n_cells_changed: int
 

@@ -12,7 +12,8 @@ from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
 from statwright.verbs.options import CountsIn, Destination, Input, Numbers, Seed
-from statwright.writers.row_output import checked, delivered, in_parts_of
+from statwright.writers.results import check_either
+from statwright.writers.row_output import delivered, in_parts_of
 
 
 @verb
@@ -59,7 +60,7 @@ def cluster(
         wanted = option("method", "hierarchical")
         raise StatwrightError(f"{option('linkage')} goes with {wanted}, not {method}.")
     table = opened(data, counts_in, *flat(columns))
-    path = checked(output, table)
+    path = check_either(output, table.source.paths)
     measures = Measures.of(table, flat(columns), "cluster the rows", scaled=scale)
     found = clustered(measures, method, k, linkage or "ward", seed)
     result = finished(clustering_result(found), table, measures.names)

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeVar
 
-from statwright.core.errors import StatwrightError
-from statwright.core.result import Result
+from statwright.core.result import R
 from statwright.readers.counts import with_evident_counts
 from statwright.table.table import Table
+from statwright.table.usage import require_settled
 from statwright.verbs.options import Data
 from statwright.verbs.read import read
-
-R = TypeVar("R", bound=Result)
 
 
 def opened_as_stored(data: Data, counts_in: str | None, *named: str | None) -> Table:
@@ -31,9 +28,7 @@ def opened(data: Data, counts_in: str | None, *named: str | None) -> Table:
 def opened_for_inference(data: Data, counts_in: str | None, *named: str | None) -> Table:
     """The same for a test or a model, which refuses a column that has an unsettled problem."""
     table = opened(data, counts_in, *named)
-    for finding in table.findings:
-        if finding.severity == "problem" and set(finding.columns).intersection(named):
-            raise StatwrightError(finding.message)
+    require_settled(table, named)
     return table
 
 

@@ -13,34 +13,25 @@ from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.imputation_options import GAPS, ImputationOptions
 from statwright.verbs.options import CHALLENGES, CountsIn, Event, Input, Seed
-from statwright.verbs.test.options import (
-    By,
-    Cite,
-    Direction,
-    Outcomes,
-    Paired,
-    Steps,
-    Subject,
-    TestLevel,
-)
+from statwright.verbs.test import options
 
 
 @verb
 def compare(
     data: Input,
-    *columns: Outcomes,
-    by: By = None,
-    subject: Subject = None,
+    *columns: options.Outcomes,
+    by: options.By = None,
+    subject: options.Subject = None,
     paired: Annotated[
-        Paired,
+        options.Paired,
         "The columns are measurements of the same cases, row by row. This is the default for them.",
     ] = False,
     independent: Annotated[
         bool, "The columns are separate groups, and what shares a row has nothing in common."
     ] = False,
     event: Event = None,
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     missing: Annotated[
         Literal["drop", "impute"],
         GAPS,
@@ -56,8 +47,8 @@ def compare(
         bool, CHALLENGES, "Try to break the result: by other columns, single rows, ranks and gaps."
     ] = True,
     seed: Seed = DEFAULT_SEED,
-    steps: Steps = False,
-    cite: Cite = False,
+    steps: options.Steps = False,
+    cite: options.Cite = False,
     counts_in: CountsIn = None,
     **gaps: Unpack[ImputationOptions],
 ) -> ComparisonResult:

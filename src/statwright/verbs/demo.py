@@ -1,13 +1,13 @@
 """The ``demo`` verb."""
 
 from statwright.core.arguments import verb
-from statwright.core.result import Result
+from statwright.reports.records import ReportResult
 from statwright.verbs.read import penguins
 from statwright.verbs.report import report
 
 
 @verb
-def demo() -> Result:
+def demo() -> ReportResult:
     """Report on what goes with the body mass of the Palmer penguins, which come with Statwright.
 
     Examples

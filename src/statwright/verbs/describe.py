@@ -12,10 +12,10 @@ from statwright.core.spelling import option
 from statwright.methods.survey.design import Roles
 from statwright.numerics.quantiles import QuantileType
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import Columns, CountsIn, Input, Level
+from statwright.verbs.options import Columns, CountsIn, Input, Level, OneColumn
 
 _RETURNS, _SURVEY = Group("Returns on an investment"), Group("Surveys")
-_Label = Annotated[str | None, ColumnName(), _SURVEY]
+_Label = Annotated[OneColumn, _SURVEY]
 _Number = Annotated[_Label, ColumnName("number")]
 
 

@@ -11,7 +11,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Range
 from statwright.core.spelling import current, option_list
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import TYPED, CountsIn, Event, Level, Numbers, OptionalInput
+from statwright.verbs.options import TYPED, CountsIn, Level, Numbers, OptionalInput, PositiveClass
 
 _Count = Annotated[int | None, Range(0, below=2**53), TYPED]
 
@@ -29,10 +29,7 @@ def evaluate(
         "A column that is higher for the event, such as its probability. For more than two "
         "classes, a column for each, named probability_CLASS as predict names them.",
     ] = (),
-    event: Annotated[
-        Event,
-        "Which of two classes is positive. By default the yes-like label, else 1, else the rarer.",
-    ] = None,
+    event: PositiveClass = None,
     threshold: Annotated[
         float | None,
         Range(),

@@ -11,7 +11,7 @@ from statwright.core.options import ColumnName, Group, Range
 from statwright.core.result import Value
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import Columns, CountsIn, Event, Input, Level, Seed
+from statwright.verbs.options import Columns, CountsIn, Input, Level, OneColumn, PositiveClass, Seed
 from statwright.verbs.predict import Fitted, SavedModel, model_path
 
 _TESTING = Group("Testing")
@@ -51,10 +51,7 @@ def learn(
         "One model, or several to compare. By default linear or logistic, tree, forest and "
         "boosting.",
     ] = (),
-    event: Annotated[
-        Event,
-        "Which of two classes is positive. By default the yes-like label, else 1, else the rarer.",
-    ] = None,
+    event: PositiveClass = None,
     threshold: Annotated[
         float | None, _SHARE, "The chance from which the event is predicted. By default 0.5."
     ] = None,
@@ -66,8 +63,7 @@ def learn(
         "Test once on this share of the rows, such as 0.25, in place of folds.",
     ] = None,
     group: Annotated[
-        str | None,
-        ColumnName(),
+        OneColumn,
         _TESTING,
         "Keep the rows that share a value of this column on one side of each split.",
     ] = None,

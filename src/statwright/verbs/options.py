@@ -33,6 +33,7 @@ _SOURCES = (
 )
 Input = Annotated[Data, TableSource(), _SOURCES]
 OptionalInput = Annotated[Data | None, TableSource(), _SOURCES]
+OneColumn = Annotated[str | None, ColumnName()]
 Columns = Annotated[Sequence[str], ColumnName()]
 Numbers = Annotated[Columns, ColumnName("number")]
 Destination = Annotated[Location | None, FilePath(writes=True), OUTPUT]
@@ -52,4 +53,8 @@ Event = Annotated[
     str | None,
     LevelName(),
     "The label to count. By default the yes-like label, else 1, else the rarer one.",
+]
+PositiveClass = Annotated[
+    Event,
+    "Which of two classes is positive. By default the yes-like label, else 1, else the rarer.",
 ]

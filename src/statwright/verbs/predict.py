@@ -14,18 +14,17 @@ from statwright.core.errors import StatwrightError
 from statwright.core.files import check_destination, path_of
 from statwright.core.lazy import lazy
 from statwright.core.options import FilePath
-from statwright.core.result import Result
+from statwright.core.result import Result, noted
 from statwright.core.spelling import option
-from statwright.methods.features import require_settled
 from statwright.models.applying import apply_model
 from statwright.models.model import Model
 from statwright.models.storage import as_stored, load_model, save_model
 from statwright.render.save import ENDINGS
 from statwright.table.table import Table
+from statwright.table.usage import require_settled
 from statwright.verbs.common import finished, opened_as_stored
 from statwright.verbs.options import Data, Destination, Input, Level, Location
-from statwright.writers.beside import free_names
-from statwright.writers.row_output import write_added
+from statwright.writers.beside import free_names, write_beside
 from statwright.writers.writer import check_table_output
 
 _MODEL_ENDING = ".model"
@@ -65,8 +64,7 @@ class Fitted(Result):
         if path is None:
             return fitted
         save_model(model, path)
-        notes = [*result.notes, f"Saved the model as {path}."]
-        return replace(fitted, notes=notes, inputs=[*result.inputs, path])
+        return replace(noted(fitted, f"Saved the model as {path}."), inputs=[*result.inputs, path])
 
     def predict(
         self, data: Data, *, output: Location | None = None, level: float = 0.95
@@ -144,6 +142,6 @@ def predict(
     found = apply_model(fitted, table, level)
     names = free_names(table, found.columns)
     if path is not None:
-        write_added(table, found.frames, names, path, inputs)
+        write_beside(table, found.frames, names, path, inputs)
     result = finished(prediction_result(table, found, level, path, names[0]), table, found.used)
     return Predictions.of(result, make_table=partial(found.beside, table, names))

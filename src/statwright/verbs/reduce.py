@@ -12,7 +12,8 @@ from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
 from statwright.verbs.options import CountsIn, Destination, Input, Numbers, Seed
-from statwright.writers.row_output import checked, delivered
+from statwright.writers.results import check_either
+from statwright.writers.row_output import delivered
 
 
 @verb
@@ -60,7 +61,7 @@ def reduce(
             "on units."
         )
     table = opened(data, counts_in, *flat(columns))
-    path = checked(output, table)
+    path = check_either(output, table.source.paths)
     measures = Measures.of(table, flat(columns), "reduce the table", scaled=scale)
     found = reduced(measures, method, components, rotation, seed)
     scores, labels = measures.projected(found.weights), found.labels

@@ -40,7 +40,6 @@ class RegressionResult(Fitted):
     formula: str
     family: str
     errors: str
-    event: str
     n_clusters: int
     df_residual: Value
     statistic_classical: Value
@@ -63,7 +62,6 @@ class RegressionResult(Fitted):
     max_leverage: Value
     imputations: int
     iterations: int
-    seed: int
     delta_scale: str
 
     @property

@@ -7,10 +7,10 @@ from statwright.analysis.rules.measures import FIELDS
 from statwright.analysis.rules.result import RulesResult, mined
 from statwright.analysis.rules.search import MiningRequest, kind_of
 from statwright.core.arguments import verb
-from statwright.core.options import ColumnName, FreeText, Group, Range, TableSource
+from statwright.core.options import FreeText, Group, Range, TableSource
 from statwright.readers.baskets.layouts import LayoutRequest, read_baskets
 from statwright.table.baskets import Layout
-from statwright.verbs.options import Columns, CountsIn, Data, Destination, Level, Static
+from statwright.verbs.options import Columns, CountsIn, Data, Destination, Level, OneColumn, Static
 from statwright.verbs.read import ReadingOptions, read
 from statwright.writers.results import check_either, saved
 
@@ -39,8 +39,7 @@ def rules(
         Columns, LAYOUT, "For order lines, the column or columns that name the basket."
     ] = (),
     item: Annotated[
-        str | None,
-        ColumnName(),
+        OneColumn,
         LAYOUT,
         "For order lines, the column of items. Without `basket`, a column of lists.",
     ] = None,

@@ -1,7 +1,6 @@
 """The ``sample`` verb."""
 
 from collections.abc import Sequence
-from dataclasses import replace as with_fields
 from typing import Annotated, Literal
 
 from statwright.analysis.prepare.output import sample_files, unwritten, written
@@ -10,6 +9,7 @@ from statwright.analysis.prepare.sampling import drawn
 from statwright.analysis.prepare.sampling_text import sample_result
 from statwright.core.arguments import verb
 from statwright.core.options import ColumnName, Group, Range
+from statwright.core.result import noted
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.options import GROUPS, Columns, CountsIn, Destination, Input, Seed
 from statwright.verbs.preparing import Prepared, opened_whole
@@ -24,7 +24,6 @@ _Class = Annotated[str | None, ColumnName(*GROUPS), Group("Balancing classes")]
 
 class Sample(Prepared):
     n_population: int
-    seed: int
 
 
 @verb
@@ -117,5 +116,5 @@ def sample(
     found = drawn(whole := whole.cases(), request)
     result = sample_result(table.name, whole, found, request)
     notes = [n for path, part in files.items() for n in written(found.sheets, path, inputs, part)]
-    result = with_fields(result, notes=[*result.notes, *dict.fromkeys(notes or [unwritten()])])
+    result = noted(result, *dict.fromkeys(notes or [unwritten()]))
     return Sample.from_rows(result, table, found.sheets, inputs)

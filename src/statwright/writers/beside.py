@@ -26,9 +26,13 @@ def free_names(table: Table, wanted: Sequence[str]) -> list[str]:
 
 
 def write_beside(
-    table: Table, added: Parts[pl.DataFrame], path: Path, inputs: Iterable[Path] = ()
+    table: Table,
+    added: Parts[pl.DataFrame],
+    names: list[str],
+    path: Path,
+    inputs: Iterable[Path] = (),
 ) -> None:
-    """Write the table with these columns at its right. They come in the parts of its pieces."""
+    """Write the table with these columns, so named, at its right. They come in its parts."""
     typed = table.pieces().map(lambda piece: each_column(piece.to_polars()))
     own, dialect, plain = typed, Dialect(), set[str]()
     if (written := table.written_cells) is not None:
@@ -42,7 +46,8 @@ def write_beside(
         cells, new, *values = part
         return pl.DataFrame(cells | {name: values[0][name] for name in plain} | new)
 
-    frames = own.beside(added.map(each_column), *([typed] if plain else [])).map(joined)
+    named = added.map(lambda frame: dict(zip(names, each_column(frame).values(), strict=True)))
+    frames = own.beside(named, *([typed] if plain else [])).map(joined)
     write_table(frames, path, [*table.source.paths, *inputs], dialect)
 
 

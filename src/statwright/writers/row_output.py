@@ -3,27 +3,18 @@
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
-from statwright.core.files import path_of
-from statwright.core.result import Result
+from statwright.core.result import R, noted
 from statwright.core.spelling import option
 from statwright.engine.parts import Parts
 from statwright.render.save import ENDINGS
 from statwright.table.table import Table
 from statwright.writers.beside import free_names, write_beside
-from statwright.writers.results import Output, check_either
 
-R = TypeVar("R", bound=Result)
 MOST_IN_RESULT = 100_000
-
-
-def checked(output: Output, table: Table) -> Path | None:
-    """The ending says whether the file is to hold the result or the table."""
-    check_either(output, table.source.paths)
-    return None if output is None else path_of(output)
 
 
 def in_parts_of(table: Table, frame: pl.DataFrame) -> Parts[pl.DataFrame]:
@@ -32,14 +23,6 @@ def in_parts_of(table: Table, frame: pl.DataFrame) -> Parts[pl.DataFrame]:
     sizes = pieces.map(lambda piece: piece.n_rows).gather()
     starts = [0, *accumulate(sizes)]
     return Parts.made(pieces.backend, pieces.count, lambda at: frame.slice(starts[at], sizes[at]))
-
-
-def write_added(
-    table: Table, added: Parts[pl.DataFrame], names: list[str], path: Path, inputs: list[Path]
-) -> None:
-    """Write the table with the new columns, under these names."""
-    renamed = added.map(lambda frame: pl.DataFrame(dict(zip(names, frame, strict=True))))
-    write_beside(table, renamed, path, inputs)
 
 
 def first_records(table: Table, added: Parts[pl.DataFrame], most: int) -> list[dict[str, Any]]:
@@ -61,17 +44,12 @@ def delivered(
     """The new columns go beside the rows in a table's file, or if few enough in the result."""
     if path is not None and path.suffix.lower() not in ENDINGS:
         names = free_names(table, labels)
-        write_added(table, added, names, path, [])
-        return replace(result, notes=(*result.notes, f"Wrote {path}, adding {', '.join(names)}."))
+        write_beside(table, added, names, path)
+        return noted(result, f"Wrote {path}, adding {', '.join(names)}.")
     if table.n_rows <= MOST_IN_RESULT:
         rows = first_records(table, added, MOST_IN_RESULT)
         result = replace(result, tables={**result.tables, "rows": rows})
     else:
-        output = option("output")
-        note = (
-            f"Over {MOST_IN_RESULT:,} rows are not listed, but {output} can write them as a table."
-        )
-        result = replace(result, notes=(*result.notes, note))
-    if path is None:
-        return result
-    return replace(result, notes=(*result.notes, f"Wrote {result.save(path)}."))
+        instead = f"{option('output')} can write them as a table"
+        result = noted(result, f"Over {MOST_IN_RESULT:,} rows are not listed, but {instead}.")
+    return result if path is None else noted(result, f"Wrote {result.save(path)}.")

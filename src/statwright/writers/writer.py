@@ -7,9 +7,8 @@ from typing import BinaryIO, TypeVar
 
 import polars as pl
 
-from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.files import check_destination, replacing
+from statwright.core.files import check_destination, check_ending, replacing
 from statwright.core.progress import announce
 from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.writers.text import Dialect, write_delimited, write_json_lines
@@ -23,11 +22,7 @@ TABLE_ENDINGS = (*DELIMITED, ".parquet", ".xlsx", ".jsonl", ".ndjson")
 def check_table_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a path that no table could be written to, before any work is done."""
     check_destination(path, inputs)
-    if path.suffix.lower() not in TABLE_ENDINGS:
-        offered = words.listing(TABLE_ENDINGS, last="or", most=len(TABLE_ENDINGS))
-        raise StatwrightError(
-            f"Cannot write a table as {path.name}: the name must end in {offered}."
-        )
+    check_ending(path, TABLE_ENDINGS, "write a table")
 
 
 def write_table(

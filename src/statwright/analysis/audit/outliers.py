@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, compress
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,6 +14,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.result import Result, Value
+from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.methods.census import Census, cells_at, counts_the_rows
 from statwright.numerics.arrays import Floats
@@ -25,7 +25,6 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 _FEWEST_VALUES, _MOST_JOINT_COLUMNS = 3, 100
-Record = dict[str, Any]
 
 
 class OutliersResult(Result):

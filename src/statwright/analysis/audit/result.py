@@ -24,8 +24,6 @@ _MOST_WITH_EXAMPLES = 50
 class AuditResult(Result):
     """How many rows and columns were examined, and how many findings there are of each sort."""
 
-    n_rows: int
-    n_columns: int
     n_problems: int
     n_cautions: int
     n_notes: int

@@ -41,9 +41,7 @@ class CorrelateResult(Result):
     y: str
     exact: bool
     n_sampled: int
-    n_rows: int
     n_pairs: int
-    level: float
 
 
 def correlation_result(table: Table, found: PairTable) -> CorrelateResult:

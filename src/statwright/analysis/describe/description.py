@@ -14,6 +14,7 @@ from statwright.analysis.describe.summary import Summary, value_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result, Value
+from statwright.core.rows import Record
 from statwright.core.spelling import option, option_list
 from statwright.methods.grouping import MOST_GROUPS, Grouping
 from statwright.methods.survey.design import Roles, SurveyDesign
@@ -30,7 +31,6 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 _MOST_UNBINNED = 30
-Record = dict[str, Any]
 _Figures = tuple[Summary, dict[str, Any]]
 """A column's summary in one group or overall, with any Sharpe ratio and rows of other tables."""
 _Described = list[tuple[Mapping[str, str], _Figures]]
@@ -40,8 +40,6 @@ _Described = list[tuple[Mapping[str, str], _Figures]]
 class DescribeResult(Result):
     """The size of the table. A survey's one estimate, if it has just one, is among the values."""
 
-    n_rows: int
-    n_columns: int
     n_duplicate_rows: int
     design_effect: Value
     sum_of_weights: Value

@@ -29,8 +29,6 @@ _MOST_PAIRED = 8
 class PlotResult(Result):
     """A chart of all pairs has ``n_rows``, and any other has ``n`` and ``n_dropped``."""
 
-    n_rows: int
-
 
 @dataclass(frozen=True)
 class Style:

@@ -12,8 +12,6 @@ from statwright.table.table import Table
 class HeadResult(Result):
     """The table's size and format, and whichever details of its reading apply to that."""
 
-    n_rows: int
-    n_columns: int
     file_format: str
     separator: str
     encoding: str

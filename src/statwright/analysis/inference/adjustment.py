@@ -8,7 +8,6 @@ import numpy as np
 from statwright.analysis.inference import rcode
 from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.records import largest
-from statwright.analysis.inference.writeups import display
 from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.errors import StatwrightError
@@ -33,7 +32,6 @@ class AdjustmentResult(Result):
     """The result of ``adjust``."""
 
     n_rejected: int
-    level: float
 
 
 def adjustment(given: Sequence[float | None], method: Correction, asked: Asked) -> AdjustmentResult:
@@ -71,7 +69,7 @@ def adjustment(given: Sequence[float | None], method: Correction, asked: Asked) 
         ),
         values={"n": n, "n_dropped": gaps, "n_rejected": after, "level": asked.level},
         tables={"tests": rows},
-        body=[grid, *display.left_to_json(len(rows) - len(kept), "larger p-value")],
+        body=grid.out_of(len(rows), "larger p-value"),
         notes=notes,
         r_call=f'p.adjust({f"c({typed})" if len(rows) <= _MOST_SHOWN else "p"}, "{in_r}")',
     )

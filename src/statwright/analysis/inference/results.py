@@ -6,7 +6,6 @@ from statwright.core.result import Result, Value
 class InferenceResult(Result):
     """The result of any test. ``level`` is that of its intervals."""
 
-    level: float
     alternative: str
     n_subjects: int
     n_draws: int
@@ -82,7 +81,6 @@ class CountsResult(InferenceResult):
     cohens_h_high: Value
     crude_odds_ratio: Value
     p_equal_odds: Value
-    event: str
     successes: int
     n_first_only: int
     n_second_only: int
@@ -98,5 +96,4 @@ class ComparisonResult(MeansResult, RanksResult, CountsResult):
     missing_information: Value
     imputations: int
     iterations: int
-    seed: int
     delta_scale: str

@@ -7,11 +7,12 @@ import numpy as np
 
 from statwright.analysis.learn.score_charts import class_charts
 from statwright.analysis.learn.score_values import ScoresResult
-from statwright.analysis.learn.scorecard import Calls, Record, Scorecard
+from statwright.analysis.learn.scorecard import Calls, Scorecard
 from statwright.core import words
 from statwright.core.blocks import Section
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
+from statwright.core.rows import Record
 from statwright.core.spelling import option, option_list
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats

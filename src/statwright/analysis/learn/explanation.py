@@ -8,10 +8,11 @@ import numpy as np
 
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.scorecard import Record, score_record
+from statwright.analysis.learn.scorecard import score_record
 from statwright.analysis.learn.selection import uncertainty
 from statwright.analysis.learn.validation import scores_of
 from statwright.core.findings import Evidence
+from statwright.core.rows import Record
 from statwright.numerics.scores import ratio, squared_errors
 
 # As shares of the baseline's error: a training error this far below the tested one is overfitting.

@@ -7,10 +7,10 @@ import numpy as np
 from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.scorecard import Record
 from statwright.charting.common import MOST_COLOURS, axis_of, pluck
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Values
+from statwright.core.rows import Record
 from statwright.models.learned.model import called
 
 _PARTS = ("training", "validation")

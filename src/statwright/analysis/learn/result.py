@@ -8,7 +8,7 @@ from statwright.analysis.learn.explanation import importance, model_records, set
 from statwright.analysis.learn.findings import model_findings
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.scorecard import TITLES, Calls, Record, Scorecard, shown, span
+from statwright.analysis.learn.scorecard import TITLES, Calls, Scorecard, shown, span
 from statwright.analysis.learn.screening_text import screening_findings
 from statwright.analysis.learn.selection import Settings
 from statwright.analysis.learn.validation import MOST_PERMUTED
@@ -16,6 +16,7 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section
 from statwright.core.charts import Chart
 from statwright.core.result import Result
+from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.models.learned.model import called
 from statwright.numerics.sweeps import Sweep, ranked_classes

@@ -10,9 +10,10 @@ from statwright.analysis.learn.learning import Learned, learn_from, set_up
 from statwright.analysis.learn.request import LearningRequest
 from statwright.analysis.learn.result import learning_result, titled
 from statwright.core.result import Result
-from statwright.methods.features import require_settled, with_row_numbers_as_identifiers
+from statwright.methods.features import with_row_numbers_as_identifiers
 from statwright.models.learned.learner import TrainedLearner
 from statwright.table.table import Table
+from statwright.table.usage import require_settled
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,6 @@ class LearningRun:
     model: TrainedLearner
     features: tuple[str, ...]
     n_sampled: int
-    beats_baseline: bool
     scores: Mapping[str, HeldOutScore]
 
 
@@ -51,8 +51,8 @@ def run_learning(table: Table, request: LearningRequest) -> LearningRun:
         )
         for name, score in tested.scores.items()
     }
-    result, n = learning_result(learned), len(learned.cases)
-    return LearningRun(result, _model(learned), features, n, tested.beats_baseline, scores)
+    result = learning_result(learned)
+    return LearningRun(result, _model(learned), features, len(learned.cases), scores)
 
 
 def _model(learned: Learned) -> TrainedLearner:

@@ -6,7 +6,6 @@ from statwright.core.result import Result, Value
 class ScoresResult(Result):
     """Each score that suits the predictions, the ends of its interval, and what guessing gives."""
 
-    event: str
     tp: int
     fp: int
     fn: int

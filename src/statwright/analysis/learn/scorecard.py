@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import nan
-from typing import Any
 
 import numpy as np
 
@@ -11,10 +10,10 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.findings import Finding, Measured, Severity
 from statwright.core.lazy import lazy
+from statwright.core.rows import Record
 from statwright.numerics.arrays import Floats, Ints, count_pairs
 from statwright.numerics.scores import Score, Uncertainty, event_scores
 
-Record = dict[str, Any]
 _RARE, _MOST_ACROSS = 0.2, 8
 _SHARES = {
     "accuracy": "accuracy",

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from statwright.analysis.learn.learning import Learned
-from statwright.analysis.learn.scorecard import Record
 from statwright.charting.common import shown
 from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.rows import Record
 from statwright.models.learned.model import called
 from statwright.models.learned.predictors import Trees
 from statwright.models.learned.preparation import FeatureEncoder, prepared

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from math import nan, sqrt
-from typing import Any
 
 import numpy as np
 
 from statwright.analysis.missing import overview_text as text
 from statwright.analysis.missing.normal import NormalEstimates, normal_estimates
 from statwright.core.result import Result
+from statwright.core.rows import Record
 from statwright.methods.missingness import Difference, differences
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
-Record = dict[str, Any]
 _MOST_PATTERNS, _MOST_GAPS = 200, 50
 
 

@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any
 
 from statwright.analysis.missing.normal import NormalEstimates
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
+from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.methods.missingness import Difference
 from statwright.table.table import Table
 
-Record = Mapping[str, Any]
 _MOST_PATTERNS, _MOST_DIFFERENCES, _MOST_DRAWN = 10, 6, 30
 
 
@@ -87,7 +86,7 @@ def _mechanisms() -> Section:
     return Section("Why values go missing", tuple(Text(line, "point") for line in lines))
 
 
-def body(facts: GapFacts, columns: Sequence[Record], every: Sequence[Record]) -> list[Block]:
+def body(facts: GapFacts, columns: Sequence[Row], every: Sequence[Row]) -> list[Block]:
     """From the records of the ``columns``, and of ``every`` pattern."""
     by_name = {column["name"]: column for column in columns}
     columns, patterns = [by_name[name] for name in facts.gapped], every[:_MOST_PATTERNS]
@@ -110,7 +109,7 @@ def body(facts: GapFacts, columns: Sequence[Record], every: Sequence[Record]) ->
     ]
 
 
-def _shares(columns: Sequence[Record]) -> Chart:
+def _shares(columns: Sequence[Row]) -> Chart:
     names = [column["name"] for column in columns[:_MOST_DRAWN]]
     shares = [column["missing_share"] for column in columns[:_MOST_DRAWN]]
     axes = Axis("Missing", "percent", zero=True), Axis(labels=tuple(names))
@@ -118,7 +117,7 @@ def _shares(columns: Sequence[Record]) -> Chart:
     return Chart("Gaps in each column", *axes, (Layer("bar", shares, names),), caption=caption)
 
 
-def _patterns(patterns: Sequence[Record], names: Sequence[str]) -> Chart:
+def _patterns(patterns: Sequence[Row], names: Sequence[str]) -> Chart:
     rows = [f"{at}: {words.counted(pattern['n'], 'row')}" for at, pattern in enumerate(patterns, 1)]
     states = ["missing" if name in p["missing"] else "present" for p in patterns for name in names]
     layer = Layer("cell", [*names] * len(rows), [row for row in rows for _ in names], group=states)

@@ -14,9 +14,9 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.findings import Finding
 from statwright.core.result import Result
+from statwright.core.rows import Record
 from statwright.table.table import Table
 
-Record = dict[str, Any]
 _SHOWN_EXAMPLES = 2
 _REPLAYED = "Nothing was learned from this table: every figure is the fitted one."
 

@@ -1,7 +1,6 @@
 """How a sample reads."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.request import SampleRequest
@@ -11,8 +10,8 @@ from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result
+from statwright.core.rows import Record
 
-Record = dict[str, Any]
 _NOTES = {
     "systematic": "Its standard errors will be those of a simple sample, which mislead if the "
     "rows have a trend or a cycle.",

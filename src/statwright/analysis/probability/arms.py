@@ -6,7 +6,7 @@ import numpy as np
 
 from statwright.analysis.probability import belief
 from statwright.analysis.probability.results import ProportionPosterior
-from statwright.analysis.probability.wording import RCode, between, level_of, possible, r
+from statwright.analysis.probability.wording import RCode, possible, r
 from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.errors import StatwrightError
@@ -45,10 +45,10 @@ def compare_arms(prior: Beta, observed: belief.ObservedGroups, level: float) -> 
             values[f"probability_{place}_higher"] = row["probability_highest"]
             values[f"expected_loss_{place}"] = row["expected_loss"]
         conclusion = (
-            f"{subject[0].upper()}{subject[1:]} for {labels[0]} minus that for {labels[1]} has a "
-            f"posterior mean of {words.number(gap, spread=high - low)} ({level_of(level)} credible "
-            f"interval {between(low, high)}). The probability that it is higher for {labels[0]} is "
-            f"{texts[0]}."
+            f"{words.capital(subject)} for {labels[0]} minus that for {labels[1]} has a "
+            f"posterior mean of {words.number(gap, spread=high - low)} ({words.level_of(level)} "
+            f"credible interval {cells.between(low, high)}). The probability that it is higher for "
+            f"{labels[0]} is {texts[0]}."
         )
     else:
         best = int(np.argmax(np.round(chances, 9)))

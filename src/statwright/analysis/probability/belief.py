@@ -10,7 +10,7 @@ import numpy as np
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import POINTS, window
 from statwright.analysis.probability.outcomes import BinaryColumn
-from statwright.analysis.probability.wording import between, level_of, typed
+from statwright.analysis.probability.wording import typed
 from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis, Chart, Layer
@@ -129,11 +129,11 @@ def grid_of(labels: Sequence[str], rows: Sequence[Row], level: float, heading: s
             name_of(Beta(row["alpha"], row["beta"])),
             cells.number(row["estimate"], spread=row["sd"]),
             cells.number(row["sd"], 3),
-            between(row["conf_low"], row["conf_high"]),
+            cells.between(row["conf_low"], row["conf_high"]),
         )
         for label, row in zip(labels, rows, strict=True)
     )
-    credible = f"{level_of(level)} credible"
+    credible = f"{words.level_of(level)} credible"
     return Grid((heading, "successes", "n", "distribution", "mean", "SD", credible), lines)
 
 

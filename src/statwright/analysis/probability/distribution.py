@@ -9,9 +9,9 @@ from statwright.analysis.probability.charts import law_chart, window
 from statwright.analysis.probability.events import LawEvent, ends_notes, event_asked
 from statwright.analysis.probability.families import NamedLaw
 from statwright.analysis.probability.results import DistributionResult
-from statwright.analysis.probability.wording import SMALLEST, chance, level_of, moment, typed
+from statwright.analysis.probability.wording import SMALLEST, chance, moment, typed
 from statwright.core import cells, words
-from statwright.core.blocks import Block, Grid
+from statwright.core.blocks import Block, Facts, Grid
 from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
 from statwright.core.rows import Row
@@ -38,14 +38,12 @@ def answer(method: str, named: NamedLaw, options: Mapping[str, Any]) -> Distribu
         "excess kurtosis": moment(shape.kurtosis),
     }
     rows = _listing(law) if isinstance(law, Discrete) else []
-    body: list[Block] = [wording.facts(shown) for shown in (found.shown, moments) if shown]
+    body: list[Block] = [Facts.of(shown) for shown in (found.shown, moments) if shown]
     if rows and not asked:
         formats = dict.fromkeys(_LISTING, chance) | {"value": wording.typed_cell}
-        body += wording.first_rows(
-            Grid.of(rows[:_MOST_SHOWN], _LISTING, formats=formats), len(rows)
-        )
+        body += Grid.of(rows[:_MOST_SHOWN], _LISTING, formats=formats).out_of(len(rows))
     subject = named.opening + named.label
-    title = subject[0].upper() + subject[1:]
+    title = words.capital(subject)
     spread = f"the mean is {moments['mean']} and the SD is {moments['SD']}"
     return DistributionResult(
         method,
@@ -132,7 +130,7 @@ class _Answers:
     def _cut(self, share: float, *, upper: bool) -> None:
         self.values["quantile"] = x = _quantile(law := self.law, share, upper)
         event, text = LawEvent(Span(high=x), outside=upper), _value(law, x)
-        clause = f"{level_of(share)} of values lie {'above' if upper else 'below'} {text}"
+        clause = f"{words.level_of(share)} of values lie {'above' if upper else 'below'} {text}"
         if law.discrete:
             rule = f"P(X > x) ≤ {typed(share)}" if upper else f"P(X ≤ x) ≥ {typed(share)}"
             clause = f"the least x with {rule} is {text}"
@@ -147,10 +145,10 @@ class _Answers:
         law, tail = self.law, (1 - share) / 2
         low, high = (_quantile(law, tail, upper) for upper in (False, True))
         event, text = LawEvent(Span(low, high)), cells.interval(_value(law, low), _value(law, high))
-        clause = f"the middle {level_of(share)} of values run from {text}"
+        clause = f"the middle {words.level_of(share)} of values run from {text}"
         self._add(clause, self.named.r_call("q", [tail, 1 - tail]), event.spans, low, high)
         self.values |= {"quantile_low": low, "quantile_high": high}
-        self.shown[f"middle {level_of(share)}"] = text
+        self.shown[f"middle {words.level_of(share)}"] = text
         if law.discrete:
             self.shown[event.symbols()] = chance(event.chance(law))
 

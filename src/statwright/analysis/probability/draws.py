@@ -87,7 +87,7 @@ def _label_draws(source: Simulation, n: int) -> SimulationResult:
         title="Random draws",
         body=[
             _listed(levels[codes[:_MOST_SHOWN]].tolist(), n),
-            *wording.first_rows(Grid.of(shown, fields), len(rows)),
+            *Grid.of(shown, fields).out_of(len(rows)),
             Chart(words.counted(n, "draw"), *axes, layers, caption=caption),
         ],
     )
@@ -114,10 +114,7 @@ def _joint_draws(source: Simulation, law: MultivariateNormal, n: int) -> Simulat
         {"n": n},
         {"draws": rows, "variables": variables},
         title="Random draws",
-        body=[
-            *wording.first_rows(Grid.of(rows[:10]), n),
-            replace(chart, caption=chart.caption + thinned),
-        ],
+        body=[*Grid.of(rows[:10]).out_of(n), replace(chart, caption=chart.caption + thinned)],
     )
 
 

@@ -12,10 +12,10 @@ from statwright.analysis.probability.fit_rules import RULES, FitRequest, Fitting
 from statwright.analysis.probability.joint_fit import fit_joint
 from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.results import DistributionFit
-from statwright.analysis.probability.wording import between, r, r_column
+from statwright.analysis.probability.wording import r, r_column
 from statwright.charting.distribution import qq_points
 from statwright.core import cells, words
-from statwright.core.blocks import Block, Grid
+from statwright.core.blocks import Block, Facts, Grid
 from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
@@ -70,8 +70,8 @@ def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) ->
     )
     shown = {"log-likelihood": logs, "AIC": aic, "largest gap between CDFs": gap}
     body: list[Block] = [
-        *wording.first_rows(_grid(fit, level), len(rows)),
-        wording.facts({label: cells.number(x, spread=1) for label, x in shown.items()}),
+        *_grid(fit, level).out_of(len(rows)),
+        Facts.of({label: cells.number(x, spread=1) for label, x in shown.items()}),
         quantile_chart(expected, observed, subject, logs=family == "power-law"),
         histogram(tally, f"{subject} and its fitted {rule.noun}", subject, fit.law, "the fit"),
     ]
@@ -111,7 +111,7 @@ def _conclusion(rule: FittingRule, fit: FittedLaw, subject: str, n: int, level: 
         return f"{opening} mean {words.number(shape.mean)} and SD {words.number(shape.sd)}."
     parts = [
         f"{'SD' if key == 'sd' else key} {_figure(found)}"
-        + f" ({words.confidence(level)} {between(found.conf_low, found.conf_high)})"
+        + f" ({words.confidence(level)} {cells.between(found.conf_low, found.conf_high)})"
         * (not isnan(found.conf_low))
         for key, found in fit.parameters.items()
     ]
@@ -120,7 +120,7 @@ def _conclusion(rule: FittingRule, fit: FittedLaw, subject: str, n: int, level: 
 
 def _grid(fit: FittedLaw, level: float) -> Grid:
     rows = tuple(
-        (name, _figure(found), cells.number(found.std_error), between(*found[2:]))
+        (name, _figure(found), cells.number(found.std_error), cells.between(*found[2:]))
         for name, found in list(fit.parameters.items())[:_MOST_SHOWN]
     )
     return Grid(("parameter", "estimate", "standard error", words.confidence(level)), rows)

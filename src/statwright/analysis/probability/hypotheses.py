@@ -7,7 +7,7 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.results import BayesUpdate
-from statwright.analysis.probability.wording import RCode, chance, first_rows, r, table_of, typed
+from statwright.analysis.probability.wording import RCode, chance, r, table_of, typed
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Layer
@@ -143,13 +143,13 @@ def _body(rows: Sequence[Row], steps: Sequence[Floats]) -> list[Block]:
     labels = tuple(row["hypothesis"] for row in shown)
     fields = {name: name for name in rows[0]} | {"joint": "prior × likelihood"}
     grid = Grid.of(shown, fields, formats={"prior": chance, "posterior": chance})
-    blocks = first_rows(grid, len(rows))
+    blocks = grid.out_of(len(rows))
     if len(steps) > 1:
         lines = tuple(
             (cells.count(number), *map(chance, found[places]))
             for number, found in enumerate(steps[:_MOST_SHOWN], 1)
         )
-        blocks += first_rows(Grid(("after observation", *labels), lines), len(steps))
+        blocks += Grid(("after observation", *labels), lines).out_of(len(steps))
     stages = ("prior", "posterior")
     shares, groups = zip(*((row[stage], stage) for stage in stages for row in shown), strict=True)
     bars = Layer("bar", shares, labels * 2, group=groups, side_by_side=True)

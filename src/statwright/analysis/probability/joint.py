@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.analysis.probability import checks
 from statwright.analysis.probability.results import DistributionResult
-from statwright.analysis.probability.wording import level_of, possible, r, table_of, typed
+from statwright.analysis.probability.wording import possible, r, table_of, typed
 from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.charts import Axis, Chart, Layer
@@ -108,7 +108,7 @@ def answer(
     if middle is not None:
         values["radius"] = sqrt(ChiSquareLaw(len(names)).quantile(middle))
         clauses.append(
-            f"{level_of(middle)} of values lie within a Mahalanobis distance of "
+            f"{words.level_of(middle)} of values lie within a Mahalanobis distance of "
             f"{words.number(values['radius'])} from the mean"
         )
         calls.append(r("sqrt", r("qchisq", middle, df=len(names))))
@@ -170,6 +170,6 @@ def contour_chart(law: MultivariateNormal, names: Sequence[str], marks: Sequence
         x = law.mean[0] + radius * law.sd[0] * across
         y, reach = law.mean[1] + radius * law.sd[1] * rho * across, radius * law.sd[1] * half
         rings.append(Layer("area", x, y + reach, y2=y - reach, opacity=0.2))
-    caption = f"The ellipses hold {words.listing(map(level_of, _RINGS))} of the distribution."
+    caption = f"The ellipses hold {words.listing(map(words.level_of, _RINGS))} of the distribution."
     title = f"{names[1]} against {names[0]}"
     return Chart(title, Axis(names[0]), Axis(names[1]), (*rings, *marks), caption=caption)

@@ -9,9 +9,10 @@ from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import quantile_chart
 from statwright.analysis.probability.joint import contour_chart, grid_of, tables_of
 from statwright.analysis.probability.results import DistributionFit
-from statwright.analysis.probability.wording import facts, r, r_column
+from statwright.analysis.probability.wording import r, r_column
 from statwright.charting.distribution import qq_points
 from statwright.core import cells, words
+from statwright.core.blocks import Facts
 from statwright.core.errors import StatwrightError
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.distributions import Estimate, StudentT
@@ -64,13 +65,13 @@ def fit_joint(table: Table, names: Sequence[str], level: float) -> DistributionF
         used.findings,
         [
             "Fitted by maximum likelihood, so SDs and covariances divide by n. The Q-Q chart sets "
-            "each row's squared Mahalanobis distance against a chi-square distribution.",
+            "each row's squared Mahalanobis distance against a chi-square distribution."
         ],
         "A fitted multivariate normal distribution",
         r_call=call,
         body=[
             grid_of(law, names),
-            facts({label: cells.number(x, spread=1) for label, x in measures.items()}),
+            Facts.of({label: cells.number(x, spread=1) for label, x in measures.items()}),
             quantile_chart(expected, observed, "squared distance"),
             contour_chart(law, names, []),
         ],

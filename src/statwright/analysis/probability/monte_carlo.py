@@ -9,8 +9,9 @@ from statwright.analysis.probability.draws import running_chart
 from statwright.analysis.probability.formulas import DrawFormula, WrittenFormula, formula
 from statwright.analysis.probability.results import SimulationResult
 from statwright.analysis.probability.sources import Simulation
-from statwright.analysis.probability.wording import between, facts, rows_of
+from statwright.analysis.probability.wording import rows_of
 from statwright.core import cells, progress, words
+from statwright.core.blocks import Facts
 from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
@@ -60,7 +61,7 @@ def estimate(
         findings=[] if is_chance else _doubts(values, moments),
         notes=notes,
         title="A Monte Carlo estimate",
-        body=[facts(shown), chart],
+        body=[Facts.of(shown), chart],
     )
 
 
@@ -72,7 +73,7 @@ def _figure(found: FittedParameter) -> Cell:
 def _verdict(found: FittedParameter, level: float, hits: int | None, n: int) -> str:
     if isnan(found.conf_low):
         return f"is {_figure(found)} in all {n:,} trials"
-    ends = between(found.conf_low, found.conf_high)
+    ends = cells.between(found.conf_low, found.conf_high)
     if hits in (0, n):
         held = "all" if hits else "none"
         return f"has a {words.confidence(level)} of {ends}: it held in {held} of {n:,} trials"

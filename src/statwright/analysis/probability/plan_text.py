@@ -1,18 +1,23 @@
-"""How a planned study reads."""
+"""How a planned study reads, and its charts."""
 
 from collections.abc import Iterator
+from math import inf
+
+import numpy as np
 
 from statwright.analysis.probability import wording
-from statwright.analysis.probability.plan_charts import curve_chart, errors_chart
 from statwright.analysis.probability.planning import Study, StudyPlan
 from statwright.analysis.probability.results import PowerResult
 from statwright.analysis.probability.wording import chance, typed, uncertain
 from statwright.core import cells, words
 from statwright.core.blocks import Facts, Grid
 from statwright.core.cells import Cell
+from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
 from statwright.core.rows import Row
 from statwright.core.spelling import option
+from statwright.numerics.bisection import first_where
+from statwright.numerics.power import Rejection
 
 
 def result_of(plan: StudyPlan) -> PowerResult:
@@ -24,7 +29,7 @@ def result_of(plan: StudyPlan) -> PowerResult:
     effect = None if plan.unknown == "effect" else plan.effect
     n = None if plan.unknown == "n" else plan.n
     call = design.r_call(effect, n, power=plan.target, sig_level=plan.alpha)
-    charts = curve_chart(plan, curve), *errors_chart(plan.at(plan.n), design.statistic)
+    charts = _curve_chart(plan, curve), *_errors_chart(plan.at(plan.n), design.statistic)
     return PowerResult(
         design.method,
         _conclusion(plan, values),
@@ -51,7 +56,7 @@ def _error_rates(values: Row) -> Facts:
         shown["exact type I error rate"] = chance(values["exact_alpha"])
     if values["n_unrounded"] is not None:
         shown["n before rounding up"] = cells.fixed(values["n_unrounded"])
-    return wording.facts(shown)
+    return Facts.of(shown)
 
 
 def _power(power: float) -> Cell:
@@ -121,3 +126,47 @@ def _nearby(plan: StudyPlan) -> Grid:
     if len(design.ratios) == 1:
         return Grid((design.size_name, "power"), tuple(row[::2] for row in rows))
     return Grid((design.size_name, "in all", "power"), rows)
+
+
+def _curve_chart(plan: StudyPlan, curve: list[Row]) -> Chart:
+    power = plan.at(plan.n).power
+    layers = (
+        Layer("rule", y=[plan.target or power], tone="muted", dashed=True),
+        Layer("line", [row["n"] for row in curve], [row["power"] for row in curve]),
+        Layer("point", [plan.n], [power], tone="accent", opacity=1),
+    )
+    across = Axis(plan.design.size_name, "whole", zero=True)
+    up = Axis("power", "percent", limits=(0, 1))
+    title = f"Power to detect {plan.design.phrase(plan.effect)}"
+    return Chart(title, across, up, layers, caption="The orange point is this plan.")
+
+
+def _errors_chart(rejection: Rejection, statistic: str) -> list[Chart]:
+    """The statistic's distribution with and without the effect, unless they are too far apart."""
+    null, low, high = rejection.null, rejection.low, rejection.high
+    start, stop = null.quantile(0.002), null.upper_quantile(0.002)
+    critical = [x for x in (low, high) if abs(x) < inf]
+    start, stop = min(start, *critical), max(stop, *critical)
+    furthest = (start - 5 * (stop - start) if start < 0 else 0.0), stop + 5 * (stop - start)
+    shares = np.array([0.002, 0.99])
+    first, last = first_where(lambda x: rejection.below(x) >= shares, *furthest)
+    if first == last:
+        return []
+    edges = np.linspace(min(start, first), max(stop, last), 241)
+    labels = ("no effect (shaded: α)", "this effect (shaded: β)")
+    layers = []
+    regions = ([(-inf, low), (high, inf)], [(low, high)])
+    for label, cdf, parts in zip(labels, (null.cdf, rejection.below), regions, strict=True):
+        x, heights = (edges[1:] + edges[:-1]) / 2, np.diff(cdf(edges)) / np.diff(edges)
+        heights = heights.clip(0, 1.5 * heights[6:].max() or None)
+        layers.append(Layer("line", x, heights, group=[label] * len(x)))
+        for a, b in parts:
+            if (a := max(a, x[0])) < (b := min(b, x[-1])):
+                part = np.linspace(a, b, 100)
+                tops = np.interp(part, x, heights)
+                layers.append(Layer("area", part, tops, group=[label] * 100, opacity=0.4))
+    layers.append(Layer("rule", critical, tone="ink", dashed=True))
+    caption = "The test rejects when its statistic falls beyond a dashed line."
+    across, up = Axis(statistic, limits=(edges[0], edges[-1])), Axis("density", zero=True)
+    title = "The two kinds of error"
+    return [Chart(title, across, up, tuple(layers), Axis(labels=labels), caption)]

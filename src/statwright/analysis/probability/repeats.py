@@ -10,8 +10,9 @@ from statwright.analysis.probability import checks, wording
 from statwright.analysis.probability.charts import histogram
 from statwright.analysis.probability.results import SimulationResult
 from statwright.analysis.probability.sources import Simulation
-from statwright.analysis.probability.wording import between, moment, rows_of
+from statwright.analysis.probability.wording import moment, rows_of
 from statwright.core import cells, progress, words
+from statwright.core.blocks import Facts
 from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
@@ -74,7 +75,7 @@ def sampling_distribution(
         "simulate_sampling",
         f"In {repeats:,} samples of {n:,} from {source.label}, the sample {noun} averages "
         f"{moment(found.mean, found.sd)} with a standard error of {words.number(found.sd)}. The "
-        f"middle 95% run from {between(low, high)}.",
+        f"middle 95% run from {cells.between(low, high)}.",
         {
             "statistic_name": statistic,
             "n": n,
@@ -94,7 +95,7 @@ def sampling_distribution(
         title="A sampling distribution",
         body=[
             wording.beside_theory(found, mean, error, "standard error"),
-            wording.facts(shown),
+            Facts.of(shown),
             histogram(tally, title, f"sample {noun}", limit, "the central limit theorem"),
         ],
     )
@@ -145,12 +146,12 @@ def coverage(
         "simulate_coverage",
         f"{words.percent(found.estimate, 2)} of {repeats:,} {_INTERVALS[method]} intervals contain "
         f"the {target} of {moment(shape.mean, shape.sd)} (Monte Carlo 95% CI {ends}), for samples "
-        f"of {n:,} from {source.label}. That {verdict} the stated {wording.level_of(level)}.",
+        f"of {n:,} from {source.label}. That {verdict} the stated {words.level_of(level)}.",
         values | {"interval": method, "n": n, "repeats": repeats},
         {"intervals": rows_of(estimate=means, conf_low=lows, conf_high=highs, covers=covers)},
         notes=[note],
         title="How often intervals cover",
-        body=[wording.facts(shown), chart],
+        body=[Facts.of(shown), chart],
     )
 
 

@@ -51,7 +51,6 @@ class DistributionFit(_LawResult):
     """The estimates of a distribution's parameters, and how well it fits."""
 
     family: str
-    event: str
     log_likelihood: Value
     aic: Value
     ks_distance: Value
@@ -68,8 +67,6 @@ class BayesUpdate(Result):
 class ProportionPosterior(Result):
     """The posterior of one proportion, or the comparison of several."""
 
-    event: str
-    level: Value
     prior_alpha: Value
     prior_beta: Value
     successes: int
@@ -119,13 +116,10 @@ class PowerResult(Result):
 class SimulationResult(Result):
     """Simulated figures, beside the true ones where theory gives them."""
 
-    seed: int
     repeats: int
     population_size: int
-    event: str
     statistic_name: str
     interval: str
-    level: Value
     successes: Value
     mean: Value
     sd: Value

@@ -1,16 +1,15 @@
 """The phrases, cells, tables and R calls that the probability results share."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from math import inf, isnan
 from typing import Any
 
 import numpy as np
 
 from statwright.core import cells, words
-from statwright.core.blocks import Block, Facts, Grid, Text
+from statwright.core.blocks import Grid
 from statwright.core.cells import Cell
-from statwright.core.spelling import option
 from statwright.numerics.moments import Moments
 
 SMALLEST = 1e-300
@@ -51,23 +50,11 @@ def typed(value: float) -> str:
     return str(typed_cell(value))
 
 
-def level_of(level: float) -> str:
-    return f"{100 * level:.10g}%"
-
-
-def between(low: float, high: float) -> Cell:
-    return cells.interval(*(cells.number(end, spread=high - low) for end in (low, high)))
-
-
 def moment(value: float, spread: float | None = None) -> Cell:
     cell = cells.number(value, spread=spread and spread / 10)
     if isnan(value) or value == inf:
         return cells.joined("undefined" if isnan(value) else "infinite", cell)
     return cell
-
-
-def facts(items: Mapping[str, Cell]) -> Facts:
-    return Facts(tuple(items.items()))
 
 
 def table_of(**columns: Iterable[Any]) -> list[dict[str, Any]]:
@@ -92,12 +79,6 @@ def beside_theory(found: Moments, mean: float | None, sd: float | None, spread: 
         return Grid(("", "simulated"), rows)
     theory = (*rows[0], moment(mean, scale and scale * 10)), (*rows[1], moment(sd))
     return Grid(("", "simulated", "in theory"), theory)
-
-
-def first_rows(grid: Grid, total: int) -> list[Block]:
-    """A grid that shows the start of a longer table."""
-    rest = f"… and {total - len(grid.rows):,} more, which {option('json')} gives."
-    return [grid, Text(rest, "muted")] if total > len(grid.rows) else [grid]
 
 
 class RCode(str):

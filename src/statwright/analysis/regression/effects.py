@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.regression.charts import ChartedRows, dots, guide
-from statwright.analysis.regression.records import Record
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.charts import Axis, Chart, Layer, ranges
+from statwright.core.rows import Record
 from statwright.models.design import Variable, names_in
 from statwright.models.fitting.fit import Fit
 from statwright.models.regression.model import Coefficient, RegressionModel
@@ -95,11 +95,7 @@ def coefficient_chart(
         return
     labels, outcomes, middle, low, high = zip(*rows, strict=True)
     group = outcomes if outcomes[0] is not None else None
-    layers = (
-        guide("rule", [0]),
-        Layer("rule", low, labels, high, group=group, side_by_side=True),
-        Layer("point", middle, labels, group=group, side_by_side=True, opacity=1),
-    )
+    layers = guide("rule", [0]), *ranges(labels, middle, low, high, group=group, side_by_side=True)
     scale = fit.model.family.link.scale or fit.model.outcome.expression.label
     across = Axis(f"Difference in {scale}")
     caption = (

@@ -7,8 +7,8 @@ from statwright.analysis.regression import records
 from statwright.analysis.regression.checks import Check, run_checks
 from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.readings import reading
-from statwright.analysis.regression.records import Record
 from statwright.core.findings import Finding
+from statwright.core.rows import Record
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 from statwright.models.regression.model import Coefficient

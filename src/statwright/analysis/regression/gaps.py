@@ -13,7 +13,7 @@ from statwright.analysis.regression.result import regression_result
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.result import Result, noted
 from statwright.core.spelling import option
 from statwright.methods.addendum import Addendum
 from statwright.methods.imputation.cases import ImputationNeeds
@@ -90,7 +90,7 @@ def by_imputation(
         raise problem.refuse(f"{asked} treats rows as independent, and {serial} does not.")
     if not _gapped(table, problem.formula.names) and imputing.delta is None:
         examined, result = on_complete_rows(table, formulas, request)
-        return examined, Addendum(notes=["The model has no gaps to impute."]).added_to(result)
+        return examined, noted(result, "The model has no gaps to impute.")
     imputations = impute(problem.rows.table, _needs(problem), imputing.plan)
     examined = _beside_complete_rows(table, problem, fit_pooled(problem, imputations.tables()))
     result = regression_result(examined, request.question)

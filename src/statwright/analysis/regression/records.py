@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from math import inf, nan
-from typing import Any
 
 import numpy as np
 
+from statwright.core.rows import Record
 from statwright.methods.verdict import Verdict
 from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
@@ -13,8 +13,6 @@ from statwright.models.formula.terms import Term
 from statwright.models.regression.model import Coefficient
 from statwright.numerics.estimates import JointTest, Pooled
 from statwright.numerics.least_squares import invert, upper
-
-Record = dict[str, Any]
 
 
 def ratio_field(fit: Fit) -> str:
@@ -106,12 +104,7 @@ def term_records(fit: Fit) -> dict[Term, Record]:
 
 
 def _tested(test: JointTest) -> Record:
-    return {
-        "statistic": test.statistic,
-        "df": test.df,
-        "df_residual": test.df_residual,
-        "p_value": test.p_value,
-    }
+    return {**vars(test), "p_value": test.p_value}
 
 
 def _goes_by_deviance(fit: Fit) -> bool:

@@ -11,6 +11,7 @@ from statwright.analysis.regression.request import ModelQuestion
 from statwright.analysis.regression.solving import answer
 from statwright.core.blocks import Block, Section
 from statwright.core.result import Result
+from statwright.core.rows import Record
 from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
 
@@ -53,7 +54,7 @@ def regression_result(
     )
 
 
-def _check_record(check: Check) -> records.Record:
+def _check_record(check: Check) -> Record:
     return {
         "name": check.name,
         "term": term_label(check.terms[0]) if check.name == "curvature" and check.terms else None,

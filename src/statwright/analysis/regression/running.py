@@ -9,7 +9,7 @@ from statwright.analysis.regression.request import RegressionRequest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import gravest_first
-from statwright.core.result import Result
+from statwright.core.result import Result, noted
 from statwright.core.spelling import option
 from statwright.models.formula.terms import Formula
 from statwright.models.regression.model import RegressionModel
@@ -51,7 +51,7 @@ def run_regression(
     passed = [name for name in table.names("text", "identifier") if name not in used]
     if formulas[0].has_dot and passed:
         note = f"The dot leaves out text and identifiers: {words.listing(passed)}."
-        result = replace(result, notes=[*result.notes, note])
+        result = noted(result, note)
     codes, problem = (
         (finding.code for finding in gravest_first(examined.findings)),
         examined.fit.problem,

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from statwright.analysis.regression.records import Record
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.models.design import Variable
 from statwright.models.marks import extrapolations

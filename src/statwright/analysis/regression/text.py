@@ -5,9 +5,10 @@ from math import isfinite, nan
 
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.readings import typical_reading
-from statwright.analysis.regression.records import Record, ratio_field
+from statwright.analysis.regression.records import ratio_field
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
+from statwright.core.rows import Record
 from statwright.models.design import names_in, term_label
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
@@ -142,7 +143,7 @@ def _coefficient_grid(fit: Fit, records: Sequence[Record]) -> Grid:
         {
             **record,
             "estimate": cells.number(record["estimate"], spread=record["std_error"]),
-            "interval": _between(record[low], record[high]),
+            "interval": cells.between(record[low], record[high], 3),
         }
         for record in records
     ]
@@ -161,10 +162,6 @@ def _coefficient_grid(fit: Fit, records: Sequence[Record]) -> Grid:
         ratio: lambda value: cells.number(value, spread=abs(value - 1)),
     }
     return Grid.of(shown, fields, formats=formats)
-
-
-def _between(low: float, high: float) -> cells.Cell:
-    return cells.interval(*(cells.number(end, 3, spread=high - low) for end in (low, high)))
 
 
 def _method(fit: Fit) -> str:

@@ -84,7 +84,7 @@ def mined(data: NamedBaskets, request: MiningRequest, level: float, alpha: float
 
 def _facts(data: NamedBaskets, counts: dict[str, int]) -> Section:
     counts = {f"{data.noun}s".capitalize(): data.baskets.n, "Items": data.baskets.n_held, **counts}
-    facts = Facts(tuple((name, cells.count(count)) for name, count in counts.items()))
+    facts = Facts.of({name: cells.count(count) for name, count in counts.items()})
     return Section("", (facts,), page_only=True)
 
 

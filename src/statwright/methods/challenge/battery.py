@@ -8,14 +8,7 @@ import numpy as np
 
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
-from statwright.methods.challenge import (
-    fragile_text,
-    reruns,
-    reversal_text,
-    reversals,
-    rows,
-    sizes,
-)
+from statwright.methods.challenge import fragile_text, reruns, reversal_text, reversals, rows, sizes
 from statwright.methods.challenge.claim import Claim, TrialCases, analysable
 from statwright.methods.challenge.trial import Trial
 from statwright.methods.imputation.cases import ImputationNeeds, ImputationPlan

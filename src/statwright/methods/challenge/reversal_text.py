@@ -6,7 +6,8 @@ import numpy as np
 
 from statwright.charting.common import axis_of, shown
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Layer, Tone
+from statwright.core.charts import Axis, Chart, Layer, Tone, ranges
+from statwright.core.codes import Code
 from statwright.core.findings import Finding
 from statwright.methods.challenge.claim import Claim, RowScore, TrialCases
 from statwright.methods.challenge.reversals import HeldFixed, Reversal
@@ -70,10 +71,8 @@ def objection(
         f"{claim.x.label} or {claim.y.label}, go by the overall one."
     )
     columns = (*claim.subjects, name, *held.also)
-    if held.fate == "masked":
-        finding = Finding("masked", "caution", message, columns, evidence=held)
-    else:
-        finding = Finding("simpson", "caution", message, columns, evidence=held)
+    code: Code = "masked" if held.fate == "masked" else "simpson"
+    finding = Finding(code, "caution", message, columns, evidence=held)
     lines = not claim.held and _is_measured(cases, claim.x) and _is_measured(cases, claim.y)
     chart = _lines(cases, found, private=private) if lines else _intervals(cases, found)
     return Objection(f"But the {sentence}.", finding, (chart,))
@@ -127,8 +126,7 @@ def _intervals(cases: TrialCases, found: Reversal) -> Chart:
     layers = [Layer("rule", [0], tone="muted", dashed=True)]
     for tone, at in tones.items():
         if labels[at]:
-            layers.append(Layer("rule", low[at], labels[at], high[at], tone=tone))
-            layers.append(Layer("point", middle[at], labels[at], tone=tone, opacity=1))
+            layers += ranges(labels[at], middle[at], low[at], high[at], tone=tone)
     across = Axis(measure(found.claim, "The"))
     title = f"Overall and within {name}"
     return Chart(title, across, Axis(labels=labels), tuple(layers), caption=_caption(found))

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from statwright.core import words
 from statwright.core.charts import Chart
 from statwright.core.findings import Finding
-from statwright.methods.addendum import Addendum, R
+from statwright.core.result import R
+from statwright.methods.addendum import Addendum
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from statwright.core.errors import StatwrightError
+from statwright.core.result import R
 from statwright.core.spelling import Blank, option, option_list
-from statwright.methods.addendum import R
 from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.chains import Imputations
 from statwright.methods.imputation.sensitivity import Analysis, Shift, sensitivities

@@ -3,17 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isnan
-from typing import TypeVar
 
 from statwright.core import cells, words
 from statwright.core.blocks import Grid, Section
 from statwright.core.cells import Cell
 from statwright.core.findings import Finding, Measured
-from statwright.core.result import Result
+from statwright.core.result import R
 from statwright.core.rows import Row
 from statwright.methods.survey.design import SurveyDesign
 
-R = TypeVar("R", bound=Result)
 _KINDS = {"simple": "simple random", "undersample": "balanced", "oversample": "balanced"}
 _FEW_DF = 8
 _FIGURES = ("n", "estimate", "std_error", "df", "conf_low", "conf_high", "design_effect")

@@ -122,7 +122,7 @@ def _totals(table: Table, gaps: missing.Gaps, n_duplicates: int) -> Section:
         "Complete rows": cells.percent(gaps.n_complete / table.n),
         "Repeated rows": cells.count(n_duplicates),
     }
-    return Section("", (Facts(tuple(facts.items())),), page_only=True)
+    return Section("", (Facts.of(facts),), page_only=True)
 
 
 def _checks(findings: Sequence[Finding]) -> Section:

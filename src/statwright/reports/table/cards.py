@@ -95,8 +95,7 @@ def measures(column: Column, tally: Tally, summary: Summary, private: bool) -> l
         return [Text(f"Always {words.label_of(summary.min)}.")]
 
     def facts(fields: Sequence[str]) -> Facts:
-        known = (f for f in fields if is_defined(record[f]))
-        return Facts(tuple((LABELS[field], figure(record, field)) for field in known))
+        return Facts.of({LABELS[f]: figure(record, f) for f in fields if is_defined(record[f])})
 
     bulk = without_far_tails(tally)
     blocks: list[Block] = [_sparkline(column, bulk)]

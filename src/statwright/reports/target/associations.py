@@ -5,16 +5,8 @@ from dataclasses import dataclass, replace
 from math import atanh, nan, sqrt, tanh
 from statistics import NormalDist
 
-from statwright.methods.association import (
-    FEWEST_UNUSUAL,
-    Relationship,
-    binned,
-    can_cross,
-    even_cuts,
-    guarded,
-    relate,
-    varies,
-)
+from statwright.methods import association
+from statwright.methods.association import FEWEST_UNUSUAL, Relationship
 from statwright.numerics.multiplicity import adjusted
 from statwright.table.table import Table
 
@@ -95,20 +87,20 @@ def associations(
 
 def _measured(table: Table, target: str, name: str) -> Association | str:
     column, tally = table.column(name), table.tally(name)
-    if not varies(tally):
+    if not association.varies(tally):
         return f"under {FEWEST_UNUSUAL} values differ from its commonest"
     if column.type == "category" and (
-        2 * len(tally) > tally.n or not can_cross(table, target, name)
+        2 * len(tally) > tally.n or not association.can_cross(table, target, name)
     ):
         return "too many labels for the rows"
-    pair = guarded(table, relate(table, name, target))
+    pair = association.guarded(table, association.relate(table, name, target))
     if pair.n < _FEWEST_ROWS or not pair.strength >= 0:
         return f"too few rows in which both it and {target} vary"
     if column.type == "category" or len(tally) < 3 or pair.n < _FEWEST_FOR_BINS:
         return Association(name, pair, False, pair.p_value)
-    cut = binned(table, name, even_cuts(tally, BINS))
-    if can_cross(cut, target, name):
-        bend = guarded(cut, relate(cut, name, target))
+    cut = association.binned(table, name, association.even_cuts(tally, BINS))
+    if association.can_cross(cut, target, name):
+        bend = association.guarded(cut, association.relate(cut, name, target))
         if bend.strength**2 > 2 * pair.strength**2 and bend.p_value < _FOR_BENDS * ERROR_RATE / 10:
             return Association(name, bend, True, bend.p_value / _FOR_BENDS)
     return Association(name, pair, False, min(pair.p_value / (1 - _FOR_BENDS), 1.0))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statwright.charting.common import axis_of, shown
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
-from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.charts import Axis, Chart, ranges
 from statwright.reports.target.associations import Association
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.profiles import GroupFigure, Profile
@@ -83,10 +83,7 @@ def _profile_chart(table: Table, target: str, profile: Profile) -> Chart:
     if table.column(name).type == "category":
         points = sorted(points, key=lambda point: -point.value)
     labels = tuple(point.label for point in points)
-    layers = (
-        Layer("rule", [p.low for p in points], labels, [p.high for p in points]),
-        Layer("point", [p.value for p in points], labels, opacity=1),
-    )
+    layers = ranges(labels, *zip(*((p.value, p.low, p.high) for p in points), strict=True))
     scale = "percent" if profile.kind == "share" else axis_of(table.column(target)).scale
     across = Axis(_subject(target, profile), scale)
     caption = f"{words.counted(profile.association.pair.n, 'row')}, with 95% intervals."
@@ -99,10 +96,7 @@ def _ranking(target: str, found: Sequence[Association]) -> Chart:
     drawn, kinds = found[:_MOST_DRAWN], ("supported", "could be chance")
     names, group = tuple(one.column for one in drawn), [kinds[not one.supported] for one in drawn]
     low, high = zip(*(one.interval for one in drawn), strict=True)
-    layers = (
-        Layer("rule", low, names, high, group=group),
-        Layer("point", [one.strength for one in drawn], names, group=group, opacity=1),
-    )
+    layers = ranges(names, [one.strength for one in drawn], low, high, group=group)
     caption = "Each column's strength, with a rough 95% interval that is for that column alone."
     caption += f" The first {_MOST_DRAWN} are drawn." * (len(found) > _MOST_DRAWN)
     across, legend = Axis("Strength", zero=True), Axis(labels=kinds)

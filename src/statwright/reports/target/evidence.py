@@ -85,7 +85,7 @@ class TargetEvidence:
     def predicts(self) -> bool:
         """With no supported column, only a gain far beyond chance counts, to keep one budget."""
         run = self.prediction.run
-        if run is None or not run.beats_baseline:
+        if run is None or not run.model.beats_baseline:
             return False
         score = next(iter(run.scores.values()))
         margin = score.estimate - score.conf_low

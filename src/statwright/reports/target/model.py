@@ -28,16 +28,13 @@ def adjusted_model(table: Table, target: str, found: Sequence[Association]) -> l
             continue
         if RowsUsed.of(table, [target, column.name, *names]).n < _ROWS_KEPT * tally.n:
             continue
-        if not any(_alike(table, column.name, name) for name in names):
+        pairs = (relate(table, one.column, n) for n in names if can_cross(table, one.column, n))
+        if not any(pair.strength >= _ALIKE for pair in pairs):
             chosen.append(one)
             room -= size
         if len(chosen) == MOST_TERMS:
             break
     return chosen
-
-
-def _alike(table: Table, x: str, y: str) -> bool:
-    return can_cross(table, x, y) and relate(table, x, y).strength >= _ALIKE
 
 
 def formula_for(table: Table, target: str, chosen: Sequence[Association]) -> str:

@@ -16,37 +16,28 @@ from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName, Range
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.options import GROUPS, TYPED, Event, Input, OptionalInput, Seed
-from statwright.verbs.test.options import (
-    COUNT,
-    By,
-    Common,
-    Direction,
-    Outcomes,
-    Sizes,
-    Subject,
-    TestLevel,
-    TypedTable,
-    tested,
-)
+from statwright.verbs.test import options
+from statwright.verbs.test.options import Common, tested
 
 TwoWay = Annotated[
-    Outcomes, "The table's rows and its columns; or the outcome alone, with its groups in `by`."
+    options.Outcomes,
+    "The table's rows and its columns; or the outcome alone, with its groups in `by`.",
 ]
 
 
 @verb
 def proportion(
     data: OptionalInput = None,
-    *columns: Annotated[Outcomes, "The column of labels."],
-    by: By = None,
+    *columns: Annotated[options.Outcomes, "The column of labels."],
+    by: options.By = None,
     event: Event = None,
     successes: Annotated[
         int | Sequence[int] | None,
-        COUNT,
+        options.COUNT,
         TYPED,
         "The typed count of successes, or one for each group, in place of a table.",
     ] = None,
-    n: Sizes = None,
+    n: options.Sizes = None,
     p: Annotated[
         float | None,
         Range(above=0, below=1),
@@ -56,8 +47,8 @@ def proportion(
         ShareMethod,
         "The score test with Wilson's interval, Wald's test and interval, or the exact ones.",
     ] = "score",
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> CountsResult:
     """Test one share, or compare two by their difference, risk ratio and odds ratio.
@@ -85,7 +76,7 @@ def fit(
     *,
     counts: Annotated[
         Sequence[int] | None,
-        COUNT,
+        options.COUNT,
         TYPED,
         "Typed counts, one for each category, in place of a table.",
     ] = None,
@@ -94,7 +85,7 @@ def fit(
         Range(above=0),
         "The stated shares in level order, or a ratio such as 9,3,3,1. By default they are equal.",
     ] = None,
-    level: TestLevel = 0.95,
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> CountsResult:
     """Test whether categories occur in stated shares: the chi-square test of goodness of fit.
@@ -119,10 +110,10 @@ def fit(
 def independence(
     data: OptionalInput = None,
     *columns: TwoWay,
-    by: By = None,
+    by: options.By = None,
     event: Event = None,
-    table: TypedTable = None,
-    level: TestLevel = 0.95,
+    table: options.TypedTable = None,
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> CountsResult:
     """Test whether two columns of labels are associated: Pearson's chi-square test.
@@ -145,11 +136,11 @@ def independence(
 def fisher(
     data: OptionalInput = None,
     *columns: TwoWay,
-    by: By = None,
+    by: options.By = None,
     event: Event = None,
-    table: TypedTable = None,
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    table: options.TypedTable = None,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
 ) -> CountsResult:
@@ -174,16 +165,17 @@ def fisher(
 def mantel_haenszel(
     data: OptionalInput = None,
     *columns: TwoWay,
-    by: By = None,
+    by: options.By = None,
     within: Annotated[
         str | None, ColumnName(*GROUPS), "The column whose levels are the strata."
     ] = None,
     event: Event = None,
     table: Annotated[
-        TypedTable, "Typed counts: each stratum's 2 × 2 table row by row, as a,b,c,d;a,b,c,d."
+        options.TypedTable,
+        "Typed counts: each stratum's 2 × 2 table row by row, as a,b,c,d;a,b,c,d.",
     ] = None,
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> CountsResult:
     """Test whether two columns of labels are associated once a third is held fixed.
@@ -206,19 +198,19 @@ def mantel_haenszel(
 @verb
 def mcnemar(
     data: OptionalInput = None,
-    *columns: Outcomes,
-    by: By = None,
-    subject: Subject = None,
+    *columns: options.Outcomes,
+    by: options.By = None,
+    subject: options.Subject = None,
     event: Event = None,
     table: Annotated[
-        TypedTable,
+        options.TypedTable,
         "Typed counts: rows for the first measurement and columns for the second, as 20,5;12,30.",
     ] = None,
     exact: Annotated[
         bool, "Use the binomial distribution, which holds however few subjects change."
     ] = False,
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> CountsResult:
     """Test whether a share changes between two measurements of the same subjects.
@@ -241,11 +233,11 @@ def mcnemar(
 @verb
 def cochran(
     data: Input,
-    *columns: Outcomes,
-    by: By = None,
-    subject: Subject = None,
+    *columns: options.Outcomes,
+    by: options.By = None,
+    subject: options.Subject = None,
     event: Event = None,
-    level: TestLevel = 0.95,
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> CountsResult:
     """Test whether a share changes among several measurements of the same subjects: Cochran's Q.

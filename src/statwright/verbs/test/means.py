@@ -15,41 +15,28 @@ from statwright.core.arguments import flat, verb
 from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.options import OptionalInput, Seed
-from statwright.verbs.test.options import (
-    By,
-    Common,
-    Direction,
-    EqualVar,
-    Means,
-    Measures,
-    Mu,
-    Paired,
-    Sds,
-    Sizes,
-    Subject,
-    TestLevel,
-    tested,
-)
+from statwright.verbs.test import options
+from statwright.verbs.test.options import Common, tested
 
 
 @verb
 def t(
     data: OptionalInput = None,
-    *columns: Measures,
-    by: By = None,
-    subject: Subject = None,
-    paired: Paired = False,
-    mean: Means = None,
-    sd: Sds = None,
-    n: Sizes = None,
-    mu: Mu = 0.0,
-    equal_var: EqualVar = False,
+    *columns: options.Measures,
+    by: options.By = None,
+    subject: options.Subject = None,
+    paired: options.Paired = False,
+    mean: options.Means = None,
+    sd: options.Sds = None,
+    n: options.Sizes = None,
+    mu: options.Mu = 0.0,
+    equal_var: options.EqualVar = False,
     df: Annotated[
         Literal["welch", "conservative"],
         "The degrees of freedom for two groups: Welch's, or the smaller n minus 1 of textbooks.",
     ] = "welch",
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> MeansResult:
     """Test one mean, the mean difference within pairs, or the difference of two means.
@@ -73,20 +60,20 @@ def t(
 @verb
 def z(
     data: OptionalInput = None,
-    *columns: Measures,
+    *columns: options.Measures,
     sigma: Annotated[
         float | Sequence[float],
         Range(above=0),
         "The known SD, or one for each group. For pairs, the SD of the differences.",
     ],
-    by: By = None,
-    subject: Subject = None,
-    paired: Paired = False,
-    mean: Means = None,
-    n: Sizes = None,
-    mu: Mu = 0.0,
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    by: options.By = None,
+    subject: options.Subject = None,
+    paired: options.Paired = False,
+    mean: options.Means = None,
+    n: options.Sizes = None,
+    mu: options.Mu = 0.0,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> MeansResult:
     """Test one mean, or the difference of two, when the population's SD is known.
@@ -109,21 +96,21 @@ def z(
 @verb
 def equivalence(
     data: OptionalInput = None,
-    *columns: Measures,
+    *columns: options.Measures,
     margin: Annotated[
         float | Sequence[float],
         Range(),
         "The largest distance from mu that does not matter, or a lower and an upper one: -1,2.",
     ],
-    by: By = None,
-    subject: Subject = None,
-    paired: Paired = False,
-    mean: Means = None,
-    sd: Sds = None,
-    n: Sizes = None,
-    mu: Mu = 0.0,
-    equal_var: EqualVar = False,
-    level: TestLevel = 0.95,
+    by: options.By = None,
+    subject: options.Subject = None,
+    paired: options.Paired = False,
+    mean: options.Means = None,
+    sd: options.Sds = None,
+    n: options.Sizes = None,
+    mu: options.Mu = 0.0,
+    equal_var: options.EqualVar = False,
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> MeansResult:
     """Test whether a mean or a difference is small enough not to matter.
@@ -145,15 +132,15 @@ def equivalence(
 @verb
 def anova(
     data: OptionalInput = None,
-    *columns: Measures,
-    by: By = None,
-    subject: Subject = None,
-    paired: Paired = False,
-    mean: Means = None,
-    sd: Sds = None,
-    n: Sizes = None,
+    *columns: options.Measures,
+    by: options.By = None,
+    subject: options.Subject = None,
+    paired: options.Paired = False,
+    mean: options.Means = None,
+    sd: options.Sds = None,
+    n: options.Sizes = None,
     equal_var: Annotated[
-        EqualVar,
+        options.EqualVar,
         "Give the classic F, which takes variances as equal (for repeated measures: sphericity).",
     ] = False,
     posthoc: Annotated[
@@ -161,7 +148,7 @@ def anova(
         "How to compare the pairs. By default games-howell, tukey with equal variances, and "
         "holm for repeated measures.",
     ] = None,
-    level: TestLevel = 0.95,
+    level: options.TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
 ) -> MeansResult:

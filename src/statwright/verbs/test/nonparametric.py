@@ -15,18 +15,8 @@ from statwright.core.arguments import flat, verb
 from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.options import Event, Input, Seed
-from statwright.verbs.test.options import (
-    By,
-    Common,
-    Direction,
-    Measures,
-    Mu,
-    Outcomes,
-    Paired,
-    Subject,
-    TestLevel,
-    tested,
-)
+from statwright.verbs.test import options
+from statwright.verbs.test.options import Common, tested
 
 Permuted = Literal["mean", "median", "correlation"]
 Draws = Annotated[int, Range(200, 10_000_000), "How many random resamples to draw."]
@@ -35,10 +25,10 @@ Draws = Annotated[int, Range(200, 10_000_000), "How many random resamples to dra
 @verb
 def mann_whitney(
     data: Input,
-    *columns: Measures,
-    by: By = None,
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    *columns: options.Measures,
+    by: options.By = None,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> RanksResult:
     """Test whether values tend to be higher in one of two independent groups.
@@ -59,13 +49,15 @@ def mann_whitney(
 @verb
 def wilcoxon(
     data: Input,
-    *columns: Annotated[Measures, "One column, or the two of a pair."],
-    by: By = None,
-    subject: Subject = None,
-    paired: Annotated[Paired, "Two columns are paired in this test with or without it."] = False,
-    mu: Mu = 0.0,
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    *columns: Annotated[options.Measures, "One column, or the two of a pair."],
+    by: options.By = None,
+    subject: options.Subject = None,
+    paired: Annotated[
+        options.Paired, "Two columns are paired in this test with or without it."
+    ] = False,
+    mu: options.Mu = 0.0,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> RanksResult:
     """Test whether paired values, or one sample against mu, tend to differ: the signed-rank test.
@@ -87,9 +79,9 @@ def wilcoxon(
 @verb
 def kruskal(
     data: Input,
-    *columns: Measures,
-    by: By = None,
-    level: TestLevel = 0.95,
+    *columns: options.Measures,
+    by: options.By = None,
+    level: options.TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
 ) -> RanksResult:
@@ -112,10 +104,10 @@ def kruskal(
 @verb
 def friedman(
     data: Input,
-    *columns: Measures,
-    by: By = None,
-    subject: Subject = None,
-    level: TestLevel = 0.95,
+    *columns: options.Measures,
+    by: options.By = None,
+    subject: options.Subject = None,
+    level: options.TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
 ) -> RanksResult:
@@ -139,11 +131,11 @@ def friedman(
 @verb
 def shapiro(
     data: Input,
-    *columns: Measures,
-    by: By = None,
-    subject: Subject = None,
-    paired: Paired = False,
-    level: TestLevel = 0.95,
+    *columns: options.Measures,
+    by: options.By = None,
+    subject: options.Subject = None,
+    paired: options.Paired = False,
+    level: options.TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
 ) -> InferenceResult:
@@ -165,13 +157,13 @@ def shapiro(
 @verb
 def levene(
     data: Input,
-    *columns: Measures,
-    by: By = None,
+    *columns: options.Measures,
+    by: options.By = None,
     center: Annotated[
         shape.Centre,
         "What distances are measured from. The median (Brown and Forsythe) holds for skewed data.",
     ] = "median",
-    level: TestLevel = 0.95,
+    level: options.TestLevel = 0.95,
     **common: Unpack[Common],
 ) -> InferenceResult:
     """Test whether independent groups differ in spread.
@@ -192,17 +184,19 @@ def levene(
 @verb
 def permutation(
     data: Input,
-    *columns: Outcomes,
-    by: By = None,
-    subject: Subject = None,
-    paired: Paired = False,
+    *columns: options.Outcomes,
+    by: options.By = None,
+    subject: options.Subject = None,
+    paired: options.Paired = False,
     statistic: Annotated[
         Permuted, "What is compared. The mean of a column of labels is the share of its event."
     ] = "mean",
     event: Event = None,
-    mu: Annotated[Mu, "The centre under test, for one sample or for paired differences."] = 0.0,
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    mu: Annotated[
+        options.Mu, "The centre under test, for one sample or for paired differences."
+    ] = 0.0,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     draws: Draws = DRAWS,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],
@@ -228,10 +222,10 @@ def permutation(
 @verb
 def bootstrap(
     data: Input,
-    *columns: Outcomes,
-    by: By = None,
-    subject: Subject = None,
-    paired: Paired = False,
+    *columns: options.Outcomes,
+    by: options.By = None,
+    subject: options.Subject = None,
+    paired: options.Paired = False,
     statistic: Annotated[
         Measure, "The figure. The mean of a column of labels is the share of its event."
     ] = "mean",
@@ -240,8 +234,8 @@ def bootstrap(
         Interval,
         "The interval that corrects for bias and skew, or the plain percentiles of textbooks.",
     ] = "bca",
-    alternative: Direction = "two-sided",
-    level: TestLevel = 0.95,
+    alternative: options.Direction = "two-sided",
+    level: options.TestLevel = 0.95,
     draws: Draws = DRAWS,
     seed: Seed = DEFAULT_SEED,
     **common: Unpack[Common],

@@ -8,8 +8,9 @@ from statwright.analysis.inference.designs.layout import Comparison, D
 from statwright.analysis.inference.designs.sources import DesignSource
 from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.records import Inference
-from statwright.analysis.inference.writeups.printer import R, present, writeup_of
+from statwright.analysis.inference.writeups.printer import present, writeup_of
 from statwright.core.options import ColumnName, Range
+from statwright.core.result import R
 from statwright.numerics.distributions import Alternative
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Columns, CountsIn, Data, Level

@@ -7,7 +7,7 @@ from statwright.analysis.inference.compare.checks import RankCheck
 from statwright.analysis.inference.compare.choice import Chosen, GroupQuestion, chosen_test
 from statwright.analysis.inference.facts.imputed import PooledComparison
 from statwright.analysis.inference.figures import Bounded, OutcomeKind
-from statwright.methods.addendum import R
+from statwright.core.result import R
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, clearest

@@ -12,6 +12,7 @@ from statwright.analysis.inference.facts import imputed
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.analysis.inference.writeups.printer import present, writeup_of
 from statwright.core.errors import StatwrightError
+from statwright.core.result import noted
 from statwright.core.spelling import option
 from statwright.methods.imputation.cases import ImputationNeeds
 from statwright.methods.imputation.chains import impute
@@ -60,7 +61,7 @@ def _over_imputations(
             f"With only {groups.by} to go on, imputing adds little to the complete rows. Name "
             f"columns that predict the missing values in {option('auxiliary')}."
         )
-        result = replace(result, notes=[*result.notes, note])
+        result = noted(result, note)
     most_missing = found.missing_information
     result = imputing.added_to(result, imputations, verdicts, most_missing, asked.level)
     return challenged(result, table, question, found, None)

@@ -9,7 +9,7 @@ from statwright.analysis.inference.records import Inference, largest
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
 from statwright.core import cells, words
-from statwright.core.blocks import Block, Facts, Grid
+from statwright.core.blocks import Block, Facts, Grid, left_to_json
 from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
@@ -57,7 +57,7 @@ def about_shares(
     if found.estimate:
         shares = " against ".join(str(phrases.percent(g.centre.value)) for g in found.groups)
         clause = phrases.gap(found, event_share(cross), found.estimate, phrases.POINTS)
-        stated = replace(stated, summary=f"{phrases.capital(clause)}: {shares}.")
+        stated = replace(stated, summary=f"{words.capital(clause)}: {shares}.")
     if "risk_ratio" in found.effects:
         body.append(_ratios(found))
         if not cross.counts.all():
@@ -66,7 +66,7 @@ def about_shares(
 
 
 def share_blocks(found: Inference[Cross], null: float | None = None) -> list[Block]:
-    cross, subject = found.design, phrases.capital(event_share(found.design))
+    cross, subject = found.design, words.capital(event_share(found.design))
     title = f"{subject}, by {cross.by}" if cross.by else subject
     chart = display.group_chart(found, title, Axis(subject, "percent", zero=True), "share", null)
     fields, rows = {"count": cross.levels[0]}, []
@@ -102,7 +102,7 @@ def count_grid(cross: Cross, beside: Floats, show: phrases.Show, what: str) -> l
     title = f"Counts{f' of {cross.outcome.name}' * bool(cross.outcome.name)} ({what})"
     headers = (cross.by, *(cross.levels[j] for j in columns))
     hidden = cross.counts.size - len(rows) * len(columns)
-    return [Grid(headers, lines, title=title), *display.left_to_json(hidden, "cell")]
+    return [Grid(headers, lines, title=title), *left_to_json(hidden, "cell")]
 
 
 def shaded_counts(cross: Cross, shades: Floats, legend: Axis, meaning: str) -> Chart:

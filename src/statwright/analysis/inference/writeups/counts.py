@@ -49,7 +49,7 @@ def fit(found: GoodnessOfFit) -> Writeup:
         _sum_of_terms(found),
         f"df = k − 1 = {found.statistic.dfs['df']:,}",
     ]
-    body = [grid, *display.left_to_json(len(sizes) - len(kept), "rarer level"), _bars(kept, name)]
+    body = [*grid.out_of(len(sizes), "rarer level"), _bars(kept, name)]
     enough = shown.enough_expected(found.expected.min(), "Merge the rare categories.")
     r_call = rcode.call("chisq.test", "c(x)", in_r)
     return Writeup("Chi-square test of fit", statement, r_call, working, body, [enough])
@@ -106,7 +106,7 @@ def _fisher(found: TwoWayTest, chance: float) -> Writeup:
         f"{phrases.percent(group.centre.value)} for {phrases.group(cross, place)}"
         for place, group in enumerate(found.groups)
     )
-    show, subject = phrases.for_ratio(odds), phrases.capital(shown.event_share(cross))
+    show, subject = phrases.for_ratio(odds), words.capital(shown.event_share(cross))
     ratio = f"odds ratio {show(odds.value)}, {phrases.interval(odds, asked, show)}"
     padded = "A count is 0, so the interval of the risk ratio adds ½ to each count."
     summary = f"{subject} is {shares} ({ratio})."

@@ -13,9 +13,8 @@ from statwright.analysis.inference.writeups.phrases import Found
 from statwright.charting.common import Groups
 from statwright.charting.distribution import box
 from statwright.core import cells, words
-from statwright.core.blocks import Block, Grid, Text
+from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Figure, Layer
-from statwright.core.spelling import option
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
@@ -25,11 +24,6 @@ MOST_SHOWN = 30
 _MOST_PAIRS_SHOWN = 15
 
 
-def left_to_json(count: int, noun: str) -> list[Block]:
-    more = words.counted(count, noun)
-    return [Text(f"… and {more}, which {option('json')} gives.", "muted")] if count > 0 else []
-
-
 def group_grid(
     found: Found, fields: Mapping[str, str], rows: Sequence[Row] = (), **formats: phrases.Show
 ) -> list[Block]:
@@ -37,7 +31,7 @@ def group_grid(
     rows = rows or [group.fields for group in found.groups]
     shown = [rows[place] for place in largest([row["n"] for row in rows], MOST_SHOWN)]
     grid = Grid.of(shown, {"group": found.design.by, "n": "n", **fields}, formats=formats)
-    return [grid, *left_to_json(len(rows) - len(shown), "smaller group")]
+    return grid.out_of(len(rows), "smaller group")
 
 
 def group_chart(found: Found, title: str, x: Axis, noun: str, null: float | None = None) -> Chart:
@@ -60,8 +54,7 @@ def pair_grid(found: Found, how: str, header: str = "difference") -> list[Block]
         ends = cells.joined("{} to {}", *map(show, gap.ends))
         rows.append((name, show(gap.value), ends, cells.p_value(pair.p_adjusted)))
     headers = ("pair", header, words.confidence(found.asked.level), "adjusted p")
-    grid = Grid(headers, tuple(rows), title=f"Pairs ({how})")
-    return [grid, *left_to_json(len(pairs) - len(rows), "less clear pair")]
+    return Grid(headers, tuple(rows), title=f"Pairs ({how})").out_of(len(pairs), "less clear pair")
 
 
 def intervals(

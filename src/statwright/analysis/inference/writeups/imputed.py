@@ -60,5 +60,5 @@ def _body(found: PooledComparison, subject: str) -> list[Block]:
     return [
         *display.group_grid(found, {"estimate": name, "std_error": "SE"}, (), **formats),
         *display.pair_grid(found, "Bonferroni intervals, Holm p-values"),
-        display.intervals(phrases.capital(subject), axis, figures, caption),
+        display.intervals(words.capital(subject), axis, figures, caption),
     ]

@@ -94,7 +94,7 @@ def mean_blocks(
     grid = display.group_grid(found, {"mean": "mean", "sd": "sd"}, mean=show, sd=show)
     if gaps:
         return [*grid, display.pair_chart(gaps, subject, found.asked)]
-    title = phrases.capital(f"{subject} by {samples.by}" if samples.by else subject)
+    title = words.capital(f"{subject} by {samples.by}" if samples.by else subject)
     return [*grid, display.group_chart(found, title, Axis(samples.outcome.heading), "mean", null)]
 
 
@@ -168,7 +168,7 @@ def conditions(samples: Samples[Moments], *, pooled: bool = False) -> Iterator[C
 def _shape(samples: Samples[Moments]) -> Check:
     tested = samples.tested
     what = "the difference" if samples.paired else samples.outcome.name or "the outcome"
-    what = what if what == samples.outcome.name else phrases.capital(what)
+    what = what if what == samples.outcome.name else words.capital(what)
     fewest, one = min(part.n for part in tested), len(tested) == 1 or samples.paired
     size = f"n = {fewest:,}" if one else f"the smallest group has {fewest:,}"
     if any(isnan(part.m3) for part in tested):

@@ -58,10 +58,6 @@ def term(value: float, spread: float | None = None) -> str:
     return f"({text})" if value < 0 else text
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def label(text: str) -> str:
     return words.shortened(text, 40)
 
@@ -182,7 +178,7 @@ def statement(found: Found, subject: str, null: float = 0.0, unit: str = "") -> 
     else:
         clause = gap(found, subject, figure, unit)
     plain = len(design.labels) == 2 and not null and figure.excludes_zero
-    return Statement(f"{capital(clause)}.", *hypotheses(found, subject, null, unit), plain)
+    return Statement(f"{words.capital(clause)}.", *hypotheses(found, subject, null, unit), plain)
 
 
 def _widest_gap(found: Found, subject: str, unit: str) -> str:
@@ -193,7 +189,7 @@ def _widest_gap(found: Found, subject: str, unit: str) -> str:
     labels, noun = found.design.labels, "conditions" if found.design.paired else "groups"
     clause = gap(found, subject, pair.gap, unit, [*map(labels.index, (pair.first, pair.second))])
     among = f", the widest gap among the {len(labels):,} {noun}" * (len(found.pairs) > 1)
-    return f"{capital(clause)}{among}."
+    return f"{words.capital(clause)}{among}."
 
 
 def extent(subject: str, figures: Sequence[float], design: Comparison, unit: str) -> str:
@@ -201,9 +197,9 @@ def extent(subject: str, figures: Sequence[float], design: Comparison, unit: str
     low, high = min(figures), max(figures)
     show = percent if unit else partial(cells.number, spread=high - low)
     if low == high:
-        return f"{capital(subject)} is {show(low)} in each group."
+        return f"{words.capital(subject)} is {show(low)} in each group."
     ends = (f"{show(end)} for {group(design, figures.index(end))}" for end in (low, high))
-    return f"{capital(subject)} runs from {' to '.join(ends)}."
+    return f"{words.capital(subject)} runs from {' to '.join(ends)}."
 
 
 def scoring(design: Comparison) -> list[Condition]:

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import replace
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Row, Statistic
@@ -24,9 +24,8 @@ from statwright.analysis.inference.writeups.steps import worked_steps
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.core import words
 from statwright.core.findings import Finding, Measured
-from statwright.core.result import Result
+from statwright.core.result import R
 
-R = TypeVar("R", bound=Result)
 _SYMBOLS = {
     "cohens_d": "d",
     "cohens_h": "h",

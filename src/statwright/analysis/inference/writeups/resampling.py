@@ -116,7 +116,7 @@ def _histogram(subject: str, found: BootstrapInterval) -> Chart:
     ends = Layer("rule", list(filter(isfinite, found.estimate.ends)), tone="accent", dashed=True)
     return replace(
         chart,
-        title=f"{phrases.capital(subject)} in the resamples",
+        title=f"{words.capital(subject)} in the resamples",
         y=replace(chart.y, title="Resamples"),
         layers=(*chart.layers, ends),
         caption="The dashed lines are the ends of the interval.",

@@ -94,4 +94,4 @@ def _strata_blocks(found: CommonOdds, first: str, second: str) -> list[Block]:
     caption = f"Each line is a {level}. Ratios of 0 or ∞ are not drawn."
     x = Axis("Odds ratio", "log")
     chart = display.intervals(f"Odds ratio by {within}", x, drawn, caption, 1.0)
-    return [grid, *display.left_to_json(len(rows) - len(kept), "more line"), *[chart] * bool(drawn)]
+    return [*grid.out_of(len(rows), "more line"), *[chart] * bool(drawn)]

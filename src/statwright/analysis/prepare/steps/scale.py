@@ -8,16 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from statwright.analysis.prepare import cells
+from statwright.analysis.prepare import cells, transformations
 from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import InPlace, methods, require
-from statwright.analysis.prepare.transformations import (
-    STRONGEST_POWER,
-    box_cox,
-    likeliest_power,
-    yeo_johnson,
-)
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.numerics.arrays import Floats
@@ -128,7 +122,7 @@ class Transform(InPlace[float | None]):
         )
         tally = TableFacts(replace(facts.sheets, parts=shifted)).tally(name)
         require(len(tally) > 1, f"{name} has only one value, from which no λ can be learned.")
-        power = likeliest_power(tally, signed=self.method == "yeojohnson")
+        power = transformations.likeliest_power(tally, signed=self.method == "yeojohnson")
         low, high = self._applied(np.array([tally.low, tally.high]), power).tolist()
         require(
             high - low > 1e-9 * max(-low, high),
@@ -138,7 +132,7 @@ class Transform(InPlace[float | None]):
         return power
 
     def change(self, sheet: Sheet, name: str, learned: float | None) -> Sheet:
-        if learned != self.power and abs(learned or 0) == STRONGEST_POWER:
+        if learned != self.power and abs(learned or 0) == transformations.STRONGEST_POWER:
             message = f"λ for {name} is at its limit of {learned:g}: no power makes it normal."
             sheet = sheet.noting(Finding("extreme_power", "caution", message, (name,)))
         result = self._applied(self._in_domain(sheet, name), learned or 0.0)
@@ -167,4 +161,6 @@ class Transform(InPlace[float | None]):
                 return np.sqrt(numbers)
             case "power":
                 return np.where(np.isnan(numbers), np.nan, numbers**power)
-        return (box_cox if self.method == "boxcox" else yeo_johnson)(numbers, power)
+        return (
+            transformations.box_cox if self.method == "boxcox" else transformations.yeo_johnson
+        )(numbers, power)
