@@ -59,6 +59,8 @@ def test_the_body_gets_the_declared_type(name, given, wanted):
     ("given", "message"),
     [
         ({"one": ["a", "b"]}, "`one` takes a column's name, not a list of 2."),
+        ({"by": pd.Series(["p", "q", "p"], name="g")}, 'a column\'s name, "g", not its values.'),
+        ({"one": pl.Series("x", [1.5, 2])}, 'a column\'s name, "x", not its values.'),
         ({"n": "20"}, '`n` takes a whole number, not "20".'),
         ({"n": 2.5}, "`n` takes a whole number, not 2.5."),
         ({"n": True}, "`n` takes a whole number, not True."),

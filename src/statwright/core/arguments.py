@@ -82,10 +82,21 @@ def conformed(option: Option, value: Any) -> Any:
         return value
     if value is None and option.parameter.default == ():
         return ()
+    if option.kind == "column" and _is_a_columns_values(value):
+        name = words.quoted(value.name)
+        raise ArgumentError(f"{option.spelled} takes a column's name, {name}, not its values.")
     try:
         return _as(option.parameter.annotation, value, option)
     except _Mismatch as mismatch:
         raise refusal(option, mismatch.args[0]) from None
+
+
+def _is_a_columns_values(value: Any) -> bool:
+    """A named series is a list of names only if it holds distinct texts."""
+    if not (hasattr(value, "to_list") and isinstance(getattr(value, "name", None), str)):
+        return False
+    texts = {one for one in value.to_list() if isinstance(one, str)}
+    return bool(value.name) and len(texts) < len(value)
 
 
 def refusal(option: Option, given: Any) -> StatwrightError:
