@@ -1,5 +1,6 @@
 """SQLite, and a real PostgreSQL server that these tests start on loopback."""
 
+import gzip
 import os
 import shutil
 import socket
@@ -14,6 +15,7 @@ import pytest
 
 import statwright as sw
 from readers import cells
+from statwright.readers.formats.sql import connection_settings
 
 PASSWORD = "hun@ter/2.x"
 TABLES = """
@@ -128,3 +130,85 @@ def test_a_password_is_never_shown(postgres, command, tmp_path):
     shown += [path.name + path.read_text() for path in tmp_path.iterdir()]
     assert not any("ter/" in text or "hun@" in text or "2.x" in text for text in shown[:4])
     assert not any(PASSWORD in text for text in shown)
+
+
+def test_postgres_dates_without_end_and_with_summer_time(postgres):
+    query = (
+        "SELECT d::date AS day, d::timestamp AS moment, d::timestamptz AS zoned FROM unnest("
+        "ARRAY['2024-01-15', '2024-07-15', 'infinity', '-infinity', '0044-03-15 BC']) AS d"
+    )
+    table = sw.read(f"{postgres}?options=-c%20TimeZone%3DEurope/Berlin", query=query)
+    wanted = [date(2024, 1, 15), date(2024, 7, 15), None, None, None]
+    assert cells(table) == dict.fromkeys(("day", "moment", "zoned"), wanted)
+    assert table.column("zoned").unit == "Europe/Berlin"
+
+
+@pytest.mark.parametrize(
+    ("address", "wanted"),
+    [
+        ("me:pw@db.test/shop?application_name=me@other.test", ("db.test", "me", "pw")),
+        ("db.test?user=me@corp&password=p@ss", ("db.test", "me@corp", "p@ss")),
+        (
+            "db.test:5432/shop?password=pw&user=me@other.test/x",
+            ("db.test", "me@other.test/x", "pw"),
+        ),
+        ("me:p@s/s%3F#100%@db.test/shop", ("db.test", "me", "p@s/s?#100%")),
+        ("me@corp:p@ss@[::1]:5432", ("::1", "me@corp", "p@ss")),
+        ("db.test/shop@2024", ("db.test", None, None)),
+        ("me@a.test:1,b.test:2/shop", ("a.test,b.test", "me", None)),
+        ("/shop?host=/run/postgresql", ("/run/postgresql", None, None)),
+    ],
+)
+def test_an_address_is_parsed_without_connecting(address, wanted):
+    settings = connection_settings(f"postgresql://{address}")
+    assert tuple(map(settings.get, ("host", "user", "password"))) == wanted
+
+
+@pytest.mark.parametrize(
+    "address", ["me:s3@cr/et@db.test", "db.test/shop?password=a&s3=cr", "me:s3?c=r@db.test/x"]
+)
+def test_an_address_in_doubt_is_refused_without_its_password(address):
+    with pytest.raises(sw.StatwrightError, match="%40") as refusal:
+        connection_settings(f"postgresql://{address}")
+    assert "s3" not in str(refusal.value)
+    assert refusal.value.__context__ is None
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "jdbc:postgresql://db.test/shop?user=me&password=s3cret",
+        "jdbc:oracle:thin:me/s3cret@db.test:1521/shop",
+        "mysql://me:s3cret@db.test/shop",
+        "Server=db.test;Uid=me;Pwd=s3cret",
+        "host=db.test password=s3cret?",
+    ],
+)
+def test_other_addresses_keep_their_password(address):
+    with pytest.raises(sw.StatwrightError) as refusal:
+        sw.read(address)
+    assert "s3cret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("kind", ["fts5(y)", "rtree(y, low, high)"])
+def test_a_virtual_table(tmp_path, kind):
+    with closing(sqlite3.connect(tmp_path / "t.db")) as database:
+        database.executescript(f"CREATE VIRTUAL TABLE t USING {kind}; INSERT INTO t (y) VALUES (7)")
+    assert cells(sw.read(tmp_path / "t.db"))["y"] == [7]
+
+
+def test_a_database_in_wal_mode_is_read_whole_and_left_as_it_was(tmp_path):
+    def rows_in(name):
+        before = sorted(tmp_path.iterdir())
+        assert cells(sw.read(tmp_path / name, sheet="other")) == {"y": [1, 2]}
+        assert sorted(tmp_path.iterdir()) == before
+
+    with closing(sqlite3.connect(tmp_path / "live.db")) as database:
+        database.executescript(f"PRAGMA journal_mode = WAL; {TABLES}")
+        rows_in("live.db")
+        for end in ("", "-wal"):
+            shutil.copy(tmp_path / f"live.db{end}", tmp_path / f"copy.db{end}")
+        rows_in("copy.db")
+    rows_in("live.db")
+    (tmp_path / "t.db.gz").write_bytes(gzip.compress((tmp_path / "live.db").read_bytes()))
+    rows_in("t.db.gz")

@@ -7,6 +7,7 @@ import os
 import pkgutil
 import shutil
 import sys
+from datetime import datetime
 from importlib import import_module
 
 import polars as pl
@@ -99,6 +100,22 @@ def test_a_frame_is_read_as_in_memory_and_handed_back(spark):
 def test_a_small_result_is_handed_back_too(spark, made):
     back = pl.DataFrame(made(frame_of(spark, sales())).table.to_spark().toArrow())
     assert_frame_equal(back, made(sales()).table.to_polars().cast({pl.Enum: pl.String}))
+
+
+def test_intervals_and_a_zone_without_a_name(spark):
+    frame = spark.sql(
+        "SELECT INTERVAL '1 14' DAY TO HOUR AS worked, INTERVAL '1-2' YEAR TO MONTH AS term,"
+        " make_interval(0, 1, 0, 2) AS span, TIMESTAMP '2024-03-14 19:00:00Z' AS at,"
+        " CAST(1.5 AS DECIMAL(38, 18)) AS amount, parse_json('[1]') AS extra"
+    )
+    spark.conf.set("spark.sql.session.timeZone", "+05:30")
+    try:
+        table = sw.read(frame)
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", "UTC")
+    day, moment = 86_400, datetime(2024, 3, 15, 0, 30)
+    assert table.to_polars().row(0) == (38 * 3600, 425 * day, 32 * day, moment, 1.5, "[1]")
+    assert table.column("at").unit == "UTC+05:30"
 
 
 def test_a_time_that_is_sent_keeps_its_clock_time(spark):

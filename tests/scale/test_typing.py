@@ -35,6 +35,13 @@ WRITERS = {
     "moments": lambda r: f"2024-03-{r.randint(1, 28):02} {r.randint(0, 23):02}:15:00",
     "zoned": lambda r: f"{r.randint(1, 28)} March 2024 {r.randint(0, 23)}:15 +01:00",
     "either order": lambda r: f"{r.randint(1, 12):02}/{r.randint(1, 12):02}/2024",
+    "summer": lambda r: r.choice(
+        ["2024-01-05T00:30-05:00", f"2024-07-{r.randint(10, 28)} 0:30 EDT"]
+    ),
+    "short years": lambda r: f"{r.randint(13, 28)}/03/{r.randint(30, 50)}",
+    "since 1970": lambda r: str(r.randint(19_000, 20_000) * 86_400_000),
+    "durations": lambda r: f"{r.randint(0, 30)}:{r.randint(10, 59)}:{r.randint(10, 59)}",
+    "pairs": lambda r: r.choice(["1:02:03", f"{r.randint(20, 59)}:{r.randint(10, 59)}"]),
     "dashed": lambda r: f"{r.randint(10, 28)}-{r.randint(1, 12):02}-{r.randint(10, 40)}",
     "labels": lambda r: r.choice(["north", "south", "East", "west"]),
     "many labels": lambda r: f"ward {r.choice('abcdefghijklmnopqrstuvw')}",
@@ -51,6 +58,7 @@ ODD = [
         "13/01/2024",
         "01/13/2024",
         "9999-12-31",
+        "1900-01-01",
         "5 March 2024 9:00 UTC",
         "North",
         "south ",

@@ -10,7 +10,9 @@ from typing import Any, Literal
 
 from statwright.core import words
 
-Style = Literal["number", "fixed", "as_written", "correlation", "percent", "share", "p_value"]
+Style = Literal[
+    "number", "fixed", "as_written", "correlation", "percent", "share", "p_value", "duration"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +30,7 @@ class Number:
         if self.style == "number":
             return words.number(self.value, self.digits, spread=self.spread)
         write = getattr(words, self.style)
-        has_digits = self.style in ("fixed", "percent")
+        has_digits = self.style in ("fixed", "percent", "duration")
         return write(self.value, self.digits) if has_digits else write(self.value)
 
 
@@ -76,6 +78,10 @@ def share(value: float | None) -> Number:
 
 def p_value(p: float | None) -> Number:
     return Number(p, "p_value")
+
+
+def duration(seconds: float | None, decimals: int = 3) -> Number:
+    return Number(seconds, "duration", decimals)
 
 
 def joined(pattern: str, *parts: Cell) -> Joined:

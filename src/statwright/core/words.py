@@ -140,6 +140,20 @@ def iso_date(days: float, *, with_time: bool = False) -> str:
     return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds")
 
 
+def duration(seconds: float | None, decimals: int = 3) -> str:
+    """Seconds as hours, minutes and seconds.
+
+    >>> duration(13270), duration(-136800), duration(83.456, 1)
+    ('3:41:10', '-38:00:00', '0:01:23.5')
+    """
+    if seconds is None or not math.isfinite(seconds):
+        return number(seconds)
+    whole, fraction = divmod(round(abs(seconds) * 10**decimals), 10**decimals)
+    sign = "-" if seconds < 0 and (whole or fraction) else ""
+    clock = f"{sign}{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}"
+    return f"{clock}.{fraction:0{decimals}}".rstrip("0") if fraction else clock
+
+
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     """A count with its noun.
 

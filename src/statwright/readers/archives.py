@@ -120,17 +120,6 @@ def extracted(archive: Any, member: str, name: str) -> bytes:
         raise damaged(name, error) from error
 
 
-def repacked(archive: Any, member: str, content: bytes, name: str) -> bytes:
-    """The archive with other content for one member."""
-    import zipfile
-
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as copy:
-        for other in archive.namelist():
-            copy.writestr(other, content if other == member else extracted(archive, other, name))
-    return packed.getvalue()
-
-
 def member_of(archive: Any, file: File, wanted: str | None) -> tuple[Packed, bool]:
     """The one table in a zip file or the one that ``sheet`` names, and whether it named it."""
     members = [member for member in archive.namelist() if not _NOT_DATA.search(member)]

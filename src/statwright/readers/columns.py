@@ -79,7 +79,7 @@ def reader_for(
     kinds = _given_types(raw, list(columns), options)
 
     def read(name: str, cells: Cells) -> Typed:
-        rules = ColumnRules(name, options, kinds.get(name), raw.separator, marks)
+        rules = ColumnRules(name, options, kinds.get(name), raw.separator, marks, columns)
         column, reading = read_column(cells, rules, typed=raw.typed)
         if column.type == "number" and name in raw.units:
             column = replace(column, unit=column.unit or raw.units[name])
@@ -99,7 +99,8 @@ def assembled(
     given = {name: v for name, v in vars(options).items() if v != getattr(ReadOptions(), name)}
     found = (*raw.findings, *_findings([r for _, r in typed]), *design_findings(list(columns)))
     source = replace(raw.source, options=given, cells=cells)
-    return Table(source, columns, engine, found, Structure.carried_by(columns))
+    structure = Structure(weights=raw.weights) if raw.weights else Structure.carried_by(columns)
+    return Table(source, columns, engine, found, structure)
 
 
 def _findings(readings: list[Reading]) -> list[Finding]:

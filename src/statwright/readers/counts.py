@@ -87,6 +87,9 @@ def with_counts(table: Table, name: str) -> Table:
     columns = {other: column for other, column in table.columns.items() if other != name}
     engine = engine_of(weighted, names, _WORK)
     structure = replace(table.structure, counts=name)
+    if name == structure.weights:
+        unweighted = tuple(f for f in table.findings if f.code != "survey_design")
+        table, structure = replace(table, findings=unweighted), replace(structure, weights=None)
     return _guessed_again(replace(table, columns=columns, engine=engine, structure=structure))
 
 

@@ -71,9 +71,9 @@ def files_of(given: str | PathLike[str], memory: Memory = None) -> list[File]:
         return [_drained("standard input", _blocks(sys.stdin.buffer), memory)]
     if re.match("https?://", text, re.IGNORECASE):
         return [_downloaded(text, memory)]
-    if scheme := re.match(r"([\w+]{2,}):/[/\w]", text):
+    if scheme := re.match(r"(?i)\s*(jdbc:|odbc:|([\w+]{2,}:)+(?=/[/\w])//?)", text):
         raise StatwrightError(
-            f"Cannot read a {scheme[1]}:// address. Give a path, or an address that starts with "
+            f"Cannot read a {scheme[1]} address. Give a path, or an address that starts with "
             "https://, http://, postgresql:// or sqlite:///."
         )
     paths = _paths(text)
@@ -117,16 +117,16 @@ def _paths(text: str) -> list[Path]:
             and all(Path(part).expanduser().is_file() for part in text.split(","))
         ):
             return [Path(part).expanduser() for part in text.split(",")]
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError):
         raise StatwrightError(
-            f"Cannot open the file {words.quoted(text)}: it is no path."
-        ) from error
+            f"Cannot open the file {words.quoted(_without_secret(text))}: it is no path."
+        ) from None
     if exists or not re.search(r"[*?\[]", text):
         return [path]
     # Excel keeps a file named ~$… beside each workbook that is open.
     found = [Path(match) for match in glob.glob(str(path), recursive=True)]
     if not (found := [p for p in found if p.is_file() and not p.name.startswith("~$")]):
-        raise StatwrightError(f"No file matches the pattern {text}.")
+        raise StatwrightError(f"No file matches the pattern {_without_secret(text)}.")
     return sorted(found, key=_by_number)
 
 
@@ -167,8 +167,13 @@ def _open(path: Path, given: str) -> IO[bytes]:
     try:
         return path.open("rb")
     except OSError as error:
-        shown = re.sub(r"(?i)(password\s*=|:[^/\\]*@).*", "…", given)
+        shown = _without_secret(given)
         raise StatwrightError(f"Cannot open the file {shown}: {error.strerror}.") from None
+
+
+def _without_secret(given: str) -> str:
+    """What was taken for a path may be the address of a database."""
+    return re.sub(r"(?i)((password|pwd)\s*=|:[^/\\]*@).*", "…", given)
 
 
 def _downloaded(address: str, memory: Memory) -> File:

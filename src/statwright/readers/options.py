@@ -12,6 +12,7 @@ from statwright.table.column import ColumnType
 
 DecimalMark = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+DurationForm = Literal["h:mm", "m:ss"]
 EngineName = Literal["local", "spark"]
 BoundsRule = Literal["limit", "half", "missing"]
 
@@ -31,6 +32,7 @@ class ReadOptions:
     keep_rows: bool = False
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None
+    durations: DurationForm | None = None
     bounds: BoundsRule | None = None
     na: tuple[str, ...] = ()
     not_na: tuple[str, ...] = ()

@@ -39,9 +39,24 @@ def parts_of(frame: Any, memory: str | int | None) -> RawParts:
     names, findings = distinct_names(frame.columns)
     if not names:
         return RawParts(source, {}, [], typed=True)
-    columns = _backend(frame.sparkSession, memory).taken(frame, "Reading the Spark frame")
+    from statwright.readers.formats.arrow_types import columns_of
+
+    backend = _backend(frame.sparkSession, memory)
+    columns = backend.taken(_for_arrow(frame), columns_of, "Reading the Spark frame")
     sizes = columns[0].map(len).gather()
     return RawParts(source, dict(zip(names, columns, strict=True)), sizes, True, findings)
+
+
+def _for_arrow(frame: Any) -> Any:
+    """pyarrow has no array for Spark's intervals of months, so they go as those of the calendar."""
+
+    def plain(at: int, kind: str) -> str:
+        if re.match("interval (year|month)", kind):
+            return f"make_interval(0, cast(cast(c{at} AS interval month) AS int))"
+        return f"to_json(c{at})" if kind == "variant" else f"c{at}"
+
+    numbered = frame.toDF(*(f"c{at}" for at in range(len(frame.columns))))
+    return numbered.selectExpr(*(plain(at, kind) for at, (_, kind) in enumerate(frame.dtypes)))
 
 
 def started(master: str | None, memory: str | int | None) -> "Spark":

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 from statwright.core import words
@@ -15,6 +16,7 @@ from statwright.core.spelling import read_option
 # With ASCII among them, a plain file is called what it is, and is not scored as a language.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
 _NAMES = {"cp1252": "Windows-1252", "utf-8-sig": "UTF-8"}
+_CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 32)])
 NOTE_BYTES = 1 << 16
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{1,60}")
 
@@ -42,10 +44,12 @@ def decoded(content: bytes, name: str, given: str | None) -> DecodedText:
 def encoding_of(content: bytes, name: str, given: str | None) -> str:
     import chardet
 
-    whole = len(content) + 1
-    found = (
-        given or chardet.detect(content, max_bytes=whole, include_encodings=_ENCODINGS)["encoding"]
-    )
+    detect = partial(chardet.detect, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    found = given or detect(content)["encoding"]
+    if found is None and b"\0" not in content:
+        # Old exports put a control byte for each sign that they lack, which chardet calls binary.
+        plain = content.translate(None, _CONTROLS)
+        found = detect(plain)["encoding"] if 12 * len(plain) > 11 * len(content) else None
     if found is None:
         raise not_text(name)
     try:

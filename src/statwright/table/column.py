@@ -14,7 +14,8 @@ class Column:
 
     A category or an ordinal has ``levels``, in the order that comparisons follow. ``unit`` is a
     number's unit or a date's time zone. ``declared`` means that the user or the file's metadata
-    gave the type, so that no guess may change it.
+    gave the type, so that no guess may change it. A number that ``is_duration`` counts seconds,
+    and is shown as 3:41:10.
     """
 
     name: str
@@ -23,6 +24,7 @@ class Column:
     unit: str | None = None
     has_time: bool = False
     declared: bool = False
+    is_duration: bool = False
 
     @property
     def is_labelled(self) -> bool:

@@ -112,7 +112,7 @@ class Table:
         from statwright.render.page import notebook_grid
 
         positions = range(min(self.n, _SHOWN))
-        shown = numbered_grid(self.cases(positions, self.names()), positions)
+        shown = numbered_grid(self.cases(positions, self.names()), positions, self.columns)
         headers = ("row", *(f"{name} ({kind})" for name, kind in self.types.items()))
         return notebook_grid(replace(shown, headers=headers), self.n)
 

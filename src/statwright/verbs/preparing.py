@@ -21,6 +21,7 @@ from statwright.core.lazy import lazy
 from statwright.core.result import Result
 from statwright.core.spelling import option
 from statwright.readers.counts import NO_COUNTS, with_counts
+from statwright.readers.values.clocks import offsets_in
 from statwright.table.table import Source, Table
 from statwright.verbs.common import opened
 from statwright.verbs.read import read
@@ -70,7 +71,7 @@ def opened_whole(
     """The table, and every stored row of it, those that count no case too."""
     table = opened(stored, counts_in, *(name for name in named if name in stored.columns))
     sheets = Sheets.of_table(table if counts_in == NO_COUNTS else stored, table.counts_in)
-    return table, with_repeated_hours(sheets, stored.written_cells)
+    return table, with_repeated_hours(sheets, stored.written_cells, offsets_in)
 
 
 def apply_recipe(

@@ -9,7 +9,14 @@ from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, FormulaText, FreeText, LevelName, Range
 from statwright.readers.counts import with_counts
-from statwright.readers.options import BoundsRule, DateOrder, DecimalMark, EngineName, ReadOptions
+from statwright.readers.options import (
+    BoundsRule,
+    DateOrder,
+    DecimalMark,
+    DurationForm,
+    EngineName,
+    ReadOptions,
+)
 from statwright.readers.reader import read_table
 from statwright.table.column import ColumnType
 from statwright.table.table import Table
@@ -51,6 +58,9 @@ class ReadingOptions(TypedDict, total=False):
     ]
     dates: Annotated[
         DateOrder | None, READING, "The order of day, month and year in dates such as 01/02/2024."
+    ]
+    durations: Annotated[
+        DurationForm | None, READING, "Whether a duration such as 38:15 counts hours or minutes."
     ]
     bounds: Annotated[BoundsRule | None, READING, "What a cell such as <0.5 or 90+ counts as."]
     na: Annotated[

@@ -44,6 +44,8 @@ LABELS = {
 }
 _BRIEF = ("n", "n_missing", "mean", "sd", "min", "q1", "median", "q3", "max", "sharpe_ratio")
 _POSITIONS = ("mean", "trimmed_mean", "geometric_mean", "mode", "min", "q1", "median", "q3", "max")
+_SPREADS = ("range", "iqr", "sd", "population_sd", "std_error", "rms")
+_MINUTE = 60
 _FURTHER = {
     "percentiles": {"percentile": "percentile", "value": "value"},
     "percentile_ranks": {"value": "value", "percentile_rank": "rank (%)"},
@@ -60,11 +62,18 @@ def figure(record: Row, field: str) -> Cell:
         return value + peaks if value else words.UNDEFINED
     if field in ("skewness", "kurtosis", "sharpe_ratio"):
         return cells.fixed(value)
+    if _is_on_clock(record) and field in (*_POSITIONS, *_SPREADS):
+        return cells.duration(value, 0 if (record["sd"] or 0) >= _MINUTE else 2)
     if field not in _POSITIONS or not isinstance(value, float):
         return cells.of(value)
     shown = cells.number(value, spread=record["sd"])
     years = 1000 <= record["min"] <= record["max"] <= 2200 and record["range"] < 300
     return cells.as_written(float(str(shown).replace(",", ""))) if years else shown
+
+
+def _is_on_clock(record: Row) -> bool:
+    """Durations of under a minute read best as seconds."""
+    return record["is_duration"] and max(-record["min"], record["max"]) >= _MINUTE
 
 
 def type_counts(table: Table) -> str:
@@ -161,7 +170,8 @@ def _figures(records: Sequence[Row], by: str | None, *, in_full: bool) -> Grid:
 
 
 def _with_unit(record: Row) -> str:
-    return f"{record['name']} ({record['unit']})" if record["unit"] else record["name"]
+    unit = "h:mm:ss" if _is_on_clock(record) else record["unit"]
+    return f"{record['name']} ({unit})" if unit else record["name"]
 
 
 def _label_summaries(records: Sequence[Row], levels: Sequence[Row], by: str | None) -> Grid:
@@ -193,6 +203,8 @@ def notes(
     lines = [f"Quartiles are {rule}, and SD divides by n − 1."]
     if in_full:
         lines[0] += f" The trimmed mean cuts {words.percent(trim)} from each end."
+        if any(map(_is_on_clock, numbers)):
+            lines.append("The variance of a duration is in seconds squared.")
         if any((record["n_tied_modes"] or 0) > 1 for record in numbers):
             lines.append("Where several values are equally common, the mode shown is the lowest.")
     else:

@@ -38,7 +38,7 @@ def size_of(table: Table) -> str:
 def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
     positions = range(min(n, table.n))
     frame = table.cases(positions, names)
-    grid = numbered_grid(frame, positions)
+    grid = numbered_grid(frame, positions, table.columns)
     columns = [table.column(name) for name in names]
     types = ("", *(column.type for column in columns))
     return HeadResult(

@@ -60,6 +60,7 @@ class Summary:
     kurtosis: float | None = None
     shape: str | None = None
     n_modes: int | None = None
+    is_duration: bool = False
 
     def record(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -116,7 +117,7 @@ def summarise(
             figures |= {"range": five[4] - five[0], "iqr": five[3] - five[1]}
             figures["mean"] = value_of(column, tally.moments.mean)
     if tally.n and column.type == "number":
-        figures |= _moments(tally, trim)
+        figures |= _moments(tally, trim) | {"is_duration": column.is_duration}
     missing = n_cases - tally.n
     return Summary(column.name, column.type, column.unit, tally.n, missing, len(tally), **figures)
 

@@ -1,6 +1,7 @@
 """Times in a zone. A column holds the time on the clock, and has the zone as its unit."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from operator import or_
@@ -47,7 +48,11 @@ def zoned(sheet: Sheet, name: str) -> pl.Series:
     return in_utc(sheet, name).dt.replace_time_zone("UTC").dt.convert_time_zone(column.unit)
 
 
-def with_repeated_hours(sheets: Sheets, written: Parts[list[pl.Series]] | None) -> Sheets:
+def with_repeated_hours(
+    sheets: Sheets,
+    written: Parts[list[pl.Series]] | None,
+    offsets_in: Callable[[pl.Series], pl.Series],
+) -> Sheets:
     """Where the clocks went back, only the cells as ``written`` say which of two times it was."""
     timed = (column for column in sheets.columns.values() if column.has_time)
     zones = {c.name: c.unit for c in timed if c.unit and not c.unit.startswith("UTC")}
@@ -60,9 +65,13 @@ def with_repeated_hours(sheets: Sheets, written: Parts[list[pl.Series]] | None) 
     def found(sheet: Sheet, columns: list[pl.Series]) -> Hours:
         hours, places = Hours(), doubtful(sheet)
         for raw in columns:
-            if (at := places.get(raw.name)) is not None and raw.dtype == pl.Datetime:
-                moments = raw.gather(at).dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-                keys = zip(sheet.rows[at].tolist(), sheet[raw.name].gather(at), strict=True)
+            if (at := places.get(raw.name)) is not None and raw.dtype in (pl.Datetime, pl.String):
+                given, clocks = raw.gather(at).alias(""), sheet[raw.name].gather(at)
+                if raw.dtype == pl.String:
+                    moments = clocks - offsets_in(given)
+                else:
+                    moments = given.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+                keys = zip(sheet.rows[at].tolist(), clocks, strict=True)
                 hours.update(zip(keys, moments, strict=True))
         return hours
 

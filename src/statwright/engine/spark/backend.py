@@ -41,7 +41,7 @@ class Spark:
             ids = session.range(1 << 16).selectExpr("spark_partition_id() as p").select(sf.max("p"))
             self._cores = max(2, 1 + int(ids.collect()[0][0]))
 
-    def taken(self, frame: DataFrame, work: str) -> list[Parts[pl.Series]]:
+    def taken(self, frame: DataFrame, convert: tasks.Convert, work: str) -> list[Parts[pl.Series]]:
         """A user's frame as parts of each column, in the order of its partitions."""
         width = len(frame.columns)
         fields, rows = _fields(width), self.budget.rows(width)
@@ -49,7 +49,7 @@ class Spark:
 
         def task(batches: tasks.Batches) -> tasks.Batches:
             context: Any = TaskContext.get()
-            made = [(context.partitionId(), tasks.cut(batches, rows))]
+            made = [(context.partitionId(), tasks.cut(batches, rows, convert))]
             return tasks.packed(tasks.stored(made, ids))
 
         announce(work)

@@ -21,6 +21,7 @@ SCHEMA = "at long, field long, turn long, value binary"
 Row = tuple[int, int, int, Any]
 Batches = Iterable[pa.RecordBatch]
 Make = Callable[[int, Loaded], Any]
+Convert = Callable[[pa.Table], list[pl.Series]]
 _BATCH_BYTES = 1 << 22
 
 
@@ -82,7 +83,7 @@ def reduced(
         yield at, 0, 0, reduce(merge, starmap(make, rest), make(at, fields))
 
 
-def cut(batches: Batches, most_rows: int) -> Iterator[list[pl.Series]]:
+def cut(batches: Batches, most_rows: int, convert: Convert) -> Iterator[list[pl.Series]]:
     """A partition of the user's rows as parts. Long text makes them shorter."""
     held, rows, size = list[pa.RecordBatch](), 0, 0
     for batch in batches:
@@ -90,11 +91,11 @@ def cut(batches: Batches, most_rows: int) -> Iterator[list[pl.Series]]:
             held.append(batch.slice(start, most_rows))
             rows, size = rows + len(held[-1]), size + held[-1].nbytes
             if rows >= most_rows or size > 16 * most_rows * max(batch.num_columns, 8):
-                yield _columns(held)
+                yield _columns(held, convert)
                 held, rows, size = [], 0, 0
     if held:
-        yield _columns(held)
+        yield _columns(held, convert)
 
 
-def _columns(batches: Sequence[pa.RecordBatch]) -> list[pl.Series]:
-    return [pl.Series("", column).rechunk() for column in pa.Table.from_batches(batches).columns]
+def _columns(batches: Sequence[pa.RecordBatch], convert: Convert) -> list[pl.Series]:
+    return [series.rechunk() for series in convert(pa.Table.from_batches(batches))]

@@ -42,7 +42,9 @@ class Roles:
         stages: list[list[str | None]] = []
         while held(survey_columns.DRAWN.format(stage := len(stages) + 1)):
             stages.append([held(name.format(stage)) for name in staged])
-        return Roles(weight, held(survey_columns.STRATUM), stages, held(survey_columns.KIND))
+        return Roles(
+            weight, held(survey_columns.STRATUM), stages or self.stages, held(survey_columns.KIND)
+        )
 
     @property
     def names(self) -> list[str]:

@@ -2,7 +2,9 @@
 
 import io
 import json
-from collections.abc import Iterable
+import re
+from base64 import b64decode
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -13,12 +15,15 @@ from statwright.engine.series import sorted_distinct
 from statwright.readers import files, limits
 from statwright.readers.files import File
 from statwright.readers.formats.records import table_of
-from statwright.readers.raw import RawTable
+from statwright.readers.raw import RawTable, distinct_names
 from statwright.readers.values.column import are_plain
 from statwright.table.column import ColumnType
 from statwright.table.table import Source
 
 _FIRST_ROWS, _MOST_PACKED = 50_000, 300
+# In a footer, a column of bytes that are as long as an interval or as a decimal of over 38 digits.
+_ODD_WIDTH = re.compile(rb"\x15\x0e\x15[\x18\x22-\x40]")
+_ARROW_SCHEMA = re.compile(rb"ARROW:schema\x18[\x80-\xff]*[\0-\x7f]((?:[\w+/]{4})*)")
 POLARS_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
@@ -30,10 +35,32 @@ def footer_of(file: File) -> io.BytesIO:
     return io.BytesIO(b"PAR1" + (file.load(file.size - length) if whole else ending))
 
 
+def needs_pyarrow(footer: bytes) -> bool:
+    """Polars panics aloud at an interval or a zone such as +05:30, so it must not see the file."""
+    schema = (
+        b64decode(found[1].replace(b"_", b"/")) if (found := _ARROW_SCHEMA.search(footer)) else b""
+    )
+    return bool(
+        _ODD_WIDTH.search(footer) or re.search(rb"[-+]\d\d:?\d\d\0|ARROW:extension", schema)
+    )
+
+
+def intervals_in(parquet: Any) -> list[str]:
+    return [column.path for column in parquet.schema if str(column.logical_type) == "Interval"]
+
+
 def read_parquet(file: File, source: Source) -> RawTable:
     def opened() -> Any:
         return file.path or io.BytesIO(file.load())
 
+    if needs_pyarrow(footer_of(file).getvalue()):
+        import pyarrow.parquet
+
+        try:
+            with pyarrow.parquet.ParquetFile(opened()) as parquet:
+                return read_arrow_stream(parquet.read(), source, intervals_in(parquet))
+        except (pyarrow.ArrowException, OSError) as error:
+            raise files.damaged(file.name, error) from error
     try:
         scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
         limits.check_columns(len(scan.collect_schema()), source.name)
@@ -47,7 +74,7 @@ def read_parquet(file: File, source: Source) -> RawTable:
 
         with pyarrow.parquet.ParquetFile(opened()) as parquet:
             raw = _with_levels(raw, parquet.read(coded), parquet.schema_arrow.metadata)
-    return with_numbered_levels(raw, pl.read_parquet_metadata(opened()).get("pandas"))
+    return as_pandas_notes(raw, pl.read_parquet_metadata(opened()).get("pandas"))
 
 
 def _collected(scan: pl.LazyFrame) -> tuple[pl.DataFrame, list[int]]:
@@ -69,8 +96,31 @@ def _collected(scan: pl.LazyFrame) -> tuple[pl.DataFrame, list[int]]:
         return scan.collect(), []
 
 
-def with_numbered_levels(raw: RawTable, pandas: str | None) -> RawTable:
-    """Parquet stores a categorical of numbers as plain numbers, and only pandas' note tells."""
+def named_index(pandas: str | bytes | None, n_rows: int) -> dict[str, range]:
+    """pandas stores an index with even steps, such as years, only in its note."""
+    try:
+        ranges = [
+            i for i in json.loads(pandas or "{}").get("index_columns", ()) if isinstance(i, dict)
+        ]
+        found = {
+            str(i["name"]): range(i["start"], i["stop"], i["step"]) for i in ranges if i["name"]
+        }
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return {}
+    return {name: own for name, own in found.items() if len(own) == n_rows}
+
+
+def as_series(steps: range) -> pl.Series:
+    return pl.int_range(steps.start, steps.stop, steps.step, eager=True)
+
+
+def as_pandas_notes(
+    raw: RawTable, pandas: str | bytes | None, n_rows: int | None = None
+) -> RawTable:
+    """The table with its index, and with the categoricals that Parquet stores as plain numbers."""
+    for name, steps in named_index(pandas, raw.n_rows if n_rows is None else n_rows).items():
+        free = distinct_names([*(series.name for series in raw.columns), name])[0][-1]
+        raw = replace(raw, columns=[as_series(steps[: raw.n_rows]).alias(free), *raw.columns])
     try:
         stated = {
             column["field_name"]: column["metadata"]["ordered"]
@@ -98,27 +148,16 @@ def read_arrow_file(file: File, source: Source) -> RawTable:
     return read_arrow_stream(table, source)
 
 
-def read_arrow_stream(data: Any, source: Source) -> RawTable:
+def read_arrow_stream(data: Any, source: Source, intervals: Collection[str] = ()) -> RawTable:
     import pyarrow as pa
 
-    table = pa.table(data)
-    columns = (pl.Series(decoded(column)) for column in table.columns)
-    raw = table_of(source, table.column_names, columns, typed=True)
+    from statwright.readers.formats.arrow_types import columns_of
+
+    table = data if isinstance(data, pa.Table) else pa.table(data)
+    raw = table_of(source, table.column_names, columns_of(table, intervals), typed=True)
     named = table.rename_columns([series.name for series in raw.columns])
-    return _with_levels(raw, named, table.schema.metadata)
-
-
-def decoded(column: Any) -> Any:
-    """Polars refuses the index that pandas leaves under a dictionary's null."""
-    import pyarrow as pa
-
-    if not pa.types.is_dictionary(column.type):
-        return column
-    values = column.type.value_type
-    if pa.types.is_string_view(values):
-        values = pa.large_string()
-        column = column.cast(pa.dictionary(column.type.index_type, values))
-    return column.cast(values)
+    notes = table.schema.metadata or {}
+    return as_pandas_notes(_with_levels(raw, named, notes), notes.get(b"pandas"))
 
 
 def declared_type(field: Any, metadata: dict[bytes, bytes] | None) -> ColumnType | None:
@@ -139,10 +178,19 @@ def _with_levels(raw: RawTable, table: Any, metadata: dict[bytes, bytes] | None)
     columns, types = {series.name: series for series in raw.columns}, dict[str, ColumnType]()
     for field, coded in zip(table.schema, table.columns, strict=True):
         if kind := declared_type(field, metadata):
-            stated = [value for chunk in coded.chunks for value in chunk.dictionary.to_pylist()]
+            stated = [value for chunk in coded.chunks for value in levels_of(field, chunk)]
             columns[field.name] = as_levels(columns[field.name], stated).alias(field.name)
             types[field.name] = kind
     return replace(raw, columns=list(columns.values()), types=types)
+
+
+def levels_of(field: Any, coded: Any) -> list[Any]:
+    import pyarrow as pa
+
+    from statwright.readers.formats.arrow_types import columns_of
+
+    schema = pa.schema([field.with_type(coded.dictionary.type)])
+    return columns_of(pa.table([coded.dictionary], schema=schema))[0].drop_nulls().to_list()
 
 
 def as_levels(series: pl.Series, stated: Iterable[Any]) -> pl.Series:

@@ -24,7 +24,7 @@ def read_frame(data: Any) -> RawTable:
     if isinstance(data, pl.Series) or (hasattr(data, "iloc") and data.ndim == 1):
         data = data.to_frame()
     if isinstance(data, pl.DataFrame):
-        return table_of(Source(_NAME, "Polars"), data.columns, data.get_columns(), typed=True)
+        return table_of(Source(_NAME, "Polars"), data.columns, polars_columns(data), typed=True)
     if hasattr(data, "iloc"):
         return _from_pandas(data)
     if hasattr(data, "__arrow_c_stream__"):
@@ -39,6 +39,18 @@ def read_frame(data: Any) -> RawTable:
         f"Cannot read a {type(data).__name__} as a table. Give a path, a pandas, Polars or Arrow "
         "frame, or a dict with a list for each column."
     )
+
+
+def polars_columns(frame: pl.DataFrame) -> list[pl.Series]:
+    """Polars carries Arrow's extension types, and cannot compute with them."""
+    if not any(isinstance(dtype, pl.BaseExtension) for dtype in frame.dtypes):
+        return frame.get_columns()
+    from statwright.readers.formats.arrow_types import columns_of
+
+    return [
+        columns_of(c.to_frame().to_arrow())[0] if isinstance(c.dtype, pl.BaseExtension) else c
+        for c in frame
+    ]
 
 
 def from_columns(source: Source, data: Mapping[Any, Any], *, typed: bool) -> RawTable:
@@ -92,6 +104,14 @@ def _pandas_column(values: Any) -> pl.Series:
         levels = list(dict.fromkeys(labels))
         places = np.append(pl.Series(labels, dtype=pl.Enum(levels)).to_physical().to_numpy(), -1)
         return from_codes(places.astype(np.int64)[values.cat.codes.to_numpy()], levels)
+    if dtype.name.startswith("period["):
+        return _pandas_column(values.dt.start_time)
+    if hasattr(dtype, "pyarrow_dtype"):
+        import pyarrow as pa
+
+        from statwright.readers.formats.arrow_types import columns_of
+
+        return columns_of(pa.table({"": pa.array(values)}))[0]
     if getattr(dtype, "tz", None) is not None:
         moments = pl.Series(values.dt.tz_convert(None).dt.as_unit("us").to_numpy())
         try:

@@ -30,6 +30,10 @@ def read_json(content: bytes, source: Source, options: ReadOptions) -> RawTable:
         return _from_list(data if isinstance(data, list) else [data], source, options)
     match data:
         case {"columns": [str() | int(), *_] as names, "data": [[*_], *_] as rows}:
+            index = data.get("index")
+            # An index that only counts the rows is no column.
+            if isinstance(index, list) and len(index) == len(rows) and not _counts(index):
+                names, rows = ["", *names], [[i, *row] for i, row in zip(index, rows, strict=True)]
             return _from_list([names, *rows], source, replace(options, header_rows=1, skip_rows=0))
     if lists := dict(_lists_in(data, source.name)):
         paths = sorted(lists, key=lambda path: (not path.startswith("data"), -len(lists[path])))
@@ -37,6 +41,10 @@ def read_json(content: bytes, source: Source, options: ReadOptions) -> RawTable:
         others = () if options.sheet else others_unread(path, paths, "list")
         return _from_list(lists[path], source, options).noting(others, records=path)
     return _from_object(data, source)
+
+
+def _counts(index: list[Any]) -> bool:
+    return all(isinstance(key, int) and abs(key) < 10**9 for key in index)
 
 
 def _documents(text: str, name: str) -> Iterator[Any]:
@@ -97,7 +105,7 @@ def _from_object(data: dict[str, Any], source: Source) -> RawTable:
     one_kind = all(
         len({isinstance(v, str) for v in p.values() if v is not None}) < 2 for p in parts
     )
-    counted = all(map(str.isdecimal, inner))
+    counted = all(key.removeprefix("-").isdecimal() for key in inner)
     if counted or (one_kind and len(inner) > len(parts) and not all(map(str.isdecimal, data))):
         data = {key: {name: part.get(key) for name, part in data.items()} for key in inner}
     if all(map(str.isdecimal, data)) and next(iter(data), "0") == "0":

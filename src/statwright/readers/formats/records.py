@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
@@ -34,8 +35,11 @@ def series_of(cells: Sequence[Any]) -> pl.Series:
         return pl.Series(numbers, dtype=pl.Float64)
     if len(kinds) == 1 and kinds <= {date, time, timedelta, bool}:
         return pl.Series(cells)
-    if kinds == {datetime} and not any(cell.tzinfo for cell in cells if cell):
-        return pl.Series(cells)
+    if kinds == {datetime} and len(zones := {str(cell.tzinfo) for cell in cells if cell}) == 1:
+        # Text keeps a bare offset, which Polars does not know.
+        zone = next(filter(None, cells)).tzinfo
+        if zone is None or (isinstance(zone, ZoneInfo) and "/" in zones.pop()):
+            return pl.Series(cells)
     return pl.Series(list(map(_text, cells)), dtype=pl.String)
 
 

@@ -1,11 +1,15 @@
 """A table or a query from SQLite or PostgreSQL. The database is opened read-only."""
 
 import re
+import shutil
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import date, datetime, time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -26,42 +30,58 @@ _POSTGRES_TABLES = (
     " JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind IN ('r', 'v', 'm', 'p', 'f')"
     " AND n.nspname NOT IN ('pg_catalog', 'information_schema') ORDER BY 1, 2"
 )
-_READING = {
-    sqlite3.SQLITE_SELECT,
-    sqlite3.SQLITE_READ,
-    sqlite3.SQLITE_FUNCTION,
-    sqlite3.SQLITE_RECURSIVE,
-}
+# The tables in which a virtual table keeps its content.
+_SHADOWS = "data|idx|content|docsize|config|segments|segdir|stat|node|parent|rowid"
+_VIRTUAL = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%'"
+_ESCAPES = "In a password, write @ as %40, / as %2F, ? as %3F and & as %26."
 
 
 def read_sqlite(file: File, options: ReadOptions) -> RawTable:
-    address = f"{file.path.as_uri()}?mode=ro" if file.path else ":memory:"
     try:
-        with closing(sqlite3.connect(address, uri=True)) as database:
-            if not file.path:
-                database.deserialize(file.load())
+        with _opened(file) as database:
             # Read-only mode would still let ATTACH and VACUUM INTO write another file.
-            database.set_authorizer(
-                lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-            )
-            tables = {name: (name,) for (name,) in database.execute(_SQLITE_TABLES)}
+            database.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+            database.execute("PRAGMA query_only = ON")
+            virtual = [name for (name,) in database.execute(_VIRTUAL)]
+            shadows = {f"{name}_{end}" for name in virtual for end in _SHADOWS.split("|")}
+            tables = {n: (n,) for (n,) in database.execute(_SQLITE_TABLES) if n not in shadows}
             return _fetched(database.execute, tables, Source(file.name, "SQLite"), options)
-    except sqlite3.Error as error:
-        reason = "only a SELECT may run" if "authoriz" in str(error) else str(error).rstrip(".")
+    except (sqlite3.Error, OSError) as error:
+        writes = re.search("readonly|attached", str(error))
+        reason = "only a SELECT may run" if writes else str(error).rstrip(".")
         raise StatwrightError(f"Cannot read {file.name}: {reason}.") from error
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[sqlite3.Connection]:
+    """Even a reader of a database in WAL mode makes two files beside it, if they are not there."""
+    with ExitStack() as stack:
+        path, mode = file.path and file.path.resolve(), "mode=ro"
+        if path and file.start[18:19] == b"\2":
+            log, index = (path.with_name(f"{path.name}-{end}") for end in ("wal", "shm"))
+            if not log.exists():
+                mode = "immutable=1&mode=ro"
+            elif not index.exists():
+                folder = stack.enter_context(TemporaryDirectory())
+                path, _ = (Path(shutil.copy(one, folder)) for one in (path, log))
+        address = f"{path.as_uri()}?{mode}" if path else ":memory:"
+        database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
+        if not path:
+            # A database in memory cannot be in WAL mode, which these two bytes would say.
+            database.deserialize(file.load(0, 18) + b"\1\1" + file.load(20))
+        yield database
 
 
 def read_postgres(address: str, options: ReadOptions) -> RawTable:
     try:
         import psycopg
-        from psycopg.conninfo import conninfo_to_dict
     except ImportError:
         raise StatwrightError('PostgreSQL needs an extra: pip install "statwright[sql]".') from None
-    address, password = _without_password(address)
+    settings = connection_settings(address)
     try:
-        settings: dict[str, Any] = {"connect_timeout": _WAIT_SECONDS} | conninfo_to_dict(address)
-        with closing(psycopg.connect(**settings, password=password)) as database:
+        with closing(psycopg.connect(**settings)) as database:
             database.read_only = True
+            _allow_endless_dates(database)
             tables = {
                 table if visible else f"{schema}.{table}": (schema, table)
                 for schema, table, visible in database.execute(_POSTGRES_TABLES)
@@ -80,16 +100,53 @@ def read_postgres(address: str, options: ReadOptions) -> RawTable:
     raise StatwrightError(f"Cannot read from PostgreSQL: {reason}.")
 
 
-def _without_password(address: str) -> tuple[str, str | None]:
-    """The driver repeats a faulty address in its errors, so it never sees the password there."""
-    rest, password = address.partition("://")[2], None
-    if match := re.search(r"(?<=[?&])password=([^&]*)&?", rest):
-        rest, password = (rest[: match.start()] + rest[match.end() :]).rstrip("?&"), match[1]
-    # People leave an @ or a / in a password as it is, so the login runs to the last @.
-    login, at, place = rest.rpartition("@")
-    user, colon, secret = login.partition(":")
-    password = secret if colon else password
-    return f"postgresql://{user}{at}{place}", password and unquote(password)
+def connection_settings(address: str) -> dict[str, Any]:
+    """The address as libpq reads it. Its errors repeat the address, so they are not passed on."""
+    from psycopg import Error
+    from psycopg.conninfo import conninfo_to_dict
+
+    place, *query = re.split(r"(?=\?\w+=)", address.partition("://")[2], maxsplit=1)
+    # People leave an @ or a / in a password as it is, where libpq would take the rest for the host.
+    login, at, server = place.rpartition("@")
+    user, colon, password = login.partition(":")
+    if "/" not in user and ("/" in server or "/" not in login):
+        place = colon.join(quote(unquote(part), safe="") for part in (user, password)) + at + server
+    elif colon:
+        raise StatwrightError(f"Cannot tell the host in that PostgreSQL address. {_ESCAPES}")
+    # Without a slash before the query, libpq would end the login at an @ in the query.
+    place += "/" * ("/" not in place)
+    with suppress(Error, UnicodeError):
+        stated = conninfo_to_dict("".join(["postgresql://", place, *query]))
+        return {"connect_timeout": _WAIT_SECONDS} | stated
+    raise StatwrightError(
+        "That is no valid PostgreSQL address. Write it as postgresql://user:password@host:port/db, "
+        f"with only libpq's settings after a ?. {_ESCAPES}"
+    )
+
+
+def _allow_endless_dates(database: Any) -> None:
+    """Python has no date for infinity, nor any BC. They become the calendar's ends."""
+    from psycopg import DataError, adapters
+    from psycopg.adapt import Loader
+
+    class Endless(Loader):
+        def __init__(self, oid: int, context: Any = None) -> None:
+            super().__init__(oid, context)
+            usual: Any = adapters.get_loader(oid, self.format)
+            self.usual = usual(oid, context).load
+            self.name = adapters.types[oid].name
+
+        def load(self, data: Any) -> Any:
+            try:
+                return self.usual(data)
+            except DataError:
+                early = re.search(b"^-|BC$", bytes(data))
+                day = date.min if early else date.max
+                zone = database.info.timezone if self.name == "timestamptz" else None
+                return day if self.name == "date" else datetime.combine(day, time(12), zone)
+
+    for name in ("date", "timestamp", "timestamptz"):
+        database.adapters.register_loader(name, Endless)
 
 
 def _fetched(

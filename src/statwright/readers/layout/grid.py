@@ -120,7 +120,9 @@ def kind_of(cell: str) -> CellKind:
         return "gap"
     if not any(map(str.isdigit, cell)):
         return "word"
-    return "number" if bound_in(cell) else "date" if calendar.is_date(cell) else "word"
+    if bound_in(cell):
+        return "number"
+    return "date" if calendar.is_date(cell) or calendar.is_duration(cell) else "word"
 
 
 def valued_columns(rows: Sequence[Row]) -> dict[int, CellKind]:

@@ -94,10 +94,14 @@ class InputFile:
 
 def _parquet_bounds(file: File) -> tuple[float, float]:
     """Polars tells the rows and dtypes, which mostly saves importing pyarrow."""
-    from statwright.readers.formats.arrow import POLARS_FAULTS, footer_of
+    from statwright.readers.formats.arrow import POLARS_FAULTS, footer_of, needs_pyarrow
 
+    if needs_pyarrow((footer := footer_of(file)).getvalue()):
+        from statwright.readers.parted.parquet import n_cells
+
+        return (least := 8 * n_cells(file)), least + _MOST_SHRUNK * file.size
     try:
-        scan = pl.scan_parquet(footer_of(file))
+        scan = pl.scan_parquet(footer)
         dtypes, height = scan.collect_schema().dtypes(), scan.select(pl.len()).collect().item()
     except POLARS_FAULTS as error:
         raise damaged(file.name, error) from error

@@ -1,9 +1,11 @@
 """Parquet by row groups. pyarrow reads them, since it can stream one that is larger than memory."""
 
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import polars as pl
@@ -15,6 +17,7 @@ from statwright.core.budget import Budget
 from statwright.engine.parts import Backend, Parts
 from statwright.readers.files import File, damaged
 from statwright.readers.formats import arrow
+from statwright.readers.formats.arrow_types import columns_of
 from statwright.readers.formats.records import table_of
 from statwright.readers.parted.plan import Columns, ReadingPlan, RowRun, grouped, part_bytes
 from statwright.readers.several import FileOutline
@@ -41,6 +44,11 @@ def unpacked_size(file: File) -> int:
         return sum(group.total_byte_size for group in _row_groups(parquet))
 
 
+def n_cells(file: File) -> int:
+    with _opened(file) as parquet:
+        return parquet.metadata.num_rows * len(parquet.schema_arrow)
+
+
 def _row_groups(parquet: Any) -> list[Any]:
     return list(map(parquet.metadata.row_group, range(parquet.num_row_groups)))
 
@@ -48,7 +56,7 @@ def _row_groups(parquet: Any) -> list[Any]:
 def plan_of_parquet(file: File, backend: Backend, budget: Budget) -> ReadingPlan:
     with _opened(file) as parquet:
         schema, footer = parquet.schema_arrow, arrow.footer_of(file)
-        dtypes = pl.read_parquet_schema(footer)
+        intervals, dtypes = arrow.intervals_in(parquet), _dtypes(parquet, footer)
         pandas = (parquet.metadata.metadata or {}).get(b"pandas", b"").decode(errors="replace")
         groups = _row_groups(parquet)
     heights, rows = [group.num_rows for group in groups], budget.rows(len(dtypes))
@@ -67,13 +75,36 @@ def plan_of_parquet(file: File, backend: Backend, budget: Budget) -> ReadingPlan
     raw = replace(raw, types={name: kind for name, kind in kinds.items() if kind})
     blank = _blank(groups)
     names = frozenset(c.name for c, own in zip(raw.columns, wanted, strict=True) if own in blank)
+    index, before = arrow.named_index(pandas, sum(heights)).values(), [0, *accumulate(heights)]
     runs = [
-        RowRun(sum(heights[at] for at in span), partial(_rows, file, span, wanted, budget))
+        RowRun(
+            before[span.stop] - before[span.start],
+            partial(
+                _rows,
+                file,
+                span,
+                wanted,
+                intervals,
+                [i[before[span.start] :] for i in index],
+                budget,
+            ),
+        )
         for span in spans
     ]
     return ReadingPlan(
-        FileOutline(arrow.with_numbered_levels(raw, pandas), sum(heights), names), runs
+        FileOutline(arrow.as_pandas_notes(raw, pandas, sum(heights)), sum(heights), names), runs
     )
+
+
+def _dtypes(parquet: Any, footer: io.BytesIO) -> Mapping[str, pl.DataType]:
+    if not arrow.needs_pyarrow(footer.getvalue()):
+        return pl.read_parquet_schema(footer)
+    schema = parquet.schema_arrow
+    empty = columns_of(pa.Table.from_batches([], schema), arrow.intervals_in(parquet))
+    return {
+        field.name: pl.Categorical() if pa.types.is_dictionary(field.type) else series.dtype
+        for field, series in zip(schema, empty, strict=True)
+    }
 
 
 def _blank(groups: Sequence[Any]) -> set[str]:
@@ -120,18 +151,23 @@ def _with_more(budget: Budget, first: Levels, second: Levels) -> Levels:
 
 
 def _rows(
-    file: File, span: range, dtypes: Mapping[str, pl.DataType], budget: Budget
+    file: File,
+    span: range,
+    dtypes: Mapping[str, pl.DataType],
+    intervals: list[str],
+    index: list[range],
+    budget: Budget,
 ) -> Iterator[Columns]:
     for batch in _batches(file, span, None, budget):
         try:
-            columns = list(map(_series, batch.columns, dtypes.values()))
+            columns = list(map(_series, columns_of(batch, intervals), dtypes.values()))
         except (pa.ArrowException, *arrow.POLARS_FAULTS) as error:
             raise damaged(file.name, error) from error
-        yield columns
+        yield [*(arrow.as_series(steps[: len(batch)]) for steps in index), *columns]
+        index = [steps[len(batch) :] for steps in index]
 
 
-def _series(column: Any, dtype: pl.DataType) -> pl.Series:
-    series = pl.Series(arrow.decoded(column)).alias("")
+def _series(series: pl.Series, dtype: pl.DataType) -> pl.Series:
     if isinstance(dtype, pl.Enum) and series.dtype != pl.String:
         return arrow.as_levels(series, dtype.categories)
     return series.cast(dtype)

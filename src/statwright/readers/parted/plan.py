@@ -66,6 +66,7 @@ def stored(plans: Sequence[ReadingPlan], backend: Backend) -> RawParts:
         whole.types,
         whole.separator,
         whole.units,
+        whole.weights,
     )
 
 

@@ -12,7 +12,7 @@ from statwright.engine.parts import IN_MEMORY, Backend, Parts
 from statwright.readers.files import File
 from statwright.readers.folders import keys_of, located, placed
 from statwright.readers.formats.detect import read_file, refuse_unused
-from statwright.readers.formats.frames import read_frame
+from statwright.readers.formats.frames import polars_columns, read_frame
 from statwright.readers.options import ReadOptions
 from statwright.readers.parted.inputs import IN_PARTS, InputFile
 from statwright.readers.parted.parquet import plan_of_parquet
@@ -52,7 +52,7 @@ def parts_of_frame(frame: pl.LazyFrame, backend: Backend) -> RawParts:
     rows = min(_FRAME_ROWS, backend.budget.rows(len(head.columns)))
 
     def read() -> Iterator[Columns]:
-        return (batch.get_columns() for batch in frame.collect_batches(chunk_size=rows))
+        return map(polars_columns, frame.collect_batches(chunk_size=rows))
 
     return stored([ReadingPlan(FileOutline.of(head), [RowRun(rows, read)])], backend)
 

@@ -3,11 +3,55 @@
 import re
 from datetime import date
 
+import polars as pl
+
 from statwright.readers.options import DateOrder
 
-# Two-digit years from this one up belong to the 1900s.
-PIVOT = 40
+# Two-digit years belong to the hundred years from this one, unless their column tells otherwise.
+FIRST_YEAR = 1940
 TIME = r"(?:T|,?\s+(?:at\s+)?|:)[0-9]{1,2}(?::[0-9]{2}|\s?[AaPp]\.?[Mm]).*$"
+# Unix, Java and Twitter put the year after the time.
+_YEAR_LAST = r"^(\D+ [0-9]{1,2})( [0-9]{1,2}:[0-9:]+(?: \S+)?)( [0-9]{4})$"
+# 3:41:10, 2 days 03:41:10, PT3H41M10S or 3h 41m 10s. Polars reads this pattern too.
+DURATION = re.compile(
+    r"(?P<sign>[-+−])?(?:(?:(?P<days>[0-9]+) ?(?:days?,?|d) \+?)?(?P<first>[0-9]{1,6})"
+    r":(?P<second>[0-5][0-9](?:[.,][0-9]+)?)(?::(?P<third>[0-5][0-9](?:[.,][0-9]+)?))?"
+    r"|P?(?:(?P<d>[0-9]+) ?(?:D|d|days?),? ?)?T?(?:(?P<h>[0-9]+) ?(?:H|h|hrs?|hours?),? ?)?"
+    r"(?:(?P<m>[0-9]+) ?(?:M|m|mins?|minutes?),? ?)?"
+    r"(?:(?P<s>[0-9]+(?:\.[0-9]+)?) ?(?:S|s|secs?|seconds?))?)"
+)
+_COMPOUND = re.compile(r":|^-?P.*T[0-9]|[0-9] ?[a-z]+,? ?[0-9]")
+_HOURS_AHEAD = {
+    -10: "hst",
+    -9: "akst",
+    -8: "pst akdt",
+    -7: "mst pdt",
+    -6: "cst mdt",
+    -5: "est cdt",
+    -4: "edt ast",
+    -3.5: "nst",
+    -3: "adt brt art",
+    -2.5: "ndt",
+    0: "z utc gmt wet",
+    1: "cet mez met bst west wat",
+    2: "cest mesz mest eet sast cat",
+    3: "eest msk eat",
+    5: "pkt",
+    5.5: "ist",
+    7: "ict wib",
+    8: "awst hkt sgt",
+    9: "jst kst",
+    9.5: "acst",
+    10: "aest",
+    10.5: "acdt",
+    11: "aedt",
+    12: "nzst",
+    13: "nzdt",
+}
+_ZONES = {name: int(60 * hours) for hours, names in _HOURS_AHEAD.items() for name in names.split()}
+# Alone, each of these may also be a zone in Asia.
+_SHARED_ZONES = ("cst", "ist", "bst", "ast")
+_OFFSET = re.compile(r"(?:utc|gmt)?\s*([-+])(\d\d?):?(\d\d)?")
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTH_NAMES = (
@@ -24,7 +68,7 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro",
     "december dezember décembre diciembre dicembre dezembro",
 )
-_MONTHS = {
+MONTHS = {
     name[:length]: number
     for number, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
@@ -55,51 +99,71 @@ _DIGITS = re.compile(
 )
 _CLOCK = re.compile(
     r"(?:t|,?\s+(?:at\s+)?|:)(\d+)(?::([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?)?\s?(?:([ap])\.?m\.?)?"
-    r"\s*(z|utc|gmt)?\s*(?:([-+])(\d\d?):?(\d\d)?)?"
+    rf"\s*(?:uhr|({_OFFSET.pattern})(?: [a-z]+| ?[(\[].*)?|({'|'.join(_ZONES)}))?"
 )
 _TIME = re.compile(TIME)
 
 
-def day_of(text: str, order: DateOrder) -> date | None:
+def day_of(text: str, order: DateOrder, first_year: int = FIRST_YEAR) -> date | None:
     """The date, where ``order`` says how to take three bare numbers."""
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
     if match := _DIGITS.fullmatch(text):
         first, _, second, third = filter(None, match.groups())
         parts = dict(zip(order, (first, second, third), strict=True))
-        return _date(parts["y"], int(parts["m"]), parts["d"])
+        return _date(parts["y"], int(parts["m"]), parts["d"], first_year)
     for form in _FORMS:
         if match := form.fullmatch(text):
             parts = match.groupdict()
-            month = _MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["m"])
-            return _date(parts["y"], month, parts.get("d") or "1")
+            month = MONTHS.get(parts["name"], 0) if "name" in parts else int(parts["m"])
+            return _date(parts["y"], month, parts.get("d") or "1", first_year)
     return None
 
 
-def _date(year: str, month: int, day: str) -> date | None:
-    century = 0 if len(year) == 4 else 1900 if int(year) >= PIVOT else 2000
+def _date(year: str, month: int, day: str, first_year: int) -> date | None:
+    full = int(year) if len(year) == 4 else first_year + (int(year) - first_year) % 100
     try:
-        return date(century + int(year), month, int(day))
+        return date(full, month, int(day))
     except ValueError:
         return None
 
 
-def clock_of(text: str) -> tuple[int, int | None] | None:
-    """Microseconds since midnight, and the minutes ahead of UTC if the text gives them."""
+def clock_of(text: str) -> tuple[int, str | None] | None:
+    """Microseconds since midnight, and the zone if the text gives one."""
     if not (match := _CLOCK.fullmatch(text.lower())):
         return None
-    hours, minutes, seconds, fraction, half, utc, sign, zone_hours, zone_minutes = match.groups()
+    hours, minutes, seconds, fraction, half, offset, *_, zone = match.groups()
     hour = int(hours)
     if hour > (12 if half else 24):
         return None
     if half:
         hour = hour % 12 + 12 * (half == "p")
     whole = 3600 * hour + 60 * int(minutes or 0) + int(seconds or 0)
-    ahead = int(f"{sign}1") * (60 * int(zone_hours) + int(zone_minutes or 0)) if sign else None
-    microseconds = whole * 10**6 + int((fraction or "").ljust(6, "0")[:6])
-    return microseconds, 0 if utc and ahead is None else ahead
+    return whole * 10**6 + int((fraction or "").ljust(6, "0")[:6]), offset or zone
+
+
+def offset_of(zone: str) -> int:
+    """The minutes by which a zone that ``clock_of`` found is ahead of UTC."""
+    if match := _OFFSET.fullmatch(zone):
+        return int(f"{match[1]}1") * (60 * int(match[2]) + int(match[3] or 0))
+    return _ZONES[zone]
+
+
+def is_certain(zone: str) -> bool:
+    return zone not in _SHARED_ZONES
+
+
+def days_and_times(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+    cells = cells.str.replace(_YEAR_LAST, "$1$3$2")
+    days = cells.str.replace(TIME, "")
+    return days, cells.str.slice(days.str.len_chars())
 
 
 def is_date(text: str) -> bool:
     """Whether a cell is a date in some order, with or without a time."""
-    day = _TIME.sub("", text)
+    day = _TIME.sub("", re.sub(_YEAR_LAST, r"\1\3\2", text))
     return len(day) < 40 and any(day_of(day, order) for order in ("dmy", "mdy", "ymd"))
+
+
+def is_duration(text: str) -> bool:
+    """One number with one unit, such as 5m, is left to the rules for numbers."""
+    return bool(_COMPOUND.search(text) and DURATION.fullmatch(text))

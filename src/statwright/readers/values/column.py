@@ -7,8 +7,9 @@ import polars as pl
 
 from statwright.core import words
 from statwright.readers import limits
-from statwright.readers.values import codes, dates, labels, numbers, types, units
+from statwright.readers.values import codes, dates, durations, labels, numbers, types, units
 from statwright.readers.values.cells import Cells
+from statwright.readers.values.placeholders import without_placeholders
 from statwright.readers.values.reading import ColumnRules, Reading, spread
 from statwright.readers.values.stored import plain
 from statwright.table.column import Column
@@ -24,9 +25,10 @@ def read_column(cells: Cells, rules: ColumnRules, *, typed: bool) -> tuple[Colum
     kind = rules.kind or reading.kind or types.guess(rules.name, values, None, reading.distinct)
     if values.dtype.is_numeric():
         reading = codes.without_named(reading, rules)
-        reading = codes.without_codes(reading, rules) if kind == "number" else reading
+        if kind == "number" and not reading.is_duration:
+            reading = codes.without_codes(reading, rules)
     elif values.dtype.is_temporal():
-        reading = dates.without_open_end(reading, rules)
+        reading = without_placeholders(reading, rules)
         reading = plain(reading.values).after(reading)
     order = rules.options.order.get(rules.name)
     declared = rules.kind is not None or cells.dtype == pl.Enum
@@ -34,7 +36,8 @@ def read_column(cells: Cells, rules: ColumnRules, *, typed: bool) -> tuple[Colum
         rules.name, reading.values, kind, order, declared=declared, distinct=reading.distinct
     )
     unit = reading.unit if kind in ("number", "date") else None
-    return replace(column, unit=unit), _with_infinities(replace(reading, values=values), rules)
+    column = replace(column, unit=unit, is_duration=kind == "number" and reading.is_duration)
+    return column, _with_infinities(replace(reading, values=values), rules)
 
 
 def _parsed(given: Cells, rules: ColumnRules, typed: bool) -> Reading:
@@ -42,6 +45,8 @@ def _parsed(given: Cells, rules: ColumnRules, typed: bool) -> Reading:
     if not reading.values.dtype.is_numeric():
         reading = codes.without_named(reading, rules)
     values = reading.values
+    if given.dtype == pl.Time and rules.kind is None and not durations.is_named(rules.name):
+        return reading
     if rules.kind == "date" and not values.dtype.is_temporal():
         if numbered := dates.from_numbers(values, rules):
             return numbered.after(reading)
@@ -52,12 +57,17 @@ def _parsed(given: Cells, rules: ColumnRules, typed: bool) -> Reading:
         return _as_numbers(cells, spread(cells), rules).after(reading)
     if values.dtype == pl.String and not (reading.kind and rules.kind is None):
         reading = _from_text(values, rules, typed).after(reading)
-    if rules.kind is None and reading.values.dtype.is_numeric() and types.named_as_date(rules.name):
-        return dates.from_numbers(reading.values, rules) or reading
+    if rules.kind is None and reading.values.dtype.is_numeric() and not reading.is_duration:
+        dated = types.named_as_date(rules.name) or dates.are_milliseconds(
+            reading.values, rules.name
+        )
+        return (dated and dates.from_numbers(reading.values, rules)) or reading
     return reading
 
 
 def _as_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading:
+    if durations.likely(sample):
+        return durations.read_durations(cells, rules)
     unit = None if numbers.likely(sample) else units.common_unit(sample)
     if unit is None:
         return numbers.read_numbers(cells, sample, rules)
@@ -76,14 +86,15 @@ def are_plain(texts: list[str]) -> bool:
         for t in texts
     )
     distinct = 0 < len({text.lower() for text in texts}) == len(texts)
-    return tidy and distinct and not any(numbers.likely([t]) or dates.likely([t]) for t in texts)
+    tests = numbers.likely, dates.likely, durations.likely
+    return tidy and distinct and not any(likely([text]) for text in texts for likely in tests)
 
 
 def _from_text(cells: Cells, rules: ColumnRules, typed: bool) -> Reading:
     tried = Reading(cells)
     if rules.kind is None and cells.null_count() < len(cells):
         sample = spread(cells)
-        numeric = numbers.likely(sample) or units.common_unit(sample)
+        numeric = numbers.likely(sample) or units.common_unit(sample) or durations.likely(sample)
         if numeric and not _are_codes(cells, sample, rules.name, typed):
             tried = _as_numbers(cells, sample, rules)
         if tried.values.dtype == pl.String and not tried.findings and dates.likely(sample):

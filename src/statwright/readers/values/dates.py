@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import partial
+from itertools import pairwise
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from statwright.readers.values import calendar, clocks
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, is_gap
 from statwright.readers.values.reading import ColumnRules, Habit, Reading
+from statwright.readers.values.types import named_as_code, words_of
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
 _DASHED = re.compile(r"\d\d-\d\d-\d\d")
@@ -24,7 +26,20 @@ _ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd"
 # Spreadsheets count days from this one. The numbers taken for such days run from 1968 to 2064.
 _DAY_ZERO = datetime(1899, 12, 30)
 _DAY_NUMBERS = (25_000, 60_000)
-_OPEN_END = date(9999, 12, 31)
+# Seconds from 1970 to 1973 and to 2100. Programs count them, or their thousandths and finer parts.
+_SINCE_1970 = (10**8, 4_102_444_800)
+# Milliseconds from 1970 to 1990 and to 2040.
+_RECENT = (631e9, 2209e9)
+_MOMENT = re.compile(r"\b(date|datetime|time|timestamp|ts|modified|created|updated)\b|\bat$")
+_PAST = re.compile(r"birth|\b(dob|born|death|died|dod)\b|geb(urt|oren)|naissance|na[cs]+imi?ento")
+_FUTURE = re.compile(r"expir|matur|retire|\b(due|until)\b")
+_CLOSE_YEARS = 10
+# 20240315, and the same with its hour, minute and second.
+_DIGITS = (8, 10, 12, 14)
+_PARTS = {
+    "month": re.compile(r"\b(month|mon|mo|mm|monat|mois|mes|mês|mese|maand)\b"),
+    "day": re.compile(r"\b(day|dd|tag|jour|d[ií]a|giorno|dag)\b"),
+}
 
 
 def likely(sample: list[str]) -> bool:
@@ -53,7 +68,7 @@ def read_dates(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading:
 
 
 def from_numbers(values: Cells, rules: ColumnRules) -> Reading | None:
-    """Dates that are written as 20240131, as a spreadsheet's day numbers or, if asked, as years."""
+    """Dates as 20240131, a spreadsheet's day numbers, the time since 1970 or, if asked, years."""
     numbers = values.map(lambda part: part.cast(pl.String).cast(pl.Float64, strict=False))
     whole = numbers.cast(pl.Int64, strict=False)
     exact, unordered = whole.map(pl.Series.__eq__, numbers), numbers.map(pl.Series.is_nan)
@@ -65,12 +80,15 @@ def from_numbers(values: Cells, rules: ColumnRules) -> Reading | None:
 
     if between(*_DAY_NUMBERS):
         days, what = numbers.map(_from_day_numbers), "a spreadsheet's day numbers as dates"
-    elif not exact.all():
-        return None
-    elif between(18000101, 21991231):
-        days, what = whole.map(_from_digits), "digits as dates"
-    elif rules.kind == "date" and between(1000, 2999):
-        days, what = whole.map(lambda years: _from_digits(years * 10_000 + 101)), "years as dates"
+    elif digits := exact.all() and next((n for n in _DIGITS if between(*_digit_span(n))), None):
+        days, what = whole.map(partial(_from_digits, digits)), "digits as dates"
+    elif unit := _unit_since_1970(numbers, rules):
+        days, what = numbers.map(partial(_from_1970, unit)), "the time since 1970 as dates"
+    elif rules.kind == "date" and exact.all() and between(1000, 2999):
+        days, what = (
+            whole.map(lambda years: _from_digits(8, years * 10_000 + 101)),
+            "years as dates",
+        )
     else:
         return None
     given = (values if values.dtype.is_numeric() else values.cast(pl.String)).present()
@@ -83,30 +101,50 @@ def from_numbers(values: Cells, rules: ColumnRules) -> Reading | None:
     return Reading(days, habits=(habit,))
 
 
+def are_milliseconds(values: Cells, name: str) -> bool:
+    """Whether these are dates as pandas writes them in JSON, by their name or as round times."""
+    low, high = values.ends()
+    if low is None or not 10**11 < max(-low, high) < 1000 * _SINCE_1970[1] or named_as_code(name):
+        return False
+    if _MOMENT.search(words_of(name)) and _RECENT[0] < low <= high < _RECENT[1]:
+        return values.is_whole().all()
+    # So many different amounts are hardly all whole days or minutes by chance.
+    return any(
+        values.map(partial(_divisible, step)).all() and len(values.distinct()) >= fewest
+        for step, fewest in ((86_400_000, 2), (60_000, 12))
+    )
+
+
+def _divisible(step: int, numbers: pl.Series) -> pl.Series:
+    return numbers % step == 0
+
+
+def _unit_since_1970(numbers: Cells, rules: ColumnRules) -> int | None:
+    """How many of these make a second. Only milliseconds are taken to reach back before 1973."""
+    if rules.kind != "date":
+        return 1000 if are_milliseconds(numbers, rules.name) else None
+    (low, high), (first, last) = numbers.ends(), _SINCE_1970
+    if 1000 * first < max(-low, high) < 1000 * last:
+        return 1000
+    return next((n for n in (1, 10**6, 10**9) if n * first <= low <= high < n * last), None)
+
+
+def _from_1970(unit: int, numbers: pl.Series) -> pl.Series:
+    return (numbers * (10**6 / unit)).round().cast(pl.Int64).cast(pl.Datetime("us"))
+
+
 def _from_day_numbers(numbers: pl.Series) -> pl.Series:
     seconds = (numbers * 86_400).round().cast(pl.Int64)
     return (seconds * 10**6).cast(pl.Duration("us")) + _DAY_ZERO
 
 
-def _from_digits(numbers: pl.Series) -> pl.Series:
-    return numbers.cast(pl.String).str.to_date("%Y%m%d", strict=False)
+def _digit_span(digits: int) -> tuple[int, int]:
+    return 18 * 10 ** (digits - 2), 22 * 10 ** (digits - 2)
 
 
-def without_open_end(reading: Reading, rules: ColumnRules) -> Reading:
-    """The dates without the last day of 9999, which databases write for "not yet"."""
-    kept = rules.as_written or str(_OPEN_END) in rules.not_na
-    # No date before the year 1 or after 9999 can be shown.
-    last = _OPEN_END if kept else _OPEN_END - timedelta(1)
-    at = reading.values.map(lambda part: ~part.cast(pl.Date).is_between(date.min, last)).where()
-    if not len(at):
-        return reading
-    message = (
-        f"{rules.name} has {_OPEN_END}, or a date beyond the calendar, in "
-        f"{words.counted(len(at), 'row')}. Read as missing; {read_option('not_na', [_OPEN_END])} "
-        "keeps that day."
-    )
-    finding = rules.finding("missing_code", "caution", message, at)
-    return Reading(reading.values.blanked(at), findings=(finding,)).after(reading)
+def _from_digits(digits: int, numbers: pl.Series) -> pl.Series:
+    full = (numbers * 10 ** (14 - digits)).cast(pl.String)
+    return full.str.to_datetime("%Y%m%d%H%M%S", time_unit="us", strict=False)
 
 
 def _iso(cells: Cells, sample: list[str]) -> Reading | None:
@@ -135,21 +173,62 @@ def _spelled(cells: Cells, rules: ColumnRules) -> Reading:
     """Days and times are read apart, since even a long column has few of each."""
     days, times = cells.map(lambda part: part.str.strip_chars()), None
     if days.contains(calendar.TIME).any():
-        days, times = days.map_to_two(_days_and_times)
+        days, times = days.map_to_two(calendar.days_and_times)
     counts = days.counts_among(_may_be_day, f"different days in {words.quoted(rules.name)}")
     order = _order(days, counts, rules)
     if isinstance(order, Reading):
         return Reading(cells).after(order)
-    dated = {text: day for text in counts if (day := calendar.day_of(text, order))}
+    first = _first_year(counts, order, rules.name)
+    dated = {text: day for text in counts if (day := calendar.day_of(text, order, first))}
     values = days.map(lambda part: part.replace_strict(dated, default=None, return_dtype=pl.Date))
-    reading = Reading(values) if times is None else clocks.at_times(values, times)
+    reading = Reading(values) if times is None else clocks.at_times(values, times, rules)
     reading.values.kept()
-    return replace(reading, habits=_on_spelling(counts, dated, order, rules))
+    return replace(
+        reading, habits=(*_on_spelling(counts, dated, order, first, rules), *reading.habits)
+    )
 
 
-def _days_and_times(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
-    days = cells.str.replace(calendar.TIME, "")
-    return days, cells.str.slice(days.str.len_chars())
+def _first_year(texts: Counter[str], order: DateOrder, name: str) -> int:
+    """The first of the hundred years in which the column's two-digit years fall."""
+    spoken, this_year = words_of(name), date.today().year
+    if _PAST.search(spoken):
+        return this_year - 99
+    if _FUTURE.search(spoken):
+        return this_year - 40
+    days = ((text, calendar.day_of(text, order)) for text in texts)
+    years = sorted({day.year for text, day in days if day and f"{day.year:04}" not in text})
+    if len(years) > 1 and (wrap := years[0] + 100 - years[-1]) <= _CLOSE_YEARS:
+        # The years run on through '39 and '40, so they begin after their widest gap.
+        gap, start = max((later - year, later) for year, later in pairwise(years))
+        if gap > 2 * wrap:
+            return start if start <= this_year else start - 100
+    return calendar.FIRST_YEAR
+
+
+def _order_beside(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | None:
+    """The one order with which a column of months or days agrees in every row."""
+    for name, other in rules.others.items():
+        part = next((p for p, named in _PARTS.items() if named.search(words_of(name))), None)
+        if part is None or name == rules.name:
+            continue
+        stated, fitting = other.map(_numbers_or_months), list[DateOrder]()
+        for order in ("dmy", "mdy"):
+            own = {t: getattr(day, part) for t in texts if (day := calendar.day_of(t, order))}
+            same = days.map(partial(_agree, own), stated)
+            fitting += [order] * (same.any() and same.all())
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
+
+
+def _numbers_or_months(cells: pl.Series) -> pl.Series:
+    texts = cells.cast(pl.String).str.strip_chars(" .").str.to_lowercase()
+    months = texts.replace_strict(calendar.MONTHS, default=None, return_dtype=pl.Float64)
+    return texts.cast(pl.Float64, strict=False).fill_null(months)
+
+
+def _agree(parts: dict[str, int], days: pl.Series, stated: pl.Series) -> pl.Series:
+    return days.replace_strict(parts, default=None, return_dtype=pl.Float64) == stated
 
 
 def _may_be_day(text: str) -> bool:
@@ -199,6 +278,11 @@ def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | 
         )
     elif only["dmy"] or only["mdy"] or not both:
         return "mdy" if only["mdy"] else "dmy"
+    elif beside := _order_beside(days, texts, rules):
+        return beside
+    elif all("." in text for text in both):
+        # Wherever dates are written with points, the day comes before the month.
+        return "dmy"
     else:
         message = (
             f"{rules.name} stays text: {words.quoted(both[0])} may be "
@@ -213,13 +297,15 @@ def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | 
 
 
 def _on_spelling(
-    counts: Counter[str], dated: dict[str, date], order: DateOrder, rules: ColumnRules
+    counts: Counter[str], dated: dict[str, date], order: DateOrder, first: int, rules: ColumnRules
 ) -> tuple[Habit, ...]:
     """Notes on what was assumed: the order of day and month, and the century."""
     habits = []
-    ordered = [text for text in dated if dated[text] != calendar.day_of(text, _swapped(order))]
+    ordered = [
+        text for text in dated if dated[text] != calendar.day_of(text, _swapped(order), first)
+    ]
     short = [text for text, day in dated.items() if f"{day.year:04}" not in text]
-    century = f"two-digit years as {1900 + calendar.PIVOT} to {1999 + calendar.PIVOT}"
+    century = f"two-digit years as {first} to {first + 99}"
     for texts, what, remedy in (
         (
             [] if rules.options.dates else ordered,

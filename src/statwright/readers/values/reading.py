@@ -1,8 +1,8 @@
 """The rules for reading one column, and the outcome."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -19,13 +19,14 @@ BLANKS = " \t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\ufef
 
 @dataclass(frozen=True)
 class ColumnRules:
-    """What bears on one column. ``marks`` gives the decimal marks that other columns show."""
+    """What bears on one column. ``marks`` gives the decimal marks that the ``others`` show."""
 
     name: str
     options: ReadOptions
     kind: ColumnType | None = None
     separator: str | None = None
     marks: Callable[[], frozenset[str]] = frozenset
+    others: Mapping[str, Cells] = field(default_factory=dict)
 
     @property
     def as_written(self) -> bool:
@@ -67,6 +68,7 @@ class Reading:
     habits: tuple[Habit, ...] = ()
     kind: ColumnType | None = None
     distinct: Cells | None = None
+    is_duration: bool = False
 
     def after(self, earlier: "Reading") -> "Reading":
         """This reading, with what an earlier step found."""
@@ -76,6 +78,7 @@ class Reading:
             findings=(*earlier.findings, *self.findings),
             habits=(*earlier.habits, *self.habits),
             kind=self.kind or earlier.kind,
+            is_duration=self.is_duration or earlier.is_duration,
         )
 
 

@@ -30,7 +30,8 @@ def plain(cells: Cells) -> Reading:
         whole_days = moments.map(lambda m, d: m == d.cast(pl.Datetime("us")), days).all()
         return Reading(days if whole_days else moments, dtype.time_zone)
     if dtype == pl.Duration:
-        return Reading(cells.map(lambda part: part.dt.total_seconds(fractional=True)), "s")
+        seconds = cells.map(lambda part: part.dt.total_seconds(fractional=True))
+        return Reading(seconds, "s", is_duration=True)
     if dtype == pl.Time:
         return Reading(cells.map(lambda part: part.dt.to_string("%H:%M:%S%.f")))
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary):

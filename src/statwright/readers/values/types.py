@@ -37,23 +37,23 @@ _LONGEST_LABEL = 60
 _SMALLEST_CONTACT = 500
 
 
-def _words_of(name: str) -> str:
+def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def named_as_identifier(name: str) -> bool:
     """Whether a name such as ``patient_id`` or ``OrderNo`` says that its values are keys."""
-    spoken = _words_of(name)
+    spoken = words_of(name)
     return bool(_KEY.search(spoken)) and (spoken != "unnamed" or name.endswith(" 0"))
 
 
 def named_as_code(name: str) -> bool:
     """The same, or a name such as ``zip`` or ``phone`` that may say so."""
-    return named_as_identifier(name) or bool(_CONTACT.search(_words_of(name)))
+    return named_as_identifier(name) or bool(_CONTACT.search(words_of(name)))
 
 
 def named_as_date(name: str) -> bool:
-    spoken = _words_of(name)
+    spoken = words_of(name)
     return bool(_DATE.search(spoken)) and not named_as_identifier(name)
 
 
@@ -89,7 +89,7 @@ def _kind_of_text(name: str, distinct: Cells, n_cases: int) -> ColumnType:
     def mostly(flags: Cells) -> bool:
         return 2 * flags.sum() > len(distinct)
 
-    spoken = _words_of(name)
+    spoken = words_of(name)
     digits, emails = distinct.contains("[0-9].*[0-9]"), distinct.contains(r"^\S+@\S+\.\w+$")
     long = distinct.map(lambda part: part.str.len_chars() > _LONGEST_LABEL)
     spaces, clocks = distinct.contains(" ", literal=True), distinct.contains(r"^[0-9]{1,3}[:/.,]")
