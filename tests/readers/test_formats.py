@@ -141,6 +141,10 @@ def test_sas_transport(tmp_path):
     assert cells(sw.read(tmp_path / "t.xpt")) == WANTED
 
 
+def test_a_nul_that_pads_a_text_is_dropped():
+    assert cells(read(r'[{"g": "a\u0000"}, {"g": "a"}]')) == {"g": ["a", "a"]}
+
+
 def test_a_second_list_of_records_is_offered():
     text = '{"links": [{"to": "x"}], "rows": [{"x": 1}, {"x": 2}]}'
     assert '"links"' in finding(read(text), "other_tables").message

@@ -114,7 +114,8 @@ def test_dont_know_is_a_category_but_has_no_rank(saved):
 def test_the_weight_of_a_compressed_and_of_a_portable_file(name, weight):
     path = FIXTURES / "saved" / name
     table = sw.read(path)
-    assert table.structure.weights == in_parts(path).weights == weight
+    assert table.structure.weights == in_parts(path).source.details["weight"] == weight
+    assert sw.clean(table).table.structure.weights == weight
     assert table.to_polars().row(1)[-5:] == ("York", "female", 2, 38 * 3600, 2)
     # PSPP: DESCRIPTIVES score.
     result = sw.describe(table, table.names()[-3])

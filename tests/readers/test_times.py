@@ -190,6 +190,7 @@ def test_dates_as_pandas_writes_them_in_json(orient):
 @pytest.mark.parametrize(
     ("name", "written", "wanted"),
     [
+        ("Day", "45366", date(2024, 3, 15)),
         ("date", "2024031509", datetime(2024, 3, 15, 9)),
         ("date", "202403150930", datetime(2024, 3, 15, 9, 30)),
         ("date", "240315093000", 240315093000),

@@ -9,6 +9,7 @@ Code = Literal[
     "label_variants", "merged_cells", "missing_code", "missing_marker", "mixed_types",
     "mixed_units", "no_header", "number_format", "other_tables", "renamed", "repeated_header",
     "second_table", "short_rows", "survey_design", "title_rows", "total_row",
+    "hidden_columns", "hidden_rows", "not_calculated", "stray_cells",
     # Checking
     "check_failed", "columns_skipped", "constant", "dropped_rows_differ", "duplicate_keys",
     "duplicate_rows", "empty", "empty_column", "heavy_missing", "identifier", "many_outliers",

@@ -97,10 +97,13 @@ def assembled(
 ) -> Table:
     columns = {column.name: column for column, _ in typed}
     given = {name: v for name, v in vars(options).items() if v != getattr(ReadOptions(), name)}
-    found = (*raw.findings, *_findings([r for _, r in typed]), *design_findings(list(columns)))
+    found = (
+        *raw.findings,
+        *_findings([r for _, r in typed]),
+        *design_findings(columns, raw.source.details),
+    )
     source = replace(raw.source, options=given, cells=cells)
-    structure = Structure(weights=raw.weights) if raw.weights else Structure.carried_by(columns)
-    return Table(source, columns, engine, found, structure)
+    return Table(source, columns, engine, found, Structure.carried_by(columns, source.details))
 
 
 def _findings(readings: list[Reading]) -> list[Finding]:

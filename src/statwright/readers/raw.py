@@ -22,7 +22,7 @@ class RawTable:
     ``types`` holds those that the file's metadata declares; an Enum column declares its order.
     ``separator`` is that of a text file, and is a clue to its decimal mark. ``units`` are
     those that stood under the header. The ``packed`` columns are text, held as Enums only
-    because that was quicker to read. The file weights its cases by the column ``weights``.
+    because that was quicker to read.
     """
 
     source: Source
@@ -33,7 +33,6 @@ class RawTable:
     separator: str | None = None
     units: Mapping[str, str] = field(default_factory=dict)
     packed: frozenset[str] = frozenset()
-    weights: str | None = None
 
     def unpacked(self) -> "RawTable":
         columns = [
@@ -67,7 +66,6 @@ class RawParts:
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     separator: str | None = None
     units: Mapping[str, str] = field(default_factory=dict)
-    weights: str | None = None
 
 
 def distinct_names(headers: list[str]) -> tuple[list[str], tuple[Finding, ...]]:

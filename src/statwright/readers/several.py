@@ -114,9 +114,6 @@ def stacking(parts: list[FileOutline]) -> tuple[RawTable, dict[int, ColumnMatch]
         findings=tuple(findings),
         types={name: kind for name, kind in first.types.items() if name in kept},
         separator=first.separator if len(separators) == 1 else AS_TYPED,
-        weights=first.weights
-        if all(part.table.weights == first.weights for part in full)
-        else None,
     )
     with_rows = (at for at, part in enumerate(parts) if part.n_rows)
     fits = (ColumnMatch(list(map(own.get, names)), dtypes) for own in valued)

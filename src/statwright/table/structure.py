@@ -1,6 +1,6 @@
 """What a row is: the columns that say how a table's rows stand to each other and to its cases."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import astuple, dataclass
 from typing import Self
 
@@ -24,9 +24,11 @@ class Structure:
     counts: str | None = None
 
     @classmethod
-    def carried_by(cls, names: Collection[str]) -> Self:
-        """What these columns state outright, as those that ``sample`` adds do."""
-        return cls(weights=survey_columns.WEIGHT if survey_columns.design_columns(names) else None)
+    def carried_by(cls, names: Collection[str], details: Mapping[str, str]) -> Self:
+        """What their file states, or these columns do, as those that ``sample`` adds."""
+        if survey_columns.design_columns(names):
+            return cls(weights=survey_columns.WEIGHT)
+        return cls(weights=survey_columns.stated_weight(names, details))
 
     @property
     def columns(self) -> list[str]:

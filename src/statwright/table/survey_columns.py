@@ -1,9 +1,10 @@
 """The columns in which a sample carries its design. They are a stored format."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from statwright.core.findings import Finding
+from statwright.core.spelling import option
 
 KIND, WEIGHT, STRATUM = "design_kind", "design_weight", "design_stratum"
 UNIT, DRAWN, FROM = "design_unit_{}", "design_drawn_{}", "design_from_{}"
@@ -21,10 +22,22 @@ def design_columns(names: Collection[str]) -> list[str]:
     return list(filter(is_design_name, names))
 
 
-def design_findings(names: Collection[str]) -> list[Finding]:
+def stated_weight(names: Collection[str], details: Mapping[str, str]) -> str | None:
+    """The column by which a file weights its cases, as the details of its source tell."""
+    return details.get("weight") if details.get("weight") in names else None
+
+
+def design_findings(names: Collection[str], details: Mapping[str, str]) -> list[Finding]:
     """What every analysis that does not use the design has to say."""
     if not design_columns(names):
-        return []
+        if not (weight := stated_weight(names, details)):
+            return []
+        message = (
+            f"The file weights its cases by {weight}, and only describe uses that. Other figures "
+            "take the rows as equally weighted, so they may be biased. If the weight counts "
+            f"cases, give {option('counts_in', weight)}."
+        )
+        return [Finding("survey_design", "caution", message)]
     plain = STRATUM not in names and UNIT.format(1) not in names
     message = (
         "This table is a sample that carries its design, and only describe uses that. Other "

@@ -19,6 +19,7 @@ class HeadResult(Result):
     sheet: str
     table: str
     records: str
+    weight: str
 
 
 def how_read(table: Table) -> str:

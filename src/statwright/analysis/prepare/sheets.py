@@ -208,10 +208,14 @@ class Sheets(SizedParts[Sheet]):
             columns = [values.alias(name) for name, values in finished(sheet).values.items()]
             return replace(MemoryEngine.of(columns), first_row=sheet.first + 1)
 
-        found = tuple(dict.fromkeys([*findings, *design_findings(self.columns)]))
+        found = tuple(dict.fromkeys([*findings, *design_findings(self.columns, source.details)]))
         held = engine_of(self.parts.map(engine), list(self.columns))
         return Table(
-            source, finished(self.blank).columns, held, found, Structure.carried_by(self.columns)
+            source,
+            finished(self.blank).columns,
+            held,
+            found,
+            Structure.carried_by(self.columns, source.details),
         )
 
 

@@ -12,7 +12,7 @@ import pyreadstat
 
 from statwright.core import words
 from statwright.core.findings import Finding
-from statwright.core.spelling import option, read_option
+from statwright.core.spelling import read_option
 from statwright.readers import files
 from statwright.readers.files import File
 from statwright.readers.formats import stat_labels
@@ -181,20 +181,11 @@ def _weighted(raw: RawTable, name: str) -> RawTable:
     (given,) = (series.alias("") for series in raw.columns if series.name == name)
     if not given.dtype.is_numeric():
         return raw
-    weights = given.fill_null(0).clip(0)
-    message = (
-        f"The file weights its cases by {name}, and only describe uses that. Other figures take "
-        "the rows as equally weighted, so they may be biased."
-    )
-    if n_none := int((weights == 0).sum()):
-        message += f" The weight is missing or not above 0 in {words.counted(n_none, 'row')}."
-    if whole := weights.dtype.is_integer():
-        message += f" If it counts cases, give {option('counts_in', name)}."
-    return replace(
-        raw,
-        columns=[weights.alias(name) if series.name == name else series for series in raw.columns],
-        findings=(*raw.findings, Finding("survey_design", "caution", message)),
-        # Weights are no predictor, but whole ones may yet turn out to be counts.
-        types=raw.types if whole else {**raw.types, name: "identifier"},
-        weights=name,
-    )
+    weights, findings = given.fill_null(0).clip(0), []
+    if len(at := weights.ne_missing(given).arg_true()):
+        message = f"{name} is missing or negative in {words.counted(len(at), 'row')}, so weighs 0."
+        findings = [Finding("missing_code", "note", message, (name,), len(at), Cells.of(at).rows())]
+    columns = [weights.alias(name) if series.name == name else series for series in raw.columns]
+    # Weights are no predictor, but whole ones may yet turn out to be counts.
+    types = raw.types if weights.dtype.is_integer() else {**raw.types, name: "identifier"}
+    return replace(raw, columns=columns, types=types).noting(findings, weight=name)

@@ -129,8 +129,8 @@ def _on_sheet(sheet: WorkSheet, cells: pl.DataFrame, names: Mapping[int, str]) -
     for (column,), own in sheet.uncalculated.group_by("column", maintain_order=True):
         name = names.get(column)
         message = f"{name or f'Column {column_letters(column)}'} lacks values: {_on_formulas(own)}"
-        severity, named = ("problem", (name,)) if name else ("note", ())
-        yield Finding("not_calculated", severity, message, named, len(own))  # type: ignore[arg-type]
+        named = (name,) if name else ()
+        yield Finding("not_calculated", "problem" if name else "note", message, named, len(own))
 
 
 def _within(positions: pl.Series, spans: Sequence[range]) -> list[int]:

@@ -66,7 +66,6 @@ def stored(plans: Sequence[ReadingPlan], backend: Backend) -> RawParts:
         whole.types,
         whole.separator,
         whole.units,
-        whole.weights,
     )
 
 

@@ -21,7 +21,8 @@ _IN_HOURS = re.compile(
     r"\b(hh? mm|h|hrs?|hours|stunden|heures|horas|worked|overtime|sleep|slept)\b"
 )
 _OF_SPANS = re.compile(
-    r"^total( time)?$|dura[tcçn]|durée|dauer|elapsed|\b(length|spent|taken|wait(ing)?|delay|finish|chip|gun"
+    r"^total( time)?$|dura[tcçn]|durée|dauer|elapsed|"
+    r"\b(length|spent|taken|wait(ing)?|delay|finish|chip|gun"
     r"|net|(down|up|run|talk|hold|lead|travel|response|race|moving) ?time)\b"
 )
 _OF_CLOCKS = re.compile(

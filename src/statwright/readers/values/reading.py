@@ -14,7 +14,7 @@ from statwright.readers.values.cells import SAMPLE, Cells
 from statwright.table.column import ColumnType
 
 # Text that is copied from a page brings invisible characters along.
-BLANKS = " \t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\ufeff"
+BLANKS = " \0\t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\ufeff"
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ _PERSONAL = re.compile(
     r"(^| )((first|last|full|given|family|middle|user|patient|customer|employee|student) ?name"
     r"|surname|address|street)$"
 )
-_DATE = re.compile(r"^(date|fecha)( |$)|(?<!to)(^| )(date|datum|dob)$")
+_DATE = re.compile(r"^(date|fecha)( |$)|^(day|week|month)$|(?<!to)(^| )(date|datum|dob)$")
 _FEW_LEVELS = 20
 _LONGEST_LABEL = 60
 _SMALLEST_CONTACT = 500

@@ -136,6 +136,6 @@ def _checks(findings: Sequence[Finding]) -> Section:
 def _rows(table: Table) -> Section:
     ends = {*range(_ROWS_AT_EACH_END), *range(table.n - _ROWS_AT_EACH_END, table.n)}
     positions = sorted(position for position in ends if 0 <= position < table.n)
-    grid = numbered_grid(table.cases(positions, table.names()), positions)
+    grid = numbered_grid(table.cases(positions, table.names()), positions, table.columns)
     which = "Every row." if len(positions) == table.n else "The first and the last rows."
     return Section("Sample rows", (Text(which, "muted"), grid), anchor="rows", page_only=True)
