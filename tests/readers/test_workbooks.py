@@ -161,6 +161,13 @@ def test_number_formats(code, stored, wanted):
     assert cells(read(workbook(S=[["g", "x"], ["a", (stored, code)]])))["x"] == [wanted]
 
 
+def test_text_within_the_sheet_is_not_taken_for_markup():
+    texts, content = ['a s="1" r="B9"', "<c & </c>", "two\nlines"], io.BytesIO()
+    with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
+        book.add_worksheet().write_column(0, 0, ["note", *texts])
+    assert cells(read(content.getvalue())) == {"note": texts}
+
+
 def test_days_counted_from_1904():
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"date_1904": True, "default_date_format": "d/m/yy"}) as book:

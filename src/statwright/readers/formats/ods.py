@@ -19,6 +19,8 @@ _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
     for name in ("office", "style", "table", "text")
 )
+_ACROSS, _SPANNED = f"{_TABLE}number-columns-repeated", f"{_TABLE}number-rows-spanned"
+_KIND, _NUMBER, _PARAGRAPH = f"{_OFFICE}value-type", f"{_OFFICE}value", f"{_TEXT}p"
 _LOOKS = {1: "percent", 2: "time"}
 _SPAN = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 _PARTS_OF_A_DAY = (1, 24, 1440, 86_400)
@@ -44,12 +46,12 @@ class _Runs:
             self.hidden[axis].append(range(start, start + down))
         column = 0
         for cell in line:
-            across = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+            across = int(cell.get(_ACROSS, 1))
             if (value := _value(cell))[:2] != (None, None):
                 self.cells.append((start, column, *value, down, across))
             elif f"{_TABLE}formula" in cell.attrib and not len(cell):
                 self.uncalculated.append((start, column, *value))
-            spanned = int(cell.get(f"{_TABLE}number-rows-spanned", 1))
+            spanned = int(cell.get(_SPANNED, 1))
             if spanned > 1 and cell.get(f"{_TABLE}number-columns-spanned", "1") == "1":
                 self.merged.append((start, start + spanned - 1, column))
             column += across
@@ -72,16 +74,17 @@ def book_of(file: File, archive: Any, options: ReadOptions) -> Book:
         raise StatwrightError(f"Cannot read {file.name}: XML entities are never resolved.")
     names, hidden, sheets, unseen = list[str](), [], [_Runs()], set()
     lines = {f"{_TABLE}table-{axis}": axis for axis in ("row", "column")}
+    table, style = f"{_TABLE}table", f"{_STYLE}style"
     try:
         for _, element in iterparse(io.BytesIO(xml)):
             if axis := lines.get(element.tag):
                 sheets[-1].add(axis, element)
                 element.clear()
-            elif element.tag == f"{_TABLE}table":
+            elif element.tag == table:
                 hidden += [len(names)] * (element.get(f"{_TABLE}style-name", "") in unseen)
                 names.append(element.get(f"{_TABLE}name", ""))
                 sheets.append(_Runs())
-            elif element.tag == f"{_STYLE}style" and any(
+            elif element.tag == style and any(
                 part.get(f"{_TABLE}display") == "false" for part in element
             ):
                 unseen.add(element.get(f"{_STYLE}name"))
@@ -92,18 +95,18 @@ def book_of(file: File, archive: Any, options: ReadOptions) -> Book:
 
 def _value(cell: Element) -> tuple[str | None, float | None, int | None]:
     """Its text, or else its number and that number's style."""
-    kind = cell.get(f"{_OFFICE}value-type")
+    kind = cell.get(_KIND)
     if kind in ("date", "boolean"):
         return cell.attrib[f"{_OFFICE}{kind}-value"].removesuffix("T00:00:00"), None, None
     if kind == "time" and (span := _SPAN.fullmatch(cell.get(f"{_OFFICE}time-value", ""))):
         parts = zip(span.groups()[1:], _PARTS_OF_A_DAY, strict=True)
         return None, sum(float(span[1] + (n or "0")) / each for n, each in parts), 2
-    shown = "\n".join(_text(part) for part in cell if part.tag == f"{_TEXT}p")
+    shown = "\n".join(map(_text, cell.findall(_PARAGRAPH)))
     if kind not in ("float", "percentage", "currency"):
         return cell.get(f"{_OFFICE}string-value") or shown or None, None, None
     if shown in ("TRUE", "FALSE"):
         return shown.lower(), None, None
-    number = float(cell.attrib[f"{_OFFICE}value"])
+    number = float(cell.attrib[_NUMBER])
     if shown[:1] == "#" or (shown[:1] == "0" and shown.isdecimal() and int(shown) == number):
         return shown, None, None
     return None, number, int(kind == "percentage")
@@ -112,4 +115,7 @@ def _value(cell: Element) -> tuple[str | None, float | None, int | None]:
 def _text(element: Element) -> str:
     if element.tag in _BLANKS:
         return _BLANKS[element.tag] * min(int(element.get(f"{_TEXT}c", 1)), 100)
-    return (element.text or "") + "".join(_text(part) + (part.tail or "") for part in element)
+    text = element.text or ""
+    for part in element:
+        text += _text(part) + (part.tail or "")
+    return text

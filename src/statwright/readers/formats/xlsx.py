@@ -23,6 +23,7 @@ _YES = ("1", "true")
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 _SHARED_PARTS = re.compile(r"(?i)^_rels/|workbook\.xml|sharedStrings")
 _BARE_CELLS = [f"<c{after}" for after in "/>\t\r\n"]
+_HIDDEN = r"""hidden\s*=\s*["'][1t]"""
 _ANY_CELL = "><v>1</v>"
 
 
@@ -100,7 +101,9 @@ def _sheet(
     (tops, lefts), (ends, rights) = (
         _positions(pl.Series([block[at] for block in blocks], dtype=pl.String)) for at in (0, -1)
     )
-    hiding = whole.filter(whole.str.contains(r"""hidden\s*=\s*["'][1t]"""))
+    hiding = whole[:0]
+    if text.str.contains(_HIDDEN).any():
+        hiding = whole.filter(whole.str.contains(_HIDDEN))
     hidden_rows, hidden_columns = (
         [tag for tag in _tags(hiding, name) if tag.get("hidden") in _YES] for name in ("row", "col")
     )
@@ -122,8 +125,9 @@ def _cells(
     is_worded = pieces.str.contains(r"""^[^>]*\st\s*=\s*["'][^n]""")
     is_styled = pieces.str.contains(rf"""^[^>]*\ss\s*=\s*["'](?:{"|".join(map(str, looks))})["']""")
     worded, styled = is_worded.arg_true(), is_styled.arg_true()
-    digits = pieces.str.extract(r">[^<]*</v>", 0).str.strip_prefix(">").str.strip_suffix("</v>")
-    numbers = digits.scatter(worded, None).cast(pl.Float64, strict=False)
+    digits = pieces.clone().scatter(worded, None).str.extract(r">[^<]*</v>", 0)
+    digits = digits.str.strip_prefix(">").str.strip_suffix("</v>")
+    numbers = digits.cast(pl.Float64, strict=False)
     # Some programs put spaces around a number, or a word in its place.
     odd = (numbers.is_null() & digits.is_not_null()).arg_true()
     loose = digits.gather(odd).str.strip_chars().replace("", None)
@@ -148,10 +152,11 @@ def _tags(pieces: pl.Series, name: str) -> list[dict[str, str]]:
 
 def _texts(pieces: pl.Series, texts_of: Callable[[str], pl.Series]) -> pl.Series:
     """fastexcel lays out all that lies between cells, so it gets the different ones in a column."""
-    contents = pieces.str.extract(r"(?s)^[^>]*(\st\s*=.*?)</c>")
+    contents = pieces.str.splitn('"', 3).struct[2].str.split_exact("</c>", 1)
+    contents = contents.struct[0].set(contents.struct[1].is_null(), None)
     if not len(distinct := contents.drop_nulls().unique()):
         return contents
-    own = distinct.str.replace(r"""\ss\s*=\s*["'][0-9]*["']""", "").to_list()
+    own = distinct.str.replace(r"""^[^>]*(\st\s*=\s*["']\w*["'])[^>]*""", "$1").to_list()
     # Blanks at either end of the column would be left out.
     rows = "</c></row><row><c".join([_ANY_CELL, *own, _ANY_CELL])
     texts = texts_of(f"<worksheet><sheetData><row><c{rows}</c></row></sheetData></worksheet>")

@@ -22,32 +22,12 @@ DURATION = re.compile(
 )
 _COMPOUND = re.compile(r":|^-?P.*T[0-9]|[0-9] ?[a-z]+,? ?[0-9]")
 _HOURS_AHEAD = {
-    -10: "hst",
-    -9: "akst",
-    -8: "pst akdt",
-    -7: "mst pdt",
-    -6: "cst mdt",
-    -5: "est cdt",
-    -4: "edt ast",
-    -3.5: "nst",
-    -3: "adt brt art",
-    -2.5: "ndt",
-    0: "z utc gmt wet",
-    1: "cet mez met bst west wat",
-    2: "cest mesz mest eet sast cat",
-    3: "eest msk eat",
-    5: "pkt",
-    5.5: "ist",
-    7: "ict wib",
-    8: "awst hkt sgt",
-    9: "jst kst",
-    9.5: "acst",
-    10: "aest",
-    10.5: "acdt",
-    11: "aedt",
-    12: "nzst",
-    13: "nzdt",
-}
+    -10: "hst", -9: "akst", -8: "pst akdt", -7: "mst pdt", -6: "cst mdt", -5: "est cdt",
+    -4: "edt ast", -3.5: "nst", -3: "adt brt art", -2.5: "ndt", 0: "z utc gmt wet",
+    1: "cet mez met bst west wat", 2: "cest mesz mest eet sast cat", 3: "eest msk eat", 5: "pkt",
+    5.5: "ist", 7: "ict wib", 8: "awst hkt sgt", 9: "jst kst", 9.5: "acst", 10: "aest",
+    10.5: "acdt", 11: "aedt", 12: "nzst", 13: "nzdt",
+}  # fmt: skip
 _ZONES = {name: int(60 * hours) for hours, names in _HOURS_AHEAD.items() for name in names.split()}
 # Alone, each of these may also be a zone in Asia.
 _SHARED_ZONES = ("cst", "ist", "bst", "ast")
