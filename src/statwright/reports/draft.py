@@ -87,7 +87,7 @@ def _far(name: str, apart: StrayValues) -> Iterator[Entry]:
         apart.conversion.offset,
     )
     if apart.below.n:
-        mended = f"{x} < {low!r} then {x} * {factor}" + f" + {offset}" * bool(offset)
+        mended = f"{x} < {low!r} then {x} * {factor}" + (f" + {offset}" if offset else "")
     else:
         mended = f"{x} > {high!r} then {f'({x} - {offset})' if offset else x} / {factor}"
     yield {"do": "derive", "name": name, "expression": f"case when {mended} else {x} end"}

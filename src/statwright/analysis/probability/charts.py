@@ -12,7 +12,7 @@ from statwright.numerics.bins import Bins, resolution, round_bins, without_far_t
 from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.discrete import Binomial, Discrete
 from statwright.numerics.laws.law import Law, Span
-from statwright.numerics.sampling import Population
+from statwright.numerics.repeated_samples import Population
 from statwright.numerics.tally import Tally
 
 POINTS = 200

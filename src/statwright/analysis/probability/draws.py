@@ -19,7 +19,7 @@ from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.laws.multivariate import MultivariateNormal
 from statwright.numerics.moments import Moments
-from statwright.numerics.sampling import checkpoints, running_means
+from statwright.numerics.repeated_samples import checkpoints, running_means
 from statwright.numerics.tally import Tally
 
 _MOST_SHOWN, _MOST_POINTS, _MOST_LEVELS = 100, 1000, 20

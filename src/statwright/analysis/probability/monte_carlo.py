@@ -21,7 +21,7 @@ from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.laws.fitting import FittedParameter, share
 from statwright.numerics.laws.multivariate import MultivariateNormal
 from statwright.numerics.moments import Moments
-from statwright.numerics.sampling import block_sizes, checkpoints, running_means, tail_index
+from statwright.numerics.repeated_samples import block_sizes, checkpoints, running_means, tail_index
 
 MOST_TRIALS = 10_000_000
 _FEW_HITS, _HEAVY_INDEX = 10, 2.2

@@ -18,7 +18,7 @@ from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.errors import StatwrightError
 from statwright.core.options import Range
 from statwright.core.spelling import option
-from statwright.numerics import sampling
+from statwright.numerics import repeated_samples
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.fitting import share
@@ -35,7 +35,7 @@ def _each_sample(
     source: Simulation, n: int, repeats: int, compute: Callable[[Floats], Floats]
 ) -> Floats:
     source.allow(n * repeats)
-    sizes = sampling.block_sizes(repeats, n)
+    sizes = repeated_samples.block_sizes(repeats, n)
     blocks = (source.draw(size * n).reshape(size, n) for size in sizes)
     return np.concatenate([*map(compute, progress.track(blocks, "Sampling", len(sizes)))])
 
@@ -52,12 +52,14 @@ def _theory(statistic: str, shape: LawMoments, n: int) -> tuple[float | None, fl
 
 
 def sampling_distribution(
-    source: Simulation, statistic: sampling.Statistic, n: int, repeats: int
+    source: Simulation, statistic: repeated_samples.Statistic, n: int, repeats: int
 ) -> SimulationResult:
     if statistic in ("sd", "variance"):
         checks.within(Range(2), n, f"For a spread, {option('n')}")
     mean, error = _theory(statistic, source.population.shape, n)
-    values = _each_sample(source, n, repeats, lambda block: sampling.summarise(block, statistic))
+    values = _each_sample(
+        source, n, repeats, lambda block: repeated_samples.summarise(block, statistic)
+    )
     tally = Tally.of(checks.all_finite(values, "Some statistics are"))
     found, (low, high) = tally.moments, quantiles(tally, [0.025, 0.975]).tolist()
     is_share = statistic == "mean" and source.is_binary
@@ -102,7 +104,7 @@ def sampling_distribution(
 
 
 def coverage(
-    source: Simulation, method: sampling.Interval | None, n: int, repeats: int, level: float
+    source: Simulation, method: repeated_samples.Interval | None, n: int, repeats: int, level: float
 ) -> SimulationResult:
     shape = source.population.shape
     method = method or ("wilson" if source.is_binary else "t")
@@ -117,7 +119,7 @@ def coverage(
         raise StatwrightError(
             f"This distribution has no finite {lacking}, which the interval needs."
         )
-    compute = partial(sampling.intervals, method=method, level=level, sigma=shape.sd)
+    compute = partial(repeated_samples.intervals, method=method, level=level, sigma=shape.sd)
     means, lows, highs = _each_sample(source, n, repeats, compute).T
     covers = (lows <= shape.mean) & (shape.mean <= highs)
     found = share(int(covers.sum()), repeats, 0.95)

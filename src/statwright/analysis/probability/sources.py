@@ -21,7 +21,7 @@ from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.numerics.laws.discrete import Discrete, Finite
 from statwright.numerics.laws.inverse import Inverted
 from statwright.numerics.laws.multivariate import MultivariateNormal
-from statwright.numerics.sampling import Population
+from statwright.numerics.repeated_samples import Population
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 

@@ -15,7 +15,7 @@ from statwright.core import words
 from statwright.core.arguments import verb
 from statwright.core.options import ColumnName, FormulaText, Group, Range, TableSource
 from statwright.numerics.arrays import DEFAULT_SEED
-from statwright.numerics.sampling import Interval, Statistic
+from statwright.numerics.repeated_samples import Interval, Statistic
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import GROUPS, CountsIn, Data, Destination, Event, Level, Seed, Static
 from statwright.writers.results import saved
