@@ -8,6 +8,7 @@ Code = Literal[
     "date_format", "empty_file", "encoding", "footnotes", "header", "header_rows", "infinite",
     "label_variants", "merged_cells", "missing_code", "missing_marker", "mixed_types",
     "mixed_units", "no_header", "number_format", "other_tables", "renamed", "repeated_header",
+    "number_like_labels", "rating_scale", "section_headings",
     "second_table", "short_rows", "survey_design", "title_rows", "total_row",
     "hidden_columns", "hidden_rows", "not_calculated", "stray_cells",
     # Checking

@@ -14,7 +14,12 @@ from statwright.readers.values.reading import ColumnRules, Habit, Reading
 
 _NINES = [10**digits - 1 for digits in range(2, 10)]
 _HIGH = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9}
-_CODES = _HIGH | {-code for code in _HIGH} | {-9, -999.25, -32768}
+# Maps and instruments fill their gaps with the limit of the type that they store.
+_LIMITS = {*(sign * (2**bits - 1) for bits in (15, 31) for sign in (1, -1)), -(2**15), -(2**31)}
+_CODES = _HIGH | {-code for code in _HIGH} | _LIMITS | {-9, -999.25, 2**16 - 1, 2**32 - 1}
+# Those of floats and long integers, which files round, and the fills of NetCDF, Surfer and others.
+_GIANTS = (1.797e308, 8.988e307, 3.403e38, 1.701e38, 9.969e36, 9.9e37, 1e30, 1e34, 1e20, 2.0**63)
+_GULF = 1e6
 # Surveys set "refused" and "does not apply" beside their nines: 98, 97, 88 and 77.
 _BESIDE = {near for n in _NINES for near in (n - 1, n - 2, n - 3, n // 9 * 8, n // 9 * 7)}
 _ALL = sorted(_CODES | _BESIDE | {-code for code in _BESIDE} | {-8, -7})
@@ -43,17 +48,20 @@ def without_named(reading: Reading, rules: ColumnRules) -> Reading:
 def without_codes(reading: Reading, rules: ColumnRules) -> Reading:
     """The numbers without the conventional codes that lie far from the rest."""
     values = reading.values
-    ends = [end for end in set(values.ends()) if end in _CODES]
+    ends = [end for end in set(values.ends()) if end in _CODES or _is_giant(end)]
     if not ends or rules.as_written:
         return reading
     floats = values.cast(pl.Float64)
     priced = bool(_MONEY.search(rules.name)) or reading.unit not in (None, "%")
-    found = {code for end in ends for code in _codes_at(end, floats, priced)}
+    found = _giants([float(end) for end in ends if _is_giant(end)], floats)
+    rest = floats.without(floats.is_in(found)) if found else floats
+    ends = [end for end in set(rest.ends()) if end in _CODES] if found else ends
+    found |= {code for end in ends if end in _CODES for code in _codes_at(end, rest, priced)}
     if not (codes := sorted(found.difference(_numbers(rules.not_na)))):
         return reading
     at = floats.is_in(codes).where()
     values = values.blanked(at)
-    written = [words.as_written(code) for code in codes]
+    written = list(map(words.label_of, codes))
     keep = read_option("not_na", [f"{rules.name}={code}" for code in written])
     message = (
         f"{rules.name} has {words.listing(written, last='or')} in {words.counted(len(at), 'row')}, "
@@ -62,6 +70,19 @@ def without_codes(reading: Reading, rules: ColumnRules) -> Reading:
     )
     finding = rules.finding("missing_code", "caution", message, at)
     return Reading(values, findings=(finding,)).after(reading)
+
+
+def _is_giant(value: float | None) -> bool:
+    return value is not None and any(abs(abs(value) / giant - 1) < 0.005 for giant in _GIANTS)
+
+
+def _giants(ends: list[float], values: Cells) -> set[float]:
+    """Those of these ends that dwarf every other value."""
+    if not ends:
+        return set()
+    rest = values.without(values.is_in(ends)).map(lambda part: part.filter(part.is_finite()))
+    sizes = [abs(end) for end in rest.ends() if end is not None]
+    return {end for end in ends if sizes and abs(end) / _GULF > max(sizes)}
 
 
 def _numbers(texts: Collection[str]) -> list[float]:

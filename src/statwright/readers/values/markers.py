@@ -14,7 +14,9 @@ _SHEET_ERROR = re.compile(r"#(N/A|NV|DIV/0!|(VALUE|WERT|REF|BEZUG|NUM|ZAHL|NULL)
 _AMONG_VALUES = re.compile(
     r"[(\[<]?(n[./ ]?a\.?|nan|nat|null|missing|miss|unknown|unk|blank|empty|undefined|n/[dkr]"
     r"|no (data|answer|response|value)|not (available|applicable|recorded|reported|known|stated)"
-    r"|refused|don['’]?t know|dk|tb[acd]|k\. ?a\.|0000-00-00( 00:00:00)?)[)\]>]?|[(\[]x[)\]]",
+    r"|refused|don['’]?t know|dk|tb[acd]|k\. ?a\.|0000-00-00( 00:00:00)?)[)\]>]?|[(\[]x[)\]]"
+    # Statistical offices say why: Eurostat's ": c" is confidential, and so are [c] and (D).
+    r"|(?-i::\s?[bcdefnpruz]{1,3}|\[[cuwz]\]|\([DS]\))",
     re.IGNORECASE,
 )
 # ISO 3166-1 alpha-2, with the codes for continents and blocs that are used beside it.

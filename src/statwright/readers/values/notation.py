@@ -19,7 +19,7 @@ _CURRENCY = (
     r"|zł|Kč|kr\.?|Rs\.?)"
 )
 UNIT = rf"{_CURRENCY}|[%‰]"
-_NEGATIVE = r"^[^0-9]*[-−–(]|[0-9]-\s*$"
+_NEGATIVE = r"^[^0-9]*[-−–(]|[0-9][^0-9.,]*-\s*$"
 # 1.234 and 1,234 are each either about one or about a thousand.
 TRIPLE = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9]*$"
 
@@ -31,11 +31,11 @@ def _grammar(mark: str) -> str:
         grouped += r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
     whole = f"(?:{grouped}|[0-9]+)"
     digits = f"(?:{whole}(?:{point}(?:[0-9]*|-))?|{point}[0-9]+)"
-    before, after, sign = rf"(?:{_CURRENCY}\s*)?", rf"(?:\s*(?:{UNIT}))?", "[-+−–]?"
+    before, after, sign = rf"(?:{_CURRENCY}\s*)?", rf"(?:\s*(?:{UNIT}))?", r"(?:[-+−–]\s*)?"
     forms = (
         rf"(?:{sign}{before}|{before}{sign}){digits}{after}",
         rf"{before}\(\s*{before}{digits}{after}\s*\){after}",
-        rf"{before}{whole}{point}[0-9]+-",
+        rf"{before}{whole}{point}[0-9]+{after}\s*-",
         rf"{_CURRENCY}\s*[-–—]+|[-–—]+\s*{_CURRENCY}",
     )
     return rf"^\s*(?:{'|'.join(forms)})\s*$"

@@ -12,10 +12,11 @@ from statwright.core import words
 from statwright.core.codes import Code
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import Blank, read_option
-from statwright.readers.values import bounds, notation
+from statwright.readers.values import affixes, bounds, lookalikes, notation
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, StrayCells, is_gap
-from statwright.readers.values.reading import ColumnRules, Habit, Reading, without_nan
+from statwright.readers.values.reading import ColumnRules, Habit, Reading, spread, without_nan
+from statwright.readers.values.units import has_unit
 
 EXACT_WHOLE = 2**53
 _LONGEST_STORED_KEY = 1e21
@@ -29,9 +30,14 @@ _LARGEST_SCORE = 20
 
 def likely(sample: list[str]) -> bool:
     """Whether these cells leave it open that their column is numbers."""
-    fitting = (t for t in sample if notation.is_number(t) or is_gap(t) or bounds.bound_in(t))
     enough = math.ceil(len(sample) / 3)
-    return len(list(islice(fitting, enough))) == enough
+    return len(list(islice(filter(_fits, sample), enough))) == enough
+
+
+def _fits(text: str) -> bool:
+    if notation.is_number(text) or is_gap(text) or bounds.bound_in(text):
+        return True
+    return affixes.is_affixed(text) and not has_unit(text)
 
 
 def read_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading:
@@ -47,9 +53,16 @@ def read_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading
     # Plain 2.5 is a number whatever the user says of commas, since programs write it so.
     mark = "." if rules.options.decimal == "point" else mark
     values, dressed = cells.map_to_two(partial(_numbers_of, mark))
+    if labels := lookalikes.as_labels(cells, values, sample, mark, rules):
+        return labels
     reading = Reading(values)
     if values.null_count() > cells.null_count():
-        reading = _with_leftovers(cells, values, mark, rules)
+        left = Leftovers.of(cells, values, rules)
+        if left.strays and (
+            bare := affixes.without_affixes(cells, values, left.strays.texts, rules)
+        ):
+            return _affixed(cells, bare, rules)
+        reading = _with_leftovers(cells, values, left, mark, rules)
     if reading.values.dtype == pl.String:
         return reading
     if codes := _as_codes(cells, reading.values, padded, rules):
@@ -58,6 +71,13 @@ def read_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading
     if whole and largest(reading.values) < EXACT_WHOLE:
         reading = replace(reading, values=reading.values.cast(pl.Int64))
     return _with_notation(cells, reading, dressed, mark, rules)
+
+
+def _affixed(cells: Cells, bare: Reading, rules: ColumnRules) -> Reading:
+    reading = read_numbers(bare.values, spread(bare.values), rules)
+    return (
+        replace(reading, values=cells) if reading.values.dtype == pl.String else reading.after(bare)
+    )
 
 
 def _numbers_of(mark: str, cells: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -120,9 +140,10 @@ def _ambiguous(cells: Cells, rules: ColumnRules) -> Reading:
     return _unsafe(cells, "ambiguous_numbers", message, at, rules)
 
 
-def _with_leftovers(cells: Cells, values: Cells, mark: str, rules: ColumnRules) -> Reading:
+def _with_leftovers(
+    cells: Cells, values: Cells, left: Leftovers, mark: str, rules: ColumnRules
+) -> Reading:
     finite = values.map(pl.Series.is_finite)
-    left = Leftovers.of(cells, values, rules)
     if not left.strays:
         readable = rules.kind == "number" or finite.any()
         return left.settle(cells, values, "number") if readable else Reading(cells)

@@ -22,6 +22,10 @@ def is_unit(text: str) -> bool:
     return bool(_HEADING.fullmatch(text))
 
 
+def has_unit(text: str) -> bool:
+    return bool(_SUFFIXED.fullmatch(text))
+
+
 def common_unit(sample: list[str]) -> str | None:
     """The unit that follows most of these numbers, unless they are a few labels like "5 mg"."""
     matches = filter(None, map(_SUFFIXED.fullmatch, sample))
