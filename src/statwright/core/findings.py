@@ -24,6 +24,11 @@ class Measured(Evidence):
 
 
 @dataclass(frozen=True)
+class LeftOut(Evidence):
+    """The finding counts rows of the file that were not read as data."""
+
+
+@dataclass(frozen=True)
 class Finding:
     """One fact about the data, with its evidence and the next step in ``message``.
 

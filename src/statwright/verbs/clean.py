@@ -60,7 +60,7 @@ def clean(
 ) -> Cleaned:
     """Write the table as it was read, or as a recipe prepares it, and list what changed.
 
-    With no recipe, no case is dropped. A TOML recipe learns its means, edges and levels from this
+    With no recipe, every case is kept. A TOML recipe learns its means, edges and levels from this
     table, and a fitted one is replayed with those that it has. Nothing is written unless every
     step succeeds. In Python, the result's ``table`` goes to any verb. In R: ``dplyr`` and
     ``recipes``.
@@ -81,7 +81,7 @@ def clean(
     )
     check_recipe_outputs(output, save, draft, inputs, has_recipe=recipe is not None)
     table, run = apply_recipe(given.steps, given.fitted, stored, counts_in)
-    result = reported(table.name, given.steps, run, replayed=given.fitted is not None)
+    result = reported(table, given.steps, run, replayed=given.fitted is not None)
     fitted, notes = Recipe(given.steps), list(result.notes)
     fitted.fitted, fitted.paths = run.fitted, inputs
     if save:

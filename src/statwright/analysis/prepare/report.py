@@ -12,7 +12,7 @@ from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import EachColumn, Step
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
-from statwright.core.findings import Finding
+from statwright.core.findings import Finding, LeftOut
 from statwright.core.result import Result
 from statwright.core.rows import Record
 from statwright.table.table import Table
@@ -34,8 +34,8 @@ def unsettled(table: Table, after: Sheets) -> Iterator[Finding]:
             yield finding
 
 
-def reported(name: str, steps: Sequence[Step[Any]], run: RecipeRun, *, replayed: bool) -> Result:
-    start, end = run.start, run.sheets
+def reported(table: Table, steps: Sequence[Step[Any]], run: RecipeRun, *, replayed: bool) -> Result:
+    name, start, end = table.name, run.start, run.sheets
     numbered = list(enumerate(zip(steps, run.changes, strict=True), 1))
     learned = [
         {"step": number, "column": column, "name": figure, "value": value}
@@ -48,10 +48,14 @@ def reported(name: str, steps: Sequence[Step[Any]], run: RecipeRun, *, replayed:
         {"name": c.name, "type": c.type, "unit": c.unit, "n_missing": end.n_gaps(c.name)}
         for c in end.columns.values()
     ]
-    conclusion = f"{words.opening(name)} has {size_of(end)} as read, and no case was dropped."
+    left_out = sum(f.count or 0 for f in table.findings if isinstance(f.evidence, LeftOut))
+    dropped = f"Reading left out {words.counted(left_out, 'row')} of the file."
+    conclusion = f"{words.opening(name)} has {size_of(end)} as read"
+    conclusion += f". {dropped}" if left_out else ", and no case was dropped."
     if steps:
         did = f"{'Replaying' if replayed else 'Running'} {words.counted(len(steps), 'step')}"
         conclusion = f"{did} took {name} from {size_of(start)} to {size_of(end)}."
+        conclusion += f" {dropped}" * bool(left_out)
     body = list(_body(steps, run, learned))
     fields = {"name": "column", "type": "type", "unit": "unit", "n_missing": "missing"}
     none = Finding("no_rows", "problem", "No rows are left. See which step removed them.")

@@ -59,7 +59,7 @@ def _table(sheet: WorkSheet, source: Source, options: ReadOptions) -> RawTable:
         return nothing
     names = {left + at: name for at, name in layout.names.items()}
     findings += _on_sheet(sheet, cells, names)
-    raw = layout.table(layout.body.held.columns)
+    raw = layout.table(layout.kept.of(layout.body.held))
     return replace(raw, findings=(*raw.findings, *findings))
 
 

@@ -1,41 +1,59 @@
 """Rows under the header that are not data, with an account of each that is left out."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 import polars as pl
 
 from statwright.core import words
-from statwright.core.findings import Finding
+from statwright.core.codes import Code
+from statwright.core.findings import Finding, LeftOut, Severity
 from statwright.core.spelling import read_option
 from statwright.readers.layout import footer
 from statwright.readers.layout.body import Body, BodyRows, count_of
-from statwright.readers.layout.grid import Row, text_of
+from statwright.readers.layout.grid import Row, filled, text_of
 from statwright.readers.layout.header import Header
+from statwright.readers.layout.headings import Headings, count_lone, headings_in
 from statwright.readers.layout.totals import totals_in
 
 
 def drop_all_but_data(
-    body: Body, start: int, header: Header, header_rows: Sequence[Row], lone: bool
-) -> list[Finding]:
-    """The body starts at row ``start`` of the grid. A ``lone`` header names one column."""
+    body: Body, start: int, header: Header, top: Sequence[Row], headers: Sequence[str]
+) -> tuple[list[Finding], Headings]:
+    """The body starts at row ``start`` of the grid, and the header lies in ``top``."""
+    header_rows, lone = top[header.start : header.end], filled(headers) == 1
     repeatable = [] if lone else [tuple(row) for row in header_rows]
     body.expect(_blank_runs)
+    body.expect(count_lone)
     body.expect(count_of, _blank)
     for row in repeatable:
         body.expect(count_of, _repeats, row)
-    steps = chain(
-        _drop_second_table(body, start, header, header_rows),
-        _drop_notes(body, header),
-        _drop_blank(body, lone or body.grid.width == 1),
-        _drop_repeated(body, repeatable),
-        _drop_totals(body, header),
+    findings = [
+        *_drop_second_table(body, start, header, header_rows),
+        *_drop_notes(body, header),
+        *_drop_blank(body, lone or body.grid.width == 1),
+        *_drop_repeated(body, repeatable),
+        *_drop_totals(body, header, headers),
+    ]
+    title = top[header.start - 1] if header.start else ()
+    headings = headings_in(body, header.valued, top[header.start], title)
+    if numbers := headings.numbers:
+        body.drop_rows(numbers)
+        titles = words.listing(map(words.quoted, dict.fromkeys(headings.titles)), most=3)
+        moved = f"Moved {words.counted(len(numbers), 'heading')} among the rows ({titles})"
+        findings.append(_left_out("section_headings", f"{moved} to a column.", len(numbers)))
+    return findings, headings
+
+
+def _left_out(code: Code, message: str, count: int, severity: Severity = "note") -> Finding:
+    message += (
+        f" {read_option('keep_rows', True)} reads {words.agree(count, 'it', 'them')} as data."
     )
-    return list(steps)
+    return Finding(code, severity, message, count=count, evidence=LeftOut())
 
 
-def _first_blanks(rows: BodyRows) -> list[int]:
-    return rows.positions.gather(rows.blank.head(rows.grid.view + 1)).to_list()
+def _first_breaks(rows: BodyRows) -> list[int]:
+    at = pl.concat([rows.blank, rows.lone]).sort()
+    return rows.positions.gather(at.head(rows.grid.view + 1)).to_list()
 
 
 def _drop_second_table(
@@ -43,17 +61,18 @@ def _drop_second_table(
 ) -> Iterator[Finding]:
     if not (header_rows and header.valued):
         return
-    inner = [position for own in body.ask(_first_blanks) for position in own if position > start]
+    inner = [position for own in body.ask(_first_breaks) for position in own if position > start]
+    inner = [position for position in inner if position < start + len(body) - 1]
     if (gap := footer.second_table(body.grid, inner, header.valued, header_rows[0])) is None:
         return
-    count = body.grid.height - gap - 1
+    count = start + len(body) - gap - 1
     message = (
-        f"Another table follows the blank {body.grid.place(gap)}, and its "
-        f"{words.counted(count, 'row')} were left out. {read_option('skip_rows', gap + 1)} reads "
+        f"Another table follows {body.grid.place(gap)}, and its {words.counted(count, 'row')} "
+        f"{words.agree(count, 'was', 'were')} left out. {read_option('skip_rows', gap + 1)} reads "
         f"that one, and {read_option('keep_rows', True)} reads both as one."
     )
-    body.keep(len(body) - count)
-    yield Finding("second_table", "caution", message, count=count)
+    body.keep(gap - start)
+    yield Finding("second_table", "caution", message, count=count, evidence=LeftOut())
 
 
 def _drop_notes(body: Body, header: Header) -> Iterator[Finding]:
@@ -63,8 +82,8 @@ def _drop_notes(body: Body, header: Header) -> Iterator[Finding]:
     body.keep(len(body) - count + end)
     if notes := [text_of(row) for row in last[end:] if any(row)]:
         under = f"{words.counted(len(notes), 'row')} of notes under the table"
-        message = f"Left out {under}, from {words.quoted(notes[0])}. {_keep()}"
-        yield Finding("footnotes", "note", message, count=len(notes))
+        message = f"Left out {under}, from {words.quoted(notes[0])}."
+        yield _left_out("footnotes", message, len(notes))
 
 
 def _blank(rows: BodyRows) -> pl.Series:
@@ -109,8 +128,7 @@ def _drop_blank(body: Body, lone: bool) -> Iterator[Finding]:
     else:
         body.drop(_blank)
         if count := n_blank - opening - closing:
-            message = f"Left out {words.counted(count, 'blank row')}. {_keep()}"
-            yield Finding("blank_rows", "note", message, count=count)
+            yield _left_out("blank_rows", f"Left out {words.counted(count, 'blank row')}.", count)
 
 
 def _repeats(rows: BodyRows, header_row: Row) -> pl.Series:
@@ -118,37 +136,38 @@ def _repeats(rows: BodyRows, header_row: Row) -> pl.Series:
     if len(named) < 2:
         return rows.positions.clear()
     at = named[-1][0].str.contains(named[-1][1], literal=True).arg_true()
-    for column, cell in named:
+    for column, cell in zip(rows.columns, header_row, strict=True):
         if len(at):
-            at = at.filter(column.gather(at).str.strip_chars(" \t\r\ufeff") == cell)
+            at = at.filter(column.gather(at).fill_null("").str.strip_chars(" \t\r\ufeff") == cell)
     return at
 
 
 def _drop_repeated(body: Body, header_rows: Sequence[tuple[str, ...]]) -> Iterator[Finding]:
     """Drop the header where it comes again, as on each page or in each joined file."""
     if count := sum(body.drop(_repeats, row) for row in header_rows):
-        message = f"Left out {words.counted(count, 'repeat')} of the header. {_keep()}"
-        yield Finding("repeated_header", "note", message, count=count)
+        message = f"Left out {words.counted(count, 'repeat')} of the header."
+        yield _left_out("repeated_header", message, count)
 
 
-def _drop_totals(body: Body, header: Header) -> Iterator[Finding]:
-    if not (totals := totals_in(body, header.valued)):
-        return
-    if doubted := [total for total in totals if total.evidence == "against"]:
-        message = (
-            f"The last row is named {words.quoted(doubted[0].label)}, but it is no sum of the "
-            "others, so it is read as data. If it sums them up, delete it."
-        )
-        yield Finding("total_row", "caution", message, count=1)
-        return
-    labels = dict.fromkeys(words.quoted(t.label) if t.label else "the last" for t in totals)
-    proven = all(total.evidence == "sums" for total in totals)
-    rows = words.counted(len(totals), "total row")
-    doubt = "" if proven else ", though the other rows do not add up to it"
-    message = f"Left out {rows} ({words.listing(labels, most=3)}){doubt}. {_keep()}"
-    body.drop_rows(sorted(total.position for total in totals))
-    yield Finding("total_row", "note" if proven else "caution", message, count=len(totals))
-
-
-def _keep() -> str:
-    return f"{read_option('keep_rows', True)} reads them as data."
+def _drop_totals(body: Body, header: Header, headers: Sequence[str]) -> Iterator[Finding]:
+    found = totals_in(body, header.valued, headers)
+    if totals := [total for total in found if not total.is_data]:
+        named = (words.quoted(t.label) if t.label else "with no name" for t in totals)
+        labels = words.listing(dict.fromkeys(named), most=3)
+        rows = f"{words.counted(len(totals), 'total row')} ({labels})"
+        unproven = sum(total.verdict == "likely" for total in totals)
+        which = "it" if len(totals) == 1 else f"{unproven:,} of them"
+        doubt = f", though the other rows do not add up to {which}" * bool(unproven)
+        body.drop_rows([total.position for total in totals])
+        severity: Severity = "caution" if unproven else "note"
+        yield _left_out("total_row", f"Left out {rows}{doubt}.", len(totals), severity)
+    for total in (total for total in found if total.is_data):
+        row = total.position + 1 - sum(other.position < total.position for other in totals)
+        why = {
+            "no sum": "is no sum of the others",
+            "measure": "and its like sum other rows, but seem to be a measure of their own",
+            "chance": "equals the sum of the others, but may do so by chance",
+        }[total.verdict]
+        name = f" ({words.quoted(total.label)})" * bool(total.label)
+        message = f"Row {row:,}{name} {why}. Read as data; a total must be deleted from the file."
+        yield Finding("total_row", "caution", message, count=1, rows=(row,))

@@ -41,14 +41,27 @@ class BodyRows:
         return len(self.positions)
 
     @lazy
-    def blank(self) -> pl.Series:
-        first, *others = sorted(self.columns, key=pl.Series.null_count)
+    def _sparse(self) -> tuple[pl.Series, pl.Series]:
+        """The rows that have text in one cell at most, and whether they do."""
+        columns = sorted(self.columns, key=pl.Series.null_count)
         # Whatever starts with a space or is empty sorts before "!", and one comparison is cheap.
-        at = (first < "!").fill_null(True).arg_true()
-        for column in (first, *others):
+        empty = (columns[0] < "!").fill_null(True)
+        at = (empty | columns[1].is_null() if columns[1:] else empty).arg_true()
+        counts = pl.Series([], dtype=pl.UInt8).extend_constant(0, len(at))
+        for column in columns:
             if len(at) and column.null_count() < len(self):
-                at = at.filter(~has_text(column.gather(at)))
-        return at
+                counts = counts + has_text(column.gather(at)).cast(pl.UInt8)
+                at, counts = at.filter(counts < 2), counts.filter(counts < 2)
+        return at, counts == 1
+
+    @lazy
+    def blank(self) -> pl.Series:
+        return self._sparse[0].filter(~self._sparse[1])
+
+    @lazy
+    def lone(self) -> pl.Series:
+        """The rows that have one cell of several."""
+        return self._sparse[0].filter(self._sparse[1])
 
     def narrower(self, at: pl.Series, width: int) -> pl.Series:
         """Those of these rows that a text file gives fewer cells."""
@@ -137,9 +150,6 @@ class Body:
     def rows(self, start: int, count: int) -> list[Row]:
         return [row for own in self.ask(_cells, within=range(start, start + count)) for row in own]
 
-    def cell(self, row: int, column: int) -> str:
-        return self.ask(_cell, column, within=range(row, row + 1))[0]
-
     def position(self, row: int) -> int:
         """Where a row lies in the grid."""
         return self.ask(_position, within=range(row, row + 1))[0]
@@ -187,10 +197,6 @@ def _from(rows: BodyRows, start: int) -> Places:
 
 def _cells(rows: BodyRows) -> list[Row]:
     return replace(rows.grid, columns=rows.columns).rows(0, len(rows))
-
-
-def _cell(rows: BodyRows, column: int) -> str:
-    return (rows.columns[column][0] or "").strip()
 
 
 def _position(rows: BodyRows) -> int:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from statwright.readers.layout.grid import AnyGrid, CellKind, Row, filled, kind_of, text_of
+from statwright.readers.layout.grid import AnyGrid, CellKind, Row, filled, fits, kind_of, text_of
 from statwright.readers.layout.header import is_naming
+from statwright.readers.layout.sections import is_title
 from statwright.readers.layout.totals import TOTAL
 
 _NOTE = re.compile(
@@ -14,15 +15,24 @@ _NOTE = re.compile(
     r"|```|[-=_]{4}",
     re.IGNORECASE,
 )
+_NAME_OR_NOTE = re.compile(r"(?i)(note|source)s? [^\W\d]")
 
 
 def second_table(
-    grid: AnyGrid, blank: list[int], valued: dict[int, CellKind], own: Row
+    grid: AnyGrid, breaks: list[int], valued: dict[int, CellKind], own: Row
 ) -> int | None:
-    """The first blank row after which another header and its data follow."""
-    for position in blank[: grid.view]:
-        below = [row for row in grid.rows(position + 1, 6) if filled(row) > 1]
-        if len(below) > 1 and below[0] != own and _is_header(below[0], below[1], valued):
+    """The first of these blank rows and titles after which another header and its data follow."""
+    for position in breaks[: grid.view]:
+        first, *rows = grid.rows(position, 7)
+        below = [row for row in rows if filled(row) > 1]
+        if not below or below[0] == own:
+            continue
+        if is_title(first) and not fits(below[0], valued):
+            return position
+        # A row with one cell may be a case, so what follows it must be a header beyond doubt.
+        distinct = len(set(below[0]) - {""}) == filled(below[0])
+        plain = not any(first) or (distinct and len(valued) > 1 and is_naming(below[0], valued))
+        if plain and len(below) > 1 and _is_header(below[0], below[1], valued):
             return position
     return None
 
@@ -49,8 +59,14 @@ def first_note(rows: Sequence[Row], valued: dict[int, CellKind]) -> int:
         if not any(row):
             continue
         text, lead = text_of(row), next(i for i, cell in enumerate(row) if cell)
-        out_of_place = lead in valued and kind_of(row[lead]) == "word"
         apart = not any(rows[position - 1])
+        # One word such as kiwi or 12a is an odd first cell, and no note.
+        odd = typical > 1 and not (lead or apart) and re.fullmatch(r"[a-z]+|\w*\d\w*", text)
+        out_of_place = lead in valued and kind_of(row[lead]) == "word" and not odd
+        column = [other[lead] for other in rows[:start]]
+        like = not out_of_place and _is_like(text, column)
+        # After a gap, a capital is enough for a note.
+        stranger = text not in column and text[0].isupper()
         if typical == 1:
             noted = out_of_place and (apart or bool(_NOTE.match(text)))
         else:
@@ -58,12 +74,24 @@ def first_note(rows: Sequence[Row], valued: dict[int, CellKind]) -> int:
                 len(text) > max(20 if text[-1] == "." else 40, 2 * longest) and text.count(" ") > 2
             )
             marked = bool(_NOTE.match(row[lead])) and not any(map(_NOTE.match, labels))
-            adrift = lead > 0 and len(valued) > 1 and all(labels)
+            marked = marked and not (like and not apart and _NAME_OR_NOTE.match(text))
+            adrift = lead > 0 and len(valued) > 1 and all(labels) and not like
             noted = adrift or (lead == 0 and (out_of_place or marked or prose))
-            noted = noted or (apart and text not in labels and kind_of(row[lead]) == "word")
+            noted = noted or (apart and (stranger or not like) and kind_of(row[lead]) == "word")
         if noted and (valued or filled(row) == 1) and not TOTAL.fullmatch(text):
             return position
     return len(rows)
+
+
+def _is_like(text: str, labels: Sequence[str]) -> bool:
+    """Whether it could be one more of these labels, by its words, capitals and other signs."""
+
+    def signs(label: str) -> set[str]:
+        return {*re.sub(r"\d", "0", re.sub(r"[^\W\d]| ", "", label)), f"{label[0].isupper()}"}
+
+    known = [label for label in labels if label]
+    short = any(label.count(" ") >= text.count(" ") for label in known)
+    return short and signs(text) <= {sign for label in known for sign in signs(label)}
 
 
 def _may_be_note(row: Row, valued: dict[int, CellKind], typical: int) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 import polars as pl
 
 from statwright.core.lazy import lazy
-from statwright.readers.values import calendar, notation
+from statwright.readers.values import affixes, calendar, notation
 from statwright.readers.values.bounds import bound_in
 from statwright.readers.values.leftovers import is_gap
 from statwright.table.table import Source
@@ -120,9 +120,15 @@ def kind_of(cell: str) -> CellKind:
         return "gap"
     if not any(map(str.isdigit, cell)):
         return "word"
-    if bound_in(cell):
+    if bound_in(cell) or affixes.is_affixed(cell):
         return "number"
     return "date" if calendar.is_date(cell) or calendar.is_duration(cell) else "word"
+
+
+def fits(row: Row, valued: dict[int, CellKind]) -> bool:
+    """Whether a row has values in these columns, and more of them than other things."""
+    kinds = [(kind_of(row[position]), kind) for position, kind in valued.items()]
+    return sum(1 if own == kind else -(own != "gap") for own, kind in kinds) > 0
 
 
 def valued_columns(rows: Sequence[Row]) -> dict[int, CellKind]:

@@ -7,7 +7,9 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 from statistics import median_high
 
+from statwright.readers.layout import surveys
 from statwright.readers.layout.grid import CellKind, Row, filled, kind_of, valued_columns
+from statwright.readers.values.affixes import is_affixed
 from statwright.readers.values.bounds import bound_in
 from statwright.readers.values.notation import is_number
 from statwright.readers.values.units import is_unit
@@ -15,6 +17,8 @@ from statwright.readers.values.units import is_unit
 _BODY_SAMPLE = 15
 _MOST_HEADER_ROWS = 3
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
+NO_UNIT = re.compile(r"[(\[]?[-–—][)\]]?")
+_UNIT_LABEL = re.compile(r"(?i)\W*(units?|einheit|unité)\W*")
 _RULE = re.compile(r"[-=:+ ]*[-=]{2}[-=:+ ]*")
 
 
@@ -32,6 +36,10 @@ def find_header(rows: Sequence[Row], *, at_top: bool, height: int | None) -> Hea
     typical = median_high([n for n in map(filled, rows) if n > 1] or [1])
     first = next((i for i, row in enumerate(rows) if any(row)), 0)
     start = first if at_top or height == 0 else _first_wide(rows, typical, first)
+    for at in () if height is not None else dict.fromkeys([max(start - 1, first), start]):
+        if (count := surveys.survey_height(rows[at:])) and not _is_remark(rows[at], typical):
+            below = _body_sample(rows[at + count - 1 :], typical)
+            return Header(at, at + count, valued_columns(below))
     body = _body_sample(rows[start:], typical)
     valued = valued_columns(body)
     if height == 0:
@@ -113,7 +121,12 @@ def _any_value(row: Row) -> bool:
 
 def _body_sample(rows: Sequence[Row], typical: int) -> list[Row]:
     """Rows that are surely data: the last in view of the block that the header opens."""
-    end = next((i for i, row in enumerate(rows) if i > _MOST_HEADER_ROWS and not any(row)), None)
+    ends = (
+        i
+        for i in range(_MOST_HEADER_ROWS + 1, len(rows))
+        if not any(rows[i]) or (filled(rows[i - 1]) == 1 < typical and not _any_value(rows[i]))
+    )
+    end = next(ends, None)
     below = [row for row in rows[1:end] if any(row)]
     return ([row for row in below if 2 * filled(row) > typical] or below)[-_BODY_SAMPLE:]
 
@@ -169,6 +182,7 @@ def _are_headings(cells: list[str]) -> bool:
     """Whether numbers run as column names do: years in order, even steps or a long rise."""
     if any(map(bound_in, cells)) and not any(map(is_number, cells)):
         return True
+    cells = [cell[:4] if is_affixed(cell) and _YEAR.match(cell) else cell for cell in cells]
     if not cells or not all(re.fullmatch(r"[0-9]+(\.[0-9]+)?", cell) for cell in cells):
         return False
     steps = {Decimal(b) - Decimal(a) for a, b in pairwise(cells)}
@@ -194,7 +208,7 @@ def _continues(rows: Sequence[Row], position: int, valued: dict[int, CellKind]) 
     labels = [i for i, cell in enumerate(row) if cell and i not in valued]
     if not any(row) or any(row[i] == other[i] for i in labels for other in body):
         return False
-    if _is_rule(row) or (cells and are_units(row)):
+    if _is_rule(row) or (cells and are_units(row) and row not in body):
         return True
     spanning = not _is_complete(["-", *upper[1:]], body)
     if is_naming(row, valued):
@@ -213,14 +227,22 @@ def _is_rule(row: Row) -> bool:
 
 
 def are_units(row: Row) -> bool:
-    cells = [cell for cell in row if kind_of(cell) != "gap"]
-    return bool(cells) and all(kind_of(cell) == "word" and is_unit(cell) for cell in cells)
+    """Whether a row has no values, and mostly units or the dash that stands for none."""
+    cells = [cell for cell in row if cell and not _UNIT_LABEL.fullmatch(cell)]
+    known = [cell for cell in cells if NO_UNIT.fullmatch(cell) or is_unit(cell)]
+    if not known or _any_value([cell for cell in cells if cell not in known]):
+        return False
+    # A case that was not measured has dashes too, but a label before them.
+    opens = not row[0] or row[0] in known or row[0] not in cells
+    return not _any_value(known) and (known == cells or (opens and 2 * len(known) >= len(cells)))
 
 
 def _describes(lower: Row, upper: Row) -> bool:
     """Whether the lower row says more about the upper one's names: units, or questions."""
-    units = 2 * sum(map(is_unit, lower)) >= filled(lower)
-    return units or sum(map(len, lower)) > 2 * sum(map(len, upper))
+    units = are_units(lower) or 2 * sum(map(is_unit, lower)) >= filled(lower)
+    return (
+        units or surveys.restates(lower, upper) or sum(map(len, lower)) > 2 * sum(map(len, upper))
+    )
 
 
 def names_in(rows: Sequence[Row]) -> list[str]:
@@ -229,7 +251,8 @@ def names_in(rows: Sequence[Row]) -> list[str]:
     A row that names every column is enough. Otherwise each column takes its own cells and those
     that span it from the left.
     """
-    rows = [rows[0], *(row for row in rows[1:] if not _is_rule(row))]
+    rows = [rows[0], *(row for row in rows[1:] if not (_is_rule(row) or surveys.are_keys(row)))]
+    rows[1:] = ([cell * (not surveys.STOCK.fullmatch(cell)) for cell in row] for row in rows[1:])
     rows = [[re.sub(r"\s*[\r\n]\s*", " ", cell) for cell in row] for row in rows]
     # A cell that spans rows names its column once.
     rows[1:] = ([b * (b != a) for a, b in zip(*pair, strict=True)] for pair in pairwise(rows))

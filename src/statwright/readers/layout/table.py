@@ -13,9 +13,11 @@ from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.layout import widths
 from statwright.readers.layout.asides import drop_all_but_data
-from statwright.readers.layout.body import Body, HeldBody, null_counts
-from statwright.readers.layout.grid import AnyGrid, Row, TextGrid, filled, kind_of, text_of
+from statwright.readers.layout.body import Body, BodyRows, HeldBody, null_counts
+from statwright.readers.layout.grid import AnyGrid, Row, TextGrid, kind_of, text_of
 from statwright.readers.layout.header import Header, are_units, find_header, names_in
+from statwright.readers.layout.headings import Headings
+from statwright.readers.layout.sections import chosen_section, is_title
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable, distinct_names
 
@@ -23,23 +25,36 @@ B = TypeVar("B", bound=Body)
 
 
 @dataclass(frozen=True)
+class KeptColumns:
+    """Those at these ``places`` in the grid, and last any headings that stood among the rows."""
+
+    places: Sequence[int]
+    headings: Headings
+
+    def of(self, rows: BodyRows) -> list[pl.Series]:
+        columns = [rows.columns[at] for at in self.places]
+        return [*columns, self.headings.column(rows)] if self.headings.titles else columns
+
+
+@dataclass(frozen=True)
 class FoundTable(Generic[B]):
-    """The data rows, and the names of the columns that are kept, by their place in the grid."""
+    """The data rows, and the ``kept`` columns with their ``names`` by place in the grid."""
 
     body: B
+    kept: KeptColumns
     names: Mapping[int, str]
     findings: tuple[Finding, ...]
     units: Mapping[str, str]
 
     def table(self, columns: Sequence[pl.Series]) -> RawTable:
-        named = [columns[at].alias(name) for at, name in self.names.items()]
+        named = list(map(pl.Series.alias, columns, self.names.values()))
         source, separator = self.body.grid.source, self.body.grid.separator
         return RawTable(source, named, False, self.findings, separator=separator, units=self.units)
 
 
 def table_in(grid: TextGrid, options: ReadOptions) -> RawTable:
     if layout := laid_out(grid, partial(HeldBody, grid), options):
-        return layout.table(layout.body.held.columns)
+        return layout.table(layout.kept.of(layout.body.held))
     return RawTable(grid.source, [], typed=False)
 
 
@@ -48,30 +63,43 @@ def laid_out(
 ) -> FoundTable[B] | None:
     """``body_from`` gives the grid's rows from one on. A blank grid has no layout."""
     limits.check_columns(grid.width, grid.source.name)
-    skip = options.skip_rows or 0
-    top = grid.rows(skip, grid.view)
+    span, findings = range(options.skip_rows or 0, grid.height), list[Finding]()
+    top = grid.rows(span.start, grid.view)
+    if any(map(is_title, top)) and not options.keep_rows:
+        span, findings = chosen_section(body_from(span.start), top, span, options.skip_rows)
+        top = grid.rows(span.start, min(grid.view, len(span)))
     if not any(map(any, top)):
         return None
     header = find_header(top, at_top=options.skip_rows is not None, height=options.header_rows)
-    header_rows, start = top[header.start : header.end], skip + header.end
-    body, findings = body_from(start), list(_on_header(top, header, options))
+    header_rows, start = top[header.start : header.end], span.start + header.end
+    body, headings = body_from(start), Headings()
+    body.keep(max(0, span.stop - start))
+    findings += _on_header(top, header, options)
     headers = names_in(header_rows) if header_rows else [""] * grid.width
     body.expect(null_counts)
     widths.expect_widths(body, headers)
     if not options.keep_rows:
-        findings += drop_all_but_data(body, start, header, header_rows, filled(headers) == 1)
+        left_out, headings = drop_all_but_data(body, start, header, top, headers)
+        findings += left_out
     if header_rows and len(body):
-        headers, short = widths.fitted(body, headers, range(skip + header.start, start))
+        headers, short = widths.fitted(body, headers, range(span.start + header.start, start))
         findings += short
     unnamed = widths.unnamed_in_use(body, headers)
-    kept = [i for i, name in enumerate(headers) if name or i in unnamed]
-    distinct, renamed = distinct_names([headers[i] for i in kept])
-    names = dict(zip(kept, distinct, strict=True))
+    places = [i for i, name in enumerate(headers) if name or i in unnamed]
+    added = ["section"] * bool(headings.titles)
+    if added and headers[headings.origin] and body.null_counts()[headings.origin] == len(body):
+        added = [headers[headings.origin]]
+        places.remove(headings.origin)
+    names, renamed = distinct_names([headers[i] for i in places] + added)
     under = next(filter(are_units, header_rows[1:]), [""] * len(headers))
     units = {
-        name: under[i].strip("()[]") for i, name in names.items() if kind_of(under[i]) != "gap"
+        name: unit
+        for i, name in zip(places, names, strict=False)
+        if kind_of(unit := under[i].strip("()[]")) != "gap"
     }
-    return FoundTable(body, names, (*findings, *(renamed if header_rows else ())), units)
+    by_place = dict(zip([*places, grid.width], names, strict=False))
+    found = (*findings, *(renamed if header_rows else ()))
+    return FoundTable(body, KeptColumns(places, headings), by_place, found, units)
 
 
 def _on_header(top: Sequence[Row], header: Header, options: ReadOptions) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ import polars as pl
 from statwright.engine.parts import Backend, Parts
 from statwright.readers.files import File
 from statwright.readers.formats import delimited
-from statwright.readers.layout.table import laid_out
+from statwright.readers.layout.table import KeptColumns, laid_out
 from statwright.readers.options import ReadOptions
 from statwright.readers.parted.chunks import Cut, SplitAgain, Splitter, lenient_cuts, strict_cuts
 from statwright.readers.parted.long_grid import LongBody, LongGrid, Piece
@@ -62,18 +62,17 @@ def _plan(
     layout = laid_out(grid, partial(LongBody, grid, backend), options)
     if layout is None:
         return _no_rows(grid.source)
-    body, places = layout.body, list(layout.names)
-    table = layout.table([pl.Series(dtype=pl.String)] * grid.width)
-    nulls = body.null_counts()
-    blank = frozenset(name for at, name in layout.names.items() if nulls[at] == len(body))
+    body, kept = layout.body, layout.kept
+    table = layout.table([pl.Series(dtype=pl.String)] * len(layout.names))
+    nulls, named = body.null_counts(), zip(kept.places, layout.names.values(), strict=False)
+    blank = frozenset(name for at, name in named if nulls[at] == len(body))
     runs = [
-        RowRun(size, partial(_columns, splitter, piece, places))
+        RowRun(size, partial(_columns, splitter, piece, kept))
         for piece, size in zip(body.pieces, body.sizes, strict=True)
-        if size and places
+        if size and layout.names
     ]
     return ReadingPlan(FileOutline(table, sum(run.n_rows for run in runs), blank), runs)
 
 
-def _columns(splitter: Splitter, piece: Piece, places: Sequence[int]) -> list[Columns]:
-    columns = piece.rows(splitter.grid).columns
-    return [[columns[at] for at in places]]
+def _columns(splitter: Splitter, piece: Piece, kept: KeptColumns) -> list[Columns]:
+    return [kept.of(piece.rows(splitter.grid))]
