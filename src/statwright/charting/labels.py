@@ -71,7 +71,8 @@ class Amounts:
         found = grouped(table, fold, by, most_groups)
         parts = {label: part for label, part in found.parts.items() if part[0].any()}
         counts, sums = sum(parts.values(), np.zeros((2, fold.size)))
-        used = np.flatnonzero(counts)
+        every = column.lists_empty_levels and number is None and fold.size <= most
+        used = np.arange(fold.size) if every else np.flatnonzero(counts)
         size = counts if statistic == "mean" else abs(sums)
         kept = np.sort(used[np.argsort(-size[used], kind="stable")[: most - (len(used) > most)]])
         rest = np.setdiff1d(used, kept)

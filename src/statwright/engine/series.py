@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.level_order import MOST_ORDERED, in_usual_order
 from statwright.numerics.arrays import Floats, Ints
 
 _MICROSECONDS_A_DAY = 86_400_000_000
@@ -32,7 +33,7 @@ def is_gap(series: pl.Series) -> pl.Series:
 
 
 def sorted_distinct(series: pl.Series) -> pl.Series:
-    """The distinct values in default level order: by size, or by the alphabet whatever the case."""
+    """The distinct values by size, or by the alphabet whatever the case."""
     distinct = series.drop_nulls().unique().sort()
     if distinct.dtype != pl.String:
         return distinct
@@ -47,6 +48,29 @@ def level_codes(values: pl.Series) -> Ints:
     ranks = values.to_physical().cast(pl.Int64) + 1 if values.dtype == pl.Enum else None
     ranks = values.rank("dense") if ranks is None else ranks
     return ranks.fill_null(0).to_numpy().astype(np.intp)
+
+
+def by_alphabet(series: pl.Series) -> pl.Series:
+    """The same, but text that is all numbers goes by their size."""
+    distinct = sorted_distinct(series)
+    if distinct.dtype != pl.String or (sizes := _sizes(distinct)).has_nulls():
+        return distinct
+    return distinct.gather(sizes.to_numpy().argsort(kind="stable"))
+
+
+def default_levels(series: pl.Series) -> pl.Series:
+    """The distinct values in the order that they have as levels, unless one is declared."""
+    distinct = by_alphabet(series)
+    if distinct.dtype != pl.String or len(distinct) > MOST_ORDERED:
+        return distinct
+    # Numbers are in order by now, unless they are versions such as 3.9 and 3.10.
+    if not (_sizes(distinct).has_nulls() or distinct.str.ends_with(".10").any()):
+        return distinct
+    return pl.Series(distinct.name, in_usual_order(distinct.to_list()), pl.String)
+
+
+def _sizes(texts: pl.Series) -> pl.Series:
+    return texts.cast(pl.Float64, strict=False)
 
 
 def to_labels(series: pl.Series, distinct: pl.Series) -> tuple[pl.Series, tuple[str, ...]]:

@@ -90,6 +90,10 @@ class Tally:
         """The same as a short tally, for a caller who knows that it has few values."""
         return self
 
+    def counts_of_codes(self, size: int) -> Floats:
+        """For labels, the cases of each of that many levels, those that have none too."""
+        return count_codes(self.values.astype(np.intp), size, self.counts)
+
     def over_blocks(self, step: Callable[["Tally", float], T], merge: Callable[[T, T], T]) -> T:
         """Fold over short tallies that follow one another, each with the cases before it."""
         return step(self, 0.0)

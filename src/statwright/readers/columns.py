@@ -14,6 +14,7 @@ from statwright.engine.interface import Engine
 from statwright.engine.memory import THREADED_ROWS, MemoryEngine
 from statwright.engine.parts import Parts
 from statwright.readers.options import ReadOptions
+from statwright.readers.ratings import with_ratings
 from statwright.readers.raw import RawParts, RawTable
 from statwright.readers.values.cells import Cells, Whole
 from statwright.readers.values.column import read_column
@@ -103,7 +104,8 @@ def assembled(
         *design_findings(columns, raw.source.details),
     )
     source = replace(raw.source, options=given, cells=cells)
-    return Table(source, columns, engine, found, Structure.carried_by(columns, source.details))
+    structure = Structure.carried_by(columns, source.details)
+    return with_ratings(Table(source, columns, engine, found, structure))
 
 
 def _findings(readings: list[Reading]) -> list[Finding]:

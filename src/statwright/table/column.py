@@ -6,6 +6,7 @@ from typing import Literal, get_args
 ColumnType = Literal["number", "category", "ordinal", "date", "text", "identifier"]
 COLUMN_TYPES: tuple[ColumnType, ...] = get_args(ColumnType)
 LABELLED: tuple[ColumnType, ...] = ("category", "ordinal")
+_MOST_LISTED = 30
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Column:
     @property
     def is_labelled(self) -> bool:
         return self.type in LABELLED
+
+    @property
+    def lists_empty_levels(self) -> bool:
+        """Whether a table of counts has a row for a level that nobody gave."""
+        return (self.declared or self.type == "ordinal") and 0 < len(self.levels) <= _MOST_LISTED
 
     @property
     def kind(self) -> str:

@@ -120,7 +120,7 @@ def cross(
 
 
 def _count(table: Table, names: list[str]) -> tuple[Floats, list[list[str]]]:
-    """The counts and their labels, without the levels that no complete row has."""
+    """The counts and their labels. A level that no complete row has stays only if declared."""
     levels = [table.column(name).levels for name in names]
     sizes = tuple(map(len, levels))
     if prod(sizes) > MOST_CELLS:
@@ -131,6 +131,9 @@ def _count(table: Table, names: list[str]) -> tuple[Floats, list[list[str]]]:
         )
     counts = table.fold(CountsOf(tuple(names), sizes))
     kept = [np.unique(places) for places in np.nonzero(counts)]
+    for side in (-2, -1):
+        if table.column(names[side]).lists_empty_levels:
+            kept[side] = np.arange(sizes[side])
     labels = [[known[i] for i in codes] for known, codes in zip(levels, kept, strict=True)]
     return counts[np.ix_(*kept)], labels
 

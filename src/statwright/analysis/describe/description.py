@@ -170,7 +170,9 @@ def _frequencies(column: Column, tally: Tally, of_numbers: bool) -> Iterator[Rec
     def named(values: Floats) -> list[str]:
         return [words.label_of(value_of(column, value)) for value in values.tolist()]
 
-    if column.is_labelled or len(tally) <= _MOST_UNBINNED:
+    if column.lists_empty_levels:
+        labels, counts = list(column.levels), tally.counts_of_codes(len(column.levels))
+    elif column.is_labelled or len(tally) <= _MOST_UNBINNED:
         labels, counts = named(tally.loaded().values), tally.loaded().counts
     else:
         bins = round_bins(tally, 20) if column.type == "number" else calendar_bins(tally, 20)

@@ -180,7 +180,7 @@ def _label_summaries(records: Sequence[Row], levels: Sequence[Row], by: str | No
         found.setdefault((level["column"], level.get("group")), []).append(level)
 
     def commonest(record: Row) -> str:
-        rows = found.get((record["name"], record.get("group")), [])
+        rows = [r for r in found.get((record["name"], record.get("group")), []) if r["count"]]
         top = ((words.shortened(r["level"], 16), words.percent(r["share"], 0)) for r in rows[:3])
         parts = list(map(" ".join, top))
         return ", ".join(parts + ["…"] * (len(rows) > 3)) or str(cells.of(record["mode"]))

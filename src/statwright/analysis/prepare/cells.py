@@ -8,7 +8,7 @@ import polars as pl
 
 from statwright.analysis.prepare.schema import Cell
 from statwright.core import words
-from statwright.engine.series import sorted_distinct, to_labels
+from statwright.engine.series import by_alphabet, default_levels, sorted_distinct, to_labels
 from statwright.numerics.arrays import Flags, Floats
 
 EXACT_WHOLE = 2.0**53
@@ -26,14 +26,15 @@ def as_labels(values: pl.Series) -> pl.Series:
     """The cells as a category, in default level order unless they have one."""
     if values.dtype == pl.Enum:
         return values
-    distinct = sorted_distinct(values)
-    if values.dtype == pl.String and not (sizes := parsed_numbers(distinct)).null_count():
-        distinct = distinct.gather(sizes.to_numpy().argsort(kind="stable"))
-    return to_labels(values, distinct)[0]
+    return to_labels(values, default_levels(values))[0]
 
 
 def in_default_order(levels: Iterable[str]) -> list[str]:
     return levels_of(as_labels(pl.Series(list(levels), dtype=pl.String))).to_list()
+
+
+def in_alphabet_order(levels: Iterable[str]) -> list[str]:
+    return by_alphabet(pl.Series(list(levels), dtype=pl.String)).to_list()
 
 
 def most_levels(n_rows: int) -> int:

@@ -1,6 +1,6 @@
 """A recipe's steps with what they learned, and running them on a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,11 +11,13 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.prepare import cells
+from statwright.analysis.prepare.alphabet import alphabetised, as_fitted
 from statwright.analysis.prepare.changes import Change
 from statwright.analysis.prepare.passes import NO_ROWS, PieceStep, blaming, passed
 from statwright.analysis.prepare.sheet import NoColumn, Sheet
 from statwright.analysis.prepare.sheets import FurtherTable, Sheets
 from statwright.analysis.prepare.step import EachColumn, Spread, Step, require
+from statwright.analysis.prepare.steps.columns import Convert
 from statwright.analysis.prepare.steps.labels import MarkMissing
 from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core.errors import StatwrightError
@@ -103,10 +105,14 @@ class FittedColumn:
 
 @dataclass(frozen=True)
 class FittedSteps:
-    """The fitted table's columns, and what each step learned."""
+    """The fitted table's columns, and what each step learned.
+
+    A recipe of format 1 was fitted while levels went ``by_alphabet``, and is replayed so.
+    """
 
     inputs: Mapping[str, FittedColumn]
     learned: Sequence[Any]
+    by_alphabet: bool = False
 
 
 @dataclass(frozen=True)
@@ -138,6 +144,7 @@ class _Runner:
             return sheet
 
         self._wait(PieceStep(0, "", imposed))
+        self._keep_alphabet()
 
     def take(self, number: int, step: Step[Any]) -> None:
         fitting, by_piece = self.fit is None, step.by_piece(self.sheets)
@@ -160,7 +167,14 @@ class _Runner:
             )
         self.learned.append(known)
         apply = partial(step.without_tables().apply, learned=known) if by_piece else None
+        labelled = {name for name, column in self.sheets.columns.items() if column.is_labelled}
         self._wait(PieceStep(number, step.do, apply, needs_rows=fitting))
+        self._keep_alphabet(set(step.columns) - labelled if isinstance(step, Convert) else ())
+
+    def _keep_alphabet(self, typed: Collection[str] = ()) -> None:
+        if self.fit and self.fit.by_alphabet:
+            self.catch_up()
+            self.sheets = alphabetised(self.sheets, typed)
 
     def _wait(self, stage: PieceStep) -> None:
         self._waiting.append(stage)
@@ -188,7 +202,7 @@ def run(
     steps: Sequence[Step[Any]], table: Table, sheets: Sheets, fit: FittedSteps | None
 ) -> RecipeRun:
     """Fit each step and apply it, or with a ``fit`` only apply it. ``sheets`` are the table's."""
-    runner = _Runner(sheets, fit)
+    runner = _Runner(as_fitted(table, sheets) if fit and fit.by_alphabet else sheets, fit)
     if fit:
         runner.impose(fit.inputs)
     if steps and len(sheets) > 10 * _REHEARSED_ROWS:

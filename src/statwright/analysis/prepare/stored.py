@@ -22,7 +22,7 @@ from statwright.core.errors import StatwrightError, suggest
 from statwright.core.spelling import option
 from statwright.table.table import Table
 
-FORMAT = 1
+FORMAT, FITTED_FORMAT = 1, 2
 _MARK = "statwright recipe"
 _LONGEST_TOML = 20_000_000
 Steps = Sequence[Step[Any]]
@@ -70,14 +70,15 @@ def load(path: Path) -> tuple[Steps, FittedSteps | None]:
         raise StatwrightError(f"The recipe {path} is not {kind}: {error}.") from error
 
 
-def _require_format(document: Mapping[str, Any]) -> None:
-    found = document.get("format", FORMAT)
-    message = f"It is in format {found!r}, and this version reads format {FORMAT}."
-    require(found == FORMAT, f"{message} Upgrade Statwright to open it.")
+def _format_of(document: Mapping[str, Any], newest: int) -> int:
+    found = document.get("format", 1)
+    message = f"It is in format {found!r}, and this version reads up to format {newest}."
+    require(found in range(1, newest + 1), f"{message} Upgrade Statwright to open it.")
+    return int(found)
 
 
 def _steps(document: Mapping[str, Any], path: Path) -> Steps:
-    _require_format(document)
+    _format_of(document, FORMAT)
     entries, strays = document.get("step", []), document.keys() - {"format", "step"}
     wanted = "Each step starts with a line [[step]], and then its options."
     require(not strays, f"It has {words.listing(sorted(strays))} outside any step. {wanted}")
@@ -104,7 +105,7 @@ def _checksum(document: Mapping[str, Any]) -> str:
 def _fitted(document: Mapping[str, Any], path: Path) -> tuple[Steps, FittedSteps]:
     saving = option("save", of="clean")
     require(document.get("type") == _MARK, f"It is JSON, but not a fitted recipe from {saving}.")
-    _require_format(document)
+    by_alphabet = _format_of(document, FITTED_FORMAT) == 1
     intact = document.get("sha256") == _checksum(document)
     require(intact, "It is damaged or was edited. Fit and save it again.")
     steps, learned = _steps({"step": document.get("steps")}, path), []
@@ -112,9 +113,8 @@ def _fitted(document: Mapping[str, Any], path: Path) -> tuple[Steps, FittedSteps
     for number, (step, part) in enumerate(zip(steps, parts, strict=True), 1):
         with blaming(number, step.do):
             learned.append(conformed(part, step.learned_type(), "learned"))
-    return steps, FittedSteps(
-        conformed(document.get("columns"), Mapping[str, FittedColumn], "columns"), learned
-    )
+    columns = conformed(document.get("columns"), Mapping[str, FittedColumn], "columns")
+    return steps, FittedSteps(columns, learned, by_alphabet)
 
 
 def _entries(steps: Steps, path: Path, *, in_full: bool) -> list[dict[str, Any]]:
@@ -134,7 +134,8 @@ def as_json(steps: Steps, fit: FittedSteps, path: Path) -> str:
     """Defaults are spelled out, so that a change of a default cannot change a replay."""
     entries = _entries(steps, path, in_full=True)
     parts = plain({"columns": fit.inputs, "steps": entries, "learned": fit.learned})
-    document = {"type": _MARK, "format": FORMAT, "sha256": _checksum(parts), **parts}
+    version = 1 if fit.by_alphabet else FITTED_FORMAT
+    document = {"type": _MARK, "format": version, "sha256": _checksum(parts), **parts}
     return json.dumps(document, ensure_ascii=False, allow_nan=False) + "\n"
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from statwright.core import words
-from statwright.engine.series import sorted_distinct
+from statwright.engine.series import default_levels, sorted_distinct
 from statwright.readers import files, limits
 from statwright.readers.files import File
 from statwright.readers.formats.records import table_of
@@ -87,7 +87,7 @@ def _collected(scan: pl.LazyFrame) -> tuple[pl.DataFrame, list[int]]:
     if len(first) < _FIRST_ROWS:
         return first, []
     texts = {at: c.alias("") for at, c in enumerate(first) if c.dtype == pl.String}
-    few = {at: sorted_distinct(c) for at, c in texts.items() if c.n_unique() <= _MOST_PACKED}
+    few = {at: default_levels(c) for at, c in texts.items() if c.n_unique() <= _MOST_PACKED}
     plain = {at: labels for at, labels in few.items() if are_plain(labels.to_list())}
     casts = [pl.nth(at).cast(pl.Enum(labels)) for at, labels in plain.items()]
     try:

@@ -5,6 +5,7 @@ from datetime import date
 
 import polars as pl
 
+from statwright.core.calendar_names import MONTHS
 from statwright.readers.options import DateOrder
 
 # Two-digit years belong to the hundred years from this one, unless their column tells otherwise.
@@ -33,28 +34,6 @@ _ZONES = {name: int(60 * hours) for hours, names in _HOURS_AHEAD.items() for nam
 _SHARED_ZONES = ("cst", "ist", "bst", "ast")
 _OFFSET = re.compile(r"(?:utc|gmt)?\s*([-+])(\d\d?):?(\d\d)?")
 
-# English, German, French, Spanish, Italian, Portuguese and Dutch.
-_MONTH_NAMES = (
-    "january januar jänner janvier enero gennaio janeiro januari",
-    "february februar février febrero febbraio fevereiro februari",
-    "march märz mrz mars marzo março maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre diciembre dicembre dezembro",
-)
-MONTHS = {
-    name[:length]: number
-    for number, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in (3, 4, len(name))
-    if name[:length] != "jui"
-}
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _YEAR, _SMALL, _NAME = r"(?P<y>[0-9]{4}|[0-9]{2})", r"[0-9]{1,2}", r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = rf"(?P<d>{_SMALL})(?:st|nd|rd|th|er|\.)?"

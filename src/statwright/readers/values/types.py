@@ -7,8 +7,9 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.level_order import known_ranks
 from statwright.core.spelling import read_option
-from statwright.engine.series import sorted_distinct, to_labels
+from statwright.engine.series import default_levels, to_labels
 from statwright.readers.values.cells import MOST_LEVELS, Cells
 from statwright.readers.values.steps import Steps
 from statwright.table.column import Column, ColumnType
@@ -138,21 +139,23 @@ def _labels(
         labels, levels = cells, tuple(cells.dtype.categories)
     else:
         found = cells.distinct() if found is None else found
-        distinct = sorted_distinct(found.gathered(f"levels of {words.quoted(name)}"))
-        by_size = cells.dtype != pl.String
-        if not by_size and not (sizes := distinct.cast(pl.Float64, strict=False)).null_count():
-            distinct, by_size = distinct.gather(sizes.to_numpy().argsort(kind="stable")), True
+        distinct = default_levels(found.gathered(f"levels of {words.quoted(name)}"))
         levels = tuple(distinct if cells.dtype == pl.String else map(words.label_of, distinct))
         if cells.dtype == pl.String:
             labels = cells.cast(pl.Enum(distinct))
         else:
             labels = cells.map(lambda part: to_labels(part, distinct)[0])
-        if kind == "ordinal" and order is None and not by_size:
+        if kind == "ordinal" and order is None and cells.dtype == pl.String and _lack_ranks(levels):
             raise StatwrightError(
                 f"The ordinal column {words.quoted(name)} needs its levels from lowest to "
                 f"highest. Put them in order in {read_option('order', {name: levels[:12]})}."
             )
     return (labels, levels) if order is None else _reordered(name, labels, order)
+
+
+def _lack_ranks(levels: Sequence[str]) -> bool:
+    numbers = not pl.Series(levels, dtype=pl.String).cast(pl.Float64, strict=False).has_nulls()
+    return not numbers and len(known_ranks(levels)) < len(levels)
 
 
 def _reordered(name: str, labels: Cells, order: Sequence[str]) -> tuple[Cells, tuple[str, ...]]:

@@ -61,6 +61,9 @@ def _frequencies(rows: Sequence[tuple[str, float]], n: int, top: float) -> Grid:
 def _levels(column: Column, tally: Tally) -> list[Block]:
     """An ordinal's levels stay in order. A category's go from commonest to rarest."""
     ordinal = column.type == "ordinal"
+    if column.lists_empty_levels:
+        size = len(column.levels)
+        tally = Tally(np.arange(size, dtype=np.float64), tally.counts_of_codes(size))
     order = np.arange(len(tally)) if ordinal else np.argsort(-tally.counts, kind="stable")
     rows = [(column.levels[int(tally.values[i])], tally.counts[i]) for i in order[:_FOLDED_LEVELS]]
     first = len(rows) if len(rows) <= _SHOWN_LEVELS + (4 if ordinal else 1) else _SHOWN_LEVELS

@@ -140,7 +140,7 @@ class OrderLevels(InPlace[Sequence[str]]):
         if self.by == "frequency":
             return GroupLevels(min_count=1).learn(facts, name)
         if self.by == "alphabet":
-            return cells.in_default_order(facts.levels_used(name))
+            return cells.in_alphabet_order(facts.levels_used(name))
         return list(dict.fromkeys(_spelled(self.levels, facts.sheets.blank[name])))
 
     def change(self, sheet: Sheet, name: str, learned: Sequence[str]) -> Sheet:
