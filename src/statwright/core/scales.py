@@ -76,7 +76,7 @@ _JUDGMENTS = re.compile("agree|satisfied|likely|important")
 
 
 @dataclass(frozen=True)
-class Scale:
+class AnswerScale:
     """Where each label lies on the scale ``name``. A ``rating`` is a questionnaire's scale.
 
     Labels such as "Don't know" lie nowhere, and are not among the ``ranks``.
@@ -87,7 +87,7 @@ class Scale:
     rating: bool
 
 
-def scale_of(labels: Sequence[str]) -> Scale | None:
+def scale_of(labels: Sequence[str]) -> AnswerScale | None:
     """The scale on which each of these labels is a point of its own, or else is no answer."""
     if len(labels) > _MOST_POINTS:
         return None
@@ -97,7 +97,7 @@ def scale_of(labels: Sequence[str]) -> Scale | None:
     for name in (*_FREQUENCIES, *_AGREEMENTS, *_OTHER_ORDERS):
         found = map(_pattern(name).fullmatch, points.values())
         if ranks := _apart(points, [int(str(match.lastgroup)[1:]) for match in found if match]):
-            return Scale(name, ranks, name not in _OTHER_ORDERS)
+            return AnswerScale(name, ranks, name not in _OTHER_ORDERS)
     return _graded(points)
 
 
@@ -117,7 +117,7 @@ def _apart(labels: dict[str, str], ranks: list[int]) -> dict[str, int]:
     return dict(zip(labels, ranks, strict=True)) if len(set(ranks)) == len(labels) else {}
 
 
-def _graded(points: dict[str, str]) -> Scale | None:
+def _graded(points: dict[str, str]) -> AnswerScale | None:
     """One word and its opposite, in degrees: from "Very unlikely" or "Not at all likely" up."""
     parts = {t: _GRADED.fullmatch(t) for t in points.values() if not _MIDDLE.fullmatch(t)}
     graded = {text: (m[2], _DEGREE_OF[m[1] or m[3] or ""]) for text, m in parts.items() if m}
@@ -134,7 +134,7 @@ def _graded(points: dict[str, str]) -> Scale | None:
         return None
     ranks = {text: d if good.get(word, "") == word else -d for text, (word, d) in graded.items()}
     found = _apart(points, [ranks.get(text, 0) for text in points.values()])
-    return Scale(name, found, rating=True) if found else None
+    return AnswerScale(name, found, rating=True) if found else None
 
 
 def _opposite(word: str, others: set[str]) -> str | None:

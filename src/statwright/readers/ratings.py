@@ -7,7 +7,7 @@ from itertools import pairwise
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.level_order import in_usual_order
-from statwright.core.scales import Scale, scale_of
+from statwright.core.scales import AnswerScale, scale_of
 from statwright.core.spelling import Blank, read_option
 from statwright.table.arrays import with_levels
 from statwright.table.table import Table
@@ -50,7 +50,7 @@ def _levels(own: Sequence[str], shared: Sequence[str]) -> Sequence[str]:
     return next((x for x in choices if len(x) >= _FEWEST_POINTS and _runs(scale_of(x))), ())
 
 
-def _runs(scale: Scale | None) -> bool:
+def _runs(scale: AnswerScale | None) -> bool:
     """Whether the labels follow the scale. Their own numbers may make them run down it."""
     return scale is not None and len({a < b for a, b in pairwise(scale.ranks.values())}) == 1
 

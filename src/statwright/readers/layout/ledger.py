@@ -80,7 +80,7 @@ class Traits:
 
 
 @dataclass(frozen=True)
-class Claim:
+class SupposedSum:
     """That the ``stated`` numbers are the sums of ``parts``. Either may hold several rows."""
 
     stated: Floats
@@ -180,8 +180,8 @@ class Ledger:
     def largest(self) -> Floats:
         return np.fmax.reduce(self.stated, axis=0)
 
-    def claim(self, entry: int | slice, parts: Sums) -> Claim:
-        return Claim(self.stated[entry], parts, self.traits)
+    def claim(self, entry: int | slice, parts: Sums) -> SupposedSum:
+        return SupposedSum(self.stated[entry], parts, self.traits)
 
 
 def _step(values: Floats) -> float:

@@ -18,7 +18,7 @@ _MOST_SECTIONS, _ROWS_SEEN = 1000, 16
 
 
 @dataclass(frozen=True)
-class Section:
+class FileSection:
     """``rows`` start with its title. Without a table, it has no ``header``."""
 
     title: str
@@ -61,7 +61,7 @@ def is_title(row: Row) -> bool:
     return len(row) > 1 and bool(TITLE.fullmatch(row[0])) and not any(row[1:])
 
 
-def _choice(tables: Sequence[Section]) -> str:
+def _choice(tables: Sequence[FileSection]) -> str:
     each = (f"{read_option('skip_rows', t.rows.start + 1)} for {t.title}" for t in tables)
     return words.listing(each, last="or")
 
@@ -71,11 +71,11 @@ def _titles(rows: BodyRows) -> list[int]:
     return rows.positions.gather(rows.lone.filter(titled).head(_MOST_SECTIONS)).to_list()
 
 
-def _sections(body: Body, top: Sequence[Row], whole: range) -> list[Section]:
+def _sections(body: Body, top: Sequence[Row], whole: range) -> list[FileSection]:
     """A title over more rows of the same table starts no section."""
     titles = [at for own in body.ask(_titles) for at in own][:_MOST_SECTIONS]
     opens_file = all(filled(row) < 2 for row in top[: titles[0] - whole.start])
-    found: list[Section] = []
+    found: list[FileSection] = []
     for start, stop in pairwise(dict.fromkeys([whole.start, *titles, whole.stop])):
         rows = body.grid.rows(start, min(stop - start, body.grid.view))
         first, *below = [row for row in rows if filled(row) > 1] or [()]
@@ -85,10 +85,10 @@ def _sections(body: Body, top: Sequence[Row], whole: range) -> list[Section]:
         if found and first and _goes_on(found[-1], first, headed=bool(header) or opens_file):
             found[-1] = replace(found[-1], rows=range(found[-1].rows.start, stop))
         else:
-            found.append(Section(title, range(start, stop), header, valued))
+            found.append(FileSection(title, range(start, stop), header, valued))
     return found
 
 
-def _goes_on(last: Section, row: Row, *, headed: bool) -> bool:
+def _goes_on(last: FileSection, row: Row, *, headed: bool) -> bool:
     alike = fits(row, last.valued) if last.valued else not headed
     return bool(last.header) and (row == last.header or alike)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from statwright.numerics.arrays import Flags
-from statwright.readers.layout.ledger import Claim, Ledger, Sums
+from statwright.readers.layout.ledger import Ledger, Sums, SupposedSum
 
 # A block may follow a total of the whole, or a row or two that have no subtotal.
 _MOST_SKIPPED = 2
@@ -15,7 +15,7 @@ _DIGITS_OF_ONE, _DIGITS_OF_ALL, _DIGITS_BEYOND_DOUBT = 1.5, 4, 8
 
 
 @dataclass
-class Subtotals:
+class SubtotalWalk:
     """Those ``found`` so far, each with whether it adds up, and the digits that agreed."""
 
     ledger: Ledger
@@ -30,7 +30,7 @@ class Subtotals:
     def open_at(self, entry: int) -> None:
         self._openings += list(self.ledger.running[entry : entry + _MOST_SKIPPED + 1] - self._taken)
 
-    def claim(self, entry: int) -> Claim:
+    def claim(self, entry: int) -> SupposedSum:
         """That it sums the data since any of the places where a block may open."""
         since = self._openings[: _MOST_SKIPPED + 1] + self._openings[-3 * _BLOCKS_IN_A_TOTAL :]
         parts = self.ledger.running[entry] - self._taken - np.array(since)
@@ -46,12 +46,12 @@ class Subtotals:
         self.open_at(entry + 1)
 
 
-def named(ledger: Ledger) -> Subtotals:
+def named(ledger: Ledger) -> SubtotalWalk:
     """Among the entries that are named as totals, if most of them add up."""
-    walk, entries = Subtotals(ledger), [at for at, label in enumerate(ledger.labels) if label]
+    walk, entries = SubtotalWalk(ledger), [at for at, label in enumerate(ledger.labels) if label]
     for count, entry in enumerate(entries):
         if count > _FAIR_TRIAL > 4 * len(walk.found):
-            return Subtotals(ledger)
+            return SubtotalWalk(ledger)
         claim = walk.claim(entry)
         if claim.adds_up.any():
             walk.take(entry, claim.digits(ledger.traits.telling).max())
@@ -64,15 +64,19 @@ def named(ledger: Ledger) -> Subtotals:
     inner = [entry for entry in entries if 0 < entry < len(ledger) - 1]
     unproven = set(inner).difference(proven)
     if walk.digits < 1 or len(unproven) >= min(len(proven), len(inner)):
-        return Subtotals(ledger)
+        return SubtotalWalk(ledger)
     labels = {ledger.labels[entry] for entry in proven}
     walk.found |= {e: False for e in inner if e not in walk.found and ledger.labels[e] in labels}
     return walk
 
 
-def unnamed(ledger: Ledger) -> Subtotals:
+def unnamed(ledger: Ledger) -> SubtotalWalk:
     """Whatever their names, if the same columns add up in block after block."""
-    walk, start, summed = Subtotals(ledger), 0, ledger.traits.telling & ledger.traits.like_amounts
+    walk, start, summed = (
+        SubtotalWalk(ledger),
+        0,
+        ledger.traits.telling & ledger.traits.like_amounts,
+    )
     while start < len(ledger) and summed.any():
         if walk.found and (followers := _followers(walk, start, summed)):
             entry, digits = followers[0], 0.0
@@ -87,10 +91,10 @@ def unnamed(ledger: Ledger) -> Subtotals:
     else:
         # A country may be followed by its regions, and then by their towns.
         sure = walk.digits >= _DIGITS_BEYOND_DOUBT * len(walk.found)
-    return walk if sure else Subtotals(ledger)
+    return walk if sure else SubtotalWalk(ledger)
 
 
-def _followers(walk: Subtotals, start: int, summed: Flags) -> list[int]:
+def _followers(walk: SubtotalWalk, start: int, summed: Flags) -> list[int]:
     """Right after a subtotal may come one of several blocks, or a block of one row and its own."""
     entries = range(start, min(start + 2, len(walk.ledger)))
     return [e for e in entries if walk.claim(e).adds_up[:, summed].all(axis=1).any()]

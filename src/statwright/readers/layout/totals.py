@@ -14,10 +14,10 @@ from statwright.readers.layout.grid import CellKind, Row, kind_of
 from statwright.readers.layout.ledger import (
     END_ROWS,
     MOST_ROWS,
-    Claim,
     Ledger,
     NumberColumn,
     Sums,
+    SupposedSum,
     labels_in,
 )
 
@@ -184,7 +184,7 @@ class _Search:
             if verdict := self._verdict(entry, self.ledger.claim(entry, parts[entry]), chances):
                 self._note(entry, verdict)
 
-    def _verdict(self, entry: int, claim: Claim, chances: int = 1) -> Verdict | None:
+    def _verdict(self, entry: int, claim: SupposedSum, chances: int = 1) -> Verdict | None:
         if not claim.adds_up.any():
             return None
         row = self._row(entry)
@@ -199,7 +199,7 @@ class _Search:
             return "adds up"
         return "chance" if digits >= _DIGITS_FOR_DOUBT else None
 
-    def _closing(self, entry: int, claim: Claim, closed: int | None) -> Verdict | None:
+    def _closing(self, entry: int, claim: SupposedSum, closed: int | None) -> Verdict | None:
         """For a row that is no sum. ``closed`` is a summary above it, if there is one."""
         row = self._row(entry)
         label = _label_of(row)

@@ -10,6 +10,7 @@ from itertools import pairwise
 import polars as pl
 
 from statwright.core import words
+from statwright.core.calendar_names import MONTHS
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import Blank, read_option
 from statwright.readers.options import DateOrder
@@ -223,7 +224,7 @@ def _order_beside(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateO
 
 def _numbers_or_months(cells: pl.Series) -> pl.Series:
     texts = cells.cast(pl.String).str.strip_chars(" .").str.to_lowercase()
-    months = texts.replace_strict(calendar.MONTHS, default=None, return_dtype=pl.Float64)
+    months = texts.replace_strict(MONTHS, default=None, return_dtype=pl.Float64)
     return texts.cast(pl.Float64, strict=False).fill_null(months)
 
 
