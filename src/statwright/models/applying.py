@@ -17,7 +17,7 @@ from statwright.engine.parts import Parts
 from statwright.models.design import Variable
 from statwright.models.fitting.rows import rows_in_block
 from statwright.models.marks import Marked, Marks, row_findings, screened
-from statwright.models.model import Model, ModelInput
+from statwright.models.model import NEW_UNITS, Model, ModelInput
 from statwright.numerics.arrays import Ints
 from statwright.numerics.fold import merged_by_key
 from statwright.table.column import Column
@@ -102,6 +102,7 @@ def _predict(
         values[lost] = np.nan
     flags["predicted"] = ~np.isnan(columns["predicted"])
     flags["undefined"] = ~flags["predicted"] & ~lost
+    flags["new"] = flags["predicted"] & (columns.get(NEW_UNITS, 0) > 0)
     flags["strange"] = flags["unseen"] | flags["outside"] | flags["filled"]
     frame = pl.DataFrame({**columns, "extrapolated": flags["strange"]}, nan_to_null=True)
     if model.levels:

@@ -37,6 +37,8 @@ HC3 = ErrorKind("hc3", "HC3 errors, which allow for unequal variance", by_row=Tr
 SANDWICH = ErrorKind("sandwich", "sandwich errors", by_row=True)
 CLUSTERED = ErrorKind("clustered", "errors in {count:,} clusters of {cluster}", by_cluster=True)
 AR1 = ErrorKind("classical", "classical errors", serial=True)
+SATTERTHWAITE = ErrorKind("classical", "Satterthwaite's degrees of freedom")
+WALD = ErrorKind("classical", "Wald intervals")
 
 
 def errors_asked(

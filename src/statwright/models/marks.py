@@ -132,6 +132,9 @@ def _gaps(variables: Mapping[str, Variable], marks: Marks) -> Iterator[Finding]:
         what = f"no prediction, for want of {words.listing(names, last='or')}"
         message = _rows_have(marked, what)
         yield Finding("rows_dropped", "note", message, names, marked.count, marked.rows)
+    if (marked := marks["new",]).count:
+        what = "a unit that the model never saw, and so a prediction without that unit's effect"
+        yield Finding("new_units", "note", _rows_have(marked, what), (), marked.count, marked.rows)
     if (marked := marks["undefined",]).count:
         what = (
             "no prediction, since a term is undefined there, or the values combine in a way that "

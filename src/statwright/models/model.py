@@ -8,6 +8,9 @@ from statwright.core.findings import Finding
 from statwright.models.design import Columns, Variable
 from statwright.numerics.arrays import Floats, Ints
 
+NEW_UNITS = "new_units"
+"""The column of predictions that counts a row's groupings whose unit the model never saw."""
+
 
 @dataclass(frozen=True)
 class ModelInput:

@@ -12,6 +12,8 @@ from statwright.core.spelling import option
 from statwright.models.documents import require
 from statwright.models.learned import stored as learned
 from statwright.models.learned.learner import TrainedLearner
+from statwright.models.mixed import stored as mixed
+from statwright.models.mixed.model import MixedModel
 from statwright.models.model import Model
 from statwright.models.regression import stored as regression
 from statwright.models.regression.model import RegressionModel
@@ -19,7 +21,7 @@ from statwright.models.regression.model import RegressionModel
 FORMAT = 1
 _MARK = "statwright model"
 # Each kind's module has ``to_document`` and ``from_document``.
-_KINDS = {RegressionModel.kind: regression, TrainedLearner.kind: learned}
+_KINDS = {RegressionModel.kind: regression, MixedModel.kind: mixed, TrainedLearner.kind: learned}
 # What reading a document of the wrong shape can raise.
 _FAULTS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 

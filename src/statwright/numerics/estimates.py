@@ -1,7 +1,7 @@
 """Several estimates with their covariance: contrasts, Wald tests, and Rubin's rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, isfinite, nan, sqrt
 
 import numpy as np
@@ -70,6 +70,10 @@ class Estimates:
     def df_of(self, contrast: Floats) -> float:
         return self.df
 
+    def df_of_each(self, contrasts: Floats) -> Floats | float:
+        """For the intervals of many predictions. One number serves them all."""
+        return self.df
+
     def whitened(self, contrasts: Floats) -> Floats | None:
         """Uncorrelated contrasts of variance 1, each built from itself and those before it."""
         spread = contrasts @ self.root
@@ -94,6 +98,42 @@ class Estimates:
     def _wald(self, white: Floats) -> JointTest:
         total = float(np.sum((white @ self.values) ** 2))
         return JointTest(total / len(white) if isfinite(self.df) else total, len(white), self.df)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Satterthwaite(Estimates):
+    """Estimates whose covariance rests on several variances. In R: ``lmerTest::contest``.
+
+    ``df`` is that of the residual variance alone. Each of ``moves`` is how the covariance changes,
+    between ``root`` and its transpose, with one standard error in a direction of the others.
+    """
+
+    moves: Floats
+
+    def df_of(self, contrast: Floats) -> float:
+        return float(self.df_of_each(contrast[None])[0])
+
+    def df_of_each(self, contrasts: Floats) -> Floats:
+        return self._df(contrasts @ self.root)
+
+    def _df(self, spread: Floats) -> Floats:
+        lengths = np.linalg.norm(spread, axis=1, keepdims=True)
+        unit = spread / np.where(lengths > 0, lengths, 1)
+        squares = (np.sum(unit @ move * unit, axis=1) ** 2 for move in self.moves)
+        return 2 / sum(squares, np.full(len(unit), 2 / self.df))
+
+    def test(self, contrasts: Floats, ignoring: Floats | None = None) -> JointTest:
+        """Fai and Cornelius's df, from those of the contrasts' principal directions."""
+        found, spread = super().test(contrasts, ignoring), contrasts @ self.root
+        if np.isnan(found.statistic):
+            return found
+        if ignoring is not None and len(ignoring):
+            basis = np.linalg.qr((ignoring @ self.root).T)[0]
+            spread = spread - spread @ basis @ basis.T
+        each = self._df(np.linalg.svd(spread, full_matrices=False)[2])
+        if each.min() <= 2:
+            return replace(found, df_residual=float(each.min()))
+        return replace(found, df_residual=2 + len(each) / float(np.sum(1 / (each - 2))))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,6 +59,11 @@ class RegressionResult(Fitted):
     theta: Value
     theta_std_error: Value
     autocorrelation: Value
+    icc: Value
+    marginal_r_squared: Value
+    conditional_r_squared: Value
+    singular: bool
+    converged: bool
     max_leverage: Value
     imputations: int
     iterations: int
@@ -86,7 +91,8 @@ def regress(
     formula: Annotated[
         str,
         FormulaText(),
-        'Such as "y ~ x + log(z) + g * x + I(x**2)". A dot is every other column.',
+        'Such as "y ~ x + log(z) + g * x + I(x**2)". A dot is every other column. '
+        '"(1 + x | subject)" lets the intercept and the slope of x differ among subjects.',
     ],
     *rivals: Annotated[
         str, FormulaText(), "Further formulas, to compare with the first on the same rows."
@@ -176,10 +182,10 @@ def regress(
 ) -> RegressionResult:
     """Model an outcome from predictors, check the fit, and read it in the data's units.
 
-    Rows are taken to be independent, unless `cluster` or `ar1` says otherwise. A coefficient is
-    an association with the other terms held fixed, and not by itself a cause. In R: ``lm``,
-    ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr`` or ``nlme::gls``, with
-    ``sandwich::vcovHC`` and ``car::Anova``.
+    Rows are taken to be independent, unless a random term, `cluster` or `ar1` says otherwise. A
+    coefficient is an association with the other terms held fixed, and not by itself a cause. In R:
+    ``lm``, ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr``, ``nlme::gls``,
+    ``lmerTest::lmer`` or ``lme4::glmer``, with ``sandwich::vcovHC`` and ``car::Anova``.
 
     Examples
     --------

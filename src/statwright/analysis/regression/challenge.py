@@ -11,6 +11,7 @@ from statwright.analysis.regression.checks import influential_rows
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.records import verdict_of
 from statwright.analysis.regression.request import RegressionRequest
+from statwright.analysis.regression.variation_challenge import UnitChallenge
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
@@ -26,7 +27,7 @@ from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula, Term
-from statwright.models.regression.model import Coefficient
+from statwright.models.regression.model import Coefficient, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch
 from statwright.numerics.moments import Moments
@@ -63,12 +64,14 @@ class _Readable:
         return Claim(y, x, "slope", names, partial(_columns, design, rest), self.verdict)
 
     def refitted(self, table: Table, formula: Formula | None = None) -> Verdict:
-        model = fit_model(self.fit.problem.again(table, formula)).model
+        return self.verdict_in(fit_model(self.fit.problem.again(table, formula)).model)
+
+    def verdict_in(self, model: RegressionModel) -> Verdict:
         labels, own = model.design.labels, self.coefficient
         if own.term not in labels or model.outcome != self.fit.model.outcome:
             return Verdict()
         contrast = model.contrast_of(labels.index(own.term), own.predictor)
-        return Verdict.of(model.estimates.estimate(contrast))
+        return Verdict.of(model.estimates.estimate(contrast), self.fit.problem.settings.level)
 
     def confirms(self, found: Reversal) -> bool:
         """Whether the model itself loses most of the coefficient with that column added."""
@@ -143,7 +146,11 @@ def challenged_regression(
     if randomized:
         arm, outcome = lead[0].names[0], formula.outcome.names[0]
         others = [name for name in (*formula.names, *test.others) if name not in (arm, outcome)]
-        balance.randomized(test.trial, table, arm, outcome, others, clear=clear)
+        if formula.random:
+            why = "which takes rows to be independent"
+            balance.randomized_unchecked(test.trial, arm, clear=clear, why=why)
+        else:
+            balance.randomized(test.trial, table, arm, outcome, others, clear=clear)
     return test.trial.applied(result, clear=clear and any(c.term == lead for c in claims))
 
 
@@ -157,7 +164,13 @@ def _try(test: Challenge, claims: list[_Readable], lead: Term, request: Regressi
         claim, problem = one.claim(), one.fit.problem
         special = problem.settings.columns or problem.errors.serial or problem.formula.offsets
         plain = problem.family.is_least_squares and not special
-        if not (request.randomized and one.term == lead):
+        held = not (request.randomized and one.term == lead)
+        if one.fit.variation:
+            UnitChallenge(test, one.fit, one.coefficient, claim, one.verdict_in).run(
+                len(chosen) * held
+            )
+            continue
+        if held:
             test.by_other_columns(claim, len(chosen), None if plain else one.confirms)
         # Only a fit to the complete rows can be made again without some of them.
         if request.missing != "drop":

@@ -109,7 +109,8 @@ def _of_rows(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]:
             yield _spread(drawn)
         if "jarque_bera" in names:
             yield _normality(drawn)
-        yield _influence(drawn)
+        if "influence" in fit.sums:
+            yield _influence(drawn)
     if "proportional_odds" in names:
         yield _thresholds(drawn)
 

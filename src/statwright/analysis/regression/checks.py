@@ -25,7 +25,7 @@ from statwright.numerics.multiplicity import adjusted
 
 CLEAR, HIGH_VIF, HIGH_COOKS = 0.01, 10.0, 0.5
 _CURVED_SHARE, _UNEQUAL_SHARE, _SKEWED, _HEAVY_TAILED, _OVERDISPERSED = 0.02, 0.02, 1.0, 2.0, 1.2
-_ALIKE, _LONGEST_SERIES = 0.1, 500_000
+_ALIKE, _LONGEST_SERIES, _SCATTERED = 0.1, 500_000, 1.5
 _TIME = re.compile("t|time|period|year|quarter|month|week|day|date|hour", re.IGNORECASE)
 
 
@@ -57,7 +57,7 @@ def run_checks(fit: Fit) -> list[Check]:
         share = parallel.statistic / fit.figures["deviance"]
         flagged = parallel.p_value < CLEAR and share > _CURVED_SHARE / 4
         checks.append(Check("proportional_odds", parallel, share, flagged))
-    checks += _inflation(fit)
+    checks += [*varying_slopes(fit), *_inflation(fit)]
     if influences := influence_records(fit):
         highest, flagged = influences[0]["cooks_distance"], bool(influential_rows(fit))
         checks.append(Check("cooks_distance", JointTest(highest, nan), highest, flagged))
@@ -117,7 +117,8 @@ def _autocorrelation(fit: Fit) -> Iterator[Check]:
     """Box and Pierce's test at lag 1, along a predictor that is a time and has one row at each."""
     problem, variables = fit.problem, fit.model.design.variables.values()
     times = [v.name for v in variables if v.type == "date" or _TIME.fullmatch(v.name)]
-    if not times or fit.working is None or problem.settings.cluster or problem.n > _LONGEST_SERIES:
+    grouped = problem.settings.cluster or problem.formula.random
+    if not times or fit.working is None or grouped or problem.n > _LONGEST_SERIES:
         return
     encoder, working = problem.rows.encoder, fit.working
 
@@ -132,6 +133,23 @@ def _autocorrelation(fit: Fit) -> Iterator[Check]:
         r = float(ordered[1:] @ ordered[:-1] / (ordered @ ordered))
         test, term = JointTest(problem.n * r**2, 1), (Expression.column(name),)
         yield Check("autocorrelation", test, r, test.p_value < CLEAR and r > _ALIKE, (term,))
+
+
+def varying_slopes(fit: Fit) -> Iterator[Check]:
+    """Do units differ in a slope that they are taken to share? The second term is the grouping."""
+    regressors = fit.model.design.regressors
+    scores = [
+        (regressors[one.column].term, one)
+        for one in fit.sums.get("slopes", ())
+        if regressors[one.column].term not in one.grouping.columns.terms
+    ]
+    tests = [JointTest(one.ratio * one.df, one.df) for _, one in scores]
+    p_values = adjusted([test.p_value for test in tests]).tolist() if tests else []
+    for (term, one), test, p in zip(scores, tests, p_values, strict=True):
+        where = term, tuple(map(Expression.column, one.grouping.names))
+        yield Check(
+            "varying_slopes", test, one.ratio, p < CLEAR and one.ratio > _SCATTERED, where, p
+        )
 
 
 def residual_shape(fit: Fit) -> tuple[float, float]:

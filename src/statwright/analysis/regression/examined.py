@@ -7,6 +7,7 @@ from statwright.analysis.regression import records
 from statwright.analysis.regression.checks import Check, run_checks
 from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.readings import reading
+from statwright.analysis.regression.variation_text import variation_findings
 from statwright.core.findings import Finding
 from statwright.core.rows import Record
 from statwright.models.fitting.fit import Fit
@@ -39,4 +40,5 @@ def examine(fit: Fit, complete: Fit | None) -> ExaminedFit:
         record["reading"] = reading(fit.model, one, record, fit.problem.settings.level)
     checks, terms = run_checks(complete) if complete else [], records.term_records(fit)
     findings = [*fit_findings(fit), *(check_findings(complete, checks) if complete else ())]
+    findings += variation_findings(fit)
     return ExaminedFit(fit, complete, checks, coefficients, terms, records.overall(fit), findings)

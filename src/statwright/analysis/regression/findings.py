@@ -122,6 +122,8 @@ def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
     flagged = [check for check in checks if check.flagged]
     if curved := [check for check in flagged if check.name == "curvature"]:
         yield _curved(fit, curved)
+    if varying := [check for check in flagged if check.name == "varying_slopes"]:
+        yield _varying_slopes(fit, varying)
     for check in flagged:
         if check.name in _EXPLAINERS:
             yield replace(_EXPLAINERS[check.name](fit, check), evidence=check)
@@ -133,6 +135,19 @@ def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
             f"{guard} Look for a level that only one row has."
         )
         yield Finding("leverage_one", "note", message, count=alone, rows=influence.alone)
+
+
+def _varying_slopes(fit: Fit, checks: Sequence[Check]) -> Finding:
+    worst, formula = max(checks, key=lambda check: check.size), fit.problem.formula
+    (term, group), also = worst.terms, dict.fromkeys(c.terms for c in checks)
+    others = words.listing(" by ".join(map(term_label, t)) for t in also if t != worst.terms)
+    message = (
+        f"The part of {term_label(term)} differs among the levels of {term_label(group)} "
+        f"({words.p_clause(worst.p_adjusted)}). The model does not allow for that, so its interval "
+        f"should be about {words.number(worst.size**0.5, 2)} times as wide. Fit "
+        f"{formula.with_slope(term, names_in(group)).text}."
+    ) + f" The same goes for {others}." * bool(others)
+    return Finding("varying_slopes", "caution", message, names_in(term, group), evidence=worst)
 
 
 def _curved(fit: Fit, checks: Sequence[Check]) -> Finding:
@@ -156,6 +171,11 @@ def _curved(fit: Fit, checks: Sequence[Check]) -> Finding:
 
 
 def _allowed_for(fit: Fit) -> tuple[Severity, str]:
+    if fit.variation:
+        scale = (
+            f" Try another scale for {fit.model.outcome.name}." * fit.model.family.is_least_squares
+        )
+        return "caution", f"The intervals do not allow for this.{scale}"
     if not fit.problem.errors.is_robust:
         return "caution", f"Classical errors do not allow for this: use {HC3.spelled}."
     return "note", "The robust errors allow for this."

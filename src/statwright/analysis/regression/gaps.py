@@ -36,7 +36,7 @@ def on_complete_rows(
     table: Table, formulas: Sequence[Formula], request: RegressionRequest
 ) -> tuple[ExaminedFit, Result]:
     """Every formula is fitted to the rows that all of them can use."""
-    shared = [name for formula in formulas for name in formula.predictors]
+    shared = [name for formula in formulas for name in (*formula.predictors, *formula.groups)]
     fit, *rivals = (
         fit_model(prepare(table, formula, request.settings, also=shared), checked=True)
         for formula in formulas

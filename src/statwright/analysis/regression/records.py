@@ -9,6 +9,7 @@ from statwright.core.rows import Record
 from statwright.methods.verdict import Verdict
 from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.fitting import comparable
 from statwright.models.formula.terms import Term
 from statwright.models.regression.model import Coefficient
 from statwright.numerics.estimates import JointTest, Pooled
@@ -130,10 +131,12 @@ def overall(fit: Fit) -> Record:
 
 def model_records(fits: Sequence[Fit]) -> list[Record]:
     """Each model's figures, and its test against the first if one holds the other."""
-    records = []
+    records, fits = [], list(map(comparable, fits))
+    names = ["r_squared", "adj_r_squared", "deviance", "aic", "bic"]
+    if any(fit.variation for fit in fits):
+        names = ["log_likelihood", "aic", "bic"]
     for fit in fits:
         figures = fit.figures
-        names = ("r_squared", "adj_r_squared", "deviance", "aic", "bic")
         record = {"formula": fit.model.formula, "n_coefficients": len(fit.model.kept)}
         record |= {name: figures.get(name, nan) for name in names if name in fits[0].figures}
         if fit.method.restricted:
@@ -149,11 +152,15 @@ def _nested(small: Fit, large: Fit) -> JointTest | None:
         {frozenset(fit.model.design.labels[i].split(":")): i for i in fit.model.kept.tolist()}
         for fit in (small, large)
     )
-    if not inner.keys() < outer.keys() or small.model.design.offsets != large.model.design.offsets:
+    few, many = (
+        {*labels, *(fit.variation.parameters if fit.variation else ())}
+        for labels, fit in ((inner, small), (outer, large))
+    )
+    if not few < many or small.model.design.offsets != large.model.design.offsets:
         return None
     extra = large.model.slopes([index for label, index in outer.items() if label not in inner])
-    if small.method == large.method and _goes_by_deviance(large):
+    if large.variation or (small.method == large.method and _goes_by_deviance(large)):
         # Deviances would not do, since each model has its own value of any extra parameter.
         gain = large.figures["log_likelihood"] - small.figures["log_likelihood"]
-        return JointTest(max(2 * gain, 0), len(extra))
+        return JointTest(max(2 * gain, 0), len(many - few))
     return (large.ratios or large.model.estimates).test(extra)

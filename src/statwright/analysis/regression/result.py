@@ -9,11 +9,20 @@ from statwright.analysis.regression.effects import coefficient_chart, effect_cha
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.analysis.regression.solving import answer
+from statwright.analysis.regression.variation import variation_records, variation_values
+from statwright.analysis.regression.variation_charts import unit_charts
+from statwright.analysis.regression.variation_text import (
+    variation_grids,
+    variation_notes,
+    variation_sentences,
+)
 from statwright.core.blocks import Block, Section
 from statwright.core.result import Result
 from statwright.core.rows import Record
 from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
+
+_BY_TERM = ("curvature", "varying_slopes")
 
 
 def regression_result(
@@ -32,32 +41,36 @@ def regression_result(
         **({"n_clusters": problem.n_clusters} if problem.errors.by_cluster else {}),
         **fit.figures,
         **examined.overall,
+        **variation_values(fit),
     }
     if complete and "influence" in complete.sums:
         values["max_leverage"] = complete.sums["influence"].max_leverage
+    varied = variation_records(fit)
     return Result(
         method=fit.method.prefix + model.family.name,
         title=f"Regression of {model.target}",
-        conclusion=answered.sentence or text.conclusion(examined),
+        conclusion=answered.sentence
+        or " ".join([text.conclusion(examined), *variation_sentences(fit)]),
         values=values,
         tables={
             "coefficients": list(examined.coefficients.values()),
             "terms": list(examined.terms.values()),
             "checks": list(map(_check_record, checks)),
             "influence": influence_records(complete) if complete else [],
+            **varied,
             **({"models": models} if models else {}),
             **answered.tables,
         },
         findings=[*examined.findings, *answered.findings, *problem.used.findings],
-        notes=text.notes(examined),
-        body=[*text.body(examined, models), *_charts(examined)],
+        notes=[*text.notes(examined), *variation_notes(fit, rivals)],
+        body=[*text.body(examined, models), *variation_grids(fit, varied), *_charts(examined)],
     )
 
 
 def _check_record(check: Check) -> Record:
     return {
         "name": check.name,
-        "term": term_label(check.terms[0]) if check.name == "curvature" and check.terms else None,
+        "term": term_label(check.terms[0]) if check.name in _BY_TERM and check.terms else None,
         "statistic": check.test.statistic,
         "df": check.test.df,
         "p_value": check.test.p_value,
@@ -75,8 +88,13 @@ def _charts(examined: ExaminedFit) -> list[Block]:
     shown = [*effect_charts(fit.model, own, fit.problem.settings.level)]
     shown += coefficient_chart(fit, examined.coefficients, own)
     checking = [*check_charts(drawn, examined.checks)] if drawn else []
+    galleries = {
+        "What the model says": shown,
+        "How the units differ": list(unit_charts(fit)),
+        "How well it fits": checking,
+    }
     return [
         Section(title, tuple(charts), "gallery", page_only=True)
-        for title, charts in (("What the model says", shown), ("How well it fits", checking))
+        for title, charts in galleries.items()
         if charts
     ]

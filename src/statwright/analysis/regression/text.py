@@ -10,6 +10,7 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.rows import Record
 from statwright.models.design import names_in, term_label
+from statwright.models.error_kinds import SATTERTHWAITE
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 
@@ -21,6 +22,7 @@ _CHECKED = {
     "overdispersion": "overdispersion",
     "proportional_odds": "non-proportional odds",
     "autocorrelation": "autocorrelation",
+    "varying_slopes": "slopes that differ among units",
     "vif": "collinearity",
     "cooks_distance": "influential rows",
 }
@@ -28,6 +30,9 @@ _FIGURES = {
     "r_squared": "R²",
     "adj_r_squared": "adjusted R²",
     "pseudo_r_squared": "share of deviance explained",
+    "marginal_r_squared": "marginal R²",
+    "conditional_r_squared": "conditional R²",
+    "icc": "ICC",
     "residual_sd": "residual SD",
     "autocorrelation": "autocorrelation",
     "aic": "AIC",
@@ -67,6 +72,10 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append("The relation is curved, so this is only its average slope.")
     if any(check.name == "autocorrelation" for check in flagged):
         sentences.append("The rows are not independent, so the interval is too narrow.")
+    if any(check.name == "varying_slopes" and lead == check.terms[0] for check in flagged):
+        sentences.append(
+            "This differs among units, which the model ignores, so it is less sure than it seems."
+        )
     if fit.method.penalised:
         sentences.append("The data are separated, so the estimates are Firth's.")
     if isfinite(r_squared := fit.figures.get("r_squared", nan)) and model.design.intercept:
@@ -116,9 +125,17 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
         blocks += [Text(reading, "point") for reading in readings]
     if any(record["df"] > 1 for record in terms) or any(len(t) > 1 for t in fit.model.design.terms):
         squares = {"sum_of_squares": "sum of squares"} if "sum_of_squares" in terms[0] else {}
-        fields = {"term": "term", **squares, "df": "df", **_test_fields(terms)}
-        kind = "likelihood ratio " if fit.ratios else "" if squares else "Wald "
-        blocks += Grid.of(terms, fields, title=f"Type II {kind}tests").capped()
+        fields = {"term": "term", **squares, "df": "df", **_own_df(fit, "df_residual", "error df")}
+        fields |= _test_fields(terms)
+        kind = (
+            "likelihood ratio "
+            if fit.ratios
+            else ""
+            if squares or "df_residual" in fields
+            else "Wald "
+        )
+        title, formats = f"Type II {kind}tests", {"df_residual": _df_cell}
+        blocks += Grid.of(terms, fields, title=title, formats=formats).capped()
     if models:
         fields = {"formula": "model", "n_coefficients": "coefficients"}
         fields |= {
@@ -129,6 +146,15 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
         title = "Models of the same rows, each tested against the first"
         blocks.append(Grid.of(models, fields, title=title, formats=formats))
     return blocks
+
+
+def _own_df(fit: Fit, field: str, header: str) -> dict[str, str]:
+    """The column of degrees of freedom, where each row has its own."""
+    return {field: header} if fit.problem.errors is SATTERTHWAITE else {}
+
+
+def _df_cell(df: float) -> cells.Cell:
+    return cells.fixed(df, 1)
 
 
 def _test_fields(records: Sequence[Record]) -> dict[str, str]:
@@ -151,13 +177,14 @@ def _coefficient_grid(fit: Fit, records: Sequence[Record]) -> Grid:
     fields |= {"term": "term", "estimate": "estimate", "std_error": "SE"}
     fields |= {"std_error_classical": "classical SE"} if fit.problem.errors.is_robust else {}
     fields |= {ratio: fit.model.family.link.ratio} if ratio else {}
-    fields |= {"interval": interval, "p_value": "p"}
+    fields |= {"interval": interval, **_own_df(fit, "df", "df"), "p_value": "p"}
     if "missing_information" in records[0]:
         fields["missing_information"] = "FMI"
     if "estimate_complete_rows" in records[0]:
         fields["estimate_complete_rows"] = "complete rows"
     formats: dict[str, Callable[[float], cells.Cell]] = {
         **dict.fromkeys(("std_error", "std_error_classical"), lambda error: cells.number(error, 3)),
+        "df": _df_cell,
         "missing_information": lambda share: cells.percent(share, 0),
         ratio: lambda value: cells.number(value, spread=abs(value - 1)),
     }

@@ -58,13 +58,12 @@ def randomized(
     )
 
 
-def randomized_unchecked(trial: Trial, arm: str, *, clear: bool) -> None:
+def randomized_unchecked(trial: Trial, arm: str, *, clear: bool, why: str = "") -> None:
     """The causal reading for matched cases, or for groups that lie in separate columns."""
     reading = "this is evidence that it causes a change" if clear else "this estimates its effect"
     trial.remarks.append(f"Since {arm} was assigned at random, {reading}.")
-    trial.skipped.append(
-        f"a check of balance, which needs independent groups named by {option('by')}"
-    )
+    why = why or f"which needs independent groups named by {option('by')}"
+    trial.skipped.append(f"a check of balance, {why}")
 
 
 def _imbalance(arm: str, outcome: str, uneven: dict[str, tuple[Relationship, float]]) -> Objection:

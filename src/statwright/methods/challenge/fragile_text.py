@@ -29,7 +29,11 @@ def _against(found: Rerun) -> str:
 def on_rows(found: Rerun, columns: Sequence[str], what: str) -> Objection:
     """``what`` names the estimate."""
     rows = f"{words.agree(len(found.rows), 'row', 'rows')} {words.listing(map(str, found.rows))}"
-    them = words.agree(len(found.rows), "it", "them")
+    return on_some(found, columns, what, rows, words.agree(len(found.rows), "it", "them"))
+
+
+def on_some(found: Rerun, columns: Sequence[str], what: str, rows: str, them: str) -> Objection:
+    """The same for any ``rows`` that have a name."""
     full, rest = (
         f"{words.number(v.estimate, 3)} ({words.p_clause(v.p_value)})"
         for v in (found.own, found.other)

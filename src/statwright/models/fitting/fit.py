@@ -16,6 +16,7 @@ from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Working
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.terms import Term
+from statwright.models.mixed.variation import Variation
 from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates
@@ -40,7 +41,8 @@ class Fit:
     """``figures`` are the fit's values, and ``sums`` those that the checks need.
 
     ``ratios`` is there when likelihood ratios stand in for Wald's tests of terms, and
-    ``profiled`` says that they give the coefficients' intervals too.
+    ``profiled`` says that they give the coefficients' intervals too. A model with random terms
+    has a ``variation``.
     """
 
     method: FitMethod
@@ -53,6 +55,7 @@ class Fit:
     ratios: LikelihoodRatios | None = None
     profiled: bool = False
     separating: tuple[Term, ...] = ()
+    variation: Variation | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ import numpy as np
 from statwright.models.fitting.autoregressive import fit_autoregressive
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.generalised import fit_generalised
+from statwright.models.fitting.laplace import fit_laplace
 from statwright.models.fitting.linear import fit_linear
+from statwright.models.fitting.linear_mixed import fit_linear_mixed
 from statwright.models.fitting.problem import Problem
 from statwright.numerics.estimates import Pooled
 from statwright.table.table import Table
@@ -21,10 +23,20 @@ _AVERAGED = ("r_squared", "adj_r_squared", "pseudo_r_squared", "residual_sd", "d
 
 def fit_model(problem: Problem, *, checked: bool = False) -> Fit:
     """A fit that is ``checked`` gathers what the checks and the finer tests need."""
+    if problem.formula.random:
+        mixed = fit_linear_mixed if problem.family.is_least_squares else fit_laplace
+        return mixed(problem, checked=checked)
     if problem.errors.serial:
         return fit_autoregressive(problem, checked=checked)
     method = fit_linear if problem.family.is_least_squares else fit_generalised
     return method(problem, checked=checked)
+
+
+def comparable(fit: Fit) -> Fit:
+    """A mixed model by maximum likelihood, since REML cannot compare different fixed terms."""
+    if fit.variation and fit.method.restricted:
+        return fit_linear_mixed(fit.problem, checked=False, restricted=False)
+    return fit
 
 
 def fit_pooled(problem: Problem, tables: Iterable[Table]) -> Fit:

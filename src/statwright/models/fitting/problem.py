@@ -17,7 +17,7 @@ from statwright.models.design import (
     build_design,
     exact_shift,
 )
-from statwright.models.error_kinds import ErrorKind
+from statwright.models.error_kinds import SATTERTHWAITE, WALD, ErrorKind
 from statwright.models.families.family import Family, OutcomeKind
 from statwright.models.families.registry import usual_family
 from statwright.models.fitting.clusters import count_clusters, with_clusters
@@ -66,6 +66,8 @@ class Problem:
 
     @property
     def errors(self) -> ErrorKind:
+        if self.formula.random:
+            return SATTERTHWAITE if self.family.is_least_squares else WALD
         return self.settings.errors or self.family.errors
 
     @property
@@ -120,6 +122,8 @@ def prepare(
     With ``keep_gaps``, a row needs only its weight, cluster and offset.
     """
     announce("Looking at the model's columns")
+    if formula.random and (reason := settings.against_random_terms(keep_gaps=keep_gaps)):
+        raise _cannot(formula, reason)
     if settings.exposure is not None:
         logarithm = Expression("log", (Expression.column(settings.exposure),))
         formula = replace(formula, offsets=(*formula.offsets, logarithm))
@@ -146,9 +150,9 @@ def prepare(
     settings.require_fit_for(family, outcome.name)
     shifts = {number: exact_shift(span.low, span.high) for number, span in seen.spans.items()}
     design = build_design(formula, {name: variables[name] for name in formula.predictors}, shifts)
-    gapped = tuple(name for name, _ in gaps)
+    gapped, groups = tuple(name for name, _ in gaps), tuple(formula.groups)
     encoder = BlockEncoder(
-        design, formula.outcome, event, settings.weights, settings.cluster, gapped
+        design, formula.outcome, event, settings.weights, settings.cluster, gapped, groups
     )
     problem = Problem(
         formula, settings, family, outcome, totals, ModelRows(table, encoder), used, seen
@@ -166,6 +170,7 @@ def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequen
     numbers |= {name for name in (settings.weights, settings.time) if name is not None}
     labels = {*formula.categories, *settings.reference.keys() & {*plain, outcome.name}}
     labels |= {name for name in plain if table.column(name).type not in ("number", "date")}
+    labels |= set(formula.groups) - {*numbers, *plain}
     if family and not family.has_one_predictor:
         _require_order(table, formula, family)
         labels.add(outcome.name)
@@ -336,6 +341,11 @@ def _require_sound(problem: Problem) -> None:
         raise problem.refuse(
             f"{name} has {levels:,} levels, such as {words.quoted(problem.outcome.levels[-1])}, "
             f"which is too many. If it is a number, give {read_option('types', {name: 'number'})}."
+        )
+    if problem.formula.random and not family.has_one_predictor:
+        raise problem.refuse(
+            f"{family.noun} takes no random terms. Model one level of {name} with "
+            f"{option('event')}, or leave them out and give {option('cluster')}."
         )
     if family.is_ordered and not problem.formula.intercept:
         raise problem.refuse(f"{family.noun} needs its thresholds, so leave out the - 1.")

@@ -144,8 +144,8 @@ def curved_columns(design: DesignMatrix, kept: Ints) -> list[int]:
     ]
 
 
-def curvature_sums(columns: list[int], centre: Floats, found: Residuals) -> Floats:
-    """For the square of each column and of the fit: its products with z, r and itself."""
+def squared_columns(columns: list[int], centre: Floats, found: Residuals) -> Floats:
+    """The weighted square of each of these columns, and last of the fit."""
     squares = np.empty((len(columns) + 1, len(found.block)))
     np.take(found.block.x, columns, axis=0, out=squares[:-1], mode="clip")
     squares[:-1] -= centre[columns, None]
@@ -153,6 +153,12 @@ def curvature_sums(columns: list[int], centre: Floats, found: Residuals) -> Floa
     np.square(squares, out=squares)
     if found.root_weights is not None:
         squares *= found.root_weights
+    return squares
+
+
+def curvature_sums(columns: list[int], centre: Floats, found: Residuals) -> Floats:
+    """For each of the ``squared_columns``: its products with z, r and itself."""
+    squares = squared_columns(columns, centre, found)
     counted = found.block.counted(squares)
     own = np.einsum("ij,ij->i", counted, squares)
     return np.column_stack([counted @ found.z.T, counted @ found.pearson, own])

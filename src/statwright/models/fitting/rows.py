@@ -15,6 +15,7 @@ from statwright.models.design import DesignMatrix
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, Ints, slices
 from statwright.numerics.fold import Batch, Direct, Piecewise
+from statwright.models.mixed.design import RandomDesign
 from statwright.numerics.thinning import evenly_spread
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
@@ -35,6 +36,8 @@ class DesignBlock:
     weights: Floats | None = None
     offset: Floats | None = None
     cluster: Ints | None = None
+    z: Floats | None = None
+    units: Ints | None = None
 
     @classmethod
     def joined(cls, blocks: Sequence["DesignBlock"]) -> "DesignBlock":
@@ -50,6 +53,13 @@ class DesignBlock:
         if self.counts is None or self.weights is None:
             return self.weights if self.counts is None else self.counts
         return self.counts * self.weights
+
+    @property
+    def grouped(self) -> tuple[Floats, Ints]:
+        """The rows as a ``RandomDesign`` takes them."""
+        assert self.z is not None
+        assert self.units is not None
+        return self.z, self.units
 
     def counted(self, values: Floats) -> Floats:
         return values if self.counts is None else values * self.counts
@@ -76,7 +86,8 @@ class DesignBlock:
 class BlockEncoder:
     """Makes blocks from batches. Rows that lack one of ``gapped`` are left out.
 
-    With an ``event``, the outcome is 1 where it has that value or code, and otherwise 0.
+    With an ``event``, the outcome is 1 where it has that value or code, and otherwise 0. With a
+    ``random`` design of the ``groups``, blocks know their units, whose ``effects`` join the offset.
     """
 
     design: DesignMatrix
@@ -85,11 +96,14 @@ class BlockEncoder:
     weights: str | None = None
     cluster: str | None = None
     gapped: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    random: RandomDesign | None = None
+    effects: Floats | None = None
 
     @property
     def columns(self) -> list[str]:
         named = [name for name in (self.weights, self.cluster) if name is not None]
-        every = [*self.design.variables, *self.outcome.names, *named, *self.gapped]
+        every = [*self.design.variables, *self.outcome.names, *named, *self.gapped, *self.groups]
         return list(dict.fromkeys(every))
 
     def complete_places(self, batch: Batch) -> Ints:
@@ -101,7 +115,7 @@ class BlockEncoder:
     def encode(self, batch: Batch) -> DesignBlock:
         batch = self.complete(batch)
         y = self.outcome.evaluate(batch.columns)
-        return DesignBlock(
+        block = DesignBlock(
             self.design.matrix(batch.columns, len(batch)),
             np.asarray(y if self.event is None else y == self.event, dtype=np.float64),
             batch.row_numbers,
@@ -110,6 +124,14 @@ class BlockEncoder:
             self.design.offset(batch.columns) if self.design.offsets else None,
             None if self.cluster is None else batch[self.cluster],
         )
+        if self.random is None:
+            return block
+        z, units = self.random.encode(batch.columns, len(batch))
+        if self.effects is not None:
+            block = replace(
+                block, offset=block.shifted(self.random.matrix(z, units) @ self.effects)
+            )
+        return replace(block, z=z, units=units)
 
 
 def rows_in_block(budget: Budget, width: int, wanted: int = BLOCK_ROWS) -> int:

@@ -58,7 +58,7 @@ def residual_sums(
         if family.is_least_squares:
             sums["variance"] = residuals.variance_sums
     step = partial(_each, working, sums)
-    found = problem.rows.fold(step, _add_each, at_least=size) if sums else {}
+    found = problem.rows.fold(step, add_each, at_least=size) if sums else {}
     if size:
         scores = found.pop("scores")
         found["meat"] = scores @ scores.T
@@ -75,7 +75,7 @@ def _each(
     return {name: function(found) for name, function in sums.items()}
 
 
-def _add_each(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+def add_each(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     return {name: value + second[name] for name, value in first.items()}
 
 

@@ -31,6 +31,21 @@ class ModelSettings:
         named = (self.cluster, self.weights, self.exposure, self.time)
         return [name for name in named if name is not None]
 
+    def against_random_terms(self, *, keep_gaps: bool) -> str | None:
+        """Why these options cannot go with random terms, if they cannot."""
+        if keep_gaps:
+            return (
+                f"{option('missing')} fills gaps as if the rows were independent. Leave it out: "
+                "random terms use every complete row of a unit, however many others it lacks."
+            )
+        if self.errors and (self.errors.is_robust or self.errors.serial):
+            asked = option("cluster") if self.cluster else self.errors.spelled
+            return (
+                f"random terms say how the rows vary and hang together, and so does {asked}. "
+                "Keep one of the two."
+            )
+        return None
+
     def require_fit_for(self, family: Family, outcome: str) -> None:
         """Refuse an option that this family would have to ignore."""
 

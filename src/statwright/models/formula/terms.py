@@ -1,17 +1,31 @@
 """A formula's terms: ``y ~ a * b`` has the outcome y, an intercept, and a, b and a:b."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from statwright.core import words
 from statwright.models.formula.arithmetic import Expression, read_operand, read_sum
-from statwright.models.formula.tokens import Tokens
+from statwright.models.formula.tokens import BARS, Tokens
 
 MOST_TERMS = 2000
 _CATEGORY_CALLS = ("C", "factor", "as.factor", "relevel")
 
 Term = tuple[Expression, ...]
 """A product of factors."""
+
+
+@dataclass(frozen=True)
+class RandomTerm:
+    """Terms whose coefficients differ among the combinations of the ``group`` columns."""
+
+    group: tuple[str, ...]
+    terms: tuple[Term, ...] = ()
+    intercept: bool = True
+    correlated: bool = True
+
+    @property
+    def label(self) -> str:
+        return ":".join(self.group)
 
 
 @dataclass(frozen=True)
@@ -28,37 +42,58 @@ class Formula:
     offsets: tuple[Expression, ...] = ()
     categories: dict[str, str | None] = field(default_factory=dict)
     has_dot: bool = False
+    random: tuple[RandomTerm, ...] = ()
 
     @property
     def factors(self) -> list[Expression]:
-        return list(dict.fromkeys(factor for term in self.terms for factor in term))
+        terms = (term for part in (self, *self.random) for term in part.terms)
+        return list(dict.fromkeys(factor for term in terms for factor in term))
+
+    @property
+    def groups(self) -> list[str]:
+        """The columns by which the random terms group the rows."""
+        return list(dict.fromkeys(name for term in self.random for name in term.group))
 
     @property
     def predictors(self) -> list[str]:
-        """The columns that the right side reads."""
+        """The columns that the terms and offsets read."""
         parts = (*self.factors, *self.offsets)
         return list(dict.fromkeys(name for part in parts for name in part.names))
 
     @property
     def names(self) -> list[str]:
         """All of its columns, the outcome's first."""
-        return list(dict.fromkeys([*self.outcome.names, *self.predictors]))
+        return list(dict.fromkeys([*self.outcome.names, *self.predictors, *self.groups]))
 
     @property
     def text(self) -> str:
-        parts = [":".join(map(self._spelled, term)) for term in self.terms]
+        parts = list(map(self.spelled, self.terms))
         parts += [f"offset({offset.text})" for offset in self.offsets]
+        parts += map(self._random_text, self.random)
         return f"{self.outcome.text} ~ {' + '.join(parts) or '1'}{'' if self.intercept else ' - 1'}"
 
-    def _spelled(self, factor: Expression) -> str:
-        return f"C({factor.text})" if factor.name in self.categories else factor.text
+    def _random_text(self, random: RandomTerm) -> str:
+        group = ":".join(Expression.column(name).text for name in random.group)
+        varying = " + ".join([str(int(random.intercept)), *map(self.spelled, random.terms)])
+        return f"({varying} {BARS[not random.correlated]} {group})"
+
+    def spelled(self, term: Term) -> str:
+        return ":".join(f"C({f.text})" if f.name in self.categories else f.text for f in term)
+
+    def with_slope(self, term: Term, group: Sequence[str]) -> "Formula":
+        """The formula in which this term varies too, beside the first that do in that grouping."""
+        old = next(random for random in self.random if {*random.group} == {*group})
+        new = replace(old, terms=(*old.terms, term))
+        return replace(self, random=tuple(new if one is old else one for one in self.random))
 
 
 def parse_formula(source: str, dot: Sequence[str] = ()) -> Formula:
-    """A dot stands for the columns in ``dot``, less those of the outcome and the offsets.
+    """A dot stands for the columns in ``dot``, less those of the outcome, offsets and groups.
 
     >>> parse_formula("log(y) ~ (a + b)^2 + x^2 - 1").text
     'log(y) ~ a + b + I(x**2) + a:b - 1'
+    >>> parse_formula("y ~ x + (x || school/pupil)").text
+    'y ~ x + (1 + x || school) + (1 + x || school:pupil)'
     """
     return _Parser(Tokens(source), dot).formula()
 
@@ -71,6 +106,7 @@ class _Parser:
         self.intercept, self.has_dot = True, False
         self.offsets: list[Expression] = []
         self.categories: dict[str, str | None] = {}
+        self.random: list[RandomTerm] = []
         self.written: set[Expression] = set()
 
     def formula(self) -> Formula:
@@ -85,12 +121,15 @@ class _Parser:
             tokens.refuse("a / is ambiguous. Write I(a / b) for a ratio, or a + a:b for nesting.")
         if tokens.peek().kind != "end":
             tokens.unexpected("a + or the end")
-        in_offsets = {Expression.column(name) for part in self.offsets for name in part.names}
-        terms = [term for term in terms if not (in_offsets - self.written).intersection(term)]
-        if not all(part.names for part in (outcome, *(f for term in terms for f in term))):
+        groups = [name for random in self.random for name in random.group]
+        apart = [*groups, *(name for part in self.offsets for name in part.names)]
+        undotted = set(map(Expression.column, apart)) - self.written - self.wrapped
+        terms = [term for term in terms if not undotted.intersection(term)]
+        every = [*terms, *(term for random in self.random for term in random.terms)]
+        if not all(part.names for part in (outcome, *(f for term in every for f in term))):
             tokens.refuse("the outcome and every term must name a column.")
-        read = {name for term in terms for factor in term for name in factor.names}
-        if read.issuperset(outcome.names):
+        read = {name for term in every for factor in term for name in factor.names}
+        if read.union(groups).issuperset(outcome.names):
             tokens.refuse(f"{words.listing(outcome.names)} would be on both sides.")
         for name in (name for factor in self.written for name in factor.names):
             if name in self.categories:
@@ -98,7 +137,12 @@ class _Parser:
         if not terms and not self.intercept:
             tokens.refuse("it leaves nothing to estimate.")
         ordered, offsets = tuple(sorted(terms, key=len)), tuple(self.offsets)
-        return Formula(outcome, ordered, self.intercept, offsets, self.categories, self.has_dot)
+        rest = offsets, self.categories, self.has_dot, tuple(dict.fromkeys(self.random))
+        return Formula(outcome, ordered, self.intercept, *rest)
+
+    @property
+    def wrapped(self) -> set[Expression]:
+        return set(map(Expression.column, self.categories))
 
     def sum(self, *, outermost: bool = False) -> list[Term]:
         tokens, terms = self.tokens, dict[frozenset[Expression], Term]()
@@ -106,7 +150,9 @@ class _Parser:
         while sign:
             if tokens.accept("-"):
                 sign = "-" if sign == "+" else "+"
-            if not (outermost and self.intercept_or_offset(adding=sign == "+")):
+            if outermost and sign == "+" and tokens.at_random_term():
+                self.random += self.random_terms()
+            elif not (outermost and self.intercept_or_offset(adding=sign == "+")):
                 for term in self.product():
                     if sign == "+":
                         terms.setdefault(frozenset(term), term)
@@ -114,6 +160,33 @@ class _Parser:
                         terms.pop(frozenset(term), None)
             sign = tokens.accept("+", "-")
         return self.distinct(terms.values())
+
+    def random_terms(self) -> list[RandomTerm]:
+        """``(x | a/b)`` is ``(x | a) + (x | a:b)``."""
+        tokens, inner = self.tokens, _Parser(self.tokens, ())
+        inner.categories, inner.written = self.categories, self.written
+        tokens.next()
+        terms = tuple(sorted(inner.sum(outermost=True), key=len))
+        if inner.offsets or inner.random or inner.has_dot or not (terms or inner.intercept):
+            tokens.refuse("before a |, write 1 or the terms that vary, as in (1 + x | group).")
+        if (bar := tokens.accept(*BARS)) is None:
+            tokens.unexpected("a |")
+        groups = [(self.group_column(),)]
+        while sign := tokens.accept(":", "/"):
+            outer = groups.pop() if sign == ":" else groups[-1]
+            groups.append(tuple(dict.fromkeys((*outer, self.group_column()))))
+        if tokens.at("+", "*"):
+            tokens.refuse("give each grouping a term of its own, as in (1 | a) + (1 | b).")
+        tokens.expect(")")
+        return [RandomTerm(group, terms, inner.intercept, bar == "|") for group in groups]
+
+    def group_column(self) -> str:
+        """A grouping is a category anyway, so ``C()`` around it changes nothing."""
+        if self.tokens.peek().kind != "name":
+            self.tokens.unexpected("a column that groups the rows")
+        if self.tokens.peek().text in _CATEGORY_CALLS and self.tokens.at("(", ahead=1):
+            return _Parser(self.tokens, ()).category().name
+        return self.tokens.next().text
 
     def intercept_or_offset(self, *, adding: bool) -> bool:
         tokens = self.tokens

@@ -6,7 +6,6 @@ from typing import Literal, NoReturn
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option
 
 # A name may hold anything but spaces and ASCII punctuation, so every script's marks are letters.
 PLAIN_NAME = r"(?![\d.])[^\s!-\-/:-@\[-^`{-~−]+"
@@ -16,11 +15,12 @@ _TOKEN = re.compile(
       | (?P<name>{PLAIN_NAME})
       | `(?P<quoted>(?:[^`]|``)+)`
       | (?P<text>"[^"]*"|'[^']*')
-      | (?P<sign>\*\*|[-−+*/^:~(),=.])
+      | (?P<sign>\*\*|\|\||[-−+*/^:~(),=.|])
     )""",
     re.VERBOSE,
 )
 _SPELLINGS = {"^": "**", "−": "-"}
+BARS = ("|", "||")
 _DEEPEST, _LONGEST = 30, 100_000
 BACK_QUOTES = "Put a name that has spaces or signs in back quotes, as in `net income`."
 
@@ -46,10 +46,7 @@ class Tokens:
             found = _TOKEN.match(self.source, position)
             if found is None:
                 rest = words.quoted(self.source[position:].strip())
-                hint, cluster = BACK_QUOTES, option("cluster")
-                if rest[1] == "|":
-                    hint = f"There are no random effects; for rows in groups, use {cluster}."
-                self.refuse(f"it makes no sense from {rest} on. {hint}")
+                self.refuse(f"it makes no sense from {rest} on. {BACK_QUOTES}")
             tokens.append(_token(found))
             depth += (tokens[-1] == Token("sign", "(")) - (tokens[-1] == Token("sign", ")"))
             if depth > _DEEPEST:
@@ -68,6 +65,15 @@ class Tokens:
     def at(self, *signs: str, ahead: int = 0) -> bool:
         return self.peek(ahead).kind == "sign" and self.peek(ahead).text in signs
 
+    def at_random_term(self) -> bool:
+        """Whether brackets come next that hold a bar."""
+        depth = 0
+        for ahead in range(len(self._tokens) - self._place):
+            depth += self.at("(", ahead=ahead) - self.at(")", ahead=ahead)
+            if depth < 1 or (depth == 1 and self.at(*BARS, ahead=ahead)):
+                return depth == 1
+        return False
+
     def accept(self, *signs: str) -> str | None:
         """Pass one of these signs, if it comes next."""
         return self.next().text if self.at(*signs) else None
@@ -81,6 +87,8 @@ class Tokens:
         if token.kind == "end":
             self.refuse(f"it ends where {wanted} should come.")
         hint = f" {BACK_QUOTES}" if token.kind != "sign" else ""
+        if self.at(*BARS):
+            hint = " Add each random term in brackets of its own, as in y ~ x + (1 | group)."
         self.refuse(f"{words.quoted(token.text)} stands where {wanted} should.{hint}")
 
     def refuse(self, reason: str) -> NoReturn:

@@ -16,6 +16,7 @@ from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
 from statwright.models.model import ModelInput, label_columns
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.distributions import StudentT
 from statwright.numerics.estimates import Estimates, reference_for
 
 LOG_BASES = {"log": 1.0, "log2": log(2), "log10": log(10)}
@@ -32,7 +33,14 @@ _RELAYED = {
     "non_normal_residuals": "residuals that are far from normal",
     "separation": "separation",
     "influential": "a few rows of great influence",
+    "varying_slopes": "slopes that differ among its units",
+    "not_converged": "variances that did not settle",
 }
+
+
+def _reach(df: Any, level: float) -> Any:
+    """The standard errors from a prediction to its limits, on one df or on one for each."""
+    return (StudentT(df) if np.ndim(df) else reference_for(df)).upper_quantile((1 - level) / 2)
 
 
 @dataclass(frozen=True)
@@ -203,8 +211,7 @@ class RegressionModel:
         """The response in these rows, from the estimates or from other ``values`` of them."""
         return self.response(self.linear_predictors(columns, n, values)[0])
 
-    def _around(self, eta: Floats, error: Floats, level: float) -> list[Floats]:
-        margin = reference_for(self.estimates.df).upper_quantile((1 - level) / 2) * error
+    def _around(self, eta: Floats, margin: Floats) -> list[Floats]:
         return [self.response(eta + side * margin)[-1] for side in (-1, 1)]
 
     def _errors(self, x: Floats) -> Floats:
@@ -213,12 +220,20 @@ class RegressionModel:
     def band(self, columns: Columns, n: int, level: float) -> list[Floats]:
         """The prediction and its confidence limits, for a model of one linear predictor."""
         eta, x = self.linear_predictors(columns, n)
-        return [self.response(eta)[-1], *self._around(eta, self._errors(x), level)]
+        reach = _reach(self.estimates.df_of_each(x.T), level)
+        return [self.response(eta)[-1], *self._around(eta, reach * self._errors(x))]
 
     @np.errstate(all="ignore")
     def predict(self, columns: Columns, n: int, level: float) -> dict[str, Floats]:
         """``conf_`` limits bound the mean or the probability, and ``predicted_`` ones a new row."""
         eta, x = self.linear_predictors(columns, n)
+        error = self._errors(x) if self.family.has_one_predictor else np.empty(0)
+        return self._predictions(columns, eta, error, self.estimates.df_of_each(x.T), level)
+
+    def _predictions(
+        self, columns: Columns, eta: Floats, error: Floats, df: Any, level: float, more: Any = 0.0
+    ) -> dict[str, Floats]:
+        """``error`` is that of ``eta``, about which a new row's own has ``more`` variance."""
         expected = self.response(eta)
         found = {"predicted": expected[0]}
         if self.levels:
@@ -226,16 +241,17 @@ class RegressionModel:
             found = label_columns(self.levels, likeliest, expected)
         if not self.family.has_one_predictor:
             return found
-        error, limits = self._errors(x), None
+        reach, limits = _reach(df, level), None
         if likelihood := self.family.likelihood:
-            limits = likelihood.limits(expected[0], error, self.dispersion, level)
+            mean, spread = expected[0] * np.exp(more / 2), np.sqrt(error**2 + np.expm1(more))
+            limits = likelihood.limits(mean, spread, self.dispersion, level)
         else:
             weights = 1.0 if self.weights is None else columns.get(self.weights, nan)
             variance = self.dispersion / np.where(weights > 0, weights, nan)
-            limits = np.array(self._around(eta, np.sqrt(error**2 + variance), level))
+            limits = np.array(self._around(eta, reach * np.sqrt(error**2 + variance + more)))
         if limits is not None:
             found["predicted_low"], found["predicted_high"] = limits
-        found["conf_low"], found["conf_high"] = self._around(eta, error, level)
+        found["conf_low"], found["conf_high"] = self._around(eta, reach * error)
         return found
 
     def notes(self, level: float, given: Collection[str]) -> Iterator[str]:

@@ -30,11 +30,8 @@ def to_document(model: RegressionModel) -> dict[str, Any]:
             "levels": list(outcome.levels),
             "unit": outcome.unit,
         },
-        "variables": [_variable_document(variable) for variable in design.variables.values()],
-        "regressors": [
-            {"parts": [[f.text, level] for f, level in regressor.parts], "shift": regressor.shift}
-            for regressor in design.regressors
-        ],
+        "variables": [variable_document(variable) for variable in design.variables.values()],
+        "regressors": regressor_documents(design),
         "offsets": [offset.text for offset in design.offsets],
         "coefficients": estimates.values.tolist(),
         "covariance_root": estimates.root.tolist(),
@@ -46,11 +43,18 @@ def to_document(model: RegressionModel) -> dict[str, Any]:
     }
 
 
+def regressor_documents(design: DesignMatrix) -> list[dict[str, Any]]:
+    return [
+        {"parts": [[f.text, level] for f, level in regressor.parts], "shift": regressor.shift}
+        for regressor in design.regressors
+    ]
+
+
 def _finite(value: float) -> float | None:
     return value if isfinite(value) else None
 
 
-def _variable_document(variable: Variable) -> dict[str, Any]:
+def variable_document(variable: Variable) -> dict[str, Any]:
     """The least and greatest values are single cells, so they are stored rounded outward."""
     document: dict[str, Any] = {"name": variable.name, "type": variable.type}
     if variable.levels:
@@ -70,14 +74,14 @@ def from_document(document: Document) -> RegressionModel:
     )
     require(suited, "its outcome's levels do not suit its family")
     outcome = Outcome(parse_expression(stored["expression"]), levels, stored["unit"])
-    design = _design(document)
+    design = design_of(document)
     size = len(design) * max(len(levels) - 1, 1)
-    root = _numbers(document, "covariance_root", (size, -1))
+    root = numbers(document, "covariance_root", (size, -1))
     df, dispersion = document["df"], document["dispersion"]
     require(df is None or df > 0, "its degrees of freedom are not above 0")
     require(bool(levels) or dispersion >= 0, "its dispersion is negative")
-    estimates = Estimates(_numbers(document, "coefficients", (size,)), root, df or inf)
-    relations = _numbers(document, "relations", (len(document["relations"]), len(design)))
+    estimates = Estimates(numbers(document, "coefficients", (size,)), root, df or inf)
+    relations = numbers(document, "relations", (len(document["relations"]), len(design)))
     formula, weights = str(document["formula"]), document["weights"] and str(document["weights"])
     rest = nan if dispersion is None else float(dispersion), weights, texts(document["cautions"])
     return RegressionModel(family, formula, outcome, design, estimates, relations, *rest)
@@ -93,7 +97,7 @@ def _family(document: Document) -> Family:
     return family.at(extras)
 
 
-def _numbers(document: Document, field: str, shape: tuple[int, ...]) -> Floats:
+def numbers(document: Document, field: str, shape: tuple[int, ...]) -> Floats:
     values = np.array(document[field], dtype=np.float64)
     fits = values.ndim == len(shape) and all(
         a in (-1, b) for a, b in zip(shape, values.shape, strict=True)
@@ -103,18 +107,18 @@ def _numbers(document: Document, field: str, shape: tuple[int, ...]) -> Floats:
     return values.reshape(shape)
 
 
-def _variable(stored: Document) -> Variable:
+def variable_of(stored: Document) -> Variable:
     name, kind = str(stored["name"]), stored["type"]
     if kind == "category":
         require(bool(stored["levels"]), f"{name} has no levels")
         return Variable(name, kind, texts(stored["levels"]))
     require(kind in ("number", "date"), f"{name} has an unknown type")
-    low, high = _numbers(stored, "range", (2,)).tolist()
+    low, high = numbers(stored, "range", (2,)).tolist()
     return Variable.ranging(name, kind, low, high, stored["unit"])
 
 
-def _design(document: Document) -> DesignMatrix:
-    variables = {variable.name: variable for variable in map(_variable, document["variables"])}
+def design_of(document: Document) -> DesignMatrix:
+    variables = {variable.name: variable for variable in map(variable_of, document["variables"])}
 
     def part(text: str, level: int | None) -> tuple[Expression, int | None]:
         factor = parse_expression(text)

@@ -1,0 +1,1 @@
+"""Models with random terms: their units, each unit's effects, and their files."""
