@@ -78,6 +78,14 @@ CASES = [
         TESTS,
         TESTS,
     ),
+    Case("regress", "mixed", model("y ~ x + (1 | subject) + (1 | visit)"), ("icc", *TESTS)),
+    Case(
+        "regress",
+        "laplace",
+        changed(model("k ~ x + g + (1 | subject)", family="poisson"), k=COUNT + TIME % 3),
+        TESTS,
+        TESTS,
+    ),
     Case("regress", "fiml", model("y ~ x + z + g", missing="ml"), TESTS, TESTS),
     Case("regress", "pmm", model("y ~ x + g", missing="impute", imputations=4), TESTS),
     Case(

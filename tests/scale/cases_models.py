@@ -66,6 +66,11 @@ CASES = {
     "regress negbin": fit("visits ~ member", family="negbin", exposure="chance"),
     "regress multinomial": fit("region ~ before", cluster="remark"),
     "regress ordinal": fit("visits ~ spend", family="ordinal"),
+    "regress mixed": fit("spend ~ before + member + (member | visits) + (1 | region)"),
+    "regress nested": fit("spend ~ before + (1 | member/visits)", "spend ~ (1 | member)"),
+    "predict units": predicted(
+        lambda rows: sw.regress(rows, "spend ~ after + (1 | visits:member)", challenge=False)
+    ),
     "predict": predicted(lambda rows: sw.regress(rows, "spend ~ after + region", challenge=False)),
     "predict learner": predicted(
         lambda rows: sw.learn(rows, target="bought", features=["spend", "region"], model="tree")
@@ -81,4 +86,4 @@ CASES = {
     "reduce by default": lambda t, _: drawn(sw.reduce(t, rotation="varimax")),
     "learn": lambda t, _: drawn(sw.learn(t, target="bought", model="logistic", most_rows=300)),
 }
-ON_SPARK = ["regress", "regress logistic", "predict", "evaluate chances", "reduce"]
+ON_SPARK = ["regress", "regress mixed", "regress logistic", "predict", "evaluate chances", "reduce"]

@@ -34,6 +34,7 @@ Code = Literal[
     "at_boundary", "autocorrelated", "collinear", "exact_fit", "few_clusters", "few_events",
     "imputed_across_clusters", "imputed_in_interaction", "influential", "leverage_one",
     "missing_information", "nearly_collinear", "non_normal_residuals", "non_proportional_odds",
+    "new_units", "not_identified", "one_row_each", "singular_fit", "varying_slopes",
     "nonlinear", "not_converged", "not_normal", "overdispersion", "random_walk", "separation",
     "unequal_variance",
     # Learning and predicting

@@ -34,10 +34,17 @@ def symmetric(rows: Ints, columns: Ints, values: Floats, size: int) -> Sparse:
     return half + half.T
 
 
-def _block_diagonal(blocks: Floats, start: int, width: int) -> Sparse:
-    count, size, _ = blocks.shape
-    places = np.arange(start, start + count * size).reshape(count, size).repeat(size, axis=0)
-    return sparse_rows(blocks.reshape(-1, size), places, width)
+def _block_diagonal(parts: Sequence[Floats]) -> Sparse:
+    """The matrix that has the squares of each part along its diagonal, in turn."""
+    from scipy.sparse import csr_array
+
+    widths = np.repeat([part.shape[1] for part in parts], [part[..., 0].size for part in parts])
+    places, start = [], 0
+    for count, width, _ in (part.shape for part in parts):
+        own = np.arange(start, start := start + count * width)
+        places.append(own.reshape(count, width).repeat(width, axis=0))
+    entries = np.concatenate(parts, axis=None), np.concatenate(places, axis=None)
+    return csr_array((*entries, np.append(0, np.cumsum(widths))), shape=(start, start))
 
 
 def diagonal_blocks(matrix: Sparse, size: int) -> Floats:
@@ -87,14 +94,17 @@ class EffectLayout:
 
     def repeated(self, roots: Sequence[Floats]) -> Sparse:
         """The matrix that has each grouping's square along its diagonal, once for each unit."""
-        from scipy.sparse import vstack
+        parts = zip(roots, self.shapes, strict=True)
+        return _block_diagonal([np.tile(root, (units, 1, 1)) for root, (units, _) in parts])
 
-        parts = zip(roots, self.shapes, self.spans, strict=True)
-        rows = [
-            _block_diagonal(np.tile(root, (units, 1, 1)), span.start, self.size)
-            for root, (units, _), span in parts
-        ]
-        return vstack(rows, format="csr")
+    @lazy
+    def selectors(self) -> list[Sparse]:
+        """The columns of the identity: of each nested grouping, of the crossed ones, and all."""
+        from scipy.sparse import eye_array
+
+        identity = eye_array(self.size, format="csr")
+        parts = (*(self.spans[at] for at in self.nested), self.crossed)
+        return [*(identity[:, places] for places in parts), identity]
 
 
 class EffectFactor:
@@ -106,37 +116,35 @@ class EffectFactor:
     """
 
     def __init__(self, layout: EffectLayout, gram: Sparse, roots: Sequence[Floats]) -> None:
-        from scipy.sparse import csr_array, eye_array, hstack
+        from scipy.sparse import hstack
 
-        self.layout, self.root = layout, layout.repeated(roots)
-        identity = eye_array(layout.size, format="csr")
-        precision = self.root.T.tocsr() @ gram @ self.root + identity
-        self.head, self.log_determinant = csr_array((layout.size, 0)), 0.0
+        self.layout, self.root, self.log_determinant = layout, layout.repeated(roots), 0.0
+        *nested, crossed, identity = layout.selectors
+        precision = layout.repeated([root.T for root in roots]) @ gram @ self.root + identity
+        first = layout.nested[0]
+        self.head = nested[0] @ self._inverted(first, precision[(layout.spans[first],) * 2])
 
-        def cleared(places: slice | Ints) -> tuple[Sparse, Sparse]:
+        def cleared(own: Sparse, places: slice | Ints) -> tuple[Sparse, Sparse]:
             """These effects less their part along the head, and the precision that is left."""
-            own, columns = identity[:, places], precision[:, places]
-            if not self.head.shape[1]:
-                return own, columns[places]
+            columns = precision[:, places]
             along = self.head.T.tocsr() @ columns
             return own - self.head @ along, columns[places] - along.T.tocsr() @ along
 
-        for at in layout.nested:
-            own, left = cleared(layout.spans[at])
-            inverse = self._inverted(diagonal_blocks(left, layout.shapes[at][1]))
-            scaled = own @ _block_diagonal(inverse, 0, own.shape[1])
-            self.head = hstack([self.head, scaled], format="csr")
-        self.carried, self.tail = csr_array((layout.size, 0)), np.empty((0, 0))
+        for at, own in zip(layout.nested[1:], nested[1:], strict=True):
+            own, left = cleared(own, layout.spans[at])
+            self.head = hstack([self.head, own @ self._inverted(at, left)], format="csr")
+        self.carried, self.tail = crossed, np.empty((0, 0))
         if len(layout.crossed):
             from scipy.linalg import cholesky, lapack
 
-            self.carried, left = cleared(layout.crossed)
+            carried, left = cleared(crossed, layout.crossed)
             factor = cholesky(left.toarray().T, overwrite_a=True, check_finite=False)
             self.log_determinant += 2 * float(np.log(np.diag(factor)).sum())
-            self.tail = lapack.dtrtri(factor, overwrite_c=True)[0]
+            self.carried, self.tail = carried.tocsc(), lapack.dtrtri(factor, overwrite_c=True)[0]
 
-    def _inverted(self, blocks: Floats) -> Floats:
-        """The inverse of each one's Cholesky factor. LAPACK is slow on so many small matrices."""
+    def _inverted(self, grouping: int, precision: Sparse) -> Sparse:
+        """The inverse of each unit's Cholesky factor. LAPACK is slow on so many small matrices."""
+        blocks = diagonal_blocks(precision, self.layout.shapes[grouping][1])
         left = blocks.transpose(1, 2, 0).copy()
         inverse = np.eye(len(left))[:, :, None].repeat(len(blocks), axis=2)
         for at in range(len(left)):
@@ -148,7 +156,7 @@ class EffectFactor:
             inverse[:, at] /= pivot
             inverse[:, at + 1 :] -= inverse[:, at, None] * row
             left[at + 1 :, at + 1 :] -= row[:, None] * row
-        return inverse.transpose(2, 0, 1)
+        return _block_diagonal([inverse.transpose(2, 0, 1)])
 
     def whitened(self, values: Floats) -> Floats:
         """Rᵀ times these columns."""
@@ -165,7 +173,8 @@ class EffectFactor:
     def _dense_columns(self, n_rows: int) -> Iterator[Floats]:
         step = max(_CHUNK_CELLS // max(n_rows, self.layout.size), 8)
         for start in range(0, len(self.tail), step):
-            yield self.carried @ self.tail[:, start : start + step]
+            stop = start + step
+            yield self.carried[:, :stop] @ self.tail[:stop, start:stop]
 
     def unit_covariances(self) -> list[Floats]:
         """For each grouping, each unit's own square of C⁻¹."""

@@ -1,11 +1,12 @@
 """A mixed model's variances, correlations and units as rows of a result's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import atanh, exp, nan, tanh
 
 import numpy as np
 
 from statwright.analysis.regression.records import Record
+from statwright.core.rows import Row, Rows, plain_rows
 from statwright.models.fitting.fit import Fit
 from statwright.models.mixed.variation import GroupVariation
 from statwright.numerics.arrays import Ints
@@ -26,7 +27,7 @@ def variation_values(fit: Fit) -> Record:
     return {"singular": fit.variation.is_singular, "converged": fit.variation.converged}
 
 
-def variation_records(fit: Fit) -> dict[str, list[Record]]:
+def variation_records(fit: Fit) -> dict[str, Sequence[Row]]:
     if fit.variation is None:
         return {}
     groups, reach = fit.variation.groups, reach_of(fit)
@@ -43,7 +44,7 @@ def variation_records(fit: Fit) -> dict[str, list[Record]]:
     return {
         "variances": variances,
         "correlations": [record for one in groups for record in _correlations(one, reach)],
-        "units": [record for one in groups for record in _units(one, reach)],
+        "units": Rows(record for one in groups for record in _units(one, reach)),
     }
 
 
@@ -72,12 +73,20 @@ def _listed(group: GroupVariation) -> Ints:
     return np.union1d(order[:EXTREMES], order[-EXTREMES:])
 
 
-def _units(group: GroupVariation, reach: float) -> Iterator[Record]:
+def _units(group: GroupVariation, reach: float) -> Rows:
     """In R: ``lme4::ranef``, with the conditional SD."""
     grouping, at = group.grouping, _listed(group)
-    parts = at, group.sizes[at].astype(np.intp), group.effects[at], group.effect_errors[at]
-    for unit, n, effects, errors in zip(*(part.tolist() for part in parts), strict=True):
-        names = {"group": grouping.label, "unit": grouping.unit_label(unit), "n": n}
-        for term, effect, error in zip(grouping.columns.labels, effects, errors, strict=True):
-            limits = {"conf_low": effect - reach * error, "conf_high": effect + reach * error}
-            yield {**names, "term": term, "estimate": effect, "std_error": error, **limits}
+    terms, effects = grouping.columns.labels, group.effects[at].ravel()
+    errors = group.effect_errors[at].ravel()
+    return plain_rows(
+        {
+            "group": [grouping.label] * len(effects),
+            "unit": [label for label in grouping.unit_labels(at) for _ in terms],
+            "n": group.sizes[at].repeat(len(terms)).astype(np.intp).tolist(),
+            "term": terms * len(at),
+            "estimate": effects.tolist(),
+            "std_error": errors.tolist(),
+            "conf_low": (effects - reach * errors).tolist(),
+            "conf_high": (effects + reach * errors).tolist(),
+        }
+    )

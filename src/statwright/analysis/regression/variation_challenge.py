@@ -154,7 +154,7 @@ class UnitChallenge:
             self.test.trial.add(objection, "leaving out the most influential unit")
 
     def _without(self, one: Grouping, unit: int) -> Objection | None:
-        name, label, own = one.label, one.unit_label(unit), self.claim.verdict
+        name, label, own = one.label, one.variables[0].levels[unit], self.claim.verdict
         rest = [level for level in one.variables[0].levels if level != label]
         with suppress(StatwrightError):
             other = self._on(with_levels(self.fit.problem.rows.table, name, rest))

@@ -32,7 +32,7 @@ def _effects(fit: Fit, group: GroupVariation, column: int) -> Chart:
     units, term = order[ranks], one.columns.labels[column]
     effects, margins = group.effects[units, column], group.effect_errors[units, column]
     low, high = effects - reach_of(fit) * margins, effects + reach_of(fit) * margins
-    labels = list(map(one.unit_label, units.tolist()))
+    labels = one.unit_labels(units)
     scale = fit.model.family.link.scale or fit.model.outcome.expression.label
     is_slope = bool(one.columns.regressors[column].parts)
     own = Axis(f"Difference in {f'the coefficient of {term}' if is_slope else scale}")

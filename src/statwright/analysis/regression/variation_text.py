@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from statwright.analysis.regression.records import Record
 from statwright.analysis.regression.variation import EXTREMES, MOST_LISTED
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.findings import Finding, Measured
+from statwright.core.rows import Row
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import RandomTerm
 from statwright.models.mixed.variation import GroupVariation, Variation
@@ -62,7 +62,7 @@ def variation_notes(fit: Fit, rivals: Sequence[Fit]) -> Iterator[str]:
         yield f"The models are compared by maximum likelihood{again}.{edge * differ}"
 
 
-def variation_grids(fit: Fit, tables: Mapping[str, Sequence[Record]]) -> Iterator[Block]:
+def variation_grids(fit: Fit, tables: Mapping[str, Sequence[Row]]) -> Iterator[Block]:
     if fit.variation is None:
         return
     interval = words.confidence(fit.problem.settings.level)
@@ -80,7 +80,7 @@ def variation_grids(fit: Fit, tables: Mapping[str, Sequence[Record]]) -> Iterato
         yield from Grid.of(shown, fields, formats={"estimate": cells.correlation}).capped()
 
 
-def _interval(row: Record, cell: Callable[[float, int], cells.Number], digits: int) -> cells.Cell:
+def _interval(row: Row, cell: Callable[[float, int], cells.Number], digits: int) -> cells.Cell:
     return cells.interval(cell(row["conf_low"], digits), cell(row["conf_high"], digits))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from statwright.core import words
 from statwright.models.formula.arithmetic import Expression, read_operand, read_sum
-from statwright.models.formula.tokens import BARS, Tokens
+from statwright.models.formula.tokens import BARS, OWN_BRACKETS, Tokens
 
 MOST_TERMS = 2000
 _CATEGORY_CALLS = ("C", "factor", "as.factor", "relevel")
@@ -233,6 +233,8 @@ class _Parser:
 
     def operand(self) -> list[Term]:
         tokens = self.tokens
+        if tokens.at_random_term():
+            tokens.refuse(OWN_BRACKETS)
         if tokens.accept("("):
             terms = self.sum()
             tokens.expect(")")

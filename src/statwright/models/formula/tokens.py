@@ -23,6 +23,7 @@ _SPELLINGS = {"^": "**", "−": "-"}
 BARS = ("|", "||")
 _DEEPEST, _LONGEST = 30, 100_000
 BACK_QUOTES = "Put a name that has spaces or signs in back quotes, as in `net income`."
+OWN_BRACKETS = "add each random term in brackets of its own, as in y ~ x + (1 | group)."
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Tokens:
             self.refuse(f"it ends where {wanted} should come.")
         hint = f" {BACK_QUOTES}" if token.kind != "sign" else ""
         if self.at(*BARS):
-            hint = " Add each random term in brackets of its own, as in y ~ x + (1 | group)."
+            hint = f" {OWN_BRACKETS.capitalize()}"
         self.refuse(f"{words.quoted(token.text)} stands where {wanted} should.{hint}")
 
     def refuse(self, reason: str) -> NoReturn:

@@ -61,9 +61,12 @@ class Grouping:
         matrix[0] -= self.columns.shifts
         return matrix
 
-    def unit_label(self, unit: int) -> str:
-        cells = zip(self.variables, self.keys[:, unit].tolist(), strict=True)
-        return ":".join(words.label_of(k) if v.type == "number" else v.show(k) for v, k in cells)
+    def unit_labels(self, units: Ints) -> list[str]:
+        parts = (
+            map(words.label_of if variable.type == "number" else variable.show, own)
+            for variable, own in zip(self.variables, self.keys[:, units].tolist(), strict=True)
+        )
+        return list(map(":".join, zip(*parts, strict=True)))
 
     @lazy
     def _listed(self) -> pl.DataFrame:
