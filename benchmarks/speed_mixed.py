@@ -14,11 +14,11 @@ from harness import STATWRIGHT, measure, peer, scratch, versus
 SLOPE = "y ~ x + (1 + x | subject)"
 CROSSED = "y ~ service + (1 | s) + (1 | d) + (1 | dept)"
 ROWS_EACH = 50
+# The peers are spared Satterthwaite's degrees of freedom and the checks.
 MIXEDLM = """
 import sys, pandas as pd, mixedlm
-print(mixedlm.lmer(sys.argv[2], pd.read_csv(sys.argv[1])).summary())
+print(mixedlm.lmer(sys.argv[2], pd.read_csv(sys.argv[1])).fixef())
 """
-# lme4 is spared Satterthwaite's degrees of freedom, which lmerTest would add.
 LME4 = "a <- commandArgs(TRUE); print(summary(lme4::lmer(as.formula(a[2]), read.csv(a[1]))))"
 EXPORT = "write.csv(lme4::InstEval, commandArgs(TRUE)[1], row.names = FALSE, quote = FALSE)"
 

@@ -34,9 +34,10 @@ Code = Literal[
     "at_boundary", "autocorrelated", "collinear", "exact_fit", "few_clusters", "few_events",
     "imputed_across_clusters", "imputed_in_interaction", "influential", "leverage_one",
     "missing_information", "nearly_collinear", "non_normal_residuals", "non_proportional_odds",
-    "new_units", "not_identified", "one_row_each", "singular_fit", "varying_slopes",
     "nonlinear", "not_converged", "not_normal", "overdispersion", "random_walk", "separation",
     "unequal_variance",
+    # Mixed models
+    "new_units", "not_identified", "one_row_each", "singular_fit", "varying_slopes",
     # Learning and predicting
     "copies", "extrapolation", "few_values", "filled", "grouped", "heywood", "holds_rows", "leak",
     "many_levels", "model_checks", "no_better_than_baseline", "no_structure", "not_estimable",

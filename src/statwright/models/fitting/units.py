@@ -10,7 +10,6 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.progress import announce
-from statwright.core.spelling import option
 from statwright.models.design import DesignMatrix, Regressor, Variable, build_design, exact_shift
 from statwright.models.fitting.fit import Decomposition
 from statwright.models.fitting.problem import Problem
@@ -238,11 +237,10 @@ def _too_fine(problem: Problem, one: Grouping) -> Iterator[str]:
     if problem.family.can_be_overdispersed:
         return
     if one.n_units >= problem.n:
-        hint = f" {option('counts_in')} gives the cases in a row." * problem.family.is_binary
         yield (
             f"{one.label} has one row for each of its {one.n_units:,} levels, so their variation "
             "cannot be told from the rows' own. Group by a column that rows share, or leave the "
-            f"term out.{hint}"
+            "term out."
         )
     if problem.family.is_least_squares and (size := one.n_units * max(one.lengths)) >= problem.n:
         yield (
