@@ -320,6 +320,12 @@ def test_a_saved_model_predicts_known_and_new_units(formula, family, tmp_path):
     )
 
 
+def test_a_column_that_is_only_in_a_random_term_is_screened_too():
+    halves = study().with_columns(half=pl.col("item") < 3)
+    new = {"half": ["true", "maybe"], "id": ["p01"] * 2}
+    assert "unseen_level" in codes(fit(halves, "y ~ (half | id)").predict(new))
+
+
 def test_a_model_in_format_1_still_predicts():
     """R: predict(lmer(y ~ x + (1 | g:h), regression.csv), new, allow.new.levels = TRUE)."""
     new = {"x": [8, 8], "g": ["a", "new"], "h": ["p", "p"]}

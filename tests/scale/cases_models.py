@@ -66,8 +66,8 @@ CASES = {
     "regress negbin": fit("visits ~ member", family="negbin", exposure="chance"),
     "regress multinomial": fit("region ~ before", cluster="remark"),
     "regress ordinal": fit("visits ~ spend", family="ordinal"),
-    "regress mixed": fit("spend ~ before + member + (member | visits) + (1 | region)"),
-    "regress nested": fit("spend ~ before + (1 | member/visits)", "spend ~ (1 | member)"),
+    "regress mixed": fit("spend ~ before + member + (1 | visits) + (1 | region)"),
+    "regress nested": fit("spend ~ before + (1 | visits/member)", "spend ~ (1 | visits)"),
     "predict units": predicted(
         lambda rows: sw.regress(rows, "spend ~ after + (1 | visits:member)", challenge=False)
     ),

@@ -101,7 +101,7 @@ def _along(function: Function[T], here: Height[T], step: Floats) -> Height[T] | 
     """Near the top rounding hides what a step gains, and then the slope at its end decides."""
     noise = 1e-7 + 1e-11 * abs(here.value)
     for _ in range(_MOST_SHORTENINGS):
-        there, slope = function(here.point + step), step @ here.gradient
+        there, slope = function(here.point + step), float(step @ here.gradient)
         rise = -inf if there is None else there.value - here.value
         if there is None or rise < -noise:
             step = step * max(0.5 * slope / (slope - rise), 0.1)

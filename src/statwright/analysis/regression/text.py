@@ -1,6 +1,7 @@
 """How a fit reads: its conclusion, its printed tables and the notes under them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import isfinite, nan
 
 from statwright.analysis.regression.examined import ExaminedFit
@@ -38,6 +39,7 @@ _FIGURES = {
     "aic": "AIC",
     "bic": "BIC",
 }
+_df_cell = partial(cells.fixed, decimals=1)
 
 
 def test_in_words(test: Record) -> str:
@@ -151,10 +153,6 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
 def _own_df(fit: Fit, field: str, header: str) -> dict[str, str]:
     """The column of degrees of freedom, where each row has its own."""
     return {field: header} if fit.problem.errors is SATTERTHWAITE else {}
-
-
-def _df_cell(df: float) -> cells.Cell:
-    return cells.fixed(df, 1)
 
 
 def _test_fields(records: Sequence[Record]) -> dict[str, str]:

@@ -5,8 +5,7 @@ from math import atanh, exp, nan, tanh
 
 import numpy as np
 
-from statwright.analysis.regression.records import Record
-from statwright.core.rows import Row, Rows, plain_rows
+from statwright.core.rows import Record, Row, Rows, plain_rows
 from statwright.models.fitting.fit import Fit
 from statwright.models.mixed.variation import GroupVariation
 from statwright.numerics.arrays import Ints

@@ -75,7 +75,7 @@ class UnitChallenge:
             estimate, low, high = (words.number(v, 3) for v in (other.estimate, *other.interval))
             trial.add(None, f"letting it {way}")
             trial.remarks.append(
-                f"Once it may {way}, {self._what} is {estimate} "
+                f"If allowed to {way}, {self._what} is {estimate} "
                 f"({words.confidence(1 - self.test.alpha)} {low} to {high})."
             )
 

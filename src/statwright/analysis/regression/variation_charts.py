@@ -9,7 +9,7 @@ from statwright.analysis.regression.charts import guide
 from statwright.analysis.regression.variation import reach_of
 from statwright.charting.distribution import normal_quantiles
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.charts import Axis, Chart, Layer, ranges
 from statwright.models.fitting.fit import Fit
 from statwright.models.mixed.variation import GroupVariation
 
@@ -42,7 +42,7 @@ def _effects(fit: Fit, group: GroupVariation, column: int) -> Chart:
         f"{words.confidence(fit.problem.settings.level)}. Those with few rows are drawn towards 0."
     )
     if count <= _MOST_NAMED and len(set(labels)) == count:
-        layers = Layer("rule", low, labels, high), Layer("point", effects, labels, opacity=1)
+        layers = ranges(labels, effects, low, high)
         names = Axis(one.label, labels=tuple(labels[::-1]))
         return Chart(title, own, names, (guide("rule", [0]), *layers), caption=caption)
     across = normal_quantiles((ranks + 0.5) / count)

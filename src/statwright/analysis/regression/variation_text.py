@@ -1,6 +1,6 @@
 """How a mixed model's variation among units reads, and what to beware of in it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -69,19 +69,19 @@ def variation_grids(fit: Fit, tables: Mapping[str, Sequence[Row]]) -> Iterator[B
     fields = {"group": "varies by", "n_units": "levels", "term": "term", "sd": "SD"}
     fields |= {"interval": interval, "variance": "variance"}
     shown = [
-        {**row, "term": row["term"] or "", "interval": _interval(row, cells.number, 3)}
+        {**row, "term": row["term"] or "", "interval": _interval(row)}
         for row in tables["variances"]
     ]
     yield from Grid.of(shown, fields, title=f"Variation{fit.model.family.link.on_scale}").capped()
     if rows := tables["correlations"]:
         fields = {"group": "varies by", "first": "term", "second": "with"}
         fields |= {"estimate": "correlation", "interval": interval}
-        shown = [{**row, "interval": _interval(row, cells.fixed, 2)} for row in rows]
+        shown = [{**row, "interval": _interval(row, 2)} for row in rows]
         yield from Grid.of(shown, fields, formats={"estimate": cells.correlation}).capped()
 
 
-def _interval(row: Row, cell: Callable[[float, int], cells.Number], digits: int) -> cells.Cell:
-    return cells.interval(cell(row["conf_low"], digits), cell(row["conf_high"], digits))
+def _interval(row: Row, digits: int = 3) -> cells.Cell:
+    return cells.between(row["conf_low"], row["conf_high"], digits)
 
 
 def variation_findings(fit: Fit) -> Iterator[Finding]:

@@ -75,7 +75,9 @@ class _Laplace:
     def mode(self, likelihood: Likelihood, fixed: Floats, roots: list[Floats]) -> _Mode | None:
         """By Newton's method, from the effects that were last found."""
         root = self.layout.repeated(roots)
-        standard = self.layout.repeated(list(map(np.linalg.inv, roots))) @ self.last
+        standard = (
+            self.layout.repeated([np.asarray(np.linalg.inv(own)) for own in roots]) @ self.last
+        )
         eta = fixed + self.z @ self.last
         here, before = self.terms(likelihood, eta), inf
         for _ in range(_MOST_STEPS):

@@ -13,9 +13,9 @@ from statwright.engine.memory import one_blas_thread
 from statwright.engine.parts import Parts
 from statwright.models.design import DesignMatrix
 from statwright.models.formula.arithmetic import Expression
+from statwright.models.mixed.design import RandomDesign
 from statwright.numerics.arrays import Floats, Ints, slices
 from statwright.numerics.fold import Batch, Direct, Piecewise
-from statwright.models.mixed.design import RandomDesign
 from statwright.numerics.thinning import evenly_spread
 from statwright.table.presence import with_presence
 from statwright.table.table import Table

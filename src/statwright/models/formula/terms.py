@@ -46,7 +46,7 @@ class Formula:
 
     @property
     def factors(self) -> list[Expression]:
-        terms = (term for part in (self, *self.random) for term in part.terms)
+        terms = [*self.terms, *(term for random in self.random for term in random.terms)]
         return list(dict.fromkeys(factor for term in terms for factor in term))
 
     @property
@@ -171,7 +171,7 @@ class _Parser:
             tokens.refuse("before a |, write 1 or the terms that vary, as in (1 + x | group).")
         if (bar := tokens.accept(*BARS)) is None:
             tokens.unexpected("a |")
-        groups = [(self.group_column(),)]
+        groups: list[tuple[str, ...]] = [(self.group_column(),)]
         while sign := tokens.accept(":", "/"):
             outer = groups.pop() if sign == ":" else groups[-1]
             groups.append(tuple(dict.fromkeys((*outer, self.group_column()))))

@@ -89,7 +89,7 @@ class Tokens:
             self.refuse(f"it ends where {wanted} should come.")
         hint = f" {BACK_QUOTES}" if token.kind != "sign" else ""
         if self.at(*BARS):
-            hint = f" {OWN_BRACKETS.capitalize()}"
+            hint = f" {words.capital(OWN_BRACKETS)}"
         self.refuse(f"{words.quoted(token.text)} stands where {wanted} should.{hint}")
 
     def refuse(self, reason: str) -> NoReturn:

@@ -1,7 +1,7 @@
 """A regression whose coefficients differ from unit to unit."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from math import nan
 from typing import ClassVar
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.lazy import lazy
-from statwright.models.design import Columns
+from statwright.models.design import Columns, names_in
 from statwright.models.mixed.design import RandomDesign
 from statwright.models.model import NEW_UNITS, ModelInput
 from statwright.models.regression.model import RegressionModel
@@ -59,7 +59,11 @@ class MixedModel(RegressionModel):
     def inputs(self) -> list[ModelInput]:
         variables = {v.name: v for one in self.effects.design.groupings for v in one.variables}
         others = (v for name, v in variables.items() if name not in self.design.variables)
-        return super().inputs + [ModelInput(one, False, "expected", True) for one in others]
+        varying = names_in(*(t for one in self.effects.design.groupings for t in one.columns.terms))
+        fixed = [
+            replace(i, bounded=i.bounded or i.variable.name in varying) for i in super().inputs
+        ]
+        return fixed + [ModelInput(one, False, "expected", True) for one in others]
 
     @np.errstate(all="ignore")
     def predict(self, columns: Columns, n: int, level: float) -> dict[str, Floats]:
