@@ -81,7 +81,7 @@ def test_spellings(source, wanted):
         ("y ~ a / b", "ambiguous"),
         ("y ~ I(__import__('os'))", "not a function"),
         ("y ~ poly(a, 2)", "polynomial"),
-        ("y ~ a + (1 | g)", "use `cluster`"),
+        ("y ~ a + 1 | g", "in brackets of its own"),
         ("y ~ a + a:y", "both sides"),
         ("y ~ a + C(a)", "inside C"),
         ("y ~ 0", "nothing to estimate"),

@@ -39,7 +39,7 @@ _FIGURES = {
     "aic": "AIC",
     "bic": "BIC",
 }
-_df_cell = partial(cells.fixed, decimals=1)
+_df_cell: Callable[[float], cells.Cell] = partial(cells.fixed, decimals=1)
 
 
 def test_in_words(test: Record) -> str:

@@ -25,7 +25,7 @@ from statwright.models.fitting.residuals import Working
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
-from statwright.models.mixed.design import Grouping, RandomDesign
+from statwright.models.mixed.design import RandomDesign, UnitGrouping
 from statwright.models.regression.model import Coefficient, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.table.arrays import with_levels
@@ -153,7 +153,7 @@ class UnitChallenge:
             objection = self._without(one, unit) if size >= _SUSPECT else None
             self.test.trial.add(objection, "leaving out the most influential unit")
 
-    def _without(self, one: Grouping, unit: int) -> Objection | None:
+    def _without(self, one: UnitGrouping, unit: int) -> Objection | None:
         name, label, own = one.label, one.variables[0].levels[unit], self.claim.verdict
         rest = [level for level in one.variables[0].levels if level != label]
         with suppress(StatwrightError):

@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from statwright.models.fitting.units import GroupedProblem
-from statwright.models.mixed.design import Grouping
+from statwright.models.mixed.design import UnitGrouping
 from statwright.models.mixed.model import UnitEffects
 from statwright.models.mixed.variation import GroupVariation, Variation
 from statwright.numerics.arrays import Floats
@@ -48,7 +48,7 @@ class Covariances:
         return cls(grouped, tuple(whitening), tuple(free))
 
     @property
-    def groupings(self) -> tuple[Grouping, ...]:
+    def groupings(self) -> tuple[UnitGrouping, ...]:
         return self.grouped.design.groupings
 
     @property

@@ -14,7 +14,7 @@ from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.fitting.sandwich import add_each
 from statwright.models.fitting.units import LONG_BLOCK, with_units
-from statwright.models.mixed.design import Grouping
+from statwright.models.mixed.design import UnitGrouping
 from statwright.models.mixed.model import MixedModel, UnitEffects
 from statwright.models.mixed.variation import Variation
 from statwright.numerics.arrays import Floats
@@ -31,7 +31,7 @@ class SlopeScores:
     Under the model, the ratio times ``df`` is about chi-square.
     """
 
-    grouping: Grouping
+    grouping: UnitGrouping
     column: int
     ratio: float
     df: float

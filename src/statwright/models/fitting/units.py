@@ -15,7 +15,7 @@ from statwright.models.fitting.fit import Decomposition
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.terms import Formula, RandomTerm
-from statwright.models.mixed.design import Grouping, RandomDesign, key_frame
+from statwright.models.mixed.design import RandomDesign, UnitGrouping, key_frame
 from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.effects import EffectLayout, Sparse
 from statwright.numerics.fold import Batch
@@ -123,7 +123,7 @@ def _random_design(problem: Problem) -> RandomDesign:
     return RandomDesign(tuple(_grouping(problem, terms) for terms in shared.values()))
 
 
-def _grouping(problem: Problem, terms: Sequence[RandomTerm]) -> Grouping:
+def _grouping(problem: Problem, terms: Sequence[RandomTerm]) -> UnitGrouping:
     known, table, names = problem.design.variables, problem.rows.table, terms[0].group
     variables = [known.get(n) or Variable(n, "category", table.column(n).levels) for n in names]
     shifts = {number: exact_shift(s.low, s.high) for number, s in problem.seen.spans.items()}
@@ -145,7 +145,7 @@ def _grouping(problem: Problem, terms: Sequence[RandomTerm]) -> Grouping:
             f"a term has {max(lengths):,} correlated effects for each level of {label}, and the "
             f"most is {_MOST_COLUMNS}. For a category g, (1 | {label}:g) needs one variance."
         )
-    return Grouping(tuple(variables), _keys(problem, variables), columns, tuple(lengths))
+    return UnitGrouping(tuple(variables), _keys(problem, variables), columns, tuple(lengths))
 
 
 def _keys(problem: Problem, variables: Sequence[Variable]) -> Floats:
@@ -232,7 +232,7 @@ def _faults(grouped: GroupedProblem) -> Iterator[str]:
                 yield f"{names}, which vary by {label}, determine each other. Leave one out."
 
 
-def _too_fine(problem: Problem, one: Grouping) -> Iterator[str]:
+def _too_fine(problem: Problem, one: UnitGrouping) -> Iterator[str]:
     """An effect for each row is the residual again, unless the family has no variance to fit."""
     if problem.family.can_be_overdispersed:
         return

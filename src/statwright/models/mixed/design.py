@@ -20,7 +20,7 @@ def key_frame(keys: Sequence[Floats] | Floats) -> pl.DataFrame:
 
 
 @dataclass(frozen=True)
-class Grouping:
+class UnitGrouping:
     """The random terms that share their units. A unit is a combination of the ``variables``.
 
     ``keys`` has a row for each variable, with its code or its value in each unit. The ``columns``
@@ -88,7 +88,7 @@ class Grouping:
 class RandomDesign:
     """Rows come as ``z``, the groupings' columns in turn, and ``units``, with a row for each."""
 
-    groupings: tuple[Grouping, ...]
+    groupings: tuple[UnitGrouping, ...]
 
     @property
     def names(self) -> list[str]:

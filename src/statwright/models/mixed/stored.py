@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from statwright.models.documents import Document, require
-from statwright.models.mixed.design import Grouping, RandomDesign
+from statwright.models.mixed.design import RandomDesign, UnitGrouping
 from statwright.models.mixed.model import MixedModel, UnitEffects
 from statwright.models.regression import stored as fixed
 from statwright.numerics.effects import EffectLayout, symmetric
@@ -66,8 +66,8 @@ def from_document(document: Document) -> MixedModel:
     return MixedModel.beside(model, effects)
 
 
-def _grouping(document: Document, stored: Document) -> Grouping:
+def _grouping(document: Document, stored: Document) -> UnitGrouping:
     variables = tuple(map(fixed.variable_of, stored["by"]))
     columns = fixed.design_of({"variables": document["variables"], "offsets": [], **stored})
     keys = fixed.numbers(stored, "keys", (len(variables), -1))
-    return Grouping(variables, keys, columns, tuple(map(int, stored["lengths"])))
+    return UnitGrouping(variables, keys, columns, tuple(map(int, stored["lengths"])))

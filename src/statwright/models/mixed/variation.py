@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statwright.models.mixed.design import Grouping
+from statwright.models.mixed.design import UnitGrouping
 from statwright.models.mixed.model import UnitEffects
 from statwright.numerics.arrays import Floats
 
@@ -17,7 +17,7 @@ class GroupVariation:
     their standard errors. The ``singular`` runs of columns vary in fewer ways than they could.
     """
 
-    grouping: Grouping
+    grouping: UnitGrouping
     spreads: Floats
     spread_errors: Floats
     singular: tuple[slice, ...]
