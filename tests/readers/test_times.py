@@ -212,3 +212,11 @@ def test_durations_are_shown_as_people_write_them():
     described = sw.describe(table, "worked")
     assert "mean of 20:50:35" in described.conclusion
     assert described.tables["columns"][0]["mean"] == 75_035
+
+
+def test_the_total_of_a_timesheet_is_left_out():
+    text = "task,start,hours\na,8:00,7:30\nb,9:00,8:00\nc,17:00,6:15\n"
+    assert read(text).n == 3
+    table = read(f"{text}Total,,21:45\n")
+    assert cells(table)["hours"] == [27_000, 28_800, 22_500]
+    assert "total_row" in codes(table)

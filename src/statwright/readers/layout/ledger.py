@@ -12,7 +12,7 @@ from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.readers.layout.body import Body, BodyRows
 from statwright.readers.layout.grid import Row
-from statwright.readers.values import affixes, notation
+from statwright.readers.values import affixes, durations, notation
 
 MOST_ROWS = 20_000
 END_ROWS = 20
@@ -27,15 +27,21 @@ Sums = Floats
 
 @dataclass(frozen=True)
 class NumberColumn:
-    """Where it is in the grid, its decimal mark, and whether it has flags such as "6.3 p"."""
+    """Where it is in the grid, its decimal mark, and whether it has flags such as "6.3 p".
+
+    One that is ``timed`` holds durations.
+    """
 
     at: int
     mark: str
     flagged: bool
+    timed: bool = False
 
     @classmethod
     def of(cls, at: int, rows: Sequence[Row]) -> "NumberColumn":
         cells = [row[at] for row in rows if row[at]]
+        if durations.likely(cells):
+            return cls(at, ".", flagged=False, timed=True)
         # Numbers such as 1.200 add up alike as thousands and as fractions, but not beside 950.
         pointed = any("." in cell and re.match(notation.TRIPLE, cell) for cell in cells)
         mark = notation.shown_mark(cells) or ("," if pointed else ".")
@@ -44,6 +50,8 @@ class NumberColumn:
         )
 
     def read(self, cells: pl.Series) -> Floats:
+        if self.timed:
+            return durations.seconds_of("h:mm", cells.str.strip_chars()).to_numpy()
         cells = affixes.bare(cells) if self.flagged else cells
         values = notation.numbers_of(cells, self.mark)[0].cast(pl.Float64).to_numpy()
         return np.where(abs(values) < 1e100, values, np.nan)

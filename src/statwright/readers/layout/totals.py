@@ -20,6 +20,7 @@ from statwright.readers.layout.ledger import (
     SupposedSum,
     labels_in,
 )
+from statwright.readers.values import durations
 
 _SUM = (
     "(grand |sub-? ?)?totals?|sum|(gesamt|zwischen)?summe|(ins)?gesamt(ergebnis)?|zusammen"
@@ -56,12 +57,14 @@ class Total:
 
 def totals_in(body: Body, valued: dict[int, CellKind], headers: Sequence[str]) -> list[Total]:
     """Subtotals, the total of the whole wherever it stands, and closing rows such as a mean."""
-    numbered = [at for at, kind in valued.items() if kind == "number"][:_NUMBER_COLUMNS]
-    if not numbered or len(body) < 3:
+    if not valued or len(body) < 3:
         return []
     count = min(END_ROWS, len(body) // 2)
     ends = body.rows(0, count) + body.rows(len(body) - count - 1, count + 1)
-    columns = [NumberColumn.of(at, ends) for at in numbered]
+    numbered = [at for at, kind in valued.items() if kind == "number"]
+    timed = [at for at in valued if at not in numbered and durations.likely([r[at] for r in ends])]
+    if not (columns := [NumberColumn.of(at, ends) for at in (numbered + timed)[:_NUMBER_COLUMNS]]):
+        return []
     labels = [at for at in range(body.grid.width) if not at or at not in valued][:_LABEL_COLUMNS]
     if len(body) > MOST_ROWS:
         if not _has_signs(body, ends, columns, labels):

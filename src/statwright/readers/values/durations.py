@@ -35,7 +35,7 @@ _HOUR = 3600
 
 
 def likely(sample: list[str]) -> bool:
-    telling = [text for text in sample if not is_gap(text)]
+    telling = [text for text in sample if text and not is_gap(text)]
     return 2 * sum(map(is_duration, telling)) > len(telling)
 
 
