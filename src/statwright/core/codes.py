@@ -35,7 +35,7 @@ Code = Literal[
     "imputed_across_clusters", "imputed_in_interaction", "influential", "leverage_one",
     "missing_information", "nearly_collinear", "non_normal_residuals", "non_proportional_odds",
     "nonlinear", "not_converged", "not_normal", "overdispersion", "random_walk", "separation",
-    "unequal_variance",
+    "hidden_interaction", "unequal_slopes", "unequal_variance",
     # Mixed models
     "new_units", "not_identified", "one_row_each", "singular_fit", "varying_slopes",
     # Learning and predicting

@@ -21,6 +21,7 @@ from statwright.verbs.common import finished, opened, opened_as_stored, opened_f
 from statwright.verbs.imputation_options import GAPS, ImputationOptions
 from statwright.verbs.options import (
     CHALLENGES,
+    Columns,
     CountsIn,
     Data,
     Event,
@@ -157,6 +158,25 @@ def regress(
         _ASKING,
         "The wanted prediction: in the outcome's units, or a probability.",
     ] = None,
+    means: Annotated[
+        Columns,
+        _ASKING,
+        "Give the adjusted mean of each level of this predictor, or of each combination of "
+        "several, and compare all pairs by Tukey's method.",
+    ] = (),
+    within: Annotated[
+        Columns, _ASKING, "Give `means` or `marginal` apart for each level of this predictor."
+    ] = (),
+    contrast: Annotated[
+        Sequence[str],
+        FormulaText(),
+        _ASKING,
+        'A planned contrast of the `means`, such as "(a + b) / 2 - control", or a weight for '
+        'each, such as "1,1,-2".',
+    ] = (),
+    marginal: Annotated[
+        bool, _ASKING, "Give each predictor's average effect, in the outcome's own units."
+    ] = False,
     save: SavedModel = None,
     missing: Annotated[
         Missing,
@@ -185,7 +205,8 @@ def regress(
     Rows are taken to be independent, unless a random term, `cluster` or `ar1` says otherwise. A
     coefficient is an association with the other terms held fixed, and not by itself a cause. In R:
     ``lm``, ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr``, ``nlme::gls``,
-    ``lmerTest::lmer`` or ``lme4::glmer``, with ``sandwich::vcovHC`` and ``car::Anova``.
+    ``lmerTest::lmer`` or ``lme4::glmer``, with ``sandwich::vcovHC``, ``car::Anova`` and
+    ``emmeans``.
 
     Examples
     --------
@@ -198,7 +219,9 @@ def regress(
     settings = ModelSettings(
         chosen, event, reference or {}, kind, cluster, weights, exposure, time, level
     )
-    question = ModelQuestion(at or {}, solve_for, target)
+    question = ModelQuestion(
+        at or {}, solve_for, target, tuple(means), tuple(within), tuple(contrast), marginal
+    )
     imputing = Imputing.requested(missing, seed, gaps)
     request = RegressionRequest(settings, question, missing, imputing, randomized, challenge, seed)
     table, formulas = _opened(data, counts_in, [formula, *rivals], request)

@@ -151,7 +151,9 @@ def challenged_regression(
             balance.randomized_unchecked(test.trial, arm, clear=clear, why=why)
         else:
             balance.randomized(test.trial, table, arm, outcome, others, clear=clear)
-    return test.trial.applied(result, clear=clear and any(c.term == lead for c in claims))
+    # Adjusted means make a claim of their own, which the challenges have not tried.
+    stands = clear and any(c.term == lead for c in claims) and not request.question.is_of_means
+    return test.trial.applied(result, clear=stands)
 
 
 def _try(test: Challenge, claims: list[_Readable], lead: Term, request: RegressionRequest) -> None:

@@ -5,8 +5,9 @@ long table every model is detectably wrong.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, islice
 from math import nan
 from operator import add
 
@@ -15,6 +16,7 @@ import numpy as np
 from statwright.analysis.regression.records import Inflation
 from statwright.core.findings import Evidence
 from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.parallel import shared_slopes
 from statwright.models.fitting.residuals import Influence, curved_columns
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
@@ -26,6 +28,7 @@ from statwright.numerics.multiplicity import adjusted
 CLEAR, HIGH_VIF, HIGH_COOKS = 0.01, 10.0, 0.5
 _CURVED_SHARE, _UNEQUAL_SHARE, _SKEWED, _HEAVY_TAILED, _OVERDISPERSED = 0.02, 0.02, 1.0, 2.0, 1.2
 _ALIKE, _LONGEST_SERIES, _SCATTERED = 0.1, 500_000, 1.5
+_GONE = 0.1
 _TIME = re.compile("t|time|period|year|quarter|month|week|day|date|hour", re.IGNORECASE)
 
 
@@ -41,10 +44,52 @@ class Check(Evidence):
     p_adjusted: float = nan
 
 
+@dataclass(frozen=True, eq=False)
+class _AddedColumns:
+    """Columns that a linear model lacks, less what it has of them, and scaled by their length.
+
+    ``pulls`` are their products with the residuals, whose squares sum to ``df``.
+    """
+
+    products: Floats
+    pulls: Floats
+    df: int
+
+    @classmethod
+    def of(cls, fit: Fit) -> "_AddedColumns":
+        rank = len(fit.model.kept)
+        held, pulls, own = np.split(fit.sums["crossings"], [rank, rank + 1], axis=1)
+        lengths = np.sqrt(np.diag(own)).clip(1e-150)
+        left = (own - held @ held.T) / lengths / lengths[:, None]
+        return cls(left, pulls[:, 0] / lengths, fit.problem.n - rank)
+
+    def _gain(self, columns: list[int]) -> tuple[float, int]:
+        sizes, directions = np.linalg.eigh(self.products[np.ix_(columns, columns)])
+        new = sizes > 1e-9
+        return float(np.sum((self.pulls[columns] @ directions[:, new]) ** 2 / sizes[new])), int(
+            new.sum()
+        )
+
+    def test(self, columns: list[int], after: Sequence[int] = ()) -> tuple[JointTest, float]:
+        """The F test of adding these, and the share of what was left that they explain."""
+        (before, used), (gain, rank) = self._gain([*after]), self._gain([*after, *columns])
+        df, df_residual = rank - used, self.df - rank
+        if df < 1 or df_residual < 1 or before >= (1 - 1e-9) * self.df:
+            return JointTest(nan, df), nan
+        share = float(np.clip((gain - before) / (self.df - before), 0, 1 - 1e-12))
+        return JointTest(share / df / ((1 - share) / df_residual), df, df_residual), share
+
+    def helps(self, columns: list[int], after: Sequence[int]) -> bool:
+        test, share = self.test(columns, after)
+        return test.p_value < CLEAR and share > _CURVED_SHARE
+
+
 def run_checks(fit: Fit) -> list[Check]:
     sums, family, checks = fit.sums, fit.model.family, list[Check]()
     if "curvature" in sums and not fit.separating:
         checks += _curvature(fit)
+    if "crossings" in sums:
+        checks = _with_parallel_slopes(fit, checks)
     if "variance" in sums:
         checks += [*_breusch_pagan(fit), *_autocorrelation(fit)]
     if "powers" in sums and family.is_least_squares:
@@ -97,6 +142,35 @@ def _curvature(fit: Fit) -> Iterator[Check]:
     for term, test, share, p in zip(terms, tests, shares.tolist(), p_values.tolist(), strict=False):
         if df > 1 and not np.isnan(share):
             yield Check("curvature", test, share, p < CLEAR and share > _CURVED_SHARE, term, p)
+
+
+def _with_parallel_slopes(fit: Fit, curves: list[Check]) -> list[Check]:
+    """Would a slope for each group help? In R: ``anova(lm(y ~ x + g), lm(y ~ x * g))``.
+
+    Such slopes and a curve can pass for each other, so each is also tried after the other.
+    """
+    design, kept, added = fit.model.design, fit.model.kept, _AddedColumns.of(fit)
+    slopes, places = shared_slopes(fit.problem, kept), count()
+    crossings = [list(islice(places, len(one.levels))) for one in slopes]
+    terms = [(design.regressors[at].term,) for at in curved_columns(design, kept)]
+    squares = {term: [next(places)] for term in (*terms, ())}
+    tests, checks, explaining = list(map(added.test, crossings)), [], list[int]()
+    p_values = adjusted([test.p_value for test, _ in tests]).tolist()
+    for one, own, (test, share), p in zip(slopes, crossings, tests, p_values, strict=True):
+        bends = (squares[curve.terms] for curve in curves if curve.flagged)
+        is_a_curve = any(
+            added.helps(b, own) and added.test(own, b)[0].p_value > _GONE for b in bends
+        )
+        flagged = p < CLEAR and share > _CURVED_SHARE and not is_a_curve
+        explaining += own * flagged
+        if not np.isnan(p):
+            checks.append(
+                Check("parallel_slopes", test, share, flagged, (one.number, one.grouping), p)
+            )
+    if explaining:
+        left = (c.flagged and added.helps(squares[c.terms], explaining) for c in curves)
+        curves = [replace(curve, flagged=still) for curve, still in zip(curves, left, strict=True)]
+    return curves + checks
 
 
 def _breusch_pagan(fit: Fit) -> Iterator[Check]:

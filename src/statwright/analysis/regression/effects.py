@@ -59,7 +59,7 @@ def _effect(
             observed = outcome.undo(drawn.block.y)
             layers.append(dots(drawn.batch[name], observed, drawn.block.counts, colours))
         layers.append(Layer("line", along, middle, group=group, tone="accent"))
-    predicted = _predicted_axis(model)
+    predicted = predicted_axis(model)
     own = Axis(name, "date" if variable.type == "date" else "linear", variable.levels)
     caption = f"The prediction{'' if several else f' and its {words.confidence(level)}'}"
     caption += ", with the other predictors at typical values." if held else "."
@@ -68,7 +68,7 @@ def _effect(
     return Chart(f"Predicted {outcome.name} by {name}", *axes, tuple(layers), legend, caption)
 
 
-def _predicted_axis(model: RegressionModel) -> Axis:
+def predicted_axis(model: RegressionModel) -> Axis:
     outcome = model.outcome
     if model.family.is_binary:
         return Axis(f"Probability that {outcome.name} is {outcome.levels[1]}", "percent", zero=True)

@@ -120,7 +120,13 @@ def _aliased(fit: Fit) -> Iterator[Finding]:
 
 def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
     flagged = [check for check in checks if check.flagged]
-    if curved := [check for check in flagged if check.name == "curvature"]:
+    curved = [check for check in flagged if check.name == "curvature"]
+    if crossing := [check for check in flagged if check.name == "parallel_slopes"]:
+        # A bend along such a number is judged again once each group has its own slope.
+        waiting = {(), *(check.terms[:1] for check in crossing)}
+        yield _unequal_slopes(fit, crossing, any(check.terms in waiting for check in curved))
+        curved = [check for check in curved if check.terms not in waiting]
+    if curved:
         yield _curved(fit, curved)
     if varying := [check for check in flagged if check.name == "varying_slopes"]:
         yield _varying_slopes(fit, varying)
@@ -148,6 +154,18 @@ def _varying_slopes(fit: Fit, checks: Sequence[Check]) -> Finding:
         f"{formula.with_slope(term, names_in(group)).text}."
     ) + f" The same goes for {others}." * bool(others)
     return Finding("varying_slopes", "caution", message, names_in(term, group), evidence=worst)
+
+
+def _unequal_slopes(fit: Fit, checks: Sequence[Check], bends: bool) -> Finding:
+    worst, formula = max(checks, key=lambda check: check.size), fit.problem.formula
+    number, grouping = map(term_label, worst.terms)
+    crossed = [formula.spelled(sum(check.terms, ())) for check in checks]
+    message = (
+        f"The slope of {number} differs among the levels of {grouping} "
+        f"({words.p_clause(worst.p_adjusted)}), so the gaps between them depend on {number}, and "
+        f"one adjusted gap misdescribes them. Add {' + '.join(crossed)} to the formula."
+    ) + " The residuals also bend, so read the new fit's checks." * bends
+    return Finding("unequal_slopes", "caution", message, names_in(*worst.terms), evidence=worst)
 
 
 def _curved(fit: Fit, checks: Sequence[Check]) -> Finding:

@@ -73,7 +73,7 @@ def _subject(model: RegressionModel, predictor: int) -> str:
     )
 
 
-def _higher_or_lower(values: Interval, level: float, suffix: str, unit: str = "") -> str:
+def higher_or_lower(values: Interval, level: float, suffix: str, unit: str = "") -> str:
     """ "0.3 lower (95% CI 0.1 to 0.5)". The interval names directions only if it has both."""
     estimate, low, high = values
     shown, near, far = (words.number(abs(v), 3, spread=high - low) + suffix for v in values)
@@ -86,17 +86,19 @@ def _higher_or_lower(values: Interval, level: float, suffix: str, unit: str = ""
     return f"{text} ({words.confidence(level)} {near} to {far})"
 
 
-def _change(model: RegressionModel, values: Interval, level: float, predictor: int = 0) -> str:
+def change_in_words(
+    model: RegressionModel, values: Interval, level: float, predictor: int = 0
+) -> str:
     """A difference in the linear predictor, as it shows in the outcome."""
     subject, base = _subject(model, predictor), _log_base(model)
     if base is None:
         plain = model.outcome.unit and model.outcome.expression.name
         unit = f" {model.outcome.unit}" if plain else ""
-        return f"{subject} {_higher_or_lower(values, level, '', unit)}"
+        return f"{subject} {higher_or_lower(values, level, '', unit)}"
     a, b, c = (min(value * base, 700.0) for value in values)
     if not model.levels and a < 1:
         shares = 100 * expm1(a), 100 * expm1(b), 100 * expm1(c)
-        return f"{subject} {_higher_or_lower(shares, level, '%')}"
+        return f"{subject} {higher_or_lower(shares, level, '%')}"
     ratio, low, high = (words.number(exp(v), 3, spread=exp(c) - exp(b)) for v in (a, b, c))
     interval = f" ({words.confidence(level)} {low} to {high})" if isfinite(c - b) else ""
     return f"{subject} {ratio} times as high{interval}"
@@ -157,7 +159,7 @@ def reading(
         return f"This is part of a curve in {words.listing(factor.names)}, and is not read alone."
     elastic = not model.levels and _log_base(model) is not None
     step = _step(design, factor, code, elastic=elastic)
-    text = f"{step.phrase}, {_change(model, step.times(values), level, predictor)}{where}"
+    text = f"{step.phrase}, {change_in_words(model, step.times(values), level, predictor)}{where}"
     if elastic and factor.operation in LOG_BASES:
         elasticity = values[0] * (_log_base(model) or 1) / LOG_BASES[factor.operation]
         text += f": an elasticity of {words.number(elasticity, 3)}"
@@ -174,7 +176,7 @@ def _interaction(model: RegressionModel, active: list[Part], values: Interval, l
     step = _step(design, *last, elastic=False)
     label = ":".join(design.part_label(*part) for part in others)
     noun = "slope" if len(others) == 1 and others[0][1] is None else "coefficient"
-    change = _higher_or_lower(step.times(values), level, "")
+    change = higher_or_lower(step.times(values), level, "")
     return f"{step.phrase}, the {noun} of {label} is {change}{model.family.link.on_scale}"
 
 
@@ -193,7 +195,8 @@ def typical_reading(model: RegressionModel, name: str, level: float) -> str | No
     found = model.estimates.estimate(model.contrast(x[:, 1] - x[:, 0]))
     where = words.listing(f"{v.name} is {v.show(v.typical)}" for v in design.partners(name))
     start = "" if variable.levels else f" from its mean of {variable.show(variable.typical)}"
+    change = change_in_words(model, (found.value, *found.interval(level)), level)
     return (
-        f"{step.phrase}{start}, {_change(model, (found.value, *found.interval(level)), level)}"
+        f"{step.phrase}{start}, {change}"
         f"{f', where {where}' if where else ''}; the model lets this differ at other values."
     )

@@ -22,8 +22,26 @@ class ModelQuestion:
     at: Mapping[str, Any] = field(default_factory=dict)
     solve_for: str | None = None
     target: float | None = None
+    means: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
+    contrasts: tuple[str, ...] = ()
+    marginal: bool = False
+
+    @property
+    def is_of_means(self) -> bool:
+        return bool(self.means or self.marginal)
 
     def __post_init__(self) -> None:
+        if self.contrasts and not self.means:
+            raise StatwrightError(f"{option('contrast')} needs the groups of {option('means')}.")
+        if self.within and not self.is_of_means:
+            either = option_list("means", "marginal", last="or")
+            raise StatwrightError(f"{option('within')} needs {either}.")
+        if self.is_of_means and self.solve_for is not None:
+            raise StatwrightError(f"Ask for {option('solve_for')} apart from means and effects.")
+        named = [*self.means, *self.within, *self.at]
+        for name in (name for name in named if named.count(name) > 1):
+            raise StatwrightError(f"Name {name} once among {option_list('means', 'within', 'at')}.")
         if (self.solve_for is None) != (self.target is None):
             raise StatwrightError(f"Give {option_list('solve_for', 'target')} together.")
         if self.solve_for in self.at:

@@ -7,6 +7,7 @@ from statwright.analysis.regression.charts import ChartedRows, check_charts
 from statwright.analysis.regression.checks import Check, influence_records
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
 from statwright.analysis.regression.examined import ExaminedFit
+from statwright.analysis.regression.means_text import means_answer
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.analysis.regression.solving import answer
 from statwright.analysis.regression.variation import variation_records, variation_values
@@ -17,12 +18,13 @@ from statwright.analysis.regression.variation_text import (
     variation_sentences,
 )
 from statwright.core.blocks import Block, Section
+from statwright.core.charts import Chart
 from statwright.core.result import Result
 from statwright.core.rows import Record
 from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
 
-_BY_TERM = ("curvature", "varying_slopes")
+_TERMS_NAMED = {"curvature": 1, "varying_slopes": 1, "parallel_slopes": 2}
 
 
 def regression_result(
@@ -30,7 +32,10 @@ def regression_result(
 ) -> Result:
     fit, complete, checks = examined.fit, examined.complete, examined.checks
     model, problem = fit.model, fit.problem
-    answered = answer(model, question, problem.settings.level)
+    if question.is_of_means:
+        answered = means_answer(examined, question)
+    else:
+        answered = answer(model, question, problem.settings.level)
     models = records.model_records([fit, *rivals]) if rivals else []
     values = {
         "formula": model.formula,
@@ -62,15 +67,21 @@ def regression_result(
             **answered.tables,
         },
         findings=[*examined.findings, *answered.findings, *problem.used.findings],
-        notes=[*text.notes(examined), *variation_notes(fit, rivals)],
-        body=[*text.body(examined, models), *variation_grids(fit, varied), *_charts(examined)],
+        notes=[*text.notes(examined), *variation_notes(fit, rivals), *answered.notes],
+        body=[
+            *text.body(examined, models),
+            *variation_grids(fit, varied),
+            *answered.blocks,
+            *_charts(examined, answered.charts),
+        ],
     )
 
 
 def _check_record(check: Check) -> Record:
+    term = sum(check.terms[: _TERMS_NAMED.get(check.name, 0)], ())
     return {
         "name": check.name,
-        "term": term_label(check.terms[0]) if check.name in _BY_TERM and check.terms else None,
+        "term": term_label(term) or None,
         "statistic": check.test.statistic,
         "df": check.test.df,
         "p_value": check.test.p_value,
@@ -78,14 +89,14 @@ def _check_record(check: Check) -> Record:
     }
 
 
-def _charts(examined: ExaminedFit) -> list[Block]:
+def _charts(examined: ExaminedFit, asked: Sequence[Chart]) -> list[Block]:
     fit, complete = examined.fit, examined.complete
     drawn = ChartedRows(complete) if complete else None
     drawn = drawn if drawn and len(drawn.batch) > 1 else None
     # The complete rows may lack a level, and then their codes are not the model's.
     alike = complete is not None and complete.model.design.labels == fit.model.design.labels
     own = drawn if alike else None
-    shown = [*effect_charts(fit.model, own, fit.problem.settings.level)]
+    shown = [*asked, *effect_charts(fit.model, own, fit.problem.settings.level)]
     shown += coefficient_chart(fit, examined.coefficients, own)
     checking = [*check_charts(drawn, examined.checks)] if drawn else []
     galleries = {

@@ -10,6 +10,8 @@ import numpy as np
 
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.core import words
+from statwright.core.blocks import Block
+from statwright.core.charts import Chart
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.rows import Record
@@ -29,16 +31,25 @@ class Answer:
     sentence: str = ""
     tables: Mapping[str, list[dict[str, Any]]] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
+    blocks: tuple[Block, ...] = ()
+    notes: tuple[str, ...] = ()
+    charts: tuple[Chart, ...] = ()
+
+
+def given_values(model: RegressionModel, question: ModelQuestion) -> dict[str, float]:
+    return {name: _value(predictor_named(model, name), v) for name, v in question.at.items()}
 
 
 def answer(model: RegressionModel, question: ModelQuestion, level: float) -> Answer:
-    given = {name: _value(_variable(model, name), v) for name, v in question.at.items()}
+    given = given_values(model, question)
     if question.solve_for is not None and question.target is not None:
-        return _solved(model, _variable(model, question.solve_for), question.target, given, level)
+        return _solved(
+            model, predictor_named(model, question.solve_for), question.target, given, level
+        )
     return _predicted(model, given, level) if given else Answer()
 
 
-def _variable(model: RegressionModel, name: str) -> Variable:
+def predictor_named(model: RegressionModel, name: str) -> Variable:
     if name not in model.design.variables:
         hint = suggest(name, model.design.variables, "predictors")
         raise StatwrightError(f"The model has no predictor {words.quoted(name)}. {hint}")
@@ -72,7 +83,7 @@ def _setting(model: RegressionModel, given: Mapping[str, float], without: str = 
     return f"Where {shown}, " if shown else "By this model, "
 
 
-def _subject(model: RegressionModel) -> str:
+def predicted_subject(model: RegressionModel) -> str:
     outcome = model.outcome
     if model.family.is_binary:
         return f"the probability that {outcome.name} is {outcome.levels[1]}"
@@ -89,14 +100,14 @@ def _predicted(model: RegressionModel, given: Mapping[str, float], level: float)
     if model.family.is_binary:
         fields = f"probability_{model.levels[1]}", "conf_low", "conf_high"
         middle, low, high = (words.percent(record[name]) for name in fields)
-        said = f"{_subject(model)} is {middle} ({interval} {low} to {high})"
+        said = f"{predicted_subject(model)} is {middle} ({interval} {low} to {high})"
     elif model.outcome.levels:
         share = words.percent(record[f"probability_{label}"])
         said = f"the likeliest {model.outcome.name} is {label}, with a probability of {share}"
     else:
         width = record["conf_high"] - record["conf_low"]
         shown = {name: words.number(value, 3, spread=width) for name, value in record.items()}
-        said = f"{_subject(model)} is {shown['predicted']} "
+        said = f"{predicted_subject(model)} is {shown['predicted']} "
         said += f"({interval} {shown['conf_low']} to {shown['conf_high']}"
         if isfinite(record.get("predicted_low", nan)):
             said += f"; for one new row, {shown['predicted_low']} to {shown['predicted_high']}"
@@ -163,12 +174,13 @@ def _solved(
     opening = _setting(model, given, name)
     if not records:
         return Answer(
-            f"{opening}no value of {name} makes {_subject(model)} {wanted}.", {"solutions": []}
+            f"{opening}no value of {name} makes {predicted_subject(model)} {wanted}.",
+            {"solutions": []},
         )
     found = words.listing((_solution(variable, record, level) for record in records), last="or")
     columns = model.design.typical({**given, name: roots})
     findings = tuple(extrapolations(model, columns, len(roots)))
-    sentence = f"{opening}{_subject(model)} is {wanted} when {name} is {found}."
+    sentence = f"{opening}{predicted_subject(model)} is {wanted} when {name} is {found}."
     return Answer(sentence, {"solutions": records}, findings)
 
 

@@ -1,6 +1,7 @@
 """How a fit reads: its conclusion, its printed tables and the notes under them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from math import isfinite, nan
 
@@ -11,13 +12,14 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.rows import Record
 from statwright.models.design import names_in, term_label
-from statwright.models.error_kinds import SATTERTHWAITE
+from statwright.models.error_kinds import CLASSICAL, SATTERTHWAITE
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 
 _MOST_READINGS = 12
 _CHECKED = {
     "curvature": "curvature",
+    "parallel_slopes": "slopes that differ among groups",
     "breusch_pagan": "unequal variance",
     "jarque_bera": "non-normal residuals",
     "overdispersion": "overdispersion",
@@ -72,6 +74,11 @@ def conclusion(examined: ExaminedFit) -> str:
     flagged = [check for check in examined.checks if check.flagged]
     if any(check.name == "curvature" and lead in check.terms for check in flagged):
         sentences.append("The relation is curved, so this is only its average slope.")
+    for check in [c for c in flagged if c.name == "parallel_slopes" and lead in c.terms][:1]:
+        number, grouping = map(term_label, check.terms)
+        sentences.append(
+            f"The slope of {number} differs with {grouping}, so this is only an average."
+        )
     if any(check.name == "autocorrelation" for check in flagged):
         sentences.append("The rows are not independent, so the interval is too narrow.")
     if any(check.name == "varying_slopes" and lead == check.terms[0] for check in flagged):
@@ -126,18 +133,7 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
     if len(coefficients) > 2 and len(readings) <= _MOST_READINGS:
         blocks += [Text(reading, "point") for reading in readings]
     if any(record["df"] > 1 for record in terms) or any(len(t) > 1 for t in fit.model.design.terms):
-        squares = {"sum_of_squares": "sum of squares"} if "sum_of_squares" in terms[0] else {}
-        fields = {"term": "term", **squares, "df": "df", **_own_df(fit, "df_residual", "error df")}
-        fields |= _test_fields(terms)
-        kind = (
-            "likelihood ratio "
-            if fit.ratios
-            else ""
-            if squares or "df_residual" in fields
-            else "Wald "
-        )
-        title, formats = f"Type II {kind}tests", {"df_residual": _df_cell}
-        blocks += Grid.of(terms, fields, title=title, formats=formats).capped()
+        blocks += _term_grid(fit, terms)
     if models:
         fields = {"formula": "model", "n_coefficients": "coefficients"}
         fields |= {
@@ -147,6 +143,25 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
         formats = dict.fromkeys(("aic", "bic"), lambda value: cells.fixed(value, 1))
         title = "Models of the same rows, each tested against the first"
         blocks.append(Grid.of(models, fields, title=title, formats=formats))
+    return blocks
+
+
+def _term_grid(fit: Fit, terms: Sequence[Record]) -> list[Block]:
+    errors, has_squares = fit.problem.errors, "sum_of_squares" in terms[0]
+    fields = {"term": "term"} | ({"sum_of_squares": "sum of squares"} if has_squares else {})
+    fields |= {"df": "df", **_own_df(fit, "df_residual", "error df"), **_test_fields(terms)}
+    kind = "likelihood ratio" if fit.ratios else "F" if fields["statistic"] == "F" else "Wald"
+    title = f"Type II {kind} tests" + f", with {_errors(fit)}" * (kind == "F" or errors.is_robust)
+    grid = Grid.of(terms, fields, title=title, formats={"df_residual": _df_cell})
+    if not has_squares:
+        return grid.capped()
+    residual = "Residual", cells.of(fit.figures["ss_residual"]), cells.of(fit.classical.df), "", ""
+    blocks = replace(grid, rows=(*grid.rows, residual)).capped()
+    if errors.is_robust:
+        advice = f"For the textbook table, give {CLASSICAL.spelled}." * errors.by_row
+        blocks.append(
+            Text(f"These F are no ratios of the sums of squares. {advice}".strip(), "muted")
+        )
     return blocks
 
 
@@ -189,11 +204,13 @@ def _coefficient_grid(fit: Fit, records: Sequence[Record]) -> Grid:
     return Grid.of(shown, fields, formats=formats)
 
 
+def _errors(fit: Fit) -> str:
+    problem = fit.problem
+    return problem.errors.wording.format(count=problem.n_clusters, cluster=problem.settings.cluster)
+
+
 def _method(fit: Fit) -> str:
-    problem, title = fit.problem, fit.method.title or fit.model.family.title
-    errors = problem.errors.wording.format(
-        count=problem.n_clusters, cluster=problem.settings.cluster
-    )
+    problem, title, errors = fit.problem, fit.method.title or fit.model.family.title, _errors(fit)
     if fit.method.penalised:
         errors = f"Firth's penalty, {errors} and {'profile' if fit.profiled else 'Wald'} intervals"
     formula = words.shortened(fit.model.formula, 200)

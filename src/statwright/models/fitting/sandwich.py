@@ -9,6 +9,7 @@ import numpy as np
 
 from statwright.core.progress import announce
 from statwright.models.fitting import clusters, residuals
+from statwright.models.fitting.parallel import crossing_sums, shared_slopes
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.arithmetic import Expression
@@ -57,6 +58,8 @@ def residual_sums(
         sums["curvature"] = partial(residuals.curvature_sums, columns, centre)
         if family.is_least_squares:
             sums["variance"] = residuals.variance_sums
+        if slopes := shared_slopes(problem, kept):
+            sums["crossings"] = partial(crossing_sums, slopes, columns, centre)
     step = partial(_each, working, sums)
     found = problem.rows.fold(step, add_each, at_least=size) if sums else {}
     if size:

@@ -15,7 +15,7 @@ from statwright.models.families.family import Family
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
 from statwright.models.model import ModelInput, label_columns
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.distributions import StudentT
 from statwright.numerics.estimates import Estimates, reference_for
 
@@ -31,6 +31,7 @@ _RELAYED = {
     "nonlinear": "a curve that it misses",
     "unequal_variance": "unequal variance",
     "non_normal_residuals": "residuals that are far from normal",
+    "unequal_slopes": "slopes that differ among groups",
     "separation": "separation",
     "influential": "a few rows of great influence",
     "varying_slopes": "slopes that differ among its units",
@@ -189,6 +190,12 @@ class RegressionModel:
         contrasts[[c.column not in self.kept for c in self.coefficients]] = nan
         return Estimates(contrasts @ self.estimates.values, contrasts @ self.estimates.root)
 
+    @np.errstate(all="ignore")
+    def is_estimable(self, x: Floats) -> Flags:
+        """Whether the rows fitted determine each column of weights on the design."""
+        sizes = abs(self.relations) @ (abs(x) + abs(self.design.shifts)[:, None]) + 1e-3
+        return np.all(abs(self.relations @ x) <= 1e-7 * sizes, axis=0)
+
     def linear_predictors(
         self, columns: Columns, n: int, values: Floats | None = None
     ) -> tuple[Floats, Floats]:
@@ -197,9 +204,7 @@ class RegressionModel:
         with np.errstate(all="ignore"):
             x = self.design.matrix(columns, n)
             eta = values.reshape(-1, self.width) @ x + self.design.offset(columns)
-            sizes = abs(self.relations) @ (abs(x) + abs(self.design.shifts)[:, None]) + 1e-3
-            estimable = np.all(abs(self.relations @ x) <= 1e-7 * sizes, axis=0)
-        defined = np.isfinite(eta).all(axis=0) & estimable
+        defined = np.isfinite(eta).all(axis=0) & self.is_estimable(x)
         return np.where(defined, eta, nan), np.where(defined, x, nan)
 
     def response(self, eta: Floats) -> Floats:
