@@ -25,6 +25,9 @@ WITH_TOTALS = {
     "named for the whole": [*ALL, f"Wexshire,{WHOLE}"],
     "named for the whole, first": [f"Wexshire,{WHOLE}", *ALL],
     "named for the whole, within": [*NORTH, f"Country,{WHOLE}", *SOUTH, *WEST],
+    "a country and its regions first": [
+        *[f"Wexshire,{WHOLE}", f"North,{N}", f"South,{S}", f"West,{W}", *ALL]
+    ],
     "of rounded parts": [*ALL, "Wexshire,18946,423"],
     "before a mean and an SD": [*ALL, f"Wexshire,{WHOLE}", "Mean,2368.1,53", "SD,1309.9,30.3"],
     "after subtotals": [

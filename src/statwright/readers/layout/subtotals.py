@@ -89,7 +89,6 @@ def unnamed(ledger: Ledger) -> SubtotalWalk:
     if len(walk.found) > 1 and start >= _MOST_ROWS * len(ledger):
         sure = walk.digits >= _DIGITS_OF_ALL
     else:
-        # A country may be followed by its regions, and then by their towns.
         sure = walk.digits >= _DIGITS_BEYOND_DOUBT * len(walk.found)
     return walk if sure else SubtotalWalk(ledger)
 

@@ -38,6 +38,7 @@ _FIRMS = re.compile(r"(?i)compan|firm|brand|name|operator|supplier|vendor|client
 _NUMBER_COLUMNS, _LABEL_COLUMNS, _CLOSING_ROWS = 12, 4, 8
 # How many digits must agree, in a row such as "All sites", in one with no name, and in any other.
 _DIGITS_IF_SUMMING, _DIGITS_IF_BLANK, _DIGITS, _DIGITS_FOR_DOUBT = 1.2, 1.8, 3, 2.4
+_DIGITS_OF_PARTS = 6
 
 Verdict = Literal["adds up", "likely", "no sum", "chance", "measure"]
 
@@ -75,6 +76,7 @@ def totals_in(body: Body, valued: dict[int, CellKind], headers: Sequence[str]) -
         search.find_subtotals()
         search.find_closing()
         search.find_whole()
+        search.find_opening()
     return [search.found[entry] for entry in sorted(search.found)]
 
 
@@ -186,6 +188,24 @@ class _Search:
             chances = len(self.ledger) if 0 < entry < len(self.ledger) - 1 else 1
             if verdict := self._verdict(entry, self.ledger.claim(entry, parts[entry]), chances):
                 self._note(entry, verdict)
+
+    def find_opening(self) -> None:
+        """A country may be followed by its regions, then by its states, and then by others."""
+        if self.found or not _label_of(self.ends[0]) or not (end := self._end_of_parts(1)):
+            return
+        finer = self._end_of_parts(end) - end >= end
+        for entry in range(end if finer else 1):
+            if self.ledger.rows[entry] >= 0:
+                self._note(entry, "adds up")
+
+    def _end_of_parts(self, start: int) -> int:
+        """Where the entries from ``start`` on come to the first one's numbers, or else 0."""
+        running, traits = self.ledger.running, self.ledger.traits
+        claim = self.ledger.claim(0, running[start:] - running[start])
+        if not claim.adds_up.any():
+            return 0
+        digits = claim.digits(traits.telling & ~traits.signed)
+        return start + int(digits.argmax()) if digits.max() >= _DIGITS_OF_PARTS else 0
 
     def _verdict(self, entry: int, claim: SupposedSum, chances: int = 1) -> Verdict | None:
         if not claim.adds_up.any():
