@@ -139,3 +139,9 @@ def test_a_recipe_fitted_while_levels_went_by_alphabet_gives_its_rows(tmp_path):
         assert sw.clean(data, recipe=recipe).to_polars()["d"].to_list() == ["Day 14!", "Day 3!"]
     sw.clean(data, recipe=sw.Recipe().sort("visit"), save=tmp_path / "new.json")
     assert sw.clean(data, recipe=tmp_path / "new.json").to_polars()["visit"][0] == "Day 3"
+
+
+def test_a_full_stop_makes_no_level_of_its_own():
+    table = one_column(["Agree", "Agree.", "Agree", "Neutral", "Disagree", "Acme Inc."])
+    assert cells(table)["x"] == ["Agree", "Agree", "Agree", "Neutral", "Disagree", "Acme Inc."]
+    assert '"Agree." as "Agree"' in finding(table, "label_variants").message

@@ -85,7 +85,7 @@ def are_plain(texts: list[str]) -> bool:
         t.isascii() and t.isprintable() and 0 < len(t) < 100 and t == " ".join(t.split())
         for t in texts
     )
-    distinct = 0 < len({text.lower() for text in texts}) == len(texts)
+    distinct = 0 < len({text.lower().removesuffix(".") for text in texts}) == len(texts)
     tests = numbers.likely, dates.likely, durations.likely
     return tidy and distinct and not any(likely([text]) for text in texts for likely in tests)
 

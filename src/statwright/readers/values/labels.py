@@ -65,7 +65,9 @@ def _telling(labels: pl.Series) -> pl.Series:
 
 
 def _spaced(labels: pl.Series) -> pl.Series:
-    return labels.str.normalize("NFC").str.replace_all(r"[\s\u200b\ufeff]+", " ").str.strip_chars()
+    """A full stop after a word makes no other label either."""
+    spaced = labels.str.normalize("NFC").str.replace_all(r"[\s\u200b\ufeff]+", " ")
+    return spaced.str.strip_chars().str.replace(r"(\pL\pL)\.$", "${1}")
 
 
 def _merged(cells: Cells, reading: Reading, padded: bool, rules: ColumnRules) -> Reading:
@@ -114,8 +116,10 @@ def _note(groups: dict[str, list[str]], at: Cells, rules: ColumnRules) -> Findin
         for label, group in list(groups.items())[:3]
     )
     more = f"; and {len(groups) - 3:,} more" if len(groups) > 3 else ""
+    stops = any(t.count(".") != label.count(".") for label, own in groups.items() for t in own)
+    ways = "case, spacing or a full stop" if stops else "case or spacing"
     message = (
-        f"{rules.name} has labels that differ only in case or spacing, in "
+        f"{rules.name} has labels that differ only in {ways}, in "
         f"{words.counted(len(at), 'row')}. Read {'; '.join(shown)}{more}. "
         f"{read_option('as_written_in', [rules.name])} keeps them apart."
     )
