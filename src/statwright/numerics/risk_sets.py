@@ -1,0 +1,194 @@
+"""Cox's partial likelihood with Efron's ties, over one stretch of rows that lie in order of time.
+
+Within a stratum, time runs backwards. A row joins the risk set with a mark where its follow-up
+ends, and one that entered late leaves it again with a mark of negative weight. So the risk set is
+a running sum. A *slot* is the marks from just before one event's time to the next.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from statwright.core.lazy import lazy
+from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.newton import Surface
+from statwright.numerics.running import run_openings, running_sums, summed_by
+
+_LARGEST_LOG, _SUMMED_SINGLY = 300.0, 64
+
+
+def efron_sums(share: Floats, count: Floats) -> Floats:
+    """Σ log q, Σ 1/q and Σ 1/q², where q is what is left of the risk as ``count`` ties leave it.
+
+    The tied rows hold this ``share`` of the risk. Past the smallest few terms, Euler and
+    Maclaurin's formula is exact to rounding, so that a count of millions takes no longer.
+    """
+    rest, step, sums = 1 - share, share / np.maximum(count, 1), np.zeros((3, len(share)))
+    at = np.arange(len(share))
+    for k in range(1, _SUMMED_SINGLY + 1):
+        if not len(at := at[count[at] >= k]):
+            return sums
+        left = rest[at] + k * step[at]
+        sums[:, at] += np.log(left), 1 / left, 1 / left**2
+    more, step = count[at] - _SUMMED_SINGLY, step[at]
+    ends = rest[at] + step * np.array([more * 0, more]) + step * (_SUMMED_SINGLY + 0.5)
+    (low, high), t = ends, step / ends
+    reach = np.log1p(more * step / low) / step
+    integrals = np.array([more * (np.log(high) - 1) + low * reach, reach, more / (low * high)])
+    slopes = np.array([t, -t / ends, -2 * t / ends**2])
+    thirds = np.array([2, 6, 12])[:, None, None] * slopes * t**2
+    sums[:, at] += integrals + np.diff(7 * thirds / 5760 - slopes / 24, axis=1)[:, 0]
+    return sums
+
+
+@dataclass(frozen=True)
+class Slots:
+    """The slot of each mark; and each slot's last mark, stratum, time and own count of events.
+
+    The ``tied`` ones have several events, or may have more in the next stretch or the last.
+    """
+
+    of_mark: Ints
+    ends: Ints
+    strata: Ints
+    times: Floats
+    events: Floats
+    tied: Ints
+
+    @classmethod
+    def of(cls, strata: Ints, times: Floats, events: Floats) -> Self:
+        """A stratum's latest time has a slot to itself, which another stretch may share."""
+        new_stratum, new_time = run_openings(strata), run_openings(strata, times)
+        starts = np.flatnonzero(new_time)
+        ends = np.append(starts[1:], len(times))
+        closes = (np.add.reduceat(events, starts) > 0) | new_stratum[starts]
+        closes |= np.append(new_stratum[starts[1:]], True)
+        ends = ends[closes] - 1
+        of_mark = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=-1))
+        counts = np.bincount(of_mark, events)
+        is_tied = counts > 1
+        is_tied[[0, -1]] = True
+        return cls(of_mark, ends, strata[ends], times[ends], counts, np.flatnonzero(is_tied))
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Some marks. ``x`` has a row for each predictor, and ``events`` the weight of each event."""
+
+    x: Floats
+    offset: Floats | float
+    weights: Floats
+    events: Floats
+    slots: Slots
+
+    @lazy
+    def tied_events(self) -> tuple[Ints, Ints]:
+        """The marks that are events in a tied slot, and which of those slots each is in."""
+        ties = np.full(len(self.slots), -1)
+        ties[self.slots.tied] = np.arange(len(self.slots.tied))
+        marks = np.flatnonzero((self.events > 0) & (ties[self.slots.of_mark] >= 0))
+        return marks, ties[self.slots.of_mark[marks]]
+
+    def sums(self, coefficients: Floats) -> "SlotSums":
+        eta = np.clip(coefficients @ self.x + self.offset, -_LARGEST_LOG, _LARGEST_LOG)
+        risk, (marks, ties) = self.weights * np.exp(eta), self.tied_events
+        joining = summed_by(self.slots.of_mark, len(self.slots), [risk, *(self.x * risk)])
+        own = [self.events[marks], risk[marks], *(self.x[:, marks] * risk[marks])]
+        return SlotSums(self, eta, risk, joining, summed_by(ties, len(self.slots.tied), own))
+
+
+@dataclass(frozen=True)
+class SlotSums:
+    """``joining`` has the risk that each slot adds, over the risk times each predictor.
+
+    ``leaving`` has the same for the events of each tied slot, under a row of their counts.
+    """
+
+    stretch: Stretch
+    eta: Floats
+    risk: Floats
+    joining: Floats
+    leaving: Floats
+
+
+class RiskSets:
+    """What Efron's approximation gives in each slot, once its sums take in any other stretches.
+
+    ``hazard`` is the slot's step in the baseline, ``means`` are the predictors' expected values in
+    an event, and ``share`` is this stretch's part of the slot's ``count`` of events.
+    """
+
+    def __init__(self, sums: SlotSums) -> None:
+        self.stretch, self.eta, self.risk = sums.stretch, sums.eta, sums.risk
+        slots, (count, lost), tied = sums.stretch.slots, sums.leaving[:2], sums.stretch.slots.tied
+        totals = running_sums(sums.joining, slots.strata)
+        self.count = slots.events.copy()
+        self.count[tied] = count
+        self.share = slots.events / np.maximum(self.count, 1)
+        self.total = np.where(self.count > 0, np.maximum(totals[0], 1e-140), 1.0)
+        self.total[tied] = total = np.maximum(self.total[tied], lost)
+        self.means = np.divide(totals[1:], self.total, out=totals[1:])
+        self.hazard, self.logs = self.count / self.total, self.count * np.log(self.total)
+        # Among ties, the mean that is left when q remains of the risk is centre + pull / q.
+        self._lost = lost = np.where(count > 0, lost, total)
+        self._centre = sums.leaving[2:] / lost
+        self._pull = self.means[:, tied] - self._centre
+        logs, self._first, self._second = efron_sums(lost / total, count)
+        mean_first = self._first / np.maximum(count, 1)
+        self.logs[tied] += logs
+        self.hazard[tied] = self._first / total
+        self.means[:, tied] = self._centre + self._pull * mean_first
+        self._scatter = self._second - self._first * mean_first
+        # A tied event is at risk for only part of its own slot.
+        self._spared = (self._first - count) / lost
+
+    def baseline_steps(self) -> Floats:
+        """Each slot's hazard, that step's variance, and minus its slope in each coefficient."""
+        tied, total = self.stretch.slots.tied, self.total
+        steps = np.vstack([self.hazard, self.hazard / total, self.means * self.hazard])
+        steps[1, tied] = self._second / total[tied] / total[tied]
+        steps[2:, tied] = (self._centre * self._first + self._pull * self._second) / total[tied]
+        return steps
+
+    def expected(self, cumulative: Floats, factor: Floats) -> Floats:
+        """Each mark's expected events, each times its slot's ``factor``, as ``cumulative`` is."""
+        stretch, (marks, ties) = self.stretch, self.stretch.tied_events
+        exposure = cumulative[stretch.slots.of_mark]
+        exposure[marks] -= (self._spared * factor[stretch.slots.tied])[ties]
+        return self.risk * exposure
+
+    def surface(self, cumulative: Floats, factor: Floats | None = None) -> Surface:
+        """This stretch's part of the likelihood, with each slot weighed by a ``factor``.
+
+        ``cumulative`` is the hazard times that factor, summed over each slot and all earlier times.
+        """
+        x, slots = self.stretch.x, self.stretch.slots
+        factor = np.ones(len(slots)) if factor is None else factor
+        expected, shares = self.expected(cumulative, factor), self.share * factor
+        events, weighed = self.stretch.events * factor[slots.of_mark], slots.events * factor
+        information = (x * expected) @ x.T - (self.means * weighed) @ self.means.T
+        information -= (self._pull * (self._scatter * shares[slots.tied])) @ self._pull.T
+        value = float(np.sum(events * self.eta) - np.sum(shares * self.logs))
+        return Surface(value, x @ events - self.means @ weighed, information)
+
+    def schoenfeld(self) -> Floats:
+        """For each slot, its events' predictors less what was expected of them."""
+        stretch, slots = self.stretch, self.stretch.slots
+        seen = summed_by(slots.of_mark, len(slots), stretch.x * stretch.events)
+        return seen - self.means * slots.events
+
+    def scores(self, baseline: Floats) -> Floats:
+        """Each mark's part of the gradient, given the ``baseline_steps`` summed up to each slot.
+
+        In R: ``residuals(fit, "score")``, of which a row that entered late has two parts.
+        """
+        stretch, (marks, ties) = self.stretch, self.stretch.tied_events
+        at, spare = stretch.slots.of_mark, (self._second - self._first) / self._lost
+        drift = baseline[2:, at]
+        drift[:, marks] -= (self._centre * self._spared + self._pull * spare)[:, ties]
+        residuals = stretch.events - self.expected(baseline[0], np.ones(len(stretch.slots)))
+        return stretch.x * residuals - self.means[:, at] * stretch.events + drift * self.risk
