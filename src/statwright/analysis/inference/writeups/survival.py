@@ -1,0 +1,91 @@
+"""How the log-rank test reads."""
+
+from collections.abc import Iterator
+
+from statwright.analysis.inference import rcode
+from statwright.analysis.inference.facts.survival import LogRank
+from statwright.analysis.inference.writeups import display, phrases
+from statwright.analysis.inference.writeups.phrases import term
+from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
+from statwright.core import words
+from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import option
+from statwright.methods.survival import display as curves_display
+
+_FEWEST_EXPECTED = 5
+
+
+def log_rank(found: LogRank) -> Writeup:
+    curves, design = found.curves, found.design
+    horizon = curves_display.horizon_of(curves)
+    gap = phrases.statement(found, f"mean {design.outcome.name} up to {horizon}").summary
+    counted = curves.follow_up.counted(curves.n_events, curves.n)
+    two = len(design.labels) == 2
+    stated = phrases.hypotheses(found, "survival") if two else phrases.all_alike("survival", design)
+    rows = [curves_display.shown_figures(curve, curves.level) for curve in curves.groups]
+    how = "Holm's log-rank p-values, Bonferroni's intervals"
+    return Writeup(
+        "Log-rank test",
+        Statement(f"{gap} {curves_display.medians(curves)} {counted}", *stated),
+        _r_call(found),
+        _working(found),
+        [
+            *display.group_grid(found, curves_display.headings(curves), rows),
+            *display.pair_grid(found, how, f"mean up to {horizon}"),
+            curves_display.curve_chart(curves),
+        ],
+        [*_checks(found), *curves_display.curve_findings(curves)],
+        [f"The means are areas under the curves, as far as {option('horizon')} or all are known."],
+        reason="Chosen for a time that may be censored.",
+    )
+
+
+def _r_call(found: LogRank) -> str:
+    """``survdiff`` takes no late entry, where the exact score test of a Cox model is the same test."""
+    follow_up, design = found.curves.follow_up, found.design
+    event = [str(follow_up.event)]
+    status = f"{rcode.labelled(follow_up.status, event)} == {rcode.labels(event)}"
+    times = (rcode.name(name) for name in (follow_up.start, follow_up.duration) if name)
+    outcome, groups = rcode.call("survival::Surv", *times, status), rcode.name(design.by)
+    if follow_up.start is None:
+        return rcode.call("survival::survdiff", f"{outcome} ~ {groups}", "d")
+    fit = rcode.call("survival::coxph", f"{outcome} ~ factor({groups})", "d", 'ties = "exact"')
+    return f"summary({fit})$sctest"
+
+
+def _working(found: LogRank) -> list[str]:
+    value, excess = term(found.statistic.value), found.first_excess
+    lines = ["At each time of an event, a group expects its share of those who are at risk."]
+    if len(found.groups) > 2:
+        return [*lines, f"χ² = (O − E)′ V⁻ (O − E) = {value}, each summed over those times"]
+    first = found.groups[0].figures
+    return [
+        *lines,
+        f"O − E = {first['n_events']:,} − {term(first['expected'])} = {term(excess.value)} for "
+        f"{phrases.group(found.design, 0)}, with the variance V = {term(excess.std_error**2)}",
+        f"χ² = (O − E)² / V = {value}"
+        if found.asked.alternative == "two-sided"
+        else f"z = (E − O) / √V = {value}",
+    ]
+
+
+def _checks(found: LogRank) -> Iterator[Check]:
+    yield Condition("Censoring says nothing of when the event would have come.")
+    if (least := min(group.figures["expected"] for group in found.groups)) < _FEWEST_EXPECTED:
+        message = (
+            f"A group expects only {words.number(least, 2)} events, and under {_FEWEST_EXPECTED} "
+            "the p-value and the intervals are rough. Merge small groups, or follow more cases."
+        )
+        yield Finding("small_counts", "caution", message, evidence=Measured(least, _FEWEST_EXPECTED))
+    if found.proportional is None:
+        return
+    p = found.proportional.p_value
+    if not found.drifts:
+        yield Condition(f"Nothing shows the hazard ratio to change much ({words.p_clause(p)}).", "met")
+        return
+    message = (
+        f"The ratio of the hazards changes with time ({words.p_clause(p)}), so one ratio is only an "
+        "average, and the log-rank test can miss curves that cross. Go by the curves, and by the "
+        f"difference in means up to a {option('horizon')} that matters."
+    )
+    yield Finding("non_proportional_hazards", "caution", message, evidence=Measured(None, p_value=p))
