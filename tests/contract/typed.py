@@ -115,6 +115,12 @@ TYPED = [
         {"means": [10]},
         "refuses: The number of groups must be",
     ),
+    Typed(
+        "power survival",
+        {"hazard_ratio": 0.7, "event_share": 0.5},
+        {"hazard_ratio": 1},
+        "refuses: No sample size up to",
+    ),
     Typed("power chi2", {"effect": 0.3, "df": 2}, {"df": 0}, "refuses: `df` must be"),
     Typed("power correlation", {"effect": 0.3, "n": 50}, {"n": 2}, "refuses: `n` must be"),
 ]

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 Values = Collection[Any]
 Mark = Literal[
-    "bar", "cell", "line", "step", "area", "point", "rule", "tick", "arc", "text", "label"
-]
+    "bar", "cell", "line", "step", "area", "band", "point", "rule", "tick", "arc", "text", "label",
+    "footing",
+]  # fmt: skip
 Tone = Literal["main", "accent", "ink", "muted"]
 
 
@@ -38,7 +39,8 @@ class Layer:
     only ``y`` crosses the chart. ``group`` colours marks by the chart's legend, and ``value``
     shades them on the legend's number scale; otherwise they take the ``tone``. ``size`` sets a
     point's area or an arc's angle. ``text`` is what a text mark shows at its place and a label
-    beside it, and any other mark's tooltip.
+    beside it, and any other mark's tooltip. A band is an area in steps, and a footing is text under
+    the x axis, with a line for each group.
     """
 
     mark: Mark

@@ -38,6 +38,9 @@ Code = Literal[
     "hidden_interaction", "unequal_slopes", "unequal_variance",
     # Mixed models
     "new_units", "not_identified", "one_row_each", "singular_fit", "varying_slopes",
+    # Survival
+    "beyond_follow_up", "competing_events", "early_zero", "no_events", "no_time_at_risk",
+    "non_proportional_hazards",
     # Learning and predicting
     "copies", "extrapolation", "few_values", "filled", "grouped", "heywood", "holds_rows", "leak",
     "many_levels", "model_checks", "no_better_than_baseline", "no_structure", "not_estimable",

@@ -152,13 +152,15 @@ def who_is_left_out(table: Table, gapped: Sequence[str], n_dropped: int) -> tupl
     if n_dropped < max(_FEWEST, _NOTICEABLE_LOSS * table.n):
         return ()
     table = with_presence(table, *gapped)
-    clear = [d for d in differences(table, [tuple(gapped)], table.names()) if d.is_clear]
+    # Censored times have no mean, and are not imputed.
+    names = [name for name in table.names() if name != table.structure.duration]
+    advice = f" Compare with {option('missing', 'impute')}." * (table.structure.duration is None)
+    clear = [d for d in differences(table, [tuple(gapped)], names) if d.is_clear]
     if not clear:
         return ()
     message = (
         f"Dropping incomplete rows changes who is analysed. In the {n_dropped:,} left out, "
-        f"{words.listing(d.in_words(table) for d in clear[:3])} in the rest. "
-        f"Compare with {option('missing', 'impute')}."
+        f"{words.listing(d.in_words(table) for d in clear[:3])} in the rest.{advice}"
     )
     columns = tuple(difference.column for difference in clear)
     return (

@@ -17,11 +17,18 @@ from statwright.models.mixed.model import MixedModel
 from statwright.models.model import Model
 from statwright.models.regression import stored as regression
 from statwright.models.regression.model import RegressionModel
+from statwright.models.survival import stored as cox
+from statwright.models.survival.model import CoxModel
 
 FORMAT = 1
 _MARK = "statwright model"
 # Each kind's module has ``to_document`` and ``from_document``.
-_KINDS = {RegressionModel.kind: regression, MixedModel.kind: mixed, TrainedLearner.kind: learned}
+_KINDS = {
+    CoxModel.kind: cox,
+    RegressionModel.kind: regression,
+    MixedModel.kind: mixed,
+    TrainedLearner.kind: learned,
+}
 # What reading a document of the wrong shape can raise.
 _FAULTS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 

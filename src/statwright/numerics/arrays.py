@@ -29,7 +29,9 @@ def count_codes(codes: Ints, size: int, weights: Floats | None = None) -> Floats
 
 def sums_by_code(codes: Ints, size: int, rows: Iterable[Floats]) -> Floats:
     """The same for each of several rows of weights."""
-    return np.array([count_codes(codes, size, row) for row in rows])
+    shifted = codes + 1
+    sums = [np.bincount(shifted, row, size + 1)[1:] for row in rows]
+    return np.array(sums, np.float64).reshape(len(sums), size)
 
 
 def count_pairs(
@@ -54,11 +56,11 @@ def sorted_by_code(codes: Ints) -> tuple[Ints, dict[int, slice]]:
     return order, {c: slice(ends[c], ends[c + 1]) for c in np.flatnonzero(np.diff(ends)).tolist()}
 
 
-def opens_run(values: Floats | Ints) -> Flags:
-    """Whether each value differs from the one before it."""
+def opens_run(values: Floats | Ints, *more: Floats | Ints) -> Flags:
+    """Whether each value differs from the one before it, here or in any ``more`` arrays."""
     new = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=new[1:])
-    return new
+    return new | opens_run(*more) if more else new
 
 
 def run_starts(values: Floats | Ints) -> Ints:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.running import run_openings, summed_by
+from statwright.numerics.arrays import Floats, Ints, opens_run, sums_by_code
 from statwright.numerics.tally import locate
 
 
@@ -17,7 +16,7 @@ def rising_pairs(codes: Ints, earlier: Floats, later: Floats) -> float:
     3.0
     """
     bits = int(codes.max(initial=0)).bit_length()
-    totals = [summed_by(codes, 1 << bits, (earlier, later))]
+    totals = [sums_by_code(codes, 1 << bits, (earlier, later))]
     while len(totals) < bits:
         totals.append(totals[-1][:, ::2] + totals[-1][:, 1::2])
     total, runs, codes = 0.0, np.zeros(1, np.intp), codes.astype(np.min_scalar_type(1 << bits))
@@ -49,11 +48,11 @@ def concordant_pairs(
         ranks = locate((backwards * len(ranks) + ranks).astype(np.float64))[1]
     order = np.argsort(ranks * (int(places.max()) + 1) + places)
     ranks, places, earlier, later = (own[order] for own in (ranks, places, earlier, later))
-    tied, new_score = 0.0, run_openings(ranks)
+    tied, new_score = 0.0, opens_run(ranks)
     if not new_score.all():
         before, at = np.cumsum(earlier) - earlier, np.arange(len(ranks))
         score_at, place_at = (
-            np.maximum.accumulate(at * opens) for opens in (new_score, run_openings(ranks, places))
+            np.maximum.accumulate(at * opens) for opens in (new_score, opens_run(ranks, places))
         )
         tied = float(np.sum(later * (before[place_at] - before[score_at])))
     return rising_pairs(places, earlier, later) - tied / 2

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.concordance import rising_pairs
 from statwright.numerics.distributions import ChiSquare, Normal, StudentT
 from statwright.numerics.joint import Points
 from statwright.numerics.tally import locate
@@ -99,7 +100,7 @@ def kendall(points: Points, level: float) -> Correlation:
         return Correlation(n)
     pairs, x_ties, y_ties = _pairs(np.array([float(n)])), _pairs(t), _pairs(u)
     untied = pairs - x_ties - y_ties + _pairs(points.counts)
-    score = untied - 2 * _discordant(places, points.counts)
+    score = untied - 2 * rising_pairs(places.max() - places, points.counts, points.counts)
     tau = max(-1.0, min(1.0, score / sqrt((pairs - x_ties) * (pairs - y_ties))))
     interval = _fisher_interval(tau, 0.437 / (n - 4), level) if n > 4 else (nan, nan)
     if n < 3:
@@ -125,22 +126,6 @@ def _score_variance(n: int, t: Floats, u: Floats) -> float:
         for c in (t, u)
     )
     return a1 * b1 / (2 * n * (n - 1)) + (a2 - a1) * (b2 - b1) / (n * (n - 1) * (n - 2))
-
-
-def _discordant(codes: Ints, weights: Floats) -> float:
-    """The weight of pairs in falling order, counted at the highest bit in which they differ."""
-    total = 0.0
-    for bit in reversed(range(int(codes.max()).bit_length())):
-        high = (codes & (1 << bit)) > 0
-        own = weights * high
-        before = np.cumsum(own) - own
-        # Codes that agree above this bit lie together, still in their first order.
-        starts = np.diff(codes >> (bit + 1), prepend=-1) != 0
-        before -= np.maximum.accumulate(before * starts)
-        total += float(np.sum(before * (weights - own)))
-        order = np.argsort(high, kind="stable")
-        codes, weights = codes[order], weights[order]
-    return total
 
 
 @cache

@@ -19,6 +19,10 @@ class Surface:
     gradient: Floats
     information: Floats
 
+    def __add__(self, other: "Surface") -> "Surface":
+        gradient, information = self.gradient + other.gradient, self.information + other.information
+        return Surface(self.value + other.value, gradient, information)
+
 
 @dataclass(frozen=True)
 class Maximum:

@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 
 from statwright.core.lazy import lazy
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Floats, Ints, opens_run, sums_by_code
 from statwright.numerics.newton import Surface
-from statwright.numerics.running import run_openings, running_sums, summed_by
+from statwright.numerics.running import running_sums
 
 _LARGEST_LOG, _SUMMED_SINGLY = 300.0, 64
 
@@ -59,7 +59,7 @@ class Slots:
     @classmethod
     def of(cls, strata: Ints, times: Floats, events: Floats) -> Self:
         """A stratum's latest time has a slot to itself, which another stretch may share."""
-        new_stratum, new_time = run_openings(strata), run_openings(strata, times)
+        new_stratum, new_time = opens_run(strata), opens_run(strata, times)
         starts = np.flatnonzero(new_time)
         ends = np.append(starts[1:], len(times))
         closes = (np.add.reduceat(events, starts) > 0) | new_stratum[starts]
@@ -96,9 +96,9 @@ class Stretch:
     def sums(self, coefficients: Floats) -> "SlotSums":
         eta = np.clip(coefficients @ self.x + self.offset, -_LARGEST_LOG, _LARGEST_LOG)
         risk, (marks, ties) = self.weights * np.exp(eta), self.tied_events
-        joining = summed_by(self.slots.of_mark, len(self.slots), [risk, *(self.x * risk)])
+        joining = sums_by_code(self.slots.of_mark, len(self.slots), [risk, *(self.x * risk)])
         own = [self.events[marks], risk[marks], *(self.x[:, marks] * risk[marks])]
-        return SlotSums(self, eta, risk, joining, summed_by(ties, len(self.slots.tied), own))
+        return SlotSums(self, eta, risk, joining, sums_by_code(ties, len(self.slots.tied), own))
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ class RiskSets:
     def schoenfeld(self) -> Floats:
         """For each slot, its events' predictors less what was expected of them."""
         stretch, slots = self.stretch, self.stretch.slots
-        seen = summed_by(slots.of_mark, len(slots), stretch.x * stretch.events)
+        seen = sums_by_code(slots.of_mark, len(slots), stretch.x * stretch.events)
         return seen - self.means * slots.events
 
     def scores(self, baseline: Floats) -> Floats:

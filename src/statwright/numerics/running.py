@@ -1,24 +1,8 @@
 """Sums that run along rows in order, and start again with each new key."""
 
-from typing import Any
-
 import numpy as np
 
-from statwright.numerics.arrays import Flags, Floats, Ints
-
-
-def run_openings(*keys: Any) -> Flags:
-    """Which rows differ from the one before in any of these arrays."""
-    opens = np.arange(len(keys[0])) == 0
-    for key in keys:
-        opens[1:] |= key[1:] != key[:-1]
-    return opens
-
-
-def summed_by(codes: Ints, size: int, rows: Any) -> Floats:
-    """The sum of each of these rows of numbers, for each code below ``size``."""
-    sums = [np.bincount(codes, row, size) for row in rows]
-    return np.array(sums, np.float64).reshape(len(sums), size)
+from statwright.numerics.arrays import Floats, Ints, run_starts
 
 
 def running_sums(values: Floats, keys: Ints, *, backwards: bool = False) -> Floats:
@@ -29,7 +13,7 @@ def running_sums(values: Floats, keys: Ints, *, backwards: bool = False) -> Floa
     """
     if backwards:
         return running_sums(values[..., ::-1], keys[::-1])[..., ::-1]
-    starts = np.flatnonzero(run_openings(keys))
+    starts = run_starts(keys)
     if len(starts) < 2:
         return np.cumsum(values, axis=-1)
     lengths, sums = np.diff(starts, append=len(keys)), np.empty_like(values)

@@ -24,12 +24,14 @@ _MARKS: dict[str, Spec] = {
     "line": {"type": "line", "strokeWidth": 2, "strokeJoin": "round"},
     "step": {"type": "line", "strokeWidth": 2, "interpolate": "step-after"},
     "area": {"type": "area", "opacity": 0.2},
+    "band": {"type": "area", "opacity": 0.15, "interpolate": "step-after"},
     "point": {"type": "circle", "size": 32, "opacity": 0.75},
     "rule": {"type": "rule", "strokeWidth": 1.5},
     "tick": {"type": "tick", "thickness": 2, "opacity": 1},
     "arc": {"type": "arc"},
     "text": {"type": "text", "fontSize": 11},
     "label": {"type": "text", "fontSize": 12},
+    "footing": {"type": "text", "fontSize": 11, "dy": {"expr": "58 + 15 * datum.line"}},
 }
 
 
@@ -98,7 +100,7 @@ def _layer(layer: Layer, chart: Chart, ink: str, *, small: bool) -> Spec:
         mark["opacity"] = layer.opacity
     if layer.dashed:
         mark["strokeDash"] = [5, 4]
-    if (chart.x.limits or chart.y.limits) and layer.mark not in ("point", "text", "label"):
+    if (chart.x.limits or chart.y.limits) and mark["type"] not in ("circle", "text"):
         mark["clip"] = True
     if "text" in fields:
         encoding["text" if mark["type"] == "text" else "tooltip"] = {"field": "text"}
@@ -207,6 +209,11 @@ def _shape(
         encoding["size"] = {"field": "size", "type": "quantitative", "scale": scale, "legend": None}
     elif layer.mark == "point" and small:
         mark["size"] = 12
+    if layer.mark == "footing":
+        lines = list(dict.fromkeys(row.get("group") for row in rows))
+        for row in rows:
+            row["line"] = lines.index(row.get("group"))
+        encoding["y"] = {"value": "height"}
     if layer.mark == "label":
         # Each points towards the middle, where there is room.
         places = [row["x"] for row in rows]

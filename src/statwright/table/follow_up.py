@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -152,7 +151,10 @@ def _faults(table: Table, names: list[str], flags: Callable[..., Flags]) -> tupl
         batch = piece.collect(names)
         some = batch.take(np.flatnonzero(flags(*(batch[name] for name in names))))
         cells = (f"{name} is {words.as_written(some[name][0])}" for name in names)
-        return some.n, f"row {some.row_numbers[0]:,}, where {words.listing(cells)}" if some.n else ""
+        return (
+            some.n,
+            f"row {some.row_numbers[0]:,}, where {words.listing(cells)}" if some.n else "",
+        )
 
     return table.pieces(names).map(own).reduce(lambda a, b: (a[0] + b[0], a[1] or b[1]))
 

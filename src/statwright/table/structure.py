@@ -12,14 +12,15 @@ class Structure:
     """The column that has each role. With none, the rows are independent, complete, single cases.
 
     Rows belong together within a ``cluster``, and lie along a ``time`` axis. A ``duration`` may be
-    cut short, which its ``status`` tells. ``weights`` are those of a sample. Each stored row stands
-    for as many cases as ``counts`` says.
+    cut short, which its ``status`` tells, and be watched only from a ``start``. ``weights`` are
+    those of a sample. Each stored row stands for as many cases as ``counts`` says.
     """
 
     cluster: str | None = None
     time: str | None = None
     duration: str | None = None
     status: str | None = None
+    start: str | None = None
     weights: str | None = None
     counts: str | None = None
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal, Unpack
 
 from statwright.analysis.inference.compare.choice import GroupQuestion, outcome_kind
+from statwright.analysis.inference.compare.durations import compare_durations
 from statwright.analysis.inference.compare.running import run_comparison
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.figures import Asked
@@ -10,6 +11,7 @@ from statwright.analysis.inference.results import ComparisonResult
 from statwright.core.arguments import flat, verb
 from statwright.methods.imputation.request import Imputing
 from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.imputation_options import GAPS, ImputationOptions
 from statwright.verbs.options import CHALLENGES, CountsIn, Event, Input, Seed
@@ -29,7 +31,14 @@ def compare(
     independent: Annotated[
         bool, "The columns are separate groups, and what shares a row has nothing in common."
     ] = False,
-    event: Event = None,
+    event: Annotated[
+        Event,
+        "The label to count. By default the yes-like label, else 1, else the rarer one. With "
+        "`status`, its value that is the event.",
+    ] = None,
+    status: survival.Status = None,
+    start: survival.Start = None,
+    horizon: survival.Horizon = None,
     alternative: options.Direction = "two-sided",
     level: options.TestLevel = 0.95,
     missing: Annotated[
@@ -55,8 +64,9 @@ def compare(
     """Compare an outcome between groups, by the analysis that its type and the design call for.
 
     A number gets a t-test or ANOVA, an ordinal a rank test, and a category a test of counts, each
-    in its paired form when the same subjects are in every group. Cases or subjects must be
-    independent. The result says why it chose as it did, and names the R call.
+    in its paired form when the same subjects are in every group. A time with a `status` gets the
+    log-rank test. Cases or subjects must be independent. The result says why it chose as it did,
+    and names the R call.
 
     Examples
     --------
@@ -68,9 +78,15 @@ def compare(
     """
     layout = GroupLayout(flat(columns), by, subject, paired, event=event).paired_unless(independent)
     imputing = Imputing.requested(missing, seed, gaps)
-    used = [*layout.names, *imputing.plan.auxiliary]
+    follow_up = survival.follow_up_of(layout.columns, status, start, event, horizon=horizon)
+    used = [*layout.names, status, start, *imputing.plan.auxiliary]
     table = opened_for_inference(data, counts_in, *used)
-    kind, asked = outcome_kind(table, layout), Asked(alternative, level, steps, cite)
+    kind = "number" if follow_up else outcome_kind(table, layout)
+    asked = Asked(alternative, level, steps, cite)
     question = GroupQuestion(layout, kind, asked, seed, challenge, randomized)
+    if follow_up:
+        survival.refuse_with_status(missing=missing != "drop")
+        table, follow_up = follow_up.settled(table)
+        return finished(compare_durations(table, question, follow_up, horizon), table, used)
     filling = imputing if missing == "impute" else None
     return finished(run_comparison(table, question, filling), table, used)

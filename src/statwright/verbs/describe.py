@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Annotated
 
 from statwright.analysis.describe.description import DescribeRequest, DescribeResult, describe_table
+from statwright.analysis.describe.survival import describe_survival
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Group, Range
 from statwright.core.spelling import option
 from statwright.methods.survey.design import Roles
 from statwright.numerics.quantiles import QuantileType
+from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened
 from statwright.verbs.options import Columns, CountsIn, Input, Level, OneColumn
 
@@ -65,7 +67,14 @@ def describe(
         "population.",
     ] = None,
     design: Annotated[bool, _SURVEY, "Use the design that a table from sample carries."] = True,
-    level: Annotated[Level, _SURVEY, "The confidence level of a population's estimates."] = 0.95,
+    status: survival.Status = None,
+    event: survival.StatusEvent = None,
+    start: survival.Start = None,
+    times: survival.Times = (),
+    horizon: survival.Horizon = None,
+    level: Annotated[
+        Level, "The confidence level of a population's estimates, or of survival."
+    ] = 0.95,
     counts_in: CountsIn = None,
 ) -> DescribeResult:
     """Summarise each column: its centre, spread, shape and gaps.
@@ -74,7 +83,8 @@ def describe(
     values are counted and left out. In R: ``summary``, ``sd``, ``quantile`` and ``table``.
 
     For a table from sample, or a survey whose design you name, it also estimates the population's
-    means and shares. In R: ``survey::svymean``.
+    means and shares. In R: ``survey::svymean``. A time with a `status` gets Kaplan and Meier's
+    curve, its median and its restricted mean. In R: ``survival::survfit``.
 
     Examples
     --------
@@ -89,8 +99,17 @@ def describe(
         raise StatwrightError(f"{option('periods_per_year')} needs {option('risk_free')}.")
     named = list(dict.fromkeys(flat(columns)))
     given = Roles(weights, strata, [(cluster, None, population)])
-    table = opened(data, counts_in, *named, *by, *given.names)
+    table = opened(data, counts_in, *named, *by, *given.names, status, start)
     roles = given.completed(table, carried=design)
+    needing = {"event": event, "times": times, "horizon": horizon}
+    if follow_up := survival.follow_up_of(named, status, start, event, **needing):
+        survival.refuse_with_status(
+            percentiles=percentiles, rank_of=rank_of, frequencies=frequencies, risk_free=risk_free
+        )
+        if roles:
+            raise StatwrightError("Survival curves cannot allow for the design of a survey.")
+        table, follow_up = follow_up.settled(table)
+        return finished(describe_survival(table, follow_up, by, level, times, horizon), table, by)
     extras = percentiles, rank_of, frequencies, risk_free, periods_per_year
     asked = DescribeRequest(named, by, quantile_type, trim, *extras)
     result = describe_table(table, asked, roles, level)

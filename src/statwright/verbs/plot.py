@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from statwright.analysis.describe.plots import Kind, PlotResult, Style, draw
+from statwright.analysis.describe.survival import plot_survival
 from statwright.charting.labels import Statistic
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Range
 from statwright.core.spelling import option
+from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened
 from statwright.verbs.options import GROUPS, Columns, CountsIn, Input
 
@@ -50,12 +52,15 @@ def plot(
     method: Annotated[
         Literal["pearson", "spearman", "kendall"], "The correlation in a heat map."
     ] = "pearson",
+    status: survival.Status = None,
+    event: survival.StatusEvent = None,
+    start: survival.Start = None,
     counts_in: CountsIn = None,
 ) -> PlotResult:
     """Draw one chart of the columns. It holds binned data, so it stays small on any table.
 
-    Without a kind, the columns' types choose one. In R: ``hist``, ``boxplot``, ``barplot``,
-    ``plot``, ``pairs`` and ``qqnorm``.
+    Without a kind, the columns' types choose one. A time with a `status` gets its survival
+    curves. In R: ``hist``, ``boxplot``, ``barplot``, ``plot``, ``pairs`` and ``qqnorm``.
 
     Examples
     --------
@@ -68,7 +73,11 @@ def plot(
         raise StatwrightError(
             f"{option('whiskers')} takes two percentiles outside the quartiles, such as 5,95."
         )
-    table = opened(data, counts_in, *flat(columns), *by)
+    table = opened(data, counts_in, *flat(columns), *by, status, start)
     style = Style(bins, density, bandwidth, whiskers, statistic, fit, method)
+    if follow_up := survival.follow_up_of(flat(columns), status, start, event, event=event):
+        survival.refuse_with_status(kind=kind, **dict.fromkeys(style.chosen, True))
+        table, follow_up = follow_up.settled(table)
+        return finished(plot_survival(table, follow_up, by), table, by)
     result, used = draw(table, flat(columns), kind, by, style)
     return finished(result, table, used)

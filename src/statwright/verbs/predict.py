@@ -19,9 +19,11 @@ from statwright.core.spelling import option
 from statwright.models.applying import apply_model
 from statwright.models.model import Model
 from statwright.models.storage import as_stored, load_model, save_model
+from statwright.models.survival.model import at_times
 from statwright.render.save import ENDINGS
 from statwright.table.table import Table
 from statwright.table.usage import require_settled
+from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened_as_stored
 from statwright.verbs.options import Data, Destination, Input, Level, Location
 from statwright.writers.beside import free_names, write_beside
@@ -67,10 +69,15 @@ class Fitted(Result):
         return replace(noted(fitted, f"Saved the model as {path}."), inputs=[*result.inputs, path])
 
     def predict(
-        self, data: Data, *, output: Location | None = None, level: float = 0.95
+        self,
+        data: Data,
+        *,
+        output: Location | None = None,
+        level: float = 0.95,
+        times: Sequence[float] = (),
     ) -> Predictions:
         """Apply the model to new rows, as ``statwright.predict`` does."""
-        return predict(self, data, output=output, level=level)
+        return predict(self, data, output=output, level=level, times=times)
 
     def save(self, path: Location, *, static: bool = False) -> Path:
         """Write the model if the path ends in .model, and else the result, as any result does."""
@@ -109,6 +116,7 @@ def predict(
         "Write the table with its predictions, as .csv, .tsv, .parquet, .xlsx or .jsonl.",
     ] = None,
     level: Annotated[Level, "The confidence level of a regression's intervals."] = 0.95,
+    times: Annotated[survival.Times, "For a Cox model, the times at which to give survival."] = (),
 ) -> Predictions:
     """Apply a fitted model to new rows, with intervals or class probabilities.
 
@@ -139,7 +147,7 @@ def predict(
     path = None if output is None else path_of(output)
     if path is not None:
         check_table_output(path, [*inputs, *table.source.paths])
-    found = apply_model(fitted, table, level)
+    found = apply_model(at_times(fitted, times), table, level)
     names = free_names(table, found.columns)
     if path is not None:
         write_beside(table, found.frames, names, path, inputs)

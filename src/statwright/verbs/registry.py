@@ -253,6 +253,7 @@ STAGES = {
         Verb("power anova", "For the means of several groups.", "--means 10,12,15 --sd 6"),
         Verb("power chi2", "For a chi-square test.", "--effect 0.3 --df 2"),
         Verb("power correlation", "For a correlation.", "--effect 0.3 --n 50"),
+        Verb("power survival", "For a log-rank test: the events needed.", "--hazard-ratio 0.7"),
         Verb("simulate", "Draw at random, with a seed."),
         Verb(
             "simulate draws",
@@ -279,7 +280,7 @@ STAGES = {
     "Model": (
         Verb(
             "regress",
-            "Fit a linear, logistic, Poisson, multinomial or ordinal model.",
+            "Fit a linear, logistic, count, multinomial, ordinal or Cox model.",
             'penguins.csv "body_mass_g ~ flipper_length_mm + sex" --save mass.model',
         ),
         Verb(

@@ -1,8 +1,9 @@
 """The ``regress`` verb."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
-from typing import Annotated, SupportsFloat, Unpack
+from typing import Annotated, Literal, SupportsFloat, Unpack
 
 from statwright.analysis.regression.request import Missing, ModelQuestion, RegressionRequest
 from statwright.analysis.regression.running import run_regression
@@ -11,12 +12,15 @@ from statwright.core.options import ColumnName, FormulaText, Group, LevelName, R
 from statwright.core.result import Value
 from statwright.methods.imputation.request import Imputing
 from statwright.models.error_kinds import ErrorsName, errors_asked
+from statwright.models.families import cox
 from statwright.models.families.registry import FAMILIES, FamilyName
+from statwright.models.fitting import censoring
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import Formula, parse_formula
 from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.table.table import Table
+from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened, opened_as_stored, opened_for_inference
 from statwright.verbs.imputation_options import GAPS, ImputationOptions
 from statwright.verbs.options import (
@@ -65,6 +69,8 @@ class RegressionResult(Fitted):
     conditional_r_squared: Value
     singular: bool
     converged: bool
+    n_events: int
+    concordance: Value
     max_leverage: Value
     imputations: int
     iterations: int
@@ -99,11 +105,18 @@ def regress(
         str, FormulaText(), "Further formulas, to compare with the first on the same rows."
     ],
     family: Annotated[
-        FamilyName | None,
+        FamilyName | Literal["cox"] | None,
         "By default, linear for a number, logistic for two values, else multinomial or ordinal. "
-        "For counts, poisson, or negbin if they vary more than Poisson counts do.",
+        "For counts, poisson, or negbin if they vary more than Poisson counts do. A `status` "
+        "makes it cox.",
     ] = None,
-    event: Annotated[Event, "The outcome's value whose odds a logistic model gives."] = None,
+    event: Annotated[
+        Event,
+        "The outcome's value whose odds a logistic model gives, or the value of `status` that is "
+        "the event.",
+    ] = None,
+    status: survival.Status = None,
+    start: survival.Start = None,
     reference: Annotated[
         Mapping[str, str] | None,
         LevelName(),
@@ -205,8 +218,8 @@ def regress(
     Rows are taken to be independent, unless a random term, `cluster` or `ar1` says otherwise. A
     coefficient is an association with the other terms held fixed, and not by itself a cause. In R:
     ``lm``, ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr``, ``nlme::gls``,
-    ``lmerTest::lmer`` or ``lme4::glmer``, with ``sandwich::vcovHC``, ``car::Anova`` and
-    ``emmeans``.
+    ``lmerTest::lmer``, ``lme4::glmer`` or ``survival::coxph``, with ``sandwich::vcovHC``,
+    ``car::Anova`` and ``emmeans``.
 
     Examples
     --------
@@ -215,7 +228,8 @@ def regress(
     >>> fit.term_names[1], round(float(fit.coefficients[1]), 2), round(fit.r_squared, 3)
     ('flipper_length_mm', 46.98, 0.806)
     """
-    kind, chosen = errors_asked(errors, ar1, cluster, weights, time), FAMILIES.get(family or "")
+    kind = errors_asked(errors, ar1, cluster, weights, time)
+    chosen = (FAMILIES | {"cox": cox.FAMILY}).get(family or "")
     settings = ModelSettings(
         chosen, event, reference or {}, kind, cluster, weights, exposure, time, level
     )
@@ -224,20 +238,30 @@ def regress(
     )
     imputing = Imputing.requested(missing, seed, gaps)
     request = RegressionRequest(settings, question, missing, imputing, randomized, challenge, seed)
-    table, formulas = _opened(data, counts_in, [formula, *rivals], request)
+    table, formulas = _opened(data, counts_in, [formula, *rivals], request, status, start)
+    table, formulas, settings = censoring.settled(table, formulas, settings)
+    request = replace(request, settings=settings)
     path, run = model_path(save, table), run_regression(table, formulas, request)
     result = finished(run.result, table, request.columns(formulas))
     return RegressionResult.kept(result, run.model, path)
 
 
 def _opened(
-    data: Data, counts_in: str | None, sources: Sequence[str], request: RegressionRequest
+    data: Data,
+    counts_in: str | None,
+    sources: Sequence[str],
+    request: RegressionRequest,
+    status: str | None,
+    start: str | None,
 ) -> tuple[Table, list[Formula]]:
     """The table, and the formulas with their dots filled in."""
     table = opened_as_stored(data, counts_in)
     # A dot must not make a column of counts look named, so formulas are first read without it.
-    bare = [parse_formula(source, ["."]) for source in sources]
+    bare = [
+        censoring.with_status(parse_formula(source, ["."]), status, start) for source in sources
+    ]
     table = opened(table, None, *(name for name in request.columns(bare) if name != "."))
     usable, named = table.names("number", "category", "ordinal", "date"), request.columns()
-    formulas = [parse_formula(source, [n for n in usable if n not in named]) for source in sources]
+    dot = [name for name in usable if name not in (*named, status, start)]
+    formulas = [censoring.with_status(parse_formula(one, dot), status, start) for one in sources]
     return opened_for_inference(table, None, *request.columns(formulas)), formulas

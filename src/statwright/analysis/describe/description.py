@@ -43,6 +43,15 @@ class DescribeResult(Result):
     n_duplicate_rows: int
     design_effect: Value
     sum_of_weights: Value
+    n_events: int
+    horizon: Value
+    median: Value
+    median_low: Value
+    median_high: Value
+    restricted_mean: Value
+    restricted_mean_low: Value
+    restricted_mean_high: Value
+    restricted_mean_std_error: Value
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ _MOST_PAIRED = 8
 class PlotResult(Result):
     """A chart of all pairs has ``n_rows``, and any other has ``n`` and ``n_dropped``."""
 
+    n_events: int
+
 
 @dataclass(frozen=True)
 class Style:
@@ -41,6 +43,10 @@ class Style:
     statistic: labels.Statistic | None = None
     fit: bool = True
     method: Method = "pearson"
+
+    @property
+    def chosen(self) -> list[str]:
+        return [f.name for f in fields(self) if getattr(self, f.name) != f.default]
 
 
 _APPLIES_TO: dict[str, tuple[Kind, ...]] = {
@@ -62,9 +68,8 @@ def draw(
     if len({*named, *by}) < len(named) + len(by):
         raise StatwrightError("A column is named twice. Name different columns to draw.")
     names = list(named)
-    chosen = [f.name for f in fields(style) if getattr(style, f.name) != f.default]
-    kind = kind or _suited(table, names, chosen)
-    for name in chosen:
+    kind = kind or _suited(table, names, style.chosen)
+    for name in style.chosen:
         if kind not in _APPLIES_TO[name]:
             kinds = f"{option('kind')} {words.listing(_APPLIES_TO[name], last='or')}"
             raise StatwrightError(f"{option(name)} is for {kinds}, and this chart is {kind}.")

@@ -30,11 +30,6 @@ class _Estimated:
     def of(cls, table: Table, follow_up: FollowUp, by: Sequence[str], *asked: Any) -> "_Estimated":
         for name in {*by} & {*follow_up.columns}:
             raise StatwrightError(f"{name} is part of the outcome, so it cannot also group it.")
-        if table.structure.weights is not None:
-            raise StatwrightError(
-                f"{words.opening(table.name)} is a sample with weights, which survival curves "
-                "cannot allow for. Use the table that it was drawn from."
-            )
         grouping = Grouping.of(table, by)
         if grouping.name and len(grouping.table.column(grouping.name).levels) > MOST_GROUPS:
             raise StatwrightError(f"{grouping.name} has more than {MOST_GROUPS:,} groups.")
@@ -50,8 +45,9 @@ class _Estimated:
         curves, follow_up = self.curves, self.curves.follow_up
         counts = {**self.used.values, "event": follow_up.event, "n_events": curves.n_events}
         tables = tables | {"curve": display.rows_of(curves, "steps")}
+        counted = follow_up.counted(curves.n_events, curves.n)
         return {
-            "conclusion": f"{display.medians(curves)} {follow_up.counted(curves.n_events, curves.n)}",
+            "conclusion": f"{display.medians(curves)} {counted}",
             "values": counts | values,
             "tables": {name: self.named(rows) for name, rows in tables.items()},
             "findings": [*display.curve_findings(curves), *self.used.findings],

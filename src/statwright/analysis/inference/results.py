@@ -93,6 +93,12 @@ class ComparisonResult(MeansResult, RanksResult, CountsResult):
     # mypy mends a slip only from the names of the class itself, not from those it inherits.
     p_value: Value
     p_rank_test: Value
+    hazard_ratio: Value
+    hazard_ratio_low: Value
+    hazard_ratio_high: Value
+    p_proportional_hazards: Value
+    horizon: Value
+    n_events: int
     missing_information: Value
     imputations: int
     iterations: int

@@ -1,7 +1,7 @@
 """From what the user says of a study to its ``Study``. The verbs document the options."""
 
 from collections.abc import Mapping, Sequence
-from math import asin, inf, sqrt
+from math import asin, inf, log, sqrt
 from typing import Any, Literal
 
 import numpy as np
@@ -238,4 +238,29 @@ def of_correlation(effect: float | None, side: Alternative) -> Study:
         alternative=side,
         least_n=4,
         effects=(-1 + 1e-15, 0.0, 1 - 1e-15),
+    )
+
+
+def of_hazards(hazard_ratio: float | None, ratio: float, side: Alternative) -> Study:
+    """The effect is the first group's hazard over the second's, and n counts events."""
+
+    def rejection(effect: float, events: Sizes, alpha: float) -> power.Rejection:
+        return power.z_test(log(effect) * sqrt(events[0] * ratio) / (1 + ratio), alpha, side)
+
+    unequal = f", with groups of 1 to {words.number(ratio)}" * (ratio != 1)
+    either_way = "The reciprocal of this hazard ratio is detected just as well."
+    return Study(
+        method="power_survival",
+        test="log-rank test",
+        statistic="z",
+        basis="Schoenfeld's formula, for hazards that keep one ratio",
+        effect=hazard_ratio,
+        rejection=rejection,
+        phrase=lambda effect: f"a hazard ratio of {words.number(effect)}{unequal}",
+        r_call=lambda *_, **__: "",
+        alternative=side,
+        unit="event",
+        effects=(1e-6, 1.0, 1e6),
+        values=lambda effect: {"hazard_ratio": effect},
+        notes=[either_way] * (hazard_ratio is None and side == "two-sided"),
     )

@@ -60,7 +60,7 @@ class Study:
     @property
     def size_name(self) -> str:
         if len(self.ratios) == 1:
-            return "pairs" if self.unit == "pair" else "n"
+            return "n" if self.unit == "observation" else f"{self.unit}s"
         return "n per group" if self.is_balanced else "n in the first group"
 
     def sizes(self, n: int) -> Sizes:

@@ -111,6 +111,8 @@ class PowerResult(Result):
     exact_power: Value
     exact_alpha: Value
     exact_n: Value
+    hazard_ratio: Value
+    n_events: int
 
 
 class SimulationResult(Result):

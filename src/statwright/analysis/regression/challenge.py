@@ -20,6 +20,7 @@ from statwright.methods.association import binned
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, RowScore
+from statwright.methods.challenge.hazards import HazardClaim, try_hazard
 from statwright.methods.challenge.reversals import Reversal
 from statwright.methods.verdict import Verdict
 from statwright.models.design import DesignMatrix, names_in
@@ -145,7 +146,10 @@ def challenged_regression(
             test.by_size(_size(test, claims[0]), claims[0].claim().subjects, clear=clear)
     if randomized:
         arm, outcome = lead[0].names[0], formula.outcome.names[0]
-        others = [name for name in (*formula.names, *test.others) if name not in (arm, outcome)]
+        watched = [*formula.outcome.names, *formula.follow_up.columns] if formula.follow_up else []
+        others = [
+            name for name in (*formula.names, *test.others) if name not in (arm, outcome, *watched)
+        ]
         if formula.random:
             why = "which takes rows to be independent"
             balance.randomized_unchecked(test.trial, arm, clear=clear, why=why)
@@ -167,6 +171,12 @@ def _try(test: Challenge, claims: list[_Readable], lead: Term, request: Regressi
         special = problem.settings.columns or problem.errors.serial or problem.formula.offsets
         plain = problem.family.is_least_squares and not special
         held = not (request.randomized and one.term == lead)
+        if problem.family.is_duration:
+            hazard = HazardClaim(
+                problem.formula, problem.settings, one.coefficient.term, names_in(one.term)
+            )
+            try_hazard(test, problem.rows.table, hazard, holding=held)
+            continue
         if one.fit.variation:
             UnitChallenge(test, one.fit, one.coefficient, claim, one.verdict_in).run(
                 len(chosen) * held

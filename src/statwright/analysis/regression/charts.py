@@ -89,7 +89,7 @@ def _observed(drawn: ChartedRows) -> Chart:
 
 def check_charts(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]:
     sample = f" Drawn from a sample of {len(drawn.batch):,} rows."
-    for chart in _of_rows(drawn, checks):
+    for chart in () if drawn.fit.model.family.is_duration else _of_rows(drawn, checks):
         yield replace(chart, caption=chart.caption + sample * (drawn.fit.problem.drawn_share < 1))
     if any(check.name == "vif" for check in checks):
         yield _inflation(drawn.fit)

@@ -15,6 +15,7 @@ import numpy as np
 
 from statwright.analysis.regression.records import Inflation
 from statwright.core.findings import Evidence
+from statwright.models.fitting.cox_checks import Drift
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.parallel import shared_slopes
 from statwright.models.fitting.residuals import Influence, curved_columns
@@ -98,6 +99,8 @@ def run_checks(fit: Fit) -> list[Check]:
         test = JointTest(sums["powers"][1], fit.problem.n - len(fit.model.kept))
         flagged = test.p_value < CLEAR and fit.model.dispersion > _OVERDISPERSED
         checks.append(Check("overdispersion", test, fit.model.dispersion, flagged))
+    if drift := sums.get("drift"):
+        checks += _proportional_hazards(drift)
     if parallel := sums.get("proportional_odds"):
         share = parallel.statistic / fit.figures["deviance"]
         flagged = parallel.p_value < CLEAR and share > _CURVED_SHARE / 4
@@ -133,7 +136,8 @@ def _curvature(fit: Fit) -> Iterator[Check]:
         shares = np.minimum(gains / df, 1 - 1e-12)
         tests = [JointTest((df - 1) * share / (1 - share), 1, df - 1) for share in shares]
     else:
-        shares = gains / max(fit.figures["deviance"], 1e-300)
+        # A Cox model's squared residuals add up to about its events.
+        shares = gains / max(fit.figures.get("n_events", fit.figures["deviance"]), 1e-300)
         tests = [JointTest(gain / _excess_variance(fit), 1) for gain in gains]
     terms = [(design.regressors[index].term,) for index in curved_columns(design, fit.model.kept)]
     # With one predictor, the square of the fit is the square of that predictor again.
@@ -224,6 +228,16 @@ def varying_slopes(fit: Fit) -> Iterator[Check]:
         yield Check(
             "varying_slopes", test, one.ratio, p < CLEAR and one.ratio > _SCATTERED, where, p
         )
+
+
+def _proportional_hazards(drift: Drift) -> Iterator[Check]:
+    """A test for each term, and last one of them all."""
+    tested = {term: one for term, one in drift.terms.items() if not np.isnan(one.test.statistic)}
+    p_values = adjusted([one.test.p_value for one in tested.values()]).tolist()
+    for (term, one), p in zip(tested.items(), p_values, strict=True):
+        yield Check("proportional_hazards", one.test, one.change, one.matters(p), (term,), p)
+    if tested:
+        yield Check("proportional_hazards", drift.overall, nan, False)
 
 
 def residual_shape(fit: Fit) -> tuple[float, float]:

@@ -54,7 +54,7 @@ def _effect(
     else:
         along = np.tile(grid, lines)
         layers = [] if low is None else [Layer("area", along, low, y2=high, group=group)]
-        if drawn is not None and not held and not outcome.levels:
+        if drawn is not None and not held and not (outcome.levels or model.family.is_duration):
             colours = [labels[code] for code in drawn.batch[partner.name]] if partner else None
             observed = outcome.undo(drawn.block.y)
             layers.append(dots(drawn.batch[name], observed, drawn.block.counts, colours))
@@ -65,11 +65,14 @@ def _effect(
     caption += ", with the other predictors at typical values." if held else "."
     legend = Axis(partner.name if partner else outcome.name, labels=labels)
     axes = (predicted, own) if variable.levels else (own, predicted)
-    return Chart(f"Predicted {outcome.name} by {name}", *axes, tuple(layers), legend, caption)
+    subject = "hazard" if model.family.is_duration else outcome.name
+    return Chart(f"Predicted {subject} by {name}", *axes, tuple(layers), legend, caption)
 
 
 def predicted_axis(model: RegressionModel) -> Axis:
     outcome = model.outcome
+    if model.family.is_duration:
+        return Axis("Hazard, relative to the average row's", "log")
     if model.family.is_binary:
         return Axis(f"Probability that {outcome.name} is {outcome.levels[1]}", "percent", zero=True)
     return Axis("Probability", "percent", zero=True) if outcome.levels else Axis(outcome.name)

@@ -79,13 +79,16 @@ def _few_clusters(fit: Fit) -> Iterator[Finding]:
 def _few_events(fit: Fit) -> Iterator[Finding]:
     outcome, totals = fit.model.outcome, fit.problem.totals
     slopes = len(fit.model.kept) - fit.model.design.intercept
-    if outcome.levels and not fit.model.family.is_ordered:
+    name = outcome.name
+    if follow_up := fit.problem.formula.follow_up:
+        name, value, count = follow_up.status, str(follow_up.event), fit.figures["n_events"]
+    elif outcome.levels and not fit.model.family.is_ordered:
         value, count = outcome.levels[int(np.argmin(totals))], totals.min()
     else:
         value, count = "above 0", fit.sums.get("positive", np.inf)
     if count < FEW_EVENTS * slopes:
         message = (
-            f"{outcome.name} is {value} in only {words.counted(count, 'row')}, for "
+            f"{name} is {value} in only {words.counted(count, 'row')}, for "
             f"{words.counted(slopes, 'slope')}. With fewer than {FEW_EVENTS} for each, ratios "
             "tend to be exaggerated and their intervals cannot be trusted."
         )
@@ -130,6 +133,8 @@ def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
         yield _curved(fit, curved)
     if varying := [check for check in flagged if check.name == "varying_slopes"]:
         yield _varying_slopes(fit, varying)
+    if drifting := [check for check in flagged if check.name == "proportional_hazards"]:
+        yield _drifting(fit, drifting)
     for check in flagged:
         if check.name in _EXPLAINERS:
             yield replace(_EXPLAINERS[check.name](fit, check), evidence=check)
@@ -168,6 +173,21 @@ def _unequal_slopes(fit: Fit, checks: Sequence[Check], bends: bool) -> Finding:
     return Finding("unequal_slopes", "caution", message, names_in(*worst.terms), evidence=worst)
 
 
+def _drifting(fit: Fit, checks: Sequence[Check]) -> Finding:
+    worst, terms = min(checks, key=lambda c: c.p_adjusted), [check.terms[0] for check in checks]
+    term, also = worst.terms[0], [other for other in terms if other != worst.terms[0]]
+    way = "changes" if worst.test.df > 1 else "rises" if worst.size > 0 else "falls"
+    is_label = len(term) == 1 and term[0].name and fit.model.design.variables[term[0].name].levels
+    held = f", or hold it fixed with strata({term[0].text})" if is_label else ""
+    message = (
+        f"The hazard ratio of {term_label(term)} {way} with time "
+        f"({words.p_clause(worst.p_adjusted)}), so the one given is an average over the follow-up."
+        + f" It also changes for {_named(also)}." * bool(also)
+        + f" Look at its chart, and fit early and late periods apart{held}."
+    )
+    return Finding("non_proportional_hazards", "caution", message, names_in(*terms), evidence=worst)
+
+
 def _curved(fit: Fit, checks: Sequence[Check]) -> Finding:
     named = [check for check in checks if check.terms]
     worst, terms = max(named or checks, key=lambda c: c.size), [c.terms[0] for c in named]
@@ -175,9 +195,10 @@ def _curved(fit: Fit, checks: Sequence[Check]) -> Finding:
     gain += f" ({words.p_clause(worst.p_adjusted)})"
     if not named:
         names = fit.model.outcome.expression.names
+        rescaled = "a predictor" if fit.model.family.is_duration else fit.model.outcome.name
         message = (
             f"The residuals bend along the fit: its square {gain}. Try an interaction, or "
-            f"another scale for {fit.model.outcome.name}."
+            f"another scale for {rescaled}."
         )
         return Finding("nonlinear", "caution", message, names, evidence=worst)
     factor = worst.terms[0][0]

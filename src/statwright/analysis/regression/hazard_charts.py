@@ -8,8 +8,8 @@ from statwright.analysis.regression.charts import guide
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.models.design import names_in
+from statwright.models.fitting.cox_checks import Drift
 from statwright.models.fitting.fit import Fit
-from statwright.models.survival.checking import Drift
 from statwright.models.survival.model import CoxModel
 from statwright.numerics.distributions import Normal
 

@@ -137,7 +137,10 @@ def model_records(fits: Sequence[Fit]) -> list[Record]:
         names = ["log_likelihood", "aic", "bic"]
     for fit in fits:
         figures = fit.figures
-        record = {"formula": fit.model.formula, "n_coefficients": len(fit.model.kept)}
+        record = {
+            "formula": fit.model.formula,
+            "n_coefficients": len(fit.model.kept) - fit.model.family.is_duration,
+        }
         record |= {name: figures.get(name, nan) for name in names if name in fits[0].figures}
         if fit.method.restricted:
             record |= {"aic": nan, "bic": nan}

@@ -7,6 +7,7 @@ from statwright.analysis.regression.charts import ChartedRows, check_charts
 from statwright.analysis.regression.checks import Check, influence_records
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
 from statwright.analysis.regression.examined import ExaminedFit
+from statwright.analysis.regression.hazard_charts import drift_charts, survival_charts
 from statwright.analysis.regression.means_text import means_answer
 from statwright.analysis.regression.request import ModelQuestion
 from statwright.analysis.regression.solving import answer
@@ -24,7 +25,12 @@ from statwright.core.rows import Record
 from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
 
-_TERMS_NAMED = {"curvature": 1, "varying_slopes": 1, "parallel_slopes": 2}
+_TERMS_NAMED = {
+    "curvature": 1,
+    "proportional_hazards": 1,
+    "varying_slopes": 1,
+    "parallel_slopes": 2,
+}
 
 
 def regression_result(
@@ -96,9 +102,14 @@ def _charts(examined: ExaminedFit, asked: Sequence[Chart]) -> list[Block]:
     # The complete rows may lack a level, and then their codes are not the model's.
     alike = complete is not None and complete.model.design.labels == fit.model.design.labels
     own = drawn if alike else None
-    shown = [*asked, *effect_charts(fit.model, own, fit.problem.settings.level)]
+    shown = [
+        *asked,
+        *survival_charts(fit),
+        *effect_charts(fit.model, own, fit.problem.settings.level),
+    ]
     shown += coefficient_chart(fit, examined.coefficients, own)
     checking = [*check_charts(drawn, examined.checks)] if drawn else []
+    checking += drift_charts(fit) if "drift" in fit.sums else ()
     galleries = {
         "What the model says": shown,
         "How the units differ": list(unit_charts(fit)),

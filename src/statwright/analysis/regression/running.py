@@ -38,6 +38,11 @@ def run_regression(
         raise StatwrightError(
             f"Models are compared on complete rows, so leave out {option('missing')}."
         )
+    if formulas[0].follow_up and request.missing != "drop":
+        raise StatwrightError(
+            f"{option('missing', request.missing)} would take censored times for complete ones, so "
+            "a Cox model uses the complete rows. Leave it out."
+        )
     for rival in formulas[1:]:
         if rival.outcome != formulas[0].outcome:
             raise StatwrightError(

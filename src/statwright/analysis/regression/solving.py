@@ -41,6 +41,11 @@ def given_values(model: RegressionModel, question: ModelQuestion) -> dict[str, f
 
 
 def answer(model: RegressionModel, question: ModelQuestion, level: float) -> Answer:
+    if model.family.is_duration and (question.at or question.solve_for):
+        raise StatwrightError(
+            f"A Cox model predicts a whole curve. Keep it with {option('save')}, and put the "
+            f"values in a table for {option('times', of='predict')}."
+        )
     given = given_values(model, question)
     if question.solve_for is not None and question.target is not None:
         return _solved(

@@ -24,6 +24,7 @@ _CHECKED = {
     "jarque_bera": "non-normal residuals",
     "overdispersion": "overdispersion",
     "proportional_odds": "non-proportional odds",
+    "proportional_hazards": "non-proportional hazards",
     "autocorrelation": "autocorrelation",
     "varying_slopes": "slopes that differ among units",
     "vif": "collinearity",
@@ -36,6 +37,7 @@ _FIGURES = {
     "marginal_r_squared": "marginal R²",
     "conditional_r_squared": "conditional R²",
     "icc": "ICC",
+    "concordance": "concordance",
     "residual_sd": "residual SD",
     "autocorrelation": "autocorrelation",
     "aic": "AIC",
@@ -69,7 +71,8 @@ def conclusion(examined: ExaminedFit) -> str:
     sentences = [_opening(examined, lead)]
     if searched:
         sentences.append(f"That is the clearest of {len(estimated):,} terms.")
-    if others := [name for name in names_in(*estimated) if name not in names_in(lead)]:
+    held = dict.fromkeys([*names_in(*estimated), *fit.problem.formula.strata])
+    if others := [name for name in held if name not in names_in(lead)]:
         sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
     flagged = [check for check in examined.checks if check.flagged]
     if any(check.name == "curvature" and lead in check.terms for check in flagged):
@@ -85,6 +88,10 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append(
             "This differs among units, which the model ignores, so it is less sure than it seems."
         )
+    if any(check.name == "proportional_hazards" and lead in check.terms for check in flagged):
+        sentences.append("The ratio changes with time, so this is only its average.")
+    if follow_up := fit.problem.formula.follow_up:
+        sentences.append(follow_up.counted(fit.figures["n_events"], fit.problem.n))
     if fit.method.penalised:
         sentences.append("The data are separated, so the estimates are Firth's.")
     if isfinite(r_squared := fit.figures.get("r_squared", nan)) and model.design.intercept:
@@ -117,11 +124,12 @@ def _clarity(test: Record) -> tuple[float, float]:
 
 
 def _term_in_words(fit: Fit, label: str, test: Record) -> str:
-    name = fit.model.outcome.name
+    name = "the hazard" if fit.model.family.is_duration else fit.model.outcome.name
     if not isfinite(test["p_value"]) or not fit.model.design.intercept:
         return f"The table gives the part of {label} in predicting {name}."
     if test["p_value"] < 1 - fit.problem.settings.level:
-        return f"{name} differs with {label} ({test_in_words(test)})."
+        subject = words.capital(name) if fit.model.family.is_duration else name
+        return f"{subject} differs with {label} ({test_in_words(test)})."
     return f"The data leave open whether {name} differs with {label} ({test_in_words(test)})."
 
 
@@ -130,7 +138,7 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
     coefficients = list(examined.coefficients.values())
     blocks = _coefficient_grid(fit, coefficients).capped()
     readings = list(dict.fromkeys(r["reading"] for r in coefficients if r["reading"]))
-    if len(coefficients) > 2 and len(readings) <= _MOST_READINGS:
+    if len(coefficients) + fit.model.family.is_duration > 2 and len(readings) <= _MOST_READINGS:
         blocks += [Text(reading, "point") for reading in readings]
     if any(record["df"] > 1 for record in terms) or any(len(t) > 1 for t in fit.model.design.terms):
         blocks += _term_grid(fit, terms)

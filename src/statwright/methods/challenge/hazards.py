@@ -1,4 +1,4 @@
-"""The challenges of a hazard ratio. Each fits Cox's model again, since times are not measurements."""
+"""The challenges of a hazard ratio. Each fits Cox's model again, since times may be censored."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,16 +12,15 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.methods.challenge import fragile_text, reversal_text, rows
 from statwright.methods.challenge.battery import Challenge
-from statwright.methods.challenge.claim import weights_of
 from statwright.methods.challenge.reversals import CLEAR, HeldFixed
 from statwright.methods.challenge.trial import Objection
 from statwright.methods.restating.measures import either_restates
 from statwright.methods.verdict import Rerun, Verdict
+from statwright.models.fitting.cox import CoxSolution
 from statwright.models.fitting.problem import prepare
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
-from statwright.models.survival.fitting import CoxSolution
 from statwright.table.arrays import table_of
 from statwright.table.few_rows import gathered
 from statwright.table.table import Table
@@ -41,7 +40,7 @@ class HazardClaim:
     columns: tuple[str, ...]
 
     def solved(self, table: Table, holding: str | None = None, also: str = "") -> CoxSolution:
-        """Labels are held fixed as strata, and numbers as a term. Rows must ``also`` have a column."""
+        """Labels are held fixed as strata, and numbers as a term. Rows must have ``also``."""
         formula = self.formula
         if holding is not None and table.column(holding).is_labelled:
             formula = replace(formula, strata=(*formula.strata, holding))
@@ -91,7 +90,7 @@ def _is_worth_holding(test: Challenge, claim: HazardClaim, name: str) -> bool:
     if column.is_labelled and _FEWEST_IN_STRATUM * count > batch.n:
         return False
     sides = [(batch[one], table.column(one).type == "category") for one in (name, *own)]
-    return not any(either_restates(side, sides[0], weights_of(batch)) for side in sides[1:])
+    return not any(either_restates(side, sides[0], batch.counts) for side in sides[1:])
 
 
 def _by_other_columns(test: Challenge, table: Table, claim: HazardClaim, own: Verdict) -> None:
@@ -143,7 +142,8 @@ def _objection(claim: HazardClaim, names: list[str], found: Rerun, sample: str) 
     message = (
         f"The {sentence}: the hazard ratio of {claim.label} is {shown[0]} without it, but "
         f"{shown[1]} (95% CI {shown[2]} to {shown[3]}) with it{sample}"
-        + f". Holding {words.listing(also, last='or')} fixed also undoes it" * bool(also)
+        + f". Holding {words.listing(also, last='or')} fixed also undoes it"
+        * bool(also)
         + f". The data cannot tell a confounder from a mediator. If {name} comes before {subject}, "
         "go by the second figure; if it follows from it, or was recorded during follow-up, go by "
         "the first."
@@ -154,11 +154,14 @@ def _objection(claim: HazardClaim, names: list[str], found: Rerun, sample: str) 
 
 
 def _by_rows(test: Challenge, table: Table, claim: HazardClaim, solved: CoxSolution) -> None:
-    """The suspects pull the estimate most, by their scores, or lie farthest out in the predictor."""
+    """The suspects pull the estimate most, or lie farthest out in the predictor."""
     model, follow_up = solved.model, claim.formula.follow_up
     if follow_up is None or claim.label not in model.design.labels:
         return
-    at, scores = model.design.labels.index(claim.label), pl.concat(solved.score_sums("row").gather())
+    at, scores = (
+        model.design.labels.index(claim.label),
+        pl.concat(solved.score_sums("row").gather()),
+    )
     covariance = solved.classical_root @ solved.classical_root.T
     pulls = scores.drop("row").to_numpy() @ covariance @ solved.objective.transform[at]
     numbers = scores["row"].to_numpy()

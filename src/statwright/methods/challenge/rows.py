@@ -108,18 +108,30 @@ def reliance(
 
     Any p-value near the threshold crosses it without some row, so that alone is no finding.
     """
-    full = claim.verdict
     moves = {rows: move for move, rows in _suspects(cases, claim) if move >= _SUSPECT}
     # A larger set must move the line clearly farther to be preferred.
     sets = sorted(moves, key=lambda rows: -moves[rows] / len(rows) ** 0.25)[:1]
     sets += [tuple(sorted(suspected))] if suspected else []
     sets += [rows for rows in moves if len(rows) == 1]
-    for rows in list(dict.fromkeys(sets))[:_MOST_RETESTS]:
-        n_cases = count_cases(cases.table, rows)
+    likeliest, outcome = list(dict.fromkeys(sets))[:_MOST_RETESTS], claim.y.expression.names[0]
+    return blamed(cases.table, outcome, claim.verdict, likeliest, retest, alpha)
+
+
+def blamed(
+    table: Table,
+    outcome: str,
+    full: Verdict,
+    sets: Sequence[tuple[int, ...]],
+    retest: Callable[[Table], Verdict],
+    alpha: float,
+) -> Rerun | None:
+    """The first of these sets of rows without whose ``outcome`` the result is clearly another."""
+    for rows in dict.fromkeys(sets):
+        n_cases = count_cases(table, rows)
         if n_cases > _MOST_ROWS:
             continue
         try:
-            rest = retest(with_gaps(cases.table, claim.y.expression.names[0], rows))
+            rest = retest(with_gaps(table, outcome, rows))
         except StatwrightError:
             continue
         shift = abs(full.estimate - rest.estimate)

@@ -14,10 +14,9 @@ from statwright.core.errors import StatwrightError
 from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.methods.survival.life_table import LifeTable, Lines, net_loss
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.bins import round_ticks
 from statwright.numerics.distributions import Estimate, Normal
-from statwright.numerics.running import summed_by
 from statwright.table.column import Column
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -30,7 +29,7 @@ _COUNTED = "left", "events"
 
 @dataclass(frozen=True)
 class Curve:
-    """One group, which was watched until ``last``. ``median`` has its interval, or NaN if unreached.
+    """One group, which was watched until ``last``. An unreached ``median`` or limit is NaN.
 
     ``mean`` is the area under it up to the horizon. Its ``steps`` are all its times if it
     ``is_whole``, and else evenly many of them. It is read off ``at`` some times, and ``at_ticks``.
@@ -193,9 +192,11 @@ def _read_off(life: LifeTable, times: list[float], known: Floats, reach: float) 
 
     def sums(lines: Lines) -> Floats:
         first = lines["group"] * (len(ordered) + 1)
-        cells = (first + np.searchsorted(ordered, lines["time"], side) for side in ("left", "right"))
+        cells = (
+            first + np.searchsorted(ordered, lines["time"], side) for side in ("left", "right")
+        )
         terms = [lines["log_step"], lines["greenwood"], lines["events"]], net_loss(lines)
-        own = map(summed_by, cells, [size * (len(ordered) + 1)] * 2, terms)
+        own = map(sums_by_code, cells, [size * (len(ordered) + 1)] * 2, terms)
         return np.vstack(list(own)).reshape(4, size, -1)
 
     *upto, lost = np.cumsum(life.parts.map(sums).reduce(add), axis=2)
@@ -221,7 +222,9 @@ def _steps(life: LifeTable, totals: Floats, most: int, reach: float) -> list[lis
         passes = now * most // whole > (now - own) * most // whole
         at = np.flatnonzero(passes.any(axis=0) | ((own[1] > 0) & (now[1] == own[1])))
         counts = {"n_at_risk": lines["at_risk"], "n_events": own[1], "n_censored": own[0] - own[1]}
-        columns = {"time": lines["time"][at]} | {k: v[at].astype(np.int64) for k, v in counts.items()}
+        columns = {"time": lines["time"][at]} | {
+            k: v[at].astype(np.int64) for k, v in counts.items()
+        }
         columns |= _limits(lines["survival"][at], lines["variance"][at], reach)
         rows = zip(*(values.tolist() for values in columns.values()), strict=True)
         records = (dict(zip(columns, row, strict=True)) for row in rows)

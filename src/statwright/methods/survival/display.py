@@ -50,7 +50,9 @@ def median_interval(curve: Curve) -> cells.Cell:
 def shown_figures(curve: Curve, level: float) -> Row:
     """Its cells under the headings of ``headings``."""
     spread = curve.mean.std_error
-    mean = [cells.number(v, 3, spread=spread) for v in (curve.mean.value, *curve.mean.interval(level))]
+    mean = [
+        cells.number(v, 3, spread=spread) for v in (curve.mean.value, *curve.mean.interval(level))
+    ]
     return {
         "group": curve.label,
         "n": curve.n,
@@ -116,8 +118,8 @@ def curve_findings(curves: Curves) -> Iterator[Finding]:
         whose = f" for {words.listing(group_name(curves, one) for one in early)}" if by else ""
         message = (
             f"The curve{whose} falls to 0 while so few have entered that they all have the event, "
-            "so it says nothing of those who enter later, nor do its median and mean. Keep the rows "
-            f"that are watched past a later {follow_up.duration}, and start them no earlier."
+            "so it says nothing of those who enter later, nor do its median and mean. Keep the "
+            f"rows that are watched past a later {follow_up.duration}, and start them no earlier."
         )
         yield Finding("early_zero", "problem", message, (*follow_up.columns, *by))
 
@@ -145,7 +147,9 @@ def curve_chart(curves: Curves) -> Chart:
     rows, group = labelled([[_OPENING, *curve.steps] for curve in drawn])
     times, layers = pluck(rows, "time"), []
     if banded := len(drawn) <= _MOST_BANDS:
-        low, high = ([0 if isnan(v) else v for v in pluck(rows, k)] for k in ("conf_low", "conf_high"))
+        low, high = (
+            [0 if isnan(v) else v for v in pluck(rows, k)] for k in ("conf_low", "conf_high")
+        )
         layers.append(Layer("band", times, low, y2=high, group=group))
     layers.append(Layer("step", times, pluck(rows, "survival"), group=group))
     censored = [[row for row in one.steps if row["n_censored"] and one.is_whole] for one in drawn]

@@ -12,8 +12,8 @@ import polars as pl
 from statwright.engine.frames import Frame, Frames
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import arranged
-from statwright.numerics.arrays import Floats
-from statwright.numerics.running import run_openings, running_sums, summed_by
+from statwright.numerics.arrays import Floats, opens_run, sums_by_code
+from statwright.numerics.running import running_sums
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
@@ -45,7 +45,7 @@ class LifeTable:
 
     def _own(self, terms: Terms) -> Parts[Floats]:
         size = self.size
-        return self.parts.map(lambda lines: summed_by(lines["group"], size, terms(lines)))
+        return self.parts.map(lambda lines: sums_by_code(lines["group"], size, terms(lines)))
 
     def totals(self, terms: Terms) -> Floats:
         """A row for each of the terms, with its sum in each group."""
@@ -75,7 +75,7 @@ class LifeTable:
         size = self.size
 
         def least(lines: Lines) -> Floats:
-            own, starts = np.array(list(times(lines))), np.flatnonzero(run_openings(lines["group"]))
+            own, starts = np.array(list(times(lines))), np.flatnonzero(opens_run(lines["group"]))
             found = np.full((len(own), size), np.inf)
             found[:, lines["group"][starts]] = np.minimum.reduceat(own, starts, axis=1)
             return found
@@ -90,7 +90,7 @@ def net_loss(lines: Lines) -> list[Floats]:
 
 def _counts(follow_up: FollowUp, by: str | None, names: list[str], piece: Table) -> Frame:
     batch = piece.collect(names).complete(*names)
-    cases = np.ones(len(batch)) if batch.weights is None else batch.weights
+    cases = batch.counts
     groups, none = np.zeros(len(batch), np.intp) if by is None else batch[by], 0 * cases
     lines = [(batch[follow_up.duration], cases, none, cases * batch[follow_up.status])]
     if follow_up.start is not None:
@@ -104,6 +104,6 @@ def _counts(follow_up: FollowUp, by: str | None, names: list[str], piece: Table)
 def _lines(frame: Frame) -> Lines:
     frame = frame.sort("group", "time")
     keys = {name: frame[name].to_numpy() for name in ("group", "time")}
-    starts = np.flatnonzero(run_openings(*keys.values()))
+    starts = np.flatnonzero(opens_run(*keys.values()))
     sums = {name: np.add.reduceat(frame[name].to_numpy(), starts) for name in _COUNTS}
     return {name: values[starts] for name, values in keys.items()} | sums

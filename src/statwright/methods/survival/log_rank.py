@@ -10,10 +10,9 @@ from typing import Self
 import numpy as np
 
 from statwright.methods.survival.life_table import LifeTable, Lines, net_loss
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.distributions import Estimate
 from statwright.numerics.estimates import JointTest
-from statwright.numerics.running import summed_by
 
 Pairs = Sequence[tuple[int, int]]
 _CELLS = 1 << 20
@@ -23,7 +22,7 @@ _CELLS = 1 << 20
 class LogRankSums:
     """Each group's events, and their mean and covariance if all groups shared one hazard.
 
-    ``pairs`` has a column for each pair taken alone: the first's excess of events, and its variance.
+    ``pairs`` has a column for each pair alone: the first's excess of events, and its variance.
     """
 
     observed: Floats
@@ -74,7 +73,7 @@ def _hypergeometric(at_risk: Floats, events: Floats) -> tuple[Floats, Floats]:
 
 
 def _by_time(lines: Lines, at_risk: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """Those at risk and the events, with a row for each group, for a few times of events at once."""
+    """Those at risk and the events, with a row for each group, for some times of events."""
     size, times = len(at_risk), np.unique(lines["time"][lines["events"] > 0])
     # A line counts at the last event that is not later than itself, and those before any at none.
     places, step = np.searchsorted(times, lines["time"], "right"), max(_CELLS // size, 1)
@@ -83,6 +82,6 @@ def _by_time(lines: Lines, at_risk: Floats) -> Iterator[tuple[Floats, Floats]]:
         width = min(step, len(times) + 1 - first)
         own = np.flatnonzero((places >= first) & (places < first + width))
         cells = lines["group"][own] * width + places[own] - first
-        lost, events = summed_by(cells, size * width, terms[:, own]).reshape(2, size, width)
+        lost, events = sums_by_code(cells, size * width, terms[:, own]).reshape(2, size, width)
         yield at_risk[:, None] - np.cumsum(lost, axis=1) + lost, events
         at_risk = at_risk - lost.sum(axis=1)

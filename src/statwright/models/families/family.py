@@ -7,7 +7,7 @@ from typing import Literal
 from statwright.models.error_kinds import CLASSICAL, ErrorKind
 from statwright.numerics.likelihoods import Likelihood
 
-OutcomeKind = Literal["measurement", "count", "event", "labels", "ranks"]
+OutcomeKind = Literal["measurement", "count", "event", "labels", "ranks", "duration"]
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,11 @@ class Family:
     @property
     def is_binary(self) -> bool:
         return self.outcome == "event"
+
+    @property
+    def is_duration(self) -> bool:
+        """Whether its times may be censored, and a baseline hazard stands in for its intercept."""
+        return self.outcome == "duration"
 
     @property
     def is_ordered(self) -> bool:

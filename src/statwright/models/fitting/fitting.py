@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from statwright.models.fitting.autoregressive import fit_autoregressive
+from statwright.models.fitting.cox import fit_cox
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.generalised import fit_generalised
 from statwright.models.fitting.laplace import fit_laplace
@@ -23,6 +24,8 @@ _AVERAGED = ("r_squared", "adj_r_squared", "pseudo_r_squared", "residual_sd", "d
 
 def fit_model(problem: Problem, *, checked: bool = False) -> Fit:
     """A fit that is ``checked`` gathers what the checks and the finer tests need."""
+    if problem.family.is_duration:
+        return fit_cox(problem, checked=checked)
     if problem.formula.random:
         mixed = fit_linear_mixed if problem.family.is_least_squares else fit_laplace
         return mixed(problem, checked=checked)

@@ -65,10 +65,7 @@ class _OnBlock:
 
 def _add(first: list[Surface], second: list[Surface]) -> list[Surface]:
     with np.errstate(over="ignore", invalid="ignore"):
-        return [
-            Surface(a.value + b.value, a.gradient + b.gradient, a.information + b.information)
-            for a, b in zip(first, second, strict=True)
-        ]
+        return [a + b for a, b in zip(first, second, strict=True)]
 
 
 @dataclass(frozen=True)

@@ -65,4 +65,6 @@ class ModelSettings:
         require(self.exposure, option("exposure"), lambda f: f.is_count)
         if errors := self.errors:
             require(errors.serial, errors.spelled, lambda f: f.is_least_squares)
-            require(errors.by_row, errors.spelled, lambda f: f.has_one_predictor)
+            require(
+                errors.by_row, errors.spelled, lambda f: f.has_one_predictor and not f.is_duration
+            )

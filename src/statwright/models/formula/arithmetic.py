@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from statwright.core import words
+from statwright.core.spelling import option
 from statwright.models.formula.tokens import BACK_QUOTES, PLAIN_NAME, Tokens
 
 FUNCTIONS: dict[str, Any] = {
@@ -137,7 +138,11 @@ def read_operand(tokens: Tokens) -> Expression:
     function = token.text.removeprefix("np.")
     if function not in FUNCTIONS:
         known = words.listing([*FUNCTIONS, "C", "offset"], most=20)
-        hint = "Write a polynomial as x + I(x**2)." if function == "poly" else BACK_QUOTES
+        hint = {
+            "poly": "Write a polynomial as x + I(x**2).",
+            "cluster": f"Name the clusters with {option('cluster')}.",
+            "strata": "Write strata() as a term of its own.",
+        }.get(function, BACK_QUOTES)
         tokens.refuse(
             f"{words.quoted(token.text)} is not a function that can stand here. "
             f"Formulas have {known}. {hint}"

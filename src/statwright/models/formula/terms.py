@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from statwright.core import words
-from statwright.models.formula.arithmetic import Expression, read_operand, read_sum
+from statwright.models.formula.arithmetic import Expression, read_operand
+from statwright.models.formula.censored import read_outcome, read_strata, surv_text
 from statwright.models.formula.tokens import BARS, OWN_BRACKETS, Tokens
+from statwright.table.follow_up import FollowUp
 
 MOST_TERMS = 2000
 _CATEGORY_CALLS = ("C", "factor", "as.factor", "relevel")
@@ -33,7 +35,8 @@ class Formula:
     """Terms stand in R's order: main effects as written, then pairs, and so on.
 
     ``categories`` holds each column that was wrapped in ``C()``, with its reference level if one
-    was given. ``has_dot`` says that some terms came from a dot.
+    was given. ``has_dot`` says that some terms came from a dot. An outcome that may be censored
+    has a ``follow_up``, and may have a baseline hazard for each combination of its ``strata``.
     """
 
     outcome: Expression
@@ -43,6 +46,8 @@ class Formula:
     categories: dict[str, str | None] = field(default_factory=dict)
     has_dot: bool = False
     random: tuple[RandomTerm, ...] = ()
+    follow_up: FollowUp | None = None
+    strata: tuple[str, ...] = ()
 
     @property
     def factors(self) -> list[Expression]:
@@ -63,14 +68,19 @@ class Formula:
     @property
     def names(self) -> list[str]:
         """All of its columns, the outcome's first."""
-        return list(dict.fromkeys([*self.outcome.names, *self.predictors, *self.groups]))
+        watched = [*(self.follow_up.columns if self.follow_up else ()), *self.strata]
+        return list(dict.fromkeys([*self.outcome.names, *self.predictors, *self.groups, *watched]))
 
     @property
     def text(self) -> str:
         parts = list(map(self.spelled, self.terms))
         parts += [f"offset({offset.text})" for offset in self.offsets]
         parts += map(self._random_text, self.random)
-        return f"{self.outcome.text} ~ {' + '.join(parts) or '1'}{'' if self.intercept else ' - 1'}"
+        parts += [f"strata({Expression.column(name).text})" for name in self.strata]
+        left = (
+            self.outcome.text if self.follow_up is None else surv_text(self.outcome, self.follow_up)
+        )
+        return f"{left} ~ {' + '.join(parts) or '1'}{'' if self.intercept else ' - 1'}"
 
     def _random_text(self, random: RandomTerm) -> str:
         group = ":".join(Expression.column(name).text for name in random.group)
@@ -105,6 +115,7 @@ class _Parser:
         self.tokens, self.dot = tokens, dot
         self.intercept, self.has_dot = True, False
         self.offsets: list[Expression] = []
+        self.strata: list[str] = []
         self.categories: dict[str, str | None] = {}
         self.random: list[RandomTerm] = []
         self.written: set[Expression] = set()
@@ -113,7 +124,7 @@ class _Parser:
         tokens = self.tokens
         if "~" not in tokens.source or tokens.at("~"):
             tokens.refuse('write the outcome, a ~ and the predictors, as in "y ~ x + group".')
-        outcome = read_sum(tokens)
+        outcome, follow_up = read_outcome(tokens)
         tokens.expect("~")
         self.dot = [name for name in self.dot if name not in outcome.names]
         terms = self.sum(outermost=True)
@@ -122,7 +133,8 @@ class _Parser:
         if tokens.peek().kind != "end":
             tokens.unexpected("a + or the end")
         groups = [name for random in self.random for name in random.group]
-        apart = [*groups, *(name for part in self.offsets for name in part.names)]
+        apart = [*groups, *self.strata, *(follow_up.columns if follow_up else ())]
+        apart += [name for part in self.offsets for name in part.names]
         undotted = set(map(Expression.column, apart)) - self.written - self.wrapped
         terms = [term for term in terms if not undotted.intersection(term)]
         every = [*terms, *(term for random in self.random for term in random.terms)]
@@ -138,7 +150,9 @@ class _Parser:
             tokens.refuse("it leaves nothing to estimate.")
         ordered, offsets = tuple(sorted(terms, key=len)), tuple(self.offsets)
         rest = offsets, self.categories, self.has_dot, tuple(dict.fromkeys(self.random))
-        return Formula(outcome, ordered, self.intercept, *rest)
+        return Formula(
+            outcome, ordered, self.intercept, *rest, follow_up, tuple(dict.fromkeys(self.strata))
+        )
 
     @property
     def wrapped(self) -> set[Expression]:
@@ -167,7 +181,13 @@ class _Parser:
         inner.categories, inner.written = self.categories, self.written
         tokens.next()
         terms = tuple(sorted(inner.sum(outermost=True), key=len))
-        if inner.offsets or inner.random or inner.has_dot or not (terms or inner.intercept):
+        if (
+            inner.offsets
+            or inner.strata
+            or inner.random
+            or inner.has_dot
+            or not (terms or inner.intercept)
+        ):
             tokens.refuse("before a |, write 1 or the terms that vary, as in (1 + x | group).")
         if (bar := tokens.accept(*BARS)) is None:
             tokens.unexpected("a |")
@@ -196,6 +216,8 @@ class _Parser:
         elif adding and token.text == "offset" and tokens.at("(", ahead=1):
             tokens.next()
             self.offsets.append(read_operand(tokens))
+        elif adding and token.text == "strata" and tokens.at("(", ahead=1):
+            self.strata += read_strata(tokens)
         else:
             return False
         return True

@@ -33,6 +33,7 @@ _RELAYED = {
     "non_normal_residuals": "residuals that are far from normal",
     "unequal_slopes": "slopes that differ among groups",
     "separation": "separation",
+    "non_proportional_hazards": "hazard ratios that change with time",
     "influential": "a few rows of great influence",
     "varying_slopes": "slopes that differ among its units",
     "not_converged": "variances that did not settle",
@@ -157,6 +158,7 @@ class RegressionModel:
             Coefficient(term, at, k, outcome)
             for k, outcome in enumerate(outcomes)
             for at, term in enumerate(terms)
+            if at or not self.family.is_duration
         ]
 
     def contrast(self, row: Floats, predictor: int = 0) -> Floats:

@@ -66,8 +66,8 @@ def variable_document(variable: Variable) -> dict[str, Any]:
     return document | {"range": [min(below, low), max(above, high)], "unit": variable.unit}
 
 
-def from_document(document: Document) -> RegressionModel:
-    family, stored = _family(document), document["outcome"]
+def from_document(document: Document, family: Family | None = None) -> RegressionModel:
+    family, stored = family or _family(document), document["outcome"]
     levels = texts(stored["levels"])
     suited = (
         len(levels) >= 2 if not family.has_one_predictor else len(levels) == 2 * family.is_binary

@@ -1,1 +1,1 @@
-"""Cox's model of the time to an event: its formula, its fit, its predictions and its file."""
+"""A fitted Cox model: its baseline hazard, its predictions and its file."""

@@ -1,5 +1,6 @@
 """The cumulative hazard of a Cox model's average row. In R: ``survival::survfit`` of the fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import nan
@@ -8,11 +9,21 @@ import numpy as np
 
 from statwright.core.lazy import lazy
 from statwright.engine.parts import Parts
-from statwright.numerics.arrays import Floats, Ints
+from statwright.models.design import Columns, Variable
+from statwright.numerics.arrays import Floats, Ints, opens_run
 from statwright.numerics.risk_sets import RiskSets
-from statwright.numerics.running import run_openings
 
 MOST_EXACT, FINENESS, _MOST_CELLS = 10_000, 1e-3, 2_000_000
+
+
+def stratum_codes(strata: Sequence[Variable], columns: Columns, n: int) -> Ints:
+    """A number for each combination of levels, or -1 where a level is unknown."""
+    codes, known = np.zeros(n, np.intp), np.ones(n, np.bool_)
+    for variable in strata:
+        own = columns[variable.name].astype(np.intp)
+        codes = codes * len(variable.levels) + own
+        known &= (own >= 0) & (own < len(variable.levels))
+    return np.where(known, codes, -1)
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Baseline:
     @lazy
     def ends(self) -> Ints:
         """The last step of each stratum."""
-        return np.flatnonzero(np.roll(run_openings(self.strata), -1))
+        return np.flatnonzero(np.roll(opens_run(self.strata), -1))
 
     def ends_of(self, strata: Ints) -> Ints:
         """The last step of each of these strata, or -1 for one that it does not have."""
@@ -72,8 +83,8 @@ def baseline_of(
     if found is None:
         return None
     steps = found[:, np.lexsort((found[1], found[0]))]
-    steps = steps[:, run_openings(steps[0], steps[1])]
-    steps = steps[:, (steps[2] > 0) | np.roll(run_openings(steps[0]), -1)]
+    steps = steps[:, opens_run(steps[0], steps[1])]
+    steps = steps[:, (steps[2] > 0) | np.roll(opens_run(steps[0]), -1)]
     return Baseline(steps[0].astype(np.intp), steps[1], steps[3], steps[4], steps[5:], exact)
 
 
@@ -84,7 +95,7 @@ def _steps(root: Floats, exact: bool, part: tuple[RiskSets, Floats]) -> Floats |
     if not exact:
         both = np.maximum([sums[0], sums[0] - sets.hazard], 1e-300)
         rises &= np.subtract(*np.floor(np.log(both) / FINENESS)) > 0
-    at = np.flatnonzero(rises | run_openings(slots.strata))
+    at = np.flatnonzero(rises | opens_run(slots.strata))
     if len(at) * len(sums) > _MOST_CELLS:
         return None
     own = slots.strata[at], slots.times[at], rises[at], sums[:2, at], root.T @ sums[2:, at]

@@ -14,8 +14,7 @@ from statwright.core.spelling import option
 from statwright.models.design import Columns, Variable
 from statwright.models.model import Model, ModelInput
 from statwright.models.regression.model import RegressionModel
-from statwright.models.survival.baseline import FINENESS, Baseline
-from statwright.models.survival.timeline import stratum_codes
+from statwright.models.survival.baseline import FINENESS, Baseline, stratum_codes
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Normal
 from statwright.table.follow_up import FollowUp

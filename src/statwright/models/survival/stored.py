@@ -45,4 +45,6 @@ def _baseline(stored: Document, width: int) -> Baseline:
     in_order = np.array_equal(np.lexsort((times, strata)), np.arange(size))
     require(size and in_order, "its baseline is out of order")
     drifts = regression.numbers(stored, "drifts", (width, size))
-    return Baseline(strata.astype(np.intp), times, hazards, variances, drifts, bool(stored["exact"]))
+    return Baseline(
+        strata.astype(np.intp), times, hazards, variances, drifts, bool(stored["exact"])
+    )

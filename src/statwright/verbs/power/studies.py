@@ -5,6 +5,7 @@ from typing import Annotated, TypedDict, Unpack
 
 from statwright.analysis.probability import designs
 from statwright.analysis.probability.checks import ANY, POSITIVE, SHARE, WEIGHT, WordedRange
+from statwright.analysis.probability.enrolment import with_subjects
 from statwright.analysis.probability.plan_text import result_of
 from statwright.analysis.probability.planning import MOST_N, plan
 from statwright.analysis.probability.results import PowerResult
@@ -22,16 +23,21 @@ Effect = Annotated[float | None, designs.EFFECT]
 Spread = Annotated[float | None, POSITIVE]
 
 
-class Goals(TypedDict, total=False):
+class ErrorRates(TypedDict, total=False):
+    """What every plan takes."""
+
+    power: Annotated[
+        Rate, "The wanted chance of detecting the effect. By default 0.8, unless it is to be found."
+    ]
+    alpha: Annotated[Rate, ALPHA, "The significance level. By default, 0.05."]
+
+
+class Goals(ErrorRates, total=False):
     """Of the effect, the sample size and the power, the one that is left out is found."""
 
     n: Annotated[
         Size, "The sample size: of each group, if there are several, or the number of pairs."
     ]
-    power: Annotated[
-        Rate, "The wanted chance of detecting the effect. By default 0.8, unless it is to be found."
-    ]
-    alpha: Annotated[Rate, ALPHA, "The significance level. By default, 0.05."]
 
 
 class MeanOptions(Goals, total=False):
@@ -195,3 +201,35 @@ def chi2(
     88
     """
     return result_of(plan(designs.of_counts(effect, df, shares, expected), goals))
+
+
+@verb
+def survival(
+    *,
+    hazard_ratio: Annotated[
+        float | None, Range(1e-6, 1e6), "The first group's hazard over the second's."
+    ] = None,
+    ratio: Annotated[float, RATIO, "The second group's size as a multiple of the first's."] = 1,
+    event_share: Annotated[
+        float | None,
+        Range(1e-9, 1),
+        "The share of all subjects who will have the event during the study, to count them too.",
+    ] = None,
+    alternative: Annotated[
+        Alternative, 'The test\'s direction: "less" looks for a hazard ratio below 1.'
+    ] = "two-sided",
+    n: Annotated[Size, "The number of events, in both groups together."] = None,
+    **rates: Unpack[ErrorRates],
+) -> PowerResult:
+    """Find the power, the events needed or the detectable hazard ratio of a log-rank test.
+
+    The hazards are taken to keep one ratio. In R: ``gsDesign::nEvents``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> sw.power.survival(hazard_ratio=0.7).n_events
+    247
+    """
+    planned = plan(designs.of_hazards(hazard_ratio, ratio, alternative), {"n": n, **rates})
+    return with_subjects(planned, ratio, event_share)

@@ -20,11 +20,11 @@ from statwright.methods.challenge.hazards import HazardClaim, try_hazard
 from statwright.methods.missingness import who_is_left_out
 from statwright.methods.survival.curves import Curves
 from statwright.models.families import cox
+from statwright.models.fitting.cox import CoxSolution
 from statwright.models.fitting.problem import prepare
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
-from statwright.models.survival.fitting import CoxSolution
 from statwright.numerics.distributions import Alternative, Estimate
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -68,7 +68,7 @@ def compare_durations(
 
 
 def _with_ratio(table: Table, found: LogRank) -> tuple[LogRank, HazardClaim]:
-    """With Cox's check of the hazards, and for two groups their ratio. The claim is the widest gap."""
+    """With Cox's check of the hazards, and any one ratio. The claim is the widest gap."""
     follow_up, by = found.curves.follow_up, found.design.by
     ranked = sorted(found.groups, key=lambda group: group.centre.value)
     first, second = sorted((ranked[0].label, ranked[-1].label), key=found.design.labels.index)

@@ -27,7 +27,7 @@ def comparison_writeup(
     writeup, design, outcome = writeup_of(found), found.design, found.design.outcome
     checks, body, notes = list(writeup.checks), list(writeup.body), list(writeup.notes)
     checks += [_of_ranks(ranks, found)] if ranks else []
-    checks += [_of_repeats(repeated)] if repeated else []
+    checks += [of_repeats(repeated)] if repeated else []
     if isinstance(design, Samples) and design.tallies:
         body.append(spread_chart(design.tallies))
     if kind == "category" and len(outcome.levels) > 2 and outcome.name:
@@ -64,11 +64,14 @@ def _of_ranks(ranks: RankCheck, found: Chosen) -> Check:
     return Condition(f"{name} {verdict} ({p}).", "unchecked")
 
 
-def _of_repeats(repeated: RepeatedIdentifier) -> Finding:
+def of_repeats(repeated: RepeatedIdentifier, advice: str = "") -> Finding:
     name, value = repeated.column, words.quoted(words.label_of(repeated.value))
+    advice = advice or (
+        f"If the same subjects are in each group, add {option('subject', name)}; if not, reduce "
+        "them to one row each."
+    )
     text = (
         f"{name} repeats ({value} has {repeated.n_rows:,} rows), and this analysis takes every row "
-        "as an independent case. If the same subjects are in each group, add "
-        f"{option('subject', name)}; if not, reduce them to one row each."
+        f"as an independent case. {advice}"
     )
     return Finding("repeated_subjects", "caution", text, evidence=repeated)

@@ -62,7 +62,9 @@ def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
     pairs = pairs if len(groups) <= MOST_PAIRED else []
     sums = LogRankSums.of(curves.life, [(first.code, second.code) for first, second in pairs])
     if isnan((test := sums.test).statistic):
-        raise design.refusal("the groups are never at risk together when an event tells them apart.")
+        raise design.refusal(
+            "the groups are never at risk together when an event tells them apart."
+        )
     first = groups[0].code
     spared = sums.expected[first] - sums.observed[first]
     error = float(max(sums.covariance[first, first], 0) ** 0.5)
@@ -74,7 +76,10 @@ def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
             curve.label,
             curve.n,
             Bounded.of(curve.mean, asked.both_ends),
-            {**display.figures_of(curve, asked.level), "expected": float(sums.expected[curve.code])},
+            {
+                **display.figures_of(curve, asked.level),
+                "expected": float(sums.expected[curve.code]),
+            },
         )
         for curve in groups
     ]

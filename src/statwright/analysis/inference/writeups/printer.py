@@ -18,6 +18,7 @@ from statwright.analysis.inference.writeups import (
     resampling,
     shape,
     strata,
+    survival,
 )
 from statwright.analysis.inference.writeups.phrases import Found
 from statwright.analysis.inference.writeups.steps import worked_steps
@@ -33,6 +34,7 @@ _SYMBOLS = {
     "cramers_v": "V",
     "epsilon_squared": "ε²",
     "eta_squared": "η²",
+    "hazard_ratio": "HR",
     "kendalls_w": "Kendall's W",
     "odds_ratio": "OR",
     "partial_eta_squared": "partial η²",
@@ -61,6 +63,7 @@ _WRITERS = (
     resampling.permutation,
     resampling.bootstrap,
     imputed.pooled,
+    survival.log_rank,
 )
 _BY_RECORD: dict[type, Any] = {get_type_hints(writer)["found"]: writer for writer in _WRITERS}
 
@@ -156,7 +159,7 @@ def _method(found: Found, writeup: Writeup) -> str:
             parts.append(f"{name} = {_shown(statistic)}")
         parts.append(words.p_clause(statistic.p_value) + _qualifier(statistic, found.asked))
     for name, size in [*found.effects.items()][:1]:
-        is_ratio = name in ("odds_ratio", "risk_ratio")
+        is_ratio = name.endswith("_ratio")
         show = phrases.for_ratio(size) if is_ratio else phrases.to_precision(size, 2)
         symbol = writeup.symbol or _SYMBOLS[name]
         parts.append(f"{symbol} = {phrases.with_interval(size, found.intervals, show)}")

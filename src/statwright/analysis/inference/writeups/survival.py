@@ -41,7 +41,7 @@ def log_rank(found: LogRank) -> Writeup:
 
 
 def _r_call(found: LogRank) -> str:
-    """``survdiff`` takes no late entry, where the exact score test of a Cox model is the same test."""
+    """``survdiff`` takes no late entry, but Cox's exact score test is the same test."""
     follow_up, design = found.curves.follow_up, found.design
     event = [str(follow_up.event)]
     status = f"{rcode.labelled(follow_up.status, event)} == {rcode.labels(event)}"
@@ -76,16 +76,22 @@ def _checks(found: LogRank) -> Iterator[Check]:
             f"A group expects only {words.number(least, 2)} events, and under {_FEWEST_EXPECTED} "
             "the p-value and the intervals are rough. Merge small groups, or follow more cases."
         )
-        yield Finding("small_counts", "caution", message, evidence=Measured(least, _FEWEST_EXPECTED))
+        yield Finding(
+            "small_counts", "caution", message, evidence=Measured(least, _FEWEST_EXPECTED)
+        )
     if found.proportional is None:
         return
     p = found.proportional.p_value
     if not found.drifts:
-        yield Condition(f"Nothing shows the hazard ratio to change much ({words.p_clause(p)}).", "met")
+        yield Condition(
+            f"Nothing shows the hazard ratio to change much ({words.p_clause(p)}).", "met"
+        )
         return
     message = (
-        f"The ratio of the hazards changes with time ({words.p_clause(p)}), so one ratio is only an "
-        "average, and the log-rank test can miss curves that cross. Go by the curves, and by the "
+        f"The ratio of the hazards changes with time ({words.p_clause(p)}), so one ratio is only "
+        "an average, and the log-rank test can miss curves that cross. Go by the curves, and the "
         f"difference in means up to a {option('horizon')} that matters."
     )
-    yield Finding("non_proportional_hazards", "caution", message, evidence=Measured(None, p_value=p))
+    yield Finding(
+        "non_proportional_hazards", "caution", message, evidence=Measured(None, p_value=p)
+    )

@@ -17,16 +17,16 @@ from statwright.engine.frames import Frame
 from statwright.engine.memory import one_blas_thread
 from statwright.engine.parts import Parts
 from statwright.models.design import names_in, term_label
+from statwright.models.fitting import cox_checks
+from statwright.models.fitting.concordance import concordance
 from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
 from statwright.models.fitting.likelihood import LikelihoodRatios, Objective
 from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.timeline import Timeline, accrued, held, risk_sets, strata_of
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.regression.model import RegressionModel
-from statwright.models.survival import checking
 from statwright.models.survival.baseline import baseline_of
-from statwright.models.survival.concordance import concordance
 from statwright.models.survival.model import CoxModel
-from statwright.models.survival.timeline import Timeline, accrued, held, risk_sets, strata_of
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, root_of
 from statwright.numerics.least_squares import cholesky, invert
@@ -131,9 +131,9 @@ class CoxSolution:
         return problem.model(estimates, self.basis.relations, 1.0)
 
     @lazy
-    def drift(self) -> checking.Drift:
+    def drift(self) -> cox_checks.Drift:
         """The check of proportional hazards."""
-        return checking.drift(self.objective.timeline, self.best, self.model, self.basis)
+        return cox_checks.drift(self.objective.timeline, self.best, self.model, self.basis)
 
 
 def events_in(problem: Problem) -> int:
@@ -157,7 +157,7 @@ def _warm_start(objective: PartialLikelihood) -> Floats:
 def _moving(problem: Problem, basis: Decomposition, direction: Floats) -> list[int]:
     """The design's columns that a direction of its coefficients moves."""
     moves = np.zeros(len(problem.design))
-    moves[basis.kept] = abs(direction[basis.kept]) * checking.spreads(basis)
+    moves[basis.kept] = abs(direction[basis.kept]) * cox_checks.spreads(basis)
     return np.flatnonzero(moves > 1e-3 * moves.max()).tolist()
 
 
@@ -179,7 +179,9 @@ def _require_information(
 def _monotone(problem: Problem, basis: Decomposition, escape: Floats) -> str:
     design, columns = problem.design, _moving(problem, basis, escape)
     terms = [design.regressors[at].term for at in columns]
-    cause = f"The likelihood keeps rising along {words.listing(design.labels[at] for at in columns)}"
+    cause = (
+        f"The likelihood keeps rising along {words.listing(design.labels[at] for at in columns)}"
+    )
     labelled = [name for name in names_in(*terms) if design.variables[name].levels]
     advice = "Check that it does not restate the time or the status, or leave it out."
     if labelled:
@@ -220,7 +222,7 @@ def fit_cox(problem: Problem, *, checked: bool) -> Fit:
     tasks = (
         lambda: concordance(timeline.stretches, best.point, n_pairs),
         lambda: solved.drift,
-        lambda: checking.curvature(timeline, best, model, solved.basis),
+        lambda: cox_checks.curvature(timeline, best, model, solved.basis),
         lambda: baseline_of(solved.sets, root, round(n_times)),
     )
     with one_blas_thread():

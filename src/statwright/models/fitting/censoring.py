@@ -32,9 +32,11 @@ def with_status(formula: Formula, status: str | None, start: str | None) -> Form
 def settled(
     table: Table, formulas: Sequence[Formula], settings: ModelSettings
 ) -> tuple[Table, list[Formula], ModelSettings]:
-    """If the formulas have a status: the table with sound times, and the model that they call for."""
+    """If the formulas have a status: the table with sound times, and Cox's family."""
     first, family = formulas[0], settings.family
-    if any((other.follow_up, other.strata) != (first.follow_up, first.strata) for other in formulas):
+    if any(
+        (other.follow_up, other.strata) != (first.follow_up, first.strata) for other in formulas
+    ):
         raise StatwrightError("Models can be compared only with the same status and strata.")
     if (follow_up := first.follow_up) is None:
         if first.strata or (family and family.is_duration):
@@ -46,6 +48,10 @@ def settled(
     if family and not family.is_duration:
         raise StatwrightError(
             f"Times with a status get a Cox model, so leave out {option('family', family.name)}."
+        )
+    if settings.exposure is not None:
+        raise StatwrightError(
+            f"Each row's time is its exposure, so leave out {option('exposure')}."
         )
     for formula in formulas:
         _require_terms(formula, follow_up)
@@ -62,6 +68,11 @@ def settled(
 
 
 def _require_terms(formula: Formula, follow_up: FollowUp) -> None:
+    if formula.random:
+        raise StatwrightError(
+            "A Cox model takes no random terms. For rows that belong together, give "
+            f"{option('cluster', formula.groups[0])}, or add strata()."
+        )
     if not formula.terms:
         raise StatwrightError(
             "A Cox model needs a predictor. For the curves alone, use "

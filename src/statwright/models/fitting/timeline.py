@@ -17,12 +17,13 @@ from statwright.core.lazy import lazy
 from statwright.engine.frames import Frame, Frames
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import arranged
-from statwright.models.design import Columns, DesignMatrix, Variable
+from statwright.models.design import DesignMatrix, Variable
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import MOST_HELD_CELLS, BlockEncoder, rows_in_block
-from statwright.numerics.arrays import Floats, Ints
+from statwright.models.survival.baseline import stratum_codes
+from statwright.numerics.arrays import Floats, Ints, opens_run
 from statwright.numerics.risk_sets import RiskSets, Slots, SlotSums, Stretch
-from statwright.numerics.running import run_openings, running_sums
+from statwright.numerics.running import running_sums
 from statwright.numerics.thinning import evenly_spread
 from statwright.table.follow_up import FollowUp
 from statwright.table.presence import with_presence
@@ -40,16 +41,6 @@ def strata_of(problem: Problem) -> tuple[Variable, ...]:
     if prod(len(one.levels) for one in strata) > 2**53:
         raise problem.refuse("its strata have too many combinations. Join them into one column.")
     return strata
-
-
-def stratum_codes(strata: Sequence[Variable], columns: Columns, n: int) -> Ints:
-    """A number for each combination of levels, or -1 where a level is unknown."""
-    codes, known = np.zeros(n, np.intp), np.ones(n, np.bool_)
-    for variable in strata:
-        own = columns[variable.name].astype(np.intp)
-        codes = codes * len(variable.levels) + own
-        known &= (own >= 0) & (own < len(variable.levels))
-    return np.where(known, codes, -1)
 
 
 @dataclass(frozen=True)
@@ -77,14 +68,16 @@ def outline(slots: Slots, values: Floats) -> Outline:
 def surroundings(outlines: Parts[Outline]) -> list[Surroundings]:
     every = outlines.gather(_WORK)
     strata, times, sums = (np.concatenate(parts, axis=-1) for parts in zip(*every, strict=True))
-    opens = run_openings(strata, times)
+    opens = opens_run(strata, times)
     places, ends = np.cumsum(opens) - 1, np.cumsum([len(one[0]) for one in every])
     strata, sums = strata[opens], np.add.reduceat(sums, np.flatnonzero(opens), axis=1)
-    continued, edge = ~run_openings(strata)[1:], np.zeros((len(sums), 1))
+    continued, edge = ~opens_run(strata)[1:], np.zeros((len(sums), 1))
     before = np.hstack([edge, running_sums(sums, strata)[:, :-1] * continued])
     after = np.hstack([running_sums(sums, strata, backwards=True)[:, 1:] * continued, edge])
     pairs = zip(places[np.append(0, ends[:-1])].tolist(), places[ends - 1].tolist(), strict=True)
-    return [Surroundings(before[:, a], sums[:, a], sums[:, b], after[:, b], (a, b)) for a, b in pairs]
+    return [
+        Surroundings(before[:, a], sums[:, a], sums[:, b], after[:, b], (a, b)) for a, b in pairs
+    ]
 
 
 def held(parts: Parts[T]) -> Parts[T]:
@@ -186,7 +179,7 @@ def _marks(
     piece: Table,
 ) -> Frame:
     batch = with_presence(piece, encoder.cluster).collect(names)
-    weights = np.ones(len(batch)) if batch.weights is None else batch.weights
+    weights = batch.counts
     columns: dict[str, Any] = {
         "stratum": stratum_codes(strata, batch.columns, len(batch)),
         "time": batch[follow_up.duration],

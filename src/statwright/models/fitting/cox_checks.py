@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from math import nan, sqrt
+from math import log, nan, sqrt
 from operator import add
 from typing import Any
 
@@ -11,16 +11,16 @@ import numpy as np
 
 from statwright.models.fitting.fit import Decomposition
 from statwright.models.fitting.residuals import curved_columns
+from statwright.models.fitting.timeline import Timeline, accrued, held, risk_sets
 from statwright.models.formula.terms import Term
 from statwright.models.regression.model import RegressionModel
-from statwright.models.survival.timeline import Timeline, accrued, held, risk_sets
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.newton import Maximum, Surface
 from statwright.numerics.risk_sets import RiskSets, Stretch
-from statwright.numerics.running import summed_by
 
+_CLEAR, _NOTABLE = 0.01, log(1.25)
 _MOST_PERIODS, _EVENTS_IN_PERIOD, _LOST = 8, 25, 1e-9
 
 
@@ -33,6 +33,10 @@ class TermDrift:
 
     test: JointTest
     change: float = nan
+
+    def matters(self, p_value: float) -> bool:
+        """On a long table every ratio changes detectably, so the change must also be large."""
+        return p_value < _CLEAR and abs(self.change) > _NOTABLE
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ def drift(timeline: Timeline, best: Maximum, model: RegressionModel, basis: Deco
         periods = (clock.clip(0, latest) * (n_periods * 0.999_999 / (latest or 1))).astype(np.intp)
         rows = [slots.events, slots.events * slots.times, *sets.schoenfeld()]
         surfaces = (sets.surface(summed[k], (clock - mean) ** (k + 1)) for k in range(2))
-        return [*surfaces, summed_by(periods, n_periods, rows)]
+        return [*surfaces, sums_by_code(periods, n_periods, rows)]
 
     once, twice, periods = accrued(parts, steps).map(found).reduce(_added)
     covariance, columns = np.linalg.inv(best.surface.information), _from_parameters(basis)

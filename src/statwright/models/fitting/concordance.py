@@ -15,11 +15,10 @@ from statwright.engine.frames import Frame
 from statwright.engine.grouping import totals
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import arranged
-from statwright.models.survival.timeline import Surroundings, outline, surroundings
-from statwright.numerics.arrays import Floats
+from statwright.models.fitting.timeline import Surroundings, outline, surroundings
+from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.concordance import concordant_pairs
 from statwright.numerics.risk_sets import Stretch
-from statwright.numerics.running import summed_by
 
 _WORK, _DECIMALS = "Counting concordant pairs", 10
 _Counted = tuple[float, Floats]
@@ -71,7 +70,9 @@ def _banded(
 
 def _counted(n_bands: int, frame: Frame) -> _Counted:
     backwards, scores, bands, *weights = (column.to_numpy() for column in frame)
-    return concordant_pairs(-backwards, scores, bands, *weights), summed_by(bands, n_bands, weights)
+    return concordant_pairs(-backwards, scores, bands, *weights), sums_by_code(
+        bands, n_bands, weights
+    )
 
 
 def _merged(lower: _Counted, higher: _Counted) -> _Counted:
