@@ -62,7 +62,9 @@ FITS = {
     "Cox: kidney, clustered": cox(
         "kidney", "Surv(time, status) ~ age + sex + disease", cluster="id"
     ),
-    "Cox: rats, 100 small strata": cox("rats", "Surv(time, status) ~ rx + strata(litter)"),
+    "Cox: retinopathy, 197 pairs as strata": cox(
+        "retinopathy", "Surv(futime, status) ~ trt + risk + strata(id)"
+    ),
     "Cox: cgd, repeated events": cox(
         "cgd", "Surv(tstart, tstop, status) ~ treat + age", cluster="id"
     ),
@@ -93,7 +95,7 @@ COUNTED = {
     "Kaplan–Meier: Channing House from age 68": curves(
         "channing", "exit", from_68, by="sex", horizon=1100, times=[900, 1000], **LATE
     ),
-    "Kaplan–Meier: every step of aml": curves("aml", "time", status="status", by="x"),
+    "Kaplan–Meier: every step of kidney": curves("kidney", "time", status="status", by="sex"),
     "log-rank: lung": compared("cancer", "time", by="sex", **LUNG),
     "log-rank: Rossi, heavily tied": compared("Rossi", "week", status="arrest", by="fin"),
     "log-rank: veteran, four groups": compared("veteran", "time", **CELLS),

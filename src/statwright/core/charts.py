@@ -40,7 +40,7 @@ class Layer:
     shades them on the legend's number scale; otherwise they take the ``tone``. ``size`` sets a
     point's area or an arc's angle. ``text`` is what a text mark shows at its place and a label
     beside it, and any other mark's tooltip. A band is an area in steps, and a footing is text under
-    the x axis, with a line for each group.
+    the x axis, on the line that ``y`` numbers.
     """
 
     mark: Mark

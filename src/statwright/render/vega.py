@@ -31,7 +31,7 @@ _MARKS: dict[str, Spec] = {
     "arc": {"type": "arc"},
     "text": {"type": "text", "fontSize": 11},
     "label": {"type": "text", "fontSize": 12},
-    "footing": {"type": "text", "fontSize": 11, "dy": {"expr": "58 + 15 * datum.line"}},
+    "footing": {"type": "text", "fontSize": 11, "dy": {"expr": "46 + 15 * datum.y"}},
 }
 
 
@@ -210,9 +210,6 @@ def _shape(
     elif layer.mark == "point" and small:
         mark["size"] = 12
     if layer.mark == "footing":
-        lines = list(dict.fromkeys(row.get("group") for row in rows))
-        for row in rows:
-            row["line"] = lines.index(row.get("group"))
         encoding["y"] = {"value": "height"}
     if layer.mark == "label":
         # Each points towards the middle, where there is room.

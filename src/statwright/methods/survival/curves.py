@@ -195,7 +195,9 @@ def _read_off(life: LifeTable, times: list[float], known: Floats, reach: float) 
         cells = (
             first + np.searchsorted(ordered, lines["time"], side) for side in ("left", "right")
         )
-        terms = [lines["log_step"], lines["greenwood"], lines["events"]], net_loss(lines)
+        # Those who enter at 0 count as at risk at 0, as they would with no column of starts.
+        lost = lines["left"] - lines["entered"] * (lines["time"] > 0)
+        terms = [lines["log_step"], lines["greenwood"], lines["events"]], [lost]
         own = map(sums_by_code, cells, [size * (len(ordered) + 1)] * 2, terms)
         return np.vstack(list(own)).reshape(4, size, -1)
 

@@ -110,8 +110,8 @@ def curve_findings(curves: Curves) -> Iterator[Finding]:
     if idle := [group_name(curves, one) for one in curves.groups if not one.n_events]:
         message = (
             f"There is no event for {words.listing(idle, last='or')}. Such a curve stays at 100% "
-            "with no width to its interval, though events may only be too rare to have been seen: "
-            "intervals that involve it are too narrow, and it has no hazard ratio."
+            "and shows no uncertainty, though events may only be too rare to have been seen. "
+            "Its mean has no interval, and it has no hazard ratio."
         )
         yield Finding("no_events", "caution", message, (follow_up.status, *by), len(idle))
     if early := [one for one in curves.groups if one.falls_early]:
@@ -159,11 +159,13 @@ def curve_chart(curves: Curves) -> Chart:
         layers.append(Layer("text", *places, group=group, text=["+"] * len(rows)))
     ticks, group = labelled([curve.at_ticks for curve in drawn])
     at_risk = [f"{row['n_at_risk']:,}" for row in ticks]
-    layers.append(Layer("footing", pluck(ticks, "time"), group=group, text=at_risk, tone="ink"))
+    lines = [line for line, curve in enumerate(drawn, 1) for _ in curve.at_ticks]
+    layers.append(Layer("footing", [0], [0], text=["At risk"], tone="ink"))
+    layers.append(Layer("footing", pluck(ticks, "time"), lines, group=group, text=at_risk))
     caption = (
         f"The share that has not yet had the event, {curves.follow_up.status} = "
         f"{curves.follow_up.event}{f', with its {words.confidence(curves.level)}' * banded}."
-        f"{' A + marks censored rows.' * bool(rows)} The figures below it count those at risk."
+        f"{' A + marks censored rows.' * bool(rows)}"
     )
     if len(drawn) < len(curves.groups):
         caption += f" Only the {len(drawn)} largest of {len(curves.groups):,} groups are drawn."

@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 from math import exp, isnan, log
 
+import numpy as np
+
 from statwright.analysis.inference.compare import checks
 from statwright.analysis.inference.compare.choice import GroupQuestion
 from statwright.analysis.inference.compare.text import of_repeats
@@ -68,10 +70,10 @@ def compare_durations(
 
 
 def _with_ratio(table: Table, found: LogRank) -> tuple[LogRank, HazardClaim]:
-    """With Cox's check of the hazards, and any one ratio. The claim is the widest gap."""
+    """With Cox's check of the hazards, and any one ratio. The claim is the clearest pair."""
     follow_up, by = found.curves.follow_up, found.design.by
-    ranked = sorted(found.groups, key=lambda group: group.centre.value)
-    first, second = sorted((ranked[0].label, ranked[-1].label), key=found.design.labels.index)
+    clearest = min(found.pairs, key=lambda pair: np.fmin(pair.p_value, 1), default=None)
+    first, second = (clearest.first, clearest.second) if clearest else found.design.labels
     outcome, term = Expression.column(follow_up.duration), (Expression.column(by),)
     formula = Formula(outcome, (term,), follow_up=follow_up)
     settings = ModelSettings(cox.FAMILY, reference={by: second})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import hypot, isnan
+from math import hypot, isnan, nan
 from typing import ClassVar
 
 from statwright.analysis.inference.designs.layout import Comparison
@@ -51,7 +51,8 @@ class LogRank(HypothesisTest[Comparison]):
 
 
 def _gap(first: Curve, second: Curve, asked: Asked) -> Bounded:
-    error = hypot(first.mean.std_error, second.mean.std_error)
+    """A curve with no events, or with one fall from all to none, shows nothing of its own error."""
+    error = hypot(first.mean.std_error or nan, second.mean.std_error or nan)
     return Bounded.of(Estimate(first.mean.value - second.mean.value, error), asked)
 
 

@@ -35,9 +35,16 @@ def log_rank(found: LogRank) -> Writeup:
             curves_display.curve_chart(curves),
         ],
         [*_checks(found), *curves_display.curve_findings(curves)],
-        [f"The means are areas under the curves, as far as {option('horizon')} or all are known."],
+        [" ".join(_notes(found))],
         reason="Chosen for a time that may be censored.",
     )
+
+
+def _notes(found: LogRank) -> Iterator[str]:
+    if found.effects:
+        first, second = (phrases.group(found.design, place) for place in (0, 1))
+        yield f"HR is the hazard for {first} over that for {second}, by Cox's model."
+    yield f"A mean is the area under a curve, and {option('horizon')} sets how far it goes."
 
 
 def _r_call(found: LogRank) -> str:
