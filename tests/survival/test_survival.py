@@ -78,7 +78,7 @@ def test_three_values_are_refused_or_cautioned():
     [
         (SMALL.with_columns(t=pl.col("t") - 4), {}, "cannot be negative.* row 1, where t is -1"),
         (SMALL.with_columns(s=4), {"start": "s"}, "ends before it starts in 1 row: see row 1"),
-        (SMALL.with_columns(died=0), {}, "Cannot tell which value"),
+        (SMALL.with_columns(died=0), {}, "no time ends in the event"),
         (SMALL, {"event": 2}, 'no value "2"'),
         (SMALL.with_columns(t=pl.col("t").cast(pl.Date)), {}, "t is a date"),
         (SMALL, {"start": "t"}, "a column each"),

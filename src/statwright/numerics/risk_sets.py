@@ -6,6 +6,7 @@ a running sum. A *slot* is the marks from just before one event's time to the ne
 """
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -62,11 +63,12 @@ class Slots:
         new_stratum, new_time = opens_run(strata), opens_run(strata, times)
         starts = np.flatnonzero(new_time)
         ends = np.append(starts[1:], len(times))
-        closes = (np.add.reduceat(events, starts) > 0) | new_stratum[starts]
+        sums = np.diff(np.cumsum(events)[ends - 1], prepend=0)
+        closes = (sums > 0) | new_stratum[starts]
         closes |= np.append(new_stratum[starts[1:]], True)
         ends = ends[closes] - 1
         of_mark = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=-1))
-        counts = np.bincount(of_mark, events)
+        counts = sums[closes]
         is_tied = counts > 1
         is_tied[[0, -1]] = True
         return cls(of_mark, ends, strata[ends], times[ends], counts, np.flatnonzero(is_tied))
@@ -96,7 +98,9 @@ class Stretch:
     def sums(self, coefficients: Floats) -> "SlotSums":
         eta = np.clip(coefficients @ self.x + self.offset, -_LARGEST_LOG, _LARGEST_LOG)
         risk, (marks, ties) = self.weights * np.exp(eta), self.tied_events
-        joining = sums_by_code(self.slots.of_mark, len(self.slots), [risk, *(self.x * risk)])
+        joining = sums_by_code(
+            self.slots.of_mark, len(self.slots), chain([risk], (row * risk for row in self.x))
+        )
         own = [self.events[marks], risk[marks], *(self.x[:, marks] * risk[marks])]
         return SlotSums(self, eta, risk, joining, sums_by_code(ties, len(self.slots.tied), own))
 

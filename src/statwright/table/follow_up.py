@@ -86,7 +86,9 @@ class FollowUp:
 
 
 def _with_events(table: Table, name: str, wanted: str | None) -> tuple[Table, str]:
-    if not 0 < (count := table.distinct(name, 0).n_distinct) <= _MOST_VALUES:
+    if not (count := table.distinct(name, 0).n_distinct):
+        raise StatwrightError(f"{name} has no values, so it cannot be the status.")
+    if count > _MOST_VALUES:
         raise StatwrightError(
             f"{name} has {count:,} different values, so it is no status. A status says whether "
             "each time ended in the event or was censored."
@@ -128,6 +130,11 @@ def _evident_event(name: str, counts: dict[str, int]) -> str:
             why = f" Under that name, {switch[1]} may mean that it did not happen."
         elif switch[1] in labels:
             return labels[switch[1]]
+        else:
+            raise StatwrightError(
+                f"{name} is {labels[switch[0]]} in every row, so no time ends in the event. If "
+                f"that value is the event, give {option('event', labels[switch[0]])}."
+            )
     elif labels.keys() == {"1", "2"}:
         why = " R takes 2 for the event, and many files use 1."
     else:

@@ -40,7 +40,7 @@ class _Estimated:
         fields = self.grouping.fields
         return [{**fields(row["group"]), **row} if self.curves.by else row for row in rows]
 
-    def parts(self, values: Row, tables: dict[str, list[Row]]) -> dict[str, Any]:
+    def parts(self, values: Row, tables: dict[str, Sequence[Row]]) -> dict[str, Any]:
         """What both verbs put in their result."""
         curves, follow_up = self.curves, self.curves.follow_up
         counts = {**self.used.values, "event": follow_up.event, "n_events": curves.n_events}
@@ -48,7 +48,7 @@ class _Estimated:
         counted = follow_up.counted(curves.n_events, curves.n)
         return {
             "conclusion": f"{display.medians(curves)} {counted}",
-            "values": counts | values,
+            "values": {**counts, **values},
             "tables": {name: self.named(rows) for name, rows in tables.items()},
             "findings": [*display.curve_findings(curves), *self.used.findings],
             "notes": [display.method_note(curves)],

@@ -137,7 +137,7 @@ def _curvature(fit: Fit) -> Iterator[Check]:
         tests = [JointTest((df - 1) * share / (1 - share), 1, df - 1) for share in shares]
     else:
         # A Cox model's squared residuals add up to about its events.
-        shares = gains / max(fit.figures.get("n_events", fit.figures["deviance"]), 1e-300)
+        shares = gains / max(fit.sums.get("curved_events", fit.figures["deviance"]), 1e-300)
         tests = [JointTest(gain / _excess_variance(fit), 1) for gain in gains]
     terms = [(design.regressors[index].term,) for index in curved_columns(design, fit.model.kept)]
     # With one predictor, the square of the fit is the square of that predictor again.

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import exp, isnan
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -134,7 +135,7 @@ def _objection(claim: HazardClaim, names: list[str], found: Rerun, sample: str) 
     logs = found.own.estimate, found.other.estimate, *found.other.interval
     overall, within, low, high = (exp(min(value, 700)) for value in logs)
     reverses = _left(found) < 0 and found.other.p_value < found.alpha
-    fate = "reverses" if reverses else "vanishes"
+    fate: Literal["reverses", "vanishes"] = "reverses" if reverses else "vanishes"
     held = HeldFixed(fate, name, tuple(also), None, overall, within, (low, high))
     subject = words.listing(claim.columns)
     sentence = f"link between {subject} and the hazard {reversal_text.clause(held)}"

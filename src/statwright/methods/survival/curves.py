@@ -96,7 +96,7 @@ class Curves:
         ticks = round_ticks(0, -latest.min(), _TICKS).tolist() if latest.min() else [0.0]
         times = sorted(set(times)) or ticks[1:]
         read = _read_off(estimated, [*times, *ticks], known, reach)
-        most = max(min(_MOST_STEPS, _STEPS_IN_ALL // np.count_nonzero(n)), 1)
+        most = max(min(_MOST_STEPS, _STEPS_IN_ALL // int(np.count_nonzero(n))), 1)
         steps = _steps(estimated, np.array([n, n_events]), most, reach)
         labels, groups = table.column(by).levels if by else ("",), []
         for code in np.flatnonzero(n).tolist():

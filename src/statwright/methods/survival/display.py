@@ -7,14 +7,14 @@ from statwright.charting.common import MOST_COLOURS, pluck
 from statwright.core import cells, words
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding
-from statwright.core.rows import Row
+from statwright.core.rows import Record, Row
 from statwright.methods.survival.curves import Curve, Curves
 
 _MOST_BANDS = 4
 _OPENING = {"time": 0.0, "survival": 1.0, "conf_low": 1.0, "conf_high": 1.0}
 
 
-def figures_of(curve: Curve, level: float) -> Row:
+def figures_of(curve: Curve, level: float) -> Record:
     """A curve's fields in a table of groups."""
     mean = curve.mean.value, *curve.mean.interval(level), curve.mean.std_error
     return {
@@ -27,7 +27,7 @@ def figures_of(curve: Curve, level: float) -> Row:
     }
 
 
-def rows_of(curves: Curves, part: str) -> list[Row]:
+def rows_of(curves: Curves, part: str) -> list[Record]:
     """The "steps" of every curve, or its readings "at" some times."""
     return [
         ({"group": curve.label} if curves.by else {}) | dict(row)
@@ -47,7 +47,7 @@ def median_interval(curve: Curve) -> cells.Cell:
     return cells.interval(cells.number(low), cells.number(high))
 
 
-def shown_figures(curve: Curve, level: float) -> Row:
+def shown_figures(curve: Curve, level: float) -> Record:
     """Its cells under the headings of ``headings``."""
     spread = curve.mean.std_error
     mean = [

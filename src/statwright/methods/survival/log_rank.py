@@ -31,10 +31,10 @@ class LogRankSums:
     pairs: Floats
 
     @classmethod
-    def of(cls, life: LifeTable, pairs: Pairs) -> Self:
+    def of(cls, life: LifeTable, pairs: Pairs) -> "LogRankSums":
         at_risk = life.totals(net_loss)[0] - life.earlier(net_loss)[:, 0]
 
-        def own(part: int, lines: Lines) -> Self:
+        def own(part: int, lines: Lines) -> "LogRankSums":
             return reduce(add, (cls._at(*both, pairs) for both in _by_time(lines, at_risk[part])))
 
         return life.parts.map_numbered(own).reduce(add)
@@ -76,7 +76,7 @@ def _by_time(lines: Lines, at_risk: Floats) -> Iterator[tuple[Floats, Floats]]:
     """Those at risk and the events, with a row for each group, for some times of events."""
     size, times = len(at_risk), np.unique(lines["time"][lines["events"] > 0])
     # A line counts at the last event that is not later than itself, and those before any at none.
-    places, step = np.searchsorted(times, lines["time"], "right"), max(_CELLS // size, 1)
+    places, step = times.searchsorted(np.asarray(lines["time"]), "right"), max(_CELLS // size, 1)
     terms = np.array([*net_loss(lines), lines["events"]])
     for first in range(0, len(times) + 1, step):
         width = min(step, len(times) + 1 - first)

@@ -43,8 +43,9 @@ def _within(coefficients: Floats, shared: bool, stretch: Stretch) -> float:
     """The end slots are left out if they may be ``shared`` with other parts."""
     slots, at = stretch.slots, stretch.slots.of_mark
     own = slice(slots.ends[0] + 1, np.searchsorted(at, at[-1])) if shared else slice(None)
-    columns = slots.strata[at], _scores(coefficients, stretch), 2 * at + (stretch.events > 0)
-    return concordant_pairs(*(one[own] for one in (*columns, stretch.weights, stretch.events)))
+    at, events, scores = at[own], stretch.events[own], _scores(coefficients, stretch)[own]
+    places = 2 * at + (events > 0)
+    return concordant_pairs(slots.strata[at], scores, places, stretch.weights[own], events)
 
 
 def _across(stretches: Parts[Stretch], coefficients: Floats) -> float:

@@ -25,7 +25,7 @@ from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.timeline import Timeline, accrued, held, risk_sets, strata_of
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.regression.model import RegressionModel
-from statwright.models.survival.baseline import baseline_of
+from statwright.models.survival.baseline import Baseline, baseline_of
 from statwright.models.survival.model import CoxModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Estimates, root_of
@@ -34,6 +34,7 @@ from statwright.numerics.newton import Maximum, Surface
 from statwright.numerics.risk_sets import RiskSets, Stretch
 
 _WARM_ROWS, _MOST_WARM, _LONG = 50_000, 0.2, 100_000
+_EVENTS_FOR_CURVES = 100_000
 _REFIT_WORK, _WORK_OF_A_PASS, _NO_INFORMATION = 5e6, 3000, 1e-10
 
 
@@ -97,10 +98,13 @@ class CoxSolution:
         return invert(cholesky(self.best.surface.information))
 
     @lazy
+    def risks(self) -> Parts[RiskSets]:
+        return held(risk_sets(self.objective.timeline.stretches, self.best.point))
+
+    @lazy
     def sets(self) -> Parts[tuple[RiskSets, Floats]]:
         """Each part's risk sets, with the baseline's steps summed up to each slot."""
-        sets = risk_sets(self.objective.timeline.stretches, self.best.point)
-        return held(accrued(sets, lambda own: (own, own.baseline_steps())))
+        return held(accrued(self.risks, lambda own: (own, own.baseline_steps())))
 
     def score_sums(self, key: str) -> Parts[Frame]:
         """For each "row" or "cluster", that key and its part in each parameter's gradient."""
@@ -133,7 +137,9 @@ class CoxSolution:
     @lazy
     def drift(self) -> cox_checks.Drift:
         """The check of proportional hazards."""
-        return cox_checks.drift(self.objective.timeline, self.best, self.model, self.basis)
+        return cox_checks.drift(
+            self.objective.timeline, self.risks, self.best, self.model, self.basis
+        )
 
 
 def events_in(problem: Problem) -> int:
@@ -146,9 +152,9 @@ def _warm_start(objective: PartialLikelihood) -> Floats:
     share = _WARM_ROWS / objective.rows.table.n_rows
     if share > _MOST_WARM or not objective.rows.has_room(4 * share):
         return objective.start
-    if (sample := objective.timeline.thinned(share)) is None:
+    if not (sample := objective.timeline.thinned(share)).frames.count:
         return objective.start
-    best = replace(objective, timeline=sample, tolerance=1e-3).maximise(objective.start)
+    best = replace(objective, timeline=sample.gathered(), tolerance=1e-3).maximise(objective.start)
     # A parameter in which the sample is uninformative stays wherever rounding took it.
     sizes = np.linalg.eigvalsh(best.surface.information)
     return best.point if best.escape is None and sizes[0] > 1e-4 * sizes[-1] else objective.start
@@ -218,15 +224,18 @@ def fit_cox(problem: Problem, *, checked: bool) -> Fit:
     timeline, size = objective.timeline, len(best.point)
     null, n_pairs, n_times = _at_null(timeline.stretches, offset=False)
     null = _at_null(timeline.stretches, offset=True)[0] if problem.design.offsets else null
-    root, n_events = solved.root, events_in(problem)
-    tasks = (
-        lambda: concordance(timeline.stretches, best.point, n_pairs),
-        lambda: solved.drift,
-        lambda: cox_checks.curvature(timeline, best, model, solved.basis),
-        lambda: baseline_of(solved.sets, root, round(n_times)),
-    )
+    n_events = events_in(problem)
+    share = min(_EVENTS_FOR_CURVES / min(n_events, problem.rows.table.n_rows), 1.0)
+
+    def examined() -> tuple[dict[str, Any], Baseline | None]:
+        some = timeline.thinned(share) if share < 1 else timeline
+        curved = cox_checks.curvature(some, best, model, solved.basis)
+        sums = {"drift": solved.drift, "curvature": curved, "curved_events": share * n_events}
+        return sums, baseline_of(solved.sets, solved.root, round(n_times))
+
+    tasks = partial(concordance, timeline.stretches, best.point, n_pairs), examined
     with one_blas_thread():
-        agreed, drift, curved, baseline = problem.rows.table.each(_done, tasks, "Checking the fit")
+        agreed, (sums, baseline) = problem.rows.table.each(_done, tasks, "Checking the fit")
     figures = {
         "event": follow_up.event,
         "n_events": n_events,
@@ -241,7 +250,7 @@ def fit_cox(problem: Problem, *, checked: bool) -> Fit:
         fit,
         model=CoxModel.beside(model, follow_up, strata_of(problem), baseline),
         figures=figures,
-        sums={"drift": drift, "curvature": curved},
+        sums=sums,
         ratios=LikelihoodRatios(objective, best, solved.classical_root) if refitted else None,
     )
 

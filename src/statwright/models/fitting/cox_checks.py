@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from statwright.engine.parts import Parts
 from statwright.models.fitting.fit import Decomposition
 from statwright.models.fitting.residuals import curved_columns
 from statwright.models.fitting.timeline import Timeline, accrued, held, risk_sets
@@ -76,9 +77,15 @@ def _clock_sums(part: tuple[RiskSets, Floats]) -> Floats:
     return np.array([[*sums, clock.max(initial=0, where=events > 0)]])
 
 
-def drift(timeline: Timeline, best: Maximum, model: RegressionModel, basis: Decomposition) -> Drift:
+def drift(
+    timeline: Timeline,
+    sets: Parts[RiskSets],
+    best: Maximum,
+    model: RegressionModel,
+    basis: Decomposition,
+) -> Drift:
     """Would each predictor times the clock add anything?"""
-    parts = held(timeline.frames.beside(risk_sets(timeline.stretches, best.point)).map(_clocked))
+    parts = held(timeline.frames.beside(sets).map(_clocked))
     sums = np.vstack(parts.map(_clock_sums).gather())
     (n, total, squares), latest = sums[:, :3].sum(axis=0), sums[:, 3].max()
     mean, spread = total / n, sqrt(max(squares / n - (total / n) ** 2, 0))

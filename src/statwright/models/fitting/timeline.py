@@ -164,11 +164,13 @@ class Timeline:
     def stretches(self) -> Parts[Stretch]:
         return held(self.frames.map(partial(_stretch, self.design, self.transform)))
 
-    def thinned(self, share: float) -> "Timeline | None":
-        """About this share of the rows, in memory."""
+    def thinned(self, share: float) -> "Timeline":
+        """About this share of the rows, which may leave no part at all."""
         some = self.frames.map(lambda frame: frame[evenly_spread(frame["row"].to_numpy(), share)])
-        frame = pl.concat(some.gather(_WORK))
-        return replace(self, frames=Parts.whole(frame)) if len(frame) else None
+        return replace(self, frames=_cut(some, _STRETCH_CELLS))
+
+    def gathered(self) -> "Timeline":
+        return replace(self, frames=Parts.whole(pl.concat(self.frames.gather(_WORK))))
 
 
 def _marks(

@@ -43,11 +43,11 @@ class LogRank(HypothesisTest[Comparison]):
 
     @property
     def survival(self) -> list[Row]:
-        return [dict(row) for row in display.rows_of(self.curves, "at")]
+        return display.rows_of(self.curves, "at")
 
     @property
     def curve(self) -> list[Row]:
-        return [dict(row) for row in display.rows_of(self.curves, "steps")]
+        return display.rows_of(self.curves, "steps")
 
 
 def _gap(first: Curve, second: Curve, asked: Asked) -> Bounded:
