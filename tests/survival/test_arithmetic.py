@@ -75,6 +75,16 @@ def test_a_long_table_is_cut_and_warmed_to_the_same_fit(monkeypatch):
     assert_same_numbers(sw.regress(rows, FORMULA, challenge=False), whole, 1e-8)
 
 
+def test_curves_are_tested_in_a_sample_that_lacks_a_rare_level(monkeypatch):
+    monkeypatch.setattr(cox, "_EVENTS_FOR_CURVES", 300)
+    rng = np.random.default_rng(6)
+    x, z = rng.lognormal(0, 0.5, (2, 3000))
+    rows = {"t": rng.exponential(np.exp(-x - 2 * np.log(z))), "died": np.ones(3000), "x": x, "z": z}
+    rows["g"] = ["rare"] * 2 + ["usual"] * 2998
+    checks = sw.regress(rows, "Surv(t, died) ~ x + z + g", challenge=False).tables["checks"]
+    assert [(one["term"], one["flagged"]) for one in checks[:2]] == [("x", False), ("z", True)]
+
+
 def test_a_thinned_baseline_is_within_its_stated_error(monkeypatch):
     rng = np.random.default_rng(1)
     rows = {"t": rng.exponential(size=8000), "died": np.ones(8000), "x": rng.normal(size=8000)}

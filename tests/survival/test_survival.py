@@ -106,6 +106,8 @@ def test_unsound_times_are_refused_by_every_verb(rows, options, said):
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", missing="impute"), "censored times"),
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", family="linear"), "get a Cox model"),
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", errors="hc3"), "this model of t is cox"),
+        (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", marginal=True), "no outcome on whose"),
+        (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", at={"g": "a"}), "a whole curve"),
         (lambda: sw.regress(SMALL, "t ~ g", family="cox"), "status=COLUMN"),
         (lambda: sw.regress(SMALL, "t ~ died + strata(g)"), "status=COLUMN"),
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ 1"), "needs a predictor"),
@@ -180,6 +182,13 @@ def test_a_ratio_that_changes_and_a_curve_are_found():
     assert "only its average" in fit.conclusion
     assert "karno over time" in [chart.title for chart in fit.charts]
     assert "nonlinear" in codes(sw.regress(data("pbc"), "Surv(time, status == 2) ~ bili"))
+
+
+def test_the_pairs_of_a_models_levels_are_its_hazard_ratios():
+    fit = sw.regress(data("veteran"), "Surv(time, status) ~ celltype + karno", means="celltype")
+    pair = row(fit, "pairs", first="adeno", second="large")
+    assert pair["estimate"] == pytest.approx(-fit.coefficients[0])
+    assert "marginal_effects" not in fit.tables
 
 
 def followed(rng, log_hazards, limits):

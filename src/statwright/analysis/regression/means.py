@@ -73,7 +73,13 @@ def adjusted_means(fit: Fit, question: ModelQuestion, at: Mapping[str, float]) -
     _require_groups(found.grid, question)
     for name, rows in _of_means(found) if question.means else ():
         found.tables.setdefault(name, []).extend(rows)
-    if question.marginal:
+    if fit.model.family.is_duration:
+        if question.marginal:
+            raise StatwrightError(
+                f"A Cox model has no outcome on whose scale {option('marginal', True)} could "
+                f"average. For chances of survival, use {option('times', of='predict')}."
+            )
+    elif question.marginal:
         found.tables["marginal_effects"] = _effects(found, names_in(*fit.model.design.terms))
     elif found.is_on_another_scale and len(question.means) == 1:
         found.tables["marginal_effects"] = _effects(found, question.means)

@@ -197,6 +197,8 @@ def _notes(found: AdjustedMeans) -> Iterator[str]:
         scale = model.family.link.scale or model.outcome.expression.label
         medians = ", which gives medians" * model.outcome.is_undone
         yield f"Means are averaged and compared in {scale}, and then undone{medians}."
+    if model.family.is_duration:
+        yield "Each is a hazard relative to that of the average row."
     if "marginal_effects" in tables:
         yield (
             "An average effect changes one predictor in every row, and averages the change in the "

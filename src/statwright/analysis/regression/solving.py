@@ -92,7 +92,7 @@ def predicted_subject(model: RegressionModel) -> str:
     outcome = model.outcome
     if model.family.is_binary:
         return f"the probability that {outcome.name} is {outcome.levels[1]}"
-    return f"predicted {outcome.name}"
+    return "the relative hazard" if model.family.is_duration else f"predicted {outcome.name}"
 
 
 def _predicted(model: RegressionModel, given: Mapping[str, float], level: float) -> Answer:

@@ -17,7 +17,6 @@ from statwright.models.formula.terms import Term
 from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.estimates import JointTest
-from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.newton import Maximum, Surface
 from statwright.numerics.risk_sets import RiskSets, Stretch
 
@@ -150,5 +149,9 @@ def curvature(
     sets = risk_sets(stretches, np.append(best.point, np.zeros(len(directions))))
     parts = accrued(sets, lambda own: (own, own.hazard[None]))
     whole: Surface = parts.map(lambda own: own[0].surface(own[1][0])).reduce(add)
-    across = whole.information[size:, :size] @ invert(cholesky(whole.information[:size, :size]))
-    return np.column_stack([across, whole.gradient[size:], np.diag(whole.information)[size:]])
+    # A sample may lack a rare level, and the estimates are not quite its own.
+    sizes, axes = np.linalg.eigh(whole.information[:size, :size])
+    root = axes / np.sqrt(np.where(sizes > _LOST * sizes[-1], sizes, np.inf))
+    across = whole.information[size:, :size] @ root
+    scores = whole.gradient[size:] - across @ (whole.gradient[:size] @ root)
+    return np.column_stack([across, scores, np.diag(whole.information)[size:]])
