@@ -28,7 +28,7 @@ _COUNTED = "left", "events"
 
 
 @dataclass(frozen=True)
-class Curve:
+class SurvivalCurve:
     """One group, which was watched until ``last``. An unreached ``median`` or limit is NaN.
 
     ``mean`` is the area under it up to the horizon. Its ``steps`` are all its times if it
@@ -59,7 +59,7 @@ class Curves:
     by: str | None
     level: float
     horizon: float
-    groups: Sequence[Curve]
+    groups: Sequence[SurvivalCurve]
     life: LifeTable
 
     @property
@@ -101,7 +101,7 @@ class Curves:
         labels, groups = table.column(by).levels if by else ("",), []
         for code in np.flatnonzero(n).tolist():
             ends = np.reshape([crossing[code] for crossing in crossings], (3, 2))
-            curve = Curve(
+            curve = SurvivalCurve(
                 labels[code],
                 code,
                 int(n[code]),

@@ -8,13 +8,13 @@ from statwright.core import cells, words
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding
 from statwright.core.rows import Record, Row
-from statwright.methods.survival.curves import Curve, Curves
+from statwright.methods.survival.curves import Curves, SurvivalCurve
 
 _MOST_BANDS = 4
 _OPENING = {"time": 0.0, "survival": 1.0, "conf_low": 1.0, "conf_high": 1.0}
 
 
-def figures_of(curve: Curve, level: float) -> Record:
+def figures_of(curve: SurvivalCurve, level: float) -> Record:
     """A curve's fields in a table of groups."""
     mean = curve.mean.value, *curve.mean.interval(level), curve.mean.std_error
     return {
@@ -40,14 +40,14 @@ def median_cell(value: float) -> cells.Cell:
     return "not reached" if isnan(value) else cells.number(value)
 
 
-def median_interval(curve: Curve) -> cells.Cell:
+def median_interval(curve: SurvivalCurve) -> cells.Cell:
     _, low, high = curve.median
     if isnan(high) and not isnan(low):
         return cells.joined("{} or more", cells.number(low))
     return cells.interval(cells.number(low), cells.number(high))
 
 
-def shown_figures(curve: Curve, level: float) -> Record:
+def shown_figures(curve: SurvivalCurve, level: float) -> Record:
     """Its cells under the headings of ``headings``."""
     spread = curve.mean.std_error
     mean = [
@@ -79,7 +79,7 @@ def horizon_of(curves: Curves) -> str:
     return f"{words.number(curves.horizon, 6)} {curves.column.unit or ''}".strip()
 
 
-def group_name(curves: Curves, curve: Curve) -> str:
+def group_name(curves: Curves, curve: SurvivalCurve) -> str:
     """A label that means nothing alone, such as 1 or yes, gets its column's name."""
     bare = len(curve.label) < 2 or not any(map(str.isalpha, curve.label))
     bare |= curve.label.casefold() in ("yes", "no", "true", "false")
@@ -132,7 +132,7 @@ def method_note(curves: Curves) -> str:
     ) + f" A row is at risk only after its {late}." * bool(late)
 
 
-def drawn_curves(curves: Curves) -> list[Curve]:
+def drawn_curves(curves: Curves) -> list[SurvivalCurve]:
     largest = sorted(curves.groups, key=lambda curve: -curve.n)[:MOST_COLOURS]
     return sorted(largest, key=lambda curve: curve.code)
 

@@ -10,7 +10,7 @@ from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, holm_pairs
 from statwright.methods.survival import display
-from statwright.methods.survival.curves import Curve, Curves
+from statwright.methods.survival.curves import Curves, SurvivalCurve
 from statwright.methods.survival.log_rank import LogRankSums
 from statwright.numerics.distributions import ChiSquare, Estimate
 from statwright.numerics.estimates import JointTest
@@ -50,7 +50,7 @@ class LogRank(HypothesisTest[Comparison]):
         return display.rows_of(self.curves, "steps")
 
 
-def _gap(first: Curve, second: Curve, asked: Asked) -> Bounded:
+def _gap(first: SurvivalCurve, second: SurvivalCurve, asked: Asked) -> Bounded:
     """A curve with no events, or with one fall from all to none, shows nothing of its own error."""
     error = hypot(first.mean.std_error or nan, second.mean.std_error or nan)
     return Bounded.of(Estimate(first.mean.value - second.mean.value, error), asked)
@@ -59,7 +59,7 @@ def _gap(first: Curve, second: Curve, asked: Asked) -> Bounded:
 def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
     """A first group that is "greater" lasts longer, and so has fewer events than expected."""
     groups = curves.groups
-    pairs: Sequence[tuple[Curve, Curve]] = list(combinations(groups, 2))
+    pairs: Sequence[tuple[SurvivalCurve, SurvivalCurve]] = list(combinations(groups, 2))
     pairs = pairs if len(groups) <= MOST_PAIRED else []
     sums = LogRankSums.of(curves.life, [(first.code, second.code) for first, second in pairs])
     if isnan((test := sums.test).statistic):
