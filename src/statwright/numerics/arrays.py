@@ -88,6 +88,17 @@ def power_of_two_above(size: float) -> float:
     return float(np.ldexp(1.0, min(int(np.frexp(size)[1]), 1023)))
 
 
+def in_own_unit(values: Floats) -> tuple[Floats, Floats]:
+    """Finite values brought near 1 without rounding, each row by itself; and each row's unit.
+
+    >>> in_own_unit(np.array([[3.0, -6.0], [0.0, 0.25]]))[1].tolist()
+    [8.0, 0.5]
+    """
+    sizes = np.maximum(values.max(axis=-1, initial=0), -values.min(axis=-1, initial=0))
+    units = np.ldexp(1.0, np.minimum(np.frexp(sizes)[1], 1023))
+    return values / units[..., None], units
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Several ranges, end to end.
 

@@ -5,7 +5,7 @@ from math import nan, sqrt
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Floats, Ints, in_own_unit
 from statwright.numerics.tally import locate
 
 
@@ -14,6 +14,8 @@ class Slope:
     """``x`` and ``y`` are what is left of each once the other things are held fixed.
 
     ``weights`` count the cases in each row, and ``spent`` is the number of coefficients.
+    So that no square overflows, ``x`` and ``y`` are scaled to near 1, as they are for any slope of
+    the same rows. ``scaled`` is their slope, and ``unit`` takes that back to the data's units.
     In R: ``lm(y ~ x + covariates + strata)`` with ``sandwich::vcovHC(type = "HC1")``.
     """
 
@@ -21,12 +23,14 @@ class Slope:
     y: Floats
     weights: Floats
     spent: int
-    value: float
+    scaled: float
     x_squares: float
+    unit: float
 
     @classmethod
     def of(cls, rows: Floats, weights: Floats, strata: Ints | None = None) -> "Slope":
         """``rows`` are y, x and then any covariates. Each stratum gets its own intercept."""
+        rows, units = in_own_unit(rows)
         if strata is None:
             rest, spent = rows - (rows @ weights / weights.sum())[:, None], 1
         else:
@@ -44,8 +48,13 @@ class Slope:
             pair, spent = pair - pair @ weighted.T @ inverse @ others, spent + kept.sum()
         y, x = pair
         squares = float((x * x) @ weights)
-        value = float((x * y) @ weights) / squares if squares > 0 else nan
-        return cls(x, y, weights, int(spent) + 1, value, squares)
+        scaled = float((x * y) @ weights) / squares if squares > 0 else nan
+        unit = float(units[0]) / float(units[1])
+        return cls(x, y, weights, int(spent) + 1, scaled, squares, unit)
+
+    @property
+    def value(self) -> float:
+        return self.scaled * self.unit
 
     @property
     def n(self) -> float:
@@ -61,7 +70,7 @@ class Slope:
 
     @property
     def correlation(self) -> float:
-        return self.value * sqrt(self.x_squares / self.y_squares) if self.y_squares else 0.0
+        return self.scaled * sqrt(self.x_squares / self.y_squares) if self.y_squares else 0.0
 
     @property
     def effective_n(self) -> float:
@@ -71,23 +80,27 @@ class Slope:
 
     @property
     def pulls(self) -> Floats:
-        """How far each case pulls the slope."""
-        residuals = self.y - self.value * self.x
+        """How far each case pulls the scaled slope."""
+        residuals = self.y - self.scaled * self.x
         return self.x * residuals * (sqrt(self.n / max(self.df, 1)) / self.x_squares)
 
     @property
     def std_error(self) -> float:
+        return self.scaled_error * self.unit
+
+    @property
+    def scaled_error(self) -> float:
         """The larger of the robust and the classical, since few cases make the first too small."""
-        left = max(self.y_squares / self.x_squares - self.value**2, 0.0)
+        left = max(self.y_squares / self.x_squares - self.scaled**2, 0.0)
         return sqrt(max(float(self.pulls**2 @ self.weights), left / max(self.df, 1)))
 
     @property
     def statistic(self) -> float:
-        return _ratio(self.value, self.std_error)
+        return _ratio(self.scaled, self.scaled_error)
 
     def short_of(self, other: "Slope", share: float = 1.0) -> float:
         """By how many standard errors this falls short of a share of a slope of the same rows."""
-        gap = (share * other.value - self.value) * np.sign(other.value)
+        gap = (share * other.scaled - self.scaled) * np.sign(other.scaled)
         return _ratio(gap, sqrt((share * other.pulls - self.pulls) ** 2 @ self.weights))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import nan
+from math import inf, nan
 
 import numpy as np
 
@@ -17,18 +17,19 @@ _FEWEST = 3
 
 @dataclass(frozen=True)
 class NormalEstimates:
-    """A covariance is NaN for columns never seen together. ``notes`` say what was left out."""
+    """A correlation is NaN for columns never seen together. ``notes`` say what was left out."""
 
     names: Sequence[str] = ()
     mean: Floats = field(default_factory=lambda: np.empty(0))
-    covariance: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    sd: Floats = field(default_factory=lambda: np.empty(0))
+    correlation: Floats = field(default_factory=lambda: np.empty((0, 0)))
     test: JointTest = field(default=JointTest(nan, 0))
     notes: tuple[str, ...] = ()
 
 
 def normal_estimates(table: Table, moments: dict[str, Moments]) -> NormalEstimates:
     """In R: ``norm::em.norm`` and ``naniar::mcar_test``."""
-    names = [name for name, m in moments.items() if m.n >= _FEWEST and 0 < m.sd < 1e150]
+    names = [name for name, m in moments.items() if m.n >= _FEWEST and 0 < m.sd < inf]
     notes: list[str] = []
     if len(names) > MOST_COLUMNS:
         return NormalEstimates(
@@ -49,7 +50,7 @@ def normal_estimates(table: Table, moments: dict[str, Moments]) -> NormalEstimat
             covariance = np.where(fit.patterns.pairs.any(axis=0), fit.covariance, nan)
             mean, test = centres + scales * fit.mean, fit.littles_test()
             test = test if test.df else JointTest(nan, 0)
-            return NormalEstimates(
-                names, mean, covariance * np.outer(scales, scales), test, (*notes,)
-            )
+            sd = np.sqrt(np.diag(covariance))
+            correlation = covariance / np.outer(sd, sd)
+            return NormalEstimates(names, mean, sd * scales, correlation, test, (*notes,))
     return NormalEstimates(notes=tuple(notes))

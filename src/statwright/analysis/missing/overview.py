@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
-from math import nan, sqrt
+from math import nan
 
 import numpy as np
 
@@ -94,7 +94,7 @@ def _column(
         "mean": moments.mean if moments else nan,
         "sd": moments.sd if moments else nan,
         "ml_mean": nan if at is None else normal.mean[at],
-        "ml_sd": nan if at is None else sqrt(normal.covariance[at, at]),
+        "ml_sd": nan if at is None else normal.sd[at],
     }
 
 
@@ -113,14 +113,13 @@ def _difference(found: Difference) -> Record:
 
 
 def _covariances(normal: NormalEstimates) -> list[Record]:
-    names, covariance = normal.names, normal.covariance
-    sd = np.sqrt(np.diag(covariance))
+    names, sd, correlation = normal.names, normal.sd.tolist(), normal.correlation.tolist()
     return [
         {
             "first": names[i],
             "second": names[j],
-            "covariance": covariance[i, j],
-            "correlation": covariance[i, j] / sd[i] / sd[j],
+            "covariance": correlation[i][j] * sd[i] * sd[j],
+            "correlation": correlation[i][j],
         }
         for i, j in combinations_with_replacement(range(len(names)), 2)
     ]

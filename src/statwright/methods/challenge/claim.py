@@ -11,7 +11,7 @@ from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import to_array
 from statwright.methods.verdict import Verdict
 from statwright.models.formula.arithmetic import Expression
-from statwright.numerics.arrays import Flags, Floats
+from statwright.numerics.arrays import Flags, Floats, in_own_unit
 from statwright.numerics.fold import Batch
 from statwright.numerics.slopes import midranks
 from statwright.table.few_rows import gathered
@@ -150,7 +150,7 @@ def clearest(cases: TrialCases, y: str, x: str, *, event: int | None = None) -> 
         return Claim(outcomes[0], RowScore.of(table, x))
 
     def departures(score: RowScore) -> Floats:
-        values = score.values(batch)
+        values, _ = in_own_unit(score.values(batch))
         values = values - np.average(values, weights=weights)
         values /= np.sqrt(np.average(values**2, weights=weights)) or 1
         if not grouped:

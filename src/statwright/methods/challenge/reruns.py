@@ -1,6 +1,8 @@
 """A claim worked out again as a straight line: in the cases, or over imputations of its gaps."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import inf
 
 import numpy as np
 
@@ -22,7 +24,7 @@ def _slope(claim: Claim, batch: Batch) -> Slope | None:
     if weights.sum() < len(rows) + 3 or not np.ptp(rows[:2], axis=1).all():
         return None
     slope = Slope.of(rows, weights)
-    return slope if slope.std_error > 0 else None
+    return slope if slope.scaled_error > 0 else None
 
 
 def as_a_line(cases: TrialCases, claim: Claim) -> Verdict:
@@ -34,11 +36,17 @@ def as_a_line(cases: TrialCases, claim: Claim) -> Verdict:
 
 def over_imputations(tables: Iterable[Table], claim: Claim) -> Verdict:
     """The same slope, pooled by Rubin's rules."""
-    slopes = [_slope(claim, table.collect(claim.columns)) for table in tables]
-    fits = [Estimates(np.array([s.value]), np.array([[s.std_error]]), s.df) for s in slopes if s]
-    if len(fits) < len(slopes):
+    found = [_slope(claim, table.collect(claim.columns)) for table in tables]
+    slopes = [slope for slope in found if slope and 0 < slope.unit < inf]
+    if len(slopes) < len(found):
         return Verdict()
-    return Verdict.of(Pooled.of(fits).estimate(np.ones(1)))
+    unit = slopes[0].unit
+    fits = [
+        Estimates(np.array([s.value / unit]), np.array([[s.std_error / unit]]), s.df)
+        for s in slopes
+    ]
+    pooled = Pooled.of(fits).estimate(np.ones(1))
+    return Verdict.of(replace(pooled, value=pooled.value * unit, std_error=pooled.std_error * unit))
 
 
 def helpers(table: Table, gapped: Sequence[str], others: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """A reversal in words, and as a chart of the pooled association beside those within groups."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -120,7 +121,7 @@ def _intervals(cases: TrialCases, found: Reversal) -> Chart:
     for label, own in _groups(cases, found):
         part = Slope.of(np.array([within.y[own], within.x[own]]), within.weights[own])
         if part.x_squares > 0 and part.effective_n >= 2:
-            lines[f"{name}: {label}"] = found.figures(part)
+            lines[f"{name}: {label}"] = found.figures(replace(part, unit=part.unit * within.unit))
     labels, (middle, low, high) = tuple(lines), zip(*lines.values(), strict=True)
     tones: dict[Tone, slice] = {"accent": slice(1), "ink": slice(1, 2), "main": slice(2, None)}
     layers = [Layer("rule", [0], tone="muted", dashed=True)]
@@ -139,8 +140,9 @@ def _lines(cases: TrialCases, found: Reversal, *, private: bool) -> Chart:
     def ends(own: Flags) -> tuple[list[float], list[float]]:
         (y, x), mass = rows[:, own], weights[own]
         at = np.quantile(x, [0.05, 0.95], weights=mass, method="inverted_cdf")
-        rise = Slope.of(rows[:, own], mass).value * (at - np.average(x, weights=mass))
-        return at.tolist(), (np.average(y, weights=mass) + rise).tolist()
+        shares = mass / mass.sum()
+        rise = Slope.of(rows[:, own], mass).value * (at - x @ shares)
+        return at.tolist(), (y @ shares + rise).tolist()
 
     groups, step = dict(_groups(cases, found)), -(-len(weights) // _MOST_POINTS)
     dots = [

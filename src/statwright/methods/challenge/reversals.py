@@ -57,7 +57,7 @@ class Reversal:
 
     @property
     def left(self) -> float:
-        return self.within.value / self.pooled.value
+        return self.within.scaled / self.pooled.scaled
 
     @property
     def is_opposite(self) -> bool:
@@ -189,7 +189,7 @@ def _held(
 
 def _is_estimable(found: Reversal) -> bool:
     pooled, within = found.pooled, found.within
-    varies = abs(pooled.value) > 0 and within.x_squares > 0.005 * pooled.x_squares
+    varies = abs(pooled.scaled) > 0 and within.x_squares > 0.005 * pooled.x_squares
     return varies and within.df >= 5 and within.effective_n >= _FEWEST_CARRYING
 
 

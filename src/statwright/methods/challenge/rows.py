@@ -81,8 +81,9 @@ def _suspects(cases: TrialCases, claim: Claim) -> Iterator[tuple[float, tuple[in
     rows, weights = rows[:, usable], cases.batch.counts[usable]
     if weights.sum() < _FEWEST_CASES or not np.ptp(rows, axis=1).all():
         return
-    centre = np.average(rows, 1, weights)[:, None]
-    spread = np.average(abs(rows - centre), 1, weights)[:, None]
+    shares = weights / weights.sum()
+    centre = (rows @ shares)[:, None]
+    spread = (abs(rows - centre) @ shares)[:, None]
     farthest = _Farthest(replace(claim, covariates=None), centre, spread)
     full, (y, x, w, numbers) = cases.table.fold(farthest)
     parts = w * np.array([np.ones(len(w)), y, x, y * y, x * x, x * y])

@@ -13,7 +13,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
-from statwright.numerics.arrays import DEFAULT_SEED, Flags, Floats, Ints, is_known
+from statwright.numerics.arrays import DEFAULT_SEED, Flags, Floats, Ints, in_own_unit, is_known
 from statwright.table.table import Table
 
 Imputer = Literal["pmm", "normal", "joint"]
@@ -133,7 +133,8 @@ class ImputationCases:
         if factor not in self._standards:
             values = factor.evaluate(self.values)
             values = values[np.isfinite(values)]
-            pair = (float(values.mean()), float(values.std()) or 1.0) if len(values) else (0.0, 1.0)
+            scaled, unit = in_own_unit(values if len(values) else np.zeros(1))
+            pair = float(scaled.mean() * unit), float(scaled.std() * unit) or 1.0
             self._standards[factor] = pair
         return self._standards[factor]
 

@@ -48,8 +48,8 @@ def codes_of(values: Any) -> Ints:
 
 def unexplained(x: Floats, y: Floats, weights: Floats | None = None) -> float:
     """The share of either's variance that a straight line on the other leaves."""
-    scaled = np.array([values / (abs(values).max() or 1) for values in (x, y)])
-    return 1 - Slope.of(scaled, np.ones(len(x)) if weights is None else weights).correlation ** 2
+    rows = np.array([x, y], dtype=np.float64)
+    return 1 - Slope.of(rows, np.ones(len(x)) if weights is None else weights).correlation ** 2
 
 
 def errors_by_label(labels: Ints, classes: Ints, weights: Floats | None = None) -> float:
