@@ -2,14 +2,15 @@ import zipfile
 from datetime import date, datetime
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statwright as sw
-from statwright.engine.parts import Parts
-from statwright.writers import workbook, writer
+from statwright.engine.parts import IN_MEMORY, Parts
+from statwright.writers import text, workbook, writer
 
 ENDINGS = ["csv", "tsv", "parquet", "xlsx", "jsonl"]
 RISKY = ["=1+1", "+A1", "-A1", "@LEN(A1)", "'=kept", "''-x", "it's", "<r>a</r>", "a\nb", 'q"r']
@@ -119,3 +120,17 @@ def test_what_a_sheet_cannot_hold_is_refused(tmp_path, frame):
     with pytest.raises(sw.StatwrightError, match="A sheet holds at most"):
         write_table(frame, tmp_path / "t.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("late", [0, 25])
+def test_accents_get_the_mark_by_which_excel_knows_utf_8(tmp_path, monkeypatch, late):
+    """Also when the first accent comes after several parts were written."""
+    monkeypatch.setattr(text, "_BLOCK", 16)
+    frame = pl.DataFrame({"a, b": ["Bonn"] * late + ["Köln"] * (40 - late), "n": range(40)})
+    path = tmp_path / "t.csv"
+    writer.write_table(Parts.made(IN_MEMORY, 4, lambda at: frame.slice(10 * at, 10)), path)
+    assert path.read_bytes() == frame.write_csv().encode("utf-8-sig")
+    assert sw.read(path).to_polars().rows() == frame.rows()
+    assert pd.read_csv(path).to_dict("list") == frame.to_dict(as_series=False)
+    write_table(frame.select("n"), path)
+    assert path.read_bytes().isascii()

@@ -1,6 +1,8 @@
 """CSV, TSV and JSON Lines."""
 
+import codecs
 import json
+import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +17,7 @@ from statwright.engine.parts import Parts
 # in, so that taking one off always gives back what was written.
 _FORMULA = r"^'*[=+\-@\t\r]"
 _SIGNED_NUMBER = r"^[-+][\d.,' %$€£]*([eE][-+]?\d+)?$"
+_BLOCK = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,11 @@ def write_delimited(
         }
         return pl.DataFrame(columns)
 
+    is_marked = False
     for at, frame in enumerate(frames.map(spelled).stream(work)):
+        if not (is_marked or _is_ascii(frame)):
+            _mark_as_utf_8(file)
+            is_marked = True
         frame.write_csv(
             file,
             include_header=not at,
@@ -71,6 +78,26 @@ def write_delimited(
             # In a table of one column an empty cell would be a blank line, which readers skip.
             null_value="NA" if frame.width == 1 else "",
         )
+
+
+def _is_ascii(frame: pl.DataFrame) -> bool:
+    texts = (series.str for series in each_column(frame).values() if series.dtype == pl.String)
+    return all(map(str.isascii, frame.columns)) and all(
+        (text.len_bytes() == text.len_chars()).all() for text in texts
+    )
+
+
+def _mark_as_utf_8(file: BinaryIO) -> None:
+    """Put a byte order mark before what is written so far. Without it Excel garbles accents."""
+    for start in reversed(range(0, end := file.seek(0, os.SEEK_END), _BLOCK)):
+        file.seek(start)
+        block = file.read(min(_BLOCK, end - start))
+        file.seek(start + len(codecs.BOM_UTF8))
+        file.write(block)
+    file.seek(0)
+    file.write(codecs.BOM_UTF8)
+    file.seek(0, os.SEEK_END)
+    file.flush()
 
 
 def write_json_lines(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> None:
