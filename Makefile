@@ -35,7 +35,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,embed,protobuf]"
 	$(BIN)/python -m compileall -q src
 	touch $@ .venv/installed
 

@@ -1,6 +1,7 @@
 """Each step, against an answer worked out by hand unless another source is named."""
 # ruff: noqa: E501
 
+import os
 from datetime import date, datetime
 
 import numpy as np
@@ -320,3 +321,25 @@ def test_sentence_model_pools_the_tokens_of_a_folder(tmp_path):
     onnx.save(onnx.parser.parse_model(graph), tmp_path / "onnx" / "model.onnx")
     got = after(R.embed("x", method="sentence", model=tmp_path), x("a b", "b", _))
     assert_same(got, {"x_1": [0.6, 0.0, _], "x_2": [0.8, 1.0, _]})
+
+
+def test_the_manuals_sentence_model_at_its_commit(tmp_path):
+    """Sentence-Transformers' quickstart gives these similarities for all-MiniLM-L6-v2."""
+    if not os.environ.get("CI"):
+        pytest.skip("this downloads a model of 90 MB, so it runs only with CI=true")
+    texts = [
+        "The weather is lovely today.",
+        "It's so sunny outside!",
+        "He drove to the stadium.",
+        "word " * 253 + "end",
+        "word " * 254 + "end",
+    ]
+    table = sw.read({"x": texts}, types={"x": "text"})
+    recipe = R.embed("x", method="sentence", model="Xenova/all-MiniLM-L6-v2")
+    result = sw.clean(table, recipe=recipe, save=tmp_path / "fit.json")
+    vectors = result.table.to_polars().to_numpy()
+    assert vectors[1:3] @ vectors[0] == pytest.approx([0.6660, 0.1046], abs=1e-3)
+    assert [f.rows for f in result.findings if f.code == "text_cut"] == [(5,)]
+    assert "751bff37182d3f1213fa05d7196b954e230abad9" in (tmp_path / "fit.json").read_text()
+    replayed = sw.clean(table, recipe=tmp_path / "fit.json").table.to_polars().to_numpy()
+    assert replayed == pytest.approx(vectors)

@@ -31,10 +31,11 @@ class Topics:
 
 @dataclass(frozen=True)
 class Embedding:
-    """``sha256`` is that of the sentence model's weights, so that a replay uses the same."""
+    """A sentence model's ``commit`` and the ``sha256`` of its weights are for the replay."""
 
     topics: Topics | None = None
     sha256: str | None = None
+    commit: str | None = None
 
 
 def _counter(**options: Any) -> Any:
@@ -52,7 +53,8 @@ def _tf_idf(counts: Any, idf: Floats) -> Any:
 class Embed(EachColumn[Embedding]):
     """Replace text by NAME_1, NAME_2 and so on: the SVD of its TF-IDF, or a sentence model.
 
-    ``model`` is a folder, or a name on the Hugging Face hub, which is then downloaded.
+    ``model`` is a folder, or a name on the Hugging Face hub, which is then downloaded at
+    its ``revision``: a commit, tag or branch.
     """
 
     types = ("text",)
@@ -60,8 +62,9 @@ class Embed(EachColumn[Embedding]):
     method: Literal["tfidf", "sentence"] = "tfidf"
     dimensions: int = 16
     model: str | None = None
+    revision: str | None = None
 
-    goes_with = methods(dimensions="tfidf", model="sentence")
+    goes_with = methods(dimensions="tfidf", model="sentence", revision="sentence")
     open_ended = True
 
     def check(self) -> None:
@@ -74,7 +77,8 @@ class Embed(EachColumn[Embedding]):
 
     def learn(self, facts: TableFacts, name: str) -> Embedding:
         if self.model:
-            return Embedding(sha256=SentenceModel.named(self.model).sha256)
+            model = SentenceModel.named(self.model, self.revision)
+            return Embedding(sha256=model.sha256, commit=model.commit)
         from scipy.sparse.linalg import svds
 
         sheet, sampled = TableFacts(facts.sheets.cases()).donors([name], ())
@@ -106,7 +110,7 @@ class Embed(EachColumn[Embedding]):
                 Finding("unseen_words", "note", message, (name,)), blank.to_numpy()
             )
         else:
-            model = SentenceModel.named(str(self.model))
+            model = SentenceModel.named(str(self.model), learned.commit)
             require(model.sha256 == learned.sha256, f"{self.model} has changed since the fit.")
             vectors, cut = model.embedded(texts)
             long = pl.Series(cut).gather(codes).fill_null(False).to_numpy()
