@@ -1,6 +1,9 @@
 """The ``statwright`` command."""
 
+import codecs
+import errno
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -17,6 +20,7 @@ from statwright.verbs.registry import STAGES
 
 USER_ERROR = 2
 _INTERRUPTED = 130
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _application(tokens: list[str]) -> App:
@@ -69,15 +73,32 @@ def main(tokens: Sequence[str]) -> int:
     return USER_ERROR
 
 
+def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
+    from anyascii import anyascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    return anyascii(error.object[error.start : error.end]), error.end
+
+
 def run() -> NoReturn:
     process.tune(sys.argv[1:])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Help has signs that a code page such as cp1252 lacks.
+        codecs.register_error("anyascii", _in_plain_letters)
+        sys.stdout.reconfigure(errors="anyascii")
+    sys.stdout = sys.stdout or io.StringIO()
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader of a pipe has seen enough. Python would complain when it flushes at exit.
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, *_NO_ROOM):
+            raise
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
+        # A broken pipe only means that its reader has seen enough.
+        status = 0 if error.errno == errno.EPIPE else USER_ERROR
+        if status:
+            print(f"Cannot write the output: {error.strerror}.", file=sys.stderr)
     # Nothing need be collected on the way out.
     gc.freeze()
     sys.exit(status)

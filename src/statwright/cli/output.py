@@ -42,7 +42,7 @@ def deliver(
 ) -> int:
     """Print the result, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if json:
         print(result.to_json())
     elif sys.stdout.isatty():

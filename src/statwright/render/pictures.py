@@ -1,15 +1,38 @@
 """Charts as SVG, PNG and PDF."""
 
+import mmap
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import vl_convert
 
+from statwright.core.budget import process_limits
 from statwright.core.charts import Figure
+from statwright.core.errors import StatwrightError
 from statwright.render.vega import Spec, specification
+
+# The JavaScript engine that draws reserves this much as it starts, though it uses little.
+_ADDRESSES, _WRITABLE = 65 << 30, 700 << 20
+
+
+@cache
+def _require_addresses() -> None:
+    """The engine aborts the whole process if it is denied them, so they are tried first."""
+    try:
+        for size, protection in (_ADDRESSES, 0), (_WRITABLE, mmap.PROT_WRITE):
+            mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE, prot=protection).close()
+    except OSError:
+        raise StatwrightError(
+            "Cannot draw charts as pictures under this process's memory limit (ulimit -v or -d): "
+            "drawing reserves 70 GB of addresses, though it uses little memory. Lift the limit, "
+            "or save a page as .html that is not static, whose charts the browser draws."
+        ) from None
 
 
 def svg(spec: Spec) -> str:
+    if process_limits():
+        _require_addresses()
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
 
 

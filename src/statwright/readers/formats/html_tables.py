@@ -1,19 +1,24 @@
 """The tables of a web page. Nothing that the page links to is fetched."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 
+import numpy as np
+import polars as pl
+
 from statwright.core.errors import StatwrightError
+from statwright.numerics.arrays import Ints
 from statwright.readers import limits
 from statwright.readers.formats.choice import picked_table
-from statwright.readers.layout.grid import AS_TYPED, TextGrid, columns_of
+from statwright.readers.layout.grid import AS_TYPED, TextGrid
 from statwright.readers.layout.table import table_in
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawTable
 from statwright.table.table import Source
 
-_WIDEST_SPAN = 1000
+_WIDEST_SPAN, _MOST_REPEATED = 1000, 50_000_000
 _EMPTY_TAGS = {"br", "img", "input", "hr", "col", "meta", "link", "wbr"}
 
 
@@ -114,28 +119,52 @@ def read_html(content: bytes, source: Source, options: ReadOptions) -> RawTable:
 
     def read(position: int) -> RawTable:
         table = tables[position]
-        grid = TextGrid(source, columns_of(_laid_out(table, source.name)), AS_TYPED)
+        grid = TextGrid(source, _laid_out(table, source.name, options), AS_TYPED)
         return table_in(grid, _with_marked_header(table, options))
 
     names = [str(i) if t.name.isdecimal() else t.name for i, t in enumerate(tables, 1)]
     return picked_table(names, read, "table", source.name, options.sheet)
 
 
-def _laid_out(table: _Table, name: str) -> list[list[str]]:
-    """A cell that spans rows fills each of them, and one that spans columns only the first."""
-    placed: list[dict[int, str]] = [{} for _ in table.rows]
+def _placed(table: _Table, name: str) -> Iterator[tuple[int, int, _Cell]]:
+    """Each cell with the row and the column in which it starts."""
+    # For each column, the row and the column at which the cell that covers it ends.
+    ends: list[tuple[int, int]] = []
     for position, row in enumerate(table.rows):
         column = 0
         for cell in row:
-            while column in placed[position]:
-                column += 1
-            across = min(cell.across, _WIDEST_SPAN)
-            limits.check_columns(column + across, name)
-            limits.check_sheet(len(placed), column + across, name)
-            spread = dict.fromkeys(range(column, column + across), "") | {column: cell.text}
-            for covered in placed[position : position + cell.down]:
-                covered.update(spread)
-    return [[row.get(i, "") for i in range(max(row, default=-1) + 1)] for row in placed]
+            while column < len(ends) and ends[column][0] > position:
+                column = ends[column][1]
+            yield position, column, cell
+            start, column = column, column + min(cell.across, _WIDEST_SPAN)
+            limits.check_columns(column, name)
+            if cell.down > 1:
+                ends += [(0, 0)] * (column - len(ends))
+                ends[start:column] = [(position + cell.down, column)] * (column - start)
+
+
+def _laid_out(table: _Table, name: str, options: ReadOptions) -> list[pl.Series]:
+    """A cell that spans rows fills each of them, and one that spans columns only the first.
+
+    A column in which no cell starts holds nothing, so it is not made.
+    """
+    height, n_cells = len(table.rows), sum(map(len, table.rows))
+    texts, repeated = list[str | None]([None]), 0
+    columns: dict[int, Ints] = {}
+    for row, column, cell in _placed(table, name):
+        if column not in columns:
+            limits.check_span(height * (len(columns) + 1), n_cells, name, options.memory)
+            columns[column] = np.zeros(height, np.intp)
+        columns[column][row : row + cell.down] = len(texts)
+        texts.append((text := cell.text) or None)
+        repeated += len(text) * (min(cell.down, height - row) - 1)
+    if repeated > _MOST_REPEATED:
+        raise StatwrightError(
+            f"Cannot read {name}: its cells that span rows repeat {repeated:,} characters, and "
+            f"the limit is {_MOST_REPEATED:,}. Shorten those cells, or their rowspan."
+        )
+    held = pl.Series(texts, dtype=pl.String)
+    return [held.gather(columns[column]) for column in sorted(columns)]
 
 
 def _with_marked_header(table: _Table, options: ReadOptions) -> ReadOptions:
