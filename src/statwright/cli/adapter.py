@@ -9,12 +9,13 @@ from typing import Any
 from cyclopts import App, Group
 
 import statwright as sw
-from statwright.cli.flags import TypedNames, as_flag
+from statwright.cli.flags import as_flag
 from statwright.cli.output import default_path, deliver
 from statwright.cli.progress import showing_progress
 from statwright.core.errors import StatwrightError
 from statwright.core.options import Option, options_of
 from statwright.core.spelling import option, respelled
+from statwright.core.typed_text import TypedText
 from statwright.render.save import check_output
 from statwright.verbs.options import OUTPUT, READING
 from statwright.verbs.registry import Verb
@@ -45,14 +46,14 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
             check_output(delivery["output"])
         with showing_progress(quiet=delivery.get("quiet", False)):
             if reading and at < len(arguments) and arguments[at] is not None:
-                table = sw.read(arguments[at], **_parted(given, ()))
+                table = sw.read(arguments[at], **given)
                 arguments = (*arguments[:at], table, *arguments[at + 1 :])
                 source, columns = table.name, table.names()
             elif reading and (idle := [*given, *options.keys() & {"counts_in"}]):
                 flag = option(idle[0])
                 raise StatwrightError(f"{flag} says how to read a table, but none was given.")
-            placed = (v.among(columns) if isinstance(v, TypedNames) else v for v in arguments)
-            result = verb.function(*placed, **_parted(options, columns))
+            placed = (v.among(columns) if isinstance(v, TypedText) else v for v in arguments)
+            result = verb.function(*placed, **_among(columns, options, own))
             if path := delivery.setdefault("output", default_path(verb, source)):
                 result.save(path, static=delivery.get("static", False))
         return deliver(result, **delivery)
@@ -65,8 +66,17 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
     return _with_files_joined(tokens) if list(own)[:1] == ["data"] else tokens
 
 
-def _parted(options: Mapping[str, Any], columns: Collection[str]) -> dict[str, Any]:
-    return {n: v.among(columns) if isinstance(v, TypedNames) else v for n, v in options.items()}
+def _among(
+    columns: Collection[str], options: Mapping[str, Any], own: Mapping[str, Option]
+) -> dict[str, Any]:
+    """The options' values. Those for reading wait until the reader has found the columns."""
+    waiting = {name for name, one in own.items() if one.group == READING.title}
+    return {
+        name: value.among(columns)
+        if isinstance(value, TypedText) and name not in waiting
+        else value
+        for name, value in options.items()
+    }
 
 
 def _further(options: Mapping[str, Option], taken: list[str]) -> dict[str, Option]:

@@ -3,33 +3,23 @@
 import inspect
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from types import NoneType
 from typing import Annotated, Any, get_args, get_origin
 
-from cyclopts import Group, Parameter, Token
+from cyclopts import Group, Parameter
 
 from statwright.core import words
-from statwright.core.arguments import refusal
+from statwright.core.arguments import conformed, refusal
 from statwright.core.errors import StatwrightError
 from statwright.core.options import Option, alternatives
 from statwright.core.spelling import COMMAND_LINE, respelled
+from statwright.core.typed_text import TypedText, items_in, pair_in
 
 _ALIASES = {**COMMAND_LINE.SHORT, "n": "-n", "quiet": "-q"}
 _PLACEHOLDERS = {"whole number": "NUMBER", "choice": "NAME", "level": "VALUE", "formula": "TEXT"}
-
-
-@dataclass(frozen=True)
-class TypedNames:
-    """Columns as they were typed. A comma parts two names, unless it is part of one."""
-
-    texts: list[str]
-
-    def among(self, columns: Collection[str]) -> list[str]:
-        parted = ([text] if text in columns else text.split(",") for text in self.texts)
-        return [name if name in columns else name.strip() for part in parted for name in part]
 
 
 def as_flag(option: Option, group: Group) -> inspect.Parameter:
@@ -37,6 +27,7 @@ def as_flag(option: Option, group: Group) -> inspect.Parameter:
 
     A list is typed with commas (``5,95``), a list of lists with semicolons too (``1,2;3,4``),
     and a mapping as ``NAME=VALUE``, once for each name. In a list that allows None, NA is a gap.
+    An item that holds a comma goes in double quotes, unless it is a column's name.
     Free text, which may hold commas, takes the flag once for each item.
     A number may be a fraction (``1/6``).
     A switch that is on by default is turned off with ``--no-``.
@@ -63,7 +54,10 @@ def as_flag(option: Option, group: Group) -> inspect.Parameter:
         settings["metavar"] = "NAME"
     elif option.is_by_column:
         shown = list[str]
-        settings |= {"converter": lambda _, given: _pairs(given, option), "metavar": "NAME=VALUE"}
+        settings |= {
+            "converter": lambda _, given: _value([token.value for token in given], option),
+            "metavar": "NAME=VALUE",
+        }
     elif option.takes_many and option.kind in ("text", "formula") and option.marker:
         shown = list[str]
         settings |= {"metavar": "TEXT", "allow_leading_hyphen": True}
@@ -81,21 +75,33 @@ def as_flag(option: Option, group: Group) -> inspect.Parameter:
 
 def _value(texts: list[str], option: Option) -> Any:
     hint = option.parameter.annotation
-    if option.kind == "column" and Sequence[str] in alternatives(hint):
-        return TypedNames(texts)
+    if option.is_by_column:
+        pairs = partial(_pairs, texts, option)
+        return pairs(()) if option.choices else TypedText(pairs)
+    if option.name in COMMAND_LINE.ENTRIES or (
+        option.kind == "column" and Sequence[str] in alternatives(hint)
+    ):
+        return TypedText(partial(_names, texts, option))
     return _parsed(",".join(texts), hint, option)
 
 
-def _pairs(tokens: Sequence[Token], option: Option) -> dict[str, Any]:
+def _names(texts: list[str], option: Option, columns: Collection[str]) -> tuple[str, ...]:
+    aimed = option.kind != "column"
+    return tuple(item for text in texts for item in items_in(text, columns, aimed=aimed))
+
+
+def _pairs(texts: list[str], option: Option, columns: Collection[str]) -> dict[str, Any]:
     hint = get_args(alternatives(option.parameter.annotation)[0])[1]
-    pairs = [token.value.partition("=") for token in tokens]
-    for name, equals, _text in pairs:
-        if not equals:
-            raise StatwrightError(f"{option.spelled} takes NAME=VALUE, not {words.quoted(name)}.")
-    found = {name: _parsed(text, hint, option) for name, _, text in pairs}
-    if len(found) < len(pairs):
-        raise StatwrightError(f"{option.spelled} names one column twice. Give it once.")
-    return found
+    found = {}
+    for text in texts:
+        if "=" not in text:
+            raise StatwrightError(f"{option.spelled} takes NAME=VALUE, not {words.quoted(text)}.")
+        # No choice holds an equals sign, so the name is all that comes before the last one.
+        name, value = text.rsplit("=", 1) if option.choices else pair_in(text, columns)
+        if name in found and (option.choices or name in columns):
+            raise StatwrightError(f"{option.spelled} names one column twice. Give it once.")
+        found[name] = _parsed(value, hint, option)
+    return conformed(option, found)
 
 
 def _parsed(text: str, hint: Any, option: Option) -> Any:
@@ -109,7 +115,7 @@ def _parsed(text: str, hint: Any, option: Option) -> Any:
     if lists and ("," in text or not scalar):
         (item,) = get_args(lists[0])
         gaps = ("", "NA") if NoneType in get_args(item) else ()
-        parts = map(str.strip, text.split(";" if get_origin(item) is Sequence else ","))
+        parts = map(str.strip, text.split(";")) if get_origin(item) is Sequence else items_in(text)
         return tuple(None if part in gaps else _parsed(part, item, option) for part in parts)
     if scalar is str:
         return Path(text).expanduser() if option.kind == "file" else text

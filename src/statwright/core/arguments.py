@@ -14,6 +14,7 @@ from typing import Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 from statwright.core import words
 from statwright.core.errors import ArgumentError, StatwrightError, suggest
 from statwright.core.options import Option, alternatives, options_of
+from statwright.core.typed_text import TypedText
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -78,7 +79,7 @@ def flat(names: Iterable[Sequence[str]]) -> tuple[str, ...]:
 
 def conformed(option: Option, value: Any) -> Any:
     """The value as the option's type, or an error that says what the option takes."""
-    if option.kind == "table" or value is option.parameter.default:
+    if option.kind == "table" or value is option.parameter.default or isinstance(value, TypedText):
         return value
     if value is None and option.parameter.default == ():
         return ()

@@ -10,6 +10,7 @@ Code = Literal[
     "mixed_units", "no_header", "number_format", "other_tables", "renamed", "repeated_header",
     "number_like_labels", "rating_scale", "section_headings",
     "second_table", "short_rows", "survey_design", "title_rows", "total_row",
+    "unknown_fields",
     "hidden_columns", "hidden_rows", "not_calculated", "stray_cells",
     # Checking
     "check_failed", "columns_skipped", "constant", "dropped_rows_differ", "duplicate_keys",

@@ -8,14 +8,17 @@ import json
 import re
 import shlex
 from ast import literal_eval
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from datetime import date
+from math import isfinite
 from os import PathLike, fspath
 from typing import Any, Protocol
 
 from statwright.core import words
+from statwright.core.typed_text import as_item, in_quotes
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class CommandLine:
     """
 
     SHORT: Mapping[str, str] = {"types": "--type", "output": "-o", "k": "-k"}
+    ENTRIES = ("na", "not_na")
 
     def option(self, name: str, value: Any = None, of: str = "") -> str:
         flag = self.SHORT.get(name) or f"--{'no-' * (value is False)}{name.replace('_', '-')}"
@@ -54,7 +58,8 @@ class CommandLine:
         else:
             # After a space, a value that starts with a hyphen would be taken for a flag.
             spelled = " ".join(
-                f"{flag}{'=' if t[:1] == '-' else ' '}{shlex.quote(t)}" for t in self._each(value)
+                f"{flag}{'=' if t[:1] == '-' else ' '}{shlex.quote(t)}"
+                for t in self._each(name, value)
             )
         # Every command takes the options of read.
         return spelled if of in ("", "read") else f"{of} {spelled}"
@@ -70,13 +75,32 @@ class CommandLine:
             return " ".join(["statwright", verb, *flags, "--", *quoted])
         return " ".join(["statwright", verb, *quoted, *flags])
 
-    def _each(self, value: Any) -> list[str]:
-        """What follows each use of a flag. Names that hold commas cannot share one."""
+    def _each(self, name: str, value: Any) -> list[str]:
+        """What follows each use of a flag. Names that hold commas do not share one."""
         if isinstance(value, Mapping):
-            return [f"{self._typed(key)}={self._typed(item)}" for key, item in value.items()]
-        if isinstance(value, list | tuple) and any(isinstance(v, str) and "," in v for v in value):
-            return list(map(self._typed, value))
-        return [self._typed(value)]
+            return [f"{self._typed(key)}={self._values(item)}" for key, item in value.items()]
+        if not isinstance(value, list | tuple):
+            return [self._typed(value)]
+        texts = [self._entry(v) if name in self.ENTRIES else self._typed(v) for v in value]
+        has_commas = any(isinstance(item, str) and "," in item for item in value)
+        return (
+            texts
+            if has_commas
+            else [",".join(texts) if name in self.ENTRIES else self._typed(value)]
+        )
+
+    def _values(self, value: Any) -> str:
+        if not isinstance(value, list | tuple):
+            return self._typed(value)
+        return ",".join(as_item(self._typed(item)) for item in value)
+
+    def _entry(self, entry: Any) -> str:
+        """VALUE or COLUMN=VALUE. A column's name needs no quotes, since the table tells its end."""
+        text = self._typed(entry)
+        value = text.partition("=")[2] or text
+        return (
+            text if as_item(value) == value and not re.search(r'=\s*"', text) else in_quotes(text)
+        )
 
     def _typed(self, value: Any) -> str:
         if isinstance(value, Blank):
@@ -119,7 +143,11 @@ class Python:
             return f"[{', '.join(map(self._literal, value))}]"
         if isinstance(value, str | PathLike):
             return json.dumps(fspath(value), ensure_ascii=False)
-        return words.label_of(value) if isinstance(value, float) else str(value)
+        if isinstance(value, date):
+            return self._literal(value.isoformat())
+        if isinstance(value, float):
+            return words.label_of(value) if isfinite(value) else f'float("{value}")'
+        return str(value)
 
 
 COMMAND_LINE, PYTHON = CommandLine(), Python()
@@ -148,6 +176,11 @@ def option(name: str, value: Any = None, *, of: str = "") -> str:
 def read_option(name: str, value: Any = None) -> str:
     """An option of ``read``, which a command takes itself and Python gives with the file."""
     return option(name, value, of="read")
+
+
+def abridged(values: Sequence[Any], most: int = 40) -> tuple[Any, ...]:
+    """All the values of an advised list, or if they are too many the first few and a blank."""
+    return tuple(values) if len(values) <= most else (*values[:12], Blank("…"))
 
 
 def option_list(*names: str, last: str = "and") -> str:

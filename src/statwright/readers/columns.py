@@ -31,7 +31,7 @@ Typed = tuple[Column, Reading]
 
 def table_of(raw: RawTable, options: ReadOptions, cells: Parts[list[pl.Series]]) -> Table:
     """The table in memory. ``cells`` reads its columns again."""
-    check(raw, [series.name for series in raw.columns], raw.n_rows, options)
+    options = checked(raw, [series.name for series in raw.columns], raw.n_rows, options)
     columns = {series.name: Cells.of(series) for series in raw.columns}
     for column in columns.values():
         # Threads share these, so they must not be left to work themselves out.
@@ -55,12 +55,15 @@ def table_of(raw: RawTable, options: ReadOptions, cells: Parts[list[pl.Series]])
     return assembled(raw, options, [one for one, _ in found], engine, cells)
 
 
-def check(
+def checked(
     raw: RawTable | RawParts, names: Sequence[str], n_rows: int, options: ReadOptions
-) -> None:
+) -> ReadOptions:
+    """The options as they apply to this table."""
     if not n_rows:
         raise StatwrightError(f"{words.opening(raw.source.name)} is empty: it has no data rows.")
+    options = options.among(names)
     options.check_names(names, raw.source.name)
+    return options
 
 
 def _given_types(

@@ -1,13 +1,15 @@
 """What the user said about how to read a table."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
 from typing import Any, Literal
 
 from statwright.core import words
 from statwright.core.budget import bytes_in
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.spelling import read_option
+from statwright.core.typed_text import TypedText, pair_in
 from statwright.table.column import ColumnType
 
 DecimalMark = Literal["point", "comma"]
@@ -19,12 +21,16 @@ BoundsRule = Literal["limit", "half", "missing"]
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """``statwright.read`` documents each of these."""
+    """``statwright.read`` documents each of these.
+
+    Those still in ``typed`` are as if no name held a comma or an equals sign, until ``among``.
+    """
 
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     order: Mapping[str, Sequence[str]] = field(default_factory=dict)
     sheet: str | None = None
     query: str | None = None
+    schema: str | PathLike[str] | None = None
     separator: str | None = None
     encoding: str | None = None
     skip_rows: int | None = None
@@ -41,6 +47,7 @@ class ReadOptions:
     memory: str | int | None = None
     engine: EngineName | None = None
     master: str | None = None
+    typed: Mapping[str, TypedText] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.memory is not None:
@@ -53,11 +60,17 @@ class ReadOptions:
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "ReadOptions":
-        return cls(**{name: value for name, value in given.items() if value is not None})
+        typed = {name: value for name, value in given.items() if isinstance(value, TypedText)}
+        plain = {name: value for name, value in given.items() if value is not None}
+        return cls(**plain | {name: text.among(()) for name, text in typed.items()}, typed=typed)
+
+    def among(self, names: Collection[str]) -> "ReadOptions":
+        """The options for a table with these columns."""
+        return replace(self, **{n: text.among(names) for n, text in self.typed.items()}, typed={})
 
     def check_names(self, names: Sequence[str], table: str) -> None:
         """Refuse an option for a column that the table lacks."""
-        aimed = (entry.rpartition("=")[0] for entry in (*self.na, *self.not_na))
+        aimed = (pair_in(entry, names)[0] for entry in (*self.na, *self.not_na) if "=" in entry)
         for name in (*self.types, *self.order, *self.as_written_in, *filter(None, aimed)):
             if name not in names:
                 hint = suggest(name, names, "columns")
@@ -65,6 +78,10 @@ class ReadOptions:
 
 
 def values_for(name: str, entries: Sequence[str]) -> frozenset[str]:
-    """The values that apply to a column, of entries such as ``-99`` and ``age=0``."""
-    parts = (entry.rpartition("=") for entry in entries)
-    return frozenset(value.strip() for column, _, value in parts if column in ("", name))
+    """The values that apply to a column, of entries such as ``-99`` and ``age=0``.
+
+    >>> sorted(values_for("a=b", ["-99", "age=0", "a=b=<=5", "=>=9"]))
+    ['-99', '<=5', '>=9']
+    """
+    pairs = (pair_in(entry, [name]) if "=" in entry else ("", entry) for entry in entries)
+    return frozenset(value.strip() for column, value in pairs if column in ("", name))

@@ -111,6 +111,7 @@ def _loader(data: Any, options: ReadOptions) -> Callable[[], RawTable]:
     if _is_postgres(data):
         from statwright.readers.formats.sql import read_postgres
 
+        refuse_unused("schema", options.schema, "a database")
         progress.announce("Reading from PostgreSQL")
         return cache(partial(read_postgres, data, options))
     if found := files_in(data):
@@ -123,6 +124,7 @@ def _loader(data: Any, options: ReadOptions) -> Callable[[], RawTable]:
 def _refuse_for_frame(options: ReadOptions) -> None:
     refuse_unused("sheet", options.sheet, "a frame")
     refuse_unused("query", options.query, "a frame")
+    refuse_unused("schema", options.schema, "a frame")
 
 
 def _read_files(files: list[File], options: ReadOptions) -> RawTable:

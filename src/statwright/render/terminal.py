@@ -1,5 +1,6 @@
 """A result as lines of text."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Facts, Grid, Section, Text, unplaced
 from statwright.core.findings import Finding
 from statwright.core.spelling import option
-from statwright.render.safe import visible
+from statwright.render.safe import QUOTED_FLAG, visible
 
 if TYPE_CHECKING:
     from statwright.core.result import Result
@@ -24,6 +25,9 @@ _BLANK: Line = ("", "")
 _STYLES = {"problem": "bold red", "caution": "yellow", "note": ""}
 _WIDEST_PROSE = 100
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 30, 7
+# Advice would not paste with a break inside its quotes: a flag's value, or a keyword's strings.
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_QUOTED_ADVICE = re.compile(rf"{QUOTED_FLAG.pattern}|=[\[{{]*{_STRING}(?:[,:] \[?{_STRING})*")
 
 
 def plain_text(result: "Result") -> str:
@@ -84,13 +88,13 @@ def _finding(finding: Finding, width: int) -> list[Line]:
 
 def _wrapped(text: str, width: int, style: str = "", hang: int = 0) -> list[Line]:
     pieces = textwrap.wrap(
-        visible(text),
+        _QUOTED_ADVICE.sub(lambda advice: advice[0].replace(" ", "\0"), visible(text)),
         min(width, _WIDEST_PROSE),
         subsequent_indent=" " * hang,
         break_long_words=False,
         break_on_hyphens=False,
     )
-    return [(piece, style) for piece in pieces]
+    return [(piece.replace("\0", " "), style) for piece in pieces]
 
 
 def _grid(grid: Grid, width: int) -> list[Line]:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import as_file, files
+from os import PathLike
 from typing import Annotated, TypedDict, Unpack
 
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
-from statwright.core.options import ColumnName, FormulaText, FreeText, LevelName, Range
+from statwright.core.options import ColumnName, FilePath, FormulaText, FreeText, LevelName, Range
 from statwright.readers.counts import with_counts
 from statwright.readers.options import (
     BoundsRule,
@@ -41,9 +42,16 @@ class ReadingOptions(TypedDict, total=False):
         str | None,
         LevelName(),
         READING,
-        "The sheet, or the table of a page or a database, by name or by number from 1.",
+        "The sheet, or the table of a page or a database, or the message of a schema, by name "
+        "or by number from 1.",
     ]
     query: Annotated[str | None, FormulaText(), READING, "A SELECT to run on a database."]
+    schema: Annotated[
+        str | PathLike[str] | None,
+        FilePath(),
+        READING,
+        "For Protocol Buffers, the descriptor set of the length-delimited records.",
+    ]
     separator: Annotated[str | None, READING, "The character between cells, or tab, space or none."]
     encoding: Annotated[str | None, READING, "The file's text encoding, such as cp1251."]
     skip_rows: Annotated[int | None, Range(0), READING, "How many rows lie above the header."]

@@ -9,7 +9,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.lazy import lazy
 from statwright.core.progress import announce
-from statwright.core.spelling import option, read_option
+from statwright.core.spelling import abridged, option, read_option
 from statwright.models.design import (
     MOST_COEFFICIENTS,
     DesignMatrix,
@@ -202,7 +202,7 @@ def _require_order(table: Table, formula: Formula, family: Family) -> None:
         raise _cannot(formula, f"the outcome of {family.noun} must be a plain column.")
     column = table.column(formula.outcome.name)
     if family.is_ordered and column.type not in ("number", "ordinal") and not column.declared:
-        order = read_option("order", {column.name: column.levels[:12] or ("low", "high")})
+        order = read_option("order", {column.name: abridged(column.levels) or ("low", "high")})
         raise _cannot(
             formula,
             f"the levels of {column.name} have no known order. "

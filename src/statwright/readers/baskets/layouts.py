@@ -87,6 +87,7 @@ def read_baskets(
         return cells.from_orders(table, shape.basket, shape.item or _other(table, shape.basket))
     table = with_evident_counts(table, (shape.item, *shape.columns))
     # The reader has used the options that name columns.
+    options = options.among(table.columns)
     options = ReadOptions(as_written=options.as_written, as_written_in=options.as_written_in)
     if shape.item:
         return cells.from_list_column(table, table.column(shape.item).name, options)

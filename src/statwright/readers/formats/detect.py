@@ -34,13 +34,18 @@ _ENDINGS = {
     ".htm": "HTML",
 }
 _ENDINGS |= dict.fromkeys((".json", ".jsonl", ".ndjson"), "JSON")
+_PROTOBUF = "Protocol Buffers"
+_ENDINGS |= dict.fromkeys((".pb", ".binpb", ".protobuf"), _PROTOBUF)
 _WORKBOOKS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _HTML = re.compile(rb"<(!doctype html|html|body|head|meta)[\s>]|<tr[\s>].*<t[dh][\s>]", re.I | re.S)
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _MARKUP = re.compile(rb"\s*<([?!]|[A-Za-z][\w:.-]*(\s+[\w:]+=|\s*/?>[^<\n]*\s*<))")
 
 
-def format_of(file: File) -> str:
+def format_of(file: File, options: ReadOptions) -> str:
+    if options.schema is not None:
+        # These records have no signature of their own.
+        return "zip" if re.match(_SIGNATURES["zip"], file.start) else _PROTOBUF
     for name, magic in _SIGNATURES.items():
         if re.match(magic, file.start):
             return name
@@ -54,7 +59,7 @@ def format_of(file: File) -> str:
 
 def read_file(file: File, options: ReadOptions) -> RawTable:
     file = archives.decompressed(file)
-    kind = format_of(file)
+    kind = format_of(file, options)
     if kind == "SQLite":
         from statwright.readers.formats.sql import read_sqlite
 
@@ -64,6 +69,8 @@ def read_file(file: File, options: ReadOptions) -> RawTable:
         return _read_text(file, kind, options)
     if kind in ("zip", "xls"):
         return _read_container(file, kind, options)
+    if kind == _PROTOBUF:
+        return _read_protobuf(file, options)
     refuse_unused("sheet", options.sheet, file.name)
     if kind in ("Parquet", "Arrow"):
         from statwright.readers.formats.arrow import read_arrow_file, read_parquet
@@ -99,11 +106,26 @@ def _read_container(file: File, kind: str, options: ReadOptions) -> RawTable:
     if kind != "zip":
         from statwright.readers.formats.workbook import read_workbook
 
+        refuse_unused("schema", options.schema, file.name)
         return read_workbook(file, archive, Source(file.name, kind), options)
     packed, picked = archives.member_of(archive, file, options.sheet)
     member = packed.unpacked()
     refuse_nested(file, member)
     return read_file(member, replace(options, sheet=None) if picked else options)
+
+
+def _read_protobuf(file: File, options: ReadOptions) -> RawTable:
+    if options.schema is None:
+        raise StatwrightError(
+            f"{file.name} is named as {_PROTOBUF}, whose records do not name their fields. Give "
+            f"their descriptor set with {read_option('schema')}."
+        )
+    try:
+        from statwright.readers.formats.proto_records import read_protobuf
+    except ImportError as error:
+        message = f'Reading {_PROTOBUF} needs an extra: pip install "statwright[protobuf]"'
+        raise StatwrightError(message) from error
+    return read_protobuf(file, Source(file.name, _PROTOBUF), options)
 
 
 def _read_text(file: File, kind: str, options: ReadOptions) -> RawTable:

@@ -49,6 +49,7 @@ def read_statistical(file: File, source: Source, options: ReadOptions) -> RawTab
     except _FAULTS as error:
         raise files.damaged(file.name, error) from error
     labels = _labels_in(catalog, meta, settings) | meta.variable_value_labels
+    options = options.among(data)
     columns, findings, types = [], list[Finding](), dict[str, ColumnType]()
     for name, cells in data.items():
         rules = ColumnRules(name, options, options.types.get(name))

@@ -38,7 +38,7 @@ class InputFile:
 
     @classmethod
     def of(cls, file: File, options: ReadOptions) -> "InputFile":
-        packed, kind = archives.compressed(file), detect.format_of(file)
+        packed, kind = archives.compressed(file), detect.format_of(file, options)
         if kind == "zip":
             archive = archives.archive_of(file, held=False)
             kind = detect.workbook_in(archive) or kind
@@ -52,7 +52,7 @@ class InputFile:
         inner = File.holding(packed.name, start)
         if packed.member:
             detect.refuse_nested(file, inner)
-        kind = "compressed" if archives.compressed(inner) else detect.format_of(inner)
+        kind = "compressed" if archives.compressed(inner) else detect.format_of(inner, options)
         return cls(file, packed, kind, start[:_SAMPLE_BYTES], size, options)
 
     def content(self) -> bytes:

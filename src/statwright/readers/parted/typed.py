@@ -3,7 +3,7 @@
 import polars as pl
 
 from statwright.engine.parted import PartedEngine
-from statwright.readers.columns import Typed, assembled, check, reader_for
+from statwright.readers.columns import Typed, assembled, checked, reader_for
 from statwright.readers.options import ReadOptions
 from statwright.readers.raw import RawParts
 from statwright.readers.values.cells import Cells
@@ -14,7 +14,7 @@ from statwright.table.table import Table
 def table_of_parts(raw: RawParts, options: ReadOptions) -> Table:
     """The same columns, values and findings as those cells give in memory."""
     names = list(raw.columns)
-    check(raw, names, sum(raw.sizes), options)
+    options = checked(raw, names, sum(raw.sizes), options)
     rounds = Rounds(raw.columns, raw.sizes)
     for cells in rounds.cells.values():
         if cells.dtype == pl.String:

@@ -8,7 +8,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.level_order import known_ranks
-from statwright.core.spelling import read_option
+from statwright.core.spelling import abridged, read_option
 from statwright.engine.series import default_levels, to_labels
 from statwright.readers.values.cells import MOST_LEVELS, Cells
 from statwright.readers.values.steps import Steps
@@ -148,7 +148,7 @@ def _labels(
         if kind == "ordinal" and order is None and cells.dtype == pl.String and _lack_ranks(levels):
             raise StatwrightError(
                 f"The ordinal column {words.quoted(name)} needs its levels from lowest to "
-                f"highest. Put them in order in {read_option('order', {name: levels[:12]})}."
+                f"highest. Put them in order in {read_option('order', {name: abridged(levels)})}."
             )
     return (labels, levels) if order is None else _reordered(name, labels, order)
 

@@ -17,7 +17,7 @@ _STAND_IN = "data.csv"
 # A report to share must not quote cells, as these reading options can.
 _QUOTING = ("query", "order", "na", "not_na")
 # These do not apply to the table once it is saved afresh.
-_OF_THE_FILE = ("sheet", "query", "separator", "encoding", "skip_rows", "header_rows")
+_OF_THE_FILE = ("sheet", "query", "schema", "separator", "encoding", "skip_rows", "header_rows")
 Call = tuple[str, Sequence[str], Mapping[str, Any]]
 """A verb, with its arguments after the table, and its options."""
 _MEASURES = (
