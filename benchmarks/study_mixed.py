@@ -10,9 +10,9 @@ TITLE = "Coverage of mixed models"
 METHOD = """
 Each table has three predictors that differ only between units and three that vary within them, so
 each fit gives six 95% intervals. Units are of unequal size, and their SD is 0.7 of the residual SD,
-or 0.7 on the log or log odds scale. With 300 fits the Monte Carlo standard error is about 0.7
-points for each kind of predictor, and with 150 about 1. "False alarms" are fits that raised
-`varying_slopes` or `nonlinear`, though the model is the true one.
+or 0.7 on the log or log odds scale. The Monte Carlo standard error of a coverage is about 1 point
+with 150 fits, 0.7 with 300 and 0.4 with 900. "False alarms" are fits that raised
+`varying_slopes`, `within_differs` or `nonlinear`, though the model is the true one.
 """
 BETWEEN, WITHIN = ["b1", "b2", "b3"], ["w1", "w2", "w3"]
 SLOPE, SD = 0.3, 0.7
@@ -40,7 +40,7 @@ DESIGNS = [
     (
         "Linear, a random slope, 20 units of 3 to 12",
         "(w1 | unit)",
-        300,
+        900,
         partial(table, units=20, sizes=(3, 12), slope_sd=0.4),
     ),
     (
@@ -72,7 +72,9 @@ def study(seed, title, random, repeats, draw):
         data, family = draw(rng)
         fit = sw.regress(data, formula, family=family, challenge=False)
         covered.append([r["conf_low"] < SLOPE < r["conf_high"] for r in fit.tables["coefficients"]])
-        alarm = any(f.code in ("varying_slopes", "nonlinear") for f in fit.findings)
+        alarm = any(
+            f.code in ("varying_slopes", "within_differs", "nonlinear") for f in fit.findings
+        )
         flags.append([fit.singular, not fit.converged, alarm])
     shares = [*np.mean(covered, axis=0)[1:].reshape(2, 3).mean(axis=1), *np.mean(flags, axis=0)]
     names = "Between units", "Within units", "Singular", "Not converged", "False alarms"

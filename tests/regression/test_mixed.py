@@ -238,6 +238,17 @@ def test_slopes_that_vary_are_found_and_the_advice_works_as_printed():
     assert "varying_slopes" not in codes(fit(study(slope_sd=0.0), "y ~ x + (1 | id)"))
 
 
+def test_a_slope_that_is_another_within_units_is_found():
+    """With one predictor, the slope within units is that of a fixed effect for each."""
+    lifted = study(1, 150, 3, 0.0).with_columns(lift=pl.col("x").mean().over("id"))
+    lifted = lifted.with_columns(pl.col("x") + 4 * pl.col("lift"))
+    result, within = sw.regress(lifted, "y ~ x + (1 | id)"), fit(lifted, "y ~ x + id")
+    (found,) = [f for f in result.findings if f.code == "within_differs"]
+    assert found.evidence.size == pytest.approx(within.coefficients[1])
+    assert "blends a relation within units" in result.conclusion
+    assert "within_differs" not in codes(fit(lifted, "y ~ x + lift + (1 | id)"))
+
+
 def test_the_checks_see_what_the_units_effects_leave():
     data = study(slope_sd=0.0)
     curved = fit(data.with_columns(pl.col("y") + pl.col("x") ** 2), "y ~ x + (1 | id)")

@@ -39,6 +39,7 @@ Code = Literal[
     "hidden_interaction", "unequal_slopes", "unequal_variance",
     # Mixed models
     "new_units", "not_identified", "one_row_each", "singular_fit", "varying_slopes",
+    "within_differs",
     # Survival
     "beyond_follow_up", "competing_events", "early_zero", "no_events", "no_time_at_risk",
     "non_proportional_hazards",

@@ -15,6 +15,7 @@ import numpy as np
 
 from statwright.analysis.regression.records import Inflation
 from statwright.core.findings import Evidence
+from statwright.models.design import names_in
 from statwright.models.fitting.cox_checks import Drift
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.parallel import shared_slopes
@@ -28,14 +29,14 @@ from statwright.numerics.multiplicity import adjusted
 
 CLEAR, HIGH_VIF, HIGH_COOKS = 0.01, 10.0, 0.5
 _CURVED_SHARE, _UNEQUAL_SHARE, _SKEWED, _HEAVY_TAILED, _OVERDISPERSED = 0.02, 0.02, 1.0, 2.0, 1.2
-_ALIKE, _LONGEST_SERIES, _SCATTERED = 0.1, 500_000, 1.5
 _GONE = 0.1
+_ALIKE, _LONGEST_SERIES, _SCATTERED, _BLENDED = 0.1, 500_000, 1.5, 0.2
 _TIME = re.compile("t|time|period|year|quarter|month|week|day|date|hour", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Check(Evidence):
-    """``size`` measures the departure, and ``terms`` are where it lies."""
+    """``size`` measures the departure, and ``terms`` and any ``column`` are where it lies."""
 
     name: str
     test: JointTest
@@ -43,6 +44,7 @@ class Check(Evidence):
     flagged: bool
     terms: tuple[Term, ...] = ()
     p_adjusted: float = nan
+    column: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,7 @@ def run_checks(fit: Fit) -> list[Check]:
         share = parallel.statistic / fit.figures["deviance"]
         flagged = parallel.p_value < CLEAR and share > _CURVED_SHARE / 4
         checks.append(Check("proportional_odds", parallel, share, flagged))
-    checks += [*varying_slopes(fit), *_inflation(fit)]
+    checks += [*varying_slopes(fit), *unit_means(fit), *_inflation(fit)]
     if influences := influence_records(fit):
         highest, flagged = influences[0]["cooks_distance"], bool(influential_rows(fit))
         checks.append(Check("cooks_distance", JointTest(highest, nan), highest, flagged))
@@ -238,6 +240,28 @@ def _proportional_hazards(drift: Drift) -> Iterator[Check]:
         yield Check("proportional_hazards", one.test, one.change, one.matters(p), (term,), p)
     if tested:
         yield Check("proportional_hazards", drift.overall, nan, False)
+
+
+def unit_means(fit: Fit) -> Iterator[Check]:
+    """Is a slope within units another than between them? The ``size`` is the one within."""
+    design, estimates = fit.model.design, fit.model.estimates
+    alone = [t for t in design.terms if len(names_in(t)) == 1 and not design.is_shared(t[0])]
+    alone = [term for term in alone if not design.partners(names_in(term)[0])]
+    scores = [
+        one for one in fit.sums.get("means", ()) if design.regressors[one.column].term in alone
+    ]
+    tests = [JointTest(one.statistic, 1) for one in scores]
+    p_values = adjusted([test.p_value for test in tests]).tolist() if tests else []
+    for one, test, p in zip(scores, tests, p_values, strict=True):
+        own = estimates.estimate(fit.model.contrast_of(one.column))
+        large = abs(one.move) > max(own.std_error, _BLENDED * abs(own.value))
+        where = (
+            design.regressors[one.column].term,
+            tuple(map(Expression.column, one.grouping.names)),
+        )
+        yield Check(
+            "unit_means", test, own.value + one.move, p < CLEAR and large, where, p, one.column
+        )
 
 
 def residual_shape(fit: Fit) -> tuple[float, float]:

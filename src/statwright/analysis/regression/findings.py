@@ -276,6 +276,16 @@ def _autocorrelated(fit: Fit, check: Check) -> Finding:
     return Finding("autocorrelated", "caution", message, (name,))
 
 
+def _blended(fit: Fit, check: Check) -> Finding:
+    label, (term, group) = fit.model.design.labels[check.column], map(term_label, check.terms)
+    message = (
+        f"The coefficient of {label} blends two that differ ({words.p_clause(check.p_adjusted)}): "
+        f"one between the levels of {group}, and one of about {words.number(check.size, 2)} within "
+        f"them. To part the two, add a column with each level's mean of {term} as a term."
+    )
+    return Finding("within_differs", "caution", message, names_in(*check.terms))
+
+
 def _inflated(fit: Fit, check: Check) -> Finding:
     message = (
         f"{_named(check.terms)} can nearly be worked out from the other predictors (VIF up to "
@@ -304,6 +314,7 @@ _EXPLAINERS = {
     "overdispersion": _overdispersed,
     "proportional_odds": _not_parallel,
     "autocorrelation": _autocorrelated,
+    "unit_means": _blended,
     "vif": _inflated,
     "cooks_distance": _influential,
 }

@@ -29,6 +29,7 @@ _TERMS_NAMED = {
     "curvature": 1,
     "proportional_hazards": 1,
     "varying_slopes": 1,
+    "unit_means": 1,
     "parallel_slopes": 2,
 }
 

@@ -27,6 +27,7 @@ _CHECKED = {
     "proportional_hazards": "non-proportional hazards",
     "autocorrelation": "autocorrelation",
     "varying_slopes": "slopes that differ among units",
+    "unit_means": "other slopes between units than within them",
     "vif": "collinearity",
     "cooks_distance": "influential rows",
 }
@@ -86,12 +87,14 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append("The rows are not independent, so the interval is too narrow.")
     if any(check.name == "varying_slopes" and lead == check.terms[0] for check in flagged):
         sentences.append(
-            "This differs among units, which the model ignores, so it is less sure than it seems."
+            "The relation differs among units, which makes it less sure than it seems."
         )
     if any(check.name == "proportional_hazards" and lead in check.terms for check in flagged):
         sentences.append("The ratio changes with time, so this is only its average.")
     if follow_up := fit.problem.formula.follow_up:
         sentences.append(follow_up.counted(fit.figures["n_events"], fit.problem.n))
+    if any(check.name == "unit_means" and lead == check.terms[0] for check in flagged):
+        sentences.append("The estimate blends a relation within units with another between them.")
     if fit.method.penalised:
         sentences.append("The data are separated, so the estimates are Firth's.")
     if isfinite(r_squared := fit.figures.get("r_squared", nan)) and model.design.intercept:

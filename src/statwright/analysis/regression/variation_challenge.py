@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import nan
 
-from statwright.analysis.regression.checks import varying_slopes
+from statwright.analysis.regression.checks import unit_means, varying_slopes
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
@@ -51,6 +51,8 @@ class UnitChallenge:
         if n_claims:
             self.by_other_columns(n_claims)
         self.by_own_slopes()
+        blended = (check.column for check in unit_means(self.fit) if check.flagged)
+        self.test.trial.is_open |= self.coefficient.column in blended
         if not self.test.by_influential_rows(self.claim, self._on, self._what):
             self.by_units()
         self.test.trial.skipped.append("ranks and imputing, which take rows to be independent")

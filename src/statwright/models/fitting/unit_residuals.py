@@ -14,14 +14,14 @@ from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.fitting.sandwich import add_each
 from statwright.models.fitting.units import LONG_BLOCK, with_units
-from statwright.models.mixed.design import UnitGrouping
+from statwright.models.mixed.design import RandomDesign, UnitGrouping
 from statwright.models.mixed.model import MixedModel, UnitEffects
 from statwright.models.mixed.variation import Variation
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.effects import EffectFactor
 from statwright.numerics.least_squares import cholesky, invert
 
-_MOST_SLOPES, _NO_SLOPE = 20, 1e-9
+_MOST_SLOPES, _NO_SLOPE, _ALIASED = 20, 1e-9, 1e-6
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,16 @@ class SlopeScores:
     column: int
     ratio: float
     df: float
+
+
+@dataclass(frozen=True)
+class MeanScores:
+    """The score test of adding each unit's mean of a column, and how far that moves its slope."""
+
+    grouping: UnitGrouping
+    column: int
+    statistic: float
+    move: float
 
 
 def finished_fit(fit: Fit, variation: Variation, factor: EffectFactor | None) -> Fit:
@@ -58,7 +68,9 @@ def finished_fit(fit: Fit, variation: Variation, factor: EffectFactor | None) ->
     at_least = max(effects.layout.size, LONG_BLOCK)
     found = problem.rows.fold(step, add_each, at_least=at_least, sample=problem.drawn_share)
     sums = {name: found[name] for name in found.keys() & {"powers", "variance"}}
-    sums["curvature"] = _curvature(found, factor, len(kept))
+    own, by_effect = found["own"], found["by_effect"][:, : len(found["own"])]
+    sums["curvature"] = _added(own, by_effect, factor, len(kept))[0]
+    sums["means"] = list(_mean_scores(found, effects, factor, working, slopes))
     sums["slopes"] = list(_slope_scores(found, effects, slopes))
     figures = _shares_explained(fit, found["spread"] / problem.n)
     return replace(fit, sums={**fit.sums, **sums}, figures=figures | dict(fit.figures))
@@ -90,15 +102,60 @@ def _sums(
     return sums | ({} if working.likelihood else {"variance": residuals.variance_sums(found)})
 
 
-def _curvature(found: dict[str, Any], factor: EffectFactor, rank: int) -> Floats:
-    """As ``curvature_sums`` gives them, with products weighted by the rows' inverse covariance."""
-    own = found["own"]
-    white = factor.whitened(factor.root.T @ found["by_effect"][:, : len(own) - 1])
+def _added(
+    own: Floats, by_effect: Floats, factor: EffectFactor, rank: int
+) -> tuple[Floats, Floats]:
+    """From the products of the design, some further columns and the residuals, with Z and alone.
+
+    For each further column, what ``curvature_sums`` gives if products are weighted by the rows'
+    inverse covariance; and its coefficients on the design.
+    """
+    white = factor.whitened(factor.root.T @ by_effect[:, :-1])
     left = own[:-1, :-1] - white.T @ white
     inverse = invert(cholesky(left[:rank, :rank]))
     along = left[rank:, :rank] @ inverse
     scores = own[rank:-1, -1] - along @ (own[:rank, -1] @ inverse)
-    return np.column_stack([along, scores, np.diag(left)[rank:]])
+    return np.column_stack([along, scores, np.diag(left)[rank:]]), along @ inverse.T
+
+
+def _by_unit(
+    found: dict[str, Any], design: RandomDesign
+) -> Iterator[tuple[Floats, Floats, Floats, Flags]]:
+    """For each grouping: each unit's scores, squares and means, and which columns vary within."""
+    for sums in design.by_grouping(found["by_unit"]):
+        scores, squares, totals = np.split(sums[:, :-1], 3, axis=1)
+        means = totals / sums[:, -1:]
+        within = np.sum(squares - totals * means, axis=0)
+        yield scores, squares, means, within > _NO_SLOPE * squares.sum(axis=0)
+
+
+def _mean_scores(
+    found: dict[str, Any],
+    effects: UnitEffects,
+    factor: EffectFactor,
+    working: residuals.Working,
+    slopes: list[int],
+) -> Iterator[MeanScores]:
+    """Mundlak's test. The units' means are Z times some effects, so its sums are already here."""
+    layout, rank = effects.layout, working.transform.shape[1]
+    known = [*range(rank), len(found["own"]) - 1]
+    plain, by_effect = found["own"][np.ix_(known, known)], found["by_effect"][:, known]
+    parts = effects.design.groupings, layout.spans, _by_unit(found, effects.design)
+    for one, span, (_, squares, means, varies) in zip(*parts, strict=True):
+        spread = np.zeros((layout.size, len(slopes)))
+        spread[span][:: len(one.columns)] = means * one.columns.intercept
+        products, across = effects.gram @ spread, spread.T @ by_effect
+        own = np.block([[plain, across.T], [across, spread.T @ products]])
+        order = [*range(rank), *range(rank + 1, len(own)), rank]
+        sums, coefficients = _added(
+            own[np.ix_(order, order)], np.hstack([by_effect, products])[:, order], factor, rank
+        )
+        left = sums[:, -1] - np.sum(sums[:, :-2] ** 2, axis=1)
+        differ = np.diag(own)[rank + 1 :] > _NO_SLOPE * squares.sum(axis=0)
+        for at in np.flatnonzero(varies & differ & (left > _ALIASED * sums[:, -1])).tolist():
+            score, taken = sums[at, -2], working.transform[slopes[at]] @ coefficients[at]
+            move = -taken * working.scale * score / left[at]
+            yield MeanScores(one, slopes[at], float(score**2 / left[at]), float(move))
 
 
 def _slope_scores(
@@ -107,18 +164,12 @@ def _slope_scores(
     """Each unit's score has the variance that its own effects leave. Other groupings lessen it."""
     layout, design = effects.layout, effects.design
     products = layout.split(found["by_effect"][:, len(found["own"]) :])
-    parts = (
-        effects.roots,
-        layout.blocks(effects.gram),
-        products,
-        design.by_grouping(found["by_unit"]),
-    )
+    parts = effects.roots, layout.blocks(effects.gram), products, _by_unit(found, design)
     for one, root, gram, product, sums in zip(design.groupings, *parts, strict=True):
-        scores, squares, totals = np.split(sums[:, :-1], 3, axis=1)
-        within = np.sum(squares - totals**2 / sums[:, -1:], axis=0)
+        scores, squares, _, varies = sums
         product, precision = root.T @ product, root.T @ gram @ root + np.eye(len(root))
         variances = squares - np.sum(product * np.linalg.solve(precision, product), axis=1)
-        for at in np.flatnonzero(within > _NO_SLOPE * squares.sum(axis=0)).tolist():
+        for at in np.flatnonzero(varies).tolist():
             total = variances[:, at].sum()
             count = total**2 / np.sum(variances[:, at] ** 2)
             if count > 2:
