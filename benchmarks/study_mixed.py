@@ -12,7 +12,8 @@ Each table has three predictors that differ only between units and three that va
 each fit gives six 95% intervals. Units are of unequal size, and their SD is 0.7 of the residual SD,
 or 0.7 on the log or log odds scale. The Monte Carlo standard error of a coverage is about 1 point
 with 150 fits, 0.7 with 300 and 0.4 with 900. "False alarms" are fits that raised
-`varying_slopes`, `within_differs` or `nonlinear`, though the model is the true one.
+`varying_slopes`, `within_differs` or `nonlinear`, though the model is the true one. Satterthwaite's
+method falls short for predictors between units when 20 units must also give a correlation.
 """
 BETWEEN, WITHIN = ["b1", "b2", "b3"], ["w1", "w2", "w3"]
 SLOPE, SD = 0.3, 0.7
@@ -61,6 +62,12 @@ DESIGNS = [
             ("Poisson", "poisson"),
             ("Negative binomial", "negbin"),
         )
+    ),
+    (
+        "Linear, a random slope, 60 units of 3 to 12",
+        "(w1 | unit)",
+        300,
+        partial(table, units=60, sizes=(3, 12), slope_sd=0.4),
     ),
 ]
 

@@ -331,6 +331,15 @@ def test_a_saved_model_predicts_known_and_new_units(formula, family, tmp_path):
     )
 
 
+def test_a_question_may_name_a_unit():
+    asked = fit(study(), "y ~ x + (1 | id)", at={"x": 0, "id": "p05"})
+    wanted = asked.coefficients[0] + row(asked, "units", unit="p05")["estimate"]
+    assert asked.tables["prediction"][0]["predicted"] == pytest.approx(wanted)
+    assert asked.conclusion.startswith("Where x is 0 and id is p05,")
+    with pytest.raises(sw.StatwrightError, match='no predictor "id"'):
+        fit(study(), "y ~ x + (1 | id)", at={"id": "p05"}, solve_for="x", target=1)
+
+
 def test_a_column_that_is_only_in_a_random_term_is_screened_too():
     halves = study().with_columns(half=pl.col("item") < 3)
     new = {"half": ["true", "maybe"], "id": ["p01"] * 2}

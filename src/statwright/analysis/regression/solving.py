@@ -1,7 +1,7 @@
 """Asking a model questions: its prediction at given values, and the value that gives a target."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from math import isfinite, nan
 from typing import Any
@@ -46,12 +46,21 @@ def answer(model: RegressionModel, question: ModelQuestion, level: float) -> Ans
             f"A Cox model predicts a whole curve. Keep it with {option('save')}, and put the "
             f"values in a table for {option('times', of='predict')}."
         )
-    given = given_values(model, question)
+    units = _units(model) if question.solve_for is None else {}
+    at = {name: value for name, value in question.at.items() if name not in units}
+    given = given_values(model, replace(question, at=at))
+    given |= {n: _value(units[n], value) for n, value in question.at.items() if n in units}
     if question.solve_for is not None and question.target is not None:
         return _solved(
             model, predictor_named(model, question.solve_for), question.target, given, level
         )
     return _predicted(model, given, level) if given else Answer()
+
+
+def _units(model: RegressionModel) -> dict[str, Variable]:
+    """The labels by which a mixed model knows its units."""
+    labels = (one.variable for one in model.inputs if one.optional and one.variable.levels)
+    return {variable.name: variable for variable in labels}
 
 
 def predictor_named(model: RegressionModel, name: str) -> Variable:
@@ -84,6 +93,7 @@ def _value(variable: Variable, given: Any) -> float:
 
 def _setting(model: RegressionModel, given: Mapping[str, float], without: str = "") -> str:
     held = [v for v in model.design.variables.values() if v.name != without]
+    held += [variable for name, variable in _units(model).items() if name in given]
     shown = words.listing(f"{v.name} is {v.show(given.get(v.name, v.typical))}" for v in held)
     return f"Where {shown}, " if shown else "By this model, "
 
