@@ -4,6 +4,7 @@ from helpers import codes
 import statwright as sw
 from statwright.verbs.common import opened, opened_for_inference
 
+WITH_MARGINS = "arm,cured,n\na,Total,7\na,yes,3\na,no,4\nb,Total,3\nb,yes,2\nb,no,1\n"
 TRIAL = "arm,cured,n\ndrug,yes,30\ndrug,no,10\nplacebo,yes,20\nplacebo,no,25\n"
 
 
@@ -19,6 +20,7 @@ TRIAL = "arm,cured,n\ndrug,yes,30\ndrug,no,10\nplacebo,yes,20\nplacebo,no,25\n"
         ("smoker,ill,count\n0,0,40\n0,1,5\n1,0,20\n1,1,15\n", 80),
         ("count,freq\n0,9\n1,6\n2,2\n", 17),
         ("arm,n,freq\na,3,0.75\nb,1,0.25\n", 4),
+        (WITH_MARGINS, 10),
         ("colour,count\nred,5\ngreen,9\n", 14),
         ("deaths,freq\n0,109\n1,65\n2,22\n3,3\n4,1\n", 200),
         ("year,party,n\n2020,a,5\n2020,b,6\n2024,a,7\n2024,b,2\n", 20),
@@ -81,9 +83,9 @@ def test_a_doubtful_table_keeps_its_rows_and_says_so_once(write):
     ("text", "cause"),
     [
         (TRIAL.replace("10", ""), "row 2 has no count"),
-        ("arm,cured,n\na,Total,7\na,yes,3\na,no,4\nb,Total,3\nb,yes,2\nb,no,1\n", "sum the others"),
+        (WITH_MARGINS, "sum the others"),
     ],
 )
 def test_a_test_refuses_counts_that_cannot_be_applied(write, text, cause):
     with pytest.raises(sw.StatwrightError, match=cause):
-        opened_for_inference(write(text), None, "arm", "cured")
+        opened_for_inference(sw.read(write(text), keep_rows=True), None, "arm", "cured")

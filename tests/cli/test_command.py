@@ -91,7 +91,7 @@ def test_standard_input(command, monkeypatch, tmp_path):
         ("head penguins.csv -n two", 'a whole number, not "two"'),
         ("head penguins.csv --type year", "NAME=VALUE"),
         ("plot penguins.csv year --kind cloud", "takes histogram"),
-        ("crosstab penguins.csv sex", "COLUMN"),
+        ("crosstab penguins.csv sex", "Name two columns"),
         ("head penguins.csv --type sex=text --type sex=date", "twice"),
         ("head penguins.csv -n 1 -n 2", "-n"),
         ("descibe", 'Did you mean "describe"?'),

@@ -94,6 +94,19 @@ def test_rows_that_are_data_stay(case):
     assert read(rows(*ALL_DATA[case])).n == len(ALL_DATA[case]) - 1
 
 
+@pytest.mark.parametrize("counts", [(3, 1, 2, 6), (17, 40, 9, 14), (31, 12, 7, 50)])
+def test_a_category_that_is_half_of_all_stays_beside_its_percentage(counts):
+    lines = (
+        f"{name},{n},{100 * n / sum(counts):.1f}" for name, n in zip("abcd", counts, strict=True)
+    )
+    assert read(rows("kind,sold,percent", *lines)).n_rows == 4
+
+
+def test_a_whole_of_100_percent_is_left_out():
+    lines = ["Aue,31,25.8", "Berg,12,10.0", "Celle,77,64.2", "Wexshire,120,100.0"]
+    assert read(rows("place,sold,percent", *lines)).n_rows == 3
+
+
 def test_a_short_last_row_stays_after_a_blank_one():
     assert cells(read("fruit,n,kg\napple,1,2\npear,3,4\n\nkiwi,,\n"))["fruit"][-1] == "kiwi"
 

@@ -9,7 +9,7 @@ from statwright.render import terminal
 
 
 def shown(text):
-    return sw.Result("m", text, body=[Grid(("h", "i"), ((text, "1"),), "lr")])
+    return sw.Result("m", text, body=[Grid(("h", "i"), ((text, "1"),))])
 
 
 @given(st.text("\\`*_[]()<>|#~&!-+=.1a ", min_size=1).filter(str.strip))
@@ -36,7 +36,7 @@ def test_a_wide_table_continues_below(width):
 
 
 def test_wide_letters_line_up():
-    result = sw.Result("m", "", body=[Grid((), (("男生", "1"), ("abcd", "2")), "lr")])
+    result = sw.Result("m", "", body=[Grid((), (("男生", "1"), ("abcd", "2")))])
     assert str(result).splitlines() == ["  男生  1", "  abcd  2"]
 
 

@@ -61,8 +61,8 @@ class NumberColumn:
 class Traits:
     """Of each column. Its numbers are multiples of ``step``: 0.01 for cents, 5 for 10, 15 and 25.
 
-    A sum is ``telling`` unless the column doubles from row to row, or copies another. One that is
-    ``like_amounts`` has no negative numbers, seldom repeats one, and both rises and falls.
+    A sum is ``telling`` unless the column doubles from row to row, or rescales another. One that
+    is ``like_amounts`` has no negative numbers, seldom repeats one, and both rises and falls.
     """
 
     step: Floats
@@ -79,9 +79,7 @@ class Traits:
         )
         n_distinct = 1 + (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0)
         doubling = abs(abs(np.log2(sample[1:] / sample[:-1])) - 1) < 0.05
-        shapes = [column.tobytes() for column in np.round(sample / step).T]
-        firsts = [shapes.index(shape) == at for at, shape in enumerate(shapes)]
-        telling = (2 * doubling.sum(axis=0) <= len(doubling)) & firsts
+        telling = (2 * doubling.sum(axis=0) <= len(doubling)) & ~_copies(sample, step)
         uneven, signed = (rises > 0).any(axis=0) & (rises < 0).any(axis=0), (sample < 0).any(axis=0)
         amounts = uneven & ~signed & (2 * n_distinct > present.sum(axis=0))
         return cls(step, np.asarray(signed), n_distinct > 2, telling, amounts)
@@ -190,6 +188,18 @@ class Ledger:
 
     def claim(self, entry: int | slice, parts: Sums) -> SupposedSum:
         return SupposedSum(self.stated[entry], parts, self.traits)
+
+
+def _copies(sample: Floats, step: Floats) -> Flags:
+    """The columns that are an earlier one times a constant, as far as rounding allows.
+
+    Percentages that reach 100 are none, since they say themselves which row is the whole.
+    """
+    sizes = np.nansum(abs(sample), axis=0)
+    shares, slack = np.nan_to_num(sample / sizes), 0.51 * step / sizes
+    apart = abs(shares[:, :, None] - shares[:, None, :]).max(axis=0)
+    alike = apart <= 2 * np.minimum(slack[:, None], slack[None, :])
+    return np.tril(alike, -1).any(axis=1) & ~np.isin(np.fmax.reduce(sample, axis=0), (1, 100))
 
 
 def _step(values: Floats) -> float:
