@@ -197,3 +197,10 @@ def rewritten(**changes):
 def test_a_damaged_model_is_refused_with_the_cause(write, text, said):
     with pytest.raises(sw.StatwrightError, match=said):
         sw.predict(write(text, "m"), DATA)
+
+
+def test_a_model_that_took_durations_as_labels_knows_them_as_seconds(write):
+    path = write("lap,y\n" + "1:00:10,1\n1:00:10,3\n2:30:00,5\n2:30:00,9\n")
+    fit = sw.regress(sw.read(path, types={"lap": "category"}), "y ~ lap", challenge=False)
+    predicted = [row["predicted"] for row in fit.predict(path).tables["predictions"]]
+    assert predicted == pytest.approx([2, 2, 7, 7])  # Each label's mean.

@@ -1,5 +1,6 @@
 """A model of any kind applied to a new table."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -132,9 +133,14 @@ def _conformed(table: Table, variable: Variable) -> Table:
 
 
 def respelled(labels: Sequence[str], levels: Sequence[str]) -> list[str]:
-    """The labels as the levels spell them. Another file may have "1.0" as 1, or "YES" for "yes"."""
+    """The labels as the levels spell them. Another file may have "1.0" as 1, "YES" for "yes",
+    or "1:00:10" as 3610 seconds.
+    """
 
     def key(label: str) -> str:
+        if re.fullmatch(r"\d+:\d\d:\d\d", label):
+            hours, minutes, seconds = map(int, label.split(":"))
+            return str(3600 * hours + 60 * minutes + seconds)
         with suppress(ValueError):
             return words.label_of(float(label)) if len(label) < 16 else label
         return label.casefold()
