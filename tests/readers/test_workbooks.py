@@ -10,6 +10,7 @@ from datetime import date, datetime, time, timedelta
 import fastexcel
 import polars as pl
 import pytest
+import xlrd
 import xlsxwriter
 from helpers import FIXTURES, codes
 
@@ -32,11 +33,11 @@ def workbook(fill=None, **sheets):
     return content.getvalue()
 
 
-def edited(content, change):
+def edited(content, change, member="worksheets/"):
     copy = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(copy, "w") as new:
         for name in old.namelist():
-            new.writestr(name, change(old.read(name)) if "worksheets/" in name else old.read(name))
+            new.writestr(name, change(old.read(name)) if member in name else old.read(name))
     return copy.getvalue()
 
 
@@ -118,6 +119,53 @@ def test_each_format_gives_what_the_sheet_shows(ending):
     assert "IV60000" in finding(table, "stray_cells").message
     assert "1 row: 5." in finding(table, "hidden_rows").message
     assert finding(table, "hidden_columns").columns == ("kg",)
+
+
+@pytest.mark.parametrize("ending", ["xls", "ods"])
+def test_formulas_notes_and_long_text(ending):
+    """LibreOffice saved these from what fixtures/saved/make.py wrote."""
+    path = FIXTURES / "saved" / f"varied.{ending}"
+    assert cells(sw.read(path, as_written=True)) == {
+        "n": [-1.5, 7, 7],
+        "twice": [-3, 14, 14],
+        "text": ["a<b & 'c'", "東京\né", 'office:value="1"'],
+        "joined": ["é" * 9000 + "東", "x", None],
+        "truth": ["false", "true", "#DIV/0!"],
+    }
+    if ending == "xls":
+        assert xlrd.open_workbook(path).sheet_by_index(0).cell_value(1, 3) == "é" * 9000 + "東"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda xml: xml.replace(b'"', b"'"),
+        lambda xml: re.sub(rb"(?=</?table:|<text:p)", b"\n  ", xml),
+        lambda xml: re.sub(rb"(?<=[</ ])table:", b"t:", xml).replace(b"xmlns:table=", b"xmlns:t="),
+        lambda xml: xml.replace(b" office:value-type", b' note="1>0" office:value-type'),
+    ],
+    ids=["quotes", "lines", "prefix", "bracket"],
+)
+def test_an_open_workbook_however_its_xml_is_written(change):
+    content = (FIXTURES / "saved" / "shown.ods").read_bytes()
+    assert cells(read(edited(content, change, "content.xml"))) == cells(read(content))
+
+
+def test_an_open_workbook_that_is_cut_short_repeats_too_much_or_was_never_calculated():
+    def changed(change):
+        return read(edited((FIXTURES / "saved" / "shown.ods").read_bytes(), change, "content.xml"))
+
+    with pytest.raises(sw.StatwrightError, match="damaged"):
+        changed(lambda xml: xml[:-2000])
+    empty = b'<table:table-cell table:number-columns-repeated="16384"/>'
+    with pytest.raises(sw.StatwrightError, match="limit"):
+        changed(
+            lambda xml: xml.replace(
+                empty, empty[:-2] + b"><text:p>x</text:p></table:table-cell>"
+            ).replace(b'"ro1"', b'"ro1" table:number-rows-repeated="900"')
+        )
+    table = changed(lambda xml: re.sub(rb'(of:=TRUE\(\)").*?</table:table-cell>', rb"\1/>", xml))
+    assert finding(table, "not_calculated").columns == ("flag",)
 
 
 SHARES = [[None, "rate", "count"], [None, (0.2, "0%"), 6], [None, (0.3, "0%"), 9]]
@@ -254,6 +302,12 @@ def binary_workbook():
     ]
     second = [cell(8, 0, 0, text("b") + bytes(10)), cell(2, 1, 1, struct.pack("<d", 0.5)[4:])]
     second += [cell(1, 2, 0, b""), cell(9, 3, 3, struct.pack("<d", 0.25) + bytes(10))]
+    # These two records name no column.
+    short = [
+        first[0],
+        record(16, struct.pack("<Id", 1, 0.25)),
+        record(13, struct.pack("<Ii", 0, 22)),
+    ]
     styles = [record(47, struct.pack("<HH12x", 0, code)) for code in (0, 10, 14, 164)]
     formats = [
         record(615, struct.pack("<I", 1)),
@@ -288,7 +342,7 @@ def binary_workbook():
         "xl/sharedStrings.bin": b"".join(
             [record(159, struct.pack("<II", 4, 4)), *strings, record(160)]
         ),
-        "xl/worksheets/sheet1.bin": sheet(row(0), *header, row(1), *first, row(2), *first),
+        "xl/worksheets/sheet1.bin": sheet(row(0), *header, row(1), *short, row(2), *short),
         "xl/worksheets/sheet2.bin": sheet(row(0), *header, row(1), *first, row(2, True), *second),
     }
     content = io.BytesIO()
@@ -307,6 +361,7 @@ def test_a_binary_workbook():
         "worked": [36 * 3600, 6 * 3600],
     }
     assert {"hidden_rows", "hidden_columns"} <= set(codes(table))
+    assert read(binary_workbook(), sheet=1).to_polars().row(1)[:3] == ("é", 25, 5)
     # Another reader finds the same values in it.
     stored = pl.DataFrame(fastexcel.read_excel(binary_workbook()).load_sheet("S2"))
     assert stored.row(0) == ("é", 0.075, datetime(2024, 3, 15), timedelta(hours=36))

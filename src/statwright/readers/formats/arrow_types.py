@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from statwright.core.calendar_names import MONTHS
 from statwright.readers.values.stored import text_of
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([-+])(\d\d):?(\d\d)")
-_MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
 _WEEKDAYS = ["MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"]
 _UNITS = {"D": "D", "h": "h", "H": "h", "min": "m", "T": "m", "s": "s", "S": "s"}
 _UNITS |= {unit: unit for unit in ("ms", "us", "ns")}
@@ -104,7 +104,7 @@ def _period_starts(ordinals: pl.Series, frequency: str) -> pl.Series:
     unit, _, end = frequency.lstrip("0123456789").partition("-")
     count, step = ordinals.fill_null(0).to_numpy(), _UNITS.get(unit, "D")
     if months := {"Y": 12, "A": 12, "Q": 3, "M": 1}.get(unit):
-        count, step = count * months + _MONTHS.index(end or "DEC") - 11, "M"
+        count, step = count * months + MONTHS[end.lower() or "dec"] - 12, "M"
     elif unit == "W":
         count = 7 * count - 10 + (_WEEKDAYS.index(end or "SUN") + 1) % 7
     elif unit == "B":

@@ -1,10 +1,10 @@
 """ods, whose cells state what kind of value they hold. fastexcel drops its times."""
 
-import io
+import html
 import re
-from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, iterparse
+from xml.etree.ElementTree import Element
 
 import polars as pl
 
@@ -13,109 +13,155 @@ from statwright.readers import files, limits
 from statwright.readers.archives import extracted
 from statwright.readers.files import File
 from statwright.readers.formats.sheets import CELLS, Book, WorkSheet
+from statwright.readers.formats.xml_records import parsed
 from statwright.readers.options import ReadOptions
+from statwright.readers.values.durations import seconds_of
 
-_OFFICE, _STYLE, _TABLE, _TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "style", "table", "text")
-)
-_ACROSS, _SPANNED = f"{_TABLE}number-columns-repeated", f"{_TABLE}number-rows-spanned"
-_KIND, _NUMBER, _PARAGRAPH = f"{_OFFICE}value-type", f"{_OFFICE}value", f"{_TEXT}p"
+_PREFIX = re.compile(rb"""xmlns:(\w+)=["']urn:oasis:[\w:]+:xmlns:(office|style|table|text):1""")
+_TAG = r"""^(?:[^>"']|"[^"]*"|'[^']*')*>"""
+_KIND = r"""office:value-type\s*=\s*["']"""
 _LOOKS = {1: "percent", 2: "time"}
-_SPAN = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
-_PARTS_OF_A_DAY = (1, 24, 1440, 86_400)
-_BLANKS = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
-_RUNS = CELLS | {"down": pl.Int64, "across": pl.Int64}
-
-
-@dataclass
-class _Runs:
-    """A sheet so far. Each of its ``cells`` is repeated so many times down and across."""
-
-    cells: list[tuple[Any, ...]] = field(default_factory=list)
-    uncalculated: list[tuple[Any, ...]] = field(default_factory=list)
-    merged: list[tuple[int, int, int]] = field(default_factory=list)
-    hidden: dict[str, list[range]] = field(default_factory=lambda: {"row": [], "column": []})
-    count: dict[str, int] = field(default_factory=lambda: {"row": 0, "column": 0})
-
-    def add(self, axis: str, line: Element) -> None:
-        """One more row or column, which may stand for several."""
-        start = self.count[axis]
-        self.count[axis] += (down := int(line.get(f"{_TABLE}number-{axis}s-repeated", 1)))
-        if line.get(f"{_TABLE}visibility", "visible") != "visible":
-            self.hidden[axis].append(range(start, start + down))
-        column = 0
-        for cell in line:
-            across = int(cell.get(_ACROSS, 1))
-            if (value := _value(cell))[:2] != (None, None):
-                self.cells.append((start, column, *value, down, across))
-            elif f"{_TABLE}formula" in cell.attrib and not len(cell):
-                self.uncalculated.append((start, column, *value))
-            spanned = int(cell.get(_SPANNED, 1))
-            if spanned > 1 and cell.get(f"{_TABLE}number-columns-spanned", "1") == "1":
-                self.merged.append((start, start + spanned - 1, column))
-            column += across
-
-    def sheet(self, name: str, options: ReadOptions) -> WorkSheet:
-        count = sum(run[-2] * run[-1] for run in self.cells)
-        limits.check_span(count, len(self.cells), name, options.memory)
-        cells = pl.DataFrame(self.cells, _RUNS, orient="row")
-        for axis, times in (("row", "down"), ("column", "across")):
-            spread = pl.int_ranges(axis, pl.col(axis) + pl.col(times))
-            cells = cells.with_columns(spread.alias(axis)).explode(axis).drop(times)
-        idle = pl.DataFrame(self.uncalculated, CELLS, orient="row")
-        rows, columns = self.hidden.values()
-        return WorkSheet(cells.drop_nulls("row"), _LOOKS, False, self.merged, rows, columns, idle)
+_BLANKS = {"s": " ", "tab": "\t", "line-break": "\n"}
+# A truth, an error or a code with leading zeros, though it is stored as a number.
+_NO_AMOUNT = r"<text:p(?:\s[^>]*)?>(?:<[^>]*>)*(?:TRUE<|FALSE<|#[A-Z]|0[0-9]+<)"
 
 
 def book_of(file: File, archive: Any, options: ReadOptions) -> Book:
+    """The XML is cut into ``pieces``, each from within the tag of a table, column, row or cell."""
     xml = extracted(archive, "content.xml", file.name)
-    if b"<!ENTITY" in xml:
+    if b"<!ENTITY" in xml[: xml.find(b"body")]:
         raise StatwrightError(f"Cannot read {file.name}: XML entities are never resolved.")
-    names, hidden, sheets, unseen = list[str](), [], [_Runs()], set()
-    lines = {f"{_TABLE}table-{axis}": axis for axis in ("row", "column")}
-    table, style = f"{_TABLE}table", f"{_STYLE}style"
-    try:
-        for _, element in iterparse(io.BytesIO(xml)):
-            if axis := lines.get(element.tag):
-                sheets[-1].add(axis, element)
-                element.clear()
-            elif element.tag == table:
-                hidden += [len(names)] * (element.get(f"{_TABLE}style-name", "") in unseen)
-                names.append(element.get(f"{_TABLE}name", ""))
-                sheets.append(_Runs())
-            elif element.tag == style and any(
-                part.get(f"{_TABLE}display") == "false" for part in element
-            ):
-                unseen.add(element.get(f"{_STYLE}name"))
-    except (ParseError, ValueError, KeyError, RecursionError) as error:
-        raise files.damaged(file.name, error) from error
-    return Book(names, hidden, lambda position: sheets[position].sheet(file.name, options))
+    if not xml[-200:].rstrip().endswith(b"document-content>"):
+        raise files.damaged(file.name, ValueError("its content has no end"))
+    for prefix, usual in _PREFIX.findall(xml[:10_000]):
+        if prefix != usual:
+            xml = re.sub(rb"(?<=[</\s])%b:" % prefix, usual + b":", xml)
+    text = xml.replace(b":covered-table-cell", b":table-cell").decode(errors="replace")
+    pieces = pl.Series([text]).str.split("<table:table").explode()
+    starts = (pieces[1:].str.contains(r"^\s").arg_true() + 1).to_list()
+    styles = pieces[:1].str.split("<style:style").explode()
+    unseen = _stated(styles.filter(_stated(styles, "table:display") == "false"), "style:name")
+    tables = pieces.gather(starts).str.extract(_TAG, 0)
+    hidden = _stated(tables, "table:style-name").is_in(unseen.to_list()).arg_true().to_list()
+    bounds = list(pairwise([*starts, len(pieces)]))
+
+    def read(position: int) -> WorkSheet:
+        try:
+            return _sheet(pieces[slice(*bounds[position])], file.name, options)
+        except pl.exceptions.PolarsError as error:
+            raise files.damaged(file.name, error) from error
+
+    return Book([name or "" for name in _stated(tables, "table:name")], hidden, read)
 
 
-def _value(cell: Element) -> tuple[str | None, float | None, int | None]:
-    """Its text, or else its number and that number's style."""
-    kind = cell.get(_KIND)
-    if kind in ("date", "boolean"):
-        return cell.attrib[f"{_OFFICE}{kind}-value"].removesuffix("T00:00:00"), None, None
-    if kind == "time" and (span := _SPAN.fullmatch(cell.get(f"{_OFFICE}time-value", ""))):
-        parts = zip(span.groups()[1:], _PARTS_OF_A_DAY, strict=True)
-        return None, sum(float(span[1] + (n or "0")) / each for n, each in parts), 2
-    shown = "\n".join(map(_text, cell.findall(_PARAGRAPH)))
-    if kind not in ("float", "percentage", "currency"):
-        return cell.get(f"{_OFFICE}string-value") or shown or None, None, None
-    if shown in ("TRUE", "FALSE"):
-        return shown.lower(), None, None
-    number = float(cell.attrib[_NUMBER])
-    if shown[:1] == "#" or (shown[:1] == "0" and shown.isdecimal() and int(shown) == number):
-        return shown, None, None
-    return None, number, int(kind == "percentage")
+def _stated(tags: pl.Series, attribute: str) -> pl.Series:
+    if not len(at := tags.str.contains(attribute, literal=True).arg_true()):
+        return tags.clear(len(tags))
+    found = tags.gather(at).str.extract(rf"""{attribute}\s*=\s*(?:"[^"]*|'[^']*)""", 0)
+    found = found.str.strip_prefix(attribute).str.strip_chars_start("= \t\r\n").str.slice(1)
+    escaped = found.str.contains("&", literal=True).arg_true()
+    found.scatter(escaped, pl.Series(map(html.unescape, found.gather(escaped)), dtype=pl.String))
+    return tags.clear(len(tags)).scatter(at, found)
+
+
+def _sheet(pieces: pl.Series, name: str, options: ReadOptions) -> WorkSheet:
+    numbered = pieces.to_frame("piece").with_row_index()
+    firsts = numbered.select(pl.col("index").first().over("piece")).to_series()
+    is_first = firsts == numbered["index"]
+    parts = _parts(pieces.filter(is_first), name)[(is_first.cum_sum() - 1).gather(firsts)]
+
+    def before(sort: str) -> pl.Expr:
+        counts = pl.col("times") * (pl.col("sort") == sort)
+        return counts.cum_sum() - counts
+
+    def of_row(value: pl.Expr) -> pl.Expr:
+        return pl.when(pl.col("sort") == "row").then(value).forward_fill()
+
+    parts = parts.with_columns(
+        row=of_row(before("row")),
+        down=of_row(pl.col("times")),
+        column=before("cell") - of_row(before("cell")),
+        band=before("column"),
+    )
+    hiding = parts.filter("is_hidden")
+    hidden_rows, hidden_columns = (
+        [range(at, at + n) for at, n in hiding.filter(sort=sort).select(place, "times").rows()]
+        for sort, place in (("row", "row"), ("column", "band"))
+    )
+    placed = pl.col("row").is_not_null() & (pl.col("sort") == "cell")
+    filled = pl.col("text").is_not_null() | pl.col("number").is_not_null()
+    cells = parts.filter(placed, filled)
+    count = (cells["down"].cast(pl.Float64) * cells["times"]).sum()
+    limits.check_span(int(count), len(cells), name, options.memory)
+    cells = cells.select(*CELLS, "down", "times")
+    for axis, times in (("row", "down"), ("column", "times")):
+        if (cells[times] > 1).any():
+            spread = pl.int_ranges(axis, pl.col(axis) + pl.col(times))
+            cells = cells.with_columns(spread.alias(axis)).explode(axis)
+    last = (pl.col("row") + pl.col("spanned") - 1).alias("last")
+    merged = parts.filter(placed, pl.col("spanned") > 1).select("row", last, "column").rows()
+    idle = parts.filter(placed, ~filled, "is_idle").select(*CELLS)
+    return WorkSheet(cells.select(*CELLS), _LOOKS, False, merged, hidden_rows, hidden_columns, idle)
+
+
+def _parts(pieces: pl.Series, name: str) -> pl.DataFrame:
+    """What each piece is, how many ``times`` it is repeated, and what it holds."""
+    tags = pieces.str.extract(_TAG, 0)
+    sorts = tags.str.extract(r"^-(?:cell|row|column)[\s/>]", 0).str.strip_chars("-/> \t\r\n")
+    # Few tags have these attributes, so the others are not searched for each.
+    rare = tags.set(~tags.str.contains("table:[nvf]|(?:boolean|string|time)-value"), None)
+
+    def count(attribute: str) -> pl.Series:
+        return (
+            _stated(rare, f"table:number-{attribute}").cast(pl.UInt32).cast(pl.Int64).fill_null(1)
+        )
+
+    is_share = tags.str.contains(f"{_KIND}percentage")
+    is_amount = tags.str.contains(f"{_KIND}(?:float|percentage|currency)")
+    numbers = _stated(tags, "office:value").str.strip_chars().cast(pl.Float64, strict=False)
+    spans = _stated(rare, "office:time-value")
+    times = seconds_of("h:mm", spans) / 86_400 if spans.count() else spans.cast(pl.Float64)
+    numbers = numbers.zip_with(is_amount, times)
+    # A time of day may be stored as a moment of the day before the calendar starts.
+    dates = _stated(tags, "office:date-value").str.strip_suffix("T00:00:00")
+    texts = dates.str.strip_prefix("1899-12-30T").fill_null(_stated(rare, "office:boolean-value"))
+    texts = texts.fill_null(_stated(rare, "office:string-value").replace("", None))
+    is_open = sorts.eq_missing("cell") & ~tags.str.ends_with("/>")
+    is_worded = numbers.is_null() | (is_amount & pieces.str.contains(_NO_AMOUNT))
+    at = (is_open & is_worded & texts.is_null()).arg_true()
+    shown = _shown(pieces.gather(at).str.slice(tags.gather(at).str.len_chars()), name)
+    own = numbers.gather(at)
+    is_rounded = (shown.cast(pl.Float64, strict=False) != own).fill_null(False)
+    shown = shown.replace({"TRUE": "true", "FALSE": "false"}).zip_with(own.is_not_null(), shown)
+    texts.scatter(at, shown.set(is_rounded, None).replace("", None))
+    return pl.DataFrame(
+        {
+            "sort": sorts.fill_null("other").cast(pl.Enum(["cell", "row", "column", "other"])),
+            "times": count("columns-repeated") * count("rows-repeated"),
+            "spanned": count("rows-spanned") * (count("columns-spanned") == 1),
+            "is_hidden": _stated(rare, "table:visibility") != "visible",
+            "is_idle": rare.str.contains("table:formula")
+            & ~pieces.str.contains("<text:p", literal=True),
+            "text": texts,
+            "number": numbers,
+            "style": is_share.cast(pl.Int64) + 2 * times.is_not_null().cast(pl.Int64),
+        }
+    )
+
+
+def _shown(contents: pl.Series, name: str) -> pl.Series:
+    """The paragraphs of each cell. Only those with markup or escapes need the XML parser."""
+    contents = contents.str.split_exact("</table:table-cell", 1).struct[0].str.strip_chars()
+    texts = contents.str.strip_prefix("<text:p>").str.strip_suffix("</text:p>")
+    marked = texts.str.contains("[<&\r]").arg_true()
+    xml = "".join(f"<cell>{one}</cell>" for one in contents.gather(marked))
+    cells = parsed(f"<cells>{xml}</cells>".encode(), name)
+    found = ["\n".join(map(_text, cell.findall("p"))) for cell in cells]
+    return texts.scatter(marked, pl.Series(found, dtype=pl.String))
 
 
 def _text(element: Element) -> str:
     if element.tag in _BLANKS:
-        return _BLANKS[element.tag] * min(int(element.get(f"{_TEXT}c", 1)), 100)
-    text = element.text or ""
-    for part in element:
-        text += _text(part) + (part.tail or "")
-    return text
+        count = element.get("c", "")
+        return _BLANKS[element.tag] * (min(int(count), 100) if count.isdecimal() else 1)
+    return (element.text or "") + "".join(_text(part) + (part.tail or "") for part in element)

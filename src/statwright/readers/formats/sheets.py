@@ -7,13 +7,13 @@ stores 1.58. Each is read as shown, so that a workbook gives the same table as i
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 import polars as pl
 
 from statwright.core import words
+from statwright.readers.values.calendar import DAY_ZERO
 
 CELLS: dict[str, Any] = {
     "row": pl.Int64,
@@ -22,12 +22,11 @@ CELLS: dict[str, Any] = {
     "number": pl.Float64,
     "style": pl.Int64,
 }
-ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
 _BUILT_IN = {9: "0%", 10: "0%", 45: "mm:ss", 46: "[h]", 47: "mm:ss"}
 _BUILT_IN |= dict.fromkeys((14, 15, 16, 17, 22, *range(27, 37), *range(50, 59)), "d")
 _BUILT_IN |= dict.fromkeys((18, 19, 20, 21, 32, 33), "h")
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|am/pm')
-_DAY_ZERO, _DAYS_TO_1904 = datetime(1899, 12, 30), 1462
+_DAYS_TO_1904 = 1462
 _CALENDAR = (-693_593, 2_958_466)
 # A cell that shows only its time holds a date too if it counts more days than these.
 _LONGEST_TIME = 3650
@@ -55,7 +54,10 @@ class WorkSheet:
         """These of its cells as text, from that row and column on."""
         height, right = ends(cells["row"])[1] - top + 1, ends(cells["column"])[1]
         columns = [pl.Series(dtype=pl.String).clear(height) for _ in range(left, right + 1)]
-        look = pl.col("style").replace_strict(self.looks, default="", return_dtype=pl.String)
+        plain = max(self.looks, default=0) + 1
+        looks = [self.looks.get(style, "") for style in range(plain + 1)]
+        styles = cells["style"].fill_null(plain).clip(0, plain)
+        look = pl.Series(looks, dtype=pl.Enum(sorted(set(looks)))).gather(styles)
         for (position, kind), alike in cells.group_by("column", look):
             texts = alike["text"]
             if texts.has_nulls():
@@ -68,13 +70,10 @@ class WorkSheet:
             # Moving the point in the text keeps 0.07 from becoming 7.000000000000001.
             moved = (numbers.cast(pl.String) + "e2").cast(pl.Float64, strict=False)
             return _digits(moved.fill_null((100 * numbers).round_sig_figs(15)), in_full=True) + "%"
-        if look == "date":
-            days = numbers + _DAYS_TO_1904 * self.from_1904
-            dates = _dates(days).zip_with(~numbers.is_between(0, 1, "none"), _clocks(numbers, ""))
-            return dates.fill_null(_digits(numbers))
-        if look == "time":
-            dates = _dates(numbers + _DAYS_TO_1904 * self.from_1904)
-            return dates.zip_with(numbers > _LONGEST_TIME, _clocks(numbers, ""))
+        if look in ("date", "time"):
+            timed = numbers.is_between(0, 1, "none") if look == "date" else numbers <= _LONGEST_TIME
+            texts = _dates(numbers + _DAYS_TO_1904 * self.from_1904).fill_null(_digits(numbers))
+            return texts.scatter(timed.arg_true(), _clocks(numbers.filter(timed), ""))
         if look == "elapsed":
             # The sign tells a duration from a time of day.
             return _clocks(numbers, "+")
@@ -126,7 +125,7 @@ def _dates(days: pl.Series) -> pl.Series:
     days = days.set(~days.is_between(*_CALENDAR), None)
     # Spreadsheets count a 29 February 1900, which never was.
     days += days.is_between(1, 60, "left").cast(pl.Float64)
-    moments = (days * 86_400_000).round().cast(pl.Int64).cast(pl.Duration("ms")) + _DAY_ZERO
+    moments = (days * 86_400_000).round().cast(pl.Int64).cast(pl.Duration("ms")) + DAY_ZERO
     if (days == days.floor()).all():
         return moments.dt.date().cast(pl.String)
     return moments.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
@@ -139,9 +138,7 @@ def _clocks(days: pl.Series, plus: str) -> pl.Series:
         )
 
     seconds = days * 86_400
-    if not plus:
-        seconds = seconds.set(days > _LONGEST_TIME, None)
-    texts = {one: written(one) for one in seconds.drop_nulls().unique()}
+    texts = {one: written(one) for one in seconds.filter(seconds.is_finite()).unique()}
     return seconds.replace_strict(texts, default=None, return_dtype=pl.String)
 
 

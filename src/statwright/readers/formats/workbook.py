@@ -49,7 +49,7 @@ def _table(sheet: WorkSheet, source: Source, options: ReadOptions) -> RawTable:
     (top, bottom), (left, right) = ends(cells["row"]), ends(cells["column"])
     # Rows are counted from the top of the sheet, unless the table starts far below it.
     top = 0 if top < _FAR["row"] or options.skip_rows else top
-    corner = cell_name(*cells.filter(pl.col("row") == bottom).row(-1)[:2])
+    corner = cell_name(bottom, ends(cells["column"].filter(cells["row"] == bottom))[1])
     span = (bottom - top + 1) * (right - left + 1)
     limits.check_span(span, len(cells), f"{source.name}, down to {corner}", options.memory)
     columns = sheet.columns(cells, top, left)

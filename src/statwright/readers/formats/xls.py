@@ -1,69 +1,143 @@
-"""xls, by way of xlrd, which knows its formats."""
+"""xls. xlrd reads what the sheets share. It is slow at cells, which are read here by [MS-XLS]."""
 
 import io
+import struct
+from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 import xlrd
 
 from statwright.core.errors import StatwrightError
 from statwright.readers import files
 from statwright.readers.files import File
-from statwright.readers.formats.sheets import CELLS, ERRORS, Book, WorkSheet, looks_of
+from statwright.readers.formats.binary_records import (
+    Places,
+    cells_of,
+    checked,
+    fields,
+    packed_numbers,
+    spans,
+    truth_or_error,
+)
+from statwright.readers.formats.sheets import Book, WorkSheet, looks_of
 from statwright.readers.options import ReadOptions
 
-_NUMBERS = (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE)
+_END, _CONTINUED, _COLUMNS, _MERGED, _ROW, _START = 0xA, 0x3C, 0x7D, 0xE5, 0x208, 0x809
+_NUMBER, _PACKED, _PACKED_RUN, _SHARED, _TRUTH_OR_ERROR = 0x203, 0x27E, 0xBD, 0xFD, 0x205
+_FORMULAS, _TEXTS, _FORMULA_TEXT = (0x6, 0x206, 0x406), (0x204, 0xD6), 0x207
+_HEAD = struct.Struct("<HH").unpack_from
 
 
 def book_of(file: File, _: None, options: ReadOptions) -> Book:
     content = file.load()
-    if "EncryptedPackage".encode("utf-16-le") in content:
-        raise StatwrightError(f"{file.name} is locked with a password. Save a copy without one.")
     try:
         book = xlrd.open_workbook(
             file_contents=content,
             logfile=io.StringIO(),
             encoding_override=options.encoding,
             formatting_info=True,
-            ragged_rows=True,
+            on_demand=True,
             ignore_workbook_corruption=True,
         )
     # On a damaged file, xlrd raises whatever its unpacking does.
     except Exception as error:
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            message = f"{file.name} is locked with a password. Save a copy without one."
+            raise StatwrightError(message) from error
         raise files.damaged(file.name, error) from error
     own = {key: one.format_str for key, one in book.format_map.items() if one.format_str}
     looks = looks_of((style.format_key for style in book.xf_list), own)
 
     def read(position: int) -> WorkSheet:
-        sheet = book.sheet_by_index(position)
-        cells = [
-            (row, column, None, value, sheet.cell_xf_index(row, column))
-            if kind in _NUMBERS
-            else (row, column, _text(kind, value), None, None)
-            for row in range(sheet.nrows)
-            for column, (kind, value) in enumerate(
-                zip(sheet.row_types(row), sheet.row_values(row), strict=True)
-            )
-            if value != ""
-        ]
-        return WorkSheet(
-            pl.DataFrame(cells, CELLS, orient="row"),
-            looks,
-            bool(book.datemode),
-            [
-                (top, end - 1, left)
-                for top, end, left, right in sheet.merged_cells
-                if right == left + 1
-            ],
-            [range(at, at + 1) for at, row in sheet.rowinfo_map.items() if row.hidden],
-            [range(at, at + 1) for at, column in sheet.colinfo_map.items() if column.hidden],
-        )
+        with checked(file.name):
+            return _sheet(book, _records(book.mem, book._sh_abs_posn[position]), looks)
 
-    hidden = [at for at, sheet in enumerate(book.sheets()) if sheet.visibility]
+    hidden = [at for at, state in enumerate(book._sheet_visibility) if state]
     return Book(book.sheet_names(), hidden, read)
 
 
-def _text(kind: int, value: Any) -> str:
-    if kind == xlrd.XL_CELL_BOOLEAN:
-        return "true" if value else "false"
-    return ERRORS.get(value, "#N/A") if kind == xlrd.XL_CELL_ERROR else value
+def _records(content: bytes, at: int) -> Places:
+    """Where the data of each record start, after its kind and size. A chart's are passed over."""
+    starts, depth = list[int](), 0
+    while True:
+        kind, size = _HEAD(content, at)
+        if kind == _START:
+            depth += 1
+        elif kind == _END or not depth:
+            if (depth := depth - 1) < 1:
+                return np.array(starts, np.int64)
+        elif depth == 1:
+            starts.append(at + 4)
+        at += size + 4
+
+
+def _sheet(book: Any, starts: Places, looks: dict[int, str]) -> WorkSheet:
+    content = book.mem
+    short = partial(fields, content, form="u2")
+    kinds = short(starts - 4)
+
+    def of(*wanted: int) -> Places:
+        return starts[np.isin(kinds, wanted)]
+
+    def cells(at: Places, values: Any) -> pl.DataFrame:
+        return cells_of(short(at), short(at + 2), short(at + 4), values)
+
+    runs = of(_PACKED, _PACKED_RUN)
+    lengths = np.maximum(short(runs - 2) - 4, 0) // 6
+    run = np.repeat(runs, lengths)
+    step = np.arange(len(run)) - np.repeat(lengths.cumsum() - lengths, lengths)
+    packed = run + 4 + 6 * step
+    # A formula's result is a number, unless it ends as no number does.
+    formulas = of(*_FORMULAS)
+    is_number, result = short(formulas + 12) != 0xFFFF, fields(content, formulas + 6, "u1")
+    numbers, shared = np.append(of(_NUMBER), formulas[is_number]), of(_SHARED)
+    coded = formulas[~is_number & np.isin(result, (1, 2))]
+    # A result that is text has a record of its own, after the formula's.
+    results, texts, truths = of(_FORMULA_TEXT), of(*_TEXTS), of(_TRUTH_OR_ERROR)
+    strings = pl.Series(book._sharedstrings, dtype=pl.String)
+    found = [
+        cells_of(
+            short(run), short(run + 2) + step, short(packed), packed_numbers(content, packed + 2)
+        ),
+        cells(numbers, fields(content, numbers + 6, "f8")),
+        cells(shared, strings.gather(fields(content, shared + 6, "u4"))),
+        cells(texts, [_text(book, at, 6) for at in texts.tolist()]),
+        cells(formulas[formulas.searchsorted(results) - 1], [_text(book, at, 0) for at in results]),
+        cells(truths, [truth_or_error(content[at + 6], content[at + 7]) for at in truths]),
+        cells(coded, [truth_or_error(content[at + 8], content[at + 6] == 2) for at in coded]),
+    ]
+    blocks = (
+        block
+        for at in of(_MERGED).tolist()
+        for block in struct.iter_unpack("<4H", _data(content, at)[2:])
+    )
+    rows, columns = of(_ROW), of(_COLUMNS)
+    rows, columns = rows[short(rows + 12) & 0x20 > 0], columns[short(columns + 8) & 1 > 0]
+    return WorkSheet(
+        pl.concat(found),
+        looks,
+        bool(book.datemode),
+        [(top, bottom, left) for top, bottom, left, right in blocks if left == right],
+        spans(short(rows), short(rows)),
+        spans(short(columns), short(columns + 2)),
+    )
+
+
+def _data(content: bytes, at: int) -> bytes:
+    return content[at : at + _HEAD(content, at - 4)[1]]
+
+
+def _text(book: Any, at: int, skipped: int) -> str:
+    """Its length comes first. From Excel 97 on, each part then says how wide its letters are."""
+    data = _data(book.mem, at)
+    length, part, text = int.from_bytes(data[skipped:][:2], "little"), data[skipped + 2 :], b""
+    if book.biff_version < 80 or not length:
+        return part[:length].decode(book.encoding)
+    while True:
+        text += part[1:] if part[0] & 1 else part[1:].decode("latin-1").encode("utf-16-le")
+        at += len(data) + 4
+        if len(text) >= 2 * length or _HEAD(book.mem, at - 4)[0] != _CONTINUED:
+            return text[: 2 * length].decode("utf-16-le", "replace")
+        part = data = _data(book.mem, at)

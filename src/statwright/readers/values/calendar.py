@@ -1,7 +1,7 @@
 """How one date, or one time of day, is written."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 
 import polars as pl
 
@@ -10,6 +10,8 @@ from statwright.readers.options import DateOrder
 
 # Two-digit years belong to the hundred years from this one, unless their column tells otherwise.
 FIRST_YEAR = 1940
+# Spreadsheets count days from this one.
+DAY_ZERO = datetime(1899, 12, 30)
 TIME = r"(?:T|,?\s+(?:at\s+)?|:)[0-9]{1,2}(?::[0-9]{2}|\s?[AaPp]\.?[Mm]).*$"
 # Unix, Java and Twitter put the year after the time.
 _YEAR_LAST = r"^(\D+ [0-9]{1,2})( [0-9]{1,2}:[0-9:]+(?: \S+)?)( [0-9]{4})$"
