@@ -25,6 +25,12 @@ from statwright.readers.reader import read_in_parts
         ("time", ["59:12", "1:02:03"], [3552, 3723]),
         ("duration", ["13:00:00", "22:10:00"], [46_800, 79_800]),
         ("Hours worked", ["38:00", "7:42"], [136_800, 27_720]),
+        ("finish", ["59:12", "2:01:03"], [3552, 7263]),
+        ("hours", ["7:30", "1:15:30"], [27_000, 4530]),
+        ("duration (hh:mm)", ["7:31", "1:12"], [27_060, 4320]),
+        ("time (mm:ss)", ["7:31", "1:12"], [451, 72]),
+        ("sleep", ["7:31", "8:00"], [27_060, 28_800]),
+        ("x", ["PT1M", "PT2M", "P1M", "PT3M", "PT4M"], [60, 120, None, 180, 240]),
         ("pace", ["5:12", "4:58"], [312, 298]),
         ("downtime", ["38:00", "7:45", "0:30"], [136_800, 27_900, 1800]),
         (
@@ -52,6 +58,19 @@ def test_durations_are_seconds(name, written, seconds):
         ("titre", ["1:20", "1:40"]),
         ("verse", ["3:16", "119:11"]),
         ("x", ["5m", "10m", "PM"]),
+        ("x", ["3:1", "2:1", "1:1"]),
+        ("result", ["30:25", "25:20", "35:30"]),
+        ("full time score", ["30:25", "25:20", "35:30"]),
+        ("split", ["80:20", "70:30", "60:40"]),
+        ("min ratio", ["1:10", "1:20", "1:40"]),
+        ("NPK", ["10:10:10", "05:10:05"]),
+        ("time", ["09:30:00", "10:15:00", "08:05:12"]),
+        ("Time (hh:mm)", ["09:30", "14:15", "23:50"]),
+        ("Time (hh:mm:ss)", ["00:30:02", "23:50:10"]),
+        ("finish", ["17:00", "17:30", "16:45"]),
+        ("sleep time", ["23:30", "22:45", "00:15"]),
+        ("incoming_at", ["01:30:00", "04:15:10"]),
+        ("latitude", ["41d 16m 09s", "40d 10m 00s"]),
     ],
 )
 def test_times_of_day_and_ratios_stay_as_written(name, written):
@@ -107,6 +126,7 @@ def test_the_hour_that_comes_twice_is_written_back_as_it_was():
         (["2024-01-15 20:41:07 CET", "2024-07-15 20:41:07 CEST"], "Europe/Paris"),
         (["2024-01-15 20:41:07 CST", "2024-07-15 20:41:07 CDT"], "America/Chicago"),
         (["2024-01-15 20:41:07 IST"], None),
+        (["2024-01-15 20:41:07 GMT", "2024-07-15 20:41:07 IST"], "Europe/Dublin"),
         (["Mon Jan 15 20:41:07 PST 2024"], "UTC-08:00"),
         (["Mon Jan 15 2024 20:41:07 GMT+0100 (Central European Standard Time)"], "UTC+01:00"),
     ],
@@ -126,6 +146,7 @@ def test_zones_by_their_letters(written, zone):
         ("x", [1937, 1945, 1951]),
         ("x", [1945, 2021, 2030]),
         ("x", [2024, 2035, 2042]),
+        ("expected birth", [2035, 2036]),
         ("maturity", [2045, 2050]),
     ],
 )
@@ -152,6 +173,22 @@ def test_a_column_of_months_or_days_settles_the_order(name, beside, wanted):
 
 def test_dates_with_points_have_the_day_first():
     assert cells(one_column(["01.06.2014", "03.07.2014"]))["x"][0] == date(2014, 6, 1)
+    written = ["01.06.14", "03.07.14"]
+    assert cells(one_column(written, "Datum"))["Datum"][0] == date(2014, 6, 1)
+    assert cells(one_column(written, "section"))["section"] == written
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        ("date", [1998, 2005, 2024]),
+        ("order", [45_366, 45_367, 45_400]),
+        ("event_id", [1_710_495_000_123, 1_710_495_000_124]),
+        ("debt", [135 * 10**9, 540 * 10**9]),
+    ],
+)
+def test_years_keys_and_amounts_are_no_dates(name, numbers):
+    assert list(map(int, cells(one_column(map(str, numbers), name))[name])) == numbers
 
 
 @pytest.mark.parametrize(

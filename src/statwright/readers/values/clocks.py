@@ -33,6 +33,8 @@ def at_times(days: Cells, times: Cells, rules: ColumnRules) -> Reading:
         (only,) = offsets
         offset = f"{'-' if only < 0 else '+'}{abs(only) // 60:02}:{abs(only) % 60:02}"
         return Reading(clocks, f"UTC{offset}" if only else "UTC")
+    if set(written) == {"gmt", "ist"} and (irish := _in_ireland(clocks, zones)):
+        return irish
     ahead = zones.map(_minutes_ahead)
     moments = clocks.map(_in_utc, ahead).kept()
     zone = _zone_of(moments, ahead)
@@ -40,6 +42,13 @@ def at_times(days: Cells, times: Cells, rules: ColumnRules) -> Reading:
     remedy = "The times on the clock are kept." if zone else "A time may fall on another day there."
     habit = Habit("date_format", what, remedy, rules.name, moments.n_present)
     return Reading(clocks if zone else moments, zone or "UTC", habits=(habit,))
+
+
+def _in_ireland(clocks: Cells, zones: Cells) -> Reading | None:
+    """IST is India's time, but also Ireland's summer time."""
+    ahead = zones.map(lambda part: 60 * (part == "ist").cast(pl.Int64))
+    misfits = clocks.map(_in_utc, ahead).map(partial(_misfits, "Europe/Dublin"), ahead)
+    return None if misfits.any() else Reading(clocks, "Europe/Dublin")
 
 
 def offsets_in(texts: pl.Series) -> pl.Series:

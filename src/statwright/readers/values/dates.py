@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from itertools import pairwise
 
@@ -18,14 +18,13 @@ from statwright.readers.values import calendar, clocks
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, is_gap
 from statwright.readers.values.reading import ColumnRules, Habit, Reading
-from statwright.readers.values.types import named_as_code, words_of
+from statwright.readers.values.types import named_as_code, named_as_date, words_of
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
 _DASHED = re.compile(r"\d\d-\d\d-\d\d")
 _SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")
 _ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-# Spreadsheets count days from this one. The numbers taken for such days run from 1968 to 2064.
-_DAY_ZERO = datetime(1899, 12, 30)
+# The numbers that are taken for a spreadsheet's days run from 1968 to 2064.
 _DAY_NUMBERS = (25_000, 60_000)
 # Seconds from 1970 to 1973 and to 2100. Programs count them, or their thousandths and finer parts.
 _SINCE_1970 = (10**8, 4_102_444_800)
@@ -33,7 +32,7 @@ _SINCE_1970 = (10**8, 4_102_444_800)
 _RECENT = (631e9, 2209e9)
 _MOMENT = re.compile(r"\b(date|datetime|time|timestamp|ts|modified|created|updated)\b|\bat$")
 _PAST = re.compile(r"birth|\b(dob|born|death|died|dod)\b|geb(urt|oren)|naissance|na[cs]+imi?ento")
-_FUTURE = re.compile(r"expir|matur|retire|\b(due|until)\b")
+_FUTURE = re.compile(r"expir|expect|matur|retire|\b(due|until)\b")
 _CLOSE_YEARS = 10
 # 20240315, and the same with its hour, minute and second.
 _DIGITS = (8, 10, 12, 14)
@@ -109,6 +108,8 @@ def are_milliseconds(values: Cells, name: str) -> bool:
         return False
     if _MOMENT.search(words_of(name)) and _RECENT[0] < low <= high < _RECENT[1]:
         return values.is_whole().all()
+    if values.map(partial(_divisible, 10**8)).all():
+        return False
     # So many different amounts are hardly all whole days or minutes by chance.
     return any(
         values.map(partial(_divisible, step)).all() and len(values.distinct()) >= fewest
@@ -136,7 +137,7 @@ def _from_1970(unit: int, numbers: pl.Series) -> pl.Series:
 
 def _from_day_numbers(numbers: pl.Series) -> pl.Series:
     seconds = (numbers * 86_400).round().cast(pl.Int64)
-    return (seconds * 10**6).cast(pl.Duration("us")) + _DAY_ZERO
+    return (seconds * 10**6).cast(pl.Duration("us")) + calendar.DAY_ZERO
 
 
 def _digit_span(digits: int) -> tuple[int, int]:
@@ -192,10 +193,10 @@ def _spelled(cells: Cells, rules: ColumnRules) -> Reading:
 def _first_year(texts: Counter[str], order: DateOrder, name: str) -> int:
     """The first of the hundred years in which the column's two-digit years fall."""
     spoken, this_year = words_of(name), date.today().year
-    if _PAST.search(spoken):
-        return this_year - 99
     if _FUTURE.search(spoken):
         return this_year - 40
+    if _PAST.search(spoken):
+        return this_year - 99
     days = ((text, calendar.day_of(text, order)) for text in texts)
     years = sorted({day.year for text, day in days if day and f"{day.year:04}" not in text})
     if len(years) > 1 and (wrap := years[0] + 100 - years[-1]) <= _CLOSE_YEARS:
@@ -281,7 +282,7 @@ def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | 
         return "mdy" if only["mdy"] else "dmy"
     elif beside := _order_beside(days, texts, rules):
         return beside
-    elif all("." in text for text in both):
+    elif all("." in text for text in both) and _are_no_codes(both, rules):
         # Wherever dates are written with points, the day comes before the month.
         return "dmy"
     else:
@@ -295,6 +296,12 @@ def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | 
         raise StatwrightError(message.replace("stays text", "cannot be read as dates", 1))
     at = days.is_in(both).where()
     return Reading(days, findings=(rules.finding("ambiguous_dates", "caution", message, at),))
+
+
+def _are_no_codes(texts: list[str], rules: ColumnRules) -> bool:
+    """01.02.03 may as well number a chapter, an account or a release."""
+    named = rules.kind == "date" or named_as_date(rules.name)
+    return named or all(re.search(r"\d{4}", text) for text in texts)
 
 
 def _on_spelling(

@@ -17,19 +17,25 @@ from statwright.readers.values.reading import BLANKS, ColumnRules, Habit, Readin
 from statwright.readers.values.types import words_of
 
 _IN_MINUTES = re.compile(r"\b(mm? ss|min|mins|minutes|minuten|pace|lap|split|track|song|mp|toi)\b")
-_IN_HOURS = re.compile(
-    r"\b(hh? mm|h|hrs?|hours|stunden|heures|horas|worked|overtime|sleep|slept)\b"
-)
+_IN_HOURS = re.compile(r"\b(h|hrs?|hours|stunden|heures|horas|worked|overtime|sleep|slept)\b")
+# This tells how a time is written, be it a duration or a time of day.
+_WRITTEN_IN_HOURS = re.compile(r"\bhh? mm( ss)?\b")
 _OF_SPANS = re.compile(
     r"^total( time)?$|dura[tcçn]|durée|dauer|elapsed|"
-    r"\b(length|spent|taken|wait(ing)?|delay|finish|chip|gun"
+    r"\b(length|spent|taken|wait(ing)?|delay|chip|gun"
     r"|net|(down|up|run|talk|hold|lead|travel|response|race|moving) ?time)\b"
 )
+_SURELY_SPANS = re.compile(r"dura|elapsed|\b(hours|mins|minute[sn])\b|\bmin$")
 _OF_CLOCKS = re.compile(
-    r"\b(start|begin|end|arriv|depart|open|clos|clock|wake|woke|bed|sunrise|sunset|slot|uhrzeit)"
+    r"\b(start|begin|end|arriv|depart|open|clos|clock|wake|woke|bed|sunrise|sunset|slot|uhrzeit"
+    r"|onset|appoint|schedul)"
     r"|stamp|of day|\b(at|in|out|from|to|until|hour|utc|gmt|local)$"
 )
-_NAMED_TIME = re.compile(r"time|zeit|temps|tiempo|result")
+_OF_LABELS = re.compile(
+    r"\b(ratios?|odds|scores?|verses?|dilution|tit(er|re)|scale|aspect|npk|(half|full) ?time"
+    r"|lat(itude)?|lon(gitude)?|declination)\b"
+)
+_NAMED_TIME = re.compile(r"times?\b|zeit|temps|tiempo|finish|\bhh? mm\b")
 _CLOCK, _PAIR = r"^\d\d?:\d\d(:[\d.,]+)?$", r"^[-+−]?\d+:\d\d$"
 _HOUR = 3600
 
@@ -40,7 +46,8 @@ def likely(sample: list[str]) -> bool:
 
 
 def is_named(name: str) -> bool:
-    return any(named.search(words_of(name)) for named in (_IN_MINUTES, _IN_HOURS, _OF_SPANS))
+    spoken = _WRITTEN_IN_HOURS.sub("", words_of(name))
+    return any(named.search(spoken) for named in (_IN_MINUTES, _IN_HOURS, _OF_SPANS))
 
 
 def read_durations(cells: Cells, rules: ColumnRules) -> Reading:
@@ -67,25 +74,33 @@ def read_durations(cells: Cells, rules: ColumnRules) -> Reading:
 def _are_labels(read: Cells, values: Cells, pairs: Cells, rules: ColumnRules) -> bool:
     """A time of day has no mean, since 23:50 lies next to 0:10. Nor has a ratio such as 1:20."""
     name, said = words_of(rules.name), is_named(rules.name)
-    on_clock = read.contains(_CLOCK).all() and values.ends()[1] <= 24 * _HOUR
-    if on_clock and _OF_CLOCKS.search(name) and not re.search("dura|elapsed|hours|min", name):
+    low, high = values.ends()
+    on_clock = read.contains(_CLOCK).all() and high <= 24 * _HOUR
+    # Nobody sleeps for 23:30.
+    of_day = on_clock and (_OF_CLOCKS.search(name) or ("sleep" in name and high >= 20 * _HOUR))
+    if (of_day or _OF_LABELS.search(name)) and not _SURELY_SPANS.search(name):
         return True
-    if pairs.all():
-        return not said and (on_clock or not (rules.options.durations or _NAMED_TIME.search(name)))
-    return not said and on_clock and values.ends()[1] >= 12 * _HOUR
+    if not pairs.all():
+        return not said and on_clock and (high >= 12 * _HOUR or low >= 6 * _HOUR)
+    if values.present().map(lambda part: part // _HOUR + part % _HOUR // 60 == 100).all():
+        # Shares of a hundred, as in 80:20.
+        return True
+    return not said and (on_clock or not (rules.options.durations or _NAMED_TIME.search(name)))
 
 
 def _form(read: Cells, values: Cells, pairs: Cells, name: str) -> DurationForm | None:
     """Whether 38:15 counts hours or minutes, if the column tells."""
-    short, seconds = read.filter(pairs), values.present()
+    short, seconds, bare = read.filter(pairs), values.present(), _WRITTEN_IN_HOURS.sub("", name)
+    if _IN_HOURS.search(bare) or (bare != name and pairs.all()):
+        return "h:mm"
+    if _IN_MINUTES.search(bare):
+        return "m:ss"
     if not pairs.all():
         # A stopwatch shows 59:12 and then 1:02:03, while a clock shows 9:30 beside 9:30:15.
+        most, longest = seconds.filter(pairs).ends()[1], seconds.without(pairs).ends()[1]
         past_the_hour = read.without(pairs).contains(r"^[-+−]?(1:|\d+:\d\d[.,])").any()
-        return "m:ss" if past_the_hour and seconds.filter(pairs).ends()[1] < 60 * _HOUR else "h:mm"
-    if _IN_HOURS.search(name):
-        return "h:mm"
-    if _IN_MINUTES.search(name):
-        return "m:ss"
+        is_stopwatch = past_the_hour or most > 24 * _HOUR > longest
+        return "m:ss" if is_stopwatch and most < 60 * _HOUR else "h:mm"
     # People round hours to five minutes, and nobody rounds minutes so.
     return "h:mm" if short.contains("[05]$").all() and len(short.distinct()) > 2 else None
 
@@ -107,6 +122,8 @@ def seconds_of(form: DurationForm, texts: pl.Series) -> pl.Series:
         return pl.col(name).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
     distinct = texts.drop_nulls().unique()
+    # P1M is a month, which has no fixed length.
+    distinct = distinct.filter(~distinct.str.contains("^[-+−]?P[^T]*M"))
     parts = distinct.str.extract_groups(f"^(?:{DURATION.pattern})$").struct.unnest()
     in_minutes = part("third").is_null() & (
         pl.col("second").str.contains("[.,]") | (form == "m:ss")
