@@ -124,6 +124,15 @@ def test_the_weight_of_a_compressed_and_of_a_portable_file(name, weight):
     assert "survey_design" in codes(sw.describe(table, design=False))
 
 
+def test_a_sample_keeps_the_weight_of_its_file():
+    table = sw.read(FIXTURES / "saved" / "weighted.zsav")
+    half = sw.sample(table, n=2).table.to_polars()
+    assert half["design_weight"].to_list() == list(half["survey_weight"] * table.n / 2)
+    # PSPP: DESCRIPTIVES score.
+    every = sw.sample(table, n=table.n).table
+    assert sw.describe(every, table.names()[-3]).values["estimate"] == pytest.approx(1.7)
+
+
 def test_a_whole_weight_may_count_cases(tmp_path):
     path = tmp_path / "t.sav"
     pyreadstat.write_sav(pl.DataFrame({"x": [1.0, 2.0], "w": [3.0, 1.0]}), path)

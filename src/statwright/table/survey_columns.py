@@ -33,7 +33,7 @@ def design_findings(names: Collection[str], details: Mapping[str, str]) -> list[
         if not (weight := stated_weight(names, details)):
             return []
         message = (
-            f"The file weights its cases by {weight}, and only describe uses that. Other figures "
+            f"The file weights its cases by {weight}, which describe and sample use. Other figures "
             "take the rows as equally weighted, so they may be biased. If the weight counts "
             f"cases, give {option('counts_in', weight)}."
         )

@@ -113,7 +113,7 @@ def sample(
         table.column(column)
     inputs = stored.source.paths
     files = sample_files(output, test_output, request.name, inputs)
-    found = drawn(whole := whole.cases(), request)
+    found = drawn(whole := whole.cases(), request, table.structure.weights)
     result = sample_result(table.name, whole, found, request)
     notes = [n for path, part in files.items() for n in written(found.sheets, path, inputs, part)]
     result = noted(result, *dict.fromkeys(notes or [unwritten()]))

@@ -45,7 +45,8 @@ class DrawnSample:
     arms: Ints | None = None
 
 
-def drawn(sheets: Sheets, request: SampleRequest) -> DrawnSample:
+def drawn(sheets: Sheets, request: SampleRequest, weight: str | None) -> DrawnSample:
+    """A ``weight`` that the rows already have is multiplied into that of the design."""
     dealing = request.kind in ("split", "assignment")
     require(
         dealing or not any(map(survey_columns.is_design_name, sheets.columns)),
@@ -70,6 +71,8 @@ def drawn(sheets: Sheets, request: SampleRequest) -> DrawnSample:
             kind = from_codes(np.zeros(len(own), dtype=np.intp), [request.kind])
             new = found.select(design)[own]
             piece = sheet.take(found["at"].to_numpy()[own] - sheet.first)
+            if weight:
+                new = new.with_columns(new[survey_columns.WEIGHT] * piece.numbers(weight))
             yield piece.add([(survey_columns.KIND, kind), *new.to_dict().items()])
 
     sample = sheets.replaced(sheets.parts.map_beside(taken, chosen))
