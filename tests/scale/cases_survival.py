@@ -17,7 +17,7 @@ CASES = {
     "log-rank": lambda t, _: sw.compare(t, "after", status="bought", start="chance", by="region"),
     "cox": fit("Surv(after, bought) ~ spend + member", cluster="remark"),
     "cox with ties that fill parts": fit("Surv(visits, bought) ~ member", challenge=False),
-    "cox with late entry": fit(LATE, challenge=False),
+    "cox with late entry": fit(LATE, cluster="day", challenge=False),
     "cox predicts": predicted,
 }
-ON_SPARK = ["survival curves", "log-rank", "cox with late entry"]
+ON_SPARK = ["survival curves", "cox with late entry"]
