@@ -56,6 +56,9 @@ CASES = [
     case("anova", "x", by="h", equal_var=True, posthoc="bonferroni"),
     case("anova", "x", **REPEATED),
     case("anova", "x", "y", "z", paired=True),
+    case("anova", "x", by=("g", "h"), symmetric=BOTH),
+    case("anova", "x", "y", by="g", paired=True, symmetric=BOTH),
+    case("compare", "x", "y", "z", by="g"),
     *(
         case("proportion", "u", by="g", method=m, unitless=P, **SHARES)
         for m in ("score", "wald", "exact")

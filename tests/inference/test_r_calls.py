@@ -37,7 +37,7 @@ CALLS = [
     ("all", sw.compare, [X], {"by": G, "alternative": "greater"}),
     ("all", sw.compare, [X], {"by": "flag", "counts_in": "times", "alternative": "less"}),
     ("all", sw.compare, [X], {"by": H}),
-    ("all", sw.compare, [X], LONG),
+    ("all", sw.compare, ["z"], LONG),
     ("all", sw.compare, [X, "y"], {"alternative": "less"}),
     ("all", sw.compare, [X, "y"], {"independent": True, "alternative": "less"}),
     ("all", sw.compare, ["grade"], {"by": G, "alternative": "less"}),

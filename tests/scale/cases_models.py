@@ -54,6 +54,7 @@ def reduced(table, folder):
 REGIONS = [f"probability_{region}" for region in ("east", "north", "south", "west")]
 CASES = {
     "regress": fit(LINEAR),
+    "regress means": fit("bought ~ before + region", means="region", marginal=True),
     "regress rivals": fit(LINEAR, "spend ~ before", errors="classical"),
     "regress weighted": fit("spend ~ before + day", weights="visits"),
     "regress tied influence": fit("visits ~ member"),

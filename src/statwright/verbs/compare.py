@@ -22,7 +22,7 @@ from statwright.verbs.test import options
 def compare(
     data: Input,
     *columns: options.Outcomes,
-    by: options.By = None,
+    by: options.Factors = (),
     subject: options.Subject = None,
     paired: Annotated[
         options.Paired,
@@ -64,9 +64,10 @@ def compare(
     """Compare an outcome between groups, by the analysis that its type and the design call for.
 
     A number gets a t-test or ANOVA, an ordinal a rank test, and a category a test of counts, each
-    in its paired form when the same subjects are in every group. A time with a `status` gets the
-    log-rank test. Cases or subjects must be independent. The result says why it chose as it did,
-    and names the R call.
+    in its paired form when the same subjects are in every group. Several factors get a factorial
+    ANOVA, or a mixed model if subjects lack conditions. A time with a `status` gets the log-rank
+    test. Cases or subjects must be independent. The result says why it chose as it did, and names
+    the R call.
 
     Examples
     --------
@@ -76,7 +77,9 @@ def compare(
     >>> sw.compare(sw.penguins(), "sex", by="island").method
     'chi_square'
     """
-    layout = GroupLayout(flat(columns), by, subject, paired, event=event).paired_unless(independent)
+    names = flat(columns)
+    paired = paired or (len(names) > 1 and not independent)
+    layout = GroupLayout.crossing(names, by, subject, paired, event).paired_unless(independent)
     imputing = Imputing.requested(missing, seed, gaps)
     follow_up = survival.follow_up_of(layout.columns, status, start, event, horizon=horizon)
     used = [*layout.names, status, start, *imputing.plan.auxiliary]

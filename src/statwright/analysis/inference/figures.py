@@ -126,7 +126,7 @@ class Statistic:
     """A test statistic, and how it is distributed if the null hypothesis holds.
 
     ``z`` is its place on the normal curve, when that only approximates it. ``draws`` counts the
-    random draws behind a Monte Carlo p-value.
+    random draws behind a Monte Carlo p-value. ``basis`` says how a second test differs.
     """
 
     symbol: str
@@ -136,6 +136,7 @@ class Statistic:
     tail: Alternative = "greater"
     z: float | None = None
     draws: int = 0
+    basis: str = ""
 
     @classmethod
     def upper(cls, symbol: str, value: float, null: Reference) -> "Statistic":

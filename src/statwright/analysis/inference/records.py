@@ -40,6 +40,13 @@ class Pair:
     p_adjusted: float
     figures: Row = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, first: str, second: str, row: Row, **more: object) -> "Pair":
+        """From one of the rows of ``Contrasts``."""
+        gap = Bounded(row["estimate"], row["conf_low"], row["conf_high"], row["std_error"])
+        tested = {name: row[name] for name in ("statistic", "df", "p_value", "p_adjusted")}
+        return cls(first, second, gap, row["p_value"], row["p_adjusted"], tested | more)
+
     @property
     def name(self) -> str:
         return f"{self.first} − {self.second}"

@@ -30,6 +30,8 @@ class MeansResult(InferenceResult):
     partial_eta_squared: Value
     partial_eta_squared_low: Value
     partial_eta_squared_high: Value
+    generalised_eta_squared: Value
+    term: str
     omega_squared: Value
     epsilon: Value
     p_uncorrected: Value

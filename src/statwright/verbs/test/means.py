@@ -5,10 +5,12 @@ from functools import partial
 from typing import Annotated, Literal, Unpack
 
 from statwright.analysis.inference.designs import sources
+from statwright.analysis.inference.designs.factors import factorial_of
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.facts import means
 from statwright.analysis.inference.facts.anova import Posthoc
 from statwright.analysis.inference.facts.anova import anova as anova_of
+from statwright.analysis.inference.facts.factorial import factorial_anova
 from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.results import MeansResult
 from statwright.core.arguments import flat, verb
@@ -133,7 +135,7 @@ def equivalence(
 def anova(
     data: OptionalInput = None,
     *columns: options.Measures,
-    by: options.By = None,
+    by: options.Factors = (),
     subject: options.Subject = None,
     paired: options.Paired = False,
     mean: options.Means = None,
@@ -155,8 +157,9 @@ def anova(
     """Test whether several means differ, and compare each pair of them.
 
     Independent groups get Welch's ANOVA, which lets their variances differ. With a subject or
-    paired columns it is repeated-measures ANOVA, corrected after Greenhouse and Geisser. The values
-    must be near normal or many. In R: ``oneway.test``, ``TukeyHSD`` and ``anova`` on ``lm(m ~ 1)``.
+    paired columns it is repeated-measures ANOVA, corrected after Greenhouse and Geisser. Several
+    factors, between or within subjects, get type III tests. The values must be near normal or many.
+    In R: ``oneway.test``, ``TukeyHSD``, ``anova`` on ``lm(m ~ 1)`` and ``afex::aov_ez``.
 
     Examples
     --------
@@ -165,6 +168,11 @@ def anova(
     >>> round(result.statistic, 1), len(result.tables["pairs"])
     (317.6, 3)
     """
-    source = sources.moments(GroupLayout(flat(columns), by, subject, paired), mean=mean, sd=sd, n=n)
+    layout = GroupLayout.crossing(flat(columns), by, subject, paired)
+    source = sources.moments(layout, mean=mean, sd=sd, n=n)
+    if layout.factors:
+        crossed = sources.DesignSource(layout, factorial_of, figures=source.figures)
+        of_terms = partial(factorial_anova, equal_var=equal_var, posthoc=posthoc)
+        return tested(MeansResult, data, crossed, of_terms, Asked(level=level), common)
     test = partial(anova_of, seed=seed, equal_var=equal_var, posthoc=posthoc)
     return tested(MeansResult, data, source, test, Asked(level=level), common)

@@ -17,6 +17,11 @@ from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Columns, CountsIn, D
 
 COUNT = Range(0, below=1e15)
 By = Annotated[str | None, ColumnName(*GROUPS), "The column that says which group each row is in."]
+Factors = Annotated[
+    Columns,
+    ColumnName(*GROUPS),
+    "The column that says which group each row is in, or several for a factorial design.",
+]
 Subject = Annotated[
     str | None,
     ColumnName(),

@@ -5,12 +5,14 @@ from math import hypot, inf, isfinite, isnan, nan
 
 from statwright.analysis.inference.compare.checks import RankCheck
 from statwright.analysis.inference.compare.choice import Chosen, GroupQuestion, chosen_test
+from statwright.analysis.inference.facts.factorial import FactorialAnova
 from statwright.analysis.inference.facts.imputed import PooledComparison
 from statwright.analysis.inference.figures import Bounded, OutcomeKind
 from statwright.core.result import R
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, clearest
+from statwright.methods.challenge.trial import Trial
 from statwright.methods.verdict import Interval, Verdict
 from statwright.table.table import Table
 
@@ -24,6 +26,8 @@ def challenged(
         return result
     layout, level = question.layout, question.asked.level
     outcome, by = layout.columns[0], None if layout.is_matched else layout.by
+    if isinstance(found, FactorialAnova):
+        return _of_factors(found, question).applied(result, clear=False)
     if by is not None:
         table = _typed(table, outcome, by, question.kind)
         test = Challenge.of(table, layout.names, level, question.seed)
@@ -49,6 +53,16 @@ def challenged(
     elif randomized:
         balance.randomized_unchecked(test.trial, layout.by or "the condition", clear=clear)
     return test.trial.applied(result, clear=clear)
+
+
+def _of_factors(found: FactorialAnova, question: GroupQuestion) -> Trial:
+    """It is the first factor that was assigned at random."""
+    trial = Trial(skipped=["challenging a design of this kind"] * question.challenge)
+    if question.randomized:
+        arm = found.design.named[0]
+        clear = any(arm in term.factors for term in found.clear)
+        balance.randomized_unchecked(trial, arm.name, clear=clear, why="which needs one grouping")
+    return trial
 
 
 def _typed(table: Table, outcome: str, by: str, kind: OutcomeKind) -> Table:

@@ -4,10 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from statwright.analysis.inference.designs.crosses import Cross, cross_of, matched_cross
+from statwright.analysis.inference.designs.factors import factorial_of
 from statwright.analysis.inference.designs.layout import Comparison, GroupLayout, some_values
+from statwright.analysis.inference.designs.matched import NoneCompleteError
 from statwright.analysis.inference.designs.samples import moments_of, samples_of
 from statwright.analysis.inference.facts import counts, means, paired_counts, ranks
 from statwright.analysis.inference.facts.anova import anova
+from statwright.analysis.inference.facts.factorial import factorial_anova
+from statwright.analysis.inference.facts.lacking import mixed_model_anova
 from statwright.analysis.inference.figures import Asked, OutcomeKind
 from statwright.analysis.inference.records import HypothesisTest
 from statwright.core import words
@@ -82,12 +86,39 @@ def _require_groups(design: Comparison, asked: Asked) -> None:
         design.require_variation("a comparison")
 
 
+def _keeping_all(table: Table, question: GroupQuestion) -> Chosen | None:
+    """A mixed model, if subjects lack some of three or more conditions."""
+    design = factorial_of(table, question.layout, keeps=True)
+    if not (design.n_lacking and design.within and len(design.labels) > 2):
+        return None
+    _require_groups(design, question.asked)
+    return mixed_model_anova(design, question.asked)
+
+
 def _of_means(table: Table, question: GroupQuestion) -> Chosen:
-    samples, asked = moments_of(samples_of(table, question.layout, TallyOf)), question.asked
+    try:
+        samples, asked = moments_of(samples_of(table, question.layout, TallyOf)), question.asked
+    except NoneCompleteError:
+        if kept := _keeping_all(table, question):
+            return kept
+        raise
     _require_groups(samples, asked)
+    may_lack = samples.paired and len(samples.labels) > 2 and samples.basis.n_dropped
+    if may_lack and (kept := _keeping_all(table, question)):
+        return kept
     if len(samples.labels) == 2:
         return means.t_test(samples, asked, 0.0, "welch")
     return anova(samples, asked, question.seed, equal_var=False)
+
+
+def _of_factors(table: Table, question: GroupQuestion) -> Chosen:
+    layout, asked = question.layout, question.asked
+    if question.kind != "number":
+        scores = ", or test anova to score its levels" * (question.kind == "ordinal")
+        raise layout.refusal(f"several factors need a number as the outcome. Use regress{scores}.")
+    asked.require_two_sided("for several factors")
+    design = factorial_of(table, layout, keeps=True)
+    return mixed_model_anova(design, asked) if design.n_lacking else factorial_anova(design, asked)
 
 
 def _of_ranks(table: Table, question: GroupQuestion) -> Chosen:
@@ -125,6 +156,7 @@ def _of_labels(table: Table, question: GroupQuestion) -> Chosen:
 _Rule = tuple[Callable[[GroupQuestion], bool], Callable[[Table, GroupQuestion], Chosen]]
 # The first rule that applies wins, so one for a special design goes above the general ones.
 _RULES: tuple[_Rule, ...] = (
+    (lambda question: bool(question.layout.factors), _of_factors),
     (lambda question: question.kind == "number", _of_means),
     (lambda question: question.kind == "ordinal", _of_ranks),
     (lambda question: question.layout.is_matched, _of_paired_labels),

@@ -40,6 +40,8 @@ def compare_durations(
     layout, asked = question.layout, question.asked
     if (by := layout.by) is None or by in follow_up.columns:
         raise StatwrightError(f"Name a column of groups with {option('by')}.")
+    if layout.factors:
+        raise layout.refusal("the log-rank test takes one grouping. For several, use regress.")
     if layout.is_matched:
         raise layout.refusal(
             "the log-rank test needs independent rows. For several rows of one subject, use "

@@ -7,6 +7,7 @@ from statwright.analysis.inference.compare import checks
 from statwright.analysis.inference.compare.challenge import challenged
 from statwright.analysis.inference.compare.choice import GroupQuestion, chosen_test
 from statwright.analysis.inference.compare.text import comparison_writeup
+from statwright.analysis.inference.designs.factors import Factorial
 from statwright.analysis.inference.designs.imputed import GappedGroups, gapped_groups
 from statwright.analysis.inference.facts import imputed
 from statwright.analysis.inference.results import ComparisonResult
@@ -25,6 +26,11 @@ from statwright.table.table import Table
 def run_comparison(
     table: Table, question: GroupQuestion, imputing: Imputing | None
 ) -> ComparisonResult:
+    if imputing is not None and question.layout.factors:
+        raise question.layout.refusal(
+            f"{option('missing', 'impute')} takes one factor. Leave it out, since subjects that "
+            "lack a condition are kept anyway, or use regress."
+        )
     if imputing is not None:
         groups = gapped_groups(table, question.layout, question.kind, imputing.plan.auxiliary)
         if imputing.delta is not None or groups.table.gap_patterns(groups.columns)[0].any():
@@ -34,7 +40,8 @@ def run_comparison(
     writeup = comparison_writeup(found, question.kind, ranks, repeated)
     more = {"p_rank_test": ranks.p_value} if ranks else {}
     result = present(ComparisonResult, found, writeup, **more)
-    if layout.subject is None and (layout.by is not None or layout.paired):
+    kept = isinstance(found.design, Factorial) and found.design.paired
+    if layout.subject is None and (layout.by is not None or layout.paired) and not kept:
         unlike = who_is_left_out(table, layout.names, found.design.basis.n_dropped)
         result = replace(result, findings=[*result.findings, *unlike])
     return challenged(result, table, question, found, ranks)

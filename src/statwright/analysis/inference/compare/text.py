@@ -5,6 +5,7 @@ from dataclasses import replace
 from statwright.analysis.inference.arithmetic import shifts
 from statwright.analysis.inference.compare.checks import RankCheck, RepeatedIdentifier
 from statwright.analysis.inference.compare.choice import Chosen
+from statwright.analysis.inference.designs.factors import Factorial
 from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED
@@ -18,6 +19,7 @@ from statwright.core.spelling import Blank, option, read_option
 
 _SPARSE = f", with an expected count under {FEWEST_EXPECTED}"
 _BECAUSE = dict.fromkeys(("fisher_exact", "fisher_monte_carlo"), _SPARSE)
+_BECAUSE["mixed_model"] = ", with subjects that lack a condition"
 _BECAUSE["mcnemar_exact"] = ", with few changes"
 
 
@@ -40,10 +42,12 @@ def comparison_writeup(
 
 def _described(design: Comparison, kind: OutcomeKind) -> str:
     outcome = {"number": "a number", "ordinal": "an ordinal", "category": "a category"}[kind]
+    if isinstance(design, Factorial) and len(design.factors) > 1:
+        return f"{outcome} under {len(design.factors)} factors"
     count = {2: "two", 3: "three"}.get(len(design.labels), f"{len(design.labels):,}")
     if not design.paired:
         return f"{outcome} in {count} independent groups"
-    if design.by:
+    if design.by and design.outcome.name:
         return f"{outcome} under {count} conditions of the same subjects"
     otherwise = f"if they are not, add {option('independent', True)}"
     return f"{outcome} in {count} columns of the same cases ({otherwise})"

@@ -43,7 +43,8 @@ class CaseCount:
 class GroupLayout:
     """Long data have one of ``columns`` and a column to group ``by``; wide data, one per group.
 
-    ``within`` holds strata, and ``event`` is the label of the outcome to count.
+    ``within`` holds strata, and ``event`` is the label of the outcome to count. A design of
+    several factors lists all of its groupings in ``factors``, and its columns may be one more.
     """
 
     columns: tuple[str, ...]
@@ -52,20 +53,47 @@ class GroupLayout:
     paired: bool = False
     within: str | None = None
     event: str | None = None
+    factors: tuple[str, ...] = ()
+
+    @classmethod
+    def crossing(
+        cls,
+        columns: tuple[str, ...],
+        by: Sequence[str],
+        subject: str | None,
+        paired: bool,
+        event: str | None = None,
+    ) -> "GroupLayout":
+        """With any number of groupings. Paired columns beside one are a factor too."""
+        several = len(by) > 1 or (len(columns) > 1 and paired)
+        return cls(
+            columns,
+            by[0] if by else None,
+            subject,
+            paired,
+            event=event,
+            factors=tuple(by) * several,
+        )
 
     def __post_init__(self) -> None:
         by, subject = option("by"), option("subject")
-        if self.by is not None and len(self.columns) > 1:
+        is_wide = bool(self.factors) and self.paired and len(self.columns) > 1
+        if is_wide and self.subject is not None:
+            raise StatwrightError(
+                f"With a column for each condition, each row is one subject. Leave out {subject}."
+            )
+        if self.by is not None and len(self.columns) > 1 and not is_wide:
             raise StatwrightError(
                 f"Give one column with {by}, or a column for each group without it; not "
-                f"{words.listing(map(words.quoted, self.columns))} with {by}."
+                f"{words.listing(map(words.quoted, self.columns))} with {by}. For repeated "
+                f"measures in groups, use compare, or test anova with {option('paired', True)}."
             )
         if self.subject is not None and self.by is None:
             raise StatwrightError(
                 f"{subject} matches rows across the groups of {by}, so it needs {by}. When each "
                 f"condition has its own column, name the columns and add {option('paired', True)}."
             )
-        if self.paired and self.by is not None and self.subject is None:
+        if self.paired and self.by is not None and self.subject is None and not is_wide:
             raise StatwrightError(
                 "Pairs are never matched by row order. Name the column that says whose value "
                 f"each row holds, with {subject}."
@@ -74,8 +102,12 @@ class GroupLayout:
             raise StatwrightError(f"{words.quoted(twice[0])} is named twice. Name it once.")
 
     @property
+    def groupings(self) -> tuple[str, ...]:
+        return self.factors or (() if self.by is None else (self.by,))
+
+    @property
     def names(self) -> tuple[str, ...]:
-        named = (*self.columns, self.by, self.subject, self.within)
+        named = (*self.columns, *self.groupings, self.subject, self.within)
         return tuple(name for name in named if name is not None)
 
     @property
@@ -86,7 +118,7 @@ class GroupLayout:
     def purpose(self) -> str:
         """How an error goes on after "Cannot"."""
         if self.by is not None:
-            return f"compare {self.columns[0]} by {self.by}"
+            return f"compare {words.listing(self.columns)} by {words.listing(self.groupings)}"
         return f"{'compare' if len(self.columns) > 1 else 'test'} {words.listing(self.columns)}"
 
     def refusal(self, reason: str) -> StatwrightError:

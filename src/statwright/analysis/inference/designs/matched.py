@@ -34,6 +34,10 @@ _WORK = "Matching subjects"
 _CELLS_A_ROW = 5
 
 
+class NoneCompleteError(StatwrightError):
+    """Every subject lacks a condition."""
+
+
 @dataclass(frozen=True)
 class _Across(Direct[list[S]]):
     """A fold over each column that ``derive`` makes, row by row, from the complete rows."""
@@ -115,9 +119,9 @@ def _by_subject(
     used, n_complete = np.flatnonzero(subjects.census.counts), int(subjects.census.counts.sum())
     labels = tuple(levels[code] for code in used)
     if not labels or not (wide := Wide(*subjects.lined_up(used))).table.n:
-        raise layout.refusal(
-            f"no {subject} has a value for every level of {by}. If the groups "
-            f"hold different subjects, leave out {option('subject')}."
+        raise NoneCompleteError(
+            f"Cannot {layout.purpose}: no {subject} has a value for every level of {by}. If the "
+            f"groups hold different subjects, leave out {option('subject')}."
         )
     cell = f"list(d${rcode.name(subject)}, {rcode.factor(by, labels, 'd$')})"
     setup = f"m <- na.omit(tapply({rcode.scores(outcome, 'd$')}, {cell}, mean, na.rm = TRUE))"

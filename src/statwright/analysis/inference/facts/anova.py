@@ -17,11 +17,10 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, power_of_two_above
-from statwright.numerics.distributions import FisherF, special
+from statwright.numerics.contrasts import Contrasts, Protection
+from statwright.numerics.distributions import FisherF
 from statwright.numerics.moments import Moments
-from statwright.numerics.multiplicity import adjusted
 from statwright.numerics.noncentral import f_interval
-from statwright.numerics.studentized import StudentizedRange
 
 Posthoc = Literal["games-howell", "tukey", "holm", "bonferroni", "none"]
 MOST_PAIRED, _DRAWS = 200, 10_000
@@ -33,8 +32,8 @@ class Squares:
 
     between: float
     within: float
-    df1: int
-    df2: int
+    df1: float
+    df2: float
     unit: float = 1.0
 
     @property
@@ -180,24 +179,10 @@ def _pairs(samples: Samples[Moments], asked: Asked, posthoc: Posthoc, pooled: bo
     """P-values and intervals that hold for all pairs together. Holm has Bonferroni's intervals."""
     gaps = _differences(samples, pooled=pooled)
     value, error, df, sd = np.array([(g.value, g.std_error, g.df, g.sd) for g in gaps]).T
-    t = value / error
-    p = 2 * special("stdtr", df, -abs(t))
-    if posthoc == "holm" or posthoc == "bonferroni":
-        corrected = adjusted(p, posthoc)
-        critical = -special("stdtrit", df, asked.alpha / 2 / len(gaps))
-    else:
-        studentized = StudentizedRange(len(samples.labels))
-        corrected = studentized.sf(sqrt(2) * abs(t), df)
-        critical = studentized.upper_quantile(asked.alpha, df) / sqrt(2)
-    names, margin = ("statistic", "df", "p_value", "p_adjusted", "cohens_d"), critical * error
-    table = np.array(
-        [value, value - margin, value + margin, error, t, df, p, corrected, value / sd]
-    )
-    pairs = []
-    for (first, second), row in zip(combinations(samples.labels, 2), table.T.tolist(), strict=True):
-        gap, tested = Bounded(*row[:4]), dict(zip(names, row[4:], strict=True))
-        pairs.append(Pair(first, second, gap, tested["p_value"], tested["p_adjusted"], tested))
-    return pairs
+    protection: Protection = posthoc if posthoc == "holm" or posthoc == "bonferroni" else "tukey"
+    rows = Contrasts(value, error, df).rows(asked.alpha, protection)
+    each = zip(combinations(samples.labels, 2), rows, (value / sd).tolist(), strict=True)
+    return [Pair.of(first, second, row, cohens_d=d) for (first, second), row, d in each]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from statwright.core.blocks import Grid
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
 
-_FEWEST, _LEAST_SPHERICAL = 6, 0.75
+_FEWEST, LEAST_SPHERICAL = 6, 0.75
 _POSTHOC_NAMES = {"games-howell": "Games–Howell", "holm": display.HOLM}
 
 
@@ -23,7 +23,7 @@ def anova(found: Anova) -> Writeup:
         name, r_call = "Repeated-measures ANOVA", 'anova(lm(m ~ 1), X = ~1, test = "Spherical")'
         working = ratio_of_squares(found.squares, "n Σ (x̄ⱼ − x̄)²", "Σ (xᵢⱼ − x̄ᵢ − x̄ⱼ + x̄)²")
         working += [f"Both df are multiplied by ε = {term(found.epsilon)}"] * (not found.equal_var)
-        checks.append(_sphericity(found.epsilon, assumed=found.equal_var))
+        checks.append(sphericity(found.epsilon, assumed=found.equal_var))
         gaps = {pair.name: pair.gap for pair in found.pairs}
     elif found.welch_terms is not None:
         name, r_call = "Welch's ANOVA", f"oneway.test({samples.r_arguments})"
@@ -33,11 +33,14 @@ def anova(found: Anova) -> Writeup:
         name, r_call = "One-way ANOVA", f"oneway.test({samples.r_arguments}, var.equal = TRUE)"
         working = ratio_of_squares(found.squares, "Σ nᵢ(x̄ᵢ − x̄)²", "Σ (nᵢ − 1)sᵢ²")
     *grid, chart = mean_blocks(found, gaps)
-    how = _POSTHOC_NAMES.get(found.posthoc, found.posthoc.title())
-    body = [*grid, *display.pair_grid(found, how), chart]
+    body = [*grid, *display.pair_grid(found, posthoc_name(found.posthoc)), chart]
     if found.equal_var:
         body.append(Grid.of(found.anova, {key: key.replace("_", " ") for key in found.anova[0]}))
     return Writeup(name, phrases.statement(found, subject), r_call, working, body, checks)
+
+
+def posthoc_name(posthoc: str) -> str:
+    return _POSTHOC_NAMES.get(posthoc, posthoc.title())
 
 
 def _welch(found: Anova, between: float, lam: float) -> list[str]:
@@ -63,18 +66,18 @@ def _rough_pairs(found: Anova) -> Iterator[Finding]:
         yield Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST))
 
 
-def _sphericity(epsilon: float, *, assumed: bool) -> Check:
+def sphericity(epsilon: float, *, assumed: bool) -> Check:
     shown = f"ε = {words.fixed(epsilon)}"
     if not assumed:
         text = f"The degrees of freedom are corrected for sphericity (Greenhouse–Geisser {shown})."
         return Condition(text, "met")
-    if epsilon >= _LEAST_SPHERICAL:
+    if epsilon >= LEAST_SPHERICAL:
         return Condition(f"The data are near to sphericity ({shown}).", "met")
     text = (
         f"The differences between conditions vary unequally ({shown}), which makes this p-value "
         f"too small. Leave out {option('equal_var')} to correct for it."
     )
-    return Finding("sphericity", "caution", text, evidence=Measured(epsilon, _LEAST_SPHERICAL))
+    return Finding("sphericity", "caution", text, evidence=Measured(epsilon, LEAST_SPHERICAL))
 
 
 def ratio_of_squares(squares: Squares, between: str, within: str) -> list[str]:

@@ -33,7 +33,7 @@ _FEWEST_TO_JUDGE, _LARGE = 10, 30
 def mean_test(found: MeanTest) -> Writeup:
     samples, mu = found.design, found.mu
     if found.sigmas:
-        checks = [_shape(samples), Condition("σ is known, not taken from the sample.")]
+        checks = [shape_of(samples), Condition("σ is known, not taken from the sample.")]
     else:
         checks = list(conditions(samples, pooled=found.spread == "pooled"))
     stated = phrases.statement(found, phrases.measure(samples, "mean"), mu)
@@ -145,7 +145,7 @@ def _margin(found: MeanTest) -> str:
 
 
 def conditions(samples: Samples[Moments], *, pooled: bool = False) -> Iterator[Check]:
-    yield from (_shape(samples), *phrases.scoring(samples))
+    yield from (shape_of(samples), *phrases.scoring(samples))
     if pooled:
         yield _equal_spread(samples)
         return
@@ -165,7 +165,7 @@ def conditions(samples: Samples[Moments], *, pooled: bool = False) -> Iterator[C
             yield Finding("constant_group", "caution", text, evidence=Measured(part.mean))
 
 
-def _shape(samples: Samples[Moments]) -> Check:
+def shape_of(samples: Samples[Moments]) -> Check:
     tested = samples.tested
     what = "the difference" if samples.paired else samples.outcome.name or "the outcome"
     what = what if what == samples.outcome.name else words.capital(what)

@@ -209,4 +209,6 @@ def scoring(design: Comparison) -> list[Condition]:
 
 
 def source(statistic: Statistic) -> str:
-    return f"from {statistic.draws:,} seeded draws" if statistic.draws else "exact"
+    return (
+        f"from {statistic.draws:,} seeded draws" if statistic.draws else statistic.basis or "exact"
+    )

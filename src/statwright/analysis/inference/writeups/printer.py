@@ -10,6 +10,7 @@ from statwright.analysis.inference.figures import Asked, Bounded, NullDistributi
 from statwright.analysis.inference.writeups import (
     anova,
     counts,
+    factorial,
     imputed,
     means,
     paired_counts,
@@ -48,6 +49,7 @@ _WRITERS = (
     means.mean_test,
     means.equivalence,
     anova.anova,
+    factorial.factorial,
     ranks.rank_sum,
     ranks.rank_anova,
     counts.proportion,
