@@ -133,6 +133,15 @@ def test_a_level_that_only_gaps_have_is_no_empty_cell():
     assert "not_estimable" not in codes(sw.compare(rows, "y", **LONG))
 
 
+def test_a_model_that_memory_cannot_hold_points_to_the_test_that_it_can():
+    rows = long(pl.concat([gapped()] * 40).with_columns(id=pl.int_range(pl.len())))
+    parted = in_batches(rows, 500, room=50_000)
+    with pytest.raises(sw.StatwrightError, match=r"in memory at once.* Or use test anova"):
+        sw.compare(parted, "y", **LONG)
+    assert sw.test.anova(parted, "y", **LONG).n_subjects == 19 * 40
+
+
+TIMED = long(wide()).with_columns(y=pl.col("y").abs(), died=pl.col("id") % 2)
 MISNAMED = long(wide()).with_columns(id=pl.col("id").replace(1, 0))
 
 
@@ -147,7 +156,7 @@ MISNAMED = long(wide()).with_columns(id=pl.col("id").replace(1, 0))
         (long(wide()), ["y"], LONG | {"missing": "impute"}, "takes one factor"),
         (long(wide()).with_columns(y=2.5), ["y"], LONG, "nothing varies"),
         (long(wide()).with_columns(group=pl.lit("a")), ["y"], LONG, 'group is "a" in every row'),
-        (long(wide()), ["y"], {"by": ["group", "time"], "status": "id"}, "takes one grouping"),
+        (TIMED, ["y"], {"by": ["group", "time"], "status": "died"}, "takes one grouping"),
         (wide(), ["t0", "t1"], {"by": "group", "subject": "id"}, "each row is one subject"),
         (wide(), ["t0", "t1"], {"by": "group", "independent": True}, "Give one column"),
     ],

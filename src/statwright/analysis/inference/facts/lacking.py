@@ -19,6 +19,7 @@ from statwright.analysis.inference.facts.factorial import (
 )
 from statwright.analysis.inference.facts.means import is_constant
 from statwright.analysis.inference.figures import Asked, Statistic
+from statwright.core.errors import StatwrightError
 from statwright.models.families.registry import FAMILIES
 from statwright.models.fitting.fitting import fit_model
 from statwright.models.fitting.problem import prepare
@@ -72,7 +73,13 @@ def mixed_model_anova(design: Factorial, asked: Asked) -> FactorialAnova:
         raise design.refusal("no term can be tested, since nothing varies within the cells.")
     arrays = design.profiles.map(partial(_stacked, sizes))
     table = table_in_parts(design.table, design.aliases, arrays, "Stacking the conditions")
-    fit = fit_model(prepare(table, formula_of(design), ModelSettings(FAMILIES["linear"])))
+    try:
+        fit = fit_model(prepare(table, formula_of(design), ModelSettings(FAMILIES["linear"])))
+    except StatwrightError as error:
+        raise design.refusal(
+            f"the subjects that lack a condition call for a mixed model. {error} Or use test "
+            "anova, which leaves them out."
+        ) from error
     model, names, terms = fit.model, design.aliases[2:], []
     if [len(model.design.variables[name].levels) for name in names] != sizes:
         raise design.refusal("a condition has no value. Leave out its column.")
