@@ -46,6 +46,10 @@ class Likelihood(ABC):
         """Each case's log-likelihood in a perfect fit."""
         return np.zeros(len(y))
 
+    def saturated_in(self, y: Floats, trials: Floats | None) -> Floats:
+        """The same where a case may be a share of several trials."""
+        return self.saturated(y)
+
     def scoring(self) -> "Likelihood":
         """The same with the curvature that the covariance uses, if that is the expected one."""
         return self

@@ -46,6 +46,7 @@ class RegressionResult(Fitted):
     family: str
     errors: str
     n_clusters: int
+    n_trials: int
     df_residual: Value
     statistic_classical: Value
     r_squared: Value
@@ -136,12 +137,18 @@ def regress(
     weights: Annotated[
         str | None,
         ColumnName("number"),
-        "The column that gives each row's precision, for weighted least squares.",
+        "The column that gives each row's precision, for weighted least squares. For a logistic "
+        "model of shares, their trials.",
     ] = None,
     exposure: Annotated[
         str | None,
         ColumnName("number"),
         "The column of time or size at risk, for a model of rates.",
+    ] = None,
+    trials: Annotated[
+        str | None,
+        ColumnName("number"),
+        "The column of trials, of which the outcome counts the successes.",
     ] = None,
     ar1: Annotated[
         bool, _ERRORS, "Let each row's error carry over to the next, as in a time series."
@@ -231,7 +238,7 @@ def regress(
     kind = errors_asked(errors, ar1, cluster, weights, time)
     chosen = (FAMILIES | {"cox": cox.FAMILY}).get(family or "")
     settings = ModelSettings(
-        chosen, event, reference or {}, kind, cluster, weights, exposure, time, level
+        chosen, event, reference or {}, kind, cluster, weights, exposure, time, level, trials
     )
     question = ModelQuestion(
         at or {}, solve_for, target, tuple(means), tuple(within), tuple(contrast), marginal

@@ -19,7 +19,7 @@ from statwright.core.spelling import option
 from statwright.methods.association import binned
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
-from statwright.methods.challenge.claim import Claim, RowScore
+from statwright.methods.challenge.claim import Claim, RowScore, TrialCases
 from statwright.methods.challenge.hazards import HazardClaim, try_hazard
 from statwright.methods.challenge.reversals import Reversal
 from statwright.methods.verdict import Verdict
@@ -32,6 +32,7 @@ from statwright.models.regression.model import Coefficient, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch
 from statwright.numerics.moments import Moments
+from statwright.table.column import Column
 from statwright.table.table import Table
 
 _MOST_CLAIMS, _MOST_COEFFICIENTS = 3, 100
@@ -182,7 +183,10 @@ def _try(test: Challenge, claims: list[_Readable], lead: Term, request: Regressi
                 len(chosen) * held
             )
             continue
-        if held:
+        if held and problem.family.has_trials:
+            apart, of_each = _by_trial(test, claim)
+            apart.by_other_columns(of_each, len(chosen), one.confirms)
+        elif held:
             test.by_other_columns(claim, len(chosen), None if plain else one.confirms)
         # Only a fit to the complete rows can be made again without some of them.
         if request.missing != "drop":
@@ -192,7 +196,24 @@ def _try(test: Challenge, claims: list[_Readable], lead: Term, request: Regressi
         if one.term == lead:
             if plain and not rests_on_rows:
                 test.by_ranks_on_a_line(claim)
-            test.by_imputation(claim, problem.used.n_dropped)
+            if not problem.family.has_trials:
+                test.by_imputation(claim, problem.used.n_dropped)
+
+
+def _by_trial(test: Challenge, claim: Claim) -> tuple[Challenge, Claim]:
+    """The same challenge, with a row for each row's successes and one for its failures."""
+    outcome, batch = claim.y.expression, test.cases.batch
+    assert outcome.trials is not None
+    batch = batch.take(batch.present(*outcome.names))
+    trials = batch.counts * outcome.trials.evaluate(batch.columns)
+    successes, both = np.rint(trials * outcome.evaluate(batch.columns)), Batch.joined([batch] * 2)
+    weights = np.append(successes, trials - successes)
+    name, table = outcome.label, test.cases.table
+    succeeded = {name: np.repeat([1.0, 0.0], len(batch))}
+    table = table.derive(Column(name, "number"), outcome.names[0], lambda values: values)
+    cases = Batch({**both.columns, **succeeded}, weights, both.row_numbers).take(weights > 0)
+    y = RowScore(Expression.column(name))
+    return replace(test, cases=TrialCases(table, cases)), replace(claim, y=y)
 
 
 def _size(test: Challenge, one: _Readable) -> sizes.Size | None:

@@ -89,6 +89,8 @@ class _AddedColumns:
 
 def run_checks(fit: Fit) -> list[Check]:
     sums, family, checks = fit.sums, fit.model.family, list[Check]()
+    if fit.problem.n == len(fit.model.kept):
+        return checks
     if "curvature" in sums and not fit.separating:
         checks += _curvature(fit)
     if "crossings" in sums:

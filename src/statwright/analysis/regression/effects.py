@@ -75,6 +75,8 @@ def predicted_axis(model: RegressionModel) -> Axis:
         return Axis("Hazard, relative to the average row's", "log")
     if model.family.is_binary:
         return Axis(f"Probability that {outcome.name} is {outcome.levels[1]}", "percent", zero=True)
+    if model.family.has_trials:
+        return Axis(outcome.name, "percent", zero=True)
     return Axis("Probability", "percent", zero=True) if outcome.levels else Axis(outcome.name)
 
 

@@ -82,13 +82,16 @@ def _few_events(fit: Fit) -> Iterator[Finding]:
     name = outcome.name
     if follow_up := fit.problem.formula.follow_up:
         name, value, count = follow_up.status, str(follow_up.event), fit.figures["n_events"]
+    elif "trials" in fit.sums:
+        value, count = ("a failure", "a success")[fit.sums["trials"].argmin()], min(fit.sums["trials"])
     elif outcome.levels and not fit.model.family.is_ordered:
         value, count = outcome.levels[int(np.argmin(totals))], totals.min()
     else:
         value, count = "above 0", fit.sums.get("positive", np.inf)
     if count < FEW_EVENTS * slopes:
+        name, unit = ("The outcome", "trial") if "trials" in fit.sums else (name, "row")
         message = (
-            f"{name} is {value} in only {words.counted(count, 'row')}, for "
+            f"{name} is {value} in only {words.counted(count, unit)}, for "
             f"{words.counted(slopes, 'slope')}. With fewer than {FEW_EVENTS} for each, ratios "
             "tend to be exaggerated and their intervals cannot be trusted."
         )
@@ -138,7 +141,7 @@ def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
     for check in flagged:
         if check.name in _EXPLAINERS:
             yield replace(_EXPLAINERS[check.name](fit, check), evidence=check)
-    if (influence := fit.sums.get("influence")) and (alone := influence.n_alone):
+    if checks and (influence := fit.sums.get("influence")) and (alone := influence.n_alone):
         guard = " HC3 errors use the residual variance there." * (fit.problem.errors is HC3)
         message = (
             f"The model passes through {words.counted(alone, 'row')} whatever the outcome "

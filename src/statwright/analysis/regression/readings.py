@@ -69,6 +69,7 @@ def _subject(model: RegressionModel, predictor: int) -> str:
         name=outcome.name if _log_base(model) else outcome.expression.label,
         level=levels[predictor + 1] if levels else "",
         first=levels[0] if levels else "",
+        success=outcome.success,
         amount="rate" if model.design.offsets else "expected count",
     )
 
@@ -96,7 +97,7 @@ def change_in_words(
         unit = f" {model.outcome.unit}" if plain else ""
         return f"{subject} {higher_or_lower(values, level, '', unit)}"
     a, b, c = (min(value * base, 700.0) for value in values)
-    if not model.levels and a < 1:
+    if not (model.levels or model.family.has_trials) and a < 1:
         shares = 100 * expm1(a), 100 * expm1(b), 100 * expm1(c)
         return f"{subject} {higher_or_lower(shares, level, '%')}"
     ratio, low, high = (words.number(exp(v), 3, spread=exp(c) - exp(b)) for v in (a, b, c))
@@ -108,7 +109,7 @@ def _probabilities(
     model: RegressionModel, start: Mapping[str, Any], move: Floats, predictor: int
 ) -> str:
     """What a move in the linear predictors does to the outcome's chance in a typical row."""
-    if not model.outcome.levels:
+    if not (model.levels or model.family.has_trials):
         return ""
     eta = model.linear_predictors(model.design.typical(start), 1)[0]
     at = predictor + 1 if model.family.has_slopes_by_level else -1
@@ -116,10 +117,11 @@ def _probabilities(
     if not isfinite(before + after):
         return ""
     decimals = 0 if abs(after - before) > 0.05 else 1 if abs(after - before) > 0.003 else 2
-    label, first, second = model.levels[at], *(words.percent(p, decimals) for p in (before, after))
+    label = model.levels[at] if model.levels else model.outcome.success
+    first, second = (words.percent(p, decimals) for p in (before, after))
     if first != second:
         return f"; in a typical row the probability of {label} goes from {first} to {second}"
-    if not model.family.is_binary:
+    if not model.family.gives_chances:
         return ""
     return f"; a probability of 50% would become {words.percent(float(expit(move)[0]))}"
 
@@ -157,7 +159,7 @@ def reading(
     factor, code = active[0]
     if design.is_shared(factor):
         return f"This is part of a curve in {words.listing(factor.names)}, and is not read alone."
-    elastic = not model.levels and _log_base(model) is not None
+    elastic = not (model.levels or model.family.has_trials) and _log_base(model) is not None
     step = _step(design, factor, code, elastic=elastic)
     text = f"{step.phrase}, {change_in_words(model, step.times(values), level, predictor)}{where}"
     if elastic and factor.operation in LOG_BASES:

@@ -51,6 +51,7 @@ def regression_result(
         **problem.used.values,
         **({"event": model.levels[1]} if model.family.is_binary else {}),
         **({"n_clusters": problem.n_clusters} if problem.errors.by_cluster else {}),
+        **({"n_trials": round(sum(fit.sums["trials"]))} if "trials" in fit.sums else {}),
         **fit.figures,
         **examined.overall,
         **variation_values(fit),

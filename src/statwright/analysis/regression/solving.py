@@ -102,6 +102,8 @@ def predicted_subject(model: RegressionModel) -> str:
     outcome = model.outcome
     if model.family.is_binary:
         return f"the probability that {outcome.name} is {outcome.levels[1]}"
+    if model.family.has_trials:
+        return f"the probability of {outcome.success}"
     return "the relative hazard" if model.family.is_duration else f"predicted {outcome.name}"
 
 
@@ -112,8 +114,8 @@ def _predicted(model: RegressionModel, given: Mapping[str, float], level: float)
         raise StatwrightError(f"{_setting(model, given)}the model has no prediction.")
     if model.levels:
         record["predicted"] = label = model.levels[int(record["predicted"])]
-    if model.family.is_binary:
-        fields = f"probability_{model.levels[1]}", "conf_low", "conf_high"
+    if model.family.gives_chances:
+        fields = f"probability_{model.levels[1]}" if model.levels else "predicted", "conf_low", "conf_high"
         middle, low, high = (words.percent(record[name]) for name in fields)
         said = f"{predicted_subject(model)} is {middle} ({interval} {low} to {high})"
     elif model.outcome.levels:
@@ -158,7 +160,7 @@ def _solved(
         raise StatwrightError(
             f"{option('solve_for')} needs a number predictor, in a model of a number or an event."
         )
-    if model.family.is_binary and not 0 < target < 1:
+    if model.family.gives_chances and not 0 < target < 1:
         raise StatwrightError(
             f"For {model.family.noun}, {option('target')} is a probability, not {target:g}."
         )
@@ -185,7 +187,7 @@ def _solved(
         }
         for root in roots
     ]
-    wanted = words.percent(target) if model.family.is_binary else words.number(target, 10)
+    wanted = words.percent(target) if model.family.gives_chances else words.number(target, 10)
     opening = _setting(model, given, name)
     if not records:
         return Answer(

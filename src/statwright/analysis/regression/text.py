@@ -95,6 +95,8 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append(follow_up.counted(fit.figures["n_events"], fit.problem.n))
     if any(check.name == "unit_means" and lead == check.terms[0] for check in flagged):
         sentences.append("The estimate blends a relation within units with another between them.")
+    if any(c.name == "overdispersion" for c in flagged) and not fit.problem.errors.is_robust:
+        sentences.append("The rows vary more than the model allows, so the interval is too narrow.")
     if fit.method.penalised:
         sentences.append("The data are separated, so the estimates are Firth's.")
     if isfinite(r_squared := fit.figures.get("r_squared", nan)) and model.design.intercept:
@@ -225,7 +227,8 @@ def _method(fit: Fit) -> str:
     if fit.method.penalised:
         errors = f"Firth's penalty, {errors} and {'profile' if fit.profiled else 'Wald'} intervals"
     formula = words.shortened(fit.model.formula, 200)
-    return f"{title}: {formula}, on {problem.n:,} rows, with {errors}."
+    trials = f" of {sum(fit.sums['trials']):,.0f} trials" if "trials" in fit.sums else ""
+    return f"{title}: {formula}, on {problem.n:,} rows{trials}, with {errors}."
 
 
 def _figure(name: str, value: float) -> str:
@@ -241,7 +244,7 @@ def notes(examined: ExaminedFit) -> list[str]:
     lines.append(f"Fit: {figures}." + (f" All terms together: {test}." if test else ""))
     if "r_squared" in values and not model.design.intercept:
         lines.append("With no intercept, R² is measured from 0 and not from the mean, as in R.")
-    if model.outcome.levels and model.design.terms:
+    if (model.levels or model.family.has_trials) and model.design.terms:
         lines.append("A typical row has the mean of each number and each commonest level.")
     flagged = {check.name for check in checks if check.flagged}
     if passed := list(dict.fromkeys(_CHECKED[c.name] for c in checks if c.name not in flagged)):

@@ -7,7 +7,7 @@ from typing import Literal
 from statwright.models.error_kinds import CLASSICAL, ErrorKind
 from statwright.numerics.likelihoods import Likelihood
 
-OutcomeKind = Literal["measurement", "count", "event", "labels", "ranks", "duration"]
+OutcomeKind = Literal["measurement", "count", "event", "share", "labels", "ranks", "duration"]
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,9 @@ class Family:
     """One with no ``likelihood`` is fitted by least squares. ``errors`` are its default.
 
     ``subject`` opens a coefficient's sentence, and may use the outcome's {name}, the {level} in
-    question, the {first} level and, for counts, their {amount}. ``alternative`` names the family
-    to suggest when this one fails. ``at_boundary`` says what an infinite extra parameter means.
+    question, the {first} level, the {amount} of counts, or what a {success} is. ``alternative``
+    names the family to suggest when this one fails.
+    ``at_boundary`` says what an infinite extra parameter means.
     """
 
     name: str
@@ -71,6 +72,16 @@ class Family:
         return self.outcome == "duration"
 
     @property
+    def has_trials(self) -> bool:
+        """Whether each row is a share of successes, whose trials are its weight."""
+        return self.outcome == "share"
+
+    @property
+    def gives_chances(self) -> bool:
+        """Whether its one prediction is a probability."""
+        return self.is_binary or self.has_trials
+
+    @property
     def is_ordered(self) -> bool:
         """Whether it has a threshold between each two levels, and slopes that they share."""
         return self.outcome == "ranks"
@@ -91,4 +102,4 @@ class Family:
     @property
     def can_be_overdispersed(self) -> bool:
         """Whether its counts have no parameter for their variance."""
-        return self.is_count and not self.extras
+        return (self.is_count or self.has_trials) and not self.extras

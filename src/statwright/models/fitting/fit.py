@@ -82,7 +82,8 @@ class Decomposition:
         kept, relations = independent_columns(factor[:, :-1], magnitudes[:-1])
         if not len(kept):
             raise problem.refuse("every term is 0 in every row.")
-        if problem.n <= len(kept):
+        # Shares have a known variance, so with classical errors they need no row to spare.
+        if problem.n + (problem.family.has_trials and not problem.errors.is_robust) <= len(kept):
             raise problem.refuse(
                 f"it has {words.counted(len(problem.design), 'coefficient')} and only "
                 f"{words.counted(problem.n, 'complete row')}. A model needs more rows than that."

@@ -53,9 +53,9 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     if checked and family.is_ordered and (parallel := _parallel(objective, best)):
         sums["proportional_odds"] = parallel
     size = free.shape[1]
-    sparse = sums.get("positive", inf) < FEW_EVENTS * (size - problem.design.intercept)
+    sparse = min(sums.get("trials", [sums.get("positive", inf)])) < FEW_EVENTS * (size - problem.design.intercept)
     estimates = sandwich(problem, classical, sums, floored=objective.penalised or sparse)
-    dispersion = nan if family.has_levels else sums["powers"][1] / (problem.n - size)
+    dispersion = nan if family.has_levels else sums["powers"][1] / (problem.n - size or nan)
     model = problem.model(estimates, basis.relations, dispersion)
     model = replace(model, family=replace(family, likelihood=objective.likelihood))
     figures = _figures(problem, objective, best, null, sums.get("saturated", 0.0)) | extras

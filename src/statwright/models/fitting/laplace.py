@@ -143,7 +143,7 @@ class _Laplace:
         return Height(point, value, gradient, watched, mode) if isfinite(value) else None
 
     def perfect(self, likelihood: Likelihood) -> float:
-        return float(self.mass @ likelihood.saturated(self.rows.y))
+        return float(self.rows.counted(likelihood.saturated_in(self.rows.y, self.rows.weights)).sum())
 
     def guess(self, point: Floats) -> Floats:
         """The coefficients' information at these covariances, beside a rough one for the rest."""
@@ -224,7 +224,7 @@ def fit_laplace(problem: Problem, *, checked: bool) -> Fit:
         figures[f"{name}_std_error"] = 2 * figures[name] * error / abs(np.tanh(at)) if at else nan
     figures |= criteria(summit.top.value, len(start), problem.n)
     pearson = float(np.sum(slopes**2 / np.maximum(weights, 1e-30)))
-    dispersion = nan if problem.family.has_levels else pearson / (problem.n - rank)
+    dispersion = nan if problem.family.has_levels else pearson / (problem.n - rank or nan)
     figures |= {} if problem.family.has_levels else {"dispersion": dispersion}
     model = problem.model(estimates, basis.relations, dispersion)
     title = f"{problem.family.title} with random terms, by Laplace's approximation"
@@ -235,6 +235,6 @@ def fit_laplace(problem: Problem, *, checked: bool) -> Fit:
         estimates,
         figures,
         Working(estimates.values, basis.transform(), likelihood.scoring()),
-        {name: plain.sums[name] for name in plain.sums.keys() & {"positive"}},
+        {name: plain.sums[name] for name in plain.sums.keys() & {"positive", "trials"}},
     )
     return finished_fit(fit, variation, factor if checked else None)

@@ -38,9 +38,9 @@ class _OnBlock:
             # Threads do not inherit the caller's handling of errors.
             with np.errstate(over="ignore", invalid="ignore"):
                 found = self.likelihood.derivatives(block.predictors(point, z), block.y)
-                gradient = (block.counted(found.slope) @ z.T).ravel()
-                value = weighted_sum(found.log_likelihood, block.counts)
-                surfaces.append(Surface(value, gradient, information(z, found, block.counts)))
+                gradient = (block.weighed(found.slope) @ z.T).ravel()
+                value = weighted_sum(found.log_likelihood, block.mass)
+                surfaces.append(Surface(value, gradient, information(z, found, block.mass)))
         return surfaces
 
     def penalty_gradients(
@@ -54,7 +54,7 @@ class _OnBlock:
             size, rank = len(eta), len(z)
             halfway = (covariance.reshape(-1, rank) @ z).reshape(size, rank, size, len(block))
             slope = self.likelihood.leverage_slope(eta, np.einsum("kjmn,jn->kmn", halfway, z))
-            rows.append((block.counted(slope) @ z.T).ravel() / 2)
+            rows.append((block.weighed(slope) @ z.T).ravel() / 2)
         return np.array(rows)
 
     def cluster_scores(self, point: Floats, n_clusters: int, block: DesignBlock) -> Floats:

@@ -24,6 +24,7 @@ from statwright.models.fitting.clusters import count_clusters, with_clusters
 from statwright.models.fitting.first_pass import FirstPass, FirstPassOf, NumberRange
 from statwright.models.fitting.rows import BlockEncoder, ModelRows
 from statwright.models.fitting.settings import ModelSettings
+from statwright.models.fitting.trials import with_trials
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
 from statwright.models.regression.model import Outcome, RegressionModel
@@ -124,6 +125,9 @@ def prepare(
     announce("Looking at the model's columns")
     if formula.random and (reason := settings.against_random_terms(keep_gaps=keep_gaps)):
         raise _cannot(formula, reason)
+    table, formula, settings = with_trials(table, formula, settings)
+    if keep_gaps and formula.outcome.trials:
+        raise _cannot(formula, f"{option('missing')} takes a row for one case, not for its trials.")
     if settings.exposure is not None:
         logarithm = Expression("log", (Expression.column(settings.exposure),))
         formula = replace(formula, offsets=(*formula.offsets, logarithm))
@@ -268,7 +272,7 @@ def _outcome(
     """The family, the outcome, the value that is its event, and the cases at each level."""
     expression, name = formula.outcome, formula.outcome.label
     values, labels, counts = _outcome_levels(table, expression, seen, variables)
-    if len(labels) == 1:
+    if len(labels) == 1 and not (expression.trials and 0 < values[0] < 1):
         raise _cannot(
             formula, f"{name} is {labels[0]} in every row, so there is nothing to explain."
         )

@@ -43,8 +43,9 @@ class Working:
             raw = (block.y - self.shift - block.shifted(eta)) / self.scale
             return Residuals(self, block, eta, root, raw if root is None else raw * root)
         found = self.likelihood.derivatives(block.shifted(eta)[None], block.y)
-        root = np.sqrt(np.maximum(found.curvature[0, 0], 1e-30))
-        return Residuals(self, block, eta, root, found.slope[0] / root)
+        trials = 1.0 if block.weights is None else block.weights
+        root = np.sqrt(trials * np.maximum(found.curvature[0, 0], 1e-30))
+        return Residuals(self, block, eta, root, trials * found.slope[0] / root)
 
     def cluster_scores(self, n_clusters: int, block: DesignBlock) -> Floats:
         return cluster_scores(n_clusters, self.residuals(block))
@@ -112,6 +113,11 @@ def count_positive(found: Residuals) -> float:
     return float(found.block.counted(np.sign(found.block.y)).sum())
 
 
+def count_trials(found: Residuals) -> Floats:
+    """The failures and the successes."""
+    return found.block.weighed(np.array([1 - found.block.y, found.block.y])).sum(axis=1)
+
+
 def log_weights(found: Residuals) -> float:
     block = found.block
     return 0.0 if block.weights is None else weighted_sum(np.log(block.weights), block.counts)
@@ -119,8 +125,9 @@ def log_weights(found: Residuals) -> float:
 
 def saturated(found: Residuals) -> float:
     """The log-likelihood of a perfect fit."""
-    assert found.working.likelihood is not None
-    return weighted_sum(found.working.likelihood.saturated(found.block.y), found.block.counts)
+    block, likelihood = found.block, found.working.likelihood
+    assert likelihood is not None
+    return weighted_sum(likelihood.saturated_in(block.y, block.weights), block.counts)
 
 
 def variance_sums(found: Residuals) -> Floats:

@@ -64,6 +64,9 @@ class DesignBlock:
     def counted(self, values: Floats) -> Floats:
         return values if self.counts is None else values * self.counts
 
+    def weighed(self, values: Floats) -> Floats:
+        return values if self.mass is None else values * self.mass
+
     def shifted(self, eta: Floats) -> Floats:
         return eta if self.offset is None else eta + self.offset
 
@@ -115,12 +118,15 @@ class BlockEncoder:
     def encode(self, batch: Batch) -> DesignBlock:
         batch = self.complete(batch)
         y = self.outcome.evaluate(batch.columns)
+        weights = None if self.weights is None else batch[self.weights]
+        if trials := self.outcome.trials:
+            weights = np.zeros(len(batch)) + trials.evaluate(batch.columns)
         block = DesignBlock(
             self.design.matrix(batch.columns, len(batch)),
             np.asarray(y if self.event is None else y == self.event, dtype=np.float64),
             batch.row_numbers,
             batch.weights,
-            None if self.weights is None else batch[self.weights],
+            weights,
             self.design.offset(batch.columns) if self.design.offsets else None,
             None if self.cluster is None else batch[self.cluster],
         )

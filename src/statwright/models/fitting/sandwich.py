@@ -49,6 +49,8 @@ def residual_sums(
         sums["saturated"] = residuals.saturated
     if family.is_count:
         sums["positive"] = residuals.count_positive
+    if family.has_trials:
+        sums["trials"] = residuals.count_trials
     if checked:
         sums["influence"] = residuals.Influence.of
     if checked and not errors.serial:

@@ -24,11 +24,12 @@ class ModelSettings:
     exposure: str | None = None
     time: str | None = None
     level: float = 0.95
+    trials: str | None = None
 
     @property
     def columns(self) -> list[str]:
         """The columns that options name."""
-        named = (self.cluster, self.weights, self.exposure, self.time)
+        named = (self.cluster, self.weights, self.exposure, self.time, self.trials)
         return [name for name in named if name is not None]
 
     def against_random_terms(self, *, keep_gaps: bool) -> str | None:
@@ -60,6 +61,8 @@ class ModelSettings:
                 )
 
         counts = f" For counts of cases, use {option('counts_in')}."
+        if family.is_binary:
+            counts += f" For successes out of trials, use {option('trials')}."
         require(self.weights, option("weights"), lambda f: f.is_least_squares, counts)
         require(self.event, option("event"), lambda f: f.is_binary)
         require(self.exposure, option("exposure"), lambda f: f.is_count)

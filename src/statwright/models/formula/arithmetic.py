@@ -27,6 +27,8 @@ FUNCTIONS: dict[str, Any] = {
 _OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "**": np.power}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "negative": 3, "**": 4}
 _MOST_STEPS = 200
+PAIR = "cbind"
+"""The outcome whose parts are successes and failures, and whose value is the share of successes."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,25 @@ class Expression:
     @property
     def label(self) -> str:
         """How it reads in a table or a sentence."""
-        return self.name or self.text
+        return self.share.label if self.trials else self.name or self.text
+
+    @cached_property
+    def trials(self) -> "Expression | None":
+        """The sum of a ``PAIR``, which is n in ``cbind(k, n - k)``."""
+        if self.operation != PAIR:
+            return None
+        successes, failures = self.parts
+        is_rest = failures.operation == "-" and failures.parts[1] == successes
+        return failures.parts[0] if is_rest else Expression("+", self.parts)
+
+    @cached_property
+    def share(self) -> "Expression":
+        """A ``PAIR``'s successes over its trials, which is p in ``cbind(p*n, n - p*n)``."""
+        assert self.trials is not None
+        successes = self.parts[0]
+        if successes.operation == "*" and successes.parts[1] == self.trials:
+            return successes.parts[0]
+        return Expression("/", (successes, self.trials))
 
     @property
     def text(self) -> str:
@@ -65,8 +85,8 @@ class Expression:
             return self.name if plain else "`" + self.name.replace("`", "``") + "`"
         if self.operation == "number":
             return repr(self.number).removesuffix(".0")
-        if self.operation in FUNCTIONS:
-            return f"{self.operation}({self.parts[0].text})"
+        if self.operation in FUNCTIONS or self.trials:
+            return f"{self.operation}({', '.join(part.text for part in self.parts)})"
         binding = _BINDING[self.operation]
         if self.operation == "negative":
             return f"-{self.parts[0]._within(binding + 1)}"
@@ -83,6 +103,8 @@ class Expression:
             return columns[self.name]
         if self.operation == "number":
             return self.number
+        if self.trials:
+            return self.share.evaluate(columns)
         function = FUNCTIONS.get(self.operation) or _OPERATORS.get(self.operation, np.negative)
         with np.errstate(all="ignore"):
             return function(*(part.evaluate(columns) for part in self.parts))
@@ -90,10 +112,23 @@ class Expression:
 
 def parse_expression(source: str) -> Expression:
     tokens = Tokens(source)
-    expression = read_sum(tokens)
+    expression = read_left_side(tokens)
     if tokens.peek().kind != "end":
         tokens.unexpected("the end")
     return expression
+
+
+def read_left_side(tokens: Tokens) -> Expression:
+    """A sum, or ``cbind(successes, failures)``."""
+    if not (tokens.peek().text == PAIR and tokens.at("(", ahead=1)):
+        return read_sum(tokens)
+    tokens.next()
+    tokens.expect("(")
+    successes = read_sum(tokens)
+    tokens.expect(",")
+    pair = _built(tokens, PAIR, successes, read_sum(tokens))
+    tokens.expect(")")
+    return pair
 
 
 def read_sum(tokens: Tokens) -> Expression:

@@ -2,7 +2,7 @@
 
 import re
 
-from statwright.models.formula.arithmetic import Expression, read_sum
+from statwright.models.formula.arithmetic import Expression, read_sum, read_left_side
 from statwright.models.formula.tokens import Tokens
 from statwright.table.follow_up import FollowUp
 
@@ -13,7 +13,7 @@ _ARGUMENTS = ("time", "time2", "event")
 def read_outcome(tokens: Tokens) -> tuple[Expression, FollowUp | None]:
     """The left side. In ``Surv()``, the time at which follow-up ends may be worked out."""
     if tokens.peek().text != "Surv" or not tokens.at("(", ahead=1):
-        return read_sum(tokens), None
+        return read_left_side(tokens), None
     tokens.next()
     given, event = dict[str, Expression](), None
     while tokens.accept("," if given else "("):

@@ -63,6 +63,11 @@ class Outcome:
         """What is predicted."""
         return (self.expression.parts[0] if self.is_undone else self.expression).label
 
+    @property
+    def success(self) -> str:
+        """What is counted among the trials."""
+        return (self.expression.trials and self.expression.parts[0].name) or "a success"
+
     def undo(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):
             return _INVERSES[self.expression.operation](values) if self.is_undone else values
@@ -266,6 +271,11 @@ class RegressionModel:
         yield f"Model: {words.shortened(self.formula, 200)} ({self.family.name})."
         if self.levels:
             yield "The predicted label is the likeliest one."
+        elif self.family.has_trials:
+            yield (
+                f"predicted is the chance of {self.outcome.success} in one trial, and conf_low "
+                f"and conf_high are its {share} limits."
+            )
         else:
             yield (
                 f"predicted_low and predicted_high are {share} limits for one new row, and "

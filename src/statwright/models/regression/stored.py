@@ -7,6 +7,7 @@ import numpy as np
 
 from statwright.models.design import DesignMatrix, Regressor, Variable
 from statwright.models.documents import Document, require, texts
+from statwright.models.families.binomial import BINOMIAL
 from statwright.models.families.family import Family
 from statwright.models.families.registry import FAMILIES
 from statwright.models.formula.arithmetic import Expression, parse_expression
@@ -79,7 +80,7 @@ def from_document(document: Document, family: Family | None = None) -> Regressio
     root = numbers(document, "covariance_root", (size, -1))
     df, dispersion = document["df"], document["dispersion"]
     require(df is None or df > 0, "its degrees of freedom are not above 0")
-    require(bool(levels) or dispersion >= 0, "its dispersion is negative")
+    require(bool(levels) or family.has_trials or dispersion >= 0, "its dispersion is negative")
     estimates = Estimates(numbers(document, "coefficients", (size,)), root, df or inf)
     relations = numbers(document, "relations", (len(document["relations"]), len(design)))
     formula, weights = str(document["formula"]), document["weights"] and str(document["weights"])
@@ -89,8 +90,9 @@ def from_document(document: Document, family: Family | None = None) -> Regressio
 
 def _family(document: Document) -> Family:
     """With the extra parameters that were estimated, of which null is infinite."""
-    require(document["family"] in FAMILIES, f"it has an unknown family, {document['family']!r}")
-    family = FAMILIES[document["family"]]
+    known = FAMILIES | {BINOMIAL.name: BINOMIAL}
+    require(document["family"] in known, f"it has an unknown family, {document['family']!r}")
+    family = known[document["family"]]
     stored = {name: document["extras"][name] for name in family.extras}
     extras = {name: inf if value is None else float(value) for name, value in stored.items()}
     require(all(value > 0 for value in extras.values()), "an extra parameter is not above 0")
