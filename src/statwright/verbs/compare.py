@@ -14,7 +14,7 @@ from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.imputation_options import GAPS, ImputationOptions
-from statwright.verbs.options import CHALLENGES, CountsIn, Event, Input, Seed
+from statwright.verbs.options import CHALLENGES, Cite, CountsIn, Event, Input, Seed
 from statwright.verbs.test import options
 
 
@@ -57,7 +57,7 @@ def compare(
     ] = True,
     seed: Seed = DEFAULT_SEED,
     steps: options.Steps = False,
-    cite: options.Cite = False,
+    cite: Cite = False,
     counts_in: CountsIn = None,
     **gaps: Unpack[ImputationOptions],
 ) -> ComparisonResult:

@@ -46,6 +46,7 @@ CountsIn = Annotated[
 ]
 Level = Annotated[float, Range(above=0, below=1), "The confidence level of the intervals."]
 Seed = Annotated[int, Range(0), "The seed of any random draws."]
+Cite = Annotated[bool, OUTPUT, "Give the result as a line in APA style."]
 Static = Annotated[
     bool, OUTPUT, "Embed a page's charts as SVG, so that they show without JavaScript."
 ]

@@ -1,90 +1,24 @@
-"""R code. Names and labels from the user's table are quoted, so they stay text."""
-
-import re
-from collections.abc import Iterable, Sequence
+"""R code for tests: the general pieces, and those for a test's side and level."""
 
 from statwright.analysis.inference.figures import Asked
-from statwright.table.column import Column
+from statwright.methods.rcode import (
+    argument,
+    as_factor,
+    call,
+    expansion,
+    factor,
+    labelled,
+    labels,
+    name,
+    number,
+    numbers,
+    scores,
+)
 
-_RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
-_CONSTANTS = re.compile(r"TRUE|FALSE|NULL|Inf|NaN|NA(_\w+_)?")
-_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
-
-
-def _enclosed(text: str, mark: str) -> str:
-    escaped = text.replace("\\", "\\\\").replace(mark, "\\" + mark)
-    return mark + re.sub(r"[\x01-\x1f\x7f]", lambda c: f"\\x{ord(c[0]):02x}", escaped) + mark
-
-
-def name(column: str) -> str:
-    plain = re.fullmatch(r"[A-Za-z][A-Za-z0-9._]*", column)
-    if plain and column not in _RESERVED and not _CONSTANTS.fullmatch(column):
-        return column
-    return _enclosed(column, "`")
-
-
-def number(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")
-
-
-def numbers(values: Iterable[float]) -> str:
-    parts = list(map(number, values))
-    return parts[0] if len(parts) == 1 else f"c({', '.join(parts)})"
-
-
-def _are_logical(levels: Sequence[str]) -> bool:
-    return {level.casefold() for level in levels} <= {"true", "false"} or {*levels} <= {"T", "F"}
-
-
-def labels(levels: Sequence[str]) -> str:
-    """As R holds them: logical, numeric or text."""
-    if _are_logical(levels):
-        parts = ["TRUE" if level[0] in "tT" else "FALSE" for level in levels]
-    elif all(map(_NUMBER.fullmatch, levels)):
-        parts = list(levels)
-    else:
-        parts = [_enclosed(level, '"') for level in levels]
-    return parts[0] if len(parts) == 1 else f"c({', '.join(parts)})"
-
-
-def labelled(column: str, levels: Sequence[str], frame: str = "") -> str:
-    """A column that can be matched with ``labels``. ``read.csv`` leaves "true" as text."""
-    values = frame + name(column)
-    return f"as.logical({values})" if _are_logical(levels) else values
-
-
-def factor(column: str, levels: Sequence[str], frame: str = "", most: int | None = 12) -> str:
-    """The column with its levels in our order, which R's depends on the locale to match."""
-    if most is not None and len(levels) > most:
-        return f"factor({frame}{name(column)})"
-    if all(re.fullmatch(r"[a-z]+", level) for level in levels) and sorted(levels) == list(levels):
-        return frame + name(column)
-    return f"factor({labelled(column, levels, frame)}, {labels(levels)})"
-
-
-def as_factor(groups: str) -> str:
-    return groups if groups.startswith("factor(") else f"factor({groups})"
-
-
-def scores(column: Column, frame: str = "") -> str:
-    """A number column, or the place of each label among the levels."""
-    if not column.levels:
-        return frame + name(column.name)
-    return f"match({labelled(column.name, column.levels, frame)}, {labels(column.levels)})"
-
-
-def expansion(counts: str | None) -> tuple[str, ...]:
-    """The line that writes a table of counts out as rows."""
-    rows = f"rep(seq_len(nrow(d)), d${name(counts or '')})"
-    return () if counts is None else (f"d <- d[{rows}, , drop = FALSE]",)
-
-
-def call(function: str, *arguments: str) -> str:
-    return f"{function}({', '.join(filter(None, arguments))})"
-
-
-def argument(key: str, value: float, default: float = 0.0) -> str:
-    return "" if value == default else f"{key} = {number(value)}"
+__all__ = [
+    "argument", "as_factor", "call", "expansion", "factor", "labelled", "labels",
+    "name", "number", "numbers", "scores", "side", "side_and_level", "tail_area",
+]  # fmt: skip
 
 
 def side(asked: Asked) -> str:

@@ -13,7 +13,7 @@ from statwright.core.options import ColumnName, Range
 from statwright.core.result import R
 from statwright.numerics.distributions import Alternative
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Columns, CountsIn, Data, Level
+from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Cite, Columns, CountsIn, Data, Level
 
 COUNT = Range(0, below=1e15)
 By = Annotated[str | None, ColumnName(*GROUPS), "The column that says which group each row is in."]
@@ -59,7 +59,6 @@ TestLevel = Annotated[
 Steps = Annotated[
     bool, OUTPUT, "Show the working: hypotheses, conditions, formula, shaded tail and decision."
 ]
-Cite = Annotated[bool, OUTPUT, "Give the result as a line in APA style."]
 Outcomes = Annotated[
     Columns, ColumnName("number", *GROUPS), "The outcome's column, or a column for each group."
 ]

@@ -1,7 +1,6 @@
 """One printer for every test: from a record of facts to its write-up, and to a Result."""
 
 import math
-import re
 from dataclasses import replace
 from typing import Any, get_type_hints
 
@@ -25,6 +24,7 @@ from statwright.analysis.inference.writeups.phrases import Found
 from statwright.analysis.inference.writeups.steps import worked_steps
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.core import words
+from statwright.core.apa import cited_p, without_zeros
 from statwright.core.findings import Finding, Measured
 from statwright.core.result import R
 
@@ -215,11 +215,11 @@ def _citation(found: Found, writeup: Writeup) -> str:
         parts.append(f"{name} = {_shown(statistic)}" if name else writeup.name)
         parts += [] if statistic.z is None else [f"z = {words.fixed(statistic.z)}"]
         tailed = " (one-tailed)" * (asked.alternative != "two-sided")
-        parts.append(_cited_p(statistic.p_value) + tailed)
+        parts.append(cited_p(statistic.p_value) + tailed)
     for name, size in [*found.effects.items()][:1]:
         symbol = writeup.symbol or _SYMBOLS[name]
         text = f"{symbol} = {_bracketed(size, asked, words.fixed)}"
-        parts.append(_without_zeros(text) if symbol in _AT_MOST_ONE else text)
+        parts.append(without_zeros(text) if symbol in _AT_MOST_ONE else text)
     if found.estimate and not statistic:
         show = phrases.to_precision(found.estimate)
         parts.append(f"estimate = {_bracketed(found.estimate, asked, show)}")
@@ -231,13 +231,3 @@ def _bracketed(figure: Bounded, asked: Asked, show: phrases.Show) -> str:
         return str(show(figure.value))
     low, high = map(show, figure.ends)
     return f"{show(figure.value)}, {words.confidence(asked.level)} [{low}, {high}]"
-
-
-def _cited_p(p: float) -> str:
-    if p > 0.999:
-        return "p > .999"
-    return _without_zeros(words.p_clause(p) if p < 0.1 else f"p = {p:.3f}")
-
-
-def _without_zeros(text: str) -> str:
-    return re.sub(r"(?<![\d,])0\.", ".", text)
