@@ -1,18 +1,20 @@
 """The ``correlate`` verb."""
 
+from dataclasses import replace
 from math import isnan
 from typing import Annotated
 
 from statwright.analysis.describe.correlation import CorrelateResult, correlation_result
 from statwright.analysis.describe.correlation_challenge import correlation_trial
-from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among
+from statwright.analysis.describe.correlation_paper import citation, r_call
+from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among, with_held
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName
 from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import CHALLENGES, Columns, CountsIn, Input, Level, Seed
+from statwright.verbs.options import CHALLENGES, Cite, Columns, CountsIn, Input, Level, Seed
 
 
 @verb
@@ -24,6 +26,9 @@ def correlate(
         "Two or more columns, or one to set against every number column. By default, all numbers.",
     ],
     method: Annotated[Method, "The measure."] = "pearson",
+    holding: Annotated[
+        Columns, "Numbers or categories to hold fixed, for partial correlations."
+    ] = (),
     level: Level = 0.95,
     randomized: Annotated[
         bool,
@@ -40,6 +45,7 @@ def correlate(
         Seed,
         "The seed of the challenges, and of a sample for Kendall's tau on a table beyond memory.",
     ] = DEFAULT_SEED,
+    cite: Cite = False,
     counts_in: CountsIn = None,
 ) -> CorrelateResult:
     """Measure how number columns move together, with an interval and a p-value for each pair.
@@ -53,18 +59,19 @@ def correlate(
     >>> round(sw.correlate(sw.penguins(), "flipper_length_mm", "body_mass_g").estimate, 4)
     0.8712
     """
-    named = flat(columns)
-    table = opened_for_inference(data, counts_in, *named)
-    pairs = pairs_among(table, named)
+    named, holding = flat(columns), list(dict.fromkeys(holding))
+    given = opened_for_inference(data, counts_in, *named, *holding)
+    pairs = pairs_among(given, named, holding)
     if randomized and len(named) != 2:
         raise StatwrightError(
             f"With {option('randomized', True)}, name the assigned column and then the outcome."
         )
     used = list(dict.fromkeys(name for pair in pairs for name in pair))
-    table = numeric(table, used, "correlate")
-    found = PairTable.of(table, pairs, method, level, seed)
-    result = correlation_result(table, found)
+    table = numeric(with_held(given, holding, method), used, "correlate")
+    found = PairTable.of(table, pairs, method, level, seed, holding)
+    result = replace(correlation_result(table, found), r_call=r_call(given, table, found))
     if len(pairs) == 1 and (challenge or randomized) and not isnan(found.records[0]["p_value"]):
         trial = correlation_trial(table, found, seed, challenge=challenge, randomized=randomized)
         result = trial.applied(result, clear=bool(found.clear))
-    return finished(result, table, used)
+    result = citation(found).added_to(result) if cite else result
+    return finished(result, table, [*used, *holding])

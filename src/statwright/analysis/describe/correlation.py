@@ -7,11 +7,11 @@ import numpy as np
 from statwright.analysis.describe.pairwise import Method, PairTable
 from statwright.charting.pairs import heat_map, scatter
 from statwright.core import cells, words
-from statwright.core.blocks import Grid
+from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Chart
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
-from statwright.core.result import Result
+from statwright.core.result import Result, Value
 from statwright.core.rows import Row
 from statwright.core.spelling import option, read_option
 from statwright.table.table import Table
@@ -42,6 +42,8 @@ class CorrelateResult(Result):
     exact: bool
     n_sampled: int
     n_pairs: int
+    estimate_plain: Value
+    citation: str
 
 
 def correlation_result(table: Table, found: PairTable) -> CorrelateResult:
@@ -54,22 +56,27 @@ def correlation_result(table: Table, found: PairTable) -> CorrelateResult:
     return CorrelateResult(
         method=method,
         title=f"Correlations in {table.name}",
-        conclusion=overview(found),
+        conclusion=_under(found, overview(found)),
         values={"n_rows": table.n, "n_pairs": len(records), "level": found.level},
         tables={"pairs": records},
         findings=pair_findings(found),
         body=body,
-        notes=[_READINGS[method], _ADJUSTED],
+        notes=[_READINGS[method], *_held_note(found), _ADJUSTED],
     )
 
 
 def _one_pair(table: Table, found: PairTable) -> CorrelateResult:
     (record,) = found.records
     x, y, method = record["x"], record["y"], found.method
-    used = RowsUsed.of(table, [x, y])
+    used = RowsUsed.of(table, [x, y, *found.holding])
     if not found.ranked:
         cause = f"only {words.counted(used.n, 'row')} {words.agree(used.n, 'has', 'have')} both"
-        if "n_sampled" in record:
+        if found.holding:
+            cause = (
+                f"with {words.listing(found.holding)} held fixed, the "
+                f"{words.counted(used.n, 'complete row')} leave nothing to correlate"
+            )
+        elif "n_sampled" in record:
             instead = option("method", "spearman")
             cause = f"one is constant in the sample that fits in memory. Use {instead}"
         elif used.n >= 2:
@@ -79,19 +86,39 @@ def _one_pair(table: Table, found: PairTable) -> CorrelateResult:
     figures, way = _figures(found, record), "higher" if record["estimate"] > 0 else "lower"
     rows = words.counted(record.get("n_sampled") or record["n"], "row")
     unsure = f"These {rows} do not show whether one rises or falls with the other."
-    drawing = scatter(table, x, y, fit=method in ("pearson", "covariance"))
+    said = f"Higher {x} goes with {way} {y}: {figures}."
+    said = _under(found, said if found.clear else f"For {x} and {y}, {figures}. {unsure}")
+    body: list[Block] = [_grid(found, [record])]
+    if found.holding:
+        said += f" With nothing held fixed, it is {_figure(record['estimate_plain'], method)}."
+    else:
+        body.append(scatter(table, x, y, fit=method in ("pearson", "covariance")).figure)
     return CorrelateResult(
         method=method,
         title=f"Correlation of {x} and {y}",
-        conclusion=f"Higher {x} goes with {way} {y}: {figures}."
-        if found.clear
-        else f"For {x} and {y}, {figures}. {unsure}",
+        conclusion=said,
         values={k: v for k, v in record.items() if k != "p_adjusted"} | {"level": found.level},
         tables={"pairs": [record]},
         findings=[*used.findings, *_sampled(found)],
-        body=[_grid(found, [record]), drawing.figure],
-        notes=[_READINGS[method] + (" The p-value is exact." if record["exact"] else "")],
+        body=body,
+        notes=[
+            _READINGS[method] + (" The p-value is exact." if record["exact"] else ""),
+            *_held_note(found),
+        ],
     )
+
+
+def _under(found: PairTable, text: str) -> str:
+    """Our own sentence, under the condition that the held columns set."""
+    held = words.listing(found.holding)
+    return f"With {held} held fixed, {text[0].lower()}{text[1:]}" if held else text
+
+
+def _held_note(found: PairTable) -> list[str]:
+    return [
+        "A partial correlation is that of what is left once straight lines in the held numbers, "
+        "and the means of the held categories, are taken out."
+    ] * bool(found.holding)
 
 
 def _figure(value: float, method: Method) -> cells.Number:
@@ -103,7 +130,8 @@ def _interval(record: Row, method: Method) -> cells.Cell:
 
 
 def _figures(found: PairTable, record: Row) -> str:
-    text = f"{_NAMES[found.method]} = {_figure(record['estimate'], found.method)}"
+    name = f"partial {_HEADERS[found.method]}" if found.holding else _NAMES[found.method]
+    text = f"{name} = {_figure(record['estimate'], found.method)}"
     if not isnan(record["conf_low"]):
         text += f" ({words.confidence(found.level)} {_interval(record, found.method)})"
     if size := record.get("n_sampled"):
@@ -129,8 +157,12 @@ def _grid(found: PairTable, records: list[Row]) -> Grid:
     fields = {"x": "x", "y": "y", "n": "n", "estimate": _HEADERS[found.method]}
     fields |= {"interval": words.confidence(found.level), "p_value": "p"}
     fields |= {"p_adjusted": "adjusted p"} if len(records) > 1 else {}
+    if found.holding:
+        symbol = fields["estimate"]
+        fields |= {"estimate": f"partial {symbol}", "estimate_plain": f"plain {symbol}"}
+    formats = dict.fromkeys(("estimate", "estimate_plain"), lambda r: _figure(r, found.method))
     rows = [{**record, "interval": _interval(record, found.method)} for record in records]
-    return Grid.of(rows, fields, formats={"estimate": lambda value: _figure(value, found.method)})
+    return Grid.of(rows, fields, formats=formats)
 
 
 def matrix_chart(found: PairTable, caption: str = "") -> Chart:
@@ -165,12 +197,14 @@ def pair_findings(found: PairTable) -> list[Finding]:
     findings, records = _sampled(found), found.records
     if most := max(record["n_dropped"] for record in records):
         span = _span([record["n"] for record in records])
-        message = f"Each pair uses the rows that have both columns: {span} of {found.n:,}."
+        needed = "both columns" + " and all that are held" * bool(found.holding)
+        message = f"Each pair uses the rows that have {needed}: {span} of {found.n:,}."
         findings.append(Finding("rows_dropped", "note", message, count=most))
     if undefined := [f"{r['x']} with {r['y']}" for r in records if isnan(r["estimate"])]:
+        cause = " at fixed values, or too few rows" if found.holding else ", or fewer than two rows"
         message = (
             f"No correlation is defined for {words.listing(undefined, most=3)}: a column is "
-            "constant, or fewer than two rows have both."
+            f"constant{cause} have both."
         )
         findings.append(Finding("undefined", "note", message, count=len(undefined)))
     return findings

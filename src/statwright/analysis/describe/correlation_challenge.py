@@ -3,7 +3,8 @@
 from dataclasses import replace
 from math import nan, sqrt
 
-from statwright.analysis.describe.pairwise import Method, PairTable, correlations
+from statwright.analysis.describe.pairwise import Method, PairTable
+from statwright.analysis.describe.partial import Held
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, RowScore
@@ -17,14 +18,17 @@ def correlation_trial(
 ) -> Trial:
     (pair,), level, clear = found.records, found.level, bool(found.clear)
     x, y, linear = pair["x"], pair["y"], found.method in ("pearson", "covariance")
-    test = Challenge.of(table, [x, y], level, seed)
+    test = Challenge.of(table, [x, y, *found.holding], level, seed)
     scores = RowScore.of(table, y), RowScore.of(table, x)
     claim = Claim(*scores, "correlation" if linear else "ranks")
+    if found.holding:
+        covariates = Held.of(table, found.holding).regressors
+        claim = replace(claim, held=found.holding, covariates=covariates)
 
     def verdict(table: Table, method: Method = "pearson") -> Verdict:
-        (one,) = correlations(table, [(x, y)], method, level)
-        error = (1 - one.estimate**2) / sqrt(one.n - 3) if one.n > 3 else nan
-        return Verdict(one.estimate, error, one.p_value)
+        (one,) = PairTable.of(table, [(x, y)], method, level, seed, found.holding).records
+        error = (1 - one["estimate"] ** 2) / sqrt(one["n"] - 3) if one["n"] > 3 else nan
+        return Verdict(one["estimate"], error, one["p_value"])
 
     if challenge:
         if not randomized:

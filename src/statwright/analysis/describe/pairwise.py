@@ -10,10 +10,12 @@ from typing import Literal, Self
 
 import numpy as np
 
+from statwright.analysis.describe.partial import Held, partial_correlations
 from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
 from statwright.core.progress import track
 from statwright.core.rows import Row
+from statwright.core.spelling import option
 from statwright.engine.series import to_array
 from statwright.numerics import correlation
 from statwright.numerics.arrays import DEFAULT_SEED
@@ -35,9 +37,21 @@ def numeric(table: Table, names: Sequence[str], purpose: str) -> Table:
     return table.as_numbers(*others, purpose=purpose)
 
 
-def pairs_among(table: Table, named: Sequence[str]) -> list[Pair]:
+def with_held(table: Table, holding: Sequence[str], method: Method) -> Table:
+    """The table with the text and identifiers among these columns as categories."""
+    if holding and method not in ("pearson", "spearman"):
+        raise StatwrightError(
+            f"{option('holding')} gives a partial Pearson or Spearman correlation, so leave out "
+            f"{option('method', method)}."
+        )
+    return table.as_labels(*(n for n in holding if table.column(n).type not in ("number", "date")))
+
+
+def pairs_among(table: Table, named: Sequence[str], holding: Sequence[str] = ()) -> list[Pair]:
     """Each two of the named columns; one against every number column; or each two of those."""
-    numbers = table.names("number")
+    numbers = [name for name in table.names("number") if name not in holding]
+    for name in (name for name in holding if name in named):
+        raise StatwrightError(f"{name} cannot be both correlated and in {option('holding')}.")
     if len(set(named)) < len(named):
         raise StatwrightError("A column is named twice. Name different columns to correlate.")
     if len(named or numbers) > _MOST_COLUMNS:
@@ -62,10 +76,26 @@ class PairTable:
     level: float
     n: int
     records: list[Row]
+    holding: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, table: Table, pairs: list[Pair], method: Method, level: float, seed: int) -> Self:
-        found = correlations(table, pairs, method, level, seed)
+    def of(
+        cls,
+        table: Table,
+        pairs: list[Pair],
+        method: Method,
+        level: float,
+        seed: int,
+        holding: Sequence[str] = (),
+    ) -> Self:
+        """With columns held fixed, a record also has the plain correlation of its rows."""
+        plain: Sequence[float] = ()
+        if holding:
+            held, ranked = Held.of(table, holding), method == "spearman"
+            both = partial_correlations(table, pairs, held, level, ranked=ranked)
+            found, plain = [one for one, _ in both], [r for _, r in both]
+        else:
+            found = correlations(table, pairs, method, level, seed)
         holm = adjusted([one.p_value for one in found], "holm").tolist()
         records = [
             {"x": x, "y": y, **vars(one), "p_adjusted": p, "n_dropped": table.n - one.n}
@@ -73,7 +103,9 @@ class PairTable:
         ]
         for record in records if all(one.n_sampled is None for one in found) else ():
             del record["n_sampled"]
-        return cls(method, level, table.n, [*records])
+        for record, r in zip(records, plain, strict=False):
+            record["estimate_plain"] = r
+        return cls(method, level, table.n, [*records], tuple(holding))
 
     @lazy
     def ranked(self) -> list[Row]:

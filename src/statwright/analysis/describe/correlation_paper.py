@@ -1,0 +1,97 @@
+"""Correlations as a paper needs them: a line in APA style, and the call that repeats them in R."""
+
+from math import isnan
+
+import numpy as np
+
+from statwright.analysis.describe.pairwise import PairTable
+from statwright.core import apa, words
+from statwright.core.rows import Row
+from statwright.methods import rcode
+from statwright.methods.addendum import Addendum
+from statwright.numerics.correlation import MOST_ENUMERATED
+from statwright.table.table import Table
+
+_SYMBOLS = {"pearson": "r", "spearman": "rₛ", "kendall": "τ", "covariance": "cov"}
+_MOST_CITED, _MOST_TYPED = 20, 45
+
+
+def citation(found: PairTable) -> Addendum:
+    """For several pairs the strongest are cited, with p-values that allow for their number."""
+    several = len(found.records) > 1
+    lines = [
+        f"{record['x']} and {record['y']}: " * several + _cited(found, record, several)
+        for record in found.ranked[:_MOST_CITED]
+    ]
+    text = "; ".join(lines)
+    return Addendum(values={"citation": text}, notes=[f"APA: {text}"] * bool(text))
+
+
+def _cited(found: PairTable, record: Row, adjusted: bool) -> str:
+    bounded, symbol = found.method != "covariance", _SYMBOLS[found.method]
+    show = words.correlation if bounded else words.number
+    name = symbol if isnan(record["df"]) else apa.with_df(symbol, record["df"])
+    text = f"{'partial ' * bool(found.holding)}{name} = {show(record['estimate'])}"
+    if not isnan(record["conf_low"]):
+        ends = f"[{show(record['conf_low'])}, {show(record['conf_high'])}]"
+        text += f", {words.confidence(found.level)} {ends}"
+    parts = [apa.without_zeros(text) if bounded else text]
+    parts += [f"N = {record.get('n_sampled') or record['n']}"] * isnan(record["df"])
+    if not isnan(p := record["p_adjusted" if adjusted else "p_value"]):
+        parts.append("Holm-adjusted " * adjusted + apa.cited_p(p))
+    return ", ".join(parts)
+
+
+def r_call(given: Table, table: Table, found: PairTable) -> str:
+    """``given`` is the table as it was read, and ``table`` has the columns as they were used."""
+    pairs = [(record["x"], record["y"]) for record in found.records]
+    names = list(dict.fromkeys(name for pair in pairs for name in pair))
+    numbers = [name for name in (*names, *found.holding) if not table.column(name).is_labelled]
+    lines = [*rcode.expansion(table.counts_in), *rcode.as_numbers(map(given.column, numbers))]
+    method = f'method = "{found.method}"' * (found.method in ("spearman", "kendall"))
+    if found.holding:
+        lines += _partial(table, found, pairs)
+    elif len(pairs) == 1 and found.method != "covariance":
+        lines.append(_test(table, found, method))
+    else:
+        function = "cov" if found.method == "covariance" else "cor"
+        columns = f"d[{rcode.texts(names)}]"
+        lines.append(rcode.call(function, columns, 'use = "pairwise.complete.obs"', method))
+    return "; ".join(lines) if len(pairs) <= _MOST_TYPED or not found.holding else ""
+
+
+def _test(table: Table, found: PairTable, method: str) -> str:
+    (record,) = found.records
+    x, y = (f"d${rcode.name(record[end])}" for end in "xy")
+    if record["exact"] and record["n"] <= MOST_ENUMERATED and _has_ties(table, record):
+        # R has no exact test with ties.
+        return rcode.call("cor", x, y, 'use = "complete.obs"', method)
+    exact = f"exact = {str(record['exact']).upper()}" * bool(method)
+    return rcode.call(
+        "cor.test", x, y, method, exact, rcode.argument("conf.level", found.level, 0.95)
+    )
+
+
+def _has_ties(table: Table, record: Row) -> bool:
+    ranks = table.ranked(record["x"], record["y"])
+    return any(np.any(ranks.tally(record[end]).counts > 1) for end in "xy")
+
+
+def _partial(table: Table, found: PairTable, pairs: list[tuple[str, str]]) -> list[str]:
+    number = "rank({})" if found.method == "spearman" else "{}"
+    held = " + ".join(
+        ("factor({})" if table.column(name).is_labelled else number).format(rcode.name(name))
+        for name in found.holding
+    )
+    if len(pairs) > 1:
+        both = f"cbind({number.format('e[[1]]')}, {number.format('e[[2]]')})"
+        rows = f"e <- na.omit(d[c(x, y, {', '.join(rcode.texts([n]) for n in found.holding)})])"
+        each = (
+            f"function(x, y) {{ {rows}; e$.both <- {both}; cor(resid(lm(.both ~ {held}, e)))[2] }}"
+        )
+        return [rcode.call("mapply", each, *map(rcode.texts, zip(*pairs, strict=True)))]
+    x, y = (number.format(rcode.name(name)) for name in pairs[0])
+    estimate = f"estimate = cor(resid(lm(cbind({x}, {y}) ~ {held}, d)))[2]"
+    p_value = f"p.value = coef(summary(lm({y} ~ {x} + {held}, d)))[2, 4]"
+    rows = f"d <- na.omit(d[{rcode.texts([*pairs[0], *found.holding])}])"
+    return [rows, rcode.call("list", estimate, p_value)]
