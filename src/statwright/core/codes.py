@@ -43,6 +43,8 @@ Code = Literal[
     # Survival
     "beyond_follow_up", "competing_events", "early_zero", "no_events", "no_time_at_risk",
     "non_proportional_hazards",
+    # Scales, factors and absorbed effects
+    "little_in_common", "reversed_item", "several_dimensions", "singletons", "weak_item",
     # Learning and predicting
     "copies", "extrapolation", "few_values", "filled", "grouped", "heywood", "holds_rows", "leak",
     "many_levels", "model_checks", "no_better_than_baseline", "no_structure", "not_estimable",

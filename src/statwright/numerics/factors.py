@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from statwright.numerics.arrays import Floats
+from statwright.numerics.estimates import JointTest
 
 LEAST_UNIQUENESS = 0.005
 _STARTS = 5
@@ -97,6 +98,49 @@ def promax(loadings: Floats) -> Floats:
     upright = loadings @ turn
     slant = np.linalg.lstsq(upright, upright * abs(upright) ** 3)[0]
     return turn @ slant * np.sqrt(np.linalg.inv(slant.T @ slant).diagonal())
+
+
+def oblimin(loadings: Floats) -> Floats:
+    """Direct quartimin, the better of two starts. In R: ``GPArotation::oblimin``."""
+    unit = loadings / np.sqrt(np.mean(np.sum(loadings**2, axis=1)))
+    runs = (_quartimin(unit, start) for start in (np.eye(unit.shape[1]), varimax(unit)))
+    return np.linalg.inv(min(runs, key=lambda run: round(run[0], 9))[1]).T
+
+
+def _quartimin(loadings: Floats, start: Floats) -> tuple[float, Floats]:
+    """The least criterion near the start, and the factors' axes there, each of length 1."""
+    from scipy.optimize import minimize
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        lengths = np.linalg.norm(flat.reshape(start.shape), axis=0)
+        axes = flat.reshape(start.shape) / lengths
+        inverse = np.linalg.inv(axes)
+        pattern = loadings @ inverse.T
+        others = np.sum(pattern**2, axis=1, keepdims=True) - pattern**2
+        slope = -(pattern.T @ (pattern * others) @ inverse).T
+        slope -= axes * np.sum(axes * slope, axis=0)
+        return float(np.sum(pattern**2 * others) / 4), (slope / lengths).ravel()
+
+    options = {"ftol": 0, "gtol": 1e-11, "maxiter": 5_000}
+    best = minimize(objective, start.ravel(), jac=True, method="L-BFGS-B", options=options)
+    axes = best.x.reshape(start.shape)
+    return float(best.fun), axes / np.linalg.norm(axes, axis=0)
+
+
+def sampling_adequacy(correlation: Floats) -> tuple[float, Floats]:
+    """Kaiser, Meyer and Olkin's measure, overall and for each column. In R: ``psych::KMO``."""
+    precision, apart = np.linalg.inv(correlation), 1 - np.eye(len(correlation))
+    partial = precision**2 / np.outer(precision.diagonal(), precision.diagonal())
+    shared, own = (np.sum(squares * apart, axis=0) for squares in (correlation**2, partial))
+    with np.errstate(invalid="ignore"):
+        return float(shared.sum() / (shared + own).sum()), shared / (shared + own)
+
+
+def sphericity(correlation: Floats, n: int) -> JointTest:
+    """Bartlett's test that no columns are correlated. In R: ``psych::cortest.bartlett``."""
+    p = len(correlation)
+    statistic = -(n - 1 - (2 * p + 5) / 6) * float(np.linalg.slogdet(correlation)[1])
+    return JointTest(max(statistic, 0), p * (p - 1) // 2)
 
 
 def in_order(loadings: Floats, turn: Floats) -> Floats:

@@ -30,7 +30,7 @@ def reduce(
     ] = None,
     rotation: Annotated[
         Rotation | None,
-        "By default varimax for factors, and none for pca. With promax, they may correlate.",
+        "By default varimax for factors, and none for pca. Promax and oblimin let them correlate.",
     ] = None,
     scale: Annotated[
         bool, "Standardise the columns. Without it, pca weighs each by its variance."

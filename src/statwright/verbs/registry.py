@@ -304,6 +304,11 @@ STAGES = {
             "penguins.csv bill_length_mm bill_depth_mm body_mass_g -o scores.csv",
         ),
         Verb(
+            "scale",
+            "Score a questionnaire's scale, and measure its reliability.",
+            "penguins.csv bill_length_mm flipper_length_mm bill_depth_mm --reverse bill_depth_mm",
+        ),
+        Verb(
             "cluster",
             "Divide the rows into groups, and profile each.",
             "penguins.csv bill_length_mm flipper_length_mm -k 3 -o groups.csv",

@@ -19,8 +19,8 @@ from statwright.numerics.fold import Batch, InCompleteRows
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-Purpose = Literal["reduce the table", "cluster the rows"]
-_FEWEST_COLUMNS = {"reduce the table": 2, "cluster the rows": 1}
+Purpose = Literal["reduce the table", "cluster the rows", "score the scale"]
+_FEWEST_COLUMNS = {"reduce the table": 2, "cluster the rows": 1, "score the scale": 2}
 _MOST_COLUMNS, _FEWEST_ROWS = 1_000, 3
 
 

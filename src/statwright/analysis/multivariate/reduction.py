@@ -9,14 +9,17 @@ import numpy as np
 from statwright.analysis.multivariate.measures import Measures
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.lazy import lazy
 from statwright.core.spelling import option
 from statwright.numerics import factors
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import ChiSquare
+from statwright.numerics.estimates import JointTest
 from statwright.numerics.factors import Factors, factor_df
 
 Method = Literal["pca", "factor"]
-Rotation = Literal["varimax", "promax", "none"]
+Rotation = Literal["varimax", "promax", "oblimin", "none"]
+_ROTATIONS = {"varimax": factors.varimax, "promax": factors.promax, "oblimin": factors.oblimin}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,19 @@ class Reduction:
             return {"statistic": statistic, "df": df, "p_value": ChiSquare(df).sf(statistic)}
         return {"statistic": nan, "df": df, "p_value": nan}
 
+    @lazy
+    def adequacy(self) -> tuple[dict[str, float], Floats]:
+        """KMO and Bartlett's test, and each column's KMO. Columns that are tied have neither."""
+        correlation, n = self.measures.correlation, self.measures.used.n
+        kmo, each, test = nan, np.full(len(correlation), nan), JointTest(nan, nan)
+        if np.linalg.eigvalsh(correlation)[0] > 1e-10:
+            (kmo, each), test = (
+                factors.sampling_adequacy(correlation),
+                factors.sphericity(correlation, n),
+            )
+        tested = {"bartlett_statistic": test.statistic, "bartlett_df": test.df}
+        return {"kmo": kmo, **tested, "bartlett_p_value": test.p_value}, each
+
     @property
     def standard_loadings(self) -> Floats:
         return self.loadings * (self.measures.units / self.measures.sds)[:, None]
@@ -98,7 +114,7 @@ def reduced(
     else:
         loadings = axes[:, :k] * np.sqrt(values[:k])
         weights = axes[:, :k] if rotation == "none" else loadings / values[:k]
-    rotate = {"varimax": factors.varimax, "promax": factors.promax}.get(rotation)
+    rotate = _ROTATIONS.get(rotation)
     turn = factors.in_order(loadings, rotate(loadings) if rotate else np.eye(k))
     back = np.linalg.inv(turn)
     parts = loadings @ turn, weights @ back.T, back @ back.T

@@ -17,6 +17,7 @@ from statwright.numerics.factors import LEAST_UNIQUENESS
 from statwright.numerics.thinning import evenly_spread
 
 _SHOWN, _MOST_ARROWS, _MOST_DOTS, _MOST_SCREE = 8, 12, 1_000, 30
+_LOW_KMO = 0.5
 
 
 class ReduceResult(Result):
@@ -26,12 +27,17 @@ class ReduceResult(Result):
     n_above_noise: int
     variance_share: Value
     rotation: str
+    kmo: Value
+    bartlett_statistic: Value
+    bartlett_df: Value
+    bartlett_p_value: Value
 
 
 def reduction_result(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> ReduceResult:
     measures, k, share = found.measures, len(found.labels), found.shares.sum()
     values = {**measures.used.values, "n_components": k, "n_above_noise": found.n_clear}
     summary = values | {"variance_share": share, "rotation": found.rotation} | found.sufficiency
+    summary |= found.adequacy[0]
     tables = _tables(found)
     kind = words.counted(k, "factor" if found.fit else "component")
     sizes = abs(found.standard_loadings[:, 0])
@@ -70,8 +76,8 @@ def _tables(found: Reduction) -> dict[str, list[Row]]:
             for at, cumulative in enumerate(np.cumsum(shares))
         ],
         "columns": [
-            {"name": name, "communality": 1 - part, "uniqueness": part}
-            for name, part in zip(names, unique, strict=True)
+            {"name": name, "communality": 1 - part, "uniqueness": part, "kmo": kmo}
+            for name, part, kmo in zip(names, unique, found.adequacy[1], strict=True)
         ],
         "loadings": [
             {"name": names[j], "component": labels[at], "loading": value, "weight": weights[j, at]}
@@ -80,7 +86,7 @@ def _tables(found: Reduction) -> dict[str, list[Row]]:
         "correlations": [
             {"first": labels[i], "second": labels[j], "estimate": found.relations[i, j]}
             for i, j in zip(*np.triu_indices(len(labels), 1), strict=True)
-            if found.rotation == "promax"
+            if found.rotation in ("promax", "oblimin")
         ],
     }
 
@@ -112,6 +118,12 @@ def _findings(found: Reduction, values: Row) -> Iterator[Finding]:
         yield Finding("small_sample", "caution", message, evidence=Measured(n, 5 * len(names)))
     if found.fit is None:
         return
+    if apart := tuple(np.array(names)[found.adequacy[1] < _LOW_KMO].tolist()):
+        message = (
+            f"KMO is under {_LOW_KMO} for {words.listing(apart)}: common factors account for "
+            "little of the correlations there."
+        )
+        yield Finding("little_in_common", "note", message, apart)
     if stuck := tuple(np.array(names)[found.fit.uniquenesses <= LEAST_UNIQUENESS].tolist()):
         message = (
             f"The uniqueness of {words.listing(stuck)} fell to its limit (a Heywood case), so a "
@@ -134,6 +146,12 @@ def _notes(found: Reduction, values: Row) -> Iterator[str]:
     if found.fit and np.isfinite(values["p_value"]):
         test = f"χ²({values['df']}) = {words.fixed(values['statistic'])}"
         yield f"Test that this many suffice: {test}, {words.p_clause(values['p_value'])}."
+    if np.isfinite(values["kmo"]):
+        test = f"χ²({values['bartlett_df']}) = {words.fixed(values['bartlett_statistic'])}"
+        yield (
+            f"KMO is {words.fixed(values['kmo'])}. Bartlett's test of no correlations: {test}, "
+            f"{words.p_clause(values['bartlett_p_value'])}."
+        )
     yield f"Parallel analysis puts {words.counted(found.n_clear, 'component')} above noise."
     yield found.measures.scale_note
 

@@ -115,7 +115,11 @@ def _predicted(model: RegressionModel, given: Mapping[str, float], level: float)
     if model.levels:
         record["predicted"] = label = model.levels[int(record["predicted"])]
     if model.family.gives_chances:
-        fields = f"probability_{model.levels[1]}" if model.levels else "predicted", "conf_low", "conf_high"
+        fields = (
+            f"probability_{model.levels[1]}" if model.levels else "predicted",
+            "conf_low",
+            "conf_high",
+        )
         middle, low, high = (words.percent(record[name]) for name in fields)
         said = f"{predicted_subject(model)} is {middle} ({interval} {low} to {high})"
     elif model.outcome.levels:

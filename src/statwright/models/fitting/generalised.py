@@ -53,7 +53,9 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     if checked and family.is_ordered and (parallel := _parallel(objective, best)):
         sums["proportional_odds"] = parallel
     size = free.shape[1]
-    sparse = min(sums.get("trials", [sums.get("positive", inf)])) < FEW_EVENTS * (size - problem.design.intercept)
+    sparse = min(sums.get("trials", [sums.get("positive", inf)])) < FEW_EVENTS * (
+        size - problem.design.intercept
+    )
     estimates = sandwich(problem, classical, sums, floored=objective.penalised or sparse)
     dispersion = nan if family.has_levels else sums["powers"][1] / (problem.n - size or nan)
     model = problem.model(estimates, basis.relations, dispersion)

@@ -143,7 +143,9 @@ class _Laplace:
         return Height(point, value, gradient, watched, mode) if isfinite(value) else None
 
     def perfect(self, likelihood: Likelihood) -> float:
-        return float(self.rows.counted(likelihood.saturated_in(self.rows.y, self.rows.weights)).sum())
+        return float(
+            self.rows.counted(likelihood.saturated_in(self.rows.y, self.rows.weights)).sum()
+        )
 
     def guess(self, point: Floats) -> Floats:
         """The coefficients' information at these covariances, beside a rough one for the rest."""

@@ -1,0 +1,59 @@
+"""The ``scale`` verb."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from statwright.analysis.multivariate.reliability import SCORES, reliability_of, scoring_key
+from statwright.analysis.multivariate.reliability_text import ScaleResult, reliability_result
+from statwright.core.arguments import flat, verb
+from statwright.core.options import ColumnName, Range
+from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.verbs.common import finished, opened_for_inference
+from statwright.verbs.options import Columns, CountsIn, Destination, Input, Level, Seed
+from statwright.writers.results import check_either
+from statwright.writers.row_output import delivered
+
+_Items = Annotated[Columns, ColumnName("number", "ordinal")]
+
+
+@verb
+def scale(
+    data: Input,
+    *items: Annotated[_Items, "The items that are meant to measure one thing."],
+    reverse: Annotated[_Items, "The items that are worded the other way."] = (),
+    limits: Annotated[
+        Sequence[float] | None,
+        Range(),
+        "The lowest and highest possible answer. By default, those that occur in any item.",
+    ] = None,
+    min_items: Annotated[
+        int | None, Range(1), "Score a row that has at least this many answers. By default, all."
+    ] = None,
+    level: Level = 0.95,
+    output: Annotated[
+        Destination,
+        "Write the table with its scores (.csv, .tsv, .parquet, .xlsx, .jsonl), or the result "
+        "(.html, .md, .json, .svg, .png, .pdf).",
+    ] = None,
+    seed: Annotated[Seed, "The seed for the simulated noise and the random starts."] = DEFAULT_SEED,
+    counts_in: CountsIn = None,
+) -> ScaleResult:
+    """Score a questionnaire's scale, and measure how reliable that score is.
+
+    Both α and ω take the items to measure one thing with independent errors, and α takes them to
+    measure it equally well. They use the rows that have every item. In R: ``psych::alpha``.
+
+    Examples
+    --------
+    >>> import statwright as sw
+    >>> answers = {"a": [1, 2, 4, 5, 3], "b": [2, 2, 5, 4, 3], "c": [5, 3, 1, 2, 3]}
+    >>> round(sw.scale(answers, "a", "b", "c", reverse="c").alpha, 2)
+    0.95
+    """
+    names = flat(items)
+    table = opened_for_inference(data, counts_in, *names)
+    path = check_either(output, table.source.paths)
+    numbered, key = scoring_key(table, names, reverse, limits, min_items)
+    found = reliability_of(numbered, key, level, seed)
+    result = finished(reliability_result(found), table, names)
+    return delivered(result, table, found.scores, SCORES, path)
