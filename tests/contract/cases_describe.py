@@ -61,6 +61,16 @@ CASES = [
     Case(
         "correlate", "covariance", on(sw.correlate, "x", "y", method="covariance"), unitless=TESTED
     ),
+    *(
+        Case(
+            "correlate",
+            f"partial {method}",
+            on(sw.correlate, "x", "y", method=method, holding=["z", "g"]),
+            ("estimate", "conf_low", *TESTED),
+            ("estimate",),
+        )
+        for method in ("pearson", "spearman")
+    ),
     Case("correlate", "all", partial(sw.correlate, method="spearman")),
     *(
         Case("plot", kind, on(sw.plot, *columns, kind=kind, by="g"))

@@ -26,6 +26,10 @@ CASES = [
         unitless=("r_squared", "mean_relative_error"),
     ),
     Case("reduce", "pca", reduce, unitless=("variance_share",)),
+    Case(
+        "reduce", "oblimin", partial(reduce, rotation="oblimin"), unitless=("kmo", "variance_share")
+    ),
+    Case("scale", "", partial(without_rows, sw.scale, reverse="z"), ("alpha", "omega")),
     Case("cluster", "kmeans", partial(cluster, k=3), unitless=("explained_share", "silhouette")),
     Case("cluster", "hierarchical", partial(cluster, method="hierarchical"), ("silhouette",)),
     Case("cluster", "mixture", partial(cluster, method="mixture", k=2), unitless=("silhouette",)),

@@ -88,6 +88,20 @@ CASES = [
         TESTS,
         TESTS,
     ),
+    Case(
+        "regress",
+        "trials",
+        changed(model("k ~ x + g", trials="m"), k=COUNT, m=COUNT + 1 + TIME % 7),
+        ("deviance", *TESTS),
+        TESTS,
+    ),
+    Case(
+        "regress",
+        "absorbed",
+        model("y ~ x + g", absorb=["subject", "visit"], weights="z"),
+        ("within_r_squared", *TESTS),
+        TESTS,
+    ),
     Case("regress", "fiml", model("y ~ x + z + g", missing="ml"), TESTS, TESTS),
     Case("regress", "pmm", model("y ~ x + g", missing="impute", imputations=4), TESTS),
     Case(

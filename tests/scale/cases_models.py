@@ -69,6 +69,13 @@ CASES = {
     "regress ordinal": fit("visits ~ spend", family="ordinal"),
     "regress mixed": fit("spend ~ before + member + (1 | visits) + (1 | region)"),
     "regress nested": fit("spend ~ before + (1 | visits/member)", "spend ~ (1 | visits)"),
+    "regress absorbed": fit("spend ~ before + member", absorb=["day", "region"]),
+    "regress absorbed by row": fit("spend ~ before", absorb=["visits", "region", "member"]),
+    "regress trials": fit("cbind(visits, 3) ~ before + member"),
+    "correlate holding": lambda t, _: drawn(
+        sw.correlate(t, "spend", "after", holding=["before", "region"], method="spearman")
+    ),
+    "scale": lambda t, _: drawn(sw.scale(t, "spend", "before", "after", reverse="after")),
     "predict units": predicted(
         lambda rows: sw.regress(rows, "spend ~ after + (1 | visits:member)", challenge=False)
     ),
@@ -87,4 +94,12 @@ CASES = {
     "reduce by default": lambda t, _: drawn(sw.reduce(t, rotation="varimax")),
     "learn": lambda t, _: drawn(sw.learn(t, target="bought", model="logistic", most_rows=300)),
 }
-ON_SPARK = ["regress", "regress mixed", "regress logistic", "predict", "evaluate chances", "reduce"]
+ON_SPARK = [
+    "regress",
+    "regress absorbed",
+    "regress mixed",
+    "regress logistic",
+    "predict",
+    "evaluate chances",
+    "reduce",
+]

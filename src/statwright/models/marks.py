@@ -66,7 +66,7 @@ def screened(
 
 def extrapolations(model: Model, columns: Columns, n: int) -> Iterator[Finding]:
     """The findings on values that were typed, and so have no rows."""
-    inputs = [one for one in model.inputs if not one.optional]
+    inputs = [one for one in model.inputs if not one.optional and one.variable.name in columns]
     _, marks = screened(inputs, Batch(columns, None, np.arange(n)))
     return _outside({one.variable.name: one.variable for one in inputs}, marks, numbered=False)
 

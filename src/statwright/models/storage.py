@@ -9,6 +9,8 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.files import write_atomically
 from statwright.core.spelling import option
+from statwright.models.absorbed import stored as absorbed
+from statwright.models.absorbed.model import AbsorbedModel
 from statwright.models.documents import require
 from statwright.models.learned import stored as learned
 from statwright.models.learned.learner import TrainedLearner
@@ -27,6 +29,7 @@ _KINDS = {
     CoxModel.kind: cox,
     RegressionModel.kind: regression,
     MixedModel.kind: mixed,
+    AbsorbedModel.kind: absorbed,
     TrainedLearner.kind: learned,
 }
 # What reading a document of the wrong shape can raise.

@@ -104,7 +104,8 @@ def oblimin(loadings: Floats) -> Floats:
     """Direct quartimin, the better of two starts. In R: ``GPArotation::oblimin``."""
     unit = loadings / np.sqrt(np.mean(np.sum(loadings**2, axis=1)))
     runs = (_quartimin(unit, start) for start in (np.eye(unit.shape[1]), varimax(unit)))
-    return np.linalg.inv(min(runs, key=lambda run: round(run[0], 9))[1]).T
+    _, axes = min(runs, key=lambda run: round(run[0], 9))
+    return np.asarray(np.linalg.inv(axes).T, dtype=np.float64)
 
 
 def _quartimin(loadings: Floats, start: Floats) -> tuple[float, Floats]:

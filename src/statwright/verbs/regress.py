@@ -25,6 +25,7 @@ from statwright.verbs.common import finished, opened, opened_as_stored, opened_f
 from statwright.verbs.imputation_options import GAPS, ImputationOptions
 from statwright.verbs.options import (
     CHALLENGES,
+    Cite,
     Columns,
     CountsIn,
     Data,
@@ -47,6 +48,9 @@ class RegressionResult(Fitted):
     errors: str
     n_clusters: int
     n_trials: int
+    df_absorbed: int
+    citation: str
+    within_r_squared: Value
     df_residual: Value
     statistic_classical: Value
     r_squared: Value
@@ -150,6 +154,10 @@ def regress(
         ColumnName("number"),
         "The column of trials, of which the outcome counts the successes.",
     ] = None,
+    absorb: Annotated[
+        Columns,
+        "Give each level of these columns its own intercept, as fixed effects of any number.",
+    ] = (),
     ar1: Annotated[
         bool, _ERRORS, "Let each row's error carry over to the next, as in a time series."
     ] = False,
@@ -217,6 +225,7 @@ def regress(
     seed: Annotated[
         Seed, "The seed of the imputations, and of the sample in which a long table is challenged."
     ] = DEFAULT_SEED,
+    cite: Cite = False,
     counts_in: CountsIn = None,
     **gaps: Unpack[ImputationOptions],
 ) -> RegressionResult:
@@ -240,11 +249,14 @@ def regress(
     settings = ModelSettings(
         chosen, event, reference or {}, kind, cluster, weights, exposure, time, level, trials
     )
+    settings = replace(settings, absorb=tuple(dict.fromkeys(absorb)))
     question = ModelQuestion(
         at or {}, solve_for, target, tuple(means), tuple(within), tuple(contrast), marginal
     )
     imputing = Imputing.requested(missing, seed, gaps)
-    request = RegressionRequest(settings, question, missing, imputing, randomized, challenge, seed)
+    request = RegressionRequest(
+        settings, question, missing, imputing, randomized, challenge, seed, cite
+    )
     table, formulas = _opened(data, counts_in, [formula, *rivals], request, status, start)
     table, formulas, settings = censoring.settled(table, formulas, settings)
     request = replace(request, settings=settings)

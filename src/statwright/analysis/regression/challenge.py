@@ -23,6 +23,7 @@ from statwright.methods.challenge.claim import Claim, RowScore, TrialCases
 from statwright.methods.challenge.hazards import HazardClaim, try_hazard
 from statwright.methods.challenge.reversals import Reversal
 from statwright.methods.verdict import Verdict
+from statwright.models.absorbed.effects import Absorption
 from statwright.models.design import DesignMatrix, names_in
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model
@@ -61,6 +62,9 @@ class _Readable:
             code = self.coefficient.predictor + 1
             y = RowScore(y.expression, code, 0, (problem.outcome.levels[code],))
         rest = [i for i in self.fit.model.columns_of(*design.terms) if i != index]
+        if absorption := problem.rows.encoder.absorption:
+            covariates = partial(_beside_levels, design, absorption, index, rest)
+            return Claim(y, x, "slope", (*names, *absorption.names), covariates, self.verdict)
         if not rest and len(names) == 2:
             return Claim(y, x, verdict=self.verdict)
         return Claim(y, x, "slope", names, partial(_columns, design, rest), self.verdict)
@@ -96,6 +100,14 @@ def _columns(design: DesignMatrix, which: list[int], batch: Batch) -> Floats:
         return design.matrix(batch.columns, len(batch))[which]
 
 
+def _beside_levels(
+    design: DesignMatrix, absorption: Absorption, index: int, rest: list[int], batch: Batch
+) -> Floats:
+    """With the levels' part of x held fixed, its slope is that within them (Mundlak, 1978)."""
+    fitted = absorption.fitted(absorption.codes(batch.columns))
+    return np.vstack([_columns(design, rest, batch) - fitted[rest], fitted[[index, -1]]])
+
+
 def _readable(examined: ExaminedFit) -> Iterator[_Readable]:
     """The clearest coefficient of each term that stands alone, in the formula's order."""
     design, records = examined.fit.model.design, examined.coefficients
@@ -126,7 +138,13 @@ def challenged_regression(
         )
     if not formula.terms:
         return result
-    test = Challenge.of(table, formula.names, problem.settings.level, request.seed, width)
+    test = Challenge.of(
+        table,
+        [*formula.names, *problem.settings.absorb],
+        problem.settings.level,
+        request.seed,
+        width,
+    )
     test.others[:] = [name for name in test.others if name not in problem.settings.columns]
     p_values = {term: np.fmin(row["p_value"], 1) for term, row in examined.terms.items()}
     lead = min(p_values, key=p_values.__getitem__) if formula.has_dot else formula.terms[0]
@@ -196,7 +214,7 @@ def _try(test: Challenge, claims: list[_Readable], lead: Term, request: Regressi
         if one.term == lead:
             if plain and not rests_on_rows:
                 test.by_ranks_on_a_line(claim)
-            if not problem.family.has_trials:
+            if not (problem.family.has_trials or problem.settings.absorb):
                 test.by_imputation(claim, problem.used.n_dropped)
 
 

@@ -14,6 +14,7 @@ from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.residuals import Influence, Residuals
 from statwright.models.fitting.rows import DesignBlock
+from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
@@ -111,6 +112,9 @@ def _of_rows(drawn: ChartedRows, checks: Sequence[Check]) -> Iterator[Chart]:
             yield _normality(drawn)
         if "influence" in fit.sums:
             yield _influence(drawn)
+    if "squares" in fit.sums:
+        bends = sorted((c for c in checks if c.name == "curvature"), key=lambda c: -c.size)
+        yield from (_level_residuals(drawn, c.terms[0][0]) for c in bends[:_MOST_CURVED])
     if "proportional_odds" in names:
         yield _thresholds(drawn)
 
@@ -131,6 +135,19 @@ def _residuals(drawn: ChartedRows, x: Floats, along: str) -> Chart:
     )
     across = Axis(along.removeprefix("the "))
     return Chart(f"Residuals along {along}", across, up, layers, caption=caption)
+
+
+def _level_residuals(drawn: ChartedRows, factor: Expression) -> Chart:
+    model, block, x = drawn.fit.model, drawn.block, factor.evaluate(drawn.batch.columns)
+    xs, ys, group = list[float](), list[float](), list[str]()
+    for code, shares in enumerate(model.response(drawn.eta)):
+        across, up = _binned(x, (block.y == code) - shares, block.counts, 6)
+        xs, ys, group = [*xs, *across], [*ys, *up], group + [model.levels[code]] * len(up)
+    layers = guide("rule", y=[0]), Layer("line", xs, ys, group=group)
+    axes = Axis(factor.label), Axis("Observed minus predicted share", "percent")
+    caption = "Each line joins a level's mean residuals. A bend shows a curve that the model lacks."
+    legend = Axis(model.outcome.name, labels=model.levels)
+    return Chart(f"Residuals along {factor.label}", *axes, layers, legend, caption)
 
 
 def _chance_band(x: Floats, shares: Floats, counts: Floats | None) -> Layer:

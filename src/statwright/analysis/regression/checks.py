@@ -15,6 +15,7 @@ import numpy as np
 
 from statwright.analysis.regression.records import Inflation
 from statwright.core.findings import Evidence
+from statwright.core.rows import Record
 from statwright.models.design import names_in
 from statwright.models.fitting.cox_checks import Drift
 from statwright.models.fitting.fit import Fit
@@ -95,6 +96,8 @@ def run_checks(fit: Fit) -> list[Check]:
         checks += _curvature(fit)
     if "crossings" in sums:
         checks = _with_parallel_slopes(fit, checks)
+    if "squares" in sums:
+        checks += _squares(fit)
     if "variance" in sums:
         checks += [*_breusch_pagan(fit), *_autocorrelation(fit)]
     if "powers" in sums and family.is_least_squares:
@@ -135,7 +138,7 @@ def _curvature(fit: Fit) -> Iterator[Check]:
     own = sums[:, -1]
     left = own - np.sum(sums[:, :-2] ** 2, axis=1)
     gains = sums[:, -2] ** 2 / np.where(left > 1e-9 * own, left, nan)
-    df, linear = n - len(fit.model.kept), fit.model.family.is_least_squares
+    df, linear = n - len(fit.model.kept) - fit.problem.n_absorbed, fit.model.family.is_least_squares
     if linear:
         shares = np.minimum(gains / df, 1 - 1e-12)
         tests = [JointTest((df - 1) * share / (1 - share), 1, df - 1) for share in shares]
@@ -179,6 +182,15 @@ def _with_parallel_slopes(fit: Fit, curves: list[Check]) -> list[Check]:
         left = (c.flagged and added.helps(squares[c.terms], explaining) for c in curves)
         curves = [replace(curve, flagged=still) for curve, still in zip(curves, left, strict=True)]
     return curves + checks
+
+
+def _squares(fit: Fit) -> Iterator[Check]:
+    """The same for a model of several levels, by score tests."""
+    tests, regressors = fit.sums["squares"], fit.model.design.regressors
+    p_values = adjusted([test.p_value for test in tests.values()]).tolist() if tests else []
+    for (column, test), p in zip(tests.items(), p_values, strict=True):
+        share, term = test.statistic / fit.figures["deviance"], regressors[column].term
+        yield Check("curvature", test, share, p < CLEAR and share > _CURVED_SHARE, (term,), p)
 
 
 def _breusch_pagan(fit: Fit) -> Iterator[Check]:
@@ -308,10 +320,12 @@ def _inflation(fit: Fit) -> Iterator[Check]:
         yield Check("vif", JointTest(highest, nan), highest, bool(high), high)
 
 
-def influence_records(fit: Fit) -> list[dict[str, float]]:
+def influence_records(fit: Fit) -> list[Record]:
     if "influence" not in fit.sums:
         return []
     records = [dict(zip(Influence.FIELDS, row, strict=True)) for row in fit.sums["influence"].top.T]
     if fit.problem.errors.serial:
         records = [record | {"observed": nan, "fitted": nan} for record in records]
+    if not fit.model.family.has_one_predictor:
+        records = [r | {"observed": fit.model.levels[int(r["observed"])]} for r in records]
     return [record | {"row": int(record["row"])} for record in records]

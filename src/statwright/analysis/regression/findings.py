@@ -83,7 +83,10 @@ def _few_events(fit: Fit) -> Iterator[Finding]:
     if follow_up := fit.problem.formula.follow_up:
         name, value, count = follow_up.status, str(follow_up.event), fit.figures["n_events"]
     elif "trials" in fit.sums:
-        value, count = ("a failure", "a success")[fit.sums["trials"].argmin()], min(fit.sums["trials"])
+        value, count = (
+            ("a failure", "a success")[fit.sums["trials"].argmin()],
+            min(fit.sums["trials"]),
+        )
     elif outcome.levels and not fit.model.family.is_ordered:
         value, count = outcome.levels[int(np.argmin(totals))], totals.min()
     else:
@@ -110,7 +113,11 @@ def _aliased(fit: Fit) -> Iterator[Finding]:
         others = [
             other for other, at in design.terms.items() if other != term and involved[at].any()
         ]
-        if others:
+        if absorbed := words.listing(fit.problem.settings.absorb):
+            cause = f"{words.agree(len(gone), 'is', 'are')} determined by the absorbed {absorbed}"
+            cause += f", with {_named(others)}" * bool(others)
+            advice = "The levels' own effects hold its part."
+        elif others:
             cause = f"{words.agree(len(gone), 'is', 'are')} determined by {_named(others)}"
             advice = "What they share is credited to the terms that come first."
         elif len(term) > 1:
@@ -141,7 +148,9 @@ def check_findings(fit: Fit, checks: Sequence[Check]) -> Iterator[Finding]:
     for check in flagged:
         if check.name in _EXPLAINERS:
             yield replace(_EXPLAINERS[check.name](fit, check), evidence=check)
-    if checks and (influence := fit.sums.get("influence")) and (alone := influence.n_alone):
+    influence, absorption = fit.sums.get("influence"), fit.problem.rows.encoder.absorption
+    singletons = absorption.n_alone if absorption else 0
+    if checks and influence and (alone := influence.n_alone) > singletons:
         guard = " HC3 errors use the residual variance there." * (fit.problem.errors is HC3)
         message = (
             f"The model passes through {words.counted(alone, 'row')} whatever the outcome "

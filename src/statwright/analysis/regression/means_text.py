@@ -244,7 +244,13 @@ def _grids(found: AdjustedMeans) -> Iterator[Block]:
         gap += f" in {model.outcome.expression.label}"
     if rows := tables.get("means"):
         names, undone = {"group": ":".join(found.question.means)}, found.is_on_another_scale
-        header = "probability" if model.levels else "predicted" if undone else "mean"
+        header = (
+            "probability"
+            if model.levels or model.family.has_trials
+            else "predicted"
+            if undone
+            else "mean"
+        )
         yield from _grid(found, "Adjusted means", rows, names, header, "response" * undone)
     if rows := tables.get("simple_effects"):
         shown = [row | {"test": test_in_words(row) or words.UNDEFINED} for row in rows]
@@ -258,7 +264,7 @@ def _grids(found: AdjustedMeans) -> Iterator[Block]:
         shown = [row | {"pair": f"{row['first']} {sign} {row['second']}"} for row in rows]
         yield from _grid(found, "Pairs (Tukey)", shown, {"pair": "pair"}, gap, found.ratio)
     if rows := tables.get("marginal_effects"):
-        header = "change in probability" if model.levels else "change"
+        header = "change in probability" if model.levels or model.family.has_trials else "change"
         yield from _grid(found, "Average marginal effects", rows, {"term": "term"}, header)
 
 

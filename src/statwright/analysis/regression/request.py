@@ -61,6 +61,7 @@ class RegressionRequest:
     randomized: bool = False
     challenge: bool = True
     seed: int = DEFAULT_SEED
+    cite: bool = False
 
     def columns(self, formulas: Sequence[Formula] = ()) -> list[str]:
         """The columns that these formulas and the options name."""

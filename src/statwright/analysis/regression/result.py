@@ -104,10 +104,12 @@ def _charts(examined: ExaminedFit, asked: Sequence[Chart]) -> list[Block]:
     # The complete rows may lack a level, and then their codes are not the model's.
     alike = complete is not None and complete.model.design.labels == fit.model.design.labels
     own = drawn if alike else None
+    # Rows scatter about their own absorbed levels, and not about the line for the average one.
+    dotted = None if fit.problem.settings.absorb else own
     shown = [
         *asked,
         *survival_charts(fit),
-        *effect_charts(fit.model, own, fit.problem.settings.level),
+        *effect_charts(fit.model, dotted, fit.problem.settings.level),
     ]
     shown += coefficient_chart(fit, examined.coefficients, own)
     checking = [*check_charts(drawn, examined.checks)] if drawn else []

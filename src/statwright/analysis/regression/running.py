@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from statwright.analysis.regression.absorbed_text import absorbed_addendum
 from statwright.analysis.regression.challenge import challenged_regression
+from statwright.analysis.regression.citation import citation
 from statwright.analysis.regression.gaps import by_full_information, by_imputation, on_complete_rows
+from statwright.analysis.regression.r_call import r_call
 from statwright.analysis.regression.request import RegressionRequest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -50,6 +53,9 @@ def run_regression(
                 f"{formulas[0].outcome.label} and {rival.outcome.label}."
             )
     examined, result = _WAYS[request.missing](table, formulas, request)
+    result = absorbed_addendum(examined.fit).added_to(result)
+    if examined.fit is examined.complete:
+        result = replace(result, r_call=r_call(examined.fit, table))
     if request.challenge or request.randomized:
         result = challenged_regression(result, examined, request)
     used = request.columns(formulas)
@@ -57,6 +63,8 @@ def run_regression(
     if formulas[0].has_dot and passed:
         note = f"The dot leaves out text and identifiers: {words.listing(passed)}."
         result = noted(result, note)
+    if request.cite:
+        result = citation(examined).added_to(result)
     codes, problem = (
         (finding.code for finding in gravest_first(examined.findings)),
         examined.fit.problem,

@@ -125,6 +125,8 @@ def _predicted(model: RegressionModel, given: Mapping[str, float], level: float)
     elif model.outcome.levels:
         share = words.percent(record[f"probability_{label}"])
         said = f"the likeliest {model.outcome.name} is {label}, with a probability of {share}"
+    elif "conf_low" not in record:
+        said = f"{predicted_subject(model)} is {words.number(record['predicted'])}"
     else:
         width = record["conf_high"] - record["conf_low"]
         shown = {name: words.number(value, 3, spread=width) for name, value in record.items()}

@@ -34,6 +34,7 @@ _CHECKED = {
 _FIGURES = {
     "r_squared": "R²",
     "adj_r_squared": "adjusted R²",
+    "within_r_squared": "within R²",
     "pseudo_r_squared": "share of deviance explained",
     "marginal_r_squared": "marginal R²",
     "conditional_r_squared": "conditional R²",
@@ -75,6 +76,8 @@ def conclusion(examined: ExaminedFit) -> str:
     held = dict.fromkeys([*names_in(*estimated), *fit.problem.formula.strata])
     if others := [name for name in held if name not in names_in(lead)]:
         sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
+    if absorbed := words.listing(fit.problem.settings.absorb):
+        sentences.append(f"It is net of the fixed effects of {absorbed}.")
     flagged = [check for check in examined.checks if check.flagged]
     if any(check.name == "curvature" and lead in check.terms for check in flagged):
         sentences.append("The relation is curved, so this is only its average slope.")
@@ -99,7 +102,10 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append("The rows vary more than the model allows, so the interval is too narrow.")
     if fit.method.penalised:
         sentences.append("The data are separated, so the estimates are Firth's.")
-    if isfinite(r_squared := fit.figures.get("r_squared", nan)) and model.design.intercept:
+    if isfinite(within := fit.figures.get("within_r_squared", nan)):
+        share = words.percent(within, 0)
+        sentences.append(f"The terms account for {share} of the variance that those leave.")
+    elif isfinite(r_squared := fit.figures.get("r_squared", nan)) and model.design.intercept:
         share, name = words.percent(r_squared, 0), model.outcome.expression.label
         sentences.append(f"The model accounts for {share} of the variance in {name}.")
     return " ".join(sentences)
@@ -143,7 +149,8 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
     coefficients = list(examined.coefficients.values())
     blocks = _coefficient_grid(fit, coefficients).capped()
     readings = list(dict.fromkeys(r["reading"] for r in coefficients if r["reading"]))
-    if len(coefficients) + fit.model.family.is_duration > 2 and len(readings) <= _MOST_READINGS:
+    no_intercept = fit.model.family.is_duration or bool(fit.problem.n_absorbed)
+    if len(coefficients) + no_intercept > 2 and len(readings) <= _MOST_READINGS:
         blocks += [Text(reading, "point") for reading in readings]
     if any(record["df"] > 1 for record in terms) or any(len(t) > 1 for t in fit.model.design.terms):
         blocks += _term_grid(fit, terms)

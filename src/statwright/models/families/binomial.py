@@ -48,4 +48,6 @@ BINOMIAL = Family(
     link=LOGIT,
     subject="the odds of {success} are",
     likelihood=Proportion(),
+    in_r=("glm", "binomial"),
+    law_in_r="binomial",
 )

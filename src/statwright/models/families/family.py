@@ -32,6 +32,7 @@ class Family:
     question, the {first} level, the {amount} of counts, or what a {success} is. ``alternative``
     names the family to suggest when this one fails.
     ``at_boundary`` says what an infinite extra parameter means.
+    ``in_r`` is R's function with its further arguments, and ``law_in_r`` is glmmTMB's family.
     """
 
     name: str
@@ -44,6 +45,8 @@ class Family:
     errors: ErrorKind = CLASSICAL
     alternative: str = ""
     at_boundary: str = ""
+    in_r: tuple[str, ...] = ()
+    law_in_r: str = ""
 
     @property
     def extras(self) -> dict[str, float]:

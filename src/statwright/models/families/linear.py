@@ -11,4 +11,5 @@ FAMILY = Family(
     link=IDENTITY,
     subject="predicted {name} is",
     errors=HC3,
+    in_r=("lm",),
 )

@@ -37,4 +37,6 @@ FAMILY = Family(
     link=LOGIT,
     subject="the odds that {name} is {level} are",
     likelihood=Logistic(),
+    in_r=("glm", "binomial"),
+    law_in_r="binomial",
 )

@@ -43,4 +43,5 @@ FAMILY = Family(
     link=LOGIT,
     subject="the odds that {name} is {level} rather than {first} are",
     likelihood=Multinomial(),
+    in_r=("nnet::multinom", "maxit = 1000", "reltol = 1e-14"),
 )

@@ -71,4 +71,6 @@ FAMILY = Family(
     alternative="poisson",
     at_boundary="The counts vary no more than a Poisson model expects, so theta is infinite and "
     "this is the Poisson fit. Its AIC and BIC still count theta as a parameter.",
+    in_r=("MASS::glm.nb",),
+    law_in_r="glmmTMB::nbinom2",
 )

@@ -47,4 +47,5 @@ FAMILY = Family(
     subject="the odds of a higher {name} are",
     likelihood=Cumulative(),
     alternative="multinomial",
+    in_r=("MASS::polr", "Hess = TRUE"),
 )

@@ -55,4 +55,6 @@ FAMILY = Family(
     likelihood=PoissonLikelihood(),
     errors=HC3,
     alternative="negbin",
+    in_r=("glm", "poisson"),
+    law_in_r="poisson",
 )

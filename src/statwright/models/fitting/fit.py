@@ -42,7 +42,7 @@ class Fit:
 
     ``ratios`` is there when likelihood ratios stand in for Wald's tests of terms, and
     ``profiled`` says that they give the coefficients' intervals too. A model with random terms
-    has a ``variation``.
+    has a ``variation``. Robust errors that are ``floored`` are at least the classical ones.
     """
 
     method: FitMethod
@@ -56,6 +56,7 @@ class Fit:
     profiled: bool = False
     separating: tuple[Term, ...] = ()
     variation: Variation | None = None
+    floored: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,17 @@ class Decomposition:
             )
         shifts = np.append(problem.design.shifts, y_shift)
         magnitudes = np.linalg.norm(factor, axis=0) + abs(shifts * factor[0, 0])
+        if absorption := problem.rows.encoder.absorption:
+            magnitudes += absorption.magnitudes
         kept, relations = independent_columns(factor[:, :-1], magnitudes[:-1])
         if not len(kept):
             raise problem.refuse("every term is 0 in every row.")
         # Shares have a known variance, so with classical errors they need no row to spare.
-        if problem.n + (problem.family.has_trials and not problem.errors.is_robust) <= len(kept):
+        spare = problem.family.has_trials and not problem.errors.is_robust
+        if problem.n + spare <= len(kept) + problem.n_absorbed:
+            size = len(problem.design) + problem.n_absorbed
             raise problem.refuse(
-                f"it has {words.counted(len(problem.design), 'coefficient')} and only "
+                f"it has {words.counted(size, 'coefficient')} and only "
                 f"{words.counted(problem.n, 'complete row')}. A model needs more rows than that."
             )
         if len(relations):

@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
+from statwright.models.fitting.absorbing import fit_absorbed
 from statwright.models.fitting.autoregressive import fit_autoregressive
 from statwright.models.fitting.cox import fit_cox
 from statwright.models.fitting.fit import Fit
@@ -29,6 +30,8 @@ def fit_model(problem: Problem, *, checked: bool = False) -> Fit:
     if problem.formula.random:
         mixed = fit_linear_mixed if problem.family.is_least_squares else fit_laplace
         return mixed(problem, checked=checked)
+    if problem.settings.absorb:
+        return fit_absorbed(problem, checked=checked)
     if problem.errors.serial:
         return fit_autoregressive(problem, checked=checked)
     method = fit_linear if problem.family.is_least_squares else fit_generalised

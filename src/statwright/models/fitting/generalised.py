@@ -10,6 +10,7 @@ from statwright.core import words
 from statwright.core.spelling import option
 from statwright.models.fitting.extras import with_extras
 from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
+from statwright.models.fitting.level_residuals import level_sums
 from statwright.models.fitting.likelihood import LikelihoodRatios, Objective
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Working
@@ -50,20 +51,33 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
         sums = residual_sums(problem, working, basis.kept, checked=checked)
     elif problem.errors.by_cluster:
         sums = {"meat": inner.T @ objective.cluster_meat(best.point, problem.n_clusters) @ inner}
+    if checked and not (family.has_one_predictor or objective.penalised):
+        sums |= level_sums(problem, objective, best.point, inner, basis.kept)
     if checked and family.is_ordered and (parallel := _parallel(objective, best)):
         sums["proportional_odds"] = parallel
     size = free.shape[1]
     sparse = min(sums.get("trials", [sums.get("positive", inf)])) < FEW_EVENTS * (
         size - problem.design.intercept
     )
-    estimates = sandwich(problem, classical, sums, floored=objective.penalised or sparse)
+    floored = bool(objective.penalised or sparse)
+    estimates = sandwich(problem, classical, sums, floored=floored)
     dispersion = nan if family.has_levels else sums["powers"][1] / (problem.n - size or nan)
     model = problem.model(estimates, basis.relations, dispersion)
     model = replace(model, family=replace(family, likelihood=objective.likelihood))
     figures = _figures(problem, objective, best, null, sums.get("saturated", 0.0)) | extras
     figures |= {} if family.has_levels else {"dispersion": dispersion}
     method = _FIRTH if objective.penalised else FitMethod()
-    fit = Fit(method, problem, model, classical, figures, working, sums, separating=separating)
+    fit = Fit(
+        method,
+        problem,
+        model,
+        classical,
+        figures,
+        working,
+        sums,
+        separating=separating,
+        floored=floored,
+    )
     work = (problem.n * size + _WORK_OF_A_PASS) * np.array([len(problem.design.terms), size])
     if not checked or problem.errors.is_robust or work[0] > _REFIT_WORK:
         return fit

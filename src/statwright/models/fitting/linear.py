@@ -32,7 +32,7 @@ def fit_linear(problem: Problem, *, checked: bool) -> Fit:
     shiftable = design.intercept and not problem.errors.serial
     shift = exact_shift(span.low, span.high) if shiftable else 0.0
     basis = Decomposition.of(problem, shift, sample=problem.drawn_share * checked)
-    transform, df = basis.transform(), problem.n - basis.rank
+    transform, df = basis.transform(), problem.n - basis.rank - problem.n_absorbed
     beta, rss = transform @ basis.factor[:-1, -1], float(basis.factor[-1, -1] ** 2)
     small = checked and problem.n * len(design) <= _ALWAYS_REFINED_CELLS
     if small or not rss or condition(basis.factor) > _ILL_CONDITIONED:
@@ -42,12 +42,14 @@ def fit_linear(problem: Problem, *, checked: bool) -> Fit:
     sd, values = sqrt(rss / df), beta.copy()
     values[0] += shift
     classical = Estimates(values, sd * transform, df)
-    working = Working(beta, transform, scale=sd, shift=shift) if rss else None
+    absorption = problem.rows.encoder.absorption
+    dummies = absorption.leverage if absorption else None
+    working = Working(beta, transform, scale=sd, shift=shift, dummies=dummies) if rss else None
     sums = residual_sums(problem, working, basis.kept, checked=checked) if working else {}
     model = problem.model(sandwich(problem, classical, sums), basis.relations, sd**2)
     effects = basis.factor[:-1, :-1] @ beta[basis.kept]
     explained = float(np.sum(effects[design.intercept :] ** 2))
-    figures = _figures(problem, explained, rss, basis.rank, sums.get("log_weights", 0.0))
+    figures = _figures(problem, explained, rss, problem.n - df, sums.get("log_weights", 0.0))
     method = _WEIGHTED if problem.settings.weights else FitMethod()
     return Fit(method, problem, model, classical, figures, working, sums)
 

@@ -17,7 +17,7 @@ from statwright.models.design import (
     build_design,
     exact_shift,
 )
-from statwright.models.error_kinds import SATTERTHWAITE, WALD, ErrorKind
+from statwright.models.error_kinds import CLUSTERED, SATTERTHWAITE, WALD, ErrorKind
 from statwright.models.families.family import Family, OutcomeKind
 from statwright.models.families.registry import usual_family
 from statwright.models.fitting.clusters import count_clusters, with_clusters
@@ -37,7 +37,7 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 _MOST_OUTCOME_LEVELS, _FEWEST_FOR_BINARY = 30, 10
-_MOST_DRAWN = 1500
+_MOST_DRAWN, _ENOUGH_UNITS = 1500, 30
 _SMALLEST, _LARGEST = 1e-60, 1e60
 
 
@@ -86,7 +86,16 @@ class Problem:
         if (name := self.settings.cluster) is None:
             return 0
         counts = self.seen.levels.get(name)
-        return count_clusters(self.rows) if counts is None else int(np.count_nonzero(counts))
+        if counts is None:
+            return count_clusters(self.rows)
+        # A row that is alone in its absorbed level has no residual.
+        return int(np.count_nonzero(counts > (name in self.settings.absorb)))
+
+    @property
+    def n_absorbed(self) -> int:
+        """The parameters that absorbed effects add to those of the design."""
+        absorption = self.rows.encoder.absorption
+        return absorption.rank if absorption else 0
 
     def on(self, table: Table) -> "Problem":
         """The same model of a table that has the same columns and levels, and no gaps."""
@@ -125,6 +134,8 @@ def prepare(
     announce("Looking at the model's columns")
     if formula.random and (reason := settings.against_random_terms(keep_gaps=keep_gaps)):
         raise _cannot(formula, reason)
+    if settings.absorb and (reason := settings.against_absorbing(formula, keep_gaps=keep_gaps)):
+        raise _cannot(formula, reason)
     table, formula, settings = with_trials(table, formula, settings)
     if keep_gaps and formula.outcome.trials:
         raise _cannot(formula, f"{option('missing')} takes a row for one case, not for its trials.")
@@ -133,7 +144,7 @@ def prepare(
         formula = replace(formula, offsets=(*formula.offsets, logarithm))
     table = _typed(table, formula, settings, also)
     if settings.cluster is not None:
-        table = with_clusters(table, settings.cluster, listed=keep_gaps)
+        table = with_clusters(table, settings.cluster, listed=keep_gaps or bool(settings.absorb))
     names = formula.names
     fixed = [*settings.columns, *(name for offset in formula.offsets for name in offset.names)]
     required = list(dict.fromkeys(fixed if keep_gaps else [*names, *fixed, *also]))
@@ -143,6 +154,7 @@ def prepare(
     gaps = tuple((name, n) for name, n in zip(required, lacking, strict=True) if n)
     used = RowsUsed(table.n - dropped, dropped, gaps)
     _require_values(formula, seen, used)
+    settings = _with_units_as_clusters(settings, seen)
     for name in settings.reference.keys() - {*names, *also}:
         hint = suggest(name, names, "columns of the formula")
         raise StatwrightError(f"{option('reference')} names {words.quoted(name)}. {hint}")
@@ -154,7 +166,7 @@ def prepare(
     settings.require_fit_for(family, outcome.name)
     shifts = {number: exact_shift(span.low, span.high) for number, span in seen.spans.items()}
     design = build_design(formula, {name: variables[name] for name in formula.predictors}, shifts)
-    gapped, groups = tuple(name for name, _ in gaps), tuple(formula.groups)
+    gapped, groups = tuple(name for name, _ in gaps), (*formula.groups, *settings.absorb)
     encoder = BlockEncoder(
         design, formula.outcome, event, settings.weights, settings.cluster, gapped, groups
     )
@@ -163,6 +175,14 @@ def prepare(
     )
     _require_sound(problem)
     return problem
+
+
+def _with_units_as_clusters(settings: ModelSettings, seen: FirstPass) -> ModelSettings:
+    """A unit's errors still hang together once its mean is absorbed, as its years do in a panel."""
+    counts = {name: int(np.count_nonzero(seen.levels[name] > 1)) for name in settings.absorb}
+    if settings.errors or max(counts.values(), default=0) < _ENOUGH_UNITS:
+        return settings
+    return replace(settings, errors=CLUSTERED, cluster=max(counts, key=counts.__getitem__))
 
 
 def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequence[str]) -> Table:
@@ -195,6 +215,9 @@ def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequen
         and settings.cluster in {*numbers, *plain, outcome.name} - labels
     ):
         raise _cannot(formula, f"{settings.cluster} cannot be both a number and the cluster.")
+    for name in sorted({*settings.absorb} & {*numbers, *plain} - labels):
+        raise _cannot(formula, f"{name} cannot be both a number and absorbed. Write C({name}).")
+    labels |= {*settings.absorb}
     if settings.weights is not None:
         column = table.column(settings.weights)
         table = table.derive(column, column.name, lambda values: values.replace(0, None))
@@ -221,9 +244,8 @@ def _first_pass_of(
     names: list[str],
     required: list[str],
 ) -> FirstPassOf:
-    labelled = [
-        name for name in (*names, settings.cluster) if name and table.column(name).is_labelled
-    ]
+    counted = (*names, settings.cluster, *settings.absorb)
+    labelled = [name for name in counted if name and table.column(name).is_labelled]
     numbers = [*map(Expression.column, names), formula.outcome, *formula.factors, *formula.offsets]
     if settings.weights is not None:
         numbers.append(Expression.column(settings.weights))

@@ -9,6 +9,7 @@ import numpy as np
 from statwright.models.design import DesignMatrix
 from statwright.models.fitting.rows import DesignBlock
 from statwright.numerics.arrays import Floats, Ints, count_codes, places_of_greatest, weighted_sum
+from statwright.numerics.dummies import DummyLeverage
 from statwright.numerics.least_squares import invert
 from statwright.numerics.likelihoods import Likelihood
 
@@ -21,7 +22,7 @@ class Working:
     """A fit of one linear predictor as a weighted least-squares problem.
 
     ``transform`` makes the weighted design orthonormal. ``scale`` is a linear model's residual
-    SD, and ``shift`` what was taken off its outcome.
+    SD, and ``shift`` what was taken off its outcome. Absorbed ``dummies`` add to the leverage.
     """
 
     coefficients: Floats
@@ -29,6 +30,7 @@ class Working:
     likelihood: Likelihood | None = None
     scale: float = 1.0
     shift: float = 0.0
+    dummies: DummyLeverage | None = None
 
     def centre(self, kept: Ints) -> Floats:
         """The weighted mean of each column, in a design whose first is the intercept."""
@@ -67,8 +69,17 @@ class Residuals:
         return z if self.root_weights is None else np.multiply(z, self.root_weights, out=z)
 
     @cached_property
-    def leverage(self) -> Floats:
+    def on_coefficients(self) -> Floats:
+        """The part of the leverage that bears on the model's own coefficients."""
         return np.einsum("ij,ij->j", self.z, self.z)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        dummies, block = self.working.dummies, self.block
+        if dummies is None or block.absorbed is None:
+            return self.on_coefficients
+        weights = 1.0 if block.weights is None else block.weights
+        return self.on_coefficients + weights * dummies.of(block.absorbed)
 
     @cached_property
     def left_out(self) -> Floats:
@@ -77,7 +88,7 @@ class Residuals:
 
     @property
     def cooks(self) -> Floats:
-        return self.left_out**2 * self.leverage / len(self.z)
+        return self.left_out**2 * self.on_coefficients / len(self.z)
 
     @property
     def fitted(self) -> Floats:
@@ -187,15 +198,19 @@ class Influence:
 
     @classmethod
     def of(cls, found: Residuals) -> "Influence":
-        cooks, block = found.cooks, found.block
+        standard = found.pearson / np.sqrt(np.maximum(1 - found.leverage, 1 - _LEVERAGE_ONE))
+        return cls.among(found.block, found.fitted, standard, found.leverage, found.cooks)
+
+    @classmethod
+    def among(
+        cls, block: DesignBlock, fitted: Floats, residual: Floats, leverage: Floats, cooks: Floats
+    ) -> "Influence":
         alone = block.row_numbers[np.isnan(cooks)]
         cooks = np.nan_to_num(cooks, nan=-1.0)
         at = places_of_greatest(_rounded(cooks), MOST_INFLUENTIAL, block.row_numbers)
         at = at[cooks[at] >= 0]
-        leverage = found.leverage[at]
-        residual = found.pearson[at] / np.sqrt(1 - leverage)
-        top = [block.row_numbers[at], block.y[at], found.fitted[at], residual, leverage, cooks[at]]
-        highest = float(found.leverage.max(initial=0))
+        top = [own[at] for own in (block.row_numbers, block.y, fitted, residual, leverage, cooks)]
+        highest = float(leverage.max(initial=0))
         return cls(
             _greatest(np.array(top)), highest, len(alone), tuple(np.sort(alone)[:5].tolist())
         )

@@ -11,6 +11,7 @@ import numpy as np
 from statwright.core.budget import Budget
 from statwright.engine.memory import one_blas_thread
 from statwright.engine.parts import Parts
+from statwright.models.absorbed.effects import Absorption
 from statwright.models.design import DesignMatrix
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.mixed.design import RandomDesign
@@ -38,6 +39,7 @@ class DesignBlock:
     cluster: Ints | None = None
     z: Floats | None = None
     units: Ints | None = None
+    absorbed: Ints | None = None
 
     @classmethod
     def joined(cls, blocks: Sequence["DesignBlock"]) -> "DesignBlock":
@@ -91,6 +93,7 @@ class BlockEncoder:
 
     With an ``event``, the outcome is 1 where it has that value or code, and otherwise 0. With a
     ``random`` design of the ``groups``, blocks know their units, whose ``effects`` join the offset.
+    An ``absorption`` is taken off the design, and its part of the outcome joins the offset.
     """
 
     design: DesignMatrix
@@ -102,6 +105,7 @@ class BlockEncoder:
     groups: tuple[str, ...] = ()
     random: RandomDesign | None = None
     effects: Floats | None = None
+    absorption: Absorption | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -130,6 +134,11 @@ class BlockEncoder:
             self.design.offset(batch.columns) if self.design.offsets else None,
             None if self.cluster is None else batch[self.cluster],
         )
+        if self.absorption is not None:
+            codes = self.absorption.codes(batch.columns)
+            fitted = self.absorption.fitted(codes)
+            np.subtract(block.x, fitted[:-1], out=block.x)
+            return replace(block, offset=block.shifted(fitted[-1]), absorbed=codes)
         if self.random is None:
             return block
         z, units = self.random.encode(batch.columns, len(batch))

@@ -51,16 +51,18 @@ def residual_sums(
         sums["positive"] = residuals.count_positive
     if family.has_trials:
         sums["trials"] = residuals.count_trials
-    if checked:
+    absorbs = bool(problem.settings.absorb)
+    if checked and (working.dummies or not absorbs):
         sums["influence"] = residuals.Influence.of
     if checked and not errors.serial:
         columns = residuals.curved_columns(problem.design, kept)
         # Squares about the mean give the same test, with less cancellation.
         centre = working.centre(kept) if problem.design.intercept else np.zeros(len(problem.design))
-        sums["curvature"] = partial(residuals.curvature_sums, columns, centre)
+        if not absorbs:
+            sums["curvature"] = partial(residuals.curvature_sums, columns, centre)
         if family.is_least_squares:
             sums["variance"] = residuals.variance_sums
-        if slopes := shared_slopes(problem, kept):
+        if not absorbs and (slopes := shared_slopes(problem, kept)):
             sums["crossings"] = partial(crossing_sums, slopes, columns, centre)
     step = partial(_each, working, sums)
     found = problem.rows.fold(step, add_each, at_least=size) if sums else {}

@@ -9,6 +9,7 @@ from statwright.core.spelling import option
 from statwright.models.error_kinds import ErrorKind
 from statwright.models.families.family import Family
 from statwright.models.families.registry import FAMILIES
+from statwright.models.formula.terms import Formula
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,12 @@ class ModelSettings:
     time: str | None = None
     level: float = 0.95
     trials: str | None = None
+    absorb: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[str]:
         """The columns that options name."""
-        named = (self.cluster, self.weights, self.exposure, self.time, self.trials)
+        named = (self.cluster, self.weights, self.exposure, self.time, self.trials, *self.absorb)
         return [name for name in named if name is not None]
 
     def against_random_terms(self, *, keep_gaps: bool) -> str | None:
@@ -46,6 +48,21 @@ class ModelSettings:
                 "Keep one of the two."
             )
         return None
+
+    def against_absorbing(self, formula: Formula, *, keep_gaps: bool) -> str | None:
+        """Why this model cannot absorb effects, if it cannot."""
+        absorb = option("absorb")
+        reasons = {
+            f"{absorb} fixes each level's effect, and a random term draws it. Keep one of the two, "
+            "or write the absorbed column as a term.": formula.random,
+            f"{absorb} gives each level an intercept, so leave out the - 1.": not formula.intercept,
+            f"with {absorb}, there must be a term to estimate.": not formula.terms,
+            f"{option('missing')} fills gaps without regard to the levels in {absorb}.": keep_gaps,
+            f"{absorb} allows for errors that carry over by {option('cluster')}, and not by "
+            f"{option('ar1', True)}.": self.errors and self.errors.serial,
+            f"the outcome cannot be in {absorb}.": {*formula.outcome.names} & {*self.absorb},
+        }
+        return next((reason for reason, holds in reasons.items() if holds), None)
 
     def require_fit_for(self, family: Family, outcome: str) -> None:
         """Refuse an option that this family would have to ignore."""
@@ -64,6 +81,8 @@ class ModelSettings:
         if family.is_binary:
             counts += f" For successes out of trials, use {option('trials')}."
         require(self.weights, option("weights"), lambda f: f.is_least_squares, counts)
+        linear = f" Write those columns as terms, or give {option('family', 'linear')}."
+        require(self.absorb, option("absorb"), lambda f: f.is_least_squares, linear)
         require(self.event, option("event"), lambda f: f.is_binary)
         require(self.exposure, option("exposure"), lambda f: f.is_count)
         if errors := self.errors:

@@ -28,6 +28,8 @@ def with_trials(
     as_shares = _gives_shares(table, outcome, settings)
     if not (as_shares or settings.trials or outcome.trials):
         return table, formula, settings
+    if formula.follow_up:
+        raise StatwrightError(f"A time to an event has no trials, so leave out {option('trials')}.")
     if outcome.trials and settings.trials:
         raise StatwrightError(f"cbind gives the trials already, so leave out {option('trials')}.")
     if family and not (family.is_binary or family.has_trials):

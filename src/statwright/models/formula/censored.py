@@ -2,7 +2,7 @@
 
 import re
 
-from statwright.models.formula.arithmetic import Expression, read_sum, read_left_side
+from statwright.models.formula.arithmetic import Expression, read_left_side, read_sum
 from statwright.models.formula.tokens import Tokens
 from statwright.table.follow_up import FollowUp
 

@@ -1,0 +1,136 @@
+"""The R code that repeats a regression on the data frame ``d``, where R has a way to."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from statwright.methods import rcode
+from statwright.models.design import Variable
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.neighbours import time_step
+from statwright.models.formula.tokens import PLAIN_NAME
+from statwright.table.table import Table
+
+_MOST_LISTED, _MOST_DUMMIES = 12, 2000
+_PIECE = re.compile(rf"[0-9.]+(?:e[-+]?[0-9]+)?|`((?:[^`]|``)+)`|({PLAIN_NAME})(\()?|\*\*")
+
+
+def r_call(fit: Fit, table: Table) -> str:
+    """``table`` is as it was read. The code's value is the table of coefficients."""
+    if not _is_in_r(fit):
+        return ""
+    lines = [*rcode.expansion(table.counts_in), *_columns(fit, table), *_rows(fit)]
+    return "; ".join([*lines, f"fit <- {_fitting(fit)}", _coefficients(fit)])
+
+
+def _is_in_r(fit: Fit) -> bool:
+    problem, family, errors = fit.problem, fit.model.family, fit.problem.errors
+    variables, influence = problem.design.variables, fit.sums.get("influence")
+    unlinked = (f for r in problem.formula.random if not r.correlated for t in r.terms for f in t)
+    differs = (
+        fit.floored and errors.is_robust,
+        errors.by_row and influence and influence.n_alone,
+        family.has_slopes_by_level and (errors.is_robust or fit.method.penalised),
+        family.is_ordered and len(fit.model.levels) < 3,
+        errors.serial and problem.design.offsets,
+        # lme4 lets the levels of a category correlate, even after two bars.
+        any(factor.name and variables[factor.name].levels for factor in unlinked),
+        problem.n_absorbed > _MOST_DUMMIES,
+    )
+    return bool(family.in_r) and not any(differs)
+
+
+def _in_r(text: str) -> str:
+    """Our spelling of a formula, with its names quoted as R quotes them."""
+
+    def piece(found: re.Match[str]) -> str:
+        if found[3] or not (found[1] or found[2]):
+            return found[0].replace("**", "^")
+        return rcode.name(found[2] or found[1].replace("``", "`"))
+
+    return _PIECE.sub(piece, text)
+
+
+def _columns(fit: Fit, table: Table) -> Iterator[str]:
+    """Each category with our order of levels, and each date or ordinal as its numbers."""
+    problem, outcome = fit.problem, fit.model.outcome
+    variables = list(problem.design.variables.values())
+    if not fit.model.family.has_one_predictor:
+        variables.append(Variable(outcome.name, "category", outcome.levels))
+    for variable in (variable for variable in variables if variable.levels):
+        own, levels = f"d${rcode.name(variable.name)}", variable.levels
+        value = rcode.factor(variable.name, levels, "d$", None)
+        if len(levels) > _MOST_LISTED and variable.name != outcome.name:
+            value = f"relevel(factor({own}), {rcode.texts(levels[:1])})"
+        if value != own or variable.name == outcome.name:
+            yield f"{own} <- {rcode.as_factor(value) if value == own else value}"
+    names, used = (
+        dict.fromkeys([*problem.formula.names, *problem.settings.columns]),
+        problem.rows.table,
+    )
+    yield from rcode.as_numbers(
+        table.column(n)
+        for n in names
+        if not used.column(n).is_labelled and used.column(n).type != "identifier"
+    )
+
+
+def _rows(fit: Fit) -> Iterator[str]:
+    problem, settings = fit.problem, fit.problem.settings
+    gapped = [name for name, _ in problem.used.gaps]
+    if problem.errors.serial:
+        steps = "seq_len(nrow(d))"
+        if settings.time is not None:
+            time, step = (
+                f"d${rcode.name(settings.time)}",
+                time_step(problem.rows.table.tally(settings.time)),
+            )
+            yield f"d <- d[order({time}), ]"
+            steps = f"cumsum(c(1, round(diff({time}) / {rcode.number(step)})))"
+        yield f"d$.step <- {steps}"
+    if gapped:
+        yield f"d <- d[complete.cases(d[{rcode.texts(gapped)}]), ]"
+        if trials := problem.outcome.expression.trials:
+            yield f"d <- subset(d, {_in_r(trials.text)} > 0)"
+        if settings.weights in gapped:
+            yield f"d <- subset(d, {rcode.name(str(settings.weights))} > 0)"
+
+
+def _formula(fit: Fit) -> str:
+    problem, outcome = fit.problem, fit.model.outcome
+    whole = replace(problem.formula, categories={}).text
+    left, right = _in_r(outcome.expression.text), _in_r(whole[len(outcome.expression.text) :])
+    if fit.model.family.is_binary:
+        event = outcome.levels[1:]
+        own = rcode.labelled(outcome.name, event) if outcome.expression.name else left
+        left = f"I({own} == {rcode.labels(event)})"
+    dummies = "".join(f"factor({rcode.name(name)}) + " for name in problem.settings.absorb)
+    return left + right.replace("~ ", f"~ {dummies}", 1)
+
+
+def _fitting(fit: Fit) -> str:
+    problem, family, formula = fit.problem, fit.model.family, _formula(fit)
+    weights = f"weights = {rcode.name(name)}" if (name := problem.settings.weights) else ""
+    if problem.errors.serial:
+        return rcode.call("nlme::gls", formula, "d", "nlme::corAR1(form = ~.step)")
+    if problem.formula.random and family.is_least_squares:
+        return rcode.call("lmerTest::lmer", formula, "d", weights)
+    if problem.formula.random:
+        return rcode.call("glmmTMB::glmmTMB", formula, "d", family.law_in_r)
+    function, *more = family.in_r
+    firth = "method = brglm2::brglmFit" * fit.method.penalised
+    return rcode.call(function, formula, *more, "data = d", weights, firth)
+
+
+def _coefficients(fit: Fit) -> str:
+    problem, errors = fit.problem, fit.problem.errors
+    if not errors.is_robust:
+        return "summary(fit)"
+    if errors.by_row:
+        return "lmtest::coeftest(fit, sandwich::vcovHC(fit))"
+    groups = f"factor(d${rcode.name(str(problem.settings.cluster))})"
+    covariance = rcode.call("sandwich::vcovCL", "fit", groups)
+    if "cluster_correction" in fit.sums:
+        covariance = rcode.call("sandwich::vcovCL", "fit", groups, '"HC0"', "cadjust = FALSE")
+        covariance += f" * {fit.sums['cluster_correction']:.10g}"
+    return rcode.call("lmtest::coeftest", "fit", covariance, f"df = {problem.n_clusters - 1}")

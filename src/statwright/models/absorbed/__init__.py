@@ -1,0 +1,1 @@
+"""Linear models that give each level of some categories an intercept of its own."""
