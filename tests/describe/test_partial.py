@@ -33,7 +33,7 @@ def test_each_pair_uses_its_own_rows():
     [
         ({"holding": "x"}, "both correlated and in"),
         ({"holding": "z", "method": "kendall"}, "Pearson or Spearman"),
-        ({"holding": "copy"}, "leave nothing to correlate"),
+        ({"holding": "copy"}, "nothing is left to correlate"),
     ],
 )
 def test_refusals(options, message):

@@ -73,7 +73,7 @@ def test_answers_in_words_need_one_order():
     )
     assert sw.scale(table, ITEMS).alpha == pytest.approx(sw.scale(answers(), ITEMS).alpha)
     with pytest.raises(sw.StatwrightError, match="the same order in every item"):
-        sw.scale(worded, ITEMS)
+        sw.scale(worded.with_columns(pl.col("a").replace("never", "no idea")), ITEMS)
 
 
 def test_two_items_have_no_omega():

@@ -73,8 +73,8 @@ def _one_pair(table: Table, found: PairTable) -> CorrelateResult:
         cause = f"only {words.counted(used.n, 'row')} {words.agree(used.n, 'has', 'have')} both"
         if found.holding:
             cause = (
-                f"with {words.listing(found.holding)} held fixed, the "
-                f"{words.counted(used.n, 'complete row')} leave nothing to correlate"
+                f"with {words.listing(found.holding)} held fixed, nothing is left to correlate in "
+                f"{words.counted(used.n, 'complete row')}"
             )
         elif "n_sampled" in record:
             instead = option("method", "spearman")

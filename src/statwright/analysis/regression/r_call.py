@@ -33,6 +33,8 @@ def _is_in_r(fit: Fit) -> bool:
         family.has_slopes_by_level and (errors.is_robust or fit.method.penalised),
         family.is_ordered and len(fit.model.levels) < 3,
         errors.serial and problem.design.offsets,
+        # nlme cannot take a name that needs quotes.
+        errors.serial and any(rcode.name(name) != name for name in problem.formula.names),
         # lme4 lets the levels of a category correlate, even after two bars.
         any(factor.name and variables[factor.name].levels for factor in unlinked),
         problem.n_absorbed > _MOST_DUMMIES,
