@@ -106,6 +106,9 @@ def test_the_r_calls_give_the_same_numbers(tmp_path):
     missed = []
     for (_, result), in_r in zip(results, printed, strict=True):
         rows = result.tables.get("coefficients") or result.tables["pairs"]
+        if "coeftest" in result.r_call:
+            # It lists an ordinal model's slopes, and not its thresholds.
+            rows = [one for one in rows if not one["term"].startswith("Threshold")]
         tested = "p.value" in result.r_call or "cor.test" in result.r_call
         second = "std_error" if "coefficients" in result.tables else "p_value" * tested
         ours = [one[field] for one in rows for field in ("estimate", second) if field]
