@@ -191,6 +191,12 @@ def test_the_pairs_of_a_models_levels_are_its_hazard_ratios():
     assert "marginal_effects" not in fit.tables
 
 
+def test_the_r_call_names_the_event_the_strata_and_the_clusters():
+    fit = sw.regress(data("cgd"), "Surv(tstart, tstop, status) ~ age + strata(sex)", cluster="id")
+    outcome = "survival::Surv(tstart, tstop, status == 1)"
+    assert f"survival::coxph({outcome} ~ age + strata(sex), d, cluster = id)" in fit.r_call
+
+
 def followed(rng, log_hazards, limits):
     times = rng.exponential(np.exp(-log_hazards))
     return {"t": np.minimum(times, limits), "died": times <= limits}

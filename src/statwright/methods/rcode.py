@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from statwright.table.column import Column
+from statwright.table.follow_up import FollowUp
 
 _RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
 _CONSTANTS = re.compile(r"TRUE|FALSE|NULL|Inf|NaN|NA(_\w+_)?")
@@ -100,3 +101,10 @@ def as_numbers(columns: Iterable[Column]) -> Iterator[str]:
             yield f"{own} <- as.numeric({moments}) / 86400"
         elif not all(map(_NUMBER.fullmatch, column.levels)):
             yield f"{own} <- {scores(column, 'd$')}"
+
+
+def surv(follow_up: FollowUp, time: str) -> str:
+    """The outcome of a survival model, whose follow-up ends at this ``time``."""
+    event, start = [str(follow_up.event)], name(follow_up.start) if follow_up.start else ""
+    status = f"{labelled(follow_up.status, event)} == {labels(event)}"
+    return call("survival::Surv", start, time, status)

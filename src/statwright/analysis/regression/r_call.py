@@ -20,6 +20,8 @@ def r_call(fit: Fit, table: Table) -> str:
     if not _is_in_r(fit):
         return ""
     lines = [*rcode.expansion(table.counts_in), *_columns(fit, table), *_rows(fit)]
+    # A formula's strata() is known to coxph only by its bare name.
+    lines += ["library(survival)"] * bool(fit.problem.formula.strata)
     return "; ".join([*lines, f"fit <- {_fitting(fit)}", _coefficients(fit)])
 
 
@@ -37,6 +39,8 @@ def _is_in_r(fit: Fit) -> bool:
         errors.serial and any(rcode.name(name) != name for name in problem.formula.names),
         # lme4 lets the levels of a category correlate, even after two bars.
         any(factor.name and variables[factor.name].levels for factor in unlinked),
+        # Our table has a column of its own for a time that is worked out.
+        family.is_duration and not problem.formula.outcome.name,
         problem.n_absorbed > _MOST_DUMMIES,
     )
     return bool(family.in_r) and not any(differs)
@@ -100,12 +104,14 @@ def _rows(fit: Fit) -> Iterator[str]:
 
 def _formula(fit: Fit) -> str:
     problem, outcome = fit.problem, fit.model.outcome
-    whole = replace(problem.formula, categories={}).text
+    whole = replace(problem.formula, categories={}, follow_up=None).text
     left, right = _in_r(outcome.expression.text), _in_r(whole[len(outcome.expression.text) :])
     if fit.model.family.is_binary:
         event = outcome.levels[1:]
         own = rcode.labelled(outcome.name, event) if outcome.expression.name else left
         left = f"I({own} == {rcode.labels(event)})"
+    if follow_up := problem.formula.follow_up:
+        left = rcode.surv(follow_up, left)
     dummies = "".join(f"factor({rcode.name(name)}) + " for name in problem.settings.absorb)
     return left + right.replace("~ ", f"~ {dummies}", 1)
 
@@ -119,6 +125,9 @@ def _fitting(fit: Fit) -> str:
         return rcode.call("lmerTest::lmer", formula, "d", weights)
     if problem.formula.random:
         return rcode.call("glmmTMB::glmmTMB", formula, "d", family.law_in_r)
+    if family.is_duration:
+        cluster = f"cluster = {rcode.name(name)}" if (name := problem.settings.cluster) else ""
+        return rcode.call(*family.in_r, formula, "d", cluster)
     function, *more = family.in_r
     firth = "method = brglm2::brglmFit" * fit.method.penalised
     return rcode.call(function, formula, *more, "data = d", weights, firth)
@@ -126,7 +135,7 @@ def _fitting(fit: Fit) -> str:
 
 def _coefficients(fit: Fit) -> str:
     problem, errors = fit.problem, fit.problem.errors
-    if not errors.is_robust:
+    if not errors.is_robust or problem.family.is_duration:
         return "summary(fit)"
     if errors.by_row:
         return "lmtest::coeftest(fit, sandwich::vcovHC(fit))"

@@ -15,4 +15,5 @@ FAMILY = Family(
     link=Link("log hazard", " in log hazard", "hazard ratio"),
     subject="the hazard is",
     likelihood=CountLikelihood(),
+    in_r=("survival::coxph",),
 )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.facts.survival import LogRank
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.phrases import term
@@ -10,6 +9,7 @@ from statwright.analysis.inference.writeups.writeup import Check, Condition, Sta
 from statwright.core import words
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
+from statwright.methods import rcode
 from statwright.methods.survival import display as curves_display
 
 _FEWEST_EXPECTED = 5
@@ -50,10 +50,7 @@ def _notes(found: LogRank) -> Iterator[str]:
 def _r_call(found: LogRank) -> str:
     """``survdiff`` takes no late entry, but Cox's exact score test is the same test."""
     follow_up, design = found.curves.follow_up, found.design
-    event = [str(follow_up.event)]
-    status = f"{rcode.labelled(follow_up.status, event)} == {rcode.labels(event)}"
-    times = (rcode.name(name) for name in (follow_up.start, follow_up.duration) if name)
-    outcome, groups = rcode.call("survival::Surv", *times, status), rcode.name(design.by)
+    outcome, groups = rcode.surv(follow_up, rcode.name(follow_up.duration)), rcode.name(design.by)
     if follow_up.start is None:
         return rcode.call("survival::survdiff", f"{outcome} ~ {groups}", "d")
     fit = rcode.call("survival::coxph", f"{outcome} ~ factor({groups})", "d", 'ties = "exact"')
