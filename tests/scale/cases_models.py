@@ -69,7 +69,9 @@ CASES = {
     "regress ordinal": fit("visits ~ spend", family="ordinal"),
     "regress mixed": fit("spend ~ before + member + (1 | visits) + (1 | region)"),
     "regress nested": fit("spend ~ before + (1 | visits/member)", "spend ~ (1 | visits)"),
-    "regress absorbed": fit("spend ~ before + member", absorb=["day", "region"]),
+    "regress absorbed": fit(
+        "spend ~ before + member", absorb=["visits", "region"], cluster="visits"
+    ),
     "regress absorbed by row": fit("spend ~ before", absorb=["visits", "region", "member"]),
     "regress trials": fit("cbind(visits, 3) ~ before + member"),
     "correlate holding": lambda t, _: drawn(

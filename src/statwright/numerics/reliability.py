@@ -1,16 +1,16 @@
 """How reliable a sum of items is, from their covariance matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log, nan, sqrt
 
 import numpy as np
 
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import FisherF, Normal
-from statwright.numerics.factors import Factors
+from statwright.numerics.factors import LEAST_UNIQUENESS, Factors
 from statwright.numerics.likelihoods import expit
 
-_NO_VARIANCE = 1e-12
+_NO_VARIANCE, _SETTLED, _MOST_STEPS = 1e-12, 1e-12, 50
 
 
 def _alpha(k: int, own: Floats, total: Floats) -> Floats:
@@ -47,6 +47,32 @@ def against_the_rest(correlation: Floats) -> Floats:
     return signs * (np.sign(signs.sum()) or signs[0])
 
 
+def _curvature(loadings: Floats, uniquenesses: Floats) -> tuple[Floats, Floats]:
+    """One factor's inverse covariance, and a row's information on its loadings and uniquenesses."""
+    covariance = np.outer(loadings, loadings) + np.diag(uniquenesses)
+    precision = np.asarray(np.linalg.inv(covariance), dtype=np.float64)
+    pull = precision @ loadings
+    own, across = loadings @ pull * precision + np.outer(pull, pull), precision * pull
+    return precision, np.block([[own, across], [across.T, precision**2 / 2]])
+
+
+def polished(found: Factors, correlation: Floats) -> Factors:
+    """One factor to its last digits, by Fisher's scoring, since a search stops at about eight."""
+    point, k = np.append(found.loadings[:, 0], found.uniquenesses), len(correlation)
+    free = np.append(np.ones(k, np.bool_), found.uniquenesses > LEAST_UNIQUENESS)
+    for _ in range(_MOST_STEPS):
+        precision, information = _curvature(point[:k], point[k:])
+        misfit = precision @ correlation @ precision - precision
+        score = np.append(misfit @ point[:k], misfit.diagonal() / 2)
+        step = np.linalg.lstsq(information[np.ix_(free, free)], score[free])[0]
+        point[free] += step
+        if abs(step).max() < _SETTLED:
+            return replace(found, loadings=point[:k, None], uniquenesses=point[k:])
+        if abs(step).max() > LEAST_UNIQUENESS / _MOST_STEPS:
+            break
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Omega:
     """McDonald's ω of the items' sum, from one factor of their correlations and their ``sds``."""
@@ -57,7 +83,8 @@ class Omega:
     @property
     def _parts(self) -> tuple[float, float]:
         """The sum's loading, and its variance apart from the factor."""
-        return self.sds @ self.factor.loadings[:, 0], self.sds**2 @ self.factor.uniquenesses
+        loading = float(self.sds @ self.factor.loadings[:, 0])
+        return loading, float(self.sds**2 @ self.factor.uniquenesses)
 
     @property
     def value(self) -> float:
@@ -68,10 +95,7 @@ class Omega:
     def sensitivity(self) -> Floats:
         """The matrix M for which a standardised row z moves the log odds of ω by zᵀMz."""
         loadings, (loading, unique) = self.factor.loadings[:, 0], self._parts
-        precision = np.linalg.inv(np.outer(loadings, loadings) + np.diag(self.factor.uniquenesses))
-        pull = precision @ loadings
-        own, across = loadings @ pull * precision + np.outer(pull, pull), precision * pull
-        information = np.block([[own, across], [across.T, precision**2 / 2]])
+        precision, information = _curvature(loadings, self.factor.uniquenesses)
         gradient = np.append(2 * self.sds / loading, -(self.sds**2) / unique)
         first, second = np.split(np.linalg.lstsq(information, gradient)[0], 2)
         change = np.outer(first, loadings) + np.outer(loadings, first) + np.diag(second)

@@ -55,5 +55,5 @@ def scale(
     path = check_either(output, table.source.paths)
     numbered, key = scoring_key(table, names, reverse, limits, min_items)
     found = reliability_of(numbered, key, level, seed)
-    result = finished(reliability_result(found), table, names)
+    result = finished(reliability_result(found, table), table, names)
     return delivered(result, table, found.scores, SCORES, path)

@@ -156,7 +156,8 @@ def reliability_of(table: Table, key: ScoringKey, level: float, seed: int) -> Re
     n_dimensions = int(np.append(values > factors.noise_eigenvalues(n, k, rng), False).argmin())
     omega, interval = None, (nan, nan)
     if k > 2 and n > k and values[-1] > 1e-10:
-        omega = Omega(factors.fit_factors(correlation, 1, rng), measures.sds / measures.sds.max())
+        factor = reliability.polished(factors.fit_factors(correlation, 1, rng), correlation)
+        omega = Omega(factor, measures.sds / measures.sds.max())
     if omega and omega.value > 1e-9:
         matrix = omega.sensitivity * np.outer(key.signs, key.signs)
         step = partial(_moves, key.names, measures.means, measures.sds, matrix)

@@ -6,7 +6,7 @@ from math import isnan, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.multivariate.reliability import Reliability
+from statwright.analysis.multivariate.reliability import Reliability, ScoringKey
 from statwright.charting.pairs import heat_map
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
@@ -18,6 +18,7 @@ from statwright.core.spelling import current, option
 from statwright.methods import rcode
 from statwright.numerics import reliability
 from statwright.numerics.factors import LEAST_UNIQUENESS
+from statwright.table.table import Table
 
 _WEAK, _UNEQUAL, _MOST_MAPPED = 0.2, 4.0, 60
 
@@ -38,7 +39,8 @@ class ScaleResult(Result):
     sd: Value
 
 
-def reliability_result(found: Reliability) -> ScaleResult:
+def reliability_result(found: Reliability, given: Table) -> ScaleResult:
+    """``given`` is the table as it was read, where an answer may be in words."""
     names, values, items = found.key.names, _values(found), _items(found)
     if isnan(found.alpha):
         raise StatwrightError(
@@ -63,7 +65,7 @@ def reliability_result(found: Reliability) -> ScaleResult:
         tables={"items": items},
         findings=[*_findings(found, items), *found.measures.used.findings],
         notes=list(_notes(found, values)),
-        r_call=_r_call(found),
+        r_call=_r_call(found.key, given),
         body=body,
     )
 
@@ -179,8 +181,8 @@ def _notes(found: Reliability, values: Row) -> Iterator[str]:
     )
 
 
-def _r_call(found: Reliability) -> str:
-    key, table = found.key, found.measures.table
+def _r_call(key: ScoringKey, table: Table) -> str:
     keys = f"keys = {rcode.numbers(key.signs)}" * bool(key.flipped)
     call = rcode.call("psych::alpha", f"na.omit(d[{rcode.texts(key.names)}])", keys)
-    return "; ".join([*rcode.expansion(table.counts_in), call])
+    numbered = rcode.as_numbers(map(table.column, key.names))
+    return "; ".join([*rcode.expansion(table.counts_in), *numbered, call])
