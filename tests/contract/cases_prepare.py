@@ -14,11 +14,13 @@ RECIPES = {
 
 
 def cleaned(recipe):
-    """The result, with a description of its new table in place of the changes to single rows."""
+    """The result, with a description of its new table in place of what counts stored rows."""
 
     def run(data, **options):
         result = sw.clean(data, recipe=recipe, **options)
-        return replace(result, tables=sw.describe(result.table).tables)
+        described = sw.describe(result.table)
+        values = {name: described.values[name] for name in ("n_rows", "n_columns")}
+        return replace(result, values=values, tables=described.tables)
 
     return run
 

@@ -43,6 +43,8 @@ def test_describe_agrees_with_pandas_on_numbers_as_groups_and_labels_as_columns(
     result = sw.describe(frame, by=by)
     assert {row["name"] for row in result.tables["columns"]} == set(frame) - set(by)
     wanted = frame.groupby([*by, "species"], observed=True).size()
+    # A categorical declares its levels, so each group lists them all.
+    wanted = wanted.unstack(fill_value=0).stack()
     found = fields(result.tables["levels"], "by_year", "by_island", "by_sex", "level", "count")
     assert found == [(str(year), *rest, n) for (year, *rest), n in wanted.items()]
 
