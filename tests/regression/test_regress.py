@@ -236,3 +236,17 @@ def test_months_are_evenly_spaced_for_ar1_whatever_the_row_order():
 def test_refusals_name_the_cause(formula, options, said):
     with pytest.raises(sw.StatwrightError, match=said):
         fit(formula, **options)
+
+
+@pytest.mark.parametrize("formula", ["y ~ school + school:teacher", "y ~ school + teacher"])
+def test_nested_levels_are_read_only_against_a_baseline_that_the_data_have(formula):
+    taught = {
+        "school": ["east"] * 6 + ["west"] * 6,
+        "teacher": [name for name in ("ann", "bob", "cy", "di") for _ in range(3)],
+        "y": [61, 64, 58, 66, 70, 65, 80, 84, 79, 77, 74, 80],
+    }
+    fit = sw.regress(taught, formula)
+    # By hand, the means are 61, 67, 81 and 77. Only bob shares a school with ann.
+    (reading,) = filter(None, (row["reading"] for row in fit.tables["coefficients"]))
+    assert reading.startswith("With teacher bob rather than ann, predicted y is 6 higher")
+    assert "16 higher" not in str(fit)

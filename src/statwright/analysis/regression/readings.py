@@ -137,13 +137,25 @@ def _is(design: DesignMatrix, factor: Expression, level: int | None) -> str:
     return f"{factor.label} is {levels[level or 0] if levels else 0}"
 
 
+def _has_another_baseline(model: RegressionModel, column: int) -> bool:
+    """Whether the data lack the contrast that this coefficient's name stands for.
+
+    With teachers nested in schools, some of a term's columns get no estimate, and their levels
+    silently become the baseline. A term that is lost whole leaves the others as they read.
+    """
+    if model.is_estimable((np.arange(model.width) == column)[:, None].astype(float))[0]:
+        return False
+    terms = model.design.terms.items()
+    return any(0 < len(model.columns_of(term)) < len(columns) for term, columns in terms)
+
+
 def reading(
     model: RegressionModel, coefficient: Coefficient, record: Mapping[str, Any], level: float
 ) -> str | None:
     design, index, predictor = model.design, coefficient.column, coefficient.predictor
     regressor = design.regressors[index]
     values = record["estimate"], record["conf_low"], record["conf_high"]
-    if not regressor.parts or not isfinite(values[0]):
+    if not regressor.parts or not isfinite(values[0]) or _has_another_baseline(model, index):
         return None
     parts = list(enumerate(regressor.parts))
     active = [part for at, part in parts if _is_contrast(design, regressor, at)]

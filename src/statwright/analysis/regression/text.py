@@ -120,10 +120,11 @@ def _opening(examined: ExaminedFit, term: Term) -> str:
     alone = all(r.term == term or names.isdisjoint(r.names) for r in design.regressors)
     tested = _term_in_words(fit, term_label(term), test)
     if len(own) == 1 and alone:
-        return own[0]["reading"]
+        return own[0]["reading"] or tested
     if len(own) == 1 and len(names) == 1:
         return typical_reading(fit.model, names.pop(), level) or tested
-    if alone and design.intercept and len(term) == 1 and test["p_value"] < 1 - level:
+    readable = alone and all(row["reading"] for row in own)
+    if readable and design.intercept and len(term) == 1 and test["p_value"] < 1 - level:
         largest = max(own, key=lambda row: abs(row["estimate"]))["reading"]
         return f"{tested} The largest contrast: {largest[0].lower()}{largest[1:]}"
     return tested
