@@ -1,6 +1,7 @@
 """A scale's reliability as a Result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import compress
 from math import isnan, nan, sqrt
 
@@ -50,9 +51,12 @@ def reliability_result(found: Reliability, given: Table) -> ScaleResult:
     fields = {"item": "item", "mean": "mean", "sd": "SD", "item_rest": "r with the rest"}
     fields |= {"loading": "loading"} if found.omega else {}
     fields |= {"alpha_if_dropped": "α if dropped"} if len(names) > 2 else {}
-    shown = [row | {"item": row["item"] + " (reversed)" * row["reversed"]} for row in items]
+    shown = [
+        {**row} | {"item": row["item"] + " (reversed)" * bool(row["reversed"])} for row in items
+    ]
+    formats: dict[str, Callable[[float], cells.Cell]]
     formats = dict.fromkeys(("item_rest", "loading", "alpha_if_dropped"), cells.fixed)
-    formats |= dict.fromkeys(("mean", "sd"), lambda value: cells.number(value, 3))  # type: ignore[arg-type]
+    formats |= dict.fromkeys(("mean", "sd"), partial(cells.number, digits=3))
     body: list[Block] = Grid.of(shown, fields, formats=formats).capped()
     if len(names) <= _MOST_MAPPED:
         caption = "The items' correlations, after any reversing."
@@ -87,7 +91,7 @@ def _values(found: Reliability) -> dict[str, float]:
     }
 
 
-def _items(found: Reliability) -> list[dict[str, Value]]:
+def _items(found: Reliability) -> list[Row]:
     key, (rests, dropped) = found.key, reliability.without_each(found.covariance)
     means, loadings = key.keyed(found.measures.means), np.full(len(rests), nan)
     if found.omega:

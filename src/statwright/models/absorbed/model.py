@@ -52,10 +52,8 @@ class AbsorbedModel(RegressionModel):
             found = super().predict(columns, n, level)
             return {name: found[name] for name in ("predicted", "conf_low", "conf_high")}
         # The levels' effects hold whatever an aliased term would have added.
-        eta, islands = (
-            replace(self, relations=self.relations[:0]).linear_predictors(columns, n)[0],
-            [],
-        )
+        eta = replace(self, relations=self.relations[:0]).linear_predictors(columns, n)[0]
+        islands = list[Ints]()
         for one in self.absorbed:
             codes = np.clip(columns[one.variable.name], 0, len(one.values) - 1).astype(np.intp)
             eta, islands = eta + one.values[codes], [*islands, one.islands[codes]]

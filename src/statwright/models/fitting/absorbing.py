@@ -20,7 +20,7 @@ from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import curved_columns
 from statwright.models.fitting.rows import BlockEncoder
 from statwright.models.formula.arithmetic import Expression
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.dummies import MOST_FACTORED, Dummies, DummyLeverage, Pairs, pair_weights
 from statwright.numerics.fold import Batch, merged_by_key
 
@@ -64,9 +64,9 @@ class _Summing:
         squares = ((block.x[at] - centre) ** 2 for at, centre in self.centres.items())
         columns = np.vstack([block.x, block.net(self.shift), *squares])
         weighted, codes = block.weighed(columns), np.array([batch[n] for n in self.sizes], np.intp)
-        sums, clusters = [], []
+        sums, clusters = list[Floats](), list[Floats]()
         for own, size in zip(codes, sizes, strict=True):
-            sums.append(np.column_stack([np.bincount(own, row, size) for row in weighted]))
+            sums.append(sums_by_code(own, size, weighted).T)
             if block.cluster is not None:
                 clusters.append(np.full((2, size), -np.inf))
                 for ends, sign in zip(clusters[-1], (1.0, -1.0), strict=True):
