@@ -5,13 +5,13 @@ from math import isnan
 
 import numpy as np
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.figures import Asked
 from statwright.analysis.inference.records import largest
 from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
+from statwright.methods import rcode
 from statwright.numerics.multiplicity import Correction, adjusted
 
 _FAMILY = "the chance of any false positive"

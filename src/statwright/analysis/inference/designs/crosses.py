@@ -7,7 +7,6 @@ from itertools import combinations
 
 import numpy as np
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.layout import CaseCount, Comparison, GroupLayout
 from statwright.analysis.inference.designs.matched import match
 from statwright.analysis.inference.designs.samples import placed
@@ -15,6 +14,7 @@ from statwright.analysis.inference.figures import Row
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
+from statwright.methods import rcode
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.contingency import CountsOf
 from statwright.numerics.tally import Tally, TallyOf

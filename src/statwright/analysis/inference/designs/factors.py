@@ -10,7 +10,6 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.arithmetic.cells import CellSums
 from statwright.analysis.inference.designs.layout import CaseCount, GroupLayout
 from statwright.analysis.inference.designs.matched import MOST_CONDITIONS
@@ -19,6 +18,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.engine import hashing
 from statwright.engine.parts import Parts
+from statwright.methods import rcode
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, sorted_by_code
 from statwright.numerics.fold import Batch, merged_by_key
 from statwright.numerics.moments import Moments

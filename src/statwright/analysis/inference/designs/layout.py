@@ -6,11 +6,11 @@ from typing import TypeVar
 
 import polars as pl
 
-from statwright.analysis.inference import rcode
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.spelling import option, option_list
+from statwright.methods import rcode
 from statwright.table.column import Column
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed

@@ -9,7 +9,6 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.layout import CaseCount, Comparison, GroupLayout
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -17,6 +16,7 @@ from statwright.core.spelling import option
 from statwright.engine import hashing
 from statwright.engine.abreast import Family
 from statwright.engine.parts import Parts
+from statwright.methods import rcode
 from statwright.numerics.arrays import Floats, Ints, count_codes
 from statwright.numerics.decimals import difference
 from statwright.numerics.fold import Batch, Direct, Fold

@@ -6,7 +6,6 @@ from typing import Any, Generic, TypeVar
 
 import polars as pl
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs import matched
 from statwright.analysis.inference.designs.layout import CaseCount, Comparison, GroupLayout
 from statwright.analysis.inference.designs.matched import Summariser, Wide
@@ -15,6 +14,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
 from statwright.engine.abreast import merged
+from statwright.methods import rcode
 from statwright.numerics.fold import ByGroup
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.tally import Tally, TallyOf

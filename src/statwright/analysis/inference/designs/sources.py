@@ -10,13 +10,13 @@ from typing import Any, Generic
 
 import numpy as np
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.designs.layout import CaseCount, D, GroupLayout
 from statwright.analysis.inference.designs.samples import STACKED, Samples, samples_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, option_list
+from statwright.methods import rcode
 from statwright.numerics.arrays import Floats
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.tally import Tally, TallyOf

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from statwright.analysis.inference import rcode
+from statwright.analysis.inference import r_sides
 from statwright.analysis.inference.facts.counts import CountTest, GoodnessOfFit, TwoWayTest
 from statwright.analysis.inference.facts.proportions import ShareTest
 from statwright.analysis.inference.figures import Row
@@ -18,6 +18,7 @@ from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
+from statwright.methods import rcode
 
 _NAMES = {
     "one_proportion": "Score test of one proportion, with Wilson's interval",
@@ -94,7 +95,7 @@ def _fisher(found: TwoWayTest, chance: float) -> Writeup:
         + ("no likelier." if asked.alternative == "two-sided" else "as far this way."),
     ]
     name = "Fisher's exact test"
-    options = rcode.side_and_level(asked) if odds else "workspace = 2e7"
+    options = r_sides.side_and_level(asked) if odds else "workspace = 2e7"
     if draws := found.statistic.draws:
         name, options = "Fisher's test", f"simulate.p.value = TRUE, B = {draws}"
     holds = Condition("The test holds however small the counts.", "met")
@@ -152,7 +153,7 @@ def proportion(found: ShareTest) -> Writeup:
 def _one_share(found: ShareTest) -> Writeup:
     cross, asked, p, seen = found.design, found.asked, found.null_share, found.estimate.value
     subject, n, error = shown.event_share(cross), cross.basis.n, term(found.tested.std_error)
-    options = ("x[1]", "sum(x)", rcode.argument("p", p, 0.5), rcode.side_and_level(asked))
+    options = ("x[1]", "sum(x)", rcode.argument("p", p, 0.5), r_sides.side_and_level(asked))
     working, checks = [f"p̂ = {cross.counts[0, 0]:,.0f} / {n:,} = {term(seen)}"], []
     if found.kind == "exact":
         r_call = rcode.call("binom.test", *options)
@@ -162,7 +163,7 @@ def _one_share(found: ShareTest) -> Writeup:
         r_call, checks = rcode.call("prop.test", *options, "correct = FALSE"), [_enough(found)]
         if found.kind == "wald":
             assumed, symbol, z = seen, "p̂", f"(p - {rcode.number(p)}) / sqrt(p * (1 - p) / sum(x))"
-            r_call = f"p <- x[1] / sum(x); {rcode.tail_area('pnorm', z, asked)}"
+            r_call = f"p <- x[1] / sum(x); {r_sides.tail_area('pnorm', z, asked)}"
         working += [
             f"SE = √({symbol}(1 − {symbol})/n) = √({term(assumed)} × {term(1 - assumed)} / {n:,})"
             f" = {error}",
@@ -181,13 +182,13 @@ def _two_shares(found: ShareTest) -> Writeup:
         parts = (f"{term(p)} × {term(1 - p)}/{n:,}" for p, n in ((p1, n1), (p2, n2)))
         formula = f"√(p̂₁(1 − p̂₁)/n₁ + p̂₂(1 − p̂₂)/n₂) = √({' + '.join(parts)})"
         z = "(p[1] - p[2]) / sqrt(sum(p * (1 - p) / rowSums(x)))"
-        r_call = f"p <- x[, 1] / rowSums(x); {rcode.tail_area('pnorm', z, found.asked)}"
+        r_call = f"p <- x[, 1] / rowSums(x); {r_sides.tail_area('pnorm', z, found.asked)}"
     else:
         pooled = found.null_share
         working.append(f"pooled p̂ = {a + c:,.0f} / {found.design.basis.n:,} = {term(pooled)}")
         figures = f"{term(pooled)} × {term(1 - pooled)} × (1/{n1:,} + 1/{n2:,})"
         formula = f"√(p̂(1 − p̂)(1/n₁ + 1/n₂)) = √({figures})"
-        r_call = rcode.call("prop.test", "x", rcode.side(found.asked), "correct = FALSE")
+        r_call = rcode.call("prop.test", "x", r_sides.side(found.asked), "correct = FALSE")
     gap, error = term(found.tested.value), term(found.tested.std_error)
     z = words.number(found.statistic.value)
     working += [f"SE = {formula} = {error}", f"z = (p̂₁ − p̂₂) / SE = {gap} / {error} = {z}"]

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import product
 from math import isfinite, isnan
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.designs.factors import Factor, cell_labels
 from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.facts.factorial import MOST_PAIRED, FactorialAnova, TermTest
@@ -25,6 +24,7 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, ranges
 from statwright.core.findings import Finding, Measured
+from statwright.methods import rcode
 
 _NAMES = {
     "factorial_anova": "Factorial ANOVA",

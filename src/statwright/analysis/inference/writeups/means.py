@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from math import isnan
 
-from statwright.analysis.inference import rcode
+from statwright.analysis.inference import r_sides
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts import means
 from statwright.analysis.inference.facts.means import Equivalence, MeanTest
@@ -17,6 +17,7 @@ from statwright.core.blocks import Block
 from statwright.core.charts import Axis
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
+from statwright.methods import rcode
 from statwright.numerics.moments import Moments
 
 _NAMES = {
@@ -48,13 +49,13 @@ def _r_call(found: MeanTest) -> str:
     """R has no function for a z-test, nor for the conservative degrees of freedom."""
     samples, asked = found.design, found.asked
     if not found.sigmas and found.spread != "conservative":
-        return _r_t_test(found, rcode.argument("mu", found.mu), rcode.side_and_level(asked))
+        return _r_t_test(found, rcode.argument("mu", found.mu), r_sides.side_and_level(asked))
     centre = " - ".join(f"mean(s[[{place + 1}]])" for place in range(len(samples.tested)))
     variances = f"{rcode.numbers(found.sigmas)}^2" if found.sigmas else "sapply(s, var)"
     ratio = f"({centre} - {rcode.number(found.mu)}) / sqrt(sum({variances} / lengths(s)))"
     function = "pnorm" if found.sigmas else "pt"
     df = map(rcode.number, found.statistic.dfs.values())
-    return f"s <- {samples.r_list}; {rcode.tail_area(function, ratio, asked, *df)}"
+    return f"s <- {samples.r_list}; {r_sides.tail_area(function, ratio, asked, *df)}"
 
 
 def _r_t_test(found: MeanTest, *options: str) -> str:

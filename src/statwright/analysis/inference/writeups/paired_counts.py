@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from statwright.analysis.inference import rcode
+from statwright.analysis.inference import r_sides
 from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.facts import paired_counts as facts
 from statwright.analysis.inference.writeups import count_display as shown
@@ -14,6 +14,7 @@ from statwright.core.blocks import Block
 from statwright.core.charts import Axis
 from statwright.core.findings import Finding
 from statwright.core.spelling import option
+from statwright.methods import rcode
 
 
 def _r_square(cross: Cross) -> str:
@@ -24,7 +25,7 @@ def _r_square(cross: Cross) -> str:
 def mcnemar(found: facts.McNemar) -> Writeup:
     cross, b, c, checks = found.design, found.n_first_only, found.n_second_only, []
     first, second, event = *map(phrases.label, cross.labels), phrases.label(cross.levels[0])
-    changed, side = "c(x[1, 2], x[2, 1])", rcode.side(found.asked)
+    changed, side = "c(x[1, 2], x[2, 1])", r_sides.side(found.asked)
     value = term(found.statistic.value)
     if found.exact:
         formula = f"If H₀ holds, b is binomial with n = b + c = {b + c:,} and p = 0.5"

@@ -2,7 +2,7 @@
 
 from math import floor, log10
 
-from statwright.analysis.inference import rcode
+from statwright.analysis.inference import r_sides
 from statwright.analysis.inference.arithmetic import shifts
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.means import is_skewed
@@ -15,6 +15,7 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
+from statwright.methods import rcode
 from statwright.numerics.tally import Tally
 
 _EXACT = 'distribution = "exact"'
@@ -48,7 +49,7 @@ def _mann_whitney(found: RankSumTest) -> tuple[str, str, list[str]]:
     r_call = _r_wilcox(found, samples.r_arguments)
     if found.statistic.z is None and ranked.has_ties:
         formula = f"{samples.in_r[1]} ~ {rcode.as_factor(samples.in_r[2])}"
-        r_call = rcode.call("coin::wilcox_test", formula, rcode.side(asked), _EXACT)
+        r_call = rcode.call("coin::wilcox_test", formula, r_sides.side(asked), _EXACT)
     working = [
         f"R₁ = the sum of the ranks for {first} = {_full(ranked.sums[0])}",
         f"W = R₁ − n₁(n₁ + 1)/2 = {_full(ranked.sums[0])} − {n1:,} × {n1 + 1:,} / 2"
@@ -70,7 +71,7 @@ def _wilcoxon(found: RankSumTest) -> tuple[str, str, list[str]]:
     samples, zeros, ranked = found.design, found.n_zero_differences, found.rank_sum.ranked
     (above, below), r_call = ranked.groups, _r_wilcox(found, "x")
     if found.statistic.z is None and (zeros or ranked.has_ties):
-        options = (rcode.side(found.asked), 'zero.method = "Wilcoxon"', _EXACT)
+        options = (r_sides.side(found.asked), 'zero.method = "Wilcoxon"', _EXACT)
         r_call = rcode.call("coin::wilcoxsign_test", "x ~ I(0 * x)", *options)
     r_call = f"x <- {_r_differences(samples, found.mu)}; {r_call}"
     working = [
@@ -123,7 +124,7 @@ def _r_wilcox(found: RankSumTest, data: str) -> str:
     alike = found.statistic.z is None or min(part.n for part in found.design.tested) >= 50
     with_shift = found.estimate is not None and not found.mu
     options = ("exact = FALSE" * (not alike), "conf.int = TRUE" * with_shift)
-    return rcode.call("wilcox.test", data, rcode.side_and_level(found.asked), *options)
+    return rcode.call("wilcox.test", data, r_sides.side_and_level(found.asked), *options)
 
 
 def rank_sum(found: RankSumTest) -> Writeup:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from math import isfinite
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.arithmetic.resampling import DRAWS
 from statwright.analysis.inference.designs.resampled import ResampledCases
 from statwright.analysis.inference.facts.resampling import BootstrapInterval, Permutation
@@ -19,6 +18,7 @@ from statwright.core import words
 from statwright.core.blocks import Block
 from statwright.core.charts import Chart, Layer
 from statwright.core.findings import Finding, Measured
+from statwright.methods import rcode
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from statwright.analysis.inference import rcode
 from statwright.analysis.inference.facts.shape import MOST_VALUES, Levene, Shapiro
 from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import display, phrases
@@ -12,6 +11,7 @@ from statwright.analysis.inference.writeups.writeup import Condition, Statement,
 from statwright.charting.common import MOST_COLOURS, Groups
 from statwright.charting.distribution import qq
 from statwright.core import words
+from statwright.methods import rcode
 
 _NOT_A_GATE = "Choose no test by this one: it misses much in few values, and flags trifles in many."
 _SAMPLED = f"It ran on a seeded sample of {MOST_VALUES:,} values, the most that it can take."

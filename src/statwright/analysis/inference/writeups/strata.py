@@ -3,7 +3,7 @@
 from dataclasses import replace
 from math import inf, isnan
 
-from statwright.analysis.inference import rcode
+from statwright.analysis.inference import r_sides
 from statwright.analysis.inference.facts.strata import CommonOdds, MantelHaenszel
 from statwright.analysis.inference.figures import Bounded
 from statwright.analysis.inference.records import largest
@@ -15,6 +15,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis
 from statwright.core.findings import Finding, Measured
+from statwright.methods import rcode
 
 
 def mantel_haenszel(found: MantelHaenszel) -> Writeup:
@@ -22,7 +23,7 @@ def mantel_haenszel(found: MantelHaenszel) -> Writeup:
     idle = f"{found.n_strata - len(found.used):,} of the {found.n_strata:,} strata"
     note = f"{idle} have only one group or one outcome, and add nothing to the test."
     r_call = rcode.call(
-        "mantelhaen.test", "x", rcode.side_and_level(found.asked), "correct = FALSE"
+        "mantelhaen.test", "x", r_sides.side_and_level(found.asked), "correct = FALSE"
     )
     if (found.layers.sum(axis=(1, 2)) < 2).any():
         r_call = f"x <- x[, , apply(x, 3, sum) > 1]; {r_call}"

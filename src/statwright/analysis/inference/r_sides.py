@@ -1,24 +1,7 @@
-"""R code for tests: the general pieces, and those for a test's side and level."""
+"""R code for the side and the level that a test was asked for."""
 
 from statwright.analysis.inference.figures import Asked
-from statwright.methods.rcode import (
-    argument,
-    as_factor,
-    call,
-    expansion,
-    factor,
-    labelled,
-    labels,
-    name,
-    number,
-    numbers,
-    scores,
-)
-
-__all__ = [
-    "argument", "as_factor", "call", "expansion", "factor", "labelled", "labels",
-    "name", "number", "numbers", "scores", "side", "side_and_level", "tail_area",
-]  # fmt: skip
+from statwright.methods.rcode import argument, call
 
 
 def side(asked: Asked) -> str:
