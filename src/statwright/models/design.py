@@ -47,7 +47,10 @@ class Variable:
             return self.levels[int(value)]
         if self.type == "date":
             return words.iso_date(min(max(value, -719_000), 2_900_000))
-        text = words.number(value, spread=(self.high - self.low) / 10)
+        span = self.high - self.low
+        # The mean of a centred column is 0 but for rounding.
+        is_noise = self.low < 0 < self.high and abs(value) < 1e-12 * span
+        text = words.number(0.0 if is_noise else value, spread=span / 10)
         return text.replace(",", "") if abs(value) < 10_000 else text
 
 

@@ -24,7 +24,7 @@ from statwright.methods.challenge.hazards import HazardClaim, try_hazard
 from statwright.methods.challenge.reversals import Reversal
 from statwright.methods.verdict import Verdict
 from statwright.models.absorbed.effects import Absorption
-from statwright.models.design import DesignMatrix, names_in
+from statwright.models.design import DesignMatrix, names_in, term_label
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model
 from statwright.models.formula.arithmetic import Expression
@@ -37,6 +37,7 @@ from statwright.table.column import Column
 from statwright.table.table import Table
 
 _MOST_CLAIMS, _MOST_COEFFICIENTS = 3, 100
+_RESTATES = 0.999
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,11 @@ def _beside_levels(
 def _readable(examined: ExaminedFit) -> Iterator[_Readable]:
     """The clearest coefficient of each term that stands alone, in the formula's order."""
     design, records = examined.fit.model.design, examined.coefficients
-    tested = [one for one, r in records.items() if isfinite(r["p_value"]) and r["std_error"]]
+    tested = [
+        one
+        for one, record in records.items()
+        if isfinite(record["p_value"]) and record["std_error"] and record["reading"]
+    ]
 
     def clarity(one: Coefficient) -> float:
         """By the classical error, since the robust one of a tiny group can be far too small."""
@@ -145,10 +150,18 @@ def challenged_regression(
         request.seed,
         width,
     )
-    test.others[:] = [name for name in test.others if name not in problem.settings.columns]
+    unfit = {*problem.settings.columns, *_restating_counts(test, formula.outcome)}
+    test.others[:] = [name for name in test.others if name not in unfit]
     p_values = {term: np.fmin(row["p_value"], 1) for term, row in examined.terms.items()}
     lead = min(p_values, key=p_values.__getitem__) if formula.has_dot else formula.terms[0]
     clear = bool(p_values.get(lead, 1) < test.alpha)
+    is_lost = lead in examined.terms and not examined.terms[lead]["df"]
+    if randomized and is_lost:
+        raise StatwrightError(
+            f"The effect of {term_label(lead)} cannot be told from the rest of the model. If it "
+            "was assigned to whole groups of rows, write them as a random term, or give them as "
+            f"{option('cluster')}."
+        )
     # The clearest of a dot's terms is no claim unless they pass together.
     if formula.has_dot and len(p_values) > 1 and examined.overall["p_value"] >= test.alpha:
         return result
@@ -160,12 +173,17 @@ def challenged_regression(
         if width > _MOST_COEFFICIENTS:
             test.trial.skipped.append("the challenges, which take long on a model this large")
         else:
+            if is_lost:
+                test.trial.skipped.append(f"challenging {term_label(lead)}, which has no test")
+            elif not claims or claims[0].term != lead:
+                test.trial.skipped.append("challenging terms that are curved or interact")
             _try(test, claims, lead, request)
         if claims and claims[0].term == lead and len(problem.design.terms[lead]) == 1:
             test.by_size(_size(test, claims[0]), claims[0].claim().subjects, clear=clear)
     if randomized:
         arm, outcome = lead[0].names[0], formula.outcome.names[0]
         watched = [*formula.outcome.names, *formula.follow_up.columns] if formula.follow_up else []
+        watched += formula.outcome.names if formula.outcome.trials else ()
         others = [
             name for name in (*formula.names, *test.others) if name not in (arm, outcome, *watched)
         ]
@@ -179,10 +197,26 @@ def challenged_regression(
     return test.trial.applied(result, clear=stands)
 
 
+def _restating_counts(test: Challenge, outcome: Expression) -> Iterator[str]:
+    """Other columns that hold the successes, the failures, the trials or the share once more."""
+    if outcome.trials is None:
+        return
+    batch = test.cases.batch.take(test.cases.batch.present(*outcome.names))
+    share, trials = np.broadcast_arrays(
+        outcome.evaluate(batch.columns), outcome.trials.evaluate(batch.columns)
+    )
+    parts = np.array([share, trials, share * trials, (1 - share) * trials])
+    for name in set(test.others).intersection(test.cases.table.names("number")):
+        known = batch.present(name)
+        with np.errstate(all="ignore"):
+            if known.sum() > 2 and np.any(
+                abs(np.corrcoef(batch[name][known], parts[:, known])[0, 1:]) > _RESTATES
+            ):
+                yield name
+
+
 def _try(test: Challenge, claims: list[_Readable], lead: Term, request: RegressionRequest) -> None:
     chosen = claims[: 1 if test.cases.is_sample else _MOST_CLAIMS]
-    if not chosen or chosen[0].term != lead:
-        test.trial.skipped.append("challenging terms that are curved or interact")
     if rest := [one.coefficient.term for one in claims[len(chosen) :]]:
         test.trial.skipped.append(f"challenging {words.listing(rest, most=3)}")
     for one in chosen:

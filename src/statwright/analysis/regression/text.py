@@ -16,7 +16,7 @@ from statwright.models.error_kinds import CLASSICAL, SATTERTHWAITE
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 
-_MOST_READINGS = 12
+_MOST_READINGS, _LONGEST_IN_A_CELL = 12, 40
 _CHECKED = {
     "curvature": "curvature",
     "parallel_slopes": "slopes that differ among groups",
@@ -70,11 +70,15 @@ def conclusion(examined: ExaminedFit) -> str:
     if searched and examined.overall["p_value"] >= 1 - fit.problem.settings.level:
         return _term_in_words(fit, f"any of the {len(estimated):,} terms", examined.overall)
     lead = min(estimated, key=lambda term: _clarity(tests[term])) if searched else estimated[0]
-    sentences = [_opening(examined, lead)]
+    # The first term is the question, so no other may silently answer in its place.
+    asked = [] if fit.problem.formula.has_dot else list(tests)[:1]
+    sentences = [_inseparable(fit, term) for term in asked if term not in estimated]
+    sentences.append(_opening(examined, lead) if tests[lead]["df"] else _inseparable(fit, lead))
     if searched:
         sentences.append(f"That is the clearest of {len(estimated):,} terms.")
-    held = dict.fromkeys([*names_in(*estimated), *fit.problem.formula.strata])
-    if others := [name for name in held if name not in names_in(lead)]:
+    beside = tests if _is_narrowed(examined, lead) else estimated
+    held = dict.fromkeys([*names_in(*beside), *fit.problem.formula.strata])
+    if tests[lead]["df"] and (others := [name for name in held if name not in names_in(lead)]):
         sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
     if absorbed := words.listing(fit.problem.settings.absorb):
         sentences.append(f"It is net of the fixed effects of {absorbed}.")
@@ -111,6 +115,18 @@ def conclusion(examined: ExaminedFit) -> str:
     return " ".join(sentences)
 
 
+def _inseparable(fit: Fit, term: Term) -> str:
+    absorbed = words.listing(fit.problem.settings.absorb)
+    rest = f"the fixed effects of {absorbed}" if absorbed else "the rest of the model"
+    return f"These rows cannot tell the part of {term_label(term)} from that of {rest}."
+
+
+def _is_narrowed(examined: ExaminedFit, term: Term) -> bool:
+    """Whether other terms leave this one's test fewer contrasts than it has coefficients."""
+    model = examined.fit.model
+    return bool(examined.terms[term]["df"] < len(model.slopes(model.columns_of(term))))
+
+
 def _opening(examined: ExaminedFit, term: Term) -> str:
     """One coefficient is read out, and several are tested together."""
     fit, test = examined.fit, examined.terms[term]
@@ -123,7 +139,7 @@ def _opening(examined: ExaminedFit, term: Term) -> str:
         return own[0]["reading"] or tested
     if len(own) == 1 and len(names) == 1:
         return typical_reading(fit.model, names.pop(), level) or tested
-    readable = alone and all(row["reading"] for row in own)
+    readable = alone and all(row["reading"] for row in own) and not _is_narrowed(examined, term)
     if readable and design.intercept and len(term) == 1 and test["p_value"] < 1 - level:
         largest = max(own, key=lambda row: abs(row["estimate"]))["reading"]
         return f"{tested} The largest contrast: {largest[0].lower()}{largest[1:]}"
@@ -163,7 +179,12 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
         fields |= {"df": "df", **_test_fields(models)}
         formats = dict.fromkeys(("aic", "bic"), lambda value: cells.fixed(value, 1))
         title = "Models of the same rows, each tested against the first"
-        blocks.append(Grid.of(models, fields, title=title, formats=formats))
+        # A table cuts a long formula short, and rivals tend to differ at their ends.
+        key = []
+        if any(len(model["formula"]) > _LONGEST_IN_A_CELL for model in models):
+            key = [Text(f"Model {k}: {m['formula']}", "point") for k, m in enumerate(models, 1)]
+            models = [{**model, "formula": str(k)} for k, model in enumerate(models, 1)]
+        blocks += [Grid.of(models, fields, title=title, formats=formats), *key]
     return blocks
 
 

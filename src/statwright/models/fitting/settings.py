@@ -82,6 +82,8 @@ class ModelSettings:
             counts += f" For successes out of trials, use {option('trials')}."
         require(self.weights, option("weights"), lambda f: f.is_least_squares, counts)
         linear = f" Write those columns as terms, or give {option('family', 'linear')}."
+        if family.is_duration:
+            linear = " Write those columns in strata(), or as terms."
         require(self.absorb, option("absorb"), lambda f: f.is_least_squares, linear)
         require(self.event, option("event"), lambda f: f.is_binary)
         require(self.exposure, option("exposure"), lambda f: f.is_count)

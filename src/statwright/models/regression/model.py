@@ -45,6 +45,15 @@ def _reach(df: Any, level: float) -> Any:
     return (StudentT(df) if np.ndim(df) else reference_for(df)).upper_quantile((1 - level) / 2)
 
 
+def _at_right_angles(rows: Floats) -> Floats:
+    """Orthonormal rows that span all that these rows do not."""
+    rows = rows[rows.any(axis=1)]
+    if not rows.size:
+        return np.eye(rows.shape[1])
+    _, sizes, directions = np.linalg.svd(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+    return directions[np.count_nonzero(sizes > 1e-7) :]
+
+
 @dataclass(frozen=True)
 class Outcome:
     """The left side. A logistic model's ``levels`` are the other label and then the event."""
@@ -186,9 +195,36 @@ class RegressionModel:
         return np.reshape(rows, (-1, len(self.estimates.values)))
 
     def type_two(self, term: Term) -> tuple[Floats, Floats]:
-        """The contrasts that test a term, and those of the interactions that the test ignores."""
-        relatives = [other for other in self.design.terms if set(term) < set(other)]
-        return self.slopes(self.columns_of(term)), self.slopes(self.columns_of(*relatives))
+        """The contrasts that test a term, and those of the interactions that the test ignores.
+
+        They have only the rank that the term adds, so a school has none beside its teachers. But a
+        term that is lost whole never takes all from another, since it then merely restates it.
+        """
+        terms = self.design.terms
+        relatives = [other for other in terms if set(term) < set(other)]
+        own, wider = self.columns_of(term), self.columns_of(*relatives)
+        rest = [other for other in terms if not set(term) <= set(other)]
+        if not own or not self._stand_ins(rest, own + wider).any():
+            return self.slopes(own), self.slopes(wider)
+        for held in (rest, list(filter(self.columns_of, rest))):
+            stand_ins = self._stand_ins(held, own + wider)
+            sizes = abs(stand_ins).max(axis=0, initial=0)
+            sizes[sizes == 0] = 1
+            stand_ins = stand_ins / sizes
+            in_wider = np.eye(len(sizes))[len(own) :]
+            of_term = self._stand_ins([term], wider) / sizes[len(own) :]
+            ignored = _at_right_angles(np.vstack([stand_ins @ in_wider.T, of_term])) @ in_wider
+            if len(tested := _at_right_angles(np.vstack([stand_ins, ignored]))):
+                break
+        slopes = self.slopes(own + wider)
+        each = np.eye(len(slopes) // len(sizes))
+        return np.kron(each, tested / sizes) @ slopes, np.kron(each, ignored / sizes) @ slopes
+
+    def _stand_ins(self, terms: list[Term], columns: list[int]) -> Floats:
+        """What each aliased column of these terms holds of those estimated columns."""
+        aliased = np.setdiff1d(np.arange(self.width), self.kept)
+        among = np.isin(aliased, [index for term in terms for index in self.design.terms[term]])
+        return self.relations[among][:, columns]
 
     @lazy
     def reported(self) -> Estimates:
