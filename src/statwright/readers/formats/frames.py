@@ -36,8 +36,8 @@ def read_frame(data: Any) -> RawTable:
     if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
         return from_records(Source(_NAME, "Python"), data, typed=True)
     raise StatwrightError(
-        f"Cannot read a {type(data).__name__} as a table. Give a path, a pandas, Polars or Arrow "
-        "frame, or a dict with a list for each column."
+        f"Cannot read a value of the type {type(data).__name__} as a table. Give a path, a pandas, "
+        "Polars or Arrow frame, or a dict with a list for each column."
     )
 
 
