@@ -16,6 +16,7 @@ _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
 _HEAP_BYTES = 1 << 30
 _AMPLE = 1_000_000_000
 _MOSTLY_ARITHMETIC = {"regress", "learn", "predict", "simulate"}
+_TEXT = (".csv", ".tsv", ".txt")
 
 
 def tune(tokens: list[str]) -> None:
@@ -29,9 +30,11 @@ def tune(tokens: list[str]) -> None:
         os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR")
     if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
         # Huge pages, and holding freed ones a while, make Polars quicker for about a tenth more
-        # memory. A regression holds little but its table, so there that tenth would set the peak.
-        tight = _is_tight(tokens)
-        huge, hold_ms = ("0", 20) if tight or tokens[:1] == ["regress"] else ("1", 200)
+        # memory. A regression holds little but its table, so there that tenth would set the peak,
+        # unless its cells are first read as text.
+        tight, text = _is_tight(tokens), any(token.lower().endswith(_TEXT) for token in tokens)
+        lean = tight or (tokens[:1] == ["regress"] and not text)
+        huge, hold_ms = ("0", 20) if lean else ("1", 200)
         os.environ.setdefault("POLARS_THP", huge)
         # Any parent process that imported Polars has set this one, so it is added to.
         ours = f"dirty_decay_ms:{hold_ms},muzzy_decay_ms:0"

@@ -16,7 +16,7 @@ from statwright.core.progress import in_threads
 from statwright.engine.hashing import share_a_hash
 from statwright.engine.interface import Distinct
 from statwright.engine.parts import IN_MEMORY, Parts
-from statwright.engine.series import counts_of, is_gap, numbered_frame, to_array
+from statwright.engine.series import counts_of, is_gap, numbered_frame, to_array, to_codes
 from statwright.numerics.arrays import Floats, Ints, count_codes, is_known
 from statwright.numerics.fold import Batch, ByGroup, Fold, Piecewise, run
 from statwright.numerics.group_tallies import TalliesBy
@@ -126,15 +126,19 @@ class MemoryEngine:
         arrays = {name: self.stored[name].array for name in names}
         return Batch(arrays, self.weights, self.row_numbers)
 
-    def _fold_pieces(self, fold: Fold[Any, R], *, multiplies: bool) -> R:
+    def _fold_pieces(self, fold: Fold[Any, R], *, multiplies: bool, fewest: int) -> R:
         """In threads, on batches that share the columns' chunks, which whole arrays would copy."""
         lengths = self.series(fold.columns[0]).chunk_lengths()
-        if len(lengths) == 1 or len(lengths) * THREADED_ROWS > self.n_rows:
+        if len(lengths) == 1 or len(lengths) * max(THREADED_ROWS, fewest) > self.n_rows:
             lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
+        # Polars lists all of a column's levels whenever it is asked for its type.
+        convert = {
+            n: to_codes if self.series(n).dtype == pl.Enum else to_array for n in fold.columns
+        }
 
         def step(ends: tuple[int, int]) -> Any:
             rows, length = slice(*ends), ends[1] - ends[0]
-            arrays = {n: to_array(self.series(n).slice(ends[0], length)) for n in fold.columns}
+            arrays = {n: convert[n](self.series(n).slice(ends[0], length)) for n in fold.columns}
             weights = None if self.weights is None else self.weights[rows]
             return fold.step(Batch(arrays, weights, self._numbers_of(rows)))
 
@@ -148,7 +152,9 @@ class MemoryEngine:
 
     def fold(self, fold: Fold[Any, R]) -> R:
         if isinstance(fold, Piecewise) and self.n_rows > 2 * _PIECE_ROWS and fold.columns:
-            return self._fold_pieces(fold, multiplies=fold.multiplies_matrices)
+            return self._fold_pieces(
+                fold, multiplies=fold.multiplies_matrices, fewest=fold.fewest_rows
+            )
         return run(fold, [self.collect(fold.columns)])
 
     def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:

@@ -15,16 +15,20 @@ _MICROSECONDS_A_DAY = 86_400_000_000
 def to_array(series: pl.Series) -> Floats | Ints:
     """The column as a fold sees it. An infinite number counts as missing."""
     if isinstance(series.dtype, pl.Enum):
-        # A copy of NumPy's own, since bincount would copy a read-only array on every call.
-        codes = series.to_physical()
-        codes = codes.cast(pl.Int32).fill_null(-1) if codes.null_count() else codes
-        return codes.to_numpy().astype(np.intp)
+        return to_codes(series)
     if series.dtype == pl.Datetime:
         return series.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROSECONDS_A_DAY
     floats = series if series.dtype == pl.Float64 else series.to_physical().cast(pl.Float64)
     values = floats.to_numpy()
     infinite = np.isinf(values)
     return np.where(infinite, np.nan, values) if infinite.any() else values
+
+
+def to_codes(labels: pl.Series) -> Ints:
+    """A copy of NumPy's own, since bincount would copy a read-only array on every call."""
+    codes = labels.to_physical()
+    codes = codes.cast(pl.Int32).fill_null(-1) if codes.null_count() else codes
+    return codes.to_numpy().astype(np.intp)
 
 
 def is_gap(series: pl.Series) -> pl.Series:
@@ -73,14 +77,33 @@ def _sizes(texts: pl.Series) -> pl.Series:
     return texts.cast(pl.Float64, strict=False)
 
 
+def labels_of(values: pl.Series) -> tuple[str, ...]:
+    """How each of these values, of which none is missing, reads as a label."""
+    if values.dtype.is_integer():
+        return tuple(values.cast(pl.String).to_list())
+    return tuple(map(words.label_of, values))
+
+
 def to_labels(series: pl.Series, distinct: pl.Series) -> tuple[pl.Series, tuple[str, ...]]:
     """The column as labels, with ``distinct`` for its levels; and those levels as text."""
     if series.dtype == pl.String:
         return series.cast(pl.Enum(distinct)), tuple(distinct)
-    levels = tuple(map(words.label_of, distinct))
+    levels = labels_of(distinct)
     if not levels:
         return pl.Series(series.name, [None] * len(series), pl.Enum([])), ()
-    return series.replace_strict(distinct, levels, return_dtype=pl.Enum(levels)), levels
+    known = pl.Series(series.name, levels).cast(pl.Enum(levels))
+    return known.gather(_places(series, distinct)), levels
+
+
+def _places(series: pl.Series, distinct: pl.Series) -> pl.Series:
+    """Where each value stands in ``distinct``, which has them all. Close whole ones index it."""
+    places = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
+    if series.dtype == distinct.dtype == pl.Int64:
+        low, high = int(distinct.to_numpy().min()), int(distinct.to_numpy().max())
+        if high - low <= len(series):
+            lookup = pl.repeat(None, high - low + 1, dtype=pl.UInt32, eager=True)
+            return lookup.scatter(distinct - low, places).gather(series - low)
+    return series.replace_strict(distinct, places)
 
 
 def from_codes(codes: Ints, levels: Sequence[str]) -> pl.Series:

@@ -147,6 +147,11 @@ class Piecewise:
 
     multiplies_matrices = True
 
+    @property
+    def fewest_rows(self) -> int:
+        """Shorter pieces would not repay the merging of their states."""
+        return 0
+
 
 class Summing(Direct[Floats]):
     """Base of a fold whose state is an array of sums."""

@@ -44,7 +44,9 @@ def decoded(content: bytes, name: str, given: str | None) -> DecodedText:
 def encoding_of(content: bytes, name: str, given: str | None) -> str:
     import chardet
 
-    detect = partial(chardet.detect, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    # With no byte beyond ASCII, the start shows whether it is UTF-16 or no text at all.
+    most = 1 << 20 if content.isascii() else len(content) + 1
+    detect = partial(chardet.detect, max_bytes=most, include_encodings=_ENCODINGS)
     found = given or detect(content)["encoding"]
     if found is None and b"\0" not in content:
         # Old exports put a control byte for each sign that they lack, which chardet calls binary.

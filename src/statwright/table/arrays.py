@@ -18,10 +18,10 @@ from statwright.table.table import Table
 
 def with_levels(table: Table, name: str, levels: Sequence[str]) -> Table:
     """The label column with these levels in this order. Any other label becomes a gap."""
-    column, kind = table.column(name), pl.Enum(levels)
+    column = table.column(name)
     if column.levels == tuple(levels):
         return table
-    recoded = replace(column, levels=tuple(levels))
+    recoded, kind = replace(column, levels=tuple(levels)), pl.Enum(levels)
     return table.derive(recoded, name, lambda v: v.cast(pl.String).cast(kind, strict=False))
 
 

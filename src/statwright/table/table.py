@@ -17,7 +17,7 @@ from statwright.core.spelling import option
 from statwright.engine.interface import Distinct, Engine
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parts import Parts
-from statwright.engine.series import default_levels, sorted_distinct, to_labels
+from statwright.engine.series import default_levels, labels_of, sorted_distinct, to_labels
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.fold import Batch, Fold
 from statwright.numerics.tally import Tally
@@ -147,7 +147,7 @@ class Table:
 
     def _labelled(self, name: str) -> "Table":
         distinct = default_levels(self.engine.distinct_values(name))
-        column = Column(name, "category", tuple(map(words.label_of, distinct)))
+        column = Column(name, "category", labels_of(distinct))
         return self.derive(column, name, lambda values: to_labels(values, distinct)[0])
 
     def as_numbers(self, *names: str, purpose: str) -> "Table":

@@ -169,6 +169,10 @@ class _Sliced(Direct[_Sampled[S]], Piecewise):
     share: float
     sample: float
 
+    @property
+    def fewest_rows(self) -> int:
+        return self.size
+
     def step(self, batch: Batch) -> _Sampled[S]:
         blocks = _thinned(batch, self.share).sliced(self.size)
         kept = [_thinned(batch, self.sample)] if self.sample else []

@@ -90,8 +90,9 @@ def largest(values: Cells) -> float:
 
 
 def _padded_with_zeros(cells: pl.Series) -> pl.Series:
-    # Only a cell that sorts before "1" can start with a zero, and few do.
-    return cells.filter(cells < "1").str.contains(r"^\s*0[0-9]+(\.[0-9]+)?\s*$")
+    # How a cell sorts shows whether it starts with a space, or with a zero and a digit. Few do.
+    suspect = (cells < "!") | ((cells >= "00") & (cells < "0:"))
+    return cells.filter(suspect).str.contains(r"^\s*0[0-9]+(\.[0-9]+)?\s*$")
 
 
 def _as_codes(cells: Cells, values: Cells, padded: Cells, rules: ColumnRules) -> Reading | None:
