@@ -34,6 +34,21 @@ def sums_by_code(codes: Ints, size: int, rows: Iterable[Floats]) -> Floats:
     return np.array(sums, np.float64).reshape(len(sums), size)
 
 
+def sums_by_sorted_code(codes: Ints, size: int, values: Floats) -> Floats:
+    """The same for one row, where the codes ascend and none is missing.
+
+    >>> sums_by_sorted_code(np.repeat([0, 2], 50), 4, np.ones(100)).tolist()
+    [50.0, 0.0, 50.0, 0.0]
+    """
+    if len(codes) <= 16 * size:
+        return np.bincount(codes, values, size).astype(np.float64, copy=False)
+    # Counting waits for each addition to a code before the next, so long runs are summed whole.
+    borders, sums = np.searchsorted(codes, np.arange(size + 1)), np.zeros(size)
+    used = np.flatnonzero(np.diff(borders))
+    sums[used] = np.add.reduceat(values, borders[used])
+    return sums
+
+
 def count_pairs(
     down: Ints, across: Ints | int, shape: tuple[int, int], weights: Floats | None
 ) -> Floats:

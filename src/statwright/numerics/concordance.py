@@ -8,6 +8,13 @@ from statwright.numerics.arrays import Floats, Ints, opens_run, sums_by_code
 from statwright.numerics.tally import locate
 
 
+def _narrowed(earlier: Any, later: Any) -> tuple[Any, Any]:
+    """Moving the rows takes most of the time, and small whole weights move faster as bytes."""
+    if max(abs(own).max(initial=0) for own in (earlier, later)) < 128:
+        return earlier.astype(np.int8, copy=False), later.astype(np.int8, copy=False)
+    return earlier, later
+
+
 def rising_pairs(codes: Ints, earlier: Any, later: Any) -> float:
     """The pairs in which the code rises, each weighed by its ``earlier`` and its ``later`` row.
 
@@ -22,16 +29,17 @@ def rising_pairs(codes: Ints, earlier: Any, later: Any) -> float:
     totals = [sums_by_code(codes, 1 << bits, (earlier, later))]
     while len(totals) < bits:
         totals.append(totals[-1][:, ::2] + totals[-1][:, 1::2])
-    if max(abs(own).max(initial=0) for own in (earlier, later)) < 128:
-        # Moving the rows takes most of the time, and small weights move faster.
-        earlier, later = earlier.astype(np.int8), later.astype(np.int8)
+    earlier, later = _narrowed(earlier, later)
     total, runs, codes = 0.0, np.zeros(1, np.intp), codes.astype(np.min_scalar_type(1 << bits))
+    positions, plain = np.arange(len(codes)), bool(np.all(earlier == 1))
     for bit in reversed(range(bits)):
         is_high = (codes & (1 << bit)) > 0
         low, high = np.flatnonzero(~is_high), np.flatnonzero(is_high)
         order = np.concatenate([low, high])
-        codes, earlier, later = codes[order], earlier[order], later[order]
-        before = np.append(0, np.cumsum(earlier[: len(low)]))[high - np.arange(len(high))]
+        codes, later, before = codes.take(order), later.take(order), high - positions[: len(high)]
+        if not plain:
+            earlier = earlier.take(order)
+            before = np.append(0, np.cumsum(earlier[: len(low)])).take(before)
         across = np.cumsum(totals[bit][0, 2 * runs[:-1]]) * totals[bit][1, 2 * runs[1:] + 1]
         total += float(np.sum(before * later[len(low) :]) - across.sum())
         runs = np.concatenate([2 * runs, 2 * runs + 1])
@@ -52,13 +60,19 @@ def concordant_pairs(
         # With the strata backwards, no pair from two of them rises in both orders.
         backwards = locate(-strata.astype(np.float64))[1]
         ranks = locate((backwards * len(ranks) + ranks).astype(np.float64))[1]
+    places, (earlier, later) = locate(places)[1], _narrowed(earlier, later)
     order = np.argsort(ranks * (int(places.max()) + 1) + places)
     ranks, places, earlier, later = ranks[order], places[order], earlier[order], later[order]
-    tied, new_score = 0.0, opens_run(ranks)
-    if not new_score.all():
-        before, at = np.cumsum(earlier) - earlier, np.arange(len(ranks))
-        score_at, place_at = (
-            np.maximum.accumulate(at * opens) for opens in (new_score, opens_run(ranks, places))
-        )
-        tied = float(np.sum(later * (before[place_at] - before[score_at])))
+    new_score = opens_run(ranks)
+    shared = np.flatnonzero(~(new_score & np.roll(new_score, -1)))
+    tied = _tied_pairs(ranks[shared], places[shared], earlier[shared], later[shared])
     return rising_pairs(places, earlier, later) - tied / 2
+
+
+def _tied_pairs(ranks: Ints, places: Ints, earlier: Floats, later: Floats) -> float:
+    """The pairs with one rank and two places, among rows in order of both."""
+    before, at = np.cumsum(earlier) - earlier, np.arange(len(ranks))
+    score_at, place_at = (
+        np.maximum.accumulate(at * opens) for opens in (opens_run(ranks), opens_run(ranks, places))
+    )
+    return float(np.sum(later * (before[place_at] - before[score_at])))

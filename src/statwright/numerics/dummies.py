@@ -38,6 +38,26 @@ def _reciprocal(values: Floats) -> Floats:
     return 1 / np.where(values > 0, values, np.inf)
 
 
+def components(size: int, one: Ints, other: Ints) -> Ints:
+    """Number the sets of points that links join, in the order of their first points.
+
+    Each round hangs every root on its lowest neighbour, and two rounds at least halve the roots.
+    SciPy's ``connected_components`` takes longer to import than this takes on a million links.
+
+    >>> components(5, np.array([4, 1]), np.array([0, 3])).tolist()
+    [0, 1, 2, 1, 0]
+    """
+    roots = np.arange(size, dtype=one.dtype)
+    while len(one):
+        np.minimum.at(roots, np.maximum(one, other), np.minimum(one, other))
+        while not np.array_equal(roots, higher := roots.take(roots)):
+            roots = higher
+        one, other = roots.take(one), roots.take(other)
+        apart = one != other
+        one, other = one[apart], other[apart]
+    return np.unique(roots, return_inverse=True)[1]
+
+
 @dataclass(frozen=True, eq=False)
 class DummyLeverage:
     """A row's leverage is its weight times ``own``, plus the squared distance of two points."""
@@ -122,13 +142,9 @@ class Dummies:
         first, size = len(self.totals[0]), len(self.totals[0]) + self.n_others
         if len(self.totals) == 1:
             return [np.zeros(first, np.intp)]
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import connected_components
-
         shared = self._system[1]
-        starts = np.pad(shared.indptr, (0, self.n_others), "edge")
-        links = csr_array((shared.data, shared.indices + first, starts), shape=(size, size))
-        labels = connected_components(links, directed=False)[1]
+        own = np.repeat(np.arange(first, dtype=shared.indices.dtype), np.diff(shared.indptr))
+        labels = components(size, own, shared.indices + first)
         return [labels[:first], *self._apart(labels[first:])]
 
     def solved(self, sums: Sequence[Floats], squares: Floats) -> list[Floats] | None:

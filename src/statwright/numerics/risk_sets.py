@@ -6,17 +6,19 @@ a running sum. A *slot* is the marks from just before one event's time to the ne
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain
+from operator import add
 from typing import Self
 
 import numpy as np
 
 from statwright.core.lazy import lazy
-from statwright.numerics.arrays import Floats, Ints, opens_run, sums_by_code
+from statwright.numerics.arrays import Floats, Ints, opens_run, slices, sums_by_sorted_code
 from statwright.numerics.newton import Surface
 from statwright.numerics.running import running_sums
 
-_LARGEST_LOG, _SUMMED_SINGLY = 300.0, 64
+_LARGEST_LOG, _SUMMED_SINGLY, _CACHED_ROWS = 300.0, 64, 16_384
 
 
 def efron_sums(share: Floats, count: Floats) -> Floats:
@@ -41,6 +43,12 @@ def efron_sums(share: Floats, count: Floats) -> Floats:
     thirds = np.array([2, 6, 12])[:, None, None] * slopes * t**2
     sums[:, at] += integrals + np.diff(7 * thirds / 5760 - slopes / 24, axis=1)[:, 0]
     return sums
+
+
+def _cross_products(x: Floats, weights: Floats) -> Floats:
+    """A few columns at a time, which spares a weighted copy of them all."""
+    parts = ((x[:, at] * weights[at]) @ x[:, at].T for at in slices(len(weights), _CACHED_ROWS))
+    return reduce(add, parts)
 
 
 @dataclass(frozen=True)
@@ -76,6 +84,10 @@ class Slots:
     def __len__(self) -> int:
         return len(self.ends)
 
+    def summed(self, values: Floats) -> Floats:
+        """The marks' values, added up in each slot."""
+        return sums_by_sorted_code(self.of_mark, len(self), values)
+
 
 @dataclass(frozen=True)
 class Stretch:
@@ -98,11 +110,13 @@ class Stretch:
     def sums(self, coefficients: Floats) -> "SlotSums":
         eta = np.clip(coefficients @ self.x + self.offset, -_LARGEST_LOG, _LARGEST_LOG)
         risk, (marks, ties) = self.weights * np.exp(eta), self.tied_events
-        joining = sums_by_code(
-            self.slots.of_mark, len(self.slots), chain([risk], (row * risk for row in self.x))
-        )
-        own = [self.events[marks], risk[marks], *(self.x[:, marks] * risk[marks])]
-        return SlotSums(self, eta, risk, joining, sums_by_code(ties, len(self.slots.tied), own))
+        slots, size = self.slots, len(self.x) + 1
+        joining, leaving = np.empty((size, len(slots))), np.empty((size + 1, len(slots.tied)))
+        leaving[0] = slots.events[slots.tied]
+        for at, values in enumerate(chain([risk], (row * risk for row in self.x))):
+            joining[at] = slots.summed(values)
+            leaving[at + 1] = sums_by_sorted_code(ties, len(slots.tied), values.take(marks))
+        return SlotSums(self, eta, risk, joining, leaving)
 
 
 @dataclass(frozen=True)
@@ -153,7 +167,9 @@ class RiskSets:
     def baseline_steps(self) -> Floats:
         """Each slot's hazard, that step's variance, and minus its slope in each coefficient."""
         tied, total = self.stretch.slots.tied, self.total
-        steps = np.vstack([self.hazard, self.hazard / total, self.means * self.hazard])
+        steps = np.empty((len(self.means) + 2, len(total)))
+        steps[0], steps[1] = self.hazard, self.hazard / total
+        np.multiply(self.means, self.hazard, out=steps[2:])
         steps[1, tied] = self._second / total[tied] / total[tied]
         steps[2:, tied] = (self._centre * self._first + self._pull * self._second) / total[tied]
         return steps
@@ -161,7 +177,7 @@ class RiskSets:
     def expected(self, cumulative: Floats, factor: Floats) -> Floats:
         """Each mark's expected events, each times its slot's ``factor``, as ``cumulative`` is."""
         stretch, (marks, ties) = self.stretch, self.stretch.tied_events
-        exposure = cumulative[stretch.slots.of_mark]
+        exposure = cumulative.take(stretch.slots.of_mark)
         exposure[marks] -= (self._spared * factor[stretch.slots.tied])[ties]
         return self.risk * exposure
 
@@ -171,10 +187,14 @@ class RiskSets:
         ``cumulative`` is the hazard times that factor, summed over each slot and all earlier times.
         """
         x, slots = self.stretch.x, self.stretch.slots
-        factor = np.ones(len(slots)) if factor is None else factor
+        events = self.stretch.events
+        if factor is None:
+            factor = np.ones(len(slots))
+        else:
+            events = events * factor.take(slots.of_mark)
         expected, shares = self.expected(cumulative, factor), self.share * factor
-        events, weighed = self.stretch.events * factor[slots.of_mark], slots.events * factor
-        information = (x * expected) @ x.T - (self.means * weighed) @ self.means.T
+        weighed = slots.events * factor
+        information = _cross_products(x, expected) - _cross_products(self.means, weighed)
         information -= (self._pull * (self._scatter * shares[slots.tied])) @ self._pull.T
         value = float(np.sum(events * self.eta) - np.sum(shares * self.logs))
         return Surface(value, x @ events - self.means @ weighed, information)
@@ -182,8 +202,10 @@ class RiskSets:
     def schoenfeld(self) -> Floats:
         """For each slot, its events' predictors less what was expected of them."""
         stretch, slots = self.stretch, self.stretch.slots
-        seen = sums_by_code(slots.of_mark, len(slots), stretch.x * stretch.events)
-        return seen - self.means * slots.events
+        residuals = self.means * -slots.events
+        for own, row in zip(residuals, stretch.x, strict=True):
+            own += slots.summed(row * stretch.events)
+        return residuals
 
     def scores(self, baseline: Floats) -> Floats:
         """Each mark's part of the gradient, given the ``baseline_steps`` summed up to each slot.

@@ -19,9 +19,9 @@ from statwright.engine.parts import Parts
 from statwright.engine.sorting import arranged
 from statwright.models.design import DesignMatrix, Variable
 from statwright.models.fitting.problem import Problem
-from statwright.models.fitting.rows import MOST_HELD_CELLS, BlockEncoder, rows_in_block
+from statwright.models.fitting.rows import BLOCK_ROWS, MOST_HELD_CELLS, BlockEncoder, rows_in_block
 from statwright.models.survival.baseline import stratum_codes
-from statwright.numerics.arrays import Floats, Ints, opens_run
+from statwright.numerics.arrays import Floats, Ints, opens_run, slices
 from statwright.numerics.risk_sets import RiskSets, Slots, SlotSums, Stretch
 from statwright.numerics.running import running_sums
 from statwright.numerics.thinning import evenly_spread
@@ -218,7 +218,10 @@ def _bare(frame: Frame, strata: Ints) -> Stretch:
 
 def _stretch(design: DesignMatrix, transform: Floats, frame: Frame) -> Stretch:
     columns = {name: frame[str(at)].to_numpy() for at, name in enumerate(design.variables)}
-    x, offset = transform.T @ design.matrix(columns, len(frame)), design.offset(columns)
+    x, offset = np.empty((transform.shape[1], len(frame))), design.offset(columns)
+    for rows in slices(len(frame), BLOCK_ROWS):
+        some, own = {name: values[rows] for name, values in columns.items()}, x[:, rows]
+        np.matmul(transform.T, design.matrix(some, own.shape[1]), out=own)
     return replace(_bare(frame, frame["stratum"].to_numpy()), x=x, offset=offset)
 
 
