@@ -1,5 +1,6 @@
 """Timing whole processes, beside their peers, in one run."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -31,6 +32,8 @@ class Timing:
 
 def measure(command: list[object], repeats: int = 3) -> Timing:
     """The median wall time and the highest peak memory of a command."""
+    # Installing compiles the peers. A checkout may have no bytecode, or stale bytecode.
+    compileall.compile_dir(ROOT / "src", quiet=1)
     # fg-data-profiling reports its usage to its vendor unless this is set.
     environment = os.environ | {"YDATA_PROFILING_NO_ANALYTICS": "1"}
     line = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
