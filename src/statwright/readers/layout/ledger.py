@@ -196,9 +196,9 @@ def _copies(sample: Floats, step: Floats) -> Flags:
     Percentages that reach 100 are none, since they say themselves which row is the whole.
     """
     sizes = np.nansum(abs(sample), axis=0)
-    shares, slack = np.nan_to_num(sample / sizes), 0.51 * step / sizes
+    shares, slack = np.nan_to_num(sample / sizes), np.minimum(step / sizes, 0.01)
     apart = abs(shares[:, :, None] - shares[:, None, :]).max(axis=0)
-    alike = apart <= 2 * np.minimum(slack[:, None], slack[None, :])
+    alike = apart <= np.minimum(slack[:, None], slack[None, :])
     return np.tril(alike, -1).any(axis=1) & ~np.isin(np.fmax.reduce(sample, axis=0), (1, 100))
 
 
