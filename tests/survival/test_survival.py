@@ -286,3 +286,9 @@ def test_a_long_curve_stays_small_and_counts_those_at_risk():
         "footing",
         "footing",
     ]
+
+
+def test_a_weak_sign_of_changing_hazards_is_not_denied():
+    result = sw.compare(data("veteran"), "time", by="celltype", status="status", challenge=False)
+    assert "The hazard ratio may change with time" in " ".join(result.notes)
+    assert "non_proportional_hazards" not in codes(result)

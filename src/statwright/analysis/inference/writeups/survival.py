@@ -87,9 +87,10 @@ def _checks(found: LogRank) -> Iterator[Check]:
         return
     p = found.proportional.p_value
     if not found.drifts:
-        yield Condition(
-            f"Nothing shows the hazard ratio to change much ({words.p_clause(p)}).", "met"
-        )
+        text = "There is no clear sign that the hazard ratio changes with time"
+        if p < 1 - found.asked.level:
+            text = "The hazard ratio may change with time, but the sign of it is weak"
+        yield Condition(f"{text} ({words.p_clause(p)}).", "met")
         return
     message = (
         f"The ratio of the hazards changes with time ({words.p_clause(p)}), so one ratio is only "
