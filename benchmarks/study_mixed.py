@@ -13,7 +13,8 @@ each fit gives six 95% intervals. Units are of unequal size, and their SD is 0.7
 or 0.7 on the log or log odds scale. The Monte Carlo standard error of a coverage is about 1 point
 with 150 fits, 0.7 with 300 and 0.4 with 900. "False alarms" are fits that raised
 `varying_slopes`, `within_differs` or `nonlinear`, though the model is the true one. Satterthwaite's
-method falls short for predictors between units when 20 units must also give a correlation.
+method falls short for predictors between units when 20 units must also give a correlation. R's
+lmerTest covers the same 92.1% on those 900 tables.
 """
 BETWEEN, WITHIN = ["b1", "b2", "b3"], ["w1", "w2", "w3"]
 SLOPE, SD = 0.3, 0.7
