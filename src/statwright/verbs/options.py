@@ -37,6 +37,11 @@ OneColumn = Annotated[str | None, ColumnName()]
 Columns = Annotated[Sequence[str], ColumnName()]
 Numbers = Annotated[Columns, ColumnName("number")]
 Destination = Annotated[Location | None, FilePath(writes=True), OUTPUT]
+ScoresOutput = Annotated[
+    Destination,
+    "Write the table with its scores (.csv, .tsv, .parquet, .xlsx, .jsonl), or the result "
+    "(.html, .md, .json, .svg, .png, .pdf).",
+]
 CountsIn = Annotated[
     str | None,
     ColumnName("number"),

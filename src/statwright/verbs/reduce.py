@@ -11,7 +11,7 @@ from statwright.core.options import Range
 from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import CountsIn, Destination, Input, Numbers, Seed
+from statwright.verbs.options import CountsIn, Input, Numbers, ScoresOutput, Seed
 from statwright.writers.results import check_either
 from statwright.writers.row_output import delivered
 
@@ -35,11 +35,7 @@ def reduce(
     scale: Annotated[
         bool, "Standardise the columns. Without it, pca weighs each by its variance."
     ] = True,
-    output: Annotated[
-        Destination,
-        "Write the table with its scores (.csv, .tsv, .parquet, .xlsx, .jsonl), or the result "
-        "(.html, .md, .json, .svg, .png, .pdf).",
-    ] = None,
+    output: ScoresOutput = None,
     seed: Annotated[Seed, "The seed for the simulated noise and the random starts."] = DEFAULT_SEED,
     counts_in: CountsIn = None,
 ) -> ReduceResult:

@@ -9,7 +9,14 @@ from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName, Range
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import Columns, CountsIn, Destination, Input, Level, Seed
+from statwright.verbs.options import (
+    Columns,
+    CountsIn,
+    Input,
+    Level,
+    ScoresOutput,
+    Seed,
+)
 from statwright.writers.results import check_either
 from statwright.writers.row_output import delivered
 
@@ -30,11 +37,7 @@ def scale(
         int | None, Range(1), "Score a row that has at least this many answers. By default, all."
     ] = None,
     level: Level = 0.95,
-    output: Annotated[
-        Destination,
-        "Write the table with its scores (.csv, .tsv, .parquet, .xlsx, .jsonl), or the result "
-        "(.html, .md, .json, .svg, .png, .pdf).",
-    ] = None,
+    output: ScoresOutput = None,
     seed: Annotated[Seed, "The seed for the simulated noise and the random starts."] = DEFAULT_SEED,
     counts_in: CountsIn = None,
 ) -> ScaleResult:
