@@ -39,3 +39,7 @@ def _numbered(periods: tuple[str, ...]) -> dict[str, int]:
 
 
 MONTHS, WEEKDAYS, SEASONS = map(_numbered, (_MONTH_NAMES, _DAY_NAMES, _SEASON_NAMES))
+MONTH_LABELS, WEEKDAY_LABELS = (
+    tuple(names.split()[0].capitalize() for names in periods)
+    for periods in (_MONTH_NAMES, _DAY_NAMES)
+)

@@ -5,10 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from statwright.table.column import Column
 from statwright.table.follow_up import FollowUp
+from statwright.table.periods import split_name
+from statwright.table.table import Table
 
 _RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
 _CONSTANTS = re.compile(r"TRUE|FALSE|NULL|Inf|NaN|NA(_\w+_)?")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
+_PERIODS = {
+    "day": "format({})",
+    "week": 'format({}, "%G-W%V")',
+    "month": 'format({}, "%Y-%m")',
+    "quarter": 'paste(format({0}, "%Y"), quarters({0}))',
+    "year": 'format({}, "%Y")',
+    "weekday": "weekdays({})",
+}
 
 
 def _enclosed(text: str, mark: str) -> str:
@@ -77,6 +87,14 @@ def expansion(counts: str | None) -> tuple[str, ...]:
     """The line that writes a table of counts out as rows."""
     rows = f"rep(seq_len(nrow(d)), d${name(counts or '')})"
     return () if counts is None else (f"d <- d[{rows}, , drop = FALSE]",)
+
+
+def periods(table: Table) -> Iterator[str]:
+    """The lines that make the columns which take a date by its period."""
+    for own, column in table.columns.items():
+        if column.period_of and (asked := split_name(table, own)):
+            made = _PERIODS[asked[1]].format(f"as.Date(d${name(column.period_of)})")
+            yield f"d${name(own)} <- {made}"
 
 
 def call(function: str, *arguments: str) -> str:

@@ -17,6 +17,7 @@ from statwright.core import words
 from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Floats
 from statwright.readers.values.steps import Steps
+from statwright.table.periods import without_periods
 from statwright.table.table import Table
 
 # A column of these names is rarely anything but a tally, so less is asked of the other columns.
@@ -103,7 +104,7 @@ def guess_counts(table: Table) -> CountGuess | None:
     """The column that seems to count each row's cases, unless the user has given its type."""
     if table.counts_in is not None or not (named := _whole_counts(table)):
         return None
-    seen = _glances(table)
+    seen = _glances(table := without_periods(table))
     named = [n for n in named if _spoken(n) == "freq" or not seen[n].numbers_the_rows(table.n, 5)]
     # Of two, as in "count, freq", the counts are the last.
     if not named or table.column(name := named[-1]).declared:

@@ -16,7 +16,7 @@ class Column:
     A category or an ordinal has ``levels``, in the order that comparisons follow. ``unit`` is a
     number's unit or a date's time zone. ``declared`` means that the user or the file's metadata
     gave the type, so that no guess may change it. A number that ``is_duration`` counts seconds,
-    and is shown as 3:41:10.
+    and is shown as 3:41:10. A column such as ``date:month`` is a ``period_of`` a date column.
     """
 
     name: str
@@ -26,6 +26,7 @@ class Column:
     has_time: bool = False
     declared: bool = False
     is_duration: bool = False
+    period_of: str | None = None
 
     @property
     def is_labelled(self) -> bool:

@@ -51,3 +51,10 @@ def require_settled(table: Table, names: Collection[str | None]) -> None:
     for finding in table.findings:
         if finding.severity == "problem" and any(name in names for name in finding.columns):
             raise StatwrightError(finding.message)
+
+
+def require_clear_dates(table: Table, names: Sequence[str]) -> None:
+    """Refuse columns that stayed text, since their days could not be told from their months."""
+    for finding in table.findings_on(names):
+        if finding.code == "ambiguous_dates":
+            raise StatwrightError(finding.message)

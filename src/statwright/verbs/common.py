@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from statwright.core.result import R
+from statwright.methods import rcode
 from statwright.readers.counts import with_evident_counts
+from statwright.table.periods import with_periods
 from statwright.table.table import Table
 from statwright.table.usage import require_settled
 from statwright.verbs.options import Data
@@ -12,8 +14,8 @@ from statwright.verbs.read import read
 
 
 def opened_as_stored(data: Data, counts_in: str | None, *named: str | None) -> Table:
-    """The table, checked to have each column that the user named. No counts are guessed."""
-    table = read(data, counts_in=counts_in)
+    """The table with each column that the user named, date:month too. No counts are guessed."""
+    table = with_periods(read(data, counts_in=counts_in), named)
     for name in named:
         if name is not None:
             table.column(name)
@@ -35,4 +37,6 @@ def opened_for_inference(data: Data, counts_in: str | None, *named: str | None) 
 def finished(result: R, table: Table, used: Iterable[str | None]) -> R:
     """The result, with what reading found about the columns it used."""
     carried = table.findings_on(name for name in used if name is not None)
-    return replace(result, findings=(*result.findings, *carried), inputs=table.source.paths)
+    r_call = result.r_call and "; ".join([*rcode.periods(table), result.r_call])
+    findings = (*result.findings, *carried)
+    return replace(result, findings=findings, r_call=r_call, inputs=table.source.paths)

@@ -277,10 +277,14 @@ def _opened(
     table = opened_as_stored(data, counts_in)
     # A dot must not make a column of counts look named, so formulas are first read without it.
     bare = [
-        censoring.with_status(parse_formula(source, ["."]), status, start) for source in sources
+        censoring.with_status(parse_formula(source, ["."], table.columns), status, start)
+        for source in sources
     ]
     table = opened(table, None, *(name for name in request.columns(bare) if name != "."))
     usable, named = table.names("number", "category", "ordinal", "date"), request.columns()
     dot = [name for name in usable if name not in (*named, status, start)]
-    formulas = [censoring.with_status(parse_formula(one, dot), status, start) for one in sources]
+    formulas = [
+        censoring.with_status(parse_formula(one, dot, table.columns), status, start)
+        for one in sources
+    ]
     return opened_for_inference(table, None, *request.columns(formulas)), formulas

@@ -11,6 +11,7 @@ from statwright.core.arguments import verb
 from statwright.core.options import ColumnName, Group, Range
 from statwright.core.result import noted
 from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.table.periods import with_periods
 from statwright.verbs.options import GROUPS, Columns, CountsIn, Destination, Input, Seed
 from statwright.verbs.preparing import Prepared, opened_whole
 from statwright.verbs.read import read
@@ -107,7 +108,8 @@ def sample(
     [15.2, 6.8, 12.4]
     """
     request = SampleRequest.of(locals())
-    stored, named = read(data), [*request.strata, *request.cluster]
+    named = [*request.strata, *request.cluster]
+    stored = with_periods(read(data), named)
     table, whole = opened_whole(stored, counts_in, named)
     for column in named:
         table.column(column)

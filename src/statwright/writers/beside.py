@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from statwright.engine.parts import Parts
+from statwright.table.periods import without_periods
 from statwright.table.table import Table
 from statwright.writers.text import Dialect, each_column
 from statwright.writers.writer import DELIMITED, made_once, write_table
@@ -33,6 +34,7 @@ def write_beside(
     inputs: Iterable[Path] = (),
 ) -> None:
     """Write the table with these columns, so named, at its right. They come in its parts."""
+    table = without_periods(table)
     typed = table.pieces().map(lambda piece: each_column(piece.to_polars()))
     own, dialect, plain = typed, Dialect(), set[str]()
     if (written := table.written_cells) is not None:

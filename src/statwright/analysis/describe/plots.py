@@ -16,7 +16,7 @@ from statwright.core.spelling import option
 from statwright.methods.grouping import Grouping
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.table.table import Table
-from statwright.table.usage import RowsUsed
+from statwright.table.usage import RowsUsed, require_clear_dates
 
 Kind = Literal[
     "histogram", "density", "ecdf", "box", "dot", "bar", "pareto",
@@ -142,9 +142,7 @@ def _require_columns(kind: Kind, count: int, *, of_labels: bool) -> None:
 
 
 def _as_numbers(grouping: Grouping, names: Sequence[str], kind: Kind) -> Table:
-    for finding in grouping.table.findings_on(names):
-        if finding.code == "ambiguous_dates":
-            raise StatwrightError(finding.message)
+    require_clear_dates(grouping.table, names)
     return numeric(grouping.table, names, f"draw {option('kind', kind)}")
 
 

@@ -1,6 +1,6 @@
 """A formula's terms: ``y ~ a * b`` has the outcome y, an intercept, and a, b and a:b."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from statwright.core import words
@@ -97,15 +97,17 @@ class Formula:
         return replace(self, random=tuple(new if one is old else one for one in self.random))
 
 
-def parse_formula(source: str, dot: Sequence[str] = ()) -> Formula:
+def parse_formula(source: str, dot: Sequence[str] = (), columns: Collection[str] = ()) -> Formula:
     """A dot stands for the columns in ``dot``, less those of the outcome, offsets and groups.
+
+    The table's ``columns`` tell a date's period, such as date:month, from an interaction.
 
     >>> parse_formula("log(y) ~ (a + b)^2 + x^2 - 1").text
     'log(y) ~ a + b + I(x**2) + a:b - 1'
     >>> parse_formula("y ~ x + (x || school/pupil)").text
     'y ~ x + (1 + x || school) + (1 + x || school:pupil)'
     """
-    return _Parser(Tokens(source), dot).formula()
+    return _Parser(Tokens(source, columns), dot).formula()
 
 
 class _Parser:

@@ -1,11 +1,13 @@
 """A formula as a row of names, numbers and signs."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, NoReturn
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.table.periods import DATE_PARTS
 
 # A name may hold anything but spaces and ASCII punctuation, so every script's marks are letters.
 PLAIN_NAME = r"(?![\d.])[^\s!-\-/:-@\[-^`{-~−]+"
@@ -33,10 +35,13 @@ class Token:
 
 
 class Tokens:
-    """A cursor over a formula's tokens."""
+    """A cursor over a formula's tokens.
 
-    def __init__(self, source: str) -> None:
-        self.source, self._place = source.strip(), 0
+    Among these ``columns``, date:month is one name, unless month is a column to cross date with.
+    """
+
+    def __init__(self, source: str, columns: Collection[str] = ()) -> None:
+        self.source, self._place, self._columns = source.strip(), 0, columns
         if len(source) > _LONGEST:
             self.refuse(f"it is longer than {_LONGEST:,} characters. A dot stands for all columns.")
         self._tokens = [*self._split(), Token("end", "")]
@@ -49,11 +54,20 @@ class Tokens:
                 rest = words.quoted(self.source[position:].strip())
                 self.refuse(f"it makes no sense from {rest} on. {BACK_QUOTES}")
             tokens.append(_token(found))
+            if self._is_period(tokens[-3:]):
+                tokens[-3:] = [Token("name", "".join(token.text for token in tokens[-3:]))]
             depth += (tokens[-1] == Token("sign", "(")) - (tokens[-1] == Token("sign", ")"))
             if depth > _DEEPEST:
                 self.refuse(f"its brackets are nested more than {_DEEPEST} deep.")
             position = found.end()
         return tokens
+
+    def _is_period(self, last: list[Token]) -> bool:
+        match last:
+            case [Token("name", dated), Token("sign", ":"), Token("name", part)]:
+                is_period = part.lower() in DATE_PARTS and part not in self._columns
+                return is_period and dated in self._columns
+        return False
 
     def peek(self, ahead: int = 0) -> Token:
         return self._tokens[min(self._place + ahead, len(self._tokens) - 1)]

@@ -17,6 +17,7 @@ from statwright.readers.options import ReadOptions
 from statwright.readers.reader import files_in
 from statwright.table.baskets import Layout, NamedBaskets
 from statwright.table.column import ColumnType
+from statwright.table.periods import names_a_period, with_periods
 from statwright.table.table import Source, Table
 
 _BASKET = re.compile(
@@ -76,11 +77,13 @@ def read_baskets(
             data = files
             if not shape.layout:
                 hint = f" If it has a basket on each line, give {option('layout', 'lines')}."
-    types = ({} if isinstance(data, Table) else shape.types) | dict(reading.get("types") or {})
+    own = {name: kind for name, kind in shape.types.items() if not names_a_period(name)}
+    types = ({} if isinstance(data, Table) else own) | dict(reading.get("types") or {})
     try:
         table = read(data, **{**reading, "types": types})
     except StatwrightError as error:
         raise StatwrightError(f"{error}{hint}") from error
+    table = with_periods(table, [*shape.basket, shape.item, *shape.columns])
     if shape.counts_in is not None:
         table = with_counts(table, shape.counts_in)
     if shape.basket:
