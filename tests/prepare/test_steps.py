@@ -41,6 +41,13 @@ def x(*values):
 # fmt: off
 CASES = [
     (R.select(["kg", "shop"]), SALES, {"kg": SALES["kg"], "shop": SALES["shop"], "item": _}),
+    (R.reverse("x", limits=[1, 7]), x(1, 2, _, 5), x(7, 6, _, 3)),
+    (R.order_levels("s", levels=["s", "m", "l"], ordinal=True).reverse("s").encode("s", method="ordinal"), SIZES, {"s": [2, 3, 1, 2, 2, 3, _]}),
+    (R.filter("kg > 1").correct("kg", 3, value=4.5, was={"kg": 4, "shop": "a"}), SALES, {"kg": [2, 4.5, 8]}),
+    (R.correct("kg", 5, value=16, was={"kg": ""}), SALES, {"kg": [1, 2, 4, 8, 16]}),
+    (R.correct("shop", 2, value="c", was={"shop": "b"}), SALES, {"shop": ["a", "c", "a", "a", "b"]}),
+    (R.correct("shop", 1, was={"shop": "a"}), SALES, {"shop": [_, "b", "a", "a", "b"]}),
+    (R.correct("d", 3, value="2020-05-06", was={"d": ""}), DAYS, {"d": [*DAYS["d"][:2], date(2020, 5, 6)]}),
     (R.drop("kg"), SALES, {"kg": _, "shop": SALES["shop"]}),
     (R.rename({"a": "b", "b": "a"}), GAPS, {"a": GAPS["b"], "b": GAPS["a"]}),
     (R.filter("kg > 1 and shop = 'a'"), SALES, {"kg": [4, 8]}),
@@ -189,6 +196,9 @@ CASES = [
 ]
 
 REFUSALS = [
+    (R.reverse("x"), FIVE, "x needs the limits of its scale"),
+    (R.reverse("x", limits=[1, 5]), FIVE, "x has 100 in row 5, which is outside the limits"),
+    (R.correct("kg", 1, value="ten", was={"kg": 1}), SALES, 'kg is a number, so it cannot hold "ten"'),
     (R.select("kgs"), SALES, 'Step 1 (select): there is no column "kgs". Did you mean "kg"?'),
     (R.rename({"a": "b"}), GAPS, 'cannot be named "b"'),
     (R.drop("x"), x(1), "leaves no columns"),
@@ -257,6 +267,12 @@ def test_refusal(recipe, data, message):
     with pytest.raises(sw.StatwrightError) as caught:
         after(recipe, data)
     assert message in str(caught.value)
+
+
+def test_a_correction_leaves_another_case_alone():
+    result = sw.clean(SALES, recipe=R.correct("kg", 3, value=5, was={"kg": 4, "shop": "b"}))
+    assert result.to_polars()["kg"].to_list() == SALES["kg"]
+    assert "absent_value" in codes(result)
 
 
 def test_a_join_reports_what_did_not_match_and_what_multiplied():

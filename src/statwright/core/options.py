@@ -3,7 +3,8 @@
     trim: Annotated[float, Range(0, 0.5), "The share to cut from each end."] = 0.1
 
 The type and a marker give its kind, the text is its help, and the rest are checks and its group.
-An alias can be annotated again, and the last of each sort counts. A mapping's keys are columns.
+An alias can be annotated again, and the last of each sort counts. A mapping's keys are columns,
+unless its marker says otherwise.
 """
 
 import inspect
@@ -30,15 +31,22 @@ Kind = Literal[
 
 
 class Marker:
-    """Says what an option's text stands for."""
+    """Says what an option's text stands for, and what the ``keys`` of a mapping do."""
 
     kind: Kind
+    keys: Kind = "column"
+
+    def __init__(self, *, keys: Kind = "column") -> None:
+        self.keys = keys
 
 
 class TableSource(Marker):
-    """A file, an address or a frame. The readers judge it."""
+    """A file, an address or a frame, which the readers judge, or else one of these ``names``."""
 
     kind = "table"
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
 
 
 class ColumnName(Marker):
@@ -58,18 +66,31 @@ class LevelName(Marker):
 
 @dataclass(frozen=True)
 class FilePath(Marker):
+    """A file to read, or one that the verb ``writes``, for which a form proposes the ``ending``."""
+
     writes: bool = False
+    ending: str = ".csv"
     kind = "file"
 
 
 class FormulaText(Marker):
-    """A model's formula, or a SQL expression. It may hold commas."""
+    """An expression, as in SQL. It may hold commas."""
 
     kind = "formula"
 
 
+class ModelFormula(FormulaText):
+    """An outcome and its terms."""
+
+
 class FreeText(Marker):
     """Any text. It may hold commas, so a command takes its flag once for each item of a list."""
+
+    kind = "text"
+
+
+class Address(Marker):
+    """Names a service or a download. A project that holds one asks before it is reached."""
 
     kind = "text"
 

@@ -21,7 +21,7 @@ Entry = dict[str, Any]
 def write_draft(table: Table, path: Path) -> str:
     """Write the recipe, and say how many steps it runs and how many more it offers."""
     findings = [item.finding for item in ranked(examine(table, table.names()))]
-    fixes = [(found, *fix) for found in findings for fix in _fixes(table, found)]
+    fixes = [(found, *fix) for found in findings for fix in fixes_for(table, found)]
     # Columns go last, so that no step meets one that is already dropped.
     fixes.sort(key=lambda fix: (fix[1]["do"] == "drop", fix[1].get("what") == "columns"))
     parts = [
@@ -43,7 +43,7 @@ def _comment(text: str) -> str:
     return "".join(f"## {line}\n" for line in wrap(printable, 96))
 
 
-def _fixes(table: Table, finding: Finding) -> Iterator[tuple[Entry, bool]]:
+def fixes_for(table: Table, finding: Finding) -> Iterator[tuple[Entry, bool]]:
     """Each step that would deal with a finding, and whether it is safe enough to run."""
     names = [name for name in finding.columns if name in table.columns]
     found = finding.evidence

@@ -51,10 +51,13 @@ def clean(
     ] = None,
     save: Annotated[
         Destination,
+        FilePath(writes=True, ending=".json"),
         "Write the recipe with what it learned, as .json, to replay it on another table.",
     ] = None,
     draft: Annotated[
-        Destination, "Write the audit's suggested fixes as a new .toml recipe, for you to edit."
+        Destination,
+        FilePath(writes=True, ending=".toml"),
+        "Write the audit's suggested fixes as a new .toml recipe, for you to edit.",
     ] = None,
     counts_in: CountsIn = None,
 ) -> Cleaned:

@@ -30,7 +30,11 @@ from statwright.writers.beside import free_names, write_beside
 from statwright.writers.writer import check_table_output
 
 _MODEL_ENDING = ".model"
-SavedModel = Annotated[Destination, "Write the model to this file, for predict."]
+SavedModel = Annotated[
+    Destination,
+    FilePath(writes=True, ending=_MODEL_ENDING),
+    "Write the model to this file, for predict.",
+]
 
 
 class _Counts(Result):

@@ -8,7 +8,15 @@ from typing import Annotated, TypedDict, Unpack
 
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
-from statwright.core.options import ColumnName, FilePath, FormulaText, FreeText, LevelName, Range
+from statwright.core.options import (
+    Address,
+    ColumnName,
+    FilePath,
+    FormulaText,
+    FreeText,
+    LevelName,
+    Range,
+)
 from statwright.readers.counts import with_counts
 from statwright.readers.options import (
     BoundsRule,
@@ -103,6 +111,7 @@ class ReadingOptions(TypedDict, total=False):
     ]
     master: Annotated[
         str | None,
+        Address(),
         READING,
         "Spark's master, such as yarn or spark://host:7077. The default is this machine's cores.",
     ]

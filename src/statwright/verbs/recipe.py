@@ -85,6 +85,8 @@ class Recipe:
     recode = _chained(kinds.labels.Recode)
     group_levels = _chained(kinds.labels.GroupLevels)
     order_levels = _chained(kinds.labels.OrderLevels)
+    reverse = _chained(kinds.labels.Reverse)
+    correct = _chained(kinds.labels.Correct)
     mark_missing = _chained(kinds.labels.MarkMissing)
     drop_missing = _chained(kinds.gaps.DropMissing)
     flag_missing = _chained(kinds.gaps.FlagMissing)

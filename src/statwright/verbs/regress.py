@@ -8,7 +8,7 @@ from typing import Annotated, Literal, SupportsFloat, Unpack
 from statwright.analysis.regression.request import Missing, ModelQuestion, RegressionRequest
 from statwright.analysis.regression.running import run_regression
 from statwright.core.arguments import verb
-from statwright.core.options import ColumnName, FormulaText, Group, LevelName, Range
+from statwright.core.options import ColumnName, FormulaText, Group, LevelName, ModelFormula, Range
 from statwright.core.result import Value
 from statwright.methods.imputation.request import Imputing
 from statwright.models.error_kinds import ErrorsName, errors_asked
@@ -102,12 +102,12 @@ def regress(
     data: Input,
     formula: Annotated[
         str,
-        FormulaText(),
+        ModelFormula(),
         'Such as "y ~ x + log(z) + g * x + I(x**2)". A dot is every other column. '
         '"(1 + x | subject)" lets the intercept and the slope of x differ among subjects.',
     ],
     *rivals: Annotated[
-        str, FormulaText(), "Further formulas, to compare with the first on the same rows."
+        str, ModelFormula(), "Further formulas, to compare with the first on the same rows."
     ],
     family: Annotated[
         FamilyName | Literal["cox"] | None,

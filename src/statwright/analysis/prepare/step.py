@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
-from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 
 from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.schema import conformed, hints_of
@@ -16,6 +16,7 @@ from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.options import ColumnName
 from statwright.core.progress import in_threads
 from statwright.engine.memory import THREADED_ROWS
 from statwright.engine.parts import Parts
@@ -23,6 +24,9 @@ from statwright.table.column import ColumnType
 
 L = TypeVar("L")
 Names = Sequence[str]
+# The markers tell a form what to offer. Validation sees only the plain types.
+ColumnList = Annotated[Names, ColumnName()]
+NamedColumn = Annotated[str, ColumnName()]
 STEPS: dict[str, type["Step[Any]"]] = {}
 """Each step by its name in a recipe, which is that of its class in snake case."""
 
@@ -162,7 +166,7 @@ class EachColumn(Step[Mapping[str, L]], base=True):
     """A step that takes its columns one at a time: by default, all that have one of ``types``."""
 
     types: ClassVar[tuple[ColumnType, ...]] = ("number",)
-    columns: Names = ()
+    columns: ColumnList = ()
 
     @classmethod
     def learned_type(cls) -> Any:

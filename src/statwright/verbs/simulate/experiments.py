@@ -22,7 +22,7 @@ from statwright.writers.results import saved
 
 Drawn = Annotated[
     Data | None,
-    TableSource(),
+    TableSource(*sources.NAMES),
     f"A distribution ({words.listing(sources.NAMES, last='or', most=20)}), or a table. Leave it "
     "out with `cdf`.",
 ]

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sql import Undefined, evaluated
-from statwright.analysis.prepare.step import InPlace, Names, Step, require
+from statwright.analysis.prepare.step import ColumnList, InPlace, Step, require
+from statwright.core.options import FormulaText
 
 
 class Select(Step[None]):
     """Keep these columns, in this order. Counts and a sample's design stay too."""
 
-    columns: Names
+    columns: ColumnList
 
     def apply(self, sheet: Sheet, learned: None) -> Sheet:
         return sheet.only([*self.columns, *sheet.bookkeeping])
@@ -25,7 +26,7 @@ class Select(Step[None]):
 class Drop(Step[None]):
     """Remove these columns."""
 
-    columns: Names
+    columns: ColumnList
 
     def apply(self, sheet: Sheet, learned: None) -> Sheet:
         return sheet.without(self.columns)
@@ -48,7 +49,7 @@ class Derive(Step[None]):
     """Add or replace a column by a SQL expression."""
 
     name: str
-    expression: str
+    expression: Annotated[str, FormulaText()]
     _: KW_ONLY
     undefined: Undefined = "refuse"
 

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, replace
 from functools import partial
 from itertools import accumulate, compress
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from statwright.analysis.prepare.step import Across, Names, Spread, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.options import FilePath
 from statwright.engine.parts import Parts, chained
 
 
@@ -68,7 +70,7 @@ class Stack(Across[None]):
     ``source`` names a new column that says where each appended row came from.
     """
 
-    files: Sequence[str | object]
+    files: Annotated[Sequence[str | object], FilePath()]
     _: KW_ONLY
     source: str | None = None
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from datetime import date
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import polars as pl
 
@@ -13,6 +13,7 @@ from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import EachColumn, Step, require
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.options import ColumnName
 
 Part = Literal[
     "year", "quarter", "month", "week", "day", "weekday", "day_of_year", "weekend",
@@ -66,8 +67,8 @@ class DateDifference(Step[None]):
 
     name: str
     _: KW_ONLY
-    start: str
-    end: str
+    start: Annotated[str, ColumnName("date")]
+    end: Annotated[str, ColumnName("date")]
     unit: Span | Literal["months", "years"] = "days"
 
     def apply(self, sheet: Sheet, learned: None) -> Sheet:

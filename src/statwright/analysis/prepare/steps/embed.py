@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from statwright.analysis.prepare.sheet import MOST_NEW_COLUMNS, Sheet
 from statwright.analysis.prepare.step import EachColumn, methods, require
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.options import Address
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
 
 _MOST_WORDS, _USUAL_DIMENSIONS = 20_000, 768
@@ -61,7 +62,7 @@ class Embed(EachColumn[Embedding]):
     _: KW_ONLY
     method: Literal["tfidf", "sentence"] = "tfidf"
     dimensions: int = 16
-    model: str | None = None
+    model: Annotated[str | None, Address()] = None
     revision: str | None = None
 
     goes_with = methods(dimensions="tfidf", model="sentence", revision="sentence")

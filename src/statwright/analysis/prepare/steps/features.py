@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import combinations
 from math import comb
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import polars as pl
@@ -12,9 +12,10 @@ import polars as pl
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.sheet import Sheet, require_few
 from statwright.analysis.prepare.sheets import Sheets
-from statwright.analysis.prepare.step import Names, Step, require
+from statwright.analysis.prepare.step import ColumnList, Names, Step, require
 from statwright.analysis.prepare.steps.combine import columns_of, opened
 from statwright.core.findings import Finding
+from statwright.core.options import ColumnName, FilePath, LevelName
 from statwright.numerics.arrays import Floats
 
 _EARTH_RADIUS_KM = 6371.0088
@@ -26,7 +27,7 @@ class Interact(Step[None]):
     Numbers multiply, and labels combine. A number and a label need encode first.
     """
 
-    columns: Names
+    columns: ColumnList
     _: KW_ONLY
     degree: int = 2
 
@@ -59,7 +60,7 @@ class RowStatistic(Step[None]):
     It is missing unless the row has all of them, or ``at_least`` so many.
     """
 
-    columns: Names
+    columns: ColumnList
     _: KW_ONLY
     statistic: Literal["mean", "sum", "median", "sd", "min", "max", "count", "n_missing"] = "mean"
     name: str | None = None
@@ -105,10 +106,10 @@ class Distance(Step[Places]):
     """
 
     _: KW_ONLY
-    latitude: str
-    longitude: str
-    places: Mapping[str, Sequence[float]] | None = None
-    file: str | object | None = None
+    latitude: Annotated[str, ColumnName("number")]
+    longitude: Annotated[str, ColumnName("number")]
+    places: Annotated[Mapping[str, Sequence[float]] | None, LevelName(keys="text")] = None
+    file: Annotated[str | object | None, FilePath()] = None
     label: str = "name"
     name: str = "nearest"
 

@@ -10,7 +10,12 @@ import numpy as np
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
-from statwright.analysis.prepare.step import EachColumn, Names, Step, require
+from statwright.analysis.prepare.step import (
+    ColumnList,
+    EachColumn,
+    Step,
+    require,
+)
 from statwright.numerics.arrays import Flags, Floats
 
 
@@ -20,7 +25,7 @@ class DropMissing(Step[Sequence[str]]):
     With ``over``, drop those in which more than that share are.
     """
 
-    columns: Names = ()
+    columns: ColumnList = ()
     _: KW_ONLY
     what: Literal["rows", "columns"] = "rows"
     how: Literal["any", "all"] = "any"

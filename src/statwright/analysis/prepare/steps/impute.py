@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from zlib import crc32
 
 import numpy as np
@@ -17,9 +17,16 @@ from statwright.analysis.prepare.schema import Cell
 from statwright.analysis.prepare.series_fills import SeriesFill
 from statwright.analysis.prepare.sheet import Sheet, shown
 from statwright.analysis.prepare.sheets import Sheets
-from statwright.analysis.prepare.step import EachColumn, Names, Spread, methods, require
+from statwright.analysis.prepare.step import (
+    ColumnList,
+    EachColumn,
+    Spread,
+    methods,
+    require,
+)
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.options import ColumnName, LevelName
 from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED, Flags
 from statwright.numerics.selection import uniforms
@@ -49,10 +56,10 @@ class Impute(EachColumn[Filler]):
         "constant", "mean", "median", "mode", "random", "hotdeck",
         "interpolate", "previous", "regression", "knn", "em",
     ]  # fmt: skip
-    value: Cell | None = None
-    by: Names = ()
-    using: Names = ()
-    along: str | None = None
+    value: Annotated[Cell | None, LevelName()] = None
+    by: ColumnList = ()
+    using: ColumnList = ()
+    along: Annotated[str | None, ColumnName()] = None
     k: int = 5
     seed: int = DEFAULT_SEED
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, replace
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import polars as pl
@@ -12,10 +12,11 @@ from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.sheet import MOST_ROWS, Sheet
 from statwright.analysis.prepare.sheets import Sheets
-from statwright.analysis.prepare.step import Across, Names, Spread, require
+from statwright.analysis.prepare.step import Across, ColumnList, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import columns_of, opened, side_by_side
 from statwright.core import words
 from statwright.core.findings import Finding, Measured
+from statwright.core.options import FilePath
 from statwright.engine.frames import afford, delivered
 from statwright.engine.joining import Matches, Meeting
 from statwright.engine.parts import Parts, chained
@@ -37,9 +38,9 @@ class Join(Across[None]):
     ``to`` gives the other file's names for the keys, where they differ.
     """
 
-    file: str | object
+    file: Annotated[str | object, FilePath()]
     _: KW_ONLY
-    on: Names
+    on: ColumnList
     to: Names = ()
     how: Literal["left", "inner", "right", "full", "semi", "anti"] = "left"
     multiple: Literal["keep", "refuse"] = "keep"

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY
 from functools import partial
 from itertools import compress
 from operator import or_
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import polars as pl
@@ -15,10 +15,12 @@ from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.notes import Note
 from statwright.analysis.prepare.schema import Cell
 from statwright.analysis.prepare.sheet import Sheet
-from statwright.analysis.prepare.step import InPlace, require
+from statwright.analysis.prepare.step import InPlace, NamedColumn, Step, require
 from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core import words
+from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.options import LevelName
 from statwright.numerics.arrays import Flags
 
 
@@ -63,8 +65,8 @@ class Recode(InPlace[None]):
 
     types = ("category", "ordinal")
     _: KW_ONLY
-    values: Mapping[str, Cell]
-    other: Cell | None = None
+    values: Annotated[Mapping[str, Cell], LevelName(keys="level")]
+    other: Annotated[Cell | None, LevelName()] = None
 
     def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
         old, before = _spelled(list(self.values), sheet[name]), sheet.column(name)
@@ -88,7 +90,7 @@ class GroupLevels(InPlace[Sequence[str]]):
 
     types = ("category",)
     _: KW_ONLY
-    groups: Mapping[str, Sequence[Cell]] | None = None
+    groups: Annotated[Mapping[str, Sequence[Cell]] | None, LevelName(keys="text")] = None
     top: int | None = None
     min_count: int | None = None
     other: str = "other"
@@ -129,7 +131,7 @@ class OrderLevels(InPlace[Sequence[str]]):
 
     types = ("category", "ordinal")
     _: KW_ONLY
-    levels: Sequence[Cell] = ()
+    levels: Annotated[Sequence[Cell], LevelName()] = ()
     by: Literal["frequency", "alphabet"] | None = None
     ordinal: bool = False
 
@@ -155,12 +157,77 @@ class OrderLevels(InPlace[Sequence[str]]):
         return sheet.put(name, ordered, type="ordinal" if ranked else "category", declared=True)
 
 
+class Reverse(InPlace[None]):
+    """Turn a scale round, so that high becomes low.
+
+    A number needs the ``limits`` of its scale, such as 1 and 5, since its ends may not occur.
+    """
+
+    types = ("number", "ordinal")
+    _: KW_ONLY
+    limits: Sequence[float] = ()
+
+    def check(self) -> None:
+        require(bool(self.columns), "it needs the option columns.")
+        rising = len(self.limits) == 2 and -np.inf < self.limits[0] < self.limits[1] < np.inf
+        require(rising or not self.limits, "limits takes a low and a high end, such as [1, 5].")
+
+    def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
+        if (column := sheet.column(name)).type == "ordinal":
+            ranks = cells.recast(sheet[name], column.levels[::-1])
+            return sheet.put(name, ranks, type="ordinal", declared=True)
+        numbers = sheet.numbers(name)
+        require(bool(self.limits), f"{name} needs the limits of its scale, such as [1, 5].")
+        low, high = self.limits
+        sheet.refuse(name, (numbers < low) | (numbers > high), "which is outside the limits.")
+        turned = cells.from_floats(np.round(low + high - numbers, 12))
+        return sheet.rewrite(name, cells.whole_if_exact(turned))
+
+
+class Correct(Step[None]):
+    """Correct one cell, or with no ``value`` empty it. ``row`` is its number in the file.
+
+    Nothing changes unless that row holds what ``was`` lists, in this column and any others by
+    which it is known. So a replay on another table leaves another case alone.
+    """
+
+    column: NamedColumn
+    row: int
+    _: KW_ONLY
+    value: Annotated[Cell | None, LevelName()] = None
+    was: Annotated[Mapping[str, Cell], LevelName()]
+
+    def check(self) -> None:
+        require(self.column in self.was, f'was needs the old value of {self.column}, or "".')
+
+    def apply(self, sheet: Sheet, learned: None) -> Sheet:
+        name, values = self.column, sheet[self.column]
+        at = np.flatnonzero(sheet.rows == self.row)
+        for other, old in self.was.items():
+            held = cells.as_text(sheet[other].gather(at)).fill_null("")
+            at = at[(held == _spelled([old], sheet[other])[0]).to_numpy()]
+        new = cells.like([self.value], values)
+        if self.value is not None and new.has_nulls():
+            kind, given = sheet.column(name).kind, words.quoted(words.label_of(self.value))
+            raise StatwrightError(f"{name} is {kind}, so it cannot hold {given}.")
+        is_other = np.ones(len(sheet), dtype=np.bool_)
+        is_other[at] = False
+        values, new = cells.together(values, new, full=[True, self.value is not None])
+        sheet = sheet.rewrite(name, values.zip_with(pl.Series(is_other), new))
+        return sheet.noting(Note(partial(_uncorrected, name, self.row), len(at)))
+
+
+def _uncorrected(name: str, row: int, n_found: int) -> Finding | None:
+    message = f"row {row:,} is not the one that was corrected, so its {name} was left alone."
+    return None if n_found else Finding("absent_value", "caution", message, (name,))
+
+
 class MarkMissing(InPlace[None]):
     """Make these ``codes`` missing, and numbers ``below`` or ``above`` a limit."""
 
     types = ()
     _: KW_ONLY
-    codes: Sequence[Cell] = ()
+    codes: Annotated[Sequence[Cell], LevelName()] = ()
     below: float | None = None
     above: float | None = None
 

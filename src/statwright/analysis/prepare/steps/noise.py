@@ -10,7 +10,13 @@ from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.fills import Regression
 from statwright.analysis.prepare.sheet import Sheet
-from statwright.analysis.prepare.step import EachColumn, InPlace, Names, methods, require
+from statwright.analysis.prepare.step import (
+    ColumnList,
+    EachColumn,
+    InPlace,
+    methods,
+    require,
+)
 from statwright.analysis.prepare.steps.bins import EDGES, MOST_BINS, placed
 from statwright.analysis.prepare.transformations import bin_ends
 from statwright.core.findings import Finding
@@ -105,7 +111,7 @@ class Smooth(InPlace[Smoother]):
     method: Literal["mean", "median", "boundary", "regression"] = "mean"
     bins: int = 10
     binning: Literal["depth", "width", "kmeans"] = "depth"
-    using: Names = ()
+    using: ColumnList = ()
 
     goes_with = methods(
         bins="mean median boundary", binning="mean median boundary", using="regression"

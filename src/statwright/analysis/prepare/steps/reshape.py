@@ -13,7 +13,7 @@ from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.grouping import Statistic, grouped
 from statwright.analysis.prepare.sheet import Sheet, require_few
 from statwright.analysis.prepare.sheets import Sheets
-from statwright.analysis.prepare.step import Across, Names, Spread, require
+from statwright.analysis.prepare.step import Across, ColumnList, NamedColumn, Names, Spread, require
 from statwright.analysis.prepare.steps.combine import concatenated
 from statwright.engine.frames import Frames
 from statwright.engine.grouping import starts_of_groups
@@ -33,9 +33,9 @@ class Pivot(Across[Sequence[str]]):
     """
 
     _: KW_ONLY
-    names: str
-    values: str
-    by: Names = ()
+    names: NamedColumn
+    values: NamedColumn
+    by: ColumnList = ()
     statistic: Statistic | None = None
     prefix: str = ""
 
@@ -90,7 +90,7 @@ class Pivot(Across[Sequence[str]]):
 class Unpivot(Across[None]):
     """Turn columns into rows: their names go in ``names``, and their cells in ``values``."""
 
-    columns: Names
+    columns: ColumnList
     _: KW_ONLY
     names: str = "name"
     values: str = "value"
@@ -118,7 +118,7 @@ class Unpivot(Across[None]):
 class Aggregate(Across[None]):
     """Make a row for each group, with its size ``n`` and statistics as ``{kg = ["mean"]}``."""
 
-    by: Names = ()
+    by: ColumnList = ()
     statistics: Mapping[str, Sequence[Statistic]] | None = None
     _: KW_ONLY
     count: str = "n"

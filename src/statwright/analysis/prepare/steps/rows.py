@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY
 from operator import add
+from typing import Annotated
 
 import numpy as np
 import polars as pl
@@ -9,8 +10,16 @@ import polars as pl
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.sql import Undefined, evaluated
-from statwright.analysis.prepare.step import Across, Names, Spread, Step, require
+from statwright.analysis.prepare.step import (
+    Across,
+    ColumnList,
+    Names,
+    Spread,
+    Step,
+    require,
+)
 from statwright.core.findings import Finding
+from statwright.core.options import FormulaText
 from statwright.engine.frames import Frames
 from statwright.engine.hashing import Keep, kept_rows
 from statwright.engine.sorting import arranged
@@ -20,7 +29,7 @@ from statwright.numerics.arrays import Flags
 class Filter(Step[None]):
     """Keep the rows in which a SQL condition holds."""
 
-    where: str
+    where: Annotated[str, FormulaText()]
     _: KW_ONLY
     undefined: Undefined = "refuse"
 
@@ -40,7 +49,7 @@ class Sort(Across[None]):
     ``descending`` is true, or lists the columns of ``by`` that run from high to low.
     """
 
-    by: Names
+    by: ColumnList
     _: KW_ONLY
     descending: bool | Names = False
 
@@ -66,7 +75,7 @@ class Sort(Across[None]):
 class Deduplicate(Across[None]):
     """Keep one of the rows that agree in these columns, or in all. ``none`` keeps no such row."""
 
-    columns: Names = ()
+    columns: ColumnList = ()
     _: KW_ONLY
     keep: Keep = "first"
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.sheet import Sheet
-from statwright.analysis.prepare.step import InPlace, Names, Step, require
+from statwright.analysis.prepare.step import InPlace, NamedColumn, Names, Step, require
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
@@ -113,7 +113,7 @@ def _with_parts(sheet: Sheet, column: str, into: Names, parts: pl.Series, why: s
 class Split(Step[None]):
     """Divide text at a separator into new columns. The last takes all that is left."""
 
-    column: str
+    column: NamedColumn
     _: KW_ONLY
     into: Names
     separator: str = " "
@@ -130,7 +130,7 @@ class Split(Step[None]):
 class Extract(Step[None]):
     """Make a new column from each group of a regular expression, or from all that it matches."""
 
-    column: str
+    column: NamedColumn
     _: KW_ONLY
     pattern: str
     into: Names
