@@ -31,11 +31,16 @@ def page(result: "Result", *, static: bool) -> str:
     """A whole document. Its policy lets it run its own scripts and fetch nothing."""
     progress.announce("Writing the page")
     scripts = [_asset("vega.js")] if result.charts and not static else []
-    scripts.append(_asset("page.js"))
+    scripts.append(_asset("blocks.js") + _asset("page.js"))
     digests = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src {allowed}"
     return _render("page.html", result, static=static, scripts=scripts, policy=policy)
+
+
+def fragment(result: "Result") -> str:
+    """The conclusion and the blocks, for a page that has ``blocks.css`` and ``blocks.js``."""
+    return _render("fragment.html", result, static=False)
 
 
 def notebook_view(result: "Result") -> str:
