@@ -103,6 +103,13 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Default:
+    """The default of an option in a TypedDict, which has no other way to state one."""
+
+    value: Any
+
+
+@dataclass(frozen=True)
 class Range:
     """Each number must be finite and lie from ``low`` to ``high``, or ``above`` and ``below``.
 
@@ -155,7 +162,8 @@ class Option:
             return next((note for note in reversed(notes) if isinstance(note, sort)), None)
 
         usual = Group("Options" if parameter.kind is parameter.KEYWORD_ONLY else "Input")
-        plain = parameter.replace(annotation=hint)
+        default = stated.value if (stated := last(Default)) else parameter.default
+        plain = parameter.replace(annotation=hint, default=default)
         return cls(plain, last(str) or "", (last(Group) or usual).title, last(Marker), last(Range))
 
     @property

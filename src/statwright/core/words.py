@@ -1,6 +1,7 @@
 """Numbers and lists as they read in a sentence or a printed table."""
 
 import math
+import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
@@ -200,3 +201,12 @@ def opening(name: str) -> str:
 def capital(text: str) -> str:
     """Our own phrase at the start of a sentence. Any names within it keep their case."""
     return text[:1].upper() + text[1:]
+
+
+def words_of(name: str) -> str:
+    """The words in a column's name, in lower case and without its digits.
+
+    >>> words_of("OrderNo"), words_of("follow_up.2")
+    ('order no', 'follow up')
+    """
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

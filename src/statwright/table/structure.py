@@ -23,6 +23,7 @@ class Structure:
     start: str | None = None
     weights: str | None = None
     counts: str | None = None
+    may_be_guessed: bool = True
 
     @classmethod
     def carried_by(cls, names: Collection[str], details: Mapping[str, str]) -> Self:
@@ -31,6 +32,10 @@ class Structure:
             return cls(weights=survey_columns.WEIGHT)
         return cls(weights=survey_columns.stated_weight(names, details))
 
+    def as_plain_rows(self) -> Self:
+        """Independent and complete rows, as the user says that they are."""
+        return type(self)(counts=self.counts, may_be_guessed=False)
+
     @property
     def columns(self) -> list[str]:
-        return [name for name in astuple(self) if name is not None]
+        return [name for name in astuple(self) if isinstance(name, str)]

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.audit.checks import Given, requested_checks
 from statwright.analysis.audit.result import AuditResult, audit_table
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName, FormulaText, Group, LevelName
 from statwright.verbs.common import opened, opened_as_stored
-from statwright.verbs.options import Columns, CountsIn, Input
+from statwright.verbs.options import Columns, Input, RowOptions
 
 _CHECKS = Group("Your own checks")
 
@@ -44,7 +44,7 @@ def audit(
         _CHECKS,
         'Check a SQL condition in each row, such as "stop >= start". Put ; between several.',
     ] = None,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> AuditResult:
     """Find what is wrong with a table, ranked by how much it can change an answer.
 
@@ -61,9 +61,9 @@ def audit(
     (315,)
     """
     named = list(dict.fromkeys(flat(columns)))
-    table = opened_as_stored(data, counts_in, *named)
+    table = opened_as_stored(data, rows, *named)
     checks = list(requested_checks(table, range or {}, allowed or {}, unique, require or ()))
     checked = [name for check in checks for name in check.columns]
     # Uniqueness is a claim about the stored rows, so it leaves a table of counts unexpanded.
-    table = opened(table, None, *named, *checked, *(table.names() if unique else ()))
+    table = opened(table, {}, *named, *checked, *(table.names() if unique else ()))
     return replace(audit_table(table, named, checks), inputs=table.source.paths)

@@ -1,6 +1,6 @@
 """The ``cluster`` verb."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.multivariate.clustering import Linkage, Method, clustered
 from statwright.analysis.multivariate.clustering_text import ClusterResult, clustering_result
@@ -11,7 +11,7 @@ from statwright.core.options import Range
 from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import CountsIn, Destination, Input, Numbers, Seed
+from statwright.verbs.options import Destination, Input, Numbers, RowOptions, Seed
 from statwright.writers.results import check_either
 from statwright.writers.row_output import delivered, in_parts_of
 
@@ -41,7 +41,7 @@ def cluster(
         "result (.html, .md, .json, .svg, .png, .pdf).",
     ] = None,
     seed: Annotated[Seed, "The seed for random starts and samples."] = DEFAULT_SEED,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> ClusterResult:
     """Divide the rows into groups that are alike, and profile each group.
 
@@ -59,7 +59,7 @@ def cluster(
     if linkage and method != "hierarchical":
         wanted = option("method", "hierarchical")
         raise StatwrightError(f"{option('linkage')} goes with {wanted}, not {method}.")
-    table = opened(data, counts_in, *flat(columns))
+    table = opened(data, rows, *flat(columns))
     path = check_either(output, table.source.paths)
     measures = Measures.of(table, flat(columns), "cluster the rows", scaled=scale)
     found = clustered(measures, method, k, linkage or "ward", seed)

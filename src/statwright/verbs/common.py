@@ -9,27 +9,29 @@ from statwright.readers.counts import with_evident_counts
 from statwright.table.periods import with_periods
 from statwright.table.table import Table
 from statwright.table.usage import require_settled
-from statwright.verbs.options import Data
+from statwright.verbs.options import Data, RowOptions
 from statwright.verbs.read import read
 
 
-def opened_as_stored(data: Data, counts_in: str | None, *named: str | None) -> Table:
+def opened_as_stored(data: Data, rows: RowOptions, *named: str | None) -> Table:
     """The table with each column that the user named, date:month too. No counts are guessed."""
-    table = with_periods(read(data, counts_in=counts_in), named)
+    table = with_periods(read(data, counts_in=rows.get("counts_in")), named)
+    if not rows.get("structure", True):
+        table = replace(table, structure=table.structure.as_plain_rows())
     for name in named:
         if name is not None:
             table.column(name)
     return table
 
 
-def opened(data: Data, counts_in: str | None, *named: str | None) -> Table:
+def opened(data: Data, rows: RowOptions, *named: str | None) -> Table:
     """The same, with the counts of an evident table of counts applied unless they are named."""
-    return with_evident_counts(opened_as_stored(data, counts_in, *named), named)
+    return with_evident_counts(opened_as_stored(data, rows, *named), named)
 
 
-def opened_for_inference(data: Data, counts_in: str | None, *named: str | None) -> Table:
+def opened_for_inference(data: Data, rows: RowOptions, *named: str | None) -> Table:
     """The same for a test or a model, which refuses a column that has an unsettled problem."""
-    table = opened(data, counts_in, *named)
+    table = opened(data, rows, *named)
     require_settled(table, named)
     return table
 

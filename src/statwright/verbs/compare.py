@@ -13,8 +13,8 @@ from statwright.methods.imputation.request import Imputing
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.imputation_options import GAPS, ImputationOptions
-from statwright.verbs.options import CHALLENGES, Cite, CountsIn, Event, Input, Seed
+from statwright.verbs.imputation_options import GAPS, RowAndGapOptions
+from statwright.verbs.options import CHALLENGES, Cite, Event, Input, Seed
 from statwright.verbs.test import options
 
 
@@ -58,8 +58,7 @@ def compare(
     seed: Seed = DEFAULT_SEED,
     steps: options.Steps = False,
     cite: Cite = False,
-    counts_in: CountsIn = None,
-    **gaps: Unpack[ImputationOptions],
+    **shared: Unpack[RowAndGapOptions],
 ) -> ComparisonResult:
     """Compare an outcome between groups, by the analysis that its type and the design call for.
 
@@ -80,10 +79,10 @@ def compare(
     names = flat(columns)
     paired = paired or (len(names) > 1 and not independent)
     layout = GroupLayout.crossing(names, by, subject, paired, event).paired_unless(independent)
-    imputing = Imputing.requested(missing, seed, gaps)
+    imputing = Imputing.requested(missing, seed, shared)
     follow_up = survival.follow_up_of(layout.columns, status, start, event, horizon=horizon)
     used = [*layout.names, status, start, *imputing.plan.auxiliary]
-    table = opened_for_inference(data, counts_in, *used)
+    table = opened_for_inference(data, shared, *used)
     kind = "number" if follow_up else outcome_kind(table, layout)
     asked = Asked(alternative, level, steps, cite)
     question = GroupQuestion(layout, kind, asked, seed, challenge, randomized)

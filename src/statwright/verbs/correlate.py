@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from math import isnan
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.describe.correlation import CorrelateResult, correlation_result
 from statwright.analysis.describe.correlation_challenge import correlation_trial
@@ -14,7 +14,15 @@ from statwright.core.options import ColumnName
 from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import CHALLENGES, Cite, Columns, CountsIn, Input, Level, Seed
+from statwright.verbs.options import (
+    CHALLENGES,
+    Cite,
+    Columns,
+    Input,
+    Level,
+    RowOptions,
+    Seed,
+)
 
 
 @verb
@@ -46,7 +54,7 @@ def correlate(
         "The seed of the challenges, and of a sample for Kendall's tau on a table beyond memory.",
     ] = DEFAULT_SEED,
     cite: Cite = False,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> CorrelateResult:
     """Measure how number columns move together, with an interval and a p-value for each pair.
 
@@ -60,7 +68,7 @@ def correlate(
     0.8712
     """
     named, holding = flat(columns), list(dict.fromkeys(holding))
-    given = opened_for_inference(data, counts_in, *named, *holding)
+    given = opened_for_inference(data, rows, *named, *holding)
     pairs = pairs_among(given, named, holding)
     if randomized and len(named) != 2:
         raise StatwrightError(

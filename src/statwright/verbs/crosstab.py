@@ -1,13 +1,13 @@
 """The ``crosstab`` verb."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.describe.crosstab import CrosstabResult, Shares, cross
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import GROUPS, Columns, CountsIn, Input
+from statwright.verbs.options import GROUPS, Columns, Input, RowOptions
 
 _Labels = Annotated[Columns, ColumnName(*GROUPS)]
 
@@ -24,7 +24,7 @@ def crosstab(
         _Labels, "Make one table for each value of this column, or each combination of several."
     ] = (),
     shares: Annotated[Shares, "Which shares to print. The JSON always has all of them."] = "row",
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> CrosstabResult:
     """Count the combinations of two columns, with their shares and Cramér's V.
 
@@ -43,5 +43,5 @@ def crosstab(
         raise StatwrightError("Name two columns to cross: one for the side, and one for the top.")
     if len(set(names)) < len(names):
         raise StatwrightError("A column is named twice. Name different columns to cross.")
-    table = opened(data, counts_in, *names)
+    table = opened(data, rows, *names)
     return finished(cross(table, down, across, within, shares), table, names)

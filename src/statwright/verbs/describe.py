@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.describe.description import DescribeRequest, DescribeResult, describe_table
 from statwright.analysis.describe.survival import describe_survival
@@ -14,7 +14,7 @@ from statwright.methods.survey.design import Roles
 from statwright.numerics.quantiles import QuantileType
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import Columns, CountsIn, Input, Level, OneColumn
+from statwright.verbs.options import Columns, Input, Level, OneColumn, RowOptions
 
 _RETURNS, _SURVEY = Group("Returns on an investment"), Group("Surveys")
 _Label = Annotated[OneColumn, _SURVEY]
@@ -75,7 +75,7 @@ def describe(
     level: Annotated[
         Level, "The confidence level of a population's estimates, or of survival."
     ] = 0.95,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> DescribeResult:
     """Summarise each column: its centre, spread, shape and gaps.
 
@@ -99,7 +99,7 @@ def describe(
         raise StatwrightError(f"{option('periods_per_year')} needs {option('risk_free')}.")
     named = list(dict.fromkeys(flat(columns)))
     given = Roles(weights, strata, [(cluster, None, population)])
-    table = opened(data, counts_in, *named, *by, *given.names, status, start)
+    table = opened(data, rows, *named, *by, *given.names, status, start)
     roles = given.completed(table, carried=design)
     needing = {"event": event, "times": times, "horizon": horizon}
     if follow_up := survival.follow_up_of(named, status, start, event, **needing):

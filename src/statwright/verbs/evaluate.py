@@ -1,6 +1,6 @@
 """The ``evaluate`` verb."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.learn.class_columns import PredictionColumns
 from statwright.analysis.learn.evaluation import evaluate_counts
@@ -11,7 +11,14 @@ from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Range
 from statwright.core.spelling import current, option_list
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import TYPED, CountsIn, Level, Numbers, OptionalInput, PositiveClass
+from statwright.verbs.options import (
+    TYPED,
+    Level,
+    Numbers,
+    OptionalInput,
+    PositiveClass,
+    RowOptions,
+)
 
 _Count = Annotated[int | None, Range(0, below=2**53), TYPED]
 
@@ -40,7 +47,7 @@ def evaluate(
     fn: Annotated[_Count, "The count of false negatives."] = None,
     tn: Annotated[_Count, "The count of true negatives."] = None,
     level: Level = 0.95,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> ScoresResult:
     """Score predictions against what happened, from columns or from four counts.
 
@@ -68,5 +75,5 @@ def evaluate(
         needed = f"give {option_list('predicted', 'score', last='or')}, as in: {example}"
         raise StatwrightError(f"Name the column of true values, and {needed}.")
     asked = PredictionColumns(actual, predicted, scores, event, threshold)
-    table = opened_for_inference(data, counts_in, *asked.names)
+    table = opened_for_inference(data, rows, *asked.names)
     return finished(evaluate_columns(table, asked, level), table, asked.names)

@@ -1,12 +1,12 @@
 """The ``head`` verb."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.describe.rows import HeadResult, first_rows
 from statwright.core.arguments import flat, verb
 from statwright.core.options import Range
 from statwright.verbs.common import finished, opened_as_stored
-from statwright.verbs.options import Columns, CountsIn, Input
+from statwright.verbs.options import Columns, Input, RowOptions
 
 
 @verb
@@ -14,7 +14,7 @@ def head(
     data: Input,
     *columns: Annotated[Columns, "The columns to show. By default, all."],
     n: Annotated[int, Range(0), "How many rows to show."] = 10,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> HeadResult:
     """Show the first rows, and how the table was read.
 
@@ -26,6 +26,6 @@ def head(
     >>> sw.head(sw.penguins(), n=2).tables["rows"][1]["body_mass_g"]
     3800
     """
-    table = opened_as_stored(data, counts_in, *flat(columns))
+    table = opened_as_stored(data, rows, *flat(columns))
     names = list(dict.fromkeys(flat(columns))) or table.names()
     return finished(first_rows(table, names, n), table, names)

@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 from statwright.core.options import ColumnName, Group, LevelName, Range
 from statwright.methods.imputation.cases import Imputer
-from statwright.verbs.options import Columns
+from statwright.verbs.options import Columns, RowOptions
 
 GAPS = Group("Missing values")
 
@@ -39,3 +39,7 @@ class ImputationOptions(TypedDict, total=False):
         GAPS,
         "Shift them only in the rows that have this level.",
     ]
+
+
+class RowAndGapOptions(RowOptions, ImputationOptions, total=False):
+    """All the shared options of a verb that can impute."""

@@ -1,7 +1,7 @@
 """The ``learn`` verb."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.learn.request import LearningRequest, ModelName
 from statwright.analysis.learn.running import run_learning
@@ -11,7 +11,15 @@ from statwright.core.options import ColumnName, Group, Range
 from statwright.core.result import Value
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import Columns, CountsIn, Input, Level, OneColumn, PositiveClass, Seed
+from statwright.verbs.options import (
+    Columns,
+    Input,
+    Level,
+    OneColumn,
+    PositiveClass,
+    RowOptions,
+    Seed,
+)
 from statwright.verbs.predict import Fitted, SavedModel, model_path
 
 _TESTING = Group("Testing")
@@ -81,7 +89,7 @@ def learn(
     save: SavedModel = None,
     level: Level = 0.95,
     seed: Annotated[Seed, "The seed for the folds, the sample and the models."] = DEFAULT_SEED,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> LearningResult:
     """Predict a class or a number from the other columns, and say how well that works on new rows.
 
@@ -102,7 +110,7 @@ def learn(
     request = LearningRequest(
         target, *names, event, threshold, folds, holdout, group, time, most_rows, level, seed
     )
-    table = opened_for_inference(data, counts_in, *request.columns)
+    table = opened_for_inference(data, rows, *request.columns)
     path, run = model_path(save, table), run_learning(table, request)
     result = finished(run.result, table, [*request.columns, *run.features])
     return LearningResult.kept(result, run.model, path)

@@ -1,18 +1,18 @@
 """The ``missing`` verb."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.missing.overview import MissingResult, overview
 from statwright.core.arguments import flat, verb
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import Columns, CountsIn, Input
+from statwright.verbs.options import Columns, Input, RowOptions
 
 
 @verb
 def missing(
     data: Input,
     *columns: Annotated[Columns, "The columns to look at. By default, all."],
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> MissingResult:
     """Show where values are missing, and whether the rows with gaps differ from the rest.
 
@@ -26,6 +26,6 @@ def missing(
     >>> sw.missing(sw.penguins()).n_incomplete
     11
     """
-    table = opened(data, counts_in, *flat(columns))
+    table = opened(data, rows, *flat(columns))
     names = list(dict.fromkeys(flat(columns))) or table.names()
     return finished(overview(table, names), table, names)

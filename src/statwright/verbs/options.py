@@ -2,12 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import IO, Annotated, Any, Protocol
+from typing import IO, Annotated, Any, Protocol, TypedDict
 
-from statwright.core.options import ColumnName, FilePath, Group, LevelName, Range, TableSource
+from statwright.core.options import (
+    ColumnName,
+    Default,
+    FilePath,
+    Group,
+    LevelName,
+    Range,
+    TableSource,
+)
 
 READING, OUTPUT, TYPED = Group("Reading"), Group("Output"), Group("Typed figures")
-CHALLENGES = Group("Challenges")
+CHALLENGES, STRUCTURE = Group("Challenges"), Group("What a row is")
 GROUPS = ("category", "ordinal")
 
 
@@ -49,6 +57,25 @@ CountsIn = Annotated[
     "The column that says how many cases each row stands for, or none to take each row as "
     "one case.",
 ]
+Cluster = Annotated[
+    OneColumn,
+    STRUCTURE,
+    "The column whose rows belong together, such as a patient's visits or a school's pupils. By "
+    "default, an evident one.",
+]
+Time = Annotated[
+    str | None,
+    ColumnName("number", "date", "ordinal"),
+    STRUCTURE,
+    "The column along which the rows form a series. By default, an evident one.",
+]
+SurveyWeights = Annotated[
+    str | None,
+    ColumnName("number"),
+    STRUCTURE,
+    "The column that says how many of the population each row stands for. By default, an evident "
+    "one.",
+]
 Level = Annotated[float, Range(above=0, below=1), "The confidence level of the intervals."]
 Seed = Annotated[int, Range(0), "The seed of any random draws."]
 Cite = Annotated[bool, OUTPUT, "Give the result as a line in APA style."]
@@ -64,3 +91,16 @@ PositiveClass = Annotated[
     Event,
     "Which of two classes is positive. By default the yes-like label, else 1, else the rarer.",
 ]
+
+
+class RowOptions(TypedDict, total=False):
+    """How to take a table's rows. Every verb that analyses a table has these options."""
+
+    counts_in: CountsIn
+    structure: Annotated[
+        bool,
+        Default(True),
+        STRUCTURE,
+        "Find clusters, a time axis, censoring and sampling weights, and allow for them. Turn it "
+        "off to take the rows as independent and complete.",
+    ]

@@ -1,6 +1,6 @@
 """The ``outliers`` verb."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.audit.outlier_rule import Method, OutlierRule
 from statwright.analysis.audit.outliers import OutliersResult, find_outliers
@@ -8,7 +8,7 @@ from statwright.core.arguments import flat, verb
 from statwright.core.options import Range
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import CountsIn, Input, Numbers, Seed
+from statwright.verbs.options import Input, Numbers, RowOptions, Seed
 
 
 @verb
@@ -45,7 +45,7 @@ def outliers(
         int, Range(1), "The most outliers to list, the farthest first. All are counted."
     ] = 10_000,
     seed: Annotated[Seed, "The seed for random starts and samples."] = DEFAULT_SEED,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> OutliersResult:
     """List the values or rows that lie far from the rest.
 
@@ -64,6 +64,6 @@ def outliers(
     """
     rule = OutlierRule(method, threshold or 0, alpha, classical, clusters, log, most, seed)
     rule.check_options()
-    table = opened(data, counts_in, *flat(columns))
+    table = opened(data, rows, *flat(columns))
     result, used = find_outliers(table, flat(columns), rule)
     return finished(result, table, used)

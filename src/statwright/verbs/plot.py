@@ -1,7 +1,7 @@
 """The ``plot`` verb."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Unpack
 
 from statwright.analysis.describe.plots import Kind, PlotResult, Style, draw
 from statwright.analysis.describe.survival import plot_survival
@@ -12,7 +12,7 @@ from statwright.core.options import ColumnName, Range
 from statwright.core.spelling import option
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import GROUPS, Columns, CountsIn, Input
+from statwright.verbs.options import GROUPS, Columns, Input, RowOptions
 
 
 @verb
@@ -55,7 +55,7 @@ def plot(
     status: survival.Status = None,
     event: survival.StatusEvent = None,
     start: survival.Start = None,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> PlotResult:
     """Draw one chart of the columns. It holds binned data, so it stays small on any table.
 
@@ -73,7 +73,7 @@ def plot(
         raise StatwrightError(
             f"{option('whiskers')} takes two percentiles outside the quartiles, such as 5,95."
         )
-    table = opened(data, counts_in, *flat(columns), *by, status, start)
+    table = opened(data, rows, *flat(columns), *by, status, start)
     style = Style(bins, density, bandwidth, whiskers, statistic, fit, method)
     if follow_up := survival.follow_up_of(flat(columns), status, start, event, event=event):
         survival.refuse_with_status(kind=kind, **dict.fromkeys(style.chosen, True))

@@ -142,7 +142,7 @@ def predict(
     else:
         fitted, inputs = load_model(path_of(model)), [path_of(model)]
     needed = [one.variable.name for one in fitted.inputs if not one.optional]
-    table = opened_as_stored(data, None, *needed)
+    table = opened_as_stored(data, {}, *needed)
     if table.counts_in is not None:
         raise StatwrightError(
             f"Each row gets one prediction, so read the table without {option('counts_in')}."

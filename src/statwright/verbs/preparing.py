@@ -69,7 +69,9 @@ def opened_whole(
     stored: Table, counts_in: str | None, named: Iterable[str]
 ) -> tuple[Table, Sheets]:
     """The table, and every stored row of it, those that count no case too."""
-    table = opened(stored, counts_in, *(name for name in named if name in stored.columns))
+    table = opened(
+        stored, {"counts_in": counts_in}, *(name for name in named if name in stored.columns)
+    )
     sheets = Sheets.of_table(table if counts_in == NO_COUNTS else stored, table.counts_in)
     return table, with_repeated_hours(sheets, stored.written_cells, offsets_in)
 
@@ -92,7 +94,9 @@ def apply_recipe(
     named = (name for name in stored.names("number") if any(s.may_name(name) for s in steps))
     table, sheets = opened_whole(stored, counts_in, named)
     run = plan.run(steps, stored, replace(sheets, open=further), fit)
-    if sheets.blank.counts is None and (guessed := opened(stored, counts_in).counts_in):
+    if sheets.blank.counts is None and (
+        guessed := opened(stored, {"counts_in": counts_in}).counts_in
+    ):
         message = (
             f"{guessed} seems to count cases, but the recipe names it, so each row is taken as one "
             f"case. To weigh the rows by it, give {option('counts_in', guessed)}."

@@ -1,6 +1,6 @@
 """The ``reduce`` verb."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.multivariate.measures import Measures, for_each_row
 from statwright.analysis.multivariate.reduction import Method, Rotation, reduced
@@ -11,7 +11,7 @@ from statwright.core.options import Range
 from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import CountsIn, Input, Numbers, ScoresOutput, Seed
+from statwright.verbs.options import Input, Numbers, RowOptions, ScoresOutput, Seed
 from statwright.writers.results import check_either
 from statwright.writers.row_output import delivered
 
@@ -37,7 +37,7 @@ def reduce(
     ] = True,
     output: ScoresOutput = None,
     seed: Annotated[Seed, "The seed for the simulated noise and the random starts."] = DEFAULT_SEED,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> ReduceResult:
     """Summarise many number columns by a few principal components or common factors.
 
@@ -56,7 +56,7 @@ def reduce(
             f"{option('scale', False)} goes with {option('method', 'pca')}: factors do not depend "
             "on units."
         )
-    table = opened(data, counts_in, *flat(columns))
+    table = opened(data, rows, *flat(columns))
     path = check_either(output, table.source.paths)
     measures = Measures.of(table, flat(columns), "reduce the table", scaled=scale)
     found = reduced(measures, method, components, rotation, seed)

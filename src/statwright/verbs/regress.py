@@ -22,16 +22,16 @@ from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.table.table import Table
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened, opened_as_stored, opened_for_inference
-from statwright.verbs.imputation_options import GAPS, ImputationOptions
+from statwright.verbs.imputation_options import GAPS, RowAndGapOptions
 from statwright.verbs.options import (
     CHALLENGES,
     Cite,
     Columns,
-    CountsIn,
     Data,
     Event,
     Input,
     Level,
+    RowOptions,
     Seed,
 )
 from statwright.verbs.predict import Fitted, SavedModel, model_path
@@ -226,8 +226,7 @@ def regress(
         Seed, "The seed of the imputations, and of the sample in which a long table is challenged."
     ] = DEFAULT_SEED,
     cite: Cite = False,
-    counts_in: CountsIn = None,
-    **gaps: Unpack[ImputationOptions],
+    **shared: Unpack[RowAndGapOptions],
 ) -> RegressionResult:
     """Model an outcome from predictors, check the fit, and read it in the data's units.
 
@@ -253,11 +252,11 @@ def regress(
     question = ModelQuestion(
         at or {}, solve_for, target, tuple(means), tuple(within), tuple(contrast), marginal
     )
-    imputing = Imputing.requested(missing, seed, gaps)
+    imputing = Imputing.requested(missing, seed, shared)
     request = RegressionRequest(
         settings, question, missing, imputing, randomized, challenge, seed, cite
     )
-    table, formulas = _opened(data, counts_in, [formula, *rivals], request, status, start)
+    table, formulas = _opened(data, shared, [formula, *rivals], request, status, start)
     table, formulas, settings = censoring.settled(table, formulas, settings)
     request = replace(request, settings=settings)
     path, run = model_path(save, table), run_regression(table, formulas, request)
@@ -267,24 +266,24 @@ def regress(
 
 def _opened(
     data: Data,
-    counts_in: str | None,
+    rows: RowOptions,
     sources: Sequence[str],
     request: RegressionRequest,
     status: str | None,
     start: str | None,
 ) -> tuple[Table, list[Formula]]:
     """The table, and the formulas with their dots filled in."""
-    table = opened_as_stored(data, counts_in)
+    table = opened_as_stored(data, rows)
     # A dot must not make a column of counts look named, so formulas are first read without it.
     bare = [
         censoring.with_status(parse_formula(source, ["."], table.columns), status, start)
         for source in sources
     ]
-    table = opened(table, None, *(name for name in request.columns(bare) if name != "."))
+    table = opened(table, {}, *(name for name in request.columns(bare) if name != "."))
     usable, named = table.names("number", "category", "ordinal", "date"), request.columns()
     dot = [name for name in usable if name not in (*named, status, start)]
     formulas = [
         censoring.with_status(parse_formula(one, dot, table.columns), status, start)
         for one in sources
     ]
-    return opened_for_inference(table, None, *request.columns(formulas)), formulas
+    return opened_for_inference(table, {}, *request.columns(formulas)), formulas

@@ -1,7 +1,7 @@
 """The ``report`` verb, and the ``combine`` function."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
@@ -12,7 +12,7 @@ from statwright.reports.combined import combined
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.table.assembly import table_report
 from statwright.verbs.common import opened, opened_for_inference
-from statwright.verbs.options import CountsIn, Input, Seed
+from statwright.verbs.options import Input, RowOptions, Seed
 
 
 @verb
@@ -35,7 +35,7 @@ def report(
     seed: Annotated[
         Seed, "The seed of the samples in which a long table is searched, and of the prediction."
     ] = DEFAULT_SEED,
-    counts_in: CountsIn = None,
+    **row_options: Unpack[RowOptions],
 ) -> ReportResult:
     """Report on a whole table, or with `target` on what goes with one column, the answer first.
 
@@ -51,13 +51,13 @@ def report(
     >>> sw.report(sw.penguins(), target="sex", predict=False).n_tried
     7
     """
-    request = ReportRequest(seed, not rows, predict, counts_in)
+    request = ReportRequest(seed, not rows, predict, row_options.get("counts_in"))
     if target is None:
-        return table_report(opened(data, counts_in), request)
+        return table_report(opened(data, row_options), request)
     # Models and learners load SciPy, which the plain report does without.
     from statwright.reports.target.assembly import target_report
 
-    return target_report(opened_for_inference(data, counts_in, target), target, request)
+    return target_report(opened_for_inference(data, row_options, target), target, request)
 
 
 @verb

@@ -1,7 +1,7 @@
 """The ``scale`` verb."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.multivariate.reliability import SCORES, reliability_of, scoring_key
 from statwright.analysis.multivariate.reliability_text import ScaleResult, reliability_result
@@ -11,9 +11,9 @@ from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import (
     Columns,
-    CountsIn,
     Input,
     Level,
+    RowOptions,
     ScoresOutput,
     Seed,
 )
@@ -39,7 +39,7 @@ def scale(
     level: Level = 0.95,
     output: ScoresOutput = None,
     seed: Annotated[Seed, "The seed for the simulated noise and the random starts."] = DEFAULT_SEED,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> ScaleResult:
     """Score a questionnaire's scale, and measure how reliable that score is.
 
@@ -54,7 +54,7 @@ def scale(
     0.95
     """
     names = flat(items)
-    table = opened_for_inference(data, counts_in, *names)
+    table = opened_for_inference(data, rows, *names)
     path = check_either(output, table.source.paths)
     numbered, key = scoring_key(table, names, reverse, limits, min_items)
     found = reliability_of(numbered, key, level, seed)

@@ -24,13 +24,14 @@ class Imputing:
     @classmethod
     def requested(cls, missing: str, seed: int, options: Mapping[str, Any]) -> "Imputing":
         """From a verb's ``ImputationOptions``. Those that would be ignored are refused."""
-        given = {name: value for name, value in options.items() if value is not None}
+        own = ("imputations", "imputer", "iterations", "auxiliary", "delta", "delta_in")
+        given = {name: options[name] for name in own if options.get(name) is not None}
         delta, delta_in = given.pop("delta", None), given.pop("delta_in", {})
         plan = ImputationPlan(seed=seed, **given)
         if delta_in and delta is None:
             raise StatwrightError(f"{option('delta_in')} needs {option('delta', Blank('COLUMN'))}.")
         if missing != "impute" and (plan != ImputationPlan(seed=seed) or delta is not None):
-            named = option_list("imputations", "imputer", "iterations", "auxiliary", "delta")
+            named = option_list(*own[:-1])
             raise StatwrightError(f"{named} need {option('missing', 'impute')}.")
         return cls(plan, delta, delta_in)
 

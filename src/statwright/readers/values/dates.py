@@ -13,12 +13,13 @@ from statwright.core import words
 from statwright.core.calendar_names import MONTHS
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import Blank, read_option
+from statwright.core.words import words_of
 from statwright.readers.options import DateOrder
 from statwright.readers.values import calendar, clocks
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, is_gap
 from statwright.readers.values.reading import ColumnRules, Habit, Reading
-from statwright.readers.values.types import named_as_code, named_as_date, words_of
+from statwright.readers.values.types import named_as_code, named_as_date
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
 _DASHED = re.compile(r"\d\d-\d\d-\d\d")

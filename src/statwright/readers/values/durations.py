@@ -9,12 +9,12 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import Blank, read_option
+from statwright.core.words import words_of
 from statwright.readers.options import DurationForm
 from statwright.readers.values.calendar import DURATION, is_duration
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import Leftovers, is_gap
 from statwright.readers.values.reading import BLANKS, ColumnRules, Habit, Reading
-from statwright.readers.values.types import words_of
 
 _IN_MINUTES = re.compile(r"\b(mm? ss|min|mins|minutes|minuten|pace|lap|split|track|song|mp|toi)\b")
 _IN_HOURS = re.compile(r"\b(h|hrs?|hours|stunden|heures|horas|worked|overtime|sleep|slept)\b")

@@ -9,6 +9,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.level_order import known_ranks
 from statwright.core.spelling import abridged, read_option
+from statwright.core.words import words_of
 from statwright.engine.series import default_levels, to_labels
 from statwright.readers.values.cells import MOST_LEVELS, Cells
 from statwright.readers.values.steps import Steps
@@ -36,10 +37,6 @@ _DATE = re.compile(r"^(date|fecha)( |$)|^(day|week|month)$|(?<!to)(^| )(date|dat
 _FEW_LEVELS = 20
 _LONGEST_LABEL = 60
 _SMALLEST_CONTACT = 500
-
-
-def words_of(name: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def named_as_identifier(name: str) -> bool:

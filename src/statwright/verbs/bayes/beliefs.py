@@ -1,7 +1,7 @@
 """The ``bayes`` verbs."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.probability import belief, checks, hypotheses
 from statwright.analysis.probability.proportion import posterior
@@ -11,7 +11,14 @@ from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Group, Range
 from statwright.core.spelling import option, option_list
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import GROUPS, TYPED, CountsIn, Event, Level, OptionalInput
+from statwright.verbs.options import (
+    GROUPS,
+    TYPED,
+    Event,
+    Level,
+    OptionalInput,
+    RowOptions,
+)
 
 PRIOR = Group("Prior")
 Counts = Annotated[int | Sequence[int] | None, checks.COUNT, TYPED]
@@ -93,7 +100,7 @@ def proportion(
         "Give the Bayes factor for the null that the proportion is exactly this.",
     ] = None,
     level: Annotated[Level, "The probability in the credible interval."] = 0.95,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> ProportionPosterior:
     """Update a beta prior for a proportion, or compare groups as in an A/B test.
 
@@ -109,7 +116,11 @@ def proportion(
     """
     start = belief.beta_prior(prior, prior_mean, prior_sd)
     if data is None:
-        if successes is None or n is None or (column, by, event, counts_in) != (None,) * 4:
+        if (
+            successes is None
+            or n is None
+            or (column, by, event, rows.get("counts_in")) != (None,) * 4
+        ):
             counts = option_list("successes", "n")
             raise StatwrightError(f"Give either {counts}, or a table and its column.")
         return posterior(start, belief.typed_counts(successes, n, names), p, level, sequential)
@@ -118,6 +129,6 @@ def proportion(
             f"With a table, name its column of outcomes, and any other of groups with "
             f"{option('by')}. {option_list('successes', 'n', 'names')} are for typed counts."
         )
-    table = opened_for_inference(data, counts_in, column, by)
+    table = opened_for_inference(data, rows, column, by)
     observed = belief.column_counts(table, column, by, event)
     return finished(posterior(start, observed, p, level, sequential), table, [column, by])

@@ -1,6 +1,6 @@
 """The ``dist fit`` verb."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from statwright.analysis.probability.checks import POSITIVE, TRIALS
 from statwright.analysis.probability.fit import fit_distribution
@@ -9,7 +9,7 @@ from statwright.analysis.probability.results import DistributionFit
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import GROUPS, Columns, CountsIn, Event, Input, Level
+from statwright.verbs.options import GROUPS, Columns, Event, Input, Level, RowOptions
 
 
 @verb
@@ -29,7 +29,7 @@ def fit(
     ] = None,
     event: Annotated[Event, "For a Bernoulli: the value that counts as a success."] = None,
     level: Level = 0.95,
-    counts_in: CountsIn = None,
+    **rows: Unpack[RowOptions],
 ) -> DistributionFit:
     """Fit a distribution to a column by maximum likelihood, with a Q-Q chart.
 
@@ -45,7 +45,7 @@ def fit(
     names = flat(columns)
     family = family or ("multivariate-normal" if len(names) > 1 else "normal")
     request = FitRequest(family, level, trials, minimum, event)
-    table = opened_for_inference(data, counts_in, *names)
+    table = opened_for_inference(data, rows, *names)
     if not names and len(table.columns) == 1:
-        table = opened_for_inference(table, counts_in, *(names := tuple(table.columns)))
+        table = opened_for_inference(table, {}, *(names := tuple(table.columns)))
     return finished(fit_distribution(table, names, request), table, names)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, TypedDict, Unpack
+from typing import Annotated, Unpack
 
 from statwright.analysis.probability import checks, monte_carlo, sources
 from statwright.analysis.probability import draws as drawing
@@ -17,7 +17,16 @@ from statwright.core.options import ColumnName, FormulaText, Group, Range, Table
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.repeated_samples import Interval, Statistic
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import GROUPS, CountsIn, Data, Destination, Event, Level, Seed, Static
+from statwright.verbs.options import (
+    GROUPS,
+    Data,
+    Destination,
+    Event,
+    Level,
+    RowOptions,
+    Seed,
+    Static,
+)
 from statwright.writers.results import saved
 
 Drawn = Annotated[
@@ -39,7 +48,7 @@ Repeats = Annotated[
 ]
 
 
-class Origin(TypedDict, total=False):
+class Origin(RowOptions, total=False):
     """A distribution takes the same parameters as in ``dist``."""
 
     mean: Annotated[
@@ -78,7 +87,6 @@ class Origin(TypedDict, total=False):
         "The same for a CDF that runs straight between points: `cdf_points=[[0, 0], [5, 1]]`.",
     ]
     event: Annotated[Event, "For a column: draw 1 for this value and 0 for any other."]
-    counts_in: CountsIn
 
 
 def _simulated(
@@ -90,9 +98,10 @@ def _simulated(
     keep_labels: bool = False,
 ) -> SimulationResult:
     given = {name: value for name, value in origin.items() if value is not None}
+    given.pop("structure", None)
     if source is None or column is None:
         return sources.named(source, given).run(experiment, seed)
-    table = opened_for_inference(source, origin.get("counts_in"), column)
+    table = opened_for_inference(source, origin, column)
     result = sources.of_column(table, column, given, keep_labels).run(experiment, seed)
     return finished(result, table, [column])
 

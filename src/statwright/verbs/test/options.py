@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 from statwright.analysis.inference.designs.layout import Comparison, D
 from statwright.analysis.inference.designs.sources import DesignSource
@@ -13,7 +13,7 @@ from statwright.core.options import ColumnName, Range
 from statwright.core.result import R
 from statwright.numerics.distributions import Alternative
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Cite, Columns, CountsIn, Data, Level
+from statwright.verbs.options import GROUPS, OUTPUT, TYPED, Cite, Columns, Data, Level, RowOptions
 
 COUNT = Range(0, below=1e15)
 By = Annotated[str | None, ColumnName(*GROUPS), "The column that says which group each row is in."]
@@ -65,12 +65,11 @@ Outcomes = Annotated[
 Measures = Annotated[Outcomes, ColumnName("number", "ordinal")]
 
 
-class Common(TypedDict, total=False):
+class Common(RowOptions, total=False):
     """The options that every test takes."""
 
     steps: Steps
     cite: Cite
-    counts_in: CountsIn
 
 
 def tested(
@@ -84,7 +83,7 @@ def tested(
     """Run the test on the table, or else on the typed figures, and present what it found."""
     asked = replace(asked, steps=bool(common.get("steps")), cite=bool(common.get("cite")))
     names = source.layout.names
-    table = None if data is None else opened_for_inference(data, common.get("counts_in"), *names)
+    table = None if data is None else opened_for_inference(data, common, *names)
     found = test(source.of_figures() if table is None else source.of_table(table), asked)
     result = present(kind, found, writeup_of(found))
     return result if table is None else finished(result, table, names)
