@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from statwright.core.findings import Finding
 from statwright.core.spelling import Blank, option
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
+from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 _MOST_VALUES, _DIGITS = 30, 11
@@ -60,6 +61,16 @@ class FollowUp:
             )
         return None if status is None else cls(columns[0], status, start, event)
 
+    @classmethod
+    def of(cls, roles: Structure) -> Self | None:
+        """That of a table's structure, if it has one."""
+        if roles.duration is None or roles.status is None:
+            return None
+        return cls(roles.duration, roles.status, roles.start, roles.event)
+
+    def among(self, roles: Structure) -> Structure:
+        return replace(roles, **asdict(self))
+
     @property
     def columns(self) -> list[str]:
         return [self.duration, self.status, *([] if self.start is None else [self.start])]
@@ -79,10 +90,8 @@ class FollowUp:
             table = _with_times(table, name)
         if self.start is not None:
             table = _after_start(table, self.start, self.duration)
-        roles = replace(
-            table.structure, duration=self.duration, status=self.status, start=self.start
-        )
-        return replace(table, structure=roles), replace(self, event=event)
+        settled = replace(self, event=event)
+        return replace(table, structure=settled.among(table.structure)), settled
 
 
 def _with_events(table: Table, name: str, wanted: str | None) -> tuple[Table, str]:
@@ -96,7 +105,7 @@ def _with_events(table: Table, name: str, wanted: str | None) -> tuple[Table, st
     table = table.as_labels(name)
     levels, tally = table.column(name).levels, table.tally(name).loaded()
     counts = {levels[int(code)]: int(n) for code, n in zip(tally.values, tally.counts, strict=True)}
-    event = _evident_event(name, counts) if wanted is None else _named_event(name, counts, wanted)
+    event = evident_event(name, counts) if wanted is None else _named_event(name, counts, wanted)
     if len(others := [label for label in counts if label != event]) > 1:
         message = (
             f"{name} has {len(counts)} values, and all but {event} count as censored: "
@@ -118,7 +127,7 @@ def _named_event(name: str, counts: dict[str, int], wanted: str) -> str:
     return wanted if wanted in counts else alike[0]
 
 
-def _evident_event(name: str, counts: dict[str, int]) -> str:
+def evident_event(name: str, counts: dict[str, int]) -> str:
     """The event, where the labels leave no doubt of it. How common each is says nothing."""
     labels = {label.strip().casefold(): label for label in counts}
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()

@@ -1,27 +1,35 @@
 """What a row is: the columns that say how a table's rows stand to each other and to its cases."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import astuple, dataclass
-from typing import Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 from statwright.table import survey_columns
+
+if TYPE_CHECKING:
+    from statwright.table.time_axis import TimeAxis
 
 
 @dataclass(frozen=True)
 class Structure:
     """The column that has each role. With none, the rows are independent, complete, single cases.
 
-    Rows belong together within a ``cluster``, and lie along a ``time`` axis. A ``duration`` may be
-    cut short, which its ``status`` tells, and be watched only from a ``start``. ``weights`` are
-    those of a sample. Each stored row stands for as many cases as ``counts`` says.
+    Rows belong together within a ``cluster``, and lie along a ``time`` axis. A ``duration`` is cut
+    short unless its ``status`` has the value ``event``, and may be watched only from a ``start``.
+    ``weights`` are those of a sample, and with its ``strata`` the clusters may be numbered afresh
+    in each. Each stored row stands for as many cases as ``counts`` says.
+
+    Reading gives only the counts and a file's own weights. ``methods.structure`` finds the rest.
     """
 
     cluster: str | None = None
-    time: str | None = None
+    time: "TimeAxis | None" = None
     duration: str | None = None
     status: str | None = None
+    event: str | None = None
     start: str | None = None
     weights: str | None = None
+    strata: str | None = None
     counts: str | None = None
     may_be_guessed: bool = True
 
@@ -37,5 +45,13 @@ class Structure:
         return type(self)(counts=self.counts, may_be_guessed=False)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether a method for independent, complete and equally weighted rows is right."""
+        return not (self.cluster or self.time or self.status or self.weights)
+
+    @property
     def columns(self) -> list[str]:
-        return [name for name in astuple(self) if isinstance(name, str)]
+        times = (*self.time.columns, *self.time.within) if self.time else ()
+        follow_up = self.duration, self.status, self.start
+        names = (self.cluster, *times, *follow_up, self.weights, self.strata, self.counts)
+        return list(dict.fromkeys(name for name in names if name is not None))

@@ -1,0 +1,224 @@
+"""Finding a time axis: a row for each period, or for each period of each of several series."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import combinations
+from math import prod, sqrt
+
+import numpy as np
+
+from statwright.methods.structure import names as hints
+from statwright.methods.structure.glimpse import Glimpse, Grouping
+from statwright.methods.structure.likeness import serial_correlation
+from statwright.numerics.arrays import Floats
+from statwright.table.time_axis import Clock, TimeAxis, TimePart, number_in, written_part
+
+_FEWEST_PERIODS, _FEWEST_IN_PANEL, _FEWEST_UNEVEN = 10, 4, 20
+_MOST_KEYS, _MOST_CLOCKS = 12, 8
+_BEYOND_CHANCE = 4.5
+_YEARS = (1000, 2200)
+_ENDS: dict[TimePart, tuple[int, int]] = {
+    "year": _YEARS,
+    "quarter": (1, 4),
+    "month": (1, 12),
+    "week": (0, 53),
+    "day": (1, 31),
+    "hour": (0, 24),
+}
+_SPLITS: tuple[tuple[TimePart, ...], ...] = (
+    ("date", "hour"),
+    ("year", "month", "day", "hour"),
+    ("year", "month", "day"),
+    ("year", "week"),
+    ("year", "month"),
+    ("year", "quarter"),
+    ("month", "day"),
+)
+
+
+@dataclass(frozen=True)
+class FoundAxis:
+    """An axis of about ``n_periods``, in ``n_series``. The ``restated`` columns follow from it."""
+
+    axis: TimeAxis
+    n_periods: int
+    n_series: float = 1
+    restated: tuple[str, ...] = ()
+    is_evident: bool = True
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.axis.columns, *self.restated)
+
+
+def find_axis(glimpse: Glimpse) -> FoundAxis | None:
+    """The finest evident axis, or else uneven times along which the values carry over."""
+    clocks = list(_clocks(glimpse))[:_MOST_CLOCKS]
+    spaced = [both for clock in clocks if (both := _spaced(glimpse, clock))]
+    spaced.sort(key=lambda both: -both[1].count)
+    timed = tuple(dict.fromkeys(name for clock in clocks for name in clock.columns))
+    for search in (_series, _several_series, _uneven_series):
+        for axis, times in spaced:
+            if found := search(glimpse, axis, times, timed):
+                own = (name for name in timed if name not in axis.columns)
+                restated = (
+                    n for n in own if times.crossed(glimpse.grouping(n)).count <= times.count
+                )
+                return replace(found, restated=tuple(restated))
+    return None
+
+
+def named_axis(glimpse: Glimpse, name: str, cluster: str | None) -> FoundAxis:
+    """The axis of a column that the user named, however its times are spread."""
+    clocks = (clock for clock in _clocks(glimpse) if clock.columns == (name,))
+    clock = next(clocks, Clock((name,), ("number",)))
+    if not (spaced := _spaced(glimpse, clock)):
+        return FoundAxis(TimeAxis(clock, even=False), glimpse.grouping(name).count)
+    axis, times = spaced
+    if times.n_pairs and cluster:
+        axis = replace(axis, within=(cluster,))
+    elif times.n_pairs and (several := _several_series(glimpse, axis, times, (name,), named=True)):
+        return several
+    return FoundAxis(axis, _span(axis, times))
+
+
+def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
+    """What a column could be of a time, by its type or name. The values must suit that."""
+    column, part = glimpse.columns[name], hints.time_part(name)
+    if column.type == "date":
+        return "date"
+    if column.type == "number":
+        values = glimpse.cells(name)
+        values = values[~np.isnan(values)]
+    elif written_part(glimpse.labels(name, 3)) and (whole := written_part(glimpse.labels(name))):
+        return whole
+    elif part is None or not column.is_labelled:
+        return None
+    else:
+        values = np.array([number_in(label, part) for label in column.levels])
+    if not len(values) or np.isnan(values).any():
+        return None
+    low, high = values.min(), values.max()
+    if _YEARS[0] <= low <= high <= _YEARS[1] and (part or 1750 <= low < high <= 2100):
+        return "year"
+    if part is None:
+        return None
+    ends = _ENDS.get(part)
+    return part if ends and ends[0] <= low <= high <= ends[1] else "number"
+
+
+def _clocks(glimpse: Glimpse) -> Iterator[Clock]:
+    parts = {name: part for name in glimpse.columns if (part := _part_of(glimpse, name))}
+    first = {part: name for name, part in reversed(parts.items())}
+    for name, part in parts.items():
+        if part in ("date", "month of date"):
+            yield Clock((name,), (part,))
+    for split in _SPLITS:
+        if all(part in first for part in split):
+            yield Clock(tuple(first[part] for part in split), split)
+    for name, part in parts.items():
+        if part not in ("date", "month of date"):
+            yield Clock((name,), ("year" if part == "year" else "number",))
+
+
+def _spaced(glimpse: Glimpse, clock: Clock) -> tuple[TimeAxis, Grouping] | None:
+    """The clock's step and its rows by their time. Dates a month or more apart count in months."""
+    times = _times(glimpse, clock)
+    if times.count < _FEWEST_IN_PANEL or times.n < 0.9 * glimpse.n:
+        return None
+    if clock.parts == ("date",) and np.median(np.diff(times.values)) >= 27:
+        monthly = Clock(clock.columns, ("month of date",))
+        if (months := _times(glimpse, monthly)).count == times.count:
+            days = np.diff(times.values)
+            clock, times = (clock, times) if (days == 28).mean() > 0.5 else (monthly, months)
+    gaps = np.diff(times.values)
+    # A sample skips periods, but of so many rows some are neighbours.
+    is_thinned = glimpse.n_levels(times) > 1.5 * times.count
+    step = _step(gaps, gaps.min() if is_thinned else np.sort(gaps)[len(gaps) // 4])
+    axis = TimeAxis(clock, step or float(np.median(gaps)), float(times.values[0]), bool(step))
+    return axis, times
+
+
+def _times(glimpse: Glimpse, clock: Clock) -> Grouping:
+    return Grouping.of(clock.read([glimpse.series[name] for name in clock.columns]))
+
+
+def _step(gaps: Floats, short: float) -> float | None:
+    """The length of which nearly all gaps are a multiple, allowing for times that were rounded."""
+    step = float(gaps[np.abs(gaps / short - 1) < 0.2].mean())
+    step = float(round(step)) if abs(step - round(step)) < 0.01 * step else step
+    steps = gaps / step
+    is_whole = (np.abs(steps - steps.round()) < 0.15) & (steps > 0.5)
+    return step if is_whole.mean() >= 0.95 else None
+
+
+def _span(axis: TimeAxis, times: Grouping) -> int:
+    if not axis.even:
+        return times.count
+    return round((times.values[-1] - times.values[0]) / axis.step) + 1
+
+
+def _is_named(glimpse: Glimpse, axis: TimeAxis) -> bool:
+    """Numbers that only look like years must be borne out by more than the others."""
+    name = axis.columns[0]
+    return glimpse.columns[name].type != "number" or hints.time_part(name) is not None
+
+
+def _series(
+    glimpse: Glimpse, axis: TimeAxis, times: Grouping, timed: tuple[str, ...]
+) -> FoundAxis | None:
+    """Each period has one row. Times that were drawn at random would have clashed."""
+    span = _span(axis, times)
+    by_chance = times.n * (times.n - 1) / 2 / span
+    filled = times.n * glimpse.scale / span
+    if not axis.even or times.count < _FEWEST_PERIODS or by_chance < _BEYOND_CHANCE:
+        return None
+    is_full = filled >= (0.5 if _is_named(glimpse, axis) else 0.98)
+    return FoundAxis(axis, span) if is_full and 20 * times.n_pairs <= by_chance else None
+
+
+def _several_series(
+    glimpse: Glimpse, axis: TimeAxis, times: Grouping, timed: tuple[str, ...], named: bool = False
+) -> FoundAxis | None:
+    """Each period has one row for each value of some other columns."""
+    rows_each = times.n * glimpse.scale / glimpse.n_levels(times)
+    if rows_each < 1.5 or not (named or (axis.even and _is_named(glimpse, axis))):
+        return None
+    labels = [name for name in glimpse.columns if name not in timed and glimpse.may_label(name)]
+    labels.sort(key=lambda name: (_is_mere_number(glimpse, name), hints.unit_hint(name) == "none"))
+    levels = {name: glimpse.n_levels(glimpse.grouping(name)) for name in labels[:_MOST_KEYS]}
+    keys = [name for name, count in levels.items() if 2 <= count <= glimpse.n_cases / 3]
+    for size in (1, 2, 3):
+        joined = [name for name in keys if size == 1 or not _is_mere_number(glimpse, name)]
+        for within in combinations(joined, size):
+            if not 0.7 * rows_each <= prod(levels[name] for name in within) <= 5 * rows_each:
+                continue
+            series = reduce(Grouping.crossed, map(glimpse.grouping, within))
+            by_chance = times.n_pairs * series.agreement
+            if by_chance >= 2 * _BEYOND_CHANCE and 25 * times.crossed(series).n_pairs <= by_chance:
+                n_series, span = glimpse.n_levels(series), _span(axis, times)
+                is_long = span >= _FEWEST_PERIODS or n_series >= 8
+                found = FoundAxis(replace(axis, within=within), span, n_series)
+                return found if is_long or named else None
+    return None
+
+
+def _is_mere_number(glimpse: Glimpse, name: str) -> bool:
+    is_number = glimpse.columns[name].type == "number"
+    return is_number and hints.unit_hint(name) in ("none", "category")
+
+
+def _uneven_series(
+    glimpse: Glimpse, axis: TimeAxis, times: Grouping, timed: tuple[str, ...]
+) -> FoundAxis | None:
+    """Rows have dates of their own, and the values carry over from each date to the next."""
+    is_own = times.count >= max(_FEWEST_UNEVEN, 0.95 * times.n)
+    if not is_own or axis.clock.scale == "plain" or not _is_named(glimpse, axis):
+        return None
+    order, least = np.argsort(times.codes), max(0.3, 4 / sqrt(times.count))
+    measures = glimpse.measures(timed)[:_MOST_KEYS]
+    carried = sum(serial_correlation(glimpse.cells(name)[order]) > least for name in measures)
+    is_evident = carried >= 2 and 2 * carried > len(measures)
+    found = FoundAxis(replace(axis, even=False), times.count, is_evident=is_evident)
+    return found if carried else None

@@ -1,0 +1,121 @@
+"""Finding durations that may be cut short: a length of time beside how it ended."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from statwright.core.errors import StatwrightError
+from statwright.core.words import label_of, words_of
+from statwright.methods.structure import names as hints
+from statwright.methods.structure.glimpse import Glimpse
+from statwright.table.follow_up import FollowUp, evident_event
+
+_FEWEST_TIMES, _MOST_ENDINGS = 5, 8
+_STOPS, _STARTS = ("tstop", "stop", "exit"), ("tstart", "start", "entry", "enter")
+
+
+@dataclass(frozen=True)
+class FoundDuration:
+    """A duration and its status, whose ``labels`` have these counts.
+
+    The follow-up has no event if the table does not tell which value that is. ``n_at_end`` rows
+    share the longest time and one status, as they do when a study closes.
+    """
+
+    follow_up: FollowUp
+    labels: dict[str, int]
+    n_at_end: int
+    is_evident: bool
+
+
+def find_durations(glimpse: Glimpse, times: tuple[str, ...]) -> list[FoundDuration]:
+    """For each duration, its likeliest status. ``times`` are the axis and the occasions."""
+    numbers = [n for n, c in glimpse.columns.items() if c.type == "number" and n not in times]
+    found = (
+        max(_pairings(glimpse, name), key=lambda both: both[0], default=None) for name in numbers
+    )
+    return [best[1] for best in found if best]
+
+
+def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDuration]]:
+    """Each possible status, with the weight of the evidence for the pair."""
+    named = "plain" if glimpse.columns[duration].is_duration else hints.duration_hint(duration)
+    order = list(glimpse.columns)
+    for status in order:
+        hint, shares_stem = hints.status_hint(status), hints.is_status_of(duration, status)
+        is_next = order.index(status) == order.index(duration) + 1
+        if status == duration or not (
+            shares_stem or hint == "plain" or (named and (hint or is_next))
+        ):
+            continue
+        if not _is_status(glimpse, status, many=status == "status" or hint == "plain"):
+            continue
+        if not _is_duration(glimpse, duration):
+            return
+        labels = _labels(glimpse, status)
+        going_on, n_at_end = _at_the_end(glimpse, duration, status, list(labels))
+        event = _event(status, labels, going_on)
+        is_coded = event is not None or all(label.isdecimal() for label in labels)
+        is_plain = hint == "plain" or (words_of(status) == "status" and is_coded)
+        weight = {"plain": 2, "possible": 1, None: 0}[named]
+        weight += (2 if is_plain else 1 if hint and is_coded else 0) + 2 * (going_on is not None)
+        weight += 4 * (shares_stem and is_coded)
+        # A status that is only called so may be that of an order, whose delivery took some time.
+        is_doubtful = weight == 3 and (named == "plain" or hint == "plain")
+        if weight >= 4 or is_doubtful:
+            follow_up = FollowUp(duration, status, _start(glimpse, duration), event)
+            yield weight, FoundDuration(follow_up, labels, n_at_end, weight >= 4)
+
+
+def _is_status(glimpse: Glimpse, name: str, *, many: bool) -> bool:
+    if glimpse.columns[name].type not in ("number", "category", "ordinal"):
+        return False
+    return glimpse.is_whole(name) and 2 <= glimpse.grouping(name).count <= (
+        _MOST_ENDINGS if many else 2
+    )
+
+
+def _is_duration(glimpse: Glimpse, name: str) -> bool:
+    times = glimpse.grouping(name)
+    is_year = times.count > 0 and 1750 <= times.values[0] <= times.values[-1] <= 2100
+    return times.count >= _FEWEST_TIMES and times.values[0] >= 0 and not is_year
+
+
+def _labels(glimpse: Glimpse, status: str) -> dict[str, int]:
+    column, groups = glimpse.columns[status], glimpse.grouping(status)
+    labels = [column.levels[int(v)] if column.levels else label_of(int(v)) for v in groups.values]
+    return dict(zip(labels, groups.sizes.tolist(), strict=True))
+
+
+def _at_the_end(
+    glimpse: Glimpse, duration: str, status: str, labels: list[str]
+) -> tuple[str | None, int]:
+    """The status of the rows that pile up at the longest time, and their count, if they do."""
+    times, codes = glimpse.grouping(duration), glimpse.grouping(status).codes
+    last = codes[(times.codes == times.count - 1) & (codes >= 0)]
+    if len(labels) != 2 or len(last) < max(5, 3 * np.median(times.sizes)):
+        return None, 0
+    usual = int(np.bincount(last).argmax())
+    n_usual, others = np.count_nonzero(last == usual), times.codes[codes == 1 - usual]
+    by_chance = n_usual * log(np.mean(codes[codes >= 0] == usual))
+    # A capped score above a pass mark piles up too, but nobody fails just short of the cap.
+    runs_up = others.max() >= 0.7 * times.count
+    piles = n_usual >= 0.9 * len(last) and by_chance < log(1e-3) and runs_up
+    return (labels[usual], int(n_usual)) if piles else (None, 0)
+
+
+def _event(status: str, labels: dict[str, int], going_on: str | None) -> str | None:
+    with suppress(StatwrightError):
+        event = evident_event(status, labels)
+        return None if event == going_on else event
+    return next((label for label in labels if label != going_on), None) if going_on else None
+
+
+def _start(glimpse: Glimpse, duration: str) -> str | None:
+    if words_of(duration) not in _STOPS:
+        return None
+    named = (n for n, c in glimpse.columns.items() if c.type == "number" and words_of(n) in _STARTS)
+    return next((n for n in named if not (glimpse.cells(n) > glimpse.cells(duration)).any()), None)

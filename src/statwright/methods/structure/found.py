@@ -1,0 +1,63 @@
+"""All that a table's names and values say of what a row is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from statwright.methods.structure.axes import FoundAxis, find_axis
+from statwright.methods.structure.durations import FoundDuration, find_durations
+from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.units import Unit, find_units
+from statwright.methods.structure.weights import FoundWeights, find_weights
+from statwright.table.table import Table
+
+_FEWEST_ROWS, _MOST_LISTED = 10, 1000
+
+
+@dataclass(frozen=True, eq=False)
+class FoundStructure:
+    """The roles that are evident or in doubt. Which of them matter depends on the question."""
+
+    glimpse: Glimpse
+    units: tuple[Unit, ...] = ()
+    axis: FoundAxis | None = None
+    durations: tuple[FoundDuration, ...] = ()
+    weights: FoundWeights | None = None
+
+    @property
+    def evident_units(self) -> list[Unit]:
+        """Coarsest first."""
+        return [unit for unit in self.units if unit.is_evident]
+
+    def with_units_labelled(self, table: Table) -> Table:
+        """The table in which no unit's number is a quantity. Many units are an identifier."""
+        for unit in self.evident_units:
+            for name in (name for name in unit.names if table.column(name).type == "number"):
+                if unit.count <= _MOST_LISTED:
+                    table = table.as_labels(name)
+                else:
+                    key = replace(table.column(name), type="identifier")
+                    table = replace(table, columns={**table.columns, name: key})
+        return table
+
+
+def find_structure(table: Table, also: Iterable[str] = ()) -> FoundStructure:
+    """In one pass, which gives the same rows wherever the table is held.
+
+    ``also`` are columns that a question will be about, in case the table is too wide to see all.
+    """
+    if not table.structure.may_be_guessed or table.n < _FEWEST_ROWS:
+        return FoundStructure(Glimpse({}, {}, table.n))
+    glimpse = Glimpse.of(table, also)
+    axis = find_axis(glimpse)
+    units = find_units(glimpse, axis.names if axis else ())
+    evident = [unit for unit in units if unit.is_evident]
+    if axis and axis.axis.clock.scale == "plain" and _is_course(axis, evident):
+        axis = None
+    times = [*(axis.names if axis else ()), *(u.occasion for u in evident if u.occasion)]
+    durations = find_durations(glimpse, tuple(times))
+    return FoundStructure(glimpse, tuple(units), axis, tuple(durations), find_weights(glimpse))
+
+
+def _is_course(axis: FoundAxis, units: list[Unit]) -> bool:
+    """Days into each patient's own treatment are no calendar that the patients share."""
+    return any(set(unit.names) & set(axis.axis.within) for unit in units)

@@ -1,0 +1,164 @@
+"""The rows in which a structure is looked for: all of a short table, and a sample of a long one.
+
+The evidence for a structure lies in pairs of rows that share a label or a time. A sample that grows
+with the root of the table's length holds about as many such pairs however long the table is.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import isqrt
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from statwright.core.lazy import lazy
+from statwright.engine.series import to_array
+from statwright.methods.structure import names as hints
+from statwright.numerics.arrays import DEFAULT_SEED, Floats, Ints
+from statwright.table.column import Column
+from statwright.table.groups import first_rows
+from statwright.table.survey_columns import is_design_name
+from statwright.table.table import Table
+
+_ALL_ROWS, _ROWS_PER_ROOT = 10_000, 14
+_FIRST_COLUMNS, _HINTED_COLUMNS = 60, 40
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Rows by their value: ``codes`` from 0 in the values' order, and -1 where there is none."""
+
+    codes: Ints
+    sizes: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, cells: Floats) -> Self:
+        known = ~np.isnan(cells)
+        values, places, sizes = np.unique(cells[known], return_inverse=True, return_counts=True)
+        codes = np.full(len(cells), -1)
+        codes[known] = places
+        return cls(codes, sizes, values)
+
+    def crossed(self, other: "Grouping") -> "Grouping":
+        both = (self.codes >= 0) & (other.codes >= 0)
+        return Grouping.of(np.where(both, self.codes * float(other.count) + other.codes, np.nan))
+
+    @property
+    def count(self) -> int:
+        return len(self.sizes)
+
+    @lazy
+    def n(self) -> int:
+        return int(self.sizes.sum())
+
+    @lazy
+    def n_pairs(self) -> float:
+        """How many pairs of rows share a value."""
+        return float(self.sizes @ (self.sizes - 1.0)) / 2
+
+    @property
+    def agreement(self) -> float:
+        """The chance that two rows share a value."""
+        return self.n_pairs / max(self.n * (self.n - 1) / 2, 1)
+
+    @lazy
+    def fellows(self) -> tuple[Ints, Ints]:
+        """Each row that is not the first with its value, and the first that has the same."""
+        rows = np.flatnonzero(self.codes >= 0)
+        first = rows[first_rows(self.codes[rows])][self.codes[rows]]
+        return rows[rows != first], first[rows != first]
+
+
+@dataclass(frozen=True, eq=False)
+class Glimpse:
+    """Some of the ``n_cases`` of a table, in the columns that may bear on its structure."""
+
+    columns: dict[str, Column]
+    series: dict[str, pl.Series]
+    n_cases: int
+    _cells: dict[str, Floats] = field(default_factory=dict)
+    _groupings: dict[str, Grouping] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, table: Table, also: Iterable[str] = ()) -> Self:
+        """Of a wide table: the first columns, any whose name hints at a role, and ``also``."""
+        own = [n for n, c in table.columns.items() if not (c.period_of or is_design_name(n))]
+        later = (n for n in own[_FIRST_COLUMNS:] if _may_have_a_role(table.column(n)))
+        hinted = list(later)[:_HINTED_COLUMNS]
+        names = list(dict.fromkeys([*own[:_FIRST_COLUMNS], *hinted, *also]))
+        columns = {name: table.column(name) for name in names}
+        size = max(_ALL_ROWS, _ROWS_PER_ROOT * isqrt(table.n_rows))
+        rng, every = np.random.default_rng(DEFAULT_SEED), table.n <= size
+        rows = np.arange(table.n) if every else np.sort(rng.choice(table.n, size, replace=False))
+        frame = table.cases(rows, names)
+        series = {name: frame.to_series(at).alias("") for at, name in enumerate(names)}
+        return cls(columns, series, table.n)
+
+    @lazy
+    def n(self) -> int:
+        return len(next(iter(self.series.values()), ()))
+
+    @property
+    def scale(self) -> float:
+        """How many of the table's cases each row here stands for."""
+        return self.n_cases / max(self.n, 1)
+
+    def cells(self, name: str) -> Floats:
+        """Numbers that are equal where the column's values are, with NaN in its gaps."""
+        if name not in self._cells:
+            values = self.series[name]
+            if values.dtype == pl.String or self.columns[name].type == "identifier":
+                values = values.to_physical().rank("dense")
+            codes = values.to_physical() if values.dtype == pl.Enum else values
+            self._cells[name] = np.asarray(to_array(codes), np.float64)
+        return self._cells[name]
+
+    def grouping(self, name: str) -> Grouping:
+        if name not in self._groupings:
+            self._groupings[name] = Grouping.of(self.cells(name))
+        return self._groupings[name]
+
+    def is_whole(self, name: str) -> bool:
+        return not np.any(self.cells(name) % 1 > 0)
+
+    def labels(self, name: str, most: int | None = None) -> list[str]:
+        """The first distinct values in order, as text."""
+        distinct = self.series[name].drop_nulls().unique().sort()
+        return distinct[:most].cast(pl.String).to_list()
+
+    def n_levels(self, grouping: Grouping) -> float:
+        """About how many values the whole table has. A sample misses those of small groups."""
+        if self.n == self.n_cases:
+            return grouping.count
+        rows_each = 1 + 2 * grouping.n_pairs * self.scale / max(grouping.n, 1)
+        return max(grouping.count, grouping.n * self.scale / rows_each)
+
+    def may_label(self, name: str) -> bool:
+        """Whether a column's values could be names: labels, text or whole numbers."""
+        column = self.columns[name]
+        if column.type != "number":
+            return column.type != "date"
+        is_measure = column.declared or column.unit or column.is_duration
+        return not is_measure and self.is_whole(name)
+
+    def scores(self, name: str) -> Floats:
+        """A column as one number a row. Of unordered labels, whether a row has the commonest."""
+        column, cells = self.columns[name], self.cells(name)
+        if column.type in ("number", "date", "ordinal") or not (own := self.grouping(name)).count:
+            return cells
+        return np.where(np.isnan(cells), np.nan, cells == own.values[own.sizes.argmax()])
+
+    def measures(self, without: Sequence[str]) -> list[str]:
+        """The columns that could be outcomes: numbers, ordinals and pairs of labels."""
+        return [
+            name
+            for name, column in self.columns.items()
+            if column.type in ("number", "ordinal") or len(column.levels) == 2
+            if name not in without
+        ]
+
+
+def _may_have_a_role(column: Column) -> bool:
+    return column.type in ("date", "identifier") or hints.hints_at_a_role(column.name)

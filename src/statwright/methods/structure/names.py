@@ -1,0 +1,200 @@
+"""What a column's name suggests of its role. A name is a hint, which the values must bear out."""
+
+import re
+from typing import Literal
+
+from statwright.core.words import words_of
+from statwright.table.time_axis import TimePart
+
+UnitHint = Literal["individual", "group", "place", "none", "category"]
+
+_INDIVIDUALS = (
+    "subject subj sub subid usubjid patient pat pt pid participant ppt person individual indiv "
+    "respondent child kid pupil student user customer client member employee worker player "
+    "athlete rater judge observer reader speaker author artist volunteer donor driver animal "
+    "rat mouse chick dog cow calf pig sheep horse bird fish rabbit monkey plant tree specimen "
+    "proband teilnehmer sujet sujeto paciente"
+)
+_GROUPS = (
+    "school classroom teacher instructor clinic hospital center centre site ward practice doctor "
+    "physician surgeon therapist interviewer operator household hh hhid family famid mother mom "
+    "dam sire litter nest brood herd flock farm plot block batch lot cage tank tray plate colony "
+    "pen transect village community neighborhood neighbourhood firm company store shop branch "
+    "cluster psu pair couple dyad twin unit study lab laboratory machine device sensor station"
+)
+_PLACES = (
+    "country nation state county province district municipality city town region area tract "
+    "team club class university college agency office bank market location entity run sample"
+)
+_CATEGORIES = (
+    "type kind category cat species genus breed variety cultivar strain treatment trt arm "
+    "condition diet drug dose level grade stage status rating score rank scale race ethnicity "
+    "religion language occupation job role title position department dept industry sector "
+    "education educ degree major brand make model product item sku variable measure metric "
+    "parameter param indicator question reason cause diagnosis purpose channel source segment "
+    "color colour size age income count number num n total amount price quantity qty weight "
+    "height length temp temperature zip postcode postal gender sex marital method genre band"
+)
+_OCCASIONS = (
+    "visit time timepoint wave session occasion period year yr month week wk day date trial "
+    "round phase hour minute quarter term season t step rep repetition"
+)
+_KEY_ENDING = r"(?: ?(?:id|no|nr|num|number|code|key|name|label))?"
+
+
+def _any_of(listed: str) -> str:
+    return f"(?:{'|'.join(listed.split())})"
+
+
+def _ending_in(listed: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:^| )(?P<noun>{_any_of(listed)}){_KEY_ENDING}$")
+
+
+_HINTS: dict[UnitHint, re.Pattern[str]] = {
+    "individual": _ending_in(_INDIVIDUALS),
+    "group": _ending_in(_GROUPS),
+    "place": _ending_in(_PLACES),
+}
+_BARE_KEY = re.compile("id|idno|idnum|ident|identifier|uid|nr|seqn|mrn|name|case ?id|obsno")
+_CATEGORY = re.compile(rf"(?:^| ){_any_of(_CATEGORIES)}s?(?: |$)")
+_OCCASION = re.compile(rf"(?:^| ){_any_of(_OCCASIONS)}s?(?: |$)|^age$")
+_PLURALS = {"child": "children", "person": "people", "mouse": "mice", "calf": "calves"}
+_PLURALS |= {"sheep": "sheep", "fish": "fish", "psu": "sampling units"}
+_SHORTENED = "subj sub subid usubjid pat pt pid ppt indiv hh hhid famid proband teilnehmer sujet"
+_SHORTENED += " sujeto paciente"
+
+_TIME_PARTS: dict[TimePart, str] = {
+    "year": "(fiscal |calendar |survey )?(year|yr)|fy|jahr|année|annee|año|ano|anno|jaar",
+    "quarter": "quarter|qtr|q|quartal|trimestre",
+    "month": "month|mon|mo|mth|mnth|monat|mois|mes|mese|maand",
+    "week": "week|wk|woche|semaine|semana",
+    "day": "day|dy|tag|jour|día|dia",
+    "hour": "hour|hr|stunde|heure|hora",
+    "number": "(time|period|t|date|days|weeks|months|tick|minute|second|timestamp|zeit)"
+    "( (index|step|point|no|number|s|sec|min|h))?|time ?(step|point)",
+}
+
+_DURATION = re.compile(
+    "(fu|f|s|surv|survival|follow ?up|event|failure|life|obs|observed|os|pfs|dfs|rfs|efs|study)? ?"
+    "(time|duration|dur|days?|weeks?|months?|years|cycles)( (in )?(days|weeks|months|years))?"
+    "|t|tt[a-z]|t?stop|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs|dfs|rfs|lifespan"
+    "|(time|days|weeks|months|years) (to|until|till|survived|observed|followed|in study)( .*)?"
+)
+_TIMED = re.compile("(^| )(duration|hours|days|weeks|months|years|tenure)( |$)|time$|^time ")
+_ENDING = re.compile(
+    "((is|has|was|right|fu|follow ?up|vital|survival|surv|os|pfs|dfs|rfs|death|event) ?)?"
+    "(event|cens(or(ed|ing)?)?|cnsr|delta|died|dead|death|deceased|fustat|fail(ed|ure)?|relapsed?"
+    "|recur(red|rence)?|churn(ed)?|uncensored|observed|alive)( ?(status|flag|indicator|ind))?"
+    "|(fu|follow ?up|vital|survival|surv|os|pfs|dfs|rfs) ?stat(us)?"
+)
+_MAY_BE_ENDING = re.compile(
+    "status|stat|outcome|survived|attrition|exited|left|cancel+ed|default(ed)?|arrest(ed)?"
+    "|converted|recovered|discharged|dropout|progress(ed|ion)|ended|infected|tumou?r|active"
+)
+_WEIGHT = "(weights?|wts?|wgt|wght|gewicht|poids|peso)"
+_SAMPLING_WEIGHT = re.compile(
+    rf"(survey|sampling|svy|design|final|fin|fnl|probability|p|raking|raked|post ?strat\w*"
+    rf"|expansion|calibrated|an|psp|d|llcp|per|hh|asec) ?{_WEIGHT}"
+    r"|wt(int|mec|saf)( yr|prp)|wtss(all|nr|ps)?|wtfa|wtfinl|pondera(tion|dor)|expansion factor"
+)
+_MAY_BE_WEIGHT = re.compile(
+    rf"((sample|samp|person|household|pop|population|case|respondent|base) ?)?{_WEIGHT}|w|pw"
+)
+_STRATA = re.compile("(sdmv|v|design |sampling |survey )?(stra|strat|strata|stratum)( id)?|ststr")
+_SAMPLING_UNIT = re.compile("(sdmv|v|design |survey )?psu( id)?")
+
+
+def unit_hint(name: str) -> UnitHint:
+    """Whether a name is that of individuals, of their groups or places, or of a mere category.
+
+    >>> [unit_hint(n) for n in ("PatientID", "school", "state", "g", "school_type", "n_school")]
+    ['individual', 'group', 'place', 'none', 'category', 'category']
+    """
+    spoken = words_of(name)
+    if _BARE_KEY.fullmatch(spoken):
+        return "individual"
+    for hint, pattern in _HINTS.items():
+        if found := pattern.search(spoken):
+            before = spoken[: found.start()]
+            is_measure = _CATEGORY.search(before) or re.search(r"(^| )(per|of|in|at)$", before)
+            return "category" if is_measure or is_occasion(before) else hint
+    return "category" if _CATEGORY.search(spoken) else "none"
+
+
+def is_key(name: str) -> bool:
+    """Whether a name ends as that of a key does, as ``townid`` and ``store_no`` do."""
+    spoken = words_of(name)
+    named = any(pattern.search(spoken) for pattern in _HINTS.values())
+    return bool(_BARE_KEY.fullmatch(spoken) or (named and re.search("(id| no| nr|code)$", spoken)))
+
+
+def units_called(name: str) -> str | None:
+    """The plural of the noun in a unit's name, if it has one.
+
+    >>> [units_called(name) for name in ("school_id", "Child", "company", "id")]
+    ['schools', 'children', 'companies', None]
+    """
+    found = (pattern.search(words_of(name)) for pattern in _HINTS.values())
+    noun = next((match["noun"] for match in found if match), None)
+    if noun is None or noun in _SHORTENED.split():
+        return None
+    regular = re.sub("(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("ch", "s")) else "s")
+    return _PLURALS.get(noun, regular)
+
+
+def is_occasion(name: str) -> bool:
+    """Whether a column may say when, or on which of several occasions, a unit was measured."""
+    return bool(_OCCASION.search(words_of(name)))
+
+
+def time_part(name: str) -> TimePart | None:
+    spoken = words_of(name)
+    return next((part for part, form in _TIME_PARTS.items() if re.fullmatch(form, spoken)), None)
+
+
+def duration_hint(name: str) -> Literal["plain", "possible"] | None:
+    """Whether a name says a time to an event, or only some length of time."""
+    spoken = words_of(name)
+    return "plain" if _DURATION.fullmatch(spoken) else "possible" if _TIMED.search(spoken) else None
+
+
+def status_hint(name: str) -> Literal["plain", "possible"] | None:
+    """Whether a name says how a time ended, or only may."""
+    spoken = words_of(name)
+    if _ENDING.fullmatch(spoken):
+        return "plain"
+    return "possible" if _MAY_BE_ENDING.fullmatch(spoken) or name in ("d", "D") else None
+
+
+def is_status_of(duration: str, status: str) -> bool:
+    """Whether two names share a stem, as those of one endpoint among several do.
+
+    >>> is_status_of("os_months", "os_status"), is_status_of("rel", "rel.s")
+    (True, True)
+    """
+    stem = re.sub("(time|days|weeks|months|years|dur|duration)$|^(time|t) ", "", words_of(duration))
+    stem = re.escape(stem.strip())
+    ending = "(stat|status|event|cens|censor|censored|cnsr|ind)"
+    forms = f"{stem}( ?{ending}| s)|({ending}|d) {stem}"
+    return bool(stem and re.fullmatch(forms, words_of(status)))
+
+
+def weight_hint(name: str) -> Literal["plain", "possible"] | None:
+    """Whether a name says a sampling weight, or may as well mean a mass."""
+    spoken = words_of(name)
+    if _SAMPLING_WEIGHT.fullmatch(spoken):
+        return "plain"
+    return "possible" if _MAY_BE_WEIGHT.fullmatch(spoken) else None
+
+
+def is_strata(name: str) -> bool:
+    return bool(_STRATA.fullmatch(words_of(name)))
+
+
+def is_sampling_unit(name: str) -> bool:
+    return bool(_SAMPLING_UNIT.fullmatch(words_of(name)))
+
+
+def hints_at_a_role(name: str) -> bool:
+    hints = (time_part, duration_hint, status_hint, weight_hint, is_strata, is_sampling_unit)
+    return unit_hint(name) in ("individual", "group", "place") or any(hint(name) for hint in hints)

@@ -1,0 +1,234 @@
+"""Finding the columns whose rows belong together: a patient's visits, or a school's pupils."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from statwright.methods.structure import names as hints
+from statwright.methods.structure.glimpse import Glimpse, Grouping
+from statwright.methods.structure.likeness import Likeness, likeness, roughness
+
+_FEWEST, _FEWEST_UNNAMED, _MANY = 5, 8, 20
+_MOST_TRIED, _MOST_PAIRS, _MOST_MEASURES = 10, 2000, 12
+# A pattern counts once chance would have broken it this many times.
+_BEYOND_CHANCE = 7
+_ROUGH = 0.45
+_HINT_ORDER = ("individual", "group", "place", "none")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A column that groups the rows, with the evidence.
+
+    ``aliases`` name the same groups. ``constants`` do not change within one. Each has an
+    ``occasion`` only once, and ``alike`` is the column that is most alike within them. A unit that
+    is ``plausible`` becomes evident for a question whose answer it would change.
+    """
+
+    column: str
+    hint: hints.UnitHint
+    count: float
+    aliases: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()
+    occasion: str | None = None
+    alike: str | None = None
+    icc: float = 0.0
+    is_even: bool = False
+    is_coded: bool = False
+    is_evident: bool = False
+    is_plausible: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.column, *self.aliases)
+
+
+def find_units(glimpse: Glimpse, times: tuple[str, ...]) -> list[Unit]:
+    """The evident units and the doubtful ones, coarsest first. ``times`` are taken already."""
+    possible = [name for name in glimpse.columns if name not in times and _repeats(glimpse, name)]
+    possible.sort(key=lambda name: _promise(glimpse, name))
+    found: list[Unit] = []
+    for name in possible[:_MOST_TRIED]:
+        if not any(name in unit.aliases for unit in found) and (unit := _judged(glimpse, name)):
+            found.append(unit)
+    return sorted(_without_traits(found), key=lambda unit: unit.count)
+
+
+def _repeats(glimpse: Glimpse, name: str) -> bool:
+    """Whether a column has enough values to be a unit's, and enough rows share each."""
+    if hints.unit_hint(name) == "category" or hints.is_occasion(name) or hints.time_part(name):
+        return False
+    if 0 < len(glimpse.columns[name].levels) < _FEWEST or not glimpse.may_label(name):
+        return False
+    groups = glimpse.grouping(name)
+    if groups.count < _FEWEST or 2 * groups.n < glimpse.n:
+        return False
+    # Where a few values hold most rows, they are a category however many others there are.
+    return groups.agreement < 0.25 and glimpse.n_levels(groups) <= 0.9 * groups.n * glimpse.scale
+
+
+def _promise(glimpse: Glimpse, name: str) -> tuple[int, bool, bool]:
+    is_number, groups = glimpse.columns[name].type == "number", glimpse.grouping(name)
+    is_coded = _is_coded(glimpse, name) or _is_even(groups)
+    return _HINT_ORDER.index(hints.unit_hint(name)), is_number and not is_coded, is_number
+
+
+def _is_even(groups: Grouping) -> bool:
+    """Whether the groups' sizes are nearer to equal than a draw would leave them."""
+    usual = np.bincount(groups.sizes).argmax()
+    return bool(usual > 1 and np.mean(groups.sizes == usual) >= 0.75)
+
+
+def _is_coded(glimpse: Glimpse, name: str) -> bool:
+    """Whether the values only tell groups apart, as 1, 2, 3 or S01, S02 or A, B, C do."""
+    column, groups = glimpse.columns[name], glimpse.grouping(name)
+    if column.type == "number":
+        span = groups.values[-1] - groups.values[0] + 1
+        return bool(groups.values[0] >= 0 and span <= 1.25 * glimpse.n_levels(groups))
+    labels = glimpse.labels(name, 50)
+    if column.type == "identifier" or all(re.fullmatch("[A-Z]{1,2}|[a-z]", t) for t in labels):
+        return True
+    stems = {re.sub(r"\d+", "#", text) for text in labels}
+    is_numbered = all(stem.count("#") == 1 and not re.search("[<>+]", stem) for stem in stems)
+    return is_numbered and 3 * len(stems) <= len(labels)
+
+
+def _is_heaped(groups: Grouping) -> bool:
+    """Whether the counts of a number's values rise and fall as a histogram does."""
+    sizes = groups.sizes.astype(np.float64)
+    return bool(sizes.var() > 2 * sizes.mean() and roughness(np.sqrt(sizes)) < _ROUGH)
+
+
+def _judged(glimpse: Glimpse, name: str) -> Unit | None:
+    groups, hint = glimpse.grouping(name), hints.unit_hint(name)
+    may_be_quantity = glimpse.columns[name].type == "number" and not hints.is_key(name)
+    if may_be_quantity and hint != "individual" and _is_heaped(groups):
+        return None
+    fixed, varying = _fixed_and_varying(glimpse, name)
+    # Rows that agree in everything are copies, which the audit reports.
+    if not varying:
+        return None
+    aliases = tuple(other for other in fixed if _is_alias(glimpse, groups, other))
+    constants = tuple(other for other in fixed if other not in aliases)
+    occasion = _occasion(glimpse, groups, varying)
+    alike, how = _most_alike(glimpse, name, [n for n in varying if n != occasion])
+    count, is_even = glimpse.n_levels(groups), _is_even(groups)
+    unit = Unit(name, hint, count, aliases, constants, occasion, alike, how.icc, is_even)
+    is_timed = occasion is not None and _is_time(glimpse, occasion)
+    if may_be_quantity and not is_timed and _is_quantity(glimpse, unit, how):
+        return None
+    return _graded(glimpse, unit, is_timed)
+
+
+def _is_quantity(glimpse: Glimpse, unit: Unit, alike: Likeness) -> bool:
+    """A quantity fixes what is worked out from it, and what follows it is alike within it.
+
+    But both change smoothly with it. So does the outcome where the first units got one treatment
+    and the rest another, which equal sizes or a unit's name then tell apart.
+    """
+    groups, is_named = glimpse.grouping(unit.column), unit.hint != "none"
+    if any(_is_rough(glimpse, groups, name) for name in unit.constants):
+        return not (is_named or unit.is_even or _is_coded(glimpse, unit.column))
+    has_arms = any(3 * glimpse.grouping(name).count <= groups.count for name in unit.constants)
+    if unit.alike and alike.roughness < _ROUGH and unit.hint != "individual":
+        return not (has_arms and (unit.is_even or is_named))
+    return not (is_named or unit.is_even or _is_coded(glimpse, unit.column))
+
+
+def _graded(glimpse: Glimpse, unit: Unit, is_timed: bool) -> Unit | None:
+    """The less that its name says, the more its values must."""
+    is_coded, is_alike = _is_coded(glimpse, unit.column), unit.alike is not None
+    has_constants, is_planned = bool(unit.constants), unit.is_even or unit.occasion is not None
+    shown = has_constants + is_planned + is_alike
+    is_enough, is_many = unit.count >= _FEWEST_UNNAMED, unit.count >= _MANY
+    is_number = glimpse.columns[unit.column].type == "number"
+    if unit.hint == "individual":
+        evident = is_coded or shown >= 1
+    elif unit.hint == "group" or hints.is_key(unit.column):
+        evident = shown >= (1 if is_enough else 2) or is_timed
+    elif is_timed:
+        evident = is_enough or (has_constants and is_coded)
+    elif is_coded:
+        evident = is_enough and shown + (is_many and (is_alike or not is_number)) >= 2
+    else:
+        evident = is_enough and shown + (is_many and unit.hint == "place") >= 3
+    is_marked = unit.hint != "none" or is_coded
+    doubtful = has_constants or (is_alike and is_enough and (is_coded or unit.hint == "group"))
+    plausible = doubtful and is_enough and is_marked and (is_alike or not is_number)
+    if glimpse.grouping(unit.column).n < 0.95 * glimpse.n:
+        evident, plausible, doubtful = False, False, evident
+    found = replace(unit, is_evident=evident, is_plausible=plausible, is_coded=is_coded)
+    return found if evident or doubtful else None
+
+
+def _fixed_and_varying(glimpse: Glimpse, name: str) -> tuple[list[str], list[str]]:
+    """The columns that rows of one group agree in, beyond chance, and those that they do not."""
+    later, earlier = glimpse.grouping(name).fellows
+    every = slice(None, None, 1 + len(later) // _MOST_PAIRS)
+    later, earlier, fixed, varying = later[every], earlier[every], [], []
+    for other in (other for other in glimpse.columns if other != name):
+        cells = glimpse.cells(other)
+        gaps = cells[later] - cells[earlier]
+        known = ~np.isnan(gaps)
+        n_pairs, n_changes = int(known.sum()), int(np.count_nonzero(gaps[known]))
+        if n_changes > 0.01 * n_pairs:
+            varying += [other] * (not _counts_rows(glimpse, other))
+            continue
+        by_chance = n_pairs * (1 - glimpse.grouping(other).agreement)
+        if by_chance >= max(_BEYOND_CHANCE, 25 * n_changes):
+            fixed.append(other)
+    return fixed, varying
+
+
+def _counts_rows(glimpse: Glimpse, name: str) -> bool:
+    is_key = glimpse.columns[name].type == "identifier"
+    return is_key and glimpse.grouping(name).count == glimpse.n
+
+
+def _is_alias(glimpse: Glimpse, groups: Grouping, other: str) -> bool:
+    """A number with a value for each unit is a trait of it, unless its name says otherwise."""
+    column = glimpse.columns[other]
+    is_named = hints.unit_hint(other) in ("individual", "group", "place")
+    is_name = column.type not in ("number", "date") or (is_named and glimpse.may_label(other))
+    return is_name and glimpse.grouping(other).count >= 0.98 * groups.count
+
+
+def _is_rough(glimpse: Glimpse, groups: Grouping, constant: str) -> bool:
+    of_groups, known = np.full(groups.count, np.nan), groups.codes >= 0
+    of_groups[groups.codes[known]] = glimpse.cells(constant)[known]
+    ranks = Grouping.of(of_groups[~np.isnan(of_groups)]).codes
+    return roughness(ranks.astype(np.float64)) >= _ROUGH
+
+
+def _is_time(glimpse: Glimpse, name: str) -> bool:
+    is_named = hints.is_occasion(name) or hints.time_part(name) is not None
+    return is_named or glimpse.columns[name].type == "date"
+
+
+def _occasion(glimpse: Glimpse, groups: Grouping, varying: list[str]) -> str | None:
+    """A column that forms a grid with the groups: none has any of its values twice."""
+    times = [name for name in varying if _is_time(glimpse, name)]
+    others = [name for name in varying if name not in times and glimpse.may_label(name)]
+    for name in [*times, *others][:_MOST_TRIED]:
+        own = glimpse.grouping(name)
+        by_chance = groups.n_pairs * own.agreement
+        if by_chance >= _BEYOND_CHANCE and 25 * groups.crossed(own).n_pairs <= by_chance:
+            return name
+    return None
+
+
+def _most_alike(glimpse: Glimpse, name: str, varying: list[str]) -> tuple[str | None, Likeness]:
+    groups = glimpse.grouping(name)
+    measures = [n for n in glimpse.measures([name]) if n in varying and not _is_time(glimpse, n)]
+    measures.sort(key=glimpse.may_label)
+    found = {n: likeness(groups, glimpse.cells(n)) for n in measures[:_MOST_MEASURES]}
+    clear = [other for other, how in found.items() if how.is_clear]
+    best = max(clear, key=lambda other: found[other].z, default=None)
+    return best, Likeness() if best is None else found[best]
+
+
+def _without_traits(units: list[Unit]) -> list[Unit]:
+    """A patient's age or blood group repeats with the patient, and groups nothing by itself."""
+    traits = {name for unit in units if unit.is_evident for name in unit.constants}
+    return [unit for unit in units if unit.column not in traits or unit.hint != "none"]
