@@ -9,7 +9,7 @@ from math import prod, sqrt
 import numpy as np
 
 from statwright.methods.structure import names as hints
-from statwright.methods.structure.glimpse import Glimpse, Grouping
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import serial_correlation
 from statwright.numerics.arrays import Floats
 from statwright.table.time_axis import Clock, TimeAxis, TimePart, number_in, written_part
@@ -122,7 +122,7 @@ def _clocks(glimpse: Glimpse) -> Iterator[Clock]:
             yield Clock((name,), ("year" if part == "year" else "number",))
 
 
-def _spaced(glimpse: Glimpse, clock: Clock) -> tuple[TimeAxis, Grouping] | None:
+def _spaced(glimpse: Glimpse, clock: Clock) -> tuple[TimeAxis, RowGroups] | None:
     """The clock's step and its rows by their time. Dates a month or more apart count in months."""
     times = _times(glimpse, clock)
     if times.count < _FEWEST_IN_PANEL or times.n < 0.9 * glimpse.n:
@@ -140,8 +140,8 @@ def _spaced(glimpse: Glimpse, clock: Clock) -> tuple[TimeAxis, Grouping] | None:
     return axis, times
 
 
-def _times(glimpse: Glimpse, clock: Clock) -> Grouping:
-    return Grouping.of(clock.read([glimpse.series[name] for name in clock.columns]))
+def _times(glimpse: Glimpse, clock: Clock) -> RowGroups:
+    return RowGroups.of(clock.read([glimpse.series[name] for name in clock.columns]))
 
 
 def _step(gaps: Floats, short: float) -> float | None:
@@ -153,7 +153,7 @@ def _step(gaps: Floats, short: float) -> float | None:
     return step if is_whole.mean() >= 0.95 else None
 
 
-def _span(axis: TimeAxis, times: Grouping) -> int:
+def _span(axis: TimeAxis, times: RowGroups) -> int:
     if not axis.even:
         return times.count
     return round((times.values[-1] - times.values[0]) / axis.step) + 1
@@ -166,7 +166,7 @@ def _is_named(glimpse: Glimpse, axis: TimeAxis) -> bool:
 
 
 def _series(
-    glimpse: Glimpse, axis: TimeAxis, times: Grouping, timed: tuple[str, ...]
+    glimpse: Glimpse, axis: TimeAxis, times: RowGroups, timed: tuple[str, ...]
 ) -> FoundAxis | None:
     """Each period has one row. Times that were drawn at random would have clashed."""
     span = _span(axis, times)
@@ -179,7 +179,7 @@ def _series(
 
 
 def _several_series(
-    glimpse: Glimpse, axis: TimeAxis, times: Grouping, timed: tuple[str, ...], named: bool = False
+    glimpse: Glimpse, axis: TimeAxis, times: RowGroups, timed: tuple[str, ...], named: bool = False
 ) -> FoundAxis | None:
     """Each period has one row for each value of some other columns."""
     rows_each = times.n * glimpse.scale / glimpse.n_levels(times)
@@ -194,7 +194,7 @@ def _several_series(
         for within in combinations(joined, size):
             if not 0.7 * rows_each <= prod(levels[name] for name in within) <= 5 * rows_each:
                 continue
-            series = reduce(Grouping.crossed, map(glimpse.grouping, within))
+            series = reduce(RowGroups.crossed, map(glimpse.grouping, within))
             by_chance = times.n_pairs * series.agreement
             if by_chance >= 2 * _BEYOND_CHANCE and 25 * times.crossed(series).n_pairs <= by_chance:
                 n_series, span = glimpse.n_levels(series), _span(axis, times)
@@ -210,7 +210,7 @@ def _is_mere_number(glimpse: Glimpse, name: str) -> bool:
 
 
 def _uneven_series(
-    glimpse: Glimpse, axis: TimeAxis, times: Grouping, timed: tuple[str, ...]
+    glimpse: Glimpse, axis: TimeAxis, times: RowGroups, timed: tuple[str, ...]
 ) -> FoundAxis | None:
     """Rows have dates of their own, and the values carry over from each date to the next."""
     is_own = times.count >= max(_FEWEST_UNEVEN, 0.95 * times.n)

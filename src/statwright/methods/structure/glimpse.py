@@ -26,7 +26,7 @@ _FIRST_COLUMNS, _HINTED_COLUMNS = 60, 40
 
 
 @dataclass(frozen=True, eq=False)
-class Grouping:
+class RowGroups:
     """Rows by their value: ``codes`` from 0 in the values' order, and -1 where there is none."""
 
     codes: Ints
@@ -41,9 +41,9 @@ class Grouping:
         codes[known] = places
         return cls(codes, sizes, values)
 
-    def crossed(self, other: "Grouping") -> "Grouping":
+    def crossed(self, other: "RowGroups") -> "RowGroups":
         both = (self.codes >= 0) & (other.codes >= 0)
-        return Grouping.of(np.where(both, self.codes * float(other.count) + other.codes, np.nan))
+        return RowGroups.of(np.where(both, self.codes * float(other.count) + other.codes, np.nan))
 
     @property
     def count(self) -> int:
@@ -79,7 +79,7 @@ class Glimpse:
     series: dict[str, pl.Series]
     n_cases: int
     _cells: dict[str, Floats] = field(default_factory=dict)
-    _groupings: dict[str, Grouping] = field(default_factory=dict)
+    _groupings: dict[str, RowGroups] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Table, also: Iterable[str] = ()) -> Self:
@@ -115,9 +115,9 @@ class Glimpse:
             self._cells[name] = np.asarray(to_array(codes), np.float64)
         return self._cells[name]
 
-    def grouping(self, name: str) -> Grouping:
+    def grouping(self, name: str) -> RowGroups:
         if name not in self._groupings:
-            self._groupings[name] = Grouping.of(self.cells(name))
+            self._groupings[name] = RowGroups.of(self.cells(name))
         return self._groupings[name]
 
     def is_whole(self, name: str) -> bool:
@@ -128,7 +128,7 @@ class Glimpse:
         distinct = self.series[name].drop_nulls().unique().sort()
         return distinct[:most].cast(pl.String).to_list()
 
-    def n_levels(self, grouping: Grouping) -> float:
+    def n_levels(self, grouping: RowGroups) -> float:
         """About how many values the whole table has. A sample misses those of small groups."""
         if self.n == self.n_cases:
             return grouping.count

@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from statwright.methods.structure.glimpse import Grouping
+from statwright.methods.structure.glimpse import RowGroups
 from statwright.numerics.arrays import Floats, in_own_unit
 
 # Of independent rows, about one column in 30,000 gets this far.
@@ -49,7 +49,7 @@ def roughness(values: Floats, weights: Floats | None = None) -> float:
     return float(np.average(np.diff(values) ** 2, weights=of_steps) / (2 * spread or np.inf))
 
 
-def likeness(groups: Grouping, cells: Floats) -> Likeness:
+def likeness(groups: RowGroups, cells: Floats) -> Likeness:
     """By a one-way analysis of variance, with Paulson's approximation to the F distribution."""
     known = (groups.codes >= 0) & ~np.isnan(cells)
     codes, values = groups.codes[known], standardised(cells[known])

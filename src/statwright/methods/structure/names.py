@@ -55,7 +55,7 @@ _HINTS: dict[UnitHint, re.Pattern[str]] = {
     "group": _ending_in(_GROUPS),
     "place": _ending_in(_PLACES),
 }
-_BARE_KEY = re.compile("id|idno|idnum|ident|identifier|uid|nr|seqn|mrn|name|case ?id|obsno")
+_BARE_KEY = re.compile("id|idno|idnum|ident|identifier|uid|nr|seqn|mrn|case ?id|obsno")
 _CATEGORY = re.compile(rf"(?:^| ){_any_of(_CATEGORIES)}s?(?: |$)")
 _OCCASION = re.compile(rf"(?:^| ){_any_of(_OCCASIONS)}s?(?: |$)|^age$")
 _PLURALS = {"child": "children", "person": "people", "mouse": "mice", "calf": "calves"}

@@ -6,7 +6,7 @@ from math import inf, sqrt
 
 import numpy as np
 
-from statwright.methods.structure.glimpse import Glimpse, Grouping
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import serial_correlation, standardised
 from statwright.numerics.arrays import Flags, Floats
 from statwright.table.time_axis import TimeAxis
@@ -74,7 +74,7 @@ def clusters_matter(glimpse: Glimpse, pairs: Pairs, unit: str) -> bool:
 
 
 def order_matters(glimpse: Glimpse, pairs: Pairs, axis: TimeAxis) -> bool:
-    times = Grouping.of(axis.clock.read([glimpse.series[name] for name in axis.columns]))
+    times = RowGroups.of(axis.clock.read([glimpse.series[name] for name in axis.columns]))
 
     def changes(slope: RoughSlope) -> bool:
         carried = serial_correlation(slope.influence[np.argsort(times.codes[slope.used])])

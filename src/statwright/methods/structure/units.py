@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from statwright.methods.structure import names as hints
-from statwright.methods.structure.glimpse import Glimpse, Grouping
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import Likeness, likeness, roughness
 
 _FEWEST, _FEWEST_UNNAMED, _MANY = 5, 8, 20
@@ -64,8 +64,10 @@ def _repeats(glimpse: Glimpse, name: str) -> bool:
     groups = glimpse.grouping(name)
     if groups.count < _FEWEST or 2 * groups.n < glimpse.n:
         return False
+    rows_each = groups.n * glimpse.scale / glimpse.n_levels(groups)
+    is_named = hints.unit_hint(name) in ("individual", "group")
     # Where a few values hold most rows, they are a category however many others there are.
-    return groups.agreement < 0.25 and glimpse.n_levels(groups) <= 0.9 * groups.n * glimpse.scale
+    return groups.agreement < 0.25 and rows_each >= (1.1 if is_named else 1.5)
 
 
 def _promise(glimpse: Glimpse, name: str) -> tuple[int, bool, bool]:
@@ -74,7 +76,7 @@ def _promise(glimpse: Glimpse, name: str) -> tuple[int, bool, bool]:
     return _HINT_ORDER.index(hints.unit_hint(name)), is_number and not is_coded, is_number
 
 
-def _is_even(groups: Grouping) -> bool:
+def _is_even(groups: RowGroups) -> bool:
     """Whether the groups' sizes are nearer to equal than a draw would leave them."""
     usual = np.bincount(groups.sizes).argmax()
     return bool(usual > 1 and np.mean(groups.sizes == usual) >= 0.75)
@@ -94,7 +96,7 @@ def _is_coded(glimpse: Glimpse, name: str) -> bool:
     return is_numbered and 3 * len(stems) <= len(labels)
 
 
-def _is_heaped(groups: Grouping) -> bool:
+def _is_heaped(groups: RowGroups) -> bool:
     """Whether the counts of a number's values rise and fall as a histogram does."""
     sizes = groups.sizes.astype(np.float64)
     return bool(sizes.var() > 2 * sizes.mean() and roughness(np.sqrt(sizes)) < _ROUGH)
@@ -186,7 +188,7 @@ def _counts_rows(glimpse: Glimpse, name: str) -> bool:
     return is_key and glimpse.grouping(name).count == glimpse.n
 
 
-def _is_alias(glimpse: Glimpse, groups: Grouping, other: str) -> bool:
+def _is_alias(glimpse: Glimpse, groups: RowGroups, other: str) -> bool:
     """A number with a value for each unit is a trait of it, unless its name says otherwise."""
     column = glimpse.columns[other]
     is_named = hints.unit_hint(other) in ("individual", "group", "place")
@@ -194,10 +196,10 @@ def _is_alias(glimpse: Glimpse, groups: Grouping, other: str) -> bool:
     return is_name and glimpse.grouping(other).count >= 0.98 * groups.count
 
 
-def _is_rough(glimpse: Glimpse, groups: Grouping, constant: str) -> bool:
+def _is_rough(glimpse: Glimpse, groups: RowGroups, constant: str) -> bool:
     of_groups, known = np.full(groups.count, np.nan), groups.codes >= 0
     of_groups[groups.codes[known]] = glimpse.cells(constant)[known]
-    ranks = Grouping.of(of_groups[~np.isnan(of_groups)]).codes
+    ranks = RowGroups.of(of_groups[~np.isnan(of_groups)]).codes
     return roughness(ranks.astype(np.float64)) >= _ROUGH
 
 
@@ -206,7 +208,7 @@ def _is_time(glimpse: Glimpse, name: str) -> bool:
     return is_named or glimpse.columns[name].type == "date"
 
 
-def _occasion(glimpse: Glimpse, groups: Grouping, varying: list[str]) -> str | None:
+def _occasion(glimpse: Glimpse, groups: RowGroups, varying: list[str]) -> str | None:
     """A column that forms a grid with the groups: none has any of its values twice."""
     times = [name for name in varying if _is_time(glimpse, name)]
     others = [name for name in varying if name not in times and glimpse.may_label(name)]
