@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 import statwright as sw
-from statwright.cli.output import deliver
+from statwright.cli.output import deliver, store
 from statwright.core.codes import Code
 from statwright.core.options import options_of
 from statwright.verbs.registry import VERBS
@@ -42,7 +42,7 @@ def test_only_the_command_spells_flags():
 
 
 def test_messages_name_options_that_exist():
-    functions = [sw.read, deliver, *(verb.function for verb in VERBS.values())]
+    functions = [sw.read, deliver, store, *(verb.function for verb in VERBS.values())]
     known = {name for function in functions for name in options_of(function)}
     named = {
         argument.value

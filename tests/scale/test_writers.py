@@ -53,7 +53,7 @@ def test_columns_are_added_part_by_part(tmp_path, ending):
 
 
 def test_a_sheet_is_refused_once_the_parts_pass_its_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "_MOST_ROWS", 15)
+    monkeypatch.setattr(workbook, "MOST_ROWS", 15)
     with pytest.raises(sw.StatwrightError, match="has at least 20"):
         writer.write_table(in_slices(awkward()), tmp_path / "t.xlsx")
 

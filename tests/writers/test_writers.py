@@ -113,7 +113,7 @@ def test_an_input_is_safe_under_another_name(write, tmp_path):
 
 @pytest.mark.parametrize(
     "frame",
-    [pl.DataFrame({"a": np.zeros(workbook._MOST_ROWS + 1)}), pl.DataFrame({"a": ["x" * 32_768]})],
+    [pl.DataFrame({"a": np.zeros(workbook.MOST_ROWS + 1)}), pl.DataFrame({"a": ["x" * 32_768]})],
     ids=["rows", "text"],
 )
 def test_what_a_sheet_cannot_hold_is_refused(tmp_path, frame):

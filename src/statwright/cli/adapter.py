@@ -10,14 +10,14 @@ from cyclopts import App, Group
 
 import statwright as sw
 from statwright.cli.flags import as_flag
-from statwright.cli.output import default_path, deliver
+from statwright.cli.output import default_path, deliver, store
 from statwright.cli.progress import showing_progress
 from statwright.core.errors import StatwrightError
 from statwright.core.options import Option, options_of
 from statwright.core.spelling import option, respelled
 from statwright.core.typed_text import TypedText
 from statwright.render.save import check_output
-from statwright.verbs.options import OUTPUT, READING
+from statwright.verbs.options import OUTPUT, PICTURES, READING
 from statwright.verbs.registry import Verb
 
 
@@ -31,10 +31,11 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
     takes_table = any(one.kind == "table" for one in own.values())
     reading = _further(options_of(sw.read), [*own, "counts_in"]) if takes_table else {}
     # A verb with an output of its own writes a table there, in place of its result.
-    output = _further(options_of(deliver), ["output", "static"] if "output" in own else [])
-    every = [*own.values(), *reading.values(), *output.values()]
+    saving = {} if "output" in own else _further(options_of(store), list(own))
+    output = _further(options_of(deliver), [])
+    every = [*own.values(), *reading.values(), *saving.values(), *output.values()]
     titles = dict.fromkeys(["Input", "Options", *(one.group for one in every)])
-    last = {READING.title: 1, OUTPUT.title: 2}
+    last = {READING.title: 1, OUTPUT.title: 2, PICTURES.title: 3}
     groups = {t: Group(t, sort_key=(last.get(t, 0), at)) for at, t in enumerate(titles)}
     flags = [as_flag(one, groups[one.group]) for one in every]
 
@@ -42,8 +43,13 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
         delivery = {name: options.pop(name) for name in output if name in options}
         given = {name: options.pop(name) for name in reading if name in options}
         at, source, columns = _place_of_table(list(own), arguments), "", list[str]()
-        if delivery.get("output"):
-            check_output(delivery["output"])
+        storage = {name: options.pop(name) for name in saving if name in options}
+        if storage.get("output"):
+            check_output(storage["output"])
+        elif not verb.output and (idle := sorted(storage.keys() - {"static"})):
+            raise StatwrightError(
+                f"{option(idle[0])} is for a file. Name one with {option('output')}."
+            )
         with showing_progress(quiet=delivery.get("quiet", False)):
             if reading and at < len(arguments) and arguments[at] is not None:
                 table = sw.read(arguments[at], **given)
@@ -54,9 +60,9 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
                 raise StatwrightError(f"{flag} says how to read a table, but none was given.")
             placed = (v.among(columns) if isinstance(v, TypedText) else v for v in arguments)
             result = verb.function(*placed, **_among(columns, options, own))
-            if path := delivery.setdefault("output", default_path(verb, source)):
-                result.save(path, static=delivery.get("static", False))
-        return deliver(result, **delivery)
+            storage.setdefault("output", default_path(verb, source))
+            written = store(result, **storage)
+        return deliver(result, written, **delivery)
 
     run.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
     run.__annotations__ = {flag.name: flag.annotation for flag in flags}

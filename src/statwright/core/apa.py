@@ -5,10 +5,18 @@ import re
 from statwright.core import words
 
 
+def p_value(p: float) -> str:
+    """Three decimals, or more where three would round up to a usual threshold.
+
+    >>> p_value(0.5), p_value(0.04996), p_value(1e-9), p_value(1.0)
+    ('.500', '.04996', '< .001', '> .999')
+    """
+    return "> .999" if p > 0.999 else without_zeros(words.p_value(p) if p < 0.1 else f"{p:.3f}")
+
+
 def cited_p(p: float) -> str:
-    if p > 0.999:
-        return "p > .999"
-    return without_zeros(words.p_clause(p) if p < 0.1 else f"p = {p:.3f}")
+    text = p_value(p)
+    return f"p {text}" if text[0] in "<>" else f"p = {text}"
 
 
 def without_zeros(text: str) -> str:

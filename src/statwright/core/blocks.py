@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, Literal
 
 from statwright.core import cells, words
@@ -16,11 +17,16 @@ class Text:
     """A paragraph. ``link`` is the anchor of the section that holds its evidence.
 
     A formula keeps its lines. So does a sketch, which stands in for a chart in the terminal.
+    A paper sets a footnote under the first table beside it, and gathers the references at its end,
+    each with its ``stressed`` part in italics.
     """
 
     text: str
-    style: Literal["plain", "muted", "formula", "sketch", "point"] = "plain"
+    style: Literal["plain", "muted", "formula", "sketch", "point", "footnote", "reference"] = (
+        "plain"
+    )
     link: str = ""
+    stressed: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,12 @@ class Grid:
     On a page, ``bars`` draws a bar of that share of the full width behind each row's first cell,
     and ``links`` makes that cell lead to a section. A ``sortable`` grid is one to explore: a page
     scrolls it and sorts it by any column, and the terminal shows only its start.
+
+    ``spanners`` has for each column the header that it shares with its neighbours, or "". The rows
+    at the places in ``indented`` belong to one above, and those in ``totals`` sum others up.
+
+    A paper calls the table by its ``caption``, or else its title, and gives each column one
+    precision unless the formats go ``by_row``. It has room for the ``rest`` of a capped grid.
     """
 
     headers: tuple[str, ...]
@@ -49,6 +61,18 @@ class Grid:
     bars: tuple[float, ...] = ()
     links: tuple[str, ...] = ()
     sortable: bool = False
+    note: str = ""
+    spanners: tuple[str, ...] = ()
+    indented: tuple[int, ...] = ()
+    totals: tuple[int, ...] = ()
+    caption: str = ""
+    by_row: bool = False
+    rest: tuple[tuple[Cell, ...], ...] = ()
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """Each spanner, and how many columns it covers."""
+        return [(text, len(list(run))) for text, run in groupby(self.spanners)]
 
     @property
     def sides(self) -> str:
@@ -63,6 +87,7 @@ class Grid:
         fields: Mapping[str, str] | None = None,
         *,
         title: str = "",
+        caption: str = "",
         formats: Mapping[str, Callable[[Any], Cell]] | None = None,
         sortable: bool = False,
     ) -> "Grid":
@@ -72,11 +97,12 @@ class Grid:
             fields = {name: name for name in (records[0] if records else ())}
         show = {name: (formats or {}).get(name, _format_for(name)) for name in fields}
         shown = tuple(tuple(show[name](row[name]) for name in fields) for row in records)
-        return cls(tuple(fields.values()), shown, title=title, sortable=sortable)
+        return cls(tuple(fields.values()), shown, title=title, sortable=sortable, caption=caption)
 
     def capped(self, most: int = 60) -> "list[Block]":
         """The start of a long grid, and a line that leaves the rest to the JSON."""
-        return replace(self, rows=self.rows[:most]).out_of(len(self.rows), "more line")
+        start = replace(self, rows=self.rows[:most], rest=self.rows[most:])
+        return start.out_of(len(self.rows), "more line")
 
     def out_of(self, total: int, noun: str = "") -> "list[Block]":
         """The same for a grid that was built from only some of a table's rows."""
@@ -109,12 +135,13 @@ class Section:
     """Blocks under a heading.
 
     On a page, ``cards`` and ``gallery`` set their child sections side by side, narrow or wide,
-    and ``folded`` opens on a click. The terminal leaves out a section that is ``page_only``.
+    and ``folded`` opens on a click. The terminal leaves out a section that is ``page_only``, and a
+    paper leaves out an ``aside``.
     """
 
     title: str
     blocks: tuple["Block", ...]
-    layout: Literal["plain", "cards", "gallery", "card", "folded"] = "plain"
+    layout: Literal["plain", "cards", "gallery", "card", "folded", "aside"] = "plain"
     anchor: str = ""
     tag: str = ""
     page_only: bool = False
@@ -129,6 +156,18 @@ def walk(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Section):
             yield from walk(block.blocks)
+
+
+def mapped(blocks: Iterable[Block], change: Callable[[Block], Block | None]) -> tuple[Block, ...]:
+    """The blocks, each changed or dropped in reading order. A section that is emptied goes too."""
+    kept = []
+    for block in blocks:
+        changed = change(block)
+        if isinstance(changed, Section) and changed.blocks:
+            inner = mapped(changed.blocks, change)
+            changed = replace(changed, blocks=inner) if inner else None
+        kept += [changed] if changed else []
+    return tuple(kept)
 
 
 def unplaced(findings: Iterable[Finding], blocks: Iterable[Block]) -> list[Finding]:

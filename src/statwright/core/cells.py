@@ -11,8 +11,10 @@ from typing import Any, Literal
 from statwright.core import words
 
 Style = Literal[
-    "number", "fixed", "as_written", "correlation", "percent", "share", "p_value", "duration"
-]
+    "number", "fixed", "ungrouped", "as_written", "correlation", "percent", "share", "p_value",
+    "duration",
+]  # fmt: skip
+INTERVAL = "{} to {}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,7 @@ class Number:
         if self.style == "number":
             return words.number(self.value, self.digits, spread=self.spread)
         write = getattr(words, self.style)
-        has_digits = self.style in ("fixed", "percent", "duration")
+        has_digits = self.style in ("fixed", "ungrouped", "percent", "duration")
         return write(self.value, self.digits) if has_digits else write(self.value)
 
 
@@ -100,7 +102,7 @@ def interval(low: Number, high: Number) -> Cell:
     ('0.10 to 0.25', '–')
     """
     undefined = sort_key(low) is None and sort_key(high) is None
-    return words.UNDEFINED if undefined else joined("{} to {}", low, high)
+    return words.UNDEFINED if undefined else joined(INTERVAL, low, high)
 
 
 def between(low: float, high: float, digits: int = 4) -> Cell:

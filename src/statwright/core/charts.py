@@ -4,8 +4,10 @@ Analyses bin their data first, so that a chart's size does not grow with the row
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from statwright.core.looks import Look
 
 Values = Collection[Any]
 Mark = Literal[
@@ -80,6 +82,7 @@ class Chart:
     legend: Axis = Axis()
     caption: str = ""
     height: int | None = None
+    look: Look = field(default_factory=Look)
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ class Panels:
     charts: tuple[Chart, ...]
     columns: int
     caption: str = ""
+    look: Look = field(default_factory=Look)
 
 
 Figure = Chart | Panels

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, TypeVar, Unpack
 
 from statwright.core import cells
 from statwright.core.blocks import Block, Facts, Grid, walk
@@ -13,6 +13,7 @@ from statwright.core.charts import Chart, Figure, Panels
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.files import path_of
 from statwright.core.findings import Finding, gravest_first
+from statwright.core.looks import Theme
 from statwright.core.rows import Row, Rows, plain, plain_tables
 
 FORMAT = 1
@@ -20,6 +21,21 @@ Value: TypeAlias = float | Any
 """A figure, which is None where it is undefined. Type checkers do not insist on a test."""
 _STORED = ("method", "title", "conclusion", "values", "tables", "findings", "notes", "r_call")
 _STORED_OF_FINDING = ("code", "severity", "message", "columns", "count", "rows")
+
+
+class SaveOptions(TypedDict, total=False):
+    """``static`` embeds a page's charts as SVG, and ``append`` adds to a Word document.
+
+    ``chart`` picks charts by name or number, or is "none". They take a ``size`` such as "8.5x6cm",
+    a resolution in ``dpi``, and the ``theme`` "print".
+    """
+
+    static: bool
+    append: bool
+    chart: str | int | Sequence[str | int]
+    size: str | None
+    dpi: int | None
+    theme: Theme | None
 
 
 class _Tables:
@@ -143,11 +159,21 @@ class Result(_Glossary):
 
         return page(self, static=static)
 
-    def save(self, path: str | PathLike[str], *, static: bool = False) -> Path:
-        """Write .html, .md or .json, or the charts as .svg, .png or .pdf, by the path's ending."""
+    def to_latex(self) -> str:
+        """The tables as LaTeX, for a document that uses the package booktabs."""
+        from statwright.render.paper.latex import latex
+
+        return latex(self)
+
+    def save(self, path: str | PathLike[str], **options: Unpack[SaveOptions]) -> Path:
+        """Write the file that the path's ending names.
+
+        That is the result as .docx, .html, .md or .json, its tables as .xlsx or .tex, or its first
+        chart as .svg, .png or .pdf, with any others beside it. ``SaveOptions`` has the options.
+        """
         from statwright.render.save import save
 
-        return save(self, path_of(path), static=static)
+        return save(self, path_of(path), **options)[0]
 
     def __repr__(self) -> str:
         from statwright.render.terminal import plain_text

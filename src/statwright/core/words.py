@@ -26,13 +26,18 @@ def number(value: float | None, digits: int = 4, *, spread: float | None = None)
         return "∞" if value > 0 else "-∞"
     if value == 0:
         return "0"
-    decimals = digits - 1 - _exponent(value)
+    decimals = decimals_for(value, digits)
     if spread and math.isfinite(spread):
         decimals = min(max(decimals, 1 - _exponent(spread)), 14 - _exponent(value))
     if not 1e-5 <= abs(value) < 1e15:
         return f"{value:.{decimals + _exponent(value) + 1}g}"
     text = f"{value:,.{max(decimals, 0)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def decimals_for(value: float, digits: int) -> int:
+    """How many decimals show that many digits of a value that is not 0. It may be negative."""
+    return digits - 1 - _exponent(value)
 
 
 def _exponent(value: float) -> int:
@@ -44,6 +49,11 @@ def fixed(value: float | None, decimals: int = 2) -> str:
     if value is None or not math.isfinite(value) or abs(value) >= 1e15:
         return number(value)
     return f"{value:z,.{decimals}f}"
+
+
+def ungrouped(value: float | None, decimals: int = 2) -> str:
+    """The same with no commas, as for a year."""
+    return fixed(value, decimals).replace(",", "")
 
 
 def correlation(r: float | None) -> str:

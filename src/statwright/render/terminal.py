@@ -65,7 +65,8 @@ def _separate_parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]
             case Text(style="point"):
                 yield _wrapped(f"- {block.text}", width, hang=2)
             case Text():
-                yield _wrapped(block.text, width, "dim" if block.style == "muted" else "")
+                is_dim = block.style in ("muted", "footnote", "reference")
+                yield _wrapped(block.text, width, "dim" * is_dim, 2 * (block.style == "reference"))
             case Finding():
                 yield _finding(block, width)
             case Facts():
@@ -103,14 +104,25 @@ def _grid(grid: Grid, width: int) -> list[Line]:
     sides = grid.sides
     longest = max(40, width - 30) if len(sides) <= 3 else 40
     rows = [[words.shortened(visible(str(cell)), longest) for cell in row] for row in every]
+    for at, row in enumerate(rows[bool(grid.headers) :]):
+        row[0] = "  " * (at in grid.indented) + row[0]
     sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     out = _wrapped(grid.title, width, "bold")
     for number, part in enumerate(_fitting(sizes, width)):
         out += [_BLANK] if number else []
+        out += [(_spanners(grid, part, sizes), "dim")] if grid.spanners else []
         for position, row in enumerate(rows):
             text = "".join("  " + _padded(row[i], sizes[i], sides[i]) for i in part)
             out.append((text.rstrip(), "dim" if grid.headers and not position else ""))
-    return out
+    return [*out, _BLANK, *_wrapped(grid.note, width, "dim")] if grid.note else out
+
+
+def _spanners(grid: Grid, part: Sequence[int], sizes: Sequence[int]) -> str:
+    line = ""
+    for text, run in groupby(part, grid.spanners.__getitem__):
+        room = sum(sizes[column] + 2 for column in run) - 2
+        line += "  " + _padded(words.shortened(visible(text), room) if text else "", room, "r")
+    return line.rstrip()
 
 
 def _preview(grid: Grid, width: int) -> list[Line]:

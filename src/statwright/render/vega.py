@@ -10,6 +10,7 @@ from typing import Any
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, Layer, Panels
 from statwright.render import theme
+from statwright.render.print_theme import BLACK, for_print
 from statwright.render.safe import visible
 
 Spec = dict[str, Any]
@@ -37,7 +38,8 @@ _MARKS: dict[str, Spec] = {
 
 def specification(figure: Figure, *, on_page: bool, width: int = WIDTH) -> Spec:
     """On a page a chart takes the text's colour and has no title, since the page gives one."""
-    ink = "currentColor" if on_page else theme.INK
+    is_print = figure.look.theme == "print"
+    ink = BLACK if is_print else "currentColor" if on_page else theme.INK
     if isinstance(figure, Panels):
         side = max(110, min(320, 760 // figure.columns))
         charts = [
@@ -56,9 +58,9 @@ def specification(figure: Figure, *, on_page: bool, width: int = WIDTH) -> Spec:
     spec["config"] = theme.configuration(ink)
     spec["background"] = "transparent" if on_page else "white"
     spec["padding"] = 4 if on_page else 14
-    if not on_page:
+    if figure.title and not on_page:
         spec["title"] = {"text": visible(figure.title), "frame": "bounds", "limit": 900}
-    return spec
+    return for_print(spec) if is_print else spec
 
 
 def _height(chart: Chart, width: int) -> int:

@@ -43,12 +43,13 @@ def _outline(parts: Sequence[Result | str]) -> list[Block]:
 
 
 def _section(result: Result, anchor: str) -> Section:
+    in_r = Text("In R:", "muted"), Text(result.r_call, "formula")
     blocks = (
         Text(result.conclusion),
         *_prefixed(result.blocks, anchor),
-        *(Text(note, "muted") for note in result.notes),
+        *(Text(note, "footnote") for note in result.notes),
         *unplaced(result.findings, result.blocks),
-        *([Text("In R:", "muted"), Text(result.r_call, "formula")] if result.r_call else []),
+        *([Section("", in_r, "aside")] if result.r_call else []),
     )
     return Section(result.title or result.method.replace("_", " "), blocks, anchor=anchor)
 

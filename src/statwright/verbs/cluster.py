@@ -38,7 +38,7 @@ def cluster(
     output: Annotated[
         Destination,
         "Write the table with its clusters (.csv, .tsv, .parquet, .xlsx, .jsonl), or the "
-        "result (.html, .md, .json, .svg, .png, .pdf).",
+        "result (.docx, .html, .md, .tex, .json, .svg, .png, .pdf).",
     ] = None,
     seed: Annotated[Seed, "The seed for random starts and samples."] = DEFAULT_SEED,
     **rows: Unpack[RowOptions],

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import IO, Annotated, Any, Protocol, TypedDict
 
+from statwright.core.looks import LEAST_DPI, MOST_DPI, Theme
 from statwright.core.options import (
     ColumnName,
     Default,
@@ -16,6 +17,7 @@ from statwright.core.options import (
 
 READING, OUTPUT, TYPED = Group("Reading"), Group("Output"), Group("Typed figures")
 CHALLENGES, STRUCTURE = Group("Challenges"), Group("What a row is")
+PICTURES = Group("Pictures")
 GROUPS = ("category", "ordinal")
 
 
@@ -48,7 +50,7 @@ Destination = Annotated[Location | None, FilePath(writes=True), OUTPUT]
 ScoresOutput = Annotated[
     Destination,
     "Write the table with its scores (.csv, .tsv, .parquet, .xlsx, .jsonl), or the result "
-    "(.html, .md, .json, .svg, .png, .pdf).",
+    "(.docx, .html, .md, .tex, .json, .svg, .png, .pdf).",
 ]
 CountsIn = Annotated[
     str | None,
@@ -81,6 +83,15 @@ Seed = Annotated[int, Range(0), "The seed of any random draws."]
 Cite = Annotated[bool, OUTPUT, "Give the result as a line in APA style."]
 Static = Annotated[
     bool, OUTPUT, "Embed a page's charts as SVG, so that they show without JavaScript."
+]
+Size = Annotated[
+    str | None, PICTURES, "A chart's width, or its width and height: 8.5cm, 120x80mm or 6x4in."
+]
+Dpi = Annotated[
+    int | None, Range(LEAST_DPI, MOST_DPI), PICTURES, "A PNG's dots per inch. By default, 300."
+]
+ChartTheme = Annotated[
+    Theme | None, PICTURES, "With print, a chart reads in grey and for colour-blind readers."
 ]
 Event = Annotated[
     str | None,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, Unpack
 
 from statwright.analysis.prediction.result import prediction_result
 from statwright.core import words
@@ -14,7 +14,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.files import check_destination, path_of
 from statwright.core.lazy import lazy
 from statwright.core.options import FilePath
-from statwright.core.result import Result, noted
+from statwright.core.result import Result, SaveOptions, noted
 from statwright.core.spelling import option
 from statwright.models.applying import apply_model
 from statwright.models.model import Model
@@ -83,11 +83,11 @@ class Fitted(Result):
         """Apply the model to new rows, as ``statwright.predict`` does."""
         return predict(self, data, output=output, level=level, times=times)
 
-    def save(self, path: Location, *, static: bool = False) -> Path:
+    def save(self, path: Location, **options: Unpack[SaveOptions]) -> Path:
         """Write the model if the path ends in .model, and else the result, as any result does."""
         path = path_of(path)
         if path.suffix.lower() in ENDINGS:
-            return super().save(path, static=static)
+            return super().save(path, **options)
         if path.suffix.lower() != _MODEL_ENDING:
             raise StatwrightError(
                 f"Cannot save as {path.name}: the name must end in {_MODEL_ENDING} for the model, "

@@ -70,7 +70,7 @@ def combine(
         str, "The sentences with which it opens. By default, the first result's conclusion."
     ] = "",
 ) -> ReportResult:
-    """Put results and your own text into one report, to save as HTML or Markdown.
+    """Put results and your own text into one report, to save as Word, HTML or Markdown.
 
     In text, a blank line starts a paragraph and a line that begins with "# " starts a section.
     Nothing else is markup. A result goes into the section above it, or else gets its own.

@@ -94,7 +94,7 @@ def rules(
     ] = 1_000_000,
     output: Annotated[
         Destination,
-        "Save the table as .csv, .tsv, .xlsx, .parquet or .jsonl, the result as .html, .md or "
+        "Save the table as .csv, .tsv, .xlsx, .parquet or .jsonl, the result as .docx, .html or "
         ".json, or the charts as .svg, .png or .pdf.",
     ] = None,
     static: Static = False,

@@ -10,9 +10,10 @@ import polars as pl
 from statwright.core.result import R, noted
 from statwright.core.spelling import option
 from statwright.engine.parts import Parts
-from statwright.render.save import ENDINGS
+from statwright.render.save import save, wrote
 from statwright.table.table import Table
 from statwright.writers.beside import free_names, write_beside
+from statwright.writers.writer import TABLE_ENDINGS
 
 MOST_IN_RESULT = 100_000
 
@@ -42,7 +43,7 @@ def delivered(
     result: R, table: Table, added: Parts[pl.DataFrame], labels: list[str], path: Path | None
 ) -> R:
     """The new columns go beside the rows in a table's file, or if few enough in the result."""
-    if path is not None and path.suffix.lower() not in ENDINGS:
+    if path is not None and path.suffix.lower() in TABLE_ENDINGS:
         names = free_names(table, labels)
         write_beside(table, added, names, path)
         return noted(result, f"Wrote {path}, adding {', '.join(names)}.")
@@ -52,4 +53,4 @@ def delivered(
     else:
         instead = f"{option('output')} can write them as a table"
         result = noted(result, f"Over {MOST_IN_RESULT:,} rows are not listed, but {instead}.")
-    return result if path is None else noted(result, f"Wrote {result.save(path)}.")
+    return result if path is None else noted(result, f"{wrote(save(result, path))}.")

@@ -1,10 +1,9 @@
-"""Excel workbooks. Every cell is written by its type, so text is never taken for a formula."""
+"""A table's rows as an Excel workbook."""
 
 from collections.abc import Callable
 from datetime import date
 from functools import partial
 from itertools import chain
-from math import isfinite
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -13,19 +12,18 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.engine.parts import Parts
+from statwright.render.sheet_cells import (
+    LONGEST_TEXT,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    write_number,
+    write_text,
+)
 from statwright.writers.text import as_text, each_column, with_text
 
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 # Excel keeps 15 digits of a number that is edited, and its calendar is wrong before March 1900.
 _LARGEST_WHOLE, _FIRST_DATE, _LAST_DATE = 1e15, date(1900, 3, 1), date(9999, 12, 31)
 Write = Callable[[int, int, Any], object]
-
-
-class _Exact(float):
-    """XlsxWriter formats a number with 16 digits, and some need 17."""
-
-    def __format__(self, specification: str) -> str:
-        return float.__repr__(self).removesuffix(".0").upper()
 
 
 def write_workbook(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> None:
@@ -34,7 +32,7 @@ def write_workbook(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> No
     n_rows, worded = 0, set[str]()
     for height, names in frames.map(_checked).stream(work):
         n_rows, worded = n_rows + height, worded | names
-        _require_room(n_rows, _MOST_ROWS, "rows", so_far=frames.count > 1)
+        _require_room(n_rows, MOST_ROWS, "rows", so_far=frames.count > 1)
     stream = frames.map(partial(with_text, worded)).stream(work)
     frame = next(stream)
     with TemporaryDirectory() as scratch:
@@ -44,7 +42,7 @@ def write_workbook(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> No
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(frame.columns):
             sheet.set_column(column, column, min(max(len(name) + 2, 12), 40))
-            _text(sheet, 0, column, name)
+            write_text(sheet, 0, column, name)
         writers = [_writer(book, sheet, column, kind) for column, kind in enumerate(frame.dtypes)]
         rows = chain.from_iterable(part.iter_rows() for part in chain([frame], stream))
         for row, cells in enumerate(rows, 1):
@@ -59,13 +57,13 @@ def write_workbook(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> No
 
 def _checked(frame: pl.DataFrame) -> tuple[int, set[str]]:
     """The number of rows, and the columns that a sheet can hold only as text."""
-    _require_room(frame.width, _MOST_COLUMNS, "columns")
-    if frame.height > _MOST_ROWS:
+    _require_room(frame.width, MOST_COLUMNS, "columns")
+    if frame.height > MOST_ROWS:
         return frame.height, set()
     texts = {n: as_text(s) for n, s in each_column(frame).items() if not _is_native(s)}
     for name, series in (("the header", pl.Series(frame.columns, dtype=pl.String)), *texts.items()):
         longest = series.str.len_chars().fill_null(0).to_numpy().max(initial=0)
-        _require_room(longest, _LONGEST_TEXT, f"characters in a cell of {name}")
+        _require_room(longest, LONGEST_TEXT, f"characters in a cell of {name}")
     return frame.height, set(texts)
 
 
@@ -92,24 +90,9 @@ def _is_native(series: pl.Series) -> bool:
 
 def _writer(book: Any, sheet: Any, column: int, dtype: pl.DataType) -> Write:
     if dtype.is_numeric():
-        return partial(_number, sheet)
+        return partial(write_number, sheet)
     if dtype.is_temporal():
         pattern = "yyyy-mm-dd" if dtype == pl.Date else "yyyy-mm-dd hh:mm:ss"
         sheet.set_column(column, column, len(pattern) + 2)
         return partial(sheet.write_datetime, cell_format=book.add_format({"num_format": pattern}))
-    return sheet.write_boolean if dtype == pl.Boolean else partial(_text, sheet)
-
-
-def _number(sheet: Any, row: int, column: int, value: float) -> None:
-    if isfinite(value):
-        sheet.write_number(row, column, _Exact(value))
-    elif value == value:
-        sheet.write_string(row, column, str(value))
-
-
-def _text(sheet: Any, row: int, column: int, text: str) -> None:
-    # XlsxWriter copies text of this form into the file as markup, unless it comes in pieces.
-    if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(row, column, text)
+    return sheet.write_boolean if dtype == pl.Boolean else partial(write_text, sheet)

@@ -67,7 +67,7 @@ def _step(title: str, anchor: str, step: SubAnalysis[Run]) -> Section:
             Text(result.conclusion),
             Text(step.remark, "muted"),
             table,
-            *(Text(note, "muted") for note in result.notes),
+            *(Text(note, "footnote") for note in result.notes),
             *unplaced(result.findings, result.blocks),
             *([Section("In detail", tuple(detail), "folded")] if detail else []),
         ]

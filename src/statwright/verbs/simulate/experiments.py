@@ -114,7 +114,7 @@ def draws(
     n: Annotated[int, Range(1, MOST_KEPT), "How many draws, up to a million."] = 1000,
     output: Annotated[
         Destination,
-        "Save the draws as .csv, .tsv, .parquet, .xlsx or .jsonl, the result as .html, .md or "
+        "Save the draws as .csv, .tsv, .parquet, .xlsx or .jsonl, the result as .docx, .html or "
         ".json, or its chart as .svg, .png or .pdf.",
     ] = None,
     static: Static = False,
