@@ -31,6 +31,7 @@ _PERIODS: dict[Scale, dict[str, tuple[float, int]]] = {
 }
 _YEAR = r"(?P<year>[12]\d{3})"
 _WRITTEN = {
+    "day": (rf"{_YEAR}-(?P<own>\d\d-\d\d)",),
     "quarter": (rf"{_YEAR}\W*q(?P<own>[1-4])", rf"q(?P<own>[1-4])\W*{_YEAR}"),
     "week": (rf"{_YEAR}\W*w(?P<own>\d\d?)",),
     "month": (rf"{_YEAR}\W*m?(?P<own>\d\d?|[^\W\d]+)", rf"(?P<own>\d\d?|[^\W\d]+)\W+{_YEAR}"),
@@ -142,7 +143,7 @@ def written_part(labels: Sequence[str]) -> TimePart | None:
     ('month of date', 'month of date')
     """
     form = _form(labels)
-    return None if form is None else "date" if form == "week" else "month of date"
+    return None if form is None else "date" if form in ("day", "week") else "month of date"
 
 
 def _form(labels: Sequence[str]) -> str | None:
@@ -157,7 +158,9 @@ def _first_day(text: str, form: str) -> int | None:
     year, own = int(found["year"]), found["own"] or ""
     number = int(own) if own.isdecimal() else MONTHS.get(own, 0)
     try:
-        if form == "week":
+        if form == "day":
+            day = date.fromisoformat(found[0])
+        elif form == "week":
             day = date.fromisocalendar(year, number, 1)
         else:
             day = date(year, {"quarter": 3 * number - 2, "month": number, "year": 1}[form], 1)

@@ -86,6 +86,8 @@ def named_axis(glimpse: Glimpse, name: str, cluster: str | None) -> FoundAxis:
 def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
     """What a column could be of a time, by its type or name. The values must suit that."""
     column, part = glimpse.columns[name], hints.time_part(name)
+    if hints.is_birth(name):
+        return None
     if column.type == "date":
         return "date"
     if column.type == "number":
@@ -189,6 +191,7 @@ def _several_series(
     labels.sort(key=lambda name: (_is_mere_number(glimpse, name), hints.unit_hint(name) == "none"))
     levels = {name: glimpse.n_levels(glimpse.grouping(name)) for name in labels[:_MOST_KEYS]}
     keys = [name for name, count in levels.items() if 2 <= count <= glimpse.n_cases / 3]
+    keys = [name for name in keys if glimpse.grouping(name).n >= 0.95 * glimpse.n]
     for size in (1, 2, 3):
         joined = [name for name in keys if size == 1 or not _is_mere_number(glimpse, name)]
         for within in combinations(joined, size):

@@ -1,8 +1,9 @@
 """Finding durations that may be cut short: a length of time beside how it ended."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 
 import numpy as np
@@ -13,7 +14,9 @@ from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.table.follow_up import FollowUp, evident_event
 
-_FEWEST_TIMES, _MOST_ENDINGS = 5, 8
+_FEWEST_TIMES, _MOST_ENDINGS, _NEAR = 5, 8, 3
+_UNITS = ("day", "days", "week", "weeks", "month", "months", "years", "cycles")
+_OF_LIFE = re.compile("cens|alive|dea(d|th)|died", re.IGNORECASE)
 _STOPS, _STARTS = ("tstop", "stop", "exit"), ("tstart", "start", "entry", "enter")
 
 
@@ -37,7 +40,20 @@ def find_durations(glimpse: Glimpse, times: tuple[str, ...]) -> list[FoundDurati
     found = (
         max(_pairings(glimpse, name), key=lambda both: both[0], default=None) for name in numbers
     )
-    return [best[1] for best in found if best]
+    places, kept = list(glimpse.columns), list[FoundDuration]()
+
+    def standing(both: tuple[int, FoundDuration]) -> tuple[int, int]:
+        own = both[1].follow_up
+        return -both[0], abs(places.index(own.duration) - places.index(own.status))
+
+    # One status ends one duration. Another, such as the weeks of a pregnancy, may be complete.
+    for _, own in sorted(filter(None, found), key=standing):
+        is_taken = any(own.follow_up.status == other.follow_up.status for other in kept)
+        if own.n_at_end or not is_taken:
+            kept.append(own)
+        elif own.is_evident:
+            kept.append(replace(own, is_evident=False))
+    return kept
 
 
 def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDuration]]:
@@ -59,8 +75,13 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         going_on, n_at_end = _at_the_end(glimpse, duration, status, list(labels))
         event = _event(status, labels, going_on)
         is_coded = event is not None or all(label.isdecimal() for label in labels)
+        if len(labels) > 2 and not (is_coded or any(map(_OF_LIFE.search, labels))):
+            continue
         is_plain = hint == "plain" or (words_of(status) == "status" and is_coded)
-        weight = {"plain": 2, "possible": 1, None: 0}[named]
+        is_far = abs(order.index(status) - order.index(duration)) > _NEAR
+        weight = {"plain": 2, "possible": 1, None: 0}[named] - (
+            is_far and words_of(duration) in _UNITS
+        )
         weight += (2 if is_plain else 1 if hint and is_coded else 0) + 2 * (going_on is not None)
         weight += 4 * (shares_stem and is_coded)
         # A status that is only called so may be that of an order, whose delivery took some time.
@@ -80,8 +101,11 @@ def _is_status(glimpse: Glimpse, name: str, *, many: bool) -> bool:
 
 def _is_duration(glimpse: Glimpse, name: str) -> bool:
     times = glimpse.grouping(name)
-    is_year = times.count > 0 and 1750 <= times.values[0] <= times.values[-1] <= 2100
-    return times.count >= _FEWEST_TIMES and times.values[0] >= 0 and not is_year
+    if times.count < _FEWEST_TIMES or times.values[0] < 0:
+        return False
+    low, high = times.values[0], times.values[-1]
+    in_calendar = low >= 1 and high == {"month": 12, "day": 31}.get(words_of(name))
+    return not (in_calendar or 1750 <= low <= high <= 2100)
 
 
 def _labels(glimpse: Glimpse, status: str) -> dict[str, int]:

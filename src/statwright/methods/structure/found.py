@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from statwright.methods.structure.axes import FoundAxis, find_axis
 from statwright.methods.structure.durations import FoundDuration, find_durations
 from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.names import time_part
 from statwright.methods.structure.units import Unit, find_units
 from statwright.methods.structure.weights import FoundWeights, find_weights
 from statwright.table.table import Table
+from statwright.table.time_axis import TimeAxis
 
 _FEWEST_ROWS, _MOST_LISTED = 10, 1000
 
@@ -51,13 +53,14 @@ def find_structure(table: Table, also: Iterable[str] = ()) -> FoundStructure:
     axis = find_axis(glimpse)
     units = find_units(glimpse, axis.names if axis else ())
     evident = [unit for unit in units if unit.is_evident]
-    if axis and axis.axis.clock.scale == "plain" and _is_course(axis, evident):
+    if axis and _is_course(axis.axis, evident):
         axis = None
     times = [*(axis.names if axis else ()), *(u.occasion for u in evident if u.occasion)]
     durations = find_durations(glimpse, tuple(times))
     return FoundStructure(glimpse, tuple(units), axis, tuple(durations), find_weights(glimpse))
 
 
-def _is_course(axis: FoundAxis, units: list[Unit]) -> bool:
+def _is_course(axis: TimeAxis, units: list[Unit]) -> bool:
     """Days into each patient's own treatment are no calendar that the patients share."""
-    return any(set(unit.names) & set(axis.axis.within) for unit in units)
+    is_calendar = axis.clock.scale != "plain" or time_part(axis.columns[0]) == "year"
+    return not is_calendar and any(set(unit.names) & set(axis.within) for unit in units)

@@ -103,7 +103,7 @@ def _cluster(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
         ]
         findings = [text.unit_finding(unit), *(text.crossed(unit, other) for other in crossing[:1])]
         return replace(roles, cluster=unit.column), findings
-    in_doubt = (u for u in open_units if stakes.clusters_matter(glimpse, inquiry.pairs, u.column))
+    in_doubt = (unit for unit in open_units if _is_at_stake(glimpse, unit, inquiry))
     return roles, [text.unit_doubt(unit)] if (unit := next(in_doubt, None)) else []
 
 
@@ -114,6 +114,13 @@ def _shows(glimpse: Glimpse, unit: Unit, inquiry: Inquiry) -> bool:
     if _is_fixed(glimpse, unit.column, inquiry.predictors[0]):
         return unit.alike is not None or unit.is_coded or unit.hint != "place"
     return unit.is_coded and stakes.clusters_matter(glimpse, inquiry.pairs, unit.column)
+
+
+def _is_at_stake(glimpse: Glimpse, unit: Unit, inquiry: Inquiry) -> bool:
+    """Any category may go with both columns. It is like a unit only if it fixes the predictor."""
+    is_marked = unit.hint in ("individual", "group") or unit.is_coded or unit.is_even
+    pairs = [pair for pair in inquiry.pairs if is_marked or pair[1] in unit.constants]
+    return stakes.clusters_matter(glimpse, pairs, unit.column)
 
 
 def _open_units(found: FoundStructure, inquiry: Inquiry) -> Iterator[Unit]:

@@ -20,6 +20,7 @@ _GROUPS = (
     "physician surgeon therapist interviewer operator household hh hhid family famid mother mom "
     "dam sire litter nest brood herd flock farm plot block batch lot cage tank tray plate colony "
     "pen transect village community neighborhood neighbourhood firm company store shop branch "
+    "distid sch vill fam prof "
     "cluster psu pair couple dyad twin unit study lab laboratory machine device sensor station"
 )
 _PLACES = (
@@ -33,7 +34,8 @@ _CATEGORIES = (
     "education educ degree major brand make model product item sku variable measure metric "
     "parameter param indicator question reason cause diagnosis purpose channel source segment "
     "color colour size age income count number num n total amount price quantity qty weight "
-    "height length temp temperature zip postcode postal gender sex marital method genre band"
+    "height length temp temperature zip postcode postal gender sex marital method genre band "
+    "ratio rate share percent"
 )
 _OCCASIONS = (
     "visit time timepoint wave session occasion period year yr month week wk day date trial "
@@ -56,12 +58,14 @@ _HINTS: dict[UnitHint, re.Pattern[str]] = {
     "place": _ending_in(_PLACES),
 }
 _BARE_KEY = re.compile("id|idno|idnum|ident|identifier|uid|nr|seqn|mrn|case ?id|obsno")
-_CATEGORY = re.compile(rf"(?:^| ){_any_of(_CATEGORIES)}s?(?: |$)")
-_OCCASION = re.compile(rf"(?:^| ){_any_of(_OCCASIONS)}s?(?: |$)|^age$")
+_CATEGORY = re.compile(rf"(?:^| ){_any_of(_CATEGORIES)}s?(?: |$)|type$|^age|^freq")
+_OCCASION = re.compile(
+    rf"(?:^| ){_any_of(_OCCASIONS)}s?(?: |$)|^age$|(time|year|month|day|date)$|^(mnth|yrs|dow$)"
+)
 _PLURALS = {"child": "children", "person": "people", "mouse": "mice", "calf": "calves"}
 _PLURALS |= {"sheep": "sheep", "fish": "fish", "psu": "sampling units"}
 _SHORTENED = "subj sub subid usubjid pat pt pid ppt indiv hh hhid famid proband teilnehmer sujet"
-_SHORTENED += " sujeto paciente"
+_SHORTENED += " sujeto paciente distid sch vill fam prof"
 
 _TIME_PARTS: dict[TimePart, str] = {
     "year": "(fiscal |calendar |survey )?(year|yr)|fy|jahr|année|annee|año|ano|anno|jaar",
@@ -93,8 +97,8 @@ _MAY_BE_ENDING = re.compile(
 )
 _WEIGHT = "(weights?|wts?|wgt|wght|gewicht|poids|peso)"
 _SAMPLING_WEIGHT = re.compile(
-    rf"(survey|sampling|svy|design|final|fin|fnl|probability|p|raking|raked|post ?strat\w*"
-    rf"|expansion|calibrated|an|psp|d|llcp|per|hh|asec) ?{_WEIGHT}"
+    rf"(survey|sampling|svy|design|final|fin|fnl|probability|raking|raked|post ?strat\w*"
+    rf"|expansion|calibrated|psp|llcp|per|hh|asec) ?{_WEIGHT}|(p|d|an) ?weight"
     r"|wt(int|mec|saf)( yr|prp)|wtss(all|nr|ps)?|wtfa|wtfinl|pondera(tion|dor)|expansion factor"
 )
 _MAY_BE_WEIGHT = re.compile(
@@ -128,6 +132,20 @@ def is_key(name: str) -> bool:
     return bool(_BARE_KEY.fullmatch(spoken) or (named and re.search("(id| no| nr|code)$", spoken)))
 
 
+def has_two_meanings(name: str) -> bool:
+    """Whether a unit's name may also head kinds of thing, as a school's subjects are."""
+    return words_of(name) in (
+        "subject",
+        "unit",
+        "family",
+        "class",
+        "plant",
+        "animal",
+        "tree",
+        "fish",
+    )
+
+
 def units_called(name: str) -> str | None:
     """The plural of the noun in a unit's name, if it has one.
 
@@ -150,6 +168,10 @@ def is_occasion(name: str) -> bool:
 def time_part(name: str) -> TimePart | None:
     spoken = words_of(name)
     return next((part for part, form in _TIME_PARTS.items() if re.fullmatch(form, spoken)), None)
+
+
+def is_birth(name: str) -> bool:
+    return bool(re.search("birth|born|dob", words_of(name)))
 
 
 def duration_hint(name: str) -> Literal["plain", "possible"] | None:

@@ -9,11 +9,11 @@ from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import Likeness, likeness, roughness
 
-_FEWEST, _FEWEST_UNNAMED, _MANY = 5, 8, 20
+_FEWEST, _FEWEST_UNNAMED, _FEWEST_UNMARKED, _MANY = 5, 8, 12, 20
 _MOST_TRIED, _MOST_PAIRS, _MOST_MEASURES = 10, 2000, 12
 # A pattern counts once chance would have broken it this many times.
 _BEYOND_CHANCE = 7
-_ROUGH = 0.45
+_ROUGH, _PLAINLY_ROUGH = 0.45, 0.65
 _HINT_ORDER = ("individual", "group", "place", "none")
 
 
@@ -97,16 +97,24 @@ def _is_coded(glimpse: Glimpse, name: str) -> bool:
 
 
 def _is_heaped(groups: RowGroups) -> bool:
-    """Whether the counts of a number's values rise and fall as a histogram does."""
+    """Whether the counts of a number's values rise and fall as a histogram does, or have a peak."""
     sizes = groups.sizes.astype(np.float64)
-    return bool(sizes.var() > 2 * sizes.mean() and roughness(np.sqrt(sizes)) < _ROUGH)
+    is_smooth = sizes.var() > 2 * sizes.mean() and roughness(np.sqrt(sizes)) < _ROUGH
+    return bool(is_smooth or (groups.count < _MANY and sizes.max() > 3 * np.median(sizes)))
+
+
+def _dwindles(groups: RowGroups) -> bool:
+    steps = np.diff(groups.sizes)
+    return bool(
+        np.sum(steps[steps > 0]) <= -0.5 * steps.sum() and groups.sizes[0] > 3 * groups.sizes[-1]
+    )
 
 
 def _judged(glimpse: Glimpse, name: str) -> Unit | None:
     groups, hint = glimpse.grouping(name), hints.unit_hint(name)
+    if hints.has_two_meanings(name) and not _is_coded(glimpse, name):
+        hint = "none"
     may_be_quantity = glimpse.columns[name].type == "number" and not hints.is_key(name)
-    if may_be_quantity and hint != "individual" and _is_heaped(groups):
-        return None
     fixed, varying = _fixed_and_varying(glimpse, name)
     # Rows that agree in everything are copies, which the audit reports.
     if not varying:
@@ -120,6 +128,9 @@ def _judged(glimpse: Glimpse, name: str) -> Unit | None:
     is_timed = occasion is not None and _is_time(glimpse, occasion)
     if may_be_quantity and not is_timed and _is_quantity(glimpse, unit, how):
         return None
+    # The second child of each family is no unit. Fewer families have a third.
+    if occasion and not is_even and _is_coded(glimpse, name) and _dwindles(groups):
+        return None
     return _graded(glimpse, unit, is_timed)
 
 
@@ -130,12 +141,17 @@ def _is_quantity(glimpse: Glimpse, unit: Unit, alike: Likeness) -> bool:
     and the rest another, which equal sizes or a unit's name then tell apart.
     """
     groups, is_named = glimpse.grouping(unit.column), unit.hint != "none"
-    if any(_is_rough(glimpse, groups, name) for name in unit.constants):
-        return not (is_named or unit.is_even or _is_coded(glimpse, unit.column))
+    if not (is_named or unit.is_even or _is_coded(glimpse, unit.column)):
+        return True
+    if unit.hint == "individual" or any(_is_rough(glimpse, groups, c) for c in unit.constants):
+        return False
     has_arms = any(3 * glimpse.grouping(name).count <= groups.count for name in unit.constants)
-    if unit.alike and alike.roughness < _ROUGH and unit.hint != "individual":
+    stands_alone = not (is_named or unit.is_even or unit.occasion or unit.constants)
+    if stands_alone and unit.count < _FEWEST_UNMARKED:
+        return True
+    if unit.alike and alike.roughness < (_PLAINLY_ROUGH if stands_alone else _ROUGH):
         return not (has_arms and (unit.is_even or is_named))
-    return not (is_named or unit.is_even or _is_coded(glimpse, unit.column))
+    return _is_heaped(groups) and not has_arms
 
 
 def _graded(glimpse: Glimpse, unit: Unit, is_timed: bool) -> Unit | None:
@@ -154,9 +170,10 @@ def _graded(glimpse: Glimpse, unit: Unit, is_timed: bool) -> Unit | None:
     elif is_coded:
         evident = is_enough and shown + (is_many and (is_alike or not is_number)) >= 2
     else:
-        evident = is_enough and shown + (is_many and unit.hint == "place") >= 3
+        evident = is_enough and shown + (unit.hint == "place" and (is_many or unit.is_even)) >= 3
     is_marked = unit.hint != "none" or is_coded
-    doubtful = has_constants or (is_alike and is_enough and (is_coded or unit.hint == "group"))
+    looks_drawn = is_coded or unit.is_even or unit.hint == "group"
+    doubtful = has_constants or (is_alike and is_enough and looks_drawn)
     plausible = doubtful and is_enough and is_marked and (is_alike or not is_number)
     if glimpse.grouping(unit.column).n < 0.95 * glimpse.n:
         evident, plausible, doubtful = False, False, evident
@@ -200,7 +217,8 @@ def _is_rough(glimpse: Glimpse, groups: RowGroups, constant: str) -> bool:
     of_groups, known = np.full(groups.count, np.nan), groups.codes >= 0
     of_groups[groups.codes[known]] = glimpse.cells(constant)[known]
     ranks = RowGroups.of(of_groups[~np.isnan(of_groups)]).codes
-    return roughness(ranks.astype(np.float64)) >= _ROUGH
+    turns = np.diff(ranks).min(initial=0) < 0 < np.diff(ranks).max(initial=0)
+    return bool(turns) and roughness(ranks.astype(np.float64)) >= _ROUGH
 
 
 def _is_time(glimpse: Glimpse, name: str) -> bool:
@@ -215,7 +233,14 @@ def _occasion(glimpse: Glimpse, groups: RowGroups, varying: list[str]) -> str | 
     for name in [*times, *others][:_MOST_TRIED]:
         own = glimpse.grouping(name)
         by_chance = groups.n_pairs * own.agreement
-        if by_chance >= _BEYOND_CHANCE and 25 * groups.crossed(own).n_pairs <= by_chance:
+        is_grid = (
+            own.count <= 3 * groups.sizes.max() * glimpse.scale or by_chance >= 3 * _BEYOND_CHANCE
+        )
+        if (
+            is_grid
+            and by_chance >= _BEYOND_CHANCE
+            and 25 * groups.crossed(own).n_pairs <= by_chance
+        ):
             return name
     return None
 

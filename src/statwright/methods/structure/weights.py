@@ -47,4 +47,6 @@ def find_weights(glimpse: Glimpse) -> FoundWeights | None:
 def _is_few(glimpse: Glimpse, name: str) -> bool:
     """A design gives each stratum one weight, where a mass differs from case to case."""
     own = glimpse.grouping(name)
-    return own.count <= min(glimpse.n / 20, 3 if glimpse.is_whole(name) else 12)
+    return own.values[0] > 0 and own.count <= min(
+        glimpse.n / 20, 3 if glimpse.is_whole(name) else 12
+    )

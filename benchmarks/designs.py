@@ -1,0 +1,177 @@
+"""Tables whose rows are not independent, each with the test of a model that is told the design.
+
+A table has a number ``x`` and two groups in ``arm``, which each move the number ``y`` and the label
+``won`` by ``effect``. Only one of the two does so in any one table.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+from scipy import stats
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """``told`` gives the right model's p-value for an outcome and a predictor."""
+
+    rows: pl.DataFrame
+    told: Callable[[np.ndarray, np.ndarray], float]
+
+    def told_p(self, outcome, predictor):
+        first = {"won": "yes", "arm": "b"}
+        columns = (
+            self.rows[n] == first[n] if n in first else self.rows[n] for n in (outcome, predictor)
+        )
+        return self.told(*(column.to_numpy().astype(float) for column in columns))
+
+
+def _table(lead, noise, x, arm, effect, predictor, **more):
+    y = noise + effect * (x if predictor == "x" else 2 * arm - 1)
+    labels = {"arm": np.where(arm, "b", "a"), "won": np.where(y > np.median(y), "yes", "no")}
+    return pl.DataFrame({**lead, "x": x, "y": y, **labels, **more})
+
+
+def _least_squares(y, x, held, df=None):
+    design = np.column_stack([x, held])
+    inverse = np.linalg.pinv(design.T @ design)
+    slopes = inverse @ design.T @ y
+    df = df or len(y) - np.linalg.matrix_rank(design)
+    variance = np.sum((y - design @ slopes) ** 2) / df * inverse[0, 0]
+    return 2 * stats.t.sf(abs(slopes[0]) / np.sqrt(variance), df)
+
+
+def _between(name, sizes_of, icc):
+    """Predictors belong to whole units. The right model weighs their means by precision."""
+
+    def draw(rng, effect, predictor):
+        sizes = sizes_of(rng)
+        k, unit = len(sizes), np.repeat(np.arange(len(sizes)), sizes)
+        noise = np.sqrt(icc) * rng.normal(size=k)[unit]
+        noise += np.sqrt(1 - icc) * rng.normal(size=len(unit))
+        x, arm = rng.normal(size=k)[unit], rng.permutation(np.arange(k) % 2)[unit]
+
+        def told(y, x):
+            root = (icc + (1 - icc) / sizes) ** -0.5
+            y, x = (np.bincount(unit, values) / sizes * root for values in (y, x))
+            return _least_squares(y, x, root)
+
+        return Drawn(_table({name: unit + 1}, noise, x, arm, effect, predictor), told)
+
+    return draw
+
+
+def _within(rng, effect, predictor):
+    """Each subject has every dose and both arms, and responds to them in a way of its own."""
+    unit, x = np.repeat(np.arange(20), 8), np.tile(np.linspace(-1.5, 1.5, 8), 20)
+    arm = np.tile([0, 1, 1, 0, 1, 0, 0, 1], 20)
+    level, by_x, by_arm = rng.normal(size=(3, 20))[:, unit]
+    noise = 0.7 * level + 0.4 * by_x * x + 0.4 * by_arm * (2 * arm - 1) + 0.5 * rng.normal(size=160)
+
+    def told(y, x):
+        return stats.ttest_1samp(np.bincount(unit, y * (x - x.mean())), 0).pvalue
+
+    return Drawn(_table({"id": unit + 1}, noise, x, arm, effect, predictor), told)
+
+
+def _months(n):
+    return pl.Series([date(2010 + at // 12, at % 12 + 1, 1) for at in range(n)])
+
+
+def _carried(rng, shape, rho):
+    values = rng.normal(size=shape)
+    if rho < 1:
+        values[..., 1:] *= np.sqrt(1 - rho**2)
+    for at in range(1, values.shape[-1]):
+        values[..., at] += rho * values[..., at - 1]
+    return values
+
+
+def _series(rho=0.0, trend=0.0, season=0.0, n=120):
+    """The arm is whether another series of the same kind is high. The right model is GLS."""
+    at = np.arange(n)
+    shared = trend * (at / n - 0.5) + season * np.sin(2 * np.pi * at / 12)
+    held = [np.ones(n), *([at] if trend else []), *(np.eye(12)[at % 12].T[1:] if season else [])]
+
+    def whitened(values):
+        return values[1:] - rho * values[:-1]
+
+    def told(y, x):
+        return _least_squares(whitened(y), whitened(x), whitened(np.column_stack(held)))
+
+    def draw(rng, effect, predictor):
+        noise, x, other = _carried(rng, (3, n), rho) + shared
+        arm = 1 * (other > np.median(other))
+        return Drawn(_table({"month": _months(n)}, noise, x, arm, effect, predictor), told)
+
+    return draw
+
+
+def _panel(rng, effect, predictor, k=20, n=15):
+    """Countries differ in level, and each wanders. The right model relates their yearly changes."""
+    level = 2 * rng.normal(size=(3, k, 1))
+    noise, x, other = (level + _carried(rng, (3, k, n), 1.0)).reshape(3, -1)
+    lead = {"country": np.repeat([f"C{at:02}" for at in range(k)], n)}
+    lead["year"] = np.tile(np.arange(2005, 2005 + n), k)
+
+    def told(y, x):
+        y, x = (np.diff(values.reshape(k, n)).ravel() for values in (y, x))
+        return _least_squares(y, x, np.ones(len(y)))
+
+    return Drawn(_table(lead, noise, x, 1 * (other > 0), effect, predictor), told)
+
+
+def _censored(rng, effect, predictor, n=200):
+    """One arm, and rows with a high x, are watched less long. The right test is Cox's score."""
+    x, arm = rng.normal(size=n), np.arange(n) % 2
+    ends = rng.exponential(10 * np.exp(effect * (x if predictor == "x" else 2 * arm - 1)))
+    limits = rng.exponential(np.where(arm, 8, 30) * np.exp(-0.5 * x))
+    died = 1 * (ends <= limits)
+
+    def told(y, x):
+        order = np.argsort(-y)
+        x, ended, at_risk = x[order], died[order] == 1, np.arange(1, n + 1)
+        means, squares = np.cumsum(x) / at_risk, np.cumsum(x**2) / at_risk
+        z = np.sum((x - means)[ended]) / np.sqrt(np.sum((squares - means**2)[ended]))
+        return 2 * stats.norm.sf(abs(z))
+
+    labels = {"arm": np.where(arm, "b", "a"), "time": np.minimum(ends, limits), "died": died}
+    return Drawn(pl.DataFrame({"x": x, **labels}), told)
+
+
+def _weighted(rng, effect, predictor, n=1200):
+    """Rows are likelier to be drawn where the noise goes with the predictors."""
+    noise, x, arm = rng.normal(size=n), rng.normal(size=n), rng.integers(0, 2, n)
+    chance = 0.1 + 0.4 / (1 + np.exp(-noise * (x + 2 * arm - 1)))
+    kept = rng.random(n) < chance
+    weights = 1 / chance[kept]
+
+    def told(y, x):
+        y, x = (values - np.average(values, weights=weights) for values in (y, x))
+        slope = weights @ (x * y) / (weights @ x**2)
+        error = np.linalg.norm(weights * x * (y - slope * x)) / (weights @ x**2)
+        return 2 * stats.t.sf(abs(slope) / error, len(y) - 2)
+
+    rows = _table({}, noise, x, arm, effect, predictor).filter(kept)
+    return Drawn(rows.with_columns(survey_weight=weights), told)
+
+
+# With each, the effects of x and of the arm that the right model finds in two tables of three.
+DESIGNS = {
+    "20 subjects × 8 rows": (_between("subject", lambda _: np.full(20, 8), 0.5), 0.47, 0.45),
+    "The same, compared within subjects": (_within, 0.24, 0.24),
+    "12 schools × 25 pupils": (_between("school", lambda _: np.full(12, 25), 0.15), 0.37, 0.34),
+    "24 unnamed clusters of 3 to 60": (
+        _between("g", lambda rng: np.geomspace(3, 60, 24).round().astype(int), 0.2),
+        0.28,
+        0.28,
+    ),
+    "Random walks, 120 months": (_series(rho=1.0), 0.23, 0.42),
+    "Shared trends": (_series(rho=0.3, trend=5), 0.23, 0.34),
+    "Shared seasons": (_series(rho=0.3, season=1.5), 0.24, 0.36),
+    "A panel of 20 countries × 15 years": (_panel, 0.15, 0.2),
+    "Unequal censoring": (_censored, 0.24, 0.24),
+    "Informative weights": (_weighted, 0.15, 0.15),
+}

@@ -1,0 +1,81 @@
+"""Which of a table's roles a question gets, and when a doubt becomes a question."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import codes
+
+import statwright as sw
+from statwright.methods.structure.honouring import Inquiry, honoured
+from statwright.methods.structure.text import Doubt
+
+
+@pytest.fixture(scope="module")
+def pupils():
+    rng, room = np.random.default_rng(0), np.repeat(np.arange(48), 10)
+    school = room // 4
+    y = rng.normal(size=12)[school] + rng.normal(size=48)[room] + rng.normal(size=480)
+    columns = {"school": school, "classroom": room, "private": school % 2, "method": room % 2}
+    return sw.read(columns | {"girl": rng.integers(0, 2, 480), "y": y})
+
+
+@pytest.mark.parametrize(
+    ("predictors", "unit"),
+    [
+        (["private"], "school"),
+        (["method"], "classroom"),
+        (["girl"], "classroom"),
+        (["girl", "private"], "school"),
+        ([], "school"),
+        (["school"], "classroom"),
+        (["classroom"], None),
+    ],
+)
+def test_of_nested_units_the_one_at_which_the_predictor_varies_is_used(pupils, predictors, unit):
+    assert honoured(pupils, Inquiry(["y"], predictors)).structure.cluster == unit
+
+
+def test_a_units_number_is_a_label(pupils):
+    types = honoured(pupils, Inquiry(["y"], ["girl"])).types
+    assert (types["school"], types["classroom"], types["girl"]) == (
+        "category",
+        "category",
+        "number",
+    )
+
+
+def test_what_the_user_names_wins(pupils):
+    assert (
+        honoured(pupils, Inquiry(["y"], ["girl"], cluster="school")).structure.cluster == "school"
+    )
+    assert honoured(pupils, Inquiry(["y"], ["girl"], settled=["cluster"])).structure.is_plain
+    plain = replace(pupils, structure=pupils.structure.as_plain_rows())
+    assert honoured(plain, Inquiry(["y"], ["private"])).structure.is_plain
+    assert honoured(plain, Inquiry(["y"], time="classroom")).structure.time.columns == (
+        "classroom",
+    )
+
+
+def test_a_doubt_is_a_question_only_where_it_would_change_the_answer():
+    rng, kind = np.random.default_rng(0), np.repeat(np.arange(9), np.arange(20, 47, 3))
+    names = np.array(["ash", "elm", "fir", "oak", "yew", "box", "bay", "fig", "gum"])[kind]
+    y = np.array([3, -2, 1, 0, 2, -3, 2, 1, -1])[kind] + rng.normal(size=len(kind))
+    table = sw.read({"k": names, "tall": kind % 2, "coin": rng.integers(0, 2, len(y)), "y": y})
+    with pytest.raises(sw.StatwrightError, match=r'same k .* cluster="k".* structure=False'):
+        honoured(table, Inquiry(["y"], ["tall"]))
+    assert honoured(table, Inquiry(["y"], ["coin"])).structure.is_plain
+    (doubt,) = honoured(table, Inquiry(["y"], ["tall"]), ask=False).findings
+    assert (doubt.severity, type(doubt.evidence)) == ("problem", Doubt)
+
+
+def test_censoring_bears_on_the_duration_and_cautions_of_the_status():
+    rng = np.random.default_rng(0)
+    rows = {"time": rng.exponential(size=50), "died": rng.integers(0, 2, 50), "x": rng.random(50)}
+    roles = honoured(sw.read(rows), Inquiry(["time"], ["x"])).structure
+    assert (roles.duration, roles.status, roles.event) == ("time", "died", "1")
+    assert honoured(sw.read(rows), Inquiry(["x"], ["time"])).structure.is_plain
+    assert honoured(sw.read(rows), Inquiry(["time"], ["died"])).structure.is_plain
+    assert codes(honoured(sw.read(rows), Inquiry(["died"], ["x"]))) == ["censored"]
+    with pytest.raises(sw.StatwrightError, match='status="died" with event="2" or event="1"'):
+        honoured(sw.read(rows | {"died": rows["died"] + 1}), Inquiry(["time"], ["x"]))
