@@ -48,7 +48,7 @@ class CommandLine:
     "statwright test t a.csv 'body mass' --mu=-1 --type 'a b=number'"
     """
 
-    SHORT: Mapping[str, str] = {"types": "--type", "output": "-o", "k": "-k"}
+    SHORT: Mapping[str, str] = {"types": "--type", "labels": "--label", "output": "-o", "k": "-k"}
     ENTRIES = ("na", "not_na")
 
     def option(self, name: str, value: Any = None, of: str = "") -> str:

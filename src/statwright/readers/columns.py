@@ -1,6 +1,7 @@
 """From a table's untyped columns to the Table, in memory or in parts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -27,6 +28,7 @@ from statwright.table.survey_columns import design_columns, design_findings
 from statwright.table.table import Table
 
 Typed = tuple[Column, Reading]
+_TELLING_LETTERS = 36
 
 
 def table_of(raw: RawTable, options: ReadOptions, cells: Parts[list[pl.Series]]) -> Table:
@@ -106,9 +108,21 @@ def assembled(
         *_findings([r for _, r in typed]),
         *design_findings(columns, raw.source.details),
     )
-    source = replace(raw.source, options=given, cells=cells)
+    labels = _distinct_labels({**raw.source.labels, **options.labels}, columns)
+    source = replace(raw.source, options=given, cells=cells, labels=labels)
     structure = Structure.carried_by(columns, source.details)
     return with_ratings(Table(source, columns, engine, found, structure))
+
+
+def _distinct_labels(given: Mapping[str, str | None], names: Collection[str]) -> dict[str, str]:
+    """A label that begins as another column's does, as survey questions may, follows its name."""
+    labels = {name: " ".join((given.get(name) or name).split()) or name for name in names}
+    starts = Counter(label[:_TELLING_LETTERS] for label in labels.values())
+    return {
+        name: label if starts[label[:_TELLING_LETTERS]] == 1 else f"{name}: {label}"
+        for name, label in labels.items()
+        if given.get(name) and label != name
+    }
 
 
 def _findings(readings: list[Reading]) -> list[Finding]:

@@ -39,6 +39,7 @@ class Source:
 
     ``options`` are the reading options that the user gave. ``cells`` reads the columns again as
     the file has them, in the same parts as the table, for a verb that writes them back.
+    ``labels`` say what columns hold, in words that the file or the user gave.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Source:
     credit: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
     cells: Parts[list[pl.Series]] | None = field(default=None, compare=False)
+    labels: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,6 +129,16 @@ class Table:
             )
         hint = suggest(str(name), self.columns, "columns")
         raise StatwrightError(f"No column {words.quoted(str(name))} in {self.name}. {hint}")
+
+    def label(self, name: str) -> str:
+        """What a table or a chart calls a column."""
+        return self.source.labels.get(name, name)
+
+    def heading(self, name: str) -> str:
+        """The same with the column's unit, unless the label has one."""
+        column, label = self.column(name), self.label(name)
+        has_unit = label != name and (label.endswith((")", "]")) or column.unit in label.split())
+        return label if has_unit else replace(column, name=label).heading
 
     def names(self, *types: ColumnType) -> list[str]:
         """The names of the columns of these types, or of all columns."""

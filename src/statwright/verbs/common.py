@@ -6,6 +6,7 @@ from dataclasses import replace
 from statwright.core.result import R
 from statwright.methods import rcode
 from statwright.readers.counts import with_evident_counts
+from statwright.table.labelling import labelled
 from statwright.table.periods import with_periods
 from statwright.table.table import Table
 from statwright.table.usage import require_settled
@@ -37,7 +38,8 @@ def opened_for_inference(data: Data, rows: RowOptions, *named: str | None) -> Ta
 
 
 def finished(result: R, table: Table, used: Iterable[str | None]) -> R:
-    """The result, with what reading found about the columns it used."""
+    """The result, with what reading found about the columns it used, and with their labels."""
+    result = labelled(result, table, used := list(used))
     carried = table.findings_on(name for name in used if name is not None)
     r_call = result.r_call and "; ".join([*rcode.periods(table), result.r_call])
     findings = (*result.findings, *carried)

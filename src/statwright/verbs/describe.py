@@ -14,7 +14,7 @@ from statwright.methods.survey.design import Roles
 from statwright.numerics.quantiles import QuantileType
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import Columns, Input, Level, OneColumn, RowOptions
+from statwright.verbs.options import Columns, Input, Level, Numbers, OneColumn, RowOptions
 
 _RETURNS, _SURVEY = Group("Returns on an investment"), Group("Surveys")
 _Label = Annotated[OneColumn, _SURVEY]
@@ -29,6 +29,12 @@ def describe(
     ],
     by: Annotated[
         Columns, "Summarise within each value of this column, or each combination of several."
+    ] = (),
+    means: Annotated[
+        Numbers, "With `by`, give the mean and SD of these columns even if they are skewed."
+    ] = (),
+    medians: Annotated[
+        Numbers, "With `by`, give the median and IQR of these columns, as of skewed ones."
     ] = (),
     quantile_type: Annotated[
         QuantileType,
@@ -81,6 +87,7 @@ def describe(
 
     Every figure is exact, and describes these rows without assuming a distribution. Missing
     values are counted and left out. In R: ``summary``, ``sd``, ``quantile`` and ``table``.
+    With `by`, several columns stand in a Table 1, as from ``tableone::CreateTableOne``.
 
     For a table from sample, or a survey whose design you name, it also estimates the population's
     means and shares. In R: ``survey::svymean``. A time with a `status` gets Kaplan and Meier's
@@ -97,6 +104,8 @@ def describe(
     """
     if periods_per_year is not None and risk_free is None:
         raise StatwrightError(f"{option('periods_per_year')} needs {option('risk_free')}.")
+    if (means or medians) and not by:
+        raise StatwrightError(f"{option('means' if means else 'medians')} needs {option('by')}.")
     named = list(dict.fromkeys(flat(columns)))
     given = Roles(weights, strata, [(cluster, None, population)])
     table = opened(data, rows, *named, *by, *given.names, status, start)
@@ -110,7 +119,7 @@ def describe(
             raise StatwrightError("Survival curves cannot allow for the design of a survey.")
         table, follow_up = follow_up.settled(table)
         return finished(describe_survival(table, follow_up, by, level, times, horizon), table, by)
-    extras = percentiles, rank_of, frequencies, risk_free, periods_per_year
+    extras = percentiles, rank_of, frequencies, risk_free, periods_per_year, means, medians
     asked = DescribeRequest(named, by, quantile_type, trim, *extras)
     result = describe_table(table, asked, roles, level)
     if roles:

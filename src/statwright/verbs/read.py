@@ -46,6 +46,12 @@ class ReadingOptions(TypedDict, total=False):
         READING,
         "The order of a column's levels, such as size=S,M,L.",
     ]
+    labels: Annotated[
+        Mapping[str, str] | None,
+        FreeText(),
+        READING,
+        "What tables and charts call a column, such as sbp=Systolic pressure (mmHg).",
+    ]
     sheet: Annotated[
         str | None,
         LevelName(),

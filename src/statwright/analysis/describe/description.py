@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.describe import description_text as text
-from statwright.analysis.describe import summary
+from statwright.analysis.describe import summary, table_one_text
+from statwright.analysis.describe.table_one import table_one
 from statwright.analysis.describe.summary import Summary, value_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -67,6 +68,8 @@ class DescribeRequest:
     frequencies: bool
     risk_free: float | None
     periods_per_year: float | None
+    means: Sequence[str] = ()
+    medians: Sequence[str] = ()
 
 
 def describe_table(
@@ -89,6 +92,8 @@ def describe_table(
     n_duplicates = summary.count_duplicates(shown, [own for _, (own, _) in found])
     values = {"n_rows": shown.n, "n_columns": len(shown.columns), "n_duplicate_rows": n_duplicates}
     heading, in_full = grouping.name, bool(named) or len(names) == 1
+    notes = text.notes(tables, asked.quantile_type, asked.trim if in_full else None, asked.periods_per_year)
+    advice = ["Name a column to see all of its figures."] * (bool(notes) and not in_full)
     result = DescribeResult(
         method="describe",
         title=f"Summary of {table.name}" + (f" by {heading}" if by else ""),
@@ -97,13 +102,44 @@ def describe_table(
         tables=tables,
         findings=used.findings if used else (),
         body=text.body(tables, heading, in_full=in_full, all_levels=in_full or asked.frequencies),
-        notes=text.notes(tables, asked.quantile_type, asked.trim, asked.periods_per_year, in_full),
+        notes=[*notes, *advice],
     )
+    if by and (len(names) > 1 or asked.means or asked.medians):
+        result = _side_by_side(result, grouping, tables, asked, bool(table.structure.weights or (roles and roles.weights)))
     if roles is None:
         return result
     design = SurveyDesign.of(table, roles)
     records = estimates(grouping, design, named or estimated_by_default(table, roles, by), level)
     return with_estimates(result, design, records, heading, level)
+
+
+def _side_by_side(
+    result: DescribeResult,
+    grouping: Grouping,
+    tables: Mapping[str, Sequence[Record]],
+    asked: DescribeRequest,
+    has_weights: bool,
+) -> DescribeResult:
+    """The result led by a Table 1, if its groups are few. What that lacks is shown as before."""
+    found = table_one(grouping, tables, asked.quantile_type, asked.means, asked.medians)
+    if found is None:
+        return result
+    shown = {own.column.name for own in found.characteristics}
+    others = [r for r in tables["columns"] if r["name"] not in shown or "sharpe_ratio" in r]
+    free = dict.fromkeys(r["name"] for r in others if r["type"] in summary.FREE and not asked.named)
+    rest = {**tables, "columns": [record for record in others if record["name"] not in free]}
+    body = text.body(rest, found.by, in_full=False, all_levels=asked.frequencies)
+    left_out = f"Text and identifiers are left out: {words.listing(free)}."
+    return replace(
+        result,
+        conclusion=table_one_text.conclusion(found),
+        tables={**tables, "overall": [own.record() for own in found.characteristics]},
+        body=[table_one_text.grid(found, grouping.table, is_unweighted=has_weights), *body],
+        notes=[
+            *text.notes(tables, asked.quantile_type, None, asked.periods_per_year),
+            *[left_out] * bool(free),
+        ],
+    )
 
 
 def _figures(column: Column, tally: Tally, size: int, asked: DescribeRequest) -> _Figures:

@@ -190,25 +190,24 @@ def _label_summaries(records: Sequence[Row], levels: Sequence[Row], by: str | No
     fields |= {field: LABELS[field] for field in ("n", "n_missing", "n_distinct")}
     if any(record["type"] == "ordinal" for record in records):
         fields["median"] = "median"
-    return Grid.of(shown, fields | {"commonest": "commonest"})
+    return Grid.of(shown, fields | {"commonest": "commonest"}, caption="Categories and text")
 
 
 def notes(
-    tables: Tables, kind: QuantileType, trim: float, periods_per_year: float | None, in_full: bool
+    tables: Tables, kind: QuantileType, trim: float | None, periods_per_year: float | None
 ) -> list[str]:
+    """``trim`` is None where only the main figures are shown."""
     numbers = [record for record in tables["columns"] if record["type"] == "number"]
     if not numbers:
         return []
     rule = "medians of the halves" if kind == "halves" else f"type {kind}"
     lines = [f"Quartiles are {rule}, and SD divides by n − 1."]
-    if in_full:
+    if trim is not None:
         lines[0] += f" The trimmed mean cuts {words.percent(trim)} from each end."
         if any(map(_is_on_clock, numbers)):
             lines.append("The variance of a duration is in seconds squared.")
         if any((record["n_tied_modes"] or 0) > 1 for record in numbers):
             lines.append("Where several values are equally common, the mode shown is the lowest.")
-    else:
-        lines[0] += " Name a column to see all of its figures."
     if "percentile_ranks" in tables:
         lines.append("A rank is the share of values below, plus half of those that are equal.")
     if "sharpe_ratio" in numbers[0]:

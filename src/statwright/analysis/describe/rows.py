@@ -42,6 +42,7 @@ def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
     grid = numbered_grid(frame, positions, table.columns)
     columns = [table.column(name) for name in names]
     types = ("", *(column.type for column in columns))
+    labels = tuple((name, table.label(name)) for name in names if table.label(name) != name)
     return HeadResult(
         method="head",
         title=f"First rows of {table.name}",
@@ -54,8 +55,8 @@ def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
         },
         tables={
             "rows": frame.to_dicts(),
-            "columns": [{"name": c.name, "type": c.type, "unit": c.unit} for c in columns],
+            "columns": [{"name": c.name, "type": c.type, "unit": c.unit, "label": table.source.labels.get(c.name)} for c in columns],
         },
-        body=[Grid(grid.headers, (types, *grid.rows))],
+        body=[Grid(grid.headers, (types, *grid.rows)), *[Grid(("name", "label"), labels, caption="Labels")] * bool(labels)],
         notes=[how_read(table)],
     )

@@ -131,7 +131,7 @@ def _header(column: SetColumn, width: float) -> str:
 def _row(columns: Sequence[SetColumn], at: int, is_total: bool) -> str:
     cells = []
     for column in columns:
-        head, tail = _text(column.heads[at]), _text(column.tails[at]) if column.tails else ""
+        head, tail = _spans(column.spans(at)), _text(column.tails[at]) if column.tails else ""
         # TeX drops the space at the start of a cell.
         parts = [head, re.sub("^ ", "~", tail)] if _is_split(column) else [head + tail]
         parts = [rf"\textbf{{{part}}}" if is_total and part else part for part in parts]

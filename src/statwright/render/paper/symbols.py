@@ -12,7 +12,7 @@ Span = tuple[str, bool]
 _ABBREVIATIONS = "SD|SE|df|Mdn|OR|HR|RR"
 _IN_PROSE = re.compile(
     rf"(?<![\w.=-])((?:{_ABBREVIATIONS}|R(?=²)|[nNptFzrdbMVHQUWhw])(?=²?(?:\([^()]*\))? [=<>≤≥] )"
-    r"|(?:SD|SE|df)\b|[ptFz](?=-(?:test|value|score))|R(?=²)|n(?= \(%\)))"
+    r"|(?:SD|SE|df)\b|[ptFz](?=-(?:test|value|score))|R(?=²)|n(?= \(%\))|(?:^|(?<=, ))[nN]$)"
 )
 _IN_HEADER = re.compile(rf"(?<![\w.=-])((?:{_ABBREVIATIONS})\b|R(?=²)|[nN](?= = )|(?<=Cramér's )V)")
 _ENDS_IN_LETTER = re.compile(r"((?:adjusted |robust |partial |plain |modified )?)([nptFzrdb])")

@@ -12,7 +12,7 @@ from statwright.core import apa, words
 from statwright.core.blocks import Grid
 from statwright.core.cells import INTERVAL, Cell, Joined, Number, sort_key
 from statwright.render.paper.precision import evened
-from statwright.render.paper.symbols import Span, header_spans
+from statwright.render.paper.symbols import Span, header_spans, prose_spans
 from statwright.render.safe import visible
 
 GAP, INDENT = 1.0, 1.0
@@ -37,6 +37,11 @@ class SetColumn:
     heads: tuple[str, ...]
     tails: tuple[str, ...]
     indents: tuple[float, ...]
+    names_measures: bool = False
+
+    def spans(self, at: int) -> tuple[Span, ...]:
+        """A text cell. Where it names a measure, it may hold that one's symbol."""
+        return prose_spans(self.heads[at]) if self.names_measures else ((self.heads[at], False),)
 
     @cached_property
     def tails_width(self) -> float:
@@ -92,7 +97,7 @@ def typeset(grid: Grid) -> list[SetColumn]:
         else:
             found.append(_figures(header, visible(spanner), cells, _AT_MOST_ONE.search(name)))
     indents = tuple(INDENT * (at in grid.indented) for at in range(len(grid.rows)))
-    return [replace(found[0], indents=indents), *found[1:]]
+    return [replace(found[0], indents=indents, names_measures=grid.by_row), *found[1:]]
 
 
 def limits_of(cells: Sequence[Cell]) -> list[tuple[Cell, ...]]:

@@ -95,10 +95,9 @@ def _cell(column: SetColumn, at: int, width: int, em: float) -> WordCell:
 
     Word's decimal tab would not do: it looks for a comma where that is the computer's decimal mark.
     """
-    head = column.heads[at]
     if not column.tails:
-        return WordCell([(head, False)], width, left=round(column.indents[at] * em))
-    tail = column.tails[at]
+        return WordCell(column.spans(at), width, left=round(column.indents[at] * em))
+    head, tail = column.heads[at], column.tails[at]
     beside = max(0, (width - (column.figures_width + GAP) * em) / 2)
     right = beside + (column.tails_width - ems(tail)) * em
     return WordCell([(head + tail, False)], width, "right", right=round(right))
