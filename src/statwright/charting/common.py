@@ -21,11 +21,15 @@ MOST_COLOURS = 12
 
 @dataclass(frozen=True)
 class Drawing:
-    """A figure, the numbers in it as tables, and notes on whatever it leaves out."""
+    """A figure, the numbers in it as tables, and notes on whatever it leaves out.
+
+    ``key`` has the sentences that say what its marks stand for.
+    """
 
     figure: Figure
     tables: Mapping[str, Sequence[Row]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    key: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

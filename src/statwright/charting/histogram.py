@@ -18,12 +18,14 @@ from statwright.numerics.bins import Bins, calendar_bins, counted_bins, fine_bin
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
-BinRule = int | Literal["sqrt"] | Sequence[float] | None
+BinRule = int | Literal["sqrt"] | Sequence[float] | Bins | None
 MOST_BINS = 1000
 _MOST_OVERLAID, _TALLEST_STACK = 3, 30
 
 
 def choose_bins(column: Column, tally: Tally, rule: BinRule, most: int = 60) -> Bins:
+    if isinstance(rule, Bins):
+        return rule
     if rule is None:
         return calendar_bins(tally, most) if column.type == "date" else round_bins(tally, most)
     if rule == "sqrt":
@@ -57,13 +59,18 @@ def _pooled(groups: Groups[Tally]) -> Tally:
 
 
 def histogram(
-    column: Column, groups: Groups[Tally], rule: BinRule = None, *, density: bool = False
+    column: Column,
+    groups: Groups[Tally],
+    rule: BinRule = None,
+    *,
+    density: bool = False,
+    overlaid: bool = True,
 ) -> Drawing:
     """Unequal bins are always on a density scale, where area and not height shows the share."""
     pooled = _pooled(groups)
     bins = choose_bins(column, pooled, rule)
     widths = np.diff(bins.edges)
-    density |= rule is not None and not np.allclose(widths, widths[0], rtol=1e-6, atol=0)
+    density |= isinstance(rule, Sequence) and not np.allclose(widths, widths[0], rtol=1e-6, atol=0)
     labels, drawn = bin_labels(column, bins), bins.drawn_edges
     rows: list[Row] = []
     bars = []
@@ -84,7 +91,7 @@ def histogram(
     fullest = labels[int(np.argmax(bins.counts(pooled) / widths))]
     caption = f"The histogram of {column.name} is highest at {fullest}."
     title = groups.title(column.name)
-    if len(bars) <= _MOST_OVERLAID:
+    if len(bars) <= (_MOST_OVERLAID if overlaid else 1):
         layers = tuple(replace(bar, opacity=0.55 if len(bars) > 1 else None) for bar in bars)
         return Drawing(Chart(title, x, y, layers, groups.legend, caption), {"bins": rows}, notes)
     y = replace(y, limits=(0, 1.05 * max(pluck(rows, "density" if density else "count"))))
@@ -92,7 +99,7 @@ def histogram(
         Chart(label, x, y, (replace(bar, group=None),))
         for label, bar in zip(groups.parts, bars, strict=True)
     )
-    panels = Panels(title, charts, 2 if len(charts) == 4 else 3, caption)
+    panels = Panels(title, charts, 2 if len(charts) in (2, 4) else 3, caption, has_shared_axes=True)
     return Drawing(panels, {"bins": rows}, notes)
 
 

@@ -114,9 +114,7 @@ def bars(amounts: Amounts, *, as_dots: bool = False) -> Drawing:
     rows, groups, name = amounts.rows(), amounts.groups, amounts.column.name
     mark: Mark = "point" if as_dots else "bar"
     tips = [words.number(value) for value in pluck(rows, "value")]
-    layer = groups.layer(
-        mark, rows, "value", "level", text=tips, side_by_side=not as_dots, opacity=1
-    )
+    layer = groups.layer(mark, rows, "value", "level", text=tips, side_by_side=True, opacity=1)
     counting = amounts.number is None
     x = Axis(amounts.measure, "whole" if counting else "linear", zero=counting or not as_dots)
     subject = name if counting else f"{amounts.measure} for each {name}"

@@ -23,7 +23,8 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 MOST_POINTS, _MOST_STRETCHES, _MOST_LETTERED = 2000, 600, 14
-_MOST_PAIRED_POINTS = 1000
+_MOST_PAIRED_POINTS, MOST_MARKED = 1000, 60
+BAND = "The band runs from the least value to the greatest."
 
 
 def scatter(
@@ -52,7 +53,7 @@ def scatter(
             lines.append(fits.key(label) | {"n": n, "intercept": a, "slope": b, "correlation": r})
         caption = _slope_in_words(table, x, y, lines)
     tables = {"lines": lines} if fit else {}
-    n = RowsUsed.of(table, [x, y]).n
+    n, key = RowsUsed.of(table, [x, y]).n, ("The lines are fitted by least squares.",) * fit
     if n <= most_points:
         found = grouped(table, PointsOf((x, y)), by)
         each = found.parts.items()
@@ -62,7 +63,7 @@ def scatter(
         dots = found.layer("point", rows, "x", "y", size=size, opacity=0.6)
         fitted = _fitted(lines, rows, coloured=bool(by))
         chart = found.chart(f"{y} against {x}", across, up, caption, dots, *fitted)
-        return Drawing(chart, {"points": rows, **tables}, found.notes)
+        return Drawing(chart, {"points": rows, **tables}, found.notes, key)
     side = cells if by is None else round(0.55 * cells)
     fold = GridOf((x, y), fine_bins(spans[0], side), fine_bins(spans[1], round(0.65 * side)))
     grids = grouped(table, fold, by)
@@ -71,7 +72,7 @@ def scatter(
     notes = (*grids.notes, "Rows are counted on a grid.")
     if zoom and (outside := n - sum(pluck(rows, "count"))):
         notes += (f"The chart leaves out {words.counted(outside, 'far-off row')}.",)
-    return Drawing(figure, {"points": rows, **tables}, notes)
+    return Drawing(figure, {"points": rows, **tables}, notes, key)
 
 
 def _gridded(
@@ -140,8 +141,8 @@ def line(table: Table, x: str | None, y: str, by: str | None = None) -> Drawing:
         notes += (f"The line is the mean at {stretch} of {x or 'the rows'}.",)
     if averaged and by is None:
         layers.insert(0, Layer("area", xs, pluck(rows, "min"), y2=pluck(rows, "max")))
-        notes += ("The band runs from the least value to the greatest.",)
-    if len(rows) <= 60:
+        notes += (BAND,)
+    if len(rows) <= MOST_MARKED:
         layers.append(traces.layer("point", rows, "x", "mean", opacity=1))
     column, along = table.column(y), x or "row"
     low, high = (shown(column, end, max(means) - min(means)) for end in (min(means), max(means)))

@@ -14,6 +14,7 @@ Mark = Literal[
     "bar", "cell", "line", "step", "area", "band", "point", "rule", "tick", "arc", "text", "label",
     "footing",
 ]  # fmt: skip
+CHANNELS = ("x", "y", "x2", "y2", "group", "value", "size", "text", "offset")
 Tone = Literal["main", "accent", "ink", "muted"]
 
 
@@ -42,7 +43,8 @@ class Layer:
     shades them on the legend's number scale; otherwise they take the ``tone``. ``size`` sets a
     point's area or an arc's angle. ``text`` is what a text mark shows at its place and a label
     beside it, and any other mark's tooltip. A band is an area in steps, and a footing is text under
-    the x axis, on the line that ``y`` numbers.
+    the x axis, on the line that ``y`` numbers. ``offset`` moves a mark across its label's band, by
+    that share of it. Marks that are not ``is_coloured`` use their group only to stand side by side.
     """
 
     mark: Mark
@@ -54,10 +56,12 @@ class Layer:
     value: Values | None = None
     size: Values | None = None
     text: Values | None = None
+    offset: Values | None = None
     tone: Tone = "main"
     opacity: float | None = None
     dashed: bool = False
     side_by_side: bool = False
+    is_coloured: bool = True
 
 
 def ranges(
@@ -93,6 +97,7 @@ class Panels:
     charts: tuple[Chart, ...]
     columns: int
     caption: str = ""
+    has_shared_axes: bool = False
     look: Look = field(default_factory=Look)
 
 

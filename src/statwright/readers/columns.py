@@ -1,7 +1,7 @@
 """From a table's untyped columns to the Table, in memory or in parts."""
 
 from collections import Counter
-from collections.abc import Collection, Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any

@@ -72,7 +72,13 @@ class ReadOptions:
     def check_names(self, names: Sequence[str], table: str) -> None:
         """Refuse an option for a column that the table lacks."""
         aimed = (pair_in(entry, names)[0] for entry in (*self.na, *self.not_na) if "=" in entry)
-        for name in (*self.types, *self.order, *self.labels, *self.as_written_in, *filter(None, aimed)):
+        for name in (
+            *self.types,
+            *self.order,
+            *self.labels,
+            *self.as_written_in,
+            *filter(None, aimed),
+        ):
             if name not in names:
                 hint = suggest(name, names, "columns")
                 raise StatwrightError(f"No column {words.quoted(name)} in {table}. {hint}")

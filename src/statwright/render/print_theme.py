@@ -1,6 +1,5 @@
 """A chart for print. Groups differ in lightness and in shape or dash, so no reader needs hue."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from statwright.render import theme
@@ -14,7 +13,7 @@ _DARK_TO_LIGHT = (
     *("#b87a1c", "#5ea3d8", "#e69f00", "#9cc6e8", "#f3cd7a", "#dbe9f5"),
 )
 # Lines and points must stand out from white paper, while bars have an outline.
-_FOR_FEW = {2: (0, 8), 3: (0, 5, 8), 4: (0, 3, 6, 7)}
+_FOR_FEW = {2: (0, 6), 3: (0, 5, 8), 4: (0, 3, 6, 7)}
 _FOR_FEW_AREAS = {2: (3, 10), 3: (2, 8, 11), 4: (1, 5, 8, 11)}
 _SHADES = ["#ffffff", "#9cc6e8", "#2f7bbf", "#06264d"]
 _SHAPES = (
@@ -27,8 +26,11 @@ _AREAS = ("bar", "rect", "arc")
 
 def for_print(spec: Spec) -> Spec:
     """The same Vega-Lite specification, changed in place."""
-    for layer in _layers(spec):
-        _restyle(layer["mark"], layer["encoding"], layer["data"]["values"])
+    for layers in (chart["layer"] for chart in spec.get("concat", [spec])):
+        for layer in layers:
+            _restyle(layer["mark"], layer["encoding"])
+        _colour_groups(layers)
+        _shade_values(layers)
     config = spec["config"] = theme.configuration(BLACK)
     config["axis"] |= {"grid": False, "labelOpacity": 1, "domainOpacity": 1, "tickOpacity": 1}
     config["axis"] |= {"titleFontWeight": 400}
@@ -45,48 +47,53 @@ def palette(count: int, *, of_areas: bool) -> list[str]:
     return [_DARK_TO_LIGHT[at] for at in places]
 
 
-def _layers(spec: Spec) -> Iterator[Spec]:
-    for chart in spec.get("concat", [spec]):
-        yield from chart["layer"]
-        # Layers share one scale of colours, so a chart that has any areas colours all as areas.
-        marks = [(layer["mark"], layer["encoding"].get("color", {})) for layer in chart["layer"]]
-        grouped = [(mark, colour) for mark, colour in marks if colour.get("field") == "group"]
-        of_areas = any(mark["type"] in _AREAS for mark, _ in grouped)
-        for _, colour in grouped:
-            colour["scale"]["range"] = palette(len(colour["scale"]["domain"]), of_areas=of_areas)
+def _colour_groups(layers: list[Spec]) -> None:
+    """The layers of a chart share one scale of colours, and one legend."""
+    grouped = [own for own in layers if own["encoding"].get("color", {}).get("field") == "group"]
+    kinds = {own["mark"]["type"] for own in grouped}
+    of_areas = not kinds.isdisjoint(_AREAS)
+    for mark, encoding in ((own["mark"], own["encoding"]) for own in grouped):
+        colour = encoding["color"]
+        labels, legend = colour["scale"]["domain"], colour["legend"] or {}
+        colour["scale"]["range"] = palette(len(labels), of_areas=of_areas)
+        if mark["type"] in _AREAS:
+            legend["symbolOpacity"] = mark.get("opacity", 1)
+        elif mark["type"] == "circle":
+            mark |= {"type": "point", "filled": True}
+            encoding["shape"] = _in_turn(colour, _SHAPES)
+        elif mark["type"] == "line" and "strokeDash" not in mark:
+            encoding["strokeDash"] = _in_turn(colour, _DASHES)
+            if "circle" in kinds:
+                encoding["strokeDash"]["legend"] = None
+        if "line" in kinds and "circle" not in kinds:
+            legend |= {"symbolType": "stroke", "symbolSize": 500, "symbolStrokeWidth": 2}
 
 
-def _restyle(mark: Spec, encoding: Spec, rows: list[Spec]) -> None:
-    kind, colour = mark["type"], encoding.get("color", {})
+def _in_turn(colour: Spec, kinds: tuple[Any, ...]) -> Spec:
+    labels = colour["scale"]["domain"]
+    each = [kinds[at % len(kinds)] for at in range(len(labels))]
+    return colour | {"scale": {"domain": labels, "range": each}}
+
+
+def _shade_values(layers: list[Spec]) -> None:
+    """One run from light to dark, since two hues of one darkness would hide a sign in grey."""
+    colours = [own["encoding"].get("color", {}) for own in layers]
+    for scale in (colour["scale"] for colour in colours if colour.get("field") == "value"):
+        scale["range"] = ["#d9d9d9", BLACK] if scale.get("type") == "log" else _SHADES
+        low, high = scale.get("domain", (0, 0))
+        for colour in (colour for colour in colours if "condition" in colour and low < high):
+            colour["condition"]["test"] = f"datum.value > {low + 0.6 * (high - low):.6g}"
+
+
+def _restyle(mark: Spec, encoding: Spec) -> None:
+    """The tones of marks that have no group, as greys."""
     is_muted = mark["color"] == theme.tone("muted", BLACK)
     is_main = mark["color"] == theme.tone("main", BLACK)
-    if kind in _AREAS:
+    if mark["type"] in _AREAS:
         mark["color"] = "#bdbdbd" if is_main else "#e8e8e8" if is_muted else "#555555"
-        if colour.get("field") != "value":
+        if encoding.get("color", {}).get("field") != "value":
             mark |= {"stroke": BLACK, "strokeWidth": 0.6}
             mark.pop("x2Offset", None)
     else:
-        mark["color"] = "#666666" if is_muted or (kind == "circle" and is_main) else BLACK
-        mark["color"] = BLACK if mark.get("opacity") == 1 and not is_muted else mark["color"]
-    if colour.get("field") == "value":
-        # One run from light to dark, since two hues of one darkness would hide a sign in grey.
-        is_count = colour["scale"].get("type") == "log"
-        colour["scale"]["range"] = ["#d9d9d9", BLACK] if is_count else _SHADES
-    elif "condition" in colour and min((row["value"] or 0 for row in rows), default=0) < 0:
-        colour["condition"]["test"] = colour["condition"]["test"].replace("abs", "")
-    elif colour.get("field") == "group":
-        _mark_groups(mark, encoding, colour)
-
-
-def _mark_groups(mark: Spec, encoding: Spec, colour: Spec) -> None:
-    labels = colour["scale"]["domain"]
-
-    def by_group(kinds: tuple[Any, ...]) -> Spec:
-        each = [kinds[at % len(kinds)] for at in range(len(labels))]
-        return colour | {"scale": {"domain": labels, "range": each}}
-
-    if mark["type"] == "circle":
-        mark |= {"type": "point", "filled": True}
-        encoding["shape"] = by_group(_SHAPES)
-    elif mark["type"] == "line" and "strokeDash" not in mark:
-        encoding["strokeDash"] = by_group(_DASHES)
+        is_cloud = mark["type"] == "circle" and is_main and mark["opacity"] < 1
+        mark["color"] = "#666666" if is_muted or is_cloud else BLACK

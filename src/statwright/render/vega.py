@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Figure, Layer, Panels
+from statwright.core.charts import CHANNELS, Axis, Chart, Figure, Layer, Panels
 from statwright.render import theme
 from statwright.render.print_theme import BLACK, for_print
 from statwright.render.safe import visible
@@ -18,7 +18,6 @@ Spec = dict[str, Any]
 WIDTH, HEIGHT = 520, 280
 _ROW_HEIGHT = 26
 _MILLISECONDS_A_DAY = 86_400_000
-_CHANNELS = ("x", "y", "x2", "y2", "group", "value", "size", "text")
 _MARKS: dict[str, Spec] = {
     "bar": {"type": "bar"},
     "cell": {"type": "rect"},
@@ -52,6 +51,8 @@ def specification(figure: Figure, *, on_page: bool, width: int = WIDTH) -> Spec:
             for spec, chart in zip(charts, figure.charts, strict=True)
         ]
         spec: Spec = {"concat": titled, "columns": figure.columns, "spacing": 14}
+        if figure.has_shared_axes:
+            _share_axes(spec, figure)
     else:
         spec = _chart(figure, ink, width, figure.height or _height(figure, width), small=False)
         spec["autosize"] = {"type": "fit-x", "contains": "padding"}
@@ -61,6 +62,20 @@ def specification(figure: Figure, *, on_page: bool, width: int = WIDTH) -> Spec:
     if figure.title and not on_page:
         spec["title"] = {"text": visible(figure.title), "frame": "bounds", "limit": 900}
     return for_print(spec) if is_print else spec
+
+
+def _share_axes(spec: Spec, panels: Panels) -> None:
+    """Only the panels at the left label y, and only the lowest of each column names x."""
+    spec["resolve"] = {"scale": {"x": "shared", "y": "shared"}}
+    for at, (own, chart) in enumerate(zip(spec["concat"], panels.charts, strict=True)):
+        if chart.y.labels:
+            own["height"] = min(_height(chart, own["width"]), 2 * own["height"])
+        for encoding in (layer["encoding"] for layer in own["layer"]):
+            x, y = (encoding.get(side, {}).get("axis") or {} for side in "xy")
+            if at % panels.columns:
+                y |= {"title": None, "labels": False}
+            is_lowest = at + panels.columns >= len(panels.charts)
+            x["title"] = visible(chart.x.title) if is_lowest else None
 
 
 def _height(chart: Chart, width: int) -> int:
@@ -78,14 +93,17 @@ def _dodged(layer: Layer) -> bool:
 
 def _chart(chart: Chart, ink: str, width: int, height: int, *, small: bool) -> Spec:
     layers = [_layer(layer, chart, ink, small=small) for layer in chart.layers]
-    return {"width": width, "height": height, "layer": layers}
+    spec: Spec = {"width": width, "height": height, "layer": layers}
+    if any(layer.offset is not None for layer in chart.layers):
+        spec["resolve"] = {"scale": {"yOffset": "independent"}}
+    return spec
 
 
 def _layer(layer: Layer, chart: Chart, ink: str, *, small: bool) -> Spec:
     axes = {"x": chart.x, "x2": chart.x, "y": chart.y, "y2": chart.y}
     fields = {
         name: [_datum(value, axes.get(name)) for value in given]
-        for name in _CHANNELS
+        for name in CHANNELS
         if (given := getattr(layer, name)) is not None
     }
     rows = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
@@ -108,6 +126,8 @@ def _layer(layer: Layer, chart: Chart, ink: str, *, small: bool) -> Spec:
         encoding["text" if mark["type"] == "text" else "tooltip"] = {"field": "text"}
     _colour(layer, chart.legend, fields, encoding)
     _shape(layer, chart, rows, mark, encoding, small=small)
+    if not layer.is_coloured:
+        encoding.pop("color", None)
     return {"data": {"values": rows}, "mark": mark, "encoding": encoding}
 
 
@@ -164,6 +184,9 @@ def _tick_labels(axis: Axis) -> str:
     """Group digits only from five up, so that years read as years."""
     value = "datum.value"
     label = f"format({value}, abs({value}) >= 10000 ? ',.12~g' : '.12~g')"
+    if axis.scale == "log":
+        # Vega blanks the labels of those ticks that would crowd.
+        return f"datum.label ? {label} : ''"
     return f"{value} % 1 ? '' : {label}" if axis.scale == "whole" else label
 
 
@@ -232,5 +255,9 @@ def _shape(
     if band and _dodged(layer):
         domain = encoding["color"]["scale"]["domain"]
         encoding[f"{band}Offset"] = {"field": "group", "scale": {"domain": domain}}
+    elif band and layer.offset is not None:
+        scale = {"domain": [-0.5, 0.5]}
+        encoding[f"{band}Offset"] = {"field": "offset", "type": "quantitative", "scale": scale}
+        mark["size"] = 9 if small else 16
     elif band and layer.mark in ("bar", "tick"):
         mark["height" if band == "y" else "width"] = {"band": 0.72}

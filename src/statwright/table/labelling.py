@@ -18,8 +18,9 @@ _LEADS = (
     *("of", "by", "each", "against", "over", "and", "in", "on", "with", "where", "within", "along"),
     *("given", "Mean", "mean", "Total", "total", "Predicted", "Median", "median", ":", ",", "/"),
 )
+KEY = ("name", "label")
 _OWN_TERMS = ("", "Intercept", "Residual", "residual", "Total")
-_BETWEEN_NAMES = r"[\s:/\\*+`()\d.,-]|(?:log\d*|exp|sqrt|I)(?=\()|\(per [^()]*\)"
+_BETWEEN_NAMES = r"\(per [^()]*\)|[\s:/\\*+`()\d.,-]|(?:log\d*|exp|sqrt|I)(?=\()"
 
 
 def labelled(result: R, table: Table, used: Iterable[str | None]) -> R:
@@ -87,8 +88,8 @@ class ColumnLabels:
         return not (column and column.levels) or not {*column.levels}.isdisjoint(texts)
 
     def _grid(self, grid: Grid) -> Grid:
-        """Rows of the data, which begin with their numbers, stay under the names."""
-        if not grid.rows or not grid.headers or grid.headers[0] == "row":
+        """Rows of the data stay under the names, and so does a list of the labels themselves."""
+        if not (grid.rows and grid.headers) or grid.headers[0] == "row" or grid.headers == KEY:
             return grid
         headers, every = list(grid.headers), (*grid.rows, *grid.rest)
         columns = [list(column) for column in zip(*every, strict=True)]
@@ -118,7 +119,11 @@ class ColumnLabels:
                 layer = replace(layer, y=[up.get(value, value) for value in layer.y])
             return layer
 
-        x, y, legend = self._axis(chart.x, across), self._axis(chart.y, up), self._axis(chart.legend)
+        x, y, legend = (
+            self._axis(chart.x, across),
+            self._axis(chart.y, up),
+            self._axis(chart.legend),
+        )
         return replace(chart, x=x, y=y, legend=legend, layers=tuple(map(moved, chart.layers)))
 
     def _renamed(self, axis: Axis) -> dict[str, str]:
@@ -133,4 +138,6 @@ class ColumnLabels:
             title = f"{lead} {self.headings[name]}"
         else:
             title = self.headings.get(axis.title) or self.in_title(axis.title)
-        return replace(axis, title=title, labels=tuple(renamed.get(own, own) for own in axis.labels))
+        return replace(
+            axis, title=title, labels=tuple(renamed.get(own, own) for own in axis.labels)
+        )

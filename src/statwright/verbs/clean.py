@@ -97,4 +97,6 @@ def clean(
         notes.append(write_draft(table, draft))
     elif not output:
         notes.append(unwritten())
+    labels = {n: label for n, label in table.source.labels.items() if not run.rewrites(n)}
+    table = replace(table, source=replace(table.source, labels=labels))
     return Cleaned.from_rows(replace(result, notes=notes), table, run.sheets, inputs, recipe=fitted)

@@ -9,6 +9,7 @@ from statwright.core.options import (
     ColumnName,
     Default,
     FilePath,
+    FreeText,
     Group,
     LevelName,
     Range,
@@ -85,7 +86,10 @@ Static = Annotated[
     bool, OUTPUT, "Embed a page's charts as SVG, so that they show without JavaScript."
 ]
 Size = Annotated[
-    str | None, PICTURES, "A chart's width, or its width and height: 8.5cm, 120x80mm or 6x4in."
+    str | None,
+    FreeText(),
+    PICTURES,
+    "A chart's width, or its width and height: 8.5cm, 120x80mm or 6x4in.",
 ]
 Dpi = Annotated[
     int | None, Range(LEAST_DPI, MOST_DPI), PICTURES, "A PNG's dots per inch. By default, 300."

@@ -11,6 +11,7 @@ from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.reports.combined import combined
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.table.assembly import table_report
+from statwright.table.labelling import labelled
 from statwright.verbs.common import opened, opened_for_inference
 from statwright.verbs.options import Input, RowOptions, Seed
 
@@ -53,11 +54,13 @@ def report(
     """
     request = ReportRequest(seed, not rows, predict, row_options.get("counts_in"))
     if target is None:
-        return table_report(opened(data, row_options), request)
+        table = opened(data, row_options)
+        return labelled(table_report(table, request), table, table.columns)
     # Models and learners load SciPy, which the plain report does without.
     from statwright.reports.target.assembly import target_report
 
-    return target_report(opened_for_inference(data, row_options, target), target, request)
+    table = opened_for_inference(data, row_options, target)
+    return labelled(target_report(table, target, request), table, table.columns)
 
 
 @verb

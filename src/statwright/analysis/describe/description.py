@@ -10,8 +10,8 @@ import numpy as np
 
 from statwright.analysis.describe import description_text as text
 from statwright.analysis.describe import summary, table_one_text
-from statwright.analysis.describe.table_one import table_one
 from statwright.analysis.describe.summary import Summary, value_of
+from statwright.analysis.describe.table_one import table_one
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result, Value
@@ -92,7 +92,9 @@ def describe_table(
     n_duplicates = summary.count_duplicates(shown, [own for _, (own, _) in found])
     values = {"n_rows": shown.n, "n_columns": len(shown.columns), "n_duplicate_rows": n_duplicates}
     heading, in_full = grouping.name, bool(named) or len(names) == 1
-    notes = text.notes(tables, asked.quantile_type, asked.trim if in_full else None, asked.periods_per_year)
+    notes = text.notes(
+        tables, asked.quantile_type, asked.trim if in_full else None, asked.periods_per_year
+    )
     advice = ["Name a column to see all of its figures."] * (bool(notes) and not in_full)
     result = DescribeResult(
         method="describe",
@@ -105,7 +107,13 @@ def describe_table(
         notes=[*notes, *advice],
     )
     if by and (len(names) > 1 or asked.means or asked.medians):
-        result = _side_by_side(result, grouping, tables, asked, bool(table.structure.weights or (roles and roles.weights)))
+        result = _side_by_side(
+            result,
+            grouping,
+            tables,
+            asked,
+            bool(table.structure.weights or (roles and roles.weights)),
+        )
     if roles is None:
         return result
     design = SurveyDesign.of(table, roles)

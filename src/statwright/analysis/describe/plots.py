@@ -1,13 +1,19 @@
 """Which chart suits the columns, and what each kind of chart needs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from math import log10, nan
 from typing import Literal
 
 from statwright.analysis.describe import correlation
 from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among
+from statwright.analysis.describe.plot_logs import Logarithms
+from statwright.analysis.describe.plot_means import means_in, obstacle_to_intervals
 from statwright.charting import distribution, histogram, labels, pairs
 from statwright.charting.common import MOST_COLOURS, Drawing, tallies
+from statwright.charting.framing import Side
+from statwright.charting.means import line_with_intervals, tallies_of, with_intervals, with_points
+from statwright.charting.panels import in_panels
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
@@ -43,10 +49,22 @@ class Style:
     statistic: labels.Statistic | None = None
     fit: bool = True
     method: Method = "pearson"
+    points: bool = False
+    intervals: bool = True
 
     @property
     def chosen(self) -> list[str]:
         return [f.name for f in fields(self) if getattr(self, f.name) != f.default]
+
+
+@dataclass(frozen=True)
+class PlotLayout:
+    """The options that apply to most kinds. Colours that ``may_blend`` cannot be read in grey."""
+
+    panels: str | None = None
+    log: Sequence[Side] = ()
+    level: float = 0.95
+    may_blend: bool = True
 
 
 _APPLIES_TO: dict[str, tuple[Kind, ...]] = {
@@ -57,15 +75,25 @@ _APPLIES_TO: dict[str, tuple[Kind, ...]] = {
     "statistic": _AMOUNTS,
     "fit": ("scatter",),
     "method": ("heatmap",),
+    "points": ("dot", "bar", "box"),
+    "intervals": ("bar", "dot", "line"),
 }
+_WITHOUT_PANELS = ("pareto", "pie", "pairs", "heatmap")
+_FROM_LOGARITHMS = ("histogram", "density", "dot", "scatter")
 _OF_ALL_PAIRS = {"pairs": _MOST_PAIRED, "heatmap": correlation.MOST_MAPPED}
 
 
 def draw(
-    table: Table, named: Sequence[str], kind: Kind | None, by: Sequence[str], style: Style
+    table: Table,
+    named: Sequence[str],
+    kind: Kind | None,
+    by: Sequence[str],
+    style: Style,
+    layout: PlotLayout,
 ) -> tuple[PlotResult, list[str]]:
     """The chart as a result, and the columns that it used."""
-    if len({*named, *by}) < len(named) + len(by):
+    panels = [layout.panels] if layout.panels else []
+    if len({*named, *by, *panels}) < len(named) + len(by) + len(panels):
         raise StatwrightError("A column is named twice. Name different columns to draw.")
     names = list(named)
     kind = kind or _suited(table, names, style.chosen)
@@ -81,7 +109,9 @@ def draw(
             names, by = [measured], [label]
     if by and kind in ("pareto", "heatmap"):
         raise StatwrightError(f"{option('kind', kind)} draws no groups. Leave out {option('by')}.")
-    grouping, columns = Grouping.of(table, by), [*names, *by]
+    if panels and (kind in _WITHOUT_PANELS or (kind == "line" and len(names) == 1)):
+        raise StatwrightError(f"This chart has no panels. Leave out {option('panels')}.")
+    grouping, columns = Grouping.of(table.as_labels(*panels), by), [*names, *by, *panels]
     one_number = len(names) == 1 and _is_measured(table, names[0])
     of_labels = kind in _AMOUNTS and not (kind == "dot" and one_number)
     _require_columns(kind, len(names), of_labels=of_labels)
@@ -91,7 +121,7 @@ def draw(
     used = None if kind in _OF_ALL_PAIRS else RowsUsed.of(typed, columns)
     if used and not used.n:
         raise StatwrightError(f"Nothing to draw: no row has {words.listing(columns)}.")
-    drawing = (_of_labels if of_labels else _of_numbers)(typed, names, kind, grouping.name, style)
+    drawing = _laid_out(typed, names, kind, grouping.name, style, layout, of_labels=of_labels)
 
     def grouped(row: Row) -> Row:
         return {**grouping.fields(row["group"]), **row} if "group" in row else row
@@ -107,6 +137,56 @@ def draw(
         notes=drawing.notes,
     )
     return result, columns
+
+
+def _laid_out(
+    table: Table,
+    names: list[str],
+    kind: Kind,
+    by: str | None,
+    style: Style,
+    layout: PlotLayout,
+    *,
+    of_labels: bool,
+) -> Drawing:
+    sides: tuple[Side, Side] = ("x", "y")
+    is_worked_in_logs = kind in _FROM_LOGARITHMS and not of_labels
+    along = {
+        s: n for s, n in zip(sides, names, strict=False) if is_worked_in_logs and s in layout.log
+    }
+    logs = Logarithms.of(table, along)
+    table, names = logs.table, logs.names(names)
+    if along and isinstance(style.bins, Sequence) and not isinstance(style.bins, str):
+        style = replace(style, bins=[log10(edge) if edge > 0 else nan for edge in style.bins])
+    if kind == "histogram" and layout.panels and not isinstance(style.bins, tuple | list):
+        bins = histogram.choose_bins(table.column(names[0]), table.tally(names[0]), style.bins)
+        style = replace(style, bins=bins)
+    means = (
+        means_in(table, names, kind, by, style.statistic) if of_labels or kind == "line" else None
+    )
+    if style.points and not means and kind != "box":
+        raise StatwrightError(
+            f"{option('points')} shows the rows behind means or boxes. Name a column of labels "
+            "and a number column."
+        )
+    obstacle = (
+        obstacle_to_intervals(table, means, layout.panels) if means and style.intervals else ""
+    )
+
+    def one(own: Table) -> Drawing:
+        if of_labels:
+            drawing = _of_labels(own, names, kind, by, style)
+        else:
+            drawing = _of_numbers(own, names, kind, by, style, may_blend=layout.may_blend)
+        if means and style.intervals and not obstacle:
+            add = line_with_intervals if kind == "line" else with_intervals
+            drawing = add(drawing, own, means, layout.level)
+        if means and style.points:
+            drawing = with_points(drawing, tallies_of(own, means, drawing.figure))
+        return drawing
+
+    drawing = in_panels(table, names, by, layout.panels, one) if layout.panels else one(table)
+    return logs.in_own_units(replace(drawing, notes=(*drawing.notes, *filter(None, [obstacle]))))
 
 
 def _is_measured(table: Table, name: str) -> bool:
@@ -167,7 +247,7 @@ def _of_labels(table: Table, names: list[str], kind: Kind, by: str | None, style
 
 
 def _of_numbers(
-    table: Table, names: list[str], kind: Kind, by: str | None, style: Style
+    table: Table, names: list[str], kind: Kind, by: str | None, style: Style, *, may_blend: bool
 ) -> Drawing:
     match kind, names:
         case "line", [y] if table.counts_in is not None:
@@ -186,11 +266,18 @@ def _of_numbers(
     most = distribution.MOST_BOXES if kind == "box" else MOST_COLOURS
     column, groups = table.column(names[0]), tallies(table, names[0], by, most)
     builders: dict[Kind, Callable[[], Drawing]] = {
-        "histogram": lambda: histogram.histogram(column, groups, style.bins, density=style.density),
+        "histogram": lambda: histogram.histogram(
+            column, groups, style.bins, density=style.density, overlaid=may_blend
+        ),
         "dot": lambda: histogram.dots(column, groups),
         "density": lambda: distribution.density(column, groups, style.bandwidth),
         "ecdf": lambda: distribution.ecdf(column, groups),
         "box": lambda: distribution.box(column, groups, style.whiskers),
         "qq": lambda: distribution.qq(column, groups),
     }
-    return builders[kind]()
+    drawing = builders[kind]()
+    if style.points:
+        return with_points(
+            drawing, {("", label or " "): own for label, own in groups.parts.items()}
+        )
+    return drawing

@@ -6,6 +6,7 @@ from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.result import Result
 from statwright.table.display import numbered_grid
+from statwright.table.labelling import KEY
 from statwright.table.table import Table
 
 
@@ -55,8 +56,19 @@ def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
         },
         tables={
             "rows": frame.to_dicts(),
-            "columns": [{"name": c.name, "type": c.type, "unit": c.unit, "label": table.source.labels.get(c.name)} for c in columns],
+            "columns": [
+                {
+                    "name": c.name,
+                    "type": c.type,
+                    "unit": c.unit,
+                    "label": table.source.labels.get(c.name),
+                }
+                for c in columns
+            ],
         },
-        body=[Grid(grid.headers, (types, *grid.rows)), *[Grid(("name", "label"), labels, caption="Labels")] * bool(labels)],
+        body=[
+            Grid(grid.headers, (types, *grid.rows)),
+            *[Grid(KEY, labels, caption="Labels")] * bool(labels),
+        ],
         notes=[how_read(table)],
     )

@@ -90,8 +90,8 @@ def _readings(rows: Sequence[Row], fields: dict[str, str], level: float) -> list
     return Grid.of(shown, fields | {"interval": words.confidence(level)}, formats=formats).capped()
 
 
-def plot_survival(table: Table, follow_up: FollowUp, by: Sequence[str]) -> PlotResult:
-    found = _Estimated.of(table, follow_up, by)
+def plot_survival(table: Table, follow_up: FollowUp, by: Sequence[str], level: float) -> PlotResult:
+    found = _Estimated.of(table, follow_up, by, level)
     chart, ticks = display.curve_chart(found.curves), display.rows_of(found.curves, "at_ticks")
     parts = found.parts({}, {"survival": ticks})
     return PlotResult("survival", title=chart.title, body=[chart], **parts)

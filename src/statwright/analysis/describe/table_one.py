@@ -100,7 +100,9 @@ def table_one(
     return TableOne(by, sizes, found)
 
 
-def _check_choices(numbers: Collection[str], means: Collection[str], medians: Collection[str]) -> None:
+def _check_choices(
+    numbers: Collection[str], means: Collection[str], medians: Collection[str]
+) -> None:
     for choice, names in ("means", means), ("medians", medians):
         for name in names:
             if name not in numbers or (name in means and name in medians):
@@ -114,7 +116,9 @@ def _overall(table: Table, names: Sequence[str], by: str, kind: QuantileType) ->
     """In the rows that have a group, so that the groups add up to it."""
 
     def as_one(groups: pl.Series) -> pl.Series:
-        return groups.is_not_null().replace_strict({True: "all", False: None}).cast(pl.Enum(["all"]))
+        return (
+            groups.is_not_null().replace_strict({True: "all", False: None}).cast(pl.Enum(["all"]))
+        )
 
     def measured(_: Key, tally: Tally) -> Record:
         if not tally.n:

@@ -75,7 +75,9 @@ def _levels(own: Characteristic) -> Iterator[_Line]:
 
 def _with_shares(counts: Floats, whole: Floats) -> list[Cell]:
     return [
-        cells.joined("{} ({})", cells.count(int(n)), cells.share(n / total)) if total else words.UNDEFINED
+        cells.joined("{} ({})", cells.count(int(n)), cells.share(n / total))
+        if total
+        else words.UNDEFINED
         for n, total in zip(counts.tolist(), whole.sum(axis=1).tolist(), strict=True)
     ]
 
@@ -83,13 +85,15 @@ def _with_shares(counts: Floats, whole: Floats) -> list[Cell]:
 def _figures(own: Characteristic, pattern: str, fields: Sequence[str]) -> list[Cell]:
     show = _format(own, fields)
     return [
-        cells.joined(pattern, *(show(row[field]) for field in fields)) if row["n"] else words.UNDEFINED
+        cells.joined(pattern, *(show(row[field]) for field in fields))
+        if row["n"]
+        else words.UNDEFINED
         for row in own.figures
     ]
 
 
 def _format(own: Characteristic, fields: Sequence[str]) -> Callable[[float], Number]:
-    """One precision for the row: two digits of its spread, and a decimal while that is under 100."""
+    """One precision for the row: two digits of its spread, or three from 10 to 100."""
     whole: Row = own.figures[-1]
     if not whole["n"]:
         return cells.number
@@ -120,6 +124,8 @@ def _note(found: TableOne, is_unweighted: bool) -> str:
         "The IQR is given by the first and third quartiles.": "median" in forms,
         "Percentages are of the rows that have a value.": has_gaps and forms & {"share", "levels"},
         f"SMD is the absolute standardised mean difference{averaged}.": True,
-        "It is undefined where groups do not overlap or have too few values.": _has_undefined(found),
+        "It is undefined where groups do not overlap or have too few values.": _has_undefined(
+            found
+        ),
     }
     return " ".join(text for text, is_needed in sentences.items() if is_needed)

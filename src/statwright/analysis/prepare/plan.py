@@ -125,6 +125,12 @@ class RecipeRun:
     changes: Sequence[Change]
     findings: Sequence[Finding]
 
+    def rewrites(self, name: str) -> bool:
+        """Whether a step changed most of a column's cells, so that its label may not hold now."""
+        own = [(step.changed[name].count, step) for step in self.changes if name in step.changed]
+        is_new = any(name in (*step.new, *step.renamed.values()) for step in self.changes)
+        return is_new or any(2 * count > step.rows_after for count, step in own)
+
 
 class _Runner:
     """Beyond memory, steps wait to share a pass until one needs to see the table as it then is."""

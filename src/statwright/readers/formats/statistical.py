@@ -58,7 +58,9 @@ def read_statistical(file: File, source: Source, options: ReadOptions) -> RawTab
         columns.append(values)
         findings += found
         types |= {name: kind} if kind else {}
-    source = replace(source, paths=(catalog,) if catalog else (), labels=meta.column_names_to_labels)
+    source = replace(
+        source, paths=(catalog,) if catalog else (), labels=meta.column_names_to_labels
+    )
     raw = table_of(source, list(data), columns, typed=True)
     raw = replace(raw, findings=tuple(findings), types=types)
     weight = _weight_in(content, source.format, meta)
