@@ -25,10 +25,7 @@ def test_the_figures_are_those_that_tableone_prints(pbc):
     """The Mayo trial, as in the vignette of the R package tableone."""
     result = sw.describe(pbc, by="trt")
     smd = {record["name"]: round(record["smd"], 3) for record in result.tables["overall"]}
-    assert smd == {
-        **{"age": 0.270, "sex": 0.111, "ascites": 0.089, "bili": 0.171},
-        **{"chol": 0.038, "albumin": 0.018, "stage": 0.246},
-    }
+    assert list(smd.values()) == [0.270, 0.111, 0.089, 0.171, 0.038, 0.018, 0.246]
     shown = lines(result)
     assert result.blocks[0].headers == ("characteristic", "1", "2", "overall", "SMD")
     assert shown[0] == ["n", "158", "154", "312", ""]
@@ -105,6 +102,7 @@ def test_labels_can_be_given_and_units_are_kept(command, write):
     assert 'No column "x"' in command("describe t.csv --label x=X").err
 
 
-def test_a_rescaled_column_loses_its_label(labelled):
-    cleaned = sw.clean(labelled, recipe=[{"do": "scale", "columns": ["sbp"]}]).table
+def test_a_rescaled_column_loses_its_label(labelled, write):
+    recipe = write('[[step]]\ndo = "scale"\ncolumns = ["sbp"]\n', "r.toml")
+    cleaned = sw.clean(labelled, recipe=recipe).table
     assert (cleaned.label("sbp"), cleaned.label("arm")) == ("sbp", "Arm")

@@ -41,9 +41,9 @@ def framed(figure: Figure, framing: Framing) -> Figure:
             figure = _on_log_scale(figure, side)
         if limits := getattr(framing, f"{side}_limits"):
             figure = _within(figure, side, limits)
-    for side in (*_SIDES, "legend"):
-        if (title := getattr(framing, f"{side}_title")) is not None:
-            figure = with_axis(figure, side, title=title)
+    for axis in (*_SIDES, "legend"):
+        if (title := getattr(framing, f"{axis}_title")) is not None:
+            figure = with_axis(figure, axis, title=title)
     title = figure.title if framing.title is None else framing.title
     return replace(figure, title=title, look=framing.look)
 

@@ -103,7 +103,7 @@ def tallies_of(table: Table, means: MeansOf, chart: Figure) -> dict[Place, Tally
     """The values behind each mean of this chart."""
     assert isinstance(chart, Chart)
     labels = [label for label in chart.y.labels if label in table.column(means.label).levels]
-    table, found = with_levels(table, means.label, labels), {}
+    table, found = with_levels(table, means.label, labels), dict[Place, Tally]()
     for group in chart.legend.labels or ("",):
         own = only_where(table, [means.value], means.by, group) if means.by else table
         (tallies,) = own.tallies_by([means.value], means.label)

@@ -64,7 +64,7 @@ def _colour_groups(layers: list[Spec]) -> None:
         elif mark["type"] == "line" and "strokeDash" not in mark:
             encoding["strokeDash"] = _in_turn(colour, _DASHES)
             if "circle" in kinds:
-                encoding["strokeDash"]["legend"] = None
+                legend["symbolStrokeWidth"] = 0
         if "line" in kinds and "circle" not in kinds:
             legend |= {"symbolType": "stroke", "symbolSize": 500, "symbolStrokeWidth": 2}
 

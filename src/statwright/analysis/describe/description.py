@@ -112,7 +112,7 @@ def describe_table(
             grouping,
             tables,
             asked,
-            bool(table.structure.weights or (roles and roles.weights)),
+            bool(table.structure.weights or (roles and roles.weight)),
         )
     if roles is None:
         return result

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from math import nan
 from typing import Literal
 
 import numpy as np
@@ -134,7 +133,7 @@ def _overall(table: Table, names: Sequence[str], by: str, kind: QuantileType) ->
 
 def _is_skewed(groups: Sequence[Row]) -> bool:
     """Judged within the groups, since a gap between them skews the whole."""
-    known = [own for own in groups if abs(own["skewness"] or nan) >= 0]
+    known = [own for own in groups if own["shape"] not in (None, "constant")]
     weighted = sum(own["n"] * own["skewness"] for own in known)
     return abs(weighted) > _SKEWED * sum(own["n"] for own in known)
 

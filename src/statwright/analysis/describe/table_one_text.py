@@ -18,8 +18,8 @@ _Line = tuple[str, Sequence[Cell]]
 
 
 def conclusion(found: TableOne) -> str:
-    sizes = (f"{size:,} {words.shortened(group)}" for group, size in found.sizes.items())
-    said = f"By {found.by}, the {found.n:,} rows are {words.listing(sizes, most=8)}."
+    sizes = (f"{words.shortened(group)} in {size:,}" for group, size in found.sizes.items())
+    said = f"Of {found.n:,} rows, {found.by} is {words.listing(sizes, most=8)}."
     if (top := found.least_alike) is None or len(found.characteristics) < 2:
         return said
     among = "Among the columns that have one, the" if _has_undefined(found) else "The"
