@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from statwright.verbs.rules import rules as rules
     from statwright.verbs.sample import sample as sample
     from statwright.verbs.scale import scale as scale
+    from statwright.verbs.trend import trend as trend
 
 # Each public name, and the module that defines it. A module that has no attribute of that name
 # is itself the public object: a family of verbs.

@@ -64,8 +64,6 @@ def _crossed(table: Table, names: tuple[str, ...]) -> Grouping:
         labels = [_BETWEEN.join(json.dumps(p, ensure_ascii=False) for p in own) for own in parts]
     known = occurring.with_columns(label=pl.Series(labels, dtype=pl.Enum(labels)))
     own = codes.map(lambda f: f.join(known, f.columns, "left", maintain_order="left")["label"])
-    name = _BETWEEN.join(names)
-    while name in (*table.columns, table.counts_in):
-        name = f"({name})"
+    name = table.free_name(_BETWEEN.join(names))
     crossed = table.with_column(Column(name, "category", tuple(labels)), own.stored())
     return Grouping(crossed, names, name, dict(zip(labels, parts, strict=True)))

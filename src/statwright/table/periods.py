@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
-from statwright.core.calendar_names import WEEKDAY_LABELS
+from statwright.core.calendar_names import MONTH_LABELS, WEEKDAY_LABELS
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.spelling import read_option
 from statwright.numerics.arrays import Ints
@@ -59,12 +59,32 @@ def period_label(number: int, period: DatePart) -> str:
     """
     if period == "weekday":
         return WEEKDAY_LABELS[number]
-    day = date.fromisoformat(words.iso_date(int(first_days(np.array(number), period))))
+    day = date_of(int(first_days(np.array(number), period)))
     if period == "week":
         return "{:04}-W{:02}".format(*day.isocalendar())
     if period == "quarter":
         return f"{day.year:04} Q{number % 4 + 1}"
     return day.isoformat()[: {"day": 10, "month": 7, "year": 4}[period]]
+
+
+def date_of(day: int) -> date:
+    return date.fromisoformat(words.iso_date(day))
+
+
+def spoken_day(day: int, *, with_day: bool = True) -> str:
+    own = date_of(day)
+    return f"{own.day} " * with_day + f"{MONTH_LABELS[own.month - 1]} {own.year}"
+
+
+def spoken_days(first: int, last: int, *, with_day: bool = True) -> str:
+    """A stretch of days or months, which says what its ends share only once.
+
+    >>> spoken_days(0, 14), spoken_days(0, 45), spoken_days(0, 45, with_day=False)
+    ('1 to 15 January 1970', '1 January to 15 February 1970', 'January to February 1970')
+    """
+    start, end = (spoken_day(day, with_day=with_day).split() for day in (first, last))
+    shared = next((at for at in range(len(end)) if start[at:] == end[at:]), len(end))
+    return " ".join([*start[:shared], *["to"] * bool(shared), *end])
 
 
 def days_of(dates: pl.Series) -> pl.Series:

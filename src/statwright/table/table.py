@@ -144,6 +144,12 @@ class Table:
         """The names of the columns of these types, or of all columns."""
         return [name for name, kind in self.types.items() if not types or kind in types]
 
+    def free_name(self, name: str) -> str:
+        """The name, in as many brackets as it takes to differ from every column's."""
+        while name in self._stored_names:
+            name = f"({name})"
+        return name
+
     def findings_on(self, names: Iterable[str]) -> tuple[Finding, ...]:
         """The findings from reading that concern these columns or the whole table."""
         used = {*names, *self.structure.columns}

@@ -30,11 +30,21 @@ _PERIODS: dict[Scale, dict[str, tuple[float, int]]] = {
     "plain": {},
 }
 _YEAR = r"(?P<year>[12]\d{3})"
+_ANY_YEAR = r"(?P<year>[12]\d{3}|\d\d)"
+_LAST_CENTURY = 40
 _WRITTEN = {
     "day": (rf"{_YEAR}-(?P<own>\d\d-\d\d)",),
-    "quarter": (rf"{_YEAR}\W*q(?P<own>[1-4])", rf"q(?P<own>[1-4])\W*{_YEAR}"),
+    "quarter": (
+        rf"(?:fy ?)?{_YEAR}[\W_]*(?:q|t|qtr ?)(?P<own>[1-4])",
+        rf"(?:q|t|qtr ?)(?P<own>[1-4])[\W_]*(?:fy ?)?{_ANY_YEAR}",
+        rf"(?P<own>[1-4])q\W*{_ANY_YEAR}",
+    ),
+    "half": (rf"{_YEAR}\W*[hs](?P<own>[12])", rf"[hs](?P<own>[12])\W*{_YEAR}"),
     "week": (rf"{_YEAR}\W*w(?P<own>\d\d?)",),
-    "month": (rf"{_YEAR}\W*m?(?P<own>\d\d?|[^\W\d]+)", rf"(?P<own>\d\d?|[^\W\d]+)\W+{_YEAR}"),
+    "month": (
+        rf"{_YEAR}\W*(?:m(?=\d))?(?P<own>\d\d?|[^\W\d]+)",
+        rf"(?P<own>\d\d?|[^\W\d]+)\W+{_YEAR}",
+    ),
     "year": (rf"(?:fy ?)?{_YEAR}(?P<own>[-/–]\d\d(?:\d\d)?)?",),
 }
 
@@ -156,6 +166,7 @@ def _first_day(text: str, form: str) -> int | None:
     if not (found := next(filter(None, matches), None)):
         return None
     year, own = int(found["year"]), found["own"] or ""
+    year += 0 if year > 99 else 1900 if year >= _LAST_CENTURY else 2000
     number = int(own) if own.isdecimal() else MONTHS.get(own, 0)
     try:
         if form == "day":
@@ -163,7 +174,8 @@ def _first_day(text: str, form: str) -> int | None:
         elif form == "week":
             day = date.fromisocalendar(year, number, 1)
         else:
-            day = date(year, {"quarter": 3 * number - 2, "month": number, "year": 1}[form], 1)
+            months = {"half": 6 * number - 5, "quarter": 3 * number - 2, "month": number, "year": 1}
+            day = date(year, months[form], 1)
     except ValueError:
         return None
     return (day - date(1970, 1, 1)).days

@@ -314,6 +314,13 @@ STAGES = {
             "penguins.csv bill_length_mm flipper_length_mm -k 3 -o groups.csv",
         ),
     ),
+    "Over time": (
+        Verb(
+            "trend",
+            "Follow a measure over time, and say which segments made its latest change.",
+            "sales.csv amount --time date --every month --by region",
+        ),
+    ),
     "Mine": (
         Verb(
             "rules",

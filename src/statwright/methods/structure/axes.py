@@ -54,7 +54,7 @@ class FoundAxis:
 
 def find_axis(glimpse: Glimpse) -> FoundAxis | None:
     """The finest evident axis, or else uneven times along which the values carry over."""
-    clocks = list(_clocks(glimpse))[:_MOST_CLOCKS]
+    clocks = list(clocks_in(glimpse))[:_MOST_CLOCKS]
     spaced = [both for clock in clocks if (both := _spaced(glimpse, clock))]
     spaced.sort(key=lambda both: -both[1].count)
     timed = tuple(dict.fromkeys(name for clock in clocks for name in clock.columns))
@@ -71,7 +71,7 @@ def find_axis(glimpse: Glimpse) -> FoundAxis | None:
 
 def named_axis(glimpse: Glimpse, name: str, cluster: str | None) -> FoundAxis:
     """The axis of a column that the user named, however its times are spread."""
-    clocks = (clock for clock in _clocks(glimpse) if clock.columns == (name,))
+    clocks = (clock for clock in clocks_in(glimpse) if clock.columns == (name,))
     clock = next(clocks, Clock((name,), ("number",)))
     if not (spaced := _spaced(glimpse, clock)):
         return FoundAxis(TimeAxis(clock, even=False), glimpse.grouping(name).count)
@@ -110,7 +110,8 @@ def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
     return part if ends and ends[0] <= low <= high <= ends[1] else "number"
 
 
-def _clocks(glimpse: Glimpse) -> Iterator[Clock]:
+def clocks_in(glimpse: Glimpse) -> Iterator[Clock]:
+    """Every way to read a time from the columns: dates, then split dates, then single parts."""
     parts = {name: part for name in glimpse.columns if (part := _part_of(glimpse, name))}
     first = {part: name for name, part in reversed(parts.items())}
     for name, part in parts.items():

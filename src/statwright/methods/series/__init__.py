@@ -1,0 +1,1 @@
+"""A measure over time, as ``trend`` and ``forecast`` take it from a table."""

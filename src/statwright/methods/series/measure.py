@@ -1,0 +1,133 @@
+"""What is followed over time: a sum, a mean, a count of rows, a rate of events or a ratio."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.spelling import option
+from statwright.numerics.arrays import Floats, count_codes
+from statwright.numerics.fold import Batch
+from statwright.table.column import Column
+from statwright.table.events import event_of
+from statwright.table.table import Table
+
+PeriodStatistic = Literal["sum", "mean", "count"]
+# Amounts that mean nothing when they are added up.
+_LEVELS = re.compile(
+    r"\b(price|rate|ratio|share|percent(age)?|pct|avg|average|mean|median|index|score|rating|age"
+    r"|temp(erature)?|humidity|pressure|speed|level|balance|per(cap(ita)?)?|life|satisfaction"
+    r"|latency|delay|close|open|high|low)\b"
+)
+
+
+@dataclass(frozen=True)
+class SeriesMeasure:
+    """With no ``name`` it counts rows. A sum ``per`` another is a ratio, and labels have an event.
+
+    ``top`` is the column that holds its numbers, and ``weights`` are those of a sample.
+    """
+
+    name: str | None
+    statistic: PeriodStatistic
+    top: str | None = None
+    per: str | None = None
+    event: str | None = None
+    unit: str | None = None
+    weights: str | None = None
+
+    @property
+    def adds_up(self) -> bool:
+        return self.statistic != "mean" and self.per is None
+
+    @property
+    def is_share(self) -> bool:
+        return self.event is not None and not self.adds_up
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.top, self.per, self.weights) if name is not None]
+
+    def terms(self, batch: Batch) -> list[Floats | None]:
+        """What each row adds to the cases, the numerator and the denominator. None stands for 1."""
+        weights = batch.weights
+        if self.weights is not None:
+            weights = batch.counts * batch[self.weights]
+
+        def weighed(name: str | None) -> Floats | None:
+            if name is None:
+                return weights
+            return batch[name] if weights is None else batch[name] * weights
+
+        top = None if self.statistic == "count" else self.top
+        return [batch.weights, weighed(top), weighed(self.per)]
+
+    def of(self, sums: Floats) -> Floats:
+        """Its value, from the sums of those three terms."""
+        return sums[1] if self.adds_up else sums[1] / np.where(sums[2] != 0, sums[2], np.nan)
+
+
+def measured(
+    table: Table,
+    name: str | None,
+    statistic: PeriodStatistic | None = None,
+    per: str | None = None,
+    event: str | None = None,
+) -> tuple[Table, SeriesMeasure]:
+    """The table with the measure's columns as numbers.
+
+    Rows are added up, unless the column has two labels or its name or unit says that it is a level.
+    """
+    weights = table.structure.weights
+    table = table.as_numbers(*filter(None, (per, weights)), purpose="divide or weigh by it")
+    if per is not None and statistic == "mean":
+        raise StatwrightError(
+            f"{option('per')} divides one sum by another, so leave out {option('statistic')}."
+        )
+    if name is None:
+        if statistic == "mean" or event is not None:
+            raise StatwrightError("Name the column to follow. With none, the rows are counted.")
+        return table, SeriesMeasure(None, "count", per=per, weights=weights)
+    column = table.column(name)
+    if statistic == "count" and event is None:
+        table, top = _with_flags(table, name, None)
+        return table, SeriesMeasure(name, "count", top, per, weights=weights)
+    if event is not None or (column.is_labelled and len(column.levels) == 2):
+        table = table.as_labels(name)
+        levels, tally = table.column(name).levels, table.tally(name).loaded()
+        counts = count_codes(tally.values.astype(np.intp), len(levels), tally.counts)
+        code = event_of(levels, counts.tolist(), event, name)
+        table, top = _with_flags(table, name, code)
+        chosen: PeriodStatistic = "sum" if per or statistic in ("sum", "count") else "mean"
+        return table, SeriesMeasure(name, chosen, top, per, levels[code], weights=weights)
+    if column.type == "date":
+        raise StatwrightError(
+            f"Cannot follow {words.quoted(name)} over time: it is a date, and a number is needed. "
+            f"To count the rows by it, give {option('time', name)} and no column."
+        )
+    usual: PeriodStatistic = "mean" if per is None and _is_a_level(column) else "sum"
+    table = table.as_numbers(name, purpose="follow it over time")
+    unit = None if per else column.unit
+    return table, SeriesMeasure(name, statistic or usual, name, per, unit=unit, weights=weights)
+
+
+def _is_a_level(column: Column) -> bool:
+    spoken = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_\d]+", " ", column.name.replace("%", " pct ")).lower()
+    is_total = re.search(r"\b(total|sum)\b", spoken)
+    named = bool(_LEVELS.search(spoken)) and not is_total
+    return named or column.type == "ordinal" or (column.unit or "").startswith(("%", "°"))
+
+
+def _with_flags(table: Table, name: str, code: int | None) -> tuple[Table, str]:
+    """A column that is 1 where this one has that level, or with no code where it has any value."""
+
+    def flags(values: pl.Series) -> pl.Series:
+        holds = values.is_not_null() if code is None else values.to_physical() == code
+        return holds.cast(pl.Float64).set(values.is_null(), None)
+
+    own = table.free_name(name)
+    return table.derive(Column(own, "number"), name, flags), own

@@ -1,0 +1,247 @@
+"""A measure in each period, from a regular table or from single transactions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.core.lazy import lazy
+from statwright.methods.grouping import Grouping
+from statwright.methods.series.measure import PeriodStatistic, SeriesMeasure, measured
+from statwright.methods.series.schedule import Schedule
+from statwright.methods.series.spacing import MOSTLY, Spacing, in_the_main_stretch
+from statwright.methods.series.ticks import Ticks, ticks_of
+from statwright.methods.series.totals import KeyedSums, SumsByCell, SumsByTick, TimesOfDayIn
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.table.periods import Period
+from statwright.table.table import Table
+from statwright.table.usage import RowsUsed
+
+EmptyPeriods = Literal["zero", "missing"]
+NO_GROUP = "(missing)"
+# No ordinary silence excuses more of a period than this.
+_MOST_SILENCE = 0.15
+_BUSY = 10
+
+
+@dataclass(frozen=True)
+class SeriesRequest:
+    """The column to follow, or None to count rows. What else is None is found from the table."""
+
+    value: str | None = None
+    time: str | None = None
+    every: Period | None = None
+    by: Sequence[str] = ()
+    statistic: PeriodStatistic | None = None
+    per: str | None = None
+    event: str | None = None
+    season: int | None = None
+    empty: EmptyPeriods | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.value, self.time, self.per, *self.by) if name is not None]
+
+
+@dataclass(frozen=True)
+class TimeSeries:
+    """A measure's ``totals`` at each tick, less any ``strays``, and its value in each period."""
+
+    request: SeriesRequest
+    measure: SeriesMeasure
+    schedule: Schedule
+    ticks: Ticks
+    grouping: Grouping
+    totals: KeyedSums
+    strays: KeyedSums
+    used: RowsUsed
+
+    @property
+    def spacing(self) -> Spacing:
+        return self.schedule.spacing
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.request.columns, *self.ticks.given]))
+
+    @lazy
+    def places(self) -> Ints:
+        """The period of each tick."""
+        return self.schedule.places_of(self.totals.keys)
+
+    @lazy
+    def sums(self) -> Floats:
+        return self.totals.gathered(self.places, len(self.schedule))
+
+    @property
+    def counts(self) -> Floats:
+        return self.sums[0]
+
+    @property
+    def empty_is_zero(self) -> bool:
+        """Among transactions it is, unless periods are so busy that rows must have been lost."""
+        if not self.measure.adds_up or self.request.empty is not None:
+            return self.measure.adds_up and self.request.empty == "zero"
+        lost = np.median(self.counts) >= _BUSY and np.mean(self.counts == 0) < 0.1
+        return not self.spacing.is_regular and not lost
+
+    @lazy
+    def values(self) -> Floats:
+        """NaN in the gaps."""
+        return np.where((self.counts > 0) | self.empty_is_zero, self.measure.of(self.sums), np.nan)
+
+    @property
+    def is_an_amount(self) -> bool:
+        """Whether no period is negative."""
+        return not (self.values < 0).any()
+
+    @lazy
+    def n_times(self) -> Ints:
+        """How many of the table's times each period has."""
+        return np.bincount(self.places, minlength=len(self.schedule))
+
+    @lazy
+    def cut_short(self) -> tuple[Flags, Flags]:
+        """The periods that began before the table does, and those that end after it."""
+        spacing, starts, ends = self.spacing, self.schedule.starts, self.schedule.ends
+        if self.schedule.is_native and spacing.grain != "day":
+            return np.zeros(len(starts), bool), np.zeros(len(starts), bool)
+        unseen = (
+            spacing.times_within(starts, spacing.first),
+            spacing.times_within(spacing.end, ends),
+        )
+        most = _MOST_SILENCE * (ends - starts)
+        early, late = (
+            n > np.minimum(s, most) for n, s in zip(unseen, spacing.silences, strict=True)
+        )
+        return early, late
+
+    @lazy
+    def has_holes(self) -> Flags:
+        """The periods of a regular table that lack some of their months, or many of their days."""
+        spacing, schedule = self.spacing, self.schedule
+        if schedule.is_native or not spacing.is_regular or self.request.empty == "zero":
+            return np.zeros(len(schedule), bool)
+        starts = np.maximum(schedule.starts, spacing.first)
+        due = spacing.times_within(starts, np.minimum(schedule.ends, spacing.end))
+        share = {"day": 0.6 if schedule.period == "week" else MOSTLY}.get(spacing.grain, 1)
+        return (self.n_times > 0) & (self.n_times < share * due)
+
+    @lazy
+    def is_whole(self) -> Flags:
+        return ~(self.cut_short[0] | self.cut_short[1] | self.has_holes)
+
+    @property
+    def n_absent_days(self) -> int:
+        """The days that a daily table lacks, where they lower the total of a longer period."""
+        spacing, ticks = self.spacing, self.totals.keys
+        if self.schedule.is_native or spacing.grain != "day" or not spacing.is_regular:
+            return 0
+        return self.measure.adds_up * (int(spacing.open_days(ticks[0], ticks[-1] + 1)) - len(ticks))
+
+    @property
+    def ends_thinly(self) -> bool:
+        """Whether the last period has so few rows that it may be unfinished after all."""
+        earlier, last = self.counts[-7:-1], self.counts[-1]
+        if not self.schedule.is_native or self.spacing.grain == "day" or not self.measure.adds_up:
+            return False
+        if not np.ptp(earlier):
+            return bool(last < earlier[0])
+        return bool(
+            last < 0.8 * earlier.min() and earlier.min() - last > 2 * np.sqrt(earlier.min())
+        )
+
+    @lazy
+    def whole_values(self) -> Floats:
+        return np.where(self.is_whole, self.values, np.nan)
+
+    @lazy
+    def lengths(self) -> Floats | None:
+        """The days or weeks in each period, if a sum is steadier once it is divided by them."""
+        spacing, schedule = self.spacing, self.schedule
+        if not self.measure.adds_up or schedule.is_native or spacing.grain not in ("day", "week"):
+            return None
+        due = spacing.times_within(schedule.starts, schedule.ends)
+        counted = spacing.is_regular and self.request.empty != "zero"
+        lengths = np.maximum(
+            np.where(counted & self.is_whole & (self.n_times > 0), self.n_times, due), 1.0
+        )
+        known = ~np.isnan(self.whole_values)
+        if known.sum() < 4 or not np.ptp(lengths[known]):
+            return None
+        plain, shares = self.values[known], lengths[known] / lengths[known].mean()
+        bumps = [np.abs(np.diff(own, 2)).sum() for own in (plain, plain / shares)]
+        # Noise may hide the lengths' effect, which is then assumed.
+        return lengths if bumps[1] < 1.1 * bumps[0] else None
+
+    @lazy
+    def groups(self) -> tuple[str, ...]:
+        """The labels that ``by_group`` numbers. Rows that have none come first."""
+        levels = self.grouping.table.column(self.grouping.name or "").levels
+        return ("(no label)" if NO_GROUP in levels else NO_GROUP, *levels)
+
+    def of_groups(self, sums: Floats) -> Floats:
+        """A row of values for each group, from its three sums in each period."""
+        are_zero = not self.spacing.is_regular if self.request.empty is None else self.empty_is_zero
+        known = (sums[0] > 0) | (are_zero & ~np.isnan(self.values))
+        return np.where(known, self.measure.of(sums), np.nan)
+
+    def by_group(self, bins: Ints, n_bins: int) -> tuple[Ints, Ints, KeyedSums]:
+        """The group, the bin and the sums of each cell that has rows, given each tick's bin."""
+        table, ticks = self.grouping.table, self.totals.keys
+        n_cells = min(table.n_rows, len(self.groups) * n_bins)
+        table.budget.afford(32 * n_cells, "the total of each group in each period")
+        spread = np.full(ticks[-1] - ticks[0] + 1, -1)
+        spread[ticks - ticks[0]] = bins
+        by = self.grouping.name or ""
+        cells = table.fold(SumsByCell(self.ticks.name, self.measure, by, ticks[0], spread, n_bins))
+        return *np.divmod(cells.keys, n_bins), cells
+
+
+def series_of(table: Table, request: SeriesRequest) -> TimeSeries:
+    """One pass over the rows, and one more if the times have a clock."""
+    if request.time is not None and request.time == request.value:
+        raise StatwrightError(
+            f"{words.quoted(request.time)} cannot be both the time and what is followed."
+        )
+    ticks = ticks_of(table, request.time, request.columns)
+    numbered, measure = measured(
+        ticks.table, request.value, request.statistic, request.per, request.event
+    )
+    if clash := [name for name in request.by if name in (*measure.columns, ticks.name)]:
+        raise StatwrightError(
+            f"Cannot group by {words.quoted(clash[0])}: the series is made from it."
+        )
+    grouping = Grouping.of(numbered, request.by)
+    fold = SumsByTick(ticks.name, measure)
+    every = grouping.table.fold(fold)
+    needed = [*ticks.given, *filter(None, (measure.name, measure.per, measure.weights))]
+    used = (
+        RowsUsed(table.n, 0, ()) if every.sums[0].sum() == table.n else RowsUsed.of(table, needed)
+    )
+    if len(every.keys) < 2:
+        found = f"no row has {words.listing(needed)}"
+        if used.n:
+            found = f"all of its rows have the same {'day' if ticks.has_clock else 'time'}"
+        raise StatwrightError(f"Cannot make a series of {table.name}: {found}.")
+    if not np.isfinite(every.sums.sum()):
+        raise StatwrightError(f"The sum of {words.quoted(str(measure.name))} is too large to hold.")
+
+    n_groups = len(grouping.table.column(grouping.name).levels) if grouping.name else 1
+    in_steps = ticks.steps is not None
+    spacing, kept = Spacing.of(every, n_groups, in_steps=in_steps), np.ones(len(every.keys), bool)
+    # Each series of a panel may have a span of its own.
+    if not in_steps and not (spacing.is_regular and n_groups > 1 and spacing.grain != "day"):
+        kept = in_the_main_stretch(every.keys, every.sums[0])
+        kept |= kept.sum() < 2
+    totals = every.only(kept)
+    if not kept.all():
+        spacing = Spacing.of(totals, n_groups, in_steps=in_steps)
+    if ticks.has_clock and spacing.grain == "day":
+        clock = grouping.table.fold(TimesOfDayIn(fold.columns, (spacing.first, spacing.last)))
+        spacing = spacing.within_whole_days(clock, float(np.median(totals.sums[0])))
+    schedule = Schedule.of(ticks, spacing, totals.keys, request.every, request.season)
+    return TimeSeries(request, measure, schedule, ticks, grouping, totals, every.only(~kept), used)

@@ -1,0 +1,135 @@
+"""The passes over the rows: a measure's sums for each day, and for each group in each period."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from statwright.methods.series.measure import SeriesMeasure
+from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.numerics.fold import Batch, Piecewise, Summarising
+
+SLOTS_IN_A_DAY = 288
+
+
+@dataclass(frozen=True)
+class KeyedSums:
+    """For each key that occurs, in order: its cases, and a measure's numerator and denominator."""
+
+    keys: Ints
+    sums: Floats
+
+    @classmethod
+    def of(cls, keys: Ints, terms: list[Floats | None]) -> Self:
+        """A term that is None is 1 in every row."""
+        if len(keys) and np.ptp(keys) < 8 * len(keys):
+            distinct = np.arange(keys.min(), keys.max() + 1)
+            codes = keys - distinct[0]
+        else:
+            distinct, codes = np.unique(keys, return_inverse=True)
+        found = {id(term): term for term in terms}
+        each = {key: np.bincount(codes, term, len(distinct)) for key, term in found.items()}
+        sums = np.array([each[id(term)] for term in terms], np.float64)
+        return cls(distinct[sums[0] > 0], sums[:, sums[0] > 0])
+
+    def merge(self, other: "KeyedSums") -> "KeyedSums":
+        return self.of(np.append(self.keys, other.keys), list(np.hstack([self.sums, other.sums])))
+
+    def only(self, kept: Flags) -> "KeyedSums":
+        return KeyedSums(self.keys[kept], self.sums[:, kept])
+
+    def gathered(self, codes: Ints, size: int) -> Floats:
+        """The sums for each code from 0, given that of each key."""
+        return np.array([np.bincount(codes, row, size) for row in self.sums], np.float64)
+
+
+@dataclass(frozen=True)
+class SumsByTick(Piecewise, Summarising[KeyedSums]):
+    time: str
+    measure: SeriesMeasure
+    multiplies_matrices = False
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([self.time, *self.measure.columns]))
+
+    def step(self, batch: Batch) -> KeyedSums:
+        rows = batch.complete(*self.columns)
+        return KeyedSums.of(whole_ticks(rows[self.time]), self.measure.terms(rows))
+
+
+@dataclass(frozen=True)
+class TimesOfDay:
+    """The cases in each five minutes of the day, and the first and last moments, in days."""
+
+    counts: Floats
+    first: float
+    last: float
+
+    def merge(self, other: "TimesOfDay") -> "TimesOfDay":
+        ends = min(self.first, other.first), max(self.last, other.last)
+        return TimesOfDay(self.counts + other.counts, *ends)
+
+    def shares_unseen(self) -> tuple[float, float]:
+        """The share of a day's cases that come earlier than the first, and later than the last."""
+        first, last = _slots(np.array([self.first, self.last]))
+        total = self.counts.sum()
+        return self.counts[:first].sum() / total, self.counts[last + 1 :].sum() / total
+
+
+@dataclass(frozen=True)
+class TimesOfDayIn(Piecewise, Summarising[TimesOfDay]):
+    """Of the rows that have all of ``columns``, the first of which is the time, within ``days``."""
+
+    columns: list[str]
+    days: tuple[int, int]
+    multiplies_matrices = False
+
+    def step(self, batch: Batch) -> TimesOfDay:
+        rows = batch.complete(*self.columns)
+        within = (rows[self.columns[0]] >= self.days[0]) & (
+            rows[self.columns[0]] < self.days[1] + 1
+        )
+        rows = rows if within.all() else rows.take(within)
+        moments = rows[self.columns[0]]
+        counts = np.bincount(_slots(moments), rows.weights, SLOTS_IN_A_DAY).astype(np.float64)
+        return TimesOfDay(counts, moments.min(initial=np.inf), moments.max(initial=-np.inf))
+
+
+@dataclass(frozen=True)
+class SumsByCell(Piecewise, Summarising[KeyedSums]):
+    """A key is ``n_bins`` times the group, from 1 or 0 for none, plus the bin.
+
+    ``bins`` has one for each tick from ``first``. Rows in bin -1, or outside them, are left out.
+    """
+
+    time: str
+    measure: SeriesMeasure
+    by: str
+    first: int
+    bins: Ints
+    n_bins: int
+    multiplies_matrices = False
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([self.time, self.by, *self.measure.columns]))
+
+    def step(self, batch: Batch) -> KeyedSums:
+        present = batch.present(self.time, *self.measure.columns)
+        rows = batch if present.all() else batch.take(present)
+        places = whole_ticks(rows[self.time]) - (self.first - 1)
+        bins = np.pad(self.bins, 1, constant_values=-1).take(places, mode="clip")
+        if bins.min(initial=0) < 0:
+            rows, bins = rows.take(bins >= 0), bins[bins >= 0]
+        return KeyedSums.of((rows[self.by] + 1) * self.n_bins + bins, self.measure.terms(rows))
+
+
+def whole_ticks(times: Floats) -> Ints:
+    return np.floor(times).astype(np.intp)
+
+
+def _slots(moments: Floats) -> Ints:
+    # A moment on the hour may fall a rounding error short of it.
+    slots = ((moments - np.floor(moments)) * SLOTS_IN_A_DAY + 1e-6).astype(np.intp)
+    return np.minimum(slots, SLOTS_IN_A_DAY - 1)

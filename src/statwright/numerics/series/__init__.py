@@ -1,0 +1,1 @@
+"""Arithmetic on evenly spaced series: their noise, their patterns and their forecasts."""

@@ -1,0 +1,288 @@
+"""Expected values are sums by hand or by Polars, planted patterns, and published dates."""
+
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from helpers import assert_same_numbers, codes, in_batches, published, row
+
+import statwright as sw
+from statwright.numerics.series.decomposition import decomposed
+from statwright.numerics.series.noise import NoisyFit
+
+
+def days(first, last):
+    return pl.date_range(date.fromisoformat(first), date.fromisoformat(last), eager=True)
+
+
+def months(count, first=date(2015, 1, 1)):
+    return pl.date_range(first, date(2100, 1, 1), "1mo", eager=True)[:count]
+
+
+def ledger(first, last, n=4000, seed=1):
+    rng, every = np.random.default_rng(seed), days(first, last)
+    return pl.DataFrame(
+        {
+            "date": pl.concat([every[[0, -1]], every.gather(rng.integers(0, len(every), n - 2))]),
+            "region": pl.Series(rng.choice(["N", "S", "W"], n)).scatter(range(0, n, 40), None),
+            "sales": rng.lognormal(3, 0.5, n).round(2),
+            "units": rng.integers(1, 9, n),
+        }
+    )
+
+
+def between(table, first, last):
+    return table.filter(pl.col("date").is_between(*map(date.fromisoformat, (first, last))))
+
+
+@pytest.mark.parametrize(
+    ("span", "options", "earlier", "later"),
+    [
+        (
+            "2022-01-01 2024-03-15",
+            {"every": "year"},
+            "2023-01-01 2023-03-15",
+            "2024-01-01 2024-03-15",
+        ),
+        (
+            "2022-09-10 2023-12-31",
+            {"every": "year"},
+            "2022-09-10 2022-12-31",
+            "2023-09-10 2023-12-31",
+        ),
+        (
+            "2022-09-10 2023-10-20",
+            {"every": "year"},
+            "2022-09-10 2022-10-20",
+            "2023-09-10 2023-10-20",
+        ),
+        ("2022-01-01 2023-03-30", {}, "2023-02-01 2023-02-28", "2023-03-01 2023-03-28"),
+        ("2022-01-01 2023-03-31", {}, "2023-02-01 2023-02-28", "2023-03-01 2023-03-31"),
+        (
+            "2022-01-01 2023-03-09",
+            {"against": "year"},
+            "2022-03-01 2022-03-09",
+            "2023-03-01 2023-03-09",
+        ),
+        (
+            "2022-01-01 2023-05-09",
+            {"every": "quarter"},
+            "2023-01-01 2023-02-09",
+            "2023-04-01 2023-05-09",
+        ),
+        (
+            "2023-01-01 2023-03-08",
+            {"every": "week"},
+            "2023-02-27 2023-03-01",
+            "2023-03-06 2023-03-08",
+        ),
+    ],
+)
+def test_like_is_compared_with_like_and_the_contributions_add_up(span, options, earlier, later):
+    table = ledger(*span.split())
+    found = sw.trend(table, "sales", by="region", **options)
+    stretches = [between(table, *one.split()) for one in (earlier, later)]
+    assert [found.previous, found.current] == pytest.approx([s["sales"].sum() for s in stretches])
+    north = [one.filter(region="N")["sales"].sum() for one in stretches]
+    assert row(found, "contributions", group="N")["change"] == pytest.approx(north[1] - north[0])
+    assert sum(r["change"] for r in found.tables["contributions"]) == pytest.approx(found.change)
+
+
+def test_periods_that_share_nothing_are_not_compared():
+    found = sw.trend(ledger("2022-09-01", "2023-03-31"), "sales", every="year")
+    assert found.change is None
+    assert "partial_period" in codes(found)
+
+
+def test_an_unfinished_day_is_left_out_of_the_comparison():
+    hours = pl.datetime_range(datetime(2024, 1, 1), datetime(2024, 2, 10, 11), "1h", eager=True)
+    table = pl.DataFrame({"at": hours, "kwh": 2.0})
+    assert (sw.trend(table, "kwh").current, sw.trend(table, "kwh").change) == (48, 0)
+    assert sw.trend(table, "kwh", every="month").previous == 9 * 48
+
+
+def test_a_month_that_ends_on_its_last_working_day_is_whole():
+    working = days("2024-01-01", "2024-03-29").filter(
+        days("2024-01-01", "2024-03-29").dt.weekday() < 6
+    )
+    found = sw.trend(pl.DataFrame({"date": working, "sales": 1.0}), "sales", every="month")
+    assert (found.previous, found.current, codes(found)) == (21, 21, [])
+
+
+def test_a_year_that_lacks_a_month_is_compared_over_the_others():
+    table = pl.DataFrame({"date": months(24), "sales": np.arange(24.0)}).filter(
+        pl.col("sales") != 3
+    )
+    found = sw.trend(table, "sales", every="year")
+    assert (found.previous, found.change) == (66 - 3, 11 * 12)
+
+
+def test_five_weeks_against_four_are_pointed_out():
+    fridays = pl.date_range(date(2023, 1, 6), date(2023, 3, 31), "1w", eager=True)
+    found = sw.trend(pl.DataFrame({"date": fridays, "sales": 10.0}), "sales", every="month")
+    assert (found.previous, found.current) == (40, 50)
+    assert "Per week, total sales did not change" in found.findings[0].message
+
+
+def test_mix_is_parted_from_rate_and_a_reversal_is_named():
+    table = {
+        "year": [2022, 2022, 2023, 2023],
+        "channel": ["shop", "web"] * 2,
+        "orders": [400, 20, 110, 96],
+        "visits": [800, 200, 200, 800],
+    }
+    found = sw.trend(table, "orders", per="visits", by="channel")
+    assert (found.previous, found.current) == pytest.approx((0.42, 0.206))
+    assert found.rate_effect == pytest.approx(0.5 * 0.05 + 0.5 * 0.02)
+    assert found.mix_effect == pytest.approx(-0.6 * 0.525 + 0.6 * 0.11)
+    assert "simpson" in codes(found)
+
+
+def test_the_parts_of_a_mean_add_up_when_groups_come_and_go():
+    table = {"year": [2022] * 3 + [2023] * 3, "g": list("aabbcc"), "price": [1, 2, 6, 8, 3, 4.5]}
+    found = sw.trend(table, "price", by="g")
+    assert found.change == pytest.approx(15.5 / 3 - 3)
+    assert sum(r["change"] for r in found.tables["contributions"]) == pytest.approx(found.change)
+    assert [row(found, "contributions", group=g)["rate"] for g in "abc"] == pytest.approx(
+        [0, 2 / 3, 0]
+    )
+
+
+def test_rows_are_counted_and_two_labels_give_a_rate():
+    table = {"year": [2022] * 4 + [2023] * 5, "left": ["no", "yes", "no", "no"] + ["yes"] * 5}
+    assert (sw.trend(table).previous, sw.trend(table).current) == (4, 5)
+    assert (sw.trend(table, "left").previous, sw.trend(table, "left").current) == (0.25, 1)
+    assert sw.trend(table, "left", event="no", statistic="count").previous == 3
+
+
+QUARTERS = [(year, part) for year in (2019, 2020, 2021) for part in (1, 2, 3, 4)][:-1]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        {"t": [f"{year} Q{part}" for year, part in QUARTERS]},
+        {"t": [f"Q{part}-{year % 100}" for year, part in QUARTERS]},
+        {"t": [year + (part - 1) / 4 for year, part in QUARTERS]},
+        {"t": [year + part / 10 for year, part in QUARTERS]},
+        {"t": [100 * year + 3 * part for year, part in QUARTERS]},
+        {"t": [f"{date(year, 3 * part, 1):%b-%y}" for year, part in QUARTERS]},
+        {
+            "t": [
+                date(year + part // 4, 3 * part % 12 + 1, 1) - timedelta(1)
+                for year, part in QUARTERS
+            ]
+        },
+        {"year": [year for year, _ in QUARTERS], "quarter": [f"Q{part}" for _, part in QUARTERS]},
+    ],
+)
+def test_quarters_are_known_however_they_are_written(times):
+    table, time = {"v": [float(at * at) for at in range(11)], **times}, list(times)[-1]
+    assert sw.trend(table, "v", time=time).tables["series"][-1]["period"] == "2021 Q3"
+    found = sw.trend(table, "v", time=time, every="year")
+    assert (found.previous, found.current) == (16 + 25 + 36, 64 + 81 + 100)
+
+
+def test_a_column_of_years_beside_the_dates_is_still_compared_like_for_like():
+    table = ledger("2022-01-01", "2024-03-15").with_columns(Year=pl.col("date").dt.year())
+    found, dated = (sw.trend(table, "sales", time=time) for time in ("Year", "date:year"))
+    assert (
+        found.previous
+        == dated.previous
+        == pytest.approx(between(table, "2023-01-01", "2023-03-15")["sales"].sum())
+    )
+
+
+def test_a_thin_last_year_is_doubted_where_nothing_else_tells():
+    table = {"year": [2021] * 90 + [2022] * 100 + [2023] * 30, "sales": [1.5] * 220}
+    assert "partial_period" in codes(sw.trend(table, "sales"))
+
+
+def test_a_stray_date_is_not_the_latest_period():
+    table = ledger("2022-01-01", "2023-03-31")
+    strayed = pl.concat([table, table.head(1).with_columns(date=date(2032, 1, 5))])
+    found = sw.trend(strayed, "sales")
+    assert found.current == pytest.approx(sw.trend(table, "sales").current)
+    assert "stray_dates" in codes(found)
+
+
+def test_an_empty_period_is_zero_among_few_transactions_and_missing_in_a_regular_table():
+    few = ledger("2022-01-01", "2023-12-31", 120)
+    gapped = few.filter(pl.col("date").dt.strftime("%Y%m") != "202206")
+    assert row(sw.trend(gapped, "sales"), "series", period="2022-06")["value"] == 0
+    regular = pl.DataFrame({"date": months(9), "sales": range(9)}).filter(pl.col("sales") != 4)
+    assert sw.trend(regular, "sales").tables["series"][4]["value"] is None
+    assert sw.trend(regular, "sales", empty="zero").tables["series"][4]["value"] == 0
+
+
+def test_planted_patterns_are_found_with_their_sizes():
+    step, noise = np.arange(96), np.random.default_rng(2).normal(size=96)
+    values = (
+        100 + 0.5 * step + 6 * (step % 12 == 11) + 12 * (step >= 60) - 15 * (step == 30) + noise
+    )
+    found = sw.trend({"date": months(96), "v": values}, "v")
+    (shift,), (spike,) = found.tables["breaks"], found.tables["unusual"]
+    assert (shift["time"], spike["time"]) == ("2020-01-01", "2017-07-01")
+    assert shift["after"] - shift["before"] == pytest.approx(12, abs=1.5)
+    assert spike["value"] - spike["expected"] == pytest.approx(-15, abs=3)
+    assert found.slope_low < 6 < found.slope_high
+    assert row(found, "season", phase="December")["effect"] == pytest.approx(5.5, abs=1)
+
+
+def test_the_nile_falls_in_1899_and_deaths_with_the_seat_belt_law():
+    """The dates are Cobb's (1978) and Harvey and Durbin's (1986)."""
+    for name, period in (("Nile", "1899"), ("UKDriverDeaths", "1983-02")):
+        found = sw.trend(published("datasets", name), "value")
+        assert [shift["period"] for shift in found.tables["breaks"]] == [period]
+
+
+def test_the_lengths_of_months_are_no_season():
+    found = sw.trend(ledger("2019-01-01", "2023-12-31", 200_000), "sales")
+    assert not found.seasonal
+    assert found.n_breaks == found.n_unusual == 0
+
+
+def test_random_walks_seldom_have_a_break_or_a_season():
+    walks = np.random.default_rng(3).normal(size=(40, 48)).cumsum(axis=1)
+    models = [decomposed(walk, [12]).model for walk in walks]
+    assert sum(bool(model.breaks or model.harmonics) for model in models) <= 3
+
+
+def test_under_white_noise_the_fit_is_least_squares():
+    rng, times = np.random.default_rng(4), np.arange(50.0)
+    values, known = rng.normal(size=50), rng.normal(size=(50, 2))
+    fit = NoisyFit.of(values, times, known)
+    white = int(np.flatnonzero(~np.ptp(fit.kinds.spectra, axis=1).astype(bool))[0])
+    wanted, squares, *_ = np.linalg.lstsq(np.column_stack([known, times**0]), values)
+    assert (fit.coefficients[white] / fit.scales)[2:] == pytest.approx(wanted[:2])
+    assert fit.squares[white] == pytest.approx(squares[0])
+
+
+def test_parts_give_the_same_answer():
+    table = ledger("2022-01-01", "2024-03-15", 600)
+    options = {"per": "units", "by": "region"}
+    assert_same_numbers(
+        sw.trend(in_batches(table, 100), "sales", **options), sw.trend(table, "sales", **options)
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        ({"v": [1, 2], "a": months(2), "b": months(2)}, {}, "several columns of times"),
+        ({"v": [1, 2], "g": ["x", "y"]}, {}, "no column of dates"),
+        ({"v": [1, 2, 3], "g": ["x", "y", "z"]}, {"time": "g"}, "no order in time"),
+        ({"v": [1, 2, 3], "t": [0.1, 0.37, 2.9]}, {"time": "t"}, "not evenly spaced"),
+        ({"v": [1, 2, 3], "t": months(3)}, {"every": "day"}, "at most one time in each month"),
+        ({"v": [1, 2, 3], "t": [1, 2, 3]}, {"time": "t", "every": "year"}, "steps and no dates"),
+        (
+            {"v": [1, 2, 3], "t": ["2020 Q1", "2020 Q2", "soon"]},
+            {"time": "t"},
+            '"soon" is not a period',
+        ),
+    ],
+)
+def test_what_cannot_be_a_series_is_refused_with_the_cause(table, options, message):
+    with pytest.raises(sw.StatwrightError, match=message):
+        sw.trend(table, "v", **options)
