@@ -82,7 +82,7 @@ def test_many_units_are_the_clusters_and_lone_rows_do_not_count():
     assert (ours.errors, ours.n_clusters) == ("clustered", 40)
     assert ours.covariance == pytest.approx(without.covariance)
     assert "singletons" in codes(ours)
-    assert fit(data, absorb=["period"]).errors == "hc3"
+    assert fit(data, absorb=["period"], structure=False).errors == "hc3"
 
 
 def test_a_saved_model_predicts_with_each_levels_effect(tmp_path):

@@ -89,7 +89,8 @@ def test_the_r_calls_give_the_same_numbers(tmp_path):
     for n in (8, 60):
         FRAME.head(n).write_csv(tmp_path / f"{n}.csv")
         tables[n] = sw.read(tmp_path / f"{n}.csv", types={"grade": "ordinal"}, order=order)
-    results = [(60, sw.regress(tables[60], f, challenge=False, **o)) for f, o in MODELS]
+    plain = {"challenge": False, "structure": False}
+    results = [(60, sw.regress(tables[60], f, **plain, **o)) for f, o in MODELS]
     results += [(n, sw.correlate(tables[n], names, challenge=False, **o)) for n, names, o in PAIRS]
     lines = [SHOW]
     for n, result in results:
@@ -126,7 +127,8 @@ def test_the_r_calls_give_the_same_numbers(tmp_path):
 
 
 def test_no_call_is_given_that_would_differ():
-    assert not sw.regress(example(), "y ~ x + z", missing="ml", challenge=False).r_call
+    plain = {"challenge": False, "structure": False}
+    assert not sw.regress(example(), "y ~ x + z", missing="ml", **plain).r_call
     assert not sw.regress(example(), "h ~ x", cluster="subject", challenge=False).r_call
 
 

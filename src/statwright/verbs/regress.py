@@ -6,6 +6,7 @@ from datetime import date
 from typing import Annotated, Literal, SupportsFloat, Unpack
 
 from statwright.analysis.regression.request import Missing, ModelQuestion, RegressionRequest
+from statwright.analysis.regression.roles import RegressionRoles
 from statwright.analysis.regression.running import run_regression
 from statwright.core.arguments import verb
 from statwright.core.options import ColumnName, FormulaText, Group, LevelName, ModelFormula, Range
@@ -26,6 +27,7 @@ from statwright.verbs.imputation_options import GAPS, RowAndGapOptions
 from statwright.verbs.options import (
     CHALLENGES,
     Cite,
+    Cluster,
     Columns,
     Data,
     Event,
@@ -33,6 +35,7 @@ from statwright.verbs.options import (
     Level,
     RowOptions,
     Seed,
+    SurveyWeights,
 )
 from statwright.verbs.predict import Fitted, SavedModel, model_path
 
@@ -132,12 +135,8 @@ def regress(
         _ERRORS,
         "By default, hc3 for linear and Poisson models, and classical for the others.",
     ] = None,
-    cluster: Annotated[
-        str | None,
-        ColumnName(),
-        _ERRORS,
-        "The column that groups related rows, for clustered errors.",
-    ] = None,
+    cluster: Cluster = None,
+    survey_weights: SurveyWeights = None,
     weights: Annotated[
         str | None,
         ColumnName("number"),
@@ -230,11 +229,11 @@ def regress(
 ) -> RegressionResult:
     """Model an outcome from predictors, check the fit, and read it in the data's units.
 
-    Rows are taken to be independent, unless a random term, `cluster` or `ar1` says otherwise. A
-    coefficient is an association with the other terms held fixed, and not by itself a cause. In R:
-    ``lm``, ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr``, ``nlme::gls``,
-    ``lmerTest::lmer``, ``lme4::glmer`` or ``survival::coxph``, with ``sandwich::vcovHC``,
-    ``car::Anova`` and ``emmeans``.
+    Evident clusters, censoring and sampling weights are allowed for, unless an option says
+    otherwise. A coefficient is an association with the other terms held fixed, and not by itself a
+    cause. In R: ``lm``, ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr``,
+    ``nlme::gls``, ``lmerTest::lmer``, ``lme4::glmer``, ``survival::coxph`` or ``survey::svyglm``,
+    with ``sandwich::vcovHC``, ``clubSandwich::vcovCR``, ``car::Anova`` and ``emmeans``.
 
     Examples
     --------
@@ -248,7 +247,7 @@ def regress(
     settings = ModelSettings(
         chosen, event, reference or {}, kind, cluster, weights, exposure, time, level, trials
     )
-    settings = replace(settings, absorb=tuple(dict.fromkeys(absorb)))
+    settings = replace(settings, absorb=tuple(dict.fromkeys(absorb)), survey_weights=survey_weights)
     question = ModelQuestion(
         at or {}, solve_for, target, tuple(means), tuple(within), tuple(contrast), marginal
     )
@@ -257,7 +256,7 @@ def regress(
         settings, question, missing, imputing, randomized, challenge, seed, cite
     )
     table, formulas = _opened(data, shared, [formula, *rivals], request, status, start)
-    table, formulas, settings = censoring.settled(table, formulas, settings)
+    table, formulas, settings = censoring.settled(table, formulas, settings.under(table.structure))
     request = replace(request, settings=settings)
     path, run = model_path(save, table), run_regression(table, formulas, request)
     result = finished(run.result, table, request.columns(formulas))
@@ -272,7 +271,7 @@ def _opened(
     status: str | None,
     start: str | None,
 ) -> tuple[Table, list[Formula]]:
-    """The table, and the formulas with their dots filled in."""
+    """The table with the structure that the model must honour, and the formulas without dots."""
     table = opened_as_stored(data, rows)
     # A dot must not make a column of counts look named, so formulas are first read without it.
     bare = [
@@ -281,9 +280,10 @@ def _opened(
     ]
     table = opened(table, {}, *(name for name in request.columns(bare) if name != "."))
     usable, named = table.names("number", "category", "ordinal", "date"), request.columns()
-    dot = [name for name in usable if name not in (*named, status, start)]
+    roles = RegressionRoles.found_in(table, bare, request)
+    dot = [name for name in usable if name not in (*named, status, start, *roles.columns)]
     formulas = [
         censoring.with_status(parse_formula(one, dot, table.columns), status, start)
         for one in sources
     ]
-    return opened_for_inference(table, {}, *request.columns(formulas)), formulas
+    return roles.honoured(opened_for_inference(table, {}, *request.columns(formulas)), formulas)

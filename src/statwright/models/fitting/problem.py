@@ -170,6 +170,7 @@ def prepare(
     encoder = BlockEncoder(
         design, formula.outcome, event, settings.weights, settings.cluster, gapped, groups
     )
+    encoder = replace(encoder, survey_weights=settings.survey_weights)
     problem = Problem(
         formula, settings, family, outcome, totals, ModelRows(table, encoder), used, seen
     )

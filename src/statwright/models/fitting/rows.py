@@ -106,10 +106,13 @@ class BlockEncoder:
     random: RandomDesign | None = None
     effects: Floats | None = None
     absorption: Absorption | None = None
+    survey_weights: str | None = None
 
     @property
     def columns(self) -> list[str]:
-        named = [name for name in (self.weights, self.cluster) if name is not None]
+        named = [
+            name for name in (self.weights, self.cluster, self.survey_weights) if name is not None
+        ]
         every = [*self.design.variables, *self.outcome.names, *named, *self.gapped, *self.groups]
         return list(dict.fromkeys(every))
 
@@ -125,6 +128,8 @@ class BlockEncoder:
         weights = None if self.weights is None else batch[self.weights]
         if trials := self.outcome.trials:
             weights = np.zeros(len(batch)) + trials.evaluate(batch.columns)
+        if self.survey_weights is not None:
+            weights = batch[self.survey_weights] * (1.0 if weights is None else weights)
         block = DesignBlock(
             self.design.matrix(batch.columns, len(batch)),
             np.asarray(y if self.event is None else y == self.event, dtype=np.float64),

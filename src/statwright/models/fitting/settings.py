@@ -1,15 +1,16 @@
 """What the user asked of a model, apart from its formula."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
-from statwright.models.error_kinds import ErrorKind
+from statwright.models.error_kinds import CLUSTERED, HC3, ErrorKind
 from statwright.models.families.family import Family
 from statwright.models.families.registry import FAMILIES
 from statwright.models.formula.terms import Formula
+from statwright.table.structure import Structure
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,23 @@ class ModelSettings:
     level: float = 0.95
     trials: str | None = None
     absorb: tuple[str, ...] = ()
+    survey_weights: str | None = None
+    strata: str | None = None
+
+    def under(self, structure: Structure) -> "ModelSettings":
+        """These settings for rows that have this structure. Errors that were named are kept."""
+        settings = replace(self, survey_weights=structure.weights)
+        if self.errors is not None:
+            return settings
+        if structure.cluster:
+            return replace(settings, errors=CLUSTERED, cluster=structure.cluster)
+        return replace(settings, errors=HC3) if structure.weights else settings
 
     @property
     def columns(self) -> list[str]:
         """The columns that options name."""
         named = (self.cluster, self.weights, self.exposure, self.time, self.trials, *self.absorb)
-        return [name for name in named if name is not None]
+        return [name for name in (*named, self.survey_weights, self.strata) if name is not None]
 
     def against_random_terms(self, *, keep_gaps: bool) -> str | None:
         """Why these options cannot go with random terms, if they cannot."""
