@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import statwright as sw
 from statwright.core import cells
 from statwright.core.blocks import Grid
-from statwright.render.paper.precision import decimals_shown, evened
+from statwright.core.precision import decimals_shown, evened
 
 LAID_OUT = Grid(
     ("group", "mean (SD)", "share", "95% CI"),

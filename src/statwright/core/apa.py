@@ -11,7 +11,7 @@ def p_value(p: float) -> str:
     >>> p_value(0.5), p_value(0.04996), p_value(1e-9), p_value(1.0)
     ('.500', '.04996', '< .001', '> .999')
     """
-    return "> .999" if p > 0.999 else without_zeros(words.p_value(p) if p < 0.1 else f"{p:.3f}")
+    return "> .999" if p > 0.999 else without_zeros(words.p_value(p, 3))
 
 
 def cited_p(p: float) -> str:

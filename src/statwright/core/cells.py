@@ -32,7 +32,7 @@ class Number:
         if self.style == "number":
             return words.number(self.value, self.digits, spread=self.spread)
         write = getattr(words, self.style)
-        has_digits = self.style in ("fixed", "ungrouped", "percent", "duration")
+        has_digits = self.style in ("fixed", "ungrouped", "percent", "p_value", "duration")
         return write(self.value, self.digits) if has_digits else write(self.value)
 
 
@@ -78,8 +78,8 @@ def share(value: float | None) -> Number:
     return Number(value, "share")
 
 
-def p_value(p: float | None) -> Number:
-    return Number(p, "p_value")
+def p_value(p: float | None, decimals: int = 2) -> Number:
+    return Number(p, "p_value", decimals)
 
 
 def duration(seconds: float | None, decimals: int = 3) -> Number:

@@ -109,7 +109,7 @@ def share(value: float | None) -> str:
     return text if "." in text or text == UNDEFINED else f"{text[:-1]}.0%"
 
 
-def p_value(p: float | None) -> str:
+def p_value(p: float | None, decimals: int = 2) -> str:
     """A p-value for a table cell. It never rounds up to a usual threshold from below.
 
     >>> p_value(0.0195), p_value(0.04996), p_value(1e-9)
@@ -119,7 +119,7 @@ def p_value(p: float | None) -> str:
         return UNDEFINED
     if p < 0.001:
         return "< 0.001"
-    decimals = 3 if p < 0.1 else 2
+    decimals = max(decimals, 3) if p < 0.1 else decimals
     while decimals < 8 and any(p < edge <= round(p, decimals) for edge in (0.01, 0.05, 0.1)):
         decimals += 1
     return f"{p:.{decimals}f}"

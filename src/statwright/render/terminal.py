@@ -108,7 +108,7 @@ def _grid(grid: Grid, width: int) -> list[Line]:
         row[0] = "  " * (at in grid.indented) + row[0]
     sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     out = _wrapped(grid.title, width, "bold")
-    for number, part in enumerate(_fitting(sizes, width)):
+    for number, part in enumerate(_fitting(sizes, width, grid.spanners)):
         out += [_BLANK] if number else []
         out += [(_spanners(grid, part, sizes), "dim")] if grid.spanners else []
         for position, row in enumerate(rows):
@@ -136,12 +136,19 @@ def _preview(grid: Grid, width: int) -> list[Line]:
     return [*shown, (rest, "dim")] if more else shown
 
 
-def _fitting(sizes: Sequence[int], width: int) -> list[list[int]]:
+def _fitting(sizes: Sequence[int], width: int, spanners: Sequence[str]) -> list[list[int]]:
+    """Columns under one spanner stay together if they can."""
+
+    def fit(*columns: int) -> bool:
+        return sum(sizes[column] + 2 for column in columns) <= width
+
     parts = [[0]] if sizes else []
-    for column in range(1, len(sizes)):
-        if len(parts[-1]) > 1 and sum(sizes[i] + 2 for i in (*parts[-1], column)) > width:
-            parts.append([0])
-        parts[-1].append(column)
+    for _, run in groupby(range(1, len(sizes)), lambda at: (spanners and spanners[at]) or at):
+        own = list(run)
+        for together in [own] if fit(0, *own) else [[column] for column in own]:
+            if len(parts[-1]) > 1 and not fit(*parts[-1], *together):
+                parts.append([0])
+            parts[-1] += together
     return parts
 
 

@@ -4,6 +4,7 @@ from math import isnan, nan
 
 import numpy as np
 
+from statwright.analysis.describe.correlation_matrix import lower_triangle
 from statwright.analysis.describe.pairwise import Method, PairTable
 from statwright.charting.pairs import heat_map, scatter
 from statwright.core import cells, words
@@ -50,7 +51,9 @@ def correlation_result(table: Table, found: PairTable) -> CorrelateResult:
     records, method, ranked = found.records, found.method, found.ranked
     if len(records) == 1:
         return _one_pair(table, found)
-    body = _grid(found, ranked).capped(_MOST_LISTED) if ranked else []
+    measure = f"partial {_HEADERS[method]}" if found.holding else _NAMES[method]
+    listed = _grid(found, ranked).capped(_MOST_LISTED)
+    body: list[Block] = [*lower_triangle(table, found, measure), *listed] if ranked else []
     if method != "covariance" and ranked and 1 < len({r["x"] for r in records}) < MOST_MAPPED:
         body.append(matrix_chart(found))
     return CorrelateResult(
@@ -162,7 +165,8 @@ def _grid(found: PairTable, records: list[Row]) -> Grid:
         fields |= {"estimate": f"partial {symbol}", "estimate_plain": f"plain {symbol}"}
     formats = dict.fromkeys(("estimate", "estimate_plain"), lambda r: _figure(r, found.method))
     rows = [{**record, "interval": _interval(record, found.method)} for record in records]
-    return Grid.of(rows, fields, formats=formats)
+    caption = "The pairs, strongest first" * (len(records) > 1)
+    return Grid.of(rows, fields, formats=formats, caption=caption)
 
 
 def matrix_chart(found: PairTable, caption: str = "") -> Chart:

@@ -7,6 +7,7 @@ from statwright.analysis.regression import records
 from statwright.analysis.regression.checks import Check, run_checks
 from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.readings import reading
+from statwright.analysis.regression.standardised import standardised
 from statwright.analysis.regression.variation_text import variation_findings
 from statwright.core.findings import Finding
 from statwright.core.rows import Record
@@ -34,7 +35,10 @@ def examine(fit: Fit, complete: Fit | None) -> ExaminedFit:
     if complete and complete is not fit and complete.model.outcome == fit.model.outcome:
         names = (one.name for one in complete.model.coefficients)
         estimates = dict(zip(names, complete.model.reported.values.tolist(), strict=True))
+    betas = standardised(fit) if complete is fit else None
     for one, record in coefficients.items():
+        if betas is not None:
+            record["std_estimate"] = betas.get(one.column, nan)
         if complete is not fit:
             record["estimate_complete_rows"] = estimates.get(one.name, nan)
         record["reading"] = reading(fit.model, one, record, fit.problem.settings.level)

@@ -31,6 +31,12 @@ def coefficient_records(fit: Fit) -> dict[Coefficient, Record]:
     return records
 
 
+def rival_coefficients(fits: Sequence[Fit]) -> list[Record]:
+    """Those of each fit, after its number from 1."""
+    each = enumerate(map(coefficient_records, fits), 1)
+    return [{"model": number, **record} for number, own in each for record in own.values()]
+
+
 def verdict_of(record: Record) -> Verdict:
     interval = record["conf_low"], record["conf_high"]
     return Verdict(record["estimate"], record["std_error"], record["p_value"], interval)

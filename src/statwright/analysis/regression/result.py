@@ -7,6 +7,7 @@ from statwright.analysis.regression.charts import ChartedRows, check_charts
 from statwright.analysis.regression.checks import Check, influence_records
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
 from statwright.analysis.regression.examined import ExaminedFit
+from statwright.analysis.regression.grids import side_by_side
 from statwright.analysis.regression.hazard_charts import drift_charts, survival_charts
 from statwright.analysis.regression.means_text import means_answer
 from statwright.analysis.regression.request import ModelQuestion
@@ -44,6 +45,7 @@ def regression_result(
     else:
         answered = answer(model, question, problem.settings.level)
     models = records.model_records([fit, *rivals]) if rivals else []
+    beside = records.rival_coefficients([fit, *rivals]) if rivals else []
     values = {
         "formula": model.formula,
         "family": model.family.name,
@@ -71,13 +73,15 @@ def regression_result(
             "checks": list(map(_check_record, checks)),
             "influence": influence_records(complete) if complete else [],
             **varied,
-            **({"models": models} if models else {}),
+            **({"models": models, "model_coefficients": beside} if models else {}),
             **answered.tables,
         },
         findings=[*examined.findings, *answered.findings, *problem.used.findings],
         notes=[*text.notes(examined), *variation_notes(fit, rivals), *answered.notes],
         body=[
-            *text.body(examined, models),
+            *text.body(
+                examined, models, side_by_side([fit, *rivals], beside).capped() if rivals else ()
+            ),
             *variation_grids(fit, varied),
             *answered.blocks,
             *_charts(examined, answered.charts),

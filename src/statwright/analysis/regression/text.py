@@ -6,17 +6,18 @@ from functools import partial
 from math import isfinite, nan
 
 from statwright.analysis.regression.examined import ExaminedFit
+from statwright.analysis.regression.grids import coefficient_grid
 from statwright.analysis.regression.readings import typical_reading
-from statwright.analysis.regression.records import ratio_field
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
+from statwright.core.precision import evened_grid
 from statwright.core.rows import Record
 from statwright.models.design import names_in, term_label
 from statwright.models.error_kinds import CLASSICAL, SATTERTHWAITE
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 
-_MOST_READINGS, _LONGEST_IN_A_CELL = 12, 40
+_MOST_READINGS = 12
 _CHECKED = {
     "curvature": "curvature",
     "parallel_slopes": "slopes that differ among groups",
@@ -46,6 +47,11 @@ _FIGURES = {
     "bic": "BIC",
 }
 _df_cell: Callable[[float], cells.Cell] = partial(cells.fixed, decimals=1)
+_TEST_FORMATS: dict[str, Callable[[float], cells.Cell]] = {
+    "statistic": cells.fixed,
+    "p_value": partial(cells.p_value, decimals=3),
+    **dict.fromkeys(("adj_r_squared", "partial_eta_squared"), partial(cells.fixed, decimals=3)),
+}
 
 
 def test_in_words(test: Record) -> str:
@@ -161,15 +167,19 @@ def _term_in_words(fit: Fit, label: str, test: Record) -> str:
     return f"The data leave open whether {name} differs with {label} ({test_in_words(test)})."
 
 
-def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
+def body(examined: ExaminedFit, models: Sequence[Record], beside: Sequence[Block]) -> list[Block]:
+    """``beside`` has the coefficients of any rival ``models``."""
     fit, terms = examined.fit, list(examined.terms.values())
     coefficients = list(examined.coefficients.values())
-    blocks = _coefficient_grid(fit, coefficients).capped()
+    has_terms = any(r["df"] > 1 for r in terms) or any(len(t) > 1 for t in fit.model.design.terms)
+    effects = {} if has_terms else _effects(examined)
+    own_df = bool(_own_df(fit, "df", "df"))
+    blocks = coefficient_grid(fit, coefficients, effects, has_own_df=own_df).capped()
     readings = list(dict.fromkeys(r["reading"] for r in coefficients if r["reading"]))
     no_intercept = fit.model.family.is_duration or bool(fit.problem.n_absorbed)
     if len(coefficients) + no_intercept > 2 and len(readings) <= _MOST_READINGS:
         blocks += [Text(reading, "point") for reading in readings]
-    if any(record["df"] > 1 for record in terms) or any(len(t) > 1 for t in fit.model.design.terms):
+    if has_terms:
         blocks += _term_grid(fit, terms)
     if models:
         fields = {"formula": "model", "n_coefficients": "coefficients"}
@@ -179,26 +189,35 @@ def body(examined: ExaminedFit, models: Sequence[Record]) -> list[Block]:
         fields |= {"df": "df", **_test_fields(models)}
         formats = dict.fromkeys(("aic", "bic"), lambda value: cells.fixed(value, 1))
         title = "Models of the same rows, each tested against the first"
-        # A table cuts a long formula short, and rivals tend to differ at their ends.
-        key = []
-        if any(len(model["formula"]) > _LONGEST_IN_A_CELL for model in models):
-            key = [Text(f"Model {k}: {m['formula']}", "point") for k, m in enumerate(models, 1)]
-            models = [{**model, "formula": str(k)} for k, model in enumerate(models, 1)]
-        blocks += [Grid.of(models, fields, title=title, formats=formats), *key]
+        models = [{**model, "formula": str(k)} for k, model in enumerate(models, 1)]
+        blocks += [*beside, Grid.of(models, fields, title=title, formats=formats | _TEST_FORMATS)]
     return blocks
+
+
+def _effects(examined: ExaminedFit) -> dict[str, float]:
+    """Each term's partial η², under the name of its coefficient."""
+    design = examined.fit.model.design
+    return {
+        design.labels[column]: record["partial_eta_squared"]
+        for term, record in examined.terms.items()
+        for column in design.terms[term]
+        if "partial_eta_squared" in record
+    }
 
 
 def _term_grid(fit: Fit, terms: Sequence[Record]) -> list[Block]:
     errors, has_squares = fit.problem.errors, "sum_of_squares" in terms[0]
     fields = {"term": "term"} | ({"sum_of_squares": "sum of squares"} if has_squares else {})
     fields |= {"df": "df", **_own_df(fit, "df_residual", "error df"), **_test_fields(terms)}
+    fields |= {"partial_eta_squared": "partial η²"} if has_squares else {}
     kind = "likelihood ratio" if fit.ratios else "F" if fields["statistic"] == "F" else "Wald"
     title = f"Type II {kind} tests" + f", with {_errors(fit)}" * (kind == "F" or errors.is_robust)
-    grid = Grid.of(terms, fields, title=title, formats={"df_residual": _df_cell})
+    grid = Grid.of(terms, fields, title=title, formats={"df_residual": _df_cell, **_TEST_FORMATS})
     if not has_squares:
         return grid.capped()
-    residual = "Residual", cells.of(fit.figures["ss_residual"]), cells.of(fit.classical.df), "", ""
-    blocks = replace(grid, rows=(*grid.rows, residual)).capped()
+    residual = "Residual", cells.of(fit.figures["ss_residual"]), cells.of(fit.classical.df)
+    blanks = [""] * (len(fields) - len(residual))
+    blocks = evened_grid(replace(grid, rows=(*grid.rows, (*residual, *blanks)))).capped()
     if errors.is_robust:
         advice = f"For the textbook table, give {CLASSICAL.spelled}." * errors.by_row
         blocks.append(
@@ -215,35 +234,6 @@ def _own_df(fit: Fit, field: str, header: str) -> dict[str, str]:
 def _test_fields(records: Sequence[Record]) -> dict[str, str]:
     is_f = any(isfinite(record["df_residual"]) for record in records)
     return {"statistic": "F" if is_f else "χ²", "p_value": "p"}
-
-
-def _coefficient_grid(fit: Fit, records: Sequence[Record]) -> Grid:
-    interval, ratio = words.confidence(fit.problem.settings.level), ratio_field(fit)
-    low, high = (f"{ratio}_low", f"{ratio}_high") if ratio else ("conf_low", "conf_high")
-    shown = [
-        {
-            **record,
-            "estimate": cells.number(record["estimate"], spread=record["std_error"]),
-            "interval": cells.between(record[low], record[high], 3),
-        }
-        for record in records
-    ]
-    fields = {"outcome": fit.model.outcome.name} if "outcome" in records[0] else {}
-    fields |= {"term": "term", "estimate": "estimate", "std_error": "SE"}
-    fields |= {"std_error_classical": "classical SE"} if fit.problem.errors.is_robust else {}
-    fields |= {ratio: fit.model.family.link.ratio} if ratio else {}
-    fields |= {"interval": interval, **_own_df(fit, "df", "df"), "p_value": "p"}
-    if "missing_information" in records[0]:
-        fields["missing_information"] = "FMI"
-    if "estimate_complete_rows" in records[0]:
-        fields["estimate_complete_rows"] = "complete rows"
-    formats: dict[str, Callable[[float], cells.Cell]] = {
-        **dict.fromkeys(("std_error", "std_error_classical"), lambda error: cells.number(error, 3)),
-        "df": _df_cell,
-        "missing_information": lambda share: cells.percent(share, 0),
-        ratio: lambda value: cells.number(value, spread=abs(value - 1)),
-    }
-    return Grid.of(shown, fields, formats=formats)
 
 
 def _errors(fit: Fit) -> str:
@@ -271,6 +261,8 @@ def notes(examined: ExaminedFit) -> list[str]:
     figures = ", ".join(f"{titles[name]} {_figure(name, values[name])}" for name in known)
     test, lines = test_in_words(examined.overall), [_method(fit)]
     lines.append(f"Fit: {figures}." + (f" All terms together: {test}." if test else ""))
+    if any("std_estimate" in record for record in examined.coefficients.values()):
+        lines.append("β is the estimate in SDs of the outcome for one SD of the term.")
     if "r_squared" in values and not model.design.intercept:
         lines.append("With no intercept, R² is measured from 0 and not from the mean, as in R.")
     if (model.levels or model.family.has_trials) and model.design.terms:

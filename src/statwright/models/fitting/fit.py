@@ -43,6 +43,7 @@ class Fit:
     ``ratios`` is there when likelihood ratios stand in for Wald's tests of terms, and
     ``profiled`` says that they give the coefficients' intervals too. A model with random terms
     has a ``variation``. Robust errors that are ``floored`` are at least the classical ones.
+    A linear fit has the ``spreads`` of its ``Decomposition``.
     """
 
     method: FitMethod
@@ -57,6 +58,7 @@ class Fit:
     separating: tuple[Term, ...] = ()
     variation: Variation | None = None
     floored: bool = False
+    spreads: Mapping[int, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,15 @@ class Decomposition:
     @property
     def rank(self) -> int:
         return len(self.kept)
+
+    @property
+    def spreads(self) -> dict[int, float]:
+        """Each kept column's length beyond the first, and last the outcome's, under the key -1.
+
+        After an intercept, that is its standard deviation times one factor for them all.
+        """
+        lengths = np.linalg.norm(self.factor[1:], axis=0).tolist()
+        return dict(zip([*self.kept.tolist(), -1], lengths, strict=True))
 
     def transform(self) -> Floats:
         """The matrix that makes the design orthonormal. An aliased column's row is 0."""

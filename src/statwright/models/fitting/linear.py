@@ -51,7 +51,7 @@ def fit_linear(problem: Problem, *, checked: bool) -> Fit:
     explained = float(np.sum(effects[design.intercept :] ** 2))
     figures = _figures(problem, explained, rss, problem.n - df, sums.get("log_weights", 0.0))
     method = _WEIGHTED if problem.settings.weights else FitMethod()
-    return Fit(method, problem, model, classical, figures, working, sums)
+    return Fit(method, problem, model, classical, figures, working, sums, spreads=basis.spreads)
 
 
 def _refined(

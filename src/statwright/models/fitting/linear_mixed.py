@@ -118,5 +118,6 @@ def fit_linear_mixed(problem: Problem, *, checked: bool, restricted: bool = True
         estimates,
         {"residual_sd": best.scale, **figures},
         Working(beta, transform, scale=best.scale, shift=grouped.shift),
+        spreads=basis.spreads,
     )
     return finished_fit(fit, variation, best.factor if checked else None)

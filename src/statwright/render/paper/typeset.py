@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from statwright.core import apa, words
 from statwright.core.blocks import Grid
 from statwright.core.cells import INTERVAL, Cell, Joined, Number, sort_key
-from statwright.render.paper.precision import evened
+from statwright.core.precision import evened
 from statwright.render.paper.symbols import Span, header_spans, prose_spans
 from statwright.render.safe import visible
 
@@ -135,7 +135,7 @@ def _figures(
 def _printed(cell: Cell) -> str:
     """With a true minus sign, and no zero before the point of a p-value or a correlation."""
     if isinstance(cell, Joined):
-        return cell.pattern.format(*map(_printed, cell.parts))
+        return cell.pattern.format(*map(_printed, cell.parts)).rstrip()
     if not isinstance(cell, Number) or sort_key(cell) is None:
         return visible(str(cell))
     if cell.style == "p_value" and cell.value is not None:

@@ -17,9 +17,9 @@ from statwright.core import words
 from statwright.core.blocks import Text, walk
 from statwright.core.cells import Cell, Joined, Number, sort_key
 from statwright.core.errors import StatwrightError
+from statwright.core.precision import decimals_shown, evened
 from statwright.core.rows import Row
 from statwright.render.paper.outline import PaperTable, tables_of
-from statwright.render.paper.precision import decimals_shown, evened
 from statwright.render.paper.typeset import limits_of
 from statwright.render.sheet_cells import MOST_COLUMNS, MOST_ROWS, write_number, write_text
 
@@ -180,7 +180,7 @@ def _pieces(cell: Cell) -> Iterator[_Piece]:
     for at, (before, part) in enumerate(zip(befores, cell.parts, strict=True), 1):
         own = list(_pieces(part))
         own[0] = replace(own[0], before=before.lstrip(", ") + own[0].before)
-        closing = after if at == len(befores) else "," * befores[at].startswith(",")
+        closing = after.rstrip() if at == len(befores) else "," * befores[at].startswith(",")
         own[-1] = replace(own[-1], after=own[-1].after + closing)
         yield from own
 

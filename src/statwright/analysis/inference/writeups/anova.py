@@ -7,7 +7,7 @@ from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.means import conditions, mean_blocks
 from statwright.analysis.inference.writeups.phrases import term
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Writeup
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Grid
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
@@ -35,8 +35,19 @@ def anova(found: Anova) -> Writeup:
     *grid, chart = mean_blocks(found, gaps)
     body = [*grid, *display.pair_grid(found, posthoc_name(found.posthoc)), chart]
     if found.equal_var:
-        body.append(Grid.of(found.anova, {key: key.replace("_", " ") for key in found.anova[0]}))
+        body.append(_source_grid(found))
     return Writeup(name, phrases.statement(found, subject), r_call, working, body, checks)
+
+
+def _source_grid(found: Anova) -> Grid:
+    """The test and the effect size stand in the row of the groups, which is the first."""
+    fields = {key: key.replace("_", " ") for key in found.anova[0]}
+    grid, test = Grid.of(found.anova, fields), found.statistic
+    name, size = next(iter(found.effects.items()))
+    tested = cells.fixed(test.value), cells.p_value(test.p_value), cells.fixed(size.value, 3)
+    rows = (grid.rows[0] + tested, *((*row, "", "", "") for row in grid.rows[1:]))
+    headers = (*grid.headers, "F", "p", "partial η²" if name.startswith("partial") else "η²")
+    return Grid(headers, rows, caption="Analysis of variance")
 
 
 def posthoc_name(posthoc: str) -> str:

@@ -29,8 +29,12 @@ def group_grid(
 ) -> list[Block]:
     """The largest groups, with these of their figures. ``rows`` stand in for their own."""
     rows = rows or [group.fields for group in found.groups]
+    design = found.design
+    caption = f"{design.outcome.name} by {design.by}" if design.outcome.name and design.by else ""
     shown = [rows[place] for place in largest([row["n"] for row in rows], MOST_SHOWN)]
-    grid = Grid.of(shown, {"group": found.design.by, "n": "n", **fields}, formats=formats)
+    grid = Grid.of(
+        shown, {"group": found.design.by, "n": "n", **fields}, formats=formats, caption=caption
+    )
     return grid.out_of(len(rows), "smaller group")
 
 

@@ -27,6 +27,10 @@ def evened(grid: Grid) -> list[list[Cell]]:
     return columns if grid.by_row else [_even(column) for column in columns]
 
 
+def evened_grid(grid: Grid) -> Grid:
+    return replace(grid, rows=tuple(zip(*evened(grid), strict=True)))
+
+
 def decimals_shown(number: Number) -> int:
     return len(str(number).partition(".")[2].rstrip("%"))
 
