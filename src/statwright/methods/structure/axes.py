@@ -198,9 +198,9 @@ def _several_series(
         for within in combinations(joined, size):
             if not 0.7 * rows_each <= prod(levels[name] for name in within) <= 5 * rows_each:
                 continue
-            series = reduce(RowGroups.crossed, map(glimpse.grouping, within))
-            by_chance = times.n_pairs * series.agreement
-            if by_chance >= 2 * _BEYOND_CHANCE and 25 * times.crossed(series).n_pairs <= by_chance:
+            groups = [glimpse.grouping(name) for name in within]
+            if times.forms_grid_with(groups, 2 * _BEYOND_CHANCE):
+                series = reduce(RowGroups.crossed, groups)
                 n_series, span = glimpse.n_levels(series), _span(axis, times)
                 is_long = span >= _FEWEST_PERIODS or n_series >= 8
                 found = FoundAxis(replace(axis, within=within), span, n_series)

@@ -6,7 +6,8 @@ with the root of the table's length holds about as many such pairs however long 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from math import isqrt
+from functools import reduce
+from math import isqrt, prod, sqrt
 from typing import Self
 
 import numpy as np
@@ -15,14 +16,14 @@ import polars as pl
 from statwright.core.lazy import lazy
 from statwright.engine.series import to_array
 from statwright.methods.structure import names as hints
-from statwright.numerics.arrays import DEFAULT_SEED, Floats, Ints
+from statwright.numerics.arrays import DEFAULT_SEED, Floats, Ints, in_own_unit
 from statwright.table.column import Column
 from statwright.table.groups import first_rows
 from statwright.table.survey_columns import is_design_name
 from statwright.table.table import Table
 
 _ALL_ROWS, _ROWS_PER_ROOT = 10_000, 14
-_FIRST_COLUMNS, _HINTED_COLUMNS = 60, 40
+_FIRST_COLUMNS, _HINTED_COLUMNS, _MOST_PAIRS = 60, 40, 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +66,23 @@ class RowGroups:
 
     @lazy
     def fellows(self) -> tuple[Ints, Ints]:
-        """Each row that is not the first with its value, and the first that has the same."""
+        """Rows that are not the first with their value, and the first that has the same."""
         rows = np.flatnonzero(self.codes >= 0)
         first = rows[first_rows(self.codes[rows])][self.codes[rows]]
-        return rows[rows != first], first[rows != first]
+        every = slice(None, None, 1 + (self.n - self.count) // _MOST_PAIRS)
+        return rows[rows != first][every], first[rows != first][every]
+
+    def forms_grid_with(self, others: "Sequence[RowGroups]", fewest: float) -> bool:
+        """Whether next to no two rows agree in this and the others, as ``fewest`` pairs would."""
+        later, first = self.fellows
+        clashes = np.logical_and.reduce([one.codes[later] == one.codes[first] for one in others])
+        clashes &= others[0].codes[later] >= 0
+        # Those few pairs settle it for most columns.
+        if clashes.sum() > 1 + len(later) * prod(one.agreement for one in others) / 5:
+            return False
+        rest = reduce(RowGroups.crossed, others)
+        by_chance = self.n_pairs * rest.agreement
+        return by_chance >= fewest and 25 * self.crossed(rest).n_pairs <= by_chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +93,7 @@ class Glimpse:
     series: dict[str, pl.Series]
     n_cases: int
     _cells: dict[str, Floats] = field(default_factory=dict)
+    _standard_scores: dict[str, Floats] = field(default_factory=dict)
     _groupings: dict[str, RowGroups] = field(default_factory=dict)
 
     @classmethod
@@ -110,7 +125,7 @@ class Glimpse:
         if name not in self._cells:
             values = self.series[name]
             if values.dtype == pl.String or self.columns[name].type == "identifier":
-                values = values.to_physical().rank("dense")
+                values = _as_keys(values)
             codes = values.to_physical() if values.dtype == pl.Enum else values
             self._cells[name] = np.asarray(to_array(codes), np.float64)
         return self._cells[name]
@@ -120,13 +135,22 @@ class Glimpse:
             self._groupings[name] = RowGroups.of(self.cells(name))
         return self._groupings[name]
 
+    def standard_scores(self, name: str) -> Floats:
+        if name not in self._standard_scores:
+            scores = self._standard_scores[name] = self.cells(name).copy()
+            scores[~np.isnan(scores)] = standardised(scores[~np.isnan(scores)])
+        return self._standard_scores[name]
+
     def is_whole(self, name: str) -> bool:
-        return not np.any(self.cells(name) % 1 > 0)
+        cells = self.cells(name)
+        return not any((some > np.floor(some)).any() for some in (cells[:50], cells))
 
     def labels(self, name: str, most: int | None = None) -> list[str]:
-        """The first distinct values in order, as text."""
-        distinct = self.series[name].drop_nulls().unique().sort()
-        return distinct[:most].cast(pl.String).to_list()
+        """Some or all of the distinct values, as text."""
+        if levels := self.columns[name].levels:
+            return list(levels[:most])
+        cells = self.series[name].drop_nulls()
+        return list(dict.fromkeys(map(str, cells[: most and 50 * most].to_list())))[:most]
 
     def n_levels(self, grouping: RowGroups) -> float:
         """About how many values the whole table has. A sample misses those of small groups."""
@@ -160,5 +184,22 @@ class Glimpse:
         ]
 
 
+def _as_keys(values: pl.Series) -> pl.Series:
+    """Text, and whole numbers too long for a float, by their hash."""
+    if values.dtype.is_numeric() and not values.abs().gt(2**53).any():
+        return values
+    return (values.hash() // 2**12).set(values.is_null(), None)
+
+
 def _may_have_a_role(column: Column) -> bool:
     return column.type in ("date", "identifier") or hints.hints_at_a_role(column.name)
+
+
+def standardised(values: Floats) -> Floats:
+    """Known values in SDs from their mean, or all 0. No far value may speak for its group."""
+    values = in_own_unit(values)[0] if len(values) else values
+    for most in (3.0, np.inf):
+        centred = values - values.mean() if len(values) else values
+        spread = sqrt(centred @ centred / max(len(values), 1))
+        values = (centred / spread).clip(-most, most) if spread else 0 * centred
+    return values

@@ -5,8 +5,8 @@ from math import sqrt
 
 import numpy as np
 
-from statwright.methods.structure.glimpse import RowGroups
-from statwright.numerics.arrays import Floats, in_own_unit
+from statwright.methods.structure.glimpse import RowGroups, standardised
+from statwright.numerics.arrays import Floats
 
 # Of independent rows, about one column in 30,000 gets this far.
 _CLEAR_Z = 4.0
@@ -25,16 +25,6 @@ class Likeness:
         return self.z > _CLEAR_Z and self.icc > 0.01
 
 
-def standardised(values: Floats) -> Floats:
-    """Known values in SDs from their mean, or all 0. No far value may speak for its group."""
-    values = in_own_unit(values)[0] if len(values) else values
-    for most in (3.0, np.inf):
-        centred = values - values.mean() if len(values) else values
-        spread = sqrt(centred @ centred / max(len(values), 1))
-        values = (centred / spread).clip(-most, most) if spread else 0 * centred
-    return values
-
-
 def roughness(values: Floats, weights: Floats | None = None) -> float:
     """Von Neumann's ratio, halved: near 1 if the order is arbitrary, and near 0 along a curve.
 
@@ -49,10 +39,11 @@ def roughness(values: Floats, weights: Floats | None = None) -> float:
     return float(np.average(np.diff(values) ** 2, weights=of_steps) / (2 * spread or np.inf))
 
 
-def likeness(groups: RowGroups, cells: Floats) -> Likeness:
+def likeness(groups: RowGroups, scores: Floats) -> Likeness:
     """By a one-way analysis of variance, with Paulson's approximation to the F distribution."""
-    known = (groups.codes >= 0) & ~np.isnan(cells)
-    codes, values = groups.codes[known], standardised(cells[known])
+    known = (groups.codes >= 0) & ~np.isnan(scores)
+    codes, values = groups.codes[known], scores[known]
+    values = values - values.sum() / max(len(values), 1)
     sizes = np.bincount(codes).astype(np.float64)
     means = np.bincount(codes, values)[sizes > 0] / sizes[sizes > 0]
     sizes = sizes[sizes > 0]
@@ -60,12 +51,12 @@ def likeness(groups: RowGroups, cells: Floats) -> Likeness:
     if between < 1 or within < 1 or not values.any():
         return Likeness()
     explained = float(sizes @ means**2)
-    f = explained / between / (max(len(values) - explained, 1e-9) / within)
+    f = explained / between / (max(values @ values - explained, 1e-9) / within)
     a, b, root = 2 / (9 * between), 2 / (9 * within), f ** (1 / 3)
     z = ((1 - b) * root - (1 - a)) / sqrt(b * root**2 + a)
     usual_size = (len(values) - sizes @ sizes / len(values)) / between
     icc = (f - 1) / (f + usual_size - 1) if f > 1 else 0.0
-    return Likeness(float(icc), z, roughness(means, sizes))
+    return Likeness(float(icc), float(z), roughness(means, sizes))
 
 
 def serial_correlation(in_order: Floats) -> float:

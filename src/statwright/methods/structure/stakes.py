@@ -6,8 +6,8 @@ from math import inf, sqrt
 
 import numpy as np
 
-from statwright.methods.structure.glimpse import Glimpse, RowGroups
-from statwright.methods.structure.likeness import serial_correlation, standardised
+from statwright.methods.structure.glimpse import Glimpse, RowGroups, standardised
+from statwright.methods.structure.likeness import serial_correlation
 from statwright.numerics.arrays import Flags, Floats
 from statwright.table.time_axis import TimeAxis
 

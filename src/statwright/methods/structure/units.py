@@ -10,7 +10,7 @@ from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import Likeness, likeness, roughness
 
 _FEWEST, _FEWEST_UNNAMED, _FEWEST_UNMARKED, _MANY = 5, 8, 12, 20
-_MOST_TRIED, _MOST_PAIRS, _MOST_MEASURES = 10, 2000, 12
+_MOST_TRIED, _MOST_MEASURES = 10, 12
 # A pattern counts once chance would have broken it this many times.
 _BEYOND_CHANCE = 7
 _ROUGH, _PLAINLY_ROUGH = 0.45, 0.65
@@ -184,8 +184,8 @@ def _graded(glimpse: Glimpse, unit: Unit, is_timed: bool) -> Unit | None:
 def _fixed_and_varying(glimpse: Glimpse, name: str) -> tuple[list[str], list[str]]:
     """The columns that rows of one group agree in, beyond chance, and those that they do not."""
     later, earlier = glimpse.grouping(name).fellows
-    every = slice(None, None, 1 + len(later) // _MOST_PAIRS)
-    later, earlier, fixed, varying = later[every], earlier[every], [], []
+    fixed: list[str] = []
+    varying: list[str] = []
     for other in (other for other in glimpse.columns if other != name):
         cells = glimpse.cells(other)
         gaps = cells[later] - cells[earlier]
@@ -232,15 +232,9 @@ def _occasion(glimpse: Glimpse, groups: RowGroups, varying: list[str]) -> str | 
     others = [name for name in varying if name not in times and glimpse.may_label(name)]
     for name in [*times, *others][:_MOST_TRIED]:
         own = glimpse.grouping(name)
-        by_chance = groups.n_pairs * own.agreement
-        is_grid = (
-            own.count <= 3 * groups.sizes.max() * glimpse.scale or by_chance >= 3 * _BEYOND_CHANCE
-        )
-        if (
-            is_grid
-            and by_chance >= _BEYOND_CHANCE
-            and 25 * groups.crossed(own).n_pairs <= by_chance
-        ):
+        # Times that each unit has to itself make a thinner grid, which takes more to believe.
+        is_thin = own.count > 3 * groups.sizes.max() * glimpse.scale
+        if groups.forms_grid_with([own], _BEYOND_CHANCE * (3 if is_thin else 1)):
             return name
     return None
 
@@ -249,7 +243,7 @@ def _most_alike(glimpse: Glimpse, name: str, varying: list[str]) -> tuple[str | 
     groups = glimpse.grouping(name)
     measures = [n for n in glimpse.measures([name]) if n in varying and not _is_time(glimpse, n)]
     measures.sort(key=glimpse.may_label)
-    found = {n: likeness(groups, glimpse.cells(n)) for n in measures[:_MOST_MEASURES]}
+    found = {n: likeness(groups, glimpse.standard_scores(n)) for n in measures[:_MOST_MEASURES]}
     clear = [other for other, how in found.items() if how.is_clear]
     best = max(clear, key=lambda other: found[other].z, default=None)
     return best, Likeness() if best is None else found[best]
