@@ -55,7 +55,7 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
                 table = sw.read(arguments[at], **given)
                 arguments = (*arguments[:at], table, *arguments[at + 1 :])
                 source, columns = table.name, table.names()
-            elif reading and (idle := [*given, *options.keys() & {"counts_in"}]):
+            elif reading and (idle := [*given, *options.keys() & {"counts_in", "where"}]):
                 flag = option(idle[0])
                 raise StatwrightError(f"{flag} says how to read a table, but none was given.")
             placed = (v.among(columns) if isinstance(v, TypedText) else v for v in arguments)

@@ -8,6 +8,7 @@ from datetime import date
 from decimal import Decimal
 from functools import wraps
 from numbers import Real
+from pkgutil import resolve_name
 from types import NoneType
 from typing import Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
@@ -62,6 +63,9 @@ def verb(function: Callable[P, R]) -> Callable[P, R]:
                 if spread
                 else conformed(option, value)
             )
+        for name, value in bound.arguments.items():
+            if (run_by := options[name].run_by) and value is not None:
+                return resolve_name(run_by.path)(checked, bound)
         return function(*bound.args, **bound.kwargs)
 
     about, heading, examples = (inspect.getdoc(function) or "").partition(_EXAMPLES)

@@ -110,6 +110,13 @@ class Default:
 
 
 @dataclass(frozen=True)
+class RunBy:
+    """If the option is given, the function at this path gets the verb and its call, and runs it."""
+
+    path: str
+
+
+@dataclass(frozen=True)
 class Range:
     """Each number must be finite and lie from ``low`` to ``high``, or ``above`` and ``below``.
 
@@ -151,6 +158,7 @@ class Option:
     group: str
     marker: Marker | None
     range: Range | None
+    run_by: RunBy | None = None
 
     @classmethod
     def of(cls, parameter: inspect.Parameter) -> "Option":
@@ -164,7 +172,8 @@ class Option:
         usual = Group("Options" if parameter.kind is parameter.KEYWORD_ONLY else "Input")
         default = stated.value if (stated := last(Default)) else parameter.default
         plain = parameter.replace(annotation=hint, default=default)
-        return cls(plain, last(str) or "", (last(Group) or usual).title, last(Marker), last(Range))
+        group = (last(Group) or usual).title
+        return cls(plain, last(str) or "", group, last(Marker), last(Range), last(RunBy))
 
     @property
     def name(self) -> str:

@@ -28,7 +28,10 @@ NO_COUNTS = "none"
 
 def with_evident_counts(table: Table, named: Collection[str | None]) -> Table:
     """The table with its counts applied, if it plainly has some and they are not ``named``."""
-    if (guess := guess_counts(table)) is None:
+    if table.counts_in is not None or not named_as_counts(table):
+        return table
+    whole = table.selection.whole if table.selection else table
+    if (guess := guess_counts(whole)) is None:
         return table
     if guess.name in named:
         return _as_single_cases(table)
@@ -41,7 +44,7 @@ def with_evident_counts(table: Table, named: Collection[str | None]) -> Table:
             f"If so, give {option('counts_in', name)}. {override}"
         )
         finding = Finding("count_table", "caution", message, every, rows)
-    elif reason := obstacle(table, guess):
+    elif reason := obstacle(whole, guess):
         message = f"It seems that {counted}, but {reason}. {override}"
         finding = Finding("count_table", "problem", message, every, rows)
     else:

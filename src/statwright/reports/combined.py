@@ -29,7 +29,7 @@ def _outline(parts: Sequence[Result | str]) -> list[Block]:
     sections: list[tuple[str, list[Block]]] = [("", [])]
     for number, part in enumerate(parts, 1):
         if isinstance(part, Result):
-            sections[-1][1].append(_section(part, f"part-{number}"))
+            sections[-1][1].append(section_of(part, f"part-{number}"))
             continue
         for at, piece in enumerate(_HEADING.split(part.replace("\r\n", "\n"))):
             if at % 2:
@@ -42,7 +42,7 @@ def _outline(parts: Sequence[Result | str]) -> list[Block]:
     return [*opening, *rest]
 
 
-def _section(result: Result, anchor: str) -> Section:
+def section_of(result: Result, anchor: str) -> Section:
     in_r = Text("In R:", "muted"), Text(result.r_call, "formula")
     blocks = (
         Text(result.conclusion),

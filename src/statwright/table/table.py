@@ -23,6 +23,7 @@ from statwright.numerics.fold import Batch, Fold
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column, ColumnType
 from statwright.table.display import numbered_grid
+from statwright.table.expressions import SqlExpression
 from statwright.table.structure import Structure
 
 if TYPE_CHECKING:
@@ -52,6 +53,14 @@ class Source:
     labels: Mapping[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Selection:
+    """The table from which some rows were chosen. What a row is shows best in the ``whole``."""
+
+    whole: "Table"
+    conditions: tuple[SqlExpression, ...] = ()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
     """A table as Statwright understood it. ``statwright.read`` makes one, and verbs take it.
@@ -64,6 +73,7 @@ class Table:
     engine: Engine
     findings: tuple[Finding, ...] = ()
     structure: Structure = field(default_factory=Structure)
+    selection: Selection | None = None
 
     @property
     def name(self) -> str:

@@ -16,7 +16,7 @@ from statwright.analysis.prepare.stored import paths_of
 from statwright.core.arguments import verb
 from statwright.core.files import path_of
 from statwright.core.options import FilePath
-from statwright.verbs.options import CountsIn, Destination, Input, Location
+from statwright.verbs.options import CountsIn, Destination, Input, Location, Where
 from statwright.verbs.preparing import Prepared, apply_recipe
 from statwright.verbs.read import read
 from statwright.verbs.recipe import Recipe
@@ -59,6 +59,7 @@ def clean(
         FilePath(writes=True, ending=".toml"),
         "Write the audit's suggested fixes as a new .toml recipe, for you to edit.",
     ] = None,
+    where: Where = None,
     counts_in: CountsIn = None,
 ) -> Cleaned:
     """Write the table as it was read, or as a recipe prepares it, and list what changed.
@@ -77,7 +78,7 @@ def clean(
     """
     own = [path_of(recipe)] if isinstance(recipe, str | PathLike) else []
     given = recipe if isinstance(recipe, Recipe) else Recipe.load(own[0]) if own else Recipe()
-    stored = read(data)
+    stored = read(data, where=where)
     inputs = (*stored.source.paths, *own, *given.paths, *paths_of(given.steps))
     output, save, draft = (
         None if path is None else path_of(path) for path in (output, save, draft)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from statwright.core.result import R
-from statwright.methods import rcode
+from statwright.methods import r_conditions, rcode
 from statwright.readers.counts import with_evident_counts
 from statwright.table.labelling import labelled
 from statwright.table.periods import with_periods
@@ -16,7 +16,9 @@ from statwright.verbs.read import read
 
 def opened_as_stored(data: Data, rows: RowOptions, *named: str | None) -> Table:
     """The table with each column that the user named, date:month too. No counts are guessed."""
-    table = with_periods(read(data, counts_in=rows.get("counts_in")), named)
+    table = with_periods(
+        read(data, where=rows.get("where"), counts_in=rows.get("counts_in")), named
+    )
     if not rows.get("structure", True):
         table = replace(table, structure=table.structure.as_plain_rows())
     for name in named:
@@ -42,5 +44,7 @@ def finished(result: R, table: Table, used: Iterable[str | None]) -> R:
     result = labelled(result, table, used := list(used))
     carried = table.findings_on(name for name in used if name is not None)
     r_call = result.r_call and "; ".join([*rcode.periods(table), result.r_call])
+    if r_call and table.selection:
+        r_call = r_conditions.after_choosing(table.selection, r_call)
     findings = (*result.findings, *carried)
     return replace(result, findings=findings, r_call=r_call, inputs=table.source.paths)

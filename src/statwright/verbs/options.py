@@ -9,14 +9,17 @@ from statwright.core.options import (
     ColumnName,
     Default,
     FilePath,
+    FormulaText,
     FreeText,
     Group,
     LevelName,
     Range,
+    RunBy,
     TableSource,
 )
 
 READING, OUTPUT, TYPED = Group("Reading"), Group("Output"), Group("Typed figures")
+ROWS = Group("Which rows")
 CHALLENGES, STRUCTURE = Group("Challenges"), Group("What a row is")
 PICTURES = Group("Pictures")
 GROUPS = ("category", "ordinal")
@@ -59,6 +62,18 @@ CountsIn = Annotated[
     READING,
     "The column that says how many cases each row stands for, or none to take each row as "
     "one case.",
+]
+Where = Annotated[
+    str | None,
+    FormulaText(),
+    ROWS,
+    "Use only the rows that meet a SQL condition, such as \"region = 'North' and sales > 200\".",
+]
+Split = Annotated[
+    OneColumn,
+    ROWS,
+    RunBy("statwright.verbs.splitting:in_each_group"),
+    "Repeat the analysis in each group of this column, and allow for the number of groups.",
 ]
 Cluster = Annotated[
     OneColumn,
@@ -111,6 +126,8 @@ PositiveClass = Annotated[
 class RowOptions(TypedDict, total=False):
     """How to take a table's rows. Every verb that analyses a table has these options."""
 
+    where: Where
+    split: Split
     counts_in: CountsIn
     structure: Annotated[
         bool,

@@ -25,7 +25,7 @@ from statwright.table.table import Table
 from statwright.table.usage import require_settled
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened_as_stored
-from statwright.verbs.options import Data, Destination, Input, Level, Location
+from statwright.verbs.options import Data, Destination, Input, Level, Location, Where
 from statwright.writers.beside import free_names, write_beside
 from statwright.writers.writer import check_table_output
 
@@ -121,6 +121,7 @@ def predict(
     ] = None,
     level: Annotated[Level, "The confidence level of a regression's intervals."] = 0.95,
     times: Annotated[survival.Times, "For a Cox model, the times at which to give survival."] = (),
+    where: Where = None,
 ) -> Predictions:
     """Apply a fitted model to new rows, with intervals or class probabilities.
 
@@ -142,7 +143,7 @@ def predict(
     else:
         fitted, inputs = load_model(path_of(model)), [path_of(model)]
     needed = [one.variable.name for one in fitted.inputs if not one.optional]
-    table = opened_as_stored(data, {}, *needed)
+    table = opened_as_stored(data, {"where": where}, *needed)
     if table.counts_in is not None:
         raise StatwrightError(
             f"Each row gets one prediction, so read the table without {option('counts_in')}."

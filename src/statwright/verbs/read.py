@@ -27,9 +27,10 @@ from statwright.readers.options import (
     ReadOptions,
 )
 from statwright.readers.reader import read_table
+from statwright.table import selection
 from statwright.table.column import ColumnType
 from statwright.table.table import Table
-from statwright.verbs.options import READING, CountsIn, Input
+from statwright.verbs.options import READING, CountsIn, Input, Where
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -124,7 +125,13 @@ class ReadingOptions(TypedDict, total=False):
 
 
 @verb
-def read(data: Input, *, counts_in: CountsIn = None, **reading: Unpack[ReadingOptions]) -> Table:
+def read(
+    data: Input,
+    *,
+    where: Where = None,
+    counts_in: CountsIn = None,
+    **reading: Unpack[ReadingOptions],
+) -> Table:
     """Read a table as people save it, and find the type of each column.
 
     What was decided on the way is in the table's ``findings``, each with the option that
@@ -143,7 +150,8 @@ def read(data: Input, *, counts_in: CountsIn = None, **reading: Unpack[ReadingOp
         data = read_table(data, options)
     elif options != ReadOptions():
         raise StatwrightError("This table is already read. Give reading options with its file.")
-    return data if counts_in is None else with_counts(data, counts_in)
+    table = data if counts_in is None else with_counts(data, counts_in)
+    return table if where is None else selection.where(table, where)
 
 
 def penguins() -> Table:

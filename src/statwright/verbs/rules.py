@@ -1,6 +1,7 @@
 """The ``rules`` verb."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import Annotated, Any, Unpack
 
 from statwright.analysis.rules.measures import FIELDS
@@ -10,7 +11,17 @@ from statwright.core.arguments import verb
 from statwright.core.options import FreeText, Group, Range, TableSource
 from statwright.readers.baskets.layouts import LayoutRequest, read_baskets
 from statwright.table.baskets import Layout
-from statwright.verbs.options import Columns, CountsIn, Data, Destination, Level, OneColumn, Static
+from statwright.verbs.options import (
+    Columns,
+    CountsIn,
+    Data,
+    Destination,
+    Level,
+    OneColumn,
+    Split,
+    Static,
+    Where,
+)
 from statwright.verbs.read import ReadingOptions, read
 from statwright.writers.results import check_either, saved
 
@@ -98,6 +109,8 @@ def rules(
         ".json, or the charts as .svg, .png or .pdf.",
     ] = None,
     static: Static = False,
+    where: Where = None,
+    split: Split = None,
     counts_in: CountsIn = None,
     **reading: Unpack[ReadingOptions],
 ) -> RulesResult:
@@ -121,7 +134,7 @@ def rules(
     kind = kind_of(itemsets=itemsets, closed=closed, maximal=maximal)
     request = MiningRequest(kind, limit, *thresholds, *lengths, *items)
     check_either(output)
-    shape = LayoutRequest(layout, basket, item, columns, bins, counts_in)
-    baskets = read_baskets(data, shape, reading, read)
+    shape = LayoutRequest(layout, basket, item, columns, bins, counts_in, bool(where))
+    baskets = read_baskets(data, shape, reading, partial(read, where=where))
     check_either(output, baskets.source.paths)
     return saved(mined(baskets, request, level, alpha), output, static=static, schemas=FIELDS)

@@ -12,7 +12,15 @@ from statwright.core.options import ColumnName, Group, Range
 from statwright.core.result import noted
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.table.periods import with_periods
-from statwright.verbs.options import GROUPS, Columns, CountsIn, Destination, Input, Seed
+from statwright.verbs.options import (
+    GROUPS,
+    Columns,
+    CountsIn,
+    Destination,
+    Input,
+    Seed,
+    Where,
+)
 from statwright.verbs.preparing import Prepared, opened_whole
 from statwright.verbs.read import read
 
@@ -92,6 +100,7 @@ def sample(
     test_output: Annotated[
         Destination, "Write the test rows here, and only the training rows to the output."
     ] = None,
+    where: Where = None,
     counts_in: CountsIn = None,
 ) -> Sample:
     """Draw a random sample, balance classes, split for testing, or assign treatment arms.
@@ -109,7 +118,7 @@ def sample(
     """
     request = SampleRequest.of(locals())
     named = [*request.strata, *request.cluster]
-    stored = with_periods(read(data), named)
+    stored = with_periods(read(data, where=where), named)
     table, whole = opened_whole(stored, counts_in, named)
     for column in named:
         table.column(column)

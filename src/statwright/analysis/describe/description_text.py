@@ -20,6 +20,7 @@ LABELS = {
     "n": "n",
     "n_missing": "missing",
     "n_distinct": "distinct",
+    "sum": "sum",
     "mean": "mean",
     "trimmed_mean": "trimmed mean",
     "geometric_mean": "geometric mean",
@@ -62,7 +63,7 @@ def figure(record: Row, field: str) -> Cell:
         return value + peaks if value else words.UNDEFINED
     if field in ("skewness", "kurtosis", "sharpe_ratio"):
         return cells.fixed(value)
-    if _is_on_clock(record) and field in (*_POSITIONS, *_SPREADS):
+    if _is_on_clock(record) and field in (*_POSITIONS, *_SPREADS, "sum"):
         return cells.duration(value, 0 if (record["sd"] or 0) >= _MINUTE else 2)
     if field not in _POSITIONS or not isinstance(value, float):
         return cells.of(value)

@@ -7,6 +7,7 @@ from statwright.core.blocks import Grid
 from statwright.core.result import Result
 from statwright.table.display import numbered_grid
 from statwright.table.labelling import KEY
+from statwright.table.selection import places_in_file
 from statwright.table.table import Table
 
 
@@ -40,7 +41,7 @@ def size_of(table: Table) -> str:
 def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
     positions = range(min(n, table.n))
     frame = table.cases(positions, names)
-    grid = numbered_grid(frame, positions, table.columns)
+    grid = numbered_grid(frame, places_in_file(table, len(frame)), table.columns)
     columns = [table.column(name) for name in names]
     types = ("", *(column.type for column in columns))
     labels = tuple((name, table.label(name)) for name in names if table.label(name) != name)

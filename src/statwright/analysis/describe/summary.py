@@ -37,6 +37,7 @@ class Summary:
     n: int
     n_missing: int
     n_distinct: int
+    sum: float | None = None
     mean: Position = None
     trimmed_mean: float | None = None
     geometric_mean: float | None = None
@@ -135,6 +136,7 @@ def _moments(tally: Tally, trim: float) -> dict[str, Any]:
     spreads = ("variance", "sd", "population_variance", "population_sd", "std_error", "rms")
     return {
         **{name: getattr(tally.moments, name) for name in (*spreads, "skewness", "kurtosis")},
+        "sum": tally.sum(np.positive),
         "trimmed_mean": trimmed_mean(tally, trim),
         "geometric_mean": geometric_mean(tally),
         "shape": _shape(tally),

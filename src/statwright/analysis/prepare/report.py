@@ -51,7 +51,8 @@ def reported(table: Table, steps: Sequence[Step[Any]], run: RecipeRun, *, replay
     left_out = sum(f.count or 0 for f in table.findings if isinstance(f.evidence, LeftOut))
     dropped = f"Reading left out {words.counted(left_out, 'row')} of the file."
     conclusion = f"{words.opening(name)} has {size_of(end)} as read"
-    conclusion += f". {dropped}" if left_out else ", and no case was dropped."
+    whole = "." if table.selection else ", and no case was dropped."
+    conclusion += f". {dropped}" if left_out else whole
     if steps:
         did = f"{'Replaying' if replayed else 'Running'} {words.counted(len(steps), 'step')}"
         conclusion = f"{did} took {name} from {size_of(start)} to {size_of(end)}."

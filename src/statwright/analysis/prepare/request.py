@@ -23,7 +23,7 @@ _DESIGNS: dict[Kind, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "stratified": ("strata", ("allocation", "replace"), ("n", "fraction", "per_stratum")),
     "simple": ("", ("replace",), ("n", "fraction")),
 }
-_ALWAYS_TAKEN = ("data", "seed", "output", "counts_in")
+_ALWAYS_TAKEN = ("data", "seed", "output", "where", "counts_in")
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,7 @@ def _inverted(law: Inverted) -> Simulation:
 
 def of_column(table: Table, column: str, given: Mapping[str, Any], keep_labels: bool) -> Simulation:
     """The column's cases as a population. Unless labels are kept, they count as 1 and 0."""
-    if extra := [name for name in given if name not in ("event", "counts_in")]:
+    if extra := [name for name in given if name not in ("event", "where", "counts_in")]:
         raise StatwrightError(
             f"A column has its own distribution. Leave out {option_list(*extra)}."
         )

@@ -47,9 +47,30 @@ def find_structure(table: Table, also: Iterable[str] = ()) -> FoundStructure:
 
     ``also`` are columns that a question will be about, in case the table is too wide to see all.
     """
-    if not table.structure.may_be_guessed or table.n < _FEWEST_ROWS:
+    whole = table.selection.whole if table.selection else table
+    if not table.structure.may_be_guessed or whole.n < _FEWEST_ROWS:
         return FoundStructure(Glimpse({}, {}, table.n))
-    glimpse = Glimpse.of(table, also)
+    found = _found_in(Glimpse.of(table, also))
+    return found if whole is table else _with_inherited(found, _found_in(Glimpse.of(whole)))
+
+
+def _with_inherited(own: FoundStructure, whole: FoundStructure) -> FoundStructure:
+    """Four of a table's forty patients are still patients, though four alone would not show it."""
+    glimpse, held = own.glimpse, set(own.glimpse.columns)
+    units = [
+        replace(unit, count=groups.count, aliases=tuple(held.intersection(unit.aliases)))
+        for unit in whole.evident_units
+        if unit.column in held and 1 < (groups := glimpse.grouping(unit.column)).count < groups.n
+    ]
+    taken = {name for unit in units for name in unit.names}
+    units += [unit for unit in own.units if unit.column not in taken]
+    durations = tuple(one for one in whole.durations if {*one.follow_up.columns} <= held)
+    weights = whole.weights if whole.weights and whole.weights.column in held else None
+    ordered = tuple(sorted(units, key=lambda unit: unit.count))
+    return FoundStructure(glimpse, ordered, own.axis, durations or own.durations, weights)
+
+
+def _found_in(glimpse: Glimpse) -> FoundStructure:
     axis = find_axis(glimpse)
     units = find_units(glimpse, axis.names if axis else ())
     evident = [unit for unit in units if unit.is_evident]

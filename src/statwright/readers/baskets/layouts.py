@@ -38,6 +38,7 @@ class LayoutRequest:
     columns: Sequence[str]
     bins: int
     counts_in: str | None
+    is_filtered: bool = False
 
     def __post_init__(self) -> None:
         implied = "orders" if self.basket else "list" if self.item else None
@@ -66,7 +67,7 @@ def read_baskets(
     options = ReadOptions.of({name: reading[name] for name in reading.keys() - _FOR_TABLES})
     named = shape.basket or shape.item or shape.columns or shape.counts_in not in (None, "none")
     hint = ""
-    if not named and shape.layout in (None, "lines"):
+    if not (named or shape.is_filtered) and shape.layout in (None, "lines"):
         if isinstance(data, Iterator) and not hasattr(data, "read"):
             data = list(data)
         if isinstance(data, list | tuple) and data and all(map(_is_collection, data)):
