@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from statwright.verbs.learn import learn as learn
     from statwright.verbs.missing import missing as missing
     from statwright.verbs.outliers import outliers as outliers
+    from statwright.verbs.pivot import pivot as pivot
     from statwright.verbs.plot import plot as plot
     from statwright.verbs.predict import predict as predict
     from statwright.verbs.read import penguins as penguins

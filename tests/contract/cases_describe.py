@@ -42,6 +42,14 @@ PLOTS = {
 }
 
 CASES = [
+    Case("pivot", "sum", on(sw.pivot, "x", rows="g", columns="h"), ("n",), ("total",)),
+    Case(
+        "pivot",
+        "median",
+        on(sw.pivot, "y", rows=["g", "u"], statistic="median"),
+        ("n",),
+        ("total",),
+    ),
     Case("head", "", head),
     Case("describe", "", partial(sw.describe, frequencies=True), unitless=("n_duplicate_rows",)),
     Case("describe", "by", on(sw.describe, "x", "h", by="g", percentiles=[5, 33], rank_of=[10])),

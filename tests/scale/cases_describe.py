@@ -25,6 +25,10 @@ def with_many_groups(table):
 
 
 CASES = {
+    "pivot": lambda t, _: whole(sw.pivot(t, "spend", rows="region", columns="day:quarter")),
+    "pivot_quantile": lambda t, _: sw.pivot(
+        t, "spend", rows="region", quantile=0.9, where="visits > 1"
+    ),
     "head": lambda t, _: sw.head(t, n=450),
     "crosstab": lambda t, _: sw.crosstab(t, "region", "member"),
     "crosstab_within": lambda t, _: sw.crosstab(t, "visits", "member", within="region"),
@@ -79,5 +83,5 @@ CASES = {
 }
 ON_SPARK = [
     *("head", "crosstab", "describe", "describe_by_many", "pearson", "spearman_pair"),
-    *("describe_by_two", "audit_checks", "report"),
+    *("describe_by_two", "audit_checks", "report", "pivot", "pivot_quantile"),
 ]

@@ -69,6 +69,11 @@ STAGES = {
             "penguins.csv species island --within sex",
         ),
         Verb(
+            "pivot",
+            "Total or average a column by groups and periods.",
+            "penguins.csv body_mass_g --rows species --columns sex --statistic mean",
+        ),
+        Verb(
             "correlate",
             "Measure how number columns move together.",
             "penguins.csv flipper_length_mm body_mass_g --method spearman",

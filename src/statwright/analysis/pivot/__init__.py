@@ -1,0 +1,1 @@
+"""A measure for each combination of some columns, with its totals, shares and growth."""

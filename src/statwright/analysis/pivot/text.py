@@ -1,0 +1,101 @@
+"""A pivot table in words."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from statwright.analysis.pivot.facts import PivotTable
+from statwright.core import cells, words
+from statwright.core.findings import Finding
+from statwright.core.spelling import option
+from statwright.methods.series.series import NO_GROUP
+from statwright.numerics.arrays import Floats
+from statwright.table.table import Table
+
+
+def subject(pivot: PivotTable) -> str:
+    measure, statistic = pivot.measure, pivot.statistic
+    name = f"{measure.name} = {measure.event}" if measure.event else measure.name
+    if statistic == "quantile":
+        return f"The {words.level_of(pivot.request.quantile or 0)} quantile of {name}"
+    if measure.per:
+        return f"The ratio of {name or 'rows'} to {measure.per}"
+    if measure.is_share:
+        return f"The share with {name}"
+    if statistic == "count" or measure.event:
+        return "The number of rows" + (f" with {name}" if name else "")
+    called = {
+        "sum": "total of",
+        "distinct": "number of distinct values of",
+        "min": "lowest",
+        "max": "highest",
+    }
+    return f"The {called.get(statistic, statistic)} {name}"
+
+
+def format_of_cells(table: Table, pivot: PivotTable) -> Callable[[float], cells.Number]:
+    """All cells have one precision, so that they can be read against each other."""
+    measure, known = pivot.measure, np.abs(pivot.figures[np.isfinite(pivot.figures)])
+    is_amount = measure.name and pivot.statistic not in ("count", "distinct") and not measure.per
+    if measure.is_share:
+        return cells.share
+    if is_amount and table.column(str(measure.name)).is_duration:
+        return partial(cells.duration, decimals=0)
+    usual = float(np.median(known[known > 0])) if known.any() else 1.0
+    if not 1e-4 < usual < 1e15:
+        return cells.number
+    decimals = max(0, 3 - int(np.floor(np.log10(usual))))
+    exact = (n for n in range(decimals) if np.allclose(known, known.round(n), rtol=1e-12, atol=0))
+    return partial(cells.fixed, decimals=next(exact, decimals))
+
+
+def conclusion(
+    pivot: PivotTable, views: dict[str, Floats], format_of: Callable[[float], cells.Number]
+) -> Iterator[str]:
+    weighted = f", weighted by {pivot.measure.weights}," if _is_weighted(pivot) else ""
+    yield f"{subject(pivot)}{weighted} is {format_of(pivot.figures[-1, -1])}."
+    sides = (
+        (pivot.request.rows, pivot.row_labels, np.s_[:-1, -1], not pivot.time_runs_across),
+        (pivot.request.columns, pivot.column_labels, np.s_[-1, :-1], pivot.time_runs_across),
+    )
+    for names, labels, margin, may_be_time in sides:
+        is_named = [NO_GROUP not in own for own in labels]
+        figures, growth = np.where(is_named, pivot.figures[margin], np.nan), views["growth"][margin]
+        if pivot.periods and may_be_time:
+            for at in np.flatnonzero(~np.isnan(growth))[-1:]:
+                size, way = words.percent(abs(growth[at])), "lower" if growth[at] < 0 else "higher"
+                change = f"{size} {way} than" if growth[at] else "the same as"
+                now, before = labels[at][0], pivot.periods.before(labels[at][0])
+                yield f"In {now} it was {format_of(figures[at])}, {change} in {before}."
+        elif np.count_nonzero(~np.isnan(figures)) > 1 and np.nanmax(figures) > np.nanmin(figures):
+            ends = []
+            for end in (np.nanmax(figures), np.nanmin(figures)):
+                tied = np.flatnonzero(figures == end)
+                share = f", {words.percent(views['share'][margin][tied[0]])}" * pivot.has_shares
+                named = words.listing((" / ".join(labels[at]) for at in tied), most=2)
+                ends.append(f"{named} ({format_of(end)}{share})")
+            by = words.listing(names)
+            yield f"By {by}, it is highest for {ends[0]} and lowest for {ends[1]}."
+
+
+def _is_weighted(pivot: PivotTable) -> bool:
+    return bool(pivot.measure.weights) and pivot.statistic in ("sum", "mean", "count")
+
+
+def partial_findings(pivot: PivotTable) -> Iterator[Finding]:
+    if pivot.periods and pivot.periods.part:
+        names = pivot.request.columns if pivot.time_runs_across else pivot.request.rows
+        message = (
+            f"{pivot.periods.why} Such a period has no growth here, and its figure should not be "
+            "set beside a whole one. The verb trend compares like with like."
+        )
+        yield Finding("partial_period", "caution", message, tuple(names))
+
+
+def notes(pivot: PivotTable) -> Iterator[str]:
+    if pivot.statistic not in ("sum", "count") or not pivot.measure.adds_up:
+        yield "The figures for all are worked out from the rows, and not from the cells."
+    if pivot.request.statistic is None and pivot.statistic == "mean" and not pivot.measure.event:
+        adding = option("statistic", "sum")
+        yield f"{pivot.measure.name} seems to be no amount. To add it up, give {adding}."
