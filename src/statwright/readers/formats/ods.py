@@ -55,7 +55,7 @@ def book_of(file: File, archive: Any, options: ReadOptions) -> Book:
 
 
 def _stated(tags: pl.Series, attribute: str) -> pl.Series:
-    if not len(at := tags.str.contains(attribute, literal=True).arg_true()):
+    if not len(at := tags.str.contains(rf"{attribute}[\s=]").arg_true()):
         return tags.clear(len(tags))
     found = tags.gather(at).str.extract(rf"""{attribute}\s*=\s*(?:"[^"]*|'[^']*)""", 0)
     found = found.str.strip_prefix(attribute).str.strip_chars_start("= \t\r\n").str.slice(1)

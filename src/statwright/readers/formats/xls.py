@@ -2,6 +2,7 @@
 
 import io
 import struct
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -52,25 +53,25 @@ def book_of(file: File, _: None, options: ReadOptions) -> Book:
 
     def read(position: int) -> WorkSheet:
         with checked(file.name):
-            return _sheet(book, _records(book.mem, book._sh_abs_posn[position]), looks)
+            starts = book._sh_abs_posn
+            return _sheet(book, _records(book.mem, starts[position], starts), looks)
 
     hidden = [at for at, state in enumerate(book._sheet_visibility) if state]
     return Book(book.sheet_names(), hidden, read)
 
 
-def _records(content: bytes, at: int) -> Places:
+def _records(content: bytes, at: int, others: Iterable[int]) -> Places:
     """Where the data of each record start, after its kind and size. A chart's are passed over."""
-    starts, depth = list[int](), 0
-    while True:
-        kind, size = _HEAD(content, at)
-        if kind == _START:
-            depth += 1
-        elif kind == _END or not depth:
-            if (depth := depth - 1) < 1:
-                return np.array(starts, np.int64)
-        elif depth == 1:
-            starts.append(at + 4)
-        at += size + 4
+    found, end = list[int](), min(start for start in (*others, len(content)) if start > at)
+    add, at = found.append, at + 4
+    while at <= end:
+        add(at)
+        at += content[at - 2] + 256 * content[at - 1] + 4
+    starts = np.array(found, np.int64)
+    kinds = fields(content, starts - 4, "u2")
+    depths = np.cumsum((kinds == _START).astype(np.int64) - (kinds == _END))
+    own = slice(np.flatnonzero(depths < 1)[0])
+    return starts[own][depths[own] == 1]
 
 
 def _sheet(book: Any, starts: Places, looks: dict[int, str]) -> WorkSheet:
