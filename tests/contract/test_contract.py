@@ -111,7 +111,11 @@ def test_degenerate_figures_get_the_expected_outcome(case):
 
 @over([*CASES, *TYPED])
 def test_result_has_the_one_shape(case, tmp_path):
-    result = case.run(example()) if case in CASES else case.run()
+    cites = "cite" in VERBS[case.verb].options
+    asked = {"cite": True} if cites and "cite=" not in case.name else {}
+    result = case.run(example(), **asked) if case in CASES else case.run(**asked)
+    if cites:
+        assert_cited(result)
     assert result.conclusion.endswith(".")
     for rows in result.tables.values():
         assert len({tuple(row) for row in rows}) <= 1
@@ -125,6 +129,15 @@ def test_result_has_the_one_shape(case, tmp_path):
     assert not result.values.keys() - declared(type(result))
     assert not re.search(r"(?<![\w-])--[a-z]", " ".join(sentences(result)))
     assert not numbers_as_text(result)
+
+
+def assert_cited(result):
+    """It has a methods sentence, and a reference for each work that this names and the software."""
+    assert result.methods.startswith("We ")
+    assert result.results.endswith(".")
+    assert not re.search(r"\b(nan|inf|None(?! of))\b|[{}]", f"{result.methods} {result.results}")
+    works = {work.strip() for work in re.findall(r"[^(;]+, \d{4}(?=[;)])", result.methods)}
+    assert len(result.tables["references"]) == len(works) + 1
 
 
 def declared(kind):

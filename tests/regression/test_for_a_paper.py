@@ -136,7 +136,7 @@ def test_apa_lines():
     """From R's summary(lm()) and cor.test() of the same rows."""
     data = {"x": [1, 2, 3, 4, 5, 6], "y": [1, 3, 2, 5, 4, 6]}
     assert sw.regress(data, "y ~ x", errors="classical", cite=True).citation == (
-        "x: b = 0.886, SE = 0.232, 95% CI [0.241, 1.53], t(4) = 3.82, p = .019; "
+        "x: b = 0.89, SE = 0.23, 95% CI [0.24, 1.53], t(4) = 3.82, p = .019; "
         "model: R² = .78, F(1, 4) = 14.56, p = .019"
     )
     assert sw.correlate(data, "x", "y", cite=True).citation == (

@@ -136,12 +136,12 @@ class Section:
 
     On a page, ``cards`` and ``gallery`` set their child sections side by side, narrow or wide,
     and ``folded`` opens on a click. The terminal leaves out a section that is ``page_only``, and a
-    paper leaves out an ``aside``.
+    paper leaves out an ``aside`` and opens with the ``paragraphs`` that were written for it.
     """
 
     title: str
     blocks: tuple["Block", ...]
-    layout: Literal["plain", "cards", "gallery", "card", "folded", "aside"] = "plain"
+    layout: Literal["plain", "cards", "gallery", "card", "folded", "aside", "paragraphs"] = "plain"
     anchor: str = ""
     tag: str = ""
     page_only: bool = False

@@ -66,6 +66,9 @@ class _Glossary:
     level: float
     seed: int
     event: str
+    methods: str
+    results: str
+    citation: str
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,13 +1,14 @@
 """A result's tables, charts and titles, with each column called by its label and its unit.
 
-Sentences and stored tables keep the names, which are what a user types.
+So are the paragraphs for a paper. Other sentences and the stored tables keep the names, which are
+what a user types.
 """
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from statwright.core.blocks import Block, Grid, Section, mapped
+from statwright.core.blocks import Block, Grid, Section, Text, mapped
 from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer, Panels
 from statwright.core.result import R
@@ -20,6 +21,18 @@ _LEADS = (
 )
 KEY = ("name", "label")
 _OWN_TERMS = ("", "Intercept", "Residual", "residual", "Total")
+_OWN_WORDS = frozenset(
+    """
+    all analysis and are as at baseline between by cases cells chance change ci clusters conditions
+    correlation count counts data df difference distribution draws effect effects error errors
+    estimate event events evidence family fit for freedom from gap group groups hazard higher hr in
+    interval intervals is it items level levels likelihood link lower mean means median method
+    missing model no numbers odds of offset on one or pair pairs part percentage points power
+    predicted prior probability proportion random rank ranks rate ratio regression risk row rows rr
+    sample scale score sd se share size slope subjects sum survival terms test tests than the time
+    times to two typical up value values variance weights were with
+    """.split()  # noqa: SIM905
+)
 _BETWEEN_NAMES = r"\(per [^()]*\)|[\s:/\\*+`()\d.,-]|(?:log\d*|exp|sqrt|I)(?=\()"
 
 
@@ -29,7 +42,10 @@ def labelled(result: R, table: Table, used: Iterable[str | None]) -> R:
         return result
     labels = ColumnLabels(table, names)
     body = result.body and mapped(result.body, labels.in_block)
-    return replace(result, title=labels.in_title(result.title), body=body)
+    has_paragraphs = "references" in result.tables
+    written = (name for name in ("methods", "results") if name in result.values and has_paragraphs)
+    values = {**result.values, **{name: labels.in_prose(result.values[name]) for name in written}}
+    return replace(result, title=labels.in_title(result.title), body=body, values=values)
 
 
 class ColumnLabels:
@@ -40,10 +56,22 @@ class ColumnLabels:
         any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         after_lead = "|".join(rf"(?<={re.escape(lead)} )" for lead in _LEADS)
         self._in_title = re.compile(rf"(?:^|{after_lead}|(?<=\S:))({any_name})(?![\w-]|\.\w)")
+        self._in_prose = re.compile(rf"(?<![\w.[-])({any_name})(?![\w(-]|'s|\.\w|, \d{{4}})")
+        self._levels = {level for name in names for level in table.column(name).levels}
         self._in_term = re.compile(rf"`?(?<![\w.])({any_name})(?![\w.(])`?(\[[^][]*\])?")
 
     def in_title(self, title: str) -> str:
         return self._in_title.sub(lambda found: self.table.label(found[1]), title)
+
+    def in_prose(self, text: str) -> str:
+        """A name that is also one of our own words, or a level, could mean either, so it stays."""
+
+        def one(found: re.Match[str]) -> str:
+            name = found[1]
+            is_unsure = len(name) < 2 or name.lower() in _OWN_WORDS or name in self._levels
+            return name if is_unsure else self.table.label(name)
+
+        return self._in_prose.sub(one, text)
 
     def in_term(self, term: str) -> str:
         """A name, or names as a model joins them, such as x:g[level]."""
@@ -63,6 +91,8 @@ class ColumnLabels:
             case Panels():
                 charts = tuple(map(self._chart, block.charts))
                 return replace(block, title=self.in_title(block.title), charts=charts)
+            case Section(title="Methods" | "Results", blocks=(Text(text=text),)):
+                return replace(block, blocks=(Text(self.in_prose(text)),))
             case Section(layout="card"):
                 title = self.headings.get(block.title) or self.in_title(block.title)
                 return replace(block, title=title)

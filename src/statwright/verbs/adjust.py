@@ -7,7 +7,7 @@ from statwright.analysis.inference.adjustment import AdjustmentResult, adjustmen
 from statwright.analysis.inference.figures import Asked
 from statwright.core.arguments import verb
 from statwright.numerics.multiplicity import Correction
-from statwright.verbs.options import Level
+from statwright.verbs.options import Cite, Level
 
 
 @verb
@@ -22,6 +22,7 @@ def adjust(
         "by (Benjamini–Yekutieli) limit the share of false positives among the findings.",
     ] = "holm",
     level: Annotated[Level, "Adjusted p-values are judged against 1 minus this."] = 0.95,
+    cite: Cite = False,
 ) -> AdjustmentResult:
     """Correct a list of p-values for how many tests were run.
 
@@ -34,4 +35,4 @@ def adjust(
     >>> [row["p_adjusted"] for row in sw.adjust([0.01, 0.04, None, 0.03]).tables["tests"]]
     [0.03, 0.06, None, 0.06]
     """
-    return adjustment(p_values, method, Asked(level=level))
+    return adjustment(p_values, method, Asked(level=level, cite=cite))

@@ -6,7 +6,7 @@ from typing import Annotated, Unpack
 
 from statwright.analysis.describe.correlation import CorrelateResult, correlation_result
 from statwright.analysis.describe.correlation_challenge import correlation_trial
-from statwright.analysis.describe.correlation_paper import citation, r_call
+from statwright.analysis.describe.correlation_paper import cited, r_call
 from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among, with_held
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
@@ -81,5 +81,5 @@ def correlate(
     if len(pairs) == 1 and (challenge or randomized) and not isnan(found.records[0]["p_value"]):
         trial = correlation_trial(table, found, seed, challenge=challenge, randomized=randomized)
         result = trial.applied(result, clear=bool(found.clear))
-    result = citation(found).added_to(result) if cite else result
+    result = cited(result, found) if cite else result
     return finished(result, table, [*used, *holding])

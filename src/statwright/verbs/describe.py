@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Unpack
 
 from statwright.analysis.describe.description import DescribeRequest, DescribeResult, describe_table
+from statwright.analysis.describe.paper import summary_methods, survival_methods
 from statwright.analysis.describe.survival import describe_survival
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
@@ -14,7 +15,7 @@ from statwright.methods.survey.design import Roles
 from statwright.numerics.quantiles import QuantileType
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import Columns, Input, Level, Numbers, OneColumn, RowOptions
+from statwright.verbs.options import Cite, Columns, Input, Level, Numbers, OneColumn, RowOptions
 
 _RETURNS, _SURVEY = Group("Returns on an investment"), Group("Surveys")
 _Label = Annotated[OneColumn, _SURVEY]
@@ -81,6 +82,7 @@ def describe(
     level: Annotated[
         Level, "The confidence level of a population's estimates, or of survival."
     ] = 0.95,
+    cite: Cite = False,
     **rows: Unpack[RowOptions],
 ) -> DescribeResult:
     """Summarise each column: its centre, spread, shape and gaps.
@@ -118,10 +120,15 @@ def describe(
         if roles:
             raise StatwrightError("Survival curves cannot allow for the design of a survey.")
         table, follow_up = follow_up.settled(table)
-        return finished(describe_survival(table, follow_up, by, level, times, horizon), table, by)
+        result = describe_survival(table, follow_up, by, level, times, horizon)
+        if cite:
+            result = survival_methods(follow_up.duration, by, level).added_to(result)
+        return finished(result, table, [*by, follow_up.duration])
     extras = percentiles, rank_of, frequencies, risk_free, periods_per_year, means, medians
     asked = DescribeRequest(named, by, quantile_type, trim, *extras)
     result = describe_table(table, asked, roles, level)
+    if cite:
+        result = summary_methods("overall" in result.tables, bool(roles), level).added_to(result)
     if roles:
         others = tuple(finding for finding in table.findings if finding.code != "survey_design")
         table = replace(table, findings=others)

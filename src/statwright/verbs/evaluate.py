@@ -10,9 +10,11 @@ from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Range
 from statwright.core.spelling import current, option_list
+from statwright.methods.citing.paragraph import MethodsParagraph
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import (
     TYPED,
+    Cite,
     Level,
     Numbers,
     OptionalInput,
@@ -21,6 +23,16 @@ from statwright.verbs.options import (
 )
 
 _Count = Annotated[int | None, Range(0, below=2**53), TYPED]
+_METHODS = "We scored the predictions against the true values."
+_INTERVALS = {
+    "accuracy": "Shares have Wilson's interval [Wilson, 1927].",
+    "auc": "The area under the ROC curve has DeLong's interval [DeLong et al., 1988].",
+}
+
+
+def _cited(result: ScoresResult, cite: bool) -> ScoresResult:
+    sentences = [_METHODS, *(text for name, text in _INTERVALS.items() if name in result.values)]
+    return MethodsParagraph().say(" ".join(sentences)).added_to(result) if cite else result
 
 
 @verb
@@ -47,6 +59,7 @@ def evaluate(
     fn: Annotated[_Count, "The count of false negatives."] = None,
     tn: Annotated[_Count, "The count of true negatives."] = None,
     level: Level = 0.95,
+    cite: Cite = False,
     **rows: Unpack[RowOptions],
 ) -> ScoresResult:
     """Score predictions against what happened, from columns or from four counts.
@@ -67,7 +80,7 @@ def evaluate(
         if predicted or scores or event or threshold is not None:
             given = option_list("predicted", "score", "event", "threshold")
             raise StatwrightError(f"{given} need a table.")
-        return evaluate_counts(counts, level)
+        return _cited(evaluate_counts(counts, level), cite)
     if any(count is not None for count in counts.values()):
         raise StatwrightError("Give a table or the four counts, not both.")
     if actual is None or not (predicted or scores):
@@ -76,4 +89,4 @@ def evaluate(
         raise StatwrightError(f"Name the column of true values, and {needed}.")
     asked = PredictionColumns(actual, predicted, scores, event, threshold)
     table = opened_for_inference(data, rows, *asked.names)
-    return finished(evaluate_columns(table, asked, level), table, asked.names)
+    return finished(_cited(evaluate_columns(table, asked, level), cite), table, asked.names)

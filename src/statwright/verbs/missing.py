@@ -4,14 +4,21 @@ from typing import Annotated, Unpack
 
 from statwright.analysis.missing.overview import MissingResult, overview
 from statwright.core.arguments import flat, verb
+from statwright.methods.citing.paragraph import MethodsParagraph
 from statwright.verbs.common import finished, opened
-from statwright.verbs.options import Columns, Input, RowOptions
+from statwright.verbs.options import Cite, Columns, Input, RowOptions
+
+_METHODS = (
+    "We counted the missing values, and where the number columns allowed it tested whether they "
+    "are missing completely at random [Little, 1988]."
+)
 
 
 @verb
 def missing(
     data: Input,
     *columns: Annotated[Columns, "The columns to look at. By default, all."],
+    cite: Cite = False,
     **rows: Unpack[RowOptions],
 ) -> MissingResult:
     """Show where values are missing, and whether the rows with gaps differ from the rest.
@@ -28,4 +35,7 @@ def missing(
     """
     table = opened(data, rows, *flat(columns))
     names = list(dict.fromkeys(flat(columns))) or table.names()
-    return finished(overview(table, names), table, names)
+    result = overview(table, names)
+    return finished(
+        MethodsParagraph().say(_METHODS).added_to(result) if cite else result, table, names
+    )

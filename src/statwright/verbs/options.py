@@ -96,7 +96,7 @@ SurveyWeights = Annotated[
 ]
 Level = Annotated[float, Range(above=0, below=1), "The confidence level of the intervals."]
 Seed = Annotated[int, Range(0), "The seed of any random draws."]
-Cite = Annotated[bool, OUTPUT, "Give the result as a line in APA style."]
+Cite = Annotated[bool, OUTPUT, "Give a paper's methods and results in APA style, with references."]
 Static = Annotated[
     bool, OUTPUT, "Embed a page's charts as SVG, so that they show without JavaScript."
 ]

@@ -52,7 +52,6 @@ class RegressionResult(Fitted):
     n_clusters: int
     n_trials: int
     df_absorbed: int
-    citation: str
     within_r_squared: Value
     df_residual: Value
     statistic_classical: Value

@@ -7,9 +7,11 @@ from statwright.analysis.multivariate.reliability import SCORES, reliability_of,
 from statwright.analysis.multivariate.reliability_text import ScaleResult, reliability_result
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName, Range
+from statwright.methods.citing.paragraph import MethodsParagraph
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import (
+    Cite,
     Columns,
     Input,
     Level,
@@ -21,6 +23,10 @@ from statwright.writers.results import check_either
 from statwright.writers.row_output import delivered
 
 _Items = Annotated[Columns, ColumnName("number", "ordinal")]
+_METHODS = (
+    "We measured the reliability of the {count} items by Cronbach's α [Cronbach, 1951], with "
+    "Feldt's interval [Feldt, 1965], and from three items up by ω [McDonald, 1999]."
+)
 
 
 @verb
@@ -39,6 +45,7 @@ def scale(
     level: Level = 0.95,
     output: ScoresOutput = None,
     seed: Annotated[Seed, "The seed for the simulated noise and the random starts."] = DEFAULT_SEED,
+    cite: Cite = False,
     **rows: Unpack[RowOptions],
 ) -> ScaleResult:
     """Score a questionnaire's scale, and measure how reliable that score is.
@@ -58,5 +65,8 @@ def scale(
     path = check_either(output, table.source.paths)
     numbered, key = scoring_key(table, names, reverse, limits, min_items)
     found = reliability_of(numbered, key, level, seed)
-    result = finished(reliability_result(found, table), table, names)
+    result = reliability_result(found, table)
+    if cite:
+        result = MethodsParagraph().say(_METHODS, count=len(names)).added_to(result)
+    result = finished(result, table, names)
     return delivered(result, table, found.scores, SCORES, path)

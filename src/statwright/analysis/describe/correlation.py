@@ -44,7 +44,6 @@ class CorrelateResult(Result):
     n_sampled: int
     n_pairs: int
     estimate_plain: Value
-    citation: str
 
 
 def correlation_result(table: Table, found: PairTable) -> CorrelateResult:

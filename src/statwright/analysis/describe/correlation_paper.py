@@ -1,4 +1,4 @@
-"""Correlations as a paper needs them: a line in APA style, and the call that repeats them in R."""
+"""Correlations as a paper needs them: its two paragraphs, and the call that repeats them in R."""
 
 from math import isnan
 
@@ -6,25 +6,78 @@ import numpy as np
 
 from statwright.analysis.describe.pairwise import PairTable
 from statwright.core import apa, words
+from statwright.core.result import R
 from statwright.core.rows import Row
 from statwright.methods import rcode
-from statwright.methods.addendum import Addendum
+from statwright.methods.citing.paragraph import MethodsParagraph
+from statwright.methods.citing.shared import CORRECTIONS, say_level
 from statwright.numerics.correlation import MOST_ENUMERATED
 from statwright.table.table import Table
 
 _SYMBOLS = {"pearson": "r", "spearman": "rₛ", "kendall": "τ", "covariance": "cov"}
-_MOST_CITED, _MOST_TYPED = 20, 45
+_MOST_CITED, _MOST_IN_PROSE, _MOST_TYPED = 20, 5, 45
+MEASURES = {
+    "pearson": "Pearson's correlation, with intervals from Fisher's z [Fisher, 1921]",
+    "spearman": "Spearman's rank correlation [Spearman, 1904], with intervals from Fisher's z and "
+    "Bonett and Wright's variance [Bonett & Wright, 2000]",
+    "kendall": "Kendall's τ-b [Kendall, 1945], with intervals from Fisher's z and Fieller's "
+    "variance [Fieller et al., 1957]",
+    "covariance": "their covariance, which was tested as Pearson's correlation is",
+}
 
 
-def citation(found: PairTable) -> Addendum:
+def cited(result: R, found: PairTable) -> R:
     """For several pairs the strongest are cited, with p-values that allow for their number."""
     several = len(found.records) > 1
     lines = [
         f"{record['x']} and {record['y']}: " * several + _cited(found, record, several)
         for record in found.ranked[:_MOST_CITED]
     ]
-    text = "; ".join(lines)
-    return Addendum(values={"citation": text}, notes=[f"APA: {text}"] * bool(text))
+    return _methods(found).added_to(result, _results(found), "; ".join(lines))
+
+
+def _methods(found: PairTable) -> MethodsParagraph:
+    names = dict.fromkeys(record[end] for record in found.records for end in "xy")
+    methods = MethodsParagraph().say(
+        f"We related {{names}} by {MEASURES[found.method]}.", names=words.listing(names, most=12)
+    )
+    if found.holding:
+        methods.say(
+            "The correlations are partial, holding {held} fixed.", held=words.listing(found.holding)
+        )
+    if len(found.records) > 1:
+        correction = CORRECTIONS["holm"]
+        methods.say(
+            f"Each pair used its complete rows, and p-values were corrected by {correction}."
+        )
+    else:
+        methods.count_rows(found.records[0]["n"], found.records[0]["n_dropped"])
+    if any(record.get("n_sampled") for record in found.records):
+        methods.say("It was worked out on a random sample of the rows.")
+    say_level(methods, found.level)
+    return methods
+
+
+def _results(found: PairTable) -> str:
+    several, sentences = len(found.records) > 1, []
+    for record in found.clear[:_MOST_IN_PROSE]:
+        way, figures = (
+            "higher" if record["estimate"] > 0 else "lower",
+            _cited(found, record, several),
+        )
+        sentences.append(f"Higher {record['x']} goes with {way} {record['y']}, {figures}.")
+    if several:
+        stand = "stand" if found.clear[1:] else "stands"
+        count = f"{len(found.clear):,}" if found.clear else "none"
+        return " ".join(
+            [f"Of {len(found.records):,} pairs, {count} {stand} clear of chance.", *sentences]
+        )
+    unclear = (
+        f"There is too little evidence to say whether {record['y']} rises or falls with "
+        f"{record['x']}, {_cited(found, record, False)}."
+        for record in found.ranked
+    )
+    return " ".join(sentences or unclear)
 
 
 def _cited(found: PairTable, record: Row, adjusted: bool) -> str:

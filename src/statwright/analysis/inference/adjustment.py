@@ -12,6 +12,8 @@ from statwright.core.blocks import Grid
 from statwright.core.errors import StatwrightError
 from statwright.core.result import Result
 from statwright.methods import rcode
+from statwright.methods.citing.paragraph import MethodsParagraph
+from statwright.methods.citing.shared import CORRECTIONS
 from statwright.numerics.multiplicity import Correction, adjusted
 
 _FAMILY = "the chance of any false positive"
@@ -60,7 +62,7 @@ def adjustment(given: Sequence[float | None], method: Correction, asked: Asked) 
         notes.append(
             f"{words.counted(gaps, 'gap')} {words.agree(gaps, 'counts', 'count')} as no test."
         )
-    return AdjustmentResult(
+    result = AdjustmentResult(
         method=f"adjust_{method}",
         title="Adjusted p-values",
         conclusion=(
@@ -73,3 +75,7 @@ def adjustment(given: Sequence[float | None], method: Correction, asked: Asked) 
         notes=notes,
         r_call=f'p.adjust({f"c({typed})" if len(rows) <= _MOST_SHOWN else "p"}, "{in_r}")',
     )
+    methods = (
+        f"We corrected {words.counted(n, 'p-value')} for their number by {CORRECTIONS[method]}."
+    )
+    return MethodsParagraph().say(methods).added_to(result) if asked.cite else result

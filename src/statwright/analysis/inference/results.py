@@ -9,7 +9,6 @@ class InferenceResult(Result):
     alternative: str
     n_subjects: int
     n_draws: int
-    citation: str
     df1: Value
     df2: Value
     eta_squared: Value

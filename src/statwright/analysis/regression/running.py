@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from statwright.analysis.regression.absorbed_text import absorbed_addendum
 from statwright.analysis.regression.challenge import challenged_regression
-from statwright.analysis.regression.citation import citation
+from statwright.analysis.regression.citation import cited
 from statwright.analysis.regression.gaps import by_full_information, by_imputation, on_complete_rows
 from statwright.analysis.regression.r_call import r_call
 from statwright.analysis.regression.request import RegressionRequest
@@ -56,6 +56,7 @@ def run_regression(
     result = absorbed_addendum(examined.fit).added_to(result)
     if examined.fit is examined.complete:
         result = replace(result, r_call=r_call(examined.fit, table))
+    unchallenged = result.conclusion
     if request.challenge or request.randomized:
         result = challenged_regression(result, examined, request)
     used = request.columns(formulas)
@@ -64,7 +65,7 @@ def run_regression(
         note = f"The dot leaves out text and identifiers: {words.listing(passed)}."
         result = noted(result, note)
     if request.cite:
-        result = citation(examined).added_to(result)
+        result = cited(result, examined, request, unchallenged)
     codes, problem = (
         (finding.code for finding in gravest_first(examined.findings)),
         examined.fit.problem,

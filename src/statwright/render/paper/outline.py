@@ -70,7 +70,7 @@ def _items(blocks: Sequence[Block], subject: str, level: int, most_rows: float) 
     """``subject`` is the title of any table that has none of its own."""
     items: list[Item] = []
     said = {block.text for block in blocks if isinstance(block, Text)}
-    for before, block in pairwise([None, *blocks]):
+    for before, block in pairwise([None, *_led_by_paragraphs(blocks)]):
         assert block is not None
         match block:
             case Text(style="sketch") | Section(layout="aside"):
@@ -92,6 +92,15 @@ def _items(blocks: Sequence[Block], subject: str, level: int, most_rows: float) 
             case _:
                 items.append(block)
     return _with_notes_up(items)
+
+
+def _led_by_paragraphs(blocks: Sequence[Block]) -> Sequence[Block]:
+    """The paragraphs for a paper, if there are any, take the place of the opening conclusion."""
+    for at, block in enumerate(blocks):
+        if isinstance(block, Section) and block.layout == "paragraphs":
+            texts = (text for text in walk(block.blocks) if isinstance(text, Text))
+            return [*texts, *blocks[isinstance(blocks[0], Text) : at], *blocks[at + 1 :]]
+    return blocks
 
 
 def _with_notes_up(items: list[Item]) -> list[Item]:

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 import xlsxwriter
 
 from statwright.core import words
-from statwright.core.blocks import Text, walk
 from statwright.core.cells import Cell, Joined, Number, sort_key
 from statwright.core.errors import StatwrightError
 from statwright.core.precision import decimals_shown, evened
@@ -101,13 +100,11 @@ class _BookWriter:
         )
 
     def add_summary(self, result: "Result") -> None:
-        paragraphs = (block for block in walk(result.blocks) if isinstance(block, Text))
         rows = [
             ("title", result.title),
             ("conclusion", result.conclusion),
             *((finding.severity, finding.message) for finding in result.findings),
             *(("note", note) for note in result.notes),
-            *((text.style, text.text) for text in paragraphs if text.style == "reference"),
             *result.values.items(),
         ]
         sheet = self._sheet("Summary", len(rows), 2)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Unpack
 
 from statwright.analysis.probability import belief, checks, hypotheses
+from statwright.analysis.probability.paper import posterior_methods
 from statwright.analysis.probability.proportion import posterior
 from statwright.analysis.probability.results import BayesUpdate, ProportionPosterior
 from statwright.core.arguments import verb
@@ -14,6 +15,7 @@ from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import (
     GROUPS,
     TYPED,
+    Cite,
     Event,
     Level,
     OptionalInput,
@@ -100,6 +102,7 @@ def proportion(
         "Give the Bayes factor for the null that the proportion is exactly this.",
     ] = None,
     level: Annotated[Level, "The probability in the credible interval."] = 0.95,
+    cite: Cite = False,
     **rows: Unpack[RowOptions],
 ) -> ProportionPosterior:
     """Update a beta prior for a proportion, or compare groups as in an A/B test.
@@ -115,6 +118,11 @@ def proportion(
     20.0
     """
     start = belief.beta_prior(prior, prior_mean, prior_sd)
+
+    def updated(observed: belief.ObservedGroups) -> ProportionPosterior:
+        result = posterior(start, observed, p, level, sequential)
+        return posterior_methods(start, level).added_to(result) if cite else result
+
     if data is None:
         if (
             successes is None
@@ -123,7 +131,7 @@ def proportion(
         ):
             counts = option_list("successes", "n")
             raise StatwrightError(f"Give either {counts}, or a table and its column.")
-        return posterior(start, belief.typed_counts(successes, n, names), p, level, sequential)
+        return updated(belief.typed_counts(successes, n, names))
     if column is None or column == by or (successes, n, names) != (None,) * 3:
         raise StatwrightError(
             f"With a table, name its column of outcomes, and any other of groups with "
@@ -131,4 +139,4 @@ def proportion(
         )
     table = opened_for_inference(data, rows, column, by)
     observed = belief.column_counts(table, column, by, event)
-    return finished(posterior(start, observed, p, level, sequential), table, [column, by])
+    return finished(updated(observed), table, [column, by])

@@ -5,11 +5,12 @@ from typing import Annotated, Unpack
 from statwright.analysis.probability.checks import POSITIVE, TRIALS
 from statwright.analysis.probability.fit import fit_distribution
 from statwright.analysis.probability.fit_rules import FitRequest, FittedFamily
+from statwright.analysis.probability.paper import fit_methods
 from statwright.analysis.probability.results import DistributionFit
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName
 from statwright.verbs.common import finished, opened_for_inference
-from statwright.verbs.options import GROUPS, Columns, Event, Input, Level, RowOptions
+from statwright.verbs.options import GROUPS, Cite, Columns, Event, Input, Level, RowOptions
 
 
 @verb
@@ -29,6 +30,7 @@ def fit(
     ] = None,
     event: Annotated[Event, "For a Bernoulli: the value that counts as a success."] = None,
     level: Level = 0.95,
+    cite: Cite = False,
     **rows: Unpack[RowOptions],
 ) -> DistributionFit:
     """Fit a distribution to a column by maximum likelihood, with a Q-Q chart.
@@ -48,4 +50,6 @@ def fit(
     table = opened_for_inference(data, rows, *names)
     if not names and len(table.columns) == 1:
         table = opened_for_inference(table, {}, *(names := tuple(table.columns)))
-    return finished(fit_distribution(table, names, request), table, names)
+    result = fit_distribution(table, names, request)
+    result = fit_methods(family, names, level).added_to(result) if cite else result
+    return finished(result, table, names)

@@ -6,12 +6,14 @@ from typing import Annotated, TypedDict, Unpack
 from statwright.analysis.probability import designs
 from statwright.analysis.probability.checks import ANY, POSITIVE, SHARE, WEIGHT, WordedRange
 from statwright.analysis.probability.enrolment import with_subjects
+from statwright.analysis.probability.paper import plan_methods
 from statwright.analysis.probability.plan_text import result_of
-from statwright.analysis.probability.planning import MOST_N, plan
+from statwright.analysis.probability.planning import MOST_N, Study, StudyPlan, plan
 from statwright.analysis.probability.results import PowerResult
 from statwright.core.arguments import verb
 from statwright.core.options import Group, Range
 from statwright.numerics.distributions import Alternative
+from statwright.verbs.options import Cite
 
 GOAL, RATIO = Group("Goal"), Range(0.001, 1000)
 ALPHA = WordedRange(1e-15, below=0.5, wording="the chance of a false alarm, such as 0.05 ({})")
@@ -30,6 +32,7 @@ class ErrorRates(TypedDict, total=False):
         Rate, "The wanted chance of detecting the effect. By default 0.8, unless it is to be found."
     ]
     alpha: Annotated[Rate, ALPHA, "The significance level. By default, 0.05."]
+    cite: Cite
 
 
 class Goals(ErrorRates, total=False):
@@ -59,6 +62,15 @@ class MeanOptions(Goals, total=False):
     ]
 
 
+def _answered(study: Study, goals: Goals) -> PowerResult:
+    planned = plan(study, goals)
+    return _cited(result_of(planned), planned, goals)
+
+
+def _cited(result: PowerResult, planned: StudyPlan, rates: ErrorRates) -> PowerResult:
+    return plan_methods(planned).added_to(result) if rates.get("cite") else result
+
+
 @verb
 def t(**options: Unpack[MeanOptions]) -> PowerResult:
     """Find the power, sample size or detectable effect of a t-test.
@@ -72,7 +84,7 @@ def t(**options: Unpack[MeanOptions]) -> PowerResult:
     >>> sw.power.t(effect=0.5, power=0.8).n_per_group
     64
     """
-    return result_of(plan(designs.of_means("t", options), options))
+    return _answered(designs.of_means("t", options), options)
 
 
 @verb
@@ -88,7 +100,7 @@ def z(**options: Unpack[MeanOptions]) -> PowerResult:
     >>> sw.power.z(difference=3, sd=12).n_per_group
     252
     """
-    return result_of(plan(designs.of_means("z", options), options))
+    return _answered(designs.of_means("z", options), options)
 
 
 @verb
@@ -114,7 +126,7 @@ def anova(
     >>> sw.power.anova(groups=4, effect=0.25).n_per_group
     45
     """
-    return result_of(plan(designs.of_groups(groups, effect, means, sd), goals))
+    return _answered(designs.of_groups(groups, effect, means, sd), goals)
 
 
 @verb
@@ -138,7 +150,7 @@ def correlation(
     >>> sw.power.correlation(effect=0.3).n
     85
     """
-    return result_of(plan(designs.of_correlation(effect, alternative), goals))
+    return _answered(designs.of_correlation(effect, alternative), goals)
 
 
 @verb
@@ -169,7 +181,7 @@ def proportion(
     >>> sw.power.proportion(p1=0.6, p2=0.5).n_per_group
     388
     """
-    return result_of(plan(designs.of_proportions(p1, p2, p0, ratio, alternative), goals))
+    return _answered(designs.of_proportions(p1, p2, p0, ratio, alternative), goals)
 
 
 @verb
@@ -200,7 +212,7 @@ def chi2(
     >>> sw.power.chi2(effect=0.3, df=1).n
     88
     """
-    return result_of(plan(designs.of_counts(effect, df, shares, expected), goals))
+    return _answered(designs.of_counts(effect, df, shares, expected), goals)
 
 
 @verb
@@ -232,4 +244,4 @@ def survival(
     247
     """
     planned = plan(designs.of_hazards(hazard_ratio, ratio, alternative), {"n": n, **rates})
-    return with_subjects(planned, ratio, event_share)
+    return _cited(with_subjects(planned, ratio, event_share), planned, rates)

@@ -39,7 +39,7 @@ def run_comparison(
     ranks, repeated = checks.rank_check(found), checks.repeated_identifier(table, layout)
     writeup = comparison_writeup(found, question.kind, ranks, repeated)
     more = {"p_rank_test": ranks.p_value} if ranks else {}
-    result = present(ComparisonResult, found, writeup, **more)
+    result = present(ComparisonResult, found, writeup, None, **more)
     kept = isinstance(found.design, Factorial) and found.design.paired
     if layout.subject is None and (layout.by is not None or layout.paired) and not kept:
         unlike = who_is_left_out(table, layout.names, found.design.basis.n_dropped)
@@ -62,7 +62,7 @@ def _over_imputations(
 
     imputations = impute(groups.table, ImputationNeeds(groups.columns), imputing.plan)
     found = imputed.pooled_comparison(imputed.ImputedMeans.of(groups, imputations.tables()), asked)
-    result = present(ComparisonResult, found, writeup_of(found))
+    result = present(ComparisonResult, found, writeup_of(found), imputing.plan)
     if not groups.paired and not imputing.plan.auxiliary:
         note = (
             f"With only {groups.by} to go on, imputing adds little to the complete rows. Name "

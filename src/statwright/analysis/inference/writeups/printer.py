@@ -13,6 +13,7 @@ from statwright.analysis.inference.writeups import (
     imputed,
     means,
     paired_counts,
+    paper,
     phrases,
     ranks,
     resampling,
@@ -27,6 +28,7 @@ from statwright.core import words
 from statwright.core.apa import cited_p, without_zeros
 from statwright.core.findings import Finding, Measured
 from statwright.core.result import R
+from statwright.methods.imputation.cases import ImputationPlan
 
 _SYMBOLS = {
     "cohens_d": "d",
@@ -94,7 +96,13 @@ def _second_opinion(found: Found, sounder: Statistic) -> Check:
     return Finding("small_sample", "caution", text, evidence=evidence)
 
 
-def present(kind: type[R], found: Found, writeup: Writeup, **more: float) -> R:
+def present(
+    kind: type[R],
+    found: Found,
+    writeup: Writeup,
+    imputed_by: ImputationPlan | None = None,
+    **more: float,
+) -> R:
     """``more`` are values from beyond the test itself."""
     basis = found.design.basis
     values, tables, body = _values(found, more), found.table_rows, list(writeup.body)
@@ -105,11 +113,8 @@ def present(kind: type[R], found: Found, writeup: Writeup, **more: float) -> R:
     if found.asked.steps:
         tables["steps"], section = worked_steps(found, writeup)
         body.append(section)
-    if found.asked.cite:
-        values["citation"] = _citation(found, writeup)
-        notes.append(f"APA: {values['citation']}")
     broken = [replace(c, columns=basis.columns) for c in writeup.checks if isinstance(c, Finding)]
-    return kind(
+    result = kind(
         method=found.method,
         title=_title(found.design, writeup.name),
         conclusion=f"{writeup.statement.summary} {_verdict(found, writeup.statement)}".strip(),
@@ -119,6 +124,12 @@ def present(kind: type[R], found: Found, writeup: Writeup, **more: float) -> R:
         notes=notes,
         r_call="; ".join([*basis.r_setup, writeup.r_call]) if writeup.r_call else "",
         body=body,
+    )
+    if not found.asked.cite:
+        return result
+    line = _citation(found, writeup)
+    return paper.methods_of(found, imputed_by).added_to(
+        result, _results(found, writeup, line), line
     )
 
 
@@ -203,6 +214,18 @@ def _rows(design: Comparison) -> list[str]:
     if basis.n_subjects not in (None, basis.n):
         lines.append(f"Subjects: {basis.n_subjects:,}.")
     return [" ".join(lines)] if lines else []
+
+
+def _results(found: Found, writeup: Writeup, line: str) -> str:
+    """The groups, the estimate, and the verdict with its figures in APA style."""
+    verdict = ""
+    if test := found.overruling or found.statistic:
+        enough = "evidence" if found.asked.rejects(test.p_value) else "too little evidence to say"
+        verdict = f"There is {enough} that {writeup.statement.claim}, {line}"
+        verdict += f"; {cited_p(test.p_value)} {phrases.source(test)}." if found.overruling else "."
+    return " ".join(
+        filter(None, [paper.described_groups(found), writeup.statement.summary, verdict])
+    )
 
 
 def _citation(found: Found, writeup: Writeup) -> str:

@@ -1,0 +1,37 @@
+"""Summaries, as the methods of a paper state them."""
+
+from collections.abc import Sequence
+
+from statwright.core import words
+from statwright.methods.citing.paragraph import MethodsParagraph
+
+
+def summary_methods(has_table_one: bool, is_survey: bool, level: float) -> MethodsParagraph:
+    methods = MethodsParagraph()
+    if has_table_one:
+        methods.say(
+            "We summarised numbers by their mean and standard deviation, or by their median and "
+            "quartiles, and categories by counts and percentages. The groups were compared by "
+            "standardised mean differences [Austin, 2009]."
+        )
+    else:
+        methods.say(
+            "We summarised numbers by their mean, standard deviation and quartiles, and "
+            "categories by counts and percentages."
+        )
+    if is_survey:
+        methods.say(
+            f"Estimates for the population have {words.level_of(level)} intervals that allow for "
+            "the sampling design, by Taylor linearisation [Binder, 1983]."
+        )
+    return methods
+
+
+def survival_methods(duration: str, by: Sequence[str], level: float) -> MethodsParagraph:
+    return MethodsParagraph().say(
+        "We estimated survival along {duration}{within} by the Kaplan–Meier method "
+        f"[Kaplan & Meier, 1958], with {words.level_of(level)} intervals from Greenwood's "
+        "variance on the log scale.",
+        duration=duration,
+        within=f" for each {words.listing(by)}" * bool(by),
+    )

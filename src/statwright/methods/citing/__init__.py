@@ -1,0 +1,1 @@
+"""The methods and results paragraphs of a paper, with their references."""
