@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from statwright.verbs.demo import demo as demo
     from statwright.verbs.describe import describe as describe
     from statwright.verbs.evaluate import evaluate as evaluate
+    from statwright.verbs.forecast import forecast as forecast
     from statwright.verbs.head import head as head
     from statwright.verbs.learn import learn as learn
     from statwright.verbs.missing import missing as missing

@@ -13,8 +13,17 @@ LEDGER = {
     + pl.duration(days=STEP * 9 + pl.col("visit").cast(pl.String).str.len_chars())
 }
 CHANGE = ("relative_change", "growth", "slope_p_value", "n_breaks")
+ERRORS = ("relative_error", "mase")
 
 CASES = [
+    Case("forecast", "", changed(on(sw.forecast, "x", time="day", ahead=3), **MONTHLY), ERRORS),
+    Case(
+        "forecast",
+        "by group",
+        changed(on(sw.forecast, "y", time="day", by="g", ahead=2), **MONTHLY),
+        ERRORS[:1],
+        ERRORS[:1],
+    ),
     Case("trend", "sum", changed(on(sw.trend, "x", time="day", by="g"), **MONTHLY), CHANGE, CHANGE),
     Case(
         "trend",

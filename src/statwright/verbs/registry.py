@@ -325,6 +325,11 @@ STAGES = {
             "Follow a measure over time, and say which segments made its latest change.",
             "sales.csv amount --time date --every month --by region",
         ),
+        Verb(
+            "forecast",
+            "Forecast a measure with limits, and backtest that against a naive forecast.",
+            "sales.csv amount --time date --ahead 6 -o forecast.csv",
+        ),
     ),
     "Mine": (
         Verb(

@@ -154,6 +154,9 @@ def change_findings(facts: TrendFacts) -> Iterator[Finding]:
         yield Finding(
             "partial_period", "caution" if is_cut or not latest else "note", said, columns, count
         )
+    if series.ends_thinly:
+        said = f"{text.thin_end(series)} If it is, its total is too low, and so is the change."
+        yield Finding("partial_period", "caution", said, columns)
     if latest is not None:
         yield from _unequal_lengths(series, latest)
     if (found := facts.contributions) is not None:

@@ -6,7 +6,6 @@ from statwright.analysis.trend.change_text import stretch_name
 from statwright.analysis.trend.contributions import GroupLines
 from statwright.analysis.trend.facts import TrendFacts
 from statwright.analysis.trend.pattern import Season
-from statwright.analysis.trend.pattern_text import cycle_name
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.methods.series import text
@@ -63,7 +62,10 @@ def season_chart(series: TimeSeries, season: Season) -> Chart:
         "percent" if is_relative or series.measure.is_share else "linear",
         zero=True,
     )
-    title, count = f"The season within a {cycle_name(series, season.cycle)}", len(season.phases)
+    title, count = (
+        f"The season within a {text.cycle_name(series, season.cycle)}",
+        len(season.phases),
+    )
     if count > 12:
         layer = Layer("line", range(1, count + 1), heights, text=season.phases)
         return Chart(title, Axis(words.capital(series.schedule.noun), "whole"), y, (layer,))

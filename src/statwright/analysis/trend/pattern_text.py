@@ -93,14 +93,6 @@ def _break(series: TimeSeries, one: Break) -> str:
     return f"the slope turned {slopes} around {schedule.name(one.place)}"
 
 
-def cycle_name(series: TimeSeries, cycle: float) -> str:
-    schedule = series.schedule
-    if cycle == schedule.in_a_year:
-        return "year"
-    is_week = schedule.period == "day" and cycle == len(series.spacing.weekdays)
-    return "week" if is_week else f"cycle of {words.counted(cycle, schedule.noun)}"
-
-
 def _season(series: TimeSeries, season: Season) -> str:
     def apart(at: int) -> str:
         if series.measure.is_share or np.isnan(season.shares[at]) or not series.is_an_amount:
@@ -109,7 +101,7 @@ def _season(series: TimeSeries, season: Season) -> str:
 
     peak, trough = season.peak_and_trough
     return (
-        f"Within a {cycle_name(series, season.cycle)}, {season.phases[peak]} is highest, "
+        f"Within a {text.cycle_name(series, season.cycle)}, {season.phases[peak]} is highest, "
         f"{apart(peak)} above the average, and {season.phases[trough]} is lowest, "
         f"{apart(trough)} below."
     )

@@ -14,7 +14,7 @@ from statwright.analysis.trend.change_text import (
     usual_change_notes,
 )
 from statwright.analysis.trend.facts import TrendFacts
-from statwright.analysis.trend.pattern_text import cycle_name, pattern_note, pattern_sentences
+from statwright.analysis.trend.pattern_text import pattern_note, pattern_sentences
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section
 from statwright.core.result import Result, Value
@@ -145,11 +145,11 @@ def _contributions(facts: TrendFacts) -> Iterator[Row]:
     if found.weights is not None and found.mix is not None and found.rate is not None:
         columns |= {"previous_weight": found.weights[0], "current_weight": found.weights[1]}
         columns |= {"mix": found.mix, "rate": found.rate}
-    grouping, listed = facts.series.grouping, {name: own.tolist() for name, own in columns.items()}
-    blank = dict.fromkeys(f"by_{name}" for name in grouping.names if grouping.parts)
+    listed = {name: own.tolist() for name, own in columns.items()}
     for at, group in enumerate(found.groups):
-        named = {"group": group} | blank | grouping.fields(group)
-        yield named | {name: own[at] for name, own in listed.items()}
+        yield text.group_fields(facts.series, group) | {
+            name: own[at] for name, own in listed.items()
+        }
 
 
 def _pattern_tables(facts: TrendFacts) -> dict[str, list[Row]]:
@@ -157,7 +157,7 @@ def _pattern_tables(facts: TrendFacts) -> dict[str, list[Row]]:
     if (pattern := facts.pattern) is None:
         return tables
     for season in pattern.seasons:
-        cycle = cycle_name(facts.series, season.cycle)
+        cycle = text.cycle_name(facts.series, season.cycle)
         tables["season"] += [
             {"cycle": cycle, "phase": phase, "effect": effect, "relative_effect": share}
             for phase, effect, share in zip(

@@ -99,6 +99,11 @@ class TimeSeries:
         return not (self.values < 0).any()
 
     @lazy
+    def only_grows(self) -> bool:
+        """Whether a period's figure is a sum that no day has ever lowered."""
+        return self.measure.adds_up and not (self.totals.sums[1] < 0).any()
+
+    @lazy
     def n_times(self) -> Ints:
         """How many of the table's times each period has."""
         return np.bincount(self.places, minlength=len(self.schedule))

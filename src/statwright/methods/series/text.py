@@ -62,6 +62,14 @@ def difference(series: TimeSeries, value: float, digits: int = 4) -> str:
     return words.number(abs(value), digits)
 
 
+def cycle_name(series: TimeSeries, cycle: float) -> str:
+    schedule = series.schedule
+    if cycle == schedule.in_a_year:
+        return "year"
+    is_week = schedule.period == "day" and cycle == len(series.spacing.weekdays)
+    return "week" if is_week else f"cycle of {words.counted(cycle, schedule.noun)}"
+
+
 def value_axis(series: TimeSeries) -> Axis:
     title, unit = opening(series).removeprefix("The "), series.measure.unit
     scale: Any = "percent" if series.measure.is_share else "linear"
@@ -92,6 +100,13 @@ def series_values(series: TimeSeries) -> dict[str, Any]:
     return named | {"summary": summary, "n_periods": len(schedule)} | series.used.values
 
 
+def group_fields(series: TimeSeries, group: str) -> dict[str, str | None]:
+    """What names a group in a row of a result. Rows that are in no group have no parts."""
+    grouping = series.grouping
+    blank = dict.fromkeys(f"by_{name}" for name in grouping.names if grouping.parts)
+    return {"group": group, **blank, **grouping.fields(group)}
+
+
 def making_note(series: TimeSeries) -> str:
     """Which rows made which periods, and the options that would make others."""
     schedule, measure, request = series.schedule, series.measure, series.request
@@ -120,7 +135,6 @@ def series_findings(series: TimeSeries) -> Iterator[Finding]:
     yield from series.used.findings
     yield from _strays(series)
     yield from _empty_periods(series)
-    yield from _thin_end(series)
 
 
 def partial_periods(series: TimeSeries) -> str:
@@ -180,12 +194,9 @@ def _empty_periods(series: TimeSeries) -> Iterator[Finding]:
         yield Finding("empty_periods", "note", message, columns, count)
 
 
-def _thin_end(series: TimeSeries) -> Iterator[Finding]:
-    if series.ends_thinly:
-        schedule, counts = series.schedule, series.counts
-        message = (
-            f"{words.capital(schedule.name(-1))} has {words.counted(counts[-1], 'row')}, against "
-            f"{counts[-2]:,.0f} in the {schedule.noun} before. If some are still to come, its "
-            f"total is too low, and {schedule.time} alone cannot tell that."
-        )
-        yield Finding("partial_period", "caution", message, series.ticks.given)
+def thin_end(series: TimeSeries) -> str:
+    schedule, counts = series.schedule, series.counts
+    return (
+        f"{words.capital(schedule.name(-1))} has {words.counted(counts[-1], 'row')}, against "
+        f"{counts[-2]:,.0f} in the {schedule.noun} before, so it may be unfinished."
+    )

@@ -1,0 +1,1 @@
+"""Forecasts of a measure over time, for the whole table or for each group."""

@@ -1,0 +1,177 @@
+"""Forecasts of many series at once, each the average of three ways of smoothing it.
+
+Averages of a few simple methods have led every forecasting competition. These three work on the
+series less its seasons: the Theta method (Hyndman and Billah's form), smoothing with a slope, and
+smoothing with a drift or with shocks that fade. The last two are themselves averages over their
+models, by Akaike's weights.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from statwright.numerics.arrays import Flags, Floats, power_of_two_above, slices
+from statwright.numerics.series.seasonal_indices import has_enough_cycles, seasonal_indices
+from statwright.numerics.series.smoothing import Smoothed, SmoothingGrid
+
+_GRID = SmoothingGrid.usual()
+_MEMBERS = (("level",), ("level", "drift", "slope", "damped"), ("level", "drift", "fading"))
+_SERIES_AT_ONCE = 256
+_ROUNDING = 1e-25
+# How far out a spike lies, in upper quartiles of the steps: about six SDs.
+_SPIKE, _SPIKE_ROUNDS = 3.75, 3
+
+
+@dataclass(frozen=True)
+class Adjusted:
+    """A series in a ``unit`` of its own, less its seasons, with its gaps and spikes filled.
+
+    At each time and then those ahead, it is ``values * factors + terms``.
+    """
+
+    values: Floats
+    factors: Floats
+    terms: Floats
+    unit: float
+    n_known: int
+
+    @classmethod
+    def of(cls, history: Floats, cycles: Sequence[float], ahead: int) -> Self:
+        known = ~np.isnan(history)
+        unit = power_of_two_above(np.abs(history[known]).max())
+        own = history / unit
+        parts, usable = _filled(own, known, cycles, ahead), known
+        for _ in range(_SPIKE_ROUNDS):
+            if not (spikes := _worst_spikes(parts[0]) & usable).any():
+                break
+            usable = usable & ~spikes
+            parts = _filled(own, usable, cycles, ahead)
+        return cls(*parts, unit, int(known.sum()))
+
+
+def _filled(
+    values: Floats, usable: Flags, cycles: Sequence[float], ahead: int
+) -> tuple[Floats, Floats, Floats]:
+    """A line across each gap gives a first season, with which the gaps are then filled."""
+    n, (adjusted, factors, terms) = (
+        len(values),
+        _without_seasons(_bridged(values, usable), cycles, ahead),
+    )
+    if usable.all() or not cycles:
+        return adjusted, factors, terms
+    seasonal = _bridged(adjusted, usable) * factors[:n] + terms[:n]
+    return _without_seasons(np.where(usable, values, seasonal), cycles, ahead)
+
+
+def _bridged(values: Floats, known: Flags) -> Floats:
+    times = np.arange(len(values))
+    return values if known.all() else np.interp(times, times[known], values[known])
+
+
+def _without_seasons(
+    values: Floats, cycles: Sequence[float], ahead: int
+) -> tuple[Floats, Floats, Floats]:
+    """The season of a positive series grows with its level."""
+    n, relative = len(values), bool(values.min() > 0)
+    factors, terms = np.ones(n + ahead), np.zeros(n + ahead)
+    for cycle in (cycle for cycle in cycles if has_enough_cycles(n, cycle)):
+        indices = seasonal_indices(values, cycle, ahead, relative=relative)
+        if relative:
+            values, factors = values / (1 + indices[:n]), factors * (1 + indices)
+        else:
+            values, terms = values - indices[:n], terms + indices
+    return values, factors, terms
+
+
+def _worst_spikes(values: Floats) -> Flags:
+    """Values far from the median of the five around them. The last two may begin a new level.
+
+    A large spike distorts its season in the other cycles, so the lesser ones wait until it is gone.
+    """
+    found = np.zeros(len(values), bool)
+    if len(values) >= 12:
+        apart = np.abs(values[2:-2] - np.sort(sliding_window_view(values, 5))[:, 2])
+        steps = np.sort(np.abs(np.diff(values)))
+        # Among mostly equal values, as in rare counts, the others are all that there is to see.
+        usual = steps[len(steps) * 3 // 4] if steps[len(steps) // 2] else np.inf
+        found[2:-2] = apart > max(_SPIKE * usual, apart.max() / 2)
+    return found
+
+
+def forecasts(
+    histories: Sequence[Floats], cycles: Sequence[float], ahead: int
+) -> tuple[Floats, Floats]:
+    """The estimates and their standard errors, a row for each history. Its gaps are NaN."""
+    order = np.argsort([-len(history) for history in histories], kind="stable")
+    estimates, errors = np.empty((2, len(histories), ahead))
+    for some in (order[rows] for rows in slices(len(order), _SERIES_AT_ONCE)):
+        adjusted = [Adjusted.of(histories[at], cycles, ahead) for at in some]
+        middles, variances = _averaged(adjusted, ahead)
+        variances[variances < _ROUNDING] = 0
+        factors = np.array([one.unit * one.factors[-ahead:] for one in adjusted])
+        terms = np.array([one.unit * one.terms[-ahead:] for one in adjusted])
+        estimates[some], errors[some] = middles * factors + terms, np.sqrt(variances) * factors
+    return estimates, errors
+
+
+def _averaged(adjusted: Sequence[Adjusted], ahead: int) -> tuple[Floats, Floats]:
+    """A member counts for less where it fits much worse, as Theta does on a straight line."""
+    paths, variances, fits = map(np.array, zip(*_members(adjusted, ahead), strict=True))
+    weights = (fits.min(axis=0) / fits) ** 3
+    weights = (weights / weights.sum(axis=0))[..., None]
+    middles = (weights * paths).sum(axis=0)
+    lately = np.array([[_roughness_of_late(one.values)] for one in adjusted])
+    return middles, (weights * (lately * variances + (paths - middles) ** 2)).sum(axis=0)
+
+
+def _members(adjusted: Sequence[Adjusted], ahead: int) -> Iterator[tuple[Floats, Floats, Floats]]:
+    """Each member's estimates and their variances, and its squared error one step ahead."""
+    smoothed = Smoothed.of([one.values for one in adjusted], _GRID)
+    n, k = np.array([[one.n_known] for one in adjusted]), _GRID.n_chosen
+    squares = smoothed.squares + 1e-28 * n
+    _, kind_of, sizes = np.unique(_GRID.kinds, return_inverse=True, return_counts=True)
+    # Akaike's criterion for short series. Each kind has the same chance, however fine its grid.
+    criteria = (
+        n * np.log(squares) + 2 * k * n / np.maximum(n - k - 1, 1) + 2 * np.log(sizes[kind_of])
+    )
+    criteria[n <= k + (k > 3)] = np.inf
+    noise = squares / np.maximum(n - np.minimum(k, 4) + 1, 1)
+    reaches, factors = _GRID.reaches(ahead), _GRID.variance_factors(ahead)
+    drifts = _GRID.kinds == "drift"
+    for kinds in _MEMBERS:
+        own = np.where(np.isin(_GRID.kinds, kinds), criteria, np.inf)
+        weights = np.exp((own.min(axis=1, keepdims=True) - own) / 2)
+        weights /= weights.sum(axis=1, keepdims=True)
+        paths = (weights * smoothed.levels).sum(axis=1)[
+            :, None
+        ] + weights * smoothed.slopes @ reaches
+        variances = (
+            weights * noise @ factors + weights * noise * drifts * smoothed.doubts @ reaches**2
+        )
+        variances += (weights * noise).sum(axis=1)[:, None] / n
+        if kinds == ("level",):
+            paths += _theta_drift(adjusted, weights @ _GRID.alpha, ahead)
+        yield paths, variances, (weights * noise).sum(axis=1)
+
+
+def _theta_drift(adjusted: Sequence[Adjusted], alphas: Floats, ahead: int) -> Floats:
+    """Half of the slope of the least-squares line, from the time at which the level stands."""
+    drifts = []
+    for one, alpha in zip(adjusted, alphas, strict=True):
+        n = len(one.values)
+        times = np.arange(n) - (n - 1) / 2
+        slope = times @ one.values / (times @ times)
+        lag = min((1 - (1 - alpha) ** n) / alpha, (n + 1) / 2)
+        drifts.append(slope / 2 * (np.arange(ahead) + lag))
+    return np.array(drifts)
+
+
+def _roughness_of_late(values: Floats) -> float:
+    """The variance of the latest changes over that of all, since swings grow and shrink."""
+    changes = np.diff(values)
+    squares = (changes - changes.mean()) ** 2
+    weights = np.exp(np.arange(1 - len(squares), 1) / max(len(squares) / 4, 12))
+    return float(weights @ squares / weights.sum() / squares.mean()) if squares.any() else 1.0
