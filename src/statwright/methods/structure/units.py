@@ -173,7 +173,10 @@ def _graded(glimpse: Glimpse, unit: Unit, is_timed: bool) -> Unit | None:
         evident = is_enough and shown + (unit.hint == "place" and (is_many or unit.is_even)) >= 3
     is_marked = unit.hint != "none" or is_coded
     looks_drawn = is_coded or unit.is_even or unit.hint == "group"
-    doubtful = has_constants or (is_alike and is_enough and looks_drawn)
+    # Kinds within classes of kinds are common, and are only in doubt if they are many and differ.
+    doubtful = (has_constants and looks_drawn) or (
+        is_alike and is_enough and (looks_drawn or has_constants)
+    )
     plausible = doubtful and is_enough and is_marked and (is_alike or not is_number)
     if glimpse.grouping(unit.column).n < 0.95 * glimpse.n:
         evident, plausible, doubtful = False, False, evident
