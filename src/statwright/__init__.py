@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from statwright.verbs.crosstab import crosstab as crosstab
     from statwright.verbs.demo import demo as demo
     from statwright.verbs.describe import describe as describe
+    from statwright.verbs.diff import diff as diff
     from statwright.verbs.evaluate import evaluate as evaluate
     from statwright.verbs.forecast import forecast as forecast
     from statwright.verbs.head import head as head

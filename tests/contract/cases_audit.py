@@ -39,7 +39,14 @@ SETTINGS = {
     "mixture": {"method": "mixture", "alpha": 0.05},
     "cluster": {"method": "cluster", "threshold": 2},
 }
+
+
+def against_itself(data, **options):
+    return sw.diff(data, data, **options)
+
+
 CASES = [
+    Case("diff", "", against_itself, ("n_changes", "n_added"), ("n_changes",)),
     Case("audit", "", audit),
     *(
         Case("outliers", name, partial(outliers, **options), unitless=("n_outliers",))

@@ -25,6 +25,7 @@ def with_many_groups(table):
 
 
 CASES = {
+    "diff": lambda t, _: whole(sw.diff(t, sw.read(t, where="visits > 1"))),
     "pivot": lambda t, _: whole(sw.pivot(t, "spend", rows="region", columns="day:quarter")),
     "pivot_quantile": lambda t, _: sw.pivot(
         t, "spend", rows="region", quantile=0.9, where="visits > 1"
@@ -83,5 +84,5 @@ CASES = {
 }
 ON_SPARK = [
     *("head", "crosstab", "describe", "describe_by_many", "pearson", "spearman_pair"),
-    *("describe_by_two", "audit_checks", "report", "pivot", "pivot_quantile"),
+    *("describe_by_two", "audit_checks", "report", "pivot", "pivot_quantile", "diff"),
 ]

@@ -42,7 +42,7 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
     def run(*arguments: Any, **options: Any) -> int:
         delivery = {name: options.pop(name) for name in output if name in options}
         given = {name: options.pop(name) for name in reading if name in options}
-        at, source, columns = _place_of_table(list(own), arguments), "", list[str]()
+        places, source, columns = _places_of_tables(own, arguments), "", list[str]()
         storage = {name: options.pop(name) for name in saving if name in options}
         if storage.get("output"):
             check_output(storage["output"])
@@ -51,10 +51,10 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
                 f"{option(idle[0])} is for a file. Name one with {option('output')}."
             )
         with showing_progress(quiet=delivery.get("quiet", False)):
-            if reading and at < len(arguments) and arguments[at] is not None:
-                table = sw.read(arguments[at], **given)
-                arguments = (*arguments[:at], table, *arguments[at + 1 :])
-                source, columns = table.name, table.names()
+            if reading and places:
+                tables = {at: sw.read(arguments[at], **given) for at in places}
+                arguments = tuple(tables.get(at, value) for at, value in enumerate(arguments))
+                source, columns = tables[places[0]].name, tables[places[0]].names()
             elif reading and (idle := [*given, *options.keys() & {"counts_in", "where"}]):
                 flag = option(idle[0])
                 raise StatwrightError(f"{flag} says how to read a table, but none was given.")
@@ -96,8 +96,9 @@ def _with_files_joined(tokens: list[str]) -> list[str]:
     return [",".join(files), *tokens[len(files) :]] if ending and files else tokens
 
 
-def _place_of_table(names: list[str], arguments: tuple[Any, ...]) -> int:
+def _places_of_tables(own: Mapping[str, Option], arguments: tuple[Any, ...]) -> list[int]:
     """A ``source`` names a distribution when it stands alone, and a table when a column follows."""
-    if "data" in names:
-        return names.index("data")
-    return 0 if names[:1] == ["source"] and any(arguments[1:]) else len(arguments)
+    if list(own)[:1] == ["source"] and not any(arguments[1:]):
+        return []
+    given = enumerate(zip(own.values(), arguments, strict=False))
+    return [at for at, (one, value) in given if one.kind == "table" and value is not None]

@@ -21,6 +21,8 @@ Code = Literal[
     "filled_from_all", "fitted_on_sample", "missing_group", "multiplied_rows", "no_match",
     "no_rows", "not_smoothed", "out_of_range", "single_imputation", "small_group", "still_missing",
     "text_cut", "too_few_values", "unmatched_rows", "unseen_levels", "unseen_words", "unused_rows",
+    # Two tables
+    "columns_changed", "drift", "rows_changed",
     # Which rows
     "filtered", "group_skipped",
     # What a row is

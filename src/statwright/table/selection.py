@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
-from statwright.core.errors import suggest
+from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.engine.parted import engine_of
 from statwright.engine.parts import Parts
@@ -60,6 +60,8 @@ def where(table: Table, text: str) -> Table:
 
 def within(table: Table, name: str, label: str) -> Table:
     """The rows that have this level of a label column, and without that column."""
+    if label not in table.column(name).levels:
+        raise StatwrightError(f"{words.opening(table.name)} has no such rows.")
     code = table.column(name).levels.index(label)
     kept = _taking(table, table.pieces([name]).map(lambda p: p.collect([name])[name] == code), ())
     columns = {other: column for other, column in kept.columns.items() if other != name}

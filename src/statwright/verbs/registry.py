@@ -96,6 +96,11 @@ STAGES = {
             "List the values or rows that lie far from the rest.",
             "penguins.csv --method mixture -o outliers.html",
         ),
+        Verb(
+            "diff",
+            "Find what changed from one table to another.",
+            "penguins.csv penguins.csv --fail-on caution",
+        ),
         Verb("missing", "Show the gaps, and how the rows that have them differ.", "penguins.csv"),
     ),
     "Prepare": (

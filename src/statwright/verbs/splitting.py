@@ -37,7 +37,11 @@ def in_each_group(function: Callable[..., Result], call: BoundArguments) -> Resu
     level = given.get("level", options["level"].parameter.default if "level" in options else None)
     if level is not None:
         given["level"] = _level_each(level, len(sizes))
-    paired = {own: read(given[own]).as_labels(name) for own in others if own in given}
+    paired = {
+        own: opened_as_stored(given[own], rows, name).as_labels(name)
+        for own in others
+        if own in given
+    }
 
     def run(group: str, **more: Any) -> Result:
         given.update({own: within(other, name, group) for own, other in paired.items()})

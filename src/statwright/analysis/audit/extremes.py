@@ -11,8 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from statwright.analysis.audit.conversions import CONVERSIONS, Conversion
 from statwright.core.findings import Evidence
+from statwright.methods.conversions import CONVERSIONS, Conversion
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.moments import Moments
 from statwright.numerics.neighbours import neighbours

@@ -26,9 +26,12 @@ class Conversion:
     def to_large(self, values: Floats) -> Floats:
         return (values - self.offset) / self.factor
 
+    def suits(self, name: str) -> bool:
+        return bool(re.search(self.subject, name, re.IGNORECASE))
+
     def is_credible(self, name: str, spread: float, gap: float) -> bool:
         """With a wide spread or a narrow gap, in logarithms, some factor would fit by chance."""
-        if not re.search(self.subject, name, re.IGNORECASE):
+        if not self.suits(name):
             return False
         size = log(self.factor)
         return bool(self.offset) or (spread < size / 7 and (gap > min(size / 2, 2) or size < 2))

@@ -1,0 +1,1 @@
+"""What changed from one table to another: its columns, their values and its rows."""
