@@ -165,7 +165,7 @@ def long_format():
 
 
 def test_subjects_rightly_repeat_in_long_format():
-    assert codes(sw.audit(long_format())) == ["identifier"]
+    assert codes(sw.audit(long_format())) == ["clustered", "identifier"]
     assert only(long_format().drop("visit"), "duplicate_rows").severity == "note"
 
 

@@ -1,6 +1,5 @@
 """The counts that every part of the audit starts from, and the rows that serve as examples."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from math import nan
@@ -10,16 +9,13 @@ from typing import Any
 import numpy as np
 
 from statwright.core.lazy import lazy
+from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.arrays import Flags, Ints
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 from statwright.table.table import Table
 
 EXAMPLES = 5
-OCCASION = re.compile(
-    r"visit|time|wave|session|occasion|period|year|month|week|day|date|trial|round|phase|item|^age",
-    re.IGNORECASE,
-)
 Cells = dict[str, Any]
 
 
@@ -96,7 +92,8 @@ def counts_the_rows(table: Table, census: Census) -> bool:
     tally = census.tally
     if tally is None or census.column.type != "number" or not 20 <= len(tally) == table.n:
         return False
-    if tally.low not in (0, 1) or OCCASION.search(census.name) or census.column.declared:
+    is_time = is_occasion(census.name) or time_part(census.name)
+    if tally.low not in (0, 1) or is_time or census.column.declared:
         return False
     if not tally.is_whole or tally.high - tally.low != table.n - 1:
         return False

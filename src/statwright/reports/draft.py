@@ -13,6 +13,7 @@ from statwright.core import words
 from statwright.core.files import write_atomically
 from statwright.core.findings import Finding
 from statwright.core.spelling import option
+from statwright.methods.structure.found import find_structure
 from statwright.table.table import Table
 
 Entry = dict[str, Any]
@@ -20,7 +21,9 @@ Entry = dict[str, Any]
 
 def write_draft(table: Table, path: Path) -> str:
     """Write the recipe, and say how many steps it runs and how many more it offers."""
-    findings = [item.finding for item in ranked(examine(table, table.names()))]
+    findings = [
+        item.finding for item in ranked(examine(table, table.names(), find_structure(table)))
+    ]
     fixes = [(found, *fix) for found in findings for fix in fixes_for(table, found)]
     # Columns go last, so that no step meets one that is already dropped.
     fixes.sort(key=lambda fix: (fix[1]["do"] == "drop", fix[1].get("what") == "columns"))

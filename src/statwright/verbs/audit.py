@@ -50,8 +50,8 @@ def audit(
 
     It gives what reading found, and looks for repeated rows and keys, outliers, mixed units,
     misspelt labels, heavy missingness, tables of counts, and columns that are empty, constant,
-    identifiers or redundant. It changes nothing. A failed check of your own is a problem, which
-    can stop a pipeline. For the checks in R: ``validate::confront``.
+    identifiers or redundant. It says what a row is, and changes nothing. A failed check of your own
+    is a problem, which can stop a pipeline. For the checks in R: ``validate::confront``.
 
     Examples
     --------

@@ -14,6 +14,7 @@ from statwright.core.findings import SEVERITIES, Finding, Severity
 from statwright.engine.in_step import each_tally
 from statwright.methods.census import Census, counts_the_rows, rows_where
 from statwright.methods.restating.redundancy import find_redundant
+from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.numerics.arrays import is_known
 from statwright.table.column import Column
 from statwright.table.table import Table
@@ -32,9 +33,10 @@ class Weighed:
     impact: float = 0.0
 
 
-def audit_findings(table: Table) -> tuple[Finding, ...]:
+def audit_findings(table: Table, roles: FoundStructure | None = None) -> tuple[Finding, ...]:
     """What reading and the audit find in the whole table, the gravest first."""
-    return tuple(item.finding for item in abridged(ranked(examine(table, table.names()))))
+    found = examine(table, table.names(), roles or find_structure(table))
+    return tuple(item.finding for item in abridged(ranked(found)))
 
 
 def ranked(found: Iterable[Weighed]) -> list[Weighed]:
@@ -56,7 +58,9 @@ def by_count(finding: Finding, table: Table) -> Weighed:
     return Weighed(finding, min(1.0, (finding.count or 0) / table.n))
 
 
-def examine(table: Table, names: Sequence[str], also_read: Sequence[str] = ()) -> Iterator[Weighed]:
+def examine(
+    table: Table, names: Sequence[str], roles: FoundStructure, also_read: Sequence[str] = ()
+) -> Iterator[Weighed]:
     """The findings on these columns. Rows are compared only when all columns are examined.
 
     Of the columns ``also_read``, only what reading found is given.
@@ -70,8 +74,11 @@ def examine(table: Table, names: Sequence[str], also_read: Sequence[str] = ()) -
             routine = finding.severity == "note" and not finding.rows
             yield Weighed(finding) if routine else by_count(finding, table)
     if len(names) == len(table.columns):
-        yield from (by_count(wording.repeats(r), table) for r in find_repeats(table, columns))
-    yield from _within_columns(table, columns)
+        repeats = find_repeats(table, columns, roles)
+        yield from (by_count(wording.repeats(found), table) for found in repeats)
+    # A unit's number is no measurement, so it is never far from the rest.
+    numbered = {n for unit in roles.evident_units for n in unit.names} & {*table.names("number")}
+    yield from _within_columns(table, [census for census in columns if census.name not in numbered])
     yield from _gaps(table, columns)
     yield from (Weighed(wording.redundant(group)) for group in find_redundant(table, columns))
     yield from _roles(table, columns)
@@ -137,12 +144,8 @@ def _roles(table: Table, columns: Sequence[Census]) -> Iterator[Weighed]:
         yield Weighed(wording.constant({c.name: _only_value(table, c) for c in constants}))
     varying = (census for census in columns if census.n_distinct > 1)
     ids = [c for c in varying if c.column.type == "identifier" or counts_the_rows(table, c)]
-    shared = [c for c in ids if c.n > 1.34 * c.n_distinct and table.counts_in is None]
-    if shared:
-        sizes = [census.n / census.n_distinct for census in shared]
-        yield Weighed(wording.grouping_identifiers(shared, sizes), 1 - 1 / sizes[0])
-    if own := tuple(census.name for census in ids if census not in shared):
-        yield Weighed(wording.identifiers(own))
+    if ids:
+        yield Weighed(wording.identifiers(tuple(census.name for census in ids)))
 
 
 def _only_value(table: Table, census: Census) -> str:

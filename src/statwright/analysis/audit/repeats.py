@@ -7,7 +7,8 @@ from math import prod
 from typing import Literal
 
 from statwright.core.findings import Evidence
-from statwright.methods.census import EXAMPLES, OCCASION, Census, counts_the_rows
+from statwright.methods.census import EXAMPLES, Census, counts_the_rows
+from statwright.methods.structure.found import FoundStructure
 from statwright.table.repeated import NumberedRows, Repeated
 from statwright.table.table import Table
 
@@ -31,7 +32,7 @@ class Repeats(Evidence):
     rows: Repeated
 
 
-def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
+def find_repeats(table: Table, columns: Sequence[Census], roles: FoundStructure) -> list[Repeats]:
     varying = [c for c in columns if c.n_distinct + (c.n < table.n) > 1]
     serials = tuple(c.name for c in varying if _is_serial(table, c))
     rest = sorted((c for c in varying if c.name not in serials), key=lambda c: -c.n_distinct)
@@ -39,7 +40,7 @@ def find_repeats(table: Table, columns: Sequence[Census]) -> list[Repeats]:
         return []
     n_records = _count_distinct(table, rest)
     own_ids = any(not _ROW_NUMBERS.fullmatch(name) for name in serials)
-    key = () if own_ids else _find_key(table, rest, n_records)
+    key = () if own_ids else _find_key(table, rest, n_records) or _key_of(roles)
     found = _under_key(table, key, [census.name for census in rest]) if key else []
     if n_records < table.n and not any(repeats.kind == "record" for repeats in found):
         found += _without_key(table, rest, table.n - n_records, serials, own_ids=own_ids)
@@ -92,7 +93,7 @@ def _count_distinct(table: Table, finest_first: Sequence[Census]) -> int:
 
 
 def _find_key(table: Table, columns: Sequence[Census], n_records: int) -> tuple[str, ...]:
-    """An identifier that nearly every record has to itself, alone or on each occasion."""
+    """An identifier that nearly every record has to itself."""
     ids = [c for c in columns if c.column.type == "identifier" and c.n >= _NEARLY_ALL * table.n]
     if not ids or len(columns) < 2:
         return ()
@@ -103,16 +104,15 @@ def _find_key(table: Table, columns: Sequence[Census], n_records: int) -> tuple[
         measured = any(2 * c.n_distinct >= n_records for c in columns if c is not subject)
         copied = measured and n_ids == n_records >= 5
         return (subject.name,) if copied or 1.5 * n_ids >= table.n else ()
-    rows_each = n_records / subject.n_distinct
-    others = (c for c in reversed(columns) if c is not subject and c.n == table.n)
-    occasions = [c for c in others if c.column.type == "date" or OCCASION.search(c.name)]
-    for occasion in occasions[:3]:
-        key = (subject.name, occasion.name)
-        clashes = n_records - table.count_distinct_rows(key)
-        by_chance = n_records * (rows_each - 1) / 2 * occasion.agreement
-        if clashes <= min(by_chance / 10, n_records / 20) and by_chance >= 3:
-            return key
     return ()
+
+
+def _key_of(roles: FoundStructure) -> tuple[str, ...]:
+    """A series has one row for each period, and a unit one for each occasion."""
+    if roles.axis and roles.axis.is_evident and roles.axis.axis.even:
+        return (*roles.axis.axis.within, *roles.axis.axis.columns)
+    keys = ((unit.column, unit.occasion) for unit in roles.evident_units[::-1] if unit.occasion)
+    return next(keys, ())
 
 
 def _beyond_chance(table: Table, finest_first: Sequence[Census], count: int) -> bool:

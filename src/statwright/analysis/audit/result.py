@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, zip_longest
 
 from statwright.analysis.audit import wording
-from statwright.analysis.audit.audit import abridged, by_count, examine, ranked
+from statwright.analysis.audit.audit import Weighed, abridged, by_count, examine, ranked
 from statwright.analysis.audit.checks import CheckOutcome, UserCheck, run_check
 from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section
@@ -14,6 +14,8 @@ from statwright.core.findings import SEVERITIES, Finding
 from statwright.core.result import Result
 from statwright.core.rows import Row
 from statwright.methods.census import EXAMPLES, Cells, cells_at
+from statwright.methods.structure.found import find_structure
+from statwright.methods.structure.overview import roles_grid, shown_roles
 from statwright.table.display import as_read
 from statwright.table.table import Table
 
@@ -36,7 +38,11 @@ def audit_table(table: Table, named: Sequence[str], checks: Sequence[UserCheck])
     outcomes = list(zip(checks, judged, strict=True))
     failures = [by_count(_failure(table, c, o), table) for c, o in outcomes if o.n_failed]
     checked = [name for check in checks for name in check.columns]
-    found = ranked([*failures, *examine(table, names, also_read=checked)])
+    structure = find_structure(table)
+    roles = [one for one in shown_roles(table, structure) if {*one.columns} & {*names}]
+    # What a row is bears on every answer, so it leads the notes.
+    stated = [Weighed(role.finding, 1.0) for role in roles]
+    found = ranked([*failures, *stated, *examine(table, names, structure, also_read=checked)])
     found = found if named else abridged(found)
     findings = [item.finding for item in found]
     examples = _examples(table, findings[:_MOST_WITH_EXAMPLES])
@@ -54,6 +60,7 @@ def audit_table(table: Table, named: Sequence[str], checks: Sequence[UserCheck])
             for name, v in own.items()
         ],
         "checks": [_check_record(table, *both) for both in outcomes],
+        "structure": [role.record() for role in roles],
     }
     return AuditResult(
         method="audit",
@@ -67,7 +74,7 @@ def audit_table(table: Table, named: Sequence[str], checks: Sequence[UserCheck])
         },
         tables=tables,
         findings=findings,
-        body=list(_body(tables, findings, examples)),
+        body=[*roles_grid(roles), *_body(tables, findings, examples)],
     )
 
 

@@ -9,9 +9,8 @@ from statwright.analysis.audit.extremes import StrayValues
 from statwright.analysis.audit.repeats import Repeats
 from statwright.analysis.audit.spellings import LabelVariants
 from statwright.core import words
-from statwright.core.findings import SEVERITIES, Evidence, Finding, Measured, Severity
+from statwright.core.findings import SEVERITIES, Evidence, Finding, Severity
 from statwright.core.spelling import current
-from statwright.methods.census import Census
 from statwright.methods.restating.redundancy import Redundant
 from statwright.numerics.moments import Moments
 from statwright.table.column import Column
@@ -78,20 +77,6 @@ def identifiers(names: tuple[str, ...]) -> Finding:
         "comparisons and models."
     )
     return Finding("identifier", "note", message, names)
-
-
-def grouping_identifiers(columns: Sequence[Census], sizes: Sequence[float]) -> Finding:
-    """``sizes`` are the mean numbers of rows that share a value."""
-    each = (
-        f"{c.name} has {c.n_distinct:,} values with {words.number(size, 2)} rows each on average"
-        for c, size in zip(columns, sizes, strict=True)
-    )
-    message = (
-        f"{words.listing(each, most=3)}. Rows that share an identifier may not be independent, "
-        "which most tests assume: use a paired test, or summarise to one row for each."
-    )
-    names = tuple(census.name for census in columns)
-    return Finding("identifier", "note", message, names, evidence=Measured(sizes[0]))
 
 
 def _span(column: Column, values: Moments) -> str:

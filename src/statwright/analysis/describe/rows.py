@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.result import Result
+from statwright.methods.structure.overview import ShownRole, roles_grid
 from statwright.table.display import numbered_grid
 from statwright.table.labelling import KEY
 from statwright.table.selection import places_in_file
@@ -38,7 +39,7 @@ def size_of(table: Table) -> str:
     return f"{words.counted(table.n, 'row')} and {words.counted(len(table.columns), 'column')}"
 
 
-def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
+def first_rows(table: Table, names: Sequence[str], n: int, roles: list[ShownRole]) -> HeadResult:
     positions = range(min(n, table.n))
     frame = table.cases(positions, names)
     grid = numbered_grid(frame, places_in_file(table, len(frame)), table.columns)
@@ -66,10 +67,13 @@ def first_rows(table: Table, names: Sequence[str], n: int) -> HeadResult:
                 }
                 for c in columns
             ],
+            "structure": [role.record() for role in roles],
         },
+        findings=[role.finding for role in roles],
         body=[
             Grid(grid.headers, (types, *grid.rows)),
             *[Grid(KEY, labels, caption="Labels")] * bool(labels),
+            *roles_grid(roles),
         ],
         notes=[how_read(table)],
     )

@@ -19,6 +19,7 @@ from statwright.charting.common import Drawing
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Section, Text
 from statwright.core.findings import Finding, gravest_first
+from statwright.methods.structure.found import find_structure
 from statwright.numerics.tally import Tally
 from statwright.reports import privacy
 from statwright.reports.records import ReportRequest, ReportResult
@@ -43,7 +44,7 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     parts: list[Callable[[], Any]] = [
         partial(_relationships, shown, request),
         partial(_columns, table, shown, private),
-        partial(audit_findings, table),
+        partial(audit_findings, table, find_structure(table)),
     ]
     (found, drawings), (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)

@@ -18,6 +18,7 @@ from statwright.core.spelling import option, read_option
 from statwright.methods.association import FEWEST_UNUSUAL, varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.features import with_row_numbers_as_identifiers
+from statwright.methods.structure.found import find_structure
 from statwright.models.formula.terms import parse_formula
 from statwright.reports import privacy
 from statwright.reports.records import ReportRequest
@@ -37,7 +38,7 @@ _TOLD = ("leak", "strong_predictor", "identifier", "text_left_out", "constant", 
 
 
 def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
-    problems = audit_findings(table)
+    problems = audit_findings(table, find_structure(table))
     table = _typed(with_row_numbers_as_identifiers(table, [target]), target)
     problems = gravest_first([*RowsUsed.of(table, [target]).findings, *problems])
     shown = table
