@@ -14,7 +14,7 @@ import statwright as sw
 from statwright.analysis.learn import validation
 from statwright.analysis.learn.learning import set_up
 from statwright.analysis.learn.request import LearningRequest
-from statwright.numerics.scores import auc
+from statwright.numerics.scores import ranking_scores
 
 TITLE = "Learning"
 METHOD = """
@@ -91,7 +91,9 @@ def both_aucs(package, item, target, folder):
     folds = np.repeat(np.arange(len(found.folds)), [len(fold.rows) for fold in found.folds])
     frame[found.cases.rows[found.rows] - 1].with_columns(_y=found.y, _fold=folds).write_csv(path)
     subprocess.run(list(map(str, peer(SKRUB, path, answers))), check=True)
-    theirs = auc(found.y == 1, np.load(answers), np.ones(len(found.y)))
+    theirs = ranking_scores(found.y, np.outer(np.load(answers), [0, 1]), np.ones(len(found.y)))[
+        "auc"
+    ]
     return found.scores["auc"].value, theirs.value
 
 

@@ -28,7 +28,7 @@ def test_the_default_compares_four_and_prefers_the_simplest():
     assert titles(fit) == {
         *("Confusion matrix", "ROC curve", "Precision and recall", "The threshold's trade-off"),
         *("Calibration", "Permutation importance", "Decision boundary", "Error by complexity"),
-        "Learning curve",
+        *("Learning curve", "Cumulative gains", "Prediction by a"),
     }
 
 
@@ -131,8 +131,8 @@ def test_rare_classes_are_left_out_and_counted():
 def test_a_class_that_grows_commoner_is_not_taken_for_foresight():
     data = COLUMNS | {"t": range(200), "y": rng.random(200) < np.linspace(0, 1, 200) ** 2}
     fit = sw.learn(data, target="y", time="t", model="logistic")
-    assert (fit.beats_baseline, fit.auc_baseline) == (False, 0.5)
-    assert abs(fit.auc - 0.5) < 0.15
+    assert not fit.beats_baseline
+    assert max(abs(fit.auc - 0.5), abs(fit.auc_baseline - 0.5)) < 0.15
 
 
 def test_a_class_that_arrives_late_is_scored_as_missed():

@@ -7,6 +7,8 @@ import pytest
 import statwright as sw
 from statwright.analysis.learn.learning import set_up
 from statwright.analysis.learn.request import LearningRequest
+from statwright.analysis.learn.roles import for_learning
+from statwright.methods.structure.found import find_structure
 
 N = 400
 rng = np.random.default_rng(0)
@@ -18,7 +20,8 @@ CLASSES = BASE | {"y": np.where(ILL, "yes", "no")}
 
 
 def setup(data, **options):
-    return set_up(sw.read(data), LearningRequest("y", **options))
+    table, request = sw.read(data), LearningRequest("y", **options)
+    return set_up(for_learning(table, request, find_structure(table)), request)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,7 @@ def test_a_leak_of_a_number_is_left_out(columns, leaks):
     ],
 )
 def test_a_strong_predictor_stays(data):
-    assert "c" not in setup(data).cases.left_out
+    assert "c" not in set_up(sw.read(data), LearningRequest("y")).cases.left_out
 
 
 def test_features_overrides_a_leak_and_says_so():
@@ -121,7 +124,7 @@ def test_rows_that_coincide_are_separate_cases():
         assert setup(columns | {"y": ILL}).cases.n_copies == 0
 
 
-@pytest.mark.parametrize(("name", "options"), [("patient_id", {}), ("ward", {"group": "ward"})])
+@pytest.mark.parametrize(("name", "options"), [("patient_id", {}), ("ward", {"cluster": "ward"})])
 def test_a_subjects_rows_stay_together(name, options):
     subjects = rng.integers(0, 8, N)
     found = setup(CLASSES | {name: subjects}, **options)

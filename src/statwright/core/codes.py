@@ -55,7 +55,7 @@ Code = Literal[
     "empty_periods", "many_zeros", "partial_period", "short_series", "stray_dates",
     "unequal_periods",
     # Learning and predicting
-    "copies", "extrapolation", "few_values", "filled", "grouped", "heywood", "holds_rows", "leak",
+    "copies", "extrapolation", "few_values", "filled", "heywood", "holds_rows", "leak",
     "many_levels", "model_checks", "no_better_than_baseline", "no_structure", "not_estimable",
     "overfitting", "rare_classes", "reversed_score", "rows_not_listed", "strong_predictor",
     "text_left_out", "tiny_cluster", "unequal_scales", "unseen_level", "weak_clusters",

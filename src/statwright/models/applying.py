@@ -19,9 +19,10 @@ from statwright.models.design import Variable
 from statwright.models.fitting.rows import rows_in_block
 from statwright.models.marks import Marked, Marks, row_findings, screened
 from statwright.models.model import NEW_UNITS, Model, ModelInput
+from statwright.models.reasons import effects_of, possible_reasons, reason_columns
 from statwright.numerics.arrays import Ints
 from statwright.numerics.fold import merged_by_key
-from statwright.table.column import Column
+from statwright.table.column import Column, ColumnType
 from statwright.table.table import Table
 
 _WORK, _BLOCK_ROWS = "Predicting", 20_000
@@ -44,7 +45,8 @@ class Predicted:
         levels = {"predicted": self.model.levels, "extrapolated": ("false", "true")}
         for name, own in zip(names, self.columns, strict=True):
             labels = levels.get(own, ())
-            column = Column(name, "category" if labels else "number", labels, declared=True)
+            kind: ColumnType = "text" if re.fullmatch(r"reason_\d", own) else "number"
+            column = Column(name, "category" if labels else kind, labels, declared=True)
             table = table.with_column(column, self.frames.map(partial(_column, own, labels)))
         return replace(table, source=replace(table.source, cells=None))
 
@@ -54,7 +56,7 @@ def _column(name: str, labels: Sequence[str], frame: pl.DataFrame) -> pl.Series:
     return values.cast(pl.String).cast(pl.Enum(labels)) if labels else values
 
 
-def apply_model(model: Model, table: Table, level: float) -> Predicted:
+def apply_model(model: Model, table: Table, level: float, *, reasons: bool = False) -> Predicted:
     """A row with a label that the model never saw gets no prediction, unless that leaves none."""
     inputs = [i for i in model.inputs if not i.optional or i.variable.name in table.columns]
     variables, codes = {one.variable.name: one.variable for one in inputs}, {}
@@ -65,7 +67,8 @@ def apply_model(model: Model, table: Table, level: float) -> Predicted:
         else:
             table = _conformed(table, variable)
     size = rows_in_block(table.budget, model.width, _BLOCK_ROWS)
-    step = partial(_predict, model, inputs, codes, level, size)
+    explaining = possible_reasons(model) if reasons else []
+    step = partial(_predict, model, inputs, explaining, codes, level, size)
     frames, summaries = table.pieces(list(variables)).map(step).stored_apart(2, _WORK)
     columns, marks = summaries.reduce(_merged, _WORK)
     n, strange = marks["predicted",].count, marks["strange",].count
@@ -86,6 +89,7 @@ _Summary = tuple[Sequence[str], Marks]
 def _predict(
     model: Model,
     inputs: Sequence[ModelInput],
+    reasons: Sequence[Variable],
     codes: Mapping[str, Ints],
     level: float,
     size: int,
@@ -109,6 +113,9 @@ def _predict(
     if model.levels:
         labels = pl.Series(model.levels).gather(frame["predicted"].cast(pl.UInt32))
         frame = frame.with_columns(predicted=labels)
+    if reasons:
+        effects = np.hstack([effects_of(model, reasons, b.columns, len(b)) for b in blocks])
+        frame = frame.hstack(reason_columns(piece, reasons, effects * flags["predicted"]))
     marks |= {(reason,): Marked.of(rows, batch) for reason, rows in flags.items()}
     return frame, (frame.columns, marks)
 

@@ -1,10 +1,10 @@
 """The columns of a design matrix, and how each is made from a table's columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations, product
-from math import prod
+from math import isfinite, prod
 from operator import mul
 from typing import Any, Literal
 
@@ -12,19 +12,41 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.models.documents import Document, require
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula, Term
 from statwright.numerics.arrays import Floats
 
 MOST_COEFFICIENTS = 2000
+_MOST_USUAL = 20
 Columns = Mapping[str, Any]
+Usual = tuple[tuple[float, float], ...]
+
+
+def usual_among(values: Iterable[float], counts: Floats) -> Usual:
+    """The commonest of some values, with their shares among themselves."""
+    pairs = sorted(zip(values, counts.tolist(), strict=True), key=lambda pair: -pair[1])
+    total = sum(count for _, count in pairs[:_MOST_USUAL])
+    return tuple((float(value), count / total) for value, count in pairs[:_MOST_USUAL] if count)
+
+
+def stored_usual(document: Document, n_levels: int) -> Usual:
+    """A file of an earlier release has none."""
+    usual = tuple((float(value), float(share)) for value, share in document.get("usual", ()))
+    is_sound = all(
+        share > 0 and isfinite(value + share) and (not n_levels or value in range(n_levels))
+        for value, share in usual
+    )
+    require(is_sound and len(usual) <= _MOST_USUAL, "a column's usual values are damaged")
+    return usual
 
 
 @dataclass(frozen=True)
 class Variable:
     """A column that the model reads. A category's first level is its reference.
 
-    ``typical`` is the mean, or the code of the commonest level.
+    ``typical`` is the mean, or the code of the commonest level. ``usual`` has a few values or codes
+    that stand for the fitted rows, each with its share of them.
     """
 
     name: str
@@ -35,6 +57,7 @@ class Variable:
     typical: float = 0.0
     unit: str | None = None
     whole: bool = False
+    usual: Usual = ()
 
     @classmethod
     def ranging(cls, name: str, kind: str, low: float, high: float, unit: str | None) -> "Variable":

@@ -19,6 +19,7 @@ from statwright.numerics.sweeps import Sweep
 
 # The least chance that log loss gives credit for, since one of 0 would make it infinite.
 LEAST_CHANCE = 1e-15
+RANKING = ("auc", "average_precision")
 Kind = Literal["share", "loss", "skill", "gain"]
 
 
@@ -41,25 +42,32 @@ class Score:
 class Uncertainty:
     """How the rows were sampled. Those of one of the ``units``, numbered from 0, go together.
 
-    ``inflation`` multiplies each variance.
+    ``inflation`` multiplies each variance. Where rows also go together in ``crossing`` units, the
+    larger of the two errors counts.
     """
 
     weights: Floats
     level: float = 0.95
     units: Ints | None = None
     inflation: float = 1.0
+    crossing: Ints | None = None
+
+    @property
+    def _groupings(self) -> list[Ints]:
+        return [units for units in (self.units, self.crossing) if units is not None]
 
     def std_error(self, score: Score) -> float:
         if self.units is None:
             weights = None if score.condensed else self.weights
             return sqrt(self.inflation * weighted_sum(score.influence**2, weights))
-        sums = np.bincount(self.units, self.weights * score.influence)
-        return sqrt(self.inflation * float(np.sum(sums**2)) * len(sums) / max(len(sums) - 1, 1))
+        totals = (np.bincount(units, self.weights * score.influence) for units in self._groupings)
+        variances = (float(np.sum(sums**2)) * len(sums) / max(len(sums) - 1, 1) for sums in totals)
+        return sqrt(self.inflation * max(variances))
 
     def interval(self, score: Score) -> tuple[float, float]:
         """Wilson's for a share, at its effective sample size; on a log scale for a loss."""
         value, error, tail = score.value, self.std_error(score), (1 - self.level) / 2
-        n = float(self.weights.sum() if self.units is None else self.units.max() + 1)
+        n = float(min((units.max() + 1 for units in self._groupings), default=self.weights.sum()))
         if not np.isfinite(value) or (n < 2 and score.kind != "share"):
             return nan, nan
         if score.kind == "share":
@@ -142,13 +150,21 @@ def average(scores: Sequence[Score], shares: Floats | None = None) -> Score:
     return Score(value, influence, sum(score.n for score in kept), "share")
 
 
-def auc(events: Flags, scores: Floats, weights: Floats) -> Score:
-    """The chance that an event outscores another case, ties counting half."""
+def _of_sweep(events: Flags, scores: Floats, weights: Floats) -> tuple[Score, Score]:
+    """The chance that an event outscores another case, ties counting half; and the mean precision
+    at which the events are reached."""
     sweep, places = Sweep.of_rows(events, scores, weights)
     if not all(sweep.total):
-        return Score(nan, np.zeros(len(scores)), 0, "share")
-    of_event, of_other = sweep.influences(area := sweep.area())[:, places]
-    return Score(area, np.where(events, of_event, of_other), min(sweep.total), "share")
+        return (Score(nan, np.zeros(len(scores)), 0, "share"),) * 2
+    area, precision = sweep.area(), sweep.average_precision()
+    of_area, of_precision = (
+        np.where(events, both[0, places], both[1, places])
+        for both in (sweep.influences(area), sweep.influences_on_precision(precision))
+    )
+    return (
+        Score(area, of_area, min(sweep.total), "share"),
+        Score(precision, of_precision, sweep.total[0], "share"),
+    )
 
 
 def event_scores(events: Flags, called: Flags, weights: Floats) -> dict[str, Score]:
@@ -176,13 +192,20 @@ def label_scores(actual: Ints, called: Ints, size: int, weights: Floats) -> dict
     return found | (each[1] if size == 2 else {"f1": average([scores["f1"] for scores in each])})
 
 
-def chance_scores(actual: Ints, chances: Floats, weights: Floats) -> dict[str, Score]:
-    """With over two classes, AUC is that of each against the rest, weighted by its size."""
-    size = chances.shape[1]
+def ranking_scores(actual: Ints, scores: Floats, weights: Floats) -> dict[str, Score]:
+    """With over two classes, each is set against the rest and weighted by its size."""
+    size = scores.shape[1]
     codes = range(size) if size > 2 else [1]
-    areas = [auc(actual == code, chances[:, code], weights) for code in codes]
+    each = zip(
+        *(_of_sweep(actual == code, scores[:, code], weights) for code in codes), strict=True
+    )
+    sizes = count_codes(actual, size, weights)[codes]
+    return {name: average(own, sizes) for name, own in zip(RANKING, each, strict=True)}
+
+
+def chance_scores(actual: Ints, chances: Floats, weights: Floats) -> dict[str, Score]:
     losses = {name: mean_loss(own, weights) for name, own in chance_losses(actual, chances).items()}
-    return {"auc": average(areas, count_codes(actual, size, weights)[codes]), **losses}
+    return ranking_scores(actual, chances, weights) | losses
 
 
 def chance_losses(actual: Ints, chances: Floats) -> dict[str, Floats]:

@@ -65,6 +65,31 @@ class Sweep:
         of_event = (self._beaten() - area) / sqrt(m * max(m - 1, 1))
         return np.array([of_event, (beating - area) / sqrt(n * max(n - 1, 1))])
 
+    def _reaching(self) -> tuple[Floats, Floats]:
+        """The events, and all cases, that score as high as each value."""
+        hits, others = (
+            total - below - np.cumsum(side) + side
+            for side, below, total in zip(
+                (self.hits, self.others), self.below, self.total, strict=True
+            )
+        )
+        return hits, np.maximum(hits + others, 1e-150)
+
+    def average_precision(self) -> float:
+        """This stretch's part of it. In scikit-learn: ``average_precision_score``."""
+        hits, cases = self._reaching()
+        return float(self.hits @ np.clip(hits / cases, 0, 1)) / self.total[0]
+
+    def influences_on_precision(self, average: float) -> Floats:
+        """Those of an event and of another case at each score of a whole sweep.
+
+        A case counts in the precision at every score up to its own.
+        """
+        hits, cases = self._reaching()
+        of_other = -np.cumsum(self.hits * hits / cases**2)
+        of_event = of_other + np.cumsum(self.hits / cases) + hits / cases - average
+        return np.array([of_event, of_other]) / self.total[0]
+
     def curve(self) -> Curve:
         return Curve(self._points(), self._bins())
 

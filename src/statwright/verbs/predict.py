@@ -79,9 +79,10 @@ class Fitted(Result):
         output: Location | None = None,
         level: float = 0.95,
         times: Sequence[float] = (),
+        reasons: bool = False,
     ) -> Predictions:
         """Apply the model to new rows, as ``statwright.predict`` does."""
-        return predict(self, data, output=output, level=level, times=times)
+        return predict(self, data, output=output, level=level, times=times, reasons=reasons)
 
     def save(self, path: Location, **options: Unpack[SaveOptions]) -> Path:
         """Write the model if the path ends in .model, and else the result, as any result does."""
@@ -119,6 +120,9 @@ def predict(
         Destination,
         "Write the table with its predictions, as .csv, .tsv, .parquet, .xlsx or .jsonl.",
     ] = None,
+    reasons: Annotated[
+        bool, "Add each row's three main reasons: the values that move its prediction most."
+    ] = False,
     level: Annotated[Level, "The confidence level of a regression's intervals."] = 0.95,
     times: Annotated[survival.Times, "For a Cox model, the times at which to give survival."] = (),
     where: Where = None,
@@ -152,7 +156,7 @@ def predict(
     path = None if output is None else path_of(output)
     if path is not None:
         check_table_output(path, [*inputs, *table.source.paths])
-    found = apply_model(at_times(fitted, times), table, level)
+    found = apply_model(at_times(fitted, times), table, level, reasons=reasons)
     names = free_names(table, found.columns)
     if path is not None:
         write_beside(table, found.frames, names, path, inputs)

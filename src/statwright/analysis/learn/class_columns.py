@@ -58,7 +58,35 @@ def _seen(asked: PredictionColumns, shape: tuple[int, int], piece: Table) -> tup
     return cells, np.sum((given < 0) | (given > 1)), np.sum(uneven)
 
 
-def judged_columns(table: Table, asked: PredictionColumns) -> Judged:
+@dataclass(frozen=True, eq=False)
+class ClassReader:
+    """Reads rows in the places of the ``classes``, to which the codes of two columns map.
+
+    ``columns`` names the scores by the class that they are for.
+    """
+
+    asked: PredictionColumns
+    classes: Sequence[str]
+    of_actual: Ints
+    of_predicted: Ints
+    columns: Mapping[str, str]
+
+    def scored(self, piece: Table) -> Scored:
+        names, columns = self.asked.names, self.columns
+        batch = piece.collect(names).complete(*names)
+        lone = batch[self.asked.score[0]]
+        scores = [batch[columns[c]] if c in columns else 1 - lone for c in self.classes]
+        return Scored(self.of_actual[batch[self.asked.actual]], np.array(scores).T, batch.counts)
+
+
+def implied_classes(scores: Floats, threshold: float | None) -> Ints:
+    return (
+        called(scores, None) if threshold is None else (scores[:, 1] >= threshold).astype(np.intp)
+    )
+
+
+def matched_columns(table: Table, asked: PredictionColumns) -> tuple[Judged, ClassReader]:
+    """The classes with their counts and any confusion matrix, before the scores are ranked."""
     actual, predicted, score, event = asked.actual, asked.predicted, asked.score, asked.event
     levels = table.column(actual).levels
     given = respelled(table.column(predicted).levels, levels) if predicted else []
@@ -95,15 +123,13 @@ def judged_columns(table: Table, asked: PredictionColumns) -> Judged:
         i, j = np.nonzero(seen)
         cells = count_pairs(own[i], places(given)[j], (size, size), seen[i, j])
         judged = replace(judged, confusion=cells)
-    if not score:
-        return judged
-    columns = dict(zip(owners if named or score[1:] else classes[1:2], score, strict=True))
-    judged = _checked(replace(judged, chances=not outside), columns, add_up=not uneven)
-    return _scored(table, asked, own, judged, columns)
+    columns = dict(zip(owners if named or score[1:] else classes[1:2], score, strict=False))
+    if score:
+        judged = _checked(replace(judged, chances=not outside), columns, add_up=not uneven)
+    return judged, ClassReader(asked, classes, own, places(given), columns)
 
 
 def _checked(judged: Judged, columns: Mapping[str, str], *, add_up: bool) -> Judged:
-    """``columns`` names the scores by the class that they are for."""
     classes, chances = judged.classes, judged.chances
     if len(classes) > 2 or len(columns) > 1:
         if {*columns} != {*classes}:
@@ -119,28 +145,22 @@ def _checked(judged: Judged, columns: Mapping[str, str], *, add_up: bool) -> Jud
     return judged
 
 
-def _scored(
-    table: Table, asked: PredictionColumns, places: Ints, judged: Judged, columns: Mapping[str, str]
-) -> Judged:
+def with_scores(table: Table, judged: Judged, reader: ClassReader) -> Judged:
     """Chances imply labels. Other scores do so only with a threshold."""
-    names, size, threshold = asked.names, len(judged.classes), judged.threshold
-
-    def scored(piece: Table) -> Scored:
-        batch = piece.collect(names).complete(*names)
-        lone = batch[asked.score[0]]
-        scores = [batch[columns[c]] if c in columns else 1 - lone for c in judged.classes]
-        return Scored(places[batch[asked.actual]], np.array(scores).T, batch.counts)
+    size, threshold = len(judged.classes), judged.threshold
+    if not reader.columns:
+        return judged
 
     def summed(some: Scored) -> tuple[Floats, dict[str, RatioSums]]:
-        said = called(some.scores, None) if threshold is None else some.scores[:, 1] >= threshold
+        said = implied_classes(some.scores, threshold)
         losses = chance_losses(some.actual, some.scores) if judged.chances else {}
         ones = np.ones(len(said))
         sums = {name: RatioSums.of(loss, ones, some.weights) for name, loss in losses.items()}
-        return count_pairs(some.actual, said.astype(np.intp), (size, size), some.weights), sums
+        return count_pairs(some.actual, said, (size, size), some.weights), sums
 
-    rows = table.pieces(names).map(scored)
-    area, curves = ranking(rows, judged.counts, table.n_rows)
-    judged = replace(judged, scores={"auc": area}, curves=curves)
+    rows = table.pieces(reader.asked.names).map(reader.scored)
+    ranked, curves = ranking(rows, judged.counts, table.n_rows)
+    judged = replace(judged, scores=ranked, curves=curves)
     if not judged.chances and threshold is None:
         return judged
     cells, sums = rows.map(summed).reduce(
@@ -149,5 +169,5 @@ def _scored(
     return replace(
         judged,
         confusion=cells if judged.confusion is None else judged.confusion,
-        scores={"auc": area} | {name: own.score("loss") for name, own in sums.items()},
+        scores=ranked | {name: own.score("loss") for name, own in sums.items()},
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from statwright.analysis.learn.baselines import Guess, guess_called
 from statwright.analysis.learn.score_charts import class_charts
 from statwright.analysis.learn.score_values import ScoresResult
 from statwright.analysis.learn.scorecard import Calls, Scorecard
@@ -12,6 +13,7 @@ from statwright.core import words
 from statwright.core.blocks import Section
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
+from statwright.core.result import noted
 from statwright.core.rows import Record
 from statwright.core.spelling import option, option_list
 from statwright.numerics import scores
@@ -48,10 +50,11 @@ def evaluate_counts(counts: Mapping[str, int | None], level: float) -> ScoresRes
     if not any(counts.values()):
         raise StatwrightError("All four counts are 0, so there is nothing to evaluate.")
     cells = np.array([[counts["tn"], counts["fp"]], [counts["fn"], counts["tp"]]], float)
-    return classes_result(Judged(None, ("negative", "positive"), cells.sum(axis=1), cells), level)
+    judged = Judged(None, ("negative", "positive"), cells.sum(axis=1), cells)
+    return independent_result(judged, level)
 
 
-def _guessing(counts: Floats) -> dict[str, float]:
+def guessing(counts: Floats) -> dict[str, float]:
     """The scores from giving every case the commonest class, and each class's share."""
     actual, shares = np.arange(len(counts)), np.tile(counts / counts.sum(), (len(counts), 1))
     found = scores.label_scores(actual, shares.argmax(axis=1), len(counts), counts)
@@ -67,15 +70,22 @@ def _scorecard(judged: Judged, level: float) -> Scorecard:
         chance = Uncertainty(judged.confusion[actual, labels], level)
         calls = Calls(judged.classes, actual, labels, chance)
         found = scores.label_scores(actual, labels, len(judged.classes), chance.weights) | found
-    card = Scorecard.of(found, chance, _guessing(judged.counts), calls)
+    card = Scorecard.of(found, chance, guessing(judged.counts), calls)
     if "auc" in found and (error := chance.std_error(found["auc"])) > 0:
         low, high = Estimate(found["auc"].value, error).interval(level)
         card.records["auc"] |= {"conf_low": max(low, 0), "conf_high": min(high, 1)}
     return card
 
 
-def classes_result(judged: Judged, level: float) -> ScoresResult:
-    card, classes = _scorecard(judged, level), judged.classes
+def independent_result(judged: Judged, level: float) -> ScoresResult:
+    methods = ["Wilson's for shares"] * (judged.confusion is not None)
+    methods += ["DeLong's for the AUC", "Wilson's for average precision"] * bool(judged.scores)
+    note = f"Intervals are {words.listing(methods)}, and take the cases to be independent."
+    return noted(classes_result(judged, _scorecard(judged, level)), note)
+
+
+def classes_result(judged: Judged, card: Scorecard, guess: Guess = "mean") -> ScoresResult:
+    classes = judged.classes
     calls, event = card.calls, {"event": classes[1]} if len(classes) == 2 else {}
     charts = class_charts(classes, calls, judged.curves, judged.threshold, chances=judged.chances)
     gallery = Section("Charts", tuple(charts), "gallery", page_only=True)
@@ -83,7 +93,7 @@ def classes_result(judged: Judged, level: float) -> ScoresResult:
     return ScoresResult(
         method="evaluate",
         title=f"Predictions of {judged.name}" if judged.name else "A confusion matrix",
-        conclusion=" ".join(_conclusion(card)),
+        conclusion=" ".join(_conclusion(card, guess)),
         values={"n": int(judged.counts.sum()), "n_dropped": 0, **event, **card.values},
         tables=card.tables,
         findings=[*_ranking_findings(judged, card.records), *imbalance],
@@ -92,15 +102,17 @@ def classes_result(judged: Judged, level: float) -> ScoresResult:
     )
 
 
-def _conclusion(card: Scorecard) -> Iterator[str]:
+def _conclusion(card: Scorecard, guess: Guess) -> Iterator[str]:
+    rival = guess_called(guess, classes=True)
     if calls := card.calls:
-        yield f"Accuracy is {card.stated('accuracy')} for always saying the commonest class."
+        yield f"Accuracy is {card.stated('accuracy')} for always saying {rival}."
         if len(calls.classes) == 2 and calls.counts[1].any():
             alarms = words.counted(calls.counts[0, 1], "false alarm")
             yield f"The predictions find {calls.found(1)}, with {alarms}."
     if "auc" in card.records:
         defined = np.isfinite(card.records["auc"]["estimate"])
         area = f"{card.stated('auc', '0.5')} for guessing"
+        area = area if guess == "mean" else f"{card.stated('auc')} for {rival}"
         yield f"The AUC is {area if defined else 'undefined, since only one class occurs'}."
 
 
@@ -128,6 +140,3 @@ def _notes(judged: Judged) -> Iterator[str]:
         yield f"The event is {words.quoted(judged.classes[1])}{rule}."
     if judged.confusion is None:
         yield f"The score is not a probability. Give {option('threshold')} for a confusion matrix."
-    methods = ["Wilson's for shares"] * (judged.confusion is not None)
-    methods += ["DeLong's for the AUC"] * bool(judged.scores)
-    yield f"Intervals are {words.listing(methods)}, and take the cases to be independent."

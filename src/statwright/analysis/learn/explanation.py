@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
+from statwright.analysis.learn.model_names import setting_of
 from statwright.analysis.learn.scorecard import score_record
 from statwright.analysis.learn.selection import uncertainty
 from statwright.analysis.learn.validation import scores_of
@@ -30,21 +30,17 @@ class Overfitting(Evidence):
 
 
 def overfitting(learned: Learned) -> Overfitting | None:
-    tested, cases = learned.validation, learned.cases
-    rows = np.arange(min(len(cases), 2_000, *learned.plan.most_rows.values()))
-    y, fitted = cases.y[rows], learned.model.predict(cases.raw[rows])
-    error, baseline = (
-        squared_errors(tested.y, p).mean() for p in (tested.predicted, tested.baseline)
-    )
-    gap = error - squared_errors(y, fitted).mean()
-    name, score = next(iter(scores_of(y, fitted, None).items()))
-    found = Overfitting(name, score.value, tested.scores[name].value, gap > baseline - error)
-    better = (found.training - found.held_out) * (1 if cases.classes else -1) > 0
+    """Of the models that were tested, each on its own training rows."""
+    tested, contest = learned.validation, learned.validation.contest
+    own = learned.cases.take(np.concatenate([fold.trained for fold in tested.folds]))
+    fitted = np.vstack([fold.fitted for fold in tested.folds])
+    error = np.average(squared_errors(tested.y, tested.predicted), weights=contest.chance.weights)
+    baseline = contest.error_of("mean")
+    gap = error - np.average(squared_errors(own.y, fitted), weights=own.weights)
+    name, score = next(iter(scores_of(own.y, fitted, own.weights).items()))
+    found = Overfitting(name, score.value, tested.scores[name].value, bool(gap > baseline - error))
+    better = (found.training - found.held_out) * (1 if own.classes else -1) > 0
     return found if gap > _OVERFIT * baseline and better else None
-
-
-def setting_of(name: str, value: float) -> str:
-    return f"{parameter} = {value:g}" if (parameter := LEARNERS[name].parameter) else ""
 
 
 def model_records(learned: Learned) -> Iterator[Record]:
@@ -54,14 +50,14 @@ def model_records(learned: Learned) -> Iterator[Record]:
     y = learned.cases.y[choice.tested]
     for candidate, margin in zip(choice.candidates, choice.margins, strict=True):
         name, settings = candidate.name, candidate.settings
-        lead = next(iter(scores_of(y, candidate.predicted, None).items()))
+        lead = next(iter(scores_of(y, candidate.predicted, chance.weights).items()))
         yield {
             "model": name,
-            "setting": setting_of(name, settings[name])
+            "setting": setting_of(name, settings[name], learned.request.given)
             if name in settings
             else ", ".join(settings),
             **score_record(*lead, chance),
-            "squared_error": candidate.errors.mean(),
+            "squared_error": candidate.error,
             "std_error": margin,
             "chosen": candidate is choice.chosen,
             "folds_chosen": wins[name],
@@ -74,7 +70,7 @@ def importance(learned: Learned) -> list[Record]:
     chance = tested.uncertainty_of(np.concatenate([f.rows[: len(f.harm)] for f in tested.folds]))
     names, records = [column.name for column in learned.cases.features], []
     for name, rises in zip(names, harm.T, strict=False):
-        rise = ratio(rises, chance.weights, chance.weights, "gain")
+        rise = ratio(rises, np.ones(len(rises)), chance.weights, "gain")
         low, high = chance.interval(rise)
         records.append({"name": name, "estimate": rise.value, "conf_low": low, "conf_high": high})
     return sorted(records, key=lambda record: -record["estimate"])

@@ -1,6 +1,7 @@
 """A fitted scikit-learn estimator as plain arrays that predict the same."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,14 @@ def normals(estimator: Any) -> Normals:
     return Normals(estimator.theta_, estimator.var_, estimator.class_prior_)
 
 
-def kernel(estimator: Any, x: Floats) -> Kernel:
+@dataclass(frozen=True, eq=False)
+class LinearMachine(Layers):
+    """A linear support vector machine, whose margins lie where ``decision`` gives -1 and 1."""
+
+    decision: Layers
+
+
+def machine(estimator: Any, x: Floats) -> Kernel | LinearMachine:
     """Platt's sigmoids are folded into the weights. ``x`` holds the rows that were fitted."""
     machines, slopes, shifts = [estimator], np.ones(1), np.zeros(1)
     if hasattr(estimator, "classes_"):
@@ -36,12 +44,16 @@ def kernel(estimator: Any, x: Floats) -> Kernel:
         machines = calibrated.estimator.estimators_
         slopes, shifts = -np.array([(s.a_, s.b_) for s in calibrated.calibrators]).T
     weights = np.zeros((len(x), len(machines)))
-    for at, machine in enumerate(machines):
-        weights[machine.support_, at] = machine.dual_coef_[0]
+    for at, one in enumerate(machines):
+        weights[one.support_, at] = one.dual_coef_[0]
     kept = np.flatnonzero(weights.any(axis=1)).tolist() or [0]
-    bias = np.array([machine.intercept_[0] for machine in machines]) * slopes + shifts
-    head = Layers((weights[kept] * slopes,), (bias,), _link(estimator, "one_against_rest"))
-    return Kernel(x[kept], machines[0].gamma, head)
+    offsets = np.array([one.intercept_[0] for one in machines])
+    bias, link = offsets * slopes + shifts, _link(estimator, "one_against_rest")
+    if machines[0].kernel == "linear":
+        normal = x.T @ weights
+        decision = Layers((normal,), (offsets,), "identity")
+        return LinearMachine((normal * slopes,), (bias,), link, decision)
+    return Kernel(x[kept], machines[0].gamma, Layers((weights[kept] * slopes,), (bias,), link))
 
 
 def trees(estimator: Any) -> Trees:

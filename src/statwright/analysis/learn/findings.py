@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from statwright.analysis.learn.baselines import guess_called
 from statwright.analysis.learn.explanation import overfitting
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.learning import Learned
+from statwright.analysis.learn.model_names import tested_models, title_of
 from statwright.analysis.learn.scorecard import TITLES, shown
 from statwright.core import words
 from statwright.core.findings import Finding, Measured
@@ -19,22 +21,22 @@ _FEW_VALUES = 10
 def model_findings(learned: Learned) -> Iterator[Finding]:
     cases, target = learned.cases, learned.cases.target.name
     if not learned.validation.beats_baseline:
+        hardest = learned.validation.contest.hardest
+        guess = (
+            "a guess" if hardest == "mean" else guess_called(hardest, classes=bool(cases.classes))
+        )
         message = (
-            f"These rows do not show that the columns predict {target} better than a guess does. "
+            f"These rows do not show that the columns predict {target} better than {guess} does. "
             "Do not rely on the model; more rows or other columns may help."
         )
         yield Finding("no_better_than_baseline", "caution", message, (target,))
-    if cases.grouped_by and not learned.request.group:
-        message = (
-            f"{cases.grouped_by} repeats, so the scores are for ones that the model has not seen. "
-            f"To treat its rows as separate cases, give {_as_category(cases.grouped_by)}."
-        )
-        yield Finding("grouped", "note", message, (cases.grouped_by,))
     if gap := overfitting(learned):
+        titles = [title_of(name, learned.request.given) for name in tested_models(learned)]
         message = (
-            f"The model fits its own rows better than new ones: {TITLES[gap.score]} "
-            f"{shown(gap.score, gap.training)} against {shown(gap.score, gap.held_out)}. Expect "
-            "the second, and do not score it on the rows that trained it."
+            f"In the tests, {words.listing(titles)} scored better on training rows than on new "
+            f"ones: {TITLES[gap.score]} {shown(gap.score, gap.training)} against "
+            f"{shown(gap.score, gap.held_out)}. Expect the second, and do not score a model on the "
+            "rows that trained it."
         )
         yield Finding("overfitting", "caution" if gap.grave else "note", message, evidence=gap)
     yield from _samples(learned)

@@ -4,10 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from statwright.analysis.learn.class_columns import PredictionColumns, cannot, judged_columns
-from statwright.analysis.learn.evaluation import classes_result
+from statwright.analysis.learn.class_columns import (
+    PredictionColumns,
+    cannot,
+    matched_columns,
+    with_scores,
+)
+from statwright.analysis.learn.evaluation import independent_result
 from statwright.analysis.learn.number_evaluation import numbers_result
+from statwright.analysis.learn.placement import needed_by
 from statwright.analysis.learn.score_values import ScoresResult
+from statwright.analysis.learn.structured_evaluation import (
+    PlacedCases,
+    placed_classes,
+    placed_numbers,
+)
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
@@ -27,24 +38,33 @@ def evaluate_columns(table: Table, asked: PredictionColumns, level: float) -> Sc
     if asked.threshold is not None and predicted:
         raise StatwrightError(f"{option('threshold')} goes with {option('score')} alone.")
     table = table.as_numbers(*asked.score, purpose="use it as a score")
-    rows, numbers = RowsUsed.of(table, asked.names), table.names("number")
+    needed, is_plain = [*asked.names, *needed_by(table.structure)], table.structure.is_plain
+    rows, numbers = RowsUsed.of(table, needed), table.names("number")
     if table.column(actual).type == "date":
         raise cannot(f"{words.quoted(actual)} is a date, and a class or a number is needed")
     if not rows.n:
-        raise cannot(f"no row has {words.listing(asked.names)}")
+        raise cannot(f"no row has {words.listing(needed)}")
     few, cautions = {}, list[Finding]()
     if actual in numbers and not asked.score and asked.event is None:
         few = {name: _few_values(table, name) for name in asked.labels if name in numbers}
     # Columns that have just two values between them hold classes.
     if predicted and len({value for own in few.values() for value in own}) > 2:
         table = table.as_numbers(predicted, purpose=f"compare it with {actual}")
-        result = numbers_result(table, actual, predicted, level)
+        if is_plain:
+            result = numbers_result(table, actual, predicted, level)
+        else:
+            result = placed_numbers(PlacedCases.of(table, asked.names, level), actual, predicted)
         said = few[predicted] if predicted in few else _few_values(table, predicted)
         cautions += _perhaps_classes(asked, few[actual], said)
     else:
         for name in asked.labels:
             _require_few_values(table, name)
-        result = classes_result(judged_columns(table.as_labels(*asked.labels), asked), level)
+        table = table.as_labels(*asked.labels)
+        judged, reader = matched_columns(table, asked)
+        if is_plain:
+            result = independent_result(with_scores(table, judged, reader), level)
+        else:
+            result = placed_classes(PlacedCases.of(table, asked.names, level), judged, reader)
     return Addendum(values=rows.values, findings=[*cautions, *rows.findings]).added_to(result)
 
 

@@ -1,7 +1,7 @@
 """The kinds of model, and how scikit-learn fits each. It is imported only when one is fitted."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,24 +13,43 @@ from statwright.numerics.arrays import Floats
 
 _TREES = 100
 _MOST_BOOSTED_TREES = 1_000
+_MOST_SVM_STEPS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Prepared rows with a standardised number, or with codes in which every class occurs."""
+    """Prepared rows with a standardised number, or with codes in which every class occurs.
+
+    ``given`` has the settings that the user chose.
+    """
 
     x: Floats
     y: Any
     n_classes: int
     layout: SplitRules
     seed: int
+    weights: Floats | None = None
+    given: Mapping[str, Any] = field(default_factory=dict)
+
+    def resampled(self) -> "Lesson":
+        """Rows that are repeated or passed over in proportion to their weights."""
+        if self.weights is None:
+            return self
+        marks = (np.arange(len(self.y)) + 0.5) * self.weights.mean()
+        rows = np.searchsorted(np.cumsum(self.weights), marks)
+        if self.n_classes:
+            firsts = np.unique(self.y, return_index=True)[1]
+            rows = np.append(rows, firsts[~np.isin(self.y[firsts], self.y[rows])])
+        layout = self.layout.take(rows)
+        return replace(self, x=self.x[rows], y=self.y[rows], layout=layout, weights=None)
 
 
 @dataclass(frozen=True)
 class Learner:
     """``settings`` are the values of ``parameter`` that are tried, from the simplest model up.
 
-    ``most_rows`` is how many rows of an ordinary width it trains on by default.
+    ``most_rows`` is how many rows of an ordinary width it trains on by default. The user may also
+    set the ``others``. One that ``resamples`` takes no weights.
     """
 
     title: str
@@ -39,9 +58,19 @@ class Learner:
     most_rows: int
     estimator: Callable[[Lesson, Any], Any]
     plain: Callable[[Any, Lesson], Predictor]
+    others: tuple[str, ...] = ()
+    resamples: bool = False
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The names of the options that set it, that of its ``parameter`` first."""
+        return ("cost" if self.parameter == "C" else self.parameter, *self.others)
 
     def fit(self, lesson: Lesson, setting: float) -> Predictor:
-        return self.plain(self.estimator(lesson, setting).fit(lesson.x, lesson.y), lesson)
+        lesson = lesson.resampled() if self.resamples else lesson
+        weights = {} if lesson.weights is None else {"sample_weight": lesson.weights}
+        fitted = self.estimator(lesson, setting).fit(lesson.x, lesson.y, **weights)
+        return self.plain(fitted, lesson)
 
     def path(self, lesson: Lesson, settings: Sequence[float]) -> list[Predictor]:
         """A model for each setting. Fewer or shallower trees are parts of the largest fit."""
@@ -53,8 +82,10 @@ class Learner:
             return [replace(whole, depth=int(depth)) for depth in settings]
         return [replace(whole, roots=whole.roots[: int(n) * len(whole.base)]) for n in settings]
 
-    def settings_for(self, n: int, n_classes: int) -> tuple[float, ...]:
+    def settings_for(self, n: int, n_classes: int, given: Mapping[str, Any]) -> tuple[float, ...]:
         """Boosting grows a tree a round for each class, and few rows bear only so many."""
+        if chosen := given.get(self.options[0]):
+            return tuple(sorted(set(chosen), reverse=self.settings[0] > self.settings[-1]))
         rounds = min(max(n // 2, 50), _MOST_BOOSTED_TREES // max(n_classes, 1))
         most = {"k": max(n // 3, 1), "rounds": rounds}
         return tuple(s for s in self.settings if s <= most.get(self.parameter, s))
@@ -86,7 +117,7 @@ def _tree(lesson: Lesson, depth: int) -> Any:
 
 
 def _leaf(lesson: Lesson, most: int) -> int:
-    return min(most, max(1, len(lesson.y) // 12))
+    return lesson.given.get("leaf") or min(most, max(1, len(lesson.y) // 12))
 
 
 def _knn(lesson: Lesson, k: int) -> Any:
@@ -106,13 +137,15 @@ def _svm(lesson: Lesson, cost: float) -> Any:
     from sklearn.multiclass import OneVsRestClassifier
     from sklearn.svm import SVC, SVR
 
-    gamma = 1 / max(float(np.minimum(lesson.x.var(axis=0), 1).sum()), 1)
+    gamma = lesson.given.get("gamma") or 1 / max(np.minimum(lesson.x.var(axis=0), 1).sum(), 1)
+    kernel = "linear" if lesson.given.get("kernel") == "linear" else "rbf"
+    settings = {"C": cost, "gamma": float(gamma), "kernel": kernel, "max_iter": _MOST_SVM_STEPS}
     if not lesson.n_classes:
-        return SVR(C=cost, gamma=gamma)
+        return SVR(**settings)
     splits = SplitRules(lesson.y, lesson.layout.units).folds(3)
     if not splits or any(len(np.unique(lesson.y[rows])) < lesson.n_classes for rows, _ in splits):
         splits = [(np.arange(len(lesson.y)), np.arange(len(lesson.y)))]
-    machines = OneVsRestClassifier(SVC(C=cost, gamma=gamma))
+    machines = OneVsRestClassifier(SVC(**settings))
     return CalibratedClassifierCV(machines, cv=splits, ensemble=False)
 
 
@@ -121,7 +154,7 @@ def _forest(lesson: Lesson, depth: int) -> Any:
 
     kind = RandomForestClassifier if lesson.n_classes else RandomForestRegressor
     return kind(
-        _TREES,
+        lesson.given.get("trees", _TREES),
         max_depth=depth,
         max_features="sqrt" if lesson.n_classes else 1 / 3,
         min_samples_leaf=_leaf(lesson, 2),
@@ -140,6 +173,8 @@ def _boosting(lesson: Lesson, rounds: int) -> Any:
     kind = HistGradientBoostingClassifier if lesson.n_classes else HistGradientBoostingRegressor
     return kind(
         max_iter=rounds,
+        learning_rate=lesson.given.get("learning_rate", 0.1),
+        max_depth=max(lesson.given.get("depth", ()), default=None),
         max_leaf_nodes=min(max(len(lesson.y) // 200, 6), 31),
         min_samples_leaf=_leaf(lesson, 20),
         l2_regularization=1.0,
@@ -154,7 +189,7 @@ def _network(lesson: Lesson, decay: float) -> Any:
 
     kind = MLPClassifier if lesson.n_classes else MLPRegressor
     return kind(
-        hidden_layer_sizes=(16,),
+        hidden_layer_sizes=lesson.given.get("hidden", (16,)),
         solver="lbfgs",
         alpha=decay,
         max_iter=150,
@@ -175,13 +210,23 @@ LEARNERS = {
     "logistic": Learner(
         "logistic regression", "C", (0.001, 0.01, 0.1, 1, 10, 100), 200_000, _linear, _LINEAR
     ),
-    "lda": Learner("linear discriminant analysis", "", (0,), 200_000, _lda, _LINEAR),
+    "lda": Learner(
+        "linear discriminant analysis", "", (0,), 200_000, _lda, _LINEAR, resamples=True
+    ),
     "naive-bayes": Learner(
         "naive Bayes", "smoothing", (1, 0.1, 0.01, 1e-4), 200_000, _naive_bayes, _by(export.normals)
     ),
-    "tree": Learner("a decision tree", "depth", (1, 2, 3, 4, 5, 6, 8, 11), 100_000, _tree, _GROWN),
+    "tree": Learner(
+        "a decision tree", "depth", (1, 2, 3, 4, 5, 6, 8, 11), 100_000, _tree, _GROWN, ("leaf",)
+    ),
     "knn": Learner(
-        "nearest neighbours", "k", (101, 51, 25, 11, 5, 3, 1), 10_000, _knn, _neighbours
+        "nearest neighbours",
+        "k",
+        (101, 51, 25, 11, 5, 3, 1),
+        10_000,
+        _knn,
+        _neighbours,
+        resamples=True,
     ),
     "svm": Learner(
         "a support vector machine",
@@ -189,14 +234,32 @@ LEARNERS = {
         (0.1, 1, 10),
         3_000,
         _svm,
-        lambda estimator, lesson: export.kernel(estimator, lesson.x),
+        lambda estimator, lesson: export.machine(estimator, lesson.x),
+        ("kernel", "gamma"),
+        resamples=True,
     ),
-    "forest": Learner("a random forest", "depth", _DEPTHS, 10_000, _forest, _GROWN),
-    "bagging": Learner("bagged trees", "depth", _DEPTHS, 5_000, _bagging, _GROWN),
+    "forest": Learner(
+        "a random forest", "depth", _DEPTHS, 10_000, _forest, _GROWN, ("trees", "leaf")
+    ),
+    "bagging": Learner(
+        "bagged trees", "depth", _DEPTHS, 5_000, _bagging, _GROWN, ("trees", "leaf")
+    ),
     "boosting": Learner(
-        "boosted trees", "rounds", (5, 12, 25, 50, 100, 200), 50_000, _boosting, _by(export.boosted)
+        "boosted trees",
+        "rounds",
+        (5, 12, 25, 50, 100, 200),
+        50_000,
+        _boosting,
+        _by(export.boosted),
+        ("learning_rate", "depth", "leaf"),
     ),
     "network": Learner(
-        "a neural network", "decay", (30, 10, 3, 0.3), 20_000, _network, _by(export.network)
+        "a neural network",
+        "decay",
+        (30, 10, 3, 0.3),
+        20_000,
+        _network,
+        _by(export.network),
+        ("hidden",),
     ),
 }

@@ -4,20 +4,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from statwright.analysis.learn import validation
 from statwright.analysis.learn.cases import LearningCases, cases_of, has_classes
 from statwright.analysis.learn.request import LearningRequest
 from statwright.analysis.learn.screening_text import screening_findings
-from statwright.analysis.learn.selection import Candidates, Choice, Trainer, choose, training_error
+from statwright.analysis.learn.selection import Candidates, Choice, Trainer, choose, mean_error
 from statwright.analysis.learn.splits import Split
 from statwright.analysis.learn.validation import Validation
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.models.learned.model import LearnedModel
-from statwright.numerics.scores import squared_errors
 from statwright.table.table import Table
 
 
@@ -55,7 +52,13 @@ def set_up(table: Table, request: LearningRequest) -> Setup:
         reasons = [finding.message for finding in screening_findings(cases) if finding.columns]
         raise StatwrightError(" ".join([f"No column is left to predict {target}.", *reasons]))
     plan = validation.plan_for(cases, request)
-    return Setup(request, cases, plan, validation.outer_splits(cases, request))
+    splits = validation.outer_splits(cases, request)
+    trained = min(len(splits[-1][0]), plan.most_rows.get("knn", 0))
+    if max(request.given.get("k", [0])) > trained:
+        raise StatwrightError(
+            f"{option('k')} can be at most {trained:,}, the number of rows that train a model."
+        )
+    return Setup(request, cases, plan, splits)
 
 
 def learn_from(setup: Setup) -> Learned:
@@ -75,7 +78,6 @@ def learn_from(setup: Setup) -> Learned:
 def _grown(
     cases: LearningCases, plan: Candidates, choice: Choice, split: Split
 ) -> tuple[int, float, float]:
-    training, test = cases.take(split[0]), split[1][:5_000]
+    training, test = map(cases.take, split)
     model = Trainer(training, plan).fit(choice.chosen.settings)
-    error = np.mean(squared_errors(cases.y[test], model.predict(cases.raw[test])))
-    return len(training), training_error(model, training), float(error)
+    return len(training), mean_error(model, training), mean_error(model, test, 5_000)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from statwright.analysis.learn import score_charts
+from statwright.analysis.learn.baselines import Guess, guess_called
 from statwright.analysis.learn.class_columns import cannot
 from statwright.analysis.learn.score_values import ScoresResult
 from statwright.analysis.learn.scorecard import Scorecard
@@ -18,6 +19,11 @@ from statwright.numerics.thinning import evenly_spread
 from statwright.table.table import Table
 
 _LARGEST = 1e70
+
+
+def require_squarable(largest: float) -> None:
+    if largest > _LARGEST:
+        raise cannot("the numbers are too large to square. Change their units")
 
 
 @dataclass(frozen=True)
@@ -43,8 +49,7 @@ class _ErrorsOf(Summarising[_Errors], Piecewise):
     def step(self, batch: Batch) -> _Errors:
         batch = batch.complete(*self.columns)
         actual, predicted = (batch[name] for name in self.columns)
-        if max(-self.moments.min, self.moments.max, abs(predicted).max(initial=0)) > _LARGEST:
-            raise cannot("the numbers are too large to square. Change their units")
+        require_squarable(max(-self.moments.min, self.moments.max, abs(predicted).max(initial=0)))
         own = scores.number_terms(actual, predicted, self.moments)
         own["bias"] = predicted - actual, np.ones(len(batch))
         guessed = scores.number_terms(actual, np.full(len(batch), self.moments.mean), self.moments)
@@ -67,17 +72,23 @@ def numbers_result(table: Table, name: str, predicted: str, level: float) -> Sco
     found["bias"] = errors.own["bias"].score("gain")
     guess = {key: score.value for key, score in guessed.items()} | {"bias": 0.0}
     card = Scorecard.of(found, Uncertainty(np.array([float(n)]), level), guess)
-    notes = ["Bias is the mean of predicted less actual. R² is 1 − MSE ÷ the baseline's MSE."]
-    if np.isnan(found["mean_relative_error"].value):
+    return result_of_numbers(name, n, card, errors.dots, step)
+
+
+def result_of_numbers(
+    name: str, n: int, card: Scorecard, dots: Floats, step: int, guess: Guess = "mean"
+) -> ScoresResult:
+    """``dots`` has the actual and the predicted values in one row of every ``step``."""
+    notes = ["Bias is the mean of predicted less actual. R² is 1 − MSE ÷ the MSE of the mean."]
+    if np.isnan(card.records["mean_relative_error"]["estimate"]):
         notes.append(f"The relative error is undefined, since {name} is sometimes 0.")
-    charts = score_charts.agreement_chart(name, errors.dots[0], errors.dots[1], step)
+    rival = "always saying the mean" if guess == "mean" else guess_called(guess, classes=False)
     return ScoresResult(
         method="evaluate",
         title=f"Predictions of {name}",
-        conclusion=f"The predictions of {name} have an RMSE of {card.stated('rmse')} for always "
-        "saying the mean.",
+        conclusion=f"The predictions of {name} have an RMSE of {card.stated('rmse')} for {rival}.",
         values={"n": n, "n_dropped": 0, **card.values},
         tables=card.tables,
         notes=notes,
-        body=[card.grid(), *charts],
+        body=[card.grid(), *score_charts.agreement_chart(name, dots[0], dots[1], step)],
     )

@@ -1,4 +1,4 @@
-"""The exact AUC and curves of rows in parts, by dealing their tallied scores to sorted blocks."""
+"""Exact scores of ranking for rows in parts, by dealing their tallies to sorted blocks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ import numpy as np
 from statwright.engine.parts import Parts
 from statwright.engine.ranges import Dealt, Ranges, Run
 from statwright.numerics.arrays import Floats, Ints, weighted_sum
-from statwright.numerics.scores import Score, average
+from statwright.numerics.scores import RANKING, Score, average
 from statwright.numerics.sweeps import Curve, Sweep, ranked_classes
 
 _WORK = "Ranking the scores"
@@ -30,10 +30,15 @@ class Scored:
         return Sweep.of_rows(self.actual == code, self.scores[:, code], self.weights)
 
 
-def ranking(rows: Parts[Scored], counts: Floats, n_rows: int) -> tuple[Score, dict[int, Curve]]:
-    """``counts`` are the classes' sizes. Of over two, each is set against the rest, by its size."""
+def ranking(
+    rows: Parts[Scored], counts: Floats, n_rows: int
+) -> tuple[dict[str, Score], dict[int, Curve]]:
+    """``counts`` are the classes' sizes. Of over two, each is set against the rest, by its size.
+
+    Average precision is as sure as a share of the events would be (Boyd, Eng and Page, 2013).
+    """
     if not (codes := ranked_classes(counts)):
-        return Score(nan, np.zeros(1), 0, "share", condensed=True), {}
+        return dict.fromkeys(RANKING, Score(nan, np.zeros(1), 0, "share", condensed=True)), {}
     owners, dealt = _dealt(rows, codes, n_rows)
     sizes = np.array(dealt.map(_sizes).gather(_WORK))
     below = np.cumsum(sizes, axis=0) - sizes
@@ -49,10 +54,15 @@ def ranking(rows: Parts[Scored], counts: Floats, n_rows: int) -> tuple[Score, di
         return replace(sweep, below=ends[0], total=ends[1]), places
 
     blocks = dealt.map_numbered(placed)
-    found = blocks.map(lambda block: (block[0].area(), block[0].curve())).gather(_WORK)
+    found = blocks.map(lambda b: (b[0].area(), b[0].average_precision(), b[0].curve())).gather(
+        _WORK
+    )
     own = {c: [one for one, owner in zip(found, owners, strict=True) if owner == c] for c in codes}
-    areas = {code: sum(area for area, _ in own[code]) for code in codes}
-    curves = {code: reduce(Curve.merge, (curve for _, curve in own[code])) for code in codes}
+    areas = {code: sum(area for area, _, _ in own[code]) for code in codes}
+    curves = {code: reduce(Curve.merge, (curve for *_, curve in own[code])) for code in codes}
+    precisions = [sum(part for _, part, _ in own[code]) for code in codes]
+    mean, n_events = float(np.average(precisions, weights=counts[codes])), counts[codes].sum()
+    precision = Score(min(mean, 1.0), np.zeros(1), float(n_events), "share", condensed=True)
 
     def combined(influences: Sequence[Floats]) -> Score:
         each = zip(codes, influences, strict=True)
@@ -73,7 +83,8 @@ def ranking(rows: Parts[Scored], counts: Floats, n_rows: int) -> tuple[Score, di
         )
         squares = rows.beside(answers.shuffled(rows.count, _WORK)).map(in_rows)
     error = np.array([sqrt(squares.reduce(add, _WORK))])
-    return replace(combined([error] * len(codes)), influence=error, condensed=True), curves
+    area = replace(combined([error] * len(codes)), influence=error, condensed=True)
+    return {"auc": area, "average_precision": precision}, curves
 
 
 def _dealt(

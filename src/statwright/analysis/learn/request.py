@@ -1,11 +1,12 @@
 """What the user asked ``learn`` for."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option, option_list
+from statwright.core.spelling import option_list
 from statwright.numerics.arrays import DEFAULT_SEED
 
 # From the simplest to the most complex, which is the order of preference among equals.
@@ -29,7 +30,11 @@ FOR_CLASSES = ("logistic", "lda", "naive-bayes")
 
 @dataclass(frozen=True)
 class LearningRequest:
-    """With no ``models``, the default few are compared. ``most_rows`` bounds the work."""
+    """With no ``models``, the default few are compared. ``most_rows`` bounds the work.
+
+    ``cluster``, ``time`` and ``weights`` are as the user named them. ``given`` has the learners'
+    settings that the user chose, by their options' names.
+    """
 
     target: str
     features: tuple[str, ...] = ()
@@ -39,30 +44,27 @@ class LearningRequest:
     threshold: float | None = None
     folds: int = 5
     holdout: float | None = None
-    group: str | None = None
+    cluster: str | None = None
     time: str | None = None
+    weights: str | None = None
     most_rows: int | None = None
     level: float = 0.95
     seed: int = DEFAULT_SEED
+    given: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.holdout and self.folds != LearningRequest.folds:
             raise StatwrightError(f"Give {option_list('holdout', 'folds', last='or')}, not both.")
-        if self.group and self.time:
+        if self.target in (*self.features, *self.roles[1:]):
             raise StatwrightError(
-                f"Give {option('group')} to predict new groups or {option('time')} for later rows, "
-                "not both."
-            )
-        if self.target in (*self.features, self.group, self.time):
-            target = words.quoted(self.target)
-            raise StatwrightError(
-                f"{target} is the target, so it cannot also be a feature, group or time."
+                f"{words.quoted(self.target)} is the target, so it cannot also be a feature, or "
+                "say what a row is."
             )
 
     @property
     def roles(self) -> list[str]:
-        """The columns that a row must have to be used."""
-        return [name for name in (self.target, self.group, self.time) if name is not None]
+        """The target, and the columns that the user named for the structure."""
+        return [self.target, *filter(None, (self.cluster, self.time, self.weights))]
 
     @property
     def columns(self) -> list[str]:

@@ -6,6 +6,8 @@ from statwright.core.result import Result, Value
 class ScoresResult(Result):
     """Each score that suits the predictions, the ends of its interval, and what guessing gives."""
 
+    baseline: str
+    n_clusters: int
     tp: int
     fp: int
     fn: int
@@ -50,6 +52,10 @@ class ScoresResult(Result):
     auc_low: Value
     auc_high: Value
     auc_baseline: Value
+    average_precision: Value
+    average_precision_low: Value
+    average_precision_high: Value
+    average_precision_baseline: Value
     log_loss: Value
     log_loss_low: Value
     log_loss_high: Value

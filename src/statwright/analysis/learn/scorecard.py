@@ -27,7 +27,7 @@ _SHARES = {
     "mean_relative_error": "mean relative error",
     "skill": "squared error removed",
 }
-_INDICES = {"auc": "AUC", "f1": "F1", "r_squared": "R²"}
+_INDICES = {"auc": "AUC", "average_precision": "average precision", "f1": "F1", "r_squared": "R²"}
 _LOSSES = {"log_loss": "log loss", "brier": "Brier score", "bias": "bias"}
 TITLES = _SHARES | _INDICES | _LOSSES | {name: name.upper() for name in ("rmse", "mae", "mse")}
 
@@ -58,9 +58,9 @@ class Calls:
 
     @lazy
     def counts(self) -> Floats:
-        """A row for each actual class, and a column for each predicted one."""
+        """A row for each actual class, and a column for each predicted one. Weights are rounded."""
         size = len(self.classes)
-        return count_pairs(self.actual, self.called, (size, size), self.chance.weights)
+        return count_pairs(self.actual, self.called, (size, size), self.chance.weights).round()
 
     @lazy
     def tables(self) -> dict[str, list[Record]]:

@@ -19,6 +19,11 @@ def screening_findings(cases: LearningCases) -> Iterator[Finding]:
         yield Finding("text_left_out", "note", _told(names, "as free text"), names)
     if names := _left_out(cases, "constant"):
         yield Finding("constant", "note", _told(names, "for having only one value"), names)
+    if names := _left_out(cases, "time"):
+        why = (
+            f"as later rows lie beyond what a model has seen ({option('features')} overrides this)"
+        )
+        yield Finding("time_series", "note", _told(names, why), names)
     if cases.n_copies:
         message = (
             f"{words.counted(cases.n_copies, 'row')} {words.agree(cases.n_copies, 'is', 'are')} "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -21,11 +22,15 @@ Settings = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Candidates:
-    """The models on offer, simplest first, and the most rows that each learner trains on."""
+    """The models on offer, simplest first, and the most rows that each learner trains on.
+
+    ``given`` has the settings that the user chose.
+    """
 
     offered: tuple[str, ...]
     most_rows: Mapping[str, int]
     seed: int
+    given: Mapping[str, Any]
 
 
 class Trainer:
@@ -33,15 +38,19 @@ class Trainer:
 
     def __init__(self, cases: LearningCases, plan: Candidates) -> None:
         self.cases, self.plan = cases, plan
-        encoders = tuple(map(FeatureEncoder.of, cases.features, cases.raw.T))
+        encoders = tuple(
+            replace(FeatureEncoder.of(column, values), cyclic=column.name == cases.calendar)
+            for column, values in zip(cases.features, cases.raw.T, strict=True)
+        )
         self.x = prepared(encoders, cases.raw)
         if cases.classes:
             present, self.y = np.unique(cases.y, return_inverse=True)
-            shares = np.bincount(self.y) / len(cases)
+            shares = np.bincount(self.y, cases.weights) / cases.weights.sum()
             size, places = len(cases.classes), tuple(present.tolist())
             self.baseline = LearnedModel(encoders, self._constant(shares), size, places)
         else:
-            centre, scale = float(cases.y.mean()), float(cases.y.std()) or 1.0
+            centre = float(np.average(cases.y, weights=cases.weights))
+            scale = float(cases.y.std()) or 1.0
             self.y = (cases.y - centre) / scale
             self.baseline = LearnedModel(
                 encoders, self._constant(np.zeros(1)), 1, (0,), centre, scale
@@ -57,7 +66,9 @@ class Trainer:
         if size:
             rows = np.union1d(rows, np.unique(self.y, return_index=True)[1])
         layout = self.cases.layout.take(rows)
-        return Lesson(self.x[rows], self.y[rows], size, layout, self.plan.seed)
+        weights = self.cases.weights[rows] if self.cases.structure.weights else None
+        plan = self.plan
+        return Lesson(self.x[rows], self.y[rows], size, layout, plan.seed, weights, plan.given)
 
     def _path(self, name: str, settings: Sequence[float]) -> list[Predictor]:
         lesson = self._lesson(name)
@@ -90,6 +101,7 @@ class Candidate:
     settings: Settings
     predicted: Floats
     errors: Floats
+    error: float
     curve: tuple[tuple[float, float, float], ...] = ()
 
 
@@ -108,57 +120,54 @@ def choose(cases: LearningCases, plan: Candidates, *, curves: bool = False) -> C
     splits = cases.layout.inner()
     trials = [(Trainer(cases.take(train), plan), cases.raw[test]) for train, test in splits]
     tested = np.concatenate([test for _, test in splits])
-    y = cases.y[tested]
-    tuned = [_tuned(name, trials, y, curves=curves) for name in plan.most_rows]
+    y, chance = cases.y[tested], uncertainty(cases, tested)
+    tuned = [_tuned(name, trials, y, chance.weights, curves=curves) for name in plan.most_rows]
     if "consensus" in plan.offered:
-        best = sorted(tuned, key=lambda candidate: candidate.errors.mean())[:_CONSENSUS]
+        best = sorted(tuned, key=lambda candidate: candidate.error)[:_CONSENSUS]
         mean = np.mean([member.predicted for member in best], axis=0)
         settings = {member.name: member.settings[member.name] for member in best}
-        tuned.append(Candidate("consensus", settings, mean, squared_errors(y, mean)))
+        errors = squared_errors(y, mean)
+        error = float(np.average(errors, weights=chance.weights))
+        tuned.append(Candidate("consensus", settings, mean, errors, error))
     offered = [candidate for candidate in tuned if candidate.name in plan.offered]
-    least = min(offered, key=lambda candidate: candidate.errors.mean()).errors
-    chance = uncertainty(cases, tested)
+    least = min(offered, key=lambda candidate: candidate.error).errors
     excess = {c: mean_loss(c.errors - least, chance.weights) for c in tuned}
     chosen = next(c for c in offered if excess[c].value <= chance.std_error(excess[c]))
     return Choice(chosen, tuple(tuned), tuple(map(chance.std_error, excess.values())), tested)
 
 
 def _tuned(
-    name: str, trials: Sequence[tuple[Trainer, Floats]], y: Floats, *, curves: bool
+    name: str, trials: Sequence[tuple[Trainer, Floats]], y: Floats, weights: Floats, *, curves: bool
 ) -> Candidate:
-    first = trials[0][0].cases
-    settings = LEARNERS[name].settings_for(len(first), len(first.classes))
+    first, given = trials[0][0].cases, trials[0][0].plan.given
+    settings = LEARNERS[name].settings_for(len(first), len(first.classes), given)
     held_out, in_training = [], []
     for trainer, raw in trials:
         models, x = trainer.path(name, settings), prepared(trainer.baseline.encoders, raw)
         held_out.append([model.predict_prepared(x) for model in models])
         if curves:
-            in_training.append([training_error(model, trainer.cases) for model in models])
+            in_training.append([mean_error(model, trainer.cases) for model in models])
     predicted = np.concatenate(held_out, axis=1)
     errors = np.array([squared_errors(y, each) for each in predicted])
-    means = errors.mean(axis=1)
+    means = np.average(errors, axis=1, weights=weights)
     best = int(means.argmin())
     curve = zip(settings, np.mean(in_training, axis=0), means, strict=True) if curves else ()
-    return Candidate(name, {name: settings[best]}, predicted[best], errors[best], tuple(curve))
+    chosen = {name: settings[best]}
+    return Candidate(name, chosen, predicted[best], errors[best], float(means[best]), tuple(curve))
 
 
-def training_error(model: LearnedModel, cases: LearningCases) -> float:
-    rows = slice(_ROWS_CHECKED)
-    return float(squared_errors(cases.y[rows], model.predict(cases.raw[rows])).mean())
+def mean_error(model: LearnedModel, cases: LearningCases, most: int = _ROWS_CHECKED) -> float:
+    errors = squared_errors(cases.y[:most], model.predict(cases.raw[:most]))
+    return float(np.average(errors, weights=cases.weights[:most]))
 
 
 def uncertainty(
     cases: LearningCases, rows: Ints, level: float = 0.95, n_splits: int = 1
 ) -> Uncertainty:
-    """For scores on these rows. Neighbours in time err alike, so periods are then the units.
+    """For scores on these rows.
 
     Folds share training rows, for which Nadeau and Bengio (2003) multiply the variance by
     1 + k × (tested ÷ trained).
     """
-    layout = cases.layout.take(rows)
-    units = layout.units
-    if layout.times is not None and len(np.unique(periods := layout.periods(20))) >= 5:
-        units = periods
     inflation = 1 + n_splits / (n_splits - 1) if n_splits > 1 else 1.0
-    units = np.unique(units, return_inverse=True)[1]
-    return Uncertainty(np.ones(len(rows)), level, units, inflation)
+    return cases.places.take(rows).uncertainty(level, inflation)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.analysis.learn.placement import periods_of
 from statwright.numerics.arrays import Flags, Floats, Ints
 
 Split = tuple[Ints, Ints]
@@ -57,9 +58,8 @@ class SplitRules:
         )
 
     def periods(self, count: int) -> Ints:
-        """Each case's place among periods of about equal size. Equal times share a period."""
         assert self.times is not None
-        return np.searchsorted(np.sort(self.times), self.times) * count // len(self.times)
+        return periods_of(self.times, count)
 
     def _turns(self) -> Ints:
         """When each case's unit is dealt: by its rarest class, and then largest first."""

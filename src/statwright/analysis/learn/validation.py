@@ -1,16 +1,19 @@
 """Nested validation: each fold tests a model that was prepared, tuned and chosen without it."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from math import nan
 from typing import Any, get_args
 
 import numpy as np
 
+from statwright.analysis.learn.baselines import Contest, Guess, means_by_series, or_else
 from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS
+from statwright.analysis.learn.placement import series_columns
 from statwright.analysis.learn.request import FOR_CLASSES, LearningRequest, ModelName
 from statwright.analysis.learn.selection import Candidates, Trainer, choose, uncertainty
 from statwright.analysis.learn.splits import Split
@@ -28,13 +31,13 @@ from statwright.numerics.scores import Score, Uncertainty, squared_errors
 MOST_PERMUTED = 200
 _ROWS_COMPARED, _ORDINARY_WIDTH, _FEWEST_SAMPLED = 30_000, 40, 1_000
 _PERMUTED_CELLS = 50_000
-_THREADED_ROWS = 1_000
+_THREADED_ROWS, _ROWS_REFITTED = 1_000, 2_000
 
 
 def models_for(request: LearningRequest, *, classes: bool) -> tuple[list[str], list[str]]:
     """The models on offer, simplest first, and the learners to fit. A consensus needs several."""
     few = ["logistic" if classes else "linear", "tree", "forest", "boosting"]
-    asked = request.models or few
+    asked = request.models or _implied(request.given, few)
     suitable = [m for m in get_args(ModelName) if m not in (["linear"] if classes else FOR_CLASSES)]
     for name in asked:
         if name not in suitable:
@@ -47,7 +50,23 @@ def models_for(request: LearningRequest, *, classes: bool) -> tuple[list[str], l
     fitted = [name for name in offered if name != "consensus"]
     if "consensus" in offered and len(fitted) < 2:
         fitted = [name for name in suitable if name in (*fitted, *few)]
+    for name in request.given:
+        if not any(name in LEARNERS[model].options for model in fitted):
+            owners = (model for model in LEARNERS if name in LEARNERS[model].options)
+            raise StatwrightError(
+                f"{option(name)} is a setting of {words.listing(owners, last='or')}, and the "
+                f"{words.agree(len(fitted), 'model is', 'models are')} {words.listing(fitted)}."
+            )
+    if "gamma" in request.given and request.given.get("kernel") == "linear":
+        raise StatwrightError(f"{option('gamma')} does not go with {option('kernel', 'linear')}.")
     return offered, fitted
+
+
+def _implied(given: Collection[str], few: list[str]) -> list[str]:
+    """Settings say which models are meant: those that take them all, the usual ones if any do."""
+    takers = [name for name, one in LEARNERS.items() if set(given) <= set(one.options)]
+    suited = [name for name in takers if name in few or name not in ("linear", *FOR_CLASSES)]
+    return [name for name in few if name in suited] or suited or few
 
 
 def rows_wanted(request: LearningRequest, learners: Sequence[str]) -> int:
@@ -63,18 +82,21 @@ def plan_for(cases: LearningCases, request: LearningRequest) -> Candidates:
         name: request.most_rows or max(int(LEARNERS[name].most_rows / cost), _FEWEST_SAMPLED)
         for name in fitted
     }
-    return Candidates(tuple(offered), most, request.seed % 2**32)
+    return Candidates(tuple(offered), most, request.seed % 2**32, request.given)
 
 
 def outer_splits(cases: LearningCases, request: LearningRequest) -> list[Split]:
     layout = cases.layout
     splits = layout.holdout(request.holdout) if request.holdout else layout.folds(request.folds)
-    if request.time:
-        parts, what = len(np.unique(layout.periods(len(cases)))), f"values of {request.time}"
+    if axis := cases.structure.time:
+        parts, what = len(np.unique(layout.periods(len(cases)))), f"values of {axis.clock.name}"
     else:
-        parts = len(np.unique(layout.units))
-        what = f"groups of {cases.grouped_by}" if cases.grouped_by else "distinct cases"
-    needed = 2 if request.time else 3 if request.holdout else max(request.folds, 3)
+        parts, cluster = len(np.unique(layout.units)), cases.structure.cluster
+        what = f"groups of {cluster}" if cluster else "distinct cases"
+        # Units that the user did not name must not stop the default folds.
+        if not request.cluster and parts >= 3 and request.folds == LearningRequest.folds:
+            request = replace(request, folds=min(request.folds, parts))
+    needed = 2 if axis else 3 if request.holdout else max(request.folds, 3)
     if parts < needed:
         hint = f" Give fewer {option('folds')}." * (parts >= 3)
         raise StatwrightError(
@@ -109,14 +131,19 @@ def workers(rows: int) -> Iterator[Callable[[Sequence[Callable[[], Any]], str], 
 
 @dataclass(frozen=True, eq=False)
 class Tested:
-    """One fold. ``harm`` has a column for each feature: what shuffling it adds to the errors of
-    the fold's first rows."""
+    """One fold, with what its model ``fitted`` to some of the rows that ``trained`` it.
+
+    ``harm`` has a column for each feature: what shuffling it adds to the errors of the fold's first
+    rows.
+    """
 
     name: str
     rows: Ints
     predicted: Floats
-    baseline: Floats
+    guesses: dict[Guess, Floats]
     harm: Floats
+    trained: Ints
+    fitted: Floats
 
 
 def run_fold(cases: LearningCases, plan: Candidates, split: Split, n_splits: int) -> Tested:
@@ -126,8 +153,23 @@ def run_fold(cases: LearningCases, plan: Candidates, split: Split, n_splits: int
     x = prepared(model.encoders, cases.raw[test])
     some = slice(max(_PERMUTED_CELLS // (len(cases.features) * n_splits), 50))
     harm = _harm(model, x[some], cases.y[test][some])
-    baseline = trainer.baseline.predict_prepared(x)
-    return Tested(chosen.name, test, model.predict_prepared(x), baseline, harm)
+    guesses = _guesses(training, cases.take(test), trainer.baseline.predict_prepared(x))
+    own = slice(min(_ROWS_REFITTED // n_splits, *plan.most_rows.values()))
+    fitted = model.predict_prepared(trainer.x[own])
+    predicted = model.predict_prepared(x)
+    return Tested(chosen.name, test, predicted, guesses, harm, split[0][own], fitted)
+
+
+def _guesses(training: LearningCases, test: LearningCases, mean: Floats) -> dict[Guess, Floats]:
+    """In time order, a series' own past predicts it with no column's help."""
+    series, wanted = training.places.series, test.places.series
+    if series is None or wanted is None or test.last is None:
+        return {"mean": mean}
+    if not series_columns(test.structure):
+        return {"last_value": or_else(test.last, mean), "mean": mean}
+    own = means_by_series(training.y, mean.shape[1], training.weights, series, wanted)
+    own = or_else(own, mean)
+    return {"last_value": or_else(test.last, own), "series_mean": own, "mean": mean}
 
 
 def _harm(model: LearnedModel, x: Floats, y: Floats) -> Floats:
@@ -142,10 +184,11 @@ def _harm(model: LearnedModel, x: Floats, y: Floats) -> Floats:
     return np.column_stack(found)
 
 
-def scores_of(y: Any, predicted: Floats, threshold: float | None) -> dict[str, Score]:
+def scores_of(
+    y: Any, predicted: Floats, weights: Floats, threshold: float | None = None
+) -> dict[str, Score]:
     """Every score of these predictions. The first is the one to lead with."""
-    weights, size = np.ones(len(y)), predicted.shape[1]
-    if size == 1:
+    if (size := predicted.shape[1]) == 1:
         return scores.number_scores(y, predicted[:, 0], weights)
     by_chance = scores.chance_scores(y, predicted, weights)
     by_label = scores.label_scores(y, called(predicted, threshold), size, weights)
@@ -162,38 +205,58 @@ class Validation:
         self.rows = np.concatenate([fold.rows for fold in folds])
         self.y = cases.y[self.rows]
         self.predicted = np.vstack([fold.predicted for fold in folds])
-        self.baseline = np.vstack([fold.baseline for fold in folds])
         self.uncertainty = self.uncertainty_of(self.rows)
+        guesses = {name: np.vstack([f.guesses[name] for f in folds]) for name in folds[0].guesses}
+        self.contest = Contest(self.y, self.predicted, guesses, self.uncertainty)
 
     def uncertainty_of(self, rows: Ints) -> Uncertainty:
         return uncertainty(self.cases, rows, self.request.level, len(self.folds))
 
+    def _scores(self, predicted: Floats, threshold: float | None) -> dict[str, Score]:
+        found = scores_of(self.y, predicted, self.uncertainty.weights, threshold)
+        in_periods = self.cases.structure.time and self.cases.classes
+        return found | (self._ranked_in_periods(predicted) if in_periods else {})
+
+    def _ranked_in_periods(self, predicted: Floats) -> dict[str, Score]:
+        """Across periods, a class that merely grows commoner would pass for one foreseen."""
+        sizes, weights = [len(fold.rows) for fold in self.folds], self.uncertainty.weights
+        periods = np.repeat(np.arange(len(sizes)), sizes) == np.arange(len(sizes))[:, None]
+        found = [(scores.ranking_scores(self.y, predicted, weights * p), p) for p in periods]
+        return {
+            name: scores.average(
+                [replace(own[name], influence=own[name].influence * rows) for own, rows in found],
+                periods @ weights,
+            )
+            for name in scores.RANKING
+        }
+
     @lazy
     def scores(self) -> dict[str, Score]:
-        errors = (squared_errors(self.y, each) for each in (self.predicted, self.baseline))
-        skill = scores.skill(next(errors), next(errors), self.uncertainty.weights)
-        found = scores_of(self.y, self.predicted, self.request.threshold) | {"skill": skill}
-        return found | (
-            {"auc": self._auc_in_periods()} if self.request.time and "auc" in found else {}
-        )
-
-    def _auc_in_periods(self) -> Score:
-        """Across periods, a class that merely grows commoner would pass for one foreseen."""
-        sizes = np.array([len(fold.rows) for fold in self.folds], np.float64)
-        period, areas = np.repeat(np.arange(len(sizes)), sizes.astype(np.intp)), []
-        for at in range(len(sizes)):
-            area = scores.chance_scores(self.y, self.predicted, 1.0 * (period == at))["auc"]
-            areas.append(replace(area, influence=area.influence * (period == at)))
-        return scores.average(areas, sizes)
+        skill = self.contest.skill(self.contest.hardest)
+        return self._scores(self.predicted, self.request.threshold) | {"skill": skill}
 
     @lazy
     def baselines(self) -> dict[str, float]:
-        found = scores_of(self.y, self.baseline, None)
+        guess = self.contest.hardest
+        found = self._scores(self.contest.guesses[guess], None)
+        if self.cases.classes and guess == "mean":
+            # The folds' means differ a little, which ranks nothing.
+            unranked = self._scores(0 * self.predicted, None)
+            found |= {name: unranked[name] for name in scores.RANKING}
         values = {name: score.value for name, score in found.items()} | {"skill": 0.0}
-        return values | ({"auc": 0.5} if "auc" in values else {})
+        if self.cases.classes:
+            values |= {"auc": 0.5} if guess == "mean" else {"log_loss": nan}
+        return values
 
-    @property
+    @lazy
     def beats_baseline(self) -> bool:
-        """Whether the whole interval, of the AUC or of a number's skill, lies above it."""
-        name = "auc" if self.cases.classes else "skill"
-        return bool(self.uncertainty.interval(self.scores[name])[0] > self.baselines[name])
+        """Whether the whole interval of the skill against every guess lies above 0.
+
+        Against the classes' shares, that of the AUC must instead lie above 0.5.
+        """
+        return all(
+            self.uncertainty.interval(self.scores["auc"])[0] > 0.5
+            if guess == "mean" and self.cases.classes
+            else self.contest.beats(guess)
+            for guess in self.contest.guesses
+        )

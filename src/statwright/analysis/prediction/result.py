@@ -1,13 +1,16 @@
 """Predictions as a Result."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from statwright.core import words
+from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.findings import Finding
 from statwright.core.result import Result
+from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.models.applying import Predicted
+from statwright.models.reasons import reasons_notes
 from statwright.table.table import Table
 from statwright.writers.row_output import MOST_IN_RESULT, first_records
 
@@ -32,12 +35,17 @@ def prediction_result(
         findings.append(Finding("rows_not_listed", "caution", message))
     share = words.counted(n, "row") if n == total else f"{n:,} of {total:,} rows"
     written = f", and wrote {path}" if path else ""
-    body: list[Block] = [Grid.of(rows[:_SHOWN])]
+    reasons = [name for name in found.columns if name.startswith("reason_")]
+    fields = {name: name for name in ("row", *found.columns) if name not in reasons}
+    body: list[Block] = [Grid.of(rows[:_SHOWN], fields)]
+    if reasons:
+        body.append(_reasons_grid(rows[:_SHOWN], reasons[::2], chances=bool(found.model.levels)))
     if total > _SHOWN:
         ways = option("output") + f" or {option('json')}" * (total <= most)
         where = f"in {path}" if path else f"which {ways} gives"
         body.append(Text(f"… and {words.counted(total - _SHOWN, 'more row')}, {where}.", "muted"))
     notes = list(found.model.notes(level, found.used))
+    notes += reasons_notes(found.model) if reasons else ()
     if path and column != "predicted":
         notes.append(
             f"The table has columns of these names, so the new ones are {column} and so on."
@@ -52,3 +60,21 @@ def prediction_result(
         notes=notes,
         body=body,
     )
+
+
+def _reasons_grid(rows: Sequence[Row], names: Sequence[str], *, chances: bool) -> Grid:
+    def stated(reason: str | None, effect: float) -> str:
+        if reason is None:
+            return ""
+        size = (
+            f"{words.number(100 * abs(effect), 2)} points"
+            if chances
+            else words.number(abs(effect), 3)
+        )
+        return f"{words.shortened(reason, 40)} ({'+' if effect > 0 else '-'}{size})"
+
+    lines: tuple[tuple[cells.Cell, ...], ...] = tuple(
+        (cells.count(row["row"]), *(stated(row[name], row[f"{name}_effect"]) for name in names))
+        for row in rows
+    )
+    return Grid(("row", *(name.replace("_", " ") for name in names)), lines, title="Main reasons")

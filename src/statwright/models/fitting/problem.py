@@ -16,6 +16,7 @@ from statwright.models.design import (
     Variable,
     build_design,
     exact_shift,
+    usual_among,
 )
 from statwright.models.error_kinds import CLUSTERED, SATTERTHWAITE, WALD, ErrorKind
 from statwright.models.families.family import Family, OutcomeKind
@@ -273,7 +274,7 @@ def _variable(table: Table, name: str, seen: FirstPass, reference: str | None) -
     if not column.is_labelled:
         span = seen.spans[Expression.column(name)]
         number = Variable.ranging(name, column.type, span.low, span.high, column.unit)
-        return replace(number, typical=span.mean, whole=span.whole)
+        return replace(number, typical=span.mean, whole=span.whole, usual=((span.mean, 1.0),))
     counts = dict(zip(column.levels, seen.levels[name].tolist(), strict=True))
     levels = [level for level, count in counts.items() if count]
     if reference is not None:
@@ -281,8 +282,8 @@ def _variable(table: Table, name: str, seen: FirstPass, reference: str | None) -
             hint = suggest(reference, levels, "levels in the rows used")
             raise StatwrightError(f"{name} has no level {words.quoted(reference)}. {hint}")
         levels.sort(key=lambda level: level != reference)
-    typical = int(np.argmax([counts[level] for level in levels]))
-    return Variable(name, "category", tuple(levels), typical=typical)
+    usual = usual_among(range(len(levels)), np.array([counts[level] for level in levels]))
+    return Variable(name, "category", tuple(levels), typical=int(usual[0][0]), usual=usual)
 
 
 def _outcome(

@@ -1,14 +1,14 @@
 """A learned model with what it takes to apply it to a new table. This needs no scikit-learn."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.findings import Finding
-from statwright.models.design import Columns, Variable
+from statwright.models.design import Columns, Usual, Variable
 from statwright.models.learned.model import LearnedModel, called
 from statwright.models.learned.preparation import MOST_LEVELS, FeatureEncoder
 from statwright.models.model import ModelInput, label_columns
@@ -17,7 +17,10 @@ from statwright.numerics.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class TrainedLearner:
-    """A ``Model``. ``ranges`` has the least and greatest training value of each number or date."""
+    """A ``Model``. ``ranges`` has the least and greatest training value of each number or date.
+
+    ``usual`` has for each feature what its variable's field of that name has.
+    """
 
     kind: ClassVar[str] = "learner"
     width: ClassVar[int] = 500
@@ -29,6 +32,7 @@ class TrainedLearner:
     ranges: Mapping[str, tuple[float, float]]
     description: str
     beats_baseline: bool
+    usual: Mapping[str, Usual] = field(default_factory=dict)
 
     @property
     def inputs(self) -> list[ModelInput]:
@@ -41,8 +45,9 @@ class TrainedLearner:
             variable = Variable.ranging(
                 column.name, column.type, *self.ranges[column.name], column.unit
             )
+        variable = replace(variable, usual=self.usual.get(column.name, ()))
         # A model with the most levels has met rarer ones too, and has learned what to do with them.
-        bounded = len(encoder.codes) < MOST_LEVELS
+        bounded = len(encoder.codes) < MOST_LEVELS and not encoder.cyclic
         return ModelInput(variable, bounded, "expected" if encoder.marks_gaps else "filled")
 
     def predict(self, columns: Columns, n: int, level: float) -> dict[str, Floats]:

@@ -24,8 +24,8 @@ CLOCK = ("time of day (sine)", "time of day (cosine)")
 class FeatureEncoder:
     """One feature. A label gets an indicator for each of ``codes``, and a number is standardised.
 
-    A date also gets its place in the year, week and day. A gap counts as the ``centre``, or as
-    no label, and with ``marks_gaps`` has an indicator of its own.
+    A date also gets its place in the year, week and day, and only that if it is ``cyclic``. A gap
+    counts as the ``centre``, or as no label, and with ``marks_gaps`` has an indicator of its own.
     """
 
     column: Column
@@ -33,6 +33,7 @@ class FeatureEncoder:
     codes: tuple[int, ...] = ()
     centre: float = 0.0
     scale: float = 1.0
+    cyclic: bool = False
 
     @classmethod
     def of(cls, column: Column, values: Floats) -> "FeatureEncoder":
@@ -69,7 +70,7 @@ class FeatureEncoder:
         else:
             dated = self.column.type == "date"
             parts = ["value", *CALENDAR * dated, *CLOCK * (dated and self.column.has_time)]
-        return parts + ["gap"] * self.marks_gaps
+        return parts[self.cyclic :] + ["gap"] * self.marks_gaps
 
     def encode(self, values: Floats) -> Floats:
         gaps = np.isnan(values)
@@ -83,7 +84,8 @@ class FeatureEncoder:
                 weekday = (np.floor(filled) + 3) % 7
                 parts += [*_round(filled / 365.2425), (weekday - 3) / 2, weekday >= 5]
                 parts += _round(filled) * self.column.has_time
-        return np.array(parts + [gaps] * self.marks_gaps, np.float64).reshape(-1, len(values))
+        parts = parts[self.cyclic :] + [gaps] * self.marks_gaps
+        return np.array(parts, np.float64).reshape(-1, len(values))
 
 
 def _round(turns: Floats) -> list[Floats]:

@@ -7,6 +7,7 @@ from typing import Any, get_type_hints
 
 import numpy as np
 
+from statwright.models.design import stored_usual
 from statwright.models.documents import Document, require, texts
 from statwright.models.learned import predictors
 from statwright.models.learned.learner import TrainedLearner
@@ -45,6 +46,7 @@ def _feature_document(encoder: FeatureEncoder, learner: TrainedLearner) -> dict[
     column = encoder.column
     kind = "category" if column.is_labelled else column.type
     document = {"name": column.name, "type": kind, "marks_gaps": encoder.marks_gaps}
+    document["usual"] = list(map(list, learner.usual.get(column.name, ())))
     if column.is_labelled:
         return document | {"levels": list(encoder.levels)}
     return document | {
@@ -53,6 +55,7 @@ def _feature_document(encoder: FeatureEncoder, learner: TrainedLearner) -> dict[
         "range": list(learner.ranges[column.name]),
         "unit": column.unit,
         "has_time": column.has_time,
+        "cyclic": encoder.cyclic,
     }
 
 
@@ -88,7 +91,9 @@ def from_document(document: Document) -> TrainedLearner:
     ranges = {name: (float(low), float(high)) for name, (low, high) in numbers.items()}
     target, description = str(document["target"]), str(document["description"])
     sound = bool(document["beats_baseline"])
-    return TrainedLearner(model, target, classes, threshold, ranges, description, sound)
+    features = zip(encoders, document["features"], strict=True)
+    usual = {e.column.name: stored_usual(stored, len(e.codes)) for e, stored in features}
+    return TrainedLearner(model, target, classes, threshold, ranges, description, sound, usual)
 
 
 def _standard(document: Document) -> tuple[float, float]:
@@ -104,7 +109,8 @@ def _encoder(stored: Document) -> FeatureEncoder:
         return FeatureEncoder(Column(name, kind, levels), marks_gaps, tuple(range(len(levels))))
     require(kind in ("number", "date"), f"{name} has an unknown type")
     column = Column(name, kind, unit=stored["unit"], has_time=bool(stored["has_time"]))
-    return FeatureEncoder(column, marks_gaps, (), *_standard(stored))
+    cyclic = kind == "date" and bool(stored.get("cyclic"))
+    return FeatureEncoder(column, marks_gaps, (), *_standard(stored), cyclic)
 
 
 def _predictor(stored: Document) -> Predictor:

@@ -1,11 +1,12 @@
 """A regression model as plain data, and back. docs/regression.md describes each field."""
 
+from dataclasses import replace
 from math import ceil, floor, inf, isfinite, log10, nan
 from typing import Any
 
 import numpy as np
 
-from statwright.models.design import DesignMatrix, Regressor, Variable
+from statwright.models.design import DesignMatrix, Regressor, Variable, stored_usual
 from statwright.models.documents import Document, require, texts
 from statwright.models.families.binomial import BINOMIAL
 from statwright.models.families.family import Family
@@ -58,6 +59,7 @@ def _finite(value: float) -> float | None:
 def variable_document(variable: Variable) -> dict[str, Any]:
     """The least and greatest values are single cells, so they are stored rounded outward."""
     document: dict[str, Any] = {"name": variable.name, "type": variable.type}
+    document |= {"usual": list(map(list, variable.usual))} if variable.usual else {}
     if variable.levels:
         return document | {"levels": list(variable.levels)}
     low, high = variable.low, variable.high
@@ -113,10 +115,12 @@ def variable_of(stored: Document) -> Variable:
     name, kind = str(stored["name"]), stored["type"]
     if kind == "category":
         require(bool(stored["levels"]), f"{name} has no levels")
-        return Variable(name, kind, texts(stored["levels"]))
+        levels = texts(stored["levels"])
+        return Variable(name, kind, levels, usual=stored_usual(stored, len(levels)))
     require(kind in ("number", "date"), f"{name} has an unknown type")
     low, high = numbers(stored, "range", (2,)).tolist()
-    return Variable.ranging(name, kind, low, high, stored["unit"])
+    number = Variable.ranging(name, kind, low, high, stored["unit"])
+    return replace(number, usual=stored_usual(stored, 0))
 
 
 def design_of(document: Document) -> DesignMatrix:

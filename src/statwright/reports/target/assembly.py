@@ -1,6 +1,6 @@
 """The target report's sections, put together as one result."""
 
-from statwright.core.blocks import Block, Section, Text, unplaced
+from statwright.core.blocks import Block, Grid, Section, Text, unplaced
 from statwright.core.result import Result
 from statwright.reports import privacy
 from statwright.reports.records import ReportRequest, ReportResult
@@ -62,7 +62,8 @@ def _step(title: str, anchor: str, step: SubAnalysis[Run]) -> Section:
     blocks: list[Block] = [Text(step.remark, "muted")]
     if step.run:
         result: Result = step.run.result
-        table, *detail = result.blocks
+        table = next(block for block in result.blocks if isinstance(block, Grid))
+        detail: list[Block] = [block for block in result.blocks if block is not table]
         blocks = [
             Text(result.conclusion),
             Text(step.remark, "muted"),
