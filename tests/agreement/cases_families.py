@@ -38,7 +38,7 @@ CHECKS = [
     Check("negative binomial with exposure", rates(), OPTIMISED),
     Check("negative binomial type II tests", rates(), OPTIMISED),
     Check("negative binomial HC3 errors", rates(errors="hc3"), OPTIMISED),
-    Check("negative binomial clustered errors", rates(cluster="site"), OPTIMISED),
+    Check("negative binomial clustered errors", rates(cluster="site", errors="cr1"), OPTIMISED),
     Check("negative binomial influence", rates(), OPTIMISED),
     Check("nested negative binomial models", rates("visits ~ x"), OPTIMISED),
     Check("negative binomial with a small theta", negbin("k ~ x", data=CUBES), OPTIMISED),

@@ -31,7 +31,7 @@ CHECKS = [
     Check("reference level and offset", classical("y ~ C(g, ref='c') + z + offset(x)")),
     Check("HC3 errors", fit(PLAIN)),
     Check("weighted HC3 errors", fit("y ~ x + g", weights="w")),
-    Check("clustered errors", fit(PLAIN, cluster="site")),
+    Check("clustered errors", fit(PLAIN, cluster="site", errors="cr1")),
     Check("factorial ANCOVA", classical("y ~ x + g * h")),
     Check("type II tests with HC3", fit("y ~ x * g * h")),
     Check(
@@ -50,7 +50,7 @@ CHECKS = [
     Check("logistic model", fit(LOGIT)),
     Check("logistic type II tests", fit(LOGIT)),
     Check("logistic influence", fit(LOGIT)),
-    Check("logistic clustered errors", fit(LOGIT, cluster="site")),
+    Check("logistic clustered errors", fit(LOGIT, cluster="site", errors="cr1")),
     Check("predicted probabilities", predicted(LOGIT)),
     Check("Poisson model with exposure", fit("visits ~ x + g", exposure="w")),
     Check("multinomial model", fit("pick ~ x + g"), OPTIMISED),

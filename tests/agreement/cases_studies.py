@@ -62,7 +62,7 @@ CHECKS = [
         change=sorted_as_text,
     ),
     fit("cbpp: trials with HC3 errors", HERDS, trials="size", errors="hc3"),
-    fit("cbpp: trials in clusters", HERDS, trials="size", cluster="herd"),
+    fit("cbpp: trials in clusters", HERDS, trials="size", cluster="herd", errors="cr1"),
     fit(
         "cbpp: trials with a random term",
         f"{HERDS} + (1 | herd)",
@@ -76,13 +76,14 @@ CHECKS = [
         weights="pop",
         errors="hc3",
     ),
-    fit("Fatalities: clustered by state", DEATHS, absorb=PANEL),
+    fit("Fatalities: clustered by state", DEATHS, absorb=PANEL, cluster="state", errors="cr1"),
     fit("Grunfeld: one effect", "inv ~ value + capital", absorb="firm"),
     fit(
         "EmplUK: unbalanced, clustered across the levels",
         "log(emp) ~ log(wage) + log(capital)",
         absorb="firm",
         cluster="year",
+        errors="cr1",
     ),
     fit(
         "Produc: three effects, one within another",

@@ -60,16 +60,19 @@ FITS = {
     ),
     "Cox: Channing House, late entry": CHANNING,
     "Cox: kidney, clustered": cox(
-        "kidney", "Surv(time, status) ~ age + sex + disease", cluster="id"
+        "kidney", "Surv(time, status) ~ age + sex + disease", cluster="id", errors="cr1"
     ),
     "Cox: retinopathy, 197 pairs as strata": cox(
         "retinopathy", "Surv(futime, status) ~ trt + risk + strata(id)"
     ),
     "Cox: cgd, repeated events": cox(
-        "cgd", "Surv(tstart, tstop, status) ~ treat + age", cluster="id"
+        "cgd", "Surv(tstart, tstop, status) ~ treat + age", cluster="id", errors="cr1"
     ),
     "Cox: bladder, tied, in strata and clustered": cox(
-        "bladder2", "Surv(start, stop, event) ~ rx + number + strata(enum)", cluster="id"
+        "bladder2",
+        "Surv(start, stop, event) ~ rx + number + strata(enum)",
+        cluster="id",
+        errors="cr1",
     ),
     "Cox: tests of terms": VETERAN,
     "predicted survival: Rossi": predicted(

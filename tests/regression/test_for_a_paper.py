@@ -45,7 +45,12 @@ MODELS = [
     ("k ~ y", {"family": "negbin"}),
     ("h ~ y + flag", {"reference": {"h": "r"}}),
     ("grade ~ y + flag", {}),
-    ("grade ~ y", {"cluster": "subject"}),
+    ("grade ~ y", {"cluster": "subject", "errors": "cr1"}),
+    ("y ~ gappy + h", {"cluster": "subject"}),
+    ("k ~ y", {"cluster": "subject", "family": "negbin"}),
+    ("y ~ gappy + h", {"survey_weights": "m", "cluster": "subject"}),
+    ("flag ~ gappy", {"survey_weights": "z"}),
+    ("y ~ z", {"absorb": ["subject", "visit"], "cluster": "subject", "errors": "cr1"}),
     ("cbind(m, times) ~ y", {"errors": "hc3"}),
     ("y ~ z + h", {"absorb": ["subject", "visit"]}),
     (f"y ~ {IN_FORMULA}", {"absorb": ["subject", "visit"], "cluster": "subject"}),
@@ -69,6 +74,7 @@ SHOW = """
 figures <- function(r) {
   if (inherits(r, "summary.multinom")) return(c(r$coefficients, r$standard.errors))
   if (inherits(r, "summary.glmmTMB")) return(r$coefficients$cond[, 1:2])
+  if (inherits(r, "coef_test_clubSandwich")) return(c(r$beta, r$SE))
   if (inherits(r, "coeftest")) return(r[, 1:2])
   if (is.list(r) && !is.null(r$p.value)) return(c(r$estimate, r$p.value))
   if (is.list(r)) coef(r)[, 1:2] else r
@@ -77,14 +83,16 @@ figures <- function(r) {
 
 
 def has_r():
-    needed = "c('sandwich', 'lmtest', 'lmerTest', 'glmmTMB', 'brglm2')"
+    needed = "c('sandwich', 'lmtest', 'lmerTest', 'glmmTMB', 'brglm2', 'clubSandwich', 'survey')"
     check = ["Rscript", "-e", f"for (p in {needed}) find.package(p)"]
     return shutil.which("Rscript") and not subprocess.run(check, capture_output=True).returncode
 
 
 def test_the_r_calls_give_the_same_numbers(tmp_path):
     if not has_r():
-        pytest.skip("needs R with sandwich, lmtest, lmerTest, glmmTMB and brglm2")
+        pytest.skip(
+            "needs R with sandwich, lmtest, lmerTest, glmmTMB, brglm2, clubSandwich and survey"
+        )
     tables, order = {}, {"grade": ["low", "mid", "high"]}
     for n in (8, 60):
         FRAME.head(n).write_csv(tmp_path / f"{n}.csv")

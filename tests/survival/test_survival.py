@@ -192,7 +192,8 @@ def test_the_pairs_of_a_models_levels_are_its_hazard_ratios():
 
 
 def test_the_r_call_names_the_event_the_strata_and_the_clusters():
-    fit = sw.regress(data("cgd"), "Surv(tstart, tstop, status) ~ age + strata(sex)", cluster="id")
+    formula = "Surv(tstart, tstop, status) ~ age + strata(sex)"
+    fit = sw.regress(data("cgd"), formula, cluster="id", errors="cr1")
     outcome = "survival::Surv(tstart, tstop, status == 1)"
     assert f"survival::coxph({outcome} ~ age + strata(sex), d, cluster = id)" in fit.r_call
 

@@ -156,8 +156,8 @@ class AverageEffect:
     ends: tuple[float, float] | None
     held: Mapping[str, float]
 
-    def summed(self, model: RegressionModel, batch: Batch) -> Linearised:
-        columns, weights = {**batch.columns, **self.held}, batch.counts
+    def summed(self, model: RegressionModel, batch: Batch, weights: Floats) -> Linearised:
+        columns = {**batch.columns, **self.held}
         if (ends := self.ends) is None:
             variable, x = model.design.variables[self.name], columns[self.name]
             span = variable.high - variable.low
@@ -170,22 +170,27 @@ class AverageEffect:
         return _summed(model, high, weights) + _summed(model, low, -weights)
 
 
+_Total = tuple[Linearised, float]
+
+
 def average_effects(
     model: RegressionModel, problem: Problem, effects: Sequence[AverageEffect]
 ) -> Linearised:
     """Over the rows fitted that have every predictor. In R: ``marginaleffects::avg_slopes``."""
-    total, n = problem.rows.fold_batches(partial(_in_batch, model, effects), _added)
+    weights = problem.settings.survey_weights
+    total, n = problem.rows.fold_batches(partial(_in_batch, model, effects, weights), _added)
     if not n:
         raise problem.refuse("no row has every predictor, so there are none to average over.")
     return Linearised(total.values / n, total.gradients / n)
 
 
 def _in_batch(
-    model: RegressionModel, effects: Sequence[AverageEffect], batch: Batch
-) -> tuple[Linearised, int]:
-    batch = batch.complete(*model.design.variables)
-    return Linearised.stacked([effect.summed(model, batch) for effect in effects]), batch.n
+    model: RegressionModel, effects: Sequence[AverageEffect], weights: str | None, batch: Batch
+) -> _Total:
+    batch = batch.complete(*model.design.variables, *filter(None, [weights]))
+    mass = batch.counts if weights is None else batch.counts * batch[weights]
+    return Linearised.stacked([one.summed(model, batch, mass) for one in effects]), mass.sum()
 
 
-def _added(first: tuple[Linearised, int], second: tuple[Linearised, int]) -> tuple[Linearised, int]:
+def _added(first: _Total, second: _Total) -> _Total:
     return first[0] + second[0], first[1] + second[1]

@@ -11,14 +11,16 @@ from statwright.numerics.tally import locate
 def _narrowed(earlier: Any, later: Any) -> tuple[Any, Any]:
     """Moving the rows takes most of the time, and small whole weights move faster as bytes."""
     if max(abs(own).max(initial=0) for own in (earlier, later)) < 128:
-        return earlier.astype(np.int8, copy=False), later.astype(np.int8, copy=False)
+        narrow = earlier.astype(np.int8, copy=False), later.astype(np.int8, copy=False)
+        if np.array_equal(narrow[0], earlier) and np.array_equal(narrow[1], later):
+            return narrow
     return earlier, later
 
 
 def rising_pairs(codes: Ints, earlier: Any, later: Any) -> float:
     """The pairs in which the code rises, each weighed by its ``earlier`` and its ``later`` row.
 
-    Weights are whole. A pair is counted at the highest bit in which its codes differ. Codes that
+    A pair is counted at the highest bit in which its codes differ. Codes that
     agree above that bit lie together, still in their first order, and the pairs across such runs
     are taken off again.
 

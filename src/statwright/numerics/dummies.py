@@ -60,8 +60,12 @@ def components(size: int, one: Ints, other: Ints) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class DummyLeverage:
-    """A row's leverage is its weight times ``own``, plus the squared distance of two points."""
+    """A row's leverage is its weight times ``own``, plus the squared distance of two points.
 
+    ``totals`` are the weights of the first category's levels.
+    """
+
+    totals: Floats
     own: Floats
     centres: Floats
     points: Sequence[Floats]
@@ -70,11 +74,23 @@ class DummyLeverage:
         """At a weight of 1."""
         found = self.own[codes[0]]
         for rows in slices(len(found), _CHUNK_CELLS // max(self.centres.shape[1], 1)):
-            gaps = -self.centres[codes[0, rows]]
-            for points, own in zip(self.points, codes[1:, rows], strict=True):
-                gaps += points[own]
+            gaps = self._gaps(codes[:, rows])
             found[rows] += np.einsum("ij,ij->i", gaps, gaps)
         return found
+
+    def _gaps(self, codes: Ints) -> Floats:
+        gaps = -self.centres[codes[0]]
+        for points, own in zip(self.points, codes[1:], strict=True):
+            gaps += points[own]
+        return gaps
+
+    def coordinates(self, codes: Ints, *, with_first: bool) -> Floats:
+        """A column for each row, whose products give the hat matrix at a weight of 1."""
+        if not with_first:
+            return self._gaps(codes).T
+        roots = np.sqrt(self.totals)[:, None]
+        dummies = (np.arange(len(roots))[:, None] == codes[0]) * _reciprocal(roots)
+        return np.vstack([dummies - roots / self.totals.sum(), self._gaps(codes).T])
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,5 +199,6 @@ class Dummies:
         """Less that of an intercept. It takes a number for each first level and each other one."""
         own = _reciprocal(self.totals[0]) - 1 / self.totals[0].sum()
         if len(self.totals) == 1:
-            return DummyLeverage(own, np.empty((len(own), 0)), [])
-        return DummyLeverage(own, self._system[2] @ self._root, self._apart(self._root))
+            return DummyLeverage(self.totals[0], own, np.empty((len(own), 0)), [])
+        centres = self._system[2] @ self._root
+        return DummyLeverage(self.totals[0], own, centres, self._apart(self._root))

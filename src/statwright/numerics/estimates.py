@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf, isfinite, nan, sqrt
+from typing import Self
 
 import numpy as np
 
@@ -59,6 +60,10 @@ class Estimates:
     root: Floats
     df: float = inf
 
+    def mapped(self, matrix: Floats) -> Self:
+        """The estimates of this matrix times the values."""
+        return replace(self, values=matrix @ self.values, root=matrix @ self.root)
+
     def std_errors(self, contrasts: Floats) -> Floats:
         return np.linalg.norm(contrasts @ self.root, axis=-1)
 
@@ -95,9 +100,15 @@ class Estimates:
             return JointTest(nan, size, self.df)
         return self._wald(white[-size:])
 
+    def hotelling(self, contrasts: Floats) -> tuple[float, float]:
+        """The factor by which these contrasts' F shrinks in a small sample, and its residual df."""
+        return 1.0, self.df
+
     def _wald(self, white: Floats) -> JointTest:
-        total = float(np.sum((white @ self.values) ** 2))
-        return JointTest(total / len(white) if isfinite(self.df) else total, len(white), self.df)
+        total, (factor, df) = float(np.sum((white @ self.values) ** 2)), self.hotelling(white)
+        return JointTest(
+            factor * total / len(white) if isfinite(self.df) else total, len(white), df
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,19 +149,24 @@ class Satterthwaite(Estimates):
 
 @dataclass(frozen=True, kw_only=True)
 class Pooled(Estimates):
-    """Estimates over imputations. ``df`` is what complete data would have. In R: ``mice::pool``."""
+    """Estimates over imputations, of which one shows the df of ``complete`` data.
 
+    In R: ``mice::pool``.
+    """
+
+    complete: Estimates
     within: Estimates
     between: Floats
 
     @classmethod
     def of(cls, fits: Sequence[Estimates]) -> "Pooled":
         m, values = len(fits), np.array([fit.values for fit in fits])
-        mean, df = values.mean(axis=0), min(fit.df for fit in fits)
+        mean, complete = values.mean(axis=0), min(fits, key=lambda fit: fit.df)
         within = _narrowed(np.hstack([fit.root for fit in fits]) / sqrt(m))
         between = (values - mean).T * sqrt((1 + 1 / m) / (m - 1))
         total = _narrowed(np.hstack([within, between]))
-        return cls(mean, total, df, within=Estimates(mean, within, df), between=between)
+        inner = Estimates(mean, within, complete.df)
+        return cls(mean, total, complete.df, complete=complete, within=inner, between=between)
 
     @property
     def m(self) -> int:
@@ -162,12 +178,8 @@ class Pooled(Estimates):
         return (float(np.linalg.norm(contrast @ self.between)) / total) ** 2 if total else 0.0
 
     def df_of(self, contrast: Floats) -> float:
-        return self._barnard_rubin(self.share_between(contrast), self.m - 1)
-
-    def _barnard_rubin(self, share: float, df_between: float) -> float:
-        observed = (self.df + 1) / (self.df + 3) * self.df if isfinite(self.df) else inf
-        inverse = share**2 / df_between + 1 / (observed * max(1 - share, 1e-12))
-        return 1 / inverse if inverse > 1e-15 else inf
+        complete = self.complete.df_of(contrast)
+        return _barnard_rubin(self.share_between(contrast), self.m - 1, complete)
 
     def missing_information(self, contrast: Floats) -> float:
         """The fraction of the information on this contrast that the gaps have cost."""
@@ -187,7 +199,14 @@ class Pooled(Estimates):
             df_between = t * (1 + 1 / k) / 2
         else:
             df_between = (4 + (t - 4) * (1 + (1 - 2 / t) / increase) ** 2) * share**2
-        return JointTest(statistic, k, min(self._barnard_rubin(share, df_between), 1e15))
+        factor, df = self.complete.hotelling(white)
+        return JointTest(factor * statistic, k, min(_barnard_rubin(share, df_between, df), 1e15))
+
+
+def _barnard_rubin(share: float, df_between: float, df_complete: float) -> float:
+    observed = (df_complete + 1) / (df_complete + 3) * df_complete if isfinite(df_complete) else inf
+    inverse = share**2 / df_between + 1 / (observed * max(1 - share, 1e-12))
+    return 1 / inverse if inverse > 1e-15 else inf
 
 
 def _narrowed(root: Floats) -> Floats:

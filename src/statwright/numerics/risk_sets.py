@@ -55,7 +55,8 @@ def _cross_products(x: Floats, weights: Floats) -> Floats:
 class Slots:
     """The slot of each mark; and each slot's last mark, stratum, time and own count of events.
 
-    The ``tied`` ones have several events, or may have more in the next stretch or the last.
+    The ``tied`` ones have several events, or may have more in the next stretch or the last. Each
+    of those has ``n_tied`` cases that end in one, whose weights add up to its ``events``.
     """
 
     of_mark: Ints
@@ -64,9 +65,10 @@ class Slots:
     times: Floats
     events: Floats
     tied: Ints
+    n_tied: Floats
 
     @classmethod
-    def of(cls, strata: Ints, times: Floats, events: Floats) -> Self:
+    def of(cls, strata: Ints, times: Floats, events: Floats, cases: Floats | None = None) -> Self:
         """A stratum's latest time has a slot to itself, which another stretch may share."""
         new_stratum, new_time = opens_run(strata), opens_run(strata, times)
         starts = np.flatnonzero(new_time)
@@ -77,9 +79,11 @@ class Slots:
         ends = ends[closes] - 1
         of_mark = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=-1))
         counts = sums[closes]
-        is_tied = counts > 1
+        n_cases = counts if cases is None else np.bincount(of_mark, cases)
+        is_tied = n_cases > 1
         is_tied[[0, -1]] = True
-        return cls(of_mark, ends, strata[ends], times[ends], counts, np.flatnonzero(is_tied))
+        tied = np.flatnonzero(is_tied)
+        return cls(of_mark, ends, strata[ends], times[ends], counts, tied, n_cases[tied])
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -111,11 +115,11 @@ class Stretch:
         eta = np.clip(coefficients @ self.x + self.offset, -_LARGEST_LOG, _LARGEST_LOG)
         risk, (marks, ties) = self.weights * np.exp(eta), self.tied_events
         slots, size = self.slots, len(self.x) + 1
-        joining, leaving = np.empty((size, len(slots))), np.empty((size + 1, len(slots.tied)))
-        leaving[0] = slots.events[slots.tied]
+        joining, leaving = np.empty((size, len(slots))), np.empty((size + 2, len(slots.tied)))
+        leaving[:2] = slots.n_tied, slots.events[slots.tied]
         for at, values in enumerate(chain([risk], (row * risk for row in self.x))):
             joining[at] = slots.summed(values)
-            leaving[at + 1] = sums_by_sorted_code(ties, len(slots.tied), values.take(marks))
+            leaving[at + 2] = sums_by_sorted_code(ties, len(slots.tied), values.take(marks))
         return SlotSums(self, eta, risk, joining, leaving)
 
 
@@ -123,7 +127,7 @@ class Stretch:
 class SlotSums:
     """``joining`` has the risk that each slot adds, over the risk times each predictor.
 
-    ``leaving`` has the same for the events of each tied slot, under a row of their counts.
+    ``leaving`` has the same for the events of each tied slot, under their cases and weights.
     """
 
     stretch: Stretch
@@ -142,21 +146,23 @@ class RiskSets:
 
     def __init__(self, sums: SlotSums) -> None:
         self.stretch, self.eta, self.risk = sums.stretch, sums.eta, sums.risk
-        slots, (count, lost), tied = sums.stretch.slots, sums.leaving[:2], sums.stretch.slots.tied
+        slots, tied = sums.stretch.slots, sums.stretch.slots.tied
+        cases, count, lost = sums.leaving[:3]
         totals = running_sums(sums.joining, slots.strata)
         self.count = slots.events.copy()
         self.count[tied] = count
-        self.share = slots.events / np.maximum(self.count, 1)
+        self.share = slots.events / np.where(self.count > 0, self.count, 1)
         self.total = np.where(self.count > 0, np.maximum(totals[0], 1e-140), 1.0)
         self.total[tied] = total = np.maximum(self.total[tied], lost)
         self.means = np.divide(totals[1:], self.total, out=totals[1:])
         self.hazard, self.logs = self.count / self.total, self.count * np.log(self.total)
         # Among ties, the mean that is left when q remains of the risk is centre + pull / q.
         self._lost = lost = np.where(count > 0, lost, total)
-        self._centre = sums.leaving[2:] / lost
+        self._centre = sums.leaving[3:] / lost
         self._pull = self.means[:, tied] - self._centre
-        logs, self._first, self._second = efron_sums(lost / total, count)
-        mean_first = self._first / np.maximum(count, 1)
+        each = count / np.maximum(cases, 1)
+        logs, self._first, self._second = efron_sums(lost / total, cases) * each
+        mean_first = self._first / np.where(count > 0, count, 1)
         self.logs[tied] += logs
         self.hazard[tied] = self._first / total
         self.means[:, tied] = self._centre + self._pull * mean_first

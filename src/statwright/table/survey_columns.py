@@ -22,6 +22,12 @@ def design_columns(names: Collection[str]) -> list[str]:
     return list(filter(is_design_name, names))
 
 
+def first_stage(names: Collection[str]) -> tuple[str | None, str | None]:
+    """The columns of a sample's strata and of its primary units, if it has them."""
+    strata, units = (name if name in names else None for name in (STRATUM, UNIT.format(1)))
+    return strata, units
+
+
 def stated_weight(names: Collection[str], details: Mapping[str, str]) -> str | None:
     """The column by which a file weights its cases, as the details of its source tell."""
     return details.get("weight") if details.get("weight") in names else None
@@ -33,17 +39,16 @@ def design_findings(names: Collection[str], details: Mapping[str, str]) -> list[
         if not (weight := stated_weight(names, details)):
             return []
         message = (
-            f"The file weights its cases by {weight}, which describe and sample use. Other figures "
-            "take the rows as equally weighted, so they may be biased. If the weight counts "
-            f"cases, give {option('counts_in', weight)}."
+            f"The file weights its cases by {weight}, but these figures take the rows as equally "
+            "weighted, so they may be biased. If the weight counts cases, give "
+            f"{option('counts_in', weight)}."
         )
         return [Finding("survey_design", "caution", message)]
-    plain = STRATUM not in names and UNIT.format(1) not in names
     message = (
-        "This table is a sample that carries its design, and only describe uses that. Other "
-        "figures take the rows as independent and equally weighted"
+        "This table is a sample that carries its design, but these figures take the rows as "
+        "independent and equally weighted"
     )
-    if plain:
+    if not any(first_stage(names)):
         return [Finding("survey_design", "note", f"{message}, from an endless population.")]
     message += ", so estimates may be biased and standard errors wrong for the population."
     return [Finding("survey_design", "caution", message)]

@@ -132,7 +132,8 @@ def regress(
     errors: Annotated[
         ErrorsName | None,
         _ERRORS,
-        "By default, hc3 for linear and Poisson models, and classical for the others.",
+        "By default, hc3 for linear and Poisson models, classical for the others, and clustered "
+        "(CR2) for rows in clusters. With `cluster`, cr1 gives the errors of Stata and vcovCL.",
     ] = None,
     cluster: Cluster = None,
     survey_weights: SurveyWeights = None,

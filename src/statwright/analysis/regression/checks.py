@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
-from math import nan
+from math import isfinite, nan
 from operator import add
 
 import numpy as np
@@ -100,7 +100,7 @@ def run_checks(fit: Fit) -> list[Check]:
         checks += _squares(fit)
     if "variance" in sums:
         checks += [*_breusch_pagan(fit), *_autocorrelation(fit)]
-    if "powers" in sums and family.is_least_squares:
+    if "powers" in sums and family.is_least_squares and not fit.problem.settings.survey_weights:
         checks.append(_normality(fit))
     if "powers" in sums and family.can_be_overdispersed:
         test = JointTest(sums["powers"][1], fit.problem.n - len(fit.model.kept))
@@ -112,11 +112,33 @@ def run_checks(fit: Fit) -> list[Check]:
         share = parallel.statistic / fit.figures["deviance"]
         flagged = parallel.p_value < CLEAR and share > _CURVED_SHARE / 4
         checks.append(Check("proportional_odds", parallel, share, flagged))
+    if fit.problem.n_clusters or fit.problem.settings.survey_weights:
+        checks = [_discounted(fit, check, checks) for check in checks]
     checks += [*varying_slopes(fit), *unit_means(fit), *_inflation(fit)]
     if influences := influence_records(fit):
         highest, flagged = influences[0]["cooks_distance"], bool(influential_rows(fit))
         checks.append(Check("cooks_distance", JointTest(highest, nan), highest, flagged))
     return checks
+
+
+def _discounted(fit: Fit, check: Check, checks: Sequence[Check]) -> Check:
+    """Rao and Scott's first-order correction, for a test that takes the rows as independent.
+
+    Its design effect is the greatest among the coefficients of its terms, or else among all.
+    """
+    if check.name == "overdispersion":
+        return check
+    model, test, estimates = fit.model, check.test, fit.model.estimates
+    slopes = model.slopes(model.columns_of(*(check.terms or model.design.terms)))
+    classical = fit.classical.std_errors(slopes)
+    effect = np.max((estimates.std_errors(slopes) / classical) ** 2, initial=1)
+    if not check.terms and model.design.intercept and not model.family.is_duration:
+        effect = max(effect, np.sum(np.linalg.lstsq(fit.classical.root, estimates.root)[0][0] ** 2))
+    df = min([test.df_residual, estimates.df, *map(estimates.df_of, slopes if check.terms else ())])
+    statistic = test.statistic / (1 if isfinite(test.df_residual) else test.df or nan) / effect
+    test = JointTest(float(statistic), test.df, df)
+    p = min(test.p_value * sum(other.name == check.name for other in checks), 1.0)
+    return replace(check, test=test, p_adjusted=p, flagged=check.flagged and p < CLEAR)
 
 
 def influential_rows(fit: Fit) -> tuple[int, ...]:

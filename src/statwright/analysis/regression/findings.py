@@ -7,17 +7,17 @@ from math import isinf
 import numpy as np
 
 from statwright.analysis.regression.checks import Check, influential_rows, residual_shape
+from statwright.analysis.regression.design_text import cluster_findings
 from statwright.core import words
 from statwright.core.findings import Finding, Measured, Severity
 from statwright.core.spelling import option
 from statwright.models.design import names_in, term_label
 from statwright.models.error_kinds import AR1, HC3
-from statwright.models.fitting.clusters import FEWEST_CLUSTERS_EACH
 from statwright.models.fitting.fit import Fit
-from statwright.models.fitting.sandwich import FEW_EVENTS, thinly_clustered
+from statwright.models.fitting.sandwich import FEW_EVENTS
 from statwright.models.formula.terms import Term
 
-_FEW_CLUSTERS, _SMALL_SAMPLE, _PERSISTENT = 30, 50, 0.98
+_SMALL_SAMPLE, _PERSISTENT = 50, 0.98
 
 
 def _named(terms: Iterable[Term]) -> str:
@@ -45,7 +45,7 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
         yield Finding("exact_fit", "caution", message, outcome)
     if any(map(isinf, model.family.extras.values())):
         yield Finding("at_boundary", "note", model.family.at_boundary, outcome)
-    yield from _few_clusters(fit)
+    yield from cluster_findings(fit)
     yield from _few_events(fit)
     if (persistence := abs(fit.figures.get("autocorrelation", 0))) > _PERSISTENT:
         message = (
@@ -55,25 +55,6 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
         yield Finding(
             "random_walk", "caution", message, outcome, evidence=Measured(persistence, _PERSISTENT)
         )
-
-
-def _few_clusters(fit: Fit) -> Iterator[Finding]:
-    problem, cluster = fit.problem, str(fit.problem.settings.cluster)
-    if 0 < (groups := problem.n_clusters) < _FEW_CLUSTERS:
-        message = (
-            f"{cluster} has only {groups} clusters. With fewer than about "
-            f"{_FEW_CLUSTERS}, clustered intervals tend to be too narrow."
-        )
-        yield Finding(
-            "few_clusters", "caution", message, (cluster,), evidence=Measured(groups, _FEW_CLUSTERS)
-        )
-    if thin := thinly_clustered(problem):
-        message = (
-            f"A value of {words.listing(thin, last='or')} occurs in fewer than "
-            f"{FEWEST_CLUSTERS_EACH} clusters. Its clustered interval can be far too narrow, since "
-            "so few cannot show how clusters vary."
-        )
-        yield Finding("few_clusters", "caution", message, tuple(thin))
 
 
 def _few_events(fit: Fit) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from statwright.analysis.regression.design_text import corrected
 from statwright.methods import rcode
 from statwright.models.design import Variable
 from statwright.models.fitting.fit import Fit
@@ -12,6 +13,19 @@ from statwright.models.formula.tokens import PLAIN_NAME
 from statwright.table.table import Table
 
 _MOST_LISTED, _MOST_DUMMIES = 12, 2000
+_IN_SURVEY = {
+    "linear": ("survey::svyglm",),
+    "logistic": ("survey::svyglm", "family = quasibinomial"),
+    "binomial": ("survey::svyglm", "family = quasibinomial"),
+    "poisson": ("survey::svyglm", "family = quasipoisson"),
+    "ordinal": ("survey::svyolr",),
+    "cox": ("survey::svycoxph",),
+}
+# Rows scaled by the roots of their working weights are a plain linear model.
+_WHITENED = (
+    "w <- sqrt(fit$weights); x <- w * model.matrix(fit)[, !is.na(coef(fit)), drop = FALSE]; "
+    'fit <- lm(x %*% na.omit(coef(fit)) + w * residuals(fit, "working") ~ x - 1)'
+)
 _PIECE = re.compile(rf"[0-9.]+(?:e[-+]?[0-9]+)?|`((?:[^`]|``)+)`|({PLAIN_NAME})(\()?|\*\*")
 
 
@@ -19,7 +33,8 @@ def r_call(fit: Fit, table: Table) -> str:
     """``table`` is as it was read. The code's value is the table of coefficients."""
     if not _is_in_r(fit):
         return ""
-    lines = [*rcode.expansion(table.counts_in), *_columns(fit, table), *_rows(fit)]
+    rows = _survey(fit) if fit.problem.errors.by_design else _rows(fit)
+    lines = [*rcode.expansion(table.counts_in), *_columns(fit, table), *rows]
     # A formula's strata() is known to coxph only by its bare name.
     lines += ["library(survival)"] * bool(fit.problem.formula.strata)
     return "; ".join([*lines, f"fit <- {_fitting(fit)}", _coefficients(fit)])
@@ -27,6 +42,7 @@ def r_call(fit: Fit, table: Table) -> str:
 
 def _is_in_r(fit: Fit) -> bool:
     problem, family, errors = fit.problem, fit.model.family, fit.problem.errors
+    settings, estimates = problem.settings, corrected(fit)
     variables, influence = problem.design.variables, fit.sums.get("influence")
     unlinked = (f for r in problem.formula.random if not r.correlated for t in r.terms for f in t)
     differs = (
@@ -42,6 +58,10 @@ def _is_in_r(fit: Fit) -> bool:
         # Our table has a column of its own for a time that is worked out.
         family.is_duration and not problem.formula.outcome.name,
         problem.n_absorbed > _MOST_DUMMIES,
+        estimates and (family.is_duration or not family.has_one_predictor),
+        estimates and estimates.is_guessed and estimates.unseen.any(),
+        settings.survey_weights and not (errors.by_design and family.name in _IN_SURVEY),
+        settings.survey_weights and (settings.weights or settings.absorb or fit.method.penalised),
     )
     return bool(family.in_r) and not any(differs)
 
@@ -102,6 +122,24 @@ def _rows(fit: Fit) -> Iterator[str]:
             yield f"d <- subset(d, {rcode.name(str(settings.weights))} > 0)"
 
 
+def _survey(fit: Fit) -> Iterator[str]:
+    """Rows that lack only the model's columns stay in the design."""
+    settings, gapped = fit.problem.settings, [name for name, _ in fit.problem.used.gaps]
+    named = settings.survey_weights, settings.cluster, settings.strata
+    weights, units, strata = (name and rcode.name(name) for name in named)
+    if lacking := [name for name in gapped if name in named]:
+        yield f"d <- subset(d[complete.cases(d[{rcode.texts(lacking)}]), ], {weights} > 0)"
+    if fit.problem.survey_units.n_lone:
+        yield 'options(survey.lonely.psu = "adjust")'
+    layers = f"strata = ~{strata}, nest = TRUE" if strata else ""
+    design = rcode.call(
+        "survey::svydesign", f"~{units or 1}", layers, f"weights = ~{weights}", "data = d"
+    )
+    yield f"design <- {design}"
+    if others := [name for name in gapped if name not in named]:
+        yield f"design <- design[complete.cases(d[{rcode.texts(others)}]), ]"
+
+
 def _formula(fit: Fit) -> str:
     problem, outcome = fit.problem, fit.model.outcome
     whole = replace(problem.formula, categories={}, follow_up=None).text
@@ -119,6 +157,9 @@ def _formula(fit: Fit) -> str:
 def _fitting(fit: Fit) -> str:
     problem, family, formula = fit.problem, fit.model.family, _formula(fit)
     weights = f"weights = {rcode.name(name)}" if (name := problem.settings.weights) else ""
+    if problem.errors.by_design:
+        function, *more = _IN_SURVEY[family.name]
+        return rcode.call(function, formula, "design", *more)
     if problem.errors.serial:
         return rcode.call("nlme::gls", formula, "d", "nlme::corAR1(form = ~.step)")
     if problem.formula.random and family.is_least_squares:
@@ -135,11 +176,15 @@ def _fitting(fit: Fit) -> str:
 
 def _coefficients(fit: Fit) -> str:
     problem, errors = fit.problem, fit.problem.errors
-    if not errors.is_robust or problem.family.is_duration:
+    if not errors.is_robust or errors.by_design or problem.family.is_duration:
         return "summary(fit)"
     if errors.by_row:
         return "lmtest::coeftest(fit, sandwich::vcovHC(fit))"
     groups = f"factor(d${rcode.name(str(problem.settings.cluster))})"
+    if corrected(fit):
+        is_plain = problem.family.is_least_squares and not problem.settings.weights
+        test = rcode.call("clubSandwich::coef_test", "fit", '"CR2"', f"cluster = {groups}")
+        return test if is_plain else f"{_WHITENED}; {test}"
     covariance = rcode.call("sandwich::vcovCL", "fit", groups)
     if "cluster_correction" in fit.sums:
         covariance = rcode.call("sandwich::vcovCL", "fit", groups, '"HC0"', "cadjust = FALSE")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statwright.analysis.regression import records, text
 from statwright.analysis.regression.charts import ChartedRows, check_charts
 from statwright.analysis.regression.checks import Check, influence_records
+from statwright.analysis.regression.design_text import design_sentences
 from statwright.analysis.regression.effects import coefficient_chart, effect_charts
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.grids import side_by_side
@@ -52,7 +53,7 @@ def regression_result(
         "errors": problem.errors.name,
         **problem.used.values,
         **({"event": model.levels[1]} if model.family.is_binary else {}),
-        **({"n_clusters": problem.n_clusters} if problem.errors.by_cluster else {}),
+        **({"n_clusters": problem.n_clusters} if problem.n_clusters else {}),
         **({"n_trials": round(sum(fit.sums["trials"]))} if "trials" in fit.sums else {}),
         **fit.figures,
         **examined.overall,
@@ -61,11 +62,13 @@ def regression_result(
     if complete and "influence" in complete.sums:
         values["max_leverage"] = complete.sums["influence"].max_leverage
     varied = variation_records(fit)
+    sentences = [answered.sentence, *design_sentences(fit)]
+    if not answered.sentence:
+        sentences = [text.conclusion(examined), *variation_sentences(fit)]
     return Result(
         method=fit.method.prefix + model.family.name,
         title=f"Regression of {model.target}",
-        conclusion=answered.sentence
-        or " ".join([text.conclusion(examined), *variation_sentences(fit)]),
+        conclusion=" ".join(sentences),
         values=values,
         tables={
             "coefficients": list(examined.coefficients.values()),

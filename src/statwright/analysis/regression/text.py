@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from math import isfinite, nan
 
+from statwright.analysis.regression.design_text import corrected, design_sentences, errors_in_words
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.grids import coefficient_grid
 from statwright.analysis.regression.readings import typical_reading
@@ -106,6 +107,7 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append("The ratio changes with time, so this is only its average.")
     if follow_up := fit.problem.formula.follow_up:
         sentences.append(follow_up.counted(fit.figures["n_events"], fit.problem.n))
+    sentences += design_sentences(fit)
     if any(check.name == "unit_means" and lead == check.terms[0] for check in flagged):
         sentences.append("The estimate blends a relation within units with another between them.")
     if any(c.name == "overdispersion" for c in flagged) and not fit.problem.errors.is_robust:
@@ -159,6 +161,8 @@ def _clarity(test: Record) -> tuple[float, float]:
 
 def _term_in_words(fit: Fit, label: str, test: Record) -> str:
     name = "the hazard" if fit.model.family.is_duration else fit.model.outcome.name
+    if not isfinite(test["p_value"]) and fit.problem.n_clusters and fit.model.dispersion:
+        return f"Too few clusters bear on {label} to test whether {name} differs with it."
     if not isfinite(test["p_value"]) or not fit.model.design.intercept:
         return f"The table gives the part of {label} in predicting {name}."
     if test["p_value"] < 1 - fit.problem.settings.level:
@@ -211,7 +215,9 @@ def _term_grid(fit: Fit, terms: Sequence[Record]) -> list[Block]:
     fields |= {"df": "df", **_own_df(fit, "df_residual", "error df"), **_test_fields(terms)}
     fields |= {"partial_eta_squared": "partial η²"} if has_squares else {}
     kind = "likelihood ratio" if fit.ratios else "F" if fields["statistic"] == "F" else "Wald"
-    title = f"Type II {kind} tests" + f", with {_errors(fit)}" * (kind == "F" or errors.is_robust)
+    title = f"Type II {kind} tests" + f", with {errors_in_words(fit)}" * (
+        kind == "F" or errors.is_robust
+    )
     grid = Grid.of(terms, fields, title=title, formats={"df_residual": _df_cell, **_TEST_FORMATS})
     if not has_squares:
         return grid.capped()
@@ -228,7 +234,7 @@ def _term_grid(fit: Fit, terms: Sequence[Record]) -> list[Block]:
 
 def _own_df(fit: Fit, field: str, header: str) -> dict[str, str]:
     """The column of degrees of freedom, where each row has its own."""
-    return {field: header} if fit.problem.errors is SATTERTHWAITE else {}
+    return {field: header} if fit.problem.errors is SATTERTHWAITE or corrected(fit) else {}
 
 
 def _test_fields(records: Sequence[Record]) -> dict[str, str]:
@@ -236,13 +242,12 @@ def _test_fields(records: Sequence[Record]) -> dict[str, str]:
     return {"statistic": "F" if is_f else "χ²", "p_value": "p"}
 
 
-def _errors(fit: Fit) -> str:
-    problem = fit.problem
-    return problem.errors.wording.format(count=problem.n_clusters, cluster=problem.settings.cluster)
-
-
 def _method(fit: Fit) -> str:
-    problem, title, errors = fit.problem, fit.method.title or fit.model.family.title, _errors(fit)
+    problem, title, errors = (
+        fit.problem,
+        fit.method.title or fit.model.family.title,
+        errors_in_words(fit),
+    )
     if fit.method.penalised:
         errors = f"Firth's penalty, {errors} and {'profile' if fit.profiled else 'Wald'} intervals"
     formula = words.shortened(fit.model.formula, 200)

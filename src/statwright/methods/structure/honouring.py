@@ -14,6 +14,7 @@ from statwright.methods.structure.axes import named_axis
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.units import Unit
+from statwright.table import survey_columns
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
@@ -67,7 +68,8 @@ def honoured(
     table = found.with_units_labelled(table)
     if roles.weights:
         table = table.as_numbers(roles.weights, purpose=f"use it for {option('survey_weights')}")
-    return replace(table, structure=roles, findings=(*findings, *table.findings))
+    read = (f for f in table.findings if not (roles.weights and f.code == "survey_design"))
+    return replace(table, structure=roles, findings=(*findings, *read))
 
 
 def _weights(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Structure) -> Settled:
@@ -82,8 +84,11 @@ def _weights(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
         matters = stakes.weights_matter(found.glimpse, inquiry.pairs, name)
         return roles, [text.weights_doubt(own)] * matters
     roles = replace(roles, weights=name)
-    if own and own.units and not inquiry.cluster:
-        roles = replace(roles, strata=own.strata, cluster=own.units)
+    strata, units = (own.strata, own.units) if own else (None, None)
+    if name == survey_columns.WEIGHT:
+        strata, units = survey_columns.first_stage(table.columns)
+    if inquiry.cluster in (None, units):
+        roles = replace(roles, strata=strata, cluster=units)
     return roles, [text.weights_finding(roles, own, is_named=name == inquiry.weights)]
 
 
@@ -102,7 +107,7 @@ def _cluster(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
             if other.is_evident and stakes.clusters_matter(glimpse, inquiry.pairs, other.column)
         ]
         findings = [text.unit_finding(unit), *(text.crossed(unit, other) for other in crossing[:1])]
-        return replace(roles, cluster=unit.column), findings
+        return replace(roles, cluster=unit.column, strata=None), findings
     in_doubt = (unit for unit in open_units if _is_at_stake(glimpse, unit, inquiry))
     return roles, [text.unit_doubt(unit)] if (unit := next(in_doubt, None)) else []
 

@@ -19,7 +19,8 @@ class Absorption:
     They average 0 over the rows, so a column keeps its mean and the model its intercept. ``rank``
     counts the parameters that they add to it, or if not ``exact`` a few more. ``magnitudes`` are
     those that would round as much as the search for the effects may err. ``n_alone`` counts the
-    cases that have a level to themselves.
+    cases that have a level to themselves. The first category is ``nested`` if each of its levels
+    lies within one cluster.
     """
 
     names: tuple[str, ...]
@@ -29,6 +30,12 @@ class Absorption:
     magnitudes: Floats
     n_alone: int
     leverage: DummyLeverage | None
+    nested: bool
+
+    @property
+    def n_crossing(self) -> int:
+        """The levels that may add to a cluster's leverage."""
+        return sum(map(len, self.effects[self.nested :]))
 
     def codes(self, columns: Columns) -> Ints:
         return np.array([columns[name] for name in self.names], dtype=np.intp)

@@ -24,7 +24,7 @@ from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.dummies import MOST_FACTORED, Dummies, DummyLeverage, Pairs, pair_weights
 from statwright.numerics.fold import Batch, merged_by_key
 
-_BLOCK_ROWS, _LEVERAGE_WORK = 1 << 18, 2e7
+_BLOCK_ROWS, _LEVERAGE_WORK, _MOST_FOR_CLUSTERS = 1 << 18, 2e7, 1 << 24
 # The effects are right to about 1e-9 of a column's length, where rounding would leave 1e-14.
 _ROUGHER = 1e5
 
@@ -93,6 +93,7 @@ def fit_absorbed(problem: Problem, *, checked: bool) -> Fit:
         s[:, 1:].T @ e for s, e in zip(found.sums, effects, strict=True)
     )
     effects = [e - total @ e / weight for e, total in zip(effects, dummies.totals, strict=True)]
+    inside = [bool(np.all(ends.sum(axis=0) <= 0)) for ends in found.clusters]
     absorption = Absorption(
         tuple(sizes),
         [np.pad(own[:, :width], ((0, 0), (1, 0))) for own in effects],
@@ -100,8 +101,11 @@ def fit_absorbed(problem: Problem, *, checked: bool) -> Fit:
         dummies.has_exact_rank,
         _ROUGHER * np.sqrt(found.own.diagonal()[: width + 1]) * (np.arange(width + 1) > 0),
         max(int(np.sum(problem.seen.levels[name] == 1)) for name in sizes),
-        _leverage(problem, dummies, checked=checked),
+        None,
+        any(inside[:1]),
     )
+    leverage = _leverage(problem, dummies, absorption.n_crossing, checked=checked)
+    absorption = replace(absorption, leverage=leverage)
     rows = replace(problem.rows, encoder=replace(problem.rows.encoder, absorption=absorption))
     fit = fit_linear(replace(problem, rows=rows), checked=checked)
     if len(fit.model.kept) < 2:
@@ -111,7 +115,8 @@ def fit_absorbed(problem: Problem, *, checked: bool) -> Fit:
         )
     if checked and fit.working:
         fit = replace(fit, sums={**fit.sums, "curvature": _curvature(fit, within, list(centres))})
-    fit = _with_nesting(fit, found)
+    if problem.errors.by_cluster and "clusters" not in fit.sums:
+        fit = _with_nesting(fit, found, inside)
     total = found.own[width, width] - found.own[0, width] ** 2 / weight
     absorbed = AbsorbedModel.beside(fit.model, _level_effects(fit, dummies))
     return replace(fit, model=absorbed, figures={**fit.figures, **_figures(fit, total)})
@@ -144,8 +149,10 @@ def _summed(problem: Problem, summing: _Summing) -> _LevelSums:
     return found
 
 
-def _leverage(problem: Problem, dummies: Dummies, *, checked: bool) -> DummyLeverage | None:
-    """HC3 errors need it. The check of influence goes without if it would take long."""
+def _leverage(
+    problem: Problem, dummies: Dummies, n_crossing: int, *, checked: bool
+) -> DummyLeverage | None:
+    """HC3 and CR2 errors need it. The check of influence goes without if it would take long."""
     others, errors, table = dummies.n_others, problem.errors, problem.rows.table
     size = 8 * others * (len(dummies.totals[0]) + others)
     if errors.by_row and others > MOST_FACTORED:
@@ -153,10 +160,11 @@ def _leverage(problem: Problem, dummies: Dummies, *, checked: bool) -> DummyLeve
             f"HC3 errors need each row's leverage, which is out of reach with over "
             f"{MOST_FACTORED:,} levels beside the largest category's. Use {option('cluster')}."
         )
-    if errors.by_row:
+    corrected = problem.cluster_places(len(problem.design) + n_crossing) is not None
+    if needed := errors.by_row or (corrected and size <= _MOST_FOR_CLUSTERS):
         table.budget.afford(size, "the absorbed levels' leverages")
     cheap = others <= MOST_FACTORED and others * (problem.n + others**2 / 50) <= _LEVERAGE_WORK
-    wanted = errors.by_row or (checked and cheap and size <= table.budget.room)
+    wanted = needed or (checked and cheap and size <= table.budget.room)
     return dummies.leverage() if wanted else None
 
 
@@ -174,14 +182,13 @@ def _curvature(fit: Fit, within: Floats, squared: list[int]) -> Floats:
     return np.pad(sums, ((0, 1), (0, 0)))
 
 
-def _with_nesting(fit: Fit, found: _LevelSums) -> Fit:
+def _with_nesting(fit: Fit, found: _LevelSums, inside: Sequence[bool]) -> Fit:
     """Levels that lie within clusters cost no degrees of freedom, as in ``fixest`` and Stata.
 
     Nor do clusters of one row count. Residuals that sum to 0 in each cluster say nothing of the
     mean's error, so that keeps its classical part.
     """
     problem, estimates = fit.problem, fit.model.estimates
-    inside = [bool(np.all(ends.sum(axis=0) <= 0)) for ends in found.clusters]
     counts = (int(np.count_nonzero(sums[:, 0])) for sums in found.sums)
     if not (nested := max(compress(counts, inside), default=0)):
         return fit

@@ -17,17 +17,31 @@ from statwright.table.groups import first_rows
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
-FEWEST_CLUSTERS_EACH, _ALWAYS_LISTED = 5, 1000
+FEWEST_CLUSTERS_EACH = 5
+# Within these limits, each cluster gets its leverage, and the errors a correction by it.
+_MOST_CORRECTED, _MOST_LEVERAGE_CELLS = 2000, 3_000_000
 _WORK = "Summing within clusters"
 # The cluster may be a predictor too, so its codes within a bucket take a name of their own.
 _CODES = "\0cluster"
-Scores = Callable[[int, DesignBlock], Floats]
-"""From a number of cluster codes and a block, a column of summed scores for each code."""
+Scores = Callable[[DesignBlock], Floats]
+"""From a block, a column of scores for one case of each row."""
+
+
+def are_few(counts: Floats, width: int) -> bool:
+    """Whether the clusters that have these cases can each have a square of that ``width``."""
+    count = np.count_nonzero(counts)
+    return bool(count <= _MOST_CORRECTED and count * width**2 <= _MOST_LEVERAGE_CELLS)
+
+
+def summed_scores(scores: Scores, size: int, block: DesignBlock) -> Floats:
+    """A column for each of ``size`` cluster codes."""
+    assert block.cluster is not None
+    return sums_by_code(block.cluster, size, block.counted(scores(block)))
 
 
 def with_clusters(table: Table, name: str, *, listed: bool) -> Table:
     """The column as labels; or as an identifier, if it need not be ``listed`` and they are many."""
-    column, most = table.column(name), max(table.budget.short, _ALWAYS_LISTED)
+    column, most = table.column(name), max(table.budget.short, _MOST_CORRECTED)
     few = listed or column.is_labelled or table.n_rows <= most
     if few or table.distinct(name, 0).n_distinct <= most:
         return table.as_labels(name)
@@ -87,7 +101,7 @@ def listed_codes(rows: ModelRows, width: int) -> int:
 def cluster_meat(rows: ModelRows, scores: Scores, width: int, n_clusters: int) -> Floats:
     """The cross-products of the clusters' ``width`` summed scores."""
     if size := listed_codes(rows, width):
-        sums = rows.fold(partial(scores, size), at_least=size)
+        sums = rows.fold(partial(summed_scores, scores, size), at_least=size)
         return sums @ sums.T
     pieces = rows.table.pieces(rows.encoder.columns)
     n_sums = min(rows.table.n_rows, n_clusters * pieces.count)
@@ -112,7 +126,8 @@ def _dealt(
         (distinct, codes), some = _coded(own["key"]), batch.take(own["at"].to_numpy())
         some = replace(some, columns={**some.columns, _CODES: codes})
         blocks = map(replace(encoder, cluster=_CODES).encode, some.sliced(size))
-        yield bucket, (distinct, reduce(add, (scores(len(distinct), b) for b in blocks)))
+        sums = (summed_scores(scores, len(distinct), block) for block in blocks)
+        yield bucket, (distinct, reduce(add, sums))
 
 
 def _meat(width: int, pieces: Sequence[tuple[pl.Series, Floats]]) -> Floats:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from math import inf
 from operator import add
 from typing import Any
 
@@ -22,13 +21,15 @@ from statwright.models.fitting.concordance import concordance
 from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
 from statwright.models.fitting.likelihood import LikelihoodRatios, Objective
 from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.sandwich import sandwich
 from statwright.models.fitting.timeline import Timeline, accrued, held, risk_sets, strata_of
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.regression.model import RegressionModel
 from statwright.models.survival.baseline import Baseline, baseline_of
 from statwright.models.survival.model import CoxModel
-from statwright.numerics.arrays import Floats
-from statwright.numerics.estimates import Estimates, root_of
+from statwright.numerics.arrays import Floats, Ints, sums_by_code
+from statwright.numerics.clustered import ClusterSums, products_by_code
+from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.newton import Maximum, Surface
 from statwright.numerics.risk_sets import RiskSets, Stretch
@@ -106,33 +107,58 @@ class CoxSolution:
         """Each part's risk sets, with the baseline's steps summed up to each slot."""
         return held(accrued(self.risks, lambda own: (own, own.baseline_steps())))
 
-    def score_sums(self, key: str) -> Parts[Frame]:
-        """For each "row" or "cluster", that key and its part in each parameter's gradient."""
+    def score_sums(self, *keys: str) -> Parts[Frame]:
+        """For each "row" or "cluster", its keys and its part in each parameter's gradient."""
 
         def scores(both: tuple[Any, ...]) -> Frame:
             frame, (sets, baseline) = both
             own = {str(at): row for at, row in enumerate(sets.scores(baseline))}
-            return pl.DataFrame({key: frame[key], **own}).group_by(key).sum()
+            return pl.DataFrame({key: frame[key] for key in keys} | own).group_by(keys).sum()
 
         each = self.objective.timeline.frames.beside(self.sets).map(scores)
-        return hashing.summed(each, [key], self.problem.rows.table.n_rows * len(self.best.point))
+        return hashing.summed(each, keys, self.problem.rows.table.n_rows * len(self.best.point))
+
+    def _cluster_sums(self, places: Ints) -> ClusterSums:
+        """A cluster's leverage is its share of the squares of Schoenfeld's residuals."""
+        root, count = self.classical_root, places[-1] + 1
+
+        def own(both: tuple[Any, ...]) -> ClusterSums:
+            frame, (sets, baseline) = both
+            stretch, codes = sets.stretch, places[frame["cluster"].to_numpy()]
+            at = np.flatnonzero(stretch.events)
+            gaps = root.T @ (stretch.x[:, at] - sets.means[:, stretch.slots.of_mark[at]])
+            scores = sums_by_code(codes, count, sets.scores(baseline)).T @ root
+            return ClusterSums(scores, products_by_code(codes[at], count, gaps, stretch.events[at]))
+
+        found = self.objective.timeline.frames.beside(self.sets).map(own).reduce(add)
+        sizes, axes = np.linalg.eigh(found.leverages.sum(axis=0))
+        scale = axes / np.sqrt(np.maximum(sizes, _NO_INFORMATION)) @ axes.T
+        return replace(found, leverages=scale @ found.leverages @ scale)
+
+    def _sandwich_sums(self) -> dict[str, Any]:
+        problem, root = self.problem, self.classical_root
+        if (places := problem.cluster_places(len(root))) is not None:
+            return {"clusters": self._cluster_sums(places)}
+        if problem.errors.by_design:
+            unit = ["cluster"] if problem.settings.cluster else ["cases", "row"]
+            totals = self.score_sums("layer", *unit).map(lambda f: f.drop("row", strict=False))
+            return {"meat": root.T @ problem.survey_units.meat(totals) @ root}
+        if not problem.errors.by_cluster:
+            return {}
+        sums = self.score_sums("cluster").map(lambda frame: frame.drop("cluster").to_numpy())
+        return {"meat": root.T @ sums.map(lambda own: own.T @ own).reduce(add) @ root}
 
     @lazy
-    def root(self) -> Floats:
-        """That of the parameters' covariance. With clusters, it is Lin and Wei's sandwich."""
-        if not self.problem.errors.by_cluster:
-            return self.classical_root
-        sums = self.score_sums("cluster").map(lambda frame: frame.drop("cluster").to_numpy())
-        meat = sums.map(lambda own: own.T @ own).reduce(add)
-        return self.classical_root @ root_of(self.classical_root.T @ meat @ self.classical_root)
+    def parameters(self) -> Estimates:
+        """With clusters, their covariance is Lin and Wei's sandwich, corrected if they are few."""
+        classical = Estimates(self.best.point, self.classical_root)
+        return sandwich(self.problem, classical, self._sandwich_sums())
 
     @lazy
     def model(self) -> RegressionModel:
         """It has no baseline, so it gives only hazards relative to that of the average row."""
-        problem, to_design = self.problem, self.objective.to_design
-        df = problem.n_clusters - 1 if problem.errors.by_cluster else inf
-        estimates = Estimates(to_design(self.best.point), to_design(self.root), df)
-        return problem.model(estimates, self.basis.relations, 1.0)
+        estimates = self.parameters.mapped(self.objective.transform)
+        return self.problem.model(estimates, self.basis.relations, 1.0)
 
     @lazy
     def drift(self) -> cox_checks.Drift:
@@ -231,7 +257,7 @@ def fit_cox(problem: Problem, *, checked: bool) -> Fit:
         some = timeline.thinned(share) if share < 1 else timeline
         curved = cox_checks.curvature(some, best, model, solved.basis)
         sums = {"drift": solved.drift, "curvature": curved, "curved_events": share * n_events}
-        return sums, baseline_of(solved.sets, solved.root, round(n_times))
+        return sums, baseline_of(solved.sets, solved.parameters.root, round(n_times))
 
     tasks = partial(concordance, timeline.stretches, best.point, n_pairs), examined
     with one_blas_thread():

@@ -71,4 +71,4 @@ def _heights(likelihoods: Sequence[Likelihood], coefficients: Floats, block: Des
     relative = np.array([one.derivatives(eta, block.y).log_likelihood for one in likelihoods])
     each = relative + [one.saturated(block.y) for one in likelihoods]
     each[1:] -= each[0]
-    return block.counted(each).sum(axis=1)
+    return block.weighed(each).sum(axis=1)

@@ -21,10 +21,19 @@ from statwright.table.table import Table
 
 # Likelihoods of imputed tables cannot be averaged or compared.
 _AVERAGED = ("r_squared", "adj_r_squared", "pseudo_r_squared", "residual_sd", "dispersion")
+# What a survey's weights maximise is no likelihood, so it gives none of these.
+_LIKELIHOODS = ("log_likelihood", "aic", "bic", "theta_std_error")
 
 
 def fit_model(problem: Problem, *, checked: bool = False) -> Fit:
     """A fit that is ``checked`` gathers what the checks and the finer tests need."""
+    fit = _by_its_method(problem, checked=checked)
+    if problem.settings.survey_weights is None:
+        return fit
+    return replace(fit, figures={n: v for n, v in fit.figures.items() if n not in _LIKELIHOODS})
+
+
+def _by_its_method(problem: Problem, *, checked: bool) -> Fit:
     if problem.family.is_duration:
         return fit_cox(problem, checked=checked)
     if problem.formula.random:

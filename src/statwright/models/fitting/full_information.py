@@ -92,7 +92,12 @@ def _require_plain(problem: Problem) -> None:
     for obstacle, found in obstacles.items():
         if found:
             asked, instead = (option("missing", way) for way in ("ml", "impute"))
-            raise problem.refuse(f"{asked} cannot deal with {obstacle}. Use {instead}.")
+            is_structured = not problem.rows.table.structure.is_plain
+            plain = (
+                f", or take the rows as independent with {option('structure', False)}"
+                * is_structured
+            )
+            raise problem.refuse(f"{asked} cannot deal with {obstacle}. Use {instead}{plain}.")
 
 
 def _fold(rows: ModelRows, step: Callable[[Floats, Floats], S], merge: Callable[[S, S], S]) -> S:

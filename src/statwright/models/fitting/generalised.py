@@ -10,7 +10,7 @@ from statwright.core import words
 from statwright.core.spelling import option
 from statwright.models.fitting.extras import with_extras
 from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
-from statwright.models.fitting.level_residuals import level_sums
+from statwright.models.fitting.level_residuals import level_sandwich, level_sums
 from statwright.models.fitting.likelihood import LikelihoodRatios, Objective
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Working
@@ -49,8 +49,8 @@ def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     if family.has_one_predictor:
         working = Working(classical.values, classical.root, scoring)
         sums = residual_sums(problem, working, basis.kept, checked=checked)
-    elif problem.errors.by_cluster:
-        sums = {"meat": inner.T @ objective.cluster_meat(best.point, problem.n_clusters) @ inner}
+    else:
+        sums = level_sandwich(problem, objective, best.point, inner)
     if checked and not (family.has_one_predictor or objective.penalised):
         sums |= level_sums(problem, objective, best.point, inner, basis.kept)
     if checked and family.is_ordered and (parallel := _parallel(objective, best)):
@@ -115,7 +115,8 @@ def _warm_start(objective: Objective, share: float) -> Floats:
 def _with_null(problem: Problem, objective: Objective, start: Floats) -> tuple[Maximum, float]:
     """The fit, and the log-likelihood with no slopes, which may need a fit beside it."""
     design, totals = problem.design, problem.totals
-    if totals.sum() == problem.n and design.intercept and not design.offsets:
+    is_counted = totals.sum() == problem.n and not problem.settings.survey_weights
+    if is_counted and design.intercept and not design.offsets:
         return objective.maximise(start), float(totals @ np.log(totals / problem.n))
     slopes = _in_every_predictor(problem, range(design.intercept, len(design)))
     best, null = objective.maximise_each([(start, None), (objective.start, slopes)])

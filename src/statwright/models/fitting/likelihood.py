@@ -10,8 +10,6 @@ from math import inf, isfinite, nan, sqrt
 import numpy as np
 
 from statwright.core.progress import announce
-from statwright.models.fitting.clusters import cluster_meat
-from statwright.models.fitting.residuals import sum_by_cluster
 from statwright.models.fitting.rows import DesignBlock, ModelRows
 from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.distributions import Normal
@@ -56,11 +54,6 @@ class _OnBlock:
             slope = self.likelihood.leverage_slope(eta, np.einsum("kjmn,jn->kmn", halfway, z))
             rows.append((block.weighed(slope) @ z.T).ravel() / 2)
         return np.array(rows)
-
-    def cluster_scores(self, point: Floats, n_clusters: int, block: DesignBlock) -> Floats:
-        z = self.transform.T @ block.x
-        slopes = self.likelihood.derivatives(block.predictors(point, z), block.y).slope
-        return np.vstack([sum_by_cluster(z * slope, block, n_clusters) for slope in slopes])
 
 
 def _add(first: list[Surface], second: list[Surface]) -> list[Surface]:
@@ -128,10 +121,6 @@ class Objective:
             _, sizes, directions = np.linalg.svd(fixed / np.where(lengths > 0, lengths, 1))
             free = free @ directions[np.count_nonzero(sizes > 1e-13) :].T
         return climb(start, free, tolerance=self.tolerance, approximate=self.penalised)
-
-    def cluster_meat(self, point: Floats, n_clusters: int) -> Floats:
-        scores = partial(self._on_block.cluster_scores, point)
-        return cluster_meat(self.rows, scores, len(point), n_clusters)
 
 
 @dataclass(frozen=True)

@@ -21,15 +21,16 @@ from statwright.models.design import (
 from statwright.models.error_kinds import CLUSTERED, SATTERTHWAITE, WALD, ErrorKind
 from statwright.models.families.family import Family, OutcomeKind
 from statwright.models.families.registry import usual_family
-from statwright.models.fitting.clusters import count_clusters, with_clusters
+from statwright.models.fitting.clusters import are_few, count_clusters, with_clusters
 from statwright.models.fitting.first_pass import FirstPass, FirstPassOf, NumberRange
 from statwright.models.fitting.rows import BlockEncoder, ModelRows
 from statwright.models.fitting.settings import ModelSettings
+from statwright.models.fitting.survey import SurveyUnits
 from statwright.models.fitting.trials import with_trials
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
 from statwright.models.regression.model import Outcome, RegressionModel
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates
 from statwright.table.arrays import with_levels
 from statwright.table.events import event_of
@@ -86,11 +87,24 @@ class Problem:
     def n_clusters(self) -> int:
         if (name := self.settings.cluster) is None:
             return 0
+        if self.errors.by_design:
+            return self.survey_units.count
         counts = self.seen.levels.get(name)
         if counts is None:
             return count_clusters(self.rows)
         # A row that is alone in its absorbed level has no residual.
         return int(np.count_nonzero(counts > (name in self.settings.absorb)))
+
+    @lazy
+    def survey_units(self) -> SurveyUnits:
+        return SurveyUnits.of(self.rows)
+
+    def cluster_places(self, width: int) -> Ints | None:
+        """Each cluster's place among those used, if they get a leverage of that ``width`` each."""
+        counts = self.seen.levels.get(str(self.settings.cluster))
+        if self.errors != CLUSTERED or counts is None or not are_few(counts, width):
+            return None
+        return np.cumsum(counts > 0) - 1
 
     @property
     def n_absorbed(self) -> int:
@@ -137,6 +151,8 @@ def prepare(
         raise _cannot(formula, reason)
     if settings.absorb and (reason := settings.against_absorbing(formula, keep_gaps=keep_gaps)):
         raise _cannot(formula, reason)
+    if settings.survey_weights and (reason := settings.against_survey_weights(formula)):
+        raise _cannot(formula, reason)
     table, formula, settings = with_trials(table, formula, settings)
     if keep_gaps and formula.outcome.trials:
         raise _cannot(formula, f"{option('missing')} takes a row for one case, not for its trials.")
@@ -155,7 +171,7 @@ def prepare(
     gaps = tuple((name, n) for name, n in zip(required, lacking, strict=True) if n)
     used = RowsUsed(table.n - dropped, dropped, gaps)
     _require_values(formula, seen, used)
-    settings = _with_units_as_clusters(settings, seen)
+    settings = _with_units_as_clusters(_without_equal_weights(settings, seen), seen)
     for name in settings.reference.keys() - {*names, *also}:
         hint = suggest(name, names, "columns of the formula")
         raise StatwrightError(f"{option('reference')} names {words.quoted(name)}. {hint}")
@@ -171,12 +187,25 @@ def prepare(
     encoder = BlockEncoder(
         design, formula.outcome, event, settings.weights, settings.cluster, gapped, groups
     )
-    encoder = replace(encoder, survey_weights=settings.survey_weights)
+    if weights := settings.survey_weights:
+        mean = seen.spans[Expression.column(weights)].mean
+        encoder = replace(encoder, survey_weights=weights, mean_weight=mean, strata=settings.strata)
     problem = Problem(
         formula, settings, family, outcome, totals, ModelRows(table, encoder), used, seen
     )
     _require_sound(problem)
     return problem
+
+
+def _without_equal_weights(settings: ModelSettings, seen: FirstPass) -> ModelSettings:
+    """A sample that has no strata, and whose weights are all alike, needs no design."""
+    if settings.survey_weights is None or settings.strata:
+        return settings
+    if (span := seen.spans[Expression.column(settings.survey_weights)]).low < span.high:
+        return settings
+    if settings.errors and settings.errors.by_design:
+        settings = replace(settings, errors=CLUSTERED if settings.cluster else None)
+    return replace(settings, survey_weights=None)
 
 
 def _with_units_as_clusters(settings: ModelSettings, seen: FirstPass) -> ModelSettings:
@@ -193,7 +222,7 @@ def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequen
     plain = [factor.name for factor in formula.factors if factor.name]
     computed = [part for part in (*formula.factors, outcome) if not part.name]
     numbers = {name for part in (*computed, *formula.offsets) for name in part.names}
-    numbers |= {name for name in (settings.weights, settings.time) if name is not None}
+    numbers |= {name for name in (*settings.weightings, settings.time) if name is not None}
     labels = {*formula.categories, *settings.reference.keys() & {*plain, outcome.name}}
     labels |= {name for name in plain if table.column(name).type not in ("number", "date")}
     labels |= set(formula.groups) - {*numbers, *plain}
@@ -210,7 +239,7 @@ def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequen
         raise _cannot(formula, f"{name} would be a category in one place and a number in another.")
     numbered = [name for name in sorted(numbers) if table.column(name).type != "date"]
     table = table.as_numbers(*numbered, purpose=f"fit {words.shortened(formula.text, 80)}")
-    others = [*outcome.names, *also]
+    others = [*outcome.names, *also, *filter(None, [settings.strata])]
     labels |= {name for name in others if table.column(name).type in ("text", "identifier")}
     if (
         settings.cluster is not None
@@ -220,8 +249,7 @@ def _typed(table: Table, formula: Formula, settings: ModelSettings, also: Sequen
     for name in sorted({*settings.absorb} & {*numbers, *plain} - labels):
         raise _cannot(formula, f"{name} cannot be both a number and absorbed. Write C({name}).")
     labels |= {*settings.absorb}
-    if settings.weights is not None:
-        column = table.column(settings.weights)
+    for column in map(table.column, settings.weightings):
         table = table.derive(column, column.name, lambda values: values.replace(0, None))
     return table.as_labels(*sorted(labels))
 
@@ -249,8 +277,7 @@ def _first_pass_of(
     counted = (*names, settings.cluster, *settings.absorb)
     labelled = [name for name in counted if name and table.column(name).is_labelled]
     numbers = [*map(Expression.column, names), formula.outcome, *formula.factors, *formula.offsets]
-    if settings.weights is not None:
-        numbers.append(Expression.column(settings.weights))
+    numbers += map(Expression.column, settings.weightings)
     numbers = [number for number in dict.fromkeys(numbers) if number.name not in labelled]
     return FirstPassOf(
         required, numbers, {name: len(table.column(name).levels) for name in labelled}
@@ -362,8 +389,9 @@ def _require_sound(problem: Problem) -> None:
             f"{'negative values' if span.low < 0 else 'fractions'}. "
             f"For a rate, model the count and give {option('exposure')}."
         )
-    if settings.weights and (low := spans[Expression.column(settings.weights)].low) < 0:
-        raise problem.refuse(f"a weight cannot be negative, but {settings.weights} has {low:g}.")
+    for weights in settings.weightings:
+        if (low := spans[Expression.column(weights)].low) < 0:
+            raise problem.refuse(f"a weight cannot be negative, but {weights} has {low:g}.")
     levels = len(problem.outcome.levels)
     if levels > _MOST_OUTCOME_LEVELS or len(problem.design) * (levels - 1) > MOST_COEFFICIENTS:
         raise problem.refuse(
@@ -381,3 +409,7 @@ def _require_sound(problem: Problem) -> None:
         raise problem.refuse(f"{family.noun} takes no offset.")
     if settings.cluster and problem.n_clusters < 2:
         raise problem.refuse(f"clustered errors need two clusters, and {settings.cluster} has one.")
+    if problem.errors.by_design and not problem.survey_units.df:
+        raise problem.refuse(
+            "no stratum has two sampling units, so the design shows no error. Merge strata."
+        )

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from statwright.models.absorbed.effects import Absorption
 from statwright.models.design import DesignMatrix
 from statwright.models.fitting.rows import DesignBlock
-from statwright.numerics.arrays import Floats, Ints, count_codes, places_of_greatest, weighted_sum
+from statwright.numerics.arrays import Floats, Ints, places_of_greatest, sums_by_code, weighted_sum
+from statwright.numerics.clustered import ClusterSums, products_by_code
 from statwright.numerics.dummies import DummyLeverage
 from statwright.numerics.least_squares import invert
 from statwright.numerics.likelihoods import Likelihood
@@ -49,8 +51,9 @@ class Working:
         root = np.sqrt(trials * np.maximum(found.curvature[0, 0], 1e-30))
         return Residuals(self, block, eta, root, trials * found.slope[0] / root)
 
-    def cluster_scores(self, n_clusters: int, block: DesignBlock) -> Floats:
-        return cluster_scores(n_clusters, self.residuals(block))
+    def scores(self, block: DesignBlock) -> Floats:
+        found = self.residuals(block)
+        return found.z * found.pearson
 
 
 @dataclass(frozen=True)
@@ -104,13 +107,21 @@ def hc3_meat(found: Residuals) -> Floats:
     return scores @ scores.T
 
 
-def sum_by_cluster(scores: Floats, block: DesignBlock, n_clusters: int) -> Floats:
+def cluster_scores(size: int, found: Residuals) -> Floats:
+    """A column for each of ``size`` cluster codes."""
+    assert found.block.cluster is not None
+    return sums_by_code(found.block.cluster, size, found.block.counted(found.z * found.pearson))
+
+
+def cluster_sums(places: Ints, absorption: Absorption | None, found: Residuals) -> ClusterSums:
+    """Absorbed levels add to a cluster's leverage, unless they lie within the clusters."""
+    block, rows = found.block, [found.z, found.pearson]
     assert block.cluster is not None
-    return np.array([count_codes(block.cluster, n_clusters, row) for row in block.counted(scores)])
-
-
-def cluster_scores(n_clusters: int, found: Residuals) -> Floats:
-    return sum_by_cluster(found.z * found.pearson, found.block, n_clusters)
+    if absorption and absorption.leverage and block.absorbed is not None:
+        levels = absorption.leverage.coordinates(block.absorbed, with_first=not absorption.nested)
+        rows.insert(1, levels if found.root_weights is None else levels * found.root_weights)
+    sums = products_by_code(places[block.cluster], places[-1] + 1, np.vstack(rows), block.counts)
+    return ClusterSums(sums[:, -1, :-1], sums[:, :-1, :-1])
 
 
 def powers(found: Residuals) -> Floats:
@@ -126,7 +137,9 @@ def count_positive(found: Residuals) -> float:
 
 def count_trials(found: Residuals) -> Floats:
     """The failures and the successes."""
-    return found.block.weighed(np.array([1 - found.block.y, found.block.y])).sum(axis=1)
+    block = found.block
+    trials = block.weighed(np.array([1 - block.y, block.y]))
+    return (trials if block.sampling is None else trials / block.sampling).sum(axis=1)
 
 
 def log_weights(found: Residuals) -> float:

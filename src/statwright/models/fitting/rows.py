@@ -28,7 +28,10 @@ BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 8192, 256, 1_000_000
 
 @dataclass(frozen=True)
 class DesignBlock:
-    """Some rows of a model. ``x`` has a row for each regressor. ``counts`` are cases per row."""
+    """Some rows of a model. ``x`` has a row for each regressor. ``counts`` are cases per row.
+
+    ``weights`` are precisions or trials, times any ``sampling`` weights.
+    """
 
     x: Floats
     y: Floats
@@ -40,6 +43,7 @@ class DesignBlock:
     z: Floats | None = None
     units: Ints | None = None
     absorbed: Ints | None = None
+    sampling: Floats | None = None
 
     @classmethod
     def joined(cls, blocks: Sequence["DesignBlock"]) -> "DesignBlock":
@@ -94,6 +98,7 @@ class BlockEncoder:
     With an ``event``, the outcome is 1 where it has that value or code, and otherwise 0. With a
     ``random`` design of the ``groups``, blocks know their units, whose ``effects`` join the offset.
     An ``absorption`` is taken off the design, and its part of the outcome joins the offset.
+    ``survey_weights`` are divided by their ``mean_weight``.
     """
 
     design: DesignMatrix
@@ -107,12 +112,12 @@ class BlockEncoder:
     effects: Floats | None = None
     absorption: Absorption | None = None
     survey_weights: str | None = None
+    mean_weight: float = 1.0
+    strata: str | None = None
 
     @property
     def columns(self) -> list[str]:
-        named = [
-            name for name in (self.weights, self.cluster, self.survey_weights) if name is not None
-        ]
+        named = filter(None, (self.weights, self.cluster, self.survey_weights, self.strata))
         every = [*self.design.variables, *self.outcome.names, *named, *self.gapped, *self.groups]
         return list(dict.fromkeys(every))
 
@@ -122,14 +127,17 @@ class BlockEncoder:
     def complete(self, batch: Batch) -> Batch:
         return batch.take(self.complete_places(batch)) if self.gapped else batch
 
+    def sampling(self, batch: Batch) -> Floats | None:
+        return batch[self.survey_weights] / self.mean_weight if self.survey_weights else None
+
     def encode(self, batch: Batch) -> DesignBlock:
         batch = self.complete(batch)
         y = self.outcome.evaluate(batch.columns)
         weights = None if self.weights is None else batch[self.weights]
         if trials := self.outcome.trials:
             weights = np.zeros(len(batch)) + trials.evaluate(batch.columns)
-        if self.survey_weights is not None:
-            weights = batch[self.survey_weights] * (1.0 if weights is None else weights)
+        if (sampling := self.sampling(batch)) is not None:
+            weights = sampling if weights is None else weights * sampling
         block = DesignBlock(
             self.design.matrix(batch.columns, len(batch)),
             np.asarray(y if self.event is None else y == self.event, dtype=np.float64),
@@ -138,6 +146,7 @@ class BlockEncoder:
             weights,
             self.design.offset(batch.columns) if self.design.offsets else None,
             None if self.cluster is None else batch[self.cluster],
+            sampling=sampling,
         )
         if self.absorption is not None:
             codes = self.absorption.codes(batch.columns)

@@ -12,11 +12,13 @@ from statwright.models.fitting import clusters, residuals
 from statwright.models.fitting.parallel import crossing_sums, shared_slopes
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import DesignBlock
+from statwright.models.fitting.survey import unit_totals
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.clustered import Clustered
 from statwright.numerics.estimates import Estimates, root_of
 
-FEW_EVENTS = 5
+FEW_EVENTS, _ROWS_A_CLUSTER = 5, 32
 Sum = Callable[[residuals.Residuals], Any]
 
 
@@ -35,10 +37,14 @@ def residual_sums(
     """What the chosen errors need and, if the fit is to be ``checked``, what the checks do."""
     announce("Examining the residuals")
     errors, family, sums = problem.errors, problem.family, dict[str, Sum]()
-    size = clusters.listed_codes(problem.rows, len(kept)) if errors.by_cluster else 0
+    absorption, size = problem.rows.encoder.absorption, 0
+    width = len(problem.design) + (absorption.n_crossing if absorption else 0)
+    places = None if absorption and not absorption.leverage else problem.cluster_places(width)
     if errors.by_row:
         sums["meat"] = residuals.hc3_meat
-    elif size:
+    elif places is not None:
+        sums["clusters"] = partial(residuals.cluster_sums, places, absorption)
+    elif errors.by_cluster and (size := clusters.listed_codes(problem.rows, len(kept))):
         sums["scores"] = partial(residuals.cluster_scores, size)
     if problem.settings.weights:
         sums["log_weights"] = residuals.log_weights
@@ -60,19 +66,33 @@ def residual_sums(
         centre = working.centre(kept) if problem.design.intercept else np.zeros(len(problem.design))
         if not absorbs:
             sums["curvature"] = partial(residuals.curvature_sums, columns, centre)
-        if family.is_least_squares:
+        if family.is_least_squares and not problem.settings.survey_weights:
             sums["variance"] = residuals.variance_sums
         if not absorbs and (slopes := shared_slopes(problem, kept)):
             sums["crossings"] = partial(crossing_sums, slopes, columns, centre)
     step = partial(_each, working, sums)
-    found = problem.rows.fold(step, add_each, at_least=size) if sums else {}
+    shape = {"at_least": size} if places is None else blocks_for_leverages(places, width)
+    found = problem.rows.fold(step, add_each, **shape) if sums else {}
     if size:
         scores = found.pop("scores")
         found["meat"] = scores @ scores.T
-    elif errors.by_cluster:
-        summed, count = working.cluster_scores, problem.n_clusters
-        found["meat"] = clusters.cluster_meat(problem.rows, summed, len(kept), count)
+    elif places is None:
+        found |= grouped_meat(problem, working.scores, len(kept))
     return found
+
+
+def blocks_for_leverages(places: Ints, width: int) -> dict[str, int]:
+    """Each block gives a matrix for every cluster, so it should have many rows of each."""
+    return {"width": 2 * width, "at_least": _ROWS_A_CLUSTER * int(places[-1] + 1)}
+
+
+def grouped_meat(problem: Problem, scores: clusters.Scores, width: int) -> dict[str, Any]:
+    """The meat of a sandwich by clusters or by a survey's design, in a pass of its own."""
+    if problem.errors.by_design:
+        return {"meat": problem.survey_units.meat(unit_totals(problem.rows, scores, width))}
+    if problem.errors.by_cluster:
+        return {"meat": clusters.cluster_meat(problem.rows, scores, width, problem.n_clusters)}
+    return {}
 
 
 def _each(
@@ -89,17 +109,24 @@ def add_each(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
 def sandwich(
     problem: Problem, classical: Estimates, sums: Mapping[str, Any], *, floored: bool = False
 ) -> Estimates:
-    """In R: ``sandwich::vcovHC(fit)`` or ``sandwich::vcovCL(fit, cluster)``.
+    """In R: ``sandwich::vcovHC``, ``clubSandwich::vcovCR``, ``sandwich::vcovCL`` or ``svyglm``.
 
     The sums are in coordinates where the classical covariance is the identity. Separated rows
     and rare events leave almost no residuals, so their errors are ``floored`` at the classical.
     """
+    if found := sums.get("clusters"):
+        absorbed = bool(problem.settings.absorb)
+        return Clustered.of(
+            classical, found, problem.n_clusters, floored=floored, absorbed=absorbed
+        )
     meat: Floats | None = sums.get("meat")
     if meat is None:
         return classical
     df, correction = classical.df, 1.0
-    if groups := problem.n_clusters:
-        df, correction = groups - 1, groups / (groups - 1)
+    if problem.errors.by_design:
+        df = max(problem.survey_units.df + 1 - len(meat), 1)
+    elif groups := problem.n_clusters:
+        df, correction = groups - 1, 1.0 if problem.family.is_duration else groups / (groups - 1)
         if problem.family.is_least_squares:
             correction *= (problem.n - 1) / classical.df
     root = classical.root @ root_of(meat, float(floored)) * sqrt(correction)

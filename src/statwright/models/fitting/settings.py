@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
-from statwright.models.error_kinds import CLUSTERED, HC3, ErrorKind
+from statwright.models.error_kinds import CLUSTERED, SURVEY, ErrorKind
 from statwright.models.families.family import Family
 from statwright.models.families.registry import FAMILIES
 from statwright.models.formula.terms import Formula
@@ -34,17 +34,35 @@ class ModelSettings:
     def under(self, structure: Structure) -> "ModelSettings":
         """These settings for rows that have this structure. Errors that were named are kept."""
         settings = replace(self, survey_weights=structure.weights)
-        if self.errors is not None:
+        if self.errors not in (None, CLUSTERED):
             return settings
-        if structure.cluster:
-            return replace(settings, errors=CLUSTERED, cluster=structure.cluster)
-        return replace(settings, errors=HC3) if structure.weights else settings
+        settings = replace(settings, cluster=structure.cluster or self.cluster)
+        if structure.weights:
+            return replace(settings, errors=SURVEY, strata=structure.strata)
+        return replace(settings, errors=CLUSTERED) if settings.cluster else settings
+
+    def against_survey_weights(self, formula: Formula) -> str | None:
+        """Why this model cannot take a survey's weights, if it cannot."""
+        asked, errors = option("survey_weights"), self.errors
+        if formula.random:
+            return (
+                f"random terms take no {asked}. Leave them out, and give "
+                f"{option('cluster', formula.groups[0])}."
+            )
+        if errors and not errors.is_robust:
+            return f"{errors.spelled} would be wrong for rows with {asked}. Leave it out."
+        return None
 
     @property
     def columns(self) -> list[str]:
         """The columns that options name."""
         named = (self.cluster, self.weights, self.exposure, self.time, self.trials, *self.absorb)
         return [name for name in (*named, self.survey_weights, self.strata) if name is not None]
+
+    @property
+    def weightings(self) -> list[str]:
+        """The columns of weights, of either kind."""
+        return [name for name in (self.weights, self.survey_weights) if name is not None]
 
     def against_random_terms(self, *, keep_gaps: bool) -> str | None:
         """Why these options cannot go with random terms, if they cannot."""

@@ -20,6 +20,7 @@ from statwright.engine.sorting import arranged
 from statwright.models.design import DesignMatrix, Variable
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import BLOCK_ROWS, MOST_HELD_CELLS, BlockEncoder, rows_in_block
+from statwright.models.fitting.survey import unit_keys
 from statwright.models.survival.baseline import stratum_codes
 from statwright.numerics.arrays import Floats, Ints, opens_run, slices
 from statwright.numerics.risk_sets import RiskSets, Slots, SlotSums, Stretch
@@ -133,7 +134,7 @@ class Timeline:
 
     A mark has its "stratum", "time", "weight", "event", "row", any "cluster", and the design's
     columns by their numbers. Its "clock" is the share of all rows that had the event before its
-    time, by Kaplan and Meier's estimate.
+    time, by Kaplan and Meier's estimate. In a survey it also has its "cases" and ``unit_keys``.
     """
 
     frames: Parts[Frame]
@@ -181,7 +182,8 @@ def _marks(
     piece: Table,
 ) -> Frame:
     batch = with_presence(piece, encoder.cluster).collect(names)
-    weights = batch.counts
+    sampling = encoder.sampling(batch)
+    weights = batch.counts if sampling is None else batch.counts * sampling
     columns: dict[str, Any] = {
         "stratum": stratum_codes(strata, batch.columns, len(batch)),
         "time": batch[follow_up.duration],
@@ -190,7 +192,9 @@ def _marks(
         "row": batch.row_numbers,
         **{str(at): batch[name] for at, name in enumerate(encoder.design.variables)},
     }
-    if encoder.cluster is not None:
+    if sampling is not None:
+        columns |= {"cases": batch.counts, **unit_keys(encoder, piece, batch)}
+    elif encoder.cluster is not None:
         columns["cluster"] = piece.series(encoder.cluster).to_physical()
     both = [pl.DataFrame(columns)]
     if follow_up.start is not None:
@@ -212,7 +216,8 @@ def _bare(frame: Frame, strata: Ints) -> Stretch:
     """A stretch with no predictors."""
     weights = frame["weight"].to_numpy()
     events = weights * frame["event"].to_numpy()
-    slots = Slots.of(strata, frame["time"].to_numpy(), events)
+    cases = (frame["cases"] * frame["event"]).to_numpy() if "cases" in frame else None
+    slots = Slots.of(strata, frame["time"].to_numpy(), events, cases)
     return Stretch(np.empty((0, len(frame))), 0.0, weights, events, slots)
 
 

@@ -78,7 +78,7 @@ class MixedModel(RegressionModel):
         error = np.sqrt(self._errors(x) ** 2 + effects.scale**2 * variance)
         unseen = np.sum(effects.variances(z) * is_new, axis=0)
         eta = np.where(np.isfinite(z).all(axis=0), eta + own, nan)
-        found = self._predictions(columns, eta, error, df, level, unseen)
+        found = self._predictions(columns, eta, error, (df, df), level, unseen)
         return found | {"unit_effect": own, NEW_UNITS: is_new.sum(axis=0).astype(np.float64)}
 
     def notes(self, level: float, given: Collection[str]) -> Iterator[str]:

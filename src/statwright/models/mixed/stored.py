@@ -1,6 +1,5 @@
 """A mixed model as plain data, and back. docs/mixed.md describes each field."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,10 @@ from statwright.models.mixed.design import RandomDesign, UnitGrouping
 from statwright.models.mixed.model import MixedModel, UnitEffects
 from statwright.models.regression import stored as fixed
 from statwright.numerics.effects import EffectLayout, symmetric
-from statwright.numerics.estimates import Satterthwaite
 
 
 def to_document(model: MixedModel) -> dict[str, Any]:
-    effects, estimates = model.effects, model.estimates
+    effects = model.effects
     gram = effects.gram.tocoo()
     upper = np.array([gram.row, gram.col, gram.data])[:, gram.row <= gram.col]
     groupings = [
@@ -28,7 +26,6 @@ def to_document(model: MixedModel) -> dict[str, Any]:
         for one, root in zip(effects.design.groupings, effects.roots, strict=True)
     ]
     return fixed.to_document(model) | {
-        "sensitivities": estimates.moves.tolist() if isinstance(estimates, Satterthwaite) else None,
         "groupings": groupings,
         "nested": list(effects.layout.nested),
         "scale": effects.scale,
@@ -41,10 +38,6 @@ def to_document(model: MixedModel) -> dict[str, Any]:
 def from_document(document: Document) -> MixedModel:
     model = fixed.from_document(document)
     require(model.family.has_one_predictor, "its family takes no random terms")
-    if (moves := document["sensitivities"]) is not None:
-        values, root, df = model.estimates.values, model.estimates.root, model.estimates.df
-        moves = fixed.numbers(document, "sensitivities", (len(moves), *[root.shape[1]] * 2))
-        model = replace(model, estimates=Satterthwaite(values, root, df, moves=moves))
     design = RandomDesign(tuple(_grouping(document, one) for one in document["groupings"]))
     layout = EffectLayout(design.shapes, tuple(document["nested"]))
     nested = sorted(set(layout.nested) & set(range(len(design.shapes))))

@@ -276,12 +276,22 @@ class RegressionModel:
         """``conf_`` limits bound the mean or the probability, and ``predicted_`` ones a new row."""
         eta, x = self.linear_predictors(columns, n)
         error = self._errors(x) if self.family.has_one_predictor else np.empty(0)
-        return self._predictions(columns, eta, error, self.estimates.df_of_each(x.T), level)
+        df = self.estimates.df_of_each(x.T)
+        return self._predictions(columns, eta, error, (df, self.estimates.df), level)
 
     def _predictions(
-        self, columns: Columns, eta: Floats, error: Floats, df: Any, level: float, more: Any = 0.0
+        self,
+        columns: Columns,
+        eta: Floats,
+        error: Floats,
+        dfs: tuple[Any, Any],
+        level: float,
+        more: Any = 0.0,
     ) -> dict[str, Floats]:
-        """``error`` is that of ``eta``, about which a new row's own has ``more`` variance."""
+        """``error`` is that of ``eta``, about which a new row's own has ``more`` variance.
+
+        ``dfs`` are those of the error, and of a new row's own variance.
+        """
         expected = self.response(eta)
         found = {"predicted": expected[0]}
         if self.levels:
@@ -289,14 +299,15 @@ class RegressionModel:
             found = label_columns(self.levels, likeliest, expected)
         if not self.family.has_one_predictor:
             return found
-        reach, limits = _reach(df, level), None
+        reach, own_reach = (_reach(df, level) for df in dfs)
         if likelihood := self.family.likelihood:
             mean, spread = expected[0] * np.exp(more / 2), np.sqrt(error**2 + np.expm1(more))
             limits = likelihood.limits(mean, spread, self.dispersion, level)
         else:
             weights = 1.0 if self.weights is None else columns.get(self.weights, nan)
             variance = self.dispersion / np.where(weights > 0, weights, nan)
-            limits = np.array(self._around(eta, reach * np.sqrt(error**2 + variance + more)))
+            margin = np.hypot(reach * error, own_reach * np.sqrt(variance + more))
+            limits = np.array(self._around(eta, margin))
         if limits is not None:
             found["predicted_low"], found["predicted_high"] = limits
         found["conf_low"], found["conf_high"] = self._around(eta, reach * error)

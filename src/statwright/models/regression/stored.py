@@ -14,12 +14,14 @@ from statwright.models.families.registry import FAMILIES
 from statwright.models.formula.arithmetic import Expression, parse_expression
 from statwright.models.regression.model import Outcome, RegressionModel
 from statwright.numerics.arrays import Floats
-from statwright.numerics.estimates import Estimates, Pooled
+from statwright.numerics.clustered import Clustered
+from statwright.numerics.estimates import Estimates, Pooled, Satterthwaite
 
 
 def to_document(model: RegressionModel) -> dict[str, Any]:
     design, estimates, outcome = model.design, model.estimates, model.outcome
-    df = estimates.df
+    estimates = estimates.in_brief if isinstance(estimates, Clustered) else estimates
+    df, moves = estimates.df, estimates.moves if isinstance(estimates, Satterthwaite) else None
     if isinstance(estimates, Pooled):
         df = min(map(estimates.df_of, np.eye(len(estimates.values))))
     extras = {name: _finite(value) for name, value in model.family.extras.items()}
@@ -38,6 +40,7 @@ def to_document(model: RegressionModel) -> dict[str, Any]:
         "coefficients": estimates.values.tolist(),
         "covariance_root": estimates.root.tolist(),
         "df": _finite(df),
+        "sensitivities": None if moves is None else moves.tolist(),
         "relations": model.relations.tolist(),
         "dispersion": _finite(model.dispersion),
         "weights": model.weights,
@@ -84,6 +87,9 @@ def from_document(document: Document, family: Family | None = None) -> Regressio
     require(df is None or df > 0, "its degrees of freedom are not above 0")
     require(bool(levels) or family.has_trials or dispersion >= 0, "its dispersion is negative")
     estimates = Estimates(numbers(document, "coefficients", (size,)), root, df or inf)
+    if (moves := document.get("sensitivities")) is not None:
+        moves = numbers(document, "sensitivities", (len(moves), *[root.shape[1]] * 2))
+        estimates = Satterthwaite(estimates.values, root, estimates.df, moves=moves)
     relations = numbers(document, "relations", (len(document["relations"]), len(design)))
     formula, weights = str(document["formula"]), document["weights"] and str(document["weights"])
     rest = nan if dispersion is None else float(dispersion), weights, texts(document["cautions"])
