@@ -56,7 +56,7 @@ FITS = {
     "Cox: Rossi, heavily tied": ROSSI,
     "Cox: flchain, in whole years": cox("flchain", "Surv(years, death) ~ age + sex + lambda"),
     "Cox: heart, changing predictors": cox(
-        "heart", "Surv(start, stop, event) ~ age * transplant + surgery"
+        "heart", "Surv(start, stop, event) ~ age * transplant + surgery", structure=False
     ),
     "Cox: Channing House, late entry": CHANNING,
     "Cox: kidney, clustered": cox(
