@@ -14,7 +14,14 @@ from typing import Self
 import numpy as np
 
 from statwright.core.lazy import lazy
-from statwright.numerics.arrays import Floats, Ints, opens_run, slices, sums_by_sorted_code
+from statwright.numerics.arrays import (
+    Floats,
+    Ints,
+    count_codes,
+    opens_run,
+    slices,
+    sums_by_sorted_code,
+)
 from statwright.numerics.newton import Surface
 from statwright.numerics.running import running_sums
 
@@ -79,7 +86,7 @@ class Slots:
         ends = ends[closes] - 1
         of_mark = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=-1))
         counts = sums[closes]
-        n_cases = counts if cases is None else np.bincount(of_mark, cases)
+        n_cases = counts if cases is None else count_codes(of_mark, len(ends), cases)
         is_tied = n_cases > 1
         is_tied[[0, -1]] = True
         tied = np.flatnonzero(is_tied)
