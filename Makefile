@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check fixtures verification benchmark
+.PHONY: demo test check check-js fixtures verification benchmark
 
 demo: .venv/installed
 	$(BIN)/statwright demo
@@ -9,11 +9,16 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -q
 
-check: .venv/installed-dev
+check: .venv/installed-dev check-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The workbench's scripts. Only this needs Node.
+check-js:
+	npx --yes @biomejs/biome@2.6.12 check --error-on-warnings
+	npx --yes --package typescript@7.1.2 tsc
 
 # Needs R with the packages that docs/development.md lists.
 fixtures:

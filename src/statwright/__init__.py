@@ -50,6 +50,8 @@ if TYPE_CHECKING:
     from statwright.verbs.sample import sample as sample
     from statwright.verbs.scale import scale as scale
     from statwright.verbs.trend import trend as trend
+    from statwright.workbench.commands import open as open
+    from statwright.workbench.commands import run as run
 
 # Each public name, and the module that defines it. A module that has no attribute of that name
 # is itself the public object: a family of verbs.
@@ -61,10 +63,13 @@ _HOMES = {
     "Table": "table.table",
     "combine": "verbs.report",
     "load": "core.result",
+    "open": "workbench.commands",
     "penguins": "verbs.read",
     "read": "verbs.read",
+    "run": "workbench.commands",
 } | {name: f"verbs.{name}" for name, *_ in map(str.split, VERBS)}
-__all__ = list(_HOMES)
+# A star import must not hide the built-in open.
+__all__ = [name for name in _HOMES if name != "open"]
 
 
 def __dir__() -> list[str]:

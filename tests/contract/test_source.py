@@ -42,7 +42,7 @@ def test_only_the_command_spells_flags():
 
 
 def test_messages_name_options_that_exist():
-    functions = [sw.read, deliver, store, *(verb.function for verb in VERBS.values())]
+    functions = [sw.read, sw.run, deliver, store, *(verb.function for verb in VERBS.values())]
     known = {name for function in functions for name in options_of(function)}
     named = {
         argument.value
@@ -79,7 +79,7 @@ def test_no_two_classes_share_a_name():
 
 def test_type_checkers_see_every_public_name():
     imports = (node for node in ast.walk(modules()["__init__.py"]) if isinstance(node, ast.alias))
-    assert {node.asname for node in imports if node.asname} == {*sw.__all__, "__version__"}
+    assert {node.asname for node in imports if node.asname} == set(dir(sw))
 
 
 def test_a_type_checker_knows_each_results_values(tmp_path):

@@ -12,6 +12,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from statwright.cli import process
+from statwright.cli.workbench import OPEN, RUN, attach_open
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import COMMAND_LINE, spelled_for
 from statwright.core.version import __version__
@@ -19,6 +20,7 @@ from statwright.render.safe import visible
 from statwright.verbs.registry import STAGES
 
 USER_ERROR = 2
+_STAGES = {"The workbench": (OPEN, RUN), **STAGES}
 _INTERRUPTED = 130
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -35,16 +37,18 @@ def _application(tokens: list[str]) -> App:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    app["--help"].group = app["--version"].group = Group("About", sort_key=len(STAGES))
-    known = any(command.name in tokens[:1] for stage in STAGES.values() for command in stage)
-    for rank, (stage, commands) in enumerate(STAGES.items()):
+    app["--help"].group = app["--version"].group = Group("About", sort_key=len(_STAGES))
+    known = any(command.name in tokens[:1] for stage in _STAGES.values() for command in stage)
+    for rank, (stage, commands) in enumerate(_STAGES.items()):
         group = Group(stage, sort_key=rank)
         for place, command in enumerate(commands):
             *family, name = path = command.name.split()
             if path[0] not in tokens[:1] and (family or known):
                 continue
             child = App(name=name, help=command.summary, sort_key=place, version_flags=())
-            if command.example and tokens[: len(path)] == path:
+            if command is OPEN and tokens[:1] == path:
+                attach_open(child)
+            elif command.example and tokens[: len(path)] == path:
                 from statwright.cli.adapter import attach
 
                 tokens[len(path) :] = attach(child, command, tokens[len(path) :])

@@ -16,6 +16,8 @@ Code = Literal[
     "check_failed", "columns_skipped", "constant", "dropped_rows_differ", "duplicate_keys",
     "duplicate_rows", "empty", "empty_column", "heavy_missing", "identifier", "many_outliers",
     "masking", "no_spread", "not_mcar", "outliers", "redundant", "suspect_code", "unit_mixup",
+    # The workbench
+    "not_run",
     # Preparing
     "absent_value", "backwards", "counts_expanded", "extreme_power", "fewer_bins",
     "filled_from_all", "fitted_on_sample", "missing_group", "multiplied_rows", "no_match",

@@ -192,7 +192,7 @@ class Option:
     @property
     def kind(self) -> Kind:
         """What one value is, which decides a form's field. Any ``choices`` are offered too."""
-        types = set(_leaves(self.parameter.annotation))
+        types = set(leaves(self.parameter.annotation))
         plain: dict[type, Kind] = {bool: "switch", float: "number", int: "whole number"}
         found = (kind for type_, kind in plain.items() if type_ in types)
         return (
@@ -201,7 +201,7 @@ class Option:
 
     @property
     def choices(self) -> tuple[Any, ...]:
-        literals = (t for t in _leaves(self.parameter.annotation) if get_origin(t) is Literal)
+        literals = (t for t in leaves(self.parameter.annotation) if get_origin(t) is Literal)
         return tuple(dict.fromkeys(choice for t in literals for choice in get_args(t)))
 
     @property
@@ -236,9 +236,10 @@ def alternatives(hint: Any) -> tuple[Any, ...]:
     return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
 
 
-def _leaves(hint: Any) -> Iterator[Any]:
+def leaves(hint: Any) -> Iterator[Any]:
+    """The types of the single values, within any unions, lists and mappings."""
     for one in alternatives(hint):
         if get_origin(one) in (Sequence, Mapping):
-            yield from _leaves(get_args(one)[-1])
+            yield from leaves(get_args(one)[-1])
         elif one is not NoneType:
             yield one

@@ -211,7 +211,9 @@ class EachColumn(Step[Mapping[str, L]], base=True):
 class InPlace(EachColumn[L], base=True):
     """It replaces each column, unless a ``suffix`` asks for a new one beside it."""
 
-    suffix: str = field(default="", kw_only=True)
+    suffix: Annotated[str, "An ending such as _new, to keep the old column and add another."] = (
+        field(default="", kw_only=True)
+    )
 
     def apply(self, sheet: Sheet, learned: Mapping[str, L]) -> Sheet:
         for name in learned if self.suffix else ():

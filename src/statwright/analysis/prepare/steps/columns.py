@@ -48,10 +48,12 @@ class Rename(Step[None]):
 class Derive(Step[None]):
     """Add or replace a column by a SQL expression."""
 
-    name: str
+    name: Annotated[str, "A new name adds a column, and an old one replaces it."]
     expression: Annotated[str, FormulaText()]
     _: KW_ONLY
-    undefined: Undefined = "refuse"
+    undefined: Annotated[
+        Undefined, "What a division by zero or an overflow does: stop the step, or leave a gap."
+    ] = "refuse"
 
     def apply(self, sheet: Sheet, learned: None) -> Sheet:
         sheet, values = evaluated(sheet, self.expression, self.undefined)
@@ -73,9 +75,11 @@ class Convert(InPlace[None]):
 
     _: KW_ONLY
     to: Literal["number", "date", "category", "text", "identifier"]
-    format: str | None = None
+    format: Annotated[str | None, "For dates, such as %d/%m/%Y."] = None
     decimal: Literal["point", "comma"] = "point"
-    invalid: Undefined = "refuse"
+    invalid: Annotated[
+        Undefined, "What a cell that does not fit does: stop the step, or become a gap."
+    ] = "refuse"
 
     def check(self) -> None:
         require(bool(self.columns), "it needs the option columns.")

@@ -63,8 +63,10 @@ class RowStatistic(Step[None]):
     columns: ColumnList
     _: KW_ONLY
     statistic: Literal["mean", "sum", "median", "sd", "min", "max", "count", "n_missing"] = "mean"
-    name: str | None = None
-    at_least: int | None = None
+    name: Annotated[str | None, "What to call the new column."] = None
+    at_least: Annotated[int | None, "How many of the columns a row must have. By default, all."] = (
+        None
+    )
 
     def check(self) -> None:
         usable = self.at_least is None or 0 < self.at_least <= len(self.columns)

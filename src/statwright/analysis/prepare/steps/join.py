@@ -40,11 +40,16 @@ class Join(Across[None]):
 
     file: Annotated[str | object, FilePath()]
     _: KW_ONLY
-    on: ColumnList
-    to: Names = ()
-    how: Literal["left", "inner", "right", "full", "semi", "anti"] = "left"
-    multiple: Literal["keep", "refuse"] = "keep"
-    suffix: str = "_right"
+    on: Annotated[ColumnList, "The columns that say which rows match."]
+    to: Annotated[Names, "Their names in the other file, if those differ."] = ()
+    how: Annotated[
+        Literal["left", "inner", "right", "full", "semi", "anti"],
+        "Left keeps all of this table's rows, inner the matched ones, and full both tables'.",
+    ] = "left"
+    multiple: Annotated[
+        Literal["keep", "refuse"], "Whether a row may match several, and so be repeated."
+    ] = "keep"
+    suffix: Annotated[str, "The ending of a column whose name is taken."] = "_right"
     sheet: str | None = None
 
     @property

@@ -66,7 +66,9 @@ class Recode(InPlace[None]):
     types = ("category", "ordinal")
     _: KW_ONLY
     values: Annotated[Mapping[str, Cell], LevelName(keys="level")]
-    other: Annotated[Cell | None, LevelName()] = None
+    other: Annotated[
+        Cell | None, LevelName(), "What all other values become. By default they stay."
+    ] = None
 
     def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
         old, before = _spelled(list(self.values), sheet[name]), sheet.column(name)
@@ -165,7 +167,9 @@ class Reverse(InPlace[None]):
 
     types = ("number", "ordinal")
     _: KW_ONLY
-    limits: Sequence[float] = ()
+    limits: Annotated[
+        Sequence[float], "For numbers, the lowest and the highest possible answer."
+    ] = ()
 
     def check(self) -> None:
         require(bool(self.columns), "it needs the option columns.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, replace
 from functools import partial
 from itertools import combinations, pairwise
+from typing import Annotated
 
 import numpy as np
 import polars as pl
@@ -33,9 +34,9 @@ class Pivot(Across[Sequence[str]]):
     """
 
     _: KW_ONLY
-    names: NamedColumn
-    values: NamedColumn
-    by: ColumnList = ()
+    names: Annotated[NamedColumn, "Each of its levels becomes a column."]
+    values: Annotated[NamedColumn, "The column that fills their cells."]
+    by: Annotated[ColumnList, "What makes a row. By default, all other columns."] = ()
     statistic: Statistic | None = None
     prefix: str = ""
 
@@ -90,10 +91,10 @@ class Pivot(Across[Sequence[str]]):
 class Unpivot(Across[None]):
     """Turn columns into rows: their names go in ``names``, and their cells in ``values``."""
 
-    columns: ColumnList
+    columns: Annotated[ColumnList, "Those that hold one measure, such as each visit's score."]
     _: KW_ONLY
-    names: str = "name"
-    values: str = "value"
+    names: Annotated[str, "What to call the new column of their names."] = "name"
+    values: Annotated[str, "What to call the new column of their cells."] = "value"
 
     moves_rows = True
 

@@ -31,7 +31,9 @@ class Filter(Step[None]):
 
     where: Annotated[str, FormulaText()]
     _: KW_ONLY
-    undefined: Undefined = "refuse"
+    undefined: Annotated[
+        Undefined, "What a division by zero or an overflow does: stop the step, or leave a gap."
+    ] = "refuse"
 
     moves_rows = True
 
@@ -75,7 +77,7 @@ class Sort(Across[None]):
 class Deduplicate(Across[None]):
     """Keep one of the rows that agree in these columns, or in all. ``none`` keeps no such row."""
 
-    columns: ColumnList = ()
+    columns: Annotated[ColumnList, "By default, rows must agree in all columns."] = ()
     _: KW_ONLY
     keep: Keep = "first"
 

@@ -1,0 +1,119 @@
+"""From an outcome and what may go with it, to the verb that answers that, by the columns' types."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from statwright.core import words
+from statwright.core.errors import StatwrightError
+from statwright.models.formula.arithmetic import Expression
+from statwright.table.table import Table
+from statwright.verbs.registry import VERBS
+
+Measure = Literal["number", "two values", "category", "ordinal", "date"]
+_GROUPING: tuple[Measure, ...] = ("two values", "category", "ordinal")
+_IS = {
+    "number": "is a number",
+    "two values": "has two values",
+    "category": "is a category",
+    "ordinal": "has ranked levels",
+    "date": "is a date",
+}
+_MODELS = {
+    "number": "a linear model",
+    "two values": "a logistic model",
+    "category": "a multinomial model",
+    "ordinal": "an ordinal model",
+}
+
+
+@dataclass(frozen=True)
+class FittingAnalysis:
+    """A call that serves a question. ``offer`` says what it does, and ``reason`` why it fits."""
+
+    verb: str
+    options: Mapping[str, Any]
+    offer: str
+    reason: str = ""
+
+
+def fitting_analyses(
+    table: Table, outcome: str, others: Sequence[str]
+) -> tuple[FittingAnalysis, ...]:
+    """The analysis that fits best, and then others that bear on the question.
+
+    >>> import statwright as sw
+    >>> fitting_analyses(sw.penguins(), "body_mass_g", ["sex"])[0].reason
+    'body_mass_g is a number and sex divides the rows into groups, so the groups are compared.'
+    """
+    if not outcome:
+        raise StatwrightError("Choose an outcome to see the analysis that fits.")
+    kind = _measure(table, outcome)
+    kinds = {name: _measure(table, name) for name in others if name != outcome}
+    if kind == "date" and kinds:
+        raise StatwrightError(
+            f"{outcome} is a date, which is seldom an outcome. Choose it as what may go with the "
+            "outcome, or first compute the time between two dates."
+        )
+    found = _with_others(outcome, kind, kinds) if kinds else _alone(outcome)
+    return tuple(one for one in found if one.verb in VERBS)
+
+
+def _measure(table: Table, name: str) -> Measure:
+    column = table.column(name)
+    if column.type == "text" or column.type == "identifier":
+        raise StatwrightError(
+            f"{name} is {column.kind}, and so is neither measured nor a grouping. If it holds "
+            "labels, change its type to category."
+        )
+    is_twofold = column.type != "date" and table.distinct(name, 0).n_distinct == 2
+    is_twofold &= not (column.type == "number" and column.declared)
+    return "two values" if is_twofold else column.type
+
+
+def _alone(outcome: str) -> Iterator[FittingAnalysis]:
+    reason = f"Nothing is set beside {outcome} yet, so it is described alone."
+    yield FittingAnalysis("describe", {"columns": [outcome]}, "Describe it", reason)
+    yield FittingAnalysis("plot", {"columns": [outcome]}, "Draw it")
+    yield FittingAnalysis("report", {"target": outcome}, "Search for what goes with it")
+
+
+def _with_others(
+    outcome: str, kind: Measure, kinds: Mapping[str, Measure]
+) -> Iterator[FittingAnalysis]:
+    others, said = list(kinds), f"{outcome} {_IS[kind]}"
+    first, is_one = others[0], len(others) == 1
+    are_groups = all(one in _GROUPING for one in kinds.values())
+    if are_groups and (is_one or (kind == "number" and len(others) == 2)):
+        divide = f"{words.listing(others)} {words.agree(len(others), 'divides', 'divide')}"
+        reason = f"{said} and {divide} the rows into groups, so the groups are compared."
+        yield FittingAnalysis(
+            "compare", {"columns": [outcome], "by": others}, "Compare the groups", reason
+        )
+    if is_one and kinds[first] == "number" and kind in ("number", "ordinal"):
+        by_rank = {"method": "spearman"} if kind == "ordinal" else {}
+        both = (
+            f"{said} and {first} is a number" if by_rank else f"{outcome} and {first} are numbers"
+        )
+        reason = (
+            f"{both}, so this measures how their {'ranks' if by_rank else 'values'} move together."
+        )
+        options = {"columns": [first, outcome], **by_rank}
+        yield FittingAnalysis("correlate", options, "Correlate them", reason)
+    terms = " + ".join(Expression.column(name).text for name in others)
+    formula = {"formula": f"{Expression.column(outcome).text} ~ {terms}"}
+    how = (
+        f"how it changes with {first}" if is_one else "each column's part with the rest held fixed"
+    )
+    yield FittingAnalysis(
+        "regress", formula, "Fit a model", f"{said}, so {_MODELS[kind]} gives {how}."
+    )
+    if is_one and are_groups:
+        yield FittingAnalysis("plot", {"columns": [outcome], "by": others}, "Draw it")
+    elif is_one and kind in _GROUPING:
+        yield FittingAnalysis("plot", {"columns": others, "by": [outcome]}, "Draw it")
+    elif is_one:
+        yield FittingAnalysis("plot", {"columns": [first, outcome]}, "Draw it")
+    else:
+        predicting = {"target": outcome, "features": others}
+        yield FittingAnalysis("learn", predicting, "See how well they predict it")

@@ -1,0 +1,81 @@
+"""A project that is open: where it is saved, and what it may reach."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from statwright.core.errors import StatwrightError
+from statwright.core.files import write_atomically
+from statwright.workbench.places import place_of, stamp_of, without_secrets
+from statwright.workbench.project import Project, content_of
+
+
+class ProjectChanged(StatwrightError):
+    """Another tab or program has saved the project since this one last saw it."""
+
+
+@dataclass
+class Desk:
+    """``allowed`` leads from each place that the user chose, as a project has it, to its full form.
+
+    ``revision`` is the checksum of the project's file, and is empty until there is one.
+    """
+
+    path: Path
+    project: Project
+    allowed: dict[str, str] = field(default_factory=dict)
+    revision: str = ""
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @classmethod
+    def opened(cls, path: Path, allowed: list[str]) -> Self:
+        """With what the user allowed it before. Data that lie beside it need no asking."""
+        content = content_of(path)
+        desk = cls(path, Project.parsed(content, path), {one: one for one in allowed})
+        desk.revision, desk.project = _checksum(content), desk.project.moved(desk._found)
+        return desk
+
+    def _found(self, place: str) -> str:
+        """A project that was sent along with its data finds them, wherever they were before."""
+        beside = self.path.with_name(Path(place).name or self.path.name)
+        if place in self.allowed and Path(place).exists():
+            return place
+        is_plain = not beside.is_symlink() and not re.search(r"[,*?\[]|^\.", beside.name)
+        if is_plain and (beside.is_file() or (str(beside) == place and not beside.exists())):
+            return self.allow(str(beside))
+        return place
+
+    def allow(self, place: str) -> str:
+        """Let the project reach this, and give the form in which it may be stored."""
+        self.allowed[public := without_secrets(place)] = place
+        return public
+
+    def choose(self, given: str) -> str:
+        return self.allow(place_of(given))
+
+    def stamps(self) -> dict[str, str]:
+        return {place: stamp_of(place) for place in list(self.allowed)}
+
+    def refresh(self) -> None:
+        """Take up what another workbench has saved. A file that is gone is written again."""
+        if self.path.is_file() and _checksum(content := content_of(self.path)) != self.revision:
+            self.project = Project.parsed(content, self.path).moved(self._found)
+            self.revision = _checksum(content)
+
+    def save(self, project: Project, revision: str) -> None:
+        """Write the project, unless its file is no longer that ``revision``."""
+        self.refresh()
+        if revision != self.revision:
+            raise ProjectChanged("This project was changed in another tab.")
+        self.save_as(project, self.path)
+
+    def save_as(self, project: Project, path: Path) -> None:
+        write_atomically(path, content := project.stored(path))
+        self.path, self.project, self.revision = path, project, _checksum(content)
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

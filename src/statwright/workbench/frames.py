@@ -1,0 +1,37 @@
+"""A frame from Python, as a file that a project can name."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from statwright.engine.parts import Parts
+from statwright.readers.formats.frames import read_frame
+from statwright.table.table import Table
+from statwright.writers.writer import write_table
+
+
+def copied(
+    data: Any, new_file: Callable[[str], Path]
+) -> tuple[Path, dict[str, Any], dict[str, Any]]:
+    """The file, with the reading options and the roles that give the same table again.
+
+    A frame is copied as it is, so that the workbench can show what reading it decides.
+    """
+    if isinstance(data, Table):
+        name, frames = Path(data.name).stem, data.pieces().map(Table.to_polars)
+        reading = reading_as_it_is(data)
+        roles = {"counts_in": data.counts_in} if data.counts_in else {}
+    else:
+        raw = read_frame(data)
+        name, frames = "frame", Parts.whole(pl.DataFrame(raw.columns))
+        reading, roles = {"types": dict(raw.types)} if raw.types else {}, {}
+    write_table(frames, path := new_file(f"{name}.parquet"))
+    return path, reading, roles
+
+
+def reading_as_it_is(table: Table) -> dict[str, Any]:
+    """The options with which this table is read back from Parquet unchanged."""
+    kept = [c for c in table.columns.values() if c.declared or c.type not in ("number", "date")]
+    return {"as_written": True} | ({"types": {c.name: c.type for c in kept}} if kept else {})

@@ -1,0 +1,1 @@
+"""The worker's side: a project's data and analyses, turned into calls of the verbs."""
