@@ -8,7 +8,6 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.models.formula.arithmetic import Expression
 from statwright.table.table import Table
-from statwright.verbs.registry import VERBS
 
 Measure = Literal["number", "two values", "category", "ordinal", "date"]
 _GROUPING: tuple[Measure, ...] = ("two values", "category", "ordinal")
@@ -55,8 +54,7 @@ def fitting_analyses(
             f"{outcome} is a date, which is seldom an outcome. Choose it as what may go with the "
             "outcome, or first compute the time between two dates."
         )
-    found = _with_others(outcome, kind, kinds) if kinds else _alone(outcome)
-    return tuple(one for one in found if one.verb in VERBS)
+    return tuple(_with_others(outcome, kind, kinds) if kinds else _alone(outcome))
 
 
 def _measure(table: Table, name: str) -> Measure:
@@ -90,6 +88,12 @@ def _with_others(
         yield FittingAnalysis(
             "compare", {"columns": [outcome], "by": others}, "Compare the groups", reason
         )
+    dates = [name for name in others if kinds[name] == "date"]
+    segments = [name for name in others if kinds[name] in _GROUPING]
+    if len(dates) == 1 == len(others) - len(segments) and kind in ("number", "two values"):
+        following = {"value": outcome, "time": dates[0]} | ({"by": segments} if segments else {})
+        reason = f"{dates[0]} is a date, so {outcome} is followed over time."
+        yield FittingAnalysis("trend", following, "Follow it over time", reason)
     if is_one and kinds[first] == "number" and kind in ("number", "ordinal"):
         by_rank = {"method": "spearman"} if kind == "ordinal" else {}
         both = (

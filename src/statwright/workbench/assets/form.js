@@ -20,6 +20,8 @@ export function optionsForm({ fields, options, onchange, table, periods }) {
   /** @type {Map<string, HTMLElement>} */
   const rows = new Map();
   let drawnFor = "";
+  /** @type {unknown} */
+  let offeredFrom;
   const listsLevels = fields.some((field) => field.keys === "level");
   const standing = (own = options()) =>
     JSON.stringify([own, Boolean(listsLevels ? table().profiles : table().job)]);
@@ -87,6 +89,12 @@ export function optionsForm({ fields, options, onchange, table, periods }) {
   }
 
   function update() {
+    const { outline, profiles } = table();
+    if (offeredFrom !== (profiles ?? outline)) {
+      offeredFrom = profiles ?? outline;
+      for (const input of element.querySelectorAll("[role=combobox]"))
+        input.dispatchEvent(new Event("offers"));
+    }
     if (drawnFor !== standing()) {
       drawnFor = standing();
       draw();

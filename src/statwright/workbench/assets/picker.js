@@ -139,6 +139,11 @@ export function picker({ label, values, choices, onchange, many, free, forgets, 
   }
 
   input.addEventListener("input", open);
+  // What there is to choose from may come while the list is open.
+  input.addEventListener("offers", () => {
+    drawChips();
+    if (!list.hidden) open();
+  });
   input.addEventListener("blur", () => {
     if (free && input.value.trim()) return take(input.value.trim());
     input.value = "";

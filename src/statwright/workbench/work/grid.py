@@ -31,10 +31,8 @@ def row_order(table: Table, sort: str | None, *, descending: bool, search: str) 
     values = values if found is None else values.gather(found)
     if values.dtype == pl.String:
         values = pl.Series(level_codes(values)).set(values.is_null(), None)
-    order = pl.arg_sort_by(
-        values.to_physical(), descending=descending, nulls_last=True, maintain_order=True
-    )
-    places = pl.select(order).to_series().to_numpy()
+    order = pl.arg_sort_by("key", descending=descending, nulls_last=True, maintain_order=True)
+    places = pl.DataFrame({"key": values.to_physical()}).select(order).to_series().to_numpy()
     return places if found is None else found[places]
 
 

@@ -12,7 +12,6 @@ from statwright.core.spelling import COMMAND_LINE, PYTHON, Blank
 from statwright.core.version import __version__
 from statwright.render.safe import visible
 from statwright.verbs.read import read
-from statwright.verbs.recipe import Recipe
 from statwright.workbench.frames import reading_as_it_is
 from statwright.workbench.work.calls import VerbCall
 from statwright.workbench.work.labels import verb_label
@@ -21,6 +20,7 @@ from statwright.workbench.work.session import WorkSession, counts_for_steps
 from statwright.workbench.work.steps import steps_of
 
 _TABLE, _RECIPE, _PREPARED = Blank("table"), "steps.toml", "prepared.parquet"
+_METHODS = {"transform": "transform_values"}
 _IMPORT = "import statwright as sw"
 
 
@@ -91,8 +91,7 @@ def _opening(session: WorkSession, reach: Reach) -> list[str]:
     locate = _locating(reach)
     lines = [f"table = {PYTHON.call('read', locate(reach.project.data), **_reading(reach))}"]
     if steps := steps_of(reach, locate):
-        methods = {getattr(one, "__name__", ""): name for name, one in vars(Recipe).items()}
-        calls = (PYTHON.call(methods[step.do], **step.given).removeprefix("sw") for step in steps)
+        calls = (PYTHON.call(_METHODS.get(s.do, s.do), **s.given).removeprefix("sw") for s in steps)
         counts = counts_for_steps(reach, session.table(reach).stored)
         cleaning = PYTHON.call("clean", _TABLE, recipe=Blank("recipe"), **counts)
         lines += ["recipe = (", "    sw.Recipe()", *(f"    {one}" for one in calls), ")"]
