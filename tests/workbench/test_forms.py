@@ -7,7 +7,6 @@ from functools import wraps
 import polars as pl
 import pytest
 from helpers import PENGUINS
-from playwright.sync_api import expect
 
 import statwright as sw
 from statwright.analysis.prepare.step import STEPS
@@ -29,6 +28,39 @@ ON_PENGUINS = {
     "rules": {"columns": ["species", "island"]},
     "predict": {"model": "mass.model"},
 }
+
+# The page's own controls are worked from within it, since a round trip for each key is slow.
+FILL = """async ([verb, entries]) => {
+    const press = (target, key, ctrlKey) =>
+        target.dispatchEvent(new KeyboardEvent("keydown", { key, ctrlKey, bubbles: true }));
+    const enter = async (control, value) => {
+        if (control.type === "checkbox") control.checked = value;
+        else if (control.options) [...control.options].find((o) => o.text === value).selected = 1;
+        else control.value = value;
+        control.dispatchEvent(new Event(control.role === "combobox" ? "input" : "change"));
+        if (control.role === "combobox") press(control, "Enter");
+        await null;
+    };
+    press(document.body, "k", true);
+    const menu = document.querySelector("dialog");
+    const closed = new Promise((done) => menu.addEventListener("close", done));
+    await enter(menu.querySelector("input"), verb);
+    for (const [name, label, value] of entries) {
+        const field = document.querySelector(`[data-option=${name}]`);
+        field.closest("details")?.setAttribute("open", "");
+        const named = `:is(input, select, textarea)[aria-label="${label}"], [type=checkbox]`;
+        await enter(field.querySelector(named), value);
+    }
+    await closed;
+    return document.querySelector(".sidebar h2").textContent;
+}"""
+OUTCOME = """async () => {
+    const card = document.querySelector(".entry:last-child");
+    while (card.ariaBusy === "true") await new Promise((resume) => setTimeout(resume, 10));
+    const { className, textContent } = card.querySelector(".conclusion, .refusal");
+    card.hidden = true;
+    return [className, textContent];
+}"""
 
 
 class Called(BaseException):
@@ -64,29 +96,22 @@ def as_typed(value):
     return ("; " if isinstance(value[0], list | tuple) else ", ").join(map(as_typed, value))
 
 
-def fill(user, field, value, folder):
-    box = user.page.locator(f"[data-option='{field['name']}']")
-    if field["group"] and not box.is_visible():
-        box.locator("xpath=../summary").click()
-    several = value if isinstance(value, list | tuple) else [value]
-    if field["keys"]:
-        for key, own in value.items():
-            user.pick(field["label"], key)
-            user.pick(f"{field['label']} of {key}", *map(as_typed, own))
-    elif field["kind"] == "switch":
-        box.locator("input").set_checked(value)
-    elif field["kind"] == "file":
-        box.get_by_role("button").click()
-        user.browse_to(folder / value)
-    elif field["kind"] == "choice" and not field["depth"]:
-        box.locator("select").select_option(label=str(value))
-    elif field["kind"] in ("column", "level", "choice") or (
-        field["kind"] == "text" and field["depth"]
-    ):
-        user.pick(field["label"], *map(as_typed, several))
-    else:
-        (control := box.locator("textarea, input:not([role])")).fill(as_typed(value))
-        control.blur()
+def entries_for(form, options):
+    """What to type, choose or tick in each field, by its label."""
+    for field in form["fields"]:
+        value = options.get(field["name"])
+        if isinstance(value, sw.Table) or value in (None, (), field["default"]):
+            continue
+        name, label = field["name"], field["label"]
+        if field["keys"]:
+            for key, own in value.items():
+                yield name, label, key
+                yield from ((name, f"{label} of {key}", as_typed(one)) for one in own)
+        elif field["kind"] in ("column", "level", "choice", "text") and field["depth"]:
+            several = value if isinstance(value, list | tuple) else [value]
+            yield from ((name, label, as_typed(one)) for one in several)
+        elif field["kind"] != "file":
+            yield name, label, value if field["kind"] == "switch" else as_typed(value)
 
 
 @pytest.fixture(scope="module")
@@ -108,20 +133,22 @@ def test_each_verb_is_submitted_once(visit, forms, tmp_path, monkeypatch):
     user = visit(tmp_path / "birds.csv")
     # The journeys draw charts. Here that would take most of the time.
     user.page.evaluate("window.enliven = () => {}")
-    user.sees("To check")
+    user.page.set_viewport_size({"width": 1024, "height": 500})
+    user.sees("Each row is taken")
     assert [form["name"] for form in forms["verbs"]] == list(VERBS)
     for form in forms["verbs"]:
         options = ON_PENGUINS.get(form["name"]) or example_options(VERBS[form["name"]], monkeypatch)
-        user.add(form["name"])
-        expect(user.page.locator(".sidebar h2")).to_have_text(form["label"])
-        for field in form["fields"]:
-            if (value := (options or {}).get(field["name"])) not in (None, (), field["default"]):
-                fill(user, field, value, tmp_path)
-        last = user.page.locator(".entry:last-child[aria-busy=false]")
-        said = last.locator(".conclusion, .refusal").inner_text()
-        assert options is None or last.locator(".conclusion").count(), (form["name"], said)
+        entries = [list(entry) for entry in entries_for(form, options or {})]
+        assert user.page.evaluate(FILL, [form["name"], entries]) == form["label"]
+        for field in (one for one in form["fields"] if one["kind"] == "file"):
+            if file := (options or {}).get(field["name"]):
+                user.page.locator(f"[data-option={field['name']}] button").click()
+                user.browse_to(tmp_path / file)
+                user.page.locator("dialog").wait_for(state="detached")
+        kind, said = user.page.evaluate(OUTCOME)
+        assert options is None or kind == "conclusion", (form["name"], said)
         assert "should not have" not in said
-        user.page.evaluate("document.querySelector('.entry:last-child .body').replaceChildren()")
+    assert [entry["verb"] for entry in user.saved()["analyses"]] == list(VERBS)
 
 
 def test_forms_spell_no_flag_and_offer_every_step(forms):

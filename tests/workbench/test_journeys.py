@@ -209,6 +209,7 @@ def test_data_that_change_or_move_are_noticed(visit, write, tmp_path):
     user.click("Find it…")
     user.browse_to(tmp_path / "moved.csv")
     expect(user.cell(4, 1)).to_have_text("31")
+    user.click("Back to the project")
     user.click("Use another file…")
     user.browse_to(write("x\n70\n80\n", "next.csv"))
     user.concludes("75")

@@ -148,7 +148,9 @@ def _field(option: Option) -> Form:
         "help": _help(option.help),
         "kind": _kind_of(option),
         "keys": (marker.keys if marker else "column") if option.is_by_column else None,
-        "depth": max(_depth(option.parameter.annotation), option.takes_many),
+        "depth": 0
+        if option.kind == "table"
+        else max(_depth(option.parameter.annotation), option.takes_many),
         "takes_numbers": float in types or int in types,
         "choices": [{"value": one, "label": value_label(one)} for one in option.choices or names],
         "types": list(marker.types) if isinstance(marker, ColumnName) else [],
