@@ -124,6 +124,7 @@ def test_result_has_the_one_shape(case, tmp_path):
     assert sw.load(result.save(tmp_path / "result.json")) == result
     assert pickle.loads(pickle.dumps(result)).to_json() == result.to_json()
     assert result.to_markdown().strip()
+    assert r"\toprule" in result.to_latex()
     assert result._repr_html_().count("<svg") == len(result.charts)
     assert type(result) is get_type_hints(VERBS[case.verb].function)["return"]
     assert not result.values.keys() - declared(type(result))

@@ -18,7 +18,8 @@ class Text:
 
     A formula keeps its lines. So does a sketch, which stands in for a chart in the terminal.
     A paper sets a footnote under the first table beside it, and gathers the references at its end,
-    each with its ``stressed`` part in italics.
+    each with its ``stressed`` part in italics. It leaves out a closing sentence that is to be said
+    ``once``, if it has said it already.
     """
 
     text: str
@@ -27,6 +28,7 @@ class Text:
     )
     link: str = ""
     stressed: str = ""
+    once: str = ""
 
 
 @dataclass(frozen=True)

@@ -91,8 +91,8 @@ class ColumnLabels:
             case Panels():
                 charts = tuple(map(self._chart, block.charts))
                 return replace(block, title=self.in_title(block.title), charts=charts)
-            case Section(title="Methods" | "Results", blocks=(Text(text=text),)):
-                return replace(block, blocks=(Text(self.in_prose(text)),))
+            case Section(title="Methods" | "Results", blocks=(Text() as said,)):
+                return replace(block, blocks=(replace(said, text=self.in_prose(said.text)),))
             case Section(layout="card"):
                 title = self.headings.get(block.title) or self.in_title(block.title)
                 return replace(block, title=title)

@@ -15,6 +15,7 @@ from statwright.methods.addendum import Addendum
 CITATION = re.compile(r"\[([^][{}]+, \d{4})\]")
 """How our own sentences cite: [Welch, 1947], or several works with semicolons between them."""
 _SOFTWARE = f"*Statwright* (Version {__version__}) [Computer software]. (n.d.)."
+_RUN_IN = f"Analyses were run in Statwright (Version {__version__})."
 
 
 @cache
@@ -47,8 +48,7 @@ class MethodsParagraph:
 
     @property
     def text(self) -> str:
-        software = f"Analyses were run in Statwright (Version {__version__})."
-        return " ".join([*self._sentences, software])
+        return " ".join([*self._sentences, _RUN_IN])
 
     @property
     def references(self) -> list[Text]:
@@ -60,7 +60,11 @@ class MethodsParagraph:
     def added_to(self, result: R, results: str = "", citation: str = "") -> R:
         """By default the ``results`` are the conclusion. ``citation`` has their figures alone."""
         results, cited = results or result.conclusion, self.references
-        parts = {"Methods": [Text(self.text)], "Results": [Text(results)], "References": cited}
+        parts = {
+            "Methods": [Text(self.text, once=_RUN_IN)],
+            "Results": [Text(results)],
+            "References": cited,
+        }
         sections = tuple(Section(title, tuple(blocks)) for title, blocks in parts.items())
         values = {"methods": self.text, "results": results}
         return Addendum(

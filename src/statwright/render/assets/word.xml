@@ -33,9 +33,10 @@
 {% for cell in row.cells %}
 <w:tc><w:tcPr><w:tcW w:w="{{ cell.width }}" w:type="dxa"/>
 {% if cell.span > 1 %}<w:gridSpan w:val="{{ cell.span }}"/>{% endif %}
-{% if cell.is_ruled %}<w:tcBorders>{{ rule("bottom") }}</w:tcBorders>{% endif %}
+{% if cell.rule == "cell" %}<w:tcBorders>{{ rule("bottom") }}</w:tcBorders>{% endif %}
 {% if row.is_header %}<w:vAlign w:val="bottom"/>{% endif %}
 </w:tcPr><w:p><w:pPr><w:pStyle w:val="{{ style }}"/>{% if row.is_kept %}<w:keepNext/>{% endif %}
+{% if cell.rule == "text" %}<w:pBdr>{{ rule("bottom") }}</w:pBdr>{% endif %}
 <w:ind w:left="{{ cell.left }}" w:right="{{ cell.right }}"/><w:jc w:val="{{ cell.align }}"/></w:pPr>
 {{ runs(cell.spans, row.is_total, size) }}</w:p></w:tc>
 {% endfor %}

@@ -12,6 +12,7 @@ from statwright.render.paper.symbols import Span, prose_spans
 from statwright.render.paper.typeset import (
     GAP,
     SetColumn,
+    ems,
     parts_within,
     spans_of,
     typeset,
@@ -22,8 +23,8 @@ from statwright.render.safe import visible
 if TYPE_CHECKING:
     from statwright.core.result import Result
 
-# The article class's line is 345 pt, which holds so many of our ems in each size of its face.
-_ROOM = {r"\small": 35.0, r"\footnotesize": 39.0, r"\scriptsize": 43.0}
+# A line of 14 cm holds so many of our ems in each size of TeX's own face.
+_ROOM = {r"\small": 41.0, r"\footnotesize": 45.0, r"\scriptsize": 50.0}
 _MOST_ROWS_IN_FLOAT = 35
 _GREEK = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi . pi rho
     varsigma sigma tau upsilon varphi chi psi omega"""
@@ -77,16 +78,23 @@ def _table(table: PaperTable) -> Iterator[str]:
     parts = list(parts_within(columns, _ROOM[size]))
     for part in parts:
         widths, first = widths_within(part, _ROOM[size]), part is parts[0]
-        shape = "@{}" + "".join(map(_alignment, part, widths)) + "@{}"
+        shape = "@{}" + "".join(map(_alignment, part)) + "@{}"
         head = [r"\toprule", *(_head(part, widths) if table.grid.headers else ())]
-        rows = (_row(part, at, at in table.grid.totals) for at in range(len(table.grid.rows)))
+        rows = (
+            _row(part, widths, at, at in table.grid.totals) for at in range(len(table.grid.rows))
+        )
         caption = rf"\caption{{{_text(table.title)}{'' if first else ' (continued)'}}}"
         note = rf"{{\footnotesize\noindent\textit{{Note.}} {_spans(prose_spans(table.note))}\par}}"
         notes = [note] if table.note and part is parts[-1] else []
         yield from [] if first else [r"\addtocounter{table}{-1}"]
         spacing = rf"{size}\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
         if len(table.grid.rows) > _MOST_ROWS_IN_FLOAT:
-            yield from [f"{{{spacing}", rf"\begin{{longtable}}{{{shape}}}", rf"{caption} \\"]
+            # It cannot float, so the tables that wait for a place are let out first.
+            yield from [
+                rf"\clearpage{{{spacing}",
+                rf"\begin{{longtable}}{{{shape}}}",
+                rf"{caption} \\",
+            ]
             yield from [*head, r"\endfirsthead", *head, r"\endhead", *rows, r"\bottomrule"]
             yield from [r"\end{longtable}}", *notes]
         else:
@@ -101,10 +109,8 @@ def _is_split(column: SetColumn) -> bool:
     return len({re.sub(r"\d", "0", tail) for tail in tails}) > 1
 
 
-def _alignment(column: SetColumn, width: float) -> str:
-    if column.tails:
-        return "r@{}l" if _is_split(column) else "r"
-    return "l" if width >= column.widest else f"p{{{width - GAP:.1f}em}}"
+def _alignment(column: SetColumn) -> str:
+    return "r@{}l" if _is_split(column) else "r" if column.tails else "l"
 
 
 def _head(columns: Sequence[SetColumn], widths: Sequence[float]) -> Iterator[str]:
@@ -128,12 +134,15 @@ def _header(column: SetColumn, width: float) -> str:
     return rf"\multicolumn{{{1 + _is_split(column)}}}{{c}}{{{text}}}"
 
 
-def _row(columns: Sequence[SetColumn], at: int, is_total: bool) -> str:
+def _row(columns: Sequence[SetColumn], widths: Sequence[float], at: int, is_total: bool) -> str:
     cells = []
-    for column in columns:
+    for column, width in zip(columns, widths, strict=True):
         head, tail = _spans(column.spans(at)), _text(column.tails[at]) if column.tails else ""
         # TeX drops the space at the start of a cell.
         parts = [head, re.sub("^ ", "~", tail)] if _is_split(column) else [head + tail]
         parts = [rf"\textbf{{{part}}}" if is_total and part else part for part in parts]
-        cells.append(r"\quad " * bool(column.indents[at]) + "&".join(parts))
+        text = r"\quad " * bool(column.indents[at]) + "&".join(parts)
+        if not column.tails and width < column.widest and ems(column.heads[at]) > width - GAP:
+            text = rf"\parbox[t]{{{width - GAP:.1f}em}}{{\raggedright {text}\strut}}"
+        cells.append(text)
     return " & ".join(cells) + r" \\"

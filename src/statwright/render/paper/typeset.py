@@ -1,7 +1,7 @@
 """A grid in APA style, measured for a printed page. Widths are in ems of a book face."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -95,7 +95,9 @@ def typeset(grid: Grid) -> list[SetColumn]:
             ends = zip(("LL", "UL"), limits, strict=True)
             found += [_figures(((end, True),), name, own) for end, own in ends]
         else:
-            found.append(_figures(header, visible(spanner), cells, _AT_MOST_ONE.search(name)))
+            measures = [str(row[0]) if grid.by_row else name for row in grid.rows]
+            bounded = {at for at, measure in enumerate(measures) if _AT_MOST_ONE.search(measure)}
+            found.append(_figures(header, visible(spanner), cells, bounded))
     indents = tuple(INDENT * (at in grid.indented) for at in range(len(grid.rows)))
     return [replace(found[0], indents=indents, names_measures=grid.by_row), *found[1:]]
 
@@ -114,11 +116,11 @@ def limits_of(cells: Sequence[Cell]) -> list[tuple[Cell, ...]]:
 
 
 def _figures(
-    header: tuple[Span, ...], spanner: str, cells: Sequence[Cell], at_most_one: object = False
+    header: tuple[Span, ...], spanner: str, cells: Sequence[Cell], at_most_one: Container[int] = ()
 ) -> SetColumn:
     heads, tails = [], []
-    for cell in cells:
-        text = apa.without_zeros(_printed(cell)) if at_most_one else _printed(cell)
+    for at, cell in enumerate(cells):
+        text = apa.without_zeros(_printed(cell)) if at in at_most_one else _printed(cell)
         is_figure = sort_key(cell) is not None or text == words.UNDEFINED
         whole = _WHOLE_PART.match(text) if is_figure else None
         heads.append(whole[0] if whole else text)

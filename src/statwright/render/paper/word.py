@@ -95,7 +95,9 @@ class _WordWriter:
                 self._reference(item)
             case Text():
                 style = self.styles[_TEXT_STYLES.get(item.style, "Normal")]
-                self._put(_parts().paragraph(style, prose_spans(item.text)))
+                is_said = item.once and any(item.once in p.text for p in self._styled("Normal"))
+                text = item.text.removesuffix(f" {item.once}") if is_said else item.text
+                self._put(_parts().paragraph(style, prose_spans(text)))
             case Finding():
                 lead, spans = f"{item.severity.capitalize()}. ", prose_spans(item.message)
                 self._put(_parts().paragraph(self.styles["Finding"], spans, lead))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Literal
 
 from statwright.core.blocks import Grid
 from statwright.render.paper.symbols import Span, prose_spans
@@ -24,13 +25,15 @@ _WIDEST_SPARE = 3.0
 
 @dataclass(frozen=True)
 class WordCell:
+    """A ``rule`` under the text stops short of its neighbour's, and one under the cell does not."""
+
     spans: Sequence[Span]
     width: int
     align: str = "left"
     left: int = 0
     right: int = 0
     span: int = 1
-    is_ruled: bool = False
+    rule: Literal["cell", "text", None] = None
 
 
 @dataclass(frozen=True)
@@ -79,12 +82,18 @@ def _headers(columns: Sequence[SetColumn], widths: Sequence[int]) -> Iterator[Wo
     if spans := spans_of(columns):
         ends = accumulate(count for _, count in spans)
         cells = [
-            WordCell(prose_spans(text), sum(widths[end - n : end]), "center", 0, 0, n, bool(text))
+            WordCell(
+                prose_spans(text),
+                sum(widths[end - n : end]),
+                "center",
+                span=n,
+                rule="text" if text else None,
+            )
             for (text, n), end in zip(spans, ends, strict=True)
         ]
         yield WordRow(cells, is_header=True)
     cells = [
-        WordCell(column.header, width, "center" if column.tails else "left", is_ruled=True)
+        WordCell(column.header, width, "center" if column.tails else "left", rule="cell")
         for column, width in zip(columns, widths, strict=True)
     ]
     yield WordRow(cells, is_header=True)

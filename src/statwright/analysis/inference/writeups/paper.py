@@ -46,7 +46,7 @@ TESTS = {
     "fisher_monte_carlo": _FISHER,
     "mcnemar": _MCNEMAR,
     "mcnemar_exact": f"the exact form of {_MCNEMAR}",
-    "bowker": "Bowker's test of symmetry [Bowker, 1948]",
+    "mcnemar_bowker": "Bowker's test of symmetry [Bowker, 1948]",
     "cochran_q": "Cochran's Q test [Cochran, 1950]",
     "marginal_homogeneity": "a score test of marginal homogeneity [Agresti, 2013]",
     "mantel_haenszel": "the Cochran–Mantel–Haenszel test [Mantel & Haenszel, 1959]",
