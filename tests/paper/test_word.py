@@ -28,9 +28,7 @@ def styled(document, style):
 
 
 def captions(document):
-    return [
-        " ".join("".join(p._p.xpath(".//w:t/text()")).split()) for p in styled(document, "Caption")
-    ]
+    return [" ".join(p.text.split()) for p in styled(document, "Caption")]
 
 
 def italics(element):
@@ -56,7 +54,7 @@ def test_a_result_has_a_heading_and_numbered_tables_and_figures(anova, saved):
     assert [p.text for p in styled(document, "Heading 1")] == [anova.title]
     assert document.paragraphs[1].text == anova.conclusion
     assert [c[:8].strip() for c in captions(document)][2:] == ["Figure 1", "Figure 2"]
-    fields = document.element.xpath("//w:fldSimple/@w:instr")
+    fields = document.element.xpath("//w:instrText/text()")
     assert [field.split()[1] for field in fields] == ["Table", "Table", "Figure", "Figure"]
     note = styled(document, "Table Note")[0]
     assert note.text.startswith("Note. Welch's ANOVA: F(2, 189.5) = 317.57")

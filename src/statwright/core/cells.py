@@ -32,7 +32,7 @@ class Number:
         if self.style == "number":
             return words.number(self.value, self.digits, spread=self.spread)
         write = getattr(words, self.style)
-        has_digits = self.style in ("fixed", "ungrouped", "percent", "p_value", "duration")
+        has_digits = self.style in ("fixed", "ungrouped", "percent", "share", "p_value", "duration")
         return write(self.value, self.digits) if has_digits else write(self.value)
 
 
@@ -74,8 +74,8 @@ def percent(value: float | None, decimals: int = 1) -> Number:
     return Number(value, "percent", decimals)
 
 
-def share(value: float | None) -> Number:
-    return Number(value, "share")
+def share(value: float | None, decimals: int = 1) -> Number:
+    return Number(value, "share", decimals)
 
 
 def p_value(p: float | None, decimals: int = 2) -> Number:

@@ -103,10 +103,10 @@ def percent(share: float | None, decimals: int = 1) -> str:
     return f"{shown:zg}%"
 
 
-def share(value: float | None) -> str:
+def share(value: float | None, decimals: int = 1) -> str:
     """A percentage for a table, where the decimal points should line up."""
-    text = percent(value)
-    return text if "." in text or text == UNDEFINED else f"{text[:-1]}.0%"
+    text = percent(value, decimals)
+    return text if text[0] in f"<>{UNDEFINED}" else f"{float(text[:-1]):.{decimals}f}%"
 
 
 def p_value(p: float | None, decimals: int = 2) -> str:

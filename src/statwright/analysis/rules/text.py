@@ -25,7 +25,7 @@ def _support(share: float) -> Cell:
     """Always two decimals, so that they line up. The cell sorts by the share itself."""
     if share < 1e-4:
         return cells.percent(share, 2)
-    return cells.joined("{1}%", cells.number(share), cells.fixed(100 * share))
+    return cells.share(share, 2)
 
 
 _FORMATS: dict[str, Callable[[Any], Cell]] = {

@@ -17,7 +17,9 @@
 
 {% macro caption(style, kind, number, title) %}
 <w:p><w:pPr><w:pStyle w:val="{{ style }}"/><w:keepNext/></w:pPr>{{ runs([(kind ~ " ", false)], true) }}
-<w:fldSimple w:instr=" SEQ {{ kind }} \* ARABIC ">{{ runs([(number, false)], true) }}</w:fldSimple>
+<w:r><w:fldChar w:fldCharType="begin"/></w:r>
+<w:r><w:rPr><w:b/></w:rPr><w:instrText xml:space="preserve"> SEQ {{ kind }} \* ARABIC </w:instrText></w:r>
+<w:r><w:fldChar w:fldCharType="separate"/></w:r>{{ runs([(number, false)], true) }}<w:r><w:fldChar w:fldCharType="end"/></w:r>
 <w:r><w:br/></w:r>{{ runs([(title, true)]) }}</w:p>
 {% endmacro %}
 

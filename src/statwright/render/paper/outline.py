@@ -125,15 +125,14 @@ def _section(section: Section, subject: str, level: int, most_rows: float) -> li
     title = f"{section.title} ({section.tag})" if section.tag else section.title
     match section.layout, section.blocks:
         case "card", (Text(text=said), Chart() | Panels() as figure):
-            note = said, section.tag and f"{section.tag}.", figure.caption
+            note = said, section.tag and f"Strength: {section.tag}.", figure.caption
             return [PaperFigure(figure, " ".join(filter(None, note)))]
         case "card", blocks if section.tag:
             return [Heading(title, level), *_card(blocks)]
-        case "folded", blocks:
-            # Its title is a button.
-            return _items(blocks, subject, level, most_rows)
     inner = _items(section.blocks, title or subject, level + bool(title), most_rows)
-    is_lone = section.layout == "card" and [type(item) for item in inner] == [PaperTable]
+    is_lone = section.layout in ("card", "folded") and [type(item) for item in inner] == [
+        PaperTable
+    ]
     return [Heading(title, level), *inner] if title and inner and not is_lone else inner
 
 

@@ -136,7 +136,9 @@ class _BookWriter:
             copy += 1
             name = f"{words.shortened(stem, _LONGEST_NAME - 1 - len(str(copy)))} {copy}"
         self.names.add(name.lower())
-        return self.book.add_worksheet(name)
+        sheet = self.book.add_worksheet(name)
+        sheet.fit_to_pages(1, 0)
+        return sheet
 
     def _across(self, sheet: Any, row: int, start: int, end: int, text: str, bottom: int) -> None:
         """Centred over several columns, which are not merged since merged cells cannot sort."""
@@ -174,6 +176,10 @@ def _pieces(cell: Cell) -> Iterator[_Piece]:
         yield _Piece(cell)
         return
     *befores, after = cell.pattern.split("{}")
+    if len(befores) != len(cell.parts):
+        # It holds a number that it does not show, to be sorted by.
+        yield _Piece(str(cell))
+        return
     for at, (before, part) in enumerate(zip(befores, cell.parts, strict=True), 1):
         own = list(_pieces(part))
         own[0] = replace(own[0], before=before.lstrip(", ") + own[0].before)
@@ -196,7 +202,7 @@ def _number_format(number: Number, before: str, after: str) -> str:
     if number.style == "duration":
         return framed(f"[h]:mm:ss{point(min(decimals, 3))}" if shown[0] != "-" else '0" s"')
     if number.style in ("percent", "share"):
-        digits = f"0{point(number.digits if number.style == 'percent' else 1)}%"
+        digits = f"0{point(number.digits)}%"
     elif "e" in shown:
         digits = "0.00E+00"
     else:
