@@ -31,11 +31,16 @@ def test_means_carry_their_intervals_and_points():
     assert not marks(bare.charts[0], "rule")
 
 
-def test_rows_that_belong_together_get_no_plain_interval():
+def test_rows_that_belong_together_get_the_interval_of_their_clusters():
     children = published("nlme", "Orthodont")
     pooled = sw.plot(children, "Sex", "distance", kind="dot")
-    assert not marks(pooled.charts[0], "rule")
-    assert "several rows of one Subject" in pooled.notes[-1]
+    boys = children.to_pandas().query("Sex == 'Male'").groupby("Subject", observed=True).distance
+    # With clusters of one size, that is the t interval of their means.
+    wanted, found = stats.ttest_1samp(boys.mean(), 0), row(pooled, "bars", level="Male")
+    assert (found["conf_low"], found["conf_high"]) == pytest.approx(wanted.confidence_interval())
+    assert "share a value of Subject" in pooled.notes[-1]
+    censored = sw.plot(published("survival", "cancer"), "sex", "time", kind="dot")
+    assert "No intervals are drawn, since time is cut short" in censored.notes[-1]
     by_age = sw.plot(children, "age", "distance", kind="line", by="Sex")
     assert len(marks(by_age.charts[0], "rule")[0].y) == 8
 

@@ -27,11 +27,15 @@ Place = tuple[str, str]
 
 @dataclass(frozen=True)
 class MeansOf:
-    """The number column ``value`` at each level of ``label``, within any groups ``by``."""
+    """The number column ``value`` at each level of ``label``, within any groups ``by``.
+
+    ``limits`` are those of each mean's interval, where its own t interval would be wrong.
+    """
 
     value: str
     label: str
     by: str | None
+    limits: Mapping[Place, tuple[float, float]] | None = None
 
 
 def with_intervals(drawing: Drawing, table: Table, means: MeansOf, level: float) -> Drawing:
@@ -118,13 +122,16 @@ def _intervals(
     codes = tuple(code for code, label in enumerate(levels) if label in drawn)
     found = grouped(table, ByGroup(MomentsOf(means.value), means.label, codes), means.by)
 
-    def interval(own: Moments) -> Row:
-        low, high = Estimate(own.mean, own.std_error, StudentT(max(own.n - 1, 1))).interval(level)
+    def interval(place: Place, own: Moments) -> Row:
+        plain = Estimate(own.mean, own.std_error, StudentT(max(own.n - 1, 1))).interval(level)
+        low, high = plain if means.limits is None else means.limits.get(place, (nan, nan))
         return {"n": own.n, "conf_low": low, "conf_high": high}
 
     each = found.parts.items()
     return {
-        (group, levels[code]): interval(own) for group, part in each for code, own in part.items()
+        (group, levels[code]): interval((group, levels[code]), own)
+        for group, part in each
+        for code, own in part.items()
     }
 
 

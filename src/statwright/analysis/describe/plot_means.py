@@ -1,11 +1,18 @@
-"""Whether a chart shows means, and whether their plain intervals would be right."""
+"""Whether a chart shows means, and which intervals are right for them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from statwright.charting.means import MeansOf
+import numpy as np
+
+from statwright.charting.means import MeansOf, Place
 from statwright.charting.pairs import MOST_MARKED
+from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
+from statwright.methods.grouping import Grouping
 from statwright.methods.structure.honouring import Inquiry, honoured
+from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 
@@ -24,21 +31,48 @@ def means_in(
     return MeansOf(names[1], names[0], by) if has_means else None
 
 
-def obstacle_to_intervals(table: Table, means: MeansOf, panels: str | None) -> str:
-    """A note on why there are none, or "" if each mean is of independent, complete cases."""
-    places = [name for name in (means.label, means.by, panels) if name]
-    roles = honoured(table, Inquiry([means.value], places), ask=False).structure
-    if roles.status:
-        cause = f"{means.value} is cut short in some rows, as {roles.status} tells"
-    elif roles.weights:
-        cause = f"the rows have the weights {roles.weights}, which these means do not use"
-    elif roles.cluster and table.count_distinct_rows([*places, roles.cluster]) < table.n:
-        cause = f"a mean has several rows of one {roles.cluster}, which are not independent"
-    elif roles.time and not roles.cluster:
-        cause = "the rows follow each other in time, and are not independent"
-    else:
-        return ""
-    return (
-        f"No intervals are drawn, since {cause}. The verb compare allows for that, and "
-        f"{option('structure', False)} takes the rows as they are."
-    )
+@dataclass(frozen=True)
+class IntervalPlan:
+    """Means have intervals if they ``can_be_drawn``, which allow for any ``cluster``."""
+
+    can_be_drawn: bool = False
+    cluster: str | None = None
+    note: str = ""
+
+    @classmethod
+    def of(cls, table: Table, means: MeansOf, panels: str | None) -> "IntervalPlan":
+        places = [name for name in (means.label, means.by, panels) if name]
+        roles = honoured(table, Inquiry([means.value], places), ask=False).structure
+        if roles.status:
+            cause = f"{means.value} is cut short in some rows, as {roles.status} tells"
+        elif roles.weights:
+            cause = f"the rows have the weights {roles.weights}, which these means do not use"
+        elif roles.time and not roles.cluster:
+            cause = "the rows follow each other in time, and are not independent"
+        elif roles.cluster and table.count_distinct_rows([*places, roles.cluster]) < table.n:
+            note = f"The intervals allow for the rows that share a value of {roles.cluster}."
+            return cls(True, roles.cluster, note)
+        else:
+            return cls(True)
+        note = (
+            f"No intervals are drawn, since {cause}. The verb compare allows for that, and "
+            f"{option('structure', False)} takes the rows as they are."
+        )
+        return cls(note=note)
+
+    def applied(self, table: Table, means: MeansOf, level: float) -> MeansOf:
+        """With clusters, each mean has CR2 limits, or none if its clusters are too few."""
+        if self.cluster is None:
+            return means
+        # The models load SciPy, which most charts do without.
+        from statwright.methods.relations import FittedGroups
+
+        table = replace(table, structure=Structure(self.cluster, counts=table.counts_in))
+        grouping = Grouping.of(table, [*filter(None, [means.by]), means.label])
+        limits: dict[Place, tuple[float, float]] = {}
+        with suppress(StatwrightError):
+            groups = FittedGroups.of(grouping.table, means.value, str(grouping.name))
+            for label, weights in zip(groups.labels, np.eye(len(groups.labels)), strict=True):
+                group, own = grouping.parts.get(label, ("", label))
+                limits[group, own] = groups.estimate(weights).interval(level)
+        return replace(means, limits=limits)

@@ -8,7 +8,7 @@ from typing import Literal
 from statwright.analysis.describe import correlation
 from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among
 from statwright.analysis.describe.plot_logs import Logarithms
-from statwright.analysis.describe.plot_means import means_in, obstacle_to_intervals
+from statwright.analysis.describe.plot_means import IntervalPlan, means_in
 from statwright.charting import distribution, histogram, labels, pairs
 from statwright.charting.common import MOST_COLOURS, Drawing, tallies
 from statwright.charting.framing import Side
@@ -169,8 +169,10 @@ def _laid_out(
             f"{option('points')} shows the rows behind means or boxes. Name a column of labels "
             "and a number column."
         )
-    obstacle = (
-        obstacle_to_intervals(table, means, layout.panels) if means and style.intervals else ""
+    plan = (
+        IntervalPlan.of(table, means, layout.panels)
+        if means and style.intervals
+        else IntervalPlan()
     )
 
     def one(own: Table) -> Drawing:
@@ -178,15 +180,15 @@ def _laid_out(
             drawing = _of_labels(own, names, kind, by, style)
         else:
             drawing = _of_numbers(own, names, kind, by, style, may_blend=layout.may_blend)
-        if means and style.intervals and not obstacle:
+        if means and plan.can_be_drawn:
             add = line_with_intervals if kind == "line" else with_intervals
-            drawing = add(drawing, own, means, layout.level)
+            drawing = add(drawing, own, plan.applied(own, means, layout.level), layout.level)
         if means and style.points:
             drawing = with_points(drawing, tallies_of(own, means, drawing.figure))
         return drawing
 
     drawing = in_panels(table, names, by, layout.panels, one) if layout.panels else one(table)
-    return logs.in_own_units(replace(drawing, notes=(*drawing.notes, *filter(None, [obstacle]))))
+    return logs.in_own_units(replace(drawing, notes=(*drawing.notes, *filter(None, [plan.note]))))
 
 
 def _is_measured(table: Table, name: str) -> bool:

@@ -82,7 +82,7 @@ def _methods(examined: ExaminedFit, request: RegressionRequest) -> MethodsParagr
     for sentence, names in others.items():
         if names:
             methods.say(sentence.replace("{}", "{names}"), names=words.listing(names))
-    say_errors(methods, problem)
+    say_errors(methods, fit)
     if fit.profiled:
         methods.say("Intervals and tests are from the profile likelihood.")
     if request.missing == "impute" and fit is not examined.complete:

@@ -22,9 +22,7 @@ _SHOWN = {
 
 
 def _support(share: float) -> Cell:
-    """Always two decimals, so that they line up. The cell sorts by the share itself."""
-    if share < 1e-4:
-        return cells.percent(share, 2)
+    """Always two decimals, so that they line up."""
     return cells.share(share, 2)
 
 
