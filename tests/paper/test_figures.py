@@ -40,7 +40,8 @@ def test_rows_that_belong_together_get_the_interval_of_their_clusters():
     assert (found["conf_low"], found["conf_high"]) == pytest.approx(wanted.confidence_interval())
     assert "share a value of Subject" in pooled.notes[-1]
     censored = sw.plot(published("survival", "cancer"), "sex", "time", kind="dot")
-    assert "No intervals are drawn, since time is cut short" in censored.notes[-1]
+    assert not marks(censored.charts[0], "rule")
+    assert "No intervals are drawn" in censored.notes[-1]
     by_age = sw.plot(children, "age", "distance", kind="line", by="Sex")
     assert len(marks(by_age.charts[0], "rule")[0].y) == 8
 

@@ -113,7 +113,7 @@ def plot(
     if follow_up := survival.follow_up_of(flat(columns), status, start, event, event=event):
         survival.refuse_with_status(kind=kind, panels=panels, **dict.fromkeys(style.chosen, True))
         table, follow_up = follow_up.settled(table)
-        result, used = plot_survival(table, follow_up, by, level), list(by)
+        result, used = plot_survival(table, follow_up, by, level), [*by, follow_up.duration]
     else:
         layout = PlotLayout(panels, log, level, may_blend=theme != "print")
         result, used = draw(table, flat(columns), kind, by, style, layout)

@@ -8,10 +8,12 @@ import numpy as np
 
 from statwright.charting.means import MeansOf, Place
 from statwright.charting.pairs import MOST_MARKED
+from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.methods.grouping import Grouping
 from statwright.methods.structure.honouring import Inquiry, honoured
+from statwright.methods.structure.text import Doubt
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
@@ -42,8 +44,12 @@ class IntervalPlan:
     @classmethod
     def of(cls, table: Table, means: MeansOf, panels: str | None) -> "IntervalPlan":
         places = [name for name in (means.label, means.by, panels) if name]
-        roles = honoured(table, Inquiry([means.value], places), ask=False).structure
-        if roles.status:
+        settled = honoured(table, Inquiry([means.value], places), ask=False)
+        roles = settled.structure
+        if doubts := [own for own in settled.findings if isinstance(own.evidence, Doubt)]:
+            signs = words.listing(doubts[0].columns)
+            cause = f"the rows may not be independent and complete, going by {signs}"
+        elif roles.status:
             cause = f"{means.value} is cut short in some rows, as {roles.status} tells"
         elif roles.weights:
             cause = f"the rows have the weights {roles.weights}, which these means do not use"

@@ -86,7 +86,8 @@ def _items(blocks: Sequence[Block], subject: str, level: int, most_rows: float) 
                 if grid.rows:
                     items.append(PaperTable(grid.caption or grid.title or subject, grid, grid.note))
             case Chart() | Panels():
-                items.append(PaperFigure(block, "" if block.caption in said else block.caption))
+                figure = replace(block, title=block.title or subject)
+                items.append(PaperFigure(figure, "" if block.caption in said else block.caption))
             case Section():
                 items += _section(block, subject, level, most_rows)
             case _:
