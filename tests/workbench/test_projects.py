@@ -183,6 +183,16 @@ def test_a_question_gets_the_analysis_that_fits(outcome, others, verb):
     assert all(one.options.keys() <= VERBS[one.verb].options.keys() for one in (best, *more))
 
 
+def test_a_reversal_offers_the_model_that_holds_its_column_fixed():
+    desk, session = Library().open("penguins.csv"), WorkSession()
+    reach = Reach(desk.project, desk.allowed)
+    entry = DocumentEntry("", "regress", {"formula": "bill_depth_mm ~ bill_length_mm"})
+    call = VerbCall.of(entry, session, reach)
+    (reversal,) = (one for one in call.run(session, reach).findings if one.code == "simpson")
+    step = call.next_step(reversal, session, reach)
+    assert step.options == {"formula": "bill_depth_mm ~ bill_length_mm + species"}
+
+
 def test_the_grid_is_the_same_in_parts():
     whole = sw.read({"x": [3, None, 1.5, 3, 20] * 4, "s": ["b10", "b9", None, "a", "B9"] * 4})
 

@@ -1,12 +1,15 @@
-"""From an outcome and what may go with it, to the verb that answers that, by the columns' types."""
+"""From an outcome and what may go with it, to the verb that answers that, and to the next."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from statwright.core import words
+from statwright.core.arguments import flat
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.models.formula.arithmetic import Expression
+from statwright.models.formula.terms import parse_formula
 from statwright.table.table import Table
 
 Measure = Literal["number", "two values", "category", "ordinal", "date"]
@@ -57,6 +60,42 @@ def fitting_analyses(
     return tuple(_with_others(outcome, kind, kinds) if kinds else _alone(outcome))
 
 
+def next_analysis(
+    table: Table, finding: Finding, outcome: str | None, options: Mapping[str, Any]
+) -> FittingAnalysis | None:
+    """What to look at, given this finding of an analysis of ``outcome`` with these options."""
+    names = [name for name in finding.columns if name in table.columns]
+    if finding.severity == "note" or not names:
+        return None
+    if finding.code in ("simpson", "masked") and outcome in names:
+        return _holding_fixed(str(outcome), names, options)
+    if finding.code in ("rows_dropped", "dropped_rows_differ", "heavy_missing"):
+        return FittingAnalysis("missing", {}, "See how the rows with gaps differ")
+    numbers = [name for name in names if table.column(name).type == "number"]
+    if finding.code in ("fragile", "influential", "skewed", "outliers") and numbers:
+        return FittingAnalysis("outliers", {"columns": numbers}, "List the values that lie far out")
+    return None
+
+
+def _holding_fixed(
+    outcome: str, names: Sequence[str], options: Mapping[str, Any]
+) -> FittingAnalysis | None:
+    """The model with the first of these columns that the analysis does not have."""
+    if "formula" not in options:
+        groups = flat([options.get("by", ())])
+        options = {"formula": _formula(outcome, [name for name in groups if name in names])}
+    used = parse_formula(options["formula"], ["."]).names
+    if (name := next((name for name in names if name not in used), None)) is None:
+        return None
+    model = {**options, "formula": f"{options['formula']} + {Expression.column(name).text}"}
+    return FittingAnalysis("regress", model, f"Fit a model with {name} held fixed")
+
+
+def _formula(outcome: str, others: Sequence[str]) -> str:
+    terms = " + ".join(Expression.column(name).text for name in others)
+    return f"{Expression.column(outcome).text} ~ {terms or 1}"
+
+
 def _measure(table: Table, name: str) -> Measure:
     column = table.column(name)
     if column.type == "text" or column.type == "identifier":
@@ -104,8 +143,7 @@ def _with_others(
         )
         options = {"columns": [first, outcome], **by_rank}
         yield FittingAnalysis("correlate", options, "Correlate them", reason)
-    terms = " + ".join(Expression.column(name).text for name in others)
-    formula = {"formula": f"{Expression.column(outcome).text} ~ {terms}"}
+    formula = {"formula": _formula(outcome, others)}
     how = (
         f"how it changes with {first}" if is_one else "each column's part with the rest held fixed"
     )

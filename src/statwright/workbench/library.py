@@ -55,7 +55,14 @@ class Library:
             "n_analyses": len(desk.project.analyses),
             "time": time.time(),
         }
-        others = [other for other in self.recent() if other["path"] != entry["path"]]
+        recent = self.recent()
+        if (
+            recent
+            and recent[0] | {"time": entry["time"]} == entry
+            and time.time() < recent[0]["time"] + 60
+        ):
+            return
+        others = [other for other in recent if other["path"] != entry["path"]]
         listed = json.dumps([entry, *others][:_MOST_REMEMBERED], indent=1)
         write_atomically(self.folder("") / "recent.json", listed.encode())
 

@@ -10,10 +10,23 @@ import { change, history, refresh, state, undo, watch } from "./store.js";
 
 /** @param {Panel} panel */
 export function openPanel(panel) {
+  const left = state.panel;
+  if (left.kind === "step" && panel !== left && isUnsaved(left)) {
+    const { close } = toast("That step was not applied.", {
+      action: { label: "Back to it", run: () => openPanel(left) },
+    });
+    offer = { after: history.past.at(-1), close };
+  }
   state.panel = panel;
   if (panel.kind === "entry") reveal("results");
   else if (panel.kind !== "overview") reveal("data");
   refresh();
+}
+
+/** @param {{index: number, draft: Step}} panel */
+function isUnsaved({ index, draft }) {
+  const isApplied = JSON.stringify(draft) === JSON.stringify(state.project.steps[index]);
+  return !isApplied && Object.keys(draft).length > 1;
 }
 
 export const closePanel = () => openPanel({ kind: "overview" });

@@ -96,7 +96,7 @@ function exportMenu() {
 
 /** @param {KeyboardEvent} event */
 function press(event) {
-  if (event.defaultPrevented || document.querySelector("dialog, :popover-open")) return;
+  if (event.defaultPrevented || document.querySelector("dialog[open], .menu:popover-open")) return;
   const { target, code, shiftKey } = event;
   const hasText =
     (target instanceof HTMLInputElement && target.type !== "checkbox") ||

@@ -209,7 +209,7 @@ function keyedControl({ field, value, id, set, around }) {
     const slot = { field: inner, value: pairs.get(key), set: keep, around: { ...around, names } };
     const own =
       field.keys === "level"
-        ? typed(h("input", { placeholder: "Unchanged" }), slot, (text) => asValue(field, text))
+        ? typed(h("input", { placeholder: "New value" }), slot, (text) => asValue(field, text))
         : control(slot);
     const row = h("div", {}, h("span", { title: key }, key), own, remove);
     rows.append(row);

@@ -25,6 +25,8 @@ export class Grid {
     /** @type {RowSource | null} */
     this.source = null;
     this.edges = [0];
+    /** @type {Map<string, number>} those that the user has dragged */
+    this.widths = new Map();
     this.gutter = 48;
     /** How many pixels of rows lie above the view. */
     this.offset = 0;
@@ -55,7 +57,8 @@ export class Grid {
     this.source = source;
     this.edges = [0];
     for (const { name, longest } of source.columns) {
-      const width = Math.min(Math.max(7.4 * name.length + 66, 7.4 * longest + 28, 112), 260);
+      const fitting = Math.min(Math.max(7.4 * name.length + 62, 7.4 * longest + 28, 112), 340);
+      const width = this.widths.get(name) ?? fitting;
       this.edges.push(this.edges[this.edges.length - 1] + Math.round(width));
     }
     this.active.column = Math.min(this.active.column, source.columns.length - 1);
@@ -131,6 +134,22 @@ export class Grid {
     this.element.focus();
     this.select(row, column);
     if (event.detail === 2) this.edit();
+  }
+
+  /**
+   * @param {MouseEvent} event
+   * @param {number} column
+   */
+  resize(event, column) {
+    event.preventDefault();
+    const [source, ended] = [/** @type {RowSource} */ (this.source), new AbortController()];
+    const left = event.clientX - (this.edges[column + 1] - this.edges[column]);
+    const follow = (/** @type {MouseEvent} */ { clientX }) => {
+      this.widths.set(source.columns[column].name, Math.max(clientX - left, 64));
+      this.use(source);
+    };
+    addEventListener("mousemove", follow, { signal: ended.signal });
+    addEventListener("mouseup", () => ended.abort(), { once: true });
   }
 
   /** @param {KeyboardEvent} event */
@@ -227,7 +246,13 @@ export class Grid {
       this.active.row < 0 && this.active,
     ];
     const header = (/** @type {number} */ at) =>
-      this.cell(-1, at, "columnheader", "", this.hooks.header(at));
+      this.cell(-1, at, "columnheader", "", [
+        ...this.hooks.header(at),
+        h("span", {
+          class: "edge",
+          onmousedown: (/** @type {MouseEvent} */ event) => this.resize(event, at),
+        }),
+      ]);
     show(this.head, facts, () => [
       h("div", { class: "gutter", role: "columnheader", "aria-label": "Row" }),
       shown.map(header),

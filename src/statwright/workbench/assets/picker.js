@@ -57,7 +57,13 @@ export function picker({ label, values, choices, onchange, many, free, forgets, 
         set(chosen.filter((other) => other !== value));
         input.focus();
       });
-      return h("span", "chip", type && icon(type), h("span", {}, name), remove);
+      return h(
+        "span",
+        { class: "chip", title: name },
+        type && icon(type),
+        h("span", {}, name),
+        remove,
+      );
     };
     chips.replaceChildren(...chosen.map(chip));
     input.placeholder = chosen.length ? "" : (placeholder ?? "");
@@ -112,7 +118,15 @@ export function picker({ label, values, choices, onchange, many, free, forgets, 
    * @param {number} at
    */
   function option({ value, label: name, type, hint }, at) {
-    const properties = { role: "option", id: `${listId}-${at}`, onclick: () => take(value) };
+    const onclick = () => {
+      const { scrollTop } = list;
+      take(value);
+      // Whoever clicks a second one may well want a third.
+      if (chosen.length < 2 || !input.isConnected) return;
+      open();
+      list.scrollTop = scrollTop;
+    };
+    const properties = { role: "option", id: `${listId}-${at}`, onclick };
     return h(
       "div",
       properties,

@@ -37,9 +37,14 @@ export function loadCharts() {
  * @param {Analysed} answer
  * @param {string} id
  */
-function blocks({ html = "", advice = [], has_charts }, id) {
+function blocks({ html = "", advice = [], next_steps = [], has_charts }, id) {
   const element = h("div", "statwright");
   element.innerHTML = html;
+  for (const text of element.querySelectorAll(".finding > span")) {
+    const step = next_steps.find(({ message }) => message === text.textContent);
+    const follow = () => step && addEntry({ verb: step.verb, options: step.options }, id);
+    if (step) text.append(" ", button(step.offer, follow, { class: "advice" }));
+  }
   // Several results may have the same anchor.
   element.addEventListener("click", (event) => {
     const anchor = /** @type {Element} */ (event.target).closest("a")?.getAttribute("href");

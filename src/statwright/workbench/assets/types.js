@@ -29,6 +29,7 @@
  * @typedef {{total: number, positions: number[], rows: (string | null)[][]}} Page
  * @typedef {{verb: string, options: Options, offer: string, reason: string}} Fitting
  * @typedef {{fitting: Fitting[], failure?: Failure, title?: string, html?: string,
+ *   next_steps?: (Fitting & {message: string})[],
  *   has_charts?: boolean, advice?: Advice[]}} Analysed
  *
  * @typedef {{name: string, label: string, help: string, kind: string, group: string,

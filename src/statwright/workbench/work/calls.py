@@ -2,20 +2,21 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.core.options import Option, options_of
 from statwright.core.result import Result
-from statwright.verbs.questions import FittingAnalysis, fitting_analyses
+from statwright.verbs.questions import FittingAnalysis, fitting_analyses, next_analysis
 from statwright.verbs.read import read
 from statwright.verbs.registry import VERBS, Verb
 from statwright.workbench.project import DocumentEntry
 from statwright.workbench.work.forms import own_table
 from statwright.workbench.work.reach import Reach
-from statwright.workbench.work.roles import roles_for
+from statwright.workbench.work.roles import outcome_among, roles_for
 from statwright.workbench.work.session import WorkSession, stamped
 
 
@@ -76,6 +77,19 @@ class VerbCall:
         while positions and positions[-1] is None:
             positions.pop()
         return positions, given
+
+    def next_step(
+        self, finding: Finding, session: WorkSession, reach: Reach
+    ) -> FittingAnalysis | None:
+        """The analysis that would look into one of this one's findings, on the same rows."""
+        if self.table_option is None or self.reads_file_itself(reach):
+            return None
+        outcome = outcome_among(finding.columns, self.verb.options, self.options)
+        step = next_analysis(session.table(reach).shown, finding, outcome, self.options)
+        if step is None or (step.verb == self.verb.name and not outcome):
+            return None
+        rows = {name: self.options[name] for name in ("where", "split") if name in self.options}
+        return replace(step, options={**step.options, **rows})
 
     def run(self, session: WorkSession, reach: Reach, **writing: Any) -> Result:
         """The result, which is kept unless options for ``writing`` a file are added."""

@@ -11,6 +11,7 @@ from statwright.analysis.prepare.schema import plain
 from statwright.core.errors import StatwrightError
 from statwright.core.files import write_atomically
 from statwright.render.page import fragment
+from statwright.render.safe import visible
 from statwright.verbs.clean import clean
 from statwright.verbs.recipe import Recipe
 from statwright.workbench.project import Project
@@ -58,7 +59,9 @@ class Jobs:
 
     def audit(self) -> Answer:
         work = self.session.table(self.reach)
-        findings = overview.audit_of(work, roles.with_roles(work.table, self.reach.project.roles))
+        named = self.reach.project.roles
+        table, settled = roles.with_roles(work.table, named), roles.settled_codes(named)
+        findings = overview.audit_of(work, table, settled)
         return {"findings": findings, "advice": self._advice(findings)}
 
     def _advice(self, findings: Sequence[Answer]) -> list[Answer]:
@@ -97,11 +100,15 @@ class Jobs:
             result = call.run(self.session, self.reach)
         except StatwrightError as error:
             return {"fitting": fitting, "failure": refusal(self.session, error)}
-        html = fragment(result)
+        html, steps = fragment(result), dict[str, Answer]()
+        for finding in result.findings:
+            if step := call.next_step(finding, self.session, self.reach):
+                steps.setdefault(step.offer, {"message": visible(finding.message), **asdict(step)})
         return {
             "fitting": fitting,
             "title": result.title,
             "html": html,
+            "next_steps": list(steps.values()),
             "has_charts": bool(result.charts),
             "advice": self.session.spelling.advice_in([unescape(html)]),
         }

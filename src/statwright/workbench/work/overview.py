@@ -1,12 +1,12 @@
 """What is shown around the grid: the columns, their distributions, the steps and the findings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from statwright.analysis.audit.audit import abridged, examine, ranked
+from statwright.analysis.audit.audit import audit_findings
 from statwright.charting.common import shown
 from statwright.charting.histogram import bin_labels, choose_bins
 from statwright.core import words
@@ -60,10 +60,13 @@ def _known_findings(work: WorkTable) -> Iterable[Finding]:
     return work.cleaned.findings if work.cleaned else work.stored.findings
 
 
-def audit_of(work: WorkTable, table: Table) -> list[dict[str, Any]]:
-    """Those findings and the audit's, each with its rows and the steps that would deal with it."""
-    weighed = abridged(ranked(examine(table, table.names()))) if table.n else []
-    audited = {one.finding.message: one.finding for one in weighed}
+def audit_of(work: WorkTable, table: Table, settled: Collection[str]) -> list[dict[str, Any]]:
+    """Those findings and the audit's, each with its rows and the steps that would deal with it.
+
+    Those with the ``settled`` codes are left out.
+    """
+    found = audit_findings(table) if table.n else ()
+    audited = {one.message: one for one in found if one.code not in settled}
     # Their rows are those of the file, which the steps may have moved.
     others = (replace(f, rows=()) for f in _known_findings(work) if f.message not in audited)
     return [

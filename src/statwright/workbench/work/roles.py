@@ -1,23 +1,31 @@
 """What a row is: stated above the grid, and set once for all of a project's analyses."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, Any, TypedDict, Unpack
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.options import ModelFormula, Option
+from statwright.core.options import ColumnName, Default, ModelFormula, Option, options_of
 from statwright.methods.structure import text
 from statwright.methods.structure.durations import FoundDuration
 from statwright.methods.structure.found import find_structure
 from statwright.models.formula.arithmetic import Expression
 from statwright.table.table import Table
+from statwright.verbs import survival_options as survival
 from statwright.verbs.common import opened
-from statwright.verbs.options import STRUCTURE, RowOptions
-from statwright.verbs.registry import VERBS
+from statwright.verbs.options import (
+    STRUCTURE,
+    Cluster,
+    CountsIn,
+    OneColumn,
+    RowOptions,
+    SurveyWeights,
+    Time,
+)
 
 FOLLOW_UP = ("status", "event", "start")
 """These go only to an analysis whose outcome is the role ``duration``."""
+_PLAIN = "Each row is taken as one independent case."
 Roles = Mapping[str, Any]
 
 
@@ -26,19 +34,34 @@ def is_role(option: Option) -> bool:
     return is_shared and option.name not in FOLLOW_UP
 
 
+class ProjectRoles(TypedDict, total=False):
+    """What a project can say of its rows."""
+
+    cluster: Cluster
+    time: Time
+    survey_weights: SurveyWeights
+    counts_in: CountsIn
+    duration: Annotated[
+        OneColumn, ColumnName("number"), "The column of times that may be cut short."
+    ]
+    status: survival.Status
+    event: survival.StatusEvent
+    start: survival.Start
+    structure: Annotated[
+        bool, Default(True), "Turn it off to take the rows as independent, unless named above."
+    ]
+
+
 def role_options() -> dict[str, Option]:
-    """Each as the first verb that has it declares it."""
-    every = [one for verb in VERBS.values() for one in verb.options.values()]
-    shared = {one.name: one for one in reversed(every) if is_role(one)}
-    following = next(v.options for v in VERBS.values() if {*FOLLOW_UP} <= v.options.keys())
-    start = following["start"]
-    duration = replace(
-        start,
-        parameter=start.parameter.replace(name="duration"),
-        help="The column of times that may be cut short, as `status` tells.",
-    )
-    in_order = dict(sorted(shared.items(), key=lambda item: item[1].kind == "switch"))
-    return in_order | {"duration": duration} | {name: following[name] for name in FOLLOW_UP}
+    def declaring(**roles: Unpack[ProjectRoles]) -> None: ...
+
+    return options_of(declaring)
+
+
+def settled_codes(roles: Roles) -> set[str]:
+    """The audit's findings on roles that the user has named, or is asked about above the grid."""
+    codes = {"cluster": "clustered", "time": "time_series", "survey_weights": "survey_weights"}
+    return {"censored", *(code for name, code in codes.items() if name in roles)}
 
 
 def roles_for(
@@ -55,6 +78,12 @@ def roles_for(
         is_taken = "status" in declared and "status" not in given
         taken |= {n: roles[n] for n in FOLLOW_UP if is_taken and n in roles and n in declared}
     return taken
+
+
+def outcome_among(
+    columns: Iterable[str], declared: Mapping[str, Option], given: Mapping[str, Any]
+) -> str | None:
+    return next((name for name in columns if _is_outcome(name, declared, given)), None)
 
 
 def _is_outcome(column: object, declared: Mapping[str, Option], given: Mapping[str, Any]) -> bool:
@@ -101,12 +130,14 @@ def structure_of(table: Table, roles: Roles) -> dict[str, Any]:
         )
         pairs = stated or [(one.follow_up.duration, one.follow_up.status) for one in evident]
         yield from (f"{time} may be cut short, as {status} tells." for time, status in pairs[:1])
+        if ("duration" in roles) != ("status" in roles):
+            yield "A duration and its status are used once both are named."
         guessed = found.weights.column if found.weights and found.weights.is_evident else None
         if weights := roles.get("survey_weights") or table.structure.weights or guessed:
             yield f"Each row is weighted by {weights}."
 
     return {
-        "sentences": list(sentences()) or ["Each row is taken as one independent case."],
+        "sentences": list(sentences()) or ([] if doubtful else [_PLAIN]),
         "questions": [_question(one) for one in doubtful],
     }
 
