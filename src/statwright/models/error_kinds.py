@@ -13,8 +13,9 @@ ErrorsName = Literal["hc3", "classical", "clustered", "cr1"]
 class ErrorKind:
     """A sandwich takes its scores ``by_row``, ``by_cluster`` or ``by_design`` of a survey.
 
-    Without one, the model is trusted.
-    ``serial`` errors carry over from each row to the next, and the fit itself allows for that.
+    Without one, the model is trusted. ``serial`` errors carry over from each row to the next, and
+    the fit itself allows for that. So it does for those ``by_period``, whose sandwich then takes in
+    what its model of them has missed.
     """
 
     name: str
@@ -23,10 +24,11 @@ class ErrorKind:
     by_cluster: bool = False
     serial: bool = False
     by_design: bool = False
+    by_period: bool = False
 
     @property
     def is_robust(self) -> bool:
-        return self.by_row or self.by_cluster or self.by_design
+        return self.by_row or self.by_cluster or self.by_design or self.by_period
 
     @property
     def spelled(self) -> str:
@@ -41,6 +43,7 @@ CLUSTERED = ErrorKind("clustered", "errors in {count:,} clusters of {cluster}", 
 CR1 = ErrorKind("cr1", "CR1 errors in {count:,} clusters of {cluster}", by_cluster=True)
 SURVEY = ErrorKind("survey", "design-based errors", by_design=True)
 AR1 = ErrorKind("classical", "classical errors", serial=True)
+SERIES = ErrorKind("series", "errors that allow for autocorrelation", by_period=True)
 SATTERTHWAITE = ErrorKind("classical", "Satterthwaite's degrees of freedom")
 WALD = ErrorKind("classical", "Wald intervals")
 
@@ -54,9 +57,9 @@ def errors_asked(
         raise StatwrightError(f"{named.spelled} needs {option('cluster', Blank('COLUMN'))}.")
     if cluster is not None and named and not named.by_cluster:
         raise StatwrightError(f"{option('cluster')} gives clustered errors, not {name} ones.")
-    if time is not None and not ar1:
+    if time is not None and not ar1 and named in (CLASSICAL, HC3):
         raise StatwrightError(
-            f"{option('time')} orders the rows for {AR1.spelled}, so it needs {AR1.spelled}."
+            f"{option('time')} gives errors that allow for autocorrelation, not {name} ones."
         )
     if ar1 and (weights or cluster or named is HC3):
         raise StatwrightError(

@@ -18,7 +18,7 @@ from statwright.numerics.distributions import (
 )
 from statwright.numerics.least_squares import invert, upper
 
-_SINGULAR = 1e-13
+_SINGULAR, _VERY_MANY = 1e-13, 1e9
 
 
 @dataclass(frozen=True)
@@ -145,6 +145,17 @@ class Satterthwaite(Estimates):
         if each.min() <= 2:
             return replace(found, df_residual=float(each.min()))
         return replace(found, df_residual=2 + len(each) / float(np.sum(1 / (each - 2))))
+
+
+def with_errors_of(values: Floats, parts: Sequence[Estimates]) -> Satterthwaite:
+    """Values whose error is the sum of those of some independent parts, each with its own df."""
+    root, moves, start = np.hstack([part.root for part in parts]), [], 0
+    for part in parts:
+        size = part.root.shape[1]
+        own = [sqrt(2 / part.df) * np.eye(size), *getattr(part, "moves", ())]
+        moves += [np.pad(move, (start, root.shape[1] - start - size)) for move in own]
+        start += size
+    return Satterthwaite(values, root, _VERY_MANY, moves=np.array(moves))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -71,6 +71,8 @@ class RegressionResult(Fitted):
     theta: Value
     theta_std_error: Value
     autocorrelation: Value
+    related: str
+    held_fixed: str
     icc: Value
     marginal_r_squared: Value
     conditional_r_squared: Value
@@ -162,9 +164,10 @@ def regress(
     ] = False,
     time: Annotated[
         str | None,
-        ColumnName("number", "date"),
+        ColumnName(),
         _ERRORS,
-        "The column that orders the rows for `ar1`. By default, they are in order.",
+        "The column of dates or periods along which the rows form a series. By default, an "
+        "evident one; and for `ar1`, the order of the rows.",
     ] = None,
     level: Level = 0.95,
     at: Annotated[
@@ -229,9 +232,9 @@ def regress(
 ) -> RegressionResult:
     """Model an outcome from predictors, check the fit, and read it in the data's units.
 
-    Evident clusters, censoring and sampling weights are allowed for, unless an option says
-    otherwise. A coefficient is an association with the other terms held fixed, and not by itself a
-    cause. In R: ``lm``, ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr``,
+    Evident clusters, time series, censoring and sampling weights are allowed for, unless an option
+    says otherwise. A coefficient is an association with the other terms held fixed, and not by
+    itself a cause. In R: ``lm``, ``glm``, ``MASS::glm.nb``, ``nnet::multinom``, ``MASS::polr``,
     ``nlme::gls``, ``lmerTest::lmer``, ``lme4::glmer``, ``survival::coxph`` or ``survey::svyglm``,
     with ``sandwich::vcovHC``, ``clubSandwich::vcovCR``, ``car::Anova`` and ``emmeans``.
 

@@ -12,6 +12,7 @@ from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.linearised import SerialWorking
 from statwright.models.fitting.residuals import Influence, Residuals
 from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.arithmetic import Expression
@@ -51,6 +52,8 @@ class ChartedRows:
         assert working is not None
         if rows.given is None:
             return working.residuals(self.block)
+        if isinstance(working, SerialWorking):
+            return working.drawn(rows, self.block)
         blocks = rows.fold(lambda block: [block.take(evenly_spread(block.row_numbers, share))])
         return working.residuals(DesignBlock.joined(blocks))
 

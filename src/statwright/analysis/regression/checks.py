@@ -61,8 +61,9 @@ class _AddedColumns:
 
     @classmethod
     def of(cls, fit: Fit) -> "_AddedColumns":
-        rank = len(fit.model.kept)
-        held, pulls, own = np.split(fit.sums["crossings"], [rank, rank + 1], axis=1)
+        sums = fit.sums["crossings"]
+        rank = sums.shape[1] - len(sums) - 1
+        held, pulls, own = np.split(sums, [rank, rank + 1], axis=1)
         lengths = np.sqrt(np.diag(own)).clip(1e-150)
         left = (own - held @ held.T) / lengths / lengths[:, None]
         return cls(left, pulls[:, 0] / lengths, fit.problem.n - rank)
@@ -166,7 +167,9 @@ def _curvature(fit: Fit) -> Iterator[Check]:
         tests = [JointTest((df - 1) * share / (1 - share), 1, df - 1) for share in shares]
     else:
         # A Cox model's squared residuals add up to about its events.
-        shares = gains / max(fit.sums.get("curved_events", fit.figures["deviance"]), 1e-300)
+        shares = gains / max(
+            fit.sums.get("curved_events") or fit.figures.get("deviance", n), 1e-300
+        )
         tests = [JointTest(gain / _excess_variance(fit), 1) for gain in gains]
     terms = [(design.regressors[index].term,) for index in curved_columns(design, fit.model.kept)]
     # With one predictor, the square of the fit is the square of that predictor again.
@@ -233,7 +236,7 @@ def _autocorrelation(fit: Fit) -> Iterator[Check]:
     """Box and Pierce's test at lag 1, along a predictor that is a time and has one row at each."""
     problem, variables = fit.problem, fit.model.design.variables.values()
     times = [v.name for v in variables if v.type == "date" or _TIME.fullmatch(v.name)]
-    grouped = problem.settings.cluster or problem.formula.random
+    grouped = problem.settings.cluster or problem.formula.random or fit.timing
     if not times or fit.working is None or grouped or problem.n > _LONGEST_SERIES:
         return
     encoder, working = problem.rows.encoder, fit.working

@@ -35,6 +35,8 @@ FITTED_BY = {
     "firth_": "As the data are separated, the likelihood had Firth's penalty [Firth, 1993].",
     "ar1_": "It was fitted by generalised least squares with AR(1) errors, using REML "
     "[Pinheiro & Bates, 2000].",
+    "series_": "It was fitted by generalised least squares with AR(1) errors, whose correlation "
+    "was found by REML [Pinheiro & Bates, 2000].",
     "fiml_": "Rows with missing values were kept by full-information maximum likelihood, which "
     "takes the values to be missing at random [Enders & Bandalos, 2001].",
 }

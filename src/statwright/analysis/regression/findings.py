@@ -10,7 +10,7 @@ from statwright.analysis.regression.checks import Check, influential_rows, resid
 from statwright.analysis.regression.design_text import cluster_findings
 from statwright.core import words
 from statwright.core.findings import Finding, Measured, Severity
-from statwright.core.spelling import option
+from statwright.core.spelling import Blank, option
 from statwright.models.design import names_in, term_label
 from statwright.models.error_kinds import AR1, HC3
 from statwright.models.fitting.fit import Fit
@@ -47,10 +47,12 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
         yield Finding("at_boundary", "note", model.family.at_boundary, outcome)
     yield from cluster_findings(fit)
     yield from _few_events(fit)
-    if (persistence := abs(fit.figures.get("autocorrelation", 0))) > _PERSISTENT:
+    persistence = abs(fit.figures.get("autocorrelation", 0))
+    if fit.problem.errors.serial and persistence > _PERSISTENT:
         message = (
             "The errors are so persistent that they may be a random walk, and then the intervals "
-            "are too narrow. Model the changes from each time to the next instead."
+            f"are too narrow. Leave out {AR1.spelled}, and give {option('time', Blank('COLUMN'))} "
+            "alone, which allows for that."
         )
         yield Finding(
             "random_walk", "caution", message, outcome, evidence=Measured(persistence, _PERSISTENT)
@@ -263,8 +265,8 @@ def _autocorrelated(fit: Fit, check: Check) -> Finding:
     (name,) = names_in(*check.terms)
     message = (
         f"Residuals next to each other in {name} are alike (correlation "
-        f"{words.fixed(check.size)}), so the intervals are too narrow. Add {AR1.spelled} and "
-        f"{option('time', name)}."
+        f"{words.fixed(check.size)}), so the intervals are too narrow. To allow for that, "
+        f"give {option('time', name)}."
     )
     return Finding("autocorrelated", "caution", message, (name,))
 

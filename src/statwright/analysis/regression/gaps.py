@@ -94,6 +94,19 @@ def by_imputation(
     imputations = impute(problem.rows.table, _needs(problem), imputing.plan)
     examined = _beside_complete_rows(table, problem, fit_pooled(problem, imputations.tables()))
     result = regression_result(examined, request.question)
+    if settings.cluster is None and (timing := (examined.complete or examined.fit).timing):
+        name = timing.held.axis.clock.name
+        if timing.on_changes:
+            raise problem.refuse(
+                f"imputed values would not follow their neighbours in {name}, on which a series "
+                f"that wanders rests. Leave out {option('missing')}: the fit allows for gaps."
+            )
+        message = (
+            f"The imputations ignore {name}, so they blur any trend or season and make neighbours "
+            "look less alike. Compare with the fit to the complete rows, which allows for gaps."
+        )
+        finding = Finding("time_series", "caution", message, timing.held.axis.columns)
+        result = Addendum(findings=[finding]).added_to(result)
     if settings.cluster is not None:
         message = (
             f"The imputations ignore {settings.cluster}, so they make its clusters look less alike "

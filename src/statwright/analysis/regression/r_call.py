@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from statwright.analysis.regression.design_text import corrected
+from statwright.analysis.regression.series_r_call import is_repeatable, series_call
 from statwright.methods import rcode
 from statwright.models.design import Variable
 from statwright.models.fitting.fit import Fit
@@ -31,10 +32,12 @@ _PIECE = re.compile(rf"[0-9.]+(?:e[-+]?[0-9]+)?|`((?:[^`]|``)+)`|({PLAIN_NAME})(
 
 def r_call(fit: Fit, table: Table) -> str:
     """``table`` is as it was read. The code's value is the table of coefficients."""
-    if not _is_in_r(fit):
+    if not _is_in_r(fit) or fit.problem.settings.cluster not in (None, *table.columns):
         return ""
     rows = _survey(fit) if fit.problem.errors.by_design else _rows(fit)
     lines = [*rcode.expansion(table.counts_in), *_columns(fit, table), *rows]
+    if fit.timing and fit.problem.errors.by_period:
+        return series_call(fit, lines, _formula(fit))
     # A formula's strata() is known to coxph only by its bare name.
     lines += ["library(survival)"] * bool(fit.problem.formula.strata)
     return "; ".join([*lines, f"fit <- {_fitting(fit)}", _coefficients(fit)])
@@ -46,6 +49,7 @@ def _is_in_r(fit: Fit) -> bool:
     variables, influence = problem.design.variables, fit.sums.get("influence")
     unlinked = (f for r in problem.formula.random if not r.correlated for t in r.terms for f in t)
     differs = (
+        fit.timing and not is_repeatable(fit),
         fit.floored and errors.is_robust,
         errors.by_row and influence and influence.n_alone,
         family.has_slopes_by_level and (errors.is_robust or fit.method.penalised),
@@ -97,13 +101,15 @@ def _columns(fit: Fit, table: Table) -> Iterator[str]:
     yield from rcode.as_numbers(
         table.column(n)
         for n in names
-        if not used.column(n).is_labelled and used.column(n).type != "identifier"
+        if n in table.columns
+        and not used.column(n).is_labelled
+        and used.column(n).type != "identifier"
     )
 
 
 def _rows(fit: Fit) -> Iterator[str]:
     problem, settings = fit.problem, fit.problem.settings
-    gapped = [name for name, _ in problem.used.gaps]
+    gapped = [name for name, _ in problem.used.gaps if name != settings.period]
     if problem.errors.serial:
         steps = "seq_len(nrow(d))"
         if settings.time is not None:

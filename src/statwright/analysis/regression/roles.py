@@ -51,6 +51,7 @@ class RegressionRoles:
             first.outcome.names,
             list(dict.fromkeys([*held, *settings.absorb])),
             cluster=settings.cluster,
+            time=None if settings.errors and settings.errors.serial else settings.time,
             weights=settings.survey_weights,
             settled=self._settled(formulas),
         )
@@ -72,7 +73,7 @@ class RegressionRoles:
         """Evident weights or censoring, which bias the model that the user asked for."""
         if not {"status", "weights"} & {*inquiry.settled}:
             return
-        free = replace(inquiry, settled=("cluster", "time"))
+        free = replace(inquiry, time=None, settled=("cluster", "time"))
         roles = honoured(table, free, ask=False, found=self.found).structure
         stated = self.request.settings.weights, table.structure.weights, inquiry.weights, None
         if "weights" in inquiry.settled and roles.weights not in stated:
@@ -100,9 +101,12 @@ class RegressionRoles:
         )
         is_other = settings.family and not settings.family.is_duration
         unsuited = settings.weights or settings.exposure or settings.absorb or is_serial
+        is_timed = first.follow_up or any(
+            one.follow_up.duration in first.outcome.names for one in self.found.durations
+        )
         spoken: dict[Role, object] = {
             "cluster": settings.errors or is_mixed,
-            "time": True,
+            "time": (settings.errors and not settings.errors.by_cluster) or is_mixed or is_timed,
             "status": first.follow_up or is_other or is_mixed or unsuited or not is_time,
             "weights": settings.weights or is_mixed or is_serial or settings.errors is CLASSICAL,
         }

@@ -9,6 +9,7 @@ from statwright.analysis.regression.citation import cited
 from statwright.analysis.regression.gaps import by_full_information, by_imputation, on_complete_rows
 from statwright.analysis.regression.r_call import r_call
 from statwright.analysis.regression.request import RegressionRequest
+from statwright.analysis.regression.series_text import timing_addendum
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import gravest_first
@@ -54,6 +55,7 @@ def run_regression(
             )
     examined, result = _WAYS[request.missing](table, formulas, request)
     result = absorbed_addendum(examined.fit).added_to(result)
+    result = timing_addendum(examined.fit).added_to(result)
     if examined.fit is examined.complete:
         result = replace(result, r_call=r_call(examined.fit, table))
     unchallenged = result.conclusion

@@ -9,6 +9,7 @@ from statwright.analysis.regression.design_text import corrected, design_sentenc
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.grids import coefficient_grid
 from statwright.analysis.regression.readings import typical_reading
+from statwright.analysis.regression.series_text import timing_sentences
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.precision import evened_grid
@@ -89,6 +90,7 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
     if absorbed := words.listing(fit.problem.settings.absorb):
         sentences.append(f"It is net of the fixed effects of {absorbed}.")
+    sentences += timing_sentences(fit, lead)
     flagged = [check for check in examined.checks if check.flagged]
     if any(check.name == "curvature" and lead in check.terms for check in flagged):
         sentences.append("The relation is curved, so this is only its average slope.")
@@ -116,7 +118,8 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append("The data are separated, so the estimates are Firth's.")
     if isfinite(within := fit.figures.get("within_r_squared", nan)):
         share = words.percent(within, 0)
-        sentences.append(f"The terms account for {share} of the variance that those leave.")
+        left = "that is left" if fit.timing and not absorbed else "that those leave"
+        sentences.append(f"The terms account for {share} of the variance {left}.")
     elif isfinite(r_squared := fit.figures.get("r_squared", nan)) and model.design.intercept:
         share, name = words.percent(r_squared, 0), model.outcome.expression.label
         sentences.append(f"The model accounts for {share} of the variance in {name}.")

@@ -20,6 +20,8 @@ ERRORS = {
     kinds.CLUSTERED: _CLUSTERED,
     kinds.CR1: _CLUSTERED,
     kinds.SURVEY: "Standard errors are design-based, by Taylor linearisation [Binder, 1983].",
+    kinds.SERIES: "Standard errors also allow for unequal variances and for any autocorrelation "
+    "that remains, with Satterthwaite's degrees of freedom [Satterthwaite, 1946].",
     kinds.SATTERTHWAITE: "Tests have Satterthwaite's degrees of freedom [Satterthwaite, 1946].",
     kinds.WALD: "Tests and intervals are Wald's.",
 }

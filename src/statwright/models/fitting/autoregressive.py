@@ -1,9 +1,9 @@
 """Least squares with AR(1) errors. In R: ``nlme::gls(correlation = corAR1())``, by REML."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
-from math import log, nan, pi, tanh
+from functools import partial
+from math import log, nan, tanh
 
 import numpy as np
 
@@ -12,91 +12,75 @@ from statwright.core.budget import Budget
 from statwright.core.spelling import option
 from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
 from statwright.models.fitting.linear import fit_linear
-from statwright.models.fitting.neighbours import UNEVEN, ConsecutiveRows, stretches, time_step
+from statwright.models.fitting.neighbours import (
+    UNEVEN,
+    OrderedRows,
+    gaps_before,
+    n_borrowed,
+    time_step,
+)
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import DesignBlock
-from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.fold import merged_by_key
-from statwright.numerics.least_squares import stacked, triangle
+from statwright.numerics.arrays import Floats
 from statwright.numerics.roots import solve
+from statwright.numerics.serial import LagSums, whitened
 
 _FARTHEST, _NUDGE = 6.0, 1e-4
 _METHOD = FitMethod("ar1_", "Generalised least squares with AR(1) errors, by REML", restricted=True)
 
 
 @dataclass(frozen=True)
-class _LagSums:
-    """All that the likelihood needs of the rows: the ``first``, and for each lag its pairs.
+class _Neighbours:
+    """All that the likelihood needs of the rows. ``tied`` are the first two rows at one time."""
 
-    These are a count, and a factor with the cross-products of the earlier row beside the change.
-    ``tied`` are the first two rows at one time.
-    """
-
-    first: tuple[Floats, ...] = ()
-    lags: Mapping[float, tuple[int, Floats]] = field(default_factory=dict)
+    sums: LagSums = field(default_factory=LagSums)
     tied: tuple[int, ...] = ()
     uneven: bool = False
 
     @classmethod
-    def of(cls, kept: Ints, step: float, stretch: ConsecutiveRows) -> "_LagSums":
-        columns, steps = stretch.columns[[*kept, -1]], np.diff(stretch.times) / step
+    def of(cls, mix: Floats, step: float, stretch: DesignBlock) -> "_Neighbours":
+        """The ``mix`` makes the design orthonormal, and takes its part out of the outcome."""
+        steps = gaps_before(stretch) / step
         if not steps.all():
-            return cls(tied=tuple(stretch.row_numbers[int(np.argmin(steps)) :][:2].tolist()))
-        lags, pairs, found = np.rint(steps), np.vstack([columns[:, :-1], np.diff(columns)]), {}
-        for lag in np.unique(lags).tolist():
-            own = pairs[:, lags == lag]
-            found[lag] = own.shape[1], triangle(own) if own.shape[1] > len(own) else own.T
-        uneven = bool(np.any(abs(steps - lags) > UNEVEN * np.sqrt(lags)))
-        return cls((columns[:, 0].copy(),) * stretch.opens, found, (), uneven)
+            return cls(tied=tuple(stretch.row_numbers[int(np.argmin(steps)) - 1 :][:2].tolist()))
+        columns, lags = mix.T @ np.vstack([stretch.x, stretch.net()]), np.rint(steps)
+        uneven = bool(np.any(abs(steps[1:] - lags[1:]) > UNEVEN * np.sqrt(lags[1:])))
+        return cls(LagSums.of(columns, lags, n_borrowed(stretch)), (), uneven)
 
-    def merge(self, other: "_LagSums", budget: Budget) -> "_LagSums":
-        lags = merged_by_key(self.lags, other.lags, lambda a, b: (a[0] + b[0], stacked(a[1], b[1])))
-        size = sum(factor.nbytes for _, factor in lags.values())
-        budget.afford(size, f"sums for {len(lags):,} lengths of gap in time")
+    def merge(self, other: "_Neighbours", budget: Budget) -> "_Neighbours":
         tied, uneven = self.tied or other.tied, self.uneven or other.uneven
-        return _LagSums(self.first + other.first, lags, tied, uneven)
-
-    def whitened(self, correlation: float) -> tuple[Floats, float]:
-        """Columns like the transformed rows', and the log determinant of the correlations."""
-        counts, factors = zip(*self.lags.values(), strict=True)
-        lags = np.array(list(self.lags))
-        earlier, change = np.split(np.vstack(factors).T, 2)
-        white = _fresh(earlier, change, correlation ** np.repeat(lags, list(map(len, factors))))
-        log_determinant = float(np.log(1 - correlation ** (2 * lags)) @ counts)
-        return np.column_stack([*self.first, white]), log_determinant
-
-
-def _fresh(earlier: Floats, change: Floats, carried: Floats) -> Floats:
-    """Prais and Winsten's transform."""
-    return (change + (1 - carried) * earlier) / np.sqrt(1 - carried**2)
+        return _Neighbours(self.sums.merge(other.sums, budget), tied, uneven)
 
 
 def _whitened(
-    step: float, correlation: float, some: Iterable[ConsecutiveRows]
+    step: float, correlation: float, some: Iterable[DesignBlock]
 ) -> Iterator[DesignBlock]:
     for stretch in some:
-        columns, lags = stretch.columns, np.rint(np.diff(stretch.times) / step)
-        white = _fresh(columns[:, :-1], np.diff(columns), correlation**lags)
-        white = np.hstack([columns[:, :1], white]) if stretch.opens else white
-        yield DesignBlock(white[:-1], white[-1], stretch.row_numbers[not stretch.opens :])
+        columns, own = np.vstack([stretch.x, stretch.net()]), slice(n_borrowed(stretch), None)
+        white = whitened(columns, np.rint(gaps_before(stretch) / step), correlation)[:, own]
+        yield DesignBlock(white[:-1], white[-1], stretch.row_numbers[own])
 
 
 def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
-    series, name = stretches(problem), problem.settings.time
-    step = 1.0 if name is None else time_step(problem.rows.table.tally(name))
-    kept = Decomposition.of(problem).kept
-    df = problem.n - len(kept)
-    pairs_of = partial(_LagSums.of, kept, step)
-    merge = partial(_LagSums.merge, budget=problem.rows.table.budget)
-    pairs = series.map(lambda some: reduce(merge, map(pairs_of, some), _LagSums())).reduce(merge)
+    table, name = problem.rows.table, problem.settings.time
+    if table.n > table.n_rows:
+        asked, counts = problem.errors.spelled, option("counts_in")
+        raise problem.refuse(f"{asked} needs one row for each time, and {counts} repeats rows.")
+    # Two rows at one time are enough to refuse by.
+    ordered = OrderedRows.of(problem.rows, reach=1, most_tied=2)
+    series = ordered.stretches(problem.rows.block_rows(2 * len(problem.design)))
+    step = 1.0 if name is None else time_step(table.tally(name))
+    basis = Decomposition.of(problem)
+    transform, rank, df = basis.transform(), basis.rank, problem.n - basis.rank
+    mix = np.block([[transform, -transform @ basis.factor[:-1, -1:]], [np.zeros(rank), 1]])
+    merge = partial(_Neighbours.merge, budget=table.budget)
+    pairs = replace(problem.rows, given=series).fold(partial(_Neighbours.of, mix, step), merge)
     _require_regular(problem, pairs, step)
+    of_design = 2 * sum(map(log, abs(np.diag(basis.factor)[:-1]).tolist()))
 
     def deviance(angle: float) -> float:
         """Minus twice the restricted log-likelihood when the correlation is tanh(angle)."""
-        white, log_determinant = pairs.whitened(tanh(angle))
-        *diagonal, residual = np.maximum(abs(np.diag(triangle(white))), 1e-150).tolist()
-        fixed = 2 * sum(map(log, diagonal))
-        return df * (log(2 * pi * residual**2 / df) + 1) + log_determinant + fixed
+        return float(pairs.sums.profile(np.tanh([angle])).deviances(range(rank))[0]) + of_design
 
     def slope(angle: float) -> float:
         if abs(angle) >= _FARTHEST:
@@ -112,12 +96,12 @@ def fit_autoregressive(problem: Problem, *, checked: bool) -> Fit:
     figures = {
         "autocorrelation": tanh(angle) if sd else nan,
         "residual_sd": sd,
-        **criteria(-deviance(angle) / 2 if sd else nan, len(kept) + 2, df),
+        **criteria(-deviance(angle) / 2 if sd else nan, rank + 2, df),
     }
     return replace(fit, method=_METHOD, figures=figures)
 
 
-def _require_regular(problem: Problem, pairs: _LagSums, step: float) -> None:
+def _require_regular(problem: Problem, pairs: _Neighbours, step: float) -> None:
     name = problem.settings.time
     if pairs.tied:
         first, second = sorted(pairs.tied)

@@ -18,6 +18,7 @@ from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.terms import Term
 from statwright.models.mixed.variation import Variation
 from statwright.models.regression.model import RegressionModel
+from statwright.models.time_terms import Timing
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import independent_columns, invert, stacked, triangle, upper
@@ -43,6 +44,7 @@ class Fit:
     ``ratios`` is there when likelihood ratios stand in for Wald's tests of terms, and
     ``profiled`` says that they give the coefficients' intervals too. A model with random terms
     has a ``variation``. Robust errors that are ``floored`` are at least the classical ones.
+    The ``timing`` says how a time axis was allowed for.
     A linear fit has the ``spreads`` of its ``Decomposition``.
     """
 
@@ -58,6 +60,7 @@ class Fit:
     separating: tuple[Term, ...] = ()
     variation: Variation | None = None
     floored: bool = False
+    timing: Timing | None = None
     spreads: Mapping[int, float] | None = None
 
 

@@ -15,7 +15,9 @@ from statwright.models.fitting.generalised import fit_generalised
 from statwright.models.fitting.laplace import fit_laplace
 from statwright.models.fitting.linear import fit_linear
 from statwright.models.fitting.linear_mixed import fit_linear_mixed
+from statwright.models.fitting.panels import fit_panel
 from statwright.models.fitting.problem import Problem
+from statwright.models.fitting.series import fit_series
 from statwright.numerics.estimates import Pooled
 from statwright.table.table import Table
 
@@ -39,6 +41,14 @@ def _by_its_method(problem: Problem, *, checked: bool) -> Fit:
     if problem.formula.random:
         mixed = fit_linear_mixed if problem.family.is_least_squares else fit_laplace
         return mixed(problem, checked=checked)
+    if problem.settings.shares_periods:
+        return fit_panel(problem, _fit_rows, checked=checked)
+    return _fit_rows(problem, checked)
+
+
+def _fit_rows(problem: Problem, checked: bool = False) -> Fit:
+    if problem.errors.by_period:
+        return fit_series(problem, _fit_rows, checked=checked)
     if problem.settings.absorb:
         return fit_absorbed(problem, checked=checked)
     if problem.errors.serial:

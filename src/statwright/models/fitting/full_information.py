@@ -82,6 +82,7 @@ def _require_plain(problem: Problem) -> None:
     settings, design = problem.settings, problem.design
     obstacles = {
         problem.family.noun: not problem.family.is_least_squares,
+        "a time axis": settings.axis,
         f"weights, clusters, offsets or {AR1.spelled}": (
             settings.columns or problem.errors.serial or design.offsets
         ),

@@ -91,10 +91,7 @@ def _objective(problem: Problem, basis: Decomposition) -> Objective:
     assert likelihood is not None
     start, free = np.zeros((size, rank)), np.eye(size * rank)
     if problem.design.intercept:
-        spans, outcome = problem.seen.spans, problem.outcome
-        usual = problem.totals if outcome.levels else np.array([spans[outcome.expression].mean])
-        offset = sum(spans[offset].mean for offset in problem.design.offsets)
-        start[:, 0] = (likelihood.link(usual) - offset) * basis.factor[0, 0]
+        start[:, 0] = problem.null_intercepts * basis.factor[0, 0]
     if problem.family.is_ordered:
         shared = np.tile(np.eye(rank)[:, 1:], (size, 1))
         free = np.hstack([free[:, ::rank], shared])

@@ -1,22 +1,25 @@
-"""A model's rows in the order of time, each beside the one before it."""
+"""A model's rows in the order of time, each after the ones before it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 from math import inf
 from operator import add
 
 import numpy as np
+import polars as pl
 
-from statwright.core.spelling import option
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import sorted_batches
-from statwright.models.fitting.problem import Problem
-from statwright.models.fitting.rows import BlockEncoder
-from statwright.numerics.arrays import Floats, Ints
+from statwright.models.fitting.rows import BlockEncoder, DesignBlock, ModelRows
+from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch
 from statwright.numerics.neighbours import over_steps
 from statwright.numerics.tally import Tally
+from statwright.table.column import Column
+from statwright.table.presence import with_presence
+from statwright.table.table import Table
 
 # Months differ by a tenth in length.
 UNEVEN = 0.15
@@ -24,47 +27,82 @@ _WORK = "Ordering the rows in time"
 
 
 @dataclass(frozen=True)
-class ConsecutiveRows:
-    """Rows that follow one another, with the design over the outcome in ``columns``.
+class OrderedRows:
+    """Complete rows, by series and then by period. Each part knows the last rows ``before`` it.
 
-    The first row was also the last of the stretch before, unless this one ``opens`` the series.
+    Without a column of periods, a row's period is its number, so one left out leaves its gap.
     """
 
-    columns: Floats
-    row_numbers: Ints
-    times: Floats
-    opens: bool
+    encoder: BlockEncoder
+    batches: Parts[Batch]
+    before: list[Batch]
+    reach: int
+
+    @classmethod
+    def of(cls, rows: ModelRows, reach: int, most_tied: int) -> "OrderedRows":
+        """A row can look back ``reach`` rows. Of those at one time, ``most_tied`` are kept."""
+        encoder = rows.encoder
+        table, key = _with_key(with_presence(rows.table, encoder.cluster), encoder)
+        names = list(dict.fromkeys([*encoder.columns, *filter(None, [key])]))
+        batches = table.pieces(names).map(lambda piece: encoder.complete(piece.collect(names)))
+        if key is not None:
+            batches = sorted_batches(batches, key, table.tally(key), most_tied).stored(_WORK)
+        lasts = batches.map(partial(_last, reach)).gather(_WORK)
+        before = accumulate(
+            lasts, lambda *both: _last(reach, Batch.joined(both)), initial=lasts[0].take(slice(0))
+        )
+        return cls(encoder, batches, list(before), reach)
+
+    def stretches(self, size: int) -> Parts[Iterator[DesignBlock]]:
+        """Blocks whose first rows were the last of the block before, and so count 0 here."""
+        encoder, before, reach = self.encoder, self.before, self.reach
+        return self.batches.map_numbered(
+            lambda at, own: _cut(encoder, size, reach, before[at], own)
+        )
 
 
-def stretches(problem: Problem) -> Parts[Iterator[ConsecutiveRows]]:
-    """Without a column of times, a row's time is its number, so one left out leaves its gap."""
-    rows, name = problem.rows, problem.settings.time
-    encoder, size = rows.encoder, rows.block_rows(2 * len(problem.design))
-    names = list(dict.fromkeys([*encoder.columns, *filter(None, [name])]))
-    batches = rows.table.pieces(names).map(lambda p: encoder.complete(p.collect(names)))
-    if name is not None:
-        # Two rows at one time are enough to refuse by.
-        batches = sorted_batches(batches, name, rows.table.tally(name), most_tied=2)
-    ends = batches.map(lambda batch: (batch.take(np.arange(len(batch))[-1:]), batch.n > len(batch)))
-    lasts, repeated = zip(*ends.gather(_WORK), strict=True)
-    if any(repeated):
-        asked, counts = problem.errors.spelled, option("counts_in")
-        raise problem.refuse(f"{asked} needs one row for each time, and {counts} repeats rows.")
-    nothing = lasts[0].take(slice(0))
-    before = list(accumulate(lasts, lambda old, new: new if len(new) else old, initial=nothing))
-    return batches.map_numbered(lambda at, batch: _cut(encoder, name, size, before[at], batch))
+def _with_key(table: Table, encoder: BlockEncoder) -> tuple[Table, str | None]:
+    """The table with one number that puts its rows in order."""
+    period, series = encoder.period, encoder.series
+    if period is None or series is None:
+        return table, period
+    times, name = table.tally(period), table.free_name("order")
+    span = 2 * (times.high - times.low) + 1
+
+    def keys(piece: Table) -> pl.Series:
+        batch = piece.collect([period, series])
+        return pl.Series(batch[series] * span + batch[period], nan_to_null=True)
+
+    return table.with_column(Column(name, "number"), table.pieces([period, series]).map(keys)), name
+
+
+def _last(count: int, batch: Batch) -> Batch:
+    return batch.take(np.arange(len(batch))[-count:])
 
 
 def _cut(
-    encoder: BlockEncoder, name: str | None, size: int, before: Batch, batch: Batch
-) -> Iterator[ConsecutiveRows]:
+    encoder: BlockEncoder, size: int, reach: int, before: Batch, batch: Batch
+) -> Iterator[DesignBlock]:
     for start in range(0, len(batch), size):
         some = Batch.joined([before, batch.take(slice(start, start + size))])
         block = encoder.encode(some)
-        columns = np.vstack([block.x, block.net()])
-        times = some.row_numbers.astype(np.float64) if name is None else some[name]
-        yield ConsecutiveRows(columns, some.row_numbers, times, not len(before))
-        before = some.take(slice(-1, None))
+        period = block.row_numbers.astype(np.float64) if block.period is None else block.period
+        yield replace(block, period=period, counts=1.0 * (np.arange(len(block)) >= len(before)))
+        before = _last(reach, some)
+
+
+def n_borrowed(stretch: DesignBlock) -> int:
+    """How many first rows are there only to come before the rest."""
+    return 0 if stretch.counts is None else int(np.argmax(stretch.counts > 0))
+
+
+def gaps_before(stretch: DesignBlock) -> Floats:
+    """The time since the row before, which is infinite where there is none of the same series."""
+    assert stretch.period is not None
+    gaps = np.diff(stretch.period, prepend=-inf)
+    if stretch.series is not None:
+        gaps[1:][np.diff(stretch.series) != 0] = inf
+    return gaps
 
 
 def time_step(times: Tally) -> float:

@@ -50,8 +50,6 @@ def crossing_sums(
     crossed = np.array(
         [(x[s.column] - centre[s.column]) * (x[at] - centre[at]) for s in slopes for at in s.levels]
     )
-    if found.root_weights is not None:
-        crossed *= found.root_weights
-    added = np.vstack([crossed, squared_columns(curved, centre, found)])
+    added = np.vstack([found.weighted(crossed), squared_columns(curved, centre, found)])
     counted = found.block.counted(added)
     return np.column_stack([counted @ found.z.T, counted @ found.pearson, counted @ added.T])

@@ -23,6 +23,7 @@ from statwright.models.families.family import Family, OutcomeKind
 from statwright.models.families.registry import usual_family
 from statwright.models.fitting.clusters import are_few, count_clusters, with_clusters
 from statwright.models.fitting.first_pass import FirstPass, FirstPassOf, NumberRange
+from statwright.models.fitting.periods import along_time
 from statwright.models.fitting.rows import BlockEncoder, ModelRows
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.fitting.survey import SurveyUnits
@@ -77,6 +78,15 @@ class Problem:
     def n_predictors(self) -> int:
         """The number of linear predictors."""
         return max(len(self.outcome.levels) - 1, 1)
+
+    @property
+    def null_intercepts(self) -> Floats:
+        """About those of a family with a likelihood, in the model that has no slopes."""
+        assert self.family.likelihood is not None
+        spans, outcome = self.seen.spans, self.outcome
+        usual = self.totals if outcome.levels else np.array([spans[outcome.expression].mean])
+        offset = sum(spans[offset].mean for offset in self.design.offsets)
+        return self.family.likelihood.link(usual) - offset
 
     @property
     def drawn_share(self) -> float:
@@ -153,7 +163,7 @@ def prepare(
         raise _cannot(formula, reason)
     if settings.survey_weights and (reason := settings.against_survey_weights(formula)):
         raise _cannot(formula, reason)
-    table, formula, settings = with_trials(table, formula, settings)
+    table, formula, settings = along_time(*with_trials(table, formula, settings))
     if keep_gaps and formula.outcome.trials:
         raise _cannot(formula, f"{option('missing')} takes a row for one case, not for its trials.")
     if settings.exposure is not None:
@@ -187,6 +197,7 @@ def prepare(
     encoder = BlockEncoder(
         design, formula.outcome, event, settings.weights, settings.cluster, gapped, groups
     )
+    encoder = replace(encoder, period=settings.period or settings.time, series=settings.series)
     if weights := settings.survey_weights:
         mean = seen.spans[Expression.column(weights)].mean
         encoder = replace(encoder, survey_weights=weights, mean_weight=mean, strata=settings.strata)
@@ -277,7 +288,7 @@ def _first_pass_of(
     counted = (*names, settings.cluster, *settings.absorb)
     labelled = [name for name in counted if name and table.column(name).is_labelled]
     numbers = [*map(Expression.column, names), formula.outcome, *formula.factors, *formula.offsets]
-    numbers += map(Expression.column, settings.weightings)
+    numbers += map(Expression.column, filter(None, (*settings.weightings, settings.period)))
     numbers = [number for number in dict.fromkeys(numbers) if number.name not in labelled]
     return FirstPassOf(
         required, numbers, {name: len(table.column(name).levels) for name in labelled}

@@ -71,6 +71,14 @@ class Residuals:
         z = self.working.transform.T @ self.block.x
         return z if self.root_weights is None else np.multiply(z, self.root_weights, out=z)
 
+    def weighted(self, columns: Floats) -> Floats:
+        """Further columns, treated as the design's were. They may be overwritten."""
+        return (
+            columns
+            if self.root_weights is None
+            else np.multiply(columns, self.root_weights, out=columns)
+        )
+
     @cached_property
     def on_coefficients(self) -> Floats:
         """The part of the leverage that bears on the model's own coefficients."""
@@ -181,10 +189,7 @@ def squared_columns(columns: list[int], centre: Floats, found: Residuals) -> Flo
     np.take(found.block.x, columns, axis=0, out=squares[:-1], mode="clip")
     squares[:-1] -= centre[columns, None]
     squares[-1] = (found.eta - found.working.coefficients @ centre) / found.working.scale
-    np.square(squares, out=squares)
-    if found.root_weights is not None:
-        squares *= found.root_weights
-    return squares
+    return found.weighted(np.square(squares, out=squares))
 
 
 def curvature_sums(columns: list[int], centre: Floats, found: Residuals) -> Floats:

@@ -44,6 +44,8 @@ class DesignBlock:
     units: Ints | None = None
     absorbed: Ints | None = None
     sampling: Floats | None = None
+    period: Floats | None = None
+    series: Ints | None = None
 
     @classmethod
     def joined(cls, blocks: Sequence["DesignBlock"]) -> "DesignBlock":
@@ -114,10 +116,13 @@ class BlockEncoder:
     survey_weights: str | None = None
     mean_weight: float = 1.0
     strata: str | None = None
+    period: str | None = None
+    series: str | None = None
 
     @property
     def columns(self) -> list[str]:
-        named = filter(None, (self.weights, self.cluster, self.survey_weights, self.strata))
+        roles = self.cluster, self.survey_weights, self.strata, self.period, self.series
+        named = filter(None, (self.weights, *roles))
         every = [*self.design.variables, *self.outcome.names, *named, *self.gapped, *self.groups]
         return list(dict.fromkeys(every))
 
@@ -147,6 +152,8 @@ class BlockEncoder:
             self.design.offset(batch.columns) if self.design.offsets else None,
             None if self.cluster is None else batch[self.cluster],
             sampling=sampling,
+            period=None if self.period is None else batch[self.period],
+            series=None if self.series is None else batch[self.series],
         )
         if self.absorption is not None:
             codes = self.absorption.codes(batch.columns)

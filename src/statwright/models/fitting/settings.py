@@ -6,16 +6,21 @@ from dataclasses import dataclass, field, replace
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
-from statwright.models.error_kinds import CLUSTERED, SURVEY, ErrorKind
+from statwright.models.error_kinds import CLUSTERED, CR1, SURVEY, ErrorKind
 from statwright.models.families.family import Family
 from statwright.models.families.registry import FAMILIES
 from statwright.models.formula.terms import Formula
 from statwright.table.structure import Structure
+from statwright.table.time_axis import TimeAxis
 
 
 @dataclass(frozen=True)
 class ModelSettings:
-    """``statwright.regress`` documents each of these. The outcome chooses a missing ``family``."""
+    """``statwright.regress`` documents each of these. The outcome chooses a missing ``family``.
+
+    Preparing a model adds the columns that give each row's ``period`` on the ``axis``, and its
+    ``series`` if there are a few.
+    """
 
     family: Family | None = None
     event: str | None = None
@@ -30,10 +35,16 @@ class ModelSettings:
     absorb: tuple[str, ...] = ()
     survey_weights: str | None = None
     strata: str | None = None
+    axis: TimeAxis | None = None
+    period: str | None = None
+    series: str | None = None
+    shares_periods: bool = False
 
     def under(self, structure: Structure) -> "ModelSettings":
         """These settings for rows that have this structure. Errors that were named are kept."""
         settings = replace(self, survey_weights=structure.weights)
+        if self.errors in (None, CLUSTERED, CR1):
+            settings = replace(settings, axis=structure.time, time=None)
         if self.errors not in (None, CLUSTERED):
             return settings
         settings = replace(settings, cluster=structure.cluster or self.cluster)
@@ -57,7 +68,8 @@ class ModelSettings:
     def columns(self) -> list[str]:
         """The columns that options name."""
         named = (self.cluster, self.weights, self.exposure, self.time, self.trials, *self.absorb)
-        return [name for name in (*named, self.survey_weights, self.strata) if name is not None]
+        roles = self.survey_weights, self.strata, self.period, self.series
+        return [name for name in (*named, *roles) if name is not None]
 
     @property
     def weightings(self) -> list[str]:
@@ -71,8 +83,9 @@ class ModelSettings:
                 f"{option('missing')} fills gaps as if the rows were independent. Leave it out: "
                 "random terms use every complete row of a unit, however many others it lacks."
             )
-        if self.errors and (self.errors.is_robust or self.errors.serial):
-            asked = option("cluster") if self.cluster else self.errors.spelled
+        if self.axis or (self.errors and (self.errors.is_robust or self.errors.serial)):
+            named = self.errors.spelled if self.errors else option("time")
+            asked = option("cluster") if self.cluster else named
             return (
                 f"random terms say how the rows vary and hang together, and so does {asked}. "
                 "Keep one of the two."

@@ -1,0 +1,78 @@
+"""What a result says of the way in which it allowed for time."""
+
+from collections.abc import Iterator
+
+from statwright.core import words
+from statwright.core.spelling import current
+from statwright.methods.addendum import Addendum
+from statwright.methods.structure.text import series_of
+from statwright.models.fitting.fit import Fit
+from statwright.models.formula.terms import Term
+from statwright.models.time_terms import Timing
+from statwright.numerics.arrays import Floats
+
+
+def timing_sentences(fit: Fit, lead: Term) -> Iterator[str]:
+    """What was related, and what was held fixed, for the term that the conclusion reads."""
+    if (timing := fit.timing) is None:
+        return
+    axis, columns = timing.held.axis, fit.model.columns_of(lead)
+    period, held = axis.period, timing.held.in_words()
+    if timing.of_means and {*columns} <= {*timing.common}:
+        timing, held = timing.of_means, timing.of_means.held.in_words()
+        yield f"It is judged by the series of each {period}'s mean."
+    elif timing.holds_periods:
+        yield f"It compares rows of the same {period}, since they rise and fall together."
+    if timing.on_changes:
+        wander = "The series wander" if fit.problem.settings.series else "The series wanders"
+        yield f"{wander}, so this relates the changes from one {period} to the next."
+    elif fit.problem.errors.by_period:
+        rows = f"{fit.problem.n:,} rows, {series_of(axis)}"
+        yield f"It relates the levels in {rows}, allowing for autocorrelation."
+    if held:
+        yield f"It is net of {words.listing(held)}."
+    if timing.is_apart_from_levels and len(slopes := fit.model.slopes(columns)) == 1:
+        yield from _plain_figure(fit, slopes[0] @ fit.timing.plain, slopes[0])
+
+
+def _plain_figure(fit: Fit, plain: float, contrast: Floats) -> Iterator[str]:
+    own = fit.model.estimates.estimate(contrast)
+    if abs(plain - own.value) > own.std_error:
+        before, after = (words.number(value, 3) for value in (plain, own.value))
+        yield f"With time ignored, the coefficient would be {before} and not {after}."
+
+
+def timing_addendum(fit: Fit) -> Addendum:
+    timing = fit.timing
+    if timing is None:
+        return Addendum()
+    own = [timing, *filter(None, [timing.of_means])]
+    held = [name for one in own for name in one.held.in_words()]
+    held += [f"each {timing.held.axis.period}"] * timing.holds_periods
+    values = {
+        "related": "changes" if timing.on_changes else "levels",
+        "held_fixed": words.listing(dict.fromkeys(held), most=10),
+    }
+    return Addendum(values=values, notes=list(_notes(fit, timing)))
+
+
+def _notes(fit: Fit, timing: Timing) -> Iterator[str]:
+    period, series = timing.held.axis.period, timing.of_means or timing
+    if fit.problem.errors.by_period:
+        share = words.percent(timing.correlation, 3 * (timing.correlation > 0.99))
+        yield (
+            f"The fit takes {share} of each {period}'s error to carry over to the next. A trend "
+            "and a season are held fixed if the outcome clearly has them."
+        )
+    if series.steps and not series.held.has("trend") and not series.on_changes:
+        labels = words.listing((fit.model.design.labels[at] for at in series.steps), most=3)
+        yield (
+            f"No trend is held fixed beside {labels}, which seldom "
+            f"{words.agree(len(series.steps), 'changes', 'change')}. A weak trend could pass for "
+            f"part of such a step: to rule that out, add {timing.held.axis.columns[0]} as a term."
+        )
+    if timing.is_apart_from_levels or timing.of_means:
+        yield (
+            f"Predictions are of the level in an average {period} of those fitted. For later ones, "
+            f"use {current.get().call('forecast')}."
+        )

@@ -1,0 +1,193 @@
+"""A model of any family as least squares near given coefficients, on rows in the order of time."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from statwright.models.families.family import Family
+from statwright.models.fitting.neighbours import gaps_before, n_borrowed
+from statwright.models.fitting.residuals import Residuals, Working
+from statwright.models.fitting.rows import DesignBlock, ModelRows
+from statwright.models.time_terms import TimeTerms
+from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.likelihoods import expit
+from statwright.numerics.serial import rounded_lags, whitened
+
+_NUDGE, _LEAST_VARIANCE = 1e-4, 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Rows that follow one another. The ``borrowed`` first ones were also the last of another.
+
+    ``columns`` has a layer for each value that a row has, which is one unless the outcome has
+    several levels. In it are the slopes along each parameter, and last the residual.
+    """
+
+    columns: Floats
+    lags: Floats
+    borrowed: int = 0
+
+    def whitened(self, correlation: float) -> Floats:
+        return whitened(self.columns, self.lags, correlation)
+
+
+@dataclass(frozen=True, eq=False)
+class Linearised:
+    """A model whose ``point`` moves it from ``start``: along ``directions``, then the held terms.
+
+    Rows keep the weights that they have at the start, so that no prediction near 0 can give one
+    of them a weight without bound.
+    """
+
+    family: Family
+    start: Floats
+    directions: Floats
+    held: TimeTerms
+    point: Floats
+
+    @cached_property
+    def n_predictors(self) -> int:
+        return len(self.start)
+
+    @cached_property
+    def slopes(self) -> Floats:
+        """How each of a held column's parameters enters the linear predictors."""
+        size = self.n_predictors
+        return np.eye(size) if self.family.has_slopes_by_level else np.ones((size, 1))
+
+    @property
+    def n_own(self) -> int:
+        return self.directions.shape[-1]
+
+    @property
+    def width(self) -> int:
+        return self.n_own + len(self.held) * self.slopes.shape[1]
+
+    @property
+    def coefficients(self) -> Floats:
+        """The design's, with a row for each linear predictor."""
+        return self.start + self.directions @ self.point[: self.n_own]
+
+    def holding(self, held: TimeTerms) -> "Linearised":
+        """The model at its start, with these terms."""
+        moved = replace(self, held=held)
+        return replace(moved, point=np.zeros(moved.width))
+
+    def predictors(self, block: DesignBlock, held: Floats) -> Floats:
+        effects = self.point[self.n_own :].reshape(len(held), self.slopes.shape[1])
+        return block.shifted(self.coefficients @ block.x + self.slopes @ effects.T @ held)
+
+    def columns(self, block: DesignBlock) -> Floats:
+        assert block.period is not None
+        held = self.held.columns(block.period, block.series)
+        own = self.directions.transpose(0, 2, 1) @ block.x
+        eta, weights = self.predictors(block, held), self.root_weights(block)
+        residuals = (self._observed(block) - self._expected(eta))[:, None]
+        if self.family.is_least_squares:
+            columns = np.concatenate([own, held[None], residuals], axis=1)
+        else:
+            rises = self._rises(eta)
+            along = np.einsum("ckn,ks->csn", rises, self.slopes)[:, None] * held[:, None]
+            parts = np.einsum("ckn,kjn->cjn", rises, own), along.reshape(len(rises), -1, len(block))
+            columns = np.concatenate([*parts, residuals], axis=1)
+        return np.multiply(columns, weights[:, None], out=columns)
+
+    def stretch(self, block: DesignBlock) -> Stretch:
+        return Stretch(self.columns(block), rounded_lags(gaps_before(block)), n_borrowed(block))
+
+    def _observed(self, block: DesignBlock) -> Floats:
+        if self.family.has_one_predictor:
+            return block.y[None]
+        if self.family.is_ordered:
+            return 1.0 * (block.y > np.arange(self.n_predictors)[:, None])
+        return 1.0 * (block.y == np.arange(self.n_predictors + 1)[:, None])
+
+    def _expected(self, eta: Floats) -> Floats:
+        if (likelihood := self.family.likelihood) is None:
+            return eta
+        if self.family.is_ordered:
+            return expit(eta)
+        return likelihood.expected(eta)[-1 if self.family.has_one_predictor else 0 :]
+
+    def _rises(self, eta: Floats) -> Floats:
+        """The slope of each expected value in each linear predictor."""
+        nudges = _NUDGE * np.eye(len(eta))[..., None]
+        rises = [self._expected(eta + nudge) - self._expected(eta - nudge) for nudge in nudges]
+        return np.stack(rises, axis=1) / (2 * _NUDGE)
+
+    def weights_of_terms(self, block: DesignBlock) -> Floats:
+        """What a further term of the one linear predictor would be multiplied by."""
+        assert block.period is not None
+        if self.family.is_least_squares:
+            return self.root_weights(block)
+        eta = self.predictors(block, self.held.columns(block.period, block.series))
+        return np.asarray(self.root_weights(block) * self._rises(eta)[0])
+
+    def root_weights(self, block: DesignBlock) -> Floats:
+        """One over each value's standard deviation at the start, but for a common scale."""
+        weights = np.ones(len(block)) if block.weights is None else block.weights
+        if (likelihood := self.family.likelihood) is None:
+            return np.sqrt(weights)[None]
+        eta = block.shifted(self.start @ block.x)
+        variances = self._expected(eta)
+        if self.family.is_ordered:
+            variances = variances * (1 - variances)
+        elif self.family.has_one_predictor:
+            curvature = likelihood.scoring().derivatives(eta, block.y).curvature[0, 0]
+            variances = self._rises(eta)[0] ** 2 / np.maximum(curvature, 1e-30)
+        return np.asarray(
+            1 / np.sqrt(np.maximum(variances / weights, _LEAST_VARIANCE / weights**2))
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SerialWorking(Working):
+    """The same for the checks, whose residuals are what does not carry over from the row before.
+
+    Its blocks are stretches. Its ``transform`` makes the whitened columns orthonormal.
+    """
+
+    model: Linearised
+    correlation: float
+    means: Floats
+
+    def centre(self, kept: Ints) -> Floats:
+        return self.means
+
+    def residuals(self, block: DesignBlock) -> "Residuals":
+        stretch = self.model.stretch(block)
+        white = block.counted(stretch.whitened(self.correlation)[0])
+        eta, z = self.coefficients @ block.x, self.transform.T @ white[:-1]
+        return _Whitened(self, block, eta, None, white[-1] / self.scale, stretch.lags, z)
+
+    def drawn(self, rows: ModelRows, some: DesignBlock) -> Residuals:
+        """Those of ``some`` of the rows, each of which needs the one before it."""
+        found = np.hstack(rows.fold(partial(self._among, some.row_numbers)))
+        numbers, pearson, *z = found[:, np.argsort(found[0])]
+        assert len(numbers) == len(some)
+        eta, lags = self.coefficients @ some.x, np.full(len(some), np.inf)
+        return _Whitened(self, some, eta, None, pearson, lags, np.array(z))
+
+    def _among(self, row_numbers: Ints, block: DesignBlock) -> list[Floats]:
+        found, wanted = (
+            self.residuals(block),
+            block.counted(np.isin(block.row_numbers, row_numbers)),
+        )
+        return [np.vstack([block.row_numbers, found.pearson, found.z])[:, wanted > 0]]
+
+
+@dataclass(frozen=True)
+class _Whitened(Residuals):
+    working: SerialWorking
+    lags: Floats
+    orthonormal: Floats
+
+    @cached_property
+    def z(self) -> Floats:
+        return self.orthonormal
+
+    def weighted(self, columns: Floats) -> Floats:
+        weights = self.working.model.weights_of_terms(self.block)
+        return whitened(columns * weights, self.lags, self.working.correlation)

@@ -1,0 +1,212 @@
+"""Generalised least squares for a series of any family, with its trend and season held fixed.
+
+The errors are taken to be AR(1), whose correlation is found by REML and may all but reach 1. The
+estimates then rest on the changes. In R: ``nlme::gls(correlation = corCAR1())``.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from math import sqrt
+from operator import add
+
+import numpy as np
+
+from statwright.core.progress import announce
+from statwright.engine.memory import one_blas_thread
+from statwright.engine.parts import Parts
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.linearised import Linearised, Stretch
+from statwright.models.fitting.problem import Problem
+from statwright.models.time_terms import Suspects, TimeTerms, Timing, choose_terms
+from statwright.numerics.arrays import Floats
+from statwright.numerics.estimates import Satterthwaite
+from statwright.numerics.least_squares import cholesky, invert
+from statwright.numerics.serial import LagProfile, LagSums, Leftovers, correlations_to_try
+
+Source = Callable[[Linearised], Parts[Iterable[Stretch]]]
+_MOST_STEPS, _SETTLED, _LONGEST_STEP = 60, 1e-4, 2.0
+# On a link's scale, a term that separates the outcome is kept finite by a prior this wide.
+_PRIOR_SD = 5.0
+_TRUSTED = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class SerialSolution:
+    """``transform`` makes the whitened columns orthonormal, and ``scale`` is the errors' SD.
+
+    ``explained`` is the share of the whitened outcome that the design adds to the held terms.
+    """
+
+    model: Linearised
+    timing: Timing
+    transform: Floats
+    scale: float
+    classical: Satterthwaite
+    estimates: Satterthwaite
+    explained: float
+
+
+def solve_serial(
+    fit: Fit, source: Source, possible: TimeTerms, free: Sequence[int], steps: Sequence[int]
+) -> SerialSolution:
+    """From a fit that ignores time, with new coefficients for the design's ``free`` columns.
+
+    Those in ``steps`` seldom change, as the column for a law does.
+    """
+    announce("Allowing for time")
+    tried = correlations_to_try(fit.problem.n)
+    profile_of = partial(_profile, source, tried, fit.problem)
+    for start in _starts(fit, free):
+        model, suspects = _started(fit, start, possible, free, steps)
+        profile, places = profile_of(model), possible.places(model.n_own, model.slopes.shape[1])
+        choice = choose_terms(possible, places, profile, suspects)
+        if tried[choice.at] >= _TRUSTED:
+            break
+    model, at = model.holding(choice.held), choice.at
+    profile = profile.narrowed([*range(model.n_own), *choice.places, -1])
+    n_levels = suspects.n_intercepts
+    if model.family.is_least_squares:
+        model = replace(model, point=_step(profile, at, n_levels, np.zeros(model.width), model))
+    else:
+        model, profile = _iterated(model, profile, profile_of, at, n_levels)
+    own_steps = tuple(at for at in steps if at in free and fit.model.design.regressors[at].parts)
+    timing = Timing(model.held, fit.model.estimates.values, float(tried[at]), own_steps)
+    return _solution(source, model, profile, at, suspects, timing)
+
+
+def _starts(fit: Fit, free: Sequence[int]) -> Iterator[Floats]:
+    """A spurious slope bends a link's weights, and so hides how much carries over.
+
+    The rows are first seen without slopes, and the fit is trusted only if little then does.
+    """
+    model = fit.model
+    values = model.estimates.values.reshape(model.n_predictors, -1)
+    if model.family.likelihood and model.design.intercept and len(free) == len(model.kept):
+        yield np.outer(fit.problem.null_intercepts, np.eye(model.width)[0])
+    yield values
+
+
+def _started(
+    fit: Fit, start: Floats, possible: TimeTerms, free: Sequence[int], steps: Sequence[int]
+) -> tuple[Linearised, Suspects]:
+    """The model, whose first directions are the intercepts and whose next are the steps."""
+    own, root = fit.model, fit.classical.root
+    model = Linearised(own.family, start, np.empty((*start.shape, 0)), possible, np.empty(0))
+    lengths, unit = np.linalg.norm(root, axis=1, keepdims=True), np.eye(own.width)
+    lengths[lengths == 0] = 1
+
+    def along(moves: Floats) -> Floats:
+        return np.linalg.lstsq(root / lengths, moves / lengths, rcond=1e-15)[0]
+
+    first = [0] * own.design.intercept
+    slopes = sorted({*free} - {*first}, key=lambda column: (column not in steps, column))
+    moves = [np.kron(np.eye(len(start)), unit[:, first])]
+    moves += [np.kron(model.slopes, unit[:, [column]]) for column in slopes]
+    turn = np.linalg.qr(along(np.hstack(moves)))[0]
+    model = replace(model, directions=(root @ turn).reshape(*start.shape, -1))
+    lead = moves[1 + slopes.index(min(slopes))] if slopes else moves[0]
+    suspects = Suspects(
+        n_intercepts=moves[0].shape[1],
+        n_steps=len({*steps} & {*slopes}) * model.slopes.shape[1],
+        coefficients=turn.T @ along(start.reshape(-1, 1))[:, 0],
+        lead=turn.T @ along(lead),
+    )
+    return model.holding(possible), suspects
+
+
+def _profile(source: Source, tried: Floats, problem: Problem, model: Linearised) -> LagProfile:
+    merge = partial(LagSums.merge, budget=problem.rows.table.budget)
+
+    def step(some: Iterable[Stretch]) -> LagSums:
+        sums = (LagSums.of(one.columns, one.lags, one.borrowed) for one in some)
+        return reduce(merge, sums, LagSums())
+
+    with one_blas_thread():
+        return source(model).map(step).reduce(merge).profile(tried, _values_a_row(problem))
+
+
+def _values_a_row(problem: Problem) -> float:
+    """How many independent ones it has. Lying above each threshold overlaps with the others."""
+    if not problem.family.is_ordered:
+        return problem.n_predictors
+    above = 1 - np.cumsum(problem.totals)[:-1] / problem.totals.sum()
+    covariances = np.minimum.outer(above, above) - np.outer(above, above)
+    return float(len(above) * covariances.trace() / covariances.sum())
+
+
+def _step(
+    profile: LagProfile, at: int, n_levels: int, penalty: Floats, model: Linearised
+) -> Floats:
+    """Gauss and Newton's step. The intercepts, which changes cannot show, centre the levels."""
+    products, plain = profile.products[at], profile.products[0, :n_levels]
+    gradient = products[:-1, -1] - penalty * model.point
+    step = np.linalg.solve(products[:-1, :-1] + np.diag(penalty), gradient)
+    step[:n_levels] += np.linalg.solve(plain[:, :n_levels], plain[:, -1] - plain[:, :-1] @ step)
+    return step
+
+
+def _iterated(
+    model: Linearised,
+    profile: LagProfile,
+    profile_of: Callable[[Linearised], LagProfile],
+    at: int,
+    n_levels: int,
+) -> tuple[Linearised, LagProfile]:
+    """Steps until none moves a slope, each shorter by half if the last two undid each other."""
+    sizes, plain = np.ones(model.width), profile.products[0]
+    sizes[: model.n_own] = np.linalg.norm(model.directions[..., 0]) if n_levels else 0.0
+    penalty = plain[-1, -1] / profile.n * (sizes / _PRIOR_SD) ** 2
+    penalty[:n_levels] = 0
+    share, last = 1.0, np.zeros(model.width)
+    for _ in range(_MOST_STEPS):
+        step, plain = _step(profile, at, n_levels, penalty, model), profile.products[0]
+        if step @ plain[:-1, :-1] @ step <= _SETTLED**2 * plain[-1, -1] / profile.n:
+            break
+        share = share / 2 if step @ plain[:-1, :-1] @ last < 0 else min(1.25 * share, 1.0)
+        last = step * min(share, _LONGEST_STEP / (np.linalg.norm(sizes * step) or 1))
+        model = replace(model, point=model.point + last)
+        profile = profile_of(model)
+    profile.products[:, :-1, :-1] += np.diag(penalty)
+    return model, profile
+
+
+def _solution(
+    source: Source,
+    model: Linearised,
+    profile: LagProfile,
+    at: int,
+    suspects: Suspects,
+    timing: Timing,
+) -> SerialSolution:
+    n_levels, n_own, every = suspects.n_intercepts, model.n_own, list(range(model.width))
+    df = profile.n - model.width
+    left = float(profile.left_over(at, every, [-1])[0, 0])
+    scale = sqrt(max(left, 1e-14 * profile.products[at, -1, -1], 1e-300) / df)
+    transform = invert(cholesky(profile.products[at, :-1, :-1]))
+    # The intercepts take on the held terms' means, and so are those of the average period.
+    plain, to_own = profile.products[0, :n_levels], np.eye(n_own, model.width)
+    to_own[:n_levels, n_own:] = np.linalg.solve(plain[:, :n_levels], plain[:, n_own:-1])
+    to_design = model.directions.reshape(-1, n_own) @ to_own
+    values, root = model.start.ravel() + to_design @ model.point, to_design @ transform * scale
+    classical = Satterthwaite(values, root, df, moves=profile.doubt(at)[None])
+    step = partial(_leftovers, timing.correlation, transform, scale)
+    with one_blas_thread():
+        spread, doubt = source(model).map(step).reduce(add).widening(profile.n)
+    slopes = (suspects.coefficients + model.point[:n_own])[n_levels:]
+    others = [*every[:n_levels], *every[n_own:]]
+    gain = float(slopes @ profile.left_over(at, others, every[n_levels:n_own]) @ slopes)
+    robust = replace(classical, root=root @ spread, moves=np.array([*classical.moves, doubt]))
+    explained = gain / (gain + scale**2 * df)
+    return SerialSolution(model, timing, transform, scale, classical, robust, explained)
+
+
+def _leftovers(
+    correlation: float, transform: Floats, scale: float, some: Iterable[Stretch]
+) -> Leftovers:
+    found = Leftovers.none(len(transform))
+    for one in some:
+        white = one.whitened(correlation)
+        columns, residuals = transform.T @ white[:, :-1], white[:, -1] / scale
+        found += Leftovers.of(columns, residuals, one.lags, one.borrowed)
+    return found
