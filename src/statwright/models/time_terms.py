@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import inf, nan, pi
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.polynomial.legendre import legval
@@ -24,7 +24,7 @@ SELDOM, _CHANGES, _SLOW = 0.3, 0.9, 0.35
 _LEFT: dict[Kind, float] = {"season": 0.02, "levels": 1e-6}
 _LEFT_OF_TIME, _LEFT_OF_STAIRS = 1e-4, 0.15
 _OWN: dict[Kind, str] = {"levels": "level", "own trends": "trend"}
-_VERY_CLEAR, _GUESSED, _WANDERS, _SETTLED = 0.01, 0.25, 0.05, 1.2
+_VERY_CLEAR, _GUESSED, _WANDERS, _SETTLED = 0.01, 0.25, 0.04, 1.1
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class TimeTerms:
     def columns(self, periods: Floats, series: Ints | None = None) -> Floats:
         """A row for each column. They are of about size 1, and about centred."""
         along = (2 * periods - self.first - self.last) / (self.last - self.first or 1)
-        axis, found = self.axis, [np.empty((0, len(periods)))]
+        axis, found = self.axis, list[Any]([np.empty((0, len(periods)))])
         moments = periods if axis.clock.scale == "plain" else axis.origin + axis.step * periods
         for term in self.terms:
             kept = np.array(term.kept)[:, None]
@@ -252,7 +252,9 @@ def choose_terms(
     if suspects.are_slow(profile, _joined(tried)):
         # A series that wanders looks like a curve, and holding one would hide the rest of that.
         wandering = profile.place_of(_CHANGES)
-        tried = with_needs([t for t in tried if t.degree == 1 or (at < wandering and is_clear(t, wandering))])
+        tried = with_needs(
+            [t for t in tried if t.degree == 1 or (at < wandering and is_clear(t, wandering))]
+        )
         at = profile.likeliest([*design, *_joined(tried)])
     held = with_needs([term for term in tried if is_clear(term, at)])
     probes = _joined({t: own for t, own in usable.items() if t.degree > 1 and t not in held})
@@ -318,10 +320,12 @@ def _carrying_enough(profile: LagProfile, held: Places, probes: Places) -> int:
 
     Noise on top of a wandering series makes neighbours less alike than its swings call for.
     """
-    at = profile.likeliest(held)
-    if not probes or not profile.gain(at, held, probes).p_value < _WANDERS:
+    at, bands = profile.likeliest(held), [probes, probes[: len(probes) // 3]]
+    bands = [band for band in bands if band]
+    if not any(profile.gain(at, held, band).p_value < _WANDERS for band in bands):
         return at
     higher = range(at, len(profile.correlations))
-    return next(
-        (k for k in higher if profile.gain(k, held, probes).statistic < _SETTLED), higher[-1]
+    settled = (
+        k for k in higher if all(profile.gain(k, held, b).statistic < _SETTLED for b in bands)
     )
+    return next(settled, higher[-1])

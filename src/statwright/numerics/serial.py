@@ -66,7 +66,7 @@ class LagSums:
         order, runs = sorted_by_code(codes)
         for code, run in runs.items():
             own = pairs if len(runs) == 1 else pairs.take(order[run], axis=2)
-            found[float(distinct[code])] = own.shape[2], sum(layer @ layer.T for layer in own)
+            found[float(distinct[code])] = own.shape[2], _products(own, own)
         return cls(found)
 
     def merge(self, other: "LagSums", budget: Budget) -> "LagSums":

@@ -18,8 +18,9 @@ def timing_sentences(fit: Fit, lead: Term) -> Iterator[str]:
         return
     axis, columns = timing.held.axis, fit.model.columns_of(lead)
     period, held = axis.period, timing.held.in_words()
-    if timing.of_means and {*columns} <= {*timing.common}:
-        timing, held = timing.of_means, timing.of_means.held.in_words()
+    plain, of_means = timing.plain, timing.of_means
+    if of_means and {*columns} <= {*timing.common}:
+        timing, held = of_means, of_means.held.in_words()
         yield f"It is judged by the series of each {period}'s mean."
     elif timing.holds_periods:
         yield f"It compares rows of the same {period}, since they rise and fall together."
@@ -32,7 +33,7 @@ def timing_sentences(fit: Fit, lead: Term) -> Iterator[str]:
     if held:
         yield f"It is net of {words.listing(held)}."
     if timing.is_apart_from_levels and len(slopes := fit.model.slopes(columns)) == 1:
-        yield from _plain_figure(fit, slopes[0] @ fit.timing.plain, slopes[0])
+        yield from _plain_figure(fit, float(slopes[0] @ plain), slopes[0])
 
 
 def _plain_figure(fit: Fit, plain: float, contrast: Floats) -> Iterator[str]:

@@ -101,8 +101,8 @@ class Linearised:
         if self.family.has_one_predictor:
             return block.y[None]
         if self.family.is_ordered:
-            return 1.0 * (block.y > np.arange(self.n_predictors)[:, None])
-        return 1.0 * (block.y == np.arange(self.n_predictors + 1)[:, None])
+            return (block.y > np.arange(self.n_predictors)[:, None]).astype(np.float64)
+        return (block.y == np.arange(self.n_predictors + 1)[:, None]).astype(np.float64)
 
     def _expected(self, eta: Floats) -> Floats:
         if (likelihood := self.family.likelihood) is None:
@@ -171,11 +171,9 @@ class SerialWorking(Working):
         return _Whitened(self, some, eta, None, pearson, lags, np.array(z))
 
     def _among(self, row_numbers: Ints, block: DesignBlock) -> list[Floats]:
-        found, wanted = (
-            self.residuals(block),
-            block.counted(np.isin(block.row_numbers, row_numbers)),
-        )
-        return [np.vstack([block.row_numbers, found.pearson, found.z])[:, wanted > 0]]
+        found, wanted = self.residuals(block), np.isin(block.row_numbers, row_numbers)
+        wanted[: n_borrowed(block)] = False
+        return [np.vstack([block.row_numbers, found.pearson, found.z])[:, wanted]]
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,9 @@ def _cut(
         some = Batch.joined([before, batch.take(slice(start, start + size))])
         block = encoder.encode(some)
         period = block.row_numbers.astype(np.float64) if block.period is None else block.period
-        yield replace(block, period=period, counts=1.0 * (np.arange(len(block)) >= len(before)))
+        yield replace(
+            block, period=period, counts=np.where(np.arange(len(block)) < len(before), 0.0, 1.0)
+        )
         before = _last(reach, some)
 
 

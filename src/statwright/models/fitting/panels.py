@@ -118,7 +118,7 @@ def _net_of_periods(
     if not len(added) or problem.n < len(found.periods) + len(varying) + _FEWEST_SPARE_PERIODS:
         return fit
     wide = method(_beside(problem, found.periods, added), False)
-    to_own = np.kron(np.eye(fit.model.n_predictors), np.eye(width, wide.model.width))
+    to_own = np.asarray(np.kron(np.eye(fit.model.n_predictors), np.eye(width, wide.model.width)))
     # The outcome's means use up a degree of freedom for each period.
     unpaid = (len(found.periods) - len(common) - len(added)) * is_linear
     spare = problem.n - len(wide.model.kept) - wide.problem.n_absorbed

@@ -101,7 +101,7 @@ def _started(
 
     first = [0] * own.design.intercept
     slopes = sorted({*free} - {*first}, key=lambda column: (column not in steps, column))
-    moves = [np.kron(np.eye(len(start)), unit[:, first])]
+    moves = [np.asarray(np.kron(np.eye(len(start)), unit[:, first]))]
     moves += [np.kron(model.slopes, unit[:, [column]]) for column in slopes]
     turn = np.linalg.qr(along(np.hstack(moves)))[0]
     model = replace(model, directions=(root @ turn).reshape(*start.shape, -1))

@@ -19,7 +19,7 @@ from statwright.models.fitting.serial_squares import SerialSolution, solve_seria
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.time_terms import SELDOM, TimeTerms
 from statwright.numerics.arrays import Floats
-from statwright.numerics.estimates import Estimates, Satterthwaite
+from statwright.numerics.estimates import Satterthwaite
 from statwright.numerics.serial import LEFTOVER_LAGS
 
 _METHOD = FitMethod("series_")
@@ -91,7 +91,7 @@ def _figures(ordinary: Fit, solved: SerialSolution) -> dict[str, float]:
     return found | {"residual_sd": sqrt(residual / own.df)}
 
 
-def _near_its_rows(ordinary: Fit, estimates: Satterthwaite, variance: float) -> Estimates:
+def _near_its_rows(ordinary: Fit, estimates: Satterthwaite, variance: float) -> Satterthwaite:
     """A series that wanders has no lasting level, but predictions are for the periods fitted.
 
     Their mean is known at least as well as one of them is. The first column of the root is that
