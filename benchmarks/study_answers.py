@@ -22,6 +22,16 @@ correlation of -0.45 within. A planted confounder leaves none within. A planted 
 in other units, cut into bands, relabelled, or a column filled in only after the event. A missing
 code is -999, -99, 999 or 9999 in 2% to 10% of a column of ages. A single row lies 8 to 15 SDs out
 on both of two unrelated columns of 20 to 60 rows.
+
+Two confounders each add to x and to y, which have no other link, and two groups are x above and
+below 0. A doubt is a `simpson`, a `weakened`, a `second_outcome` or a `regression_to_mean`. Where
+results are counted "of claims", the tables are those with p < 0.05. The real effects beside them
+keep about 80% of their size with both held fixed. In schools, all three belong to 24 schools of 10
+pupils. A weak effect is 2.5 standard errors.
+
+For regression to the mean, two measurements correlate at 0.6; the groups are chosen by the
+first, with noise; and the extreme cases are its top 30%, half as many as a table has rows. A real
+change is 0.8 SD, or a fall by 30% of a log-normal amount, in cases chosen by lot.
 """
 TABLES = 1000
 KINDS = ("normal", "skewed", "gappy", "rare levels")
@@ -156,6 +166,78 @@ def single_row(run):
     return trial
 
 
+def doubts(result):
+    return any(has(result, code) for code in DOUBTS)
+
+
+def two_confounders(rng, seed, effect):
+    n = size(seed)
+    a, b, own, rest = rng.normal(size=(4, n))
+    x = a + b + own
+    y = effect * x + (0.5 if effect else 1) * (a + b) + rest
+    return noise(rng, n) | {"x": x, "a": a, "b": b, "y": y}
+
+
+def in_schools(rng, seed, effect):
+    school = np.repeat(np.arange(24), 10)
+    a, b, own, rest = rng.normal(size=(4, 24))[:, school]
+    x = a + b + own
+    y = effect * x + (0.5 if effect else 1) * (a + b) + 0.7 * rest + rng.normal(size=240)
+    return noise(rng, 240) | {"school": school, "x": x, "a": a, "b": b, "y": y}
+
+
+def weak_effect(rng, seed, statistic):
+    x, rest = rng.normal(size=(2, n := size(seed)))
+    return noise(rng, n) | {"x": x, "y": statistic / n**0.5 * x + rest}
+
+
+def of_claims(draw, run, effect=0.0, naming=()):
+    """None where the analysis claims nothing."""
+
+    def trial(rng, seed):
+        result = run(draw(rng, seed, effect))
+        if not (result.tables.get("terms") or [result.values])[0]["p_value"] < 0.05:
+            return None
+        named = {name for f in result.findings if f.code in DOUBTS for name in f.columns}
+        return named == {"x", "y", *naming} if naming else doubts(result)
+
+    return trial
+
+
+def by_halves(data):
+    x = data.pop("x")
+    return compare(data | {"g": yes_no(x > 0)})
+
+
+def measured_twice(rng, n):
+    lasting, first, second = rng.normal(size=(3, n))
+    return (0.6**0.5 * lasting + 0.4**0.5 * own for own in (first, second))
+
+
+def change_by_group(by_start):
+    def trial(rng, seed):
+        first, second = measured_twice(rng, n := size(seed))
+        chosen = by_start * first + 0.7 * rng.normal(size=n) > 0
+        second = second + (0 if by_start else 0.8) * chosen
+        data = {"m": first, "k": second, "y": second - first, "g": yes_no(chosen)}
+        return has(compare(noise(rng, n) | data), "regression_to_mean")
+
+    return trial
+
+
+def before_and_after(kind):
+    def trial(rng, seed):
+        n = size(seed) // 2
+        first, second = measured_twice(rng, round(n / 0.3) if kind == "extreme" else n)
+        kept = np.argsort(-first)[:n]
+        first, second = first[kept], second[kept] - 0.8 * (kind == "real")
+        if kind == "skewed":
+            first, second = np.exp(0.7 * first), 0.7 * np.exp(0.7 * second)
+        return has(sw.compare({"m": first, "k": second}, "m", "k"), "regression_to_mean")
+
+    return trial
+
+
 def correlate(data):
     return sw.correlate(data, "x", "y")
 
@@ -172,6 +254,13 @@ def model(data):
     return sw.regress(data, "y ~ b + a")
 
 
+DOUBTS = "simpson", "weakened", "second_outcome", "regression_to_mean"
+VERBS = {"correlate": correlate, "regress": regress, "compare": by_halves}
+DOUBTED, TO_MEAN, BOTH = (
+    "a doubt, of claims",
+    "regression_to_mean",
+    "just those two named, of claims",
+)
 RARELY, MOSTLY = "at most 6.5%", "at least 90%"
 TARGET, PLAIN, ALL = "report --target", "report", (*KINDS, "mixed")
 LINES = [
@@ -191,13 +280,37 @@ LINES = [
     ("Missing code", TARGET, "the code, named", MOSTLY, missing_code),
     ("Single row", "correlate", "fragile, naming it", MOSTLY, single_row(correlate)),
     ("Single row", "regress", "fragile, naming it", MOSTLY, single_row(regress)),
+    *(("Two confounders", v, DOUBTED, MOSTLY, of_claims(two_confounders, VERBS[v])) for v in VERBS),
+    ("Two confounders", "regress", BOTH, "none set", of_claims(two_confounders, regress, 0, "ab")),
+    ("Two confounders of schools", "regress", DOUBTED, "none set", of_claims(in_schools, regress)),
+    (
+        "Real effect beside two",
+        "regress",
+        DOUBTED,
+        RARELY,
+        of_claims(two_confounders, regress, 1.3),
+    ),
+    ("Real effect in schools", "regress", DOUBTED, RARELY, of_claims(in_schools, regress, 1.3)),
+    ("Weak effect", "regress", DOUBTED, RARELY, of_claims(weak_effect, regress, 2.5)),
+    ("Plain effects", "compare", "a doubt", RARELY, wolf(compare, *DOUBTS)),
+    ("Change, groups chosen by the start", "compare", TO_MEAN, MOSTLY, change_by_group(1)),
+    ("Real change, groups by lot", "compare", TO_MEAN, RARELY, change_by_group(0)),
+    (
+        "Before and after, extreme cases",
+        "compare",
+        TO_MEAN,
+        "none set",
+        before_and_after("extreme"),
+    ),
+    ("Before and after, real change", "compare", TO_MEAN, RARELY, before_and_after("real")),
+    ("The same, skewed", "compare", TO_MEAN, RARELY, before_and_after("skewed")),
 ]
 
 
 def line(number, tables=TABLES):
     planted, command, counted, goal, trial = LINES[number]
-    hits = sum(trial(np.random.default_rng([number, seed]), seed) for seed in range(tables))
-    share = f"{hits / tables:.1%}"
+    hits = [trial(np.random.default_rng([number, seed]), seed) for seed in range(tables)]
+    share = f"{np.mean([hit for hit in hits if hit is not None]):.1%}"
     return {"Tables": planted, "Command": command, "Counted": counted, "Share": share, "Goal": goal}
 
 

@@ -107,7 +107,7 @@ def test_copies_of_either_side_are_ignored():
         "inches": np.exp(x),
         "passed": np.where(y > 0, "yes", "no"),
     }
-    assert sw.correlate(data, "x", "y").conclusion.endswith("No challenge overturned it.")
+    assert sw.correlate(data, "x", "y").conclusion.endswith("No other column could be held fixed.")
     assert "simpson" not in codes(sw.regress(data, "passed ~ x"))
 
 
@@ -238,7 +238,7 @@ def test_a_column_too_entangled_to_separate_is_no_clean_bill():
     new[[0, 22]] = 1, 0
     result = sw.compare({"y": y, "new": new, "severe": severe}, "y", by="new")
     assert "severe" in result.conclusion
-    assert "No challenge" not in result.conclusion
+    assert {"simpson", "weakened"} & set(codes(result))
 
 
 def test_a_column_that_is_known_in_only_one_group_is_passed_over():

@@ -83,7 +83,8 @@ def test_the_outcomes_own_counts_are_no_challenge(outcome, options, randomized):
         age=pl.col("agegp").cast(pl.String).str.head(2).cast(int),
     )
     fit = sw.regress(data, f"{outcome} ~ tobacco + age", randomized=randomized, **options)
-    assert "No challenge overturned it." in fit.conclusion
+    assert "held fixed" not in fit.conclusion
+    assert not any("other column" in note and "holding" in note for note in fit.notes)
     assert "the arms differ" not in fit.conclusion
 
 

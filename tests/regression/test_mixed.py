@@ -234,7 +234,7 @@ def test_slopes_that_vary_are_found_and_the_advice_works_as_printed():
     wider = fit(study(slope_sd=1.0), advised)
     assert "varying_slopes" not in codes(wider)
     assert f"the coefficient of x is {wider.coefficients[1]:.3g}" in result.conclusion
-    assert "No challenge overturned it" not in result.conclusion
+    assert "is left" not in result.conclusion
     assert "varying_slopes" not in codes(fit(study(slope_sd=0.0), "y ~ x + (1 | id)"))
 
 

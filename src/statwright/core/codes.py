@@ -34,7 +34,8 @@ Code = Literal[
     "rows_dropped", "sampled", "single_unit", "skewed", "small_counts", "small_sample",
     "sparse_table", "sphericity", "ties", "undefined", "unequal_odds_ratios", "unequal_variances",
     # Challenges
-    "at_most_small", "fragile", "imbalance", "inconclusive", "masked", "simpson", "trivial_effect",
+    "at_most_small", "fragile", "imbalance", "inconclusive", "masked", "regression_to_mean",
+    "second_outcome", "simpson", "trivial_effect", "weakened",
     # Probability and rules
     "heavy_tails", "likelihood_above_one", "mass_at_lowest", "missing_items", "poor_fit",
     "prior_conflict", "rare_outcomes", "rough_approximation", "small_expected", "whole_numbers",

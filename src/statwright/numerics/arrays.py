@@ -17,6 +17,11 @@ def is_known(values: Floats | Ints) -> Flags:
     return ~np.isnan(values) if values.dtype.kind == "f" else values >= 0
 
 
+def are_full(rows: Floats) -> Flags:
+    """Which cases have a value in every row."""
+    return np.asarray(~np.isnan(rows).any(axis=0))
+
+
 def weighted_sum(values: Floats, weights: Floats | None) -> float:
     """A pairwise sum, whose bits do not depend on how many threads BLAS has."""
     return float(np.sum(values if weights is None else values * weights))

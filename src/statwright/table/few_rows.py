@@ -38,3 +38,12 @@ def with_gaps(table: Table, name: str, rows: Sequence[int]) -> Table:
         return piece.series(name).clone().scatter(_places(piece, rows), None)
 
     return table.with_column(table.column(name), table.engine.pieces([name]).map(blanked))
+
+
+def with_gaps_where(table: Table, name: str, label: str, key: object) -> Table:
+    """The same in the rows where the column ``label`` holds this key."""
+
+    def blanked(piece: MemoryEngine) -> pl.Series:
+        return piece.series(name).clone().scatter((piece.series(label) == key).arg_true(), None)
+
+    return table.with_column(table.column(name), table.engine.pieces([name, label]).map(blanked))

@@ -10,6 +10,7 @@ from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, RowScore
 from statwright.methods.challenge.trial import Trial
 from statwright.methods.verdict import Verdict
+from statwright.numerics.distributions import Normal
 from statwright.table.table import Table
 
 
@@ -28,11 +29,13 @@ def correlation_trial(
     def verdict(table: Table, method: Method = "pearson") -> Verdict:
         (one,) = PairTable.of(table, [(x, y)], method, level, seed, found.holding).records
         error = (1 - one["estimate"] ** 2) / sqrt(one["n"] - 3) if one["n"] > 3 else nan
+        if not table.structure.is_plain:
+            error = (one["conf_high"] - one["conf_low"]) / (2 * Normal().quantile(0.5 + level / 2))
         return Verdict(one["estimate"], error, one["p_value"])
 
     if challenge:
         if not randomized:
-            test.by_other_columns(claim)
+            test.by_other_columns(claim, clear=clear)
         if linear:
             claim = replace(claim, verdict=verdict(table))
             if not test.by_influential_rows(claim, verdict, "the correlation"):

@@ -21,12 +21,16 @@ from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim, RowScore, TrialCases
 from statwright.methods.challenge.hazards import HazardClaim, try_hazard
-from statwright.methods.challenge.reversals import Reversal
+from statwright.methods.challenge.holding import OwnModel
+from statwright.methods.challenge.occasions import Occasions
+from statwright.methods.challenge.reversals import LEFT
+from statwright.methods.challenge.strata import Strata
 from statwright.methods.verdict import Verdict
 from statwright.models.absorbed.effects import Absorption
 from statwright.models.design import DesignMatrix, names_in, term_label
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model
+from statwright.models.fitting.problem import Problem
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula, Term
 from statwright.models.regression.model import Coefficient, RegressionModel
@@ -36,7 +40,7 @@ from statwright.numerics.moments import Moments
 from statwright.table.column import Column
 from statwright.table.table import Table
 
-_MOST_CLAIMS, _MOST_COEFFICIENTS = 3, 100
+_MOST_CLAIMS, _MOST_COEFFICIENTS, _MOST_LEVELS = 3, 100, 60
 _RESTATES = 0.999
 
 
@@ -80,20 +84,44 @@ class _Readable:
         contrast = model.contrast_of(labels.index(own.term), own.predictor)
         return Verdict.of(model.estimates.estimate(contrast), self.fit.problem.settings.level)
 
-    def confirms(self, found: Reversal) -> bool:
-        """Whether the model itself loses most of the coefficient with that column added."""
+    def own_model(self) -> OwnModel | None:
+        """None if a straight line through the rows gives this very coefficient."""
+        problem, term = self.fit.problem, self.coefficient.term
+        is_linear, ratio = problem.family.is_least_squares, problem.family.link.ratio
+        if is_linear and not (
+            problem.errors.serial or problem.formula.offsets or self.fit.variation
+        ):
+            return None
+        what = f"the {ratio or 'coefficient'} of {term}"
+        return OwnModel(what, self.holding, is_ratio=bool(ratio), is_linear=is_linear)
+
+    def holding(self, strata: Strata) -> Verdict | None:
+        """The coefficient with these columns added, or None if they have too many levels."""
         table, formula = self.fit.problem.rows.table, self.fit.problem.formula
-        name, cuts = found.strata.name, found.strata.cuts
-        added = [name] if cuts is None or found.strata.trend is not None else []
-        if cuts is not None:
-            added.append(f"bins of {name}")
-            table = binned(table, name, cuts, into=added[-1])
-        terms = (*formula.terms, *((Expression.column(name),) for name in added))
+        columns = [table.column(name) for name in strata.names]
+        if any(len(c.levels) > _MOST_LEVELS or c.type in ("text", "identifier") for c in columns):
+            return None
+        terms = [*((Expression.column(n),) for n in strata.names), *map(_product, strata.products)]
         try:
-            held = self.refitted(table, replace(formula, terms=terms))
+            held = self.refitted(table, replace(formula, terms=(*formula.terms, *terms)))
+            # A number may act along a curve, which its bins follow.
+            if strata.cuts is not None and held.estimate / (self.verdict.estimate or nan) > LEFT:
+                bins = table.free_name(f"bins of {strata.name}")
+                terms = [*terms * (strata.trends is not None), (Expression.column(bins),)]
+                table = binned(table, strata.name, strata.cuts, into=bins)
+                held = self.refitted(table, replace(formula, terms=(*formula.terms, *terms)))
         except StatwrightError:
-            return False
-        return bool(held.estimate / (self.verdict.estimate or nan) < 0.4)
+            return Verdict()
+        return held
+
+
+def _product(names: tuple[str, str]) -> Term:
+    first, second = map(Expression.column, names)
+    return (
+        (first, second)
+        if first != second
+        else (Expression("I", (Expression("*", (first, first)),)),)
+    )
 
 
 def _columns(design: DesignMatrix, which: list[int], batch: Batch) -> Floats:
@@ -136,7 +164,7 @@ def challenged_regression(
     result: Result, examined: ExaminedFit, request: RegressionRequest
 ) -> Result:
     problem, randomized = examined.fit.problem, request.randomized
-    formula, table, width = problem.formula, problem.rows.table, len(problem.design)
+    formula, table, width = problem.formula, _as_modelled(problem), len(problem.design)
     if randomized and (formula.has_dot or not formula.terms or len(formula.terms[0][0].names) != 1):
         raise StatwrightError(
             f"With {option('randomized', True)}, write the assigned treatment as the first term."
@@ -151,6 +179,7 @@ def challenged_regression(
         width,
     )
     unfit = {*problem.settings.columns, *_restating_counts(test, formula.outcome)}
+    unfit.discard(table.structure.cluster or "")
     test.others[:] = [name for name in test.others if name not in unfit]
     p_values = {term: np.fmin(row["p_value"], 1) for term, row in examined.terms.items()}
     lead = min(p_values, key=p_values.__getitem__) if formula.has_dot else formula.terms[0]
@@ -187,14 +216,19 @@ def challenged_regression(
         others = [
             name for name in (*formula.names, *test.others) if name not in (arm, outcome, *watched)
         ]
-        if formula.random:
-            why = "which takes rows to be independent"
-            balance.randomized_unchecked(test.trial, arm, clear=clear, why=why)
-        else:
-            balance.randomized(test.trial, table, arm, outcome, others, clear=clear)
+        others = [name for name in others if name not in formula.groups]
+        balance.randomized(test.trial, table, arm, outcome, others, clear=clear)
     # Adjusted means make a claim of their own, which the challenges have not tried.
     stands = clear and any(c.term == lead for c in claims) and not request.question.is_of_means
     return test.trial.applied(result, clear=stands)
+
+
+def _as_modelled(problem: Problem) -> Table:
+    """The table with the units and the weights that the model has, however they were given."""
+    table, settings = problem.rows.table, problem.settings
+    coarsest = min(problem.formula.groups, key=lambda n: len(table.column(n).levels), default=None)
+    cluster, weights = settings.cluster or coarsest, settings.weights or settings.survey_weights
+    return replace(table, structure=replace(table.structure, cluster=cluster, weights=weights))
 
 
 def _restating_counts(test: Challenge, outcome: Expression) -> Iterator[str]:
@@ -206,7 +240,7 @@ def _restating_counts(test: Challenge, outcome: Expression) -> Iterator[str]:
         outcome.evaluate(batch.columns), outcome.trials.evaluate(batch.columns)
     )
     parts = np.array([share, trials, share * trials, (1 - share) * trials])
-    for name in set(test.others).intersection(test.cases.table.names("number")):
+    for name in {*test.others} & {*test.cases.table.names("number")}:
         known = batch.present(name)
         with np.errstate(all="ignore"):
             if known.sum() > 2 and np.any(
@@ -221,8 +255,7 @@ def _try(test: Challenge, claims: list[_Readable], lead: Term, request: Regressi
         test.trial.skipped.append(f"challenging {words.listing(rest, most=3)}")
     for one in chosen:
         claim, problem = one.claim(), one.fit.problem
-        special = problem.settings.columns or problem.errors.serial or problem.formula.offsets
-        plain = problem.family.is_least_squares and not special
+        model = one.own_model()
         held = not (request.randomized and one.term == lead)
         if problem.family.is_duration:
             hazard = HazardClaim(
@@ -230,33 +263,40 @@ def _try(test: Challenge, claims: list[_Readable], lead: Term, request: Regressi
             )
             try_hazard(test, problem.rows.table, hazard, holding=held)
             continue
-        if one.fit.variation:
-            UnitChallenge(test, one.fit, one.coefficient, claim, one.verdict_in).run(
-                len(chosen) * held
+        if held:
+            apart, of_each = _by_trial(test, claim) if problem.family.has_trials else (test, claim)
+            leads, clear = one.term == lead, one.verdict.p_value < test.alpha
+            apart.by_other_columns(
+                of_each, clear=clear, n_claims=len(chosen), leads=leads, model=model
             )
+            if leads and clear and len(problem.formula.terms) == 1 and claim.y.expression.name:
+                test.by_chosen_extremes(_occasions(test, claim), claim.subjects)
+        if one.fit.variation:
+            UnitChallenge(test, one.fit, one.coefficient, claim, one.verdict_in).run()
             continue
-        if held and problem.family.has_trials:
-            apart, of_each = _by_trial(test, claim)
-            apart.by_other_columns(of_each, len(chosen), one.confirms)
-        elif held:
-            test.by_other_columns(claim, len(chosen), None if plain else one.confirms)
         # Only a fit to the complete rows can be made again without some of them.
         if request.missing != "drop":
             continue
         what, suspected = f"the coefficient of {one.coefficient.term}", influential_rows(one.fit)
         rests_on_rows = test.by_influential_rows(claim, one.refitted, what, suspected)
         if one.term == lead:
-            if plain and not rests_on_rows:
+            if not (model or rests_on_rows or problem.settings.absorb):
                 test.by_ranks_on_a_line(claim)
             if not (problem.family.has_trials or problem.settings.absorb):
                 test.by_imputation(claim, problem.used.n_dropped)
+
+
+def _occasions(test: Challenge, claim: Claim) -> Occasions | None:
+    occasion = claim.x.expression.name
+    return Occasions.within_units(test.cases, claim.y.label, occasion) if occasion else None
 
 
 def _by_trial(test: Challenge, claim: Claim) -> tuple[Challenge, Claim]:
     """The same challenge, with a row for each row's successes and one for its failures."""
     outcome, batch = claim.y.expression, test.cases.batch
     assert outcome.trials is not None
-    batch = batch.take(batch.present(*outcome.names))
+    places = np.flatnonzero(batch.present(*outcome.names))
+    batch = batch.take(places)
     trials = batch.counts * outcome.trials.evaluate(batch.columns)
     successes, both = np.rint(trials * outcome.evaluate(batch.columns)), Batch.joined([batch] * 2)
     weights = np.append(successes, trials - successes)
@@ -265,12 +305,14 @@ def _by_trial(test: Challenge, claim: Claim) -> tuple[Challenge, Claim]:
     table = table.derive(Column(name, "number"), outcome.names[0], lambda values: values)
     cases = Batch({**both.columns, **succeeded}, weights, both.row_numbers).take(weights > 0)
     y = RowScore(Expression.column(name))
-    return replace(test, cases=TrialCases(table, cases)), replace(claim, y=y)
+    roles = test.cases.roles.take(np.tile(places, 2)[weights > 0])
+    return replace(test, cases=TrialCases(table, cases, roles)), replace(claim, y=y)
 
 
 def _size(test: Challenge, one: _Readable) -> sizes.Size | None:
     claim, family = one.claim(), one.fit.model.family
-    rows, weights, _ = claim.rows(test.cases.batch)
+    rows, usable = claim.rows(test.cases.batch)
+    rows, weights = rows[:2, usable], test.cases.batch.counts[usable]
     if weights.sum() < 2 or family.has_slopes_by_level:
         return None
     y, x = (Moments.of(row, weights).sd for row in rows[:2])

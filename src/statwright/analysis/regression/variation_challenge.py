@@ -1,19 +1,14 @@
-"""The trial of a mixed model's coefficient. Only the model itself, fitted again, gives a verdict.
-
-Searches that take the rows to be independent may suggest what to try, and do no more.
-"""
+"""The trial of a mixed model's coefficient. Only the model, fitted again, gives a verdict."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from math import nan
 
 from statwright.analysis.regression.checks import unit_means, varying_slopes
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
-from statwright.methods.challenge import fragile_text, reversal_text, reversals
+from statwright.methods.challenge import fragile_text
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim
 from statwright.methods.challenge.trial import Objection
@@ -23,7 +18,6 @@ from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model
 from statwright.models.fitting.residuals import Working
 from statwright.models.fitting.rows import DesignBlock
-from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
 from statwright.models.mixed.design import RandomDesign, UnitGrouping
 from statwright.models.regression.model import Coefficient, RegressionModel
@@ -31,7 +25,6 @@ from statwright.numerics.arrays import Floats
 from statwright.table.arrays import with_levels
 from statwright.table.table import Table
 
-_MOST_REFITS, _MOST_LEVELS, _LEFT, _HALF = 3, 50, 0.2, 0.5
 # In standard errors: how far a unit must move an estimate to be suspected, and to be blamed.
 _SUSPECT, _DECISIVE, _FEWEST_UNITS = 0.5, 1.5, 5
 
@@ -46,14 +39,11 @@ class UnitChallenge:
     claim: Claim
     verdict_in: Callable[[RegressionModel], Verdict]
 
-    def run(self, n_claims: int) -> None:
-        """``n_claims`` are tried against the other columns, and none if this one is spared that."""
-        if n_claims:
-            self.by_other_columns(n_claims)
+    def run(self) -> None:
         self.by_own_slopes()
         blended = (check.column for check in unit_means(self.fit) if check.flagged)
         self.test.trial.is_open |= self.coefficient.column in blended
-        if not self.test.by_influential_rows(self.claim, self._on, self._what):
+        if not self.test.by_influential_rows(self.claim, self._on, self._what, units=False):
             self.by_units()
         self.test.trial.skipped.append("ranks and imputing, which take rows to be independent")
 
@@ -80,61 +70,6 @@ class UnitChallenge:
                 f"If allowed to {way}, {self._what} is {estimate} "
                 f"({words.confidence(1 - self.test.alpha)} {low} to {high})."
             )
-
-    def by_other_columns(self, n_claims: int) -> None:
-        test, claim, table = self.test, self.claim, self.fit.problem.rows.table
-        others = [name for name in test.others if len(table.column(name).levels) <= _MOST_LEVELS]
-        search = reversals.search(test.cases, claim, others, n_claims)
-        sample = f" (in a sample of {test.cases.batch.n:,} rows)" * test.cases.is_sample
-        tried = f"holding {words.counted(search.n_tried, 'other column')} fixed in turn{sample}"
-        test.trial.add(None, tried * bool(search.n_tried))
-        test.skip_columns(search.n_skipped)
-        suspects = [*(found.strata.name for found in search.found), *search.unsettled]
-        own, unsettled = claim.verdict, []
-        for name in suspects[:_MOST_REFITS]:
-            held = self._holding(name, reversals.ERROR_RATE / (search.n_tried * n_claims))
-            left, is_clear = held.estimate / (own.estimate or nan), held.p_value < test.alpha
-            if left < _LEFT and (own.p_value < test.alpha or (is_clear and left < 0)):
-                test.trial.add(self._undone(name, held, reverses=is_clear and left < 0))
-                return
-            unsettled += [name] * (left < _HALF and own.p_value < test.alpha and not is_clear)
-        if unsettled:
-            test.trial.remarks.append(reversal_text.unsettled(claim, unsettled))
-            test.trial.is_open = True
-
-    def _holding(self, name: str, alpha: float) -> Verdict:
-        """The coefficient with this column in the model, if the column clearly belongs there."""
-        problem, term = self.fit.problem, (Expression.column(name),)
-        formula = replace(problem.formula, terms=(*problem.formula.terms, term))
-        with suppress(StatwrightError):
-            model = fit_model(problem.again(problem.rows.table, formula)).model
-            if model.estimates.test(*model.type_two(term)).p_value < alpha:
-                return self.verdict_in(model)
-        return Verdict()
-
-    def _undone(self, name: str, held: Verdict, *, reverses: bool) -> Objection:
-        claim, own = self.claim, self.claim.verdict.estimate
-        evidence = reversals.HeldFixed(
-            "reverses" if reverses else "vanishes",
-            name,
-            (),
-            None,
-            own,
-            held.estimate,
-            held.interval,
-        )
-        sentence = f"{reversal_text.subject(claim)} {reversal_text.clause(evidence)}"
-        before, after, low, high = (
-            words.number(v, 3) for v in (own, held.estimate, *held.interval)
-        )
-        message = (
-            f"The {sentence}: {self._what} is {before}, but {after} "
-            f"({words.confidence(1 - self.test.alpha)} {low} to {high}) with {name} in the model. "
-            f"The data cannot tell a confounder from a mediator. If {name} comes before "
-            f"{claim.x.label}, add it to the formula."
-        )
-        finding = Finding("simpson", "caution", message, (*claim.subjects, name), evidence=evidence)
-        return Objection(f"But the {sentence}.", finding)
 
     def by_units(self) -> None:
         """Leave out the unit whose residuals pull hardest on the coefficient."""

@@ -1,18 +1,24 @@
 """Whether the arms of an experiment look alike, and what may then be said of cause."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from statwright.core import words
+from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
 from statwright.engine.series import from_codes, is_gap
 from statwright.methods.association import Relationship, can_cross, guarded, relate, varies
 from statwright.methods.challenge.trial import Objection, Trial
+from statwright.methods.relations import fitted
+from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.multiplicity import adjusted
 from statwright.table.column import Column
 from statwright.table.table import Table
 
-_ERROR_RATE, _MOST_COLUMNS = 0.05, 200
+_ERROR_RATE, _MOST_COLUMNS, _MOST_LABELS = 0.05, 200, 4
 
 
 def _pairs(table: Table, arm: str, outcome: str, others: Sequence[str]) -> list[Relationship]:
@@ -20,11 +26,49 @@ def _pairs(table: Table, arm: str, outcome: str, others: Sequence[str]) -> list[
     levels = ("known", "missing")
     lost = Column(outcome, "category", levels)
     table = table.derive(lost, outcome, lambda v: from_codes(is_gap(v).to_numpy() * 1, levels))
-    names = [*others, outcome]
+    names = [*(name for name in others if name != table.structure.cluster), outcome]
     tallies = dict(zip(names, table.tallies([*names, arm]), strict=False))
     tested = [name for name in names if varies(tallies[name]) and can_cross(table, arm, name)]
     pairs = table.each(lambda n: guarded(table, relate(table, arm, n)), tested, "Checking balance")
-    return [pair for pair in pairs if pair.strength >= 0]
+    return [_by_units(table, arm, pair) for pair in pairs if pair.strength >= 0]
+
+
+def _by_units(table: Table, arm: str, pair: Relationship) -> Relationship:
+    """The pair with a test that counts units or periods, if one that counts rows is alarmed.
+
+    Weights play no part, since it is the rows at hand that were assigned.
+    """
+    structure = replace(table.structure, weights=None, strata=None)
+    if not (structure.cluster or structure.time) or pair.p_value >= _ERROR_RATE:
+        return pair
+    name, table = pair.y if pair.x == arm else pair.x, replace(table, structure=structure)
+    if table.column(name).type == "category":
+        tally = table.tally(name).loaded()
+        commonest = tally.values[np.argsort(-tally.counts, kind="stable")]
+        shown = commonest[: min(len(commonest) - 1, _MOST_LABELS)].tolist()
+        scored = [_with_indicator(table, name, code) for code in shown]
+    else:
+        scored = [table.ranked(name)]
+    p_value = min(len(scored) * min(_p_of_arm(one, name, arm) for one in scored), 1.0)
+    if p_value <= pair.p_value:
+        return pair
+    return replace(pair, statistic=ChiSquare(pair.df).upper_quantile(p_value))
+
+
+def _with_indicator(table: Table, name: str, code: float) -> Table:
+    return table.derive(
+        Column(name, "number"), name, lambda v: (v.to_physical() == code).cast(float)
+    )
+
+
+def _p_of_arm(table: Table, name: str, arm: str) -> float:
+    """1 where the units are too few for a test."""
+    try:
+        model = fitted(table, name, [arm]).model
+    except StatwrightError:
+        return 1.0
+    test = model.estimates.test(*model.type_two(next(iter(model.design.terms))))
+    return float(np.fmin(test.p_value, 1))
 
 
 def randomized(

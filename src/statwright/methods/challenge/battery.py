@@ -8,8 +8,22 @@ import numpy as np
 
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
-from statwright.methods.challenge import fragile_text, reruns, reversal_text, reversals, rows, sizes
-from statwright.methods.challenge.claim import Claim, TrialCases, analysable
+from statwright.methods.challenge import (
+    fragile_text,
+    reruns,
+    rivals,
+    rows,
+    sizes,
+    to_the_mean,
+    to_the_mean_text,
+)
+from statwright.methods.challenge.case_roles import SeriesScale
+from statwright.methods.challenge.claim import Claim, TrialCases
+from statwright.methods.challenge.holding import Holding, OwnModel
+from statwright.methods.challenge.occasions import Occasions
+from statwright.methods.challenge.reversal_text import Phrases
+from statwright.methods.challenge.reversals import HeldFixed
+from statwright.methods.challenge.to_the_mean import Change
 from statwright.methods.challenge.trial import Trial
 from statwright.methods.imputation.cases import ImputationNeeds, ImputationPlan
 from statwright.methods.imputation.chains import impute
@@ -22,6 +36,7 @@ from statwright.table.usage import RowsUsed
 
 _MOST_COLUMNS, _NOTABLE_LOSS = 1000, 0.05
 _IMPUTATIONS, _ROUNDS, _MOST_IMPUTED_CELLS, _MOST_IMPUTED_COLUMNS = 10, 5, 30_000, 8
+_KEYS, _TO_THE_MEAN = ("text", "identifier"), "checking for regression to the mean"
 
 
 @dataclass
@@ -36,14 +51,23 @@ class Challenge:
 
     @classmethod
     def of(
-        cls, table: Table, used: Sequence[str], level: float, seed: int, width: int = 1
+        cls,
+        table: Table,
+        used: Sequence[str],
+        level: float,
+        seed: int,
+        width: int = 1,
+        scale: SeriesScale | None = None,
     ) -> "Challenge":
+        """Series are tried on the ``scale`` on which the analysis related them."""
         progress.announce("Challenging the result")
-        others = [name for name in analysable(table) if name not in used]
+        others = rivals.holdable(table, used)
         kept, rest = others[:_MOST_COLUMNS], others[_MOST_COLUMNS:]
-        challenge = cls(
-            TrialCases.of(table, [*used, *kept], seed, width=width), kept, 1 - level, seed
-        )
+        names = [name for name in (*used, *kept) if table.column(name).type not in _KEYS]
+        cases = TrialCases.of(table, names, seed, width=width)
+        if scale and table.structure.time:
+            cases = replace(cases, roles=replace(cases.roles, scale=scale))
+        challenge = cls(cases, kept, 1 - level, seed)
         challenge.skip_columns(len(rest))
         return challenge
 
@@ -59,21 +83,49 @@ class Challenge:
     def by_other_columns(
         self,
         claim: Claim,
+        *,
+        clear: bool,
         n_claims: int = 1,
-        confirms: Callable[[reversals.Reversal], bool] | None = None,
+        leads: bool = True,
+        model: OwnModel | None = None,
     ) -> None:
-        """A claim that a straight line only approximates is one that the model ``confirms``."""
-        search = reversals.search(self.cases, claim, self.others, n_claims)
-        if confirms and search.found and not confirms(search.found[0]):
-            search.found.clear()
-        sample = f" (in a sample of {self.cases.batch.n:,} rows)" * self.cases.is_sample
-        tried = f"holding {words.counted(search.n_tried, 'other column')} fixed in turn{sample}"
-        objection = reversal_text.objection(self.cases, search.found) if search.found else None
-        self.trial.add(objection, tried * bool(search.n_tried))
-        self.skip_columns(search.n_skipped)
-        if search.unsettled and not search.found:
-            self.trial.remarks.append(reversal_text.unsettled(claim, search.unsettled))
-            self.trial.is_open = True
+        """Only the claim that ``leads`` is told when it halves, or when it stands."""
+        start = self.by_its_start(claim, clear=clear) if leads else None
+        others = [name for name in self.others if name != start]
+        holding = Holding(self.trial, self.cases, claim, self.alpha, clear, leads, model)
+        self.skip_columns(holding.run(others, n_claims))
+
+    def by_its_start(self, claim: Claim, *, clear: bool) -> str | None:
+        """The column from which one side is a change, if regression to the mean is then at work."""
+        cases = self.cases
+        for score, other in ((claim.y, claim.x), (claim.x, claim.y))[: 1 + claim.is_correlation]:
+            change = to_the_mean.change_in(cases, score, rivals.beside(claim, score, self.others))
+            if change is None:
+                continue
+            if change.start != other.label:
+                turned = replace(claim, y=score, x=other)
+                return change.start if self.by_uneven_start(cases, turned, change) else None
+            if clear and (found := to_the_mean.coupled(cases, score, change)):
+                self.trial.add(to_the_mean_text.on_coupling(found, score.label), _TO_THE_MEAN)
+                return change.start
+        return None
+
+    def by_uneven_start(self, cases: TrialCases, claim: Claim, change: Change) -> bool:
+        objection = None
+        if found := to_the_mean.uneven_start(cases, claim, change):
+            held = HeldFixed.of(cases, [reruns.with_model_errors(cases, found)])
+            phrases = Phrases.of(claim).among(cases, found)
+            objection = to_the_mean_text.on_uneven_start(
+                held, phrases, of_groups=bool(claim.x.names)
+            )
+        self.trial.add(objection, _TO_THE_MEAN)
+        return found is not None
+
+    def by_chosen_extremes(self, occasions: Occasions | None, columns: Sequence[str]) -> None:
+        if occasions:
+            found = occasions.chosen_extremes()
+            objection = to_the_mean_text.on_extremes(found, tuple(columns)) if found else None
+            self.trial.add(objection, _TO_THE_MEAN * bool(found))
 
     def by_influential_rows(
         self,
@@ -81,12 +133,23 @@ class Challenge:
         rerun: Callable[[Table], Verdict],
         what: str,
         suspected: Sequence[int] = (),
+        *,
+        units: bool = True,
     ) -> bool:
-        """Whether the claim's verdict rests on a few rows. ``what`` names its estimate."""
+        """Whether the verdict rests on a few rows, or on one of the ``units``.
+
+        ``what`` names the claim's estimate.
+        """
         found = rows.reliance(self.cases, claim, rerun, self.alpha, suspected)
         objection = fragile_text.on_rows(found, claim.subjects, what) if found else None
-        self.trial.add(objection, "leaving out the most influential rows")
-        return found is not None
+        structure, tried = self.cases.table.structure, "the most influential rows"
+        if units and structure.cluster and not (structure.strata or objection):
+            name, tried = structure.cluster, f"the most influential {structure.cluster}"
+            if unit := rows.unit_reliance(self.cases, claim, rerun, self.alpha):
+                columns, where = (*claim.subjects, name), f"{name} {unit[0]}"
+                objection = fragile_text.on_some(unit[1], columns, what, where, "it")
+        self.trial.add(objection, f"leaving out {tried}")
+        return objection is not None
 
     def by_ranks(self, columns: Sequence[str], own: Verdict, ranks: Verdict) -> None:
         if isnan(ranks.p_value):
@@ -97,7 +160,8 @@ class Challenge:
 
     def by_ranks_on_a_line(self, claim: Claim) -> None:
         """For a least-squares slope, which has no rank test of its own."""
-        own = reruns.as_a_line(self.cases, claim) if self.cases.is_sample else claim.verdict
+        is_own = not self.cases.is_sample and self.cases.roles.periods is None
+        own = claim.verdict if is_own else reruns.as_a_line(self.cases, claim)
         ranks = reruns.as_a_line(self.cases, replace(claim, scale="ranks"))
         self.by_ranks(claim.subjects, own, ranks)
 
@@ -107,6 +171,9 @@ class Challenge:
     def by_imputation(self, claim: Claim, n_dropped: int) -> None:
         table = self.cases.table
         if n_dropped < _NOTABLE_LOSS * table.n:
+            return
+        if not table.structure.is_plain:
+            self.trial.skipped.append("imputing the gaps, which takes rows to be independent")
             return
         width = len(claim.columns)
         if table.n * (width + 4) > _MOST_IMPUTED_CELLS or width > _MOST_IMPUTED_COLUMNS:

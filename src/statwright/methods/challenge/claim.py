@@ -3,21 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import nan
-from typing import Literal
+from typing import Literal, TypeVar, cast
 
 import numpy as np
 
-from statwright.engine.sampling import drawn_positions
+from statwright.core.lazy import lazy
 from statwright.engine.series import to_array
+from statwright.methods.challenge.case_roles import CaseRoles, role_columns, sampled_positions
 from statwright.methods.verdict import Verdict
 from statwright.models.formula.arithmetic import Expression
-from statwright.numerics.arrays import Flags, Floats, in_own_unit
+from statwright.numerics.arrays import Flags, Floats, are_full, in_own_unit
 from statwright.numerics.fold import Batch
-from statwright.numerics.slopes import midranks
+from statwright.numerics.slopes import Dependence, Slope, midranks
 from statwright.table.few_rows import gathered
 from statwright.table.table import Table
 
 _MOST_CELLS, _FEWEST_CASES, _MOST_CASES = 1_000_000, 2_000, 50_000
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -89,18 +91,42 @@ class Claim:
             usable &= batch.present(name)
         return rows, usable
 
-    def rows(self, batch: Batch) -> tuple[Floats, Floats, Flags]:
-        """The rows of y, x and each covariate in the usable cases; their weights; and which."""
+    def rows(self, batch: Batch) -> tuple[Floats, Flags]:
+        """A row for y, x and each covariate, and which cases have them all."""
         rows, usable = self.scores(batch)
         if self.covariates is not None:
             rows = np.vstack([rows, self.covariates(batch)])
             usable &= np.isfinite(rows).all(axis=0)
-        rows, weights = rows.compress(usable, axis=1), batch.counts[usable]
         if self.scale == "ranks":
             for row, score in zip(rows, (self.y, self.x), strict=False):
                 if score.level is None:
-                    row[:] = midranks(row, weights)
-        return rows, weights, usable
+                    row[usable] = midranks(row[usable], batch.counts[usable])
+        return rows, usable
+
+
+@dataclass(frozen=True, eq=False)
+class ClaimRows:
+    """The ``rows`` of y, x and any covariates, in the cases that are ``among`` a batch's."""
+
+    rows: Floats
+    among: Flags
+    counts: Floats
+    dependence: Dependence
+
+    @property
+    def varies(self) -> bool:
+        return bool(len(self.counts) and np.ptp(self.rows[:2], axis=1).all())
+
+    @lazy
+    def slope(self) -> Slope:
+        return Slope.of(self.rows, self.counts, dependence=self.dependence)
+
+    def take(self, kept: Flags) -> "ClaimRows":
+        if kept.all():
+            return self
+        among = self.among.copy()
+        among[among] = kept
+        return ClaimRows(self.rows[:, kept], among, self.counts[kept], self.dependence.take(kept))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +135,8 @@ class TrialCases:
 
     table: Table
     batch: Batch
-    strata: dict[str, object] = field(default_factory=dict)
+    roles: CaseRoles = field(default_factory=CaseRoles)
+    worked_out: dict[object, object] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -118,20 +145,48 @@ class TrialCases:
         """``width`` is how many numbers each case brings to the trial of one column."""
         names = list(dict.fromkeys(names))
         size = min(max(_MOST_CELLS // (len(names) * width), _FEWEST_CASES), most)
+        roles = role_columns(table)
         if table.n_rows <= size:
-            return cls(table, gathered(table, names).collect(names))
-        positions = drawn_positions(table.n, size, np.random.default_rng(seed))
-        drawn = table.cases(positions, names)
-        arrays = {series.name: to_array(series.alias("")) for series in drawn.get_columns()}
-        return cls(table, Batch(arrays, None, positions + 1))
+            whole = gathered(table, [*dict.fromkeys([*names, *roles])])
+            cells = {name: whole.series(name) for name in roles}
+            return cls(table, whole.collect(names), CaseRoles.of(table.structure, cells))
+        positions = sampled_positions(table, size, seed)
+        drawn = table.cases(positions, [*dict.fromkeys([*names, *roles])])
+        cells = {series.name: series.alias("") for series in drawn.get_columns()}
+        batch = Batch({name: to_array(cells[name]) for name in names}, None, positions + 1)
+        return cls(table, batch, CaseRoles.of(table.structure, cells))
 
     @property
     def is_sample(self) -> bool:
         return self.batch.n < self.table.n
 
+    def once(self, key: object, work: Callable[[], T]) -> T:
+        """What several claims need of these cases is worked out for the first."""
+        if key not in self.worked_out:
+            self.worked_out[key] = work()
+        return cast(T, self.worked_out[key])
+
+    def rows_of(self, claim: Claim) -> ClaimRows:
+        """On the scale on which the analysis relates them."""
+        key = "rows", claim.y, claim.x, claim.scale, claim.covariates
+        return self.once(key, lambda: self._rows_of(claim))
+
+    def _rows_of(self, claim: Claim) -> ClaimRows:
+        rows, usable = claim.rows(self.batch)
+        if self.roles.periods is not None:
+            rows = np.vstack([np.where(usable, rows, nan), *self.roles.calendar_terms()])
+            rows = self.roles.on_scale(rows)
+            usable = are_full(rows)
+        if self.roles.known is not None:
+            usable &= self.roles.known
+        dependence = self.roles.dependence.take(usable)
+        return ClaimRows(rows.compress(usable, 1), usable, self.batch.counts[usable], dependence)
+
 
 def analysable(table: Table) -> list[str]:
-    return table.names("number", "date", "ordinal", "category")
+    """The columns that have values to work with, and do not say what a row is."""
+    roles = table.structure.columns
+    return [n for n in table.names("number", "date", "ordinal", "category") if n not in roles]
 
 
 def clearest(cases: TrialCases, y: str, x: str, *, event: int | None = None) -> Claim:

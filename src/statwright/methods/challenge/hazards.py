@@ -1,20 +1,21 @@
 """The challenges of a hazard ratio. Each fits Cox's model again, since times may be censored."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import exp, isnan
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.findings import Finding
 from statwright.methods.challenge import fragile_text, reversal_text, rows
 from statwright.methods.challenge.battery import Challenge
-from statwright.methods.challenge.reversals import CLEAR, HeldFixed
-from statwright.methods.challenge.trial import Objection
+from statwright.methods.challenge.joint_design import Key
+from statwright.methods.challenge.reversal_text import Phrases
+from statwright.methods.challenge.reversals import CLEAR, HALF, LEFT, Fate, HeldFixed
+from statwright.methods.challenge.together import fewest
 from statwright.methods.restating.measures import either_restates
 from statwright.methods.verdict import Rerun, Verdict
 from statwright.models.fitting.cox import CoxSolution
@@ -23,12 +24,12 @@ from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
 from statwright.table.arrays import table_of
+from statwright.table.column import Column
 from statwright.table.few_rows import gathered
 from statwright.table.table import Table
 
 _MOST_COLUMNS, _FEWEST_IN_STRATUM, _MOST_SUSPECTS = 40, 3, 3
-# The share of the log ratio that is left if it has all but vanished, and if it is in doubt.
-_LEFT, _HALF = 0.2, 0.5
+_MOST_WIDTH, _CASES_EACH, _MOSTLY, _SLACK = 15, 15, 0.7, 0.1
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,17 @@ class HazardClaim:
     label: str
     columns: tuple[str, ...]
 
-    def solved(self, table: Table, holding: str | None = None, also: str = "") -> CoxSolution:
-        """Labels are held fixed as strata, and numbers as a term. Rows must have ``also``."""
+    def solved(
+        self, table: Table, holding: Sequence[str] = (), also: Sequence[str] = ()
+    ) -> CoxSolution:
+        """A lone column of labels is held as strata, and others as terms. Rows need ``also``."""
         formula = self.formula
-        if holding is not None and table.column(holding).is_labelled:
-            formula = replace(formula, strata=(*formula.strata, holding))
-        elif holding is not None:
-            formula = replace(formula, terms=(*formula.terms, (Expression.column(holding),)))
-        return CoxSolution.of(prepare(table, formula, self.settings, also=[also] if also else []))
+        if len(holding) == 1 and table.column(holding[0]).is_labelled:
+            formula = replace(formula, strata=(*formula.strata, *holding))
+        else:
+            terms = ((Expression.column(name),) for name in holding)
+            formula = replace(formula, terms=(*formula.terms, *terms))
+        return CoxSolution.of(prepare(table, formula, self.settings, also=also))
 
     def verdict(self, solved: CoxSolution) -> Verdict:
         model = solved.model
@@ -60,12 +64,19 @@ class HazardClaim:
 def try_hazard(test: Challenge, source: Table, claim: HazardClaim, *, holding: bool) -> None:
     """By a few rows and, if ``holding``, by each other column."""
     cases = test.cases
-    if cases.is_sample and claim.settings.cluster:
-        test.trial.skipped.append("the challenges, which take long on this many clustered rows")
-        return
     if cases.is_sample:
-        columns = {name: source.column(name) for name in cases.batch.columns}
-        table = table_of(source, columns, cases.batch.columns)
+        arrays, roles, settings = dict(cases.batch.columns), cases.roles, claim.settings
+        columns = {name: source.column(name) for name in arrays}
+        for name, values in (
+            (settings.cluster, roles.units),
+            (settings.survey_weights, roles.sampling),
+        ):
+            if name and name not in arrays and values is not None:
+                arrays[name], columns[name] = values * 1.0, Column(name, "number")
+        table, claim = (
+            table_of(source, columns, arrays),
+            replace(claim, settings=replace(settings, strata=None)),
+        )
     else:
         table = gathered(source, [*dict.fromkeys([*cases.batch.columns, *claim.settings.columns])])
     try:
@@ -95,28 +106,61 @@ def _is_worth_holding(test: Challenge, claim: HazardClaim, name: str) -> bool:
 
 
 def _by_other_columns(test: Challenge, table: Table, claim: HazardClaim, own: Verdict) -> None:
-    reruns: dict[str, Rerun] = {}
-    for name in test.others[:_MOST_COLUMNS]:
-        if _is_worth_holding(test, claim, name):
-            with suppress(StatwrightError):
-                whole = test.cases.batch.present(name).all()
-                pooled = own if whole else claim.verdict(claim.solved(table, also=name))
-                reruns[name] = Rerun(pooled, claim.verdict(claim.solved(table, name)), test.alpha)
-    reruns = {name: one for name, one in reruns.items() if not isnan(one.other.p_value)}
-    undone = sorted(filter(lambda n: _is_undone(reruns[n]), reruns), key=lambda n: _left(reruns[n]))
+    def rerun(names: Sequence[str], among: Sequence[str] = ()) -> Rerun:
+        """In the rows that have these columns and those of ``among``."""
+        needed = among or names
+        with suppress(StatwrightError):
+            whole = test.cases.batch.present(*needed).all()
+            pooled = own if whole else claim.verdict(claim.solved(table, also=needed))
+            return Rerun(pooled, claim.verdict(claim.solved(table, names, needed)), test.alpha)
+        return Rerun(own, Verdict(), test.alpha)
+
+    others = [name for name in test.others if name != claim.settings.cluster]
+    singly: dict[Key, Rerun] = {
+        (n,): rerun([n]) for n in others[:_MOST_COLUMNS] if _is_worth_holding(test, claim, n)
+    }
+    singly = {key: one for key, one in singly.items() if not isnan(one.other.p_value)}
+    singly = dict(sorted(singly.items(), key=lambda item: round(_left(item[1]), 9)))
+    found, is_clear = dict(singly), own.p_value < test.alpha
+    together = _affordable(test, [name for (name,) in singly]) if is_clear else []
+    way = " (in turn)" * (len(singly) > 1)
+    if together and not any(map(_is_undone, singly.values())):
+        everything = rerun(together) if together[1:] else singly[together[0],]
+        way = " (in turn and together)" if together[1:] else way
+        if _left(everything) < HALF and together[1:]:
+            slack = max(everything.other.std_error / abs(everything.own.estimate), _SLACK)
+            keys = fewest(
+                [(name,) for name in together],
+                lambda some: _left(rerun([k[0] for k in some], together)),
+                slack,
+            )
+            few = tuple(key[0] for key in keys)
+            found[few] = found.get(few) or rerun(few)
+        if not isnan(everything.other.p_value):
+            test.trial.standing = _what_is_left(test, claim, tuple(together), everything)
+    elif is_clear and not singly and len(claim.formula.terms) == 1:
+        test.trial.standing = reversal_text.NONE_TO_HOLD
+    undone = [key for key, one in found.items() if _is_undone(one)]
+    halved = [k for k, one in found.items() if one.own.p_value < test.alpha and _left(one) < HALF]
+    objection = None
+    if told := undone or sorted(halved, key=lambda key: _left(found[key])):
+        held = _held_fixed(told[0], found[told[0]], [k[0] for k in told[1:5] if len(k) == 1])
+        objection = reversal_text.worded(held, _phrases(test, claim))
     sample = f" (in a sample of {test.cases.batch.n:,} rows)" * test.cases.is_sample
-    tried = f"holding {words.counted(len(reruns), 'other column')} fixed in turn{sample}"
-    objection = _objection(claim, undone, reruns[undone[0]], sample) if undone else None
-    test.trial.add(objection, tried * bool(reruns))
-    test.skip_columns(len(test.others[_MOST_COLUMNS:]))
-    doubtful = [n for n, one in reruns.items() if one.change == "lost" and _left(one) < _HALF]
-    if doubtful and not undone:
-        held = words.listing(doubtful, last="or", most=3)
-        test.trial.remarks.append(
-            f"With {held} held fixed, the hazard ratio of {claim.label} is nearer 1 and no longer "
-            "clear."
-        )
-        test.trial.is_open = True
+    tried = f"holding {words.counted(len(singly), 'other column')} fixed{way}{sample}"
+    test.trial.add(objection, tried * bool(singly))
+    test.skip_columns(len(others[_MOST_COLUMNS:]))
+
+
+def _affordable(test: Challenge, names: Sequence[str]) -> list[str]:
+    """The first of these, as far as there are full rows for them."""
+    batch, chosen, width = test.cases.batch, list[str](), 0
+    for name in names:
+        own = max(len(test.cases.table.column(name).levels) - 1, 1)
+        n_full = batch.take(batch.present(*chosen, name)).n
+        if n_full >= _MOSTLY * batch.n and width + own <= min(n_full // _CASES_EACH, _MOST_WIDTH):
+            chosen, width = [*chosen, name], width + own
+    return chosen
 
 
 def _left(found: Rerun) -> float:
@@ -127,31 +171,31 @@ def _is_undone(found: Rerun) -> bool:
     """The ratio must have been clear, keep little of its size, and surely have moved."""
     moved = abs(found.other.estimate - found.own.estimate) >= CLEAR * found.other.std_error
     reverses = _left(found) < 0 and found.other.p_value < found.alpha
-    return moved and (reverses or (found.own.p_value < found.alpha and _left(found) <= _LEFT))
+    return moved and (reverses or (found.own.p_value < found.alpha and _left(found) <= LEFT))
 
 
-def _objection(claim: HazardClaim, names: list[str], found: Rerun, sample: str) -> Objection:
-    name, *also = names[:5]
+def _held_fixed(names: tuple[str, ...], found: Rerun, also: Sequence[str] = ()) -> HeldFixed:
     logs = found.own.estimate, found.other.estimate, *found.other.interval
     overall, within, low, high = (exp(min(value, 700)) for value in logs)
     reverses = _left(found) < 0 and found.other.p_value < found.alpha
-    fate: Literal["reverses", "vanishes"] = "reverses" if reverses else "vanishes"
-    held = HeldFixed(fate, name, tuple(also), None, overall, within, (low, high))
-    subject = words.listing(claim.columns)
-    sentence = f"link between {subject} and the hazard {reversal_text.clause(held)}"
-    shown = [words.number(value, 3, spread=high - low) for value in (overall, within, low, high)]
-    message = (
-        f"The {sentence}: the hazard ratio of {claim.label} is {shown[0]} without it, but "
-        f"{shown[1]} (95% CI {shown[2]} to {shown[3]}) with it{sample}"
-        + f". Holding {words.listing(also, last='or')} fixed also undoes it"
-        * bool(also)
-        + f". The data cannot tell a confounder from a mediator. If {name} comes before {subject}, "
-        "go by the second figure; if it follows from it, or was recorded during follow-up, go by "
-        "the first."
-    )
-    columns = (*claim.formula.outcome.names, *claim.columns, name, *also)
-    finding = Finding("simpson", "caution", message, columns, evidence=held)
-    return Objection(f"But the {sentence}.", finding)
+    fate: Fate = "weakens" if not _is_undone(found) else "reverses" if reverses else "vanishes"
+    rest = tuple(name for name in also if name not in names)
+    return HeldFixed(fate, names[0], rest, None, overall, within, (low, high), names[1:])
+
+
+def _phrases(test: Challenge, claim: HazardClaim) -> Phrases:
+    x, ratio = words.listing(claim.columns), f"the hazard ratio of {claim.label}"
+    columns = (*claim.formula.outcome.names, *claim.columns)
+    scope = f", in a sample of {test.cases.batch.n:,} rows" * test.cases.is_sample
+    subject = f"link between {x} and the hazard"
+    return Phrases(subject, ratio, ratio, columns, x, "the follow-up", null=1, scope=scope)
+
+
+def _what_is_left(test: Challenge, claim: HazardClaim, names: tuple[str, ...], found: Rerun) -> str:
+    phrases, also = _phrases(test, claim), "also " * (len(claim.formula.terms) > 1)
+    within = phrases.figures(_held_fixed(names, found))[1]
+    held = words.listing(names, most=3)
+    return f"With {held} {also}held fixed, {phrases.brief} is {within}{phrases.scope}."
 
 
 def _by_rows(test: Challenge, table: Table, claim: HazardClaim, solved: CoxSolution) -> None:

@@ -1,30 +1,97 @@
-"""A reversal in words, and as a chart of the pooled association beside those within groups."""
+"""What holding columns fixed did to a claim, in words."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import floor, inf, log10
 
-import numpy as np
-
-from statwright.charting.common import axis_of, shown
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Layer, Tone, ranges
 from statwright.core.codes import Code
-from statwright.core.findings import Finding
-from statwright.methods.challenge.claim import Claim, RowScore, TrialCases
-from statwright.methods.challenge.reversals import HeldFixed, Reversal
+from statwright.core.findings import Finding, Severity
+from statwright.methods.challenge import reversal_charts, rivals
+from statwright.methods.challenge.claim import Claim, TrialCases
+from statwright.methods.challenge.reversals import LEFT, Fate, HeldFixed, Reversal
 from statwright.methods.challenge.trial import Objection
-from statwright.numerics.arrays import Flags
-from statwright.numerics.slopes import Slope
 
-_MOST_GROUPS, _FEWEST_IN_GROUP, _MOST_POINTS = 10, 5, 1000
 _FATES = {"reverses": "reverses", "vanishes": "all but vanishes", "masked": "is clear only"}
+_CODES: dict[Fate, tuple[Code, Severity]] = {
+    "reverses": ("simpson", "caution"),
+    "vanishes": ("simpson", "caution"),
+    "masked": ("masked", "caution"),
+    "weakens": ("weakened", "caution"),
+    "open": ("second_outcome", "note"),
+}
+# A size within this of the first is much the same.
+_SAME = 0.05
+NONE_TO_HOLD = "No other column could be held fixed."
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """How a claim and its figures read. The ``measure`` is what they are of, or in ``brief``.
+
+    ``null`` is the figure of no association, and ``scope`` says which rows were used if not all.
+    """
+
+    subject: str
+    measure: str
+    brief: str
+    columns: tuple[str, ...]
+    x: str
+    y: str
+    unit: str = ""
+    is_correlation: bool = False
+    null: float = 0.0
+    level: float = 0.95
+    scope: str = ""
+
+    @classmethod
+    def of(cls, claim: Claim) -> "Phrases":
+        x, y = claim.x, claim.y
+        brief = " minus ".join(x.names) if len(x.names) == 2 else "the slope"
+        unit = " points" if y.names else " percentile points" * (claim.scale == "ranks")
+        if claim.is_correlation:
+            brief, unit = f"the {'rank ' * (claim.scale == 'ranks')}correlation", ""
+        elif _are_codes(x.names):
+            brief = "the gap"
+        told = subject(claim), measure(claim), brief, claim.subjects
+        return cls(*told, x.label, y.label, unit, claim.is_correlation)
+
+    def among(self, cases: TrialCases, found: Reversal) -> "Phrases":
+        """With the scope of these figures."""
+        n, whole = found.pooled.n, cases.rows_of(found.claim).counts.sum()
+        if cases.is_sample:
+            return replace(self, scope=f", in a sample of {n:,.0f} rows")
+        having = words.agree(len(found.strata.names), "it", "them")
+        return replace(self, scope=f", in the {n:,.0f} rows that have {having}" * bool(n < whole))
+
+    def figures(self, held: HeldFixed) -> tuple[str, str]:
+        """The first figure, and the second with its interval."""
+        values, (low, high) = (held.overall, held.within, *held.interval), held.interval
+        # A figure near 0 gets no more decimals than the first, or than its interval needs.
+        finest = min(abs(held.overall) / 100 or inf, (high - low) / 10 or inf)
+        decimals = -floor(log10(finest)) if finest < inf else 15
+        overall, within, least, most = (
+            words.correlation(value)
+            if self.is_correlation
+            else words.number(round(value, decimals), 3, spread=high - low)
+            for value in values
+        )
+        return overall + self.unit, f"{within} ({words.confidence(self.level)} {least} to {most})"
+
+    def change(self, held: HeldFixed) -> str:
+        overall, within = self.figures(held)
+        return f"{self.brief} goes from {overall} to {within}{self.scope}"
+
+
+def _are_codes(names: Sequence[str]) -> bool:
+    return len(names) == 2 and (max(map(len, names)) < 4 or names[0] == "false")
 
 
 def subject(claim: Claim) -> str:
     x, y = claim.x, claim.y
     if len(x.names) == 2:
-        coded = max(map(len, x.names)) < 4 or x.names[0] == "false"
-        return f"gap in {y.label} between {x.names[0]} and {x.names[1]}" + f" ({x.label})" * coded
+        coded = f" ({x.label})" * _are_codes(x.names)
+        return f"gap in {y.label} between {x.names[0]} and {x.names[1]}{coded}"
     return f"link between {x.label} and {y.label}"
 
 
@@ -42,9 +109,20 @@ def measure(claim: Claim, the: str = "the") -> str:
     return f"{the} change in {outcome} for each unit of {x.label}"
 
 
-def clause(held: HeldFixed) -> str:
+def clause(held: HeldFixed, null: float = 0.0) -> str:
     scope = "" if held.label is None else f", at least for {held.label}"
-    return f"{_FATES[held.fate]} once {held.column} is held fixed{scope}"
+    are = "are held fixed together" if held.beside else "is held fixed"
+    fate = _FATES.get(held.fate) or _lessened(held, null)
+    if held.fate == "vanishes" and (held.within - null) / (held.overall - null or 1) < -LEFT:
+        fate = "vanishes"
+    return f"{fate} once {words.listing(held.columns, most=4)} {are}{scope}"
+
+
+def _lessened(held: HeldFixed, null: float) -> str:
+    if held.interval[0] <= null <= held.interval[1]:
+        return "is no longer clear"
+    turns = (held.overall > null) != (held.within > null)
+    return "changes sign" if turns else "loses over half its size"
 
 
 def objection(
@@ -52,115 +130,88 @@ def objection(
 ) -> Objection:
     """The first is told in full. A ``private`` chart shows no single row."""
     found, held = reversals[0], HeldFixed.of(cases, reversals)
-    claim, name = found.claim, held.column
-    sentence = f"{subject(claim)} {clause(held)}"
-    overall, within, low, high = (
-        words.correlation(value) if claim.is_correlation else words.number(value, digits)
-        for value, digits in zip(
-            (held.overall, held.within, *held.interval), (3, 3, 2, 2), strict=True
+    phrases, strata = Phrases.of(found.claim).among(cases, found), found.strata
+    parts = "" if not strata.has_groups else "groups" if strata.trends is None else "bins"
+    chart = reversal_charts.chart(
+        cases, found, phrases.subject, measure(found.claim, "The"), private=private
+    )
+    return replace(worded(held, phrases, possible_outcomes(cases, found), parts), charts=(chart,))
+
+
+def possible_outcomes(cases: TrialCases, found: Reversal) -> list[str]:
+    """Those of the columns held that may be outcomes too. Such a one lies closer to y than to x."""
+    names, pooled, within = found.strata.names, found.pooled, found.within
+    measured = [name for name in names if rivals.is_measurement(cases, name)]
+    if found.fate == "open":
+        alike = [name for name in names if rivals.is_like_the_outcome(cases, found.claim, name)]
+        return alike or measured or list(names)
+    if len(names) > 1:
+        return [
+            name for name in measured if rivals.are_counts(cases, name, found.claim.subjects[0])
+        ]
+    is_closer = within.y_squares / pooled.y_squares < within.x_squares / pooled.x_squares
+    return measured if is_closer and found.claim.x.names and not found.is_opposite else []
+
+
+def worded(
+    held: HeldFixed, phrases: Phrases, outcomes: Sequence[str] = (), parts: str = ""
+) -> Objection:
+    """Some of its columns may be ``outcomes`` too. A lone column may have ``parts``."""
+    names, x = words.listing(held.columns, most=4), phrases.x
+    overall, within = phrases.figures(held)
+    way = f"within {parts} of {names}" if parts else f"with {names} held fixed"
+    figures = f"{phrases.measure} is {overall} overall, but {within} {way}{phrases.scope}"
+    comes, follows = ("come", "they follow") if held.beside else ("comes", "it follows")
+    advice = (
+        f"The data cannot tell a confounder from a mediator. If {names} {comes} before {x}, go by "
+        f"the second figure; if {follows} from {x} or {phrases.y}, go by the overall one."
+    )
+    others = words.listing(outcomes, most=3)
+    outcome = words.agree(len(outcomes), "a second outcome", "further outcomes")
+    if held.fate == "open":
+        doubt = f"{others} may be {outcome}"
+        sentence = (
+            f"With {names} held fixed, {phrases.change(held)}. Whether that counts against the "
+            f"result is an open question, since {doubt} and no cause."
         )
+        message = f"It is an open question whether to hold {names} fixed, since {doubt}: {figures}."
+    else:
+        phrases = replace(phrases, brief="it") if phrases.brief == "the gap" else phrases
+        fate = f"{phrases.subject} {clause(held, phrases.null)}"
+        sentence, message = f"But the {fate}: {phrases.change(held)}.", f"The {fate}: {figures}."
+        if outcomes:
+            are = words.agree(len(outcomes), "is", "are")
+            sentence += f" That would mean little if {others} {are} {outcome} of {x}."
+    if held.also:
+        does = "also undoes it" if held.fate in _FATES else "does much the same"
+        message += f" Holding {words.listing(held.also, last='or')} fixed {does}."
+    columns = (*phrases.columns, *held.columns, *held.also)
+    return Objection(
+        sentence, Finding(*_CODES[held.fate], f"{message} {advice}", columns, evidence=held)
     )
-    points = " points" if claim.y.names and not claim.is_correlation else ""
-    parts = "groups" if found.strata.trend is None else "bins"
-    message = (
-        f"The {sentence}: {measure(claim)} is {overall}{points} overall, but "
-        f"{within} (95% CI {low} to {high}) within {parts} of {name}"
-        + f", in a sample of {cases.batch.n:,} rows" * cases.is_sample
-        + f". Holding {words.listing(held.also, last='or')} fixed also undoes it" * bool(held.also)
-        + f". The data cannot tell a confounder from a mediator. If {name} comes before "
-        f"{claim.x.label}, go by the figure within its {parts}; if it follows from "
-        f"{claim.x.label} or {claim.y.label}, go by the overall one."
-    )
-    columns = (*claim.subjects, name, *held.also)
-    code: Code = "masked" if held.fate == "masked" else "simpson"
-    finding = Finding(code, "caution", message, columns, evidence=held)
-    lines = not claim.held and _is_measured(cases, claim.x) and _is_measured(cases, claim.y)
-    chart = _lines(cases, found, private=private) if lines else _intervals(cases, found)
-    return Objection(f"But the {sentence}.", finding, (chart,))
 
 
-def unsettled(claim: Claim, names: Sequence[str]) -> str:
-    held = words.listing(names, last="or", most=3)
-    return f"With {held} held fixed, the {subject(claim)} is smaller and no longer clear."
+@dataclass(frozen=True)
+class Remainder:
+    """The ``share`` of an estimate that is left with all other columns held fixed."""
+
+    held: HeldFixed
+    share: float
+    is_clear: bool
 
 
-def _is_measured(cases: TrialCases, score: RowScore) -> bool:
-    name = score.expression.name
-    return bool(name) and not (score.names or cases.table.column(name).is_labelled)
-
-
-def _groups(cases: TrialCases, found: Reversal) -> Iterator[tuple[str, Flags]]:
-    """The largest groups in which x varies, each with its cases among the reversal's."""
-    strata, weights = found.strata, found.pooled.weights
-    codes, column = strata.codes[found.among], cases.table.column(strata.name)
-    sizes = np.bincount(codes, weights)
-    x = found.claim.x.values(cases.batch)[found.among]
-    largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_GROUPS])
-    for code in largest.tolist():
-        own = codes == code
-        if sizes[code] < _FEWEST_IN_GROUP or not np.ptp(x[own]):
-            continue
-        if strata.cuts is None:
-            yield column.levels[code], own
-            continue
-        values, spread = cases.batch[strata.name][found.among][own], np.diff(strata.cuts)
-        ends = (shown(column, v, spread.min(initial=np.inf)) for v in (values.min(), values.max()))
-        yield " to ".join(dict.fromkeys(ends)), own
-
-
-def _caption(found: Reversal) -> str:
-    most = f" The {_MOST_GROUPS} largest groups are drawn." * (
-        len(np.unique(found.strata.codes[found.among])) > _MOST_GROUPS
-    )
-    return f"The {subject(found.claim)}, over all rows and within {found.strata.name}.{most}"
-
-
-def _intervals(cases: TrialCases, found: Reversal) -> Chart:
-    name, within = found.strata.name, found.within
-    lines = {"All rows": found.figures(found.pooled), f"{name} held fixed": found.figures(within)}
-    for label, own in _groups(cases, found):
-        part = Slope.of(np.array([within.y[own], within.x[own]]), within.weights[own])
-        if part.x_squares > 0 and part.effective_n >= 2:
-            lines[f"{name}: {label}"] = found.figures(replace(part, unit=part.unit * within.unit))
-    labels, (middle, low, high) = tuple(lines), zip(*lines.values(), strict=True)
-    tones: dict[Tone, slice] = {"accent": slice(1), "ink": slice(1, 2), "main": slice(2, None)}
-    layers = [Layer("rule", [0], tone="muted", dashed=True)]
-    for tone, at in tones.items():
-        if labels[at]:
-            layers += ranges(labels[at], middle[at], low[at], high[at], tone=tone)
-    across = Axis(measure(found.claim, "The"))
-    title = f"Overall and within {name}"
-    return Chart(title, across, Axis(labels=labels), tuple(layers), caption=_caption(found))
-
-
-def _lines(cases: TrialCases, found: Reversal, *, private: bool) -> Chart:
-    claim, weights = found.claim, found.pooled.weights
-    rows = claim.scores(cases.batch)[0][:, found.among]
-
-    def ends(own: Flags) -> tuple[list[float], list[float]]:
-        (y, x), mass = rows[:, own], weights[own]
-        at = np.quantile(x, [0.05, 0.95], weights=mass, method="inverted_cdf")
-        shares = mass / mass.sum()
-        rise = Slope.of(rows[:, own], mass).value * (at - x @ shares)
-        return at.tolist(), (y @ shares + rise).tolist()
-
-    groups, step = dict(_groups(cases, found)), -(-len(weights) // _MOST_POINTS)
-    dots = [
-        (x, y, label) for label, own in groups.items() for y, x in rows[:, own].T[::step].tolist()
-    ]
-    lines = [
-        (x, y, label) for label, own in groups.items() for x, y in zip(*ends(own), strict=True)
-    ]
-    layers = [Layer("line", *ends(weights > 0), tone="ink", dashed=True)]
-    if groups:
-        x, y, group = zip(*lines, strict=True)
-        layers.insert(0, Layer("line", x, y, group=group))
-    if groups and not private:
-        x, y, group = zip(*dots, strict=True)
-        layers.insert(0, Layer("point", x, y, group=group, opacity=0.35))
-    across, up = (axis_of(cases.table.column(score.label)) for score in (claim.x, claim.y))
-    legend = Axis(found.strata.name, labels=tuple(groups))
-    caption = f"{_caption(found)} The dashed line is that of all rows."
-    return Chart(
-        f"Overall and within {found.strata.name}", across, up, tuple(layers), legend, caption
-    )
+def remainder(left: Remainder, phrases: Phrases, noun: str, *, also: bool) -> str:
+    """``noun`` is the estimate in a few words. It may ``also`` hold the model's own columns."""
+    names, share = words.listing(left.held.columns, most=3), left.share
+    opening = f"With {names} {'also ' * also}held fixed"
+    if share < 0.5:
+        return f"{opening}, {phrases.change(left.held)}, a change that chance could make."
+    if phrases.is_correlation:
+        size = f"{phrases.brief} is {words.correlation(left.held.within)}"
+    elif abs(share - 1) < _SAME:
+        size = f"{noun} stays about the same"
+    elif share < 1:
+        size = f"{words.percent(share, 0)} of {noun} is left"
+    else:
+        size = f"{noun} is {words.number(share, 2)} times as large"
+    return f"{opening}, {size}{'' if left.is_clear else ', and it is no longer clear'}."

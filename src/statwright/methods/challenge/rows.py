@@ -1,4 +1,4 @@
-"""Whether a conclusion rests on a few rows."""
+"""Whether a conclusion rests on a few rows, or on one unit."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,13 +11,15 @@ from statwright.methods.challenge.claim import Claim, TrialCases
 from statwright.methods.verdict import Rerun, Verdict
 from statwright.numerics.arrays import Floats, Ints, places_of_greatest
 from statwright.numerics.fold import Batch, Piecewise
-from statwright.table.few_rows import count_cases, with_gaps
+from statwright.table.few_rows import count_cases, with_gaps, with_gaps_where
 from statwright.table.table import Table
 
 _MOST_ROWS, _FEWEST_CASES, _KEPT, _MOST_RETESTS = 5, 6, 200, 2
 # How many standard errors k rows must move an estimate, for each root of k: to be suspected, to
 # be blamed for another verdict, and to be blamed for the estimate's size alone.
 _SUSPECT, _DECISIVE, _GROSS = 1.2, 1.5, 2.0
+# The same of a unit, or of a weighted row, by errors that it swells itself.
+_PULLING, _FEWEST_UNITS = 0.6, 5
 State = tuple[Floats, Floats]
 
 
@@ -98,6 +100,16 @@ def _suspects(cases: TrialCases, claim: Claim) -> Iterator[tuple[float, tuple[in
             yield moves[pick] / sqrt(w[out].sum()), tuple(sorted(map(int, numbers[out])))
 
 
+def _pulling_most(cases: TrialCases, claim: Claim) -> list[tuple[int, ...]]:
+    """A row can stand out by its weight, or by its change from the one before."""
+    own = cases.rows_of(claim)
+    if not (own.varies and own.slope.x_squares > 0):
+        return []
+    pulls = abs(own.slope.pulls) * own.slope.weights / own.counts
+    number = int(cases.batch.row_numbers[own.among][pulls.argmax()])
+    return [(number,)] if pulls.max() >= _PULLING * own.slope.scaled_error else []
+
+
 def reliance(
     cases: TrialCases,
     claim: Claim,
@@ -110,10 +122,15 @@ def reliance(
     Any p-value near the threshold crosses it without some row, so that alone is no finding.
     """
     moves = {rows: move for move, rows in _suspects(cases, claim) if move >= _SUSPECT}
+    if cases.roles.units is not None:
+        # Rows that are far out together are a unit, which is left out whole.
+        moves, suspected = {rows: move for rows, move in moves.items() if len(rows) == 1}, ()
     # A larger set must move the line clearly farther to be preferred.
     sets = sorted(moves, key=lambda rows: -moves[rows] / len(rows) ** 0.25)[:1]
     sets += [tuple(sorted(suspected))] if suspected else []
     sets += [rows for rows in moves if len(rows) == 1]
+    if (cases.roles.sampling is not None or cases.roles.scale.carry) and not cases.is_sample:
+        sets[:0] = _pulling_most(cases, claim)
     likeliest, outcome = list(dict.fromkeys(sets))[:_MOST_RETESTS], claim.y.expression.names[0]
     return blamed(cases.table, outcome, claim.verdict, likeliest, retest, alpha)
 
@@ -135,10 +152,37 @@ def blamed(
             rest = retest(with_gaps(table, outcome, rows))
         except StatwrightError:
             continue
-        shift = abs(full.estimate - rest.estimate)
-        move = shift / max(rest.std_error, 1e-300) / sqrt(n_cases)
-        large = shift > max(abs(full.estimate), abs(rest.estimate)) / 2
-        rerun = Rerun(full, rest, alpha, rows)
-        if (move >= _DECISIVE and rerun.disagrees) or (move >= _GROSS and large):
+        if _is_another(rerun := Rerun(full, rest, alpha, rows), n_cases):
             return rerun
     return None
+
+
+def _is_another(rerun: Rerun, n_left_out: int) -> bool:
+    full, rest = rerun.own.estimate, rerun.other.estimate
+    move = abs(full - rest) / max(rerun.other.std_error, 1e-300) / sqrt(n_left_out)
+    large = abs(full - rest) > max(abs(full), abs(rest)) / 2
+    return (move >= _DECISIVE and rerun.disagrees) or (move >= _GROSS and large)
+
+
+def unit_reliance(
+    cases: TrialCases, claim: Claim, retest: Callable[[Table], Verdict], alpha: float
+) -> tuple[str, Rerun] | None:
+    """The label of the unit that pulls hardest, if the result is clearly another without it."""
+    own, units, name = cases.rows_of(claim), cases.roles.units, cases.table.structure.cluster
+    if units is None or name is None or not (own.varies and own.slope.x_squares > 0):
+        return None
+    slope, units = own.slope, units[own.among]
+    if np.count_nonzero(np.bincount(units)) < _FEWEST_UNITS:
+        return None
+    leverage = np.bincount(units, slope.x**2 * slope.weights) / slope.x_squares
+    moves = abs(np.bincount(units, slope.pulls * slope.weights)) / np.maximum(1 - leverage, 0.05)
+    code = int((moves / (moves.max() or 1)).round(7).argmax())
+    if moves[code] < _PULLING * slope.scaled_error:
+        return None
+    outcome, key = claim.y.expression.names[0], cases.roles.unit_key(code)
+    try:
+        rest = retest(with_gaps_where(cases.table, outcome, name, key))
+    except StatwrightError:
+        return None
+    rerun = Rerun(claim.verdict, rest, alpha)
+    return (cases.roles.unit_label(code), rerun) if _is_another(rerun, 1) else None

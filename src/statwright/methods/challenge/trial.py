@@ -23,7 +23,8 @@ class Objection:
 class Trial:
     """``tried`` and ``skipped`` are phrases, and ``remarks`` are sentences for the conclusion.
 
-    A trial ``is_open`` if a challenge neither overturned the result nor left it standing.
+    ``standing`` says what is left of a claim with other columns held fixed, and gives way to any
+    caution. A trial ``is_open`` if something else already puts the claim in doubt.
     """
 
     objections: list[Objection] = field(default_factory=list)
@@ -31,6 +32,7 @@ class Trial:
     tried: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    standing: str = ""
     is_open: bool = False
 
     def add(self, objection: Objection | None, tried: str = "") -> None:
@@ -39,18 +41,25 @@ class Trial:
 
     def applied(self, result: R, *, clear: bool) -> R:
         """The result with its values and tables untouched. A ``clear`` one claims something."""
-        # A note is about the result as it stands, so it comes before any "but".
-        ordered = sorted(self.objections, key=lambda o: o.finding.severity != "note")
+        ordered = sorted(self.objections, key=_place)
         sentences = [objection.sentence for objection in ordered]
-        if clear and self.tried and not (sentences or self.is_open):
-            sentences.append("No challenge overturned it.")
+        is_doubted = self.is_open or any(o.finding.severity != "note" for o in ordered)
+        if clear and self.standing and not is_doubted:
+            sentences.insert(
+                sum(o.finding.code != "second_outcome" for o in ordered), self.standing
+            )
         lines = [*_line("Challenged by", self.tried), *_line("Not tried:", self.skipped)]
         return Addendum(
             [*sentences, *self.remarks],
             objections=[objection.finding for objection in self.objections],
-            notes=[*filter(None, [" ".join(lines)]), *self.notes],
+            notes=[*filter(None, [" ".join(lines)]), *dict.fromkeys(self.notes)],
             blocks=[chart for objection in self.objections for chart in objection.charts],
         ).added_to(result)
+
+
+def _place(objection: Objection) -> tuple[bool, bool]:
+    """A note on the result as it stands comes first, then an open question, and then any "but"."""
+    return objection.finding.severity != "note", objection.finding.code == "second_outcome"
 
 
 def _line(opening: str, phrases: Sequence[str]) -> list[str]:

@@ -3,13 +3,14 @@
 A strong predictor errs now and then, and a leak next to never.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.methods.restating.formulas import formula_for
 from statwright.methods.restating.measures import (
     MOST_BANDS,
     STRICT,
@@ -24,11 +25,10 @@ from statwright.table.column import Column
 
 # The share of the baseline's errors that a number may leave as a leak, and any column as a suspect.
 _LEFT_BY_NUMBER, _LEFT_BY_SUSPECT = 0.01, 0.1
-# The share of a number's variance that is left by a formula, and by a suspect.
-_FORMULA, _NEARLY_RESTATED = 1e-5, 0.01
+# The share of a number's variance that is left by a suspect.
+_NEARLY_RESTATED = 0.01
 # With fewer cases than this to get wrong, a merely strong predictor is often faultless.
 _EVIDENCE = 20
-_MOST_TERMS = 200
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ def leaks_among(features: Sequence[Column], raw: Floats, y: Any) -> list[Leak]:
             if column.name not in gone
             if not column.is_labelled and np.isnan(values).mean() < 0.2
         }
-        found += _formulas(columns, y)
+        if formula := formula_for(columns, y):
+            found.append(Leak(tuple(formula.terms), "formula", 1 - formula.left))
     named = {name for leak in found if leak.certain for name in leak.columns}
     return [leak for leak in found if leak.certain or leak.columns[0] not in named]
 
@@ -142,30 +143,3 @@ def _scales(values: Floats) -> list[Floats]:
         return [values]
     scales = [values, np.sqrt(values), np.log(values + (values.min() == 0))]
     return [scale for scale in scales if np.ptp(scale) > 0]
-
-
-def _formulas(columns: dict[str, Floats], y: Floats) -> Iterator[Leak]:
-    """A target that is a weighted sum of columns, or a product of their powers."""
-    if not 2 <= len(columns) <= _MOST_TERMS:
-        return
-    leak = _sum_of(columns, y)
-    if leak is None and y.min() > 0:
-        logs = {name: np.log(v) for name, v in columns.items() if np.nanmin(v) > 0}
-        leak = _sum_of(logs, np.log(y)) if len(logs) > 1 else None
-    if leak:
-        yield leak
-
-
-def _sum_of(columns: dict[str, Floats], y: Floats) -> Leak | None:
-    data = np.column_stack([*columns.values(), y])
-    data = data[~np.isnan(data).any(axis=1)]
-    if len(data) < len(columns) + _EVIDENCE or np.ptp(data[:, -1]) == 0:
-        return None
-    data -= data.mean(axis=0)
-    data /= np.where(data.any(axis=0), abs(data).max(axis=0), 1)
-    x, target = data[:, :-1], data[:, -1]
-    slopes = np.linalg.lstsq(x, target)[0]
-    left = float(np.var(target - x @ slopes) / target.var())
-    parts = abs(slopes) * x.std(axis=0) / target.std()
-    needed = tuple(np.array(list(columns))[parts > max(3 * left**0.5, 1e-6)].tolist())
-    return Leak(needed, "formula", 1 - left) if left <= _FORMULA and needed else None

@@ -1,5 +1,6 @@
 """The trial of a comparison of groups."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import hypot, inf, isfinite, isnan, nan
 
@@ -11,7 +12,8 @@ from statwright.analysis.inference.figures import Bounded, OutcomeKind
 from statwright.core.result import R
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
-from statwright.methods.challenge.claim import Claim, clearest
+from statwright.methods.challenge.claim import Claim, TrialCases, clearest
+from statwright.methods.challenge.occasions import Occasions
 from statwright.methods.challenge.trial import Trial
 from statwright.methods.verdict import Interval, Verdict
 from statwright.table.table import Table
@@ -27,7 +29,7 @@ def challenged(
     layout, level = question.layout, question.asked.level
     outcome, by = layout.columns[0], None if layout.is_matched else layout.by
     if isinstance(found, FactorialAnova):
-        return _of_factors(found, question).applied(result, clear=False)
+        return _of_factors(table, found, question).applied(result, clear=False)
     if by is not None:
         table = _typed(table, outcome, by, question.kind)
         test = Challenge.of(table, layout.names, level, question.seed)
@@ -36,11 +38,13 @@ def challenged(
     clear = question.asked.rejects(found.deciding_p)
     if challenge:
         rests_on_rows = False
+        if clear and question.kind == "number" and not randomized:
+            test.by_chosen_extremes(_occasions(table, question, layout.by), layout.names)
         if by is not None:
             claim = _claim(test, outcome, by, found.event)
             # Among many groups that may not differ, the widest gap is no claim.
             if not randomized and (clear or len(table.tally(by)) == 2):
-                test.by_other_columns(claim)
+                test.by_other_columns(claim, clear=clear)
             if not isinstance(found, PooledComparison):
                 rests_on_rows = question.kind == "number" and _by_rows(test, claim, found, question)
                 test.by_imputation(claim, found.design.basis.n_dropped)
@@ -55,9 +59,36 @@ def challenged(
     return test.trial.applied(result, clear=clear)
 
 
-def _of_factors(found: FactorialAnova, question: GroupQuestion) -> Trial:
-    """It is the first factor that was assigned at random."""
-    trial = Trial(skipped=["challenging a design of this kind"] * question.challenge)
+def _occasions(
+    table: Table, question: GroupQuestion, occasion: str | None, groups: Sequence[str] = ()
+) -> Occasions | None:
+    """The same cases' measurements, if they are in paired columns or in the rows of units."""
+    layout = question.layout
+    if layout.paired and len(layout.columns) > 1:
+        table = table.as_numbers(*layout.columns, purpose="compare").as_labels(*groups)
+        cases = TrialCases.of(_unordered(table, groups), [*layout.columns, *groups], question.seed)
+        return Occasions(cases, layout.columns)
+    unit, outcome = layout.subject or table.structure.cluster, layout.columns[0]
+    if unit is None or occasion is None:
+        return None
+    table = table.as_numbers(outcome, purpose="compare").as_labels(occasion, *groups)
+    table = replace(_unordered(table, groups), structure=replace(table.structure, cluster=unit))
+    cases = TrialCases.of(table, [outcome, occasion, *groups], question.seed)
+    return Occasions.within_units(cases, outcome, occasion, groups)
+
+
+def _of_factors(table: Table, found: FactorialAnova, question: GroupQuestion) -> Trial:
+    """Groups measured more than once are compared by their change. The first factor is the arm."""
+    test, factors = Challenge.bare(table, question.asked.level), found.design.factors
+    trial, within = test.trial, [factor.name for factor in factors if factor.is_within]
+    if question.challenge and not question.randomized and (len(factors), len(within)) == (2, 1):
+        groups = next(factor.name for factor in factors if not factor.is_within)
+        if occasions := _occasions(table, question, within[0], [groups]):
+            test.by_uneven_start(*occasions.change_by(groups))
+    if question.challenge:
+        trial.skipped.append(
+            "other challenges" if trial.tried else "challenging a design of this kind"
+        )
     if question.randomized:
         arm = found.design.named[0]
         clear = any(arm in term.factors for term in found.clear)
@@ -71,6 +102,10 @@ def _typed(table: Table, outcome: str, by: str, kind: OutcomeKind) -> Table:
     table = table.as_labels(*labels)
     if kind == "number":
         table = table.as_numbers(outcome, purpose="compare")
+    return _unordered(table, labels)
+
+
+def _unordered(table: Table, labels: Sequence[str]) -> Table:
     unordered = {name: replace(table.column(name), type="category") for name in labels}
     return replace(table, columns={**table.columns, **unordered})
 
@@ -91,6 +126,10 @@ def _by_rows(test: Challenge, claim: Claim, found: Chosen, question: GroupQuesti
             return Verdict()
         first, second = (means[name] for name in claim.x.names)
         error = hypot(first.std_error or 0, second.std_error or 0)
+        if not test.cases.table.structure.is_plain:
+            gaps = [p.gap for p in one.pairs if {p.first, p.second} == {*claim.x.names}]
+            gap = gaps[0] if gaps else one.estimate
+            error = (gap and gap.std_error) or error
         return Verdict(first.value - second.value, error, one.deciding_p)
 
     return len(claim.x.names) == 2 and test.by_influential_rows(

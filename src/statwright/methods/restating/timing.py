@@ -1,0 +1,67 @@
+"""What a column's name suggests of when it was measured. The values must bear a hint out."""
+
+import re
+
+from statwright.core.words import words_of
+
+
+def _with_word(listed: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:^| )(?:{'|'.join(listed.split())})(?: |$)")
+
+
+_GLUED = "(?:test|wt|weight|op|score|treatment|trt)?"
+_EARLIER = _with_word(
+    f"pre{_GLUED} before baseline base bl initial start starting first prior previous prev past "
+    "entry admission screening lag lagged vorher avant antes"
+)
+_LATER = _with_word(
+    f"post{_GLUED} after follow followup final end endline exit later discharge second retest "
+    "nachher après después"
+)
+_RISE = _with_word("change chg gain gained growth increase rise delta")
+_FALL = _with_word("loss lost drop fall reduction decrease decline")
+_MOVE = _with_word("diff difference improvement progress")
+_BACKGROUND = _with_word(
+    "age sex gender year born birth mother father parents? parental maternal paternal family "
+    "education educ schooling experience tenure seniority size population pop area ses iq ability "
+    "severity stage bmi height income wealth temperature temp latitude altitude"
+)
+
+
+def is_earlier(name: str) -> bool:
+    """Whether a column is named as a measurement at the start.
+
+    >>> [is_earlier(name) for name in ("Prewt", "bp_baseline", "score_t0", "pressure", "x0")]
+    [True, True, True, False, False]
+    """
+    at_zero = re.search(r"(?:^|[\W_])(?:t|time|day|week|month|visit)[\W_]?0$", name.lower())
+    return bool(_EARLIER.search(words_of(name)) or at_zero)
+
+
+def is_later(name: str) -> bool:
+    return bool(_LATER.search(words_of(name)))
+
+
+def is_background(name: str) -> bool:
+    """Whether a column is named as something that a case brings with it, and so as no outcome."""
+    return is_earlier(name) or bool(_BACKGROUND.search(words_of(name)))
+
+
+def change_direction(name: str) -> int | None:
+    """1 for the name of a rise, -1 for that of a fall, 0 for a change that may be either."""
+    forms = {-1: _FALL, 1: _RISE, 0: _MOVE}
+    return next((sign for sign, form in forms.items() if form.search(words_of(name))), None)
+
+
+def named_in_time(first: str, second: str) -> tuple[str, str] | None:
+    """The earlier and the later of two columns, if their names tell.
+
+    >>> named_in_time("post", "score"), named_in_time("week12", "week4"), named_in_time("a", "b")
+    (('score', 'post'), ('week4', 'week12'), None)
+    """
+    places = [[is_later(name) - is_earlier(name)] for name in (first, second)]
+    if places[0] == places[1] and words_of(first) == words_of(second):
+        places = [list(map(int, re.findall(r"\d+", name))) for name in (first, second)]
+    if places[0] == places[1]:
+        return None
+    return (first, second) if places[0] < places[1] else (second, first)
