@@ -83,6 +83,8 @@ def test_titles_and_limits():
     assert (result.title, chart.x.title, chart.y.title, chart.y.limits[1]) == ("T", "X", "", 5990)
     heavy = FRAME.query("body_mass_g > 5990")[["year", "body_mass_g"]].drop_duplicates()
     assert f"leave {len(heavy)} points out of view" in result.conclusion
+    bars = sw.plot(PENGUINS, "species", x_limits=[50, 200]).charts[0]
+    assert (bars.x.limits, bars.x.zero) == ((50, 200), False)
     days = {"day": [date(2024, 1, d) for d in (1, 9, 20)], "y": [1.5, 2, 3]}
     dated = sw.plot(days, "day", "y", x_limits=["2024-01-01", date(2024, 2, 1)])
     assert dated.charts[0].x.limits == (19723, 19754)

@@ -129,7 +129,7 @@ def _within(figure: Figure, side: Side, given: Sequence[Limit]) -> Figure:
         cut: dict[str, Any] = {n: list(compress(values, kept)) for n, values in own.items()}
         return replace(layer, **cut)
 
-    cut = with_axis(_each_layer(figure, seen), side, limits=(low, high))
+    cut = with_axis(_each_layer(figure, seen), side, limits=(low, high), zero=False)
     if not (hidden := _count_points(figure) - _count_points(cut)):
         return cut
     said = f"The limits of {side} leave {words.counted(hidden, 'point')} out of view."

@@ -22,6 +22,7 @@ from statwright.render.vega import Spec, specification
 _ADDRESSES, _WRITABLE = 65 << 30, 700 << 20
 
 _PER_INCH, _USUAL_WIDTH, _USUAL_DPI, _MOST_PIXELS = 96, 6.5, 300, 100_000_000
+_LEAST_WIDTH, _LEAST_HEIGHT = 2.6, 1.9
 _TITLE_LETTER, _LEGEND_ENTRY, _SMALLEST_PANEL, _NARROW = 7.6, 100, 50, 4.5
 
 
@@ -138,8 +139,10 @@ class _Drawn:
 
 
 def _drawn(figure: Figure, width: float, padding: int = 10) -> _Drawn:
-    """Text keeps its size in points, so a small picture has less room for marks."""
-    height, pixels = figure.look.height, width * _PER_INCH
+    """Text keeps its size in points, unless it would leave no room for the marks."""
+    height = figure.look.height
+    per_inch = _PER_INCH * max(1, _LEAST_WIDTH / width, _LEAST_HEIGHT / (height or math.inf))
+    pixels = width * per_inch
     spec = specification(figure, on_page=False, width=round(pixels))
     spec["padding"] = padding
     for guide, share in ("axis", 0.4), ("legend", 0.3):
@@ -152,9 +155,9 @@ def _drawn(figure: Figure, width: float, padding: int = 10) -> _Drawn:
         lines = textwrap.wrap(spec["title"]["text"], round((pixels - 2 * padding) / _TITLE_LETTER))
         spec["title"] |= {"text": lines, "limit": 0}
     if isinstance(figure, Panels):
-        _fit_panels(spec, pixels, height and height * _PER_INCH)
+        _fit_panels(spec, pixels, height and height * per_inch)
     elif height:
-        spec |= {"height": round(height * _PER_INCH)}
+        spec |= {"height": round(height * per_inch)}
         spec["autosize"] = {"type": "fit", "contains": "padding"}
     content, (across, up) = _measured(spec)
     return _Drawn(content, (across, up), width, height or width * up / across)

@@ -179,7 +179,7 @@ def _laid_out(
         if of_labels:
             drawing = _of_labels(own, names, kind, by, style)
         else:
-            drawing = _of_numbers(own, names, kind, by, style, may_blend=layout.may_blend)
+            drawing = _of_numbers(own, names, kind, by, style, layout)
         if means and plan.can_be_drawn:
             add = line_with_intervals if kind == "line" else with_intervals
             drawing = add(drawing, own, plan.applied(own, means, layout.level), layout.level)
@@ -249,7 +249,7 @@ def _of_labels(table: Table, names: list[str], kind: Kind, by: str | None, style
 
 
 def _of_numbers(
-    table: Table, names: list[str], kind: Kind, by: str | None, style: Style, *, may_blend: bool
+    table: Table, names: list[str], kind: Kind, by: str | None, style: Style, layout: PlotLayout
 ) -> Drawing:
     match kind, names:
         case "line", [y] if table.counts_in is not None:
@@ -257,7 +257,10 @@ def _of_numbers(
         case "line", [*along, y]:
             return pairs.line(table, along[0] if along else None, y, by)
         case "scatter", [x, y]:
-            return pairs.scatter(table, x, y, by, fit=style.fit)
+            # If one panel has too many rows for points, all are counted on grids.
+            largest = table.tally(layout.panels).commonest.count if layout.panels else 0
+            most = pairs.MOST_POINTS * (largest <= pairs.MOST_POINTS)
+            return pairs.scatter(table, x, y, by, fit=style.fit, most_points=most)
         case "pairs", _:
             return pairs.pair_plot(table, names, by)
         case "heatmap", _:
@@ -269,7 +272,7 @@ def _of_numbers(
     column, groups = table.column(names[0]), tallies(table, names[0], by, most)
     builders: dict[Kind, Callable[[], Drawing]] = {
         "histogram": lambda: histogram.histogram(
-            column, groups, style.bins, density=style.density, overlaid=may_blend
+            column, groups, style.bins, density=style.density, overlaid=layout.may_blend
         ),
         "dot": lambda: histogram.dots(column, groups),
         "density": lambda: distribution.density(column, groups, style.bandwidth),

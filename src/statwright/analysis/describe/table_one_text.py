@@ -31,7 +31,9 @@ def grid(found: TableOne, table: Table, *, is_unweighted: bool) -> Grid:
     rows: list[tuple[Cell, ...]] = [("n", *map(cells.count, [*found.sizes.values(), found.n]), "")]
     indented: list[int] = []
     for own in found.characteristics:
-        (name, figures), *beneath = _lines(own, table.heading(own.column.name))
+        name = own.column.name
+        heading = f"{table.label(name)} (h:mm:ss)" if _is_on_clock(own) else table.heading(name)
+        (name, figures), *beneath = _lines(own, heading)
         rows.append((name, *figures, cells.fixed(own.difference)))
         indented += range(len(rows), len(rows) + len(beneath))
         rows += [(label, *shown, "") for label, shown in beneath]
@@ -97,7 +99,7 @@ def _format(own: Characteristic, fields: Sequence[str]) -> Callable[[float], Num
     whole: Row = own.figures[-1]
     if not whole["n"]:
         return cells.number
-    if own.column.is_duration and max(-whole["min"], whole["max"]) >= _MINUTE:
+    if _is_on_clock(own):
         return partial(cells.duration, decimals=0)
     spread = whole["q3"] - whole["q1"] if own.form == "median" else 0
     spread = spread or (whole["sd"] if whole["sd"] > 0 else abs(whole["mean"])) or 1
@@ -109,6 +111,12 @@ def _format(own: Characteristic, fields: Sequence[str]) -> Callable[[float], Num
         decimals = 0
     are_years = 1000 <= whole["min"] <= whole["max"] <= min(2200, whole["min"] + 300)
     return lambda value: Number(value, "ungrouped" if are_years else "fixed", int(decimals))
+
+
+def _is_on_clock(own: Characteristic) -> bool:
+    """Durations of under a minute read best as seconds."""
+    ends = (abs(own.figures[-1].get(end, 0)) for end in ("min", "max"))
+    return own.column.is_duration and max(ends) >= _MINUTE
 
 
 def _has_undefined(found: TableOne) -> bool:

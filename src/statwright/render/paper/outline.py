@@ -63,7 +63,8 @@ def tables_of(result: "Result") -> list[PaperTable]:
     if tables := [item for item in items if isinstance(item, PaperTable) and item.title]:
         return tables
     values = Facts.of({name: cells.of(value) for name, value in result.values.items()})
-    return [PaperTable(result.title or result.method, _as_grid(values), " ".join(result.notes))]
+    table = PaperTable(result.title or result.method, _as_grid(values), " ".join(result.notes))
+    return [table] if values.items else []
 
 
 def _items(blocks: Sequence[Block], subject: str, level: int, most_rows: float) -> list[Item]:
