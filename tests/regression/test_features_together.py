@@ -91,8 +91,7 @@ def test_the_outcomes_own_counts_are_no_challenge(outcome, options, randomized):
 def test_long_rivals_can_be_told_apart():
     first = "y ~ school + hours + I(hours**2) + I(hours**3)"
     printed = str(sw.regress(TAUGHT, first, f"{first} + log(hours)", challenge=False))
-    assert "Model 2: y ~ school" in printed
-    assert "+ log(hours)" in printed
+    assert f"Model 2 is {first} + log(hours)." in " ".join(printed.split())
 
 
 def test_the_mean_of_a_centred_column_is_shown_as_zero():
