@@ -1,8 +1,10 @@
-"""A model's kind of standard errors, as a paper states it."""
+"""How a model allowed for what its rows are, as a paper states it."""
 
+from statwright.core import words
 from statwright.methods.citing.paragraph import MethodsParagraph
 from statwright.models import error_kinds as kinds
 from statwright.models.fitting.fit import Fit
+from statwright.models.time_terms import Timing
 from statwright.numerics.clustered import Clustered
 from statwright.numerics.estimates import Pooled
 
@@ -29,6 +31,8 @@ ERRORS = {
 
 def say_errors(methods: MethodsParagraph, fit: Fit) -> None:
     problem, settings, estimates = fit.problem, fit.problem.settings, fit.model.estimates
+    if fit.timing:
+        _say_timing(methods, fit.timing)
     if settings.survey_weights:
         methods.say("Rows had the sampling weights {weights}.", weights=settings.survey_weights)
     estimates = estimates.complete if isinstance(estimates, Pooled) else estimates
@@ -38,3 +42,21 @@ def say_errors(methods: MethodsParagraph, fit: Fit) -> None:
     if problem.errors.by_design and any(design.values()):
         parts = (f"the {role} of {name}" for role, name in design.items() if name)
         methods.say("They allow for {design}.", design=" and ".join(parts))
+
+
+def _say_timing(methods: MethodsParagraph, timing: Timing) -> None:
+    period, series = timing.held.axis.period, timing.of_means or timing
+    if timing.holds_periods:
+        methods.say("Each {period} was held fixed [Mundlak, 1978].", period=period)
+    if timing.of_means:
+        methods.say(
+            "Predictors that have one value in each {period} were judged by the series of those "
+            "periods' means [Donald & Lang, 2007].",
+            period=period,
+        )
+    if series.on_changes:
+        methods.say(
+            "The estimates rest on the changes from one {period} to the next.", period=period
+        )
+    if held := series.held.in_words():
+        methods.say("We held {held} fixed.", held=words.listing(held))
