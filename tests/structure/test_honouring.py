@@ -79,3 +79,11 @@ def test_censoring_bears_on_the_duration_and_cautions_of_the_status():
     assert codes(honoured(sw.read(rows), Inquiry(["died"], ["x"]))) == ["censored"]
     with pytest.raises(sw.StatwrightError, match='status="died" with event="2" or event="1"'):
         honoured(sw.read(rows | {"died": rows["died"] + 1}), Inquiry(["time"], ["x"]))
+
+
+def test_gaps_in_the_first_rows_and_unchanging_outcomes_hide_no_unit(pupils):
+    rows = pupils.to_polars().select("school", "private", "y")
+    gapped = rows.with_columns(pl.when(pl.int_range(pl.len()) % 2 == 1).then("y"))
+    assert honoured(sw.read(gapped), Inquiry(["y"], ["private"])).structure.cluster == "school"
+    same = rows.select(id="school", private="private", y=pl.col("y").mean().over("school"))
+    assert honoured(sw.read(same), Inquiry(["y"], ["private"])).structure.cluster == "id"

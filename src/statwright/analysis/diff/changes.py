@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from statwright.analysis.diff.drift import Drift
+from statwright.analysis.diff.drift import ColumnDrift
 from statwright.analysis.diff.facts import TableDiff
 from statwright.core import words
 from statwright.core.codes import Code
@@ -76,7 +76,7 @@ def _of_labels(diff: TableDiff) -> Iterator[TableChange]:
             yield TableChange(name, "renamed label", "problem", float(shares[1]), sentence)
 
 
-def _of_drift(diff: TableDiff, drift: Drift) -> TableChange:
+def _of_drift(diff: TableDiff, drift: ColumnDrift) -> TableChange:
     name, (was, now) = drift.column, map(words.percent, drift.figures)
     is_date, label = diff.old.column(name).type == "date", words.quoted(drift.label)
     kind: str = drift.aspect

@@ -20,7 +20,7 @@ _FEWEST_EXPECTED, _MOST_LABELS_TESTED, _SURELY = 5, 200, 0.001
 
 
 @dataclass(frozen=True)
-class Drift:
+class ColumnDrift:
     """One aspect of a column. Its ``size`` is the share of rows that would have to move to undo it.
 
     ``figures`` are the old and the new share that it concerns, of a ``label`` or up to an ``edge``.
@@ -50,14 +50,14 @@ def _smirnov(gap: float, first: float, second: float) -> float:
 
 def number_drift(
     name: str, edges: Floats, old: NumberSpread, new: NumberSpread, effect: float
-) -> Iterator[Drift]:
+) -> Iterator[ColumnDrift]:
     """``effect`` is how many rows count as one, where they are alike within clusters."""
     if not (old.n and new.n):
         return
     at = int(np.abs(old.shares - new.shares).argmax())
     shares = float(old.shares[at]), float(new.shares[at])
     gap, sizes = abs(shares[0] - shares[1]), (old.n / effect, new.n / effect)
-    yield Drift(name, "values", gap, _smirnov(gap, *sizes), shares, edge=float(edges[at]))
+    yield ColumnDrift(name, "values", gap, _smirnov(gap, *sizes), shares, edge=float(edges[at]))
     # A few values in another unit hardly move the distribution, but lie beyond the old ones.
     top, bottom = edges.searchsorted(old.moments.max), edges.searchsorted(old.moments.min) - 1
     above = new.n - new.at_most[top] if top < len(edges) else 0
@@ -67,16 +67,18 @@ def number_drift(
     }
     for aspect, (count, edge) in ends.items():
         p_value = _chance_that_all_fall_in(count / effect, sizes[1], sizes[0])
-        yield Drift(name, aspect, count / new.n, p_value, (0, count / new.n), edge=edge)
+        yield ColumnDrift(name, aspect, count / new.n, p_value, (0, count / new.n), edge=edge)
 
 
 def gap_drift(
     name: str, gaps: tuple[int, int], sizes: tuple[int, int], effect: float
-) -> Iterator[Drift]:
+) -> Iterator[ColumnDrift]:
     counts = np.array([gaps, np.subtract(sizes, gaps)], np.float64).T
     if counts.sum(axis=0).all():
         shares = gaps[0] / sizes[0], gaps[1] / sizes[1]
-        yield Drift(name, "gaps", abs(shares[0] - shares[1]), _two_shares(counts / effect), shares)
+        yield ColumnDrift(
+            name, "gaps", abs(shares[0] - shares[1]), _two_shares(counts / effect), shares
+        )
 
 
 def _two_shares(counts: Floats) -> float:
@@ -92,7 +94,7 @@ def _two_shares(counts: Floats) -> float:
 
 def label_drift(
     name: str, levels: tuple[str, ...], counts: Floats, effect: float
-) -> Iterator[Drift]:
+) -> Iterator[ColumnDrift]:
     """Rare labels are pooled for the test of the shares."""
     totals = counts.sum(axis=1)
     if not totals.all() or len(levels) < 2:
@@ -106,7 +108,7 @@ def label_drift(
         at = int(np.abs(shares[1] - shares[0]).argmax())
         size = float(np.abs(np.diff(pooled / totals[:, None], axis=0)).sum() / 2)
         p_value = float(special("chdtrc", width - 1, chi_square(pooled / effect)))
-        yield Drift(name, "labels", size, p_value, (shares[0, at], shares[1, at]), levels[at])
+        yield ColumnDrift(name, "labels", size, p_value, (shares[0, at], shares[1, at]), levels[at])
     aspects: tuple[Aspect, Aspect] = ("lost label", "new label")
     for side, aspect in enumerate(aspects):
         alone = np.flatnonzero(counts[1 - side] == 0)
@@ -119,7 +121,7 @@ def label_drift(
             # It is one of many labels that might have fallen so.
             p_value = min(1.0, chance * len(levels))
             if p_value < 1:
-                yield Drift(
+                yield ColumnDrift(
                     name,
                     aspect,
                     shares[side, at],

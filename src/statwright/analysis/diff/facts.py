@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.diff import drift as tests
-from statwright.analysis.diff.drift import Drift
+from statwright.analysis.diff.drift import ColumnDrift
 from statwright.analysis.diff.rows import RowChanges, row_changes
 from statwright.analysis.diff.spreads import Spreads, spreads_of
 from statwright.core.errors import StatwrightError
@@ -40,7 +40,7 @@ class TableDiff:
     shared: list[str]
     gaps: dict[str, tuple[int, int]]
     spreads: Spreads
-    drifts: list[Drift]
+    drifts: list[ColumnDrift]
     conversions: dict[str, tuple[Conversion, bool]]
     relabelled: dict[str, dict[int, int]]
     n_tests: int
@@ -178,7 +178,7 @@ def _drifts(
     gaps: tuple[int, int],
     sizes: tuple[int, int],
     effect: float,
-) -> Iterator[Drift]:
+) -> Iterator[ColumnDrift]:
     yield from tests.gap_drift(name, gaps, sizes, effect)
     if name in spreads.numbers:
         yield from tests.number_drift(name, spreads.edges[name], *spreads.numbers[name], effect)
@@ -191,7 +191,7 @@ def _drifts(
         )
 
 
-def _leading(drifts: list[Drift]) -> list[Drift]:
+def _leading(drifts: list[ColumnDrift]) -> list[ColumnDrift]:
     """Values beyond the old range are no news where the whole distribution moved."""
     moved = {drift.column for drift in drifts if drift.aspect == "values"}
     kept = [d for d in drifts if d.aspect not in ("high", "low") or d.column not in moved]

@@ -72,6 +72,17 @@ class RowGroups:
         every = slice(None, None, 1 + (self.n - self.count) // _MOST_PAIRS)
         return rows[rows != first][every], first[rows != first][every]
 
+    def changes_in(self, cells: Floats) -> tuple[int, int]:
+        """How many pairs of known values within a group differ, and of how many."""
+        later, first = self.fellows
+        if np.isnan(cells[first]).sum() > len(first) / 2:
+            later, first = RowGroups.of(
+                np.where(np.isnan(cells) | (self.codes < 0), np.nan, self.codes)
+            ).fellows
+        gaps = cells[later] - cells[first]
+        known = gaps[~np.isnan(gaps)]
+        return int(np.count_nonzero(known)), len(known)
+
     def forms_grid_with(self, others: "Sequence[RowGroups]", fewest: float) -> bool:
         """Whether next to no two rows agree in this and the others, as ``fewest`` pairs would."""
         later, first = self.fellows

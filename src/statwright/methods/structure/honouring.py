@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.spelling import option
@@ -139,10 +137,8 @@ def _open_units(found: FoundStructure, inquiry: Inquiry) -> Iterator[Unit]:
 
 def _is_fixed(glimpse: Glimpse, unit: str, column: str) -> bool:
     """Whether a column keeps its value within each unit, but for a rare slip."""
-    later, earlier = glimpse.grouping(unit).fellows
-    gaps = glimpse.cells(column)[later] - glimpse.cells(column)[earlier]
-    known = gaps[~np.isnan(gaps)]
-    return bool(len(known) and np.count_nonzero(known) <= 0.01 * len(known))
+    n_changes, n_pairs = glimpse.grouping(unit).changes_in(glimpse.cells(column))
+    return n_changes <= 0.01 * n_pairs > 0
 
 
 def _where_it_varies(glimpse: Glimpse, units: list[Unit], predictors: Sequence[str]) -> Unit | None:

@@ -116,9 +116,11 @@ def _judged(glimpse: Glimpse, name: str) -> Unit | None:
         hint = "none"
     may_be_quantity = glimpse.columns[name].type == "number" and not hints.is_key(name)
     fixed, varying = _fixed_and_varying(glimpse, name)
-    # Rows that agree in everything are copies, which the audit reports.
     if not varying:
-        return None
+        # They may be mere copies, which the audit reports. Either way they are one case.
+        count, traits = glimpse.n_levels(groups), tuple(fixed)
+        copied = Unit(name, hint, count, constants=traits, is_coded=True, is_plausible=True)
+        return copied if hint == "individual" and fixed else None
     aliases = tuple(other for other in fixed if _is_alias(glimpse, groups, other))
     constants = tuple(other for other in fixed if other not in aliases)
     occasion = _occasion(glimpse, groups, varying)
@@ -186,14 +188,10 @@ def _graded(glimpse: Glimpse, unit: Unit, is_timed: bool) -> Unit | None:
 
 def _fixed_and_varying(glimpse: Glimpse, name: str) -> tuple[list[str], list[str]]:
     """The columns that rows of one group agree in, beyond chance, and those that they do not."""
-    later, earlier = glimpse.grouping(name).fellows
     fixed: list[str] = []
     varying: list[str] = []
     for other in (other for other in glimpse.columns if other != name):
-        cells = glimpse.cells(other)
-        gaps = cells[later] - cells[earlier]
-        known = ~np.isnan(gaps)
-        n_pairs, n_changes = int(known.sum()), int(np.count_nonzero(gaps[known]))
+        n_changes, n_pairs = glimpse.grouping(name).changes_in(glimpse.cells(other))
         if n_changes > 0.01 * n_pairs:
             varying += [other] * (not _counts_rows(glimpse, other))
             continue

@@ -26,7 +26,7 @@ _SCALES: tuple[Callable[[float], float], ...] = (float, log, atanh)
 
 
 @dataclass(frozen=True)
-class GroupFigure:
+class SplitFigure:
     """One group's figure of one ``name``. What the analysis does not give is NaN."""
 
     group: str
@@ -43,17 +43,17 @@ class FigureAcross:
     """A figure in each group that has it. ``p_differ`` tests that it is the same in all."""
 
     name: str
-    groups: tuple[GroupFigure, ...]
+    groups: tuple[SplitFigure, ...]
     p_differ: float
 
     @property
-    def estimated(self) -> list[GroupFigure]:
+    def estimated(self) -> list[SplitFigure]:
         """Those with an estimate, from the lowest up."""
         known = (one for one in self.groups if not np.isnan(one.estimate))
         return sorted(known, key=lambda one: one.estimate)
 
     @property
-    def tested(self) -> list[GroupFigure]:
+    def tested(self) -> list[SplitFigure]:
         return [one for one in self.groups if not np.isnan(one.p_value)]
 
 
@@ -62,7 +62,7 @@ def figures_across(results: Mapping[str, Result], level: float) -> list[FigureAc
 
     Holm's would find a little more, but could contradict a group's own interval and sentence.
     """
-    named: dict[str, list[GroupFigure]] = {}
+    named: dict[str, list[SplitFigure]] = {}
     for group, result in results.items():
         for figure in _figures_of(group, result):
             named.setdefault(figure.name, []).append(figure)
@@ -82,7 +82,7 @@ def _number(record: Mapping[str, Any], name: str) -> float:
     return float(value) if isinstance(value, int | float) else nan
 
 
-def _figures_of(group: str, result: Result) -> Iterator[GroupFigure]:
+def _figures_of(group: str, result: Result) -> Iterator[SplitFigure]:
     for table, (key, field) in _TABLES.items():
         rows = [row for row in result.tables.get(table, ()) if key in row and field in row]
         if rows and len({row[key] for row in rows}) == len(rows):
@@ -90,13 +90,13 @@ def _figures_of(group: str, result: Result) -> Iterator[GroupFigure]:
                 figures = [_number(row, n) for n in (field, "conf_low", "conf_high", "p_value")]
                 if row[key] != "Intercept" and not np.isnan(figures[0]):
                     name = row[key] if field == "estimate" else f"{field} {row[key]}"
-                    yield GroupFigure(group, name, *figures)
+                    yield SplitFigure(group, name, *figures)
             return
     for name, ends in _VALUES.items():
         if result.values.get(name) is not None:
             size = "estimate" if name == "p_value" else name
             fields = (size, *ends, "p_value")
-            yield GroupFigure(group, size, *(_number(result.values, field) for field in fields))
+            yield SplitFigure(group, size, *(_number(result.values, field) for field in fields))
             return
 
 
@@ -106,7 +106,7 @@ def _compared(result: Result) -> tuple[Any, ...]:
     return result.values.get("event"), result.values.get("family"), *levels
 
 
-def _p_differ(figures: Sequence[GroupFigure], level: float) -> float:
+def _p_differ(figures: Sequence[SplitFigure], level: float) -> float:
     """Cochran's Q, on the scale on which the intervals are even: plain, log or Fisher's z."""
     ends = [(one.conf_low, one.estimate, one.conf_high) for one in figures]
     ends = [three for three in ends if -np.inf < three[0] < three[1] < three[2] < np.inf]
