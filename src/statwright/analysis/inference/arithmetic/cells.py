@@ -65,7 +65,7 @@ class CellSums:
 
     def merge(self, other: "CellSums") -> "CellSums":
         n, gap = self.n + other.n, other.means - self.means
-        moved = gap * (other.n / np.maximum(n, 1))[:, None]
+        moved = gap * (other.n / np.where(n > 0, n, 1))[:, None]
         between = np.einsum("c,ci,cj->cij", self.n, gap, moved)
         return CellSums(n, self.means + moved, self.products + other.products + between)
 

@@ -1,0 +1,183 @@
+"""Weighted sums of the cells' mean scores, with the errors that the table's structure calls for.
+
+Weights have an entry for each cell and each column of scores, the column changing fastest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import inf, isfinite, isnan, nan, sqrt
+
+import numpy as np
+
+from statwright.analysis.inference.designs.scores import Scores, with_numbers
+from statwright.analysis.inference.figures import Statistic
+from statwright.methods.relations import FittedGroups, fitted, overall_mean
+from statwright.models.fitting.fit import Fit
+from statwright.numerics.arrays import Floats
+from statwright.numerics.contrasts import Contrasts, pair_weights
+from statwright.numerics.distributions import ChiSquare, Estimate, FisherF
+from statwright.numerics.estimates import Estimates, Pooled, reference_for
+from statwright.numerics.multiplicity import adjusted
+
+MOST_PAIRED = 50
+# About five events, in the squares that a cell's effective cases must show.
+_FEWEST_SQUARES = 4
+_ONE = np.ones(1)
+
+
+@dataclass(frozen=True)
+class CellContrast:
+    """``design_effect`` is its variance over what as many independent rows would give.
+
+    One that ``is_sparse`` rests on a cell in which the scores hardly vary.
+    """
+
+    value: float
+    std_error: float = nan
+    df: float = nan
+    design_effect: float = nan
+    is_sparse: bool = False
+    missing_information: float = 0.0
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.std_error, reference_for(self.df))
+
+
+def gaps_among(count: int) -> Floats:
+    """Each pair of some figures, or if they are many each against the mean of all."""
+    return pair_weights(count) if count <= MOST_PAIRED else np.eye(count) - 1 / count
+
+
+def simes(p_values: Sequence[float]) -> Statistic:
+    """Simes's test that several null hypotheses all hold. In R: ``min(p.adjust(p, "BH"))``."""
+    return Statistic("", nan, float(np.fmin.reduce(adjusted(p_values, "bh"), initial=nan)))
+
+
+@dataclass(frozen=True)
+class _OneTable:
+    scores: Scores
+    fits: dict[tuple[float, ...], Fit] = field(default_factory=dict)
+
+    def fit(self, within: Floats) -> Fit:
+        """The model of one combination of the columns of scores."""
+        if (key := tuple(within.round(12))) not in self.fits:
+            names, table = self.scores.names, self.scores.table
+            if len(names) > 1:
+                table = with_numbers(
+                    table, names[0], names, lambda b: sum(map(np.multiply, within, map(b.columns.get, names)))
+                )
+            predictors = [name for name in (self.scores.cell, self.scores.baseline) if name]
+            self.fits[key] = fitted(table, names[0], predictors)
+        return self.fits[key]
+
+    def contrast(self, weights: Floats) -> CellContrast:
+        scores, (between, within) = self.scores, self._factored(weights)
+        used, (means, squares) = between != 0, scores.spreads(within)
+        if not scores.sizes[used].all():
+            return CellContrast(nan)
+        # A cell's only unit has no residual, so a sandwich would take its mean for exact.
+        if scores.units[used].min() < 2:
+            return CellContrast(float(between @ means))
+        shares = between[used] ** 2 / scores.sizes[used]
+        if plain := float(shares @ squares[used]):
+            found = self._modelled(between, within)
+            found = replace(found, design_effect=found.std_error**2 / plain)
+        else:
+            found = self._without_spread(between, means)
+        effect = max(found.design_effect, 1)
+        if not (scores.sizes * squares)[used].min() < _FEWEST_SQUARES * scores.step**2 * effect:
+            return found
+        if abs(weights.sum()) > 1e-9 * abs(weights).sum():
+            return replace(found, is_sparse=True)
+        # Such a cell shows too little of its variance. A score test takes that of the null instead.
+        mass = scores.sums.n[used]
+        null = np.average(means[used], weights=mass) if within.sum() else 0.0
+        pooled = np.average(squares[used] + (means[used] - null) ** 2, weights=mass)
+        error = max(found.std_error, sqrt(effect * pooled * shares.sum()))
+        return replace(found, std_error=error, is_sparse=True)
+
+    def _factored(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Weights on the cells and on the columns, of which these are the products."""
+        grid = weights.reshape(self.scores.n_cells, -1)
+        grid = np.where(abs(grid) > 1e-12 * abs(grid).max(), grid, 0)
+        row, column = np.argwhere(grid)[0]
+        return grid[:, column], grid[row] / grid[row, column]
+
+    def _modelled(self, between: Floats, within: Floats) -> CellContrast:
+        fit = self.fit(within)
+        if self.scores.cell:
+            found = FittedGroups(fit).estimate(between[self.scores.sizes > 0])
+        else:
+            found = overall_mean(fit)
+            found = replace(found, value=found.value * between[0])
+            found = replace(found, std_error=found.std_error * abs(between[0]))
+        return CellContrast(found.value, found.std_error, getattr(found.reference, "df", inf))
+
+    def _without_spread(self, between: Floats, means: Floats) -> CellContrast:
+        """Nothing shows how alike a unit's rows are, so each unit counts as one case."""
+        scores, used = self.scores, between != 0
+        rows, units = scores.sizes[used], scores.units[used]
+        if scores.table.structure.time and not scores.census:
+            return CellContrast(float(between @ means))
+        return CellContrast(float(between @ means), 0.0, units.min() - 1, (rows / units).max())
+
+
+class FittedCells:
+    """The fits to one table of scores, or by Rubin's rules to those of several imputations."""
+
+    def __init__(self, scores: Sequence[Scores]) -> None:
+        self.scores = scores
+        self._tables = [_OneTable(own) for own in scores]
+
+    @property
+    def fit(self) -> Fit | None:
+        """Any one of the models that have been needed, for its kind of errors."""
+        return next(iter(self._tables[0].fits.values()), None)
+
+    def contrast(self, weights: Floats) -> CellContrast:
+        first, *others = each = [table.contrast(weights) for table in self._tables]
+        if not others:
+            return first
+        if not all(own.std_error > 0 for own in each):
+            return CellContrast(float(np.mean([own.value for own in each])))
+        fits = [Estimates(np.array([c.value]), np.array([[c.std_error]]), c.df) for c in each]
+        pooled = Pooled.of(fits)
+        return CellContrast(
+            float(pooled.values[0]),
+            float(pooled.std_errors(_ONE)),
+            pooled.df_of(_ONE),
+            first.design_effect / (1 - pooled.share_between(_ONE)),
+            any(own.is_sparse for own in each),
+            pooled.missing_information(_ONE),
+        )
+
+    def contrasts(self, rows: Floats) -> Contrasts:
+        each = [(own.value, own.std_error, own.df) for own in map(self.contrast, rows)]
+        return Contrasts(*np.array(each, dtype=np.float64).T)
+
+    def test(self, hypothesis: Floats, gaps: Floats) -> Statistic:
+        """That the rows of ``hypothesis`` are all 0. ``gaps`` are plain contrasts that say the same.
+
+        It is the model's own test where one fit holds them all and can be trusted, and else Simes's.
+        """
+        each = list(map(self.contrast, gaps))
+        if len(hypothesis) == 1:
+            own = self.contrast(hypothesis[0])
+            return _f_test(own.estimate.statistic() ** 2, 1, own.df)
+        scores, *others = self.scores
+        is_sound = all(own.std_error > 0 and not own.is_sparse for own in each)
+        if is_sound and not others and len(scores.names) == 1:
+            groups = FittedGroups(self._tables[0].fit(_ONE))
+            joint = groups.test_of(hypothesis[:, scores.sizes > 0])
+            if not isnan(joint.p_value):
+                return _f_test(joint.statistic, joint.df, joint.df_residual)
+        return simes([own.estimate.p_value() for own in each])
+
+
+def _f_test(value: float, df1: float, df2: float) -> Statistic:
+    if isnan(value):
+        return Statistic("", nan, nan)
+    if isfinite(df2):
+        return Statistic.upper("F", value, FisherF(df1, df2))
+    return Statistic.upper("χ²", value, ChiSquare(df1))
