@@ -169,9 +169,13 @@ def pie(amounts: Amounts) -> Drawing:
     return Drawing(panels if groups.by else charts[0], {"slices": amounts.rows()}, groups.notes)
 
 
-def shares_within(table: Table, name: str, by: str, most_groups: int = MOST_BARS) -> Drawing:
+def shares_within(
+    table: Table, name: str, by: str, most_groups: int = MOST_BARS, *, weights: str | None = None
+) -> Drawing:
     """One full bar for each level of ``by``, divided among the levels of ``name``."""
-    amounts = Amounts.of(table, name, by=by, most=MOST_SLICES, most_groups=most_groups)
+    amounts = Amounts.of(
+        table, name, number=weights, by=by, most=MOST_SLICES, most_groups=most_groups
+    )
     groups = amounts.groups
     counts = np.array(list(groups.parts.values()))
     shares = counts / counts.sum(axis=1, keepdims=True)
@@ -182,7 +186,10 @@ def shares_within(table: Table, name: str, by: str, most_groups: int = MOST_BARS
     ]
     starts, levels = (ends - shares).ravel(), pluck(rows, "level")
     layer = Layer("bar", starts, pluck(rows, "group"), ends.ravel(), group=levels, text=tips)
-    x, y = Axis("Share of rows", "percent", limits=(0, 1)), Axis(by, labels=tuple(groups.parts))
+    x, y = (
+        Axis("Weighted share" if weights else "Share of rows", "percent", limits=(0, 1)),
+        Axis(by, labels=tuple(groups.parts)),
+    )
     caption = _widest_gap(amounts, counts, shares)
     chart = Chart(f"{name} by {by}", x, y, (layer,), Axis(name, labels=amounts.labels), caption)
     return Drawing(chart, {"bars": rows}, groups.notes)
@@ -191,16 +198,17 @@ def shares_within(table: Table, name: str, by: str, most_groups: int = MOST_BARS
 def _widest_gap(amounts: Amounts, counts: Floats, shares: Floats) -> str:
     """The level whose share differs most between groups, small groups aside."""
     sizes = counts.sum(axis=1)
-    solid = np.flatnonzero(sizes >= min(10, np.sort(sizes)[-2:][0]))
+    solid = np.flatnonzero(sizes >= min(10 * (not amounts.number), np.sort(sizes)[-2:][0]))
     named = shares[solid, : len(amounts.labels) - amounts.pooled]
     level = int(np.argmax(np.ptp(named, axis=0).round(12)))
     low, high = solid[np.argmin(named[:, level])], solid[np.argmax(named[:, level])]
     groups = [words.shortened(label) for label in amounts.groups.parts]
     subject = f"{amounts.column.name} is {words.shortened(amounts.labels[level])} in"
     most, least = (words.percent(shares[at, level], 0) for at in (high, low))
+    whole = "weighted rows" if amounts.number else "rows"
     if low == high:
-        return f"{subject} {most} of the rows."
+        return f"{subject} {most} of the {whole}."
     return (
-        f"{subject} {most} of the rows where {amounts.groups.by} is {groups[high]}, "
+        f"{subject} {most} of the {whole} where {amounts.groups.by} is {groups[high]}, "
         f"and in {least} where it is {groups[low]}."
     )

@@ -30,12 +30,13 @@ Code = Literal[
     # What a row is
     "censored", "clustered", "survey_weights", "time_series",
     # Summaries and tests
-    "columns_left_out", "constant_group", "few_units", "rank_test_differs", "repeated_subjects",
+    "columns_left_out", "constant_group", "few_units", "rank_test_differs",
     "rows_dropped", "sampled", "single_unit", "skewed", "small_counts", "small_sample",
     "sparse_table", "sphericity", "ties", "undefined", "unequal_odds_ratios", "unequal_variances",
     # Challenges
     "at_most_small", "fragile", "imbalance", "inconclusive", "masked", "regression_to_mean",
     "second_outcome", "simpson", "trivial_effect", "weakened",
+    "sample_ratio",
     # Probability and rules
     "heavy_tails", "likelihood_above_one", "mass_at_lowest", "missing_items", "poor_fit",
     "prior_conflict", "rare_outcomes", "rough_approximation", "small_expected", "whole_numbers",

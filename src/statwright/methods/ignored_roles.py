@@ -8,7 +8,8 @@ from statwright.core.findings import Finding
 from statwright.core.result import R
 from statwright.core.spelling import Blank, current, option
 from statwright.methods.addendum import Addendum
-from statwright.methods.structure.honouring import Inquiry, honoured
+from statwright.methods.structure.found import FoundStructure
+from statwright.methods.structure.honouring import Inquiry, Role, honoured
 from statwright.methods.structure.text import Doubt
 from statwright.table.structure import Structure
 from statwright.table.table import Table
@@ -35,9 +36,11 @@ class IgnoredRoles:
     findings: Sequence[Finding]
 
     @classmethod
-    def of(cls, table: Table, inquiry: Inquiry, instead: str = "") -> "IgnoredRoles | None":
+    def of(
+        cls, table: Table, inquiry: Inquiry, instead: str = "", found: FoundStructure | None = None
+    ) -> "IgnoredRoles | None":
         """The roles that bear on this question, if any. ``instead`` is a command that uses them."""
-        if not (roles := list(_roles(honoured(table, inquiry, ask=False)))):
+        if not (roles := list(_roles(honoured(table, inquiry, ask=False, found=found)))):
             return None
         remedy = f"For an answer that allows for it, run {instead}. " * bool(instead)
         remedy += f"To take the rows as they stand, give {option('structure', False)}."
@@ -65,9 +68,11 @@ def supposing(conclusion: str) -> str:
     return f"If the rows were independent, complete and of equal weight: {conclusion}"
 
 
-def qualified(result: R, table: Table, inquiry: Inquiry, instead: str = "") -> R:
+def qualified(
+    result: R, table: Table, names: Sequence[str], instead: str = "", settled: Sequence[Role] = ()
+) -> R:
     """A description of the rows at hand, with a warning if it cannot be taken beyond them."""
-    if (ignored := IgnoredRoles.of(table, inquiry, instead)) is None:
+    if (ignored := IgnoredRoles.of(table, Inquiry(names, settled=settled), instead)) is None:
         return result
     warning = f"This ignores that {ignored.reason}, so it supports no claim beyond these rows."
     return Addendum([warning], objections=ignored.findings).added_to(result)

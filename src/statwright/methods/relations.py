@@ -85,6 +85,10 @@ class FittedGroups:
         df = np.array(list(map(estimates.df_of, rows)), dtype=np.float64)
         return Contrasts(rows @ estimates.values, estimates.std_errors(rows), df)
 
+    def test_of(self, weights: Floats) -> JointTest:
+        """That the weighted sums in all of these rows are 0."""
+        return self.fit.model.estimates.test(self._on_coefficients(weights))
+
     def test(self) -> JointTest:
         """That all groups are alike, in a model of any family."""
         model = self.fit.model

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Severity
+from statwright.numerics.moments import MomentsOf
 from statwright.table.table import Table
 
 _HEAVY_LOSS = 0.1
@@ -44,6 +45,15 @@ class RowsUsed:
         columns = tuple(name for name, _ in self.gaps)
         severity: Severity = "caution" if heavy else "note"
         return (Finding("rows_dropped", severity, message, columns, self.n_dropped),)
+
+
+def with_usable_weights(table: Table) -> Table:
+    """The table in which a sampling weight of 0 is a gap. A negative one is refused."""
+    if (name := table.structure.weights) is None:
+        return table
+    if (lowest := table.fold(MomentsOf(name)).min) < 0:
+        raise StatwrightError(f"A sampling weight cannot be negative, but {name} has {lowest:g}.")
+    return table.derive(table.column(name), name, lambda weights: weights.replace(0, None))
 
 
 def require_settled(table: Table, names: Collection[str | None]) -> None:

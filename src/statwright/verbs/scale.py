@@ -8,6 +8,7 @@ from statwright.analysis.multivariate.reliability_text import ScaleResult, relia
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName, Range
 from statwright.methods.citing.paragraph import MethodsParagraph
+from statwright.methods.ignored_roles import qualified
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import (
@@ -65,7 +66,7 @@ def scale(
     path = check_either(output, table.source.paths)
     numbered, key = scoring_key(table, names, reverse, limits, min_items)
     found = reliability_of(numbered, key, level, seed)
-    result = reliability_result(found, table)
+    result = qualified(reliability_result(found, table), table, names)
     if cite:
         result = MethodsParagraph().say(_METHODS, count=len(names)).added_to(result)
     result = finished(result, table, names)

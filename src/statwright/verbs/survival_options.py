@@ -42,9 +42,15 @@ def follow_up_of(
     **needing: object,
 ) -> FollowUp | None:
     """What the options say, if they name a status. Those in ``needing`` are refused without one."""
-    for name in (name for name, given in needing.items() if given and status is None):
-        raise StatwrightError(f"{option(name)} needs {option('status', Blank('COLUMN'))}.")
+    if status is None:
+        refuse_without_status(**needing)
     return FollowUp.asked(columns, status, start, event)
+
+
+def refuse_without_status(**options: object) -> None:
+    """Refuse any of these that was given, since no time is censored."""
+    for name in (name for name, given in options.items() if given):
+        raise StatwrightError(f"{option(name)} needs {option('status', Blank('COLUMN'))}.")
 
 
 def refuse_with_status(**options: object) -> None:

@@ -1,7 +1,7 @@
 """Counts and shares of the combinations of two columns."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan, prod
 from typing import Literal
 
@@ -18,6 +18,7 @@ from statwright.core.spelling import option
 from statwright.methods.grouping import Grouping
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contingency import CountsOf, cramers_v, expected_counts, occupied
+from statwright.numerics.fold import Batch, Summing
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -34,34 +35,38 @@ class CrosstabResult(Result):
 
 @dataclass(frozen=True, eq=False)
 class _Crossing:
-    """One two-way table, of all rows or of one group."""
+    """One two-way table, of all rows or of one group. Its shares are of the rows' ``weights``."""
 
     counts: Floats
+    weights: Floats
     rows: Sequence[Fields]
     columns: Sequence[Fields]
     group: Fields
 
     def cells(self) -> Iterator[Row]:
-        across, down, n = self.counts.sum(axis=1), self.counts.sum(axis=0), self.counts.sum()
-        for (i, j), count in np.ndenumerate(self.counts):
+        across, down, n = self.weights.sum(axis=1), self.weights.sum(axis=0), self.weights.sum()
+        for (i, j), weight in np.ndenumerate(self.weights):
             yield {**self.group, **self.rows[i], **self.columns[j]} | {
-                "count": int(count),
-                "share": count / n,
-                "row_share": count / across[i] if across[i] else None,
-                "column_share": count / down[j] if down[j] else None,
+                "count": int(self.counts[i, j]),
+                "share": weight / n,
+                "row_share": weight / across[i] if across[i] else None,
+                "column_share": weight / down[j] if down[j] else None,
             }
 
     def margin(self, axis: int) -> Iterator[Row]:
-        totals = self.counts.sum(axis=axis)
-        for own, count in zip(self.rows if axis else self.columns, totals, strict=True):
-            yield {**self.group, **own, "count": int(count), "share": count / totals.sum()}
+        counts, weights = self.counts.sum(axis=axis), self.weights.sum(axis=axis)
+        for own, count, weight in zip(
+            self.rows if axis else self.columns, counts, weights, strict=True
+        ):
+            yield {**self.group, **own, "count": int(count), "share": weight / weights.sum()}
 
 
 def cross(
     table: Table, down: Sequence[str], across: Sequence[str], within: Sequence[str], shares: Shares
 ) -> CrosstabResult:
     """Each side is a column, or the combinations of several."""
-    sides, named = {}, [*within, *down, *across]
+    weighted_by = table.structure.weights
+    sides, named = {}, [*within, *down, *across, *filter(None, [weighted_by])]
     for heading, names in {"group": within, "row": down, "column": across}.items():
         if names:
             sides[heading] = Grouping.of(table, names)
@@ -72,26 +77,30 @@ def cross(
         raise StatwrightError(
             f"Cannot cross {row} and {column}: no row has all of {words.listing(named)}."
         )
-    counts, labels = _count(table, [*outer, row, column])
+    (counts, weights), labels = _count(table, [*outer, row, column])
     *groups, rows, columns = (
         [side.fields(label, heading) for label in own]
         for (heading, side), own in zip(sides.items(), labels, strict=True)
     )
-    parts = zip(counts, *groups, strict=True) if within else [(counts, {})]
-    crossings = [_Crossing(part, rows, columns, own) for part, own in parts]
+    parts = zip(counts, weights, *groups, strict=True) if within else [(counts, weights, {})]
+    crossings = [_Crossing(part, mass, rows, columns, own) for part, mass, own in parts]
     tables = {
         "cells": [cell for crossing in crossings for cell in crossing.cells()],
         "row_totals": [total for crossing in crossings for total in crossing.margin(1)],
         "column_totals": [total for crossing in crossings for total in crossing.margin(0)],
     }
-    body = [b for c in crossings[:_SHOWN_GROUPS] for b in _grids(c, row, column, group, shares)]
-    v = cramers_v(counts.sum(axis=0) if within else counts)
+    body = [
+        b
+        for c in crossings[:_SHOWN_GROUPS]
+        for b in _grids(c, row, column, group, shares, bool(weighted_by))
+    ]
+    v = cramers_v(weights.sum(axis=0) if within else weights)
     conclusion = f"Cramér's V is undefined, since {row} or {column} has one value in these rows."
     if not isnan(v):
         size = f"{words.correlation(v)}, on a scale from 0 to 1"
         conclusion = f"Cramér's V for {row} and {column} is {size}."
     if within:
-        sizes = [cramers_v(c.counts) for c in crossings]
+        sizes = [cramers_v(c.weights) for c in crossings]
         tables["groups"] = [
             {**c.group, "n": int(c.counts.sum()), "cramers_v": size}
             for c, size in zip(crossings, sizes, strict=True)
@@ -103,8 +112,9 @@ def cross(
             ends = dict.fromkeys(map(words.correlation, (defined[0], defined[-1])))
             conclusion += f" Within each {group}, it is {' to '.join(ends)}."
     else:
-        chart = shares_within(table, column, row).figure
+        chart = shares_within(table, column, row, weights=weighted_by).figure
         conclusion, body = f"{chart.caption} {conclusion}", [*body, chart]
+    conclusion += f" Shares are weighted by {weighted_by}." * bool(weighted_by)
     if len(crossings) > _SHOWN_GROUPS or len(rows) > _SHOWN_ROWS or len(columns) > _SHOWN_COLUMNS:
         rest = f"This is the start of a larger table. {option('json')} gives all of it."
         body.append(Text(rest, "muted"))
@@ -119,8 +129,27 @@ def cross(
     )
 
 
+@dataclass(frozen=True)
+class _WeightedCounts(Summing):
+    """The counts of the rows that have a weight, and the sums of their weights."""
+
+    counts: CountsOf
+    weights: str | None
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.counts.columns, *filter(None, [self.weights])]
+
+    def step(self, batch: Batch) -> Floats:
+        if self.weights is None:
+            return np.array([self.counts.step(batch)] * 2)
+        batch = batch.complete(*self.columns)
+        weighted = replace(batch, weights=batch.counts * batch[self.weights])
+        return np.array([self.counts.step(batch), self.counts.step(weighted)])
+
+
 def _count(table: Table, names: list[str]) -> tuple[Floats, list[list[str]]]:
-    """The counts and their labels. A level that no complete row has stays only if declared."""
+    """The counts above their weights, and the labels. A level with no row stays if declared."""
     levels = [table.column(name).levels for name in names]
     sizes = tuple(map(len, levels))
     if prod(sizes) > MOST_CELLS:
@@ -129,20 +158,24 @@ def _count(table: Table, names: list[str]) -> tuple[Floats, list[list[str]]]:
             f"Cannot cross these columns: of distinct values, {each}. That makes more than "
             f"{MOST_CELLS:,} cells. For numbers, use correlate or plot."
         )
-    counts = table.fold(CountsOf(tuple(names), sizes))
-    kept = [np.unique(places) for places in np.nonzero(counts)]
+    counts = table.fold(_WeightedCounts(CountsOf(tuple(names), sizes), table.structure.weights))
+    kept = [np.unique(places) for places in np.nonzero(counts[0])]
     for side in (-2, -1):
         if table.column(names[side]).lists_empty_levels:
             kept[side] = np.arange(sizes[side])
     labels = [[known[i] for i in codes] for known, codes in zip(levels, kept, strict=True)]
-    return counts[np.ix_(*kept)], labels
+    return counts[np.ix_([0, 1], *kept)], labels
+
+
+def _with_totals(counts: Floats) -> Floats:
+    with_row = np.vstack([counts, counts.sum(axis=0)])
+    return np.column_stack([with_row, with_row.sum(axis=1)])
 
 
 def _grids(
-    crossing: _Crossing, row: str, column: str, within: str, shares: Shares
+    crossing: _Crossing, row: str, column: str, within: str, shares: Shares, is_weighted: bool
 ) -> Iterator[Block]:
-    counts = np.pad(crossing.counts, (0, 1))
-    counts[-1], counts[:, -1] = counts.sum(axis=0), np.append(counts[:-1].sum(axis=1), counts.sum())
+    weights, share = _with_totals(crossing.weights), "Weighted shares" if is_weighted else "Shares"
     where = f" where {within} is {crossing.group['group']}" if within else ""
     rows = [*range(min(len(crossing.rows), _SHOWN_ROWS)), -1]
     columns = [*range(min(len(crossing.columns), _SHOWN_COLUMNS)), -1]
@@ -154,15 +187,15 @@ def _grids(
         lines = tuple((sides[i], *map(show, values[i, columns].tolist())) for i in rows)
         return Grid(headers, lines, title=title + where)
 
-    yield grid("Counts", counts, cells.number)
+    yield grid("Counts", _with_totals(crossing.counts), cells.number)
     totals = {
-        "row": (f"Shares within each {row}", counts[:, -1:]),
-        "column": (f"Shares within each {column}", counts[-1:]),
-        "joint": ("Shares of all rows", counts[-1:, -1:]),
+        "row": (f"{share} within each {row}", weights[:, -1:]),
+        "column": (f"{share} within each {column}", weights[-1:]),
+        "joint": (f"{share} of all rows", weights[-1:, -1:]),
     }
     for kind, (title, total) in totals.items():
         if shares in (kind, "all"):
-            yield grid(title, counts / np.where(total > 0, total, np.nan), cells.share)
+            yield grid(title, weights / np.where(total > 0, total, np.nan), cells.share)
 
 
 def _sparseness(crossings: Sequence[_Crossing]) -> list[Finding]:

@@ -72,7 +72,8 @@ class Inference(Generic[D]):
 
     ``effects`` are effect sizes by their names in a result, the leading one first. With more groups
     than ``most_paired`` there are no ``pairs``. ``event`` is the label whose share is compared.
-    In small groups, where the statistic's usual curve is rough, there is a ``sounder`` test.
+    In small groups, where the statistic's usual curve is rough, there is a ``sounder`` test. Where
+    the last group is a ``control``, the pairs are those with it.
 
     ``REPORTED`` names the attributes that are among a result's values, and ``TABLES`` those that
     are its tables. One with no rows is left out, unless it is in ``KEPT_EMPTY``.
@@ -92,8 +93,14 @@ class Inference(Generic[D]):
     pairs: Sequence[Pair] = ()
     most_paired: int | None = None
     event: str | None = None
+    control: str | None = None
     sounder: Statistic | None = None
     sounder_by: Literal["simulated", "permutation"] = "permutation"
+
+    @property
+    def against_control(self) -> bool:
+        """Whether each of its pairs is with the control."""
+        return bool(self.pairs) and all(pair.second == self.control for pair in self.pairs)
 
     @property
     def intervals(self) -> Asked:

@@ -104,3 +104,10 @@ class ComparisonResult(MeansResult, RanksResult, CountsResult):
     imputations: int
     iterations: int
     delta_scale: str
+    n_clusters: int
+    design_effect: Value
+    control: str
+    lift: Value
+    lift_low: Value
+    lift_high: Value
+    p_sample_ratio: Value

@@ -10,6 +10,7 @@ from statwright.analysis.missing import overview_text as text
 from statwright.analysis.missing.normal import NormalEstimates, normal_estimates
 from statwright.core.result import Result
 from statwright.core.rows import Record
+from statwright.methods.ignored_roles import qualified
 from statwright.methods.missingness import Difference, differences
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.table.presence import with_presence
@@ -69,7 +70,7 @@ def overview(table: Table, names: Sequence[str]) -> MissingResult:
     }
     clear = [difference for difference in compared if difference.is_clear]
     facts = text.GapFacts(table, lacking, gapped, table.n - complete, clear, normal)
-    return MissingResult(
+    result = MissingResult(
         method="missing",
         title=f"Missing values in {table.name}",
         conclusion=text.conclusion(facts),
@@ -79,6 +80,10 @@ def overview(table: Table, names: Sequence[str]) -> MissingResult:
         body=text.body(facts, tables["columns"], tables["patterns"]) if gapped else [],
         notes=[*text.notes(normal), *normal.notes] if gapped else [],
     )
+    if not (clear or facts.fails_littles_test):
+        return result
+    # Whether these rows' gaps go with their values does not turn on weights or on censoring.
+    return qualified(result, table, gapped, settled=("weights", "status"))
 
 
 def _column(

@@ -13,6 +13,8 @@ from statwright.methods.verdict import Interval
 
 # Cohen's bounds for a small effect. Odds have a tighter one, as a few points often matter.
 SMALL_D, SMALL_R, SMALL_RATIO = 0.2, 0.1, 1.15
+# An amount that is mostly zeros can rise by a quarter and move a small part of its SD.
+_SMALL_CHANGE = 0.05
 _BOUNDS = {
     "cohens_d": (SMALL_D, f"{SMALL_D} standard deviations"),
     "rank_biserial": (SMALL_R, f"a rank-biserial r of {SMALL_R}"),
@@ -44,6 +46,7 @@ class GroupEffect:
     ``measures`` are standardised effects by their names in a result, such as ``cohens_d``, and
     ``difference`` is in the data's units, or ``in_shares``. ``pairs`` are the differences between
     each two of many groups, and ``pair_ds`` their Cohen's d. ``shares`` are those of each group.
+    ``relative`` is an amount's difference as a share of the second group's.
     """
 
     measures: Mapping[str, Interval]
@@ -53,6 +56,7 @@ class GroupEffect:
     shares: Sequence[float] = ()
     pairs: Sequence[Interval] = ()
     pair_ds: Sequence[float] = ()
+    relative: Interval | None = None
 
 
 def objection(size: Size | None, columns: Sequence[str], *, clear: bool) -> Objection | None:
@@ -82,6 +86,21 @@ def _ratio_reach(low: float, high: float) -> float:
 
 
 def of_groups(effect: GroupEffect) -> Size | None:
+    """An amount's difference is small only if it is so in relative terms too."""
+    size, relative = _standardised(effect), effect.relative
+    if relative is None or not (size or effect.difference):
+        return size
+    change, bound = max(map(abs, relative)) / _SMALL_CHANGE, f"a change of {_SMALL_CHANGE:.0%}"
+    allowed = size.allowed if size else f"a difference {_span(*(effect.difference or relative))}"
+    if effect.n_groups == 2 and isfinite(change):
+        low, high = (words.number(100 * end, 2) for end in relative)
+        allowed += f", or {low}% to {high}%"
+    if size is None:
+        return Size(change, bound, allowed)
+    return Size(max(size.reach, change), f"{size.bound}, and under {bound}", allowed)
+
+
+def _standardised(effect: GroupEffect) -> Size | None:
     unit, points = (100, " percentage points") if effect.in_shares else (1, "")
     name = next((name for name in _BOUNDS if name in effect.measures), None)
     if "odds_ratio" in effect.measures:

@@ -11,6 +11,8 @@ from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, Group, Range
 from statwright.core.spelling import option, option_list
+from statwright.methods.ignored_roles import IgnoredRoles, command
+from statwright.methods.structure.honouring import Inquiry
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import (
     GROUPS,
@@ -119,8 +121,11 @@ def proportion(
     """
     start = belief.beta_prior(prior, prior_mean, prior_sd)
 
-    def updated(observed: belief.ObservedGroups) -> ProportionPosterior:
+    def updated(
+        observed: belief.ObservedGroups, ignored: IgnoredRoles | None = None
+    ) -> ProportionPosterior:
         result = posterior(start, observed, p, level, sequential)
+        result = ignored.withheld(result) if ignored else result
         return posterior_methods(start, level).added_to(result) if cite else result
 
     if data is None:
@@ -139,4 +144,6 @@ def proportion(
         )
     table = opened_for_inference(data, rows, column, by)
     observed = belief.column_counts(table, column, by, event)
-    return finished(updated(observed), table, [column, by])
+    instead = command("compare", column, by=by, event=event) if by else command("describe", column)
+    ignored = IgnoredRoles.of(table, Inquiry([column], [by] if by else []), instead)
+    return finished(updated(observed, ignored), table, [column, by])

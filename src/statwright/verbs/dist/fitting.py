@@ -9,6 +9,7 @@ from statwright.analysis.probability.paper import fit_methods
 from statwright.analysis.probability.results import DistributionFit
 from statwright.core.arguments import flat, verb
 from statwright.core.options import ColumnName
+from statwright.methods.ignored_roles import command, qualified
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import GROUPS, Cite, Columns, Event, Input, Level, RowOptions
 
@@ -50,6 +51,8 @@ def fit(
     table = opened_for_inference(data, rows, *names)
     if not names and len(table.columns) == 1:
         table = opened_for_inference(table, {}, *(names := tuple(table.columns)))
-    result = fit_distribution(table, names, request)
+    result = qualified(
+        fit_distribution(table, names, request), table, names, command("describe", *names)
+    )
     result = fit_methods(family, names, level).added_to(result) if cite else result
     return finished(result, table, names)

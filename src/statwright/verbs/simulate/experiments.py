@@ -14,6 +14,7 @@ from statwright.analysis.probability.sources import MOST_KEPT
 from statwright.core import words
 from statwright.core.arguments import verb
 from statwright.core.options import ColumnName, FormulaText, Group, Range, TableSource
+from statwright.methods.ignored_roles import command, qualified
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.repeated_samples import Interval, Statistic
 from statwright.verbs.common import finished, opened_for_inference
@@ -103,7 +104,9 @@ def _simulated(
         return sources.named(source, given).run(experiment, seed)
     table = opened_for_inference(source, origin, column)
     result = sources.of_column(table, column, given, keep_labels).run(experiment, seed)
-    return finished(result, table, [column])
+    return finished(
+        qualified(result, table, [column], command("describe", column)), table, [column]
+    )
 
 
 @verb

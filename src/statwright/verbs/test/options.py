@@ -7,6 +7,7 @@ from typing import Annotated
 from statwright.analysis.inference.designs.layout import Comparison, D
 from statwright.analysis.inference.designs.sources import DesignSource
 from statwright.analysis.inference.figures import Asked
+from statwright.analysis.inference.ignoring import ignored_by
 from statwright.analysis.inference.records import Inference
 from statwright.analysis.inference.writeups.printer import present, writeup_of
 from statwright.core.options import ColumnName, Range
@@ -80,10 +81,18 @@ def tested(
     asked: Asked,
     common: Common,
 ) -> R:
-    """Run the test on the table, or else on the typed figures, and present what it found."""
+    """Run the test on the table, or else on the typed figures, and present what it found.
+
+    It is never swapped for another. Where it ignores a role of the table, it makes no claim.
+    """
     asked = replace(asked, steps=bool(common.get("steps")), cite=bool(common.get("cite")))
     names = source.layout.names
     table = None if data is None else opened_for_inference(data, common, *names)
     found = test(source.of_figures() if table is None else source.of_table(table), asked)
-    result = present(kind, found, writeup_of(found))
-    return result if table is None else finished(result, table, names)
+    if table is None:
+        return present(kind, found, writeup_of(found))
+    ignored = ignored_by(found, table, source.layout)
+    result = present(
+        kind, found, replace(writeup_of(found), ignores=ignored.reason if ignored else "")
+    )
+    return finished(ignored.withheld(result) if ignored else result, table, names)

@@ -5,7 +5,9 @@ from dataclasses import replace
 from math import hypot, inf, isfinite, isnan, nan
 
 from statwright.analysis.inference.compare.checks import RankCheck
-from statwright.analysis.inference.compare.choice import Chosen, GroupQuestion, chosen_test
+from statwright.analysis.inference.compare.choice import Chosen, chosen_test
+from statwright.analysis.inference.compare.lifts import relative_reach
+from statwright.analysis.inference.compare.question import GroupQuestion
 from statwright.analysis.inference.facts.factorial import FactorialAnova
 from statwright.analysis.inference.facts.imputed import PooledComparison
 from statwright.analysis.inference.figures import Bounded, OutcomeKind
@@ -152,6 +154,7 @@ def _size(found: Chosen) -> sizes.Size | None:
         shares=[group.centre.value for group in found.groups if in_shares],
         pairs=[_ends(pair.gap) for pair in found.pairs],
         pair_ds=[pair.figures.get("cohens_d", 0) for pair in found.pairs],
+        relative=_ends(lift) if (lift := relative_reach(found)) and not isnan(lift.value) else None,
     )
     return sizes.of_groups(effect)
 

@@ -1,19 +1,17 @@
 """What ``compare`` looks at beyond the bare test. None of it changes the analysis."""
 
 from dataclasses import dataclass
+from math import isnan
 
 from statwright.analysis.inference.arithmetic import shifts
 from statwright.analysis.inference.arithmetic.ranking import Ranked
 from statwright.analysis.inference.compare.choice import Chosen
-from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts import ranks
+from statwright.analysis.inference.facts.modelled import ModelledComparison, on_ranks
 from statwright.core.findings import Evidence
 from statwright.engine.abreast import merged, pieces_of
 from statwright.numerics.moments import MomentsOf
-from statwright.table.table import Table
-
-_MOST_ROWS_SEARCHED = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,8 @@ class RankCheck(Evidence):
 
 
 def rank_check(found: Chosen) -> RankCheck | None:
+    if isinstance(found, ModelledComparison):
+        return _through_the_model(found)
     if not isinstance(found.design, Samples) or (samples := found.design.tallies) is None:
         return None
     if samples.wide is not None and len(samples.labels) > 2:
@@ -45,20 +45,11 @@ def rank_check(found: Chosen) -> RankCheck | None:
     return RankCheck(p_value, other_way and found.asked.rejects(p_value), is_binned)
 
 
-@dataclass(frozen=True)
-class RepeatedIdentifier(Evidence):
-    """The rows may not be independent cases: this ``value`` of ``column`` has ``n_rows``."""
-
-    column: str
-    value: object
-    n_rows: int
-
-
-def repeated_identifier(table: Table, layout: GroupLayout) -> RepeatedIdentifier | None:
-    if layout.is_matched or table.n_rows > _MOST_ROWS_SEARCHED or table.counts_in:
+def _through_the_model(found: ModelledComparison) -> RankCheck | None:
+    design = found.design
+    if design.kind != "number" or design.per or isnan(found.statistic.p_value):
         return None
-    for name in table.names("identifier"):
-        found = table.distinct(name, most=1)
-        if name not in layout.names and found.n_distinct <= 0.9 * found.n > 0:
-            return RepeatedIdentifier(name, *found.commonest[0])
-    return None
+    p_value, gap = on_ranks(found)
+    other_way = found.estimate is not None and found.estimate.value * gap < 0
+    is_clear = found.asked.rejects(p_value)
+    return None if isnan(p_value) else RankCheck(p_value, other_way and is_clear)

@@ -1,9 +1,15 @@
 """How ``compare`` picks its analysis: by the outcome's type and the design, never by a pre-test."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from statwright.analysis.inference.designs.crosses import Cross, cross_of, matched_cross
+from statwright.analysis.inference.compare.models import (
+    ModelInputs,
+    of_modelled_factors,
+    require_groups,
+)
+from statwright.analysis.inference.compare.question import GroupQuestion
+from statwright.analysis.inference.designs.crosses import cross_of, matched_cross
 from statwright.analysis.inference.designs.factors import factorial_of
 from statwright.analysis.inference.designs.layout import Comparison, GroupLayout, some_values
 from statwright.analysis.inference.designs.matched import NoneCompleteError
@@ -12,7 +18,7 @@ from statwright.analysis.inference.facts import counts, means, paired_counts, ra
 from statwright.analysis.inference.facts.anova import anova
 from statwright.analysis.inference.facts.factorial import factorial_anova
 from statwright.analysis.inference.facts.lacking import mixed_model_anova
-from statwright.analysis.inference.figures import Asked, OutcomeKind
+from statwright.analysis.inference.figures import OutcomeKind
 from statwright.analysis.inference.records import HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -24,18 +30,6 @@ from statwright.table.table import Table
 
 Chosen = HypothesisTest[Comparison]
 _FIRST_CASES = 1000
-
-
-@dataclass(frozen=True)
-class GroupQuestion:
-    """What ``compare`` was asked. The choice of an analysis depends on nothing else."""
-
-    layout: GroupLayout
-    kind: OutcomeKind
-    asked: Asked
-    seed: int
-    challenge: bool = True
-    randomized: bool = False
 
 
 def outcome_kind(table: Table, layout: GroupLayout) -> OutcomeKind:
@@ -78,20 +72,12 @@ def _is_binary(table: Table, name: str) -> bool:
     return {*first} <= {0, 1, None} and {*some_values(table, name, 3)} <= {0, 1}
 
 
-def _require_groups(design: Comparison, asked: Asked) -> None:
-    design.require_groups("a comparison")
-    if len(design.labels) > 2 or (isinstance(design, Cross) and len(design.levels) > 2):
-        asked.require_two_sided("for more than two groups or labels")
-    if isinstance(design, Cross):
-        design.require_variation("a comparison")
-
-
 def _keeping_all(table: Table, question: GroupQuestion) -> Chosen | None:
     """A mixed model, if subjects lack some of three or more conditions."""
     design = factorial_of(table, question.layout, keeps=True)
     if not (design.n_lacking and design.within and len(design.labels) > 2):
         return None
-    _require_groups(design, question.asked)
+    require_groups(design, question.asked)
     return mixed_model_anova(design, question.asked)
 
 
@@ -102,7 +88,7 @@ def _of_means(table: Table, question: GroupQuestion) -> Chosen:
         if kept := _keeping_all(table, question):
             return kept
         raise
-    _require_groups(samples, asked)
+    require_groups(samples, asked)
     may_lack = samples.paired and len(samples.labels) > 2 and samples.basis.n_dropped
     if may_lack and (kept := _keeping_all(table, question)):
         return kept
@@ -117,13 +103,15 @@ def _of_factors(table: Table, question: GroupQuestion) -> Chosen:
         scores = ", or test anova to score its levels" * (question.kind == "ordinal")
         raise layout.refusal(f"several factors need a number as the outcome. Use regress{scores}.")
     asked.require_two_sided("for several factors")
+    if question.needs_model(table):
+        return of_modelled_factors(table, question)
     design = factorial_of(table, layout, keeps=True)
     return mixed_model_anova(design, asked) if design.n_lacking else factorial_anova(design, asked)
 
 
 def _of_ranks(table: Table, question: GroupQuestion) -> Chosen:
     samples, asked = samples_of(table, question.layout, TallyOf), question.asked
-    _require_groups(samples, asked)
+    require_groups(samples, asked)
     if len(samples.labels) == 2:
         return (ranks.wilcoxon if samples.paired else ranks.mann_whitney)(samples, asked)
     return (ranks.friedman if samples.paired else ranks.kruskal)(samples, asked, question.seed)
@@ -131,7 +119,7 @@ def _of_ranks(table: Table, question: GroupQuestion) -> Chosen:
 
 def _of_paired_labels(table: Table, question: GroupQuestion) -> Chosen:
     cross, asked = matched_cross(table, question.layout), question.asked
-    _require_groups(cross, asked)
+    require_groups(cross, asked)
     if cross.counts.shape != (2, 2):
         return paired_counts.cochran(cross, asked)
     few = paired_counts.changes(cross.pairs[0]) < paired_counts.FEWEST_CHANGES
@@ -143,7 +131,7 @@ def _of_labels(table: Table, question: GroupQuestion) -> Chosen:
         needs = f"one column for the labels and another for {option('by')}"
         raise StatwrightError(f"Independent groups of labels need {needs}.")
     cross, asked = cross_of(table, question.layout), question.asked
-    _require_groups(cross, asked)
+    require_groups(cross, asked)
     if counts.is_sparse(expected_counts(cross.counts).min()):
         found = counts.fisher_exact(cross, asked, question.seed)
         # The estimate is the difference of the shares whichever test the counts call for.
@@ -165,6 +153,8 @@ _RULES: tuple[_Rule, ...] = (
 
 
 def chosen_test(table: Table, question: GroupQuestion) -> Chosen:
-    """Run the analysis that this outcome and design call for, on the complete rows."""
+    """Run the analysis that this outcome, design and structure call for, on the complete rows."""
+    if question.needs_model(table) and not question.layout.factors:
+        return ModelInputs.of(table, question).compared()
     analyse = next(analyse for applies, analyse in _RULES if applies(question))
     return analyse(table, question)

@@ -6,19 +6,30 @@ from math import exp, isnan, log
 
 import numpy as np
 
-from statwright.analysis.inference.compare import checks
-from statwright.analysis.inference.compare.choice import GroupQuestion
-from statwright.analysis.inference.compare.text import of_repeats
+from statwright.analysis.inference.compare import lifts
+from statwright.analysis.inference.compare.question import GroupQuestion, with_control_last
+from statwright.analysis.inference.compare.split import ArmSplit, about_split
+from statwright.analysis.inference.compare.text import resting_on
 from statwright.analysis.inference.designs.layout import CaseCount, Comparison
-from statwright.analysis.inference.facts.survival import MOST_GROUPS, MOST_PAIRED, LogRank, log_rank
+from statwright.analysis.inference.designs.roles import UnitCensus
+from statwright.analysis.inference.designs.scores import placeable
+from statwright.analysis.inference.facts.survival import (
+    MOST_GROUPS,
+    MOST_PAIRED,
+    LogRank,
+    in_clusters,
+    log_rank,
+)
 from statwright.analysis.inference.figures import Bounded
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.analysis.inference.writeups.printer import present, writeup_of
+from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.hazards import HazardClaim, try_hazard
+from statwright.methods.ignored_roles import command
 from statwright.methods.missingness import who_is_left_out
 from statwright.methods.survival.curves import Curves
 from statwright.models.families import cox
@@ -27,8 +38,10 @@ from statwright.models.fitting.problem import prepare
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
-from statwright.numerics.distributions import Alternative, Estimate
+from statwright.numerics.distributions import Alternative
+from statwright.numerics.estimates import Estimates
 from statwright.table.follow_up import FollowUp
+from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 _TURNED: dict[Alternative, Alternative] = {"less": "greater", "greater": "less"}
@@ -37,38 +50,68 @@ _TURNED: dict[Alternative, Alternative] = {"less": "greater", "greater": "less"}
 def compare_durations(
     table: Table, question: GroupQuestion, follow_up: FollowUp, horizon: float | None
 ) -> ComparisonResult:
-    layout, asked = question.layout, question.asked
+    layout, asked, roles = question.layout, question.asked, table.structure
     if (by := layout.by) is None or by in follow_up.columns:
         raise StatwrightError(f"Name a column of groups with {option('by')}.")
     if layout.factors:
         raise layout.refusal("the log-rank test takes one grouping. For several, use regress.")
-    if layout.is_matched:
+    if roles.weights:
         raise layout.refusal(
-            "the log-rank test needs independent rows. For several rows of one subject, use "
-            f"{option('cluster', layout.subject, of='regress')}."
+            f"{roles.weights} is a sampling weight, and its survival curves take none. Cox's model "
+            f"does: run {_by_regression(follow_up, by, roles)}."
         )
-    table, names = layout.grouped(table, by, MOST_GROUPS), [*follow_up.columns, by]
-    basis = CaseCount.of(table, names)
+    table = replace(table, structure=replace(roles, cluster=roles.cluster or layout.subject))
+    if (split := ArmSplit.of(table, question)) and split.is_broken:
+        question = replace(question, randomized=False)
+    table, question = with_control_last(layout.grouped(table, by, MOST_GROUPS), question)
+    table, used = placeable(table, layout)
+    basis = CaseCount.of(table, [*follow_up.columns, by])
+    basis = replace(basis, findings=used.findings) if table.structure.cluster else basis
     curves = Curves.of(table, follow_up, by, asked.level, horizon=horizon)
     design = Comparison(curves.column, by, tuple(one.label for one in curves.groups), basis)
     design.require_groups("a comparison")
     if len(design.labels) > 2:
         asked.require_two_sided("for more than two groups")
     found, claim = log_rank(design, curves, asked), None
-    if len(design.labels) <= MOST_PAIRED and all(one.n_events for one in curves.groups):
+    if table.structure.cluster:
+        _require_units(table, found, str(table.structure.cluster))
+        found, claim = _with_ratio(table, found)
+    elif len(design.labels) <= MOST_PAIRED and all(one.n_events for one in curves.groups):
         with suppress(StatwrightError):
             found, claim = _with_ratio(table, found)
-    writeup = writeup_of(found)
-    # With late entry, a subject's rows are as a rule the periods of one follow-up.
-    if follow_up.start is None and (repeated := checks.repeated_identifier(table, layout)):
-        advice = f"Use {option('cluster', repeated.column, of='regress')}."
-        writeup = replace(writeup, checks=[*writeup.checks, of_repeats(repeated, advice)])
-    result = present(ComparisonResult, found, writeup)
-    unlike = who_is_left_out(table, names, basis.n_dropped)
+    found = lifts.against_control(found, question.control)
+    result = present(ComparisonResult, found, writeup_of(found))
+    if question.control:
+        result = lifts.in_relative_terms(found, question).added_to(result)
+    if found.cluster:
+        result = resting_on(basis.n, table.structure, found.n_clusters).added_to(result)
+    unlike = who_is_left_out(table, basis.columns, basis.n_dropped)
     result = replace(result, findings=[*result.findings, *unlike])
     if question.challenge or question.randomized:
-        return _challenged(result, table, question, found, claim)
-    return result
+        result = _challenged(result, table, question, found, claim)
+    return about_split(split).added_to(result)
+
+
+def _by_regression(follow_up: FollowUp, by: str, roles: Structure) -> str:
+    formula = f"{Expression.column(follow_up.duration).text} ~ C({Expression.column(by).text})"
+    named = {"status": follow_up.status, "event": follow_up.event, "start": follow_up.start}
+    return command("regress", formula, **named, survey_weights=roles.weights)
+
+
+def _require_units(table: Table, found: LogRank, cluster: str) -> None:
+    """Clusters are allowed for through Cox's model, which must find an error for every group."""
+    design, status = found.design, found.curves.follow_up.status
+    plain = f"Merge groups, or take the rows as independent with {option('structure', False)}."
+    if len(design.labels) > MOST_PAIRED:
+        raise design.refusal(f"in clusters of {cluster}, it takes {MOST_PAIRED} groups. {plain}")
+    ended = table.derive(table.column(status), status, lambda flags: flags.replace(0, None))
+    units = UnitCensus.of(ended, [design.by], design.basis.columns).in_cells
+    for curve in (curve for curve in found.curves.groups if units[curve.code] < 2):
+        held = f"its events in one {cluster}" if curve.n_events else "no event"
+        raise design.refusal(
+            f"{words.quoted(curve.label)} has {held}, so the clusters show nothing of its error. "
+            f"{plain}"
+        )
 
 
 def _with_ratio(table: Table, found: LogRank) -> tuple[LogRank, HazardClaim]:
@@ -78,17 +121,25 @@ def _with_ratio(table: Table, found: LogRank) -> tuple[LogRank, HazardClaim]:
     first, second = (clearest.first, clearest.second) if clearest else found.design.labels
     outcome, term = Expression.column(follow_up.duration), (Expression.column(by),)
     formula = Formula(outcome, (term,), follow_up=follow_up)
-    settings = ModelSettings(cox.FAMILY, reference={by: second})
+    settings = ModelSettings(cox.FAMILY, reference={by: second}).under(table.structure)
     claim = HazardClaim(formula, settings, f"{by}[{first}]", (by,))
     solved = CoxSolution.of(prepare(table, formula, settings), checked=True)
     if not isnan((drift := solved.drift.terms[term]).test.statistic):
         found = replace(found, proportional=drift.test, drifts=drift.matters(drift.test.p_value))
+    model, labels = solved.model, found.design.labels
+    levels = model.design.variables[by].levels
+    hazards = np.array([model.contrast_of(levels.index(g)) * (g != second) for g in labels])
+    if cluster := table.structure.cluster:
+        classical = Estimates(
+            model.estimates.values, solved.objective.to_design(solved.classical_root)
+        )
+        found = in_clusters(found, hazards, model.estimates, classical)
+        found = replace(found, cluster=cluster, n_clusters=solved.problem.n_clusters)
     if len(found.groups) == 2:
-        own, asked = claim.verdict(solved), found.asked
+        own, asked = model.estimates.estimate(hazards[0] - hazards[1]), found.asked
         # The group that lasts longer has the lower hazard.
         turned = replace(asked, alternative=_TURNED.get(asked.alternative, "two-sided"))
-        ratio = Bounded.of(Estimate(own.estimate, own.std_error), turned).through(exp)
-        found = replace(found, effects={"hazard_ratio": ratio})
+        found = replace(found, effects={"hazard_ratio": Bounded.of(own, turned).through(exp)})
     return found, claim
 
 

@@ -52,13 +52,13 @@ def gapped_groups(
     if kind == "number":
         table = table.as_numbers(*layout.columns, purpose=layout.purpose)
     else:
-        table = _on_shared_levels(table, layout.columns)
+        table = on_shared_levels(table, layout.columns)
     names, by, outcome = layout.columns, layout.by, table.column(layout.columns[0])
     labels, basis = names, CaseCount(table.n, columns=layout.names)
     if by is None:
         outcome = replace(outcome, name="")
     else:
-        table = _on_shared_levels(layout.grouped(table, by, _MOST_GROUPS), [by])
+        table = on_shared_levels(layout.grouped(table, by, _MOST_GROUPS), [by])
         labels = table.column(by).levels
     if by is not None and layout.subject is not None:
         table = table.as_labels(layout.subject)
@@ -73,7 +73,7 @@ def gapped_groups(
     return GappedGroups(*design.identity, table, kind, names, counted)
 
 
-def _on_shared_levels(table: Table, names: Sequence[str]) -> Table:
+def on_shared_levels(table: Table, names: Sequence[str]) -> Table:
     """The columns as labels, with the levels that occur in any of them."""
     table = table.as_labels(*names)
     every = (level for name in names for level in table.column(name).levels)

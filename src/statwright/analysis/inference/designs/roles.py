@@ -128,5 +128,7 @@ def are_stretches(table: Table, by: str) -> bool:
     if (axis := table.structure.time) is None:
         return False
     table = axis.with_periods(table, period := table.free_name("period")).as_labels(by)
-    spans = sorted((own.min, own.max) for own in table.fold(ByGroup(MomentsOf(period), by)).values() if own.n)
+    spans = sorted(
+        (own.min, own.max) for own in table.fold(ByGroup(MomentsOf(period), by)).values() if own.n
+    )
     return all(earlier[1] < later[0] for earlier, later in pairwise(spans))

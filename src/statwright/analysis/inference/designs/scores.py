@@ -26,7 +26,7 @@ from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.arrays import as_cases, with_levels
 from statwright.table.column import Column
 from statwright.table.table import Table
-from statwright.table.usage import RowsUsed
+from statwright.table.usage import RowsUsed, with_usable_weights
 
 MOST_COLUMNS = 12
 
@@ -70,7 +70,12 @@ class Scores:
 
     @lazy
     def _summary(self) -> tuple[CellSums, Floats]:
-        weights, size, names, cell = self.table.structure.weights, self.n_cells, self.names, self.cell
+        weights, size, names, cell = (
+            self.table.structure.weights,
+            self.n_cells,
+            self.names,
+            self.cell,
+        )
 
         def step(piece: Table) -> tuple[CellSums, Floats]:
             batch = piece.collect(piece.names())
@@ -129,12 +134,11 @@ def role_columns(table: Table) -> list[str]:
     return [name for name in table.structure.columns if name != table.counts_in]
 
 
-def placeable(table: Table, layout: GroupLayout, also: Sequence[str] = ()) -> tuple[Table, RowsUsed]:
+def placeable(
+    table: Table, layout: GroupLayout, also: Sequence[str] = ()
+) -> tuple[Table, RowsUsed]:
     """The table with no outcome in a row that lacks a role's column or one of ``also``."""
-    if weights := table.structure.weights:
-        if (lowest := table.fold(MomentsOf(weights)).min) < 0:
-            raise layout.refusal(f"a weight cannot be negative, but {weights} has {lowest:g}.")
-        table = table.derive(table.column(weights), weights, lambda v: v.replace(0, None))
+    table = with_usable_weights(table)
     needed = [name for name in (*role_columns(table), *also) if name not in layout.columns]
     used = RowsUsed.of(table, [*layout.names, *needed])
     if not used.n:
@@ -194,7 +198,9 @@ def widened(
     columns = {name: replace(table.column(outcome), name=name) for name in names}
     columns |= {name: table.column(name) for name in sources[2:]}
     wide = as_cases(replace(table, structure=roles), engine_of(pieces, list(columns)))
-    return replace(wide, columns=columns), GroupLayout(tuple(names), paired=True, event=layout.event)
+    return replace(wide, columns=columns), GroupLayout(
+        tuple(names), paired=True, event=layout.event
+    )
 
 
 def in_cells(table: Table, layout: GroupLayout, labels: Sequence[str]) -> Scores:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 from math import isnan, nan
+from typing import TypeVar
 
 import numpy as np
 
@@ -219,7 +220,10 @@ def _tested(design: Factorial, term: Crossing, noise: float, *, spherical: bool)
     )
 
 
-def followed_up(found: FactorialAnova, estimator: Estimator) -> FactorialAnova:
+F = TypeVar("F", bound=FactorialAnova)
+
+
+def followed_up(found: F, estimator: Estimator) -> F:
     """With its leading test, and the means and pairs that explain it."""
     design, lead, alpha = found.design, found.lead, found.asked.alpha
     if isnan(lead.statistic.p_value):

@@ -5,18 +5,21 @@ Weights have an entry for each cell and each column of scores, the column changi
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from math import inf, isfinite, isnan, nan, sqrt
+from functools import partial
+from math import hypot, inf, isfinite, isnan, nan, sqrt
 
 import numpy as np
 
 from statwright.analysis.inference.designs.scores import Scores, with_numbers
 from statwright.analysis.inference.figures import Statistic
+from statwright.core.lazy import lazy
 from statwright.methods.relations import FittedGroups, fitted, overall_mean
 from statwright.models.fitting.fit import Fit
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contrasts import Contrasts, pair_weights
 from statwright.numerics.distributions import ChiSquare, Estimate, FisherF
-from statwright.numerics.estimates import Estimates, Pooled, reference_for
+from statwright.numerics.estimates import Estimates, JointTest, Pooled, reference_for
+from statwright.numerics.fold import Batch
 from statwright.numerics.multiplicity import adjusted
 
 MOST_PAIRED = 50
@@ -54,7 +57,7 @@ def simes(p_values: Sequence[float]) -> Statistic:
     return Statistic("", nan, float(np.fmin.reduce(adjusted(p_values, "bh"), initial=nan)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _OneTable:
     scores: Scores
     fits: dict[tuple[float, ...], Fit] = field(default_factory=dict)
@@ -64,12 +67,19 @@ class _OneTable:
         if (key := tuple(within.round(12))) not in self.fits:
             names, table = self.scores.names, self.scores.table
             if len(names) > 1:
-                table = with_numbers(
-                    table, names[0], names, lambda b: sum(map(np.multiply, within, map(b.columns.get, names)))
-                )
+                table = with_numbers(table, names[0], names, partial(_combined, names, within))
             predictors = [name for name in (self.scores.cell, self.scores.baseline) if name]
             self.fits[key] = fitted(table, names[0], predictors)
         return self.fits[key]
+
+    @lazy
+    def _shared_error(self) -> float:
+        """What all adjusted means owe to the error in the baseline's average."""
+        if (scores := self.scores).baseline is None:
+            return 0.0
+        model = self.fit(_ONE).model
+        slope = model.contrast_of(model.width - 1) @ model.estimates.values
+        return float(slope * overall_mean(fitted(scores.table, scores.baseline)).std_error)
 
     def contrast(self, weights: Floats) -> CellContrast:
         scores, (between, within) = self.scores, self._factored(weights)
@@ -108,6 +118,9 @@ class _OneTable:
         fit = self.fit(within)
         if self.scores.cell:
             found = FittedGroups(fit).estimate(between[self.scores.sizes > 0])
+            found = replace(
+                found, std_error=hypot(found.std_error, between.sum() * self._shared_error)
+            )
         else:
             found = overall_mean(fit)
             found = replace(found, value=found.value * between[0])
@@ -121,6 +134,13 @@ class _OneTable:
         if scores.table.structure.time and not scores.census:
             return CellContrast(float(between @ means))
         return CellContrast(float(between @ means), 0.0, units.min() - 1, (rows / units).max())
+
+
+def _combined(names: Sequence[str], weights: Floats, batch: Batch) -> Floats:
+    """A row that lacks any of the columns has no value, whatever their weights."""
+    return np.sum(
+        [weight * batch[name] for name, weight in zip(names, weights, strict=True)], axis=0
+    )
 
 
 class FittedCells:
@@ -157,27 +177,26 @@ class FittedCells:
         return Contrasts(*np.array(each, dtype=np.float64).T)
 
     def test(self, hypothesis: Floats, gaps: Floats) -> Statistic:
-        """That the rows of ``hypothesis`` are all 0. ``gaps`` are plain contrasts that say the same.
+        """That the rows of ``hypothesis`` are all 0. The contrasts ``gaps`` say the same.
 
-        It is the model's own test where one fit holds them all and can be trusted, and else Simes's.
+        It is the model's own test if one fit holds them all and can be trusted, and else Simes's.
         """
-        each = list(map(self.contrast, gaps))
         if len(hypothesis) == 1:
             own = self.contrast(hypothesis[0])
-            return _f_test(own.estimate.statistic() ** 2, 1, own.df)
-        scores, *others = self.scores
+            return joint_statistic(JointTest(own.estimate.statistic() ** 2, 1, own.df))
+        each, (scores, *others) = list(map(self.contrast, gaps)), self.scores
         is_sound = all(own.std_error > 0 and not own.is_sparse for own in each)
         if is_sound and not others and len(scores.names) == 1:
             groups = FittedGroups(self._tables[0].fit(_ONE))
             joint = groups.test_of(hypothesis[:, scores.sizes > 0])
             if not isnan(joint.p_value):
-                return _f_test(joint.statistic, joint.df, joint.df_residual)
+                return joint_statistic(joint)
         return simes([own.estimate.p_value() for own in each])
 
 
-def _f_test(value: float, df1: float, df2: float) -> Statistic:
-    if isnan(value):
+def joint_statistic(test: JointTest) -> Statistic:
+    if isnan(test.p_value):
         return Statistic("", nan, nan)
-    if isfinite(df2):
-        return Statistic.upper("F", value, FisherF(df1, df2))
-    return Statistic.upper("χ²", value, ChiSquare(df1))
+    if isfinite(test.df_residual):
+        return Statistic.upper("F", test.statistic, FisherF(test.df, test.df_residual))
+    return Statistic.upper("χ²", test.statistic, ChiSquare(test.df))

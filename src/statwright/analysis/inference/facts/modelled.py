@@ -3,7 +3,7 @@
 A mean, a share and a mean rank are all means of a score, so one linear model serves for each.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -11,7 +11,6 @@ from math import isfinite, isnan, log, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.designs.matched import Wide
 from statwright.analysis.inference.designs.scores import ScoredGroups, Scores, with_numbers
 from statwright.analysis.inference.facts import proportions
 from statwright.analysis.inference.facts.anova import Noise, Squares
@@ -22,6 +21,7 @@ from statwright.analysis.inference.facts.fitted_cells import (
     gaps_among,
     simes,
 )
+from statwright.analysis.inference.facts.imputed import POOLED
 from statwright.analysis.inference.facts.means import TEstimate, hedges_g
 from statwright.analysis.inference.facts.ranks import within_rows
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
@@ -34,8 +34,9 @@ from statwright.numerics.contrasts import Contrasts, pair_weights
 from statwright.numerics.distributions import Estimate, Normal
 from statwright.numerics.estimates import reference_for
 from statwright.numerics.fold import Batch
+from statwright.table.structure import Structure
 
-_COMPARED = {"number": "means", "category": "shares", "ordinal": "ranks"}
+_FIGURES = {"number": "mean", "category": "share", "ordinal": "mean_percentile"}
 _AS_GOOD_AS_NORMAL = 1e7
 
 
@@ -61,12 +62,16 @@ class ModelledComparison(HypothesisTest[ScoredGroups]):
     missing_information: float | None = None
 
 
-def method_of(design: ScoredGroups) -> str:
-    roles = design.scores.table.structure
+def allowing_for(roles: Structure) -> str:
+    """The word with which the name of a method starts."""
     named = {"weighted": roles.weights, "clustered": roles.cluster, "serial": roles.time}
-    how = next((word for word, role in named.items() if role), "adjusted")
-    compared = "ratios" if design.per else _COMPARED[design.kind]
-    return compared if roles.is_plain and not design.scores.baseline else f"{how}_{compared}"
+    return next((word for word, role in named.items() if role), "adjusted")
+
+
+def _method(design: ScoredGroups) -> str:
+    roles, compared = design.scores.table.structure, "ratios" if design.per else POOLED[design.kind]
+    is_bare = roles.is_plain and not design.scores.baseline
+    return compared if is_bare else f"{allowing_for(roles)}_{compared}"
 
 
 def modelled(designs: Sequence[ScoredGroups], asked: Asked) -> ModelledComparison:
@@ -75,13 +80,14 @@ def modelled(designs: Sequence[ScoredGroups], asked: Asked) -> ModelledCompariso
     count, summary = len(design.labels), _Summary.of(cells.scores)
     gaps = list(map(cells.contrast, rows := gaps_among(count)))
     reach = abs(summary.means).max() + summary.sds.max(initial=0)
+    figure = "ratio" if design.per else _FIGURES[design.kind]
     units = np.resize(design.scores.units, count)
     found = ModelledComparison(
-        method_of(design),
+        _method(design),
         design,
         asked,
         _test(cells, gaps, asked),
-        groups=[_group(design, cells, summary, at, asked) for at in range(count)],
+        groups=group_figures(cells, dict(enumerate(design.labels)), asked, figure),
         event=design.event,
         gaps=gaps,
         fit=cells.fit,
@@ -89,7 +95,7 @@ def modelled(designs: Sequence[ScoredGroups], asked: Asked) -> ModelledCompariso
         moves=bool(np.any(abs([gap.value for gap in gaps] - rows @ summary.means) > 1e-7 * reach)),
         missing_information=max(gap.missing_information for gap in gaps) if designs[1:] else None,
     )
-    return (_of_two if count == 2 else _of_many)(found, cells, summary)
+    return _of_two(found, cells, summary) if count == 2 else _of_many(found, summary)
 
 
 def _test(cells: FittedCells, gaps: Sequence[CellContrast], asked: Asked) -> Statistic:
@@ -118,8 +124,13 @@ class _Summary:
     def _figures(scores: Scores) -> list[Floats]:
         sums, width = scores.sums, len(scores.names)
         sizes, mass = np.repeat(scores.sizes, width), np.repeat(sums.n, width)
-        squares = sums.products.diagonal(axis1=1, axis2=2).ravel() / mass
-        return [sizes, mass, sums.means.ravel(), np.sqrt(squares * sizes / np.maximum(sizes - 1, 1))]
+        squares = sums.products.diagonal(axis1=1, axis2=2).ravel() / np.where(mass, mass, 1)
+        return [
+            sizes,
+            mass,
+            sums.means.ravel(),
+            np.sqrt(squares * sizes / np.maximum(sizes - 1, 1)),
+        ]
 
     @property
     def pooled_sd(self) -> float:
@@ -140,27 +151,28 @@ def _effective(sizes: Floats, own: CellContrast, asked: Asked) -> Floats:
     return sizes / np.maximum(own.design_effect, 1 if own.is_sparse else 1e-9) / widening**2
 
 
-def _group(
-    design: ScoredGroups, cells: FittedCells, summary: _Summary, at: int, asked: Asked
-) -> GroupFigures:
-    own, n = cells.contrast(np.eye(len(design.labels))[at]), round(summary.sizes[at])
-    value = own.value if design.scores.baseline else float(summary.means[at])
-    centre = Bounded.of(replace(own.estimate, value=value), asked.both_ends)
-    if design.kind == "category" and 0 <= value <= 1 and not isnan(own.df):
-        worth = float(_effective(summary.sizes[at], own, asked))
-        centre = Bounded(value, *wilson(value, worth, asked.both_ends.tails), own.std_error)
-    figures: Row = {}
-    if census := design.scores.census:
-        figures["n_clusters"] = int(census.in_cells[at if design.scores.cell else 0])
-    if design.kind == "number":
-        sd = float(summary.sds[at]) if n > 1 else nan
-        figures |= {"ratio": value} if design.per else {"mean": value, "sd": sd}
-    else:
-        figures["share" if design.kind == "category" else "mean_percentile"] = value
-    if design.scores.baseline:
-        figures["unadjusted"] = float(summary.means[at])
-    figures |= {"std_error": own.std_error, **centre.limits}
-    return GroupFigures(design.labels[at], n, centre, figures)
+def group_figures(
+    cells: FittedCells, labels: Mapping[int, str], asked: Asked, figure: str = "mean"
+) -> list[GroupFigures]:
+    """The groups at these places. ``figure`` names the mean of their scores."""
+    scores, summary, groups = cells.scores[0], _Summary.of(cells.scores), []
+    for at, label in labels.items():
+        own, n = cells.contrast(np.eye(len(summary.sizes))[at]), round(summary.sizes[at])
+        value = own.value if scores.baseline else float(summary.means[at])
+        centre = Bounded.of(replace(own.estimate, value=value), asked.both_ends)
+        if figure == "share" and 0 <= value <= 1 and not isnan(own.df):
+            worth = float(_effective(summary.sizes[at], own, asked))
+            centre = Bounded(value, *wilson(value, worth, asked.both_ends.tails), own.std_error)
+        row: Row = (
+            {"n_clusters": int(scores.units[at // len(scores.names)])} if scores.census else {}
+        )
+        row[figure] = value
+        row |= {"unadjusted": float(summary.means[at])} if scores.baseline else {}
+        row |= {"sd": float(summary.sds[at]) if n > 1 else nan} if figure == "mean" else {}
+        groups.append(
+            GroupFigures(label, n, centre, row | {"std_error": own.std_error, **centre.limits})
+        )
+    return groups
 
 
 def _within_bounds(gap: Bounded, kind: str) -> Bounded:
@@ -196,7 +208,9 @@ def _share_ratios(
     """By the delta method, or if events are few from the counts that the rows are worth."""
     (gap,), asked = found.gaps, found.asked
     shares = np.array([group.centre.value for group in found.groups])
-    if not np.all((shares >= 0) & (shares <= 1)) or (found.moves and not found.design.scores.baseline):
+    if not np.all((shares >= 0) & (shares <= 1)) or (
+        found.moves and not found.design.scores.baseline
+    ):
         return {}
     if gap.is_sparse or not np.all(shares % 1):
         counts = np.array([shares, 1 - shares]).T * _effective(summary.sizes, gap, asked)[:, None]
@@ -213,7 +227,7 @@ def _share_ratios(
     return ratios
 
 
-def _of_many(found: ModelledComparison, cells: FittedCells, summary: _Summary) -> ModelledComparison:
+def _of_many(found: ModelledComparison, summary: _Summary) -> ModelledComparison:
     design, pairs = found.design, []
     if len(design.labels) <= MOST_PAIRED:
         figures = np.array([(gap.value, gap.std_error, gap.df) for gap in found.gaps]).T
@@ -227,14 +241,18 @@ def _of_many(found: ModelledComparison, cells: FittedCells, summary: _Summary) -
     return replace(found, pairs=pairs, most_paired=MOST_PAIRED, effects=effects)
 
 
+def explained_share(squares: Squares, test: Statistic, asked: Asked) -> Bounded:
+    """η², with the interval that follows from the model's F."""
+    if not (test.symbol == "F" and test.value > 0 and squares.between):
+        return Bounded(squares.share)
+    noise = Noise(squares.between / test.value, test.dfs["df1"], test.dfs["df2"])
+    return squares.eta_squared(asked, noise)
+
+
 def _explained(found: ModelledComparison, squares: Squares) -> dict[str, Bounded]:
-    """The share of the variance between the groups. Its interval is that of the model's F."""
     if not squares.between + squares.within:
         return {}
-    share, test = Bounded(squares.share), found.statistic
-    if test.symbol == "F" and test.value > 0 and squares.between:
-        noise = Noise(squares.between / test.value, test.dfs["df1"], test.dfs["df2"])
-        share = squares.eta_squared(found.asked, noise)
+    share = explained_share(squares, found.statistic, found.asked)
     if found.design.kind == "category":
         return {"cramers_v": share.through(sqrt)}
     return {"eta_squared" if found.design.kind == "number" else "epsilon_squared": share}

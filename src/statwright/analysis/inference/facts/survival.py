@@ -1,19 +1,22 @@
 """The log-rank test, with the difference in time that it amounts to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import hypot, isnan, nan
 from typing import ClassVar
 
 from statwright.analysis.inference.designs.layout import Comparison
+from statwright.analysis.inference.facts.fitted_cells import joint_statistic, simes
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, holm_pairs
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves, SurvivalCurve
 from statwright.methods.survival.log_rank import LogRankSums
+from statwright.numerics.arrays import Floats
+from statwright.numerics.contrasts import pair_weights
 from statwright.numerics.distributions import ChiSquare, Estimate
-from statwright.numerics.estimates import JointTest
+from statwright.numerics.estimates import Estimates, JointTest
 
 MOST_GROUPS, MOST_PAIRED = 100, 10
 
@@ -23,7 +26,8 @@ class LogRank(HypothesisTest[Comparison]):
     """Groups are compared in their mean time up to the ``horizon``.
 
     ``first_excess`` is the first group's events less those expected. ``proportional`` tests whether
-    the groups' hazards keep one ratio, and ``drifts`` says that they clearly do not.
+    the groups' hazards keep one ratio, and ``drifts`` says that they clearly do not. In rows that
+    share a ``cluster``, the tests are those of Cox's model.
     """
 
     TABLES: ClassVar[tuple[str, ...]] = ("groups", "pairs", "survival", "curve")
@@ -32,6 +36,8 @@ class LogRank(HypothesisTest[Comparison]):
     first_excess: Estimate
     proportional: JointTest | None = None
     drifts: bool = False
+    cluster: str | None = None
+    n_clusters: int = 0
 
     @property
     def values(self) -> Row:
@@ -56,6 +62,11 @@ def _gap(first: SurvivalCurve, second: SurvivalCurve, asked: Asked) -> Bounded:
     return Bounded.of(Estimate(first.mean.value - second.mean.value, error), asked)
 
 
+def _figures(curve: SurvivalCurve, expected: float, asked: Asked) -> GroupFigures:
+    figures = {**display.figures_of(curve, asked.level), "expected": expected}
+    return GroupFigures(curve.label, curve.n, Bounded.of(curve.mean, asked.both_ends), figures)
+
+
 def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
     """A first group that is "greater" lasts longer, and so has fewer events than expected."""
     groups = curves.groups
@@ -72,18 +83,7 @@ def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
     statistic = Statistic.upper("χ²", test.statistic, ChiSquare(test.df))
     if asked.alternative != "two-sided":
         statistic = Statistic.of(Estimate(float(spared), error), 0, asked.alternative)
-    figures = [
-        GroupFigures(
-            curve.label,
-            curve.n,
-            Bounded.of(curve.mean, asked.both_ends),
-            {
-                **display.figures_of(curve, asked.level),
-                "expected": float(sums.expected[curve.code]),
-            },
-        )
-        for curve in groups
-    ]
+    figures = [_figures(curve, float(sums.expected[curve.code]), asked) for curve in groups]
     between = []
     if len(pairs) > 1:
         gaps = [_gap(*pair, asked.shared_among(len(pairs))) for pair in pairs]
@@ -101,3 +101,46 @@ def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
         curves=curves,
         first_excess=Estimate(-float(spared), error),
     )
+
+
+def in_clusters(found: LogRank, hazards: Floats, robust: Estimates, plain: Estimates) -> LogRank:
+    """The same with Wald's tests of the groups' log ``hazards``, which are rows of weights.
+
+    The clusters widen a gap in mean time as they do its log hazard ratio. A group's own mean takes
+    the widest of those factors, and its median loses its interval.
+    """
+    asked, count = found.asked, len(found.groups)
+    rows = pair_weights(count) @ hazards
+    # The group that lasts longer has the lower hazard.
+    tests = [robust.estimate(-row) for row in rows]
+    factors = robust.std_errors(rows) / plain.std_errors(rows)
+    each, gaps = asked.shared_among(len(rows)) if count > 2 else asked, []
+    for (a, b), test, factor in zip(
+        combinations(found.curves.groups, 2), tests, factors, strict=True
+    ):
+        error = factor * hypot(a.mean.std_error or nan, b.mean.std_error or nan)
+        gaps.append(Bounded.of(Estimate(a.mean.value - b.mean.value, error, test.reference), each))
+    widest, reference = max(factors.max(), 1), tests[factors.argmax()].reference
+    curves = [
+        replace(
+            curve,
+            mean=Estimate(curve.mean.value, widest * curve.mean.std_error, reference),
+            median=(curve.median[0], nan, nan),
+        )
+        for curve in found.curves.groups
+    ]
+    found = replace(
+        found,
+        method="clustered_cox",
+        curves=replace(found.curves, groups=curves),
+        groups=[
+            _figures(curve, group.figures["expected"], asked)
+            for curve, group in zip(curves, found.groups, strict=True)
+        ],
+    )
+    singly = [Statistic.of(test, 0, asked.alternative) for test in tests]
+    if count == 2:
+        return replace(found, statistic=singly[0], estimate=gaps[0])
+    joint = joint_statistic(robust.test(rows[: count - 1]))
+    joint = simes([test.p_value for test in singly]) if isnan(joint.p_value) else joint
+    return replace(found, statistic=joint, pairs=holm_pairs(found.design, gaps, singly))

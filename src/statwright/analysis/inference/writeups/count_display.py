@@ -59,7 +59,7 @@ def about_shares(
         clause = phrases.gap(found, event_share(cross), found.estimate, phrases.POINTS)
         stated = replace(stated, summary=f"{words.capital(clause)}: {shares}.")
     if "risk_ratio" in found.effects:
-        body.append(_ratios(found))
+        body.append(ratio_facts(found))
         if not cross.counts.all():
             notes.append("A count is 0, so the intervals of the ratios add ½ to each count.")
     return Writeup(name, stated, r_call, working, body, checks, notes)
@@ -77,7 +77,7 @@ def share_blocks(found: Inference[Cross], null: float | None = None) -> list[Blo
     return [*display.group_grid(found, fields, rows, share=phrases.percent, expected=tenths), chart]
 
 
-def _ratios(found: Inference[Cross]) -> Facts:
+def ratio_facts(found: phrases.Found) -> Facts:
     items = (
         (name.replace("_", " "), phrases.with_interval(size, found.asked, phrases.for_ratio(size)))
         for name, size in found.effects.items()

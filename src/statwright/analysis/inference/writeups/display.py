@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import isfinite
+from math import isfinite, isnan
 from typing import TypeVar
 
 from statwright.analysis.inference.designs.samples import Samples
@@ -46,19 +46,30 @@ def group_chart(found: Found, title: str, x: Axis, noun: str, null: float | None
     return noting_largest(chart, len(found.groups))
 
 
-def pair_grid(found: Found, how: str, header: str = "difference") -> list[Block]:
+def pair_grid(
+    found: Found, how: str, header: str = "difference", *, in_points: bool = False
+) -> list[Block]:
     """Every pair, or the clearest if there are many. Shares differ in percentage points."""
     if not (pairs := found.pairs):
         return []
     clearest, rows = [-pair.p_value if isfinite(pair.p_value) else -2 for pair in pairs], []
     for pair in (pairs[place] for place in largest(clearest, _MOST_PAIRS_SHOWN)):
-        gap = phrases.in_points(pair.gap) if found.event is not None else pair.gap
-        show = phrases.to_precision(gap)
+        gap = phrases.in_points(pair.gap) if in_points or found.event is not None else pair.gap
+        show = phrases.in_units(found, gap)
         name = f"{words.shortened(pair.first, 18)} − {words.shortened(pair.second, 18)}"
-        ends = cells.joined("{} to {}", *map(show, gap.ends))
-        rows.append((name, show(gap.value), ends, cells.p_value(pair.p_adjusted)))
-    headers = ("pair", header, words.confidence(found.asked.level), "adjusted p")
-    return Grid(headers, tuple(rows), title=f"Pairs ({how})").out_of(len(pairs), "less clear pair")
+        ends = (
+            cells.joined("{} to {}", *map(show, gap.ends))
+            if not isnan(gap.low)
+            else words.UNDEFINED
+        )
+        lift = [cells.share(pair.figures["lift"])] if "lift" in pair.figures else []
+        rows.append((name, show(gap.value), ends, *lift, cells.p_value(pair.p_adjusted)))
+    lifts = ["lift"] * ("lift" in pairs[0].figures)
+    headers = ("pair", header, words.confidence(found.asked.level), *lifts, "adjusted p")
+    title = f"Pairs ({how})"
+    if found.against_control:
+        title = f"Against {found.control} ({HOLM})"
+    return Grid(headers, tuple(rows), title=title).out_of(len(pairs), "less clear pair")
 
 
 def intervals(

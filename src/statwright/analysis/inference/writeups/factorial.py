@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from math import isfinite, isnan
+from math import inf, isfinite, isnan
 
-from statwright.analysis.inference.designs.factors import Factor, cell_labels
+from statwright.analysis.inference.designs.factors import Factor, Factorial, cell_labels
 from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.facts.factorial import MOST_PAIRED, FactorialAnova, TermTest
 from statwright.analysis.inference.facts.lacking import formula_of
+from statwright.analysis.inference.facts.modelled_factors import ModelledFactors
 from statwright.analysis.inference.figures import Bounded, Row
 from statwright.analysis.inference.records import Inference, Pair
-from statwright.analysis.inference.writeups import display, phrases
+from statwright.analysis.inference.writeups import display, modelled, phrases
 from statwright.analysis.inference.writeups.anova import (
     LEAST_SPHERICAL,
     posthoc_name,
@@ -19,6 +20,7 @@ from statwright.analysis.inference.writeups.anova import (
     sphericity,
 )
 from statwright.analysis.inference.writeups.means import mean_blocks, shape_of
+from statwright.analysis.inference.writeups.modelled_r import r_call_of_terms
 from statwright.analysis.inference.writeups.writeup import Check, Condition, Statement, Writeup
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
@@ -47,6 +49,32 @@ def factorial(found: FactorialAnova) -> Writeup:
     checks = [shape_of(design.residuals), *phrases.scoring(design), *_checks(found)]
     stated, notes = _statement(found), list(_notes(found))
     return Writeup(_NAMES[found.method], stated, _r_call(found), working, body, checks, notes)
+
+
+def under_structure(found: ModelledFactors) -> Writeup:
+    design, roles = found.design, found.scores.table.structure
+    body = [*_term_grid(found), *_mean_grid(found), *_pair_grids(found), *_chart(found)]
+    fewest = min((term.statistic.dfs.get("df2", inf) for term in found.terms), default=inf)
+    checks = [
+        *phrases.scoring(design),
+        *_empty_cells(design),
+        *modelled.few_units(fewest, roles),
+        *modelled.lone_groups(found.lone, roles, found.statistic),
+    ]
+    notes = [f"That is the test of {found.lead.name}."]
+    if any(not term.statistic.symbol and isfinite(term.statistic.p_value) for term in found.terms):
+        notes.append(f"Where a term has no F, {modelled.SIMES}")
+    errors = modelled.with_errors(found.fit)
+    return Writeup(
+        f"Comparison of means{errors}",
+        _statement(found),
+        r_call_of_terms(found),
+        [f"Fit a mean for each cell{errors}", "Test the term's contrasts of those means"],
+        body,
+        checks,
+        notes,
+        independence=modelled.independence(roles),
+    )
 
 
 def _names(factors: Sequence[Factor]) -> str:
@@ -92,7 +120,7 @@ def _gaps(found: FactorialAnova, subject: str) -> Iterator[str]:
     """The widest pair; or for an interaction the pair that changes most, at both its extremes."""
     design, (factor, *others) = found.design, found.lead.factors
     alone = Comparison(design.outcome, factor.name, factor.levels, design.basis)
-    view = Inference(found.method, alone, found.asked, None)
+    view = Inference(found.method, alone, found.asked, None, groups=found.groups)
     alike: dict[tuple[int, int], list[Pair]] = {}
     for pair in found.simple_pairs if others else _pairs_of(found, factor):
         if isfinite(pair.gap.value):
@@ -169,13 +197,13 @@ def _mean_grid(found: FactorialAnova) -> list[Block]:
     rows = []
     for row in _shown_means(found):
         mean = Bounded(row["estimate"], row["conf_low"], row["conf_high"])
-        rows.append((row["group"], *_with_ends(mean)))
+        rows.append((row["group"], *_with_ends(found, mean)))
     headers = ":".join(one.name for one in found.shown), "mean", words.confidence(found.asked.level)
     return Grid(headers, tuple(rows), title="Adjusted means").capped(display.MOST_SHOWN)
 
 
-def _with_ends(figure: Bounded) -> tuple[cells.Cell, cells.Cell]:
-    show = phrases.to_precision(figure)
+def _with_ends(found: FactorialAnova, figure: Bounded) -> tuple[cells.Cell, cells.Cell]:
+    show = phrases.in_units(found, figure)
     ends = (
         words.UNDEFINED if isnan(figure.low) else cells.joined("{} to {}", *map(show, figure.ends))
     )
@@ -194,7 +222,7 @@ def _pair_grids(found: FactorialAnova) -> Iterator[Block]:
             (
                 *(pair.figures["within"] for _ in within),
                 pair.name,
-                *_with_ends(pair.gap),
+                *_with_ends(found, pair.gap),
                 cells.p_value(pair.p_adjusted),
             )
             for pair in pairs
@@ -241,12 +269,7 @@ def _checks(found: FactorialAnova) -> Iterator[Check]:
             yield Finding("sphericity", "caution", text, evidence=Measured(least, LEAST_SPHERICAL))
     if design.between and not found.is_model:
         yield _spreads(found)
-    if empty := design.empty:
-        text = (
-            f"{design.by} has no values for {words.listing(empty, last='or')}. Type III tests need "
-            "every cell, so these are of type II, and a mean over an empty cell is left out."
-        )
-        yield Finding("not_estimable", "caution", text, count=len(empty))
+    yield from _empty_cells(design)
     if not found.converged:
         text = "The search for the variances did not settle, so these tests are rough."
         yield Finding("not_converged", "caution", text)
@@ -257,6 +280,15 @@ def _checks(found: FactorialAnova) -> Iterator[Check]:
             f"differ over {_UNLIKE}-fold. If they measure different things, compare each alone."
         )
         yield Finding("unequal_scales", "caution", text)
+
+
+def _empty_cells(design: Factorial) -> Iterator[Finding]:
+    if empty := design.empty:
+        text = (
+            f"{design.by} has no values for {words.listing(empty, last='or')}. Type III tests need "
+            "every cell, so these are of type II, and a mean over an empty cell is left out."
+        )
+        yield Finding("not_estimable", "caution", text, count=len(empty))
 
 
 def _spreads(found: FactorialAnova) -> Check:

@@ -91,7 +91,7 @@ def mean_blocks(
     samples, subject = found.design, phrases.measure(found.design, "mean")
     spreads = ((g.figures["std_error"], g.figures["sd"]) for g in found.groups)
     reach = min((min(2 * error, sd / 10) for error, sd in spreads if sd > 0), default=0.0)
-    show = phrases.to_precision(Bounded(0.0, -reach, reach))
+    show = phrases.in_units(found, Bounded(0.0, -reach, reach))
     grid = display.group_grid(found, {"mean": "mean", "sd": "sd"}, mean=show, sd=show)
     if gaps:
         return [*grid, display.pair_chart(gaps, subject, found.asked)]

@@ -4,7 +4,10 @@ from statwright.analysis.inference.designs.factors import Factorial
 from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.facts.anova import Anova
 from statwright.analysis.inference.facts.factorial import FactorialAnova
+from statwright.analysis.inference.facts.imputed import POOLED
 from statwright.analysis.inference.facts.means import Equivalence
+from statwright.analysis.inference.facts.modelled import ModelledComparison
+from statwright.analysis.inference.facts.modelled_factors import ModelledFactors
 from statwright.analysis.inference.facts.ranks import RankSumTest
 from statwright.analysis.inference.facts.resampling import BootstrapInterval
 from statwright.analysis.inference.facts.shape import Levene
@@ -13,6 +16,7 @@ from statwright.analysis.inference.figures import NullDistribution
 from statwright.analysis.inference.writeups import phrases
 from statwright.analysis.inference.writeups.phrases import Found
 from statwright.core import words
+from statwright.methods.citing.errors import say_errors
 from statwright.methods.citing.paragraph import MethodsParagraph
 from statwright.methods.citing.shared import CORRECTIONS, say_imputed, say_level
 from statwright.methods.imputation.cases import ImputationPlan
@@ -60,6 +64,8 @@ TESTS = {
     "bootstrap_bca": "a bias-corrected and accelerated bootstrap interval [Efron, 1987]",
     "bootstrap_percentile": "a percentile bootstrap interval [Efron & Tibshirani, 1993]",
     "log_rank": "Kaplan–Meier curves [Kaplan & Meier, 1958] and the log-rank test [Mantel, 1966]",
+    "clustered_cox": "Kaplan–Meier curves [Kaplan & Meier, 1958] and a Cox model [Cox, 1972] with "
+    "clustered errors",
 }
 _POSTHOC = {
     "games-howell": "the Games–Howell method [Games & Howell, 1976]",
@@ -84,7 +90,10 @@ _MOST_DESCRIBED = 4
 
 def methods_of(found: Found, imputed: ImputationPlan | None) -> MethodsParagraph:
     methods, basis = MethodsParagraph(), found.design.basis
-    test = "Wald's tests of the pooled estimates" if imputed else TESTS[found.method]
+    if isinstance(found, ModelledComparison | ModelledFactors):
+        test = f"a linear model of the groups' {_scores(found)}"
+    else:
+        test = "Wald's tests of the pooled estimates" if imputed else TESTS[found.method]
     if subject := _subject(found.design):
         methods.say(f"We analysed {{subject}} with {test}.", subject=subject)
     else:
@@ -105,6 +114,14 @@ def methods_of(found: Found, imputed: ImputationPlan | None) -> MethodsParagraph
     return methods if are_values else methods.count_rows(basis.n, basis.n_dropped)
 
 
+def _scores(found: ModelledComparison | ModelledFactors) -> str:
+    if isinstance(found, ModelledFactors):
+        return "means"
+    return (
+        "ratios, linearised by the delta method" if found.design.per else POOLED[found.design.kind]
+    )
+
+
 def _subject(design: Comparison) -> str:
     if isinstance(design, Factorial):
         factors = words.listing(factor.name for factor in design.named)
@@ -123,6 +140,8 @@ def _say_details(methods: MethodsParagraph, found: Found) -> None:
                 "Degrees of freedom within subjects were corrected for non-sphericity "
                 "[Greenhouse & Geisser, 1959]."
             )
+        case ModelledComparison() | ModelledFactors() if found.fit:
+            say_errors(methods, found.fit.problem)
         case RankSumTest() if found.estimate:
             methods.say("The shift is the Hodges–Lehmann estimate [Hodges & Lehmann, 1963].")
         case Levene(centre="median"):
@@ -145,12 +164,16 @@ def _say_p_value(methods: MethodsParagraph, found: Found) -> None:
             "As the cells differ in size, the conclusion follows tests that allow for unequal "
             "variances [Brunner et al., 1997]."
         )
+    if isinstance(found, ModelledComparison) and (baseline := found.design.scores.baseline):
+        methods.say("We held {baseline} fixed, as a covariate.", baseline=baseline)
     if found.sounder:
         how = "a parametric bootstrap" if found.sounder_by == "simulated" else "a permutation test"
         methods.say(f"As some groups are small, the conclusion follows {how}.")
 
 
 def _pairs_by(found: Found) -> str:
+    if found.against_control:
+        return f"a test of each group against the control, corrected by {CORRECTIONS['holm']}"
     if isinstance(found, Anova):
         return _POSTHOC[found.posthoc]
     if isinstance(found, FactorialAnova):

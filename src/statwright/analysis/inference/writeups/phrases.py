@@ -7,7 +7,7 @@ from functools import partial
 
 from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.figures import Asked, Bounded, Statistic
-from statwright.analysis.inference.records import Inference
+from statwright.analysis.inference.records import Inference, Pair
 from statwright.analysis.inference.writeups.writeup import Condition, Statement
 from statwright.core import cells, words
 from statwright.core.cells import Cell
@@ -32,6 +32,41 @@ def to_precision(figure: Bounded, least: int = 0) -> Show:
         return cells.fixed(value, decimals)
 
     return show
+
+
+def in_units(found: Found, figure: Bounded) -> Show:
+    """The same for a figure in the outcome's units. Times of a minute or more read as 3:41:10."""
+    if not shows_durations(found):
+        return to_precision(figure)
+    reach = max((abs(end - figure.value) for end in figure.ends if math.isfinite(end)), default=0)
+    decimals = min(max(1 - math.floor(math.log10(reach)), 0), 3) if reach else 1
+    return partial(cells.duration, decimals=decimals)
+
+
+def shows_durations(found: Found) -> bool:
+    sizes = [abs(group.centre.value) for group in found.groups]
+    are_ranks = any("mean_rank" in group.figures for group in found.groups) and found.pairs
+    return found.design.outcome.is_duration and not are_ranks and max(sizes, default=60) >= 60
+
+
+def relative(lift: Bounded, asked: Asked) -> Cell:
+    """A change as a percentage, with its interval."""
+    points = in_points(lift)
+    show = (
+        to_precision(points)
+        if math.isfinite(points.high - points.low)
+        else partial(cells.number, digits=2)
+    )
+    return with_interval(points, asked, lambda value: f"{show(value)}%")
+
+
+def lift_in(pair: Pair) -> Bounded | None:
+    figures = pair.figures
+    return (
+        Bounded(*(figures[f"lift{end}"] for end in ("", "_low", "_high")))
+        if "lift" in figures
+        else None
+    )
 
 
 def ratio(value: float) -> Cell:
@@ -126,7 +161,8 @@ def gap(
     """
     design, asked, figure = found.design, found.asked, in_points(figure) if unit else figure
     first, second = group(design, pair[0]), group(design, pair[1])
-    show = to_precision(figure)
+    is_timed = not unit and shows_durations(found)
+    show = to_precision(figure) if unit else in_units(found, figure)
     if figure.value == 0:
         ends = _bracketed(figure, f"the difference has {interval(figure, asked, show)}")
         return f"{subject} is the same for {first} as for {second} in this sample{ends}"
@@ -138,7 +174,7 @@ def gap(
         if size.high < math.inf:
             ends = f"{interval_name(asked)} {show(-size.low)} {other} to {show(size.high)} {way}"
     unit = unit or ("levels" if design.outcome.type == "ordinal" else design.outcome.unit or "")
-    amount = f"{show(size.value)} {POINTS if unit == '%' else unit}".strip()
+    amount = f"{show(size.value)} {POINTS if unit == '%' else unit * (not is_timed)}".strip()
     if len(unit) == 1 and unicodedata.category(unit) == "Sc":
         amount = f"{unit}{show(size.value)}"
     return f"{subject} is {amount} {way} for {first} than for {second}{_bracketed(figure, ends)}"
@@ -189,6 +225,8 @@ def _widest_gap(found: Found, subject: str, unit: str) -> str:
     labels, noun = found.design.labels, "conditions" if found.design.paired else "groups"
     clause = gap(found, subject, pair.gap, unit, [*map(labels.index, (pair.first, pair.second))])
     among = f", the widest gap among the {len(labels):,} {noun}" * (len(found.pairs) > 1)
+    if found.against_control:
+        among = f", the widest of the {len(found.pairs):,} gaps from the control"
     return f"{words.capital(clause)}{among}."
 
 
@@ -196,6 +234,8 @@ def extent(subject: str, figures: Sequence[float], design: Comparison, unit: str
     """The sentence on the lowest group and the highest."""
     low, high = min(figures), max(figures)
     show = percent if unit else partial(cells.number, spread=high - low)
+    if design.outcome.is_duration and not unit and high >= 60:
+        show = partial(cells.duration, decimals=1)
     if low == high:
         return f"{words.capital(subject)} is {show(low)} in each group."
     ends = (f"{show(end)} for {group(design, figures.index(end))}" for end in (low, high))

@@ -12,6 +12,7 @@ from statwright.analysis.inference.writeups import (
     factorial,
     imputed,
     means,
+    modelled,
     paired_counts,
     paper,
     phrases,
@@ -52,6 +53,8 @@ _WRITERS = (
     means.equivalence,
     anova.anova,
     factorial.factorial,
+    factorial.under_structure,
+    modelled.comparison,
     ranks.rank_sum,
     ranks.rank_anova,
     counts.proportion,
@@ -78,6 +81,7 @@ def writeup_of(found: Found) -> Writeup:
     independent = "The cases are independent, as in a random sample or a randomised trial."
     if found.design.paired:
         independent = "The subjects are independent of each other."
+    independent = writeup.independence or independent
     second = [_second_opinion(found, found.sounder)] if found.sounder else []
     return replace(writeup, checks=[Condition(independent), *writeup.checks, *second])
 
@@ -154,7 +158,7 @@ def _title(design: Comparison, name: str) -> str:
 
 
 def _verdict(found: Found, statement: Statement) -> str:
-    if (statistic := found.overruling or found.statistic) is None:
+    if (statistic := found.overruling or found.statistic) is None or math.isnan(statistic.p_value):
         return ""
     p, claim = words.p_clause(statistic.p_value), statement.claim
     p += f", {phrases.source(statistic)}" if found.overruling else ""
@@ -165,7 +169,7 @@ def _verdict(found: Found, statement: Statement) -> str:
 
 def _method(found: Found, writeup: Writeup) -> str:
     parts = []
-    if statistic := found.statistic:
+    if (statistic := found.statistic) and not math.isnan(statistic.p_value):
         dfs = ", ".join(words.number(round(df, 1), 15) for df in statistic.dfs.values())
         if statistic.symbol:
             name = f"{statistic.symbol}({dfs})" if dfs else statistic.symbol
@@ -218,8 +222,12 @@ def _rows(design: Comparison) -> list[str]:
 
 def _results(found: Found, writeup: Writeup, line: str) -> str:
     """The groups, the estimate, and the verdict with its figures in APA style."""
+    if writeup.ignores:
+        return (
+            f"The test gave {line}. It supports no claim, since it ignores that {writeup.ignores}."
+        )
     verdict = ""
-    if test := found.overruling or found.statistic:
+    if (test := found.overruling or found.statistic) and not math.isnan(test.p_value):
         enough = "evidence" if found.asked.rejects(test.p_value) else "too little evidence to say"
         verdict = f"There is {enough} that {writeup.statement.claim}, {line}"
         verdict += f"; {cited_p(test.p_value)} {phrases.source(test)}." if found.overruling else "."
@@ -231,7 +239,7 @@ def _results(found: Found, writeup: Writeup, line: str) -> str:
 def _citation(found: Found, writeup: Writeup) -> str:
     """The line that a paper in APA style would print."""
     parts, asked, basis = [], found.intervals, found.design.basis
-    if statistic := found.statistic:
+    if (statistic := found.statistic) and not math.isnan(statistic.p_value):
         dfs = [words.as_written(round(df, 2)) for df in statistic.dfs.values()]
         dfs += [f"N = {basis.n_subjects or basis.n}"] * (statistic.symbol == "χ²")
         name = f"{statistic.symbol}({', '.join(dfs)})" if dfs else statistic.symbol

@@ -1,6 +1,7 @@
 """The working of a test as a textbook sets it out, with the shaded tail."""
 
 from dataclasses import dataclass
+from math import isnan
 
 import numpy as np
 
@@ -31,13 +32,15 @@ def worked_steps(found: Found, writeup: Writeup) -> tuple[list[Row], Section]:
         f"Not met: {c.message}" if isinstance(c, Finding) else f"{_STATUS[c.status]}: {c.text}"
         for c in writeup.checks
     )
-    parts["Conditions"] = [Text(text, "point") for text in conditions]
+    ignored = [f"Not met: the test ignores that {writeup.ignores}."] * bool(writeup.ignores)
+    parts["Conditions"] = [Text(text, "point") for text in (*ignored, *conditions)]
     parts["Working"] = [Text("\n".join(writeup.working), "formula")]
-    if statistic:
+    if statistic and not isnan(statistic.p_value):
         parts["P-value"] = [Text(_area(statistic, found.asked))]
         if statistic.null is not None:
             parts["P-value"] += [Text(_sketch(statistic), "sketch"), null_chart(statistic)]
-        parts["Decision"] = [Text(_decision(statistic, found, stated.claim))]
+        void = "None follows, since that p-value holds only where the conditions do."
+        parts["Decision"] = [Text(void if ignored else _decision(statistic, found, stated.claim))]
     rows = []
     for title, blocks in parts.items():
         prose = (b.text for b in blocks if isinstance(b, Text) and b.style != "sketch")

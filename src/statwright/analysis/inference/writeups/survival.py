@@ -23,9 +23,15 @@ def log_rank(found: LogRank) -> Writeup:
     two = len(design.labels) == 2
     stated = phrases.hypotheses(found, "survival") if two else phrases.all_alike("survival", design)
     rows = [curves_display.shown_figures(curve, curves.level) for curve in curves.groups]
-    how = "Holm's log-rank p-values, Bonferroni's intervals"
+    how, name, independent = "Holm's log-rank p-values, Bonferroni's intervals", "Log-rank test", ""
+    if cluster := found.cluster:
+        how, name = (
+            display.HOLM,
+            f"Cox's model, with errors in {found.n_clusters:,} clusters of {cluster}",
+        )
+        independent = f"Rows that differ in {cluster} are independent of each other."
     return Writeup(
-        "Log-rank test",
+        name,
         Statement(f"{gap} {curves_display.medians(curves)} {counted}", *stated),
         _r_call(found),
         _working(found),
@@ -37,6 +43,7 @@ def log_rank(found: LogRank) -> Writeup:
         [*_checks(found), *curves_display.curve_findings(curves)],
         [" ".join(_notes(found))],
         reason="Chosen for a time that may be censored.",
+        independence=independent,
     )
 
 
@@ -45,12 +52,22 @@ def _notes(found: LogRank) -> Iterator[str]:
         first, second = (phrases.group(found.design, place) for place in (0, 1))
         yield f"HR is the hazard for {first} over that for {second}, by Cox's model."
     yield f"A mean is the area under a curve, and {option('horizon')} sets how far it goes."
+    if found.cluster:
+        yield (
+            "The means' intervals are widened as the hazard ratio's is. The curves' own bands take "
+            "the rows as independent."
+        )
 
 
 def _r_call(found: LogRank) -> str:
     """``survdiff`` takes no late entry, but Cox's exact score test is the same test."""
     follow_up, design = found.curves.follow_up, found.design
     outcome, groups = rcode.surv(follow_up, rcode.name(follow_up.duration)), rcode.name(design.by)
+    if found.cluster:
+        units = f"cluster = {rcode.name(found.cluster)}"
+        return (
+            f"summary({rcode.call('survival::coxph', f'{outcome} ~ factor({groups})', 'd', units)})"
+        )
     if follow_up.start is None:
         return rcode.call("survival::survdiff", f"{outcome} ~ {groups}", "d")
     fit = rcode.call("survival::coxph", f"{outcome} ~ factor({groups})", "d", 'ties = "exact"')
@@ -59,6 +76,12 @@ def _r_call(found: LogRank) -> str:
 
 def _working(found: LogRank) -> list[str]:
     value, excess = term(found.statistic.value), found.first_excess
+    if found.cluster:
+        summed = f"Sum the rows' scores within each {found.cluster}, for the sandwich errors"
+        tested = (
+            [f"{symbol} = {value}, by Wald's test"] if (symbol := found.statistic.symbol) else []
+        )
+        return ["Fit a hazard for each group by Cox's partial likelihood", summed, *tested]
     lines = ["At each time of an event, a group expects its share of those who are at risk."]
     if len(found.groups) > 2:
         return [*lines, f"χ² = (O − E)′ V⁻ (O − E) = {value}, each summed over those times"]

@@ -40,6 +40,8 @@ class Writeup:
     """``working`` holds the formulas with these numbers in them.
 
     ``symbol`` replaces the leading effect size's, and ``reason`` says why the test was chosen.
+    ``independence`` replaces the usual condition on the cases. A test that ``ignores`` a role of
+    the table, which this clause names, reaches no decision.
     """
 
     name: str
@@ -51,3 +53,5 @@ class Writeup:
     notes: Sequence[str] = ()
     symbol: str = ""
     reason: str = ""
+    independence: str = ""
+    ignores: str = ""
