@@ -91,6 +91,8 @@ def of_groups(effect: GroupEffect) -> Size | None:
     if relative is None or not (size or effect.difference):
         return size
     change, bound = max(map(abs, relative)) / _SMALL_CHANGE, f"a change of {_SMALL_CHANGE:.0%}"
+    if size and change <= size.reach:
+        return size
     allowed = size.allowed if size else f"a difference {_span(*(effect.difference or relative))}"
     if effect.n_groups == 2 and isfinite(change):
         low, high = (words.number(100 * end, 2) for end in relative)

@@ -60,8 +60,8 @@ class ImputedComparison:
     def _verdicts(self, tables: Iterable[Table]) -> dict[str, Verdict]:
         found = self.compared(tables)
         gaps = {pair.name: (pair.gap, pair.p_value) for pair in found.pairs}
-        if found.estimate:
-            gaps = {" − ".join(found.design.labels): (found.estimate, found.statistic.p_value)}
+        if lone := found.estimate or found.effects.get("rank_biserial"):
+            gaps = {" − ".join(found.design.labels): (lone, found.statistic.p_value)}
         return {name: Verdict(g.value, p_value=p, interval=g.ends) for name, (g, p) in gaps.items()}
 
 

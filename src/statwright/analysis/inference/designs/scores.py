@@ -50,7 +50,7 @@ class Scores:
     """A row has a score in each of the columns ``names``, and lies in one of the cells.
 
     The cells are the levels of the column ``cell``. Without it, all rows lie in one. A score that
-    counts labels or ranks has a ``step``, which is how far one case can move it. The ``baseline``
+    counts labels or ranks has a ``step``, which is about how far one case can move it. The ``baseline``
     is centred, and so the means that a model gives with it are those at its average.
     """
 
@@ -236,11 +236,34 @@ def as_ridits(scores: Scores) -> Scores:
     ridits = (tally.cumulative - tally.counts / 2) / tally.cumulative[-1]
     for name in names:
         table = with_numbers(table, name, [name], partial(_looked_up, name, tally.values, ridits))
-    return replace(scores, table=table, step=0.5)
+    return replace(scores, table=table, step=1 / 3)
 
 
 def _looked_up(name: str, values: Floats, scores: Floats, batch: Batch) -> Floats:
     return np.interp(batch[name], values, scores)
+
+
+def as_ranks(scores: Scores) -> Scores:
+    """Ranks among all rows, signed ranks of two columns' difference, or ranks within a row."""
+    table, names = scores.table, scores.names
+    if scores.cell:
+        return replace(scores, table=table.ranked(*names, within=[*names, scores.cell]))
+    ranks = tuple(table.free_name(f"rank of {name}") for name in names)
+    if len(names) > 2:
+        for at, name in enumerate(ranks):
+            table = with_numbers(table, name, names, partial(_rank_within_row, names, at))
+        return replace(scores, table=table, names=ranks)
+    (first, second), (signed, zero) = names, ranks
+    table = with_numbers(table, signed, names, lambda b: abs(b[first] - b[second])).ranked(signed)
+    table = with_numbers(table, zero, [signed], lambda b: 0 * b[signed])
+    table = with_numbers(
+        table, signed, [signed, *names], lambda b: b[signed] * np.sign(b[first] - b[second])
+    )
+    return replace(scores, table=table, names=ranks)
+
+
+def _rank_within_row(names: Sequence[str], at: int, batch: Batch) -> Floats:
+    return np.sum([np.sign(batch[names[at]] - batch[name]) for name in names], axis=0) / 2
 
 
 def as_ratios(scores: Scores, layout: GroupLayout, per: str) -> Scores:

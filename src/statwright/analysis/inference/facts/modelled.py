@@ -5,13 +5,12 @@ A mean, a share and a mean rank are all means of a score, so one linear model se
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import combinations
 from math import isfinite, isnan, log, nan, sqrt
 
 import numpy as np
 
-from statwright.analysis.inference.designs.scores import ScoredGroups, Scores, with_numbers
+from statwright.analysis.inference.designs.scores import ScoredGroups, Scores, as_ranks
 from statwright.analysis.inference.facts import proportions
 from statwright.analysis.inference.facts.anova import Noise, Squares
 from statwright.analysis.inference.facts.fitted_cells import (
@@ -23,7 +22,6 @@ from statwright.analysis.inference.facts.fitted_cells import (
 )
 from statwright.analysis.inference.facts.imputed import POOLED
 from statwright.analysis.inference.facts.means import TEstimate, hedges_g
-from statwright.analysis.inference.facts.ranks import within_rows
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair
 from statwright.models.fitting.fit import Fit
@@ -33,7 +31,6 @@ from statwright.numerics.contingency import cramers_v
 from statwright.numerics.contrasts import Contrasts, pair_weights
 from statwright.numerics.distributions import Estimate, Normal
 from statwright.numerics.estimates import reference_for
-from statwright.numerics.fold import Batch
 from statwright.table.structure import Structure
 
 _FIGURES = {"number": "mean", "category": "share", "ordinal": "mean_percentile"}
@@ -189,7 +186,7 @@ def _of_two(found: ModelledComparison, cells: FittedCells, summary: _Summary) ->
         return found
     if design.kind == "ordinal":
         effects = {"rank_biserial": estimate.through(lambda value: 2 * value)}
-        return replace(found, effects=effects, superiority=0.5 + gap.value)
+        return replace(found, estimate=None, effects=effects, superiority=0.5 + gap.value)
     if design.kind == "category":
         ratios = _share_ratios(found, cells, summary)
         return replace(found, effects=ratios | {"risk_difference": estimate})
@@ -284,19 +281,6 @@ def of_many_labels(each: Sequence[Sequence[ScoredGroups]], asked: Asked) -> Mode
 
 def on_ranks(found: ModelledComparison) -> tuple[float, float]:
     """The p-value of the same test on the values' ranks, and the first gap between mean ranks."""
-    scores = found.design.scores
-    table, names = scores.table, scores.names
-    if scores.cell:
-        table = table.ranked(*names, within=[*names, scores.cell])
-    else:
-        names = tuple(table.free_name(f"rank of {name}") for name in names)
-        for at, name in enumerate(names):
-            ranks = partial(_rank_within_row, scores.names, at)
-            table = with_numbers(table, name, scores.names, ranks)
-    cells = FittedCells([replace(scores, table=table, names=names)])
+    cells = FittedCells([as_ranks(found.design.scores)])
     gaps = list(map(cells.contrast, gaps_among(len(found.groups))))
     return _test(cells, gaps, found.asked).p_value, gaps[0].value
-
-
-def _rank_within_row(names: Sequence[str], at: int, batch: Batch) -> Floats:
-    return within_rows([batch[name] for name in names])[at]

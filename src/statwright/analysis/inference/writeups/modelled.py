@@ -80,14 +80,14 @@ def _statement(found: ModelledComparison) -> Statement:
         count = len(found.cells) // len(found.groups)
         summary += f". Of the {count} labels, that one differs most clearly"
         stated = Statement("", *phrases.all_alike(phrases.measure(design, "mix"), design))
-    elif found.superiority is not None and found.estimate and not design.paired:
+    elif size := found.effects.get("rank_biserial"):
         first, second = phrases.group(design, 0), phrases.group(design, 1)
-        chance = phrases.in_percent(found.estimate.through(lambda gap: 0.5 + gap), found.asked)
+        chance = phrases.in_percent(size.through(lambda r: (1 + r) / 2), found.asked)
         summary = (
-            f"The chance that a case from {first} has a higher {design.outcome.name} than one from "
-            f"{second} is {chance}, counting ties as half"
+            f"The chance that a case from {first} has a higher {design.outcome.name or 'value'} "
+            f"than one from {second} is {chance}, counting ties as half"
         )
-        stated = replace(stated, speaks_for_itself=False)
+        stated = Statement("", *phrases.hypotheses(found, subject))
     elif design.kind == "category" and found.estimate and not _departs(found):
         summary += ": " + " against ".join(
             str(phrases.percent(g.centre.value)) for g in found.groups
