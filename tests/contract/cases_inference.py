@@ -11,8 +11,9 @@ REPEATED = {"by": "visit", "subject": "subject"}
 
 
 def case(name, *columns, unitless=BOTH, symmetric=(), signed=(), **fixed):
+    """The example's rows are a subject's visits, which count here only if the case names them."""
     verb = name if name == "compare" else f"test {name.replace('_', '-')}"
-    run = on(VERBS[verb].function, *columns, **fixed)
+    run = on(VERBS[verb].function, *columns, structure=False, **fixed)
     label = " ".join([*columns, *(f"{key}={value}" for key, value in fixed.items())])
     return Case(verb, label, run, unitless, symmetric, signed)
 
@@ -33,7 +34,7 @@ def on_a_scale(*columns, **fixed):
             types=dict.fromkeys(columns, "ordinal"),
             order=dict.fromkeys(columns, ("low", "mid", "high")),
         )
-        return sw.compare(held_like(table, scaled), *columns, **fixed, **options)
+        return sw.compare(held_like(table, scaled), *columns, structure=False, **fixed, **options)
 
     return Case("compare", " ".join(["ordinal", *columns, *fixed.values()]), run)
 
@@ -103,6 +104,12 @@ CASES = [
     case("compare", "h", by="g", symmetric=BOTH),
     case("compare", "u", "v"),
     case("compare", "u", **REPEATED),
+    case("compare", "x", by="g", cluster="subject", unitless=(*BOTH, "p_rank_test"), **MEANS),
+    case("compare", "x", by=("g", "u"), cluster="subject", symmetric=BOTH),
+    case("compare", "x", "y", cluster="subject"),
+    case("compare", "u", by="g", survey_weights="z", **SHARES),
+    case("compare", "y", by="h", per="z", baseline="x", control="p"),
+    on_a_scale("x", by="g", cluster="subject"),
     on_a_scale("x", by="g"),
     on_a_scale("x", by="h"),
     on_a_scale("x", "y"),

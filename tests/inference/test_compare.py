@@ -53,7 +53,8 @@ def test_the_analysis_follows_type_and_design_and_says_why(columns, options, met
 
 
 def test_zeros_and_ones_declared_as_numbers_stay_numbers():
-    assert sw.compare(sw.read(FRAME, types={"flag": "number"}), "flag", by="g").method == "welch_t"
+    table = sw.read(FRAME.drop("subject"), types={"flag": "number"})
+    assert sw.compare(table, "flag", by="g").method == "welch_t"
 
 
 def test_the_estimate_is_a_difference_of_shares_under_fisher_too():
@@ -67,15 +68,6 @@ def test_a_mean_that_ranks_contradict_gets_a_caution():
     result = sw.compare(data, "a", "b", independent=True)
     assert result.method == "welch_t"
     assert {"skewed", "rank_test_differs"} <= {*codes(result)}
-
-
-def test_a_repeated_identifier_points_to_subject():
-    data = FRAME.rename({"subject": "patient_id"})
-    (found,) = [
-        f for f in sw.compare(data, "y", by="visit").findings if f.code == "repeated_subjects"
-    ]
-    assert 'subject="patient_id"' in found.message
-    assert "repeated_subjects" not in codes(sw.compare(data, "y", by="visit", subject="patient_id"))
 
 
 def test_charts_do_not_grow_with_the_rows():

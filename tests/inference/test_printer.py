@@ -40,7 +40,7 @@ def test_every_test_is_listed():
 @pytest.mark.parametrize("name", LINES)
 def test_every_test_has_steps_a_citation_and_an_r_call(command, name):
     example().write_csv("t.csv")
-    result = command(f"test {name} t.csv {LINES[name]} --steps --cite --json").json
+    result = command(f"test {name} t.csv {LINES[name]} --steps --cite --no-structure --json").json
     steps = {step["step"]: step["text"] for step in result["tables"]["steps"]}
     wanted = ["Hypotheses", "Conditions", "Working", "P-value", "Decision"]
     assert list(steps) == (wanted[1:3] if name == "bootstrap" else wanted)

@@ -8,7 +8,8 @@ from statwright.analysis.inference.designs.imputed import gapped_groups
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.facts.imputed import ImputedMeans
 
-DATA = pl.read_csv(FIXTURES / "regression.csv")
+# Its t would be a time axis.
+DATA = pl.read_csv(FIXTURES / "regression.csv").rename({"t": "row"})
 RNG = np.random.default_rng(6)
 
 
@@ -67,7 +68,7 @@ def test_each_kind_of_outcome_stays_near_its_complete_result(outcome, by, method
 
 
 def test_a_visit_that_has_no_row_is_imputed_as_in_a_wide_table():
-    wide = DATA.select("t", "x", after=DATA["series"].clone().scatter(range(0, 150, 5), None))
+    wide = DATA.select("row", "x", after=DATA["series"].clone().scatter(range(0, 150, 5), None))
     long = wide.rename({"x": "a", "after": "b"}).unpivot(index="t").drop_nulls()
     first = sw.compare(wide, "x", "after", missing="impute", imputations=4)
     second = sw.compare(long, "value", by="variable", subject="t", missing="impute", imputations=4)

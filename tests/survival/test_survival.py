@@ -220,8 +220,9 @@ def test_unequal_censoring_is_no_effect_and_no_objection():
     rng = np.random.default_rng(3)
     arm = np.arange(600) % 2
     rows = followed(rng, np.zeros(600), np.where(arm, 0.3, 3)) | {"arm": arm}
-    assert sw.compare(rows, "t", by="arm").p_value < 1e-9
-    result = sw.compare(rows, "t", by="arm", status="died")
+    assert sw.compare(rows, "t", by="arm", structure=False).p_value < 1e-9
+    result = sw.compare(rows, "t", by="arm")
+    assert result.method == "log_rank"
     assert result.p_value > 0.05
     assert not {"simpson", "fragile"} & set(codes(result))
 

@@ -99,7 +99,8 @@ def density(column: Column, groups: Groups[Tally], bandwidth: float | None = Non
         rows += groups.rows(label, x=at, density=kernel.density(tally, at, width))
         widths.append(words.number(width, 3))
     if not rows:
-        raise StatwrightError(f"Cannot draw a density of {column.name}: its values do not vary.")
+        why = "no group has two different values" if flat[1:] else "its values do not vary"
+        raise StatwrightError(f"Cannot draw a density of {column.name}: {why}.")
     x, area = pluck(rows, "x"), groups.layer("area", rows, "x", "density")
     axes = axis_of(column, limits=(min(x), max(x))), Axis("Density", zero=True)
     notes = (f"Gaussian kernel, with bandwidth {words.listing(dict.fromkeys(widths))}.",)

@@ -111,7 +111,9 @@ def _fitted(lines: list[Row], points: list[Row], *, coloured: bool) -> list[Laye
 def _slope_in_words(table: Table, x: str, y: str, lines: list[Row]) -> str:
     slopes = sorted(line["slope"] for line in lines if math.isfinite(line["slope"]))
     if not slopes:
-        return f"No line can be fitted, since {x} does not vary."
+        if len(lines) > 1:
+            return f"No line can be fitted, since no group has two different values of {x}."
+        return f"No line can be fitted, since {x} does not vary in the rows that have {y}."
     unit = "day" if table.column(x).type == "date" else "unit"
     low, high = words.number(slopes[0], 3), words.number(slopes[-1], 3)
     change = f"a slope of {low}" if low == high else f"slopes from {low} to {high}"

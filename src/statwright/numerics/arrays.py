@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
+WHOLE_BELOW = 2.0**53
+"""A float holds every whole number below this."""
 DEFAULT_SEED = 1
 
 

@@ -164,7 +164,7 @@ def _count(table: Table, names: list[str]) -> tuple[Floats, list[list[str]]]:
         if table.column(names[side]).lists_empty_levels:
             kept[side] = np.arange(sizes[side])
     labels = [[known[i] for i in codes] for known, codes in zip(levels, kept, strict=True)]
-    return counts[np.ix_([0, 1], *kept)], labels
+    return counts[np.ix_(np.arange(2), *kept)], labels
 
 
 def _with_totals(counts: Floats) -> Floats:

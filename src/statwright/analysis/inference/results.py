@@ -110,4 +110,3 @@ class ComparisonResult(MeansResult, RanksResult, CountsResult):
     lift: Value
     lift_low: Value
     lift_high: Value
-    p_sample_ratio: Value

@@ -106,7 +106,7 @@ def _aliased(fit: Fit) -> Iterator[Finding]:
         elif len(term) > 1:
             cause, advice = "would need combinations that no rows have", "Merge rare levels."
         else:
-            cause, advice = "is the same in every row used", "Leave it out."
+            cause, advice = "is the same in every row used, but for any rounding", "Leave it out."
         message = (
             f"{words.listing(design.labels[index] for index in gone)} {cause}, and so "
             f"{words.agree(len(gone), 'gets', 'get')} no estimate. {advice}"

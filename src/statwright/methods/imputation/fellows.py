@@ -21,7 +21,7 @@ def with_fellows(
     roles, batch = table.structure, table.collect(names)
     table = gathered(table, list(dict.fromkeys([*names, *kept])))
     value, count = pl.col("value"), pl.col("count") * pl.col("value").is_not_null()
-    keys, fellows = {"count": pl.Series(batch.counts)}, {}
+    keys, fellows = {"count": pl.Series(batch.counts)}, dict[str, pl.Expr]()
     if roles.cluster:
         keys["unit"] = table.series(roles.cluster)
         total = (value * count).sum().over("unit") - value.fill_null(0)

@@ -19,7 +19,7 @@ from statwright.models.formula.terms import Term
 from statwright.models.mixed.variation import Variation
 from statwright.models.regression.model import RegressionModel
 from statwright.models.time_terms import Timing
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import WHOLE_BELOW, Flags, Floats, Ints
 from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import independent_columns, invert, stacked, triangle, upper
 
@@ -83,7 +83,8 @@ class Decomposition:
                 "a term is undefined or too large in some rows. If those were imputed, "
                 f"{option('imputer', 'pmm')} keeps to values that occur."
             )
-        shifts = np.append(problem.design.shifts, y_shift)
+        # A shifted column still has the rounding of its own size, unless its numbers are whole.
+        shifts = np.append(problem.design.shifts, y_shift) * ~_are_exact(problem)
         magnitudes = np.linalg.norm(factor, axis=0) + abs(shifts * factor[0, 0])
         if absorption := problem.rows.encoder.absorption:
             magnitudes += absorption.magnitudes
@@ -120,6 +121,16 @@ class Decomposition:
         matrix = np.zeros((len(self.magnitudes) - 1, self.rank))
         matrix[self.kept] = invert(self.factor[:-1, :-1])
         return matrix
+
+
+def _are_exact(problem: Problem) -> Flags:
+    """Whether each column of the design, and then the outcome, holds whole numbers as they were."""
+    factors = [next(iter(regressor.term), None) for regressor in problem.design.regressors]
+    spans = (
+        factor and problem.seen.spans.get(factor)
+        for factor in (*factors, problem.outcome.expression)
+    )
+    return np.array([bool(s and s.whole and max(-s.low, s.high) < WHOLE_BELOW) for s in spans])
 
 
 def _triangle_of(y_shift: float, block: DesignBlock) -> Floats:

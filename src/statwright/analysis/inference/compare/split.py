@@ -108,14 +108,14 @@ def about_split(split: ArmSplit | None) -> Addendum:
         if is_equal
         else f"a split of {':'.join(map(words.as_written, split.plan))}"
     )
-    p, values = words.p_clause(split.p_value), {"p_sample_ratio": split.p_value}
+    p = words.p_clause(split.p_value)
     if not split.is_broken:
         equal = option("ratio", [1] * len(split.plan))
         guess = f" If an equal one was planned, it is broken: give {equal}."
         note = f"Split: of the {noun}, {sizes} fit {plan} ({p})."
         is_guessed = not (split.stated or is_equal)
         said = [f"The arms are taken to have been planned as {plan}."] * is_guessed
-        return Addendum(said, values, notes=[note + guess * is_guessed])
+        return Addendum(said, notes=[note + guess * is_guessed])
     other = f" If another split was planned, give {option('ratio', Blank('SIZES'))}."
     message = (
         f"Of the {noun}, there are {sizes}, which chance would not give from {plan} ({p}). Cases "
@@ -128,4 +128,4 @@ def about_split(split: ArmSplit | None) -> Addendum:
         f"But the arms of {split.arm} are too uneven for {plan}, so the experiment may be broken, "
         "and this says nothing of its effect."
     )
-    return Addendum([sentence], values, objections=[finding])
+    return Addendum([sentence], objections=[finding])

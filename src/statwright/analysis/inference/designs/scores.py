@@ -50,7 +50,7 @@ class Scores:
     """A row has a score in each of the columns ``names``, and lies in one of the cells.
 
     The cells are the levels of the column ``cell``. Without it, all rows lie in one. A score that
-    counts labels or ranks has a ``step``, which is about how far one case can move it. The ``baseline``
+    counts labels or ranks has a ``step``, about the gap between its values. The ``baseline``
     is centred, and so the means that a model gives with it are those at its average.
     """
 

@@ -12,6 +12,7 @@ from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, option_list
+from statwright.numerics.arrays import WHOLE_BELOW
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.moments import Moments
 from statwright.numerics.noncentral import t_limit
@@ -40,7 +41,9 @@ class TEstimate:
 
 
 def is_constant(moments: Moments) -> bool:
-    """Whether the values differ by no more than rounding could make them."""
+    """Whether the values differ by no more than rounding could make them. Whole numbers are exact."""
+    if moments.max - moments.min >= 1 and abs(moments.mean) < WHOLE_BELOW:
+        return False
     return not moments.sd > 1e-15 * abs(moments.mean)
 
 

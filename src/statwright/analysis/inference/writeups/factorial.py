@@ -55,7 +55,7 @@ def under_structure(found: ModelledFactors) -> Writeup:
     design, roles = found.design, found.scores.table.structure
     body = [*_term_grid(found), *_mean_grid(found), *_pair_grids(found), *_chart(found)]
     fewest = min((term.statistic.dfs.get("df2", inf) for term in found.terms), default=inf)
-    checks = [
+    checks: list[Check] = [
         *phrases.scoring(design),
         *_empty_cells(design),
         *modelled.few_units(fewest, roles),

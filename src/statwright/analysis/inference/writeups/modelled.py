@@ -17,7 +17,7 @@ from statwright.analysis.inference.writeups.writeup import Check, Condition, Sta
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis
-from statwright.core.findings import Finding, Measured
+from statwright.core.findings import Finding, Measured, Severity
 from statwright.methods.structure.names import units_called
 from statwright.models.fitting.fit import Fit
 from statwright.table.structure import Structure
@@ -124,7 +124,7 @@ def lone_groups(labels: Sequence[str], roles: Structure, test: Statistic) -> Ite
             f"{_in_one_unit(labels, roles.cluster)}, so what is particular to that one cannot be "
             "told from the group, and no test or interval takes it in. Gather more units."
         )
-        severity = "problem" if isnan(test.p_value) else "caution"
+        severity: Severity = "problem" if isnan(test.p_value) else "caution"
         yield Finding("single_unit", severity, message, count=len(labels))
 
 
@@ -239,7 +239,7 @@ def _body(found: ModelledComparison) -> Iterator[Block]:
 def _label_grid(found: ModelledComparison) -> list[Block]:
     design, count = found.design, len(found.cells) // len(found.groups)
     shown = range(min(count, _MOST_LABELS_SHOWN))
-    rows = tuple(
+    rows: tuple[tuple[cells.Cell, ...], ...] = tuple(
         (
             group.label,
             cells.count(group.n),
