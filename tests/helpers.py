@@ -37,6 +37,11 @@ def codes(result):
     return [finding.code for finding in result.findings]
 
 
+def finding_of(result, code):
+    (found,) = [finding for finding in result.findings if finding.code == code]
+    return found
+
+
 def _copy(value):
     return cloudpickle.loads(cloudpickle.dumps(value))
 

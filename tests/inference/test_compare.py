@@ -45,7 +45,7 @@ REPEATED = {"by": "visit", "subject": "subject"}
     ],
 )
 def test_the_analysis_follows_type_and_design_and_says_why(columns, options, method, reason):
-    result = sw.compare(TABLE, *columns, **options)
+    result = sw.compare(TABLE, *columns, **options, structure=False)
     assert result.method == method
     assert reason in result.notes[0]
     assert any(f"{name}_low" in result.values for name in result.values)

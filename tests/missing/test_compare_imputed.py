@@ -8,8 +8,8 @@ from statwright.analysis.inference.designs.imputed import gapped_groups
 from statwright.analysis.inference.designs.layout import GroupLayout
 from statwright.analysis.inference.facts.imputed import ImputedMeans
 
-# Its t would be a time axis.
-DATA = pl.read_csv(FIXTURES / "regression.csv").rename({"t": "row"})
+# Its t would be a time axis, and its site a cluster.
+DATA = pl.read_csv(FIXTURES / "regression.csv").rename({"t": "row"}).drop("site")
 RNG = np.random.default_rng(6)
 
 
@@ -69,9 +69,11 @@ def test_each_kind_of_outcome_stays_near_its_complete_result(outcome, by, method
 
 def test_a_visit_that_has_no_row_is_imputed_as_in_a_wide_table():
     wide = DATA.select("row", "x", after=DATA["series"].clone().scatter(range(0, 150, 5), None))
-    long = wide.rename({"x": "a", "after": "b"}).unpivot(index="t").drop_nulls()
+    long = wide.rename({"x": "a", "after": "b"}).unpivot(index="row").drop_nulls()
     first = sw.compare(wide, "x", "after", missing="impute", imputations=4)
-    second = sw.compare(long, "value", by="variable", subject="t", missing="impute", imputations=4)
+    second = sw.compare(
+        long, "value", by="variable", subject="row", missing="impute", imputations=4
+    )
     assert (second.estimate, second.n_subjects) == (pytest.approx(first.estimate), 150)
 
 

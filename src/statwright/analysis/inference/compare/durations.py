@@ -62,7 +62,7 @@ def compare_durations(
         )
     table = replace(table, structure=replace(roles, cluster=roles.cluster or layout.subject))
     if (split := ArmSplit.of(table, question)) and split.is_broken:
-        question = replace(question, randomized=False)
+        question = replace(question, randomized=False, ratio=())
     table, question = with_control_last(layout.grouped(table, by, MOST_GROUPS), question)
     table, used = placeable(table, layout)
     basis = CaseCount.of(table, [*follow_up.columns, by])

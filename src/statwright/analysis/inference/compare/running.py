@@ -26,7 +26,7 @@ def run_comparison(
 ) -> ComparisonResult:
     table, question = with_units_paired(given, question)
     if (split := ArmSplit.of(table, question)) and split.is_broken:
-        question = replace(question, randomized=False)
+        question = replace(question, randomized=False, ratio=())
     table, question = with_control_last(table, question)
     filled = ImputedComparison.of(table, question, imputing) if imputing else None
     pooled = filled.compared(filled.imputations.tables()) if filled else None

@@ -22,7 +22,7 @@ from statwright.numerics.estimates import Estimates, JointTest, Pooled, referenc
 from statwright.numerics.fold import Batch
 from statwright.numerics.multiplicity import adjusted
 
-MOST_PAIRED = 50
+MOST_PAIRED, _FEWEST_UNITS = 50, 6
 # About five events, in the squares that a cell's effective cases must show.
 _FEWEST_SQUARES = 4
 _ONE = np.ones(1)
@@ -32,7 +32,8 @@ _ONE = np.ones(1)
 class CellContrast:
     """``design_effect`` is its variance over what as many independent rows would give.
 
-    One that ``is_sparse`` rests on a cell in which the scores hardly vary.
+    One that ``is_sparse`` rests on a cell in which the scores hardly vary. One that
+    ``is_thin`` rests on a cell of few units, for which its model has no correction of its own.
     """
 
     value: float
@@ -40,7 +41,13 @@ class CellContrast:
     df: float = nan
     design_effect: float = nan
     is_sparse: bool = False
+    is_thin: bool = False
     missing_information: float = 0.0
+
+    @property
+    def is_the_models(self) -> bool:
+        """Whether its error is the one that the model gave."""
+        return self.std_error > 0 and not (self.is_sparse or self.is_thin)
 
     @property
     def estimate(self) -> Estimate:
@@ -91,7 +98,7 @@ class _OneTable:
             return CellContrast(float(between @ means))
         shares = between[used] ** 2 / scores.sizes[used]
         if plain := float(shares @ squares[used]):
-            found = self._modelled(between, within)
+            found = self._for_few_units(self._modelled(between, within), scores.units[used].min())
             found = replace(found, design_effect=found.std_error**2 / plain)
         else:
             found = self._without_spread(between, means)
@@ -126,6 +133,14 @@ class _OneTable:
             found = replace(found, value=found.value * between[0])
             found = replace(found, std_error=found.std_error * abs(between[0]))
         return CellContrast(found.value, found.std_error, getattr(found.reference, "df", inf))
+
+    def _for_few_units(self, found: CellContrast, count: float) -> CellContrast:
+        """A survey's errors and HC3 have the df of the whole sample, however small one group is."""
+        roles = self.scores.table.structure
+        if count >= _FEWEST_UNITS or (roles.cluster and not roles.weights):
+            return found
+        error = found.std_error * (sqrt(count / (count - 1)) if roles.weights else 1)
+        return replace(found, std_error=error, df=min(found.df, count - 1), is_thin=True)
 
     def _without_spread(self, between: Floats, means: Floats) -> CellContrast:
         """Nothing shows how alike a unit's rows are, so each unit counts as one case."""
@@ -169,6 +184,7 @@ class FittedCells:
             pooled.df_of(_ONE),
             first.design_effect / (1 - pooled.share_between(_ONE)),
             any(own.is_sparse for own in each),
+            first.is_thin,
             pooled.missing_information(_ONE),
         )
 
@@ -185,7 +201,7 @@ class FittedCells:
             own = self.contrast(hypothesis[0])
             return joint_statistic(JointTest(own.estimate.statistic() ** 2, 1, own.df))
         each, (scores, *others) = list(map(self.contrast, gaps)), self.scores
-        is_sound = all(own.std_error > 0 and not own.is_sparse for own in each)
+        is_sound = all(own.is_the_models for own in each)
         if is_sound and not others and len(scores.names) == 1:
             groups = FittedGroups(self._tables[0].fit(_ONE))
             joint = groups.test_of(hypothesis[:, scores.sizes > 0])

@@ -41,7 +41,7 @@ class TEstimate:
 
 
 def is_constant(moments: Moments) -> bool:
-    """Whether the values differ by no more than rounding could make them. Whole numbers are exact."""
+    """Whether the values differ by no more than rounding could. Whole numbers have none."""
     if moments.max - moments.min >= 1 and abs(moments.mean) < WHOLE_BELOW:
         return False
     return not moments.sd > 1e-15 * abs(moments.mean)

@@ -135,7 +135,7 @@ def few_units(df: float, roles: Structure) -> Iterator[Finding]:
             f"few {units_called(roles.cluster) or 'units'} or most of its rows in a few. Its "
             "interval is wide, and rough. More units would help more than more rows."
         )
-        yield Finding("few_units", "caution", message, evidence=Measured(df, _FEW_DF))
+        yield Finding("few_clusters", "caution", message, evidence=Measured(df, _FEW_DF))
 
 
 def _checks(found: ModelledComparison) -> Iterator[Check]:
@@ -148,6 +148,8 @@ def _checks(found: ModelledComparison) -> Iterator[Check]:
             "groups that are alike."
         )
         yield Condition(text, "met")
+    if any(gap.is_thin for gap in tested):
+        yield Condition("A group is small, so the degrees of freedom are its own.", "met")
     if design.kind == "number":
         yield from phrases.scoring(design)
     if design.scores.baseline:

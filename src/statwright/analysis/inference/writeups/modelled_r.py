@@ -11,7 +11,7 @@ from statwright.table.structure import Structure
 
 def r_call_of(found: ModelledComparison) -> str:
     design, roles = found.design, found.design.scores.table.structure
-    is_usual = found.statistic.symbol and not any(gap.is_sparse for gap in found.gaps)
+    is_usual = found.statistic.symbol and all(gap.is_the_models for gap in found.gaps)
     is_plain_fit = found.missing_information is None and not (design.layout.subject or roles.time)
     if not (is_usual and is_plain_fit) or found.asked.alternative != "two-sided":
         return ""
