@@ -36,16 +36,20 @@ CASES = [
     Case("dist fit", "poisson", fit_derived("poisson", lambda z: z.floor())),
     Case("dist fit", "binomial", fit_derived("binomial", lambda z: z.floor(), trials=100)),
     Case("dist fit", "multivariate normal", on(sw.dist.fit, "x", "y", "z")),
-    Case("bayes proportion", "", on(sw.bayes.proportion, "u", p=0.5)),
+    Case("bayes proportion", "", on(sw.bayes.proportion, "u", p=0.5, structure=False)),
     Case(
         "bayes proportion",
         "two arms",
-        on(sw.bayes.proportion, "u", by="g"),
+        on(sw.bayes.proportion, "u", by="g", structure=False),
         symmetric=("n",),
         signed=("estimate",),
     ),
     Case("bayes proportion", "three arms", on(sw.bayes.proportion, "u", by="h")),
-    Case("bayes proportion", "in steps", on(sw.bayes.proportion, "u", by="h", sequential=True)),
+    Case(
+        "bayes proportion",
+        "in steps",
+        on(sw.bayes.proportion, "u", by="h", sequential=True, structure=False),
+    ),
     Case("simulate draws", "", on(sw.simulate.draws, "x", n=50)),
     Case(
         "simulate estimate",

@@ -142,7 +142,7 @@ def test_every_design_is_the_same_in_parts(outcomes, options):
 def test_imputing_keeps_a_schools_pupils_alike():
     rows = schools(count=20).select("school", "arm", "score")
     whole = sw.compare(rows, "score", by="arm")
-    gapped = rows.with_columns(rows["score"].clone().scatter(range(0, 200, 2), None))
+    gapped = rows.with_columns(rows["score"].clone().scatter(range(1, 200, 2), None))
     result = sw.compare(gapped, "score", by="arm", missing="impute", imputations=5, challenge=False)
     assert (result.n, result.n_clusters) == (200, 20)
     assert result.std_error > 0.9 * whole.std_error
@@ -153,7 +153,14 @@ def test_copies_of_a_patient_add_nothing_to_survival():
     once = pl.DataFrame({"patient": range(60), "arm": [*"ab"] * 30, "days": rng.exponential(9, 60)})
     once = once.with_columns(died=pl.Series(rng.random(60) < 0.8))
     single, copied = (
-        sw.compare(pl.concat([once] * n), "days", by="arm", status="died", challenge=False)
+        sw.compare(
+            pl.concat([once] * n),
+            "days",
+            by="arm",
+            status="died",
+            cluster="patient" if n > 1 else None,
+            challenge=False,
+        )
         for n in (1, 5)
     )
     assert (copied.method, copied.n_clusters) == ("clustered_cox", 60)

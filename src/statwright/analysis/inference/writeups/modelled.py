@@ -108,6 +108,8 @@ def _departs(found: ModelledComparison) -> bool:
 
 def _why_untested(found: ModelledComparison) -> str:
     cluster = found.design.scores.table.structure.cluster
+    if found.lone and found.design.paired:
+        return f"all rows are of one {cluster}"
     if found.lone:
         return _in_one_unit(found.lone, cluster)
     return f"nothing varies from one {cluster or 'row'} of a group to the next"
