@@ -74,7 +74,7 @@ def _method(design: ScoredGroups) -> str:
 def modelled(designs: Sequence[ScoredGroups], asked: Asked) -> ModelledComparison:
     """From one design, or from one for each imputation."""
     design, cells = designs[0], FittedCells([own.scores for own in designs])
-    count, summary = len(design.labels), _Summary.of(cells.scores)
+    count, summary = len(design.labels), _GroupScores.of(cells.scores)
     gaps = list(map(cells.contrast, rows := gaps_among(count)))
     reach = abs(summary.means).max() + summary.sds.max(initial=0)
     figure = "ratio" if design.per else _FIGURES[design.kind]
@@ -105,7 +105,7 @@ def _test(cells: FittedCells, gaps: Sequence[CellContrast], asked: Asked) -> Sta
 
 
 @dataclass(frozen=True, eq=False)
-class _Summary:
+class _GroupScores:
     """Each group's rows, their weight, and their scores' mean and SD, over any imputations."""
 
     sizes: Floats
@@ -114,7 +114,7 @@ class _Summary:
     sds: Floats
 
     @classmethod
-    def of(cls, scores: Sequence[Scores]) -> "_Summary":
+    def of(cls, scores: Sequence[Scores]) -> "_GroupScores":
         return cls(*np.mean(list(map(cls._figures, scores)), axis=0))
 
     @staticmethod
@@ -152,7 +152,7 @@ def group_figures(
     cells: FittedCells, labels: Mapping[int, str], asked: Asked, figure: str = "mean"
 ) -> list[GroupFigures]:
     """The groups at these places. ``figure`` names the mean of their scores."""
-    scores, summary, groups = cells.scores[0], _Summary.of(cells.scores), []
+    scores, summary, groups = cells.scores[0], _GroupScores.of(cells.scores), []
     for at, label in labels.items():
         own, n = cells.contrast(np.eye(len(summary.sizes))[at]), round(summary.sizes[at])
         value = own.value if scores.baseline else float(summary.means[at])
@@ -178,7 +178,9 @@ def _within_bounds(gap: Bounded, kind: str) -> Bounded:
     return replace(gap, low=low, high=high)
 
 
-def _of_two(found: ModelledComparison, cells: FittedCells, summary: _Summary) -> ModelledComparison:
+def _of_two(
+    found: ModelledComparison, cells: FittedCells, summary: _GroupScores
+) -> ModelledComparison:
     design, asked, (gap,) = found.design, found.asked, found.gaps
     estimate = _within_bounds(Bounded.of(gap.estimate, asked), design.kind)
     found = replace(found, estimate=estimate, design_effect=gap.design_effect)
@@ -200,7 +202,7 @@ def _of_two(found: ModelledComparison, cells: FittedCells, summary: _Summary) ->
 
 
 def _share_ratios(
-    found: ModelledComparison, cells: FittedCells, summary: _Summary
+    found: ModelledComparison, cells: FittedCells, summary: _GroupScores
 ) -> dict[str, Bounded]:
     """By the delta method, or if events are few from the counts that the rows are worth."""
     (gap,), asked = found.gaps, found.asked
@@ -224,7 +226,7 @@ def _share_ratios(
     return ratios
 
 
-def _of_many(found: ModelledComparison, summary: _Summary) -> ModelledComparison:
+def _of_many(found: ModelledComparison, summary: _GroupScores) -> ModelledComparison:
     design, pairs = found.design, []
     if len(design.labels) <= MOST_PAIRED:
         figures = np.array([(gap.value, gap.std_error, gap.df) for gap in found.gaps]).T
@@ -266,7 +268,7 @@ def of_many_labels(each: Sequence[Sequence[ScoredGroups]], asked: Asked) -> Mode
         for own in singly
         for centre in [own.groups[at].centre]
     ]
-    mass = _Summary.of([design.scores for design in each[0]]).mass
+    mass = _GroupScores.of([design.scores for design in each[0]]).mass
     counts = np.reshape([cell["share"] for cell in cells], (len(mass), -1)).clip(0) * mass[:, None]
     pairs = [replace(p, p_adjusted=min(p.p_adjusted * len(each), 1)) for p in clearest.pairs]
     return replace(
