@@ -35,8 +35,7 @@ Code = Literal[
     "sparse_table", "sphericity", "ties", "undefined", "unequal_odds_ratios", "unequal_variances",
     # Challenges
     "at_most_small", "fragile", "imbalance", "inconclusive", "masked", "regression_to_mean",
-    "second_outcome", "simpson", "trivial_effect", "weakened",
-    "sample_ratio",
+    "sample_ratio", "second_outcome", "simpson", "trivial_effect", "weakened",
     # Probability and rules
     "heavy_tails", "likelihood_above_one", "mass_at_lowest", "missing_items", "poor_fit",
     "prior_conflict", "rare_outcomes", "rough_approximation", "small_expected", "whole_numbers",

@@ -34,15 +34,19 @@ def challenged(
         return _of_factors(table, found, question).applied(result, clear=False)
     if by is not None:
         table = _typed(table, outcome, by, question.kind)
-        test = Challenge.of(table, layout.names, level, question.seed)
+        test = Challenge.of(
+            table, [*layout.names, *filter(None, [question.per])], level, question.seed
+        )
     else:
         test = Challenge.bare(table, level)
     clear = question.asked.rejects(found.deciding_p)
     if challenge:
         rests_on_rows = False
-        if clear and question.kind == "number" and not randomized:
+        if clear and question.kind == "number" and not (randomized or question.adjusting):
             test.by_chosen_extremes(_occasions(table, question, layout.by), layout.names)
-        if by is not None:
+        if question.adjusting:
+            test.trial.skipped.append("other columns, rows and gaps, since this is no plain mean")
+        elif by is not None:
             claim = _claim(test, outcome, by, found.event)
             # Among many groups that may not differ, the widest gap is no claim.
             if not randomized and (clear or len(table.tally(by)) == 2):

@@ -207,9 +207,7 @@ def _share_ratios(
     """By the delta method, or if events are few from the counts that the rows are worth."""
     (gap,), asked = found.gaps, found.asked
     shares = np.array([group.centre.value for group in found.groups])
-    if not np.all((shares >= 0) & (shares <= 1)) or (
-        found.moves and not found.design.scores.baseline
-    ):
+    if not np.all((shares >= 0) & (shares <= 1)) or found.design.scores.table.structure.time:
         return {}
     if gap.is_sparse or not np.all(shares % 1):
         counts = np.array([shares, 1 - shares]).T * _effective(summary.sizes, gap, asked)[:, None]

@@ -94,8 +94,8 @@ def _statement(found: ModelledComparison) -> Statement:
         )
     if baseline := design.scores.baseline:
         summary = f"At the same {baseline}, {summary[0].lower()}{summary[1:]}"
-    elif _departs(found):
-        summary = f"Allowing for the course of the series, {summary[0].lower()}{summary[1:]}"
+    if _departs(found):
+        summary = f"{_allowing_for_time(found.fit)}, {summary[0].lower()}{summary[1:]}"
     if isnan(found.statistic.p_value):
         summary += f". No test is possible, since {_why_untested(found)}"
     return replace(stated, summary=f"{summary}.")
@@ -103,7 +103,17 @@ def _statement(found: ModelledComparison) -> Statement:
 
 def _departs(found: ModelledComparison) -> bool:
     """Whether its differences are not those of the figures in its table of groups."""
-    return found.moves and not found.design.scores.baseline
+    return found.moves and found.design.scores.table.structure.time is not None
+
+
+def _allowing_for_time(fit: Fit | None) -> str:
+    if not (timing := fit and fit.timing):
+        return "Allowing for time"
+    timing, period = timing.of_means or timing, timing.held.axis.period
+    held = [*timing.held.in_words(), *[f"each {period}'s level"] * timing.holds_periods]
+    parts = [f"going by the changes from one {period} to the next"] * timing.on_changes
+    parts += [f"net of {words.listing(held)}"] * bool(held)
+    return words.capital(" and ".join(parts) or "allowing for autocorrelation")
 
 
 def _why_untested(found: ModelledComparison) -> str:
@@ -175,7 +185,7 @@ def _notes(found: ModelledComparison) -> Iterator[str]:
         )
         yield f"Figures are adjusted to the average {baseline}{saved}. A row without one gets that."
     if _departs(found):
-        yield "The differences are the model's, and so are not those of the groups' own figures."
+        yield "The table has the groups' plain figures, whose differences ignore time."
     if design.per:
         yield f"A ratio is the group's total {design.outcome.name} over its total {design.per}."
     if found.missing_information is not None:

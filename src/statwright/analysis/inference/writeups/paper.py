@@ -141,7 +141,7 @@ def _say_details(methods: MethodsParagraph, found: Found) -> None:
                 "[Greenhouse & Geisser, 1959]."
             )
         case ModelledComparison() | ModelledFactors() if found.fit:
-            say_errors(methods, found.fit.problem)
+            say_errors(methods, found.fit)
         case RankSumTest() if found.estimate:
             methods.say("The shift is the Hodges–Lehmann estimate [Hodges & Lehmann, 1963].")
         case Levene(centre="median"):
