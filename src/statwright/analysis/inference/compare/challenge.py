@@ -45,7 +45,9 @@ def challenged(
         if clear and question.kind == "number" and not (randomized or question.adjusting):
             test.by_chosen_extremes(_occasions(table, question, layout.by), layout.names)
         if question.adjusting:
-            test.trial.skipped.append("other columns, rows and gaps, since this is no plain mean")
+            test.trial.skipped.append(
+                "the challenges by other columns and rows, which need a plain mean"
+            )
         elif by is not None:
             claim = _claim(test, outcome, by, found.event)
             # Among many groups that may not differ, the widest gap is no claim.
