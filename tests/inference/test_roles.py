@@ -178,6 +178,17 @@ def test_stretches_of_time_are_named_as_such():
     assert "stretches of time" not in sw.compare(rows, "sales", by="odd").conclusion
 
 
+def test_a_shared_trend_is_no_difference_between_groups():
+    rng, at = np.random.default_rng(3), np.arange(120)
+    level, other = at / 30 + rng.normal(size=(2, 120))
+    rows = {"year": 1900 + at, "level": level, "high": level > 2, "busy": other > 2}
+    for outcome in ("level", "high"):
+        assert sw.compare(rows, outcome, by="busy", structure=False).p_value < 0.001
+        result = sw.compare(rows, outcome, by="busy", cite=True, challenge=False)
+        assert result.p_value > 0.05
+        assert result.conclusion.startswith("Net of a")
+
+
 def test_a_named_test_keeps_its_figures_and_makes_no_claim():
     result = sw.test.t(PUPILS, "score", by="arm", steps=True, cite=True)
     plain = sw.test.t(PUPILS, "score", by="arm", structure=False)

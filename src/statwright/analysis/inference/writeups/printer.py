@@ -43,6 +43,7 @@ _SYMBOLS = {
     "odds_ratio": "OR",
     "partial_eta_squared": "partial η²",
     "rank_biserial": "rank-biserial r",
+    "risk_difference": "RD",
     "risk_ratio": "RR",
 }
 # APA style drops the zero before the point of a figure that cannot exceed 1.
