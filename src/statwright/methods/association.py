@@ -21,7 +21,7 @@ from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 from statwright.table.table import Table
 
-Measure = Literal["spearman", "rank_epsilon", "cramers_v"]
+Measure = Literal["spearman", "rank_epsilon", "cramers_v", "changes", "log_rank", "cox"]
 _SYMBOLS: dict[Measure, str] = {"spearman": "ρ", "rank_epsilon": "ε", "cramers_v": "V"}
 FEWEST_UNUSUAL = 5
 _NEAR_COPY, _MOST_CELLS, _SOLID_CELL = 0.98, 1_000_000, 20
@@ -29,7 +29,10 @@ _NEAR_COPY, _MOST_CELLS, _SOLID_CELL = 0.98, 1_000_000, 20
 
 @dataclass(frozen=True)
 class Relationship:
-    """``estimate`` has a sign only for Spearman's. ``statistic`` is a chi-square on ``df``."""
+    """``estimate`` has a sign only for ordered columns. ``statistic`` is a chi-square on ``df``.
+
+    Under a structure, the ``n`` rows tell as much as ``n_effective`` independent ones would.
+    """
 
     x: str
     y: str
@@ -38,6 +41,7 @@ class Relationship:
     n: int
     statistic: float
     df: int
+    n_effective: float | None = None
 
     @classmethod
     def ordered(cls, x: str, y: str, rho: float, n: int) -> "Relationship":
@@ -65,7 +69,9 @@ class Relationship:
     @property
     def cell(self) -> cells.Joined:
         """The estimate with its symbol, such as ρ = 0.87."""
-        return cells.joined(_SYMBOLS[self.measure] + " = {}", cells.correlation(self.estimate))
+        return cells.joined(
+            _SYMBOLS.get(self.measure, "r") + " = {}", cells.correlation(self.estimate)
+        )
 
     @property
     def chance(self) -> float:

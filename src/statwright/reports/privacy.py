@@ -20,6 +20,12 @@ NOTE = (
 )
 
 
+def has_rare_labels(table: Table, name: str) -> bool:
+    if not table.column(name).is_labelled:
+        return False
+    return bool((table.tally(name).loaded().counts < FEWEST_SHOWN).any())
+
+
 def without_rare_labels(table: Table) -> Table:
     """Pool rare levels before anything is drawn, so that no chart or sentence can name one."""
     for name in table.names("category", "ordinal"):

@@ -4,18 +4,23 @@ from dataclasses import dataclass
 
 from statwright.core.blocks import Text
 from statwright.core.result import Result
+from statwright.table.follow_up import FollowUp
 
 STRONG_SKEW = 2.0
 
 
 @dataclass(frozen=True)
 class ReportRequest:
-    """A ``private`` report is one to share. ``counts_in`` is as the user gave it."""
+    """A ``private`` report is one to share. The rest are as the user gave them."""
 
     seed: int
     private: bool
     predict: bool
     counts_in: str | None
+    cluster: str | None = None
+    time: str | None = None
+    weights: str | None = None
+    follow_up: FollowUp | None = None
 
 
 class ReportResult(Result):
@@ -25,6 +30,7 @@ class ReportResult(Result):
     n_complete_rows: int
     n_duplicate_rows: int
     n_pairs: int
+    n_clusters: int
     target: str
     n_tried: int
     n_supported: int

@@ -7,13 +7,15 @@ from statwright.core.arguments import verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, FreeText
 from statwright.core.result import Result
+from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.reports.combined import combined
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.table.assembly import table_report
 from statwright.table.labelling import labelled
+from statwright.verbs import survival_options as survival
 from statwright.verbs.common import opened, opened_for_inference
-from statwright.verbs.options import Input, RowOptions, Seed
+from statwright.verbs.options import Cluster, Input, RowOptions, Seed, SurveyWeights, Time
 
 
 @verb
@@ -33,6 +35,14 @@ def report(
     predict: Annotated[
         bool, "Test how well the target can be predicted, which takes a few seconds."
     ] = True,
+    cluster: Cluster = None,
+    time: Time = None,
+    survey_weights: SurveyWeights = None,
+    status: Annotated[
+        survival.Status, "The column that says whether each time of the target ended in the event."
+    ] = None,
+    event: survival.StatusEvent = None,
+    start: survival.Start = None,
     seed: Annotated[
         Seed, "The seed of the samples in which a long table is searched, and of the prediction."
     ] = DEFAULT_SEED,
@@ -40,9 +50,9 @@ def report(
 ) -> ReportResult:
     """Report on a whole table, or with `target` on what goes with one column, the answer first.
 
-    A link is shown only if chance is unlikely to explain it, allowing for all that were tried,
-    and the leading ones are searched for reversals. Saved as HTML, the report is one file that
-    works offline, and the same input always gives the same bytes.
+    A link is shown only if chance is unlikely to explain it, allowing for all that were tried
+    and for what a row is. The leading ones are searched for reversals. Saved as HTML, the report is
+    one file that works offline, and the same input always gives the same bytes.
 
     Examples
     --------
@@ -52,14 +62,18 @@ def report(
     >>> sw.report(sw.penguins(), target="sex", predict=False).n_tried
     7
     """
-    request = ReportRequest(seed, not rows, predict, row_options.get("counts_in"))
+    if status and not target:
+        raise StatwrightError(f"{option('status')} needs the times, as {option('target')}.")
+    follow_up = survival.follow_up_of([target or ""], status, start, event, event=event)
+    named, counts = (cluster, time, survey_weights), row_options.get("counts_in")
+    request = ReportRequest(seed, not rows, predict, counts, *named, follow_up)
     if target is None:
-        table = opened(data, row_options)
+        table = opened(data, row_options, *named)
         return labelled(table_report(table, request), table, table.columns)
     # Models and learners load SciPy, which the plain report does without.
     from statwright.reports.target.assembly import target_report
 
-    table = opened_for_inference(data, row_options, target)
+    table = opened_for_inference(data, row_options, target, *named, status, start)
     return labelled(target_report(table, target, request), table, table.columns)
 
 

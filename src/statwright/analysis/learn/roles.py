@@ -1,5 +1,6 @@
 """What a row is, for predictions: which structure to honour, and which outcome to refuse."""
 
+import re
 from dataclasses import replace
 
 from statwright.analysis.learn.request import LearningRequest
@@ -26,7 +27,7 @@ def for_learning(
     """
     target = request.target
     refuse_censored(table, found, target, f"learn {words.quoted(target)}")
-    is_timed = _changes_in_time(found, target) and not request.cluster
+    is_timed = found.changes_in_time(target) and not request.cluster
     settled: list[Role] = [] if is_timed else ["time"]
     features = request.features or _likeliest_features(table, request, found)
     inquiry = Inquiry([target], features, request.cluster, request.time, request.weights, settled)
@@ -41,15 +42,8 @@ def for_evaluation(table: Table, inquiry: Inquiry) -> Table:
     (actual,), named = inquiry.outcomes, (inquiry.cluster, inquiry.time, inquiry.weights)
     found = find_structure(table, [*inquiry.columns, *filter(None, named)])
     refuse_censored(table, found, actual, f"evaluate predictions of {words.quoted(actual)}")
-    settled: list[Role] = [] if _changes_in_time(found, actual) else ["time"]
+    settled: list[Role] = [] if found.changes_in_time(actual) else ["time"]
     return _honoured(table, replace(inquiry, settled=settled), found, ask=True)
-
-
-def _changes_in_time(found: FoundStructure, name: str) -> bool:
-    """Whether it is neither the time itself, nor fixed within each unit."""
-    own = found.axis
-    is_trait = any(name in (*unit.names, *unit.constants) for unit in found.evident_units)
-    return not (is_trait or (own and name in own.names))
 
 
 def _honoured(table: Table, inquiry: Inquiry, found: FoundStructure, *, ask: bool) -> Table:
@@ -89,22 +83,28 @@ def _likeliest_features(table: Table, request: LearningRequest, found: FoundStru
     return [name for name in names if name in table.columns and name not in unfit]
 
 
+def known_only_after(found: FoundStructure, target: str) -> list[FollowUp]:
+    """How long a row was followed is known only with its status. A customer's tenure is known."""
+    return [
+        own
+        for own in (one.follow_up for one in found.durations if one.is_evident)
+        if own.status == target
+        if not re.search("tenure|churn", words.words_of(f"{own.duration} {own.status}"))
+    ]
+
+
 def _without_follow_up(table: Table, request: LearningRequest, found: FoundStructure) -> Table:
-    """How long a row was followed is known only once it has ended. A customer's tenure is known."""
-    for own in (one.follow_up for one in found.durations if one.is_evident):
-        spoken = words.words_of(f"{own.duration} {own.status}")
-        is_age = "tenure" in spoken or "churn" in spoken
-        is_open = own.duration in table.columns and own.duration not in request.roles
-        if own.status == request.target and is_open and not (is_age or request.features):
-            message = (
-                f"{own.duration} was left out, since how long a row was followed is known only "
-                f"once it has ended ({option('features')} overrides this). A longer watch sees "
-                f"more events; for the risk over time, run: "
-                f"{_cox_call(table, own)}"
-            )
-            finding = Finding("censored", "caution", message, (own.status, own.duration))
-            columns = {name: c for name, c in table.columns.items() if name != own.duration}
-            table = replace(table, columns=columns, findings=(finding, *table.findings))
+    for own in () if request.features else known_only_after(found, request.target):
+        if own.duration in (*request.roles, *table.structure.columns):
+            continue
+        message = (
+            f"{own.duration} was left out, since how long a row was followed is known only once "
+            f"it has ended ({option('features')} overrides this). A longer watch sees more events; "
+            f"for the risk over time, run: {_cox_call(table, own)}"
+        )
+        finding = Finding("censored", "caution", message, (own.status, own.duration))
+        columns = {name: c for name, c in table.columns.items() if name != own.duration}
+        table = replace(table, columns=columns, findings=(finding, *table.findings))
     return table
 
 

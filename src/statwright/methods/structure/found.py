@@ -30,6 +30,11 @@ class FoundStructure:
         """Coarsest first."""
         return [unit for unit in self.units if unit.is_evident]
 
+    def changes_in_time(self, name: str) -> bool:
+        """Whether a column is neither the time itself, nor fixed within each unit."""
+        is_trait = any(name in (*unit.names, *unit.constants) for unit in self.evident_units)
+        return not (is_trait or (self.axis and name in self.axis.names))
+
     def with_units_labelled(self, table: Table) -> Table:
         """The table in which no unit's number is a quantity. Many units are an identifier."""
         for unit in self.evident_units:

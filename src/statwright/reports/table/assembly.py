@@ -1,6 +1,7 @@
 """The report's sections, put together as one result."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from operator import call
 from typing import Any
@@ -19,14 +20,16 @@ from statwright.charting.common import Drawing
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Section, Text
 from statwright.core.findings import Finding, gravest_first
-from statwright.methods.structure.found import find_structure
+from statwright.core.spelling import option
+from statwright.methods.structure.overview import shown_roles
 from statwright.numerics.tally import Tally
 from statwright.reports import privacy
-from statwright.reports.records import ReportRequest, ReportResult
+from statwright.reports.records import ReportRequest, ReportResult, point
+from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.table import gaps as missing
 from statwright.reports.table import relationships_text
 from statwright.reports.table.cards import card, measures
-from statwright.reports.table.opening import highlights
+from statwright.reports.table.opening import MOST_POINTS, highlights
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.column import Column
 from statwright.table.display import numbered_grid
@@ -36,21 +39,28 @@ _ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
 
 
 def table_report(table: Table, request: ReportRequest) -> ReportResult:
-    private = request.private
+    private, read, rows = request.private, table, ReportRows.of(table, request)
+    table = rows.prepared(table)
     table.tallies(table.names("number", "date", "category", "ordinal"))
     shown = privacy.without_rare_labels(table) if private else table
     shown.tallies(shown.names("category"))
     # Each part has stretches that use one core, so they run side by side.
     parts: list[Callable[[], Any]] = [
-        partial(_relationships, shown, request),
+        partial(_relationships, shown, rows),
         partial(_columns, table, shown, private),
-        partial(audit_findings, table, find_structure(table)),
+        partial(audit_findings, read, rows.found),
     ]
     (found, drawings), (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
     findings = privacy.without_examples(findings) if private else findings
     captions = [drawing.figure.caption for drawing in drawings]
-    points = highlights(table, summaries, findings, gaps, found, captions)
+    told = rows.told(table, found.honoured.values())
+    cut_short = [role.finding for role in shown_roles(read, rows.found) if role.code == "censored"]
+    told = replace(told, findings=(*told.findings, *cut_short))
+    points = [*told.questions, *_durations(rows)]
+    points += highlights(
+        table, summaries, findings, gaps, found, captions, MOST_POINTS - len(points)
+    )
     values = {
         "n_rows": table.n,
         "n_columns": len(table.columns),
@@ -58,13 +68,19 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         "n_complete_rows": gaps.n_complete,
         "n_duplicate_rows": duplicates,
         "n_pairs": found.n_pairs,
+        **told.values,
     }
-    notes = privacy.NOTE if private else how_read(table), table.source.credit
+    notes = [privacy.NOTE if private else how_read(table), table.source.credit]
+    size = f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}."
+    if told.roles.weights:
+        notes += (
+            "The columns' figures and charts describe the rows as they are, without weights.",
+        )
     fields = ("x", "y", "measure", "estimate", "n")
     return ReportResult(
         method="report",
         title="Report on a table" if table.name == "the table" else words.opening(table.name),
-        conclusion=f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}.",
+        conclusion=f"{size} {told.statement}".strip(),
         values=values,
         tables={
             "highlights": [{"text": point.text} for point in points],
@@ -72,10 +88,15 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
             "missing_patterns": [{"columns": names, "count": n} for names, n in gaps.patterns],
             "relationships": [{f: getattr(pair, f) for f in fields} for pair in found.strongest],
         },
-        findings=[*findings, *(look.objection.finding for look in found.undone.values())],
+        findings=[
+            *findings,
+            *told.findings,
+            *(look.objection.finding for look in found.undone.values()),
+        ],
         body=[
             *points,
             _totals(table, gaps, duplicates),
+            *told.sections,
             _checks(findings),
             Section("Columns", tuple(cards), "cards", "columns", page_only=True),
             missing.section(table, gaps),
@@ -87,10 +108,23 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     )
 
 
-def _relationships(shown: Table, request: ReportRequest) -> tuple[PairSearch, list[Drawing]]:
-    found = search(shown, request)
-    draw = partial(relationships_text.draw, shown, private=request.private)
-    return found, shown.each(draw, found.charted, "Charting")
+def _relationships(shown: Table, rows: ReportRows) -> tuple[PairSearch, list[Drawing]]:
+    found = search(shown, rows)
+    return found, relationships_text.drawings(shown, found, private=rows.request.private)
+
+
+def _durations(rows: ReportRows) -> list[Text]:
+    """Their links need survival curves, which the report on one of them gives."""
+    return [
+        point(
+            f"{own.duration} {'is' if one.is_evident else 'may be'} cut short in some rows, as "
+            f"{own.status} tells, so its mean misleads and its links are left out. For those, give "
+            f"{option('target', own.duration)}.",
+            ANCHOR,
+        )
+        for one in rows.found.durations[:1]
+        for own in [one.follow_up]
+    ]
 
 
 def _columns(

@@ -28,13 +28,14 @@ def highlights(
     gaps: Gaps,
     found: PairSearch,
     captions: Sequence[str],
+    most: int = MOST_POINTS,
 ) -> list[Text]:
     """``captions`` say what each charted relationship shows."""
     missing = list(_gaps(table, gaps))
     related = [*_relationships(found, captions), *_reversal(found), *_near_copies(found)]
     heavy = gaps.n_complete < 0.9 * table.n
     middle = missing + related if heavy else related + missing
-    return [*_warnings(findings), *middle, *_shapes(table, summaries)][:MOST_POINTS]
+    return [*_warnings(findings), *middle, *_shapes(table, summaries)][:most]
 
 
 def _warnings(findings: Sequence[Finding]) -> Iterator[Text]:
@@ -82,7 +83,8 @@ def _relationships(found: PairSearch, captions: Sequence[str]) -> Iterator[Text]
         if look := found.undone.get(pair):
             text += f" But that {look.clause}."
         yield point(text, f"pair-{at + 1}")
-    if not found.strongest and found.n_pairs:
+    is_open = any(own.doubts for own in found.honoured.values())
+    if not found.strongest and found.n_pairs and not is_open:
         yield point("No relationship between two columns stands clear of chance.", "relationships")
 
 

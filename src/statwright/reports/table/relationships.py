@@ -1,20 +1,20 @@
 """The strongest relationships between columns of any two types, on one scale from 0 to 1."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
-from statwright.reports.records import ReportRequest
+from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, reversals_among
 from statwright.reports.table.screening import every_pair
 from statwright.table.table import Table
 
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
-_ERROR_RATE, _MOST_SEARCHED = 0.05, 5_000
+_ERROR_RATE, _MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 0.05, 5_000, 40, 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class PairSearch:
     """The strongest pairs, the varied few of them that get a chart, and how many were tried.
 
     Of those that another column has ``undone``, reversals come first. ``scope`` tells that search.
+    Under a structure, ``honoured`` has the roles under which each pair was tested, by its columns.
     """
 
     strongest: list[Relationship]
@@ -30,11 +31,14 @@ class PairSearch:
     n_unsearched: int
     undone: dict[Relationship, SecondLook]
     scope: str
+    honoured: Mapping[tuple[str, str], Honouring]
 
 
-def search(table: Table, request: ReportRequest) -> PairSearch:
+def search(table: Table, rows: ReportRows) -> PairSearch:
     """Screen every pair with each column ranked once, then rank the leaders within their rows."""
-    fit = [name for name in analysable(table) if varies(table.tally(name))]
+    left_out = {*rows.unmeasured, *(one.follow_up.duration for one in rows.found.durations)}
+    measured = [name for name in analysable(table) if name not in left_out]
+    fit = [name for name in measured if varies(table.tally(name))]
     usable = fit[:MOST_COLUMNS]
     screened = every_pair(table, usable, WEAKEST)
     place = {name: at for at, name in enumerate(usable)}
@@ -45,18 +49,62 @@ def search(table: Table, request: ReportRequest) -> PairSearch:
         ]
         return sorted(kept, key=lambda r: (-round(r.strength, 9), place[r.x], place[r.y]))
 
-    leaders = standing_out(screened)
+    leaders, honoured = standing_out(screened), dict[tuple[str, str], Honouring]()
     is_broad = cache(partial(_is_broad, table))
+    if not rows.is_plain:
+        likely = [*standing_out(_of_changes(table, rows, usable)), *leaders]
+        modelled, honoured = _modelled(table, rows, filter(is_broad, likely), len(screened))
+        leaders = standing_out(modelled)
     varied = _varied(table, leaders, is_broad)
-    wanted = list(dict.fromkeys([*islice(filter(is_broad, leaders), MOST_LISTED), *varied]))
-    exact = standing_out(table.each(lambda r: _exact(table, r), wanted, "Measuring relationships"))
-    pairs = {(r.x, r.y) for r in varied}
+    exact = list(dict.fromkeys([*islice(filter(is_broad, leaders), MOST_LISTED), *varied]))
+    if rows.is_plain:
+        exact = table.each(partial(_exact, table), exact, "Measuring relationships")
+    exact, pairs = standing_out(exact), {(r.x, r.y) for r in varied}
     charted = [r for r in exact if (r.x, r.y) in pairs]
-    tried = {(r.y, r.x): r for r in exact if not r.is_near_copy}
-    looks, scope = reversals_among(table, list(tried), analysable(table), _MOST_SEARCHED, request)
+    tried = {(r.y, r.x): r for r in exact if not r.is_near_copy and r.measure != "changes"}
+    others = [name for name in analysable(table) if name in (*measured, *rows.unit_columns)]
+    whole = replace(table, structure=rows.roles)
+    looks, scope = reversals_among(whole, list(tried), others, _MOST_SEARCHED, rows.request)
     order = sorted(looks, key=lambda names: looks[names].held.fate != "reverses")
     undone = {tried[names]: looks[names] for names in order}
-    return PairSearch(exact, charted, len(screened), len(fit) - len(usable), undone, scope)
+    unsearched = len(fit) - len(usable)
+    return PairSearch(exact, charted, len(screened), unsearched, undone, scope, honoured)
+
+
+def outcome_of(table: Table, x: str, y: str) -> str:
+    """A model needs one. A column of a few values, such as a step in time, is not it."""
+    return x if len(table.tally(y)) <= _FEW_VALUES < len(table.tally(x)) else y
+
+
+def _of_changes(table: Table, rows: ReportRows, names: Sequence[str]) -> list[Relationship]:
+    """Series that trend or wander all go together, so their changes tell which pairs to test."""
+    from statwright.reports.changes import changes_of
+
+    ordered = [name for name in names if table.column(name).type != "category"]
+    if rows.roles.time is None or len(ordered) < 2:
+        return []
+    return every_pair(changes_of(replace(table, structure=rows.roles), ordered), ordered, WEAKEST)
+
+
+def _modelled(
+    table: Table, rows: ReportRows, likely: Iterable[Relationship], n_pairs: int
+) -> tuple[list[Relationship], dict[tuple[str, str], Honouring]]:
+    """The likeliest pairs, tested again under the structure."""
+    from statwright.reports.links import Link, link_of
+
+    def link(names: tuple[str, str]) -> Link:
+        return link_of(
+            rows, table, guarded(table, relate(table, *names)), outcome_of(table, *names)
+        )
+
+    pairs = list(dict.fromkeys((pair.x, pair.y) for pair in islice(likely, _MOST_MODELLED)))
+    links = table.each(link, pairs, "Measuring relationships")
+    honoured = {
+        (found.x, found.y): one.rows if one.is_in_doubt(_ERROR_RATE / n_pairs) else one.rows.settled
+        for one in links
+        if (found := one.pair)
+    }
+    return [one.pair for one in links if one.pair], honoured
 
 
 def _is_broad(table: Table, pair: Relationship) -> bool:

@@ -11,7 +11,7 @@ from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.methods.association import Relationship
 from statwright.numerics.bins import without_far_tails
 from statwright.numerics.quantiles import median
-from statwright.reports.table.relationships import MOST_COLUMNS, WEAKEST, PairSearch
+from statwright.reports.table.relationships import MOST_COLUMNS, WEAKEST, PairSearch, outcome_of
 from statwright.table.table import Table
 
 _MOST_GROUPS, _FEW_VALUES, _SOLID_GROUP, _MOST_SECOND_LOOKS = 10, 8, 5, 2
@@ -20,6 +20,10 @@ _METHOD = (
     "ranks for a number and a category, and Cramér's V for two categories. Each pair uses the rows "
     "that have both, and is listed only if chance is unlikely to explain it. "
     "A relationship does not show that one column affects the other."
+)
+_IN_TIME = (
+    " For series it is r, the correlation of what is new in each period: what its trend, its "
+    "season and the period before leave unexplained."
 )
 
 
@@ -51,6 +55,37 @@ def draw(table: Table, pair: Relationship, *, private: bool) -> Drawing:
     if pair.measure != "spearman":
         return drawing
     return replace(drawing, figure=replace(drawing.figure, caption=f"{trend(table, pair)}."))
+
+
+def drawings(table: Table, found: PairSearch, *, private: bool) -> list[Drawing]:
+    def one(pair: Relationship) -> Drawing:
+        honoured = found.honoured.get((pair.x, pair.y))
+        if honoured and pair.measure == "changes":
+            return _of_series(honoured.table, pair, private=private)
+        drawing = draw(table, pair, private=private)
+        if not (honoured and honoured.table.structure.weights):
+            return drawing
+        caption = (
+            f"{trend(table, pair)}."
+            if pair.measure == "spearman"
+            else f"{pair.y} varies with {pair.x}."
+        )
+        notes = (*drawing.notes, "The chart shows the rows without their weights.")
+        return replace(drawing, figure=replace(drawing.figure, caption=caption), notes=notes)
+
+    return table.each(one, found.charted, "Charting")
+
+
+def _of_series(table: Table, pair: Relationship, *, private: bool) -> Drawing:
+    from statwright.reports.changes import SeriesEffect
+
+    outcome = outcome_of(table, pair.x, pair.y)
+    effect = SeriesEffect.of(table, outcome, pair.x if outcome == pair.y else pair.y)
+    if chart := effect.chart(table, private=private):
+        return Drawing(replace(chart, caption=effect.sentence), notes=(chart.caption,))
+    figure = _boxes(table, effect.predictor, effect.outcome, private=private).figure
+    notes = ("The chart makes no allowance for time.",)
+    return Drawing(replace(figure, caption=effect.sentence), notes=notes)
 
 
 def _is_discrete(table: Table, name: str) -> bool:
@@ -97,7 +132,8 @@ def section(found: PairSearch, drawings: list[Drawing]) -> Section:
         grid = Grid(("pair", "strength", "rows"), rows, bars=bars)
         blocks.append(Section(f"The strongest {len(rows)} pairs as a list", (grid,), "folded"))
     if found.strongest:
-        blocks.append(Text(f"{_METHOD} {found.scope}".strip(), "muted"))
+        timed = _IN_TIME * any(pair.measure == "changes" for pair in found.strongest)
+        blocks.append(Text(f"{_METHOD}{timed} {found.scope}".strip(), "muted"))
     return Section("Relationships", tuple(blocks), "gallery", "relationships", page_only=True)
 
 

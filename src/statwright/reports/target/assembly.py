@@ -20,12 +20,13 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
     return ReportResult(
         method="target_report",
         title=f"{target} in {table.name}",
-        conclusion=opening.conclusion(evidence),
+        conclusion=f"{opening.conclusion(evidence)} {evidence.rows.statement}".strip(),
         values={
             "target": target,
             "n_rows": table.n,
             "n": evidence.n,
             "n_dropped": table.n - evidence.n,
+            **evidence.rows.values,
             "n_tried": len(evidence.associations),
             "n_supported": len(evidence.supported),
             "formula": model.formula if model else None,
@@ -43,9 +44,10 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
             "checksums": [{"file": name, "sha256": h} for name, h in evidence.checksums.items()],
             "commands": [{"figure": title, "command": line} for title, line in commands.items()],
         },
-        findings=[*evidence.leaks, *doubts, *evidence.problems, *steps],
+        findings=[*evidence.leaks, *doubts, *evidence.rows.findings, *evidence.problems, *steps],
         body=[
             *points,
+            *evidence.rows.sections,
             problems.section(evidence),
             associations_text.section(evidence),
             _step("Adjusted model", "model", evidence.model),

@@ -8,6 +8,8 @@ from statistics import NormalDist
 from statwright.methods import association
 from statwright.methods.association import FEWEST_UNUSUAL, Relationship
 from statwright.numerics.multiplicity import adjusted
+from statwright.reports.links import Link, link_of
+from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
 
 ERROR_RATE, BINS = 0.05, 5
@@ -18,13 +20,24 @@ _FOR_BENDS = 0.2
 
 @dataclass(frozen=True)
 class Association:
-    """One that ``bends`` rises and falls, and is measured over the column's bins."""
+    """One that ``bends`` rises and falls, and is measured over the column's bins.
+
+    Under a structure, the ``link`` has its roles. One that is ``in_doubt`` would be supported but
+    for a role that the table leaves open.
+    """
 
     column: str
     pair: Relationship
     bends: bool
     p_value: float
     p_adjusted: float = nan
+    link: Link | None = None
+    is_ordered: bool = False
+    in_doubt: bool = False
+
+    @property
+    def n_effective(self) -> float:
+        return self.pair.n_effective or self.pair.n
 
     @property
     def strength(self) -> float:
@@ -37,7 +50,7 @@ class Association:
     @property
     def interval(self) -> tuple[float, float]:
         """Roughly 95%: by Fisher's z, or from the mean and variance of a noncentral chi-square."""
-        n, df, size = self.pair.n, self.pair.df, min(self.strength, 1 - 1e-9)
+        n, df, size = self.n_effective, self.pair.df, min(self.strength, 1 - 1e-9)
         if df == 1:
             # Bonett and Wright's variance for a correlation of ranks.
             margin = _Z * sqrt((1 + size**2 / 2) / (n - 3))
@@ -52,7 +65,7 @@ class Association:
     def record(self) -> dict[str, object]:
         low, high = self.interval
         direction = None
-        if self.pair.measure == "spearman":
+        if self.is_ordered:
             direction = "rises" if self.pair.estimate > 0 else "falls"
         return {
             "column": self.column,
@@ -69,15 +82,17 @@ class Association:
 
 
 def associations(
-    table: Table, target: str, names: Sequence[str]
+    table: Table, target: str, names: Sequence[str], rows: ReportRows
 ) -> tuple[list[Association], dict[str, str]]:
     """The supported ones first, each kind strongest first; and why any column was not tested."""
     table.tallies([target, *names])
-    found = table.each(lambda name: _measured(table, target, name), names, "Measuring associations")
+    found = table.each(
+        lambda name: _measured(table, target, name, rows), names, "Measuring associations"
+    )
     tested = [one for one in found if isinstance(one, Association)]
     holm = adjusted([one.p_value for one in tested]).tolist()
     ranked = sorted(
-        (replace(one, p_adjusted=p) for one, p in zip(tested, holm, strict=True)),
+        (_judged(one, p, len(tested)) for one, p in zip(tested, holm, strict=True)),
         key=lambda one: (not one.supported, -round(one.strength, 9)),
     )
     return ranked, {
@@ -85,7 +100,12 @@ def associations(
     }
 
 
-def _measured(table: Table, target: str, name: str) -> Association | str:
+def _judged(one: Association, p_adjusted: float, n_tested: int) -> Association:
+    is_open = one.link and one.link.is_in_doubt(ERROR_RATE / n_tested)
+    return replace(one, p_adjusted=p_adjusted, in_doubt=bool(is_open) and p_adjusted >= ERROR_RATE)
+
+
+def _measured(table: Table, target: str, name: str, rows: ReportRows) -> Association | str:
     column, tally = table.column(name), table.tally(name)
     if not association.varies(tally):
         return f"under {FEWEST_UNUSUAL} values differ from its commonest"
@@ -96,17 +116,33 @@ def _measured(table: Table, target: str, name: str) -> Association | str:
     pair = association.guarded(table, association.relate(table, name, target))
     if pair.n < _FEWEST_ROWS or not pair.strength >= 0:
         return f"too few rows in which both it and {target} vary"
-    if column.type == "category" or len(tally) < 3 or pair.n < _FEWEST_FOR_BINS:
-        return Association(name, pair, False, pair.p_value)
+    link = None if rows.is_plain else link_of(rows, table, pair, target)
+    if link and link.pair is None:
+        return "too few units, periods or events for it"
+    plain, pair = pair, link.pair if link and link.pair else pair
+    found = Association(
+        name, pair, False, pair.p_value, link=link, is_ordered=plain.measure == "spearman"
+    )
+    can_bend = column.type != "category" and pair.measure == plain.measure
+    if not can_bend or len(tally) < 3 or pair.n < _FEWEST_FOR_BINS:
+        return found
     cut = association.binned(table, name, association.even_cuts(tally, BINS))
     if association.can_cross(cut, target, name):
-        bend = association.guarded(cut, association.relate(cut, name, target))
-        if bend.strength**2 > 2 * pair.strength**2 and bend.p_value < _FOR_BENDS * ERROR_RATE / 10:
-            return Association(name, bend, True, bend.p_value / _FOR_BENDS)
-    return Association(name, pair, False, min(pair.p_value / (1 - _FOR_BENDS), 1.0))
+        bend: Relationship | None = association.guarded(cut, association.relate(cut, name, target))
+        if link and bend:
+            link = link_of(rows, cut, bend, target) if _bends(bend, plain) else None
+            bend = link.pair if link else None
+        if bend and _bends(bend, pair):
+            return Association(name, bend, True, bend.p_value / _FOR_BENDS, link=link)
+    return replace(found, p_value=min(pair.p_value / (1 - _FOR_BENDS), 1.0))
 
 
-def detectable(n: int, n_tried: int) -> float:
+def _bends(binned: Relationship, steady: Relationship) -> bool:
+    is_clear = binned.p_value < _FOR_BENDS * ERROR_RATE / 10
+    return is_clear and binned.strength**2 > 2 * steady.strength**2
+
+
+def detectable(n: float, n_tried: int) -> float:
     """The strength that has an 80% chance of being supported."""
     needed = -NormalDist().inv_cdf(ERROR_RATE * (1 - _FOR_BENDS) / 2 / max(n_tried, 1))
     return min(1.0, (needed + 0.84) / sqrt(max(n - 1, 1)))

@@ -1,14 +1,22 @@
 """The section that ranks the columns, and each leading association in the data's units."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from statwright.charting.common import axis_of, shown
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.charts import Axis, Chart, ranges
+from statwright.methods.survival import display
 from statwright.reports.target.associations import Association
 from statwright.reports.target.evidence import TargetEvidence
-from statwright.reports.target.profiles import GroupFigure, Profile
+from statwright.reports.target.profiles import (
+    AnyProfile,
+    DurationProfile,
+    Profile,
+    ProfilePoint,
+    SeriesProfile,
+)
 from statwright.table.table import Table
 
 _MOST_LISTED, _MOST_DRAWN = 12, 30
@@ -45,7 +53,7 @@ def _subject(target: str, profile: Profile) -> str:
     return f"{profile.kind.capitalize()} {target}"
 
 
-def _contrast(points: list[GroupFigure], *, ordered: bool) -> tuple[GroupFigure, GroupFigure]:
+def _contrast(points: list[ProfilePoint], *, ordered: bool) -> tuple[ProfilePoint, ProfilePoint]:
     """The ends of a steady trend, or else the lowest and highest. Small groups are passed over."""
     fewest = min(30, sum(point.n for point in points) / 20)
     solid = [point for point in points if point.n >= fewest]
@@ -56,14 +64,36 @@ def _contrast(points: list[GroupFigure], *, ordered: bool) -> tuple[GroupFigure,
     return (first, last) if steady else (low, high)
 
 
-def in_units(table: Table, target: str, profile: Profile) -> str:
-    """The association as the target in two groups."""
+def _medians(target: str, profile: DurationProfile) -> str:
+    """Of the groups whose mean times are the longest and the shortest."""
+    name, curves = profile.association.column, profile.curves
+    link = profile.association.link
+    if len(curves.groups) < 2 or (link and link.rows.table.structure.weights):
+        return f"{target} varies with {name}."
+    low, *_, high = sorted(curves.groups, key=lambda curve: curve.mean.value)
+    subject, values = f"Median {target}", [curve.median[0] for curve in (high, low)]
+    if not values[0] > values[1]:
+        subject = f"Mean {target} up to {display.horizon_of(curves)}"
+        values = [curve.mean.value for curve in (high, low)]
+    longer, shorter = (words.number(value, 3, spread=values[0] - values[1]) for value in values)
+    return (
+        f"{subject} is {longer} where {name} is {words.shortened(high.label)}, against {shorter} "
+        f"where it is {words.shortened(low.label)}."
+    )
+
+
+def in_units(table: Table, target: str, profile: AnyProfile) -> str:
+    """The association as the target in two groups, or in a series as its change."""
+    if isinstance(profile, SeriesProfile):
+        return profile.effect.sentence
+    if isinstance(profile, DurationProfile):
+        return _medians(target, profile)
     name, points = profile.association.column, profile.points
     if len(points) < 2:
         return f"{target} varies with {name}."
     low, high = _contrast(points, ordered=table.column(name).type != "category")
 
-    def value(point: GroupFigure) -> str:
+    def value(point: ProfilePoint) -> str:
         if profile.kind == "share":
             return words.percent(point.value, 0 if high.value - low.value > 0.05 else 1)
         if table.column(target).type == "date":
@@ -92,6 +122,19 @@ def _profile_chart(table: Table, target: str, profile: Profile) -> Chart:
     return Chart(f"{target} by {name}", across, up, layers, caption=caption)
 
 
+def _charts(evidence: TargetEvidence, profile: AnyProfile) -> list[Block]:
+    if isinstance(profile, SeriesProfile):
+        return [profile.chart] if profile.chart else []
+    if not isinstance(profile, DurationProfile):
+        return [_profile_chart(evidence.table, evidence.target, profile)] if profile.points else []
+    # Each step of a curve is a row's own time.
+    if evidence.request.private or not profile.curves.groups:
+        return []
+    chart, roles = display.curve_chart(profile.curves), evidence.rows.roles
+    bare = " The curves take the rows to be independent and of equal weight."
+    return [replace(chart, caption=chart.caption + bare * bool(roles.cluster or roles.weights))]
+
+
 def _ranking(target: str, found: Sequence[Association]) -> Chart:
     drawn, kinds = found[:_MOST_DRAWN], ("supported", "could be chance")
     names, group = tuple(one.column for one in drawn), [kinds[not one.supported] for one in drawn]
@@ -108,7 +151,7 @@ def _grid(evidence: TargetEvidence, found: Sequence[Association]) -> Grid:
         if doubt := evidence.doubts.get(one.column):
             fate = doubt.held.fate
             return "no, but masked" if fate == "masked" else f"yes, but {fate}"
-        return "yes" if one.supported else "no"
+        return "yes" if one.supported else "in doubt" if one.in_doubt else "no"
 
     rows = tuple(
         (
@@ -130,7 +173,7 @@ def _cards(evidence: TargetEvidence) -> list[Block]:
     for profile in evidence.profiles:
         one = profile.association
         content: list[Block] = [Text(in_units(table, target, profile))]
-        content += [_profile_chart(table, target, profile)] if profile.points else []
+        content += _charts(evidence, profile)
         tag = f"{grade(evidence, one.strength)}, {words.correlation(one.strength)}"
         if doubt := evidence.doubts.get(one.column):
             content.append(Text(f"But it {doubt.clause}.", link=evidence.doubt_anchor(one.column)))

@@ -10,9 +10,10 @@ from statwright.analysis.regression.running import RegressionRun
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.reports.records import ReportRequest
+from statwright.reports.rows import Honouring, RowsTold
 from statwright.reports.second_looks import SecondLook
 from statwright.reports.target.associations import Association, detectable
-from statwright.reports.target.profiles import Profile
+from statwright.reports.target.profiles import AnyProfile
 from statwright.table.table import Table
 
 Run = TypeVar("Run", RegressionRun, LearningRun)
@@ -23,6 +24,7 @@ class SubAnalysis(Generic[Run]):
     """Another verb's ``run`` with a ``remark`` on its scope, or only the reason that there is none.
 
     The verb would be given the ``arguments`` and ``options``, and it uses the ``columns``.
+    Its ``rows`` are the roles that it honoured, or the doubt that stopped it.
     """
 
     remark: str
@@ -30,6 +32,7 @@ class SubAnalysis(Generic[Run]):
     arguments: tuple[str, ...] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
+    rows: Honouring | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class TargetEvidence:
     target: str
     associations: Sequence[Association]
     set_aside: Mapping[str, str]
-    profiles: Sequence[Profile]
+    profiles: Sequence[AnyProfile]
     doubts: Mapping[str, SecondLook]
     problems: Sequence[Finding]
     leaks: Sequence[Finding]
@@ -52,6 +55,7 @@ class TargetEvidence:
     searched: str
     checksums: Mapping[str, str]
     request: ReportRequest
+    rows: RowsTold
 
     @property
     def n(self) -> int:
@@ -75,7 +79,8 @@ class TargetEvidence:
     def detectable_among(self, some: Sequence[Association]) -> tuple[int, float]:
         """The usual number of rows behind these, and the strength that so many could detect."""
         n = sorted(one.pair.n for one in some)[len(some) // 2]
-        return n, detectable(n, len(self.associations))
+        effective = sorted(one.n_effective for one in some)[len(some) // 2]
+        return n, detectable(effective, len(self.associations))
 
     @property
     def leaked(self) -> list[str]:

@@ -1,11 +1,14 @@
 """What a report on a target runs, and in which order."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from statwright.analysis.audit.audit import audit_findings
 from statwright.analysis.learn.cases import cases_of
 from statwright.analysis.learn.request import LearningRequest
+from statwright.analysis.learn.roles import for_learning, known_only_after
 from statwright.analysis.learn.running import LearningRun, run_learning
 from statwright.analysis.learn.screening_text import leak_finding
 from statwright.analysis.regression.request import RegressionRequest
@@ -18,16 +21,19 @@ from statwright.core.spelling import option, read_option
 from statwright.methods.association import FEWEST_UNUSUAL, varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.features import with_row_numbers_as_identifiers
-from statwright.methods.structure.found import find_structure
+from statwright.models.families import cox
+from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import parse_formula
 from statwright.reports import privacy
 from statwright.reports.records import ReportRequest
+from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, masked_by, reversals_among
 from statwright.reports.target import model
 from statwright.reports.target.associations import Association, associations
 from statwright.reports.target.checksums import checksums
 from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
 from statwright.reports.target.profiles import profile
+from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -35,29 +41,35 @@ _MOST_CHARTED, _MOST_CLASSES, _MOST_SEARCHED = 8, 50, 20_000
 _MOST_SCREENED, _MOST_LEARNED, _MOST_FEATURES = 10_000, 5_000, 50
 # What the prediction finds again, after the report's earlier sections.
 _TOLD = ("leak", "strong_predictor", "identifier", "text_left_out", "constant", "rows_dropped")
+_UNANSWERED = "Left out, since it depends on the answer to the question in the opening."
 
 
 def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
-    problems = audit_findings(table, find_structure(table))
-    table = _typed(with_row_numbers_as_identifiers(table, [target]), target)
-    problems = gravest_first([*RowsUsed.of(table, [target]).findings, *problems])
+    rows = ReportRows.of(table, request, target)
+    problems = audit_findings(table, rows.found)
+    read, table = table, _prepared(table, target, rows)
+    since = (finding for finding in table.findings if finding not in read.findings)
+    problems = gravest_first([*RowsUsed.of(table, [target]).findings, *since, *problems])
     shown = table
     if request.private:
         problems, shown = tuple(privacy.without_examples(problems)), privacy.for_models(table)
     _require_variation(shown, target)
-    leaks, unsearched = _leaks(shown, target, request.seed)
-    aside = _set_aside(shown, target, leaks)
+    aside = _unmeasured(shown, target, rows)
+    leaks, unsearched = _leaks(shown, target, aside, request.seed)
+    aside = _set_aside(shown, target, leaks) | aside
     names = [name for name in analysable(shown) if name != target and name not in aside]
-    found, untested = associations(shown, target, names)
+    found, untested = associations(shown, target, names, rows)
     leading = [one for one in found if one.supported][:_MOST_CHARTED]
-    doubts, searched = _doubts(shown, target, found, leaks, request)
+    doubts, searched = _doubts(shown, target, found, leaks, rows)
     # The model takes the supported columns, and those that the strongest had masked.
     usable = [one for one in found if one.supported or one.column in doubts]
-    fitted = _model(shown, target, usable, request)
-    profiles = shown.each(lambda one: profile(shown, target, one), leading, "Charting")
-    sums = checksums(table)
+    fitted = _model(shown, target, usable, rows)
+    draw = partial(profile, shown, target, private=request.private)
+    profiles, sums = shown.each(draw, leading, "Charting"), checksums(read)
     # Last, so that the learners' libraries are not in memory during the passes over all rows.
-    prediction = _prediction(shown, target, {one.column for one in found}, request)
+    prediction = _prediction(shown, target, {one.column for one in found}, rows)
+    links = (one.link.rows if one.in_doubt else one.link.rows.settled for one in found if one.link)
+    told = rows.told(shown, [*links, *filter(None, (fitted.rows, prediction.rows))])
     return TargetEvidence(
         table=shown,
         target=target,
@@ -72,7 +84,27 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         searched=f"{searched} {unsearched}".strip(),
         checksums=sums,
         request=request,
+        rows=told,
     )
+
+
+def _prepared(table: Table, target: str, rows: ReportRows) -> Table:
+    """Its structure has only the follow-up of a censored target, as the rest goes by the link."""
+    follow_up = FollowUp.of(rows.roles)
+    table = rows.prepared(with_row_numbers_as_identifiers(table, [target, *rows.unmeasured]))
+    return follow_up.settled(table)[0] if follow_up else _typed(table, target)
+
+
+def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
+    """No link with a duration can be tested while it is in doubt how its times ended."""
+    aside = {name: why for name, why in rows.unmeasured.items() if name != target}
+    for own in known_only_after(rows.found, target):
+        aside[own.duration] = f"it is known only once {target} is"
+    for doubt in (doubt for doubt in rows.doubts if doubt.code == "censored"):
+        why = f"its link depends on whether {target} is cut short"
+        aside = {name: why for name in analysable(table) if name != target} | aside
+        aside |= dict.fromkeys(doubt.columns[1:], "it may say how each time began or ended")
+    return aside
 
 
 def _typed(table: Table, target: str) -> Table:
@@ -94,6 +126,13 @@ def _typed(table: Table, target: str) -> Table:
 
 
 def _require_variation(table: Table, target: str) -> None:
+    if (status := table.structure.status) and (
+        events := table.tally(status).moments
+    ).mean * events.n < FEWEST_UNUSUAL - 0.5:
+        raise StatwrightError(
+            f"Cannot report on {words.quoted(target)}: under {FEWEST_UNUSUAL} of its times end in "
+            "the event, which is too few to find what goes with it."
+        )
     if not varies(table.tally(target)):
         raise StatwrightError(
             f"Cannot report on {words.quoted(target)}: under {FEWEST_UNUSUAL} of its values differ "
@@ -101,10 +140,12 @@ def _require_variation(table: Table, target: str) -> None:
         )
 
 
-def _leaks(table: Table, target: str, seed: int) -> tuple[list[Finding], str]:
+def _leaks(table: Table, target: str, aside: Iterable[str], seed: int) -> tuple[list[Finding], str]:
     """The findings, or a sentence on why there was no search."""
     try:
-        cases = cases_of(table, LearningRequest(target, seed=seed), _MOST_SCREENED)
+        cases = cases_of(
+            table, LearningRequest(target, exclude=tuple(aside), seed=seed), _MOST_SCREENED
+        )
     except StatwrightError:
         return [], f"These rows allow no search for columns that give {target} away."
     return [leak_finding(cases, leak, can_be_kept=False) for leak in cases.leaks], ""
@@ -125,20 +166,35 @@ def _doubts(
     target: str,
     found: Sequence[Association],
     leaks: Sequence[Finding],
-    request: ReportRequest,
+    rows: ReportRows,
 ) -> tuple[dict[str, SecondLook], str]:
-    """What a second look at the leading columns and at the unsupported ones shows."""
+    """What a second look at the leading columns and at the unsupported ones shows.
+
+    Holding a column fixed in a series or for a duration takes the adjusted model.
+    """
+    if rows.roles.time or rows.roles.status:
+        return {}, ""
+    table, request = replace(table, structure=rows.roles), rows.request
+    units = [
+        name for name in rows.unit_columns if name != target and table.column(name).is_labelled
+    ]
     suspects = {name for leak in leaks for name in leak.columns}
     others = [one.column for one in found if one.column not in suspects]
     steady = [one.column for one in found[:_MOST_CHARTED] if one.supported and not one.bends]
     pairs = [(target, name) for name in steady]
-    undone, searched = reversals_among(table, pairs, others, _MOST_SEARCHED, request)
+    undone, searched = reversals_among(table, pairs, others + units, _MOST_SEARCHED, request)
     doubts = {name: look for (_, name), look in undone.items()}
     unsure = [one.column for one in found if not one.supported]
-    if unsure and others and others[0] not in unsure:
+    # This search makes claims of its own, by tests that are for independent rows.
+    if unsure and others and others[0] not in unsure and _are_independent(found):
         doubts |= masked_by(table, target, others[0], unsure, request)
         searched += f" Unsupported columns were tried again with {others[0]} held fixed."
     return doubts, searched
+
+
+def _are_independent(found: Sequence[Association]) -> bool:
+    links = (one.link.rows for one in found if one.link)
+    return all(link.table.structure.is_plain and not link.doubts for link in links)
 
 
 def _only(table: Table, names: Sequence[str]) -> Table:
@@ -150,43 +206,66 @@ def _only(table: Table, names: Sequence[str]) -> Table:
 
 
 def _model(
-    table: Table, target: str, found: Sequence[Association], request: ReportRequest
+    table: Table, target: str, found: Sequence[Association], rows: ReportRows
 ) -> SubAnalysis[RegressionRun]:
+    request = rows.request
     if not found:
         return SubAnalysis("No column is supported, so a model of them would only fit chance.")
     if not (chosen := model.adjusted_model(table, target, found)):
         return SubAnalysis("No supported column suits a model: they have too many labels or gaps.")
-    formula = model.formula_for(table, target, chosen)
-    narrow = _only(table, [target, *(one.column for one in chosen)])
+    formula, names = model.formula_for(table, target, chosen), [one.column for one in chosen]
+    if (own := rows.honouring(table, [target], names)).doubts:
+        return SubAnalysis(_UNANSWERED, rows=own)
+    roles = own.table.structure
+    narrow, follow_up = _only(own.table, [target, *names, *roles.columns]), FollowUp.of(roles)
+    settings = ModelSettings(cox.FAMILY if follow_up else None).under(roles)
     # A challenge can name rows.
-    asked = RegressionRequest(challenge=not request.private, seed=request.seed)
+    asked = RegressionRequest(settings, challenge=not request.private, seed=request.seed)
     try:
-        run = run_regression(narrow, [parse_formula(formula)], asked)
+        run = run_regression(narrow, [replace(parse_formula(formula), follow_up=follow_up)], asked)
     except StatwrightError as error:
         return SubAnalysis("No model could be fitted." if request.private else str(error))
     scope = (
         "The strongest supported columns, each with the others held fixed. They were chosen from "
         "these same rows, so the p-values flatter them."
     )
-    return SubAnalysis(scope, run, (formula,), columns=tuple(narrow.columns))
+    return SubAnalysis(scope, run, (formula,), columns=(target, *names), rows=own)
 
 
 def _prediction(
-    table: Table, target: str, features: Set[str], request: ReportRequest
+    table: Table, target: str, features: Set[str], rows: ReportRows
 ) -> SubAnalysis[LearningRun]:
     """Columns are never picked by their strength, since the test rows had a part in that."""
+    request = rows.request
     if not request.predict:
         return SubAnalysis(f"Left out, as {option('predict', False)} asks.")
     if not features:
         return SubAnalysis("There is no column to predict from.")
+    if table.structure.status:
+        return SubAnalysis(
+            "Errors against times that are cut short would mislead. The adjusted model's "
+            "concordance says how well it ranks the rows' risks."
+        )
     most = max(_MOST_LEARNED * _MOST_FEATURES // max(len(features), _MOST_FEATURES), 500)
     models = ("logistic" if table.column(target).is_labelled else "linear", "boosting")
-    excluded = tuple(name for name in analysable(table) if name not in (target, *features))
-    seed = request.seed
-    asked = LearningRequest(target, exclude=excluded, models=models, most_rows=most, seed=seed)
+    # Learning makes its own use of a series' labels and calendar, but its drivers could name them.
+    axis, seed = rows.roles.time, request.seed
+    keys = [*axis.columns, *axis.within] if axis else []
+    kept = (target, *features, *keys * (not request.private))
+    excluded = tuple(
+        name for name in dict.fromkeys([*analysable(table), *keys]) if name not in kept
+    )
+    # To learn, a cluster that is named alone means new units, where a report tests later rows.
+    cluster = None if axis and not request.time else request.cluster
+    asked = LearningRequest(target, (), excluded, models, most_rows=most, seed=seed)
+    asked = replace(asked, cluster=cluster, time=request.time, weights=request.weights)
     heap.release(8 * table.n_rows * len(table.columns))
     try:
-        run = run_learning(_only(table, table.names()), asked)
+        placed = for_learning(_only(table, table.names()), asked, rows.found, ask=False)
+        stated = [finding for finding in placed.findings if finding.code != "censored"]
+        if (own := Honouring(placed, stated)).doubts:
+            return SubAnalysis(_UNANSWERED, rows=own)
+        run = run_learning(placed, asked)
     except StatwrightError as error:
         return SubAnalysis(str(error))
     result = replace(run.result, findings=[f for f in run.result.findings if f.code not in _TOLD])
@@ -194,8 +273,14 @@ def _prediction(
         f"To keep it quick, this compares only a {models[0]} model and boosting, on at most "
         f"{most:,} rows. The command learn tries more."
     )
-    options = {"target": target, "model": models, "most_rows": most, "exclude": excluded}
-    return SubAnalysis(scope, replace(run, result=result), options={**options, "seed": seed})
+    options: dict[str, Any] = {
+        "target": target,
+        "model": models,
+        "most_rows": most,
+        "exclude": excluded,
+    }
+    options |= {"cluster": asked.cluster, "seed": seed}
+    return SubAnalysis(scope, replace(run, result=result), options=options, rows=own)
 
 
 def _shareable(step: SubAnalysis[Run]) -> SubAnalysis[Run]:

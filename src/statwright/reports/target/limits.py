@@ -61,9 +61,10 @@ def _of_rows(evidence: TargetEvidence) -> Iterator[str]:
             f"Rare outcomes. The rarest value of {target} has few rows, so little can be said of "
             "it. More such cases would help more than more rows of any kind."
         )
-    time, cluster = option("time", of="learn"), option("cluster", of="regress")
-    timed = f" Rows close in time seldom are: test predictions with {time}."
+    roles = evidence.rows.roles
+    others = "otherwise " * bool(evidence.rows.clusters or roles.time)
+    timed = f" If they form a series, give {option('time')}."
     yield (
-        "Other cases. The table cannot show whom it represents. The intervals take its rows to be "
-        f"independent; if they share a subject or site, use {cluster}."
-    ) + (timed if table.names("date") else "")
+        f"Other cases. The table cannot show whom it represents. The intervals take its rows to be "
+        f"{others}independent; if they share a subject or site, give {option('cluster')}."
+    ) + (timed if table.names("date") and not roles.time else "")

@@ -1,7 +1,7 @@
 """The methods paragraph, and the commands that make the figures again."""
 
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -9,6 +9,8 @@ from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.spelling import COMMAND_LINE
 from statwright.core.version import __version__
+from statwright.methods.structure.text import counted_units
+from statwright.models.formula.arithmetic import Expression
 from statwright.reports.target.associations import BINS
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.table.table import Table
@@ -24,8 +26,19 @@ _MEASURES = (
     "Association was measured by Spearman's ρ for two ordered columns, by the correlation ratio of "
     "ranks for an ordered column and a category, and by Cramér's V for two categories, the last "
     f"two corrected for bias. An ordered column was also tried in {BINS} bins, to catch a relation "
-    "that bends. Each was tested by its chi-square approximation on complete pairs, and Holm's "
-    "method held the chance of any false finding to 5%."
+    "that bends."
+)
+_BY_CHI_SQUARE = "Each was tested by its chi-square approximation on complete pairs."
+_BY_MODEL = "Each was tested by a linear model of the ranks or labels, on complete pairs."
+_IN_TIME = (
+    "Each link between series was tested by a linear model whose errors carry over from one period "
+    "to the next, holding any trend and season fixed. Its strength is the correlation that would "
+    "give the same p-value in independent rows."
+)
+_OF_DURATIONS = (
+    "Since some times were censored, each link was tested by the log-rank test, or by a Cox model "
+    "for the ranks of an ordered column and for clustered or weighted rows. Its strength is the "
+    "correlation that would give the same p-value in as many rows as there were events."
 )
 
 
@@ -33,6 +46,22 @@ def _versions() -> str:
     libraries = (f"{n} {version(n)}" for n in ("NumPy", "SciPy", "Polars", "scikit-learn"))
     tools = ", ".join([f"Python {platform.python_version()}", *libraries])
     return f"Statwright {__version__} ({tools})"
+
+
+def _measures(evidence: TargetEvidence) -> Iterator[str]:
+    roles, used = evidence.rows.roles, {one.pair.measure for one in evidence.associations}
+    if used - {"changes", "log_rank", "cox"} or not used:
+        yield _MEASURES
+        yield _BY_CHI_SQUARE if roles.is_plain and not evidence.rows.clusters else _BY_MODEL
+    if "changes" in used:
+        yield _IN_TIME
+    if roles.status:
+        yield _OF_DURATIONS
+    if units := words.listing(counted_units(*both) for both in evidence.rows.clusters.items()):
+        yield f"Errors and degrees of freedom came from the clusters: {units}."
+    if roles.weights:
+        yield f"Rows were weighted by {roles.weights}, with errors that allow for the weights."
+    yield "Holm's method held the chance of any false finding to 5%."
 
 
 def paragraph(evidence: TargetEvidence) -> str:
@@ -45,21 +74,24 @@ def paragraph(evidence: TargetEvidence) -> str:
         + f", having set aside {words.listing(evidence.leaked)} as restating it"
         * bool(evidence.leaked)
         + ".",
-        _MEASURES,
+        *_measures(evidence),
         evidence.searched,
     ]
     if model := evidence.model.run:
-        errors = "HC3" if model.errors == "hc3" else model.errors
-        kind = f"{'an' if model.family[0] in 'aeiou' else 'a'} {model.family} regression"
+        errors = {"hc3": "HC3", "ar1": "AR(1)"}.get(model.errors, model.errors)
+        family = model.family.replace("cox", "Cox")
+        kind = f"{'an' if family[0] in 'aeiou' else 'a'} {family} regression"
         sentences.append(
             f"The adjusted model was {kind}, {model.formula}, on {model.n:,} complete rows with "
             f"{errors} standard errors. Its terms were chosen from the same rows, so its p-values "
             "are descriptive."
         )
     if learned := evidence.prediction.run:
+        folds = ", and with the rows of a cluster kept together" * bool(learned.structure.cluster)
+        folds = ", which came later than its training rows" if learned.structure.time else folds
         sentences.append(
             f"Prediction was assessed on {learned.n_sampled:,} rows by nested cross-validation, "
-            "with each model prepared, tuned and chosen without its test rows."
+            f"with each model prepared, tuned and chosen without its test rows{folds}."
         )
     sentences.append(f"We used {_versions()}, with seed {evidence.request.seed}.")
     return " ".join(filter(None, sentences))
@@ -72,17 +104,27 @@ def _reading(evidence: TargetEvidence) -> tuple[str, dict[str, Any]]:
     files = [path.name for path in paths if path.exists() and paths.keys().isdisjoint(path.parents)]
     omitted = (*(() if files else _OF_THE_FILE), *(_QUOTING if request.private else ()))
     options = {"counts_in": table.counts_in or request.counts_in, **table.source.options}
+    options |= {} if table.structure.may_be_guessed else {"structure": False}
     return ",".join(files) or _STAND_IN, {n: v for n, v in options.items() if n not in omitted}
 
 
-def _pair(table: Table, target: str, name: str) -> Call:
+def _pair(table: Table, target: str, name: str, *, in_time: bool) -> Call:
     """The call that looks into one association."""
     groups = [n for n in (name, target) if table.column(n).type == "category"]
+    if table.structure.status and not groups:
+        return "regress", (" ~ ".join(Expression.column(n).text for n in (target, name)),), {}
     if not groups:
-        return "correlate", (name, target), {"method": "spearman"}
+        return "correlate", (name, target), {} if in_time else {"method": "spearman"}
     outcome = target if groups[0] == name else name
     verb = "plot" if table.column(outcome).type == "date" else "compare"
     return verb, (outcome,), {"by": groups[0]}
+
+
+def _named(evidence: TargetEvidence) -> dict[str, str | None]:
+    """The roles that the user named, and the follow-up of a censored target."""
+    request, roles = evidence.request, evidence.rows.roles
+    named = {"cluster": request.cluster, "time": request.time, "survey_weights": request.weights}
+    return named | {"status": roles.status, "event": roles.event, "start": roles.start}
 
 
 def commands(evidence: TargetEvidence) -> dict[str, str]:
@@ -93,15 +135,17 @@ def commands(evidence: TargetEvidence) -> dict[str, str]:
     calls = dict[str, Call]()
     calls["This whole page"] = "report", (), {"target": target, **off, "seed": request.seed}
     calls["The data problems"] = "audit", (), {}
-    for name in (profile.association.column for profile in evidence.profiles):
-        calls[f"{target} and {name}, in full"] = _pair(evidence.table, target, name)
+    for one in (profile.association for profile in evidence.profiles):
+        call = _pair(evidence.table, target, one.column, in_time=one.pair.measure == "changes")
+        calls[f"{target} and {one.column}, in full"] = call
     if evidence.model.run:
         calls["The adjusted model"] = "regress", evidence.model.arguments, evidence.model.options
     if evidence.prediction.run:
         calls["The prediction"] = "learn", (), evidence.prediction.options
 
     def line(verb: str, arguments: Sequence[str], options: Mapping[str, Any]) -> str:
-        given = {n: value for n, value in {**options, **reading}.items() if value not in (None, ())}
+        every = {**({} if verb in ("audit", "plot") else _named(evidence)), **options, **reading}
+        given = {name: value for name, value in every.items() if value not in (None, ())}
         return COMMAND_LINE.call(verb, file, *arguments, **given)
 
     return {title: line(*call) for title, call in calls.items()}

@@ -21,6 +21,8 @@ def adjusted_model(table: Table, target: str, found: Sequence[Association]) -> l
         return []
     categories = table.column(target).type == "category"
     room = max((tally.counts.min() if categories else tally.n) / _CASES_EACH, 1)
+    if status := table.structure.status:
+        room = max(room * table.tally(status).moments.mean, 1)
     for one in found[:_MOST_CONSIDERED]:
         column, names = table.column(one.column), [other.column for other in chosen]
         size = len(table.tally(column.name)) - 1 if column.is_labelled else 1 + one.bends
@@ -43,6 +45,7 @@ def formula_for(table: Table, target: str, chosen: Sequence[Association]) -> str
     def spelled(name: str) -> str:
         text, tally = Expression.column(name).text, table.tally(name)
         is_long = table.column(name).type == "number" and tally.moments.skewness > STRONG_SKEW
+        is_long &= name != table.structure.duration
         return f"log({text})" if is_long and tally.low > 0 and len(tally) > 20 else text
 
     terms = []

@@ -2,19 +2,27 @@
 
 from collections.abc import Iterator
 
+from statwright.analysis.learn.baselines import guess_called
 from statwright.core import words
 from statwright.core.blocks import Text
+from statwright.methods.structure.names import units_called
+from statwright.methods.structure.text import Doubt
 from statwright.reports.records import point
 from statwright.reports.target.associations_text import anchor_of, grade, in_units
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
-from statwright.reports.target.profiles import Profile
+from statwright.reports.target.profiles import AnyProfile
 
 _MOST_POINTS, _NOTABLE = 5, 0.1
 
 
 def conclusion(evidence: TargetEvidence) -> str:
     target, supported, tried = evidence.target, evidence.supported, len(evidence.associations)
+    doubts = evidence.rows.doubts
+    if doubts and not supported and (not tried or any(a.in_doubt for a in evidence.associations)):
+        doubt = doubts[0].evidence
+        assert isinstance(doubt, Doubt)
+        return f"What goes with {target} depends on one thing. {doubt.question}"
     if not tried:
         return f"No column of {evidence.table.name} could be tested against {target}."
     columns = words.counted(tried, "column")
@@ -36,15 +44,20 @@ def conclusion(evidence: TargetEvidence) -> str:
 
 def points(evidence: TargetEvidence) -> list[Text]:
     """What could mislead is never crowded out by a further association."""
-    first, *further = _answers(evidence)
+    first, *further = [*evidence.rows.questions[:1], *_answers(evidence)]
     warnings, predicted = list(_warnings(evidence)), list(_prediction(evidence))
     room = _MOST_POINTS - 2 - len(warnings)
-    predicted = predicted[:room]
-    chosen = [first, *further[: room - len(predicted)], *warnings, *predicted]
-    return [*chosen, *([] if chosen[1:] else [_rows(evidence)]), _limit(evidence)]
+    # A question takes the first place, and must not crowd out the leading link.
+    predicted = predicted[: max(room - bool(evidence.rows.doubts), 0)]
+    chosen = [first, *further[: max(room - len(predicted), 0)], *warnings, *predicted]
+    return [
+        *chosen,
+        *([] if chosen[1:] or evidence.rows.doubts else [_rows(evidence)]),
+        _limit(evidence),
+    ]
 
 
-def _told(evidence: TargetEvidence, profile: Profile) -> Text:
+def _told(evidence: TargetEvidence, profile: AnyProfile) -> Text:
     name = profile.association.column
     text = in_units(evidence.table, evidence.target, profile)
     if doubt := evidence.doubts.get(name):
@@ -62,6 +75,9 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
             one = profile.association
             if one.column in fresh and one.strength >= _NOTABLE * evidence.ceiling:
                 yield _told(evidence, profile)
+    elif any(one.in_doubt for one in evidence.associations):
+        names = words.listing([one.column for one in evidence.associations if one.in_doubt], most=3)
+        yield point(f"If not, {evidence.target} goes with {names}.", "associations")
     elif evidence.associations:
         n, floor = evidence.detectable_among(evidence.associations)
         missed = {"strong": "even a strong", "moderate": "even a moderate", "weak": "a weak"}
@@ -70,7 +86,7 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
         else:
             text = f"With {n:,} rows, any steady link that was missed is very weak."
         yield point(text, "limits")
-    else:
+    elif not evidence.rows.doubts:
         text = "Every other column was set aside, each for a reason that is listed."
         yield point(text, "associations")
 
@@ -93,29 +109,42 @@ def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
     run, target = evidence.prediction.run, evidence.target
     if run is None:
         return
-    scores = run.scores
-    if not evidence.predicts:
+    scores, roles = run.scores, run.structure
+    rival = guess_called(run.baseline, classes="accuracy" in scores)
+    commonest = "the commonest" if run.baseline == "mean" else rival
+    unseen = "later rows" if roles.time else "rows it had not seen"
+    if roles.cluster and not roles.time:
+        unseen = (
+            f"{units_called(roles.cluster) or f'units of {roles.cluster}'} that it had not seen"
+        )
+    if not evidence.predicts and roles.time:
+        rival = rival if run.baseline != "mean" else "a plain guess"
+        text = f"On later rows, a model could not be shown to predict {target} better than {rival}."
+        if error := scores.get("mae"):
+            own, guess = words.number(error.estimate, 3), words.number(error.baseline, 3)
+            text = f"{text[:-1]}: it was off by {own} on average, against {guess}."
+    elif not evidence.predicts:
         text = f"A model could not be shown to predict {target} better than a plain guess."
     elif "accuracy" not in scores:
         error = scores["mae"]
         own, guess = words.number(error.estimate, 3), words.number(error.baseline, 3)
         text = (
-            f"On rows it had not seen, a model's predictions of {target} were off by {own} on "
-            f"average, against {guess} for guessing the mean."
+            f"On {unseen}, a model's predictions of {target} were off by {own} on "
+            f"average, against {guess} for {rival}."
         )
         if error.estimate > 0.95 * error.baseline:
-            text = f"A model predicts {target} only slightly better than guessing the mean does."
+            text = f"A model predicts {target} only slightly better than {rival} does."
     elif (right := scores["accuracy"]).conf_low > right.baseline:
         own, guess = words.percent(right.estimate, 0), words.percent(right.baseline, 0)
         text = (
-            f"On rows it had not seen, a model got {target} right {own} of the time, against "
-            f"{guess} for always guessing the commonest."
+            f"On {unseen}, a model got {target} right {own} of the time, against "
+            f"{guess} for always guessing {commonest}."
         )
     else:
         text = (
             f"A model can rank cases by how likely each {target} is (AUC "
             f"{words.fixed(scores['auc'].estimate)}, against 0.5 for guessing), but it is right "
-            "little more often than always guessing the commonest."
+            f"little more often than always guessing {commonest}."
         )
     yield point(text, "prediction")
 

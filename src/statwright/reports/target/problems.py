@@ -21,7 +21,7 @@ _DONE = {
     "heavy_missing": "Each figure uses the rows that have its columns.",
     "rows_dropped": "Those rows were left out.",
     "redundant": "Nothing was removed, but the model avoids columns that are alike.",
-    "identifier": "It was not tested, and rows were taken to be independent.",
+    "identifier": "It was not tested.",
     "constant": "It was not tested.",
     "empty_column": "It was not tested.",
 }

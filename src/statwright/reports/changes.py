@@ -1,0 +1,151 @@
+"""Series by their changes: the rows to screen and draw, and a link in the data's units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import floor, log10
+
+import numpy as np
+import polars as pl
+
+from statwright.charting import pairs
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Figure, ranges
+from statwright.methods.relations import FittedGroups, first_slope
+from statwright.numerics.distributions import Estimate
+from statwright.reports.links import LinkModel
+from statwright.table.arrays import table_of
+from statwright.table.column import Column
+from statwright.table.table import Table
+
+_MOST_CELLS, _FEWEST_ROWS, _MOST_DRAWN = 1_000_000, 2_000, 12
+
+
+def changes_of(table: Table, names: Sequence[str]) -> Table:
+    """Each period's value less the one before in its series, in the latest rows of a long table.
+
+    The columns are ordered ones. This serves to screen and to draw, and no test rests on it.
+    """
+    axis, most = table.structure.time, max(_MOST_CELLS // len(names), _FEWEST_ROWS)
+    assert axis is not None
+    series, cells = (
+        [f"{kind}{at}" for at in range(len(own))]
+        for kind, own in (("key", axis.within), ("cell", names))
+    )
+    clock, within, keys = axis.clock, axis.within, [*series, "time"]
+
+    def latest(rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.group_by(keys).mean().top_k(most, by=keys)
+
+    def own(piece: Table) -> pl.DataFrame:
+        moments = clock.read([piece.series(name) for name in clock.columns])
+        rows = {"time": pl.Series(moments, nan_to_null=True)}
+        rows |= {key: piece.series(n).to_physical() for key, n in zip(series, within, strict=True)}
+        batch = piece.collect(names)
+        for cell, name in zip(cells, names, strict=True):
+            values = np.where(batch.present(name), batch[name], np.nan)
+            rows[cell] = pl.Series(values, nan_to_null=True)
+        frame = pl.DataFrame(rows).drop_nulls("time")
+        return frame.join(
+            frame.select(keys).unique().top_k(most, by=keys), on=keys, nulls_equal=True
+        )
+
+    parts = table.pieces(list(dict.fromkeys([*names, *clock.columns, *within]))).map(own)
+    rows = latest(parts.reduce(lambda a, b: latest(pl.concat([a, b])), "Taking changes")).sort(keys)
+    steps = pl.col(cells).diff()
+    changes = rows.select(steps.over(series) if series else steps).to_numpy().T
+    columns = {name: Column(name, "number", unit=table.column(name).unit) for name in names}
+    found = table_of(table, columns, dict(zip(names, changes, strict=True)))
+    return replace(found, structure=found.structure.as_plain_rows())
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesEffect:
+    """How the ``outcome``, or the share of its ``label``, goes with a ``predictor`` in time.
+
+    A number has one ``gap``, for a rise of ``step``. Groups have one each, from the lowest of them.
+    """
+
+    outcome: str
+    label: str | None
+    predictor: str
+    step: float | None
+    gaps: dict[str, Estimate]
+    lowest: str = ""
+
+    @classmethod
+    def of(cls, table: Table, outcome: str, predictor: str) -> "SeriesEffect":
+        model = LinkModel.of(table, outcome, predictor)
+        assert model is not None
+        named = model.outcome, model.label, model.predictor
+        if table.column(model.predictor).type != "category":
+            moves = changes_of(table, [model.predictor]).tally(model.predictor)
+            usual = moves.moments.sd if moves.n > 1 and moves.moments.sd > 0 else 1.0
+            step, slope = 10.0 ** floor(log10(usual) + 0.5), first_slope(model.fit)
+            step = max(step, 1.0) if table.tally(model.predictor).is_whole else step
+            gap = replace(slope, value=slope.value * step, std_error=slope.std_error * step)
+            return cls(*named, step, {"": gap})
+        groups = FittedGroups(model.fit)
+        each = np.eye(len(groups.labels))
+        order = np.argsort(
+            [groups.estimate(own - each[0]).value if own[0] == 0 else 0 for own in each]
+        )
+        gaps = {
+            groups.labels[at]: groups.estimate(each[at] - each[order[0]]) for at in order[:0:-1]
+        }
+        return cls(*named, None, gaps, groups.labels[order[0]])
+
+    @property
+    def subject(self) -> str:
+        return (
+            self.outcome if self.label is None else f"the share with {self.outcome} = {self.label}"
+        )
+
+    @property
+    def sentence(self) -> str:
+        group, gap = next(iter(self.gaps.items()))
+        scale, unit = (1, "") if self.label is None else (100, " points")
+        size = scale if gap.value >= 0 else -scale
+        low, high = sorted(size * end for end in gap.interval())
+        value, low_text, high_text = (
+            words.number(v, 2, spread=high - low) for v in (size * gap.value, low, high)
+        )
+        interval = f"(95% CI {low_text} to {high_text})"
+        if self.step is not None:
+            moves = "rises" if gap.value >= 0 else "falls"
+            return (
+                f"When {self.predictor} rises by {words.number(self.step)}, {self.subject} {moves} "
+                f"by {value}{unit} {interval}."
+            )
+        return (
+            f"Allowing for time, {self.subject} is {value}{unit} higher where {self.predictor} is "
+            f"{words.shortened(group)} than where it is {words.shortened(self.lowest)} {interval}."
+        )
+
+    def chart(self, table: Table, *, private: bool) -> Figure | None:
+        """None for a label against a number, whose changes would make a poor picture."""
+        x, y = self.predictor, self.outcome
+        if self.step is None:
+            drawn = dict(list(self.gaps.items())[:_MOST_DRAWN])
+            low, high = zip(*(gap.interval() for gap in drawn.values()), strict=True)
+            layers = ranges(tuple(drawn), [gap.value for gap in drawn.values()], low, high)
+            title = f"{self.subject}, above {words.shortened(self.lowest, 24)}"
+            across = Axis(title, "linear" if self.label is None else "percent", zero=True)
+            caption = "Allowing for time, with 95% intervals."
+            return Chart(
+                f"{y} by {x}", across, Axis(x, labels=tuple(drawn)), layers, caption=caption
+            )
+        if self.label is not None:
+            return None
+        changes = changes_of(table, [x, y])
+        if changes.n - changes.count_gaps([x, y])[-1] < 2:
+            return None
+        most, side = (0, 16) if private else (1000, 48)
+        figure = pairs.scatter(
+            changes, x, y, fit=False, most_points=most, cells=side, zoom=True
+        ).figure
+        assert isinstance(figure, Chart)
+        across, up = (
+            replace(axis, title=f"change in {axis.title}") for axis in (figure.x, figure.y)
+        )
+        caption = "Each period against the one before, with any trend or season left in."
+        return replace(figure, title=f"Changes in {y} and {x}", x=across, y=up, caption=caption)

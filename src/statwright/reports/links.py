@@ -1,0 +1,275 @@
+"""A link between two columns, tested by the model that the rows' structure calls for.
+
+This loads the models, so a report on independent rows does without it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import copysign, expm1, isnan, log1p, sqrt
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from statwright.core.errors import StatwrightError
+from statwright.methods.association import FEWEST_UNUSUAL, Measure, Relationship, counts_of
+from statwright.methods.relations import FittedGroups, first_slope, fitted
+from statwright.methods.survival.life_table import LifeTable
+from statwright.methods.survival.log_rank import LogRankSums
+from statwright.models.families import cox
+from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.fitting import fit_model
+from statwright.models.fitting.problem import prepare
+from statwright.models.fitting.settings import ModelSettings
+from statwright.models.formula.arithmetic import Expression
+from statwright.models.formula.terms import Formula
+from statwright.numerics.association import RanksExplainedBy
+from statwright.numerics.comoments import CoMomentsOf
+from statwright.numerics.distributions import ChiSquare
+from statwright.numerics.fold import Batch, Fold, InCompleteRows
+from statwright.numerics.moments import MomentsOf
+from statwright.reports.rows import Honouring, ReportRows
+from statwright.table.column import Column
+from statwright.table.events import event_of
+from statwright.table.follow_up import FollowUp
+from statwright.table.table import Table
+
+_MOST_LABELS, _MOST_GROUPS, _SOLID_CELL, _LEAST_P = 12, 50, 5, 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """The ``pair`` as it stands under the ``rows``' roles, or None if they allow no test.
+
+    If a role is in doubt, it is the weaker of both readings, and ``undoubted`` is the other one.
+    """
+
+    rows: Honouring
+    pair: Relationship | None
+    undoubted: Relationship | None
+
+    def is_in_doubt(self, p_value_needed: float) -> bool:
+        """Whether a doubt alone keeps the link from being claimed."""
+        found, undoubted = self.pair, self.undoubted
+        return bool(found and undoubted and undoubted.p_value < p_value_needed <= found.p_value)
+
+
+def link_of(rows: ReportRows, table: Table, plain: Relationship, outcome: str) -> Link:
+    """``plain`` is the pair in independent rows."""
+    other = plain.x if outcome == plain.y else plain.y
+    own = rows.honouring(table, [outcome], [other])
+    found = tested(own.table, plain, outcome)
+    if not (found and own.doubts):
+        return Link(own, found, found)
+    if_so = tested(rows.honouring(table, [outcome], [other], own.doubts).table, plain, outcome)
+    if if_so is None or if_so.estimate * found.estimate < 0:
+        return Link(own, replace(found, statistic=0.0), found)
+    return Link(own, max(found, if_so, key=lambda pair: pair.p_value), found)
+
+
+def tested(table: Table, plain: Relationship, outcome: str) -> Relationship | None:
+    roles, other = table.structure, plain.x if outcome == plain.y else plain.y
+    if roles.is_plain:
+        return plain
+    if table.column(other).type == "category" and len(table.tally(other)) > _MOST_GROUPS:
+        return None
+    try:
+        if follow_up := FollowUp.of(roles):
+            return _of_duration(table, follow_up, other, plain)
+        model = LinkModel.of(table, outcome, other)
+    except StatwrightError:
+        return None
+    if model is None:
+        return None
+    if roles.time:
+        return _by_test(plain, "changes", model.p_value, model.sign(table), plain.n)
+    pair = _weighted(table, plain, roles.weights) if roles.weights else plain
+    # Errors that are estimated from a few unusual rows can come out far too small.
+    p_value = max(model.p_value, plain.p_value) if _is_sparse(table, plain) else model.p_value
+    return _with_p_value(pair, p_value)
+
+
+@dataclass(frozen=True, eq=False)
+class LinkModel:
+    """A linear model of the ``outcome``, or of whether it is one ``label``, on a ``predictor``.
+
+    Ordered columns enter as ranks, but a series as it is. Of many labels the clearest is taken, and
+    the ``p_value`` allows for that choice.
+    """
+
+    fit: Fit
+    outcome: str
+    predictor: str
+    label: str | None
+    p_value: float
+
+    @classmethod
+    def of(cls, table: Table, outcome: str, predictor: str) -> "LinkModel | None":
+        def size(name: str) -> int:
+            return len(table.tally(name)) if table.column(name).type == "category" else 0
+
+        if size(outcome) > max(size(predictor), 2):
+            outcome, predictor = predictor, outcome
+        if size(outcome) > _MOST_LABELS:
+            return None
+        ordered = [name for name in (outcome, predictor) if not size(name)]
+        if table.structure.time:
+            numbers = (name for name in ordered if table.column(name).type == "ordinal")
+            table = table.as_numbers(*numbers, purpose="relate it")
+            table = as_days(table, outcome)
+        elif ordered:
+            table = table.ranked(*ordered, within=[outcome, predictor])
+        each = [
+            (fitted(own, outcome, [predictor]), label) for label, own in _scored(table, outcome)
+        ]
+        found = (
+            cls(
+                fit,
+                outcome,
+                predictor,
+                label,
+                min(FittedGroups(fit).test().p_value * len(each), 1.0),
+            )
+            for fit, label in each
+        )
+        return min(
+            (one for one in found if not isnan(one.p_value)),
+            key=lambda one: one.p_value,
+            default=None,
+        )
+
+    def sign(self, table: Table) -> float:
+        kinds = {table.column(name).type for name in (self.outcome, self.predictor)}
+        return 1.0 if "category" in kinds else copysign(1.0, first_slope(self.fit).value)
+
+
+def as_days(table: Table, name: str) -> Table:
+    """A date as the number that it is, since a model takes no date for its outcome."""
+    if table.column(name).type != "date":
+        return table
+    days = table.pieces([name]).map(lambda p: pl.Series(p.collect([name])[name], nan_to_null=True))
+    return table.with_column(Column(name, "number"), days)
+
+
+def with_indicator(table: Table, name: str, codes: list[float]) -> Table:
+    """The column as 1 where its label has one of these codes, and as 0 where it has another."""
+    wanted = list(map(int, codes))
+    return table.derive(
+        Column(name, "number"), name, lambda v: v.to_physical().is_in(wanted).cast(pl.Float64)
+    )
+
+
+def _scored(table: Table, name: str) -> Iterator[tuple[str | None, Table]]:
+    if (column := table.column(name)).type != "category":
+        yield None, table
+        return
+    tally = table.tally(name).loaded()
+    codes = tally.values.tolist()
+    labels = [column.levels[int(code)] for code in codes]
+    places = (
+        [event_of(labels, tally.counts.tolist(), None, name)]
+        if len(codes) == 2
+        else range(len(codes))
+    )
+    for at in places:
+        yield labels[at], with_indicator(table, name, [codes[at]])
+
+
+def _is_sparse(table: Table, pair: Relationship) -> bool:
+    def rarest(name: str) -> float:
+        tally = table.tally(name)
+        if table.column(name).type == "category":
+            return float(tally.loaded().counts.min() / tally.n)
+        return 1 - tally.commonest.count / tally.n
+
+    return pair.n * rarest(pair.x) * rarest(pair.y) < _SOLID_CELL
+
+
+def _statistic(p_value: float, df: int) -> float:
+    return ChiSquare(df).upper_quantile(max(p_value, _LEAST_P))
+
+
+def _with_p_value(pair: Relationship, p_value: float) -> Relationship:
+    """Independent rows give a chi-square of about -n log(1 - r²), and so it tells their number."""
+    statistic = _statistic(p_value, pair.df)
+    share = pair.estimate**2 if pair.measure == "spearman" else pair.statistic / pair.n
+    each = -log1p(-min(max(share, 1e-12), 1 - 1e-9))
+    size = statistic / each if p_value > _LEAST_P else pair.n
+    return replace(pair, statistic=statistic, n_effective=min(max(size, 5 + pair.df), 4 * pair.n))
+
+
+def _by_test(
+    pair: Relationship, measure: Measure, p_value: float, sign: float, size: float
+) -> Relationship:
+    """With the correlation that would give this p-value in so many independent rows."""
+    statistic = _statistic(p_value, pair.df)
+    strength = sqrt(-expm1(-max(statistic - (pair.df > 1) * pair.df, 0) / size))
+    return replace(
+        pair, measure=measure, estimate=sign * strength, statistic=statistic, n_effective=size
+    )
+
+
+def _of_duration(
+    table: Table, follow_up: FollowUp, name: str, plain: Relationship
+) -> Relationship | None:
+    """Its strength is that in as many rows as there are events (O'Quigley, Xu and Stare, 2005)."""
+    roles, sign = table.structure, 1.0
+    is_grouped = table.column(name).type == "category"
+    measure: Measure = "log_rank" if is_grouped and not (roles.cluster or roles.weights) else "cox"
+    if measure == "log_rank":
+        test = LogRankSums.of(LifeTable.of(table, follow_up, name), []).test
+    else:
+        table = table if is_grouped else table.ranked(name)
+        terms = ((Expression.column(name),),)
+        formula = Formula(Expression.column(follow_up.duration), terms, follow_up=follow_up)
+        fit = fit_model(prepare(table, formula, ModelSettings(cox.FAMILY).under(roles)))
+        test = FittedGroups(fit).test()
+        # A higher hazard means a shorter time.
+        sign = 1.0 if is_grouped else -copysign(1.0, first_slope(fit).value)
+    events = table.fold(InCompleteRows(MomentsOf(follow_up.status), (*follow_up.columns, name)))
+    if isnan(test.p_value) or (n_events := events.mean * events.n) < FEWEST_UNUSUAL:
+        return None
+    plain = replace(plain, df=max(round(test.df), 1), n=int(events.n))
+    return _by_test(plain, measure, test.p_value, sign, n_events)
+
+
+@dataclass(frozen=True)
+class _UnderWeights:
+    """A fold whose rows count by their sampling weights, which over their ``mean`` average 1."""
+
+    fold: Fold[Any, Any]
+    weights: str
+    mean: float
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.fold.columns, self.weights]
+
+    def step(self, batch: Batch) -> Any:
+        batch = batch.take(np.flatnonzero(batch[self.weights] > 0))
+        return self.fold.step(
+            replace(batch, weights=batch.counts * batch[self.weights] / self.mean)
+        )
+
+    def merge(self, first: Any, second: Any) -> Any:
+        return self.fold.merge(first, second)
+
+    def finish(self, state: Any) -> Any:
+        return self.fold.finish(state)
+
+
+def _weighted(table: Table, plain: Relationship, weights: str) -> Relationship:
+    x, y, mean = plain.x, plain.y, table.tally(weights).moments.mean
+
+    def folded(own: Table, fold: Fold[Any, Any]) -> Any:
+        return own.fold(_UnderWeights(fold, weights, mean))
+
+    if plain.measure == "spearman":
+        rho = folded(table.ranked(x, y), CoMomentsOf((x, y))).correlation[0, 1]
+        return Relationship.ordered(x, y, float(rho), plain.n)
+    if plain.measure == "cramers_v":
+        found = Relationship.crossed(x, y, folded(table, counts_of(table, x, y)))
+    else:
+        fold = RanksExplainedBy((y,), {x: len(table.column(x).levels)})
+        found = Relationship.mixed(x, y, folded(table.ranked(y, within=[x]), fold)[x, y])
+    return replace(found, n=plain.n)

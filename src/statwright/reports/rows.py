@@ -1,0 +1,216 @@
+"""What a row is, for a report: found once, and then settled for each link that it tests."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from statwright.core import words
+from statwright.core.blocks import Section, Text
+from statwright.core.findings import Finding, gravest_first
+from statwright.core.spelling import option, option_list
+from statwright.methods.structure import text
+from statwright.methods.structure.found import FoundStructure, find_structure
+from statwright.methods.structure.honouring import Inquiry, Role, honoured
+from statwright.reports.privacy import has_rare_labels
+from statwright.reports.records import ReportRequest, point
+from statwright.table.structure import Structure
+from statwright.table.table import Table
+
+ANCHOR = "what-a-row-is"
+
+
+@dataclass(frozen=True, eq=False)
+class Honouring:
+    """A table under the roles of one question, with a finding for each of them."""
+
+    table: Table
+    findings: Sequence[Finding]
+
+    @property
+    def doubts(self) -> list[Finding]:
+        return _doubts(self.findings)
+
+    @property
+    def settled(self) -> "Honouring":
+        """Without its doubts, for a question whose answer they do not change."""
+        return replace(self, findings=[f for f in self.findings if f not in self.doubts])
+
+
+def _doubts(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if isinstance(finding.evidence, text.Doubt)]
+
+
+@dataclass(frozen=True, eq=False)
+class ReportRows:
+    """``roles`` and their ``findings`` are those of the table as a whole, or of its target."""
+
+    found: FoundStructure
+    request: ReportRequest
+    roles: Structure
+    findings: Sequence[Finding]
+
+    @classmethod
+    def of(cls, table: Table, request: ReportRequest, target: str | None = None) -> Self:
+        named = [name for name in (request.cluster, request.time, request.weights) if name]
+        outcomes = [target] if target else []
+        found = find_structure(table, [*outcomes, *named])
+        if request.follow_up:
+            table = replace(table, structure=request.follow_up.among(table.structure))
+        whole = cls(found, request, table.structure, ()).honouring(table, outcomes)
+        roles, findings = whole.table.structure, whole.findings
+        if asked := request.follow_up:
+            message = (
+                f"{asked.duration} is taken to be cut short as {asked.status} tells, as you asked."
+            )
+            findings = [*findings, Finding("censored", "note", message, tuple(asked.columns))]
+        if roles.status:
+            # Rows that each have a follow-up of their own are cases, whenever they entered.
+            roles, findings = (
+                replace(roles, time=None),
+                [f for f in findings if f.code != "time_series"],
+            )
+        return cls(found, request, roles, findings)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether no link can need more than a test of independent rows."""
+        found = self.found
+        return self.roles.is_plain and not (found.units or found.axis or found.weights)
+
+    @property
+    def doubts(self) -> list[Finding]:
+        return _doubts(self.findings)
+
+    def honouring(
+        self,
+        table: Table,
+        outcomes: Sequence[str],
+        predictors: Sequence[str] = (),
+        granted: Iterable[Finding] = (),
+    ) -> Honouring:
+        """``granted`` are doubts to be taken as true. No link is timed if a column is a trait."""
+        asked, found = self.request, self.found
+        named = {
+            "clustered": asked.cluster,
+            "time_series": asked.time,
+            "survey_weights": asked.weights,
+        }
+        named |= {doubt.code: doubt.columns[0] for doubt in granted}
+        changing = [list(map(found.changes_in_time, own)) for own in (outcomes, predictors)]
+        is_timed = all(any(own) for own in changing if own) and not table.structure.status
+        settled: list[Role] = [] if is_timed else ["time"]
+        # Of a wide table the search saw only some columns, and it is not made again for the rest.
+        seen = [[n for n in own if n in found.glimpse.columns] for own in (outcomes, predictors)]
+        # A unit that has one value of the outcome counts as one that has one of a predictor does.
+        varying, (cluster, time, weights) = [*seen[1], *seen[0]] * bool(predictors), named.values()
+        inquiry = Inquiry(seen[0], varying, cluster, time, weights, settled)
+        own = honoured(replace(table, findings=()), inquiry, ask=False, found=found)
+        return Honouring(replace(own, findings=table.findings), own.findings)
+
+    @property
+    def unit_columns(self) -> list[str]:
+        named = (name for unit in self.found.evident_units for name in unit.names)
+        return list(dict.fromkeys([*named, *filter(None, [self.roles.cluster])]))
+
+    @property
+    def unmeasured(self) -> dict[str, str]:
+        """The columns that say what a row is, each with what it says."""
+        roles, axis = self.roles, self.found.axis
+        times = [
+            *(roles.time.columns if roles.time else ()),
+            *(axis.names if axis and axis.is_evident else ()),
+        ]
+        said: dict[str, Sequence[str | None]] = {
+            "it says which rows belong together": self.unit_columns,
+            "it is part of the time axis": times,
+            "it is part of the sample's design": [roles.weights, roles.strata],
+            "it says how each time began or ended": [roles.status, roles.start],
+        }
+        return {name: why for why, names in said.items() for name in names if name}
+
+    def prepared(self, table: Table) -> Table:
+        """No unit's number is a quantity, and in a report to share no unit or period is named."""
+        if not self.request.private:
+            table = self.found.with_units_labelled(table)
+            return table.as_labels(*(n for n in table.names("number") if n == self.roles.cluster))
+        axes = filter(None, (self.roles.time, self.found.axis.axis if self.found.axis else None))
+        keys = (name for axis in axes for name in (*axis.columns, *axis.within))
+        rare = [
+            name for name in (*keys, self.roles.strata) if name and has_rare_labels(table, name)
+        ]
+        hidden = {
+            n: replace(table.column(n), type="identifier", levels=())
+            for n in (*self.unit_columns, *rare)
+        }
+        return replace(table, columns={**table.columns, **hidden})
+
+    def told(self, table: Table, links: Iterable[Honouring]) -> "RowsTold":
+        """With whatever more the links needed or left in doubt."""
+        links = list(links)
+        findings = gravest_first([*self.findings, *(f for link in links for f in link.findings)])
+        used = (link.table.structure.cluster for link in links)
+        clusters = dict.fromkeys(filter(None, [self.roles.cluster, *used]))
+        counts = {name: table.distinct(name, 0).n_distinct for name in clusters}
+        if (cluster := self.roles.cluster) and self.roles.strata:
+            counts[cluster] = table.count_distinct_rows([cluster, self.roles.strata])
+        shown = map(_without_labels, findings) if self.request.private else findings
+        return RowsTold(self.roles, counts, tuple(shown))
+
+
+def _without_labels(finding: Finding) -> Finding:
+    """Only what is said of a status quotes cells."""
+    if finding.code != "censored":
+        return finding
+    if isinstance(doubt := finding.evidence, text.Doubt):
+        either = f"If so, give {option_list('status', 'event')}. If not, give"
+        message = f"{doubt.question} {either} {option('structure', False)}."
+    elif finding.severity == "note":
+        message = f"{finding.columns[0]} is cut short in some rows, as {finding.columns[1]} tells."
+    else:
+        return finding
+    return replace(finding, message=message)
+
+
+@dataclass(frozen=True)
+class RowsTold:
+    """The roles that a report honoured, with the number of units in each of its ``clusters``."""
+
+    roles: Structure
+    clusters: dict[str, int]
+    findings: Sequence[Finding]
+
+    @property
+    def doubts(self) -> list[Finding]:
+        return _doubts(self.findings)
+
+    @property
+    def values(self) -> dict[str, int]:
+        return {"n_clusters": next(iter(self.clusters.values()))} if self.clusters else {}
+
+    @property
+    def statement(self) -> str:
+        return " ".join(self._sentences())
+
+    def _sentences(self) -> Iterator[str]:
+        roles = self.roles
+        if units := words.listing(text.counted_units(*both) for both in self.clusters.items()):
+            yield f"The rows come from {units}, which the tests allow for."
+        if roles.time:
+            yield (
+                f"The rows are {text.series_of(roles.time)}, so columns are related by their "
+                "changes, apart from any trend or season."
+            )
+        if roles.status:
+            yield f"Some values of {roles.duration} are cut short, which the tests allow for."
+        if roles.weights:
+            yield f"The links are weighted by {roles.weights}."
+
+    @property
+    def questions(self) -> list[Text]:
+        left = "What depends on the answer is left out."
+        return [point(f"{doubt.message} {left}", ANCHOR) for doubt in self.doubts[:2]]
+
+    @property
+    def sections(self) -> list[Section]:
+        section = Section("What a row is", tuple(self.findings), anchor=ANCHOR, page_only=True)
+        return [section] if self.findings else []
