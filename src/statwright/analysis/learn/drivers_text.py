@@ -83,9 +83,9 @@ def drivers_section(target: Column, drivers: Sequence[Driver]) -> Section:
         note += " A mixed direction depends on the other columns."
     grid = Grid(headers, rows, bars=tuple(shares), note=note, caption=f"Drivers of {target.name}")
     drawn = [one for one in drivers if one.direction not in ("mixed", "calendar")][:_MOST_DRAWN]
-    charts: tuple[Block, ...] = tuple(_chart(target, one) for one in drawn)
+    charts: tuple[Block, ...] = tuple(Section("", (_chart(target, one),), "card") for one in drawn)
     gallery = Section("", charts, "gallery", page_only=True)
-    return Section("Drivers", (grid, gallery) if charts else (grid,), anchor="drivers")
+    return Section("Drivers", (grid, gallery) if charts else (grid,))
 
 
 def _ends(driver: Driver) -> list[cells.Cell]:
@@ -113,9 +113,9 @@ def _chart(target: Column, driver: Driver) -> Chart:
     caption = f"The mean {_subject(target, driver)} if all rows had each value of {name}."
     if driver.column.is_labelled or driver.direction == "differs":
         labels = tuple(driver.labels)
-        dots = Layer("point", driver.predicted, labels, opacity=1)
+        marks = Layer("bar" if is_chance else "point", driver.predicted, labels, opacity=1)
         up = Axis(name, labels=tuple(dict.fromkeys(labels)))
-        return Chart(f"Prediction by {name}", outcome, up, (dots,), caption=caption)
+        return Chart(f"Prediction by {name}", outcome, up, (marks,), caption=caption)
     known = ~np.isnan(driver.values)
     x, y = driver.values[known], driver.predicted[known]
     layers = Layer("line", x, y), Layer("point", x, y, opacity=1)

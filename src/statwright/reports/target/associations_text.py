@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
+
+import numpy as np
 
 from statwright.charting.common import axis_of, shown
 from statwright.core import cells, words
@@ -65,15 +68,17 @@ def _contrast(points: list[ProfilePoint], *, ordered: bool) -> tuple[ProfilePoin
 
 
 def _medians(target: str, profile: DurationProfile) -> str:
-    """Of the groups whose mean times are the longest and the shortest."""
+    """Of the groups whose times are the longest and the shortest."""
     name, curves = profile.association.column, profile.curves
     link = profile.association.link
     if len(curves.groups) < 2 or (link and link.rows.table.structure.weights):
         return f"{target} varies with {name}."
-    low, *_, high = sorted(curves.groups, key=lambda curve: curve.mean.value)
+    # A median that is not reached lies beyond all that are.
+    low, *_, high = sorted(curves.groups, key=lambda c: (np.fmin(c.median[0], inf), c.mean.value))
     subject, values = f"Median {target}", [curve.median[0] for curve in (high, low)]
     if not values[0] > values[1]:
         subject = f"Mean {target} up to {display.horizon_of(curves)}"
+        low, *_, high = sorted(curves.groups, key=lambda curve: curve.mean.value)
         values = [curve.mean.value for curve in (high, low)]
     longer, shorter = (words.number(value, 3, spread=values[0] - values[1]) for value in values)
     return (
