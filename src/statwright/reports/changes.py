@@ -80,7 +80,7 @@ class SeriesEffect:
         if table.column(model.predictor).type != "category":
             moves = changes_of(table, [model.predictor]).tally(model.predictor)
             usual = moves.moments.sd if moves.n > 1 and moves.moments.sd > 0 else 1.0
-            step, slope = 10.0 ** floor(log10(usual) + 0.5), first_slope(model.fit)
+            step, slope = 10.0 ** floor(log10(usual)), first_slope(model.fit)
             step = max(step, 1.0) if table.tally(model.predictor).is_whole else step
             gap = replace(slope, value=slope.value * step, std_error=slope.std_error * step)
             return cls(*named, step, {"": gap})
@@ -122,7 +122,7 @@ class SeriesEffect:
         )
 
     def chart(self, table: Table, *, private: bool) -> Figure | None:
-        """None for a label against a number, whose changes would make a poor picture."""
+        """None if no two periods in a row have both columns."""
         x, y = self.predictor, self.outcome
         if self.step is None:
             drawn = dict(list(self.gaps.items())[:_MOST_DRAWN])
@@ -134,8 +134,6 @@ class SeriesEffect:
             return Chart(
                 f"{y} by {x}", across, Axis(x, labels=tuple(drawn)), layers, caption=caption
             )
-        if self.label is not None:
-            return None
         changes = changes_of(table, [x, y])
         if changes.n - changes.count_gaps([x, y])[-1] < 2:
             return None

@@ -3,9 +3,9 @@
 This loads the models, so a report on independent rows does without it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import copysign, expm1, isnan, log1p, sqrt
+from math import copysign, expm1, isfinite, isnan, log1p, sqrt
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ import polars as pl
 
 from statwright.core.errors import StatwrightError
 from statwright.methods.association import FEWEST_UNUSUAL, Measure, Relationship, counts_of
-from statwright.methods.relations import FittedGroups, first_slope, fitted
+from statwright.methods.relations import FittedGroups, first_slope
 from statwright.methods.survival.life_table import LifeTable
 from statwright.methods.survival.log_rank import LogRankSums
 from statwright.models.families import cox
+from statwright.models.families.registry import FAMILIES
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model
 from statwright.models.fitting.problem import prepare
@@ -26,12 +27,14 @@ from statwright.models.formula.terms import Formula
 from statwright.numerics.association import RanksExplainedBy
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.distributions import ChiSquare
+from statwright.numerics.estimates import JointTest
 from statwright.numerics.fold import Batch, Fold, InCompleteRows
 from statwright.numerics.moments import MomentsOf
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.table.column import Column
 from statwright.table.events import event_of
 from statwright.table.follow_up import FollowUp
+from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 _MOST_LABELS, _MOST_GROUPS, _SOLID_CELL, _LEAST_P = 12, 50, 5, 1e-300
@@ -82,11 +85,16 @@ def tested(table: Table, plain: Relationship, outcome: str) -> Relationship | No
     if model is None:
         return None
     if roles.time:
-        return _by_test(plain, "changes", model.p_value, model.sign(table), plain.n)
+        wald = _chi_square(FittedGroups(model.fit).test())
+        pair = _by_test(
+            plain, "changes", model.sign(table), lambda own: own / (own + plain.n), wald
+        )
+        return _with_p_value(pair, model.p_value, wald / (wald + plain.n))
     pair = _weighted(table, plain, roles.weights) if roles.weights else plain
     # Errors that are estimated from a few unusual rows can come out far too small.
     p_value = max(model.p_value, plain.p_value) if _is_sparse(table, plain) else model.p_value
-    return _with_p_value(pair, p_value)
+    share = pair.estimate**2 if pair.measure == "spearman" else pair.statistic / pair.n
+    return _with_p_value(pair, p_value, share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +116,8 @@ class LinkModel:
         def size(name: str) -> int:
             return len(table.tally(name)) if table.column(name).type == "category" else 0
 
-        if size(outcome) > max(size(predictor), 2):
+        # A label that changes seldom in time shows its link only as the predictor.
+        if size(outcome) > max(size(predictor), 0 if table.structure.time else 2):
             outcome, predictor = predictor, outcome
         if size(outcome) > _MOST_LABELS:
             return None
@@ -119,9 +128,7 @@ class LinkModel:
             table = as_days(table, outcome)
         elif ordered:
             table = table.ranked(*ordered, within=[outcome, predictor])
-        each = [
-            (fitted(own, outcome, [predictor]), label) for label, own in _scored(table, outcome)
-        ]
+        each = [(_fit(own, outcome, predictor), label) for label, own in _scored(table, outcome)]
         found = (
             cls(
                 fit,
@@ -141,6 +148,19 @@ class LinkModel:
     def sign(self, table: Table) -> float:
         kinds = {table.column(name).type for name in (self.outcome, self.predictor)}
         return 1.0 if "category" in kinds else copysign(1.0, first_slope(self.fit).value)
+
+
+def panel_units(roles: Structure, names: Sequence[str]) -> tuple[str, ...]:
+    """A panel's units, which are held fixed so that a link is one between changes within them."""
+    within = roles.time.within if roles.time else ()
+    return tuple(name for name in within if name == roles.cluster and {*within}.isdisjoint(names))
+
+
+def _fit(table: Table, outcome: str, predictor: str) -> Fit:
+    roles, terms = table.structure, ((Expression.column(predictor),),)
+    settings = ModelSettings(FAMILIES["linear"], absorb=panel_units(roles, [outcome, predictor]))
+    formula = Formula(Expression.column(outcome), terms)
+    return fit_model(prepare(table, formula, settings.under(roles)))
 
 
 def as_days(table: Table, name: str) -> Table:
@@ -185,28 +205,24 @@ def _is_sparse(table: Table, pair: Relationship) -> bool:
     return pair.n * rarest(pair.x) * rarest(pair.y) < _SOLID_CELL
 
 
-def _statistic(p_value: float, df: int) -> float:
-    return ChiSquare(df).upper_quantile(max(p_value, _LEAST_P))
+def _chi_square(test: JointTest) -> float:
+    return test.statistic * (test.df if isfinite(test.df_residual) else 1)
 
 
-def _with_p_value(pair: Relationship, p_value: float) -> Relationship:
-    """Independent rows give a chi-square of about -n log(1 - r²), and so it tells their number."""
-    statistic = _statistic(p_value, pair.df)
-    share = pair.estimate**2 if pair.measure == "spearman" else pair.statistic / pair.n
+def _with_p_value(pair: Relationship, p_value: float, share: float) -> Relationship:
+    """Independent rows that explain this ``share`` give a chi-square of about -n log(1 - share)."""
+    statistic = ChiSquare(pair.df).upper_quantile(max(p_value, _LEAST_P))
     each = -log1p(-min(max(share, 1e-12), 1 - 1e-9))
     size = statistic / each if p_value > _LEAST_P else pair.n
     return replace(pair, statistic=statistic, n_effective=min(max(size, 5 + pair.df), 4 * pair.n))
 
 
 def _by_test(
-    pair: Relationship, measure: Measure, p_value: float, sign: float, size: float
+    pair: Relationship, measure: Measure, sign: float, share: Callable[[float], float], wald: float
 ) -> Relationship:
-    """With the correlation that would give this p-value in so many independent rows."""
-    statistic = _statistic(p_value, pair.df)
-    strength = sqrt(-expm1(-max(statistic - (pair.df > 1) * pair.df, 0) / size))
-    return replace(
-        pair, measure=measure, estimate=sign * strength, statistic=statistic, n_effective=size
-    )
+    """With the strength that the chi-square implies, less what several groups show by chance."""
+    strength = sqrt(share(max(wald - (pair.df > 1) * pair.df, 0)))
+    return replace(pair, measure=measure, estimate=sign * strength)
 
 
 def _of_duration(
@@ -230,7 +246,9 @@ def _of_duration(
     if isnan(test.p_value) or (n_events := events.mean * events.n) < FEWEST_UNUSUAL:
         return None
     plain = replace(plain, df=max(round(test.df), 1), n=int(events.n))
-    return _by_test(plain, measure, test.p_value, sign, n_events)
+    wald = _chi_square(test)
+    pair = _by_test(plain, measure, sign, lambda own: -expm1(-own / n_events), wald)
+    return _with_p_value(pair, test.p_value, -expm1(-wald / n_events))
 
 
 @dataclass(frozen=True)

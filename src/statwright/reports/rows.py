@@ -193,11 +193,14 @@ class RowsTold:
 
     def _sentences(self) -> Iterator[str]:
         roles = self.roles
-        if units := words.listing(text.counted_units(*both) for both in self.clusters.items()):
+        within = roles.time.within if roles.time else ()
+        counted = {name: text.counted_units(name, n) for name, n in self.clusters.items()}
+        if units := words.listing(said for name, said in counted.items() if name not in within):
             yield f"The rows come from {units}, which the tests allow for."
         if roles.time:
+            many = "".join(f" ({counted[name]})" for name in within if name in counted)
             yield (
-                f"The rows are {text.series_of(roles.time)}, so columns are related by their "
+                f"The rows are {text.series_of(roles.time)}{many}, so columns are related by their "
                 "changes, apart from any trend or season."
             )
         if roles.status:

@@ -78,6 +78,7 @@ def _relationships(found: PairSearch, captions: Sequence[str]) -> Iterator[Text]
     for pair in _leading(found):
         at = found.charted.index(pair)
         text = f"{captions[at].removesuffix('.')} ({pair.cell})."
+        text = captions[at] if pair.measure == "changes" else text
         if found.strongest[0].strength < _NOTABLE:
             text = f"No two columns are strongly related. The clearest pattern is weak: {text}"
         if look := found.undone.get(pair):

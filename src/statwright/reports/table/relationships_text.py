@@ -83,7 +83,7 @@ def _of_series(table: Table, pair: Relationship, *, private: bool) -> Drawing:
     effect = SeriesEffect.of(table, outcome, pair.x if outcome == pair.y else pair.y)
     if chart := effect.chart(table, private=private):
         return Drawing(replace(chart, caption=effect.sentence), notes=(chart.caption,))
-    figure = _boxes(table, effect.predictor, effect.outcome, private=private).figure
+    figure = draw(table, pair, private=private).figure
     notes = ("The chart makes no allowance for time.",)
     return Drawing(replace(figure, caption=effect.sentence), notes=notes)
 

@@ -25,6 +25,7 @@ from statwright.models.families import cox
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import parse_formula
 from statwright.reports import privacy
+from statwright.reports.links import panel_units
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, masked_by, reversals_among
@@ -218,7 +219,8 @@ def _model(
         return SubAnalysis(_UNANSWERED, rows=own)
     roles = own.table.structure
     narrow, follow_up = _only(own.table, [target, *names, *roles.columns]), FollowUp.of(roles)
-    settings = ModelSettings(cox.FAMILY if follow_up else None).under(roles)
+    absorb = () if table.column(target).is_labelled else panel_units(roles, [target, *names])
+    settings = ModelSettings(cox.FAMILY if follow_up else None, absorb=absorb).under(roles)
     # A challenge can name rows.
     asked = RegressionRequest(settings, challenge=not request.private, seed=request.seed)
     try:
@@ -229,7 +231,9 @@ def _model(
         "The strongest supported columns, each with the others held fixed. They were chosen from "
         "these same rows, so the p-values flatter them."
     )
-    return SubAnalysis(scope, run, (formula,), columns=(target, *names), rows=own)
+    return SubAnalysis(
+        scope, run, (formula,), {"absorb": absorb}, columns=(target, *names), rows=own
+    )
 
 
 def _prediction(

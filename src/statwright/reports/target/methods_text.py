@@ -11,6 +11,7 @@ from statwright.core.spelling import COMMAND_LINE
 from statwright.core.version import __version__
 from statwright.methods.structure.text import counted_units
 from statwright.models.formula.arithmetic import Expression
+from statwright.reports.links import panel_units
 from statwright.reports.target.associations import BINS
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.table.table import Table
@@ -32,13 +33,16 @@ _BY_CHI_SQUARE = "Each was tested by its chi-square approximation on complete pa
 _BY_MODEL = "Each was tested by a linear model of the ranks or labels, on complete pairs."
 _IN_TIME = (
     "Each link between series was tested by a linear model whose errors carry over from one period "
-    "to the next, holding any trend and season fixed. Its strength is the correlation that would "
-    "give the same p-value in independent rows."
+    "to the next, holding any trend and season fixed."
+)
+_IN_PANEL = (
+    "Each link between series was tested by a linear model that holds each {} fixed, and allows for "
+    "what all have in common in a period."
 )
 _OF_DURATIONS = (
     "Since some times were censored, each link was tested by the log-rank test, or by a Cox model "
     "for the ranks of an ordered column and for clustered or weighted rows. Its strength is the "
-    "correlation that would give the same p-value in as many rows as there were events."
+    "correlation that would give the same statistic in as many rows as there were events."
 )
 
 
@@ -54,7 +58,9 @@ def _measures(evidence: TargetEvidence) -> Iterator[str]:
         yield _MEASURES
         yield _BY_CHI_SQUARE if roles.is_plain and not evidence.rows.clusters else _BY_MODEL
     if "changes" in used:
-        yield _IN_TIME
+        units = panel_units(roles, [])
+        yield _IN_PANEL.format(units[0]) if units else _IN_TIME
+        yield "Its strength is the correlation that gives the same statistic in independent rows."
     if roles.status:
         yield _OF_DURATIONS
     if units := words.listing(counted_units(*both) for both in evidence.rows.clusters.items()):
