@@ -1,6 +1,5 @@
 """What a row is, for predictions: which structure to honour, and which outcome to refuse."""
 
-import re
 from dataclasses import replace
 
 from statwright.analysis.learn.request import LearningRequest
@@ -83,19 +82,12 @@ def _likeliest_features(table: Table, request: LearningRequest, found: FoundStru
     return [name for name in names if name in table.columns and name not in unfit]
 
 
-def known_only_after(found: FoundStructure, target: str) -> list[FollowUp]:
-    """How long a row was followed is known only with its status. A customer's tenure is known."""
-    return [
-        own
-        for own in (one.follow_up for one in found.durations if one.is_evident)
-        if own.status == target
-        if not re.search("tenure|churn", words.words_of(f"{own.duration} {own.status}"))
-    ]
-
-
 def _without_follow_up(table: Table, request: LearningRequest, found: FoundStructure) -> Table:
-    for own in () if request.features else known_only_after(found, request.target):
-        if own.duration in (*request.roles, *table.structure.columns):
+    for own in () if request.features else found.watches:
+        if own.status != request.target or own.duration in (
+            *request.roles,
+            *table.structure.columns,
+        ):
             continue
         message = (
             f"{own.duration} was left out, since how long a row was followed is known only once "

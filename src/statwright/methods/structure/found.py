@@ -1,5 +1,6 @@
 """All that a table's names and values say of what a row is."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -9,10 +10,12 @@ from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.names import time_part
 from statwright.methods.structure.units import Unit, find_units
 from statwright.methods.structure.weights import FoundWeights, find_weights
+from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 from statwright.table.time_axis import TimeAxis
 
 _FEWEST_ROWS, _MOST_LISTED = 10, 1000
+_TENURE = re.compile("tenure|churn", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,12 @@ class FoundStructure:
     def evident_units(self) -> list[Unit]:
         """Coarsest first."""
         return [unit for unit in self.units if unit.is_evident]
+
+    @property
+    def watches(self) -> list[FollowUp]:
+        """Follow-ups whose length is known only with their status. A customer's tenure is known."""
+        evident = (one.follow_up for one in self.durations if one.is_evident)
+        return [own for own in evident if not _TENURE.search(f"{own.duration} {own.status}")]
 
     def changes_in_time(self, name: str) -> bool:
         """Whether a column is neither the time itself, nor fixed within each unit."""

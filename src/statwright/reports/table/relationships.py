@@ -37,6 +37,8 @@ class PairSearch:
 def search(table: Table, rows: ReportRows) -> PairSearch:
     """Screen every pair with each column ranked once, then rank the leaders within their rows."""
     left_out = {*rows.unmeasured, *(one.follow_up.duration for one in rows.found.durations)}
+    # Rows that were watched for longer saw more events.
+    left_out |= {name for own in rows.found.watches for name in own.columns}
     measured = [name for name in analysable(table) if name not in left_out]
     fit = [name for name in measured if varies(table.tally(name))]
     usable = fit[:MOST_COLUMNS]

@@ -8,7 +8,7 @@ from typing import Any
 from statwright.analysis.audit.audit import audit_findings
 from statwright.analysis.learn.cases import cases_of
 from statwright.analysis.learn.request import LearningRequest
-from statwright.analysis.learn.roles import for_learning, known_only_after
+from statwright.analysis.learn.roles import for_learning
 from statwright.analysis.learn.running import LearningRun, run_learning
 from statwright.analysis.learn.screening_text import leak_finding
 from statwright.analysis.regression.request import RegressionRequest
@@ -99,7 +99,7 @@ def _prepared(table: Table, target: str, rows: ReportRows) -> Table:
 def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
     """No link with a duration can be tested while it is in doubt how its times ended."""
     aside = {name: why for name, why in rows.unmeasured.items() if name != target}
-    for own in known_only_after(rows.found, target):
+    for own in (own for own in rows.found.watches if own.status == target):
         aside[own.duration] = f"it is known only once {target} is"
     for doubt in (doubt for doubt in rows.doubts if doubt.code == "censored"):
         why = f"its link depends on whether {target} is cut short"

@@ -36,8 +36,8 @@ _IN_TIME = (
     "to the next, holding any trend and season fixed."
 )
 _IN_PANEL = (
-    "Each link between series was tested by a linear model that holds each {} fixed, and allows for "
-    "what all have in common in a period."
+    "Each link between series was tested by a linear model that holds each {} fixed, and allows "
+    "for what all have in common in a period."
 )
 _OF_DURATIONS = (
     "Since some times were censored, each link was tested by the log-rank test, or by a Cox model "

@@ -8,6 +8,7 @@ from statwright.core.blocks import Text
 from statwright.methods.structure.names import units_called
 from statwright.methods.structure.text import Doubt
 from statwright.reports.records import point
+from statwright.reports.rows import ANCHOR
 from statwright.reports.target.associations_text import anchor_of, grade, in_units
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
@@ -96,6 +97,8 @@ def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
         give, was = ("gives", "was") if len(leaked) == 1 else ("give", "were")
         told = f"{words.listing(leaked, most=3)} {give} {evidence.target} away"
         yield point(f"{told}, and {was} set aside.", "associations")
+    cautions = (f for f in evidence.rows.findings if f.severity == "caution" and evidence.supported)
+    yield from (point(caution.message, ANCHOR) for caution in list(cautions)[:1])
     if text := pressing(evidence):
         yield point(text, "problems")
     first = evidence.profiles[0].association.column if evidence.profiles else ""
