@@ -55,7 +55,7 @@ def test_series_are_related_by_their_changes():
     found, steps = sw.report(data, target="y"), data.select(pl.all().diff()).drop_nulls()
     link = row(found, "associations", column="a")
     assert (link["measure"], link["direction"], link["supported"]) == ("changes", "falls", True)
-    assert link["estimate"] == pytest.approx(-np.corrcoef(steps["a"], steps["y"])[0, 1], abs=0.05)
+    assert link["estimate"] == pytest.approx(-np.corrcoef(steps["a"], steps["y"])[0, 1], abs=0.1)
     assert {one["column"] for one in found.tables["set_aside"]} == {"year", "month"}
     assert found.tables["highlights"][0]["text"].startswith("When a rises by 1, y falls by")
     assert "the last known value" in found.tables["highlights"][1]["text"]

@@ -12,8 +12,10 @@ import numpy as np
 import polars as pl
 
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.methods.association import FEWEST_UNUSUAL, Measure, Relationship, counts_of
 from statwright.methods.relations import FittedGroups, first_slope
+from statwright.methods.structure.text import unit_doubt
 from statwright.methods.survival.life_table import LifeTable
 from statwright.methods.survival.log_rank import LogRankSums
 from statwright.models.families import cox
@@ -60,7 +62,11 @@ class Link:
 def link_of(rows: ReportRows, table: Table, plain: Relationship, outcome: str) -> Link:
     """``plain`` is the pair in independent rows."""
     other = plain.x if outcome == plain.y else plain.y
+    if any(outcome == unit.column for unit in rows.found.units) and plain.measure != "cramers_v":
+        outcome, other = other, outcome
     own = rows.honouring(table, [outcome], [other])
+    if not (own.doubts or own.table.structure.cluster):
+        own = replace(own, findings=[*own.findings, *_doubts_of_traits(rows, [outcome, other])])
     found = tested(own.table, plain, outcome)
     if not (found and own.doubts):
         return Link(own, found, found)
@@ -68,6 +74,18 @@ def link_of(rows: ReportRows, table: Table, plain: Relationship, outcome: str) -
     if if_so is None or if_so.estimate * found.estimate < 0:
         return Link(own, replace(found, statistic=0.0), found)
     return Link(own, max(found, if_so, key=lambda pair: pair.p_value), found)
+
+
+def _doubts_of_traits(rows: ReportRows, names: Sequence[str]) -> list[Finding]:
+    """A link with what may be a unit's number or trait is always tried both ways."""
+    numbers = {name for name, c in rows.found.glimpse.columns.items() if c.type == "number"}
+    return [
+        unit_doubt(unit)
+        for unit in rows.found.units
+        if not unit.is_evident and (unit.is_coded or unit.hint in ("individual", "group"))
+        if {*names} & ({*unit.constants} | {unit.column} & numbers)
+        if unit.column != names[0]
+    ][:1]
 
 
 def tested(table: Table, plain: Relationship, outcome: str) -> Relationship | None:
