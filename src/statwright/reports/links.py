@@ -32,6 +32,7 @@ from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.fold import Batch, Fold, InCompleteRows
 from statwright.numerics.moments import MomentsOf
+from statwright.reports.differences import changes_of
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.table.column import Column
 from statwright.table.events import event_of
@@ -103,11 +104,9 @@ def tested(table: Table, plain: Relationship, outcome: str) -> Relationship | No
     if model is None:
         return None
     if roles.time:
-        wald = _chi_square(FittedGroups(model.fit).test())
-        pair = _by_test(
-            plain, "changes", model.sign(table), lambda own: own / (own + plain.n), wald
-        )
-        return _with_p_value(pair, model.p_value, wald / (wald + plain.n))
+        wald, n = _chi_square(FittedGroups(model.fit).test()), model.fit.problem.n
+        pair = _by_test(plain, "changes", model.sign(table), lambda own: own / (own + n), wald)
+        return _with_p_value(pair, model.p_value, wald / (wald + n))
     pair = _weighted(table, plain, roles.weights) if roles.weights else plain
     # Errors that are estimated from a few unusual rows can come out far too small.
     p_value = max(model.p_value, plain.p_value) if _is_sparse(table, plain) else model.p_value
@@ -175,10 +174,13 @@ def panel_units(roles: Structure, names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _fit(table: Table, outcome: str, predictor: str) -> Fit:
-    roles, terms = table.structure, ((Expression.column(predictor),),)
-    settings = ModelSettings(FAMILIES["linear"], absorb=panel_units(roles, [outcome, predictor]))
-    formula = Formula(Expression.column(outcome), terms)
-    return fit_model(prepare(table, formula, settings.under(roles)))
+    names = [outcome, predictor]
+    units = panel_units(table.structure, names)
+    if units and not (table.column(predictor).is_labelled or table.structure.weights):
+        table, units = changes_of(table, names), ()
+    settings = ModelSettings(FAMILIES["linear"], absorb=units).under(table.structure)
+    formula = Formula(Expression.column(outcome), ((Expression.column(predictor),),))
+    return fit_model(prepare(table, formula, settings))
 
 
 def as_days(table: Table, name: str) -> Table:

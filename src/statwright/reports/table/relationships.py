@@ -7,6 +7,7 @@ from itertools import islice
 
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
+from statwright.reports.differences import changes_of
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, reversals_among
 from statwright.reports.table.screening import every_pair
@@ -80,8 +81,6 @@ def outcome_of(table: Table, x: str, y: str) -> str:
 
 def _of_changes(table: Table, rows: ReportRows, names: Sequence[str]) -> list[Relationship]:
     """Series that trend or wander all go together, so their changes tell which pairs to test."""
-    from statwright.reports.changes import changes_of
-
     ordered = [name for name in names if table.column(name).type != "category"]
     if rows.roles.time is None or len(ordered) < 2:
         return []

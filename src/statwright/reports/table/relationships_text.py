@@ -77,7 +77,7 @@ def drawings(table: Table, found: PairSearch, *, private: bool) -> list[Drawing]
 
 
 def _of_series(table: Table, pair: Relationship, *, private: bool) -> Drawing:
-    from statwright.reports.changes import SeriesEffect
+    from statwright.reports.series_effects import SeriesEffect
 
     outcome = outcome_of(table, pair.x, pair.y)
     effect = SeriesEffect.of(table, outcome, pair.x if outcome == pair.y else pair.y)

@@ -36,8 +36,8 @@ _IN_TIME = (
     "to the next, holding any trend and season fixed."
 )
 _IN_PANEL = (
-    "Each link between series was tested by a linear model that holds each {} fixed, and allows "
-    "for what all have in common in a period."
+    "Each link between series was tested by a linear model of the changes within each {}, or for "
+    "labels and weighted rows by one that holds it fixed. It allows for what all share in a period."
 )
 _OF_DURATIONS = (
     "Since some times were censored, each link was tested by the log-rank test, or by a Cox model "
@@ -58,8 +58,8 @@ def _measures(evidence: TargetEvidence) -> Iterator[str]:
         yield _MEASURES
         yield _BY_CHI_SQUARE if roles.is_plain and not evidence.rows.clusters else _BY_MODEL
     if "changes" in used:
-        units = panel_units(roles, [])
-        yield _IN_PANEL.format(units[0]) if units else _IN_TIME
+        held = panel_units(roles, [])
+        yield _IN_PANEL.format(held[0]) if held else _IN_TIME
         yield "Its strength is the correlation that gives the same statistic in independent rows."
     if roles.status:
         yield _OF_DURATIONS

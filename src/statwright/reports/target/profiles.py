@@ -18,9 +18,9 @@ from statwright.numerics.fold import ByGroup
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.numerics.quantiles import median
 from statwright.numerics.tally import Tally
-from statwright.reports.changes import SeriesEffect
 from statwright.reports.links import as_days, with_indicator
 from statwright.reports.records import STRONG_SKEW
+from statwright.reports.series_effects import SeriesEffect
 from statwright.reports.target.associations import BINS, Association
 from statwright.table.events import event_of
 from statwright.table.follow_up import FollowUp

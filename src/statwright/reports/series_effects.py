@@ -1,61 +1,20 @@
-"""Series by their changes: the rows to screen and draw, and a link in the data's units."""
+"""A link between series, in the data's units."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import floor, log10
 
 import numpy as np
-import polars as pl
 
 from statwright.charting import pairs
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, ranges
 from statwright.methods.relations import FittedGroups, first_slope
 from statwright.numerics.distributions import Estimate
+from statwright.reports.differences import changes_of
 from statwright.reports.links import LinkModel
-from statwright.table.arrays import table_of
-from statwright.table.column import Column
 from statwright.table.table import Table
 
-_MOST_CELLS, _FEWEST_ROWS, _MOST_DRAWN = 1_000_000, 2_000, 12
-
-
-def changes_of(table: Table, names: Sequence[str]) -> Table:
-    """Each period's value less the one before in its series, in the latest rows of a long table.
-
-    The columns are ordered ones. This serves to screen and to draw, and no test rests on it.
-    """
-    axis, most = table.structure.time, max(_MOST_CELLS // len(names), _FEWEST_ROWS)
-    assert axis is not None
-    series, cells = (
-        [f"{kind}{at}" for at in range(len(own))]
-        for kind, own in (("key", axis.within), ("cell", names))
-    )
-    clock, within, keys = axis.clock, axis.within, [*series, "time"]
-
-    def latest(rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.group_by(keys).mean().top_k(most, by=keys)
-
-    def own(piece: Table) -> pl.DataFrame:
-        moments = clock.read([piece.series(name) for name in clock.columns])
-        rows = {"time": pl.Series(moments, nan_to_null=True)}
-        rows |= {key: piece.series(n).to_physical() for key, n in zip(series, within, strict=True)}
-        batch = piece.collect(names)
-        for cell, name in zip(cells, names, strict=True):
-            values = np.where(batch.present(name), batch[name], np.nan)
-            rows[cell] = pl.Series(values, nan_to_null=True)
-        frame = pl.DataFrame(rows).drop_nulls("time")
-        return frame.join(
-            frame.select(keys).unique().top_k(most, by=keys), on=keys, nulls_equal=True
-        )
-
-    parts = table.pieces(list(dict.fromkeys([*names, *clock.columns, *within]))).map(own)
-    rows = latest(parts.reduce(lambda a, b: latest(pl.concat([a, b])), "Taking changes")).sort(keys)
-    steps = pl.col(cells).diff()
-    changes = rows.select(steps.over(series) if series else steps).to_numpy().T
-    columns = {name: Column(name, "number", unit=table.column(name).unit) for name in names}
-    found = table_of(table, columns, dict(zip(names, changes, strict=True)))
-    return replace(found, structure=found.structure.as_plain_rows())
+_MOST_DRAWN = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +39,7 @@ class SeriesEffect:
         if table.column(model.predictor).type != "category":
             moves = changes_of(table, [model.predictor]).tally(model.predictor)
             usual = moves.moments.sd if moves.n > 1 and moves.moments.sd > 0 else 1.0
-            step, slope = 10.0 ** floor(log10(usual)), first_slope(model.fit)
+            step, slope = 10.0 ** floor(log10(usual) + 0.25), first_slope(model.fit)
             step = max(step, 1.0) if table.tally(model.predictor).is_whole else step
             gap = replace(slope, value=slope.value * step, std_error=slope.std_error * step)
             return cls(*named, step, {"": gap})
