@@ -1,11 +1,11 @@
 """The ``describe`` verb."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated, Unpack
 
 from statwright.analysis.describe.description import DescribeRequest, DescribeResult, describe_table
 from statwright.analysis.describe.paper import summary_methods, survival_methods
+from statwright.analysis.describe.structure import DescribedRows
 from statwright.analysis.describe.survival import describe_survival
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
@@ -73,7 +73,9 @@ def describe(
         "A survey's column that counts the clusters, or else the rows, in each stratum's "
         "population.",
     ] = None,
-    design: Annotated[bool, _SURVEY, "Use the design that a table from sample carries."] = True,
+    design: Annotated[
+        bool, _SURVEY, "Use evident weights, and the design that a table from sample carries."
+    ] = True,
     status: survival.Status = None,
     event: survival.StatusEvent = None,
     start: survival.Start = None,
@@ -91,9 +93,10 @@ def describe(
     values are counted and left out. In R: ``summary``, ``sd``, ``quantile`` and ``table``.
     With `by`, several columns stand in a Table 1, as from ``tableone::CreateTableOne``.
 
-    For a table from sample, or a survey whose design you name, it also estimates the population's
-    means and shares. In R: ``survey::svymean``. A time with a `status` gets Kaplan and Meier's
-    curve, its median and its restricted mean. In R: ``survival::survfit``.
+    Standard errors allow for evident clusters or a time axis. For a table from sample, or a survey
+    whose weights are evident or named, it also estimates the population's means and shares. In R:
+    ``survey::svymean``. A time with a `status` gets Kaplan and Meier's curve,
+    its median and its restricted mean. In R: ``survival::survfit``.
 
     Examples
     --------
@@ -111,25 +114,29 @@ def describe(
     named = list(dict.fromkeys(flat(columns)))
     given = Roles(weights, strata, [(cluster, None, population)])
     table = opened(data, rows, *named, *by, *given.names, status, start)
-    roles = given.completed(table, carried=design)
+    described = DescribedRows.of(table, named, by, given, design=design)
+    roles = described.survey
     needing = {"event": event, "times": times, "horizon": horizon}
     if follow_up := survival.follow_up_of(named, status, start, event, **needing):
         survival.refuse_with_status(
             percentiles=percentiles, rank_of=rank_of, frequencies=frequencies, risk_free=risk_free
         )
-        if roles:
+        if roles and not roles.is_found:
             raise StatwrightError("Survival curves cannot allow for the design of a survey.")
         table, follow_up = follow_up.settled(table)
         result = describe_survival(table, follow_up, by, level, times, horizon)
+        result = described.unheeded_by_curves.added_to(result)
         if cite:
             result = survival_methods(follow_up.duration, by, level).added_to(result)
         return finished(result, table, [*by, follow_up.duration])
     extras = percentiles, rank_of, frequencies, risk_free, periods_per_year, means, medians
     asked = DescribeRequest(named, by, quantile_type, trim, *extras)
+    table = described.table
     result = describe_table(table, asked, roles, level)
+    for addendum in described.censoring(by, level, is_alone=len(named) == 1):
+        result = addendum.added_to(result)
     if cite:
-        result = summary_methods("overall" in result.tables, bool(roles), level).added_to(result)
-    if roles:
-        others = tuple(finding for finding in table.findings if finding.code != "survey_design")
-        table = replace(table, findings=others)
+        result = summary_methods(
+            "overall" in result.tables, "estimates" in result.tables, level
+        ).added_to(result)
     return finished(result, table, [*named, *by, *given.names] if named else table.columns)

@@ -10,13 +10,16 @@ import numpy as np
 
 from statwright.analysis.describe import description_text as text
 from statwright.analysis.describe import summary, table_one_text
+from statwright.analysis.describe.structure import errors_note, with_structured_errors
 from statwright.analysis.describe.summary import Summary, value_of
 from statwright.analysis.describe.table_one import table_one
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.core.result import Result, Value
 from statwright.core.rows import Record
 from statwright.core.spelling import option, option_list
+from statwright.methods.addendum import Addendum
 from statwright.methods.grouping import MOST_GROUPS, Grouping
 from statwright.methods.survey.design import Roles, SurveyDesign
 from statwright.methods.survey.estimates import estimated_by_default, estimates
@@ -92,9 +95,13 @@ def describe_table(
     n_duplicates = summary.count_duplicates(shown, [own for _, (own, _) in found])
     values = {"n_rows": shown.n, "n_columns": len(shown.columns), "n_duplicate_rows": n_duplicates}
     heading, in_full = grouping.name, bool(named) or len(names) == 1
+    if is_dependent := roles is None and not table.structure.is_plain:
+        tables["columns"] = with_structured_errors(grouping, tables["columns"], are_shown=in_full)
     notes = text.notes(
         tables, asked.quantile_type, asked.trim if in_full else None, asked.periods_per_year
     )
+    if is_dependent and in_full and any(record["std_error"] for record in tables["columns"]):
+        notes.append(errors_note(table))
     advice = ["Name a column to see all of its figures."] * (bool(notes) and not in_full)
     result = DescribeResult(
         method="describe",
@@ -116,8 +123,18 @@ def describe_table(
         )
     if roles is None:
         return result
-    design = SurveyDesign.of(table, roles)
-    records = estimates(grouping, design, named or estimated_by_default(table, roles, by), level)
+    try:
+        design = SurveyDesign.of(table, roles)
+        records = estimates(
+            grouping, design, named or estimated_by_default(table, roles, by), level
+        )
+    except StatwrightError as error:
+        if not roles.is_found:
+            raise
+        message = (
+            f"These figures are not weighted by {roles.weight}, so they may be biased. {error}"
+        )
+        return Addendum(findings=[Finding("survey_design", "caution", message)]).added_to(result)
     return with_estimates(result, design, records, heading, level)
 
 

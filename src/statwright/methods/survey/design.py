@@ -21,12 +21,16 @@ _NAMED = ("weights", "strata", "cluster")
 
 @dataclass(frozen=True)
 class Roles:
-    """The columns of the weights and strata, and of each stage's units, sample and population."""
+    """The columns of the weights and strata, and of each stage's units, sample and population.
+
+    Where a design ``is_found`` and not stated, the rows that lack a part of it are outside it.
+    """
 
     weight: str | None
     stratum: str | None
     stages: Sequence[Sequence[str | None]]
     kind: str | None = None
+    is_found: bool = False
 
     def completed(self, table: Table, *, carried: bool) -> "Roles | None":
         """The roles that the user named, or else any that the table carries, if those count."""
@@ -73,6 +77,8 @@ class SurveyDesign:
         if table.n > max(_MOST_CASES, n_rows):
             raise StatwrightError(f"A design takes counts of up to {_MOST_CASES:,} cases in all.")
         cases = np.repeat(np.arange(n_rows), 1 if counts is None else counts.astype(np.intp))
+        for name in roles.names if roles.is_found else ():
+            cases = cases[table.series(name).is_not_null().to_numpy()[cases]]
         columns = _Columns(table, cases)
         parents = columns.codes(roles.stratum) if roles.stratum else np.zeros_like(cases)
         stages, weights = [], np.ones(len(cases))
