@@ -1,6 +1,7 @@
 """The ``describe`` verb."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Unpack
 
 from statwright.analysis.describe.description import DescribeRequest, DescribeResult, describe_table
@@ -115,13 +116,12 @@ def describe(
     given = Roles(weights, strata, [(cluster, None, population)])
     table = opened(data, rows, *named, *by, *given.names, status, start)
     described = DescribedRows.of(table, named, by, given, design=design)
-    roles = described.survey
     needing = {"event": event, "times": times, "horizon": horizon}
     if follow_up := survival.follow_up_of(named, status, start, event, **needing):
         survival.refuse_with_status(
             percentiles=percentiles, rank_of=rank_of, frequencies=frequencies, risk_free=risk_free
         )
-        if roles and not roles.is_found:
+        if given.completed(table, carried=design):
             raise StatwrightError("Survival curves cannot allow for the design of a survey.")
         table, follow_up = follow_up.settled(table)
         result = describe_survival(table, follow_up, by, level, times, horizon)
@@ -132,7 +132,11 @@ def describe(
     extras = percentiles, rank_of, frequencies, risk_free, periods_per_year, means, medians
     asked = DescribeRequest(named, by, quantile_type, trim, *extras)
     table = described.table
-    result = describe_table(table, asked, roles, level)
+    result = describe_table(table, asked, described.survey, level)
+    if "estimates" not in result.tables:
+        table = replace(
+            table, findings=tuple(f for f in table.findings if f.code != "survey_weights")
+        )
     for addendum in described.censoring(by, level, is_alone=len(named) == 1):
         result = addendum.added_to(result)
     if cite:

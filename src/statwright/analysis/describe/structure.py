@@ -57,6 +57,7 @@ class DescribedRows:
             survey = replace(survey, weight=survey.weight or own.weights)
             if "cluster" not in settled:
                 survey = replace(survey, stratum=own.strata, stages=[(own.cluster, None, None)])
+                survey = replace(survey, is_found=survey.is_found or bool(own.cluster))
             findings = tuple(f for f in findings if f.code not in ("survey_design", "time_series"))
         described = named or table.columns
         durations = [one for one in found.durations if one.follow_up.duration in described]
@@ -98,9 +99,9 @@ def _censored(curves: Curves, is_alone: bool) -> Addendum:
     if curves.by:
         median = display.medians(curves)
     facts = (
-        f"{own.duration} is cut short in the {curves.n - curves.n_events:,} rows where {own.status} "
-        f"is not {own.event}, so its mean and quartiles are of the times as watched. By Kaplan and "
-        f"Meier's estimate, {median[0].lower()}{median[1:]}"
+        f"{own.duration} is cut short in the {curves.n - curves.n_events:,} rows where "
+        f"{own.status} is not {own.event}, so its mean and quartiles are of the times as watched. "
+        f"By Kaplan and Meier's estimate, {median[0].lower()}{median[1:]}"
     )
     advice = f"For the survival curve, describe {own.duration} with {option('status', own.status)}."
     message = advice if is_alone else f"{facts} {advice}"
@@ -110,8 +111,8 @@ def _censored(curves: Curves, is_alone: bool) -> Addendum:
 
 def _perhaps_censored(own: FollowUp) -> Addendum:
     message = (
-        f"If {own.status} tells where {own.duration} was cut short, its mean and quartiles are only "
-        f"of the times as watched. For Kaplan and Meier's median, describe {own.duration} with "
+        f"If {own.status} tells where {own.duration} was cut short, its mean and quartiles are of "
+        f"the times as watched. For Kaplan and Meier's median, describe {own.duration} with "
         f"{option('status', own.status)}."
     )
     return Addendum(findings=[Finding("censored", "caution", message, tuple(own.columns))])
