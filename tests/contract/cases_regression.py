@@ -57,6 +57,7 @@ CASES = [
     Case("regress", "linear", model("y ~ x * g + h", "y ~ x"), ("r_squared", *TESTS), TESTS),
     Case("regress", "weighted", model("y ~ x + g", weights="z", errors="classical"), TESTS, TESTS),
     Case("regress", "clustered", model("log(z) ~ x + g", cluster="subject"), TESTS, TESTS),
+    Case("regress", "survey", model("u ~ x + g", survey_weights="z"), TESTS, TESTS),
     Case("regress", "means", model("y ~ x + g * h", means="h", within="g", contrast="q - p")),
     Case("regress", "marginal", model("u ~ x + g", means="g", marginal=True)),
     Case("regress", "solved", model("y ~ x + g", solve_for="x", target=10.5)),

@@ -14,6 +14,9 @@ CASES = [
     Case("compare", "log-rank of three", on(sw.compare, "x", status="u", by="h"), TESTS),
     Case("regress", "cox", on(sw.regress, "Surv(x, u) ~ y + g"), ("concordance", *TESTS), TESTS),
     Case(
+        "regress", "cox survey", on(sw.regress, "Surv(x, u) ~ y", survey_weights="z"), TESTS, TESTS
+    ),
+    Case(
         "regress",
         "cox late and clustered",
         changed(on(sw.regress, "Surv(entry, z, u) ~ y + g + strata(v)", cluster="subject"), **LATE),

@@ -60,6 +60,8 @@ CASES = {
     "regress tied influence": fit("visits ~ member"),
     "regress few clusters": fit("spend ~ before + member", cluster="region"),
     "regress many clusters": fit(LINEAR, cluster="remark"),
+    "regress survey": fit("spend ~ before + member", survey_weights="chance"),
+    "regress survey in clusters": fit("region ~ before", survey_weights="chance", cluster="remark"),
     "regress ar1": fit("spend ~ before + member", ar1=True),
     "regress ml": fit("spend ~ after + member", missing="ml"),
     "regress logistic": fit("bought ~ before + region + member"),

@@ -18,6 +18,7 @@ CASES = {
     "cox": fit("Surv(after, bought) ~ spend + member", cluster="remark"),
     "cox with ties that fill parts": fit("Surv(visits, bought) ~ member", challenge=False),
     "cox with late entry": fit(LATE, cluster="day", challenge=False),
+    "cox survey": fit(LATE, survey_weights="visits", challenge=False),
     "cox predicts": predicted,
 }
 ON_SPARK = ["survival curves", "cox with late entry"]

@@ -56,6 +56,20 @@ class ClusterSums:
     def __add__(self, other: "ClusterSums") -> "ClusterSums":
         return ClusterSums(self.scores + other.scores, self.leverages + other.leverages)
 
+    def as_shares(self) -> "ClusterSums":
+        """With leverages that were only approximate made positive, and to add up to 1."""
+        sizes, axes = np.linalg.eigh(self.leverages)
+        positive = axes * np.maximum(sizes, 0)[:, None] @ axes.mT
+        sizes, axes = np.linalg.eigh(positive.sum(axis=0))
+        scale = axes / np.sqrt(np.maximum(sizes, _NOTHING)) @ axes.T
+        return ClusterSums(self.scores, scale @ positive @ scale)
+
+    def left_out(self) -> "ClusterSums":
+        """With scores corrected once already, so that CR2 of them is Mancl and DeRouen's CR3."""
+        shares, axes = np.linalg.eigh(self.leverages)
+        gains = axes / np.sqrt(np.maximum(1 - shares, _NOTHING))[:, None] @ axes.mT
+        return ClusterSums((gains @ self.scores[..., None])[..., 0], self.leverages)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Clustered(Estimates):

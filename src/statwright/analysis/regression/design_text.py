@@ -19,7 +19,7 @@ _FEW_CLUSTERS, _FEW_DF = 30, 4
 
 
 def corrected(fit: Fit) -> Clustered | None:
-    """The fit's estimates, or those of one imputation, if they have CR2 errors."""
+    """The fit's estimates, or those of one imputation, if they have small-sample errors."""
     estimates = fit.model.estimates
     estimates = estimates.complete if isinstance(estimates, Pooled) else estimates
     return estimates if isinstance(estimates, Clustered) else None
@@ -30,7 +30,7 @@ def errors_in_words(fit: Fit) -> str:
     own = problem.errors.wording.format(count=problem.n_clusters, cluster=settings.cluster)
     if problem.errors.by_design and (design := _design(fit)):
         return f"{own} from {design}"
-    return f"CR2 {own}" if corrected(fit) else own
+    return f"{'CR3' if problem.family.is_duration else 'CR2'} {own}" if corrected(fit) else own
 
 
 def _design(fit: Fit) -> str:

@@ -62,13 +62,11 @@ def regression_result(
     if complete and "influence" in complete.sums:
         values["max_leverage"] = complete.sums["influence"].max_leverage
     varied = variation_records(fit)
-    sentences = [answered.sentence, *design_sentences(fit)]
-    if not answered.sentence:
-        sentences = [text.conclusion(examined), *variation_sentences(fit)]
+    opening = answered.sentence or " ".join([text.conclusion(examined), *variation_sentences(fit)])
     return Result(
         method=fit.method.prefix + model.family.name,
         title=f"Regression of {model.target}",
-        conclusion=" ".join(sentences),
+        conclusion=" ".join([opening, *design_sentences(fit)]),
         values=values,
         tables={
             "coefficients": list(examined.coefficients.values()),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from math import isfinite, nan
 
-from statwright.analysis.regression.design_text import corrected, design_sentences, errors_in_words
+from statwright.analysis.regression.design_text import corrected, errors_in_words
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.grids import coefficient_grid
 from statwright.analysis.regression.readings import typical_reading
@@ -109,7 +109,6 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append("The ratio changes with time, so this is only its average.")
     if follow_up := fit.problem.formula.follow_up:
         sentences.append(follow_up.counted(fit.figures["n_events"], fit.problem.n))
-    sentences += design_sentences(fit)
     if any(check.name == "unit_means" and lead == check.terms[0] for check in flagged):
         sentences.append("The estimate blends a relation within units with another between them.")
     if any(c.name == "overdispersion" for c in flagged) and not fit.problem.errors.is_robust:
@@ -146,6 +145,8 @@ def _opening(examined: ExaminedFit, term: Term) -> str:
     names, level = set(names_in(term)), fit.problem.settings.level
     alone = all(r.term == term or names.isdisjoint(r.names) for r in design.regressors)
     tested = _term_in_words(fit, term_label(term), test)
+    if len(own) == 1 and alone and fit.problem.n_clusters and not isfinite(test["p_value"]):
+        return f"{own[0]['reading']} {tested}".strip()
     if len(own) == 1 and alone:
         return own[0]["reading"] or tested
     if len(own) == 1 and len(names) == 1:

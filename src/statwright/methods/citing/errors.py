@@ -37,6 +37,11 @@ def say_errors(methods: MethodsParagraph, fit: Fit) -> None:
         methods.say("Rows had the sampling weights {weights}.", weights=settings.survey_weights)
     estimates = estimates.complete if isinstance(estimates, Pooled) else estimates
     sentence = _CORRECTED if isinstance(estimates, Clustered) else ERRORS[problem.errors]
+    if isinstance(estimates, Clustered) and problem.family.is_duration:
+        sentence = (
+            "Standard errors are CR3, for {count:,} clusters of {cluster} [Mancl & DeRouen, 2001], "
+            "with Satterthwaite's degrees of freedom [Bell & McCaffrey, 2002]."
+        )
     methods.say(sentence, count=problem.n_clusters, cluster=settings.cluster)
     design = {"clusters": settings.cluster, "strata": settings.strata}
     if problem.errors.by_design and any(design.values()):

@@ -119,26 +119,29 @@ class CoxSolution:
         return hashing.summed(each, keys, self.problem.rows.table.n_rows * len(self.best.point))
 
     def _cluster_sums(self, places: Ints) -> ClusterSums:
-        """A cluster's leverage is its share of the squares of Schoenfeld's residuals."""
+        """A row's information is its expected events times its squared gap from those at risk."""
         root, count = self.classical_root, places[-1] + 1
 
         def own(both: tuple[Any, ...]) -> ClusterSums:
             frame, (sets, baseline) = both
             stretch, codes = sets.stretch, places[frame["cluster"].to_numpy()]
-            at = np.flatnonzero(stretch.events)
-            gaps = root.T @ (stretch.x[:, at] - sets.means[:, stretch.slots.of_mark[at]])
+            hazard, _, *drift = baseline[:, stretch.slots.of_mark]
+            gaps = root.T @ (stretch.x - np.array(drift) / np.where(hazard > 0, hazard, 1))
+            # The mark of a late entry has a negative risk.
+            ends, entries = (
+                products_by_code(codes, count, gaps, np.maximum(sign * sets.risk * hazard, 0))
+                for sign in (1, -1)
+            )
             scores = sums_by_code(codes, count, sets.scores(baseline)).T @ root
-            return ClusterSums(scores, products_by_code(codes[at], count, gaps, stretch.events[at]))
+            return ClusterSums(scores, ends - entries)
 
-        found = self.objective.timeline.frames.beside(self.sets).map(own).reduce(add)
-        sizes, axes = np.linalg.eigh(found.leverages.sum(axis=0))
-        scale = axes / np.sqrt(np.maximum(sizes, _NO_INFORMATION)) @ axes.T
-        return replace(found, leverages=scale @ found.leverages @ scale)
+        return self.objective.timeline.frames.beside(self.sets).map(own).reduce(add).as_shares()
 
     def _sandwich_sums(self) -> dict[str, Any]:
         problem, root = self.problem, self.classical_root
         if (places := problem.cluster_places(len(root))) is not None:
-            return {"clusters": self._cluster_sums(places)}
+            # With these skewed residuals, CR2 still claims too much if clusters differ in size.
+            return {"clusters": self._cluster_sums(places).left_out()}
         if problem.errors.by_design:
             unit = ["cluster"] if problem.settings.cluster else ["cases", "row"]
             totals = self.score_sums("layer", *unit).map(lambda f: f.drop("row", strict=False))

@@ -157,11 +157,11 @@ def prepare(
     With ``keep_gaps``, a row needs only its weight, cluster and offset.
     """
     announce("Looking at the model's columns")
+    if settings.survey_weights and (reason := settings.against_survey_weights(formula)):
+        raise _cannot(formula, reason)
     if formula.random and (reason := settings.against_random_terms(keep_gaps=keep_gaps)):
         raise _cannot(formula, reason)
     if settings.absorb and (reason := settings.against_absorbing(formula, keep_gaps=keep_gaps)):
-        raise _cannot(formula, reason)
-    if settings.survey_weights and (reason := settings.against_survey_weights(formula)):
         raise _cannot(formula, reason)
     table, formula, settings = along_time(*with_trials(table, formula, settings))
     if keep_gaps and formula.outcome.trials:
