@@ -1,7 +1,7 @@
 """What series can share without being related: a trend, a season, and each one's own level."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf, nan, pi
 from typing import Any, Literal
 
@@ -135,6 +135,11 @@ class TimeTerms:
         return max((term.degree for term in self.terms if term.kind == "trend"), default=0)
 
     @property
+    def without_line(self) -> tuple[TimeTerm, ...]:
+        """Those that still matter to the changes."""
+        return tuple(term for term in self.terms if term.cycle or term.degree > 1)
+
+    @property
     def cycles(self) -> list[Cycle]:
         return list(dict.fromkeys(term.cycle for term in self.terms if term.cycle))
 
@@ -155,6 +160,7 @@ class Timing:
     """How a fit allowed for time. Its errors keep a ``correlation`` from each period to the next.
 
     ``plain`` are its estimates with time ignored, and ``steps`` the columns that seldom change.
+    The held terms have their ``effects``, beside these ``intercepts``.
     If rows share their periods, it may hold those fixed, and may judge the design's ``common``
     columns by a series ``of_means``.
     """
@@ -166,6 +172,17 @@ class Timing:
     holds_periods: bool = False
     of_means: "Timing | None" = None
     common: tuple[int, ...] = ()
+    intercepts: Floats = field(default_factory=lambda: np.empty(0))
+    effects: Floats = field(default_factory=lambda: np.empty(0))
+
+    def in_words(self) -> list[str]:
+        """All that it held fixed."""
+        periods = [f"each {self.held.axis.period}'s mean"] * self.holds_periods
+        return [
+            *periods,
+            *self.held.in_words(),
+            *(self.of_means.in_words() if self.of_means else ()),
+        ]
 
     @property
     def on_changes(self) -> bool:
@@ -189,6 +206,7 @@ class Suspects:
     n_steps: int
     coefficients: Floats
     lead: Floats
+    detrends: bool = False
 
     def left_by(self, profile: LagProfile, places: Places, which: Floats | None = None) -> float:
         """The least share that these columns leave of any mix of the slopes', or of ``which``."""
@@ -249,7 +267,7 @@ def choose_terms(
         return {t: own for t, own in tried.items() if any(c == t or _extends(c, t) for c in terms)}
 
     at = profile.likeliest([*design, *_joined(tried)])
-    if suspects.are_slow(profile, _joined(tried)):
+    if suspects.detrends or suspects.are_slow(profile, _joined(tried)):
         # A series that wanders looks like a curve, and holding one would hide the rest of that.
         wandering = profile.place_of(_CHANGES)
         tried = with_needs(
@@ -275,7 +293,11 @@ def _not_asked_about(
     steps = np.eye(len(suspects.coefficients))[:, suspects.n_intercepts :][:, : suspects.n_steps]
     has_stairs = suspects.left_by(profile, line, steps) < _LEFT_OF_STAIRS
     is_lead = suspects.left_by(profile, line, suspects.lead) < _LEFT_OF_TIME
-    if has_stairs or is_lead or len(suspects.coefficients) == suspects.n_intercepts:
+    if (
+        has_stairs
+        or is_lead
+        or not (suspects.detrends or suspects.coefficients[suspects.n_intercepts :].size)
+    ):
         asked += [term for term in places if "trend" in term.kind]
     elif suspects.left_by(profile, line) < _LEFT_OF_TIME:
         asked += [term for term in places if "trend" in term.kind and term.degree == 1]

@@ -6,6 +6,7 @@ of periods since the row before it, and infinite where a series starts.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import inf, sqrt
 
 import numpy as np
@@ -232,11 +233,7 @@ class Leftovers:
         alike = alike * (abs(alike) > _BEYOND_CHANCE / sqrt(n))
         lagged = alike[:, None, None] * (self.columns[1:] + self.columns[1:].mT) / 2
 
-        def beyond(last: Floats) -> Floats:
-            pace = last.clip(0, 1 - 1 / n) ** (1 / LEFTOVER_LAGS)
-            return np.minimum(last.clip(0) * pace / (1 - pace), n)
-
-        added = 2 * (lagged.sum(axis=0) + _of_eigenvalues(lagged[-1], beyond))
+        added = 2 * (lagged.sum(axis=0) + _of_eigenvalues(lagged[-1], partial(_beyond, n)))
         by_rows = _of_eigenvalues(self.columns[0], lambda sizes: np.sqrt(sizes.clip(1)))
         by_lags = _of_eigenvalues(added, lambda sizes: np.sqrt(1 + sizes.clip(0)))
         doubt = _of_eigenvalues(
@@ -247,3 +244,14 @@ class Leftovers:
 
 def _products(first: Floats, second: Floats) -> Floats:
     return np.asarray(np.sum(first @ second.transpose(0, 2, 1), axis=0))
+
+
+def _beyond(n: float, last: Floats) -> Floats:
+    """The sum over all later lags, if they fade at the pace that led to the last one."""
+    pace = last.clip(0, 1 - 1 / max(n, 1)) ** (1 / LEFTOVER_LAGS)
+    return np.asarray(np.minimum(last.clip(0) * pace / (1 - pace), n))
+
+
+def variance_ratio(products: Floats, n: int) -> float:
+    """Bartlett's, for a correlation of two series whose autocorrelations have these products."""
+    return max(1 + 2 * float(products.sum() + _beyond(n, products[-1:])[0]), 1.0)

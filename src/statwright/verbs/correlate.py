@@ -7,21 +7,26 @@ from typing import Annotated, Unpack
 from statwright.analysis.describe.correlation import CorrelateResult, correlation_result
 from statwright.analysis.describe.correlation_challenge import correlation_trial
 from statwright.analysis.describe.correlation_paper import cited, r_call
-from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among, with_held
+from statwright.analysis.describe.correlation_roles import honoured_pairs
+from statwright.analysis.describe.pairwise import Method, PairTable, numeric, with_held
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName
 from statwright.core.spelling import option
+from statwright.methods.structure.honouring import Inquiry
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.options import (
     CHALLENGES,
     Cite,
+    Cluster,
     Columns,
     Input,
     Level,
     RowOptions,
     Seed,
+    SurveyWeights,
+    Time,
 )
 
 
@@ -38,6 +43,9 @@ def correlate(
         Columns, "Numbers or categories to hold fixed, for partial correlations."
     ] = (),
     level: Level = 0.95,
+    cluster: Cluster = None,
+    time: Time = None,
+    survey_weights: SurveyWeights = None,
     randomized: Annotated[
         bool,
         CHALLENGES,
@@ -58,8 +66,9 @@ def correlate(
 ) -> CorrelateResult:
     """Measure how number columns move together, with an interval and a p-value for each pair.
 
-    Each pair uses the rows that have both columns. The tests assume independent rows, and
-    Pearson's interval assumes roughly normal data. In R: ``cor.test(x, y, method)``.
+    Each pair uses the rows that have both columns. Evident clusters and sampling weights are
+    allowed for, and series that trend or wander are related by their changes. Pearson's interval
+    assumes roughly normal data. In R: ``cor.test(x, y, method)``.
 
     Examples
     --------
@@ -68,15 +77,18 @@ def correlate(
     0.8712
     """
     named, holding = flat(columns), list(dict.fromkeys(holding))
-    given = opened_for_inference(data, rows, *named, *holding)
-    pairs = pairs_among(given, named, holding)
+    given = opened_for_inference(
+        data, rows, *named, *holding, *filter(None, [cluster, time, survey_weights])
+    )
+    roles = Inquiry((), cluster=cluster, time=time, weights=survey_weights)
+    given, pairs, censored = honoured_pairs(given, named, holding, roles)
     if randomized and len(named) != 2:
         raise StatwrightError(
             f"With {option('randomized', True)}, name the assigned column and then the outcome."
         )
     used = list(dict.fromkeys(name for pair in pairs for name in pair))
     table = numeric(with_held(given, holding, method), used, "correlate")
-    found = PairTable.of(table, pairs, method, level, seed, holding)
+    found = PairTable.of(table, pairs, method, level, seed, holding, censored)
     result = replace(correlation_result(table, found), r_call=r_call(given, table, found))
     if len(pairs) == 1 and (challenge or randomized) and not isnan(found.records[0]["p_value"]):
         trial = correlation_trial(table, found, seed, challenge=challenge, randomized=randomized)

@@ -5,6 +5,12 @@ from math import isnan, nan
 import numpy as np
 
 from statwright.analysis.describe.correlation_matrix import lower_triangle
+from statwright.analysis.describe.correlation_roles import (
+    is_apart_from_levels,
+    matrix_sentences,
+    pair_sentences,
+    untested_findings,
+)
 from statwright.analysis.describe.pairwise import Method, PairTable
 from statwright.charting.pairs import heat_map, scatter
 from statwright.core import cells, words
@@ -43,7 +49,11 @@ class CorrelateResult(Result):
     exact: bool
     n_sampled: int
     n_pairs: int
+    n_clusters: int
     estimate_plain: Value
+    estimate_levels: Value
+    related: str
+    held_fixed: str
 
 
 def correlation_result(table: Table, found: PairTable) -> CorrelateResult:
@@ -58,10 +68,10 @@ def correlation_result(table: Table, found: PairTable) -> CorrelateResult:
     return CorrelateResult(
         method=method,
         title=f"Correlations in {table.name}",
-        conclusion=_under(found, overview(found)),
-        values={"n_rows": table.n, "n_pairs": len(records), "level": found.level},
+        conclusion=" ".join([_under(found, overview(found)), *matrix_sentences(table, found)]),
+        values={"n_rows": table.n, "n_pairs": len(records), "level": found.level} | _units(found),
         tables={"pairs": records},
-        findings=pair_findings(found),
+        findings=[*pair_findings(found), *untested_findings(table, found)],
         body=body,
         notes=[_READINGS[method], *_held_note(found), _ADJUSTED],
     )
@@ -91,23 +101,30 @@ def _one_pair(table: Table, found: PairTable) -> CorrelateResult:
     said = f"Higher {x} goes with {way} {y}: {figures}."
     said = _under(found, said if found.clear else f"For {x} and {y}, {figures}. {unsure}")
     body: list[Block] = [_grid(found, [record])]
-    if found.holding:
+    if found.holding and table.structure.time is None:
         said += f" With nothing held fixed, it is {_figure(record['estimate_plain'], method)}."
-    else:
-        body.append(scatter(table, x, y, fit=method in ("pearson", "covariance")).figure)
+    elif not found.holding:
+        is_line = method in ("pearson", "covariance") and not table.structure.weights
+        body.append(scatter(table, x, y, fit=is_line and not is_apart_from_levels(record)).figure)
     return CorrelateResult(
         method=method,
         title=f"Correlation of {x} and {y}",
-        conclusion=said,
-        values={k: v for k, v in record.items() if k != "p_adjusted"} | {"level": found.level},
+        conclusion=" ".join([said, *pair_sentences(table, found)]),
+        values={k: v for k, v in record.items() if k != "p_adjusted"}
+        | {"level": found.level}
+        | _units(found),
         tables={"pairs": [record]},
-        findings=[*used.findings, *_sampled(found)],
+        findings=[*used.findings, *_sampled(found), *untested_findings(table, found)],
         body=body,
         notes=[
             _READINGS[method] + (" The p-value is exact." if record["exact"] else ""),
             *_held_note(found),
         ],
     )
+
+
+def _units(found: PairTable) -> dict[str, int]:
+    return {"n_clusters": found.n_clusters} if found.n_clusters else {}
 
 
 def _under(found: PairTable, text: str) -> str:
@@ -162,7 +179,10 @@ def _grid(found: PairTable, records: list[Row]) -> Grid:
     if found.holding:
         symbol = fields["estimate"]
         fields |= {"estimate": f"partial {symbol}", "estimate_plain": f"plain {symbol}"}
-    formats = dict.fromkeys(("estimate", "estimate_plain"), lambda r: _figure(r, found.method))
+    if any(map(is_apart_from_levels, records)):
+        fields |= {"related": "of", "estimate_levels": "of the levels"}
+    figures = "estimate", "estimate_plain", "estimate_levels"
+    formats = dict.fromkeys(figures, lambda r: _figure(r, found.method))
     rows = [{**record, "interval": _interval(record, found.method)} for record in records]
     caption = "The pairs, strongest first" * (len(records) > 1)
     return Grid.of(rows, fields, formats=formats, caption=caption)

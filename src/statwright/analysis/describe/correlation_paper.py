@@ -45,6 +45,13 @@ def _methods(found: PairTable) -> MethodsParagraph:
         methods.say(
             "The correlations are partial, holding {held} fixed.", held=words.listing(found.holding)
         )
+    if found.n_clusters:
+        methods.say("Its errors allow for {count:,} clusters of rows.", count=found.n_clusters)
+    if "related" in found.records[0]:
+        methods.say(
+            "The rows are a time series, so clear trends, seasons and autocorrelation were taken "
+            "out first, and series that wander were related by their changes."
+        )
     if len(found.records) > 1:
         correction = CORRECTIONS["holm"]
         methods.say(
@@ -97,6 +104,8 @@ def _cited(found: PairTable, record: Row, adjusted: bool) -> str:
 
 def r_call(given: Table, table: Table, found: PairTable) -> str:
     """``given`` is the table as it was read, and ``table`` has the columns as they were used."""
+    if not table.structure.is_plain:
+        return ""
     pairs = [(record["x"], record["y"]) for record in found.records]
     names = list(dict.fromkeys(name for pair in pairs for name in pair))
     numbers = [name for name in (*names, *found.holding) if not table.column(name).is_labelled]

@@ -2,21 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations
 from math import isnan
 from operator import ior
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
 from statwright.analysis.describe.partial import Held, partial_correlations
+from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
 from statwright.core.progress import track
 from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.engine.series import to_array
+from statwright.methods.correlations import (
+    CorrelationRequest,
+    Method,
+    Pair,
+    structured_correlations,
+)
 from statwright.numerics import correlation
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.comoments import CoMomentsOf
@@ -26,8 +33,7 @@ from statwright.numerics.joint import FewPointsOf, Points, PointsOf
 from statwright.numerics.multiplicity import adjusted
 from statwright.table.table import Table
 
-Method = Literal["pearson", "spearman", "kendall", "covariance"]
-Pair = tuple[str, str]
+__all__ = ["Method", "Pair", "PairTable", "correlations", "numeric", "pairs_among", "with_held"]
 _MOST_COLUMNS, _BYTES_A_POINT, _MOST_SAMPLED = 1000, 64, 500_000
 
 
@@ -47,9 +53,16 @@ def with_held(table: Table, holding: Sequence[str], method: Method) -> Table:
     return table.as_labels(*(n for n in holding if table.column(n).type not in ("number", "date")))
 
 
-def pairs_among(table: Table, named: Sequence[str], holding: Sequence[str] = ()) -> list[Pair]:
-    """Each two of the named columns; one against every number column; or each two of those."""
+def pairs_among(
+    table: Table, named: Sequence[str], holding: Sequence[str] = (), passed: Sequence[str] = ()
+) -> list[Pair]:
+    """Each two of the named columns; one against every number column; or each two of those.
+
+    Those that are ``passed`` over count only if they are named, or if there is no pair without.
+    """
     numbers = [name for name in table.names("number") if name not in holding]
+    if len({*named, *numbers} - {*passed}.difference(named)) > 1:
+        numbers = [name for name in numbers if name not in passed]
     for name in (name for name in holding if name in named):
         raise StatwrightError(f"{name} cannot be both correlated and in {option('holding')}.")
     if len(set(named)) < len(named):
@@ -77,6 +90,8 @@ class PairTable:
     n: int
     records: list[Row]
     holding: tuple[str, ...] = ()
+    censored: tuple[str, ...] = ()
+    n_clusters: int = 0
 
     @classmethod
     def of(
@@ -87,8 +102,12 @@ class PairTable:
         level: float,
         seed: int,
         holding: Sequence[str] = (),
+        censored: Sequence[str] = (),
     ) -> Self:
-        """With columns held fixed, a record also has the plain correlation of its rows."""
+        """With columns held fixed, a record also has the plain correlation of its rows.
+
+        The table's structure is allowed for, and ``censored`` columns get no test.
+        """
         plain: Sequence[float] = ()
         if holding:
             held, ranked = Held.of(table, holding), method == "spearman"
@@ -96,6 +115,16 @@ class PairTable:
             found, plain = [one for one, _ in both], [r for _, r in both]
         else:
             found = correlations(table, pairs, method, level, seed)
+        levels, structured = found, []
+        if not table.structure.is_plain:
+            as_plain = partial(correlations, method=method, level=level, seed=seed)
+            request = CorrelationRequest(method, level, as_plain, holding)
+            structured = structured_correlations(table, pairs, levels, request)
+            found = [one.figures for one in structured]
+        found = [
+            Correlation(one.n, one.estimate) if {*pair} & {*censored} else one
+            for pair, one in zip(pairs, found, strict=True)
+        ]
         holm = adjusted([one.p_value for one in found], "holm").tolist()
         records = [
             {"x": x, "y": y, **vars(one), "p_adjusted": p, "n_dropped": table.n - one.n}
@@ -105,7 +134,17 @@ class PairTable:
             del record["n_sampled"]
         for record, r in zip(records, plain, strict=False):
             record["estimate_plain"] = r
-        return cls(method, level, table.n, [*records], tuple(holding))
+        for record, own, one in zip(records, structured, levels, strict=False):
+            record["n_dropped"] = table.n - one.n
+            if table.structure.time:
+                held_fixed = words.listing(own.held, most=10)
+                record |= {
+                    "related": own.related,
+                    "held_fixed": held_fixed,
+                    "estimate_levels": one.estimate,
+                }
+        n_clusters = max((one.n_clusters for one in structured), default=0)
+        return cls(method, level, table.n, [*records], tuple(holding), tuple(censored), n_clusters)
 
     @lazy
     def ranked(self) -> list[Row]:

@@ -264,7 +264,8 @@ def _of_numbers(
         case "pairs", _:
             return pairs.pair_plot(table, names, by)
         case "heatmap", _:
-            found = PairTable.of(table, pairs_among(table, names), style.method, 0.95, DEFAULT_SEED)
+            plain = replace(table, structure=table.structure.as_plain_rows())
+            found = PairTable.of(plain, pairs_among(table, names), style.method, 0.95, DEFAULT_SEED)
             chart = correlation.matrix_chart(found, correlation.overview(found))
             notes = tuple(finding.message for finding in correlation.pair_findings(found))
             return Drawing(chart, {"pairs": found.records}, notes)

@@ -47,12 +47,9 @@ def timing_addendum(fit: Fit) -> Addendum:
     timing = fit.timing
     if timing is None:
         return Addendum()
-    own = [timing, *filter(None, [timing.of_means])]
-    held = [name for one in own for name in one.held.in_words()]
-    held += [f"each {timing.held.axis.period}"] * timing.holds_periods
     values = {
         "related": "changes" if timing.on_changes else "levels",
-        "held_fixed": words.listing(dict.fromkeys(held), most=10),
+        "held_fixed": words.listing(dict.fromkeys(timing.in_words()), most=10),
     }
     return Addendum(values=values, notes=list(_notes(fit, timing)))
 

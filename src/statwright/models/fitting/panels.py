@@ -92,7 +92,7 @@ def fit_panel(problem: Problem, method: Method, *, checked: bool) -> Fit:
     common = [column for column in kept if not found.squares[column]]
     first, last, count = found.periods[0], found.periods[-1], len(found.periods)
     timing = fit.timing or Timing(TimeTerms(settings.axis, first, last), fit.model.estimates.values)
-    fit = replace(fit, timing=timing)
+    fit = replace(fit, timing=replace(timing, common=tuple(common)))
     if varying := [column for column in kept if column not in common]:
         with suppress(StatwrightError):
             fit = _net_of_periods(fit, method, found, (common, varying), checked=checked)
@@ -128,7 +128,9 @@ def _net_of_periods(
     if not _differ(fit, estimates, varying, problem.n / len(found.periods)):
         return fit
     assert fit.timing is not None
-    timing = replace(wide.timing or fit.timing, plain=fit.timing.plain, holds_periods=True)
+    timing = replace(
+        wide.timing or fit.timing, plain=fit.timing.plain, holds_periods=True, common=tuple(common)
+    )
     if problem.family.has_one_predictor:
         effects = wide.model.estimates.values[width:] @ added
         held = method(_beside(problem, found.periods, effects[None], as_offset=True), checked)
@@ -209,7 +211,7 @@ def _by_period_means(fit: Fit, found: _PeriodMeans, common: list[int], possible:
     own = own.in_brief if isinstance(own, Clustered) else own
     model = replace(fit.model, estimates=with_errors_of(shared.values, [own, shared]))
     assert fit.timing is not None
-    timing = replace(fit.timing, of_means=solved.timing, common=tuple(common))
+    timing = replace(fit.timing, of_means=solved.timing)
     figures = {
         name: value
         for name, value in fit.figures.items()

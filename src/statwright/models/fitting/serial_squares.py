@@ -72,6 +72,9 @@ def solve_serial(
         model, profile = _iterated(model, profile, profile_of, at, n_levels)
     own_steps = tuple(at for at in steps if at in free and fit.model.design.regressors[at].parts)
     timing = Timing(model.held, fit.model.estimates.values, float(tried[at]), own_steps)
+    timing = replace(
+        timing, intercepts=model.coefficients[:, 0], effects=model.point[model.n_own :]
+    )
     return _solution(source, model, profile, at, suspects, timing)
 
 
@@ -111,6 +114,7 @@ def _started(
         n_steps=len({*steps} & {*slopes}) * model.slopes.shape[1],
         coefficients=turn.T @ along(start.reshape(-1, 1))[:, 0],
         lead=turn.T @ along(lead),
+        detrends=fit.problem.settings.detrends,
     )
     return model.holding(possible), suspects
 

@@ -19,7 +19,7 @@ class ModelSettings:
     """``statwright.regress`` documents each of these. The outcome chooses a missing ``family``.
 
     Preparing a model adds the columns that give each row's ``period`` on the ``axis``, and its
-    ``series`` if there are a few.
+    ``series`` if there are a few. A model of the mean alone holds a trend only if it ``detrends``.
     """
 
     family: Family | None = None
@@ -39,6 +39,7 @@ class ModelSettings:
     period: str | None = None
     series: str | None = None
     shares_periods: bool = False
+    detrends: bool = False
 
     def under(self, structure: Structure) -> "ModelSettings":
         """These settings for rows that have this structure. Errors that were named are kept."""

@@ -1,0 +1,132 @@
+"""Regressions and correlations of tables that have a time axis."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+
+import statwright as sw
+
+N = 120
+MONTHS = [date(2010 + at // 12, at % 12 + 1, 1) for at in range(N)]
+
+
+def walks(seed, effect=0.0):
+    x, noise = np.random.default_rng(seed).normal(size=(2, N)).cumsum(axis=1)
+    return pl.DataFrame({"month": MONTHS, "x": x, "y": noise + effect * x})
+
+
+def panel(seed, shocks=0.0):
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(size=(2, 20, 1)) + rng.normal(size=(2, 20, 12)) + shocks * rng.normal(size=12)
+    country, year = (
+        np.repeat([f"C{at}" for at in range(20)], 12),
+        np.tile(np.arange(2005, 2017), 20),
+    )
+    return pl.DataFrame({"country": country, "year": year, "x": x.ravel(), "y": y.ravel()})
+
+
+def slope(result):
+    return result.tables["coefficients"][1]
+
+
+def test_a_series_with_gaps_gets_the_textbook_gls_slope():
+    """By hand: (X'V⁻¹X)⁻¹X'V⁻¹y, where V holds the correlation to the power of each distance."""
+    rng, at = np.random.default_rng(3), np.arange(N)
+    x, noise = rng.normal(size=(2, N)) @ np.linalg.cholesky(0.6 ** abs(at - at[:, None])).T
+    kept = np.flatnonzero(rng.random(N) > 0.1)
+    rows = pl.DataFrame({"month": MONTHS, "x": x, "y": noise + x + 0.1 * at})[kept]
+    fit = sw.regress(rows.sample(fraction=1, shuffle=True, seed=1), "y ~ x", challenge=False)
+    assert fit.held_fixed == "a steady trend"
+    design, y = np.column_stack([kept**0, x[kept], kept]), rows["y"].to_numpy()
+    precision = np.linalg.inv(fit.autocorrelation ** abs(kept - kept[:, None]))
+    bread = np.linalg.inv(design.T @ precision @ design)
+    slopes = bread @ design.T @ precision @ y
+    variance = (y - design @ slopes) @ precision @ (y - design @ slopes) / (len(kept) - 3)
+    assert slope(fit)["estimate"] == pytest.approx(slopes[1])
+    assert slope(fit)["std_error_classical"] == pytest.approx(np.sqrt(variance * bread[1, 1]))
+
+
+def test_unrelated_walks_are_seldom_related():
+    tables = [sw.read(walks(seed)) for seed in range(20)]
+    plain = [sw.correlate(t, "x", "y", challenge=False, structure=False).p_value for t in tables]
+    assert sum(p < 0.05 for p in plain) >= 12
+    assert sum(sw.correlate(t, "x", "y", challenge=False).p_value < 0.05 for t in tables) <= 3
+    assert sum(sw.regress(t, "y ~ x", challenge=False).p_value < 0.05 for t in tables) <= 3
+
+
+def test_walks_are_correlated_by_their_changes_whichever_comes_first():
+    rows = walks(1, effect=0.5)
+    x, y = rows["x"].to_numpy(), rows["y"].to_numpy()
+    found, swapped = (sw.correlate(rows, *pair, challenge=False) for pair in ("xy", "yx"))
+    assert found.related == "changes"
+    assert found.estimate == pytest.approx(np.corrcoef(np.diff(x), np.diff(y))[0, 1])
+    assert found.estimate_levels == pytest.approx(np.corrcoef(x, y)[0, 1])
+    assert swapped.p_value == pytest.approx(found.p_value)
+
+
+def test_a_stored_series_model_predicts_levels(tmp_path):
+    rows = walks(2, effect=1.0)
+    fit = sw.regress(rows, "y ~ x", challenge=False, save=tmp_path / "model.json")
+    intercept, rise = fit.coefficients
+    assert intercept + rise * rows["x"].mean() == pytest.approx(rows["y"].mean())
+    stored = sw.predict(tmp_path / "model.json", rows.select("x")).table.to_polars()
+    assert stored["predicted"].mean() == pytest.approx(rows["y"].mean())
+
+
+@pytest.mark.parametrize("family", ["logistic", "poisson", "ordinal", "multinomial"])
+def test_a_shared_trend_is_held_fixed_in_every_family(family):
+    x, y = np.random.default_rng(4).normal(size=(2, N)) + np.linspace(-2, 2, N)
+    levels = np.digitize(y, [0] if family == "logistic" else [-1.5, 0, 1.5])
+    rows = pl.DataFrame({"month": MONTHS, "x": x, "y": levels})
+    plain, fit = (
+        sw.regress(rows, "y ~ x", family=family, challenge=False, structure=structure)
+        for structure in (False, True)
+    )
+    assert plain.p_value < 0.001
+    assert "trend" in fit.held_fixed
+    assert fit.p_value > 0.05
+
+
+def test_a_panel_keeps_its_estimate_unless_its_periods_move_it():
+    """By hand: the pooled slope, and that of the differences from each year's mean."""
+    calm, shaken = panel(5), panel(5, shocks=2.0)
+    pooled = np.polyfit(calm["x"], calm["y"], 1)[0]
+    assert slope(sw.regress(calm, "y ~ x", challenge=False))["estimate"] == pytest.approx(pooled)
+    within = shaken.select(pl.col("x", "y") - pl.col("x", "y").mean().over("year"))
+    fit = sw.regress(shaken, "y ~ x", challenge=False)
+    assert slope(fit)["estimate"] == pytest.approx(np.polyfit(within["x"], within["y"], 1)[0])
+    assert fit.n_clusters == 20
+
+
+def test_a_law_for_all_units_is_judged_by_the_periods():
+    rows = panel(6, shocks=2.0).with_columns(law=(pl.col("year") > 2010).cast(int))
+    assert slope(sw.regress(rows, "y ~ law", challenge=False))["df"] < 15
+
+
+def test_a_weighted_correlation_is_that_of_the_population():
+    """NumPy's weighted covariance gives the figure."""
+    rng = np.random.default_rng(7)
+    (x, noise), weights = rng.normal(size=(2, 200)), rng.uniform(1, 9, 200)
+    found = sw.correlate({"x": x, "y": x + noise, "w": weights}, "x", "y", survey_weights="w")
+    matrix = np.cov(x, x + noise, aweights=weights)
+    assert found.estimate == pytest.approx(matrix[0, 1] / np.sqrt(matrix[0, 0] * matrix[1, 1]))
+
+
+def test_a_matrix_leaves_out_the_axis_and_keeps_clustered_estimates():
+    rows = panel(5)
+    found = sw.correlate(rows, challenge=False)
+    assert (found.x, found.y, found.n_clusters) == ("x", "y", 20)
+    assert found.estimate == pytest.approx(np.corrcoef(rows["x"], rows["y"])[0, 1])
+    assert found.p_value > sw.correlate(rows, "x", "y", structure=False).p_value
+
+
+def test_a_censored_time_is_refused_for_a_pair_and_untested_in_a_matrix():
+    rng = np.random.default_rng(8)
+    rows = {"time": rng.exponential(9, 80), "died": rng.integers(0, 2, 80)}
+    rows |= {"age": rng.normal(60, 9, 80), "dose": rng.normal(size=80)}
+    with pytest.raises(sw.StatwrightError, match="time ~ age"):
+        sw.correlate(rows, "time", "age")
+    pairs = sw.correlate(rows, "time", "age", "dose").tables["pairs"]
+    assert [pair["p_value"] > 0 for pair in pairs] == [False, False, True]
