@@ -129,4 +129,4 @@ def test_a_censored_time_is_refused_for_a_pair_and_untested_in_a_matrix():
     with pytest.raises(sw.StatwrightError, match="time ~ age"):
         sw.correlate(rows, "time", "age")
     pairs = sw.correlate(rows, "time", "age", "dose").tables["pairs"]
-    assert [pair["p_value"] > 0 for pair in pairs] == [False, False, True]
+    assert [pair["p_value"] is None for pair in pairs] == [True, True, False]

@@ -26,7 +26,7 @@ from statwright.numerics.serial import LEFTOVER_LAGS, rounded_lags
 from statwright.table.arrays import table_in_parts
 from statwright.table.table import Table
 
-SLIGHT, _NEARLY_WANDERING = 0.2, 0.6
+SLIGHT, _BESIDE_WANDERING, _NEARLY_WANDERING = 0.2, 0.6, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ class SeriesColumns:
         """The share of the value before to take from both, which is 1 for their changes."""
         own = [self.patterns[name].timing for name in (x, y)]
         mean = (own[0].correlation + own[1].correlation) / 2
-        if any(one.on_changes for one in own) and mean >= _NEARLY_WANDERING:
+        if mean >= (_BESIDE_WANDERING if any(one.on_changes for one in own) else _NEARLY_WANDERING):
             return 1.0
         return round(mean, 1) if mean >= SLIGHT else 0.0
 
