@@ -125,8 +125,7 @@ def _pattern(table: Table, settings: ModelSettings, name: str) -> ColumnPattern 
         fit = fit_model(prepare(table, Formula(Expression.column(name), ()), own))
     except StatwrightError:
         return None
-    timing = fit.timing
-    return timing and ColumnPattern(float(timing.intercepts[0]), timing)
+    return ColumnPattern(float(fit.timing.intercepts[0]), fit.timing) if fit.timing else None
 
 
 def _fresh(patterns: Sequence[ColumnPattern], carried: float, block: DesignBlock) -> Floats:
