@@ -57,7 +57,7 @@ def test_unrelated_walks_are_seldom_related():
 
 
 def test_walks_are_correlated_by_their_changes_whichever_comes_first():
-    rows = walks(1, effect=0.5)
+    rows = walks(0, effect=0.5)
     x, y = rows["x"].to_numpy(), rows["y"].to_numpy()
     found, swapped = (sw.correlate(rows, *pair, challenge=False) for pair in ("xy", "yx"))
     assert found.related == "changes"

@@ -98,10 +98,7 @@ def _near_its_rows(ordinary: Fit, estimates: Satterthwaite, variance: float) -> 
     mean's own error.
     """
     error = abs(estimates.root[0, 0])
-    if (
-        not (ordinary.model.design.intercept and ordinary.model.design.terms)
-        or error**2 <= variance
-    ):
+    if not ordinary.model.design.intercept or error**2 <= variance:
         return estimates
     root, moves = estimates.root.copy(), estimates.moves.copy()
     root[:, 0] *= sqrt(variance) / error
