@@ -113,7 +113,7 @@ def for_estimates(records: Sequence[Record]) -> Show:
     decimals = max((words.decimals_for(error, 2) for error in errors), default=_MOST_DECIMALS + 1)
     if decimals > _MOST_DECIMALS:
         return partial(cells.number, spread=min(errors, default=None))
-    return partial(cells.fixed, decimals=max(decimals, 2 if decimals > 0 else 0))
+    return partial(cells.fixed, decimals=max(decimals, min(decimals + 1, 2), 0))
 
 
 def for_ratios(records: Sequence[Record]) -> Show:
