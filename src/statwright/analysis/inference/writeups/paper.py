@@ -65,7 +65,7 @@ TESTS = {
     "bootstrap_percentile": "a percentile bootstrap interval [Efron & Tibshirani, 1993]",
     "log_rank": "Kaplan–Meier curves [Kaplan & Meier, 1958] and the log-rank test [Mantel, 1966]",
     "clustered_cox": "Kaplan–Meier curves [Kaplan & Meier, 1958] and a Cox model [Cox, 1972] with "
-    "clustered errors",
+    "CR3 errors for the clusters [Mancl & DeRouen, 2001]",
 }
 _POSTHOC = {
     "games-howell": "the Games–Howell method [Games & Howell, 1976]",
@@ -102,7 +102,9 @@ def methods_of(found: Found, imputed: ImputationPlan | None) -> MethodsParagraph
     _say_p_value(methods, found)
     if found.pairs:
         methods.say(f"Pairs were compared by {_pairs_by(found)}.")
-    if effect := _EFFECTS.get(next(iter(found.effects), "")):
+    if found.control and found.event is None and found.design.outcome.type == "number":
+        methods.say("The lift has Fieller's interval [Fieller, 1954].")
+    if (effect := _EFFECTS.get(next(iter(found.effects), ""))) and found.method != "clustered_cox":
         methods.say(effect)
     if imputed:
         say_imputed(methods, imputed)
@@ -117,9 +119,13 @@ def methods_of(found: Found, imputed: ImputationPlan | None) -> MethodsParagraph
 def _scores(found: ModelledComparison | ModelledFactors) -> str:
     if isinstance(found, ModelledFactors):
         return "means"
-    return (
-        "ratios, linearised by the delta method" if found.design.per else POOLED[found.design.kind]
-    )
+    if found.design.per:
+        return "ratios, linearised by the delta method [Deng et al., 2018]"
+    if found.design.kind != "ordinal":
+        return POOLED[found.design.kind]
+    if found.design.scores.table.structure.weights:
+        return "weighted mean ridits [Bross, 1958; Lumley & Scott, 2013]"
+    return "mean ridits [Bross, 1958]"
 
 
 def _subject(design: Comparison) -> str:
@@ -159,10 +165,18 @@ def _say_p_value(methods: MethodsParagraph, found: Found) -> None:
         methods.say(f"The p-value is from {test.draws:,} random draws.")
     elif test and isinstance(test.null, NullDistribution) and test.symbol:
         methods.say("The p-value is exact.")
+    is_modelled = isinstance(found, ModelledComparison | ModelledFactors)
+    if test and not test.symbol and (is_modelled or found.method == "clustered_cox"):
+        methods.say("The overall p-value joins those of the single comparisons [Simes, 1986].")
     if isinstance(found, FactorialAnova) and found.is_guarded:
         methods.say(
             "As the cells differ in size, the conclusion follows tests that allow for unequal "
             "variances [Brunner et al., 1997]."
+        )
+    if isinstance(found, ModelledComparison) and found.design.kind == "category":
+        methods.say(
+            "Each share has Wilson's interval for its effective number of cases "
+            "[Korn & Graubard, 1998; Wilson, 1927]."
         )
     if isinstance(found, ModelledComparison) and (baseline := found.design.scores.baseline):
         methods.say("We held {baseline} fixed, as a covariate.", baseline=baseline)
@@ -192,7 +206,8 @@ def described_groups(found: Found) -> str:
     groups = found.groups
     fields = {"Mdn": "median"} if isinstance(found, RankSumTest) else {"M": "mean", "SD": "sd"}
     known = (isinstance(g.figures.get(name), float) for g in groups for name in fields.values())
-    if not (2 <= len(groups) <= _MOST_DESCRIBED and all(known)):
+    is_adjusted = any("unadjusted" in group.figures for group in groups)
+    if is_adjusted or not (2 <= len(groups) <= _MOST_DESCRIBED and all(known)):
         return ""
     show = phrases.to_precision(groups[0].centre)
     each = (
