@@ -21,6 +21,11 @@ SALES = {
 }
 GAPS = {"a": [1, _, _, 4], "b": [1, 2, _, 4], "c": [1, 2, _, _]}
 DAYS = {"d": [date(2024, 2, 29), date(2023, 1, 1), _]}
+MONTHLY = {
+    "m": [date(*month, 1) for month in [(2024, 2), (2023, 11), (2023, 12), (2023, 12), (2024, 1), (2024, 3), (2024, 2)]],
+    "g": [*"aaabbcb"],
+    "v": [4, 1, 2, 8, 16, _, 32],
+}  # fmt: skip
 PRICES = {"item": ["x", "x", "z"], "price": [5, 6, 7]}
 LEFT = {"item": ["x", "y", _], "kg": [1, 2, 3]}
 NINE = {"x": [4, 8, 15, 21, 21, 24, 25, 28, 34]}
@@ -40,6 +45,21 @@ def x(*values):
 # The recipe, the table, and the columns that it should then have.
 # fmt: off
 CASES = [
+    (R.period(every="quarter").period("d", every="week", start=True), DAYS, {"d_quarter": ["2024 Q1", "2023 Q1", _], "d_week": [date(2024, 2, 26), date(2022, 12, 26), _]}),
+    (R.aggregate("m:quarter", {"v": "sum"}).lag("v_sum", along="m:quarter"), MONTHLY, {"m:quarter": ["2023 Q4", "2024 Q1"], "v_sum_lag1": [_, 11]}),
+    (R.lag(["v", "m", "g"], along="m", by="g"), MONTHLY, {"v_lag1": [_, _, 1, _, 8, _, 16], "m_lag1": [_, _, date(2023, 11, 1), _, date(2023, 12, 1), _, date(2024, 1, 1)], "g_lag1": [_, _, "a", _, "b", _, "b"]}),
+    (R.lag("v", along="m", by="g", periods=-2), MONTHLY, {"v_lead2": [_, _, 4, 32, _, _, _]}),
+    (R.lag("v", along="m", by="g", every="row"), MONTHLY, {"v_lag1": [2, _, 1, _, 8, _, 16]}),
+    (R.lag("x"), x(1.5, _, 3, 4), {"x_lag1": [_, 1.5, _, 3]}),
+    (R.difference("v", along="m", by="g", periods=2), MONTHLY, {"v_change2": [2, _, _, _, _, _, 24]}),
+    (R.difference("x", along="t", relative=True), {"t": [202311, 202312, 202401, 202402], "x": [0, 4, 5, 4]}, {"x_growth1": [_, _, 0.25, -0.2]}),
+    (R.rolling("v", 2, along="m", by="g", statistic="sum"), MONTHLY, {"v_sum2": [_, _, 3, _, 24, _, 48]}),
+    (R.rolling("v", 3, along="m", by="g", lag=1, at_least=1), MONTHLY, {"v_mean3_lag1": [1.5, _, 1.0, _, 8.0, _, 12.0]}),
+    (R.rolling("x", 2, statistic="sum"), x(1e20, 1.5, 2.5, 1.25), {"x_sum2": [_, 1e20, 4.0, 3.75]}),
+    (R.running("v", along="m", by=["g", "m:year"]), MONTHLY, {"v_running_sum": [4, 1, 3, 8, 16, _, 48], "m:year": _}),
+    (R.running("kg", statistic="mean").running("shop", statistic="count").running("kg", by="shop", statistic="max"), SALES, {"kg_running_mean": [1.0, 1.5, 7 / 3, 3.75, _], "shop_running_count": [1, 2, 3, 4, 5], "kg_running_max": [1, 2, 4, 8, _]}),
+    (R.share("kg", by="shop"), SALES, {"kg_share": [1 / 13, 1.0, 4 / 13, 8 / 13, _]}),
+    (R.share("x"), x(1, 3, _), {"x_share": [0.25, 0.75, _]}),
     (R.select(["kg", "shop"]), SALES, {"kg": SALES["kg"], "shop": SALES["shop"], "item": _}),
     (R.reverse("x", limits=[1, 7]), x(1, 2, _, 5), x(7, 6, _, 3)),
     (R.order_levels("s", levels=["s", "m", "l"], ordinal=True).reverse("s").encode("s", method="ordinal"), SIZES, {"s": [2, 3, 1, 2, 2, 3, _]}),
@@ -196,6 +216,8 @@ CASES = [
 ]
 
 REFUSALS = [
+    (R.lag("v", along="m"), MONTHLY, "rows 3 and 4 have the same month of m"),
+    (R.lag("x", along="d"), {"d": [date(2024, 1, 2), date(2024, 1, 3), date(2024, 2, 20)], "x": [1, 2, 3]}, "not evenly spaced"),
     (R.reverse("x"), FIVE, "x needs the limits of its scale"),
     (R.reverse("x", limits=[1, 5]), FIVE, "x has 100 in row 5, which is outside the limits"),
     (R.correct("kg", 1, value="ten", was={"kg": 1}), SALES, 'kg is a number, so it cannot hold "ten"'),

@@ -19,7 +19,8 @@ Code = Literal[
     # The workbench
     "not_run",
     # Preparing
-    "absent_value", "backwards", "counts_expanded", "extreme_power", "fewer_bins",
+    "absent_value", "backwards", "continued_series",
+    "counts_expanded", "extreme_power", "fewer_bins",
     "filled_from_all", "fitted_on_sample", "missing_group", "multiplied_rows", "no_match",
     "no_rows", "not_smoothed", "out_of_range", "single_imputation", "small_group", "still_missing",
     "text_cut", "too_few_values", "unmatched_rows", "unseen_levels", "unseen_words", "unused_rows",

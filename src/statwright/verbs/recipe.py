@@ -106,6 +106,12 @@ class Recipe:
     epoch = _chained(kinds.dates.Epoch)
     date_difference = _chained(kinds.dates.DateDifference)
     holiday = _chained(kinds.dates.Holiday)
+    period = _chained(kinds.dates.Period)
+    lag = _chained(kinds.series.Lag)
+    difference = _chained(kinds.series.Difference)
+    rolling = _chained(kinds.series.Rolling)
+    running = _chained(kinds.series.Running)
+    share = _chained(kinds.series.Share)
 
     def __repr__(self) -> str:
         names = ", ".join(step.do for step in self.steps) or "no steps"

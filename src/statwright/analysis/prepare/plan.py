@@ -18,6 +18,7 @@ from statwright.analysis.prepare.sheet import NoColumn, Sheet
 from statwright.analysis.prepare.sheets import FurtherTable, Sheets
 from statwright.analysis.prepare.step import EachColumn, Spread, Step, require
 from statwright.analysis.prepare.steps.columns import Convert
+from statwright.analysis.prepare.steps.dates import with_named_periods, without_named_periods
 from statwright.analysis.prepare.steps.labels import MarkMissing
 from statwright.analysis.prepare.steps.text import relabelled
 from statwright.core.errors import StatwrightError
@@ -153,6 +154,21 @@ class _Runner:
         self._keep_alphabet()
 
     def take(self, number: int, step: Step[Any]) -> None:
+        if periods := step.named_periods:
+            self.catch_up()
+            columns = self.sheets.columns
+            periods = [n for n in periods if n not in columns and n.rpartition(":")[0] in columns]
+        with blaming(number, step.do):
+            for dated, _, part in (name.rpartition(":") for name in periods):
+                is_date = self.sheets.column(dated).type == "date"
+                require(is_date, f"{dated} is no date, so it has no {part}. Use convert first.")
+        if periods:
+            self._wait(PieceStep(0, step.do, partial(with_named_periods, periods)))
+        self._take(number, step)
+        if periods:
+            self._wait(PieceStep(0, step.do, partial(without_named_periods, periods)))
+
+    def _take(self, number: int, step: Step[Any]) -> None:
         fitting, by_piece = self.fit is None, step.by_piece(self.sheets)
         if (fitting and step.learns) or step.needs_cases or not by_piece:
             self.catch_up()

@@ -8,7 +8,16 @@ import re
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    Self,
+    TypeVar,
+    dataclass_transform,
+    get_type_hints,
+)
 
 from statwright.analysis.prepare.facts import TableFacts
 from statwright.analysis.prepare.schema import conformed, hints_of
@@ -21,6 +30,7 @@ from statwright.core.progress import in_threads
 from statwright.engine.memory import THREADED_ROWS
 from statwright.engine.parts import Parts
 from statwright.table.column import ColumnType
+from statwright.table.periods import names_a_period
 
 L = TypeVar("L")
 Names = Sequence[str]
@@ -107,6 +117,18 @@ class Step(Generic[L]):
         )
         text = repr([list(value) if isinstance(value, dict) else value for value in given])
         return bool(re.search(rf"(?i)(?<![\w\\]){re.escape(column)}(?!\w)", text))
+
+    @property
+    def named_periods(self) -> list[str]:
+        """The columns that it names in the form date:month."""
+        hints = get_type_hints(type(self), include_extras=True)
+        given = (
+            v
+            for k, v in self.given.items()
+            if hints[k] in (ColumnList, NamedColumn, NamedColumn | None)
+        )
+        names = (name for value in given for name in ([value] if isinstance(value, str) else value))
+        return list(dict.fromkeys(filter(names_a_period, names)))
 
     @property
     def moves_rows(self) -> bool:

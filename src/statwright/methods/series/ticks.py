@@ -210,7 +210,7 @@ def _of_numbers(time: str, values: Floats) -> tuple[Ints, StepScale | None, bool
     named = time_part(time) == "year" and low >= 1000 and high < 9999
     if named or (low >= _FIRST_YEAR and high <= _LAST_YEAR):
         return (*_of_years(values), are_whole)
-    if are_whole and (days := _of_digits(values.astype(np.int64))) is not None:
+    if are_whole and (days := days_of_digits(values.astype(np.int64))) is not None:
         return days, None, False
     gaps = np.diff(np.unique(values))
     whole = are_whole and high - low < 2**53
@@ -242,7 +242,7 @@ def _of_years(values: Floats) -> tuple[Ints, StepScale | None]:
     return starts + (values % 1 * (ends - starts) + 0.1).astype(np.intp), None
 
 
-def _of_digits(numbers: Ints) -> Ints | None:
+def days_of_digits(numbers: Ints) -> Ints | None:
     """202403 and 20240315."""
     full = numbers * 100 + 1 if numbers.max() < 10**6 else numbers
     dates = pl.Series(full).cast(pl.String).str.to_date("%Y%m%d", strict=False)
@@ -251,11 +251,17 @@ def _of_digits(numbers: Ints) -> Ints | None:
     return dates.to_physical().to_numpy().astype(np.intp)
 
 
+def days_of_labels(labels: list[str]) -> Ints | None:
+    """The first day of each, if all are periods such as 2020 Q1."""
+    if (part := written_part(labels)) is None:
+        return None
+    moments = whole_ticks(Clock(("",), (part,)).read([pl.Series(labels)]))
+    return moments if part == "date" else first_days(moments, "month")
+
+
 def _of_labels(table: Table, time: str, labels: list[str]) -> tuple[Ints, StepScale | None]:
-    written = _with_centuries(labels)
-    if part := written_part(written):
-        moments = whole_ticks(Clock((time,), (part,)).read([pl.Series(written)]))
-        return moments if part == "date" else first_days(moments, "month"), None
+    if (days := days_of_labels(_with_centuries(labels))) is not None:
+        return days, None
     odd = [label for label in labels if not written_part([label])]
     if 0 < 2 * len(odd) < len(labels):
         _refuse(

@@ -16,5 +16,6 @@ from statwright.analysis.prepare.steps import (  # noqa: F401
     reshape,
     rows,
     scale,
+    series,
     text,
 )

@@ -1,9 +1,9 @@
-"""Steps that make numbers from dates."""
+"""Steps that make numbers and periods from dates."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from statwright.analysis.prepare.step import EachColumn, Step, require
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.options import ColumnName
+from statwright.table import periods
 
 Part = Literal[
     "year", "quarter", "month", "week", "day", "weekday", "day_of_year", "weekend",
@@ -22,6 +23,7 @@ Part = Literal[
 Span = Literal["milliseconds", "seconds", "minutes", "hours", "days", "weeks"]
 _SECONDS = {"milliseconds": 1e-3, "seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
 _MICROSECONDS = {span: 1e6 * size for span, size in (_SECONDS | {"weeks": 604_800}).items()}
+_TRUNCATED = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 
 
 def _spans(microseconds: pl.Series, unit: Span) -> pl.Series:
@@ -45,6 +47,45 @@ def _part(dates: pl.Series, part: Part) -> pl.Series:
         return cells.indicator(dates.dt.weekday() > 5)
     dates = dates.cast(pl.Datetime("us")) if part in ("hour", "minute", "second") else dates
     return getattr(dates.dt, "ordinal_day" if part == "day_of_year" else part)().cast(pl.Int64)
+
+
+class Period(EachColumn[None]):
+    """Add NAME_month or the like: a label such as 2024-03, or with ``start`` its first day."""
+
+    types = ("date",)
+    _: KW_ONLY
+    every: periods.DatePart = "month"
+    start: bool = False
+
+    def check(self) -> None:
+        require(not self.start or self.every != "weekday", "a weekday has no start.")
+
+    def change(self, sheet: Sheet, name: str, learned: None) -> Sheet:
+        dates = sheet.dates(name)
+        if self.start and self.every != "weekday":
+            values = dates.cast(pl.Date).dt.truncate(_TRUNCATED[self.every])
+        else:
+            values = _labels(dates, self.every)
+        return sheet.add([(f"{name}_{self.every}", values)], after=name)
+
+
+def _labels(dates: pl.Series, part: periods.DatePart) -> pl.Series:
+    return periods.period_labels(dates, part, periods.periods_among(dates, part))
+
+
+def with_named_periods(names: Sequence[str], sheet: Sheet) -> Sheet:
+    """With a column for each name such as date:month."""
+    parts = (name.rpartition(":") for name in names)
+    values = (
+        _labels(sheet.dates(dated), cast(periods.DatePart, part.lower()))
+        for dated, _, part in parts
+    )
+    return sheet.add(zip(names, values, strict=True))
+
+
+def without_named_periods(names: Sequence[str], sheet: Sheet) -> Sheet:
+    """Such a column stays only where it has taken the place of its date, as a group's key does."""
+    return sheet.without(n for n in names if {n, n.rpartition(":")[0]} <= sheet.columns.keys())
 
 
 class Epoch(EachColumn[None]):
