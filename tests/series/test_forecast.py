@@ -91,8 +91,13 @@ def test_it_says_when_the_naive_forecast_does_as_well():
         (dates("2020-02-15", 8, "3mo"), ["2022-02-15", "2022-05-15"]),
         (dates("2024-01-05", 9, "2w"), ["2024-05-10", "2024-05-24"]),
         (dates("2024-01-01", 39, "1d").filter(np.arange(39) % 7 < 5), ["2024-02-09", "2024-02-12"]),
+        (
+            [date(2023, month, 1 + month * 11 % 27) for month in range(1, 10)],
+            ["2023-10-13", "2023-11-13"],
+        ),
         ([1990, 1995, 2000, 2005], [2010, 2015]),
         (["2020 Q2", "2020 Q3", "2020 Q4"], ["2021-01-01", "2021-04-01"]),
+        (["FY2019", "FY2020", "FY2021"], ["FY2022", "FY2023"]),
         ([10, 20, 30, 50], [60, 70]),
         (["Week 8", "Week 9", "Week 10"], ["Week 11", "Week 12"]),
     ],
@@ -117,6 +122,8 @@ def test_rare_amounts_get_no_negative_limit_and_shares_none_above_one():
     found = sw.forecast({"m": dates("2020-01-01", 60, "1mo"), "sold": counts}, "sold")
     assert min(column(found, "predicted_low")) == 0 < min(column(found, "estimate"))
     assert "many_zeros" in codes(found)
+    once = {"m": dates("2020-01-01", 36, "1mo"), "sold": np.arange(36) // 30 * (np.arange(36) < 31)}
+    assert min(column(sw.forecast(once, "sold"), "predicted_high")) > 0
     table = {"year": np.repeat(range(2015, 2021), 4), "paid": ["yes"] * 21 + ["no", "yes", "yes"]}
     assert max(column(sw.forecast(table, "paid"), "predicted_high")) == 1
 

@@ -82,7 +82,8 @@ class Pattern:
     """``trend`` and ``seasonal`` have a value for each period, or NaN beyond the whole ones.
 
     ``cycles_tried`` are those that the series is long enough to test. ``turn`` is the place of a
-    peak or trough from which the trend has come a long way back.
+    peak or trough from which the trend has come a long way back. Its ``ends`` are given if they
+    lie well apart with no break between.
     """
 
     trend: Floats
@@ -94,6 +95,7 @@ class Pattern:
     cycles_tried: dict[float, float]
     events_tried: bool
     turn: int | None
+    ends: tuple[float, float] | None
     is_constant: bool
 
     @property
@@ -129,6 +131,8 @@ def pattern_of(series: TimeSeries, level: float) -> Pattern | None:
         if not scale.shift or one.p_value < _SPARSE_P_VALUE
     ]
     breaks = _breaks(parts, trend[span], first)
+    least = _least_move(trend[span], even - seasonal[span])
+    turn, ends = _turn(trend[span], least), (trend[first], trend[known[-1]])
     return Pattern(
         trend,
         seasonal,
@@ -138,9 +142,8 @@ def pattern_of(series: TimeSeries, level: float) -> Pattern | None:
         tuple(unusual),
         dict(parts.season_p_values),
         len(known) >= FEWEST_FOR_EVENTS,
-        None
-        if breaks or (turn := _turn(trend[span], even - seasonal[span])) is None
-        else first + turn,
+        None if breaks or turn is None else first + turn,
+        ends if not breaks and abs(ends[1] - ends[0]) > least else None,
         not np.ptp(values[known]),
     )
 
@@ -206,10 +209,14 @@ def _breaks(parts: SeriesParts, trend: Floats, first: int) -> tuple[Break, ...]:
     return tuple(found)
 
 
-def _turn(trend: Floats, adjusted: Floats) -> int | None:
-    """It must stand out from both ends, by a third of the trend's range and by thrice the noise."""
-    least = max(np.ptp(trend) / 3, 3 * np.nanstd(adjusted - trend))
-    turns = (int(trend.argmax()), int(trend.argmin()))
+def _least_move(trend: Floats, adjusted: Floats) -> float:
+    """What the trend must move to be worth a word: about three SDs of the noise around it."""
+    return max(4 * float(np.nanmean(np.abs(adjusted - trend))), 1e-6 * np.abs(trend).max())
+
+
+def _turn(trend: Floats, least: float) -> int | None:
+    """It must also stand out from both ends by a third of the trend's range."""
+    least, turns = max(least, np.ptp(trend) / 3), (int(trend.argmax()), int(trend.argmin()))
     return max(
         (at for at in turns if np.abs(trend[at] - trend[[0, -1]]).min() > least), default=None
     )

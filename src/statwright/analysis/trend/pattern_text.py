@@ -64,15 +64,16 @@ def _drift(series: TimeSeries, pattern: Pattern, level: float) -> str:
     if drift.since is not None:
         lead = f"Since {schedule.name(drift.since)}, the"
     own, way = "trend", "falls" if is_falling else "rises"
-    if (
-        series.measure.adds_up
-        and drift.yearly
-        and schedule.period != "year"
-        and not drift.compounds
-    ):
+    if series.measure.adds_up and drift.yearly and schedule.noun != "year" and not drift.compounds:
         own = f"trend in the figure for a {schedule.noun}"
     if drift.is_clear:
         return f"{lead} {own} {way} by {estimate} {each} on average ({interval})."
+    if pattern.ends is not None:
+        first, last = (text.amount(series, end) for end in pattern.ends)
+        return (
+            f"The trend went from about {first} to {last}, but so unevenly that it may have no "
+            f"direction ({estimate} {each}, {interval})."
+        )
     return (
         f"{lead} series shows no steady rise or fall beyond chance ({estimate} {each}, {interval})."
     )

@@ -186,11 +186,13 @@ class Schedule:
         if self.period == "day":
             weekday = WEEKDAY_LABELS[date_of(self.days[at]).weekday()]
             return f"on {weekday} {self.name(at)}"
-        return f"{'at' if self.steps else 'in'} {self.name(at)}"
+        return f"{'at' if self.noun == 'step' else 'in'} {self.name(at)}"
 
     @property
     def noun(self) -> str:
         """What one step of the series is called."""
+        if self.steps is not None and self.steps.cycle == 1:
+            return "year"
         return self.period if self.stride == 1 else "period"
 
     def phases(self, cycle: float) -> tuple[Ints, list[str]]:

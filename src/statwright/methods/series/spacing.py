@@ -118,7 +118,9 @@ def _grain(days: Ints) -> Period:
         in_step = not np.ptp(months % round(max(DAYS_IN[period] / DAYS_IN["month"], 1)))
         aligned = in_step and any(not np.ptp(own) for own in places)
         filled = len(days) >= MOSTLY * (np.ptp(numbers) + 1)
-        if apart and np.diff(numbers).all() and (aligned or filled):
+        # Readings on any day of their month may lie close, but chance would put two in one.
+        is_even = (apart and (aligned or filled)) or (filled and len(days) >= 8)
+        if is_even and np.diff(numbers).all():
             return period
     return "day"
 

@@ -35,6 +35,8 @@ def subject(series: TimeSeries) -> str:
         return (
             f"the value of {measure.name}" if str(measure.name)[:1].isdigit() else str(measure.name)
         )
+    if str(measure.name).lower().startswith(("total", "mean", "average")):
+        return f"the {measure.statistic} of {measure.name}"
     return f"{'total' if measure.adds_up else 'mean'} {measure.name}"
 
 

@@ -33,6 +33,7 @@ from statwright.table.table import Table
 from statwright.table.time_axis import Clock, written_part
 from statwright.table.usage import require_clear_dates
 
+_OWN_YEAR = re.compile(r"(?i)fy ?[0-9]{4}|(fy ?)?[0-9]{4}[-/–][0-9]{2,4}")
 _NUMBERED = re.compile(r"(\D*)([0-9]{1,9})(.*)")
 _MONTH_AND_TWO_DIGITS = re.compile(r"(?i)([^\W\d_]+)\.?[-/'’ ]+([0-9]{2})")
 _FIRST_YEAR, _LAST_YEAR, _CENTURY_FROM = 1500, 2200, 1940
@@ -260,7 +261,10 @@ def days_of_labels(labels: list[str]) -> Ints | None:
 
 
 def _of_labels(table: Table, time: str, labels: list[str]) -> tuple[Ints, StepScale | None]:
-    if (days := days_of_labels(_with_centuries(labels))) is not None:
+    days = days_of_labels(_with_centuries(labels))
+    # FY2020 and 2019/20 are not the calendar's years, and keep their names.
+    are_years = days is not None and all(map(_OWN_YEAR.fullmatch, labels)) and _in_january(days)
+    if days is not None and not are_years:
         return days, None
     odd = [label for label in labels if not written_part([label])]
     if 0 < 2 * len(odd) < len(labels):
@@ -275,13 +279,19 @@ def _of_labels(table: Table, time: str, labels: list[str]) -> tuple[Ints, StepSc
         size = int(np.gcd.reduce(np.array(numbers) - min(numbers))) or 1
         steps = (np.array(numbers) - min(numbers)) // size
         names = dict(zip(steps.tolist(), labels, strict=True))
-        return steps, StepScale(min(numbers), size, None, names, matches[0][1])
+        return steps, StepScale(
+            min(numbers), size, 1 if are_years and size == 1 else None, names, matches[0][1]
+        )
     column = table.column(time)
     ordered = [level for level in column.levels if level in set(labels)]
     if not ordered or not (column.type == "ordinal" or len(known_ranks(ordered)) == len(labels)):
         hint = suggest("", table.names("date"), "date columns") if table.names("date") else ""
         _refuse(time, f"values such as {words.quoted(labels[0])} have no order in time", hint)
     return np.array(list(map(ordered.index, labels))), StepScale(names=dict(enumerate(ordered)))
+
+
+def _in_january(days: Ints) -> bool:
+    return not (period_numbers(days, "month") % 12).any()
 
 
 def _with_centuries(labels: list[str]) -> list[str]:

@@ -22,9 +22,9 @@ class KeyedSums:
     @classmethod
     def of(cls, keys: Ints, terms: list[Floats | None]) -> Self:
         """A term that is None is 1 in every row."""
-        if len(keys) and np.ptp(keys) < 8 * len(keys):
-            distinct = np.arange(keys.min(), keys.max() + 1)
-            codes = keys - distinct[0]
+        low, high = (keys.min(), keys.max()) if len(keys) else (0, 0)
+        if high - low < 8 * len(keys):
+            distinct, codes = np.arange(low, high + 1), keys - low
         else:
             distinct, codes = np.unique(keys, return_inverse=True)
         found = {id(term): term for term in terms}

@@ -44,7 +44,9 @@ class Adjusted:
         unit = power_of_two_above(np.abs(history[known]).max())
         own = history / unit
         parts, usable = _filled(own, known, cycles, ahead), known
-        for _ in range(_SPIKE_ROUNDS):
+        # Among mostly equal values, as in rare counts, the others are all that there is to see.
+        is_lumpy = np.mean(np.diff(own[known]) == 0) > 0.4
+        for _ in range(0 if is_lumpy else _SPIKE_ROUNDS):
             if not (spikes := _worst_spikes(parts[0]) & usable).any():
                 break
             usable = usable & ~spikes
@@ -94,9 +96,7 @@ def _worst_spikes(values: Floats) -> Flags:
     found = np.zeros(len(values), bool)
     if len(values) >= 12:
         apart = np.abs(values[2:-2] - np.sort(sliding_window_view(values, 5))[:, 2])
-        steps = np.sort(np.abs(np.diff(values)))
-        # Among mostly equal values, as in rare counts, the others are all that there is to see.
-        usual = steps[len(steps) * 3 // 4] if steps[len(steps) // 2] else np.inf
+        usual = np.sort(np.abs(np.diff(values)))[len(values) * 3 // 4]
         found[2:-2] = apart > max(_SPIKE * usual, apart.max() / 2)
     return found
 

@@ -179,11 +179,11 @@ class NoisyFit:
         return self.chances @ np.tile(self.kinds.lasting / self.kinds.spectra, (3, 1))
 
     def slope(self, level: float) -> tuple[float, float, float, float]:
-        """The drift in a step of time, the ends of its interval, and its p-value.
+        """The average drift in a step of time, the ends of its interval, and its p-value.
 
         A plain random walk is most easily taken for a line, so here it has all of the favour.
         """
-        rows = self.used[:, 0] & ~self.used[:, 1] & ~np.tile(self.kinds.bends, 3)
+        rows = self.used[:, 0] & ~np.tile(self.kinds.bends, 3)
         variances, df = self.inverses[rows, 0, 0], self.df - 1
         are_walks = (self.kinds.lasting == self.kinds.spectra).all(axis=1)
         deviances = (self.deviances + np.tile(self.kinds.favours - 2 * _FAVOUR * are_walks, 3))[
