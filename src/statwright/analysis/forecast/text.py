@@ -76,9 +76,7 @@ def method_note(facts: ForecastFacts) -> str:
         "for that. They assume that the future is like the past."
     )
     if series.lengths is not None:
-        note += (
-            f" The number of {series.spacing.grain}s in each {facts.schedule.noun} is allowed for."
-        )
+        note += f" The number of {series.spacing.counted_as}s in each {facts.schedule.noun} is allowed for."
     if any(len(one.history.values) > LONGEST_HISTORY for one in facts.forecasts):
         note += f" Only the last {LONGEST_HISTORY:,} periods are used."
     return note

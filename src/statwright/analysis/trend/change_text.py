@@ -96,7 +96,7 @@ def change_sentences(facts: TrendFacts) -> Iterator[str]:
         yield f"{later} is {_apart(series, other)} {_matching(series, other)}."
     if (whole := facts.whole) is not None and not whole.is_cut:
         last = f"The last whole {series.schedule.noun}, {stretch_name(series, whole.later)},"
-        lengths, grain = "", series.spacing.grain
+        lengths, grain = "", series.spacing.counted_as
         if _lengths_differ(series, whole):
             lengths = f", with {whole.later.length} {grain}s against {whole.earlier.length}"
         yield f"{last} was {_apart(series, whole)} {_matching(series, whole)}{lengths}."
@@ -178,7 +178,7 @@ def _lengths_differ(series: TimeSeries, change: PeriodChange) -> bool:
 
 
 def _unequal_lengths(series: TimeSeries, change: PeriodChange) -> Iterator[Finding]:
-    earlier, later, grain = change.earlier, change.later, series.spacing.grain
+    earlier, later, grain = change.earlier, change.later, series.spacing.counted_as
     if _lengths_differ(series, change) and not np.isnan(each := change.relative_by_length):
         message = (
             f"{words.capital(stretch_name(series, later))} has "

@@ -11,7 +11,7 @@ from statwright.methods.series import text
 from statwright.methods.series.series import TimeSeries
 from statwright.numerics.series.decomposition import FEWEST_FOR_A_TREND
 
-_MOST_SAID = 3
+_MOST_SAID = 2
 
 
 def pattern_sentences(facts: TrendFacts) -> Iterator[str]:
@@ -21,9 +21,12 @@ def pattern_sentences(facts: TrendFacts) -> Iterator[str]:
     if pattern.is_constant:
         yield f"It is the same in every whole {series.schedule.noun}."
         return
-    if pattern.breaks:
-        shifts = [_break(series, one) for one in pattern.breaks]
-        yield f"{words.capital(words.listing(shifts, most=_MOST_SAID))}."
+    if len(pattern.breaks) > _MOST_SAID:
+        clearest = min(pattern.breaks, key=lambda one: one.p_value)
+        count = len(pattern.breaks)
+        yield f"The series has {count} breaks. At the clearest, {_break(series, clearest)}."
+    elif pattern.breaks:
+        yield f"{words.capital(', and '.join(_break(series, one) for one in pattern.breaks))}."
     yield _drift(series, pattern, facts.level)
     if (turn := pattern.turn) is not None:
         word = "peaked" if pattern.trend[turn] == np.nanmax(pattern.trend) else "was lowest"
@@ -60,7 +63,8 @@ def _drift(series: TimeSeries, pattern: Pattern, level: float) -> str:
     if is_falling:
         estimate, low, high = (figure.removeprefix("-") for figure in (estimate, high, low))
     interval = f"{words.confidence(level)} {low} to {high}"
-    lead = "Apart from that, the" if pattern.breaks else "The"
+    apart = words.agree(len(pattern.breaks), "that", "those")
+    lead = f"Apart from {apart}, the" if pattern.breaks else "The"
     if drift.since is not None:
         lead = f"Since {schedule.name(drift.since)}, the"
     own, way = "trend", "falls" if is_falling else "rises"
@@ -126,5 +130,7 @@ def pattern_note(facts: TrendFacts) -> str:
     if untried:
         note += f" The series is too short to look for {words.listing(untried, last='or')}."
     if series.lengths is not None:
-        note += f" The pattern allows for the number of {series.spacing.grain}s in each {noun}."
+        note += (
+            f" The pattern allows for the number of {series.spacing.counted_as}s in each {noun}."
+        )
     return note

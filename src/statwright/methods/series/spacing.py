@@ -73,6 +73,11 @@ class Spacing:
         return replace(self, first=self.first + int(early), last=self.last - int(late))
 
     @property
+    def counted_as(self) -> str:
+        """What ``times_within`` counts."""
+        return self.grain if len(self.weekdays) == 7 else "working day"
+
+    @property
     def end(self) -> int:
         """The tick after the last that the table accounts for."""
         if self.grain in ("day", "week"):

@@ -20,7 +20,7 @@ from statwright.numerics.series.seasons import wave_counts, waves
 EventKind = Literal["level", "slope", "spike"]
 FEWEST_FOR_A_TREND, FEWEST_FOR_EVENTS = 6, 12
 # The error rates of the searches, which together stay under 5% in benchmarks/study_trend.py.
-_ALPHA, _SEASON_ALPHA = 0.015, 0.01
+_ALPHA, _SEASON_ALPHA = 0.012, 0.007
 MOST_BREAKS = 6
 _MOST_ROUNDS, _MOST_CANDIDATES, _MOST_BRIDGES = 30, 150, 5
 _SHORTEST_STRETCH = {"level": 3, "slope": 6}
@@ -114,21 +114,32 @@ def decomposed(values: Floats, cycles: Sequence[float]) -> SeriesParts:
     known = values[~np.isnan(values)]
     cycles = [cycle for cycle in cycles if len(known) >= max(2 * int(cycle), cycle + 7)]
     start = {cycle: wave_counts(cycle)[-1] for cycle in cycles if len(known) >= 3 * cycle}
-    scale = _even_scale(values, start)
-    model, p_values = _with_seasons(SeriesModel(scale.forth(values), start), cycles)
-    if len(known) >= FEWEST_FOR_EVENTS:
-        seasonal = _with_events(model)
-        if seasonal is not model:
-            # An event can hide a season, and the season's peaks can then pass for events.
-            model, p_values = _with_seasons(seasonal, cycles)
-            if model.harmonics != seasonal.harmonics:
-                model = _with_events(replace(model, breaks=(), spikes=()))
+    scale = _even_scale(SeriesModel(values, start))
+    model, p_values = _searched(SeriesModel(scale.forth(values), start), cycles)
+    # A few spikes can decide the scale, so it is chosen again without them.
+    if model.spikes and (better := _even_scale(replace(model, values=values))) != scale:
+        scale = better
+        model, p_values = _searched(SeriesModel(scale.forth(values), start), cycles)
     return _parts(model, scale, p_values)
 
 
-def _even_scale(values: Floats, harmonics: Mapping[float, int]) -> PowerScale:
+def _searched(
+    start: SeriesModel, cycles: Sequence[float]
+) -> tuple[SeriesModel, dict[float, float]]:
+    """With the seasons and events that are clear, and the p-value of each cycle."""
+    plain, p_values = _with_seasons(start, cycles)
+    if len(start.times) < FEWEST_FOR_EVENTS or (eventful := _with_events(plain)) is plain:
+        return plain, p_values
+    # An event can hide a season, and the season's peaks can then pass for events.
+    model, p_values = _with_seasons(eventful, cycles)
+    if model.harmonics != eventful.harmonics:
+        model = _with_events(replace(model, breaks=(), spikes=()))
+    return model, p_values
+
+
+def _even_scale(model: SeriesModel) -> PowerScale:
     """By Box and Cox's likelihood. Counts that touch zero take Anscombe's root."""
-    known = values[~np.isnan(values)]
+    known = model.values[~np.isnan(model.values)]
     unit = power_of_two_above(np.abs(known).max())
     if known.min() < 0 or not np.ptp(known):
         return PowerScale(1, unit)
@@ -141,8 +152,8 @@ def _even_scale(values: Floats, harmonics: Mapping[float, int]) -> PowerScale:
         )
 
     def deviance(scale: PowerScale) -> float:
-        fit = SeriesModel(scale.forth(values), harmonics).fit
-        jacobian = 2 * fit.df * np.log(scale.stretch(known)).mean()
+        fit = replace(model, values=scale.forth(model.values)).fit
+        jacobian = 2 * fit.df * np.log(scale.stretch(model.fitted_values)).mean()
         return float(fit.deviance - jacobian + {1: 0, 0.5: 3, 0: 1}[scale.power])
 
     return min((PowerScale(power, unit) for power in (1, 0.5, 0)), key=deviance)
