@@ -72,7 +72,7 @@ def test_a_saved_model_takes_new_dates_by_period_and_writes_only_their_columns(t
 
 
 def test_the_r_call_makes_the_column():
-    call = sw.compare(SALES, "sales", by="date:weekday").r_call
+    call = sw.compare(SALES, "sales", by="date:weekday", structure=False).r_call
     assert call.startswith("d$`date:weekday` <- weekdays(as.Date(d$date)); ")
 
 

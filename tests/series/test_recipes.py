@@ -1,6 +1,8 @@
 """Lags and running figures, against pandas on a full calendar, and replayed on later rows."""
 
+import re
 from datetime import date, datetime
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -96,3 +98,15 @@ def test_monday_follows_friday_where_no_weekend_has_a_row():
     table = pl.DataFrame({"day": days.filter(days.dt.weekday() < 6)}).with_row_index("x")
     found = sw.clean(table, recipe=sw.Recipe().difference("x", along="day")).to_polars()
     assert found["x_change1"].to_list() == [None] + [1] * (len(table) - 1)
+
+
+def test_the_manuals_recipe_gives_growth_on_the_year(write):
+    docs = Path(__file__).parents[2] / "docs"
+    (recipe,) = re.findall(r"(?s)```toml\n(.*?)```", (docs / "time.md").read_text("utf-8"))
+    found = sw.clean(docs / "sales.csv", recipe=write(recipe, "r.toml")).to_polars()
+    north = found.filter(region="North")
+    sums = north["amount_sum"]
+    assert north["amount_sum_growth12"][11:13].to_list() == [
+        None,
+        pytest.approx(sums[12] / sums[0] - 1),
+    ]

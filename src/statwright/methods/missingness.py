@@ -29,7 +29,7 @@ Gap = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Difference(Evidence):
+class GapDifference(Evidence):
     """A mean, or the share of one ``level``, in the rows with the gap and in the rest."""
 
     gap: Gap
@@ -91,7 +91,7 @@ class _SumsByGap(Summing, Piecewise):
         return np.hstack(parts)
 
 
-def differences(table: Table, gaps: Sequence[Gap], names: Sequence[str]) -> list[Difference]:
+def differences(table: Table, gaps: Sequence[Gap], names: Sequence[str]) -> list[GapDifference]:
     """Every comparison with enough rows on both sides, largest first, with Holm's adjustment."""
     columns = [table.column(name) for name in names]
     numbers = [c.name for c in columns if c.type in ("number", "date")][:_MOST_COLUMNS]
@@ -103,7 +103,7 @@ def differences(table: Table, gaps: Sequence[Gap], names: Sequence[str]) -> list
         return []
     widths = np.cumsum([5] * len(moments) + list(sizes.values()))
     parts = np.split(table.fold(_SumsByGap(gaps, moments, sizes)), widths[:-1], axis=1)
-    every: list[Difference] = []
+    every: list[GapDifference] = []
     for name, sums in zip([*moments, *sizes], parts, strict=True):
         for gap, own in zip(gaps, sums, strict=False):
             both = np.array([own, sums[-1] - own])
@@ -116,7 +116,7 @@ def differences(table: Table, gaps: Sequence[Gap], names: Sequence[str]) -> list
     return sorted(every, key=lambda d: (not d.is_clear, -round(abs(d.standardised), 9)))
 
 
-def _in_means(gap: Gap, name: str, sums: Floats, moments: Moments) -> Iterator[Difference]:
+def _in_means(gap: Gap, name: str, sums: Floats, moments: Moments) -> Iterator[GapDifference]:
     """The variance is pooled, since gaps that fall by chance leave both sides one distribution."""
     n, totals, squares = sums.T[:3]
     if n.min() < _FEWEST:
@@ -125,10 +125,14 @@ def _in_means(gap: Gap, name: str, sums: Floats, moments: Moments) -> Iterator[D
     sd = sqrt(max((squares - totals * means).sum() / df, 1e-12))
     estimate = Estimate(means[0] - means[1], sd * sqrt((1 / n).sum()), StudentT(df))
     own, rest = (sums[0, 3:] / n * moments.sd).tolist()
-    yield Difference(gap, name, None, int(n[0]), own, rest, estimate.value / sd, estimate.p_value())
+    yield GapDifference(
+        gap, name, None, int(n[0]), own, rest, estimate.value / sd, estimate.p_value()
+    )
 
 
-def _in_shares(gap: Gap, name: str, counts: Floats, levels: Sequence[str]) -> Iterator[Difference]:
+def _in_shares(
+    gap: Gap, name: str, counts: Floats, levels: Sequence[str]
+) -> Iterator[GapDifference]:
     """Pearson's test, with rare levels counted together; and the level whose share differs most."""
     n, totals = counts.sum(axis=1), counts.sum(axis=0)
     if n.min() < _FEWEST:
@@ -144,7 +148,7 @@ def _in_shares(gap: Gap, name: str, counts: Floats, levels: Sequence[str]) -> It
     own, rest = shares[:, at].tolist()
     size = (own - rest) / sqrt(max((own * (1 - own) + rest * (1 - rest)) / 2, 1e-4))
     p_value = ChiSquare(merged.shape[1] - 1).sf(chi_square(merged))
-    yield Difference(gap, name, levels[at], int(n[0]), own, rest, size, p_value)
+    yield GapDifference(gap, name, levels[at], int(n[0]), own, rest, size, p_value)
 
 
 def who_is_left_out(table: Table, gapped: Sequence[str], n_dropped: int) -> tuple[Finding, ...]:

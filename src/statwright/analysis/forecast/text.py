@@ -76,7 +76,8 @@ def method_note(facts: ForecastFacts) -> str:
         "for that. They assume that the future is like the past."
     )
     if series.lengths is not None:
-        note += f" The number of {series.spacing.counted_as}s in each {facts.schedule.noun} is allowed for."
+        days, noun = series.spacing.counted_as, facts.schedule.noun
+        note += f" The number of {days}s in each {noun} is allowed for."
     if any(len(one.history.values) > LONGEST_HISTORY for one in facts.forecasts):
         note += f" Only the last {LONGEST_HISTORY:,} periods are used."
     return note

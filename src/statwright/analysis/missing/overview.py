@@ -11,7 +11,7 @@ from statwright.analysis.missing.normal import NormalEstimates, normal_estimates
 from statwright.core.result import Result
 from statwright.core.rows import Record
 from statwright.methods.ignored_roles import qualified
-from statwright.methods.missingness import Difference, differences
+from statwright.methods.missingness import GapDifference, differences
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
@@ -103,7 +103,7 @@ def _column(
     }
 
 
-def _difference(found: Difference) -> Record:
+def _difference(found: GapDifference) -> Record:
     return {
         "missing": found.gap[0],
         "column": found.column,

@@ -11,7 +11,7 @@ from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
 from statwright.core.rows import Row
 from statwright.core.spelling import option
-from statwright.methods.missingness import Difference
+from statwright.methods.missingness import GapDifference
 from statwright.table.table import Table
 
 _MOST_PATTERNS, _MOST_DIFFERENCES, _MOST_DRAWN = 10, 6, 30
@@ -25,7 +25,7 @@ class GapFacts:
     lacking: Mapping[str, int]
     gapped: Sequence[str]
     n_incomplete: int
-    clear: Sequence[Difference]
+    clear: Sequence[GapDifference]
     normal: NormalEstimates
 
     @property
@@ -53,7 +53,7 @@ def conclusion(facts: GapFacts) -> str:
     return f"{opening} No gap is clearly tied to another column, but that cannot prove it random."
 
 
-def _difference(table: Table, found: Difference) -> str:
+def _difference(table: Table, found: GapDifference) -> str:
     return f"{found.gap[0]} is missing, {found.in_words(table)} elsewhere"
 
 

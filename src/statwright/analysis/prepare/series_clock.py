@@ -89,7 +89,7 @@ class SeriesClock:
         require(len(days) > 1, f"{along} has one date, which tells no period. Give every.")
         spacing = Spacing.of(KeyedSums(days, np.ones((3, len(days)))), 1, in_steps=False)
         assert spacing.grain != "step"
-        is_even = 2 * len(days) >= spacing.times_within(days[0], days[-1] + 1)
+        is_even = 2 * len(days) >= int(spacing.times_within(days[0], days[-1] + 1))
         require(
             is_even or spacing.grain != "day",
             f"the times in {along} are not evenly spaced. {_UNEVEN}",

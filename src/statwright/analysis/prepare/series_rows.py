@@ -105,18 +105,18 @@ class SeriesRows:
             found.rename({"x": "start"}), self.keys, nulls_equal=True, maintain_order="left"
         )
 
-    def in_order(self, sheets: Sheets, kept: Frame) -> "OrderedRows":
+    def in_order(self, sheets: Sheets, kept: Frame) -> "RowsInSeries":
         def own(at: int, sheet: Sheet) -> Frame:
             return self.frame(sheet) if at else pl.concat([kept, self.frame(sheet)])
 
         frames = Frames.stored(sheets.parts.map_numbered(own))
         if self.along is not None or self.by:
             frames = Frames.stored(arranged(frames, [*self.keys, "x"], split=True))
-        return OrderedRows(frames)
+        return RowsInSeries(frames)
 
 
 @dataclass(frozen=True)
-class OrderedRows:
+class RowsInSeries:
     """``around`` has for each part the rows to put before it and after it."""
 
     frames: Frames

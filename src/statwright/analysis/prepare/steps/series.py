@@ -15,7 +15,12 @@ import polars as pl
 from statwright.analysis.prepare import cells
 from statwright.analysis.prepare.grouping import grouped, key_columns
 from statwright.analysis.prepare.series_clock import SeriesClock, SeriesStep
-from statwright.analysis.prepare.series_rows import MOST_KEPT, OrderedRows, SeriesMemory, SeriesRows
+from statwright.analysis.prepare.series_rows import (
+    MOST_KEPT,
+    RowsInSeries,
+    SeriesMemory,
+    SeriesRows,
+)
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.sheets import Sheets
 from statwright.analysis.prepare.step import Across, ColumnList, NamedColumn, Spread, require
@@ -90,7 +95,7 @@ class AlongSeries(Across[SeriesMemory], base=True):
         """Those of the kept rows that this table goes on from."""
         return kept.filter(pl.col("x") < pl.col("start")), []
 
-    def surrounded(self, rows: SeriesRows, ordered: OrderedRows) -> OrderedRows:
+    def surrounded(self, rows: SeriesRows, ordered: RowsInSeries) -> RowsInSeries:
         raise NotImplementedError
 
     def figures(self, rows: SeriesRows, frame: Frame) -> Frame:
@@ -143,7 +148,7 @@ class WithinReach(AlongSeries, base=True):
         from_last = pl.int_range(pl.len()).over(rows.keys)
         return frame.sort("x", "at", descending=True).filter(from_last < self.reach)
 
-    def surrounded(self, rows: SeriesRows, ordered: OrderedRows) -> OrderedRows:
+    def surrounded(self, rows: SeriesRows, ordered: RowsInSeries) -> RowsInSeries:
         return ordered.with_neighbours(max(self.reach, 1), max(-self.reach, 0))
 
     def periods_of(self, rows: SeriesRows, frame: Frame) -> Ints:
@@ -335,7 +340,7 @@ class Running(AlongSeries):
             findings.append(Finding("continued_series", "caution", message, tuple(self.columns)))
         return earlier, findings
 
-    def surrounded(self, rows: SeriesRows, ordered: OrderedRows) -> OrderedRows:
+    def surrounded(self, rows: SeriesRows, ordered: RowsInSeries) -> RowsInSeries:
         return ordered.with_totals(partial(self.condensed, rows))
 
     def figures(self, rows: SeriesRows, frame: Frame) -> Frame:
