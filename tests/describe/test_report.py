@@ -12,6 +12,8 @@ from scipy import stats
 
 import statwright as sw
 from statwright.core.blocks import Section, Sparkline, walk
+from statwright.core.findings import Finding
+from statwright.reports.bare_findings import SENTENCES, without_examples
 
 
 @pytest.mark.parametrize("flags", [[], ["--static"]])
@@ -127,3 +129,24 @@ def test_any_table_gets_a_report(kinds, n, data):
     result = sw.report(columns)
     assert result.n_rows == n
     assert result.to_html().count('id="column-') == len(columns)
+
+
+def test_a_report_to_share_tells_its_findings_in_sentences():
+    data = {"mpg": [*(20 + at % 9 for at in range(59)), 4321.5], "same": ["x"] * 60}
+    said = {finding.code: finding.message for finding in sw.report(data, rows=False).findings}
+    assert said["outliers"] == "mpg has 1 value far from the rest."
+    assert said["constant"] == "same has the same value throughout."
+    for code in SENTENCES:
+        for columns, count in ((), None), (("a", "b"), 2):
+            (bare,) = without_examples([Finding(code, "note", "secret", columns, count)])
+            assert bare.message.endswith(".")
+            assert len(bare.message.split()) > 3
+
+
+def test_what_was_done_about_like_faults_is_said_once():
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=(4, 80))
+    data = {"y": x.sum(axis=0), **{f"x{at}": [*own[:-1], 777.7] for at, own in enumerate(x)}}
+    text = sw.report(data, target="y", predict=False).to_markdown()
+    assert text.count("The values were kept.") == 1
+    assert "What was done about each of these 4" in text

@@ -1,13 +1,10 @@
 """What a report to share must not show: rows, identifiers and rare labels."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from statwright.analysis.describe.summary import Summary
-from statwright.core import words
-from statwright.core.findings import Finding
 from statwright.engine.series import from_codes, to_array
 from statwright.table.arrays import with_levels
 from statwright.table.table import Table
@@ -70,15 +67,3 @@ def shareable(summary: Summary) -> Summary:
     return Summary(
         summary.name, summary.type, summary.unit, summary.n, summary.n_missing, summary.n_distinct
     )
-
-
-def without_examples(findings: Sequence[Finding]) -> list[Finding]:
-    """Messages quote cells, so each is replaced by one that has only its kind, place and count."""
-
-    def bare(finding: Finding) -> Finding:
-        where = f" in {words.listing(finding.columns)}" if finding.columns else ""
-        count = f" ({finding.count:,})" if finding.count else ""
-        kind = finding.code.replace("_", " ").capitalize()
-        return replace(finding, message=f"{kind}{where}{count}.", rows=(), evidence=None)
-
-    return [bare(finding) for finding in findings]

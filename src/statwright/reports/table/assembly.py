@@ -24,6 +24,7 @@ from statwright.core.spelling import option
 from statwright.methods.structure.overview import shown_roles
 from statwright.numerics.tally import Tally
 from statwright.reports import privacy
+from statwright.reports.bare_findings import without_examples
 from statwright.reports.records import ReportRequest, ReportResult, point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.table import gaps as missing
@@ -52,7 +53,7 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     ]
     (found, drawings), (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
-    findings = privacy.without_examples(findings) if private else findings
+    findings = without_examples(findings) if private else findings
     captions = [drawing.figure.caption for drawing in drawings]
     told = rows.told(table, found.honoured.values())
     cut_short = [role.finding for role in shown_roles(read, rows.found) if role.code == "censored"]

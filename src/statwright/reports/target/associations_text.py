@@ -22,6 +22,7 @@ from statwright.reports.target.profiles import (
 )
 from statwright.table.table import Table
 
+SET_ASIDE, LEAKS = "set-aside", "leaks"
 _MOST_LISTED, _MOST_DRAWN = 12, 30
 # Cohen's rule of thumb for a correlation.
 _GRADES = ((0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0.0, "very weak"))
@@ -199,11 +200,12 @@ def section(evidence: TargetEvidence) -> Section:
         more += [Text(_scale(evidence), "muted"), _ranking(evidence.target, found)]
     else:
         blocks.append(Text("No other column could be tested."))
-    more += evidence.leaks
+    if evidence.leaks:
+        more.append(Section("", tuple(evidence.leaks), anchor=LEAKS))
     if evidence.set_aside:
         grid = Grid(("column", "why"), tuple(evidence.set_aside.items()))
         title = f"{words.counted(len(evidence.set_aside), 'column')} set aside"
-        more.append(Section(title, (grid,), "folded"))
+        more.append(Section(title, (grid,), "folded", SET_ASIDE))
     if evidence.profiles:
         more.append(Section("", tuple(_cards(evidence)), "gallery"))
         more.append(Text(evidence.searched, "muted"))

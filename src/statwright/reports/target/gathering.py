@@ -25,6 +25,7 @@ from statwright.models.families import cox
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import parse_formula
 from statwright.reports import privacy
+from statwright.reports.bare_findings import without_examples
 from statwright.reports.links import panel_units
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, ReportRows
@@ -53,7 +54,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     problems = gravest_first([*RowsUsed.of(table, [target]).findings, *since, *problems])
     shown = table
     if request.private:
-        problems, shown = tuple(privacy.without_examples(problems)), privacy.for_models(table)
+        problems, shown = tuple(without_examples(problems)), privacy.for_models(table)
     _require_variation(shown, target)
     aside = _unmeasured(shown, target, rows)
     leaks, unsearched = _leaks(shown, target, aside, request.seed)
@@ -292,5 +293,5 @@ def _shareable(step: SubAnalysis[Run]) -> SubAnalysis[Run]:
     if (run := step.run) is None:
         return step
     body = [block for block in run.result.blocks if isinstance(block, Grid | Facts | Text)]
-    result = replace(run.result, body=body, findings=privacy.without_examples(run.result.findings))
+    result = replace(run.result, body=body, findings=without_examples(run.result.findings))
     return replace(step, run=replace(run, result=result))

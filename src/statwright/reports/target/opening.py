@@ -9,7 +9,7 @@ from statwright.methods.structure.names import units_called
 from statwright.methods.structure.text import Doubt
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
-from statwright.reports.target.associations_text import anchor_of, grade, in_units
+from statwright.reports.target.associations_text import LEAKS, SET_ASIDE, anchor_of, grade, in_units
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
 from statwright.reports.target.profiles import AnyProfile
@@ -89,14 +89,14 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
         yield point(text, "limits")
     elif not evidence.rows.doubts:
         text = "Every other column was set aside, each for a reason that is listed."
-        yield point(text, "associations")
+        yield point(text, SET_ASIDE if evidence.set_aside else "associations")
 
 
 def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
     if leaked := evidence.leaked:
         give, was = ("gives", "was") if len(leaked) == 1 else ("give", "were")
         told = f"{words.listing(leaked, most=3)} {give} {evidence.target} away"
-        yield point(f"{told}, and {was} set aside.", "associations")
+        yield point(f"{told}, and {was} set aside.", LEAKS)
     cautions = (f for f in evidence.rows.findings if f.severity == "caution" and evidence.supported)
     yield from (point(caution.message, ANCHOR) for caution in list(cautions)[:1])
     if text := pressing(evidence):
@@ -155,7 +155,9 @@ def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
 def _rows(evidence: TargetEvidence) -> Text:
     lost = evidence.table.n - evidence.n
     rest = f"; {lost:,} {words.agree(lost, 'has', 'have')} no {evidence.target}" * bool(lost)
-    return point(f"This rests on {words.counted(evidence.n, 'row')}{rest}.", "problems")
+    return point(
+        f"This rests on {words.counted(evidence.n, 'row')}{rest}.", "problems" * bool(lost)
+    )
 
 
 def _limit(evidence: TargetEvidence) -> Text:

@@ -86,8 +86,15 @@ def pressing(evidence: TargetEvidence) -> str:
 
 def section(evidence: TargetEvidence) -> Section:
     def explained(findings: list[Finding]) -> list[Block]:
-        pairs = ((f, Text(f"What was done: {_done(evidence, f)}", "muted")) for f in findings)
-        return [block for pair in pairs for block in pair]
+        """Findings that were dealt with alike stand together, above one line that says how."""
+        alike: dict[str, list[Finding]] = {}
+        for finding in findings:
+            alike.setdefault(_done(evidence, finding), []).append(finding)
+        blocks = list[Block]()
+        for done, own in alike.items():
+            scope = f" about each of these {len(own):,}" * (len(own) > 1)
+            blocks += [*own, Text(f"What was done{scope}: {done}", "muted")]
+        return blocks
 
     close = bearing(evidence)
     blocks = explained(close[:8]) or [Text(f"None that bears on {evidence.target} was found.")]
