@@ -93,5 +93,5 @@ def correlate(
     if len(pairs) == 1 and (challenge or randomized) and not isnan(found.records[0]["p_value"]):
         trial = correlation_trial(table, found, seed, challenge=challenge, randomized=randomized)
         result = trial.applied(result, clear=bool(found.clear))
-    result = cited(result, found) if cite else result
+    result = cited(result, found, table.structure) if cite else result
     return finished(result, table, [*used, *holding])

@@ -12,31 +12,41 @@ from statwright.methods import rcode
 from statwright.methods.citing.paragraph import MethodsParagraph
 from statwright.methods.citing.shared import CORRECTIONS, say_level
 from statwright.numerics.correlation import MOST_ENUMERATED
+from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 _SYMBOLS = {"pearson": "r", "spearman": "rₛ", "kendall": "τ", "covariance": "cov"}
 _MOST_CITED, _MOST_IN_PROSE, _MOST_TYPED = 20, 5, 45
 MEASURES = {
-    "pearson": "Pearson's correlation, with intervals from Fisher's z [Fisher, 1921]",
-    "spearman": "Spearman's rank correlation [Spearman, 1904], with intervals from Fisher's z and "
-    "Bonett and Wright's variance [Bonett & Wright, 2000]",
-    "kendall": "Kendall's τ-b [Kendall, 1945], with intervals from Fisher's z and Fieller's "
-    "variance [Fieller et al., 1957]",
+    "pearson": "Pearson's correlation",
+    "spearman": "Spearman's rank correlation [Spearman, 1904]",
+    "kendall": "Kendall's τ-b [Kendall, 1945]",
     "covariance": "their covariance, which was tested as Pearson's correlation is",
+}
+_PLAIN_INTERVALS = {
+    "pearson": "Intervals are from Fisher's z [Fisher, 1921].",
+    "spearman": "Intervals are from Fisher's z, with Bonett and Wright's variance "
+    "[Bonett & Wright, 2000].",
+    "kendall": "Intervals are from Fisher's z, with Fieller's variance [Fieller et al., 1957].",
 }
 
 
-def cited(result: R, found: PairTable) -> R:
+def cited(result: R, found: PairTable, roles: Structure) -> R:
     """For several pairs the strongest are cited, with p-values that allow for their number."""
     several = len(found.records) > 1
     lines = [
         f"{record['x']} and {record['y']}: " * several + _cited(found, record, several)
         for record in found.ranked[:_MOST_CITED]
     ]
-    return _methods(found).added_to(result, _results(found), "; ".join(lines))
+    figures = "; ".join(lines)
+    if roles.is_plain and not found.censored:
+        return _methods(found, roles).added_to(result, _results(found), figures)
+    # The conclusion says what was related, which for a series may be its changes.
+    results = result.conclusion + f" The figures are {figures}." * (len(lines) == 1)
+    return _methods(found, roles).added_to(result, results, figures)
 
 
-def _methods(found: PairTable) -> MethodsParagraph:
+def _methods(found: PairTable, roles: Structure) -> MethodsParagraph:
     names = dict.fromkeys(record[end] for record in found.records for end in "xy")
     methods = MethodsParagraph().say(
         f"We related {{names}} by {MEASURES[found.method]}.", names=words.listing(names, most=12)
@@ -45,8 +55,15 @@ def _methods(found: PairTable) -> MethodsParagraph:
         methods.say(
             "The correlations are partial, holding {held} fixed.", held=words.listing(found.holding)
         )
+    if roles.is_plain and found.method in _PLAIN_INTERVALS:
+        methods.say(_PLAIN_INTERVALS[found.method])
+    if roles.weights:
+        methods.say(
+            "Rows had the sampling weights {weights}, and errors are design-based [Binder, 1983].",
+            weights=roles.weights,
+        )
     if found.n_clusters:
-        methods.say("Its errors allow for {count:,} clusters of rows.", count=found.n_clusters)
+        methods.say("The errors allow for {count:,} clusters of rows.", count=found.n_clusters)
     if "related" in found.records[0]:
         methods.say(
             "The rows are a time series, so clear trends, seasons and autocorrelation were taken "
