@@ -31,7 +31,9 @@ CHANGE_LEVEL = f"""async (level) => {{
     const card = document.querySelector(".entry:last-child");
     const isNew = () => card.ariaBusy === "false" && card.textContent.includes(`${{level}}% CI`);
     const words = await ({_UNTIL})(isNew);
-    return [words, words + await ({_UNTIL})(() => !card.querySelector(".chart.pending"))];
+    const isInView = (chart) => chart.getBoundingClientRect().top < innerHeight;
+    const isDrawn = () => ![...card.querySelectorAll(".chart.pending")].some(isInView);
+    return [words, words + await ({_UNTIL})(isDrawn)];
 }}"""
 JUMP = f"""(share) => {{
     const grid = document.querySelector("[role=grid]");
@@ -98,7 +100,7 @@ def changed_option(page: Page, verb: str, picks: list[tuple[str, str]]) -> None:
     page.evaluate(CHANGE_LEVEL, 80)
     words, charts = zip(*(page.evaluate(CHANGE_LEVEL, n) for n in range(81, 90)), strict=True)
     report(f"a changed option of {verb}, on 10,000 rows", list(words), 0.3)
-    print(f"  with its charts drawn: {statistics.median(charts):.2f} s")
+    print(f"  with the charts in view drawn: {statistics.median(charts):.2f} s")
 
 
 def main() -> None:

@@ -84,7 +84,7 @@ def test_results_follow_the_data_and_never_pass_for_current_meanwhile(visit, pen
     user.click("Redo")
     user.concludes(GENTOO)
 
-    expect(user.page.locator(".chart.pending")).to_have_count(0)
+    expect(user.page.locator(".chart svg").first).to_be_visible()
     user.click("Copy")
     user.sees("Copied")
     read = "async () => (await (await navigator.clipboard.read())[0].getType('text/html')).text()"
@@ -175,7 +175,7 @@ def test_a_dropped_file_with_hostile_text_shows_it_as_text(visit):
     expect(user.cell(1, 1)).to_have_text(f"{HOSTILE}0")
     user.ask("__proto__", HOSTILE)
     user.concludes(HOSTILE[:30])
-    expect(user.page.locator(".chart.pending")).to_have_count(0)
+    expect(user.page.locator(".chart svg").first).to_contain_text("</script>")
     assert user.page.evaluate("[window.ran, document.images.length]") == [None, 0]
 
 

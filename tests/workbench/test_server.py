@@ -98,6 +98,7 @@ def test_an_upload_past_the_limit_is_refused_at_once_and_leaves_nothing(bench):
         ({"reading": {"engine": "spark", "master": "local"}}, "would reach local"),
         ({"analyses": [{"id": "", "verb": "clean", "options": {"output": "o.csv"}}]}, "writes no"),
         ({"analyses": [{"id": "", "verb": "head", "options": {"data": "-"}}]}, "not among"),
+        ({"analyses": [{"id": "", "verb": "clean", "options": {"recipe": "t.csv"}}]}, "itself"),
         ({"analyses": [{"id": "", "verb": "open"}]}, "has no analysis"),
     ],
 )

@@ -32,21 +32,29 @@ class Desk:
 
     @classmethod
     def opened(cls, path: Path, allowed: list[str]) -> Self:
-        """With what the user allowed it before. Data that lie beside it need no asking."""
+        """With what was allowed before. Its own data, if they lie beside it, need no asking."""
         content = content_of(path)
-        desk = cls(path, Project.parsed(content, path), {one: one for one in allowed})
-        desk.revision, desk.project = _checksum(content), desk.project.moved(desk._found)
+        desk = cls(path, Project(), {one: one for one in allowed})
+        desk._take_up(content)
         return desk
+
+    def _take_up(self, content: bytes) -> None:
+        self.project = Project.parsed(content, self.path).moved(self._found)
+        self.revision = _checksum(content)
+        if (data := self.project.data_place) and self._lies_beside(Path(data)):
+            self.allow(data)
+
+    def _lies_beside(self, path: Path) -> bool:
+        """As one plain file, and not as a link, a pattern or a list that leads elsewhere."""
+        if path.parent != self.path.parent or re.search(r"[,*?\[]|^\.", path.name):
+            return False
+        return not (path.is_symlink() or path.is_dir())
 
     def _found(self, place: str) -> str:
         """A project that was sent along with its data finds them, wherever they were before."""
-        beside = self.path.with_name(Path(place).name or self.path.name)
-        if place in self.allowed and Path(place).exists():
-            return place
-        is_plain = not beside.is_symlink() and not re.search(r"[,*?\[]|^\.", beside.name)
-        if is_plain and (beside.is_file() or (str(beside) == place and not beside.exists())):
-            return self.allow(str(beside))
-        return place
+        beside = self.path.parent / Path(place).name
+        is_there = place in self.allowed and Path(place).exists()
+        return str(beside) if not is_there and beside.is_file() else place
 
     def allow(self, place: str) -> str:
         """Let the project reach this, and give the form in which it may be stored."""
@@ -62,13 +70,12 @@ class Desk:
     def refresh(self) -> None:
         """Take up what another workbench has saved. A file that is gone is written again."""
         if self.path.is_file() and _checksum(content := content_of(self.path)) != self.revision:
-            self.project = Project.parsed(content, self.path).moved(self._found)
-            self.revision = _checksum(content)
+            self._take_up(content)
 
     def save(self, project: Project, revision: str) -> None:
         """Write the project, unless its file is no longer that ``revision``."""
         self.refresh()
-        if revision != self.revision:
+        if revision != self.revision and project != self.project:
             raise ProjectChanged("This project was changed in another tab.")
         self.save_as(project, self.path)
 

@@ -105,6 +105,8 @@ class Site:
         return self._standing(held)
 
     def save_as(self, desk: str, folder: str, name: str) -> Any:
+        if not Path(name).name.strip(". "):
+            raise StatwrightError("Give the project a name.")
         self.library.save_as(held := self.library.desk(desk), Path(folder, Path(name).name))
         return self._standing(held)
 

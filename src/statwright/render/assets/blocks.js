@@ -18,7 +18,7 @@ async function draw(box) {
 async function drawCharts(root) {
   // All are drawn, not just those in view, so that a printout has them; one a turn keeps the
   // page responsive meanwhile.
-  for (const box of root.querySelectorAll(".chart:has(> script)")) {
+  for (const box of root.querySelectorAll(".chart.pending")) {
     await draw(box).catch(console.error);
     await new Promise((resume) => setTimeout(resume));
   }
@@ -48,8 +48,21 @@ function enableSorting(table) {
   });
 }
 
-// Pages and the workbench call this on the blocks that they show.
-function enliven(root) {
+function drawChartsWhenSeen(root) {
+  let turn = Promise.resolve();
+  const watcher = new IntersectionObserver((changes) => {
+    for (const { target } of changes.filter((change) => change.isIntersecting)) {
+      watcher.unobserve(target);
+      turn = turn.then(() => new Promise((resume) => setTimeout(resume)))
+        .then(() => target.isConnected && draw(target)).catch(console.error);
+    }
+  }, { scrollMargin: "200px" });
+  for (const box of root.querySelectorAll(".chart.pending")) watcher.observe(box);
+}
+
+// Pages and the workbench call this on the blocks that they show. The workbench's are soon
+// replaced, so it has only the charts drawn that come into view.
+function enliven(root, { lazily = false } = {}) {
   root.querySelectorAll(".sortable table").forEach(enableSorting);
-  return drawCharts(root);
+  return lazily ? drawChartsWhenSeen(root) : drawCharts(root);
 }

@@ -28,6 +28,7 @@ async function picture(svg) {
  */
 async function asRichText(title, html, shown) {
   const { body } = new DOMParser().parseFromString(html, "text/html");
+  await /** @type {any} */ (window).drawCharts(shown);
   const drawn = shown.querySelectorAll(".chart");
   for (const [at, chart] of body.querySelectorAll(".chart").entries()) {
     const svg = drawn[at]?.querySelector("svg");

@@ -155,9 +155,14 @@ export function showRow(row, name) {
 }
 
 /** Give the grid the rows of the table and the order that now hold. */
-function feedGrid() {
-  const { outline, part, profilesJob } = table;
-  if (!outline) return;
+function feedGrid(/** @type {Known["outline"]} */ outline) {
+  if (!outline) {
+    // More of the old rows would have the worker make the old table again.
+    grid.source?.stop.abort();
+    sourceKey = "";
+    return;
+  }
+  const { part, profilesJob } = table;
   if (!outline.columns.some(({ name }) => name === order.sort)) order = { search: order.search };
   const key = JSON.stringify([profilesJob?.key, order]);
   if (key === sourceKey) return grid.draw();
@@ -275,7 +280,7 @@ export function dataView() {
     grid.element.inert = tools.inert = !outline;
     grid.element.hidden = !outline && (!job || Boolean(outcome));
     grid.isEditable = state.panel.kind !== "step" && !outline?.failure;
-    if (outline) feedGrid();
+    feedGrid(outline);
     const source = outline && grid.source?.isLoaded ? grid.source : null;
     const matches = source && order.search && `${counted(source.total, "match", "matches")} in `;
     const size =

@@ -52,7 +52,7 @@ function blocks({ html = "", advice = [], next_steps = [], has_charts }, id) {
     event.preventDefault();
     element.querySelector(`[id="${CSS.escape(anchor.slice(1))}"]`)?.scrollIntoView();
   });
-  const draw = () => /** @type {any} */ (window).enliven(element);
+  const draw = () => /** @type {any} */ (window).enliven(element, { lazily: true });
   // The words and the tables are painted before the charts are drawn.
   requestAnimationFrame(() =>
     setTimeout(() => element.isConnected && (has_charts ? loadCharts().then(draw) : draw())),

@@ -58,6 +58,10 @@ class VerbCall:
         """What to pass by position and by name. ``table`` gives the project's on demand."""
         declared = self.verb.options
         given = reach.resolved(self.options, declared, locate)
+        for name in (name for name in given if declared[name].kind == "file"):
+            # The data may have been opened unasked, and as a recipe they could name other files.
+            if reach.stored_place(self.options[name]) == reach.project.data_place:
+                raise StatwrightError(f"{declared[name].spelled} cannot be the table itself.")
         if option := self.table_option:
             given = roles_for(reach.project.roles, declared, given) | given
             if self.reads_file_itself(reach):
