@@ -4,15 +4,15 @@ import compileall
 import os
 import re
 import shutil
-import statistics
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import psutil
 from harness import ROOT, STATWRIGHT, scratch
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -30,10 +30,11 @@ CHANGE_LEVEL = f"""async (level) => {{
     field.dispatchEvent(new Event("change"));
     const card = document.querySelector(".entry:last-child");
     const isNew = () => card.ariaBusy === "false" && card.textContent.includes(`${{level}}% CI`);
-    const words = await ({_UNTIL})(isNew);
-    const isInView = (chart) => chart.getBoundingClientRect().top < innerHeight;
-    const isDrawn = () => ![...card.querySelectorAll(".chart.pending")].some(isInView);
-    return [words, words + await ({_UNTIL})(isDrawn)];
+    return ({_UNTIL})(isNew);
+}}"""
+CHARTS = f"""() => {{
+    const pending = () => [...document.querySelectorAll(".entry:last-child .chart.pending")];
+    return ({_UNTIL})(() => pending().every((c) => c.getBoundingClientRect().top > innerHeight));
 }}"""
 JUMP = f"""(share) => {{
     const grid = document.querySelector("[role=grid]");
@@ -58,28 +59,43 @@ def table(n: int) -> pl.DataFrame:
     return pl.DataFrame(numbers | labels | {"day": day})
 
 
+def clocks() -> np.ndarray:
+    """The time, and the processor time so far of the browser, the server and the worker."""
+    used = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            used += 0 if "node" in process.name() else sum(process.cpu_times()[:2])
+    return np.array([time.perf_counter(), used])
+
+
+def timed(page: Page, script: str, given: float) -> np.ndarray:
+    """The seconds that the script measured in the page, and the processor time meanwhile."""
+    before = clocks()
+    return np.array([page.evaluate(script, given), (clocks() - before)[1]])
+
+
 @contextmanager
-def opened(browser: Browser, path: Path, home: Path) -> Iterator[tuple[Page, float]]:
+def opened(browser: Browser, path: Path, home: Path) -> Iterator[tuple[Page, np.ndarray]]:
     """The page, and the seconds from starting the command to its first rows."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.set_default_timeout(300_000)
-    started = time.perf_counter()
+    started = clocks()
     command = [*STATWRIGHT, "open", str(path), "--no-browser"]
     environment = os.environ | {"XDG_DATA_HOME": str(home)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
             page.goto(re.search(r"http\S+", server.stdout.readline())[0])
             page.evaluate(FIRST_ROWS)
-            yield page, time.perf_counter() - started
+            yield page, clocks() - started
         finally:
             page.close()
             server.terminate()
 
 
-def report(work: str, times: list[float], target: float) -> None:
-    middle = statistics.median(times)
-    verdict = "met" if middle <= target else "NOT MET"
-    print(f"{work}: {middle:.2f} s, at worst {max(times):.2f} s (target {target:g} s, {verdict})")
+def report(work: str, times: list[np.ndarray], target: float) -> None:
+    (middle, used), worst = np.median(times, axis=0), np.max(times, axis=0)[0]
+    verdict = f"target {target:g} s, {'met' if middle <= target else 'NOT MET'}"
+    print(f"{work}: {middle:.2f} s, at worst {worst:.2f} s ({verdict}); processor {used:.2f} s")
 
 
 def first_screen(browser: Browser, path: Path, folder: Path, target: float) -> None:
@@ -97,10 +113,12 @@ def changed_option(page: Page, verb: str, picks: list[tuple[str, str]]) -> None:
     for label, column in picks:
         (box := page.get_by_role("combobox", name=label, exact=True)).fill(column)
         box.press("Enter")
-    page.evaluate(CHANGE_LEVEL, 80)
-    words, charts = zip(*(page.evaluate(CHANGE_LEVEL, n) for n in range(81, 90)), strict=True)
-    report(f"a changed option of {verb}, on 10,000 rows", list(words), 0.3)
-    print(f"  with the charts in view drawn: {statistics.median(charts):.2f} s")
+    times, charts = [], []
+    for level in range(80, 90):
+        times.append(timed(page, CHANGE_LEVEL, level))
+        charts.append(page.evaluate(CHARTS))
+    report(f"a changed option of {verb}, on 10,000 rows", times[1:], 0.3)
+    print(f"  then the charts in view: {np.median(charts):.2f} s more")
 
 
 def main() -> None:
@@ -114,16 +132,14 @@ def main() -> None:
             changed_option(page, "compare", [("Columns", "x0"), ("Group by", "arm")])
             terms = [("Predictors", column) for column in ("x1", "x2", "site")]
             changed_option(page, "regress", [("Outcome", "x0"), *terms])
-        if os.environ.get("ONLY_SMALL"):
-            return
         table(1_000_000).write_csv(million := folder / "1M×20.csv")
         first_screen(browser, million, folder, 5)
         table(10_000_000).write_parquet(long := folder / "long.parquet", compression="lz4")
         with opened(browser, long, folder) as (page, seconds):
-            print(f"first screen of 10M × 20 in Parquet: {seconds:.2f} s")
+            print(f"first screen of 10M × 20 in Parquet: {seconds[0]:.2f} s")
             # The distributions and the audit are being worked out meanwhile.
             places = np.random.default_rng(2).random(15).tolist()
-            report("a jump in 10M rows", [page.evaluate(JUMP, at) for at in places], 0.3)
+            report("a jump in 10M rows", [timed(page, JUMP, at) for at in places], 0.3)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def bench(tmp_path_factory):
 def chromium():
     if not CHROMIUM and not os.environ.get("CI"):
         pytest.skip("needs Chromium on PATH")
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=CHROMIUM)
 

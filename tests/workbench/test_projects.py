@@ -20,6 +20,7 @@ from statwright.workbench.library import Library
 from statwright.workbench.project import DocumentEntry
 from statwright.workbench.work import grid, script
 from statwright.workbench.work.calls import VerbCall
+from statwright.workbench.work.jobs import Jobs
 from statwright.workbench.work.reach import Reach
 from statwright.workbench.work.session import WorkSession
 
@@ -191,6 +192,20 @@ def test_a_reversal_offers_the_model_that_holds_its_column_fixed():
     (reversal,) = (one for one in call.run(session, reach).findings if one.code == "simpson")
     step = call.next_step(reversal, session, reach)
     assert step.options == {"formula": "bill_depth_mm ~ bill_length_mm + species"}
+
+
+def test_downloads_hold_the_prepared_rows_and_what_a_verb_writes(tmp_path):
+    desk = Library().open("birds.statwright")
+    project = replace(desk.project, analyses=desk.project.analyses[2:3])
+
+    def written(job, **arguments):
+        jobs = Jobs(WorkSession(), Reach(project, desk.allowed), tmp_path / job)
+        return tmp_path / getattr(jobs, job)(**arguments) / Path(arguments["name"]).name
+
+    rows = pl.read_csv(written("save_table", name="../rows.csv"))
+    assert (len(rows), rows["sex"][0], rows["mass, kg"][0]) == (276, "female", 3.75)
+    model = written("save_result", name="fit.model", option="save")
+    assert sw.predict(model, rows).n == 274
 
 
 def test_the_grid_is_the_same_in_parts():

@@ -40,8 +40,12 @@ class Spelling(Protocol):
     def call(self, verb: str, /, *arguments: Any, **options: Any) -> str:
         """A whole command."""
 
+    def verb(self, name: str) -> str:
+        """Another verb, which a message advises. Its name serves in prose."""
+        return name
 
-class CommandLine:
+
+class CommandLine(Spelling):
     """Flags, quoted so that a POSIX shell passes them on as they are.
 
     >>> CommandLine().call("test t", "a.csv", "body mass", mu=-1, types={"a b": "number"})
@@ -111,7 +115,7 @@ class CommandLine:
         return "" if value is None else words.label_of(value)
 
 
-class Python:
+class Python(Spelling):
     """Keywords, with their values as literals.
 
     >>> Python().call("test t", "a.csv", "body mass", mu=-1, paired=True)
@@ -176,6 +180,11 @@ def option(name: str, value: Any = None, *, of: str = "") -> str:
 def read_option(name: str, value: Any = None) -> str:
     """An option of ``read``, which a command takes itself and Python gives with the file."""
     return option(name, value, of="read")
+
+
+def other_verb(name: str) -> str:
+    """A verb to use instead of the one that is running, or after it."""
+    return current.get().verb(name)
 
 
 def abridged(values: Sequence[Any], most: int = 40) -> tuple[Any, ...]:

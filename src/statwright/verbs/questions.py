@@ -69,7 +69,7 @@ def next_analysis(
         return None
     if finding.code in ("simpson", "masked") and outcome in names:
         return _holding_fixed(str(outcome), names, options)
-    if finding.code in ("rows_dropped", "dropped_rows_differ", "heavy_missing"):
+    if finding.code in ("rows_dropped", "dropped_rows_differ"):
         return FittingAnalysis("missing", {}, "See how the rows with gaps differ")
     numbers = [name for name in names if table.column(name).type == "number"]
     if finding.code in ("fragile", "influential", "skewed", "outliers") and numbers:

@@ -92,10 +92,13 @@ class Site:
         }
 
     def _standing(self, desk: Desk) -> dict[str, Any]:
+        """``folder`` is where to look for another of the user's files first."""
+        known = (desk.path, *map(Path, desk.allowed))
+        users = (one for one in known if not one.is_relative_to(self.library.home))
         return {
             "revision": desk.revision,
             "path": str(desk.path),
-            "is_kept_for_user": desk.path.is_relative_to(self.library.home),
+            "folder": next((str(one.parent) for one in users if one.is_file()), None),
             "stamps": desk.stamps(),
         }
 

@@ -10,11 +10,11 @@ import {
   undoable,
   withOption,
 } from "./actions.js";
-import { retry } from "./answers.js";
+import { outcomeOf, retry } from "./answers.js";
 import { button, h } from "./dom.js";
 import { saveResult, saveWritten } from "./downloads.js";
 import { allow, chooseFile, relocate } from "./files.js";
-import { forms, verbForm } from "./jobs.js";
+import { analysisJob, forms, verbForm } from "./jobs.js";
 import { state } from "./store.js";
 
 /** @import {Advice, Entry, Failure, Job, Options} from "./types.js" */
@@ -63,14 +63,19 @@ function actionOnVerb(advice, entry) {
   const form = verbForm(advice.verb);
   if (!form) return null;
   return () => {
-    const own = Object.entries(entry && advice.option ? callOf(entry).options : {});
+    const own = Object.entries(entry ? callOf(entry).options : {});
     const carried = own.flatMap(([name, value]) => {
       const field = form.fields.find((one) => one.name === name && one.kind !== "choice");
-      return field ? [[name, Array.isArray(value) && !field.depth ? value[0] : value]] : [];
+      if (!field) return [];
+      const several = [value].flat();
+      return [[name, field.depth || field.keys ? value : several[0]]];
     });
     const options = Object.fromEntries(carried);
     const changed = advice.value === null ? options : following(options, advice);
-    addEntry({ verb: advice.verb, options: changed }, entry?.id);
+    const next = { verb: advice.verb, options: changed, question: null };
+    // An analysis that was refused gives way, and one that has a result stays.
+    if (entry && outcomeOf(analysisJob(entry))?.answer?.failure) editEntry(entry.id, next);
+    else addEntry(next, entry?.id);
   };
 }
 
@@ -107,7 +112,9 @@ export function withButtons(element, advised, id) {
     for (const text of texts) {
       const [first, ...rest] = text.data.split(advice.phrase);
       if (!rest.length || text.parentElement?.closest("script, button")) continue;
-      const properties = { class: advice.value === null ? "advice open" : "advice" };
+      const properties = {
+        class: advice.option && advice.value === null ? "advice open" : "advice",
+      };
       const follow = () => actionFor(advice, id)?.();
       const own = () => button(advice.phrase.slice(1, -1), follow, properties);
       text.replaceWith(first, ...rest.flatMap((after) => [own(), after]));

@@ -60,7 +60,7 @@ function browser(pick, fail) {
     event.preventDefault();
     to.focus();
   });
-  visit(lastFolder).catch(() => visit(null).catch(fail));
+  visit(lastFolder ?? state.standing.folder ?? null).catch(() => visit(null).catch(fail));
   const up = iconButton("up", "Up one folder", () => visit(parent).catch(fail));
   const home = button("Home", () => visit("~").catch(fail));
   return { parts: [h("div", "row", up, path, home), list], folder: () => folder };

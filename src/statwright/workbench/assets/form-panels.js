@@ -128,6 +128,7 @@ export function verbPanel(id, verb) {
       ),
     table: tableAfter,
     periods: true,
+    unfolded: !verb.takes_table,
   });
   return { ...form, element: h("div", "stack", about(verb), form.element) };
 }

@@ -14,8 +14,9 @@ import { control } from "./fields.js";
  * @param {(options: Options, changed: string) => void} how.onchange
  * @param {() => Known} how.table
  * @param {boolean} [how.periods]
+ * @param {boolean} [how.unfolded]
  */
-export function optionsForm({ fields, options, onchange, table, periods }) {
+export function optionsForm({ fields, options, onchange, table, periods, unfolded }) {
   const element = h("div", "form");
   /** @type {Map<string, HTMLElement>} */
   const rows = new Map();
@@ -81,7 +82,8 @@ export function optionsForm({ fields, options, onchange, table, periods }) {
     const common = (groups.get("") ?? []).map(row);
     groups.delete("");
     const folded = [...groups].map(([title, own]) => {
-      const open = opened.includes(title) || own.some((field) => field.name in options());
+      const open =
+        unfolded || opened.includes(title) || own.some((field) => field.name in options());
       return h("details", { open }, h("summary", {}, title), own.map(row));
     });
     element.replaceChildren(...common, ...folded);

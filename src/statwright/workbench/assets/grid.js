@@ -18,6 +18,13 @@ const TALLEST = 8_000_000;
  * @property {((position: number, column: number, text: string) => void)} correct
  */
 
+/** @param {string} text A number with many decimals is shown rounded, and whole on hover. */
+function shortened(text) {
+  const [whole, decimals = ""] = text.split(".");
+  if (decimals.length < 7 || !/^\d+$/.test(decimals) || text.includes(":")) return text;
+  return whole.length > 4 ? Number(text).toFixed(2) : Number(text).toPrecision(6);
+}
+
 export class Grid {
   /** @param {GridHooks} hooks */
   constructor(hooks) {
@@ -56,8 +63,9 @@ export class Grid {
   use(source) {
     this.source = source;
     this.edges = [0];
-    for (const { name, longest } of source.columns) {
-      const fitting = Math.min(Math.max(7.4 * name.length + 62, 7.4 * longest + 28, 112), 340);
+    for (const { name, type, longest } of source.columns) {
+      const letters = type === "number" ? Math.min(longest, 13) : longest;
+      const fitting = Math.min(Math.max(7.4 * name.length + 62, 7.8 * letters + 24, 112), 340);
       const width = this.widths.get(name) ?? fitting;
       this.edges.push(this.edges[this.edges.length - 1] + Math.round(width));
     }
@@ -269,8 +277,10 @@ export class Grid {
     const cells = shown.map((column, at) => {
       const text = found[at]?.text;
       const kind = text === null ? "gap" : source.columns[column].type;
-      const cell = this.cell(row, column, "gridcell", kind, [text]);
-      if (text && text.length > 30) cell.title = text;
+      const cell = this.cell(row, column, "gridcell", kind, [
+        kind === "number" && text ? shortened(text) : text,
+      ]);
+      if (text && text.length > 10) cell.title = text;
       if (text === null) cell.ariaLabel = "missing";
       return cell;
     });

@@ -9,7 +9,7 @@
  * @typedef {{title: string, data: string | null,
  *   files: Record<string, {place: string, sha256: string}>, reading: Options, roles: Options,
  *   steps: Step[], analyses: Entry[]}} Project
- * @typedef {{revision: string, path: string, is_kept_for_user: boolean,
+ * @typedef {{revision: string, path: string, folder: string | null,
  *   stamps: Record<string, string>}} Standing
  *
  * @typedef {{phrase: string, option: string, value: any, verb: string}} Advice

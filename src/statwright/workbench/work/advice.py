@@ -46,7 +46,10 @@ class FormSpelling:
         return self.option(name)
 
     def call(self, verb: str, /, *arguments: Any, **options: Any) -> str:
-        return self._kept(verb_label(verb), verb=verb)
+        return self.verb(verb)
+
+    def verb(self, name: str) -> str:
+        return self._kept(verb_label(name), verb=name)
 
     def _kept(self, text: str, **meaning: Any) -> str:
         phrase = f"“{visible(text)}”"

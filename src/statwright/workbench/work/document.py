@@ -26,7 +26,8 @@ def document_of(session: WorkSession, reach: Reach) -> Result:
         if entry.verb or entry.question:
             parts.append(_annotated(_result_of(entry, session, reach), entry))
         else:
-            parts.append(f"# {' '.join(entry.title.split())}\n\n{entry.note}".removeprefix("# \n"))
+            heading = [f"# {' '.join(entry.title.split())}"] if entry.title.strip() else []
+            parts.append("\n\n".join([*heading, *entry.note.splitlines()]))
     n_failed = sum(isinstance(part, Result) and part.method == "not_run" for part in parts)
     if n_failed:
         summary += f" {words.counted(n_failed, 'analysis', 'analyses')} could not be run."

@@ -88,7 +88,7 @@ def _verb_form(verb: Verb, stage: str) -> Form:
     def group_of(one: Option) -> str:
         if one.is_positional or one in common or _is_required(one):
             return ""
-        if table is None and one.group == "Options":
+        if table is None and one.group in ("Options", keywords[0].group):
             return ""
         return STRUCTURE.title if is_role(one) else one.group
 

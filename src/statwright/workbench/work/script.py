@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from statwright.core.spelling import COMMAND_LINE, PYTHON, Blank
 from statwright.core.version import __version__
 from statwright.render.safe import visible
 from statwright.verbs.read import read
-from statwright.workbench.frames import reading_as_it_is
+from statwright.workbench.frames import reading_as_it_is, roles_as_they_are
 from statwright.workbench.work.calls import VerbCall
 from statwright.workbench.work.labels import verb_label
 from statwright.workbench.work.reach import NotAllowed, Reach
@@ -115,6 +116,8 @@ def _commands(call: VerbCall, session: WorkSession, reach: Reach) -> Iterator[st
             cleaning = reading | counts_for_steps(reach, work.stored)
             yield COMMAND_LINE.call("clean", file, **cleaning, recipe=_RECIPE, output=_PREPARED)
             file, reading = _PREPARED, reading_as_it_is(work.table)
+            roles = roles_as_they_are(work.table) | dict(reach.project.roles)
+            reach = replace(reach, project=replace(reach.project, roles=roles))
     positions, keywords = call.arguments(reach, lambda: file, locate)
     # Text that may hold commas takes its flag once for each item.
     repeated = [
