@@ -25,6 +25,8 @@ ON_PENGUINS = {
     "test wilcoxon": {"columns": ["bill_length_mm", "bill_depth_mm"]},
     "test friedman": {"columns": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]},
     "trend": {"value": "body_mass_g", "time": "laid"},
+    "forecast": {"value": "body_mass_g", "time": "laid"},
+    "diff": {"new": "penguins.csv"},
     "rules": {"columns": ["species", "island"]},
     "predict": {"model": "mass.model"},
 }

@@ -153,6 +153,16 @@ def test_a_column_is_changed_in_place(visit, write):
     }
 
 
+def test_a_refusal_offers_the_analysis_that_it_advises(visit, penguins):
+    user = visit(penguins)
+    user.add("t-test")
+    user.pick("Columns", "body_mass_g")
+    user.pick("Group by", "species")
+    user.click("ANOVA test")
+    user.concludes("1,375")  # R: diff(tapply(body_mass_g, species, mean)[c("Adelie", "Gentoo")])
+    assert [entry["verb"] for entry in user.saved()["analyses"]] == ["test anova"]
+
+
 def test_a_doubt_about_a_status_is_a_question_with_buttons(visit, write):
     rows = "".join(f"{5 + i * 7 % 53},{1 + (i % 3 > 0)},{'ab'[i % 2]}\n" for i in range(60))
     user = visit(write(f"time,status,arm\n{rows}"))

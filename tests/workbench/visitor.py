@@ -34,6 +34,7 @@ class Visitor:
 
     def add(self, search):
         """An analysis or a step, from the searchable menu."""
+        self.button("Analyses").wait_for()
         self.page.keyboard.press("Control+k")
         self.page.locator("dialog input").fill(search)
         self.page.locator("dialog [role=option]").first.click()

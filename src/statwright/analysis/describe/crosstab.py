@@ -14,7 +14,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.result import Result, Value
 from statwright.core.rows import Row
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.methods.grouping import Grouping
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contingency import CountsOf, cramers_v, expected_counts, occupied
@@ -156,7 +156,7 @@ def _count(table: Table, names: list[str]) -> tuple[Floats, list[list[str]]]:
         each = words.listing(map("{} has {:,}".format, names, sizes))
         raise StatwrightError(
             f"Cannot cross these columns: of distinct values, {each}. That makes more than "
-            f"{MOST_CELLS:,} cells. For numbers, use correlate or plot."
+            f"{MOST_CELLS:,} cells. For numbers, use {other_verb('correlate')} or plot."
         )
     counts = table.fold(_WeightedCounts(CountsOf(tuple(names), sizes), table.structure.weights))
     kept = [np.unique(places) for places in np.nonzero(counts[0])]

@@ -53,9 +53,16 @@ class VerbCall:
         return has_them and not reach.project.steps
 
     def arguments(
-        self, reach: Reach, table: Callable[[], Any], locate: Callable[[object], str]
+        self,
+        reach: Reach,
+        table: Callable[[], Any],
+        locate: Callable[[object], str],
+        reader: Callable[..., Any],
     ) -> tuple[list[Any], dict[str, Any]]:
-        """What to pass by position and by name. ``table`` gives the project's on demand."""
+        """What to pass by position and by name. ``table`` gives the project's on demand.
+
+        Any further table goes through the ``reader``, with the project's reading options.
+        """
         declared = self.verb.options
         given = reach.resolved(self.options, declared, locate)
         for name in (name for name in given if declared[name].kind == "file"):
@@ -63,6 +70,9 @@ class VerbCall:
             if reach.stored_place(self.options[name]) == reach.project.data_place:
                 raise StatwrightError(f"{declared[name].spelled} cannot be the table itself.")
         if option := self.table_option:
+            for name in (name for name in given if declared[name].kind == "table"):
+                reading = reach.resolved(reach.project.reading, options_of(read), locate)
+                given[name] = reader(given[name], **reading)
             given = roles_for(reach.project.roles, declared, given) | given
             if self.reads_file_itself(reach):
                 given = reach.resolved(reach.project.reading, declared, locate) | given
@@ -103,7 +113,7 @@ class VerbCall:
             standing.append((work := session.table(reach)).key)
             return work.table
 
-        positions, keywords = self.arguments(reach, table, stamped(reach, standing))
+        positions, keywords = self.arguments(reach, table, stamped(reach, standing), read)
         if writing:
             return self.verb.function(*positions, **keywords, **writing)
         key = json.dumps([self.verb.name, self.options, keywords, standing], default=str)

@@ -80,7 +80,10 @@ def _locating(reach: Reach) -> Callable[[object], str]:
 
 
 def _python(call: VerbCall, reach: Reach) -> str:
-    positions, keywords = call.arguments(reach, lambda: _TABLE, _locating(reach))
+    def reading(place: str, **options: Any) -> Blank:
+        return Blank(PYTHON.call("read", place, **options))
+
+    positions, keywords = call.arguments(reach, lambda: _TABLE, _locating(reach), reading)
     return PYTHON.call(call.verb.name, *positions, **keywords)
 
 
@@ -118,7 +121,7 @@ def _commands(call: VerbCall, session: WorkSession, reach: Reach) -> Iterator[st
             file, reading = _PREPARED, reading_as_it_is(work.table)
             roles = roles_as_they_are(work.table) | dict(reach.project.roles)
             reach = replace(reach, project=replace(reach.project, roles=roles))
-    positions, keywords = call.arguments(reach, lambda: file, locate)
+    positions, keywords = call.arguments(reach, lambda: file, locate, lambda place, **_: place)
     # Text that may hold commas takes its flag once for each item.
     repeated = [
         COMMAND_LINE.option(name, item)

@@ -22,7 +22,7 @@ from statwright.analysis.inference.figures import OutcomeKind
 from statwright.analysis.inference.records import HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option, read_option
+from statwright.core.spelling import option, other_verb, read_option
 from statwright.numerics.contingency import expected_counts
 from statwright.numerics.tally import TallyOf
 from statwright.table.column import Column
@@ -100,8 +100,12 @@ def _of_means(table: Table, question: GroupQuestion) -> Chosen:
 def _of_factors(table: Table, question: GroupQuestion) -> Chosen:
     layout, asked = question.layout, question.asked
     if question.kind != "number":
-        scores = ", or test anova to score its levels" * (question.kind == "ordinal")
-        raise layout.refusal(f"several factors need a number as the outcome. Use regress{scores}.")
+        scores = f", or {other_verb('test anova')} to score its levels" * (
+            question.kind == "ordinal"
+        )
+        raise layout.refusal(
+            f"several factors need a number as the outcome. Use {other_verb('regress')}{scores}."
+        )
     asked.require_two_sided("for several factors")
     if question.needs_model(table):
         return of_modelled_factors(table, question)

@@ -25,7 +25,7 @@ from statwright.analysis.inference.results import ComparisonResult
 from statwright.analysis.inference.writeups.printer import present, writeup_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.hazards import HazardClaim, try_hazard
@@ -54,7 +54,9 @@ def compare_durations(
     if (by := layout.by) is None or by in follow_up.columns:
         raise StatwrightError(f"Name a column of groups with {option('by')}.")
     if layout.factors:
-        raise layout.refusal("the log-rank test takes one grouping. For several, use regress.")
+        raise layout.refusal(
+            f"the log-rank test takes one grouping. For several, use {other_verb('regress')}."
+        )
     if roles.weights:
         raise layout.refusal(
             f"{roles.weights} is a sampling weight, and its survival curves take none. Cox's model "

@@ -13,7 +13,7 @@ from statwright.analysis.inference.facts.modelled import ModelledComparison
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.core.errors import StatwrightError
 from statwright.core.result import noted
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.methods.imputation.cases import ImputationNeeds
 from statwright.methods.imputation.chains import Imputations, impute
 from statwright.methods.imputation.fellows import with_fellows
@@ -42,7 +42,7 @@ class ImputedComparison:
         if question.layout.factors:
             raise question.layout.refusal(
                 f"{option('missing', 'impute')} takes one factor. Leave it out, since subjects "
-                "that lack a condition are kept anyway, or use regress."
+                f"that lack a condition are kept anyway, or use {other_verb('regress')}."
             )
         return (_modelled if question.needs_model(table) else _plain)(table, question, imputing)
 

@@ -13,7 +13,7 @@ from statwright.analysis.inference.designs.samples import placed
 from statwright.analysis.inference.figures import Row
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.methods import rcode
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.contingency import CountsOf
@@ -124,7 +124,8 @@ def event_counts(table: Table, layout: GroupLayout) -> Cross:
     """The event against all other labels, in one sample or in each group."""
     if len(layout.columns) > 1:
         raise StatwrightError(
-            f"Name one column, with {option('by')} for groups. For pairs, use test mcnemar."
+            f"Name one column, with {option('by')} for groups. For pairs, use "
+            f"{other_verb('test mcnemar')}."
         )
     if layout.by is None:
         return frequencies_of(table, layout, binary=True)
@@ -164,7 +165,7 @@ def matched_cross(table: Table, layout: GroupLayout) -> Cross:
     if any(first.isdisjoint(second) for first, second in combinations(varied, 2)):
         raise layout.refusal(
             "they have no label in common, so they do not measure the same thing. For the "
-            "association of two columns, use test independence."
+            f"association of two columns, use {other_verb('test independence')}."
         )
     levels = tuple(dict.fromkeys(level for column in columns for level in column.levels))
     columns = [replace(column, levels=levels, type="category", unit=None) for column in columns]

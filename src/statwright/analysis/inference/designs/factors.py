@@ -16,6 +16,7 @@ from statwright.analysis.inference.designs.matched import MOST_CONDITIONS
 from statwright.analysis.inference.designs.samples import Samples, scored
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.spelling import other_verb
 from statwright.engine import hashing
 from statwright.engine.parts import Parts
 from statwright.methods import rcode
@@ -205,7 +206,8 @@ def _require_few(layout: GroupLayout, factors: Sequence[Factor]) -> None:
     for noun, (count, most) in limits.items():
         if count > most:
             raise layout.refusal(
-                f"there are {count:,} {noun}, and at most {most:,} can be. Use regress."
+                f"there are {count:,} {noun}, and at most {most:,} can be. Use "
+                f"{other_verb('regress')}."
             )
 
 

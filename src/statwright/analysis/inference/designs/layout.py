@@ -9,7 +9,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
-from statwright.core.spelling import option, option_list
+from statwright.core.spelling import option, option_list, other_verb
 from statwright.methods import rcode
 from statwright.table.column import Column
 from statwright.table.table import Table
@@ -86,7 +86,8 @@ class GroupLayout:
             raise StatwrightError(
                 f"Give one column with {by}, or a column for each group without it; not "
                 f"{words.listing(map(words.quoted, self.columns))} with {by}. For repeated "
-                f"measures in groups, use compare, or test anova with {option('paired', True)}."
+                f"measures in groups, use {other_verb('compare')}, or "
+                f"{other_verb('test anova')} with {option('paired', True)}."
             )
         if self.subject is not None and self.by is None:
             raise StatwrightError(
@@ -132,7 +133,10 @@ class GroupLayout:
             count = len(some_values(table, by, most + 1))
         if count > most:
             count = table.distinct(by, 0).n_distinct
-            hint = " For two numbers, use correlate or regress." * (column.type == "number")
+            hint = (
+                f" For two numbers, use {other_verb('correlate')} or {other_verb('regress')}."
+                * (column.type == "number")
+            )
             found = f"{words.quoted(by)} has {count:,} different values"
             raise self.refusal(f"{found}, and at most {most:,} can be compared.{hint}")
         return table.as_labels(by)

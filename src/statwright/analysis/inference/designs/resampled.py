@@ -12,7 +12,7 @@ from statwright.analysis.inference.designs import crosses
 from statwright.analysis.inference.designs.layout import Comparison, GroupLayout
 from statwright.analysis.inference.designs.samples import Samples, samples_of
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import Floats, Ints, power_of_two_above
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.table.table import Table
@@ -58,7 +58,8 @@ def cases_of(table: Table, layout: GroupLayout, measure: Measure, draws: int) ->
     if table.n * draws > _MOST_WORK:
         raise StatwrightError(
             f"{draws:,} resamples of {table.n:,} rows would take too long: their product can be at "
-            f"most {_MOST_WORK:,}. Give fewer {option('draws')}, or use test t, which holds at "
+            f"most {_MOST_WORK:,}. Give fewer {option('draws')}, or use "
+            f"{other_verb('test t')}, which holds at "
             "this size."
         )
     needed = _BYTES_A_VALUE * table.n * len(layout.columns)
@@ -70,7 +71,7 @@ def cases_of(table: Table, layout: GroupLayout, measure: Measure, draws: int) ->
     samples = samples_of(table, layout, TallyOf)
     samples.require_groups("resampling", 2 if samples.by else 1)
     if samples.paired:
-        samples.require_groups("resampling of pairs", instead="test friedman")
+        samples.require_groups("resampling of pairs", instead=other_verb("test friedman"))
     arrays = [expanded(part) for part in samples.tested]
     unit = _unit(arrays)
     scaled = [array / unit for array in arrays]

@@ -15,7 +15,7 @@ from statwright.analysis.inference.designs.layout import CaseCount, D, GroupLayo
 from statwright.analysis.inference.designs.samples import STACKED, Samples, samples_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option, option_list
+from statwright.core.spelling import option, option_list, other_verb
 from statwright.methods import rcode
 from statwright.numerics.arrays import Floats
 from statwright.numerics.moments import Moments, MomentsOf
@@ -175,6 +175,6 @@ def one_or_paired(table: Table, layout: GroupLayout) -> Samples[Tally]:
     if layout.by is not None and layout.subject is None:
         raise StatwrightError(
             f"This test is for pairs, which are never matched by row order. Add "
-            f"{option('subject')}, or for independent groups use test mann-whitney."
+            f"{option('subject')}, or for independent groups use {other_verb('test mann-whitney')}."
         )
     return samples_of(table, layout.paired_unless(independent=False), TallyOf)

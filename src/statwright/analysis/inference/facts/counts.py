@@ -15,7 +15,7 @@ from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import HypothesisTest, Pair, holm_pairs
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.numerics.contingency import chi_square, expected_counts
 from statwright.numerics.distributions import ChiSquare
@@ -139,7 +139,7 @@ def fisher_exact(cross: Cross, asked: Asked, seed: int) -> TwoWayTest:
     if table.sum() > fisher.MOST_CASES or table.size > fisher.MOST_CELLS:
         raise cross.refusal(
             f"Fisher's test takes up to {fisher.MOST_CELLS:,} cells and {fisher.MOST_CASES:,} "
-            "cases. Merge rare levels, or use test independence."
+            f"cases. Merge rare levels, or use {other_verb('test independence')}."
         )
     if table.size > 4:
         asked.require_two_sided("for a table larger than 2 × 2")

@@ -11,7 +11,7 @@ from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option, option_list
+from statwright.core.spelling import option, option_list, other_verb
 from statwright.numerics.arrays import WHOLE_BELOW
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.moments import Moments
@@ -117,13 +117,19 @@ def require_spread(samples: Samples[Moments], test: str, *, pooled: bool = False
 
 def _remedy(samples: Samples[Moments], n_lone: int) -> str:
     if n_lone == len(samples.parts):
-        return " If each row sums up a group, type its figures into test t or test proportion."
+        return (
+            f" If each row sums up a group, type its figures into {other_verb('test t')} or "
+            f"{other_verb('test proportion')}."
+        )
     if len(samples.parts) == 2:
         return ""
     if 2 * n_lone > len(samples.parts):
-        return f" If {samples.by or 'the grouping'} is a measurement, use correlate or regress."
+        return (
+            f" If {samples.by or 'the grouping'} is a measurement, use "
+            f"{other_verb('correlate')} or {other_verb('regress')}."
+        )
     classic = option("equal_var", True, of="test anova")
-    return f" Merge such groups, or use test kruskal or {classic}."
+    return f" Merge such groups, or use {other_verb('test kruskal')} or {classic}."
 
 
 def group_means(samples: Samples[Moments], asked: Asked, *sigmas: float) -> list[GroupFigures]:
@@ -168,7 +174,7 @@ def spread_of(equal_var: bool, df: Spread = "welch") -> Spread:
 
 
 def t_test(samples: Samples[Moments], asked: Asked, mu: float, spread: Spread) -> MeanTest:
-    samples.require_groups("a t-test", 2 if samples.by else 1, instead="test anova")
+    samples.require_groups("a t-test", 2 if samples.by else 1, instead=other_verb("test anova"))
     require_spread(samples, "a t-test", pooled=spread == "pooled")
     if len(samples.tested) == 2:
         method, t = f"{spread}_t", (pooled if spread == "pooled" else welch)(*samples.parts)
@@ -186,7 +192,7 @@ def t_test(samples: Samples[Moments], asked: Asked, mu: float, spread: Spread) -
 
 
 def z_test(samples: Samples[Moments], asked: Asked, mu: float, sigma: Figures) -> MeanTest:
-    samples.require_groups("a z-test", 2 if samples.by else 1, instead="test anova")
+    samples.require_groups("a z-test", 2 if samples.by else 1, instead=other_verb("test anova"))
     sigmas = sigma_for_each(sigma, len(samples.tested))
     found = MeanTest.of("z", samples, asked, known_sigma(samples.tested, sigmas), mu)
     sd = hypot(*sigmas) / sqrt(len(sigmas))

@@ -13,7 +13,7 @@ from statwright.analysis.inference.facts.proportions import about_shares, binomi
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import HypothesisTest, holm_pairs
 from statwright.core.findings import Measured
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson
 from statwright.numerics.distributions import Alternative, Estimate, Normal
@@ -124,7 +124,7 @@ def _label_change(method: str, cross: Cross, asked: Asked, statistic: Statistic)
 
 
 def mcnemar(cross: Cross, asked: Asked, *, exact: bool = False) -> McNemar | LabelChange:
-    cross.require_groups("McNemar's test", instead="test cochran")
+    cross.require_groups("McNemar's test", instead=other_verb("test cochran"))
     _require_change(cross, "McNemar's test")
     (square,) = cross.pairs
     if len(square) > 2:

@@ -16,6 +16,7 @@ from statwright.analysis.inference.facts.anova import MOST_PAIRED, OneWay, Squar
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
 from statwright.core import words
+from statwright.core.spelling import other_verb
 from statwright.engine.abreast import Family, pieces_of
 from statwright.engine.in_step import in_step
 from statwright.engine.parts import Parts
@@ -157,7 +158,7 @@ class RankSumTest(HypothesisTest[Samples[Tally]]):
 
 
 def mann_whitney(samples: Samples[Tally], asked: Asked) -> RankSumTest:
-    samples.require_groups("the Mann–Whitney test", instead="test kruskal")
+    samples.require_groups("the Mann–Whitney test", instead=other_verb("test kruskal"))
     ranked, (first, second) = _ranked_groups(samples), samples.parts
     w, groups = rank_sum(ranked, asked), _group_medians(samples, ranked.groups)
     shift = None if samples.outcome.levels else shifts.shift(first, second, asked)
@@ -178,7 +179,7 @@ def _unlike_iqrs(samples: Samples[Tally]) -> tuple[float, float] | None:
 def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> RankSumTest:
     """The two groups that it ranks are the differences above zero and those below."""
     if samples.paired:
-        samples.require_groups("Wilcoxon's test", instead="test friedman")
+        samples.require_groups("Wilcoxon's test", instead=other_verb("test friedman"))
     (sample,) = samples.tested
     (ranked,) = ranked_each(by_sign(pieces_of([sample]), mu))
     if not ranked.pooled.n:

@@ -11,7 +11,7 @@ from statwright.analysis.inference.designs.resampled import FIGURES, ResampledCa
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Inference
 from statwright.core.errors import StatwrightError
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
 
@@ -93,13 +93,17 @@ class BootstrapInterval(Inference[ResampledCases]):
 def bootstrap(
     cases: ResampledCases, asked: Asked, kind: Interval, draws: int, seed: int
 ) -> BootstrapInterval:
-    cases.require_groups("the bootstrap", 1, instead="test anova, which compares each pair")
+    cases.require_groups(
+        "the bootstrap", 1, instead=f"{other_verb('test anova')}, which compares each pair"
+    )
     cases.require_values(cases.sizes, "the bootstrap")
     drawn = Bootstrap.of(cases.figure, cases.sizes, draws, seed)
     if np.ptp(drawn.resampled) < 1e-15:
         name = cases.measure if cases.event is None else "share"
         reason = f"the {name} is constant over the resamples, so they give no interval."
-        raise cases.refusal(reason + " Use test proportion." * (cases.event is not None))
+        raise cases.refusal(
+            reason + f" Use {other_verb('test proportion')}." * (cases.event is not None)
+        )
     inner, unit = drawn.interval(asked, kind), cases.unit
     figure = Bounded(*(unit * x for x in (inner.value, *inner.ends, inner.std_error or 0.0)))
     bias, resampled = (float(drawn.resampled.mean()) - drawn.value) * unit, drawn.resampled * unit

@@ -17,7 +17,7 @@ from statwright.core.blocks import Grid
 from statwright.core.cells import Cell
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.methods import rcode
 
 _NAMES = {
@@ -82,7 +82,7 @@ def two_way(found: TwoWayTest) -> Writeup:
         _sum_of_terms(found),
         f"df = (rows − 1)(columns − 1) = {rows - 1} × {columns - 1} = {df:,}",
     ]
-    enough = shown.enough_expected(found.expected.min(), "Use test fisher.")
+    enough = shown.enough_expected(found.expected.min(), f"Use {other_verb('test fisher')}.")
     return _association(found, "Chi-square test", "chisq.test(x, correct = FALSE)", working, enough)
 
 

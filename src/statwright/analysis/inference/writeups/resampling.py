@@ -18,6 +18,7 @@ from statwright.core import words
 from statwright.core.blocks import Block
 from statwright.core.charts import Chart, Layer
 from statwright.core.findings import Finding, Measured
+from statwright.core.spelling import other_verb
 from statwright.methods import rcode
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
@@ -68,7 +69,7 @@ def permutation(found: Permutation) -> Writeup:
     ]
     stated, r_call = _statement(found, found.mu), _r_permutation(cases, statistic, found.mu)
     checks = [Condition(f"If H₀ holds, {needs}.")]
-    notes = ["For an interval, use test bootstrap."] if found.estimate else []
+    notes = [f"For an interval, use {other_verb('test bootstrap')}."] if found.estimate else []
     body = [*_grid(found), *([] if found.asked.steps else [null_chart(statistic)])]
     return Writeup("Permutation test", stated, r_call, working, body, checks, notes)
 
@@ -129,7 +130,7 @@ def _enough(found: BootstrapInterval) -> Check:
         return Finding("ties", "caution", text)
     if (fewest := min(found.design.sizes)) < _FEWEST:
         text = f"Bootstrap intervals from only {fewest} values are too narrow. "
-        text += "For a mean, use test t."
+        text += f"For a mean, use {other_verb('test t')}."
         return Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST))
     return Condition(f"Each sample has at least {_FEWEST} cases.", "met")
 
