@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/statwright demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 check: .venv/installed-dev check-js
 	$(BIN)/ruff check .
