@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations, product
-from math import isfinite, prod
+from math import inf, isfinite, prod
 from operator import mul
 from typing import Any, Literal
 
@@ -46,7 +46,8 @@ class Variable:
     """A column that the model reads. A category's first level is its reference.
 
     ``typical`` is the mean, or the code of the commonest level. ``usual`` has a few values or codes
-    that stand for the fitted rows, each with its share of them.
+    that stand for the fitted rows, each with its share of them. A number ``is_pair`` if it has no
+    value but its ``low`` and its ``high``.
     """
 
     name: str
@@ -58,6 +59,7 @@ class Variable:
     unit: str | None = None
     whole: bool = False
     usual: Usual = ()
+    is_pair: bool = False
 
     @classmethod
     def ranging(cls, name: str, kind: str, low: float, high: float, unit: str | None) -> "Variable":
@@ -65,15 +67,16 @@ class Variable:
         middle = low / 2 + high / 2
         return cls(name, "date" if kind == "date" else "number", (), low, high, middle, unit)
 
-    def show(self, value: float) -> str:
+    def show(self, value: float, finest: float = inf) -> str:
+        """With the digits that tell apart values which differ by the ``finest`` gap."""
         if self.levels:
             return self.levels[int(value)]
         if self.type == "date":
-            return words.iso_date(min(max(value, -719_000), 2_900_000))
+            return words.iso_date(min(max(value, -719_000), 2_900_000), with_time=finest < 1)
         span = self.high - self.low
         # The mean of a centred column is 0 but for rounding.
         is_noise = self.low < 0 < self.high and abs(value) < 1e-12 * span
-        text = words.number(0.0 if is_noise else value, spread=span / 10)
+        text = words.number(0.0 if is_noise else value, spread=min(span / 10 or finest, finest))
         return text.replace(",", "") if abs(value) < 10_000 else text
 
 

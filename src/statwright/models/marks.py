@@ -115,7 +115,8 @@ def _outside(
         is_high = marked.high - variable.typical > variable.typical - marked.low
         farthest = marked.high if is_high else marked.low
         where = f"In {words.counted(marked.count, 'row')}, {name}" if numbered else name
-        low, high, far = map(variable.show, (variable.low, variable.high, farthest))
+        beyond = max(variable.low - farthest, farthest - variable.high)
+        low, high, far = (variable.show(v, beyond) for v in (variable.low, variable.high, farthest))
         message = f"{where} lies {fitted} ({low} to {high}), as far as {far}. {doubt}"
         rows, evidence = marked.rows if numbered else (), Measured(farthest)
         yield Finding("extrapolation", "caution", message, (name,), marked.count, rows, evidence)

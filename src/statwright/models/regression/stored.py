@@ -1,5 +1,6 @@
 """A regression model as plain data, and back. docs/regression.md describes each field."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import ceil, floor, inf, isfinite, log10, nan
 from typing import Any
@@ -60,16 +61,26 @@ def _finite(value: float) -> float | None:
 
 
 def variable_document(variable: Variable) -> dict[str, Any]:
-    """The least and greatest values are single cells, so they are stored rounded outward."""
     document: dict[str, Any] = {"name": variable.name, "type": variable.type}
     document |= {"usual": list(map(list, variable.usual))} if variable.usual else {}
     if variable.levels:
         return document | {"levels": list(variable.levels)}
     low, high = variable.low, variable.high
-    step = 10.0 ** floor(log10((high - low or abs(high) or 1) / 10))
-    ends = floor(low / step) * step, ceil(high / step) * step
-    below, above = (float(f"{end:.15g}") for end in ends)
-    return document | {"range": [min(below, low), max(above, high)], "unit": variable.unit}
+    ends = min(_rounded(variable, low, floor), low), max(_rounded(variable, high, ceil), high)
+    return document | {"range": list(ends), "unit": variable.unit}
+
+
+def _rounded(variable: Variable, end: float, outward: Callable[[float], int]) -> float:
+    """An end of the range is a single cell, so it keeps only the four digits that are shown.
+
+    It keeps more where the range is narrow, and a date keeps its day.
+    """
+    size = min(abs(end), variable.high - variable.low or inf)
+    if not size:
+        return end
+    step = 10.0 ** (floor(log10(size)) - 3)
+    step = min(step, 1.0) if variable.type == "date" else step
+    return float(f"{outward(round(end / step, 6)) * step:.15g}")
 
 
 def from_document(document: Document, family: Family | None = None) -> RegressionModel:
