@@ -23,17 +23,17 @@ in other units, cut into bands, relabelled, or a column filled in only after the
 code is -999, -99, 999 or 9999 in 2% to 10% of a column of ages. A single row lies 8 to 15 SDs out
 on both of two unrelated columns of 20 to 60 rows.
 
-Two confounders each add to x and to y, which have no other link, and two groups are x above and
-below 0. A doubt is a `simpson`, a `weakened`, a `second_outcome` or a `regression_to_mean`. Where
-results are counted "of claims", the tables are those with p < 0.05. The real effects beside them
-keep about 80% of their size with both held fixed. In schools, all three belong to 24 schools of 10
-pupils. A weak effect is 2.5 standard errors.
+From "Two confounders" on, a row is 400 tables. Two confounders each add to x and to y, which have
+no other link, and two groups are x above and below 0. A doubt is a `simpson`, a `weakened`, a
+`second_outcome` or a `regression_to_mean`. Where results are counted "of claims", the tables are
+those with p < 0.05. The real effects beside them keep about 80% of their size with both held fixed.
+In schools, all three belong to 24 schools of 10 pupils. A weak effect is 2.5 standard errors.
 
-For regression to the mean, two measurements correlate at 0.6; the groups are chosen by the
-first, with noise; and the extreme cases are its top 30%, half as many as a table has rows. A real
-change is 0.8 SD, or a fall by 30% of a log-normal amount, in cases chosen by lot.
+For regression to the mean, two measurements correlate at 0.6; the groups are chosen by the first,
+with noise; and the extreme cases are its top 30%, half as many as a table has rows. A real change
+is 0.8 SD, or a fall by 30% of a log-normal amount, in cases chosen by lot.
 """
-TABLES = 1000
+TABLES, LATER_TABLES = 1000, 400
 KINDS = ("normal", "skewed", "gappy", "rare levels")
 
 
@@ -315,7 +315,8 @@ def line(number, tables=TABLES):
 
 
 def run():
-    return [line(number) for number in range(len(LINES))]
+    first = [planted for planted, *_ in LINES].index("Two confounders")
+    return [line(at, TABLES if at < first else LATER_TABLES) for at in range(len(LINES))]
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The challenges of rows that are not independent."""
 
+from datetime import date
+
 import numpy as np
 import pytest
 from helpers import codes, in_batches
@@ -80,3 +82,25 @@ def test_a_long_table_is_sampled_by_whole_units():
     assert set(np.bincount(unit[whole])) == {0, 5}
     assert 450 < len(whole) < 750
     assert whole.tolist() == parted.tolist()
+
+
+def walks(effect):
+    a, b, c, own, rest = np.random.default_rng(2).normal(size=(5, 150)).cumsum(axis=1)
+    months = [date(2000 + at // 12, at % 12 + 1, 1) for at in range(150)]
+    x = a + b + own
+    return {"month": months, "x": x, "y": rest + (x if effect else a + b), "a": a, "b": b, "c": c}
+
+
+def test_a_series_rivals_are_held_fixed_on_its_changes():
+    data = walks(effect=False)
+    y, *columns = (np.diff(data[name]) for name in "yxab")
+    wanted = np.linalg.lstsq(np.column_stack(columns), y)[0][0]
+    held = finding(sw.regress(data, "y ~ x"), "weakened").evidence
+    assert held.columns == ("a", "b")
+    assert held.within == pytest.approx(wanted, abs=0.03)
+
+
+def test_series_that_merely_wander_beside_an_effect_do_not_undo_it():
+    result = sw.regress(walks(effect=True), "y ~ x")
+    assert not {"simpson", "weakened"} & set(codes(result))
+    assert any("holding 3 other columns" in note for note in result.notes)

@@ -247,6 +247,7 @@ def test_nested_levels_are_read_only_against_a_baseline_that_the_data_have(formu
     }
     fit = sw.regress(taught, formula)
     # By hand, the means are 61, 67, 81 and 77. Only bob shares a school with ann.
-    (reading,) = filter(None, (row["reading"] for row in fit.tables["coefficients"]))
-    assert reading.startswith("With teacher bob rather than ann, predicted y is 6 higher")
+    east, west = filter(None, (row["reading"] for row in fit.tables["coefficients"]))
+    assert east.startswith("With teacher bob rather than ann, predicted y is 6 higher")
+    assert west.startswith("With teacher cy rather than di, predicted y is 4 higher")
     assert "16 higher" not in str(fit)

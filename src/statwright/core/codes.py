@@ -42,7 +42,8 @@ Code = Literal[
     "prior_conflict", "rare_outcomes", "rough_approximation", "small_expected", "whole_numbers",
     "wrong_direction",
     # Regression and imputation
-    "at_boundary", "autocorrelated", "collinear", "exact_fit", "few_clusters", "few_events",
+    "at_boundary", "autocorrelated", "coded_groups", "collinear",
+    "exact_fit", "few_clusters", "few_events",
     "imputed_across_clusters", "imputed_in_interaction", "influential", "leverage_one",
     "missing_information", "nearly_collinear", "non_normal_residuals", "non_proportional_odds",
     "nonlinear", "not_converged", "not_normal", "overdispersion", "random_walk", "separation",

@@ -26,6 +26,8 @@ def correlation_trial(
         covariates = Held.of(table, found.holding).regressors
         claim = replace(claim, held=found.holding, covariates=covariates)
 
+    test = test.on_scale_of(claim) if challenge else test
+
     def verdict(table: Table, method: Method = "pearson") -> Verdict:
         (one,) = PairTable.of(table, [(x, y)], method, level, seed, found.holding).records
         error = (1 - one["estimate"] ** 2) / sqrt(one["n"] - 3) if one["n"] > 3 else nan

@@ -8,6 +8,7 @@ from math import inf, isfinite, nan
 import numpy as np
 
 from statwright.analysis.regression.checks import influential_rows
+from statwright.analysis.regression.coded_groups import CodedGroups
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.records import verdict_of
 from statwright.analysis.regression.request import RegressionRequest
@@ -19,13 +20,14 @@ from statwright.core.spelling import option
 from statwright.methods.association import binned
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
+from statwright.methods.challenge.case_roles import SeriesScale
 from statwright.methods.challenge.claim import Claim, RowScore, TrialCases
 from statwright.methods.challenge.hazards import HazardClaim, try_hazard
 from statwright.methods.challenge.holding import OwnModel
 from statwright.methods.challenge.occasions import Occasions
 from statwright.methods.challenge.reversals import LEFT
 from statwright.methods.challenge.strata import Strata
-from statwright.methods.verdict import Verdict
+from statwright.methods.verdict import Interval, Verdict
 from statwright.models.absorbed.effects import Absorption
 from statwright.models.design import DesignMatrix, names_in, term_label
 from statwright.models.fitting.fit import Fit
@@ -88,8 +90,10 @@ class _Readable:
         """None if a straight line through the rows gives this very coefficient."""
         problem, term = self.fit.problem, self.coefficient.term
         is_linear, ratio = problem.family.is_least_squares, problem.family.link.ratio
+        is_special = problem.errors.serial or problem.formula.offsets or self.fit.variation
+        timing = self.fit.timing
         if is_linear and not (
-            problem.errors.serial or problem.formula.offsets or self.fit.variation
+            is_special or problem.errors.by_period or (timing and timing.of_means)
         ):
             return None
         what = f"the {ratio or 'coefficient'} of {term}"
@@ -208,7 +212,8 @@ def challenged_regression(
                 test.trial.skipped.append("challenging terms that are curved or interact")
             _try(test, claims, lead, request)
         if claims and claims[0].term == lead and len(problem.design.terms[lead]) == 1:
-            test.by_size(_size(test, claims[0]), claims[0].claim().subjects, clear=clear)
+            size = _size(test, claims[0], examined.coded.get(lead))
+            test.by_size(size, claims[0].claim().subjects, clear=clear)
     if randomized:
         arm, outcome = lead[0].names[0], formula.outcome.names[0]
         watched = [*formula.outcome.names, *formula.follow_up.columns] if formula.follow_up else []
@@ -219,7 +224,13 @@ def challenged_regression(
         others = [name for name in others if name not in formula.groups]
         balance.randomized(test.trial, table, arm, outcome, others, clear=clear)
     # Adjusted means make a claim of their own, which the challenges have not tried.
-    stands = clear and any(c.term == lead for c in claims) and not request.question.is_of_means
+    is_overruled = lead in examined.coded and examined.coded[lead].overrules
+    stands = (
+        clear
+        and not is_overruled
+        and any(c.term == lead for c in claims)
+        and not request.question.is_of_means
+    )
     return test.trial.applied(result, clear=stands)
 
 
@@ -249,12 +260,13 @@ def _restating_counts(test: Challenge, outcome: Expression) -> Iterator[str]:
                 yield name
 
 
-def _try(test: Challenge, claims: list[_Readable], lead: Term, request: RegressionRequest) -> None:
-    chosen = claims[: 1 if test.cases.is_sample else _MOST_CLAIMS]
+def _try(whole: Challenge, claims: list[_Readable], lead: Term, request: RegressionRequest) -> None:
+    chosen = claims[: 1 if whole.cases.is_sample else _MOST_CLAIMS]
     if rest := [one.coefficient.term for one in claims[len(chosen) :]]:
-        test.trial.skipped.append(f"challenging {words.listing(rest, most=3)}")
+        whole.trial.skipped.append(f"challenging {words.listing(rest, most=3)}")
     for one in chosen:
         claim, problem = one.claim(), one.fit.problem
+        test = whole.on_scale(SeriesScale.of(one.fit.timing, one.coefficient.column))
         model = one.own_model()
         held = not (request.randomized and one.term == lead)
         if problem.family.is_duration:
@@ -309,7 +321,21 @@ def _by_trial(test: Challenge, claim: Claim) -> tuple[Challenge, Claim]:
     return replace(test, cases=TrialCases(table, cases, roles)), replace(claim, y=y)
 
 
-def _size(test: Challenge, one: _Readable) -> sizes.Size | None:
+def _size(test: Challenge, one: _Readable, groups: CodedGroups | None) -> sizes.Size | None:
+    """A slope over what may be ``groups`` is very small only if their widest gap is too."""
+    size = _size_of_slope(test, one)
+    if size is None or groups is None:
+        return size
+    if groups.overrules or groups.gap is None:
+        return None
+    widest = _size_of_slope(test, one, groups.gap.values[1:])
+    return None if widest and size.reach < 1 <= widest.reach else size
+
+
+def _size_of_slope(
+    test: Challenge, one: _Readable, gap: Interval | None = None
+) -> sizes.Size | None:
+    """Or that of a ``gap`` between two of its values."""
     claim, family = one.claim(), one.fit.model.family
     rows, usable = claim.rows(test.cases.batch)
     rows, weights = rows[:2, usable], test.cases.batch.counts[usable]
@@ -318,10 +344,18 @@ def _size(test: Challenge, one: _Readable) -> sizes.Size | None:
     y, x = (Moments.of(row, weights).sd for row in rows[:2])
     if not y:
         return None
-    step = 1.0 if claim.x.names or len(np.unique(rows[1])) < 3 else 2 * x
-    term, interval, ratio = one.coefficient.term, one.verdict.interval, family.link.ratio
-    if not ratio:
-        return sizes.of_slope(term, interval, step, y)
-    return sizes.of_log_ratio(
-        term, interval, step, f"{'an' if ratio[0] in 'aeiou' else 'a'} {ratio}"
-    )
+    is_pair = bool(claim.x.names or gap) or len(np.unique(rows[1])) < 3
+    scale = SeriesScale.of(one.fit.timing, one.coefficient.column)
+    if scale.alters and not is_pair and (own := test.on_scale(scale).cases.rows_of(claim)).varies:
+        y, x = (Moments.of(row, own.counts).sd for row in own.rows[:2])
+    step = 1.0 if is_pair else 2 * x
+    # Two values are one step apart, however they are coded.
+    span = float(np.ptp(rows[1])) if is_pair and not gap else 1.0
+    term, interval, ratio = one.coefficient.term, gap or one.verdict.interval, family.link.ratio
+    if ratio:
+        size = sizes.of_log_ratio(
+            term, interval, step, f"{'an' if ratio[0] in 'aeiou' else 'a'} {ratio}"
+        )
+    else:
+        size = sizes.of_slope(term, interval, step, y)
+    return replace(size, reach=size.reach * span)

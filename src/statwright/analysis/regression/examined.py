@@ -5,6 +5,7 @@ from math import nan
 
 from statwright.analysis.regression import records
 from statwright.analysis.regression.checks import Check, run_checks
+from statwright.analysis.regression.coded_groups import CodedGroups, coded_groups
 from statwright.analysis.regression.findings import check_findings, fit_findings
 from statwright.analysis.regression.readings import reading
 from statwright.analysis.regression.standardised import standardised
@@ -18,7 +19,10 @@ from statwright.models.regression.model import Coefficient
 
 @dataclass(frozen=True)
 class ExaminedFit:
-    """``complete`` is the checked fit to the complete rows: ``fit``, unless gaps were kept."""
+    """``complete`` is the checked fit to the complete rows: ``fit``, unless gaps were kept.
+
+    The ``coded`` terms are numbers that were also tried as groups.
+    """
 
     fit: Fit
     complete: Fit | None
@@ -27,6 +31,7 @@ class ExaminedFit:
     terms: dict[Term, Record]
     overall: Record
     findings: list[Finding]
+    coded: dict[Term, CodedGroups]
 
 
 def examine(fit: Fit, complete: Fit | None) -> ExaminedFit:
@@ -45,4 +50,7 @@ def examine(fit: Fit, complete: Fit | None) -> ExaminedFit:
     checks, terms = run_checks(complete) if complete else [], records.term_records(fit)
     findings = [*fit_findings(fit), *(check_findings(complete, checks) if complete else ())]
     findings += variation_findings(fit)
-    return ExaminedFit(fit, complete, checks, coefficients, terms, records.overall(fit), findings)
+    coded = coded_groups(fit) if complete is fit else {}
+    findings += [groups.finding for groups in coded.values() if groups.overrules]
+    overall = records.overall(fit)
+    return ExaminedFit(fit, complete, checks, coefficients, terms, overall, findings, coded)

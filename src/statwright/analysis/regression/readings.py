@@ -10,6 +10,7 @@ import numpy as np
 from statwright.core import words
 from statwright.models.design import DesignMatrix, Regressor, Variable
 from statwright.models.formula.arithmetic import Expression
+from statwright.models.formula.terms import Term
 from statwright.models.regression.model import LOG_BASES, Coefficient, RegressionModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.likelihoods import expit
@@ -26,13 +27,24 @@ class FactorChange:
     phrase: str
     size: float
 
+    @property
+    def lowered(self) -> str:
+        """The phrase within a sentence."""
+        return self.phrase[0].lower() + self.phrase[1:]
+
     def times(self, values: Interval) -> Interval:
         return self.size * values[0], self.size * values[1], self.size * values[2]
 
 
 def natural_step(variable: Variable) -> FactorChange:
-    """One unit, or a power of ten if one unit is a sliver or most of the variable's range."""
+    """One unit, or a power of ten if one unit is a sliver or most of the variable's range.
+
+    A number with two values goes from the one to the other.
+    """
     span, name = variable.high - variable.low, variable.name
+    if variable.is_pair:
+        high, low = (variable.show(value) for value in (variable.high, variable.low))
+        return FactorChange(f"With {name} {high} rather than {low}", span)
     if variable.type == "date":
         unit, days = ("year", _YEAR) if span > 2 * _YEAR else ("day", 1.0)
         return FactorChange(f"With {name} a {unit} later", days)
@@ -43,12 +55,18 @@ def natural_step(variable: Variable) -> FactorChange:
     return FactorChange(f"With {name} higher by {amount}", size)
 
 
-def _step(
-    design: DesignMatrix, factor: Expression, level: int | None, *, elastic: bool
+def step_of(
+    design: DesignMatrix,
+    factor: Expression,
+    level: int | None = None,
+    baseline: int = 0,
+    *,
+    elastic: bool = False,
 ) -> FactorChange:
-    if level is not None:
-        levels = design.variables[factor.name].levels
-        return FactorChange(f"With {factor.name} {levels[level]} rather than {levels[0]}", 1.0)
+    """From the ``baseline`` to the ``level`` of a category, or a number's natural step."""
+    if factor.name and (levels := design.variables[factor.name].levels):
+        phrase = f"With {factor.name} {levels[level or 0]} rather than {levels[baseline]}"
+        return FactorChange(phrase, 1.0)
     if factor.name:
         return natural_step(design.variables[factor.name])
     if factor.operation in LOG_BASES:
@@ -58,15 +76,15 @@ def _step(
     return FactorChange(f"With {factor.label} higher by 1", 1.0)
 
 
-def _log_base(model: RegressionModel) -> float | None:
+def log_base(model: RegressionModel) -> float | None:
     """The natural log of the base in which the linear predictor is a logarithm, if it is one."""
     return 1.0 if model.family.link.ratio else LOG_BASES.get(model.outcome.expression.operation)
 
 
-def _subject(model: RegressionModel, predictor: int) -> str:
+def subject(model: RegressionModel, predictor: int = 0) -> str:
     outcome, levels = model.outcome, model.levels
     return model.family.subject.format(
-        name=outcome.name if _log_base(model) else outcome.expression.label,
+        name=outcome.name if log_base(model) else outcome.expression.label,
         level=levels[predictor + 1] if levels else "",
         first=levels[0] if levels else "",
         success=outcome.success,
@@ -91,18 +109,22 @@ def change_in_words(
     model: RegressionModel, values: Interval, level: float, predictor: int = 0
 ) -> str:
     """A difference in the linear predictor, as it shows in the outcome."""
-    subject, base = _subject(model, predictor), _log_base(model)
-    if base is None:
+    return f"{subject(model, predictor)} {size_in_words(model, values, level)}"
+
+
+def size_in_words(model: RegressionModel, values: Interval, level: float) -> str:
+    """The same without its subject, as "3 higher" or "1.2 times as high"."""
+    if (base := log_base(model)) is None:
         plain = model.outcome.unit and model.outcome.expression.name
         unit = f" {model.outcome.unit}" if plain else ""
-        return f"{subject} {higher_or_lower(values, level, '', unit)}"
+        return higher_or_lower(values, level, "", unit)
     a, b, c = (min(value * base, 700.0) for value in values)
     if not (model.levels or model.family.has_trials) and a < 1:
         shares = 100 * expm1(a), 100 * expm1(b), 100 * expm1(c)
-        return f"{subject} {higher_or_lower(shares, level, '%')}"
+        return higher_or_lower(shares, level, "%")
     ratio, low, high = (words.number(exp(v), 3, spread=exp(c) - exp(b)) for v in (a, b, c))
     interval = f" ({words.confidence(level)} {low} to {high})" if isfinite(c - b) else ""
-    return f"{subject} {ratio} times as high{interval}"
+    return f"{ratio} times as high{interval}"
 
 
 def _probabilities(
@@ -149,19 +171,41 @@ def _has_another_baseline(model: RegressionModel, column: int) -> bool:
     return any(0 < len(model.columns_of(term)) < len(columns) for term, columns in terms)
 
 
+def _true_baseline(model: RegressionModel, column: int, part: Part) -> int | None:
+    """The level against which the rows do set this coefficient's own, in the same conditions."""
+    (factor, code), design, kept = part, model.design, {*model.kept.tolist()}
+    if code is None:
+        return None
+    rest = set(design.regressors[column].parts) - {part}
+    for other in design.terms[design.regressors[column].term]:
+        parts = set(design.regressors[other].parts)
+        if other not in kept and rest < parts:
+            difference = np.zeros((model.width, 1))
+            difference[column], difference[other] = 1, -1
+            if model.is_estimable(difference)[0]:
+                return dict(parts)[factor]
+    return None
+
+
 def reading(
     model: RegressionModel, coefficient: Coefficient, record: Mapping[str, Any], level: float
 ) -> str | None:
     design, index, predictor = model.design, coefficient.column, coefficient.predictor
     regressor = design.regressors[index]
     values = record["estimate"], record["conf_low"], record["conf_high"]
-    if not regressor.parts or not isfinite(values[0]) or _has_another_baseline(model, index):
+    if not regressor.parts or not isfinite(values[0]):
         return None
     parts = list(enumerate(regressor.parts))
     active = [part for at, part in parts if _is_contrast(design, regressor, at)]
     fixed = [part for _, part in parts if part not in active]
     wider = (f for term in design.terms if set(regressor.term) < set(term) for f in term)
     fixed += [(f, None) for f in dict.fromkeys(wider) if f not in regressor.term]
+    baseline = 0
+    if _has_another_baseline(model, index):
+        own = _true_baseline(model, index, active[0]) if len(active) == 1 else None
+        if own is None or any(factor not in regressor.term for factor, _ in fixed):
+            return None
+        baseline = own
     where = words.listing(_is(design, *part) for part in fixed)
     if not active:
         return f"This is the model's baseline where {where}, in place of an intercept."
@@ -171,14 +215,16 @@ def reading(
     factor, code = active[0]
     if design.is_shared(factor):
         return f"This is part of a curve in {words.listing(factor.names)}, and is not read alone."
-    elastic = not (model.levels or model.family.has_trials) and _log_base(model) is not None
-    step = _step(design, factor, code, elastic=elastic)
+    elastic = not (model.levels or model.family.has_trials) and log_base(model) is not None
+    step = step_of(design, factor, code, baseline, elastic=elastic)
     text = f"{step.phrase}, {change_in_words(model, step.times(values), level, predictor)}{where}"
     if elastic and factor.operation in LOG_BASES:
-        elasticity = values[0] * (_log_base(model) or 1) / LOG_BASES[factor.operation]
+        elasticity = values[0] * (log_base(model) or 1) / LOG_BASES[factor.operation]
         text += f": an elasticity of {words.number(elasticity, 3)}"
     if not where:
-        start = {} if code is None else {factor.name: 0}
+        is_pair = bool(factor.name) and design.variables[factor.name].is_pair
+        start: dict[str, float] = {} if code is None else {factor.name: baseline}
+        start = {factor.name: design.variables[factor.name].low} if is_pair else start
         move = step.size * model.estimates.values[index :: model.width]
         text += _probabilities(model, start, move, predictor)
     return f"{text}."
@@ -187,30 +233,64 @@ def reading(
 def _interaction(model: RegressionModel, active: list[Part], values: Interval, level: float) -> str:
     design = model.design
     *others, last = sorted(active, key=lambda part: part[1] is not None)
-    step = _step(design, *last, elastic=False)
+    step = step_of(design, *last)
     label = ":".join(design.part_label(*part) for part in others)
     noun = "slope" if len(others) == 1 and others[0][1] is None else "coefficient"
     change = higher_or_lower(step.times(values), level, "")
     return f"{step.phrase}, the {noun} of {label} is {change}{model.family.link.on_scale}"
 
 
+def reference_values(design: DesignMatrix) -> dict[str, float]:
+    """Each variable's typical value, but the lower of two, since no row lies between them."""
+    return {name: v.low if v.is_pair else v.typical for name, v in design.variables.items()}
+
+
 def typical_reading(model: RegressionModel, name: str, level: float) -> str | None:
     """One variable's part through all of its terms, with the others at typical values."""
     design = model.design
-    variable = design.variables[name]
-    if variable.levels:
-        step, ends = _step(design, Expression.column(name), 1, elastic=False), [0.0, 1.0]
-    else:
-        step = natural_step(variable)
-        ends = [variable.typical, variable.typical + step.size]
-    eta, x = model.linear_predictors(design.typical({name: ends}), 2)
+    variable, at = design.variables[name], reference_values(design)
+    step, start = step_of(design, Expression.column(name), 1), 0.0 if variable.levels else at[name]
+    eta, x = model.linear_predictors(design.typical(at | {name: [start, start + step.size]}), 2)
     if not np.isfinite(eta).all():
         return None
     found = model.estimates.estimate(model.contrast(x[:, 1] - x[:, 0]))
-    where = words.listing(f"{v.name} is {v.show(v.typical)}" for v in design.partners(name))
-    start = "" if variable.levels else f" from its mean of {variable.show(variable.typical)}"
+    where = words.listing(f"{v.name} is {v.show(at[v.name])}" for v in design.partners(name))
+    is_measured = not (variable.levels or variable.is_pair)
+    mean = f" from its mean of {variable.show(start)}" * is_measured
     change = change_in_words(model, (found.value, *found.interval(level)), level)
     return (
-        f"{step.phrase}{start}, {change}"
+        f"{step.phrase}{mean}, {change}"
         f"{f', where {where}' if where else ''}; the model lets this differ at other values."
     )
+
+
+@dataclass(frozen=True)
+class WidestGap:
+    """A category's highest level against its lowest, in one linear ``predictor``."""
+
+    factor: Expression
+    level: int
+    baseline: int
+    predictor: int
+    values: Interval
+
+
+def widest_gap(model: RegressionModel, term: Term, level: float) -> WidestGap | None:
+    """Among all pairs of levels. One with the reference is told against it, as in the table."""
+    columns, (factor,) = model.design.terms[term], term
+    if columns != model.columns_of(term) or model.design.regressors[columns[0]].parts[0][1] != 1:
+        return None
+    slopes = model.slopes(columns).reshape(-1, len(columns), len(model.estimates.values))
+    contrasts = np.concatenate([np.zeros_like(slopes[:, :1]), slopes], axis=1)
+    effects = contrasts @ model.estimates.values
+    predictor = int(np.ptp(effects, axis=1).argmax())
+    ends = int(effects[predictor].argmin()), int(effects[predictor].argmax())
+    baseline, own = sorted(ends) if 0 in ends else ends
+    found = model.estimates.estimate(contrasts[predictor, own] - contrasts[predictor, baseline])
+    return WidestGap(factor, own, baseline, predictor, (found.value, *found.interval(level)))
+
+
+def gap_in_words(model: RegressionModel, gap: WidestGap, level: float) -> str:
+    step = step_of(model.design, gap.factor, gap.level, gap.baseline)
+    change = change_in_words(model, gap.values, level, gap.predictor)
+    return f"The largest contrast: {step.lowered}, {change}."

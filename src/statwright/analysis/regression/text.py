@@ -5,10 +5,17 @@ from dataclasses import replace
 from functools import partial
 from math import isfinite, nan
 
+from statwright.analysis.regression.coded_groups import CodedGroups
 from statwright.analysis.regression.design_text import corrected, errors_in_words
 from statwright.analysis.regression.examined import ExaminedFit
 from statwright.analysis.regression.grids import coefficient_grid
-from statwright.analysis.regression.readings import typical_reading
+from statwright.analysis.regression.interactions import (
+    crossed_gaps,
+    gaps_in_words,
+    interactions,
+    leading_interaction,
+)
+from statwright.analysis.regression.readings import gap_in_words, typical_reading, widest_gap
 from statwright.analysis.regression.series_text import timing_sentences
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
@@ -80,19 +87,42 @@ def conclusion(examined: ExaminedFit) -> str:
     lead = min(estimated, key=lambda term: _clarity(tests[term])) if searched else estimated[0]
     # The first term is the question, so no other may silently answer in its place.
     asked = [] if fit.problem.formula.has_dot else list(tests)[:1]
-    sentences = [_inseparable(fit, term) for term in asked if term not in estimated]
-    sentences.append(_opening(examined, lead) if tests[lead]["df"] else _inseparable(fit, lead))
+    question = asked[0] if asked else lead
+    wider = leading_interaction(model, question)
+    groups = examined.coded.get(lead)
+    if wider and tests[wider]["df"]:
+        lead, sentences = wider, _of_interaction(examined, wider, question)
+        sentences += [
+            f"One slope misdescribes the {own.n_groups} values of {own.name}: if they stand for "
+            f"groups, write C({own.name})."
+            for term, own in examined.coded.items()
+            if term[0] in wider and own.overrules
+        ]
+    else:
+        sentences = [_inseparable(fit, term) for term in asked if term not in estimated]
+        if groups and groups.overrules:
+            sentences += _as_groups(examined, groups)
+        else:
+            sentences.append(
+                _opening(examined, lead) if tests[lead]["df"] else _inseparable(fit, lead)
+            )
     if searched:
         sentences.append(f"That is the clearest of {len(estimated):,} terms.")
     beside = tests if _is_narrowed(examined, lead) else estimated
     held = dict.fromkeys([*names_in(*beside), *fit.problem.formula.strata])
-    if tests[lead]["df"] and (others := [name for name in held if name not in names_in(lead)]):
+    # A term is tested without its own interactions, so what they nest in it is not held.
+    free = names_in(*(term for term in tests if set(lead) <= set(term)))
+    if tests[lead]["df"] and (others := [name for name in held if name not in free]):
         sentences.append(f"This holds {words.listing(others, most=4)} fixed.")
     if absorbed := words.listing(fit.problem.settings.absorb):
         sentences.append(f"It is net of the fixed effects of {absorbed}.")
+    if not (wider or searched):
+        for term in [term for term in interactions(model) if tests[term]["df"]][:1]:
+            sentences.append(_of_interaction(examined, term, term)[0])
     sentences += timing_sentences(fit, lead)
     flagged = [check for check in examined.checks if check.flagged]
-    if any(check.name == "curvature" and lead in check.terms for check in flagged):
+    is_curved = any(check.name == "curvature" and lead in check.terms for check in flagged)
+    if is_curved and not (groups and groups.overrules):
         sentences.append("The relation is curved, so this is only its average slope.")
     for check in [c for c in flagged if c.name == "parallel_slopes" and lead in c.terms][:1]:
         number, grouping = map(term_label, check.terms)
@@ -153,9 +183,59 @@ def _opening(examined: ExaminedFit, term: Term) -> str:
         return typical_reading(fit.model, names.pop(), level) or tested
     readable = alone and all(row["reading"] for row in own) and not _is_narrowed(examined, term)
     if readable and design.intercept and len(term) == 1 and test["p_value"] < 1 - level:
-        largest = max(own, key=lambda row: abs(row["estimate"]))["reading"]
-        return f"{tested} The largest contrast: {largest[0].lower()}{largest[1:]}"
+        return " ".join([tested, *_largest_contrast(examined, term)])
     return tested
+
+
+def _largest_contrast(examined: ExaminedFit, term: Term) -> list[str]:
+    """One that the table has is read from there, so that the two agree in their interval."""
+    model, level = examined.fit.model, examined.fit.problem.settings.level
+    if (gap := widest_gap(model, term, level)) is None:
+        return []
+    if gap.baseline:
+        return [gap_in_words(model, gap, level)]
+    place = model.design.terms[term][gap.level - 1], gap.predictor
+    (own,) = (r for c, r in examined.coefficients.items() if (c.column, c.predictor) == place)
+    return [f"The largest contrast: {own['reading'][0].lower()}{own['reading'][1:]}"]
+
+
+def _as_groups(examined: ExaminedFit, groups: CodedGroups) -> list[str]:
+    fit, name = examined.fit, groups.name
+    test = {**vars(groups.test), "p_value": groups.test.p_value}
+    tested = _term_in_words(fit, f"{name}, taken as {groups.n_groups} groups", test)
+    gap = [gap_in_words(groups.model, groups.gap, 1 - groups.alpha)] if groups.gap else []
+    return [
+        tested,
+        *gap,
+        f"The table's one slope misses this: to model the groups, write C({name}).",
+    ]
+
+
+def _of_interaction(examined: ExaminedFit, term: Term, first: Term) -> list[str]:
+    """``first`` is the term that was asked about, and gives the order of the factors."""
+    fit, test, level = examined.fit, examined.terms[term], examined.fit.problem.settings.level
+    model, is_clear = fit.model, test["p_value"] < 1 - level
+    own = [r for c, r in examined.coefficients.items() if c.column in model.design.terms[term]]
+    ordered = tuple(sorted(term, key=lambda factor: factor not in first))
+    found = crossed_gaps(model, term, ordered, own, level)
+    name = "the hazard" if model.family.is_duration else model.outcome.name
+    rest = words.listing(factor.label for factor in ordered[1:]) + " together" * (len(term) > 2)
+    link = f"the link between {ordered[0].label} and {name} depends on {rest}"
+    figures = f" ({test_in_words(test)})" * isfinite(test["p_value"])
+    tested = (
+        f"{words.capital(link) if is_clear else f'The data leave open whether {link}'}{figures}."
+    )
+    if found and len(own) == 1:
+        sentences = [gaps_in_words(model, found, level, widest=False), *[tested] * (not is_clear)]
+    elif found and is_clear:
+        sentences = [tested, gaps_in_words(model, found, level, widest=True)]
+    else:
+        sentences = [tested]
+    # What was asked is still to be said, if it was not the factor that moved.
+    is_told = found and len(sentences) + is_clear > 1 and found.moved in first
+    if set(first) < set(term) and not is_told and examined.terms[first]["df"]:
+        sentences.append(_opening(examined, first))
+    return sentences
 
 
 def _clarity(test: Record) -> tuple[float, float]:

@@ -57,16 +57,12 @@ class Challenge:
         level: float,
         seed: int,
         width: int = 1,
-        scale: SeriesScale | None = None,
     ) -> "Challenge":
-        """Series are tried on the ``scale`` on which the analysis related them."""
         progress.announce("Challenging the result")
         others = rivals.holdable(table, used)
         kept, rest = others[:_MOST_COLUMNS], others[_MOST_COLUMNS:]
         names = [name for name in (*used, *kept) if table.column(name).type not in _KEYS]
         cases = TrialCases.of(table, names, seed, width=width)
-        if scale and table.structure.time:
-            cases = replace(cases, roles=replace(cases.roles, scale=scale))
         challenge = cls(cases, kept, 1 - level, seed)
         challenge.skip_columns(len(rest))
         return challenge
@@ -75,6 +71,21 @@ class Challenge:
     def bare(cls, table: Table, level: float) -> "Challenge":
         """For a design whose rows are not its cases, so that no other column can be tried."""
         return cls(TrialCases(table, Batch({}, None, np.empty(0, np.intp))), [], 1 - level)
+
+    def on_scale(self, scale: SeriesScale) -> "Challenge":
+        """The same trial, of series as the analysis related them."""
+        cases = self.cases
+        if cases.roles.periods is None:
+            return self
+        return replace(
+            self, cases=TrialCases(cases.table, cases.batch, replace(cases.roles, scale=scale))
+        )
+
+    def on_scale_of(self, claim: Claim) -> "Challenge":
+        """The same for an analysis that has no fit at hand."""
+        if self.cases.roles.periods is None:
+            return self
+        return self.on_scale(reruns.scale_of(self.cases, claim))
 
     def skip_columns(self, count: int) -> None:
         if count:

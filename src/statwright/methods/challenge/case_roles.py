@@ -11,32 +11,49 @@ from statwright.core import words
 from statwright.core.lazy import lazy
 from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import is_gap, to_array
-from statwright.numerics.arrays import Flags, Floats, Ints
+from statwright.models.time_terms import TimeTerms, Timing
+from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
 from statwright.numerics.slopes import Dependence
 from statwright.table.groups import group_codes
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
-_FEWEST_DRAWN, _FEWEST_SERIES = 50, 8
+_FEWEST_DRAWN, _FEWEST_SERIES = 50, 9
 
 
 @dataclass(frozen=True)
 class SeriesScale:
     """How an analysis relates series: each value less ``carry`` times the one before it.
 
-    So 0 relates their levels, and 1 their changes. It may hold a ``trend`` and a ``season`` fixed.
+    So 0 relates their levels, and 1 their changes. It may hold time's ``terms`` fixed, compare rows
+    only ``within_periods``, or count its evidence ``by_periods`` though there are many units.
     """
 
     carry: float = 0.0
-    trend: bool = False
-    season: int = 1
+    terms: TimeTerms | None = None
+    within_periods: bool = False
+    by_periods: bool = False
+
+    @classmethod
+    def of(cls, timing: Timing | None, column: int) -> "SeriesScale":
+        """That of one column of a fit's design."""
+        if timing is None:
+            return cls()
+        if timing.of_means and column in timing.common:
+            return replace(cls.of(timing.of_means, column), by_periods=True)
+        return cls(float(np.nan_to_num(timing.correlation)), timing.held, timing.holds_periods)
+
+    @property
+    def alters(self) -> bool:
+        """Whether the values that it relates are other than the table's own."""
+        return bool(self.carry) or self.within_periods
 
 
 @dataclass(frozen=True, eq=False)
 class CaseRoles:
     """For each case: its unit's code and key, its weight, and its period within its series.
 
-    Only the cases that are ``known`` have all of these.
+    Only the cases that are ``known`` have all of these. ``cells`` are the columns behind them.
     """
 
     known: Flags | None = None
@@ -46,6 +63,7 @@ class CaseRoles:
     periods: Floats | None = None
     series: Ints | None = None
     scale: SeriesScale = field(default_factory=SeriesScale)
+    cells: Mapping[str, pl.Series] = field(default_factory=dict)
 
     @classmethod
     def of(cls, structure: Structure, cells: Mapping[str, pl.Series]) -> "CaseRoles":
@@ -67,10 +85,8 @@ class CaseRoles:
             periods = _periods(structure, cells)
             series = group_codes([cells[name] for name in axis.within], size)
             known = known & ~np.isnan(periods)
-            if not axis.even:
-                periods = np.unique(periods, return_inverse=True)[1].astype(np.float64)
             roles = replace(roles, periods=np.where(known, periods, nan), series=series)
-        return replace(roles, known=known)
+        return replace(roles, known=known, cells=cells)
 
     def take(self, rows: Ints) -> "CaseRoles":
         held = {name: own for name, own in vars(self).items() if name in self.__dataclass_fields__}
@@ -87,33 +103,50 @@ class CaseRoles:
     @lazy
     def dependence(self) -> Dependence:
         """The errors of one series or a few hang together within stretches of its periods."""
-        if self.periods is None or (self.units is not None and self.units.max() >= _FEWEST_SERIES):
-            return Dependence(self.units, self.sampling)
+        groups = self.series if self.units is None else self.units
+        is_many = groups is not None and groups.max() >= _FEWEST_SERIES
+        if self.periods is None or (is_many and not self.scale.by_periods):
+            return Dependence(groups, self.sampling)
         places = np.unique(self.periods, return_inverse=True)[1]
         return Dependence(places // max(isqrt(int(places.max())) // 2, 1), self.sampling)
 
     @lazy
-    def _before(self) -> Ints:
-        """The case one period before each, or -1."""
+    def _before(self) -> tuple[Ints, Floats]:
+        """The case before each in its series, and how much of that carries over, or else NaN."""
         assert self.periods is not None
         assert self.series is not None
-        order, before = np.lexsort((self.periods, self.series)), np.full(len(self.series), -1)
-        follows = (np.diff(self.periods[order]) == 1) & (np.diff(self.series[order]) == 0)
-        before[order[1:][follows]] = order[:-1][follows]
-        return before
+        order = np.lexsort((self.periods, self.series))
+        gaps = np.diff(self.periods[order])
+        follows = (gaps > 0) & (np.diff(self.series[order]) == 0)
+        before, carried = np.zeros(len(order), np.intp), np.full(len(order), nan)
+        before[order[1:]] = order[:-1]
+        carry = self.scale.carry
+        carried[order[1:][follows]] = np.copysign(abs(carry) ** gaps[follows], carry)
+        return before, carried
 
     def on_scale(self, rows: Floats) -> Floats:
-        """Values of the cases as the analysis relates them, with NaN where it cannot."""
-        if not self.scale.carry:
-            return rows
-        return np.where(self._before < 0, nan, rows - self.scale.carry * rows[..., self._before])
+        """Rows of the cases' values as the analysis relates them, with NaN where it cannot."""
+        if self.scale.within_periods and self.periods is not None:
+            places = np.unique(self.periods, return_inverse=True)[1]
+            rows = np.array([_less_means(row, places) for row in rows])
+        if self.scale.carry:
+            before, carried = self._before
+            rows = rows - carried * rows[:, before]
+        return rows
 
-    def calendar_terms(self) -> list[Floats]:
+    def time_terms(self) -> list[Floats]:
         """The trend and the seasons that the analysis holds fixed."""
-        assert self.periods is not None
-        season = self.scale.season
-        seasons = [(self.periods % season == at) * 1.0 for at in range(1, season)]
-        return [self.periods] * self.scale.trend + seasons
+        if self.periods is None or self.scale.terms is None:
+            return []
+        return list(self.scale.terms.columns(np.nan_to_num(self.periods), self.series))
+
+
+def _less_means(values: Floats, places: Ints) -> Floats:
+    codes, size = np.where(np.isnan(values), -1, places), int(places.max()) + 1
+    means = count_codes(codes, size, np.nan_to_num(values)) / np.maximum(
+        count_codes(codes, size), 1
+    )
+    return values - means[places]
 
 
 def role_columns(table: Table) -> list[str]:

@@ -154,7 +154,7 @@ class TrialCases:
         drawn = table.cases(positions, [*dict.fromkeys([*names, *roles])])
         cells = {series.name: series.alias("") for series in drawn.get_columns()}
         batch = Batch({name: to_array(cells[name]) for name in names}, None, positions + 1)
-        return cls(table, batch, CaseRoles.of(table.structure, cells))
+        return cls(table, batch, CaseRoles.of(table.structure, {n: cells[n] for n in roles}))
 
     @property
     def is_sample(self) -> bool:
@@ -174,7 +174,7 @@ class TrialCases:
     def _rows_of(self, claim: Claim) -> ClaimRows:
         rows, usable = claim.rows(self.batch)
         if self.roles.periods is not None:
-            rows = np.vstack([np.where(usable, rows, nan), *self.roles.calendar_terms()])
+            rows = np.vstack([np.where(usable, rows, nan), *self.roles.time_terms()])
             rows = self.roles.on_scale(rows)
             usable = are_full(rows)
         if self.roles.known is not None:

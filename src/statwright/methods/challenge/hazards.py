@@ -145,7 +145,7 @@ def _by_other_columns(test: Challenge, table: Table, claim: HazardClaim, own: Ve
     objection = None
     if told := undone or sorted(halved, key=lambda key: _left(found[key])):
         held = _held_fixed(told[0], found[told[0]], [k[0] for k in told[1:5] if len(k) == 1])
-        objection = reversal_text.worded(held, _phrases(test, claim))
+        objection = reversal_text.worded(held, _phrases(test, claim, told[0]))
     sample = f" (in a sample of {test.cases.batch.n:,} rows)" * test.cases.is_sample
     tried = f"holding {words.counted(len(singly), 'other column')} fixed{way}{sample}"
     test.trial.add(objection, tried * bool(singly))
@@ -183,16 +183,18 @@ def _held_fixed(names: tuple[str, ...], found: Rerun, also: Sequence[str] = ()) 
     return HeldFixed(fate, names[0], rest, None, overall, within, (low, high), names[1:])
 
 
-def _phrases(test: Challenge, claim: HazardClaim) -> Phrases:
+def _phrases(test: Challenge, claim: HazardClaim, names: Sequence[str]) -> Phrases:
     x, ratio = words.listing(claim.columns), f"the hazard ratio of {claim.label}"
     columns = (*claim.formula.outcome.names, *claim.columns)
-    scope = f", in a sample of {test.cases.batch.n:,} rows" * test.cases.is_sample
+    used = test.cases.batch.take(test.cases.batch.present(*claim.formula.names))
+    n_full = used.take(used.present(*names)).n
+    scope = reversal_text.scope(test.cases, n_full, used.n, len(names))
     subject = f"link between {x} and the hazard"
     return Phrases(subject, ratio, ratio, columns, x, "the follow-up", null=1, scope=scope)
 
 
 def _what_is_left(test: Challenge, claim: HazardClaim, names: tuple[str, ...], found: Rerun) -> str:
-    phrases, also = _phrases(test, claim), "also " * (len(claim.formula.terms) > 1)
+    phrases, also = _phrases(test, claim, names), "also " * (len(claim.formula.terms) > 1)
     within = phrases.figures(_held_fixed(names, found))[1]
     held = words.listing(names, most=3)
     return f"With {held} {also}held fixed, {phrases.brief} is {within}{phrases.scope}."

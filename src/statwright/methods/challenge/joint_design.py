@@ -54,7 +54,7 @@ class JointDesign:
             if name != absorbed
         }
         design = cls(cases, claim, own, [(name,) for name in names], blocks, absorbed)
-        if roles.scale.carry or not (products := design._products()):
+        if roles.scale.alters or not (products := design._products()):
             return design
         return replace(design, keys=[*design.keys, *products], blocks=blocks | products, _sums={})
 

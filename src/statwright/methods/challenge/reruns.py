@@ -5,9 +5,12 @@ from dataclasses import replace
 from math import inf
 
 import numpy as np
+import polars as pl
 
 from statwright.core.errors import StatwrightError
+from statwright.engine.memory import MemoryEngine
 from statwright.methods.association import relate
+from statwright.methods.challenge.case_roles import SeriesScale, role_columns
 from statwright.methods.challenge.claim import Claim, TrialCases
 from statwright.methods.challenge.reversals import Reversal
 from statwright.methods.challenge.strata import MOST_INDICATORS, indicators
@@ -17,7 +20,7 @@ from statwright.numerics.arrays import Floats, in_own_unit
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.estimates import Estimates, Pooled
 from statwright.numerics.slopes import Slope, within_strata
-from statwright.table.arrays import table_of
+from statwright.table.arrays import as_cases, table_of
 from statwright.table.column import Column
 from statwright.table.structure import Structure
 from statwright.table.table import Table
@@ -79,6 +82,26 @@ def _as_modelled(source: Table, slope: Slope, rows: Floats) -> Slope:
     error = found.std_error * (float(units[0]) / float(units[1]) / slope.unit)
     df = found.reference.df if isinstance(found.reference, StudentT) else slope.df
     return replace(slope, model_error=error, model_df=df) if 0 < error < inf else slope
+
+
+def scale_of(cases: TrialCases, claim: Claim) -> SeriesScale:
+    """That on which a linear model of the claim relates its series."""
+    rows, usable = claim.rows(cases.batch)
+    rows = np.where(usable, in_own_unit(np.where(usable, rows, 0))[0], np.nan)
+    source, roles = cases.table, role_columns(cases.table)
+    names = [source.free_name(f"term {at}") for at in range(len(rows))]
+    cells = [
+        *(cases.roles.cells[name].alias(name) for name in roles),
+        *(pl.Series(name, row, nan_to_null=True) for name, row in zip(names, rows, strict=True)),
+    ]
+    columns = {name: source.column(name) for name in roles} | {
+        n: Column(n, "number") for n in names
+    }
+    table = replace(as_cases(source, MemoryEngine.of(cells)), columns=columns)
+    try:
+        return SeriesScale.of(fitted(table, names[0], names[1:]).timing, 1)
+    except StatwrightError:
+        return SeriesScale()
 
 
 def over_imputations(tables: Iterable[Table], claim: Claim) -> Verdict:

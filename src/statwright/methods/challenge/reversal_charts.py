@@ -27,7 +27,7 @@ def chart(
     many = strata.has_groups and len(np.unique(strata.codes[found.among])) > _MOST_GROUPS
     caption = f"The {subject}, over all rows and {way}."
     caption += f" The {_MOST_GROUPS} largest groups are drawn." * many
-    is_plain = strata.has_groups and len(found.own.rows) == 2 and not cases.roles.scale.carry
+    is_plain = strata.has_groups and len(found.own.rows) == 2 and not cases.roles.scale.alters
     if is_plain and _is_measured(cases, claim.x) and _is_measured(cases, claim.y):
         return _lines(cases, found, f"Overall and {way}", caption, private=private)
     labels, layers = _intervals(cases, found, names)

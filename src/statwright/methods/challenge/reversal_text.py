@@ -59,17 +59,14 @@ class Phrases:
     def among(self, cases: TrialCases, found: Reversal) -> "Phrases":
         """With the scope of these figures."""
         n, whole = found.pooled.n, cases.rows_of(found.claim).counts.sum()
-        if cases.is_sample:
-            return replace(self, scope=f", in a sample of {n:,.0f} rows")
-        having = words.agree(len(found.strata.names), "it", "them")
-        return replace(self, scope=f", in the {n:,.0f} rows that have {having}" * bool(n < whole))
+        return replace(self, scope=scope(cases, n, whole, len(found.strata.names)))
 
     def figures(self, held: HeldFixed) -> tuple[str, str]:
         """The first figure, and the second with its interval."""
         values, (low, high) = (held.overall, held.within, *held.interval), held.interval
         # A figure near 0 gets no more decimals than the first, or than its interval needs.
         finest = min(abs(held.overall) / 100 or inf, (high - low) / 10 or inf)
-        decimals = -floor(log10(finest)) if finest < inf else 15
+        decimals = max(-floor(log10(finest)), 0) if finest < inf else 15
         overall, within, least, most = (
             words.correlation(value)
             if self.is_correlation
@@ -83,6 +80,14 @@ class Phrases:
         return f"{self.brief} goes from {overall} to {within}{self.scope}"
 
 
+def scope(cases: TrialCases, n: float, n_analysed: float, n_columns: int) -> str:
+    """Which rows are behind some figures, if they are not those of the analysis."""
+    if cases.is_sample:
+        return f", in a sample of {n:,.0f} rows"
+    having = words.agree(n_columns, "it", "them")
+    return f", in the {n:,.0f} rows that have {having}" if n < n_analysed else ""
+
+
 def _are_codes(names: Sequence[str]) -> bool:
     return len(names) == 2 and (max(map(len, names)) < 4 or names[0] == "false")
 
@@ -93,6 +98,16 @@ def subject(claim: Claim) -> str:
         coded = f" ({x.label})" * _are_codes(x.names)
         return f"gap in {y.label} between {x.names[0]} and {x.names[1]}{coded}"
     return f"link between {x.label} and {y.label}"
+
+
+def noun(cases: TrialCases, claim: Claim) -> str:
+    """The estimate in a few words, after a sentence that has said what it is of."""
+    x = claim.x
+    if not x.names:
+        return f"the link with {x.label}"
+    is_among_many = len(cases.table.column(x.label).levels) > 2
+    coded = f" ({x.label})" * _are_codes(x.names)
+    return f"the gap between {words.listing(x.names)}{coded}" if is_among_many else "the gap"
 
 
 def measure(claim: Claim, the: str = "the") -> str:
@@ -172,7 +187,7 @@ def worded(
         doubt = f"{others} may be {outcome}"
         sentence = (
             f"With {names} held fixed, {phrases.change(held)}. Whether that counts against the "
-            f"result is an open question, since {doubt} and no cause."
+            f"result is an open question, since {doubt} rather than a cause."
         )
         message = f"It is an open question whether to hold {names} fixed, since {doubt}: {figures}."
     else:
@@ -180,8 +195,8 @@ def worded(
         fate = f"{phrases.subject} {clause(held, phrases.null)}"
         sentence, message = f"But the {fate}: {phrases.change(held)}.", f"The {fate}: {figures}."
         if outcomes:
-            are = words.agree(len(outcomes), "is", "are")
-            sentence += f" That would mean little if {others} {are} {outcome} of {x}."
+            follow = words.agree(len(outcomes), "follows", "follow")
+            sentence += f" That would mean little if {others} {follow} from {x}, as {outcome}."
     if held.also:
         does = "also undoes it" if held.fate in _FATES else "does much the same"
         message += f" Holding {words.listing(held.also, last='or')} fixed {does}."
@@ -200,8 +215,8 @@ class Remainder:
     is_clear: bool
 
 
-def remainder(left: Remainder, phrases: Phrases, noun: str, *, also: bool) -> str:
-    """``noun`` is the estimate in a few words. It may ``also`` hold the model's own columns."""
+def remainder(left: Remainder, phrases: Phrases, estimate: str, *, also: bool) -> str:
+    """A model ``also`` holds columns of its own."""
     names, share = words.listing(left.held.columns, most=3), left.share
     opening = f"With {names} {'also ' * also}held fixed"
     if share < 0.5:
@@ -209,9 +224,9 @@ def remainder(left: Remainder, phrases: Phrases, noun: str, *, also: bool) -> st
     if phrases.is_correlation:
         size = f"{phrases.brief} is {words.correlation(left.held.within)}"
     elif abs(share - 1) < _SAME:
-        size = f"{noun} stays about the same"
+        size = f"{estimate} stays about the same"
     elif share < 1:
-        size = f"{words.percent(share, 0)} of {noun} is left"
+        size = f"{words.percent(share, 0)} of {estimate} is left"
     else:
-        size = f"{noun} is {words.number(share, 2)} times as large"
+        size = f"{estimate} is {words.number(share, 2)} times as large"
     return f"{opening}, {size}{'' if left.is_clear else ', and it is no longer clear'}."

@@ -305,7 +305,7 @@ def _tells_more_of_x(found: Reversal) -> bool:
 def _spans_the_groups(cases: TrialCases, found: Reversal) -> bool:
     """A claim on two of many groups stands for them all, so their differences must go as well."""
     claim, codes, trends = found.claim, found.strata.codes, found.strata.trends
-    if claim.x.versus is None or cases.roles.scale.carry:
+    if claim.x.versus is None or cases.roles.scale.alters:
         return True
     groups, y = cases.batch[claim.x.label], claim.y.values(cases.batch)
     kept = (groups >= 0) & (codes >= 0) & ~np.isnan(y)

@@ -89,15 +89,15 @@ def restates(cases: TrialCases, claim: Claim, name: str, among: Flags) -> bool:
     """Whether a column is loosely either side, on the scale of the claim."""
     labels, on_scale = labels_of(cases, name), cases.roles.on_scale
     is_label = labels is not None and cases.table.column(name).type != "ordinal"
-    if is_label and cases.roles.scale.carry:
+    if is_label and cases.roles.scale.alters:
         return False
     values = cases.batch[name] if labels is None else labels
     if not is_label:
-        values = on_scale(np.where(is_known(values), values, np.nan))
+        values = on_scale(np.where(is_known(values), values, np.nan)[None])[0]
     rows = np.flatnonzero(among & is_known(values))
     rows = rows[:: -(-len(rows) // _ROWS_FOR_COPIES) or 1]
     other, counts = (values[rows], is_label), cases.batch.counts[rows]
-    sides = (on_scale(score.values(cases.batch))[rows] for score in (claim.y, claim.x))
+    sides = on_scale(claim.scores(cases.batch)[0])[:, rows]
     return len(rows) > 1 and any(either_restates((side, False), other, counts) for side in sides)
 
 

@@ -129,7 +129,7 @@ def reliance(
     sets = sorted(moves, key=lambda rows: -moves[rows] / len(rows) ** 0.25)[:1]
     sets += [tuple(sorted(suspected))] if suspected else []
     sets += [rows for rows in moves if len(rows) == 1]
-    if (cases.roles.sampling is not None or cases.roles.scale.carry) and not cases.is_sample:
+    if (cases.roles.sampling is not None or cases.roles.scale.alters) and not cases.is_sample:
         sets[:0] = _pulling_most(cases, claim)
     likeliest, outcome = list(dict.fromkeys(sets))[:_MOST_RETESTS], claim.y.expression.names[0]
     return blamed(cases.table, outcome, claim.verdict, likeliest, retest, alpha)

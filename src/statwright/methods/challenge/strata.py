@@ -10,7 +10,7 @@ from statwright.methods.challenge.claim import TrialCases
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.tally import Tally
 
-MOST_INDICATORS = 20
+MOST_INDICATORS, _CHANGES = 20, 0.9
 _MOST_BINS, _FEWEST_BINS, _ROWS_IN_BIN = 10, 3, 10
 
 
@@ -67,14 +67,14 @@ def _stratified(cases: TrialCases, name: str) -> Strata | None:
         labels is not None and (2 if is_unit(cases, name) else 3) * len(tally) > tally.n
     ):
         return None
-    if roles.scale.carry and not is_unit(cases, name):
+    if roles.scale.alters and not is_unit(cases, name):
         if labels is not None and len(tally) > MOST_INDICATORS:
             return None
         trends = roles.on_scale(cases.batch[name][None] if labels is None else indicators(labels))
         return Strata((name,), np.where(np.isnan(trends[0]), -1, 0), None, trends)
     if labels is not None:
         # A series' changes already leave its level out.
-        return None if roles.scale.carry == 1 else Strata((name,), labels)
+        return None if roles.scale.carry >= _CHANGES else Strata((name,), labels)
     bins = min(max(_n_apart(cases, tally) // _ROWS_IN_BIN, _FEWEST_BINS), _MOST_BINS)
     exact = len(tally) <= max(bins, min(_n_apart(cases, tally) // 4, 12))
     cuts = tally.values[:-1] if exact else even_cuts(tally, bins)

@@ -127,7 +127,7 @@ def _candidate(cases: TrialCases, own: ClaimRows, name: str) -> _Candidate | Non
         return None
     of_y, of_x, of_rest = np.maximum(1 - left, 0).tolist()
     is_absorbed = is_label and strata.trends is None
-    is_absorbed &= spent >= MOST_INDICATORS or bool(cases.roles.scale.carry) or is_unit(cases, name)
+    is_absorbed &= spent >= MOST_INDICATORS or cases.roles.scale.alters or is_unit(cases, name)
     return _Candidate(name, spent if is_label else 1, of_y, of_x, of_rest, is_absorbed)
 
 

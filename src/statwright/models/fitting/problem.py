@@ -312,6 +312,7 @@ def _variable(table: Table, name: str, seen: FirstPass, reference: str | None) -
     if not column.is_labelled:
         span = seen.spans[Expression.column(name)]
         number = Variable.ranging(name, column.type, span.low, span.high, column.unit)
+        number = replace(number, is_pair=len(span.few or ()) == 2)
         return replace(number, typical=span.mean, whole=span.whole, usual=((span.mean, 1.0),))
     counts = dict(zip(column.levels, seen.levels[name].tolist(), strict=True))
     levels = [level for level, count in counts.items() if count]

@@ -50,6 +50,7 @@ def challenged(
             )
         elif by is not None:
             claim = _claim(test, outcome, by, found.event)
+            test = test.on_scale_of(claim)
             # Among many groups that may not differ, the widest gap is no claim.
             if not randomized and (clear or len(table.tally(by)) == 2):
                 test.by_other_columns(claim, clear=clear)
