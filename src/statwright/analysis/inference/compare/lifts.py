@@ -15,6 +15,7 @@ from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.designs.scores import ScoredGroups
 from statwright.analysis.inference.facts import proportions
 from statwright.analysis.inference.facts.modelled import ModelledComparison
+from statwright.analysis.inference.facts.survival import LogRank
 from statwright.analysis.inference.figures import Asked, Bounded
 from statwright.analysis.inference.records import Pair
 from statwright.analysis.inference.writeups import phrases
@@ -81,7 +82,7 @@ def lift_of(found: Chosen) -> Bounded | None:
 
 def _lift(found: Chosen, at: int, gap: Bounded, df: float, asked: Asked) -> Bounded:
     lift = fieller(found.groups[at].centre, found.groups[-1].centre, gap, df, asked)
-    is_bounded = (found.event is not None or is_amount(found)) and lift.low < -1 <= lift.value
+    is_bounded = (found.event is not None or is_amount(found) or isinstance(found, LogRank)) and lift.low < -1 <= lift.value
     return replace(lift, low=-1.0) if is_bounded else lift
 
 

@@ -24,7 +24,9 @@ def log_rank(found: LogRank) -> Writeup:
     stated = phrases.hypotheses(found, "survival") if two else phrases.all_alike("survival", design)
     rows = [curves_display.shown_figures(curve, curves.level) for curve in curves.groups]
     how, name, independent = "Holm's log-rank p-values, Bonferroni's intervals", "Log-rank test", ""
+    headings = curves_display.headings(curves)
     if cluster := found.cluster:
+        del headings["median_interval"]
         how, name = (
             display.HOLM,
             f"Cox's model, with errors in {found.n_clusters:,} clusters of {cluster}",
@@ -33,10 +35,10 @@ def log_rank(found: LogRank) -> Writeup:
     return Writeup(
         name,
         Statement(f"{gap} {curves_display.medians(curves)} {counted}", *stated),
-        _r_call(found),
+        "" if found.cluster else _r_call(found),
         _working(found),
         [
-            *display.group_grid(found, curves_display.headings(curves), rows),
+            *display.group_grid(found, headings, rows),
             *display.pair_grid(found, how, f"mean up to {horizon}"),
             curves_display.curve_chart(curves),
         ],
@@ -63,11 +65,6 @@ def _r_call(found: LogRank) -> str:
     """``survdiff`` takes no late entry, but Cox's exact score test is the same test."""
     follow_up, design = found.curves.follow_up, found.design
     outcome, groups = rcode.surv(follow_up, rcode.name(follow_up.duration)), rcode.name(design.by)
-    if found.cluster:
-        units = f"cluster = {rcode.name(found.cluster)}"
-        return (
-            f"summary({rcode.call('survival::coxph', f'{outcome} ~ factor({groups})', 'd', units)})"
-        )
     if follow_up.start is None:
         return rcode.call("survival::survdiff", f"{outcome} ~ {groups}", "d")
     fit = rcode.call("survival::coxph", f"{outcome} ~ factor({groups})", "d", 'ties = "exact"')
