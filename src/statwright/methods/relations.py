@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -28,9 +29,12 @@ def fitted(
     predictors: Sequence[str] = (),
     family: Family = _LINEAR,
     event: str | None = None,
+    *,
+    crossed: bool = False,
 ) -> Fit:
-    """The model that has a term for each predictor, under ``table.structure``."""
-    terms = tuple((Expression.column(name),) for name in predictors)
+    """A term for each predictor, and if ``crossed`` each interaction, under ``table.structure``."""
+    factors, orders = list(map(Expression.column, predictors)), len(predictors) if crossed else 1
+    terms = tuple(term for order in range(orders) for term in combinations(factors, order + 1))
     settings = ModelSettings(family, event).under(table.structure)
     return fit_model(prepare(table, Formula(Expression.column(outcome), terms), settings))
 
@@ -84,10 +88,6 @@ class FittedGroups:
         estimates, rows = self.fit.model.estimates, self._on_coefficients(weights)
         df = np.array(list(map(estimates.df_of, rows)), dtype=np.float64)
         return Contrasts(rows @ estimates.values, estimates.std_errors(rows), df)
-
-    def test_of(self, weights: Floats) -> JointTest:
-        """That the weighted sums in all of these rows are 0."""
-        return self.fit.model.estimates.test(self._on_coefficients(weights))
 
     def test(self) -> JointTest:
         """That all groups are alike, in a model of any family."""

@@ -9,6 +9,7 @@ from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import Range
 from statwright.core.spelling import option
+from statwright.methods.ignored_roles import qualified
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
 from statwright.verbs.options import Input, Numbers, RowOptions, ScoresOutput, Seed
@@ -61,6 +62,7 @@ def reduce(
     measures = Measures.of(table, flat(columns), "reduce the table", scaled=scale)
     found = reduced(measures, method, components, rotation, seed)
     scores, labels = measures.projected(found.weights), found.labels
-    result = finished(reduction_result(found, scores), table, measures.names)
+    result = qualified(reduction_result(found, scores), table, measures.names)
+    result = finished(result, table, measures.names)
     added = scores.map(lambda s: for_each_row(dict(zip(labels, s[0].T, strict=True)), s[1]))
     return delivered(result, table, added, labels, path)

@@ -82,7 +82,9 @@ def lift_of(found: Chosen) -> Bounded | None:
 
 def _lift(found: Chosen, at: int, gap: Bounded, df: float, asked: Asked) -> Bounded:
     lift = fieller(found.groups[at].centre, found.groups[-1].centre, gap, df, asked)
-    is_bounded = (found.event is not None or is_amount(found) or isinstance(found, LogRank)) and lift.low < -1 <= lift.value
+    is_bounded = (
+        found.event is not None or is_amount(found) or isinstance(found, LogRank)
+    ) and lift.low < -1 <= lift.value
     return replace(lift, low=-1.0) if is_bounded else lift
 
 

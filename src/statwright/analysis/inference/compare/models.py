@@ -150,4 +150,5 @@ def of_modelled_factors(table: Table, question: GroupQuestion) -> ModelledFactor
 
     cell = Column(table.free_name(":".join(names)), "category", levels)
     table = table.with_column(cell, table.pieces(names).map(cells).stored())
-    return modelled_factors(design, Scores(table, layout.columns, cell.name), question.asked)
+    scores = Scores(table, layout.columns, cell.name, factors=names)
+    return modelled_factors(design, scores, question.asked)

@@ -49,9 +49,9 @@ def _weights_of(weights: str | None, batch: Batch) -> Floats:
 class Scores:
     """A row has a score in each of the columns ``names``, and lies in one of the cells.
 
-    The cells are the levels of the column ``cell``. Without it, all rows lie in one. A score that
-    counts labels or ranks has a ``step``, about the gap between its values. The ``baseline``
-    is centred, and so the means that a model gives with it are those at its average.
+    The cells are the levels of the column ``cell``, which may cross several ``factors``. Without
+    it, all rows lie in one. A score of labels or ranks has a ``step``, about the gap between its
+    values. The ``baseline`` is centred, so a model's means with it are those at its average.
     """
 
     table: Table
@@ -59,6 +59,11 @@ class Scores:
     cell: str | None = None
     step: float = 0.0
     baseline: str | None = None
+    factors: tuple[str, ...] = ()
+
+    @property
+    def groupings(self) -> tuple[str, ...]:
+        return self.factors or ((self.cell,) if self.cell else ())
 
     @property
     def n_cells(self) -> int:

@@ -6,14 +6,15 @@ Weights have an entry for each cell and each column of scores, the column changi
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from math import hypot, inf, isfinite, isnan, nan, sqrt
+from itertools import product
+from math import hypot, isfinite, isnan, nan, sqrt
 
 import numpy as np
 
 from statwright.analysis.inference.designs.scores import Scores, with_numbers
 from statwright.analysis.inference.figures import Statistic
 from statwright.core.lazy import lazy
-from statwright.methods.relations import FittedGroups, fitted, overall_mean
+from statwright.methods.relations import fitted, overall_mean
 from statwright.models.fitting.fit import Fit
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contrasts import Contrasts, pair_weights
@@ -75,9 +76,25 @@ class _OneTable:
             names, table = self.scores.names, self.scores.table
             if len(names) > 1:
                 table = with_numbers(table, names[0], names, partial(_combined, names, within))
-            predictors = [name for name in (self.scores.cell, self.scores.baseline) if name]
-            self.fits[key] = fitted(table, names[0], predictors)
+            scores = self.scores
+            predictors = [*scores.groupings, *filter(None, [scores.baseline])]
+            self.fits[key] = fitted(table, names[0], predictors, crossed=bool(scores.factors))
         return self.fits[key]
+
+    @lazy
+    def _cell_rows(self) -> Floats:
+        """Each cell's row of the design, which all its models share. A baseline is at 0."""
+        scores, design = self.scores, next(iter(self.fits.values())).model.design
+        levels = [scores.table.column(name).levels for name in scores.groupings]
+        columns = {name: np.zeros(scores.n_cells) for name in design.variables}
+        for name, labels in zip(scores.groupings, zip(*product(*levels), strict=True), strict=True):
+            codes = {label: code for code, label in enumerate(design.variables[name].levels)}
+            columns[name] = np.array([codes.get(label, 0) for label in labels])
+        return design.matrix(columns, scores.n_cells).T
+
+    def joint(self, between: Floats) -> JointTest:
+        """The test that these weighted sums of the cells are all 0, where there is one score."""
+        return self.fit(_ONE).model.estimates.test(between @ self._cell_rows)
 
     @lazy
     def _shared_error(self) -> float:
@@ -122,17 +139,9 @@ class _OneTable:
         return grid[:, column], grid[row] / grid[row, column]
 
     def _modelled(self, between: Floats, within: Floats) -> CellContrast:
-        fit = self.fit(within)
-        if self.scores.cell:
-            found = FittedGroups(fit).estimate(between[self.scores.sizes > 0])
-            found = replace(
-                found, std_error=hypot(found.std_error, between.sum() * self._shared_error)
-            )
-        else:
-            found = overall_mean(fit)
-            found = replace(found, value=found.value * between[0])
-            found = replace(found, std_error=found.std_error * abs(between[0]))
-        return CellContrast(found.value, found.std_error, getattr(found.reference, "df", inf))
+        estimates, row = self.fit(within).model.estimates, between @ self._cell_rows
+        error = hypot(float(estimates.std_errors(row)), between.sum() * self._shared_error)
+        return CellContrast(float(row @ estimates.values), error, estimates.df_of(row))
 
     def _for_few_units(self, found: CellContrast, count: float) -> CellContrast:
         """A survey's errors and HC3 have the df of the whole sample, however small one group is."""
@@ -203,8 +212,7 @@ class FittedCells:
         each, (scores, *others) = list(map(self.contrast, gaps)), self.scores
         is_sound = all(own.is_the_models for own in each)
         if is_sound and not others and len(scores.names) == 1:
-            groups = FittedGroups(self._tables[0].fit(_ONE))
-            joint = groups.test_of(hypothesis[:, scores.sizes > 0])
+            joint = self._tables[0].joint(hypothesis)
             if not isnan(joint.p_value):
                 return joint_statistic(joint)
         return simes([own.estimate.p_value() for own in each])
