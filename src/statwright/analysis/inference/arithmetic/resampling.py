@@ -93,6 +93,22 @@ def between_groups(
     return _against(seen, _shuffled(pooled, of_rows, draws, seed), tail, draws)
 
 
+def of_welchs_t(first: Floats, second: Floats, tail: Alternative, seed: int) -> Statistic:
+    """Janssen's (1997) test: exact if the groups are alike, and else as good as Welch's."""
+    pooled = np.sort(np.concatenate([first, second]))
+    centre, reach, fewer = pooled[len(pooled) // 2], np.ptp(pooled), min(len(first), len(second))
+
+    def t(a: Floats, b: Floats) -> Floats:
+        variance = a.var(axis=-1, ddof=1) / a.shape[-1] + b.var(axis=-1, ddof=1) / b.shape[-1]
+        return (a.mean(axis=-1) - b.mean(axis=-1)) / np.sqrt(np.maximum(variance, 1e-30))
+
+    def of_rows(rows: Floats) -> Floats:
+        return t(rows[:, :fewer], rows[:, fewer:]) * (1 if fewer == len(first) else -1)
+
+    seen = float(t((first - centre) / reach, (second - centre) / reach))
+    return _against(seen, _shuffled((pooled - centre) / reach, of_rows, DRAWS, seed), tail, DRAWS)
+
+
 def sign_flips(gaps: Floats, centre: Figure, tail: Alternative, draws: int, seed: int) -> Statistic:
     """The centre of differences whose signs are as likely to be plus as minus."""
     n, seen, sizes = len(gaps), float(centre(gaps)), np.sort(abs(gaps))

@@ -29,7 +29,7 @@ from statwright.table.column import Column
 from statwright.table.table import Table
 
 Chosen = HypothesisTest[Comparison]
-_FIRST_CASES = 1000
+_FIRST_CASES, _LARGE_GROUP = 1000, 50
 
 
 def outcome_kind(table: Table, layout: GroupLayout) -> OutcomeKind:
@@ -93,8 +93,11 @@ def _of_means(table: Table, question: GroupQuestion) -> Chosen:
     if may_lack and (kept := _keeping_all(table, question)):
         return kept
     if len(samples.labels) == 2:
-        return means.t_test(samples, asked, 0.0, "welch")
-    return anova(samples, asked, question.seed, equal_var=False)
+        return means.with_permutations(means.t_test(samples, asked, 0.0, "welch"), question.seed)
+    # Games and Howell's range takes many rough variances for one, and so finds too many gaps.
+    count, fewest = len(samples.labels), min(part.n for part in samples.parts)
+    are_many_and_small = count > 4 and fewest <= min(count, _LARGE_GROUP)
+    return anova(samples, asked, question.seed, False, "holm" if are_many_and_small else None)
 
 
 def _of_factors(table: Table, question: GroupQuestion) -> Chosen:

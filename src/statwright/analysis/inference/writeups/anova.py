@@ -72,7 +72,7 @@ def _rough_pairs(found: Anova) -> Iterator[Finding]:
     if found.sounder and found.pairs and found.posthoc == "games-howell" and fewest < _FEWEST:
         text = (
             f"With groups of under {_FEWEST}, Games–Howell finds too many gaps. "
-            f"If the spreads are alike, {option('equal_var', True, of='test anova')} is sounder."
+            f"{option('posthoc', 'holm')} is sounder."
         )
         yield Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST))
 

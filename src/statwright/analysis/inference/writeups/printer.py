@@ -90,6 +90,7 @@ def writeup_of(found: Found) -> Writeup:
 def _second_opinion(found: Found, sounder: Statistic) -> Check:
     """The test keeps its own p-value, as R gives it, but the conclusion follows the sounder one."""
     how = "simulating F" if found.sounder_by == "simulated" else "permuting the ranks"
+    how = "permuting the values" if found.method == "welch_t" else how
     p = f"{words.p_clause(sounder.p_value)}, {phrases.source(sounder)}"
     if not found.overruling:
         return Condition(f"Some groups are small, but {how} agrees ({p}).", "met")
