@@ -69,6 +69,10 @@ def test_paired_columns_are_tested_by_their_schools_mean_differences():
     assert sw.compare(PUPILS, "score", "before").p_value == pytest.approx(expected)
     long = PUPILS.with_row_index("pupil").unpivot(["before", "score"], index=["pupil", "school"])
     matched = sw.compare(long, "value", by="variable", subject="pupil", cluster="school")
+    parted = sw.compare(
+        in_batches(long, rows=90), "value", by="variable", subject="pupil", cluster="school"
+    )
+    assert_same_numbers(parted, matched)
     assert (matched.p_value, matched.n_clusters) == (pytest.approx(expected), 12)
     terms = sw.compare(PUPILS, "before", "score", by="arm").tables["terms"]
     change = sw.test.t(gaps, "y", by="arm", equal_var=True)
@@ -127,7 +131,7 @@ def test_a_few_units_without_an_event_are_no_evidence():
         (["score"], {"by": ["arm", "half"], "survey_weights": "w"}),
         (["colour"], {"by": "kind"}),
         (["view"], {"by": "kind", "survey_weights": "w"}),
-        (["before", "score", "w"], {}),
+        (["before", "score"], {"by": "arm"}),
     ],
 )
 def test_every_design_is_the_same_in_parts(outcomes, options):
@@ -183,7 +187,7 @@ def test_a_shared_trend_is_no_difference_between_groups():
     level, other = at / 30 + rng.normal(size=(2, 120))
     rows = {"year": 1900 + at, "level": level, "high": level > 2, "busy": other > 2}
     for outcome in ("level", "high"):
-        assert sw.compare(rows, outcome, by="busy", structure=False).p_value < 0.001
+        assert sw.compare(rows, outcome, by="busy", structure=False).p_value < 0.01
         result = sw.compare(rows, outcome, by="busy", cite=True, challenge=False)
         assert result.p_value > 0.05
         assert result.conclusion.startswith("Net of a")

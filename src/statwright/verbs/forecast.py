@@ -6,6 +6,7 @@ from statwright.analysis.forecast.facts import forecast_of
 from statwright.analysis.forecast.result import ForecastResult, forecast_result
 from statwright.core.arguments import verb
 from statwright.core.options import Range
+from statwright.methods.ignored_roles import qualified
 from statwright.methods.series.series import SeriesRequest
 from statwright.verbs import series_options as series
 from statwright.verbs.common import finished, opened_for_inference
@@ -59,5 +60,7 @@ def forecast(
     table = opened_for_inference(data, rows, *request.columns)
     check_either(output, table.source.paths)
     facts = forecast_of(table, request, ahead, level)
-    result = finished(forecast_result(facts), table, facts.series.columns)
+    names = facts.series.columns
+    result = qualified(forecast_result(facts), table, names, settled=("cluster", "time"))
+    result = finished(result, table, names)
     return saved(result, output, static=static)

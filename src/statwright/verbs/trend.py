@@ -6,6 +6,7 @@ from statwright.analysis.trend.change import Against
 from statwright.analysis.trend.facts import trend_of
 from statwright.analysis.trend.result import TrendResult, trend_result
 from statwright.core.arguments import verb
+from statwright.methods.ignored_roles import qualified
 from statwright.methods.series.series import SeriesRequest
 from statwright.verbs import series_options as series
 from statwright.verbs.common import finished, opened_for_inference
@@ -49,4 +50,7 @@ def trend(
     request = SeriesRequest(value, time, every, by, statistic, per, event, season, empty)
     table = opened_for_inference(data, rows, *request.columns)
     facts = trend_of(table, request, against, level)
-    return finished(trend_result(facts), table, facts.series.columns)
+    result = qualified(
+        trend_result(facts), table, facts.series.columns, settled=("cluster", "time")
+    )
+    return finished(result, table, facts.series.columns)
