@@ -82,7 +82,7 @@ def learn(
         "Test on new values of this column, such as patients, whose rows stay on one side of each "
         "split. By default, an evident one.",
     ] = None,
-    group: Annotated[Cluster, "Another name for `cluster`."] = None,
+    group: Annotated[Cluster, _TESTING, "Another name for `cluster`."] = None,
     time: Annotated[
         Time,
         "Test only on rows that are later in this column than the training rows. By default, an "

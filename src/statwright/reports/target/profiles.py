@@ -102,7 +102,10 @@ def _of_groups(
         if not table.structure.is_plain:
             scored = with_indicator(table, target, codes)
             modelled = _modelled(scored, target, name, points, labels)
-            points = [replace(p, low=max(p.low, 0), high=min(p.high, 1)) for p in modelled]
+            points = [
+                replace(p, value=round(p.value, 12), low=max(p.low, 0), high=min(p.high, 1))
+                for p in modelled
+            ]
         return Profile(association, "share", level, points, cut)
     if is_long:
         found = zip(parts.items(), in_step(_median, list(parts.values())), strict=True)
