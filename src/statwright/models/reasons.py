@@ -14,8 +14,8 @@ from statwright.numerics.arrays import Floats
 from statwright.table.table import Table
 
 _MOST_REASONS, _DIGITS = 3, 6
-# An effect this small beside the prediction is rounding.
-_NOISE = 1e-9
+# An effect this small beside the prediction is rounding, and beside the largest it is no reason.
+_NOISE, _NEGLIGIBLE = 1e-9, 1e-3
 
 
 def possible_reasons(model: Model) -> list[Variable]:
@@ -54,7 +54,8 @@ def effects_of(model: Model, variables: Sequence[Variable], columns: Columns, n:
     prediction = explained(own)
     with np.errstate(invalid="ignore"):
         effects = np.array([prediction - usually(variable) for variable in variables])
-    return np.where(abs(effects) > _NOISE * abs(prediction), effects, 0.0)
+    effects = np.where(abs(effects) > _NOISE * abs(prediction), effects, 0.0)
+    return np.where(abs(effects) > _NEGLIGIBLE * abs(effects).max(axis=0), effects, 0.0)
 
 
 def reason_columns(piece: Table, variables: Sequence[Variable], effects: Floats) -> pl.DataFrame:

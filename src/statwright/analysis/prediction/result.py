@@ -66,11 +66,8 @@ def _reasons_grid(rows: Sequence[Row], names: Sequence[str], *, chances: bool) -
     def stated(reason: str | None, effect: float) -> str:
         if reason is None:
             return ""
-        size = (
-            f"{words.number(100 * abs(effect), 2)} points"
-            if chances
-            else words.number(abs(effect), 3)
-        )
+        points = words.number(100 * abs(effect), 2) if abs(effect) >= 1e-3 else "<0.1"
+        size = f"{points} points" if chances else words.number(abs(effect), 3)
         return f"{words.shortened(reason, 40)} ({'+' if effect > 0 else '-'}{size})"
 
     lines: tuple[tuple[cells.Cell, ...], ...] = tuple(
