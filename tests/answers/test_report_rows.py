@@ -95,6 +95,11 @@ def test_a_doubt_is_asked_and_its_flags_answer_it(command):
     )
 
 
+def test_the_commands_choose_the_same_rows():
+    found = sw.report(schools(0), target="y", predict=False, where="own > 0", structure=False)
+    assert found.tables["commands"][0]["command"].endswith("--where 'own > 0' --no-structure")
+
+
 def test_weights_decide_the_direction():
     rng = np.random.default_rng(0)
     x, heavy = rng.normal(size=400), np.arange(400) % 4 == 0

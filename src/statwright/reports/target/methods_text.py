@@ -18,7 +18,7 @@ from statwright.table.table import Table
 
 _STAND_IN = "data.csv"
 # A report to share must not quote cells, as these reading options can.
-_QUOTING = ("query", "order", "na", "not_na")
+_QUOTING = ("query", "order", "na", "not_na", "where")
 # These do not apply to the table once it is saved afresh.
 _OF_THE_FILE = ("sheet", "query", "schema", "separator", "encoding", "skip_rows", "header_rows")
 Call = tuple[str, Sequence[str], Mapping[str, Any]]
@@ -110,6 +110,8 @@ def _reading(evidence: TargetEvidence) -> tuple[str, dict[str, Any]]:
     files = [path.name for path in paths if path.exists() and paths.keys().isdisjoint(path.parents)]
     omitted = (*(() if files else _OF_THE_FILE), *(_QUOTING if request.private else ()))
     options = {"counts_in": table.counts_in or request.counts_in, **table.source.options}
+    texts = [one.text for one in table.selection.conditions] if table.selection else []
+    options["where"] = " and ".join(f"({text})" if texts[1:] else text for text in texts) or None
     options |= {} if table.structure.may_be_guessed else {"structure": False}
     return ",".join(files) or _STAND_IN, {n: v for n, v in options.items() if n not in omitted}
 
