@@ -1,6 +1,7 @@
 """Whether the default answer is right on tables whose rows are not independent."""
 
 import numpy as np
+import polars as pl
 from designs import DESIGNS
 
 import statwright as sw
@@ -39,31 +40,37 @@ QUESTIONS = {
 OF_DURATIONS = {"`regress`": (regress, "time", "x"), "`compare`": (compare, "time", "arm")}
 
 
-def rejects(verb, rows, y, x):
+def rejects(verb, table, y, x):
     try:
-        p_value = verb(sw.read(rows), y, x)
+        p_value = verb(table, y, x)
     except sw.StatwrightError:
         return False
     return p_value is not None and p_value < 0.05
 
 
-def studied(design, question, repeats=REPEATS):
-    draw, of_x, of_arm = DESIGNS[design]
-    verb, y, x = questions_of(design)[question]
-    rng = np.random.default_rng(1)
-    false = np.mean([rejects(verb, draw(rng, 0, x).rows, y, x) for _ in range(repeats)])
-    drawn = [draw(rng, of_x if x == "x" else of_arm, x) for _ in range(repeats)]
-    power = np.mean([rejects(verb, one.rows, y, x) for one in drawn])
-    told = np.mean([one.told_p(y, x) < 0.05 for one in drawn])
-    shares = {"False claims": false, "Power": power, "Right model": told}
-    shown = {name: f"{share:.1%}" for name, share in shares.items()}
-    return {"Design": design, "Verb": question, **shown, "Ratio": f"{power / told:.0%}"}
+def shares(draw, effect, predictor, questions, repeats):
+    """For each question, how often the verb and the right model reject, on the same tables."""
+    rng, counts = np.random.default_rng(1), np.zeros((len(questions), 2))
+    for _ in range(repeats):
+        drawn = draw(rng, effect, predictor)
+        table = sw.read(drawn.rows.with_columns(pl.col(pl.String).cast(pl.Categorical)))
+        for own, (verb, y, x) in zip(counts, questions.values(), strict=True):
+            own += rejects(verb, table, y, x), bool(effect) and drawn.told_p(y, x) < 0.05
+    return dict(zip(questions, counts / repeats, strict=True))
 
 
-def questions_of(design):
-    return OF_DURATIONS if "censoring" in design else QUESTIONS
+def studied(design, repeats=REPEATS):
+    draw, *effects = DESIGNS[design]
+    questions = OF_DURATIONS if "censoring" in design else QUESTIONS
+    false, found = shares(draw, 0, "x", questions, repeats), {}
+    for predictor, effect in zip(("x", "arm"), effects, strict=True):
+        own = {name: one for name, one in questions.items() if one[2] == predictor}
+        found |= shares(draw, effect, predictor, own, repeats)
+    for name, (power, told) in found.items():
+        figures = {"False claims": false[name][0], "Power": power, "Right model": told}
+        shown = {heading: f"{share:.1%}" for heading, share in figures.items()}
+        yield {"Design": design, "Verb": name, **shown, "Ratio": f"{power / told:.0%}"}
 
 
 def run():
-    cells = [(design, question) for design in DESIGNS for question in questions_of(design)]
-    return [studied(*cell) for cell in cells]
+    return [row for design in DESIGNS for row in studied(design)]

@@ -1,9 +1,10 @@
 """The engine for a table that fits in memory: whole columns, and one sort for each."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import accumulate, pairwise
 from typing import Any, Self, TypeVar
 
@@ -31,9 +32,15 @@ _PIECE_ROWS = 262_144
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:
-    from threadpoolctl import threadpool_limits
+    return _thread_pools(len(sys.modules)).limit(limits=1)
 
-    return threadpool_limits(1)
+
+@lru_cache(1)
+def _thread_pools(n_modules: int) -> Any:
+    """Looking for them takes longer than a small fit, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 class Stored:
