@@ -54,7 +54,10 @@ export const entryOf = (id) => state.project.analyses.find((entry) => entry.id =
 /** @param {Entry} entry */
 export function titleOf(entry) {
   const own = entry.title || outcomeOf(analysisJob(entry))?.answer?.title;
-  if (entry.question) return own || "A question";
+  if (entry.question) {
+    const { outcome, others } = entry.question;
+    return own || [outcome, others.join(", ")].filter(Boolean).join(" by ") || "A question";
+  }
   return own || (entry.verb ? (verbForm(entry.verb)?.label ?? entry.verb) : "Text");
 }
 

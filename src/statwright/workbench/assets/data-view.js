@@ -171,7 +171,7 @@ function feedGrid(/** @type {Known["outline"]} */ outline) {
   const added = outline.columns.findIndex(({ name }) => !before.has(name));
   if (before.size && added > 0) onceLoaded = () => grid.select(grid.active.row, added);
   grid.source?.stop.abort();
-  grid.use(new RowSource(part, outline.columns, outline.n_rows, order, refresh));
+  grid.use(new RowSource(part, outline, order, refresh));
 }
 
 /** @param {Known} known */

@@ -4,7 +4,7 @@ import { jobOf } from "./answers.js";
 import { work } from "./api.js";
 import { state } from "./store.js";
 
-/** @import {Column, Failure, Page, Project} from "./types.js" */
+/** @import {Failure, Outline, Page, Project} from "./types.js" */
 
 const [BLOCK_ROWS, BLOCK_COLUMNS, MOST_BLOCKS, MOST_AT_ONCE] = [120, 30, 60, 2];
 
@@ -13,22 +13,23 @@ const [BLOCK_ROWS, BLOCK_COLUMNS, MOST_BLOCKS, MOST_AT_ONCE] = [120, 30, 60, 2];
 export class RowSource {
   /**
    * @param {Partial<Project>} part
-   * @param {Column[]} columns
-   * @param {number} total until the first block tells how many rows match
+   * @param {Outline} outline
    * @param {Order} order
    * @param {() => void} onload
    */
-  constructor(part, columns, total, order, onload) {
+  constructor(part, { columns, n_rows, first_block }, order, onload) {
     this.part = part;
     this.columns = columns;
-    this.total = total;
+    /** How many rows match, once a block has come. */
+    this.total = n_rows;
     this.order = order;
     this.onload = onload;
     /** @type {Map<string, Page | null>} null while it is on its way */
     this.blocks = new Map();
     /** @type {Failure | undefined} */
     this.failure = undefined;
-    this.isLoaded = false;
+    this.isLoaded = order.sort === undefined && !order.search;
+    if (this.isLoaded) this.blocks.set("0 0", first_block);
     this.stop = new AbortController();
   }
 

@@ -19,7 +19,8 @@
  *   is_question: boolean, rows?: number[], fixes?: {step: Step, is_safe: boolean}[]}} Finding
  * @typedef {{name: string, type: string, unit: string | null, longest: number, parts: string[],
  *   is_as_read: boolean}} Column
- * @typedef {{n_rows: number, columns: Column[], read_as: string[], steps: string[],
+ * @typedef {{n_rows: number, columns: Column[], first_block: Page,
+ *   read_as: string[], steps: string[],
  *   findings: Finding[], advice: Advice[], failure: Failure | null}} Outline
  * @typedef {{n_missing: number, n_distinct: number, caption: string,
  *   bars: {height: number, tip: string}[], levels: {label: string, count: number}[]}} Profile

@@ -96,6 +96,8 @@ class Lanes:
 
 
 if __name__ == "__main__":
+    # Fetching rows gives up the interpreter many times, and by default waits 5 ms for it each time.
+    sys.setswitchinterval(0.0003)
     lanes = Lanes()
     for line in sys.stdin.buffer:
         lanes.take(json.loads(line))

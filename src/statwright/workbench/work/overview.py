@@ -18,10 +18,12 @@ from statwright.reports.draft import fixes_for
 from statwright.table.column import Column
 from statwright.table.periods import DATE_PARTS
 from statwright.table.table import Table
-from statwright.workbench.work.grid import MOST_CELLS, page_of
+from statwright.workbench.work.grid import page_of
 from statwright.workbench.work.session import WorkTable
 
 _MOST_BARS, _MOST_LEVELS, _FEW_NUMBERS = 24, 300, 30
+# As in rows.js.
+_BLOCK_ROWS, _BLOCK_COLUMNS = 120, 30
 _QUESTIONS = ("ambiguous_dates", "ambiguous_numbers", "bounds")
 
 
@@ -30,13 +32,14 @@ def outline_of(work: WorkTable) -> dict[str, Any]:
     table, source = work.shown, work.stored.source
     steps = work.cleaned.tables["steps"] if work.cleaned else ()
     touched = {name for one in steps for name in (*one["columns_changed"], *one["columns_added"])}
-    first = page_of(table, None, 0, min(50, MOST_CELLS // len(table.columns)), table.names())
+    first = page_of(table, None, 0, _BLOCK_ROWS, table.names()[:_BLOCK_COLUMNS])
+    lengths = [max(len(text or "") for text in own) for own in zip(*first["rows"], strict=True)]
     columns = [
         {
             "name": column.name,
             "type": column.type,
             "unit": column.unit,
-            "longest": max((len(row[at] or "") for row in first["rows"]), default=0),
+            "longest": lengths[at] if at < len(lengths) else 24 if column.type == "text" else 10,
             "parts": [f"{column.name}:{part}" for part in DATE_PARTS if column.type == "date"],
             # Only then can a reading option change it.
             "is_as_read": column.name not in touched
@@ -47,6 +50,7 @@ def outline_of(work: WorkTable) -> dict[str, Any]:
     return {
         "n_rows": table.n_rows,
         "columns": columns,
+        "first_block": first,
         "read_as": [
             source.format,
             *(f"{k.replace('_', ' ')}: {v}" for k, v in source.details.items()),
