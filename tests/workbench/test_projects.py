@@ -80,6 +80,13 @@ def test_run_refuses_another_folder_until_it_is_trusted(command, tmp_path):
     assert "not_run" not in codes(sw.run("sent/p.statwright", trust=True))
 
 
+def test_a_project_that_is_sent_with_its_data_finds_them_and_tells_if_they_differ(write):
+    files = {"penguins.csv": {"place": "/another/machine/penguins.csv", "sha256": "0" * 64}}
+    sent = json.loads(SAMPLE.read_text()) | {"files": files, "analyses": []}
+    document = sw.run(write(json.dumps(sent), "sent.statwright"))
+    assert "344 rows and 8 columns. The file has changed" in document.conclusion
+
+
 def test_a_link_beside_a_project_is_not_taken_for_its_own_data(tmp_path):
     (tmp_path / "sent").mkdir()
     (tmp_path / "sent" / "penguins.csv").symlink_to(PENGUINS)

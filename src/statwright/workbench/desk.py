@@ -3,13 +3,13 @@
 import hashlib
 import re
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from statwright.core.errors import StatwrightError
 from statwright.core.files import write_atomically
-from statwright.workbench.places import place_of, stamp_of, without_secrets
+from statwright.workbench.places import is_address, place_of, stamp_of, without_secrets
 from statwright.workbench.project import Project, content_of
 
 
@@ -39,7 +39,7 @@ class Desk:
         return desk
 
     def _take_up(self, content: bytes) -> None:
-        self.project = Project.parsed(content, self.path).moved(self._found)
+        self.project = self._with_data_found(Project.parsed(content, self.path))
         self.revision = _checksum(content)
         if (data := self.project.data_place) and self._lies_beside(Path(data)):
             self.allow(data)
@@ -50,11 +50,19 @@ class Desk:
             return False
         return not (path.is_symlink() or path.is_dir())
 
-    def _found(self, place: str) -> str:
-        """A project that was sent along with its data finds them, wherever they were before."""
-        beside = self.path.parent / Path(place).name
-        is_there = place in self.allowed and Path(place).exists()
-        return str(beside) if not is_there and beside.is_file() else place
+    def _with_data_found(self, project: Project) -> Project:
+        """A project that was sent along with its data finds them, wherever they were before.
+
+        Their checksum then tells whether they are the same.
+        """
+        name = project.data or ""
+        if not (file := project.files.get(name)) or not file.sha256 or is_address(file.place):
+            return project
+        place, folder = Path(file.place), self.path.parent
+        is_there = (file.place in self.allowed or place.is_relative_to(folder)) and place.exists()
+        if is_there or not (beside := folder / place.name).is_file():
+            return project
+        return replace(project, files={**project.files, name: replace(file, place=str(beside))})
 
     def allow(self, place: str) -> str:
         """Let the project reach this, and give the form in which it may be stored."""

@@ -2,7 +2,7 @@
 
 /** @import {Job, Options, Outcome} from "./types.js" */
 
-export const UNREACHABLE =
+const UNREACHABLE =
   "The workbench has stopped. Start it again with the same command, and your project resumes.";
 
 export class Refusal extends Error {

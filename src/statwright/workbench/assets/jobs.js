@@ -28,7 +28,7 @@ export function dataPart(steps = state.project.steps) {
 }
 
 /** @returns {Job<Outline> | null} */
-export function tableJob(steps = state.project.steps) {
+function tableJob(steps = state.project.steps) {
   return state.project.data === null ? null : jobOf("table", dataPart(steps));
 }
 
