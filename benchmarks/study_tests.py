@@ -21,8 +21,8 @@ for the effect size. For many groups, "covers" means that the intervals of all p
 "Cautioned" is the share of results that carry a caution. Chance alone moves a rate by about
 ±{196 * sqrt(0.05 * 0.95 / RUNS):.1f} points.
 
-Three lines show where a method fails, and most of their results carry a caution: a t-test on few,
-very skewed values; Games–Howell's intervals for many tiny groups; and the bootstrap of 10 values.
+Two lines show where a named test fails, and most of their results carry a caution: a t-test on few,
+very skewed values, and the bootstrap of 10 values.
 """
 Rng = np.random.Generator
 
@@ -125,6 +125,11 @@ def means() -> Iterator[Scenario]:
         "Welch's t",
         "exponential, n = 30 and 30",
         lambda r: sw.compare(long(r.exponential(size=(2, 30))), "y", by="g"),
+    )
+    yield Scenario(
+        "Welch's t",
+        "lognormal, n = 20 and 100",
+        lambda r: sw.compare(long([r.lognormal(size=20), r.lognormal(size=100)]), "y", by="g"),
     )
     sds, sizes = np.array([4, 2, 1, 1]), np.array([8, 12, 20, 30])
     yield Scenario(

@@ -86,7 +86,7 @@ FITS = {
     "predicted survival: Channing House": predicted(
         CHANNING, {"sex": ["Female", "Male"]}, [900, 1050]
     ),
-    "log-rank: Gehan, with its hazard ratio": compared("gehan", "time", **GEHAN),
+    "log-rank: Gehan, with its hazard ratio": compared("gehan", "time", structure=False, **GEHAN),
 }
 COUNTED = {
     "Kaplan–Meier: lung": curves("cancer", "time", by="sex", horizon=700, times=[180, 365], **LUNG),

@@ -14,6 +14,7 @@ from statwright.methods.structure.text import Doubt
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
+_SUPPOSING = "If the rows were independent, complete and of equal weight"
 _IN_DOUBT = {
     "clustered": "rows with the same {} may belong together",
     "time_series": "the rows may be a series in {}",
@@ -50,32 +51,27 @@ class IgnoredRoles:
         ]
         return cls(words.listing(role.message for role in roles), findings)
 
-    @property
-    def in_place_of_a_claim(self) -> str:
-        return f"These figures support no claim, since they ignore that {self.reason}."
+    def qualified(self, result: R) -> R:
+        """The result as it is, with a warning after its conclusion."""
+        warning = f"This ignores that {self.reason}, so it supports no claim beyond these rows."
+        return Addendum([warning], objections=self.findings).added_to(result)
 
     def withheld(self, result: R) -> R:
         """The result with its figures, and with its conclusion only as a supposition."""
         return replace(
             result,
-            conclusion=self.in_place_of_a_claim,
+            conclusion=f"These figures support no claim, since they ignore that {self.reason}.",
             findings=(*self.findings, *result.findings),
-            notes=(supposing(result.conclusion), *result.notes),
+            notes=(f"{_SUPPOSING}: {result.conclusion}", *result.notes),
         )
-
-
-def supposing(conclusion: str) -> str:
-    return f"If the rows were independent, complete and of equal weight: {conclusion}"
 
 
 def qualified(
     result: R, table: Table, names: Sequence[str], instead: str = "", settled: Sequence[Role] = ()
 ) -> R:
     """A description of the rows at hand, with a warning if it cannot be taken beyond them."""
-    if (ignored := IgnoredRoles.of(table, Inquiry(names, settled=settled), instead)) is None:
-        return result
-    warning = f"This ignores that {ignored.reason}, so it supports no claim beyond these rows."
-    return Addendum([warning], objections=ignored.findings).added_to(result)
+    ignored = IgnoredRoles.of(table, Inquiry(names, settled=settled), instead)
+    return ignored.qualified(result) if ignored else result
 
 
 def _roles(table: Table) -> Iterator[Finding]:

@@ -10,8 +10,9 @@ from statwright.analysis.missing import overview_text as text
 from statwright.analysis.missing.normal import NormalEstimates, normal_estimates
 from statwright.core.result import Result
 from statwright.core.rows import Record
-from statwright.methods.ignored_roles import qualified
+from statwright.methods.ignored_roles import IgnoredRoles
 from statwright.methods.missingness import GapDifference, differences
+from statwright.methods.structure.honouring import Inquiry
 from statwright.numerics.moments import Moments, MomentsOf
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
@@ -70,20 +71,20 @@ def overview(table: Table, names: Sequence[str]) -> MissingResult:
     }
     clear = [difference for difference in compared if difference.is_clear]
     facts = text.GapFacts(table, lacking, gapped, table.n - complete, clear, normal)
+    # Whether these rows' gaps go with their values does not turn on weights or on censoring.
+    inquiry = Inquiry(gapped, settled=("weights", "status"))
+    ignored = IgnoredRoles.of(table, inquiry) if clear or facts.fails_littles_test else None
     result = MissingResult(
         method="missing",
         title=f"Missing values in {table.name}",
-        conclusion=text.conclusion(facts),
+        conclusion=text.conclusion(facts, claims=not ignored),
         values=values,
         tables=tables,
         findings=list(text.findings(facts)),
         body=text.body(facts, tables["columns"], tables["patterns"]) if gapped else [],
         notes=[*text.notes(normal), *normal.notes] if gapped else [],
     )
-    if not (clear or facts.fails_littles_test):
-        return result
-    # Whether these rows' gaps go with their values does not turn on weights or on censoring.
-    return qualified(result, table, gapped, settled=("weights", "status"))
+    return ignored.qualified(result) if ignored else result
 
 
 def _column(

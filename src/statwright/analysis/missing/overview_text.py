@@ -33,7 +33,8 @@ class GapFacts:
         return self.normal.test.p_value < 0.05
 
 
-def conclusion(facts: GapFacts) -> str:
+def conclusion(facts: GapFacts, *, claims: bool = True) -> str:
+    """One that ``claims`` nothing says only what these rows show."""
     table, n = facts.table, facts.n_incomplete
     if not facts.gapped:
         columns = words.counted(len(facts.lacking), "column")
@@ -44,6 +45,8 @@ def conclusion(facts: GapFacts) -> str:
         f"{words.agree(n, 'has', 'have')} a gap, most often in {worst} "
         f"({words.percent(facts.lacking[worst] / table.n)})."
     )
+    if not claims:
+        return f"{opening} Where {_difference(table, facts.clear[0])}." if facts.clear else opening
     if facts.clear:
         difference = _difference(table, facts.clear[0])
         return f"{opening} The gaps are not completely at random: where {difference}."

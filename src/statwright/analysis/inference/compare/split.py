@@ -125,7 +125,7 @@ def about_split(split: ArmSplit | None) -> Addendum:
     evidence = Measured(None, p_value=split.p_value)
     finding = Finding("sample_ratio", "problem", message, (split.arm,), evidence=evidence)
     sentence = (
-        f"But the arms of {split.arm} are too uneven for {plan}, so the experiment may be broken, "
-        "and this says nothing of its effect."
+        f"But the arms' sizes do not fit {plan}, so the experiment may be broken, and this is no "
+        f"evidence on the effect of {split.arm}."
     )
     return Addendum([sentence], objections=[finding])

@@ -11,6 +11,7 @@ from statwright.analysis.inference.designs.roles import are_stretches
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.designs.scores import ScoredGroups
 from statwright.analysis.inference.facts.counts import FEWEST_EXPECTED
+from statwright.analysis.inference.facts.modelled import ModelledComparison
 from statwright.analysis.inference.facts.modelled_factors import ModelledFactors
 from statwright.analysis.inference.figures import OutcomeKind
 from statwright.analysis.inference.writeups.display import spread_chart
@@ -99,6 +100,10 @@ def about_roles(found: Chosen, table: Table, layout: GroupLayout) -> Addendum:
     scores = found.scores if isinstance(found, ModelledFactors) else None
     if scores := design.scores if isinstance(design, ScoredGroups) else scores:
         roles, n_units = scores.table.structure, scores.census.n_units if scores.census else None
+    fit = found.fit if isinstance(found, ModelledComparison | ModelledFactors) else None
+    shares_periods = layout.subject or (fit and fit.problem.settings.shares_periods)
+    if roles.time and shares_periods and not roles.time.within:
+        roles = replace(roles, time=replace(roles.time, even=False))
     said = resting_on(design.basis.n, roles, n_units)
     if not (roles.time and (by := layout.by) and are_stretches(table, by)):
         return said
