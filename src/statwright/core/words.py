@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 UNDEFINED = "–"
 _EPOCH = datetime(1970, 1, 1)
@@ -213,6 +214,7 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+@lru_cache(4096)
 def words_of(name: str) -> str:
     """The words in a column's name, in lower case and without its digits.
 

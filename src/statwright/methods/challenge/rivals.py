@@ -110,11 +110,13 @@ def is_measurement(cases: TrialCases, name: str) -> bool:
 def is_like_the_outcome(cases: TrialCases, claim: Claim, name: str) -> bool:
     """Whether a column measures the same kind of thing as y, and goes with it more than with x."""
     outcome, causes = claim.y.expression.names[0], claim.x.expression.names
-    if claim.y.level is not None or not is_measurement(cases, name):
+    if claim.y.level is not None or not _are_of_a_kind(cases, outcome, name):
         return False
-    if timing.named_in_time(name, outcome) == (name, outcome) and timing.is_later(outcome):
-        return False
-    if not _are_of_a_kind(cases, outcome, name) or _are_of_a_kind(cases, outcome, causes[0]):
+    is_its_start = timing.is_later(outcome) and timing.named_in_time(name, outcome) == (
+        name,
+        outcome,
+    )
+    if is_its_start or not is_measurement(cases, name) or _are_of_a_kind(cases, outcome, causes[0]):
         return False
     rows = np.array([claim.y.values(cases.batch), claim.x.values(cases.batch), cases.batch[name]])
     rows = rows[:, spread_out(cases, are_full(rows), _ROWS_FOR_COPIES)]
@@ -128,15 +130,14 @@ def is_like_the_outcome(cases: TrialCases, claim: Claim, name: str) -> bool:
 def _are_of_a_kind(cases: TrialCases, first: str, second: str) -> bool:
     """By their unit, by a word in their names, or as counts of much the same size."""
     columns = cases.table.column(first), cases.table.column(second)
-    if any(column.type != "number" for column in columns):
+    if any(column.type != "number" or is_unit(cases, column.name) for column in columns):
         return False
     shared = {*words_of(first).split()} & {*words_of(second).split()}
     if any(len(word) >= _SHORTEST_WORD for word in shared):
         return True
     if columns[0].unit or columns[1].unit:
         return columns[0].unit == columns[1].unit
-    own, other = (_as_counts(cases, name) for name in (first, second))
-    if own is None or other is None:
+    if (own := _as_counts(cases, first)) is None or (other := _as_counts(cases, second)) is None:
         return False
     return bool(np.all(abs(np.log(own / other)) <= np.log([_LIKE_MEAN, _LIKE_SPREAD])))
 

@@ -118,8 +118,8 @@ def _candidate(cases: TrialCases, own: ClaimRows, name: str) -> _Candidate | Non
         fits.append(((sums**2 / np.maximum(sizes, 1e-300)).sum(axis=1), count - 1))
     if strata.trends is not None:
         rows = standardised(strata.trends[:, own.among], weights) * np.sqrt(weights)
-        products = rows @ sides.T
-        fits.append((np.sum(products * (np.linalg.pinv(rows @ rows.T) @ products), 0), len(rows)))
+        products, squares = rows @ sides.T, rows @ rows.T + 1e-9 * n * np.eye(len(rows))
+        fits.append((np.sum(products * (np.linalg.solve(squares, products)), 0), len(rows)))
     totals, spent = np.maximum((sides**2).sum(axis=1), 1e-300), fits[-1][1]
     # Many groups explain a share by chance alone.
     left = np.min([(1 - part / totals) * (n - 1) / max(n - df - 1, 1) for part, df in fits], axis=0)
