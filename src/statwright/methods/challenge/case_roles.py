@@ -112,17 +112,15 @@ class CaseRoles:
 
     @lazy
     def _before(self) -> tuple[Ints, Floats]:
-        """The case before each in its series, and how much of that carries over, or else NaN."""
+        """The case before each in its series, and how many periods before, or else NaN."""
         assert self.periods is not None
         assert self.series is not None
         order = np.lexsort((self.periods, self.series))
         gaps = np.diff(self.periods[order])
         follows = (gaps > 0) & (np.diff(self.series[order]) == 0)
-        before, carried = np.zeros(len(order), np.intp), np.full(len(order), nan)
-        before[order[1:]] = order[:-1]
-        carry = self.scale.carry
-        carried[order[1:][follows]] = np.copysign(abs(carry) ** gaps[follows], carry)
-        return before, carried
+        before, apart = np.zeros(len(order), np.intp), np.full(len(order), nan)
+        before[order[1:]], apart[order[1:][follows]] = order[:-1], gaps[follows]
+        return before, apart
 
     def on_scale(self, rows: Floats) -> Floats:
         """Rows of the cases' values as the analysis relates them, with NaN where it cannot."""
@@ -130,8 +128,12 @@ class CaseRoles:
             places = np.unique(self.periods, return_inverse=True)[1]
             rows = np.array([_less_means(row, places) for row in rows])
         if self.scale.carry:
-            before, carried = self._before
-            rows = rows - carried * rows[:, before]
+            before, gaps = self._before
+            # More is new after a longer gap, so it counts for less (Prais and Winsten).
+            carry = min(self.scale.carry**2, 1 - 1e-9)
+            fresh = (1 - carry**gaps) / (1 - carry)
+            rows = rows - np.copysign(carry ** (gaps / 2), self.scale.carry) * rows[:, before]
+            rows = rows / np.sqrt(fresh)
         return rows
 
     def time_terms(self) -> list[Floats]:

@@ -129,7 +129,7 @@ class Holding:
         overall, within, low, high = (exp(min(v, 700)) if model.is_ratio else v for v in figures)
         if held.fate in ("reverses", "vanishes"):
             share = self._share(verdict)
-            turns = share < 0 and (verdict.p_value < self.alpha or share < -HALF)
+            turns = share < -reversals.SLIGHT and (verdict.p_value < self.alpha or share < -HALF)
             fate: reversals.Fate = "vanishes" if share < 2 * LEFT else "weakens"
             held = replace(held, fate="reverses" if turns else fate)
         phrases = replace(

@@ -22,6 +22,8 @@ CLEAR, LIKELY, HALF = 1.96, 1.645, 0.5
 FEWEST_CASES, _FEWEST_CARRYING, _MOST_WORK = 10, 4, 40_000_000
 # The share of the pooled slope that may be left, if what is left is unclear and if it is clear.
 LEFT, _LEFT_CLEARLY = 0.2, 0.12
+# A slope that is less than this share of the pooled one the other way has only vanished.
+SLIGHT = 0.05
 # With less of x's variation than this within the groups, a slope that vanishes is only unseen.
 _OVERLAP = 0.03
 # A column less than half as close to x as y is cannot undo their association, so it needs no fit.
@@ -65,7 +67,8 @@ class Reversal:
     def is_opposite(self) -> bool:
         """An unclear association cannot vanish, nor can one that is half as large the other way."""
         unclear = abs(self.pooled.statistic) < CLEAR
-        return self.left < 0 and (unclear or is_clear(self.within) or self.left < -HALF)
+        turns = self.left < -HALF or (self.left < -SLIGHT and is_clear(self.within))
+        return turns or (unclear and self.left < 0)
 
     @property
     def can_be_told(self) -> bool:
