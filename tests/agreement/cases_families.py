@@ -3,7 +3,6 @@ from functools import partial
 
 import polars as pl
 
-import statwright as sw
 from agreement import Check
 from agreement.cases_regression import DATA, NEW, OPTIMISED, fit
 from statwright.models.families.registry import FAMILIES
@@ -21,7 +20,7 @@ RATES = "visits ~ x + g * h"
 
 def usual(name, data=DATA, terms="x + g", **options):
     """The family's model of an outcome that suits it."""
-    return sw.regress(data, f"{OUTCOMES[FAMILIES[name].outcome]} ~ {terms}", family=name, **options)
+    return fit(f"{OUTCOMES[FAMILIES[name].outcome]} ~ {terms}", data=data, family=name, **options)()
 
 
 def with_predictions(name):

@@ -15,11 +15,12 @@ OPTIMISED = 1e-5
 
 
 def fit(*formulas, data=DATA, **options):
-    return partial(sw.regress, data, *formulas, **options)
+    """As in R, the column t is a time axis only where a check says so."""
+    return partial(sw.regress, data, *formulas, structure=False, **options)
 
 
 def predicted(formula, **options):
-    return lambda: sw.predict(sw.regress(DATA, formula, **options), NEW)
+    return lambda: sw.predict(fit(formula, **options)(), NEW)
 
 
 classical = partial(fit, errors="classical")

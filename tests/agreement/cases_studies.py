@@ -31,7 +31,7 @@ def check(title, verb, *arguments, tolerance=1e-8, change=lambda frame: frame, *
 
 
 def fit(title, formula, **options):
-    return check(title, sw.regress, formula, challenge=False, **options)
+    return check(title, sw.regress, formula, challenge=False, structure=False, **options)
 
 
 def with_shares(frame):
@@ -105,6 +105,7 @@ CHECKS = [
         "Wind",
         holding="Temp",
         method="spearman",
+        structure=False,
     ),
     check(
         "bfi: extraversion, two items reversed",

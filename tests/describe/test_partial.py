@@ -18,7 +18,7 @@ def test_a_held_column_that_repeats_another_costs_nothing():
     data = example().with_columns(twice=2 * pl.col("z"), same=pl.lit(1.0))
     once = sw.correlate(data, "x", "y", holding="z", challenge=False)
     again = sw.correlate(data, "x", "y", holding=["z", "twice", "same"], challenge=False)
-    assert (again.estimate, again.df) == (pytest.approx(once.estimate), once.df)
+    assert (again.estimate, again.df) == pytest.approx((once.estimate, once.df))
 
 
 def test_each_pair_uses_its_own_rows():

@@ -37,7 +37,7 @@ def test_polynomials_keep_twelve_digits(x, degree, noise):
     y = np.round(x**degree + noise * np.random.default_rng(1).normal(size=len(x)), 3)
     formula = "y ~ " + " + ".join(f"x^{power}" for power in range(1, degree + 1))
     wanted = exact_least_squares([x**power for power in range(degree + 1)], y)
-    intercept, *slopes = estimates(sw.regress({"x": x, "y": y}, formula))
+    intercept, *slopes = estimates(sw.regress({"x": x, "y": y}, formula, structure=False))
     assert slopes == pytest.approx(wanted[1:], rel=1e-12)
     # The intercept is a difference of terms as large as y, and carries their rounding.
     assert intercept == pytest.approx(wanted[0], rel=1e-12, abs=2 * np.spacing(abs(y).max()))
@@ -46,7 +46,7 @@ def test_polynomials_keep_twelve_digits(x, degree, noise):
 def test_values_far_from_zero_lose_nothing():
     near = DATA.with_columns((pl.col("x", "y") * 4).round() / 4)
     far = near.with_columns(pl.col("x", "y") + 2.0**40)
-    first, second = (sw.regress(data, "y ~ x + g") for data in (near, far))
+    first, second = (sw.regress(data, "y ~ x + g", structure=False) for data in (near, far))
     assert estimates(second)[1:] == pytest.approx(estimates(first)[1:], rel=1e-12)
     assert second.statistic == pytest.approx(first.statistic, rel=1e-11)
 

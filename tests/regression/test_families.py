@@ -126,7 +126,7 @@ def negbin(data, formula="y ~ x", **options):
 
 
 def test_counts_with_no_overdispersion_get_the_poisson_fit_and_say_so(tmp_path):
-    fit = negbin(DATA, "grade ~ x", save=tmp_path / "m")
+    fit = negbin(DATA, "grade ~ x", structure=False, save=tmp_path / "m")
     poisson = sw.regress(DATA, "grade ~ x", family="poisson", errors="classical")
     assert (fit.theta, fit.theta_std_error, "at_boundary" in codes(fit)) == (None, None, True)
     assert fit.covariance == pytest.approx(poisson.covariance)

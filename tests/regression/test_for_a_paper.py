@@ -99,7 +99,7 @@ def test_the_r_calls_give_the_same_numbers(tmp_path):
         tables[n] = sw.read(tmp_path / f"{n}.csv", types={"grade": "ordinal"}, order=order)
     plain = {"challenge": False, "structure": False}
     results = [(60, sw.regress(tables[60], f, **plain, **o)) for f, o in MODELS]
-    results += [(n, sw.correlate(tables[n], names, challenge=False, **o)) for n, names, o in PAIRS]
+    results += [(n, sw.correlate(tables[n], names, **plain, **o)) for n, names, o in PAIRS]
     lines = [SHOW]
     for n, result in results:
         assert result.r_call, result.conclusion

@@ -17,7 +17,7 @@ X, NOISE = RNG.normal(size=(2, 400))
 
 
 def fit(formula, *rivals, data=DATA, **options):
-    return sw.regress(data, formula, *rivals, **options)
+    return sw.regress(data, formula, *rivals, **{"structure": False} | options)
 
 
 def finding(result, code):
@@ -201,7 +201,7 @@ def test_solving_inverts_the_prediction_and_its_interval():
 
 def test_a_series_fitted_as_independent_rows_is_flagged():
     result = fit("series ~ t + x", data=DATA.sample(fraction=1, shuffle=True, seed=1))
-    assert 'ar1=True and time="t"' in finding(result, "autocorrelated").message
+    assert 'give time="t"' in finding(result, "autocorrelated").message
     assert "autocorrelated" not in codes(fit("y ~ t + x + g"))
 
 

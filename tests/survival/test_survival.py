@@ -108,7 +108,7 @@ def test_unsound_times_are_refused_by_every_verb(rows, options, said):
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", errors="hc3"), "this model of t is cox"),
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", marginal=True), "no outcome on whose"),
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", at={"g": "a"}), "a whole curve"),
-        (lambda: sw.regress(SMALL, "t ~ g", family="cox"), "status=COLUMN"),
+        (lambda: sw.regress(SMALL, "t ~ g", family="cox", structure=False), "status=COLUMN"),
         (lambda: sw.regress(SMALL, "t ~ died + strata(g)"), "status=COLUMN"),
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ 1"), "needs a predictor"),
         (lambda: sw.regress(SMALL, "t ~ died + g", status="died"), "part of the outcome"),
@@ -116,7 +116,10 @@ def test_unsound_times_are_refused_by_every_verb(rows, options, said):
         (lambda: sw.regress(SMALL, "Surv(t, 1 - died) ~ g"), r"write Surv\(time, status\)"),
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ g + strata(g)"), "do not differ in g"),
         (lambda: sw.regress(SMALL, "Surv(t, died) ~ g", "t ~ g"), "same status and strata"),
-        (lambda: sw.regress(SMALL, "t ~ g").predict(SMALL, times=[3]), "time to an event"),
+        (
+            lambda: sw.regress(SMALL, "t ~ g", structure=False).predict(SMALL, times=[3]),
+            "time to an event",
+        ),
     ],
 )
 def test_what_cannot_allow_for_censoring_is_refused(call, said):

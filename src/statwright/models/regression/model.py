@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from math import log, nan
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -275,8 +275,9 @@ class RegressionModel:
     def predict(self, columns: Columns, n: int, level: float) -> dict[str, Floats]:
         """``conf_`` limits bound the mean or the probability, and ``predicted_`` ones a new row."""
         eta, x = self.linear_predictors(columns, n)
-        error = self._errors(x) if self.family.has_one_predictor else np.empty(0)
-        df = self.estimates.df_of_each(x.T)
+        error, df = np.empty(0), cast(Any, self.estimates.df)
+        if self.family.has_one_predictor:
+            error, df = self._errors(x), self.estimates.df_of_each(x.T)
         return self._predictions(columns, eta, error, (df, self.estimates.df), level)
 
     def _predictions(
