@@ -21,8 +21,9 @@ check-js:
 	npx --yes --package typescript@7.1.2 tsc
 
 # Needs R with the packages that docs/development.md lists.
-fixtures:
+fixtures: .venv/installed-dev
 	cd tests/fixtures && for script in *.R; do Rscript $$script || exit 1; done
+	WITH_R=1 $(BIN)/pytest tests/contract/test_r_calls.py
 
 verification: .venv/installed-dev
 	$(BIN)/python benchmarks/verification.py $(STUDIES)

@@ -130,7 +130,7 @@ def test_a_long_table_gives_a_small_chart_and_repeats_exactly(method):
     [
         ("g", "a number is needed"),
         ("--method grubbs", "--method takes"),
-        ("--alpha 0.01", "goes with --method mahalanobis or mixture"),
+        ("--alpha 0.01", "goes with --method mahalanobis, mixture or chi2"),
         ("--method percentile --threshold 95", "below 50"),
         ("--threshold 0", "above 0"),
         ("--seed -1", "0 or more"),
@@ -148,3 +148,23 @@ def test_refusals_name_the_cause(command, write, flags, cause):
     ran = command(f"outliers t.csv {flags}")
     assert ran.status == 2
     assert cause in ran.err
+
+
+def test_the_chi_square_score_is_the_textbooks():
+    """By hand: the means are 4 and 10, so the last row has 6² / 4 + 3² / 10."""
+    found = sw.outliers(
+        {"a": [1, 2, 3, 10], "b": [9, 8, 10, 13]}, "a", "b", method="chi2", threshold=5
+    )
+    (only,) = found.tables["outliers"]
+    assert (only["row"], only["column"], only["score"]) == (4, "a", pytest.approx(9.9))
+    with pytest.raises(sw.StatwrightError, match="has negative values"):
+        sw.outliers({"a": [1, -2, 5, 9]}, method="chi2")
+
+
+def test_the_chi_square_cutoff_holds_for_counts_and_for_amounts_in_any_unit():
+    rng = np.random.default_rng(1)
+    counts = dict(zip("abc", rng.poisson([30, 80, 200], (4000, 3)).T, strict=True))
+    found = sw.outliers(counts, method="chi2", alpha=0.05)
+    assert found.threshold == pytest.approx(7.815, rel=0.04)  # qchisq(0.95, 3)
+    amounts = counts | {"a": 1000 * (counts["a"] + counts["b"])}
+    assert 160 < sw.outliers(amounts, method="chi2", alpha=0.05).n_outliers < 240

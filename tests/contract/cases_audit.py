@@ -37,6 +37,7 @@ SETTINGS = {
     "mahalanobis": {"method": "mahalanobis", "alpha": 0.05},
     "classical": {"method": "mahalanobis", "classical": True, "alpha": 0.05},
     "mixture": {"method": "mixture", "alpha": 0.05},
+    "chi2": {"method": "chi2", "alpha": 0.05},
     "cluster": {"method": "cluster", "threshold": 2},
 }
 

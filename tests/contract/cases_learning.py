@@ -7,10 +7,14 @@ from contract import Case
 learn = partial(sw.learn, features=["x", "z", "g", "h"], exclude="subject", folds=3)
 
 
-def without_rows(verb, data, **options):
+def without_rows(verb, data, more=(), **options):
     """The table of rows follows their order."""
-    result = verb(data, "x", "y", "z", **options)
+    result = verb(data, "x", "y", "z", *more, **options)
     return replace(result, tables={**result.tables, "rows": []})
+
+
+def with_categories(data, **options):
+    return cluster(data, more=("g", "h"), **options)
 
 
 reduce, cluster = partial(without_rows, sw.reduce), partial(without_rows, sw.cluster)
@@ -32,5 +36,6 @@ CASES = [
     Case("scale", "", partial(without_rows, sw.scale, reverse="z"), ("alpha", "omega")),
     Case("cluster", "kmeans", partial(cluster, k=3), unitless=("explained_share", "silhouette")),
     Case("cluster", "hierarchical", partial(cluster, method="hierarchical"), ("silhouette",)),
+    Case("cluster", "categories", partial(with_categories, k=3), unitless=("silhouette",)),
     Case("cluster", "mixture", partial(cluster, method="mixture", k=2), unitless=("silhouette",)),
 ]

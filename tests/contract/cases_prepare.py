@@ -9,6 +9,7 @@ RECIPES = {
     "transform": START.outliers("z", action="cap").transform_values("z", method="boxcox"),
     "bin": START.smooth("y", bins=4).bin("z", method="depth", bins=3).group_levels("h", top=1),
     "fill": START.impute("x", method="em", using=["y", "z"]).impute("g", method="knn", using="y"),
+    "summaries": START.reduce(["x", "y", "z"]).cluster(["PC1", "h"], k=2).drop(["PC1", "PC2"]),
     "aggregate": START.subtotals(["g", "h"], {"x": ["mean", "sd"], "u": "mode"}),
 }
 

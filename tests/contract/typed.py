@@ -93,6 +93,12 @@ TYPED = [
         "answers: the probability of exactly 4 is 1.",
     ),
     Typed(
+        "dist joint",
+        {"x": [0, 1], "y": [0, 2], "chances": [[0.4, 0.1], [0.2, 0.3]], "weights": [1, -1]},
+        {"chances": [[0.5, 0.5], [0, 0]]},
+        "answers: X does not vary, so the covariance is 0",
+    ),
+    Typed(
         "dist multivariate-normal",
         {"mean": [0, 0], "covariance": [[4, 1], [1, 9]], "below": [1, 2]},
         {"covariance": [[1, 2], [2, 1]]},

@@ -7,7 +7,7 @@ from datetime import date, datetime
 import numpy as np
 import polars as pl
 import pytest
-from helpers import assert_same, codes
+from helpers import FIXTURES, assert_same, codes
 
 import statwright as sw
 from statwright.analysis.prepare.step import STEPS
@@ -156,6 +156,8 @@ CASES = [
     (R.impute("y", method="regression"), {"x": [1, 2, 3, 10], "y": [3, 5, 7, _]}, {"y": [3.0, 5.0, 7.0, 21.0]}),
     (R.impute("y", method="regression", using="g"), {"g": [*"aabbb"], "y": [1, 3, 10, 20, _]},
      {"y": [1.0, 3.0, 10.0, 20.0, 15.0]}),
+    (R.reduce(components=1, drop=True), {"a": [2, 4, 6, _], "b": [10, 30, 50, 7]}, {"PC1": [-(2**0.5), 0, 2**0.5, _]}),
+    (R.cluster(["x"], k=2), {"x": [1, 2, 3, 20, 21, _]}, {"cluster": [*"11122", _]}),
     (R.impute("s", method="knn", k=3), {"x": [1, 2, 3, 9, 10, 2.5], "s": [*"abbaa", _]}, {"s": [*"abbaab"]}),
     (R.outliers(action="cap", method="iqr"), FIVE, x(1, 2, 3, 4, 7)),
     (R.outliers(action="cap"), FIVE, x(1.0, 2.0, 3.0, 4.0, 3 + 3.5 * 1.4826)),
@@ -316,15 +318,36 @@ def test_random_fills_follow_the_observed_values_and_a_hot_deck_keeps_one_donor(
     assert after(R.impute(method="random", seed=2), data) != apart.to_dict(as_series=False)
 
 
-def test_neighbours_agree_with_scikit_learn():
+@pytest.mark.parametrize(("n", "gaps"), [(80, 0), (80, 0.3), (1500, 0.3)])
+def test_neighbours_agree_with_scikit_learn(n, gaps):
     from sklearn.impute import KNNImputer
 
-    values = np.random.default_rng(1).normal(size=(80, 3)) * [1, 100, 5]
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=(n, 4)) * [1, 100, 5, 2]
+    values[rng.random((n, 4)) < gaps] = np.nan
     values[:10, 2] = np.nan
+    values = values[~np.isnan(values).all(axis=1)]
     scale = np.nanstd(values, axis=0, ddof=1)
     wanted = KNNImputer(n_neighbors=4).fit_transform(values / scale) * scale
-    got = after(R.impute(method="knn", k=4), dict(zip("abc", values.T, strict=True)))
-    assert got["c"] == pytest.approx(wanted[:, 2])
+    got = after(R.impute(method="knn", k=4), dict(zip("abcd", values.T, strict=True)))
+    np.testing.assert_allclose(np.array(list(got.values())).T, wanted)
+
+
+def test_neighbours_fitted_by_an_earlier_release_give_the_rows_that_they_gave(tmp_path):
+    rows = {"a": [1, 1, 1, 50, 60], "other": [5, _, _, 6, 7], "c": [_, 10, 10, 900, 1000]}
+    stored = sw.Recipe.load(FIXTURES / "recipe-format-2-knn.json")
+    assert stored.transform(rows)["c"][0] == 950
+    assert sw.Recipe.load(stored.save(tmp_path / "again.json")).transform(rows)["c"][0] == 950
+    assert after(R.impute("c", method="knn", k=2), rows)["c"][0] == 10
+
+
+def test_a_row_counts_its_zeros_and_its_signs():
+    recipe, rows = R, {"a": [0, -1, _, 2.5], "b": [0, -3, _, 0], "c": [-0.0, 4, _, _]}
+    for statistic in ("n_zero", "n_negative", "n_positive"):
+        recipe = recipe.row_statistic(list(rows), statistic=statistic, name=statistic)
+    got = after(recipe.row_statistic(list(rows), statistic="n_zero", at_least=3), rows)
+    assert (got["n_zero"], got["row_n_zero"]) == ([3, 0, 0, 1], [3, 0, _, _])
+    assert (got["n_negative"], got["n_positive"]) == ([0, 2, 0, 0], [0, 1, 0, 1])
 
 
 TEXTS = ["red apple pie", "green apple", "fast red car", "slow green car", "apple car", "pie pie"]

@@ -89,4 +89,4 @@ def test_dependent_columns_have_no_joint_density():
 
 def test_a_name_stays_text_in_the_r_call():
     name = 'a"]]); q(); ("\\'
-    assert r'data[["a\"]]); q(); (\"\\"]]' in sw.dist.fit({name: [1.0, 2, 4]}, name).r_call
+    assert r'd$`a"]]); q(); ("\\`' in sw.dist.fit({name: [1.0, 2, 4]}, name).r_call

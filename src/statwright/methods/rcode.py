@@ -83,6 +83,12 @@ def scores(column: Column, frame: str = "") -> str:
     return f"match({labelled(column.name, column.levels, frame)}, {labels(column.levels)})"
 
 
+def as_number(column: Column, frame: str = "") -> str:
+    """The same, but labels that are all numbers count as those numbers."""
+    is_written = all(map(_NUMBER.fullmatch, column.levels))
+    return frame + name(column.name) if is_written else scores(column, frame)
+
+
 def expansion(counts: str | None) -> tuple[str, ...]:
     """The line that writes a table of counts out as rows."""
     rows = f"rep(seq_len(nrow(d)), d${name(counts or '')})"

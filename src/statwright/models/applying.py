@@ -63,7 +63,7 @@ def apply_model(model: Model, table: Table, level: float, *, reasons: bool = Fal
     for name, variable in variables.items():
         if variable.type == "category":
             table = table.as_labels(name)
-            codes[name] = _codes(table.column(name).levels, variable.levels)
+            codes[name] = label_codes(table.column(name).levels, variable.levels)
         else:
             table = _conformed(table, variable)
     size = rows_in_block(table.budget, model.width, _BLOCK_ROWS)
@@ -76,7 +76,7 @@ def apply_model(model: Model, table: Table, level: float, *, reasons: bool = Fal
     return Predicted(model, frames, columns, n, strange, list(variables), findings)
 
 
-def _codes(labels: Sequence[str], levels: Sequence[str]) -> Ints:
+def label_codes(labels: Sequence[str], levels: Sequence[str]) -> Ints:
     """The model's code for each label, and last for a gap. Unknown labels follow its own."""
     known = {level: code for code, level in enumerate(levels)}
     spelled = enumerate(respelled(labels, levels), start=len(levels))
@@ -109,7 +109,9 @@ def _predict(
     flags["undefined"] = ~flags["predicted"] & ~lost
     flags["new"] = flags["predicted"] & (columns.get(NEW_UNITS, 0) > 0)
     flags["strange"] = flags["unseen"] | flags["outside"] | flags["filled"]
-    frame = pl.DataFrame({**columns, "extrapolated": flags["strange"]}, nan_to_null=True)
+    if any(one.bounded or one.gaps != "fatal" for one in inputs):
+        columns["extrapolated"] = flags["strange"]
+    frame = pl.DataFrame(columns, nan_to_null=True)
     if model.levels:
         labels = pl.Series(model.levels).gather(frame["predicted"].cast(pl.UInt32))
         frame = frame.with_columns(predicted=labels)

@@ -22,7 +22,8 @@ def possible_reasons(model: Model) -> list[Variable]:
     if not (found := [one.variable for one in model.inputs if one.variable.usual]):
         raise StatwrightError(
             f"{option('reasons')} needs the usual values of the model's columns, and this one "
-            "holds none. If an earlier release saved it, fit it again."
+            "holds none. Only regress and learn keep them: if an earlier release saved the model, "
+            "fit it again."
         )
     return found
 

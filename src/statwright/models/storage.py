@@ -11,6 +11,8 @@ from statwright.core.files import write_atomically
 from statwright.core.spelling import option
 from statwright.models.absorbed import stored as absorbed
 from statwright.models.absorbed.model import AbsorbedModel
+from statwright.models.clusters import stored as clusters
+from statwright.models.clusters.model import ClusterModel
 from statwright.models.documents import require
 from statwright.models.learned import stored as learned
 from statwright.models.learned.learner import TrainedLearner
@@ -31,6 +33,7 @@ _KINDS = {
     MixedModel.kind: mixed,
     AbsorbedModel.kind: absorbed,
     TrainedLearner.kind: learned,
+    ClusterModel.kind: clusters,
 }
 # What reading a document of the wrong shape can raise.
 _FAULTS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -62,7 +65,9 @@ def load_model(path: Path) -> Model:
             start = file.read(4096)
             # A table that is given in the model's place may be huge.
             if _MARK.encode() not in start:
-                makers = " or ".join(option("save", of=verb) for verb in ("regress", "learn"))
+                makers = " or ".join(
+                    option("save", of=verb) for verb in ("regress", "learn", "cluster")
+                )
                 raise StatwrightError(
                     f"{path} is not a Statwright model. Make one with {makers}, and name it "
                     "before the table."

@@ -30,7 +30,8 @@ def outliers(
     alpha: Annotated[
         float | None,
         Range(above=0, below=0.5),
-        "For mahalanobis and mixture, the share of normal data that is flagged. By default 0.001.",
+        "For mahalanobis, mixture and chi2, the share of normal data that is flagged. By "
+        "default 0.001.",
     ] = None,
     classical: Annotated[
         bool, "For mahalanobis, use the ordinary mean and covariance in place of robust ones."
@@ -52,7 +53,8 @@ def outliers(
     The methods mad, z, iqr and percentile take each column alone, and all but the last assume a
     roughly symmetric one. The methods mahalanobis, mixture and cluster take the columns together,
     so they find a row whose values are odd only in combination; the first assumes one elliptical
-    cloud, and the others several. Nothing is removed. In R: ``abs(x - median(x)) / mad(x) > 3.5``,
+    cloud, and the others several. For counts, chi2 adds up (value − mean)² / mean in each row.
+    Nothing is removed. In R: ``abs(x - median(x)) / mad(x) > 3.5``,
     ``robustbase::covMcd``, ``mclust::Mclust`` and ``kmeans``.
 
     Examples

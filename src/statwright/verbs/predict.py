@@ -1,22 +1,25 @@
 """The ``predict`` verb, and the result of any verb that fits a model for it."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Self, Unpack
+from typing import Annotated, Any, Self, SupportsFloat, Unpack
 
 from statwright.analysis.prediction.result import prediction_result
 from statwright.core import words
 from statwright.core.arguments import verb
-from statwright.core.errors import StatwrightError
+from statwright.core.errors import StatwrightError, suggest
 from statwright.core.files import check_destination, path_of
 from statwright.core.lazy import lazy
-from statwright.core.options import FilePath
+from statwright.core.options import FilePath, LevelName
 from statwright.core.result import Result, SaveOptions, noted
 from statwright.core.spelling import option
 from statwright.models.applying import apply_model
+from statwright.models.equation import Equation
 from statwright.models.model import Model
 from statwright.models.storage import as_stored, load_model, save_model
 from statwright.models.survival.model import at_times
@@ -25,7 +28,8 @@ from statwright.table.table import Table
 from statwright.table.usage import require_settled
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened_as_stored
-from statwright.verbs.options import Data, Destination, Input, Level, Location, Where
+from statwright.verbs.options import TYPED, Data, Destination, Level, Location, OptionalInput, Where
+from statwright.verbs.read import read
 from statwright.writers.beside import free_names, write_beside
 from statwright.writers.writer import check_table_output
 
@@ -39,6 +43,7 @@ SavedModel = Annotated[
 
 class _Counts(Result):
     n_extrapolated: int
+    predicted: str
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -112,10 +117,17 @@ def predict(
     model: Annotated[
         str | PathLike[str] | Result,
         FilePath(),
-        "A file that regress or learn saved. In Python, also the result of either.",
+        "A file that regress, learn or cluster saved, or in Python their result. Or an equation, "
+        'such as "price = 30 + 2.5*size - 4*town[Leeds]".',
     ],
-    data: Input,
+    data: OptionalInput = None,
     *,
+    at: Annotated[
+        Mapping[str, str | SupportsFloat | date] | None,
+        LevelName(),
+        TYPED,
+        "In place of a table, one value for each of the model's columns.",
+    ] = None,
     output: Annotated[
         Destination,
         "Write the table with its predictions, as .csv, .tsv, .parquet, .xlsx or .jsonl.",
@@ -127,7 +139,7 @@ def predict(
     times: Annotated[survival.Times, "For a Cox model, the times at which to give survival."] = (),
     where: Where = None,
 ) -> Predictions:
-    """Apply a fitted model to new rows, with intervals or class probabilities.
+    """Apply a fitted model or an equation to new rows, with intervals or class probabilities.
 
     The new rows are taken to come from the same population as the fitted ones. A row outside the
     fitted ranges is flagged. A row with a label that the model never saw gets no prediction. In
@@ -139,15 +151,21 @@ def predict(
     >>> fit = sw.regress(sw.penguins(), "body_mass_g ~ flipper_length_mm")
     >>> round(sw.predict(fit, {"flipper_length_mm": [200]}).tables["predictions"][0]["predicted"])
     4156
+    >>> sw.predict("price = 30 + 2.5*size", at={"size": 100}).estimate
+    280.0
     """
-    if isinstance(model, Fitted):
-        fitted, inputs = as_stored(model.model), list(model.inputs)
-    elif isinstance(model, Result):
-        raise StatwrightError("This result holds no model. Give one from regress or learn.")
-    else:
-        fitted, inputs = load_model(path_of(model)), [path_of(model)]
+    fitted, inputs = _model_of(model)
     needed = [one.variable.name for one in fitted.inputs if not one.optional]
-    table = opened_as_stored(data, {"where": where}, *needed)
+    if (data is None) == (not at):
+        raise StatwrightError(
+            f"Give either a table of new rows, or with {option('at')} a value for "
+            f"{words.listing(needed)}."
+        )
+    table = opened_as_stored(
+        _one_row(fitted, at or {}) if data is None else data, {"where": where}, *needed
+    )
+    if isinstance(fitted, Equation):
+        fitted = fitted.beside(table)
     if table.counts_in is not None:
         raise StatwrightError(
             f"Each row gets one prediction, so read the table without {option('counts_in')}."
@@ -160,5 +178,34 @@ def predict(
     names = free_names(table, found.columns)
     if path is not None:
         write_beside(table, found.frames, names, path, inputs)
-    result = finished(prediction_result(table, found, level, path, names[0]), table, found.used)
+    result = finished(prediction_result(table, found, level, path, names[0], at), table, found.used)
     return Predictions.of(result, make_table=partial(found.beside, table, names))
+
+
+def _model_of(given: Location | Result) -> tuple[Model, list[Path]]:
+    """The model, and the files that it came from."""
+    if isinstance(given, Fitted):
+        return as_stored(given.model), list(given.inputs)
+    if isinstance(given, Result):
+        raise StatwrightError(
+            "This result holds no model. Give one from regress, learn or cluster."
+        )
+    text = given if isinstance(given, str) else Path(given).as_posix()
+    is_file = text.endswith(_MODEL_ENDING) or os.path.exists(os.path.expanduser(text))
+    if not is_file and ("=" in text or "~" in text[1:]):
+        return Equation.of(text), []
+    return load_model(path_of(given)), [path_of(given)]
+
+
+def _one_row(model: Model, at: Mapping[str, Any]) -> Table:
+    """The values are taken as the types that the model knows, with nothing guessed."""
+    variables = {one.variable.name: one.variable for one in model.inputs}
+    for name in at.keys() - variables.keys():
+        hint = suggest(name, variables, "model's columns")
+        raise StatwrightError(f"The model does not use {words.quoted(name)}. {hint}")
+    if absent := [
+        i.variable.name for i in model.inputs if not (i.optional or i.variable.name in at)
+    ]:
+        raise StatwrightError(f"{option('at')} needs a value for {words.listing(absent)} too.")
+    types = {name: variables[name].type for name in at}
+    return read({name: [words.label_of(value)] for name, value in at.items()}, types=types)

@@ -102,6 +102,8 @@ class Recipe:
     interact = _chained(kinds.features.Interact)
     row_statistic = _chained(kinds.features.RowStatistic)
     distance = _chained(kinds.features.Distance)
+    reduce = _chained(kinds.summaries.Reduce)
+    cluster = _chained(kinds.summaries.Cluster)
     date_parts = _chained(kinds.dates.DateParts)
     epoch = _chained(kinds.dates.Epoch)
     date_difference = _chained(kinds.dates.DateDifference)

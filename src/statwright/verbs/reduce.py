@@ -2,14 +2,14 @@
 
 from typing import Annotated, Unpack
 
-from statwright.analysis.multivariate.measures import Measures, for_each_row
-from statwright.analysis.multivariate.reduction import Method, Rotation, reduced
 from statwright.analysis.multivariate.reduction_text import ReduceResult, reduction_result
 from statwright.core.arguments import flat, verb
 from statwright.core.errors import StatwrightError
 from statwright.core.options import Range
 from statwright.core.spelling import option
 from statwright.methods.ignored_roles import qualified
+from statwright.methods.multivariate.measures import Measures, for_each_row
+from statwright.methods.multivariate.reduction import Method, Rotation, reduced
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.verbs.common import finished, opened
 from statwright.verbs.options import Input, Numbers, RowOptions, ScoresOutput, Seed
@@ -20,7 +20,9 @@ from statwright.writers.row_output import delivered
 @verb
 def reduce(
     data: Input,
-    *columns: Annotated[Numbers, "The number columns to summarise. By default, all that vary."],
+    *columns: Annotated[
+        Numbers, "The number columns to summarise. By default, the measurements that vary."
+    ],
     method: Annotated[
         Method, "Principal components, or maximum-likelihood factor analysis."
     ] = "pca",

@@ -236,6 +236,11 @@ STAGES = {
             "--values 1,2,3,4,5,6 --sum-of 2 --at 7",
         ),
         Verb(
+            "dist joint",
+            "A table of two discrete variables: margins and covariance.",
+            '--x 0,1 --y 0,1,2 --chances "0.2,0.1,0.1;0.1,0.2,0.3"',
+        ),
+        Verb(
             "dist multivariate-normal",
             "Several jointly normal variables.",
             '--mean 0,0 --covariance "4,1;1,9" --below 1,2',
@@ -295,7 +300,7 @@ STAGES = {
         ),
         Verb(
             "predict",
-            "Apply a saved model to new rows.",
+            "Apply a saved model or a typed equation to new rows.",
             "mass.model penguins.csv -o predicted.csv",
         ),
         Verb(

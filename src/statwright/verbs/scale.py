@@ -45,7 +45,9 @@ def scale(
     ] = None,
     level: Level = 0.95,
     output: ScoresOutput = None,
-    seed: Annotated[Seed, "The seed for the simulated noise and the random starts."] = DEFAULT_SEED,
+    seed: Annotated[
+        Seed, "The seed for ω's random starts, and for the check of dimensions."
+    ] = DEFAULT_SEED,
     cite: Cite = False,
     **rows: Unpack[RowOptions],
 ) -> ScaleResult:

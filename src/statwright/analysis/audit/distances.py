@@ -141,6 +141,25 @@ def distances_by(rule: OutlierRule, cloud: Cloud, rng: np.random.Generator) -> D
     )
 
 
+def chi_square_scores(
+    rule: OutlierRule, cloud: Cloud, values: Floats
+) -> tuple[Distances, OutlierRule]:
+    """Han, Kamber and Pei's Σ (x − mean)² / mean in each row, and the rule with its cutoff.
+
+    Only independent Poisson counts give it a chi-square distribution. So the cutoff is from the
+    stretched one that has its mean and variance (Box, 1954), which for such counts is the same.
+    """
+    own, robust = (Ellipsoid.of(x, cloud.weights, np.zeros(1)) for x in (values, cloud.rows))
+    scores = np.sum((values - own.centre) ** 2 / own.centre, axis=1)
+    spread = own.covariance / np.sqrt(np.outer(own.centre, own.centre))
+    stretch = float(np.sum(spread**2) / spread.trace())
+    df, alpha = float(spread.trace()) / stretch, None if rule.threshold else rule.alpha or _ALPHA
+    threshold = stretch * ChiSquare(df).upper_quantile(alpha) if alpha else rule.threshold
+    precision = np.diag(spread.diagonal() / robust.covariance.diagonal())
+    found = Distances(scores, np.zeros(len(scores), np.intp), robust.centre[None], precision[None])
+    return found, replace(rule, threshold=threshold, alpha=alpha, df=df, stretch=stretch)
+
+
 def settled(rule: OutlierRule, cloud: Cloud, n_groups: int) -> OutlierRule:
     """The rule with its cutoff, and with what was fitted."""
     chance, alpha = ChiSquare(cloud.rank), None

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.audit import outliers_charts, outliers_text
-from statwright.analysis.audit.distances import Cloud, distances_by, settled
+from statwright.analysis.audit.distances import Cloud, chi_square_scores, distances_by, settled
 from statwright.analysis.audit.outlier_rule import OutlierRule
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -20,6 +20,7 @@ from statwright.methods.census import Census, cells_at, counts_the_rows
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.fences import FENCES, THRESHOLDS, Beyond, Fences, inside, mad_fences
+from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
@@ -159,6 +160,18 @@ def _masked(tally: Tally, low: float, high: float) -> int:
     return 0 if robust.flat else passed.n - passed.between(robust.low, robust.high).n
 
 
+def _amounts(batch: Batch, names: Sequence[str]) -> Floats:
+    for name in names:
+        if batch[name].min() < 0 or not 1e-100 < batch[name].max() < 1e100:
+            fault = "negative values" if batch[name].min() < 0 else "extreme units"
+            raise StatwrightError(
+                f"The chi-square score divides by each column's mean, so it needs counts or "
+                f"amounts, and {words.quoted(name)} has {fault}. Use "
+                f"{option('method', 'mahalanobis')}."
+            )
+    return np.column_stack([batch[name] for name in names])
+
+
 def _by_distances(
     table: Table, scaled: Table, names: tuple[str, ...], rule: OutlierRule
 ) -> OutliersResult:
@@ -167,9 +180,9 @@ def _by_distances(
         raise StatwrightError(
             f"{method} takes up to {_MOST_JOINT_COLUMNS} columns, not {p:,}. Name some."
         )
-    if used.n < 2 * p + 4:
+    if used.n < (fewest := _FEWEST_VALUES if rule.method == "chi2" else 2 * p + 4):
         raise StatwrightError(
-            f"{method} needs {2 * p + 4} complete rows for {words.counted(p, 'column')}, and there "
+            f"{method} needs {fewest} complete rows for {words.counted(p, 'column')}, and there "
             f"{words.agree(used.n, 'is', 'are')} {used.n:,}. Name fewer columns, or use "
             f"{option('method', 'mad')}."
         )
@@ -181,8 +194,11 @@ def _by_distances(
         )
     weights, rng = batch.counts, np.random.default_rng(rule.seed)
     cloud = Cloud.of([batch[name] for name in names], weights, rng)
-    found = distances_by(rule, cloud, rng)
-    rule = settled(rule, cloud, len(found.centres))
+    if rule.method == "chi2":
+        found, rule = chi_square_scores(rule, cloud, _amounts(batch, names))
+    else:
+        found = distances_by(rule, cloud, rng)
+        rule = settled(rule, cloud, len(found.centres))
     chosen = np.flatnonzero(found.scores > rule.threshold)
     chosen = chosen[np.argsort(-found.scores[chosen], kind="stable")]
     listed = chosen[: rule.most]
@@ -190,15 +206,15 @@ def _by_distances(
     lines = batch.row_numbers[listed], oddest, found.scores[listed], weights[listed]
     records = _records(table, names, np.column_stack(lines))
     if rule.alpha is not None:
-        chances = ChiSquare(cloud.rank).sf(found.scores[listed]).tolist()
+        chances = ChiSquare(rule.df).sf(found.scores[listed] / rule.stretch).tolist()
         records = [record | {"p_value": p} for record, p in zip(records, chances, strict=True)]
     n_outliers = int(weights[chosen].sum())
     values = {
         "n_outliers": n_outliers,
         "n_outlying_rows": n_outliers,
         "threshold": rule.threshold,
-        **({"alpha": rule.alpha, "df": cloud.rank} if rule.alpha else {}),
-        **({} if rule.method == "mahalanobis" else {"n_clusters": rule.n_groups}),
+        **({"alpha": rule.alpha, "df": rule.df} if rule.alpha else {}),
+        **({} if rule.method in ("mahalanobis", "chi2") else {"n_clusters": rule.n_groups}),
         "n_fitted": rule.n_fitted or used.n,
         **used.values,
     }

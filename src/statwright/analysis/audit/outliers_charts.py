@@ -59,11 +59,12 @@ def _beyond(tally: Tally, n_low: int, n_high: int, log: bool) -> Floats:
 
 def scores(tally: Tally, rule: OutlierRule) -> Chart:
     """Squared distances are drawn as their roots, which spread more evenly."""
-    power = 0.5 if rule.alpha else 1.0
+    is_squared = rule.method in ("mahalanobis", "mixture")
+    power = 0.5 if is_squared else 1.0
     beyond = tally.values[tally.values > rule.threshold] ** power
     drawn = Tally.of(tally.values**power, tally.counts)
     layers = _histogram(drawn, [rule.threshold**power], beyond, log=False)
-    axis = Axis("Mahalanobis distance" if rule.alpha else SCORES[rule.method], zero=True)
+    axis = Axis("Mahalanobis distance" if is_squared else SCORES[rule.method], zero=True)
     cutoff = words.number(rule.threshold**power, 3)
     caption = f"The dashed line is the cutoff, {cutoff}, and dots mark the rows beyond it."
     return Chart("How far each row lies", axis, _ROWS, layers, caption=caption)

@@ -18,6 +18,7 @@ SCORES = {
     "mahalanobis": "squared distance",
     "mixture": "squared distance",
     "cluster": "relative distance",
+    "chi2": "chi-square score",
 }
 
 
@@ -76,7 +77,8 @@ def distances_conclusion(
         return sentence
     top, lead = records[0], "It is" if count == 1 else "The farthest is"
     odd = f"{top['column']} of {_value(top['value'])}"
-    why = f"whose {odd} fits its other values least" if len(names) > 1 else f"with a {odd}"
+    role = "adds most to its score" if rule.method == "chi2" else "fits its other values least"
+    why = f"whose {odd} {role}" if len(names) > 1 else f"with a {odd}"
     return f"{sentence} {lead} row {top['row']:,}, {why}."
 
 
@@ -102,6 +104,10 @@ def _method(rule: OutlierRule) -> str:
         f"Squared distances above {words.number(rule.threshold)} are flagged: chi-square with "
         f"{rule.df} df leaves {words.percent(rule.alpha, 6)} of normal data there."
     )
+    beyond = (
+        f": {words.number(rule.stretch)} times a chi-square with {words.number(rule.df, 3)} df has "
+        f"the score's mean and variance, and leaves {words.percent(rule.alpha, 6)} there"
+    )
     size = f"{rule.n_groups}, chosen by {{}}" if not rule.clusters else str(rule.n_groups)
     fitted = "the mean and covariance, which outliers can pull enough to hide one another"
     if not rule.classical:
@@ -118,6 +124,9 @@ def _method(rule: OutlierRule) -> str:
         "cluster": "Distance from the nearest centre of trimmed k-means (k = "
         f"{size.format('the Caliński–Harabasz index')}), with columns in robust SDs. Those over "
         f"{rule.threshold:g} times their cluster's median distance are flagged.",
+        "chi2": "A row's score is the sum of (value − mean)² / mean, so a column's unit sets its "
+        f"weight. Scores above {words.number(rule.threshold)} are flagged"
+        f"{beyond * bool(rule.alpha)}.",
     }[rule.method]
 
 
@@ -178,10 +187,17 @@ def joint_cautions(
             f"Among {n} rows, no classical squared distance can pass {ceiling:.1f}, however wild "
             f"the row is. Leave out {option('classical')}."
         )
+        if rule.method == "chi2":
+            message = (
+                f"Among {n} rows of this spread, no score can pass {words.number(ceiling, 3)}, "
+                f"since a wild row widens the spread too. Give a lower {option('threshold')}."
+            )
         found = Measured(ceiling, rule.threshold)
         yield Finding("masking", "caution", message, names, evidence=found)
     elif count >= max(8, n * max(0.03, 3 * (rule.alpha or 0))):
         ways = "fewer columns" if rule.log else f"{option('log', True)} for skewed columns"
+        if rule.method == "chi2":
+            ways = option("method", "mahalanobis")
         if rule.method == "mahalanobis":
             ways = f"{option('method', 'mixture')} for groups, or {ways}"
         share = Measured(count / n)

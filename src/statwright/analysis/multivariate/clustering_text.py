@@ -1,10 +1,11 @@
 """Clusters as a Result, with a profile of each."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from statwright.analysis.multivariate.clustering import MOST_COMPARED, Clustering, commonest_labels
+from statwright.analysis.multivariate.cluster_labels import LabelShares, label_shares
 from statwright.charting.common import MOST_COLOURS
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
@@ -12,6 +13,8 @@ from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result, Value
 from statwright.core.rows import Row
+from statwright.methods.multivariate.clustering import MOST_COMPARED, Clustering
+from statwright.models.clusters.model import ClusterModel
 from statwright.numerics.arrays import Floats
 from statwright.numerics.ellipsoid import Ellipsoid
 from statwright.numerics.factors import principal_axes
@@ -20,7 +23,7 @@ _TITLES = {"kmeans": "K-means", "hierarchical": "Hierarchical clustering", "mixt
 _NOTABLE, _ACROSS, _MOST_DOTS, _LEAVES = 0.5, 8, 1_500, 30
 
 
-class ClusterResult(Result):
+class ClusterFigures(Result):
     """The number of clusters, and how well they divide the rows, beside evenly spread ones."""
 
     k: int
@@ -31,12 +34,16 @@ class ClusterResult(Result):
     n_sampled: int
 
 
-def clustering_result(found: Clustering) -> ClusterResult:
-    measures, sizes, z = found.measures, found.sizes, found.z
+def clustering_result(found: Clustering) -> tuple[ClusterFigures, ClusterModel]:
+    """The result, and the model with the clusters' descriptions."""
+    measures, sizes, z = found.space.measures, found.sizes, found.z
+    spreads = list(label_shares(found))
+    labels = [record for one in spreads for record in one.records()]
+    descriptions = [_description(found, at, labels) for at in range(len(sizes))]
     tables: dict[str, list[Row]] = {
         "clusters": [
             {"cluster": at + 1, "n": int(n), "share": n / sizes.sum(), "silhouette": width}
-            | {"description": _description(measures.names, z[at])}
+            | {"description": descriptions[at]}
             for at, (n, width) in enumerate(zip(sizes, found.widths, strict=True))
         ],
         "profile": [
@@ -44,8 +51,8 @@ def clustering_result(found: Clustering) -> ClusterResult:
             | {"mean": measures.means[j] + value * measures.sds[j], "z": value}
             for (at, j), value in np.ndenumerate(z)
         ],
-        "labels": list(commonest_labels(found)),
-        "choices": [dict(zip(("k", "silhouette", "bic"), row, strict=True)) for row in found.tried],
+        "labels": labels,
+        "choices": [row._asdict() for row in found.tried],
     }
     values = {
         "k": len(sizes),
@@ -55,7 +62,7 @@ def clustering_result(found: Clustering) -> ClusterResult:
         "bic": found.bic,
         "n_sampled": found.n_fitted,
     }
-    return ClusterResult(
+    result = ClusterFigures(
         method=found.method,
         title=f"Clusters in {measures.table.name}",
         conclusion=_conclusion(found),
@@ -63,31 +70,46 @@ def clustering_result(found: Clustering) -> ClusterResult:
         tables=tables,
         findings=[*_findings(found), *measures.findings()],
         notes=list(_notes(found)),
-        body=[*_grids(found, tables), *_charts(found, z)],
+        body=[*_grids(found, tables), *_charts(found, spreads)],
     )
+    return result, replace(found.model, descriptions=descriptions)
 
 
-def _description(names: Sequence[str], z: Floats) -> str:
-    farthest = [j for j in np.argsort(-abs(z).round(9), kind="stable")[:3] if abs(z[j]) >= _NOTABLE]
-    return ", ".join(f"{'high' if z[j] > 0 else 'low'} {names[j]}" for j in farthest) or "typical"
+def _description(found: Clustering, at: int, labels: Sequence[Row]) -> str:
+    """What most sets a cluster apart in the columns that took part, and then in other labels."""
+    traits = {
+        name: (abs(z), f"{'high' if z > 0 else 'low'} {name}")
+        for name, z in zip(found.space.measures.names, found.z[at].round(9), strict=True)
+    }
+    for row in labels:
+        name, share = row["name"], row["distinctive_share"]
+        is_telling = row["cluster"] == at + 1 and row["z"] >= _NOTABLE
+        # An ordinal is better called high or low, unless most of the cluster has one answer.
+        if is_telling and (name not in traits or share > 0.5):
+            label = words.shortened(row["distinctive"], 40)
+            traits[name] = row["z"], f"{name} = {label} ({words.percent(share, 0)})"
+    ranked = sorted((n for n in traits if traits[n][0] >= _NOTABLE), key=lambda n: -traits[n][0])
+    own = ", ".join([traits[name][1] for name in ranked if name in found.space.names][:3])
+    others = ", ".join([traits[name][1] for name in ranked if name not in found.space.names][:2])
+    return (own or "typical") + f"; {others}" * bool(others)
 
 
 def _conclusion(found: Clustering) -> str:
     sizes, clear = found.sizes, found.silhouette > found.limit
     if len(sizes) == 1:
         return "One normal cloud fits these rows better than several do, by BIC."
+    plain = "unrelated columns" if found.space.categories else "evenly spread rows"
     counts = words.listing(f"{size:,.0f}" for size in sizes)
     return (
         f"{_TITLES[found.method]} divides the rows into {len(sizes)} clusters of {counts}, which "
         f"account for {words.percent(found.explained_share)} of the variance"
         f"{'' if clear else ' but are not clearly apart'} (silhouette "
-        f"{words.fixed(found.silhouette)}, against {words.fixed(found.reference)} for evenly "
-        "spread rows)."
+        f"{words.fixed(found.silhouette)}, against {words.fixed(found.reference)} for {plain})."
     )
 
 
 def _findings(found: Clustering) -> Iterator[Finding]:
-    n, sizes = found.measures.used.n, found.sizes
+    n, sizes = found.space.measures.used.n, found.sizes
     if len(sizes) > 1 and not found.silhouette > found.limit:
         message = (
             "Rows with no groups can be cut up about as well. Take these as slices of one cloud."
@@ -125,8 +147,10 @@ def _notes(found: Clustering) -> Iterator[str]:
     }[found.method]
     if len(found.tried) > 1:
         rule = "lowest BIC" if found.method == "mixture" else "highest mean silhouette"
-        yield f"k has the {rule} of {found.tried[0][0]} to {found.tried[-1][0]}."
-    yield found.measures.scale_note
+        if found.space.categories:
+            rule = "greatest lead in silhouette over unrelated columns, or nearly, out"
+        yield f"k has the {rule} of {found.tried[0].k} to {found.tried[-1].k}."
+    yield found.space.measures.scale_note
 
 
 def _grids(found: Clustering, tables: dict[str, list[Row]]) -> Iterator[Block]:
@@ -134,7 +158,7 @@ def _grids(found: Clustering, tables: dict[str, list[Row]]) -> Iterator[Block]:
     yield from Grid.of(tables["clusters"], fields, formats={"silhouette": cells.fixed}).capped()
     for row in tables["clusters"][:_ACROSS]:
         yield Text(f"Cluster {row['cluster']}: {row['description']}.", "point")
-    measures, shown = found.measures, min(len(found.widths), _ACROSS)
+    measures, shown = found.space.measures, min(len(found.widths), _ACROSS)
     lines: dict[str, list[cells.Cell]] = {}
     sds = dict(zip(measures.names, measures.sds, strict=True))
     for row in tables["profile"]:
@@ -142,15 +166,18 @@ def _grids(found: Clustering, tables: dict[str, list[Row]]) -> Iterator[Block]:
     for row in tables["labels"]:
         label = words.shortened(row["commonest"] or words.UNDEFINED, 14)
         share = cells.joined("{} {}", label, cells.percent(row["share"], 0))
-        lines.setdefault(row["name"], []).append(share)
+        name = f"{row['name']} (commonest)" if row["name"] in sds else row["name"]
+        lines.setdefault(name, []).append(share)
     rows = tuple((name, *own[:shown]) for name, own in lines.items())
     headers = ("", *(str(at + 1) for at in range(shown)))
     yield from Grid(headers, rows, title="Means and commonest labels").capped()
 
 
-def _charts(found: Clustering, z: Floats) -> Iterator[Chart]:
-    labels = tuple(str(at + 1) for at in range(len(z)))
-    names = found.measures.names
+def _charts(found: Clustering, spreads: Sequence[LabelShares]) -> Iterator[Chart]:
+    labels, measures = tuple(str(at + 1) for at in range(len(found.sizes))), found.space.measures
+    used = [one for one in spreads if one.name in measures.categories]
+    names = [*measures.names, *(f"{one.name} = {level}" for one in used for level in one.levels)]
+    z = np.hstack([found.z, *(one.z for one in used)])
     drawn = np.sort(np.argsort(-np.ptp(z, axis=0), kind="stable")[:_LEAVES])
     x, y = labels * len(drawn), [names[j] for j in drawn for _ in labels]
     values = np.clip(z[:, drawn].T.ravel(), -2, 2)
@@ -159,26 +186,30 @@ def _charts(found: Clustering, z: Floats) -> Iterator[Chart]:
     shaded = tuple(Layer(mark, x, y, value=values, text=texts) for mark in ("cell", "text"))
     caption = "How far each cluster's mean lies from that of all rows."
     yield Chart("Profile of each cluster", *axes, shaded, Axis("SDs", limits=(-2, 2)), caption)
-    if len(names) > 1 and len(labels) <= MOST_COLOURS:
+    if len(found.space.names) > 1 and len(labels) <= MOST_COLOURS:
         yield _map(found, labels)
     if len(found.tried) > 1:
-        ks, widths, bics = zip(*found.tried, strict=True)
+        ks, widths, bics, references = zip(*found.tried, strict=True)
         by_bic = found.method == "mixture"
         name, heights = ("BIC (lower is better)", bics) if by_bic else ("silhouette", widths)
-        layers = Layer("line", ks, heights), Layer("point", ks, heights)
+        layers: tuple[Layer, ...] = Layer("line", ks, heights), Layer("point", ks, heights)
         caption = "A flat line means that other values of k do about as well."
+        if used:
+            layers += (Layer("line", ks, references, tone="muted", dashed=True),)
+            caption = "The dashed line is what unrelated columns reach."
         yield Chart("Choice of k", Axis("k", "whole"), Axis(name), layers, caption=caption)
     if found.merges is not None:
         yield _dendrogram(found.merges, len(labels))
 
 
 def _map(found: Clustering, labels: tuple[str, ...]) -> Chart:
-    measures, step = found.measures, -(-len(found.points) // _MOST_DOTS)
-    dots, titles = found.points[::step], ["first principal component", "second principal component"]
-    if len(measures.names) == 2:
+    space, measures = found.space, found.space.measures
+    step = -(-len(space.points) // _MOST_DOTS)
+    dots, titles = space.points[::step], ["first principal component", "second principal component"]
+    if len(measures.names) == len(space.names) == 2:
         dots, titles = dots * measures.units + measures.means, list(measures.names)
     else:
-        covariance = Ellipsoid.of(found.points, found.weights, np.zeros(1)).covariance
+        covariance = Ellipsoid.of(space.points, space.weights, np.zeros(1)).covariance
         dots = dots @ principal_axes(covariance)[1][:, :2]
     layer = Layer("point", dots[:, 0], dots[:, 1], group=[labels[c] for c in found.labels[::step]])
     caption = "Each dot is a row." + f" One in {step:,} is drawn." * (step > 1)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from statwright.analysis.multivariate.reduction import Reduction
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Layer
@@ -12,6 +11,7 @@ from statwright.core.findings import Finding, Measured
 from statwright.core.result import Result, Value
 from statwright.core.rows import Row
 from statwright.engine.parts import Parts
+from statwright.methods.multivariate.reduction import Reduction
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.factors import LEAST_UNIQUENESS
 from statwright.numerics.thinning import evenly_spread
@@ -34,7 +34,7 @@ class ReduceResult(Result):
 
 
 def reduction_result(found: Reduction, scores: Parts[tuple[Floats, Flags, Ints]]) -> ReduceResult:
-    measures, k, share = found.measures, len(found.labels), found.shares.sum()
+    measures, k, share = found.measures, len(found.labels), found.shares.sum().round(13)
     values = {**measures.used.values, "n_components": k, "n_above_noise": found.n_clear}
     summary = values | {"variance_share": share, "rotation": found.rotation} | found.sufficiency
     summary |= found.adequacy[0]
@@ -73,7 +73,7 @@ def _tables(found: Reduction) -> dict[str, list[Row]]:
                 "cumulative_share": cumulative,
                 "kept": at < len(labels),
             }
-            for at, cumulative in enumerate(np.cumsum(shares))
+            for at, cumulative in enumerate(np.cumsum(shares).round(13))
         ],
         "columns": [
             {"name": name, "communality": 1 - part, "uniqueness": part, "kmo": kmo}

@@ -9,11 +9,11 @@ from operator import add
 import numpy as np
 import polars as pl
 
-from statwright.analysis.multivariate.measures import Measures
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.spelling import option, read_option
 from statwright.engine.parts import Parts
+from statwright.methods.multivariate.measures import Measures
 from statwright.numerics import factors, reliability
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.moments import MomentsOf

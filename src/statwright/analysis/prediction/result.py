@@ -18,9 +18,12 @@ _SHOWN, _MOST_IN_RESULT, _BYTES_A_VALUE = 10, 1_000_000, 100
 
 
 def prediction_result(
-    table: Table, found: Predicted, level: float, path: Path | None, column: str
+    table: Table, found: Predicted, level: float, path: Path | None, column: str, at: Row | None
 ) -> Result:
-    """With a file to hold every row, the result holds only the first few."""
+    """With a file to hold every row, the result holds only the first few.
+
+    ``at`` has the values that were typed, if they are the table's one row.
+    """
     n, total = found.n, table.n_rows
     room = table.budget.room // (_BYTES_A_VALUE * (len(found.columns) + 1))
     most = min(max(room, MOST_IN_RESULT), _MOST_IN_RESULT)
@@ -50,16 +53,35 @@ def prediction_result(
         notes.append(
             f"The table has columns of these names, so the new ones are {column} and so on."
         )
+    values = {"n": n, "n_dropped": total - n, "n_extrapolated": found.n_extrapolated}
+    conclusion = f"Predicted {found.model.target} for {share} of {table.name}{written}."
+    if at and n:
+        values["predicted" if found.model.levels else "estimate"] = rows[0]["predicted"]
+        conclusion = _for_one_row(found.model.target, at, rows[0], level)
     return Result(
         method="predict",
         title=f"Predictions for {table.name}",
-        conclusion=f"Predicted {found.model.target} for {share} of {table.name}{written}.",
-        values={"n": n, "n_dropped": total - n, "n_extrapolated": found.n_extrapolated},
+        conclusion=conclusion,
+        values=values,
         tables={"predictions": rows},
         findings=findings,
         notes=notes,
         body=body,
     )
+
+
+def _for_one_row(target: str, at: Row, row: Row, level: float) -> str:
+    where = words.listing(
+        (f"{name} = {words.label_of(value)}" for name, value in at.items()), most=12
+    )
+    predicted, more = row["predicted"], ""
+    if (chance := row.get(f"probability_{predicted}")) is not None:
+        more = f" (probability {words.percent(chance)})"
+    elif row.get("predicted_low") is not None and row.get("predicted_high") is not None:
+        limits = cells.between(row["predicted_low"], row["predicted_high"])
+        more = f" ({words.level_of(level)} limits for one new row: {limits})"
+    shown = predicted if isinstance(predicted, str) else words.number(predicted, 4 if more else 6)
+    return f"For {where}, the predicted {target} is {shown}{more}."
 
 
 def _reasons_grid(rows: Sequence[Row], names: Sequence[str], *, chances: bool) -> Grid:

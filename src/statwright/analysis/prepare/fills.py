@@ -206,13 +206,17 @@ def _fittable(variables: Sequence[Predictor]) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class NearestDonors:
-    """The donors' values and standardised predictors, and the value for a row with neither."""
+    """The donors' values and standardised predictors, and the value for a row with neither.
+
+    Recipes that earlier releases fitted pass over donors ``with_gaps``, and are replayed so.
+    """
 
     predictors: Sequence[Predictor]
     points: Floats
     donors: Cells
     typical: TypicalValues
     sampled: FittingSample | None = None
+    with_gaps: bool = False
 
     @classmethod
     def of(cls, facts: TableFacts, name: str, using: Names) -> Self:
@@ -225,10 +229,13 @@ class NearestDonors:
         # In an order of their own, so that the order of the rows cannot settle a tie.
         order = np.lexsort([sheet.groups([name]), *points])
         donors = _stored(sheet[name].gather(order))
-        return cls(predictors, points[:, order], donors, typical, sampled)
+        return cls(predictors, points[:, order], donors, typical, sampled, with_gaps=True)
 
     def fills(self, gaps: Sheet, name: str, k: int) -> tuple[pl.Series, Flags]:
-        near = neighbours(_matrix(gaps, self.predictors), self.points, min(k, len(self.donors)))
+        columns = [predictor.column for predictor in self.predictors]
+        parts = np.array([1 / columns.count(column) for column in columns])
+        points, k = _matrix(gaps, self.predictors), min(k, len(self.donors))
+        near = neighbours(points, self.points, k, parts, with_gaps=self.with_gaps)
         row, _ = found = np.nonzero(near >= 0)
         values = cells.like([self.donors[i] for i in near[found].tolist()], gaps[name])
         alone = near[:, 0] < 0

@@ -48,7 +48,7 @@ def conformed(value: Any, hint: Any, name: str) -> Any:
 
 def _conformed(value: Any, hint: Any) -> Any:
     origin, parts = get_origin(hint), get_args(hint)
-    if hint == Floats:
+    if hint == Floats and value is not None:
         return np.array(value, dtype=np.float64)
     if origin in (Union, UnionType):
         for part in parts:

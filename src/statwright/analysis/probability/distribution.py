@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from math import inf, isfinite, nan
 from typing import Any
 
+import numpy as np
+
 from statwright.analysis.probability import checks, wording
 from statwright.analysis.probability.charts import law_chart, window
 from statwright.analysis.probability.events import LawEvent, ends_notes, event_asked
 from statwright.analysis.probability.families import NamedLaw
 from statwright.analysis.probability.results import DistributionResult
+from statwright.analysis.probability.sharpe import SHARPE_NOTE, SharpeRatio
 from statwright.analysis.probability.wording import SMALLEST, chance, moment, typed
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Grid
@@ -20,10 +23,9 @@ from statwright.numerics.laws.continuous import NormalLaw
 from statwright.numerics.laws.discrete import Binomial, Discrete, Finite
 from statwright.numerics.laws.law import Law, Span
 
-_MOST_LISTED, _MOST_SHOWN = 10_000, 40
+_MOST_LISTED, _MOST_SHOWN, _MOST_MODES = 10_000, 40, 6
 _ENOUGH_EXPECTED = 10
 _Z_NAMES = {1: ("z_score",), 2: ("z_low", "z_high")}
-_LISTING = {"value": "x", "probability": "P(X = x)", "at_most": "P(X ≤ x)", "at_least": "P(X ≥ x)"}
 
 
 def answer(method: str, named: NamedLaw, options: Mapping[str, Any]) -> DistributionResult:
@@ -34,21 +36,22 @@ def answer(method: str, named: NamedLaw, options: Mapping[str, Any]) -> Distribu
         "SD": moment(shape.sd),
         "variance": moment(shape.variance),
         "median": _value(law, median),
+        "mode": _modes(law),
         "skewness": moment(shape.skewness),
         "excess kurtosis": moment(shape.kurtosis),
     }
     rows = _listing(law) if isinstance(law, Discrete) else []
     body: list[Block] = [Facts.of(shown) for shown in (found.shown, moments) if shown]
-    if rows and not asked:
-        formats = dict.fromkeys(_LISTING, chance) | {"value": wording.typed_cell}
-        body += Grid.of(rows[:_MOST_SHOWN], _LISTING, formats=formats).out_of(len(rows))
+    if rows and not asked and isinstance(law, Discrete):
+        body += _listing_grid(law, rows[:_MOST_SHOWN]).out_of(len(rows))
     subject = named.opening + named.label
     title = words.capital(subject)
     spread = f"the mean is {moments['mean']} and the SD is {moments['SD']}"
+    centres = {"median": median, "mode": min(law.modes, default=nan), "n_modes": len(law.modes)}
     return DistributionResult(
         method,
         f"For {subject}, {'; '.join(found.clauses) or spread}.",
-        {**found.values, **named.parameters, **shape._asdict(), "sd": shape.sd, "median": median},
+        {**found.values, **named.parameters, **shape._asdict(), "sd": shape.sd, **centres},
         {"distribution": rows} if rows else {},
         notes=[*found.notes, *named.notes],
         r_call="; ".join(found.calls) if named.stem else "",
@@ -79,6 +82,12 @@ class _Answers:
         if "middle" in asked:
             self._middle(asked["middle"])
         mean, sd = self.law.shape.mean, self.law.shape.sd
+        if "risk_free" in asked:
+            sharpe = SharpeRatio.of(mean, sd, asked["risk_free"])
+            self.clauses.append(sharpe.clause)
+            self.values |= sharpe.values
+            self.shown |= sharpe.shown
+            self.notes.append(SHARPE_NOTE)
         for name, x in zip(_Z_NAMES.get(len(self.marks), ()), self.marks, strict=False):
             self.values[name] = z = (x - mean) / sd if 0 < sd < inf else nan
             if isfinite(z) and isinstance(self.law, NormalLaw | Binomial):
@@ -175,6 +184,29 @@ def _listing(law: Discrete) -> Sequence[Row]:
     x = law.values_in(low, high, 100 * _MOST_LISTED)
     if len(x) > _MOST_LISTED:
         return []
-    masses = law.density(x)
-    at_least = (law.sf(x) + masses).clip(max=1)
-    return wording.table_of(value=x, probability=masses, at_most=law.cdf(x), at_least=at_least)
+    tails = {"at_most": law.cdf(x), "at_least": law.at_least(x)}
+    return wording.table_of(value=x, probability=law.density(x), **tails)
+
+
+def _listing_grid(law: Discrete, rows: Sequence[Row]) -> Grid:
+    """A chance near 1 is shown by the opposite tail, which keeps the digits that it has lost."""
+    x = np.array([row["value"] for row in rows])
+    tails = zip(rows, law.cdf(np.nextafter(x, -inf)).tolist(), law.sf(x).tolist(), strict=True)
+    lines = tuple(
+        (
+            wording.typed_cell(row["value"]),
+            chance(row["probability"], below + above),
+            chance(row["at_most"], above),
+            chance(row["at_least"], below),
+        )
+        for row, below, above in tails
+    )
+    return Grid(("x", "P(X = x)", "P(X ≤ x)", "P(X ≥ x)"), lines)
+
+
+def _modes(law: Law) -> Cell:
+    if not (modes := law.modes):
+        return "none: all values are equally likely"
+    if len(modes) > _MOST_MODES:
+        return f"{len(modes):,} values, from {_value(law, modes[0])} to {_value(law, modes[-1])}"
+    return cells.joined(words.listing(["{}"] * len(modes)), *(_value(law, x) for x in modes))

@@ -12,13 +12,14 @@ from statwright.analysis.probability.fit_rules import RULES, FitRequest, Fitting
 from statwright.analysis.probability.joint_fit import fit_joint
 from statwright.analysis.probability.outcomes import BinaryColumn
 from statwright.analysis.probability.results import DistributionFit
-from statwright.analysis.probability.wording import r, r_column
+from statwright.analysis.probability.wording import RCode, r
 from statwright.charting.distribution import qq_points
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Grid
 from statwright.core.cells import Cell
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
+from statwright.methods import rcode
 from statwright.numerics.arrays import weighted_sum
 from statwright.numerics.laws import fitting
 from statwright.numerics.laws.continuous import ChiSquareLaw, PowerLaw
@@ -42,7 +43,9 @@ def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) ->
     if family == "bernoulli":
         outcomes = BinaryColumn.of(table, name, request.event)
         table, tally, subject = outcomes.table, outcomes.tally(), outcomes.phrase
+        in_r = f"{rcode.labelled(name, [outcomes.event], 'd$')} == {rcode.labels([outcomes.event])}"
     else:
+        in_r = rcode.as_number(table.column(name), "d$")
         table = table.as_numbers(name, purpose=f"fit a {rule.noun}")
         tally = table.tally(name)
     used = RowsUsed.of(table, [name])
@@ -84,20 +87,36 @@ def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) ->
         [method, *notes],
         f"A {rule.noun} fitted to {subject}",
         body=body,
-        r_call=_r_call(rule, fit, name),
+        r_call="; ".join([*rcode.expansion(table.counts_in), _r_call(request, fit, in_r)]),
     )
 
 
-def _r_call(rule: FittingRule, fit: FittedLaw, name: str) -> str:
-    if not rule.in_mass:
-        return ""
-    start = None
-    if rule.in_mass in ("chi-squared", "f", "beta"):
+def _r_call(request: FitRequest, fit: FittedLaw, values: str) -> str:
+    """``values`` is R's expression for those that are fitted."""
+    x, family, level = RCode("x"), request.family, request.level
+    if in_mass := RULES[family].in_mass:
         renamed = {"alpha": "shape1", "beta": "shape2"}
         guesses = {renamed.get(k, k): float(f"{v.estimate:.2g}") for k, v in fit.parameters.items()}
-        start = r("list", **guesses)
-    values = r("c", r("na.omit", r_column(name)))
-    return r("MASS::fitdistr", values, rule.in_mass, start=start, method=start and "BFGS")
+        search: dict[str, object] = {}
+        if family in ("chi2", "f", "beta", "t"):
+            # R's search takes steps of one size, whatever the units, unless it is told the scale.
+            sizes = list(guesses.values())
+            if family == "t":
+                centre = fit.parameters["location"].estimate
+                guesses = {"m": float(f"{centre:.6g}"), "s": guesses["scale"], "df": guesses["df"]}
+                sizes = [guesses["s"], guesses["s"], guesses["df"]]
+            control = r("list", parscale=sizes, reltol=1e-12)
+            search = {"start": r("list", **guesses), "method": "BFGS", "control": control}
+        call: str = r("MASS::fitdistr", x, in_mass, **search)
+    elif isinstance(fit.law, PowerLaw):
+        least = request.minimum or "min(x)"
+        call = f"x <- x[x >= {least}]; 1 + length(x) / sum(log(x / {least}))"
+    elif isinstance(fit.law, Binomial):
+        trials = RCode("length(x)" + f" * {request.trials}" * bool(request.trials))
+        call = r("prop.test", r("sum", x), trials, conf_level=level, correct=False)
+    else:
+        call = "range(x)" if family == "uniform" else "proportions(table(x))"
+    return f"x <- c(na.omit({values})); {call}"
 
 
 def _figure(found: FittedParameter) -> Cell:

@@ -9,11 +9,12 @@ from statwright.analysis.probability import checks
 from statwright.analysis.probability.charts import quantile_chart
 from statwright.analysis.probability.joint import contour_chart, grid_of, tables_of
 from statwright.analysis.probability.results import DistributionFit
-from statwright.analysis.probability.wording import r, r_column
+from statwright.analysis.probability.wording import RCode, r
 from statwright.charting.distribution import qq_points
 from statwright.core import cells, words
 from statwright.core.blocks import Facts
 from statwright.core.errors import StatwrightError
+from statwright.methods import rcode
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.laws.continuous import ChiSquareLaw
@@ -27,6 +28,7 @@ def fit_joint(table: Table, names: Sequence[str], level: float) -> DistributionF
     size, cannot = len(names), "Cannot fit a multivariate normal distribution"
     if not 2 <= size <= MOST_DIMENSIONS:
         raise StatwrightError(f"{cannot}: it takes 2 to {MOST_DIMENSIONS} columns, not {size}.")
+    in_r = [RCode(rcode.as_number(table.column(name), "d$")) for name in names]
     table = table.as_numbers(*names, purpose="fit a multivariate normal distribution")
     used, batch = RowsUsed.of(table, names), table.collect(names).complete(*names)
     if (n := used.n) <= size:
@@ -51,7 +53,7 @@ def fit_joint(table: Table, names: Sequence[str], level: float) -> DistributionF
     for row in tables["pairs"]:
         scale = sd[row["first"]] * sd[row["second"]]
         row["std_error"] = scale * sqrt((1 + row["correlation"] ** 2) / n)
-    call = r("cov.wt", r("na.omit", r("cbind", *map(r_column, names))), cor=True, method="ML")
+    call = r("cov.wt", r("na.omit", r("cbind", *in_r)), cor=True, method="ML")
     strongest = max(tables["pairs"], key=lambda pair: abs(pair["correlation"]))
     means = words.listing(words.number(x["mean"], spread=x["sd"]) for x in tables["variables"])
     return DistributionFit(
@@ -68,7 +70,7 @@ def fit_joint(table: Table, names: Sequence[str], level: float) -> DistributionF
             "each row's squared Mahalanobis distance against a chi-square distribution."
         ],
         "A fitted multivariate normal distribution",
-        r_call=call,
+        r_call="; ".join([*rcode.expansion(table.counts_in), call]),
         body=[
             grid_of(law, names),
             Facts.of({label: cells.number(x, spread=1) for label, x in measures.items()}),

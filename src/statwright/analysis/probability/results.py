@@ -28,6 +28,10 @@ class DistributionResult(_LawResult):
     trials: int
     variance: Value
     median: Value
+    mode: Value
+    n_modes: int
+    sharpe_ratio: Value
+    risk_free: Value
     skewness: Value
     kurtosis: Value
     probability: Value
@@ -45,6 +49,27 @@ class DistributionResult(_LawResult):
     dimensions: int
     distance: Value
     radius: Value
+
+
+class JointResult(Result):
+    """Two variables together. ``mean``, ``variance`` and ``sd`` are those of their weighted sum."""
+
+    mean_x: Value
+    mean_y: Value
+    variance_x: Value
+    variance_y: Value
+    sd_x: Value
+    sd_y: Value
+    mean_of_product: Value
+    covariance: Value
+    correlation: Value
+    independent: bool
+    weights: tuple[float, float]
+    mean: Value
+    variance: Value
+    sd: Value
+    sharpe_ratio: Value
+    risk_free: Value
 
 
 class DistributionFit(_LawResult):

@@ -104,7 +104,3 @@ def _in_r(value: object) -> str:
     if array.ndim == 2:
         return r("rbind", *array)
     return r("c", *array) if array.ndim else words.as_written(float(array)).replace("inf", "Inf")
-
-
-def r_column(name: str) -> RCode:
-    return RCode(f"data[[{_in_r(name)}]]")

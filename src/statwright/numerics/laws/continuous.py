@@ -29,6 +29,10 @@ class NormalLaw(Law):
     def shape(self) -> LawMoments:
         return LawMoments(self.mean, self.sd * self.sd, 0.0, 0.0)
 
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return (self.mean,)
+
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         return special("ndtr", (self.mean - x if upper else x - self.mean) / self.sd)
 
@@ -66,6 +70,10 @@ class StudentTLaw(Law):
     def _log_tail_at_one(self) -> float:
         return self._log_peak + (self.df - 1) / 2 * log(self.df)
 
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return (self.location,)
+
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         t = (self.location - x if upper else x - self.location) / self.scale
         far = np.exp(self._log_tail_at_one - self.df * np.log(-t))
@@ -94,6 +102,10 @@ class ChiSquareLaw(Law):
     def shape(self) -> LawMoments:
         return LawMoments(self.df, 2 * self.df, sqrt(8 / self.df), 12 / self.df)
 
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return (max(self.df - 2.0, 0.0),)
+
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         return gamma_tail(self.df / 2, x / 2, upper=upper)
 
@@ -118,6 +130,10 @@ class FisherFLaw(Law):
         skewness = (2 * m + n - 2) * sqrt(8 * (n - 4) / both) / (n - 6) if n > 6 else nan
         tails = 5 * n - 22 + (n - 4) * (n - 2) ** 2 / both if n > 8 else nan
         return LawMoments(mean, variance, skewness, 12 * tails / ((n - 6) * (n - 8) or nan))
+
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return (max(self.df1 - 2, 0) / self.df1 * self.df2 / (self.df2 + 2),)
 
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         return special("fdtrc" if upper else "fdtr", self.df1, self.df2, x)
@@ -153,6 +169,13 @@ class Beta(Law):
         kurtosis = 6 * ((a - b) ** 2 * (n + 1) / a / b - n - 2) / ((n + 2) * (n + 3))
         return LawMoments(a / n, a / n * b / n / (n + 1), skewness, kurtosis)
 
+    @property
+    def modes(self) -> tuple[float, ...]:
+        a, b = self.alpha, self.beta
+        if min(a, b) > 1:
+            return ((a - 1) / (a + b - 2),)
+        return (0.0,) * (a < 1 or a < b) + (1.0,) * (b < 1 or b < a)
+
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         return special("betaincc" if upper else "betainc", self.alpha, self.beta, x)
 
@@ -177,6 +200,10 @@ class Exponential(Law):
     @property
     def shape(self) -> LawMoments:
         return LawMoments(1 / self.rate, 1 / self.rate / self.rate, 2.0, 6.0)
+
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return (0.0,)
 
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         return np.exp(-self.rate * x) if upper else -np.expm1(-self.rate * x)
@@ -206,6 +233,10 @@ class Uniform(Law):
     def shape(self) -> LawMoments:
         width = self.high - self.low
         return LawMoments(self.low / 2 + self.high / 2, width * width / 12, 0.0, -1.2)
+
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return ()
 
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         return (self.high - x if upper else x - self.low) / (self.high - self.low)
@@ -247,6 +278,10 @@ class PowerLaw(Law):
         skewness = 2 * (1 + a) / (a - 3) * sqrt(1 - 2 / a) if a > 3 else nan
         kurtosis = 6 * (a**3 + a**2 - 6 * a - 2) / (a * (a - 3) * (a - 4)) if a > 4 else nan
         return LawMoments(mean, variance, skewness, kurtosis)
+
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return (self.minimum,)
 
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         return self._of_logs.tail(self._logs(x), upper=upper)

@@ -30,6 +30,16 @@ class Discrete(Law):
         candidates = np.array([first, first + 1])
         return bool(np.any(span.holds(candidates) & (candidates <= self.support[1])))
 
+    def _peak_below(self, turn: float) -> tuple[float, ...]:
+        """For chances that rise up to ``turn``. If that is whole, it ties with the count before."""
+        whole = round(turn)
+        peaks = (whole - 1, whole) if abs(turn - whole) <= 1e-15 * turn else (floor(turn),)
+        return tuple(float(x) for x in peaks if self.support[0] <= x <= self.support[1])
+
+    def at_least(self, x: Floats) -> Floats:
+        """P(X ≥ x), from the tail itself, so that it is exactly 1 at the least value."""
+        return self.sf(np.nextafter(x, -inf))
+
 
 @dataclass(frozen=True)
 class Binomial(Discrete):
@@ -48,6 +58,10 @@ class Binomial(Discrete):
         spread = self.n * pq or nan
         skewness, kurtosis = (1 - 2 * self.p) / sqrt(spread), (1 - 6 * pq) / spread
         return LawMoments(self.n * self.p, self.n * pq, skewness, kurtosis)
+
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return self._peak_below((self.n + 1) * self.p)
 
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         k = np.floor(x)
@@ -70,6 +84,10 @@ class Poisson(Discrete):
     @property
     def shape(self) -> LawMoments:
         return LawMoments(self.mean, self.mean, 1 / sqrt(self.mean or nan), 1 / (self.mean or nan))
+
+    @property
+    def modes(self) -> tuple[float, ...]:
+        return self._peak_below(self.mean)
 
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         # The next count, but no further than where the tail has long been 0.
@@ -117,6 +135,12 @@ class Finite(Discrete):
 
     def _place(self, x: Floats) -> Ints:
         return np.searchsorted(self.values, x, side="right") - 1
+
+    @property
+    def modes(self) -> tuple[float, ...]:
+        likeliest = self.chances >= self.chances.max() * (1 - 1e-12)
+        is_level = likeliest.all() and len(likeliest) > 1
+        return () if is_level else tuple(self.values[likeliest].tolist())
 
     def _tail(self, x: Floats, *, upper: bool) -> Floats:
         return np.minimum(self._tails[upper][self._place(x)], 1.0)

@@ -59,6 +59,11 @@ class Law(ABC):
     @abstractmethod
     def shape(self) -> LawMoments: ...
 
+    @property
+    @abstractmethod
+    def modes(self) -> tuple[float, ...]:
+        """Where the density peaks, in rising order. A level one has none."""
+
     @abstractmethod
     def _tail(self, x: Floats, *, upper: bool) -> Floats: ...
 

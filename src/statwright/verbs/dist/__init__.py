@@ -1,7 +1,8 @@
 """Distributions: probabilities, quantiles, moments and fits."""
 
 from statwright.verbs.dist.fitting import fit as fit
-from statwright.verbs.dist.joint import multivariate_normal as multivariate_normal
+from statwright.verbs.dist.multivariate import multivariate_normal as multivariate_normal
+from statwright.verbs.dist.pair import joint as joint
 from statwright.verbs.dist.univariate import bernoulli as bernoulli
 from statwright.verbs.dist.univariate import beta as beta
 from statwright.verbs.dist.univariate import binomial as binomial

@@ -38,6 +38,7 @@ class LawQuestion(TypedDict, total=False):
     ]
     top: Annotated[Share, "Give the value that has this share above it: 0.05 for a critical value."]
     middle: Annotated[Share, "Give the two values that enclose this central share, such as 0.95."]
+    risk_free: Annotated[Point, "Take X as a return, and give its Sharpe ratio over this rate."]
 
 
 @verb

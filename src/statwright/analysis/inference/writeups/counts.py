@@ -28,6 +28,8 @@ _NAMES = {
     "two_proportions_wald": "Wald's test and interval for two proportions",
 }
 _FEWEST_FOR_WALD = 10
+# On longer tables R 4.2's exact search goes wrong: 0.09 for one of 20 by 3, whose p-value is 0.63.
+_LONGEST_FOR_R = 10
 
 
 def fit(found: GoodnessOfFit) -> Writeup:
@@ -98,6 +100,8 @@ def _fisher(found: TwoWayTest, chance: float) -> Writeup:
     options = r_sides.side_and_level(asked) if odds else "workspace = 2e7"
     if draws := found.statistic.draws:
         name, options = "Fisher's test", f"simulate.p.value = TRUE, B = {draws}"
+    elif max(cross.counts.shape) > _LONGEST_FOR_R:
+        options = "simulate.p.value = TRUE, B = 1e5"
     holds = Condition("The test holds however small the counts.", "met")
     as_shares = replace(found, estimate=found.effects.get("risk_difference"))
     writeup = _association(as_shares, name, rcode.call("fisher.test", "x", options), working, holds)

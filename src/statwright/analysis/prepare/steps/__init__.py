@@ -17,5 +17,6 @@ from statwright.analysis.prepare.steps import (  # noqa: F401
     rows,
     scale,
     series,
+    summaries,
     text,
 )

@@ -19,6 +19,7 @@ from statwright.core.options import ColumnName, FilePath, LevelName
 from statwright.numerics.arrays import Floats
 
 _EARTH_RADIUS_KM = 6371.0088
+_SIGNS = {"n_negative": -1, "n_zero": 0, "n_positive": 1}
 
 
 class Interact(Step[None]):
@@ -57,12 +58,25 @@ def _product(sheet: Sheet, names: Names) -> pl.Series:
 class RowStatistic(Step[None]):
     """Add a statistic of these columns within each row.
 
-    It is missing unless the row has all of them, or ``at_least`` so many.
+    It is missing unless the row has all of them, or ``at_least`` so many. The counts, such as
+    n_zero, are of the values that it has.
     """
 
     columns: ColumnList
     _: KW_ONLY
-    statistic: Literal["mean", "sum", "median", "sd", "min", "max", "count", "n_missing"] = "mean"
+    statistic: Literal[
+        "mean",
+        "sum",
+        "median",
+        "sd",
+        "min",
+        "max",
+        "count",
+        "n_missing",
+        "n_zero",
+        "n_negative",
+        "n_positive",
+    ] = "mean"
     name: Annotated[str | None, "What to call the new column."] = None
     at_least: Annotated[int | None, "How many of the columns a row must have. By default, all."] = (
         None
@@ -78,6 +92,10 @@ class RowStatistic(Step[None]):
         if self.statistic in ("count", "n_missing"):
             counts = present if self.statistic == "count" else width - present
             return sheet.add([(name, pl.Series(counts))])
+        if self.statistic in _SIGNS:
+            signs = np.sign([sheet.numbers(one) for one in self.columns])
+            counted = pl.Series(np.sum(signs == _SIGNS[self.statistic], axis=0))
+            return sheet.add([(name, counted.set(pl.Series(present < (self.at_least or 0)), None))])
         enough = present >= max(self.at_least or width, 2 if self.statistic == "sd" else 1)
         values = np.array([sheet.numbers(one)[enough] for one in self.columns])
         result = np.full(len(sheet), np.nan)

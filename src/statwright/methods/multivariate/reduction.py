@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from statwright.analysis.multivariate.measures import Measures
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option
+from statwright.methods.multivariate.measures import Measures
 from statwright.numerics import factors
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import ChiSquare

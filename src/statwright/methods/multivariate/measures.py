@@ -26,7 +26,10 @@ _MOST_COLUMNS, _FEWEST_ROWS = 1_000, 3
 
 @dataclass(frozen=True, eq=False)
 class Measures:
-    """With ``scaled``, each column is measured in its own SDs."""
+    """With ``scaled``, each column is measured in its own SDs.
+
+    The rows must also have the ``categories``, beside which there may be no number at all.
+    """
 
     table: Table
     names: tuple[str, ...]
@@ -36,41 +39,58 @@ class Measures:
     correlation: Floats
     scaled: bool
     left_out: Sequence[Finding]
+    categories: tuple[str, ...] = ()
 
     @classmethod
     def of(
-        cls, table: Table, named: Sequence[str], purpose: Purpose, *, scaled: bool
+        cls,
+        table: Table,
+        named: Sequence[str],
+        purpose: Purpose,
+        *,
+        scaled: bool,
+        categories: Sequence[str] = (),
     ) -> "Measures":
         """The named columns, or else those that suit."""
-        table, names, left_out = measurements(table, named, purpose, _FEWEST_COLUMNS[purpose])
+        names, left_out = list[str](), list[Finding]()
+        if named or not categories:
+            table, names, left_out = measurements(table, named, purpose, _FEWEST_COLUMNS[purpose])
+        needed = (*names, *categories)
         if purpose == "cluster the rows":
-            size = 8 * table.n_rows * (len(names) + 1)
+            width = len(names) + sum(len(table.column(name).levels) for name in categories)
+            size = 8 * table.n_rows * (width + 1)
             table.budget.afford(size, f"all {table.n_rows:,} rows that are to be clustered")
         if len(names) > _MOST_COLUMNS:
             raise StatwrightError(f"Cannot {purpose}: the limit is {_MOST_COLUMNS:,} columns.")
-        used = RowsUsed.of(table, names)
+        used = RowsUsed.of(table, needed)
         if used.n < _FEWEST_ROWS:
             raise StatwrightError(
-                f"Cannot {purpose}: {words.listing(names)} are all known in "
+                f"Cannot {purpose}: {words.listing(needed)} are all known in "
                 f"{words.counted(used.n, 'row')}, and {_FEWEST_ROWS} are needed."
             )
-        sums = table.fold(InCompleteRows(CoMomentsOf(tuple(names)), tuple(names)))
+        if not names:
+            return cls(table, (), used, np.empty(0), np.empty(0), np.eye(0), scaled, (), needed)
+        sums = table.fold(InCompleteRows(CoMomentsOf(tuple(names)), needed))
         means, sds = sums.mean.diagonal(), sums.sd.diagonal()
         for name, sd in zip(names, sds, strict=True):
             if not sd > 0 or not (scaled or 1e-100 < sd < 1e100):
                 fault = "extreme units" if sd > 0 else "only one value in the complete rows"
                 raise StatwrightError(f"Cannot {purpose}: {name} has {fault}. Name the others.")
-        return cls(table, tuple(names), used, means, sds, sums.correlation, scaled, left_out)
+        return cls(
+            table,
+            tuple(names),
+            used,
+            means,
+            sds,
+            sums.correlation,
+            scaled,
+            left_out,
+            tuple(categories),
+        )
 
     @property
     def units(self) -> Floats:
         return self.sds if self.scaled else np.ones(len(self.sds))
-
-    def points(self) -> tuple[Floats, Floats, Flags]:
-        """The complete rows, centred and on that scale; their weights; and which rows they are."""
-        batch = self.table.collect(self.names)
-        points, complete = _points(batch, self.names, self.means, self.units)
-        return points, batch.counts[complete], complete
 
     def projected(self, weights: Floats) -> Parts[tuple[Floats, Flags, Ints]]:
         """In each part: those points times the weights, which rows they are, and their numbers."""
@@ -85,7 +105,7 @@ class Measures:
         return parts.stored() if parts.count == 1 else parts
 
     def findings(self) -> Iterator[Finding]:
-        shares = (self.sds / self.sds.max()) ** 2
+        shares = (self.sds / self.sds.max(initial=0)) ** 2
         if not self.scaled and len(shares) > 1 and shares.sum() < 1.1:
             name, share = self.names[int(shares.argmax())], Measured(1 / shares.sum())
             message = (
@@ -99,7 +119,8 @@ class Measures:
     @property
     def scale_note(self) -> str:
         how = "each standardised" if self.scaled else "in their own units"
-        return f"Columns: {words.listing(self.names, most=12)}, {how}."
+        note = f"Columns: {words.listing((*self.names, *self.categories), most=12)}, {how}."
+        return note + " A category counts as much as one number." * bool(self.categories)
 
 
 def _points(

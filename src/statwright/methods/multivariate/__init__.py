@@ -1,0 +1,1 @@
+"""Components, factors and clusters, for their verbs and for the steps of a recipe."""

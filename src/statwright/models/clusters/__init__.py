@@ -1,0 +1,1 @@
+"""Fitted clusters, as a model that places new rows."""
