@@ -143,8 +143,10 @@ def _body(steps: Sequence[Step[Any]], run: RecipeRun, learned: list[Record]) -> 
 def _example(example: Example, change: Change) -> tuple[cells.Cell, ...]:
     row, before, after = cells.count(example.row), _value(example.before), _value(example.after)
     if example.column is not None:
-        changed = example.column in change.cells
-        return row, example.column, f"{before} → {after}" if changed else after
+        if example.column in change.cells:
+            return row, example.column, f"{before} → {after}"
+        is_measured = isinstance(example.after, float) and example.after % 1
+        return row, example.column, _figure(example.after) if is_measured else after
     return (row, "(new row)", after) if example.before is None else (row, "(removed row)", before)
 
 
