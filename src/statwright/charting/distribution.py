@@ -30,7 +30,8 @@ def _each(function: Callable[[Tally], T], groups: Groups[Tally]) -> dict[str, T]
 
 
 def medians_in_words(column: Column, groups: Groups[Tally]) -> str:
-    medians = sorted((value, label) for label, value in _each(median, groups).items())
+    known = groups.known
+    medians = sorted(zip(in_step(median, list(known.values())), known, strict=True))
     (low, lowest), (high, highest) = medians[0], medians[-1]
     first, last = shown(column, low, high - low), shown(column, high, high - low)
     if len(medians) == 1:

@@ -89,7 +89,9 @@ def histogram(
     if outside := pooled.n - sum(pluck(rows, "count")):
         notes += (f"The bins leave out {words.counted(outside, 'value')}.",)
     fullest = labels[int(np.argmax(bins.counts(pooled) / widths))]
-    caption = f"The histogram of {column.name} is highest at {fullest}."
+    caption = replace(groups, others={}).scoped(
+        f"the histogram of {column.name} is highest at {fullest}."
+    )
     title = groups.title(column.name)
     if len(bars) <= (_MOST_OVERLAID if overlaid else 1):
         layers = tuple(replace(bar, opacity=0.55 if len(bars) > 1 else None) for bar in bars)

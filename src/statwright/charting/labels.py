@@ -1,19 +1,18 @@
 """Charts of label columns: bars, Pareto charts, pies and shares within groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from statwright.charting.common import MOST_COLOURS, Drawing, Groups, grouped, pluck
+from statwright.charting.common import MOST_COLOURS, Drawing, Groups, LevelTotals, grouped, pluck
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Mark, Panels
 from statwright.core.errors import StatwrightError
 from statwright.core.rows import Row
 from statwright.core.spelling import option
-from statwright.numerics.arrays import Floats, count_codes
-from statwright.numerics.fold import Batch, Summing
+from statwright.numerics.arrays import Floats
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -22,28 +21,12 @@ MOST_BARS, MOST_SLICES = 30, 8
 
 
 @dataclass(frozen=True)
-class _Totals(Summing):
-    """Each level's count of complete rows, above its sum of a number column if there is one."""
-
-    columns: Sequence[str]
-    size: int
-
-    def step(self, batch: Batch) -> Floats:
-        batch = batch.complete(*self.columns)
-        codes, weights = batch[self.columns[0]], batch.weights
-        counts = count_codes(codes, self.size, weights)
-        if len(self.columns) == 1:
-            return np.array([counts, counts])
-        values = batch[self.columns[1]] * (1.0 if weights is None else weights)
-        return np.array([counts, count_codes(codes, self.size, values)])
-
-
-@dataclass(frozen=True)
 class Amounts:
     """For each group, an amount for each label: NaN for the mean of nothing.
 
     Without a ``number`` column, the amounts count rows. With ``pooled``, the last label stands
-    for all the levels that did not fit.
+    for all the levels that did not fit. ``highest`` has the group, level and amount of the
+    highest, pooled or not, and of any that equal it.
     """
 
     column: Column
@@ -52,6 +35,7 @@ class Amounts:
     labels: tuple[str, ...]
     groups: Groups[Floats]
     pooled: bool
+    highest: Sequence[tuple[str, str, float]]
 
     @classmethod
     def of(
@@ -67,25 +51,35 @@ class Amounts:
     ) -> "Amounts":
         """Rows for each level of ``name``, or the mean or sum of ``number``."""
         column = table.column(name)
-        fold = _Totals([name, number] if number else [name], len(column.levels))
+        fold = LevelTotals([name, number] if number else [name], len(column.levels))
         found = grouped(table, fold, by, most_groups)
         parts = {label: part for label, part in found.parts.items() if part[0].any()}
         counts, sums = sum(parts.values(), np.zeros((2, fold.size)))
         every = column.lists_empty_levels and number is None and fold.size <= most
         used = np.arange(fold.size) if every else np.flatnonzero(counts)
+        is_mean = bool(number) and statistic == "mean"
+
+        def amount(n: Floats, total: Floats) -> Floats:
+            return total / np.where(n > 0, n, np.nan) if is_mean else total
+
         size = counts if statistic == "mean" else abs(sums)
-        kept = np.sort(used[np.argsort(-size[used], kind="stable")[: most - (len(used) > most)]])
+        ranked = used[np.lexsort((-amount(counts, sums)[used].astype(np.float32), -size[used]))]
+        kept = np.sort(ranked[: most - (len(used) > most)])
         rest = np.setdiff1d(used, kept)
         labels = [column.levels[code] for code in kept]
         labels += [f"({len(rest):,} others)"] * bool(len(rest))
 
-        def amounts(part: Floats) -> Floats:
-            n, total = np.column_stack([part[:, kept], part[:, rest].sum(axis=1)])[:, : len(labels)]
-            return total / np.where(n > 0, n, np.nan) if number and statistic == "mean" else total
+        def drawn(part: Floats) -> Floats:
+            pooled = np.column_stack([part[:, kept], part[:, rest].sum(axis=1)])
+            return amount(*pooled[:, : len(labels)])
 
-        measure = f"{'Mean' if statistic == 'mean' else 'Total'} {number}" if number else "Rows"
-        groups = Groups({label: amounts(part) for label, part in parts.items()}, by, found.notes)
-        return cls(column, number, measure, tuple(labels), groups, bool(len(rest)))
+        each = np.array([amount(*part[:, used]) for part in parts.values()], ndmin=2)
+        top, names = np.nanmax(each, initial=-np.inf), list(parts)
+        ties = np.argwhere(np.isclose(each, top, rtol=1e-12, atol=0))
+        highest = [(names[i], column.levels[used[j]], float(top)) for i, j in ties]
+        measure = f"{'Mean' if is_mean else 'Total'} {number}" if number else "Rows"
+        groups = replace(found, parts={label: drawn(part) for label, part in parts.items()})
+        return cls(column, number, measure, tuple(labels), groups, bool(len(rest)), highest)
 
     def rows(self) -> list[Row]:
         each = self.groups.parts.items()
@@ -93,14 +87,14 @@ class Amounts:
 
     def largest(self) -> str:
         """A sentence on the largest amount that belongs to one level."""
-        rows = [r for r in self.rows() if not (self.pooled and r["level"] == self.labels[-1])]
-        top = rows[int(np.nanargmax(pluck(rows, "value")))]
-        where = f"{self.column.name} {words.quoted(top['level'])}"
-        where += f" with {self.groups.by} {words.quoted(top['group'])}" if self.groups.by else ""
-        amount = words.number(top["value"])
+        (group, level, value), *equals = self.highest
+        where = f"{self.column.name} {words.quoted(level)}"
+        where += f" with {self.groups.by} {words.quoted(group)}" if self.groups.by else ""
+        where += f", which ties with {words.counted(len(equals), 'other')}" * bool(equals)
         if self.number is None:
-            return f"The most rows, {amount}, have {where}."
-        return f"{self.measure} is highest, at {amount}, for {where}."
+            return self.groups.scoped(f"the most rows, {words.number(value)}, have {where}.")
+        measure = self.measure[0].lower() + self.measure[1:]
+        return self.groups.scoped(f"{measure} is highest, at {words.number(value)}, for {where}.")
 
     def require_parts_of_a_whole(self, chart: str) -> None:
         if any((part < 0).any() or not part.any() for part in self.groups.parts.values()):
@@ -157,7 +151,7 @@ def pie(amounts: Amounts) -> Drawing:
     charts = []
     for group, values in groups.parts.items():
         tips = [
-            f"{words.shortened(label, 18)}: {words.percent(value / values.sum())}"
+            f"{words.shortened(label)}: {words.percent(value / values.sum())}"
             for label, value in zip(amounts.labels, values, strict=True)
         ]
         # One pie has room for the shares in its legend; several share one legend.

@@ -7,7 +7,7 @@ from math import nan
 import numpy as np
 
 from statwright.charting.common import Drawing, grouped, pluck
-from statwright.charting.pairs import BAND
+from statwright.charting.lines import BAND
 from statwright.charting.panels import only_where
 from statwright.core import words
 from statwright.core.charts import Chart, Figure, Layer

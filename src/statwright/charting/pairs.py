@@ -1,4 +1,4 @@
-"""Charts of two or more number columns: scatter, line, pair plot and heat map."""
+"""Charts of two or more number columns: scatter, pair plot and heat map."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from statwright.charting.common import Drawing, Groups, axis_of, grouped, pluck, shown, tallies
+from statwright.charting.common import Drawing, Groups, axis_of, grouped, pluck, tallies
 from statwright.charting.histogram import histogram
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, Layer, Panels
@@ -17,14 +17,12 @@ from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.bins import fine_bins, without_far_tails
-from statwright.numerics.comoments import CoMomentsOf
-from statwright.numerics.joint import GridOf, PointsOf, TraceOf
+from statwright.numerics.comoments import CoMoments, CoMomentsOf
+from statwright.numerics.joint import GridOf, PointsOf
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-MOST_POINTS, _MOST_STRETCHES, _MOST_LETTERED = 2000, 600, 14
-_MOST_PAIRED_POINTS, MOST_MARKED = 1000, 60
-BAND = "The band runs from the least value to the greatest."
+MOST_POINTS, _MOST_PAIRED_POINTS, _MOST_LETTERED = 2000, 1000, 14
 
 
 def scatter(
@@ -47,11 +45,11 @@ def scatter(
     up = axis_of(table.column(y), whole=spans[1].is_whole)
     lines, caption = list[Row](), f"The chart sets {y} against {x}."
     if fit:
-        fits = grouped(table, CoMomentsOf((x, y)), by)
+        fits = grouped(table, CoMomentsOf((x, y)), by, with_others=True)
         for label, sums in fits.parts.items():
             (a, b), n, r = sums.line(), int(sums.n[0, 1]), sums.correlation[0, 1]
             lines.append(fits.key(label) | {"n": n, "intercept": a, "slope": b, "correlation": r})
-        caption = _slope_in_words(table, x, y, lines)
+        caption = _slope_in_words(table, x, y, fits)
     tables = {"lines": lines} if fit else {}
     n, key = RowsUsed.of(table, [x, y]).n, ("The lines are fitted by least squares.",) * fit
     if n <= most_points:
@@ -108,50 +106,17 @@ def _fitted(lines: list[Row], points: list[Row], *, coloured: bool) -> list[Laye
     return [layer] if ends else []
 
 
-def _slope_in_words(table: Table, x: str, y: str, lines: list[Row]) -> str:
-    slopes = sorted(line["slope"] for line in lines if math.isfinite(line["slope"]))
+def _slope_in_words(table: Table, x: str, y: str, fits: Groups[CoMoments]) -> str:
+    slopes = sorted(filter(math.isfinite, (sums.line()[1] for sums in fits.known.values())))
     if not slopes:
-        if len(lines) > 1:
+        if len(fits.parts) > 1:
             return f"No line can be fitted, since no group has two different values of {x}."
         return f"No line can be fitted, since {x} does not vary in the rows that have {y}."
     unit = "day" if table.column(x).type == "date" else "unit"
     low, high = words.number(slopes[0], 3), words.number(slopes[-1], 3)
     change = f"a slope of {low}" if low == high else f"slopes from {low} to {high}"
     subject = "line has" if len(slopes) == 1 else "lines have"
-    return f"The least-squares {subject} {change}, in {y} per {unit} of {x}."
-
-
-def line(table: Table, x: str | None, y: str, by: str | None = None) -> Drawing:
-    """The mean of y at each x, or along the rows; over stretches of x when there are many."""
-    tally = None if x is None else table.tally(x)
-    if binned := (table.n if tally is None else len(tally)) > _MOST_STRETCHES:
-        first, last = (1.0, table.n) if tally is None else (tally.low, tally.high)
-        starts, width = np.linspace(first, last, _MOST_STRETCHES, endpoint=False, retstep=True)
-        at = starts + width / 2
-    else:
-        at = starts = np.arange(1.0, table.n + 1) if tally is None else tally.loaded().values
-    traces = grouped(table, TraceOf(x, y, starts), by)
-    rows: list[Row] = []
-    for label, trace in traces.parts.items():
-        i = np.flatnonzero(trace.n)
-        n, ends = trace.n[i].astype(np.int64), {"min": trace.low[i], "max": trace.high[i]}
-        rows += traces.rows(label, x=at[i], n=n, mean=trace.total[i] / n, **ends)
-    xs, means = pluck(rows, "x"), pluck(rows, "mean")
-    layers, notes = [traces.layer("line", rows, "x", "mean")], traces.notes
-    if averaged := max(pluck(rows, "n")) > 1:
-        stretch = f"each of {_MOST_STRETCHES} equal stretches" if binned else "each value"
-        notes += (f"The line is the mean at {stretch} of {x or 'the rows'}.",)
-    if averaged and by is None:
-        layers.insert(0, Layer("area", xs, pluck(rows, "min"), y2=pluck(rows, "max")))
-        notes += (BAND,)
-    if len(rows) <= MOST_MARKED:
-        layers.append(traces.layer("point", rows, "x", "mean", opacity=1))
-    column, along = table.column(y), x or "row"
-    low, high = (shown(column, end, max(means) - min(means)) for end in (min(means), max(means)))
-    caption = f"Along {along}, {'mean ' * averaged}{y} lies between {low} and {high}."
-    across = axis_of(table.column(x), whole=table.tally(x).is_whole) if x else Axis("Row", "whole")
-    chart = traces.chart(f"{y} over {along}", across, axis_of(column), caption, *layers)
-    return Drawing(chart, {"points": rows}, notes)
+    return fits.scoped(f"the least-squares {subject} {change}, in {y} per {unit} of {x}.")
 
 
 def pair_plot(table: Table, names: Sequence[str], by: str | None = None) -> Drawing:

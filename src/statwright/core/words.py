@@ -194,6 +194,21 @@ def listing(items: Iterable[str], *, last: str = "and", most: int = 6) -> str:
     return f"{', '.join(parts[:-1])} {last} {parts[-1]}"
 
 
+def largest_of(sizes: Iterable[float], most: int) -> str:
+    """What is left of groups of these sizes, when the first of the ``most`` largest are kept.
+
+    >>> largest_of([5, 9, 7], 2), largest_of([5, 5, 5], 2)
+    ('the 2 largest of 3 groups', 'the first 2 of 3 groups of equal size')
+    """
+    falling = sorted(sizes, reverse=True)
+    groups = counted(len(falling), "group")
+    if falling[0] == falling[-1]:
+        return f"the first {most} of {groups} of equal size"
+    if falling[most - 1] == falling[most]:
+        return f"{most} of {groups}, taken by size and then in their order"
+    return f"the {most} largest of {groups}"
+
+
 def shortened(text: str, most: int = 60) -> str:
     """Text cut to a length, with an ellipsis where it was cut."""
     return text if len(text) <= most else text[: most - 1] + "…"

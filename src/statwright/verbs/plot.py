@@ -68,8 +68,8 @@ def plot(
     ] = None,
     statistic: Annotated[
         Statistic | None,
-        "What a number column gives for each label: by default the mean in bar and dot "
-        "charts, and the sum in Pareto and pie charts.",
+        "What a number column gives for each label or date: by default the mean in bar, dot and "
+        "line charts, and the sum in Pareto and pie charts.",
     ] = None,
     fit: Annotated[bool, "Draw a scatter's least-squares line."] = True,
     method: Annotated[

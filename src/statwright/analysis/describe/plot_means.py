@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from statwright.charting.lines import MOST_MARKED
 from statwright.charting.means import MeansOf, Place
-from statwright.charting.pairs import MOST_MARKED
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option

@@ -9,7 +9,7 @@ from statwright.analysis.describe import correlation
 from statwright.analysis.describe.pairwise import Method, PairTable, numeric, pairs_among
 from statwright.analysis.describe.plot_logs import Logarithms
 from statwright.analysis.describe.plot_means import IntervalPlan, means_in
-from statwright.charting import distribution, histogram, labels, pairs
+from statwright.charting import distribution, histogram, labels, lines, pairs
 from statwright.charting.common import MOST_COLOURS, Drawing, tallies
 from statwright.charting.framing import Side
 from statwright.charting.means import line_with_intervals, tallies_of, with_intervals, with_points
@@ -72,7 +72,7 @@ _APPLIES_TO: dict[str, tuple[Kind, ...]] = {
     "density": ("histogram",),
     "bandwidth": ("density",),
     "whiskers": ("box",),
-    "statistic": _AMOUNTS,
+    "statistic": (*_AMOUNTS, "line"),
     "fit": ("scatter",),
     "method": ("heatmap",),
     "points": ("dot", "bar", "box"),
@@ -196,15 +196,18 @@ def _is_measured(table: Table, name: str) -> bool:
 
 
 def _suited(table: Table, names: list[str], options: list[str]) -> Kind:
+    measured = sum(_is_measured(table, name) for name in names)
+    is_in_time = len(names) == measured == 2 and table.column(names[0]).type == "date"
+    if is_in_time and all("line" in _APPLIES_TO[name] for name in options):
+        return "line"
     if options:
         return _APPLIES_TO[options[0]][0]
-    measured = sum(_is_measured(table, name) for name in names)
     if len(names) == 1:
         return "histogram" if measured else "bar"
     if len(names) != 2:
         return "pairs" if 0 < len(names) <= _MOST_PAIRED else "heatmap"
     if measured == 2:
-        return "line" if table.column(names[0]).type == "date" else "scatter"
+        return "scatter"
     return "box" if measured else "bar"
 
 
@@ -255,7 +258,7 @@ def _of_numbers(
         case "line", [y] if table.counts_in is not None:
             raise StatwrightError("A table of counts has no row order. Name a column for x.")
         case "line", [*along, y]:
-            return pairs.line(table, along[0] if along else None, y, by)
+            return lines.line(table, along[0] if along else None, y, by, style.statistic or "mean")
         case "scatter", [x, y]:
             # If one panel has too many rows for points, all are counted on grids.
             largest = table.tally(layout.panels).commonest.count if layout.panels else 0

@@ -24,9 +24,11 @@ def chart(
     claim, strata = found.claim, found.strata
     names = words.listing(strata.names, most=3)
     way = f"within {names}" if strata.has_groups else f"with {names} held fixed"
-    many = strata.has_groups and len(np.unique(strata.codes[found.among])) > _MOST_GROUPS
     caption = f"The {subject}, over all rows and {way}."
-    caption += f" The {_MOST_GROUPS} largest groups are drawn." * many
+    if strata.has_groups:
+        sizes = np.bincount(strata.codes[found.among], found.pooled.counts)
+        if np.count_nonzero(sizes) > _MOST_GROUPS:
+            caption += f" The chart has {words.largest_of(sizes[sizes > 0], _MOST_GROUPS)}."
     is_plain = strata.has_groups and len(found.own.rows) == 2 and not cases.roles.scale.alters
     if is_plain and _is_measured(cases, claim.x) and _is_measured(cases, claim.y):
         return _lines(cases, found, f"Overall and {way}", caption, private=private)

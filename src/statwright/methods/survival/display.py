@@ -168,7 +168,8 @@ def curve_chart(curves: Curves) -> Chart:
         f"{' A + marks censored rows.' * bool(rows)}"
     )
     if len(drawn) < len(curves.groups):
-        caption += f" Only the {len(drawn)} largest of {len(curves.groups):,} groups are drawn."
+        sizes = (curve.n for curve in curves.groups)
+        caption += f" The chart has {words.largest_of(sizes, len(drawn))}."
     across = Axis(curves.column.heading, limits=(0, max(times) or 1))
     return Chart(
         f"Survival by {by}" if by else "Survival",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from statwright.charting import distribution, labels, pairs
+from statwright.charting import distribution, labels, lines, pairs
 from statwright.charting.common import Drawing, Groups, tallies
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
@@ -48,7 +48,7 @@ def draw(table: Table, pair: Relationship, *, private: bool) -> Drawing:
         drawing = _boxes(table, y, x, private=private)
     elif [table.column(x).type, table.column(y).type].count("date") == 1 and not private:
         date, number = (x, y) if table.column(x).type == "date" else (y, x)
-        drawing = pairs.line(table, date, number)
+        drawing = lines.line(table, date, number)
     else:
         most, side = (0, 16) if private else (1000, 48)
         drawing = pairs.scatter(table, x, y, fit=False, most_points=most, cells=side, zoom=True)
@@ -103,7 +103,9 @@ def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
     small = (f"Groups of under {_SOLID_GROUP} rows are not drawn.",) * (
         len(parts) < len(groups.parts)
     )
-    groups = Groups(dict(items), by, groups.notes + small)
+    n_left_out = groups.n_left_out + len(groups.parts) - len(parts)
+    others = {} if small or private else groups.others
+    groups = Groups(dict(items), by, groups.notes + small, n_left_out, others)
     tally = table.tally(number)
     bulk = without_far_tails(tally)
     marked = (np.inf, -np.inf) if private else (bulk.low, bulk.high)

@@ -123,7 +123,7 @@ def _profile_chart(table: Table, target: str, profile: Profile) -> Chart:
     scale = "percent" if profile.kind == "share" else axis_of(table.column(target)).scale
     across = Axis(_subject(target, profile), scale)
     caption = f"{words.counted(profile.association.pair.n, 'row')}, with 95% intervals."
-    caption += " Small groups are not drawn." * profile.cut
+    caption += " Not all groups are drawn." * profile.cut
     up = Axis(name, labels=tuple(dict.fromkeys(labels)))
     return Chart(f"{target} by {name}", across, up, layers, caption=caption)
 

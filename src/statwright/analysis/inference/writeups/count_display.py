@@ -115,5 +115,6 @@ def shaded_counts(cross: Cross, shades: Floats, legend: Axis, meaning: str) -> C
     across = Axis(cross.outcome.name, labels=tuple(cross.levels[j] for j in columns))
     down = Axis(cross.by, labels=tuple(cross.labels[i] for i in rows))
     title = f"{cross.outcome.name} by {cross.by}" if cross.by else "Counts"
-    title += " (the largest rows and columns)" * (len(places) < cross.counts.size)
+    if len(places) < cross.counts.size:
+        title += f" ({len(places):,} of {cross.counts.size:,} cells)"
     return Chart(title, across, down, layers, legend, f"Colour shows {meaning}.")

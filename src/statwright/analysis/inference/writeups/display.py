@@ -35,7 +35,7 @@ def group_grid(
     grid = Grid.of(
         shown, {"group": found.design.by, "n": "n", **fields}, formats=formats, caption=caption
     )
-    return grid.out_of(len(rows), "smaller group")
+    return grid.out_of(len(rows), "more group")
 
 
 def group_chart(found: Found, title: str, x: Axis, noun: str, null: float | None = None) -> Chart:
@@ -43,7 +43,7 @@ def group_chart(found: Found, title: str, x: Axis, noun: str, null: float | None
     shown = (found.groups[at] for at in largest([group.n for group in found.groups], MOST_SHOWN))
     caption = f"Each line is the {words.confidence(found.asked.level)} of one {noun}."
     chart = intervals(title, x, {group.label: group.centre for group in shown}, caption, null)
-    return noting_largest(chart, len(found.groups))
+    return noting_largest(chart, [group.n for group in found.groups])
 
 
 def pair_grid(
@@ -102,9 +102,10 @@ def spread_chart(design: Samples[Tally]) -> Figure:
     tallies = design.parts
     shown = {design.labels[at]: tallies[at] for at in largest([t.n for t in tallies], MOST_SHOWN)}
     column = replace(design.outcome, name=design.outcome.name or "value")
-    groups = Groups(shown, design.by or ("group" if len(shown) > 1 else None))
+    by = design.by or ("group" if len(shown) > 1 else None)
+    groups = Groups(shown, by, n_left_out=len(tallies) - len(shown))
     figure = _stacked(column, groups) if column.levels else box(column, groups).figure
-    return noting_largest(figure, len(tallies))
+    return noting_largest(figure, [tally.n for tally in tallies])
 
 
 def _stacked(column: Column, groups: Groups[Tally]) -> Chart:
@@ -122,7 +123,7 @@ def _stacked(column: Column, groups: Groups[Tally]) -> Chart:
     return Chart(groups.title(column.name), x, y, (layer,), legend, caption)
 
 
-def noting_largest(figure: F, count: int) -> F:
-    if count <= MOST_SHOWN:
+def noting_largest(figure: F, sizes: Sequence[float], most: int = MOST_SHOWN) -> F:
+    if len(sizes) <= most:
         return figure
-    return replace(figure, title=f"{figure.title} (the {MOST_SHOWN} largest of {count:,} groups)")
+    return replace(figure, title=f"{figure.title} ({words.largest_of(sizes, most)})")

@@ -6,6 +6,7 @@ from statwright.analysis.inference.facts.shape import MOST_VALUES, Levene, Shapi
 from statwright.analysis.inference.records import largest
 from statwright.analysis.inference.writeups import display, phrases
 from statwright.analysis.inference.writeups.anova import ratio_of_squares
+from statwright.analysis.inference.writeups.display import noting_largest
 from statwright.analysis.inference.writeups.phrases import term
 from statwright.analysis.inference.writeups.writeup import Condition, Statement, Writeup
 from statwright.charting.common import MOST_COLOURS, Groups
@@ -28,6 +29,7 @@ def shapiro(found: Shapiro) -> Writeup:
     drawn = {found.groups[at].label: samples.tested[at] for at in largest(sizes, MOST_COLOURS)}
     by = (samples.by or "group") if several else None
     chart = qq(replace(samples.outcome, name=name), Groups(drawn, by)).figure
+    chart = noting_largest(chart, sizes, MOST_COLOURS)
     fields = {"skewness": "skewness", "kurtosis": "kurtosis", "statistic": "W", "p_value": "p"}
     fields |= {"p_adjusted": "adjusted p"} if several else {}
     r_call = f"shapiro.test({'m[, 1] - m[, 2]' if samples.paired else samples.in_r[1]})"
