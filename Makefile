@@ -15,7 +15,8 @@ check: .venv/installed-dev check-js
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The workbench's scripts. Only this needs Node.
+# The scripts of the pages and the workbench. Only this needs Node. Those of the pages share their
+# names without imports, so it is tsc that checks them.
 check-js:
 	npx --yes @biomejs/biome@2.6.12 check --error-on-warnings
 	npx --yes --package typescript@7.1.2 tsc

@@ -1,4 +1,5 @@
 import json
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -71,7 +72,7 @@ def test_levels_that_do_not_fit_are_pooled_and_not_lost(long_table):
 
 
 def test_a_sentence_on_some_groups_says_so(long_table):
-    assert sw.plot(long_table, "x", "g").conclusion.startswith("Among 30 large groups of g")
+    assert sw.plot(long_table, "x", "g").conclusion.startswith(("Over all", "In the 30 drawn"))
 
 
 def test_a_grid_counts_every_row(long_table):
@@ -111,3 +112,33 @@ def test_mistakes_are_named(columns, options, message):
 def test_a_pie_refuses_negative_parts():
     with pytest.raises(sw.StatwrightError, match="0 or more"):
         sw.plot({"g": ["a", "b"], "x": [3, -1]}, "g", "x", kind="pie")
+
+
+def test_groups_of_equal_size_are_not_called_largest_and_ranges_cover_all():
+    """Group k has the values k and k + 1, so every figure follows by hand."""
+    rows = [(f"g{k:02}", x, k + x) for k in range(40) for x in (0, 1)]
+    data = dict(zip("gxy", map(list, zip(*rows, strict=True)), strict=True))
+    line = sw.plot(data, "x", "y", kind="line", by="g")
+    assert line.conclusion == "Over all 40 groups of g, y lies between 0 and 40."
+    assert line.charts[0].legend.labels == tuple(f"g{k}" for k in range(28, 40))
+    assert line.notes[0] == "The chart has 12 of 40 groups: those with the highest mean y."
+    boxes = sw.plot(data, "y", kind="box", by="g")
+    assert boxes.conclusion.endswith("runs from 0.5 for g00 to 39.5 for g39.")
+    assert {"g00", "g39"} <= set(boxes.charts[0].y.labels)
+    rare = {"g": [*data["g"], "rare"], "y": [*data["y"], 99]}
+    assert 'at 99, for g "rare"' in sw.plot(rare, "g", "y", kind="bar").conclusion
+    assert sw.plot(data, "g").conclusion.endswith("which ties with 39 others.")
+
+
+def test_a_line_says_that_it_draws_means_and_can_draw_totals():
+    days = [date(2024, 1, day) for day in (1, 1, 2, 2, 2)]
+    data = {"day": days, "sales": [10, 20, 1, 2, 6]}
+    mean, total = sw.plot(data, "day", "sales"), sw.plot(data, "day", "sales", statistic="sum")
+    assert (mean.title, mean.charts[0].y.title) == ("Mean sales over day", "Mean sales")
+    assert [row["mean"] for row in mean.tables["points"]] == [15, 3]
+    assert (total.method, total.title) == ("line", "Total sales over day")
+    assert [row["sum"] for row in total.tables["points"]] == [30, 9]
+    years = {"day": [days[0] + timedelta(at) for at in range(1461)], "sales": [1] * 1461}
+    sums = [row["sum"] for row in sw.plot(years, "day", "sales", statistic="sum").tables["points"]]
+    assert sum(sums) == 1461
+    assert max(sums) < 1.15 * min(sums)

@@ -1,13 +1,17 @@
 """Pages in a real browser."""
 
+import base64
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
+import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import statwright as sw
+from statwright.core.charts import Axis, Chart, Layer
 
 CHROMIUM = (
     shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -16,6 +20,30 @@ pytestmark = pytest.mark.skipif(
     not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium on PATH"
 )
 HOSTILE = "</script><img src=x onerror=window.ran=1>"
+PAPER = 688
+SHADES_IN_PICTURE = """async (png) => {
+  const bytes = Uint8Array.from(atob(png), (letter) => letter.charCodeAt(0));
+  const picture = await createImageBitmap(new Blob([bytes]));
+  const pen = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
+  pen.drawImage(picture, 0, 0);
+  const { data } = pen.getImageData(0, 100, picture.width, picture.height - 100);
+  return { corner: data[0], darkest: data.reduce((a, b) => Math.min(a, b)) };
+}"""
+SPECIES, MASS = "species_as_recorded_by_the_field_team", "How much did the bird weigh, in grams?"
+
+
+def start_printing(page):
+    """Lay the page out as for A4 paper."""
+    page.set_viewport_size({"width": PAPER, "height": 1000})
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+
+
+@pytest.fixture(scope="module")
+def long_names():
+    labelled = pl.col("species").cast(pl.String) + " penguin of the Antarctic Peninsula"
+    frame = sw.penguins().to_polars().with_columns(labelled)
+    return frame.rename({"species": SPECIES, "body_mass_g": MASS})
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +136,50 @@ def test_dark_on_screen_and_light_in_print(visit):
         assert brightness("body", "backgroundColor") == 255
         assert brightness(".chart text", "color") < 60
         assert not page.locator("nav").is_visible()
+
+
+def test_a_target_page_can_be_searched_followed_and_printed(visit, long_names):
+    frame = long_names.select(SPECIES, MASS, "sex", only_one_value=pl.lit("x"))
+    with visit(sw.report(frame, target=MASS, predict=False)) as page:
+        for phrase in ("chinstrap penguin", "field team", "only_one_value", "Residuals"):
+            page.fill("nav input", phrase)
+            assert not page.inner_text("#matches").startswith("No")
+            shown = " ".join(page.locator("main > section:visible").all_inner_texts())
+            assert phrase.lower().replace("_", " ") in shown.lower().replace("_", " ")
+        page.fill("nav input", "only_one_value")
+        assert page.locator("#set-aside td").first.is_visible()
+        page.fill("nav input", "penguin chinstrap")
+        assert page.inner_text("#matches").startswith("No matches")
+        page.fill("nav input", "")
+        assert not page.locator("details[open]").count()
+        links = page.eval_on_selector_all("a[href^='#']", "all => all.map((a) => a.hash)")
+        for link in {*links, "#set-aside"}:
+            page.evaluate("(hash) => { location.hash = hash }", link)
+            expect(page.locator(f"{link} > :not(header, summary)").first).to_be_in_viewport()
+        start_printing(page)
+        cut = "all => all.filter((box) => box.scrollWidth > box.clientWidth + 1).length"
+        assert page.eval_on_selector_all("pre, .scroller, .chart", cut) == 0
+
+
+def test_charts_are_drawn_again_for_a_phone_with_whole_labels(visit, long_names):
+    plots = (
+        sw.plot(long_names, MASS, kind="box", by=SPECIES),
+        sw.plot(long_names, "year", MASS, by=SPECIES),
+        sw.plot(long_names, "bill_length_mm", MASS, panels=SPECIES),
+    )
+    cells = Layer("cell", ["a", "b"], ["c", "c"], value=[4000, 6500])
+    shades = Chart("Shades", Axis(labels=("a", "b")), Axis(labels=("c",)), (cells,))
+    result = sw.Result("charts", "Charts.", body=[*(plot.charts[0] for plot in plots), shades])
+    with visit(result, color_scheme="dark") as page:
+        page.set_viewport_size({"width": 360, "height": 740})
+        for chart in page.locator(".chart svg").all():
+            expect(chart).to_have_attribute("width", re.compile(r"^(2\d\d|30\d)$"))
+            assert chart.bounding_box()["width"] == int(chart.get_attribute("width"))
+            assert chart.locator(".role-axis-domain line").first.bounding_box()["width"] > 100
+        texts = page.locator(".chart text").all_text_contents()
+        assert {"2007", "2008", "2009", "4000"} <= set(texts)
+        assert not [text for text in texts if re.search(r"…|e\+|200\d\.", text)]
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download the chart").first.click()
+        picture = base64.b64encode(download.value.path().read_bytes()).decode()
+        assert page.evaluate(SHADES_IN_PICTURE, picture) == {"corner": 255, "darkest": 29}

@@ -151,7 +151,7 @@ def pie(amounts: Amounts) -> Drawing:
     charts = []
     for group, values in groups.parts.items():
         tips = [
-            f"{words.shortened(label)}: {words.percent(value / values.sum())}"
+            f"{label}: {words.percent(value / values.sum())}"
             for label, value in zip(amounts.labels, values, strict=True)
         ]
         # One pie has room for the shares in its legend; several share one legend.

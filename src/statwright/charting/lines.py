@@ -78,7 +78,7 @@ def line(
         layers.append(traces.layer("point", rows, "x", statistic, opacity=1))
     every, along = np.concatenate(list(map(heights, known))), x or "row"
     low, high = (shown(column, end, np.ptp(every)) for end in (every.min(), every.max()))
-    up, subject, clause = axis_of(column), y, f"along {along}, {y}"
+    up, subject, clause = axis_of(column), y, y if traces.n_left_out else f"along {along}, {y}"
     if kind := "total" if is_sum else "mean" * is_mean:
         subject, clause = f"{words.capital(kind)} {y}", f"{kind} {y} {places.in_words}"
         up = Axis(subject, up.scale)

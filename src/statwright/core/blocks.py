@@ -1,6 +1,6 @@
 """The pieces from which a result's display is built. Every renderer knows all of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Literal
@@ -19,7 +19,8 @@ class Text:
     A formula keeps its lines. So does a sketch, which stands in for a chart in the terminal.
     A paper sets a footnote under the first table beside it, and gathers the references at its end,
     each with its ``stressed`` part in italics. It leaves out a closing sentence that is to be said
-    ``once``, if it has said it already.
+    ``once``, if it has said it already. A line that ``tells_of_rest`` of the grid above gives way
+    on a page, which can show that rest.
     """
 
     text: str
@@ -29,6 +30,7 @@ class Text:
     link: str = ""
     stressed: str = ""
     once: str = ""
+    tells_of_rest: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,15 @@ class Grid:
     """A table of cells.
 
     On a page, ``bars`` draws a bar of that share of the full width behind each row's first cell,
-    and ``links`` makes that cell lead to a section. A ``sortable`` grid is one to explore: a page
-    scrolls it and sorts it by any column, and the terminal shows only its start.
+    and ``links`` makes that cell lead to a section. One that ``is_long`` is there to be explored: a
+    page scrolls it, and the terminal shows only its start.
 
     ``spanners`` has for each column the header that it shares with its neighbours, or "". The rows
     at the places in ``indented`` belong to one above, and those in ``totals`` sum others up.
 
     A paper calls the table by its ``caption``, or else its title, and gives each column one
-    precision unless the formats go ``by_row``. It has room for the ``rest`` of a capped grid.
+    precision unless the formats go ``by_row``. It has room for the ``rest`` of a capped grid, and
+    a page sorts and searches that too.
     """
 
     headers: tuple[str, ...]
@@ -62,14 +65,14 @@ class Grid:
     title: str = ""
     bars: tuple[float, ...] = ()
     links: tuple[str, ...] = ()
-    sortable: bool = False
+    is_long: bool = False
     note: str = ""
     spanners: tuple[str, ...] = ()
     indented: tuple[int, ...] = ()
     totals: tuple[int, ...] = ()
     caption: str = ""
     by_row: bool = False
-    rest: tuple[tuple[Cell, ...], ...] = ()
+    rest: Sequence[tuple[Cell, ...]] = ()
 
     @property
     def spans(self) -> list[tuple[str, int]]:
@@ -91,7 +94,7 @@ class Grid:
         title: str = "",
         caption: str = "",
         formats: Mapping[str, Callable[[Any], Cell]] | None = None,
-        sortable: bool = False,
+        is_long: bool = False,
     ) -> "Grid":
         """Show rows of a result's table. ``fields`` maps each shown field to its header."""
         records = list(rows)
@@ -99,7 +102,7 @@ class Grid:
             fields = {name: name for name in (records[0] if records else ())}
         show = {name: (formats or {}).get(name, _format_for(name)) for name in fields}
         shown = tuple(tuple(show[name](row[name]) for name in fields) for row in records)
-        return cls(tuple(fields.values()), shown, title=title, sortable=sortable, caption=caption)
+        return cls(tuple(fields.values()), shown, title=title, is_long=is_long, caption=caption)
 
     def capped(self, most: int = 60) -> "list[Block]":
         """The start of a long grid, and a line that leaves the rest to the JSON."""
@@ -113,7 +116,8 @@ class Grid:
 
 def left_to_json(count: int, noun: str) -> list[Text]:
     more = words.counted(count, noun) if noun else f"{count:,} more"
-    return [Text(f"… and {more}, which {option('json')} gives.", "muted")] if count > 0 else []
+    line = f"… and {more}, which {option('json')} gives."
+    return [Text(line, "muted", tells_of_rest=True)] if count > 0 else []
 
 
 def _format_for(field: str) -> Callable[[Any], Cell]:

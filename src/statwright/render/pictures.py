@@ -23,7 +23,7 @@ _ADDRESSES, _WRITABLE = 65 << 30, 700 << 20
 
 _PER_INCH, _USUAL_WIDTH, _USUAL_DPI, _MOST_PIXELS = 96, 6.5, 300, 100_000_000
 _LEAST_WIDTH, _LEAST_HEIGHT = 2.6, 1.9
-_TITLE_LETTER, _LEGEND_ENTRY, _SMALLEST_PANEL, _NARROW = 7.6, 100, 50, 4.5
+_TITLE_LETTER, _SMALLEST_PANEL = 7.6, 50
 
 
 @dataclass(frozen=True)
@@ -145,12 +145,6 @@ def _drawn(figure: Figure, width: float, padding: int = 10) -> _Drawn:
     pixels = width * per_inch
     spec = specification(figure, on_page=False, width=round(pixels))
     spec["padding"] = padding
-    for guide, share in ("axis", 0.4), ("legend", 0.3):
-        spec["config"][guide]["labelLimit"] = share * pixels
-    spec["config"]["legend"]["titleLimit"] = 0.3 * pixels
-    if width < _NARROW:
-        columns = max(1, int(pixels // _LEGEND_ENTRY))
-        spec["config"]["legend"] |= {"orient": "top", "columns": columns, "offset": 6}
     if "title" in spec:
         lines = textwrap.wrap(spec["title"]["text"], round((pixels - 2 * padding) / _TITLE_LETTER))
         spec["title"] |= {"text": lines, "limit": 0}

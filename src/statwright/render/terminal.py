@@ -71,7 +71,7 @@ def _separate_parts(blocks: Iterable[Block], width: int) -> Iterator[list[Line]]
                 yield _finding(block, width)
             case Facts():
                 yield _grid(Grid((), tuple((name, str(cell)) for name, cell in block.items)), width)
-            case Grid() if block.sortable:
+            case Grid() if block.is_long:
                 yield _preview(block, width)
             case Grid():
                 yield _grid(block, width)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from statwright.core.charts import Tone
+from statwright.render.chart_layout import LINE
 
 INK = "#1d2733"
 FONT = "Inter, 'Segoe UI', Helvetica, Arial, 'Liberation Sans', sans-serif"
@@ -30,7 +31,7 @@ def configuration(ink: str) -> dict[str, Any]:
         "labelColor": ink,
         "labelOpacity": 0.8,
         "labelFontSize": 11,
-        "labelLimit": 130,
+        "labelLimit": 0,
         "titleColor": ink,
         "titleFontSize": 11.5,
         "titleFontWeight": 600,
@@ -43,8 +44,8 @@ def configuration(ink: str) -> dict[str, Any]:
     return {
         "font": FONT,
         "view": {"stroke": None},
-        "axis": text | lines | {"titlePadding": 8, "labelPadding": 4},
+        "axis": text | lines | {"titlePadding": 8, "labelPadding": 4, "labelLineHeight": LINE},
         "axisY": {"domain": False, "ticks": False},
-        "legend": text | {"symbolOpacity": 1, "gradientThickness": 10, "titleLimit": 130},
+        "legend": text | {"symbolOpacity": 1, "gradientThickness": 10, "titleLimit": 0},
         "title": {"color": ink, "anchor": "start", "fontSize": 14, "fontWeight": 600, "offset": 10},
     }

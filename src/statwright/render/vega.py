@@ -5,18 +5,19 @@ therefore never be read as a field path or an expression.
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from statwright.core import words
 from statwright.core.charts import CHANNELS, Axis, Chart, Figure, Layer, Panels
 from statwright.render import theme
+from statwright.render.chart_layout import LINE, NARROW, WIDTH, ChartLayout, is_dodged, wrapped
 from statwright.render.print_theme import BLACK, for_print
 from statwright.render.safe import visible
 
 Spec = dict[str, Any]
 
-WIDTH, HEIGHT = 520, 280
-_ROW_HEIGHT = 26
+_TITLE_LETTER, _LEAST_PANEL = 6.8, 90
 _MILLISECONDS_A_DAY = 86_400_000
 _MARKS: dict[str, Spec] = {
     "bar": {"type": "bar"},
@@ -40,66 +41,124 @@ def specification(figure: Figure, *, on_page: bool, width: int = WIDTH) -> Spec:
     is_print = figure.look.theme == "print"
     ink = BLACK if is_print else "currentColor" if on_page else theme.INK
     if isinstance(figure, Panels):
-        side = max(110, min(320, 760 // figure.columns))
-        charts = [
-            _chart(chart, ink, side, round(side * 0.8), small=True) for chart in figure.charts
-        ]
-        titled = [
-            spec | {"title": {"text": visible(chart.title), "fontSize": 12}}
-            if chart.title
-            else spec
-            for spec, chart in zip(charts, figure.charts, strict=True)
-        ]
-        spec: Spec = {"concat": titled, "columns": figure.columns, "spacing": 14}
-        if figure.has_shared_axes:
-            _share_axes(spec, figure)
+        spec, layouts = _panels(figure, ink, width, on_page=on_page)
     else:
-        spec = _chart(figure, ink, width, figure.height or _height(figure, width), small=False)
+        asked = None if on_page or not figure.look.height else round(96 * figure.look.height - 80)
+        layouts = [ChartLayout.of(figure, width, asked or figure.height)]
+        spec = _chart(figure, ink, width, layouts[0], small=False)
         spec["autosize"] = {"type": "fit-x", "contains": "padding"}
     spec["config"] = theme.configuration(ink)
     spec["background"] = "transparent" if on_page else "white"
     spec["padding"] = 4 if on_page else 14
     if figure.title and not on_page:
         spec["title"] = {"text": visible(figure.title), "frame": "bounds", "limit": 900}
-    return for_print(spec) if is_print else spec
+    spec = for_print(spec) if is_print else spec
+    _make_room(spec, layouts, width)
+    return spec
+
+
+def page_specifications(figure: Figure, width: int) -> list[Spec]:
+    """One for this width, and one for a phone's that borrows the first's data.
+
+    Each says in ``usermeta`` the least width in which it can be read.
+    """
+    wide, narrow = (specification(figure, on_page=True, width=own) for own in (width, 320))
+    for chart in narrow.get("concat", [narrow]):
+        for layer in chart["layer"]:
+            del layer["data"]
+    return [wide, narrow]
+
+
+def _make_room(spec: Spec, layouts: Sequence[ChartLayout], width: int) -> None:
+    """Labels are looked up in tables of their lines. A narrow chart has its legend above."""
+    spec["params"] = [
+        {
+            "name": f"{guide}_lines",
+            "value": {
+                label: lines
+                for layout in layouts
+                for label, lines in getattr(layout, guide).items()
+                if lines != [label]
+            },
+        }
+        for guide in ("x", "y", "legend")
+    ]
+    left, entry = (max(getattr(own, part) for own in layouts) for part in ("left", "legend_entry"))
+    marks = layouts[0].least_plot if "layer" in spec else _LEAST_PANEL * spec["columns"]
+    spec["usermeta"] = {
+        "least": left + marks if width < NARROW else max(left + marks + entry, NARROW)
+    }
+    if width < NARROW:
+        columns = max(1, int((width - left) // (entry or 1)))
+        above = {"orient": "top", "columns": columns, "offset": 6, "gradientLength": 120}
+        spec["config"]["legend"] |= above
+
+
+def _panels(
+    panels: Panels, ink: str, width: int, *, on_page: bool
+) -> tuple[Spec, list[ChartLayout]]:
+    """On a narrow page they go one below another, unless they are the cells of a matrix."""
+    if on_page and width < NARROW and any(chart.title for chart in panels.charts):
+        titles = (own.title for chart in panels.charts for own in (chart, chart.x, chart.y))
+        is_brief = max(map(len, titles)) <= 30 and not panels.charts[0].y.labels
+        is_paired = panels.has_shared_axes and is_brief
+        panels = replace(panels, columns=min(panels.columns, 1 + is_paired))
+    room = (width - 100) // panels.columns if on_page else 760 // panels.columns
+    side, layouts, charts = max(110, min(320, room)), [], []
+    for chart in panels.charts:
+        may_grow = on_page and chart.y.labels
+        layout = ChartLayout.of(chart, side, None if may_grow else round(0.8 * side), is_panel=True)
+        if panels.has_shared_axes and chart.y.labels and not on_page:
+            rows = ChartLayout.of(chart, side, None, is_panel=True).height
+            layout = replace(layout, height=min(rows, 2 * layout.height))
+        title = {"text": _title(chart.title, side), "fontSize": 12}
+        own = _chart(chart, ink, side, layout, small=True)
+        charts.append(own | {"title": title} if chart.title else own)
+        layouts.append(layout)
+    spec: Spec = {"concat": charts, "columns": panels.columns, "spacing": 14}
+    if panels.has_shared_axes:
+        _share_axes(spec, panels)
+    return spec, layouts
 
 
 def _share_axes(spec: Spec, panels: Panels) -> None:
     """Only the panels at the left label y, and only the lowest of each column names x."""
     spec["resolve"] = {"scale": {"x": "shared", "y": "shared"}}
-    for at, (own, chart) in enumerate(zip(spec["concat"], panels.charts, strict=True)):
-        if chart.y.labels:
-            own["height"] = min(_height(chart, own["width"]), 2 * own["height"])
+    for at, own in enumerate(spec["concat"]):
         for encoding in (layer["encoding"] for layer in own["layer"]):
             x, y = (encoding.get(side, {}).get("axis") or {} for side in "xy")
             if at % panels.columns:
                 y |= {"title": None, "labels": False}
-            is_lowest = at + panels.columns >= len(panels.charts)
-            x["title"] = visible(chart.x.title) if is_lowest else None
+            if at + panels.columns < len(panels.charts):
+                x["title"] = None
 
 
-def _height(chart: Chart, width: int) -> int:
-    if not chart.y.labels:
-        return round(HEIGHT * min(1, width / WIDTH + 0.05))
-    count = len(chart.y.labels)
-    across = max((len(set(c.group or ())) for c in chart.layers if _dodged(c)), default=1)
-    row = min(56, max(_ROW_HEIGHT, 13 * across, 200 // count))
-    return count * (row if count <= 30 else 16)
+def _title(text: str, room: float) -> str | list[str] | None:
+    lines = wrapped(text, room / _TITLE_LETTER)
+    return lines if lines[1:] else lines[0] or None
 
 
-def _dodged(layer: Layer) -> bool:
-    return layer.side_by_side and layer.group is not None
-
-
-def _chart(chart: Chart, ink: str, width: int, height: int, *, small: bool) -> Spec:
-    layers = [_layer(layer, chart, ink, small=small) for layer in chart.layers]
-    spec: Spec = {"width": width, "height": height, "layer": layers}
+def _chart(chart: Chart, ink: str, width: int, layout: ChartLayout, *, small: bool) -> Spec:
+    chart = replace(chart, x=_in_years(chart, "x"), y=_in_years(chart, "y"))
+    layers = [_layer(layer, chart, ink, layout, small=small) for layer in chart.layers]
+    spec: Spec = {"width": width, "height": layout.height, "layer": layers}
     if any(layer.offset is not None for layer in chart.layers):
         spec["resolve"] = {"scale": {"yOffset": "independent"}}
     return spec
 
 
-def _layer(layer: Layer, chart: Chart, ink: str, *, small: bool) -> Spec:
+def _in_years(chart: Chart, side: str) -> Axis:
+    """An axis whose values could be years has ticks at whole numbers only."""
+    axis: Axis = getattr(chart, side)
+    if axis.scale != "linear" or axis.labels:
+        return axis
+    each = (getattr(layer, side) for layer in chart.layers if layer.mark != "footing")
+    values = axis.limits or [v for own in each if own is not None for v in own if v is not None]
+    low, high = min(values, default=0), max(values, default=0)
+    return replace(axis, scale="whole") if 1000 <= low <= high - 1 < 3000 else axis
+
+
+def _layer(layer: Layer, chart: Chart, ink: str, layout: ChartLayout, *, small: bool) -> Spec:
     axes = {"x": chart.x, "x2": chart.x, "y": chart.y, "y2": chart.y}
     fields = {
         name: [_datum(value, axes.get(name)) for value in given]
@@ -111,7 +170,7 @@ def _layer(layer: Layer, chart: Chart, ink: str, *, small: bool) -> Spec:
     encoding: Spec = {}
     for name in ("x", "y"):
         if name in fields:
-            encoding[name] = _position(name, axes[name], small=small)
+            encoding[name] = _position(name, axes[name], layout, small=small)
         if f"{name}2" in fields:
             encoding[f"{name}2"] = {"field": f"{name}2"}
     if chart.x.hidden and chart.y.hidden:
@@ -148,23 +207,31 @@ def _label(text: str) -> str:
     return visible(text) + ("\u200b" if inherited else "")
 
 
-def _position(name: str, axis: Axis, *, small: bool) -> Spec:
-    guide: Spec = {"title": words.shortened(visible(axis.title), 26 if small else 70) or None}
+def _position(name: str, axis: Axis, layout: ChartLayout, *, small: bool) -> Spec:
+    room = layout.plot if name == "x" else max(layout.height, 0 if small else 160)
+    guide: Spec = {"title": _title(axis.title, room)}
     channel: Spec = {"field": name, "axis": guide}
     if axis.hidden:
         guide |= {"labels": False, "ticks": False, "grid": False, "domain": name == "x"}
     if axis.labels:
-        crowded = name == "x" and len(axis.labels) * (max(map(len, axis.labels)) + 1) > 44
-        if name == "y" and not small and _read_alike(axis.labels):
-            guide["labelLimit"] = 280
-        guide |= {"labelAngle": -40 if crowded else 0, "ticks": False, "grid": False}
+        angle, lines = layout.x_angle if name == "x" else 0, _lines_of(name)
+        guide |= {"labelExpr": lines, "labelAngle": angle, "ticks": False, "grid": False}
+        if name == "y" or angle == -90:
+            guide["labelOffset"] = {"expr": f"{LINE / 2} * (1 - length({lines}))"}
         return channel | {"type": "nominal", "scale": {"domain": list(map(_label, axis.labels))}}
     scale: Spec = {"zero": axis.zero}
-    guide |= {"tickCount": 3 if small else 6, "labelOverlap": "greedy", "labelSeparation": 6}
+    overlap = "greedy" if axis.scale == "log" else "parity"
+    guide |= {
+        "tickCount": 3 if small or room < 200 else 6,
+        "labelOverlap": overlap,
+        "labelSeparation": 6,
+    }
     if axis.limits:
         scale |= {"domain": [_datum(end, axis) for end in axis.limits], "nice": False}
     if axis.scale == "date":
         scale.pop("zero")
+        # A month names its year, since the tick of January may have no room.
+        guide["format"] = {"quarter": "%b %Y", "month": "%b %Y"}
         return channel | {"type": "temporal", "scale": scale | {"type": "utc"}}
     if axis.scale == "log":
         scale = {key: value for key, value in scale.items() if key != "zero"} | {"type": "log"}
@@ -172,18 +239,19 @@ def _position(name: str, axis: Axis, *, small: bool) -> Spec:
         guide["format"] = "~%"
     else:
         guide["labelExpr"] = _tick_labels(axis)
+    if axis.scale == "whole":
+        guide["tickMinStep"] = 1
     return channel | {"type": "quantitative", "scale": scale, "stack": None}
 
 
-def _read_alike(labels: tuple[str, ...]) -> bool:
-    """Whether two labels would look the same when cut to the usual length."""
-    return len({label[:18] for label in labels}) < len(labels)
+def _lines_of(guide: str) -> str:
+    return f"{guide}_lines[datum.value] || [datum.label]"
 
 
 def _tick_labels(axis: Axis) -> str:
     """Group digits only from five up, so that years read as years."""
     value = "datum.value"
-    label = f"format({value}, abs({value}) >= 10000 ? ',.12~g' : '.12~g')"
+    label = f"format({value}, abs({value}) >= 10000 ? ',.15~g' : '.12~g')"
     if axis.scale == "log":
         # Vega blanks the labels of those ticks that would crowd.
         return f"datum.label ? {label} : ''"
@@ -191,10 +259,11 @@ def _tick_labels(axis: Axis) -> str:
 
 
 def _colour(layer: Layer, legend: Axis, fields: Spec, encoding: Spec) -> None:
-    guide: Spec | None = None if legend.hidden else {"title": visible(legend.title) or None}
+    guide: Spec | None = None if legend.hidden else {"title": _title(legend.title, 150)}
     if "group" in fields:
         labels = [*map(_label, legend.labels)] or list(dict.fromkeys(fields["group"]))
         scale = {"domain": labels, "range": theme.palette(len(labels))}
+        guide = guide and guide | {"labelExpr": _lines_of("legend")}
         encoding["color"] = {"field": "group", "type": "nominal", "scale": scale, "legend": guide}
     elif "value" in fields and layer.mark == "text":
         # Text over shaded cells is white on the dark ones.
@@ -210,7 +279,8 @@ def _colour(layer: Layer, legend: Axis, fields: Spec, encoding: Spec) -> None:
         if legend.scale == "log":
             shades |= {"type": "log", "range": theme.DENSITY}
         if guide is not None:
-            guide["format"] = "~%" if legend.scale == "percent" else "~s" * (legend.scale == "log")
+            is_share, plain = legend.scale == "percent", replace(legend, scale="linear")
+            guide |= {"format": "~%"} if is_share else {"labelExpr": _tick_labels(plain)}
         encoding["color"] = {
             "field": "value",
             "type": "quantitative",
@@ -252,7 +322,7 @@ def _shape(
             mark["x2Offset"] = -1
         if layer.y2 is None:
             encoding["y2"] = {"datum": 0}
-    if band and _dodged(layer):
+    if band and is_dodged(layer):
         domain = encoding["color"]["scale"]["domain"]
         encoding[f"{band}Offset"] = {"field": "group", "scale": {"domain": domain}}
     elif band and layer.offset is not None:

@@ -34,7 +34,7 @@ from statwright.workbench.worker import Reply, Worker
 
 LARGEST_UPLOAD = 2_000_000_000
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_SHARED = ("blocks.css", "blocks.js", "vega.js")
+_SHARED = ("blocks.css", "copies.js", "tables.js", "charts.js", "blocks.js", "vega.js")
 _MOST_RECENT = 8
 Endpoint = Callable[[Request], Awaitable[Response]]
 

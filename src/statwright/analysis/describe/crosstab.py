@@ -185,7 +185,7 @@ def _grids(
 
     def grid(title: str, values: Floats, show: Callable[[float], cells.Cell]) -> Grid:
         lines = tuple((sides[i], *map(show, values[i, columns].tolist())) for i in rows)
-        return Grid(headers, lines, title=title + where)
+        return Grid(headers, lines, title=title + where, totals=(len(lines) - 1,))
 
     yield grid("Counts", _with_totals(crossing.counts), cells.number)
     totals = {

@@ -193,7 +193,7 @@ def _body(
             "old": "old",
             "new": "new",
         }
-        grid = Grid.of(tables["rows"], fields, sortable=True, caption="Rows that differ")
+        grid = Grid.of(tables["rows"], fields, is_long=True, caption="Rows that differ")
         yield Section("Rows that differ", (grid,), "folded", page_only=True)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from statwright.analysis.rules.search import MiningRequest, SearchOutcome
@@ -12,10 +13,10 @@ from statwright.core.rows import Row
 from statwright.core.spelling import option, option_list
 from statwright.table.baskets import NamedBaskets
 
-_SENTENCES, _PAGE_ROWS = 50, 2000
+_SENTENCES, _PAGE_ROWS = 50, 500
 _SHOWN = {
     "itemsets": "items count support",
-    "rules": "antecedent consequent supported count support confidence lift conf_low conf_high "
+    "rules": "antecedent consequent supported count support lift confidence interval "
     "leverage conviction p_adjusted",
     "recommendations": "item antecedent supported count confidence lift",
 }
@@ -27,11 +28,12 @@ def _support(share: float) -> Cell:
 
 
 _FORMATS: dict[str, Callable[[Any], Cell]] = {
-    **dict.fromkeys(("confidence", "conf_low", "conf_high"), cells.share),
+    "confidence": cells.share,
     "support": _support,
     "lift": cells.fixed,
     "leverage": lambda value: cells.fixed(value, 4),
     "conviction": cells.fixed,
+    "p_adjusted": cells.p_value,
 }
 
 
@@ -78,22 +80,41 @@ def _where_all_are(noun: str) -> str:
     return f"{option('output', f'{noun}.csv')} and {option('json')} give all."
 
 
-def _as_shown(row: Row) -> Row:
-    """A rule that never fails has infinite conviction, which a result stores as null."""
-    unfailing = row.get("confidence") == 1 and row["lift"] > 1
-    return {**row, "conviction": math.inf} if unfailing else row
+def _cell(row: Row, field: str) -> Cell:
+    if field == "interval":
+        return cells.interval(cells.share(row["conf_low"]), cells.share(row["conf_high"]))
+    # A rule that never fails has infinite conviction, which a result stores as null.
+    if field == "conviction" and row["confidence"] == 1 and row["lift"] > 1:
+        return cells.fixed(math.inf)
+    return _FORMATS.get(field, cells.of)(row[field])
+
+
+@dataclass(frozen=True)
+class _LinesOnDemand(Sequence[tuple[Cell, ...]]):
+    """Rules can be many, and only a page or a workbook shows more than the first."""
+
+    rows: Sequence[Row]
+    fields: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return replace(self, rows=self.rows[at])
+        return tuple(_cell(self.rows[at], field) for field in self.fields)
 
 
 def grid(rows: Sequence[Row], table: str, level: float) -> tuple[Block, ...]:
     """One of the result's tables, to explore."""
-    headers = {"conf_low": f"{words.confidence(level)} from", "conf_high": "to"}
-    headers |= {"antecedent": "if" if table == "rules" else "because of", "consequent": "then"}
-    headers["p_adjusted"] = "adjusted p"
-    fields = {name: headers.get(name, name) for name in _SHOWN[table].split()}
-    shown = Grid.of(map(_as_shown, rows[:_PAGE_ROWS]), fields, formats=_FORMATS, sortable=True)
+    names = {"interval": f"{words.confidence(level)} of confidence", "p_adjusted": "adjusted p"}
+    names |= {"antecedent": "if" if table == "rules" else "because of", "consequent": "then"}
+    lines = _LinesOnDemand(rows, _SHOWN[table].split())
+    headers = tuple(names.get(field, field) for field in lines.fields)
+    shown = Grid(headers, tuple(lines[:_PAGE_ROWS]), is_long=True, rest=lines[_PAGE_ROWS:])
     rest = f"These are the first {_PAGE_ROWS:,} of {len(rows):,}. {_where_all_are(table)}"
-    cut = Section("", (Text(rest, "muted"),), page_only=True)
-    return (shown, cut) if len(rows) > _PAGE_ROWS else (shown,)
+    cut = Section("", (Text(rest, "muted", tells_of_rest=True),), page_only=True)
+    return (shown, cut) if shown.rest else (shown,)
 
 
 def filtered(request: MiningRequest) -> str:

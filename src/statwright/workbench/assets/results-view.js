@@ -50,9 +50,9 @@ function blocks({ html = "", advice = [], next_steps = [], has_charts }, id) {
     const anchor = /** @type {Element} */ (event.target).closest("a")?.getAttribute("href");
     if (!anchor?.startsWith("#")) return;
     event.preventDefault();
-    element.querySelector(`[id="${CSS.escape(anchor.slice(1))}"]`)?.scrollIntoView();
+    globalThis.revealBlock(element.querySelector(`[id="${CSS.escape(anchor.slice(1))}"]`));
   });
-  const draw = () => /** @type {any} */ (window).enliven(element, { lazily: true });
+  const draw = () => globalThis.enliven(element, { lazily: true });
   // The words and the tables are painted before the charts are drawn.
   requestAnimationFrame(() =>
     setTimeout(() => element.isConnected && (has_charts ? loadCharts().then(draw) : draw())),
