@@ -33,7 +33,7 @@ def test_a_page_can_sort_each_figure_by_its_value(shop):
     columns = dict(zip(grid.headers, zip(*grid.rows, strict=True), strict=True))
     for name in ("count", "support", "confidence", "lift", "leverage"):
         assert [*map(sort_key, columns[name])] == [rule[name] for rule in result.tables["rules"]]
-    assert grid.sides == "lll" + "r" * 9
+    assert grid.sides == "lll" + "r" * 8
 
 
 def test_files_hold_every_rule(command, tmp_path):

@@ -80,7 +80,8 @@ def _render(template: str, result: "Result", *, static: bool, **context: Any) ->
         spec = specification(figure, on_page=True, width=width)
         svg = inline_svg(spec, f"chart-{stamp}-{number}")
         # It cannot be drawn again, so it scrolls rather than shrink past reading.
-        return Markup(re.sub(r' width="([\d.]+)"', r'\g<0> style="--drawn:\1px"', svg, count=1))
+        least = r'\g<0> style="min-width:calc(0.8 * \1px)"'
+        return Markup(re.sub(r' width="([\d.]+)"', least, svg, count=1))
 
     return (
         _templates()

@@ -43,8 +43,8 @@ def specification(figure: Figure, *, on_page: bool, width: int = WIDTH) -> Spec:
     if isinstance(figure, Panels):
         spec, layouts = _panels(figure, ink, width, on_page=on_page)
     else:
-        asked = None if on_page or not figure.look.height else round(96 * figure.look.height - 80)
-        layouts = [ChartLayout.of(figure, width, asked or figure.height)]
+        height = figure.height if on_page else _height_in_picture(figure, width)
+        layouts = [ChartLayout.of(figure, width, height)]
         spec = _chart(figure, ink, width, layouts[0], small=False)
         spec["autosize"] = {"type": "fit-x", "contains": "padding"}
     spec["config"] = theme.configuration(ink)
@@ -55,6 +55,14 @@ def specification(figure: Figure, *, on_page: bool, width: int = WIDTH) -> Spec:
     spec = for_print(spec) if is_print else spec
     _make_room(spec, layouts, width)
     return spec
+
+
+def _height_in_picture(chart: Chart, width: int) -> int | None:
+    """About what the titles and the axis below leave of a height that was asked for."""
+    if not chart.look.height:
+        return chart.height
+    n_lines = sum(len(wrapped(text, width / 9)) for text in (chart.title, chart.x.title) if text)
+    return max(round(96 * chart.look.height) - 50 - 17 * n_lines, LINE)
 
 
 def page_specifications(figure: Figure, width: int) -> list[Spec]:
@@ -75,7 +83,7 @@ def _make_room(spec: Spec, layouts: Sequence[ChartLayout], width: int) -> None:
         {
             "name": f"{guide}_lines",
             "value": {
-                label: lines
+                _label(label): lines
                 for layout in layouts
                 for label, lines in getattr(layout, guide).items()
                 if lines != [label]

@@ -122,18 +122,19 @@ function divideForPaper(grid) {
   const table = tableIn(grid);
   const { title, headers, isRight, lines: every } = table.contents();
   const lines = every.slice(0, table.limit);
-  const widths = headers.map((header, at) => {
-    const texts = lines.map((line) => line.cells[at].text);
-    const longest = Math.max(...[header, ...texts].map((text) => text.length));
-    return 10 + PAPER.letter * Math.min(longest, 24);
-  });
+  const lengths = headers.map((header, at) =>
+    lines.reduce((most, { cells }) => Math.max(most, cells[at].text.length), header.length),
+  );
+  const widthOf = (/** @type {number} */ letters) => 10 + PAPER.letter * letters;
+  if (lengths.reduce((sum, letters) => sum + widthOf(letters), 0) <= PAPER.width) return;
+  // The style sheet wraps the cells of the parts at this length.
+  const widths = lengths.map((letters) => widthOf(Math.min(letters, 26)));
   const parts = [[0]];
   for (const at of [...widths.keys()].slice(1)) {
     const last = parts[parts.length - 1];
     if (last.reduce((sum, own) => sum + widths[own], widths[at]) <= PAPER.width) last.push(at);
     else parts.push([0, at]);
   }
-  if (parts.length === 1) return;
   const tables = parts.map((part) => {
     const row = (/** @type {"th" | "td"} */ name, /** @type {string[]} */ texts, kind = "") => {
       const cells = part.map((at) =>

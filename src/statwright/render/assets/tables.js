@@ -137,7 +137,7 @@ class LiveTable {
     const rows = `${count.toLocaleString("en")}${this.matching ? " matching" : ""} rows`;
     const start = `The first ${this.limit.toLocaleString("en")} of ${rows} are shown.`;
     this.more.hidden = count <= this.limit;
-    const cover = this.shortfall || "Sorting and copies cover them all.";
+    const cover = this.shortfall || "Search, sorting and copies cover them all.";
     this.extent.textContent = this.more.hidden ? this.shortfall : `${start} ${cover}`;
   }
 
