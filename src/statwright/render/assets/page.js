@@ -115,7 +115,7 @@ function searchPage(query) {
 }
 
 /**
- * A table that is wider than the paper, in parts that each begin with its first column.
+ * A table that is wider than the paper, in parts that each begin with what names its rows.
  * @param {Element} grid
  */
 function divideForPaper(grid) {
@@ -129,11 +129,12 @@ function divideForPaper(grid) {
   if (lengths.reduce((sum, letters) => sum + widthOf(letters), 0) <= PAPER.width) return;
   // The style sheet wraps the cells of the parts at this length.
   const widths = lengths.map((letters) => widthOf(Math.min(letters, 26)));
-  const parts = [[0]];
-  for (const at of [...widths.keys()].slice(1)) {
+  const leading = isRight[0] || (isRight[1] ?? true) ? [0] : [0, 1];
+  const parts = [[...leading]];
+  for (const at of [...widths.keys()].slice(leading.length)) {
     const last = parts[parts.length - 1];
     if (last.reduce((sum, own) => sum + widths[own], widths[at]) <= PAPER.width) last.push(at);
-    else parts.push([0, at]);
+    else parts.push([...leading, at]);
   }
   const tables = parts.map((part) => {
     const row = (/** @type {"th" | "td"} */ name, /** @type {string[]} */ texts, kind = "") => {
