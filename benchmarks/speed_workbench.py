@@ -19,7 +19,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 # Each of these ends once the browser has painted what it waited for.
 _UNTIL = """async (holds) => {
     const started = performance.now();
-    do await new Promise(requestAnimationFrame); while (!holds());
+    do await new Promise((resume) => setTimeout(resume, 10)); while (!holds());
+    await new Promise(requestAnimationFrame);
     await new Promise((resume) => setTimeout(resume));
     return (performance.now() - started) / 1000;
 }"""
