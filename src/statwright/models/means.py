@@ -23,26 +23,26 @@ _MOST_NUMBERS, _NUDGE = 20_000_000, 1e-4
 
 
 @dataclass(frozen=True, eq=False)
-class Linearised:
+class DerivedFigures:
     """Figures that follow from a model's coefficients, each with its gradient in them."""
 
     values: Floats
     gradients: Floats
 
     @classmethod
-    def stacked(cls, parts: Sequence["Linearised"]) -> "Linearised":
+    def stacked(cls, parts: Sequence["DerivedFigures"]) -> "DerivedFigures":
         return cls(np.hstack([p.values for p in parts]), np.vstack([p.gradients for p in parts]))
 
-    def __add__(self, other: "Linearised") -> "Linearised":
-        return Linearised(self.values + other.values, self.gradients + other.gradients)
+    def __add__(self, other: "DerivedFigures") -> "DerivedFigures":
+        return DerivedFigures(self.values + other.values, self.gradients + other.gradients)
 
-    def __getitem__(self, rows: slice) -> "Linearised":
-        return Linearised(self.values[rows], self.gradients[rows])
+    def __getitem__(self, rows: slice) -> "DerivedFigures":
+        return DerivedFigures(self.values[rows], self.gradients[rows])
 
-    def combined(self, weights: Floats) -> "Linearised":
+    def combined(self, weights: Floats) -> "DerivedFigures":
         """A weighted sum of them for each row. An undefined one spoils only sums that use it."""
         values = np.where(weights != 0, weights * self.values, 0).sum(axis=1)
-        return Linearised(values, weights @ np.nan_to_num(self.gradients, posinf=0, neginf=0))
+        return DerivedFigures(values, weights @ np.nan_to_num(self.gradients, posinf=0, neginf=0))
 
     def estimated(self, model: RegressionModel) -> Contrasts:
         """Those that the data do not determine are NaN."""
@@ -112,7 +112,7 @@ class ReferenceGrid:
         return np.broadcast_to(found.reshape(width, *own, -1).mean(-1), every).reshape(width, -1)
 
     @np.errstate(all="ignore")
-    def means(self, by: Sequence[str]) -> Linearised:
+    def means(self, by: Sequence[str]) -> DerivedFigures:
         """The linear predictor in each of the ``cells``, averaged equally over the other points."""
         design, parts = self.model.design, []
         for term, regressors in groupby(design.regressors, lambda regressor: regressor.term):
@@ -122,18 +122,18 @@ class ReferenceGrid:
             lambda columns, n: np.full(n, design.offset(columns)), 1, names_in(design.offsets), by
         )
         rows = np.vstack(parts).T
-        return Linearised(rows @ self.model.estimates.values + offset[0], rows)
+        return DerivedFigures(rows @ self.model.estimates.values + offset[0], rows)
 
-    def probabilities(self, by: Sequence[str]) -> Linearised:
+    def probabilities(self, by: Sequence[str]) -> DerivedFigures:
         """The same of each level's probability: all levels for the first cell, and so on."""
         others = [name for name in self.points if name not in by]
         columns, n = self._crossed(others, self.model.width * len(self.cells(by)))
         each = (_summed(self.model, columns | cell, np.full(n, 1 / n)) for cell in self.cells(by))
-        return Linearised.stacked(list(each))
+        return DerivedFigures.stacked(list(each))
 
 
 @np.errstate(all="ignore")
-def _summed(model: RegressionModel, columns: Columns, weights: Floats) -> Linearised:
+def _summed(model: RegressionModel, columns: Columns, weights: Floats) -> DerivedFigures:
     """The weighted sum of the rows' predictions: of the outcome, the event or each level."""
     kept = slice(-1 if model.family.has_one_predictor else 0, None)
     x = model.design.matrix(columns, len(weights))
@@ -142,7 +142,7 @@ def _summed(model: RegressionModel, columns: Columns, weights: Floats) -> Linear
     for step in np.eye(len(eta))[:, :, None] * _NUDGE * (1 + abs(eta).max(axis=0)):
         rise = (model.response(eta + step) - model.response(eta - step))[kept]
         gradients.append(rise / (2 * step.sum(axis=0)) * weights @ x.T)
-    return Linearised(model.response(eta)[kept] @ weights, np.hstack(gradients))
+    return DerivedFigures(model.response(eta)[kept] @ weights, np.hstack(gradients))
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class AverageEffect:
     ends: tuple[float, float] | None
     held: Mapping[str, float]
 
-    def summed(self, model: RegressionModel, batch: Batch, weights: Floats) -> Linearised:
+    def summed(self, model: RegressionModel, batch: Batch, weights: Floats) -> DerivedFigures:
         columns = {**batch.columns, **self.held}
         if (ends := self.ends) is None:
             variable, x = model.design.variables[self.name], columns[self.name]
@@ -170,18 +170,18 @@ class AverageEffect:
         return _summed(model, high, weights) + _summed(model, low, -weights)
 
 
-_Total = tuple[Linearised, float]
+_Total = tuple[DerivedFigures, float]
 
 
 def average_effects(
     model: RegressionModel, problem: Problem, effects: Sequence[AverageEffect]
-) -> Linearised:
+) -> DerivedFigures:
     """Over the rows fitted that have every predictor. In R: ``marginaleffects::avg_slopes``."""
     weights = problem.settings.survey_weights
     total, n = problem.rows.fold_batches(partial(_in_batch, model, effects, weights), _added)
     if not n:
         raise problem.refuse("no row has every predictor, so there are none to average over.")
-    return Linearised(total.values / n, total.gradients / n)
+    return DerivedFigures(total.values / n, total.gradients / n)
 
 
 def _in_batch(
@@ -189,7 +189,7 @@ def _in_batch(
 ) -> _Total:
     batch = batch.complete(*model.design.variables, *filter(None, [weights]))
     mass = batch.counts if weights is None else batch.counts * batch[weights]
-    return Linearised.stacked([one.summed(model, batch, mass) for one in effects]), mass.sum()
+    return DerivedFigures.stacked([one.summed(model, batch, mass) for one in effects]), mass.sum()
 
 
 def _added(first: _Total, second: _Total) -> _Total:

@@ -101,7 +101,7 @@ class Slots:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class MarkedRows:
     """Some marks. ``x`` has a row for each predictor, and ``events`` the weight of each event."""
 
     x: Floats
@@ -137,7 +137,7 @@ class SlotSums:
     ``leaving`` has the same for the events of each tied slot, under their cases and weights.
     """
 
-    stretch: Stretch
+    stretch: MarkedRows
     eta: Floats
     risk: Floats
     joining: Floats

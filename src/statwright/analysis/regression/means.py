@@ -16,7 +16,7 @@ from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.models.design import names_in
 from statwright.models.fitting.fit import Fit
-from statwright.models.means import AverageEffect, Linearised, ReferenceGrid, average_effects
+from statwright.models.means import AverageEffect, DerivedFigures, ReferenceGrid, average_effects
 from statwright.models.planned import planned_weights
 from statwright.models.regression.model import LOG_BASES, RegressionModel
 from statwright.numerics.contrasts import pair_weights
@@ -108,7 +108,7 @@ def _require_groups(grid: ReferenceGrid, question: ModelQuestion) -> None:
         )
 
 
-def _families(found: AdjustedMeans) -> Iterator[tuple[Record, Linearised]]:
+def _families(found: AdjustedMeans) -> Iterator[tuple[Record, DerivedFigures]]:
     """The sets of means that are compared with each other, and where each set lies."""
     grid, question, step = found.grid, found.question, len(found.outcomes)
     by, size = (*question.within, *question.means), len(grid.cells(question.means)) * step

@@ -23,7 +23,7 @@ from statwright.methods.challenge.holding import Holding, OwnModel
 from statwright.methods.challenge.occasions import Occasions
 from statwright.methods.challenge.reversal_text import Phrases
 from statwright.methods.challenge.reversals import HeldFixed
-from statwright.methods.challenge.to_the_mean import Change
+from statwright.methods.challenge.to_the_mean import ChangeScore
 from statwright.methods.challenge.trial import Trial
 from statwright.methods.imputation.cases import ImputationNeeds, ImputationPlan
 from statwright.methods.imputation.chains import impute
@@ -121,7 +121,7 @@ class Challenge:
                 return change.start
         return None
 
-    def by_uneven_start(self, cases: TrialCases, claim: Claim, change: Change) -> bool:
+    def by_uneven_start(self, cases: TrialCases, claim: Claim, change: ChangeScore) -> bool:
         objection = None
         if found := to_the_mean.uneven_start(cases, claim, change):
             held = HeldFixed.of(cases, [reruns.with_model_errors(cases, found)])

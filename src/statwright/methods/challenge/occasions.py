@@ -10,7 +10,7 @@ from statwright.core import words
 from statwright.methods.challenge import rivals, to_the_mean
 from statwright.methods.challenge.case_roles import CaseRoles
 from statwright.methods.challenge.claim import Claim, TrialCases, clearest
-from statwright.methods.challenge.to_the_mean import Change, ChosenExtremes
+from statwright.methods.challenge.to_the_mean import ChangeScore, ChosenExtremes
 from statwright.methods.restating.timing import named_in_time
 from statwright.numerics.arrays import count_codes
 from statwright.numerics.fold import Batch
@@ -66,7 +66,7 @@ class Occasions:
                 return found
         return None
 
-    def change_by(self, groups: str) -> tuple[TrialCases, Claim, Change]:
+    def change_by(self, groups: str) -> tuple[TrialCases, Claim, ChangeScore]:
         """That the change from the first occasion to the last differs between the groups."""
         start = self.names[0]
         for name in self.names:
@@ -76,4 +76,4 @@ class Occasions:
         table = cases.table.derive(Column(name, "number"), end, lambda values: values)
         columns = {**cases.batch.columns, name: cases.batch[end] - cases.batch[start]}
         cases = TrialCases(table, replace(cases.batch, columns=columns), cases.roles)
-        return cases, clearest(cases, name, groups), Change(start, 1, is_difference=True)
+        return cases, clearest(cases, name, groups), ChangeScore(start, 1, is_difference=True)

@@ -26,7 +26,7 @@ _CUT_OFF, _WIDER, _PAST = 1.0, 1.4, 0.1
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangeScore:
     """A score that is measured from a ``start``. It is a rise if ``sign`` is 1, and a fall if -1.
 
     It ``is_difference`` if it is known to be the plain difference from a later measurement.
@@ -37,7 +37,7 @@ class Change:
     is_difference: bool = False
 
 
-def change_in(cases: TrialCases, score: RowScore, others: Sequence[str]) -> Change | None:
+def change_in(cases: TrialCases, score: RowScore, others: Sequence[str]) -> ChangeScore | None:
     """By its arithmetic, by columns that give it exactly, or else by the names."""
     if score.level is not None:
         return None
@@ -54,7 +54,7 @@ def change_in(cases: TrialCases, score: RowScore, others: Sequence[str]) -> Chan
             gap = (cases.batch[end] - cases.batch[start]) * np.sign(terms[end])
             slips = abs(gap - score.values(cases.batch))
             is_difference = bool(np.nanmean(slips) <= 0.1 * np.nanmean(abs(gap)))
-            return Change(start, 1 if terms[end] > 0 else -1, is_difference)
+            return ChangeScore(start, 1 if terms[end] > 0 else -1, is_difference)
     starts = [n for n in others if timing.is_earlier(n) and cases.table.column(n).type == "number"]
     if direction is None or not starts:
         return None
@@ -63,7 +63,7 @@ def change_in(cases: TrialCases, score: RowScore, others: Sequence[str]) -> Chan
     if not closeness:
         return None
     start = max(closeness, key=lambda name: round(abs(closeness[name]), 9))
-    return Change(start, direction or (1 if closeness[start] < 0 else -1))
+    return ChangeScore(start, direction or (1 if closeness[start] < 0 else -1))
 
 
 def _are_alike(cases: TrialCases, names: Iterable[str]) -> bool:
@@ -74,7 +74,7 @@ def _are_alike(cases: TrialCases, names: Iterable[str]) -> bool:
     return bool(most <= _LIKE_SPREAD * least and np.ptp(rows.mean(axis=1)) <= _LIKE_MEAN * most)
 
 
-def uneven_start(cases: TrialCases, claim: Claim, change: Change) -> Reversal | None:
+def uneven_start(cases: TrialCases, claim: Claim, change: ChangeScore) -> Reversal | None:
     """The claim with the start held fixed, if x goes with the start and that moves it."""
     start, own = cases.batch[change.start].astype(np.float64), cases.rows_of(claim)
     trends = cases.roles.on_scale(start[None])
@@ -103,7 +103,7 @@ class CoupledChange(Evidence):
     with_mean: float | None
 
 
-def coupled(cases: TrialCases, score: RowScore, change: Change) -> CoupledChange | None:
+def coupled(cases: TrialCases, score: RowScore, change: ChangeScore) -> CoupledChange | None:
     """If a change goes with its own start the way that chance alone makes it."""
     own = cases.rows_of(Claim(score, RowScore.of(cases.table, change.start)))
     if not own.varies or change.sign * own.slope.scaled >= 0:

@@ -4,7 +4,7 @@ A status chooses this family, and it has a fit of its own, so the registry does 
 the baseline, its likelihood is that of Poisson counts.
 """
 
-from statwright.models.families.family import Family, Link
+from statwright.models.families.family import Family, LinkFunction
 from statwright.models.families.poisson import CountLikelihood
 
 FAMILY = Family(
@@ -12,7 +12,7 @@ FAMILY = Family(
     "a Cox model",
     "Cox regression with Efron's ties",
     outcome="duration",
-    link=Link("log hazard", " in log hazard", "hazard ratio"),
+    link=LinkFunction("log hazard", " in log hazard", "hazard ratio"),
     subject="the hazard is",
     likelihood=CountLikelihood(),
     in_r=("survival::coxph",),

@@ -11,7 +11,7 @@ OutcomeKind = Literal["measurement", "count", "event", "share", "labels", "ranks
 
 
 @dataclass(frozen=True)
-class Link:
+class LinkFunction:
     """How a linear predictor reads. ``ratio`` is what a coefficient's exponential is called."""
 
     scale: str = ""
@@ -19,9 +19,9 @@ class Link:
     ratio: str = ""
 
 
-IDENTITY = Link()
-LOG = Link("log rate", " on the log scale", "rate ratio")
-LOGIT = Link("log odds", " in log odds", "odds ratio")
+IDENTITY = LinkFunction()
+LOG = LinkFunction("log rate", " on the log scale", "rate ratio")
+LOGIT = LinkFunction("log odds", " in log odds", "odds ratio")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Family:
     noun: str
     title: str
     outcome: OutcomeKind
-    link: Link
+    link: LinkFunction
     subject: str
     likelihood: Likelihood | None = None
     errors: ErrorKind = CLASSICAL

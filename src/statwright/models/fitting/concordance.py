@@ -18,14 +18,14 @@ from statwright.engine.sorting import arranged
 from statwright.models.fitting.timeline import Surroundings, outline, surroundings
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.concordance import concordant_pairs
-from statwright.numerics.risk_sets import Stretch
+from statwright.numerics.risk_sets import MarkedRows
 
 _WORK, _DECIMALS = "Counting concordant pairs", 10
 _Counted = tuple[float, Floats]
 """The concordant pairs in some rows, and each band's sums of the weights and of the events."""
 
 
-def concordance(stretches: Parts[Stretch], coefficients: Floats, n_pairs: float) -> float:
+def concordance(stretches: Parts[MarkedRows], coefficients: Floats, n_pairs: float) -> float:
     """Pairs within a part are counted there, and the others once the rows are sorted by score."""
     if not n_pairs:
         return nan
@@ -34,12 +34,12 @@ def concordance(stretches: Parts[Stretch], coefficients: Floats, n_pairs: float)
     return (count + (_across(stretches, coefficients) if shared else 0)) / n_pairs
 
 
-def _scores(coefficients: Floats, stretch: Stretch) -> Floats:
+def _scores(coefficients: Floats, stretch: MarkedRows) -> Floats:
     """Equal rows must tie, however a product of matrices rounds them."""
     return np.round(coefficients @ stretch.x + stretch.offset, _DECIMALS) + 0.0
 
 
-def _within(coefficients: Floats, shared: bool, stretch: Stretch) -> float:
+def _within(coefficients: Floats, shared: bool, stretch: MarkedRows) -> float:
     """The end slots are left out if they may be ``shared`` with other parts."""
     slots, at = stretch.slots, stretch.slots.of_mark
     own = slice(slots.ends[0] + 1, np.searchsorted(at, at[-1])) if shared else slice(None)
@@ -48,7 +48,7 @@ def _within(coefficients: Floats, shared: bool, stretch: Stretch) -> float:
     return concordant_pairs(slots.strata[at], scores, places, stretch.weights[own], events)
 
 
-def _across(stretches: Parts[Stretch], coefficients: Floats) -> float:
+def _across(stretches: Parts[MarkedRows], coefficients: Floats) -> float:
     """A band is the inside of a part, or the events or the other marks of an end slot."""
     around = surroundings(stretches.map(lambda one: outline(one.slots, one.slots.events[None])))
     banded = stretches.map_numbered(partial(_banded, coefficients, around))
@@ -59,7 +59,7 @@ def _across(stretches: Parts[Stretch], coefficients: Floats) -> float:
 
 
 def _banded(
-    coefficients: Floats, around: Sequence[Surroundings], part: int, stretch: Stretch
+    coefficients: Floats, around: Sequence[Surroundings], part: int, stretch: MarkedRows
 ) -> Frame:
     (first, last), at, ends = around[part].places, stretch.slots.of_mark, stretch.events > 0
     bands = np.select([at == 0, at == at[-1]], [2 * first + ends, 2 * last + ends], 2 * first + 2)

@@ -32,7 +32,7 @@ from statwright.numerics.clustered import ClusterSums, products_by_code
 from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.newton import Maximum, Surface
-from statwright.numerics.risk_sets import RiskSets, Stretch
+from statwright.numerics.risk_sets import MarkedRows, RiskSets
 
 _WARM_ROWS, _MOST_WARM, _LONG = 50_000, 0.2, 100_000
 _EVENTS_FOR_CURVES = 100_000
@@ -227,11 +227,11 @@ def _monotone(problem: Problem, basis: Decomposition, escape: Floats) -> str:
     )
 
 
-def _without_predictors(stretch: Stretch, *, offset: bool) -> Stretch:
+def _without_predictors(stretch: MarkedRows, *, offset: bool) -> MarkedRows:
     return replace(stretch, x=stretch.x[:0], offset=stretch.offset if offset else 0.0)
 
 
-def _at_null(stretches: Parts[Stretch], *, offset: bool) -> Floats:
+def _at_null(stretches: Parts[MarkedRows], *, offset: bool) -> Floats:
     """The log-likelihood with no slopes. With no ``offset``, also the pairs that can be ordered."""
 
     def sums(sets: RiskSets) -> Floats:

@@ -18,7 +18,7 @@ from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.newton import Maximum, Surface
-from statwright.numerics.risk_sets import RiskSets, Stretch
+from statwright.numerics.risk_sets import MarkedRows, RiskSets
 
 _CLEAR, _NOTABLE = 0.01, log(1.25)
 _MOST_PERIODS, _EVENTS_IN_PERIOD, _LOST = 8, 25, 1e-9
@@ -133,7 +133,7 @@ def _added(first: list[Any], second: list[Any]) -> list[Any]:
     return list(map(add, first, second))
 
 
-def _with_squares(directions: Floats, stretch: Stretch) -> Stretch:
+def _with_squares(directions: Floats, stretch: MarkedRows) -> MarkedRows:
     return replace(stretch, x=np.vstack([stretch.x, np.square(directions @ stretch.x)]))
 
 

@@ -23,7 +23,7 @@ from statwright.models.fitting.rows import BLOCK_ROWS, MOST_HELD_CELLS, BlockEnc
 from statwright.models.fitting.survey import unit_keys
 from statwright.models.survival.baseline import stratum_codes
 from statwright.numerics.arrays import Floats, Ints, opens_run, slices
-from statwright.numerics.risk_sets import RiskSets, Slots, SlotSums, Stretch
+from statwright.numerics.risk_sets import MarkedRows, RiskSets, Slots, SlotSums
 from statwright.numerics.running import running_sums
 from statwright.numerics.thinning import evenly_spread
 from statwright.table.follow_up import FollowUp
@@ -92,7 +92,7 @@ def _outline_of_sums(sums: SlotSums) -> Outline:
     return outline(sums.stretch.slots, np.vstack([sums.joining, leaving]))
 
 
-def risk_sets(stretches: Parts[Stretch], coefficients: Floats) -> Parts[RiskSets]:
+def risk_sets(stretches: Parts[MarkedRows], coefficients: Floats) -> Parts[RiskSets]:
     sums = stretches.map(lambda stretch: stretch.sums(coefficients))
     if sums.count == 1:
         return sums.map(RiskSets)
@@ -162,7 +162,7 @@ class Timeline:
         return cls(ordered, problem.design, transform)
 
     @lazy
-    def stretches(self) -> Parts[Stretch]:
+    def stretches(self) -> Parts[MarkedRows]:
         return held(self.frames.map(partial(_stretch, self.design, self.transform)))
 
     def thinned(self, share: float) -> "Timeline":
@@ -212,16 +212,16 @@ def _cut(frames: Parts[Frame], most: int) -> Parts[Frame]:
     return frames.map(slices).flattened(1, _WORK)[0]
 
 
-def _bare(frame: Frame, strata: Ints) -> Stretch:
+def _bare(frame: Frame, strata: Ints) -> MarkedRows:
     """A stretch with no predictors."""
     weights = frame["weight"].to_numpy()
     events = weights * frame["event"].to_numpy()
     cases = (frame["cases"] * frame["event"]).to_numpy() if "cases" in frame else None
     slots = Slots.of(strata, frame["time"].to_numpy(), events, cases)
-    return Stretch(np.empty((0, len(frame))), 0.0, weights, events, slots)
+    return MarkedRows(np.empty((0, len(frame))), 0.0, weights, events, slots)
 
 
-def _stretch(design: DesignMatrix, transform: Floats, frame: Frame) -> Stretch:
+def _stretch(design: DesignMatrix, transform: Floats, frame: Frame) -> MarkedRows:
     columns = {name: frame[str(at)].to_numpy() for at, name in enumerate(design.variables)}
     x, offset = np.empty((transform.shape[1], len(frame))), design.offset(columns)
     for rows in slices(len(frame), BLOCK_ROWS):

@@ -17,7 +17,7 @@ from statwright.core.words import words_of
 from statwright.readers.options import DateOrder
 from statwright.readers.values import calendar, clocks
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.leftovers import Leftovers, is_gap
+from statwright.readers.values.leftovers import UnreadCells, is_gap
 from statwright.readers.values.reading import ColumnRules, Habit, Reading
 from statwright.readers.values.types import named_as_code, named_as_date
 
@@ -61,7 +61,7 @@ def read_dates(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading:
     if values.null_count() == len(values) and rules.kind != "date":
         return Reading(cells)
     if values.null_count() > cells.null_count():
-        settled = Leftovers.of(cells, values, rules).settle(cells, values, "date")
+        settled = UnreadCells.of(cells, values, rules).settle(cells, values, "date")
         if settled.values.dtype == pl.String:
             return settled
         reading = settled.after(reading)

@@ -13,7 +13,7 @@ from statwright.core.words import words_of
 from statwright.readers.options import DurationForm
 from statwright.readers.values.calendar import DURATION, is_duration
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.leftovers import Leftovers, is_gap
+from statwright.readers.values.leftovers import UnreadCells, is_gap
 from statwright.readers.values.reading import BLANKS, ColumnRules, Habit, Reading
 
 _IN_MINUTES = re.compile(r"\b(mm? ss|min|mins|minutes|minuten|pace|lap|split|track|song|mp|toi)\b")
@@ -62,7 +62,7 @@ def read_durations(cells: Cells, rules: ColumnRules) -> Reading:
     if form is None:
         return _in_doubt(cells, texts, rules)
     values = values if form == "h:mm" else texts.map(partial(seconds_of, form)).kept()
-    reading = Leftovers.of(cells, values, rules).settle(cells, values, "number")
+    reading = UnreadCells.of(cells, values, rules).settle(cells, values, "number")
     if reading.values.dtype == pl.String or not len(read):
         return reading
     example = f"{words.quoted(read.first())} is {words.number(values.present().first(), 12)} s"

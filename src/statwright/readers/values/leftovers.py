@@ -59,7 +59,7 @@ class StrayCells:
 
 
 @dataclass(frozen=True)
-class Leftovers:
+class UnreadCells:
     """``strays`` are those that mark no gap, and ``habits`` tell of the others."""
 
     rules: ColumnRules

@@ -14,7 +14,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.spelling import Blank, read_option
 from statwright.readers.values import affixes, bounds, lookalikes, notation
 from statwright.readers.values.cells import Cells
-from statwright.readers.values.leftovers import Leftovers, StrayCells, is_gap
+from statwright.readers.values.leftovers import StrayCells, UnreadCells, is_gap
 from statwright.readers.values.reading import ColumnRules, Habit, Reading, spread, without_nan
 from statwright.readers.values.units import has_unit
 
@@ -57,7 +57,7 @@ def read_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading
         return labels
     reading = Reading(values)
     if values.null_count() > cells.null_count():
-        left = Leftovers.of(cells, values, rules)
+        left = UnreadCells.of(cells, values, rules)
         if left.strays and (
             bare := affixes.without_affixes(cells, values, left.strays.texts, rules)
         ):
@@ -142,7 +142,7 @@ def _ambiguous(cells: Cells, rules: ColumnRules) -> Reading:
 
 
 def _with_leftovers(
-    cells: Cells, values: Cells, left: Leftovers, mark: str, rules: ColumnRules
+    cells: Cells, values: Cells, left: UnreadCells, mark: str, rules: ColumnRules
 ) -> Reading:
     finite = values.map(pl.Series.is_finite)
     if not left.strays:
