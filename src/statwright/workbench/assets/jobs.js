@@ -92,10 +92,8 @@ export function tableShown() {
 }
 
 /** @param {Entry} entry */
-export function usesTable({ verb, options, question }) {
-  const form = verbForm(verb);
-  const namesColumn = form?.fields.some((one) => one.kind === "column" && one.name in options);
-  return Boolean(question || form?.needs_table || namesColumn);
+export function usesTable({ verb, question }) {
+  return Boolean(question || verbForm(verb)?.takes_table);
 }
 
 /**

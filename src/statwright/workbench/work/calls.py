@@ -40,12 +40,20 @@ class VerbCall:
 
     @property
     def table_option(self) -> Option | None:
-        """Where the project's table goes. A verb that can do without gets it if given a column."""
+        """Where the project's table goes, if the verb is to have it.
+
+        One that can do without gets it if given a column. If it takes no column, it gets the table
+        unless values for some are typed in its place.
+        """
         option, declared = own_table(self.verb.options), self.verb.options
         if option is None or option.name in self.options:
             return None
-        has_column = any(declared[n].kind == "column" for n in self.options if n in declared)
-        return option if has_column or option.parameter.default is option.parameter.empty else None
+        if option.parameter.default is option.parameter.empty:
+            return option
+        given = [declared[name] for name in self.options if name in declared]
+        if any(one.kind == "column" for one in declared.values()):
+            return option if any(one.kind == "column" for one in given) else None
+        return None if any(one.is_by_column for one in given) else option
 
     def reads_file_itself(self, reach: Reach) -> bool:
         """A verb with the options of ``read`` gets the file unread, since it may be no table."""
