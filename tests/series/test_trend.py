@@ -286,3 +286,13 @@ def test_parts_give_the_same_answer():
 def test_what_cannot_be_a_series_is_refused_with_the_cause(table, options, message):
     with pytest.raises(sw.StatwrightError, match=message):
         sw.trend(table, "v", **options)
+
+
+def test_a_month_that_one_shop_did_not_report_is_not_passed_off_as_a_fall():
+    months = pl.date_range(date(2023, 1, 1), date(2024, 12, 1), "1mo", eager=True).alias("month")
+    table = pl.DataFrame({"shop": [*"abc"]}).join(months.to_frame(), how="cross")
+    table = table.with_columns(sales=10 + (pl.col("month").dt.year() - 2023))[:-1]
+    result = sw.trend(table, "sales", every="year", by="shop")
+    (said,) = (finding.message for finding in result.findings if finding.code == "unequal_periods")
+    assert said.startswith("c has gaps")
+    assert "rose by 10%" in said

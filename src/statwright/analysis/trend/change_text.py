@@ -159,9 +159,9 @@ def change_findings(facts: TrendFacts) -> Iterator[Finding]:
         yield Finding("partial_period", "caution", said, columns)
     if latest is not None:
         yield from _unequal_lengths(series, latest)
-    if (found := facts.contributions) is not None:
+    if latest is not None and (found := facts.contributions) is not None:
         yield from _reversal(series, found)
-        yield from _changed_panel(series, found)
+        yield from _changed_panel(series, found, latest)
 
 
 def _weekdays_differ(series: TimeSeries, change: PeriodChange) -> bool:
@@ -209,13 +209,22 @@ def _reversal(series: TimeSeries, found: Contributions) -> Iterator[Finding]:
         yield Finding("simpson", "caution", message, series.grouping.names)
 
 
-def _changed_panel(series: TimeSeries, found: Contributions) -> Iterator[Finding]:
+def _changed_panel(
+    series: TimeSeries, found: Contributions, change: PeriodChange
+) -> Iterator[Finding]:
     """In a regular table, a group without a row is more likely unreported than at zero."""
-    if found.in_both.all() or not series.spacing.is_regular or series.request.empty == "zero":
+    if not series.spacing.is_regular or series.request.empty == "zero":
         return
-    lone = [group for group, both in zip(found.groups, found.in_both, strict=True) if not both]
-    have = words.agree(len(lone), "has", "have")
-    message = f"{words.listing(lone, most=4)} {have} rows in only one of the two periods."
-    if series.measure.adds_up and not np.isnan(share := relative_change(*found.totals_in_both)):
+    alike, lack = found.in_both, "rows in only one of the two periods"
+    # Both stretches have as many months, so a group that has fewer in one did not report them.
+    if series.measure.adds_up and series.spacing.grain not in ("day", "week"):
+        times = np.array([[change.earlier.length], [change.later.length]])
+        has_gaps = (found.counts <= times).all() & (found.counts[0] != found.counts[1])
+        if series.measure.name and (has_gaps & alike).any():
+            alike, lack = alike & ~has_gaps, "gaps in one of the two periods, which count as 0"
+    if not (odd := [group for group, same in zip(found.groups, alike, strict=True) if not same]):
+        return
+    message = f"{words.listing(odd, most=4)} {words.agree(len(odd), 'has', 'have')} {lack}."
+    if series.measure.adds_up and not np.isnan(share := relative_change(*found.totals_of(alike))):
         message += f" Among the rest, {text.subject(series)} {_by_share(share)}."
-    yield Finding("unequal_periods", "caution", message, series.grouping.names, len(lone))
+    yield Finding("unequal_periods", "caution", message, series.grouping.names, len(odd))

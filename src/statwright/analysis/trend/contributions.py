@@ -85,9 +85,8 @@ class Contributions:
     def in_both(self) -> Flags:
         return np.asarray((self.counts > 0).all(axis=0))
 
-    @property
-    def totals_in_both(self) -> tuple[float, float]:
-        earlier, later = self.values[:, self.in_both].sum(axis=1).tolist()
+    def totals_of(self, groups: Flags) -> tuple[float, float]:
+        earlier, later = self.values[:, groups].sum(axis=1).tolist()
         return earlier, later
 
     @property
