@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 from agreement.cases_survival import data
-from helpers import FIXTURES, codes, row
+from helpers import FIXTURES, codes, published, row
 
 import statwright as sw
 from statwright.models.storage import _checksum
@@ -297,3 +297,10 @@ def test_a_weak_sign_of_changing_hazards_is_not_denied():
     result = sw.compare(data("veteran"), "time", by="celltype", status="status", challenge=False)
     assert "The hazard ratio may change with time" in " ".join(result.notes)
     assert "non_proportional_hazards" not in codes(result)
+
+
+def test_the_conclusion_tells_what_is_left_of_its_own_term():
+    lung = published("survival", "cancer")
+    said = sw.regress(lung, "Surv(time, status == 2) ~ sex + age + ph.ecog").conclusion
+    assert "the hazard ratio of sex is" in said
+    assert "the hazard ratio of ph.ecog" not in said

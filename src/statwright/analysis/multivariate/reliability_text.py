@@ -175,8 +175,8 @@ def _notes(found: Reliability, values: Row) -> Iterator[str]:
     yield f"Score: mean {mean}, SD {sd}, in the {values['n']:,} rows that have every item."
     if key.flipped:
         yield (
-            f"Reversed: {words.listing(key.flipped)}, so that {low} counts as {high}. If the "
-            f"answers could range further, give {option('limits')}."
+            f"Reversed: {words.listing(key.flipped)}, so that {low} counts as {high}. "
+            f"{option('limits')} sets those two ends."
         )
     yield "Cronbach's α has Feldt's interval. " + (
         "McDonald's ω is from one factor, with an interval that does not assume normal answers."

@@ -273,7 +273,7 @@ def _try(whole: Challenge, claims: list[_Readable], lead: Term, request: Regress
             hazard = HazardClaim(
                 problem.formula, problem.settings, one.coefficient.term, names_in(one.term)
             )
-            try_hazard(test, problem.rows.table, hazard, holding=held)
+            try_hazard(test, problem.rows.table, hazard, holding=held, leads=one.term == lead)
             continue
         if held:
             apart, of_each = _by_trial(test, claim) if problem.family.has_trials else (test, claim)

@@ -61,8 +61,13 @@ class HazardClaim:
         return Verdict.of(model.estimates.estimate(contrast), 0.95)
 
 
-def try_hazard(test: Challenge, source: Table, claim: HazardClaim, *, holding: bool) -> None:
-    """By a few rows and, if ``holding``, by each other column."""
+def try_hazard(
+    test: Challenge, source: Table, claim: HazardClaim, *, holding: bool, leads: bool = True
+) -> None:
+    """By a few rows and, if ``holding``, by each other column.
+
+    The conclusion tells what is left only of the claim that ``leads`` it.
+    """
     cases = test.cases
     if cases.is_sample:
         arrays, roles, settings = dict(cases.batch.columns), cases.roles, claim.settings
@@ -85,7 +90,7 @@ def try_hazard(test: Challenge, source: Table, claim: HazardClaim, *, holding: b
         test.trial.skipped.append("the challenges, since a sample of the rows has too few events")
         return
     if holding:
-        _by_other_columns(test, table, claim, claim.verdict(solved))
+        _by_other_columns(test, table, claim, claim.verdict(solved), leads=leads)
     if not cases.is_sample:
         _by_rows(test, table, claim, solved)
 
@@ -105,7 +110,9 @@ def _is_worth_holding(test: Challenge, claim: HazardClaim, name: str) -> bool:
     return not any(either_restates(side, sides[0], batch.counts) for side in sides[1:])
 
 
-def _by_other_columns(test: Challenge, table: Table, claim: HazardClaim, own: Verdict) -> None:
+def _by_other_columns(
+    test: Challenge, table: Table, claim: HazardClaim, own: Verdict, *, leads: bool
+) -> None:
     def rerun(names: Sequence[str], among: Sequence[str] = ()) -> Rerun:
         """In the rows that have these columns and those of ``among``."""
         needed = among or names
@@ -136,7 +143,7 @@ def _by_other_columns(test: Challenge, table: Table, claim: HazardClaim, own: Ve
             )
             few = tuple(key[0] for key in keys)
             found[few] = found.get(few) or rerun(few)
-        if not isnan(everything.other.p_value):
+        if leads and not isnan(everything.other.p_value):
             test.trial.standing = _what_is_left(test, claim, tuple(together), everything)
     elif is_clear and not singly and len(claim.formula.terms) == 1:
         test.trial.standing = reversal_text.NONE_TO_HOLD
