@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check check-js fixtures verification benchmark
+.PHONY: demo test docs check check-js fixtures verification benchmark
 
 demo: .venv/installed
 	$(BIN)/statwright demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# A broken link is an error. The pages and their search need no server and no network.
+docs: .venv/installed-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs/_site \
+		--doctree-dir build/doctrees docs build/docs
+	@echo "Open build/docs/index.html"
 
 check: .venv/installed-dev check-js
 	$(BIN)/ruff check .
@@ -45,6 +51,10 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,embed,protobuf]"
 	$(BIN)/python -m compileall -q src
 	touch $@ .venv/installed
+
+.venv/installed-docs: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[docs]"
+	touch $@
 
 # The peers pin older libraries, so they live apart.
 .venv-bench/installed: benchmarks/peers.txt
