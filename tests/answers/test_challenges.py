@@ -73,7 +73,9 @@ def test_a_number_reverses_it_and_the_analysis_is_untouched(verb):
     result, bare = VERBS[verb](data), VERBS[verb](data, challenge=False)
     assert finding(result, "simpson").columns[2] == "z"
     assert result.conclusion.startswith(bare.conclusion)
-    assert (result.values, result.tables) == (bare.values, bare.tables)
+    tables = dict(result.tables)
+    assert tables.pop("held_fixed")[0]["columns"] == ("z",)
+    assert (result.values, tables) == (bare.values, bare.tables)
     assert "simpson" not in codes(bare)
     assert VERBS[verb](in_batches(data)).conclusion == result.conclusion
 
@@ -213,7 +215,7 @@ def test_only_a_balanced_experiment_is_told_as_a_cause(run):
     uneven = run(trial(1.0), randomized=True, challenge=False)
     assert finding(uneven, "imbalance").columns == ("arm", "age")
     assert "causes" not in uneven.conclusion
-    assert_same_numbers(uneven, run(trial(1.0)))
+    assert_same_numbers(uneven, run(trial(1.0), challenge=False))
 
 
 def test_uneven_loss_of_outcomes_is_an_imbalance():

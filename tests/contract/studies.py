@@ -7,7 +7,7 @@ N = 60
 
 
 def study(seed, *, turned=False, tied=False):
-    """If ``turned``, x and u run the other way. If ``tied``, the numbers are whole.
+    """If ``turned``, x and u run the other way. A ``tied`` one has whole numbers and other labels.
 
     The seed also deals out the labels, so that the highest group is not always the first.
     """
@@ -22,7 +22,7 @@ def study(seed, *, turned=False, tied=False):
         {
             **{name: values.round(0 if tied else 2) for name, values in numbers.items()},
             "g": np.array(["amber", "birch"])[(g + seed) % 2],
-            "h": rng.permutation(["p", "q", "r"])[h],
+            "h": rng.permutation(["pine", "quince", "rowan"] if tied else list("pqr"))[h],
             "u": np.where(u, "yes", "no"),
             "v": np.where(rng.random(N) < 0.1 + 0.3 * g, "yes", "no"),
             "subject": [f"s{i // 3:02}" for i in range(N)],

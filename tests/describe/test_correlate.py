@@ -95,3 +95,16 @@ def test_an_ordinal_counts_by_its_order():
 def test_mistakes_are_named(columns, options, message):
     with pytest.raises(sw.StatwrightError, match=message):
         sw.correlate(sw.penguins(), *columns, **options)
+
+
+def test_a_clustered_covariance_allows_for_its_estimated_spreads():
+    """Clusters that mean nothing leave its interval about as wide as that of independent rows."""
+    x, noise = np.random.default_rng(1).normal(size=(2, 400))
+    rows = {"x": x, "y": x + noise / 3, "ward": np.arange(400) % 80}
+    plain, grouped = (
+        sw.correlate(rows, "x", "y", method="covariance", challenge=False, **options)
+        for options in ({"structure": False}, {"cluster": "ward"})
+    )
+    assert grouped.conf_high - grouped.conf_low == pytest.approx(
+        plain.conf_high - plain.conf_low, rel=0.25
+    )

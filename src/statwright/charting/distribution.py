@@ -29,6 +29,10 @@ def _each(function: Callable[[Tally], T], groups: Groups[Tally]) -> dict[str, T]
     return dict(zip(groups.parts, in_step(function, list(groups.parts.values())), strict=True))
 
 
+def _medians(groups: Groups[Tally]) -> list[Row]:
+    return [groups.key(label) | {"median": own} for label, own in _each(median, groups).items()]
+
+
 def medians_in_words(column: Column, groups: Groups[Tally]) -> str:
     known = groups.known
     medians = sorted(zip(in_step(median, list(known.values())), known, strict=True))
@@ -108,7 +112,9 @@ def density(column: Column, groups: Groups[Tally], bandwidth: float | None = Non
     left_out = (f"No curve is drawn for {words.listing(flat)}: one value has none.",) * bool(flat)
     caption = medians_in_words(column, groups)
     chart = groups.chart(column.name, *axes, caption, area, replace(area, mark="line"))
-    return Drawing(chart, {"curve": rows}, notes + left_out + groups.notes)
+    return Drawing(
+        chart, {"curve": rows, "medians": _medians(groups)}, notes + left_out + groups.notes
+    )
 
 
 def ecdf(column: Column, groups: Groups[Tally]) -> Drawing:
@@ -127,7 +133,11 @@ def ecdf(column: Column, groups: Groups[Tally]) -> Drawing:
     layer = groups.layer("step", rows, "x", "cumulative_share")
     y, caption = Axis("Share at or below", "percent", zero=True), medians_in_words(column, groups)
     chart = groups.chart(column.name, axis_of(column), y, caption, layer)
-    return Drawing(chart, {"steps": [r for r in rows if r["cumulative_share"]]}, groups.notes)
+    return Drawing(
+        chart,
+        {"steps": [r for r in rows if r["cumulative_share"]], "medians": _medians(groups)},
+        groups.notes,
+    )
 
 
 def normal_quantiles(shares: Floats) -> Floats:

@@ -78,7 +78,7 @@ def histogram(
         counts = bins.counts(tally)
         densities = counts / tally.n / widths
         low, high, whole = bins.edges[:-1], bins.edges[1:], counts.astype(np.int64)
-        rows += groups.rows(label, low=low, high=high, count=whole, density=densities)
+        rows += groups.rows(label, low=low, high=high, count=whole, density=densities, bin=labels)
         tips = [f"{text}: {count:,.0f}" for text, count in zip(labels, counts, strict=True)]
         group = [label] * len(bins) if groups.by else None
         heights = densities if density else counts

@@ -16,7 +16,7 @@ from statwright.models.fitting.fit import Fit
 from statwright.numerics import correlation
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.correlation import Correlation
-from statwright.numerics.distributions import Estimate, StudentT
+from statwright.numerics.distributions import Estimate, Normal, StudentT
 from statwright.numerics.joint import Points
 from statwright.numerics.serial import variance_ratio
 from statwright.table.table import Table
@@ -123,6 +123,13 @@ def _retested(
         atanh(r), error * sqrt(_KENDALL if request.method == "kendall" else 1), StudentT(df)
     )
     low, high = (unit * tanh(end) for end in z.interval(request.level))
+    if request.method == "covariance":
+        # The spreads are estimates too. This many independent rows would give as wide an interval.
+        reach = (z.interval(request.level)[1] - z.value) / Normal().quantile(
+            (1 + request.level) / 2
+        )
+        alike = correlation.covariance(own.estimate, r, unit, round(3 + reach**-2), request.level)
+        low, high = alike.conf_low, alike.conf_high
     figures = low, high, z.statistic(), df, z.p_value()
     return Correlation(own.n, own.estimate, *figures, n_sampled=own.n_sampled)
 

@@ -23,11 +23,11 @@ SCORES = {
 
 
 def _limit(rule: OutlierRule) -> str:
-    t = f"{rule.threshold:g}"
+    t, s = f"{rule.threshold:g}", "s" * (rule.threshold != 1)
     limits = {
-        "mad": f"more than {t} robust SDs from the median",
-        "z": f"more than {t} SDs from the mean",
-        "iqr": f"more than {t} IQRs beyond the quartiles",
+        "mad": f"more than {t} robust SD{s} from the median",
+        "z": f"more than {t} SD{s} from the mean",
+        "iqr": f"more than {t} IQR{s} beyond the quartiles",
         "percentile": f"in the outer {t}% at either end",
     }
     return limits[rule.method] + " on a log scale" * rule.log

@@ -126,11 +126,13 @@ def draw(
     def grouped(row: Row) -> Row:
         return {**grouping.fields(row["group"]), **row} if "group" in row else row
 
+    has_intervals = any("conf_low" in rows[0] for rows in drawing.tables.values() if rows)
     result = PlotResult(
         method=kind,
         title=drawing.figure.title,
         conclusion=drawing.figure.caption,
-        values=used.values if used else {"n_rows": table.n},
+        values=(used.values if used else {"n_rows": table.n})
+        | ({"level": layout.level} if has_intervals else {}),
         tables={name: list(map(grouped, rows)) for name, rows in drawing.tables.items()},
         findings=used.findings if used else (),
         body=[drawing.figure],

@@ -65,19 +65,24 @@ def describe_survival(
 ) -> DescribeResult:
     found = _Estimated.of(table, follow_up, by, level, times, horizon)
     curves, key = found.curves, {"group": found.curves.by} if found.curves.by else {}
-    figures = [display.figures_of(curve, level) for curve in curves.groups]
-    groups = [
-        ({"group": curve.label} if key else {}) | {"n": curve.n, **own}
-        for curve, own in zip(curves.groups, figures, strict=True)
-    ]
+    first = display.figures_of(curves.groups[0], level)
+    groups = _groups(found, level)
     shown = [display.shown_figures(curve, level) for curve in curves.groups]
     body = Grid.of(shown, key | {"n": "n"} | display.headings(curves)).capped()
     readings, chart = display.rows_of(curves, "at"), display.curve_chart(curves)
     if readings and (times or len(groups) <= _MOST_READ_OFF):
         body += _readings(readings, key | {"time": curves.column.heading}, level)
-    values = {"horizon": curves.horizon, "level": level, **({} if key else figures[0])}
+    values = {"horizon": curves.horizon, "level": level, **({} if key else first)}
     parts = found.parts(values, {"groups": groups, "survival": readings})
     return DescribeResult("kaplan_meier", title=chart.title, body=[*body, chart], **parts)
+
+
+def _groups(found: _Estimated, level: float) -> list[Row]:
+    return [
+        ({"group": curve.label} if found.curves.by else {})
+        | {"n": curve.n, **display.figures_of(curve, level)}
+        for curve in found.curves.groups
+    ]
 
 
 def _readings(rows: Sequence[Row], fields: dict[str, str], level: float) -> list[Block]:
@@ -93,5 +98,5 @@ def _readings(rows: Sequence[Row], fields: dict[str, str], level: float) -> list
 def plot_survival(table: Table, follow_up: FollowUp, by: Sequence[str], level: float) -> PlotResult:
     found = _Estimated.of(table, follow_up, by, level)
     chart, ticks = display.curve_chart(found.curves), display.rows_of(found.curves, "at_ticks")
-    parts = found.parts({}, {"survival": ticks})
+    parts = found.parts({}, {"survival": ticks, "groups": _groups(found, level)})
     return PlotResult("survival", title=chart.title, body=[chart], **parts)

@@ -7,6 +7,8 @@ class InferenceResult(Result):
     """The result of any test. ``level`` is that of its intervals."""
 
     alternative: str
+    first: str
+    second: str
     n_subjects: int
     n_draws: int
     df1: Value
@@ -57,6 +59,8 @@ class RanksResult(InferenceResult):
     superiority: Value
     p_permutation: Value
     n_zero_differences: int
+    n_above: int
+    n_below: int
 
 
 class CountsResult(InferenceResult):

@@ -147,7 +147,7 @@ class Scorecard:
         if self.calls and len(self.calls.classes) == 2:
             counts = zip(("tn", "fp", "fn", "tp"), map(int, self.calls.counts.ravel()), strict=True)
             values |= {"event": self.calls.classes[1], **dict(counts)}
-        return values
+        return values | {"level": self.level}
 
     @property
     def tables(self) -> dict[str, list[Record]]:

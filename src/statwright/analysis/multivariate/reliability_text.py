@@ -32,6 +32,7 @@ class ScaleResult(Result):
     alpha_low: Value
     alpha_high: Value
     alpha_standardised: Value
+    alpha_if_reversed: Value
     omega: Value
     omega_low: Value
     omega_high: Value
@@ -65,7 +66,8 @@ def reliability_result(found: Reliability, given: Table) -> ScaleResult:
         method="reliability",
         title=f"The scale of {words.listing(names, most=3)}",
         conclusion=_conclusion(found, values),
-        values=values,
+        values=values
+        | ({"alpha_if_reversed": found.alpha_if_turned} if any(found.contrary) else {}),
         tables={"items": items},
         findings=[*_findings(found, items), *found.measures.used.findings],
         notes=list(_notes(found, values)),

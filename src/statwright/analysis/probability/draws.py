@@ -137,7 +137,8 @@ def large_numbers(source: Simulation, n: int) -> SimulationResult:
     return SimulationResult(
         "simulate_large_numbers",
         conclusion,
-        {"n": n, "estimate": means[-1], "std_error": error, "true_mean": shape.mean},
+        {"n": n, "estimate": means[-1], "std_error": error, "true_mean": shape.mean}
+        | {"error": means[-1] - shape.mean},
         {"draws": rows_of(draw=np.arange(1, n + 1), value=values, running_mean=means)},
         findings=source.heavy_tails(
             "the running mean settles slowly or never, and jumps at each extreme draw"

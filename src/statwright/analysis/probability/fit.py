@@ -59,7 +59,10 @@ def fit_distribution(table: Table, names: Sequence[str], request: FitRequest) ->
     measures = {"log_likelihood": logs, "aic": aic, "ks_distance": gap}
     expected, observed = qq_points(tally, fit.law.quantile)
     values: dict[str, Any] = {"family": family, **used.values, "n": tally.n, **measures}
-    if family != "discrete":
+    values["level"] = level
+    if family == "discrete":
+        values |= {"mean": fit.law.shape.mean, "sd": fit.law.shape.sd}
+    else:
         values |= {key: found.estimate for key, found in fit.parameters.items()}
     if family == "bernoulli":
         values["event"] = outcomes.event

@@ -117,6 +117,7 @@ class StudyPlan:
             "n": self.n,
             "n_per_group": self.n if design.is_balanced else None,
             "n_second_group": sizes[1] if len(sizes) == 2 else None,
+            "n_groups": len(sizes),
             "n_total": sum(sizes),
             "n_unrounded": self.unrounded_n,
             "target_power": self.target,

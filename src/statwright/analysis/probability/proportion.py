@@ -121,6 +121,7 @@ def _against_null(prior: Beta, posterior: Beta, null: float) -> tuple[Addendum, 
     chances = float(posterior.sf(null)), float(posterior.cdf(null))
     sides = special("expit", log_bf01), special("expit", -log_bf01)
     values = {
+        "p0": null,
         "bf01": exp(log_bf01) if log_bf01 < 700 else inf,
         "bf10": exp(-log_bf01) if log_bf01 > -700 else inf,
         "log_bf10": -log_bf01,

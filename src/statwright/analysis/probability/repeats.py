@@ -86,6 +86,7 @@ def sampling_distribution(
             "std_error": found.sd,
             "monte_carlo_error": found.std_error,
             "skewness": found.skewness,
+            "level": 0.95,
             "quantile_low": low,
             "quantile_high": high,
             "true_mean": mean,

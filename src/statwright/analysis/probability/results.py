@@ -102,6 +102,7 @@ class ProportionPosterior(Result):
     mode: Value
     hdi_low: Value
     hdi_high: Value
+    p0: Value
     bf01: Value
     bf10: Value
     log_bf10: Value
@@ -131,6 +132,7 @@ class PowerResult(Result):
     p2: Value
     n_per_group: Value
     n_second_group: Value
+    n_groups: int
     n_total: int
     n_unrounded: Value
     exact_power: Value
@@ -154,6 +156,7 @@ class SimulationResult(Result):
     quantile_low: Value
     quantile_high: Value
     monte_carlo_error: Value
+    error: Value
     true_mean: Value
     true_sd: Value
     true_std_error: Value

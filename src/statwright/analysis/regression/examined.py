@@ -7,7 +7,7 @@ from statwright.analysis.regression import records
 from statwright.analysis.regression.checks import Check, run_checks
 from statwright.analysis.regression.coded_groups import CodedGroups, coded_groups
 from statwright.analysis.regression.findings import check_findings, fit_findings
-from statwright.analysis.regression.readings import reading
+from statwright.analysis.regression.readings import reading_fields
 from statwright.analysis.regression.standardised import standardised
 from statwright.analysis.regression.variation_text import variation_findings
 from statwright.core.findings import Finding
@@ -46,7 +46,7 @@ def examine(fit: Fit, complete: Fit | None) -> ExaminedFit:
             record["std_estimate"] = betas.get(one.column, nan)
         if complete is not fit:
             record["estimate_complete_rows"] = estimates.get(one.name, nan)
-        record["reading"] = reading(fit.model, one, record, fit.problem.settings.level)
+        record |= reading_fields(fit.model, one, record, fit.problem.settings.level)
     checks, terms = run_checks(complete) if complete else [], records.term_records(fit)
     findings = [*fit_findings(fit), *(check_findings(complete, checks) if complete else ())]
     findings += variation_findings(fit)

@@ -58,6 +58,13 @@ class CrossedGaps:
     difference: Interval
     others: tuple[str, ...]
 
+    @property
+    def records(self) -> list[Record]:
+        first, second = self.conditions
+        parts = zip(self.parts, self.conditions, strict=True)
+        each = [self.step.record((part, nan, nan), where) for part, where in parts]
+        return [*each, self.step.record(self.difference, f"{second}, less where {first}")]
+
 
 def crossed_gaps(
     model: RegressionModel, term: Term, ordered: Term, records: list[Record], level: float

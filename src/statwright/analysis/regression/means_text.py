@@ -31,7 +31,13 @@ def means_answer(examined: ExaminedFit, question: ModelQuestion) -> Answer:
     sentences = _of_means(found, examined) if question.means else _of_effects(found)
     blocks, notes = tuple(_grids(found)), tuple(_notes(found))
     charts = tuple(_charts(found))
-    return Answer(" ".join(sentences), found.tables, tuple(findings), blocks, notes, charts)
+    held = [
+        {"name": name, "value": points[0]}
+        for name, points in found.grid.points.items()
+        if len(points) == 1 and model.design.variables[name].type == "number"
+    ]
+    tables = {**found.tables, "held_at": held} if held and question.means else found.tables
+    return Answer(" ".join(sentences), tables, tuple(findings), blocks, notes, charts)
 
 
 def _figures(row: Record, times: float = 1.0) -> tuple[float, float, float]:

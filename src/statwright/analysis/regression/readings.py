@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import exp, expm1, floor, isfinite, log, log10
+from math import exp, expm1, floor, isfinite, log, log10, nan
 from typing import Any
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.rows import Record
 from statwright.models.design import DesignMatrix, Regressor, Variable
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
@@ -18,6 +19,7 @@ from statwright.numerics.likelihoods import expit
 Part = tuple[Expression, int | None]
 Interval = tuple[float, float, float]
 _YEAR = 365.25
+_CHANCES = "probability_from", "probability_to"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class FactorChange:
     def lowered(self) -> str:
         """The phrase within a sentence."""
         return self.phrase[0].lower() + self.phrase[1:]
+
+    def record(self, values: Interval, where: str = "", start: float = nan) -> Record:
+        """A row for the table of gaps, with the change in the linear predictor."""
+        figures = dict(zip(("estimate", "conf_low", "conf_high"), values, strict=True))
+        return {"change": self.lowered, "start": start, "where": where or None, **figures}
 
     def times(self, values: Interval) -> Interval:
         return self.size * values[0], self.size * values[1], self.size * values[2]
@@ -129,23 +136,26 @@ def size_in_words(model: RegressionModel, values: Interval, level: float) -> str
 
 def _probabilities(
     model: RegressionModel, start: Mapping[str, Any], move: Floats, predictor: int
-) -> str:
+) -> tuple[str, float, float]:
     """What a move in the linear predictors does to the outcome's chance in a typical row."""
-    if not (model.levels or model.family.has_trials):
-        return ""
     eta = model.linear_predictors(model.design.typical(start), 1)[0]
     at = predictor + 1 if model.family.has_slopes_by_level else -1
     before, after = model.response(np.hstack([eta, eta + move[:, None]]))[at].tolist()
     if not isfinite(before + after):
-        return ""
+        return "", nan, nan
     decimals = 0 if abs(after - before) > 0.05 else 1 if abs(after - before) > 0.003 else 2
     label = model.levels[at] if model.levels else model.outcome.success
     first, second = (words.percent(p, decimals) for p in (before, after))
     if first != second:
-        return f"; in a typical row the probability of {label} goes from {first} to {second}"
+        return (
+            f"; in a typical row the probability of {label} goes from {first} to {second}",
+            before,
+            after,
+        )
     if not model.family.gives_chances:
-        return ""
-    return f"; a probability of 50% would become {words.percent(float(expit(move)[0]))}"
+        return "", before, after
+    after = float(expit(move)[0])
+    return f"; a probability of 50% would become {words.percent(after)}", 0.5, after
 
 
 def _is_contrast(design: DesignMatrix, regressor: Regressor, position: int) -> bool:
@@ -187,8 +197,20 @@ def _true_baseline(model: RegressionModel, column: int, part: Part) -> int | Non
     return None
 
 
-def reading(
+def reading_fields(
     model: RegressionModel, coefficient: Coefficient, record: Mapping[str, Any], level: float
+) -> dict[str, Any]:
+    """The sentence, and for a model of chances the two that it states."""
+    fields = dict.fromkeys(_CHANCES, nan) if model.levels or model.family.has_trials else {}
+    return {"reading": _reading(model, coefficient, record, level, fields), **fields}
+
+
+def _reading(
+    model: RegressionModel,
+    coefficient: Coefficient,
+    record: Mapping[str, Any],
+    level: float,
+    chances: dict[str, float],
 ) -> str | None:
     design, index, predictor = model.design, coefficient.column, coefficient.predictor
     regressor = design.regressors[index]
@@ -221,12 +243,14 @@ def reading(
     if elastic and factor.operation in LOG_BASES:
         elasticity = values[0] * (log_base(model) or 1) / LOG_BASES[factor.operation]
         text += f": an elasticity of {words.number(elasticity, 3)}"
-    if not where:
+    if chances and not where:
         is_pair = bool(factor.name) and design.variables[factor.name].is_pair
         start: dict[str, float] = {} if code is None else {factor.name: baseline}
         start = {factor.name: design.variables[factor.name].low} if is_pair else start
         move = step.size * model.estimates.values[index :: model.width]
-        text += _probabilities(model, start, move, predictor)
+        said, before, after = _probabilities(model, start, move, predictor)
+        chances.update(zip(_CHANCES, (before, after), strict=True))
+        text += said
     return f"{text}."
 
 
@@ -245,7 +269,7 @@ def reference_values(design: DesignMatrix) -> dict[str, float]:
     return {name: v.low if v.is_pair else v.typical for name, v in design.variables.items()}
 
 
-def typical_reading(model: RegressionModel, name: str, level: float) -> str | None:
+def typical_reading(model: RegressionModel, name: str, level: float) -> tuple[str, Record] | None:
     """One variable's part through all of its terms, with the others at typical values."""
     design = model.design
     variable, at = design.variables[name], reference_values(design)
@@ -257,11 +281,13 @@ def typical_reading(model: RegressionModel, name: str, level: float) -> str | No
     where = words.listing(f"{v.name} is {v.show(at[v.name])}" for v in design.partners(name))
     is_measured = not (variable.levels or variable.is_pair)
     mean = f" from its mean of {variable.show(start)}" * is_measured
-    change = change_in_words(model, (found.value, *found.interval(level)), level)
-    return (
+    values = found.value, *found.interval(level)
+    change = change_in_words(model, values, level)
+    text = (
         f"{step.phrase}{mean}, {change}"
         f"{f', where {where}' if where else ''}; the model lets this differ at other values."
     )
+    return text, step.record(values, where, start if is_measured else nan)
 
 
 @dataclass(frozen=True)
@@ -288,6 +314,10 @@ def widest_gap(model: RegressionModel, term: Term, level: float) -> WidestGap | 
     baseline, own = sorted(ends) if 0 in ends else ends
     found = model.estimates.estimate(contrasts[predictor, own] - contrasts[predictor, baseline])
     return WidestGap(factor, own, baseline, predictor, (found.value, *found.interval(level)))
+
+
+def gap_record(model: RegressionModel, gap: WidestGap) -> Record:
+    return step_of(model.design, gap.factor, gap.level, gap.baseline).record(gap.values)
 
 
 def gap_in_words(model: RegressionModel, gap: WidestGap, level: float) -> str:

@@ -52,6 +52,7 @@ def regression_result(
         "family": model.family.name,
         "errors": problem.errors.name,
         **problem.used.values,
+        "level": problem.settings.level,
         **({"event": model.levels[1]} if model.family.is_binary else {}),
         **({"n_clusters": problem.n_clusters} if problem.n_clusters else {}),
         **({"n_trials": round(sum(fit.sums["trials"]))} if "trials" in fit.sums else {}),
@@ -62,7 +63,10 @@ def regression_result(
     if complete and "influence" in complete.sums:
         values["max_leverage"] = complete.sums["influence"].max_leverage
     varied = variation_records(fit)
-    opening = answered.sentence or " ".join([text.conclusion(examined), *variation_sentences(fit)])
+    gaps: list[Record] = []
+    opening = answered.sentence or " ".join(
+        [text.conclusion(examined, gaps), *variation_sentences(fit)]
+    )
     return Result(
         method=fit.method.prefix + model.family.name,
         title=f"Regression of {model.target}",
@@ -73,6 +77,7 @@ def regression_result(
             "terms": list(examined.terms.values()),
             "checks": list(map(_check_record, checks)),
             "influence": influence_records(complete) if complete else [],
+            **({"gaps": gaps} if gaps else {}),
             **varied,
             **({"models": models, "model_coefficients": beside} if models else {}),
             **answered.tables,

@@ -15,7 +15,12 @@ from statwright.analysis.regression.interactions import (
     interactions,
     leading_interaction,
 )
-from statwright.analysis.regression.readings import gap_in_words, typical_reading, widest_gap
+from statwright.analysis.regression.readings import (
+    gap_in_words,
+    gap_record,
+    typical_reading,
+    widest_gap,
+)
 from statwright.analysis.regression.series_text import timing_sentences
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
@@ -73,8 +78,11 @@ def test_in_words(test: Record) -> str:
     return f"{name} = {words.number(test['statistic'], 3)}, {words.p_clause(test['p_value'])}"
 
 
-def conclusion(examined: ExaminedFit) -> str:
-    """The reading of the first term, or of the clearest if a dot chose them; then the fit."""
+def conclusion(examined: ExaminedFit, gaps: list[Record]) -> str:
+    """The reading of the first term, or of the clearest if a dot chose them; then the fit.
+
+    Any figures that it states and the coefficients lack are added to ``gaps``.
+    """
     fit, model, tests = examined.fit, examined.fit.model, examined.terms
     estimated = [term for term in tests if fit.model.columns_of(term)]
     if not estimated:
@@ -91,7 +99,7 @@ def conclusion(examined: ExaminedFit) -> str:
     wider = leading_interaction(model, question)
     groups = examined.coded.get(lead)
     if wider and tests[wider]["df"]:
-        lead, sentences = wider, _of_interaction(examined, wider, question)
+        lead, sentences = wider, _of_interaction(examined, wider, question, gaps)
         sentences += [
             f"One slope misdescribes the {own.n_groups} values of {own.name}: if they stand for "
             f"groups, write C({own.name})."
@@ -101,10 +109,10 @@ def conclusion(examined: ExaminedFit) -> str:
     else:
         sentences = [_inseparable(fit, term) for term in asked if term not in estimated]
         if groups and groups.overrules:
-            sentences += _as_groups(examined, groups)
+            sentences += _as_groups(examined, groups, gaps)
         else:
             sentences.append(
-                _opening(examined, lead) if tests[lead]["df"] else _inseparable(fit, lead)
+                _opening(examined, lead, gaps) if tests[lead]["df"] else _inseparable(fit, lead)
             )
     if searched:
         sentences.append(f"That is the clearest of {len(estimated):,} terms.")
@@ -118,7 +126,7 @@ def conclusion(examined: ExaminedFit) -> str:
         sentences.append(f"It is net of the fixed effects of {absorbed}.")
     if not (wider or searched):
         for term in [term for term in interactions(model) if tests[term]["df"]][:1]:
-            sentences.append(_of_interaction(examined, term, term)[0])
+            sentences.append(_of_interaction(examined, term, term, gaps)[0])
     sentences += timing_sentences(fit, lead)
     flagged = [check for check in examined.checks if check.flagged]
     is_curved = any(check.name == "curvature" and lead in check.terms for check in flagged)
@@ -167,7 +175,7 @@ def _is_narrowed(examined: ExaminedFit, term: Term) -> bool:
     return bool(examined.terms[term]["df"] < len(model.slopes(model.columns_of(term))))
 
 
-def _opening(examined: ExaminedFit, term: Term) -> str:
+def _opening(examined: ExaminedFit, term: Term, gaps: list[Record]) -> str:
     """One coefficient is read out, and several are tested together."""
     fit, test = examined.fit, examined.terms[term]
     design, columns = fit.model.design, set(fit.model.columns_of(term))
@@ -180,30 +188,35 @@ def _opening(examined: ExaminedFit, term: Term) -> str:
     if len(own) == 1 and alone:
         return own[0]["reading"] or tested
     if len(own) == 1 and len(names) == 1:
-        return typical_reading(fit.model, names.pop(), level) or tested
+        if (typical := typical_reading(fit.model, names.pop(), level)) is None:
+            return tested
+        gaps.append(typical[1])
+        return typical[0]
     readable = alone and all(row["reading"] for row in own) and not _is_narrowed(examined, term)
     if readable and design.intercept and len(term) == 1 and test["p_value"] < 1 - level:
-        return " ".join([tested, *_largest_contrast(examined, term)])
+        return " ".join([tested, *_largest_contrast(examined, term, gaps)])
     return tested
 
 
-def _largest_contrast(examined: ExaminedFit, term: Term) -> list[str]:
+def _largest_contrast(examined: ExaminedFit, term: Term, gaps: list[Record]) -> list[str]:
     """One that the table has is read from there, so that the two agree in their interval."""
     model, level = examined.fit.model, examined.fit.problem.settings.level
     if (gap := widest_gap(model, term, level)) is None:
         return []
     if gap.baseline:
+        gaps.append(gap_record(model, gap))
         return [gap_in_words(model, gap, level)]
     place = model.design.terms[term][gap.level - 1], gap.predictor
     (own,) = (r for c, r in examined.coefficients.items() if (c.column, c.predictor) == place)
     return [f"The largest contrast: {own['reading'][0].lower()}{own['reading'][1:]}"]
 
 
-def _as_groups(examined: ExaminedFit, groups: CodedGroups) -> list[str]:
+def _as_groups(examined: ExaminedFit, groups: CodedGroups, gaps: list[Record]) -> list[str]:
     fit, name = examined.fit, groups.name
     test = {**vars(groups.test), "p_value": groups.test.p_value}
     tested = _term_in_words(fit, f"{name}, taken as {groups.n_groups} groups", test)
     gap = [gap_in_words(groups.model, groups.gap, 1 - groups.alpha)] if groups.gap else []
+    gaps += [gap_record(groups.model, groups.gap)] if groups.gap else []
     return [
         tested,
         *gap,
@@ -211,13 +224,16 @@ def _as_groups(examined: ExaminedFit, groups: CodedGroups) -> list[str]:
     ]
 
 
-def _of_interaction(examined: ExaminedFit, term: Term, first: Term) -> list[str]:
+def _of_interaction(
+    examined: ExaminedFit, term: Term, first: Term, gaps: list[Record]
+) -> list[str]:
     """``first`` is the term that was asked about, and gives the order of the factors."""
     fit, test, level = examined.fit, examined.terms[term], examined.fit.problem.settings.level
     model, is_clear = fit.model, test["p_value"] < 1 - level
     own = [r for c, r in examined.coefficients.items() if c.column in model.design.terms[term]]
     ordered = tuple(sorted(term, key=lambda factor: factor not in first))
     found = crossed_gaps(model, term, ordered, own, level)
+    gaps += found.records if found else []
     name = "the hazard" if model.family.is_duration else model.outcome.name
     rest = words.listing(factor.label for factor in ordered[1:]) + " together" * (len(term) > 2)
     link = f"the link between {ordered[0].label} and {name} depends on {rest}"
@@ -234,7 +250,7 @@ def _of_interaction(examined: ExaminedFit, term: Term, first: Term) -> list[str]
     # What was asked is still to be said, if it was not the factor that moved.
     is_told = found and len(sentences) + is_clear > 1 and found.moved in first
     if set(first) < set(term) and not is_told and examined.terms[first]["df"]:
-        sentences.append(_opening(examined, first))
+        sentences.append(_opening(examined, first, gaps))
     return sentences
 
 

@@ -177,7 +177,9 @@ class Challenge:
         self.by_ranks(claim.subjects, own, ranks)
 
     def by_size(self, size: sizes.Size | None, columns: Sequence[str], *, clear: bool) -> None:
-        self.trial.add(sizes.objection(size, columns, clear=clear))
+        self.trial.add(objection := sizes.objection(size, columns, clear=clear))
+        if objection and size and size.relative:
+            self.trial.values.update(lift_low=size.relative[0], lift_high=size.relative[1])
 
     def by_imputation(self, claim: Claim, n_dropped: int) -> None:
         table = self.cases.table

@@ -151,7 +151,9 @@ def _by_other_columns(
     halved = [k for k, one in found.items() if one.own.p_value < test.alpha and _left(one) < HALF]
     objection = None
     if told := undone or sorted(halved, key=lambda key: _left(found[key])):
-        held = _held_fixed(told[0], found[told[0]], [k[0] for k in told[1:5] if len(k) == 1])
+        held = _held_fixed(
+            test, claim, told[0], found[told[0]], [k[0] for k in told[1:5] if len(k) == 1]
+        )
         objection = reversal_text.worded(held, _phrases(test, claim, told[0]))
     sample = f" (in a sample of {test.cases.batch.n:,} rows)" * test.cases.is_sample
     tried = f"holding {words.counted(len(singly), 'other column')} fixed{way}{sample}"
@@ -181,28 +183,41 @@ def _is_undone(found: Rerun) -> bool:
     return moved and (reverses or (found.own.p_value < found.alpha and _left(found) <= LEFT))
 
 
-def _held_fixed(names: tuple[str, ...], found: Rerun, also: Sequence[str] = ()) -> HeldFixed:
+def _held_fixed(
+    test: Challenge,
+    claim: HazardClaim,
+    names: tuple[str, ...],
+    found: Rerun,
+    also: Sequence[str] = (),
+) -> HeldFixed:
     logs = found.own.estimate, found.other.estimate, *found.other.interval
     overall, within, low, high = (exp(min(value, 700)) for value in logs)
     reverses = _left(found) < 0 and found.other.p_value < found.alpha
     fate: Fate = "weakens" if not _is_undone(found) else "reverses" if reverses else "vanishes"
-    rest = tuple(name for name in also if name not in names)
-    return HeldFixed(fate, names[0], rest, None, overall, within, (low, high), names[1:])
+    rest, n = tuple(name for name in also if name not in names), _rows_with(test, claim, names)
+    return HeldFixed(fate, names[0], rest, None, overall, within, (low, high), names[1:], n)
+
+
+def _rows_with(test: Challenge, claim: HazardClaim, names: Sequence[str]) -> int:
+    """How many of the model's cases have these columns too."""
+    batch = test.cases.batch
+    return int(batch.take(batch.present(*claim.formula.names, *names)).n)
 
 
 def _phrases(test: Challenge, claim: HazardClaim, names: Sequence[str]) -> Phrases:
     x, ratio = words.listing(claim.columns), f"the hazard ratio of {claim.label}"
     columns = (*claim.formula.outcome.names, *claim.columns)
-    used = test.cases.batch.take(test.cases.batch.present(*claim.formula.names))
-    n_full = used.take(used.present(*names)).n
-    scope = reversal_text.scope(test.cases, n_full, used.n, len(names))
+    n_full, n_used = (_rows_with(test, claim, more) for more in (names, ()))
+    scope = reversal_text.scope(test.cases, n_full, n_used, len(names))
     subject = f"link between {x} and the hazard"
     return Phrases(subject, ratio, ratio, columns, x, "the follow-up", null=1, scope=scope)
 
 
 def _what_is_left(test: Challenge, claim: HazardClaim, names: tuple[str, ...], found: Rerun) -> str:
     phrases, also = _phrases(test, claim, names), "also " * (len(claim.formula.terms) > 1)
-    within = phrases.figures(_held_fixed(names, found))[1]
+    figures = _held_fixed(test, claim, names, found)
+    test.trial.remainders.append(figures.record())
+    within = phrases.figures(figures)[1]
     held = words.listing(names, most=3)
     return f"With {held} {also}held fixed, {phrases.brief} is {within}{phrases.scope}."
 

@@ -164,6 +164,7 @@ class Holding:
             share, is_lost = self._share(verdict), verdict.p_value >= self.alpha
         held = replace(held, column=joint.ranked[0], beside=joint.ranked[1:])
         left = Remainder(held, share, not is_lost)
+        self.trial.remainders.append(held.record(share))
         noun = reversal_text.noun(self.cases, claim)
         sentence = reversal_text.remainder(left, phrases, noun, also=is_adjusted)
         if share < HALF or not left.is_clear:

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.core.rows import Row
 from statwright.methods.challenge import rivals
 from statwright.methods.challenge.claim import Claim, ClaimRows, TrialCases
 from statwright.methods.challenge.strata import Strata, is_unit, strata_of
@@ -113,6 +114,7 @@ class HeldFixed(Evidence):
     within: float
     interval: Interval
     beside: tuple[str, ...] = ()
+    n: int | None = None
 
     @classmethod
     def of(cls, cases: TrialCases, reversals: Sequence[Reversal]) -> "HeldFixed":
@@ -128,11 +130,18 @@ class HeldFixed(Evidence):
             within,
             (low, high),
             found.strata.names[1:],
+            int(found.pooled.n),
         )
 
     @property
     def columns(self) -> tuple[str, ...]:
         return self.column, *self.beside
+
+    def record(self, share_left: float | None = None) -> Row:
+        """Its row among a result's figures."""
+        figures = {"overall": self.overall, "estimate": self.within}
+        figures |= dict(zip(("conf_low", "conf_high"), self.interval, strict=True))
+        return {"columns": self.columns, **figures, "share_left": share_left, "n": self.n}
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,10 @@ _BOUNDS = {
     "kendalls_w": (SMALL_R**2, "a Kendall's W of 0.01"),
     "cramers_v": (SMALL_R / 2, f"a Cramér's V of {SMALL_R / 2}"),
 }
+_GAPS_IN_RANKS = {
+    "epsilon_squared": "a gap in mean rank of up to {}",
+    "kendalls_w": "a rank-biserial r of up to {}",
+}
 _ODDS = f"a ratio of {SMALL_RATIO} in the odds"
 
 
@@ -31,12 +35,14 @@ _ODDS = f"a ratio of {SMALL_RATIO} in the odds"
 class Size:
     """``reach`` is the interval's far end, in multiples of the smallest effect of note.
 
-    ``bound`` names that effect, and ``allowed`` says what the interval holds in the data's units.
+    ``bound`` names that effect, and ``allowed`` says what the interval holds in the data's units,
+    and perhaps in ``relative`` terms too.
     """
 
     reach: float
     bound: str
     allowed: str
+    relative: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -94,12 +100,12 @@ def of_groups(effect: GroupEffect) -> Size | None:
     if size and change <= size.reach:
         return size
     allowed = size.allowed if size else f"a difference {_span(*(effect.difference or relative))}"
-    if effect.n_groups == 2 and isfinite(change):
-        low, high = (words.number(100 * end, 2) for end in relative)
+    if stated := relative if effect.n_groups == 2 and isfinite(change) else None:
+        low, high = (words.number(100 * end, 2) for end in stated)
         allowed += f", or {low}% to {high}%"
     if size is None:
-        return Size(change, bound, allowed)
-    return Size(max(size.reach, change), f"{size.bound}, and under {bound}", allowed)
+        return Size(change, bound, allowed, stated)
+    return Size(max(size.reach, change), f"{size.bound}, and under {bound}", allowed, stated)
 
 
 def _standardised(effect: GroupEffect) -> Size | None:
@@ -122,7 +128,8 @@ def _standardised(effect: GroupEffect) -> Size | None:
     ends = [abs(end) for pair in effect.pairs for end in pair]
     if ends and all(map(isfinite, ends)):
         gap = f"{words.number(unit * max(ends), 2)}{points}"
-        return Size(reach, bound, f"a gap of up to {gap} between two groups")
+        what = _GAPS_IN_RANKS.get(name or "", "a gap of up to {}").format(gap)
+        return Size(reach, bound, f"{what} between two groups")
     return Size(reach, bound, f"an effect size {_span(*effect.measures[name])}") if name else None
 
 

@@ -149,12 +149,14 @@ class RankSumTest(HypothesisTest[Samples[Tally]]):
     ``unlike_iqrs`` are those of the smaller of two groups and the larger, if it is far wider.
     """
 
-    REPORTED = ("superiority", "n_zero_differences")
+    REPORTED = ("superiority", "n_zero_differences", "n_above", "n_below")
     rank_sum: RankSum
     mu: float = 0.0
     superiority: float | None = None
     unlike_iqrs: tuple[float, float] | None = None
     n_zero_differences: int | None = None
+    n_above: int | None = None
+    n_below: int | None = None
 
 
 def mann_whitney(samples: Samples[Tally], asked: Asked) -> RankSumTest:
@@ -189,7 +191,10 @@ def wilcoxon(samples: Samples[Tally], asked: Asked, mu: float = 0.0) -> RankSumT
     shift = None if samples.outcome.levels else shifts.pseudomedian(sample, asked)
     effects, groups = {"rank_biserial": v.rank_biserial}, _group_medians(samples)
     found = RankSumTest("wilcoxon", samples, asked, v.statistic, shift, effects, rank_sum=v)
-    return replace(found, groups=groups, mu=mu, n_zero_differences=zeros)
+    above, below = (side.n for side in ranked.groups)
+    return replace(
+        found, groups=groups, mu=mu, n_zero_differences=zeros, n_above=above, n_below=below
+    )
 
 
 def kruskal_h(ranked: Ranked) -> tuple[Statistic, Squares]:

@@ -145,6 +145,8 @@ def _values(found: Found, more: Row) -> Row:
     values |= statistic.fields if statistic else {}
     for name, size in found.effects.items():
         values |= {name: size.value, f"{name}_low": size.low, f"{name}_high": size.high}
+    if not found.groups and len(found.design.labels) == 2:
+        values |= dict(zip(("first", "second"), found.design.labels, strict=True))
     values |= found.values | more
     values |= {"level": found.intervals.level, "alternative": found.asked.alternative}
     values |= {"n_draws": statistic.draws} if statistic and statistic.draws else {}
