@@ -13,6 +13,7 @@ from statwright.core.errors import StatwrightError
 from statwright.methods.changes import SLIGHT, SeriesColumns
 from statwright.methods.relations import fitted
 from statwright.models.fitting.fit import Fit
+from statwright.models.fitting.fitting import fit_model
 from statwright.numerics import correlation
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.correlation import Correlation
@@ -29,6 +30,7 @@ Plain = Callable[[Table, Sequence[Pair]], list[Correlation]]
 _NEGLIGIBLE, _IS_TIME, _MANY_CASES, _LEAST_KEPT = 1.05, 0.9999, 1e4, 0.25
 # The variance of Fisher's z of Kendall's τ, as a share of that of Pearson's r (Fieller).
 _KENDALL = 0.437
+_LITTLE_WIDER = 1.4
 
 
 @dataclass(frozen=True)
@@ -205,9 +207,27 @@ def _fits(table: Table, pair: Pair, request: CorrelationRequest, timely: set[str
     held = [f"\0{name}" if f"\0{name}" in table.columns else name for name in request.holding]
     try:
         fits = [fitted(table, y, [x, *held]) for x, y in ways]
+        fits = _alike(fits, is_pooled=request.method in ("kendall", "covariance"))
     except StatwrightError:
         return []
     return [fit for fit in fits if fit.timing and 1 in fit.timing.common][:1] or fits
+
+
+def _alike(fits: list[Fit], *, is_pooled: bool) -> list[Fit]:
+    """Both slopes are from within a panel's series if one gains by that and the other loses little."""
+
+    def is_within(fit: Fit) -> bool:
+        return bool(fit.timing and fit.timing.within)
+
+    def again(fit: Fit, bar: float) -> Fit:
+        problem = fit.problem.within(bar)
+        return fit_model(problem.again(problem.rows.table))
+
+    if any(map(is_within, fits)) and not is_pooled:
+        fits = [fit if is_within(fit) else again(fit, _LITTLE_WIDER) for fit in fits]
+        if all(map(is_within, fits)):
+            return fits
+    return [again(fit, 0) if is_within(fit) else fit for fit in fits]
 
 
 def _with_ranks(table: Table, pair: Pair, holding: Sequence[str]) -> Table:

@@ -10,6 +10,7 @@ from numpy.polynomial.legendre import legval
 
 from statwright.core import words
 from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.estimates import Estimates
 from statwright.numerics.serial import LagProfile, Places
 from statwright.table.periods import period_numbers
 from statwright.table.time_axis import Scale, TimeAxis
@@ -162,7 +163,9 @@ class Timing:
     ``plain`` are its estimates with time ignored, and ``steps`` the columns that seldom change.
     The held terms have their ``effects``, beside these ``intercepts``.
     If rows share their periods, it may hold those fixed, and may judge the design's ``common``
-    columns by a series ``of_means``.
+    columns by a series ``of_means``. A panel's columns may have their slopes from ``within`` its
+    series, and the correlation is then theirs. A model that was to stay as written has ``declined``
+    the estimates that allow for the periods.
     """
 
     held: TimeTerms
@@ -172,6 +175,8 @@ class Timing:
     holds_periods: bool = False
     of_means: "Timing | None" = None
     common: tuple[int, ...] = ()
+    within: tuple[int, ...] = ()
+    declined: Estimates | None = None
     intercepts: Floats = field(default_factory=lambda: np.empty(0))
     effects: Floats = field(default_factory=lambda: np.empty(0))
 
@@ -179,6 +184,7 @@ class Timing:
         """All that it held fixed."""
         periods = [f"each {self.held.axis.period}'s mean"] * self.holds_periods
         return [
+            *[f"each {words.listing(self.held.axis.within)}'s own level"] * bool(self.within),
             *periods,
             *self.held.in_words(),
             *(self.of_means.in_words() if self.of_means else ()),

@@ -120,6 +120,24 @@ class Clustered(Estimates):
     def mapped(self, matrix: Floats) -> Self:
         return replace(super().mapped(matrix), basis=matrix @ self.basis)
 
+    def plus(self, other: Self) -> Self:
+        """The sums with other estimates from the same clusters, if their errors are unrelated."""
+
+        def beside(first: Floats, second: Floats) -> Floats:
+            before = [(0, 0)] * (first.ndim - 2)
+            after, ahead = [(0, n) for n in second.shape[-2:]], [(n, 0) for n in first.shape[-2:]]
+            return np.asarray(np.pad(first, before + after) + np.pad(second, before + ahead))
+
+        return replace(
+            self,
+            values=self.values + other.values,
+            root=np.hstack([self.root, other.root]),
+            basis=np.hstack([self.basis, other.basis]),
+            own=beside(self.own, other.own),
+            shared=beside(self.shared, other.shared),
+            unseen=beside(self.unseen, other.unseen),
+        )
+
     def rests_on_one(self, contrasts: Floats) -> Flags:
         """Whether one cluster alone determines some of each contrast."""
         a = contrasts @ self.basis

@@ -32,6 +32,7 @@ class Structure:
     strata: str | None = None
     counts: str | None = None
     may_be_guessed: bool = True
+    is_cluster_named: bool = False
 
     @classmethod
     def carried_by(cls, names: Collection[str], details: Mapping[str, str]) -> Self:

@@ -73,6 +73,7 @@ class RegressionResult(Fitted):
     autocorrelation: Value
     related: str
     held_fixed: str
+    estimate_pooled: Value
     icc: Value
     marginal_r_squared: Value
     conditional_r_squared: Value

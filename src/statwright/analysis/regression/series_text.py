@@ -1,9 +1,11 @@
 """What a result says of the way in which it allowed for time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import inf
 
 from statwright.core import words
-from statwright.core.spelling import current
+from statwright.core.findings import Finding
+from statwright.core.spelling import current, option
 from statwright.methods.addendum import Addendum
 from statwright.methods.structure.text import series_of
 from statwright.models.fitting.fit import Fit
@@ -22,6 +24,9 @@ def timing_sentences(fit: Fit, lead: Term) -> Iterator[str]:
     if of_means and {*columns} <= {*timing.common}:
         timing, held = of_means, of_means.held.in_words()
         yield f"It is judged by the series of each {period}'s mean."
+    elif timing.within:
+        yield from _within_sentences(fit, timing, columns)
+        return
     elif timing.holds_periods:
         yield f"It compares rows of the same {period}, since they rise and fall together."
     if timing.on_changes:
@@ -36,6 +41,17 @@ def timing_sentences(fit: Fit, lead: Term) -> Iterator[str]:
         yield from _plain_figure(fit, float(slopes[0] @ plain), slopes[0])
 
 
+def _within_sentences(fit: Fit, timing: Timing, columns: Sequence[int]) -> Iterator[str]:
+    if not {*columns} <= {*timing.within}:
+        return
+    unit, period = words.listing(timing.held.axis.within), timing.held.axis.period
+    related = f"the changes from one {period} to the next" if timing.on_changes else "the values"
+    yield f"It relates {related} within each {unit}, net of each {period}'s mean."
+    if len(slopes := fit.model.slopes(columns)) == 1:
+        pooled = words.number(float(slopes[0] @ timing.plain), 3)
+        yield f"Pooled over all rows, the coefficient would be {pooled}, and less sure."
+
+
 def _plain_figure(fit: Fit, plain: float, contrast: Floats) -> Iterator[str]:
     own = fit.model.estimates.estimate(contrast)
     if abs(plain - own.value) > own.std_error:
@@ -47,11 +63,41 @@ def timing_addendum(fit: Fit) -> Addendum:
     timing = fit.timing
     if timing is None:
         return Addendum()
-    values = {
+    values: dict[str, str | float] = {
         "related": "changes" if timing.on_changes else "levels",
         "held_fixed": words.listing(dict.fromkeys(timing.in_words()), most=10),
     }
-    return Addendum(values=values, notes=list(_notes(fit, timing)))
+    if timing.within:
+        values["estimate_pooled"] = float(timing.plain[timing.within[0]])
+    return Addendum(
+        values=values, findings=list(_declined(fit, timing)), notes=list(_notes(fit, timing))
+    )
+
+
+def _declined(fit: Fit, timing: Timing) -> Iterator[Finding]:
+    """About the coefficient whose interval the periods would move most."""
+    if timing.declined is None:
+        return
+    model, axis, own = fit.model, timing.held.axis, fit.model.estimates
+
+    def moved(column: int) -> float:
+        before, after = (one.estimate(model.contrast_of(column)) for one in (own, other))
+        shift = abs(after.value - before.value) + abs(after.std_error - before.std_error)
+        return shift / (before.std_error or inf)
+
+    other, kept = timing.declined, model.kept.tolist()
+    column = max(kept[model.design.intercept :], key=moved)
+    before, after = (
+        f"{words.number(one.value, 3)} (standard error {words.number(one.std_error, 3)})"
+        for one in (own.estimate(model.contrast_of(column)), other.estimate(model.contrast_of(column)))
+    )
+    message = (
+        f"Rows of the same {axis.period} rise and fall together, which this model leaves out. "
+        f"Allowing for that, the coefficient of {model.design.labels[column]} would be {after} and "
+        f"not {before}. To do so, give {option('time', axis.columns[0])}, or add "
+        f"{axis.columns[0]} to {option('absorb')} or to the formula."
+    )
+    yield Finding("time_series", "caution", message, axis.columns)
 
 
 def _notes(fit: Fit, timing: Timing) -> Iterator[str]:
@@ -61,6 +107,13 @@ def _notes(fit: Fit, timing: Timing) -> Iterator[str]:
         yield (
             f"The fit takes {share} of each {period}'s error to carry over to the next. A trend "
             "and a season are held fixed if the outcome clearly has them."
+        )
+    if timing.within:
+        unit = words.listing(timing.held.axis.within)
+        yield (
+            f"Slopes are from within each {unit}, which is more precise than pooling the rows and "
+            f"does not contradict it. For the pooled ones, give "
+            f"{option('cluster', timing.held.axis.within[0])}. The checks are of the pooled fit."
         )
     if series.steps and not series.held.has("trend") and not series.on_changes:
         labels = words.listing((fit.model.design.labels[at] for at in series.steps), most=3)

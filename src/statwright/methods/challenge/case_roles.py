@@ -26,13 +26,15 @@ class SeriesScale:
     """How an analysis relates series: each value less ``carry`` times the one before it.
 
     So 0 relates their levels, and 1 their changes. It may hold time's ``terms`` fixed, compare rows
-    only ``within_periods``, or count its evidence ``by_periods`` though there are many units.
+    only ``within_periods`` and ``within_series``, or count its evidence ``by_periods`` though there
+    are many units.
     """
 
     carry: float = 0.0
     terms: TimeTerms | None = None
     within_periods: bool = False
     by_periods: bool = False
+    within_series: bool = False
 
     @classmethod
     def of(cls, timing: Timing | None, column: int) -> "SeriesScale":
@@ -41,7 +43,10 @@ class SeriesScale:
             return cls()
         if timing.of_means and column in timing.common:
             return replace(cls.of(timing.of_means, column), by_periods=True)
-        return cls(float(np.nan_to_num(timing.correlation)), timing.held, timing.holds_periods)
+        if timing.within and column not in timing.within:
+            return cls()
+        carry = float(np.nan_to_num(timing.correlation))
+        return cls(carry, timing.held, timing.holds_periods, within_series=bool(timing.within))
 
     @property
     def alters(self) -> bool:
@@ -124,6 +129,8 @@ class CaseRoles:
 
     def on_scale(self, rows: Floats) -> Floats:
         """Rows of the cases' values as the analysis relates them, with NaN where it cannot."""
+        if self.scale.within_series and self.series is not None:
+            rows = np.array([_less_means(row, self.series) for row in rows])
         if self.scale.within_periods and self.periods is not None:
             places = np.unique(self.periods, return_inverse=True)[1]
             rows = np.array([_less_means(row, places) for row in rows])

@@ -51,6 +51,11 @@ def say_errors(methods: MethodsParagraph, fit: Fit) -> None:
 
 def _say_timing(methods: MethodsParagraph, timing: Timing) -> None:
     period, series = timing.held.axis.period, timing.of_means or timing
+    if timing.within:
+        methods.say(
+            "Each {unit} was held fixed, and its errors were taken to be AR(1).",
+            unit=words.listing(timing.held.axis.within),
+        )
     if timing.holds_periods:
         methods.say("Each {period} was held fixed [Mundlak, 1978].", period=period)
     if timing.of_means:

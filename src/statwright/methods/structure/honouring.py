@@ -92,7 +92,8 @@ def _weights(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
 
 def _cluster(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Structure) -> Settled:
     if inquiry.cluster:
-        return replace(roles, cluster=inquiry.cluster), [text.named_cluster(inquiry.cluster)]
+        roles = replace(roles, cluster=inquiry.cluster, is_cluster_named=True)
+        return roles, [text.named_cluster(inquiry.cluster)]
     if roles.cluster or "cluster" in inquiry.settled:
         return roles, []
     glimpse, open_units = found.glimpse, list(_open_units(found, inquiry))

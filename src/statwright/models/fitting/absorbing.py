@@ -18,7 +18,7 @@ from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.linear import fit_linear
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import curved_columns
-from statwright.models.fitting.rows import BlockEncoder
+from statwright.models.fitting.rows import BlockEncoder, ModelRows
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.dummies import MOST_FACTORED, Dummies, DummyLeverage, Pairs, pair_weights
@@ -40,6 +40,11 @@ class _LevelSums:
     pairs: Pairs
     own: Floats
     clusters: Sequence[Floats]
+
+    @property
+    def inside(self) -> list[bool]:
+        """For each category, whether its levels lie within the clusters."""
+        return [bool(np.all(ends.sum(axis=0) <= 0)) for ends in self.clusters]
 
     def merge(self, other: "_LevelSums") -> "_LevelSums":
         return _LevelSums(
@@ -75,12 +80,14 @@ class _Summing:
         return _LevelSums(sums, pairs, weighted @ columns.T, clusters)
 
 
-def fit_absorbed(problem: Problem, *, checked: bool) -> Fit:
+def _absorption(
+    problem: Problem, names: Sequence[str], centres: dict[int, float]
+) -> tuple[Absorption, Dummies, _LevelSums, Floats]:
+    """Last come the cross-products of what the levels leave of the columns after the first."""
     table, width = problem.rows.table, len(problem.design)
-    sizes = {name: len(table.column(name).levels) for name in problem.settings.absorb}
+    sizes = {name: len(table.column(name).levels) for name in names}
     sizes = dict(sorted(sizes.items(), key=lambda item: -item[1]))
     span = problem.seen.spans[problem.outcome.expression]
-    centres = _centres(problem) if checked else {}
     found = _summed(
         problem, _Summing(problem.rows.encoder, sizes, exact_shift(span.low, span.high), centres)
     )
@@ -93,30 +100,49 @@ def fit_absorbed(problem: Problem, *, checked: bool) -> Fit:
         s[:, 1:].T @ e for s, e in zip(found.sums, effects, strict=True)
     )
     effects = [e - total @ e / weight for e, total in zip(effects, dummies.totals, strict=True)]
-    inside = [bool(np.all(ends.sum(axis=0) <= 0)) for ends in found.clusters]
     absorption = Absorption(
         tuple(sizes),
         [np.pad(own[:, :width], ((0, 0), (1, 0))) for own in effects],
         dummies.rank - 1,
         dummies.has_exact_rank,
         _ROUGHER * np.sqrt(found.own.diagonal()[: width + 1]) * (np.arange(width + 1) > 0),
-        max(int(np.sum(problem.seen.levels[name] == 1)) for name in sizes),
+        max((int(np.sum(problem.seen.levels[n] == 1)) for n in problem.settings.absorb), default=0),
         None,
-        any(inside[:1]),
+        any(found.inside[:1]),
     )
+    return absorption, dummies, found, within
+
+
+def less_levels(problem: Problem) -> tuple[ModelRows, Floats, Floats]:
+    """The rows with their encoder's groups absorbed.
+
+    For the design's columns and last the outcome, it gives the means and the shares that are left.
+    """
+    encoder, span = problem.rows.encoder, problem.seen.spans[problem.outcome.expression]
+    absorption, _, found, within = _absorption(problem, encoder.groups, {})
+    means = found.own[0] / found.own[0, 0]
+    means[-1] += exact_shift(span.low, span.high)
+    left = np.append(0, within.diagonal()) / found.own.diagonal().clip(1e-300)
+    return replace(problem.rows, encoder=replace(encoder, absorption=absorption)), means, left
+
+
+def fit_absorbed(problem: Problem, *, checked: bool) -> Fit:
+    centres, width = _centres(problem) if checked else {}, len(problem.design)
+    absorption, dummies, found, within = _absorption(problem, problem.settings.absorb, centres)
+    names, weight = absorption.names, found.own[0, 0]
     leverage = _leverage(problem, dummies, absorption.n_crossing, checked=checked)
     absorption = replace(absorption, leverage=leverage)
     rows = replace(problem.rows, encoder=replace(problem.rows.encoder, absorption=absorption))
     fit = fit_linear(replace(problem, rows=rows), checked=checked)
     if len(fit.model.kept) < 2:
         raise problem.refuse(
-            f"no term varies once {words.listing(sizes)} {words.agree(len(sizes), 'is', 'are')} "
+            f"no term varies once {words.listing(names)} {words.agree(len(names), 'is', 'are')} "
             f"absorbed. Leave out of {option('absorb')} what determines the terms."
         )
     if checked and fit.working:
         fit = replace(fit, sums={**fit.sums, "curvature": _curvature(fit, within, list(centres))})
     if problem.errors.by_cluster and "clusters" not in fit.sums:
-        fit = _with_nesting(fit, found, inside)
+        fit = _with_nesting(fit, found)
     total = found.own[width, width] - found.own[0, width] ** 2 / weight
     absorbed = AbsorbedModel.beside(fit.model, _level_effects(fit, dummies))
     return replace(fit, model=absorbed, figures={**fit.figures, **_figures(fit, total)})
@@ -182,7 +208,7 @@ def _curvature(fit: Fit, within: Floats, squared: list[int]) -> Floats:
     return np.pad(sums, ((0, 1), (0, 0)))
 
 
-def _with_nesting(fit: Fit, found: _LevelSums, inside: Sequence[bool]) -> Fit:
+def _with_nesting(fit: Fit, found: _LevelSums) -> Fit:
     """Levels that lie within clusters cost no degrees of freedom, as in ``fixest`` and Stata.
 
     Nor do clusters of one row count. Residuals that sum to 0 in each cluster say nothing of the
@@ -190,7 +216,7 @@ def _with_nesting(fit: Fit, found: _LevelSums, inside: Sequence[bool]) -> Fit:
     """
     problem, estimates = fit.problem, fit.model.estimates
     counts = (int(np.count_nonzero(sums[:, 0])) for sums in found.sums)
-    if not (nested := max(compress(counts, inside), default=0)):
+    if not (nested := max(compress(counts, found.inside), default=0)):
         return fit
     cluster, n, df = str(problem.settings.cluster), problem.n, fit.classical.df
     alone = np.count_nonzero(problem.seen.levels[cluster]) - problem.n_clusters

@@ -23,6 +23,7 @@ from statwright.models.fitting.linearised import Linearised, Stretch
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import DesignBlock, ModelRows
 from statwright.models.fitting.serial_squares import solve_serial
+from statwright.models.fitting.within_series import from_within
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.time_terms import SELDOM, TimeTerms, Timing
 from statwright.numerics.arrays import Floats, sums_by_code
@@ -82,7 +83,18 @@ def _powers(periods: Floats, block: DesignBlock) -> Floats:
 
 def fit_panel(problem: Problem, method: Method, *, checked: bool) -> Fit:
     """The ``method`` fits a problem whose periods play no part, and may check it."""
-    settings, fit = problem.settings, method(problem, checked)
+    plain = method(problem, checked)
+    if not problem.settings.as_written:
+        return _with_periods(plain, problem, method, checked=checked)
+    fit = _with_periods(plain, problem, method, checked=False)
+    if fit.timing is None or not (fit.timing.holds_periods or fit.timing.of_means):
+        return replace(plain, timing=fit.timing)
+    timing = Timing(fit.timing.held, fit.timing.plain, declined=fit.model.estimates)
+    return replace(plain, timing=timing)
+
+
+def _with_periods(fit: Fit, problem: Problem, method: Method, *, checked: bool) -> Fit:
+    settings = problem.settings
     assert settings.axis is not None
     if not (fit.model.dispersion and problem.design.terms) or {*settings.axis.columns} <= {
         *settings.absorb
@@ -100,6 +112,9 @@ def fit_panel(problem: Problem, method: Method, *, checked: bool) -> Fit:
         fit = _by_period_means(
             fit, found, common, TimeTerms.possible(settings.axis, first, last, count)
         )
+    if varying:
+        with suppress(StatwrightError):
+            fit = from_within(problem, fit)
     return fit
 
 
@@ -118,6 +133,9 @@ def _net_of_periods(
     if not len(added) or problem.n < len(found.periods) + len(varying) + _FEWEST_SPARE_PERIODS:
         return fit
     wide = method(_beside(problem, found.periods, added), False)
+    # Some mix of the terms has one value in each period, and would be lost among the means.
+    if len(wide.model.kept) < len(fit.model.kept) + len(added):
+        return fit
     to_own = np.asarray(np.kron(np.eye(fit.model.n_predictors), np.eye(width, wide.model.width)))
     # The outcome's means use up a degree of freedom for each period.
     unpaid = (len(found.periods) - len(common) - len(added)) * is_linear

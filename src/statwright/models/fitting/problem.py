@@ -132,6 +132,10 @@ class Problem:
         settings = replace(self.settings, family=self.family, event=event, exposure=None)
         return prepare(table, formula or self.formula, settings)
 
+    def within(self, bar: float) -> "Problem":
+        """The same model of a panel, with another ``within_bar``."""
+        return replace(self, settings=replace(self.settings, within_bar=bar))
+
     def model(self, estimates: Estimates, relations: Floats, dispersion: float) -> RegressionModel:
         described = self.family, self.formula.text, self.outcome, self.design
         return RegressionModel(*described, estimates, relations, dispersion, self.settings.weights)

@@ -13,6 +13,8 @@ from statwright.models.formula.terms import Formula
 from statwright.table.structure import Structure
 from statwright.table.time_axis import TimeAxis
 
+_SURER = 0.9
+
 
 @dataclass(frozen=True)
 class ModelSettings:
@@ -20,6 +22,8 @@ class ModelSettings:
 
     Preparing a model adds the columns that give each row's ``period`` on the ``axis``, and its
     ``series`` if there are a few. A model of the mean alone holds a trend only if it ``detrends``.
+    A panel's slopes come from within its series if their error is under ``within_bar`` times that
+    of the pooled ones. One whose user named its units, and not its time, is fitted ``as_written``.
     """
 
     family: Family | None = None
@@ -40,12 +44,18 @@ class ModelSettings:
     series: str | None = None
     shares_periods: bool = False
     detrends: bool = False
+    within_bar: float = 0.0
+    as_written: bool = False
 
     def under(self, structure: Structure) -> "ModelSettings":
         """These settings for rows that have this structure. Errors that were named are kept."""
         settings = replace(self, survey_weights=structure.weights)
         if self.errors in (None, CLUSTERED, CR1):
             settings = replace(settings, axis=structure.time, time=None)
+        if (self.absorb or self.cluster) and not (self.time or self.axis):
+            settings = replace(settings, as_written=True)
+        if self.errors is None and not structure.is_cluster_named:
+            settings = replace(settings, within_bar=_SURER)
         if self.errors not in (None, CLUSTERED):
             return settings
         settings = replace(settings, cluster=structure.cluster or self.cluster)

@@ -111,6 +111,7 @@ def _allowing_for_time(fit: Fit | None) -> str:
         return "Allowing for time"
     timing, period = timing.of_means or timing, timing.held.axis.period
     held = [*timing.held.in_words(), *[f"each {period}'s level"] * timing.holds_periods]
+    held = timing.in_words() if timing.within else held
     parts = [f"going by the changes from one {period} to the next"] * timing.on_changes
     parts += [f"net of {words.listing(held)}"] * bool(held)
     return words.capital(" and ".join(parts) or "allowing for autocorrelation")
