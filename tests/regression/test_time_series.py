@@ -89,13 +89,71 @@ def test_a_shared_trend_is_held_fixed_in_every_family(family):
     assert fit.p_value > 0.05
 
 
-def test_a_panel_keeps_its_estimate_unless_its_periods_move_it():
+def wandering_panel():
+    """Countries that differ widely in level, with the slope of their changes less each year's."""
+    rng = np.random.default_rng(3)
+    steps = rng.normal(size=(2, 20, 12))
+    steps[1] += 0.3 * steps[0]
+    x, y = 4 * rng.normal(size=(2, 20, 1)) + steps.cumsum(axis=2)
+    dx, dy = (steps - steps.mean(axis=1, keepdims=True))[..., 1:]
+    return panel(0).with_columns(x=x.ravel(), y=y.ravel()), dx.ravel(), dy.ravel()
+
+
+def test_a_panel_that_wanders_relates_the_changes_within_its_series():
+    """By hand: the slope and the correlation of the changes, less each year's mean."""
+    rows, dx, dy = wandering_panel()
+    fit = sw.regress(rows.sample(fraction=1, shuffle=True, seed=1), "y ~ x", challenge=False)
+    assert slope(fit)["estimate"] == pytest.approx(dx @ dy / (dx @ dx))
+    assert (fit.related, fit.n_clusters) == ("changes", 20)
+    assert fit.estimate_pooled == pytest.approx(np.polyfit(rows["x"], rows["y"], 1)[0])
+    found = sw.correlate(rows, "x", "y", challenge=False)
+    assert found.estimate == pytest.approx(np.corrcoef(dx, dy)[0, 1])
+
+
+def test_what_is_constant_within_units_is_fitted_with_the_within_slope_given():
+    rows, dx, dy = wandering_panel()
+    rows = rows.with_columns(size=np.repeat(np.random.default_rng(1).normal(size=20), 12))
+    _, x, size = sw.regress(rows, "y ~ x + size", challenge=False).tables["coefficients"]
+    assert x["estimate"] == pytest.approx(dx @ dy / (dx @ dx))
+    rest = rows["y"] - x["estimate"] * rows["x"]
+    assert size["estimate"] == pytest.approx(np.polyfit(rows["size"], rest, 1)[0])
+    alone = slope(sw.regress(rows, "y ~ size", challenge=False))
+    assert alone["estimate"] == pytest.approx(np.polyfit(rows["size"], rows["y"], 1)[0])
+
+
+def test_a_panel_stays_pooled_if_the_slope_within_its_series_contradicts_that():
+    rng = np.random.default_rng(2)
+    level, (x, noise) = np.repeat(3 * rng.normal(size=(2, 20)), 12, 1), rng.normal(size=(2, 240))
+    rows = panel(0).with_columns(x=level[0] + x, y=2 * level[0] + level[1] - x + 0.3 * noise)
+    assert slope(sw.regress(rows, "y ~ x", challenge=False))["estimate"] > 1
+
+
+def test_a_model_with_named_units_stays_as_written_and_cautions_about_the_periods():
+    rows = panel(5, shocks=2.0)
+    fit = sw.regress(rows, "y ~ x", cluster="country", challenge=False)
+    assert slope(fit)["estimate"] == pytest.approx(np.polyfit(rows["x"], rows["y"], 1)[0])
+    assert any("rise and fall together" in finding.message for finding in fit.findings)
+
+
+def test_terms_that_together_mark_the_periods_keep_their_sizes():
+    rng, day = np.random.default_rng(0), np.tile(np.arange(182), 2)
+    sales = 50 + rng.normal(size=182).cumsum()[day] + rng.normal(size=364)
+    store = np.repeat(["a", "b"], 182)
+    rows = pl.DataFrame({"date": day, "store": store, "sales": sales}).with_columns(
+        pl.col("date").cast(pl.Date), cell=pl.Series(np.char.add(store, (day % 7).astype(str)))
+    )
+    fit = sw.regress(rows, "sales ~ cell", challenge=False)
+    assert max(abs(row["estimate"]) for row in fit.tables["coefficients"][1:]) < 3
+
+
+def test_a_pooled_panel_keeps_its_estimate_unless_its_periods_move_it():
     """By hand: the pooled slope, and that of the differences from each year's mean."""
     calm, shaken = panel(5), panel(5, shocks=2.0)
-    pooled = np.polyfit(calm["x"], calm["y"], 1)[0]
-    assert slope(sw.regress(calm, "y ~ x", challenge=False))["estimate"] == pytest.approx(pooled)
+    pooled, named = np.polyfit(calm["x"], calm["y"], 1)[0], {"cluster": "country", "time": "year"}
+    fit = sw.regress(calm, "y ~ x", challenge=False, **named)
+    assert slope(fit)["estimate"] == pytest.approx(pooled)
     within = shaken.select(pl.col("x", "y") - pl.col("x", "y").mean().over("year"))
-    fit = sw.regress(shaken, "y ~ x", challenge=False)
+    fit = sw.regress(shaken, "y ~ x", challenge=False, **named)
     assert slope(fit)["estimate"] == pytest.approx(np.polyfit(within["x"], within["y"], 1)[0])
     assert fit.n_clusters == 20
 
@@ -116,7 +174,7 @@ def test_a_weighted_correlation_is_that_of_the_population():
 
 def test_a_matrix_leaves_out_the_axis_and_keeps_clustered_estimates():
     rows = panel(5)
-    found = sw.correlate(rows, challenge=False)
+    found = sw.correlate(rows, cluster="country", challenge=False)
     assert (found.x, found.y, found.n_clusters) == ("x", "y", 20)
     assert found.estimate == pytest.approx(np.corrcoef(rows["x"], rows["y"])[0, 1])
     assert found.p_value > sw.correlate(rows, "x", "y", structure=False).p_value

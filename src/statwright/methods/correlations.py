@@ -214,7 +214,7 @@ def _fits(table: Table, pair: Pair, request: CorrelationRequest, timely: set[str
 
 
 def _alike(fits: list[Fit], *, is_pooled: bool) -> list[Fit]:
-    """Both slopes are from within a panel's series if one gains by that and the other loses little."""
+    """Both slopes are from within a panel's series if one gains and the other loses little."""
 
     def is_within(fit: Fit) -> bool:
         return bool(fit.timing and fit.timing.within)

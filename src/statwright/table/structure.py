@@ -17,7 +17,8 @@ class Structure:
     Rows belong together within a ``cluster``, and lie along a ``time`` axis. A ``duration`` is cut
     short unless its ``status`` has the value ``event``, and may be watched only from a ``start``.
     ``weights`` are those of a sample, and with its ``strata`` the clusters may be numbered afresh
-    in each. Each stored row stands for as many cases as ``counts`` says.
+    in each. Each stored row stands for as many cases as ``counts`` says. A panel ``stays_pooled``
+    if its cluster was named, or if it has imputed values, which ignore each unit's own level.
 
     Reading gives only the counts and a file's own weights. ``methods.structure`` finds the rest.
     """
@@ -32,7 +33,7 @@ class Structure:
     strata: str | None = None
     counts: str | None = None
     may_be_guessed: bool = True
-    is_cluster_named: bool = False
+    stays_pooled: bool = False
 
     @classmethod
     def carried_by(cls, names: Collection[str], details: Mapping[str, str]) -> Self:

@@ -93,7 +93,9 @@ class _Readable:
         is_special = problem.errors.serial or problem.formula.offsets or self.fit.variation
         timing = self.fit.timing
         if is_linear and not (
-            is_special or problem.errors.by_period or (timing and (timing.of_means or timing.within))
+            is_special
+            or problem.errors.by_period
+            or (timing and (timing.of_means or timing.within))
         ):
             return None
         what = f"the {ratio or 'coefficient'} of {term}"

@@ -1,6 +1,6 @@
 """What a result says of the way in which it allowed for time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import inf
 
 from statwright.core import words
@@ -41,7 +41,7 @@ def timing_sentences(fit: Fit, lead: Term) -> Iterator[str]:
         yield from _plain_figure(fit, float(slopes[0] @ plain), slopes[0])
 
 
-def _within_sentences(fit: Fit, timing: Timing, columns: Sequence[int]) -> Iterator[str]:
+def _within_sentences(fit: Fit, timing: Timing, columns: list[int]) -> Iterator[str]:
     if not {*columns} <= {*timing.within}:
         return
     unit, period = words.listing(timing.held.axis.within), timing.held.axis.period
@@ -89,7 +89,10 @@ def _declined(fit: Fit, timing: Timing) -> Iterator[Finding]:
     column = max(kept[model.design.intercept :], key=moved)
     before, after = (
         f"{words.number(one.value, 3)} (standard error {words.number(one.std_error, 3)})"
-        for one in (own.estimate(model.contrast_of(column)), other.estimate(model.contrast_of(column)))
+        for one in (
+            own.estimate(model.contrast_of(column)),
+            other.estimate(model.contrast_of(column)),
+        )
     )
     message = (
         f"Rows of the same {axis.period} rise and fall together, which this model leaves out. "

@@ -92,7 +92,7 @@ def _weights(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
 
 def _cluster(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Structure) -> Settled:
     if inquiry.cluster:
-        roles = replace(roles, cluster=inquiry.cluster, is_cluster_named=True)
+        roles = replace(roles, cluster=inquiry.cluster, stays_pooled=True)
         return roles, [text.named_cluster(inquiry.cluster)]
     if roles.cluster or "cluster" in inquiry.settled:
         return roles, []

@@ -66,6 +66,7 @@ def comparable(fit: Fit) -> Fit:
 
 def fit_pooled(problem: Problem, tables: Iterable[Table]) -> Fit:
     """Rubin's rules over a fit to each table. In R: ``mice::pool``."""
+    problem = problem.within(0)
     fits = [replace(fit_model(problem.on(table)), problem=problem, sums={}) for table in tables]
     first = max(fits, key=lambda fit: len(fit.separating))
     for fit in fits:

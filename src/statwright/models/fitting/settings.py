@@ -54,7 +54,7 @@ class ModelSettings:
             settings = replace(settings, axis=structure.time, time=None)
         if (self.absorb or self.cluster) and not (self.time or self.axis):
             settings = replace(settings, as_written=True)
-        if self.errors is None and not structure.is_cluster_named:
+        if self.errors is None and not structure.stays_pooled:
             settings = replace(settings, within_bar=_SURER)
         if self.errors not in (None, CLUSTERED):
             return settings

@@ -94,7 +94,9 @@ def _within_slopes(problem: Problem, kept: list[int], lead: list[int]) -> _Withi
     used = problem.seen.levels.get(str(rows.encoder.cluster), np.ones(size)) > 0
     sums = ClusterSums(scores[used], transform.T @ each[used, :-1, :-1] @ transform)
     estimates = Clustered.of(classical, sums, problem.n_clusters)
-    return _WithinSlopes(columns, classical, estimates, correlation, 1 - unexplained / total[-1, -1])
+    return _WithinSlopes(
+        columns, classical, estimates, correlation, 1 - unexplained / total[-1, -1]
+    )
 
 
 def _less_levels(problem: Problem) -> tuple[ModelRows, Floats, Floats]:
@@ -119,7 +121,7 @@ def _centred(picked: list[int], means: Floats, stretch: DesignBlock) -> Floats:
 
 
 def _products_of_changes(picked: list[int], means: Floats, stretch: DesignBlock) -> Floats:
-    """Over pairs of successive changes: their mean products with themselves, and with each other."""
+    """The products of successive changes with themselves, and with each other."""
     follows = gaps_before(stretch) < inf
     changes = np.diff(_centred(picked, means, stretch), prepend=0) * follows
     before = np.pad(changes, ((0, 0), (1, 0)))[:, :-1]
@@ -152,7 +154,10 @@ def _is_better(found: _WithinSlopes, pooled: Fit, lead: list[int]) -> bool:
     own, rows = pooled.model.estimates, np.eye(len(found.columns))
     before = [own.estimate(slope) for slope in pooled.model.slopes(found.columns)]
     errors, bar = np.array([one.std_error for one in before]), pooled.problem.settings.within_bar
-    ratios, leads = found.classical.std_errors(rows) / errors.clip(1e-300), np.isin(found.columns, lead)
+    ratios, leads = (
+        found.classical.std_errors(rows) / errors.clip(1e-300),
+        np.isin(found.columns, lead),
+    )
     if ratios[leads].mean() > bar or ratios.max() > _OTHERS_WIDER * bar:
         return False
     for one, row, slope in zip(before, rows, pooled.model.slopes(found.columns), strict=True):

@@ -74,7 +74,8 @@ class ModelInputs:
 
     def compared(self, tables: Iterable[Table] = ()) -> ModelledComparison:
         """On the complete rows, or over these imputations of them."""
-        each = list(tables) or [self.table]
+        each = [replace(t, structure=replace(t.structure, stays_pooled=True)) for t in tables]
+        each = each or [self.table]
         labels = self.plain.levels if isinstance(self.plain, Cross) else ()
         if len(labels) <= 2:
             event = labels[0] if labels else None
