@@ -52,7 +52,7 @@ def _beside_complete_rows(table: Table, problem: Problem, fit: Fit) -> ExaminedF
     """The checks are those of the same model of the complete rows, if they are enough for it."""
     complete = None
     with suppress(StatwrightError):
-        complete = fit_model(problem.again(table), checked=True)
+        complete = fit_model(problem.within(0).again(table), checked=True)
     return examine(fit, complete)
 
 
