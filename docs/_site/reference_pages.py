@@ -127,7 +127,7 @@ def _meaning(option: Option) -> str:
     if option.range:
         parts.append(f"It must be {option.range.wanted()}.")
     if default is True:
-        parts.append("This is done unless it is turned off.")
+        parts.append("It is on, unless it is turned off.")
     elif default is option.parameter.empty:
         parts.append("Required." * (option.parameter.kind is not option.parameter.VAR_POSITIONAL))
     elif default is not False and default not in (None, "", (), {}):
