@@ -13,6 +13,7 @@ Code = Literal[
     "unknown_fields",
     "hidden_columns", "hidden_rows", "not_calculated", "stray_cells",
     # Checking
+    "broken_rule",
     "check_failed", "columns_skipped", "constant", "dropped_rows_differ", "duplicate_keys",
     "duplicate_rows", "empty", "empty_column", "heavy_missing", "identifier", "many_outliers",
     "masking", "no_spread", "not_mcar", "outliers", "redundant", "suspect_code", "unit_mixup",

@@ -50,6 +50,7 @@ _OF_READING: dict[Code, str] = {
     "unknown_fields": "Some records have fields that their schema lacks, which were left out.",
 }
 _OF_CHECKS: dict[Code, str] = {
+    "broken_rule": "One of {names} follows from the others by arithmetic, but not in {rows}.",
     "constant": "{names} {has} the same value throughout.",
     "duplicate_keys": "{names} {is} repeated in {rows}, though each row should have its own.",
     "duplicate_rows": "The table has {rows} with the same values as an earlier one.",

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from math import copysign, expm1, isfinite, isnan, log1p, sqrt
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from statwright.core.errors import StatwrightError
@@ -30,10 +29,11 @@ from statwright.numerics.association import RanksExplainedBy
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.estimates import JointTest
-from statwright.numerics.fold import Batch, Fold, InCompleteRows
+from statwright.numerics.fold import Fold, InCompleteRows
 from statwright.numerics.moments import MomentsOf
 from statwright.reports.differences import changes_of
 from statwright.reports.rows import Honouring, ReportRows
+from statwright.reports.weighted import UnderWeights
 from statwright.table.column import Column
 from statwright.table.events import event_of
 from statwright.table.follow_up import FollowUp
@@ -271,36 +271,11 @@ def _of_duration(
     return _with_p_value(pair, test.p_value, -expm1(-wald / n_events))
 
 
-@dataclass(frozen=True)
-class _UnderWeights:
-    """A fold whose rows count by their sampling weights, which over their ``mean`` average 1."""
-
-    fold: Fold[Any, Any]
-    weights: str
-    mean: float
-
-    @property
-    def columns(self) -> list[str]:
-        return [*self.fold.columns, self.weights]
-
-    def step(self, batch: Batch) -> Any:
-        batch = batch.take(np.flatnonzero(batch[self.weights] > 0))
-        return self.fold.step(
-            replace(batch, weights=batch.counts * batch[self.weights] / self.mean)
-        )
-
-    def merge(self, first: Any, second: Any) -> Any:
-        return self.fold.merge(first, second)
-
-    def finish(self, state: Any) -> Any:
-        return self.fold.finish(state)
-
-
 def _weighted(table: Table, plain: Relationship, weights: str) -> Relationship:
     x, y, mean = plain.x, plain.y, table.tally(weights).moments.mean
 
     def folded(own: Table, fold: Fold[Any, Any]) -> Any:
-        return own.fold(_UnderWeights(fold, weights, mean))
+        return own.fold(UnderWeights(fold, weights, mean))
 
     if plain.measure == "spearman":
         rho = folded(table.ranked(x, y), CoMomentsOf((x, y))).correlation[0, 1]

@@ -31,6 +31,10 @@ class ReportResult(Result):
     n_duplicate_rows: int
     n_pairs: int
     n_clusters: int
+    time: str | None
+    unit: str | None
+    measure: str | None
+    outcome: str | None
     target: str
     n_tried: int
     n_supported: int

@@ -7,14 +7,21 @@ from typing import Self
 from statwright.core import words
 from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding, gravest_first
+from statwright.core.lazy import lazy
 from statwright.core.spelling import option, option_list
+from statwright.methods.restating.construction import Construction, find_construction
+from statwright.methods.restating.sample import sample_of
 from statwright.methods.structure import text
+from statwright.methods.structure.axes import clocks_in
 from statwright.methods.structure.found import FoundStructure, find_structure
+from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
+from statwright.methods.structure.names import is_birth
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.records import ReportRequest, point
 from statwright.table.structure import Structure
 from statwright.table.table import Table
+from statwright.table.time_axis import Clock, TimeAxis
 
 ANCHOR = "what-a-row-is"
 
@@ -42,9 +49,13 @@ def _doubts(findings: Iterable[Finding]) -> list[Finding]:
 
 @dataclass(frozen=True, eq=False)
 class ReportRows:
-    """``roles`` and their ``findings`` are those of the table as a whole, or of its target."""
+    """``roles`` and their ``findings`` are those of the table as a whole, or of its target.
+
+    The ``sample`` shows how the table is built, and what it is about.
+    """
 
     found: FoundStructure
+    sample: Glimpse
     request: ReportRequest
     roles: Structure
     findings: Sequence[Finding]
@@ -56,7 +67,8 @@ class ReportRows:
         found = find_structure(table, [*outcomes, *named])
         if request.follow_up:
             table = replace(table, structure=request.follow_up.among(table.structure))
-        whole = cls(found, request, table.structure, ()).honouring(table, outcomes)
+        sample = sample_of(table, found.glimpse)
+        whole = cls(found, sample, request, table.structure, ()).honouring(table, outcomes)
         roles, findings = whole.table.structure, whole.findings
         if asked := request.follow_up:
             message = (
@@ -69,7 +81,42 @@ class ReportRows:
                 replace(roles, time=None),
                 [f for f in findings if f.code != "time_series"],
             )
-        return cls(found, request, roles, findings)
+        return cls(found, sample, request, roles, findings)
+
+    @lazy
+    def built(self) -> Construction:
+        return find_construction(self.sample, self.unit_columns, in_time=bool(self.roles.time))
+
+    @lazy
+    def clock(self) -> Clock | None:
+        """That of the time axis, or else the first calendar by which the rows are dated."""
+        if self.roles.time:
+            return self.roles.time.clock
+        clocks = clocks_in(self.sample) if self.found.glimpse.columns else []
+        dated = (own for own in clocks if {"date", "month of date", "year"} & {*own.parts})
+        return next((own for own in dated if not is_birth(own.name)), None)
+
+    @property
+    def time(self) -> str | None:
+        """The column that names the clock's periods, which are days at the finest."""
+        parts = zip(self.clock.columns, self.clock.parts, strict=True) if self.clock else ()
+        return next((name for name, part in reversed([*parts]) if part != "hour"), None)
+
+    def span(self, table: Table) -> str:
+        """From the first time to the last, or nothing if those are not to be shown."""
+        clock = self.clock
+        if not clock or any(table.column(name).type == "identifier" for name in clock.columns):
+            return ""
+        if clock.parts == ("date",) and table.column(clock.name).type == "date":
+            tally = table.tally(clock.name)
+        else:
+            name = table.free_name("moment")
+            tally = TimeAxis(clock, even=False).with_periods(table, name).tally(name)
+        if len(tally) < 2:
+            return ""
+        ends = (tally.low, tally.high)
+        first, last = (clock.said(end // 1 if clock.scale == "days" else end) for end in ends)
+        return f"from {first} to {last}"
 
     @property
     def is_plain(self) -> bool:
@@ -154,7 +201,9 @@ class ReportRows:
         if (cluster := self.roles.cluster) and self.roles.strata:
             counts[cluster] = table.count_distinct_rows([cluster, self.roles.strata])
         shown = map(_without_labels, findings) if self.request.private else findings
-        return RowsTold(self.roles, counts, tuple(shown))
+        return RowsTold(
+            self.roles, counts, tuple(shown), self.span(table) if self.roles.time else ""
+        )
 
 
 def _without_labels(finding: Finding) -> Finding:
@@ -178,6 +227,7 @@ class RowsTold:
     roles: Structure
     clusters: dict[str, int]
     findings: Sequence[Finding]
+    span: str
 
     @property
     def doubts(self) -> list[Finding]:
@@ -199,10 +249,8 @@ class RowsTold:
             yield f"The rows come from {units}, which the tests allow for."
         if roles.time:
             many = "".join(f" ({counted[name]})" for name in within if name in counted)
-            yield (
-                f"The rows are {text.series_of(roles.time)}{many}, so columns are related by their "
-                "changes, apart from any trend or season."
-            )
+            span = f", {self.span}" * bool(self.span)
+            yield f"The rows are {text.series_of(roles.time)}{many}{span}."
         if roles.status:
             yield f"Some values of {roles.duration} are cut short, which the tests allow for."
         if roles.weights:
@@ -210,8 +258,9 @@ class RowsTold:
 
     @property
     def questions(self) -> list[Text]:
-        left = "What depends on the answer is left out."
-        return [point(f"{doubt.message} {left}", ANCHOR) for doubt in self.doubts[:2]]
+        left = "What depends on the answer is left out, and the page says how to give it."
+        asked = (one.evidence for one in self.doubts[:2] if isinstance(one.evidence, text.Doubt))
+        return [point(f"{doubt.question} {left}", ANCHOR) for doubt in asked]
 
     @property
     def sections(self) -> list[Section]:

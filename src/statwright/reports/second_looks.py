@@ -10,6 +10,7 @@ from statwright.methods.challenge.claim import Claim, TrialCases, clearest
 from statwright.methods.challenge.reversals import HeldFixed, Reversal
 from statwright.methods.challenge.trial import Objection
 from statwright.reports.records import ReportRequest
+from statwright.reports.rows import ReportRows
 from statwright.table.events import event_of
 from statwright.table.table import Table
 
@@ -43,17 +44,18 @@ def reversals_among(
     pairs: Sequence[tuple[str, str]],
     others: Sequence[str],
     most_cases: int,
-    request: ReportRequest,
+    rows: ReportRows,
 ) -> tuple[dict[tuple[str, str], SecondLook], str]:
     """The pairs of an outcome and a predictor that are undone, and a sentence on the search."""
     if not pairs:
         return {}, ""
     progress.announce("Looking for reversals")
-    kept, found = others[:_MOST_COLUMNS], {}
+    request, kept, found = rows.request, others[:_MOST_COLUMNS], {}
     names = [*(name for pair in pairs for name in pair), *kept]
     cases = TrialCases.of(table, names, request.seed, most_cases)
     for pair in pairs:
-        if undone := reversals.search(cases, _claim(cases, *pair), kept, len(pairs)).found:
+        apart = [name for name in kept if not any(rows.built.ties(name, own) for own in pair)]
+        if undone := reversals.search(cases, _claim(cases, *pair), apart, len(pairs)).found:
             found[pair] = SecondLook.of(cases, undone, private=request.private)
     which = (
         "each other column" if len(kept) == len(others) else f"each of {len(kept)} other columns"

@@ -13,7 +13,9 @@ from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding, Severity
 from statwright.engine.in_step import each_tally
 from statwright.methods.census import Census, counts_the_rows, rows_where
+from statwright.methods.restating.arithmetic import broken_rules
 from statwright.methods.restating.redundancy import find_redundant
+from statwright.methods.restating.sample import sample_of
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.numerics.arrays import is_known
 from statwright.table.column import Column
@@ -76,6 +78,8 @@ def examine(
     if len(names) == len(table.columns):
         repeats = find_repeats(table, columns, roles)
         yield from (by_count(wording.repeats(found), table) for found in repeats)
+        breaks = broken_rules(table, sample_of(table, roles.glimpse))
+        yield from (by_count(wording.broken_rule(found), table) for found in breaks)
     # A unit's number is no measurement, so it is never far from the rest.
     numbered = {n for unit in roles.evident_units for n in unit.names} & {*table.names("number")}
     yield from _within_columns(table, [census for census in columns if census.name not in numbered])

@@ -11,6 +11,7 @@ from statwright.analysis.audit.spellings import LabelVariants
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Evidence, Finding, Severity
 from statwright.core.spelling import current
+from statwright.methods.restating.arithmetic import BrokenRule
 from statwright.methods.restating.redundancy import Redundant
 from statwright.numerics.moments import Moments
 from statwright.table.column import Column
@@ -158,6 +159,16 @@ def redundant(found: Redundant) -> Finding:
         f"information: {how}. A model cannot tell their effects apart, so use one of them."
     )
     return Finding("redundant", "note", message, found.names, evidence=found)
+
+
+def broken_rule(found: BrokenRule) -> Finding:
+    which = f"{words.agree(len(found.rows), 'row', 'rows')} {words.listing(map(str, found.rows))}"
+    message = (
+        f"{found.rule.in_words} in all but {found.count:,} of {words.counted(found.n, 'row')} "
+        f"({'such as ' * (found.count > len(found.rows))}{which}). Check which cell is wrong there."
+    )
+    columns = found.rule.columns
+    return Finding("broken_rule", "caution", message, columns, found.count, found.rows, found)
 
 
 def repeats(found: Repeats) -> Finding:

@@ -1,6 +1,6 @@
 """The whole of ``regress`` on an opened table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from statwright.analysis.regression.absorbed_text import absorbed_addendum
@@ -24,7 +24,10 @@ _WAYS = {"drop": on_complete_rows, "ml": by_full_information, "impute": by_imput
 
 @dataclass(frozen=True)
 class RegressionRun:
-    """The result, with the facts that a report builds on."""
+    """The result, with the facts that a report builds on.
+
+    ``p_values`` has the least among the tests of each column's terms.
+    """
 
     result: Result
     model: RegressionModel
@@ -32,6 +35,7 @@ class RegressionRun:
     formula: str
     errors: str
     n: int
+    p_values: Mapping[str, float]
 
 
 def run_regression(
@@ -74,4 +78,10 @@ def run_regression(
     )
     model = replace(examined.fit.model, cautions=tuple(dict.fromkeys(codes)))
     errors = problem.errors.name
-    return RegressionRun(result, model, model.family.name, model.formula, errors, problem.n)
+    p_values: dict[str, float] = {}
+    for term, record in examined.terms.items():
+        for name in (name for part in term for name in part.names):
+            p_values[name] = min(record["p_value"], p_values.get(name, 1.0))
+    return RegressionRun(
+        result, model, model.family.name, model.formula, errors, problem.n, p_values
+    )

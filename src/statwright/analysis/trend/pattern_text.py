@@ -14,7 +14,7 @@ from statwright.numerics.series.decomposition import FEWEST_FOR_A_TREND
 _MOST_SAID = 2
 
 
-def pattern_sentences(facts: TrendFacts) -> Iterator[str]:
+def pattern_sentences(facts: TrendFacts, *, with_drift: bool = True) -> Iterator[str]:
     series, pattern = facts.series, facts.pattern
     if pattern is None:
         return
@@ -27,7 +27,8 @@ def pattern_sentences(facts: TrendFacts) -> Iterator[str]:
         yield f"The series has {count} breaks. At the clearest, {_break(series, clearest)}."
     elif pattern.breaks:
         yield f"{words.capital(', and '.join(_break(series, one) for one in pattern.breaks))}."
-    yield _drift(series, pattern, facts.level)
+    if with_drift:
+        yield _drift(series, pattern, facts.level)
     if (turn := pattern.turn) is not None:
         word = "peaked" if pattern.trend[turn] == np.nanmax(pattern.trend) else "was lowest"
         level = text.amount(series, pattern.trend[turn])

@@ -26,13 +26,13 @@ def formula_for(
     """``y`` may be rounded to a ``step``. There must be ``spare`` more full rows than columns."""
     if not 2 <= len(columns) <= _MOST_TERMS:
         return None
-    found = _sum_of(columns, y, step, spare)
+    found = sum_of(columns, y, step, spare)
     if found and found.left > _EXACT and not _is_sum_or_mean(list(found.terms.values())):
         found = None
     if found is None and y.min() > 0:
         logs = {name: np.log(v) for name, v in columns.items() if np.nanmin(v) > 0}
         if len(logs) > 1:
-            found = _sum_of(logs, np.log(y), step / float(np.median(y)), spare)
+            found = sum_of(logs, np.log(y), step / float(np.median(y)), spare)
     return found
 
 
@@ -44,9 +44,10 @@ def _is_sum_or_mean(weights: list[float]) -> bool:
     )
 
 
-def _sum_of(
+def sum_of(
     columns: Mapping[str, Floats], y: Floats, step: float, spare: int
 ) -> ColumnFormula | None:
+    """A weighted sum and a constant, exact but for rounding to the ``step``."""
     data = np.column_stack([*columns.values(), y])
     data = data[~np.isnan(data).any(axis=1)]
     if len(data) < len(columns) + spare or np.ptp(data[:, -1]) == 0:

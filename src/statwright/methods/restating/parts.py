@@ -85,7 +85,7 @@ def _points(values: Floats) -> tuple[float, float] | None:
     return (low, high) if 0 < high - low < _MOST_POINTS and not np.any(values % 1 > 0) else None
 
 
-def _stem(name: str) -> str | None:
+def item_stem(name: str) -> str | None:
     """What the items of a scale have before their numbers."""
     found = _ITEM.fullmatch(name.lower())
     return found[1] if found else None
@@ -99,15 +99,17 @@ def _items(
     numbered, alike = dict[str | None, list[str]](), dict[tuple[float, float], list[str]]()
     for other, ends in ratings.items():
         if abs(closeness[other]) >= _FELLOW:
-            numbered.setdefault(_stem(other), []).append(other)
+            numbered.setdefault(item_stem(other), []).append(other)
             alike.setdefault(ends, []).append(other)
     numbered.pop(None, None)
     if ends := _points(score):
-        fellows = numbered.get(_stem(name), [])
+        fellows = numbered.get(item_stem(name), [])
         fellows = [n for n in fellows if np.abs(np.subtract(ratings[n], ends)).sum() <= 1]
         yield from fellows if len(fellows) >= _FEWEST_ITEMS - 1 else ()
     for stem, items in numbered.items():
-        is_named = len(stem or "") > 2 and name.lower().startswith(stem or "") and not _stem(name)
+        is_named = (
+            len(stem or "") > 2 and name.lower().startswith(stem or "") and not item_stem(name)
+        )
         yield from items if is_named else _summed(score, columns, items, _NUMBERED)
     if 3 * len(np.unique(score)) <= len(score):
         for (low, high), items in alike.items():

@@ -109,13 +109,13 @@ def measured(
             f"Cannot follow {words.quoted(name)} over time: it is a date, and a number is needed. "
             f"To count the rows by it, give {option('time', name)} and no column."
         )
-    usual: PeriodStatistic = "mean" if per is None and _is_a_level(column) else "sum"
+    usual: PeriodStatistic = "mean" if per is None and is_a_level(column) else "sum"
     table = table.as_numbers(name, purpose="follow it over time")
     unit = None if per else column.unit
     return table, SeriesMeasure(name, statistic or usual, name, per, unit=unit, weights=weights)
 
 
-def _is_a_level(column: Column) -> bool:
+def is_a_level(column: Column) -> bool:
     spoken = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_\d]+", " ", column.name.replace("%", " pct ")).lower()
     is_total = re.search(r"\b(total|sum)\b", spoken)
     named = bool(_LEVELS.search(spoken)) and not is_total

@@ -7,7 +7,6 @@ from operator import call
 from typing import Any
 
 from statwright.analysis.audit.audit import audit_findings
-from statwright.analysis.describe.description_text import type_counts
 from statwright.analysis.describe.rows import how_read, size_of
 from statwright.analysis.describe.summary import (
     Summary,
@@ -23,20 +22,21 @@ from statwright.core.findings import Finding, gravest_first
 from statwright.core.spelling import option
 from statwright.methods.structure.overview import shown_roles
 from statwright.numerics.tally import Tally
-from statwright.reports import privacy
+from statwright.reports import built, privacy
 from statwright.reports.bare_findings import without_examples
+from statwright.reports.levels import rows_called
 from statwright.reports.records import ReportRequest, ReportResult, point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.table import gaps as missing
-from statwright.reports.table import relationships_text
+from statwright.reports.table import opening, relationships_text, trust
 from statwright.reports.table.cards import card, measures
-from statwright.reports.table.opening import MOST_POINTS, highlights
+from statwright.reports.table.main_thing import Focus, MainThing, main_thing
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.column import Column
 from statwright.table.display import numbered_grid
 from statwright.table.table import Table
 
-_ROWS_AT_EACH_END, _OPEN_FINDINGS = 5, 5
+_ROWS_AT_EACH_END, _OPEN_FINDINGS, _MOST_POINTS, _ENOUGH_POINTS = 5, 5, 8, 4
 
 
 def table_report(table: Table, request: ReportRequest) -> ReportResult:
@@ -45,23 +45,37 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     table.tallies(table.names("number", "date", "category", "ordinal"))
     shown = privacy.without_rare_labels(table) if private else table
     shown.tallies(shown.names("category"))
+    focus = Focus.of(shown, rows)
     # Each part has stretches that use one core, so they run side by side.
     parts: list[Callable[[], Any]] = [
-        partial(_relationships, shown, rows),
+        partial(_contents, shown, rows, focus),
         partial(_columns, table, shown, private),
         partial(audit_findings, read, rows.found),
     ]
-    (found, drawings), (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
+    (found, drawings, main), (summaries, cards, gaps), findings = table.each(
+        call, parts, "Summarising"
+    )
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
     findings = without_examples(findings) if private else findings
     captions = [drawing.figure.caption for drawing in drawings]
     told = rows.told(table, found.honoured.values())
     cut_short = [role.finding for role in shown_roles(read, rows.found) if role.code == "censored"]
     told = replace(told, findings=(*told.findings, *cut_short))
-    points = [*told.questions, *_durations(rows)]
-    points += highlights(
-        table, summaries, findings, gaps, found, captions, MOST_POINTS - len(points)
-    )
+    leading = [*filter(None, [focus.subject and focus.subject.name]), *list(found.own)[:3]]
+    points = [
+        *told.questions,
+        *_doubtful_durations(rows, focus),
+        *trust.points(table, findings, gaps, leading),
+        *main.points,
+        *_idle_treatment(shown, rows, focus, found),
+        *opening.of_links(found, captions, focus),
+    ]
+    more = [*opening.of_surprises(found, captions, focus), *built.points(rows.built)]
+    points += more[: max(_MOST_POINTS - len(points), 1)]
+    unsaid = [
+        summary for summary in summaries if summary.name not in leading[:1] or summary.n_modes != 1
+    ]
+    points += list(opening.of_shapes(table, unsaid))[: max(_ENOUGH_POINTS - len(points), 0)]
     values = {
         "n_rows": table.n,
         "n_columns": len(table.columns),
@@ -70,9 +84,12 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         "n_duplicate_rows": duplicates,
         "n_pairs": found.n_pairs,
         **told.values,
+        "time": rows.clock and rows.clock.columns[0],
+        "unit": rows.roles.cluster
+        or next(iter(rows.roles.time.within if rows.roles.time else ()), None),
+        **focus.values(shown),
     }
     notes = [privacy.NOTE if private else how_read(table), table.source.credit]
-    size = f"{words.opening(table.name)} has {size_of(table)}: {type_counts(table)}."
     if told.roles.weights:
         notes += (
             "The columns' figures and charts describe the rows as they are, without weights.",
@@ -81,27 +98,31 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     return ReportResult(
         method="report",
         title="Report on a table" if table.name == "the table" else words.opening(table.name),
-        conclusion=f"{size} {told.statement}".strip(),
+        conclusion=f"{_size(table, rows)} {told.statement}".strip(),
         values=values,
         tables={
             "highlights": [{"text": point.text} for point in points],
             "columns": [summary.record() for summary in summaries],
             "missing_patterns": [{"columns": names, "count": n} for names, n in gaps.patterns],
             "relationships": [{f: getattr(pair, f) for f in fields} for pair in found.strongest],
+            "construction": built.records(rows.built),
         },
         findings=[
             *findings,
             *told.findings,
+            *main.findings,
             *(look.objection.finding for look in found.undone.values()),
         ],
         body=[
             *points,
+            *main.sections,
             _totals(table, gaps, duplicates),
             *told.sections,
             _checks(findings),
+            relationships_text.section(found, drawings),
+            *built.sections(rows.built),
             Section("Columns", tuple(cards), "cards", "columns", page_only=True),
             missing.section(table, gaps),
-            relationships_text.section(found, drawings),
             *([] if private else [_rows(table)]),
         ],
         notes=[note for note in notes if note],
@@ -109,22 +130,56 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     )
 
 
-def _relationships(shown: Table, rows: ReportRows) -> tuple[PairSearch, list[Drawing]]:
-    found = search(shown, rows)
-    return found, relationships_text.drawings(shown, found, private=rows.request.private)
+def _size(table: Table, rows: ReportRows) -> str:
+    size, called = f"{words.opening(table.name)} has {size_of(table)}", rows_called(table)
+    if table.counts_in:
+        size = (
+            f"{words.opening(table.name)} counts {words.counted(table.n, 'case')} in "
+            f"{table.counts_in}, by {words.listing(table.names())}"
+        )
+    elif called != "rows":
+        size = f"{words.opening(table.name)} has {table.n:,} {called}, one a row, and {words.counted(len(table.columns), 'column')}"
+    span = "" if rows.roles.time else rows.span(table)
+    return f"{size}, {span} ({rows.clock.name})." if rows.clock and span else f"{size}."
 
 
-def _durations(rows: ReportRows) -> list[Text]:
+def _contents(
+    shown: Table, rows: ReportRows, focus: Focus
+) -> tuple[PairSearch, list[Drawing], MainThing]:
+    found = search(shown, rows, focus)
+    drawings = relationships_text.drawings(shown, found, focus, private=rows.request.private)
+    return found, drawings, main_thing(shown, rows, focus, list(found.own))
+
+
+def _idle_treatment(shown: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> list[Text]:
+    """People ask what a treatment did, whatever the answer."""
+    if not (focus.subject and found.unclear) or rows.roles.time:
+        return []
+    table = replace(
+        focus.with_events(shown), structure=rows.roles if rows.roles.weights else shown.structure
+    )
+    said = relationships_text.in_units(
+        table, focus.subject.name, found.unclear, private=rows.request.private
+    )
+    return [
+        point(
+            f"{said} That is not clear of chance, allowing for all that was tried.", "relationships"
+        )
+    ]
+
+
+def _doubtful_durations(rows: ReportRows, focus: Focus) -> list[Text]:
     """Their links need survival curves, which the report on one of them gives."""
     return [
         point(
-            f"{own.duration} {'is' if one.is_evident else 'may be'} cut short in some rows, as "
+            f"{own.duration} may be cut short in some rows, as "
             f"{own.status} tells, so its mean misleads and its links are left out. For those, give "
             f"{option('target', own.duration)}.",
             ANCHOR,
         )
-        for one in rows.found.durations[:1]
+        for one in rows.found.durations[: focus.follow_up is None]
         for own in [one.follow_up]
+        if not one.is_evident
     ]
 
 

@@ -1,4 +1,4 @@
-"""The few sentences with which a report opens: what could mislead, then what stands out."""
+"""What a report's opening says of the links between columns, and of their shapes."""
 
 from collections.abc import Iterator, Sequence
 from math import isclose
@@ -7,104 +7,74 @@ from statwright.analysis.describe.description_text import figure
 from statwright.analysis.describe.summary import Summary
 from statwright.core import words
 from statwright.core.blocks import Text
-from statwright.core.findings import Finding
 from statwright.methods.association import Relationship
+from statwright.reports.profile_text import further_links
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.table.cards import anchor_of
-from statwright.reports.table.gaps import Gaps
+from statwright.reports.table.main_thing import Focus
 from statwright.reports.table.relationships import PairSearch
 from statwright.table.table import Table
 
-MOST_POINTS = 5
 _NOTABLE = 0.3
-# The sentence on gaps already says what these findings do.
-_SAID_BELOW = ("heavy_missing",)
 
 
-def highlights(
-    table: Table,
-    summaries: Sequence[Summary],
-    findings: Sequence[Finding],
-    gaps: Gaps,
-    found: PairSearch,
-    captions: Sequence[str],
-    most: int = MOST_POINTS,
-) -> list[Text]:
+def of_links(found: PairSearch, captions: Sequence[str], focus: Focus) -> Iterator[Text]:
     """``captions`` say what each charted relationship shows."""
-    missing = list(_gaps(table, gaps))
-    related = [*_relationships(found, captions), *_reversal(found), *_near_copies(found)]
-    heavy = gaps.n_complete < 0.9 * table.n
-    middle = missing + related if heavy else related + missing
-    return [*_warnings(findings), *middle, *_shapes(table, summaries)][:most]
-
-
-def _warnings(findings: Sequence[Finding]) -> Iterator[Text]:
-    """The gravest finding in full, since it bears on all that follows."""
-    problems = [f for f in findings if f.severity == "problem"]
-    cautions = [f for f in findings if f.severity == "caution" and f.code not in _SAID_BELOW]
-    if len(problems) > 1:
-        lead = f"{len(problems):,} problems to deal with first. The chief one:"
-        yield point(f"{lead} {problems[0].message}", "checks")
-    elif problems:
-        yield point(f"A problem to deal with first: {problems[0].message}", "checks")
-    elif cautions:
-        others = f" The checks list {len(cautions) - 1:,} more." if cautions[1:] else ""
-        yield point(cautions[0].message + others, "checks")
-
-
-def _gaps(table: Table, gaps: Gaps) -> Iterator[Text]:
-    if not gaps.columns:
-        return
-    worst, lacking = gaps.columns[0], table.n - gaps.n_complete
-    share = words.percent(worst.n_missing / table.n)
-    rows = words.counted(lacking, "row")
-    if len(gaps.columns) == 1:
-        yield point(f"Only {worst.name} has gaps: {rows} ({share}).", "missing")
-        return
-    some = f"{rows} ({words.percent(lacking / table.n)}) {words.agree(lacking, 'lacks', 'lack')}"
-    lack = some if gaps.n_complete else "Every row lacks"
-    yield point(f"{lack} at least one value, most often {worst.name} ({share}).", "missing")
-
-
-def _leading(found: PairSearch) -> list[Relationship]:
-    """The strongest that is no near-copy, then the strongest between two other columns."""
-    pairs = [pair for pair in found.charted if not pair.is_near_copy]
-    named = {name for pair in pairs[:1] for name in (pair.x, pair.y)}
-    others = [r for r in pairs if r.strength >= _NOTABLE and named.isdisjoint((r.x, r.y))]
-    return pairs[:1] + others[:1]
-
-
-def _relationships(found: PairSearch, captions: Sequence[str]) -> Iterator[Text]:
-    for pair in _leading(found):
-        at = found.charted.index(pair)
-        text = f"{captions[at].removesuffix('.')} ({pair.cell})."
-        text = captions[at] if pair.measure == "changes" else text
-        if found.strongest[0].strength < _NOTABLE:
-            text = f"No two columns are strongly related. The clearest pattern is weak: {text}"
-        if look := found.undone.get(pair):
-            text += f" But that {look.clause}."
-        yield point(text, f"pair-{at + 1}")
+    subject = focus.subject
+    yield from (_told(found, pair, captions) for pair in found.told)
+    further = {
+        name: pair.estimate if pair.measure == "spearman" else 0
+        for name, pair in found.own.items()
+        if pair not in found.told and pair not in found.undone
+    }
+    if subject and further:
+        yield point(further_links(subject.name, further), "relationships")
     is_open = any(own.doubts for own in found.honoured.values())
-    if not found.strongest and found.n_pairs and not is_open:
+    if subject and not found.own and found.n_pairs and not (is_open or found.unclear):
+        in_time = any(own.table.structure.time for own in found.honoured.values())
+        said = f"No other column goes with {subject.name} more than chance would explain"
+        yield point(said + ", once time is allowed for" * in_time + ".", "relationships")
+    elif not (subject or focus.follow_up or found.strongest or is_open) and found.n_pairs:
         yield point("No relationship between two columns stands clear of chance.", "relationships")
 
 
-def _reversal(found: PairSearch) -> Iterator[Text]:
-    """The first, unless it has a chart and a point has told of that fate by that column."""
-    told = [found.undone[pair].held for pair in _leading(found) if pair in found.undone]
-    for pair, look in list(found.undone.items())[:1]:
-        known = any((h.fate, h.column) == (look.held.fate, look.held.column) for h in told)
-        if not (known and pair in found.charted):
-            yield point(f"The link between {pair.x} and {pair.y} {look.clause}.", "reversal-1")
+def of_surprises(found: PairSearch, captions: Sequence[str], focus: Focus) -> Iterator[Text]:
+    """A reversal, and the closest other links unless the table is plainly about its subject."""
+    reversed_pairs = [r for r, look in found.undone.items() if look.held.fate == "reverses"]
+    is_sure = bool(focus.follow_up or (focus.subject and focus.subject.is_named and found.told[1:]))
+    named = {name for pair in found.told[:1] for name in (pair.x, pair.y)}
+    said = list(found.told)
+    for pair in (pair for pair in found.charted if pair not in found.own.values() and not is_sure):
+        is_notable = pair.strength >= _NOTABLE or not (focus.subject or said)
+        if (
+            is_notable
+            and not {pair.x, pair.y} <= named
+            and len(said) < len(found.told) + 1 + (not found.told)
+        ):
+            said.append(pair)
+            named |= {pair.x, pair.y}
+            yield _told(found, pair, captions)
+    for pair in [
+        r for r in reversed_pairs[:1] if r not in said and (r in found.own.values() or not is_sure)
+    ]:
+        yield point(
+            f"The link between {pair.x} and {pair.y} {found.undone[pair].clause}.", "reversal-1"
+        )
 
 
-def _near_copies(found: PairSearch) -> Iterator[Text]:
-    if copies := [f"{r.x} with {r.y}" for r in found.strongest if r.is_near_copy]:
-        some = words.listing(copies[:3]) + (", among others" if copies[3:] else "")
-        yield point(f"Some columns move almost in lockstep: {some}.", "relationships")
+def _told(found: PairSearch, pair: Relationship, captions: Sequence[str]) -> Text:
+    at = found.charted.index(pair)
+    text = captions[at]
+    if pair.measure == "spearman" and pair not in found.told:
+        text = (
+            f"{text.removesuffix('.')} (a rank correlation of {words.correlation(pair.estimate)})."
+        )
+    if look := found.undone.get(pair):
+        text += f" But that {look.clause}."
+    return point(text, f"pair-{at + 1}")
 
 
-def _shapes(table: Table, summaries: Sequence[Summary]) -> Iterator[Text]:
+def of_shapes(table: Table, summaries: Sequence[Summary]) -> Iterator[Text]:
     """Columns whose mean would mislead."""
     measured = [s for s in summaries if s.type == "number" and s.shape and s.n_distinct > 20]
     if skewed := [s for s in measured if abs(s.skewness or 0) > STRONG_SKEW and s.iqr]:

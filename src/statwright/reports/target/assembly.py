@@ -2,7 +2,7 @@
 
 from statwright.core.blocks import Block, Grid, Section, Text, unplaced
 from statwright.core.result import Result
-from statwright.reports import privacy
+from statwright.reports import built, privacy
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.target import associations_text, limits, methods_text, opening, problems
 from statwright.reports.target.evidence import Run, SubAnalysis
@@ -44,12 +44,21 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
             "checksums": [{"file": name, "sha256": h} for name, h in evidence.checksums.items()],
             "commands": [{"figure": title, "command": line} for title, line in commands.items()],
         },
-        findings=[*evidence.leaks, *doubts, *evidence.rows.findings, *evidence.problems, *steps],
+        findings=[
+            *evidence.leaks,
+            *doubts,
+            *evidence.rows.findings,
+            *evidence.problems,
+            *evidence.overview.findings,
+            *steps,
+        ],
         body=[
             *points,
+            *evidence.overview.sections,
             *evidence.rows.sections,
             problems.section(evidence),
             associations_text.section(evidence),
+            *built.sections(evidence.built),
             _step("Adjusted model", "model", evidence.model),
             _step("Prediction", "prediction", evidence.prediction),
             limits.section(evidence),

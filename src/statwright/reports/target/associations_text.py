@@ -1,26 +1,12 @@
 """The section that ranks the columns, and each leading association in the data's units."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from math import inf
 
-import numpy as np
-
-from statwright.charting.common import axis_of, shown
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.charts import Axis, Chart, ranges
-from statwright.methods.survival import display
 from statwright.reports.target.associations import Association
 from statwright.reports.target.evidence import TargetEvidence
-from statwright.reports.target.profiles import (
-    AnyProfile,
-    DurationProfile,
-    Profile,
-    ProfilePoint,
-    SeriesProfile,
-)
-from statwright.table.table import Table
 
 SET_ASIDE, LEAKS = "set-aside", "leaks"
 _MOST_LISTED, _MOST_DRAWN = 12, 30
@@ -47,98 +33,8 @@ def _scale(evidence: TargetEvidence) -> str:
 
 def anchor_of(evidence: TargetEvidence, name: str) -> str:
     """By position, so that no text of the user's becomes part of an id."""
-    charted = [profile.association.column for profile in evidence.profiles]
+    charted = list(evidence.profiles)
     return f"link-{charted.index(name) + 1}" if name in charted else ""
-
-
-def _subject(target: str, profile: Profile) -> str:
-    if profile.kind == "share":
-        return f"The share with {target} = {profile.level}"
-    return f"{profile.kind.capitalize()} {target}"
-
-
-def _contrast(points: list[ProfilePoint], *, ordered: bool) -> tuple[ProfilePoint, ProfilePoint]:
-    """The ends of a steady trend, or else the lowest and highest. Small groups are passed over."""
-    fewest = min(30, sum(point.n for point in points) / 20)
-    solid = [point for point in points if point.n >= fewest]
-    points = solid if len(solid) > 1 else points
-    low, *_, high = sorted(points, key=lambda point: point.value)
-    first, last = sorted((points[0], points[-1]), key=lambda point: point.value)
-    steady = ordered and last.value - first.value >= 0.7 * (high.value - low.value)
-    return (first, last) if steady else (low, high)
-
-
-def _medians(target: str, profile: DurationProfile) -> str:
-    """Of the groups whose times are the longest and the shortest."""
-    name, curves = profile.association.column, profile.curves
-    link = profile.association.link
-    if len(curves.groups) < 2 or (link and link.rows.table.structure.weights):
-        return f"{target} varies with {name}."
-    # A median that is not reached lies beyond all that are.
-    low, *_, high = sorted(curves.groups, key=lambda c: (np.fmin(c.median[0], inf), c.mean.value))
-    subject, values = f"Median {target}", [curve.median[0] for curve in (high, low)]
-    if not values[0] > values[1]:
-        subject = f"Mean {target} up to {display.horizon_of(curves)}"
-        low, *_, high = sorted(curves.groups, key=lambda curve: curve.mean.value)
-        values = [curve.mean.value for curve in (high, low)]
-    longer, shorter = (words.number(value, 3, spread=values[0] - values[1]) for value in values)
-    return (
-        f"{subject} is {longer} where {name} is {words.shortened(high.label)}, against {shorter} "
-        f"where it is {words.shortened(low.label)}."
-    )
-
-
-def in_units(table: Table, target: str, profile: AnyProfile) -> str:
-    """The association as the target in two groups, or in a series as its change."""
-    if isinstance(profile, SeriesProfile):
-        return profile.effect.sentence
-    if isinstance(profile, DurationProfile):
-        return _medians(target, profile)
-    name, points = profile.association.column, profile.points
-    if len(points) < 2:
-        return f"{target} varies with {name}."
-    low, high = _contrast(points, ordered=table.column(name).type != "category")
-
-    def value(point: ProfilePoint) -> str:
-        if profile.kind == "share":
-            return words.percent(point.value, 0 if high.value - low.value > 0.05 else 1)
-        if table.column(target).type == "date":
-            return shown(table.column(target), point.value)
-        return words.number(point.value, 3, spread=high.value - low.value)
-
-    bend = " It does not rise or fall steadily." * profile.association.bends
-    return (
-        f"{_subject(target, profile)} is {value(high)} where {name} is "
-        f"{words.shortened(high.label)}, against {value(low)} where it is "
-        f"{words.shortened(low.label)}.{bend}"
-    )
-
-
-def _profile_chart(table: Table, target: str, profile: Profile) -> Chart:
-    name, points = profile.association.column, profile.points
-    if table.column(name).type == "category":
-        points = sorted(points, key=lambda point: -point.value)
-    labels = tuple(point.label for point in points)
-    layers = ranges(labels, *zip(*((p.value, p.low, p.high) for p in points), strict=True))
-    scale = "percent" if profile.kind == "share" else axis_of(table.column(target)).scale
-    across = Axis(_subject(target, profile), scale)
-    caption = f"{words.counted(profile.association.pair.n, 'row')}, with 95% intervals."
-    caption += " Not all groups are drawn." * profile.cut
-    up = Axis(name, labels=tuple(dict.fromkeys(labels)))
-    return Chart(f"{target} by {name}", across, up, layers, caption=caption)
-
-
-def _charts(evidence: TargetEvidence, profile: AnyProfile) -> list[Block]:
-    if isinstance(profile, SeriesProfile):
-        return [profile.chart] if profile.chart else []
-    if not isinstance(profile, DurationProfile):
-        return [_profile_chart(evidence.table, evidence.target, profile)] if profile.points else []
-    # Each step of a curve is a row's own time.
-    if evidence.request.private or not profile.curves.groups:
-        return []
-    chart, roles = display.curve_chart(profile.curves), evidence.rows.roles
-    bare = " The curves take the rows to be independent and of equal weight."
-    return [replace(chart, caption=chart.caption + bare * bool(roles.cluster or roles.weights))]
 
 
 def _ranking(target: str, found: Sequence[Association]) -> Chart:
@@ -175,11 +71,13 @@ def _grid(evidence: TargetEvidence, found: Sequence[Association]) -> Grid:
 
 
 def _cards(evidence: TargetEvidence) -> list[Block]:
-    table, target, cards = evidence.table, evidence.target, list[Block]()
-    for profile in evidence.profiles:
-        one = profile.association
-        content: list[Block] = [Text(in_units(table, target, profile))]
-        content += _charts(evidence, profile)
+    cards = list[Block]()
+    for name, told in evidence.profiles.items():
+        one = evidence.by_column[name]
+        content: list[Block] = [
+            Text(told.sentence),
+            *filter(None, (told.chart, evidence.plots.get(name))),
+        ]
         tag = f"{grade(evidence, one.strength)}, {words.correlation(one.strength)}"
         if doubt := evidence.doubts.get(one.column):
             content.append(Text(f"But it {doubt.clause}.", link=evidence.doubt_anchor(one.column)))

@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import isnan
 from operator import add
 from typing import Any, Generic, TypeVar
 
 from statwright.analysis.learn.running import LearningRun
 from statwright.analysis.regression.running import RegressionRun
+from statwright.core.charts import Figure
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
+from statwright.methods.restating.construction import Construction
+from statwright.reports.modelled_profiles import LinkTold
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, RowsTold
 from statwright.reports.second_looks import SecondLook
-from statwright.reports.target.associations import Association, detectable
-from statwright.reports.target.profiles import AnyProfile
+from statwright.reports.target.associations import ERROR_RATE, Association, detectable
+from statwright.reports.target.overview import TargetOverview
 from statwright.table.table import Table
 
 Run = TypeVar("Run", RegressionRun, LearningRun)
@@ -40,13 +44,17 @@ class TargetEvidence:
     """``set_aside`` gives the reason for each column that was not tested.
 
     ``problems`` are what reading and the audit found, and ``leaks`` what the search for leaks did.
+    The leading columns have ``profiles``, and the first few ``plots`` of the rows behind them.
     """
 
     table: Table
     target: str
     associations: Sequence[Association]
     set_aside: Mapping[str, str]
-    profiles: Sequence[AnyProfile]
+    profiles: Mapping[str, LinkTold]
+    plots: Mapping[str, Figure]
+    overview: TargetOverview
+    built: Construction
     doubts: Mapping[str, SecondLook]
     problems: Sequence[Finding]
     leaks: Sequence[Finding]
@@ -60,6 +68,17 @@ class TargetEvidence:
     @property
     def n(self) -> int:
         return self.table.tally(self.target).n
+
+    @lazy
+    def by_column(self) -> dict[str, Association]:
+        return {one.column: one for one in self.associations}
+
+    @lazy
+    def in_the_model(self) -> dict[str, bool]:
+        """Whether each column still goes with the target once the model's others are held fixed."""
+        p_values = self.model.run.p_values if self.model.run else {}
+        known = {name: p < ERROR_RATE for name, p in p_values.items() if not isnan(p)}
+        return known if len(p_values) > 1 else {}
 
     def doubt_anchor(self, name: str) -> str:
         return f"second-look-{list(self.doubts).index(name) + 1}"

@@ -15,10 +15,11 @@ from statwright.analysis.regression.request import RegressionRequest
 from statwright.analysis.regression.running import RegressionRun, run_regression
 from statwright.core import heap, words
 from statwright.core.blocks import Facts, Grid, Text
+from statwright.core.charts import Figure
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, gravest_first
 from statwright.core.spelling import option, read_option
-from statwright.methods.association import FEWEST_UNUSUAL, varies
+from statwright.methods.association import FEWEST_UNUSUAL, relate, varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.features import with_row_numbers_as_identifiers
 from statwright.models.families import cox
@@ -27,19 +28,22 @@ from statwright.models.formula.terms import parse_formula
 from statwright.reports import privacy
 from statwright.reports.bare_findings import without_examples
 from statwright.reports.links import panel_units
+from statwright.reports.modelled_profiles import LinkTold, link_told
+from statwright.reports.pair_charts import draw
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, masked_by, reversals_among
+from statwright.reports.subject import treatment_among
 from statwright.reports.target import model
 from statwright.reports.target.associations import Association, associations
 from statwright.reports.target.checksums import checksums
 from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
-from statwright.reports.target.profiles import profile
+from statwright.reports.target.overview import TargetOverview
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-_MOST_CHARTED, _MOST_CLASSES, _MOST_SEARCHED = 8, 50, 20_000
+_MOST_CHARTED, _MOST_PLOTTED, _MOST_CLASSES, _MOST_SEARCHED = 8, 3, 50, 20_000
 _MOST_SCREENED, _MOST_LEARNED, _MOST_FEATURES = 10_000, 5_000, 50
 # What the prediction finds again, after the report's earlier sections.
 _TOLD = ("leak", "strong_predictor", "identifier", "text_left_out", "constant", "rows_dropped")
@@ -57,17 +61,31 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         problems, shown = tuple(without_examples(problems)), privacy.for_models(table)
     _require_variation(shown, target)
     aside = _unmeasured(shown, target, rows)
+    made = {n: why for n, why in _made_with(target, rows).items() if n not in aside}
+    aside |= made
     leaks, unsearched = _leaks(shown, target, aside, request.seed)
     aside = _set_aside(shown, target, leaks) | aside
     names = [name for name in analysable(shown) if name != target and name not in aside]
     found, untested = associations(shown, target, names, rows)
-    leading = [one for one in found if one.supported][:_MOST_CHARTED]
-    doubts, searched = _doubts(shown, target, found, leaks, rows)
+    # Of columns that say the same, only the one that a person would use goes on.
+    clear = {one.column for one in found if one.supported}
+    distinct = [one for one in found if rows.built.stand_ins.get(one.column) not in clear]
+    doubts, searched = _doubts(shown, target, distinct, leaks, rows)
     # The model takes the supported columns, and those that the strongest had masked.
-    usable = [one for one in found if one.supported or one.column in doubts]
+    usable = [one for one in distinct if one.supported or one.column in doubts]
     fitted = _model(shown, target, usable, rows)
-    draw = partial(profile, shown, target, private=request.private)
-    profiles, sums = shown.each(draw, leading, "Charting"), checksums(read)
+    treatment = treatment_among(rows.sample, [one.column for one in found])
+    leading = [one for one in distinct if one.supported]
+    leading = [
+        one for at, one in enumerate(leading) if at < _MOST_CHARTED or one.column == treatment
+    ]
+    profiled = [*leading, *(one for one in found if one.column == treatment and one not in leading)]
+    sentences = shown.each(partial(_told, shown, target, request.private), profiled, "Charting")
+    profiles = {one.column: own for one, own in zip(profiled, sentences, strict=True)}
+    plots, sums = {} if request.private else _plots(shown, target, leading), checksums(read)
+    overview = TargetOverview.of(
+        shown, target, rows, [one.column for one in leading], leaks, list(made), treatment
+    )
     # Last, so that the learners' libraries are not in memory during the passes over all rows.
     prediction = _prediction(shown, target, {one.column for one in found}, rows)
     links = (one.link.rows if one.in_doubt else one.link.rows.settled for one in found if one.link)
@@ -78,6 +96,9 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         associations=found,
         set_aside=aside | untested,
         profiles=profiles,
+        plots=plots,
+        overview=overview,
+        built=rows.built,
         doubts=doubts,
         problems=problems,
         leaks=leaks,
@@ -88,6 +109,49 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         request=request,
         rows=told,
     )
+
+
+def _told(table: Table, target: str, private: bool, one: Association) -> LinkTold:
+    table = replace(table, structure=one.link.rows.table.structure) if one.link else table
+    return link_told(table, target, one.column, one.pair.measure, private=private)
+
+
+def _plots(table: Table, target: str, leading: Sequence[Association]) -> dict[str, Figure]:
+    """Shares of labels are the data already, and so are a series' changes and survival curves."""
+    pairs = {
+        one.column: one.pair
+        for one in leading[:_MOST_PLOTTED]
+        if one.pair.measure in ("spearman", "rank_epsilon")
+        if not (table.column(target).is_labelled and table.column(one.column).is_labelled)
+    }
+
+    def plot(name: str) -> Figure:
+        drawing = draw(
+            table,
+            relate(table, name, target) if name in bent else pairs[name],
+            target,
+            private=False,
+        )
+        return replace(drawing.figure, caption=" ".join(["The rows themselves.", *drawing.notes]))
+
+    bent = {one.column for one in leading if one.bends}
+    return dict(zip(pairs, table.each(plot, list(pairs), "Charting"), strict=True))
+
+
+def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
+    """The columns that are worked out from the target with others, and those that are parts of it.
+
+    The search for leaks finds the rest, but would set aside the innocent terms of these too.
+    """
+    found = {}
+    for rule in rows.built.rules:
+        if rule.kind == "share" and rule.sources == (target,):
+            found[rule.column] = f"it is a part of {target}"
+        elif len(rule.sources) > 1 and target in rows.built.sources_of(rule.column):
+            found[rule.column] = f"it is worked out from {target}"
+        elif len(rule.sources) > 1 and rule.column == target:
+            found |= dict.fromkeys(rule.sources, f"{target} is worked out from it")
+    return found
 
 
 def _prepared(table: Table, target: str, rows: ReportRows) -> Table:
@@ -184,7 +248,7 @@ def _doubts(
     others = [one.column for one in found if one.column not in suspects]
     steady = [one.column for one in found[:_MOST_CHARTED] if one.supported and not one.bends]
     pairs = [(target, name) for name in steady]
-    undone, searched = reversals_among(table, pairs, others + units, _MOST_SEARCHED, request)
+    undone, searched = reversals_among(table, pairs, others + units, _MOST_SEARCHED, rows)
     doubts = {name: look for (_, name), look in undone.items()}
     unsure = [one.column for one in found if not one.supported]
     # This search makes claims of its own, by tests that are for independent rows.

@@ -143,7 +143,7 @@ def commands(evidence: TargetEvidence) -> dict[str, str]:
     calls = dict[str, Call]()
     calls["This whole page"] = "report", (), {"target": target, **off, "seed": request.seed}
     calls["The data problems"] = "audit", (), {}
-    for one in (profile.association for profile in evidence.profiles):
+    for one in map(evidence.by_column.__getitem__, evidence.profiles):
         call = _pair(evidence.table, target, one.column, in_time=one.pair.measure == "changes")
         calls[f"{target} and {one.column}, in full"] = call
     if evidence.model.run:

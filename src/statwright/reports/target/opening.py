@@ -1,81 +1,134 @@
 """The answer, in a few sentences for a reader who will go no further."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from statwright.analysis.learn.baselines import guess_called
 from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.methods.structure.names import units_called
 from statwright.methods.structure.text import Doubt
+from statwright.reports.profile_text import further_links
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
-from statwright.reports.target.associations_text import LEAKS, SET_ASIDE, anchor_of, grade, in_units
+from statwright.reports.target.associations import ERROR_RATE
+from statwright.reports.target.associations_text import LEAKS, SET_ASIDE, anchor_of, grade
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
-from statwright.reports.target.profiles import AnyProfile
 
-_MOST_POINTS, _NOTABLE = 5, 0.1
+_MOST_TOLD, _MOST_LISTED, _NOTABLE = 3, 7, 0.1
 
 
 def conclusion(evidence: TargetEvidence) -> str:
+    return " ".join(filter(None, [evidence.overview.level, _set_aside(evidence), _links(evidence)]))
+
+
+def _set_aside(evidence: TargetEvidence) -> str:
+    overview, target = evidence.overview, evidence.target
+    if not (names := list(dict.fromkeys([*evidence.leaked, *overview.made_with]))):
+        return ""
+    listed, was = words.listing(names, most=3), words.agree(len(names), "was", "were")
+    if not evidence.leaked:
+        return f"{listed} {words.agree(len(names), 'is', 'are')} tied to {target} by construction, and {was} set aside."
+    give = words.agree(len(names), "gives", "give")
+    return f"{listed} {give} {target} away, and {was} set aside."
+
+
+def _links(evidence: TargetEvidence) -> str:
     target, supported, tried = evidence.target, evidence.supported, len(evidence.associations)
     doubts = evidence.rows.doubts
     if doubts and not supported and (not tried or any(a.in_doubt for a in evidence.associations)):
         doubt = doubts[0].evidence
         assert isinstance(doubt, Doubt)
         return f"What goes with {target} depends on one thing. {doubt.question}"
+    other = "other " * bool(evidence.leaked or evidence.overview.made_with)
     if not tried:
-        return f"No column of {evidence.table.name} could be tested against {target}."
-    columns = words.counted(tried, "column")
+        return f"No {other}column of {evidence.table.name} could be tested against {target}."
+    columns = words.counted(tried, f"{other}column")
     if not supported:
         return f"Of {columns} tried, none goes with {target} more than chance would explain."
-    first, size = supported[0], grade(evidence, supported[0].strength)
+    first = evidence.by_column[next(iter(evidence.profiles))]
+    size = grade(evidence, first.strength)
     if len(supported) == 1:
         only = f" Of {columns} tried one at a time, no other is clear." * (tried > 1)
         return f"{target} has a {size} link with {first.column}.{only}"
     some = f"{len(supported):,} of the {columns}" if len(supported) < tried else f"all {columns}"
-    opening = f"{target} is clearly linked with {'both columns' if tried == 2 else some} tried."
-    rivals = [one.column for one in supported if one.strength >= first.interval[0]]
-    if len(rivals) == 1:
-        return f"{opening} The closest link, a {size} one, is with {first.column}."
+    rivals = [n for n in evidence.profiles if evidence.by_column[n].strength >= first.interval[0]]
     return (
-        f"{opening} The closest are {words.listing(rivals, most=3)}, too near each other to rank."
+        f"Taken one at a time, {f'both {other}columns' if tried == 2 else some} tried go with "
+        f"{target}, most closely {words.listing(rivals[:3] or [first.column])}."
     )
 
 
 def points(evidence: TargetEvidence) -> list[Text]:
-    """What could mislead is never crowded out by a further association."""
-    first, *further = [*evidence.rows.questions[:1], *_answers(evidence)]
-    warnings, predicted = list(_warnings(evidence)), list(_prediction(evidence))
-    room = _MOST_POINTS - 2 - len(warnings)
-    # A question takes the first place, and must not crowd out the leading link.
-    predicted = predicted[: max(room - bool(evidence.rows.doubts), 0)]
-    chosen = [first, *further[: max(room - len(predicted), 0)], *warnings, *predicted]
-    return [
-        *chosen,
-        *([] if chosen[1:] or evidence.rows.doubts else [_rows(evidence)]),
-        _limit(evidence),
+    chosen = [
+        *evidence.rows.questions[:1],
+        *(point(said, LEAKS) for said in evidence.overview.exact_links),
+        *evidence.overview.points,
+        *_answers(evidence),
+        *_warnings(evidence),
+        *_prediction(evidence),
     ]
+    rows = [] if chosen[1:] or evidence.rows.doubts else [_rows(evidence)]
+    return [*chosen, *rows, _limit(evidence)]
 
 
-def _told(evidence: TargetEvidence, profile: AnyProfile) -> Text:
-    name = profile.association.column
-    text = in_units(evidence.table, evidence.target, profile)
+def _leading(evidence: TargetEvidence) -> list[str]:
+    """The treatment, the strongest, and then those that hold in the model, which are each news."""
+    supported = [name for name in evidence.profiles if evidence.by_column[name].supported]
+    fresh = [
+        name
+        for name in supported
+        if evidence.in_the_model.get(name) and name not in evidence.doubts
+        if evidence.by_column[name].strength >= _NOTABLE * evidence.ceiling
+    ]
+    treatment = [name for name in evidence.profiles if name == evidence.overview.treatment]
+    return list(dict.fromkeys([*treatment, *supported[:1], *fresh]))[:_MOST_TOLD]
+
+
+def _told(evidence: TargetEvidence, name: str) -> Text:
+    text, one = evidence.profiles[name].sentence, evidence.by_column[name]
     if doubt := evidence.doubts.get(name):
-        text += f" But that {doubt.clause}."
+        is_masked = doubt.held.fate == "masked"
+        text += f" {'That link' if is_masked else 'But that'} {doubt.clause}."
+    elif one.in_doubt:
+        text += " Whether chance could explain that depends on the answer above."
+    elif not one.supported and one.p_value < ERROR_RATE:
+        text += f" Alone that has {words.p_clause(one.p_value)}, which is not clear among so many columns."
+    elif not one.supported:
+        text += " Chance could explain that."
+    elif evidence.in_the_model.get(name) is False:
+        text += " But that is no longer clear once the model's other columns are held fixed."
     return point(text, anchor_of(evidence, name))
 
 
+def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[Text]:
+    """What the model does not bear out is said apart."""
+    rest = [
+        one
+        for one in evidence.supported
+        if one.column not in (*told, *evidence.doubts, *evidence.built.stand_ins)
+    ]
+    fading = [one.column for one in rest if evidence.in_the_model.get(one.column) is False]
+    signs = {
+        one.column: one.pair.estimate * (one.is_ordered and not one.bends)
+        for one in rest[:_MOST_LISTED]
+        if one.column not in fading
+    }
+    said = [further_links(evidence.target, signs)] if signs else []
+    if fading:
+        links = words.agree(len(fading), "link with {} is", "links with {} are")
+        said.append(
+            f"The {links.format(words.listing(fading))} no longer clear once the model's other columns are held fixed."
+        )
+    if said:
+        yield point(" ".join(said), "model" if fading else "associations")
+
+
 def _answers(evidence: TargetEvidence) -> Iterator[Text]:
-    if evidence.profiles:
-        first, *rest = evidence.profiles
-        yield _told(evidence, first)
-        # The model's columns are unlike each other, so each of them is news.
-        fresh = set(evidence.model.columns) - evidence.doubts.keys()
-        for profile in rest:
-            one = profile.association
-            if one.column in fresh and one.strength >= _NOTABLE * evidence.ceiling:
-                yield _told(evidence, profile)
+    told = _leading(evidence)
+    yield from (_told(evidence, name) for name in told)
+    if evidence.supported:
+        yield from _further(evidence, told)
     elif any(one.in_doubt for one in evidence.associations):
         names = words.listing([one.column for one in evidence.associations if one.in_doubt], most=3)
         yield point(f"If not, {evidence.target} goes with {names}.", "associations")
@@ -93,16 +146,11 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
 
 
 def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
-    if leaked := evidence.leaked:
-        give, was = ("gives", "was") if len(leaked) == 1 else ("give", "were")
-        told = f"{words.listing(leaked, most=3)} {give} {evidence.target} away"
-        yield point(f"{told}, and {was} set aside.", LEAKS)
     cautions = (f for f in evidence.rows.findings if f.severity == "caution" and evidence.supported)
     yield from (point(caution.message, ANCHOR) for caution in list(cautions)[:1])
     if text := pressing(evidence):
         yield point(text, "problems")
-    first = evidence.profiles[0].association.column if evidence.profiles else ""
-    later = [(name, doubt) for name, doubt in evidence.doubts.items() if name != first]
+    later = [item for item in evidence.doubts.items() if item[0] not in _leading(evidence)]
     for name, doubt in sorted(later, key=lambda item: item[1].held.fate == "vanishes")[:1]:
         text = f"{name} goes with {evidence.target} too, but that link {doubt.clause}."
         yield point(text, evidence.doubt_anchor(name))

@@ -1,0 +1,233 @@
+"""Sums, products and ratios among a table's numbers, and the rows that break them.
+
+A few rows propose a rule, a sample confirms it, and all rows are checked against it.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from statwright.core.findings import Evidence
+from statwright.core.words import words_of
+from statwright.methods.census import EXAMPLES
+from statwright.methods.restating.formulas import rounding_step, sum_of
+from statwright.methods.restating.rules import ColumnRule, RuleKind
+from statwright.methods.restating.sample import measurements
+from statwright.methods.structure.glimpse import Glimpse
+from statwright.numerics.arrays import Flags, Floats
+from statwright.table.table import Table
+
+_PROBES, _FITTED_ROWS, _SPARE_ROWS, _MOST_TERMS, _MOST_TRIED = 32, 400, 12, 12, 200
+_MOST_BROKEN, _FEWEST_TELLING, _MOST_CHECKED = 0.05, 8, 10
+_TOTAL = re.compile(r"\b(total|tot|sum|gross|amount|revenue)\b|^total")
+_RATIO = re.compile(r"\b(per|rate|ratio|pct|percent|share|prop|avg|average|density|margin)\b")
+Numbers = Mapping[str, Floats]
+
+
+@dataclass(frozen=True)
+class BrokenRule(Evidence):
+    """It fails in ``count`` of the ``n`` cases that have its columns, first in these ``rows``."""
+
+    rule: ColumnRule
+    count: int
+    n: int
+    rows: tuple[int, ...]
+
+
+def arithmetic_rules(sample: Glimpse) -> list[ColumnRule]:
+    """No column is given by two rules, nor by one that rests on itself."""
+    numbers, found = measurements(sample, 2), list[ColumnRule]()
+    steps = _steps(numbers)
+    for rule in _of_three(measurements(sample), steps):
+        if _is_new(rule, found):
+            found.append(rule)
+    given = {rule.column for rule in found}
+    free = {n: v for n, v in numbers.items() if n not in given and np.isnan(v).mean() < 0.2}
+    for kind in ("sum", "product"):
+        for rule in _of_many(kind, free, steps):
+            found += [rule] * _is_new(rule, found)
+            free = {name: values for name, values in free.items() if name != rule.column}
+    return found
+
+
+def _steps(numbers: Numbers) -> dict[str, float]:
+    return {name: rounding_step(values[~np.isnan(values)]) for name, values in numbers.items()}
+
+
+def _is_new(rule: ColumnRule, known: list[ColumnRule]) -> bool:
+    sources, reached = {one.column: one.sources for one in known}, set(rule.sources)
+    for _ in known:
+        reached |= {source for name in reached for source in sources.get(name, ())}
+    return rule.column not in sources and rule.column not in reached
+
+
+def _slack(kind: RuleKind, values: Floats, step: float) -> Floats:
+    """What rounding may have moved each value by. Small whole numbers are counts, and exact."""
+    sizes = np.abs(values)
+    if step == 1:
+        return np.minimum(0.5, 0.005 * sizes) if kind == "product" else 0 * sizes
+    return step / 2 + (1e-7 if step else 1e-4) * sizes
+
+
+def _misses(rule: ColumnRule, numbers: Numbers, steps: Mapping[str, float]) -> tuple[Flags, Flags]:
+    """The rows in which a sum or a product can be checked, and those in which it fails."""
+    slack = {name: _slack(rule.kind, numbers[name], steps[name]) for name in rule.columns}
+    terms = list(zip(rule.sources, rule.weights, strict=True))
+    with np.errstate(all="ignore"):
+        if rule.kind == "sum":
+            due = rule.constant + sum(weight * numbers[name] for name, weight in terms)
+            room = sum(slack.values())
+        else:
+            due = rule.constant * np.prod([numbers[name] ** w for name, w in terms], axis=0)
+            shares = sum(abs(w) * slack[name] / abs(numbers[name]) for name, w in terms)
+            room = slack[rule.column] + abs(due) * (np.nan_to_num(shares) + 1e-9)
+        gap = np.abs(numbers[rule.column] - due)
+        return np.isfinite(gap), np.isfinite(gap) & (gap > room)
+
+
+def _holds(rule: ColumnRule, numbers: Numbers, steps: Mapping[str, float]) -> bool:
+    """It must fail far more often once any one of its columns is taken from other rows."""
+    known, missed = _misses(rule, numbers, steps)
+    if missed.sum() > _MOST_BROKEN * known.sum():
+        return False
+    order = np.random.default_rng(0).permutation(len(known))
+    for name in rule.columns:
+        both, by_chance = _misses(rule, {**numbers, name: numbers[name][order]}, steps)
+        expected = by_chance.sum() * known.sum() / max(both.sum(), 1)
+        if expected < max(_FEWEST_TELLING, missed.sum() / _MOST_BROKEN / 2):
+            return False
+    return True
+
+
+def _of_three(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
+    """c = a + b and c = a × b, the latter perhaps in hundreds or thousands."""
+    if len(names := list(numbers)) < 3:
+        return
+    every = np.array(list(numbers.values()))
+    probes = every[:, np.unique(np.linspace(0, every.shape[1] - 1, _PROBES).astype(np.intp))]
+    for kind in ("sum", "product"):
+        slack = np.array([_slack(kind, v, steps[n]) for n, v in zip(names, probes, strict=True)])
+        values = np.where(probes != 0, probes, np.nan)
+        if kind == "product":
+            values, slack = np.log10(abs(values)), np.minimum(slack / abs(values), 0.03) / 2 + 1e-9
+        for (c, a, b), power in _proposed(values, slack, by_tens=kind == "product"):
+            constant = 10.0**power if kind == "product" else 0.0
+            rule = ColumnRule(kind, names[c], (names[a], names[b]), (1, 1), constant)
+            if _holds(rule := _solved(rule, names), numbers, steps):
+                yield rule
+
+
+def _proposed(
+    values: Floats, slack: Floats, *, by_tens: bool
+) -> list[tuple[tuple[int, int, int], float]]:
+    """The rows c, a and b for which c - a - b is mostly 0, or ``by_tens`` a whole number."""
+    found = []
+    for a in range(len(values) - 1):
+        gaps = values[:, None] - (values[a] + values[a + 1 :])
+        tens = np.rint(gaps) if by_tens else np.zeros(gaps.shape)
+        hits = np.abs(gaps - tens) <= slack[:, None] + (slack[a] + slack[a + 1 :])
+        likely = hits.sum(axis=2) >= np.maximum(0.75 * np.sum(~np.isnan(gaps), axis=2), 5)
+        for c, later in np.argwhere(likely).tolist():
+            if c not in (a, a + 1 + later):
+                found.append(
+                    ((c, a, a + 1 + later), float(np.median(tens[c, later][hits[c, later]])))
+                )
+    return found[:_MOST_TRIED]
+
+
+def _solved(rule: ColumnRule, order: list[str]) -> ColumnRule:
+    """For the column that was probably worked out: a total, a ratio, or else the last."""
+    weights = {rule.column: -1, **dict(zip(rule.sources, rule.weights, strict=True))}
+
+    def standing(name: str) -> tuple[bool, bool, int]:
+        is_alone = sum(other * weights[name] > 0 for other in weights.values()) == 1
+        is_total = is_alone and bool(_TOTAL.search(words_of(name)) or len(weights) > 3)
+        is_ratio = rule.kind == "product" and bool(_RATIO.search(words_of(name)))
+        return is_total and (rule.kind == "sum" or len(weights) == 3), is_ratio, order.index(name)
+
+    column = max((name for name in weights if abs(weights[name]) == 1), key=standing)
+    sign = -weights.pop(column)
+    sources = tuple(sorted(weights, key=order.index))
+    constant = sign * rule.constant + 0.0 if rule.kind == "sum" else rule.constant**sign
+    return ColumnRule(
+        rule.kind, column, sources, tuple(sign * weights[n] for n in sources), constant
+    )
+
+
+def _of_many(kind: RuleKind, numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
+    """Longer sums, means and products of powers, among the columns that the others explain."""
+    order = list(numbers)
+    if kind == "product":
+        positive = (n for n, v in numbers.items() if np.nanmin(v) > 0 and len(np.unique(v)) > 3)
+        numbers = {name: numbers[name] for name in positive}
+    if len(numbers) < 3:
+        return
+    data = np.array(list(numbers.values()))
+    data = np.unique(data[:, ~np.isnan(data).any(axis=0)], axis=1)
+    data = data[:, :: 1 + data.shape[1] // _FITTED_ROWS]
+    if data.shape[1] < len(numbers) + _SPARE_ROWS:
+        return
+    scaled = np.log(data) if kind == "product" else data
+    pool = {name: own for name, own in zip(numbers, scaled, strict=True) if np.ptp(own)}
+    left = _left_by_the_rest(pool)
+    for name in reversed(list(pool)):
+        if name not in left or left[name].var() > 0.1:
+            continue
+        y, others = pool[name], {other: own for other, own in pool.items() if other != name}
+        step = steps[name] / (np.exp(np.median(y)) if kind == "product" else 1)
+        found, misses = sum_of(others, y, step, _SPARE_ROWS), np.abs(left[name])
+        if not found and np.median(misses) < misses.std() / 3:
+            kept = misses <= np.quantile(misses, 1 - _MOST_BROKEN)
+            found = sum_of({n: v[kept] for n, v in others.items()}, y[kept], step, _SPARE_ROWS)
+        if not (found and 1 < len(found.terms) <= _MOST_TERMS):
+            continue
+        weights, sources = np.array(list(found.terms.values())), tuple(found.terms)
+        whole = np.rint(weights)
+        rule = ColumnRule("formula", name, sources)
+        if abs(weights - whole).max() < 0.05 and {*abs(whole)} <= {1, *(2, 3) * (kind != "sum")}:
+            rest = float(np.median(y - whole @ np.array([pool[source] for source in sources])))
+            rest = float(f"{np.exp(rest):.3g}") if kind == "product" else round(rest, 6)
+            rest = 0.0 if kind == "sum" and abs(rest) <= step * (step < 1) * len(whole) else rest
+            exact = _solved(ColumnRule(kind, name, sources, tuple(map(int, whole)), rest), order)
+            is_exact = _holds(exact, numbers, steps)
+            rule = exact if is_exact else ColumnRule("formula", exact.column, exact.sources)
+        elif found.left > 1e-9 and (
+            kind == "product" or abs(weights * len(whole) - 1).max() > 0.05
+        ):
+            continue
+        yield rule
+        del pool[rule.column]
+        left = _left_by_the_rest(pool)
+
+
+def _left_by_the_rest(columns: Numbers) -> dict[str, Floats]:
+    """Each column's residuals from all the others, in its own SDs."""
+    if len(columns) < 3:
+        return {}
+    scores = np.array([(own - own.mean()) / own.std() for own in columns.values()])
+    precision = np.linalg.inv(scores @ scores.T / scores.shape[1] + 1e-8 * np.eye(len(scores)))
+    return dict(zip(columns, precision @ scores / precision.diagonal()[:, None], strict=True))
+
+
+def broken_rules(table: Table, sample: Glimpse) -> Iterator[BrokenRule]:
+    exact = [rule for rule in arithmetic_rules(sample) if rule.weights][:_MOST_CHECKED]
+    for rule in exact:
+        steps = _steps({name: sample.cells(name) for name in rule.columns})
+        parts = table.pieces(rule.columns).map(partial(_checked, rule, steps))
+        if 0 < (found := parts.reduce(_together, "Checking sums")).count <= _MOST_BROKEN * found.n:
+            yield found
+
+
+def _checked(rule: ColumnRule, steps: Mapping[str, float], piece: Table) -> BrokenRule:
+    batch = piece.collect(rule.columns)
+    known, missed = _misses(rule, {n: batch[n].astype(np.float64) for n in rule.columns}, steps)
+    rows = tuple(batch.row_numbers[missed][:EXAMPLES].tolist())
+    return BrokenRule(rule, int(batch.counts[missed].sum()), int(batch.counts[known].sum()), rows)
+
+
+def _together(first: BrokenRule, second: BrokenRule) -> BrokenRule:
+    rows = tuple(sorted(first.rows + second.rows)[:EXAMPLES])
+    return BrokenRule(first.rule, first.count + second.count, first.n + second.n, rows)

@@ -1,0 +1,211 @@
+"""How a table is built: the columns that follow from others, and so go with them by definition."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+import numpy as np
+
+from statwright.core.lazy import lazy
+from statwright.methods.restating.arithmetic import arithmetic_rules
+from statwright.methods.restating.measures import (
+    LOOSE,
+    MOST_BANDS,
+    STRICT,
+    are_bands,
+    codes_of,
+    errors_by_label,
+    unexplained,
+)
+from statwright.methods.restating.rules import ColumnRule
+from statwright.methods.restating.sample import measurements, rank_correlations
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
+from statwright.numerics.arrays import Floats
+from statwright.table.periods import DatePart, period_numbers
+
+# With fewer rows than this to get wrong, a merely strong link is often faultless.
+_EVIDENCE = 20
+_NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
+_FEWEST_FOR_NEAR_COPIES = 30
+_LOOSE_KINDS = ("hierarchy", "share", "near_copy")
+_COPIES = ("function", "recoding", "near_copy")
+
+
+@dataclass(frozen=True)
+class Construction:
+    rules: Sequence[ColumnRule] = ()
+
+    @lazy
+    def _sources(self) -> dict[str, set[str]]:
+        """For each column that is worked out, all that it is worked out from, however far back."""
+        found = {r.column: {*r.sources} for r in self.rules if r.kind not in _LOOSE_KINDS}
+        for _ in range(len(found).bit_length()):
+            for own in found.values():
+                own |= {name for source in own for name in found.get(source, ())}
+        return found
+
+    @lazy
+    def _pairs(self) -> set[frozenset[str]]:
+        """Beside each column and its sources, what is divided by or taken from another."""
+        pairs = {frozenset((r.column, name)) for r in self.rules for name in r.sources}
+        for rule in (rule for rule in self.rules if sorted(rule.weights) == [-1, 1]):
+            pairs.add(frozenset(rule.sources))
+        wholes = {rule.column: rule.sources for rule in self.rules if rule.kind == "share"}
+        return pairs | {
+            frozenset(p) for p in combinations(wholes, 2) if wholes[p[0]] == wholes[p[1]]
+        }
+
+    def sources_of(self, name: str) -> set[str]:
+        return self._sources.get(name, set())
+
+    def ties(self, first: str, second: str) -> bool:
+        """Whether two columns must go together, given how they were made."""
+        shared = {first, *self.sources_of(first)} & {second, *self.sources_of(second)}
+        return bool(shared) or frozenset((first, second)) in self._pairs
+
+    @lazy
+    def stand_ins(self) -> dict[str, str]:
+        """The columns that say again what another does, each with the one a person would use."""
+        return {rule.column: rule.sources[0] for rule in self.rules if rule.kind in _COPIES}
+
+
+def find_construction(
+    sample: Glimpse, units: Collection[str] = (), *, in_time: bool = False
+) -> Construction:
+    """That ``units`` have traits is no news. Series ``in_time`` that rise together are no copies."""
+    numbers = {name: values for name, values in measurements(sample).items() if name not in units}
+    closeness = rank_correlations(list(numbers.values())) if numbers else np.zeros((0, 0))
+    places = np.argwhere(np.triu(abs(closeness) >= _SHARE, 1)).tolist()
+    names = list(numbers)
+    close = {(names[i], names[j]): abs(closeness[i, j]) for i, j in places}
+    exact = [
+        *_date_parts(sample),
+        *(r for pair, rho in close.items() if rho >= _SAME_ORDER for r in _function(sample, *pair)),
+    ]
+    copies = {rule.column for rule in exact}
+    rest = {name: column for name, column in sample.columns.items() if name not in copies}
+    rules = [
+        *arithmetic_rules(Glimpse(rest, sample.series, sample.n_cases)),
+        *exact,
+        *_ranges(sample, numbers),
+        *_among_labels(sample, units),
+        *(rule for pair in close for rule in _share(numbers, *pair)),
+    ]
+    if not in_time and sample.n >= _FEWEST_FOR_NEAR_COPIES and len(sample.columns) > 3:
+        near = (pair for pair, rho in close.items() if rho >= _NEAR_COPY)
+        rules += (ColumnRule("near_copy", second, (first,)) for first, second in near)
+    return Construction(_without_repeats(rules))
+
+
+def _without_repeats(rules: Sequence[ColumnRule]) -> list[ColumnRule]:
+    """A column is worked out in one way, and a loose rule must tie what no other has."""
+    kept = Construction()
+    for rule in rules:
+        is_given = rule.kind != "hierarchy" and bool(kept.sources_of(rule.column))
+        is_known = len(rule.sources) == 1 and kept.ties(rule.column, rule.sources[0])
+        if not (is_given or is_known):
+            kept = Construction([*kept.rules, rule])
+    return list(kept.rules)
+
+
+def _both(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    known = ~(np.isnan(first) | np.isnan(second))
+    return first[known], second[known]
+
+
+def _function(sample: Glimpse, first: str, second: str) -> Iterator[ColumnRule]:
+    a, b = _both(sample.cells(first), sample.cells(second))
+    if len(np.unique(a)) < 8 or not np.ptp(b):
+        return
+    forms = [(second, first, "{} on another scale" if (a != b).any() else "a copy of {}", a, b)]
+    for name, source, x, y in ((second, first, a, b), (first, second, b, a)):
+        forms.append((name, source, "the square of {}", x**2, y))
+        if x.min() >= 0:
+            forms.append((name, source, "the logarithm of {}", np.log(x + (x.min() == 0)), y))
+        if x.min() > 0:
+            forms.append((name, source, "the inverse of {}", 1 / x, y))
+    left = [unexplained(x, y) if np.ptp(x) else 1.0 for *_, x, y in forms]
+    if min(left) <= _EXACT:
+        name, source, detail, *_ = forms[0 if left[0] <= 4 * min(left) + 1e-12 else np.argmin(left)]
+        yield ColumnRule("function", name, (source,), detail=detail)
+
+
+def _date_parts(sample: Glimpse) -> Iterator[ColumnRule]:
+    others = [n for n, c in sample.columns.items() if c.type != "date"]
+    for date in (name for name, column in sample.columns.items() if column.type == "date"):
+        cells = sample.cells(date)
+        days = np.floor(np.nan_to_num(cells)).astype(np.intp)
+        periods: tuple[DatePart, ...] = "year", "quarter", "month", "weekday"
+        parts: dict[str, Floats] = {p: period_numbers(days, p) + 0 * cells for p in periods}
+        parts |= {
+            "quarter of the year": parts["quarter"] % 4,
+            "month of the year": parts["month"] % 12,
+        }
+        for part, values in parts.items():
+            groups = RowGroups.of(values)
+            for name in others:
+                if _match(groups, sample.grouping(name)):
+                    yield ColumnRule("date_part", name, (date,), detail=part.split()[0])
+
+
+def _match(first: RowGroups, second: RowGroups) -> bool:
+    """Whether two columns group the rows alike, in more ways than chance would."""
+    if first.count != second.count or not 1 < first.count <= first.n / 2:
+        return False
+    both = first.crossed(second)
+    return both.count == first.count and both.n - both.sizes.max() >= _EVIDENCE / 2
+
+
+def _ranges(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
+    if not numbers:
+        return
+    names, data = list(numbers), np.array(list(numbers.values()))
+    for name in sample.columns:
+        groups = sample.grouping(name)
+        if not 1 < groups.count <= MOST_BANDS or groups.n - groups.sizes.max() < _EVIDENCE / 2:
+            continue
+        order = np.argsort(groups.codes, kind="stable")[sample.n - groups.n :]
+        starts = np.cumsum(groups.sizes) - groups.sizes
+        lows, highs = (
+            np.sort(end.reduceat(data[:, order], starts, axis=1)) for end in (np.fmin, np.fmax)
+        )
+        for source in (names[at] for at in np.flatnonzero((lows[:, 1:] >= highs[:, :-1]).all(1))):
+            labels, values = _both(sample.cells(name), numbers[source])
+            is_finer = sample.grouping(source).count > groups.count and len(values) >= 2 * _EVIDENCE
+            if is_finer and are_bands(codes_of(labels), values, np.ones(len(values)), STRICT):
+                yield ColumnRule("ranges", name, (source,))
+
+
+def _among_labels(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRule]:
+    """Of two codings, people use the one in words."""
+    labelled = [name for name, column in sample.columns.items() if column.is_labelled]
+    others = [name for name in sample.columns if name not in labelled]
+    for first, second in combinations([*labelled, *others], 2):
+        groups = sample.grouping(first)
+        if (first in labelled or groups.count == 2) and _match(groups, sample.grouping(second)):
+            yield ColumnRule("recoding", second, (first,))
+    for fine, coarse in permutations((name for name in labelled if name not in units), 2):
+        inner, outer = sample.grouping(fine), sample.grouping(coarse)
+        if not 1 < outer.count < inner.count <= inner.n / 2:
+            continue
+        n_changes, n_pairs = inner.changes_in(sample.cells(coarse))
+        by_chance = n_pairs * (1 - outer.agreement)
+        if by_chance >= _EVIDENCE and n_changes <= 0.3 * by_chance:
+            a, b = map(codes_of, _both(sample.cells(fine), sample.cells(coarse)))
+            is_near = errors_by_label(a, b) <= LOOSE.errors * (len(b) - np.bincount(b).max())
+            if not n_changes or (is_near and outer.count > 2):
+                yield ColumnRule("hierarchy", coarse, (fine,), detail="mostly " * bool(n_changes))
+
+
+def _share(numbers: dict[str, Floats], first: str, second: str) -> Iterator[ColumnRule]:
+    """A count or an amount whose name holds that of another, and which is never more."""
+    for part, whole in ((first, second), (second, first)):
+        stem = re.sub(r"total|tot\b|all\b|[\W_]", "", whole.lower())
+        if len(stem) > 2 and stem in re.sub(r"[\W_]", "", part.lower()):
+            low, high = _both(numbers[part], numbers[whole])
+            is_dated = re.search(
+                r"pre|post|before|after|last|prior|base|lag|min|^l(og|n)", part.lower()
+            )
+            if low.min() >= 0 and np.all(low <= high) and not is_dated:
+                yield ColumnRule("share", part, (whole,))

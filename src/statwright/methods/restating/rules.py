@@ -1,0 +1,73 @@
+"""One way in which a column follows from others by construction."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from statwright.core import words
+
+RuleKind = Literal[
+    "sum", "product", "formula", "function", "recoding", "ranges", "date_part", "hierarchy",
+    "share", "near_copy",
+]  # fmt: skip
+_RAISED = {1: "", 2: "²", 3: "³"}
+
+
+@dataclass(frozen=True)
+class ColumnRule:
+    """The ``column`` follows from its ``sources``.
+
+    A sum has ``weights`` of 1 and -1, and adds its ``constant``. A product has them as powers, and
+    is multiplied by it. ``detail`` names a function, or the part of a date.
+    """
+
+    kind: RuleKind
+    column: str
+    sources: tuple[str, ...]
+    weights: tuple[int, ...] = ()
+    constant: float = 0.0
+    detail: str = ""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column, *self.sources)
+
+    @property
+    def in_words(self) -> str:
+        """As a clause.
+
+        >>> ColumnRule("product", "bmi", ("ht", "wt"), (-2, 1), 1e4).in_words
+        'bmi = 10,000 × wt ÷ ht²'
+        """
+        name, source = self.column, words.listing(self.sources)
+        if self.kind in ("sum", "product"):
+            return self._as_sum() if self.kind == "sum" else self._as_product()
+        return {
+            "formula": f"{name} is worked out from {source}",
+            "function": f"{name} is {self.detail.format(source)}",
+            "recoding": f"{name} is {source} under other labels",
+            "ranges": f"{name} is {source} cut into ranges",
+            "date_part": f"{name} is the {self.detail} of {source}",
+            "hierarchy": f"each {source} has {self.detail}one {name}",
+            "share": f"{name} is a part of {source}",
+            "near_copy": f"{name} moves almost in lockstep with {source}",
+        }[self.kind]
+
+    @property
+    def _terms(self) -> list[tuple[str, int]]:
+        return sorted(zip(self.sources, self.weights, strict=True), key=lambda term: term[1] < 0)
+
+    def _as_sum(self) -> str:
+        if max(self.weights) < 0:
+            return f"{words.listing([*self.sources, self.column])} add up to {self._constant}"
+        terms = "".join(f" {'+−'[weight < 0]} {name}" for name, weight in self._terms)
+        more = f" {'+−'[self.constant < 0]} {self._constant.lstrip('-')}" * bool(self.constant)
+        return f"{self.column} = {terms[3:]}{more}"
+
+    def _as_product(self) -> str:
+        terms = "".join(f" {'×÷'[w < 0]} {name}{_RAISED[abs(w)]}" for name, w in self._terms)
+        is_bare = self.constant == 1 and max(self.weights) > 0
+        return f"{self.column} = {terms[3:] if is_bare else self._constant + terms}"
+
+    @property
+    def _constant(self) -> str:
+        return words.number(self.constant)

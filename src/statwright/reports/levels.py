@@ -1,0 +1,136 @@
+"""One column's own level, as the first thing to say of it, and where an amount's total comes from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from statwright.charting.labels import Amounts, bars
+from statwright.core import words
+from statwright.core.charts import Figure
+from statwright.methods.structure.names import units_called
+from statwright.methods.survival import display
+from statwright.methods.survival.curves import Curves
+from statwright.numerics.quantiles import median
+from statwright.numerics.tally import TallyOf
+from statwright.reports.privacy import FEWEST_SHOWN
+from statwright.reports.profile_text import with_unit
+from statwright.reports.profiles import event_in
+from statwright.reports.weighted import UnderWeights
+from statwright.table.table import Table
+
+_MANY_ZEROS, _MOST_SEGMENTS, _MOST_LABELS = 0.2, 200, 5
+
+
+def rows_called(table: Table) -> str:
+    """By the noun in the name of a key that no two rows share, as "customers"."""
+    for name in table.names("identifier")[:3]:
+        if (plural := units_called(name)) and table.distinct(name, 0).n_distinct == table.n:
+            return plural
+    return "cases" if table.counts_in else "rows"
+
+
+def level_of(table: Table, name: str, weights: str | None = None) -> str:
+    column, tally = table.column(name), table.tally(name)
+    rows, lead = f"{tally.n:,} {rows_called(table)}", ""
+    if weights:
+        mean = table.tally(weights).moments.mean
+        tally, lead = table.fold(UnderWeights(TallyOf(name), weights, mean)), "With the weights, "
+    if column.is_labelled:
+        tally = tally.loaded()
+        shares = dict(zip(tally.values.tolist(), tally.counts / tally.counts.sum(), strict=True))
+        if len(tally) == 2:
+            (code,), label = event_in(column, table.tally(name).loaded())
+            count = f" ({shares[code] * tally.n:,.0f})" * (not weights)
+            share = words.percent(shares[code], int(not 0.1 < shares[code] < 0.9))
+            return f"{lead}{share} of {rows}{count} have {name} = {words.shortened(label)}."
+        is_in_order = column.type == "ordinal" and len(shares) <= _MOST_LABELS
+        codes = [*shares] if is_in_order else sorted(shares, key=lambda code: -shares[code])
+        first, *rest = (
+            f"{words.shortened(column.levels[int(code)], 30)} for {words.percent(shares[code], 0)}"
+            for code in codes[:_MOST_LABELS]
+        )
+        return f"{lead}{name} is {words.listing([f'{first} of {rows}', *rest])}."
+    moments, middle = tally.moments, median(tally)
+    low, high, mean_said, middle_said = (
+        with_unit(column, value, moments.sd)
+        for value in (tally.low, tally.high, moments.mean, middle)
+    )
+    if column.type == "date":
+        return f"{lead}{name} runs from {low} to {high}, and its median is {middle_said}."
+    whole = f"{lead}{name} averages {mean_said} over {rows} and runs from {low} to {high}"
+    if (
+        tally.low == 0
+        and (zeros := tally.count_below([0], inclusive=True)[0] / tally.n) > _MANY_ZEROS
+    ):
+        return f"{whole}, but {words.percent(zeros, 0)} are 0."
+    if moments.skewness > 1 and moments.mean > 1.1 * middle > 0:
+        return f"{whole}. A tail of high values lifts that mean: the median is {middle_said}."
+    return f"{whole}, with a median of {middle_said}."
+
+
+def survival_of(curves: Curves) -> str:
+    """Of the one curve of all the rows."""
+    curve, own = curves.groups[0], curves.follow_up
+    events = (
+        f"{curve.n_events:,} of {words.counted(curve.n, 'row')} "
+        f"({words.percent(curve.n_events / curve.n, 0)}) end in the event, {own.status} = {own.event}."
+    )
+    known = [row for row in curve.at if not np.isnan(row["survival"])]
+    if not np.isnan(curve.median[0]) or not known:
+        return f"{events} {display.medians(curves)}"
+    time, left = with_unit(curves.column, known[-1]["time"]), known[-1]["survival"]
+    return f"{events} An estimated {words.percent(left, 0)} are still without it at {own.duration} {time}."
+
+
+@dataclass(frozen=True)
+class TotalByGroup:
+    """The groups' ``shares`` of an amount and of the ``rows``, the greatest share first."""
+
+    name: str
+    by: str
+    labels: tuple[str, ...]
+    shares: Sequence[float]
+    rows: Sequence[float]
+    chart: Figure
+
+    @classmethod
+    def of(cls, table: Table, name: str, by: str, *, private: bool) -> Self | None:
+        """None unless the parts make a whole."""
+        sums = Amounts.of(table, by, number=name, most=_MOST_SEGMENTS + 1)
+        (totals,), whole = sums.groups.parts.values() or [np.zeros(0)], table.tally(name)
+        if sums.pooled or len(totals) < 2 or totals.min() < 0 or not whole.moments.mean > 0:
+            return None
+        (means,) = Amounts.of(
+            table, by, number=name, statistic="mean", most=_MOST_SEGMENTS + 1
+        ).groups.parts.values()
+        sizes = totals / np.where(means > 0, means, np.nan)
+        if private and not np.all(sizes > FEWEST_SHOWN - 0.5):
+            return None
+        order = np.argsort(-totals, kind="stable")
+        return cls(
+            name,
+            by,
+            tuple(sums.labels[at] for at in order),
+            (totals[order] / (whole.moments.mean * whole.n)).tolist(),
+            (sizes[order] / whole.n).tolist(),
+            bars(Amounts.of(table, by, number=name, most=12)).figure,
+        )
+
+    @property
+    def sentence(self) -> str:
+        first, second = (words.shortened(label, 40) for label in self.labels[:2])
+        share, rows = words.percent(self.shares[0], 0), words.percent(self.rows[0], 0)
+        then = f", and {second} for {words.percent(self.shares[1], 0)}" * (len(self.labels) > 2)
+        return (
+            f"By {self.by}, {first} accounts for {share} of all {self.name} from {rows} of the "
+            f"rows{then}."
+        )
+
+
+def segment_among(table: Table, names: Sequence[str]) -> str | None:
+    """The first category by which to split a total, but one of a few labels before any other."""
+    sizes = {n: len(table.tally(n)) for n in names if table.column(n).type == "category"}
+    fit = [name for name, size in sizes.items() if 2 <= size <= min(_MOST_SEGMENTS, table.n / 3)]
+    return min(fit, key=lambda name: not 3 <= sizes[name] <= 30, default=None)

@@ -1,0 +1,136 @@
+"""A link in the data's units, under the roles that it was tested with, and its chart.
+
+This loads the models, so a report on a whole table of independent rows does without it.
+"""
+
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+
+from statwright.charting.common import axis_of
+from statwright.core import words
+from statwright.core.charts import Axis, Chart, Figure, ranges
+from statwright.core.errors import StatwrightError
+from statwright.methods.association import Measure
+from statwright.methods.relations import FittedGroups
+from statwright.methods.survival import display
+from statwright.methods.survival.curves import Curves
+from statwright.numerics.binomial import wilson
+from statwright.numerics.distributions import Estimate, StudentT
+from statwright.reports.links import as_days, with_indicator
+from statwright.reports.privacy import FEWEST_SHOWN
+from statwright.reports.profile_text import contrast, subject_of, with_unit
+from statwright.reports.profiles import Profile, ProfilePoint, in_bins
+from statwright.reports.series_effects import SeriesEffect
+from statwright.table.follow_up import FollowUp
+from statwright.table.table import Table
+
+_CURVES, _MOST_DRAWN = 3, 12
+
+
+@dataclass(frozen=True)
+class LinkTold:
+    sentence: str
+    chart: Figure | None
+
+
+def link_told(table: Table, target: str, name: str, measure: Measure, *, private: bool) -> LinkTold:
+    """The ``table`` has the link's structure."""
+    if measure == "changes":
+        effect = SeriesEffect.of(table, target, name)
+        return LinkTold(effect.sentence, effect.chart(table, private=private))
+    if follow_up := FollowUp.of(table.structure):
+        return _of_duration(table, follow_up, name, private=private)
+    profile = Profile.of(table, target, name, private=private)
+    if not table.structure.is_plain:
+        profile = replace(profile, groups=_modelled(profile))
+    return LinkTold(contrast(profile), _chart(profile) if profile.groups else None)
+
+
+def _modelled(profile: Profile) -> dict[str, ProfilePoint]:
+    """The points with their weights, and with intervals that count units. One unit gives none."""
+    target, is_share = profile.target.name, profile.kind == "share"
+    table = as_days(profile.table, target)
+    table = with_indicator(table, target, list(profile.codes)) if is_share else table
+    try:
+        groups = FittedGroups.of(table, target, profile.by)
+    except StatwrightError:
+        return {}
+    found = {}
+    for level, own in zip(groups.labels, np.eye(len(groups.labels)), strict=True):
+        if point := profile.groups.get(level):
+            mean, limits = groups.estimate(own), (0, 1) if is_share else (-inf, inf)
+            ends = np.nan_to_num(mean.interval(), nan=mean.value)
+            value, low, high = np.clip([mean.value, *ends], *limits).tolist()
+            value = round(value, 12) if is_share else value
+            found[level] = ProfilePoint(point.span, point.n, value, mean.std_error, (low, high))
+    return found
+
+
+def _interval(profile: Profile, point: ProfilePoint) -> tuple[float, float]:
+    if point.interval or not point.std_error:
+        return point.interval or (point.value, point.value)
+    if profile.kind == "share":
+        return wilson(point.value, point.n)
+    return Estimate(point.value, point.std_error, StudentT(point.n - 1)).interval()
+
+
+def _chart(profile: Profile) -> Chart:
+    points, left_out = profile.points, " Small groups are not drawn." * profile.cut
+    if not profile.is_ordered:
+        points = profile.compared if len(points) > _MOST_DRAWN else points
+        points = sorted(points, key=lambda point: -point.value)
+    if len(points) > _MOST_DRAWN:
+        left_out += f" These are the highest and the lowest of {len(points):,} groups."
+        points = [*points[: _MOST_DRAWN // 2], *points[-_MOST_DRAWN // 2 :]]
+    labels, target = tuple(point.label for point in points), profile.target
+    low, high = zip(*(_interval(profile, point) for point in points), strict=True)
+    title = subject_of(profile) + f" ({target.unit})" * bool(
+        target.unit and target.type == "number"
+    )
+    across = Axis(title, "percent" if profile.kind == "share" else axis_of(target).scale)
+    rows = words.counted(sum(point.n for point in points), "row")
+    return Chart(
+        f"{target.name} by {profile.by}",
+        across,
+        Axis(profile.by, labels=tuple(dict.fromkeys(labels))),
+        ranges(labels, [point.value for point in points], low, high),
+        caption=f"{rows}, with 95% intervals.{left_out}",
+    )
+
+
+def _of_duration(table: Table, follow_up: FollowUp, name: str, *, private: bool) -> LinkTold:
+    spans, roles = {}, table.structure
+    if not table.column(name).is_labelled:
+        table, spans = in_bins(table, name, _CURVES)
+    curves = Curves.of(table, follow_up, name)
+    solid = [curve for curve in curves.groups if curve.n >= FEWEST_SHOWN]
+    groups = [replace(c, label=spans[c.label].label) if spans else c for c in solid]
+    curves = replace(curves, groups=groups)
+    sentence = f"{follow_up.duration} varies with {name}."
+    if len(groups) > 1 and not roles.weights:
+        sentence = _longest_and_shortest(curves)
+    # Each step of a curve is a row's own time.
+    if private or not groups:
+        return LinkTold(sentence, None)
+    chart = display.curve_chart(curves)
+    bare = " The curves take the rows to be independent and of equal weight."
+    caption = chart.caption + bare * bool(roles.cluster or roles.weights)
+    return LinkTold(sentence, replace(chart, caption=caption))
+
+
+def _longest_and_shortest(curves: Curves) -> str:
+    # A median that is not reached lies beyond all that are.
+    low, *_, high = sorted(curves.groups, key=lambda c: (np.fmin(c.median[0], inf), c.mean.value))
+    target = curves.column.name
+    subject, values = f"Median {target}", [curve.median[0] for curve in (high, low)]
+    if not values[0] > values[1]:
+        subject = f"Mean {target} up to {display.horizon_of(curves)}"
+        low, *_, high = sorted(curves.groups, key=lambda curve: curve.mean.value)
+        values = [curve.mean.value for curve in (high, low)]
+    longer, shorter = (with_unit(curves.column, value, values[0] - values[1]) for value in values)
+    return (
+        f"{subject} is {longer} where {curves.by} is {words.shortened(high.label)}, against "
+        f"{shorter} where it is {words.shortened(low.label)}."
+    )

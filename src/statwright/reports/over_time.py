@@ -1,0 +1,198 @@
+"""A series, a panel or a ledger over time, as a report tells it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Self
+
+import numpy as np
+
+from statwright.analysis.trend import charts
+from statwright.analysis.trend.change_text import change_findings, change_sentences
+from statwright.analysis.trend.facts import TrendFacts, trend_of
+from statwright.analysis.trend.pattern_text import pattern_sentences
+from statwright.core import words
+from statwright.core.blocks import Block, Section, Text
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
+from statwright.methods.series import text
+from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
+from statwright.reports.privacy import FEWEST_SHOWN
+from statwright.reports.profile_text import with_unit
+from statwright.reports.records import point
+from statwright.reports.rows import ReportRows
+from statwright.reports.subject import is_amount
+from statwright.table.structure import Structure
+from statwright.table.table import Table
+
+ANCHOR = "over-time"
+# For each of a trend, a season, a break and an unusual period, so that together they spend 1%.
+_CLEAR, _MOST_OTHERS = 0.0025, 4
+
+
+@dataclass(frozen=True)
+class OverTime:
+    """The ``facts`` keep only the patterns that are clear. ``others`` are further series.
+
+    Unless it ``shows_periods``, a period's figure could be one row's, in a report to share.
+    """
+
+    table: Table
+    facts: TrendFacts
+    others: Sequence[TimeSeries]
+    is_ledger: bool
+    shows_periods: bool
+
+    @classmethod
+    def of(
+        cls, table: Table, name: str, rows: ReportRows, by: str | None, others: Sequence[str] = ()
+    ) -> Self | None:
+        """None unless the rows are series, or dated amounts. ``by`` splits a total's change."""
+        axis, time, column = rows.roles.time, rows.time, table.column(name)
+        adds_up, private = is_amount(column), rows.request.private
+        if time is None or not (axis or adds_up) or table.column(time).type == "identifier":
+            return None
+        if column.type == "date" or len(column.levels) > 2 or name in rows.unmeasured:
+            return None
+        table = replace(
+            table, structure=Structure(counts=table.counts_in, weights=rows.roles.weights)
+        )
+        request = SeriesRequest(name, time, statistic="mean")
+        try:
+            # A total over series that come and go would move with their number.
+            if adds_up and not (axis and axis.within and np.ptp(series_of(table, request).counts)):
+                request = replace(request, statistic="sum", by=[by] if by and not private else [])
+            facts = trend_of(table, request)
+            is_single = bool(axis and not axis.within and not private)
+            further = [
+                series_of(table, SeriesRequest(other, time, statistic="mean"))
+                for other in others[: _MOST_OTHERS * is_single]
+            ]
+        except StatwrightError:
+            return None
+        counts = facts.series.counts
+        parts = [one for c in (facts.latest, facts.other) if c for one in (c.earlier, c.later)]
+        is_thin = min([*counts[counts > 0], *(part.n for part in parts)]) < FEWEST_SHOWN
+        shows_periods = not (private and is_thin)
+        facts = _clear(facts, with_unusual=shows_periods)
+        return cls(table, facts, further, request.statistic == "sum", shows_periods)
+
+    @property
+    def findings(self) -> list[Finding]:
+        is_told = self.is_ledger and not self.others and self.shows_periods
+        return list(change_findings(self.facts)) if is_told else []
+
+    @property
+    def points(self) -> list[Text]:
+        pattern = self.facts.pattern
+        has_drift = bool(pattern and pattern.drift.p_value < _CLEAR)
+        patterns = " ".join(pattern_sentences(self.facts, with_drift=has_drift))
+        if not self.shows_periods:
+            return [point(f"{text.opening(self.facts.series)} over time: {patterns}")] * bool(
+                patterns
+            )
+        latest = islice(
+            change_sentences(self.facts), 4 * bool(self.is_ledger and self.facts.latest)
+        )
+        said = " ".join(self._course()), patterns, " ".join(latest), self._of_others()
+        return [point(sentence, ANCHOR) for sentence in said if sentence]
+
+    def _said(self, series: TimeSeries, value: float) -> str:
+        if series.measure.is_share:
+            return words.percent(value)
+        spread = float(np.nanstd(series.values))
+        return with_unit(self.table.column(str(series.measure.name)), value, spread)
+
+    def _ends(self, series: TimeSeries) -> tuple[str, str, int]:
+        """The first and the last figure, each the mean of so many periods that no season is in it."""
+        values = series.whole_values[~np.isnan(series.whole_values)]
+        year = round(series.schedule.in_a_year or 1)
+        size = year if len(values) >= 2 * year else 1
+        return (
+            self._said(series, values[:size].mean()),
+            self._said(series, values[-size:].mean()),
+            size,
+        )
+
+    def _course(self) -> Iterator[str]:
+        series, pattern = self.facts.series, self.facts.pattern
+        values, schedule, subject = series.whole_values, series.schedule, text.opening(series)
+        known, noun = np.flatnonzero(~np.isnan(values)), schedule.noun
+        if self.is_ledger:
+            total, rows = self._said(series, np.nansum(series.values)), series.counts.sum()
+            yield f"{series.measure.name} adds up to {total} over {words.counted(rows, 'row')}."
+        if len(known) < 3 or not np.ptp(values[known]):
+            return
+        first, last, size = self._ends(series)
+        moves = not pattern or pattern.drift.p_value < 0.1 or pattern.ends or pattern.breaks
+        each = f" a {noun}" * series.measure.adds_up
+        if moves and size > 1:
+            yield f"{subject} averaged {first}{each} in the first {size} {noun}s, and {last} in the last {size}."
+        elif moves and (schedule.in_a_year or 1) <= 1:
+            start, end = schedule.when(known[0]), schedule.when(known[-1])
+            yield f"{subject} went from {first} {start} to {last} {end}."
+        else:
+            mean = self._said(series, values[known].mean())
+            yield f"{subject} averaged {mean}{each} over {words.counted(len(known), noun)}."
+        ends = {"highest": int(np.nanargmax(values)), "lowest": int(np.nanargmin(values))}
+        told = (known[0], known[-1]) if moves and (schedule.in_a_year or 1) <= 1 else ()
+        if extremes := [
+            f"{word} {schedule.when(at)} ({self._said(series, values[at])})"
+            for word, at in ends.items()
+            if at not in told and np.sum(values == values[at]) == 1
+        ]:
+            yield f"It was {words.listing(extremes)}."
+
+    def _of_others(self) -> str:
+        """Those that end far from where they began."""
+        moved = []
+        for series in self.others:
+            values = series.whole_values[~np.isnan(series.whole_values)]
+            third = len(values) // 3
+            if (
+                third > 2
+                and abs(values[-third:].mean() - values[:third].mean()) > 1.5 * values.std()
+            ):
+                first, last, _ = self._ends(series)
+                moved.append(f"{series.measure.name} from {first} to {last}")
+        return f"Over the same span, other series moved too: {words.listing(moved)}." * bool(moved)
+
+    @property
+    def sections(self) -> list[Section]:
+        if not self.shows_periods:
+            return []
+        facts, series = self.facts, self.facts.series
+        more: list[Block | None] = [
+            facts.lines and charts.groups_chart(series, facts.lines)
+            if series.is_whole.sum() > 1
+            else None,
+            charts.waterfall(facts),
+            *(
+                charts.season_chart(series, one)
+                for one in (facts.pattern.seasons if facts.pattern else ())
+            ),
+        ]
+        cards = tuple(Section("", (chart,), "card") for chart in more if chart)
+        blocks = (
+            charts.series_chart(facts),
+            *self.findings,
+            *[Section("", cards, "gallery")] * bool(cards),
+        )
+        return [Section("Over time", blocks, anchor=ANCHOR, page_only=True)]
+
+
+def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:
+    if (pattern := facts.pattern) is None:
+        return facts
+    has_break = any(one.p_value < _CLEAR for one in pattern.breaks)
+    is_drift_whole = has_break or not pattern.breaks
+    pattern = replace(
+        pattern,
+        # A trend apart from a break that is not told would not be the series' own.
+        drift=pattern.drift if is_drift_whole else replace(pattern.drift, p_value=1.0),
+        seasons=tuple(one for one in pattern.seasons if one.p_value < _CLEAR),
+        breaks=pattern.breaks if has_break else (),
+        unusual=tuple(one for one in pattern.unusual if one.p_value < _CLEAR and with_unusual),
+        turn=None,
+    )
+    return replace(facts, pattern=pattern)

@@ -1,0 +1,87 @@
+"""The rows behind a link between two columns, as the chart that suits their types."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from statwright.charting import distribution, labels, pairs
+from statwright.charting.common import Drawing, Groups, tallies
+from statwright.engine.in_step import in_step
+from statwright.methods.association import Relationship
+from statwright.numerics.bins import without_far_tails
+from statwright.numerics.quantiles import median
+from statwright.reports.profiles import MOST_GROUPS
+from statwright.table.table import Table
+
+_MOST_GROUPS, _FEW_VALUES, _SOLID_GROUP = 10, 8, 5
+
+
+def trend(table: Table, pair: Relationship) -> str:
+    """Two ordered columns in words, without a full stop."""
+    up = ["Later" if table.column(n).type == "date" else "Higher" for n in (pair.x, pair.y)]
+    down = "earlier" if up[1] == "Later" else "lower"
+    return f"{up[0]} {pair.x} goes with {up[1].lower() if pair.estimate > 0 else down} {pair.y}"
+
+
+def draw(table: Table, pair: Relationship, subject: str | None, *, private: bool) -> Drawing:
+    """The chart that suits the two types, with a caption that says what it shows."""
+    x, y = sorted((pair.x, pair.y), key=lambda n: (not _is_discrete(table, n), n == subject))
+    if pair.measure == "rank_epsilon":
+        x, y = pair.x, pair.y
+    if _is_discrete(table, y):
+        many, few = sorted(
+            (x, y), key=lambda name: -max(len(table.tally(name)), labels.MOST_SLICES)
+        )
+        if many == subject and len(table.tally(many)) <= labels.MOST_SLICES:
+            many, few = few, many
+        drawing = labels.shares_within(table.as_labels(x, y), few, many, _MOST_GROUPS)
+        if drawing.notes:
+            caption = f"Among the groups drawn, {drawing.figure.caption}"
+            drawing = replace(drawing, figure=replace(drawing.figure, caption=caption))
+    elif _is_discrete(table, x):
+        drawing = _boxes(table, y, x, private=private)
+    elif [table.column(x).type, table.column(y).type].count("date") == 1 and not private:
+        date, number = (x, y) if table.column(x).type == "date" else (y, x)
+        drawing = pairs.line(table, date, number)
+    else:
+        most, side = (0, 16) if private else (1000, 48)
+        drawing = pairs.scatter(table, x, y, fit=False, most_points=most, cells=side, zoom=True)
+    if pair.measure != "spearman":
+        return drawing
+    return replace(drawing, figure=replace(drawing.figure, caption=f"{trend(table, pair)}."))
+
+
+def _is_discrete(table: Table, name: str) -> bool:
+    column = table.column(name)
+    return column.is_labelled or (column.type == "number" and len(table.tally(name)) <= _FEW_VALUES)
+
+
+def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
+    groups = tallies(table.as_labels(by), number, by, MOST_GROUPS)
+    parts = {label: t for label, t in groups.parts.items() if t.n >= _SOLID_GROUP}
+    parts = parts if len(parts) > 1 else dict(groups.parts)
+    items, notes = (
+        list(parts.items()),
+        groups.notes and (f"Only the {MOST_GROUPS} largest groups are compared.",),
+    )
+    if table.column(by).type == "category" or len(items) > _MOST_GROUPS + 2:
+        middles = dict(zip(parts, in_step(median, list(parts.values())), strict=True))
+        items.sort(key=lambda item: middles[item[0]])
+    if len(parts) < len(groups.parts):
+        notes += (f"Groups of under {_SOLID_GROUP} rows are not drawn.",)
+    # These have the true range, so the caption needs no word on the groups between them.
+    drawn = (
+        items
+        if len(items) <= _MOST_GROUPS + 2
+        else [*items[: _MOST_GROUPS // 2], *items[-_MOST_GROUPS // 2 :]]
+    )
+    ends = (f"These are the lowest and the highest of {len(items):,} groups.",) * (
+        len(drawn) < len(items)
+    )
+    groups = Groups(dict(drawn), by, notes)
+    tally = table.tally(number)
+    bulk = without_far_tails(tally)
+    marked = (np.inf, -np.inf) if private else (bulk.low, bulk.high)
+    drawing = distribution.box(table.column(number), groups, mark_within=marked)
+    cut = ("Far-off values are not marked.",) * (bulk.n < tally.n and not private)
+    return replace(drawing, notes=notes + ends + cut)

@@ -1,0 +1,78 @@
+"""A profile as a sentence, in the target's units."""
+
+from collections.abc import Mapping
+
+from statwright.charting.common import shown
+from statwright.core import words
+from statwright.reports.profiles import Profile, ProfilePoint
+from statwright.table.column import Column
+
+_BEFORE_A_NUMBER = "$€£¥₹"
+
+
+def with_unit(column: Column, value: float, spread: float | None = None) -> str:
+    """A figure of this column.
+
+    >>> with_unit(Column("pay", "number", unit="$"), -1234.5), with_unit(Column("x", "number"), 2)
+    ('-$1,234', '2')
+    """
+    if column.type == "date":
+        return shown(column, value)
+    if column.is_duration:
+        return words.duration(value, 0)
+    text, unit = words.number(value, 3, spread=spread), column.unit or ""
+    if len(unit) == 1 and unit in _BEFORE_A_NUMBER:
+        return f"{'-' * (value < 0)}{unit}{text.removeprefix('-')}"
+    return f"{text}{' ' * (unit not in ('', '%'))}{unit}"
+
+
+def subject_of(profile: Profile) -> str:
+    if profile.kind == "share":
+        return f"The share with {profile.target.name} = {profile.level}"
+    return f"{profile.kind.capitalize()} {profile.target.name}"
+
+
+def contrast(profile: Profile) -> str:
+    """The true extremes, and the shape between them if it has a name."""
+    name, subject = profile.by, subject_of(profile)
+    if len(profile.compared) < 2 or (ends := profile.extremes)[0].value == ends[1].value:
+        return f"{profile.target.name} varies with {name}."
+    low, high = ends
+
+    def value(point: ProfilePoint) -> str:
+        if profile.kind == "share":
+            return words.percent(point.value, 0 if high.value - low.value > 0.1 else 1)
+        return with_unit(profile.target, point.value, high.value - low.value)
+
+    def where(point: ProfilePoint, called: str = "it") -> str:
+        return f"{value(point)} where {called} is {words.shortened(point.label)}"
+
+    if profile.shape == "cliff" and profile.cliff:
+        before, after = profile.cliff
+        way = "jumps" if after.value > before.value else "drops"
+        return f"{subject} {way} from {where(before, name)} to {where(after)}."
+    if profile.shape in ("rises", "falls"):
+        start, end = (low, high) if profile.shape == "rises" else (high, low)
+        return f"{subject} {profile.shape} with {name}, from {where(start, name)} to {where(end)}."
+    if profile.shape in ("peak", "dip"):
+        turn, word = (high, "peaks") if profile.shape == "peak" else (low, "dips")
+        first, *_, last = profile.points
+        at = "at" if profile.shape == "peak" else "to"
+        return (
+            f"{subject} {word} {at} {where(turn, name)}, against {where(first)} and {where(last)}."
+        )
+    if len(profile.compared) == 2:
+        return f"{subject} is {where(high, name)}, against {where(low)}."
+    thin = ", small groups aside" * profile.has_thin_extremes
+    return f"{subject} runs from {where(low, name)} to {where(high)}{thin}."
+
+
+def further_links(target: str, signs: Mapping[str, float]) -> str:
+    """``signs`` are positive or negative for steady links, and 0 for the others."""
+    ways = {"rises with": 1, "falls with": -1, "varies with": 0}
+    clauses = [
+        f"{way} {words.listing(names, most=4)}"
+        for way, sign in ways.items()
+        if (names := [name for name, own in signs.items() if (own > 0) - (own < 0) == sign])
+    ]
+    return f"{target} also {', and '.join(clauses) if len(clauses) < 3 else '; '.join(clauses)}."

@@ -1,0 +1,278 @@
+"""A target's typical value in each group or bin of another column, and the shape that they make."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from statwright.charting.common import Groups, grouped, shown, tallies
+from statwright.core.lazy import lazy
+from statwright.engine.in_step import in_step
+from statwright.methods.association import binned, even_cuts
+from statwright.numerics.arrays import Floats
+from statwright.numerics.moments import MomentsOf
+from statwright.numerics.quantiles import median
+from statwright.numerics.tally import Tally, TallyOf
+from statwright.reports.privacy import FEWEST_SHOWN
+from statwright.reports.records import STRONG_SKEW
+from statwright.table.column import Column
+from statwright.table.events import event_of
+from statwright.table.table import Table
+
+Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
+MOST_GROUPS = 200
+_MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
+_GRADED = re.compile("grade|rating|tier|band", re.IGNORECASE)
+_NO_ANSWER = re.compile(
+    r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
+    r"|no answer|refused|\(rare labels\)|"
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A label, or the values from ``first`` to ``last``, whose mean is at ``place``."""
+
+    first: str
+    last: str
+    place: float = 0.0
+
+    @property
+    def label(self) -> str:
+        return " to ".join(dict.fromkeys((self.first, self.last)))
+
+
+@dataclass(frozen=True)
+class ProfilePoint:
+    """A median has its ``interval`` from order statistics, and others get one from a model."""
+
+    span: Span
+    n: int
+    value: float
+    std_error: float
+    interval: tuple[float, float] | None = None
+
+    @property
+    def label(self) -> str:
+        return self.span.label
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A ``share`` is of the cases whose target is ``level``, which has these ``codes``.
+
+    The groups are those of ``by`` in the ``table``, by their level there. Some may be ``cut``.
+    """
+
+    table: Table
+    target: Column
+    by: str
+    kind: Literal["mean", "median", "share"]
+    groups: dict[str, ProfilePoint]
+    is_ordered: bool
+    cut: bool
+    level: str = ""
+    codes: Sequence[float] = ()
+
+    @classmethod
+    def of(cls, table: Table, target: str, by: str, *, private: bool) -> Self:
+        """Of three or more classes and a number, it is the number that is told in each class."""
+        is_nominal = table.column(target).type == "category" and len(table.tally(target)) > 2
+        if is_nominal and table.column(by).type == "number" and len(table.tally(by)) > 2:
+            target, by = by, target
+        column, whole, is_ordered = (
+            table.column(target),
+            table.tally(target),
+            _is_ordered(table, by),
+        )
+        table, spans = in_bins(table, by) if is_ordered else (table, {})
+        is_long = is_long_tailed(column, whole) and table.structure.is_plain
+        summary = TallyOf(target) if column.is_labelled else MomentsOf(target)
+        found: Groups[Any] = (
+            tallies(table, target, by, MOST_GROUPS)
+            if is_long
+            else grouped(table, summary, by, MOST_GROUPS)
+        )
+        parts = {level: part for level, part in found.parts.items() if part.n >= FEWEST_SHOWN}
+        if 2 * len(parts) <= len(found.parts) and not private:
+            parts = {level: part for level, part in found.parts.items() if part.n > 1}
+        cut = bool(found.notes) or len(parts) < sum(part.n > 0 for part in found.parts.values())
+        codes, level = (
+            event_in(column, whole, [*parts.values()]) if column.is_labelled else ([], "")
+        )
+        if column.is_labelled:
+            figures = [_share(tally, codes) for tally in parts.values()]
+        elif is_long:
+            figures = in_step(_median, list(parts.values()))
+        else:
+            figures = [(m.mean, m.sd / m.n**0.5, None) for m in parts.values()]
+        points = {
+            name: ProfilePoint(spans.get(name, Span(name, name)), int(part.n), *own)
+            for (name, part), own in zip(parts.items(), figures, strict=True)
+        }
+        kind: Any = "share" if column.is_labelled else "median" if is_long else "mean"
+        return cls(table, column, by, kind, points, is_ordered, cut, level, codes)
+
+    @property
+    def points(self) -> list[ProfilePoint]:
+        return list(self.groups.values())
+
+    @lazy
+    def compared(self) -> list[ProfilePoint]:
+        """Not the labels that only say "not applicable", nor groups too thin to be an extreme."""
+        points = [p for p in self.points if self.is_ordered or not self._says_nothing(p.label)]
+        points = points if len(points) > 1 else self.points
+        fewest = min(30, float(np.median([point.n for point in points] or [0])) / 3)
+        return (
+            points if len(points) < 3 or self.is_ordered else [p for p in points if p.n >= fewest]
+        )
+
+    def _says_nothing(self, label: str) -> bool:
+        """A label such as "No internet service" says why several columns have no answer."""
+        said, columns = label.strip().lower(), self.table.columns.values()
+        is_beside_no = "no" in map(str.lower, self.groups) and said.startswith(("no ", "no_"))
+        is_shared = said.startswith("no ") and sum(label in c.levels for c in columns) > 1
+        return bool(_NO_ANSWER.fullmatch(said) or is_beside_no or is_shared)
+
+    @property
+    def extremes(self) -> tuple[ProfilePoint, ProfilePoint]:
+        """The lowest and the highest. Of equals in an order, those nearest its ends."""
+        step = -1 if self.shape == "falls" else 1
+        low, *_, high = sorted(self.compared[::step], key=lambda point: point.value)
+        return low, high
+
+    @property
+    def has_thin_extremes(self) -> bool:
+        """Whether a group that was passed over is, or may be, further out."""
+        low, high = self.extremes
+        thin = (
+            p for p in self.points if p not in self.compared and not self._says_nothing(p.label)
+        )
+        beyond = any(not low.value <= point.value <= high.value for point in thin)
+        return beyond or (self.cut and len(self.compared) > 2)
+
+    @lazy
+    def shape(self) -> Shape:
+        points = self.points
+        values = np.array([point.value for point in points])
+        if not self.is_ordered or len(points) < 3 or not np.ptp(values):
+            return "uneven"
+        if self.cliff:
+            return "cliff"
+        for shape, at in (("peak", values.argmax()), ("dip", values.argmin())):
+            if all(_stand_apart(points[at], points[end], np.ptp(values) / 4) for end in (0, -1)):
+                return "peak" if shape == "peak" else "dip"
+        if (
+            abs(values[-1] - values[0])
+            < 0.7 * np.abs(np.diff(values)).sum() / (len(values) / 3) ** 0.5
+        ):
+            return "uneven"
+        return "rises" if values[-1] > values[0] else "falls"
+
+    @lazy
+    def cliff(self) -> tuple[ProfilePoint, ProfilePoint] | None:
+        """Both sides of one step that fits the groups far better than a line or a curve does."""
+        points = self.points
+        if len(points) < 5 or self.kind == "median":
+            return None
+        places, values, sizes = np.array([(p.span.place, p.value, p.n) for p in points]).T
+        at = int(np.abs(np.diff(values)).argmax()) + 1
+        if not _stand_apart(points[at - 1], points[at], np.ptp(values) / 2):
+            return None
+        forms = np.arange(len(points)) >= at, places, np.arange(len(points))
+        step, *lines = (_left_by(np.array(form, np.float64), values, sizes) for form in forms)
+        is_sharp = step <= min(0.15, min(lines) / 3)
+        return (_pooled(points[:at]), _pooled(points[at:])) if is_sharp else None
+
+
+def _left_by(x: Floats, y: Floats, sizes: Floats) -> float:
+    (xx, xy), (_, yy) = np.cov(x / abs(x).max(), y / abs(y).max(), aweights=sizes)
+    return float(1 - xy**2 / (xx * yy)) if xx * yy > 0 else 1.0
+
+
+def _stand_apart(first: ProfilePoint, second: ProfilePoint, least: float) -> bool:
+    error = np.hypot(first.std_error, second.std_error)
+    return bool(abs(first.value - second.value) > max(least, 2.5 * error))
+
+
+def _pooled(points: Sequence[ProfilePoint]) -> ProfilePoint:
+    n, span = sum(p.n for p in points), Span(points[0].span.first, points[-1].span.last)
+    return ProfilePoint(span, n, sum(p.n * p.value for p in points) / n, np.nan)
+
+
+def is_long_tailed(column: Column, tally: Tally) -> bool:
+    """A long tail sways a mean, but a median says little of a column that is mostly one value."""
+    is_skewed = column.type == "number" and abs(tally.moments.skewness) > STRONG_SKEW
+    return is_skewed and tally.commonest.count < 0.2 * tally.n
+
+
+def _is_ordered(table: Table, name: str) -> bool:
+    column = table.column(name)
+    are_grades = _GRADED.search(name) and all(re.fullmatch(r"[A-Z]\d?", s) for s in column.levels)
+    return column.type != "category" or bool(are_grades)
+
+
+def in_bins(table: Table, name: str, most: int | None = None) -> tuple[Table, dict[str, Span]]:
+    """An ordered column as a few groups. Of few values, only thin neighbours are pooled."""
+    column, tally = table.column(name), table.tally(name)
+    is_stepped = column.is_labelled or (tally.is_whole and len(tally) <= _MOST_STEPS + 4)
+    if (is_stepped and len(tally) <= _MOST_POOLED) or len(tally) <= 6:
+        cuts = _between_solid_groups(tally.loaded(), most or _MOST_STEPS)
+    else:
+        bins = np.clip(tally.n // (2 * FEWEST_SHOWN), 2, most or (10 if tally.n >= _LONG else 5))
+        cuts = even_cuts(tally, int(bins))
+    starts = np.append(tally.low, tally.value_at(tally.places_below(cuts, inclusive=True)))
+    ends = np.append(cuts, tally.high)
+    spread = float(np.diff(ends).min()) if len(cuts) else None
+
+    def said(value: float) -> str:
+        return column.levels[int(value)] if column.is_labelled else shown(column, value, spread)
+
+    spans = {
+        str(at): Span(said(low), said(high), tally.between(low, high).moments.mean)
+        for at, (low, high) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True))
+    }
+    return binned(table, name, cuts), spans
+
+
+def _between_solid_groups(tally: Tally, most: int) -> Floats:
+    """The smallest group joins its smaller neighbour, until all are solid and they are few."""
+    ends, sizes = tally.values.tolist(), tally.counts.tolist()
+    fewest = max(FEWEST_SHOWN, min(30, tally.n / 20), tally.n / 200)
+    while len(sizes) > 2 and (len(sizes) > most or min(sizes) < fewest):
+        at = sizes.index(min(sizes))
+        at -= at == len(sizes) - 1 or (at > 0 and sizes[at - 1] < sizes[at + 1])
+        sizes[at : at + 2] = [sizes[at] + sizes[at + 1]]
+        del ends[at]
+    return np.array(ends[:-1], np.float64)
+
+
+def event_in(column: Column, whole: Tally, parts: Sequence[Tally] = ()) -> tuple[list[float], str]:
+    """Of two labels the event, of an order its upper part, and else the one that varies most."""
+    labels, codes = [column.levels[int(code)] for code in whole.values], whole.values.tolist()
+    if len(labels) == 2:
+        at = event_of(labels, whole.counts.tolist(), None, column.name)
+    elif column.type == "ordinal":
+        at = 1 + int(np.argmin(abs(whole.cumulative[:-1] - whole.n / 2)))
+        return codes[at:], labels[at] + " or above" * (at < len(labels) - 1)
+    else:
+        ranges = [np.ptp([_share(t, [code])[0] for t in parts] or [0]) for code in codes]
+        at = int(np.argmax(np.round(ranges, 9)))
+    return [codes[at]], labels[at]
+
+
+Figures = tuple[float, float, tuple[float, float] | None]
+
+
+def _share(tally: Tally, codes: Sequence[float]) -> Figures:
+    count = float(tally.counts[np.isin(tally.values, codes)].sum())
+    eased = (count + 2) / (tally.n + 4)
+    return count / tally.n, (eased * (1 - eased) / (tally.n + 4)) ** 0.5, None
+
+
+def _median(tally: Tally) -> Figures:
+    rank = max(np.floor((tally.n + 1 - _Z * tally.n**0.5) / 2), 1)
+    low, high = tally.nth([rank, tally.n + 1 - rank]).tolist()
+    return median(tally), (high - low) / 2 / _Z, (low, high)

@@ -1,0 +1,59 @@
+"""What could change an answer, in words that need no option. The checks have the details."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from statwright.analysis.audit.extremes import StrayValues
+from statwright.core import words
+from statwright.core.blocks import Text
+from statwright.core.findings import Finding
+from statwright.methods.restating.arithmetic import BrokenRule
+from statwright.reports.bare_findings import without_examples
+from statwright.reports.records import point
+from statwright.reports.table.gaps import Gaps
+from statwright.table.table import Table
+
+_MOST_SAID, _NOTABLE_GAPS, _GAPS_THAT_MATTER = 2, 0.1, 0.03
+# The conclusion, or the sentence on gaps, says what these do.
+_SAID_ELSEWHERE = ("heavy_missing", "survey_design")
+
+
+def points(
+    table: Table, findings: Sequence[Finding], gaps: Gaps, leading: Collection[str]
+) -> Iterator[Text]:
+    """Far values matter in the ``leading`` columns, of which the opening speaks."""
+    grave = [
+        finding
+        for finding in findings
+        if finding.severity != "note" and finding.code not in _SAID_ELSEWHERE
+        if finding.code != "outliers" or {*finding.columns} <= {*leading}
+        if finding.code != "count_table" or not table.counts_in
+    ]
+    if grave:
+        lead = "To settle first: " if grave[0].severity == "problem" else ""
+        more = f" The checks list {len(grave) - _MOST_SAID:,} more." * (len(grave) > _MOST_SAID)
+        yield point(lead + " ".join(map(_in_brief, grave[:_MOST_SAID])) + more, "checks")
+    shares = {summary.name: summary.n_missing / table.n for summary in gaps.columns}
+    notable = [
+        name
+        for name, share in shares.items()
+        if share >= (_GAPS_THAT_MATTER if name in leading else _NOTABLE_GAPS)
+    ]
+    if notable:
+        said = [f"{name} in {words.percent(shares[name], 0)}" for name in notable]
+        said[0] = f"{notable[0]} is missing in {words.percent(shares[notable[0]], 0)} of rows"
+        yield point(
+            f"{words.listing(said, most=3)}{' columns often' * (len(said) > 4)}.", "missing"
+        )
+    elif gaps.n_complete < (1 - _NOTABLE_GAPS) * table.n:
+        lacking, worst = words.percent(1 - gaps.n_complete / table.n, 0), gaps.columns[0].name
+        yield point(f"{lacking} of rows lack at least one value, most often {worst}.", "missing")
+
+
+def _in_brief(finding: Finding) -> str:
+    found, name = finding.evidence, words.listing(finding.columns)
+    if isinstance(found, BrokenRule):
+        return f"{found.rule.in_words}, but not in {words.counted(found.count, 'row')}."
+    if isinstance(found, StrayValues) and finding.code == "suspect_code" and found.values:
+        codes = words.listing(map(words.as_written, found.values), last="or")
+        return f"{name} is {codes} in {words.counted(found.n, 'row')}, which may mean missing."
+    return without_examples([finding])[0].message
