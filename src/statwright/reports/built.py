@@ -1,9 +1,13 @@
 """How a table is built, listed once."""
 
+from collections.abc import Iterable, Sequence
+
 from statwright.core import words
 from statwright.core.blocks import Section, Text
+from statwright.core.findings import Finding
 from statwright.core.rows import Row
 from statwright.methods.restating.construction import Construction
+from statwright.methods.restating.rules import ColumnRule
 from statwright.reports.records import point
 
 ANCHOR = "built"
@@ -16,10 +20,25 @@ def records(built: Construction) -> list[Row]:
     return [{"column": r.column, "kind": r.kind, "sources": r.sources} for r in built.rules]
 
 
-def points(built: Construction) -> list[Text]:
-    news = [rule.in_words for rule in built.rules if rule.kind not in _EXPECTED]
+def _clauses(built: Construction, rules: Sequence[ColumnRule]) -> list[str]:
+    """The near-copies of one column are told together."""
+    copies: dict[str, list[str]] = {}
+    for name in dict.fromkeys(rule.column for rule in rules if rule.kind == "near_copy"):
+        copies.setdefault(built.stand_ins[name], []).append(name)
+    together = (
+        f"{words.listing([source, *names])} move almost in lockstep"
+        for source, names in copies.items()
+    )
+    return [*(rule.in_words for rule in rules if rule.kind != "near_copy"), *together]
+
+
+def points(built: Construction, findings: Iterable[Finding]) -> list[Text]:
+    """Without the rules that the ``findings`` tell of, since some rows break them."""
+    broken = [{*finding.columns} for finding in findings if finding.code == "broken_rule"]
+    rules = [r for r in built.rules if r.kind not in _EXPECTED and {*r.columns} not in broken]
+    news = _clauses(built, rules)
     more = f"; and {len(news) - _MOST_SAID:,} more" * (len(news) > _MOST_SAID)
-    said = f"Some columns restate others, so their links are no findings: {'; '.join(news[:_MOST_SAID])}{more}."
+    said = f"Some columns restate others: {'; '.join(news[:_MOST_SAID])}{more}."
     return [point(said, ANCHOR)] * bool(news)
 
 
@@ -28,8 +47,9 @@ def sections(built: Construction) -> list[Section]:
         "These hold by construction, or nearly so, in up to 2,000 rows. A column is not charted "
         "against one that it is made from, nor held fixed to explain it."
     )
-    blocks = [Text(note, "muted"), *(point(f"{r.in_words}.") for r in built.rules[:_MOST_LISTED])]
-    if rest := built.rules[_MOST_LISTED:]:
+    clauses = _clauses(built, built.rules)
+    blocks = [Text(note, "muted"), *(point(f"{said}.") for said in clauses[:_MOST_LISTED])]
+    if rest := clauses[_MOST_LISTED:]:
         blocks.append(Text(f"… and {words.counted(len(rest), 'more rule')}.", "muted"))
     section = Section("How the table is built", tuple(blocks), anchor=ANCHOR, page_only=True)
     return [section] * bool(built.rules)

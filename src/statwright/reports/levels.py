@@ -1,4 +1,4 @@
-"""One column's own level, as the first thing to say of it, and where an amount's total comes from."""
+"""One column's own level, and where an amount's total comes from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from statwright.reports.profiles import event_in
 from statwright.reports.weighted import UnderWeights
 from statwright.table.table import Table
 
-_MANY_ZEROS, _MOST_SEGMENTS, _MOST_LABELS = 0.2, 200, 5
+_MANY_ZEROS, _MOST_SEGMENTS, _MOST_LABELS, _LOPSIDED = 0.2, 200, 5, 1.25
 
 
 def rows_called(table: Table) -> str:
@@ -70,18 +70,18 @@ def level_of(table: Table, name: str, weights: str | None = None) -> str:
     return f"{whole}, with a median of {middle_said}."
 
 
-def survival_of(curves: Curves) -> str:
+def survival_of(curves: Curves, *, is_weighted: bool) -> str:
     """Of the one curve of all the rows."""
     curve, own = curves.groups[0], curves.follow_up
-    events = (
-        f"{curve.n_events:,} of {words.counted(curve.n, 'row')} "
-        f"({words.percent(curve.n_events / curve.n, 0)}) end in the event, {own.status} = {own.event}."
-    )
+    share, event = words.percent(curve.n_events / curve.n, 0), f"{own.status} = {own.event}"
+    said = f"{curve.n_events:,} of {curve.n:,} rows ({share}) end in the event, {event}. "
     known = [row for row in curve.at if not np.isnan(row["survival"])]
-    if not np.isnan(curve.median[0]) or not known:
-        return f"{events} {display.medians(curves)}"
-    time, left = with_unit(curves.column, known[-1]["time"]), known[-1]["survival"]
-    return f"{events} An estimated {words.percent(left, 0)} are still without it at {own.duration} {time}."
+    if np.isnan(curve.median[0]) and known:
+        time, left = with_unit(curves.column, known[-1]["time"]), known[-1]["survival"]
+        said += f"An estimated {words.percent(left, 0)} are without it at {own.duration} {time}."
+    else:
+        said += display.medians(curves)
+    return said + " That is without the weights." * is_weighted
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,11 @@ class TotalByGroup:
             (sizes[order] / whole.n).tolist(),
             bars(Amounts.of(table, by, number=name, most=12)).figure,
         )
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether the first group's share says more than its size does."""
+        return self.shares[0] > _LOPSIDED * self.rows[0]
 
     @property
     def sentence(self) -> str:

@@ -121,16 +121,22 @@ def _of_duration(table: Table, follow_up: FollowUp, name: str, *, private: bool)
 
 
 def _longest_and_shortest(curves: Curves) -> str:
+    """By their medians, or else by how many last until a time that every curve reaches."""
     # A median that is not reached lies beyond all that are.
     low, *_, high = sorted(curves.groups, key=lambda c: (np.fmin(c.median[0], inf), c.mean.value))
-    target = curves.column.name
-    subject, values = f"Median {target}", [curve.median[0] for curve in (high, low)]
-    if not values[0] > values[1]:
-        subject = f"Mean {target} up to {display.horizon_of(curves)}"
-        low, *_, high = sorted(curves.groups, key=lambda curve: curve.mean.value)
-        values = [curve.mean.value for curve in (high, low)]
-    longer, shorter = (with_unit(curves.column, value, values[0] - values[1]) for value in values)
+    column, gap = curves.column, high.median[0] - low.median[0]
+    shares = np.array([[row["survival"] for row in curve.at] for curve in curves.groups])
+    known = np.flatnonzero((shares > 0).all(axis=0))
+    if gap > 0:
+        longer, shorter = (with_unit(column, curve.median[0], gap) for curve in (high, low))
+        said = f"Median {column.name} is {longer}"
+    elif len(known) and np.ptp(left := shares[:, known[-1]]):
+        high, low = curves.groups[left.argmax()], curves.groups[left.argmin()]
+        time, shorter = with_unit(column, high.at[known[-1]]["time"]), words.percent(left.min(), 0)
+        said = f"At {column.name} {time}, {words.percent(left.max(), 0)} are without the event"
+    else:
+        return f"{column.name} varies with {curves.by}."
     return (
-        f"{subject} is {longer} where {curves.by} is {words.shortened(high.label)}, against "
-        f"{shorter} where it is {words.shortened(low.label)}."
+        f"{said} where {curves.by} is {words.shortened(high.label)}, against {shorter} where it is "
+        f"{words.shortened(low.label)}."
     )

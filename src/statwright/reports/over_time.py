@@ -42,6 +42,7 @@ class OverTime:
     others: Sequence[TimeSeries]
     is_ledger: bool
     shows_periods: bool
+    noun: str
 
     @classmethod
     def of(
@@ -75,11 +76,13 @@ class OverTime:
         is_thin = min([*counts[counts > 0], *(part.n for part in parts)]) < FEWEST_SHOWN
         shows_periods = not (private and is_thin)
         facts = _clear(facts, with_unusual=shows_periods)
-        return cls(table, facts, further, request.statistic == "sum", shows_periods)
+        noun = facts.series.schedule.noun
+        noun = axis.period if axis and noun == "step" else noun
+        return cls(table, facts, further, request.statistic == "sum", shows_periods, noun)
 
     @property
     def findings(self) -> list[Finding]:
-        is_told = self.is_ledger and not self.others and self.shows_periods
+        is_told = self.is_ledger and self.shows_periods
         return list(change_findings(self.facts)) if is_told else []
 
     @property
@@ -92,7 +95,7 @@ class OverTime:
                 patterns
             )
         latest = islice(
-            change_sentences(self.facts), 4 * bool(self.is_ledger and self.facts.latest)
+            change_sentences(self.facts), 3 * bool(self.is_ledger and self.facts.latest)
         )
         said = " ".join(self._course()), patterns, " ".join(latest), self._of_others()
         return [point(sentence, ANCHOR) for sentence in said if sentence]
@@ -103,10 +106,14 @@ class OverTime:
         spread = float(np.nanstd(series.values))
         return with_unit(self.table.column(str(series.measure.name)), value, spread)
 
+    def _when(self, at: int) -> str:
+        schedule = self.facts.series.schedule
+        return f"on {schedule.name(at)}" if self.noun == "day" else schedule.when(at)
+
     def _ends(self, series: TimeSeries) -> tuple[str, str, int]:
-        """The first and the last figure, each the mean of so many periods that no season is in it."""
+        """The first and the last figure, each over a year's periods if there are two years."""
         values = series.whole_values[~np.isnan(series.whole_values)]
-        year = round(series.schedule.in_a_year or 1)
+        year = max(round(series.schedule.in_a_year or 1), 1)
         size = year if len(values) >= 2 * year else 1
         return (
             self._said(series, values[:size].mean()),
@@ -117,8 +124,8 @@ class OverTime:
     def _course(self) -> Iterator[str]:
         series, pattern = self.facts.series, self.facts.pattern
         values, schedule, subject = series.whole_values, series.schedule, text.opening(series)
-        known, noun = np.flatnonzero(~np.isnan(values)), schedule.noun
-        if self.is_ledger:
+        known, noun = np.flatnonzero(~np.isnan(values)), self.noun
+        if self.is_ledger and series.counts.max() > 1:
             total, rows = self._said(series, np.nansum(series.values)), series.counts.sum()
             yield f"{series.measure.name} adds up to {total} over {words.counted(rows, 'row')}."
         if len(known) < 3 or not np.ptp(values[known]):
@@ -127,9 +134,10 @@ class OverTime:
         moves = not pattern or pattern.drift.p_value < 0.1 or pattern.ends or pattern.breaks
         each = f" a {noun}" * series.measure.adds_up
         if moves and size > 1:
-            yield f"{subject} averaged {first}{each} in the first {size} {noun}s, and {last} in the last {size}."
+            start = f"{first}{each} in the first {size} {noun}s"
+            yield f"{subject} averaged {start}, and {last} in the last {size}."
         elif moves and (schedule.in_a_year or 1) <= 1:
-            start, end = schedule.when(known[0]), schedule.when(known[-1])
+            start, end = self._when(known[0]), self._when(known[-1])
             yield f"{subject} went from {first} {start} to {last} {end}."
         else:
             mean = self._said(series, values[known].mean())
@@ -137,7 +145,7 @@ class OverTime:
         ends = {"highest": int(np.nanargmax(values)), "lowest": int(np.nanargmin(values))}
         told = (known[0], known[-1]) if moves and (schedule.in_a_year or 1) <= 1 else ()
         if extremes := [
-            f"{word} {schedule.when(at)} ({self._said(series, values[at])})"
+            f"{word} {self._when(at)} ({self._said(series, values[at])})"
             for word, at in ends.items()
             if at not in told and np.sum(values == values[at]) == 1
         ]:

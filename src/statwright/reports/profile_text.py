@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from statwright.charting.common import shown
 from statwright.core import words
 from statwright.reports.profiles import Profile, ProfilePoint
@@ -50,10 +52,13 @@ def contrast(profile: Profile) -> str:
     if profile.shape == "cliff" and profile.cliff:
         before, after = profile.cliff
         way = "jumps" if after.value > before.value else "drops"
-        return f"{subject} {way} from {where(before, name)} to {where(after)}."
+        return f"{subject} {way} from {where(before, name)}, to {where(after)}."
     if profile.shape in ("rises", "falls"):
-        start, end = (low, high) if profile.shape == "rises" else (high, low)
-        return f"{subject} {profile.shape} with {name}, from {where(start, name)} to {where(end)}."
+        start, end = profile.ends
+        called = name if len(name) < 12 else "that"
+        return (
+            f"{subject} {profile.shape} with {name}: {where(start, called)}, against {where(end)}."
+        )
     if profile.shape in ("peak", "dip"):
         turn, word = (high, "peaks") if profile.shape == "peak" else (low, "dips")
         first, *_, last = profile.points
@@ -64,7 +69,14 @@ def contrast(profile: Profile) -> str:
     if len(profile.compared) == 2:
         return f"{subject} is {where(high, name)}, against {where(low)}."
     thin = ", small groups aside" * profile.has_thin_extremes
-    return f"{subject} runs from {where(low, name)} to {where(high)}{thin}."
+    return f"{subject} runs from {where(low, name)}, up to {where(high)}{thin}."
+
+
+def why_unclear(p_value: float) -> str:
+    """What follows the contrast of a treatment that is not claimed."""
+    if p_value < 0.05:
+        return " That would pass a test of its own, but not one that allows for all that was tried."
+    return " Taken alone, that could be chance."
 
 
 def further_links(target: str, signs: Mapping[str, float]) -> str:
@@ -73,6 +85,6 @@ def further_links(target: str, signs: Mapping[str, float]) -> str:
     clauses = [
         f"{way} {words.listing(names, most=4)}"
         for way, sign in ways.items()
-        if (names := [name for name, own in signs.items() if (own > 0) - (own < 0) == sign])
+        if (names := [name for name, own in signs.items() if np.sign(own) == sign])
     ]
     return f"{target} also {', and '.join(clauses) if len(clauses) < 3 else '; '.join(clauses)}."

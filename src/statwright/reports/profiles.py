@@ -10,7 +10,10 @@ import numpy as np
 from statwright.charting.common import Groups, grouped, shown, tallies
 from statwright.core.lazy import lazy
 from statwright.engine.in_step import in_step
-from statwright.methods.association import binned, even_cuts
+from statwright.methods.association import Relationship, binned, even_cuts
+from statwright.methods.restating.sample import rank_correlations
+from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.names import unit_hint
 from statwright.numerics.arrays import Floats
 from statwright.numerics.moments import MomentsOf
 from statwright.numerics.quantiles import median
@@ -24,7 +27,6 @@ from statwright.table.table import Table
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
 MOST_GROUPS = 200
 _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
-_GRADED = re.compile("grade|rating|tier|band", re.IGNORECASE)
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
     r"|no answer|refused|\(rare labels\)|"
@@ -82,11 +84,8 @@ class Profile:
         is_nominal = table.column(target).type == "category" and len(table.tally(target)) > 2
         if is_nominal and table.column(by).type == "number" and len(table.tally(by)) > 2:
             target, by = by, target
-        column, whole, is_ordered = (
-            table.column(target),
-            table.tally(target),
-            _is_ordered(table, by),
-        )
+        column, whole = table.column(target), table.tally(target)
+        is_ordered = table.column(by).type != "category"
         table, spans = in_bins(table, by) if is_ordered else (table, {})
         is_long = is_long_tailed(column, whole) and table.structure.is_plain
         summary = TallyOf(target) if column.is_labelled else MomentsOf(target)
@@ -124,7 +123,8 @@ class Profile:
         """Not the labels that only say "not applicable", nor groups too thin to be an extreme."""
         points = [p for p in self.points if self.is_ordered or not self._says_nothing(p.label)]
         points = points if len(points) > 1 else self.points
-        fewest = min(30, float(np.median([point.n for point in points] or [0])) / 3)
+        usual = float(np.median([point.n for point in points] or [0]))
+        fewest = min(30 if self.kind == "share" else 10, usual / 3)
         return (
             points if len(points) < 3 or self.is_ordered else [p for p in points if p.n >= fewest]
         )
@@ -142,6 +142,15 @@ class Profile:
         step = -1 if self.shape == "falls" else 1
         low, *_, high = sorted(self.compared[::step], key=lambda point: point.value)
         return low, high
+
+    @property
+    def ends(self) -> tuple[ProfilePoint, ProfilePoint]:
+        """Of a steady rise or fall: each extreme, pooled with any groups that lie beyond it."""
+        points = self.points
+        first, last = sorted(map(points.index, self.extremes))
+        if self.kind == "median" or self.table.structure.weights:
+            return points[first], points[last]
+        return _pooled(points[: first + 1]), _pooled(points[last:])
 
     @property
     def has_thin_extremes(self) -> bool:
@@ -164,10 +173,8 @@ class Profile:
         for shape, at in (("peak", values.argmax()), ("dip", values.argmin())):
             if all(_stand_apart(points[at], points[end], np.ptp(values) / 4) for end in (0, -1)):
                 return "peak" if shape == "peak" else "dip"
-        if (
-            abs(values[-1] - values[0])
-            < 0.7 * np.abs(np.diff(values)).sum() / (len(values) / 3) ** 0.5
-        ):
+        wander = np.abs(np.diff(values)).sum() / max(abs(values[-1] - values[0]), 1e-300)
+        if wander > (1 + 1e-9 if len(values) < 5 else (len(values) / 1.5) ** 0.5):
             return "uneven"
         return "rises" if values[-1] > values[0] else "falls"
 
@@ -175,11 +182,11 @@ class Profile:
     def cliff(self) -> tuple[ProfilePoint, ProfilePoint] | None:
         """Both sides of one step that fits the groups far better than a line or a curve does."""
         points = self.points
-        if len(points) < 5 or self.kind == "median":
+        if len(points) < 5 or self.kind == "median" or self.table.structure.weights:
             return None
         places, values, sizes = np.array([(p.span.place, p.value, p.n) for p in points]).T
         at = int(np.abs(np.diff(values)).argmax()) + 1
-        if not _stand_apart(points[at - 1], points[at], np.ptp(values) / 2):
+        if not _stand_apart(points[at - 1], points[at], np.ptp(values) / 2, 4):
             return None
         forms = np.arange(len(points)) >= at, places, np.arange(len(points))
         step, *lines = (_left_by(np.array(form, np.float64), values, sizes) for form in forms)
@@ -192,9 +199,9 @@ def _left_by(x: Floats, y: Floats, sizes: Floats) -> float:
     return float(1 - xy**2 / (xx * yy)) if xx * yy > 0 else 1.0
 
 
-def _stand_apart(first: ProfilePoint, second: ProfilePoint, least: float) -> bool:
+def _stand_apart(first: ProfilePoint, second: ProfilePoint, least: float, z: float = 2.5) -> bool:
     error = np.hypot(first.std_error, second.std_error)
-    return bool(abs(first.value - second.value) > max(least, 2.5 * error))
+    return bool(abs(first.value - second.value) > max(least, z * error))
 
 
 def _pooled(points: Sequence[ProfilePoint]) -> ProfilePoint:
@@ -208,10 +215,20 @@ def is_long_tailed(column: Column, tally: Tally) -> bool:
     return is_skewed and tally.commonest.count < 0.2 * tally.n
 
 
-def _is_ordered(table: Table, name: str) -> bool:
-    column = table.column(name)
-    are_grades = _GRADED.search(name) and all(re.fullmatch(r"[A-Z]\d?", s) for s in column.levels)
-    return column.type != "category" or bool(are_grades)
+def leaning(table: Table, sample: Glimpse, target: str, pair: Relationship) -> float:
+    """The sign with which the target, or its event, goes with the other column, or else 0."""
+    other = pair.x if pair.y == target else pair.y
+    if table.column(other).type == "category" or unit_hint(other) in ("group", "place"):
+        return 0.0
+    if pair.measure != "rank_epsilon":
+        return pair.estimate
+    tally = table.tally(target).loaded()
+    if len(tally) != 2 or not {target, other} <= {*sample.columns}:
+        return 0.0
+    (code,), _ = event_in(table.column(target), tally)
+    rho = rank_correlations([sample.cells(target), sample.cells(other)])[0, 1]
+    is_sure = sample.grouping(target).count == 2 and (sample.n == table.n or rho**2 * sample.n > 9)
+    return float(rho if code == tally.high else -rho) * is_sure
 
 
 def in_bins(table: Table, name: str, most: int | None = None) -> tuple[Table, dict[str, Span]]:

@@ -1,8 +1,11 @@
 """What a row is, for a report: found once, and then settled for each link that it tests."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
+
+import numpy as np
 
 from statwright.core import words
 from statwright.core.blocks import Section, Text
@@ -16,14 +19,17 @@ from statwright.methods.structure.axes import clocks_in
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
-from statwright.methods.structure.names import is_birth
+from statwright.methods.structure.names import is_birth, is_key
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.records import ReportRequest, point
+from statwright.table.periods import first_days, spoken_day
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 from statwright.table.time_axis import Clock, TimeAxis
 
 ANCHOR = "what-a-row-is"
+_GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
+_NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +120,8 @@ class ReportRows:
             tally = TimeAxis(clock, even=False).with_periods(table, name).tally(name)
         if len(tally) < 2:
             return ""
-        ends = (tally.low, tally.high)
-        first, last = (clock.said(end // 1 if clock.scale == "days" else end) for end in ends)
+        is_yearly = clock.parts == ("year",) and not any(tally.value_at([0, 1, -1]).round() % 12)
+        first, last = (_spoken(clock, end, is_yearly=is_yearly) for end in (tally.low, tally.high))
         return f"from {first} to {last}"
 
     @property
@@ -167,7 +173,15 @@ class ReportRows:
             *(roles.time.columns if roles.time else ()),
             *(axis.names if axis and axis.is_evident else ()),
         ]
+        keys = [
+            name
+            for name, column in self.sample.columns.items()
+            if column.type == "number"
+            and (is_key(name) or _NUMBERING.fullmatch(words.words_of(name)))
+            if self.sample.grouping(name).count == self.sample.n and self.sample.is_whole(name)
+        ]
         said: dict[str, Sequence[str | None]] = {
+            "it only numbers the rows": keys,
             "it says which rows belong together": self.unit_columns,
             "it is part of the time axis": times,
             "it is part of the sample's design": [roles.weights, roles.strata],
@@ -177,6 +191,7 @@ class ReportRows:
 
     def prepared(self, table: Table) -> Table:
         """No unit's number is a quantity, and in a report to share no unit or period is named."""
+        table = _with_grades_in_order(table)
         if not self.request.private:
             table = self.found.with_units_labelled(table)
             return table.as_labels(*(n for n in table.names("number") if n == self.roles.cluster))
@@ -204,6 +219,27 @@ class ReportRows:
         return RowsTold(
             self.roles, counts, tuple(shown), self.span(table) if self.roles.time else ""
         )
+
+
+def _with_grades_in_order(table: Table) -> Table:
+    """Grades such as A1 to G5 have an order, in which thin neighbours can be pooled."""
+    graded = {
+        name: replace(column, type="ordinal")
+        for name, column in table.columns.items()
+        if column.type == "category" and not column.declared and _GRADED.search(name)
+        if len(levels := column.levels) > 2 and all(map(_GRADE.fullmatch, levels))
+        if list(levels) == sorted(levels)
+    }
+    return replace(table, columns={**table.columns, **graded})
+
+
+def _spoken(clock: Clock, moment: float, *, is_yearly: bool) -> str:
+    if clock.scale == "days":
+        day = spoken_day(int(moment // 1))
+        return day.rpartition(" ")[0] if clock.parts == ("month", "day") else day
+    if clock.scale == "plain" or "quarter" in clock.parts or is_yearly:
+        return clock.said(moment)
+    return spoken_day(int(first_days(np.array(round(moment)), "month")), with_day=False)
 
 
 def _without_labels(finding: Finding) -> Finding:

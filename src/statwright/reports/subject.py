@@ -20,10 +20,10 @@ from statwright.numerics.arrays import Floats
 from statwright.numerics.slopes import midranks
 from statwright.table.column import Column
 
-_AMOUNTS = "sales? revenues? turnover amount amt spend spending payments? charges expenditures?"
+_AMOUNTS = "sales? revenues? turnover amount amt spend spending payments? charges"
 _LESSER_AMOUNTS = (
     "profits? costs? expenses? quantity qty units orders bookings donations? claims loss(es)? "
-    "passengers total"
+    "passengers expenditures?"
 )
 # The words of each kind, by how surely they name what a table is about.
 _HINTS = {
@@ -37,14 +37,21 @@ _HINTS = {
     "killed accidents crimes? violent murders? visits demand output production consumption gpa "
     "expectancy exp(?<=life.exp) growth gain conc concentration reaction result disease bad case "
     "delay strength abundance richness failures? defects errors eval evaluation fertility rent "
-    "returns? profits? claims passengers bwt birth.?weight effect",
-    1.0: f"{_LESSER_AMOUNTS} status class value rating rate income inc weight mass volume gdp "
+    "returns? profits? claims passengers bwt birth.?weight effect math reading",
+    1.0: f"{_LESSER_AMOUNTS} total status class value rating rate weight mass volume gdp "
     "unemploy(ed|ment)? invest(ment)? balance quality performance",
+    0.5: "income inc",
 }
 _TREATMENTS = "treat(ment|ed)? trt tx rx arm intervention condition drug therapy diet dose group"
 _SETTINGS = (
     f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
     "region male female married marital years? month day hour"
+)
+_TOTALS = ("total", "total price", "line total", "order total", "subtotal")
+# Two labels, one of which is among these, are how a case turned out.
+_FATES = re.compile(
+    r"bad|died|dead|deceased|survived|fail(ed|ure)?|success|malignant|default(ed)?|churned|fraud"
+    r"|spam|rejected|denied|cured|positive|won|lost|charged off"
 )
 _NOT_GIVEN = "age blood ethnic income prior previous"
 _MOST_LABELS, _MOST_WEIGHED, _MOST_DUMMIES, _SURE, _BEYOND_CHANCE = 10, 8, 8, 2.0, 5
@@ -61,8 +68,8 @@ def _has(listed: str, name: str) -> float:
 
 def is_amount(column: Column) -> bool:
     """Whether a column is named as something that adds up, as sales do and prices do not."""
-    is_named = _has(f"{_AMOUNTS} {_LESSER_AMOUNTS.removesuffix(' total')}", column.name) > 0.7
-    is_named |= words_of(column.name) in ("total", "total price", "line total", "order total")
+    is_named = _has(f"{_AMOUNTS} {_LESSER_AMOUNTS}", column.name) > 0.7
+    is_named |= words_of(column.name) in _TOTALS
     return column.type == "number" and is_named and not is_a_level(column)
 
 
@@ -86,13 +93,21 @@ class Subject:
 
 
 def subject_among(
-    sample: Glimpse, names: Sequence[str], built: Construction, title: str
+    sample: Glimpse, names: Sequence[str], built: Construction, title: str, *, is_dated: bool
 ) -> Subject | None:
-    """``title`` is the table's name, which is often that of its subject."""
+    """``title`` is the table's name, which is often that of its subject.
+
+    Rows that are dated are mostly about an amount, unless they have an outcome.
+    """
     names = [n for n in names if n in sample.columns and not _counts_rows(sample, n)]
     fit = [n for n in names if _could_be(sample, n) and n not in built.stand_ins]
-    named = {name: _by_name(name, sample.columns, title) for name in fit}
-    scores = {name: named[name] + _by_form(sample, name, names) for name in fit}
+    named = {name: _by_name(name, sample.columns, title) + _by_labels(sample, name) for name in fit}
+    if is_dated and max(named.values(), default=0) < max(_HINTS):
+        amounts = (name for name in fit if is_amount(sample.columns[name]))
+        named |= {name: max(named[name], 2.6 * (words_of(name) in _TOTALS)) + 1 for name in amounts}
+    # People cut into ranges what they care about.
+    banded = {rule.sources[0] for rule in built.rules if rule.kind == "ranges"}
+    scores = {n: named[n] + _by_form(sample, n, names) + 0.7 * (n in banded) for n in fit}
     likeliest = sorted(fit, key=lambda name: -scores[name])[:_MOST_WEIGHED]
     terms = {name: _terms(sample, name) for name in names} if likeliest[1:] else {}
     for name in likeliest if terms else ():
@@ -128,9 +143,16 @@ def _by_name(name: str, names: Collection[str], title: str) -> float:
     stem, own = re.sub(r"[\W\d_]|\.\w+$", "", title.lower()), spoken.replace(" ", "")
     if len(own) > 3 and own in stem and title not in ("the table", "standard input"):
         score += 1.5
-    is_setting = _has(_SETTINGS, name) > 0.7 or unit_hint(name) in ("individual", "group", "place")
+    is_setting = _has(_SETTINGS, name) > 0.7 or unit_hint(name) in ("group", "place")
     is_given = timing.is_earlier(name) or (timing.is_background(name) and not hinted(name))
     return score + 1.5 * timing.is_later(name) - 2.5 * (is_setting and not score) - 1.5 * is_given
+
+
+def _by_labels(sample: Glimpse, name: str) -> float:
+    if sample.grouping(name).count != 2:
+        return 0.0
+    is_fate = any(_FATES.fullmatch(label.lower()) for label in sample.columns[name].levels)
+    return max(2.5 * is_fate, _has("status class", name))
 
 
 def _by_form(sample: Glimpse, name: str, names: Sequence[str]) -> float:
@@ -138,11 +160,11 @@ def _by_form(sample: Glimpse, name: str, names: Sequence[str]) -> float:
     groups, at = sample.grouping(name), names.index(name)
 
     def is_flag(place: int) -> bool:
-        return 0 <= place < len(names) and sample.grouping(names[place]).count == 2
+        is_known = 0 <= place < len(names) and not timing.is_background(names[place])
+        return is_known and sample.grouping(names[place]).count == 2
 
-    numbers = [
-        n for n in names if sample.columns[n].type == "number" and not is_flag(names.index(n))
-    ]
+    numbers = [n for n in names if sample.columns[n].type == "number"]
+    numbers = [n for n in numbers if sample.grouping(n).count > 2]
     score = 1.2 if at == 0 else 0.7 * (numbers[:1] == [name])
     if at == len(names) - 1:
         score = max(score, 0.4 if is_flag(at) and (is_flag(at - 1) or is_flag(at - 2)) else 1.25)

@@ -4,7 +4,7 @@ A few rows propose a rule, a sample confirms it, and all rows are checked agains
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,7 +23,7 @@ from statwright.table.table import Table
 _PROBES, _FITTED_ROWS, _SPARE_ROWS, _MOST_TERMS, _MOST_TRIED = 32, 400, 12, 12, 200
 _MOST_BROKEN, _FEWEST_TELLING, _MOST_CHECKED = 0.05, 8, 10
 _TOTAL = re.compile(r"\b(total|tot|sum|gross|amount|revenue)\b|^total")
-_RATIO = re.compile(r"\b(per|rate|ratio|pct|percent|share|prop|avg|average|density|margin)\b")
+_RATIO = re.compile(r"\b(per|rate|ratio|pct|percent|share|prop|avg|average|density|margin|bmi)\b")
 Numbers = Mapping[str, Floats]
 
 
@@ -42,8 +42,8 @@ def arithmetic_rules(sample: Glimpse) -> list[ColumnRule]:
     numbers, found = measurements(sample, 2), list[ColumnRule]()
     steps = _steps(numbers)
     for rule in _of_three(measurements(sample), steps):
-        if _is_new(rule, found):
-            found.append(rule)
+        rule = _solved(rule, list(numbers), [one.column for one in found])
+        found += [rule] * _is_new(rule, found)
     given = {rule.column for rule in found}
     free = {n: v for n, v in numbers.items() if n not in given and np.isnan(v).mean() < 0.2}
     for kind in ("sum", "product"):
@@ -61,7 +61,8 @@ def _is_new(rule: ColumnRule, known: list[ColumnRule]) -> bool:
     sources, reached = {one.column: one.sources for one in known}, set(rule.sources)
     for _ in known:
         reached |= {source for name in reached for source in sources.get(name, ())}
-    return rule.column not in sources and rule.column not in reached
+    is_implied = any({*rule.columns} == {*one.columns} for one in known)
+    return not (is_implied or rule.column in sources or rule.column in reached)
 
 
 def _slack(kind: RuleKind, values: Floats, step: float) -> Floats:
@@ -108,7 +109,7 @@ def _of_three(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRu
         return
     every = np.array(list(numbers.values()))
     probes = every[:, np.unique(np.linspace(0, every.shape[1] - 1, _PROBES).astype(np.intp))]
-    for kind in ("sum", "product"):
+    for kind in ("product", "sum"):
         slack = np.array([_slack(kind, v, steps[n]) for n, v in zip(names, probes, strict=True)])
         values = np.where(probes != 0, probes, np.nan)
         if kind == "product":
@@ -116,7 +117,7 @@ def _of_three(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRu
         for (c, a, b), power in _proposed(values, slack, by_tens=kind == "product"):
             constant = 10.0**power if kind == "product" else 0.0
             rule = ColumnRule(kind, names[c], (names[a], names[b]), (1, 1), constant)
-            if _holds(rule := _solved(rule, names), numbers, steps):
+            if _holds(rule, numbers, steps):
                 yield rule
 
 
@@ -138,15 +139,19 @@ def _proposed(
     return found[:_MOST_TRIED]
 
 
-def _solved(rule: ColumnRule, order: list[str]) -> ColumnRule:
-    """For the column that was probably worked out: a total, a ratio, or else the last."""
+def _solved(rule: ColumnRule, order: list[str], given: Collection[str] = ()) -> ColumnRule:
+    """For the column that was probably worked out: a total, a ratio, or else the last.
+
+    Another rule has ``given`` some already.
+    """
     weights = {rule.column: -1, **dict(zip(rule.sources, rule.weights, strict=True))}
 
-    def standing(name: str) -> tuple[bool, bool, int]:
+    def standing(name: str) -> tuple[bool, bool, bool, int]:
         is_alone = sum(other * weights[name] > 0 for other in weights.values()) == 1
         is_total = is_alone and bool(_TOTAL.search(words_of(name)) or len(weights) > 3)
         is_ratio = rule.kind == "product" and bool(_RATIO.search(words_of(name)))
-        return is_total and (rule.kind == "sum" or len(weights) == 3), is_ratio, order.index(name)
+        is_total &= rule.kind == "sum" or {*map(abs, weights.values())} == {1}
+        return name not in given, is_total, is_ratio, order.index(name)
 
     column = max((name for name in weights if abs(weights[name]) == 1), key=standing)
     sign = -weights.pop(column)

@@ -28,7 +28,7 @@ from statwright.table.periods import DatePart, period_numbers
 _EVIDENCE = 20
 _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
 _FEWEST_FOR_NEAR_COPIES = 30
-_LOOSE_KINDS = ("hierarchy", "share", "near_copy")
+_LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy")
 _COPIES = ("function", "recoding", "near_copy")
 
 
@@ -67,13 +67,13 @@ class Construction:
     @lazy
     def stand_ins(self) -> dict[str, str]:
         """The columns that say again what another does, each with the one a person would use."""
-        return {rule.column: rule.sources[0] for rule in self.rules if rule.kind in _COPIES}
+        return {r.column: r.sources[0] for r in reversed(self.rules) if r.kind in _COPIES}
 
 
 def find_construction(
     sample: Glimpse, units: Collection[str] = (), *, in_time: bool = False
 ) -> Construction:
-    """That ``units`` have traits is no news. Series ``in_time`` that rise together are no copies."""
+    """That ``units`` have traits is no news, and series ``in_time`` often rise together."""
     numbers = {name: values for name, values in measurements(sample).items() if name not in units}
     closeness = rank_correlations(list(numbers.values())) if numbers else np.zeros((0, 0))
     places = np.argwhere(np.triu(abs(closeness) >= _SHARE, 1)).tolist()
@@ -154,7 +154,8 @@ def _match(first: RowGroups, second: RowGroups) -> bool:
     if first.count != second.count or not 1 < first.count <= first.n / 2:
         return False
     both = first.crossed(second)
-    return both.count == first.count and both.n - both.sizes.max() >= _EVIDENCE / 2
+    is_broad = both.n >= 0.9 * max(first.n, second.n)
+    return is_broad and both.count == first.count and both.n - both.sizes.max() >= _EVIDENCE / 2
 
 
 def _ranges(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:

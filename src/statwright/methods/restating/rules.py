@@ -65,6 +65,8 @@ class ColumnRule:
 
     def _as_product(self) -> str:
         terms = "".join(f" {'×÷'[w < 0]} {name}{_RAISED[abs(w)]}" for name, w in self._terms)
+        if self.constant < 1 and max(self.weights) > 0:
+            return f"{self.column} = {terms[3:]} ÷ {words.number(1 / self.constant, 3)}"
         is_bare = self.constant == 1 and max(self.weights) > 0
         return f"{self.column} = {terms[3:] if is_bare else self._constant + terms}"
 

@@ -1,6 +1,7 @@
 """What a column's name suggests of when it was measured. The values must bear a hint out."""
 
 import re
+from collections.abc import Iterable
 
 from statwright.core.words import words_of
 
@@ -65,3 +66,32 @@ def named_in_time(first: str, second: str) -> tuple[str, str] | None:
     if places[0] == places[1]:
         return None
     return (first, second) if places[0] < places[1] else (second, first)
+
+
+def _measure_in(name: str) -> str:
+    """The name without what tells when it was measured."""
+    bare = re.sub(r"\d+[a-z]?\b", " ", name.replace("_", " "))
+    return re.sub(
+        r"^(pre|post)|(pre|post)$| ", "", _LATER.sub(" ", _EARLIER.sub(" ", words_of(bare)))
+    )
+
+
+def are_namesakes(first: str, second: str) -> bool:
+    """Whether two names are of one measure, at two times or in two forms.
+
+    >>> are_namesakes("bdi.2m", "bdi.8m"), are_namesakes("a", "ab")
+    (True, False)
+    """
+    short, long = sorted(map(_measure_in, (first, second)), key=len)
+    return len(short) > 2 and long.startswith(short)
+
+
+def earlier_form(name: str, others: Iterable[str]) -> str | None:
+    """The column that holds the same measure at the start.
+
+    >>> earlier_form("Postwt", ["Treat", "Prewt"]), earlier_form("bdi.8m", ["bdi.2m", "bdi.pre"])
+    ('Prewt', 'bdi.pre')
+    """
+    own = _measure_in(name)
+    found = (other for other in others if is_earlier(other) and _measure_in(other) == own)
+    return None if is_earlier(name) else next(found, None)

@@ -7,7 +7,7 @@ from operator import call
 from typing import Any
 
 from statwright.analysis.audit.audit import audit_findings
-from statwright.analysis.describe.rows import how_read, size_of
+from statwright.analysis.describe.rows import how_read
 from statwright.analysis.describe.summary import (
     Summary,
     count_duplicates,
@@ -15,23 +15,19 @@ from statwright.analysis.describe.summary import (
     summarise,
     summarise_free,
 )
-from statwright.charting.common import Drawing
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Facts, Section, Text
 from statwright.core.findings import Finding, gravest_first
-from statwright.core.spelling import option
 from statwright.methods.structure.overview import shown_roles
 from statwright.numerics.tally import Tally
 from statwright.reports import built, privacy
 from statwright.reports.bare_findings import without_examples
-from statwright.reports.levels import rows_called
-from statwright.reports.records import ReportRequest, ReportResult, point
-from statwright.reports.rows import ANCHOR, ReportRows
+from statwright.reports.records import ReportRequest, ReportResult
+from statwright.reports.rows import ReportRows
 from statwright.reports.table import gaps as missing
 from statwright.reports.table import opening, relationships_text, trust
 from statwright.reports.table.cards import card, measures
-from statwright.reports.table.main_thing import Focus, MainThing, main_thing
-from statwright.reports.table.relationships import PairSearch, search
+from statwright.reports.table.focus import Focus
 from statwright.table.column import Column
 from statwright.table.display import numbered_grid
 from statwright.table.table import Table
@@ -48,34 +44,28 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     focus = Focus.of(shown, rows)
     # Each part has stretches that use one core, so they run side by side.
     parts: list[Callable[[], Any]] = [
-        partial(_contents, shown, rows, focus),
+        partial(opening.Contents.of, shown, rows, focus),
         partial(_columns, table, shown, private),
         partial(audit_findings, read, rows.found),
     ]
-    (found, drawings, main), (summaries, cards, gaps), findings = table.each(
-        call, parts, "Summarising"
-    )
+    contents, (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
     findings = without_examples(findings) if private else findings
-    captions = [drawing.figure.caption for drawing in drawings]
+    found = contents.found
     told = rows.told(table, found.honoured.values())
     cut_short = [role.finding for role in shown_roles(read, rows.found) if role.code == "censored"]
     told = replace(told, findings=(*told.findings, *cut_short))
-    leading = [*filter(None, [focus.subject and focus.subject.name]), *list(found.own)[:3]]
+    leading = [focus.subject.name, *list(found.own)[:3]] if focus.subject else []
     points = [
         *told.questions,
-        *_doubtful_durations(rows, focus),
-        *trust.points(table, findings, gaps, leading),
-        *main.points,
-        *_idle_treatment(shown, rows, focus, found),
-        *opening.of_links(found, captions, focus),
+        *opening.of_doubtful_durations(rows, focus),
+        *trust.points(table, findings, gaps, leading or table.names()),
+        *contents.main,
     ]
-    more = [*opening.of_surprises(found, captions, focus), *built.points(rows.built)]
+    more = [*contents.surprising, *built.points(rows.built, findings)]
     points += more[: max(_MOST_POINTS - len(points), 1)]
-    unsaid = [
-        summary for summary in summaries if summary.name not in leading[:1] or summary.n_modes != 1
-    ]
-    points += list(opening.of_shapes(table, unsaid))[: max(_ENOUGH_POINTS - len(points), 0)]
+    if len(points) < _ENOUGH_POINTS and not (rows.roles.time or focus.follow_up):
+        points += opening.of_shapes(table, summaries, leading)
     values = {
         "n_rows": table.n,
         "n_columns": len(table.columns),
@@ -98,7 +88,7 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     return ReportResult(
         method="report",
         title="Report on a table" if table.name == "the table" else words.opening(table.name),
-        conclusion=f"{_size(table, rows)} {told.statement}".strip(),
+        conclusion=f"{opening.what_it_is(table, rows)} {told.statement}".strip(),
         values=values,
         tables={
             "highlights": [{"text": point.text} for point in points],
@@ -110,16 +100,16 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         findings=[
             *findings,
             *told.findings,
-            *main.findings,
+            *contents.findings,
             *(look.objection.finding for look in found.undone.values()),
         ],
         body=[
             *points,
-            *main.sections,
+            *contents.sections,
             _totals(table, gaps, duplicates),
             *told.sections,
             _checks(findings),
-            relationships_text.section(found, drawings),
+            relationships_text.section(found, contents.drawings),
             *built.sections(rows.built),
             Section("Columns", tuple(cards), "cards", "columns", page_only=True),
             missing.section(table, gaps),
@@ -128,59 +118,6 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         notes=[note for note in notes if note],
         inputs=table.source.paths,
     )
-
-
-def _size(table: Table, rows: ReportRows) -> str:
-    size, called = f"{words.opening(table.name)} has {size_of(table)}", rows_called(table)
-    if table.counts_in:
-        size = (
-            f"{words.opening(table.name)} counts {words.counted(table.n, 'case')} in "
-            f"{table.counts_in}, by {words.listing(table.names())}"
-        )
-    elif called != "rows":
-        size = f"{words.opening(table.name)} has {table.n:,} {called}, one a row, and {words.counted(len(table.columns), 'column')}"
-    span = "" if rows.roles.time else rows.span(table)
-    return f"{size}, {span} ({rows.clock.name})." if rows.clock and span else f"{size}."
-
-
-def _contents(
-    shown: Table, rows: ReportRows, focus: Focus
-) -> tuple[PairSearch, list[Drawing], MainThing]:
-    found = search(shown, rows, focus)
-    drawings = relationships_text.drawings(shown, found, focus, private=rows.request.private)
-    return found, drawings, main_thing(shown, rows, focus, list(found.own))
-
-
-def _idle_treatment(shown: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> list[Text]:
-    """People ask what a treatment did, whatever the answer."""
-    if not (focus.subject and found.unclear) or rows.roles.time:
-        return []
-    table = replace(
-        focus.with_events(shown), structure=rows.roles if rows.roles.weights else shown.structure
-    )
-    said = relationships_text.in_units(
-        table, focus.subject.name, found.unclear, private=rows.request.private
-    )
-    return [
-        point(
-            f"{said} That is not clear of chance, allowing for all that was tried.", "relationships"
-        )
-    ]
-
-
-def _doubtful_durations(rows: ReportRows, focus: Focus) -> list[Text]:
-    """Their links need survival curves, which the report on one of them gives."""
-    return [
-        point(
-            f"{own.duration} may be cut short in some rows, as "
-            f"{own.status} tells, so its mean misleads and its links are left out. For those, give "
-            f"{option('target', own.duration)}.",
-            ANCHOR,
-        )
-        for one in rows.found.durations[: focus.follow_up is None]
-        for own in [one.follow_up]
-        if not one.is_evident
-    ]
 
 
 def _columns(

@@ -1,89 +1,198 @@
-"""What a report's opening says of the links between columns, and of their shapes."""
+"""The sentences with which a report opens: what the table is, and what is in it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from math import isclose
+from typing import Self
 
 from statwright.analysis.describe.description_text import figure
+from statwright.analysis.describe.rows import size_of
 from statwright.analysis.describe.summary import Summary
+from statwright.charting.common import Drawing
 from statwright.core import words
-from statwright.core.blocks import Text
+from statwright.core.blocks import Section, Text
+from statwright.core.findings import Finding
 from statwright.methods.association import Relationship
-from statwright.reports.profile_text import further_links
+from statwright.methods.restating.timing import are_namesakes, is_background
+from statwright.reports.column_story import ColumnStory
+from statwright.reports.levels import rows_called
+from statwright.reports.profile_text import further_links, why_unclear
+from statwright.reports.profiles import leaning
 from statwright.reports.records import STRONG_SKEW, point
+from statwright.reports.rows import ANCHOR, ReportRows
+from statwright.reports.table import relationships_text
 from statwright.reports.table.cards import anchor_of
-from statwright.reports.table.main_thing import Focus
-from statwright.reports.table.relationships import PairSearch
+from statwright.reports.table.focus import Focus
+from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
-_NOTABLE = 0.3
+_NOTABLE, _PARTING, _OBVIOUS, _FEW_COLUMNS = 0.3, 0.5, 0.95, 6
 
 
-def of_links(found: PairSearch, captions: Sequence[str], focus: Focus) -> Iterator[Text]:
-    """``captions`` say what each charted relationship shows."""
-    subject = focus.subject
-    yield from (_told(found, pair, captions) for pair in found.told)
+def what_it_is(table: Table, rows: ReportRows) -> str:
+    name, called = words.opening(table.name), rows_called(table)
+    size = f"{name} has {size_of(table)}"
+    if table.counts_in:
+        cases = words.counted(table.n, "case")
+        size = f"{name} counts {cases} in {table.counts_in}, by {words.listing(table.names())}"
+    elif called != "rows":
+        size += f", a row for each of {table.n:,} {called}"
+    span = "" if rows.roles.time else rows.span(table)
+    return f"{size}, {span} ({rows.clock.name})." if rows.clock and span else f"{size}."
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The ``main`` thing in a table, what else is ``surprising``, and the evidence for both."""
+
+    main: list[Text]
+    surprising: list[Text]
+    sections: Sequence[Section]
+    findings: Sequence[Finding]
+    found: PairSearch
+    drawings: list[Drawing]
+
+    @classmethod
+    def of(cls, table: Table, rows: ReportRows, focus: Focus) -> Self:
+        found, story = search(table, rows, focus), ColumnStory("")
+        drawings = relationships_text.drawings(table, found, focus, private=rows.request.private)
+        captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
+        if focus.follow_up:
+            from statwright.reports.table.durations import of_duration
+
+            story = ColumnStory("", *of_duration(table, rows, focus, focus.follow_up))
+        elif items := focus.questionnaire:
+            story = ColumnStory("", items.points, [items.section])
+        main = list(story.points)
+        if focus.subject:
+            name, events = focus.subject.name, focus.with_events(table)
+            story = ColumnStory.of(events, name, rows, list(found.own), focus.measured)
+            level = [point(story.level, anchor_of(table, name))] * (not story.is_over_time)
+            main = [
+                *level,
+                *story.points,
+                *_of_subject(events, name, rows, focus.factors, found, captions),
+            ]
+        surprising = list(_of_the_rest(table, rows, focus, found, captions))
+        return cls(main, surprising, story.sections, story.findings, found, drawings)
+
+
+def _of_subject(
+    table: Table,
+    name: str,
+    rows: ReportRows,
+    factors: Sequence[str],
+    found: PairSearch,
+    captions: dict[Relationship, str],
+) -> Iterator[Text]:
+    told = {other: pair for other, pair in found.own.items() if pair in found.told}
+    yield from (
+        _told(found, told[other], captions[told[other]]) for other in factors if other in told
+    )
+    weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
+    for other, p_value in found.unclear.items():
+        said = relationships_text.in_units(weighted, name, other, private=rows.request.private)
+        yield point(said + why_unclear(p_value), "relationships")
+    rest = (pair for pair in found.told if {pair.x, pair.y}.isdisjoint(factors))
+    yield from (_told(found, pair, captions[pair]) for pair in rest)
     further = {
-        name: pair.estimate if pair.measure == "spearman" else 0
-        for name, pair in found.own.items()
+        other: leaning(table, rows.sample, name, pair)
+        for other, pair in found.own.items()
         if pair not in found.told and pair not in found.undone
     }
-    if subject and further:
-        yield point(further_links(subject.name, further), "relationships")
+    if further:
+        yield point(further_links(name, further), "relationships")
     is_open = any(own.doubts for own in found.honoured.values())
-    if subject and not found.own and found.n_pairs and not (is_open or found.unclear):
-        in_time = any(own.table.structure.time for own in found.honoured.values())
-        said = f"No other column goes with {subject.name} more than chance would explain"
-        yield point(said + ", once time is allowed for" * in_time + ".", "relationships")
-    elif not (subject or focus.follow_up or found.strongest or is_open) and found.n_pairs:
+    if found.n_pairs and not (found.own or is_open or found.unclear or rows.roles.time):
+        yield point(f"No other column has a clear link with {name}.", "relationships")
+
+
+def _of_the_rest(
+    table: Table,
+    rows: ReportRows,
+    focus: Focus,
+    found: PairSearch,
+    captions: dict[Relationship, str],
+) -> Iterator[Text]:
+    """Other links are told only of a table that is not plainly about one thing."""
+    subject = focus.subject and focus.subject.name
+    is_sure = bool(focus.follow_up or (focus.subject and focus.subject.is_named))
+    others = [
+        pair
+        for pair in (() if is_sure else found.charted)
+        if subject not in (pair.x, pair.y) and not _is_expected(table, focus, pair)
+        if pair.strength >= _NOTABLE or not subject
+        if not any(map(rows.built.sources_of, (pair.x, pair.y)))
+    ]
+    said = list(found.told)
+    for of_groups in (True, False):
+        for pair in [r for r in others if (r.measure == "rank_epsilon") == of_groups][:1]:
+            said.append(pair)
+            yield _told(found, pair, _in_full(found, pair, captions[pair]))
+    turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
+    for pair in turned[:1]:
+        if pair not in said and (subject in (pair.x, pair.y) or not is_sure):
+            clause = found.undone[pair].clause
+            yield point(f"The link between {pair.x} and {pair.y} {clause}.", "reversal-1")
+    is_open = any(own.doubts for own in found.honoured.values())
+    if found.n_pairs and not (
+        subject or is_sure or focus.questionnaire or found.strongest or is_open
+    ):
         yield point("No relationship between two columns stands clear of chance.", "relationships")
 
 
-def of_surprises(found: PairSearch, captions: Sequence[str], focus: Focus) -> Iterator[Text]:
-    """A reversal, and the closest other links unless the table is plainly about its subject."""
-    reversed_pairs = [r for r, look in found.undone.items() if look.held.fate == "reverses"]
-    is_sure = bool(focus.follow_up or (focus.subject and focus.subject.is_named and found.told[1:]))
-    named = {name for pair in found.told[:1] for name in (pair.x, pair.y)}
-    said = list(found.told)
-    for pair in (pair for pair in found.charted if pair not in found.own.values() and not is_sure):
-        is_notable = pair.strength >= _NOTABLE or not (focus.subject or said)
-        if (
-            is_notable
-            and not {pair.x, pair.y} <= named
-            and len(said) < len(found.told) + 1 + (not found.told)
-        ):
-            said.append(pair)
-            named |= {pair.x, pair.y}
-            yield _told(found, pair, captions)
-    for pair in [
-        r for r in reversed_pairs[:1] if r not in said and (r in found.own.values() or not is_sure)
-    ]:
-        yield point(
-            f"The link between {pair.x} and {pair.y} {found.undone[pair].clause}.", "reversal-1"
-        )
+def _is_expected(table: Table, focus: Focus, pair: Relationship) -> bool:
+    """Nobody is surprised that age goes with experience, or one item with another."""
+    names = pair.x, pair.y
+    if focus.questionnaire and {*names} <= {*focus.questionnaire.items}:
+        return True
+    if len(table.columns) <= _FEW_COLUMNS:
+        return False
+    limit = {"cramers_v": 0.8, "spearman": _OBVIOUS}.get(pair.measure, 1)
+    return pair.strength > limit or are_namesakes(*names) or all(map(is_background, names))
 
 
-def _told(found: PairSearch, pair: Relationship, captions: Sequence[str]) -> Text:
-    at = found.charted.index(pair)
-    text = captions[at]
-    if pair.measure == "spearman" and pair not in found.told:
-        text = (
-            f"{text.removesuffix('.')} (a rank correlation of {words.correlation(pair.estimate)})."
-        )
+def _in_full(found: PairSearch, pair: Relationship, caption: str) -> str:
+    if pair.measure == "spearman":
+        size = words.correlation(pair.estimate)
+        return f"{caption.removesuffix('.')} (a rank correlation of {size})."
+    parted = [
+        other.y
+        for other in found.strongest
+        if other.measure == pair.measure == "rank_epsilon" and other.x == pair.x and other != pair
+        if other.strength >= _PARTING
+    ]
+    return caption + f" Those groups also differ in {words.listing(parted, most=3)}." * bool(parted)
+
+
+def _told(found: PairSearch, pair: Relationship, text: str) -> Text:
     if look := found.undone.get(pair):
         text += f" But that {look.clause}."
-    return point(text, f"pair-{at + 1}")
+    return point(text, f"pair-{found.charted.index(pair) + 1}")
 
 
-def of_shapes(table: Table, summaries: Sequence[Summary]) -> Iterator[Text]:
-    """Columns whose mean would mislead."""
+def of_doubtful_durations(rows: ReportRows, focus: Focus) -> list[Text]:
+    doubtful = [one.follow_up for one in rows.found.durations if not one.is_evident]
+    return [
+        point(
+            f"{own.duration} may be cut short in some rows, as {own.status} tells. Its mean would "
+            "then mislead, so its links are left out.",
+            ANCHOR,
+        )
+        for own in doubtful[: focus.follow_up is None]
+    ]
+
+
+def of_shapes(table: Table, summaries: Sequence[Summary], leading: Sequence[str]) -> Iterator[Text]:
+    """Columns whose mean would mislead: the first two ``leading`` ones, or with none any."""
     measured = [s for s in summaries if s.type == "number" and s.shape and s.n_distinct > 20]
-    if skewed := [s for s in measured if abs(s.skewness or 0) > STRONG_SKEW and s.iqr]:
-        worst = max(skewed, key=_mean_from_median)
+    skewed = [s for s in measured if abs(s.skewness or 0) > STRONG_SKEW and s.iqr and not leading]
+    if skewed and _mean_from_median(worst := max(skewed, key=_mean_from_median)) > 0.2:
         mean, median = (figure(worst.record(), field) for field in ("mean", "median"))
         text = f"{worst.name} is {worst.shape}: its mean is {mean}, but its median is {median}."
-        if _mean_from_median(worst) > 0.2:
-            yield point(text, anchor_of(table, worst.name))
-    if peaked := [s.name for s in measured if (s.n_modes or 0) > 1]:
+        yield point(text, anchor_of(table, worst.name))
+    peaked = [s.name for s in measured if (s.n_modes or 0) > 1]
+    if peaked := [name for name in peaked if name in leading[:2] or not leading]:
         have = f"{words.listing(peaked, most=2)} {words.agree(len(peaked), 'has', 'have')}"
         text = f"{have} more than one peak, which a mean would hide."
         yield point(text, anchor_of(table, peaked[0]))

@@ -1,5 +1,6 @@
 """A questionnaire: its items, the scales that they form, and the answers as diverging bars."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -60,6 +61,9 @@ class Questionnaire:
         items = [n for n in names if n in fellows and table.column(n).is_labelled == is_worded][
             :_MOST_ITEMS
         ]
+        stems = Counter(map(item_stem, items))
+        numbered = [name for name in items if item_stem(name) and stems[item_stem(name)] > 2]
+        items = numbered if len(numbered) > 0.7 * len(items) else items
         if len(items) < max(_FEWEST_ITEMS, 0.4 * len(names)):
             return None
         shares = np.zeros((len(items), len(answers)))
@@ -96,7 +100,7 @@ class Questionnaire:
         if len(self.scales) == 1:
             (one,) = self.scales
             which = "They" if one.items == self.items else f"{one.items[0]} to {one.items[-1]}"
-            said = f"{which} hang together, with a reliability of {words.fixed(one.reliability)} as one scale."
+            said = f"{which} form a scale, with a reliability of {words.fixed(one.reliability)}."
         if turned := [name for one in self.scales for name in one.reversed_items]:
             runs = words.agree(len(turned), "runs against its", "run against their")
             said += f" {words.listing(turned, most=8)} {runs} scale, and must be reversed for that."
@@ -121,7 +125,7 @@ class Questionnaire:
             np.tile(np.linspace(-1, 1, size), len(names)),
         )
         bars = Layer("bar", (ends - shares).ravel(), rows, ends.ravel(), value=leaning, text=tips)
-        caption = f"From {self.answers[0]} on the left to {self.answers[-1]} on the right, about the scale's middle."
+        caption = f"From {self.answers[0]} on the left to {self.answers[-1]} on the right."
         caption += f" These are the highest and lowest of {len(self.items)} items." * (
             len(drawn) < len(self.items)
         )

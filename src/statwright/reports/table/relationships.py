@@ -1,16 +1,17 @@
 """The strongest relationships between columns of any two types, on one scale from 0 to 1."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
+from statwright.methods.restating.timing import are_namesakes, is_earlier
 from statwright.reports.differences import changes_of
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, reversals_among
-from statwright.reports.table.main_thing import Focus
+from statwright.reports.table.focus import Focus
 from statwright.reports.table.screening import every_pair
 from statwright.table.table import Table
 
@@ -18,8 +19,8 @@ WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
 _MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 5_000, 40, 10
 _MOST_OWN, _MOST_TOLD, _ALIKE = 10, 3, 0.8
-# Of a report's 5% of false claims, the main thing may spend 3% and what it does over time 1%.
-_ERROR_RATE, _FOR_THE_SUBJECT, _FOR_THE_REST = 0.05, 0.03, 0.01
+# How a report spends its 5% of false claims. Series keep 1.5%, since they have no factors.
+_ERROR_RATE, _FOR_THE_SUBJECT, _FOR_FACTORS, _FOR_THE_REST = 0.05, 0.025, 0.015, 0.01
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class PairSearch:
     Of those that another column has ``undone``, reversals come first. ``scope`` tells that search.
     Under a structure, ``honoured`` has the roles under which each pair was tested, by its columns.
     Of the subject's ``own`` pairs, those to be ``told`` are unlike each other, and come first among
-    the charted. ``unclear`` is the treatment, if it was tried against the subject in vain.
+    the charted. The factors that are ``unclear`` have their rough p-values.
     """
 
     strongest: list[Relationship]
@@ -41,84 +42,156 @@ class PairSearch:
     honoured: Mapping[tuple[str, str], Honouring]
     own: dict[str, Relationship]
     told: list[Relationship]
-    unclear: str | None
+    unclear: dict[str, float]
+
+
+@dataclass(frozen=True)
+class _Standard:
+    """What a pair must show to be listed. Less is asked of the subject's, as they are few."""
+
+    rows: ReportRows
+    focus: Focus
+    places: Mapping[str, int]
+    n_pairs: int
+    weakest_own: float
+
+    @property
+    def subject(self) -> str | None:
+        return self.focus.subject.name if self.focus.subject else None
+
+    def other(self, pair: Relationship) -> str | None:
+        """The column that a pair sets against the subject."""
+        return pair.x if pair.y == self.subject else pair.y if pair.x == self.subject else None
+
+    def p_value_needed(self, pair: Relationship) -> float:
+        if (other := self.other(pair)) in self.focus.factors:
+            return _FOR_FACTORS / len(self.focus.factors)
+        if other:
+            return _FOR_THE_SUBJECT / (len(self.places) - 1)
+        return (
+            _FOR_THE_REST if self.subject or self.focus.follow_up else _ERROR_RATE
+        ) / self.n_pairs
+
+    def _is_news(self, pair: Relationship) -> bool:
+        other, items = self.other(pair), self.focus.questionnaire
+        if not pair.strength >= (
+            0 if other in self.focus.factors else self.weakest_own if other else WEAKEST
+        ):
+            return False
+        is_scale = items and any({pair.x, pair.y} <= {*one.items} for one in items.scales)
+        return not (is_scale or self.rows.built.ties(pair.x, pair.y))
+
+    def in_order(self, found: Iterable[Relationship]) -> list[Relationship]:
+        kept, at = filter(self._is_news, found), self.places
+        return sorted(kept, key=lambda r: (-round(r.strength, 9), at[r.x], at[r.y]))
+
+    def standing_out(self, found: Iterable[Relationship]) -> list[Relationship]:
+        return [pair for pair in self.in_order(found) if pair.chance < self.p_value_needed(pair)]
+
+    def of_subject(self, in_order: Iterable[Relationship]) -> dict[str, Relationship]:
+        """By the other column, with the factors first, and without those that repeat another."""
+        own = {other: pair for pair in in_order if (other := self.other(pair))}
+        names = (name for name in own if self.rows.built.stand_ins.get(name) not in own)
+        return {
+            n: own[n] for n in sorted(names, key=lambda n: n not in self.focus.factors)[:_MOST_OWN]
+        }
 
 
 def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
     """Screen every pair with each column ranked once, then rank the leaders within their rows."""
     fit = [name for name in focus.measured if varies(table.tally(name))]
-    usable, subject = fit[:MOST_COLUMNS], focus.subject and focus.subject.name
-    screened = every_pair(table, usable, WEAKEST)
-    place = {name: at for at, name in enumerate(usable)}
-    scales = [{*one.items} for one in focus.questionnaire.scales] if focus.questionnaire else []
-
-    def is_news(pair: Relationship) -> bool:
-        is_scale = any({pair.x, pair.y} <= items for items in scales)
-        return not (is_scale or rows.built.ties(pair.x, pair.y))
-
-    def needed(pair: Relationship) -> float:
-        if subject in (pair.x, pair.y):
-            return _FOR_THE_SUBJECT / (len(usable) - 1)
-        return (_FOR_THE_REST if subject or focus.follow_up else _ERROR_RATE) / len(screened)
-
-    def in_order(found: Iterable[Relationship]) -> list[Relationship]:
-        kept = (r for r in found if r.strength >= WEAKEST and is_news(r))
-        return sorted(kept, key=lambda r: (-round(r.strength, 9), place[r.x], place[r.y]))
-
-    def standing_out(found: Iterable[Relationship]) -> list[Relationship]:
-        return in_order(r for r in found if r.strength >= WEAKEST and r.chance < needed(r))
-
-    def of_subject(found: Iterable[Relationship]) -> list[Relationship]:
-        own = (r for r in found if subject in (r.x, r.y) and is_broad(r))
-        own = (r for r in own if {r.x, r.y}.isdisjoint(rows.built.stand_ins))
-        return sorted(own, key=lambda r: focus.treatment not in (r.x, r.y))[:_MOST_OWN]
-
-    leaders, honoured = standing_out(screened), dict[tuple[str, str], Honouring]()
+    usable, subject = fit[:MOST_COLUMNS], focus.subject.name if focus.subject else None
+    # A rare outcome holds every strength down.
+    is_rare = subject and table.tally(subject).commonest.count > 0.8 * table.tally(subject).n
+    weakest = WEAKEST / (2 if is_rare else 1)
+    screened = every_pair(table, usable, weakest)
+    places = {name: at for at, name in enumerate(usable)}
+    standard = _Standard(rows, focus, places, len(screened), weakest)
+    planned = {
+        n: relate(table, n, subject)
+        for n in focus.factors
+        if subject in places and subject and n in places
+    }
+    tested = [*(r for r in screened if standard.other(r) not in planned), *planned.values()]
+    leaders, honoured = standard.standing_out(tested), dict[tuple[str, str], Honouring]()
     is_broad = cache(partial(_is_broad, table))
     if not rows.is_plain:
-        changes = standing_out(_of_changes(table, rows, usable))
-        mine = in_order(r for r in screened if subject in (r.x, r.y))
-        likely = [*of_subject(changes), *of_subject(mine), *changes, *leaders]
-        modelled, honoured = _modelled(table, rows, filter(is_broad, likely), needed, subject)
-        leaders = standing_out(modelled)
-    varied = _varied(table, leaders, is_broad)
-    exact = [*islice(filter(is_broad, leaders), MOST_LISTED), *varied, *of_subject(leaders)]
-    exact = list(dict.fromkeys(exact))
+        changes = standard.standing_out(_of_changes(table, rows, usable))
+        mine = standard.in_order(filter(standard.other, tested))
+        own = (pair for some in (changes, mine) for pair in standard.of_subject(some).values())
+        tested, honoured = _modelled(table, filter(is_broad, [*own, *changes, *leaders]), standard)
+        leaders = standard.standing_out(tested)
+    varied = _varied(
+        table, [r for r in leaders if {r.x, r.y}.isdisjoint(rows.built.stand_ins)], is_broad
+    )
+    exact = [*islice(filter(is_broad, leaders), MOST_LISTED), *varied]
+    exact = list(dict.fromkeys([*exact, *filter(is_broad, standard.of_subject(leaders).values())]))
     if rows.is_plain:
         exact = table.each(partial(_exact, table), exact, "Measuring relationships")
-    exact, pairs = standing_out(exact), {(r.x, r.y) for r in varied}
-    own = {r.x if r.y == subject else r.y: r for r in of_subject(exact)}
-    tried = {
-        (r.x, r.y) if r.x == subject else (r.y, r.x): r
-        for r in exact
-        if not r.is_near_copy and r.measure != "changes"
+    exact, pairs = standard.standing_out(exact), {(r.x, r.y) for r in varied}
+    mine_by_name = standard.of_subject(exact)
+    undone, scope = _undone(table, exact, standard)
+    told = _unlike(mine_by_name, undone, screened, standard)
+    charted = dict.fromkeys([*told, *(r for r in exact if (r.x, r.y) in pairs)])
+    unclear = {
+        name: pair.chance
+        for pair in tested
+        if (name := standard.other(pair)) in planned and name and name not in mine_by_name
+        if pair.strength >= 0
+        and not ((own_rows := honoured.get((pair.x, pair.y))) and own_rows.doubts)
     }
-    others = [name for name in analysable(table) if name in (*focus.measured, *rows.unit_columns)]
-    whole = replace(table, structure=rows.roles)
-    looks, scope = reversals_among(whole, list(tried), others, _MOST_SEARCHED, rows)
-    order = sorted(looks, key=lambda names: looks[names].held.fate != "reverses")
-    undone = {tried[names]: looks[names] for names in order}
-    standing = sorted(own, key=lambda name: own[name] in undone and name != focus.treatment)
-    alike = {frozenset((r.x, r.y)) for r in screened if r.strength >= _ALIKE}
-    told = list[str]()
-    for name in standing:
-        if not any({name, other} in alike or rows.built.ties(name, other) for other in told):
-            told += [name] * (len(told) < _MOST_TOLD)
-    charted = [*map(own.__getitem__, told), *(r for r in exact if (r.x, r.y) in pairs)]
-    is_idle = subject and focus.treatment not in (subject, *own)
-    is_idle = is_idle and not rows.built.ties(focus.treatment or "", subject or "")
+    counts = len(screened), len(fit) - len(usable)
     return PairSearch(
         exact,
-        list(dict.fromkeys(charted))[:MOST_CHARTED],
-        len(screened),
-        len(fit) - len(usable),
+        [*charted][:MOST_CHARTED],
+        *counts,
         undone,
         scope,
         honoured,
-        own,
-        charted[: len(told)],
-        focus.treatment if is_idle else None,
+        mine_by_name,
+        told,
+        unclear,
     )
+
+
+def _undone(
+    table: Table, found: Sequence[Relationship], standard: _Standard
+) -> tuple[dict[Relationship, SecondLook], str]:
+    rows = standard.rows
+    tried = {
+        (r.x, r.y) if r.x == standard.subject else (r.y, r.x): r
+        for r in found
+        if not r.is_near_copy and r.measure != "changes"
+    }
+    held = {*standard.focus.measured, *rows.unit_columns} - {*rows.built.stand_ins}
+    others, whole = (
+        [n for n in analysable(table) if n in held],
+        replace(table, structure=rows.roles),
+    )
+    looks, scope = reversals_among(whole, list(tried), others, _MOST_SEARCHED, rows)
+    order = sorted(looks, key=lambda names: looks[names].held.fate != "reverses")
+    return {tried[names]: looks[names] for names in order}, scope
+
+
+def _unlike(
+    own: Mapping[str, Relationship],
+    undone: Collection[Relationship],
+    screened: Iterable[Relationship],
+    standard: _Standard,
+) -> list[Relationship]:
+    """A few of the subject's pairs. Last come those that are undone, or with a form of itself."""
+    alike = {frozenset((r.x, r.y)) for r in screened if r.strength >= _ALIKE}
+    built, told = standard.rows.built, list[str]()
+
+    def standing(name: str) -> tuple[bool, bool]:
+        is_itself = are_namesakes(name, standard.subject or "") and not is_earlier(name)
+        return name not in standard.focus.factors, own[name] in undone or is_itself
+
+    for name in sorted(own, key=standing):
+        if told and are_namesakes(name, standard.subject or "") and not is_earlier(name):
+            continue
+        told += [name] * (not any({name, t} in alike or built.ties(name, t) for t in told))
+    return [own[name] for name in told[:_MOST_TOLD]]
 
 
 def outcome_of(table: Table, x: str, y: str, subject: str | None) -> str:
@@ -138,13 +211,13 @@ def _of_changes(table: Table, rows: ReportRows, names: Sequence[str]) -> list[Re
 
 def _modelled(
     table: Table,
-    rows: ReportRows,
     likely: Iterable[Relationship],
-    needed: Callable[[Relationship], float],
-    subject: str | None,
+    standard: _Standard,
 ) -> tuple[list[Relationship], dict[tuple[str, str], Honouring]]:
     """The likeliest pairs, tested again under the structure."""
     from statwright.reports.links import Link, link_of
+
+    rows, subject, needed = standard.rows, standard.subject, standard.p_value_needed
 
     def link(names: tuple[str, str]) -> Link:
         return link_of(

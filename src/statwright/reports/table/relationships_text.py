@@ -9,7 +9,7 @@ from statwright.methods.association import Relationship
 from statwright.reports.pair_charts import draw
 from statwright.reports.profile_text import contrast
 from statwright.reports.profiles import Profile
-from statwright.reports.table.main_thing import Focus
+from statwright.reports.table.focus import Focus
 from statwright.reports.table.relationships import MOST_COLUMNS, WEAKEST, PairSearch, outcome_of
 from statwright.table.table import Table
 

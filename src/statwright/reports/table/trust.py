@@ -56,4 +56,11 @@ def _in_brief(finding: Finding) -> str:
     if isinstance(found, StrayValues) and finding.code == "suspect_code" and found.values:
         codes = words.listing(map(words.as_written, found.values), last="or")
         return f"{name} is {codes} in {words.counted(found.n, 'row')}, which may mean missing."
+    if isinstance(found, StrayValues) and finding.code == "outliers":
+        end = f"up to {words.number(found.above.max)}"
+        end = end if found.above.n else f"down to {words.number(found.below.min)}"
+        rest = f"{words.number(found.rest.min)} to {words.number(found.rest.max)}"
+        return (
+            f"{name} has {words.counted(found.n, 'far value')}, {end}, where the rest are {rest}."
+        )
     return without_examples([finding])[0].message

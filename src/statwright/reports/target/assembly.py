@@ -20,7 +20,7 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
     return ReportResult(
         method="target_report",
         title=f"{target} in {table.name}",
-        conclusion=f"{opening.conclusion(evidence)} {evidence.rows.statement}".strip(),
+        conclusion=opening.conclusion(evidence),
         values={
             "target": target,
             "n_rows": table.n,
@@ -49,12 +49,12 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
             *doubts,
             *evidence.rows.findings,
             *evidence.problems,
-            *evidence.overview.findings,
+            *evidence.story.findings,
             *steps,
         ],
         body=[
             *points,
-            *evidence.overview.sections,
+            *evidence.story.sections,
             *evidence.rows.sections,
             problems.section(evidence),
             associations_text.section(evidence),

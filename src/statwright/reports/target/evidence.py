@@ -12,12 +12,12 @@ from statwright.core.charts import Figure
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.methods.restating.construction import Construction
+from statwright.reports.column_story import ColumnStory
 from statwright.reports.modelled_profiles import LinkTold
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, RowsTold
 from statwright.reports.second_looks import SecondLook
 from statwright.reports.target.associations import ERROR_RATE, Association, detectable
-from statwright.reports.target.overview import TargetOverview
 from statwright.table.table import Table
 
 Run = TypeVar("Run", RegressionRun, LearningRun)
@@ -45,6 +45,7 @@ class TargetEvidence:
 
     ``problems`` are what reading and the audit found, and ``leaks`` what the search for leaks did.
     The leading columns have ``profiles``, and the first few ``plots`` of the rows behind them.
+    Arithmetic ties the target to those that it is ``made_with``. ``leanings`` are links' signs.
     """
 
     table: Table
@@ -53,7 +54,11 @@ class TargetEvidence:
     set_aside: Mapping[str, str]
     profiles: Mapping[str, LinkTold]
     plots: Mapping[str, Figure]
-    overview: TargetOverview
+    story: ColumnStory
+    made_with: Sequence[str]
+    exact_link: str
+    treatment: str | None
+    leanings: Mapping[str, float]
     built: Construction
     doubts: Mapping[str, SecondLook]
     problems: Sequence[Finding]

@@ -30,15 +30,15 @@ from statwright.reports.bare_findings import without_examples
 from statwright.reports.links import panel_units
 from statwright.reports.modelled_profiles import LinkTold, link_told
 from statwright.reports.pair_charts import draw
+from statwright.reports.profiles import leaning
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, masked_by, reversals_among
 from statwright.reports.subject import treatment_among
-from statwright.reports.target import model
+from statwright.reports.target import model, overview
 from statwright.reports.target.associations import Association, associations
 from statwright.reports.target.checksums import checksums
 from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
-from statwright.reports.target.overview import TargetOverview
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
@@ -61,7 +61,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         problems, shown = tuple(without_examples(problems)), privacy.for_models(table)
     _require_variation(shown, target)
     aside = _unmeasured(shown, target, rows)
-    made = {n: why for n, why in _made_with(target, rows).items() if n not in aside}
+    made = {n: why for n, why in overview.made_with(target, rows).items() if n not in aside}
     aside |= made
     leaks, unsearched = _leaks(shown, target, aside, request.seed)
     aside = _set_aside(shown, target, leaks) | aside
@@ -83,9 +83,15 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     sentences = shown.each(partial(_told, shown, target, request.private), profiled, "Charting")
     profiles = {one.column: own for one, own in zip(profiled, sentences, strict=True)}
     plots, sums = {} if request.private else _plots(shown, target, leading), checksums(read)
-    overview = TargetOverview.of(
-        shown, target, rows, [one.column for one in leading], leaks, list(made), treatment
-    )
+    story = overview.story_of(shown, target, rows, [one.column for one in leading], names)
+    leaked = [name for leak in leaks if leak.code == "leak" for name in leak.columns]
+    leanings = {
+        one.column: one.pair.estimate * one.is_ordered
+        if rows.roles.status
+        else leaning(shown, rows.sample, target, one.pair)
+        for one in found[: 2 * _MOST_CHARTED]
+        if one.supported and not one.bends
+    }
     # Last, so that the learners' libraries are not in memory during the passes over all rows.
     prediction = _prediction(shown, target, {one.column for one in found}, rows)
     links = (one.link.rows if one.in_doubt else one.link.rows.settled for one in found if one.link)
@@ -97,7 +103,11 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         set_aside=aside | untested,
         profiles=profiles,
         plots=plots,
-        overview=overview,
+        story=story,
+        made_with=list(made),
+        exact_link=overview.exact_link(shown, target, leaked, rows),
+        treatment=treatment,
+        leanings=leanings,
         built=rows.built,
         doubts=doubts,
         problems=problems,
@@ -136,22 +146,6 @@ def _plots(table: Table, target: str, leading: Sequence[Association]) -> dict[st
 
     bent = {one.column for one in leading if one.bends}
     return dict(zip(pairs, table.each(plot, list(pairs), "Charting"), strict=True))
-
-
-def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
-    """The columns that are worked out from the target with others, and those that are parts of it.
-
-    The search for leaks finds the rest, but would set aside the innocent terms of these too.
-    """
-    found = {}
-    for rule in rows.built.rules:
-        if rule.kind == "share" and rule.sources == (target,):
-            found[rule.column] = f"it is a part of {target}"
-        elif len(rule.sources) > 1 and target in rows.built.sources_of(rule.column):
-            found[rule.column] = f"it is worked out from {target}"
-        elif len(rule.sources) > 1 and rule.column == target:
-            found |= dict.fromkeys(rule.sources, f"{target} is worked out from it")
-    return found
 
 
 def _prepared(table: Table, target: str, rows: ReportRows) -> Table:

@@ -7,30 +7,32 @@ from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.methods.structure.names import units_called
 from statwright.methods.structure.text import Doubt
-from statwright.reports.profile_text import further_links
+from statwright.reports.profile_text import further_links, why_unclear
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
-from statwright.reports.target.associations import ERROR_RATE
 from statwright.reports.target.associations_text import LEAKS, SET_ASIDE, anchor_of, grade
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
 
 _MOST_TOLD, _MOST_LISTED, _NOTABLE = 3, 7, 0.1
+_FADES = "no longer clear once the model's other columns are held fixed"
 
 
 def conclusion(evidence: TargetEvidence) -> str:
-    return " ".join(filter(None, [evidence.overview.level, _set_aside(evidence), _links(evidence)]))
+    said = [evidence.story.level, _set_aside(evidence), _links(evidence), evidence.rows.statement]
+    if any(one.pair.measure == "changes" for one in evidence.associations):
+        said.append("Series are related by their changes, apart from any trend or season.")
+    return " ".join(filter(None, said))
 
 
 def _set_aside(evidence: TargetEvidence) -> str:
-    overview, target = evidence.overview, evidence.target
-    if not (names := list(dict.fromkeys([*evidence.leaked, *overview.made_with]))):
+    if not (names := [*evidence.leaked, *evidence.made_with]):
         return ""
-    listed, was = words.listing(names, most=3), words.agree(len(names), "was", "were")
+    how = words.agree(len(names), "gives {} away, and was", "give {} away, and were")
     if not evidence.leaked:
-        return f"{listed} {words.agree(len(names), 'is', 'are')} tied to {target} by construction, and {was} set aside."
-    give = words.agree(len(names), "gives", "give")
-    return f"{listed} {give} {target} away, and {was} set aside."
+        how = words.agree(len(names), "is tied to {} by", "are tied to {} by")
+        how += f" construction, and {words.agree(len(names), 'was', 'were')}"
+    return f"{words.listing(names, most=3)} {how.format(evidence.target)} set aside."
 
 
 def _links(evidence: TargetEvidence) -> str:
@@ -40,19 +42,23 @@ def _links(evidence: TargetEvidence) -> str:
         doubt = doubts[0].evidence
         assert isinstance(doubt, Doubt)
         return f"What goes with {target} depends on one thing. {doubt.question}"
-    other = "other " * bool(evidence.leaked or evidence.overview.made_with)
+    other = "other " * bool(evidence.leaked or evidence.made_with)
+    if not tried and evidence.story.points and not other:
+        return ""
     if not tried:
         return f"No {other}column of {evidence.table.name} could be tested against {target}."
     columns = words.counted(tried, f"{other}column")
     if not supported:
-        return f"Of {columns} tried, none goes with {target} more than chance would explain."
+        goes = "changes along" if evidence.rows.roles.time else "goes"
+        return f"Of {columns} tried, none {goes} with {target} more than chance would explain."
     first = evidence.by_column[next(iter(evidence.profiles))]
     size = grade(evidence, first.strength)
     if len(supported) == 1:
         only = f" Of {columns} tried one at a time, no other is clear." * (tried > 1)
         return f"{target} has a {size} link with {first.column}.{only}"
     some = f"{len(supported):,} of the {columns}" if len(supported) < tried else f"all {columns}"
-    rivals = [n for n in evidence.profiles if evidence.by_column[n].strength >= first.interval[0]]
+    charted = (one for one in supported if one.column in evidence.profiles)
+    rivals = [one.column for one in charted if one.strength >= first.interval[0]]
     return (
         f"Taken one at a time, {f'both {other}columns' if tried == 2 else some} tried go with "
         f"{target}, most closely {words.listing(rivals[:3] or [first.column])}."
@@ -62,8 +68,8 @@ def _links(evidence: TargetEvidence) -> str:
 def points(evidence: TargetEvidence) -> list[Text]:
     chosen = [
         *evidence.rows.questions[:1],
-        *(point(said, LEAKS) for said in evidence.overview.exact_links),
-        *evidence.overview.points,
+        *[point(evidence.exact_link, LEAKS)] * bool(evidence.exact_link),
+        *evidence.story.points,
         *_answers(evidence),
         *_warnings(evidence),
         *_prediction(evidence),
@@ -81,7 +87,7 @@ def _leading(evidence: TargetEvidence) -> list[str]:
         if evidence.in_the_model.get(name) and name not in evidence.doubts
         if evidence.by_column[name].strength >= _NOTABLE * evidence.ceiling
     ]
-    treatment = [name for name in evidence.profiles if name == evidence.overview.treatment]
+    treatment = [name for name in evidence.profiles if name == evidence.treatment]
     return list(dict.fromkeys([*treatment, *supported[:1], *fresh]))[:_MOST_TOLD]
 
 
@@ -92,12 +98,10 @@ def _told(evidence: TargetEvidence, name: str) -> Text:
         text += f" {'That link' if is_masked else 'But that'} {doubt.clause}."
     elif one.in_doubt:
         text += " Whether chance could explain that depends on the answer above."
-    elif not one.supported and one.p_value < ERROR_RATE:
-        text += f" Alone that has {words.p_clause(one.p_value)}, which is not clear among so many columns."
     elif not one.supported:
-        text += " Chance could explain that."
+        text += why_unclear(one.p_value)
     elif evidence.in_the_model.get(name) is False:
-        text += " But that is no longer clear once the model's other columns are held fixed."
+        text += f" But that is {_FADES}."
     return point(text, anchor_of(evidence, name))
 
 
@@ -110,16 +114,14 @@ def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[Text]:
     ]
     fading = [one.column for one in rest if evidence.in_the_model.get(one.column) is False]
     signs = {
-        one.column: one.pair.estimate * (one.is_ordered and not one.bends)
+        one.column: evidence.leanings.get(one.column, 0.0)
         for one in rest[:_MOST_LISTED]
         if one.column not in fading
     }
     said = [further_links(evidence.target, signs)] if signs else []
     if fading:
         links = words.agree(len(fading), "link with {} is", "links with {} are")
-        said.append(
-            f"The {links.format(words.listing(fading))} no longer clear once the model's other columns are held fixed."
-        )
+        said.append(f"The {links.format(words.listing(fading))} {_FADES}.")
     if said:
         yield point(" ".join(said), "model" if fading else "associations")
 
@@ -140,7 +142,7 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
         else:
             text = f"With {n:,} rows, any steady link that was missed is very weak."
         yield point(text, "limits")
-    elif not evidence.rows.doubts:
+    elif not (evidence.rows.doubts or evidence.story.points):
         text = "Every other column was set aside, each for a reason that is listed."
         yield point(text, SET_ASIDE if evidence.set_aside else "associations")
 

@@ -1,0 +1,115 @@
+"""What there is to say of one column before its links: its level, its course and its total."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.blocks import Section, Text
+from statwright.core.findings import Finding
+from statwright.methods.restating.sample import measurements, rank_correlations
+from statwright.methods.restating.timing import earlier_form
+from statwright.numerics.association import rough_tail
+from statwright.numerics.comoments import CoMomentsOf
+from statwright.reports.levels import TotalByGroup, level_of, segment_among
+from statwright.reports.profile_text import contrast, with_unit
+from statwright.reports.profiles import Profile
+from statwright.reports.records import point
+from statwright.reports.rows import ANCHOR, ReportRows
+from statwright.reports.subject import is_amount
+from statwright.table.table import Table
+
+_FEWEST_UNITS, _ERROR_RATE, _MOST_SAID = 8, 0.005, 3
+
+
+@dataclass(frozen=True)
+class ColumnStory:
+    """If it ``is_over_time``, its ``points`` say all that its ``level`` does."""
+
+    level: str
+    points: Sequence[Text] = ()
+    sections: Sequence[Section] = ()
+    findings: Sequence[Finding] = ()
+    is_over_time: bool = False
+
+    @classmethod
+    def of(
+        cls, table: Table, name: str, rows: ReportRows, linked: Sequence[str], others: Sequence[str]
+    ) -> Self:
+        """``linked`` are the columns that go with it, the closest first, among the ``others``."""
+        axis, weights, private = rows.roles.time, rows.roles.weights, rows.request.private
+        series = [n for n in (axis.within if axis else ()) if table.column(n).is_labelled]
+        every = dict.fromkeys([*series, *linked, *others])
+        free = [other for other in every if not rows.built.ties(other, name)]
+        is_summed = is_amount(table.column(name))
+        segments = free if rows.time else [other for other in free if other in linked]
+        by = segment_among(table, segments) if is_summed and not weights else None
+        points, sections, course = list[Text](), list[Section](), None
+        if rows.time and (axis or is_summed):
+            from statwright.reports.over_time import OverTime
+
+            numbers = [other for other in free if table.column(other).type == "number"]
+            if course := OverTime.of(table, name, rows, by, numbers):
+                points, sections = course.points, course.sections
+        total = TotalByGroup.of(table, name, by, private=private) if by else None
+        if total and (course or total.is_lopsided):
+            points.insert(1, point(total.sentence, "total"))
+            title = "Where the total comes from"
+            sections.append(Section(title, (total.chart,), anchor="total", page_only=True))
+        elif series and name not in series and not weights:
+            points.append(
+                point(contrast(Profile.of(table, name, series[0], private=private)), ANCHOR)
+            )
+        if axis and len(axis.within) == 1 and not weights:
+            points += (
+                point(said, ANCHOR) for said in _across_units(rows, axis.within[0], name, free)
+            )
+        level = " ".join(
+            [level_of(table, name, weights), *_since_the_start(table, name, free * (not weights))]
+        )
+        findings = course.findings if course else ()
+        return cls(level, points, sections, findings, bool(course and course.shows_periods))
+
+
+def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator[str]:
+    column = table.column(name)
+    earlier = earlier_form(
+        name, [other for other in others if table.column(other).type == "number"]
+    )
+    if earlier and column.type == "number":
+        sums = table.fold(CoMomentsOf((earlier, name)))
+        if sums.n[0, 1] >= 2 * _FEWEST_UNITS - 1:
+            means = sums.mean[0, 1], sums.mean[1, 0]
+            before, after = (with_unit(column, mean, abs(means[0] - means[1])) for mean in means)
+            change = f"from {before} in {earlier} to {after} in {name}"
+            yield f"In the rows with both, the mean goes {change}."
+
+
+def _across_units(rows: ReportRows, unit: str, name: str, others: Sequence[str]) -> Iterator[str]:
+    """A panel's links are between changes, which hides that some units are high in both throughout.
+
+    Each unit counts once, by its means.
+    """
+    glimpse = rows.found.glimpse
+    numbers = measurements(glimpse)
+    tried = [n for n in others if n in numbers and n not in (unit, *rows.built.stand_ins)]
+    if not tried or name not in numbers or unit not in glimpse.columns:
+        return
+    codes, means = glimpse.grouping(unit).codes, []
+    for values in map(numbers.__getitem__, [name, *tried]):
+        known = (codes >= 0) & ~np.isnan(values)
+        sizes = np.bincount(codes[known], minlength=codes.max() + 1)
+        sums = np.bincount(codes[known], values[known], len(sizes))
+        means.append((sums / np.where(sizes > 0, sizes, np.nan)).astype(np.float32).astype(float))
+    clear = {}
+    for other, rho, own in zip(tried, rank_correlations(means)[0, 1:], means[1:], strict=True):
+        n = int(np.sum(~np.isnan(own + means[0])))
+        # Fisher's z, with Fieller's variance for ranks.
+        squared = np.arctanh(min(abs(rho), 0.999)) ** 2 * (n - 3) / 1.06
+        if n >= _FEWEST_UNITS and rough_tail(squared, 1) * len(tried) < _ERROR_RATE / 2:
+            clear[other] = rho
+    closest = sorted(clear, key=lambda other: -round(abs(clear[other]), 9))[:_MOST_SAID]
+    if said := [f"{'higher' if clear[other] > 0 else 'lower'} {other}" for other in closest]:
+        yield f"From one {unit} to another, a higher {name} goes with {words.listing(said)}."

@@ -1,0 +1,94 @@
+"""A table of durations: how long they last, and what goes with that. This loads the models."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from statwright.core import words
+from statwright.core.blocks import Block, Section, Text
+from statwright.core.errors import StatwrightError
+from statwright.methods.restating.sample import rank_correlations
+from statwright.methods.survival import display
+from statwright.methods.survival.curves import Curves
+from statwright.reports.levels import survival_of
+from statwright.reports.modelled_profiles import link_told
+from statwright.reports.profile_text import further_links, why_unclear
+from statwright.reports.records import point
+from statwright.reports.rows import ANCHOR, ReportRows
+from statwright.reports.table.focus import Focus
+from statwright.reports.target.associations import Association, associations
+from statwright.table.follow_up import FollowUp
+from statwright.table.table import Table
+
+_MOST_TRIED, _MOST_TOLD, _ERROR_RATE, _FOR_A_TREATMENT = 30, 3, 0.025, 0.01
+_SURVIVAL, _ALIKE = "survival", 0.7
+
+
+def of_duration(
+    table: Table, rows: ReportRows, focus: Focus, own: FollowUp
+) -> tuple[list[Text], list[Section]]:
+    """The points that tell it, and the section with their curves."""
+    cut = f"{own.duration} is cut short in some rows, as {own.status} tells, so its mean misleads."
+    asked = [point(f"{cut} Which value of {own.status} is the event?", ANCHOR)] * (
+        own.event is None
+    )
+    if own.event is None:
+        labels = next(one.labels for one in rows.found.durations if one.follow_up == own)
+        if len(labels) > 2 or not all(map(str.isdecimal, labels)) or rows.request.private:
+            return asked, []
+        own = replace(own, event=max(labels, key=int))
+        asked = [point(f"{asked[0].text} What follows holds if it is {own.event}.", ANCHOR)]
+    try:
+        points, section = _of_follow_up(table, rows, focus, own)
+    except StatwrightError:
+        return [point(cut, ANCHOR)], []
+    return [*asked, *points], [section]
+
+
+def _of_follow_up(
+    table: Table, rows: ReportRows, focus: Focus, own: FollowUp
+) -> tuple[list[Text], Section]:
+    private, target, built = rows.request.private, own.duration, rows.built
+    table, settled = own.settled(table)
+    curves = Curves.of(table, settled, None)
+    names = [n for n in focus.measured if not (n in built.stand_ins or built.ties(n, target))]
+    found, _ = associations(table, target, names[:_MOST_TRIED], rows)
+    clear = [
+        one
+        for one in found
+        if one.p_adjusted < _ERROR_RATE
+        or (one.column in focus.factors and one.p_value < _FOR_A_TREATMENT)
+    ]
+    told = _unlike(rows, [*(one for one in found if one.column in focus.factors), *clear])
+    points = [point(survival_of(curves, is_weighted=bool(rows.roles.weights)), _SURVIVAL)]
+    cards = list[Block]()
+    for one in told:
+        timed = replace(table, structure=one.link.rows.table.structure) if one.link else table
+        link = link_told(timed, target, one.column, one.pair.measure, private=private)
+        points.append(
+            point(link.sentence + why_unclear(one.p_value) * (one not in clear), _SURVIVAL)
+        )
+        cards += [Section(one.column, (link.chart,), "card")] if link.chart else []
+    if rest := {one.column: one.is_ordered * one.pair.estimate for one in clear if one not in told}:
+        points.append(point(further_links(target, rest), _SURVIVAL))
+    elif found and not clear:
+        tried = words.counted(len(found), "column")
+        points.append(point(f"Of {tried} tried, none goes clearly with {target}.", _SURVIVAL))
+    blocks: list[Block] = [] if private else [display.curve_chart(curves)]
+    blocks += [Text(display.method_note(curves), "muted"), Section("", tuple(cards), "gallery")]
+    return points, Section("Survival", tuple(blocks), anchor=_SURVIVAL, page_only=True)
+
+
+def _unlike(rows: ReportRows, found: Sequence[Association]) -> list[Association]:
+    told = list[Association]()
+    for one in found:
+        told += [one] * (not any(_are_alike(rows, one.column, other.column) for other in told))
+    return told[:_MOST_TOLD]
+
+
+def _are_alike(rows: ReportRows, first: str, second: str) -> bool:
+    sample = rows.sample
+    if rows.built.ties(first, second) or not {first, second} <= {*sample.columns}:
+        return rows.built.ties(first, second)
+    return bool(
+        abs(rank_correlations([sample.scores(first), sample.scores(second)])[0, 1]) > _ALIKE
+    )
