@@ -84,7 +84,7 @@ def test_a_page_to_share_holds_nothing_of_one_person():
         "name": [f"Secret Person {i}" for i in range(n)],
         "ward": ["north"] * 29 + ["south"] * 27 + ["SECRETWARD"] * 3 + ["Secretward "],
         "grade": ["low"] * 30 + ["high"] * 29 + ["secretgrade"],
-        "score": [*range(n - 1), 5000],
+        "score": [*(at + 9 * (at % 2) for at in range(n - 1)), 5000],
         "note": [None] * (n - 1) + ["secret note"],
         "lone": [None] * (n - 1) + [987.125],
     }

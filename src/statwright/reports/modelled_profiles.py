@@ -21,7 +21,7 @@ from statwright.numerics.distributions import Estimate, StudentT
 from statwright.reports.links import as_days, with_indicator
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import contrast, subject_of, with_unit
-from statwright.reports.profiles import Profile, ProfilePoint, in_bins
+from statwright.reports.profiles import Profile, ProfilePoint, Span, in_bins
 from statwright.reports.series_effects import SeriesEffect
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -101,7 +101,7 @@ def _chart(profile: Profile) -> Chart:
 
 
 def _of_duration(table: Table, follow_up: FollowUp, name: str, *, private: bool) -> LinkTold:
-    spans, roles = {}, table.structure
+    spans, roles = dict[str, Span](), table.structure
     if not table.column(name).is_labelled:
         table, spans = in_bins(table, name, _CURVES)
     curves = Curves.of(table, follow_up, name)
@@ -131,7 +131,7 @@ def _longest_and_shortest(curves: Curves) -> str:
         longer, shorter = (with_unit(column, curve.median[0], gap) for curve in (high, low))
         said = f"Median {column.name} is {longer}"
     elif len(known) and np.ptp(left := shares[:, known[-1]]):
-        high, low = curves.groups[left.argmax()], curves.groups[left.argmin()]
+        high, low = curves.groups[int(left.argmax())], curves.groups[int(left.argmin())]
         time, shorter = with_unit(column, high.at[known[-1]]["time"]), words.percent(left.min(), 0)
         said = f"At {column.name} {time}, {words.percent(left.max(), 0)} are without the event"
     else:

@@ -170,23 +170,15 @@ class OverTime:
         if not self.shows_periods:
             return []
         facts, series = self.facts, self.facts.series
-        more: list[Block | None] = [
-            facts.lines and charts.groups_chart(series, facts.lines)
-            if series.is_whole.sum() > 1
-            else None,
-            charts.waterfall(facts),
-            *(
-                charts.season_chart(series, one)
-                for one in (facts.pattern.seasons if facts.pattern else ())
-            ),
-        ]
-        cards = tuple(Section("", (chart,), "card") for chart in more if chart)
-        blocks = (
-            charts.series_chart(facts),
-            *self.findings,
-            *[Section("", cards, "gallery")] * bool(cards),
-        )
-        return [Section("Over time", blocks, anchor=ANCHOR, page_only=True)]
+        more = [charts.waterfall(facts)]
+        if facts.lines and series.is_whole.sum() > 1:
+            more.insert(0, charts.groups_chart(series, facts.lines))
+        if facts.pattern:
+            more += (charts.season_chart(series, season) for season in facts.pattern.seasons)
+        blocks: list[Block] = [charts.series_chart(facts), *self.findings]
+        if cards := tuple(Section("", (chart,), "card") for chart in more if chart):
+            blocks.append(Section("", cards, "gallery"))
+        return [Section("Over time", tuple(blocks), anchor=ANCHOR, page_only=True)]
 
 
 def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:

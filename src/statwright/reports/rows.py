@@ -22,6 +22,7 @@ from statwright.methods.structure.honouring import Inquiry, Role, honoured
 from statwright.methods.structure.names import is_birth, is_key
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.records import ReportRequest, point
+from statwright.reports.subject import far_candidates
 from statwright.table.periods import first_days, spoken_day
 from statwright.table.structure import Structure
 from statwright.table.table import Table
@@ -70,7 +71,7 @@ class ReportRows:
     def of(cls, table: Table, request: ReportRequest, target: str | None = None) -> Self:
         named = [name for name in (request.cluster, request.time, request.weights) if name]
         outcomes = [target] if target else []
-        found = find_structure(table, [*outcomes, *named])
+        found = find_structure(table, [*(outcomes or far_candidates(table.names())), *named])
         if request.follow_up:
             table = replace(table, structure=request.follow_up.among(table.structure))
         sample = sample_of(table, found.glimpse)

@@ -54,6 +54,7 @@ _FATES = re.compile(
     r"|spam|rejected|denied|cured|positive|won|lost|charged off"
 )
 _NOT_GIVEN = "age blood ethnic income prior previous"
+_WIDE = 60
 _MOST_LABELS, _MOST_WEIGHED, _MOST_DUMMIES, _SURE, _BEYOND_CHANCE = 10, 8, 8, 2.0, 5
 
 
@@ -82,6 +83,13 @@ def treatment_among(sample: Glimpse, names: Sequence[str]) -> str | None:
         if not _has(_NOT_GIVEN, name)
     }
     return max((name for name in named if named[name] > 0.75), key=named.__getitem__, default=None)
+
+
+def far_candidates(names: Sequence[str]) -> list[str]:
+    """Of a table too wide to be seen whole: its last column, and a few named as outcomes."""
+    if len(names) <= _WIDE:
+        return []
+    return [*[name for name in names if _has(_HINTS[max(_HINTS)], name) == 1][:5], names[-1]]
 
 
 @dataclass(frozen=True)

@@ -175,7 +175,20 @@ def _ranges(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]
             labels, values = _both(sample.cells(name), numbers[source])
             is_finer = sample.grouping(source).count > groups.count and len(values) >= 2 * _EVIDENCE
             if is_finer and are_bands(codes_of(labels), values, np.ones(len(values)), STRICT):
-                yield ColumnRule("ranges", name, (source,))
+                yield from [ColumnRule("ranges", name, (source,))] * _is_cut(labels, values)
+
+
+def _is_cut(labels: Floats, values: Floats) -> bool:
+    """A cut runs through the values. Groups that truly differ meet where those are thin."""
+    order = np.lexsort((labels, values))
+    ordered, cuts = values[order], np.flatnonzero(np.diff(labels[order])) + 1
+    step, thin = np.diff(np.unique(values)).min(), 0
+    for at in cuts.tolist():
+        half = max(min(at, len(values) - at) // 10, 3)
+        marks = np.clip(at + half * np.array([-3, -1, 1, 3]), 0, len(values) - 1)
+        below, across, above = np.diff(ordered[marks])
+        thin += across > 2 * max(below, above, step)
+    return bool(2 * thin < len(cuts))
 
 
 def _among_labels(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRule]:

@@ -51,7 +51,7 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     contents, (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
     findings = without_examples(findings) if private else findings
-    found = contents.found
+    found, focus = contents.found, contents.focus
     told = rows.told(table, found.honoured.values())
     cut_short = [role.finding for role in shown_roles(read, rows.found) if role.code == "censored"]
     told = replace(told, findings=(*told.findings, *cut_short))

@@ -26,7 +26,7 @@ from statwright.reports.table.focus import Focus
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
-_NOTABLE, _PARTING, _OBVIOUS, _FEW_COLUMNS = 0.3, 0.5, 0.95, 6
+_NOTABLE, _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.3, 0.5, 0.95, 6, 2
 
 
 def what_it_is(table: Table, rows: ReportRows) -> str:
@@ -43,7 +43,10 @@ def what_it_is(table: Table, rows: ReportRows) -> str:
 
 @dataclass(frozen=True)
 class Contents:
-    """The ``main`` thing in a table, what else is ``surprising``, and the evidence for both."""
+    """The ``main`` thing in a table, what else is ``surprising``, and the evidence for both.
+
+    A subject that only its place suggested, and that nothing goes with, is no longer the ``focus``.
+    """
 
     main: list[Text]
     surprising: list[Text]
@@ -51,11 +54,15 @@ class Contents:
     findings: Sequence[Finding]
     found: PairSearch
     drawings: list[Drawing]
+    focus: Focus
 
     @classmethod
     def of(cls, table: Table, rows: ReportRows, focus: Focus) -> Self:
         found, story = search(table, rows, focus), ColumnStory("")
         drawings = relationships_text.drawings(table, found, focus, private=rows.request.private)
+        is_guess = focus.subject and not (focus.subject.is_named or rows.roles.time)
+        if is_guess and not (found.own or found.unclear) and len(focus.measured) > _FEWEST_TO_GUESS:
+            focus = replace(focus, subject=None)
         captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
         if focus.follow_up:
             from statwright.reports.table.durations import of_duration
@@ -74,7 +81,7 @@ class Contents:
                 *_of_subject(events, name, rows, focus.factors, found, captions),
             ]
         surprising = list(_of_the_rest(table, rows, focus, found, captions))
-        return cls(main, surprising, story.sections, story.findings, found, drawings)
+        return cls(main, surprising, story.sections, story.findings, found, drawings, focus)
 
 
 def _of_subject(

@@ -28,7 +28,7 @@ _IN_TIME = (
 
 def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) -> list[Drawing]:
     """The caption of a pair that the opening tells is in the subject's units."""
-    subject, events = focus.subject and focus.subject.name, focus.with_events(table)
+    subject, events = focus.subject.name if focus.subject else None, focus.with_events(table)
 
     def one(pair: Relationship) -> Drawing:
         honoured = found.honoured.get((pair.x, pair.y))
