@@ -14,6 +14,7 @@ from statwright.methods.restating.timing import earlier_form
 from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.reports.levels import TotalByGroup, level_of, segment_among
+from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import contrast, with_unit
 from statwright.reports.profiles import Profile
 from statwright.reports.records import point
@@ -21,18 +22,22 @@ from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import is_amount
 from statwright.table.table import Table
 
-_FEWEST_UNITS, _ERROR_RATE, _MOST_SAID = 8, 0.005, 3
+_FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
 
 
 @dataclass(frozen=True)
 class ColumnStory:
-    """If it ``is_over_time``, its ``points`` say all that its ``level`` does."""
+    """If it ``is_over_time``, its ``points`` say all that its ``level`` does.
+
+    The ``closing`` points follow its links.
+    """
 
     level: str
     points: Sequence[Text] = ()
     sections: Sequence[Section] = ()
     findings: Sequence[Finding] = ()
     is_over_time: bool = False
+    closing: Sequence[Text] = ()
 
     @classmethod
     def of(
@@ -54,7 +59,7 @@ class ColumnStory:
             if course := OverTime.of(table, name, rows, by, numbers):
                 points, sections = course.points, course.sections
         total = TotalByGroup.of(table, name, by, private=private) if by else None
-        if total and (course or total.is_lopsided):
+        if total and total.shares[0] >= _LEADING_SHARE and (course or total.is_lopsided):
             points.insert(1, point(total.sentence, "total"))
             title = "Where the total comes from"
             sections.append(Section(title, (total.chart,), anchor="total", page_only=True))
@@ -69,8 +74,18 @@ class ColumnStory:
         level = " ".join(
             [level_of(table, name, weights), *_since_the_start(table, name, free * (not weights))]
         )
+        units = [
+            u.column for u in rows.found.evident_units if u.alike == name and not (axis or weights)
+        ]
+        closing = [
+            point(contrast(Profile.of(table, name, unit, private=private)), ANCHOR)
+            for unit in units[:1]
+            if table.column(unit).is_labelled and FEWEST_SHOWN * len(table.tally(unit)) <= table.n
+        ]
         findings = course.findings if course else ()
-        return cls(level, points, sections, findings, bool(course and course.shows_periods))
+        return cls(
+            level, points, sections, findings, bool(course and course.shows_periods), closing
+        )
 
 
 def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator[str]:

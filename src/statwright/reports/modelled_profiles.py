@@ -81,7 +81,7 @@ def _chart(profile: Profile) -> Chart:
     if not profile.is_ordered:
         points = profile.compared if len(points) > _MOST_DRAWN else points
         points = sorted(points, key=lambda point: -point.value)
-    if len(points) > _MOST_DRAWN:
+    if len(points) > _MOST_DRAWN and not profile.is_ordered:
         left_out += f" These are the highest and the lowest of {len(points):,} groups."
         points = [*points[: _MOST_DRAWN // 2], *points[-_MOST_DRAWN // 2 :]]
     labels, target = tuple(point.label for point in points), profile.target

@@ -174,6 +174,9 @@ class Profile:
             if all(_stand_apart(points[at], points[end], np.ptp(values) / 4) for end in (0, -1)):
                 return "peak" if shape == "peak" else "dip"
         wander = np.abs(np.diff(values)).sum() / max(abs(values[-1] - values[0]), 1e-300)
+        first, last = sorted((values.argmin(), values.argmax()))
+        if max(first, len(values) - 1 - last) > len(values) / (4 if self.kind == "median" else 3):
+            return "uneven"
         if wander > (1 + 1e-9 if len(values) < 5 else (len(values) / 1.5) ** 0.5):
             return "uneven"
         return "rises" if values[-1] > values[0] else "falls"
@@ -218,7 +221,9 @@ def is_long_tailed(column: Column, tally: Tally) -> bool:
 def leaning(table: Table, sample: Glimpse, target: str, pair: Relationship) -> float:
     """The sign with which the target, or its event, goes with the other column, or else 0."""
     other = pair.x if pair.y == target else pair.y
-    if table.column(other).type == "category" or unit_hint(other) in ("group", "place"):
+    if table.column(other).type == "category" or (
+        other.isalpha() and unit_hint(other) in ("group", "place")
+    ):
         return 0.0
     if pair.measure != "rank_epsilon":
         return pair.estimate
@@ -236,9 +241,10 @@ def in_bins(table: Table, name: str, most: int | None = None) -> tuple[Table, di
     column, tally = table.column(name), table.tally(name)
     is_stepped = column.is_labelled or (tally.is_whole and len(tally) <= _MOST_STEPS + 4)
     if (is_stepped and len(tally) <= _MOST_POOLED) or len(tally) <= 6:
-        cuts = _between_solid_groups(tally.loaded(), most or _MOST_STEPS)
+        steps = np.clip(tally.n // 15, 6, _MOST_STEPS + 8 * (tally.n >= _LONG))
+        cuts = _between_solid_groups(tally.loaded(), most or int(steps))
     else:
-        bins = np.clip(tally.n // (2 * FEWEST_SHOWN), 2, most or (10 if tally.n >= _LONG else 5))
+        bins = np.clip(tally.n // 8, 2, most or (10 if tally.n >= _LONG else 5))
         cuts = even_cuts(tally, int(bins))
     starts = np.append(tally.low, tally.value_at(tally.places_below(cuts, inclusive=True)))
     ends = np.append(cuts, tally.high)

@@ -13,7 +13,7 @@ from statwright.core.findings import Finding, gravest_first
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option, option_list
 from statwright.methods.restating.construction import Construction, find_construction
-from statwright.methods.restating.sample import sample_of
+from statwright.methods.restating.sample import rank_correlations, sample_of
 from statwright.methods.structure import text
 from statwright.methods.structure.axes import clocks_in
 from statwright.methods.structure.found import FoundStructure, find_structure
@@ -28,7 +28,7 @@ from statwright.table.structure import Structure
 from statwright.table.table import Table
 from statwright.table.time_axis import Clock, TimeAxis
 
-ANCHOR = "what-a-row-is"
+ANCHOR, _ALIKE = "what-a-row-is", 0.8
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
 _NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re.IGNORECASE)
 
@@ -92,7 +92,16 @@ class ReportRows:
 
     @lazy
     def built(self) -> Construction:
-        return find_construction(self.sample, self.unit_columns, in_time=bool(self.roles.time))
+        return find_construction(
+            self.sample, [*self.unit_columns, *self._row_numbers], in_time=bool(self.roles.time)
+        )
+
+    def are_alike(self, first: str, second: str) -> bool:
+        """Whether to tell of one column's link would be to tell the other's again."""
+        if self.built.ties(first, second) or not {first, second} <= {*self.sample.columns}:
+            return self.built.ties(first, second)
+        scores = [self.sample.scores(name) for name in (first, second)]
+        return bool(abs(rank_correlations(scores)[0, 1]) > _ALIKE)
 
     @lazy
     def clock(self) -> Clock | None:
@@ -166,6 +175,16 @@ class ReportRows:
         named = (name for unit in self.found.evident_units for name in unit.names)
         return list(dict.fromkeys([*named, *filter(None, [self.roles.cluster])]))
 
+    @lazy
+    def _row_numbers(self) -> list[str]:
+        return [
+            name
+            for name, column in self.sample.columns.items()
+            if column.type == "number"
+            and (is_key(name) or _NUMBERING.fullmatch(words.words_of(name)))
+            if self.sample.grouping(name).count == self.sample.n and self.sample.is_whole(name)
+        ]
+
     @property
     def unmeasured(self) -> dict[str, str]:
         """The columns that say what a row is, each with what it says."""
@@ -174,15 +193,8 @@ class ReportRows:
             *(roles.time.columns if roles.time else ()),
             *(axis.names if axis and axis.is_evident else ()),
         ]
-        keys = [
-            name
-            for name, column in self.sample.columns.items()
-            if column.type == "number"
-            and (is_key(name) or _NUMBERING.fullmatch(words.words_of(name)))
-            if self.sample.grouping(name).count == self.sample.n and self.sample.is_whole(name)
-        ]
         said: dict[str, Sequence[str | None]] = {
-            "it only numbers the rows": keys,
+            "it only numbers the rows": self._row_numbers,
             "it says which rows belong together": self.unit_columns,
             "it is part of the time axis": times,
             "it is part of the sample's design": [roles.weights, roles.strata],

@@ -33,7 +33,7 @@ _HINTS = {
     "recovered success(es)? relapsed? readmitted readmission diagnosis exited cancell?ed released "
     "vote[ds]? won passed choice participat(ion|ed|e) lfp inlf infected infection",
     2.6: f"{_AMOUNTS} wages? salary earnings yield mpg price",
-    2.0: "pay score satisfaction counts? n?cases incidence incidents deaths fatal(ity|ities)? "
+    2.0: "pay score sat satisfaction counts? n?cases incidence incidents deaths fatal(ity|ities)? "
     "killed accidents crimes? violent murders? visits demand output production consumption gpa "
     "expectancy exp(?<=life.exp) growth gain conc concentration reaction result disease bad case "
     "delay strength abundance richness failures? defects errors eval evaluation fertility rent "
@@ -45,7 +45,7 @@ _HINTS = {
 _TREATMENTS = "treat(ment|ed)? trt tx rx arm intervention condition drug therapy diet dose group"
 _SETTINGS = (
     f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
-    "region male female married marital years? month day hour"
+    "region male female married marital minority black white hispanic years? month day hour"
 )
 _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 # Two labels, one of which is among these, are how a case turned out.
@@ -89,7 +89,7 @@ def far_candidates(names: Sequence[str]) -> list[str]:
     """Of a table too wide to be seen whole: its last column, and a few named as outcomes."""
     if len(names) <= _WIDE:
         return []
-    return [*[name for name in names if _has(_HINTS[max(_HINTS)], name) == 1][:5], names[-1]]
+    return [*sorted(names[_WIDE:], key=lambda name: -_hinted(name))[:3], names[-1]]
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,9 @@ def subject_among(
     named = {name: _by_name(name, sample.columns, title) + _by_labels(sample, name) for name in fit}
     if is_dated and max(named.values(), default=0) < max(_HINTS):
         amounts = (name for name in fit if is_amount(sample.columns[name]))
-        named |= {name: max(named[name], 2.6 * (words_of(name) in _TOTALS)) + 1 for name in amounts}
+        named |= {
+            name: max(named[name], 2.6 * (words_of(name) in _TOTALS)) + 1.5 for name in amounts
+        }
     # People cut into ranges what they care about.
     banded = {rule.sources[0] for rule in built.rules if rule.kind == "ranges"}
     scores = {n: named[n] + _by_form(sample, n, names) + 0.7 * (n in banded) for n in fit}
@@ -120,7 +122,7 @@ def subject_among(
     terms = {name: _terms(sample, name) for name in names} if likeliest[1:] else {}
     for name in likeliest if terms else ():
         others = [t for n, own in terms.items() if not built.ties(n, name) for t in own]
-        scores[name] += 1.5 * _explained(terms[name], others)
+        scores[name] += (0.5 if is_dated else 1.5) * _explained(terms[name], others)
     best = max(likeliest, key=lambda name: round(scores[name], 6), default=None)
     return Subject(best, named[best] >= _SURE) if best and scores[best] > 0 else None
 
@@ -138,11 +140,12 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     return not column.is_labelled or groups.count <= _MOST_LABELS
 
 
-def _by_name(name: str, names: Collection[str], title: str) -> float:
-    def hinted(one: str) -> float:
-        return max(weight * _has(listed, one) for weight, listed in _HINTS.items())
+def _hinted(name: str) -> float:
+    return max(weight * _has(listed, name) for weight, listed in _HINTS.items())
 
-    spoken, score = words_of(name), hinted(name)
+
+def _by_name(name: str, names: Collection[str], title: str) -> float:
+    spoken, score = words_of(name), _hinted(name)
     if spoken == "y" and "z" not in map(str.lower, names):
         score = 3.5
     # A word that many columns share tells none of them apart.
@@ -150,10 +153,11 @@ def _by_name(name: str, names: Collection[str], title: str) -> float:
         score /= 2
     stem, own = re.sub(r"[\W\d_]|\.\w+$", "", title.lower()), spoken.replace(" ", "")
     if len(own) > 3 and own in stem and title not in ("the table", "standard input"):
-        score += 1.5
+        score += _SURE
     is_setting = _has(_SETTINGS, name) > 0.7 or unit_hint(name) in ("group", "place")
-    is_given = timing.is_earlier(name) or (timing.is_background(name) and not hinted(name))
-    return score + 1.5 * timing.is_later(name) - 2.5 * (is_setting and not score) - 1.5 * is_given
+    is_after = timing.is_later(name) and "second" not in spoken
+    is_given = timing.is_earlier(name) or (timing.is_background(name) and not _hinted(name))
+    return score + 1.5 * is_after - 2.5 * (is_setting and not score) - 1.5 * is_given
 
 
 def _by_labels(sample: Glimpse, name: str) -> float:

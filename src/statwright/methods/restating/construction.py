@@ -92,7 +92,8 @@ def find_construction(
         *_among_labels(sample, units),
         *(rule for pair in close for rule in _share(numbers, *pair)),
     ]
-    if not in_time and sample.n >= _FEWEST_FOR_NEAR_COPIES and len(sample.columns) > 3:
+    # Among a few numbers, the closest link is more likely what the table is about.
+    if not in_time and sample.n >= _FEWEST_FOR_NEAR_COPIES and len(numbers) > 3:
         near = (pair for pair, rho in close.items() if rho >= _NEAR_COPY)
         rules += (ColumnRule("near_copy", second, (first,)) for first, second in near)
     return Construction(_without_repeats(rules))
@@ -116,7 +117,7 @@ def _both(first: Floats, second: Floats) -> tuple[Floats, Floats]:
 
 def _function(sample: Glimpse, first: str, second: str) -> Iterator[ColumnRule]:
     a, b = _both(sample.cells(first), sample.cells(second))
-    if len(np.unique(a)) < 8 or not np.ptp(b):
+    if (n_values := len(np.unique(a))) < 3 or not np.ptp(b):
         return
     forms = [(second, first, "{} on another scale" if (a != b).any() else "a copy of {}", a, b)]
     for name, source, x, y in ((second, first, a, b), (first, second, b, a)):
@@ -126,7 +127,7 @@ def _function(sample: Glimpse, first: str, second: str) -> Iterator[ColumnRule]:
         if x.min() > 0:
             forms.append((name, source, "the inverse of {}", 1 / x, y))
     left = [unexplained(x, y) if np.ptp(x) else 1.0 for *_, x, y in forms]
-    if min(left) <= _EXACT:
+    if min(left) <= (_EXACT if n_values >= 8 else 1e-12):
         name, source, detail, *_ = forms[0 if left[0] <= 4 * min(left) + 1e-12 else np.argmin(left)]
         yield ColumnRule("function", name, (source,), detail=detail)
 

@@ -93,5 +93,7 @@ def earlier_form(name: str, others: Iterable[str]) -> str | None:
     ('Prewt', 'bdi.pre')
     """
     own = _measure_in(name)
-    found = (other for other in others if is_earlier(other) and _measure_in(other) == own)
+    # A first floor is no earlier than the second.
+    earlier = (other for other in others if is_earlier(other) and "first" not in other.lower())
+    found = (other for other in earlier if _measure_in(other) == own)
     return None if is_earlier(name) else next(found, None)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.errors import StatwrightError
-from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.reports.levels import survival_of
@@ -20,7 +19,7 @@ from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
 _MOST_TRIED, _MOST_TOLD, _ERROR_RATE, _FOR_A_TREATMENT = 30, 3, 0.025, 0.01
-_SURVIVAL, _ALIKE = "survival", 0.7
+_SURVIVAL = "survival"
 
 
 def of_duration(
@@ -51,7 +50,8 @@ def _of_follow_up(
     table, settled = own.settled(table)
     curves = Curves.of(table, settled, None)
     names = [n for n in focus.measured if not (n in built.stand_ins or built.ties(n, target))]
-    found, _ = associations(table, target, names[:_MOST_TRIED], rows)
+    followed = replace(rows, roles=replace(settled.among(rows.roles), time=None))
+    found, _ = associations(table, target, names[:_MOST_TRIED], followed)
     clear = [
         one
         for one in found
@@ -81,14 +81,5 @@ def _of_follow_up(
 def _unlike(rows: ReportRows, found: Sequence[Association]) -> list[Association]:
     told = list[Association]()
     for one in found:
-        told += [one] * (not any(_are_alike(rows, one.column, other.column) for other in told))
+        told += [one] * (not any(rows.are_alike(one.column, other.column) for other in told))
     return told[:_MOST_TOLD]
-
-
-def _are_alike(rows: ReportRows, first: str, second: str) -> bool:
-    sample = rows.sample
-    if rows.built.ties(first, second) or not {first, second} <= {*sample.columns}:
-        return rows.built.ties(first, second)
-    return bool(
-        abs(rank_correlations([sample.scores(first), sample.scores(second)])[0, 1]) > _ALIKE
-    )

@@ -34,7 +34,12 @@ def what_it_is(table: Table, rows: ReportRows) -> str:
     size = f"{name} has {size_of(table)}"
     if table.counts_in:
         cases = words.counted(table.n, "case")
-        size = f"{name} counts {cases} in {table.counts_in}, by {words.listing(table.names())}"
+        margins = words.listing(
+            n
+            for n in table.names()
+            if n not in rows.unmeasured and n not in table.names("identifier")
+        )
+        size = f"{name} counts {cases} in {table.counts_in}, by {margins}"
     elif called != "rows":
         size += f", a row for each of {table.n:,} {called}"
     span = "" if rows.roles.time else rows.span(table)
@@ -79,6 +84,7 @@ class Contents:
                 *level,
                 *story.points,
                 *_of_subject(events, name, rows, focus.factors, found, captions),
+                *story.closing,
             ]
         surprising = list(_of_the_rest(table, rows, focus, found, captions))
         return cls(main, surprising, story.sections, story.findings, found, drawings, focus)

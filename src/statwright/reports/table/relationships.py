@@ -164,6 +164,9 @@ def _undone(
         if not r.is_near_copy and r.measure != "changes"
     }
     held = {*standard.focus.measured, *rows.unit_columns} - {*rows.built.stand_ins}
+    # To hold an outcome fixed makes links of its own, but three or more classes are groups.
+    if (subject := standard.subject) and len(table.column(subject).levels) < 3:
+        held.discard(subject)
     others, whole = (
         [n for n in analysable(table) if n in held],
         replace(table, structure=rows.roles),

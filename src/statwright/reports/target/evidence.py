@@ -58,6 +58,7 @@ class TargetEvidence:
     made_with: Sequence[str]
     exact_link: str
     treatment: str | None
+    like_the_first: Sequence[str]
     leanings: Mapping[str, float]
     built: Construction
     doubts: Mapping[str, SecondLook]

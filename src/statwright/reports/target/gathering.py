@@ -107,6 +107,9 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         made_with=list(made),
         exact_link=overview.exact_link(shown, target, leaked, rows),
         treatment=treatment,
+        like_the_first=[
+            o.column for o in leading[1:] if rows.are_alike(leading[0].column, o.column)
+        ],
         leanings=leanings,
         built=rows.built,
         doubts=doubts,

@@ -71,6 +71,7 @@ def points(evidence: TargetEvidence) -> list[Text]:
         *[point(evidence.exact_link, LEAKS)] * bool(evidence.exact_link),
         *evidence.story.points,
         *_answers(evidence),
+        *evidence.story.closing,
         *_warnings(evidence),
         *_prediction(evidence),
     ]
@@ -85,6 +86,7 @@ def _leading(evidence: TargetEvidence) -> list[str]:
         name
         for name in supported
         if evidence.in_the_model.get(name) and name not in evidence.doubts
+        if name not in evidence.like_the_first
         if evidence.by_column[name].strength >= _NOTABLE * evidence.ceiling
     ]
     treatment = [name for name in evidence.profiles if name == evidence.treatment]
@@ -93,9 +95,11 @@ def _leading(evidence: TargetEvidence) -> list[str]:
 
 def _told(evidence: TargetEvidence, name: str) -> Text:
     text, one = evidence.profiles[name].sentence, evidence.by_column[name]
-    if doubt := evidence.doubts.get(name):
-        is_masked = doubt.held.fate == "masked"
-        text += f" {'That link' if is_masked else 'But that'} {doubt.clause}."
+    if (doubt := evidence.doubts.get(name)) and (held := doubt.held).fate == "masked":
+        turned = ", and runs the other way" * (held.overall * held.interval[0] < 0)
+        text += f" That could be chance, but with {held.column} held fixed a link is clear{turned}."
+    elif doubt:
+        text += f" But that {doubt.clause}."
     elif one.in_doubt:
         text += " Whether chance could explain that depends on the answer above."
     elif not one.supported:
