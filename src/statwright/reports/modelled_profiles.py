@@ -77,7 +77,7 @@ def _interval(profile: Profile, point: ProfilePoint) -> tuple[float, float]:
 
 
 def _chart(profile: Profile) -> Chart:
-    points, left_out = profile.points, " Small groups are not drawn." * profile.cut
+    points, left_out = profile.points, " The smallest groups are not drawn." * profile.cut
     if not profile.is_ordered:
         points = profile.compared if len(points) > _MOST_DRAWN else points
         points = sorted(points, key=lambda point: -point.value)

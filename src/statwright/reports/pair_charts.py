@@ -4,16 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from statwright.charting import distribution, labels, pairs
-from statwright.charting.common import Drawing, Groups, tallies
+from statwright.charting import distribution, labels, lines, pairs
+from statwright.charting.common import MOST_TOLD, Drawing, Groups, tallies
 from statwright.engine.in_step import in_step
 from statwright.methods.association import Relationship
 from statwright.numerics.bins import without_far_tails
 from statwright.numerics.quantiles import median
-from statwright.reports.profiles import MOST_GROUPS
 from statwright.table.table import Table
 
-_MOST_GROUPS, _FEW_VALUES, _SOLID_GROUP = 10, 8, 5
+_MOST_GROUPS, _FEW_VALUES, _SOLID_GROUP = 12, 8, 5
 
 
 def trend(table: Table, pair: Relationship) -> str:
@@ -42,7 +41,7 @@ def draw(table: Table, pair: Relationship, subject: str | None, *, private: bool
         drawing = _boxes(table, y, x, private=private)
     elif [table.column(x).type, table.column(y).type].count("date") == 1 and not private:
         date, number = (x, y) if table.column(x).type == "date" else (y, x)
-        drawing = pairs.line(table, date, number)
+        drawing = lines.line(table, date, number)
     else:
         most, side = (0, 16) if private else (1000, 48)
         drawing = pairs.scatter(table, x, y, fit=False, most_points=most, cells=side, zoom=True)
@@ -57,31 +56,26 @@ def _is_discrete(table: Table, name: str) -> bool:
 
 
 def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
-    groups = tallies(table.as_labels(by), number, by, MOST_GROUPS)
-    parts = {label: t for label, t in groups.parts.items() if t.n >= _SOLID_GROUP}
-    parts = parts if len(parts) > 1 else dict(groups.parts)
-    items, notes = (
-        list(parts.items()),
-        groups.notes and (f"Only the {MOST_GROUPS} largest groups are compared.",),
-    )
-    if table.column(by).type == "category" or len(items) > _MOST_GROUPS + 2:
+    """Of many groups, those with the lowest and the highest medians."""
+    found = tallies(table.as_labels(by), number, by, MOST_TOLD)
+    parts = {label: t for label, t in found.parts.items() if t.n >= _SOLID_GROUP}
+    parts = parts if len(parts) > 1 else dict(found.parts)
+    order, notes = list(parts), found.notes
+    if table.column(by).type == "category" or len(order) > _MOST_GROUPS:
         middles = dict(zip(parts, in_step(median, list(parts.values())), strict=True))
-        items.sort(key=lambda item: middles[item[0]])
-    if len(parts) < len(groups.parts):
+        order.sort(key=middles.__getitem__)
+    if n_small := len(found.parts) - len(parts):
         notes += (f"Groups of under {_SOLID_GROUP} rows are not drawn.",)
-    # These have the true range, so the caption needs no word on the groups between them.
-    drawn = (
-        items
-        if len(items) <= _MOST_GROUPS + 2
-        else [*items[: _MOST_GROUPS // 2], *items[-_MOST_GROUPS // 2 :]]
+    between = {label: parts.pop(label) for label in order[_MOST_GROUPS // 2 : -_MOST_GROUPS // 2]}
+    notes += (f"These are the lowest and the highest of {len(order):,} groups.",) * bool(between)
+    drawn, n_unknown = (
+        {label: parts[label] for label in order if label in parts},
+        found.n_left_out + n_small,
     )
-    ends = (f"These are the lowest and the highest of {len(items):,} groups.",) * (
-        len(drawn) < len(items)
-    )
-    groups = Groups(dict(drawn), by, notes)
+    groups = Groups(drawn, by, notes, n_unknown + len(between), {} if n_unknown else between)
     tally = table.tally(number)
     bulk = without_far_tails(tally)
     marked = (np.inf, -np.inf) if private else (bulk.low, bulk.high)
     drawing = distribution.box(table.column(number), groups, mark_within=marked)
     cut = ("Far-off values are not marked.",) * (bulk.n < tally.n and not private)
-    return replace(drawing, notes=notes + ends + cut)
+    return replace(drawing, notes=notes + cut)

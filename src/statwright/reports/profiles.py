@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from statwright.charting.common import Groups, grouped, shown, tallies
+from statwright.charting.common import MOST_TOLD, Groups, grouped, shown, tallies
 from statwright.core.lazy import lazy
 from statwright.engine.in_step import in_step
 from statwright.methods.association import Relationship, binned, even_cuts
@@ -25,7 +25,6 @@ from statwright.table.events import event_of
 from statwright.table.table import Table
 
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
-MOST_GROUPS = 200
 _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
@@ -90,9 +89,9 @@ class Profile:
         is_long = is_long_tailed(column, whole) and table.structure.is_plain
         summary = TallyOf(target) if column.is_labelled else MomentsOf(target)
         found: Groups[Any] = (
-            tallies(table, target, by, MOST_GROUPS)
+            tallies(table, target, by, MOST_TOLD)
             if is_long
-            else grouped(table, summary, by, MOST_GROUPS)
+            else grouped(table, summary, by, MOST_TOLD)
         )
         parts = {level: part for level, part in found.parts.items() if part.n >= FEWEST_SHOWN}
         if 2 * len(parts) <= len(found.parts) and not private:
