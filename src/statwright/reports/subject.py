@@ -108,7 +108,8 @@ def subject_among(
     Rows that are dated are mostly about an amount, unless they have an outcome.
     """
     names = [n for n in names if n in sample.columns and not _counts_rows(sample, n)]
-    fit = [n for n in names if _could_be(sample, n) and n not in built.stand_ins]
+    fit = [n for n in names if _could_be(sample, n)]
+    fit = [n for n in fit if n not in built.stand_ins or _hinted(n) > _hinted(built.stand_ins[n])]
     named = {name: _by_name(name, sample.columns, title) + _by_labels(sample, name) for name in fit}
     if is_dated and max(named.values(), default=0) < max(_HINTS):
         amounts = (name for name in fit if is_amount(sample.columns[name]))

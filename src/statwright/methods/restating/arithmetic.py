@@ -37,14 +37,17 @@ class BrokenRule(Evidence):
     rows: tuple[int, ...]
 
 
-def arithmetic_rules(sample: Glimpse) -> list[ColumnRule]:
-    """No column is given by two rules, nor by one that rests on itself."""
+def arithmetic_rules(sample: Glimpse, copies: Collection[str] = ()) -> list[ColumnRule]:
+    """No column is given by two rules, nor by one that rests on itself.
+
+    ``copies`` of other columns would share their weights in a longer formula, so they are in none.
+    """
     numbers, found = measurements(sample, 2), list[ColumnRule]()
     steps = _steps(numbers)
     for rule in _of_three(measurements(sample), steps):
         rule = _solved(rule, list(numbers), [one.column for one in found])
         found += [rule] * _is_new(rule, found)
-    given = {rule.column for rule in found}
+    given = {*copies, *(rule.column for rule in found)}
     free = {n: v for n, v in numbers.items() if n not in given and np.isnan(v).mean() < 0.2}
     for kind in ("sum", "product"):
         for rule in _of_many(kind, free, steps):

@@ -83,10 +83,8 @@ def find_construction(
         *_date_parts(sample),
         *(r for pair, rho in close.items() if rho >= _SAME_ORDER for r in _function(sample, *pair)),
     ]
-    copies = {rule.column for rule in exact}
-    rest = {name: column for name, column in sample.columns.items() if name not in copies}
     rules = [
-        *arithmetic_rules(Glimpse(rest, sample.series, sample.n_cases)),
+        *arithmetic_rules(sample, {rule.column for rule in exact}),
         *exact,
         *_ranges(sample, numbers),
         *_among_labels(sample, units),
