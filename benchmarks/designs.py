@@ -43,6 +43,15 @@ def _least_squares(y, x, held, df=None):
     return 2 * stats.t.sf(abs(slopes[0]) / np.sqrt(variance), df)
 
 
+def _with_own_variances(y, x, held):
+    """HC3. Where a label's share moves with time, the classical test has 10% false claims."""
+    design = np.column_stack([x, held])
+    pulls = np.linalg.pinv(design)
+    slopes, leverages = pulls @ y, np.einsum("ij,ji->i", design, pulls)
+    error = np.linalg.norm(pulls[0] * (y - design @ slopes) / (1 - leverages))
+    return 2 * stats.t.sf(abs(slopes[0]) / error, len(y) - np.linalg.matrix_rank(design))
+
+
 def _between(name, sizes_of, icc):
     """Predictors belong to whole units. The right model weighs their means by precision."""
 
@@ -99,7 +108,9 @@ def _series(rho=0.0, trend=0.0, season=0.0, n=120):
         return values[1:] - rho * values[:-1]
 
     def told(y, x):
-        return _least_squares(whitened(y), whitened(x), whitened(np.column_stack(held)))
+        is_uneven = (trend or season) and len(np.unique(y)) == 2
+        test = _with_own_variances if is_uneven else _least_squares
+        return test(whitened(y), whitened(x), whitened(np.column_stack(held)))
 
     def draw(rng, effect, predictor):
         noise, x, other = _carried(rng, (3, n), rho) + shared

@@ -89,6 +89,18 @@ def test_a_shared_trend_is_held_fixed_in_every_family(family):
     assert fit.p_value > 0.05
 
 
+def test_series_whose_growth_wanders_are_related_by_their_second_differences():
+    """By hand, to within what the two correlations fall short of 1."""
+    x, noise = np.random.default_rng(4).normal(size=(2, N))
+    y = 0.5 * x + noise
+    rows = {"month": MONTHS, "x": x.cumsum().cumsum(), "y": y.cumsum().cumsum()}
+    found = slope(sw.regress(rows, "y ~ x", challenge=False))
+    assert found["estimate"] == pytest.approx(np.polyfit(x[2:], y[2:], 1)[0], abs=0.05)
+    assert found["std_error"] == pytest.approx(1 / np.sqrt(N), rel=0.3)
+    r = sw.correlate(rows, "x", "y", challenge=False).estimate
+    assert r == pytest.approx(np.corrcoef(x, y)[0, 1], abs=0.05)
+
+
 def wandering_panel():
     """Countries that differ widely in level, with the slope of their changes less each year's."""
     rng = np.random.default_rng(3)

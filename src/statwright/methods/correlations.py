@@ -14,6 +14,7 @@ from statwright.methods.changes import SLIGHT, SeriesColumns
 from statwright.methods.relations import fitted
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model
+from statwright.models.time_terms import GROWTH_WANDERS
 from statwright.numerics import correlation
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.numerics.correlation import Correlation
@@ -98,6 +99,10 @@ def _of_series(
         used = series.straight() if is_bare else series
         lagged = used.autocorrelations(carried)
         for (x, y), own in zip(some, request.plain(used.changes(carried), some), strict=True):
+            # The slopes allow for changes that wander in their turn, as this filter does not.
+            is_smooth = carried == 1 and min(lagged[x][0], lagged[y][0]) >= GROWTH_WANDERS
+            if is_smooth and request.method in ("pearson", "spearman"):
+                continue
             held = used.held(x, y)
             if carried == 1:
                 held = [replace(one, terms=one.without_line) for one in held]

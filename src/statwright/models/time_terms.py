@@ -20,6 +20,7 @@ _MOST_DEGREE, _MOST_PROBED, _PERIODS_A_DEGREE, _PERIODS_A_PROBE = 4, 12, 12, 5
 _MOST_OWN_TRENDS, _FEWEST_CYCLES, _SMOOTH, _FEWEST_LEFT = 30, 1.9, 6, 3
 # The p-values under which a term is held. Cycles that are guessed must be clearer.
 _CLEAR: dict[Kind, float] = {"levels": 0.1, "trend": 0.05, "wave": 0.02}
+GROWTH_WANDERS = 0.5
 SELDOM, _CHANGES, _SLOW = 0.3, 0.9, 0.35
 # A term is the design's own to model if it leaves less than this of one of its columns.
 _LEFT: dict[Kind, float] = {"season": 0.02, "levels": 1e-6}
@@ -161,7 +162,8 @@ class Timing:
     """How a fit allowed for time. Its errors keep a ``correlation`` from each period to the next.
 
     ``plain`` are its estimates with time ignored, and ``steps`` the columns that seldom change.
-    The held terms have their ``effects``, beside these ``intercepts``.
+    The held terms have their ``effects``, beside these ``intercepts``. If the changes wander too,
+    they keep a correlation ``of_changes``.
     If rows share their periods, it may hold those fixed, and may judge the design's ``common``
     columns by a series ``of_means``. A panel's columns may have their slopes from ``within`` its
     series, and the correlation is then theirs. A model that was to stay as written has ``declined``
@@ -176,6 +178,7 @@ class Timing:
     of_means: "Timing | None" = None
     common: tuple[int, ...] = ()
     within: tuple[int, ...] = ()
+    of_changes: float = 0.0
     declined: Estimates | None = None
     intercepts: Floats = field(default_factory=lambda: np.empty(0))
     effects: Floats = field(default_factory=lambda: np.empty(0))

@@ -25,7 +25,7 @@ def is_repeatable(fit: Fit) -> bool:
     degrees = [term.degree for term in held.terms if term.kind == "trend"]
     return (
         problem.family.is_least_squares
-        and not problem.settings.series
+        and not (problem.settings.series or timing.of_changes)
         and held.axis.even
         and held.axis.clock.parts in _MOMENTS
         and problem.design.intercept

@@ -32,6 +32,8 @@ def timing_sentences(fit: Fit, lead: Term) -> Iterator[str]:
     if timing.on_changes:
         wander = "The series wander" if fit.problem.settings.series else "The series wanders"
         yield f"{wander}, so this relates the changes from one {period} to the next."
+        if timing.of_changes:
+            yield "Those wander too, so it goes by what is new in each."
     elif fit.problem.errors.by_period:
         rows = f"{fit.problem.n:,} rows, {series_of(axis)}"
         yield f"It relates the levels in {rows}, allowing for autocorrelation."

@@ -32,6 +32,11 @@ class Stretch:
     def whitened(self, correlation: float) -> Floats:
         return whitened(self.columns, self.lags, correlation)
 
+    def as_changes(self, correlation: float) -> "Stretch":
+        """Whitened. A series' first row is still a level, so nothing carries over from it."""
+        lags = np.where(np.roll(self.lags, 1) < np.inf, self.lags, np.inf)
+        return Stretch(self.whitened(correlation), lags, self.borrowed)
+
 
 @dataclass(frozen=True, eq=False)
 class Linearised:

@@ -18,7 +18,7 @@ from statwright.engine.parts import Parts
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.linearised import Linearised, Stretch
 from statwright.models.fitting.problem import Problem
-from statwright.models.time_terms import Suspects, TimeTerms, Timing, choose_terms
+from statwright.models.time_terms import GROWTH_WANDERS, Suspects, TimeTerms, Timing, choose_terms
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Satterthwaite
 from statwright.numerics.least_squares import cholesky, invert
@@ -66,16 +66,30 @@ def solve_serial(
     model, at = model.holding(choice.held), choice.at
     profile = profile.narrowed([*range(model.n_own), *choice.places, -1])
     n_levels = suspects.n_intercepts
+    begun = model
     if model.family.is_least_squares:
         model = replace(model, point=_step(profile, at, n_levels, np.zeros(model.width), model))
     else:
         model, profile = _iterated(model, profile, profile_of, at, n_levels)
     own_steps = tuple(at for at in steps if at in free and fit.model.design.regressors[at].parts)
     timing = Timing(model.held, fit.model.estimates.values, float(tried[at]), own_steps)
-    timing = replace(
-        timing, intercepts=model.coefficients[:, 0], effects=model.point[model.n_own :]
-    )
-    return _solution(source, model, profile, at, suspects, timing)
+    solved = _solution(source, model, profile, at, suspects, timing)
+    if not (timing.on_changes and model.family.is_least_squares and model.n_own > n_levels):
+        return solved
+    # The changes may wander in their turn, as those of a population do, and are whitened again.
+    changes = partial(_of_changes, source, timing.correlation)
+    second = _profile(changes, tried, fit.problem, begun)
+    if tried[at := second.likeliest(range(model.width))] < GROWTH_WANDERS:
+        return solved
+    second.products[0] = profile.products[0]
+    model = replace(begun, point=_step(second, at, n_levels, np.zeros(model.width), begun))
+    again = _solution(changes, model, second, at, suspects, timing)
+    timing = replace(again.timing, of_changes=float(tried[at]))
+    return replace(again, timing=timing, transform=solved.transform, scale=solved.scale)
+
+
+def _of_changes(source: Source, correlation: float, model: Linearised) -> Parts[Iterable[Stretch]]:
+    return source(model).map(lambda some: (one.as_changes(correlation) for one in some))
 
 
 def _starts(fit: Fit, free: Sequence[int]) -> Iterator[Floats]:
@@ -194,7 +208,7 @@ def _solution(
     to_design = model.directions.reshape(-1, n_own) @ to_own
     values, root = model.start.ravel() + to_design @ model.point, to_design @ transform * scale
     classical = Satterthwaite(values, root, df, moves=profile.doubt(at)[None])
-    step = partial(_leftovers, timing.correlation, transform, scale)
+    step = partial(_leftovers, float(profile.correlations[at]), transform, scale)
     with one_blas_thread():
         spread, doubt = source(model).map(step).reduce(add).widening(profile.n)
     slopes = (suspects.coefficients + model.point[:n_own])[n_levels:]
@@ -202,6 +216,7 @@ def _solution(
     gain = float(slopes @ profile.left_over(at, others, every[n_levels:n_own]) @ slopes)
     robust = replace(classical, root=root @ spread, moves=np.array([*classical.moves, doubt]))
     explained = gain / (gain + scale**2 * df)
+    timing = replace(timing, intercepts=model.coefficients[:, 0], effects=model.point[n_own:])
     return SerialSolution(model, timing, transform, scale, classical, robust, explained)
 
 

@@ -32,7 +32,7 @@ def fit_series(problem: Problem, ordinary: Callable[[Problem], Fit], *, checked:
     fit = ordinary(plain)
     if not fit.model.dispersion or problem.n < len(fit.model.kept) + _FEWEST_SPARE_ROWS:
         return fit
-    ordered = OrderedRows.of(problem.rows, LEFTOVER_LAGS + 1, problem.n)
+    ordered = OrderedRows.of(problem.rows, LEFTOVER_LAGS + 2, problem.n)
     possible = _possible_terms(problem)
     width = 2 * problem.n_predictors**2 * (len(problem.design) + len(possible))
     rows = replace(
