@@ -41,9 +41,8 @@ def points(
     if notable:
         said = [f"{name} in {words.percent(shares[name], 0)}" for name in notable]
         said[0] = f"{notable[0]} is missing in {words.percent(shares[notable[0]], 0)} of rows"
-        yield point(
-            f"{words.listing(said, most=3)}{' columns often' * (len(said) > 4)}.", "missing"
-        )
+        more = f" {len(said) - 3:,} more columns have many gaps." * (len(said) > 4)
+        yield point(f"{words.listing(said[:3] if more else said)}.{more}", "missing")
     elif gaps.n_complete < (1 - _NOTABLE_GAPS) * table.n:
         lacking, worst = words.percent(1 - gaps.n_complete / table.n, 0), gaps.columns[0].name
         yield point(f"{lacking} of rows lack at least one value, most often {worst}.", "missing")
