@@ -288,11 +288,42 @@ def test_what_cannot_be_a_series_is_refused_with_the_cause(table, options, messa
         sw.trend(table, "v", **options)
 
 
-def test_a_month_that_one_shop_did_not_report_is_not_passed_off_as_a_fall():
-    months = pl.date_range(date(2023, 1, 1), date(2024, 12, 1), "1mo", eager=True).alias("month")
-    table = pl.DataFrame({"shop": [*"abc"]}).join(months.to_frame(), how="cross")
-    table = table.with_columns(sales=10 + (pl.col("month").dt.year() - 2023))[:-1]
-    result = sw.trend(table, "sales", every="year", by="shop")
+def shops():
+    """Three shops sell 10 a month in 2023 and 11 in 2024, but c has no figure for December 2024."""
+    table = pl.DataFrame({"shop": [*"abc"], "area": [*"NSS"]})
+    table = table.join(months(24, date(2023, 1, 1)).alias("month").to_frame(), how="cross")
+    return table.with_columns(sales=10 + (pl.col("month").dt.year() - 2023))[:-1]
+
+
+@pytest.mark.parametrize("by", [(), "shop", "area"])
+def test_a_month_that_one_shop_did_not_report_is_not_passed_off_as_a_fall(by):
+    result = sw.trend(shops(), "sales", every="year", by=by)
+    assert (result.previous, result.current) == (35 * 10, 35 * 11)
+    assert result.conclusion.startswith("Like for like, total sales rose by 35 (10%)")
     (said,) = (finding.message for finding in result.findings if finding.code == "unequal_periods")
-    assert said.startswith("c has gaps")
-    assert "rose by 10%" in said
+    assert "leaves out 1 value of c" in said
+    for part in result.tables.get("contributions", ()):
+        assert part["relative_change"] == pytest.approx(0.1)
+    assert sw.trend(shops(), "sales", by=by).change == 0
+    assert sw.trend(shops(), "sales", by=by, empty="zero").change == -11
+
+
+def test_nor_by_a_pivot_or_a_forecast():
+    found = sw.pivot(shops(), "sales", rows="shop", columns="month:year")
+    rows = [*found.tables["cells"], *found.tables["column_totals"]]
+    assert [r["growth"] for r in rows if r["column"] == "2024"] == pytest.approx([0.1] * 4)
+    level = shops().with_columns(sales=10)
+    assert sw.forecast(level, "sales", ahead=1).estimate == pytest.approx(30)
+
+
+def test_groups_that_take_turns_are_no_panel():
+    table = pl.DataFrame({"month": months(24), "half": [*"ab"] * 12, "v": range(24)})
+    assert sw.trend(table, "v", by="half").change == 1
+
+
+def test_a_few_dropouts_leave_a_table_regular():
+    chicks = published("datasets", "ChickWeight")
+    result = sw.trend(chicks, "weight", time="Time")
+    stayed = chicks.filter(pl.col("Time").max().over("Chick") == 21)
+    assert result.previous == stayed.filter(Time=20)["weight"].sum()
+    assert result.tables["series"][1]["value"] is None

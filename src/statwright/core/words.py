@@ -219,6 +219,16 @@ def quoted(text: str) -> str:
     return f'"{shortened(text)}"'
 
 
+def level_named(column: str | None, label: str, shown: str | None = None) -> str:
+    """A label, as ``shown``. One that means nothing alone, such as 1 or yes, gets its column's.
+
+    >>> level_named("treat", "1"), level_named("arm", "placebo")
+    ('treat = 1', 'placebo')
+    """
+    bare = not any(map(str.isalpha, label)) or label.casefold() in ("yes", "no", "true", "false")
+    return f"{column} = " * bool(bare and column) + (shown or shortened(label))
+
+
 def opening(name: str) -> str:
     """A table's name at the start of a sentence. A file's name keeps its case."""
     return name.capitalize() if name in ("the table", "standard input") else name

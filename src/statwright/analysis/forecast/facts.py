@@ -212,18 +212,20 @@ def forecast_of(
 def _histories(series: TimeSeries, ahead: int, *, drops_last: bool) -> Iterator[History]:
     whole = series.is_whole.copy()
     whole[-1] &= not drops_last
-    for group, counts, values in _each_series(series, ahead):
+    for group, counts, values, reached in _each_series(series, ahead):
         # A group is not at zero before it exists.
         known = np.flatnonzero(whole & ~np.isnan(values) & (counts.cumsum() > 0))
         start, end = (int(known[0]), int(known[-1]) + 1) if len(known) else (0, 0)
-        so_far = values[end] if end == len(values) - 1 else np.nan
+        so_far = reached[end] if end == len(values) - 1 else np.nan
         yield History(group, start, np.where(whole, values, np.nan)[start:end], so_far)
 
 
-def _each_series(series: TimeSeries, ahead: int) -> Iterator[tuple[str | None, Floats, Floats]]:
-    """Each group, with its rows and its value in each period."""
+def _each_series(
+    series: TimeSeries, ahead: int
+) -> Iterator[tuple[str | None, Floats, Floats, Floats]]:
+    """Each group, with its rows in each period, its values for a fit, and those of the table."""
     if series.grouping.name is None:
-        yield None, series.counts, series.values
+        yield None, series.counts, series.fitted_values, series.values
         return
     count, most = len(series.groups) - 1, min(MOST_SERIES, _MOST_ROWS // ahead)
     if count > most:
@@ -237,7 +239,9 @@ def _each_series(series: TimeSeries, ahead: int) -> Iterator[tuple[str | None, F
     for run in sorted(runs, key=lambda run: groups[run.start] == 0):
         sums = np.zeros((3, len(series.schedule)))
         sums[:, places[run]] = cells.sums[:, run]
-        yield series.groups[groups[run.start]], sums[0], series.of_groups(sums)
+        group = int(groups[run.start])
+        values = series.of_groups(series.with_gaps_estimated(sums, group))
+        yield series.groups[group], sums[0], values, series.of_groups(sums)
 
 
 def _in_units(
@@ -249,6 +253,8 @@ def _in_units(
     if series.measure.is_share:
         figures = np.minimum(figures, 1)
     if series.only_grows and history.so_far > 0:
+        # A period that has passed its estimate is still uncertain.
+        figures[2, 0] += max(history.so_far - figures[0, 0], 0)
         figures[:, 0] = np.maximum(figures[:, 0], history.so_far)
     return GroupForecast(
         history, figures[0], figures[1], figures[2], Accuracy.of(found.backtest, history)

@@ -88,6 +88,12 @@ def forecast_findings(facts: ForecastFacts) -> Iterator[Finding]:
     yield from _unfinished(facts)
     yield from _short(facts)
     yield from _zeros_and_gaps(facts)
+    series = facts.series
+    are_apart = series.panel and {*series.panel.within} <= {*series.grouping.names}
+    for finding in text.panel_findings(series, "forecast"):
+        # A series that is forecast by itself is no total, unless it is added up over time.
+        if not are_apart or (finding.code == "empty_periods" and not series.schedule.is_native):
+            yield finding
 
 
 def _whose(facts: ForecastFacts, some: Sequence[GroupForecast]) -> str:

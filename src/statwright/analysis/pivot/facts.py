@@ -1,13 +1,14 @@
 """The figure in each cell of a pivot table, and in its margins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, cast
 
 import numpy as np
 import polars as pl
 
+from statwright.analysis.pivot.matching import MatchedGrowth, matched_growth
 from statwright.analysis.pivot.sides import (
     MOST_LABELS,
     PivotPeriods,
@@ -20,6 +21,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
 from statwright.engine.series import from_codes
 from statwright.methods.series.measure import PeriodStatistic, SeriesMeasure, measured
+from statwright.methods.series.series import SeriesRequest
 from statwright.methods.series.totals import KeyedSums
 from statwright.methods.structure.found import find_structure
 from statwright.methods.structure.honouring import Inquiry, honoured
@@ -74,6 +76,7 @@ class PivotTable:
     used: RowsUsed
     periods: PivotPeriods | None
     time_runs_across: bool
+    matched: MatchedGrowth = field(default_factory=MatchedGrowth)
 
     @property
     def has_shares(self) -> bool:
@@ -91,10 +94,15 @@ class PivotTable:
         return self.figures / np.where(known, whole[within], np.nan)
 
     def growth(self) -> Floats:
-        """Each figure's relative change from the period before, where both are whole."""
+        """Each figure's relative change from the period before, where both are whole.
+
+        In a panel with gaps, it is that of the values which both periods have.
+        """
         along = self.figures if self.time_runs_across else self.figures.T
         labels = self.column_labels if self.time_runs_across else self.row_labels
         places = {label[0]: at for at, label in enumerate(labels) if label}
+        others = self.row_labels if self.time_runs_across else self.column_labels
+        groups = [*(" / ".join(own) or None for own in others), None]
         growth = np.full(along.shape, np.nan)
         for label, at in places.items():
             before = places.get((self.periods and self.periods.before(label)) or "")
@@ -102,6 +110,8 @@ class PivotTable:
                 growth[:, at] = (
                     along[:, at] / np.where(along[:, before] > 0, along[:, before], np.nan) - 1
                 )
+                if own := self.matched.growth.get(label):
+                    growth[:, at] = list(map(own.get, groups, growth[:, at]))
         return growth if self.time_runs_across else growth.T
 
 
@@ -166,6 +176,15 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
     needed = [name for name in (measure.name, measure.per, measure.weights) if name]
     used = RowsUsed(table.n, 0, ()) if counts[-1, -1] == table.n else RowsUsed.of(table, needed)
     along_columns = periods_of(given, request.columns)
+    periods, matched = along_columns or periods_of(given, request.rows), MatchedGrowth()
+    if periods and statistic in _SUMMED:
+        (time,), by = (
+            (request.columns, request.rows) if along_columns else (request.rows, request.columns)
+        )
+        asked = SeriesRequest(
+            request.value, time, None, by, measure.statistic, request.per, request.event
+        )
+        matched = matched_growth(given, asked)
     return PivotTable(
         request,
         measure,
@@ -175,8 +194,9 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
         figures,
         counts,
         used,
-        along_columns or periods_of(given, request.rows),
+        periods,
         along_columns is not None,
+        matched,
     )
 
 

@@ -67,13 +67,15 @@ def conclusion(
                 size, way = words.percent(abs(growth[at])), "lower" if growth[at] < 0 else "higher"
                 change = f"{size} {way} than" if growth[at] else "the same as"
                 now, before = labels[at][0], pivot.periods.before(labels[at][0])
-                yield f"In {now} it was {format_of(figures[at])}, {change} in {before}."
+                how = ", like for like" * (now in pivot.matched.growth)
+                yield f"In {now} it was {format_of(figures[at])}, {change} in {before}{how}."
         elif np.count_nonzero(~np.isnan(figures)) > 1 and np.nanmax(figures) > np.nanmin(figures):
             ends = []
             for end in (np.nanmax(figures), np.nanmin(figures)):
                 tied = np.flatnonzero(figures == end)
                 share = f", {words.percent(views['share'][margin][tied[0]])}" * pivot.has_shares
-                named = words.listing((" / ".join(labels[at]) for at in tied), most=2)
+                each = (map(words.level_named, names, labels[at], labels[at]) for at in tied)
+                named = words.listing(map(" / ".join, each), most=2)
                 ends.append(f"{named} ({format_of(end)}{share})")
             by = words.listing(names)
             yield f"By {by}, it is highest for {ends[0]} and lowest for {ends[1]}."
@@ -91,6 +93,14 @@ def partial_findings(pivot: PivotTable) -> Iterator[Finding]:
             "set beside a whole one. The verb trend compares like with like."
         )
         yield Finding("partial_period", "caution", message, tuple(names))
+    if (matched := pivot.matched).uneven:
+        message = (
+            f"{words.listing(matched.uneven, most=4)} "
+            f"{words.agree(len(matched.uneven), 'lacks', 'lack')} values in some periods, and so "
+            f"do the figures. Growth is like for like: a {' / '.join(matched.within)} counts only "
+            "where it has a value in both periods."
+        )
+        yield Finding("unequal_periods", "caution", message, matched.within, len(matched.uneven))
 
 
 def notes(pivot: PivotTable) -> Iterator[str]:

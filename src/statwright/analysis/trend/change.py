@@ -1,18 +1,16 @@
 """The change from one period to another, over only the parts that the table has of both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from statwright.methods.series.series import TimeSeries
-from statwright.methods.series.spacing import numbers_of
+from statwright.methods.series.panel import LikeForLike
+from statwright.methods.series.series import BY_DATE, TimeSeries
 from statwright.numerics.arrays import Flags, Ints
-from statwright.table.periods import first_days, period_numbers
 
 Against = Literal["previous", "year"]
 _DAYS_IN_52_WEEKS = 364
-_BY_DATE = ("quarter", "year")
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,15 @@ class PeriodPart:
 
 @dataclass(frozen=True)
 class PeriodChange:
+    """In a panel with gaps, the two have only the values that are ``matched`` in the other.
+
+    ``of_all_rows`` is then the change without that care.
+    """
+
     earlier: PeriodPart
     later: PeriodPart
+    matched: LikeForLike | None = None
+    of_all_rows: "PeriodChange | None" = None
 
     @property
     def is_cut(self) -> bool:
@@ -82,13 +87,20 @@ def change_to(series: TimeSeries, later: int, against: Against) -> PeriodChange 
     )
     if any(part is not None and not len(part) for part in parts):
         return None
-    change = PeriodChange(_stretch(series, earlier, parts[0]), _stretch(series, later, parts[1]))
+    first, second = _stretch(series, earlier, parts[0]), _stretch(series, later, parts[1])
+    change = PeriodChange(first, second)
+    if matched := series.like_for_like(first.rows, second.rows):
+        sums = matched.sums.sum(axis=2)
+        values = np.where(sums[0] > 0, series.measure.of(sums), np.nan).tolist()
+        first = replace(first, value=values[0], n=int(sums[0, 0]))
+        second = replace(second, value=values[1], n=int(sums[0, 1]))
+        change = PeriodChange(first, second, matched, change)
     return None if np.isnan(change.change) else change
 
 
 def usual_change(series: TimeSeries) -> float:
     """The median size of a change between whole periods, if there are enough of them."""
-    sizes = np.abs(np.diff(series.whole_values))
+    sizes = np.abs(np.diff(np.where(series.is_whole, series.fitted_values, np.nan)))
     known = sizes[~np.isnan(sizes)]
     return float(np.median(known)) if len(known) >= 6 else np.nan
 
@@ -128,8 +140,8 @@ def _shared(series: TimeSeries, earlier: int, later: int) -> tuple[Ints, Ints]:
     """The ticks of each period whose place within it the table has of the other too."""
     by_rows = series.spacing.grain != "day" or any(series.has_holes[[earlier, later]])
     ticks = [_accounted_for(series, place, by_rows=by_rows) for place in (earlier, later)]
-    first, second = (_offsets(series, *pair) for pair in zip(ticks, (earlier, later), strict=True))
-    if by_rows or series.schedule.period not in _BY_DATE or not (len(first) and len(second)):
+    first, second = (series.offsets(*pair) for pair in zip(ticks, (earlier, later), strict=True))
+    if by_rows or series.schedule.period not in BY_DATE or not (len(first) and len(second)):
         return ticks[0][np.isin(first, second)], ticks[1][np.isin(second, first)]
     # Each stretch keeps all of its days, though one may have a 29 February or a 31st more.
     low, high = max(first[0], second[0]), min(first[-1], second[-1])
@@ -142,14 +154,3 @@ def _accounted_for(series: TimeSeries, place: int, *, by_rows: bool) -> Ints:
     end = spacing.end if late[place] else schedule.ends[place]
     ticks = np.arange(max(start, schedule.starts[place]), min(end, schedule.ends[place]))
     return np.intersect1d(ticks, series.totals.keys) if by_rows else ticks
-
-
-def _offsets(series: TimeSeries, ticks: Ints, place: int) -> Ints:
-    """Where each tick lies within its period. Days of a long one go by month and day."""
-    grain, start = series.spacing.grain, series.schedule.starts[place]
-    if grain == "week":
-        return (ticks - start) // (7 * series.spacing.stride)
-    if grain == "day" and series.schedule.period in _BY_DATE:
-        months = period_numbers(ticks, "month")
-        return 32 * (months - period_numbers(start, "month")) + ticks - first_days(months, "month")
-    return numbers_of(ticks, grain) - numbers_of(np.array(start), grain)

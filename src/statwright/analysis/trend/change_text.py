@@ -83,7 +83,8 @@ def change_sentences(facts: TrendFacts) -> Iterator[str]:
         figures = f"to {later} {_when(series, latest.later)} from {earlier} {before}"
         if not latest.change:
             figures = f"staying at {later} {_when(series, latest.later)}, as {before}"
-        yield f"{text.opening(series)} {_moved(series, latest)}, {figures}."
+        subject = f"Like for like, {text.subject(series)}" if latest.matched else ""
+        yield f"{subject or text.opening(series)} {_moved(series, latest)}, {figures}."
     if (seasonal := facts.seasonal_change) is not None:
         way, size = "rise" if seasonal > 0 else "fall", text.difference(series, seasonal, 2)
         yield f"The season alone would bring a {way} of about {size}."
@@ -93,13 +94,18 @@ def change_sentences(facts: TrendFacts) -> Iterator[str]:
         later = f"The figure {_when(series, other.later)}"
         if same:
             later = "That" if seasonal is None and not segments else "The latest figure"
-        yield f"{later} is {_apart(series, other)} {_matching(series, other)}."
+        yield f"{later} is {_apart(series, other)} {_matching(series, other)}{_if_matched(other)}."
     if (whole := facts.whole) is not None and not whole.is_cut:
         last = f"The last whole {series.schedule.noun}, {stretch_name(series, whole.later)},"
         lengths, grain = "", series.spacing.counted_as
         if _lengths_differ(series, whole):
             lengths = f", with {whole.later.length} {grain}s against {whole.earlier.length}"
-        yield f"{last} was {_apart(series, whole)} {_matching(series, whole)}{lengths}."
+        before = f"{_matching(series, whole)}{_if_matched(whole)}"
+        yield f"{last} was {_apart(series, whole)} {before}{lengths}."
+
+
+def _if_matched(change: PeriodChange) -> str:
+    return ", like for like" if change.matched else ""
 
 
 def _nothing_to_compare(facts: TrendFacts) -> str:
@@ -127,10 +133,11 @@ def _segment_sentences(facts: TrendFacts) -> Iterator[str]:
         mix, rate = ("next to nothing" if found.is_slight(one) else signed(one) for one in split)
         yield f"Changes within each {by} account for {rate}, and the shift in their mix for {mix}."
     leader, against = found.leader, found.strongest_against
-    said = f"By {by}, {found.groups[leader]} added most to the {way}"
+    names = [words.level_named(by, group, group) for group in found.groups]
+    said = f"By {by}, {names[leader]} added most to the {way}"
     said += f" ({signed(found.changes[leader])})"
     if against is not None:
-        said += f", while {found.groups[against]} pulled the other way"
+        said += f", while {names[against]} pulled the other way"
         said += f" ({signed(found.changes[against])})"
     yield f"{said}."
 
@@ -161,7 +168,27 @@ def change_findings(facts: TrendFacts) -> Iterator[Finding]:
         yield from _unequal_lengths(series, latest)
     if latest is not None and (found := facts.contributions) is not None:
         yield from _reversal(series, found)
-        yield from _changed_panel(series, found, latest)
+        yield from _changed_groups(series, found)
+    yield from _left_out(facts)
+
+
+def _left_out(facts: TrendFacts) -> Iterator[Finding]:
+    series = facts.series
+    changes = [one for one in (facts.latest, facts.other, facts.whole) if one and one.matched]
+    if not (changes and series.panel and (matched := changes[0].matched)):
+        return
+    earlier, later = (stretch_name(series, one) for one in (changes[0].earlier, changes[0].later))
+    message = (
+        f"Like for like means that a {' / '.join(series.panel.within)} counts only where it has a "
+        f"value in both periods. For {later} against {earlier}, that leaves out "
+        f"{words.counted(matched.n_left_out, 'value')} of "
+        f"{words.listing(matched.uneven, most=4)}."
+    )
+    if plain := changes[0].of_all_rows:
+        message += f" With all rows, {text.subject(series)} {_moved(series, plain)}."
+    if series.measure.adds_up:
+        message += f" If a gap means that there was none, give {option('empty', 'zero')}."
+    yield Finding("unequal_periods", "caution", message, series.panel.within, matched.n_left_out)
 
 
 def _weekdays_differ(series: TimeSeries, change: PeriodChange) -> bool:
@@ -209,22 +236,15 @@ def _reversal(series: TimeSeries, found: Contributions) -> Iterator[Finding]:
         yield Finding("simpson", "caution", message, series.grouping.names)
 
 
-def _changed_panel(
-    series: TimeSeries, found: Contributions, change: PeriodChange
-) -> Iterator[Finding]:
+def _changed_groups(series: TimeSeries, found: Contributions) -> Iterator[Finding]:
     """In a regular table, a group without a row is more likely unreported than at zero."""
-    if not series.spacing.is_regular or series.request.empty == "zero":
+    if not series.spacing.is_regular or series.request.empty == "zero" or series.panel:
         return
-    alike, lack = found.in_both, "rows in only one of the two periods"
-    # Both stretches have as many months, so a group that has fewer in one did not report them.
-    if series.measure.adds_up and series.spacing.grain not in ("day", "week"):
-        times = np.array([[change.earlier.length], [change.later.length]])
-        has_gaps = (found.counts <= times).all() & (found.counts[0] != found.counts[1])
-        if series.measure.name and (has_gaps & alike).any():
-            alike, lack = alike & ~has_gaps, "gaps in one of the two periods, which count as 0"
+    alike = found.in_both
     if not (odd := [group for group, same in zip(found.groups, alike, strict=True) if not same]):
         return
-    message = f"{words.listing(odd, most=4)} {words.agree(len(odd), 'has', 'have')} {lack}."
+    message = f"{words.listing(odd, most=4)} {words.agree(len(odd), 'has', 'have')} rows in only "
+    message += "one of the two periods."
     if series.measure.adds_up and not np.isnan(share := relative_change(*found.totals_of(alike))):
         message += f" Among the rest, {text.subject(series)} {_by_share(share)}."
     yield Finding("unequal_periods", "caution", message, series.grouping.names, len(odd))

@@ -128,7 +128,11 @@ def by_segment(
     groups, bins, cells = series.by_group(bins, n_periods + 2)
 
     contributions, compared = None, bins >= n_periods
-    if compared.any():
+    if change and change.matched:
+        codes = np.flatnonzero(change.matched.sums[0].any(axis=0))
+        labels, sums = [series.groups[code] for code in codes], change.matched.sums[:, :, codes]
+        contributions = Contributions.of(labels, sums, adds_up=series.measure.adds_up)
+    elif compared.any():
         codes, own = np.unique(groups[compared], return_inverse=True)
         places = (bins[compared] - n_periods) * len(codes) + own
         sums = cells.only(compared).gathered(places, 2 * len(codes)).reshape(3, 2, -1)

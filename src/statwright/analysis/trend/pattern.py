@@ -105,7 +105,7 @@ class Pattern:
 
 def pattern_of(series: TimeSeries, level: float) -> Pattern | None:
     """From the whole periods, if there are enough. Sums are first brought to one length."""
-    schedule, values = series.schedule, series.whole_values
+    schedule, values = series.schedule, np.where(series.is_whole, series.fitted_values, np.nan)
     known = np.flatnonzero(~np.isnan(values))
     if len(known) < FEWEST_FOR_A_TREND:
         return None

@@ -75,9 +75,10 @@ def _drift(series: TimeSeries, pattern: Pattern, level: float) -> str:
         return f"{lead} {own} {way} by {estimate} {each} on average ({interval})."
     if pattern.ends is not None:
         first, last = (text.amount(series, end) for end in pattern.ends)
+        went, move = ("rose", "rise") if pattern.ends[1] > pattern.ends[0] else ("fell", "fall")
         return (
-            f"The trend went from about {first} to {last}, but so unevenly that it may have no "
-            f"direction ({estimate} {each}, {interval})."
+            f"The trend {went} from about {first} to {last}, but too unevenly to count on a "
+            f"further {move} ({estimate} {each}, {interval})."
         )
     return (
         f"{lead} series shows no steady rise or fall beyond chance ({estimate} {each}, {interval})."

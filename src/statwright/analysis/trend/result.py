@@ -65,12 +65,13 @@ def trend_result(facts: TrendFacts) -> TrendResult:
     if series.grouping.name:
         tables["contributions"] = list(_contributions(facts))
     tables |= _pattern_tables(facts)
+    in_panel = text.panel_findings(series, "trend") if facts.pattern else ()
     return TrendResult(
         "trend",
         " ".join(trend_sentences(facts)),
         _change_values(facts) | _pattern_values(facts) | text.series_values(series),
         tables,
-        (*change_findings(facts), *text.series_findings(series)),
+        (*change_findings(facts), *in_panel, *text.series_findings(series)),
         (text.making_note(series), *usual_change_notes(facts), pattern_note(facts)),
         title=f"{text.opening(series)} over time",
         body=list(_body(facts, tables)),

@@ -11,12 +11,13 @@ from statwright.core.errors import StatwrightError
 from statwright.core.lazy import lazy
 from statwright.methods.grouping import Grouping
 from statwright.methods.series.measure import PeriodStatistic, SeriesMeasure, measured
+from statwright.methods.series.panel import LikeForLike, SeriesPanel
 from statwright.methods.series.schedule import Schedule
-from statwright.methods.series.spacing import MOSTLY, Spacing, in_the_main_stretch
+from statwright.methods.series.spacing import MOSTLY, Spacing, in_the_main_stretch, numbers_of
 from statwright.methods.series.ticks import Ticks, ticks_of
 from statwright.methods.series.totals import KeyedSums, SumsByCell, SumsByTick, TimesOfDayIn
 from statwright.numerics.arrays import Flags, Floats, Ints
-from statwright.table.periods import Period
+from statwright.table.periods import Period, first_days, period_numbers
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -25,6 +26,7 @@ NO_GROUP = "(missing)"
 # No ordinary silence excuses more of a period than this.
 _MOST_SILENCE = 0.15
 _BUSY = 10
+BY_DATE = ("quarter", "year")
 
 
 @dataclass(frozen=True)
@@ -149,9 +151,11 @@ class TimeSeries:
 
     @property
     def ends_thinly(self) -> bool:
-        """Whether the last period has so few rows that it may be unfinished after all."""
+        """Whether the last period has so few rows, and not by a panel's gaps, that it may go on."""
         earlier, last = self.counts[-7:-1], self.counts[-1]
         if not self.schedule.is_native or self.spacing.grain == "day" or not self.measure.adds_up:
+            return False
+        if self.panel is not None:
             return False
         if not np.ptp(earlier):
             return bool(last < earlier[0])
@@ -162,6 +166,46 @@ class TimeSeries:
     @lazy
     def whole_values(self) -> Floats:
         return np.where(self.is_whole, self.values, np.nan)
+
+    @lazy
+    def panel(self) -> SeriesPanel | None:
+        """The series of which this one is made, if some lack values that are not taken as zero."""
+        if self.measure.statistic == "count" or self.request.empty == "zero":
+            return None
+        parts = self.grouping, self.ticks, self.measure, self.totals, self.places
+        return SeriesPanel.of(*parts, is_regular=self.spacing.is_regular)
+
+    def with_gaps_estimated(self, sums: Floats, group: int | None = None) -> Floats:
+        """The three sums in each period, of all rows or of one group, as a fit should see them."""
+        if self.panel is None:
+            return sums
+        added = self.panel.estimates
+        return sums + (added.sum(axis=1) if group is None else added[:, group])
+
+    @lazy
+    def fitted_values(self) -> Floats:
+        """The values for a fit, in which a panel's gaps make no dips."""
+        values = self.measure.of(self.with_gaps_estimated(self.sums))
+        return np.where(np.isnan(self.values), np.nan, values)
+
+    def offsets(self, ticks: Ints, place: int) -> Ints:
+        """Where each tick lies within its period. Days of a long one go by month and day."""
+        grain, start = self.spacing.grain, self.schedule.starts[place]
+        if grain == "week":
+            return (ticks - start) // (7 * self.spacing.stride)
+        if grain == "day" and self.schedule.period in BY_DATE:
+            months = period_numbers(ticks, "month")
+            days = ticks - first_days(months, "month")
+            return 32 * (months - period_numbers(start, "month")) + days
+        return numbers_of(ticks, grain) - numbers_of(np.array(start), grain)
+
+    def like_for_like(self, earlier: Flags, later: Flags) -> LikeForLike | None:
+        """For the flagged ticks of two periods, if a panel's values differ between them."""
+        if self.panel is None or not (earlier.any() and later.any()):
+            return None
+        ticks = np.flatnonzero(earlier), np.flatnonzero(later)
+        first, second = (self.offsets(self.totals.keys[at], self.places[at[0]]) for at in ticks)
+        return self.panel.like_for_like(ticks, (first, second))
 
     @lazy
     def lengths(self) -> Floats | None:

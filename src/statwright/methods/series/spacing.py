@@ -50,6 +50,10 @@ class Spacing:
         grain: Grain = "step" if in_steps else _grain(ticks)
         steady = len(ticks) < 2 or np.mean(np.diff(counts) == 0) >= MOSTLY
         if grain != "day":
+            # A few dropouts move the counts far less than chance arrivals would.
+            steady = steady or (
+                len(ticks) > 5 and np.mean(np.diff(counts) ** 2) < 0.1 * counts.mean()
+            )
             stride = int(np.gcd.reduce(np.diff(numbers_of(ticks, grain)))) or 1
             return cls(grain, stride, *ends, bool(steady or counts.max() <= n_groups))
         spacing = cls(grain, 1, *ends, False, _open_weekdays(ticks))

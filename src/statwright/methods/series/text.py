@@ -139,6 +139,30 @@ def series_findings(series: TimeSeries) -> Iterator[Finding]:
     yield from _empty_periods(series)
 
 
+def panel_findings(series: TimeSeries, fitted: str) -> Iterator[Finding]:
+    """What a panel's gaps, and its series that come and go, do to what is ``fitted`` to it."""
+    if (panel := series.panel) is None:
+        return
+    if count := int(panel.gaps.sum()):
+        names = panel.named(np.asarray(panel.gaps.any(axis=1)))
+        message = (
+            f"{words.listing(names, most=4)} {words.agree(len(names), 'lacks', 'lack')} "
+            f"{words.counted(count, 'value')}. For the {fitted}, a gap is estimated from the "
+            "nearest value of its own series and from how the others moved."
+        )
+        matters = panel.gaps[:, -1].sum() > 0.1 * panel.is_due[:, -1].sum()
+        yield Finding(
+            "empty_periods", "caution" if matters else "note", message, panel.within, count
+        )
+    if names := panel.named(np.asarray(panel.is_due.any(axis=1) & ~panel.is_due.all(axis=1))):
+        verb = words.agree(len(names), "begins late or ends", "begin late or end")
+        message = (
+            f"{words.listing(names, most=4)} {verb} early, so the {fitted} also reflects which "
+            "series are counted."
+        )
+        yield Finding("unequal_periods", "caution", message, panel.within, len(names))
+
+
 def partial_periods(series: TimeSeries) -> str:
     """Which periods are not whole, and why, or nothing if all are."""
     schedule, spacing, (early, late) = series.schedule, series.spacing, series.cut_short
