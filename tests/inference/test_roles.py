@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from helpers import assert_same_numbers, codes, finding_of, in_batches
+from helpers import assert_same_numbers, codes, finding_of, in_batches, published
 
 import statwright as sw
 
@@ -205,3 +205,27 @@ def test_a_named_test_keeps_its_figures_and_makes_no_claim():
 def test_a_subject_speaks_for_its_unit():
     visits = schools(size=2).select("half", "score", patient_id="school")
     assert "clustered" not in codes(sw.test.t(visits, "score", by="half", subject="patient_id"))
+
+
+@pytest.mark.parametrize(
+    "options", [{"baseline": "Prewt"}, {"baseline": "Prewt", "control": "Cont"}]
+)
+def test_a_pairs_interval_and_p_value_agree(options):
+    pairs = sw.compare(published("MASS", "anorexia"), "Postwt", by="Treat", **options).tables[
+        "pairs"
+    ]
+    for pair in pairs:
+        assert pair["p_adjusted"] == pytest.approx(min(len(pairs) * pair["p_value"], 1))
+        assert (pair["p_adjusted"] < 0.05) == (pair["conf_low"] * pair["conf_high"] > 0)
+
+
+def test_a_paper_gives_every_arm_and_its_lift():
+    trial = published("MASS", "anorexia")
+    results = sw.compare(trial, "Postwt", by="Treat", control="Cont", cite=True).results
+    assert "The difference from Cont is 4.6 for CBT (95% CI [0.4, 8.8], adjusted p" in results
+    assert "The lift over Cont is" in results
+
+
+def test_a_skewed_difference_is_named():
+    result = sw.compare(published("nlme", "Orthodont"), "distance", by="age")
+    assert finding_of(result, "skewed").message.startswith("The difference between age = ")

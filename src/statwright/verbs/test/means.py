@@ -148,7 +148,7 @@ def anova(
     posthoc: Annotated[
         Posthoc | None,
         "How to compare the pairs. By default games-howell, tukey with equal variances, and "
-        "holm for repeated measures.",
+        "bonferroni for repeated measures.",
     ] = None,
     level: options.TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,

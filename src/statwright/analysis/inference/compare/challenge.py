@@ -96,7 +96,7 @@ def _of_factors(table: Table, found: FactorialAnova, question: GroupQuestion) ->
             test.by_uneven_start(*occasions.change_by(groups))
     if question.challenge:
         trial.skipped.append(
-            "other challenges" if trial.tried else "challenging a design of this kind"
+            "holding other columns fixed or leaving out rows, which needs one grouping"
         )
     if question.randomized:
         arm = found.design.named[0]

@@ -162,7 +162,7 @@ def _challenged(
         ratio = found.effects.get("hazard_ratio")
         if ratio and asked.alternative == "two-sided" and not found.drifts:
             ends = log(ratio.low), log(ratio.high)
-            size = sizes.of_log_ratio(claim.label, ends, 1, "a hazard ratio")
+            size = sizes.of_log_ratio(claim.called, ends, 1, "a hazard ratio")
             test.by_size(size, question.layout.names, clear=clear)
     if question.randomized:
         outcome = design.outcome.name

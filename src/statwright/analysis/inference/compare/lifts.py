@@ -20,6 +20,7 @@ from statwright.analysis.inference.figures import Asked, Bounded
 from statwright.analysis.inference.records import Pair
 from statwright.analysis.inference.writeups import phrases
 from statwright.core import words
+from statwright.core.apa import cited_p
 from statwright.methods.addendum import Addendum
 from statwright.numerics.distributions import Estimate
 from statwright.numerics.estimates import reference_for
@@ -109,8 +110,9 @@ def against_control(found: C, control: str | None) -> C:
     kept = [pair for pair in found.pairs if pair.second == control]
     if not kept or _has_many_labels(found):
         return replace(found, control=control)
-    asked, holm = found.asked.shared_among(len(kept)), adjusted([pair.p_value for pair in kept])
-    pairs = [_again(found, pair, float(p), asked) for pair, p in zip(kept, holm, strict=True)]
+    asked = found.asked.shared_among(len(kept))
+    corrected = adjusted([pair.p_value for pair in kept], "bonferroni")
+    pairs = [_again(found, pair, float(p), asked) for pair, p in zip(kept, corrected, strict=True)]
     return replace(found, control=control, pairs=pairs)
 
 
@@ -155,6 +157,24 @@ def in_relative_terms(found: Chosen, question: GroupQuestion) -> Addendum:
         else f"Relative to {base}, the difference is {shown}."
     )
     return Addendum([sentence], named | _fields(lift))
+
+
+def each_against_control(found: Chosen) -> Iterator[str]:
+    """Every arm's gap from the control, as a paper gives it."""
+    if not found.against_control:
+        return
+    design, arms, are_shares = found.design, [], found.event is not None
+    for pair in found.pairs:
+        gap = phrases.in_points(pair.gap) if are_shares else pair.gap
+        show, name = phrases.in_units(found, gap), design.labels.index(pair.first)
+        ends = f"{words.confidence(found.asked.level)} [{show(gap.low)}, {show(gap.high)}], "
+        arms.append(
+            f"{show(gap.value)}{' percentage points' * are_shares} for "
+            f"{phrases.group(design, name)} ({ends * isfinite(gap.low)}adjusted "
+            f"{cited_p(pair.p_adjusted)})"
+        )
+    base = phrases.group(design, design.labels.index(str(found.control)))
+    yield f"The difference from {base} is {words.listing(arms, most=len(arms))}."
 
 
 def _of_pairs(found: Chosen, base: str) -> Iterator[str]:

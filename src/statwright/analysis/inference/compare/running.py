@@ -33,11 +33,13 @@ def run_comparison(
     found = lifts.against_control(pooled or chosen_test(table, question), question.control)
     ranks = None if filled else checks.rank_check(found)
     writeup = writeup_of(found) if filled else comparison_writeup(found, question.kind, ranks)
+    relative = lifts.in_relative_terms(found, question)
+    writeup = replace(writeup, cited=[*lifts.each_against_control(found), *relative.sentences])
     more = {"p_rank_test": ranks.p_value} if ranks else {}
     result = present(
         ComparisonResult, found, writeup, filled.imputing.plan if filled else None, **more
     )
-    result = lifts.in_relative_terms(found, question).added_to(result)
+    result = relative.added_to(result)
     result = about_roles(found, given, question.layout).added_to(result)
     layout, kept = question.layout, isinstance(found.design, Factorial) and found.design.paired
     if filled and pooled:

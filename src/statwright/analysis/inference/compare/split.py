@@ -101,7 +101,9 @@ def about_split(split: ArmSplit | None) -> Addendum:
         return Addendum()
     noun = (units_called(split.unit) or f"units of {split.unit}") if split.unit else "rows"
     each = zip(split.counts, split.labels, strict=True)
-    sizes = words.listing(f"{n:,.0f} in {words.shortened(label, 40)}" for n, label in each)
+    sizes = words.listing(
+        f"{n:,.0f} for {words.level_named(split.arm, label)}" for n, label in each
+    )
     is_equal = len(set(split.plan)) == 1
     plan = (
         "an equal split"

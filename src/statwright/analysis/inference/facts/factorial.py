@@ -18,7 +18,7 @@ from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contrasts import Contrasts, Protection, pair_weights
 
-MOST_PAIRED, _MOST_PAIRS, _UNEVEN = 50, 5000, 1.5
+MOST_PAIRED, _MOST_PAIRS, UNEVEN = 50, 5000, 1.5
 UNTESTED = Statistic("F", nan, nan)
 Crossing = tuple[Factor, ...]
 Estimator = Callable[[Floats, bool], Contrasts]
@@ -144,7 +144,7 @@ class FactorialAnova(HypothesisTest[Factorial]):
 
     def posthoc_for(self, factor: Factor) -> Posthoc:
         return self.posthoc or (
-            "holm" if factor.is_within else "tukey" if self.pools else "games-howell"
+            "bonferroni" if factor.is_within else "tukey" if self.pools else "games-howell"
         )
 
     @property
@@ -194,7 +194,7 @@ def factorial_anova(
         UNTESTED,
         terms=terms,
         # With cells of much the same size, F holds whatever their variances.
-        is_guarded=bool(not equal_var and sizes.max() > _UNEVEN * sizes.min()),
+        is_guarded=bool(not equal_var and sizes.max() > UNEVEN * sizes.min()),
         equal_var=equal_var,
         posthoc=posthoc,
     )

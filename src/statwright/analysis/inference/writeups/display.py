@@ -19,7 +19,7 @@ from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
 F = TypeVar("F", bound=Figure)
-HOLM = "Holm's p-values, Bonferroni's intervals"
+BONFERRONI = "Bonferroni"
 MOST_SHOWN = 30
 _MOST_PAIRS_SHOWN = 15
 
@@ -68,7 +68,7 @@ def pair_grid(
     headers = ("pair", header, words.confidence(found.asked.level), *lifts, "adjusted p")
     title = f"Pairs ({how})"
     if found.against_control:
-        title = f"Against {found.control} ({HOLM})"
+        title = f"Against {found.control} ({BONFERRONI})"
     return Grid(headers, tuple(rows), title=title).out_of(len(pairs), "less clear pair")
 
 

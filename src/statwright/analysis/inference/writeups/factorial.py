@@ -7,7 +7,12 @@ from math import inf, isfinite, isnan
 
 from statwright.analysis.inference.designs.factors import Factor, Factorial, cell_labels
 from statwright.analysis.inference.designs.layout import Comparison
-from statwright.analysis.inference.facts.factorial import MOST_PAIRED, FactorialAnova, TermTest
+from statwright.analysis.inference.facts.factorial import (
+    MOST_PAIRED,
+    UNEVEN,
+    FactorialAnova,
+    TermTest,
+)
 from statwright.analysis.inference.facts.lacking import formula_of
 from statwright.analysis.inference.facts.modelled_factors import ModelledFactors
 from statwright.analysis.inference.figures import Bounded, Row
@@ -307,7 +312,8 @@ def _spreads(found: FactorialAnova) -> Check:
     if found.is_guarded:
         text += " The cells differ in size, so the conclusion goes by those."
     elif not found.equal_var:
-        return Condition(f"{text} The cells are alike in size, so F stands.", "unchecked")
+        sizes = f"No cell is over {words.number(UNEVEN)} times the size of another"
+        return Condition(f"{text} {sizes}, so F stands.", "unchecked")
     return Finding("unequal_variances", "caution", text)
 
 

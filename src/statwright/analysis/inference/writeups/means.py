@@ -1,6 +1,7 @@
 """How z-tests, t-tests and equivalence read, and what any test of means needs of its data."""
 
 from collections.abc import Iterator, Mapping
+from itertools import combinations
 from math import isnan
 
 from statwright.analysis.inference import r_sides
@@ -176,6 +177,9 @@ def shape_of(samples: Samples[Moments]) -> Check:
         return Condition(f"The values are near normal, or many and not very skewed ({size}).")
     if worst := means.too_skewed(tested):
         where = "" if one else f" for {phrases.group(samples, tested.index(worst))}"
+        if samples.paired and len(tested) > 1:
+            pair = [*combinations(range(len(samples.labels)), 2)][tested.index(worst)]
+            what += f" between {' and '.join(phrases.group(samples, at) for at in pair)}"
         text = (
             f"{what} is skewed or has outliers{where} (skewness {words.fixed(worst.skewness, 1)} "
             f"in {worst.n:,} values), so the interval and p-value are rough. Look at the extreme "
@@ -184,6 +188,7 @@ def shape_of(samples: Samples[Moments]) -> Check:
         return Finding("skewed", "caution", text, evidence=Measured(worst.skewness))
     if any(map(means.is_skewed, tested)):
         large = "the sample is large" if one else "the groups are large"
+        what = "One of the differences" if samples.paired and len(tested) > 1 else what
         return Condition(f"{what} is skewed, but {large}.", "met")
     if fewest < _FEWEST_TO_JUDGE:
         text = "The test takes the values to be near normal, and they are too few to tell"

@@ -98,10 +98,8 @@ def label(text: str) -> str:
 
 
 def group(design: Comparison, place: int) -> str:
-    """A group's name. A label that means nothing alone, such as 1 or yes, gets its column's."""
     text = design.labels[place]
-    bare = not any(map(str.isalpha, text)) or text.casefold() in ("yes", "no", "true", "false")
-    return f"{design.by} = {label(text)}" if bare and design.by else label(text)
+    return words.level_named(design.by, text, label(text))
 
 
 def measure(design: Comparison, figure: str) -> str:

@@ -236,7 +236,10 @@ def _results(found: Found, writeup: Writeup, line: str) -> str:
         verdict = f"There is {enough} that {writeup.statement.claim}, {line}"
         verdict += f"; {cited_p(test.p_value)} {phrases.source(test)}." if found.overruling else "."
     return " ".join(
-        filter(None, [paper.described_groups(found), writeup.statement.summary, verdict])
+        filter(
+            None,
+            [paper.described_groups(found), writeup.statement.summary, verdict, *writeup.cited],
+        )
     )
 
 

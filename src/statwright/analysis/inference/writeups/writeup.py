@@ -41,7 +41,8 @@ class Writeup:
 
     ``symbol`` replaces the leading effect size's, and ``reason`` says why the test was chosen.
     ``independence`` replaces the usual condition on the cases. A test that ``ignores`` a role of
-    the table, which this clause names, reaches no decision.
+    the table, which this clause names, reaches no decision. A paper's results end with the
+    ``cited`` sentences.
     """
 
     name: str
@@ -55,3 +56,4 @@ class Writeup:
     reason: str = ""
     independence: str = ""
     ignores: str = ""
+    cited: Sequence[str] = ()
