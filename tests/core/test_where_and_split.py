@@ -117,3 +117,18 @@ def test_a_group_that_has_no_result_is_named():
 def test_a_split_that_cannot_work_is_refused_at_once(options, said):
     with pytest.raises(sw.StatwrightError, match=said):
         sw.regress(BIRDS, "body_mass_g ~ sex", **options)
+
+
+def test_a_split_names_its_figure_and_counts_the_rows_used():
+    found = sw.compare(BIRDS, "body_mass_g", by="sex", split="species")
+    assert "the difference of means (female − male) runs from" in found.conclusion
+    assert [str(line[1]) for line in found.blocks[0].rows] == ["146", "68", "119"]
+
+
+def test_a_split_leaves_a_forecasts_limits_alone():
+    values = np.random.default_rng(1).normal(50, 5, 40)
+    table = pl.DataFrame(
+        {"year": [*range(2000, 2020)] * 2, "shop": [*"a" * 20, *"b" * 20], "v": values}
+    )
+    found = sw.forecast(table, "v", time="year", split="shop").parts["a"]
+    assert found.predicted_high == sw.forecast(table[:20], "v", time="year").predicted_high

@@ -4,7 +4,7 @@ from datetime import date
 
 import numpy as np
 import pytest
-from helpers import codes
+from helpers import codes, published, row
 
 import statwright as sw
 
@@ -71,9 +71,9 @@ def test_an_interaction_leads_as_a_difference_of_differences():
     result = sw.regress(cells("treated post", CROSSED), "y ~ treated * post")
     product = result.tables["coefficients"][-1]
     assert result.conclusion.startswith(
-        f"The difference of differences is 5 (95% CI {product['conf_low']:.3g} to "
-        f"{product['conf_high']:.3g}): with treated 1 rather than 0, predicted y is 2 higher where "
-        "post is 0, and 7 higher where post is 1."
+        "With treated 1 rather than 0, predicted y is 2 higher where post is 0, and 7 higher where "
+        "post is 1. That is a difference of differences of 5 "
+        f"(95% CI {product['conf_low']:.3g} to {product['conf_high']:.3g})."
     )
 
 
@@ -81,7 +81,8 @@ def test_so_does_a_product_beside_fixed_effects():
     data = cells("treated post", CROSSED)
     data |= {"arm": [f"arm {v}" for v in data["treated"]], "year": [f"y{v}" for v in data["post"]]}
     assert said(data, "y ~ treated:post + arm + year").startswith(
-        "The difference of differences is 5"
+        "With treated 1 rather than 0, the change in y is 5 higher where post is 1 than where post "
+        "is 0. That is a difference of differences of 5"
     )
 
 
@@ -90,7 +91,7 @@ def test_of_many_levels_the_widest_is_given():
     means = {(g, post): gap * post for g, gap in gaps.items() for post in (0, 1)}
     conclusion = said(cells("g post", means), "y ~ post * g")
     assert conclusion.startswith("The link between post and y depends on g (F(2, 30)")
-    assert "differences is -8 (" in conclusion
+    assert "widest difference of differences, at -8 (" in conclusion
     assert "9 higher where g is b, and 1 higher where g is c" in conclusion
 
 
@@ -98,7 +99,7 @@ def test_on_a_log_scale_it_is_a_ratio_of_ratios():
     data = cells("treated post", {cell: 10 * np.log(mean) for cell, mean in CROSSED.items()})
     data["y"] = np.exp(np.array(data["y"]) / 10)
     conclusion = said(data, "log(y) ~ treated * post")
-    assert conclusion.startswith(f"The ratio of ratios is {18 / 11 / 1.2:.3g} (")
+    assert f"a ratio of ratios of {18 / 11 / 1.2:.3g} (" in conclusion
     assert "1.2 times as high where post is 0, and 1.64 times as high where post is 1" in conclusion
 
 
@@ -113,3 +114,13 @@ def test_a_saved_model_knows_where_its_rows_end(tmp_path):
     messages = " ".join(finding.message for finding in result.findings)
     assert "(2000-01-01 to 2015-07-01), as far as 2015-08-01" in messages
     assert "(0.123 to 987.7), as far as 987.8" in messages
+
+
+def test_an_effect_is_read_where_the_rows_are():
+    data = published("nlme", "Orthodont")
+    read = row(sw.regress(data, "distance ~ Sex * age"), "coefficients", term="Sex[Male]")[
+        "reading"
+    ]
+    # The boys' mean less the girls', since both have the same ages.
+    assert "2.32 higher" in read
+    assert "where age is 11. The coefficient itself holds where age is 0" in read

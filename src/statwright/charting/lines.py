@@ -77,12 +77,25 @@ def line(
     if len(rows) <= MOST_MARKED:
         layers.append(traces.layer("point", rows, "x", statistic, opacity=1))
     every, along = np.concatenate(list(map(heights, known))), x or "row"
-    low, high = (shown(column, end, np.ptp(every)) for end in (every.min(), every.max()))
+
+    def span(own: Floats) -> str:
+        low, high = (shown(column, end, np.ptp(every)) for end in (own.min(), own.max()))
+        return f"between {low} and {high}"
+
     up, subject, clause = axis_of(column), y, y if traces.n_left_out else f"along {along}, {y}"
     if kind := "total" if is_sum else "mean" * is_mean:
         subject, clause = f"{words.capital(kind)} {y}", f"{kind} {y} {places.in_words}"
         up = Axis(subject, up.scale)
-    caption = traces.scoped(f"{clause} lies between {low} and {high}.")
+    caption = traces.scoped(f"{clause} lies {span(every)}.")
+    lines = {label: heights(own) for label, own in traces.known.items() if own.n.any()}
+    levels = {label: float(f"{own.mean():.12g}") for label, own in lines.items()}
+    if len({*levels.values()}) > 1:
+        top, bottom = (
+            f"{words.level_named(by, label)} ({span(lines[label])})"
+            for label in (max(levels, key=levels.__getitem__), min(levels, key=levels.__getitem__))
+        )
+        lead = "On average" if traces.n_left_out else f"By {by}, on average"
+        caption += f" {lead} the line is highest for {top} and lowest for {bottom}."
     key = (f"The line is the {clause}.",) * bool(kind)
     across = axis_of(table.column(x), whole=table.tally(x).is_whole) if x else Axis("Row", "whole")
     chart = traces.chart(f"{subject} over {along}", across, up, caption, *layers)

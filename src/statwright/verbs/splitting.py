@@ -22,6 +22,8 @@ from statwright.writers.results import check_either, saved
 from statwright.writers.writer import TABLE_ENDINGS
 
 _MOST_GROUPS, _USUAL_LEVEL = 100, 0.95
+# Their level is that of limits for single values to come, which make no claim.
+_PREDICTING = ("forecast",)
 
 
 def in_each_group(function: Callable[..., Result], call: BoundArguments) -> Result:
@@ -35,7 +37,7 @@ def in_each_group(function: Callable[..., Result], call: BoundArguments) -> Resu
     table = opened_as_stored(data, rows, name)
     table, sizes = _groups(table, name)
     level = given.get("level", options["level"].parameter.default if "level" in options else None)
-    if level is not None:
+    if level is not None and function.__name__ not in _PREDICTING:
         given["level"] = _level_each(level, len(sizes))
     paired = {
         own: opened_as_stored(given[own], rows, name).as_labels(name)
@@ -62,7 +64,7 @@ def in_each_group(function: Callable[..., Result], call: BoundArguments) -> Resu
         usual = events.most_common(1)[0][0]
         odd = [group for group, own in results.items() if own.values.get("event", usual) != usual]
         results |= {group: run(group, event=usual) for group in odd}
-    levels = level or _USUAL_LEVEL, given.get("level", _USUAL_LEVEL)
+    levels = level or _USUAL_LEVEL, given.get("level", level or _USUAL_LEVEL)
     found = SplitRun(name, sizes, results, refusals, table.n - sum(sizes.values()), *levels)
     return saved(split_result(found), output, static=bool(given.get("static")))
 

@@ -72,7 +72,8 @@ class DescribedRows:
                     table, settled = follow_up.settled(self.table)
                     grouping = Grouping.of(table, by)
                     curves = Curves.of(grouping.table, settled, grouping.name, level)
-            yield _censored(curves, is_alone) if curves else _perhaps_censored(follow_up)
+            weights = self.survey.weight if self.survey else None
+            yield _censored(curves, is_alone, weights) if curves else _perhaps_censored(follow_up)
 
     @property
     def unheeded_by_curves(self) -> Addendum:
@@ -89,7 +90,7 @@ class DescribedRows:
         return Addendum(findings=findings)
 
 
-def _censored(curves: Curves, is_alone: bool) -> Addendum:
+def _censored(curves: Curves, is_alone: bool, weights: str | None) -> Addendum:
     own, rows = curves.follow_up, []
     for curve in curves.groups:
         group = {"group": curve.label} if curves.by else {}
@@ -98,10 +99,12 @@ def _censored(curves: Curves, is_alone: bool) -> Addendum:
     median = f"median {own.duration} is {display.median_cell(curves.groups[0].median[0])}."
     if curves.by:
         median = display.medians(curves)
+    unweighted = f"which is not weighted by {weights} and so describes only these rows, "
     facts = (
         f"{own.duration} is cut short in the {curves.n - curves.n_events:,} rows where "
         f"{own.status} is not {own.event}, so its mean and quartiles are of the times as watched. "
-        f"By Kaplan and Meier's estimate, {median[0].lower()}{median[1:]}"
+        f"By Kaplan and Meier's estimate, {unweighted * bool(weights)}"
+        f"{median[0].lower()}{median[1:]}"
     )
     advice = f"For the survival curve, describe {own.duration} with {option('status', own.status)}."
     message = advice if is_alone else f"{facts} {advice}"

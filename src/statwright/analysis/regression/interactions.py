@@ -157,8 +157,9 @@ def gaps_in_words(model: RegressionModel, found: CrossedGaps, level: float, *, w
         kind, figures = "ratio of ratios", (ratio, low, high)
     value, least, most = (words.number(figure, 3, spread=high - low) for figure in figures)
     interval = f" ({words.confidence(level)} {least} to {most})" * isfinite(high - low)
-    opening = f"The {'widest ' * widest}{kind} is {value}{interval}"
-    (first, second), step = found.conditions, found.step.lowered
+    which = f"the widest {kind}, at" if widest else f"a {kind} of"
+    closing = f"That is {which} {value}{interval}."
+    (first, second), step = found.conditions, found.step.phrase
 
     def size(value: float) -> str:
         if base is None:
@@ -167,11 +168,15 @@ def gaps_in_words(model: RegressionModel, found: CrossedGaps, level: float, *, w
 
     if not isfinite(sum(found.parts)):
         change = size(found.difference[0])
+        outcome = "the hazard" if model.family.is_duration else model.outcome.name
         than = "than" if base is None else "as"
-        return f"{opening}: {step}, the change is {change} where {second} {than} where {first}."
+        return (
+            f"{step}, the change in {outcome} is {change} where {second} {than} where {first}. "
+            f"{closing}"
+        )
     before, after = map(size, found.parts)
     others = f" (both where {words.listing(found.others)})" * bool(found.others)
     return (
-        f"{opening}: {step}, {readings.subject(model)} {before} where {first}, and {after} where "
-        f"{second}{others}."
+        f"{step}, {readings.subject(model)} {before} where {first}, and {after} where "
+        f"{second}{others}. {closing}"
     )

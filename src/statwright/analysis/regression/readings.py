@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import exp, expm1, floor, isfinite, log, log10, nan
+from math import exp, expm1, floor, isfinite, log, log10, nan, prod
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from statwright.numerics.likelihoods import expit
 
 Part = tuple[Expression, int | None]
 Interval = tuple[float, float, float]
-_YEAR = 365.25
+_YEAR, _NEAR = 365.25, 0.2
 _CHANCES = "probability_from", "probability_to"
 
 
@@ -164,9 +164,13 @@ def _is_contrast(design: DesignMatrix, regressor: Regressor, position: int) -> b
     return all(sibling.parts[position][1] != 0 for sibling in siblings)
 
 
-def _is(design: DesignMatrix, factor: Expression, level: int | None) -> str:
-    levels = design.variables[factor.name].levels if factor.name else ()
-    return f"{factor.label} is {levels[level or 0] if levels else 0}"
+def _is(design: DesignMatrix, factor: Expression, level: int | None, value: float = 0) -> str:
+    variable = design.variables[factor.name] if factor.name else None
+    if variable and variable.levels:
+        return f"{factor.label} is {variable.levels[level or 0]}"
+    return (
+        f"{factor.label} is {variable.show(value) if variable and value else words.number(value)}"
+    )
 
 
 def _has_another_baseline(model: RegressionModel, column: int) -> bool:
@@ -228,12 +232,19 @@ def _reading(
         if own is None or any(factor not in regressor.term for factor, _ in fixed):
             return None
         baseline = own
-    where = words.listing(_is(design, *part) for part in fixed)
     if not active:
+        where = words.listing(_is(design, *part) for part in fixed)
         return f"This is the model's baseline where {where}, in place of an intercept."
+    far = {f: at for f, _ in fixed if f not in regressor.term and (at := _usual_if_far(design, f))}
+    zeros = words.listing(_is(design, factor, None) for factor in far)
+    if far and (moved := _moved_to(model, regressor, far, level)):
+        values, end = moved, f". The coefficient itself holds where {zeros}, far from any row."
+    else:
+        far, end = {}, ", far from any row." if far else "."
+    where = words.listing(_is(design, *part, far.get(part[0], 0)) for part in fixed)
     where = f", where {where}" if where else ""
     if len(active) > 1:
-        return f"{_interaction(model, active, values, level)}{where}."
+        return f"{_interaction(model, active, values, level)}{where}{end}"
     factor, code = active[0]
     if design.is_shared(factor):
         return f"This is part of a curve in {words.listing(factor.names)}, and is not read alone."
@@ -251,7 +262,34 @@ def _reading(
         said, before, after = _probabilities(model, start, move, predictor)
         chances.update(zip(_CHANCES, (before, after), strict=True))
         text += said
-    return f"{text}."
+    return f"{text}{end}"
+
+
+def _usual_if_far(design: DesignMatrix, factor: Expression) -> float:
+    """A number's typical value if no row is near its 0, and otherwise 0."""
+    variables = [design.variables[name] for name in factor.names]
+    if len(variables) > 1 or variables[0].levels:
+        return 0.0
+    (own,) = variables
+    at = np.array([own.low, own.high, own.low if own.is_pair else own.typical])
+    with np.errstate(all="ignore"):
+        first, last, usual = np.ravel(factor.evaluate({own.name: at})).tolist()
+    is_far = first * last > 0 and min(abs(first), abs(last)) > _NEAR * abs(last - first)
+    return float(usual) if is_far and isfinite(usual) else 0.0
+
+
+def _moved_to(
+    model: RegressionModel, own: Regressor, at: Mapping[Expression, float], level: float
+) -> Interval | None:
+    """A coefficient as it would be if these factors were counted from these values."""
+    row = np.zeros(len(model.design))
+    for index, other in enumerate(model.design.regressors):
+        if {*own.parts} <= {*other.parts}:
+            row[index] = prod(at.get(factor, 0) for factor, _ in {*other.parts} - {*own.parts})
+    if model.family.has_slopes_by_level or not model.is_estimable(row[:, None])[0]:
+        return None
+    found = model.estimates.estimate(model.contrast(row))
+    return found.value, *found.interval(level)
 
 
 def _interaction(model: RegressionModel, active: list[Part], values: Interval, level: float) -> str:

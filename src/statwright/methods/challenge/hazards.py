@@ -41,6 +41,17 @@ class HazardClaim:
     label: str
     columns: tuple[str, ...]
 
+    @property
+    def called(self) -> str:
+        """Such as "age", or for a level "sex = 1 against sex = 2"."""
+        name, reference = self.columns[0], self.settings.reference
+        if len(self.columns) > 1 or not self.label.startswith(f"{name}["):
+            return self.label
+        level = self.label[len(name) + 1 : -1]
+        if name not in reference:
+            return f"{name} = {level}"
+        return " against ".join(words.level_named(name, one) for one in (level, reference[name]))
+
     def solved(
         self, table: Table, holding: Sequence[str] = (), also: Sequence[str] = ()
     ) -> CoxSolution:
@@ -205,7 +216,7 @@ def _rows_with(test: Challenge, claim: HazardClaim, names: Sequence[str]) -> int
 
 
 def _phrases(test: Challenge, claim: HazardClaim, names: Sequence[str]) -> Phrases:
-    x, ratio = words.listing(claim.columns), f"the hazard ratio of {claim.label}"
+    x, ratio = words.listing(claim.columns), f"the hazard ratio for {claim.called}"
     columns = (*claim.formula.outcome.names, *claim.columns)
     n_full, n_used = (_rows_with(test, claim, more) for more in (names, ()))
     scope = reversal_text.scope(test.cases, n_full, n_used, len(names))
@@ -248,6 +259,6 @@ def _by_rows(test: Challenge, table: Table, claim: HazardClaim, solved: CoxSolut
 
     found = rows.blamed(table, follow_up.duration, own, sets, retest, test.alpha)
     subjects = (*claim.formula.outcome.names, *claim.columns)
-    what = f"the log hazard ratio of {claim.label}"
+    what = f"the log hazard ratio for {claim.called}"
     objection = fragile_text.on_rows(found, subjects, what) if found else None
     test.trial.add(objection, "leaving out the most influential rows")

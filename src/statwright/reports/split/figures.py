@@ -22,6 +22,14 @@ _VALUES = {
     "change": ("", ""),
     "total": ("", ""),
 }
+_NAMES = {"skill": "skill", "change": "latest change", "total": "total"}
+_CORRELATIONS = ("pearson", "spearman", "kendall", "correlation")
+_CENTRES = {
+    "restricted_mean": "restricted mean",
+    "share": "share",
+    "proportion": "share",
+    "mean": "mean",
+}
 _SCALES: tuple[Callable[[float], float], ...] = (float, log, atanh)
 
 
@@ -40,9 +48,14 @@ class SplitFigure:
 
 @dataclass(frozen=True)
 class FigureAcross:
-    """A figure in each group that has it. ``p_differ`` tests that it is the same in all."""
+    """A figure in each group that has it. ``p_differ`` tests that it is the same in all.
+
+    It is ``called`` one thing in a sentence, and has a shorter ``heading``.
+    """
 
     name: str
+    heading: str
+    called: str
     groups: tuple[SplitFigure, ...]
     p_differ: float
 
@@ -73,8 +86,34 @@ def figures_across(results: Mapping[str, Result], level: float) -> list[FigureAc
         own = [replace(one, p_adjusted=p) for one, p in zip(own, corrected, strict=True)]
         if not alike:
             own = [replace(one, estimate=nan, conf_low=nan, conf_high=nan) for one in own]
-        found.append(FigureAcross(name, tuple(own), _p_differ(own, level)))
+        found.append(FigureAcross(name, *_names(name, results), tuple(own), _p_differ(own, level)))
     return found
+
+
+def _names(name: str, results: Mapping[str, Result]) -> tuple[str, str]:
+    """A figure's heading, and its name in a sentence."""
+    if name == "estimate":
+        each = set(map(_estimated, results.values()))
+        heading, sides = each.pop() if len(each) == 1 else (name, "")
+        return heading, f"the {heading}{sides}"
+    if name in _NAMES:
+        return _NAMES[name], f"the {_NAMES[name]}"
+    return name, name if name.startswith("mean ") else f"the coefficient of {name}"
+
+
+def _estimated(result: Result) -> tuple[str, str]:
+    """What a result's "estimate" is, and of a difference which way it is taken."""
+    values, groups = result.values, result.tables.get("groups", ())
+    if "predicted_low" in values:
+        return "first forecast", ""
+    if any(word in result.method for word in _CORRELATIONS):
+        return "correlation", ""
+    centre = next((name for name in _CENTRES if groups and name in groups[0]), None)
+    if len(groups) == 2:
+        heading = f"difference of {_CENTRES[centre]}s" if centre else "difference"
+        heading = "shift" if "mean_rank" in groups[0] else heading
+        return heading, f" ({groups[0]['group']} − {groups[1]['group']})"
+    return _CENTRES[centre] if centre and len(groups) == 1 else "estimate", ""
 
 
 def _number(record: Mapping[str, Any], name: str) -> float:

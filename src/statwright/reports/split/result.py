@@ -32,6 +32,10 @@ class SplitRun:
     level: float
     level_each: float
 
+    def n_used(self, group: str) -> int:
+        """The group's rows, less those that its analysis left out."""
+        return self.sizes[group] - (self.results[group].values.get("n_dropped") or 0)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class SplitResult(Result):
@@ -92,32 +96,28 @@ def _stacked(results: Mapping[str, Result]) -> dict[str, list[Row]]:
     return {name: [{**blanks[name], **row} for row in rows] for name, rows in tables.items()}
 
 
-def _called(figure: FigureAcross) -> str:
-    if figure.name in ("estimate", "skill", "change", "total"):
-        return f"the {figure.name}"
-    return figure.name if figure.name.startswith("mean ") else f"the coefficient of {figure.name}"
-
-
 def _conclusion(run: SplitRun, across: Sequence[FigureAcross]) -> Iterator[str]:
     groups = f"{words.counted(len(run.results), 'group')} of {run.column}"
     if across and len(run.results) <= _MOST_QUOTED:
         yield from _sentences(run)
     elif across and len(known := across[0].estimated) > 1:
         low, high = (words.number(one.estimate, 3) for one in (known[0], known[-1]))
-        yield (
-            f"Over {groups}, {_called(across[0])} runs from {low} for {known[0].group} to {high} "
-            f"for {known[-1].group}."
-        )
+        first, last = (words.level_named(run.column, known[at].group) for at in (0, -1))
+        yield f"Over {groups}, {across[0].called} runs from {low} for {first} to {high} for {last}."
     else:
         yield f"The analysis is repeated in {groups}."
     if across and (tested := across[0].tested):
-        clear = [one.group for one in tested if one.p_value < 1 - run.level_each]
+        clear = [
+            words.level_named(run.column, one.group)
+            for one in tested
+            if one.p_value < 1 - run.level_each
+        ]
         where = f"for {words.listing(clear)}" if clear else "in none of them"
         where = "in every one" if len(clear) == len(tested) else where
         yield f"Allowing for {words.counted(len(tested), 'group')}, the evidence is clear {where}."
     if across and not isnan(p := across[0].p_differ):
         verdict = "differs" if p < 1 - run.level else "does not clearly differ"
-        subject = words.capital(_called(across[0]))
+        subject = words.capital(across[0].called)
         yield f"{subject} {verdict} between the groups ({words.p_clause(p)})."
 
 
@@ -190,9 +190,9 @@ def _grid(run: SplitRun, across: Sequence[FigureAcross]) -> Grid:
     figures = [one for figure in across for one in figure.groups]
     columns: dict[str, list[cells.Cell]] = {"": [one.name for one in figures]} if across[1:] else {}
     columns[f"{run.column} "] = [one.group for one in figures]
-    columns["rows"] = [cells.count(run.sizes[one.group]) for one in figures]
+    columns["rows used"] = [cells.count(run.n_used(one.group)) for one in figures]
     if any(figure.estimated for figure in across):
-        columns["estimate" if across[1:] else across[0].name] = [
+        columns["estimate" if across[1:] else across[0].heading] = [
             cells.number(one.estimate) for one in figures
         ]
     if any(not isnan(one.conf_low) for one in figures):
@@ -214,7 +214,5 @@ def _chart(run: SplitRun, figure: FigureAcross) -> Chart:
     caption = f"Each group's estimate, on its {words.confidence(run.level_each)}."
     if all(map(isnan, lows)):
         layers, caption = (Layer("bar", middles, groups),), ""
-    x, y = Axis(figure.name, zero=not caption), Axis(run.column, labels=groups)
-    return Chart(
-        f"{words.capital(_called(figure))}, by {run.column}", x, y, layers, caption=caption
-    )
+    x, y = Axis(figure.heading, zero=not caption), Axis(run.column, labels=groups)
+    return Chart(f"{words.capital(figure.called)}, by {run.column}", x, y, layers, caption=caption)
