@@ -87,10 +87,11 @@ def test_charts_draw(visit):
 def test_hostile_text_stays_text(visit, static, bypass_csp):
     """With the page's own policy switched off too, so that escaping alone is shown to hold."""
     labels = [HOSTILE, "{{7*7}}", "constructor", "__proto__", "<!--\x1b"]
-    data = {HOSTILE: sorted(labels * 8), "a.b['c']": range(40), "\"'>": sorted(labels * 8)[::-1]}
+    numbers = [at + 12 * (at % 2) for at in range(40)]
+    data = {HOSTILE: sorted(labels * 8), "a.b['c']": numbers, "\"'>": sorted(labels * 8)[::-1]}
     with visit(sw.report(data), static=static, bypass_csp=bypass_csp) as page:
         if not static:
-            page.locator(".chart .mark-rect path:visible").first.hover()
+            page.locator(".chart .mark-rect path:visible").first.hover(position={"x": 4, "y": 4})
             assert page.locator("#vg-tooltip-element").inner_text()
         assert page.locator("img").count() == 0
         assert page.evaluate("window.ran") is None

@@ -51,5 +51,5 @@ def sections(built: Construction) -> list[Section]:
     blocks = [Text(note, "muted"), *(point(f"{said}.") for said in clauses[:_MOST_LISTED])]
     if rest := clauses[_MOST_LISTED:]:
         blocks.append(Text(f"… and {words.counted(len(rest), 'more rule')}.", "muted"))
-    section = Section("How the table is built", tuple(blocks), anchor=ANCHOR, page_only=True)
+    section = Section("How it is built", tuple(blocks), anchor=ANCHOR, page_only=True)
     return [section] * bool(built.rules)

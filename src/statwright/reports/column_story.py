@@ -11,6 +11,7 @@ from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import earlier_form
+from statwright.methods.structure.names import is_occasion
 from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.reports.levels import TotalByGroup, level_of, segment_among
@@ -56,13 +57,13 @@ class ColumnStory:
             from statwright.reports.over_time import OverTime
 
             numbers = [other for other in free if table.column(other).type == "number"]
+            numbers = [other for other in numbers if not is_occasion(other)]
             if course := OverTime.of(table, name, rows, by, numbers):
                 points, sections = course.points, course.sections
         total = TotalByGroup.of(table, name, by, private=private) if by else None
         if total and total.shares[0] >= _LEADING_SHARE and (course or total.is_lopsided):
             points.insert(1, point(total.sentence, "total"))
-            title = "Where the total comes from"
-            sections.append(Section(title, (total.chart,), anchor="total", page_only=True))
+            sections.append(Section("Segments", (total.chart,), anchor="total", page_only=True))
         elif series and name not in series and not weights:
             points.append(
                 point(contrast(Profile.of(table, name, series[0], private=private)), ANCHOR)

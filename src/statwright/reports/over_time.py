@@ -133,15 +133,18 @@ class OverTime:
         first, last, size = self._ends(series)
         moves = not pattern or pattern.drift.p_value < 0.1 or pattern.ends or pattern.breaks
         each = f" a {noun}" * series.measure.adds_up
+        averaged = (
+            subject if series.measure.adds_up or series.measure.is_share else series.measure.name
+        )
         if moves and size > 1:
             start = f"{first}{each} in the first {size} {noun}s"
-            yield f"{subject} averaged {start}, and {last} in the last {size}."
+            yield f"{averaged} averaged {start}, and {last} in the last {size}."
         elif moves and (schedule.in_a_year or 1) <= 1:
             start, end = self._when(known[0]), self._when(known[-1])
             yield f"{subject} went from {first} {start} to {last} {end}."
         else:
             mean = self._said(series, values[known].mean())
-            yield f"{subject} averaged {mean}{each} over {words.counted(len(known), noun)}."
+            yield f"{averaged} averaged {mean}{each} over {words.counted(len(known), noun)}."
         ends = {"highest": int(np.nanargmax(values)), "lowest": int(np.nanargmin(values))}
         told = (known[0], known[-1]) if moves and (schedule.in_a_year or 1) <= 1 else ()
         if extremes := [
@@ -176,7 +179,7 @@ class OverTime:
         if facts.pattern:
             more += (charts.season_chart(series, season) for season in facts.pattern.seasons)
         blocks: list[Block] = [charts.series_chart(facts), *self.findings]
-        if cards := tuple(Section("", (chart,), "card") for chart in more if chart):
+        if cards := tuple(Section(chart.title, (chart,), "card") for chart in more if chart):
             blocks.append(Section("", cards, "gallery"))
         return [Section("Over time", tuple(blocks), anchor=ANCHOR, page_only=True)]
 

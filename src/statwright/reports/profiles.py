@@ -252,8 +252,16 @@ def in_bins(table: Table, name: str, most: int | None = None) -> tuple[Table, di
     def said(value: float) -> str:
         return column.levels[int(value)] if column.is_labelled else shown(column, value, spread)
 
+    def place(low: float, high: float) -> float:
+        """Among many values, a thousand order statistics give the mean closely enough."""
+        if len(tally) <= _LONG:
+            return tally.between(low, high).moments.mean
+        within = marks[(marks >= low) & (marks <= high)]
+        return float(within.mean()) if len(within) else low
+
+    marks = tally.nth(np.arange(0.5, 1000) * tally.n / 1000) if len(tally) > _LONG else ends
     spans = {
-        str(at): Span(said(low), said(high), tally.between(low, high).moments.mean)
+        str(at): Span(said(low), said(high), place(low, high))
         for at, (low, high) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True))
     }
     return binned(table, name, cuts), spans

@@ -132,7 +132,7 @@ class ReportRows:
             return ""
         is_yearly = clock.parts == ("year",) and not any(tally.value_at([0, 1, -1]).round() % 12)
         first, last = (_spoken(clock, end, is_yearly=is_yearly) for end in (tally.low, tally.high))
-        return f"from {first} to {last}"
+        return f"from {first} to {last}" * (first != last)
 
     @property
     def is_plain(self) -> bool:
@@ -193,10 +193,12 @@ class ReportRows:
             *(roles.time.columns if roles.time else ()),
             *(axis.names if axis and axis.is_evident else ()),
         ]
+        dated = (rule for rule in self.built.rules if rule.kind == "date_part")
+        parts = [rule.column for rule in dated if rule.sources[0] in times]
         said: dict[str, Sequence[str | None]] = {
             "it only numbers the rows": self._row_numbers,
             "it says which rows belong together": self.unit_columns,
-            "it is part of the time axis": times,
+            "it is part of the time axis": [*times, *parts],
             "it is part of the sample's design": [roles.weights, roles.strata],
             "it says how each time began or ended": [roles.status, roles.start],
         }

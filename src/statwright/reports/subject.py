@@ -27,7 +27,7 @@ _LESSER_AMOUNTS = (
 )
 # The words of each kind, by how surely they name what a table is about.
 _HINTS = {
-    3.5: "outcomes? target response resp label churn(ed)? attrition default(ed)? surviv(ed|al)? "
+    3.5: "outcomes? target response resp label churn(ed)? attrition default(ed)? surviv(ed?|al)? "
     "died dead death mortality fraud spam converted conversion purchased? bought click(ed)? "
     "approved approval den(y|ied) admit(ted)? accepted hired callback cured? improved improvement "
     "recovered success(es)? relapsed? readmitted readmission diagnosis exited cancell?ed released "
@@ -53,6 +53,7 @@ _FATES = re.compile(
     r"bad|died|dead|deceased|survived|fail(ed|ure)?|success|malignant|default(ed)?|churned|fraud"
     r"|spam|rejected|denied|cured|positive|won|lost|charged off"
 )
+_CALENDAR = re.compile(r"(year|yr|month|date)$|^(year|month|day) of")
 _NOT_GIVEN = "age blood ethnic income prior previous"
 _WIDE = 60
 _MOST_LABELS, _MOST_WEIGHED, _MOST_DUMMIES, _SURE, _BEYOND_CHANCE = 10, 8, 8, 2.0, 5
@@ -136,7 +137,9 @@ def _counts_rows(sample: Glimpse, name: str) -> bool:
 
 def _could_be(sample: Glimpse, name: str) -> bool:
     column, groups = sample.columns[name], sample.grouping(name)
-    if column.type == "date" or groups.count < 2 or is_key(name) or time_part(name) == "year":
+    if column.type == "date" or groups.count < 2 or is_key(name):
+        return False
+    if time_part(name) not in (None, "number") or _CALENDAR.search(words_of(name)):
         return False
     return not column.is_labelled or groups.count <= _MOST_LABELS
 
@@ -181,6 +184,9 @@ def _by_form(sample: Glimpse, name: str, names: Sequence[str]) -> float:
     score = 1.2 if at == 0 else 0.7 * (numbers[:1] == [name])
     if at == len(names) - 1:
         score = max(score, 0.4 if is_flag(at) and (is_flag(at - 1) or is_flag(at - 2)) else 1.25)
+    # A count of events, which many cases have none of.
+    is_tally = name in numbers and groups.values[0] == 0 and groups.sizes[0] > 0.15 * groups.n
+    score += 0.8 * (is_tally and at == 0 and sample.is_whole(name))
     is_balanced = groups.count <= groups.n / 3 and groups.sizes.min() == groups.sizes.max()
     is_nominal = sample.columns[name].type == "category" and groups.count > 2
     is_coarse = name in numbers and groups.count < 8

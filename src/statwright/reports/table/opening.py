@@ -26,7 +26,7 @@ from statwright.reports.table.focus import Focus
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
-_NOTABLE, _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.3, 0.5, 0.95, 6, 2
+_CLOSE, _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.6, 0.5, 0.95, 6, 2
 
 
 def what_it_is(table: Table, rows: ReportRows) -> str:
@@ -134,7 +134,7 @@ def _of_the_rest(
         pair
         for pair in (() if is_sure else found.charted)
         if subject not in (pair.x, pair.y) and not _is_expected(table, focus, pair)
-        if pair.strength >= _NOTABLE or not subject
+        if not subject or _is_worth_a_word(found, pair)
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
     said = list(found.told)
@@ -154,6 +154,23 @@ def _of_the_rest(
         yield point("No relationship between two columns stands clear of chance.", "relationships")
 
 
+def _is_worth_a_word(found: PairSearch, pair: Relationship) -> bool:
+    """Beside a subject: groups that differ in several numbers, or two numbers closely linked."""
+    if pair.measure == "rank_epsilon":
+        return pair.strength >= _PARTING and bool(_also_parted(found, pair))
+    is_given = any(map(is_background, (pair.x, pair.y))) and len(found.told) > 1
+    return pair.measure == "spearman" and pair.strength >= _CLOSE and not is_given
+
+
+def _also_parted(found: PairSearch, pair: Relationship) -> list[str]:
+    return [
+        other.y
+        for other in found.strongest
+        if other.measure == pair.measure == "rank_epsilon" and other.x == pair.x and other != pair
+        if other.strength >= _PARTING
+    ]
+
+
 def _is_expected(table: Table, focus: Focus, pair: Relationship) -> bool:
     """Nobody is surprised that age goes with experience, or one item with another."""
     names = pair.x, pair.y
@@ -169,12 +186,7 @@ def _in_full(found: PairSearch, pair: Relationship, caption: str) -> str:
     if pair.measure == "spearman":
         size = words.correlation(pair.estimate)
         return f"{caption.removesuffix('.')} (a rank correlation of {size})."
-    parted = [
-        other.y
-        for other in found.strongest
-        if other.measure == pair.measure == "rank_epsilon" and other.x == pair.x and other != pair
-        if other.strength >= _PARTING
-    ]
+    parted = _also_parted(found, pair)
     return caption + f" Those groups also differ in {words.listing(parted, most=3)}." * bool(parted)
 
 

@@ -132,7 +132,7 @@ class Questionnaire:
         axes = Axis("Share of answers", "percent"), Axis(labels=tuple(names))
         layers = bars, Layer("rule", [0], tone="ink")
         chart = Chart(
-            "The answers to each item", *axes, layers, Axis("Low to high", limits=(-1, 1)), caption
+            "The answers to each item", *axes, layers, Axis(limits=(-1, 1), hidden=True), caption
         )
         note = Text("Reliability is Cronbach's α. The command scale examines one in full.", "muted")
         return Section("Items", (chart, *[note] * bool(self.scales)), anchor=ANCHOR, page_only=True)

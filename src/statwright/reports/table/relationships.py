@@ -78,6 +78,9 @@ class _Standard:
             0 if other in self.focus.factors else self.weakest_own if other else WEAKEST
         ):
             return False
+        stand_ins = self.rows.built.stand_ins
+        if not other and any(stand_ins.get(name) in self.places for name in (pair.x, pair.y)):
+            return False
         is_scale = items and any({pair.x, pair.y} <= {*one.items} for one in items.scales)
         return not (is_scale or self.rows.built.ties(pair.x, pair.y))
 
@@ -121,9 +124,7 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
         own = (pair for some in (changes, mine) for pair in standard.of_subject(some).values())
         tested, honoured = _modelled(table, filter(is_broad, [*own, *changes, *leaders]), standard)
         leaders = standard.standing_out(tested)
-    varied = _varied(
-        table, [r for r in leaders if {r.x, r.y}.isdisjoint(rows.built.stand_ins)], is_broad
-    )
+    varied = _varied(table, leaders, is_broad)
     exact = [*islice(filter(is_broad, leaders), MOST_LISTED), *varied]
     exact = list(dict.fromkeys([*exact, *filter(is_broad, standard.of_subject(leaders).values())]))
     if rows.is_plain:

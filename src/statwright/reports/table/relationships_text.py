@@ -102,6 +102,6 @@ def _scope(found: PairSearch) -> str:
     if not found.strongest:
         return f"Of {tried}, none reaches a strength of {WEAKEST} clear of chance.{limit}"
     return (
-        f"The strongest of {tried} tried, without those that hold by construction. The opening's "
-        f"come first, and the rest leave out a pair that stronger ones already link.{limit}"
+        f"The strongest of {tried} tried, without those that hold by construction. Charts leave "
+        f"out a pair that stronger ones already link, unless the opening tells of it.{limit}"
     )
