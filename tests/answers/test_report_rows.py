@@ -45,7 +45,7 @@ def test_a_unit_is_no_measurement_and_is_counted():
     assert row(found, "set_aside", column="school")
     assert (found.n_clusters, found.formula) == (14, "y ~ own")
     assert "14 schools" in found.conclusion
-    assert "schools that it had not seen" in found.tables["highlights"][1]["text"]
+    assert "schools that it had not seen" in found.tables["highlights"][-2]["text"]
     alone = sw.regress(schools(0, effect=1), "y ~ own")
     assert found.tables["coefficients"] == alone.tables["coefficients"]
 
