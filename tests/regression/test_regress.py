@@ -71,7 +71,9 @@ def test_sentences_give_each_kind_of_coefficient_in_its_units():
 def test_a_main_effect_beside_its_interaction_says_where_it_holds():
     result = fit("y ~ x * h")
     assert row(result, "coefficients", term="x")["reading"].endswith("where h is p.")
-    assert row(result, "coefficients", term="h[q]")["reading"].endswith("where x is 0.")
+    assert row(result, "coefficients", term="h[q]")["reading"].endswith(
+        "where x is 10.31. The coefficient itself holds where x is 0, far from any row."
+    )
 
 
 def test_a_dot_over_noise_leads_with_no_lucky_term():

@@ -302,5 +302,5 @@ def test_a_weak_sign_of_changing_hazards_is_not_denied():
 def test_the_conclusion_tells_what_is_left_of_its_own_term():
     lung = published("survival", "cancer")
     said = sw.regress(lung, "Surv(time, status == 2) ~ sex + age + ph.ecog").conclusion
-    assert "the hazard ratio of sex is" in said
+    assert "the hazard ratio for sex is" in said
     assert "the hazard ratio of ph.ecog" not in said
