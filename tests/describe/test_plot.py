@@ -119,7 +119,10 @@ def test_groups_of_equal_size_are_not_called_largest_and_ranges_cover_all():
     rows = [(f"g{k:02}", x, k + x) for k in range(40) for x in (0, 1)]
     data = dict(zip("gxy", map(list, zip(*rows, strict=True)), strict=True))
     line = sw.plot(data, "x", "y", kind="line", by="g")
-    assert line.conclusion == "Over all 40 groups of g, y lies between 0 and 40."
+    assert line.conclusion == (
+        "Over all 40 groups of g, y lies between 0 and 40. On average the line is highest for g39 "
+        "(between 39 and 40) and lowest for g00 (between 0 and 1)."
+    )
     assert line.charts[0].legend.labels == tuple(f"g{k}" for k in range(28, 40))
     assert line.notes[0] == "The chart has 12 of 40 groups: those with the highest mean y."
     boxes = sw.plot(data, "y", kind="box", by="g")

@@ -303,4 +303,4 @@ def test_the_conclusion_tells_what_is_left_of_its_own_term():
     lung = published("survival", "cancer")
     said = sw.regress(lung, "Surv(time, status == 2) ~ sex + age + ph.ecog").conclusion
     assert "the hazard ratio for sex is" in said
-    assert "the hazard ratio of ph.ecog" not in said
+    assert "the hazard ratio for ph.ecog" not in said

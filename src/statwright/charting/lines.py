@@ -99,4 +99,5 @@ def line(
     key = (f"The line is the {clause}.",) * bool(kind)
     across = axis_of(table.column(x), whole=table.tally(x).is_whole) if x else Axis("Row", "whole")
     chart = traces.chart(f"{subject} over {along}", across, up, caption, *layers)
-    return Drawing(chart, {"points": rows}, notes, key)
+    averages = [{"group": label, "mean": float(own.mean())} for label, own in lines.items()]
+    return Drawing(chart, {"points": rows, **({"lines": averages} if by else {})}, notes, key)

@@ -63,7 +63,9 @@ def line_with_intervals(drawing: Drawing, table: Table, means: MeansOf, level: f
     kept = [layer for layer in chart.layers if layer.mark != "area"]
     lines = replace(kept[0], mark="rule", y=pluck(rows, "conf_low"), y2=pluck(rows, "conf_high"))
     drawing = replace(drawing, notes=tuple(n for n in drawing.notes if n != BAND))
-    return _captioned(drawing, replace(chart, layers=(lines, *kept)), {"points": rows}, level)
+    return _captioned(
+        drawing, replace(chart, layers=(lines, *kept)), {**drawing.tables, "points": rows}, level
+    )
 
 
 def with_points(drawing: Drawing, tallies: Mapping[Place, Tally]) -> Drawing:

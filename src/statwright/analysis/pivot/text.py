@@ -74,8 +74,11 @@ def conclusion(
             for end in (np.nanmax(figures), np.nanmin(figures)):
                 tied = np.flatnonzero(figures == end)
                 share = f", {words.percent(views['share'][margin][tied[0]])}" * pivot.has_shares
-                each = (map(words.level_named, names, labels[at], labels[at]) for at in tied)
-                named = words.listing(map(" / ".join, each), most=2)
+                column, each = (
+                    None if names[1:] else names[0],
+                    (" / ".join(labels[at]) for at in tied),
+                )
+                named = words.listing((words.level_named(column, one, one) for one in each), most=2)
                 ends.append(f"{named} ({format_of(end)}{share})")
             by = words.listing(names)
             yield f"By {by}, it is highest for {ends[0]} and lowest for {ends[1]}."
