@@ -50,7 +50,7 @@ def test_an_evident_table_of_counts_stands_for_its_cases(write, text, cases):
     ],
 )
 def test_a_measurement_is_not_taken_for_counts(write, text):
-    table = opened(write(text), None)
+    table = opened(write(text), {})
     assert table.counts_in is None
     assert "count_table" not in codes(table)
 
@@ -62,7 +62,7 @@ def test_a_frequency_table_gives_the_mean_of_its_cases(write):
 
 def test_a_named_column_is_used_as_asked_from_then_on(write):
     assert sw.describe(write(TRIAL), "n").tables["columns"][0]["mean"] == 21.25
-    assert opened(opened(write(TRIAL), None, "n"), None).n == 4
+    assert opened(opened(write(TRIAL), {}, "n"), {}).n == 4
 
 
 @pytest.mark.parametrize("flag", ["--counts-in none", "--type n=number"])
@@ -73,7 +73,7 @@ def test_the_guess_can_be_overridden(command, write, flag):
 
 
 def test_a_doubtful_table_keeps_its_rows_and_says_so_once(write):
-    table = opened(write("arm,cured,Freq\na,yes,3\na,no,4\na,yes,2\nb,no,7\nb,yes,1\n"), None)
+    table = opened(write("arm,cured,Freq\na,yes,3\na,no,4\na,yes,2\nb,no,7\nb,yes,1\n"), {})
     result = sw.describe(table, "arm")
     assert result.n_rows == 5
     assert [(f.code, f.severity) for f in result.findings] == [("count_table", "caution")]
@@ -88,4 +88,4 @@ def test_a_doubtful_table_keeps_its_rows_and_says_so_once(write):
 )
 def test_a_test_refuses_counts_that_cannot_be_applied(write, text, cause):
     with pytest.raises(sw.StatwrightError, match=cause):
-        opened_for_inference(sw.read(write(text), keep_rows=True), None, "arm", "cured")
+        opened_for_inference(sw.read(write(text), keep_rows=True), {}, "arm", "cured")

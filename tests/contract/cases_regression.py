@@ -103,7 +103,7 @@ CASES = [
         ("within_r_squared", *TESTS),
         TESTS,
     ),
-    Case("regress", "fiml", model("y ~ x + z + g", missing="ml"), TESTS, TESTS),
+    Case("regress", "fiml", model("y ~ x + z + g", missing="ml", structure=False), TESTS, TESTS),
     Case("regress", "pmm", model("y ~ x + g", missing="impute", imputations=4), TESTS),
     Case(
         "regress",
