@@ -10,7 +10,14 @@ LATE = {"entry": pl.col("z") / 3}
 CASES = [
     Case("describe", "survival", on(sw.describe, "z", **CURVE), ("n_events",), ("n_events",)),
     Case("plot", "survival", on(sw.plot, "z", **CURVE)),
-    Case("compare", "log-rank", on(sw.compare, "z", **CURVE, structure=False), TESTS, TESTS, ("estimate",)),
+    Case(
+        "compare",
+        "log-rank",
+        on(sw.compare, "z", **CURVE, structure=False),
+        TESTS,
+        TESTS,
+        ("estimate",),
+    ),
     Case("compare", "log-rank of three", on(sw.compare, "x", status="u", by="h"), TESTS),
     Case("regress", "cox", on(sw.regress, "Surv(x, u) ~ y + g"), ("concordance", *TESTS), TESTS),
     Case(

@@ -108,11 +108,9 @@ def test_the_command_reads_like_an_answer(command):
     assert lines[-1] == "In R: t.test(body_mass_g ~ sex, d)"
 
 
-def test_many_small_groups_get_bonferronis_pairs():
+def test_many_small_groups_get_holms_pairs():
     data = {"y": np.random.default_rng(1).normal(size=40), "g": np.arange(40) % 10}
-    expected = sw.test.anova(data, "y", by="g", posthoc="bonferroni", structure=False).tables[
-        "pairs"
-    ]
+    expected = sw.test.anova(data, "y", by="g", posthoc="holm", structure=False).tables["pairs"]
     pairs = sw.compare(data, "y", by="g", structure=False).tables["pairs"]
     assert [p["conf_low"] for p in pairs] == pytest.approx([p["conf_low"] for p in expected])
 

@@ -129,7 +129,7 @@ def test_the_r_calls_reproduce_the_results(tmp_path):
         order = {"grade": ["low", "mid", "high"]}
         tables[name] = sw.read(tmp_path / name, types={"grade": "ordinal"}, order=order)
     for name, verb, columns, options in CALLS:
-        results.append(verb(tables[name], *columns, **options))
+        results.append(verb(tables[name], *columns, structure=False, **options))
         read = f'read.csv("{name}", check.names = FALSE, na.strings = "", encoding = "UTF-8")'
         lines += [f"d <- {read if name else 'NULL'}", f"r <- {{{results[-1].r_call}}}"]
         lines.append('cat(format(as.numeric(figure(r)), digits = 15), "\\n")')

@@ -207,18 +207,6 @@ def test_a_subject_speaks_for_its_unit():
     assert "clustered" not in codes(sw.test.t(visits, "score", by="half", subject="patient_id"))
 
 
-@pytest.mark.parametrize(
-    "options", [{"baseline": "Prewt"}, {"baseline": "Prewt", "control": "Cont"}]
-)
-def test_a_pairs_interval_and_p_value_agree(options):
-    pairs = sw.compare(published("MASS", "anorexia"), "Postwt", by="Treat", **options).tables[
-        "pairs"
-    ]
-    for pair in pairs:
-        assert pair["p_adjusted"] == pytest.approx(min(len(pairs) * pair["p_value"], 1))
-        assert (pair["p_adjusted"] < 0.05) == (pair["conf_low"] * pair["conf_high"] > 0)
-
-
 def test_a_paper_gives_every_arm_and_its_lift():
     trial = published("MASS", "anorexia")
     results = sw.compare(trial, "Postwt", by="Treat", control="Cont", cite=True).results

@@ -57,17 +57,13 @@ class Pair:
         return row | {"p_value": self.p_value, "p_adjusted": self.p_adjusted}
 
 
-def corrected_pairs(
+def holm_pairs(
     design: Comparison, gaps: Sequence[Bounded], tests: Sequence[Statistic]
 ) -> list[Pair]:
-    """Each pair of groups, with its p-value corrected by Bonferroni's method.
-
-    Holm's would find a little more, but has no intervals, and could contradict those of the gaps.
-    """
+    """Each pair of groups, with its p-value corrected by Holm's method."""
     p_values = [test.p_value for test in tests]
-    corrected = adjusted(p_values, "bonferroni").tolist()
-    each = zip(combinations(design.labels, 2), gaps, p_values, corrected, strict=True)
-    return [Pair(first, second, gap, p, own) for (first, second), gap, p, own in each]
+    each = zip(combinations(design.labels, 2), gaps, p_values, adjusted(p_values), strict=True)
+    return [Pair(first, second, gap, p, float(holm)) for (first, second), gap, p, holm in each]
 
 
 @dataclass(frozen=True)

@@ -148,7 +148,7 @@ def anova(
     posthoc: Annotated[
         Posthoc | None,
         "How to compare the pairs. By default games-howell, tukey with equal variances, and "
-        "bonferroni for repeated measures.",
+        "holm for repeated measures.",
     ] = None,
     level: options.TestLevel = 0.95,
     seed: Seed = DEFAULT_SEED,

@@ -97,7 +97,7 @@ def _of_means(table: Table, question: GroupQuestion) -> Chosen:
     # Games and Howell's range takes many rough variances for one, and so finds too many gaps.
     count, fewest = len(samples.labels), min(part.n for part in samples.parts)
     are_many_and_small = count > 4 and fewest <= min(count, _LARGE_GROUP)
-    return anova(samples, asked, question.seed, False, "bonferroni" if are_many_and_small else None)
+    return anova(samples, asked, question.seed, False, "holm" if are_many_and_small else None)
 
 
 def _of_factors(table: Table, question: GroupQuestion) -> Chosen:

@@ -111,7 +111,7 @@ def against_control(found: C, control: str | None) -> C:
     if not kept or _has_many_labels(found):
         return replace(found, control=control)
     asked = found.asked.shared_among(len(kept))
-    corrected = adjusted([pair.p_value for pair in kept], "bonferroni")
+    corrected = adjusted([pair.p_value for pair in kept])
     pairs = [_again(found, pair, float(p), asked) for pair, p in zip(kept, corrected, strict=True)]
     return replace(found, control=control, pairs=pairs)
 

@@ -223,9 +223,7 @@ def anova(
     posthoc: Posthoc | None = None,
 ) -> Anova:
     samples.require_groups("ANOVA")
-    posthoc = posthoc or (
-        "bonferroni" if samples.paired else "tukey" if equal_var else "games-howell"
-    )
+    posthoc = posthoc or ("holm" if samples.paired else "tukey" if equal_var else "games-howell")
     _require_spread(samples, equal_var, posthoc)
     if samples.paired:
         found = _repeated(samples, asked, spherical=equal_var)

@@ -12,7 +12,7 @@ from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.facts import proportions
 from statwright.analysis.inference.facts.proportions import ShareMethod
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
-from statwright.analysis.inference.records import HypothesisTest, Pair, corrected_pairs
+from statwright.analysis.inference.records import HypothesisTest, Pair, holm_pairs
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option, other_verb
@@ -183,7 +183,7 @@ def _share_pairs(cross: Cross, asked: Asked, *, exact: bool) -> list[Pair]:
         fisher.two_by_two(two, "two-sided") if exact or not two.sum(axis=0).all() else pearson(two)
         for two in tables
     ]
-    return corrected_pairs(cross, gaps, tests)
+    return holm_pairs(cross, gaps, tests)
 
 
 def proportion(

@@ -144,7 +144,7 @@ class FactorialAnova(HypothesisTest[Factorial]):
 
     def posthoc_for(self, factor: Factor) -> Posthoc:
         return self.posthoc or (
-            "bonferroni" if factor.is_within else "tukey" if self.pools else "games-howell"
+            "holm" if factor.is_within else "tukey" if self.pools else "games-howell"
         )
 
     @property

@@ -12,12 +12,7 @@ import numpy as np
 
 from statwright.analysis.inference.designs.imputed import GappedGroups
 from statwright.analysis.inference.figures import Asked, Bounded, Statistic
-from statwright.analysis.inference.records import (
-    GroupFigures,
-    HypothesisTest,
-    Pair,
-    corrected_pairs,
-)
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import FisherF
 from statwright.numerics.estimates import Estimates, JointTest, Pooled, root_of
@@ -149,7 +144,7 @@ def pooled_pairs(means: ImputedMeans, asked: Asked) -> list[Pair]:
     tests = [Statistic.of(estimate, 0, asked.alternative) for estimate in estimates]
     return [
         replace(pair, figures=pair.fields | {"missing_information": pool.missing_information(_ONE)})
-        for pair, pool in zip(corrected_pairs(design, gaps, tests), pools, strict=True)
+        for pair, pool in zip(holm_pairs(design, gaps, tests), pools, strict=True)
     ]
 
 

@@ -228,7 +228,7 @@ def _of_many(found: ModelledComparison, summary: _GroupScores) -> ModelledCompar
     design, pairs = found.design, []
     if len(design.labels) <= MOST_PAIRED:
         figures = np.array([(gap.value, gap.std_error, gap.df) for gap in found.gaps]).T
-        rows = Contrasts(*figures).rows(found.asked.alpha, "bonferroni")
+        rows = Contrasts(*figures).rows(found.asked.alpha, "holm")
         in_sds = design.kind == "number" and not design.per and summary.pooled_sd > 0
         for (first, second), row in zip(combinations(design.labels, 2), rows, strict=True):
             more = {"cohens_d": row["estimate"] / summary.pooled_sd} if in_sds else {}

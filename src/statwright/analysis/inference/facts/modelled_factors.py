@@ -77,7 +77,7 @@ def modelled_factors(design: Factorial, scores: Scores, asked: Asked) -> Modelle
         asked,
         UNTESTED,
         terms=terms,
-        posthoc="bonferroni",
+        posthoc="holm",
         scores=scores,
         fit=cells.fit,
         lone=lone,

@@ -11,7 +11,7 @@ from statwright.analysis.inference.facts import counts
 from statwright.analysis.inference.facts.counts import chi_square_test, root_mean_square
 from statwright.analysis.inference.facts.proportions import about_shares, binomial_test
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
-from statwright.analysis.inference.records import HypothesisTest, corrected_pairs
+from statwright.analysis.inference.records import HypothesisTest, holm_pairs
 from statwright.core.findings import Measured
 from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import Floats
@@ -157,7 +157,7 @@ def cochran(cross: Cross, asked: Asked) -> CochranQ | LabelChange:
     q = equal_margins(cross.counts, cross.pairs)
     if len(cross.levels) > 2:
         return _label_change("marginal_homogeneity", cross, asked, q)
-    pairs = corrected_pairs(
+    pairs = holm_pairs(
         cross,
         [paired_difference(square, asked.shared_among(len(cross.pairs))) for square in cross.pairs],
         [_paired_test(s, "two-sided", exact=changes(s) < FEWEST_CHANGES) for s in cross.pairs],

@@ -14,12 +14,7 @@ from statwright.analysis.inference.designs.matched import Wide, differences
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts.anova import MOST_PAIRED, OneWay, Squares
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
-from statwright.analysis.inference.records import (
-    GroupFigures,
-    HypothesisTest,
-    Pair,
-    corrected_pairs,
-)
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
 from statwright.core import words
 from statwright.core.spelling import other_verb
 from statwright.engine.abreast import Family, pieces_of
@@ -249,9 +244,7 @@ def kruskal(samples: Samples[Tally], asked: Asked, seed: int) -> RankAnova:
     if len(samples.parts) <= MOST_PAIRED:
         gaps = [dunn(ranked, *pair) for pair in combinations(range(len(samples.parts)), 2)]
         figures = [Bounded.of(gap, asked.shared_among(len(gaps))) for gap in gaps]
-        pairs = corrected_pairs(
-            samples, figures, [Statistic.of(gap, 0, "two-sided") for gap in gaps]
-        )
+        pairs = holm_pairs(samples, figures, [Statistic.of(gap, 0, "two-sided") for gap in gaps])
     if ranked.pooled.n < EXACT_BELOW:
         shuffled = resampling.of_group_ranks(ranked.listed, seed)
     effects = {"epsilon_squared": squares.eta_squared(asked)}
@@ -286,4 +279,4 @@ def _signed_pairs(samples: Samples[Tally], wide: Wide, asked: Asked) -> list[Pai
         for ranked in ranked_each(by_sign(gaps)):
             signed.append(signed_rank(ranked, asked.shared_among(count)))
     figures, tests = [one.rank_biserial for one in signed], [one.statistic for one in signed]
-    return corrected_pairs(samples, figures, tests)
+    return holm_pairs(samples, figures, tests)

@@ -9,7 +9,7 @@ from typing import ClassVar
 from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.facts.fitted_cells import joint_statistic, simes
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
-from statwright.analysis.inference.records import GroupFigures, HypothesisTest, corrected_pairs
+from statwright.analysis.inference.records import GroupFigures, HypothesisTest, holm_pairs
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves, SurvivalCurve
 from statwright.methods.survival.log_rank import LogRankSums
@@ -88,7 +88,7 @@ def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
     if len(pairs) > 1:
         gaps = [_gap(*pair, asked.shared_among(len(pairs))) for pair in pairs]
         tests = [Statistic.of(sums.excess(at), 0, "two-sided") for at in range(len(pairs))]
-        between = corrected_pairs(design, gaps, tests)
+        between = holm_pairs(design, gaps, tests)
     return LogRank(
         "log_rank",
         design,
@@ -143,4 +143,4 @@ def in_clusters(found: LogRank, hazards: Floats, robust: Estimates, plain: Estim
         return replace(found, statistic=singly[0], estimate=gaps[0])
     joint = joint_statistic(robust.test(rows[: count - 1]))
     joint = simes([test.p_value for test in singly]) if isnan(joint.p_value) else joint
-    return replace(found, statistic=joint, pairs=corrected_pairs(found.design, gaps, singly))
+    return replace(found, statistic=joint, pairs=holm_pairs(found.design, gaps, singly))

@@ -13,7 +13,7 @@ from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
 
 _FEWEST, LEAST_SPHERICAL = 6, 0.75
-_POSTHOC_NAMES = {"games-howell": "Games–Howell", "holm": "Holm's p-values, Bonferroni's intervals"}
+_POSTHOC_NAMES = {"games-howell": "Games–Howell", "holm": display.HOLM}
 
 
 def anova(found: Anova) -> Writeup:
@@ -72,7 +72,7 @@ def _rough_pairs(found: Anova) -> Iterator[Finding]:
     if found.sounder and found.pairs and found.posthoc == "games-howell" and fewest < _FEWEST:
         text = (
             f"With groups of under {_FEWEST}, Games–Howell finds too many gaps. "
-            f"{option('posthoc', 'bonferroni')} is sounder."
+            f"{option('posthoc', 'holm')} is sounder."
         )
         yield Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST))
 

@@ -53,7 +53,7 @@ def about_shares(
     """For two groups or more, each with its share of the event."""
     cross, notes = found.design, []
     stated = phrases.statement(found, event_share(cross), unit=phrases.POINTS)
-    body = [*share_blocks(found), *display.pair_grid(found, display.BONFERRONI, "points")]
+    body = [*share_blocks(found), *display.pair_grid(found, display.HOLM, "points")]
     if found.estimate:
         shares = " against ".join(str(phrases.percent(g.centre.value)) for g in found.groups)
         clause = phrases.gap(found, event_share(cross), found.estimate, phrases.POINTS)

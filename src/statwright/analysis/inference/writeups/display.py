@@ -19,7 +19,7 @@ from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
 F = TypeVar("F", bound=Figure)
-BONFERRONI = "Bonferroni"
+HOLM = "Holm's p-values, Bonferroni's intervals"
 MOST_SHOWN = 30
 _MOST_PAIRS_SHOWN = 15
 
@@ -68,7 +68,7 @@ def pair_grid(
     headers = ("pair", header, words.confidence(found.asked.level), *lifts, "adjusted p")
     title = f"Pairs ({how})"
     if found.against_control:
-        title = f"Against {found.control} ({BONFERRONI})"
+        title = f"Against {found.control} ({HOLM})"
     return Grid(headers, tuple(rows), title=title).out_of(len(pairs), "less clear pair")
 
 

@@ -239,7 +239,7 @@ def _body(found: ModelledComparison) -> Iterator[Block]:
         formats = dict.fromkeys(fields, show)
         yield from display.group_grid(found, unit_heading(design.scores) | fields, (), **formats)
     header = "points" if unit else "difference"
-    yield from display.pair_grid(found, display.BONFERRONI, header, in_points=bool(unit))
+    yield from display.pair_grid(found, display.HOLM, header, in_points=bool(unit))
     if "risk_ratio" in found.effects:
         yield ratio_facts(found)
     title = words.capital(f"{subject}{',' * bool(unit)} by {design.by}" if design.by else subject)

@@ -186,9 +186,8 @@ def _say_p_value(methods: MethodsParagraph, found: Found) -> None:
 
 
 def _pairs_by(found: Found) -> str:
-    correction = CORRECTIONS["bonferroni"]
     if found.against_control:
-        return f"a test of each group against the control, corrected by {correction}"
+        return f"a test of each group against the control, corrected by {CORRECTIONS['holm']}"
     if isinstance(found, Anova):
         return _POSTHOC[found.posthoc]
     if isinstance(found, FactorialAnova):
@@ -199,7 +198,7 @@ def _pairs_by(found: Found) -> str:
             f"{_POSTHOC[how]} {'within' if factor in found.design.within else 'between'} subjects"
             for how, factor in each.items()
         )
-    return f"{_PAIRS_BY.get(found.method, 'separate tests')}, corrected by {correction}"
+    return f"{_PAIRS_BY.get(found.method, 'separate tests')}, corrected by {CORRECTIONS['holm']}"
 
 
 def described_groups(found: Found) -> str:

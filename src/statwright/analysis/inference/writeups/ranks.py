@@ -161,13 +161,11 @@ def rank_anova(found: RankAnova) -> Writeup:
     if samples.paired:
         name, r_call, how = "Friedman's test", "friedman.test(m)", "Rank within each subject"
         start, factor = "χ² = n(k − 1)", n * (k - 1)
-        pairs = display.pair_grid(
-            found, f"signed-rank tests, {display.BONFERRONI}", "rank-biserial r"
-        )
+        pairs = display.pair_grid(found, f"signed-rank tests, {display.HOLM}", "rank-biserial r")
     else:
         name, r_call = "Kruskal–Wallis test", rcode.call("kruskal.test", samples.r_arguments)
         how, start, factor = "Rank all the values together", "H = (n − 1)", samples.basis.n - 1
-        pairs = display.pair_grid(found, f"Dunn's tests, {display.BONFERRONI}", "mean rank")
+        pairs = display.pair_grid(found, f"Dunn's tests, {display.HOLM}", "mean rank")
     between, total = found.squares.sums[0], sum(found.squares.sums)
     working = [
         f"{how}, giving ties their mean rank",

@@ -23,12 +23,12 @@ def log_rank(found: LogRank) -> Writeup:
     two = len(design.labels) == 2
     stated = phrases.hypotheses(found, "survival") if two else phrases.all_alike("survival", design)
     rows = [curves_display.shown_figures(curve, curves.level) for curve in curves.groups]
-    how, name, independent = f"log-rank tests, {display.BONFERRONI}", "Log-rank test", ""
+    how, name, independent = "Holm's log-rank p-values, Bonferroni's intervals", "Log-rank test", ""
     headings = curves_display.headings(curves)
     if cluster := found.cluster:
         del headings["median_interval"]
         how, name = (
-            display.BONFERRONI,
+            display.HOLM,
             f"Cox's model, with errors in {found.n_clusters:,} clusters of {cluster}",
         )
         independent = f"Rows that differ in {cluster} are independent of each other."
