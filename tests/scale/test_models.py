@@ -53,7 +53,7 @@ RUNS = {
     "autocorrelation": fitted("y ~ x + time"),
     "logistic": fitted("won ~ x * kind"),
     "multinomial": fitted("kind ~ x"),
-    "ml": fitted("y ~ x", missing="ml"),
+    "ml": fitted("y ~ x", missing="ml", structure=False),
     "impute": fitted("y ~ x", missing="impute", imputations=2),
     "predict": predicted,
     "auc": lambda t: sw.evaluate(t, "won", score="chance"),
@@ -129,8 +129,9 @@ def long_table(n, levels):
     return sw.read(frame)
 
 
-@pytest.mark.parametrize(("formula", "most"), [("y ~ x + kind", 4), ("won ~ x + kind", 12)])
+@pytest.mark.parametrize(("formula", "most"), [("y ~ x + kind", 5), ("won ~ x + kind", 12)])
 def test_a_long_fit_takes_few_passes(formula, most):
+    """One of them looks for the structure."""
     table, backend = long_table(160_000, 3), Counting(Budget.of("400MB"))
     parted = in_parts(table, backend, 50_000)
     backend.passes = 0
