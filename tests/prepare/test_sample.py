@@ -98,7 +98,7 @@ def test_a_saved_sample_keeps_its_design(tmp_path, ending):
     saved = sw.describe(tmp_path / f"s.{ending}", "x")
     assert saved.std_error == pytest.approx(sw.describe(drawn.table, "x").std_error)
     assert saved.sum_of_weights == pytest.approx(1049)
-    assert (row(saved, "columns")["std_error"], codes(saved)) == (None, [])
+    assert (row(saved, "columns")["std_error"], codes(saved)) == (None, ["survey_weights"])
     assert "standard error  " not in str(saved)
     assert "survey_design" in codes(sw.test.t(tmp_path / f"s.{ending}", "x", mu=0))
     assert "survey_design" in codes(sw.describe(drawn.table, design=False))

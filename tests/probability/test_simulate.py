@@ -154,7 +154,7 @@ def test_joint_draws_have_the_covariance():
         ("draws poisson --mean -1", "--mean must be from 0"),
         ("draws exponential --mean 0", "--mean must be above 0"),
         ("draws uniform --high inf", "--high must be"),
-        ("draws normal -o draws.doc", ".parquet, .xlsx, .jsonl, .ndjson, .html"),
+        ("draws normal -o draws.doc", ".parquet, .xlsx, .jsonl, .ndjson, .docx, .html"),
         ("sampling normal --n 1 --statistic sd", "--n must be 2 or more"),
         ("draws binomial --n 10 --p 0.5", "--trials"),
         ("draws normal --n 2000000", "1,000,000"),

@@ -9,11 +9,12 @@ import numpy as np
 from statwright.charting.labels import Amounts, bars
 from statwright.core import words
 from statwright.core.charts import Figure
+from statwright.core.rows import Row
 from statwright.methods.structure.names import units_called
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.numerics.quantiles import median
-from statwright.numerics.tally import TallyOf
+from statwright.numerics.tally import Tally, TallyOf
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import with_unit
 from statwright.reports.profiles import event_in
@@ -31,12 +32,25 @@ def rows_called(table: Table) -> str:
     return "cases" if table.counts_in else "rows"
 
 
+def _tally(table: Table, name: str, weights: str | None) -> Tally:
+    if not weights:
+        return table.tally(name)
+    return table.fold(UnderWeights(TallyOf(name), weights, table.tally(weights).moments.mean))
+
+
+def figures_of(table: Table, name: str, weights: str | None) -> list[Row]:
+    """What ``level_of`` says of a number, unrounded."""
+    if table.column(name).type != "number":
+        return []
+    tally = _tally(table, name, weights)
+    ends = {"min": tally.low, "max": tally.high}
+    return [{"name": name, "mean": tally.moments.mean, "median": median(tally), **ends}]
+
+
 def level_of(table: Table, name: str, weights: str | None = None) -> str:
-    column, tally = table.column(name), table.tally(name)
-    rows, lead = f"{tally.n:,} {rows_called(table)}", ""
-    if weights:
-        mean = table.tally(weights).moments.mean
-        tally, lead = table.fold(UnderWeights(TallyOf(name), weights, mean)), "With the weights, "
+    column, tally = table.column(name), _tally(table, name, weights)
+    rows = f"{table.tally(name).n:,} {rows_called(table)}"
+    lead = "With the weights, " * bool(weights)
     if column.is_labelled:
         tally = tally.loaded()
         shares = dict(zip(tally.values.tolist(), tally.counts / tally.counts.sum(), strict=True))

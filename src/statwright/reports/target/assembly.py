@@ -3,6 +3,7 @@
 from statwright.core.blocks import Block, Grid, Section, Text, unplaced
 from statwright.core.result import Result
 from statwright.reports import built, privacy
+from statwright.reports.levels import figures_of
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.target import associations_text, limits, methods_text, opening, problems
 from statwright.reports.target.evidence import Run, SubAnalysis
@@ -36,6 +37,7 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
         },
         tables={
             "highlights": [{"text": point.text} for point in points],
+            "target": figures_of(evidence.table, target, evidence.rows.roles.weights),
             "associations": [one.record() for one in evidence.associations],
             "set_aside": [{"column": n, "reason": why} for n, why in evidence.set_aside.items()],
             "coefficients": model.result.tables["coefficients"] if model else [],
