@@ -186,3 +186,43 @@ def test_a_questionnaire_gives_its_scales():
     assert "joy2 runs against its scale" in opening(found)
     assert found.charts[0].title == "The answers to each item"
     assert not found.tables["relationships"]
+
+
+def panel(n_units=30, n_years=12):
+    unit, year = np.divmod(np.arange(n_units * n_years), n_years)
+    return unit, year, {"state": [f"state {at}" for at in unit], "year": 2000 + year}
+
+
+def test_a_law_is_not_credited_with_what_time_did():
+    rng, (unit, year, keys) = np.random.default_rng(9), panel()
+    law = year >= rng.integers(2, 11, 30)[unit]
+    rate = 50 + rng.normal(0, 5, 30)[unit] - year - 2 * law + rng.normal(0, 0.3, 360)
+    said = opening(on(keys | {"law": np.where(law, "yes", "no"), "rate": rate}, "rate"))
+    gap = said.partition("Allowing for time, rate is ")[2].split()[0]
+    assert float(gap) == pytest.approx(2, abs=0.2)  # With time left out it is 8.
+
+
+def test_units_of_unlike_size_are_related_by_their_relative_changes():
+    rng, (unit, _, keys) = np.random.default_rng(10), panel()
+    size, moves = np.exp(unit / 4), rng.normal(0, 0.1, (30, 12)).cumsum(axis=1).ravel()
+    output = 70 * size * np.exp(moves / 2 + rng.normal(0, 0.003, 360))
+    said = opening(on(keys | {"staff": 9 * size * np.exp(moves), "output": output}, "output"))
+    assert "When staff rises by 10%, output rises by 4." in said  # The root of 1.1 is 1.049.
+    assert "strong link with staff" in said
+
+
+def test_runs_of_years_are_not_months():
+    data = {"built": ["1960-64", "1965-69", "1970-74", "1975-79"] * 10, "faults": range(40)}
+    assert "from 1960-64 to 1975-79" in sw.report(data).conclusion
+
+
+def test_tied_extremes_are_all_named():
+    data = {"kind": np.repeat(list("abcd"), 20), "y": np.repeat([1, 1, 5, 9], 20) + [-1, 1] * 40}
+    assert "from 1 where kind is a or b, up to 9" in opening(on(data, "y", structure=False))
+
+
+def test_a_column_of_counts_gets_its_total_and_shares():
+    data = {"hair": ["dark", "fair", "red"] * 4, "eye": np.repeat(list("abcd"), 3)}
+    said = opening(on(data | {"Freq": [50, 20, 5, 60, 25, 6, 40, 15, 4, 50, 22, 3]}, "Freq"))
+    assert "Freq counts 300 cases" in said
+    assert "dark accounts for 67%" in said

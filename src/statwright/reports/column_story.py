@@ -1,7 +1,7 @@
 """What there is to say of one column before its links: its level, its course and its total."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,9 +14,10 @@ from statwright.methods.restating.timing import earlier_form
 from statwright.methods.structure.names import is_occasion
 from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
+from statwright.readers.count_guess import guess_counts, obstacle
 from statwright.reports.levels import TotalByGroup, level_of, segment_among
 from statwright.reports.privacy import FEWEST_SHOWN
-from statwright.reports.profile_text import contrast, with_unit
+from statwright.reports.profile_text import between_units, contrast, with_unit
 from statwright.reports.profiles import Profile
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
@@ -49,6 +50,8 @@ class ColumnStory:
         series = [n for n in (axis.within if axis else ()) if table.column(n).is_labelled]
         every = dict.fromkeys([*series, *linked, *others])
         free = [other for other in every if not rows.built.ties(other, name)]
+        if not (axis or weights or rows.request.counts_in) and _counts_cases(table, name):
+            return cls._of_counts(table, name, rows, free)
         is_summed = is_amount(table.column(name))
         segments = free if rows.time else [other for other in free if other in linked]
         by = segment_among(table, segments) if is_summed and not weights else None
@@ -79,7 +82,7 @@ class ColumnStory:
             u.column for u in rows.found.evident_units if u.alike == name and not (axis or weights)
         ]
         closing = [
-            point(contrast(Profile.of(table, name, unit, private=private)), ANCHOR)
+            point(between_units(Profile.of(table, name, unit, private=private)), ANCHOR)
             for unit in units[:1]
             if table.column(unit).is_labelled and FEWEST_SHOWN * len(table.tally(unit)) <= table.n
         ]
@@ -87,6 +90,24 @@ class ColumnStory:
         return cls(
             level, points, sections, findings, bool(course and course.shows_periods), closing
         )
+
+    @classmethod
+    def _of_counts(cls, table: Table, name: str, rows: ReportRows, margins: Sequence[str]) -> Self:
+        """The rows are the cells of a cross-table, so what matters is each margin's shares."""
+        cases = words.counted(round(table.tally(name).moments.mean * table.tally(name).n), "case")
+        labelled, private = list[str](), rows.request.private
+        for margin in (margin for margin in margins if table.column(margin).is_labelled):
+            labelled += [margin] * (not any(rows.are_alike(margin, told) for told in labelled))
+        totals = (TotalByGroup.of(table, name, by, private=private) for by in labelled[:_MOST_SAID])
+        points = [point(total.sentence) for total in totals if total]
+        return cls(f"{name} counts {cases} in all, over {words.counted(table.n, 'row')}.", points)
+
+
+def _counts_cases(table: Table, name: str) -> bool:
+    """Reading declares a column of counts to be a number once it is asked about."""
+    columns = {**table.columns, name: replace(table.column(name), declared=False)}
+    guess = guess_counts(replace(table, columns=columns))
+    return bool(guess and guess.evident and guess.name == name and not obstacle(table, guess))
 
 
 def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator[str]:

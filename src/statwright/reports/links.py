@@ -105,6 +105,10 @@ def tested(table: Table, plain: Relationship, outcome: str) -> Relationship | No
         return None
     if roles.time:
         wald, n = _chi_square(FittedGroups(model.fit).test()), model.fit.problem.n
+        if _is_by_changes(table, model.outcome, model.predictor):
+            # Units that differ widen the error, but do not loosen the link within each.
+            slope = model.fit.classical.estimate(model.fit.model.contrast_of(1))
+            wald = (slope.value / slope.std_error) ** 2 if slope.std_error > 0 else wald
         pair = _by_test(plain, "changes", model.sign(table), lambda own: own / (own + n), wald)
         return _with_p_value(pair, model.p_value, wald / (wald + n))
     pair = _weighted(table, plain, roles.weights) if roles.weights else plain
@@ -173,12 +177,19 @@ def panel_units(roles: Structure, names: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in within if name == roles.cluster and {*within}.isdisjoint(names))
 
 
+def _is_by_changes(table: Table, outcome: str, predictor: str) -> bool:
+    is_panel = bool(panel_units(table.structure, [outcome, predictor]))
+    return is_panel and not (table.column(predictor).is_labelled or table.structure.weights)
+
+
 def _fit(table: Table, outcome: str, predictor: str) -> Fit:
     names = [outcome, predictor]
     units = panel_units(table.structure, names)
-    if units and not (table.column(predictor).is_labelled or table.structure.weights):
-        table, units = changes_of(table, names), ()
-    settings = ModelSettings(FAMILIES["linear"], absorb=units).under(table.structure)
+    if _is_by_changes(table, outcome, predictor):
+        table, units = changes_of(table, names, relative=True), ()
+    # Units that are absorbed with no axis named would be fitted as written, with time left out.
+    roles = table.structure
+    settings = ModelSettings(FAMILIES["linear"], absorb=units, axis=roles.time).under(roles)
     formula = Formula(Expression.column(outcome), ((Expression.column(predictor),),))
     return fit_model(prepare(table, formula, settings))
 

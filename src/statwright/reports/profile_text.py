@@ -1,5 +1,6 @@
 """A profile as a sentence, in the target's units."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,7 +10,7 @@ from statwright.core import words
 from statwright.reports.profiles import Profile, ProfilePoint
 from statwright.table.column import Column
 
-_BEFORE_A_NUMBER = "$€£¥₹"
+_BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
 
 
 def with_unit(column: Column, value: float, spread: float | None = None) -> str:
@@ -41,13 +42,14 @@ def contrast(profile: Profile) -> str:
         return f"{profile.target.name} varies with {name}."
     low, high = ends
 
-    def value(point: ProfilePoint) -> str:
-        if profile.kind == "share":
-            return words.percent(point.value, 0 if high.value - low.value > 0.1 else 1)
-        return with_unit(profile.target, point.value, high.value - low.value)
-
     def where(point: ProfilePoint, called: str = "it") -> str:
-        return f"{value(point)} where {called} is {words.shortened(point.label)}"
+        return f"{_figure(profile, point)} where {called} is {words.shortened(point.label)}"
+
+    def with_equals(point: ProfilePoint, called: str = "it") -> str:
+        tied = [words.shortened(p.label) for p in profile.compared if p.value == point.value]
+        if len(tied) > _MOST_TIED:
+            return f"{_figure(profile, point)} for several values of {name}"
+        return f"{_figure(profile, point)} where {called} is {words.listing(tied, last='or')}"
 
     if profile.shape == "cliff" and profile.cliff:
         before, after = profile.cliff
@@ -69,7 +71,24 @@ def contrast(profile: Profile) -> str:
     if len(profile.compared) == 2:
         return f"{subject} is {where(high, name)}, against {where(low)}."
     thin = ", small groups aside" * profile.has_thin_extremes
-    return f"{subject} runs from {where(low, name)}, up to {where(high)}{thin}."
+    return f"{subject} runs from {with_equals(low, name)}, up to {with_equals(high)}{thin}."
+
+
+def between_units(profile: Profile) -> str:
+    """A unit's number means nothing to a reader, so only units with names are named."""
+    if len(profile.compared) < 3 or not all(re.search(r"\d", label) for label in profile.groups):
+        return contrast(profile)
+    low, high = (_figure(profile, point) for point in profile.extremes)
+    thin = ", small groups aside" * profile.has_thin_extremes
+    between = f"between one {profile.by} and another"
+    return f"{subject_of(profile)} runs from {low} to {high} {between}{thin}."
+
+
+def _figure(profile: Profile, point: ProfilePoint) -> str:
+    low, high = profile.extremes
+    if profile.kind == "share":
+        return words.percent(point.value, 0 if high.value - low.value > 0.1 else 1)
+    return with_unit(profile.target, point.value, high.value - low.value)
 
 
 def why_unclear(p_value: float) -> str:

@@ -26,7 +26,7 @@ from statwright.reports.subject import far_candidates
 from statwright.table.periods import first_days, spoken_day
 from statwright.table.structure import Structure
 from statwright.table.table import Table
-from statwright.table.time_axis import Clock, TimeAxis
+from statwright.table.time_axis import Clock, TimeAxis, are_years
 
 ANCHOR, _ALIKE = "what-a-row-is", 0.8
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
@@ -123,6 +123,10 @@ class ReportRows:
         clock = self.clock
         if not clock or any(table.column(name).type == "identifier" for name in clock.columns):
             return ""
+        if clock.parts == ("month of date",) and are_years(table.column(clock.name).levels):
+            levels, codes = table.column(clock.name).levels, table.tally(clock.name).loaded().values
+            years = sorted(levels[int(code)] for code in codes)
+            return f"from {years[0]} to {years[-1]}" if len(years) > 1 else ""
         if clock.parts == ("date",) and table.column(clock.name).type == "date":
             tally = table.tally(clock.name)
         else:

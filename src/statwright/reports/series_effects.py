@@ -1,7 +1,7 @@
 """A link between series, in the data's units."""
 
 from dataclasses import dataclass, replace
-from math import floor, log10
+from math import expm1, floor, log1p, log10
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, ranges
 from statwright.methods.relations import FittedGroups, first_slope
 from statwright.numerics.distributions import Estimate
-from statwright.reports.differences import changes_of
+from statwright.reports.differences import LOGGED, changes_of
 from statwright.reports.links import LinkModel
 from statwright.table.table import Table
 
@@ -22,6 +22,7 @@ class SeriesEffect:
     """How the ``outcome``, or the share of its ``label``, goes with a ``predictor`` in time.
 
     A number has one ``gap``, for a rise of ``step``. Groups have one each, from the lowest of them.
+    The step or the gap of a column that is ``logged`` is told as a share of its level.
     """
 
     outcome: str
@@ -30,6 +31,7 @@ class SeriesEffect:
     step: float | None
     gaps: dict[str, Estimate]
     lowest: str = ""
+    logged: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, table: Table, outcome: str, predictor: str) -> "SeriesEffect":
@@ -37,12 +39,15 @@ class SeriesEffect:
         assert model is not None
         named = model.outcome, model.label, model.predictor
         if table.column(model.predictor).type != "category":
-            moves = changes_of(table, [model.predictor]).tally(model.predictor)
+            x, fitted = model.predictor, model.fit.problem.rows.table
+            logged = tuple(n for n in (model.outcome, x) if fitted.column(n).unit == LOGGED)
+            moves = changes_of(table, [x], relative=x in logged).tally(x)
             usual = moves.moments.sd if moves.n > 1 and moves.moments.sd > 0 else 1.0
             step, slope = 10.0 ** floor(log10(usual) + 0.25), first_slope(model.fit)
-            step = max(step, 1.0) if table.tally(model.predictor).is_whole else step
-            gap = replace(slope, value=slope.value * step, std_error=slope.std_error * step)
-            return cls(*named, step, {"": gap})
+            step = max(step, 1.0) if table.tally(x).is_whole and x not in logged else step
+            rise = log1p(step) if x in logged else step
+            gap = replace(slope, value=slope.value * rise, std_error=slope.std_error * rise)
+            return cls(*named, step, {"": gap}, logged=logged)
         groups = FittedGroups(model.fit)
         each = np.eye(len(groups.labels))
         order = np.argsort(
@@ -63,16 +68,21 @@ class SeriesEffect:
     def sentence(self) -> str:
         group, gap = next(iter(self.gaps.items()))
         scale, unit = (1, "") if self.label is None else (100, " points")
-        size = scale if gap.value >= 0 else -scale
-        low, high = sorted(size * end for end in gap.interval())
+        figures = [gap.value, *gap.interval()]
+        if self.outcome in self.logged:
+            scale, unit, figures = 100, "%", list(map(expm1, figures))
+        middle, *ends = (figure * (scale if gap.value >= 0 else -scale) for figure in figures)
+        low, high = sorted(ends)
         value, low_text, high_text = (
-            words.number(v, 2, spread=high - low) for v in (size * gap.value, low, high)
+            words.number(v, 2, spread=high - low) for v in (middle, low, high)
         )
         interval = f"(95% CI {low_text} to {high_text})"
         if self.step is not None:
             moves = "rises" if gap.value >= 0 else "falls"
+            is_share = self.predictor in self.logged
+            step = f"{words.number(100 * self.step)}%" if is_share else words.number(self.step)
             return (
-                f"When {self.predictor} rises by {words.number(self.step)}, {self.subject} {moves} "
+                f"When {self.predictor} rises by {step}, {self.subject} {moves} "
                 f"by {value}{unit} {interval}."
             )
         return (
@@ -93,7 +103,7 @@ class SeriesEffect:
             return Chart(
                 f"{y} by {x}", across, Axis(x, labels=tuple(drawn)), layers, caption=caption
             )
-        changes = changes_of(table, [x, y])
+        changes = changes_of(table, [x, y], relative=bool(self.logged))
         if changes.n - changes.count_gaps([x, y])[-1] < 2:
             return None
         most, side = (0, 16) if private else (1000, 48)

@@ -15,7 +15,7 @@ from statwright.methods.restating import timing
 from statwright.methods.restating.construction import Construction
 from statwright.methods.series.measure import is_a_level
 from statwright.methods.structure.glimpse import Glimpse
-from statwright.methods.structure.names import is_key, time_part, unit_hint
+from statwright.methods.structure.names import is_key, is_occasion, time_part, unit_hint
 from statwright.numerics.arrays import Floats
 from statwright.numerics.slopes import midranks
 from statwright.table.column import Column
@@ -37,7 +37,7 @@ _HINTS = {
     "killed accidents crimes? violent murders? visits demand output production consumption gpa "
     "expectancy exp(?<=life.exp) growth gain conc concentration reaction result disease bad case "
     "delay strength abundance richness failures? defects errors eval evaluation fertility rent "
-    "returns? profits? claims passengers bwt birth.?weight effect math reading",
+    "returns? profits? claims passengers bwt birth.?weight effect math reading wins",
     1.0: f"{_LESSER_AMOUNTS} total status class value rating rate weight mass volume gdp "
     "unemploy(ed|ment)? invest(ment)? balance quality performance",
     0.5: "income inc",
@@ -52,6 +52,10 @@ _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 _FATES = re.compile(
     r"bad|died|dead|deceased|survived|fail(ed|ure)?|success|malignant|default(ed)?|churned|fraud"
     r"|spam|rejected|denied|cured|positive|won|lost|charged off"
+)
+# A yes or no under one of these names is how a case was answered.
+_ANSWERS = (
+    "call(ed)? repl(y|ied) respond(ed)? answered interview(ed)? invited offer(ed)? renew(ed)?"
 )
 _CALENDAR = re.compile(r"(year|yr|month|date)$|^(year|month|day) of")
 _NOT_GIVEN = "age blood ethnic income prior previous"
@@ -141,6 +145,10 @@ def _could_be(sample: Glimpse, name: str) -> bool:
         return False
     if time_part(name) not in (None, "number") or _CALENDAR.search(words_of(name)):
         return False
+    # Visits or waves that each have about as many rows were planned, and not measured.
+    is_even = groups.count <= groups.n / 3 and groups.sizes.max() <= 1.5 * groups.sizes.min()
+    if is_occasion(name) and is_even and groups.count > 2 and not _hinted(name):
+        return False
     return not column.is_labelled or groups.count <= _MOST_LABELS
 
 
@@ -155,8 +163,9 @@ def _by_name(name: str, names: Collection[str], title: str) -> float:
     # A word that many columns share tells none of them apart.
     if " " in spoken and sum(words_of(n).endswith(spoken.split()[-1]) for n in names) > 2:
         score /= 2
-    stem, own = re.sub(r"[\W\d_]|\.\w+$", "", title.lower()), spoken.replace(" ", "")
-    if len(own) > 3 and own in stem and title not in ("the table", "standard input"):
+    stem, own = re.sub(r"\.\w+$|[\W\d_]", "", title.lower()), spoken.replace(" ", "")
+    is_titled = (len(own) > 3 and own in stem) or stem in (f"{own}s", f"{own.removesuffix('e')}ing")
+    if is_titled and title not in ("the table", "standard input"):
         score += _SURE
     is_setting = _has(_SETTINGS, name) > 0.7 or unit_hint(name) in ("group", "place")
     is_after = timing.is_later(name) and "second" not in spoken
@@ -168,7 +177,7 @@ def _by_labels(sample: Glimpse, name: str) -> float:
     if sample.grouping(name).count != 2:
         return 0.0
     is_fate = any(_FATES.fullmatch(label.lower()) for label in sample.columns[name].levels)
-    return max(2.5 * is_fate, _has("status class", name))
+    return max(2.5 * (is_fate or _has(_ANSWERS, name) == 1), _has("status class", name))
 
 
 def _by_form(sample: Glimpse, name: str, names: Sequence[str]) -> float:

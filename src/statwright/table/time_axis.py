@@ -156,6 +156,15 @@ def written_part(labels: Sequence[str]) -> TimePart | None:
     return None if form is None else "date" if form in ("day", "week") else "month of date"
 
 
+def are_years(labels: Sequence[str]) -> bool:
+    """Whether each label is a year or a run of years, and so names no month.
+
+    >>> are_years(["1960-64", "1965-69"]), are_years(["2011-11", "2011-12"])
+    (True, False)
+    """
+    return _form(labels) == "year"
+
+
 def _form(labels: Sequence[str]) -> str | None:
     fits = (form for form in _WRITTEN if all(_first_day(text, form) is not None for text in labels))
     return next(fits, None) if labels else None

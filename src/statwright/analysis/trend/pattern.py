@@ -178,10 +178,21 @@ def _drift(
 def _season(
     parts: SeriesParts, schedule: Schedule, cycle: float, span: slice, lift: float
 ) -> Season:
+    """A smooth season can misplace the highest or lowest phase, and each then has its own mean."""
     places, names = schedule.phases(cycle)
     codes, own = np.unique(places[span], return_inverse=True)
-    at_usual = lift * parts.scale.back(np.median(parts.trend) + parts.seasons[cycle])
-    means = np.bincount(own, at_usual) / np.bincount(own)
+    fitted, smooth = (
+        parts.model.times.astype(np.intp),
+        np.median(parts.trend) + parts.seasons[cycle],
+    )
+    rest = (parts.model.values - parts.trend - sum(parts.seasons.values()))[fitted]
+    sums, sizes = (np.bincount(own[fitted], weights, len(codes)) for weights in (rest, None))
+    means, seen = (
+        np.bincount(own, lift * parts.scale.back(at_usual)) / np.bincount(own)
+        for at_usual in (smooth, smooth + (sums / sizes.clip(1))[own])
+    )
+    if (means.argmin(), means.argmax()) != (seen.argmin(), seen.argmax()):
+        means = seen
     phases, p_value = tuple(names[code] for code in codes), parts.season_p_values[cycle]
     return Season(cycle, phases, means - means.mean(), float(means.mean()), p_value)
 

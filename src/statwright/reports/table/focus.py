@@ -6,6 +6,7 @@ from typing import Self
 
 from statwright.methods.association import varies
 from statwright.methods.challenge.claim import analysable
+from statwright.methods.structure.names import is_occasion
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import Subject, is_amount, subject_among, treatment_among
 from statwright.reports.table.questionnaire import Questionnaire
@@ -41,6 +42,11 @@ class Focus:
             return cls(measured, factors, follow_up=found.watches[0])
         changing = [name for name in fit if not rows.roles.time or found.changes_in_time(name)]
         subject = subject_among(rows.sample, changing, built, table.name, is_dated=bool(rows.clock))
+        if (subject is None or is_occasion(subject.name)) and any(map(is_occasion, fit)):
+            # What was measured again on each occasion is alike within a unit.
+            again = (u.alike for u in found.evident_units if u.alike and u.alike in changing)
+            fallbacks = (Subject(name, False) for name in again if not is_occasion(name))
+            subject = subject if subject and subject.is_named else next(fallbacks, subject)
         items = None if rows.roles.time or rows.roles.weights else Questionnaire.of(table, fit)
         if items and not (subject and subject.is_named and subject.name not in items.items):
             return cls(measured, questionnaire=items)

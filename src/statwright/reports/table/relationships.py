@@ -210,7 +210,8 @@ def _of_changes(table: Table, rows: ReportRows, names: Sequence[str]) -> list[Re
     ordered = [name for name in names if table.column(name).type != "category"]
     if rows.roles.time is None or len(ordered) < 2:
         return []
-    return every_pair(changes_of(replace(table, structure=rows.roles), ordered), ordered, WEAKEST)
+    changes = changes_of(replace(table, structure=rows.roles), ordered, relative=True)
+    return every_pair(changes, ordered, WEAKEST)
 
 
 def _modelled(

@@ -37,7 +37,8 @@ _IN_TIME = (
 )
 _IN_PANEL = (
     "Each link between series was tested by a linear model of the changes within each {}, or for "
-    "labels and weighted rows by one that holds it fixed. It allows for what all share in a period."
+    "labels and weighted rows by one that holds it fixed. It allows for what all share in a "
+    "period. The changes of an amount whose series differ much in size were those of its logarithm."
 )
 _OF_DURATIONS = (
     "Since some times were censored, each link was tested by the log-rank test, or by a Cox model "
@@ -60,7 +61,8 @@ def _measures(evidence: TargetEvidence) -> Iterator[str]:
     if "changes" in used:
         held = panel_units(roles, [])
         yield _IN_PANEL.format(held[0]) if held else _IN_TIME
-        yield "Its strength is the correlation that gives the same statistic in independent rows."
+        own = "correlation of the changes, or else the one" if held else "correlation"
+        yield f"Its strength is the {own} that gives the same statistic in independent rows."
     if roles.status:
         yield _OF_DURATIONS
     if units := words.listing(counted_units(*both) for both in evidence.rows.clusters.items()):

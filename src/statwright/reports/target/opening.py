@@ -143,6 +143,8 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
         missed = {"strong": "even a strong", "moderate": "even a moderate", "weak": "a weak"}
         if (size := grade(evidence, floor)) in missed:
             text = f"That is no proof of no link: {n:,} rows could miss {missed[size]} one."
+        elif evidence.rows.roles.time:
+            text = "That is no proof of no link: one that is slow or comes late could be missed."
         else:
             text = f"With {n:,} rows, any steady link that was missed is very weak."
         yield point(text, "limits")

@@ -10,6 +10,7 @@ from statwright.reports.levels import survival_of
 from statwright.reports.profile_text import contrast
 from statwright.reports.profiles import Profile
 from statwright.reports.rows import ReportRows
+from statwright.reports.subject import treatment_among
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
@@ -31,9 +32,16 @@ def story_of(
 
 
 def exact_link(table: Table, target: str, leaked: Sequence[str], rows: ReportRows) -> str:
-    """A few groups that decide the target may be no leak, as a drug that cures everyone is not."""
+    """A few groups that decide the target may be no leak, as a drug that cures everyone is not.
+
+    But several grades of what is no treatment are how the target was defined.
+    """
+    treatment = treatment_among(rows.sample, leaked)
     grouping = (
-        n for n in leaked if 1 < len(table.tally(n)) <= _FEW_LABELS and not rows.roles.weights
+        n
+        for n in leaked
+        if 1 < len(table.tally(n)) <= (_FEW_LABELS if n == treatment else 2)
+        if not rows.roles.weights
     )
     if not table.column(target).is_labelled or (name := next(grouping, None)) is None:
         return ""
