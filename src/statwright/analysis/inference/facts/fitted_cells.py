@@ -120,7 +120,11 @@ class _OneTable:
         else:
             found = self._without_spread(between, means)
         effect = max(found.design_effect, 1)
-        if not (scores.sizes * squares)[used].min() < _FEWEST_SQUARES * scores.step**2 * effect:
+        # A series' errors grow as a trend is held fixed, which leaves its events no fewer.
+        thinning = (
+            1 if scores.table.structure.time and not scores.table.structure.cluster else effect
+        )
+        if not (scores.sizes * squares)[used].min() < _FEWEST_SQUARES * scores.step**2 * thinning:
             return found
         if abs(weights.sum()) > 1e-9 * abs(weights).sum():
             return replace(found, is_sparse=True)
