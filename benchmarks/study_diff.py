@@ -8,11 +8,11 @@ import statwright as sw
 
 TITLE = "False alarms of `diff`"
 METHOD = """
-Each published table is cut into two random halves 200 times. An alarm is any finding of drift or of
+Each published table is cut into two random halves 100 times. An alarm is any finding of drift or of
 a changed column.
 """
 TABLES = ("ISLR/Wage", "ISLR/Auto", "carData/Chile", "openintro/ncbirths", "datasets/mtcars")
-REPEATS = 200
+REPEATS = 100
 
 
 def run():

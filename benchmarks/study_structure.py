@@ -13,7 +13,12 @@ share of 1,000 tables with no effect in which p is under 0.05, whatever cautions
 Monte Carlo standard error is 0.7 points. "Power" is the share of 1,000 tables with an effect in
 which p is under 0.05, beside that of the right model when it is told the design: a test on the
 units' means or slopes, least squares with the true autocorrelation, trend and season, Cox's score
-test, or the weighted regression. A question or a refusal counts as no claim in both.
+test, or the weighted regression. For a label under a trend or a season it takes HC3 errors, without
+which its own false claims are 10%. A question or a refusal counts as no claim in both.
+
+The aim is at most 7% false claims and 80% of the right model's power. Power falls short where a
+clustered fit keeps the plain estimate, which weighs large units too much, and for a label that is
+cut from a wandering series.
 """
 REPEATS = 1000
 

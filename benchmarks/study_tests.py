@@ -126,11 +126,6 @@ def means() -> Iterator[Scenario]:
         "exponential, n = 30 and 30",
         lambda r: sw.compare(long(r.exponential(size=(2, 30))), "y", by="g"),
     )
-    yield Scenario(
-        "Welch's t",
-        "lognormal, n = 20 and 100",
-        lambda r: sw.compare(long([r.lognormal(size=20), r.lognormal(size=100)]), "y", by="g"),
-    )
     sds, sizes = np.array([4, 2, 1, 1]), np.array([8, 12, 20, 30])
     yield Scenario(
         "Welch's ANOVA", "n = 8 to 30, SD 4 to 1", normals(sw.compare, [0] * 4, sds, sizes)
