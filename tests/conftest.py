@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ from hypothesis import settings
 
 from statwright.cli.main import main
 
+# Text must wrap alike in any terminal, and in the workers, which are given 80 columns.
+os.environ["COLUMNS"] = "100"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -21,7 +21,7 @@ from statwright.numerics.distributions import Estimate, StudentT
 from statwright.reports.links import as_days, with_indicator
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import contrast, subject_of, with_unit
-from statwright.reports.profiles import Profile, ProfilePoint, Span, in_bins
+from statwright.reports.profiles import Profile, ProfilePoint, ProfileSpan, in_bins
 from statwright.reports.series_effects import SeriesEffect
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -101,7 +101,7 @@ def _chart(profile: Profile) -> Chart:
 
 
 def _of_duration(table: Table, follow_up: FollowUp, name: str, *, private: bool) -> LinkTold:
-    spans, roles = dict[str, Span](), table.structure
+    spans, roles = dict[str, ProfileSpan](), table.structure
     if not table.column(name).is_labelled:
         table, spans = in_bins(table, name, _CURVES)
     curves = Curves.of(table, follow_up, name)

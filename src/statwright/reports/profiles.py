@@ -33,7 +33,7 @@ _NO_ANSWER = re.compile(
 
 
 @dataclass(frozen=True)
-class Span:
+class ProfileSpan:
     """A label, or the values from ``first`` to ``last``, whose mean is at ``place``."""
 
     first: str
@@ -49,7 +49,7 @@ class Span:
 class ProfilePoint:
     """A median has its ``interval`` from order statistics, and others get one from a model."""
 
-    span: Span
+    span: ProfileSpan
     n: int
     value: float
     std_error: float
@@ -107,7 +107,7 @@ class Profile:
         else:
             figures = [(m.mean, m.sd / m.n**0.5, None) for m in parts.values()]
         points = {
-            name: ProfilePoint(spans.get(name, Span(name, name)), int(part.n), *own)
+            name: ProfilePoint(spans.get(name, ProfileSpan(name, name)), int(part.n), *own)
             for (name, part), own in zip(parts.items(), figures, strict=True)
         }
         kind: Any = "share" if column.is_labelled else "median" if is_long else "mean"
@@ -207,7 +207,7 @@ def _stand_apart(first: ProfilePoint, second: ProfilePoint, least: float, z: flo
 
 
 def _pooled(points: Sequence[ProfilePoint]) -> ProfilePoint:
-    n, span = sum(p.n for p in points), Span(points[0].span.first, points[-1].span.last)
+    n, span = sum(p.n for p in points), ProfileSpan(points[0].span.first, points[-1].span.last)
     return ProfilePoint(span, n, sum(p.n * p.value for p in points) / n, np.nan)
 
 
@@ -235,7 +235,9 @@ def leaning(table: Table, sample: Glimpse, target: str, pair: Relationship) -> f
     return float(rho if code == tally.high else -rho) * is_sure
 
 
-def in_bins(table: Table, name: str, most: int | None = None) -> tuple[Table, dict[str, Span]]:
+def in_bins(
+    table: Table, name: str, most: int | None = None
+) -> tuple[Table, dict[str, ProfileSpan]]:
     """An ordered column as a few groups. Of few values, only thin neighbours are pooled."""
     column, tally = table.column(name), table.tally(name)
     is_stepped = column.is_labelled or (tally.is_whole and len(tally) <= _MOST_STEPS + 4)
@@ -261,7 +263,7 @@ def in_bins(table: Table, name: str, most: int | None = None) -> tuple[Table, di
 
     marks = tally.nth(np.arange(0.5, 1000) * tally.n / 1000) if len(tally) > _LONG else ends
     spans = {
-        str(at): Span(said(low), said(high), place(low, high))
+        str(at): ProfileSpan(said(low), said(high), place(low, high))
         for at, (low, high) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True))
     }
     return binned(table, name, cuts), spans
