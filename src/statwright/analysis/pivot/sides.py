@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.methods.series.series import NO_GROUP, SeriesRequest, series_of
+from statwright.methods.series.series import SeriesRequest, label_for_gaps, series_of
 from statwright.methods.series.text import partial_periods
 from statwright.methods.structure.names import time_part
 from statwright.numerics.arrays import Ints
@@ -51,7 +51,7 @@ class PivotSide:
     def labels(self, keys: Ints) -> list[tuple[str, ...]]:
         if not self.names:
             return [()] * len(keys)
-        every = [(*own, "(no label)" if NO_GROUP in own else NO_GROUP) for own in self.levels]
+        every = [(*own, label_for_gaps(own)) for own in self.levels]
         places = zip(*np.unravel_index(keys, self.shape), strict=True)
         return [tuple(own[at] for own, at in zip(every, one, strict=True)) for one in places]
 

@@ -116,7 +116,7 @@ def measured(
 
 
 def is_a_level(column: Column) -> bool:
-    spoken = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_\d]+", " ", column.name.replace("%", " pct ")).lower()
+    spoken = words.words_of(column.name.replace("%", " pct "))
     is_total = re.search(r"\b(total|sum)\b", spoken)
     named = bool(_LEVELS.search(spoken)) and not is_total
     return named or column.type == "ordinal" or (column.unit or "").startswith(("%", "°"))

@@ -230,7 +230,7 @@ class TimeSeries:
     def groups(self) -> tuple[str, ...]:
         """The labels that ``by_group`` numbers. Rows that have none come first."""
         levels = self.grouping.table.column(self.grouping.name or "").levels
-        return ("(no label)" if NO_GROUP in levels else NO_GROUP, *levels)
+        return (label_for_gaps(levels), *levels)
 
     def of_groups(self, sums: Floats) -> Floats:
         """A row of values for each group, from its three sums in each period."""
@@ -248,6 +248,11 @@ class TimeSeries:
         by = self.grouping.name or ""
         cells = table.fold(SumsByCell(self.ticks.name, self.measure, by, ticks[0], spread, n_bins))
         return *np.divmod(cells.keys, n_bins), cells
+
+
+def label_for_gaps(levels: Sequence[str]) -> str:
+    """What to call the rows that have none of these levels."""
+    return "(no label)" if NO_GROUP in levels else NO_GROUP
 
 
 def series_of(table: Table, request: SeriesRequest) -> TimeSeries:

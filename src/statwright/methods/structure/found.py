@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from statwright.methods.structure.axes import FoundAxis, find_axis
 from statwright.methods.structure.durations import FoundDuration, find_durations
@@ -56,6 +57,10 @@ class FoundStructure:
         return table
 
 
+# Every group of a split asks about the same whole table.
+_OF_WHOLES = WeakKeyDictionary[Table, FoundStructure]()
+
+
 def find_structure(table: Table, also: Iterable[str] = ()) -> FoundStructure:
     """In one pass, which gives the same rows wherever the table is held.
 
@@ -65,7 +70,11 @@ def find_structure(table: Table, also: Iterable[str] = ()) -> FoundStructure:
     if not table.structure.may_be_guessed or whole.n < _FEWEST_ROWS:
         return FoundStructure(Glimpse({}, {}, table.n))
     found = _found_in(Glimpse.of(table, also))
-    return found if whole is table else _with_inherited(found, _found_in(Glimpse.of(whole)))
+    if whole is table:
+        return found
+    if whole not in _OF_WHOLES:
+        _OF_WHOLES[whole] = _found_in(Glimpse.of(whole))
+    return _with_inherited(found, _OF_WHOLES[whole])
 
 
 def _with_inherited(own: FoundStructure, whole: FoundStructure) -> FoundStructure:
