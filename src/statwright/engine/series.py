@@ -9,7 +9,7 @@ from statwright.core import words
 from statwright.core.level_order import MOST_ORDERED, in_usual_order
 from statwright.numerics.arrays import Floats, Ints
 
-_MICROSECONDS_A_DAY = 86_400_000_000
+MICROSECONDS_A_DAY = 86_400_000_000
 
 
 def to_array(series: pl.Series) -> Floats | Ints:
@@ -17,7 +17,7 @@ def to_array(series: pl.Series) -> Floats | Ints:
     if isinstance(series.dtype, pl.Enum):
         return to_codes(series)
     if series.dtype == pl.Datetime:
-        return series.dt.epoch("us").cast(pl.Float64).to_numpy() / _MICROSECONDS_A_DAY
+        return series.dt.epoch("us").cast(pl.Float64).to_numpy() / MICROSECONDS_A_DAY
     floats = series if series.dtype == pl.Float64 else series.to_physical().cast(pl.Float64)
     values = floats.to_numpy()
     infinite = np.isinf(values)

@@ -22,7 +22,8 @@ class RawTable:
     ``types`` holds those that the file's metadata declares; an Enum column declares its order.
     ``separator`` is that of a text file, and is a clue to its decimal mark. ``units`` are
     those that stood under the header. The ``packed`` columns are text, held as Enums only
-    because that was quicker to read.
+    because that was quicker to read. ``midnights`` gives the file's own type for each column of
+    times that is held as dates for the same reason.
     """
 
     source: Source
@@ -33,13 +34,15 @@ class RawTable:
     separator: str | None = None
     units: Mapping[str, str] = field(default_factory=dict)
     packed: frozenset[str] = frozenset()
+    midnights: Mapping[str, pl.DataType] = field(default_factory=dict)
 
     def unpacked(self) -> "RawTable":
+        dtypes = {**dict.fromkeys(self.packed, pl.String()), **self.midnights}
         columns = [
-            c.alias("").cast(pl.String).alias(c.name) if c.name in self.packed else c
+            c.alias("").cast(dtypes[c.name]).alias(c.name) if c.name in dtypes else c
             for c in self.columns
         ]
-        return replace(self, columns=columns, packed=frozenset())
+        return replace(self, columns=columns, packed=frozenset(), midnights={})
 
     @property
     def n_rows(self) -> int:

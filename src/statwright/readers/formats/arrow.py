@@ -21,6 +21,7 @@ from statwright.table.column import ColumnType
 from statwright.table.table import Source
 
 _FIRST_ROWS, _MOST_PACKED = 50_000, 300
+_TICKS_A_DAY = {"us": 86_400 * 10**6, "ns": 86_400 * 10**9, "ms": 86_400 * 10**3}
 # In a footer, a column of bytes that are as long as an interval or as a decimal of over 38 digits.
 _ODD_WIDTH = re.compile(rb"\x15\x0e\x15[\x18\x22-\x40]")
 _ARROW_SCHEMA = re.compile(rb"ARROW:schema\x18[\x80-\xff]*[\0-\x7f]((?:[\w+/]{4})*)")
@@ -63,12 +64,15 @@ def read_parquet(file: File, source: Source) -> RawTable:
             raise files.damaged(file.name, error) from error
     try:
         scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
-        limits.check_columns(len(scan.collect_schema()), source.name)
-        frame, packed = _collected(scan)
+        dtypes = scan.collect_schema().dtypes()
+        limits.check_columns(len(dtypes), source.name)
+        frame = _collected(scan)
     except POLARS_FAULTS as error:
         raise files.damaged(file.name, error) from error
     raw = table_of(source, frame.columns, frame.get_columns(), typed=True)
-    raw = replace(raw, packed=frozenset(raw.columns[at].name for at in packed))
+    cast = {c.name: own for c, own in zip(raw.columns, dtypes, strict=True) if c.dtype != own}
+    packed = frozenset(name for name, own in cast.items() if own == pl.String)
+    raw = replace(raw, packed=packed, midnights={n: cast[n] for n in cast.keys() - packed})
     if coded := [series.name for series in frame if series.dtype == pl.Categorical]:
         import pyarrow.parquet
 
@@ -77,23 +81,35 @@ def read_parquet(file: File, source: Source) -> RawTable:
     return as_pandas_notes(raw, pl.read_parquet_metadata(opened()).get("pandas"))
 
 
-def _collected(scan: pl.LazyFrame) -> tuple[pl.DataFrame, list[int]]:
-    """The rows, and the positions of the text columns that were read as Enums.
+def _collected(scan: pl.LazyFrame) -> pl.DataFrame:
+    """The rows, with labels as Enums and midnights as dates, unless later rows rule that out.
 
     Given its labels, Polars reads a column straight from the file's dictionary, several times
-    faster than it builds the strings. A label that the first rows lack rules that out.
+    faster than it builds the strings.
     """
     first = scan.head(_FIRST_ROWS).collect()
     if len(first) < _FIRST_ROWS:
-        return first, []
-    texts = {at: c.alias("") for at, c in enumerate(first) if c.dtype == pl.String}
-    few = {at: default_levels(c) for at, c in texts.items() if c.n_unique() <= _MOST_PACKED}
-    plain = {at: labels for at, labels in few.items() if are_plain(labels.to_list())}
-    casts = [pl.nth(at).cast(pl.Enum(labels)) for at, labels in plain.items()]
+        return first
+    casts = (_narrowed(pl.nth(at), values.alias("")) for at, values in enumerate(first))
     try:
-        return scan.with_columns(casts).collect(), list(plain)
+        return scan.with_columns(cast for cast in casts if cast is not None).collect()
     except pl.exceptions.InvalidOperationError:
-        return scan.collect(), []
+        return scan.collect()
+
+
+def _narrowed(column: pl.Expr, first: pl.Series) -> pl.Expr | None:
+    """A cast that suits the ``first`` values, and fails at any that it would change."""
+    if first.dtype == pl.String and first.n_unique() <= _MOST_PACKED:
+        labels = default_levels(first)
+        return column.cast(pl.Enum(labels)) if are_plain(labels.to_list()) else None
+    if isinstance(first.dtype, pl.Datetime) and not first.dtype.time_zone:
+        day, ticks = _TICKS_A_DAY[first.dtype.time_unit], column.to_physical()
+        if (first.to_physical() % day).max() == 0:
+            days = ticks // day
+            return (
+                (days + (days * day != ticks).cast(pl.Int64) * 2**40).cast(pl.Int32).cast(pl.Date)
+            )
+    return None
 
 
 def named_index(pandas: str | bytes | None, n_rows: int) -> dict[str, range]:

@@ -1,13 +1,18 @@
 """The many types that frames and files store, brought down to the few that a Table does."""
 
 import json
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
+from statwright.engine.series import MICROSECONDS_A_DAY
+from statwright.numerics.arrays import slices
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.numbers import EXACT_WHOLE, largest
 from statwright.readers.values.reading import Reading, without_nan
+
+_SLICE_ROWS = 131_072
 
 
 def plain(cells: Cells) -> Reading:
@@ -20,15 +25,13 @@ def plain(cells: Cells) -> Reading:
         values = cells.map(without_nan)
         return Reading(cells if values.null_count() == cells.null_count() else values)
     if dtype.is_numeric():
-        # Through text, so that a Float32's 0.1 stays 0.1.
-        return Reading(cells.map(lambda s: without_nan(s.cast(pl.String).cast(pl.Float64))).kept())
+        return Reading(cells.map(_as_written).kept())
     if isinstance(dtype, pl.Datetime):
         moments = cells
         if dtype != pl.Datetime("us"):
             moments = cells.map(lambda s: s.dt.replace_time_zone(None).dt.cast_time_unit("us"))
-        days = moments.map(lambda part: part.dt.date())
-        whole_days = moments.map(lambda m, d: m == d.cast(pl.Datetime("us")), days).all()
-        return Reading(days if whole_days else moments, dtype.time_zone)
+        whole_days = moments.map(_are_midnights).all()
+        return Reading(moments.map(_as_days) if whole_days else moments, dtype.time_zone)
     if dtype == pl.Duration:
         seconds = cells.map(lambda part: part.dt.total_seconds(fractional=True))
         return Reading(seconds, "s", is_duration=True)
@@ -38,6 +41,27 @@ def plain(cells: Cells) -> Reading:
         texts = cells.map(lambda part: pl.Series("", map(text_of, part.to_list()), pl.String))
         return Reading(texts.kept(), kind="text")
     return Reading(cells.cast(pl.String))
+
+
+def _as_written(numbers: pl.Series) -> pl.Series:
+    """Through text, so that a Float32's 0.1 stays 0.1."""
+    floats = (some.cast(pl.String).cast(pl.Float64) for some in _in_slices(numbers))
+    return without_nan(pl.concat(floats))
+
+
+def _are_midnights(moments: pl.Series) -> pl.Series:
+    """One flag for them all."""
+    remainders = (some.to_physical() % MICROSECONDS_A_DAY for some in _in_slices(moments))
+    return pl.Series([not any(some.max() for some in remainders)])
+
+
+def _as_days(moments: pl.Series) -> pl.Series:
+    return pl.concat(some.dt.date() for some in _in_slices(moments))
+
+
+def _in_slices(values: pl.Series) -> Iterator[pl.Series]:
+    """The steps on the way then reuse a little memory, and touch no more."""
+    return (values[rows] for rows in slices(len(values), _SLICE_ROWS))
 
 
 def as_text(series: pl.Series) -> pl.Series:
