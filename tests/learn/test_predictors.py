@@ -4,6 +4,7 @@ import base64
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -51,6 +52,35 @@ def test_fewer_rounds_are_the_start_of_a_longer_fit():
     learner, (lesson, new) = LEARNERS["boosting"], lesson_of(3)
     short = learner.path(lesson, (5, 12))[0]
     np.testing.assert_allclose(short.predict(new), learner.fit(lesson, 5).predict(new))
+
+
+def test_ridges_that_share_their_sums_are_those_of_scikit_learn():
+    learner, (lesson, new) = LEARNERS["linear"], lesson_of(0)
+    lesson = replace(lesson, weights=np.linspace(0.5, 2, 150))
+    for penalty, found in zip((100, 0.01), learner.path(lesson, (100, 0.01)), strict=True):
+        np.testing.assert_allclose(found.predict(new), learner.fit(lesson, penalty).predict(new))
+
+
+def test_boosting_passes_over_columns_that_it_could_not_split():
+    learner, (lesson, _) = LEARNERS["boosting"], lesson_of(0)
+    rare, flag = np.arange(150) < 4, lesson.x[:, 0] > 0
+    lesson = replace(lesson, x=np.column_stack([rare, flag, ~flag, lesson.x[:, 1:]]))
+    assert lesson.splittable(12).tolist() == [1, 3, 4, 5]
+    whole = learner.estimator(lesson, 12).fit(lesson.x, lesson.y).predict(lesson.x)
+    np.testing.assert_allclose(learner.fit(lesson, 12).predict(lesson.x)[:, 0], whole, atol=1e-6)
+
+
+def test_boosting_finds_a_step_among_many_columns():
+    x, new = np.random.default_rng(1).normal(size=(2, 300, 80))
+    lesson = Lesson(x, 1.0 * (x[:, 70] > 0.5), 0, SplitRules(np.zeros(300, int), np.arange(300)), 1)
+    found = LEARNERS["boosting"].fit(lesson, 70).predict(new)[:, 0]
+    assert np.mean((found > 0.5) == (new[:, 70] > 0.5)) > 0.97
+
+
+def test_inner_folds_stop_once_enough_of_every_class_is_held_out():
+    rows = np.arange(2400)
+    assert [len(test) for _, test in SplitRules(rows % 2, rows).inner()] == [800]
+    assert len(SplitRules((rows < 50).astype(int), rows).inner()) == 3
 
 
 @pytest.fixture(scope="module")

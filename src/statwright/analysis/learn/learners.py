@@ -8,11 +8,13 @@ import numpy as np
 
 from statwright.analysis.learn import export
 from statwright.analysis.learn.splits import SplitRules
-from statwright.models.learned.predictors import NearestPoints, Predictor, Trees
-from statwright.numerics.arrays import Floats
+from statwright.models.learned.predictors import Layers, NearestPoints, Predictor, Trees
+from statwright.numerics.arrays import Floats, Ints
 
 _TREES = 100
-_MOST_BOOSTED_TREES = 1_000
+_MOST_BOOSTED_TREES, _BOOSTED_LEAF = 1_000, 20
+_MANY_COLUMNS, _COARSE_BINS = 64, 63
+_PILOT = {"max_iter": 30, "learning_rate": 0.3, "max_bins": _COARSE_BINS}
 _MOST_SVM_STEPS = 1_000_000
 
 
@@ -43,6 +45,17 @@ class Lesson:
         layout = self.layout.take(rows)
         return replace(self, x=self.x[rows], y=self.y[rows], layout=layout, weights=None)
 
+    def splittable(self, leaf: int) -> Ints:
+        """The columns that a tree with such leaves can use, less those that mirror the one before.
+
+        Most indicators of rare labels are neither, yet each would cost as much as a number does.
+        """
+        edge = min(leaf, len(self.x)) - 1
+        ends = np.partition(self.x, (edge, -1 - edge), axis=0)
+        is_usable = ends[edge] < ends[-1 - edge]
+        is_usable[1:] &= (self.x[:, 1:] + self.x[:, :-1] != 1).any(axis=0)
+        return np.flatnonzero(is_usable) if is_usable.any() else np.arange(1)
+
 
 @dataclass(frozen=True)
 class Learner:
@@ -68,12 +81,16 @@ class Learner:
 
     def fit(self, lesson: Lesson, setting: float) -> Predictor:
         lesson = lesson.resampled() if self.resamples else lesson
+        if self.parameter == "rounds":
+            return _boosted(lesson, int(setting))
         weights = {} if lesson.weights is None else {"sample_weight": lesson.weights}
         fitted = self.estimator(lesson, setting).fit(lesson.x, lesson.y, **weights)
         return self.plain(fitted, lesson)
 
     def path(self, lesson: Lesson, settings: Sequence[float]) -> list[Predictor]:
         """A model for each setting. Fewer or shallower trees are parts of the largest fit."""
+        if self.parameter == "penalty" and lesson.x.shape[1] <= len(lesson.x):
+            return _ridges(lesson, settings)
         if self.parameter not in ("depth", "rounds"):
             return [self.fit(lesson, setting) for setting in settings]
         whole = self.fit(lesson, settings[-1])
@@ -95,6 +112,19 @@ def _linear(lesson: Lesson, penalty: float) -> Any:
     from sklearn.linear_model import LogisticRegression, Ridge
 
     return LogisticRegression(C=penalty, max_iter=300) if lesson.n_classes else Ridge(penalty)
+
+
+def _ridges(lesson: Lesson, penalties: Sequence[float]) -> list[Predictor]:
+    """All penalties share the cross-products, which are most of the work."""
+    weights = np.ones(len(lesson.y)) if lesson.weights is None else lesson.weights
+    centre, mean = weights @ lesson.x / weights.sum(), weights @ lesson.y / weights.sum()
+    x = (lesson.x - centre) * np.sqrt(weights)[:, None]
+    squares, across = x.T @ x, x.T @ ((lesson.y - mean) * np.sqrt(weights))
+    try:
+        slopes = [np.linalg.solve(squares + p * np.eye(len(across)), across) for p in penalties]
+    except np.linalg.LinAlgError:
+        return [LEARNERS["linear"].fit(lesson, penalty) for penalty in penalties]
+    return [Layers((b[:, None],), (np.array([mean - centre @ b]),), "identity") for b in slopes]
 
 
 def _lda(lesson: Lesson, _: float) -> Any:
@@ -176,12 +206,48 @@ def _boosting(lesson: Lesson, rounds: int) -> Any:
         learning_rate=lesson.given.get("learning_rate", 0.1),
         max_depth=max(lesson.given.get("depth", ()), default=None),
         max_leaf_nodes=min(max(len(lesson.y) // 200, 6), 31),
-        min_samples_leaf=_leaf(lesson, 20),
+        min_samples_leaf=_leaf(lesson, _BOOSTED_LEAF),
         l2_regularization=1.0,
         # Its own early stopping would split the rows without regard to units or time.
         early_stopping=False,
         random_state=lesson.seed,
     )
+
+
+def _boosted(lesson: Lesson, rounds: int) -> Trees:
+    """Each column costs a histogram at every split, whether or not any tree uses it.
+
+    So many columns get coarser bins, and a short fit with long steps first finds those that serve.
+    """
+
+    def grown(x: Floats, **settings: Any) -> Trees:
+        estimator = _boosting(lesson, rounds).set_params(**settings)
+        return export.boosted(estimator.fit(x, lesson.y, lesson.weights))
+
+    columns = lesson.splittable(_leaf(lesson, _BOOSTED_LEAF))
+    if len(columns) <= _MANY_COLUMNS:
+        trees = grown(lesson.x[:, columns])
+        return replace(trees, column=columns[trees.column])
+    bins, cuts = _in_bins(lesson.x[:, columns])
+    kept = np.arange(len(columns))
+    if rounds > 2 * _PILOT["max_iter"]:
+        kept = np.unique(grown(bins, **_PILOT).column)
+    trees = grown(bins[:, kept], max_bins=_COARSE_BINS)
+    at = kept[trees.column]
+    return replace(trees, column=columns[at], threshold=cuts[at, trees.threshold.astype(np.intp)])
+
+
+def _in_bins(x: Floats) -> tuple[Floats, Floats]:
+    """Each cell's bin, and for each column the cuts that close its bins above."""
+    bins, cuts = np.empty_like(x), np.zeros((x.shape[1], _COARSE_BINS))
+    for at, ordered in enumerate(np.sort(x.T)):
+        ends = np.flatnonzero(np.diff(ordered))
+        if len(ends) >= _COARSE_BINS:
+            marks = np.arange(1, _COARSE_BINS) * len(x) / _COARSE_BINS
+            ends = ends[np.unique(np.searchsorted(ends[:-1], marks))]
+        own = cuts[at, : len(ends)] = (ordered[ends] + ordered[ends + 1]) / 2
+        bins[:, at] = np.searchsorted(own, x[:, at])
+    return bins, cuts
 
 
 def _network(lesson: Lesson, decay: float) -> Any:

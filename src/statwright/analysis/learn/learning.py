@@ -65,14 +65,21 @@ def learn_from(setup: Setup) -> Learned:
     request, cases, plan, splits = setup
     jobs = [partial(validation.run_fold, cases, plan, split, len(splits)) for split in splits]
     with validation.workers(len(cases)) as run:
-        choice, *folds = run([partial(choose, cases, plan, curves=True), *jobs], "Fitting in folds")
+        whole = partial(_chosen_and_fitted, cases, plan, curves=request.curves)
+        (choice, model), *folds = run([whole, *jobs], "Fitting in folds")
         train, test = splits[-1]
         most = min(len(train), max(plan.most_rows[name] for name in choice.chosen.settings))
-        sizes = [most // part for part in (1, 2, 4, 8) if most // part >= 10]
+        sizes = [most // part for part in (1, 2, 4, 8) if request.curves and most // part >= 10]
         steps = [partial(_grown, cases, plan, choice, (train[:size], test)) for size in sizes]
-        final = partial(Trainer(cases, plan).fit, choice.chosen.settings)
-        model, *growth = run([final, *steps], "Fitting the chosen model")
+        growth = run(steps, "Fitting to fewer rows")
     return Learned(cases, request, plan, Validation(cases, request, folds), choice, model, growth)
+
+
+def _chosen_and_fitted(
+    cases: LearningCases, plan: Candidates, *, curves: bool
+) -> tuple[Choice, LearnedModel]:
+    choice = choose(cases, plan, curves=curves)
+    return choice, Trainer(cases, plan).fit(choice.chosen.settings)
 
 
 def _grown(

@@ -33,7 +33,8 @@ class LearningRequest:
     """With no ``models``, the default few are compared. ``most_rows`` bounds the work.
 
     ``cluster``, ``time`` and ``weights`` are as the user named them. ``given`` has the learners'
-    settings that the user chose, by their options' names.
+    settings that the user chose, by their options' names. The ``curves`` of error by complexity
+    and by training rows take further fits, and change no score.
     """
 
     target: str
@@ -51,6 +52,7 @@ class LearningRequest:
     level: float = 0.95
     seed: int = DEFAULT_SEED
     given: Mapping[str, Any] = field(default_factory=dict)
+    curves: bool = True
 
     def __post_init__(self) -> None:
         if self.holdout and self.folds != LearningRequest.folds:

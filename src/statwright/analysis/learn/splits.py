@@ -14,6 +14,8 @@ Split = tuple[Ints, Ints]
 _INNER_FOLDS = 3
 # From this many rows, one inner split tells the candidates apart as well as three do on fewer.
 _PLENTY = 4_000
+# Below that, no further fold is fitted once this many rows, units and rarer cases are held out.
+_ENOUGH_ROWS, _ENOUGH_UNITS, _ENOUGH_IN_CLASS = 600, 6, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +54,20 @@ class SplitRules:
         found = self.holdout(0.25) if n >= _PLENTY else []
         return (
             found
-            or self.folds(_INNER_FOLDS)
+            or self._enough_of(self.folds(_INNER_FOLDS))
             or SplitRules(self.strata, self.units).folds(_INNER_FOLDS)
             or [(np.arange(n), np.arange(n))]
         )
+
+    def _enough_of(self, splits: list[Split]) -> list[Split]:
+        """The last few, which in time are the latest."""
+        for first in range(len(splits) - 1, 0, -1):
+            held = self.take(np.concatenate([test for _, test in splits[first:]]))
+            classes = np.bincount(held.strata, minlength=self.strata.max() + 1)
+            is_varied = len(np.unique(held.units)) >= _ENOUGH_UNITS
+            if is_varied and classes.sum() >= _ENOUGH_ROWS and classes.min() >= _ENOUGH_IN_CLASS:
+                return splits[first:]
+        return splits
 
     def periods(self, count: int) -> Ints:
         assert self.times is not None

@@ -323,7 +323,7 @@ def _prediction(
     )
     # To learn, a cluster that is named alone means new units, where a report tests later rows.
     cluster = None if axis and not request.time else request.cluster
-    asked = LearningRequest(target, (), excluded, models, most_rows=most, seed=seed)
+    asked = LearningRequest(target, (), excluded, models, most_rows=most, seed=seed, curves=False)
     asked = replace(asked, cluster=cluster, time=request.time, weights=request.weights)
     heap.release(8 * table.n_rows * len(table.columns))
     try:
