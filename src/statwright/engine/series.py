@@ -18,8 +18,9 @@ def to_array(series: pl.Series) -> Floats | Ints:
         return to_codes(series)
     if series.dtype == pl.Datetime:
         return series.dt.epoch("us").cast(pl.Float64).to_numpy() / MICROSECONDS_A_DAY
-    floats = series if series.dtype == pl.Float64 else series.to_physical().cast(pl.Float64)
-    values = floats.to_numpy()
+    if not series.dtype.is_float():
+        return series.to_physical().cast(pl.Float64).to_numpy()
+    values = (series if series.dtype == pl.Float64 else series.cast(pl.Float64)).to_numpy()
     infinite = np.isinf(values)
     return np.where(infinite, np.nan, values) if infinite.any() else values
 

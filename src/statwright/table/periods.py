@@ -25,6 +25,7 @@ DATE_PARTS: tuple[DatePart, ...] = (*PERIODS, "weekday")
 MONTHS_IN: dict[Period, int] = {"month": 1, "quarter": 3, "year": 12}
 # Days count from Thursday, 1 January 1970, and weeks from the Monday before it.
 _SINCE_MONDAY = 3
+_MANY_ROWS, _SOME_ROWS = 200_000, 20_000
 
 
 def period_numbers(days: Ints, period: DatePart) -> Ints:
@@ -95,17 +96,32 @@ def days_of(dates: pl.Series) -> pl.Series:
 def period_labels(dates: pl.Series, period: DatePart, numbers: Ints) -> pl.Series:
     """Each date's period, as labels whose levels are these ascending periods."""
     levels = [period_label(number, period) for number in numbers.tolist()]
-    days = days_of(dates)
-    distinct = days.drop_nulls().unique()
-    places = np.searchsorted(numbers, period_numbers(distinct.to_numpy().astype(np.intp), period))
-    codes = days.replace_strict(distinct, pl.Series(places), default=None, return_dtype=pl.UInt32)
-    return pl.Series(levels, dtype=pl.Enum(levels)).gather(codes)
+    labels, days = pl.Series(levels, dtype=pl.Enum(levels)), days_of(dates)
+    span = _span(days)
+    places = np.searchsorted(numbers, period_numbers(span, period)).clip(max=len(levels) - 1)
+    of_days, first = labels.gather(places), int(span[0]) if len(span) else 0
+    return pl.concat(of_days.gather(chunk - first) for chunk in days.get_chunks())
 
 
 def periods_among(dates: pl.Series, period: DatePart) -> Ints:
     """The periods in which any of the dates falls, in order."""
-    days = days_of(dates).drop_nulls().unique().to_numpy().astype(np.intp)
-    return np.unique(period_numbers(days, period))
+
+    def among(days: pl.Series) -> Ints:
+        distinct = days.drop_nulls().unique().to_numpy().astype(np.intp)
+        return np.unique(period_numbers(distinct, period))
+
+    if len(days := days_of(dates)) > _MANY_ROWS:
+        # As a rule, a few of the rows already show every period from the first to the last.
+        some = among(days.gather_every(len(days) // _SOME_ROWS))
+        if len(some) == len(np.unique(period_numbers(_span(days), period))):
+            return some
+    return among(days)
+
+
+def _span(days: pl.Series) -> Ints:
+    """Every day from the first of these to the last."""
+    first, last = cast(int | None, days.min()), cast(int, days.max())
+    return np.arange(0) if first is None else np.arange(first, last + 1)
 
 
 def names_a_period(name: str) -> bool:

@@ -13,7 +13,7 @@ from statwright.analysis.pivot.sides import (
     MOST_LABELS,
     PivotPeriods,
     PivotSide,
-    periods_of,
+    series_along,
     with_sides,
 )
 from statwright.core import words
@@ -175,16 +175,17 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
         raise StatwrightError(f"The sum of {words.quoted(str(measure.name))} is too large to hold.")
     needed = [name for name in (measure.name, measure.per, measure.weights) if name]
     used = RowsUsed(table.n, 0, ()) if counts[-1, -1] == table.n else RowsUsed.of(table, needed)
-    along_columns = periods_of(given, request.columns)
-    periods, matched = along_columns or periods_of(given, request.rows), MatchedGrowth()
-    if periods and statistic in _SUMMED:
-        (time,), by = (
-            (request.columns, request.rows) if along_columns else (request.rows, request.columns)
-        )
+    asked = SeriesRequest()
+    if statistic in _SUMMED and (request.value or request.per):
         asked = SeriesRequest(
-            request.value, time, None, by, measure.statistic, request.per, request.event
+            request.value, statistic=measure.statistic, per=request.per, event=request.event
         )
-        matched = matched_growth(given, asked)
+    by_rows, by_columns = (
+        replace(asked, by=names) if asked.value else asked
+        for names in (request.rows, request.columns)
+    )
+    along_columns = series_along(given, request.columns, by_rows)
+    series = along_columns or series_along(given, request.rows, by_columns)
     return PivotTable(
         request,
         measure,
@@ -194,9 +195,9 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
         figures,
         counts,
         used,
-        periods,
+        series and PivotPeriods.of(series),
         along_columns is not None,
-        matched,
+        matched_growth(series),
     )
 
 

@@ -1,15 +1,12 @@
 """A pivot's growth like for like, where the table is a panel with gaps."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from statwright.core.errors import StatwrightError
-from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
+from statwright.methods.series.series import TimeSeries
 from statwright.numerics.arrays import Floats
-from statwright.table.table import Table
 
 
 @dataclass(frozen=True)
@@ -21,17 +18,14 @@ class MatchedGrowth:
     uneven: tuple[str, ...] = ()
 
 
-def matched_growth(table: Table, request: SeriesRequest) -> MatchedGrowth:
-    series = None
-    with suppress(StatwrightError):
-        series = None if request.statistic == "count" else series_of(table, request)
+def matched_growth(series: TimeSeries | None) -> MatchedGrowth:
     if series is None or series.panel is None:
         return MatchedGrowth()
     growth, uneven = {}, set[str]()
     for at in np.flatnonzero(series.is_whole[1:] & series.is_whole[:-1]).tolist():
         if matched := series.like_for_like(series.places == at, series.places == at + 1):
             own: dict[str | None, float] = {None: _growth(series, matched.sums.sum(axis=2))}
-            for group in np.flatnonzero(matched.are_cut).tolist() if request.by else ():
+            for group in np.flatnonzero(matched.are_cut).tolist() if series.request.by else ():
                 own[series.groups[group]] = _growth(series, matched.sums[:, :, group])
             growth[series.schedule.label(at + 1)] = own
             uneven.update(matched.uneven)

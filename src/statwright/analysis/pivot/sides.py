@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
-from statwright.methods.series.series import SeriesRequest, label_for_gaps, series_of
+from statwright.methods.series.series import SeriesRequest, TimeSeries, label_for_gaps, series_of
 from statwright.methods.series.text import partial_periods
 from statwright.methods.structure.names import time_part
 from statwright.numerics.arrays import Ints
@@ -45,7 +45,8 @@ class PivotSide:
         keys = np.zeros(len(batch), np.intp)
         for name, size in zip(self.names, self.shape, strict=True):
             codes = batch[name]
-            keys = keys * size + (codes % size if codes.min(initial=0) < 0 else codes)
+            keys *= size
+            keys += codes % size if codes.min(initial=0) < 0 else codes
         return keys
 
     def labels(self, keys: Ints) -> list[tuple[str, ...]]:
@@ -77,6 +78,12 @@ class PivotPeriods:
     part: frozenset[str]
     why: str
 
+    @classmethod
+    def of(cls, series: TimeSeries) -> "PivotPeriods":
+        labels = tuple(map(series.schedule.label, range(len(series.schedule))))
+        part = (label for label, whole in zip(labels, series.is_whole, strict=True) if not whole)
+        return cls(labels, frozenset(part), partial_periods(series))
+
     def before(self, label: str) -> str | None:
         """The period with which this one may be compared."""
         at = self.labels.index(label) if label in self.labels else 0
@@ -85,17 +92,15 @@ class PivotPeriods:
         )
 
 
-def periods_of(table: Table, names: Sequence[str]) -> PivotPeriods | None:
-    """Those of a side that is one column of times. ``table`` has the column as it was read."""
+def series_along(table: Table, names: Sequence[str], request: SeriesRequest) -> TimeSeries | None:
+    """Along a side that is one column of times. ``table`` has the column as it was read."""
     if len(names) != 1:
         return None
     column = table.column(name := names[0])
     is_period = column.period_of is not None and column.type == "ordinal"
     if not (is_period or column.type == "date" or time_part(name) == "year"):
         return None
-    with suppress(StatwrightError):
-        series = series_of(table, SeriesRequest(time=name))
-        labels = tuple(map(series.schedule.label, range(len(series.schedule))))
-        part = (label for label, whole in zip(labels, series.is_whole, strict=True) if not whole)
-        return PivotPeriods(labels, frozenset(part), partial_periods(series))
+    for asked in (replace(request, time=name), SeriesRequest(time=name)):
+        with suppress(StatwrightError):
+            return series_of(table, asked)
     return None

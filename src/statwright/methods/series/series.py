@@ -15,7 +15,13 @@ from statwright.methods.series.panel import LikeForLike, SeriesPanel
 from statwright.methods.series.schedule import Schedule
 from statwright.methods.series.spacing import MOSTLY, Spacing, in_the_main_stretch, numbers_of
 from statwright.methods.series.ticks import Ticks, ticks_of
-from statwright.methods.series.totals import KeyedSums, SumsByCell, SumsByTick, TimesOfDayIn
+from statwright.methods.series.totals import (
+    KeyedSums,
+    SumsByCell,
+    SumsByTick,
+    TickSums,
+    TimesOfDayIn,
+)
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.table.periods import Period, first_days, period_numbers
 from statwright.table.table import Table
@@ -60,6 +66,7 @@ class TimeSeries:
     totals: KeyedSums
     strays: KeyedSums
     used: RowsUsed
+    folded: TickSums
 
     @property
     def spacing(self) -> Spacing:
@@ -241,6 +248,11 @@ class TimeSeries:
     def by_group(self, bins: Ints, n_bins: int) -> tuple[Ints, Ints, KeyedSums]:
         """The group, the bin and the sums of each cell that has rows, given each tick's bin."""
         table, ticks = self.grouping.table, self.totals.keys
+        if (grid := self.folded.grid) is not None:
+            own = grid[:, ticks[bins >= 0] - self.folded.first]
+            keys = np.arange(grid.shape[2]) * n_bins + bins[bins >= 0, None]
+            cells = KeyedSums.of(keys.ravel(), list(own.reshape(3, -1)))
+            return *np.divmod(cells.keys, n_bins), cells
         n_cells = min(table.n_rows, len(self.groups) * n_bins)
         table.budget.afford(32 * n_cells, "the total of each group in each period")
         spread = np.full(ticks[-1] - ticks[0] + 1, -1)
@@ -270,8 +282,9 @@ def series_of(table: Table, request: SeriesRequest) -> TimeSeries:
             f"Cannot group by {words.quoted(clash[0])}: the series is made from it."
         )
     grouping = Grouping.of(numbered, request.by)
-    fold = SumsByTick(ticks.name, measure)
-    every = grouping.table.fold(fold)
+    n_groups = len(grouping.table.column(grouping.name).levels) if grouping.name else 1
+    folded = grouping.table.fold(SumsByTick(ticks.name, measure, grouping.name, n_groups))
+    every = folded.totals
     needed = [*ticks.given, *filter(None, (measure.name, measure.per, measure.weights))]
     used = (
         RowsUsed(table.n, 0, ()) if every.sums[0].sum() == table.n else RowsUsed.of(table, needed)
@@ -284,7 +297,6 @@ def series_of(table: Table, request: SeriesRequest) -> TimeSeries:
     if not np.isfinite(every.sums.sum()):
         raise StatwrightError(f"The sum of {words.quoted(str(measure.name))} is too large to hold.")
 
-    n_groups = len(grouping.table.column(grouping.name).levels) if grouping.name else 1
     in_steps = ticks.steps is not None
     spacing, kept = Spacing.of(every, n_groups, in_steps=in_steps), np.ones(len(every.keys), bool)
     # Each series of a panel may have a span of its own.
@@ -295,7 +307,9 @@ def series_of(table: Table, request: SeriesRequest) -> TimeSeries:
     if not kept.all():
         spacing = Spacing.of(totals, n_groups, in_steps=in_steps)
     if ticks.has_clock and spacing.grain == "day":
-        clock = grouping.table.fold(TimesOfDayIn(fold.columns, (spacing.first, spacing.last)))
+        timed = list(dict.fromkeys([ticks.name, *measure.columns]))
+        clock = grouping.table.fold(TimesOfDayIn(timed, (spacing.first, spacing.last)))
         spacing = spacing.within_whole_days(clock, float(np.median(totals.sums[0])))
     schedule = Schedule.of(ticks, spacing, totals.keys, request.every, request.season)
-    return TimeSeries(request, measure, schedule, ticks, grouping, totals, every.only(~kept), used)
+    strays = every.only(~kept)
+    return TimeSeries(request, measure, schedule, ticks, grouping, totals, strays, used, folded)

@@ -10,6 +10,8 @@ from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.fold import Batch, Piecewise, Summarising
 
 SLOTS_IN_A_DAY = 288
+# A larger grid would take longer to add up, piece by piece, than a second pass does.
+_MOST_CELLS = 60_000
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,12 @@ class KeyedSums:
             distinct, codes = np.arange(low, high + 1), keys - low
         else:
             distinct, codes = np.unique(keys, return_inverse=True)
-        found = {id(term): term for term in terms}
-        each = {key: np.bincount(codes, term, len(distinct)) for key, term in found.items()}
-        sums = np.array([each[id(term)] for term in terms], np.float64)
+        sums = _binned(codes, terms, len(distinct))
         return cls(distinct[sums[0] > 0], sums[:, sums[0] > 0])
 
     def merge(self, other: "KeyedSums") -> "KeyedSums":
+        if np.array_equal(self.keys, other.keys):
+            return KeyedSums(self.keys, self.sums + other.sums)
         return self.of(np.append(self.keys, other.keys), list(np.hstack([self.sums, other.sums])))
 
     def only(self, kept: Flags) -> "KeyedSums":
@@ -44,18 +46,62 @@ class KeyedSums:
 
 
 @dataclass(frozen=True)
-class SumsByTick(Piecewise, Summarising[KeyedSums]):
+class TickSums:
+    """The ``totals`` at each tick, and those of each group in a ``grid`` while that is small.
+
+    The grid runs over the three sums, every tick from ``first``, and the groups from none up.
+    """
+
+    totals: KeyedSums
+    grid: Floats | None = None
+    first: int = 0
+
+    def merge(self, other: "TickSums") -> "TickSums":
+        totals, both = self.totals.merge(other.totals), (self, other)
+        if not (len(self.totals.keys) and len(other.totals.keys)):
+            return self if len(self.totals.keys) else other
+        if self.grid is None or other.grid is None:
+            return TickSums(totals)
+        if self.first == other.first and self.grid.shape == other.grid.shape:
+            return TickSums(totals, self.grid + other.grid, self.first)
+        first, last = totals.keys[[0, -1]].tolist()
+        if (last - first + 1) * self.grid.shape[2] > _MOST_CELLS:
+            return TickSums(totals)
+        grid = np.zeros((3, last - first + 1, self.grid.shape[2]))
+        for one, own in zip(both, (self.grid, other.grid), strict=True):
+            grid[:, one.first - first :][:, : own.shape[1]] += own
+        return TickSums(totals, grid, first)
+
+
+@dataclass(frozen=True)
+class SumsByTick(Piecewise, Summarising[TickSums]):
+    """``by`` is a column of ``n_groups`` labels, whose sums may save a second pass."""
+
     time: str
     measure: SeriesMeasure
+    by: str | None = None
+    n_groups: int = 0
     multiplies_matrices = False
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys([self.time, *self.measure.columns]))
+        return list(dict.fromkeys([self.time, *self.measure.columns, *filter(None, [self.by])]))
 
-    def step(self, batch: Batch) -> KeyedSums:
-        rows = batch.complete(*self.columns)
-        return KeyedSums.of(whole_ticks(rows[self.time]), self.measure.terms(rows))
+    def step(self, batch: Batch) -> TickSums:
+        present = batch.present(self.time, *self.measure.columns)
+        rows = batch if present.all() else batch.take(present)
+        ticks, terms = whole_ticks(rows[self.time]), self.measure.terms(rows)
+        if self.by is None or not len(rows):
+            return TickSums(KeyedSums.of(ticks, terms))
+        first, last, width = int(ticks.min()), int(ticks.max()), self.n_groups + 1
+        if (size := (last - first + 1) * width) > _MOST_CELLS:
+            return TickSums(KeyedSums.of(ticks, terms))
+        ticks *= width
+        ticks += rows[self.by]
+        ticks -= first * width - 1
+        grid = _binned(ticks, terms, size).reshape(3, -1, width)
+        totals = KeyedSums(np.arange(first, last + 1), np.einsum("stg->st", grid))
+        return TickSums(totals.only(totals.sums[0] > 0), grid, first)
 
 
 @dataclass(frozen=True)
@@ -123,6 +169,12 @@ class SumsByCell(Piecewise, Summarising[KeyedSums]):
         if bins.min(initial=0) < 0:
             rows, bins = rows.take(bins >= 0), bins[bins >= 0]
         return KeyedSums.of((rows[self.by] + 1) * self.n_bins + bins, self.measure.terms(rows))
+
+
+def _binned(codes: Ints, terms: list[Floats | None], size: int) -> Floats:
+    distinct = {id(term): term for term in terms}
+    each = {key: np.bincount(codes, term, size) for key, term in distinct.items()}
+    return np.array([each[id(term)] for term in terms], np.float64)
 
 
 def whole_ticks(times: Floats) -> Ints:
