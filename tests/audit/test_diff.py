@@ -97,6 +97,20 @@ def test_rows_are_matched_by_their_key_wherever_they_are_held(held):
     assert (unkeyed.n_added, unkeyed.n_removed, unkeyed.n_changed) == (3, 6, None)
 
 
+@pytest.mark.parametrize("is_shuffled", [False, True])
+@pytest.mark.parametrize("key", [pl.col("id"), pl.col("id") * 10**6, pl.format("k{}", "id")])
+def test_any_kind_of_key_matches_rows_block_by_block(key, is_shuffled, monkeypatch):
+    monkeypatch.setattr("statwright.analysis.diff.rows._BLOCK_ROWS", 16)
+    rows = customers(1, 100)
+    edited = rows.with_columns(pl.col("age") + (pl.col("id") % 10 == 0))
+    old, new = rows[:90], edited.filter(~pl.col("id").is_between(10, 49), pl.col("id") != 55)
+    new = new.sample(fraction=1, shuffle=is_shuffled, seed=1)
+    found = sw.diff(*(own.with_columns(id=key) for own in (old, new)), key="id")
+    assert (found.n_added, found.n_removed, found.n_changed) == (10, 41, 5)
+    changed = [one for one in found.tables["rows"] if one["change"] == "changed"]
+    assert [int(one["new"]) - int(one["old"]) for one in changed] == [1] * 5
+
+
 def test_a_repeated_key_is_refused():
     with pytest.raises(
         sw.StatwrightError, match="Rows 1 and 601 of the new table have the same id"

@@ -2,24 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import partial, reduce
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.progress import in_threads
 from statwright.core.spelling import option
 from statwright.engine import hashing
 from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.engine.series import to_array
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Floats, Ints, slices
 from statwright.table.table import Table
 
 MOST_LISTED, _WORK = 200, "Matching the rows"
 # Numbers that differ by less than this share were the same as written.
 _ROUNDING = 1e-13
+_BLOCK_ROWS = 262_144
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def row_changes(old: Table, new: Table, key: Sequence[str], names: Sequence[str]
     """``names`` are the other columns that both have. Rows that could match meet in one part."""
     forms = {name: _common_form(old, new, name) for name in (*key, *names)}
     frames = [
-        table.pieces(list(forms)).map(partial(_frame, forms, bool(key))) for table in (old, new)
+        table.pieces(list(forms)).map(partial(_frame, forms, tuple(key))) for table in (old, new)
     ]
     keys = [str(at) for at in range(len(key))] or ["hash"]
     if held := [own for own in frames if own.backend is not IN_MEMORY]:
@@ -79,36 +81,45 @@ def _common_form(old: Table, new: Table, name: str) -> tuple[str, ...] | str:
     first, second = old.column(name), new.column(name)
     if first.is_labelled and second.is_labelled:
         return tuple(dict.fromkeys((*first.levels, *second.levels)))
-    if first.type == second.type == "identifier":
-        whole = all(table.cases([0], [name]).dtypes[0].is_integer() for table in (old, new))
-        return "whole" if whole else "text"
-    return "number" if first.type == second.type and first.type in ("number", "date") else "text"
+    if first.type != second.type or first.type == "text":
+        return "text"
+    was, now = (table.cases([0], [name]).dtypes[0] for table in (old, new))
+    if first.type == "identifier":
+        return "whole" if was.is_integer() and now.is_integer() else "text"
+    return "whole" if was == now and not was.is_float() else "number"
 
 
-def _comparable(values: pl.Series, form: tuple[str, ...] | str) -> pl.Series:
+def _comparable(values: pl.Series, form: tuple[str, ...] | str, *, is_hashed: bool) -> pl.Series:
     if isinstance(form, tuple):
         places = {level: at for at, level in enumerate(form)}
         own = [places[level] for level in values.dtype.categories]  # type: ignore[attr-defined]
-        return pl.Series(own, dtype=pl.UInt32).gather(values.to_physical())
+        codes = pl.Series(own, dtype=pl.UInt8 if len(form) < 256 else pl.UInt32)
+        is_same = own == list(range(len(own)))
+        stored = values.to_physical()
+        return stored.cast(codes.dtype) if is_same else codes.gather(stored)
     if form == "number":
+        if values.dtype == pl.Float64 and not is_hashed and values.is_finite().all():
+            return values
         # Adding 0 makes -0 the same as 0.
         return pl.Series(to_array(values) + 0.0, nan_to_null=True)
     if form == "whole":
-        return values.cast(pl.Int64, strict=False)
+        is_plain = values.dtype.is_temporal()
+        return values.to_physical() if is_plain else values.cast(pl.Int64, strict=False)
     texts = values.cast(pl.String)
     return texts.str.strip_suffix(".0") if values.dtype.is_float() else texts
 
 
-def _frame(forms: Mapping[str, tuple[str, ...] | str], has_key: bool, piece: Table) -> pl.DataFrame:
-    cells = pl.DataFrame(
-        {str(at): _comparable(piece.series(n), form) for at, (n, form) in enumerate(forms.items())}
-    )
+def _frame(
+    forms: Mapping[str, tuple[str, ...] | str], key: Sequence[str], piece: Table
+) -> pl.DataFrame:
+    cells = {
+        str(at): _comparable(piece.series(name), form, is_hashed=not key or name in key)
+        for at, (name, form) in enumerate(forms.items())
+    }
     rows = piece.collect([])
-    kept = cells if has_key else cells.hash_rows().to_frame("hash")
-    return kept.with_columns(
-        row=pl.Series(rows.row_numbers),
-        cases=1 if rows.weights is None else pl.Series(rows.weights),
-    )
+    kept = cells if key else {"hash": pl.DataFrame(cells).hash_rows()}
+    cases = np.ones(len(rows), np.int8) if rows.weights is None else rows.weights
+    return pl.DataFrame(kept | {"row": pl.Series(rows.row_numbers), "cases": pl.Series(cases)})
 
 
 def _first(rows: pl.Series) -> list[int]:
@@ -151,32 +162,70 @@ def _keyed(
 ) -> RowChanges:
     for which, frame in (("old", old), ("new", new)):
         _require_unique(named, frame.select(*keys, "row"), which)
-    if old.select(keys).equals(new.select(keys)):
-        was, now, gone, come = old, new, old["row"].clear(), new["row"].clear()
-    else:
-        sides = (
-            frame.select(keys).with_row_index(name) for frame, name in ((old, "was"), (new, "now"))
-        )
-        pairs = next(sides).join(next(sides), keys, nulls_equal=True, maintain_order="left")
-        was, now = old.drop(keys)[pairs["was"]], new.drop(keys)[pairs["now"]]
-        gone, come = (
-            frame["row"].filter(pl.repeat(True, len(frame), eager=True).scatter(places, False))
-            for frame, places in ((old, pairs["was"]), (new, pairs["now"]))
-        )
-    flags = [_differs(was[name], now[name]) for name in was.columns if name not in (*keys, "row")]
-    at = np.flatnonzero(np.logical_or.reduce(flags))
-    first = at[np.argsort(was["row"].to_numpy()[at], kind="stable")[:MOST_LISTED]].tolist()
-    changed = [
-        (was["row"][one], now["row"][one], tuple(c for c, own in enumerate(flags[:-1]) if own[one]))
-        for one in first
-    ]
+    places = _places_in(new.select(keys), old.select(keys))
+    is_new = np.ones(len(new) + 1, bool)
+    is_new[places] = False
+    gone, come = (
+        own["row"].gather(np.flatnonzero(flags))
+        for own, flags in ((old, places < 0), (new, is_new[:-1]))
+    )
+    counts = np.zeros(old.width - len(keys) - 2, np.intp)
+    unmatched = RowChanges(len(come), len(gone), 0, counts, _first(come), _first(gone), [])
+    was, now = old.drop(keys), new.drop(keys)
+    if np.count_nonzero(places[1:] < places[:-1]) > len(gone):
+        # Rows in another order are far quicker to pick from one chunk.
+        now = now.rechunk()
+
+    def compared(rows: slice) -> RowChanges:
+        return _changed(was[rows], now, places[rows])
+
+    blocks = in_threads(compared, list(slices(len(old), _BLOCK_ROWS)), _WORK)
+    return reduce(RowChanges.merge, blocks, unmatched)
+
+
+def _places_in(new: pl.DataFrame, old: pl.DataFrame) -> Ints:
+    """Where each old key is among the new, or -1. Whole numbers that lie close are looked up."""
+    sides = old.to_series(), new.to_series()
+    if old.width == 1 and all(s.dtype.is_integer() and len(s) and not s.has_nulls() for s in sides):
+        ends: list[Any] = [end for own in sides for end in (own.min(), own.max())]
+        low, size = min(ends), max(ends) - min(ends) + 1
+        if size < min(2 * (len(old) + len(new)), 2**31):
+            lookup, places = np.full(size, -1, np.int32), np.empty(len(old), np.int32)
+            for rows in slices(len(new), _BLOCK_ROWS):
+                own = sides[1][rows].to_numpy() - low
+                lookup[own] = np.arange(rows.start, rows.start + len(own), dtype=np.int32)
+            for rows in slices(len(old), _BLOCK_ROWS):
+                places[rows] = lookup[sides[0][rows].to_numpy() - low]
+            return cast(Ints, places)
+    if old.equals(new):
+        return np.arange(len(old))
+    numbered = new.with_row_index("place")
+    pairs = old.join(numbered, old.columns, "left", nulls_equal=True, maintain_order="left")
+    return pairs["place"].cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def _changed(was: pl.DataFrame, new: pl.DataFrame, places: Ints) -> RowChanges:
+    """Among some old rows, given their places among the new."""
+    if not (are_kept := places >= 0).all():
+        was, places = was.filter(are_kept), places[are_kept]
+    first = int(places.min()) if len(places) else 0
+    now = new[first : int(places.max(initial=-1)) + 1]
+    if not (np.diff(places) == 1).all():
+        now = now[places - first]
+    flags = [_differs(was[name], now[name]) for name in was.columns if name != "row"]
+    at = np.flatnonzero(reduce(np.logical_or, flags))
+    listed = at[np.argsort(was["row"].to_numpy()[at], kind="stable")[:MOST_LISTED]]
+    numbers = (own["row"].gather(listed).to_list() for own in (was, now))
+    columns = (tuple(c for c, own in enumerate(flags[:-1]) if own[one]) for one in listed)
     counts = np.array([np.count_nonzero(own) for own in flags[:-1]], np.intp)
-    return RowChanges(len(come), len(gone), len(at), counts, _first(come), _first(gone), changed)
+    return RowChanges(0, 0, len(at), counts, [], [], list(zip(*numbers, columns, strict=True)))
 
 
 def _differs(was: pl.Series, now: pl.Series) -> Any:
     differs = was.ne_missing(now)
-    if was.dtype.is_float() and differs.any():
+    if not differs.any():
+        return np.zeros(len(was), bool)
+    if was.dtype.is_float():
         differs &= ((was - now).abs() > _ROUNDING * was.abs()).fill_null(True)
     return differs.to_numpy()
 

@@ -10,6 +10,7 @@ from statwright.engine.series import to_array
 from statwright.numerics.arrays import DEFAULT_SEED, Floats, count_codes
 from statwright.numerics.fold import Batch, Direct, Fold, Piecewise, Summing
 from statwright.numerics.moments import Moments
+from statwright.numerics.tally import Tally
 from statwright.table.table import Table
 
 # With this many values of each table as edges, no gap between two distributions hides over 0.1%.
@@ -45,13 +46,9 @@ class CountsAtMost(Piecewise, Direct[tuple[Moments, Floats]]):
 
     def step(self, batch: Batch) -> tuple[Moments, Floats]:
         rows = batch.complete(self.column)
-        values, weights = rows[self.column], rows.weights
-        if weights is None:
-            counts = np.sort(values).searchsorted(self.edges, "right").astype(np.float64)
-        else:
-            each = count_codes(self.edges.searchsorted(values), len(self.edges) + 1, weights)
-            counts = each.cumsum()[:-1]
-        return Moments.of(values, weights), counts
+        tally = Tally.of(rows[self.column], rows.weights)
+        at_most = np.append(0.0, tally.counts.cumsum())
+        return tally.moments, at_most[tally.values.searchsorted(self.edges, "right")]
 
     def merge(
         self, first: tuple[Moments, Floats], second: tuple[Moments, Floats]
