@@ -69,10 +69,19 @@ def test_limits_hold_about_their_share(law):
     assert 0.92 < np.mean(held) < 0.985
 
 
+def test_limits_allow_for_a_short_trend_that_changes_its_pace():
+    rng = np.random.default_rng(1)
+    paces = 0.08 + rng.normal(0, 0.015, (150, 21)).cumsum(axis=1) + rng.normal(0, 0.04, (150, 21))
+    series = 100 * np.exp(paces.cumsum(axis=1))
+    found = backtested_forecasts(list(series[:, :15]), [], 6, 0.95)
+    outcomes = zip(found, series[:, 15:], strict=True)
+    assert np.mean([(one.lows <= y) & (y <= one.highs) for one, y in outcomes]) > 0.88
+
+
 def test_a_backtest_sees_only_its_own_past():
     history = 50 + np.random.default_rng(2).normal(size=40).cumsum()
     (found,) = backtested_forecasts([history], [4], 1, 0.95)
-    (alone,), _ = forecasts([history[:-1]], [4], 1)
+    (alone,), *_ = forecasts([history[:-1]], [4], 1)
     assert found.backtest.errors[0] == pytest.approx(history[-1] - alone)
     assert found.backtest.naive_errors[0] == pytest.approx(history[-1] - history[-5])
 

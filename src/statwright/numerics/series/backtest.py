@@ -58,14 +58,13 @@ def backtested_forecasts(
             one[:end] for one, ends in zip(some, origins, strict=True) for end in (len(one), *ends)
         ]
         cuts = np.cumsum([1 + len(ends) for ends in origins])[:-1]
-        estimates, errors = (np.split(own, cuts) for own in forecasts(pasts, cycles, ahead))
-        for history, ends, middles, spreads in zip(some, origins, estimates, errors, strict=True):
+        found = (np.split(own, cuts) for own in forecasts(pasts, cycles, ahead))
+        for history, ends, middles, spreads, doubts in zip(some, origins, *found, strict=True):
             if not (history < 0).any():
                 middles = np.maximum(middles, 0)
             backtest = _backtest(history, ends, middles[1:], spreads[1:], _lag(history, cycles))
-            yield Forecast(
-                middles[0], *_limits(history, middles[0], spreads[0], backtest, level), backtest
-            )
+            errors = np.hypot(backtest.widening * spreads[0], doubts[0])
+            yield Forecast(middles[0], *_limits(history, middles[0], errors, level), backtest)
 
 
 def _lag(history: Floats, cycles: Sequence[float]) -> int:
@@ -109,10 +108,10 @@ def _carried(history: Floats, lag: int) -> Floats:
 
 
 def _limits(
-    history: Floats, estimates: Floats, spreads: Floats, backtest: Backtest, level: float
+    history: Floats, estimates: Floats, errors: Floats, level: float
 ) -> tuple[Floats, Floats]:
     """Student's t stands for the doubt about the model itself, which no length of series ends."""
     df = float(np.clip(np.count_nonzero(~np.isnan(history)) / 3, 1.5, _MOST_DF))
-    margins = StudentT(df).quantile((1 + level) / 2) * backtest.widening * spreads
+    margins = StudentT(df).quantile((1 + level) / 2) * errors
     floor = -np.inf if (history < 0).any() else 0
     return np.maximum(estimates - margins, floor), estimates + margins

@@ -21,15 +21,20 @@ _GRID = SmoothingGrid.usual()
 _MEMBERS = (("level",), ("level", "drift", "slope", "damped"), ("level", "drift", "fading"))
 _SERIES_AT_ONCE = 256
 _ROUNDING = 1e-25
+# Those of a longer cycle are pooled with their neighbours.
+_MOST_INDICES = 12
 # How far out a spike lies, in upper quartiles of the steps: about six SDs.
 _SPIKE, _SPIKE_ROUNDS = 3.75, 3
+# The share of a forecast's move that is in doubt, and the length from which a series is long.
+_DOUBTED, _LONG = 0.8, 95
 
 
 @dataclass(frozen=True)
 class Adjusted:
     """A series in a ``unit`` of its own, less its seasons, with its gaps and spikes filled.
 
-    At each time and then those ahead, it is ``values * factors + terms``.
+    At each time and then those ahead, it is ``values * factors + terms``. Its seasons took
+    ``n_indices`` estimates, whose errors the fit cannot show.
     """
 
     values: Floats
@@ -37,6 +42,7 @@ class Adjusted:
     terms: Floats
     unit: float
     n_known: int
+    n_indices: float
 
     @classmethod
     def of(cls, history: Floats, cycles: Sequence[float], ahead: int) -> Self:
@@ -51,7 +57,8 @@ class Adjusted:
                 break
             usable = usable & ~spikes
             parts = _filled(own, usable, cycles, ahead)
-        return cls(*parts, unit, int(known.sum()))
+        n_indices = sum(min(c, _MOST_INDICES) for c in cycles if has_enough_cycles(len(own), c))
+        return cls(*parts, unit, int(known.sum()), n_indices)
 
 
 def _filled(
@@ -103,10 +110,13 @@ def _worst_spikes(values: Floats) -> Flags:
 
 def forecasts(
     histories: Sequence[Floats], cycles: Sequence[float], ahead: int
-) -> tuple[Floats, Floats]:
-    """The estimates and their standard errors, a row for each history. Its gaps are NaN."""
+) -> tuple[Floats, Floats, Floats]:
+    """The estimates, their standard errors and the doubts about their trends.
+
+    Each has a row for each history, whose gaps are NaN.
+    """
     order = np.argsort([-len(history) for history in histories], kind="stable")
-    estimates, errors = np.empty((2, len(histories), ahead))
+    estimates, errors, doubts = np.empty((3, len(histories), ahead))
     for some in (order[rows] for rows in slices(len(order), _SERIES_AT_ONCE)):
         adjusted = [Adjusted.of(histories[at], cycles, ahead) for at in some]
         middles, variances = _averaged(adjusted, ahead)
@@ -114,7 +124,23 @@ def forecasts(
         factors = np.array([one.unit * one.factors[-ahead:] for one in adjusted])
         terms = np.array([one.unit * one.terms[-ahead:] for one in adjusted])
         estimates[some], errors[some] = middles * factors + terms, np.sqrt(variances) * factors
-    return estimates, errors
+        doubts[some] = _doubts(adjusted, middles, variances) * factors
+    return estimates, errors, doubts
+
+
+def _doubts(adjusted: Sequence[Adjusted], middles: Floats, variances: Floats) -> Floats:
+    """The models take a trend to last, but it may stop or double: an error as large as its move.
+
+    A series earns more trust by being long, and by keeping to its course. So the doubt is at most a
+    multiple of the error that builds up with the horizon, of which a noisy straight line has none.
+    """
+    last, n = np.array([(one.values[-1], one.n_known) for one in adjusted]).T[..., None]
+    built_up = np.sqrt(np.maximum(variances - variances[:, :1], 0))
+    moves = np.abs(middles - last)
+    # The growth of an amount may compound.
+    are_amounts = np.array([[one.values.min() > 0] for one in adjusted])
+    moves *= np.where(are_amounts, middles / np.where(are_amounts, last, 1), 1).clip(1, 2)
+    return np.minimum(_DOUBTED * moves, _LONG / n * built_up)
 
 
 def _averaged(adjusted: Sequence[Adjusted], ahead: int) -> tuple[Floats, Floats]:
@@ -124,6 +150,7 @@ def _averaged(adjusted: Sequence[Adjusted], ahead: int) -> tuple[Floats, Floats]
     weights = (weights / weights.sum(axis=0))[..., None]
     middles = (weights * paths).sum(axis=0)
     lately = np.array([[_roughness_of_late(one.values)] for one in adjusted])
+    lately *= [[1 + one.n_indices / one.n_known] for one in adjusted]
     return middles, (weights * (lately * variances + (paths - middles) ** 2)).sum(axis=0)
 
 
