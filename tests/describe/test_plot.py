@@ -145,3 +145,9 @@ def test_a_line_says_that_it_draws_means_and_can_draw_totals():
     sums = [row["sum"] for row in sw.plot(years, "day", "sales", statistic="sum").tables["points"]]
     assert sum(sums) == 1461
     assert max(sums) < 1.15 * min(sums)
+
+
+def test_a_histogram_names_tied_peaks_and_says_that_groups_are_pooled():
+    table = {"x": [1, 1, 1, 2, 3, 3, 3, 4], "g": ["a", "b"] * 4}
+    said = sw.plot(table, "x", kind="histogram", by="g").conclusion
+    assert "groups of g taken together, is equally high at 1 and 3" in said

@@ -88,10 +88,15 @@ def histogram(
     notes = groups.notes
     if outside := pooled.n - sum(pluck(rows, "count")):
         notes += (f"The bins leave out {words.counted(outside, 'value')}.",)
-    fullest = labels[int(np.argmax(bins.counts(pooled) / widths))]
-    caption = replace(groups, others={}).scoped(
-        f"the histogram of {column.name} is highest at {fullest}."
-    )
+    heights = bins.counts(pooled) / widths
+    fullest = [labels[at] for at in np.flatnonzero(heights >= heights.max() * (1 - 1e-9))]
+    together = f", with the groups of {groups.by} taken together," * (len(bars) > 1)
+    said = f"is highest at {fullest[0]}"
+    if len(fullest) == len(labels) > 1:
+        said = "is equally high in every bin"
+    elif fullest[1:]:
+        said = f"is equally high at {words.listing(fullest, most=3)}, and lower elsewhere"
+    caption = replace(groups, others={}).scoped(f"the histogram of {column.name}{together} {said}.")
     title = groups.title(column.name)
     if len(bars) <= (_MOST_OVERLAID if overlaid else 1):
         layers = tuple(replace(bar, opacity=0.55 if len(bars) > 1 else None) for bar in bars)
