@@ -180,7 +180,7 @@ QUARTERS = [(year, part) for year in (2019, 2020, 2021) for part in (1, 2, 3, 4)
 def test_quarters_are_known_however_they_are_written(times):
     table, time = {"v": [float(at * at) for at in range(11)], **times}, list(times)[-1]
     assert sw.trend(table, "v", time=time).tables["series"][-1]["period"] == "2021 Q3"
-    found = sw.trend(table, "v", time=time, every="year")
+    found = sw.trend(table, "v", time=time, every="year", statistic="sum")
     assert (found.previous, found.current) == (16 + 25 + 36, 64 + 81 + 100)
 
 
@@ -327,3 +327,54 @@ def test_a_few_dropouts_leave_a_table_regular():
     stayed = chicks.filter(pl.col("Time").max().over("Chick") == 21)
     assert result.previous == stayed.filter(Time=20)["weight"].sum()
     assert result.tables["series"][1]["value"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "summary", "is_doubted"),
+    [
+        ("unemploy", "mean", False),
+        ("TotalPopulation", "mean", False),
+        ("cumulative_sales", "mean", False),
+        ("prices", "mean", False),
+        ("psavert", "mean", True),
+        ("staff_costs", "sum", False),
+        ("new_subscribers", "sum", False),
+        ("passengers", "sum", False),
+    ],
+)
+def test_only_a_flow_is_added_up_over_time(name, summary, is_doubted):
+    table = {"date": months(48), name: 100.0 + np.arange(48)}
+    expected = {"mean": 141.5, "sum": 12 * 141.5}
+    found = sw.trend(table, name, every="year")
+    assert (found.summary, found.current) == (summary, pytest.approx(expected[summary]))
+    assert ("level_or_flow" in codes(found)) == is_doubted
+    assert sw.forecast(table, name, every="year").summary == summary
+    cells = sw.pivot(table, name, rows="date:year").tables["cells"]
+    assert cells[-1]["value"] == pytest.approx(expected[summary])
+    assert sw.trend(table, name, every="year", statistic="sum").current == expected["sum"]
+
+
+def test_a_stock_adds_up_over_places_and_not_over_time():
+    dates = months(24).gather(np.repeat(np.arange(24), 2))
+    table = {"date": dates, "depot": ["A", "B"] * 24, "inventory": [10.0, 30.0] * 24}
+    assert sw.trend(table, "inventory").current == 40
+    assert sw.forecast(table, "inventory").total is None
+    assert sw.pivot(table, "inventory", rows="depot").total == 20
+
+
+def test_uneven_readings_are_told_from_transactions_by_their_memory():
+    rng = np.random.default_rng(1)
+    dates = days("2021-01-01", "2023-12-31").sample(300, seed=1).sort()
+    steps = rng.normal(size=300)
+    for values, summary in ((80 + steps.cumsum(), "mean"), (80 + steps, "sum")):
+        assert sw.trend({"date": dates, "x": values}, "x", every="month").summary == summary
+
+
+@pytest.mark.parametrize("n_groups", [3, 200])
+def test_segments_are_the_same_whether_or_not_their_grid_is_kept(n_groups):
+    table = ledger("2022-01-01", "2023-12-31").with_columns(
+        shop=pl.Series([f"shop {at % n_groups}" for at in range(4000)])
+    )
+    found = sw.trend(table, "sales", by="shop", every="year").tables["contributions"]
+    sums = between(table, "2023-01-01", "2023-12-31").group_by("shop").agg(pl.sum("sales"))
+    assert {one["group"]: one["current"] for one in found} == pytest.approx(dict(sums.rows()))

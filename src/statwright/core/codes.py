@@ -58,8 +58,8 @@ Code = Literal[
     # Scales, factors and absorbed effects
     "little_in_common", "reversed_item", "several_dimensions", "singletons", "weak_item",
     # Over time
-    "empty_periods", "many_zeros", "partial_period", "short_series", "stray_dates",
-    "unequal_periods",
+    "empty_periods", "level_or_flow", "many_zeros", "partial_period", "short_series",
+    "stray_dates", "unequal_periods",
     # Learning and predicting
     "copies", "extrapolation", "few_values", "filled", "heywood", "holds_rows", "leak",
     "many_levels", "model_checks", "no_better_than_baseline", "no_structure", "not_estimable",

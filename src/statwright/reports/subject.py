@@ -13,7 +13,7 @@ import numpy as np
 from statwright.core.words import words_of
 from statwright.methods.restating import timing
 from statwright.methods.restating.construction import Construction
-from statwright.methods.series.measure import is_a_level
+from statwright.methods.series.quantities import is_a_level
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.names import is_key, is_occasion, time_part, unit_hint
 from statwright.numerics.arrays import Floats

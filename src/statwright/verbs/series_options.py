@@ -26,8 +26,8 @@ Every = Annotated[
 Summary = Annotated[
     PeriodStatistic | None,
     SERIES,
-    "What a period's rows give. By default their sum, or their mean if the column is named as a "
-    "price, a rate or the like.",
+    "What a period's rows give. By default their sum, but the mean of a level such as a price, "
+    "and over time that of a stock or of any series that is not named as a flow, such as sales.",
 ]
 Per = Annotated[
     str | None,

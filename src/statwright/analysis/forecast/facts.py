@@ -151,7 +151,7 @@ class ForecastFacts:
     @property
     def total(self) -> float:
         """Over all groups and periods, where they add up."""
-        adds_up = self.series.measure.adds_up and not self.ended_early
+        adds_up = self.series.adds_over_time is not False and not self.ended_early
         return sum(one.total for one in self.forecasts) if adds_up else np.nan
 
     @property

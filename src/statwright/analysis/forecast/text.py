@@ -25,8 +25,11 @@ def forecast_sentences(facts: ForecastFacts) -> Iterator[str]:
             f"Forecasts of {text.subject(series)} are given for {groups} of "
             f"{series.grouping.name}, each for {periods} from {start}."
         )
-    is_flow = series.counts.max() > 1 or series.request.statistic == "sum"
-    if is_flow and not np.isnan(facts.total) and facts.ahead * len(facts.forecasts) > 1:
+    if (
+        series.adds_over_time
+        and not np.isnan(facts.total)
+        and facts.ahead * len(facts.forecasts) > 1
+    ):
         whole = "Together they" if series.grouping.name else f"The {periods}"
         said = f"{whole} add up to {text.amount(series, facts.total)}"
         if not np.isnan(growth := facts.growth):

@@ -18,13 +18,17 @@ from statwright.analysis.pivot.sides import (
 )
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.core.spelling import option
 from statwright.engine.series import from_codes
 from statwright.methods.series.measure import PeriodStatistic, SeriesMeasure, measured
-from statwright.methods.series.series import SeriesRequest
+from statwright.methods.series.quantities import is_a_stock
+from statwright.methods.series.series import SeriesRequest, TimeSeries
+from statwright.methods.series.text import doubted_sum
 from statwright.methods.series.totals import KeyedSums
 from statwright.methods.structure.found import find_structure
 from statwright.methods.structure.honouring import Inquiry, honoured
+from statwright.methods.structure.names import time_part
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch, Piecewise, Summarising
 from statwright.numerics.quantiles import quantiles
@@ -77,6 +81,7 @@ class PivotTable:
     periods: PivotPeriods | None
     time_runs_across: bool
     matched: MatchedGrowth = field(default_factory=MatchedGrowth)
+    doubts: tuple[Finding, ...] = ()
 
     @property
     def has_shares(self) -> bool:
@@ -153,6 +158,9 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
     both = PivotSide.of(table, [*request.rows, *request.columns])
     if both.size > 2**62:
         raise StatwrightError(f"Cannot pivot by {words.listing(both.names)}: name fewer columns.")
+    series, time_runs_across = _series_of(given, request, measure if statistic in _SUMMED else None)
+    if statistic is None and _is_no_sum_over_time(given, measure, series):
+        measure = replace(measure, statistic="mean")
     cells = table.fold(SumsByCombination(both, measure))
     if not len(cells.keys):
         raise StatwrightError(f"No row of {table.name} has {words.listing(request.names[:1])}.")
@@ -175,17 +183,6 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
         raise StatwrightError(f"The sum of {words.quoted(str(measure.name))} is too large to hold.")
     needed = [name for name in (measure.name, measure.per, measure.weights) if name]
     used = RowsUsed(table.n, 0, ()) if counts[-1, -1] == table.n else RowsUsed.of(table, needed)
-    asked = SeriesRequest()
-    if statistic in _SUMMED and (request.value or request.per):
-        asked = SeriesRequest(
-            request.value, statistic=measure.statistic, per=request.per, event=request.event
-        )
-    by_rows, by_columns = (
-        replace(asked, by=names) if asked.value else asked
-        for names in (request.rows, request.columns)
-    )
-    along_columns = series_along(given, request.columns, by_rows)
-    series = along_columns or series_along(given, request.rows, by_columns)
     return PivotTable(
         request,
         measure,
@@ -196,9 +193,35 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
         counts,
         used,
         series and PivotPeriods.of(series),
-        along_columns is not None,
+        time_runs_across,
         matched_growth(series),
+        tuple(doubted_sum(series)) if series else (),
     )
+
+
+def _series_of(
+    table: Table, request: PivotRequest, measure: SeriesMeasure | None
+) -> tuple[TimeSeries | None, bool]:
+    """Along the side that is a time, if any, and whether that is the columns."""
+    for times, others in ((request.columns, request.rows), (request.rows, request.columns)):
+        asked = SeriesRequest()
+        if measure and measure.name:
+            is_stock = measure.adds_up and is_a_stock(measure.name)
+            statistic = measure.statistic if request.statistic else "mean" if is_stock else None
+            asked = SeriesRequest(
+                measure.name, None, None, others, statistic, request.per, request.event
+            )
+        if series := series_along(table, times, asked):
+            return series, times is request.columns
+    return None, False
+
+
+def _is_no_sum_over_time(table: Table, measure: SeriesMeasure, series: TimeSeries | None) -> bool:
+    """The margins run over all times, even where each cell has only one."""
+    if measure.name is None or measure.top != measure.name or not measure.adds_up:
+        return False
+    has_times = series or table.names("date") or any(map(time_part, table.columns))
+    return bool(has_times and is_a_stock(measure.name)) or bool(series and series.may_be_a_flow)
 
 
 def _require_sound(request: PivotRequest) -> None:

@@ -56,7 +56,7 @@ def pivot_result(table: Table, pivot: PivotTable, show: Shown) -> PivotResult:
             **pivot.used.values,
         },
         tables=tables,
-        findings=[*pivot.used.findings, *partial_findings(pivot)],
+        findings=[*pivot.used.findings, *pivot.doubts, *partial_findings(pivot)],
         notes=list(notes(pivot)),
         body=[*grid(table, pivot, views, show, format_of).capped(), *chart(table, pivot)],
     )

@@ -109,6 +109,7 @@ def partial_findings(pivot: PivotTable) -> Iterator[Finding]:
 def notes(pivot: PivotTable) -> Iterator[str]:
     if pivot.statistic not in ("sum", "count") or not pivot.measure.adds_up:
         yield "The figures for all are worked out from the rows, and not from the cells."
-    if pivot.request.statistic is None and pivot.statistic == "mean" and not pivot.measure.event:
+    is_guessed = pivot.request.statistic is None and not (pivot.measure.event or pivot.doubts)
+    if is_guessed and pivot.statistic == "mean":
         adding = option("statistic", "sum")
-        yield f"{pivot.measure.name} seems to be no amount. To add it up, give {adding}."
+        yield f"{pivot.measure.name} seems to be a level or a stock. To add it up, give {adding}."

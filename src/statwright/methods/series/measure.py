@@ -1,6 +1,5 @@
 """What is followed over time: a sum, a mean, a count of rows, a rate of events or a ratio."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +9,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
+from statwright.methods.series.quantities import is_a_level
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.fold import Batch
 from statwright.table.column import Column
@@ -17,12 +17,6 @@ from statwright.table.events import event_of
 from statwright.table.table import Table
 
 PeriodStatistic = Literal["sum", "mean", "count"]
-# Amounts that mean nothing when they are added up.
-_LEVELS = re.compile(
-    r"\b(price|rate|ratio|share|percent(age)?|pct|avg|average|mean|median|index|score|rating|age"
-    r"|temp(erature)?|humidity|pressure|speed|level|balance|per(cap(ita)?)?|life|satisfaction"
-    r"|latency|delay|close|open|high|low)\b"
-)
 
 
 @dataclass(frozen=True)
@@ -113,13 +107,6 @@ def measured(
     table = table.as_numbers(name, purpose="follow it over time")
     unit = None if per else column.unit
     return table, SeriesMeasure(name, statistic or usual, name, per, unit=unit, weights=weights)
-
-
-def is_a_level(column: Column) -> bool:
-    spoken = words.words_of(column.name.replace("%", " pct "))
-    is_total = re.search(r"\b(total|sum)\b", spoken)
-    named = bool(_LEVELS.search(spoken)) and not is_total
-    return named or column.type == "ordinal" or (column.unit or "").startswith(("%", "°"))
 
 
 def _with_flags(table: Table, name: str, code: int | None) -> tuple[Table, str]:

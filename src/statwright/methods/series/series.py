@@ -1,7 +1,7 @@
 """A measure in each period, from a regular table or from single transactions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from statwright.core.lazy import lazy
 from statwright.methods.grouping import Grouping
 from statwright.methods.series.measure import PeriodStatistic, SeriesMeasure, measured
 from statwright.methods.series.panel import LikeForLike, SeriesPanel
+from statwright.methods.series.quantities import is_a_flow, is_a_stock
 from statwright.methods.series.schedule import Schedule
 from statwright.methods.series.spacing import MOSTLY, Spacing, in_the_main_stretch, numbers_of
 from statwright.methods.series.ticks import Ticks, ticks_of
@@ -32,6 +33,8 @@ NO_GROUP = "(missing)"
 # No ordinary silence excuses more of a period than this.
 _MOST_SILENCE = 0.15
 _BUSY = 10
+# Single transactions are never this much like the one before.
+_CARRIED_OVER = 0.7
 BY_DATE = ("quarter", "year")
 
 
@@ -56,7 +59,10 @@ class SeriesRequest:
 
 @dataclass(frozen=True)
 class TimeSeries:
-    """A measure's ``totals`` at each tick, less any ``strays``, and its value in each period."""
+    """A measure's ``totals`` at each tick, less any ``strays``, and its value in each period.
+
+    One that ``may_be_a_flow`` is averaged only because nothing says that it adds up over time.
+    """
 
     request: SeriesRequest
     measure: SeriesMeasure
@@ -67,6 +73,7 @@ class TimeSeries:
     strays: KeyedSums
     used: RowsUsed
     folded: TickSums
+    may_be_a_flow: bool = False
 
     @property
     def spacing(self) -> Spacing:
@@ -88,6 +95,30 @@ class TimeSeries:
     @property
     def counts(self) -> Floats:
         return self.sums[0]
+
+    @lazy
+    def are_readings(self) -> bool:
+        """Whether the rows follow one or more series, and are not single transactions."""
+        counts, tops, bottoms = self.totals.sums
+        if self.spacing.is_regular or len(counts) < 12 or counts.max() > 2 or not bottoms.all():
+            return self.spacing.is_regular
+        values = tops / bottoms / (np.abs(tops / bottoms).max() or 1)
+        return bool(np.mean(np.diff(values) ** 2) < 2 * (1 - _CARRIED_OVER) * values.var())
+
+    @lazy
+    def adds_over_time(self) -> bool | None:
+        """Whether a sum over several times means something, or None if nothing tells."""
+        measure = self.measure
+        if not measure.adds_up or self.request.statistic or measure.top != measure.name:
+            return measure.adds_up
+        if measure.name is None or is_a_flow(measure.name):
+            return True
+        return False if is_a_stock(measure.name) else None if self.are_readings else True
+
+    @property
+    def pools_times(self) -> bool:
+        """Whether a period has rows of several times."""
+        return not self.schedule.is_native or (self.ticks.has_clock and self.counts.max() > 1)
 
     @property
     def empty_is_zero(self) -> bool:
@@ -312,4 +343,9 @@ def series_of(table: Table, request: SeriesRequest) -> TimeSeries:
         spacing = spacing.within_whole_days(clock, float(np.median(totals.sums[0])))
     schedule = Schedule.of(ticks, spacing, totals.keys, request.every, request.season)
     strays = every.only(~kept)
-    return TimeSeries(request, measure, schedule, ticks, grouping, totals, strays, used, folded)
+    series = TimeSeries(request, measure, schedule, ticks, grouping, totals, strays, used, folded)
+    if not measure.adds_up or series.adds_over_time or not series.pools_times:
+        return series
+    # The mean of a flow is still a true figure, where the sum of a level is none.
+    averaged = replace(measure, statistic="mean")
+    return replace(series, measure=averaged, may_be_a_flow=series.adds_over_time is None)

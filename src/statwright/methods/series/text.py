@@ -127,7 +127,8 @@ def making_note(series: TimeSeries) -> str:
     is_plain = measure.name is not None and measure.top == measure.name and measure.per is None
     if request.statistic is None and series.counts.max() > 1 and is_plain:
         done, other = ("added up", "mean") if measure.adds_up else ("averaged", "sum")
-        note += f" Rows are {done}; {option('statistic', other)} gives their {other}."
+        said = f" Rows are {done}; {option('statistic', other)} gives their {other}."
+        note += said * (not series.may_be_a_flow)
     if request.every is None and series.ticks.period is None and not schedule.is_native:
         note += f" {option('every')} sets another period."
     return note
@@ -135,8 +136,19 @@ def making_note(series: TimeSeries) -> str:
 
 def series_findings(series: TimeSeries) -> Iterator[Finding]:
     yield from series.used.findings
+    yield from doubted_sum(series)
     yield from _strays(series)
     yield from _empty_periods(series)
+
+
+def doubted_sum(series: TimeSeries) -> Iterator[Finding]:
+    if series.may_be_a_flow:
+        name = str(series.measure.name)
+        message = (
+            f"{name} is averaged over time, since it may be a level or a stock. If it adds up over "
+            f"time, as sales do, give {option('statistic', 'sum')}."
+        )
+        yield Finding("level_or_flow", "caution", message, (name,))
 
 
 def panel_findings(series: TimeSeries, fitted: str) -> Iterator[Finding]:

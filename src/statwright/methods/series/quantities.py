@@ -1,0 +1,58 @@
+"""What a column's name says about adding it up.
+
+A level, such as a price, adds up in no direction. A stock, such as a population, adds up over
+places and not over time. A flow, such as sales, adds up over both.
+"""
+
+import re
+
+from statwright.core import words
+from statwright.table.column import Column
+
+_LEVELS = (
+    "price|unit cost|rate|ratio|share(?!s)|percent(age)?|pct|avg|average|mean|median|index|cpi"
+    "|inflation|score|rating|age|temp(erature)?|humidity|pressure|speed|density|concentration|ppm"
+    "|level|balance|per(cap(ita)?)?|life|satisfaction|nps|occupancy|utili[sz]ation|latency|delay(?!s)"
+    "|(close|open|high|low)(?!s)"
+)
+_STOCKS = (
+    "pop(ulation)?|inhabitant|resident|(un)?employ(ed|ment|ee)?|head ?count|staff|fte|workforce"
+    "|inventory|stock|on hand|backlog|debt|asset|liabilities|equity|reserve|capital"
+    "|outstanding|subscriber|member|follower|enrol+ment|active|mrr|arr|capacity"
+)
+_RUNNING = "cum(ulative)?|running|ytd|to date"
+_AMOUNTS = "amount|amt|unit|quantity|qty|count|cnt|total|sum"
+_MOVEMENTS = "new|change|added|lost|sold|bought|paid|received|hired|churned|(in|out)flow"
+_FLOWS = (
+    "sale|revenue|turnover|income|earning|profit|loss(es)?|cost|expense|expenditure|spend(ing)?"
+    "|payment|fee|tax(es)?|refund|purchase|order|booking|transaction|invoice|donation"
+    "|volume|demand|production|output|consumption|usage|kwh|mwh|export|import"
+    "|shipment|delivery|deliveries|visit|visitor|session|(page ?)?view|click|impression|download"
+    "|sign ?up|conversion|call|ticket|request|error|complaint|claim|passenger|arrival|trip|ride"
+    "|rental|flight|birth|death|killed|case|admission|accident|incident|crime|rain(fall)?"
+    "|precip(itation)?|hour|umsatz|ventas|ventes"
+)
+
+
+def _says(pattern: str, name: str) -> bool:
+    return bool(re.search(rf"\b({pattern})s?\b", words.words_of(name.replace("%", " pct "))))
+
+
+def is_a_level(column: Column) -> bool:
+    named = _says(_LEVELS, column.name) and not _says("total|sum", column.name)
+    return named or column.type == "ordinal" or (column.unit or "").startswith(("%", "°"))
+
+
+def is_a_stock(name: str) -> bool:
+    """The last noun decides.
+
+    >>> [is_a_stock(name) for name in ("sales staff", "staff count", "staff costs", "new staff")]
+    [True, True, False, False]
+    """
+    *before, rest = re.split(rf"\b(?:{_STOCKS})s?\b", words.words_of(name))
+    is_running = _says(_RUNNING, name)
+    return is_running or (bool(before) and not _says(_MOVEMENTS, name) and not _says(_FLOWS, rest))
+
+
+def is_a_flow(name: str) -> bool:
+    return _says(f"{_FLOWS}|{_MOVEMENTS}|{_AMOUNTS}", name) and not is_a_stock(name)
