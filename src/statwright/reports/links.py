@@ -13,6 +13,7 @@ import polars as pl
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.methods.association import FEWEST_UNUSUAL, Measure, Relationship, counts_of
+from statwright.methods.changes import changes_of
 from statwright.methods.relations import FittedGroups, first_slope
 from statwright.methods.structure.text import unit_doubt
 from statwright.methods.survival.life_table import LifeTable
@@ -31,7 +32,6 @@ from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.fold import Fold, InCompleteRows
 from statwright.numerics.moments import MomentsOf
-from statwright.reports.differences import changes_of
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.weighted import UnderWeights
 from statwright.table.column import Column

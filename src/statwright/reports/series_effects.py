@@ -8,9 +8,9 @@ import numpy as np
 from statwright.charting import pairs
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, ranges
+from statwright.methods.changes import LOGGED, changes_of
 from statwright.methods.relations import FittedGroups, first_slope
 from statwright.numerics.distributions import Estimate
-from statwright.reports.differences import LOGGED, changes_of
 from statwright.reports.links import LinkModel
 from statwright.table.table import Table
 

@@ -7,8 +7,8 @@ from itertools import islice
 
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
+from statwright.methods.changes import changes_of
 from statwright.methods.restating.timing import are_namesakes, is_earlier
-from statwright.reports.differences import changes_of
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, reversals_among
 from statwright.reports.table.focus import Focus
