@@ -52,7 +52,7 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
             )
         with showing_progress(quiet=delivery.get("quiet", False)):
             if reading and places:
-                tables = {at: sw.read(arguments[at], **given) for at in places}
+                tables = {at: sw.read(_source(verb, arguments[at]), **given) for at in places}
                 arguments = tuple(tables.get(at, value) for at, value in enumerate(arguments))
                 source, columns = tables[places[0]].name, tables[places[0]].names()
             elif reading and (idle := [*given, *options.keys() & {"counts_in", "where"}]):
@@ -70,6 +70,12 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
     app.help_epilogue = f"Example:\n  statwright {verb.name} {verb.example}"
     app.default(run)
     return _with_files_joined(tokens) if list(own)[:1] == ["data"] else tokens
+
+
+def _source(verb: Verb, given: Any) -> Any:
+    from statwright.readers.files import in_place
+
+    return in_place(given) if verb.in_place else given
 
 
 def _among(

@@ -43,6 +43,17 @@ def _thread_pools(n_modules: int) -> Any:
     return ThreadpoolController()
 
 
+def folded_in_threads(
+    fold: Fold[Any, R], batch: Callable[[range], Batch], runs: Sequence[range]
+) -> R:
+    """A ``Piecewise`` fold over a batch for each run of rows."""
+    # Freeing one large block makes glibc keep smaller ones, and not map each afresh.
+    np.empty(_PIECE_ROWS * 8)
+    with one_blas_thread() if getattr(fold, "multiplies_matrices", True) else nullcontext():
+        states = in_threads(lambda rows: fold.step(batch(rows)), runs, "Going over the rows")
+    return fold.finish(reduce(fold.merge, states))
+
+
 class Stored:
     """One column, with the array and the sort that were made from it.
 
@@ -133,35 +144,26 @@ class MemoryEngine:
         arrays = {name: self.stored[name].array for name in names}
         return Batch(arrays, self.weights, self.row_numbers)
 
-    def _fold_pieces(self, fold: Fold[Any, R], *, multiplies: bool, fewest: int) -> R:
-        """In threads, on batches that share the columns' chunks, which whole arrays would copy."""
-        lengths = self.series(fold.columns[0]).chunk_lengths()
-        if len(lengths) == 1 or len(lengths) * max(THREADED_ROWS, fewest) > self.n_rows:
-            lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
+    def batches(self, names: Sequence[str]) -> Callable[[range], Batch]:
+        """Stretches of rows that share the columns' chunks, which whole arrays would copy."""
         # Polars lists all of a column's levels whenever it is asked for its type.
-        convert = {
-            n: to_codes if self.series(n).dtype == pl.Enum else to_array for n in fold.columns
-        }
+        convert = {n: to_codes if self.series(n).dtype == pl.Enum else to_array for n in names}
 
-        def step(ends: tuple[int, int]) -> Any:
-            rows, length = slice(*ends), ends[1] - ends[0]
-            arrays = {n: convert[n](self.series(n).slice(ends[0], length)) for n in fold.columns}
+        def batch(run: range) -> Batch:
+            rows = slice(run.start, run.stop)
+            arrays = {n: convert[n](self.series(n).slice(run.start, len(run))) for n in names}
             weights = None if self.weights is None else self.weights[rows]
-            return fold.step(Batch(arrays, weights, self._numbers_of(rows)))
+            return Batch(arrays, weights, self._numbers_of(rows))
 
-        # Freeing one large block makes glibc keep smaller ones, and not map each afresh.
-        np.empty(_PIECE_ROWS * 8)
-        with one_blas_thread() if multiplies else nullcontext():
-            states = in_threads(
-                step, list(pairwise(accumulate(lengths, initial=0))), "Going over the rows"
-            )
-        return fold.finish(reduce(fold.merge, states))
+        return batch
 
     def fold(self, fold: Fold[Any, R]) -> R:
         if isinstance(fold, Piecewise) and self.n_rows > 2 * _PIECE_ROWS and fold.columns:
-            return self._fold_pieces(
-                fold, multiplies=fold.multiplies_matrices, fewest=fold.fewest_rows
-            )
+            lengths = self.series(fold.columns[0]).chunk_lengths()
+            if not 1 < len(lengths) <= self.n_rows / max(THREADED_ROWS, fold.fewest_rows):
+                lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
+            runs = [range(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
+            return folded_in_threads(fold, self.batches(fold.columns), runs)
         return run(fold, [self.collect(fold.columns)])
 
     def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:

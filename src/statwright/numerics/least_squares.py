@@ -47,8 +47,8 @@ def _by_cholesky(x: Floats) -> Floats | None:
         return None
     factor, first = np.zeros((len(x), len(x))), x[0] / length
     factor[0] = x @ first
-    rest = np.multiply.outer(factor[0, 1:], -first)
-    rest += x[1:]
+    is_even = first.min() == first.max()
+    rest = x[1:] - np.multiply.outer(factor[0, 1:], first[:1] if is_even else first)
     try:
         factor[1:, 1:] = cholesky(rest @ rest.T)
     except np.linalg.LinAlgError:

@@ -12,13 +12,15 @@ from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.engine.interface import Engine
-from statwright.engine.memory import THREADED_ROWS, MemoryEngine
+from statwright.engine.memory import THREADED_ROWS, MemoryEngine, Stored
 from statwright.engine.parts import Parts
+from statwright.engine.unread import FileEngine
 from statwright.readers.options import ReadOptions
 from statwright.readers.ratings import with_ratings
 from statwright.readers.raw import RawParts, RawTable
 from statwright.readers.values.cells import Cells, Whole
 from statwright.readers.values.column import read_column
+from statwright.readers.values.in_file import CellsInFile
 from statwright.readers.values.notation import marks_in
 from statwright.readers.values.reading import ColumnRules, Reading, notes_on
 from statwright.readers.values.types import guess
@@ -35,25 +37,31 @@ def table_of(raw: RawTable, options: ReadOptions, cells: Parts[list[pl.Series]])
     """The table in memory. ``cells`` reads its columns again."""
     options = checked(raw, [series.name for series in raw.columns], raw.n_rows, options)
     columns = {series.name: Cells.of(series) for series in raw.columns}
+    columns |= {name: CellsInFile(column) for name, column in raw.unread.items()}
     for column in columns.values():
         # Threads share these, so they must not be left to work themselves out.
         len(column)
     read, kinds = reader_for(raw, columns, options), _given_types(raw, list(columns), options)
 
-    def typed(name: str) -> tuple[Typed, pl.Series]:
+    def typed(name: str) -> tuple[Typed, Stored]:
         given: Whole = columns[name]
         if name in raw.packed:
             levels = given.dtype.categories  # type: ignore[attr-defined]
             untouched = not (name in kinds or options.na)
             if untouched and guess(name, Cells.of(levels), given.n_present) == "category":
-                return (Column(name, "category", tuple(levels)), Reading(given)), given.series
+                return (Column(name, "category", tuple(levels)), Reading(given)), Stored(
+                    given.series
+                )
             given = given.cast(pl.String)
         column, reading = read(name, given)
-        return (column, reading), reading.values.gathered("values")
+        if isinstance(reading.values, CellsInFile):
+            return (column, reading), reading.values.column
+        return (column, reading), Stored(reading.values.gathered("values"))
 
     worthwhile = raw.n_rows >= THREADED_ROWS
     found = progress.in_threads(typed, list(columns), "Finding column types", worthwhile=worthwhile)
-    engine = MemoryEngine.of([values.alias(column.name) for (column, _), values in found])
+    stored = {column.name: values for (column, _), values in found}
+    engine = (FileEngine if raw.unread else MemoryEngine)(stored, raw.n_rows)
     return assembled(raw, options, [one for one, _ in found], engine, cells)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from os import PathLike, fspath
+from os.path import expanduser, isfile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -28,7 +29,8 @@ class File:
     """Bytes that can be opened again. ``path`` is set while they are those of a file on disk.
 
     ``origin`` is the file behind an open stream, which no output may replace either. ``folder``
-    holds a table of which this file is a part.
+    holds a table of which this file is a part. A file that is read ``in_place`` may keep some
+    columns, and be read again for as long as the table is in use.
     """
 
     name: str
@@ -38,6 +40,7 @@ class File:
     path: Path | None = None
     origin: Path | None = None
     folder: Path | None = None
+    in_place: bool = False
 
     @classmethod
     def holding(cls, name: str, content: bytes) -> "File":
@@ -81,6 +84,14 @@ def files_of(given: str | PathLike[str], memory: Memory = None) -> list[File]:
         folder = paths[0].absolute()
         return [replace(_opened(path, memory), folder=folder) for path in _parts_in(paths[0])]
     return [_opened(path, memory) for path in paths]
+
+
+def in_place(data: Any) -> Any:
+    """The input of a verb that is done with its table when it returns."""
+    text = expanduser(data) if isinstance(data, str | PathLike) else "-"
+    return (
+        replace(_opened(Path(text), None), in_place=True) if text != "-" and isfile(text) else data
+    )
 
 
 def streamed(stream: IO[Any], memory: Memory = None) -> File:

@@ -10,6 +10,7 @@ from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
 from statwright.engine.parts import Parts
+from statwright.engine.unread import Unread
 from statwright.table.column import ColumnType
 from statwright.table.table import Source
 
@@ -23,7 +24,8 @@ class RawTable:
     ``separator`` is that of a text file, and is a clue to its decimal mark. ``units`` are
     those that stood under the header. The ``packed`` columns are text, held as Enums only
     because that was quicker to read. ``midnights`` gives the file's own type for each column of
-    times that is held as dates for the same reason.
+    times that is held as dates for the same reason. A column that is ``unread`` is still in the
+    file, and is empty here.
     """
 
     source: Source
@@ -35,6 +37,7 @@ class RawTable:
     units: Mapping[str, str] = field(default_factory=dict)
     packed: frozenset[str] = frozenset()
     midnights: Mapping[str, pl.DataType] = field(default_factory=dict)
+    unread: Mapping[str, Unread] = field(default_factory=dict)
 
     def unpacked(self) -> "RawTable":
         dtypes = {**dict.fromkeys(self.packed, pl.String()), **self.midnights}
@@ -42,10 +45,14 @@ class RawTable:
             c.alias("").cast(dtypes[c.name]).alias(c.name) if c.name in dtypes else c
             for c in self.columns
         ]
-        return replace(self, columns=columns, packed=frozenset(), midnights={})
+        read = {name: column.series.alias(name) for name, column in self.unread.items()}
+        columns = [read.get(series.name, series) for series in columns]
+        return replace(self, columns=columns, packed=frozenset(), midnights={}, unread={})
 
     @property
     def n_rows(self) -> int:
+        if self.unread:
+            return next(iter(self.unread.values())).n_rows
         return len(self.columns[0]) if self.columns else 0
 
     def noting(self, findings: Sequence[Finding] = (), /, **details: str) -> "RawTable":

@@ -13,13 +13,15 @@ class Verb:
     """``name`` leads to the function: "test mann-whitney" is ``mann_whitney`` in ``verbs.test``.
 
     ``output`` names the file that the command writes when the user names none; ``{}`` is the
-    input's stem. A name with no ``example`` is a family of verbs.
+    input's stem. A name with no ``example`` is a family of verbs. One that reads ``in_place``
+    may leave columns in their file until it needs them.
     """
 
     name: str
     summary: str
     example: str = ""
     output: str = ""
+    in_place: bool = False
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -297,6 +299,7 @@ STAGES = {
             "regress",
             "Fit a linear, logistic, count, multinomial, ordinal or Cox model.",
             'penguins.csv "body_mass_g ~ flipper_length_mm + sex" --save mass.model',
+            in_place=True,
         ),
         Verb(
             "predict",

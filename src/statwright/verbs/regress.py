@@ -1,6 +1,7 @@
 """The ``regress`` verb."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from typing import Annotated, Literal, SupportsFloat, Unpack
@@ -9,17 +10,22 @@ from statwright.analysis.regression.request import Missing, ModelQuestion, Regre
 from statwright.analysis.regression.roles import RegressionRoles
 from statwright.analysis.regression.running import run_regression
 from statwright.core.arguments import verb
+from statwright.core.errors import StatwrightError
 from statwright.core.options import ColumnName, FormulaText, Group, LevelName, ModelFormula, Range
 from statwright.core.result import Value
 from statwright.methods.imputation.request import Imputing
+from statwright.methods.structure.glimpse import glimpsed_positions
 from statwright.models.error_kinds import ErrorsName, errors_asked
 from statwright.models.families import cox
 from statwright.models.families.registry import FAMILIES, FamilyName
 from statwright.models.fitting import censoring
+from statwright.models.fitting.problem import prepare_early
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import Formula, parse_formula
 from statwright.models.regression.model import RegressionModel
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
+from statwright.readers.files import in_place
+from statwright.table import unread
 from statwright.table.table import Table
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened, opened_as_stored, opened_for_inference
@@ -276,7 +282,7 @@ def _opened(
     start: str | None,
 ) -> tuple[Table, list[Formula]]:
     """The table with the structure that the model must honour, and the formulas without dots."""
-    table = opened_as_stored(data, rows)
+    table = opened_as_stored(in_place(data), rows)
     # A dot must not make a column of counts look named, so formulas are first read without it.
     bare = [
         censoring.with_status(parse_formula(source, ["."], table.columns), status, start)
@@ -284,10 +290,17 @@ def _opened(
     ]
     table = opened(table, {}, *(name for name in request.columns(bare) if name != "."))
     usable, named = table.names("number", "category", "ordinal", "date"), request.columns()
+
+    def with_dots(without: Sequence[str]) -> list[Formula]:
+        dot = [name for name in usable if name not in (*named, status, start, *without)]
+        formulas = (parse_formula(source, dot, table.columns) for source in sources)
+        return [censoring.with_status(formula, status, start) for formula in formulas]
+
+    if unread.n_cells(table, usable):
+        # Most tables have no structure, so the model's first pass brings the rows that show it.
+        unread.expect(table, glimpsed_positions(table))
+        with suppress(StatwrightError):
+            prepare_early(table, with_dots(())[0], request.settings)
     roles = RegressionRoles.found_in(table, bare, request)
-    dot = [name for name in usable if name not in (*named, status, start, *roles.columns)]
-    formulas = [
-        censoring.with_status(parse_formula(one, dot, table.columns), status, start)
-        for one in sources
-    ]
+    formulas = with_dots(roles.columns)
     return roles.honoured(opened_for_inference(table, {}, *request.columns(formulas)), formulas)

@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.lazy import lazy
+from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import to_array
 from statwright.methods.structure import names as hints
 from statwright.numerics.arrays import DEFAULT_SEED, Floats, Ints, in_own_unit
@@ -115,10 +116,7 @@ class Glimpse:
         hinted = list(later)[:_HINTED_COLUMNS]
         names = list(dict.fromkeys([*own[:_FIRST_COLUMNS], *hinted, *also]))
         columns = {name: table.column(name) for name in names}
-        size = max(_ALL_ROWS, _ROWS_PER_ROOT * isqrt(table.n_rows))
-        rng, every = np.random.default_rng(DEFAULT_SEED), table.n <= size
-        rows = np.arange(table.n) if every else np.sort(rng.choice(table.n, size, replace=False))
-        frame = table.cases(rows, names)
+        frame = table.cases(glimpsed_positions(table), names)
         series = {name: frame.to_series(at).alias("") for at, name in enumerate(names)}
         return cls(columns, series, table.n)
 
@@ -193,6 +191,11 @@ class Glimpse:
             if column.type in ("number", "ordinal") or len(column.levels) == 2
             if name not in without
         ]
+
+
+def glimpsed_positions(table: Table) -> Ints:
+    size = max(_ALL_ROWS, _ROWS_PER_ROOT * isqrt(table.n_rows))
+    return drawn_positions(table.n, size, np.random.default_rng(DEFAULT_SEED))
 
 
 def _as_keys(values: pl.Series) -> pl.Series:

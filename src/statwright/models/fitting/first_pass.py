@@ -14,7 +14,7 @@ from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, count_codes, weighted_sum
 from statwright.numerics.fold import Batch, Piecewise, Summarising, merged_by_key
 
-_BLOCK_ROWS = 65_536
+_BLOCK_ROWS = 131_072
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class NumberRange:
         low, high = float(values.min()), float(values.max())
         # The first few values settle both questions for most columns.
         parts = (values[:32], values)
-        whole = all(np.array_equal(part, np.rint(part)) for part in parts)
+        whole = all((part == np.rint(part)).all() for part in parts)
         few = None
-        if all(np.all((part == low) | (part == high)) for part in parts):
+        if all(((part == low) | (part == high)).all() for part in parts):
             at_low = weighted_sum((values == low).astype(np.float64), weights)
             few = {high: n - at_low} | {low: at_low}
         return cls(n, low, high, weighted_sum(values, weights), whole, few)
@@ -87,14 +87,16 @@ class FirstPassOf(Summarising[FirstPass], Piecewise):
         return reduce(FirstPass.merge, map(self._block, batch.sliced(_BLOCK_ROWS)))
 
     def _block(self, batch: Batch) -> FirstPass:
-        gaps = [~batch.present(name) for name in self.required]
-        gaps.append(reduce(np.logical_or, gaps, np.zeros(len(batch), dtype=np.bool_)))
-        weights = batch.weights
-        lacking = [np.count_nonzero(gap) if weights is None else weights[gap].sum() for gap in gaps]
-        if lacking[-1]:
-            batch = batch.take(np.flatnonzero(~gaps[-1]))
+        known = [batch.present(name) for name in self.required]
+        lacking = np.zeros(len(known) + 1)
+        if gappy := [at for at, own in enumerate(known) if not own.all()]:
+            known.append(reduce(np.logical_and, (known[at] for at in gappy)))
+            for at in (*gappy, -1):
+                gap, weights = ~known[at], batch.weights
+                lacking[at] = np.count_nonzero(gap) if weights is None else weights[gap].sum()
+            batch = batch.take(np.flatnonzero(known[-1]))
         return FirstPass(
-            np.array(lacking, dtype=np.float64),
+            lacking,
             {number: self._span(number, batch) for number in self.numbers},
             {name: count_codes(batch[name], n, batch.weights) for name, n in self.sizes.items()},
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from math import log
 from typing import Any
 
@@ -14,14 +13,13 @@ from statwright.core.spelling import option
 from statwright.models.fitting.likelihood import LikelihoodRatios
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Working
-from statwright.models.fitting.rows import DesignBlock
 from statwright.models.formula.terms import Term
 from statwright.models.mixed.variation import Variation
 from statwright.models.regression.model import RegressionModel
 from statwright.models.time_terms import Timing
 from statwright.numerics.arrays import WHOLE_BELOW, Flags, Floats, Ints
 from statwright.numerics.estimates import Estimates
-from statwright.numerics.least_squares import independent_columns, invert, stacked, triangle, upper
+from statwright.numerics.least_squares import independent_columns, invert, upper
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ class Decomposition:
     def of(cls, problem: Problem, y_shift: float = 0.0, *, sample: float = 0.0) -> "Decomposition":
         """Its pass also draws a ``sample`` of that share."""
         announce("Factoring the design")
-        factor = problem.rows.fold(partial(_triangle_of, y_shift), stacked, sample=sample)
+        factor = problem.rows.triangle(y_shift, sample)
         if not np.isfinite(factor).all():
             raise problem.refuse(
                 "a term is undefined or too large in some rows. If those were imputed, "
@@ -131,12 +129,6 @@ def _are_exact(problem: Problem) -> Flags:
         for factor in (*factors, problem.outcome.expression)
     )
     return np.array([bool(s and s.whole and max(-s.low, s.high) < WHOLE_BELOW) for s in spans])
-
-
-def _triangle_of(y_shift: float, block: DesignBlock) -> Floats:
-    with np.errstate(all="ignore"):
-        columns = np.vstack([block.x, block.net(y_shift)])
-        return triangle(columns if block.mass is None else columns * np.sqrt(block.mass))
 
 
 def criteria(log_likelihood: float, n_parameters: int, n: int) -> dict[str, float]:

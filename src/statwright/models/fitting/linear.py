@@ -6,7 +6,6 @@ from math import log, nan, pi, sqrt
 import numpy as np
 
 from statwright.core.progress import announce
-from statwright.models.design import exact_shift
 from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Working
@@ -28,9 +27,7 @@ _WEIGHTED = FitMethod("weighted_", "Weighted linear regression")
 
 
 def fit_linear(problem: Problem, *, checked: bool) -> Fit:
-    design, span = problem.design, problem.seen.spans[problem.outcome.expression]
-    shiftable = design.intercept and not problem.errors.serial
-    shift = exact_shift(span.low, span.high) if shiftable else 0.0
+    design, shift = problem.design, problem.outcome_shift
     basis = Decomposition.of(problem, shift, sample=problem.drawn_share * checked)
     transform, df = basis.transform(), problem.n - basis.rank - problem.n_absorbed
     beta, rss = transform @ basis.factor[:-1, -1], float(basis.factor[-1, -1] ** 2)

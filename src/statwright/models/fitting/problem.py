@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from statwright.models.families.family import Family, OutcomeKind
 from statwright.models.families.registry import usual_family
 from statwright.models.fitting.clusters import are_few, count_clusters, with_clusters
 from statwright.models.fitting.first_pass import FirstPass, FirstPassOf, NumberRange
+from statwright.models.fitting.foresight import first_pass
 from statwright.models.fitting.periods import along_time
 from statwright.models.fitting.rows import BlockEncoder, ModelRows
 from statwright.models.fitting.settings import ModelSettings
@@ -33,6 +35,7 @@ from statwright.models.formula.terms import Formula
 from statwright.models.regression.model import Outcome, RegressionModel
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates
+from statwright.table import unread
 from statwright.table.arrays import with_levels
 from statwright.table.events import event_of
 from statwright.table.presence import with_presence
@@ -87,6 +90,13 @@ class Problem:
         usual = self.totals if outcome.levels else np.array([spans[outcome.expression].mean])
         offset = sum(spans[offset].mean for offset in self.design.offsets)
         return self.family.likelihood.link(usual) - offset
+
+    @property
+    def outcome_shift(self) -> float:
+        """What least squares takes off an outcome that lies far from 0."""
+        span = self.seen.spans[self.outcome.expression]
+        shiftable = self.design.intercept and not self.errors.serial
+        return exact_shift(span.low, span.high) if shiftable else 0.0
 
     @property
     def drawn_share(self) -> float:
@@ -180,7 +190,46 @@ def prepare(
     fixed = [*settings.columns, *(name for offset in formula.offsets for name in offset.names)]
     required = list(dict.fromkeys(fixed if keep_gaps else [*names, *fixed, *also]))
     fold = _first_pass_of(table, formula, settings, names, required)
-    seen = with_presence(table, settings.cluster).fold(fold)
+    problem_of = partial(_problem_of, table, formula, settings, also, required)
+
+    def guess(seen: FirstPass) -> tuple[ModelRows, float, float] | None:
+        if keep_gaps or not _is_plain(formula, settings):
+            return None
+        own = problem_of(seen)
+        is_direct = own.family.is_least_squares
+        return (own.rows, own.outcome_shift, own.drawn_share) if is_direct else None
+
+    seen, factored = first_pass(with_presence(table, settings.cluster), fold, guess)
+    problem = problem_of(seen)
+    if factored and problem.rows.table.engine is table.engine:
+        problem.rows.adopt(factored)
+    return problem
+
+
+def _is_plain(formula: Formula, settings: ModelSettings) -> bool:
+    """Whether the rows are independent, so that least squares would take two passes."""
+    roles = settings.cluster, settings.survey_weights, settings.time, settings.axis
+    is_serial = settings.errors and settings.errors.serial
+    return not (any(roles) or is_serial or settings.absorb or formula.random or formula.follow_up)
+
+
+def prepare_early(table: Table, formula: Formula, settings: ModelSettings) -> None:
+    """Make the first pass for a model that is likely to be fitted."""
+    if _is_plain(formula, settings):
+        prepare(table, formula, settings)
+    else:
+        unread.hold(table, [name for name in formula.names if name in table.columns])
+
+
+def _problem_of(
+    table: Table,
+    formula: Formula,
+    settings: ModelSettings,
+    also: Sequence[str],
+    required: Sequence[str],
+    seen: FirstPass,
+) -> Problem:
+    names = formula.names
     *lacking, dropped = map(int, seen.gaps)
     gaps = tuple((name, n) for name, n in zip(required, lacking, strict=True) if n)
     used = RowsUsed(table.n - dropped, dropped, gaps)

@@ -109,7 +109,7 @@ class Residuals:
 
 def hc3_meat(found: Residuals) -> Floats:
     """A row of leverage 1 has no residual to show its variance, so it gets the model's."""
-    spread = np.nan_to_num(found.left_out, nan=1.0)
+    spread = np.where(np.isnan(found.left_out), 1.0, found.left_out)
     counts = found.block.counts
     scores = found.z * (spread if counts is None else spread * np.sqrt(counts))
     return scores @ scores.T
@@ -186,8 +186,9 @@ def curved_columns(design: DesignMatrix, kept: Ints) -> list[int]:
 def squared_columns(columns: list[int], centre: Floats, found: Residuals) -> Floats:
     """The weighted square of each of these columns, and last of the fit."""
     squares = np.empty((len(columns) + 1, len(found.block)))
-    np.take(found.block.x, columns, axis=0, out=squares[:-1], mode="clip")
-    squares[:-1] -= centre[columns, None]
+    is_run = columns and columns[-1] - columns[0] + 1 == len(columns)
+    chosen = slice(columns[0], columns[-1] + 1) if is_run else columns
+    np.subtract(found.block.x[chosen], centre[chosen, None], out=squares[:-1])
     squares[-1] = (found.eta - found.working.coefficients @ centre) / found.working.scale
     return found.weighted(np.square(squares, out=squares))
 
@@ -196,7 +197,7 @@ def curvature_sums(columns: list[int], centre: Floats, found: Residuals) -> Floa
     """For each of the ``squared_columns``: its products with z, r and itself."""
     squares = squared_columns(columns, centre, found)
     counted = found.block.counted(squares)
-    own = np.einsum("ij,ij->i", counted, squares)
+    own = np.vecdot(counted, squares)
     return np.column_stack([counted @ found.z.T, counted @ found.pearson, own])
 
 
@@ -223,8 +224,8 @@ class Influence:
     def among(
         cls, block: DesignBlock, fitted: Floats, residual: Floats, leverage: Floats, cooks: Floats
     ) -> "Influence":
-        alone = block.row_numbers[np.isnan(cooks)]
-        cooks = np.nan_to_num(cooks, nan=-1.0)
+        alone = block.row_numbers[is_alone := np.isnan(cooks)]
+        cooks = np.where(is_alone, -1.0, cooks) if len(alone) else cooks
         at = places_of_greatest(_rounded(cooks), MOST_INFLUENTIAL, block.row_numbers)
         at = at[cooks[at] >= 0]
         top = [own[at] for own in (block.row_numbers, block.y, fitted, residual, leverage, cooks)]

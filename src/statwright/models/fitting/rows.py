@@ -16,14 +16,15 @@ from statwright.models.design import DesignMatrix
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.mixed.design import RandomDesign
 from statwright.numerics.arrays import Floats, Ints, slices
-from statwright.numerics.fold import Batch, Direct, Piecewise
+from statwright.numerics.fold import Batch, Direct, Fold, Piecewise
+from statwright.numerics.least_squares import stacked, triangle
 from statwright.numerics.thinning import evenly_spread
 from statwright.table.presence import with_presence
 from statwright.table.table import Table
 
 S = TypeVar("S")
 _Sampled = tuple[S, list[Batch]]
-BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 8192, 256, 1_000_000
+BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 16_384, 256, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,16 @@ class BlockEncoder:
         return np.flatnonzero(batch.present(*self.gapped))
 
     def complete(self, batch: Batch) -> Batch:
-        return batch.take(self.complete_places(batch)) if self.gapped else batch
+        if not self.gapped or (present := batch.present(*self.gapped)).all():
+            return batch
+        return batch.take(np.flatnonzero(present))
+
+    @property
+    def unshifted(self) -> tuple[Any, ...]:
+        """It is equal for two that make the same blocks of complete rows, but for their shifts."""
+        design, ignored = self.design, ("design", "gapped")
+        own = [getattr(self, one.name) for one in fields(self) if one.name not in ignored]
+        return [regressor.parts for regressor in design.regressors], design.offsets, *own
 
     def sampling(self, batch: Batch) -> Floats | None:
         return batch[self.survey_weights] / self.mean_weight if self.survey_weights else None
@@ -207,6 +217,40 @@ def _encoded(encoder: BlockEncoder, on_block: Callable[[DesignBlock], S], batch:
     return on_block(encoder.encode(batch))
 
 
+def _triangle_of(y_shift: float, block: DesignBlock) -> Floats:
+    with np.errstate(all="ignore"):
+        columns = np.vstack([block.x, block.net(y_shift)])
+        return triangle(columns if block.mass is None else columns * np.sqrt(block.mass))
+
+
+@dataclass(frozen=True)
+class Factored:
+    """The triangle of an encoder's design and shifted outcome, with a share of the rows."""
+
+    encoder: BlockEncoder
+    y_shift: float
+    factor: Floats
+    samples: dict[float, Batch]
+
+    def shifted(self, design: DesignMatrix, y_shift: float) -> Floats:
+        """Only a design with an intercept has shifts, and they move columns along it."""
+        moves = np.append(self.encoder.design.shifts - design.shifts, self.y_shift - y_shift)
+        return self.factor + np.outer(self.factor[:, 0], moves)
+
+
+@dataclass(frozen=True)
+class _Factoring(_Sliced[Floats]):
+    encoder: BlockEncoder
+    y_shift: float
+
+    def step(self, batch: Batch) -> _Sampled[Floats]:
+        with np.errstate(all="ignore"):
+            return super().step(self.encoder.complete(batch))
+
+    def finish(self, state: _Sampled[Floats]) -> Any:
+        return Factored(self.encoder, self.y_shift, state[0], {self.sample: Batch.joined(state[1])})
+
+
 @dataclass(frozen=True)
 class ModelRows:
     """The rows of a model: a ``share`` of the table's, or the blocks ``given`` in their place.
@@ -220,6 +264,7 @@ class ModelRows:
     share: float = 1.0
     near: bool = False
     _samples: dict[float, Batch] = field(default_factory=dict, init=False, compare=False)
+    _factored: list[Factored] = field(default_factory=list, init=False, compare=False)
 
     def block_rows(self, width: int = 0, at_least: int = 0) -> int:
         width = max(width, len(self.encoder.design))
@@ -258,6 +303,24 @@ class ModelRows:
         if held is None:
             return self._pass(partial(_encoded, self.encoder, on_block), combine, size, sample)
         return reduce(combine, (on_block(held.take(rows)) for rows in slices(len(held), size)))
+
+    def triangle(self, y_shift: float, sample: float) -> Floats:
+        """The R of the design and the shifted outcome. Any pass also draws a ``sample``."""
+        if self._factored:
+            return self._factored[0].shifted(self.encoder.design, y_shift)
+        return self.fold(partial(_triangle_of, y_shift), stacked, sample=sample)
+
+    def factoring(self, y_shift: float, sample: float) -> Fold[Any, Factored]:
+        """The same as a fold, which can share a pass."""
+        step = partial(_encoded, replace(self.encoder, gapped=()), partial(_triangle_of, y_shift))
+        columns, size = self.encoder.columns, self.block_rows()
+        return _Factoring(columns, step, stacked, size, 1.0, sample, self.encoder, y_shift)
+
+    def adopt(self, factored: Factored) -> None:
+        """Take what such a fold found in this table, if it was of this design."""
+        if factored.encoder.unshifted == self.encoder.unshifted:
+            self._factored.append(factored)
+            self._samples.update(factored.samples)
 
     def fold_batches(
         self, on_batch: Callable[[Batch], S], combine: Callable[[S, S], S], at_least: int = 0

@@ -14,6 +14,7 @@ from statwright.core import words
 from statwright.engine.series import default_levels, sorted_distinct
 from statwright.readers import files, limits
 from statwright.readers.files import File
+from statwright.readers.formats.parquet_in_place import left_in_place, stamp_of
 from statwright.readers.formats.records import table_of
 from statwright.readers.raw import RawTable, distinct_names
 from statwright.readers.values.column import are_plain
@@ -54,7 +55,8 @@ def read_parquet(file: File, source: Source) -> RawTable:
     def opened() -> Any:
         return file.path or io.BytesIO(file.load())
 
-    if needs_pyarrow(footer_of(file).getvalue()):
+    stamp = stamp_of(file.path) if file.path and file.in_place else ()
+    if needs_pyarrow(footer := footer_of(file).getvalue()):
         import pyarrow.parquet
 
         try:
@@ -64,16 +66,23 @@ def read_parquet(file: File, source: Source) -> RawTable:
             raise files.damaged(file.name, error) from error
     try:
         scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
-        dtypes = scan.collect_schema().dtypes()
-        limits.check_columns(len(dtypes), source.name)
-        frame = _collected(scan)
+        schema = scan.collect_schema()
+        limits.check_columns(len(schema), source.name)
+        unread = left_in_place(file, stamp, footer[4:], scan) if stamp else {}
+        others = [at for at in range(len(schema)) if at not in unread]
+        read = iter(_collected(scan.select(pl.nth(others)) if unread else scan))
     except POLARS_FAULTS as error:
         raise files.damaged(file.name, error) from error
-    raw = table_of(source, frame.columns, frame.get_columns(), typed=True)
+    dtypes = schema.dtypes()
+    columns = [
+        pl.Series(dtype=own) if at in unread else next(read) for at, own in enumerate(dtypes)
+    ]
+    raw = table_of(source, schema.names(), columns, typed=True)
+    raw = replace(raw, unread={raw.columns[at].name: column for at, column in unread.items()})
     cast = {c.name: own for c, own in zip(raw.columns, dtypes, strict=True) if c.dtype != own}
     packed = frozenset(name for name, own in cast.items() if own == pl.String)
     raw = replace(raw, packed=packed, midnights={n: cast[n] for n in cast.keys() - packed})
-    if coded := [series.name for series in frame if series.dtype == pl.Categorical]:
+    if coded := [name for name, dtype in schema.items() if dtype == pl.Categorical]:
         import pyarrow.parquet
 
         with pyarrow.parquet.ParquetFile(opened()) as parquet:
@@ -106,9 +115,8 @@ def _narrowed(column: pl.Expr, first: pl.Series) -> pl.Expr | None:
         day, ticks = _TICKS_A_DAY[first.dtype.time_unit], column.to_physical()
         if (first.to_physical() % day).max() == 0:
             days = ticks // day
-            return (
-                (days + (days * day != ticks).cast(pl.Int64) * 2**40).cast(pl.Int32).cast(pl.Date)
-            )
+            too_late = (days * day != ticks).cast(pl.Int64) * 2**40
+            return (days + too_late).cast(pl.Int32).cast(pl.Date)
     return None
 
 

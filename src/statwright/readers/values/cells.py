@@ -178,10 +178,10 @@ class Whole(Cells):
     @lazy
     def series(self) -> Any:
         (function, *inputs), self._recipe = self._recipe, ()
-        return function(*(one.series if type(one) is Whole else one for one in inputs))
+        return function(*(one.series if isinstance(one, Whole) else one for one in inputs))
 
-    def map(self, function: Callable[..., Any], *others: Cells) -> Self:
-        return type(self)(function, self, *others)
+    def map(self, function: Callable[..., Any], *others: Cells) -> Any:
+        return Whole(function, self, *others)
 
     def fold(self, step: Callable[[pl.Series], T], merge: Callable[[T, T], T]) -> T:
         return step(self.series)

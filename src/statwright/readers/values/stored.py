@@ -9,6 +9,7 @@ import polars as pl
 from statwright.engine.series import MICROSECONDS_A_DAY
 from statwright.numerics.arrays import slices
 from statwright.readers.values.cells import Cells
+from statwright.readers.values.in_file import CellsInFile
 from statwright.readers.values.numbers import EXACT_WHOLE, largest
 from statwright.readers.values.reading import Reading, without_nan
 
@@ -18,6 +19,8 @@ _SLICE_ROWS = 131_072
 def plain(cells: Cells) -> Reading:
     dtype = cells.dtype
     if dtype in (pl.String, pl.Enum, pl.Date):
+        return Reading(cells)
+    if dtype == pl.Float64 and isinstance(cells, CellsInFile):
         return Reading(cells)
     if dtype.is_integer() or (isinstance(dtype, pl.Decimal) and not dtype.scale):
         return _whole(cells)
