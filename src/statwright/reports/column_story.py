@@ -1,7 +1,8 @@
 """What there is to say of one column before its links: its level, its course and its total."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -9,12 +10,14 @@ import numpy as np
 from statwright.core import words
 from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding
+from statwright.methods.association import can_cross, relate
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import earlier_form
 from statwright.methods.structure.names import is_occasion
+from statwright.methods.structure.units import Unit
 from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
-from statwright.readers.count_guess import guess_counts, obstacle
+from statwright.reports.counted import as_cases, of_margins
 from statwright.reports.levels import TotalByGroup, level_of, segment_among
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import between_units, contrast, with_unit
@@ -31,7 +34,7 @@ _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
 class ColumnStory:
     """If it ``is_over_time``, its ``points`` say all that its ``level`` does.
 
-    The ``closing`` points follow its links.
+    The ``closing`` points follow its links. If it ``counts_cases``, its own links mean little.
     """
 
     level: str
@@ -40,6 +43,7 @@ class ColumnStory:
     findings: Sequence[Finding] = ()
     is_over_time: bool = False
     closing: Sequence[Text] = ()
+    counts_cases: bool = False
 
     @classmethod
     def of(
@@ -50,8 +54,10 @@ class ColumnStory:
         series = [n for n in (axis.within if axis else ()) if table.column(n).is_labelled]
         every = dict.fromkeys([*series, *linked, *others])
         free = [other for other in every if not rows.built.ties(other, name)]
-        if not (axis or weights or rows.request.counts_in) and _counts_cases(table, name):
-            return cls._of_counts(table, name, rows, free)
+        if not (axis or weights or rows.request.counts_in) and (cases := as_cases(table, name)):
+            margins = words.listing(other for other in table.columns if other in free)
+            level = f"{name} counts {words.counted(cases.n, 'case')}, by {margins}."
+            return cls(level, list(map(point, of_margins(cases, free, rows))), counts_cases=True)
         is_summed = is_amount(table.column(name))
         segments = free if rows.time else [other for other in free if other in linked]
         by = segment_among(table, segments) if is_summed and not weights else None
@@ -78,36 +84,25 @@ class ColumnStory:
         level = " ".join(
             [level_of(table, name, weights), *_since_the_start(table, name, free * (not weights))]
         )
-        units = [
-            u.column for u in rows.found.evident_units if u.alike == name and not (axis or weights)
-        ]
-        closing = [
-            point(between_units(Profile.of(table, name, unit, private=private)), ANCHOR)
-            for unit in units[:1]
-            if table.column(unit).is_labelled and FEWEST_SHOWN * len(table.tally(unit)) <= table.n
-        ]
+        units = (unit for unit in rows.found.evident_units if not (axis or weights))
+        differing = (unit.column for unit in units if _differs_between(table, name, unit))
+        profiles = (Profile.of(table, name, unit, private=private) for unit in islice(differing, 2))
+        closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
         findings = course.findings if course else ()
         return cls(
             level, points, sections, findings, bool(course and course.shows_periods), closing
         )
 
-    @classmethod
-    def _of_counts(cls, table: Table, name: str, rows: ReportRows, margins: Sequence[str]) -> Self:
-        """The rows are the cells of a cross-table, so what matters is each margin's shares."""
-        cases = words.counted(round(table.tally(name).moments.mean * table.tally(name).n), "case")
-        labelled, private = list[str](), rows.request.private
-        for margin in (margin for margin in margins if table.column(margin).is_labelled):
-            labelled += [margin] * (not any(rows.are_alike(margin, told) for told in labelled))
-        totals = (TotalByGroup.of(table, name, by, private=private) for by in labelled[:_MOST_SAID])
-        points = [point(total.sentence) for total in totals if total]
-        return cls(f"{name} counts {cases} in all, over {words.counted(table.n, 'row')}.", points)
 
-
-def _counts_cases(table: Table, name: str) -> bool:
-    """Reading declares a column of counts to be a number once it is asked about."""
-    columns = {**table.columns, name: replace(table.column(name), declared=False)}
-    guess = guess_counts(replace(table, columns=columns))
-    return bool(guess and guess.evident and guess.name == name and not obstacle(table, guess))
+def _differs_between(table: Table, name: str, unit: Unit) -> bool:
+    """Whether units that each have several rows differ far beyond chance."""
+    by = unit.column
+    fewest = FEWEST_SHOWN - (unit.hint != "individual" and name not in table.names("category"))
+    if by == name or not table.column(by).is_labelled or fewest * len(table.tally(by)) > table.n:
+        return False
+    return unit.alike == name or (
+        can_cross(table, by, name) and relate(table, by, name).chance < _ERROR_RATE / 5
+    )
 
 
 def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator[str]:

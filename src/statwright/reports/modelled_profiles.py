@@ -31,21 +31,31 @@ _CURVES, _MOST_DRAWN = 3, 12
 
 @dataclass(frozen=True)
 class LinkTold:
+    """Of two groups, the target or its event is greater in the one that is ``higher``."""
+
     sentence: str
     chart: Figure | None
+    higher: str = ""
 
 
-def link_told(table: Table, target: str, name: str, measure: Measure, *, private: bool) -> LinkTold:
-    """The ``table`` has the link's structure."""
+def link_told(
+    table: Table, target: str, name: str, measure: Measure, *, private: bool, base: str = ""
+) -> LinkTold:
+    """The ``table`` has the link's structure. A rate is pooled over the ``base`` of its rows."""
     if measure == "changes":
         effect = SeriesEffect.of(table, target, name)
         return LinkTold(effect.sentence, effect.chart(table, private=private))
     if follow_up := FollowUp.of(table.structure):
         return _of_duration(table, follow_up, name, private=private)
+    if base:
+        table = replace(table, structure=replace(table.structure, weights=base))
     profile = Profile.of(table, target, name, private=private)
+    profile = replace(profile, kind="rate") if base else profile
     if not table.structure.is_plain:
         profile = replace(profile, groups=_modelled(profile))
-    return LinkTold(contrast(profile), _chart(profile) if profile.groups else None)
+    is_pair = len(profile.groups) == len(table.tally(name)) == 2 and profile.by == name
+    higher = profile.extremes[1].label if is_pair else ""
+    return LinkTold(contrast(profile), _chart(profile) if profile.groups else None, higher)
 
 
 def _modelled(profile: Profile) -> dict[str, ProfilePoint]:

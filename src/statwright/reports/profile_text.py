@@ -7,10 +7,10 @@ import numpy as np
 
 from statwright.charting.common import shown
 from statwright.core import words
-from statwright.reports.profiles import Profile, ProfilePoint
+from statwright.reports.profiles import Profile, ProfilePoint, is_code
 from statwright.table.column import Column
 
-_BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
+_BEFORE_A_NUMBER, _MOST_TIED, _MOST_LISTED, _STEADY = "$€£¥₹", 3, 5, 0.7
 
 
 def with_unit(column: Column, value: float, spread: float | None = None) -> str:
@@ -32,7 +32,7 @@ def with_unit(column: Column, value: float, spread: float | None = None) -> str:
 def subject_of(profile: Profile) -> str:
     if profile.kind == "share":
         return f"The share with {profile.target.name} = {profile.level}"
-    return f"{profile.kind.capitalize()} {profile.target.name}"
+    return f"{profile.kind.capitalize()} {profile.target.name}".removeprefix("Rate ")
 
 
 def contrast(profile: Profile) -> str:
@@ -70,7 +70,22 @@ def contrast(profile: Profile) -> str:
         )
     if len(profile.compared) == 2:
         return f"{subject} is {where(high, name)}, against {where(low)}."
-    thin = ", small groups aside" * profile.has_thin_extremes
+    thin, points = ", small groups aside" * profile.has_thin_extremes, profile.compared
+    is_few = len(points) <= _MOST_LISTED and all(p.span.first == p.span.last for p in points)
+    if profile.is_ordered and len(points) > 3 and not (is_few or is_code(name)):
+        drift = np.corrcoef(np.arange(len(points)), [point.value for point in points])[0, 1]
+        if abs(drift) > _STEADY:
+            way, (start, end) = ("rise", ends) if drift > 0 else ("fall", ends[::-1])
+            figures = f"from {where(start, name)}, to {where(end)}"
+            return f"{subject} tends to {way} with {name}, though unevenly: {figures}."
+    if is_few or len(points) == 3:
+        first, *rest = points if profile.is_ordered else sorted(points, key=lambda p: -p.value)
+        is_worded = all(point.label[:1].isalpha() for point in rest)
+        others = (
+            f"{_figure(profile, p)} for {words.shortened(p.label)}" if is_worded else where(p)
+            for p in rest
+        )
+        return f"{subject} is {words.listing([where(first, name), *others])}{thin}."
     return f"{subject} runs from {with_equals(low, name)}, up to {with_equals(high)}{thin}."
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from statwright.charting.common import MOST_TOLD, Groups, grouped, shown, tallies
 from statwright.core.lazy import lazy
+from statwright.core.words import words_of
 from statwright.engine.in_step import in_step
 from statwright.methods.association import Relationship, binned, even_cuts
 from statwright.methods.restating.sample import rank_correlations
@@ -26,6 +27,11 @@ from statwright.table.table import Table
 
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
 _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
+_KINDS = re.compile(
+    r"(^| )(race|ethnicity|religion|occupation|industry|type|kind|category|species|variety|breed"
+    r"|strain|diet|treat(ment)?|trt|arm|method|brand|colou?r|marital|party|code)$"
+    r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch)$"
+)
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
     r"|no answer|refused|\(rare labels\)|"
@@ -70,7 +76,7 @@ class Profile:
     table: Table
     target: Column
     by: str
-    kind: Literal["mean", "median", "share"]
+    kind: Literal["mean", "median", "share", "rate"]
     groups: dict[str, ProfilePoint]
     is_ordered: bool
     cut: bool
@@ -167,6 +173,8 @@ class Profile:
         values = np.array([point.value for point in points])
         if not self.is_ordered or len(points) < 3 or not np.ptp(values):
             return "uneven"
+        if is_code(self.by) and all(point.span.first == point.span.last for point in points):
+            return "uneven"
         if self.cliff:
             return "cliff"
         for shape, at in (("peak", values.argmax()), ("dip", values.argmin())):
@@ -217,12 +225,20 @@ def is_long_tailed(column: Column, tally: Tally) -> bool:
     return is_skewed and tally.commonest.count < 0.2 * tally.n
 
 
+def is_code(name: str) -> bool:
+    """Whether a column is named as a kind or a place, so that its numbers may have no order."""
+    is_place = name.isalpha() and unit_hint(name) in ("group", "place")
+    return is_place or names_kinds(name)
+
+
+def names_kinds(name: str) -> bool:
+    return bool(_KINDS.search(words_of(name)))
+
+
 def leaning(table: Table, sample: Glimpse, target: str, pair: Relationship) -> float:
     """The sign with which the target, or its event, goes with the other column, or else 0."""
     other = pair.x if pair.y == target else pair.y
-    if table.column(other).type == "category" or (
-        other.isalpha() and unit_hint(other) in ("group", "place")
-    ):
+    if table.column(other).type == "category" or is_code(other):
         return 0.0
     if pair.measure != "rank_epsilon":
         return pair.estimate

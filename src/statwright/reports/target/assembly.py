@@ -6,6 +6,7 @@ from statwright.reports import built, privacy
 from statwright.reports.levels import figures_of
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.target import associations_text, limits, methods_text, opening, problems
+from statwright.reports.target.conclusion import conclusion
 from statwright.reports.target.evidence import Run, SubAnalysis
 from statwright.reports.target.gathering import gather
 from statwright.table.table import Table
@@ -21,7 +22,7 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
     return ReportResult(
         method="target_report",
         title=f"{target} in {table.name}",
-        conclusion=opening.conclusion(evidence),
+        conclusion=conclusion(evidence),
         values={
             "target": target,
             "n_rows": table.n,
@@ -39,7 +40,9 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
             "highlights": [{"text": point.text} for point in points],
             "target": figures_of(evidence.table, target, evidence.rows.roles.weights),
             "associations": [one.record() for one in evidence.associations],
-            "set_aside": [{"column": n, "reason": why} for n, why in evidence.set_aside.items()],
+            "set_aside": [
+                {"column": n, "reason": why} for n, why in evidence.aside.reasons.items()
+            ],
             "coefficients": model.result.tables["coefficients"] if model else [],
             "checks": model.result.tables["checks"] if model else [],
             "scores": learned.result.tables["scores"] if learned else [],
@@ -47,7 +50,7 @@ def target_report(table: Table, target: str, request: ReportRequest) -> ReportRe
             "commands": [{"figure": title, "command": line} for title, line in commands.items()],
         },
         findings=[
-            *evidence.leaks,
+            *evidence.aside.leaks,
             *doubts,
             *evidence.rows.findings,
             *evidence.problems,

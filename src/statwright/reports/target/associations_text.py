@@ -8,10 +8,15 @@ from statwright.core.charts import Axis, Chart, ranges
 from statwright.reports.target.associations import Association
 from statwright.reports.target.evidence import TargetEvidence
 
-SET_ASIDE, LEAKS = "set-aside", "leaks"
+SET_ASIDE, LEAKS, INTERACTION = "set-aside", "leaks", "interaction"
 _MOST_LISTED, _MOST_DRAWN = 12, 30
 # Cohen's rule of thumb for a correlation.
 _GRADES = ((0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0.0, "very weak"))
+_WHEN_HELD = {
+    "masked": "only with {} fixed",
+    "vanishes": "yes, but not with {} fixed",
+    "reverses": "yes, but the other way with {} fixed",
+}
 _SUPPORT = (
     "A link is supported if chance is unlikely to explain it, allowing for the number of columns "
     "tried. Each column is taken alone, in the rows that have it."
@@ -51,8 +56,8 @@ def _ranking(target: str, found: Sequence[Association]) -> Chart:
 def _grid(evidence: TargetEvidence, found: Sequence[Association]) -> Grid:
     def verdict(one: Association) -> str:
         if doubt := evidence.doubts.get(one.column):
-            fate = doubt.held.fate
-            return "no, but masked" if fate == "masked" else f"yes, but {fate}"
+            held = words.shortened(doubt.held.column, 24)
+            return _WHEN_HELD.get(doubt.held.fate, "yes, but weaker with {} fixed").format(held)
         return "yes" if one.supported else "in doubt" if one.in_doubt else "no"
 
     rows = tuple(
@@ -84,6 +89,9 @@ def _cards(evidence: TargetEvidence) -> list[Block]:
         cards.append(
             Section(one.column, tuple(content), "card", anchor_of(evidence, one.column), tag)
         )
+    if both := evidence.interaction:
+        title = f"{both.along} and {both.by} together"
+        cards.append(Section(title, (Text(both.sentence), both.chart), "card", INTERACTION))
     looks = evidence.doubts.items()
     return cards + [look.card(name, evidence.doubt_anchor(name)) for name, look in looks]
 
@@ -98,11 +106,11 @@ def section(evidence: TargetEvidence) -> Section:
         more += [Text(_scale(evidence), "muted"), _ranking(evidence.target, found)]
     else:
         blocks.append(Text("No other column could be tested."))
-    if evidence.leaks:
-        more.append(Section("", tuple(evidence.leaks), anchor=LEAKS))
-    if evidence.set_aside:
-        grid = Grid(("column", "why"), tuple(evidence.set_aside.items()))
-        title = f"{words.counted(len(evidence.set_aside), 'column')} set aside"
+    if evidence.aside.leaks:
+        more.append(Section("", tuple(evidence.aside.leaks), anchor=LEAKS))
+    if evidence.aside.reasons:
+        grid = Grid(("column", "why"), tuple(evidence.aside.reasons.items()))
+        title = f"{words.counted(len(evidence.aside.reasons), 'column')} set aside"
         more.append(Section(title, (grid,), "folded", SET_ASIDE))
     if evidence.profiles:
         more.append(Section("", tuple(_cards(evidence)), "gallery"))

@@ -8,18 +8,27 @@ from typing import Any, Generic, TypeVar
 
 from statwright.analysis.learn.running import LearningRun
 from statwright.analysis.regression.running import RegressionRun
+from statwright.core import words
 from statwright.core.charts import Figure
 from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.methods.restating.construction import Construction
 from statwright.reports.column_story import ColumnStory
+from statwright.reports.design import FactorTest
+from statwright.reports.interactions import Interaction
 from statwright.reports.modelled_profiles import LinkTold
+from statwright.reports.profiles import event_in
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, RowsTold
 from statwright.reports.second_looks import SecondLook
+from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import ERROR_RATE, Association, detectable
+from statwright.reports.target.choosing import ColumnChoice
 from statwright.table.table import Table
 
+_MOST_TOLD, _FEW_COLUMNS, _NOTABLE, _MANY_LABELS = 3, 6, 0.1, 20
+# The factors of a design share this risk, when each is tested with the others held fixed.
+_HELD_RATE = 0.005
 Run = TypeVar("Run", RegressionRun, LearningRun)
 
 
@@ -41,35 +50,36 @@ class SubAnalysis(Generic[Run]):
 
 @dataclass(frozen=True)
 class TargetEvidence:
-    """``set_aside`` gives the reason for each column that was not tested.
+    """``problems`` are what reading and the audit found.
 
-    ``problems`` are what reading and the audit found, and ``leaks`` what the search for leaks did.
-    The leading columns have ``profiles``, and the first few ``plots`` of the rows behind them.
-    Arithmetic ties the target to those that it is ``made_with``. ``leanings`` are links' signs.
+    The chosen columns have ``profiles``, and the first few ``plots`` of the rows behind them.
+    ``leanings`` are links' signs. While it is in doubt how the target's times ended, ``if_so``
+    holds the evidence under the likeliest reading.
     """
 
     table: Table
     target: str
+    aside: ColumnsAside
     associations: Sequence[Association]
-    set_aside: Mapping[str, str]
+    distinct: Sequence[Association]
+    choice: ColumnChoice
     profiles: Mapping[str, LinkTold]
     plots: Mapping[str, Figure]
     story: ColumnStory
-    made_with: Sequence[str]
     exact_link: str
-    treatment: str | None
-    like_the_first: Sequence[str]
+    factor_tests: Mapping[str, FactorTest]
+    interaction: Interaction | None
     leanings: Mapping[str, float]
     built: Construction
     doubts: Mapping[str, SecondLook]
     problems: Sequence[Finding]
-    leaks: Sequence[Finding]
     model: SubAnalysis[RegressionRun]
     prediction: SubAnalysis[LearningRun]
     searched: str
     checksums: Mapping[str, str]
     request: ReportRequest
     rows: RowsTold
+    if_so: "TargetEvidence | None"
 
     @property
     def n(self) -> int:
@@ -98,6 +108,20 @@ class TargetEvidence:
         return ceiling if ceiling < 0.9 else 1.0
 
     @property
+    def high_end(self) -> str:
+        """What a link's direction is told by. Three or more classes have nothing of the kind."""
+        column = self.table.column(self.target)
+        if self.aside.rate:
+            return "A higher rate"
+        if not column.is_labelled:
+            word = "Longer" if self.table.structure.status else "Higher"
+            return f"{'Later' if column.type == 'date' else word} {self.target}"
+        tally = self.table.tally(self.target).loaded()
+        if len(tally) == 2:
+            return f"{self.target} = {words.shortened(event_in(column, tally)[1])}"
+        return f"Higher {self.target}" * (column.type == "ordinal")
+
+    @property
     def supported(self) -> list[Association]:
         return [one for one in self.associations if one.supported]
 
@@ -107,9 +131,32 @@ class TargetEvidence:
         effective = sorted(one.n_effective for one in some)[len(some) // 2]
         return n, detectable(effective, len(self.associations))
 
-    @property
-    def leaked(self) -> list[str]:
-        return [name for leak in self.leaks if leak.code == "leak" for name in leak.columns]
+    def holds(self, name: str) -> bool:
+        """The model may hold a treatment's own effects fixed, so it cannot speak against one."""
+        fades = self.in_the_model.get(name) is False and name != self.choice.treatment
+        return name not in self.doubts and not fades
+
+    def p_value_of(self, name: str) -> float:
+        return (self.factor_tests.get(name) or self.by_column[name]).p_value
+
+    def is_clear_if_held(self, name: str) -> bool:
+        tests = self.factor_tests
+        return name in tests and tests[name].p_value < _HELD_RATE / len(tests)
+
+    @lazy
+    def told(self) -> list[str]:
+        """The columns whose figures open the report: the factors, the strongest, and then news."""
+        choice, is_few = self.choice, len(self.distinct) <= _FEW_COLUMNS
+        names = [name for name in self.profiles if name not in choice.repeats]
+        strong = [one for one in choice.leading if one.column in names]
+        notable = [o.column for o in strong if is_few or o.strength >= _NOTABLE * self.ceiling]
+        rest = sorted(notable[2:], key=lambda name: not self.holds(name))
+        unsure = [one.column for one in choice.unsure if one.column in names]
+        first = dict.fromkeys([*(one.column for one in strong[:1]), *choice.factors])
+        most = max(_MOST_TOLD + is_few, len(first))
+        told = [n for n in dict.fromkeys([*first, *notable[:2], *rest, *unsure]) if n in names]
+        many = [n for n in names if len(self.table.column(n).levels) > _MANY_LABELS]
+        return sorted(told[:most], key=lambda n: (n != choice.treatment, n in many, names.index(n)))
 
     @property
     def predicts(self) -> bool:

@@ -1,16 +1,15 @@
 """What a report on a target runs, and in which order."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from statwright.analysis.audit.audit import audit_findings
-from statwright.analysis.learn.cases import cases_of
 from statwright.analysis.learn.request import LearningRequest
 from statwright.analysis.learn.roles import for_learning
 from statwright.analysis.learn.running import LearningRun, run_learning
-from statwright.analysis.learn.screening_text import leak_finding
 from statwright.analysis.regression.request import RegressionRequest
 from statwright.analysis.regression.running import RegressionRun, run_regression
 from statwright.core import heap, words
@@ -23,6 +22,7 @@ from statwright.methods.association import FEWEST_UNUSUAL, relate, varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.features import with_row_numbers_as_identifiers
 from statwright.models.families import cox
+from statwright.models.families.registry import FAMILIES
 from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import parse_formula
 from statwright.reports import privacy
@@ -30,21 +30,23 @@ from statwright.reports.bare_findings import without_examples
 from statwright.reports.links import panel_units
 from statwright.reports.modelled_profiles import LinkTold, link_told
 from statwright.reports.pair_charts import draw
-from statwright.reports.profiles import leaning
+from statwright.reports.profiles import leaning, names_kinds
+from statwright.reports.rates import EventRate
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, masked_by, reversals_among
-from statwright.reports.subject import treatment_among
 from statwright.reports.target import model, overview
+from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import Association, associations
 from statwright.reports.target.checksums import checksums
+from statwright.reports.target.choosing import ColumnChoice, distinct_among
 from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
-_MOST_CHARTED, _MOST_PLOTTED, _MOST_CLASSES, _MOST_SEARCHED = 8, 3, 50, 20_000
-_MOST_SCREENED, _MOST_LEARNED, _MOST_FEATURES = 10_000, 5_000, 50
+_MOST_PLOTTED, _MOST_CLASSES, _MOST_SEARCHED = 3, 50, 20_000
+_MOST_LEARNED, _MOST_FEATURES = 5_000, 50
 # What the prediction finds again, after the report's earlier sections.
 _TOLD = ("leak", "strong_predictor", "identifier", "text_left_out", "constant", "rows_dropped")
 _UNANSWERED = "Left out, since it depends on the answer to the question in the opening."
@@ -60,73 +62,93 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     if request.private:
         problems, shown = tuple(without_examples(problems)), privacy.for_models(table)
     _require_variation(shown, target)
-    aside = _unmeasured(shown, target, rows)
-    made = {n: why for n, why in overview.made_with(target, rows).items() if n not in aside}
-    aside |= made
-    leaks, unsearched = _leaks(shown, target, aside, request.seed)
-    aside = _set_aside(shown, target, leaks) | aside
-    names = [name for name in analysable(shown) if name != target and name not in aside]
-    found, untested = associations(shown, target, names, rows)
-    # Of columns that say the same, only the one that a person would use goes on.
-    clear = {one.column for one in found if one.supported}
-    distinct = [one for one in found if rows.built.stand_ins.get(one.column) not in clear]
-    doubts, searched = _doubts(shown, target, distinct, leaks, rows)
+    aside = ColumnsAside.of(shown, target, rows)
+    names = [name for name in analysable(shown) if name != target and name not in aside.reasons]
+    rate, coded = aside.rate, _with_codes_as_labels(shown, names)
+    rated = rate.added_to(coded) if rate else coded
+    found, untested = associations(rated, target, names, rows)
+    distinct = distinct_among(found, rows)
+    choice = ColumnChoice.of(rated, distinct, rows, is_rate=bool(rate))
+    doubts, searched = _doubts(rated, target, distinct, choice, aside.leaks, rows)
     # The model takes the supported columns, and those that the strongest had masked.
     usable = [one for one in distinct if one.supported or one.column in doubts]
-    fitted = _model(shown, target, usable, rows)
-    treatment = treatment_among(rows.sample, [one.column for one in found])
-    leading = [one for one in distinct if one.supported]
-    leading = [
-        one for at, one in enumerate(leading) if at < _MOST_CHARTED or one.column == treatment
-    ]
-    profiled = [*leading, *(one for one in found if one.column == treatment and one not in leading)]
-    sentences = shown.each(partial(_told, shown, target, request.private), profiled, "Charting")
-    profiles = {one.column: own for one, own in zip(profiled, sentences, strict=True)}
-    plots, sums = {} if request.private else _plots(shown, target, leading), checksums(read)
-    story = overview.story_of(shown, target, rows, [one.column for one in leading], names)
-    leaked = [name for leak in leaks if leak.code == "leak" for name in leak.columns]
+    usable.sort(key=lambda one: one.column in choice.repeats)
+    fitted = _model(coded, target, usable, rows, rate)
+    masked = [name for name, look in doubts.items() if look.held.fate == "masked"][:2]
+    profiled = [o for o in found if o in (*choice.leading, *choice.unsure) or o.column in masked]
+    tell = partial(_told, rated, target, rate, request.private)
+    sentences = shown.each(tell, profiled, "Charting")
+    plots = {} if request.private else _plots(rated, target, choice.leading)
+    linked = [one.column for one in choice.leading]
+    story = overview.story_of(rated, rate.name if rate else target, rows, linked, names)
     leanings = {
         one.column: one.pair.estimate * one.is_ordered
         if rows.roles.status
-        else leaning(shown, rows.sample, target, one.pair)
-        for one in found[: 2 * _MOST_CHARTED]
-        if one.supported and not one.bends
+        else leaning(rated, rows.sample, target, one.pair)
+        for one in choice.leading
+        if not one.bends
     }
+    tests, sums = choice.tests(coded, target, rate, rows), checksums(read)
+    interaction = None if rate or story.counts_cases else choice.interaction(coded, target, rows)
+    exact_link = overview.exact_link(shown, target, aside.leaked, rows)
     # Last, so that the learners' libraries are not in memory during the passes over all rows.
-    prediction = _prediction(shown, target, {one.column for one in found}, rows)
+    features = {*(one.column for one in found), *([rate.base] if rate else ())}
+    prediction = _prediction(shown, target, features, rows)
     links = (one.link.rows if one.in_doubt else one.link.rows.settled for one in found if one.link)
     told = rows.told(shown, [*links, *filter(None, (fitted.rows, prediction.rows))])
+    presumed = overview.presumed_follow_up(target, rows)
     return TargetEvidence(
         table=shown,
         target=target,
+        aside=replace(aside, reasons={**aside.reasons, **untested}),
         associations=found,
-        set_aside=aside | untested,
-        profiles=profiles,
+        distinct=distinct,
+        choice=choice,
+        profiles={one.column: own for one, own in zip(profiled, sentences, strict=True)},
         plots=plots,
-        story=story,
-        made_with=list(made),
-        exact_link=overview.exact_link(shown, target, leaked, rows),
-        treatment=treatment,
-        like_the_first=[
-            o.column for o in leading[1:] if rows.are_alike(leading[0].column, o.column)
-        ],
+        story=replace(story, level=rate.level) if rate else story,
+        exact_link=exact_link,
+        factor_tests=tests,
+        interaction=interaction,
         leanings=leanings,
         built=rows.built,
         doubts=doubts,
         problems=problems,
-        leaks=leaks,
         model=_shareable(fitted) if request.private else fitted,
         prediction=_shareable(prediction) if request.private else prediction,
-        searched=f"{searched} {unsearched}".strip(),
+        searched=f"{searched} {aside.unsearched}".strip(),
         checksums=sums,
         request=request,
         rows=told,
+        if_so=_if_so(read, target, replace(request, follow_up=presumed)) if presumed else None,
     )
 
 
-def _told(table: Table, target: str, private: bool, one: Association) -> LinkTold:
+def _if_so(table: Table, target: str, request: ReportRequest) -> TargetEvidence | None:
+    with suppress(StatwrightError):
+        return gather(table, target, request)
+    return None
+
+
+def _with_codes_as_labels(table: Table, names: Sequence[str]) -> Table:
+    """Kinds and places that are numbered from 0 or 1, with few numbers left out."""
+    named = (n for n in names if names_kinds(n) and table.column(n).type == "number")
+    tallies = {name: table.tally(name) for name in named if not table.column(name).declared}
+    return table.as_labels(
+        *(
+            name
+            for name, own in tallies.items()
+            if own.is_whole and own.low in (0, 1) and max(2, 0.8 * own.high) < len(own) <= own.n / 4
+        )
+    )
+
+
+def _told(
+    table: Table, target: str, rate: EventRate | None, private: bool, one: Association
+) -> LinkTold:
     table = replace(table, structure=one.link.rows.table.structure) if one.link else table
-    return link_told(table, target, one.column, one.pair.measure, private=private)
+    name, base = (rate.name, rate.whole) if rate else (target, "")
+    return link_told(table, name, one.column, one.pair.measure, private=private, base=base)
 
 
 def _plots(table: Table, target: str, leading: Sequence[Association]) -> dict[str, Figure]:
@@ -156,18 +178,6 @@ def _prepared(table: Table, target: str, rows: ReportRows) -> Table:
     follow_up = FollowUp.of(rows.roles)
     table = rows.prepared(with_row_numbers_as_identifiers(table, [target, *rows.unmeasured]))
     return follow_up.settled(table)[0] if follow_up else _typed(table, target)
-
-
-def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
-    """No link with a duration can be tested while it is in doubt how its times ended."""
-    aside = {name: why for name, why in rows.unmeasured.items() if name != target}
-    for own in (own for own in rows.found.watches if own.status == target):
-        aside[own.duration] = f"it is known only once {target} is"
-    for doubt in (doubt for doubt in rows.doubts if doubt.code == "censored"):
-        why = f"its link depends on whether {target} is cut short"
-        aside = {name: why for name in analysable(table) if name != target} | aside
-        aside |= dict.fromkeys(doubt.columns[1:], "it may say how each time began or ended")
-    return aside
 
 
 def _typed(table: Table, target: str) -> Table:
@@ -203,31 +213,11 @@ def _require_variation(table: Table, target: str) -> None:
         )
 
 
-def _leaks(table: Table, target: str, aside: Iterable[str], seed: int) -> tuple[list[Finding], str]:
-    """The findings, or a sentence on why there was no search."""
-    try:
-        cases = cases_of(
-            table, LearningRequest(target, exclude=tuple(aside), seed=seed), _MOST_SCREENED
-        )
-    except StatwrightError:
-        return [], f"These rows allow no search for columns that give {target} away."
-    return [leak_finding(cases, leak, can_be_kept=False) for leak in cases.leaks], ""
-
-
-def _set_aside(table: Table, target: str, leaks: Sequence[Finding]) -> dict[str, str]:
-    leaked = (name for leak in leaks if leak.code == "leak" for name in leak.columns)
-    aside = dict.fromkeys(leaked, "it gives the target away")
-    for finding in table.findings:
-        if finding.severity == "problem":
-            unsettled = (name for name in finding.columns if name in table.columns)
-            aside |= dict.fromkeys(unsettled, "it has a problem to settle first")
-    return aside | {n: f"it is {table.column(n).kind}" for n in table.names("identifier", "text")}
-
-
 def _doubts(
     table: Table,
     target: str,
     found: Sequence[Association],
+    choice: ColumnChoice,
     leaks: Sequence[Finding],
     rows: ReportRows,
 ) -> tuple[dict[str, SecondLook], str]:
@@ -242,8 +232,8 @@ def _doubts(
         name for name in rows.unit_columns if name != target and table.column(name).is_labelled
     ]
     suspects = {name for leak in leaks for name in leak.columns}
-    others = [one.column for one in found if one.column not in suspects]
-    steady = [one.column for one in found[:_MOST_CHARTED] if one.supported and not one.bends]
+    others = [one.column for one in found if one.column not in (*suspects, *choice.repeats)]
+    steady = [one.column for one in choice.leading if not one.bends]
     pairs = [(target, name) for name in steady]
     undone, searched = reversals_among(table, pairs, others + units, _MOST_SEARCHED, rows)
     doubts = {name: look for (_, name), look in undone.items()}
@@ -269,20 +259,27 @@ def _only(table: Table, names: Sequence[str]) -> Table:
 
 
 def _model(
-    table: Table, target: str, found: Sequence[Association], rows: ReportRows
+    table: Table,
+    target: str,
+    found: Sequence[Association],
+    rows: ReportRows,
+    rate: EventRate | None,
 ) -> SubAnalysis[RegressionRun]:
     request = rows.request
     if not found:
         return SubAnalysis("No column is supported, so a model of them would only fit chance.")
     if not (chosen := model.adjusted_model(table, target, found)):
         return SubAnalysis("No supported column suits a model: they have too many labels or gaps.")
-    formula, names = model.formula_for(table, target, chosen), [one.column for one in chosen]
+    formula, names = model.formula_for(table, target, chosen, rate), [one.column for one in chosen]
     if (own := rows.honouring(table, [target], names)).doubts:
         return SubAnalysis(_UNANSWERED, rows=own)
     roles = own.table.structure
-    narrow, follow_up = _only(own.table, [target, *names, *roles.columns]), FollowUp.of(roles)
+    bases, options = [rate.base] if rate else [], model.options_for(rate)
+    narrow = _only(own.table, [target, *names, *roles.columns, *bases])
+    follow_up, family = FollowUp.of(roles), FAMILIES.get(options.get("family", ""))
     absorb = () if table.column(target).is_labelled else panel_units(roles, [target, *names])
-    settings = ModelSettings(cox.FAMILY if follow_up else None, absorb=absorb).under(roles)
+    settings = ModelSettings(cox.FAMILY if follow_up else family, absorb=absorb).under(roles)
+    settings = replace(settings, exposure=options.get("exposure"), trials=options.get("trials"))
     # A challenge can name rows.
     asked = RegressionRequest(settings, challenge=not request.private, seed=request.seed)
     try:
@@ -294,7 +291,7 @@ def _model(
         "these same rows, so the p-values flatter them."
     )
     return SubAnalysis(
-        scope, run, (formula,), {"absorb": absorb}, columns=(target, *names), rows=own
+        scope, run, (formula,), {"absorb": absorb, **options}, columns=(target, *names), rows=own
     )
 
 

@@ -29,8 +29,8 @@ def _of_links(evidence: TargetEvidence) -> Iterator[str]:
             f"What comes first. Whether to go by an overall link, or by the one with "
             f"{words.listing(held, last='or')} held fixed, depends on how these data arose."
         )
-    if evidence.leaks:
-        names = words.listing(name for leak in evidence.leaks for name in leak.columns)
+    if evidence.aside.leaks:
+        names = words.listing(name for leak in evidence.aside.leaks for name in leak.columns)
         yield f"Timing. Find out whether {names} would be known before {target} is."
     if unsure := [one for one in found if not (one.supported or one.column in evidence.doubts)]:
         n, floor = evidence.detectable_among(unsure)

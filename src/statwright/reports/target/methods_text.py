@@ -79,9 +79,10 @@ def paragraph(evidence: TargetEvidence) -> str:
         f"We analysed {target} in {table.name}, which has {words.counted(table.n, 'row')}, "
         f"{evidence.n:,} of them with a value for it (SHA-256 of {marks}).",
         f"We tested {words.counted(len(evidence.associations), 'column')} against it"
-        + f", having set aside {words.listing(evidence.leaked)} as restating it"
-        * bool(evidence.leaked)
+        + f", having set aside {words.listing(evidence.aside.leaked)} as restating it"
+        * bool(evidence.aside.leaked)
         + ".",
+        f"It was taken as a rate, {evidence.aside.rate.name}." if evidence.aside.rate else "",
         *_measures(evidence),
         evidence.searched,
     ]
@@ -145,7 +146,9 @@ def commands(evidence: TargetEvidence) -> dict[str, str]:
     calls = dict[str, Call]()
     calls["This whole page"] = "report", (), {"target": target, **off, "seed": request.seed}
     calls["The data problems"] = "audit", (), {}
-    for one in map(evidence.by_column.__getitem__, evidence.profiles):
+    for one in map(
+        evidence.by_column.__getitem__, () if evidence.aside.rate else evidence.profiles
+    ):
         call = _pair(evidence.table, target, one.column, in_time=one.pair.measure == "changes")
         calls[f"{target} and {one.column}, in full"] = call
     if evidence.model.run:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from statwright.methods.association import can_cross, relate
 from statwright.models.formula.arithmetic import Expression
+from statwright.reports.profiles import names_kinds
+from statwright.reports.rates import EventRate
 from statwright.reports.records import STRONG_SKEW
 from statwright.reports.target.associations import Association
 from statwright.table.table import Table
@@ -39,11 +41,16 @@ def adjusted_model(table: Table, target: str, found: Sequence[Association]) -> l
     return chosen
 
 
-def formula_for(table: Table, target: str, chosen: Sequence[Association]) -> str:
+def formula_for(
+    table: Table, target: str, chosen: Sequence[Association], rate: EventRate | None
+) -> str:
     """A positive number with a long tail enters as its logarithm, and a bend as a square too."""
 
     def spelled(name: str) -> str:
         text, tally = Expression.column(name).text, table.tally(name)
+        if table.column(name).is_labelled and names_kinds(name) and name != target:
+            is_coded = all(map(str.isdecimal, table.column(name).levels)) and len(tally) > 2
+            return f"C({text})" if is_coded else text
         is_long = table.column(name).type == "number" and tally.moments.skewness > STRONG_SKEW
         is_long &= name != table.structure.duration
         return f"log({text})" if is_long and tally.low > 0 and len(tally) > 20 else text
@@ -53,4 +60,14 @@ def formula_for(table: Table, target: str, chosen: Sequence[Association]) -> str
         terms.append(spelled(one.column))
         if one.bends and table.column(one.column).type == "number":
             terms.append(f"I({terms[-1]}**2)")
-    return f"{spelled(target)} ~ {' + '.join(terms)}"
+    outcome = Expression.column(target).text if rate else spelled(target)
+    if rate and rate.kind == "others":
+        outcome = f"cbind({outcome}, {Expression.column(rate.base).text})"
+    return f"{outcome} ~ {' + '.join(terms)}"
+
+
+def options_for(rate: EventRate | None) -> dict[str, str]:
+    """Those of ``regress`` that make its model one of the rate."""
+    if rate is None or rate.kind == "others":
+        return {}
+    return {rate.kind: rate.base} | ({"family": "poisson"} if rate.kind == "exposure" else {})

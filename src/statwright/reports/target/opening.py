@@ -1,73 +1,35 @@
 """The answer, in a few sentences for a reader who will go no further."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from statwright.analysis.learn.baselines import guess_called
 from statwright.core import words
 from statwright.core.blocks import Text
+from statwright.methods.challenge.reversals import HeldFixed
 from statwright.methods.structure.names import units_called
-from statwright.methods.structure.text import Doubt
-from statwright.reports.profile_text import further_links, why_unclear
+from statwright.reports.design import is_block
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
-from statwright.reports.target.associations_text import LEAKS, SET_ASIDE, anchor_of, grade
+from statwright.reports.target.associations import ERROR_RATE
+from statwright.reports.target.associations_text import (
+    INTERACTION,
+    LEAKS,
+    SET_ASIDE,
+    anchor_of,
+    grade,
+)
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
 
-_MOST_TOLD, _MOST_LISTED, _NOTABLE = 3, 7, 0.1
-_FADES = "no longer clear once the model's other columns are held fixed"
-
-
-def conclusion(evidence: TargetEvidence) -> str:
-    said = [evidence.story.level, _set_aside(evidence), _links(evidence), evidence.rows.statement]
-    if any(one.pair.measure == "changes" for one in evidence.associations):
-        said.append("Series are related by their changes, apart from any trend or season.")
-    return " ".join(filter(None, said))
-
-
-def _set_aside(evidence: TargetEvidence) -> str:
-    if not (names := [*evidence.leaked, *evidence.made_with]):
-        return ""
-    how = words.agree(len(names), "gives {} away, and was", "give {} away, and were")
-    if not evidence.leaked:
-        how = words.agree(len(names), "is tied to {} by", "are tied to {} by")
-        how += f" construction, and {words.agree(len(names), 'was', 'were')}"
-    return f"{words.listing(names, most=3)} {how.format(evidence.target)} set aside."
-
-
-def _links(evidence: TargetEvidence) -> str:
-    target, supported, tried = evidence.target, evidence.supported, len(evidence.associations)
-    doubts = evidence.rows.doubts
-    if doubts and not supported and (not tried or any(a.in_doubt for a in evidence.associations)):
-        doubt = doubts[0].evidence
-        assert isinstance(doubt, Doubt)
-        return f"What goes with {target} depends on one thing. {doubt.question}"
-    other = "other " * bool(evidence.leaked or evidence.made_with)
-    if not tried and evidence.story.points and not other:
-        return ""
-    if not tried:
-        return f"No {other}column of {evidence.table.name} could be tested against {target}."
-    columns = words.counted(tried, f"{other}column")
-    if not supported:
-        goes = "changes along" if evidence.rows.roles.time else "goes"
-        return f"Of {columns} tried, none {goes} with {target} more than chance would explain."
-    first = evidence.by_column[next(iter(evidence.profiles))]
-    size = grade(evidence, first.strength)
-    if len(supported) == 1:
-        only = f" Of {columns} tried one at a time, no other is clear." * (tried > 1)
-        return f"{target} has a {size} link with {first.column}.{only}"
-    some = f"{len(supported):,} of the {columns}" if len(supported) < tried else f"all {columns}"
-    charted = (one for one in supported if one.column in evidence.profiles)
-    rivals = [one.column for one in charted if one.strength >= first.interval[0]]
-    return (
-        f"Taken one at a time, {f'both {other}columns' if tried == 2 else some} tried go with "
-        f"{target}, most closely {words.listing(rivals[:3] or [first.column])}."
-    )
+_MOST_SUPPOSED, _MOST_UNCLEAR, _FEW_COLUMNS = 3, 6, 8
 
 
 def points(evidence: TargetEvidence) -> list[Text]:
+    if evidence.story.counts_cases:
+        return [*evidence.story.points, _limit(evidence)]
     chosen = [
-        *evidence.rows.questions[:1],
+        *(_if_so(evidence.if_so) if evidence.if_so else evidence.rows.questions[:1]),
         *[point(evidence.exact_link, LEAKS)] * bool(evidence.exact_link),
         *evidence.story.points,
         *_answers(evidence),
@@ -75,70 +37,109 @@ def points(evidence: TargetEvidence) -> list[Text]:
         *_warnings(evidence),
         *_prediction(evidence),
     ]
-    rows = [] if chosen[1:] or evidence.rows.doubts else [_rows(evidence)]
-    return [*chosen, *rows, _limit(evidence)]
+    return [*chosen, _limit(evidence)]
 
 
-def _leading(evidence: TargetEvidence) -> list[str]:
-    """The treatment, the strongest, and then those that hold in the model, which are each news."""
-    supported = [name for name in evidence.profiles if evidence.by_column[name].supported]
-    fresh = [
-        name
-        for name in supported
-        if evidence.in_the_model.get(name) and name not in evidence.doubts
-        if name not in evidence.like_the_first
-        if evidence.by_column[name].strength >= _NOTABLE * evidence.ceiling
-    ]
-    treatment = [name for name in evidence.profiles if name == evidence.treatment]
-    return list(dict.fromkeys([*treatment, *supported[:1], *fresh]))[:_MOST_TOLD]
+def _if_so(evidence: TargetEvidence) -> Iterator[Text]:
+    """What the rows would show if the doubt were answered in the likeliest way."""
+    own = evidence.request.follow_up
+    assert own is not None
+    given = f"If {own.status} = {own.event} marks the event, and the other times are cut short"
+    yield point(f"{given}: {evidence.story.level}", ANCHOR)
+    for said in islice(_answers(evidence), _MOST_SUPPOSED):
+        yield point(f"If so: {said.text}", ANCHOR)
+    yield point("The page says how to confirm that, and so get the full report.", ANCHOR)
 
 
 def _told(evidence: TargetEvidence, name: str) -> Text:
     text, one = evidence.profiles[name].sentence, evidence.by_column[name]
-    if (doubt := evidence.doubts.get(name)) and (held := doubt.held).fate == "masked":
-        turned = ", and runs the other way" * (held.overall * held.interval[0] < 0)
-        text += f" That could be chance, but with {held.column} held fixed a link is clear{turned}."
-    elif doubt:
+    doubt, test = evidence.doubts.get(name), evidence.factor_tests.get(name)
+    if doubt and doubt.held.fate == "masked" and not evidence.is_clear_if_held(name):
+        text = _unmasked(evidence, name, doubt.held)
+    elif doubt and one.supported:
         text += f" But that {doubt.clause}."
     elif one.in_doubt:
         text += " Whether chance could explain that depends on the answer above."
     elif not one.supported:
-        text += why_unclear(one.p_value)
-    elif evidence.in_the_model.get(name) is False:
-        text += f" But that is {_FADES}."
-    return point(text, anchor_of(evidence, name))
+        p_value = evidence.p_value_of(name)
+        verdict = "is only suggestive" if p_value < ERROR_RATE else "could be chance"
+        verdict = "is clear" if evidence.is_clear_if_held(name) else verdict
+        lead = f"With {words.listing(test.held)} held fixed, that" if test and test.held else "That"
+        text += f" {lead} {verdict} ({words.p_clause(p_value)})."
+    elif not evidence.holds(name):
+        others = words.listing((other for other in evidence.in_the_model if other != name), most=3)
+        text += f" But that is no longer clear with {others} held fixed."
+    return point(text, evidence.doubt_anchor(name) if doubt else anchor_of(evidence, name))
 
 
-def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[Text]:
-    """What the model does not bear out is said apart."""
-    rest = [
+def _unmasked(evidence: TargetEvidence, name: str, held: HeldFixed) -> str:
+    """The figures of a number that shows no link by itself would only be noise."""
+    told, fixed = evidence.profiles[name], f"{held.column} held fixed"
+    if evidence.by_column[name].is_ordered and evidence.high_end and not told.higher:
+        way = "higher" if held.within > 0 else "lower"
+        return f"{evidence.high_end} goes with {way} {name}, but that shows only with {fixed}."
+    turned = ", and runs the other way" * (held.overall * held.interval[0] < 0)
+    return f"{told.sentence} That could be chance, but with {fixed} a link is clear{turned}."
+
+
+def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
+    """The other links by their direction, and which of them other columns can account for."""
+    names = [one.column for one in evidence.choice.leading if one.column not in told]
+    ways = {}
+    for name in names if evidence.high_end else ():
+        if higher := evidence.profiles[name].higher:
+            ways[name] = f"{name} = {words.shortened(higher, 30)}"
+        elif sign := evidence.leanings.get(name, 0.0):
+            ways[name] = f"{'higher' if sign > 0 else 'lower'} {name}"
+    others = words.listing((name for name in names if name not in ways), most=len(names))
+    if ways:
+        yield f"{evidence.high_end} also goes with {words.listing(ways.values(), most=len(ways))}."
+    if others:
+        subject = "The rate" if evidence.aside.rate else evidence.target
+        yield f"{subject} varies with {others} too."
+    if weak := [name for name in names if not evidence.holds(name)]:
+        which = f"with {words.listing(weak)}" if weak != names else ""
+        links = words.agree(len(weak), "The link {} does", "The links {} do").format(which)
+        links = links if which else words.agree(len(weak), "That does", "Those do")
+        yield f"{links} not stand once other columns are held fixed."
+
+
+def _unclear(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
+    passed = *told, *evidence.doubts, *evidence.choice.repeats
+    unclear = [
         one
-        for one in evidence.supported
-        if one.column not in (*told, *evidence.doubts, *evidence.built.stand_ins)
+        for one in evidence.distinct
+        if not (one.supported or one.in_doubt or one.column in passed)
     ]
-    fading = [one.column for one in rest if evidence.in_the_model.get(one.column) is False]
-    signs = {
-        one.column: evidence.leanings.get(one.column, 0.0)
-        for one in rest[:_MOST_LISTED]
-        if one.column not in fading
-    }
-    said = [further_links(evidence.target, signs)] if signs else []
-    if fading:
-        links = words.agree(len(fading), "link with {} is", "links with {} are")
-        said.append(f"The {links.format(words.listing(fading))} {_FADES}.")
-    if said:
-        yield point(" ".join(said), "model" if fading else "associations")
+    if not evidence.supported or len(unclear) > _MOST_UNCLEAR:
+        return
+    if close := [one.column for one in unclear if one.p_value < ERROR_RATE]:
+        yield f"The evidence on {words.listing(close)} is only suggestive."
+    if names := [o.column for o in unclear if o.column not in close and not is_block(o.column)]:
+        yield f"No clear link shows with {words.listing(names, last='or')}, taken alone."
 
 
 def _answers(evidence: TargetEvidence) -> Iterator[Text]:
-    told = _leading(evidence)
+    told = evidence.told
     yield from (_told(evidence, name) for name in told)
-    if evidence.supported:
-        yield from _further(evidence, told)
-    elif any(one.in_doubt for one in evidence.associations):
+    if evidence.interaction:
+        yield point(evidence.interaction.sentence, INTERACTION)
+    fates = ["reverses", *["masked"] * (len(evidence.distinct) <= _FEW_COLUMNS)]
+    turned = [
+        name
+        for name, doubt in evidence.doubts.items()
+        if doubt.held.fate in fates and name in evidence.profiles
+        if name not in (*told, *evidence.choice.repeats)
+    ][:1]
+    yield from (_told(evidence, name) for name in turned)
+    if further := [*_further(evidence, [*told, *turned]), *_unclear(evidence, told)]:
+        yield point(" ".join(further), "associations")
+    if evidence.supported or told:
+        return
+    if any(one.in_doubt for one in evidence.associations):
         names = words.listing([one.column for one in evidence.associations if one.in_doubt], most=3)
         yield point(f"If not, {evidence.target} goes with {names}.", "associations")
-    elif evidence.associations:
+    elif evidence.associations and not evidence.story.points:
         n, floor = evidence.detectable_among(evidence.associations)
         missed = {"strong": "even a strong", "moderate": "even a moderate", "weak": "a weak"}
         if (size := grade(evidence, floor)) in missed:
@@ -150,7 +151,7 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
         yield point(text, "limits")
     elif not (evidence.rows.doubts or evidence.story.points):
         text = "Every other column was set aside, each for a reason that is listed."
-        yield point(text, SET_ASIDE if evidence.set_aside else "associations")
+        yield point(text, SET_ASIDE if evidence.aside.reasons else "associations")
 
 
 def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
@@ -158,10 +159,6 @@ def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
     yield from (point(caution.message, ANCHOR) for caution in list(cautions)[:1])
     if text := pressing(evidence):
         yield point(text, "problems")
-    later = [item for item in evidence.doubts.items() if item[0] not in _leading(evidence)]
-    for name, doubt in sorted(later, key=lambda item: item[1].held.fate == "vanishes")[:1]:
-        text = f"{name} goes with {evidence.target} too, but that link {doubt.clause}."
-        yield point(text, evidence.doubt_anchor(name))
 
 
 def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
@@ -208,16 +205,10 @@ def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
     yield point(text, "prediction")
 
 
-def _rows(evidence: TargetEvidence) -> Text:
-    lost = evidence.table.n - evidence.n
-    rest = f"; {lost:,} {words.agree(lost, 'has', 'have')} no {evidence.target}" * bool(lost)
-    return point(
-        f"This rests on {words.counted(evidence.n, 'row')}{rest}.", "problems" * bool(lost)
-    )
-
-
 def _limit(evidence: TargetEvidence) -> Text:
     text = f"What {evidence.target} depends on may not be among these columns."
-    if evidence.supported:
+    if evidence.story.counts_cases:
+        text = "Each link is of two columns alone, and may change with a third held fixed."
+    elif evidence.supported or evidence.profiles or evidence.if_so:
         text = f"These are associations, and do not show what would change {evidence.target}."
     return point(text, "limits")

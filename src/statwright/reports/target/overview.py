@@ -1,6 +1,9 @@
-"""The target on its own, and what was set aside for being too close to it."""
+"""The target on its own, and a link too exact to be tested."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from statwright.core.blocks import Section
 from statwright.methods.survival import display
@@ -14,7 +17,7 @@ from statwright.reports.subject import treatment_among
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
-_FEW_LABELS = 6
+_FEW_LABELS, _LEAST_SHARE = 6, 0.2
 
 
 def story_of(
@@ -31,37 +34,40 @@ def story_of(
     return ColumnStory(level, sections=[section] * (not rows.request.private))
 
 
+def presumed_follow_up(target: str, rows: ReportRows) -> FollowUp | None:
+    """The likeliest reading of times that may be cut short, since the event ends times early."""
+    doubted = [doubt.columns[1] for doubt in rows.doubts if doubt.code == "censored"]
+    found = (one for one in rows.found.durations if one.follow_up.duration == target)
+    one = next((one for one in found if one.follow_up.status in doubted), None)
+    if one is None or rows.request.private or rows.request.follow_up:
+        return None
+    times, endings = (
+        rows.found.glimpse.cells(target),
+        rows.found.glimpse.grouping(one.follow_up.status),
+    )
+    means = {
+        label: np.nanmean(np.append(times[endings.codes == code], np.nanmean(times)))
+        for code, (label, n) in enumerate(one.labels.items())
+        if n >= _LEAST_SHARE * endings.n or len(one.labels) == 2
+    }
+    event = one.follow_up.event or min(means, key=means.__getitem__, default=None)
+    return replace(one.follow_up, event=event)
+
+
 def exact_link(table: Table, target: str, leaked: Sequence[str], rows: ReportRows) -> str:
-    """A few groups that decide the target may be no leak, as a drug that cures everyone is not.
+    """What decides a label may be no leak, as a drug that cures everyone is not.
 
     But several grades of what is no treatment are how the target was defined.
     """
-    treatment = treatment_among(rows.sample, leaked)
-    grouping = (
-        n
-        for n in leaked
-        if 1 < len(table.tally(n)) <= (_FEW_LABELS if n == treatment else 2)
-        if not rows.roles.weights
-    )
-    if not table.column(target).is_labelled or (name := next(grouping, None)) is None:
+    treatment, private = treatment_among(rows.sample, leaked), rows.request.private
+    if not table.column(target).is_labelled or rows.roles.weights:
         return ""
-    if table.tally(name).n < table.n:
-        return ""
-    said = contrast(Profile.of(table, target, name, private=rows.request.private))
-    return f"{said} So exact a link is either a very strong effect, or true by definition."
-
-
-def made_with(target: str, rows: ReportRows) -> dict[str, str]:
-    """The columns that arithmetic ties to the target, each with how.
-
-    The search for leaks would also set aside the other terms of what is worked out from it.
-    """
-    found, built = {}, rows.built
-    for rule in built.rules:
-        if rule.kind == "share" and rule.sources == (target,):
-            found[rule.column] = f"it is a part of {target}"
-        elif len(rule.sources) > 1 and target in built.sources_of(rule.column):
-            found[rule.column] = f"it is worked out from {target}"
-        elif len(rule.sources) > 1 and rule.column == target:
-            found |= dict.fromkeys(rule.sources, f"{target} is worked out from it")
-    return found
+    for name in (name for name in leaked if table.tally(name).n >= 0.95 * table.n):
+        if 1 < len(table.tally(name)) <= (_FEW_LABELS if name == treatment else 2):
+            said = contrast(Profile.of(table, target, name, private=private))
+        elif table.column(name).type == "number" and not rows.built.ties(name, target):
+            said = contrast(Profile.of(table, name, target, private=private))
+        else:
+            continue
+        return f"{said} So exact a link is either a very strong effect, or true by definition."
+    return ""

@@ -44,7 +44,7 @@ def _from_reading(evidence: TargetEvidence, finding: Finding) -> bool:
 def _done(evidence: TargetEvidence, finding: Finding) -> str:
     if finding.code in _DONE and not _from_reading(evidence, finding):
         return _DONE[finding.code].format(na=read_option("na"))
-    if finding.severity == "problem" and set(finding.columns) & evidence.set_aside.keys():
+    if finding.severity == "problem" and set(finding.columns) & evidence.aside.reasons.keys():
         return "The column was set aside."
     if _from_reading(evidence, finding):
         return "That is how it was read, and every figure here follows from it."
@@ -73,6 +73,8 @@ def pressing(evidence: TargetEvidence) -> str:
             [name for name in finding.columns if name in leading] or finding.columns
         )
         close = leading.intersection(finding.columns) or finding.code in _OF_ROWS
+        if finding.code in _OF_ROWS and finding.severity != "problem":
+            close = (finding.count or 0) > 0.05 * evidence.table.n
         unmended = finding.code in _IN_BRIEF and not _from_reading(evidence, finding)
         if unmended and finding.severity != "note" and close:
             return f"Check the data first: {_IN_BRIEF[finding.code].format(names)}."

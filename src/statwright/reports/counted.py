@@ -1,0 +1,50 @@
+"""A cross-table whose counts are the subject, told by the cases that they count."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from statwright.methods.association import can_cross, relate, varies
+from statwright.readers.count_guess import guess_counts, obstacle
+from statwright.readers.counts import with_counts
+from statwright.reports.levels import level_of
+from statwright.reports.profile_text import contrast
+from statwright.reports.profiles import Profile
+from statwright.reports.rows import ReportRows
+from statwright.reports.subject import subject_among
+from statwright.table.table import Table
+
+_MOST_MARGINS, _MOST_SAID, _ERROR_RATE = 8, 3, 0.01
+
+
+def as_cases(table: Table, name: str) -> Table | None:
+    """Reading declares a column of counts to be a number once it is asked about."""
+    columns = {**table.columns, name: replace(table.column(name), declared=False)}
+    guess = guess_counts(replace(table, columns=columns))
+    is_evident = guess and guess.evident and guess.name == name and not obstacle(table, guess)
+    return with_counts(table, name) if is_evident else None
+
+
+def of_margins(cases: Table, names: Sequence[str], rows: ReportRows) -> Iterator[str]:
+    """How the cases divide, and which of the margins go together."""
+    margins = [name for name in names[:_MOST_MARGINS] if varies(cases.tally(name))]
+    margins = [n for n in margins if rows.built.stand_ins.get(n) not in margins]
+    margins.sort(key=list(cases.columns).index)
+    subject = subject_among(rows.sample, margins, rows.built, cases.name, is_dated=False)
+    outcome = subject.name if subject and subject.is_named else None
+    pairs = [
+        relate(cases, *pair)
+        for pair in combinations(margins, 2)
+        if can_cross(cases, *pair) and not rows.built.ties(*pair)
+    ]
+    clear = [pair for pair in pairs if pair.p_value * len(pairs) < _ERROR_RATE]
+    clear.sort(key=lambda pair: (outcome not in (pair.x, pair.y), -round(pair.strength, 9)))
+    as_outcome = {n: (n != outcome, len(cases.tally(n)), -margins.index(n)) for n in margins}
+    told = [sorted((pair.x, pair.y), key=as_outcome.__getitem__) for pair in clear[:_MOST_SAID]]
+    for name in list(dict.fromkeys([*(n for pair in told for n in pair), *margins]))[:2]:
+        yield level_of(cases, name)
+    for first, second in told:
+        own = cases.as_labels(first) if len(cases.tally(first)) == 2 else cases
+        yield contrast(Profile.of(own, first, second, private=rows.request.private))
+    if pairs and not clear:
+        yield "No two of those columns go together more than chance would explain."

@@ -1,0 +1,137 @@
+"""A count of events beside the trials or the exposure behind it, told as a rate."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil, log10
+from typing import Literal, Self
+
+import numpy as np
+import polars as pl
+
+from statwright.core import words
+from statwright.methods.structure.glimpse import Glimpse
+from statwright.numerics.comoments import CoMomentsOf
+from statwright.table.column import Column
+from statwright.table.table import Table
+
+RateKind = Literal["trials", "exposure", "others"]
+_EVENTS = re.compile(
+    r"[rxyk]|(.* |n|num)?(count|events?|cases?|deaths?|dead|died|killed|fatal(ities)?|suicides"
+    r"|success(es)?|failures|errors|defect(ive)?s?|claims|incidents|accidents|injuries|crimes?"
+    r"|murders|homicides|births|infections|incidence|positives?|pos|yes|correct|hits|made|makes"
+    r"|clicks|conversions|responses?|responders|survivors|surv|alive|tumou?rs|cancers?|disease"
+    r"|[a-z]{3,}[^e]ed)"
+)
+_TRIALS = re.compile(
+    r"[nm]|(n |n|num )?(tot|total|trials?|tested|exposed|sampled|examined|attempts|treated)"
+    r"|(sample |group |litter )?size|number|sent|impressions|visitors"
+)
+_EXPOSURE = re.compile(
+    r"exposure|(n )?at ?risk|(policy ?)?holders|insured|service|pop[n]?|population"
+    r"|(p|pers|person) ?(y|yrs?|years?|time|days|months)"
+)
+_OTHERS = {
+    "cases?": "controls?",
+    "success(es)?": "fail(s|ures?)?",
+    "dead|died|killed|deaths": "alive|survived",
+    "alive|survived": "dead|died|killed",
+    "yes": "no",
+    "pos(itive)?": "neg(ative)?",
+}
+_FEWEST_VALUES = 4
+
+
+@dataclass(frozen=True)
+class EventRate:
+    """The ``base`` holds the trials, the exposure, or the ``others``: those without the event."""
+
+    count: str
+    base: str
+    kind: RateKind
+    n_events: float
+    size: float
+
+    @classmethod
+    def of(cls, table: Table, sample: Glimpse, count: str, names: Sequence[str]) -> Self | None:
+        """The names of both columns must say so, and the values must allow it."""
+        if table.column(count).type != "number" or not _EVENTS.fullmatch(words.words_of(count)):
+            return None
+        events = table.tally(count)
+        if not events.is_whole or events.low < 0 or len(events) < _FEWEST_VALUES:
+            return None
+        for base in (n for n in names if n != count and n in sample.columns):
+            if (kind := _kind_of(count, base)) is None or table.column(base).type != "number":
+                continue
+            own, tally = sample.cells(base), table.tally(base)
+            most = own if kind == "trials" else np.where((own > 0) | (kind == "others"), np.inf, 0)
+            is_fit = tally.n >= 0.9 * events.n and tally.low >= 0 and tally.high > 1
+            if is_fit and (tally.is_whole or kind == "exposure"):
+                if np.any(sample.cells(count) > most):
+                    continue
+                sums = table.fold(CoMomentsOf((count, base)))
+                first, second = (float(sums.mean[at] * sums.n[at]) for at in ((0, 1), (1, 0)))
+                if first > 0:
+                    return cls(count, base, kind, first, second + first * (kind == "others"))
+        return None
+
+    @property
+    def _per(self) -> int:
+        """A round number in which the events are at least one."""
+        share = self.n_events / self.size
+        per = 10 ** max(ceil(-log10(share)), 0)
+        return 100 if self._is_share else {10: 100, 10_000: 100_000}.get(per, per)
+
+    @property
+    def _is_share(self) -> bool:
+        return self.kind != "exposure" and self.n_events >= 0.01 * self.size
+
+    @property
+    def whole(self) -> str:
+        """The name of the column of denominators."""
+        return f"({self.count} + {self.base})" if self.kind == "others" else self.base
+
+    @property
+    def name(self) -> str:
+        if self._is_share:
+            return f"{self.count} ÷ {'all' if self.kind == 'others' else self.base}"
+        return f"{self.count} per {f'{self._per:,} ' * (self._per > 1)}{self.whole}"
+
+    @property
+    def level(self) -> str:
+        events, size = (words.number(v, 3) for v in (self.n_events, self.size))
+        rate = words.number(self._per * self.n_events / self.size, 3)
+        rate += "%" if self._is_share else f" per {self._per:,}" if self._per > 1 else " for each"
+        return f"{self.count} adds up to {events} and {self.whole} to {size}, a rate of {rate}."
+
+    def with_whole(self, table: Table) -> Table:
+        """With the denominators, of which 0 is a gap."""
+        count, base, adds = self.count, self.base, self.kind == "others"
+
+        def whole(piece: Table) -> pl.Series:
+            sizes = piece.series(base).cast(pl.Float64)
+            sizes = sizes + piece.series(count) if adds else sizes
+            return sizes.set((sizes == 0).fill_null(False), None)
+
+        return table.with_column(
+            Column(self.whole, "number"), table.pieces([count, base]).map(whole)
+        )
+
+    def added_to(self, table: Table) -> Table:
+        """With the rate under its own ``name``, and also in place of the count."""
+        count, whole, per, table = self.count, self.whole, self._per, self.with_whole(table)
+        rate = Column(self.name, "number", unit="%" if self._is_share else None, declared=True)
+        pieces = table.pieces([count, whole])
+        rates = pieces.map(lambda piece: piece.series(count) / piece.series(whole) * per)
+        table = table.with_column(rate, rates)
+        return table.derive(replace(rate, name=count), self.name, lambda values: values)
+
+
+def _kind_of(count: str, base: str) -> RateKind | None:
+    own, other = words.words_of(count), words.words_of(base)
+    for events, rest in _OTHERS.items():
+        if re.fullmatch(f"(n ?)?({events})", own) and re.fullmatch(f"(n ?)?({rest})", other):
+            return "others"
+    if _TRIALS.fullmatch(other):
+        return "trials"
+    return "exposure" if _EXPOSURE.fullmatch(other) else None

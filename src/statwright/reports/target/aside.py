@@ -1,0 +1,144 @@
+"""The columns that are not tested against the target, each with the reason."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from statwright.analysis.learn.cases import cases_of
+from statwright.analysis.learn.request import LearningRequest
+from statwright.analysis.learn.screening_text import leak_finding
+from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
+from statwright.core.words import words_of
+from statwright.methods.challenge.claim import analysable
+from statwright.methods.restating.leaks import Leak
+from statwright.methods.restating.timing import is_earlier, is_later
+from statwright.reports.profiles import is_code
+from statwright.reports.rates import EventRate
+from statwright.reports.rows import ReportRows
+from statwright.table.table import Table
+
+_MOST_SCREENED = 10_000
+# A rate is named after what it counts.
+_RATE = re.compile(r".{4} .*(rate|pct|percent|share|prop|per )")
+
+
+@dataclass(frozen=True)
+class ColumnsAside:
+    """Arithmetic ties the target to those that it is ``made_with``.
+
+    ``echoes`` are other forms of it or of a leak. The base of a ``rate`` is set aside too.
+    ``unsearched`` says why there was no search for ``leaks``, if there was none.
+    """
+
+    reasons: Mapping[str, str]
+    rate: EventRate | None
+    made_with: Sequence[str]
+    echoes: Sequence[str]
+    leaks: Sequence[Finding]
+    unsearched: str
+
+    @classmethod
+    def of(cls, table: Table, target: str, rows: ReportRows) -> Self:
+        why, rate = _unmeasured(table, target, rows), None
+        if not (rows.roles.status or rows.roles.weights or rows.doubts or table.counts_in):
+            rate = EventRate.of(
+                table, rows.sample, target, [n for n in table.columns if n not in why]
+            )
+        base = {rate.base: f"{target} is taken as a rate of it"} if rate else {}
+        made = {n: how for n, how in _made_with(target, rows).items() if n not in why | base}
+        leaks, unsearched = _leaks(table, target, why | made, rows.request.seed)
+        why = _unfit(table, leaks) | why | made | base
+        echoes = {n: how for n, how in _echoes(target, leaks, rows).items() if n not in why}
+        return cls(why | echoes, rate, list(made), list(echoes), leaks, unsearched)
+
+    @property
+    def leaked(self) -> list[str]:
+        return [name for leak in self.leaks if leak.code == "leak" for name in leak.columns]
+
+    @property
+    def too_close(self) -> list[str]:
+        return list(dict.fromkeys([*self.leaked, *self.made_with, *self.echoes]))
+
+
+def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
+    """No link with a duration can be tested while it is in doubt how its times ended."""
+    aside, sample = (
+        {name: why for name, why in rows.unmeasured.items() if name != target},
+        rows.sample,
+    )
+    for own in (own for own in rows.found.watches if own.status == target):
+        aside[own.duration] = f"it is known only once {target} is"
+    for name in (name for name in sample.columns if name not in (target, *aside)):
+        groups = sample.grouping(name)
+        if is_code(name) and groups.count == sample.n and np.ptp(groups.values) < 1.2 * sample.n:
+            aside |= {name: "it only numbers the rows"} if sample.is_whole(name) else {}
+        elif (status := rows.roles.status) in sample.columns and groups.n < 0.9 * sample.n:
+            endings = sample.grouping(str(status)).codes
+            if np.mean((groups.codes >= 0) == (endings == endings[groups.codes.argmax()])) > 0.98:
+                aside[name] = f"it is known only once {status} is"
+    for doubt in (doubt for doubt in rows.doubts if doubt.code == "censored"):
+        why = f"its link depends on whether {target} is cut short"
+        aside = {name: why for name in analysable(table) if name != target} | aside
+        aside |= dict.fromkeys(doubt.columns[1:], "it may say how each time began or ended")
+    return aside
+
+
+def _leaks(table: Table, target: str, aside: Iterable[str], seed: int) -> tuple[list[Finding], str]:
+    request = LearningRequest(target, exclude=tuple(aside), seed=seed)
+    try:
+        cases = cases_of(table, request, _MOST_SCREENED)
+    except StatwrightError:
+        return [], f"These rows allow no search for columns that give {target} away."
+    return [leak_finding(cases, leak, can_be_kept=False) for leak in cases.leaks], ""
+
+
+def _unfit(table: Table, leaks: Sequence[Finding]) -> dict[str, str]:
+    leaked = (name for leak in leaks if leak.code == "leak" for name in leak.columns)
+    aside = dict.fromkeys(leaked, "it gives the target away")
+    for finding in table.findings:
+        if finding.severity == "problem":
+            unsettled = (name for name in finding.columns if name in table.columns)
+            aside |= dict.fromkeys(unsettled, "it has a problem to settle first")
+    return aside | {n: f"it is {table.column(n).kind}" for n in table.names("identifier", "text")}
+
+
+def _echoes(target: str, leaks: Sequence[Finding], rows: ReportRows) -> dict[str, str]:
+    """The columns that are other forms of the target or of a leak, each with how."""
+    found, names = {}, [name for name in rows.sample.columns if name != target]
+    own, spoken = re.sub(r"[\W_]", "", target.lower()), words_of(target)
+    for name in (name for name in names if len(own) > 2 and not is_earlier(name)):
+        other = re.sub(r"[\W_]", "", name.lower())
+        is_namesake = own in other or (len(other) > 2 and other in own and not is_later(target))
+        is_namesake |= (
+            bool(_RATE.search(spoken)) and words_of(name).split()[:1] == spoken.split()[:1]
+        )
+        if is_namesake and rows.are_alike(name, target):
+            found[name] = f"it is named like {target}, and moves closely with it"
+    for leak in (finding.evidence for finding in leaks if finding.code == "leak"):
+        assert isinstance(leak, Leak)
+        source, is_later_fact = leak.columns[0], leak.how in ("filled", "empty", "nonzero")
+        for name in names:
+            is_made = bool(rows.built.sources_of(name) & {*leak.columns})
+            if is_made or (is_later_fact and rows.are_alike(name, source)):
+                found[name] = f"it says much the same as {source}, which gives {target} away"
+    return found
+
+
+def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
+    """The columns that arithmetic ties to the target, each with how.
+
+    The search for leaks would also set aside the other terms of what is worked out from it.
+    """
+    found, built = {}, rows.built
+    for rule in built.rules:
+        if rule.kind == "share" and rule.sources == (target,):
+            found[rule.column] = f"it is a part of {target}"
+        elif len(rule.sources) > 1 and target in built.sources_of(rule.column):
+            found[rule.column] = f"it is worked out from {target}"
+        elif len(rule.sources) > 1 and rule.column == target:
+            found |= dict.fromkeys(rule.sources, f"{target} is worked out from it")
+    return found

@@ -1,0 +1,90 @@
+"""The first paragraph: the target itself, what was set aside, and what goes with it."""
+
+from statwright.core import words
+from statwright.methods.structure.names import is_occasion
+from statwright.methods.structure.text import Doubt
+from statwright.reports.target.associations import ERROR_RATE
+from statwright.reports.target.associations_text import (
+    grade,
+)
+from statwright.reports.target.evidence import TargetEvidence
+
+_MOST_NAMED = 5
+
+
+def conclusion(evidence: TargetEvidence) -> str:
+    links = "" if evidence.story.counts_cases else _links(evidence)
+    said = [evidence.story.level, _set_aside(evidence), links, evidence.rows.statement]
+    if any(evidence.by_column[name].pair.measure == "changes" for name in evidence.profiles):
+        said.append("Series are related by their changes, apart from any trend or season.")
+    return " ".join(filter(None, said))
+
+
+def _set_aside(evidence: TargetEvidence) -> str:
+    aside, target = evidence.aside, evidence.target
+    if not (names := aside.too_close):
+        return ""
+    listed, was = words.listing(names, most=3), words.agree(len(names), "was", "were")
+    for rule in evidence.built.rules:
+        if target in rule.columns and {*names} <= {*rule.columns} and rule.kind != "near_copy":
+            return f"{rule.in_words}, so {listed} {was} set aside."
+    if aside.leaked and not aside.made_with:
+        how = words.agree(len(names), "gives {} away", "give {} away")
+    elif aside.made_with:
+        how = words.agree(len(names), "is", "are") + " tied to {} by construction"
+    else:
+        how = words.agree(len(names), "seems to restate {}", "seem to restate {}")
+    return f"{listed} {how.format(target)}, and {was} set aside."
+
+
+def _links(evidence: TargetEvidence) -> str:
+    subject, target = ("That rate", "that rate") if evidence.aside.rate else [evidence.target] * 2
+    tried = len(evidence.distinct)
+    supported, doubts = [one for one in evidence.distinct if one.supported], evidence.rows.doubts
+    if doubts and not supported and (not tried or any(a.in_doubt for a in evidence.associations)):
+        doubt = doubts[0].evidence
+        assert isinstance(doubt, Doubt)
+        return f"What goes with {target} depends on one thing. {doubt.question}"
+    other = "other " * bool(evidence.aside.too_close)
+    if (
+        evidence.story.points
+        and not supported
+        and all(is_occasion(o.column) for o in evidence.distinct)
+    ):
+        return ""
+    if not tried:
+        return f"No {other}column of {evidence.table.name} could be tested against {target}."
+    held = [name for name in evidence.factor_tests if evidence.is_clear_if_held(name)]
+    if not (supported or held):
+        return _no_link(evidence, target)
+    news = [one.column for one in supported if one.column not in evidence.choice.repeats]
+    if held or (len(news) <= 3 and all(evidence.holds(name) for name in news)):
+        said = f"goes with {words.listing([*news, *held])}"
+        if len(news) == 1 and not held:
+            said = (
+                f"has a {grade(evidence, evidence.by_column[news[0]].strength)} link with {news[0]}"
+            )
+        return f"{subject} {said}{f', of {tried:,} columns tried' * (tried > _MOST_NAMED)}."
+    some = f"{len(supported):,} of the {tried:,}" if len(supported) < tried else f"all {tried:,}"
+    some = (
+        f"{'both' if len(supported) == tried == 2 else some} {other}columns tried go with {target}"
+    )
+    told = evidence.told
+    sound = [one for one in supported if one.column in told and evidence.holds(one.column)]
+    if not sound:
+        return f"Taken one at a time, {some}."
+    rivals = [one.column for one in sound if one.strength >= sound[0].interval[0]]
+    how = "most closely" if rivals == [o.column for o in supported[: len(rivals)]] else "among them"
+    return f"Taken one at a time, {some}, {how} {words.listing(rivals)}."
+
+
+def _no_link(evidence: TargetEvidence, target: str) -> str:
+    found = evidence.distinct
+    if close := [name for name in evidence.told if evidence.p_value_of(name) < ERROR_RATE]:
+        nearest = words.agree(len(close), "that with {} comes", "those with {} come")
+        return f"No link with {target} stands clear of chance, though {nearest.format(words.listing(close))} close."
+    names = words.listing((one.column for one in found), last="or")
+    names = names if len(found) <= _MOST_NAMED else f"any of the {len(found):,} columns tried"
+    if any(one.pair.measure == "changes" for one in found):
+        return f"Changes in {target} show no clear link with changes in {names}."
+    return f"No link between {target} and {names} stands clear of chance."
