@@ -218,11 +218,13 @@ def test_runs_of_years_are_not_months():
 
 def test_tied_extremes_are_all_named():
     data = {"kind": np.repeat(list("abcd"), 20), "y": np.repeat([1, 1, 5, 9], 20) + [-1, 1] * 40}
-    assert "from 1 where kind is a or b, up to 9" in opening(on(data, "y", structure=False))
+    assert "9 where kind is d, 5 for c, 1 for a and 1 for b" in opening(
+        on(data, "y", structure=False)
+    )
 
 
 def test_a_column_of_counts_gets_its_total_and_shares():
     data = {"hair": ["dark", "fair", "red"] * 4, "eye": np.repeat(list("abcd"), 3)}
     said = opening(on(data | {"Freq": [50, 20, 5, 60, 25, 6, 40, 15, 4, 50, 22, 3]}, "Freq"))
     assert "Freq counts 300 cases" in said
-    assert "dark accounts for 67%" in said
+    assert "hair is dark for 67% of 300 cases" in said

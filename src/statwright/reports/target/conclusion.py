@@ -26,7 +26,7 @@ def _set_aside(evidence: TargetEvidence) -> str:
         return ""
     listed, was = words.listing(names, most=3), words.agree(len(names), "was", "were")
     for rule in evidence.built.rules:
-        if target in rule.columns and {*names} <= {*rule.columns} and rule.kind != "near_copy":
+        if target in rule.columns and {*names} <= {*rule.columns} and rule.sources[1:]:
             return f"{rule.in_words}, so {listed} {was} set aside."
     if aside.leaked and not aside.made_with:
         how = words.agree(len(names), "gives {} away", "give {} away")
@@ -82,7 +82,8 @@ def _no_link(evidence: TargetEvidence, target: str) -> str:
     found = evidence.distinct
     if close := [name for name in evidence.told if evidence.p_value_of(name) < ERROR_RATE]:
         nearest = words.agree(len(close), "that with {} comes", "those with {} come")
-        return f"No link with {target} stands clear of chance, though {nearest.format(words.listing(close))} close."
+        nearest = nearest.format(words.listing(close))
+        return f"No link with {target} stands clear of chance, though {nearest} close."
     names = words.listing((one.column for one in found), last="or")
     names = names if len(found) <= _MOST_NAMED else f"any of the {len(found):,} columns tried"
     if any(one.pair.measure == "changes" for one in found):
