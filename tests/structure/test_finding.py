@@ -38,6 +38,13 @@ DOCUMENTED = {
     "fpp3/aus_arrivals": {"time": ["Quarter"]},
     "survival/diabetic": {"units": ["id"], "censored": [["time", "status"]]},
     "mstate/ebmt3": {"censored": [["prtime", "prstat"], ["rfstime", "rfsstat"]]},
+    "datasets/DNase": {"units": ["Run"]},
+    "wooldridge/gpa3": {"units": ["id"]},
+    "openintro/gdp_countries": {"units": ["country"]},
+    "openintro/heart_transplant": {"censored": [["survtime", "survived"]]},
+    "mosaicData/HELPrct": {
+        "censored": [["daysanysub", "anysubstatus"], ["dayslink", "linkstatus"]]
+    },
     "datasets/iris": {},
     "datasets/mtcars": {},
     "AER/NMES1988": {},
@@ -175,3 +182,52 @@ def test_a_sample_of_a_long_table_finds_the_same_wherever_it_is_held(monkeypatch
     assert whole.units[0].count == pytest.approx(2500, rel=0.15)
     apart = find_structure(in_parts(frame, Apart(tiny_budget(3000)), 3000))
     assert (apart.units, apart.axis) == (whole.units, whole.axis)
+
+
+def centres(rng, *, restarts, sizes=(9, 12, 10), traits=True):
+    """Patients with four visits each, numbered within their centre or throughout."""
+    centre = np.repeat(np.arange(len(sizes)), sizes)
+    number = np.concatenate([np.arange(n) for n in sizes]) if restarts else np.arange(len(centre))
+    level, arm, sex = rng.normal(size=(3, len(centre)))
+    people = {"centre": [f"C{c}" for c in centre], "patient": number + 1, "level": level}
+    people |= {"arm": np.where(arm > 0, "a", "b"), "sex": np.where(sex > 0, "f", "m")}
+    rows = pl.DataFrame(people).join(pl.DataFrame({"visit": range(4)}), how="cross")
+    rows = rows.with_columns(y=rows["level"] + rng.normal(size=len(rows))).drop("level")
+    return rows if traits else rows.drop("sex")
+
+
+@pytest.mark.parametrize("traits", [True, False])
+def test_patients_whose_numbers_start_again_in_each_centre_are_told_apart(traits):
+    tables = [centres(np.random.default_rng(1), restarts=r, traits=traits) for r in (True, False)]
+    for run in (
+        lambda table: sw.compare(table, "y", by="arm", challenge=False),
+        lambda table: sw.regress(table, "y ~ arm", challenge=False),
+    ):
+        again, throughout = map(run, tables)
+        assert again.n_clusters == 31
+        assert again.p_value == pytest.approx(throughout.p_value)
+        assert again.r_call.startswith("d$patient <- interaction(d$centre, d$patient")
+    parts = in_parts(tables[0], Apart(tiny_budget()), 25)
+    assert sw.regress(parts, "y ~ arm", challenge=False).p_value == pytest.approx(again.p_value)
+    named = sw.regress(tables[0], "y ~ arm", cluster="patient", challenge=False)
+    assert named.n_clusters == 12
+    assert any("start again in each centre" in finding.message for finding in named.findings)
+    assert not [one for one in sw.audit(tables[0]).findings if one.severity != "note"]
+
+
+def test_raters_who_work_at_every_site_stay_whole():
+    rng = np.random.default_rng(1)
+    rater, site = np.tile(np.arange(12), 12), np.repeat(np.arange(4), 36)
+    y = rng.normal(size=12)[rater] + rng.normal(size=144)
+    (unit,) = find_structure(sw.read({"site": site + 1, "rater": rater + 1, "y": y})).units
+    assert (unit.key, unit.count) == (("rater",), 12)
+
+
+def test_a_pupils_number_within_a_school_is_no_unit():
+    rows = clustered(np.random.default_rng(1), [25] * 12).rename({"k": "school"})
+    assert roles(rows.with_columns(pupil=pl.int_range(300) % 25 + 1)) == {"units": ["school"]}
+
+
+def test_hours_that_heap_on_round_values_are_no_unit():
+    hours = published("openintro", "gss2010").rename({"hrs1": "q7"})
+    assert not find_structure(sw.read(hours)).units

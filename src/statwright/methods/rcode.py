@@ -95,9 +95,11 @@ def expansion(counts: str | None) -> tuple[str, ...]:
     return () if counts is None else (f"d <- d[{rows}, , drop = FALSE]",)
 
 
-def periods(table: Table) -> Iterator[str]:
-    """The lines that make the columns which take a date by its period."""
+def made_columns(table: Table) -> Iterator[str]:
+    """The lines that take a date by its period, and an id together with its centre."""
     for own, column in table.columns.items():
+        if outer := column.numbered_in:
+            yield f"d${name(own)} <- interaction(d${name(outer)}, d${name(own)}, drop = TRUE)"
         if column.period_of and (asked := split_name(table, own)):
             made = _PERIODS[asked[1]].format(f"as.Date(d${name(column.period_of)})")
             yield f"d${name(own)} <- {made}"

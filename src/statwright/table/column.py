@@ -17,6 +17,7 @@ class Column:
     number's unit or a date's time zone. ``declared`` means that the user or the file's metadata
     gave the type, so that no guess may change it. A number that ``is_duration`` counts seconds,
     and is shown as 3:41:10. A column such as ``date:month`` is a ``period_of`` a date column.
+    An id that started again in each centre, and now has the centre too, was ``numbered_in`` it.
     """
 
     name: str
@@ -27,6 +28,7 @@ class Column:
     declared: bool = False
     is_duration: bool = False
     period_of: str | None = None
+    numbered_in: str | None = None
 
     @property
     def is_labelled(self) -> bool:

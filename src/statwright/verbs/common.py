@@ -43,7 +43,7 @@ def finished(result: R, table: Table, used: Iterable[str | None]) -> R:
     """The result, with what reading found about the columns it used, and with their labels."""
     result = labelled(result, table, used := list(used))
     carried = table.findings_on(name for name in used if name is not None)
-    r_call = result.r_call and "; ".join([*rcode.periods(table), result.r_call])
+    r_call = result.r_call and "; ".join([*rcode.made_columns(table), result.r_call])
     if r_call and table.selection:
         r_call = r_conditions.after_choosing(table.selection, r_call)
     findings = (*result.findings, *carried)

@@ -111,7 +111,7 @@ def _key_of(roles: FoundStructure) -> tuple[str, ...]:
     """A series has one row for each period, and a unit one for each occasion."""
     if roles.axis and roles.axis.is_evident and roles.axis.axis.even:
         return (*roles.axis.axis.within, *roles.axis.axis.columns)
-    keys = ((unit.column, unit.occasion) for unit in roles.evident_units[::-1] if unit.occasion)
+    keys = ((*unit.key, unit.occasion) for unit in roles.evident_units[::-1] if unit.occasion)
     return next(keys, ())
 
 

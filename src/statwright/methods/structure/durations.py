@@ -48,10 +48,10 @@ def find_durations(glimpse: Glimpse, times: tuple[str, ...]) -> list[FoundDurati
 
     # One status ends one duration. Another, such as the weeks of a pregnancy, may be complete.
     for _, own in sorted(filter(None, found), key=standing):
-        is_taken = any(own.follow_up.status == other.follow_up.status for other in kept)
-        if own.n_at_end or not is_taken:
+        ended = [o.follow_up.duration for o in kept if o.follow_up.status == own.follow_up.status]
+        if own.n_at_end or not ended:
             kept.append(own)
-        elif own.is_evident:
+        elif own.is_evident and not hints.is_status_of(ended[0], own.follow_up.status):
             kept.append(replace(own, is_evident=False))
     return kept
 
@@ -77,7 +77,8 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         is_coded = event is not None or all(label.isdecimal() for label in labels)
         if len(labels) > 2 and not (is_coded or any(map(_OF_LIFE.search, labels))):
             continue
-        is_plain = hint == "plain" or (words_of(status) == "status" and is_coded)
+        is_worded = event is not None and any(map(_OF_LIFE.search, labels))
+        is_plain = hint == "plain" or is_worded or (words_of(status) == "status" and is_coded)
         is_far = abs(order.index(status) - order.index(duration)) > _NEAR
         weight = {"plain": 2, "possible": 1, None: 0}[named] - (
             is_far and words_of(duration) in _UNITS

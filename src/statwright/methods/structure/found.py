@@ -1,7 +1,7 @@
 """All that a table's names and values say of what a row is."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -9,6 +9,7 @@ from statwright.methods.structure.axes import FoundAxis, find_axis
 from statwright.methods.structure.durations import FoundDuration, find_durations
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.names import time_part
+from statwright.methods.structure.nesting import renumbered, with_ids_told_apart
 from statwright.methods.structure.units import Unit, find_units
 from statwright.methods.structure.weights import FoundWeights, find_weights
 from statwright.table.follow_up import FollowUp
@@ -45,8 +46,14 @@ class FoundStructure:
         is_trait = any(name in (*unit.names, *unit.constants) for unit in self.evident_units)
         return not (is_trait or (self.axis and name in self.axis.names))
 
-    def with_units_labelled(self, table: Table) -> Table:
-        """The table in which no unit's number is a quantity. Many units are an identifier."""
+    def with_units_labelled(self, table: Table, as_written: Collection[str] = ()) -> Table:
+        """The table in which no unit's number is a quantity. Many units are an identifier.
+
+        Numbers that start again in each centre are told apart, unless they are ``as_written``.
+        """
+        for unit in self.units:
+            if unit.numbered_in and unit.column in table.columns and unit.column not in as_written:
+                table = renumbered(table, unit.column, unit.numbered_in)
         for unit in self.evident_units:
             for name in (name for name in unit.names if table.column(name).type == "number"):
                 if unit.count <= _MOST_LISTED:
@@ -95,13 +102,16 @@ def _with_inherited(own: FoundStructure, whole: FoundStructure) -> FoundStructur
 
 def _found_in(glimpse: Glimpse) -> FoundStructure:
     axis = find_axis(glimpse)
-    units = find_units(glimpse, axis.names if axis else ())
+    apart = with_ids_told_apart(glimpse)
+    units = find_units(apart, axis.names if axis else ())
     evident = [unit for unit in units if unit.is_evident]
     if axis and _is_course(axis.axis, evident):
         axis = None
     times = [*(axis.names if axis else ()), *(u.occasion for u in evident if u.occasion)]
     durations = find_durations(glimpse, tuple(times))
-    return FoundStructure(glimpse, tuple(units), axis, tuple(durations), find_weights(glimpse))
+    # A pupil's number within a school is no unit, and is left as it is.
+    seen = apart if any(unit.numbered_in for unit in units) else glimpse
+    return FoundStructure(seen, tuple(units), axis, tuple(durations), find_weights(glimpse))
 
 
 def _is_course(axis: TimeAxis, units: list[Unit]) -> bool:

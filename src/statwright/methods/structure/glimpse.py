@@ -73,6 +73,17 @@ class RowGroups:
         every = slice(None, None, 1 + (self.n - self.count) // _MOST_PAIRS)
         return rows[rows != first][every], first[rows != first][every]
 
+    def means(self, cells: Floats) -> Floats:
+        """Each group's mean of its known values."""
+        known = (self.codes >= 0) & ~np.isnan(cells)
+        sizes = np.bincount(self.codes[known], minlength=self.count)
+        sums = np.bincount(self.codes[known], cells[known], self.count)
+        return sums / np.where(sizes > 0, sizes, np.nan)
+
+    def centred(self, cells: Floats) -> Floats:
+        """Each value less its group's mean."""
+        return cells - np.append(self.means(cells), np.nan)[self.codes]
+
     def changes_in(self, cells: Floats) -> tuple[int, int]:
         """How many pairs of known values within a group differ, and of how many."""
         later, first = self.fellows

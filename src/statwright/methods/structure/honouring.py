@@ -63,7 +63,7 @@ def honoured(
         findings += own
     for doubt in (f for f in findings if ask and isinstance(f.evidence, text.Doubt)):
         raise StatwrightError(doubt.message)
-    table = found.with_units_labelled(table)
+    table = found.with_units_labelled(table, [*inquiry.columns, *named])
     if roles.weights:
         table = table.as_numbers(roles.weights, purpose=f"use it for {option('survey_weights')}")
     read = (f for f in table.findings if not (roles.weights and f.code == "survey_design"))
@@ -93,7 +93,10 @@ def _weights(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
 def _cluster(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Structure) -> Settled:
     if inquiry.cluster:
         roles = replace(roles, cluster=inquiry.cluster, stays_pooled=True)
-        return roles, [text.named_cluster(inquiry.cluster)]
+        merged = (u for u in found.units if u.column == inquiry.cluster and u.numbered_in)
+        is_apart = table.column(inquiry.cluster).numbered_in
+        warned = [] if is_apart else map(text.merged_units, merged)
+        return roles, [text.named_cluster(inquiry.cluster), *warned]
     if roles.cluster or "cluster" in inquiry.settled:
         return roles, []
     glimpse, open_units = found.glimpse, list(_open_units(found, inquiry))

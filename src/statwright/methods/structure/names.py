@@ -13,7 +13,7 @@ _INDIVIDUALS = (
     "respondent child kid pupil student user customer client member employee worker player "
     "athlete rater judge observer reader speaker author artist volunteer donor driver animal "
     "rat mouse chick dog cow calf pig sheep horse bird fish rabbit monkey plant tree specimen "
-    "proband teilnehmer sujet sujeto paciente"
+    "contestant competitor examinee applicant pollster proband teilnehmer sujet sujeto paciente"
 )
 _GROUPS = (
     "school classroom teacher instructor clinic hospital center centre site ward practice doctor "
@@ -35,7 +35,7 @@ _CATEGORIES = (
     "parameter param indicator question reason cause diagnosis purpose channel source segment "
     "color colour size age income count number num n total amount price quantity qty weight "
     "height length temp temperature zip postcode postal gender sex marital method genre band "
-    "ratio rate share percent"
+    "ratio rate share percent hrs"
 )
 _OCCASIONS = (
     "visit time timepoint wave session occasion period year yr month week wk day date trial "
@@ -132,6 +132,17 @@ def is_key(name: str) -> bool:
     return bool(_BARE_KEY.fullmatch(spoken) or (named and re.search("(id| no| nr|code)$", spoken)))
 
 
+def holds_units(name: str) -> bool:
+    """Whether a column may name the centres or arms in which units are numbered afresh."""
+    is_arm = re.fullmatch("group|grp|arm|cohort|experiment", words_of(name))
+    return bool(is_arm) or unit_hint(name) in ("group", "place")
+
+
+def is_inborn(name: str) -> bool:
+    """Whether a column is one that cannot change within a person."""
+    return is_birth(name) or words_of(name) in ("sex", "gender", "male", "female", "race")
+
+
 def has_two_meanings(name: str) -> bool:
     """Whether a unit's name may also head kinds of thing, as a school's subjects are."""
     return words_of(name) in (
@@ -193,8 +204,14 @@ def is_status_of(duration: str, status: str) -> bool:
 
     >>> is_status_of("os_months", "os_status"), is_status_of("rel", "rel.s")
     (True, True)
+    >>> is_status_of("daysrelapse", "relapsestatus"), is_status_of("time2", "death2")
+    (True, True)
     """
-    stem = re.sub("(time|days|weeks|months|years|dur|duration)$|^(time|t) ", "", words_of(duration))
+    numbered = [re.fullmatch(r"(\D+?)[ _.]?(\d+)", name) for name in (duration, status)]
+    if (first := numbered[0]) and (second := numbered[1]) and first[2] == second[2]:
+        return duration_hint(first[1]) == "plain" and status_hint(second[1]) == "plain"
+    span = "(time|days|weeks|months|years)"
+    stem = re.sub(f"({span}|dur|duration)$|^({span}( ?to )?|t )", "", words_of(duration))
     stem = re.escape(stem.strip())
     ending = "(stat|status|event|cens|censor|censored|cnsr|ind)"
     forms = f"{stem}( ?{ending}| s)|({ending}|d) {stem}"

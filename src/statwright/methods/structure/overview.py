@@ -11,6 +11,7 @@ from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.methods.structure import text
 from statwright.methods.structure.found import FoundStructure
+from statwright.methods.structure.nesting import renumbered
 from statwright.table.table import Table
 
 _CALLED = {
@@ -56,11 +57,12 @@ def shown_roles(table: Table, found: FoundStructure) -> list[ShownRole]:
 
 def _roles(table: Table, found: FoundStructure) -> Iterator[ShownRole]:
     for unit in found.units:
-        count, may = table.distinct(unit.column, 0).n_distinct, "may " * (not unit.is_evident)
+        apart = renumbered(table, unit.column, unit.numbered_in) if unit.numbered_in else table
+        count, may = apart.distinct(unit.column, 0).n_distinct, "may " * (not unit.is_evident)
         units = text.counted_units(unit.column, count)
-        claim = f"Rows with the same {unit.column} {may}belong together ({units})"
+        claim = f"Rows with the same {words.listing(unit.key)} {may}belong together ({units})"
         why = text.unit_evidence(unit)
-        yield ShownRole("clustered", (unit.column,), unit.is_evident, claim, why, count)
+        yield ShownRole("clustered", unit.key, unit.is_evident, claim, why, count)
     if own := found.axis:
         series = "several time series" if own.axis.within else "a time series"
         claim, why = (

@@ -42,7 +42,7 @@ def _undo() -> str:
 
 def unit_evidence(unit: Unit) -> str:
     """Why the column was taken for a unit, as a clause."""
-    reasons = []
+    reasons = [f"{unit.column} starts again in each {unit.numbered_in}"] * bool(unit.numbered_in)
     if unit.occasion:
         reasons.append(f"each has one row for each {unit.occasion}")
     elif unit.is_even:
@@ -54,13 +54,15 @@ def unit_evidence(unit: Unit) -> str:
         )
     if unit.alike:
         reasons.append(f"{unit.alike} is alike within one (ICC {words.fixed(unit.icc)})")
+    if any("," in reason or " and " in reason for reason in reasons):
+        return "; ".join(reasons)
     return words.listing(reasons) or "its name says so, and its values repeat"
 
 
 def unit_finding(unit: Unit) -> Finding:
     message = (
-        f"Rows with the same {unit.column} belong together: {unit_evidence(unit)}. To take the "
-        f"rows as independent, give {_undo()}."
+        f"Rows with the same {words.listing(unit.key)} belong together: {unit_evidence(unit)}. To "
+        f"take the rows as independent, give {_undo()}."
     )
     return Finding("clustered", "note", message, (unit.column,))
 
@@ -68,6 +70,14 @@ def unit_finding(unit: Unit) -> Finding:
 def named_cluster(column: str) -> Finding:
     message = f"Rows with the same {column} are taken to belong together, as you asked."
     return Finding("clustered", "note", message, (column,))
+
+
+def merged_units(unit: Unit) -> Finding:
+    message = (
+        f"{unit.column} seems to start again in each {unit.numbered_in}, so units that only share "
+        f"a number count as one. Leave out {option('cluster')} to tell them apart."
+    )
+    return Finding("clustered", "caution", message, unit.key)
 
 
 def crossed(used: Unit, other: Unit) -> Finding:

@@ -23,7 +23,8 @@ class Unit:
 
     ``aliases`` name the same groups. ``constants`` do not change within one. Each has an
     ``occasion`` only once, and ``alike`` is the column that is most alike within them. A unit that
-    is ``plausible`` becomes evident for a question whose answer it would change.
+    is ``plausible`` becomes evident for a question whose answer it would change. Its numbers may
+    start again in each value of the column that it is ``numbered_in``.
     """
 
     column: str
@@ -38,6 +39,12 @@ class Unit:
     is_coded: bool = False
     is_evident: bool = False
     is_plausible: bool = False
+    numbered_in: str | None = None
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The columns, as the user has them, that tell one unit from another."""
+        return (self.numbered_in, self.column) if self.numbered_in else (self.column,)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -51,8 +58,8 @@ def find_units(glimpse: Glimpse, times: tuple[str, ...]) -> list[Unit]:
     found: list[Unit] = []
     for name in possible[:_MOST_TRIED]:
         if not any(name in unit.aliases for unit in found) and (unit := _judged(glimpse, name)):
-            found.append(unit)
-    return sorted(_without_traits(found), key=lambda unit: unit.count)
+            found.append(replace(unit, numbered_in=glimpse.columns[name].numbered_in))
+    return sorted(_without_traits(glimpse, found), key=lambda unit: unit.count)
 
 
 def _repeats(glimpse: Glimpse, name: str) -> bool:
@@ -72,8 +79,8 @@ def _repeats(glimpse: Glimpse, name: str) -> bool:
 
 def _promise(glimpse: Glimpse, name: str) -> tuple[int, bool, bool]:
     is_number, groups = glimpse.columns[name].type == "number", glimpse.grouping(name)
-    is_coded = _is_coded(glimpse, name) or _is_even(groups)
-    return _HINT_ORDER.index(hints.unit_hint(name)), is_number and not is_coded, is_number
+    is_marked = is_coded(glimpse, name) or _is_even(groups)
+    return _HINT_ORDER.index(hints.unit_hint(name)), is_number and not is_marked, is_number
 
 
 def _is_even(groups: RowGroups) -> bool:
@@ -82,7 +89,7 @@ def _is_even(groups: RowGroups) -> bool:
     return bool(usual > 1 and np.mean(groups.sizes == usual) >= 0.75)
 
 
-def _is_coded(glimpse: Glimpse, name: str) -> bool:
+def is_coded(glimpse: Glimpse, name: str) -> bool:
     """Whether the values only tell groups apart, as 1, 2, 3 or S01, S02 or A, B, C do."""
     column, groups = glimpse.columns[name], glimpse.grouping(name)
     if column.type == "number":
@@ -103,6 +110,14 @@ def _is_heaped(groups: RowGroups) -> bool:
     return bool(is_smooth or (groups.count < _MANY and sizes.max() > 3 * np.median(sizes)))
 
 
+def _favours_round_values(groups: RowGroups) -> bool:
+    """Whether a number is mostly given as 20, 25 or 40, as estimates of hours and amounts are."""
+    is_round = groups.values % 5 == 0
+    if not 4 <= is_round.sum() < groups.count / 2:
+        return False
+    return bool(np.median(groups.sizes[is_round]) >= 2.5 * np.median(groups.sizes[~is_round]))
+
+
 def _dwindles(groups: RowGroups) -> bool:
     steps = np.diff(groups.sizes)
     return bool(
@@ -112,10 +127,10 @@ def _dwindles(groups: RowGroups) -> bool:
 
 def _judged(glimpse: Glimpse, name: str) -> Unit | None:
     groups, hint = glimpse.grouping(name), hints.unit_hint(name)
-    if hints.has_two_meanings(name) and not _is_coded(glimpse, name):
+    if hints.has_two_meanings(name) and not is_coded(glimpse, name):
         hint = "none"
     may_be_quantity = glimpse.columns[name].type == "number" and not hints.is_key(name)
-    fixed, varying = _fixed_and_varying(glimpse, name)
+    fixed, varying = fixed_and_varying(glimpse, name)
     if not varying:
         # They may be mere copies, which the audit reports. Either way they are one case.
         count, traits = glimpse.n_levels(groups), tuple(fixed)
@@ -125,13 +140,16 @@ def _judged(glimpse: Glimpse, name: str) -> Unit | None:
     constants = tuple(other for other in fixed if other not in aliases)
     occasion = _occasion(glimpse, groups, varying)
     alike, how = _most_alike(glimpse, name, [n for n in varying if n != occasion])
+    is_marked = hint != "none" or (is_coded(glimpse, name) and not may_be_quantity)
+    if alike is None and is_marked and (design := occasion or _design(glimpse, varying)):
+        alike, how = _most_alike(glimpse, name, [n for n in varying if n != design], design)
     count, is_even = glimpse.n_levels(groups), _is_even(groups)
     unit = Unit(name, hint, count, aliases, constants, occasion, alike, how.icc, is_even)
     is_timed = occasion is not None and _is_time(glimpse, occasion)
     if may_be_quantity and not is_timed and _is_quantity(glimpse, unit, how):
         return None
     # The second child of each family is no unit. Fewer families have a third.
-    if occasion and not is_even and _is_coded(glimpse, name) and _dwindles(groups):
+    if occasion and not is_even and is_coded(glimpse, name) and _dwindles(groups):
         return None
     return _graded(glimpse, unit, is_timed)
 
@@ -143,9 +161,13 @@ def _is_quantity(glimpse: Glimpse, unit: Unit, alike: Likeness) -> bool:
     and the rest another, which equal sizes or a unit's name then tell apart.
     """
     groups, is_named = glimpse.grouping(unit.column), unit.hint != "none"
-    if not (is_named or unit.is_even or _is_coded(glimpse, unit.column)):
+    if not (is_named or unit.is_even or is_coded(glimpse, unit.column)):
         return True
-    if unit.hint == "individual" or any(_is_rough(glimpse, groups, c) for c in unit.constants):
+    if unit.hint == "individual":
+        return False
+    if _favours_round_values(groups):
+        return True
+    if any(_is_rough(glimpse, groups, c) for c in unit.constants):
         return False
     has_arms = any(3 * glimpse.grouping(name).count <= groups.count for name in unit.constants)
     stands_alone = not (is_named or unit.is_even or unit.occasion or unit.constants)
@@ -158,35 +180,40 @@ def _is_quantity(glimpse: Glimpse, unit: Unit, alike: Likeness) -> bool:
 
 def _graded(glimpse: Glimpse, unit: Unit, is_timed: bool) -> Unit | None:
     """The less that its name says, the more its values must."""
-    is_coded, is_alike = _is_coded(glimpse, unit.column), unit.alike is not None
+    has_codes, is_alike = is_coded(glimpse, unit.column), unit.alike is not None
     has_constants, is_planned = bool(unit.constants), unit.is_even or unit.occasion is not None
     shown = has_constants + is_planned + is_alike
     is_enough, is_many = unit.count >= _FEWEST_UNNAMED, unit.count >= _MANY
     is_number = glimpse.columns[unit.column].type == "number"
     if unit.hint == "individual":
-        evident = is_coded or shown >= 1
+        evident = has_codes or shown >= 1 or (is_many and not is_number)
     elif unit.hint == "group" or hints.is_key(unit.column):
         evident = shown >= (1 if is_enough else 2) or is_timed
     elif is_timed:
-        evident = is_enough or (has_constants and is_coded)
-    elif is_coded:
+        evident = is_enough or (has_constants and has_codes)
+    elif has_codes:
         evident = is_enough and shown + (is_many and (is_alike or not is_number)) >= 2
     else:
-        evident = is_enough and shown + (unit.hint == "place" and (is_many or unit.is_even)) >= 3
-    is_marked = unit.hint != "none" or is_coded
-    looks_drawn = is_coded or unit.is_even or unit.hint == "group"
+        is_panel = is_many and unit.is_even and unit.occasion is not None
+        of_place = (unit.hint == "place") * ((is_many or unit.is_even) + is_panel)
+        evident = is_enough and shown + of_place >= 3
+    is_marked = unit.hint != "none" or has_codes
+    looks_drawn = has_codes or unit.is_even or unit.hint == "group"
     # Kinds within classes of kinds are common, and are only in doubt if they are many and differ.
     doubtful = (has_constants and looks_drawn) or (
         is_alike and is_enough and (looks_drawn or has_constants)
     )
     plausible = doubtful and is_enough and is_marked and (is_alike or not is_number)
+    # Schools 1 to 20 may be too little alike to show it, and still enough to turn a verdict.
+    if unit.hint == "group" and has_codes and is_enough and not hints.has_two_meanings(unit.column):
+        doubtful = plausible = True
     if glimpse.grouping(unit.column).n < 0.95 * glimpse.n:
         evident, plausible, doubtful = False, False, evident
-    found = replace(unit, is_evident=evident, is_plausible=plausible, is_coded=is_coded)
+    found = replace(unit, is_evident=evident, is_plausible=plausible, is_coded=has_codes)
     return found if evident or doubtful else None
 
 
-def _fixed_and_varying(glimpse: Glimpse, name: str) -> tuple[list[str], list[str]]:
+def fixed_and_varying(glimpse: Glimpse, name: str) -> tuple[list[str], list[str]]:
     """The columns that rows of one group agree in, beyond chance, and those that they do not."""
     fixed: list[str] = []
     varying: list[str] = []
@@ -202,8 +229,17 @@ def _fixed_and_varying(glimpse: Glimpse, name: str) -> tuple[list[str], list[str
 
 
 def _counts_rows(glimpse: Glimpse, name: str) -> bool:
-    is_key = glimpse.columns[name].type == "identifier"
-    return is_key and glimpse.grouping(name).count == glimpse.n
+    """Whether a column only numbers the rows. In a sorted table, it is alike within any group."""
+    if not (glimpse.columns[name].type == "identifier" or _is_serial(glimpse, name)):
+        return False
+    return glimpse.grouping(name).count == glimpse.n
+
+
+def _is_serial(glimpse: Glimpse, name: str) -> bool:
+    if glimpse.columns[name].type != "number" or _is_time(glimpse, name):
+        return False
+    cells = glimpse.cells(name)
+    return bool(np.ptp(cells) < 1.05 * glimpse.n_cases) and glimpse.is_whole(name)
 
 
 def _is_alias(glimpse: Glimpse, groups: RowGroups, other: str) -> bool:
@@ -240,17 +276,34 @@ def _occasion(glimpse: Glimpse, groups: RowGroups, varying: list[str]) -> str | 
     return None
 
 
-def _most_alike(glimpse: Glimpse, name: str, varying: list[str]) -> tuple[str | None, Likeness]:
+def _design(glimpse: Glimpse, varying: list[str]) -> str | None:
+    """A dose or a time: the first number whose every value is given to several rows."""
+    numbers = (name for name in varying[:_MOST_TRIED] if glimpse.columns[name].type == "number")
+    return next(
+        (n for n in numbers if 3 <= glimpse.grouping(n).count <= min(glimpse.n / 5, _MANY)), None
+    )
+
+
+def _most_alike(
+    glimpse: Glimpse, name: str, varying: list[str], held: str | None = None
+) -> tuple[str | None, Likeness]:
+    """A steep response to a dose hides the units' own levels, until the dose is ``held`` fixed."""
     groups = glimpse.grouping(name)
     measures = [n for n in glimpse.measures([name]) if n in varying and not _is_time(glimpse, n)]
     measures.sort(key=glimpse.may_label)
-    found = {n: likeness(groups, glimpse.standard_scores(n)) for n in measures[:_MOST_MEASURES]}
+    scores = {n: glimpse.standard_scores(n) for n in measures[:_MOST_MEASURES]}
+    if held:
+        # What the dose alone decides would leave only rounding noise.
+        scores = {n: glimpse.grouping(held).centred(own).round(9) for n, own in scores.items()}
+    found = {n: likeness(groups, own) for n, own in scores.items()}
     clear = [other for other, how in found.items() if how.is_clear]
     best = max(clear, key=lambda other: found[other].z, default=None)
     return best, Likeness() if best is None else found[best]
 
 
-def _without_traits(units: list[Unit]) -> list[Unit]:
-    """A patient's age or blood group repeats with the patient, and groups nothing by itself."""
+def _without_traits(glimpse: Glimpse, units: list[Unit]) -> list[Unit]:
+    """A patient's age, blood group or score repeats, and groups nothing by itself."""
     traits = {name for unit in units if unit.is_evident for name in unit.constants}
+    scores = (unit.alike for unit in units if unit.is_evident and unit.hint == "individual")
+    traits |= {name for name in scores if name and glimpse.columns[name].type == "number"}
     return [unit for unit in units if unit.column not in traits or unit.hint != "none"]

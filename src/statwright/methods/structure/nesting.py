@@ -1,0 +1,96 @@
+"""Units whose numbers start again in each centre, so that patient 1 is several people."""
+
+import numpy as np
+import polars as pl
+
+from statwright.methods.structure import names as hints
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
+from statwright.methods.structure.likeness import likeness
+from statwright.methods.structure.units import fixed_and_varying, is_coded
+from statwright.numerics.arrays import Floats
+from statwright.table.column import Column
+from statwright.table.table import Table
+
+_MOST_TRIED, _MOST_MEASURES = 6, 12
+# With this many pairs of a number and a centre, one unit that was seen in several would show.
+_ENOUGH_CELLS, _FAINT_Z = 40, 2.5
+
+
+def with_ids_told_apart(glimpse: Glimpse) -> Glimpse:
+    """The glimpse in which each such column has a value for each unit, and is ``numbered_in``."""
+    named = (name for name in glimpse.columns if hints.unit_hint(name) in ("individual", "group"))
+    for name in list(named)[:_MOST_TRIED]:
+        if outer := _numbered_in(glimpse, name):
+            joined = _joined(glimpse.series[outer], glimpse.series[name])
+            columns = {**glimpse.columns, name: _nested(name, outer)}
+            glimpse = Glimpse(columns, {**glimpse.series, name: joined}, glimpse.n_cases)
+    return glimpse
+
+
+def renumbered(table: Table, name: str, outer: str) -> Table:
+    """The same for the table itself."""
+    if table.column(name).numbered_in or outer not in table.columns:
+        return table
+    joined = table.pieces([outer, name]).map(lambda p: _joined(p.series(outer), p.series(name)))
+    return table.with_column(_nested(name, outer), joined)
+
+
+def _nested(name: str, outer: str) -> Column:
+    return Column(name, "identifier", numbered_in=outer)
+
+
+def _joined(outer: pl.Series, own: pl.Series) -> pl.Series:
+    first, second = (values.cast(pl.String).str.strip_suffix(".0") for values in (outer, own))
+    return (first + " / " + second).alias("")
+
+
+def _numbered_in(glimpse: Glimpse, name: str) -> str | None:
+    if not glimpse.may_label(name):
+        return None
+    groups = glimpse.grouping(name)
+    if not (2 <= groups.count <= groups.n / 2 and is_coded(glimpse, name)):
+        return None
+    fixed, varying = fixed_and_varying(glimpse, name)
+    if any(map(hints.is_inborn, fixed)):
+        return None
+    others = [n for n in varying if glimpse.may_label(n) and not hints.is_occasion(n)]
+    centres = [other for other in others if hints.holds_units(other)]
+    inborn = [other for other in varying if hints.is_inborn(other)]
+    # A family's number has members of both sexes. Under a person's, that takes explaining.
+    unnamed = [n for n in others if n not in inborn and glimpse.columns[n].is_labelled]
+    for outer in [*centres, *(unnamed if inborn else ())][:_MOST_TRIED]:
+        around = glimpse.grouping(outer)
+        cells = around.crossed(groups)
+        if cells.n < 0.95 * groups.n or cells.count < 1.3 * max(groups.count, around.count):
+            continue
+        traits = [n for n in varying if _is_trait(glimpse, n, cells, around)]
+        if {*traits} & {*inborn} and (outer in centres or not _is_alike(glimpse, name, outer)):
+            return outer
+        is_telling = traits or cells.count >= _ENOUGH_CELLS
+        if outer in centres and is_telling and not (fixed or _is_alike(glimpse, name, outer)):
+            return outer
+    return None
+
+
+def _is_trait(glimpse: Glimpse, name: str, cells: RowGroups, around: RowGroups) -> bool:
+    """Whether a column keeps its value within the cells, though it often changes around them."""
+    n_changes, n_pairs = cells.changes_in(glimpse.cells(name))
+    n_around, of_pairs = around.changes_in(glimpse.cells(name))
+    return n_changes <= 0.01 * n_pairs and n_pairs * n_around >= 7 * max(of_pairs, 1)
+
+
+def _is_alike(glimpse: Glimpse, name: str, outer: str) -> bool:
+    """Whether a number's rows in one centre resemble its rows in the others, however faintly."""
+    groups, around = glimpse.grouping(name), glimpse.grouping(outer)
+    cells = around.crossed(groups)
+    known = cells.codes >= 0
+    own = np.zeros(cells.count)
+    own[cells.codes[known]] = groups.codes[known]
+    numbers = RowGroups.of(own)
+
+    def of_cells(scores: Floats) -> Floats:
+        return cells.means(around.centred(scores))
+
+    measures = [n for n in glimpse.measures([name, outer]) if not hints.is_occasion(n)]
+    each = (of_cells(glimpse.standard_scores(n)) for n in measures[:_MOST_MEASURES])
+    return not measures or any(likeness(numbers, means).z > _FAINT_Z for means in each)
