@@ -7,6 +7,7 @@ A table has a number ``x`` and two groups in ``arm``, which each move the number
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -15,17 +16,27 @@ from scipy import stats
 
 @dataclass(frozen=True)
 class Drawn:
-    """``told`` gives the right model's p-value for an outcome and a predictor."""
+    """``told`` gives the right model's p-value for an outcome and a predictor.
+
+    ``units`` has each row's cluster, from 0, in the designs that have nothing but clusters.
+    """
 
     rows: pl.DataFrame
     told: Callable[[np.ndarray, np.ndarray], float]
+    units: np.ndarray | None = None
 
     def told_p(self, outcome, predictor):
+        return self.told(*self._columns(outcome, predictor))
+
+    def cr2_p(self, outcome, predictor):
+        return _cr2(*self._columns(outcome, predictor), self.units)
+
+    def _columns(self, outcome, predictor):
         first = {"won": "yes", "arm": "b"}
         columns = (
             self.rows[n] == first[n] if n in first else self.rows[n] for n in (outcome, predictor)
         )
-        return self.told(*(column.to_numpy().astype(float) for column in columns))
+        return [column.to_numpy().astype(float) for column in columns]
 
 
 def _table(lead, noise, x, arm, effect, predictor, **more):
@@ -52,8 +63,52 @@ def _with_own_variances(y, x, held):
     return 2 * stats.t.sf(abs(slopes[0]) / error, len(y) - np.linalg.matrix_rank(design))
 
 
+def _cr2(y, x, unit):
+    """Least squares with Bell and McCaffrey's errors. In R: ``clubSandwich::coef_test``."""
+    basis = np.linalg.qr(np.column_stack([np.ones(len(x)), x]))[0]
+    residuals, members = y - basis @ (basis.T @ y), np.eye(unit.max() + 1)[unit]
+    shares, axes = np.linalg.eigh(np.einsum("ig,ij,ik->gjk", members, basis, basis))
+    roots = axes / np.sqrt(1 - shares)[:, None] @ axes.mT
+    pulls = members * np.sum(basis * roots[unit, 1], axis=1, keepdims=True)
+    between = pulls.T @ pulls - (pulls.T @ basis) @ (basis.T @ pulls)
+    df = np.trace(between) ** 2 / np.sum(between**2)
+    return 2 * stats.t.sf(abs(basis[:, 1] @ y) / np.linalg.norm(residuals @ pulls), df)
+
+
+def _random_intercepts(y, x, unit):
+    """By REML with Satterthwaite's df, for an x of whole units. In R: ``lmerTest::lmer``."""
+    sizes, spare = np.bincount(unit), len(y) - 2
+    means, x = np.bincount(unit, y) / sizes, np.bincount(unit, x) / sizes
+    within = np.sum((y - means[unit]) ** 2)
+
+    def fitted(ratios):
+        """At each ratio of the SDs: the slope, its information, the squares and the determinant."""
+        weights = 1 / (ratios[:, None] ** 2 + 1 / sizes)
+        dx, dy = (v - (weights @ v / weights.sum(axis=1))[:, None] for v in (x, means))
+        information = np.sum(weights * dx**2, axis=1)
+        slopes = np.sum(weights * dx * dy, axis=1) / information
+        squares = within + np.sum(weights * dy**2, axis=1) - slopes**2 * information
+        logs = np.log(information * weights.sum(axis=1)) - np.log(weights).sum(axis=1)
+        return slopes, information, squares, logs
+
+    ratio = 0.0
+    for reach in (8, 0.4, 0.02, 1e-3, 5e-5):
+        ratios = np.abs(ratio + np.linspace(-reach, reach, 81))
+        *_, squares, logs = fitted(ratios)
+        ratio = ratios[np.argmin(logs + spare * np.log(squares))]
+    # The deviance's curvature in the ratio and the log of the residual variance.
+    step = 1e-3
+    slopes, information, squares, logs = fitted(ratio + step * np.array([-1, 0, 1]))
+    variance = squares[1] / spare
+    mixed = -(squares[2] - squares[0]) / (2 * step * variance)
+    bend = np.diff(logs + squares / variance, 2)[0] / step**2
+    moves = np.array([np.log(information[0] / information[2]) / (2 * step), 1])
+    df = 1 / (moves @ np.linalg.solve([[bend, mixed], [mixed, spare]], moves))
+    return 2 * stats.t.sf(abs(slopes[1]) * np.sqrt(information[1] / variance), df)
+
+
 def _between(name, sizes_of, icc):
-    """Predictors belong to whole units. The right model weighs their means by precision."""
+    """Predictors belong to whole units. The right model has a random intercept for each."""
 
     def draw(rng, effect, predictor):
         sizes = sizes_of(rng)
@@ -61,13 +116,8 @@ def _between(name, sizes_of, icc):
         noise = np.sqrt(icc) * rng.normal(size=k)[unit]
         noise += np.sqrt(1 - icc) * rng.normal(size=len(unit))
         x, arm = rng.normal(size=k)[unit], rng.permutation(np.arange(k) % 2)[unit]
-
-        def told(y, x):
-            root = (icc + (1 - icc) / sizes) ** -0.5
-            y, x = (np.bincount(unit, values) / sizes * root for values in (y, x))
-            return _least_squares(y, x, root)
-
-        return Drawn(_table({name: unit + 1}, noise, x, arm, effect, predictor), told)
+        rows = _table({name: unit + 1}, noise, x, arm, effect, predictor)
+        return Drawn(rows, partial(_random_intercepts, unit=unit), unit)
 
     return draw
 
@@ -82,7 +132,7 @@ def _within(rng, effect, predictor):
     def told(y, x):
         return stats.ttest_1samp(np.bincount(unit, y * (x - x.mean())), 0).pvalue
 
-    return Drawn(_table({"id": unit + 1}, noise, x, arm, effect, predictor), told)
+    return Drawn(_table({"id": unit + 1}, noise, x, arm, effect, predictor), told, unit)
 
 
 def _months(n):

@@ -11,14 +11,19 @@ METHOD = """
 Each verb gets the table and no word of its design (`benchmarks/designs.py`). "False claims" is the
 share of 1,000 tables with no effect in which p is under 0.05, whatever cautions come with it. Its
 Monte Carlo standard error is 0.7 points. "Power" is the share of 1,000 tables with an effect in
-which p is under 0.05, beside that of the right model when it is told the design: a test on the
-units' means or slopes, least squares with the true autocorrelation, trend and season, Cox's score
-test, or the weighted regression. For a label under a trend or a season it takes HC3 errors, without
-which its own false claims are 10%. A question or a refusal counts as no claim in both.
+which p is under 0.05, beside that of the right model when it is told the design: a random intercept
+by REML with Satterthwaite's df, a test on the subjects' own slopes, least squares with the true
+autocorrelation, trend and season, Cox's score test, or the weighted regression. For a label under a
+trend or a season it takes HC3 errors, without which its own false claims are 10%. A question or a
+refusal counts as no claim in both. "CR2" is least squares with small-sample clustered errors when
+it is told the clusters, which is the default that Statwright aims to reach unaided. It and the
+random intercept are written anew in the benchmark, and on six tables their p-values matched
+`clubSandwich` and `lmerTest` to five digits.
 
 The aim is at most 7% false claims and 80% of the right model's power. Power falls short where a
-clustered fit keeps the plain estimate, which weighs large units too much, and for a label that is
-cut from a wandering series.
+clustered fit keeps the plain estimate, which weighs large units too much and takes few degrees of
+freedom from a number that varies between few units, and for a label that is cut from a wandering
+series.
 """
 REPEATS = 1000
 
@@ -54,13 +59,14 @@ def rejects(verb, table, y, x):
 
 
 def shares(draw, effect, predictor, questions, repeats):
-    """For each question, how often the verb and the right model reject, on the same tables."""
-    rng, counts = np.random.default_rng(1), np.zeros((len(questions), 2))
+    """For each question, how often the verb, the right model and CR2 reject, on the same tables."""
+    rng, counts = np.random.default_rng(1), np.zeros((len(questions), 3))
     for _ in range(repeats):
         drawn = draw(rng, effect, predictor)
         table = sw.read(drawn.rows.with_columns(pl.col(pl.String).cast(pl.Categorical)))
         for own, (verb, y, x) in zip(counts, questions.values(), strict=True):
-            own += rejects(verb, table, y, x), bool(effect) and drawn.told_p(y, x) < 0.05
+            own[:2] += rejects(verb, table, y, x), bool(effect) and drawn.told_p(y, x) < 0.05
+            own[2] += bool(effect) and drawn.units is not None and drawn.cr2_p(y, x) < 0.05
     return dict(zip(questions, counts / repeats, strict=True))
 
 
@@ -71,10 +77,11 @@ def studied(design, repeats=REPEATS):
     for predictor, effect in zip(("x", "arm"), effects, strict=True):
         own = {name: one for name, one in questions.items() if one[2] == predictor}
         found |= shares(draw, effect, predictor, own, repeats)
-    for name, (power, told) in found.items():
+    for name, (power, told, cr2) in found.items():
         figures = {"False claims": false[name][0], "Power": power, "Right model": told}
         shown = {heading: f"{share:.1%}" for heading, share in figures.items()}
-        yield {"Design": design, "Verb": name, **shown, "Ratio": f"{power / told:.0%}"}
+        shown |= {"Ratio": f"{power / told:.0%}", "CR2": f"{cr2:.1%}" if cr2 else ""}
+        yield {"Design": design, "Verb": name, **shown}
 
 
 def run():
