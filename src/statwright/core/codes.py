@@ -50,6 +50,7 @@ Code = Literal[
     "nonlinear", "not_converged", "not_normal", "overdispersion", "random_walk", "separation",
     "hidden_interaction", "unequal_slopes", "unequal_variance",
     # Mixed models
+    "mixed_is_surer",
     "new_units", "not_identified", "one_row_each", "singular_fit", "varying_slopes",
     "within_differs",
     # Survival

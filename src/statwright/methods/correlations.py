@@ -10,7 +10,9 @@ from typing import Literal
 import numpy as np
 
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.methods.changes import SLIGHT, SeriesColumns
+from statwright.methods.mixed_gain import mixed_model_advice
 from statwright.methods.relations import fitted
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.fitting import fit_model
@@ -42,6 +44,7 @@ class StructuredCorrelation:
     related: Related = "levels"
     held: Sequence[str] = ()
     n_clusters: int = 0
+    advice: Sequence[Finding] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class CorrelationRequest:
     level: float
     plain: Plain
     holding: Sequence[str] = ()
+    advises: bool = False
 
 
 def structured_correlations(
@@ -179,7 +183,8 @@ def _by_slopes(
     held = dict.fromkeys(name for fit in fits if fit.timing for name in fit.timing.in_words())
     each = [1.0 if one.on_changes else np.nan_to_num(one.correlation) for one in timings]
     related = _related(fmean(each or [0.0]))
-    return StructuredCorrelation(own, related, tuple(held), fits[0].problem.n_clusters)
+    advice = [one for fit in fits if request.advises for one in mixed_model_advice(fit)]
+    return StructuredCorrelation(own, related, tuple(held), fits[0].problem.n_clusters, advice)
 
 
 def _with_time_itself(own: Correlation, fit: Fit, request: CorrelationRequest) -> Correlation:

@@ -114,7 +114,12 @@ def _one_pair(table: Table, found: PairTable) -> CorrelateResult:
         | {"level": found.level}
         | _units(found),
         tables={"pairs": [record]},
-        findings=[*used.findings, *_sampled(found), *untested_findings(table, found)],
+        findings=[
+            *used.findings,
+            *_sampled(found),
+            *untested_findings(table, found),
+            *found.advice,
+        ],
         body=body,
         notes=[
             _READINGS[method] + (" The p-value is exact." if record["exact"] else ""),

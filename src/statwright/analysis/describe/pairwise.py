@@ -13,6 +13,7 @@ import numpy as np
 from statwright.analysis.describe.partial import Held, partial_correlations
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.findings import Finding
 from statwright.core.lazy import lazy
 from statwright.core.progress import track
 from statwright.core.rows import Row
@@ -92,6 +93,7 @@ class PairTable:
     holding: tuple[str, ...] = ()
     censored: tuple[str, ...] = ()
     n_clusters: int = 0
+    advice: tuple[Finding, ...] = ()
 
     @classmethod
     def of(
@@ -118,7 +120,8 @@ class PairTable:
         levels, structured = found, []
         if not table.structure.is_plain:
             as_plain = partial(correlations, method=method, level=level, seed=seed)
-            request = CorrelationRequest(method, level, as_plain, holding)
+            advises = len(pairs) == 1 and method == "pearson"
+            request = CorrelationRequest(method, level, as_plain, holding, advises)
             structured = structured_correlations(table, pairs, levels, request)
             found = [one.figures for one in structured]
         found = [
@@ -144,7 +147,9 @@ class PairTable:
                     "estimate_levels": one.estimate,
                 }
         n_clusters = max((one.n_clusters for one in structured), default=0)
-        return cls(method, level, table.n, [*records], tuple(holding), tuple(censored), n_clusters)
+        advice = tuple(finding for one in structured for finding in one.advice)
+        named = tuple(holding), tuple(censored)
+        return cls(method, level, table.n, [*records], *named, n_clusters, advice)
 
     @lazy
     def ranked(self) -> list[Row]:

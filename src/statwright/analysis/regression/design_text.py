@@ -6,6 +6,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.findings import Finding, Measured
+from statwright.methods.mixed_gain import mixed_model_advice
 from statwright.methods.structure.text import counted_units
 from statwright.models.design import names_in, term_label
 from statwright.models.fitting.clusters import FEWEST_CLUSTERS_EACH
@@ -55,6 +56,7 @@ def cluster_findings(fit: Fit) -> Iterator[Finding]:
     problem = fit.problem
     if estimates := corrected(fit):
         yield from _thin_terms(fit, estimates)
+        yield from mixed_model_advice(fit)
     elif problem.n_clusters:
         yield from _too_few(fit)
     if problem.errors.by_design and (count := problem.survey_units.n_lone):

@@ -76,6 +76,14 @@ def by_full_information(
             f"{option('missing', 'impute')}."
         )
         findings.append(Finding("not_normal", "note", message, gapped))
+    if cluster := problem.settings.cluster:
+        message = (
+            f"A gap is taken to depend only on its own row. If units drop out because of "
+            "their earlier outcomes, that biases this fit, and a model with a random term for "
+            f"{cluster} does better."
+        )
+        is_at_stake = _gapped(table, problem.formula.outcome.names)
+        findings += [Finding("clustered", "caution", message, (cluster,))] * bool(is_at_stake)
     note = f"Rows with gaps count for the values that they have. {MAR}."
     return examined, Addendum(notes=[note], findings=findings).added_to(result)
 

@@ -4,7 +4,7 @@ In R: ``lavaan::sem(missing = "ml", fixed.x = FALSE)``.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from math import nan, sqrt
 from operator import add
@@ -17,7 +17,8 @@ from statwright.models.error_kinds import AR1, HC3, SANDWICH
 from statwright.models.fitting.fit import Fit, FitMethod
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import BlockEncoder, ModelRows
-from statwright.numerics.arrays import Floats
+from statwright.numerics.arrays import Floats, Ints, sums_by_code
+from statwright.numerics.clustered import Clustered, ClusterSums, products_by_code
 from statwright.numerics.estimates import Estimates, root_of
 from statwright.numerics.fold import Batch
 from statwright.numerics.incomplete import (
@@ -67,6 +68,12 @@ def fit_full_information(problem: Problem) -> Fit:
     if settings.errors is SANDWICH:
         meat = standard(partial(_sandwich, normal, influence), add)
         estimates = Estimates(estimate, back @ root_of(meat))
+    elif settings.errors and settings.errors.by_cluster:
+        # In these coordinates the covariance is the identity, and the first is the mean's.
+        lower = np.linalg.cholesky(np.linalg.inv(covariance))
+        classical = Estimates(estimate, back @ np.linalg.inv(lower).T)
+        scores = _ClusterScores(normal, lower.T @ influence, np.linalg.inv(lower), centres, scales)
+        estimates = _clustered(problem, classical, scores)
     total = normal.covariance[-1, -1]
     left = total - beta[1:] @ normal.covariance[:-1, -1]
     sd, n = sqrt(left) * scales[-1], int(normal.patterns.n.sum())
@@ -83,8 +90,8 @@ def _require_plain(problem: Problem) -> None:
     obstacles = {
         problem.family.noun: not problem.family.is_least_squares,
         "a time axis": settings.axis,
-        f"weights, clusters, offsets or {AR1.spelled}": (
-            settings.columns or problem.errors.serial or design.offsets
+        f"weights, offsets or {AR1.spelled}": (
+            {*settings.columns} - {settings.cluster} or problem.errors.serial or design.offsets
         ),
         "a model with no intercept": not design.intercept,
         "HC3 errors": settings.errors is HC3,
@@ -150,14 +157,55 @@ def _influence(problem: Problem, normal: NormalFit, slopes: Floats) -> tuple[Flo
 
 def _sandwich(normal: NormalFit, influence: Floats, values: Floats, counts: Floats) -> Floats:
     """Huber and White's covariance, from each row's own score."""
+    moves = _moves(normal, influence, values)[0]
+    return moves * counts @ moves.T
+
+
+def _moves(normal: NormalFit, influence: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """How far each row moves the coefficients, and its values with each gap at its expectation."""
     size, rows_of = len(normal.mean), rows_by_pattern(values)
     by_mean, by_covariance = influence[:, :size], influence[:, size:].reshape(-1, size, size)
-    total = np.zeros((len(influence), len(influence)))
+    moves, pulls = np.zeros((len(influence), values.shape[1])), np.zeros_like(values)
     for key, precision in zip(normal.patterns.keys, normal.precisions, strict=True):
         if (rows := rows_of.get(key)) is None:
             continue
         pull = precision @ np.nan_to_num(values[:, rows] - normal.mean[:, None])
         squares = [np.sum(pull * (w @ pull), axis=0) - np.sum(w * precision) for w in by_covariance]
-        moves = by_mean @ pull + np.array(squares) / 2
-        total += (moves * counts[rows]) @ moves.T
-    return total
+        moves[:, rows], pulls[:, rows] = by_mean @ pull + np.array(squares) / 2, pull
+    return moves, normal.mean[:, None] + normal.covariance @ pulls
+
+
+@dataclass(frozen=True, eq=False)
+class _ClusterScores:
+    """``influence`` gives a row's scores, and ``whitening`` its design, in the same coordinates."""
+
+    normal: NormalFit
+    influence: Floats
+    whitening: Floats
+    centres: Floats
+    scales: Floats
+
+    def sums(
+        self, encoder: BlockEncoder, places: Ints, corrected: bool, batch: Batch
+    ) -> ClusterSums:
+        """A cluster's leverage is that of its rows with an outcome, with their gaps filled."""
+        values, counts = _values(encoder, batch)
+        values = (values - self.centres[:, None]) / self.scales[:, None]
+        scores, filled = _moves(self.normal, self.influence, values)
+        codes, size = places[batch[str(encoder.cluster)]], int(places[-1]) + 1
+        design = self.whitening @ np.vstack([np.ones(len(codes)), filled[:-1]])
+        weights = counts * ~np.isnan(values[-1])
+        leverages = products_by_code(codes, size, design, weights) if corrected else np.zeros(0)
+        return ClusterSums(sums_by_code(codes, size, scores * counts).T, leverages)
+
+
+def _clustered(problem: Problem, classical: Estimates, scores: _ClusterScores) -> Estimates:
+    """CR2 while the clusters are few, and else as ``lavaan::sem(cluster =)``."""
+    counts, count = problem.seen.levels[str(problem.settings.cluster)], problem.n_clusters
+    corrected = problem.cluster_places(len(classical.values)) is not None
+    step = partial(scores.sums, problem.rows.encoder, np.cumsum(counts > 0) - 1, corrected)
+    sums = problem.rows.fold_batches(step, add, _BLOCK_ROWS)
+    if corrected:
+        return Clustered.of(classical, sums.as_shares(), count)
+    meat = sums.scores.T @ sums.scores * count / (count - 1)
+    return Estimates(classical.values, classical.root @ root_of(meat), count - 1)
