@@ -170,8 +170,6 @@ def test_copies_of_a_patient_add_nothing_to_survival():
     assert (copied.method, copied.n_clusters) == ("clustered_cox", 60)
     assert copied.hazard_ratio_low == pytest.approx(single.hazard_ratio_low, rel=0.1)
     assert copied.std_error == pytest.approx(single.std_error, rel=0.15)
-    with pytest.raises(sw.StatwrightError, match=r"run sw\.regress\(DATA"):
-        sw.compare(once.with_columns(w=2.0), "days", by="arm", status="died", survey_weights="w")
 
 
 def test_stretches_of_time_are_named_as_such():

@@ -15,10 +15,16 @@ def predicted(table, _):
 CASES = {
     "survival curves": lambda t, _: sw.describe(t, "before", status="bought", by="region"),
     "log-rank": lambda t, _: sw.compare(t, "after", status="bought", start="chance", by="region"),
+    "clustered curves": lambda t, _: sw.describe(
+        t, "after", status="bought", start="chance", by="member", cluster="day"
+    ),
+    "survey curves": lambda t, _: sw.describe(
+        t, "after", status="bought", weights="visits", strata="region"
+    ),
     "cox": fit("Surv(after, bought) ~ spend + member", cluster="remark"),
     "cox with ties that fill parts": fit("Surv(visits, bought) ~ member", challenge=False),
     "cox with late entry": fit(LATE, cluster="day", challenge=False),
     "cox survey": fit(LATE, survey_weights="visits", challenge=False),
     "cox predicts": predicted,
 }
-ON_SPARK = ["survival curves", "cox with late entry"]
+ON_SPARK = ["survival curves", "clustered curves", "cox with late entry"]

@@ -5,7 +5,7 @@ from math import fsum, log
 import numpy as np
 import polars as pl
 import pytest
-from helpers import assert_same_numbers, in_batches, published
+from helpers import assert_same_numbers, in_batches
 
 import statwright as sw
 from statwright.models.fitting import cox, timeline
@@ -107,8 +107,3 @@ def test_the_events_needed_are_schoenfelds():
     assert (plan.n_events, plan.n_second_group, plan.n_total) == (182, 304, 456)
     detectable = sw.power.survival(n=182, power=0.9, ratio=2).hazard_ratio
     assert detectable == pytest.approx(1 / 0.6, rel=2e-3)
-
-
-def test_a_median_that_ignores_the_weights_says_so():
-    table = published("survival", "veteran").with_columns(sampling_weight=1.5 + pl.col("karno") % 7)
-    assert "not weighted by sampling_weight" in sw.describe(table, "time").conclusion

@@ -84,7 +84,7 @@ def level_of(table: Table, name: str, weights: str | None = None) -> str:
     return f"{whole}, with a median of {middle_said}."
 
 
-def survival_of(curves: Curves, *, is_weighted: bool) -> str:
+def survival_of(curves: Curves) -> str:
     """Of the one curve of all the rows."""
     curve, own = curves.groups[0], curves.follow_up
     share, event = words.percent(curve.n_events / curve.n, 0), f"{own.status} = {own.event}"
@@ -95,7 +95,9 @@ def survival_of(curves: Curves, *, is_weighted: bool) -> str:
         said += f"An estimated {words.percent(left, 0)} are without it at {own.duration} {time}."
     else:
         said += display.medians(curves)
-    return said + " That is without the weights." * is_weighted
+    return said + f" That estimate is weighted by {curves.roles.weights}." * bool(
+        curves.roles.weights
+    )
 
 
 @dataclass(frozen=True)

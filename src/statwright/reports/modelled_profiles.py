@@ -111,7 +111,7 @@ def _chart(profile: Profile) -> Chart:
 
 
 def _of_duration(table: Table, follow_up: FollowUp, name: str, *, private: bool) -> LinkTold:
-    spans, roles = dict[str, ProfileSpan](), table.structure
+    spans = dict[str, ProfileSpan]()
     if not table.column(name).is_labelled:
         table, spans = in_bins(table, name, _CURVES)
     curves = Curves.of(table, follow_up, name)
@@ -119,15 +119,13 @@ def _of_duration(table: Table, follow_up: FollowUp, name: str, *, private: bool)
     groups = [replace(c, label=spans[c.label].label) if spans else c for c in solid]
     curves = replace(curves, groups=groups)
     sentence = f"{follow_up.duration} varies with {name}."
-    if len(groups) > 1 and not roles.weights:
+    if len(groups) > 1:
         sentence = _longest_and_shortest(curves)
     # Each step of a curve is a row's own time.
     if private or not groups:
         return LinkTold(sentence, None)
     chart = display.curve_chart(curves)
-    bare = " The curves take the rows to be independent and of equal weight."
-    caption = chart.caption + bare * bool(roles.cluster or roles.weights)
-    return LinkTold(sentence, replace(chart, caption=caption))
+    return LinkTold(sentence, replace(chart, caption=chart.caption + display.allowed_for(curves)))
 
 
 def _longest_and_shortest(curves: Curves) -> str:

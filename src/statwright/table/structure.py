@@ -52,6 +52,11 @@ class Structure:
         return not (self.cluster or self.time or self.status or self.weights)
 
     @property
+    def design(self) -> list[str]:
+        """The columns of the weights, clusters and strata."""
+        return [name for name in (self.weights, self.cluster, self.strata) if name]
+
+    @property
     def columns(self) -> list[str]:
         times = (*self.time.columns, *self.time.within) if self.time else ()
         follow_up = self.duration, self.status, self.start

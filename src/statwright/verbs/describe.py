@@ -119,15 +119,18 @@ def describe(
     needing = {"event": event, "times": times, "horizon": horizon}
     if follow_up := survival.follow_up_of(named, status, start, event, **needing):
         survival.refuse_with_status(
-            percentiles=percentiles, rank_of=rank_of, frequencies=frequencies, risk_free=risk_free
+            percentiles=percentiles,
+            rank_of=rank_of,
+            frequencies=frequencies,
+            risk_free=risk_free,
+            population=population,
         )
-        if given.completed(table, carried=design):
-            raise StatwrightError("Survival curves cannot allow for the design of a survey.")
-        table, follow_up = follow_up.settled(table)
+        table, follow_up = follow_up.settled(described.for_curves)
         result = describe_survival(table, follow_up, by, level, times, horizon)
-        result = described.unheeded_by_curves.added_to(result)
         if cite:
-            result = survival_methods(follow_up.duration, by, level).added_to(result)
+            result = survival_methods(follow_up.duration, by, level, table.structure).added_to(
+                result
+            )
         return finished(result, table, [*by, follow_up.duration])
     extras = percentiles, rank_of, frequencies, risk_free, periods_per_year, means, medians
     asked = DescribeRequest(named, by, quantile_type, trim, *extras)

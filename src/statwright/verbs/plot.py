@@ -6,6 +6,7 @@ from datetime import date
 from typing import Annotated, Literal, Unpack
 
 from statwright.analysis.describe.plots import Kind, PlotLayout, PlotResult, Style, draw
+from statwright.analysis.describe.structure import DescribedRows
 from statwright.analysis.describe.survival import plot_survival
 from statwright.charting.framing import Framing, Side, framed
 from statwright.charting.labels import Statistic
@@ -14,6 +15,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.looks import Look
 from statwright.core.options import ColumnName, FreeText, Group, Range
 from statwright.core.spelling import option
+from statwright.methods.survey.design import Roles
 from statwright.verbs import survival_options as survival
 from statwright.verbs.common import finished, opened
 from statwright.verbs.options import (
@@ -112,7 +114,9 @@ def plot(
     style = Style(bins, density, bandwidth, whiskers, statistic, fit, method, points, intervals)
     if follow_up := survival.follow_up_of(flat(columns), status, start, event, event=event):
         survival.refuse_with_status(kind=kind, panels=panels, **dict.fromkeys(style.chosen, True))
-        table, follow_up = follow_up.settled(table)
+        unnamed = Roles(None, None, [(None, None, None)])
+        described = DescribedRows.of(table, [follow_up.duration], by, unnamed, design=True)
+        table, follow_up = follow_up.settled(described.for_curves)
         result, used = plot_survival(table, follow_up, by, level), [*by, follow_up.duration]
     else:
         layout = PlotLayout(panels, log, level, may_blend=theme != "print")

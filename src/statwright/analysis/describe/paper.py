@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from statwright.core import words
 from statwright.methods.citing.paragraph import MethodsParagraph
+from statwright.table.structure import Structure
 
 
 def summary_methods(has_table_one: bool, is_survey: bool, level: float) -> MethodsParagraph:
@@ -27,11 +28,16 @@ def summary_methods(has_table_one: bool, is_survey: bool, level: float) -> Metho
     return methods
 
 
-def survival_methods(duration: str, by: Sequence[str], level: float) -> MethodsParagraph:
+def survival_methods(
+    duration: str, by: Sequence[str], level: float, roles: Structure
+) -> MethodsParagraph:
+    variance = "the infinitesimal jackknife" if roles.design else "Greenwood's variance"
     return MethodsParagraph().say(
         "We estimated survival along {duration}{within} by the Kaplan–Meier method "
-        f"[Kaplan & Meier, 1958], with {words.level_of(level)} intervals from Greenwood's "
-        "variance on the log scale.",
+        f"[Kaplan & Meier, 1958]{{weighted}}, with {words.level_of(level)} intervals on the log "
+        f"scale from {variance}{{clustered}}.",
+        weighted=f", weighted by {roles.weights}" * bool(roles.weights),
+        clustered=f" over clusters of {roles.cluster}" * bool(roles.cluster),
         duration=duration,
         within=f" for each {words.listing(by)}" * bool(by),
     )

@@ -69,28 +69,28 @@ class DescribedRows:
             follow_up, curves = found.follow_up, None
             if found.is_evident and follow_up.event and not {*by} & {*follow_up.columns}:
                 with suppress(StatwrightError):
-                    table, settled = follow_up.settled(self.table)
+                    table, settled = follow_up.settled(self.for_curves)
                     grouping = Grouping.of(table, by)
                     curves = Curves.of(grouping.table, settled, grouping.name, level)
-            weights = self.survey.weight if self.survey else None
-            yield _censored(curves, is_alone, weights) if curves else _perhaps_censored(follow_up)
+            yield _censored(curves, is_alone) if curves else _perhaps_censored(follow_up)
 
     @property
-    def unheeded_by_curves(self) -> Addendum:
-        roles, findings = self.table.structure, []
-        if roles.weights:
-            message = f"The curves are not weighted by {roles.weights}, so they may be biased."
-            findings.append(Finding("survey_weights", "caution", message, (roles.weights,)))
-        if roles.cluster:
-            message = (
-                f"The intervals take rows with the same {roles.cluster} as independent, so they "
-                "may be too narrow."
+    def for_curves(self) -> Table:
+        """The table with the roles that survival curves honour. Of a survey, its first stage."""
+        roles = replace(self.table.structure, time=None)
+        if survey := self.survey:
+            cluster = survey.stages[0][0]
+            roles = replace(roles, weights=survey.weight, strata=survey.stratum, cluster=cluster)
+        if roles.strata and not roles.weights:
+            raise StatwrightError(
+                f"For survival curves, {option('strata')} needs {option('weights')}."
             )
-            findings.append(Finding("clustered", "caution", message, (roles.cluster,)))
-        return Addendum(findings=findings)
+        findings = tuple(f for f in self.table.findings if f.code != "time_series")
+        table = replace(self.table, structure=roles, findings=findings)
+        return table.as_numbers(*filter(None, [roles.weights]), purpose="weight the rows")
 
 
-def _censored(curves: Curves, is_alone: bool, weights: str | None) -> Addendum:
+def _censored(curves: Curves, is_alone: bool) -> Addendum:
     own, rows = curves.follow_up, []
     for curve in curves.groups:
         group = {"group": curve.label} if curves.by else {}
@@ -99,11 +99,11 @@ def _censored(curves: Curves, is_alone: bool, weights: str | None) -> Addendum:
     median = f"median {own.duration} is {display.median_cell(curves.groups[0].median[0])}."
     if curves.by:
         median = display.medians(curves)
-    unweighted = f"which is not weighted by {weights} and so describes only these rows, "
+    weighted = f"weighted by {curves.roles.weights}, " * bool(curves.roles.weights)
     facts = (
         f"{own.duration} is cut short in the {curves.n - curves.n_events:,} rows where "
         f"{own.status} is not {own.event}, so its mean and quartiles are of the times as watched. "
-        f"By Kaplan and Meier's estimate, {unweighted * bool(weights)}"
+        f"By Kaplan and Meier's estimate, {weighted}"
         f"{median[0].lower()}{median[1:]}"
     )
     advice = f"For the survival curve, describe {own.duration} with {option('status', own.status)}."

@@ -15,7 +15,7 @@ from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
-from statwright.table.usage import RowsUsed
+from statwright.table.usage import RowsUsed, with_usable_weights
 
 _MOST_READ_OFF = 4
 
@@ -34,7 +34,8 @@ class _Estimated:
         if grouping.name and len(grouping.table.column(grouping.name).levels) > MOST_GROUPS:
             raise StatwrightError(f"{grouping.name} has more than {MOST_GROUPS:,} groups.")
         curves = Curves.of(grouping.table, follow_up, grouping.name, *asked)
-        return cls(grouping, curves, RowsUsed.of(table, [*follow_up.columns, *by]))
+        needed = list(dict.fromkeys([*follow_up.columns, *by, *table.structure.design]))
+        return cls(grouping, curves, RowsUsed.of(with_usable_weights(table), needed))
 
     def named(self, rows: Sequence[Row]) -> list[Row]:
         fields = self.grouping.fields
@@ -47,7 +48,7 @@ class _Estimated:
         tables = tables | {"curve": display.rows_of(curves, "steps")}
         counted = follow_up.counted(curves.n_events, curves.n)
         return {
-            "conclusion": f"{display.medians(curves)} {counted}",
+            "conclusion": f"{display.medians(curves)} {counted}{display.allowed_for(curves)}",
             "values": {**counts, **values},
             "tables": {name: self.named(rows) for name, rows in tables.items()},
             "findings": [*display.curve_findings(curves), *self.used.findings],

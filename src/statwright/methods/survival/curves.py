@@ -1,9 +1,9 @@
-"""Kaplan and Meier's curves, with Greenwood's errors. In R: ``survival::survfit``."""
+"""Kaplan and Meier's curves, under the table's structure. In R: ``survival::survfit``."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from math import inf, nan
+from math import inf, nan, sqrt
 from operator import add
 from typing import Self
 
@@ -13,14 +13,18 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.rows import Row
 from statwright.core.spelling import option
-from statwright.methods.survival.life_table import LifeTable, Lines, net_loss
+from statwright.methods.survival.jackknife import Jackknife
+from statwright.methods.survival.life_table import LifeTable, Lines, lost_weight, net_loss
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.bins import round_ticks
-from statwright.numerics.distributions import Estimate, Normal
+from statwright.numerics.distributions import Estimate, Normal, StudentT, Symmetric
 from statwright.table.column import Column
 from statwright.table.follow_up import FollowUp
+from statwright.table.structure import Structure
 from statwright.table.table import Table
+from statwright.table.usage import with_usable_weights
 
+MOST_PAIRED = 10
 _MOST_STEPS, _STEPS_IN_ALL, _TICKS = 500, 6000, 7
 # The logarithm that stands for 0, and how near a half a curve must be to count as on it.
 _NONE_LEFT, _NEAR = -1000.0, 1.5e-8
@@ -52,7 +56,11 @@ class SurvivalCurve:
 
 @dataclass(frozen=True)
 class Curves:
-    """The curve of each group of ``by`` that has complete rows."""
+    """The curve of each group of ``by`` that has complete rows.
+
+    The ``roles`` give any weights, and the clusters for which the errors allow. Without either, the
+    errors are Greenwood's. Of a few groups, ``covariance`` has that of their means, by their codes.
+    """
 
     follow_up: FollowUp
     column: Column
@@ -61,6 +69,16 @@ class Curves:
     horizon: float
     groups: Sequence[SurvivalCurve]
     life: LifeTable
+    roles: Structure
+    covariance: Mapping[tuple[int, int], float]
+
+    def gap(self, first: SurvivalCurve, second: SurvivalCurve) -> Estimate:
+        """A curve with no events, or with one fall from all to none, shows nothing of its error."""
+        own = ((curve.mean.std_error or nan) ** 2 for curve in (first, second))
+        variance = sum(own) - 2 * self.covariance.get((first.code, second.code), 0)
+        return Estimate(
+            first.mean.value - second.mean.value, float(np.sqrt(np.maximum(variance, 0)))
+        )
 
     @property
     def n(self) -> int:
@@ -81,6 +99,8 @@ class Curves:
         horizon: float | None = None,
     ) -> Self:
         """By default the ``horizon`` is as far as every curve is known, and ``times`` are round."""
+        roles = table.structure
+        table = with_usable_weights(table.as_labels(*filter(None, [roles.strata])))
         life = LifeTable.of(table, follow_up, by)
         n, entered, n_events = life.totals(lambda own: (own["left"], own["entered"], own["events"]))
         if not n_events.any():
@@ -88,11 +108,17 @@ class Curves:
                 f"No row that has {words.listing([*follow_up.columns, *filter(None, [by])])} ends "
                 f"in the event, {follow_up.status} = {follow_up.event}."
             )
-        estimated, reach = _estimated(life, n - entered), Normal().upper_quantile((1 - level) / 2)
+        jackknife = Jackknife.of(table, life) if roles.design else None
+        references: list[Symmetric] = [Normal()] * life.size
+        if jackknife:
+            references = [StudentT(df or nan) for df in jackknife.df.tolist()]
+        reaches = {own: own.upper_quantile((1 - level) / 2) for own in set(references)}
+        reach = np.array([reaches[own] for own in references])
+        estimated = _estimated(life, n - entered, jackknife)
         latest, emptied, *crossings = estimated.earliest(partial(_landmarks, reach))
         known = np.where(emptied < inf, inf, -latest)
         horizon = _horizon(horizon, known[n > 0].min(), -latest.min(), follow_up)
-        means, errors = _restricted_means(estimated, horizon)
+        means, covariance = _restricted_means(estimated, horizon, jackknife, np.count_nonzero(n))
         ticks = round_ticks(0, -latest.min(), _TICKS).tolist() if latest.min() else [0.0]
         times = sorted(set(times)) or ticks[1:]
         read = _read_off(estimated, [*times, *ticks], known, reach)
@@ -108,7 +134,7 @@ class Curves:
                 int(n_events[code]),
                 float(-latest[code]),
                 (_middle(*ends[0]), _middle(*ends[1]), _middle(*ends[2])),
-                Estimate(float(means[code]), float(errors[code])),
+                Estimate(float(means[code]), sqrt(abs(covariance[code, code])), references[code]),
                 steps[code],
                 bool(n[code] <= most),
                 read[code][: len(times)],
@@ -116,28 +142,38 @@ class Curves:
                 bool(emptied[code] < -latest[code]),
             )
             groups.append(curve)
-        return cls(follow_up, table.column(follow_up.duration), by, level, horizon, groups, life)
+        column = table.column(follow_up.duration)
+        return cls(follow_up, column, by, level, horizon, groups, life, roles, covariance)
 
 
-def _estimated(life: LifeTable, at_first: Floats) -> LifeTable:
+def _estimated(life: LifeTable, at_first: Floats, jackknife: Jackknife | None) -> LifeTable:
     """With those "at_risk", the "survival", and the "variance" of its logarithm."""
+    (all_weight,) = life.totals(lost_weight) if jackknife else [at_first]
 
     def hazards(lines: Lines) -> Lines:
         at_risk = at_first[lines["group"]] - lines["lost"] + net_loss(lines)[0]
-        events, spared = lines["events"], at_risk - lines["events"]
+        weight = all_weight[lines["group"]] - lines["lost_weight"] + lost_weight(lines)[0]
+        # Counts say who is left, since weights that cancel leave rounding noise.
+        events, is_spared = lines["events_weight"], at_risk > lines["events"]
         with np.errstate(all="ignore"):
-            logs = np.where(spared > 0, np.log1p(-events / at_risk), _NONE_LEFT * (events > 0))
-            greenwood = np.where(spared > 0, events / at_risk / spared, 0)
-        return {"at_risk": at_risk, "log_step": logs, "greenwood": greenwood}
+            logs = np.where(is_spared, np.log1p(-events / weight), _NONE_LEFT * (events > 0))
+            jump = np.where(is_spared & (events > 0), 1 / (weight - events), 0)
+            greenwood = np.where(jump > 0, events / weight * jump, 0)
+        steps = dict.fromkeys(("greenwood", "variance_step"), greenwood)
+        return {"at_risk": at_risk, "log_step": logs, "jump": jump, **steps}
 
-    life = life.with_running(net_loss, "lost").with_columns(hazards)
-    life = life.with_running(lambda own: (own["log_step"], own["greenwood"]), "log", "variance")
+    life = life.with_running(lambda own: net_loss(own) + lost_weight(own), "lost", "lost_weight")
+    life = life.with_columns(hazards)
+    if jackknife:
+        plain = life.with_running(lambda own: [own["greenwood"]], "variance")
+        life = jackknife.with_variance_steps(plain)
+    life = life.with_running(lambda own: (own["log_step"], own["variance_step"]), "log", "variance")
     return life.with_columns(lambda own: {"survival": np.exp(own["log"])})
 
 
-def _limits(survival: Floats, variance: Floats, reach: float) -> dict[str, Floats]:
-    """On the log scale. A curve that has reached 0 has no interval."""
-    error = np.where(survival > 0, np.sqrt(variance), nan)
+def _limits(survival: Floats, variance: Floats, reach: Floats) -> dict[str, Floats]:
+    """On the log scale. A curve that has reached 0, or lies in one cluster, has no interval."""
+    error = np.where((survival > 0) & (reach > 0), np.sqrt(np.maximum(variance, 0)), nan)
     return {
         "survival": survival,
         "std_error": survival * error,
@@ -146,9 +182,10 @@ def _limits(survival: Floats, variance: Floats, reach: float) -> dict[str, Float
     }
 
 
-def _landmarks(reach: float, lines: Lines) -> Iterator[Floats]:
+def _landmarks(reach: Floats, lines: Lines) -> Iterator[Floats]:
     """Times whose least values are minus the last, that of reaching 0, and those around a half."""
-    times, found = lines["time"], _limits(lines["survival"], lines["variance"], reach)
+    times, own = lines["time"], reach[lines["group"]]
+    found = _limits(lines["survival"], lines["variance"], own)
     yield -times
     yield np.where(lines["survival"] == 0, times, inf)
     for name in ("survival", "conf_low", "conf_high"):
@@ -169,8 +206,10 @@ def _horizon(wanted: float | None, known: float, last: float, follow_up: FollowU
     return float(min(known, last)) if wanted is None else wanted
 
 
-def _restricted_means(life: LifeTable, horizon: float) -> tuple[Floats, Floats]:
-    """Each group's mean of the time or the horizon, whichever is less, and its standard error."""
+def _restricted_means(
+    life: LifeTable, horizon: float, jackknife: Jackknife | None, n_groups: int
+) -> tuple[Floats, dict[tuple[int, int], float]]:
+    """Each group's mean of the time or the horizon, whichever is less, and their covariance."""
 
     def ended(lines: Lines) -> list[Floats]:
         """The share that has the event at each time, times how far short of the horizon that is."""
@@ -179,14 +218,27 @@ def _restricted_means(life: LifeTable, horizon: float) -> tuple[Floats, Floats]:
 
     (lost,) = life.totals(ended)
 
-    def squares(lines: Lines) -> list[Floats]:
+    def area(lines: Lines) -> Floats:
+        """That under the curve from each time to the horizon."""
         rest = np.maximum(horizon - lines["time"], 0) * lines["survival"]
-        return [(rest - (lost[lines["group"]] - lines["short"])) ** 2 * lines["greenwood"]]
+        return np.asarray(rest - (lost[lines["group"]] - lines["short"]))
 
-    return horizon - lost, np.sqrt(life.with_running(ended, "short").totals(squares)[0])
+    def influence(lines: Lines) -> Floats:
+        rows, at = lines["rows"], lines["rows"]["line"].to_numpy()
+        spared = (rows["left"] - rows["entered"]).to_numpy() * lines["drift"][at]
+        return np.asarray(spared - rows["events"].to_numpy() * (area(lines) * lines["jump"])[at])
+
+    life = life.with_running(ended, "short")
+    if jackknife:
+        life = life.with_running(lambda own: [area(own) * own["greenwood"]], "drift")
+        return horizon - lost, jackknife.covariance(
+            life, influence, crossed=1 < n_groups <= MOST_PAIRED
+        )
+    (variances,) = life.totals(lambda own: [area(own) ** 2 * own["greenwood"]])
+    return horizon - lost, {(code, code): own for code, own in enumerate(variances.tolist())}
 
 
-def _read_off(life: LifeTable, times: list[float], known: Floats, reach: float) -> list[list[Row]]:
+def _read_off(life: LifeTable, times: list[float], known: Floats, reach: Floats) -> list[list[Row]]:
     """For each group, a row at each time. Past what is ``known``, it has no survival."""
     ordered, size = np.unique(times), life.size
 
@@ -197,13 +249,15 @@ def _read_off(life: LifeTable, times: list[float], known: Floats, reach: float) 
         )
         # Those who enter at 0 count as at risk at 0, as they would with no column of starts.
         lost = lines["left"] - lines["entered"] * (lines["time"] > 0)
-        terms = [lines["log_step"], lines["greenwood"], lines["events"]], [lost]
+        terms = [lines["log_step"], lines["variance_step"], lines["events"]], [lost]
         own = map(sums_by_code, cells, [size * (len(ordered) + 1)] * 2, terms)
         return np.vstack(list(own)).reshape(4, size, -1)
 
     *upto, lost = np.cumsum(life.parts.map(sums).reduce(add), axis=2)
     logs, variances, events = (own[:, :-1] for own in upto)
-    found = _limits(np.where(ordered <= known[:, None], np.exp(logs), nan), variances, reach)
+    found = _limits(
+        np.where(ordered <= known[:, None], np.exp(logs), nan), variances, reach[:, None]
+    )
     counts = {"n_at_risk": lost[:, -1:] - lost[:, :-1], "n_events": events}
     columns = {name: own.astype(np.int64) for name, own in counts.items()} | found
     return [
@@ -215,7 +269,7 @@ def _read_off(life: LifeTable, times: list[float], known: Floats, reach: float) 
     ]
 
 
-def _steps(life: LifeTable, totals: Floats, most: int, reach: float) -> list[list[Row]]:
+def _steps(life: LifeTable, totals: Floats, most: int, reach: Floats) -> list[list[Row]]:
     """A line is kept when it brings its group's leavers, or its events, past a further share."""
 
     def kept(lines: Lines) -> list[tuple[int, Row]]:
@@ -227,7 +281,7 @@ def _steps(life: LifeTable, totals: Floats, most: int, reach: float) -> list[lis
         columns = {"time": lines["time"][at]} | {
             k: v[at].astype(np.int64) for k, v in counts.items()
         }
-        columns |= _limits(lines["survival"][at], lines["variance"][at], reach)
+        columns |= _limits(lines["survival"][at], lines["variance"][at], reach[lines["group"][at]])
         rows = zip(*(values.tolist() for values in columns.values()), strict=True)
         records = (dict(zip(columns, row, strict=True)) for row in rows)
         return list(zip(lines["group"][at].tolist(), records, strict=True))

@@ -94,8 +94,9 @@ def medians(curves: Curves) -> str:
         where = " in any group" * bool(curves.by)
         return f"Survival stays above 50%, so median {name} is not reached{where}."
     if not curves.by:
-        interval = f"{words.confidence(curves.level)} {median_interval(groups[0])}"
-        return f"Median {name} is {words.number(groups[0].median[0])} ({interval})."
+        interval = f" ({words.confidence(curves.level)} {median_interval(groups[0])})"
+        is_bounded = not isnan(groups[0].median[1])
+        return f"Median {name} is {words.number(groups[0].median[0])}{interval * is_bounded}."
     shown = groups if len(groups) <= 3 else [reached[0], *reached[1:][-1:]]
     each = [f"{median_cell(one.median[0])} for {group_name(curves, one)}" for one in shown]
     if len(groups) <= 3:
@@ -126,10 +127,22 @@ def curve_findings(curves: Curves) -> Iterator[Finding]:
 
 def method_note(curves: Curves) -> str:
     late = curves.follow_up.start
+    errors = "jackknife errors" if curves.roles.design else "Greenwood's errors"
     return (
-        "Kaplan–Meier, with Greenwood's errors and intervals on the log scale. It takes censoring "
+        f"Kaplan–Meier, with {errors} and intervals on the log scale. It takes censoring "
         "to say nothing of when the event would have come."
     ) + f" A row is at risk only after its {late}." * bool(late)
+
+
+def allowed_for(curves: Curves) -> str:
+    """A sentence to append, if the curves have weights or clusters."""
+    roles, curve = curves.roles, "curves are" if curves.by else "curve is"
+    weighted = [f"the {curve} weighted by {roles.weights}"] * bool(roles.weights)
+    clustered = [f"the intervals allow for rows with the same {roles.cluster}"] * bool(
+        roles.cluster
+    )
+    said = ", and ".join([*weighted, *clustered])
+    return f" {said[:1].upper()}{said[1:]}." * bool(said)
 
 
 def drawn_curves(curves: Curves) -> list[SurvivalCurve]:

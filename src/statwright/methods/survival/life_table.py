@@ -12,9 +12,12 @@ import polars as pl
 from statwright.engine.frames import Frame, Frames
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import arranged
+from statwright.models.fitting.survey import unit_keys
 from statwright.numerics.arrays import Floats, opens_run, sums_by_code
 from statwright.numerics.running import running_sums
 from statwright.table.follow_up import FollowUp
+from statwright.table.presence import with_presence
+from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 Lines = dict[str, Any]
@@ -28,6 +31,8 @@ class LifeTable:
     """Each part has a span of time, the earliest first. Groups are codes below ``size``.
 
     A line has its "group" and "time", and the cases that "left", "entered" late and had "events".
+    It has their weights too, as "left_weight" and so on. With clusters or a survey's weights, a
+    part also has the "rows" that make up its lines, each with its "line", its unit and its weights.
     """
 
     parts: Parts[Lines]
@@ -36,10 +41,12 @@ class LifeTable:
     @classmethod
     def of(cls, table: Table, follow_up: FollowUp, by: str | None) -> Self:
         """From the complete rows. ``by`` is a column of labels."""
-        names = [*follow_up.columns, *([] if by is None else [by])]
-        frames = table.pieces(names).map(partial(_counts, follow_up, by, names))
+        roles = table.structure
+        names = list(dict.fromkeys([*follow_up.columns, *filter(None, [by]), *roles.design]))
+        frames = table.pieces(names).map_numbered(partial(_counts, follow_up, by, roles))
         if frames.count > 1:
-            frames = frames.map(lambda frame: frame.group_by("group", "time").sum())
+            if not roles.design:
+                frames = frames.map(lambda frame: frame.group_by("group", "time").sum())
             frames = arranged(Frames.stored(frames), ["time"])
         return cls(frames.map(_lines).stored(_WORK), len(table.column(by).levels) if by else 1)
 
@@ -88,8 +95,25 @@ def net_loss(lines: Lines) -> list[Floats]:
     return [lines["left"] - lines["entered"]]
 
 
-def _counts(follow_up: FollowUp, by: str | None, names: list[str], piece: Table) -> Frame:
-    batch = piece.collect(names).complete(*names)
+def lost_weight(lines: Lines) -> list[Floats]:
+    return [lines["left_weight"] - lines["entered_weight"]]
+
+
+def _counts(
+    follow_up: FollowUp, by: str | None, roles: Structure, part: int, piece: Table
+) -> Frame:
+    batch = with_presence(piece, roles.cluster).collect(piece.names())
+    kept, design = batch.present(*piece.names()), {}
+    if roles.design:
+        keys = unit_keys(roles, piece, batch)
+        own = {
+            "layer": keys["layer"].cast(pl.Float64),
+            "unit": keys.get("cluster", (part << 40) + np.arange(len(batch))),
+            "cases": keys.get("cases", 1.0),
+            "weight": batch[roles.weights] if roles.weights else 1.0,
+        }
+        design = pl.DataFrame(own).filter(kept).to_dict()
+    batch = batch if kept.all() else batch.take(kept)
     cases = batch.counts
     groups, none = np.zeros(len(batch), np.intp) if by is None else batch[by], 0 * cases
     lines = [(batch[follow_up.duration], cases, none, cases * batch[follow_up.status])]
@@ -97,13 +121,22 @@ def _counts(follow_up: FollowUp, by: str | None, names: list[str], piece: Table)
         lines.append((batch[follow_up.start], none, cases, none))
     fields = ("time", *_COUNTS)
     return pl.concat(
-        pl.DataFrame({"group": groups, **dict(zip(fields, own, strict=True))}) for own in lines
+        pl.DataFrame({"group": groups, **dict(zip(fields, own, strict=True)), **design})
+        for own in lines
     )
 
 
 def _lines(frame: Frame) -> Lines:
     frame = frame.sort("group", "time")
     keys = {name: frame[name].to_numpy() for name in ("group", "time")}
-    starts = np.flatnonzero(opens_run(*keys.values()))
-    sums = {name: np.add.reduceat(frame[name].to_numpy(), starts) for name in _COUNTS}
-    return {name: values[starts] for name, values in keys.items()} | sums
+    opens = opens_run(*keys.values())
+    starts = np.flatnonzero(opens)
+
+    def sums(rows: Frame) -> Lines:
+        return {name: np.add.reduceat(rows[name].to_numpy(), starts) for name in _COUNTS}
+
+    lines = weights = {name: values[starts] for name, values in keys.items()} | sums(frame)
+    if "weight" in frame:
+        rows = frame.with_columns(pl.col(_COUNTS) * pl.col("weight"), line=np.cumsum(opens) - 1)
+        lines, weights = lines | {"rows": rows.drop("time", "weight")}, sums(rows)
+    return lines | {f"{name}_weight": weights[name] for name in _COUNTS}

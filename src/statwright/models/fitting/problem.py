@@ -39,6 +39,7 @@ from statwright.table import unread
 from statwright.table.arrays import with_levels
 from statwright.table.events import event_of
 from statwright.table.presence import with_presence
+from statwright.table.structure import Structure
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -117,7 +118,9 @@ class Problem:
 
     @lazy
     def survey_units(self) -> SurveyUnits:
-        return SurveyUnits.of(self.rows)
+        own = self.rows.encoder
+        roles = Structure(own.cluster, weights=own.survey_weights, strata=own.strata)
+        return SurveyUnits.of(self.rows.table, roles, own.gapped)
 
     def cluster_places(self, width: int) -> Ints | None:
         """Each cluster's place among those used, if they get a leverage of that ``width`` each."""

@@ -4,6 +4,7 @@ A unit is a cluster, or else a case. Units count as drawn with replacement, sinc
 claims goes beyond the population that was sampled.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import add
@@ -20,17 +21,18 @@ from statwright.models.fitting.rows import BlockEncoder, ModelRows
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.fold import Batch
 from statwright.table.presence import with_presence
+from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 _WORK = "Summing within the survey's units"
 
 
-def unit_keys(encoder: BlockEncoder, piece: Table, batch: Batch) -> dict[str, pl.Series]:
+def unit_keys(roles: BlockEncoder | Structure, piece: Table, batch: Batch) -> dict[str, pl.Series]:
     """Each row's "layer", which is its stratum, and its "cluster" or else its "cases"."""
-    layers = batch[encoder.strata] if encoder.strata else np.zeros(len(batch))
-    if encoder.cluster is None:
+    layers = batch[roles.strata] if roles.strata else np.zeros(len(batch))
+    if roles.cluster is None:
         return {"layer": pl.Series(layers), "cases": pl.Series(batch.counts)}
-    return {"layer": pl.Series(layers), "cluster": piece.series(encoder.cluster).to_physical()}
+    return {"layer": pl.Series(layers), "cluster": piece.series(roles.cluster).to_physical()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +47,11 @@ class SurveyUnits:
     used: Floats
 
     @classmethod
-    def of(cls, rows: ModelRows) -> Self:
-        encoder = rows.encoder
-        design = [n for n in (encoder.survey_weights, encoder.cluster, encoder.strata) if n]
-        pieces = rows.table.pieces(list(dict.fromkeys([*design, *encoder.gapped])))
-        frames = pieces.map(partial(_presences, encoder, design))
-        if encoder.cluster is not None:
-            units = hashing.summed(frames, ["layer", "cluster"], rows.table.n_rows)
+    def of(cls, table: Table, roles: Structure, needed: Sequence[str] = ()) -> Self:
+        pieces = table.pieces(list(dict.fromkeys([*roles.design, *needed])))
+        frames = pieces.map(partial(_presences, roles, needed))
+        if roles.cluster is not None:
+            units = hashing.summed(frames, ["layer", "cluster"], table.n_rows)
             frames = units.map(lambda own: own.with_columns(pl.col("drawn", "used").sign()))
         whole = _by_layer(pl.concat(frames.map(_by_layer).gather(_WORK))).sort("layer")
         return cls(*(column.to_numpy() for column in whole))
@@ -82,11 +82,11 @@ class SurveyUnits:
         return [squares, sums_by_code(layers, len(self.layers), scores)]
 
 
-def _presences(encoder: BlockEncoder, design: list[str], piece: Table) -> Frame:
-    batch = with_presence(piece, encoder.cluster).collect(piece.names())
-    used = batch.counts * batch.present(*design, *encoder.gapped)
-    columns = {**unit_keys(encoder, piece, batch), "drawn": batch.counts, "used": used}
-    return pl.DataFrame(columns).filter(batch.present(*design))
+def _presences(roles: Structure, needed: Sequence[str], piece: Table) -> Frame:
+    batch = with_presence(piece, roles.cluster).collect(piece.names())
+    used = batch.counts * batch.present(*roles.design, *needed)
+    columns = {**unit_keys(roles, piece, batch), "drawn": batch.counts, "used": used}
+    return pl.DataFrame(columns).filter(batch.present(*roles.design))
 
 
 def _by_layer(frame: Frame) -> Frame:

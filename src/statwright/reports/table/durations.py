@@ -48,9 +48,9 @@ def _of_follow_up(
 ) -> tuple[list[Text], Section]:
     private, target, built = rows.request.private, own.duration, rows.built
     table, settled = own.settled(table)
-    curves = Curves.of(table, settled, None)
     names = [n for n in focus.measured if not (n in built.stand_ins or built.ties(n, target))]
     followed = replace(rows, roles=replace(settled.among(rows.roles), time=None))
+    curves = Curves.of(replace(table, structure=followed.roles), settled, None)
     found, _ = associations(table, target, names[:_MOST_TRIED], followed)
     clear = [
         one
@@ -59,7 +59,7 @@ def _of_follow_up(
         or (one.column in focus.factors and one.p_value < _FOR_A_TREATMENT)
     ]
     told = _unlike(rows, [*(one for one in found if one.column in focus.factors), *clear])
-    points = [point(survival_of(curves, is_weighted=bool(rows.roles.weights)), _SURVIVAL)]
+    points = [point(survival_of(curves), _SURVIVAL)]
     cards = list[Block]()
     for one in told:
         timed = replace(table, structure=one.link.rows.table.structure) if one.link else table

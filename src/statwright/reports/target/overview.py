@@ -30,7 +30,7 @@ def story_of(
         return ColumnStory.of(table, target, rows, linked, others)
     curves = Curves.of(table, follow_up, None)
     section = Section("Survival", (display.curve_chart(curves),), anchor="survival", page_only=True)
-    level = survival_of(curves, is_weighted=bool(rows.roles.weights))
+    level = survival_of(curves)
     return ColumnStory(level, sections=[section] * (not rows.request.private))
 
 

@@ -15,9 +15,8 @@ from statwright.analysis.inference.designs.roles import UnitCensus
 from statwright.analysis.inference.designs.scores import placeable
 from statwright.analysis.inference.facts.survival import (
     MOST_GROUPS,
-    MOST_PAIRED,
     LogRank,
-    in_clusters,
+    by_design,
     log_rank,
 )
 from statwright.analysis.inference.figures import Bounded
@@ -29,9 +28,8 @@ from statwright.core.spelling import option, other_verb
 from statwright.methods.challenge import balance, sizes
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.hazards import HazardClaim, try_hazard
-from statwright.methods.ignored_roles import command
 from statwright.methods.missingness import who_is_left_out
-from statwright.methods.survival.curves import Curves
+from statwright.methods.survival.curves import MOST_PAIRED, Curves
 from statwright.models.families import cox
 from statwright.models.fitting.cox import CoxSolution
 from statwright.models.fitting.problem import prepare
@@ -39,9 +37,7 @@ from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
 from statwright.numerics.distributions import Alternative
-from statwright.numerics.estimates import Estimates
 from statwright.table.follow_up import FollowUp
-from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 _TURNED: dict[Alternative, Alternative] = {"less": "greater", "greater": "less"}
@@ -57,26 +53,21 @@ def compare_durations(
         raise layout.refusal(
             f"the log-rank test takes one grouping. For several, use {other_verb('regress')}."
         )
-    if roles.weights:
-        raise layout.refusal(
-            f"{roles.weights} is a sampling weight, and its survival curves take none. Cox's model "
-            f"does: run {_by_regression(follow_up, by, roles)}."
-        )
     table = replace(table, structure=replace(roles, cluster=roles.cluster or layout.subject))
     if (split := ArmSplit.of(table, question)) and split.is_broken:
         question = replace(question, randomized=False, ratio=())
     table, question = with_control_last(layout.grouped(table, by, MOST_GROUPS), question)
     table, used = placeable(table, layout)
     basis = CaseCount.of(table, [*follow_up.columns, by])
-    basis = replace(basis, findings=used.findings) if table.structure.cluster else basis
+    basis = replace(basis, findings=used.findings) if table.structure.design else basis
     curves = Curves.of(table, follow_up, by, asked.level, horizon=horizon)
     design = Comparison(curves.column, by, tuple(one.label for one in curves.groups), basis)
     design.require_groups("a comparison")
     if len(design.labels) > 2:
         asked.require_two_sided("for more than two groups")
     found, claim = log_rank(design, curves, asked), None
-    if table.structure.cluster:
-        _require_units(table, found, str(table.structure.cluster))
+    if table.structure.design:
+        _require_units(table, found)
         found, claim = _with_ratio(table, found)
     elif len(design.labels) <= MOST_PAIRED and all(one.n_events for one in curves.groups):
         with suppress(StatwrightError):
@@ -85,7 +76,7 @@ def compare_durations(
     result = present(ComparisonResult, found, writeup_of(found))
     if question.control:
         result = lifts.in_relative_terms(found, question).added_to(result)
-    if found.cluster:
+    if table.structure.design:
         result = resting_on(basis.n, table.structure, found.n_clusters).added_to(result)
     unlike = who_is_left_out(table, basis.columns, basis.n_dropped)
     result = replace(result, findings=[*result.findings, *unlike])
@@ -94,25 +85,24 @@ def compare_durations(
     return about_split(split).added_to(result)
 
 
-def _by_regression(follow_up: FollowUp, by: str, roles: Structure) -> str:
-    formula = f"{Expression.column(follow_up.duration).text} ~ C({Expression.column(by).text})"
-    named = {"status": follow_up.status, "event": follow_up.event, "start": follow_up.start}
-    return command("regress", formula, **named, survey_weights=roles.weights)
-
-
-def _require_units(table: Table, found: LogRank, cluster: str) -> None:
-    """Clusters are allowed for through Cox's model, which must find an error for every group."""
-    design, status = found.design, found.curves.follow_up.status
+def _require_units(table: Table, found: LogRank) -> None:
+    """The tests are those of Cox's model, which must find an error for every group."""
+    design, status, roles = found.design, found.curves.follow_up.status, table.structure
     plain = f"Merge groups, or take the rows as independent with {option('structure', False)}."
     if len(design.labels) > MOST_PAIRED:
-        raise design.refusal(f"in clusters of {cluster}, it takes {MOST_PAIRED} groups. {plain}")
+        under = f"in clusters of {roles.cluster}" if roles.cluster else "with sampling weights"
+        raise design.refusal(f"{under}, it takes at most {MOST_PAIRED} groups. {plain}")
+    for curve in (curve for curve in found.curves.groups if not curve.n_events):
+        label = words.quoted(curve.label)
+        raise design.refusal(f"{label} has no event, so nothing shows its error. {plain}")
+    if roles.cluster is None:
+        return
     ended = table.derive(table.column(status), status, lambda flags: flags.replace(0, None))
     units = UnitCensus.of(ended, [design.by], design.basis.columns).in_cells
     for curve in (curve for curve in found.curves.groups if units[curve.code] < 2):
-        held = f"its events in one {cluster}" if curve.n_events else "no event"
         raise design.refusal(
-            f"{words.quoted(curve.label)} has {held}, so the clusters show nothing of its error. "
-            f"{plain}"
+            f"{words.quoted(curve.label)} has its events in one {roles.cluster}, so the clusters "
+            f"show nothing of its error. {plain}"
         )
 
 
@@ -131,12 +121,9 @@ def _with_ratio(table: Table, found: LogRank) -> tuple[LogRank, HazardClaim]:
     model, labels = solved.model, found.design.labels
     levels = model.design.variables[by].levels
     hazards = np.array([model.contrast_of(levels.index(g)) * (g != second) for g in labels])
-    if cluster := table.structure.cluster:
-        classical = Estimates(
-            model.estimates.values, solved.objective.to_design(solved.classical_root)
-        )
-        found = in_clusters(found, hazards, model.estimates, classical)
-        found = replace(found, cluster=cluster, n_clusters=solved.problem.n_clusters)
+    if table.structure.design:
+        found = by_design(found, hazards, model.estimates)
+        found = replace(found, n_clusters=solved.problem.n_clusters)
     if len(found.groups) == 2:
         own, asked = model.estimates.estimate(hazards[0] - hazards[1]), found.asked
         # The group that lasts longer has the lower hazard.

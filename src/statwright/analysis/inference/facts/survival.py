@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from math import hypot, isnan, nan
+from math import isnan
 from typing import ClassVar
 
 from statwright.analysis.inference.designs.layout import Comparison
@@ -11,14 +11,14 @@ from statwright.analysis.inference.facts.fitted_cells import joint_statistic, si
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, holm_pairs
 from statwright.methods.survival import display
-from statwright.methods.survival.curves import Curves, SurvivalCurve
+from statwright.methods.survival.curves import MOST_PAIRED, Curves, SurvivalCurve
 from statwright.methods.survival.log_rank import LogRankSums
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contrasts import pair_weights
 from statwright.numerics.distributions import ChiSquare, Estimate
 from statwright.numerics.estimates import Estimates, JointTest
 
-MOST_GROUPS, MOST_PAIRED = 100, 10
+MOST_GROUPS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,8 +26,8 @@ class LogRank(HypothesisTest[Comparison]):
     """Groups are compared in their mean time up to the ``horizon``.
 
     ``first_excess`` is the first group's events less those expected. ``proportional`` tests whether
-    the groups' hazards keep one ratio, and ``drifts`` says that they clearly do not. In rows that
-    share a ``cluster``, the tests are those of Cox's model.
+    the groups' hazards keep one ratio, and ``drifts`` says that they clearly do not. In clusters
+    or with a survey's weights, the tests are those of Cox's model.
     """
 
     TABLES: ClassVar[tuple[str, ...]] = ("groups", "pairs", "survival", "curve")
@@ -36,7 +36,6 @@ class LogRank(HypothesisTest[Comparison]):
     first_excess: Estimate
     proportional: JointTest | None = None
     drifts: bool = False
-    cluster: str | None = None
     n_clusters: int = 0
 
     @property
@@ -54,12 +53,6 @@ class LogRank(HypothesisTest[Comparison]):
     @property
     def curve(self) -> list[Row]:
         return display.rows_of(self.curves, "steps")
-
-
-def _gap(first: SurvivalCurve, second: SurvivalCurve, asked: Asked) -> Bounded:
-    """A curve with no events, or with one fall from all to none, shows nothing of its own error."""
-    error = hypot(first.mean.std_error or nan, second.mean.std_error or nan)
-    return Bounded.of(Estimate(first.mean.value - second.mean.value, error), asked)
 
 
 def _figures(curve: SurvivalCurve, expected: float, asked: Asked) -> GroupFigures:
@@ -86,7 +79,7 @@ def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
     figures = [_figures(curve, float(sums.expected[curve.code]), asked) for curve in groups]
     between = []
     if len(pairs) > 1:
-        gaps = [_gap(*pair, asked.shared_among(len(pairs))) for pair in pairs]
+        gaps = [Bounded.of(curves.gap(*pair), asked.shared_among(len(pairs))) for pair in pairs]
         tests = [Statistic.of(sums.excess(at), 0, "two-sided") for at in range(len(pairs))]
         between = holm_pairs(design, gaps, tests)
     return LogRank(
@@ -94,7 +87,7 @@ def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
         design,
         asked,
         statistic,
-        _gap(*pairs[0], asked) if len(pairs) == 1 else None,
+        Bounded.of(curves.gap(*pairs[0]), asked) if len(pairs) == 1 else None,
         groups=figures,
         pairs=between,
         most_paired=MOST_PAIRED,
@@ -103,41 +96,21 @@ def log_rank(design: Comparison, curves: Curves, asked: Asked) -> LogRank:
     )
 
 
-def in_clusters(found: LogRank, hazards: Floats, robust: Estimates, plain: Estimates) -> LogRank:
+def by_design(found: LogRank, hazards: Floats, robust: Estimates) -> LogRank:
     """The same with Wald's tests of the groups' log ``hazards``, which are rows of weights.
 
-    The clusters widen a gap in mean time as they do its log hazard ratio. A group's own mean takes
-    the widest of those factors, and its median loses its interval.
+    A gap in mean time takes the degrees of freedom of its hazard ratio.
     """
-    asked, count = found.asked, len(found.groups)
+    asked, count, curves = found.asked, len(found.groups), found.curves
     rows = pair_weights(count) @ hazards
     # The group that lasts longer has the lower hazard.
     tests = [robust.estimate(-row) for row in rows]
-    factors = robust.std_errors(rows) / plain.std_errors(rows)
-    each, gaps = asked.shared_among(len(rows)) if count > 2 else asked, []
-    for (a, b), test, factor in zip(
-        combinations(found.curves.groups, 2), tests, factors, strict=True
-    ):
-        error = factor * hypot(a.mean.std_error or nan, b.mean.std_error or nan)
-        gaps.append(Bounded.of(Estimate(a.mean.value - b.mean.value, error, test.reference), each))
-    widest, reference = max(factors.max(), 1), tests[factors.argmax()].reference
-    curves = [
-        replace(
-            curve,
-            mean=Estimate(curve.mean.value, widest * curve.mean.std_error, reference),
-            median=(curve.median[0], nan, nan),
-        )
-        for curve in found.curves.groups
+    each = asked.shared_among(len(rows)) if count > 2 else asked
+    gaps = [
+        Bounded.of(replace(curves.gap(*pair), reference=test.reference), each)
+        for pair, test in zip(combinations(curves.groups, 2), tests, strict=True)
     ]
-    found = replace(
-        found,
-        method="clustered_cox",
-        curves=replace(found.curves, groups=curves),
-        groups=[
-            _figures(curve, group.figures["expected"], asked)
-            for curve, group in zip(curves, found.groups, strict=True)
-        ],
-    )
+    found = replace(found, method="weighted_cox" if curves.roles.weights else "clustered_cox")
     singly = [Statistic.of(test, 0, asked.alternative) for test in tests]
     if count == 2:
         return replace(found, statistic=singly[0], estimate=gaps[0])

@@ -66,7 +66,10 @@ TESTS = {
     "log_rank": "Kaplan–Meier curves [Kaplan & Meier, 1958] and the log-rank test [Mantel, 1966]",
     "clustered_cox": "Kaplan–Meier curves [Kaplan & Meier, 1958] and a Cox model [Cox, 1972] with "
     "CR3 errors for the clusters [Mancl & DeRouen, 2001]",
+    "weighted_cox": "weighted Kaplan–Meier curves [Kaplan & Meier, 1958] and a Cox model "
+    "[Cox, 1972] with design-based errors",
 }
+_BY_COX = "clustered_cox", "weighted_cox"
 _POSTHOC = {
     "games-howell": "the Games–Howell method [Games & Howell, 1976]",
     "tukey": "the Tukey–Kramer method [Kramer, 1956]",
@@ -104,7 +107,7 @@ def methods_of(found: Found, imputed: ImputationPlan | None) -> MethodsParagraph
         methods.say(f"Pairs were compared by {_pairs_by(found)}.")
     if found.control and found.event is None and found.design.outcome.type == "number":
         methods.say("The lift has Fieller's interval [Fieller, 1954].")
-    if (effect := _EFFECTS.get(next(iter(found.effects), ""))) and found.method != "clustered_cox":
+    if (effect := _EFFECTS.get(next(iter(found.effects), ""))) and found.method not in _BY_COX:
         methods.say(effect)
     if imputed:
         say_imputed(methods, imputed)
@@ -166,7 +169,7 @@ def _say_p_value(methods: MethodsParagraph, found: Found) -> None:
     elif test and isinstance(test.null, NullDistribution) and test.symbol:
         methods.say("The p-value is exact.")
     is_modelled = isinstance(found, ModelledComparison | ModelledFactors)
-    if test and not test.symbol and (is_modelled or found.method == "clustered_cox"):
+    if test and not test.symbol and (is_modelled or found.method in _BY_COX):
         methods.say("The overall p-value joins those of the single comparisons [Simes, 1986].")
     if isinstance(found, FactorialAnova) and found.is_guarded:
         methods.say(

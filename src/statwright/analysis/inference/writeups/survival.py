@@ -24,18 +24,17 @@ def log_rank(found: LogRank) -> Writeup:
     stated = phrases.hypotheses(found, "survival") if two else phrases.all_alike("survival", design)
     rows = [curves_display.shown_figures(curve, curves.level) for curve in curves.groups]
     how, name, independent = "Holm's log-rank p-values, Bonferroni's intervals", "Log-rank test", ""
-    headings = curves_display.headings(curves)
-    if cluster := found.cluster:
-        del headings["median_interval"]
-        how, name = (
-            display.HOLM,
-            f"Cox's model, with errors in {found.n_clusters:,} clusters of {cluster}",
-        )
+    headings, roles = curves_display.headings(curves), curves.roles
+    if roles.design:
+        errors = f"errors in {found.n_clusters:,} clusters of {roles.cluster}"
+        errors = "design-based errors" if roles.weights else errors
+        how, name = display.HOLM, f"Cox's model, with {errors}"
+    if cluster := roles.cluster:
         independent = f"Rows that differ in {cluster} are independent of each other."
     return Writeup(
         name,
         Statement(f"{gap} {curves_display.medians(curves)} {counted}", *stated),
-        "" if found.cluster else _r_call(found),
+        "" if roles.design else _r_call(found),
         _working(found),
         [
             *display.group_grid(found, headings, rows),
@@ -54,11 +53,8 @@ def _notes(found: LogRank) -> Iterator[str]:
         first, second = (phrases.group(found.design, place) for place in (0, 1))
         yield f"HR is the hazard for {first} over that for {second}, by Cox's model."
     yield f"A mean is the area under a curve, and {option('horizon')} sets how far it goes."
-    if found.cluster:
-        yield (
-            "The means' intervals are widened as the hazard ratio's is. The curves' own bands take "
-            "the rows as independent."
-        )
+    if found.curves.roles.weights:
+        yield "The curves, medians and means are weighted, and the counts are of rows."
 
 
 def _r_call(found: LogRank) -> str:
@@ -73,8 +69,10 @@ def _r_call(found: LogRank) -> str:
 
 def _working(found: LogRank) -> list[str]:
     value, excess = term(found.statistic.value), found.first_excess
-    if found.cluster:
-        summed = f"Sum the rows' scores within each {found.cluster}, for the sandwich errors"
+    if (roles := found.curves.roles).design:
+        within = f" within each {roles.cluster}" * bool(roles.cluster)
+        scores = "weighted scores" if roles.weights else "scores"
+        summed = f"Sum the rows' {scores}{within}, for the sandwich errors"
         tested = (
             [f"{symbol} = {value}, by Wald's test"] if (symbol := found.statistic.symbol) else []
         )
