@@ -8,12 +8,13 @@ from statwright.core.findings import Finding
 from statwright.core.rows import Row
 from statwright.methods.restating.construction import Construction
 from statwright.methods.restating.rules import ColumnRule
+from statwright.methods.structure.names import time_part
 from statwright.reports.records import point
 
 ANCHOR = "built"
 _MOST_SAID, _MOST_LISTED = 3, 30
 # People expect these of a table, so they are no news for its opening.
-_EXPECTED = ("date_part", "hierarchy", "share")
+_EXPECTED = ("date_part", "hierarchy", "share", "function", "ranges", "recoding")
 
 
 def records(built: Construction) -> list[Row]:
@@ -36,7 +37,8 @@ def points(built: Construction, findings: Iterable[Finding]) -> list[Text]:
     """Without the rules that the ``findings`` tell of, since some rows break them."""
     broken = [{*finding.columns} for finding in findings if finding.code == "broken_rule"]
     rules = [r for r in built.rules if r.kind not in _EXPECTED and {*r.columns} not in broken]
-    news = _clauses(built, rules)
+    rules = [r for r in rules if not any(map(time_part, r.columns)) and max(r.weights or [1]) > 0]
+    news = _clauses(built, [rule for rule in rules if not built.is_model_term(rule.column)])
     more = f"; and {len(news) - _MOST_SAID:,} more" * (len(news) > _MOST_SAID)
     said = f"Some columns restate others: {'; '.join(news[:_MOST_SAID])}{more}."
     return [point(said, ANCHOR)] * bool(news)

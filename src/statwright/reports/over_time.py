@@ -27,7 +27,7 @@ from statwright.table.table import Table
 
 ANCHOR = "over-time"
 # For each of a trend, a season, a break and an unusual period, so that together they spend 1%.
-_CLEAR, _MOST_OTHERS = 0.0025, 4
+_CLEAR, _MOST_OTHERS, _SHORT = 0.0025, 4, 5000
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class OverTime:
     ) -> Self | None:
         """None unless the rows are series, or dated amounts. ``by`` splits a total's change."""
         axis, time, column = rows.roles.time, rows.time, table.column(name)
-        adds_up, private = is_amount(column), rows.request.private
+        adds_up, private = is_amount(column) and not rows.is_per_head(name), rows.request.private
         if time is None or not (axis or adds_up) or table.column(time).type == "identifier":
             return None
         if column.type == "date" or len(column.levels) > 2 or name in rows.unmeasured:
@@ -67,7 +67,7 @@ class OverTime:
             is_single = bool(axis and not axis.within and not private)
             further = [
                 series_of(table, SeriesRequest(other, time, statistic="mean"))
-                for other in others[: _MOST_OTHERS * is_single]
+                for other in others[: _MOST_OTHERS * is_single * (1 + (table.n <= _SHORT))]
             ]
         except StatwrightError:
             return None
@@ -132,6 +132,9 @@ class OverTime:
             return
         first, last, size = self._ends(series)
         moves = not pattern or pattern.drift.p_value < 0.1 or pattern.ends or pattern.breaks
+        moves = moves or _has_moved(series)
+        # One day or month is no fair start unless the series has moved far since.
+        is_from_ends = (schedule.in_a_year or 1) <= 1 or (size == 1 and _has_moved(series))
         each = f" a {noun}" * series.measure.adds_up
         averaged = (
             subject if series.measure.adds_up or series.measure.is_share else series.measure.name
@@ -139,14 +142,14 @@ class OverTime:
         if moves and size > 1:
             start = f"{first}{each} in the first {size} {noun}s"
             yield f"{averaged} averaged {start}, and {last} in the last {size}."
-        elif moves and (schedule.in_a_year or 1) <= 1:
+        elif moves and is_from_ends:
             start, end = self._when(known[0]), self._when(known[-1])
             yield f"{subject} went from {first} {start} to {last} {end}."
         else:
             mean = self._said(series, values[known].mean())
             yield f"{averaged} averaged {mean}{each} over {words.counted(len(known), noun)}."
         ends = {"highest": int(np.nanargmax(values)), "lowest": int(np.nanargmin(values))}
-        told = (known[0], known[-1]) if moves and (schedule.in_a_year or 1) <= 1 else ()
+        told = (known[0], known[-1]) if moves and is_from_ends else ()
         if extremes := [
             f"{word} {self._when(at)} ({self._said(series, values[at])})"
             for word, at in ends.items()
@@ -156,16 +159,10 @@ class OverTime:
 
     def _of_others(self) -> str:
         """Those that end far from where they began."""
-        moved = []
-        for series in self.others:
-            values = series.whole_values[~np.isnan(series.whole_values)]
-            third = len(values) // 3
-            if (
-                third > 2
-                and abs(values[-third:].mean() - values[:third].mean()) > 1.5 * values.std()
-            ):
-                first, last, _ = self._ends(series)
-                moved.append(f"{series.measure.name} from {first} to {last}")
+        ends = {
+            series.measure.name: self._ends(series) for series in self.others if _has_moved(series)
+        }
+        moved = [f"{name} from {first} to {last}" for name, (first, last, _) in ends.items()]
         return f"Over the same span, other series moved too: {words.listing(moved)}." * bool(moved)
 
     @property
@@ -182,6 +179,14 @@ class OverTime:
         if cards := tuple(Section(chart.title, (chart,), "card") for chart in more if chart):
             blocks.append(Section("", cards, "gallery"))
         return [Section("Over time", tuple(blocks), anchor=ANCHOR, page_only=True)]
+
+
+def _has_moved(series: TimeSeries) -> bool:
+    values = series.whole_values[~np.isnan(series.whole_values)]
+    third = len(values) // 3
+    return bool(
+        third > 2 and abs(values[-third:].mean() - values[:third].mean()) > 1.5 * values.std()
+    )
 
 
 def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:

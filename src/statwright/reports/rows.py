@@ -1,7 +1,7 @@
 """What a row is, for a report: found once, and then settled for each link that it tests."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -23,13 +23,15 @@ from statwright.methods.structure.names import is_birth, is_key
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.records import ReportRequest, point
 from statwright.reports.subject import far_candidates
+from statwright.reports.subject_names import is_arm
 from statwright.table.periods import first_days, spoken_day
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 from statwright.table.time_axis import Clock, TimeAxis, are_years
 
-ANCHOR, _ALIKE = "what-a-row-is", 0.8
+ANCHOR, _ALIKE, _MOST_ARMS = "what-a-row-is", 0.8, 8
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
+_POPULATION = re.compile("pop|popn|population", re.IGNORECASE)
 _NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re.IGNORECASE)
 
 
@@ -102,6 +104,13 @@ class ReportRows:
             return self.built.ties(first, second)
         scores = [self.sample.scores(name) for name in (first, second)]
         return bool(abs(rank_correlations(scores)[0, 1]) > _ALIKE)
+
+    def is_per_head(self, name: str) -> bool:
+        """Whether an amount does not grow with the population beside it, and so is no total."""
+        sizes = [n for n in self.sample.columns if _POPULATION.fullmatch(n) and n != name]
+        if not sizes or name not in self.sample.columns:
+            return False
+        return bool(rank_correlations(list(map(self.sample.scores, (name, sizes[0]))))[0, 1] < 0.3)
 
     @lazy
     def clock(self) -> Clock | None:
@@ -190,6 +199,18 @@ class ReportRows:
         ]
 
     @property
+    def _numbered_arms(self) -> list[str]:
+        """Diets 1 to 4 are four diets, and not more and more of one."""
+        sample = self.sample
+        return [
+            name
+            for name, column in sample.columns.items()
+            if column.type == "number" and not column.declared and is_arm(name)
+            if 2 < (own := sample.grouping(name)).count <= _MOST_ARMS and own.values[0] == 1
+            if np.all(np.diff(own.values) == 1)
+        ]
+
+    @property
     def unmeasured(self) -> dict[str, str]:
         """The columns that say what a row is, each with what it says."""
         roles, axis = self.roles, self.found.axis
@@ -210,7 +231,7 @@ class ReportRows:
 
     def prepared(self, table: Table) -> Table:
         """No unit's number is a quantity, and in a report to share no unit or period is named."""
-        table = _with_grades_in_order(table)
+        table = _with_grades_in_order(table).as_labels(*self._numbered_arms)
         if not self.request.private:
             table = self.found.with_units_labelled(table)
             return table.as_labels(*(n for n in table.names("number") if n == self.roles.cluster))
@@ -235,9 +256,14 @@ class ReportRows:
         if (cluster := self.roles.cluster) and self.roles.strata:
             counts[cluster] = table.count_distinct_rows([cluster, self.roles.strata])
         shown = map(_without_labels, findings) if self.request.private else findings
-        return RowsTold(
-            self.roles, counts, tuple(shown), self.span(table) if self.roles.time else ""
-        )
+        span = self.span(table) if self.roles.time else ""
+        occasions = {
+            unit.column: f"of {own.count:,} values of {unit.occasion}"
+            for unit in self.found.evident_units
+            if unit.occasion and (glimpse := self.found.glimpse).n == table.n
+            if 0.6 * (own := glimpse.grouping(unit.occasion)).count * unit.count <= table.n
+        }
+        return RowsTold(self.roles, counts, tuple(shown), span, occasions)
 
 
 def _with_grades_in_order(table: Table) -> Table:
@@ -283,6 +309,7 @@ class RowsTold:
     clusters: dict[str, int]
     findings: Sequence[Finding]
     span: str
+    occasions: Mapping[str, str]
 
     @property
     def doubts(self) -> list[Finding]:
@@ -302,6 +329,8 @@ class RowsTold:
         counted = {name: text.counted_units(name, n) for name, n in self.clusters.items()}
         if units := words.listing(said for name, said in counted.items() if name not in within):
             yield f"The rows come from {units}, which the tests allow for."
+            for name in [n for n in counted if n in self.occasions and n not in within][:1]:
+                yield f"A row is one {name} at one {self.occasions[name]}."
         if roles.time:
             many = "".join(f" ({counted[name]})" for name in within if name in counted)
             span = f", {self.span}" * bool(self.span)

@@ -1,93 +1,78 @@
 """What a table is mostly about: its likely outcome or main measure, and any treatment.
 
-Names and places decide, since that is how people lay a table out. What the other columns explain
-counts only where it is far beyond chance, so that noise cannot choose its own subject.
+Each column is scored by its name, its place and its values, as people lay a table out. What the
+other columns explain counts only where it is far beyond chance, so that noise cannot choose its own
+subject.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.lazy import lazy
 from statwright.core.words import words_of
 from statwright.methods.restating import timing
 from statwright.methods.restating.construction import Construction
-from statwright.methods.series.quantities import is_a_level
+from statwright.methods.restating.sample import measurements
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.names import is_key, is_occasion, time_part, unit_hint
+from statwright.methods.structure.units import Unit
 from statwright.numerics.arrays import Floats
 from statwright.numerics.slopes import midranks
-from statwright.table.column import Column
+from statwright.reports import subject_names as named
+from statwright.reports.subject_names import is_amount as is_amount
 
-_AMOUNTS = "sales? revenues? turnover amount amt spend spending payments? charges"
-_LESSER_AMOUNTS = (
-    "profits? costs? expenses? quantity qty units orders bookings donations? claims loss(es)? "
-    "passengers expenditures?"
+# Log odds, rounded from the conditional logit that benchmarks/fit_subjects.py fits.
+WEIGHTS = {
+    # Its name
+    "outcome": 4.0, "plain outcome": 3.0, "measure": 3.3, "likely": 3.1, "possible": 2.0,
+    "titled": 3.0, "fate": 2.0, "later": 1.5, "dated amount": 1.2, "total": 0.8, "earlier": -0.6,
+    "one of a family": -1.0, "given": -1.4, "setting": -2.1, "price of an amount": -2.6,
+    # Its place
+    "first in time": 2.6, "second of two": 1.9, "lone label at an end": 1.6, "very first": 0.8,
+    "very last": 0.8, "last of its name": 0.8, "last and a pair": 0.7, "first": 0.6,
+    "first free": 0.4, "last number": 0.2,
+    # Its values
+    "many zeros": 0.9, "measured": 1.0, "explained": 0.6, "unexplained": -0.6, "gaps": -1.0,
+    "near balance": -0.4, "balanced": -0.6, "coarse": -0.6, "numbering": -1.2, "base": -1.7,
+    "trait of a unit": -3.1,
+    # How the table is built
+    "transformed": 1.3, "worked out": -1.3, "term": -1.9,
+}  # fmt: skip
+_OF_THE_NAME = (
+    "outcome",
+    "measure",
+    "likely",
+    "possible",
+    "titled",
+    "fate",
+    "dated amount",
+    "later",
 )
-# The words of each kind, by how surely they name what a table is about.
-_HINTS = {
-    3.5: "outcomes? target response resp label churn(ed)? attrition default(ed)? surviv(ed?|al)? "
-    "died dead death mortality fraud spam converted conversion purchased? bought click(ed)? "
-    "approved approval den(y|ied) admit(ted)? accepted hired callback cured? improved improvement "
-    "recovered success(es)? relapsed? readmitted readmission diagnosis exited cancell?ed released "
-    "vote[ds]? won passed choice participat(ion|ed|e) lfp inlf infected infection",
-    2.6: f"{_AMOUNTS} wages? salary earnings yield mpg price",
-    2.0: "pay score sat satisfaction counts? n?cases incidence incidents deaths fatal(ity|ities)? "
-    "killed accidents crimes? violent murders? visits demand output production consumption gpa "
-    "expectancy exp(?<=life.exp) growth gain conc concentration reaction result disease bad case "
-    "delay strength abundance richness failures? defects errors eval evaluation fertility rent "
-    "returns? profits? claims passengers bwt birth.?weight effect math reading wins",
-    1.0: f"{_LESSER_AMOUNTS} total status class value rating rate weight mass volume gdp "
-    "unemploy(ed|ment)? invest(ment)? balance quality performance",
-    0.5: "income inc",
-}
-_TREATMENTS = "treat(ment|ed)? trt tx rx arm intervention condition drug therapy diet dose group"
-_SETTINGS = (
-    f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
-    "region male female married marital minority black white hispanic years? month day hour"
-)
-_TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 # Two labels, one of which is among these, are how a case turned out.
 _FATES = re.compile(
     r"bad|died|dead|deceased|survived|fail(ed|ure)?|success|malignant|default(ed)?|churned|fraud"
-    r"|spam|rejected|denied|cured|positive|won|lost|charged off"
+    r"|spam|rejected|denied|cured|positive|won|lost|charged off|present|terminated"
 )
 # A yes or no under one of these names is how a case was answered.
 _ANSWERS = (
-    "call(ed)? repl(y|ied) respond(ed)? answered interview(ed)? invited offer(ed)? renew(ed)?"
+    "call(ed)? repl(y|ied) answered interview(ed)? invited offer(ed)? renew(ed)? left status class "
+    "case"
 )
-_CALENDAR = re.compile(r"(year|yr|month|date)$|^(year|month|day) of")
-_NOT_GIVEN = "age blood ethnic income prior previous"
-_WIDE = 60
-_MOST_LABELS, _MOST_WEIGHED, _MOST_DUMMIES, _SURE, _BEYOND_CHANCE = 10, 8, 8, 2.0, 5
-
-
-def _has(listed: str, name: str) -> float:
-    """1 for a name that is one of these words, less for one that holds it, and else 0."""
-    spoken, pattern = words_of(name), "|".join(listed.split())
-    if re.fullmatch(pattern, spoken):
-        return 1.0
-    ends, holds = (re.search(rf"\b({pattern}){end}", spoken) for end in ("$", r"\b"))
-    return 0.8 if ends else 0.55 if holds else 0.0
-
-
-def is_amount(column: Column) -> bool:
-    """Whether a column is named as something that adds up, as sales do and prices do not."""
-    is_named = _has(f"{_AMOUNTS} {_LESSER_AMOUNTS}", column.name) > 0.7
-    is_named |= words_of(column.name) in _TOTALS
-    return column.type == "number" and is_named and not is_a_level(column)
+_CALENDAR = re.compile(r"(year|yr|month|date|born)$|^(year|month|day) of")
+_WIDE, _MOST_LABELS, _MOST_WEIGHED, _MOST_DUMMIES, _FEW_VALUES = 60, 10, 8, 8, 8
+_SURE, _BEYOND_CHANCE, _FEWEST_RATIOS, _PROPORTIONAL = 2.4, 5, 15, 1 / 3
+_SLIGHT, _MANY_VALUES = 0.05, 30
 
 
 def treatment_among(sample: Glimpse, names: Sequence[str]) -> str | None:
     """The column that is named as what each case was given, and has a few values."""
-    named = {
-        name: _has(_TREATMENTS, name) - 0.1 * _has("dose group drug", name)
-        for name in names
-        if name in sample.columns and 2 <= sample.grouping(name).count <= 8
-        if not _has(_NOT_GIVEN, name)
-    }
-    return max((name for name in named if named[name] > 0.75), key=named.__getitem__, default=None)
+    few = (n for n in names if n in sample.columns and 2 <= sample.grouping(n).count <= _FEW_VALUES)
+    given = (name for name in few if named.as_treatment(name) > 0.75)
+    return max(given, key=named.as_treatment, default=None)
 
 
 def far_candidates(names: Sequence[str]) -> list[str]:
@@ -103,34 +88,203 @@ class Subject:
 
     name: str
     is_named: bool
+    chance: float
+
+    @property
+    def is_likely(self) -> bool:
+        return self.is_named or self.chance >= 0.5
 
 
-def subject_among(
-    sample: Glimpse, names: Sequence[str], built: Construction, title: str, *, is_dated: bool
-) -> Subject | None:
-    """``title`` is the table's name, which is often that of its subject.
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The ``columns`` that a table could be about. Its ``title`` is often its subject's name."""
 
-    Rows that are dated are mostly about an amount, unless they have an outcome.
-    """
-    names = [n for n in names if n in sample.columns and not _counts_rows(sample, n)]
-    fit = [n for n in names if _could_be(sample, n)]
-    fit = [n for n in fit if n not in built.stand_ins or _hinted(n) > _hinted(built.stand_ins[n])]
-    named = {name: _by_name(name, sample.columns, title) + _by_labels(sample, name) for name in fit}
-    if is_dated and max(named.values(), default=0) < max(_HINTS):
-        amounts = (name for name in fit if is_amount(sample.columns[name]))
-        named |= {
-            name: max(named[name], 2.6 * (words_of(name) in _TOTALS)) + 1.5 for name in amounts
+    sample: Glimpse
+    columns: Sequence[str]
+    built: Construction
+    units: Sequence[Unit]
+    title: str
+    is_dated: bool
+    is_series: bool
+
+    @lazy
+    def _names(self) -> list[str]:
+        sample = self.sample
+        return [n for n in self.columns if n in sample.columns and not _counts_rows(sample, n)]
+
+    @lazy
+    def _fit(self) -> list[str]:
+        """Of two forms of one column, that which a person would use."""
+        copies = {n: source for n, source in self.built.stand_ins.items() if source in self._names}
+        fit = (name for name in self._names if _could_be(self.sample, name))
+        return [n for n in fit if n not in copies or _hinted(n) > _hinted(copies[n])]
+
+    @lazy
+    def _numbers(self) -> list[str]:
+        numbers = (name for name in self._fit if self.sample.columns[name].type == "number")
+        return [name for name in numbers if self.sample.grouping(name).count > 2]
+
+    @lazy
+    def _stems(self) -> Counter[str]:
+        return Counter(map(_stem, self._fit))
+
+    def likeliest(self) -> list[Subject]:
+        traits = self.traits()
+        scores = np.array([_score(own) for own in traits.values()]).round(6)
+        odds = np.exp(scores - scores.max(initial=0))
+        found = (
+            Subject(name, _score({k: own.get(k, 0) for k in _OF_THE_NAME}) >= _SURE, float(chance))
+            for (name, own), chance in zip(traits.items(), odds / (odds.sum() or 1), strict=True)
+        )
+        return sorted(found, key=lambda one: -one.chance)
+
+    def traits(self) -> dict[str, dict[str, float]]:
+        found = {
+            name: {
+                **self._by_name(name),
+                **self._by_place(name),
+                **self._by_values(name),
+                **dict.fromkeys(self._by_construction(name), 1.0),
+            }
+            for name in self._fit
         }
-    # People cut into ranges what they care about.
-    banded = {rule.sources[0] for rule in built.rules if rule.kind == "ranges"}
-    scores = {n: named[n] + _by_form(sample, n, names) + 0.7 * (n in banded) for n in fit}
-    likeliest = sorted(fit, key=lambda name: -scores[name])[:_MOST_WEIGHED]
-    terms = {name: _terms(sample, name) for name in names} if likeliest[1:] else {}
-    for name in likeliest if terms else ():
-        others = [t for n, own in terms.items() if not built.ties(n, name) for t in own]
-        scores[name] += (0.5 if is_dated else 1.5) * _explained(terms[name], others)
-    best = max(likeliest, key=lambda name: round(scores[name], 6), default=None)
-    return Subject(best, named[best] >= _SURE) if best and scores[best] > 0 else None
+        likeliest = sorted(found, key=lambda name: -_score(found[name]))[:_MOST_WEIGHED]
+        terms = {name: _terms(self.sample, name) for name in self._names} if likeliest[1:] else {}
+        for name in likeliest if terms and not self.is_series else ():
+            others = [t for n, own in terms.items() if not self.built.ties(n, name) for t in own]
+            share = _explained(terms[name], others)
+            found[name] |= {"explained": share, "unexplained": share < _SLIGHT}
+        return found
+
+    def _by_name(self, name: str) -> dict[str, float]:
+        column, hints = self.sample.columns[name], named.hints_in(name, self.sample.columns)
+        is_pair = self.sample.grouping(name).count == 2
+        is_fate = any(_FATES.fullmatch(label.lower()) for label in column.levels[:2])
+        is_total = "total" in name.lower() and any(name in r.columns for r in self.built.rules)
+        is_total |= self.is_dated and named.is_total(name)
+        return hints | {
+            "plain outcome": hints.get("outcome") == 1 and len(name) > 1,
+            "titled": 0 if _is_even(self.sample, name) else named.in_title(name, self.title),
+            "price of an amount": named.has_word("price", name) == 1
+            and any(named.is_amount(self.sample.columns[n]) for n in self._numbers),
+            "fate": is_pair and (is_fate or named.has_word(_ANSWERS, name) > 0.7),
+            "dated amount": self.is_dated and named.is_amount(column),
+            "total": is_total,
+            "later": timing.is_later(name) and "second" not in words_of(name),
+            "setting": not hints
+            and (named.is_setting(name) or unit_hint(name) in ("group", "place")),
+            "given": named.is_given(name),
+            "earlier": timing.is_earlier(name),
+            "one of a family": self._stems[_stem(name)] > 2,
+        }
+
+    def _by_place(self, name: str) -> dict[str, float]:
+        """An outcome comes first or last, but for keys and what was worked out afterwards."""
+        fit, names = self._fit, self._names
+        free = [n for n in fit if not (named.is_setting(n) or named.is_given(n))]
+        fellows = [n for n in fit if words_of(n) == words_of(name)]
+        return {
+            "first": name == fit[0],
+            "very first": name == next(iter(self.sample.columns)),
+            "first in time": self.is_series and self._numbers[:1] == [name],
+            "first free": free[:1] == [name],
+            "second of two": self._numbers[1:] == [name],
+            "lone label at an end": name in (fit[0], fit[-1])
+            and set(fit) - {*self._numbers} == {name}
+            and len(fit) > 3,
+            "very last": name == names[-1],
+            "last number": self._numbers[-1:] == [name],
+            "last and a pair": name == fit[-1] and self.sample.grouping(name).count == 2,
+            "last of its name": len(fellows) > 1 and name == fellows[-1],
+        }
+
+    def _by_values(self, name: str) -> dict[str, float]:
+        """An outcome seldom has gaps, and is not laid out by design."""
+        sample, groups, is_number = self.sample, self.sample.grouping(name), name in self._numbers
+        is_count = is_number and groups.values[0] >= 0 and sample.is_whole(name)
+        is_few, is_run = (
+            groups.count <= groups.n / 3,
+            [*groups.values[[0, -1]]] == [1, groups.count],
+        )
+        return {
+            "many zeros": is_count and groups.values[0] == 0 and groups.sizes[0] > 0.15 * groups.n,
+            "balanced": is_few and groups.sizes.min() == groups.sizes.max(),
+            "near balance": _is_even(sample, name),
+            "numbering": is_count
+            and is_few
+            and is_run
+            and groups.sizes.max() < 3 * groups.sizes.min(),
+            "measured": is_number and groups.count > min(groups.n / 4, _MANY_VALUES),
+            "coarse": is_number and groups.count < _FEW_VALUES,
+            "gaps": 1 - groups.n / sample.n,
+            "trait of a unit": any(name in unit.constants for unit in self.units),
+            "base": any(base_of(sample, n, [name]) for n in self._numbers if named.is_base(name)),
+        }
+
+    def _by_construction(self, name: str) -> Iterator[str]:
+        """People take the logarithm or the change of what they care about."""
+        for rule in self.built.rules:
+            if name == rule.column and any(map(self._is_pair, rule.sources)):
+                yield "term"
+            elif name == rule.column and not named.is_amount(self.sample.columns[name]):
+                yield "worked out"
+            elif name in rule.sources and re.search("logarithm|previous|change", rule.detail):
+                yield "transformed"
+
+    def _is_pair(self, name: str) -> bool:
+        return self.sample.grouping(name).count == 2
+
+
+def in_proportion(sample: Glimpse, name: str, others: Sequence[str]) -> dict[str, float]:
+    """The numbers to which this one keeps nearly one ratio, with that ratio, the closest first.
+
+    They are mostly one thing measured twice, or two sizes. A value at the start is neither.
+    """
+    numbers, found = measurements(sample, _FEW_VALUES), dict[str, tuple[float, float]]()
+    for other in (n for n in others if name in numbers and n in numbers and n != name):
+        both = (numbers[name] > 0) & (numbers[other] > 0)
+        is_broad = both.sum() >= max(_FEWEST_RATIOS, 0.8 * sample.grouping(name).n)
+        if is_broad and not timing.is_earlier(other):
+            own = np.log(numbers[name][both])
+            ratios = own - np.log(numbers[other][both])
+            left, whole = (np.abs(v - np.median(v)).mean() for v in (ratios, own))
+            if left < _PROPORTIONAL * whole:
+                found[other] = left, float(np.exp(np.median(ratios)))
+    return {other: found[other][1] for other in sorted(found, key=found.__getitem__)}
+
+
+def _is_even(sample: Glimpse, name: str) -> bool:
+    groups = sample.grouping(name)
+    return groups.count <= groups.n / 3 and groups.sizes.max() <= 1.15 * groups.sizes.min() + 1
+
+
+def base_of(sample: Glimpse, name: str, others: Sequence[str]) -> str | None:
+    """The column that holds the trials or the exposure of which this one counts the events."""
+
+    def is_number(own: str) -> bool:
+        is_varied = own in sample.columns and sample.grouping(own).count > 2
+        return (
+            is_varied
+            and sample.columns[own].type == "number"
+            and sample.grouping(own).values[0] >= 0
+        )
+
+    if not is_number(name) or named.is_base(name) or not sample.is_whole(name):
+        return None
+    bases = (other for other in others if named.is_base(other) and is_number(other))
+    return next((n for n in bases if not np.any(sample.cells(name) > sample.cells(n))), None)
+
+
+def _score(traits: Mapping[str, float]) -> float:
+    return sum(WEIGHTS[trait] * value for trait, value in traits.items())
+
+
+def _hinted(name: str) -> float:
+    return _score(named.hints_in(name))
+
+
+def _stem(name: str) -> str:
+    return (words_of(name).split() or [name])[0]
 
 
 def _counts_rows(sample: Glimpse, name: str) -> bool:
@@ -150,62 +304,6 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     if is_occasion(name) and is_even and groups.count > 2 and not _hinted(name):
         return False
     return not column.is_labelled or groups.count <= _MOST_LABELS
-
-
-def _hinted(name: str) -> float:
-    return max(weight * _has(listed, name) for weight, listed in _HINTS.items())
-
-
-def _by_name(name: str, names: Collection[str], title: str) -> float:
-    spoken, score = words_of(name), _hinted(name)
-    if spoken == "y" and "z" not in map(str.lower, names):
-        score = 3.5
-    # A word that many columns share tells none of them apart.
-    if " " in spoken and sum(words_of(n).endswith(spoken.split()[-1]) for n in names) > 2:
-        score /= 2
-    stem, own = re.sub(r"\.\w+$|[\W\d_]", "", title.lower()), spoken.replace(" ", "")
-    is_titled = (len(own) > 3 and own in stem) or stem in (f"{own}s", f"{own.removesuffix('e')}ing")
-    if is_titled and title not in ("the table", "standard input"):
-        score += _SURE
-    is_setting = _has(_SETTINGS, name) > 0.7 or unit_hint(name) in ("group", "place")
-    is_after = timing.is_later(name) and "second" not in spoken
-    is_given = timing.is_earlier(name) or (timing.is_background(name) and not _hinted(name))
-    return score + 1.5 * is_after - 2.5 * (is_setting and not score) - 1.5 * is_given
-
-
-def _by_labels(sample: Glimpse, name: str) -> float:
-    if sample.grouping(name).count != 2:
-        return 0.0
-    is_fate = any(_FATES.fullmatch(label.lower()) for label in sample.columns[name].levels)
-    return max(2.5 * (is_fate or _has(_ANSWERS, name) == 1), _has("status class", name))
-
-
-def _by_form(sample: Glimpse, name: str, names: Sequence[str]) -> float:
-    """An outcome comes first or last, seldom has gaps, and is not laid out by design."""
-    groups, at = sample.grouping(name), names.index(name)
-
-    def is_flag(place: int) -> bool:
-        is_known = 0 <= place < len(names) and not timing.is_background(names[place])
-        return is_known and sample.grouping(names[place]).count == 2
-
-    numbers = [n for n in names if sample.columns[n].type == "number"]
-    numbers = [n for n in numbers if sample.grouping(n).count > 2]
-    score = 1.2 if at == 0 else 0.7 * (numbers[:1] == [name])
-    if at == len(names) - 1:
-        score = max(score, 0.4 if is_flag(at) and (is_flag(at - 1) or is_flag(at - 2)) else 1.25)
-    # A count of events, which many cases have none of.
-    is_tally = name in numbers and groups.values[0] == 0 and groups.sizes[0] > 0.15 * groups.n
-    score += 0.8 * (is_tally and at == 0 and sample.is_whole(name))
-    is_balanced = groups.count <= groups.n / 3 and groups.sizes.min() == groups.sizes.max()
-    is_nominal = sample.columns[name].type == "category" and groups.count > 2
-    is_coarse = name in numbers and groups.count < 8
-    return (
-        score
-        - 1.5 * is_balanced
-        - 0.7 * is_nominal
-        - 0.4 * is_coarse
-        - 2 * (1 - groups.n / sample.n)
-    )
 
 
 def _terms(sample: Glimpse, name: str) -> list[Floats]:

@@ -76,7 +76,8 @@ class Clock:
             return held["date"] + hours
         if "month of date" in held:
             return _converted(held["month of date"], period_numbers)
-        months = 12 * (held.get("year", _COMMON_YEAR) - 1970)
+        years = in_full(held["year"]) if "year" in held else _COMMON_YEAR
+        months = 12 * (years - 1970)
         months = months + held.get("month", 1) - 1 + 3 * (held.get("quarter", 1) - 1)
         if self.scale == "months":
             return np.asarray(months, np.float64)
@@ -144,6 +145,22 @@ class TimeAxis:
             return pl.Series(counted.round() if self.even else counted, nan_to_null=True)
 
         return table.with_column(Column(name, "number"), table.pieces(self.columns).map(steps))
+
+
+def are_short_years(values: Floats) -> bool:
+    """Whether years lack their century. Low numbers alone may count the years of a study.
+
+    >>> [are_short_years(np.array(own)) for own in ([63, 92], [98, 99, 0, 1], [1, 2, 3])]
+    [True, True, False]
+    """
+    early, late = values[values < _LAST_CENTURY - 10], values[values >= _LAST_CENTURY + 10]
+    wraps = len(early) and len(late) and (early.min(), late.max()) == (0, 99)
+    is_apart = len(early) + len(late) == len(values) and not (values % 1).any()
+    return bool(is_apart and len(late) and late.max() < 100 and (wraps or not len(early)))
+
+
+def in_full(years: Floats) -> Floats:
+    return years + np.select([years < _LAST_CENTURY, years < 100], [2000, 1900])
 
 
 def written_part(labels: Sequence[str]) -> TimePart | None:

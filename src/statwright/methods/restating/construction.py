@@ -18,6 +18,7 @@ from statwright.methods.restating.measures import (
     errors_by_label,
     unexplained,
 )
+from statwright.methods.restating.parts import item_stem
 from statwright.methods.restating.rules import ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
@@ -27,8 +28,9 @@ from statwright.table.periods import DatePart, period_numbers
 # With fewer rows than this to get wrong, a merely strong link is often faultless.
 _EVIDENCE = 20
 _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
-_FEWEST_FOR_NEAR_COPIES = 30
+_FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy")
+_TERM = "a term of a model"
 _COPIES = ("function", "recoding", "near_copy")
 
 
@@ -59,6 +61,11 @@ class Construction:
     def sources_of(self, name: str) -> set[str]:
         return self._sources.get(name, set())
 
+    def is_model_term(self, name: str) -> bool:
+        """Whether a column is a flag times a number, or rests on one that is."""
+        terms = {rule.column for rule in self.rules if rule.detail == _TERM}
+        return bool(terms & {name, *self.sources_of(name)})
+
     def ties(self, first: str, second: str) -> bool:
         """Whether two columns must go together, given how they were made."""
         shared = {first, *self.sources_of(first)} & {second, *self.sources_of(second)}
@@ -86,6 +93,8 @@ def find_construction(
     rules = [
         *arithmetic_rules(sample, {rule.column for rule in exact}),
         *exact,
+        *_of_flags(sample, units),
+        *(_lags(numbers) if in_time else ()),
         *_ranges(sample, numbers),
         *_among_labels(sample, units),
         *(rule for pair in close for rule in _share(numbers, *pair)),
@@ -128,6 +137,47 @@ def _function(sample: Glimpse, first: str, second: str) -> Iterator[ColumnRule]:
     if min(left) <= (_EXACT if n_values >= 8 else 1e-12):
         name, source, detail, *_ = forms[0 if left[0] <= 4 * min(left) + 1e-12 else np.argmin(left)]
         yield ColumnRule("function", name, (source,), detail=detail)
+
+
+def _of_flags(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRule]:
+    """What is made for a model: a flag for one value of a column, and a flag times a number."""
+    numbers = measurements(sample, 2)
+    flags = [name for name in numbers if sample.grouping(name).values.tolist() == [0, 1]]
+    few = [n for n in sample.columns if 2 < sample.grouping(n).count <= min(_LEVELS, sample.n / 3)]
+    names, data = list(numbers), np.array(list(numbers.values()))
+    for flag in flags:
+        on, off = numbers[flag] == 1, numbers[flag] == 0
+        if min(on.sum(), off.sum()) < _FEWEST_FLAGGED or on.sum() + off.sum() < _EVIDENCE:
+            continue
+        for name in few:
+            codes = sample.grouping(name).codes
+            code = codes[on.argmax()]
+            is_marked = code >= 0 and np.all(codes[on] == code) and not np.any(codes[off] == code)
+            # One patient's trait is no flag for that patient, unless the others have theirs.
+            if is_marked and (name not in units or item_stem(flag)):
+                yield ColumnRule("function", flag, (name,), detail="a flag for one value of {}")
+        is_cleared = ~np.any(abs(data[:, off]) > 0, axis=1)
+        for at in np.flatnonzero(is_cleared & (on.sum() >= _EVIDENCE / 2)).tolist():
+            is_same = np.sum(abs(data[:, on] - data[at, on]) <= 1e-6 * abs(data[at, on]), axis=1)
+            is_varied = sample.grouping(names[at]).count > 2 or on.sum() >= 2 * _EVIDENCE
+            for other in np.flatnonzero((is_same == on.sum()) & ~is_cleared & is_varied)[:1]:
+                if np.ptp(data[at, on]):
+                    yield ColumnRule("product", names[at], (flag, names[other]), (1, 1), 1.0, _TERM)
+
+
+def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
+    """A column that holds another's value in the row before, or its change since then."""
+    names, data = list(numbers), np.array([own[:_LAGGED_ROWS] for own in numbers.values()])
+    for source, own in zip(names, data, strict=True):
+        forms = {"the previous value of {}": own[:-1], "the change in {}": np.diff(own)}
+        for detail, due in forms.items():
+            known = ~np.isnan(due + data[:, 1:])
+            hits = np.sum(abs(data[:, 1:] - due) <= 1e-3 * abs(due) + 1e-6, axis=1)
+            is_telling = len(np.unique(due[~np.isnan(due)])) >= _EVIDENCE / 2
+            for at in np.flatnonzero(hits >= np.maximum(0.9 * known.sum(axis=1), _EVIDENCE)):
+                # A column that seldom moves is its own previous value, as are its copies.
+                if is_telling and np.mean(data[at] == own) < 0.5 and np.mean(due == 0) < 0.5:
+                    yield ColumnRule("function", names[at], (source,), detail=detail)
 
 
 def _date_parts(sample: Glimpse) -> Iterator[ColumnRule]:
@@ -217,8 +267,10 @@ def _share(numbers: dict[str, Floats], first: str, second: str) -> Iterator[Colu
         stem = re.sub(r"total|tot\b|all\b|[\W_]", "", whole.lower())
         if len(stem) > 2 and stem in re.sub(r"[\W_]", "", part.lower()):
             low, high = _both(numbers[part], numbers[whole])
+            # A credit can take a total below one of its parts.
+            share_within = 0.9 if "tot" in whole.lower() else 1
             is_dated = re.search(
                 r"pre|post|before|after|last|prior|base|lag|min|^l(og|n)", part.lower()
             )
-            if low.min() >= 0 and np.all(low <= high) and not is_dated:
+            if np.mean((low >= 0) & (low <= high)) >= share_within and not is_dated:
                 yield ColumnRule("share", part, (whole,))

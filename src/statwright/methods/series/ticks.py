@@ -30,7 +30,7 @@ from statwright.table.periods import (
     without_periods,
 )
 from statwright.table.table import Table
-from statwright.table.time_axis import Clock, written_part
+from statwright.table.time_axis import Clock, are_short_years, in_full, written_part
 from statwright.table.usage import require_clear_dates
 
 _OWN_YEAR = re.compile(r"(?i)fy ?[0-9]{4}|(fy ?)?[0-9]{4}[-/–][0-9]{2,4}")
@@ -207,6 +207,7 @@ def _looked_up(distinct: pl.Series, ticks: Ints, values: pl.Series) -> pl.Series
 
 
 def _of_numbers(time: str, values: Floats) -> tuple[Ints, StepScale | None, bool]:
+    values = in_full(values) if time_part(time) == "year" and are_short_years(values) else values
     low, high, are_whole = values.min(), values.max(), bool((values % 1 == 0).all())
     named = time_part(time) == "year" and low >= 1000 and high < 9999
     if named or (low >= _FIRST_YEAR and high <= _LAST_YEAR):

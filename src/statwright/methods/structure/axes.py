@@ -12,7 +12,14 @@ from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import serial_correlation
 from statwright.numerics.arrays import Floats
-from statwright.table.time_axis import Clock, TimeAxis, TimePart, number_in, written_part
+from statwright.table.time_axis import (
+    Clock,
+    TimeAxis,
+    TimePart,
+    are_short_years,
+    number_in,
+    written_part,
+)
 
 _FEWEST_PERIODS, _FEWEST_IN_PANEL, _FEWEST_UNEVEN = 10, 4, 20
 _MOST_KEYS, _MOST_CLOCKS = 12, 8
@@ -101,6 +108,8 @@ def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
         values = np.array([number_in(label, part) for label in column.levels])
     if not len(values) or np.isnan(values).any():
         return None
+    if part == "year" and are_short_years(values):
+        return part
     low, high = values.min(), values.max()
     if _YEARS[0] <= low <= high <= _YEARS[1] and (part or 1750 <= low < high <= 2100):
         return "year"

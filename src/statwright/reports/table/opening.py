@@ -1,6 +1,7 @@
 """The sentences with which a report opens: what the table is, and what is in it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isclose
 from typing import Self
@@ -15,12 +16,13 @@ from statwright.core.findings import Finding
 from statwright.methods.association import Relationship
 from statwright.methods.restating.timing import are_namesakes, is_background
 from statwright.reports.column_story import ColumnStory
-from statwright.reports.levels import rows_called
+from statwright.reports.levels import level_of, rows_called
 from statwright.reports.profile_text import further_links, why_unclear
 from statwright.reports.profiles import leaning
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
-from statwright.reports.table import relationships_text
+from statwright.reports.subject import Subject
+from statwright.reports.table import relationships_text, shapes
 from statwright.reports.table.cards import anchor_of
 from statwright.reports.table.focus import Focus
 from statwright.reports.table.relationships import PairSearch, search
@@ -42,8 +44,20 @@ def what_it_is(table: Table, rows: ReportRows) -> str:
         size = f"{name} counts {cases} in {table.counts_in}, by {margins}"
     elif called != "rows":
         size += f", a row for each of {table.n:,} {called}"
+    elif key := _names_of_rows(table, rows):
+        size += f", a row for each {key}"
     span = "" if rows.roles.time else rows.span(table)
     return f"{size}, {span} ({rows.clock.name})." if rows.clock and span else f"{size}."
+
+
+def _names_of_rows(table: Table, rows: ReportRows) -> str | None:
+    """The first column, if it gives each row a name of its own in words."""
+    seen, name = rows.found.glimpse, table.names()[0]
+    if name not in seen.columns or rows.roles.time or re.search(r"(?i)row|^column|name$|id$", name):
+        return None
+    is_worded = seen.columns[name].type in ("identifier", "text", "category")
+    is_worded &= not any(label.isdecimal() for label in seen.labels(name, 5))
+    return name if is_worded and seen.grouping(name).count == table.n else None
 
 
 @dataclass(frozen=True)
@@ -65,9 +79,13 @@ class Contents:
     def of(cls, table: Table, rows: ReportRows, focus: Focus) -> Self:
         found, story = search(table, rows, focus), ColumnStory("")
         drawings = relationships_text.drawings(table, found, focus, private=rows.request.private)
-        is_guess = focus.subject and not (focus.subject.is_named or rows.roles.time)
-        if is_guess and not (found.own or found.unclear) and len(focus.measured) > _FEWEST_TO_GUESS:
-            focus = replace(focus, subject=None)
+        is_guess = focus.subject and not (focus.subject.is_named or rows.roles.time or focus.twins)
+        if (
+            is_guess
+            and not (found.own or found.unclear or found.second)
+            and len(focus.measured) > _FEWEST_TO_GUESS
+        ):
+            focus = replace(focus, subject=None, second=None)
         captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
         if focus.follow_up:
             from statwright.reports.table.durations import of_duration
@@ -78,14 +96,22 @@ class Contents:
         main = list(story.points)
         if focus.subject:
             name, events = focus.subject.name, focus.with_events(table)
-            story = ColumnStory.of(events, name, rows, list(found.own), focus.measured)
+            others = [other for other in focus.measured if other not in focus.twins]
+            others.sort(key=lambda other: other != focus.second or not rows.roles.time)
+            story = ColumnStory.of(events, name, rows, list(found.own), others)
             level = [point(story.level, anchor_of(table, name))] * (not story.is_over_time)
             main = [
                 *level,
                 *story.points,
-                *_of_subject(events, name, rows, focus.factors, found, captions),
+                *_of_subject(events, name, rows, focus, found, captions),
+                *shapes.of_bends(events, rows, focus, found),
                 *story.closing,
+                *_of_twins(name, focus.twins),
+                *_of_second(events, rows, focus, found, captions),
             ]
+        main += shapes.of_repeats(table, rows, focus)
+        if not (story.is_over_time or rows.roles.time or focus.follow_up):
+            main += shapes.of_arrivals(table, rows)
         surprising = list(_of_the_rest(table, rows, focus, found, captions))
         return cls(main, surprising, story.sections, story.findings, found, drawings, focus)
 
@@ -94,20 +120,25 @@ def _of_subject(
     table: Table,
     name: str,
     rows: ReportRows,
-    factors: Sequence[str],
+    focus: Focus,
     found: PairSearch,
     captions: dict[Relationship, str],
 ) -> Iterator[Text]:
+    factors = focus.factors
     told = {other: pair for other, pair in found.own.items() if pair in found.told}
     yield from (
         _told(found, told[other], captions[told[other]]) for other in factors if other in told
     )
     weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
-    for other, p_value in found.unclear.items():
-        said = relationships_text.in_units(weighted, name, other, private=rows.request.private)
-        yield point(said + why_unclear(p_value), "relationships")
+    private = rows.request.private
+    unclear = {
+        other: relationships_text.in_units(weighted, name, other, private=private) + why_unclear(p)
+        for other, p in found.unclear.items()
+    }
+    yield from (point(unclear.pop(other), "relationships") for other in factors if other in unclear)
     rest = (pair for pair in found.told if {pair.x, pair.y}.isdisjoint(factors))
     yield from (_told(found, pair, captions[pair]) for pair in rest)
+    yield from (point(said, "relationships") for said in unclear.values())
     further = {
         other: leaning(table, rows.sample, name, pair)
         for other, pair in found.own.items()
@@ -116,8 +147,43 @@ def _of_subject(
     if further:
         yield point(further_links(name, further), "relationships")
     is_open = any(own.doubts for own in found.honoured.values())
-    if found.n_pairs and not (found.own or is_open or found.unclear or rows.roles.time):
+    if found.n_pairs and not (
+        found.own or focus.twins or is_open or found.unclear or rows.roles.time
+    ):
         yield point(f"No other column has a clear link with {name}.", "relationships")
+
+
+def _of_twins(name: str, twins: Mapping[str, float]) -> Iterator[Text]:
+    for closest, ratio in list(twins.items())[:1]:
+        larger, smaller = (name, closest) if ratio >= 1 else (closest, name)
+        times = words.number(float(f"{max(ratio, 1 / ratio):.3g}"), 3)
+        said = f"{name} rises almost in proportion to {words.listing(twins, most=4)}"
+        said += f": {larger} is usually about {times} times {smaller}."
+        yield point(said, "relationships")
+
+
+def _of_second(
+    table: Table,
+    rows: ReportRows,
+    focus: Focus,
+    found: PairSearch,
+    captions: dict[Relationship, str],
+) -> Iterator[Text]:
+    """In one point. Of a single series, the subject's story tells the others."""
+    name, axis = focus.second, rows.roles.time
+    if name is None or (axis and not axis.within):
+        return
+    if axis:
+        from statwright.reports.over_time import OverTime
+
+        is_short = rows.found.glimpse.n == table.n and not rows.request.private
+        course = OverTime.of(table, name, rows, None) if is_short else None
+        yield from course.points[:1] if course else ()
+    elif found.second or (name in found.own and not (focus.subject and focus.subject.is_likely)):
+        said = [captions[pair] for pair in found.second]
+        if table.column(name).is_labelled or not (focus.subject and focus.subject.is_named):
+            said.insert(0, level_of(table, name, rows.roles.weights))
+        yield point(" ".join(said), anchor_of(table, name))
 
 
 def _of_the_rest(
@@ -133,8 +199,8 @@ def _of_the_rest(
     others = [
         pair
         for pair in (() if is_sure else found.charted)
-        if subject not in (pair.x, pair.y) and not _is_expected(table, focus, pair)
-        if not subject or _is_worth_a_word(found, pair)
+        if not focus.outcome_in(pair.x, pair.y) and not _is_expected(table, focus, pair)
+        if not focus.subject or _is_worth_a_word(found, pair, focus.subject)
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
     said = list(found.told)
@@ -144,7 +210,7 @@ def _of_the_rest(
             yield _told(found, pair, _in_full(found, pair, captions[pair]))
     turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
     for pair in turned[:1]:
-        if pair not in said and (subject in (pair.x, pair.y) or not is_sure):
+        if pair not in said and (subject in (pair.x, pair.y) or not subject):
             clause = found.undone[pair].clause
             yield point(f"The link between {pair.x} and {pair.y} {clause}.", "reversal-1")
     is_open = any(own.doubts for own in found.honoured.values())
@@ -154,11 +220,11 @@ def _of_the_rest(
         yield point("No relationship between two columns stands clear of chance.", "relationships")
 
 
-def _is_worth_a_word(found: PairSearch, pair: Relationship) -> bool:
-    """Beside a subject: groups that differ in several numbers, or two numbers closely linked."""
+def _is_worth_a_word(found: PairSearch, pair: Relationship, subject: Subject) -> bool:
+    """Groups that differ in several numbers, or beside a mere guess two numbers closely linked."""
     if pair.measure == "rank_epsilon":
         return pair.strength >= _PARTING and bool(_also_parted(found, pair))
-    is_given = any(map(is_background, (pair.x, pair.y))) and len(found.told) > 1
+    is_given = subject.is_likely or any(map(is_background, (pair.x, pair.y)))
     return pair.measure == "spearman" and pair.strength >= _CLOSE and not is_given
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.changes import changes_of
-from statwright.methods.restating.timing import are_namesakes, is_earlier
+from statwright.methods.restating.timing import are_namesakes, is_background, is_earlier
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, reversals_among
 from statwright.reports.table.focus import Focus
@@ -18,8 +18,9 @@ from statwright.table.table import Table
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
 _MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 5_000, 40, 10
-_MOST_OWN, _MOST_TOLD, _ALIKE = 10, 3, 0.8
-# How a report spends its 5% of false claims. Series keep 1.5%, since they have no factors.
+_MOST_OWN, _MOST_TOLD, _ALIKE, _OBVIOUS, _FEW_COLUMNS = 10, 3, 0.8, 0.95, 5
+# How a report spends its 5% of false claims. With no factors, their share goes to the patterns over
+# time, or else to a second subject.
 _ERROR_RATE, _FOR_THE_SUBJECT, _FOR_FACTORS, _FOR_THE_REST = 0.05, 0.025, 0.015, 0.01
 
 
@@ -30,7 +31,8 @@ class PairSearch:
     Of those that another column has ``undone``, reversals come first. ``scope`` tells that search.
     Under a structure, ``honoured`` has the roles under which each pair was tested, by its columns.
     Of the subject's ``own`` pairs, those to be ``told`` are unlike each other, and come first among
-    the charted. The factors that are ``unclear`` have their rough p-values.
+    the charted. Those of the ``second`` subject follow. The factors that are ``unclear`` have their
+    rough p-values, as has the closest column if few are clear.
     """
 
     strongest: list[Relationship]
@@ -43,6 +45,7 @@ class PairSearch:
     own: dict[str, Relationship]
     told: list[Relationship]
     unclear: dict[str, float]
+    second: list[Relationship]
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class _Standard:
             return _FOR_FACTORS / len(self.focus.factors)
         if other:
             return _FOR_THE_SUBJECT / (len(self.places) - 1)
+        if self.focus.second in (pair.x, pair.y) and not (self.focus.factors or self.rows.clock):
+            return _FOR_FACTORS / (len(self.places) - 1)
         return (
             _FOR_THE_REST if self.subject or self.focus.follow_up else _ERROR_RATE
         ) / self.n_pairs
@@ -94,10 +99,34 @@ class _Standard:
     def of_subject(self, in_order: Iterable[Relationship]) -> dict[str, Relationship]:
         """By the other column, with the factors first, and without those that repeat another."""
         own = {other: pair for pair in in_order if (other := self.other(pair))}
-        names = (name for name in own if self.rows.built.stand_ins.get(name) not in own)
+        built, twins, factors = self.rows.built, self.focus.twins, self.focus.factors
+
+        def repeats(name: str) -> bool:
+            copies = (n for n in factors if built.stand_ins.get(n) == name)
+            source = built.stand_ins.get(name, name)
+            is_copy = source != name and source in (*own, *twins)
+            is_copy |= any(copies) or built.ties(source, self.subject or "")
+            return is_copy or name in twins or built.is_model_term(name)
+
+        names = [name for name in own if name in factors or not repeats(name)]
         return {
             n: own[n] for n in sorted(names, key=lambda n: n not in self.focus.factors)[:_MOST_OWN]
         }
+
+    def of_second(self, in_order: Iterable[Relationship]) -> list[Relationship]:
+        """A couple of the second subject's pairs that are unlike each other, and no commonplace."""
+        second, found = self.focus.second, dict[str, Relationship]()
+        for pair in in_order if second and not self.rows.roles.time else ():
+            other = pair.x if pair.y == second else pair.y
+            if second not in (pair.x, pair.y) or self.other(pair) or pair.strength > _OBVIOUS:
+                continue
+            is_plain = are_namesakes(pair.x, pair.y) or all(map(is_background, (pair.x, pair.y)))
+            is_plain |= other in self.rows.built.stand_ins or self.rows.built.is_model_term(other)
+            if not (is_plain or any(self.rows.are_alike(other, name) for name in found)):
+                found[other] = pair
+            if len(found) == 2 - bool(self.focus.subject and self.focus.subject.is_named):
+                break
+        return list(found.values())
 
 
 def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
@@ -106,7 +135,7 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
     usable, subject = fit[:MOST_COLUMNS], focus.subject.name if focus.subject else None
     # A rare outcome holds every strength down.
     is_rare = subject and table.tally(subject).commonest.count > 0.8 * table.tally(subject).n
-    weakest = WEAKEST / (2 if is_rare else 1)
+    weakest = WEAKEST / (2 if is_rare or len(usable) <= 2 * _FEW_COLUMNS else 1)
     screened = every_pair(table, usable, weakest)
     places = {name: at for at, name in enumerate(usable)}
     standard = _Standard(rows, focus, places, len(screened), weakest)
@@ -122,25 +151,23 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
         changes = standard.standing_out(_of_changes(table, rows, usable))
         mine = standard.in_order(filter(standard.other, tested))
         own = (pair for some in (changes, mine) for pair in standard.of_subject(some).values())
-        tested, honoured = _modelled(table, filter(is_broad, [*own, *changes, *leaders]), standard)
+        likely = [*own, *standard.of_second(leaders), *changes, *leaders]
+        tested, honoured = _modelled(table, filter(is_broad, likely), standard)
         leaders = standard.standing_out(tested)
     varied = _varied(table, leaders, is_broad)
     exact = [*islice(filter(is_broad, leaders), MOST_LISTED), *varied]
-    exact = list(dict.fromkeys([*exact, *filter(is_broad, standard.of_subject(leaders).values())]))
+    wanted = [*standard.of_subject(leaders).values(), *standard.of_second(leaders)]
+    exact = list(dict.fromkeys([*exact, *filter(is_broad, wanted)]))
     if rows.is_plain:
         exact = table.each(partial(_exact, table), exact, "Measuring relationships")
     exact, pairs = standard.standing_out(exact), {(r.x, r.y) for r in varied}
     mine_by_name = standard.of_subject(exact)
     undone, scope = _undone(table, exact, standard)
     told = _unlike(mine_by_name, undone, screened, standard)
-    charted = dict.fromkeys([*told, *(r for r in exact if (r.x, r.y) in pairs)])
-    unclear = {
-        name: pair.chance
-        for pair in tested
-        if (name := standard.other(pair)) in planned and name and name not in mine_by_name
-        if pair.strength >= 0
-        and not ((own_rows := honoured.get((pair.x, pair.y))) and own_rows.doubts)
-    }
+    second = standard.of_second(pair for pair in exact if pair not in undone)
+    charted = dict.fromkeys([*told, *second, *(r for r in exact if (r.x, r.y) in pairs)])
+    settled = (r for r in tested if not ((how := honoured.get((r.x, r.y))) and how.doubts))
+    unclear = _short_of_clear(settled, mine_by_name, standard, is_broad)
     counts = len(screened), len(fit) - len(usable)
     return PairSearch(
         exact,
@@ -152,7 +179,34 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
         mine_by_name,
         told,
         unclear,
+        second,
     )
+
+
+def _short_of_clear(
+    tested: Iterable[Relationship],
+    clear: Collection[str],
+    standard: _Standard,
+    is_broad: Callable[[Relationship], bool],
+) -> dict[str, float]:
+    """The subject's unclear columns that are worth a figure."""
+    focus, rows = standard.focus, standard.rows
+    rest = {
+        name: pair
+        for pair in tested
+        if (name := standard.other(pair)) and name not in clear and pair.strength >= 0
+    }
+    rest = {name: r for name, r in rest.items() if r.chance >= standard.p_value_needed(r)}
+    unclear = {name: rest[name].chance for name in focus.factors if name in rest}
+    if rows.roles.time or not (focus.subject and focus.subject.is_likely):
+        return unclear
+    apart = (n for n in rest if not any(rows.built.ties(n, own) for own in (*clear, *unclear)))
+    rest = {n: rest[n] for n in apart if not rows.built.ties(n, focus.subject.name)}
+    near = [n for n, r in rest.items() if r.chance < _ERROR_RATE]
+    if len(clear) + len(unclear) < 2 and (near := [n for n in near if is_broad(rest[n])]):
+        closest = min(near, key=lambda name: rest[name].chance)
+        unclear[closest] = rest[closest].chance
+    return unclear
 
 
 def _undone(
@@ -194,6 +248,8 @@ def _unlike(
     for name in sorted(own, key=standing):
         if told and are_namesakes(name, standard.subject or "") and not is_earlier(name):
             continue
+        if len(told) > 1 and own[name] in undone and name not in standard.focus.factors:
+            continue
         told += [name] * (not any({name, t} in alike or built.ties(name, t) for t in told))
     return [own[name] for name in told[:_MOST_TOLD]]
 
@@ -222,12 +278,11 @@ def _modelled(
     """The likeliest pairs, tested again under the structure."""
     from statwright.reports.links import Link, link_of
 
-    rows, subject, needed = standard.rows, standard.subject, standard.p_value_needed
+    rows, focus, needed = standard.rows, standard.focus, standard.p_value_needed
 
     def link(names: tuple[str, str]) -> Link:
-        return link_of(
-            rows, table, guarded(table, relate(table, *names)), outcome_of(table, *names, subject)
-        )
+        outcome = outcome_of(table, *names, focus.outcome_in(*names))
+        return link_of(rows, table, guarded(table, relate(table, *names)), outcome)
 
     pairs = list(dict.fromkeys((pair.x, pair.y) for pair in islice(likely, _MOST_MODELLED)))
     links = table.each(link, pairs, "Measuring relationships")

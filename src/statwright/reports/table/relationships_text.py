@@ -13,7 +13,7 @@ from statwright.reports.table.focus import Focus
 from statwright.reports.table.relationships import MOST_COLUMNS, WEAKEST, PairSearch, outcome_of
 from statwright.table.table import Table
 
-_MOST_SECOND_LOOKS = 2
+_MOST_SECOND_LOOKS, _QUICK_ROWS = 2, 100_000
 _METHOD = (
     "Strength runs from 0 to 1: Spearman's ρ for two ordered columns, the correlation ratio ε of "
     "ranks for a number and a category, and Cramér's V for two categories. Each pair uses the rows "
@@ -28,16 +28,18 @@ _IN_TIME = (
 
 def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) -> list[Drawing]:
     """The caption of a pair that the opening tells is in the subject's units."""
-    subject, events = focus.subject.name if focus.subject else None, focus.with_events(table)
+    events = focus.with_events(table)
+    # Each such caption takes a pass over the rows.
+    told = [*found.told, *found.second * (table.n <= _QUICK_ROWS)]
 
     def one(pair: Relationship) -> Drawing:
-        honoured = found.honoured.get((pair.x, pair.y))
+        honoured, subject = found.honoured.get((pair.x, pair.y)), focus.outcome_in(pair.x, pair.y)
         if honoured and pair.measure == "changes":
             return _of_series(honoured.table, pair, subject, private=private)
         is_weighted = bool(honoured and honoured.table.structure.weights)
         drawing = draw(table, pair, subject, private=private)
         caption = drawing.figure.caption
-        if subject and pair in found.told:
+        if subject and pair in told:
             roles = honoured.table.structure if honoured and is_weighted else events.structure
             other = pair.x if pair.y == subject else pair.y
             caption = in_units(replace(events, structure=roles), subject, other, private=private)

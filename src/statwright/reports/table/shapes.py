@@ -1,0 +1,104 @@
+"""What the search among pairs cannot see: a bend, one measure in several columns, and arrivals."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.blocks import Text
+from statwright.methods.restating.sample import measurements
+from statwright.numerics.association import rough_tail
+from statwright.numerics.slopes import midranks
+from statwright.reports.privacy import FEWEST_SHOWN
+from statwright.reports.profile_text import contrast, with_unit
+from statwright.reports.profiles import Profile
+from statwright.reports.records import point
+from statwright.reports.rows import ReportRows
+from statwright.reports.table.cards import anchor_of
+from statwright.reports.table.focus import Focus
+from statwright.reports.table.relationships import PairSearch
+from statwright.table.periods import first_days, period_numbers
+from statwright.table.table import Table
+
+# Each of a bend and a change in arrivals takes this much of the risk of a false claim.
+_CLEAR, _WEAKEST_BEND, _FEWEST_ROWS = 0.001, 0.1, 30
+_FEWEST_YEARS, _MOST_YEARS, _NOTABLE_CHANGE, _MOST_LISTED = 3, 300, 1.3, 4
+_UNNAMED = ("", "x", "v", "z", "var", "column", "col", "feature")
+
+
+def of_bends(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:
+    """A peak or a dip along a number, which leaves the two columns' ranks uncorrelated."""
+    seen, name = rows.found.glimpse, focus.subject.name if focus.subject else ""
+    if seen.n < table.n or name not in seen.columns or not rows.roles.is_plain:
+        return
+    if table.column(name).type == "category" and len(table.tally(name)) > 2:
+        return
+    told = {*found.own, *found.unclear, *focus.twins, *rows.built.stand_ins}
+    numbers = measurements(seen, FEWEST_SHOWN)
+    tried = [n for n in focus.measured if n in numbers and n not in told]
+    tried = [n for n in tried if not rows.built.ties(n, name)]
+    bends = {}
+    for other in tried:
+        both = ~np.isnan(seen.cells(name) + numbers[other])
+        y, x = midranks(seen.cells(name)[both]), midranks(numbers[other][both])
+        if len(x) >= _FEWEST_ROWS and np.ptp(y) and np.ptp(from_middle := (x - x.mean()) ** 2):
+            r = abs(np.corrcoef(y, from_middle)[0, 1])
+            if r >= _WEAKEST_BEND and rough_tail((len(x) - 1) * r**2, 1) * len(tried) < _CLEAR:
+                bends[other] = round(r, 9)
+    for other in sorted(bends, key=lambda other: -bends[other])[:1]:
+        profile = Profile.of(table, name, other, private=rows.request.private)
+        yield from [point(contrast(profile), anchor_of(table, other))] * (
+            profile.shape in ("peak", "dip")
+        )
+
+
+def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
+    """The means of the subject's measure, where each occasion has a column of its own."""
+    if not focus.subject or rows.roles.time or rows.roles.weights:
+        return
+    name = focus.subject.name
+    stem, copies = words.words_of(name), rows.built.stand_ins
+    numbers = [n for n in focus.measured if table.column(n).type == "number" and n not in copies]
+    alike = [n for n in numbers if words.words_of(n) == stem]
+    if len(alike) < 2 or name not in alike or stem in _UNNAMED:
+        return
+    tallies = [table.tally(n) for n in alike]
+    spreads = [tally.moments.sd for tally in tallies]
+    if min(map(len, tallies)) < FEWEST_SHOWN or not max(spreads) < 5 * min(spreads):
+        return
+    means = [
+        f"{with_unit(table.column(n), tally.moments.mean, min(spreads) / 2)} in {n}"
+        for n, tally in zip(alike, tallies, strict=True)
+    ]
+    said = f"The mean is {words.listing(means)}."
+    if len(means) > _MOST_LISTED:
+        said = f"Over {len(means)} such columns, the mean goes from {means[0]} to {means[-1]}."
+    yield point(said, anchor_of(table, name))
+
+
+def of_arrivals(table: Table, rows: ReportRows) -> Iterator[Text]:
+    """How many rows are dated in the first whole year and the last, if that has clearly changed."""
+    clock = rows.clock
+    if not clock or table.column(clock.columns[0]).type != "date" or rows.roles.cluster:
+        return
+    tally = table.tally(clock.columns[0])
+    if tally.n < _FEWEST_ROWS or rows.roles.weights:
+        return
+    # A year that lacks only a fortnight counts as whole.
+    first, last = period_numbers(
+        np.array([tally.low - 15, tally.high + 15]).astype(np.intp), "year"
+    )
+    if not _FEWEST_YEARS <= last - first - 1 <= _MOST_YEARS:
+        return
+    years = np.arange(first + 1, last + 1)
+    counts = np.diff(tally.count_below(first_days(years, "year").astype(np.float64)))
+    (fewer, more), early, late = sorted(counts[[0, -1]]), counts[0], counts[-1]
+    is_clear = (
+        fewer >= FEWEST_SHOWN and rough_tail((more - fewer) ** 2 / (more + fewer), 1) < _CLEAR
+    )
+    if is_clear and more > _NOTABLE_CHANGE * fewer:
+        went = f"{early:,.0f} in {years[0] + 1970} to {late:,.0f} in {years[-2] + 1970}"
+        yield point(
+            f"By {clock.columns[0]}, the number of rows a year went from {went}.",
+            anchor_of(table, clock.columns[0]),
+        )
