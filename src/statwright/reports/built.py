@@ -14,7 +14,7 @@ from statwright.reports.records import point
 ANCHOR = "built"
 _MOST_SAID, _MOST_LISTED = 3, 30
 # People expect these of a table, so they are no news for its opening.
-_EXPECTED = ("date_part", "hierarchy", "share", "function", "ranges", "recoding")
+_EXPECTED = ("date_part", "hierarchy", "share", "function", "ranges", "recoding", "conditional")
 
 
 def records(built: Construction) -> list[Row]:

@@ -95,7 +95,8 @@ class OverTime:
                 patterns
             )
         latest = islice(
-            change_sentences(self.facts), 3 * bool(self.is_ledger and self.facts.latest)
+            change_sentences(self.facts),
+            3 * bool(self.is_ledger and self.facts.latest and self.noun != "day"),
         )
         said = " ".join(self._course()), patterns, " ".join(latest), self._of_others()
         return [point(sentence, ANCHOR) for sentence in said if sentence]

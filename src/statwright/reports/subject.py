@@ -28,8 +28,8 @@ from statwright.reports.subject_names import is_amount as is_amount
 # Log odds, rounded from the conditional logit that benchmarks/fit_subjects.py fits.
 WEIGHTS = {
     # Its name
-    "outcome": 4.0, "plain outcome": 3.0, "measure": 3.3, "likely": 3.1, "possible": 2.0,
-    "titled": 3.0, "fate": 2.0, "later": 1.5, "dated amount": 1.2, "total": 0.8, "earlier": -0.6,
+    "outcome": 4.0, "plain outcome": 4.0, "measure": 3.3, "likely": 3.1, "possible": 2.0,
+    "titled": 3.0, "fate": 2.0, "later": 1.5, "dated amount": 1.0, "total": 0.8, "earlier": -0.6,
     "one of a family": -1.0, "given": -1.4, "setting": -2.1, "price of an amount": -2.6,
     # Its place
     "first in time": 2.6, "second of two": 1.9, "lone label at an end": 1.6, "very first": 0.8,
@@ -52,10 +52,10 @@ _OF_THE_NAME = (
     "dated amount",
     "later",
 )
-# Two labels, one of which is among these, are how a case turned out.
+# A few labels, one of which is among these, are how a case turned out.
 _FATES = re.compile(
-    r"bad|died|dead|deceased|survived|fail(ed|ure)?|success|malignant|default(ed)?|churned|fraud"
-    r"|spam|rejected|denied|cured|positive|won|lost|charged off|present|terminated"
+    r"died|dead|deceased|survived|fail(ed|ure)?|success|malignant|default(ed)?|churned|fraud"
+    r"|spam|rejected|denied|cured|(closed )?(won|lost)|charged off|present|terminated"
 )
 # A yes or no under one of these names is how a case was answered.
 _ANSWERS = (
@@ -65,7 +65,7 @@ _ANSWERS = (
 _CALENDAR = re.compile(r"(year|yr|month|date|born)$|^(year|month|day) of")
 _WIDE, _MOST_LABELS, _MOST_WEIGHED, _MOST_DUMMIES, _FEW_VALUES = 60, 10, 8, 8, 8
 _SURE, _BEYOND_CHANCE, _FEWEST_RATIOS, _PROPORTIONAL = 2.4, 5, 15, 1 / 3
-_SLIGHT, _MANY_VALUES = 0.05, 30
+_SLIGHT, _MANY_VALUES, _MOST_FATES, _FEW_COLUMNS = 0.05, 30, 7, 4
 
 
 def treatment_among(sample: Glimpse, names: Sequence[str]) -> str | None:
@@ -159,16 +159,19 @@ class Candidates:
     def _by_name(self, name: str) -> dict[str, float]:
         column, hints = self.sample.columns[name], named.hints_in(name, self.sample.columns)
         is_pair = self.sample.grouping(name).count == 2
-        is_fate = any(_FATES.fullmatch(label.lower()) for label in column.levels[:2])
+        is_fate = any(_FATES.fullmatch(label.lower()) for label in column.levels[:_MOST_FATES])
+        is_fate |= is_pair and "bad" in map(str.lower, column.levels)
+        is_fate &= len(column.levels) <= _MOST_FATES
+        is_status = is_fate and named.has_word("status stage state result", name) > 0.7
         is_total = "total" in name.lower() and any(name in r.columns for r in self.built.rules)
         is_total |= self.is_dated and named.is_total(name)
         return hints | {
-            "plain outcome": hints.get("outcome") == 1 and len(name) > 1,
+            "plain outcome": is_status or (hints.get("outcome") == 1 and len(name) > 1),
             "titled": 0 if _is_even(self.sample, name) else named.in_title(name, self.title),
             "price of an amount": named.has_word("price", name) == 1
             and any(named.is_amount(self.sample.columns[n]) for n in self._numbers),
-            "fate": is_pair and (is_fate or named.has_word(_ANSWERS, name) > 0.7),
-            "dated amount": self.is_dated and named.is_amount(column),
+            "fate": is_fate or (is_pair and named.has_word(_ANSWERS, name) > 0.7),
+            "dated amount": self.is_dated * named.is_amount(column) * (1 + named.is_takings(name)),
             "total": is_total,
             "later": timing.is_later(name) and "second" not in words_of(name),
             "setting": not hints
@@ -188,7 +191,7 @@ class Candidates:
             "very first": name == next(iter(self.sample.columns)),
             "first in time": self.is_series and self._numbers[:1] == [name],
             "first free": free[:1] == [name],
-            "second of two": self._numbers[1:] == [name],
+            "second of two": self._numbers[1:] == [name] and len(fit) <= _FEW_COLUMNS,
             "lone label at an end": name in (fit[0], fit[-1])
             and set(fit) - {*self._numbers} == {name}
             and len(fit) > 3,
@@ -223,7 +226,7 @@ class Candidates:
 
     def _by_construction(self, name: str) -> Iterator[str]:
         """People take the logarithm or the change of what they care about."""
-        for rule in self.built.rules:
+        for rule in (rule for rule in self.built.rules if rule.kind != "conditional"):
             if name == rule.column and any(map(self._is_pair, rule.sources)):
                 yield "term"
             elif name == rule.column and not named.is_amount(self.sample.columns[name]):

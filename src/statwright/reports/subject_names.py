@@ -100,6 +100,11 @@ def is_amount(column: Column) -> bool:
     return column.type == "number" and is_named and not is_a_level(column)
 
 
+def is_takings(name: str) -> bool:
+    """Whether an amount is named as the main one of a ledger, as sales are and costs are not."""
+    return has_word(_AMOUNTS, name) > 0.7 or is_total(name)
+
+
 def is_total(name: str) -> bool:
     return words_of(name) in _TOTALS
 

@@ -29,7 +29,7 @@ from statwright.table.periods import DatePart, period_numbers
 _EVIDENCE = 20
 _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
 _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
-_LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy")
+_LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
 _TERM = "a term of a model"
 _COPIES = ("function", "recoding", "near_copy")
 
@@ -98,6 +98,7 @@ def find_construction(
         *_ranges(sample, numbers),
         *_among_labels(sample, units),
         *(rule for pair in close for rule in _share(numbers, *pair)),
+        *_conditionals(sample),
     ]
     # Among a few numbers, the closest link is more likely what the table is about.
     if not in_time and sample.n >= _FEWEST_FOR_NEAR_COPIES and len(numbers) > 3:
@@ -163,6 +164,25 @@ def _of_flags(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRule]:
             for other in np.flatnonzero((is_same == on.sum()) & ~is_cleared & is_varied)[:1]:
                 if np.ptp(data[at, on]):
                     yield ColumnRule("product", names[at], (flag, names[other]), (1, 1), 1.0, _TERM)
+
+
+def _conditionals(sample: Glimpse) -> Iterator[ColumnRule]:
+    """A column that applies only to one kind of row, as a date of leaving does to those who left."""
+    few = [name for name in sample.columns if 1 < sample.grouping(name).count <= _FEWEST_FLAGGED]
+    for name, column in sample.columns.items() if few else ():
+        forms = {"empty": np.isnan(cells := sample.cells(name))}
+        if column.type == "number" and sample.grouping(name).count > _EVIDENCE / 2:
+            forms["0"] = cells == 0
+        for detail, absent in forms.items():
+            if min(absent.sum(), sample.n - absent.sum()) < _EVIDENCE:
+                continue
+            for other in (other for other in few if other != name):
+                own = sample.grouping(other)
+                code, given = own.codes[absent.argmin()], own.codes[~absent]
+                is_apart = code >= 0 and np.all(given == code) and own.n >= 0.9 * sample.n
+                if is_apart and len(given) >= 0.95 * own.sizes[code]:
+                    yield ColumnRule("conditional", name, (other,), detail=detail)
+                    break
 
 
 def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:

@@ -7,7 +7,7 @@ from statwright.core import words
 
 RuleKind = Literal[
     "sum", "product", "formula", "function", "recoding", "ranges", "date_part", "hierarchy",
-    "share", "near_copy",
+    "share", "near_copy", "conditional",
 ]  # fmt: skip
 _RAISED = {1: "", 2: "²", 3: "³"}
 
@@ -49,6 +49,7 @@ class ColumnRule:
             "date_part": f"{name} is the {self.detail} of {source}",
             "hierarchy": f"each {source} has {self.detail}one {name}",
             "share": f"{name} is a part of {source}",
+            "conditional": f"{name} is {self.detail} except for one value of {source}",
             "near_copy": f"{name} moves almost in lockstep with {source}",
         }[self.kind]
 

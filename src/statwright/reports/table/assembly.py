@@ -59,7 +59,7 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     points = [
         *told.questions,
         *opening.of_doubtful_durations(rows, focus),
-        *trust.points(table, findings, gaps, leading or table.names()),
+        *trust.points(table, findings, gaps, leading or table.names(), rows.built),
         *contents.main,
     ]
     more = [*contents.surprising, *built.points(rows.built, findings)]

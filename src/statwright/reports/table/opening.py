@@ -28,7 +28,7 @@ from statwright.reports.table.focus import Focus
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
-_CLOSE, _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.6, 0.5, 0.95, 6, 2
+_CLOSE, _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.6, 0.5, 0.95, 6, 5
 
 
 def what_it_is(table: Table, rows: ReportRows) -> str:
@@ -201,6 +201,8 @@ def _of_the_rest(
         for pair in (() if is_sure else found.charted)
         if not focus.outcome_in(pair.x, pair.y) and not _is_expected(table, focus, pair)
         if not focus.subject or _is_worth_a_word(found, pair, focus.subject)
+        if {pair.x, pair.y}.isdisjoint(table.names("date"))
+        and not (focus.second and pair.measure == "spearman")
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
     said = list(found.told)

@@ -7,6 +7,7 @@ from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.core.findings import Finding
 from statwright.methods.restating.arithmetic import BrokenRule
+from statwright.methods.restating.construction import Construction
 from statwright.reports.bare_findings import without_examples
 from statwright.reports.records import point
 from statwright.reports.table.gaps import Gaps
@@ -18,7 +19,11 @@ _SAID_ELSEWHERE = ("heavy_missing", "survey_design")
 
 
 def points(
-    table: Table, findings: Sequence[Finding], gaps: Gaps, leading: Collection[str]
+    table: Table,
+    findings: Sequence[Finding],
+    gaps: Gaps,
+    leading: Collection[str],
+    built: Construction,
 ) -> Iterator[Text]:
     """Far values matter in the ``leading`` columns, of which the opening speaks."""
     grave = [
@@ -38,12 +43,21 @@ def points(
         for name, share in shares.items()
         if share >= (_GAPS_THAT_MATTER if name in leading else _NOTABLE_GAPS)
     ]
+    due = {
+        r.column: r.sources[0] for r in built.rules if r.detail == "empty" and r.column in notable
+    }
+    for source in list(due.values())[:1]:
+        names = [name for name in due if due[name] == source]
+        notable = [name for name in notable if name not in names]
+        are = f"{words.listing(names, most=3)} {words.agree(len(names), 'is', 'are')}"
+        share = words.percent(1 - shares[names[0]], 0)
+        yield point(f"{are} filled in only for one value of {source} ({share} of rows).", "missing")
     if notable:
         said = [f"{name} in {words.percent(shares[name], 0)}" for name in notable]
         said[0] = f"{notable[0]} is missing in {words.percent(shares[notable[0]], 0)} of rows"
         more = f" {len(said) - 3:,} more columns have many gaps." * (len(said) > 4)
         yield point(f"{words.listing(said[:3] if more else said)}.{more}", "missing")
-    elif gaps.n_complete < (1 - _NOTABLE_GAPS) * table.n:
+    elif not due and gaps.n_complete < (1 - _NOTABLE_GAPS) * table.n:
         lacking, worst = words.percent(1 - gaps.n_complete / table.n, 0), gaps.columns[0].name
         yield point(f"{lacking} of rows lack at least one value, most often {worst}.", "missing")
 
