@@ -94,10 +94,9 @@ class OverTime:
             return [point(f"{text.opening(self.facts.series)} over time: {patterns}")] * bool(
                 patterns
             )
-        latest = islice(
-            change_sentences(self.facts),
-            3 * bool(self.is_ledger and self.facts.latest and self.noun != "day"),
-        )
+        # One day against the day before is mostly noise.
+        is_compared = self.is_ledger and self.facts.latest and self.noun != "day"
+        latest = islice(change_sentences(self.facts), 3 * bool(is_compared))
         said = " ".join(self._course()), patterns, " ".join(latest), self._of_others()
         return [point(sentence, ANCHOR) for sentence in said if sentence]
 

@@ -148,6 +148,9 @@ class Candidates:
             }
             for name in self._fit
         }
+        # Dated rows are mostly about an amount, unless they have an outcome.
+        if any(own["plain outcome"] for own in found.values()):
+            found = {name: own | {"dated amount": 0} for name, own in found.items()}
         likeliest = sorted(found, key=lambda name: -_score(found[name]))[:_MOST_WEIGHED]
         terms = {name: _terms(self.sample, name) for name in self._names} if likeliest[1:] else {}
         for name in likeliest if terms and not self.is_series else ():

@@ -24,6 +24,8 @@ _PROBES, _FITTED_ROWS, _SPARE_ROWS, _MOST_TERMS, _MOST_TRIED = 32, 400, 12, 12, 
 _MOST_BROKEN, _FEWEST_TELLING, _MOST_CHECKED = 0.05, 8, 10
 _TOTAL = re.compile(r"\b(total|tot|sum|gross|amount|revenue)\b|^total")
 _RATIO = re.compile(r"\b(per|rate|ratio|pct|percent|share|prop|avg|average|density|margin|bmi)\b")
+_TAKEN_OFF = re.compile(r"\b(disc(ount)?|rebate|markdown|commission|off)\b")
+_RATE = re.compile(rf"{_TAKEN_OFF.pattern}|\b(tax|vat|gst|markup)\b")
 Numbers = Mapping[str, Floats]
 
 
@@ -53,7 +55,30 @@ def arithmetic_rules(sample: Glimpse, copies: Collection[str] = ()) -> list[Colu
         for rule in _of_many(kind, free, steps):
             found += [rule] * _is_new(rule, found)
             free = {name: values for name, values in free.items() if name != rule.column}
+    for rule in _after_a_rate(free, steps):
+        found += [rule] * _is_new(rule, found)
     return found
+
+
+def _after_a_rate(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
+    """An amount, or a product, less a discount or plus a tax that is given as a rate."""
+    rates = [name for name in numbers if _RATE.search(words_of(name))]
+    rates = [n for n in rates if np.nanmin(numbers[n]) >= 0 and np.nanmax(numbers[n]) < 100][:2]
+    positive = [n for n, v in numbers.items() if n not in rates and np.mean(v > 0) > 0.8]
+    if not rates or len(positive) > _MOST_TERMS:
+        return
+    known = np.all([numbers[name] > 0 for name in positive], axis=0)
+    logs = {name: np.log(numbers[name][known][:_FITTED_ROWS]) for name in positive}
+    for rate in rates if positive else ():
+        shares = numbers[rate][known][:_FITTED_ROWS] / (1 if np.nanmax(numbers[rate]) < 1 else 100)
+        logs[rate] = np.log1p(-shares if _TAKEN_OFF.search(words_of(rate)) else shares)
+    for name in reversed(positive) if known.any() else ():
+        others = {other: own for other, own in logs.items() if other != name}
+        found = sum_of(others, logs[name], steps[name] / np.exp(np.median(logs[name])), _SPARE_ROWS)
+        powers = found.terms if found else {}
+        if {*powers} & {*rates} and all(abs(power - 1) < 0.02 for power in powers.values()):
+            yield ColumnRule("formula", name, tuple(n for n in numbers if n in powers))
+            del logs[name]
 
 
 def _steps(numbers: Numbers) -> dict[str, float]:

@@ -113,7 +113,7 @@ def _without_repeats(rules: Sequence[ColumnRule]) -> list[ColumnRule]:
     for rule in rules:
         is_given = rule.kind != "hierarchy" and bool(kept.sources_of(rule.column))
         is_known = len(rule.sources) == 1 and kept.ties(rule.column, rule.sources[0])
-        if not (is_given or is_known):
+        if rule.kind == "conditional" or not (is_given or is_known):
             kept = Construction([*kept.rules, rule])
     return list(kept.rules)
 
@@ -167,7 +167,7 @@ def _of_flags(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRule]:
 
 
 def _conditionals(sample: Glimpse) -> Iterator[ColumnRule]:
-    """A column that applies only to one kind of row, as a date of leaving does to those who left."""
+    """A column that applies to one kind of row, as a date of leaving does to those who left."""
     few = [name for name in sample.columns if 1 < sample.grouping(name).count <= _FEWEST_FLAGGED]
     for name, column in sample.columns.items() if few else ():
         forms = {"empty": np.isnan(cells := sample.cells(name))}

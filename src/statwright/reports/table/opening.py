@@ -100,11 +100,12 @@ class Contents:
             others.sort(key=lambda other: other != focus.second or not rows.roles.time)
             story = ColumnStory.of(events, name, rows, list(found.own), others)
             level = [point(story.level, anchor_of(table, name))] * (not story.is_over_time)
+            bends = list(shapes.of_bends(events, rows, focus, found))
             main = [
                 *level,
                 *story.points,
                 *_of_subject(events, name, rows, focus, found, captions),
-                *shapes.of_bends(events, rows, focus, found),
+                *(bends or _of_no_link(name, rows, focus, found)),
                 *story.closing,
                 *_of_twins(name, focus.twins),
                 *_of_second(events, rows, focus, found, captions),
@@ -143,9 +144,13 @@ def _of_subject(
         other: leaning(table, rows.sample, name, pair)
         for other, pair in found.own.items()
         if pair not in found.told and pair not in found.undone
+        if not any(rows.built.ties(other, said) for said in told)
     }
     if further:
         yield point(further_links(name, further), "relationships")
+
+
+def _of_no_link(name: str, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:
     is_open = any(own.doubts for own in found.honoured.values())
     if found.n_pairs and not (
         found.own or focus.twins or is_open or found.unclear or rows.roles.time
@@ -202,7 +207,7 @@ def _of_the_rest(
         if not focus.outcome_in(pair.x, pair.y) and not _is_expected(table, focus, pair)
         if not focus.subject or _is_worth_a_word(found, pair, focus.subject)
         if {pair.x, pair.y}.isdisjoint(table.names("date"))
-        and not (focus.second and pair.measure == "spearman")
+        if not (focus.second and pair.measure == "spearman")
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
     said = list(found.told)

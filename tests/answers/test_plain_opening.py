@@ -1,0 +1,96 @@
+"""What the plain report takes a table to be about. Figures are worked from the rows."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+
+import statwright as sw
+
+
+def points(result):
+    return [point["text"] for point in result.tables["highlights"]]
+
+
+def rules(result):
+    return {one["column"]: (one["kind"], one["sources"]) for one in result.tables["construction"]}
+
+
+def test_a_models_flags_and_terms_are_construction():
+    rng = np.random.default_rng(1)
+    town, years, male = (
+        rng.choice(list("abc"), 120),
+        rng.normal(12, 2, 120),
+        rng.integers(0, 2, 120),
+    )
+    wage = 2 * years + 5 * male + 4 * (town == "a") + rng.normal(size=120)
+    data = {"wage": wage, "town": town, "years": years, "male": male}
+    found = sw.report(data | {"in_a": 1 * (town == "a"), "male_years": male * years})
+    assert rules(found) == {
+        "in_a": ("function", ("town",)),
+        "male_years": ("product", ("male", "years")),
+    }
+    assert not [said for said in points(found) if "in_a" in said or "male_years" in said]
+
+
+def test_a_series_lags_and_changes_are_construction():
+    level = 50 + np.random.default_rng(2).normal(size=41).cumsum()
+    data = {"year": range(1980, 2020), "level": level[1:]}
+    assert rules(sw.report(data | {"old": level[:-1]}))["old"] == ("function", ("level",))
+    assert rules(sw.report(data | {"move": np.diff(level)}))["move"] == ("function", ("level",))
+
+
+def test_a_column_for_leavers_is_not_called_missing():
+    rng = np.random.default_rng(3)
+    left = rng.random(200) < 0.25
+    data = {"salary": rng.normal(50, 9, 200), "status": np.where(left, "Terminated", "Active")}
+    found = sw.report(data | {"notice": np.where(left, rng.uniform(1, 90, 200), np.nan)})
+    assert found.outcome == "status"
+    assert points(found)[0] == (
+        f"notice is filled in only for one value of status ({left.mean():.0%} of rows)."
+    )
+
+
+def test_the_same_thing_measured_twice_does_not_lead():
+    rng = np.random.default_rng(4)
+    sex = rng.choice(["F", "M"], 200)
+    time = rng.normal(5000, 600, 200) + 700 * (sex == "F")
+    net = time / 1.05 * rng.normal(1, 0.02, 200)
+    said = points(
+        sw.report({"time": time, "net": net, "age": rng.uniform(20, 60, 200), "sex": sex})
+    )
+    assert "where sex is F" in said[1]
+    assert f"time is usually about {np.median(time / net):.2f} times net" in said[2]
+
+
+def test_of_two_likely_subjects_both_are_told():
+    rng = np.random.default_rng(5)
+    a, b, first, last = rng.normal(size=(4, 200))
+    data = {"qx": 10 + a + first, "a": a, "b": b, "c": rng.normal(size=200), "zv": 20 + b + last}
+    said = " ".join(points(sw.report(data)))
+    for name, driver in (("qx", "a"), ("zv", "b")):
+        assert f"{name} averages {data[name].mean():.3g}" in said
+        assert f"Mean {name} rises with {driver}" in said
+
+
+def test_a_peak_is_told_though_the_ranks_show_nothing():
+    rng = np.random.default_rng(6)
+    age = np.linspace(20, 60, 300)
+    found = sw.report({"age": age, "score": 90 - (age - 40) ** 2 / 10 + rng.normal(0, 3, 300)})
+    assert "peaks" in points(found)[1]
+    assert not [said for said in points(found) if "No other column" in said]
+
+
+@pytest.mark.parametrize(("first", "span"), [(63, "1963 to 1982"), (90, "1990 to 2009")])
+def test_years_of_two_digits_get_their_century(first, span):
+    data = {"year": np.arange(first, first + 20) % 100, "level": np.arange(20.0) ** 2}
+    found = sw.report(data)
+    assert f"from {span}" in found.conclusion
+    assert f"from 0 in {span[:4]} to 361 in {span[-4:]}" in points(found)[0]
+
+
+def test_dated_events_that_grow_rarer():
+    sizes = {2018: 120, 2019: 80, 2020: 40}
+    days = [date(y, 1, 1) + timedelta(364 * at // n) for y, n in sizes.items() for at in range(n)]
+    found = sw.report({"date": days, "kind": ["a", "b", "b"] * 80})
+    assert "from 120 in 2018 to 40 in 2020" in " ".join(points(found))
