@@ -40,6 +40,15 @@ def test_a_series_lags_and_changes_are_construction():
     assert rules(sw.report(data | {"move": np.diff(level)}))["move"] == ("function", ("level",))
 
 
+def test_sales_after_a_discount_are_construction():
+    rng = np.random.default_rng(7)
+    units, price = rng.integers(1, 12, 80), rng.uniform(5, 90, 80).round(2)
+    off = rng.choice([0, 10, 25], 80)
+    data = {"units": units, "price": price, "discount": off}
+    found = sw.report(data | {"sales": (units * price * (1 - off / 100)).round(2)})
+    assert rules(found) == {"sales": ("formula", ("units", "price", "discount"))}
+
+
 def test_a_column_for_leavers_is_not_called_missing():
     rng = np.random.default_rng(3)
     left = rng.random(200) < 0.25

@@ -11,7 +11,7 @@ from statwright.reports.levels import level_of
 from statwright.reports.profile_text import contrast
 from statwright.reports.profiles import Profile
 from statwright.reports.rows import ReportRows
-from statwright.reports.subject import subject_among
+from statwright.reports.subject import Candidates
 from statwright.table.table import Table
 
 _MOST_MARGINS, _MOST_SAID, _ERROR_RATE = 8, 3, 0.01
@@ -30,8 +30,8 @@ def of_margins(cases: Table, names: Sequence[str], rows: ReportRows) -> Iterator
     margins = [name for name in names[:_MOST_MARGINS] if varies(cases.tally(name))]
     margins = [n for n in margins if rows.built.stand_ins.get(n) not in margins]
     margins.sort(key=list(cases.columns).index)
-    subject = subject_among(rows.sample, margins, rows.built, cases.name, is_dated=False)
-    outcome = subject.name if subject and subject.is_named else None
+    likeliest = Candidates(rows.sample, margins, rows.built, cases.name).likeliest()
+    outcome = next((one.name for one in likeliest[:1] if one.is_named), None)
     pairs = [
         relate(cases, *pair)
         for pair in combinations(margins, 2)

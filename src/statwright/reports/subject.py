@@ -102,10 +102,10 @@ class Candidates:
     sample: Glimpse
     columns: Sequence[str]
     built: Construction
-    units: Sequence[Unit]
     title: str
-    is_dated: bool
-    is_series: bool
+    units: Sequence[Unit] = ()
+    is_dated: bool = False
+    is_series: bool = False
 
     @lazy
     def _names(self) -> list[str]:

@@ -113,7 +113,7 @@ def _without_repeats(rules: Sequence[ColumnRule]) -> list[ColumnRule]:
     for rule in rules:
         is_given = rule.kind != "hierarchy" and bool(kept.sources_of(rule.column))
         is_known = len(rule.sources) == 1 and kept.ties(rule.column, rule.sources[0])
-        if rule.kind == "conditional" or not (is_given or is_known):
+        if rule.detail == "empty" or not (is_given or is_known):
             kept = Construction([*kept.rules, rule])
     return list(kept.rules)
 

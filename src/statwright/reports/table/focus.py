@@ -112,8 +112,8 @@ def candidates_of(table: Table, rows: ReportRows, fit: Sequence[str]) -> Candida
         rows.sample,
         changing,
         rows.built,
-        found.evident_units,
         table.name,
+        found.evident_units,
         bool(rows.clock),
         is_series,
     )
