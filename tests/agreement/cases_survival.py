@@ -26,7 +26,10 @@ def predicted(fit, rows, times):
 
 
 def curves(name, time, rows=lambda rows: rows, **options):
-    return lambda held=sw.read: sw.describe(held(rows(data(name))), time, **options)
+    """R's call takes the rows as independent, though Gehan's and the kidneys' come in pairs."""
+    return lambda held=sw.read: sw.describe(
+        held(rows(data(name))), time, structure=False, **options
+    )
 
 
 def compared(name, time, **options):

@@ -231,3 +231,11 @@ def test_a_pupils_number_within_a_school_is_no_unit():
 def test_hours_that_heap_on_round_values_are_no_unit():
     hours = published("openintro", "gss2010").rename({"hrs1": "q7"})
     assert not find_structure(sw.read(hours)).units
+
+
+def test_districts_that_have_a_name_and_a_number_are_used_where_they_matter():
+    rng, district = np.random.default_rng(1), np.repeat(np.arange(15), np.arange(3, 33, 2))
+    names = np.array([f"{a}{b}ton" for a in ("Al", "Bo", "Ca") for b in "lmnrs"])
+    x, y = 2 * rng.normal(size=(2, 15))[:, district] + rng.normal(size=(2, len(district)))
+    table = {"dname": names[district], "dnum": 37 * district, "x": x, "y": y}
+    assert sw.regress(table, "y ~ x", challenge=False).n_clusters == 15

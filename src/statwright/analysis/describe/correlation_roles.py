@@ -10,6 +10,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.rows import Row
 from statwright.core.spelling import current, option
+from statwright.methods.ignored_roles import command
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.honouring import Inquiry, honoured
 from statwright.methods.structure.text import counted_units, series_of
@@ -36,11 +37,11 @@ def honoured_pairs(
     for own in cut if len(named) == 2 else ():
         if (other := next(name for name in named if name != own.duration)) != own.status:
             formula = " ~ ".join(Expression.column(name).text for name in (own.duration, other))
+            cox = command("regress", formula, status=own.status, event=own.event, start=own.start)
             raise StatwrightError(
                 f"{own.duration} seems to be cut short in some rows, as {own.status} tells, and a "
-                f"correlation would take those times as complete. Use {regress} "
-                f"with the formula {words.quoted(formula)} and {option('status', own.status)}. If "
-                f"every time is complete, give {option('structure', False)}."
+                "correlation would take those times as complete. If they are, give "
+                f"{option('structure', False)}. Otherwise run {cox}."
             )
     findings = [
         Finding(

@@ -23,13 +23,15 @@ _MANY_VALUES, _SHORTEST_WORD = 12, 3
 def holdable(table: Table, used: Sequence[str]) -> list[str]:
     """The other columns. Of those that say what a row is, only its groups can be held fixed."""
     structure = table.structure
-    groups = {structure.cluster, *(structure.time.within if structure.time else ())}
+    # A sampling unit's number starts again in each stratum, and alone it groups nothing.
+    cluster = None if structure.strata else structure.cluster
+    groups = {cluster, *(structure.time.within if structure.time else ())}
     kinds = ("number", "date", "ordinal", "category")
     return [
         name
         for name, column in table.columns.items()
         if name not in used and (name in groups or name not in structure.columns)
-        if column.type in kinds or name == structure.cluster
+        if column.type in kinds or name == cluster
         if not (structure.time and column.type == "date")
     ]
 

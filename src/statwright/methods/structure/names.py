@@ -63,7 +63,7 @@ _OCCASION = re.compile(
     rf"(?:^| ){_any_of(_OCCASIONS)}s?(?: |$)|^age$|(time|year|month|day|date)$|^(mnth|yrs|dow$)"
 )
 _PLURALS = {"child": "children", "person": "people", "mouse": "mice", "calf": "calves"}
-_PLURALS |= {"sheep": "sheep", "fish": "fish", "psu": "sampling units"}
+_PLURALS |= {"sheep": "sheep", "fish": "fish"}
 _SHORTENED = "subj sub subid usubjid pat pt pid ppt indiv hh hhid famid proband teilnehmer sujet"
 _SHORTENED += " sujeto paciente distid sch vill fam prof"
 
@@ -132,6 +132,12 @@ def is_key(name: str) -> bool:
     return bool(_BARE_KEY.fullmatch(spoken) or (named and re.search("(id| no| nr|code)$", spoken)))
 
 
+def is_number_of(key: str, name: str) -> bool:
+    """Whether one column is the number of what another names, as ``dnum`` is for ``dname``."""
+    stem = re.sub(" ?name$", "", words_of(name))
+    return bool(re.fullmatch(f"{re.escape(stem)} ?(id|no|nr|num|number)", words_of(key)))
+
+
 def holds_units(name: str) -> bool:
     """Whether a column may name the centres or arms in which units are numbered afresh."""
     is_arm = re.fullmatch("group|grp|arm|cohort|experiment", words_of(name))
@@ -163,6 +169,8 @@ def units_called(name: str) -> str | None:
     >>> [units_called(name) for name in ("school_id", "Child", "company", "id")]
     ['schools', 'children', 'companies', None]
     """
+    if is_sampling_unit(name):
+        return "sampling units"
     found = (pattern.search(words_of(name)) for pattern in _HINTS.values())
     noun = next((match["noun"] for match in found if match), None)
     if noun is None or noun in _SHORTENED.split():

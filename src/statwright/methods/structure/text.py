@@ -44,19 +44,19 @@ def unit_evidence(unit: Unit) -> str:
     """Why the column was taken for a unit, as a clause."""
     reasons = [f"{unit.column} starts again in each {unit.numbered_in}"] * bool(unit.numbered_in)
     if unit.occasion:
-        reasons.append(f"each has one row for each {unit.occasion}")
+        reasons.append(
+            f"each has {'at most ' * (not unit.is_even)}one row for each {unit.occasion}"
+        )
     elif unit.is_even:
         reasons.append("most have the same number of rows")
-    if constants := unit.constants:
+    if constants := [name for name in unit.constants if name != unit.numbered_in]:
         listed = words.listing(constants, most=2)
         reasons.append(
             f"{listed} never {words.agree(len(constants), 'changes', 'change')} within one"
         )
     if unit.alike:
         reasons.append(f"{unit.alike} is alike within one (ICC {words.fixed(unit.icc)})")
-    if any("," in reason or " and " in reason for reason in reasons):
-        return "; ".join(reasons)
-    return words.listing(reasons) or "its name says so, and its values repeat"
+    return "; ".join(reasons) or "its name says so, and its values repeat"
 
 
 def unit_finding(unit: Unit) -> Finding:

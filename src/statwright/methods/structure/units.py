@@ -197,6 +197,10 @@ def _graded(glimpse: Glimpse, unit: Unit, is_timed: bool) -> Unit | None:
         is_panel = is_many and unit.is_even and unit.occasion is not None
         of_place = (unit.hint == "place") * ((is_many or unit.is_even) + is_panel)
         evident = is_enough and shown + of_place >= 3
+    # Things that have both a name and a number were listed one by one, as districts are.
+    has_codes |= any(
+        hints.is_number_of(key, unit.column) for key in (*unit.aliases, *unit.constants)
+    )
     is_marked = unit.hint != "none" or has_codes
     looks_drawn = has_codes or unit.is_even or unit.hint == "group"
     # Kinds within classes of kinds are common, and are only in doubt if they are many and differ.
@@ -290,6 +294,7 @@ def _most_alike(
     """A steep response to a dose hides the units' own levels, until the dose is ``held`` fixed."""
     groups = glimpse.grouping(name)
     measures = [n for n in glimpse.measures([name]) if n in varying and not _is_time(glimpse, n)]
+    measures = [n for n in measures if not hints.is_key(n)]
     measures.sort(key=glimpse.may_label)
     scores = {n: glimpse.standard_scores(n) for n in measures[:_MOST_MEASURES]}
     if held:

@@ -14,9 +14,15 @@ _MOST_BANDS = 4
 _OPENING = {"time": 0.0, "survival": 1.0, "conf_low": 1.0, "conf_high": 1.0}
 
 
+def _mean_and_limits(curve: SurvivalCurve, level: float) -> tuple[float, float, float]:
+    """No time is negative."""
+    low, high = curve.mean.interval(level)
+    return curve.mean.value, 0.0 if low < 0 else low, high
+
+
 def figures_of(curve: SurvivalCurve, level: float) -> Record:
     """A curve's fields in a table of groups."""
-    mean = curve.mean.value, *curve.mean.interval(level), curve.mean.std_error
+    mean = *_mean_and_limits(curve, level), curve.mean.std_error
     return {
         "n_events": curve.n_events,
         **dict(zip(("median", "median_low", "median_high"), curve.median, strict=True)),
@@ -50,9 +56,7 @@ def median_interval(curve: SurvivalCurve) -> cells.Cell:
 def shown_figures(curve: SurvivalCurve, level: float) -> Record:
     """Its cells under the headings of ``headings``."""
     spread = curve.mean.std_error
-    mean = [
-        cells.number(v, 3, spread=spread) for v in (curve.mean.value, *curve.mean.interval(level))
-    ]
+    mean = [cells.number(v, 3, spread=spread) for v in _mean_and_limits(curve, level)]
     return {
         "group": curve.label,
         "n": curve.n,
