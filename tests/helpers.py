@@ -10,9 +10,10 @@ import pytest
 import statwright as sw
 from statwright.core.budget import Budget
 from statwright.engine.disk import Disk
-from statwright.engine.memory import MemoryEngine, Stored
+from statwright.engine.memory import MemoryEngine
 from statwright.engine.parted import engine_of
 from statwright.engine.parts import Parts
+from statwright.engine.stored import Stored
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PENGUINS = Path(sw.__file__).parent / "data" / "penguins.csv"

@@ -17,18 +17,19 @@ from statwright.core.progress import in_threads
 from statwright.engine.hashing import share_a_hash
 from statwright.engine.interface import Distinct
 from statwright.engine.parts import IN_MEMORY, Parts
-from statwright.engine.series import counts_of, is_gap, numbered_frame, to_array, to_codes
-from statwright.numerics.arrays import Floats, Ints, count_codes, is_known
-from statwright.numerics.fold import Batch, ByGroup, Fold, Piecewise, run
+from statwright.engine.series import counts_of, is_gap, numbered_frame
+from statwright.engine.stored import LONG_ROWS, PIECE_ROWS, Stored
+from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.fold import Batch, ByGroup, Fold, is_piecewise, run
 from statwright.numerics.group_tallies import TalliesBy
-from statwright.numerics.tally import Tally, TallyOf, locate
+from statwright.numerics.tally import Tally, TallyOf
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 # Below this many rows, threads spend longer waiting for the interpreter than they save.
 THREADED_ROWS = 20_000
-_PIECE_ROWS = 262_144
+_PIECE_CELLS = 1 << 20
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:
@@ -48,39 +49,10 @@ def folded_in_threads(
 ) -> R:
     """A ``Piecewise`` fold over a batch for each run of rows."""
     # Freeing one large block makes glibc keep smaller ones, and not map each afresh.
-    np.empty(_PIECE_ROWS * 8)
+    np.empty(PIECE_ROWS * 8)
     with one_blas_thread() if getattr(fold, "multiplies_matrices", True) else nullcontext():
         states = in_threads(lambda rows: fold.step(batch(rows)), runs, "Going over the rows")
     return fold.finish(reduce(fold.merge, states))
-
-
-class Stored:
-    """One column, with the array and the sort that were made from it.
-
-    The series has no name, since Polars takes one such as ``^a$`` for a pattern.
-    """
-
-    def __init__(self, series: pl.Series) -> None:
-        self.series = series.alias("")
-        self._located: tuple[Tally, Ints] | None = None
-
-    @lazy
-    def array(self) -> Any:
-        if self.series.dtype == pl.Float64 and not self.series.has_nulls():
-            # In one piece, the series and the array share their memory.
-            self.series = self.series.rechunk()
-        return to_array(self.series)
-
-    @lazy
-    def gaps(self) -> Ints:
-        """The positions of the missing cells."""
-        return np.flatnonzero(~is_known(self.array))
-
-    def located(self, weights: Floats | None) -> tuple[Tally, Ints]:
-        """The tally, and each row's place in it."""
-        if self._located is None:
-            self._located = locate(self.array, weights)
-        return self._located
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,31 +118,35 @@ class MemoryEngine:
 
     def batches(self, names: Sequence[str]) -> Callable[[range], Batch]:
         """Stretches of rows that share the columns' chunks, which whole arrays would copy."""
-        # Polars lists all of a column's levels whenever it is asked for its type.
-        convert = {n: to_codes if self.series(n).dtype == pl.Enum else to_array for n in names}
 
         def batch(run: range) -> Batch:
-            rows = slice(run.start, run.stop)
-            arrays = {n: convert[n](self.series(n).slice(run.start, len(run))) for n in names}
+            rows = slice(run.start, min(run.stop, self.n_rows))
+            arrays = {name: self.stored[name].piece(rows) for name in names}
             weights = None if self.weights is None else self.weights[rows]
             return Batch(arrays, weights, self._numbers_of(rows))
 
         return batch
 
+    def _is_in_pieces(self, fold: Fold[Any, Any]) -> bool:
+        return self.n_rows > LONG_ROWS and is_piecewise(fold) and bool(fold.columns)
+
     def fold(self, fold: Fold[Any, R]) -> R:
-        if isinstance(fold, Piecewise) and self.n_rows > 2 * _PIECE_ROWS and fold.columns:
-            lengths = self.series(fold.columns[0]).chunk_lengths()
-            if not 1 < len(lengths) <= self.n_rows / max(THREADED_ROWS, fold.fewest_rows):
-                lengths = [_PIECE_ROWS] * -(-self.n_rows // _PIECE_ROWS)
-            runs = [range(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
-            return folded_in_threads(fold, self.batches(fold.columns), runs)
-        return run(fold, [self.collect(fold.columns)])
+        if not self._is_in_pieces(fold):
+            return run(fold, [self.collect(fold.columns)])
+        fewest = max(THREADED_ROWS, getattr(fold, "fewest_rows", 0))
+        lengths = self.stored[fold.columns[0]].chunk_lengths()
+        if not 1 < len(lengths) <= self.n_rows / fewest:
+            size = min(PIECE_ROWS, max(_PIECE_CELLS // len(fold.columns), fewest))
+            lengths = [size] * -(-self.n_rows // size)
+        runs = [range(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
+        return folded_in_threads(fold, self.batches(fold.columns), runs)
 
     def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:
-        return self.each(self.fold, folds, work)
+        has_own_threads = all(map(self._is_in_pieces, folds))
+        return list(map(self.fold, folds)) if has_own_threads else self.each(self.fold, folds, work)
 
     def tally(self, name: str) -> Tally:
-        return self.stored[name].located(self.weights)[0]
+        return self.stored[name].tally(self.weights)
 
     def tallies(self, names: Sequence[str]) -> list[Tally]:
         return self.each(self.tally, names, "Sorting")
@@ -182,18 +158,10 @@ class MemoryEngine:
 
     def ranked(self, names: Sequence[str], within: Sequence[str]) -> Self:
         def rank(name: str) -> Stored:
-            tally, places = self.stored[name].located(self.weights)
-            others = [self.stored[other].gaps for other in within if other != name]
+            gaps = (self.stored[other].gaps for other in within if other != name)
+            others = [own for own in gaps if len(own)]
             left_out = reduce(np.union1d, others) if others else np.empty(0, np.intp)
-            if len(left_out):
-                weights = None if self.weights is None else self.weights[left_out]
-                lost = count_codes(places[left_out], len(tally), weights)
-                tally = Tally(tally.values, tally.counts - lost)
-            ranks = tally.midranks.take(places) if len(tally) else np.empty(len(places))
-            ranks[left_out] = ranks[self.stored[name].gaps] = np.nan
-            stored = Stored(pl.Series(ranks))
-            stored.array = ranks
-            return stored
+            return self.stored[name].ranked(self.weights, left_out)
 
         many = len(names) > 2 and self.n_rows >= THREADED_ROWS
         ranks = in_threads(rank, names, "Ranking") if many else map(rank, names)

@@ -19,10 +19,11 @@ from statwright.engine import hashing
 from statwright.engine.in_step import sharing_passes
 from statwright.engine.interface import Distinct, Engine
 from statwright.engine.long_tally import LongTally, sorted_tallies
-from statwright.engine.memory import MemoryEngine, Stored, one_blas_thread
+from statwright.engine.memory import MemoryEngine, one_blas_thread
 from statwright.engine.parts import IN_MEMORY, PASS, Backend, Parts
 from statwright.engine.sampling import taken
 from statwright.engine.series import counts_of
+from statwright.engine.stored import Stored
 from statwright.engine.tallying import midranks
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch, ByGroup, Fold, Fused

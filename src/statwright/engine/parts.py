@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from itertools import accumulate, count
 from operator import add
 from typing import Any, Generic, Protocol, TypeVar
 
 from statwright.core.budget import Budget
+from statwright.core.progress import in_threads
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -179,6 +180,18 @@ class InMemory:
 
     def stream(self, parts: Parts[T], work: str) -> Iterator[T]:
         return (_value(parts, at) for at in range(parts.count))
+
+
+class InThreads(InMemory):
+    """The same for parts of a file, which the cores work on side by side."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+
+    def reduce(
+        self, parts: Parts[T], merge: Callable[[T, T], T], only: Sequence[int], work: str
+    ) -> T:
+        return reduce(merge, in_threads(partial(_value, parts), only, work))
 
 
 def _value(parts: Parts[T], at: int) -> T:

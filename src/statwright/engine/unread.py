@@ -14,9 +14,10 @@ import polars as pl
 
 from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
-from statwright.engine.memory import MemoryEngine, Stored, folded_in_threads
+from statwright.engine.memory import MemoryEngine, folded_in_threads
+from statwright.engine.stored import Stored
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.fold import Batch, Fold, Piecewise
+from statwright.numerics.fold import Batch, Fold, is_piecewise
 
 R = TypeVar("R")
 
@@ -77,7 +78,7 @@ class Unread(Stored):
 
     def __init__(self, file: ColumnFile, place: int, ends: tuple[Any, Any]) -> None:
         self.file, self.place, self.ends = file, place, ends
-        self.n_rows, self._located = file.borders[-1], None
+        self.n_rows = file.borders[-1]
 
     @lazy
     def series(self) -> pl.Series:
@@ -107,7 +108,7 @@ class FileEngine(MemoryEngine):
             _whereabouts(unread)[0].expect(positions)
 
     def fold(self, fold: Fold[Any, R]) -> R:
-        if not (isinstance(fold, Piecewise) and (unread := self.unread(fold.columns))):
+        if not (is_piecewise(fold) and (unread := self.unread(fold.columns))):
             return super().fold(fold)
         file, places = _whereabouts(unread)
         held = self.batches([name for name in fold.columns if name not in unread])

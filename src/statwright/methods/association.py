@@ -23,7 +23,7 @@ from statwright.table.table import Table
 
 Measure = Literal["spearman", "rank_epsilon", "cramers_v", "changes", "log_rank", "cox"]
 _SYMBOLS: dict[Measure, str] = {"spearman": "ρ", "rank_epsilon": "ε", "cramers_v": "V"}
-FEWEST_UNUSUAL = 5
+FEWEST_UNUSUAL, _FEW_CUTS = 5, 24
 _NEAR_COPY, _MOST_CELLS, _SOLID_CELL = 0.98, 1_000_000, 20
 
 
@@ -144,7 +144,13 @@ def binned(table: Table, name: str, cuts: Floats, into: str | None = None) -> Ta
     levels = tuple(map(str, range(len(cuts) + 1)))
 
     def codes(values: Floats) -> np.ndarray:
-        return np.where(is_known(values), np.searchsorted(cuts, values), -1)
+        if len(cuts) > _FEW_CUTS:
+            return np.where(is_known(values), np.searchsorted(cuts, values), -1)
+        # A few comparisons are quicker than a search, whose branches cannot be foreseen.
+        found = is_known(values).astype(np.int8) - 1
+        for cut in cuts:
+            found += values > cut
+        return found
 
     column = Column(into or name, "category", levels)
     return table.derive(column, name, lambda v: from_codes(codes(to_array(v)), levels))  # type: ignore[arg-type]

@@ -11,6 +11,8 @@ Flags = NDArray[np.bool_]
 
 WHOLE_BELOW = 2.0**53
 """A float holds every whole number below this."""
+CACHED = 1 << 16
+"""Temporary arrays of this many values stay in the cache."""
 DEFAULT_SEED = 1
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.contingency import expected_counts, occupied
-from statwright.numerics.fold import Batch
+from statwright.numerics.fold import Batch, Piecewise
 
 # Sums by this many combinations still fit in the cache.
 _MOST_JOINT = 1 << 14
@@ -32,7 +32,7 @@ class Explained:
 
 
 @dataclass(frozen=True)
-class RanksExplainedBy:
+class RanksExplainedBy(Piecewise):
     """The fold that sets each ranked column against each label column, given its level count.
 
     Plain sums are safe here, since ranks have no large common offset.
@@ -40,6 +40,10 @@ class RanksExplainedBy:
 
     ranks: tuple[str, ...]
     labels: Mapping[str, int]
+
+    @property
+    def fewest_rows(self) -> int:
+        return max(8 * sum(self.labels.values()), 16 * _MOST_JOINT * (len(self.labels) > 1))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -126,13 +130,14 @@ def _explained(state: Floats) -> list[Explained]:
 
 
 @dataclass(frozen=True)
-class RankCorrelationOf:
+class RankCorrelationOf(Piecewise):
     """The fold that gives Spearman's rho and n from two columns that were ranked jointly.
 
     Ranks have a known mean, which makes this several times quicker than ``CoMomentsOf``.
     """
 
     columns: tuple[str, str]
+    multiplies_matrices = False
 
     def step(self, batch: Batch) -> Floats:
         x, y = (np.fmax(batch[name], 0) for name in self.columns)

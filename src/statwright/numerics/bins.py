@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import CACHED, Floats, Ints, slices
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 
@@ -72,12 +72,15 @@ def _decimal_step(ordered: Floats) -> Step:
     for decimals in range(5):
         if max(-ordered[0], ordered[-1]) > 10.0 ** (13 - decimals):
             break
-        for values in (ordered[:: max(1, len(ordered) // 64)], ordered):
-            whole = np.rint(values * 10**decimals)
-            if not np.array_equal(whole / 10**decimals, values):
+        step = 0
+        for rows in (slice(None, None, max(1, len(ordered) // 64)), *slices(len(ordered), CACHED)):
+            whole = np.rint(ordered[rows] * 10**decimals)
+            if not np.array_equal(whole / 10**decimals, ordered[rows]):
                 break
+            if step != 1:
+                step = math.gcd(step, int(np.gcd.reduce(whole.astype(np.int64))))
         else:
-            return decimals, abs(int(np.gcd.reduce(whole.astype(np.int64))))
+            return decimals, step
     return None
 
 

@@ -6,7 +6,7 @@ from math import nan
 import numpy as np
 
 from statwright.numerics.arrays import Floats, power_of_two_above
-from statwright.numerics.fold import Batch, Summarising
+from statwright.numerics.fold import Batch, Piecewise, Summarising
 
 _BLOCK_CELLS = 1 << 16
 # A sum of squares that cancels to less than this share of its raw size has lost too many digits.
@@ -73,10 +73,14 @@ class CoMoments:
 
 
 @dataclass(frozen=True)
-class CoMomentsOf(Summarising[CoMoments]):
+class CoMomentsOf(Summarising[CoMoments], Piecewise):
     """The fold that gives them, by matrix products of the values and their masks."""
 
     columns: tuple[str, ...]
+
+    @property
+    def fewest_rows(self) -> int:
+        return 200 * len(self.columns)
 
     def step(self, batch: Batch) -> CoMoments:
         arrays = [batch[name] for name in self.columns]

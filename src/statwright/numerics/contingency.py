@@ -6,15 +6,20 @@ from math import nan, prod, sqrt
 import numpy as np
 
 from statwright.numerics.arrays import Floats
-from statwright.numerics.fold import Batch, Summing
+from statwright.numerics.fold import Batch, Piecewise, Summing
 
 
 @dataclass(frozen=True)
-class CountsOf(Summing):
+class CountsOf(Summing, Piecewise):
     """The fold that counts complete rows into an array with an axis for each label column."""
 
     columns: tuple[str, ...]
     sizes: tuple[int, ...]
+    multiplies_matrices = False
+
+    @property
+    def fewest_rows(self) -> int:
+        return 8 * prod(self.sizes)
 
     def step(self, batch: Batch) -> Floats:
         # Missing rows go to a margin at index 0 of each axis, which is cheaper than filtering.

@@ -13,6 +13,7 @@ S = TypeVar("S")
 R = TypeVar("R")
 K = TypeVar("K")
 R_co = TypeVar("R_co", covariant=True)
+_FEW_GROUPS = 32
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,13 @@ class Piecewise:
         return 0
 
 
+def is_piecewise(fold: Fold[Any, Any]) -> bool:
+    """Within a few groups, such a fold still is."""
+    if isinstance(fold, ByGroup) and fold.only is not None and len(fold.only) <= _FEW_GROUPS:
+        return is_piecewise(fold.fold)
+    return isinstance(fold, Piecewise)
+
+
 class Summing(Direct[Floats]):
     """Base of a fold whose state is an array of sums."""
 
@@ -191,6 +199,10 @@ class ByGroup(Generic[S, R]):
     fold: Fold[S, R]
     by: str
     only: tuple[int, ...] | None = None
+
+    @property
+    def multiplies_matrices(self) -> bool:
+        return getattr(self.fold, "multiplies_matrices", True)
 
     @property
     def columns(self) -> Sequence[str]:

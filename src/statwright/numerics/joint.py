@@ -6,7 +6,7 @@ import numpy as np
 
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.bins import Bins
-from statwright.numerics.fold import Batch, Summarising, Summing
+from statwright.numerics.fold import Batch, Piecewise, Summarising, Summing
 from statwright.numerics.tally import locate
 
 
@@ -65,12 +65,13 @@ class FewPointsOf:
 
 
 @dataclass(frozen=True)
-class GridOf(Summing):
+class GridOf(Summing, Piecewise):
     """The fold that counts the pairs in each cell of a grid of equal bins."""
 
     columns: tuple[str, str]
     across: Bins
     up: Bins
+    multiplies_matrices = False
 
     def step(self, batch: Batch) -> Floats:
         x, y = self.across.place(batch[self.columns[0]]), self.up.place(batch[self.columns[1]])

@@ -6,11 +6,8 @@ from math import hypot, inf, nan, sqrt
 
 import numpy as np
 
-from statwright.numerics.arrays import Floats, power_of_two_above, slices, weighted_sum
-from statwright.numerics.fold import Batch, Summarising
-
-# Temporary arrays of this many values stay in the cache.
-_CACHED = 1 << 16
+from statwright.numerics.arrays import CACHED, Floats, power_of_two_above, slices, weighted_sum
+from statwright.numerics.fold import Batch, Piecewise, Summarising
 
 
 @dataclass(frozen=True)
@@ -37,8 +34,8 @@ class Moments:
         """From finite values, by the corrected two-pass method."""
         if not len(values):
             return cls()
-        if len(values) > _CACHED:
-            parts = slices(len(values), _CACHED)
+        if len(values) > CACHED:
+            parts = slices(len(values), CACHED)
             each = (cls.of(values[at], None if weights is None else weights[at]) for at in parts)
             return reduce(Moments.merge, each)
         n = len(values) if weights is None else int(weights.sum())
@@ -145,10 +142,11 @@ class Moments:
 
 
 @dataclass(frozen=True)
-class MomentsOf(Summarising[Moments]):
+class MomentsOf(Summarising[Moments], Piecewise):
     """The fold that gives one number column's moments."""
 
     column: str
+    multiplies_matrices = False
 
     @property
     def columns(self) -> tuple[str]:

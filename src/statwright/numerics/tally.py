@@ -3,24 +3,28 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import add
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import (
+    CACHED,
     Floats,
     Ints,
     count_codes,
     opens_run,
     run_starts,
+    slices,
     weighted_sum,
 )
 from statwright.numerics.fold import Batch, Summarising
 from statwright.numerics.moments import Moments
 
 T = TypeVar("T")
+# A float of four bytes holds every half up to this.
+_SHORT_RANKS = 1 << 23
 
 
 def _all_whole(values: Floats) -> bool:
@@ -107,7 +111,12 @@ class Tally:
 
     def sum(self, function: Callable[[Floats], Floats]) -> float:
         """A function of the value, added up over the cases."""
-        return self.over_blocks(lambda b, _: weighted_sum(function(b.values), b.counts), add)
+
+        def step(block: Tally, _: float) -> float:
+            parts = slices(len(block), CACHED)
+            return sum(weighted_sum(function(block.values[at]), block.counts[at]) for at in parts)
+
+        return self.over_blocks(step, add)
 
     def __len__(self) -> int:
         """The number of distinct values."""
@@ -181,28 +190,47 @@ class Tally:
 
 def locate(values: Floats | Ints, weights: Floats | None = None) -> tuple[Tally, Ints]:
     """The tally, and each row's place among its values: -1 where the row is missing."""
+    return _looked_up(values, weights, lambda tally: np.arange(len(tally)), -1)
+
+
+def rank(values: Floats | Ints, weights: Floats | None = None) -> tuple[Tally, Floats]:
+    """The tally, and each row's midrank or NaN, in floats of four bytes if those hold it."""
+
+    def midranks(tally: Tally) -> Any:
+        return tally.midranks.astype(np.float32 if tally.n < _SHORT_RANKS else np.float64)
+
+    return _looked_up(values, weights, midranks, np.nan)
+
+
+def _looked_up(
+    values: Floats | Ints, weights: Floats | None, entries: Callable[[Tally], Any], gap: float
+) -> tuple[Tally, Any]:
+    """Each row gets the entry of its value."""
     if values.dtype.kind != "f":
-        return _locate_codes(values.astype(np.intp, copy=False), weights)
+        return _by_counting(values.astype(np.intp, copy=False), weights, entries, gap)
     numbers = values.astype(np.float64, copy=False)
     missing = np.flatnonzero(np.isnan(numbers))
     if len(missing) == len(numbers):
-        return Tally.empty(), np.full(len(numbers), -1)
+        return _by_counting(np.full(len(numbers), -1), weights, entries, gap)
     if _all_whole(numbers):
         low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
         if high / 2 - low / 2 < len(numbers):
             steps = numbers - low
             steps[missing] = -1
-            tally, places = _locate_codes(steps.astype(np.intp), weights)
-            return Tally(tally.values + low, tally.counts), places
-    return _locate_by_sorting(numbers, missing, weights)
+            tally, found = _by_counting(steps.astype(np.intp), weights, entries, gap)
+            return Tally(tally.values + low, tally.counts), found
+    return _by_sorting(numbers, missing, weights, entries, gap)
 
 
-def _locate_codes(codes: Ints, weights: Floats | None) -> tuple[Tally, Ints]:
-    """Labels and whole numbers in a narrow range need counting, not sorting."""
+def _by_counting(
+    codes: Ints, weights: Floats | None, entries: Callable[[Tally], Any], gap: float
+) -> tuple[Tally, Any]:
+    """Labels and whole numbers in a narrow range need no sorting."""
     tally = Tally.of(codes, weights)
-    places = np.full(int(tally.values.max(initial=-1)) + 2, -1)
-    places[tally.values.astype(np.intp)] = np.arange(len(tally))
-    return tally, codes if len(places) == len(tally) + 1 else places[codes]
+    own = entries(tally)
+    by_code = np.full(int(tally.values.max(initial=-1)) + 2, gap, own.dtype)
+    by_code[tally.values.astype(np.intp)] = own
+    return tally, by_code.take(codes)
 
 
 def _sorted_with_order(values: Floats, n_present: int) -> tuple[Floats, Ints]:
@@ -221,24 +249,32 @@ def _sorted_with_order(values: Floats, n_present: int) -> tuple[Floats, Ints]:
     return ordered, order
 
 
-def _locate_by_sorting(values: Floats, missing: Ints, weights: Floats | None) -> tuple[Tally, Ints]:
+def _by_sorting(
+    values: Floats,
+    missing: Ints,
+    weights: Floats | None,
+    entries: Callable[[Tally], Any],
+    gap: float,
+) -> tuple[Tally, Any]:
     ordered, order = _sorted_with_order(values, len(values) - len(missing))
     starts = opens_run(ordered)
     firsts = np.flatnonzero(starts)
-    starts[0] = False
-    places = np.empty(len(values), dtype=np.intp)
-    runs = starts.astype(np.intp)
-    places[order] = runs.cumsum(out=runs)
-    places[missing] = -1
     if weights is None:
         counts = np.empty(len(firsts))
         np.subtract(firsts[1:], firsts[:-1], out=counts[:-1])
         counts[-1] = len(order) - firsts[-1]
     else:
         counts = np.add.reduceat(weights[order], firsts)
-    distinct = ordered.take(firsts)
-    distinct += 0.0  # -0.0 becomes 0.0
-    return Tally(distinct, counts), places
+    tally = Tally(ordered.take(firsts), counts)
+    tally.values += 0.0  # -0.0 becomes 0.0
+    own, passed = entries(tally), -1
+    found = np.empty(len(values), own.dtype)
+    for rows in slices(len(order), CACHED):
+        runs = starts[rows].cumsum()
+        runs += passed
+        found[order[rows]], passed = own.take(runs), runs[-1]
+    found[missing] = gap
+    return tally, found
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from statwright.core import progress, words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.engine.interface import Engine
-from statwright.engine.memory import THREADED_ROWS, MemoryEngine, Stored
+from statwright.engine.memory import THREADED_ROWS, MemoryEngine
 from statwright.engine.parts import Parts
+from statwright.engine.stored import Stored
 from statwright.engine.unread import FileEngine
 from statwright.readers.options import ReadOptions
 from statwright.readers.ratings import with_ratings
@@ -33,14 +34,18 @@ Typed = tuple[Column, Reading]
 _TELLING_LETTERS = 36
 
 
-def table_of(raw: RawTable, options: ReadOptions, cells: Parts[list[pl.Series]]) -> Table:
-    """The table in memory. ``cells`` reads its columns again."""
-    options = checked(raw, [series.name for series in raw.columns], raw.n_rows, options)
-    columns = {series.name: Cells.of(series) for series in raw.columns}
-    columns |= {name: CellsInFile(column) for name, column in raw.unread.items()}
-    for column in columns.values():
-        # Threads share these, so they must not be left to work themselves out.
-        len(column)
+def table_of(
+    raw: RawTable,
+    options: ReadOptions,
+    cells: Parts[list[pl.Series]],
+    columns: Mapping[str, Whole] | None = None,
+) -> Table:
+    """The table in memory, of its own ``columns`` or those given. ``cells`` reads them again."""
+    columns = columns or {series.name: Cells.of(series) for series in raw.columns}
+    columns = {**columns, **{name: CellsInFile(column) for name, column in raw.unread.items()}}
+    # Asking for the lengths also works out these Cells, which threads will share.
+    n_rows = max(map(len, columns.values()), default=0)
+    options = checked(raw, list(columns), n_rows, options)
     read, kinds = reader_for(raw, columns, options), _given_types(raw, list(columns), options)
 
     def typed(name: str) -> tuple[Typed, Stored]:
@@ -58,10 +63,10 @@ def table_of(raw: RawTable, options: ReadOptions, cells: Parts[list[pl.Series]])
             return (column, reading), reading.values.column
         return (column, reading), Stored(reading.values.gathered("values"))
 
-    worthwhile = raw.n_rows >= THREADED_ROWS
+    worthwhile = n_rows >= THREADED_ROWS
     found = progress.in_threads(typed, list(columns), "Finding column types", worthwhile=worthwhile)
     stored = {column.name: values for (column, _), values in found}
-    engine = (FileEngine if raw.unread else MemoryEngine)(stored, raw.n_rows)
+    engine = (FileEngine if raw.unread else MemoryEngine)(stored, n_rows)
     return assembled(raw, options, [one for one, _ in found], engine, cells)
 
 

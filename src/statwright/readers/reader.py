@@ -25,7 +25,11 @@ from statwright.readers.parted.inputs import InputFile, collected, fit_in_memory
 from statwright.readers.raw import RawTable
 from statwright.readers.room import Memory
 from statwright.readers.several import stacked
+from statwright.readers.values.cells import Whole
 from statwright.table.table import Table
+
+LONG_TEXT_BYTES = 24_000_000
+"""A shorter file is quicker to split whole."""
 
 
 def read_table(data: Any, options: ReadOptions) -> Table:
@@ -42,15 +46,29 @@ def read_table(data: Any, options: ReadOptions) -> Table:
     if isinstance(data, pl.LazyFrame):
         whole = collected(data, options.memory)
         data = data if whole is None else whole
-    if _is_too_large(data, options):
+    inputs = [InputFile.of(file, options) for file in files_in(data)]
+    if isinstance(data, pl.LazyFrame) or not fit_in_memory(inputs, options.memory):
         return read_in_parts(data, options)
     load = _loader(data, options)
-    return table_of(load(), options, Parts.made(IN_MEMORY, 1, lambda _: load().unpacked().columns))
+    raw, columns = _in_chunks(inputs) or (load(), None)
+    again = Parts.made(IN_MEMORY, 1, lambda _: load().unpacked().columns)
+    return table_of(raw, options, again, columns)
 
 
-def _is_too_large(data: Any, options: ReadOptions) -> bool:
-    inputs = [InputFile.of(file, options) for file in files_in(data)]
-    return isinstance(data, pl.LazyFrame) or not fit_in_memory(inputs, options.memory)
+def _in_chunks(inputs: list[InputFile]) -> tuple[RawTable, dict[str, Whole]] | None:
+    """One long CSV file is read without holding all its text."""
+    if len(inputs) != 1 or (one := inputs[0]).kind != "CSV" or one.size < LONG_TEXT_BYTES:
+        return None
+    from statwright.readers.long_text import read_long_text
+
+    options = one.unpacked_options
+    if one.file.folder or options.sheet is not None or options.query is not None:
+        return None
+    progress.announce(f"Reading {one.file.name}")
+    if not (found := read_long_text(one.packed.unpacked() if one.packed else one.file, options)):
+        return None
+    raw = placed(found[0], one.file)
+    return replace(raw, source=located(raw.source, [one.file], ())), found[1]
 
 
 def read_in_parts(data: Any, options: ReadOptions, backend: Backend | None = None) -> Table:

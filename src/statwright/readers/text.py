@@ -13,10 +13,10 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
 
-# With ASCII among them, a plain file is called what it is, and is not scored as a language.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
 _NAMES = {"cp1252": "Windows-1252", "utf-8-sig": "UTF-8"}
 _CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 32)])
+_UNPRINTED = re.compile(b"[\0%b]" % _CONTROLS)
 NOTE_BYTES = 1 << 16
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{1,60}")
 
@@ -42,11 +42,12 @@ def decoded(content: bytes, name: str, given: str | None) -> DecodedText:
 
 
 def encoding_of(content: bytes, name: str, given: str | None) -> str:
+    if not given and content.isascii() and not _UNPRINTED.search(content, 0, NOTE_BYTES):
+        # It needs no decoding, and chardet would spend 0.1 s on naming its language.
+        return "ascii"
     import chardet
 
-    # With no byte beyond ASCII, the start shows whether it is UTF-16 or no text at all.
-    most = 1 << 20 if content.isascii() else len(content) + 1
-    detect = partial(chardet.detect, max_bytes=most, include_encodings=_ENCODINGS)
+    detect = partial(chardet.detect, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
     found = given or detect(content)["encoding"]
     if found is None and b"\0" not in content:
         # Old exports put a control byte for each sign that they lack, which chardet calls binary.

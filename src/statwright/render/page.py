@@ -5,12 +5,15 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
+import platformdirs
 from markupsafe import Markup
 
 from statwright.core import cells, progress, words
@@ -148,10 +151,27 @@ def _asset(name: str) -> Markup:
     return Markup(files("statwright.render").joinpath("assets", name).read_text("utf-8"))
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling takes longer than writing a page. A cache that cannot be used is done without."""
+
+    def get_cache_key(self, name: str, filename: str | None = None) -> str:
+        return super().get_cache_key(name, f"{__version__} {jinja2.__version__} {filename}")
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(0o700, parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("statwright.render", "assets"),
+        bytecode_cache=_CompiledTemplates(platformdirs.user_cache_dir("statwright")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -7,7 +7,7 @@ that do not, and finds the line at fault in those that cannot be read.
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -82,27 +82,34 @@ def unquoted(grid: TextGrid, content: bytes) -> TextGrid:
 
 
 def split(content: bytes, grid: TextGrid, width: int, quoted: bool) -> TextGrid | None:
+    while not (found := split_as(content, grid, [pl.String()] * width, quoted)):
+        lines = _measure(content, grid.separator or "", quoted)
+        widest: Any = lines.widths(pl.int_range(len(lines.numbers), eager=True)).max()
+        limits.check_columns(widest, grid.source.name)
+        if widest <= width:
+            return None
+        width = widest
+    return found
+
+
+def split_as(
+    content: bytes, grid: TextGrid, dtypes: Sequence[pl.DataType], quoted: bool
+) -> TextGrid | None:
+    """None if a row is wider, or a cell is not of its column's type."""
     separator = grid.separator or ""
-    measure = partial(_measure, content, separator, quoted)
-    while True:
-        try:
-            frame = pl.read_csv(
-                content,
-                has_header=False,
-                separator=separator,
-                quote_char='"' if quoted else None,
-                schema=dict.fromkeys(map(str, range(width)), pl.String),
-                missing_columns="insert",
-            )
-        except pl.exceptions.PolarsError:
-            lines = measure()
-            widest: Any = lines.widths(pl.int_range(len(lines.numbers), eager=True)).max()
-            limits.check_columns(widest, grid.source.name)
-            if widest <= width:
-                return None
-            width = widest
-        else:
-            return replace(grid, columns=frame.get_columns(), measure=partial(measure, len(frame)))
+    try:
+        frame = pl.read_csv(
+            content,
+            has_header=False,
+            separator=separator,
+            quote_char='"' if quoted else None,
+            schema={str(at): dtype for at, dtype in enumerate(dtypes)},
+            missing_columns="insert",
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    measure = partial(_measure, content, separator, quoted, len(frame))
+    return replace(grid, columns=frame.get_columns(), measure=measure)
 
 
 def _measure(content: bytes, separator: str, quoted: bool, height: int | None = None) -> Lines:
@@ -212,6 +219,8 @@ def _check_quoted_lines(grid: TextGrid, content: bytes) -> None:
 
 def _unescaped(cells: pl.Series) -> pl.Series:
     """Undo what keeps a spreadsheet from reading text as a formula or a number."""
+    if cells.dtype != pl.String:
+        return cells
     least, greatest = str(cells.min()), str(cells.max())
     if least < "(" and cells.str.starts_with("'").any():
         cells = cells.str.replace(r"^'('*[-=+@\t\r])", "${1}")

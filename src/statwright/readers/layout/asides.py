@@ -22,6 +22,7 @@ def drop_all_but_data(
     """The body starts at row ``start`` of the grid, and the header lies in ``top``."""
     header_rows, lone = top[header.start : header.end], filled(headers) == 1
     repeatable = [] if lone else [tuple(row) for row in header_rows]
+    body.expect(_first_breaks)
     body.expect(_blank_runs)
     body.expect(count_lone)
     body.expect(count_of, _blank)
@@ -133,12 +134,13 @@ def _drop_blank(body: Body, lone: bool) -> Iterator[Finding]:
 
 def _repeats(rows: BodyRows, header_row: Row) -> pl.Series:
     named = [(column, cell) for column, cell in zip(rows.columns, header_row, strict=True) if cell]
-    if len(named) < 2:
+    if len(named) < 2 or any(column.dtype != pl.String for column, _ in named):
         return rows.positions.clear()
     at = named[-1][0].str.contains(named[-1][1], literal=True).arg_true()
     for column, cell in zip(rows.columns, header_row, strict=True):
         if len(at):
-            at = at.filter(column.gather(at).fill_null("").str.strip_chars(" \t\r\ufeff") == cell)
+            texts = column.gather(at).cast(pl.String).fill_null("")
+            at = at.filter(texts.str.strip_chars(" \t\r\ufeff") == cell)
     return at
 
 

@@ -20,6 +20,8 @@ Question = tuple[Callable[..., Any], tuple[Hashable, ...]]
 
 
 def has_text(cells: pl.Series) -> pl.Series:
+    if cells.dtype != pl.String:
+        return cells.is_not_null()
     return (cells.str.strip_chars() != "").fill_null(False)
 
 
@@ -45,7 +47,8 @@ class BodyRows:
         """The rows that have text in one cell at most, and whether they do."""
         columns = sorted(self.columns, key=pl.Series.null_count)
         # Whatever starts with a space or is empty sorts before "!", and one comparison is cheap.
-        empty = (columns[0] < "!").fill_null(True)
+        is_text = columns[0].dtype == pl.String
+        empty = (columns[0] < "!").fill_null(True) if is_text else columns[0].is_null()
         at = (empty | columns[1].is_null() if columns[1:] else empty).arg_true()
         counts = pl.Series([], dtype=pl.UInt8).extend_constant(0, len(at))
         for column in columns:
@@ -95,7 +98,11 @@ class Body:
     sizes: list[int]
 
     def expect(self, fact: Callable[..., Any], *arguments: Hashable) -> None:
-        """Say what will be asked soon, so that one pass can answer it with the next question."""
+        """Say what will be asked soon, so that one pass can answer it with the next question.
+
+        What is expected before the first question may meet a column of plain numbers as numbers,
+        if no row above the body has a number in it.
+        """
 
     def _answers(self, question: Question, spans: Mapping[int, range]) -> list[Any]:
         raise NotImplementedError

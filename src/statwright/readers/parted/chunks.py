@@ -48,13 +48,15 @@ class Splitter:
     escapes: bool
     lenient: bool
 
-    def grid(self, chunk: Chunk) -> TextGrid:
+    def content(self, chunk: Chunk) -> bytes:
         """The chunk's rows, under one blank row.
 
         Without that, Polars could take the first bytes for a mark of encoding or compression.
         """
-        start, end = chunk
-        content = b"\n" + self.file.load(start.byte, end.byte)
+        return b"\n" + self.file.load(chunk[0].byte, chunk[1].byte)
+
+    def grid(self, chunk: Chunk) -> TextGrid:
+        (start, end), content = chunk, self.content(chunk)
         if self.lenient:
             grid = delimited.split_leniently(content, self.empty, self.escapes, self.width)
         elif strict := delimited.split(content, self.empty, self.width, self.quoted):
@@ -67,8 +69,12 @@ class Splitter:
             raise SplitAgain(0)
         if grid.width > self.width:
             raise SplitAgain(grid.width)
-        renumbered = replace(grid, measure=partial(_renumbered, grid, start.line - 1))
-        return delimited.unquoted(renumbered, content)
+        return placed_at(start, grid, content)
+
+
+def placed_at(start: Cut, grid: TextGrid, content: bytes) -> TextGrid:
+    renumbered = replace(grid, measure=partial(_renumbered, grid, start.line - 1))
+    return delimited.unquoted(renumbered, content)
 
 
 def _renumbered(grid: TextGrid, before: int) -> Lines:
@@ -93,7 +99,12 @@ def strict_cuts(text: Tidy, splitter: Splitter, budget: Budget) -> list[Cut] | N
     steps = list(pairwise(cuts))
     if max(end.byte - start.byte for start, end in steps) > _longest_row(budget) + budget.cells:
         return None
-    spans = grouped([_fullness(*step, splitter.width, budget) for step in steps], 1)
+    sizes = [_fullness(*step, splitter.width, budget) for step in steps]
+    # The rules come back to the first and the last rows, so their chunks are kept short.
+    sizes[0] = 1
+    if len(sizes) > 3:
+        sizes[-2] = max(sizes[-2], 1 - sizes[-1] - 1e-9)
+    spans = grouped(sizes, 1)
     return [*(cuts[span.start] for span in spans), cuts[-1]]
 
 

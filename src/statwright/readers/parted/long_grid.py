@@ -67,10 +67,12 @@ class Piece:
 class LongBody(Body):
     """Answers are kept until a piece changes, so a file with nothing odd takes one pass.
 
-    The first pass also splits the chunks that have no rows of the body, to find any fault.
+    The first pass also splits the chunks that have no rows of the body, to find any fault. If it
+    asks only what was expected, it tries ``split_quickly``, which may give columns of numbers.
     """
 
     grid: LongGrid
+    split_quickly: Callable[[Chunk], TextGrid] | None = None
 
     def __init__(self, grid: LongGrid, backend: Backend, start: int) -> None:
         self.grid, self._backend = grid, backend
@@ -100,18 +102,24 @@ class LongBody(Body):
             if whole and (at in self._unseen or len(lacking) > _FEW):
                 asked |= {(whole, other): None for other in self._expected}
             wanted[at] = [key for key in asked if key not in self._known[at]]
-        for at, answers in zip(sorted(wanted), self._pass(wanted), strict=True):
+        is_routine = len(self._unseen) == len(self.pieces) and question in self._expected
+        split = (is_routine and self.split_quickly) or self.grid.splitter.grid
+        for at, answers in zip(sorted(wanted), self._pass(wanted, split), strict=True):
             self._known[at].update(zip(wanted[at], answers, strict=True))
         self._unseen = set()
         return [self._known[at][span, question] for at, span in spans.items()]
 
-    def _pass(self, wanted: Mapping[int, Sequence[tuple[range, Question]]]) -> list[list[Any]]:
+    def _pass(
+        self,
+        wanted: Mapping[int, Sequence[tuple[range, Question]]],
+        split: Callable[[Chunk], TextGrid],
+    ) -> list[list[Any]]:
         tasks = [(self.pieces[at], wanted[at]) for at in sorted(wanted)]
         if len(tasks) <= _FEW:
             found = [_answered(self.grid.grid, *task) for task in tasks]
         else:
             self.grid.grid.cache_clear()
-            split, work = self.grid.splitter.grid, f"Finding the table in {self.grid.source.name}"
+            work = f"Finding the table in {self.grid.source.name}"
             parts = Parts.made(self._backend, len(tasks), lambda at: _answered(split, *tasks[at]))
             found = parts.gather(work)
         if widths := [fault.width for fault in found if isinstance(fault, SplitAgain)]:

@@ -81,21 +81,20 @@ def _scan(file: File, first: int, size: int, number: int) -> Scan:
     content = ahead or b"\n" + file.load(start, start + size + _MARGIN)
     codes = np.frombuffer(content, dtype=np.uint8)
     own = codes[1 : size + 1]
-    breaks = np.flatnonzero(own == ord("\n"))
-    quotes = np.flatnonzero(own == ord('"')) if b'"' in content else breaks[:0]
-    odd = np.searchsorted(quotes, breaks) % 2 == 1
-
-    def among(lines: np.ndarray) -> Breaks:
-        last = int(lines[-1]) if len(lines) else -1
-        return Breaks(len(lines), start + int(breaks[last]) + 1 if len(lines) else 0, last + 1)
-
-    by_quotes = among(np.flatnonzero(~odd)), among(np.flatnonzero(odd))
+    quotes = np.flatnonzero(own == ord('"')) if b'"' in content else np.empty(0, np.intp)
+    count = int(np.count_nonzero(is_break := own == ord("\n")))
+    every = Breaks(count, start + content.rfind(b"\n", 1, size + 1) if count else 0, count)
+    by_quotes = every, Breaks(0, 0, 0)
+    if len(quotes):
+        breaks = np.flatnonzero(is_break)
+        odd = np.searchsorted(quotes, breaks) % 2 == 1
+        by_quotes = _among(~odd, breaks, start), _among(odd, breaks, start)
     escaped = quotes[(codes[quotes] == ord("\\")) & (quotes + 2 < len(codes))]
     low = edge(content, 1) if number else 1
     text = b"" if content.isascii() else content[low : edge(content, size + 1)]
     found = _FOREIGN.search(text)
     return Scan(
-        [ScannedBlock(among(np.arange(len(breaks))), by_quotes, len(quotes))],
+        [ScannedBlock(every, by_quotes, len(quotes))],
         frozenset(np.flatnonzero(np.bincount(codes[quotes])).tolist()),
         frozenset(np.flatnonzero(np.bincount(codes[escaped + 2])).tolist()),
         b"\0" in content,
@@ -103,6 +102,12 @@ def _scan(file: File, first: int, size: int, number: int) -> Scan:
         _foreign_lines(text),
         _invalid_line(text),
     )
+
+
+def _among(chosen: np.ndarray, breaks: np.ndarray, start: int) -> Breaks:
+    if not len(lines := np.flatnonzero(chosen)):
+        return Breaks(0, 0, 0)
+    return Breaks(len(lines), start + int(breaks[lines[-1]]) + 1, int(lines[-1]) + 1)
 
 
 def _line(text: bytes, at: int, earliest: int) -> range:

@@ -3,12 +3,14 @@
 It takes three passes: over the bytes, over the cells to find the table, and to store them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import polars as pl
 
+from statwright.core.budget import Budget
 from statwright.engine.parts import Backend, Parts
 from statwright.readers.files import File
 from statwright.readers.formats import delimited
@@ -22,37 +24,56 @@ from statwright.readers.raw import RawTable
 from statwright.readers.several import FileOutline
 from statwright.table.table import Source
 
+T = TypeVar("T")
+
 
 def plan_of_csv(file: File, options: ReadOptions, backend: Backend) -> ReadingPlan:
-    text, source = tidy(file, options.encoding, backend), Source(file.name, "CSV")
-    sample = delimited.sample_of(lambda size: text.file.load(text.start, text.start + size))
-    plan = _no_rows(source)
-    if shape := delimited.shape_of(sample, source, options, text.declared):
-        empty, width, lenient = shape
-        mark = ord(empty.separator or "")
-        quoted = not text.scan.before_quotes.isdisjoint([mark, ord("\n")])
-        escapes = bool(text.scan.after_escapes - {mark, *b'"\r\n'})
-        splitter = Splitter(text.file, empty, width, quoted, escapes, lenient)
-        plan = _settled(text, splitter, options, backend)
+    text = tidy(file, options.encoding, backend)
+    plan = _no_rows(Source(file.name, "CSV"))
+    if splitter := splitter_for(text, options):
+        planned = partial(_plan, options=options, backend=backend)
+        strict = strictly_split(text, splitter, backend.budget, planned)
+        plan = strict or planned(*_leniently_split(text, splitter, backend))
     table = plan.outline.table.noting(text.read_as.findings, encoding=text.read_as.encoding)
     return replace(plan, outline=replace(plan.outline, table=table))
+
+
+def splitter_for(text: Tidy, options: ReadOptions) -> Splitter | None:
+    """As the file's start suggests, unless it is blank."""
+    sample = delimited.sample_of(lambda size: text.file.load(text.start, text.start + size))
+    source = Source(text.file.name, "CSV")
+    if not (shape := delimited.shape_of(sample, source, options, text.declared)):
+        return None
+    empty, width, lenient = shape
+    mark = ord(empty.separator or "")
+    quoted = not text.scan.before_quotes.isdisjoint([mark, ord("\n")])
+    escapes = bool(text.scan.after_escapes - {mark, *b'"\r\n'})
+    return Splitter(text.file, empty, width, quoted, escapes, lenient)
 
 
 def _no_rows(source: Source) -> ReadingPlan:
     return ReadingPlan(FileOutline.of(RawTable(source, [], typed=False)), [])
 
 
-def _settled(text: Tidy, splitter: Splitter, options: ReadOptions, backend: Backend) -> ReadingPlan:
-    """The file's start suggests how to split it, and any chunk may show that to be wrong."""
-    budget, start = backend.budget, text.start
+def strictly_split(
+    text: Tidy, splitter: Splitter, budget: Budget, use: Callable[[Splitter, Sequence[Cut]], T]
+) -> T | None:
+    """Any chunk may show that the rows are wider, or that the file does not keep to RFC 4180."""
     while not splitter.lenient and (cuts := strict_cuts(text, splitter, budget)):
         try:
-            return _plan(splitter, cuts, options, backend)
+            return use(splitter, cuts)
         except SplitAgain as fault:
             splitter = replace(splitter, width=fault.width, lenient=not fault.width)
+    return None
+
+
+def _leniently_split(
+    text: Tidy, splitter: Splitter, backend: Backend
+) -> tuple[Splitter, Sequence[Cut]]:
+    budget, start = backend.budget, text.start
     found = Parts.made(backend, 1, lambda _: lenient_cuts(splitter, start, budget))
     ((cuts, width),) = found.gather(f"Finding the rows of {text.file.name}")
-    return _plan(replace(splitter, width=width, lenient=True), cuts, options, backend)
+    return replace(splitter, width=width, lenient=True), cuts
 
 
 def _plan(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from statwright.engine.parts import Backend
+from statwright.engine.parts import Backend, InMemory
 from statwright.readers import text
 from statwright.readers.files import BLOCK, File
 from statwright.readers.formats import line_ends
@@ -46,7 +46,10 @@ def tidy(file: File, given: str | None, backend: Backend) -> Tidy:
         mends = line_ends.to_mend(head, lambda: quoted)
         head, blocks = _opening(_mended(chain([head], blocks), mends))
         head, declared = line_ends.without_sep_line(head)
-        file = File.spooled(file.name, chain([head], blocks), shared=is_elsewhere(backend))
+        if isinstance(backend, InMemory):
+            file = File.holding(file.name, b"".join(chain([head], blocks)))
+        else:
+            file = File.spooled(file.name, chain([head], blocks), shared=is_elsewhere(backend))
         start = 0
         scan = scanned(file, start, backend)
     excerpt = b""

@@ -111,8 +111,7 @@ def _are_codes(cells: Cells, sample: list[str], name: str, typed: bool) -> bool:
     """Whether digits are there to be matched and not measured."""
     if typed and all(map(str.isdecimal, sample)):
         return cells.contains("^[0-9]+$").all()
-    unlike_numbers = r"[0-9][^0-9.,\s]|[0-9] [0-9]|[^0-9.,\s-][0-9]|^0[0-9]"
-    return types.named_as_code(name) and cells.contains(unlike_numbers).any()
+    return types.named_as_code(name) and cells.map(numbers.are_unlike).any()
 
 
 def _with_infinities(reading: Reading, rules: ColumnRules) -> Reading:

@@ -68,9 +68,8 @@ class UnreadCells:
 
     @classmethod
     def of(cls, cells: Cells, values: Cells, rules: ColumnRules) -> Self:
-        at = values.map(
-            lambda read, given: (read.is_null() & given.is_not_null()).arg_true(), cells
-        )
+        filled = cells.map(pl.Series.is_not_null)
+        at = values.map(lambda read, given: (read.is_null() & given).arg_true(), filled)
         texts = cells.gather(at).map(lambda part: part.str.strip_chars(BLANKS))
         marks_gap = partial(_marks_gap, rules.not_na, rules.as_written)
         counts = texts.counts_among(marks_gap, f"marks of a gap in {words.quoted(rules.name)}")

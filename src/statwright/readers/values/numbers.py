@@ -42,17 +42,21 @@ def _fits(text: str) -> bool:
 
 def read_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading:
     """The column as numbers, or its cells with the reason why not."""
-    padded = cells.map(_padded_with_zeros)
-    if all(map(_WHOLE.fullmatch, sample)):
-        values = cells.cast(pl.Int64, strict=False).kept()
+    padded = cells.map(padded_with_zeros)
+    if all(_WHOLE.fullmatch(text) or is_gap(text) for text in sample):
+        values = cells.map(whole_numbers).kept()
         if values.null_count() == cells.null_count():
             return _as_codes(cells, values, padded, rules) or Reading(values)
+        if values.n_present and not (left := UnreadCells.of(cells, values, rules)).strays:
+            return _as_codes(cells, values, padded, rules) or left.settle(cells, values, "number")
     mark = notation.decimal_mark(cells, sample, rules)
     if mark is None:
         return _ambiguous(cells, rules)
     # Plain 2.5 is a number whatever the user says of commas, since programs write it so.
     mark = "." if rules.options.decimal == "point" else mark
-    values, dressed = cells.map_to_two(partial(_numbers_of, mark))
+    values, dressed = cells.map_to_two(
+        pointed_numbers if mark == "." else partial(_numbers_of, mark)
+    )
     if labels := lookalikes.as_labels(cells, values, sample, mark, rules):
         return labels
     reading = Reading(values)
@@ -80,6 +84,19 @@ def _affixed(cells: Cells, bare: Reading, rules: ColumnRules) -> Reading:
     )
 
 
+def whole_numbers(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.Int64, strict=False)
+
+
+def pointed_numbers(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
+    return _numbers_of(".", cells)
+
+
+def are_unlike(cells: pl.Series) -> pl.Series:
+    """Which cells have digits, but not as a number has."""
+    return cells.str.contains(r"[0-9][^0-9.,\s]|[0-9] [0-9]|[^0-9.,\s-][0-9]|^0[0-9]")
+
+
 def _numbers_of(mark: str, cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     values, dressed = notation.numbers_of(cells, mark)
     return without_nan(values), dressed
@@ -89,7 +106,7 @@ def largest(values: Cells) -> float:
     return max(abs(end or 0) for end in values.ends())
 
 
-def _padded_with_zeros(cells: pl.Series) -> pl.Series:
+def padded_with_zeros(cells: pl.Series) -> pl.Series:
     # How a cell sorts shows whether it starts with a space, or with a zero and a digit. Few do.
     suspect = (cells < "!") | ((cells >= "00") & (cells < "0:"))
     return cells.filter(suspect).str.contains(r"^\s*0[0-9]+(\.[0-9]+)?\s*$")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
+from statwright.engine.stored import LONG_ROWS
 from statwright.methods.association import Relationship, can_cross, counts_of
 from statwright.numerics.association import RanksExplainedBy
 from statwright.numerics.comoments import CoMoments, CoMomentsOf
@@ -62,8 +63,9 @@ def _mixed(table: Table, names: Sequence[str], room: int) -> Iterator[Sized]:
     categories = [column for name in names if (column := table.column(name)).type == "category"]
     sizes = {column.name: len(column.levels) for column in categories}
     each = 2 * (sum(sizes.values()) + len(sizes))
-    # At least a few folds, so that threads can share the work.
-    count = min(len(numbers), max(4, 1 + each * len(numbers) // room)) if sizes else 0
+    # Threads share a short table's work by folds, and a long one's by rows.
+    fewest = 1 if table.n_rows > LONG_ROWS else 4
+    count = min(len(numbers), max(fewest, 1 + each * len(numbers) // room)) if sizes else 0
     for own in (numbers[at::count] for at in range(count)):
         yield RanksExplainedBy(own, sizes), each * len(own)
 
