@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 from datetime import date, datetime, time, timedelta
+from itertools import accumulate
 
 import fastexcel
 import polars as pl
@@ -365,3 +366,20 @@ def test_a_binary_workbook():
     # Another reader finds the same values in it.
     stored = pl.DataFrame(fastexcel.read_excel(binary_workbook()).load_sheet("S2"))
     assert stored.row(0) == ("é", 0.075, datetime(2024, 3, 15), timedelta(hours=36))
+
+
+@pytest.mark.parametrize("decoy", [b"", b"\x08\x02\x10\x00"])
+def test_xls_records_are_found_whatever_their_data_look_like(decoy):
+    """The expected places follow from the lengths with which the records are made."""
+    from statwright.readers.formats import xls
+
+    def record(kind, data):
+        return struct.pack("<HH", kind, len(data)) + data
+
+    rows = [
+        [record(0x208, bytes(16)), *[record(0x203, bytes(n % 9))] * (n % 7)] for n in range(300)
+    ]
+    rows[150].append(record(0x203, b"x" + decoy + bytes(30)))
+    records = [record(0x809, b""), *(one for row in rows for one in row)]
+    wanted = [4 + at for at in accumulate(map(len, records[:-1]), initial=0)]
+    assert xls._records(b"".join(records) + record(0xA, b""), 0, []).tolist() == wanted

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import partial
 from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -9,6 +10,8 @@ from xml.etree.ElementTree import Element
 import polars as pl
 
 from statwright.core.errors import StatwrightError
+from statwright.core.progress import in_threads
+from statwright.numerics.arrays import slices
 from statwright.readers import files, limits
 from statwright.readers.archives import extracted
 from statwright.readers.files import File
@@ -20,6 +23,7 @@ from statwright.readers.values.durations import seconds_of
 _PREFIX = re.compile(rb"""xmlns:(\w+)=["']urn:oasis:[\w:]+:xmlns:(office|style|table|text):1""")
 _TAG = r"""^(?:[^>"']|"[^"]*"|'[^']*')*>"""
 _KIND = r"""office:value-type\s*=\s*["']"""
+_PIECES_AT_ONCE, _BYTES_AT_ONCE = 32_000, 1 << 21
 _LOOKS = {1: "percent", 2: "time"}
 _BLANKS = {"s": " ", "tab": "\t", "line-break": "\n"}
 # A truth, an error or a code with leading zeros, though it is stored as a number.
@@ -36,8 +40,7 @@ def book_of(file: File, archive: Any, options: ReadOptions) -> Book:
     for prefix, usual in _PREFIX.findall(xml[:10_000]):
         if prefix != usual:
             xml = re.sub(rb"(?<=[</\s])%b:" % prefix, usual + b":", xml)
-    text = xml.replace(b":covered-table-cell", b":table-cell").decode(errors="replace")
-    pieces = pl.Series([text]).str.split("<table:table").explode()
+    pieces = _pieces_of(xml)
     starts = (pieces[1:].str.contains(r"^\s").arg_true() + 1).to_list()
     styles = pieces[:1].str.split("<style:style").explode()
     unseen = _stated(styles.filter(_stated(styles, "table:display") == "false"), "style:name")
@@ -54,6 +57,21 @@ def book_of(file: File, archive: Any, options: ReadOptions) -> Book:
     return Book([name or "" for name in _stated(tables, "table:name")], hidden, read)
 
 
+def _pieces_of(xml: bytes) -> pl.Series:
+    """A stretch at a time, so that the whole is not copied again and again."""
+
+    def cut(ends: tuple[int, int]) -> pl.Series:
+        own = xml[slice(*ends)].replace(b":covered-table-cell", b":table-cell")
+        found = pl.Series([own.decode(errors="replace")]).str.split("<table:table").explode()
+        return found[1:] if ends[0] else found
+
+    starts = (
+        xml.find(b"<table:table", at) for at in range(_BYTES_AT_ONCE, len(xml), _BYTES_AT_ONCE)
+    )
+    stretches = list(pairwise(sorted({0, *starts, len(xml)} - {-1})))
+    return pl.concat(in_threads(cut, stretches, "Reading cells"), rechunk=True)
+
+
 def _stated(tags: pl.Series, attribute: str) -> pl.Series:
     if not len(at := tags.str.contains(rf"{attribute}[\s=]").arg_true()):
         return tags.clear(len(tags))
@@ -68,7 +86,10 @@ def _sheet(pieces: pl.Series, name: str, options: ReadOptions) -> WorkSheet:
     numbered = pieces.to_frame("piece").with_row_index()
     firsts = numbered.select(pl.col("index").first().over("piece")).to_series()
     is_first = firsts == numbered["index"]
-    parts = _parts(pieces.filter(is_first), name)[(is_first.cum_sum() - 1).gather(firsts)]
+    distinct = pieces.filter(is_first)
+    some = [distinct[own] for own in slices(len(distinct), _PIECES_AT_ONCE)]
+    parts = pl.concat(in_threads(partial(_parts, name=name), some, "Reading cells"), rechunk=True)
+    parts = parts[(is_first.cum_sum() - 1).gather(firsts)]
 
     def before(sort: str) -> pl.Expr:
         counts = pl.col("times") * (pl.col("sort") == sort)

@@ -10,9 +10,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.progress import in_threads
+from statwright.numerics.arrays import sorted_by_code
 from statwright.readers.values.calendar import DAY_ZERO
 
 CELLS: dict[str, Any] = {
@@ -30,6 +33,7 @@ _DAYS_TO_1904 = 1462
 _CALENDAR = (-693_593, 2_958_466)
 # A cell that shows only its time holds a date too if it counts more days than these.
 _LONGEST_TIME = 3650
+_THREADED_ROWS = 10_000
 # Numbers of this size are mostly keys, so they are written with all their digits.
 _KEYS = (1e15, 1e21)
 
@@ -53,16 +57,25 @@ class WorkSheet:
     def columns(self, cells: pl.DataFrame, top: int, left: int) -> list[pl.Series]:
         """These of its cells as text, from that row and column on."""
         height, right = ends(cells["row"])[1] - top + 1, ends(cells["column"])[1]
-        columns = [pl.Series(dtype=pl.String).clear(height) for _ in range(left, right + 1)]
+        kinds = sorted({"", *self.looks.values()})
         plain = max(self.looks, default=0) + 1
-        looks = [self.looks.get(style, "") for style in range(plain + 1)]
-        styles = cells["style"].fill_null(plain).clip(0, plain)
-        look = pl.Series(looks, dtype=pl.Enum(sorted(set(looks)))).gather(styles)
-        for (position, kind), alike in cells.group_by("column", look):
-            texts = alike["text"]
+        looks = np.array([kinds.index(self.looks.get(style, "")) for style in range(plain + 1)])
+        styles = cells["style"].fill_null(plain).clip(0, plain).to_numpy()
+        order, runs = sorted_by_code(
+            (cells["column"].to_numpy() - left) * len(kinds) + looks[styles]
+        )
+        cells = cells.select("row", "text", "number").rechunk()
+
+        def shown(key: int) -> tuple[pl.Series, pl.Series]:
+            rows, texts, numbers = (own.gather(order[runs[key]]).alias("") for own in cells)
             if texts.has_nulls():
-                texts = texts.fill_null(self._shown(alike["number"].alias(""), kind))
-            columns[position - left].scatter(alike["row"] - top, texts)
+                texts = texts.fill_null(self._shown(numbers, kinds[key % len(kinds)]))
+            return rows - top, texts
+
+        columns = [pl.Series(dtype=pl.String).clear(height) for _ in range(left, right + 1)]
+        found = in_threads(shown, list(runs), "Reading cells", worthwhile=height > _THREADED_ROWS)
+        for key, (rows, texts) in zip(runs, found, strict=True):
+            columns[key // len(kinds)].scatter(rows, texts)
         return columns
 
     def _shown(self, numbers: pl.Series, look: str) -> pl.Series:

@@ -7,12 +7,14 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
+from statwright.numerics.arrays import opens_run
 from statwright.readers import limits
 from statwright.readers.files import File
 from statwright.readers.formats.choice import picked_table
@@ -66,7 +68,8 @@ def _table(sheet: WorkSheet, source: Source, options: ReadOptions) -> RawTable:
 def _without_strays(every: pl.DataFrame) -> tuple[pl.DataFrame, list[Finding]]:
     cells = every
     for axis, far in _FAR.items():
-        used = cells[axis].unique().sort()
+        places = np.sort(cells[axis].to_numpy())
+        used = pl.Series(places[opens_run(places)])
         if len(starts := used.filter(used.diff() > far)):
             block = starts.search_sorted(cells[axis], "right")
             sizes = block.to_frame().select(pl.len().over(pl.all())).to_series()

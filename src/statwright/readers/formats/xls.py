@@ -1,6 +1,7 @@
 """xls. xlrd reads what the sheets share. It is slow at cells, which are read here by [MS-XLS]."""
 
 import io
+import re
 import struct
 from collections.abc import Iterable
 from functools import partial
@@ -29,6 +30,8 @@ _END, _CONTINUED, _COLUMNS, _MERGED, _ROW, _START = 0xA, 0x3C, 0x7D, 0xE5, 0x208
 _NUMBER, _PACKED, _PACKED_RUN, _SHARED, _TRUTH_OR_ERROR = 0x203, 0x27E, 0xBD, 0xFD, 0x205
 _FORMULAS, _TEXTS, _FORMULA_TEXT = (0x6, 0x206, 0x406), (0x204, 0xD6), 0x207
 _HEAD = struct.Struct("<HH").unpack_from
+_ROW_HEAD = re.compile(re.escape(struct.pack("<HH", _ROW, 16)))
+_FEW_WALKS = 100
 
 
 def book_of(file: File, _: None, options: ReadOptions) -> Book:
@@ -62,16 +65,42 @@ def book_of(file: File, _: None, options: ReadOptions) -> Book:
 
 def _records(content: bytes, at: int, others: Iterable[int]) -> Places:
     """Where the data of each record start, after its kind and size. A chart's are passed over."""
-    found, end = list[int](), min(start for start in (*others, len(content)) if start > at)
-    add, at = found.append, at + 4
-    while at <= end:
-        add(at)
-        at += content[at - 2] + 256 * content[at - 1] + 4
-    starts = np.array(found, np.int64)
+    end = min(start for start in (*others, len(content)) if start > at)
+    # Each block of cells follows its rows' records, so all blocks can be walked side by side.
+    rows = [found.start() for found in _ROW_HEAD.finditer(content, at, end)]
+    starts = _walked(content, np.array([at, *rows, end]))
+    if starts is None:
+        starts = np.array(_walked_alone(content, at, end), np.int64)
+    starts += 4
     kinds = fields(content, starts - 4, "u2")
     depths = np.cumsum((kinds == _START).astype(np.int64) - (kinds == _END))
     own = slice(np.flatnonzero(depths < 1)[0])
     return starts[own][depths[own] == 1]
+
+
+def _walked(content: bytes, borders: Places) -> Places | None:
+    """None if a border lies within a record, where other bytes only looked like a row's."""
+    at, ends, found = borders[:-2], borders[1:-1], list[Any]()
+    while len(at) > _FEW_WALKS:
+        found.append(at)
+        at = at + 4 + fields(content, at + 2, "u2")
+        if (at > ends).any():
+            return None
+        at, ends = at[at < ends], ends[at < ends]
+    for first, end in zip(at.tolist(), ends.tolist(), strict=True):
+        found.append(own := _walked_alone(content, first, end + 4))
+        if own.pop() != end:
+            return None
+    found.append(_walked_alone(content, *borders[-2:].tolist()))
+    return np.sort(np.concatenate([np.array(own, np.int64) for own in found]))
+
+
+def _walked_alone(content: bytes, at: int, end: int) -> list[int]:
+    found = []
+    while at + 4 <= end:
+        found.append(at)
+        at += content[at + 2] + 256 * content[at + 3] + 4
+    return found
 
 
 def _sheet(book: Any, starts: Places, looks: dict[int, str]) -> WorkSheet:
