@@ -239,3 +239,11 @@ def test_districts_that_have_a_name_and_a_number_are_used_where_they_matter():
     x, y = 2 * rng.normal(size=(2, 15))[:, district] + rng.normal(size=(2, len(district)))
     table = {"dname": names[district], "dnum": 37 * district, "x": x, "y": y}
     assert sw.regress(table, "y ~ x", challenge=False).n_clusters == 15
+
+
+@pytest.mark.parametrize("count", [40, 400])
+def test_customers_who_shop_at_several_stores_stay_whole(count):
+    rng = np.random.default_rng(1)
+    customers, stores = rng.integers(1, [count, 6], (1500, 2)).T
+    table = {"customer_id": customers, "store": stores, "amount": rng.normal(size=1500)}
+    assert [unit.key for unit in find_structure(sw.read(table)).units] == [("customer_id",)]

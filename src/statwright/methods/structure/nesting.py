@@ -66,10 +66,32 @@ def _numbered_in(glimpse: Glimpse, name: str) -> str | None:
         traits = [n for n in varying if _is_trait(glimpse, n, cells, around)]
         if {*traits} & {*inborn} and (outer in centres or not _is_alike(glimpse, name, outer)):
             return outer
-        is_telling = traits or cells.count >= _ENOUGH_CELLS
-        if outer in centres and is_telling and not (fixed or _is_alike(glimpse, name, outer)):
+        if fixed or outer not in centres or not _runs_from_the_first(glimpse, groups, around):
+            continue
+        is_telling = traits or (cells.count >= _ENOUGH_CELLS and _are_cases(glimpse, cells, around))
+        if is_telling and not _is_alike(glimpse, name, outer):
             return outer
     return None
+
+
+def _runs_from_the_first(glimpse: Glimpse, groups: RowGroups, around: RowGroups) -> bool:
+    """Whether each centre has most numbers up to its last. A store has only some customers."""
+    last, known = np.zeros(around.count), around.codes >= 0
+    np.maximum.at(last, around.codes[known], groups.codes[known])
+    return bool(glimpse.n_levels(around.crossed(groups)) >= 0.7 * np.sum(last + 1))
+
+
+def _are_cases(glimpse: Glimpse, cells: RowGroups, around: RowGroups) -> bool:
+    """Whether each cell is one row, or its rows are more alike than their centre makes them."""
+    each = (around.centred(glimpse.standard_scores(name)) for name in _measures(glimpse))
+    return not cells.n_pairs or any(likeness(cells, scores).is_clear for scores in each)
+
+
+def _measures(glimpse: Glimpse) -> list[str]:
+    def is_design(name: str) -> bool:
+        return hints.is_occasion(name) or hints.unit_hint(name) in ("individual", "group", "place")
+
+    return [name for name in glimpse.measures([]) if not is_design(name)][:_MOST_MEASURES]
 
 
 def _is_trait(glimpse: Glimpse, name: str, cells: RowGroups, around: RowGroups) -> bool:
@@ -91,6 +113,6 @@ def _is_alike(glimpse: Glimpse, name: str, outer: str) -> bool:
     def of_cells(scores: Floats) -> Floats:
         return cells.means(around.centred(scores))
 
-    measures = [n for n in glimpse.measures([name, outer]) if not hints.is_occasion(n)]
-    each = (of_cells(glimpse.standard_scores(n)) for n in measures[:_MOST_MEASURES])
+    measures = [other for other in _measures(glimpse) if other != outer]
+    each = (of_cells(glimpse.standard_scores(other)) for other in measures)
     return not measures or any(likeness(numbers, means).z > _FAINT_Z for means in each)

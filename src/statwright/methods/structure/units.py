@@ -173,6 +173,13 @@ def _is_quantity(glimpse: Glimpse, unit: Unit, alike: Likeness) -> bool:
     stands_alone = not (is_named or unit.is_even or unit.occasion or unit.constants)
     if stands_alone and unit.count < _FEWEST_UNMARKED:
         return True
+    if (
+        not is_named
+        and _is_heaped(groups)
+        and 4 * groups.sizes[[0, -1]].max() <= groups.sizes.max()
+    ):
+        # Values that thin out towards both ends were measured, whatever is cut from them.
+        return True
     if unit.alike and alike.roughness < (_PLAINLY_ROUGH if stands_alone else _ROUGH):
         return not (has_arms and (unit.is_even or is_named))
     return _is_heaped(groups) and not has_arms
