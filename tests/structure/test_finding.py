@@ -211,7 +211,8 @@ def test_patients_whose_numbers_start_again_in_each_centre_are_told_apart(traits
     assert sw.regress(parts, "y ~ arm", challenge=False).p_value == pytest.approx(again.p_value)
     named = sw.regress(tables[0], "y ~ arm", cluster="patient", challenge=False)
     assert named.n_clusters == 12
-    assert any("start again in each centre" in finding.message for finding in named.findings)
+    for fit in (named, sw.regress(tables[0], "y ~ arm + (1 | patient)", challenge=False)):
+        assert any("start again in each centre" in finding.message for finding in fit.findings)
     assert not [one for one in sw.audit(tables[0]).findings if one.severity != "note"]
 
 

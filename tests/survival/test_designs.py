@@ -53,6 +53,12 @@ def test_weights_move_the_curve_and_its_median():
         near(0.0447793102823, 0.0390956076278, times=sqrt(137 / 136)),
     )
     assert sw.describe(table, "time").tables["censored"][0]["median"] == 61
+    assert (
+        "Median time is 61 "
+        in sw.report(
+            table.select("time", "status", "trt", "survey_weight"), target="time"
+        ).conclusion
+    )
     assert "weighted by survey_weight" in sw.plot(table, "time", status="status").conclusion
 
 

@@ -64,6 +64,12 @@ def honoured(
     for doubt in (f for f in findings if ask and isinstance(f.evidence, text.Doubt)):
         raise StatwrightError(doubt.message)
     table = found.with_units_labelled(table, [*inquiry.columns, *named])
+    for unit in (unit for unit in found.units if unit.numbered_in):
+        is_named = unit.column == inquiry.cluster or (
+            unit.column in inquiry.predictors and unit.numbered_in not in inquiry.predictors
+        )
+        if is_named and not table.column(unit.column).numbered_in:
+            findings.append(text.merged_units(unit))
     if roles.weights:
         table = table.as_numbers(roles.weights, purpose=f"use it for {option('survey_weights')}")
     read = (f for f in table.findings if not (roles.weights and f.code == "survey_design"))
@@ -93,10 +99,7 @@ def _weights(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
 def _cluster(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Structure) -> Settled:
     if inquiry.cluster:
         roles = replace(roles, cluster=inquiry.cluster, stays_pooled=True)
-        merged = (u for u in found.units if u.column == inquiry.cluster and u.numbered_in)
-        is_apart = table.column(inquiry.cluster).numbered_in
-        warned = [] if is_apart else map(text.merged_units, merged)
-        return roles, [text.named_cluster(inquiry.cluster), *warned]
+        return roles, [text.named_cluster(inquiry.cluster)]
     if roles.cluster or "cluster" in inquiry.settled:
         return roles, []
     glimpse, open_units = found.glimpse, list(_open_units(found, inquiry))

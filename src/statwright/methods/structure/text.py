@@ -75,7 +75,8 @@ def named_cluster(column: str) -> Finding:
 def merged_units(unit: Unit) -> Finding:
     message = (
         f"{unit.column} seems to start again in each {unit.numbered_in}, so units that only share "
-        f"a number count as one. Leave out {option('cluster')} to tell them apart."
+        f"a number count as one. They are told apart if you do not name {unit.column}, or if a "
+        f"formula has {':'.join(unit.key)} in its place."
     )
     return Finding("clustered", "caution", message, unit.key)
 

@@ -28,7 +28,7 @@ def story_of(
         return ColumnStory("")
     if (follow_up := FollowUp.of(table.structure)) is None:
         return ColumnStory.of(table, target, rows, linked, others)
-    curves = Curves.of(table, follow_up, None)
+    curves = Curves.of(replace(table, structure=follow_up.among(rows.roles)), follow_up, None)
     section = Section("Survival", (display.curve_chart(curves),), anchor="survival", page_only=True)
     level = survival_of(curves)
     return ColumnStory(level, sections=[section] * (not rows.request.private))
