@@ -6,6 +6,7 @@ from helpers import FIXTURES, codes, row
 import statwright as sw
 from statwright.methods.imputation.cases import ImputationNeeds, ImputationPlan
 from statwright.methods.imputation.chains import impute
+from statwright.methods.imputation.draws import draw_donors
 from statwright.numerics.estimates import Estimates, Pooled
 
 GAPPED = pl.read_csv(FIXTURES / "missing.csv")
@@ -38,6 +39,18 @@ def test_the_seed_fixes_the_result(command):
     first, again, other = (command(f"{line} --auxiliary z --seed {s}").json for s in (1, 1, 2))
     assert first == again != other
     assert first["values"]["n"] == 200
+
+
+def test_matching_does_not_pull_towards_where_the_observed_rows_are_dense():
+    """Above x = 1 only one row in 50 is seen, so its nearest rows mostly lie below."""
+    y, unseen = X + 0.1 * NOISE, (X > 1) & (CHANCE > 0.02)
+    donors = draw_donors(
+        np.array([X**0, X])[:, ~unseen],
+        y[~unseen],
+        np.array([[1.0], [1.2]]).repeat(500, axis=1),
+        np.random.default_rng(1),
+    )
+    assert y[~unseen][donors].mean() == pytest.approx(1.2, abs=0.06)
 
 
 def test_matching_keeps_observed_values_and_draws_only_from_them():

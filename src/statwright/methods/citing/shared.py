@@ -20,7 +20,9 @@ def say_imputed(methods: MethodsParagraph, plan: ImputationPlan) -> None:
         "equations with {how}{helped} [van Buuren & Groothuis-Oudshoorn, 2011]. The estimates were "
         "pooled by Rubin's rules [Barnard & Rubin, 1999; Rubin, 1987].",
         m=plan.imputations,
-        how="predictive mean matching" if plan.imputer == "pmm" else "draws from normal models",
+        how="predictive mean matching on local residuals"
+        if plan.imputer == "pmm"
+        else "draws from normal models",
         helped=helped,
     )
 

@@ -12,7 +12,7 @@ from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.likelihoods import information
 from statwright.numerics.newton import Surface, maximise
 
-_DONORS, _RIDGE, _TIED = 5, 1e-7, 1e-6
+_DONORS, _RIDGE, _TIED = 10, 1e-7, 1e-6
 # A prior SD of 5 on the log odds keeps a perfectly predicted label from running off.
 _PRIOR_PRECISION = 1 / 25
 
@@ -36,9 +36,13 @@ def draw_normal(seen: Floats, y: Floats, unseen: Floats, rng: Generator) -> Floa
 
 
 def draw_donors(seen: Floats, y: Floats, unseen: Floats, rng: Generator) -> Ints:
-    """Predictive mean matching: a donor among the five nearest predictions, ties included.
+    """Predictive mean matching with local residuals (Schenker and Taylor, 1996).
 
-    A Bayesian bootstrap weighs both the regression and the donors. Drawing the coefficients
+    A row among the ten nearest predictions, ties included, lends its residual, and the donor is the
+    row whose value is then nearest. Copying the first row's own value would pull the imputations
+    towards where the observed rows are dense.
+
+    A Bayesian bootstrap weighs both the regression and the lenders. Drawing the coefficients
     alone, as mice does, sends a whole group to another's donors when the predictors are labels.
     """
     weights = rng.standard_exponential(len(y))
@@ -55,7 +59,9 @@ def draw_donors(seen: Floats, y: Floats, unseen: Floats, rng: Generator) -> Ints
     first, last = np.searchsorted(fitted, wanted - reach), np.searchsorted(fitted, wanted + reach)
     below = np.concatenate([[0], np.cumsum(weights[order])])
     chosen = below[first] + rng.random(len(wanted)) * (below[last] - below[first])
-    return order[np.clip(np.searchsorted(below, chosen, side="right") - 1, 0, len(y) - 1)]
+    lender = np.clip(np.searchsorted(below, chosen, side="right") - 1, 0, len(y) - 1)
+    drawn, rising = wanted + y[order[lender]] - fitted[lender], np.argsort(y, kind="stable")
+    return rising[np.searchsorted((y[rising[:-1]] + y[rising[1:]]) / 2, drawn)]
 
 
 def draw_utilities(
