@@ -253,3 +253,11 @@ def test_nested_levels_are_read_only_against_a_baseline_that_the_data_have(formu
     assert east.startswith("With teacher bob rather than ann, predicted y is 6 higher")
     assert west.startswith("With teacher cy rather than di, predicted y is 4 higher")
     assert "16 higher" not in str(fit)
+
+
+def test_partial_eta_squared_makes_no_table_of_its_own(command):
+    out = command(
+        f"regress {PENGUINS} 'body_mass_g ~ flipper_length_mm + bill_length_mm + sex'"
+    ).out
+    assert out.count("Intercept") == 1
+    assert "gives partial η²" in out

@@ -57,7 +57,8 @@ class Grid:
 
     A paper calls the table by its ``caption``, or else its title, and gives each column one
     precision unless the formats go ``by_row``. It has room for the ``rest`` of a capped grid, and
-    a page sorts and searches that too.
+    a page sorts and searches that too. The terminal leaves out the column headed ``spare`` if the
+    others then fit its width.
     """
 
     headers: tuple[str, ...]
@@ -73,6 +74,7 @@ class Grid:
     caption: str = ""
     by_row: bool = False
     rest: Sequence[tuple[Cell, ...]] = ()
+    spare: str | None = None
 
     @property
     def spans(self) -> list[tuple[str, int]]:

@@ -108,13 +108,17 @@ def _grid(grid: Grid, width: int) -> list[Line]:
         row[0] = "  " * (at in grid.indented) + row[0]
     sizes = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     out = _wrapped(grid.title, width, "bold")
-    for number, part in enumerate(_fitting(sizes, width, grid.spanners)):
+    parts, note = _fitting(sizes, width, grid.spanners), grid.note
+    needed = [at for at, header in enumerate(grid.headers) if header != grid.spare]
+    if len(parts) > 1 and needed and sum(sizes[at] + 2 for at in needed) <= width:
+        parts, note = [needed], f"{note} A wider window, or {option('json')}, gives {grid.spare}."
+    for number, part in enumerate(parts):
         out += [_BLANK] if number else []
         out += [(_spanners(grid, part, sizes), "dim")] if grid.spanners else []
         for position, row in enumerate(rows):
             text = "".join("  " + _padded(row[i], sizes[i], sides[i]) for i in part)
             out.append((text.rstrip(), "dim" if grid.headers and not position else ""))
-    return [*out, _BLANK, *_wrapped(grid.note, width, "dim")] if grid.note else out
+    return [*out, _BLANK, *_wrapped(note.strip(), width, "dim")] if note else out
 
 
 def _spanners(grid: Grid, part: Sequence[int], sizes: Sequence[int]) -> str:

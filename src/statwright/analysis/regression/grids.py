@@ -1,6 +1,7 @@
 """The table of a model's coefficients, and that of several models side by side."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from math import isfinite, nan
 
@@ -62,7 +63,8 @@ def coefficient_grid(
         "missing_information": partial(cells.percent, decimals=0),
     }
     caption = f"Coefficients of the model of {fit.model.target}"
-    return Grid.of(shown, fields, formats=formats, caption=caption)
+    grid = Grid.of(shown, fields, formats=formats, caption=caption)
+    return replace(grid, spare=fields.get("effect"))
 
 
 def side_by_side(fits: Sequence[Fit], records: Sequence[Record]) -> Grid:
