@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
 from math import sqrt
 from statistics import NormalDist
 
@@ -25,6 +27,8 @@ Two lines show where a named test fails, and most of their results carry a cauti
 very skewed values, and the bootstrap of 10 values.
 """
 Rng = np.random.Generator
+# The challenges take most of the time, and change no p-value or interval.
+compare = partial(sw.compare, challenge=False)
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,18 @@ def normals(verb, means, sds, sizes):
     return run
 
 
+def skewed(shape: str, sizes: Sequence[int], spreads: Sequence[float] = (1,)):
+    """Groups with one mean. The first few have these ``spreads``, and the others 1."""
+    mean = {"exponential": 1, "lognormal": np.exp(0.5)}[shape]
+
+    def run(rng: Rng) -> sw.Result:
+        each = zip_longest(sizes, spreads, fillvalue=1)
+        groups = [spread * (getattr(rng, shape)(size=n) - mean) for n, spread in each]
+        return compare(long(groups), "y", by="g")
+
+    return run
+
+
 def repeated(verb, n: int, sds: Sequence[float], shift: float = 0.0, **options):
     def run(rng: Rng) -> sw.Result:
         values = rng.normal(size=(n, 1)) + rng.normal(0, sds, (n, len(sds)))
@@ -63,7 +79,7 @@ def repeated(verb, n: int, sds: Sequence[float], shift: float = 0.0, **options):
 def shares(chances: Sequence[float], sizes: Sequence[int]):
     def run(rng: Rng) -> sw.Result:
         groups = [1 * (rng.random(n) < chance) for chance, n in zip(chances, sizes, strict=True)]
-        return sw.compare(long(groups), "y", by="g")
+        return compare(long(groups), "y", by="g")
 
     return run
 
@@ -73,7 +89,7 @@ def paired_shares(n: int, chances: Sequence[float]):
         latent = (rng.normal(size=(n, 1)) + rng.normal(size=(n, len(chances)))) / sqrt(2)
         events = 1 * (latent < [NormalDist().inv_cdf(chance) for chance in chances])
         columns = dict(zip("abcd", events.T, strict=False))
-        return sw.compare(columns, *columns)
+        return compare(columns, *columns)
 
     return run
 
@@ -101,7 +117,7 @@ def means() -> Iterator[Scenario]:
     yield Scenario(
         "Paired t",
         "n = 12, d = 0.71",
-        repeated(sw.compare, 12, [1, 1], 1),
+        repeated(compare, 12, [1, 1], 1),
         False,
         1,
         (d, sqrt(0.5)),
@@ -109,14 +125,14 @@ def means() -> Iterator[Scenario]:
     yield Scenario(
         "Welch's t",
         "n = 10 and 40, SD 3 and 1",
-        normals(sw.compare, [0, 0], [3, 1], [10, 40]),
+        normals(compare, [0, 0], [3, 1], [10, 40]),
         effect=(d, 0),
     )
     pooled = sqrt((9 * 9 + 39) / 48)
     yield Scenario(
         "Welch's t",
         "the same, 2 apart",
-        normals(sw.compare, [2, 0], [3, 1], [10, 40]),
+        normals(compare, [2, 0], [3, 1], [10, 40]),
         False,
         2,
         (d, 2 / pooled),
@@ -124,14 +140,12 @@ def means() -> Iterator[Scenario]:
     yield Scenario(
         "Welch's t",
         "exponential, n = 30 and 30",
-        lambda r: sw.compare(long(r.exponential(size=(2, 30))), "y", by="g"),
+        lambda r: compare(long(r.exponential(size=(2, 30))), "y", by="g"),
     )
     sds, sizes = np.array([4, 2, 1, 1]), np.array([8, 12, 20, 30])
+    yield Scenario("Welch's ANOVA", "n = 8 to 30, SD 4 to 1", normals(compare, [0] * 4, sds, sizes))
     yield Scenario(
-        "Welch's ANOVA", "n = 8 to 30, SD 4 to 1", normals(sw.compare, [0] * 4, sds, sizes)
-    )
-    yield Scenario(
-        "Welch's ANOVA", "twenty groups of 4", normals(sw.compare, [0] * 20, [1] * 20, [4] * 20)
+        "Welch's ANOVA", "twenty groups of 4", normals(compare, [0] * 20, [1] * 20, [4] * 20)
     )
     centres = np.array([2, 0, 1, 0])
     between = np.sum(sizes * (centres - np.average(centres, weights=sizes)) ** 2)
@@ -139,7 +153,7 @@ def means() -> Iterator[Scenario]:
     yield Scenario(
         "Welch's ANOVA",
         "the same, means 2, 0, 1, 0",
-        normals(sw.compare, centres, sds, sizes),
+        normals(compare, centres, sds, sizes),
         False,
         None,
         (eta, share),
@@ -147,7 +161,7 @@ def means() -> Iterator[Scenario]:
     yield Scenario(
         "Repeated-measures ANOVA",
         "n = 12, SD 3, 1, 1, 0.5",
-        repeated(sw.compare, 12, [3, 1, 1, 0.5]),
+        repeated(compare, 12, [3, 1, 1, 0.5]),
     )
     yield Scenario(
         "Equivalence",
@@ -265,35 +279,68 @@ def resampled() -> Iterator[Scenario]:
         )
 
 
+def small_groups() -> Iterator[Scenario]:
+    yield Scenario(
+        "Bootstrap of a mean",
+        "lognormal, n = 20",
+        lambda r: test.bootstrap({"y": r.lognormal(size=20)}, "y"),
+        False,
+        np.exp(0.5),
+    )
+    for shape, sizes, spread in [
+        ("exponential", (10, 40), 1),
+        ("lognormal", (20, 200), 1),
+        ("exponential", (10, 40), 2),
+        ("lognormal", (10, 10), 2),
+    ]:
+        data = f"{shape}, n = {sizes[0]} and {sizes[1]}" + f", SD {spread} to 1" * (spread > 1)
+        yield Scenario("Welch's t", data, skewed(shape, sizes, [spread]))
+    sizes, name = [3, 4, 6, 10, 20] * 2, "Welch's ANOVA"
+    sds = np.linspace(3, 1, 10)
+    yield Scenario(name, "ten groups of 3 to 20, SD 3 to 1", normals(compare, [0] * 10, sds, sizes))
+    yield Scenario(name, "exponential, ten groups of 3 to 20", skewed("exponential", sizes))
+    yield Scenario(name, "exponential, ten groups of 10", skewed("exponential", [10] * 10))
+
+
 def holds(row, low: str, high: str, truth: float) -> bool:
     """An end that is null is open."""
     return (row[low] is None or row[low] <= truth) and (row[high] is None or truth <= row[high])
 
 
 def outcomes(scenario: Scenario, result: sw.Result) -> dict[str, bool]:
-    found = {"Cautioned": any(finding.severity == "caution" for finding in result.findings)}
+    found = {}
     if scenario.null:
-        found["Rejects"] = "too little evidence" not in result.conclusion
+        found["Rejects"] = "too little evidence to say" not in result.conclusion
     if scenario.truth is not None:
         rows = result.tables.get("pairs") or [result.values]
         found["Covers"] = all(holds(row, "conf_low", "conf_high", scenario.truth) for row in rows)
+        if "conf_low_classical" in rows[0]:
+            ends = "conf_low_classical", "conf_high_classical"
+            found["Classical covers"] = all(holds(row, *ends, scenario.truth) for row in rows)
+    if scenario.null and "p_classical" in result.values:
+        found["Classical rejects"] = result.p_classical <= 0.05
     if scenario.effect:
         name, size = scenario.effect
         found["Effect covers"] = holds(result.values, f"{name}_low", f"{name}_high", size)
     return found
 
 
+SCENARIOS = [*means(), *counts(), *ranks(), *resampled(), *small_groups()]
+RATES = "Rejects", "Covers", "Effect covers", "Classical rejects", "Classical covers"
+
+
+def line(seed: int, scenario: Scenario) -> dict[str, object]:
+    rng, found = np.random.default_rng(seed), []
+    while len(found) < RUNS:
+        # A rare draw has one outcome throughout, which is refused and claims nothing.
+        with suppress(sw.StatwrightError):
+            found.append(outcomes(scenario, scenario.run(rng)))
+    rates = {
+        name: f"{np.mean([one[name] for one in found]):.1%}" if name in found[0] else ""
+        for name in RATES
+    }
+    return {"Method": scenario.name, "Data": scenario.data, **rates}
+
+
 def run() -> list[dict[str, object]]:
-    rows = []
-    for seed, scenario in enumerate([*means(), *counts(), *ranks(), *resampled()]):
-        rng, found = np.random.default_rng(seed), []
-        while len(found) < RUNS:
-            # A rare draw has one outcome throughout, which is refused and claims nothing.
-            with suppress(sw.StatwrightError):
-                found.append(outcomes(scenario, scenario.run(rng)))
-        rates = {
-            name: f"{np.mean([one[name] for one in found]):.1%}" if name in found[0] else ""
-            for name in ("Rejects", "Covers", "Effect covers", "Cautioned")
-        }
-        rows.append({"Method": scenario.name, "Data": scenario.data, **rates})
-    return rows
+    return [line(seed, scenario) for seed, scenario in enumerate(SCENARIOS)]

@@ -146,7 +146,7 @@ CHECKS = [
         draws=200_000,
         tolerance=DRAWN,
     ),
-    check("bootstrap, BCa", test.bootstrap, FEW, MASS, draws=200_000, tolerance=1e-3),
+    check("bootstrap, BCa", test.bootstrap, FEW, MASS, method="bca", draws=200_000, tolerance=1e-3),
     check(
         "bootstrap, percentile",
         test.bootstrap,

@@ -106,19 +106,3 @@ def test_the_command_reads_like_an_answer(command):
     method = "Welch's t-test: t(323.9) = -8.55, p < 0.001, d = -0.94"
     assert any(line.startswith(method) for line in lines)
     assert lines[-1] == "In R: t.test(body_mass_g ~ sex, d)"
-
-
-def test_many_small_groups_get_holms_pairs():
-    data = {"y": np.random.default_rng(1).normal(size=40), "g": np.arange(40) % 10}
-    expected = sw.test.anova(data, "y", by="g", posthoc="holm", structure=False).tables["pairs"]
-    pairs = sw.compare(data, "y", by="g", structure=False).tables["pairs"]
-    assert [p["conf_low"] for p in pairs] == pytest.approx([p["conf_low"] for p in expected])
-
-
-def test_a_small_group_beside_a_long_tail_is_judged_by_permuting():
-    """Any 8 of these values lack the tail one time in five, and their t is then far out."""
-    low, tail = np.linspace(1, 2, 8), np.geomspace(3, 200, 14)
-    data = {"y": [*low, *np.linspace(1, 2, 56), *tail], "g": ["a"] * 8 + ["b"] * 70}
-    result = sw.compare(data, "y", by="g")
-    assert result.p_value < 0.05 < result.p_permutation
-    assert "too little evidence" in result.conclusion

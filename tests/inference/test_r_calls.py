@@ -32,11 +32,14 @@ FRAME = (
     .rename(AWKWARD)
 )
 FRAMES = {"all": FRAME, "few": FRAME.head(15)}
+FRAMES["uneven"] = FRAME.with_columns(flag=pl.int_range(60) < 9, times=pl.int_range(60) % 8)
 LONG = {"by": VISIT, "subject": SUBJECT}
 CALLS = [
     ("all", sw.compare, [X], {"by": G, "alternative": "greater"}),
     ("all", sw.compare, [X], {"by": "flag", "counts_in": "times", "alternative": "less"}),
     ("all", sw.compare, [X], {"by": H}),
+    ("uneven", sw.compare, [X], {"by": "flag", "alternative": "less"}),
+    ("uneven", sw.compare, ["z"], {"by": "times"}),
     ("all", sw.compare, ["z"], LONG),
     ("all", sw.compare, [X, "y"], {"alternative": "less"}),
     ("all", sw.compare, [X, "y"], {"independent": True, "alternative": "less"}),

@@ -58,9 +58,22 @@ def test_bca_for_two_groups_agrees_with_scipy(statistic):
         n_resamples=40_000,
         rng=1,
     )
-    ours = sw.test.bootstrap(DATA, "y", by="g", statistic=statistic, draws=40_000)
+    ours = sw.test.bootstrap(DATA, "y", by="g", statistic=statistic, method="bca", draws=40_000)
     slack = 0.1 * theirs.standard_error
     assert (ours.conf_low, ours.conf_high) == pytest.approx(theirs.confidence_interval, abs=slack)
+
+
+def test_a_mean_gets_the_studentized_interval():
+    """R: boot.ci(boot(y, function(v, i) c(mean(v[i]), max(var(v[i]), var(v) / 12) / 12), 1e5))."""
+    y = [0.3, 0.8, 1.1, 1.4, 1.9, 2.2, 2.8, 3.5, 4.9, 6.1, 9.4, 17.2]
+    result = sw.test.bootstrap({"y": y}, "y", draws=100_000)
+    assert result.method == "bootstrap_studentized"
+    assert (result.conf_low, result.conf_high) == pytest.approx((2.092, 11.104), rel=0.02)
+
+
+def test_resamples_of_tied_values_leave_the_interval_finite():
+    result = sw.test.bootstrap({"y": [0] * 8 + [3, 9]}, "y")
+    assert -3 < result.conf_low < result.estimate < result.conf_high < 9
 
 
 def test_few_values_get_a_caution():
@@ -73,6 +86,7 @@ def test_few_values_get_a_caution():
         (sw.test.bootstrap, {"y": [0.1] * 9}, {}, "constant"),
         (sw.test.bootstrap, {"y": [1, 2]}, {}, "needs 3"),
         (sw.test.bootstrap, DATA, {"draws": 5}, "`draws` must be from 200"),
+        (sw.test.bootstrap, DATA, {"statistic": "sd", "method": "studentized"}, "for the mean"),
         (sw.test.bootstrap, DATA, {"seed": -1}, "`seed`"),
         (sw.test.bootstrap, {"y": [1, 2], "k": [10**9, 5]}, {"counts_in": "k"}, "too long"),
         (sw.test.permutation, DATA, {"by": "g", "mu": 1}, "`mu` is for one sample"),

@@ -14,12 +14,34 @@ from statwright.numerics.studentized import StudentizedRange
 
 Protection = Literal["tukey", "holm", "bonferroni"]
 _AS_GOOD_AS_NORMAL = 1e11
+# Critical values are tabulated at this many levels to either side of α.
+_LEVELS = 110
 
 
 def pair_weights(k: int) -> Floats:
     """A row for each pair of k figures: the first minus the second."""
     first, second = np.reshape([*combinations(range(k), 2)], (-1, 2)).astype(np.intp).T
     return np.eye(k)[first] - np.eye(k)[second]
+
+
+def dunnetts_c(means: Floats, variances: Floats, df: Floats, alpha: float) -> tuple[Floats, Floats]:
+    """For each pair of means with these variances: its interval's reach, and its p-value.
+
+    The critical value averages those of the two means on their own df (Dunnett, 1980). The p-value
+    is the level at which the gap meets it, interpolated to about three digits.
+    """
+    studentized, (first, second) = StudentizedRange(len(means)), np.triu_indices(len(means), 1)
+    at_alpha = -special("ndtri", alpha)
+    scores = at_alpha + 0.05 * np.arange(-_LEVELS, _LEVELS + 1)
+    distinct, places = np.unique(df, return_inverse=True)
+    curves = np.array([studentized.quantile_curve(scores, one) for one in distinct])
+    curves *= (studentized.upper_quantile(alpha, distinct) / curves[:, _LEVELS])[:, None]
+    parts = curves[places] * variances[:, None] / sqrt(2)
+    errors, gaps = np.sqrt(variances[first] + variances[second]), abs(means[first] - means[second])
+    reaches = (parts[first] + parts[second]) / errors[:, None]
+    each = zip(gaps, reaches, strict=True)
+    met = [np.interp(gap, own, scores, left=-np.inf) for gap, own in each]
+    return reaches[:, _LEVELS], special("ndtr", -np.array(met))
 
 
 @dataclass(frozen=True, eq=False)

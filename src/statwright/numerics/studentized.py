@@ -46,6 +46,13 @@ class StudentizedRange:
             now[live] -= np.clip(move, -1, 1)
         return np.exp(now)[places]
 
+    def quantile_curve(self, scores: Floats, df: float) -> Floats:
+        """To about four digits, the quantiles with the same tails as these normal scores."""
+        tails = Normal().sf(np.geomspace(0.01, scores.max() + 2, 300))
+        q = -sqrt(2) * special("stdtrit", df, tails)
+        known = -special("ndtri", np.clip(self.sf(q, np.full(len(q), df)), 1e-300, 1 - 1e-7))
+        return np.exp(np.interp(scores, np.maximum.accumulate(known), np.log(q)))
+
     def _averaged(self, q: Floats, df: Floats) -> Floats:
         """Integrate over u, the logarithm of the estimated SD over the true one."""
         width, half = 1 / np.sqrt(2 * df), df / 2

@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, Literal
 
 from statwright.analysis.inference.designs.layout import Comparison, D
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
+from statwright.methods.pair_marks import are_at_odds
 from statwright.numerics.multiplicity import adjusted
 
 
@@ -50,6 +51,10 @@ class Pair:
     @property
     def name(self) -> str:
         return f"{self.first} − {self.second}"
+
+    def is_at_odds(self, asked: Asked) -> bool:
+        """Whether its interval and its adjusted p-value give different verdicts."""
+        return are_at_odds(*self.gap.ends, self.p_adjusted, asked.alpha)
 
     @property
     def fields(self) -> Row:
@@ -108,10 +113,17 @@ class Inference(Generic[D]):
         return self.asked
 
     @property
+    def classical(self) -> Statistic | None:
+        """The textbook test, where resampling has taken the place of its p-value."""
+        return None
+
+    @property
     def values(self) -> Row:
         """The single figures that this family adds to a result."""
         named = {name: getattr(self, name) for name in ("event", *self.REPORTED)}
         named[f"p_{self.sounder_by}"] = self.sounder and self.sounder.p_value
+        if self.classical:
+            named |= self.classical.dfs | {"p_classical": self.classical.p_value}
         return {name: value for name, value in named.items() if value is not None}
 
     @property

@@ -98,6 +98,9 @@ class ComparisonResult(MeansResult, RanksResult, CountsResult):
     # mypy mends a slip only from the names of the class itself, not from those it inherits.
     p_value: Value
     p_rank_test: Value
+    p_classical: Value
+    conf_low_classical: Value
+    conf_high_classical: Value
     hazard_ratio: Value
     hazard_ratio_low: Value
     hazard_ratio_high: Value

@@ -17,6 +17,7 @@ from statwright.core.charts import Axis, Chart, ranges
 from statwright.core.findings import Finding, Measured
 from statwright.core.rows import Record
 from statwright.core.spelling import option
+from statwright.methods.pair_marks import are_at_odds, marked
 from statwright.models.design import names_in, term_label
 from statwright.models.marks import extrapolations
 
@@ -240,7 +241,12 @@ def _grid(
         "std_error": lambda error: cells.number(error, 3),
         "df": lambda df: cells.fixed(df, 1),
     }
-    return Grid.of(shown, fields, title=title, formats=formats).capped()
+    at_odds = [
+        are_at_odds(row["conf_low"], row["conf_high"], row["p_adjusted"], 1 - found.level)
+        for row in rows
+        if "p_adjusted" in row
+    ]
+    return marked(Grid.of(shown, fields, title=title, formats=formats), at_odds).capped()
 
 
 def _grids(found: AdjustedMeans) -> Iterator[Block]:

@@ -231,9 +231,10 @@ def bootstrap(
     ] = "mean",
     event: Event = None,
     method: Annotated[
-        Interval,
-        "The interval that corrects for bias and skew, or the plain percentiles of textbooks.",
-    ] = "bca",
+        Interval | None,
+        "By default studentized for the mean of a number, and otherwise bca, which corrects for "
+        "bias and skew. Textbooks use percentile.",
+    ] = None,
     alternative: options.Direction = "two-sided",
     level: options.TestLevel = 0.95,
     draws: Draws = DRAWS,

@@ -5,7 +5,7 @@ Samples arrive sorted, so a seed gives the same draws whatever the order of the 
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from math import factorial, inf, nan, prod
+from math import factorial, inf, nan, prod, sqrt
 from typing import Literal
 
 import numpy as np
@@ -19,7 +19,7 @@ Figure = Callable[[Floats], Floats]
 """A statistic of each row."""
 Resampled = Callable[[Sequence[Ints]], Floats]
 """A statistic of the cases at each row of positions, with an array of them for each sample."""
-Interval = Literal["bca", "percentile"]
+Interval = Literal["studentized", "bca", "percentile"]
 
 DRAWS, MOST_LISTED = 10_000, 200_000
 _BLOCK, _JACKKNIFE_GROUPS = 1 << 21, 500
@@ -61,7 +61,7 @@ def _against(seen: float, others: Floats, tail: Alternative, draws: int) -> Stat
     return Statistic("", seen, null.p_value, null, tail, draws=draws)
 
 
-def _shuffled(values: Floats, figure: Figure, draws: int, seed: int) -> Floats:
+def shuffled(values: Floats, figure: Figure, draws: int, seed: int) -> Floats:
     """The figure for random orders along the last axis."""
     rng = np.random.default_rng(seed)
     copies = (np.repeat(values[None], count, axis=0) for count in _blocks(draws, values.size))
@@ -90,23 +90,7 @@ def between_groups(
     seen, tail = float(contrast(groups)), tail if len(groups) == 2 else "greater"
     if _is_listable(sizes):
         return _against(seen, of_rows(pooled[_arrangements(sorted(sizes))]), tail, 0)
-    return _against(seen, _shuffled(pooled, of_rows, draws, seed), tail, draws)
-
-
-def of_welchs_t(first: Floats, second: Floats, tail: Alternative, seed: int) -> Statistic:
-    """Janssen's (1997) test: exact if the groups are alike, and else as good as Welch's."""
-    pooled = np.sort(np.concatenate([first, second]))
-    centre, reach, fewer = pooled[len(pooled) // 2], np.ptp(pooled), min(len(first), len(second))
-
-    def t(a: Floats, b: Floats) -> Floats:
-        variance = a.var(axis=-1, ddof=1) / a.shape[-1] + b.var(axis=-1, ddof=1) / b.shape[-1]
-        return (a.mean(axis=-1) - b.mean(axis=-1)) / np.sqrt(np.maximum(variance, 1e-30))
-
-    def of_rows(rows: Floats) -> Floats:
-        return t(rows[:, :fewer], rows[:, fewer:]) * (1 if fewer == len(first) else -1)
-
-    seen = float(t((first - centre) / reach, (second - centre) / reach))
-    return _against(seen, _shuffled((pooled - centre) / reach, of_rows, DRAWS, seed), tail, DRAWS)
+    return _against(seen, shuffled(pooled, of_rows, draws, seed), tail, draws)
 
 
 def sign_flips(gaps: Floats, centre: Figure, tail: Alternative, draws: int, seed: int) -> Statistic:
@@ -125,7 +109,7 @@ def of_correlation(x: Floats, y: Floats, tail: Alternative, draws: int, seed: in
     seen = float(correlation(x, y))
     if _is_listable([1] * len(x)):
         return _against(seen, correlation(x, y[_arrangements([1] * len(x))]), tail, 0)
-    return _against(seen, _shuffled(y, lambda rows: correlation(x, rows), draws, seed), tail, draws)
+    return _against(seen, shuffled(y, lambda rows: correlation(x, rows), draws, seed), tail, draws)
 
 
 def mean(rows: Floats) -> Floats:
@@ -143,7 +127,7 @@ def of_subject_ranks(conditions: Sequence[Floats], seed: int) -> Statistic:
     k, seen = rows.shape[1], float(np.sum(rows.sum(axis=0) ** 2))
     if k > 4:
         ordered = np.array(sorted(np.sort(rows).tolist()))
-        others = _shuffled(ordered, lambda r: np.sum(r.sum(axis=1) ** 2, axis=1), 10 * DRAWS, seed)
+        others = shuffled(ordered, lambda r: np.sum(r.sum(axis=1) ** 2, axis=1), 10 * DRAWS, seed)
         return _against(seen, others, "greater", 10 * DRAWS)
     orders, totals, ways = _arrangements([1] * k), np.zeros((1, k)), np.ones(1)
     for row in rows:
@@ -192,6 +176,34 @@ class Bootstrap:
         low, high = np.quantile(self.resampled, self.shares(asked, kind), method="weibull").tolist()
         low, high = low if asked.tails[0] else -inf, high if asked.tails[1] else inf
         return Bounded(self.value, low, high, float(np.std(self.resampled, ddof=1)))
+
+
+def studentized(
+    samples: Sequence[Floats], asked: Asked, draws: int, seed: int
+) -> tuple[Bounded, Floats]:
+    """The bootstrap-t interval of a mean or the difference of two, and each resample's estimate.
+
+    In R: ``boot::boot.ci(type = "stud")``. A resample's variance counts as at least 1/n of its
+    sample's, since one of tied values would make the interval endless.
+    """
+    rng, signed = np.random.default_rng(seed), [*zip((1, -1), samples, strict=False)]
+    value = sum(sign * float(sample.mean()) for sign, sample in signed)
+    error = sqrt(sum(sample.var(ddof=1) / len(sample) for sample in samples))
+    blocks = []
+    for count in _blocks(draws, sum(map(len, samples))):
+        block = np.zeros((2, count))
+        for sign, sample in signed:
+            n = len(sample)
+            drawn = sample[rng.integers(n, size=(count, n))]
+            block[0] += sign * drawn.mean(axis=1)
+            block[1] += np.maximum(drawn.var(axis=1, ddof=1), sample.var(ddof=1) / n) / n
+        blocks.append(block)
+    values, variances = np.hstack(blocks)
+    below, above = asked.tails
+    t = (values - value) / np.sqrt(np.maximum(variances, 1e-300))
+    low, high = value - error * np.quantile(t, [1 - below, above], method="weibull")
+    ends = float(low) if below else -inf, float(high) if above else inf
+    return Bounded(value, *ends, float(np.std(values, ddof=1))), values
 
 
 def _acceleration(statistic: Resampled, sizes: Sequence[int], rng: np.random.Generator) -> float:

@@ -18,6 +18,7 @@ from statwright.analysis.inference.facts import counts, means, paired_counts, ra
 from statwright.analysis.inference.facts.anova import anova
 from statwright.analysis.inference.facts.factorial import factorial_anova
 from statwright.analysis.inference.facts.lacking import mixed_model_anova
+from statwright.analysis.inference.facts.small_groups import with_permuted_t, with_resampled_f
 from statwright.analysis.inference.figures import OutcomeKind
 from statwright.analysis.inference.records import HypothesisTest
 from statwright.core import words
@@ -29,7 +30,7 @@ from statwright.table.column import Column
 from statwright.table.table import Table
 
 Chosen = HypothesisTest[Comparison]
-_FIRST_CASES, _LARGE_GROUP = 1000, 50
+_FIRST_CASES = 1000
 
 
 def outcome_kind(table: Table, layout: GroupLayout) -> OutcomeKind:
@@ -93,11 +94,8 @@ def _of_means(table: Table, question: GroupQuestion) -> Chosen:
     if may_lack and (kept := _keeping_all(table, question)):
         return kept
     if len(samples.labels) == 2:
-        return means.with_permutations(means.t_test(samples, asked, 0.0, "welch"), question.seed)
-    # Games and Howell's range takes many rough variances for one, and so finds too many gaps.
-    count, fewest = len(samples.labels), min(part.n for part in samples.parts)
-    are_many_and_small = count > 4 and fewest <= min(count, _LARGE_GROUP)
-    return anova(samples, asked, question.seed, False, "holm" if are_many_and_small else None)
+        return with_permuted_t(means.t_test(samples, asked, 0.0, "welch"), question.seed)
+    return with_resampled_f(anova(samples, asked, question.seed, False), question.seed)
 
 
 def _of_factors(table: Table, question: GroupQuestion) -> Chosen:

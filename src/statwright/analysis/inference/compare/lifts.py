@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import inf, isfinite, nan, sqrt
+from math import inf, isfinite, isinf, nan, sqrt
 from typing import TypeVar
 
 import numpy as np
@@ -31,23 +31,27 @@ _MOST_SAID = 3
 C = TypeVar("C", bound=Chosen)
 
 
-def fieller(first: Bounded, base: Bounded, gap: Bounded, df: float, asked: Asked) -> Bounded:
+def fieller(first: Bounded, base: Bounded, gap: Bounded) -> Bounded:
     """The gap as a share of the base, with the interval of Fieller (1954).
 
-    It leaves out 0 just when the gap's own test rejects. A base that may be 0 gives no interval.
+    Each end takes as many errors as the gap's own does, so the two leave out 0 together. A base
+    that may be 0 gives no interval.
     """
     if not base.value > 0:
         return Bounded(nan)
     errors = (nan if one.std_error is None else one.std_error for one in (first, base, gap))
     of_first, of_base, of_gap = ((error / base.value) ** 2 for error in errors)
     lift, shared = gap.value / base.value, (of_first - of_base - of_gap) / 2
-    below, above = asked.tails
-    square = reference_for(df).upper_quantile(max(below, above)) ** 2
-    a, b, c = 1 - square * of_base, lift - square * shared, lift**2 - square * of_gap
-    if not (a > 0 and b * b > a * c):
-        return Bounded(lift)
-    reach = sqrt(b * b - a * c)
-    return Bounded(lift, (b - reach) / a if below else -inf, (b + reach) / a if above else inf)
+
+    def limit(end: float, side: int) -> float:
+        if isinf(end) or not of_gap:
+            return end if of_gap else nan
+        square = ((end - gap.value) / base.value) ** 2 / of_gap
+        a, b, c = 1 - square * of_base, lift - square * shared, lift**2 - square * of_gap
+        return (b + side * sqrt(b * b - a * c)) / a if a > 0 and b * b > a * c else nan
+
+    low, high = limit(gap.low, -1), limit(gap.high, 1)
+    return Bounded(lift, low, high) if low < high else Bounded(lift)
 
 
 def _has_many_labels(found: Chosen) -> bool:
@@ -77,12 +81,11 @@ def lift_of(found: Chosen) -> Bounded | None:
         return None
     if ratio := found.effects.get("risk_ratio"):
         return ratio.through(lambda value: value - 1)
-    df = found.statistic.dfs["df"] if found.statistic.symbol == "t" else inf
-    return _lift(found, 0, found.estimate, df, found.asked)
+    return _lift(found, 0, found.estimate)
 
 
-def _lift(found: Chosen, at: int, gap: Bounded, df: float, asked: Asked) -> Bounded:
-    lift = fieller(found.groups[at].centre, found.groups[-1].centre, gap, df, asked)
+def _lift(found: Chosen, at: int, gap: Bounded) -> Bounded:
+    lift = fieller(found.groups[at].centre, found.groups[-1].centre, gap)
     is_bounded = (
         found.event is not None or is_amount(found) or isinstance(found, LogRank)
     ) and lift.low < -1 <= lift.value
@@ -126,8 +129,9 @@ def _again(found: Chosen, pair: Pair, p_adjusted: float, asked: Asked) -> Pair:
     elif gap.std_error and not isinstance(design, Cross):
         gap = Bounded.of(Estimate(gap.value, gap.std_error, reference_for(df)), asked)
     if lift is None and _compares_sizes(found):
-        lift = _lift(found, at, gap, df, asked)
-    figures = pair.figures | gap.fields | (_fields(lift) if lift else {})
+        lift = _lift(found, at, gap)
+    own = {name: value for name, value in pair.figures.items() if not name.endswith("_classical")}
+    figures = own | gap.fields | (_fields(lift) if lift else {})
     return replace(pair, gap=gap, p_adjusted=p_adjusted, figures=figures)
 
 

@@ -192,7 +192,7 @@ class Anova(HypothesisTest[Samples[Moments]]):
     TABLES, KEPT_EMPTY = ("groups", "pairs", "anova"), ("pairs",)
     squares: Squares
     equal_var: bool = False
-    posthoc: Posthoc = "none"
+    posthoc: Posthoc | Literal["dunnett-c"] = "none"
     welch_terms: tuple[float, float] | None = None
     epsilon: float | None = None
 

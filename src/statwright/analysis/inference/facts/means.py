@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 from math import exp, hypot, lgamma, log, nan, sqrt
 from typing import Literal, Self
 
-import numpy as np
-
-from statwright.analysis.inference.arithmetic import resampling
 from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.designs.sources import Figures, sigma_for_each
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
@@ -21,7 +18,6 @@ from statwright.numerics.moments import Moments
 from statwright.numerics.noncentral import t_limit
 
 Spread = Literal["welch", "conservative", "pooled"]
-_MOST_PERMUTED = 1500
 
 
 @dataclass(frozen=True)
@@ -193,20 +189,6 @@ def t_test(samples: Samples[Moments], asked: Asked, mu: float, spread: Spread) -
     return replace(
         found, effects={"cohens_d": d}, groups=groups, spread=spread, sd=t.sd, hedges_g=g
     )
-
-
-def with_permutations(found: MeanTest, seed: int) -> MeanTest:
-    """A small group seldom shows the long tail that a larger one does, so t rejects too often."""
-    samples = found.design
-    small, large = sorted(samples.parts, key=lambda part: part.n)
-    skewness = max((abs(part.skewness) for part in samples.parts if is_skewed(part)), default=0)
-    is_rough = large.n > 1.5 * small.n and small.n < 25 * skewness**2
-    if samples.paired or not (is_rough and samples.tallies) or samples.basis.n > _MOST_PERMUTED:
-        return found
-    tallies = (tally.loaded() for tally in samples.tallies.parts)
-    first, second = (np.repeat(own.values, own.counts.astype(np.intp)) for own in tallies)
-    sounder = resampling.of_welchs_t(first, second, found.asked.alternative, seed)
-    return replace(found, sounder=sounder)
 
 
 def z_test(samples: Samples[Moments], asked: Asked, mu: float, sigma: Figures) -> MeanTest:

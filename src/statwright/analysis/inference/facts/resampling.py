@@ -78,35 +78,45 @@ def _permuted(cases: ResampledCases, asked: Asked, mu: float, draws: int, seed: 
 
 @dataclass(frozen=True, kw_only=True)
 class BootstrapInterval(Inference[ResampledCases]):
-    """``resampled`` holds the estimate in each resample, and ``drawn`` the same in its own unit."""
+    """``resampled`` holds the estimate in each resample, and ``drawn`` their percentiles."""
 
     REPORTED = ("bias", "n_draws")
     KEPT_EMPTY = ("groups",)
     estimate: Bounded
     kind: Interval
-    drawn: Bootstrap
+    drawn: Bootstrap | None
     resampled: Floats
     bias: float
     n_draws: int
 
 
 def bootstrap(
-    cases: ResampledCases, asked: Asked, kind: Interval, draws: int, seed: int
+    cases: ResampledCases, asked: Asked, kind: Interval | None, draws: int, seed: int
 ) -> BootstrapInterval:
     cases.require_groups(
         "the bootstrap", 1, instead=f"{other_verb('test anova')}, which compares each pair"
     )
     cases.require_values(cases.sizes, "the bootstrap")
-    drawn = Bootstrap.of(cases.figure, cases.sizes, draws, seed)
-    if np.ptp(drawn.resampled) < 1e-15:
+    is_mean = cases.measure == "mean" and cases.event is None
+    kind, drawn = kind or ("studentized" if is_mean else "bca"), None
+    if kind != "studentized":
+        drawn = Bootstrap.of(cases.figure, cases.sizes, draws, seed)
+        inner, values = drawn.interval(asked, kind), drawn.resampled
+    elif is_mean:
+        inner, values = resampling.studentized(cases.samples, asked, draws, seed)
+    else:
+        raise StatwrightError(
+            f"{option('method', kind)} is for the mean of a number. Use {option('method', 'bca')}."
+        )
+    if np.ptp(values) < 1e-15:
         name = cases.measure if cases.event is None else "share"
         reason = f"the {name} is constant over the resamples, so they give no interval."
         raise cases.refusal(
             reason + f" Use {other_verb('test proportion')}." * (cases.event is not None)
         )
-    inner, unit = drawn.interval(asked, kind), cases.unit
+    unit = cases.unit
     figure = Bounded(*(unit * x for x in (inner.value, *inner.ends, inner.std_error or 0.0)))
-    bias, resampled = (float(drawn.resampled.mean()) - drawn.value) * unit, drawn.resampled * unit
+    bias, resampled = (float(values.mean()) - inner.value) * unit, values * unit
     common = Inference(f"bootstrap_{kind}", cases, asked, None, figure, groups=_groups(cases))
     return BootstrapInterval(
         **vars(common), kind=kind, drawn=drawn, resampled=resampled, bias=bias, n_draws=draws

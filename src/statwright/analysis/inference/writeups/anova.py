@@ -13,7 +13,7 @@ from statwright.core.findings import Finding, Measured
 from statwright.core.spelling import option
 
 _FEWEST, LEAST_SPHERICAL = 6, 0.75
-_POSTHOC_NAMES = {"games-howell": "Games–Howell", "holm": display.HOLM}
+_POSTHOC_NAMES = {"games-howell": "Games–Howell", "dunnett-c": "Dunnett's C", "holm": display.HOLM}
 
 
 def anova(found: Anova) -> Writeup:

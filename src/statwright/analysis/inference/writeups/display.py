@@ -15,6 +15,7 @@ from statwright.charting.distribution import box
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, Figure, Layer
+from statwright.methods.pair_marks import marked
 from statwright.numerics.tally import Tally
 from statwright.table.column import Column
 
@@ -53,7 +54,8 @@ def pair_grid(
     if not (pairs := found.pairs):
         return []
     clearest, rows = [-pair.p_value if isfinite(pair.p_value) else -2 for pair in pairs], []
-    for pair in (pairs[place] for place in largest(clearest, _MOST_PAIRS_SHOWN)):
+    shown = [pairs[place] for place in largest(clearest, _MOST_PAIRS_SHOWN)]
+    for pair in shown:
         gap = phrases.in_points(pair.gap) if in_points or found.event is not None else pair.gap
         show = phrases.in_units(found, gap)
         name = f"{words.shortened(pair.first, 18)} − {words.shortened(pair.second, 18)}"
@@ -69,7 +71,10 @@ def pair_grid(
     title = f"Pairs ({how})"
     if found.against_control:
         title = f"Against {found.control} ({HOLM})"
-    return Grid(headers, tuple(rows), title=title).out_of(len(pairs), "less clear pair")
+    at_odds = [pair.is_at_odds(found.asked) for pair in shown]
+    return marked(Grid(headers, tuple(rows), title=title), at_odds).out_of(
+        len(pairs), "less clear pair"
+    )
 
 
 def intervals(

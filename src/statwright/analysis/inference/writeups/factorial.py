@@ -32,6 +32,7 @@ from statwright.core.blocks import Block, Grid
 from statwright.core.charts import Axis, Chart, ranges
 from statwright.core.findings import Finding, Measured
 from statwright.methods import rcode
+from statwright.methods.pair_marks import marked
 
 _NAMES = {
     "factorial_anova": "Factorial ANOVA",
@@ -148,15 +149,16 @@ def _gaps(found: FactorialAnova, subject: str) -> Iterator[str]:
     }
     for stratum, pair in sorted(ends.items(), key=lambda item: -abs(size(item[1]))):
         gap = phrases.gap(view, subject, pair.gap, pair=places)
+        though = phrases.overruled(pair, found.asked)
         rest = _names([other for other in design.named if other is not factor])
         widest = f", the widest gap among its {len(factor.levels)} levels" * (len(alike) > 1)
         if others:
-            yield f"Where {':'.join(one.name for one in others)} is {stratum}, {gap}."
+            yield f"Where {':'.join(one.name for one in others)} is {stratum}, {gap}{though}."
         else:
             yield (
-                f"Averaged over {rest}, {gap}{widest}."
+                f"Averaged over {rest}, {gap}{widest}{though}."
                 if rest
-                else f"{words.capital(gap)}{widest}."
+                else f"{words.capital(gap)}{widest}{though}."
             )
 
 
@@ -223,6 +225,7 @@ def _pair_grids(found: FactorialAnova) -> Iterator[Block]:
     each = [(first, found.simple_pairs), *((one, _pairs_of(found, one)) for one in alone)]
     for factor, pairs in each:
         within = [":".join(one.name for one in others)] * (pairs is found.simple_pairs)
+        known = [pair for pair in pairs if isfinite(pair.gap.value)]
         rows = tuple(
             (
                 *(pair.figures["within"] for _ in within),
@@ -230,12 +233,12 @@ def _pair_grids(found: FactorialAnova) -> Iterator[Block]:
                 *_with_ends(found, pair.gap),
                 cells.p_value(pair.p_adjusted),
             )
-            for pair in pairs
-            if isfinite(pair.gap.value)
+            for pair in known
         )
         headers = *within, "pair", "difference", words.confidence(found.asked.level), "adjusted p"
         title = f"Pairs of {factor.name} ({posthoc_name(found.posthoc_for(factor))})"
-        yield from Grid(headers, rows, title=title).capped(display.MOST_SHOWN) if rows else ()
+        grid = marked(Grid(headers, rows, title=title), [p.is_at_odds(found.asked) for p in known])
+        yield from grid.capped(display.MOST_SHOWN) if rows else ()
 
 
 def _chart(found: FactorialAnova) -> Iterator[Chart]:

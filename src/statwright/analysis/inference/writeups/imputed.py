@@ -59,6 +59,6 @@ def _body(found: PooledComparison, subject: str) -> list[Block]:
     caption = f"Each line is a {words.confidence(found.asked.level)}, pooled over the imputations."
     return [
         *display.group_grid(found, {"estimate": name, "std_error": "SE"}, (), **formats),
-        *display.pair_grid(found, "Bonferroni intervals, Holm p-values"),
+        *display.pair_grid(found, display.HOLM),
         display.intervals(words.capital(subject), axis, figures, caption),
     ]

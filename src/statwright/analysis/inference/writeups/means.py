@@ -17,7 +17,7 @@ from statwright.core import words
 from statwright.core.blocks import Block
 from statwright.core.charts import Axis
 from statwright.core.findings import Finding, Measured
-from statwright.core.spelling import option
+from statwright.core.spelling import option, other_verb
 from statwright.methods import rcode
 from statwright.numerics.moments import Moments
 
@@ -180,10 +180,13 @@ def shape_of(samples: Samples[Moments]) -> Check:
         if samples.paired and len(tested) > 1:
             pair = [*combinations(range(len(samples.labels)), 2)][tested.index(worst)]
             what += f" between {' and '.join(phrases.group(samples, at) for at in pair)}"
+        instead = "a rank test or logarithms"
+        if len(tested) == 1:
+            instead = f"{other_verb('test bootstrap')}, {instead}"
         text = (
             f"{what} is skewed or has outliers{where} (skewness {words.fixed(worst.skewness, 1)} "
             f"in {worst.n:,} values), so the interval and p-value are rough. Look at the extreme "
-            "values, and consider a rank test or logarithms."
+            f"values, and consider {instead}."
         )
         return Finding("skewed", "caution", text, evidence=Measured(worst.skewness))
     if any(map(means.is_skewed, tested)):

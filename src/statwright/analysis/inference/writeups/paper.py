@@ -27,12 +27,17 @@ TESTS = {
     "one_sample_t": "a one-sample t-test [Student, 1908]",
     "paired_t": "a paired t-test [Student, 1908]",
     "welch_t": "Welch's t-test, which does not assume equal variances [Welch, 1947]",
+    "welch_permutation": "Welch's t-test [Welch, 1947] and, as one group is far smaller, a "
+    "permutation test of its statistic [Janssen, 1997], taking the larger p-value and the wider "
+    "limits",
     "pooled_t": "Student's t-test, with a pooled variance [Fisher, 1925; Student, 1908]",
     "conservative_t": "Welch's t statistic [Welch, 1947], on min(n) − 1 degrees of freedom",
     "z": "a z-test, taking the standard deviation as known",
     "equivalence": "two one-sided t-tests of equivalence [Schuirmann, 1987]",
     "anova": "a one-way analysis of variance [Fisher, 1925]",
     "welch_anova": "Welch's ANOVA, which does not assume equal variances [Welch, 1951]",
+    "welch_anova_resampled": "Welch's ANOVA [Welch, 1951], with a resampled p-value as some groups "
+    "are small",
     "repeated_anova": "a repeated-measures ANOVA",
     "factorial_anova": "a factorial ANOVA [Fisher, 1925]",
     "mixed_anova": "an ANOVA with factors between and within subjects",
@@ -62,6 +67,7 @@ TESTS = {
     "levene": "Levene's test of equal spreads [Levene, 1960]",
     "permutation": "a permutation test [Pitman, 1937]",
     "bootstrap_bca": "a bias-corrected and accelerated bootstrap interval [Efron, 1987]",
+    "bootstrap_studentized": "a studentized bootstrap interval [Efron & Tibshirani, 1993]",
     "bootstrap_percentile": "a percentile bootstrap interval [Efron & Tibshirani, 1993]",
     "log_rank": "Kaplan–Meier curves [Kaplan & Meier, 1958] and the log-rank test [Mantel, 1966]",
     "clustered_cox": "Kaplan–Meier curves [Kaplan & Meier, 1958] and a Cox model [Cox, 1972] with "
@@ -72,6 +78,7 @@ TESTS = {
 _BY_COX = "clustered_cox", "weighted_cox"
 _POSTHOC = {
     "games-howell": "the Games–Howell method [Games & Howell, 1976]",
+    "dunnett-c": "Dunnett's C method [Dunnett, 1980]",
     "tukey": "the Tukey–Kramer method [Kramer, 1956]",
     "bonferroni": f"t-tests, corrected by {CORRECTIONS['bonferroni']}",
     "holm": f"t-tests, corrected by {CORRECTIONS['holm']}",
@@ -105,6 +112,11 @@ def methods_of(found: Found, imputed: ImputationPlan | None) -> MethodsParagraph
     _say_p_value(methods, found)
     if found.pairs:
         methods.say(f"Pairs were compared by {_pairs_by(found)}.")
+    if any(pair.is_at_odds(found.asked) for pair in found.pairs):
+        methods.say(
+            "Their intervals are Bonferroni's [Dunn, 1961], and where one disagrees with its "
+            "adjusted p-value we go by the p-value."
+        )
     if found.control and found.event is None and found.design.outcome.type == "number":
         methods.say("The lift has Fieller's interval [Fieller, 1954].")
     if (effect := _EFFECTS.get(next(iter(found.effects), ""))) and found.method not in _BY_COX:

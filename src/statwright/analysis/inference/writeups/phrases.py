@@ -225,7 +225,16 @@ def _widest_gap(found: Found, subject: str, unit: str) -> str:
     among = f", the widest gap among the {len(labels):,} {noun}" * (len(found.pairs) > 1)
     if found.against_control:
         among = f", the widest of the {len(found.pairs):,} gaps from the control"
-    return f"{words.capital(clause)}{among}."
+    return f"{words.capital(clause)}{among}{overruled(pair, found.asked)}."
+
+
+def overruled(pair: Pair, asked: Asked) -> str:
+    """The clause to follow a pair's interval, if its test gives another verdict."""
+    if not pair.is_at_odds(asked):
+        return ""
+    verdict = "evidence" if asked.rejects(pair.p_adjusted) else "too little evidence"
+    p = words.p_clause(pair.p_adjusted)
+    return f"; despite that interval, the pair's own test finds {verdict} of a gap (adjusted {p})"
 
 
 def extent(subject: str, figures: Sequence[float], design: Comparison, unit: str) -> str:

@@ -19,6 +19,7 @@ from statwright.analysis.inference.writeups import (
     ranks,
     resampling,
     shape,
+    small_groups,
     strata,
     survival,
 )
@@ -53,6 +54,8 @@ _WRITERS = (
     means.mean_test,
     means.equivalence,
     anova.anova,
+    small_groups.permuted_t,
+    small_groups.resampled_f,
     factorial.factorial,
     factorial.under_structure,
     modelled.comparison,
@@ -90,7 +93,6 @@ def writeup_of(found: Found) -> Writeup:
 def _second_opinion(found: Found, sounder: Statistic) -> Check:
     """The test keeps its own p-value, as R gives it, but the conclusion follows the sounder one."""
     how = "simulating F" if found.sounder_by == "simulated" else "permuting the ranks"
-    how = "permuting the values" if found.method == "welch_t" else how
     p = f"{words.p_clause(sounder.p_value)}, {phrases.source(sounder)}"
     if not found.overruling:
         return Condition(f"Some groups are small, but {how} agrees ({p}).", "met")

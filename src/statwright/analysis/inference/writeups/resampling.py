@@ -1,5 +1,6 @@
 """How permutation tests and bootstrap intervals read."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from math import isfinite
 
@@ -96,19 +97,28 @@ def _r_permutation(cases: ResampledCases, found: Statistic, mu: float) -> str:
 
 
 def bootstrap(found: BootstrapInterval) -> Writeup:
-    cases, kind, draws, drawn = found.design, found.kind, found.n_draws, found.drawn
-    shares = " and ".join(words.percent(share, 2) for share in drawn.shares(found.asked, kind))
-    bias, acceleration = words.number(drawn.bias), words.number(drawn.acceleration)
+    cases, kind, draws = found.design, found.kind, found.n_draws
     subject = "the difference in " * (len(cases.labels) > 1) + _subject(cases)
     name = f"Bootstrap {kind.replace('bca', 'BCa')} interval, from {draws:,} seeded resamples"
     working = [
         f"Draw {draws:,} resamples with replacement, each as large as its sample",
         f"SE = the SD of their estimates = {term(found.estimate.std_error or 0.0)}",
-        *[f"bias z₀ = {bias}, acceleration a = {acceleration}"] * (kind == "bca"),
-        f"The interval ends at their {shares} points",
+        *_ends(found),
     ]
     body = [*_grid(found), _histogram(subject, found)]
     return Writeup(name, _statement(found), _r_bootstrap(found), working, body, [_enough(found)])
+
+
+def _ends(found: BootstrapInterval) -> Iterator[str]:
+    if (drawn := found.drawn) is None:
+        yield "In each, t* = (its estimate − the sample's) / its own standard error"
+        yield "The interval is the estimate − t* × the sample's standard error, at the tails of t*"
+        return
+    if found.kind == "bca":
+        bias, acceleration = words.number(drawn.bias), words.number(drawn.acceleration)
+        yield f"bias z₀ = {bias}, acceleration a = {acceleration}"
+    shares = (words.percent(share, 2) for share in drawn.shares(found.asked, found.kind))
+    yield f"The interval ends at their {' and '.join(shares)} points"
 
 
 def _histogram(subject: str, found: BootstrapInterval) -> Chart:
@@ -129,8 +139,8 @@ def _enough(found: BootstrapInterval) -> Check:
         text = "Many resamples tie with the estimate, so the interval may be too narrow."
         return Finding("ties", "caution", text)
     if (fewest := min(found.design.sizes)) < _FEWEST:
-        text = f"Bootstrap intervals from only {fewest} values are too narrow. "
-        text += f"For a mean, use {other_verb('test t')}."
+        text = f"Bootstrap intervals from only {fewest} values are too narrow"
+        text += " if a long tail has gone unseen." if found.kind == "studentized" else "."
         return Finding("small_sample", "caution", text, evidence=Measured(fewest, _FEWEST))
     return Condition(f"Each sample has at least {_FEWEST} cases.", "met")
 
@@ -144,6 +154,10 @@ def _r_bootstrap(found: BootstrapInterval) -> str:
     else:
         setup = f"v <- unlist({cases.r_list}); g <- rep(1:2, {rcode.numbers(cases.sizes)})"
         figure, strata = f"{name}(v[i[g == 1]]) - {name}(v[i[g == 2]])", "strata = g"
+    if found.kind == "studentized":
+        setup += "; e <- function(x, y) max(var(x), var(y) / length(y)) / length(y)"
+        each = [f"e(v[i[g == {at}]], v[g == {at}])" for at in (1, 2)] if strata else ["e(v[i], v)"]
+        figure = f"c({figure}, {' + '.join(each)})"
     drawn = rcode.call("boot::boot", "v", f"function(v, i) {figure}", str(found.n_draws), strata)
     level = rcode.argument("conf", round(1 - 2 * max(found.asked.tails), 12), 0.95)
     kind_in_r = f'type = "{found.kind[:4]}"'

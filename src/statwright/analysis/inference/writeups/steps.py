@@ -23,7 +23,7 @@ _SKETCH_WIDTH, _SKETCH_HEIGHT = 61, 5
 
 def worked_steps(found: Found, writeup: Writeup) -> tuple[list[Row], Section]:
     """Each step as a row of a table, and all of them for display."""
-    statistic, stated = found.statistic, writeup.statement
+    statistic, stated = found.classical or found.statistic, writeup.statement
     parts: dict[str, list[Block]] = {}
     if statistic:
         hypotheses = f"H₀: {stated.null}.", f"Hₐ: {stated.claim}."
@@ -84,10 +84,12 @@ def _distribution(statistic: Statistic) -> str:
 
 
 def _decision(usual: Statistic, found: Found, claim: str) -> str:
-    statistic = found.overruling or usual
+    statistic = found.overruling or found.statistic or usual
     p, alpha = words.p_clause(statistic.p_value), f"α = {found.asked.alpha:g}"
     if found.overruling:
         p = f"That curve is too rough here. The sounder {p} ({source(statistic)})"
+    elif found.classical:
+        p = f"That curve alone is too rough here. With resampling, {p}"
     if found.asked.rejects(statistic.p_value):
         return f"{p} is not above {alpha}, so reject H₀: there is evidence that {claim}."
     return f"{p} is above {alpha}, so do not reject H₀. That does not show that H₀ is true."
