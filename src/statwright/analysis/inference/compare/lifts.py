@@ -47,7 +47,8 @@ def fieller(first: Bounded, base: Bounded, gap: Bounded) -> Bounded:
         if isinf(end) or not of_gap:
             return end if of_gap else nan
         square = ((end - gap.value) / base.value) ** 2 / of_gap
-        a, b, c = 1 - square * of_base, lift - square * shared, lift**2 - square * of_gap
+        a, b = 1 - square * of_base, lift - square * shared
+        c = end / base.value * (2 * lift - end / base.value)
         return (b + side * sqrt(b * b - a * c)) / a if a > 0 and b * b > a * c else nan
 
     low, high = limit(gap.low, -1), limit(gap.high, 1)
