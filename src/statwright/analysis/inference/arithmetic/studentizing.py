@@ -93,7 +93,8 @@ class PermutedT:
     def test(self, tail: Alternative) -> Statistic:
         """Skewed values give t unequal tails, so each is counted on its own."""
         sign = np.sign(self.unit)
-        p_value = p_from_tails(*(self._share_beyond(self.gap, s * sign) for s in (-1, 1)), tail)
+        lower, upper = (self._share_beyond(self.gap, side) for side in (-sign, sign))
+        p_value = p_from_tails(lower, upper, tail)
         draws = DRAWS * (len(self.sums) > DRAWS)
         return Statistic("", sign * self.gap / self.error, p_value, draws=draws)
 
