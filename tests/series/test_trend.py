@@ -360,6 +360,15 @@ def test_a_stock_adds_up_over_places_and_not_over_time():
     assert sw.trend(table, "inventory").current == 40
     assert sw.forecast(table, "inventory").total is None
     assert sw.pivot(table, "inventory", rows="depot").total == 20
+    by_month = sw.pivot(table, "inventory", rows="depot", columns="date:month")
+    assert (by_month.total, by_month.tables["column_totals"][0]["value"]) == (None, 40)
+    assert by_month.conclusion.startswith("The total of inventory is 40 in 2016-12.")
+
+
+def test_fractions_are_averaged_unless_they_are_named_as_a_flow():
+    table = {"g": ["a", "b"] * 2, "discount": [0, 0.1, 0.2, 0.5], "rainfall": [0, 0.1, 0.2, 0.5]}
+    totals = [sw.pivot(table, name, rows="g").total for name in ("discount", "rainfall")]
+    assert totals == pytest.approx([0.2, 0.8])
 
 
 def test_uneven_readings_are_told_from_transactions_by_their_memory():

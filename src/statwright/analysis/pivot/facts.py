@@ -67,7 +67,8 @@ class PivotRequest:
 class PivotTable:
     """``figures`` and ``counts`` have a last row and column for the totals. Empty cells are NaN.
 
-    ``periods`` are those of the columns, or else of the rows, if either is a time.
+    ``periods`` are those of the columns, or else of the rows, if either is a time. A stock has
+    no total over them.
     """
 
     request: PivotRequest
@@ -82,6 +83,11 @@ class PivotTable:
     time_runs_across: bool
     matched: MatchedGrowth = field(default_factory=MatchedGrowth)
     doubts: tuple[Finding, ...] = ()
+
+    @property
+    def has_no_total_over_time(self) -> bool:
+        is_sum = self.statistic == "sum" and self.measure.adds_up
+        return is_sum and bool(np.isnan(self.figures[-1, -1]))
 
     @property
     def has_shares(self) -> bool:
@@ -159,7 +165,9 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
     if both.size > 2**62:
         raise StatwrightError(f"Cannot pivot by {words.listing(both.names)}: name fewer columns.")
     series, time_runs_across = _series_of(given, request, measure if statistic in _SUMMED else None)
-    if statistic is None and _is_no_sum_over_time(given, measure, series):
+    is_stock = statistic is None and _is_a_stock_in_time(given, measure)
+    is_each_time_apart = bool(is_stock and series and not series.pools_times)
+    if (is_stock and not is_each_time_apart) or (series and series.may_be_a_flow):
         measure = replace(measure, statistic="mean")
     cells = table.fold(SumsByCombination(both, measure))
     if not len(cells.keys):
@@ -181,6 +189,8 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
         )
     if np.isinf(figures).any():
         raise StatwrightError(f"The sum of {words.quoted(str(measure.name))} is too large to hold.")
+    if is_each_time_apart:
+        (figures.T if time_runs_across else figures)[-1] = np.nan
     needed = [name for name in (measure.name, measure.per, measure.weights) if name]
     used = RowsUsed(table.n, 0, ()) if counts[-1, -1] == table.n else RowsUsed.of(table, needed)
     return PivotTable(
@@ -206,8 +216,7 @@ def _series_of(
     for times, others in ((request.columns, request.rows), (request.rows, request.columns)):
         asked = SeriesRequest()
         if measure and measure.name:
-            is_stock = measure.adds_up and is_a_stock(measure.name)
-            statistic = measure.statistic if request.statistic else "mean" if is_stock else None
+            statistic = measure.statistic if request.statistic else None
             asked = SeriesRequest(
                 measure.name, None, None, others, statistic, request.per, request.event
             )
@@ -216,12 +225,11 @@ def _series_of(
     return None, False
 
 
-def _is_no_sum_over_time(table: Table, measure: SeriesMeasure, series: TimeSeries | None) -> bool:
-    """The margins run over all times, even where each cell has only one."""
+def _is_a_stock_in_time(table: Table, measure: SeriesMeasure) -> bool:
     if measure.name is None or measure.top != measure.name or not measure.adds_up:
         return False
-    has_times = series or table.names("date") or any(map(time_part, table.columns))
-    return bool(has_times and is_a_stock(measure.name)) or bool(series and series.may_be_a_flow)
+    has_times = bool(table.names("date")) or any(map(time_part, table.columns))
+    return has_times and is_a_stock(measure.name)
 
 
 def _require_sound(request: PivotRequest) -> None:

@@ -54,10 +54,16 @@ def conclusion(
     pivot: PivotTable, views: dict[str, Floats], format_of: Callable[[float], cells.Number]
 ) -> Iterator[str]:
     weighted = f", weighted by {pivot.measure.weights}," if _is_weighted(pivot) else ""
-    yield f"{subject(pivot)}{weighted} is {format_of(pivot.figures[-1, -1])}."
+    across = pivot.time_runs_across
+    at_row, at_column, when = -1, -1, ""
+    if pivot.has_no_total_over_time:
+        times = pivot.column_labels if across else pivot.row_labels
+        last = max(at for at, own in enumerate(times) if NO_GROUP not in own)
+        at_row, at_column, when = *((-1, last) if across else (last, -1)), f" in {times[last][0]}"
+    yield f"{subject(pivot)}{weighted} is {format_of(pivot.figures[at_row, at_column])}{when}."
     sides = (
-        (pivot.request.rows, pivot.row_labels, np.s_[:-1, -1], not pivot.time_runs_across),
-        (pivot.request.columns, pivot.column_labels, np.s_[-1, :-1], pivot.time_runs_across),
+        (pivot.request.rows, pivot.row_labels, np.s_[:-1, at_column], not across),
+        (pivot.request.columns, pivot.column_labels, np.s_[at_row, :-1], across),
     )
     for names, labels, margin, may_be_time in sides:
         is_named = [NO_GROUP not in own for own in labels]
@@ -68,7 +74,8 @@ def conclusion(
                 change = f"{size} {way} than" if growth[at] else "the same as"
                 now, before = labels[at][0], pivot.periods.before(labels[at][0])
                 how = ", like for like" * (now in pivot.matched.growth)
-                yield f"In {now} it was {format_of(figures[at])}, {change} in {before}{how}."
+                figure = "" if when == f" in {now}" else f" {format_of(figures[at])},"
+                yield f"In {now} it was{figure} {change} in {before}{how}."
         elif np.count_nonzero(~np.isnan(figures)) > 1 and np.nanmax(figures) > np.nanmin(figures):
             ends = []
             for end in (np.nanmax(figures), np.nanmin(figures)):
@@ -109,6 +116,8 @@ def partial_findings(pivot: PivotTable) -> Iterator[Finding]:
 def notes(pivot: PivotTable) -> Iterator[str]:
     if pivot.statistic not in ("sum", "count") or not pivot.measure.adds_up:
         yield "The figures for all are worked out from the rows, and not from the cells."
+    if pivot.has_no_total_over_time:
+        yield f"{pivot.measure.name} seems to be a stock, so it is not added up over time."
     is_guessed = pivot.request.statistic is None and not (pivot.measure.event or pivot.doubts)
     if is_guessed and pivot.statistic == "mean":
         adding = option("statistic", "sum")

@@ -69,7 +69,7 @@ def _drift(series: TimeSeries, pattern: Pattern, level: float) -> str:
     if drift.since is not None:
         lead = f"Since {schedule.name(drift.since)}, the"
     own, way = "trend", "falls" if is_falling else "rises"
-    if series.measure.adds_up and drift.yearly and schedule.noun != "year" and not drift.compounds:
+    if series.adds_over_time and drift.yearly and schedule.noun != "year" and not drift.compounds:
         own = f"trend in the figure for a {schedule.noun}"
     if drift.is_clear:
         return f"{lead} {own} {way} by {estimate} {each} on average ({interval})."

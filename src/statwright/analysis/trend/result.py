@@ -191,12 +191,15 @@ def _body(facts: TrendFacts, tables: dict[str, list[Row]]) -> Iterator[Block]:
         ),
         lambda value: text.cell(series, value),
     )
+    if series.measure.is_share:
+        amounts |= dict.fromkeys(("change", "mix", "rate"), lambda own: cells.fixed(100 * own, 2))
+    points = ", in points" * series.measure.is_share
     formats = amounts | dict.fromkeys(
         ("relative_change", "previous_weight", "current_weight"), cells.share
     )
     if rows := tables["changes"]:
         fields = {"current_period": "period", "current": "value", "previous_period": "against"}
-        fields |= {"previous": "value", "change": "change", "relative_change": "in %"}
+        fields |= {"previous": "value", "change": f"change{points}", "relative_change": "in %"}
         yield Grid.of(rows, fields, formats=formats, title="Change")
     if (waterfall := charts.waterfall(facts)) is not None:
         fields = {"group": series.grouping.name or "", "previous": "before", "current": "now"}
@@ -204,10 +207,14 @@ def _body(facts: TrendFacts, tables: dict[str, list[Row]]) -> Iterator[Block]:
             fields |= {"change": "change", "relative_change": "in %", "share": "share of change"}
         else:
             fields |= {"previous_weight": "weight before", "current_weight": "weight now"}
-            fields |= {"rate": "rate effect", "mix": "mix effect", "change": "contribution"}
+            fields |= {
+                "rate": "rate effect",
+                "mix": "mix effect",
+                "change": "contribution",
+            }
         rows = tables["contributions"]
         yield from Grid.of(
-            rows[:_MOST_SHOWN], fields, formats=formats, title="Contributions"
+            rows[:_MOST_SHOWN], fields, formats=formats, title=f"Contributions{points}"
         ).out_of(len(rows))
         yield waterfall
     if facts.lines is not None and series.is_whole.sum() > 1:

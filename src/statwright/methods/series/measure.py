@@ -9,7 +9,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import option
-from statwright.methods.series.quantities import is_a_level
+from statwright.methods.series.quantities import holds_fractions, is_a_level
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.fold import Batch
 from statwright.table.column import Column
@@ -74,7 +74,7 @@ def measured(
 ) -> tuple[Table, SeriesMeasure]:
     """The table with the measure's columns as numbers.
 
-    Rows are added up, unless the column has two labels or its name or unit says that it is a level.
+    Rows are added up, unless the column has two labels or is a level or a share.
     """
     weights = table.structure.weights
     table = table.as_numbers(*filter(None, (per, weights)), purpose="divide or weigh by it")
@@ -103,8 +103,9 @@ def measured(
             f"Cannot follow {words.quoted(name)} over time: it is a date, and a number is needed. "
             f"To count the rows by it, give {option('time', name)} and no column."
         )
-    usual: PeriodStatistic = "mean" if per is None and is_a_level(column) else "sum"
-    table = table.as_numbers(name, purpose="follow it over time")
+    table = table.as_numbers(name, purpose="make a series")
+    is_level = not (per or statistic) and (is_a_level(column) or holds_fractions(table, name))
+    usual: PeriodStatistic = "mean" if is_level else "sum"
     unit = None if per else column.unit
     return table, SeriesMeasure(name, statistic or usual, name, per, unit=unit, weights=weights)
 

@@ -1,4 +1,4 @@
-"""What a column's name says about adding it up.
+"""What a column's name and values say about adding it up.
 
 A level, such as a price, adds up in no direction. A stock, such as a population, adds up over
 places and not over time. A flow, such as sales, adds up over both.
@@ -7,8 +7,11 @@ places and not over time. A flow, such as sales, adds up over both.
 import re
 
 from statwright.core import words
+from statwright.engine.series import to_array
 from statwright.table.column import Column
+from statwright.table.table import Table
 
+_GLANCED = 100
 _LEVELS = (
     "price|unit cost|rate|ratio|share(?!s)|percent(age)?|pct|avg|average|mean|median|index|cpi"
     "|inflation|score|rating|age|temp(erature)?|humidity|pressure|speed|density|concentration|ppm"
@@ -17,7 +20,7 @@ _LEVELS = (
 )
 _STOCKS = (
     "pop(ulation)?|inhabitant|resident|(un)?employ(ed|ment|ee)?|head ?count|staff|fte|workforce"
-    "|inventory|stock|on hand|backlog|debt|asset|liabilities|equity|reserve|capital"
+    "|inventory|stock|on hand|backlog|listing|debt|asset|liabilities|equity|reserve|capital"
     "|outstanding|subscriber|member|follower|enrol+ment|active|mrr|arr|capacity"
 )
 _RUNNING = "cum(ulative)?|running|ytd|to date"
@@ -55,4 +58,16 @@ def is_a_stock(name: str) -> bool:
 
 
 def is_a_flow(name: str) -> bool:
-    return _says(f"{_FLOWS}|{_MOVEMENTS}|{_AMOUNTS}", name) and not is_a_stock(name)
+    is_named = _says(f"{_FLOWS}|{_MOVEMENTS}|{_AMOUNTS}", name)
+    return is_named and not is_a_stock(name) and not _says("margin|growth", name)
+
+
+def holds_fractions(table: Table, name: str) -> bool:
+    """Whether a number column holds shares, as a discount or a margin may, whatever its name."""
+    if is_a_flow(name) or not table.n:
+        return False
+    first = to_array(table.cases(range(min(table.n, _GLANCED)), [name]).to_series().alias(""))
+    if (first > 1).any():
+        return False
+    tally = table.tally(name)
+    return bool(tally.n) and 0 < tally.high <= 1 and not tally.is_whole and tally.moments.mean > -1
