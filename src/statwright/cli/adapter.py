@@ -51,7 +51,9 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
                 f"{option(idle[0])} is for a file. Name one with {option('output')}."
             )
         with showing_progress(quiet=delivery.get("quiet", False)):
-            if reading and places:
+            if verb.narrows and not given and (names := _names_in_long_file(arguments[0])):
+                columns = names
+            elif reading and places:
                 tables = {at: sw.read(_source(verb, arguments[at]), **given) for at in places}
                 arguments = tuple(tables.get(at, value) for at, value in enumerate(arguments))
                 source, columns = tables[places[0]].name, tables[places[0]].names()
@@ -70,6 +72,12 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
     app.help_epilogue = f"Example:\n  statwright {verb.name} {verb.example}"
     app.default(run)
     return _with_files_joined(tokens) if list(own)[:1] == ["data"] else tokens
+
+
+def _names_in_long_file(given: Any) -> list[str]:
+    from statwright.readers.formats.arrow import schema_if_long
+
+    return list(found[1]) if (found := schema_if_long(given)) else []
 
 
 def _source(verb: Verb, given: Any) -> Any:

@@ -25,3 +25,7 @@ def suggest(wanted: str, known: Iterable[str], noun: str) -> str:
     if not names:
         return f"There are no {noun}."
     return f"The {noun} are {listing(map(quoted, names), most=12)}."
+
+
+class ColumnsLeftOut(Exception):
+    """A table was read without some columns, and its verb must start again with all of them."""

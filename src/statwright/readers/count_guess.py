@@ -93,11 +93,11 @@ def _spoken(name: str) -> str:
 
 def named_as_counts(table: Table) -> list[str]:
     """The number columns whose names say that they count cases."""
-    return [
-        name
-        for name in table.names("number")
-        if _FREQUENCY.fullmatch(_spoken(name)) or _COUNT.fullmatch(_spoken(name))
-    ]
+    return list(filter(is_named_as_counts, table.names("number")))
+
+
+def is_named_as_counts(name: str) -> bool:
+    return bool(_FREQUENCY.fullmatch(_spoken(name)) or _COUNT.fullmatch(_spoken(name)))
 
 
 def guess_counts(table: Table) -> CountGuess | None:

@@ -30,7 +30,8 @@ class File:
 
     ``origin`` is the file behind an open stream, which no output may replace either. ``folder``
     holds a table of which this file is a part. A file that is read ``in_place`` may keep some
-    columns, and be read again for as long as the table is in use.
+    columns, and be read again for as long as the table is in use. Given ``columns``, a Parquet
+    file may be read without its others.
     """
 
     name: str
@@ -41,6 +42,7 @@ class File:
     origin: Path | None = None
     folder: Path | None = None
     in_place: bool = False
+    columns: tuple[str, ...] = ()
 
     @classmethod
     def holding(cls, name: str, content: bytes) -> "File":

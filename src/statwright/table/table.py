@@ -10,7 +10,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.budget import Budget
-from statwright.core.errors import StatwrightError, suggest
+from statwright.core.errors import ColumnsLeftOut, StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.rows import require_pandas
 from statwright.core.spelling import option
@@ -40,7 +40,8 @@ class Source:
 
     ``options`` are the reading options that the user gave. ``cells`` reads the columns again as
     the file has them, in the same parts as the table, for a verb that writes them back.
-    ``labels`` say what columns hold, in words that the file or the user gave.
+    ``labels`` say what columns hold, in words that the file or the user gave. If it
+    ``is_narrowed``, the file has columns that the table lacks.
     """
 
     name: str
@@ -51,6 +52,7 @@ class Source:
     options: Mapping[str, Any] = field(default_factory=dict)
     cells: Parts[list[pl.Series]] | None = field(default=None, compare=False)
     labels: Mapping[str, str] = field(default_factory=dict)
+    is_narrowed: bool = False
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,11 @@ class Table:
             )
         hint = suggest(str(name), self.columns, "columns")
         raise StatwrightError(f"No column {words.quoted(str(name))} in {self.name}. {hint}")
+
+    def require_every_column(self) -> None:
+        """For a search among the columns that nobody named."""
+        if self.source.is_narrowed:
+            raise ColumnsLeftOut
 
     def label(self, name: str) -> str:
         """What a table or a chart calls a column."""

@@ -10,11 +10,13 @@ from statwright.methods.ignored_roles import qualified
 from statwright.methods.series.series import SeriesRequest
 from statwright.verbs import series_options as series
 from statwright.verbs.common import finished, opened_for_inference
+from statwright.verbs.narrowing import on_named_columns
 from statwright.verbs.options import Columns, Destination, Input, Level, RowOptions, Static
 from statwright.writers.results import check_either, saved
 
 
 @verb
+@on_named_columns
 def forecast(
     data: Input,
     value: series.Followed = None,

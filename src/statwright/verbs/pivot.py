@@ -8,10 +8,12 @@ from statwright.analysis.pivot.result import PivotResult, pivot_result
 from statwright.core.arguments import verb
 from statwright.core.options import ColumnName, Range
 from statwright.verbs.common import finished, opened_for_inference
+from statwright.verbs.narrowing import on_named_columns
 from statwright.verbs.options import Columns, Event, Input, OneColumn, RowOptions, SurveyWeights
 
 
 @verb
+@on_named_columns
 def pivot(
     data: Input,
     value: Annotated[OneColumn, "The column to summarise. With none, the rows are counted."] = None,

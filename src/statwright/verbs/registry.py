@@ -14,7 +14,8 @@ class Verb:
 
     ``output`` names the file that the command writes when the user names none; ``{}`` is the
     input's stem. A name with no ``example`` is a family of verbs. One that reads ``in_place``
-    may leave columns in their file until it needs them.
+    may leave columns in their file until it needs them, and one that ``narrows`` opens a long
+    file itself, to read only some of them.
     """
 
     name: str
@@ -22,6 +23,7 @@ class Verb:
     example: str = ""
     output: str = ""
     in_place: bool = False
+    narrows: bool = False
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -74,6 +76,7 @@ STAGES = {
             "pivot",
             "Total or average a column by groups and periods.",
             "penguins.csv body_mass_g --rows species --columns sex --statistic mean",
+            narrows=True,
         ),
         Verb(
             "correlate",
@@ -337,11 +340,13 @@ STAGES = {
             "trend",
             "Follow a measure over time, and say which segments made its latest change.",
             "sales.csv amount --time date --every month --by region",
+            narrows=True,
         ),
         Verb(
             "forecast",
             "Forecast a measure with limits, and backtest that against a naive forecast.",
             "sales.csv amount --time date --ahead 6 -o forecast.csv",
+            narrows=True,
         ),
     ),
     "Mine": (

@@ -10,10 +10,12 @@ from statwright.methods.ignored_roles import qualified
 from statwright.methods.series.series import SeriesRequest
 from statwright.verbs import series_options as series
 from statwright.verbs.common import finished, opened_for_inference
+from statwright.verbs.narrowing import on_named_columns
 from statwright.verbs.options import Columns, Input, Level, RowOptions
 
 
 @verb
+@on_named_columns
 def trend(
     data: Input,
     value: series.Followed = None,

@@ -185,6 +185,7 @@ def _found_series(ticks: Ticks) -> tuple[str, ...]:
     table = without_periods(ticks.table)
     if not table.structure.may_be_guessed:
         return ()
+    table.require_every_column()
     glimpse = Glimpse.of(table, ticks.given)
     found = find_axis(glimpse)
     if found is None and len(ticks.given) == 1:

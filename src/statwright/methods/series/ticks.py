@@ -119,6 +119,7 @@ def _evident_time(table: Table, apart: Sequence[str]) -> str:
     """The only date column, the table's time axis, or the only other way to read a time."""
     found = [name for name in table.names("date") if name not in apart]
     if len(found) != 1:
+        table.require_every_column()
         glimpse = Glimpse.of(table, ())
         clocks = [clock for clock in clocks_in(glimpse) if {*clock.columns}.isdisjoint(apart)]
         axis = table.structure.time or ((own := find_axis(glimpse)) and own.axis)

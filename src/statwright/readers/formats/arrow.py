@@ -6,6 +6,7 @@ import re
 from base64 import b64decode
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import polars as pl
@@ -21,6 +22,7 @@ from statwright.readers.values.column import are_plain
 from statwright.table.column import ColumnType
 from statwright.table.table import Source
 
+LONG_BYTES = 4_000_000
 _FIRST_ROWS, _MOST_PACKED = 50_000, 300
 _TICKS_A_DAY = {"us": 86_400 * 10**6, "ns": 86_400 * 10**9, "ms": 86_400 * 10**3}
 # In a footer, a column of bytes that are as long as an interval or as a decimal of over 38 digits.
@@ -66,6 +68,9 @@ def read_parquet(file: File, source: Source) -> RawTable:
             raise files.damaged(file.name, error) from error
     try:
         scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
+        if file.columns:
+            names = scan.collect_schema().names()
+            scan = scan.select(pl.nth([names.index(name) for name in file.columns]))
         schema = scan.collect_schema()
         limits.check_columns(len(schema), source.name)
         unread = left_in_place(file, stamp, footer[4:], scan) if stamp else {}
@@ -88,6 +93,22 @@ def read_parquet(file: File, source: Source) -> RawTable:
         with pyarrow.parquet.ParquetFile(opened()) as parquet:
             raw = _with_levels(raw, parquet.read(coded), parquet.schema_arrow.metadata)
     return as_pandas_notes(raw, pl.read_parquet_metadata(opened()).get("pandas"))
+
+
+def schema_if_long(data: Any) -> tuple[File, dict[str, pl.DataType]] | None:
+    """Of a path to one long Parquet file, whose names reading would leave as they are."""
+    is_named = isinstance(data, str | PathLike) and str(data).lower().endswith(".parquet")
+    file = files.in_place(data) if is_named else None
+    if not isinstance(file, File) or file.size < LONG_BYTES or file.path is None:
+        return None
+    if not file.start.startswith(b"PAR1") or needs_pyarrow(footer_of(file).getvalue()):
+        return None
+    try:
+        schema = pl.scan_parquet(file.path, glob=False, hive_partitioning=False).collect_schema()
+    except POLARS_FAULTS:
+        return None
+    is_plain = list(distinct_names(schema.names())[0]) == schema.names()
+    return (replace(file, in_place=False), dict(schema)) if is_plain else None
 
 
 def _collected(scan: pl.LazyFrame) -> pl.DataFrame:
