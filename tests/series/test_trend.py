@@ -365,10 +365,18 @@ def test_a_stock_adds_up_over_places_and_not_over_time():
     assert by_month.conclusion.startswith("The total of inventory is 40 in 2016-12.")
 
 
-def test_fractions_are_averaged_unless_they_are_named_as_a_flow():
-    table = {"g": ["a", "b"] * 2, "discount": [0, 0.1, 0.2, 0.5], "rainfall": [0, 0.1, 0.2, 0.5]}
-    totals = [sw.pivot(table, name, rows="g").total for name in ("discount", "rainfall")]
-    assert totals == pytest.approx([0.2, 0.8])
+def test_a_discount_is_averaged_only_if_it_is_a_fraction():
+    table = {"g": ["a", "b"] * 2, "discount": [0, 0.1, 0.2, 0.5], "Discounts": [0, 1, 2, 5.5]}
+    totals = [sw.pivot(table, name, rows="g").total for name in ("discount", "Discounts")]
+    assert totals == pytest.approx([0.2, 8.5])
+
+
+def test_rounding_in_the_means_of_a_constant_is_no_pattern():
+    table = ledger("2021-01-01", "2023-12-31").drop_nulls().with_columns(price=0.1)
+    found = sw.trend(table, "price")
+    assert found.n_unusual == 0
+    assert "the same in every whole month" in found.conclusion
+    assert sw.pivot(table, "price", rows="region").conclusion == "The mean price is 0.1."
 
 
 def test_uneven_readings_are_told_from_transactions_by_their_memory():

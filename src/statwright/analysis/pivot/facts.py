@@ -35,6 +35,7 @@ from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
 from statwright.table.by_group import Key, distinct_by, each_group
 from statwright.table.column import Column
+from statwright.table.periods import period_label, period_numbers
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
@@ -169,7 +170,8 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
     is_each_time_apart = bool(is_stock and series and not series.pools_times)
     if (is_stock and not is_each_time_apart) or (series and series.may_be_a_flow):
         measure = replace(measure, statistic="mean")
-    cells = table.fold(SumsByCombination(both, measure))
+    cells = _cells_of(series, both, measure) if statistic in _SUMMED else None
+    cells = cells or table.fold(SumsByCombination(both, measure))
     if not len(cells.keys):
         raise StatwrightError(f"No row of {table.name} has {words.listing(request.names[:1])}.")
     row_keys, rows = np.unique(cells.keys // across.size, return_inverse=True)
@@ -202,7 +204,7 @@ def pivot_of(given: Table, request: PivotRequest) -> PivotTable:
         figures,
         counts,
         used,
-        series and PivotPeriods.of(series),
+        PivotPeriods.of(series) if series else None,
         time_runs_across,
         matched_growth(series),
         tuple(doubted_sum(series)) if series else (),
@@ -223,6 +225,26 @@ def _series_of(
         if series := series_along(table, times, asked):
             return series, times is request.columns
     return None, False
+
+
+def _cells_of(
+    series: TimeSeries | None, side: PivotSide, measure: SeriesMeasure
+) -> KeyedSums | None:
+    """A series of every row, by a date's period and one other column, has made the pass already."""
+    if series is None or (grid := series.folded.grid) is None or series.used.n_dropped:
+        return None
+    time, period, by = str(series.request.time), series.ticks.period, series.request.by
+    is_the_same = {time, *by} == {*side.names} and series.measure.columns == measure.columns
+    if not (is_the_same and len(by) == 1 and period and series.ticks.table.column(time).period_of):
+        return None
+    days = series.folded.totals.keys
+    numbers, places = np.unique(period_numbers(days, period), return_inverse=True)
+    levels = {label: at for at, label in enumerate(side.levels[side.names.index(time)])}
+    codes = np.array([levels[period_label(number, period)] for number in numbers.tolist()])
+    each = {time: codes[places].repeat(grid.shape[2])}
+    each[by[0]] = np.tile(np.arange(grid.shape[2]) - 1, len(days))
+    keys = side.keys(Batch(each, None, np.arange(len(each[time]))))
+    return KeyedSums.of(keys, list(grid[:, days - series.folded.first].reshape(3, -1)))
 
 
 def _is_a_stock_in_time(table: Table, measure: SeriesMeasure) -> bool:

@@ -76,7 +76,7 @@ def conclusion(
                 how = ", like for like" * (now in pivot.matched.growth)
                 figure = "" if when == f" in {now}" else f" {format_of(figures[at])},"
                 yield f"In {now} it was{figure} {change} in {before}{how}."
-        elif np.count_nonzero(~np.isnan(figures)) > 1 and np.nanmax(figures) > np.nanmin(figures):
+        elif _differ(figures[~np.isnan(figures)]):
             ends = []
             for end in (np.nanmax(figures), np.nanmin(figures)):
                 tied = np.flatnonzero(figures == end)
@@ -89,6 +89,11 @@ def conclusion(
                 ends.append(f"{named} ({format_of(end)}{share})")
             by = words.listing(names)
             yield f"By {by}, it is highest for {ends[0]} and lowest for {ends[1]}."
+
+
+def _differ(figures: Floats) -> bool:
+    """By more than the rounding of their sums."""
+    return len(figures) > 1 and bool(np.ptp(figures) > 1e-13 * np.abs(figures).max())
 
 
 def _is_weighted(pivot: PivotTable) -> bool:

@@ -17,6 +17,7 @@ from statwright.numerics.series.decomposition import (
 
 # Among counts that are often zero, a value is far out more often than the test allows for.
 _SPARSE_P_VALUE = 1e-4
+_ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,8 @@ def pattern_of(series: TimeSeries, level: float) -> Pattern | None:
     known = np.flatnonzero(~np.isnan(values))
     if len(known) < FEWEST_FOR_A_TREND:
         return None
+    if np.ptp(values[known]) <= _ROUNDING * np.abs(values[known]).max():
+        values[known] = values[known[0]]
     first, span = int(known[0]), slice(known[0], known[-1] + 1)
     lengths = np.ones(len(values)) if series.lengths is None else series.lengths
     lengths = lengths / lengths[known].mean()

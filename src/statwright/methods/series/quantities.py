@@ -23,6 +23,10 @@ _STOCKS = (
     "|inventory|stock|on hand|backlog|listing|debt|asset|liabilities|equity|reserve|capital"
     "|outstanding|subscriber|member|follower|enrol+ment|active|mrr|arr|capacity"
 )
+_MAYBE_SHARES = (
+    "discount|margin|markup|commission|tax|vat|interest|yield|return|growth|change|conversion|churn"
+    "|retention|ctr|fraction|prop(ortion)?|prob(ability)?"
+)
 _RUNNING = "cum(ulative)?|running|ytd|to date"
 _AMOUNTS = "amount|amt|unit|quantity|qty|count|cnt|total|sum"
 _MOVEMENTS = "new|change|added|lost|sold|bought|paid|received|hired|churned|(in|out)flow"
@@ -63,8 +67,8 @@ def is_a_flow(name: str) -> bool:
 
 
 def holds_fractions(table: Table, name: str) -> bool:
-    """Whether a number column holds shares, as a discount or a margin may, whatever its name."""
-    if is_a_flow(name) or not table.n:
+    """Whether a number column that may be an amount or a share, as a discount may, is a share."""
+    if not (table.n and _says(_MAYBE_SHARES, name)):
         return False
     first = to_array(table.cases(range(min(table.n, _GLANCED)), [name]).to_series().alias(""))
     if (first > 1).any():
