@@ -395,3 +395,17 @@ def test_segments_are_the_same_whether_or_not_their_grid_is_kept(n_groups):
     found = sw.trend(table, "sales", by="shop", every="year").tables["contributions"]
     sums = between(table, "2023-01-01", "2023-12-31").group_by("shop").agg(pl.sum("sales"))
     assert {one["group"]: one["current"] for one in found} == pytest.approx(dict(sums.rows()))
+
+
+def test_a_pivot_by_period_has_its_cells_from_one_pass(monkeypatch):
+    monkeypatch.setattr("statwright.analysis.pivot.facts.SumsByCombination", None)
+    table = ledger("2022-01-01", "2023-12-31")
+    sides = pl.col("region").fill_null("(missing)"), pl.col("date").dt.strftime("%Y")
+    sums = {
+        (region, year): own
+        for region, year, own in table.group_by(sides).agg(pl.sum("sales")).rows()
+    }
+    cells = sw.pivot(table, "sales", rows="region", columns="date:year").tables["cells"]
+    assert {(one["row"], one["column"]): one["value"] for one in cells} == pytest.approx(sums)
+    cells = sw.pivot(table, "sales", rows="date:year", columns="region").tables["cells"]
+    assert {(one["column"], one["row"]): one["value"] for one in cells} == pytest.approx(sums)
