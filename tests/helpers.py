@@ -48,18 +48,31 @@ def _copy(value):
 
 
 class Apart(Disk):
-    """A backend that, like a cluster, works on copies of the functions that it is given."""
+    """A backend that, like a cluster, works on copies of the functions that it is given.
 
-    def store(self, parts, width, work, *, single):
-        return super().store(self._sent(parts), width, work, single=single)
+    It counts the ``passes`` that would each be a job there.
+    """
 
-    def shuffle(self, parts, count, work):
-        return super().shuffle(self._sent(parts), count, work)
+    passes = 0
 
-    def reduce(self, parts, merge, only, work):
-        return super().reduce(self._sent(parts).map(_copy), _copy(merge), only, work)
+    def __init__(self, budget, abreast=1):
+        super().__init__(budget)
+        self.abreast = abreast
+
+    def run(self, passes):
+        self.passes += 1
+        return super().run([self._copied(one) for one in passes])
+
+    def _copied(self, one):
+        outputs = self._sent(one.parts).map(lambda made: made._replace(state=_copy(made.state)))
+        return replace(one, parts=outputs, merge=_copy(one.merge))
+
+    def store(self, parts, width, work):
+        self.passes += 1
+        return super().store(self._sent(parts), width, work)
 
     def stream(self, parts, work):
+        self.passes += 1
         return super().stream(self._sent(parts).map(_copy), work)
 
     def _sent(self, parts):

@@ -55,5 +55,5 @@ def test_no_column_is_gathered():
 
 def test_the_guess_makes_no_pass_unless_a_name_suggests_counts():
     table = in_batches(GRID)
-    table.engine.backend.reduce = table.engine.backend.store = None
+    table.engine.backend.run = table.engine.backend.store = None
     assert with_evident_counts(table, ()) is table

@@ -146,16 +146,8 @@ def test_methods_that_need_every_case_work_if_there_is_room(verb, options):
         verb(in_batches(data, 100, room=4000), "after", by="member", **options)
 
 
-class Counting(Apart):
-    passes = 0
-
-    def _sent(self, parts):
-        self.passes += 1
-        return super()._sent(parts)
-
-
 def test_groups_share_their_passes():
-    backend, values = Counting(tiny_budget(20)), np.random.default_rng(7).standard_t(2, (6, 150))
+    backend, values = Apart(tiny_budget(20)), np.random.default_rng(7).standard_t(2, (6, 150))
     table = in_parts({"y": values.ravel(), "g": np.repeat([*"abcdef"], 150)}, backend, 100)
     (groups,) = table.engine.tallies_by(["y"], "g")
     backend.passes = 0
@@ -167,7 +159,7 @@ def test_groups_share_their_passes():
 @pytest.mark.parametrize("verb", [sw.test.kruskal, sw.test.levene, sw.test.shapiro])
 def test_passes_do_not_grow_with_the_groups(verb):
     def passes(count):
-        backend = Counting(tiny_budget(50))
+        backend = Apart(tiny_budget(50))
         values = np.random.default_rng(7).standard_t(2, 150 * count)
         table = in_parts({"y": values, "g": np.arange(len(values)) % count}, backend, 150)
         verb(table, "y", by="g")

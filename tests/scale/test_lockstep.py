@@ -3,21 +3,13 @@
 from threading import Lock
 
 import pytest
-from helpers import tiny_budget
+from helpers import Apart, tiny_budget
 
 from statwright.core.errors import StatwrightError
 from statwright.engine.disk import Disk
 from statwright.engine.in_step import sharing_passes
 from statwright.engine.lockstep import Lockstep
 from statwright.engine.parts import Parts
-
-
-class CountingDisk(Disk):
-    passes = 0
-
-    def reduce(self, parts, merge, only, work):
-        self.passes += 1
-        return super().reduce(parts, merge, only, work)
 
 
 def test_each_round_serves_every_thread_that_still_asks():
@@ -45,7 +37,8 @@ def test_a_failed_pass_stops_the_threads_and_is_raised():
 
 
 def test_nested_maps_share_one_pass():
-    parts = Parts.made(disk := CountingDisk(tiny_budget()), 4, lambda at: at).stored()
+    parts = Parts.made(disk := Apart(tiny_budget()), 4, lambda at: at).stored()
+    disk.passes = 0
 
     def multiple(k):
         return parts.map(lambda value: k * value).reduce(lambda a, b: a + b)

@@ -112,14 +112,6 @@ def test_cluster_and_imputation_refuse_without_room():
             RUNS[name](in_batches(series(), 40, room=1000))
 
 
-class Counting(Disk):
-    passes = 0
-
-    def reduce(self, parts, merge, only, work):
-        self.passes += 1
-        return super().reduce(parts, merge, only, work)
-
-
 def long_table(n, levels):
     rng = np.random.default_rng(5)
     x, kind = rng.normal(size=n), rng.integers(0, levels, n)
@@ -132,7 +124,7 @@ def long_table(n, levels):
 @pytest.mark.parametrize(("formula", "most"), [("y ~ x + kind", 5), ("won ~ x + kind", 12)])
 def test_a_long_fit_takes_few_passes(formula, most):
     """One of them looks for the structure."""
-    table, backend = long_table(160_000, 3), Counting(Budget.of("400MB"))
+    table, backend = long_table(160_000, 3), Apart(Budget.of("400MB"))
     parted = in_parts(table, backend, 50_000)
     backend.passes = 0
     found = fitted(formula)(parted)

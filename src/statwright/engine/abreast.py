@@ -7,7 +7,7 @@ import numpy as np
 
 from statwright.engine.long_tally import LongTally, sorted_tallies
 from statwright.engine.parts import IN_MEMORY, Parts
-from statwright.engine.ranges import Dealt, Ranges, Run
+from statwright.engine.ranges import Ranges, Run, Runs
 from statwright.engine.tallying import as_runs, tallied
 from statwright.numerics.arrays import Floats
 from statwright.numerics.tally import Tally
@@ -63,7 +63,7 @@ def aligned(pieces: Parts[Sequence[Family]]) -> tuple[list[int], Parts[Family]]:
         every = ((at, *member) for at, f in enumerate(families) for member in enumerate(f))
         return as_runs({(at, place): _ascending(own) for at, place, own in every if len(own)})
 
-    def family(block: int, dealt: Dealt) -> Family:
+    def family(block: int, dealt: Runs) -> Family:
         (at, width), found = owners[block], tallied(dealt)
         return [found.get((at, place), Tally.empty()) for place in range(width)]
 

@@ -11,7 +11,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from functools import reduce
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,11 +20,12 @@ from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import thread_pool, track
 from statwright.core.spelling import read_option
-from statwright.engine.parts import Field, Parts
+from statwright.engine.parts import Field, Outcome, Output, Parts, Pass
 from statwright.numerics.arrays import Ints
 
 T = TypeVar("T")
 Span = tuple[int, int]
+_Written = tuple[list[Span], Ints, Any]
 
 
 def spill_folder() -> str:
@@ -71,14 +72,71 @@ class _Spill:
         )
 
 
+class _Collecting:
+    """What one pass has written and merged so far. Kept values and pieces are freed apart."""
+
+    def __init__(self, one: Pass) -> None:
+        self.one, self._spans, self._index = one, list[list[Span]](), list[Ints]()
+        self._kept: Any = _Spill() if one.width else None
+        self._dealt: Any = _Spill() if one.targets else None
+        self._states: list[Any] = []
+
+    def written(self, made: Output) -> _Written:
+        rows = [(to, *self._dealt.write(piece)) for to, piece in made.dealt]
+        spans = [self._kept.write(item) for item in made.kept]
+        return spans, np.array(rows, dtype=np.int64).reshape(-1, 3), made.state
+
+    def add(self, spans: list[Span], index: Ints, state: Any) -> None:
+        """For each part in turn."""
+        self._spans.append(spans)
+        self._index.append(index)
+        if merge := self.one.merge:
+            self._states = [merge(self._states[0], state) if self._states else state]
+
+    def outcome(self) -> Outcome:
+        one, spill = self.one, self._dealt
+        spans = np.array(self._spans, dtype=np.int64).reshape(len(self._spans), one.width, 2)
+        index = np.concatenate([np.empty((0, 3), np.int64), *self._index])
+        index = index[np.argsort(index[:, 0], kind="stable")]
+        starts = np.searchsorted(index[:, 0], np.arange((one.targets or 0) + 1))
+        held_as: Any = iter if one.streamed else list
+
+        def pieces(at: int) -> Iterable[Any]:
+            return held_as(spill.read(*s) for s in index[starts[at] : starts[at + 1], 1:].tolist())
+
+        kept = (Field(_single(self._kept, spans[:, at])) for at in range(one.width))
+        return one.outcome(kept, Field(pieces), next(iter(self._states), None))
+
+
 class Disk:
     """At most ``budget.workers`` parts are worked on at a time, whoever asks."""
 
     def __init__(self, budget: Budget) -> None:
         self.budget, self.abreast, self._pool = budget, 1, thread_pool(budget.workers)
 
+    def run(self, passes: Sequence[Pass]) -> list[Outcome]:
+        every = list(map(_Collecting, passes))
+        wanting: dict[int, list[_Collecting]] = {}
+        for own in every:
+            for at in own.one.wanted:
+                wanting.setdefault(at, []).append(own)
+
+        def work_on(at: int) -> list[_Written]:
+            read = cache(lambda stored: stored.held(at))
+            return [
+                own.written(own.one.parts.make(at, {f.id: read(f) for f in own.one.parts.fields}))
+                for own in wanting[at]
+            ]
+
+        order = sorted(wanting)
+        done = track(self._values(work_on, order), passes[0].work, len(order))
+        for at, found in zip(order, done, strict=True):
+            for own, written in zip(wanting[at], found, strict=True):
+                own.add(*written)
+        return [own.outcome() for own in every]
+
     def store(
-        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str, *, single: bool
+        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str
     ) -> tuple[int, list[Field]]:
         spill, stopped = _Spill(), threading.Event()
 
@@ -97,35 +155,16 @@ class Disk:
         spans = np.array(rows, dtype=np.int64).reshape(len(rows), width, 2)
         return len(rows), [Field(_single(spill, spans[:, at])) for at in range(width)]
 
-    def shuffle(self, parts: Parts[Iterable[tuple[int, Any]]], count: int, work: str) -> Field:
-        spill = _Spill()
-
-        def write(pieces: Iterable[tuple[int, Any]]) -> Ints:
-            rows = [(at, *spill.write(piece)) for at, piece in pieces]
-            return np.array(rows, dtype=np.int64).reshape(-1, 3)
-
-        index = np.concatenate(list(self._all(parts.map(write), work)))
-        index = index[np.argsort(index[:, 0], kind="stable")]
-        starts = np.searchsorted(index[:, 0], np.arange(count + 1))
-        return Field(
-            lambda at: [spill.read(*s) for s in index[starts[at] : starts[at + 1], 1:].tolist()]
-        )
-
-    def reduce(
-        self, parts: Parts[T], merge: Callable[[T, T], T], only: Sequence[int], work: str
-    ) -> T:
-        return reduce(merge, track(self._values(parts, only), work, len(only)))
-
     def stream(self, parts: Parts[T], work: str) -> Iterator[T]:
         return self._all(parts, work)
 
     def _all(self, parts: Parts[T], work: str) -> Iterator[T]:
-        return track(self._values(parts, range(parts.count)), work, parts.count)
-
-    def _values(self, parts: Parts[T], only: Sequence[int]) -> Iterator[T]:
         def value(at: int) -> T:
             return parts.make(at, {stored.id: stored.held(at) for stored in parts.fields})
 
+        return track(self._values(value, range(parts.count)), work, parts.count)
+
+    def _values(self, value: Callable[[int], T], only: Sequence[int]) -> Iterator[T]:
         pending: deque[Future[T]] = deque()
         try:
             for at in only:

@@ -11,6 +11,7 @@ from statwright.core.budget import Budget
 from statwright.core.lazy import lazy
 from statwright.engine.attempts import kept
 from statwright.engine.parts import PASS, Parts
+from statwright.engine.ranges import Ranges, Runs, addresses, in_order, to_every_block
 from statwright.numerics.arrays import Ints, sorted_by_code
 
 T = TypeVar("T")
@@ -95,21 +96,22 @@ def dealt(parts: Parts[tuple[Frame, Ints]], count: int, work: str = PASS) -> Par
     if parts.count == count == 1:
         return parts.map(lambda both: both[0])
 
-    def pieces(at: int, both: tuple[Frame, Ints]) -> Iterator[tuple[int, Frame]]:
+    def runs(at: int, both: tuple[Frame, Ints]) -> Runs:
         frame, targets = both
-        if not at:
-            yield from ((to, frame.clear()) for to in range(count))
         # Labels travel as codes, or each piece would carry all the levels.
-        yield from split(frame.with_columns(pl.selectors.enum().to_physical()), targets)
+        coded = frame.with_columns(pl.selectors.enum().to_physical())
+        rows = {"rows": in_order((addresses(targets, count), coded))}
+        return rows if at else {"blank": to_every_block(frame.clear(), count), **rows}
 
-    return parts.map_numbered(pieces).shuffled(count, work).map(_joined)
+    blocks = Ranges.numbered(["blank", "rows"], count)
+    return blocks.dealt(parts.map_numbered(runs), work).map(_decoded)
 
 
-def _joined(pieces: list[Frame]) -> Frame:
-    blank, *coded = pieces
-    if not coded:
+def _decoded(runs: Runs) -> Frame:
+    (blank,) = runs["blank"][1]
+    if "rows" not in runs:
         return blank
-    frame = pl.concat(coded, rechunk=True)
+    frame = runs["rows"][1]
     return frame.with_columns(
         own.dtype.categories.cast(own.dtype).gather(frame[own.name]).alias(own.name)
         for own in blank.get_columns()

@@ -10,7 +10,7 @@ import polars as pl
 from statwright.engine.frames import Frame, Frames, dealt, delivered, split
 from statwright.engine.interface import Distinct
 from statwright.engine.parts import Parts
-from statwright.engine.ranges import Dealt, Ranges, Run
+from statwright.engine.ranges import Ranges, Run, Runs
 from statwright.numerics.arrays import Flags, Ints
 
 Keep = Literal["first", "last", "none"]
@@ -106,8 +106,8 @@ def without_lone(
         # Twice is enough to show that a hash is shared.
         return {0: (np.delete(hashes, 2 + np.flatnonzero(hashes[2:] == hashes[:-2])),)}
 
-    def summary(pieces: Dealt) -> tuple[int, Any]:
-        hashes = np.sort(np.concatenate([own[0][0] for _, own in pieces]))
+    def summary(bucket: Runs) -> tuple[int, Any]:
+        hashes = np.sort(bucket[0][0]) if bucket else np.empty(0, np.uint64)
         repeats = hashes[1:][hashes[1:] == hashes[:-1]]
         shared = np.unique(repeats)
         return len(hashes) - len(repeats) - len(shared), shared[: most + 1]
@@ -115,7 +115,7 @@ def without_lone(
     def merge(first: tuple[int, Any], second: tuple[int, Any]) -> tuple[int, Any]:
         return first[0] + second[0], np.append(first[1], second[1])[: most + 1]
 
-    buckets = Ranges.apart({0: cuts}).dealt(frames.map(runs), _WORK, empty=True)
+    buckets = Ranges.apart({0: cuts}).dealt(frames.map(runs), _WORK)
     n_alone, shared = buckets.map(summary).reduce(merge, _WORK)
     if len(shared) > most:
         return frames, 0, len(shared)

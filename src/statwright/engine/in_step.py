@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import or_
 from typing import Any, TypeVar
 
 from statwright.core.errors import StatwrightError
 from statwright.engine.lockstep import Lockstep
 from statwright.engine.long_tally import OVER_BLOCKS, Blocks, LongTally
-from statwright.engine.parts import Loaded, Parts, shared_reduce
+from statwright.engine.parts import Backend, Outcome, Pass, run_passes, shared_run
 from statwright.numerics.tally import Tally
 
 K = TypeVar("K", bound=Hashable)
@@ -20,59 +20,38 @@ _MOST_TALLIES, _PATIENCE = 256, 5.0
 
 
 @dataclass(eq=False)
-class _WantedPass:
-    parts: Parts[Any]
-    merge: Callable[[Any, Any], Any]
-    only: Sequence[int]
-    work: str
-    answer: tuple[Any, ...] = ()
+class _Wanted:
+    passes: Sequence[Pass]
+    outcomes: list[Outcome] = field(default_factory=list)
 
 
 def sharing_passes(function: Callable[[T], R], items: Sequence[T], most: int) -> list[R]:
-    """Map over up to ``most`` items at a time, whose passes over the same store become one."""
+    """Map over up to ``most`` items at a time, whose passes become one. Such maps may be nested."""
     if min(most, len(items)) < 2:
         return list(map(function, items))
     threads = Lockstep(_served, _PATIENCE)
 
-    def reduce(parts: Parts[Any], *how: Any) -> Any:
-        threads.ask(wanted := _WantedPass(parts, *how))
-        return wanted.answer[0] if wanted.answer else parts.backend.reduce(parts, *how)
+    def together(passes: Sequence[Pass]) -> list[Outcome]:
+        threads.ask(wanted := _Wanted(passes))
+        return wanted.outcomes or passes[0].parts.backend.run(passes)
 
     def run(item: T) -> R:
-        shared_reduce.set(reduce)
+        shared_run.set(together)
         return function(item)
 
     return threads.map(run, items, most)
 
 
-def _served(wanted: list[_WantedPass]) -> None:
+def _served(wanted: list[_Wanted]) -> None:
     """A pass that is left unanswered is made by its own thread, which then meets its own errors."""
-    alike: dict[Hashable, list[_WantedPass]] = {}
+    alike: dict[Backend, list[_Wanted]] = {}
     for one in wanted:
-        stores = frozenset(id(field.held) for field in one.parts.fields)
-        alike.setdefault((id(one.parts.backend), one.parts.count, stores), []).append(one)
-    for passes in alike.values():
+        alike.setdefault(one.passes[0].parts.backend, []).append(one)
+    for some in alike.values():
         with suppress(StatwrightError):
-            for place, answer in _one_pass(passes).items() if passes[1:] else ():
-                passes[place].answer = (answer,)
-
-
-def _one_pass(passes: Sequence[_WantedPass]) -> dict[int, Any]:
-    merges, first = [one.merge for one in passes], passes[0]
-    makers: dict[int, dict[int, Callable[[int, Loaded], Any]]] = {}
-    for place, one in enumerate(passes):
-        for at in one.only:
-            makers.setdefault(at, {})[place] = one.parts.make
-
-    def make(at: int, loaded: Loaded) -> dict[int, Any]:
-        return {place: own(at, loaded) for place, own in makers[at].items()}
-
-    def merge(a: dict[int, Any], b: dict[int, Any]) -> dict[int, Any]:
-        return a | b | {place: merges[place](a[place], b[place]) for place in a.keys() & b}
-
-    fields = tuple({field for one in passes for field in one.parts.fields})
-    together = Parts(first.parts.backend, first.parts.count, fields, make)
-    return together.reduce(merge, first.work, sorted(makers))
+            outcomes = iter(run_passes([own for one in some for own in one.passes]))
+            for one in some:
+                one.outcomes = [next(outcomes) for _ in one.passes]
 
 
 def in_step(function: Callable[[Tally], R], tallies: Sequence[Tally]) -> list[R]:

@@ -67,8 +67,8 @@ class Engine(Protocol):
     def tally(self, name: str) -> Tally:
         """A number, date or label column's sorted distinct values."""
 
-    def tallies(self, names: Sequence[str]) -> list[Tally]:
-        """The same for several columns, which are sorted together."""
+    def tallies(self, names: Sequence[str], *, to_rank: Sequence[str] = ()) -> list[Tally]:
+        """The same for several, sorted together. The sort may also rank those ``to_rank``."""
 
     def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:
         """For each column, its tally in each level of ``by`` that occurs, in level order."""

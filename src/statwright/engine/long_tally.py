@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import reduce
 from math import inf
 from operator import add
-from typing import Any, TypeVar
+from threading import Lock
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from statwright.core.lazy import lazy
 from statwright.engine.parts import Parts
-from statwright.engine.tallying import planned, sorted_blocks
+from statwright.engine.tallying import SampleSort, planned
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.moments import Moments
 from statwright.numerics.tally import Commonest, Tally
@@ -21,6 +22,30 @@ K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 Blocks = Parts[Mapping[Any, Tally]]
 OVER_BLOCKS = "Going over sorted values"
+# A look-up brings the values next to its answer too, since those are mostly asked for next.
+_MOST_NEIGHBOURS, _NEIGHBOURS_IN_ALL = 32, 256
+
+
+class Excerpt(NamedTuple):
+    """Some of a tally's values, each with its place and the cases ``before`` and ``through`` it."""
+
+    places: Ints
+    values: Floats
+    before: Floats
+    through: Floats
+
+    @classmethod
+    def of(cls, block: Tally, around: Ints, reach: int) -> "Excerpt":
+        at = np.unique(np.add.outer(around, np.arange(-reach, reach + 1)))
+        at = at[(at >= 0) & (at < len(block))]
+        through = block.cumulative[at]
+        return cls(at, block.values[at], through - block.counts[at], through)
+
+    @classmethod
+    def joined(cls, several: Sequence["Excerpt"]) -> "Excerpt":
+        columns = list(map(np.concatenate, zip(*several, strict=True)))
+        firsts = np.unique(columns[0], return_index=True)[1]
+        return cls(*(column[firsts] for column in columns))
 
 
 @dataclass(frozen=True)
@@ -32,10 +57,12 @@ class Entry:
     moments: Moments
     is_whole: bool
     commonest: Commonest
+    ends: Excerpt
 
     @classmethod
     def of(cls, at: int, block: Tally) -> "Entry":
-        return cls(at, len(block), block.moments, block.is_whole, block.commonest)
+        ends = Excerpt.of(block, np.array([0, len(block) - 1]), 1)
+        return cls(at, len(block), block.moments, block.is_whole, block.commonest, ends)
 
 
 class LongTally(Tally):
@@ -53,7 +80,8 @@ class LongTally(Tally):
         limits: tuple[float, float] = (-inf, inf),
     ) -> None:
         self.blocks, self.key, self.entries, self.limits = blocks, key, entries, limits
-        self._known: dict[tuple[str, float], float] = {}
+        self._seen = Excerpt.joined([self._placed(i, e.ends) for i, e in enumerate(entries)])
+        self._lock = Lock()
 
     def __repr__(self) -> str:
         return f"<LongTally of {len(self):,} values>"
@@ -142,64 +170,59 @@ class LongTally(Tally):
         )
         return steps.reduce(merge, OVER_BLOCKS, list(own))
 
+    def _placed(self, entry: int, own: Excerpt) -> Excerpt:
+        """A block's excerpt, counted from the start of the whole."""
+        cases = self._before[entry]
+        places = own.places + self._places[entry]
+        return Excerpt(places, own.values, own.before + cases, own.through + cases)
+
     def _looked_up(
-        self,
-        question: str,
-        given: ArrayLike,
-        entry_of: Callable[[Floats], Ints],
-        answer: Callable[[Tally, Floats, float, int], Floats | Ints],
-    ) -> Floats:
-        """Ask the block of each new item. ``answer`` gets the cases and the values before it."""
-        items = np.asarray(given, dtype=np.float64)
-        new = np.array(sorted({x for x in items.flat if (question, x) not in self._known}))
-        owners = entry_of(new).clip(0, len(self.entries) - 1)
-        asked = {
-            self.entries[i].at: (new[owners == i], float(self._before[i]), int(self._places[i]))
-            for i in np.unique(owners).tolist()
-        }
-        answers = self.pieces().map_numbered(lambda at, block: answer(block, *asked[at]))
-        for (some, *_), found in zip(
-            asked.values(), answers.gather(OVER_BLOCKS, list(asked)), strict=True
-        ):
-            self._known.update(zip(((question, x) for x in some), found.tolist(), strict=True))
-        return np.array([self._known.get((question, x), np.nan) for x in items.flat]).reshape(
-            items.shape
-        )
+        self, items: Floats | Ints, owners: Ints, find: Callable[[Tally, Any], Ints]
+    ) -> Excerpt:
+        """All that has been seen, with what lies about the place of each item in its entry."""
+        if not len(items):
+            return self._seen
+        reach = int(np.clip(_NEIGHBOURS_IN_ALL // len(items), 1, _MOST_NEIGHBOURS))
+        entries = np.unique(owners).tolist()
+        asked = {self.entries[i].at: items[owners == i] for i in entries}
+        found = self.pieces().map_numbered(lambda at, b: Excerpt.of(b, find(b, asked[at]), reach))
+        new = list(map(self._placed, entries, found.gather(OVER_BLOCKS, list(asked))))
+        with self._lock:
+            self._seen = Excerpt.joined([self._seen, *new])
+            return self._seen
 
     def nth(self, positions: ArrayLike) -> Floats:
-        return self._looked_up(
-            "nth",
-            positions,
-            lambda new: np.searchsorted(self._before[1:], new),
-            lambda block, some, cases, _: block.nth(some - cases),
+        wanted, seen = np.maximum(np.fmin(positions, self.n), 1), self._seen
+        new = np.extract(seen.before[np.searchsorted(seen.through, wanted)] >= wanted, wanted)
+        owners = np.searchsorted(self._before[1:], new)
+        seen = self._looked_up(
+            new - self._before[owners], owners, lambda b, some: np.searchsorted(b.cumulative, some)
         )
+        return seen.values[np.searchsorted(seen.through, wanted)]
 
     def value_at(self, places: ArrayLike) -> Floats:
-        return self._looked_up(
-            "value",
-            np.mod(places, len(self)),
-            lambda new: np.searchsorted(self._places[1:], new, side="right"),
-            lambda block, some, _, values: block.value_at(some.astype(np.intp) - values),
-        )
+        wanted = np.asarray(places, dtype=np.intp) % len(self)
+        new = np.setdiff1d(wanted, self._seen.places)
+        owners = np.searchsorted(self._places[1:], new, side="right")
+        seen = self._looked_up(new - self._places[owners], owners, lambda _, some: some)
+        return seen.values[np.searchsorted(seen.places, wanted)]
 
-    def _entry_with(self, values: Floats) -> Ints:
-        return np.searchsorted(self.lows, values, side="right") - 1
+    def _below(self, limits: ArrayLike, inclusive: bool) -> tuple[Ints, Floats]:
+        """How many values and cases lie below each limit, once both its neighbours are seen."""
+        side: Any = "right" if inclusive else "left"
+        seen, limits = self._seen, np.asarray(limits, dtype=np.float64)
+        steps = np.diff(seen.places, prepend=-1, append=len(self))
+        new = np.extract(steps[np.searchsorted(seen.values, limits, side)] > 1, limits)
+        owners = np.searchsorted(self.lows, new, side="right") - 1
+        seen = self._looked_up(new, owners, lambda b, some: np.searchsorted(b.values, some, side))
+        at = np.searchsorted(seen.values, limits, side)
+        return np.append(0, seen.places + 1)[at], np.append(0.0, seen.through)[at]
 
     def count_below(self, limits: ArrayLike, *, inclusive: bool = False) -> Floats:
-        return self._looked_up(
-            f"cases {inclusive}",
-            limits,
-            self._entry_with,
-            lambda block, some, cases, _: cases + block.count_below(some, inclusive=inclusive),
-        )
+        return self._below(limits, inclusive)[1]
 
     def places_below(self, limits: ArrayLike, *, inclusive: bool = False) -> Ints:
-        return self._looked_up(
-            f"values {inclusive}",
-            limits,
-            self._entry_with,
-            lambda block, some, _, values: values + block.places_below(some, inclusive=inclusive),
-        ).astype(np.intp)
+        return self._below(limits, inclusive)[0]
 
     def between(self, low: float, high: float) -> Tally:
         if low <= self.low and self.high <= high:
@@ -226,12 +249,20 @@ class LongTally(Tally):
 
 def sorted_tallies(pieces: Parts[Mapping[K, Tally]]) -> dict[K, Tally]:
     """Merge the parts' tallies under each key, such as a column or a group, all in one shuffle."""
+    return sorted_and_ranked(pieces, ())[0]
+
+
+def sorted_and_ranked(
+    pieces: Parts[Mapping[K, Tally]], ranked: Sequence[K]
+) -> tuple[dict[K, Tally], SampleSort | None]:
+    """The same, and if any is long the sort, which has ranked the long ones among these keys."""
     found, ranges = planned(pieces)
     if not ranges.cuts:
-        return found
-    blocks = sorted_blocks(pieces, ranges)
-    indexed = blocks.map_numbered(lambda at, held: [(k, Entry.of(at, b)) for k, b in held.items()])
+        return found, None
+    sort = SampleSort.of(pieces, ranges, Entry.of, ranked)
+    assert sort.blocks
     entries: dict[K, list[Entry]] = {key: [] for key in ranges.cuts}
-    for key, entry in indexed.reduce(add, OVER_BLOCKS):
+    for key, _, _, entry in sort.index:
         entries[key].append(entry)
-    return found | {k: LongTally(blocks, k, e) if e else Tally.empty() for k, e in entries.items()}
+    long = {k: LongTally(sort.blocks, k, e) if e else Tally.empty() for k, e in entries.items()}
+    return found | long, sort

@@ -148,7 +148,7 @@ class MemoryEngine:
     def tally(self, name: str) -> Tally:
         return self.stored[name].tally(self.weights)
 
-    def tallies(self, names: Sequence[str]) -> list[Tally]:
+    def tallies(self, names: Sequence[str], *, to_rank: Sequence[str] = ()) -> list[Tally]:
         return self.each(self.tally, names, "Sorting")
 
     def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:

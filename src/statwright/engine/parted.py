@@ -1,11 +1,11 @@
 """The engine for a table beyond memory or on a cluster. Each part is a small table in memory."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
-from operator import add
+from operator import add, itemgetter
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -18,9 +18,9 @@ from statwright.core.progress import announce
 from statwright.engine import hashing
 from statwright.engine.in_step import sharing_passes
 from statwright.engine.interface import Distinct, Engine
-from statwright.engine.long_tally import LongTally, sorted_tallies
+from statwright.engine.long_tally import LongTally, sorted_and_ranked, sorted_tallies
 from statwright.engine.memory import MemoryEngine, one_blas_thread
-from statwright.engine.parts import IN_MEMORY, PASS, Backend, Parts
+from statwright.engine.parts import IN_MEMORY, PASS, Backend, Output, Parts, Pass
 from statwright.engine.sampling import taken
 from statwright.engine.series import counts_of
 from statwright.engine.stored import Stored
@@ -36,13 +36,23 @@ _MOST_COMMONEST = 50
 
 @dataclass(eq=False)
 class PartedColumn:
-    """One column's parts, with what passes over them have found."""
+    """One column's parts, with what passes over them have found.
+
+    Parts that are costly to make are stored by the first fold that needs them.
+    """
 
     parts: Parts[pl.Series]
+    is_costly: bool = False
     tally: Tally | None = None
     distinct: Distinct | None = None
     n_gaps: int | None = None
     ranks: dict[frozenset["PartedColumn"], "PartedColumn"] = field(default_factory=dict)
+
+    def keep_ranks(self, key: frozenset["PartedColumn"], ranks: "PartedColumn", most: int) -> None:
+        """Each takes a column's worth of disk, so past the ``most``, older ones give way."""
+        self.ranks[key] = ranks
+        for older in [other for other in list(self.ranks) if other][:-most]:
+            self.ranks.pop(older, None)
 
     def known_order(self, *, whole: bool) -> Tally | Floats | None:
         """A long tally's cuts serve to rank any rows, and a short one only the ``whole`` column."""
@@ -102,13 +112,31 @@ class PartedEngine:
     def _batches(self, names: Sequence[str]) -> Parts[Batch]:
         return self.pieces(names).map(lambda piece: piece.collect(names))
 
+    def _within(self, needed: Sequence[str], names: Sequence[str]) -> Parts[Batch]:
+        return self._batches([*names, *needed]).map(partial(_blanked, names, needed))
+
+    def _part_tallies(
+        self, needed: Sequence[str], names: Sequence[str]
+    ) -> Parts[Mapping[str, Tally]]:
+        batches = self._within(needed, names)
+        return batches.map(lambda b: {name: Tally.of(b[name], b.weights) for name in names})
+
     def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
         announce(work)
         return sharing_passes(function, items, self.backend.abreast)
 
     def fold(self, fold: Fold[Any, R], work: str = PASS) -> R:
+        names = fold.columns
+        costly = [name for name in dict.fromkeys(names) if self.held[name].is_costly]
+
+        def step(piece: MemoryEngine) -> Output:
+            return Output([*map(piece.series, costly)], state=fold.step(piece.collect(names)))
+
         with one_blas_thread() if getattr(fold, "multiplies_matrices", True) else nullcontext():
-            return fold.finish(self._batches(fold.columns).map(fold.step).reduce(fold.merge, work))
+            found = Pass(self.pieces(names).map(step), work, len(costly), merge=fold.merge).run()
+            for name, parts in zip(costly, found.kept, strict=True):
+                self.held[name].parts, self.held[name].is_costly = parts, False
+            return fold.finish(found.state)
 
     def fold_each(self, folds: Sequence[Fold[Any, R]], work: str) -> list[R]:
         return self.fold(Fused(folds), work) if folds else []
@@ -116,12 +144,15 @@ class PartedEngine:
     def tally(self, name: str) -> Tally:
         return self.tallies([name])[0]
 
-    def tallies(self, names: Sequence[str]) -> list[Tally]:
+    def tallies(self, names: Sequence[str], *, to_rank: Sequence[str] = ()) -> list[Tally]:
         if new := [name for name in names if self.held[name].tally is None]:
-            batches = self._batches(new)
-            pieces = batches.map(lambda b: {name: Tally.of(b[name], b.weights) for name in new})
-            for name, tally in sorted_tallies(pieces).items():
-                self.held[name].tally, self.held[name].n_gaps = tally, self.n - tally.n
+            tallies, sort = sorted_and_ranked(self._part_tallies((), new), to_rank)
+            for name, tally in tallies.items():
+                held = self.held[name]
+                held.tally, held.n_gaps = tally, self.n - tally.n
+                if sort and name in to_rank and name in sort.ranges.cuts:
+                    values = self._batches([name]).map(itemgetter(name))
+                    held.ranks[frozenset()] = _of_ranks(sort.midranks(name, values))
         return [known for name in names if (known := self.held[name].tally) is not None]
 
     def tallies_by(self, names: Sequence[str], by: str) -> list[dict[int, Tally]]:
@@ -139,13 +170,11 @@ class PartedEngine:
         keys = {n: frozenset(self.held[other] for other in gappy if other != n) for n in names}
         found = {name: self.held[name].ranks.get(keys[name]) for name in names}
         if new := [name for name, held in found.items() if held is None]:
-            batches = self._batches([*new, *gappy]).map(partial(_blanked, new, gappy))
+            batches = {name: self._within(gappy, [name]) for name in new}
             known = {name: self.held[name].known_order(whole=not keys[name]) for name in new}
-            for name, ranks in zip(new, midranks(batches, known), strict=True):
-                found[name] = made = PartedColumn(ranks.map(pl.Series))
-                # Each takes a column's worth of disk, so one for other rows gives way.
-                kept = {key: held for key, held in self.held[name].ranks.items() if not key}
-                self.held[name].ranks = kept | {keys[name]: made}
+            for name, ranks in midranks(batches, partial(self._part_tallies, gappy), known).items():
+                found[name] = made = _of_ranks(ranks)
+                self.held[name].keep_ranks(keys[name], made, self.backend.abreast)
         return replace(self, held={**self.held, **{n: h for n, h in found.items() if h}})
 
     def distinct(self, name: str, most: int) -> Distinct:
@@ -202,6 +231,10 @@ class PartedEngine:
         return MemoryEngine.joined(self.pieces(names).gather())
 
 
+def _of_ranks(ranks: Parts[Floats]) -> PartedColumn:
+    return PartedColumn(ranks.map(pl.Series), is_costly=True)
+
+
 def _blanked(names: Sequence[str], needed: Sequence[str], batch: Batch) -> Batch:
     """These columns, with a gap wherever one of the ``needed`` has one."""
     if not needed:
@@ -216,12 +249,12 @@ def engine_of(pieces: Parts[MemoryEngine], names: Sequence[str], work: str = PAS
     if pieces.backend is IN_MEMORY and pieces.count == 1:
         return pieces.gather()[0]
 
-    def apart(piece: MemoryEngine) -> Iterator[Any]:
-        yield MemoryEngine({}, piece.n_rows, piece.kept_rows, piece.weights, piece.first_row)
-        yield from (piece.stored[name].series for name in names)
+    def apart(piece: MemoryEngine) -> Output:
+        rows = MemoryEngine({}, piece.n_rows, piece.kept_rows, piece.weights, piece.first_row)
+        return Output([rows, *map(piece.series, names)], state=[(piece.n_rows, piece.n)])
 
-    rows, *columns = pieces.map(lambda p: list(apart(p))).stored_apart(len(names) + 1, work)
-    sizes, counts = zip(*rows.map(lambda piece: (piece.n_rows, piece.n)).gather(work), strict=True)
+    found = Pass(pieces.map(apart), work, len(names) + 1, merge=add).run()
+    (rows, *columns), (sizes, counts) = found.kept, zip(*found.state, strict=True)
     return PartedEngine(
         dict(zip(names, map(PartedColumn, columns), strict=True)), rows, sizes, counts
     )

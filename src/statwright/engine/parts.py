@@ -1,12 +1,12 @@
 """A numbered sequence of values that need not fit in memory together, and what holds them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from itertools import accumulate, count
 from operator import add
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from statwright.core.budget import Budget
 from statwright.core.progress import in_threads
@@ -17,8 +17,9 @@ T_co = TypeVar("T_co", covariant=True)
 Loaded = Mapping[int, Any]
 PASS = "Going over the rows"
 _ANY = 1 << 62
-shared_reduce: ContextVar[Callable[..., Any] | None] = ContextVar("shared_reduce", default=None)
-"""It stands in for a backend's ``reduce`` in a thread that shares its passes with others."""
+shared_run: ContextVar[Callable[[Sequence["Pass"]], list["Outcome"]] | None]
+shared_run = ContextVar("shared_run", default=None)
+"""It stands in for a backend's ``run`` in a thread that shares its passes with others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,58 @@ class Field:
     id: int = field(default_factory=count().__next__)
 
 
+class Output(NamedTuple):
+    """What a pass makes of one part: values to keep, numbered pieces to deal, and a state."""
+
+    kept: Sequence[Any] = ()
+    dealt: Iterable[tuple[int, Any]] = ()
+    state: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """Going over the parts once, to keep ``width`` fields, deal to ``targets`` parts, and merge.
+
+    Any of the three may be left out. A pass that just merges may go over ``only`` some parts.
+    The pieces of a ``streamed`` shuffle come one at a time, to a pass that reads nothing else.
+    """
+
+    parts: "Parts[Output]"
+    work: str
+    width: int = 0
+    targets: int | None = None
+    merge: Callable[[Any, Any], Any] | None = None
+    only: Collection[int] | None = None
+    streamed: bool = False
+
+    @property
+    def wanted(self) -> Collection[int]:
+        return range(self.parts.count) if self.only is None else self.only
+
+    def run(self) -> "Outcome":
+        return run_passes([self])[0]
+
+    def outcome(self, kept: Iterable[Field], dealt: Field, state: Any) -> "Outcome":
+        backend = self.parts.backend
+        fields = [Parts.of_field(backend, self.parts.count, stored) for stored in kept]
+        return Outcome(fields, Parts.of_field(backend, self.targets or 0, dealt), state)
+
+
+class Outcome(NamedTuple):
+    """Each kept field, each target's pieces in the order of their senders, and the merged state."""
+
+    kept: "list[Parts[Any]]"
+    dealt: "Parts[Any]"
+    state: Any
+
+
+def run_passes(passes: Sequence[Pass]) -> list[Outcome]:
+    """Passes on one backend, which join those of the threads that this one is in step with."""
+    backend = passes[0].parts.backend
+    shared = None if backend is IN_MEMORY else shared_run.get()
+    return (shared or backend.run)(passes)
+
+
 class Backend(Protocol):
     """Where parts are kept and worked on: memory, a disk or a cluster. It knows no statistics."""
 
@@ -36,21 +89,13 @@ class Backend(Protocol):
     abreast: int
     """How many threads should share their passes, where a pass is slow to start."""
 
+    def run(self, passes: Sequence[Pass]) -> list[Outcome]:
+        """Make these passes as one. None of them needs another's outcome."""
+
     def store(
-        self, parts: "Parts[Iterable[Sequence[Any]]]", width: int, work: str, *, single: bool
+        self, parts: "Parts[Iterable[Sequence[Any]]]", width: int, work: str
     ) -> tuple[int, list[Field]]:
-        """Keep all that the parts yield, in order, as new parts of ``width`` fields each.
-
-        ``single`` promises that each yields one, which saves a cluster from counting them.
-        """
-
-    def shuffle(self, parts: "Parts[Iterable[tuple[int, Any]]]", count: int, work: str) -> Field:
-        """For each number below ``count``, keep the list of what was dealt to it, in order."""
-
-    def reduce(
-        self, parts: "Parts[T]", merge: Callable[[T, T], T], only: Sequence[int], work: str
-    ) -> T:
-        """Merge the values of these parts, in order."""
+        """Keep all that the parts yield, in order, as new parts of ``width`` fields each."""
 
     def stream(self, parts: "Parts[T]", work: str) -> Iterator[T]:
         """Bring the values here, one at a time."""
@@ -117,21 +162,20 @@ class Parts(Generic[T_co]):
         self: "Parts[Sequence[Any]]", width: int, work: str = PASS
     ) -> "list[Parts[Any]]":
         """Work out values of ``width`` items, such as columns, that can then be loaded singly."""
-        _, fields = self.backend.store(self.map(lambda items: [items]), width, work, single=True)
-        return [Parts.of_field(self.backend, self.count, stored) for stored in fields]
+        return Pass(self.map(lambda items: Output(kept=items)), work, width).run().kept
 
     def flattened(
         self: "Parts[Iterable[Sequence[Any]]]", width: int, work: str = PASS
     ) -> "list[Parts[Any]]":
         """The same where each part yields any number of new parts, one at a time."""
-        count, fields = self.backend.store(self, width, work, single=False)
+        count, fields = self.backend.store(self, width, work)
         return [Parts.of_field(self.backend, count, stored) for stored in fields]
 
     def shuffled(
         self: "Parts[Iterable[tuple[int, U]]]", count: int, work: str = PASS
     ) -> "Parts[list[U]]":
         """Each part yields pairs of a new part's number and a piece. That part lists its pieces."""
-        return Parts.of_field(self.backend, count, self.backend.shuffle(self, count, work))
+        return Pass(self.map(lambda pieces: Output(dealt=pieces)), work, targets=count).run().dealt
 
     def reduce(
         self: "Parts[T]",
@@ -140,9 +184,9 @@ class Parts(Generic[T_co]):
         only: Sequence[int] | None = None,
     ) -> T:
         """One pass. ``merge`` is associative, and ``only`` is ascending and not empty."""
-        shared = None if self.backend is IN_MEMORY else shared_reduce.get()
-        only = range(self.count) if only is None else only
-        return (shared or self.backend.reduce)(self, merge, only, work)
+        states = self.map(lambda value: Output(state=value))
+        some = None if only is None or len(only) == self.count else frozenset(only)
+        return Pass(states, work, merge=merge, only=some).run().state
 
     def gather(self, work: str = PASS, only: Sequence[int] | None = None) -> list[T_co]:
         """The values, which must be small."""
@@ -160,23 +204,30 @@ class InMemory:
 
     budget, abreast = Budget(_ANY, 1, _ANY, _ANY, _ANY, _ANY), 1
 
+    def run(self, passes: Sequence[Pass]) -> list[Outcome]:
+        return list(map(self._outcome, passes))
+
+    def _outcome(self, one: Pass) -> Outcome:
+        kept: list[list[Any]] = [[] for _ in range(one.width)]
+        dealt: list[list[Any]] = [[] for _ in range(one.targets or 0)]
+
+        def state_of(at: int) -> Any:
+            made = _value(one.parts, at)
+            for values, item in zip(kept, made.kept, strict=True):
+                values.append(item)
+            for to, piece in made.dealt:
+                dealt[to].append(piece)
+            return made.state
+
+        states = map(state_of, sorted(one.wanted))
+        state = reduce(one.merge, states) if one.merge else list(states)
+        return one.outcome(map(Field, kept), Field(dealt), state)
+
     def store(
-        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str, *, single: bool
+        self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str
     ) -> tuple[int, list[Field]]:
         made = [items for some in self.stream(parts, work) for items in some]
         return len(made), [Field([items[at] for items in made]) for at in range(width)]
-
-    def shuffle(self, parts: Parts[Iterable[tuple[int, Any]]], count: int, work: str) -> Field:
-        dealt: list[list[Any]] = [[] for _ in range(count)]
-        for pieces in self.stream(parts, work):
-            for at, piece in pieces:
-                dealt[at].append(piece)
-        return Field(dealt)
-
-    def reduce(
-        self, parts: Parts[T], merge: Callable[[T, T], T], only: Sequence[int], work: str
-    ) -> T:
-        return reduce(merge, (_value(parts, at) for at in only))
 
     def stream(self, parts: Parts[T], work: str) -> Iterator[T]:
         return (_value(parts, at) for at in range(parts.count))

@@ -1,13 +1,13 @@
 """Rows in order, wherever they are held."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from statwright.engine.frames import Frame, Frames, dealt
 from statwright.engine.parts import Parts
-from statwright.engine.ranges import Ranges, cuts_from, sampled
+from statwright.engine.ranges import Ranges, Runs, cuts_from, sampled, to_every_block
 from statwright.engine.series import is_gap, level_codes
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch
@@ -72,7 +72,8 @@ def sorted_batches(batches: Parts[Batch], name: str, tally: Tally, most_tied: in
     Of rows that tie, each part keeps only its first few, since more could overfill another.
     """
     count = batches.count
-    ranges = Ranges.apart({name: tally.nth(np.arange(1, count) * tally.n // count + 1)})
+    cuts = tally.nth(np.arange(1, count) * tally.n // count + 1)
+    ranges = Ranges(count, {"rows": (0, cuts), **Ranges.numbered(["blank"], count).cuts})
 
     def ordered(batch: Batch) -> Batch:
         order = np.argsort(batch[name], kind="stable")
@@ -81,8 +82,18 @@ def sorted_batches(batches: Parts[Batch], name: str, tally: Tally, most_tied: in
             np.append(order[:most_tied], later[values[most_tied:] > values[:-most_tied]])
         )
 
-    def pieces(batch: Batch) -> Iterator[tuple[int, Batch]]:
-        return ((at, batch.take(rows)) for at, rows in ranges.slices(name, batch[name]))
+    def runs(at: int, batch: Batch) -> Runs:
+        rows = {"rows": (batch[name], batch.counts, batch.row_numbers, *batch.columns.values())}
+        return rows if at else {"blank": to_every_block(batch.take(slice(0)), count), **rows}
 
-    blocks = batches.map(ordered).map(pieces).shuffled(count, _WORK)
-    return blocks.map(lambda some: ordered(Batch.joined(some)) if some[1:] else some[0])
+    def rebuilt(runs: Runs) -> Batch:
+        (blank,) = runs["blank"][1]
+        if "rows" not in runs:
+            return blank
+        _, counts, numbers, *columns = runs["rows"]
+        weights = None if blank.weights is None else counts
+        return Batch(dict(zip(blank.columns, columns, strict=True)), weights, numbers)
+
+    if count == 1:
+        return batches.map(ordered)
+    return ranges.dealt(batches.map(ordered).map_numbered(runs), _WORK).map(rebuilt).map(ordered)

@@ -3,17 +3,16 @@
 Each part is tallied first, so a value that is tied a million times travels once.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
-from operator import add
+from operator import add, itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 
-from statwright.engine.parts import Parts
-from statwright.engine.ranges import Dealt, Ranges, Run, sampled, value_cuts
+from statwright.engine.parts import Output, Parts, Pass
+from statwright.engine.ranges import Ranges, Run, Runs, addresses, in_order, sampled, value_cuts
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch
 from statwright.numerics.tally import Tally, locate
@@ -82,64 +81,104 @@ def as_runs(tallies: Mapping[K, Tally]) -> dict[K, Run]:
     }
 
 
-def _by_key(dealt: Dealt) -> Iterator[tuple[Any, Floats, Floats | None]]:
-    """Each key's values from all the senders, with their counts unless those are all 1."""
-    for key in dict.fromkeys(key for _, runs in dealt for key in runs):
-        values, counts = zip(*(runs[key] for _, runs in dealt if key in runs), strict=True)
-        tied = any(some.max(initial=1) > 1 for some in counts)
-        yield key, np.concatenate(values), np.concatenate(counts, dtype=float) if tied else None
+def _weighted(run: Run) -> tuple[Floats, Floats | None]:
+    """Its values, with their counts unless those are all 1."""
+    return run[0], run[1].astype(float) if run[1].max(initial=1) > 1 else None
 
 
-def tallied(dealt: Dealt) -> dict[Any, Tally]:
-    return {key: Tally.of(values, counts) for key, values, counts in _by_key(dealt)}
+def tallied(dealt: Runs) -> dict[Any, Tally]:
+    return {key: Tally.of(*_weighted(run)) for key, run in dealt.items()}
 
 
-def sorted_blocks(pieces: Parts[Mapping[K, Tally]], ranges: Ranges) -> Parts[Mapping[K, Tally]]:
-    """Each block's tally under every key that has values in it."""
-    runs = ranges.dealt(pieces.map(as_runs), _WORK).map(tallied).map(as_runs).stored(_WORK)
-    return runs.map(lambda own: {k: Tally(v, n.astype(float)) for k, (v, n) in own.items()})
+@dataclass(frozen=True)
+class SampleSort:
+    """What a sort has left in its blocks, in the parts, and here.
+
+    ``index`` lists each block's tallies as a key, the block's number, its cases and a summary.
+    A part's ``replies`` say how its own values, in order, rank within their blocks.
+    """
+
+    ranges: Ranges
+    blocks: Parts[Mapping[Any, Tally]] | None
+    replies: Parts[Runs]
+    index: list[tuple[Any, int, int, Any]]
+
+    @classmethod
+    def of(
+        cls,
+        pieces: Parts[Mapping[Any, Tally]],
+        ranges: Ranges,
+        summary: Callable[[int, Tally], Any] | None = None,
+        ranked: Sequence[Any] = (),
+    ) -> "SampleSort":
+        """Two passes. The blocks are kept if a ``summary`` of each is wanted."""
+        count, ranked = pieces.count, [key for key in ranked if key in ranges.cuts]
+
+        def signed(at: int, tallies: Mapping[Any, Tally]) -> Runs:
+            runs = as_runs(tallies)
+            sender = addresses(np.array([at]), count)
+            return runs | {key: (*runs[key], sender.repeat(len(tallies[key]))) for key in ranked}
+
+        def made(at: int, dealt: Runs) -> tuple[Sequence[Any], Runs, Any]:
+            own = tallied({key: run for key, run in dealt.items() if key not in ranked})
+            replies = {}
+            for key in filter(dealt.__contains__, ranked):
+                own[key], places = locate(*_weighted(dealt[key]))
+                replies[key] = in_order((dealt[key][2], own[key].midranks[places]))
+            index = [(key, at, t.n, summary and summary(at, t)) for key, t in own.items()]
+            return [as_runs(own)] if summary else [], replies, index
+
+        blocks = ranges.dealt(pieces.map_numbered(signed), _WORK).map_numbered(made)
+        width = 1 if summary else 0
+        if ranked:
+            found = Ranges.numbered(ranked, count).dealing(blocks, "Ranking", width, add)
+        else:
+            outputs = blocks.map(lambda own: Output(own[0], state=own[2]))
+            found = Pass(outputs, _WORK, width, merge=add).run()
+        return cls(ranges, found.kept[0].map(_as_tallies) if summary else None, *found[1:])
+
+    def midranks(self, key: Any, values: Parts[Floats]) -> Parts[Floats]:
+        """Of the rows whose tallies were ranked under that key, and NaN where there is no value."""
+        (first, cuts), sizes = self.ranges.cuts[key], np.zeros(self.ranges.count)
+        for own, at, n, _ in self.index:
+            sizes[at] += n * (own == key)
+        before = (np.cumsum(sizes) - sizes)[first:]
+
+        def ranks(column: Floats, replies: Runs) -> Floats:
+            own, places = locate(column)
+            within = replies[key][1] if len(own) else 0
+            found = within + before[np.searchsorted(cuts, own.values, side="right")]
+            return np.append(found, np.nan)[places]
+
+        return values.map_beside(ranks, self.replies)
+
+
+def _as_tallies(runs: Runs) -> dict[Any, Tally]:
+    return {key: Tally(values, counts.astype(float)) for key, (values, counts) in runs.items()}
 
 
 def midranks(
-    batches: Parts[Batch], known: Mapping[str, Tally | Floats | None]
-) -> list[Parts[Floats]]:
-    """Each row's midrank in each ``known`` column, and NaN where it has no value.
+    batches: Mapping[str, Parts[Batch]],
+    pieces: Callable[[Sequence[str]], Parts[Mapping[str, Tally]]],
+    known: Mapping[str, Tally | Floats | None],
+) -> dict[str, Parts[Floats]]:
+    """Each row's midrank in each column of ``batches``, whose parts' tallies ``pieces`` gives.
 
-    A column's short tally, or the cuts of its blocks, save a pass.
+    A column's ``known`` short tally, or the cuts of its blocks, save a pass.
     """
-
-    def tallies(names: Sequence[str]) -> Parts[dict[str, Tally]]:
-        return batches.map(lambda b: {name: Tally.of(b[name], b.weights) for name in names})
-
-    names, new = list(known), [name for name, given in known.items() if given is None]
-    short, found = planned(tallies(new)) if new else ({}, Ranges(0, {}))
+    new = [name for name, given in known.items() if given is None]
+    short, found = planned(pieces(new)) if new else ({}, Ranges(0, {}))
     short |= {name: given for name, given in known.items() if isinstance(given, Tally)}
     lent = Ranges.apart({n: c for n, c in known.items() if isinstance(c, np.ndarray)}, found.count)
     ranges = Ranges(lent.count, {**found.cuts, **lent.cuts})
-    answers = batches.map(lambda _: list[Any]())
-    if ranges.cuts:
-        asked = ranges.dealt(tallies(list(ranges.cuts)).map(as_runs), "Ranking", empty=True)
-        answers = asked.map(_ranked_in_block).shuffled(batches.count, "Ranking")
-
-    def ranks(batch: Batch, answered: Sequence[Any]) -> Iterator[Floats]:
-        for name in names:
-            own, places = locate(batch[name])
-            if name in short:
-                found = short[name].midranks[np.searchsorted(short[name].values, own.values)]
-            else:
-                sizes, within = zip(*(one[name] for one in answered if name in one), strict=True)
-                found = np.concatenate(list(map(add, within, accumulate(sizes, initial=0))))
-            yield np.append(found, np.nan)[places]
-
-    return batches.map_beside(ranks, answers).map(list).stored_apart(len(names), "Ranking")
+    values = {name: own.map(itemgetter(name)) for name, own in batches.items()}
+    ranks = {name: values[name].map(partial(_ranks_by, tally)) for name, tally in short.items()}
+    if long := list(ranges.cuts):
+        done = SampleSort.of(pieces(long), ranges, ranked=long)
+        ranks |= {name: done.midranks(name, values[name]) for name in long}
+    return ranks
 
 
-def _ranked_in_block(dealt: Dealt) -> Iterator[tuple[int, dict[str, tuple[int, Floats]]]]:
-    """Tell each part how many cases the block has, and how its own values rank within them."""
-    answers: dict[int, dict[str, tuple[int, Floats]]] = {at: {} for at, _ in dealt}
-    for name, values, counts in _by_key(dealt):
-        block, places = locate(values, counts)
-        ends = np.cumsum([len(runs[name][0]) for _, runs in dealt])
-        for (at, _), some in zip(dealt, np.split(block.midranks[places], ends[:-1]), strict=True):
-            answers[at][name] = block.n, some
-    return iter(answers.items())
+def _ranks_by(whole: Tally, column: Floats) -> Floats:
+    own, places = locate(column)
+    return np.append(whole.midranks[np.searchsorted(whole.values, own.values)], np.nan)[places]

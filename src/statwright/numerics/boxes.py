@@ -30,8 +30,9 @@ class Box:
         if percentiles is None:
             # The slack keeps a value that lies on a fence as written inside it.
             reach = 1.5 * (q3 - q1) * (1 + 1e-12)
-            within = tally.between(q1 - reach, q3 + reach)
-            low, high = min(within.low, q1), max(within.high, q3)
+            fences = [q1 - reach, np.nextafter(q3 + reach, np.inf)]
+            first, last = tally.value_at(tally.places_below(fences) - [0, 1]).tolist()
+            low, high = min(first, q1), max(last, q3)
         else:
             low, high = quantiles(tally, np.divide(percentiles, 100)).tolist()
         limits = [low, np.nextafter(high, np.inf)]

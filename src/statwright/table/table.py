@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,6 +15,7 @@ from statwright.core.errors import ColumnsLeftOut, StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.rows import require_pandas
 from statwright.core.spelling import option
+from statwright.engine.in_step import sharing_passes
 from statwright.engine.interface import Distinct, Engine
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parts import Parts
@@ -244,9 +246,9 @@ class Table:
         """A number, date or label column's distinct values in order, with their counts."""
         return self.engine.tally(name)
 
-    def tallies(self, names: Sequence[str]) -> list[Tally]:
-        """The same for several columns, which are sorted together."""
-        return self.engine.tallies(names)
+    def tallies(self, names: Sequence[str], *, to_rank: Sequence[str] = ()) -> list[Tally]:
+        """The same for several, sorted together. The sort may also rank those ``to_rank``."""
+        return self.engine.tallies(names, to_rank=to_rank)
 
     # Engine documents the next few.
 
@@ -296,6 +298,10 @@ class Table:
     def each(self, function: Callable[[T], R], items: Sequence[T], work: str) -> list[R]:
         """Map over columns or pairs of them, side by side if the engine gains by that."""
         return self.engine.each(function, items, work)
+
+    def together(self, *calls: Callable[[], Any]) -> list[Any]:
+        """Call each in turn, or on a cluster side by side, so that they share their passes."""
+        return sharing_passes(call, calls, self.engine.pieces([]).backend.abreast)
 
     def pieces(self, names: Sequence[str] | None = None) -> "Parts[Table]":
         """These columns, or all, as tables that each fit in memory. One that fits is one piece.

@@ -1,6 +1,6 @@
 """Exact scores of ranking for rows in parts, by dealing their tallies to sorted blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from math import nan, sqrt
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from statwright.engine.parts import Parts
-from statwright.engine.ranges import Dealt, Ranges, Run
+from statwright.engine.ranges import Ranges, Runs, addresses, in_order
 from statwright.numerics.arrays import Floats, Ints, weighted_sum
 from statwright.numerics.scores import RANKING, Score, average
 from statwright.numerics.sweeps import Curve, Sweep, ranked_classes
@@ -45,12 +45,14 @@ def ranking(
     below -= below[np.searchsorted(owners, owners)]
     totals = {code: (float(counts[code]), float(counts.sum() - counts[code])) for code in codes}
 
-    def placed(at: int, pieces: Dealt) -> tuple[Sweep, Ints]:
-        joined = np.hstack([runs[owners[at]] for _, runs in pieces])
+    n_parts = rows.count
+
+    def placed(at: int, runs: Runs) -> tuple[Sweep, Ints]:
+        values, hits, others = runs[owners[at]][:3] if runs else np.empty((3, 0))
         ends = tuple(below[at].tolist()), totals[owners[at]]
-        if len(pieces) == 1:
-            return Sweep(joined[0], joined[1], joined[2], *ends), np.arange(joined.shape[1])
-        sweep, places = Sweep.of(*joined)
+        if n_parts == 1:
+            return Sweep(values, hits, others, *ends), np.arange(len(values))
+        sweep, places = Sweep.of(values, hits, others)
         return replace(sweep, below=ends[0], total=ends[1]), places
 
     blocks = dealt.map_numbered(placed)
@@ -81,45 +83,41 @@ def ranking(
         answers = dealt.beside(blocks).map_numbered(
             lambda at, both: _answers(owners[at], areas[owners[at]], *both)
         )
-        squares = rows.beside(answers.shuffled(rows.count, _WORK)).map(in_rows)
+        squares = rows.beside(Ranges.numbered(codes, n_parts).dealt(answers, _WORK)).map(in_rows)
     error = np.array([sqrt(squares.reduce(add, _WORK))])
     area = replace(combined([error] * len(codes)), influence=error, condensed=True)
     return {"auc": area, "average_precision": precision}, curves
 
 
-def _dealt(
-    rows: Parts[Scored], codes: Sequence[int], n_rows: int
-) -> tuple[list[int], Parts[Dealt]]:
-    """The class of each block, and from each part its scores with their events and their others."""
+def _dealt(rows: Parts[Scored], codes: Sequence[int], n_rows: int) -> tuple[list[int], Parts[Runs]]:
+    """The class of each block, and its scores with their events, their others and their part."""
+    count = rows.count
 
-    def runs(some: Scored) -> dict[int, Run]:
+    def runs(at: int, some: Scored) -> Runs:
         sweeps = ((code, some.sweep(code)[0]) for code in codes)
-        return {code: (own.values, own.hits, own.others) for code, own in sweeps}
+        sender = addresses(np.array([at]), count)
+        return {c: (s.values, s.hits, s.others, sender.repeat(len(s.values))) for c, s in sweeps}
 
     ranges = Ranges.apart(dict.fromkeys(codes, np.empty(0)))
     if n_rows > rows.backend.budget.block:
         ranges = Ranges.of(rows.map(lambda some: {c: some.scores[:, c] for c in codes}), _WORK)
-    return ranges.owners, ranges.dealt(rows.map(runs), _WORK, empty=True)
+    return ranges.owners, ranges.dealt(rows.map_numbered(runs), _WORK)
 
 
-def _sizes(dealt: Dealt) -> Floats:
-    return np.sum([[own.sum() for own in run[1:]] for _, runs in dealt for run in runs.values()], 0)
+def _sizes(runs: Runs) -> Floats:
+    return sum((np.array([run[1].sum(), run[2].sum()]) for run in runs.values()), np.zeros(2))
 
 
 def _squares(sweep: Sweep, area: float) -> float:
     return float(np.sum(sweep.influences(area) ** 2 * [sweep.hits, sweep.others]))
 
 
-def _answers(
-    code: int, area: float, pieces: Dealt, block: tuple[Sweep, Ints]
-) -> Iterator[tuple[int, tuple[int, Floats]]]:
+def _answers(code: int, area: float, runs: Runs, block: tuple[Sweep, Ints]) -> Runs:
     """Tell each part the influences at the scores that it sent."""
-    influences, start = block[0].influences(area), 0
-    for part, runs in pieces:
-        places = block[1][start : (start := start + len(runs[code][0]))]
-        yield part, (code, influences[:, places])
+    influences = block[0].influences(area)[:, block[1]]
+    return {code: in_order((runs[code][3], influences.T))} if runs else {}
 
 
-def _in_rows(code: int, some: Scored, answers: Sequence[tuple[int, Floats]]) -> Floats:
-    influences = np.hstack([own for owner, own in answers if owner == code])
+def _in_rows(code: int, some: Scored, answers: Runs) -> Floats:
+    influences = answers[code][1].T if code in answers else np.empty((2, 0))
     return influences[(some.actual != code).astype(np.intp), some.sweep(code)[1]]

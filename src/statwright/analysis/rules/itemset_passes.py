@@ -86,7 +86,7 @@ def _dealt(bounds: Ints, later: bool, part: Baskets) -> Iterator[tuple[int, Coun
     blocks = Ranges.apart({"pairs": bounds[1:]})
     for keys, counts in pair_counts(part, later=later):
         own = blocks.slices("pairs", keys)
-        yield from ((at, (keys[some], counts[some])) for at, some in own if some.start < some.stop)
+        yield from ((at, (keys[some], counts[some])) for at, some in own)
 
 
 def _summed(least: int, pieces: list[Counted]) -> Counted:

@@ -1,28 +1,45 @@
 """What runs on the executors, inside ``mapInArrow``.
 
-Every frame has the columns of ``SCHEMA``: a part's number, a field's id, the order among that
-field's pieces, and a pickled value. The rows of one part lie together. A row with no value only
-says that its part exists.
+Every frame has the columns of ``SCHEMA``: a part's address, a field's id, the order among that
+field's pieces, and a pickled value. An address is a source's number times ``SPAN``, plus the part's
+number, so one frame can hold many sources. The rows of one part lie together. A row with no value
+only says that its part exists.
 """
 
 import pickle
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import reduce
-from itertools import groupby, starmap
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import polars as pl
 import pyarrow as pa
 
-from statwright.engine.parts import Loaded
+from statwright.engine.parts import Loaded, Output
 
 SCHEMA = "at long, field long, turn long, value binary"
 Row = tuple[int, int, int, Any]
 Batches = Iterable[pa.RecordBatch]
-Make = Callable[[int, Loaded], Any]
 Convert = Callable[[pa.Table], list[pl.Series]]
+SPAN = 1 << 32
+STATES = 0
+"""The source of the rows that hold a partition's states, each under its pass's place as a field."""
 _BATCH_BYTES = 1 << 22
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One pass. It keeps the fields ``kept`` in one new source, and deals to another."""
+
+    place: int
+    make: Callable[[int, Loaded], Output]
+    only: Collection[int] | None
+    merge: Callable[[Any, Any], Any] | None
+    kept_in: int
+    kept: Sequence[int]
+    dealt_in: int
+    dealt: int
 
 
 def packed(rows: Iterable[Row]) -> Iterator[pa.RecordBatch]:
@@ -43,21 +60,31 @@ def packed(rows: Iterable[Row]) -> Iterator[pa.RecordBatch]:
         yield batch()
 
 
-def loaded(batches: Batches, lists: Collection[int]) -> Iterator[tuple[int, Loaded]]:
-    """Each part's number and fields. Those in ``lists`` hold any number of pieces."""
+def loaded(
+    batches: Batches, lists: Collection[int], streamed: Mapping[int, int]
+) -> Iterator[tuple[int, int, Loaded]]:
+    """Each part's source, number and fields. Those in ``lists`` hold any number of pieces.
+
+    The sources that are ``streamed`` have one field, whose pieces are loaded as they are used.
+    """
     rows = (
         row
         for batch in batches
         for row in zip(*(c.to_pylist() for c in batch.columns[:3]), batch.column(3), strict=True)
     )
-    for at, own in groupby(rows, itemgetter(0)):
+    for address, own in groupby(rows, itemgetter(0)):
+        source, at = divmod(address, SPAN)
+        values = ((row[1], pickle.loads(row[3].as_buffer())) for row in own if row[3].is_valid)
         fields: dict[int, Any] = {field: [] for field in lists}
-        for _, field, _, value in own:
-            if value.is_valid and field in lists:
-                fields[field].append(pickle.loads(value.as_buffer()))
-            elif value.is_valid:
-                fields[field] = pickle.loads(value.as_buffer())
-        yield at, fields
+        if source in streamed:
+            fields[streamed[source]] = map(itemgetter(1), values)
+        else:
+            for field, value in values:
+                if field in lists:
+                    fields[field].append(value)
+                else:
+                    fields[field] = value
+        yield source, at, fields
 
 
 def stored(
@@ -68,19 +95,25 @@ def stored(
             yield from ((at, id_, turn, item) for id_, item in zip(ids, items, strict=True))
 
 
-def dealt(made: Iterable[tuple[int, Iterable[tuple[int, Any]]]], id_: int) -> Iterator[Row]:
-    for at, pieces in made:
-        for turn, (to, piece) in enumerate(pieces, at << 32):
-            yield int(to), id_, turn, piece
-
-
-def reduced(
-    parts: Iterable[tuple[int, Loaded]], make: Make, merge: Callable[[Any, Any], Any]
+def passed(
+    parts: Iterable[tuple[int, int, Loaded]], plans: Mapping[int, Sequence[Plan]]
 ) -> Iterator[Row]:
-    """The state over this partition, whose parts follow one another, under the first's number."""
-    rest = iter(parts)
-    for at, fields in rest:
-        yield at, 0, 0, reduce(merge, starmap(make, rest), make(at, fields))
+    """Make each source's passes. A state covers a run of parts, and bears the first's number."""
+    states: dict[int, tuple[int, Any]] = {}
+    for source, at, fields in parts:
+        for plan in plans[source]:
+            if plan.only is not None and at not in plan.only:
+                continue
+            kept, dealt, state = plan.make(at, fields)
+            for id_, item in zip(plan.kept, kept, strict=True):
+                yield plan.kept_in * SPAN + at, id_, 0, item
+            for turn, (to, piece) in enumerate(dealt, at * SPAN):
+                yield plan.dealt_in * SPAN + int(to), plan.dealt, turn, piece
+            if plan.merge and (earlier := states.get(plan.place)):
+                states[plan.place] = earlier[0], plan.merge(earlier[1], state)
+            elif plan.merge:
+                states[plan.place] = at, state
+    yield from ((STATES * SPAN + at, place, 0, state) for place, (at, state) in states.items())
 
 
 def cut(batches: Batches, most_rows: int, convert: Convert) -> Iterator[list[pl.Series]]:

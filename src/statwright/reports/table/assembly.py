@@ -38,7 +38,8 @@ _ROWS_AT_EACH_END, _OPEN_FINDINGS, _MOST_POINTS, _ENOUGH_POINTS = 5, 5, 8, 4
 def table_report(table: Table, request: ReportRequest) -> ReportResult:
     private, read, rows = request.private, table, ReportRows.of(table, request)
     table = rows.prepared(table)
-    table.tallies(table.names("number", "date", "category", "ordinal"))
+    ordered = table.names("number", "date", "ordinal")
+    table.tallies(table.names("number", "date", "category", "ordinal"), to_rank=ordered)
     shown = privacy.without_rare_labels(table) if private else table
     shown.tallies(shown.names("category"))
     focus = Focus.of(shown, rows)
