@@ -120,6 +120,8 @@ class _GroupChoice:
         cls, table: Table, names: Sequence[str], by: str, most: int, *, from_both_ends: bool
     ) -> "_GroupChoice":
         """The largest. Among equals, the mean of the last number column decides."""
+        if (n_levels := len(table.column(by).levels)) <= most:
+            return cls(list(range(n_levels)))
         if len(present := table.tally(by)) <= most:
             return cls(list(map(int, present.loaded().values)))
         numbers = [name for name in names if not table.column(name).is_labelled]

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from operator import or_
+from functools import partial, reduce
+from operator import call, or_
 from typing import Any, TypeVar
 
 from statwright.core.errors import StatwrightError
@@ -16,7 +17,7 @@ K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 R = TypeVar("R")
 Each = Callable[[Callable[[Any], Any], Sequence[Any], str], list[Any]]
-_MOST_TALLIES, _PATIENCE = 256, 5.0
+_MOST_TALLIES, _PATIENCE = 256, 30.0
 
 
 @dataclass(eq=False)
@@ -73,17 +74,24 @@ def each_tally(
         if isinstance(tally, LongTally) and len(tally.entries) == 1:
             placed = single.setdefault(tally.blocks, {}).setdefault(tally.entries[0].at, [])
             placed.append((name, tally.key, tally.limits))
-    found: dict[K, R] = {}
-    for blocks, wanted in single.items():
 
-        def step(at: int, held: Mapping[Any, Tally], wanted: Any = wanted) -> dict[K, R]:
+    def where_they_lie(blocks: Blocks) -> dict[K, R]:
+        wanted = single[blocks]
+
+        def step(at: int, held: Mapping[Any, Tally]) -> dict[K, R]:
             return {
                 name: function(name, held[key].between(*ends)) for name, key, ends in wanted[at]
             }
 
-        found |= blocks.map_numbered(step).reduce(or_, OVER_BLOCKS, sorted(wanted))
-    rest = [name for name in tallies if name not in found]
-    found.update(
-        zip(rest, each(lambda k: function(k, tallies[k]), rest, "Summarising"), strict=True)
-    )
+        return blocks.map_numbered(step).reduce(or_, OVER_BLOCKS, sorted(wanted))
+
+    def the_rest() -> dict[K, R]:
+        found = each(lambda name: function(name, tallies[name]), rest, "Summarising")
+        return dict(zip(rest, found, strict=True))
+
+    lying = {name for own in single.values() for placed in own.values() for name, *_ in placed}
+    rest = [name for name in tallies if name not in lying]
+    calls = [*(partial(where_they_lie, blocks) for blocks in single), the_rest]
+    most = min((blocks.backend.abreast for blocks in single), default=1)
+    found = reduce(or_, sharing_passes(call, calls, most))
     return {name: found[name] for name in tallies}

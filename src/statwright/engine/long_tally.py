@@ -24,6 +24,7 @@ Blocks = Parts[Mapping[Any, Tally]]
 OVER_BLOCKS = "Going over sorted values"
 # A look-up brings the values next to its answer too, since those are mostly asked for next.
 _MOST_NEIGHBOURS, _NEIGHBOURS_IN_ALL = 32, 256
+_QUARTILES = np.array([0.25, 0.5, 0.75])
 
 
 class Excerpt(NamedTuple):
@@ -182,7 +183,7 @@ class LongTally(Tally):
         """All that has been seen, with what lies about the place of each item in its entry."""
         if not len(items):
             return self._seen
-        reach = int(np.clip(_NEIGHBOURS_IN_ALL // len(items), 1, _MOST_NEIGHBOURS))
+        reach = int(np.clip(_NEIGHBOURS_IN_ALL // len(items), 2, _MOST_NEIGHBOURS))
         entries = np.unique(owners).tolist()
         asked = {self.entries[i].at: items[owners == i] for i in entries}
         found = self.pieces().map_numbered(lambda at, b: Excerpt.of(b, find(b, asked[at]), reach))
@@ -193,7 +194,9 @@ class LongTally(Tally):
 
     def nth(self, positions: ArrayLike) -> Floats:
         wanted, seen = np.maximum(np.fmin(positions, self.n), 1), self._seen
-        new = np.extract(seen.before[np.searchsorted(seen.through, wanted)] >= wanted, wanted)
+        is_new = (seen.before[np.searchsorted(seen.through, wanted)] >= wanted).any()
+        # Whoever asks for one order statistic mostly goes on to the quartiles.
+        new = np.append(wanted, np.ceil(self.n * _QUARTILES)) if is_new else np.empty(0)
         owners = np.searchsorted(self._before[1:], new)
         seen = self._looked_up(
             new - self._before[owners], owners, lambda b, some: np.searchsorted(b.cumulative, some)

@@ -45,6 +45,7 @@ class PartedColumn:
     is_costly: bool = False
     tally: Tally | None = None
     distinct: Distinct | None = None
+    values: pl.Series | None = None
     n_gaps: int | None = None
     ranks: dict[frozenset["PartedColumn"], "PartedColumn"] = field(default_factory=dict)
 
@@ -179,6 +180,10 @@ class PartedEngine:
 
     def distinct(self, name: str, most: int) -> Distinct:
         held = self.held[name]
+        # A tally's floats tell whole numbers apart up to 2⁵³.
+        tally = None if most or held.distinct else held.tally
+        if tally and tally.is_whole and max(-tally.low, tally.high) < 2**53:
+            return Distinct(tally.n, len(tally), ())
         if held.distinct is None or most > _MOST_COMMONEST:
             counts = self.pieces([name]).map(
                 lambda p: counts_of({"value": p.series(name)}, p.weights)
@@ -194,7 +199,10 @@ class PartedEngine:
             budget.afford(both.estimated_size(), what)
             return both
 
-        return self.pieces([name]).map(lambda piece: piece.distinct_values(name)).reduce(merge)
+        if (held := self.held[name]).values is None:
+            own = self.pieces([name]).map(lambda piece: piece.distinct_values(name))
+            held.values = own.reduce(merge)
+        return held.values
 
     def count_distinct_rows(self, names: Sequence[str]) -> int:
         key = frozenset(self.held[name] for name in names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -114,13 +115,14 @@ class TotalByGroup:
     @classmethod
     def of(cls, table: Table, name: str, by: str, *, private: bool) -> Self | None:
         """None unless the parts make a whole."""
-        sums = Amounts.of(table, by, number=name, most=_MOST_SEGMENTS + 1)
+        amounts = partial(Amounts.of, table, by, number=name, most=_MOST_SEGMENTS + 1)
+        sums, averages, drawn = table.together(
+            amounts, partial(amounts, statistic="mean"), partial(amounts, most=12)
+        )
         (totals,), whole = sums.groups.parts.values() or [np.zeros(0)], table.tally(name)
         if sums.pooled or len(totals) < 2 or totals.min() < 0 or not whole.moments.mean > 0:
             return None
-        (means,) = Amounts.of(
-            table, by, number=name, statistic="mean", most=_MOST_SEGMENTS + 1
-        ).groups.parts.values()
+        (means,) = averages.groups.parts.values()
         sizes = totals / np.where(means > 0, means, np.nan)
         if private and not np.all(sizes > FEWEST_SHOWN - 0.5):
             return None
@@ -131,7 +133,7 @@ class TotalByGroup:
             tuple(sums.labels[at] for at in order),
             (totals[order] / (whole.moments.mean * whole.n)).tolist(),
             (sizes[order] / whole.n).tolist(),
-            bars(Amounts.of(table, by, number=name, most=12)).figure,
+            bars(drawn).figure,
         )
 
     @property

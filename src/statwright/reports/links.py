@@ -68,10 +68,11 @@ def link_of(rows: ReportRows, table: Table, plain: Relationship, outcome: str) -
     own = rows.honouring(table, [outcome], [other])
     if not (own.doubts or own.table.structure.cluster):
         own = replace(own, findings=[*own.findings, *_doubts_of_traits(rows, [outcome, other])])
-    found = tested(own.table, plain, outcome)
-    if not (found and own.doubts):
+    granted = [rows.honouring(table, [outcome], [other], own.doubts).table] if own.doubts else []
+    found, *doubted = table.map_together(lambda t: tested(t, plain, outcome), [own.table, *granted])
+    if not (found and doubted):
         return Link(own, found, found)
-    if_so = tested(rows.honouring(table, [outcome], [other], own.doubts).table, plain, outcome)
+    (if_so,) = doubted
     if if_so is None or if_so.estimate * found.estimate < 0:
         return Link(own, replace(found, statistic=0.0), found)
     return Link(own, max(found, if_so, key=lambda pair: pair.p_value), found)
@@ -149,7 +150,9 @@ class LinkModel:
             table = as_days(table, outcome)
         elif ordered:
             table = table.ranked(*ordered, within=[outcome, predictor])
-        each = [(_fit(own, outcome, predictor), label) for label, own in _scored(table, outcome)]
+        each = table.map_together(
+            lambda own: (_fit(own[1], outcome, predictor), own[0]), _scored(table, outcome)
+        )
         found = (
             cls(
                 fit,

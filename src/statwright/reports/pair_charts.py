@@ -57,7 +57,11 @@ def _is_discrete(table: Table, name: str) -> bool:
 
 def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
     """Of many groups, those with the lowest and the highest medians."""
-    found = tallies(table.as_labels(by), number, by, MOST_TOLD)
+    tally = table.tally(number)
+    found, bulk = table.together(
+        lambda: tallies(table.as_labels(by), number, by, MOST_TOLD),
+        lambda: without_far_tails(tally),
+    )
     parts = {label: t for label, t in found.parts.items() if t.n >= _SOLID_GROUP}
     parts = parts if len(parts) > 1 else dict(found.parts)
     order, notes = list(parts), found.notes
@@ -73,8 +77,6 @@ def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
         found.n_left_out + n_small,
     )
     groups = Groups(drawn, by, notes, n_unknown + len(between), {} if n_unknown else between)
-    tally = table.tally(number)
-    bulk = without_far_tails(tally)
     marked = (np.inf, -np.inf) if private else (bulk.low, bulk.high)
     drawing = distribution.box(table.column(number), groups, mark_within=marked)
     cut = ("Far-off values are not marked.",) * (bulk.n < tally.n and not private)

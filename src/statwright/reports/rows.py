@@ -129,6 +129,15 @@ class ReportRows:
 
     def span(self, table: Table) -> str:
         """From the first time to the last, or nothing if those are not to be shown."""
+        if table not in self._spans:
+            self._spans[table] = self._span(table)
+        return self._spans[table]
+
+    @lazy
+    def _spans(self) -> dict[Table, str]:
+        return {}
+
+    def _span(self, table: Table) -> str:
         clock = self.clock
         if not clock or any(table.column(name).type == "identifier" for name in clock.columns):
             return ""

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -96,6 +97,11 @@ class Table:
     @property
     def in_memory(self) -> bool:
         return isinstance(self.engine, MemoryEngine)
+
+    @property
+    def shares_passes(self) -> bool:
+        """Whether work that is done ``together`` needs fewer passes, as on a cluster."""
+        return not self.in_memory and self.engine.pieces([]).backend.abreast > 1
 
     @property
     def n(self) -> int:
@@ -301,7 +307,11 @@ class Table:
 
     def together(self, *calls: Callable[[], Any]) -> list[Any]:
         """Call each in turn, or on a cluster side by side, so that they share their passes."""
-        return sharing_passes(call, calls, self.engine.pieces([]).backend.abreast)
+        return sharing_passes(call, calls, len(calls) if self.shares_passes else 1)
+
+    def map_together(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """The same for one function of several items."""
+        return self.together(*(partial(function, item) for item in items))
 
     def pieces(self, names: Sequence[str] | None = None) -> "Parts[Table]":
         """These columns, or all, as tables that each fit in memory. One that fits is one piece.

@@ -75,16 +75,20 @@ def examine(
             # A note that names no row is about the file's form, which changes no answer.
             routine = finding.severity == "note" and not finding.rows
             yield Weighed(finding) if routine else by_count(finding, table)
-    if len(names) == len(table.columns):
-        repeats = find_repeats(table, columns, roles)
-        yield from (by_count(wording.repeats(found), table) for found in repeats)
-        breaks = broken_rules(table, sample_of(table, roles.glimpse))
-        yield from (by_count(wording.broken_rule(found), table) for found in breaks)
+    is_whole = len(names) == len(table.columns)
     # A unit's number is no measurement, so it is never far from the rest.
     numbered = {n for unit in roles.evident_units for n in unit.names} & {*table.names("number")}
-    yield from _within_columns(table, [census for census in columns if census.name not in numbered])
-    yield from _gaps(table, columns)
-    yield from (Weighed(wording.redundant(group)) for group in find_redundant(table, columns))
+    repeats, breaks, within, gaps, redundant = table.together(
+        lambda: find_repeats(table, columns, roles) if is_whole else [],
+        lambda: [*broken_rules(table, sample_of(table, roles.glimpse))] if is_whole else [],
+        lambda: [*_within_columns(table, [c for c in columns if c.name not in numbered])],
+        lambda: [*_gaps(table, columns)],
+        lambda: [*find_redundant(table, columns)],
+    )
+    yield from (by_count(wording.repeats(found), table) for found in repeats)
+    yield from (by_count(wording.broken_rule(found), table) for found in breaks)
+    yield from (*within, *gaps)
+    yield from (Weighed(wording.redundant(group)) for group in redundant)
     yield from _roles(table, columns)
 
 

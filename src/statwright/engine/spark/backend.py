@@ -199,10 +199,10 @@ class Spark:
         return each.selectExpr(address, "-1L as field", "0L as turn", "binary(null) as value")
 
     def _arranged(self, rows: DataFrame, counts: Mapping[int, int]) -> DataFrame:
-        """Each source is spread over all the partitions, in runs that start at different ones."""
+        """Each source is spread over all the partitions, in order."""
         n = self._partitions(sum(counts.values()))
         size = f"{_mapping({STATES: SPAN, **counts})}[{_SOURCE}]"
-        partition = sf.expr(f"int(({_NUMBER} * {n} div {size} + {_SOURCE}) % {n})")
+        partition = sf.expr(f"int({_NUMBER} * {n} div {size})")
         return rows.repartitionById(n, partition).sortWithinPartitions("at", "turn")
 
     def _renumber(self, rows: DataFrame, kept: _Kept) -> int:

@@ -23,9 +23,8 @@ from statwright.numerics.tally import Tally
 from statwright.reports import built, privacy
 from statwright.reports.bare_findings import without_examples
 from statwright.reports.records import ReportRequest, ReportResult
-from statwright.reports.rows import ReportRows
+from statwright.reports.table import ahead, opening, relationships_text, trust
 from statwright.reports.table import gaps as missing
-from statwright.reports.table import opening, relationships_text, trust
 from statwright.reports.table.cards import card, measures
 from statwright.reports.table.focus import Focus
 from statwright.table.column import Column
@@ -36,10 +35,9 @@ _ROWS_AT_EACH_END, _OPEN_FINDINGS, _MOST_POINTS, _ENOUGH_POINTS = 5, 5, 8, 4
 
 
 def table_report(table: Table, request: ReportRequest) -> ReportResult:
-    private, read, rows = request.private, table, ReportRows.of(table, request)
+    private, read, rows = request.private, table, ahead.rows_of(table, request)
     table = rows.prepared(table)
-    ordered = table.names("number", "date", "ordinal")
-    table.tallies(table.names("number", "date", "category", "ordinal"), to_rank=ordered)
+    ahead.sort_columns(table)
     shown = privacy.without_rare_labels(table) if private else table
     shown.tallies(shown.names("category"))
     focus = Focus.of(shown, rows)
@@ -48,8 +46,10 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         partial(opening.Contents.of, shown, rows, focus),
         partial(_columns, table, shown, private),
         partial(audit_findings, read, rows.found),
+        lambda: [] if private else [_rows(table)],
+        partial(ahead.count_rows, table, rows),
     ]
-    contents, (summaries, cards, gaps), findings = table.each(call, parts, "Summarising")
+    contents, (summaries, cards, gaps), findings, ends, _ = table.each(call, parts, "Summarising")
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
     findings = without_examples(findings) if private else findings
     found, focus = contents.found, contents.focus
@@ -114,7 +114,7 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
             *built.sections(rows.built),
             Section("Columns", tuple(cards), "cards", "columns", page_only=True),
             missing.section(table, gaps),
-            *([] if private else [_rows(table)]),
+            *ends,
         ],
         notes=[note for note in notes if note],
         inputs=table.source.paths,
@@ -139,8 +139,11 @@ def _columns(
     others = [name for name in table.columns if name not in found]
     found.update(zip(others, table.each(free, others, "Summarising"), strict=True))
     summaries = [found[name][0] for name in table.columns]
-    cards = [card(shown, *found[name], private=private) for name in table.columns]
-    return summaries, cards, missing.Gaps.of(table, summaries)
+    gaps, *cards = table.together(
+        partial(missing.Gaps.of, table, summaries),
+        *(partial(card, shown, *found[name], private=private) for name in table.columns),
+    )
+    return summaries, cards, gaps
 
 
 def _totals(table: Table, gaps: missing.Gaps, n_duplicates: int) -> Section:

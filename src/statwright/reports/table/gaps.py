@@ -27,9 +27,12 @@ class Gaps:
         columns = sorted((s for s in summaries if s.n_missing), key=lambda s: -s.n_missing)
         if not columns:
             return cls([], [], 0, table.n)
-        n_patterns, commonest = commonest_gaps(table, [s.name for s in columns], _MOST_LISTED + 1)
-        patterns = [(names, count) for names, count in commonest if names][:_MOST_LISTED]
-        n_complete = table.n - table.count_gaps([s.name for s in columns])[-1]
+        names = [summary.name for summary in columns]
+        (n_patterns, commonest), (*_, n_lacking) = table.together(
+            lambda: commonest_gaps(table, names, _MOST_LISTED + 1), lambda: table.count_gaps(names)
+        )
+        patterns = [(lacked, count) for lacked, count in commonest if lacked][:_MOST_LISTED]
+        n_complete = table.n - n_lacking
         return cls(columns, patterns, n_patterns - bool(n_complete), n_complete)
 
     @property

@@ -37,14 +37,19 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
         if honoured and pair.measure == "changes":
             return _of_series(honoured.table, pair, subject, private=private)
         is_weighted = bool(honoured and honoured.table.structure.weights)
-        drawing = draw(table, pair, subject, private=private)
-        caption = drawing.figure.caption
-        if subject and pair in told:
-            roles = honoured.table.structure if honoured and is_weighted else events.structure
-            other = pair.x if pair.y == subject else pair.y
-            caption = in_units(replace(events, structure=roles), subject, other, private=private)
-        elif is_weighted and pair.measure != "spearman":
-            caption = f"{pair.y} varies with {pair.x}."
+
+        def in_words() -> str | None:
+            if subject and pair in told:
+                roles = honoured.table.structure if honoured and is_weighted else events.structure
+                other = pair.x if pair.y == subject else pair.y
+                return in_units(replace(events, structure=roles), subject, other, private=private)
+            is_vague = is_weighted and pair.measure != "spearman"
+            return f"{pair.y} varies with {pair.x}." if is_vague else None
+
+        drawing, said = table.together(
+            lambda: draw(table, pair, subject, private=private), in_words
+        )
+        caption = drawing.figure.caption if said is None else said
         notes = (*drawing.notes, *["The chart shows the rows without their weights."] * is_weighted)
         return replace(drawing, figure=replace(drawing.figure, caption=caption), notes=notes)
 

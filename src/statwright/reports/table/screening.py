@@ -1,7 +1,7 @@
 """A first figure for every pair of columns, with each column ranked once."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 from statwright.engine.stored import LONG_ROWS
@@ -24,16 +24,19 @@ def every_pair(table: Table, names: Sequence[str], weakest: float) -> list[Relat
     folds = list(_mixed(table, names, room))
     if len(ordered) > 1:
         folds.insert(0, (CoMomentsOf(ordered), 6 * len(ordered) ** 2))
-    pairs: list[Relationship] = []
-    if folds:
+
+    def by_ranks() -> Iterator[Relationship]:
         for _, found in _in_turns(table.ranked(*ordered, within=()), folds, room):
             if isinstance(found, CoMoments):
-                pairs += _ordered(ordered, found)
+                yield from _ordered(ordered, found)
             else:
-                pairs += (Relationship.mixed(x, y, share) for (x, y), share in found.items())
-    for fold, counts in _in_turns(table, list(_crossed(table, names)), room):
-        pairs.append(Relationship.crossed(fold.columns[0], fold.columns[1], counts, weakest))
-    return pairs
+                yield from (Relationship.mixed(x, y, share) for (x, y), share in found.items())
+
+    crossed = (
+        Relationship.crossed(fold.columns[0], fold.columns[1], counts, weakest)
+        for fold, counts in _in_turns(table, list(_crossed(table, names)), room)
+    )
+    return [*chain(*table.map_together(list, [by_ranks() if folds else (), crossed]))]
 
 
 def _in_turns(
